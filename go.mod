@@ -1,0 +1,3 @@
+module github.com/volley-hpc/volley
+
+go 1.26

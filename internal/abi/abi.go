@@ -1,0 +1,86 @@
+// Package abi is the contract between compiled kernels and the code that
+// launches them.
+//
+// A kernel has one entry for each instruction set, an assembly function
+//
+//	func(task *Task, args *Args) Status
+//
+// that runs the items of a Task. Args is the kernel's argument block. The entry
+// keeps its scratch in its own stack frame and retains neither pointer.
+//
+// Go cannot preempt assembly, so every few microseconds a running entry pauses:
+// it saves its registers and calls a Go function of its package,
+//
+//	func(task *Task) (stop bool)
+//
+// The goroutine may be descheduled there, and its stack may move, with the task,
+// the arguments and their slices on it.
+//
+// A reducing kernel also has a fold entry of the same type. It combines the
+// task.X1 totals at task.Totals, at least one, in pairs, and leaves the result in
+// the first. It may overwrite the others.
+package abi
+
+import "unsafe"
+
+// A Task is a box of items in one plane, and what an entry needs to run it.
+type Task struct {
+	// The items are X0 <= X < X1 and Y0 <= Y < Y1 in plane Z, the range's origin
+	// included. The box is not empty.
+	X0, X1, Y0, Y1, Z int
+	Size, Origin      [3]int // of the whole range
+
+	// Totals receives one total for each row of the box, from a reducing kernel.
+	Totals unsafe.Pointer
+	// Block is BlockSize, for an ordered reduction. X0 is at the start of a block.
+	Block int
+	// Atomic makes accumulations safe against other threads, at a price.
+	Atomic bool
+	// Control is for the pause function; entries do not read it.
+	Control unsafe.Pointer
+
+	// After a fault: the item, and the operands of the message.
+	FaultX, FaultY int
+	FaultOperands  [2]int64
+}
+
+// Offsets of Task's fields on 64-bit machines.
+const (
+	TaskX0            = 0
+	TaskX1            = 8
+	TaskY0            = 16
+	TaskY1            = 24
+	TaskZ             = 32
+	TaskSize          = 40
+	TaskOrigin        = 64
+	TaskTotals        = 88
+	TaskBlock         = 96
+	TaskAtomic        = 104
+	TaskFaultX        = 120
+	TaskFaultY        = 128
+	TaskFaultOperands = 136
+)
+
+// Status is how an entry ended. FirstSite+i is a fault at site i.
+type Status int
+
+// The statuses.
+const (
+	Done      Status = iota
+	Stopped          // the pause function asked for it
+	FirstSite        // the first fault
+)
+
+// Traits tell the launcher how to cut a range into tasks for one entry.
+type Traits struct {
+	// The entry is fastest on boxes whose sides are multiples of its gang's.
+	GangX, GangY int
+	// Cost estimates one item's time in picoseconds, if each loop runs 16 times.
+	Cost int
+	// Loops is set when an item holds a loop, so that Cost may be far off and
+	// items may differ widely.
+	Loops bool
+	// Columns is set when a loop reads data that depends on X but not on Y. Tall,
+	// narrow tasks then keep that data in the cache.
+	Columns bool
+}

@@ -1,0 +1,71 @@
+package frontend
+
+import (
+	"go/token"
+	"go/types"
+
+	"github.com/volley-hpc/volley/internal/compile/ir"
+)
+
+// A Package is a Go package and the kernels that it declares.
+type Package struct {
+	Types *types.Package
+	Fset  *token.FileSet
+	Dir   string
+	// ModulePath and ModuleDir name the module that holds the package.
+	ModulePath, ModuleDir string
+	Kernels               []*Kernel // in order of file name and line
+}
+
+// A Kernel is a function marked //volley:kernel, lowered to IR. A generic
+// function gives one Kernel for each of its types.
+type Kernel struct {
+	Func     *types.Func
+	TypeArgs []types.Type
+	Launcher string // the name of the launcher variable: "saxpyKernel"
+
+	// Params are the function's parameters after the Item, with type arguments
+	// substituted. Args are the fields of the argument block, in order.
+	Params []*types.Var
+	Args   []Arg
+
+	Reduce  ReduceKind
+	Result  types.Type  // what one item returns, or nil
+	Combine *types.Func // for ReduceFunc
+	AlongX  bool
+
+	IR *ir.Kernel
+	// Uses holds the name's position of each package-level declaration that the
+	// IR was made from, in any package: functions, methods, constants, types and
+	// variables, the kernel's own included.
+	Uses []token.Pos
+}
+
+// An Arg is a field of the argument block. The first len(Params) hold the
+// parameters, in order. The rest hold what the kernel reaches through a pointer
+// parameter or a package variable, taken when the launch is called.
+type Arg struct {
+	Type types.Type
+	// The field's value starts from Variable, a package variable, or if that is
+	// nil from parameter number Param. Deref then follows that pointer, and Slice
+	// then slices that array.
+	Param        int
+	Variable     *types.Var
+	Deref, Slice bool
+}
+
+// ReduceKind is the form of a kernel's reduce= directive. With T the Result, a
+// total is laid out in memory as the comments say.
+type ReduceKind uint8
+
+// The kinds of reduction. Rank numbers the items of the range from 0, X fastest.
+// A NaN beats every number for ReduceArgMin and ReduceArgMax, as it does for min and max.
+const (
+	ReduceNone   ReduceKind = iota
+	ReduceSum               // T
+	ReduceMin               // T
+	ReduceMax               // T
+	ReduceArgMin            // struct{ Value T; Rank int64 }
+	ReduceArgMax            // struct{ Value T; Rank int64 }
+	ReduceFunc              // struct{ Value T; Valid bool }, where the identity is not Valid
+)

@@ -1,0 +1,88 @@
+package ir
+
+// Exits reports whether n is an If with an arm that is a lone Break out of an
+// enclosing construct, while the other arm is a lone Break to n with no values.
+// It returns the first Break and the value of the condition that selects it.
+func Exits(n *Node) (exit *Node, when bool, ok bool) {
+	if n.Op != If || len(n.Body) != 1 || len(n.Else) != 1 || len(n.Results) > 0 {
+		return nil, false, false
+	}
+	then, otherwise := n.Body[0], n.Else[0]
+	if then.Op != Break || otherwise.Op != Break || (then.Target == n) == (otherwise.Target == n) {
+		return nil, false, false
+	}
+	if otherwise.Target == n {
+		return then, true, true
+	}
+	return otherwise, false, true
+}
+
+// A Counter is a loop parameter that moves by a constant step towards a limit
+// that is fixed before the loop starts.
+type Counter struct {
+	Param, Start *Node
+	Step         int64
+	// Test is the If, in the loop's own body, that leaves the loop at the limit.
+	// Past it Param+Offset is below Limit if Step is positive, and above it
+	// otherwise, compared as signed numbers; or equal to it, if Inclusive.
+	// The step or the offset may wrap Param round if Limit is near its type's end.
+	Test      *Node
+	Limit     *Node
+	Offset    int64
+	Inclusive bool
+}
+
+// Counters returns the counters of a simplified Loop.
+func Counters(loop *Node) []Counter {
+	next := loop.Body[len(loop.Body)-1]
+	if next.Op != Continue {
+		return nil
+	}
+	inside := map[*Node]bool{loop: true}
+	Walk(loop.Body, func(n *Node) { inside[n] = true })
+	var counters []Counter
+	for i, param := range loop.Params {
+		base, step := SplitOffset(next.Args[i])
+		if base != param || step == 0 {
+			continue
+		}
+		for _, n := range loop.Body {
+			c := Counter{Param: param, Start: loop.Args[i], Step: step, Test: n}
+			if _, when, ok := Exits(n); ok && c.findLimit(n.Args[0], !when, inside) {
+				counters = append(counters, c)
+				break
+			}
+		}
+	}
+	return counters
+}
+
+// findLimit looks for the counter's limit in a condition that has the value holds.
+func (c *Counter) findLimit(cond *Node, holds bool, inside map[*Node]bool) bool {
+	switch {
+	case cond.Op == Not:
+		return c.findLimit(cond.Args[0], !holds, inside)
+	case cond.Op == And && holds, cond.Op == Or && !holds:
+		return c.findLimit(cond.Args[0], holds, inside) || c.findLimit(cond.Args[1], holds, inside)
+	case cond.Op != Lt && cond.Op != Le, !cond.Args[0].Type.IsInt():
+		return false
+	}
+	moving, limit := cond.Args[0], cond.Args[1]
+	if holds != (c.Step > 0) {
+		moving, limit = limit, moving
+	}
+	base, offset := SplitOffset(moving)
+	if base != c.Param || inside[limit] || inside[limit.Target] {
+		return false
+	}
+	c.Limit, c.Offset, c.Inclusive = limit, offset, (cond.Op == Le) == holds
+	return true
+}
+
+// SplitOffset writes n as a value plus an integer constant.
+func SplitOffset(n *Node) (base *Node, offset int64) {
+	if n.Op == Add && n.Type.IsInt() && n.Args[1].Op == Const {
+		return n.Args[0], n.Args[1].Int()
+	}
+	return n, 0
+}

@@ -1,0 +1,61 @@
+package ir
+
+// A Kernel is a function of one item, with the tables that its nodes refer to.
+// Its arguments lie in one Go struct, the argument block. Offsets are those of
+// 64-bit machines; paths serve the others.
+type Kernel struct {
+	Name      string
+	Pos       Pos
+	Scalars   []Scalar
+	Buffers   []Buffer
+	Sites     []Site
+	Func      *Func      // has no Params; returns one value for each field of Reduction
+	Reduction *Reduction // nil if the kernel returns nothing
+}
+
+// A Scalar is a number or a bool in the argument block.
+type Scalar struct {
+	Name   string // as the user would write it: "a", "m.Stride"
+	Type   Type
+	Offset int
+	Path   []int // the field or element number at each level of the block
+}
+
+// A Buffer is a slice or a string in the argument block.
+type Buffer struct {
+	Name     string
+	ElemSize int
+	Offset   int // of the header: the pointer, the length and, in a slice, the capacity
+	Path     []int
+}
+
+// A Site is a place that can fault.
+type Site struct {
+	Pos Pos
+	// Format is Go's panic message as a fmt format, with one %d for each
+	// operand of the Check.
+	Format   string
+	Operands int  // 0, 1 or 2
+	Unsigned bool // the first operand prints as unsigned
+}
+
+// A Reduction says how the items' results become a total.
+type Reduction struct {
+	Fields []Field
+	Size   int // of a total in memory
+	// Combine takes the fields of two totals, the earlier one's first, and
+	// returns the fields of their combination. It touches no buffer that the
+	// kernel writes and does not depend on the item.
+	Combine *Func
+	Sum     bool // Combine adds field by field
+	// Ordered is set when the bits depend on the order of combination, which is
+	// then the tree that package abi describes.
+	Ordered bool
+}
+
+// A Field is one number of a total. It is never Bool: a bool is an I8 of 0 or 1.
+type Field struct {
+	Type     Type
+	Offset   int
+	Identity uint64 // the field in the total of no items, which Combine ignores
+}
