@@ -48,7 +48,10 @@ func Counters(loop *Node) []Counter {
 		}
 		for _, n := range loop.Body {
 			c := Counter{Param: param, Start: loop.Args[i], Step: step, Test: n}
-			if _, when, ok := Exits(n); ok && c.findLimit(n.Args[0], !when, inside) {
+			if _, when, ok := Exits(n); ok {
+				Conjuncts(n.Args[0], !when, func(cond *Node, holds bool) { c.findLimit(cond, holds, inside) })
+			}
+			if c.Limit != nil {
 				counters = append(counters, c)
 				break
 			}
@@ -58,25 +61,17 @@ func Counters(loop *Node) []Counter {
 }
 
 // findLimit looks for the counter's limit in a condition that has the value holds.
-func (c *Counter) findLimit(cond *Node, holds bool, inside map[*Node]bool) bool {
-	switch {
-	case cond.Op == Not:
-		return c.findLimit(cond.Args[0], !holds, inside)
-	case cond.Op == And && holds, cond.Op == Or && !holds:
-		return c.findLimit(cond.Args[0], holds, inside) || c.findLimit(cond.Args[1], holds, inside)
-	case cond.Op != Lt && cond.Op != Le, !cond.Args[0].Type.IsInt():
-		return false
+func (c *Counter) findLimit(cond *Node, holds bool, inside map[*Node]bool) {
+	if c.Limit != nil || cond.Op != Lt && cond.Op != Le || !cond.Args[0].Type.IsInt() {
+		return
 	}
 	moving, limit := cond.Args[0], cond.Args[1]
 	if holds != (c.Step > 0) {
 		moving, limit = limit, moving
 	}
-	base, offset := SplitOffset(moving)
-	if base != c.Param || inside[limit] || inside[limit.Target] {
-		return false
+	if base, offset := SplitOffset(moving); base == c.Param && !inside[limit] && !inside[limit.Target] {
+		c.Limit, c.Offset, c.Inclusive = limit, offset, (cond.Op == Le) == holds
 	}
-	c.Limit, c.Offset, c.Inclusive = limit, offset, (cond.Op == Le) == holds
-	return true
 }
 
 // SplitOffset writes n as a value plus an integer constant.

@@ -11,6 +11,8 @@
 // define the meaning, bit for bit.
 package ir
 
+import "slices"
+
 // Type is the type of a value.
 type Type uint8
 
@@ -105,3 +107,35 @@ func Count(body []*Node) int {
 	Walk(body, func(*Node) { count++ })
 	return count
 }
+
+// Contains reports whether any node of body, nested ones included, matches.
+func Contains(body []*Node, match func(*Node) bool) bool {
+	return slices.ContainsFunc(body, func(n *Node) bool {
+		return match(n) || Contains(n.Body, match) || Contains(n.Else, match)
+	})
+}
+
+// Breaks returns the Breaks to each construct in body, in program order.
+func Breaks(body []*Node) map[*Node][]*Node {
+	breaks := map[*Node][]*Node{}
+	Walk(body, func(n *Node) {
+		if n.Op == Break {
+			breaks[n.Target] = append(breaks[n.Target], n)
+		}
+	})
+	return breaks
+}
+
+// Uses counts how often each value is an argument in body.
+func Uses(body []*Node) map[*Node]int {
+	uses := map[*Node]int{}
+	Walk(body, func(n *Node) {
+		for _, arg := range n.Args {
+			uses[arg]++
+		}
+	})
+	return uses
+}
+
+// Last returns a body's terminator.
+func Last(body []*Node) *Node { return body[len(body)-1] }

@@ -1,0 +1,39 @@
+package ir
+
+// Inputs is the set of things, other than the launch's scalars, lengths and
+// range, that a value is computed from.
+type Inputs uint8
+
+// The inputs.
+const (
+	FromX Inputs = 1 << iota
+	FromY
+	FromZ
+	FromLoop // a loop's parameter
+	FromData // memory, or the way that control took
+	FromItem = FromX | FromY | FromZ
+)
+
+// InputsOf remembers the Inputs of each value.
+type InputsOf map[*Node]Inputs
+
+// Of returns n's inputs.
+func (known InputsOf) Of(n *Node) Inputs {
+	in, ok := known[n]
+	if ok {
+		return in
+	}
+	switch n.Op {
+	case Item:
+		in = FromX << n.Imm
+	case Param:
+		in = FromLoop
+	case Load, Result:
+		in = FromData
+	}
+	for _, arg := range n.Args {
+		in |= known.Of(arg)
+	}
+	known[n] = in
+	return in
+}

@@ -1,0 +1,122 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/volley-hpc/volley/internal/compile/ir"
+)
+
+// Accumulations returns a copy of f in which each buffer that is only ever
+// updated, as by h[i] += v, is touched only by Accumulate. It comes before
+// Simplify, whose algebra would hide the pattern.
+func Accumulations(f *ir.Func) *ir.Func {
+	for range 2 { // the first round inlines blocks, so that the second finds equal indexes
+		r := NewRewriter()
+		r.literal = true
+		f = r.Rewrite(f)
+		Prune(f)
+	}
+	finder := updateFinder{uses: ir.Uses(f.Body), updates: map[*ir.Node]*ir.Node{}}
+	finder.search(f.Body)
+	unmatched := map[uint64]int{} // loads and stores of each buffer
+	ir.Walk(f.Body, func(n *ir.Node) {
+		if finder.updates[n] != nil {
+			unmatched[n.Imm]--
+		} else if n.Op.IsAccess() {
+			unmatched[n.Imm]++
+		}
+	})
+	for store, load := range finder.updates {
+		if unmatched[store.Imm] == 0 {
+			makeAccumulation(store, load)
+		}
+	}
+	Prune(f)
+	return f
+}
+
+type updateFinder struct {
+	uses    map[*ir.Node]int
+	updates map[*ir.Node]*ir.Node // the Load that each Store updates
+}
+
+func (u *updateFinder) search(body []*ir.Node) {
+	var fresh []*ir.Node // loads whose element has not been written since
+	for _, n := range body {
+		u.search(n.Body)
+		u.search(n.Else)
+		switch {
+		case n.Op == ir.Load:
+			fresh = append(fresh, n)
+		case n.Op == ir.Store:
+			for _, load := range fresh {
+				if load.Imm == n.Imm && load.Args[0] == n.Args[0] && u.isUpdate(n.Args[1], load) {
+					u.updates[n] = load
+				}
+			}
+			fresh = slices.DeleteFunc(fresh, func(load *ir.Node) bool { return !neighbours(load, n) })
+		case ir.Contains([]*ir.Node{n}, isWrite):
+			fresh = nil
+		}
+	}
+}
+
+// neighbours reports whether two accesses are to different fields of one element.
+func neighbours(a, b *ir.Node) bool {
+	x, i := ir.SplitOffset(a.Args[0])
+	y, j := ir.SplitOffset(b.Args[0])
+	return a.Imm == b.Imm && x == y && i != j && a.Accessed().Size() == b.Accessed().Size()
+}
+
+// isUpdate reports whether value is load combined with something else, and
+// nothing else sees either.
+func (u *updateFinder) isUpdate(value, load *ir.Node) bool {
+	if u.uses[value] != 1 || u.uses[load] != 1 {
+		return false
+	}
+	op := combination(value)
+	switch {
+	case op == ir.Invalid:
+		return false
+	case op == ir.FMA:
+		return value.Args[2] == load
+	}
+	operands := value.Args
+	if value.Op == ir.Sub {
+		operands = operands[:1]
+	}
+	return slices.ContainsFunc(operands, func(operand *ir.Node) bool {
+		return operand == load || value.Type.IsInt() && combination(operand) == op && u.isUpdate(operand, load)
+	})
+}
+
+// combination returns the operation that could accumulate n, or Invalid.
+func combination(n *ir.Node) ir.Op {
+	switch n.Op {
+	case ir.Sub:
+		return ir.Add
+	case ir.Add, ir.Mul, ir.Min, ir.Max, ir.MinU, ir.MaxU, ir.And, ir.Or, ir.Xor, ir.FMA:
+		return n.Op
+	}
+	return ir.Invalid
+}
+
+// makeAccumulation rewrites a Store in place. The Load becomes the operation's
+// identity, which leaves the stored value as what the element takes in.
+func makeAccumulation(store, load *ir.Node) {
+	value := store.Args[1]
+	store.Op, store.Combine = ir.Accumulate, combination(value)
+	switch at := slices.Index(value.Args, load); {
+	case value.Op == ir.FMA:
+		store.Args = []*ir.Node{store.Args[0], value.Args[0], value.Args[1]}
+	case at >= 0 && value.Op == ir.Sub:
+		value.Op, value.Args = ir.Neg, value.Args[1:]
+	case at >= 0:
+		store.Args[1] = value.Args[1-at]
+	default:
+		t := load.Type
+		identity := map[ir.Op]int64{ir.Mul: 1, ir.And: -1, ir.MinU: -1, ir.Min: Whole(t).Hi, ir.Max: Whole(t).Lo}[store.Combine]
+		constant := &ir.Node{Op: ir.Const, Type: t, Imm: uint64(identity)}
+		load.Op, load.Args, load.Imm = ir.Or, []*ir.Node{constant, constant}, 0
+	}
+}

@@ -1,0 +1,250 @@
+package opt
+
+import (
+	"math"
+	"slices"
+
+	"github.com/volley-hpc/volley/internal/compile/ir"
+)
+
+// fold returns a simpler value for an operation, or nil. Constants are on the
+// right of commuting operations.
+func (r *Rewriter) fold(op ir.Op, t ir.Type, args []*ir.Node) *ir.Node {
+	from := ir.Last(args).Type
+	if !slices.ContainsFunc(args, func(n *ir.Node) bool { return n.Op != ir.Const }) {
+		var bits [3]uint64
+		for i, arg := range args {
+			bits[i] = arg.Imm
+		}
+		v := ir.Eval(op, t, from, bits[0], bits[1], bits[2])
+		if t.IsFloat() && math.IsNaN(ir.FloatValue(t, v)) && op != ir.Bitcast && op != ir.Select {
+			return r.Float(t, math.NaN()) // the host's own NaN would vary between machines
+		}
+		return r.Const(t, v)
+	}
+	switch {
+	case r.literal:
+		return nil
+	case op == ir.Select:
+		return r.foldSelect(args[0], args[1], args[2])
+	case op.IsConversion():
+		return r.foldConversion(op, t, args[0])
+	case len(args) == 1:
+		return r.foldUnary(op, args[0])
+	case from == ir.Bool:
+		return r.foldLogic(op, args[0], args[1])
+	case from.IsFloat():
+		return r.foldFloat(op, args[0], args[1])
+	case op.IsCompare():
+		return r.foldCompare(op, args[0], args[1])
+	case args[1].Op == ir.Const:
+		if n := r.foldWithConstant(op, args[0], args[1].Int()); n != nil {
+			return n
+		}
+	}
+	return r.foldInt(op, args[0], args[1])
+}
+
+// opposite returns the integer comparison that holds when cond does not.
+func opposite(cond *ir.Node) (op ir.Op, a, b *ir.Node) {
+	op = map[ir.Op]ir.Op{ir.Eq: ir.Ne, ir.Ne: ir.Eq, ir.Lt: ir.Le, ir.Le: ir.Lt, ir.LtU: ir.LeU, ir.LeU: ir.LtU}[cond.Op]
+	if op.Commutes() {
+		return op, cond.Args[0], cond.Args[1]
+	}
+	return op, cond.Args[1], cond.Args[0]
+}
+
+func (r *Rewriter) foldUnary(op ir.Op, x *ir.Node) *ir.Node {
+	switch {
+	case x.Op == op && (op == ir.Not || op == ir.Neg):
+		return x.Args[0]
+	case op == ir.Not && x.Op.IsCompare() && x.Args[0].Type.IsInt():
+		op, a, b := opposite(x)
+		return r.Op(op, a, b)
+	}
+	return nil
+}
+
+func (r *Rewriter) foldLogic(op ir.Op, a, b *ir.Node) *ir.Node {
+	switch {
+	case op == ir.Ne:
+		return r.Op(ir.Xor, a, b)
+	case op == ir.Eq:
+		return r.Op(ir.Not, r.Op(ir.Xor, a, b))
+	case op == ir.Xor && b.Op == ir.Const:
+		return r.is(a, b.IsConst(0))
+	case op == ir.Xor:
+		return nil
+	case a == b, b.Op == ir.Const && b.IsConst(1) == (op == ir.And):
+		return a
+	case b.Op == ir.Const:
+		return b
+	}
+	return nil
+}
+
+func (r *Rewriter) foldFloat(op ir.Op, a, b *ir.Node) *ir.Node {
+	if b.Op != ir.Const {
+		return nil
+	}
+	v := ir.FloatValue(b.Type, b.Imm)
+	if op == ir.Mul && v == 1 {
+		return a
+	}
+	if fraction, exponent := math.Frexp(math.Abs(v)); op == ir.Div && fraction == 0.5 && exponent > -100 && exponent < 100 {
+		return r.Op(ir.Mul, a, r.Float(b.Type, 1/v))
+	}
+	return nil
+}
+
+func (r *Rewriter) foldSelect(cond, a, b *ir.Node) *ir.Node {
+	switch {
+	case cond.IsConst(1), a == b:
+		return a
+	case cond.IsConst(0):
+		return b
+	case cond.Op == ir.Not:
+		return r.Op(ir.Select, cond.Args[0], b, a)
+	case a.Type == ir.Bool && b.IsConst(0):
+		return r.Op(ir.And, cond, a)
+	case a.Type == ir.Bool && a.IsConst(1):
+		return r.Op(ir.Or, cond, b)
+	case a.Type == ir.Bool && (a.Op == ir.Const || b.Op == ir.Const):
+		if a.Op == ir.Const {
+			return r.Op(ir.And, r.Op(ir.Not, cond), b)
+		}
+		return r.Op(ir.Or, r.Op(ir.Not, cond), a)
+	case a.Type.IsInt() && cond.Op >= ir.Lt && cond.Op <= ir.LeU:
+		lesser, greater := ir.Min, ir.Max
+		if cond.Op >= ir.LtU {
+			lesser, greater = ir.MinU, ir.MaxU
+		}
+		if cond.Args[0] == a && cond.Args[1] == b {
+			return r.Op(lesser, a, b)
+		}
+		if cond.Args[0] == b && cond.Args[1] == a {
+			return r.Op(greater, a, b)
+		}
+	}
+	return nil
+}
+
+func (r *Rewriter) foldConversion(op ir.Op, t ir.Type, x *ir.Node) *ir.Node {
+	extended := x.Op == ir.SignExt || x.Op == ir.ZeroExt
+	switch {
+	case op == ir.Trunc && (extended || x.Op == ir.Trunc):
+		return r.Resize(x.Op, t, x.Args[0])
+	case (op == ir.SignExt || op == ir.ZeroExt) && (x.Op == op || x.Op == ir.ZeroExt):
+		return r.Convert(x.Op, t, x.Args[0])
+	case op == ir.UintToFloat && r.Ranges.Of(x).Lo >= 0:
+		return r.Convert(ir.IntToFloat, t, x)
+	case op == ir.Bitcast && x.Op == op, op == ir.FloatToFloat && x.Op == op && t == ir.F32:
+		return x.Args[0]
+	}
+	return nil
+}
+
+func (r *Rewriter) foldCompare(op ir.Op, a, b *ir.Node) *ir.Node {
+	x, y := r.Ranges.Of(a), r.Ranges.Of(b)
+	if a == b {
+		x, y = Interval{}, Interval{}
+	}
+	if op >= ir.LtU && (x.Lo < 0 || y.Lo < 0) {
+		if op == ir.LeU && a.IsConst(0) || op == ir.LtU && b.IsConst(0) {
+			return r.Bool(op == ir.LeU)
+		}
+		return nil
+	}
+	var always, never bool
+	switch op {
+	case ir.Lt, ir.LtU:
+		always, never = x.Hi < y.Lo, x.Lo >= y.Hi
+	case ir.Le, ir.LeU:
+		always, never = x.Hi <= y.Lo, x.Lo > y.Hi
+	default:
+		if a.Op == ir.Select && a.Args[1].Op == ir.Const && a.Args[2].Op == ir.Const && b.Op == ir.Const {
+			return r.Op(ir.Select, a.Args[0], r.Op(op, a.Args[1], b), r.Op(op, a.Args[2], b))
+		}
+		always, never = a == b, x.Hi < y.Lo || y.Hi < x.Lo
+		if op == ir.Ne {
+			always, never = never, always
+		}
+	}
+	if always || never {
+		return r.Bool(always)
+	}
+	return nil
+}
+
+// foldWithConstant simplifies the integer operation a op c.
+func (r *Rewriter) foldWithConstant(op ir.Op, a *ir.Node, c int64) *ir.Node {
+	t := a.Type
+	inner := a.Op == op && a.Args[1].Op == ir.Const
+	shiftsAllOut := ir.Unsigned(t, uint64(c)) >= uint64(t.Bits())
+	switch {
+	case c == 0 && (op == ir.Add || op == ir.Or || op == ir.Xor || op == ir.Shr || op == ir.ShrU),
+		c == 1 && (op == ir.Mul || op == ir.Div || op == ir.DivU),
+		c == -1 && op == ir.And:
+		return a
+	case c == 0 && (op == ir.Mul || op == ir.And), shiftsAllOut && (op == ir.Shl || op == ir.ShrU):
+		return r.Int(t, 0)
+	case op == ir.Shr && shiftsAllOut:
+		return r.Op(ir.Shr, a, r.Int(t, int64(t.Bits()-1)))
+	case op == ir.Shl:
+		return r.Op(ir.Mul, a, r.Int(t, 1<<c))
+	case op == ir.Sub:
+		return r.Op(ir.Add, a, r.Int(t, -c))
+	case inner && (op == ir.Add || op == ir.Mul || op >= ir.Min && op <= ir.Xor):
+		return r.Op(op, a.Args[0], r.Op(op, a.Args[1], r.Int(t, c)))
+	}
+	return nil
+}
+
+func (r *Rewriter) foldInt(op ir.Op, a, b *ir.Node) *ir.Node {
+	x, y := r.Ranges.Of(a), r.Ranges.Of(b)
+	switch op {
+	case ir.Add, ir.Sub:
+		return r.foldSum(op, a, b)
+	case ir.Min, ir.Max:
+		if a == b || x.Hi <= y.Lo || y.Hi <= x.Lo {
+			if (x.Hi <= y.Lo) == (op == ir.Min) {
+				return a
+			}
+			return b
+		}
+	case ir.MinU, ir.MaxU:
+		if x.Lo >= 0 && y.Lo >= 0 {
+			return r.Op(op-ir.MinU+ir.Min, a, b)
+		}
+	case ir.Shr:
+		if x.Lo >= 0 {
+			return r.Op(ir.ShrU, a, b)
+		}
+	case ir.Div, ir.Rem:
+		if x.Lo >= 0 && y.Lo >= 0 {
+			return r.Op(op+ir.DivU-ir.Div, a, b)
+		}
+	case ir.And:
+		if b.Op == ir.Const && x.Lo >= 0 && allOnesAbove(x.Hi)&^y.Lo == 0 {
+			return a
+		}
+	}
+	return nil
+}
+
+// foldSum moves constants to the outside of a sum, where they meet and cancel.
+func (r *Rewriter) foldSum(op ir.Op, a, b *ir.Node) *ir.Node {
+	x, i := ir.SplitOffset(a)
+	y, j := ir.SplitOffset(b)
+	switch {
+	case op == ir.Sub && a == b:
+		return r.Int(a.Type, 0)
+	case op == ir.Sub && a.Op == ir.Add && a.Args[0] == b:
+		return a.Args[1]
+	case op == ir.Sub && a.Op == ir.Add && a.Args[1] == b:
+		return a.Args[0]
+	case i != 0 || j != 0:
+		return r.Op(ir.Add, r.Op(op, x, y), r.Op(op, r.Int(a.Type, i), r.Int(a.Type, j)))
+	}
+	return nil
+}

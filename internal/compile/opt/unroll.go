@@ -1,0 +1,95 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/volley-hpc/volley/internal/compile/ir"
+)
+
+// Limits on unrolling, in trips and in nodes.
+const (
+	maxTrips        = 64
+	maxUnrolled     = 1200 // of one loop
+	maxUnrolledNest = 300  // of one that keeps a loop inside
+	maxGrowth       = 20000
+)
+
+// chooseUnrollings picks the innermost loops with a small constant trip count.
+func chooseUnrollings(f *ir.Func) map[*ir.Node]bool {
+	chosen := map[*ir.Node]bool{}
+	room := maxGrowth - ir.Count(f.Body)
+	var visit func(body []*ir.Node) bool
+	visit = func(body []*ir.Node) (found bool) {
+		for _, n := range body {
+			inBody, inElse := visit(n.Body), visit(n.Else)
+			if n.Op == ir.Loop && !inBody {
+				if size, ok := unrolledSize(n); ok && size <= room {
+					chosen[n], inBody = true, true
+					room -= size
+				}
+			}
+			found = found || inBody || inElse
+		}
+		return found
+	}
+	visit(f.Body)
+	return chosen
+}
+
+func unrolledSize(loop *ir.Node) (size int, ok bool) {
+	limit := maxUnrolled
+	if ir.Contains(loop.Body, func(n *ir.Node) bool { return n.Op == ir.Loop }) {
+		limit = maxUnrolledNest
+	}
+	trips, counter := constantTrips(loop)
+	if counter == nil {
+		return 0, false
+	}
+	// What depends on the counter alone will fold away.
+	folds := map[*ir.Node]bool{counter: true}
+	unknown := func(n *ir.Node) bool { return n.Op != ir.Const && !folds[n] }
+	ir.Walk(loop.Body, func(n *ir.Node) {
+		switch {
+		case n.Op.IsPure() && !slices.ContainsFunc(n.Args, unknown):
+			folds[n] = true
+		case n.Op != ir.Select && n.Op != ir.Check || unknown(n.Args[0]):
+			size += trips
+		}
+	})
+	return size, size <= limit
+}
+
+// constantTrips returns the most times that loop can repeat, and the counter
+// that says so, or nil.
+func constantTrips(loop *ir.Node) (int, *ir.Node) {
+	for _, c := range ir.Counters(loop) {
+		if c.Start.Op != ir.Const || c.Limit.Op != ir.Const {
+			continue
+		}
+		for trips := range maxTrips + 1 {
+			at, limit := int64(ir.Canonical(c.Param.Type, uint64(c.Start.Int()+int64(trips)*c.Step+c.Offset))), c.Limit.Int()
+			if at == limit && !c.Inclusive || at != limit && (at > limit) == (c.Step > 0) {
+				return trips, c.Param
+			}
+		}
+	}
+	return 0, nil
+}
+
+// unroll copies a loop's body once for each trip, and once more for the test
+// that ends it.
+func (r *Rewriter) unroll(loop *ir.Node) {
+	trips, _ := constantTrips(loop)
+	body, next := loop.Body, loop
+	if last := ir.Last(body); last.Op == ir.Continue {
+		body = body[:len(body)-1]
+	}
+	for trip := 0; trip <= trips && !r.Terminated(); trip++ {
+		r.setCopies(loop.Params, r.copyAll(next.Args))
+		r.copyBody(body)
+		next = ir.Last(loop.Body)
+	}
+	if !r.Terminated() {
+		r.Exit(ir.Unreachable, nil)
+	}
+}

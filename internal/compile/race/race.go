@@ -1,0 +1,140 @@
+// Package race finds the races between items that a kernel's text proves.
+package race
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/poly"
+)
+
+// nearby is the greatest distance between two items that any real range holds.
+// A kernel whose items meet only further apart may be meant for short ranges.
+const nearby = 16
+
+// An access is a Load or a Store whose index is a polynomial of the item.
+type access struct {
+	node   *ir.Node
+	index  poly.Poly
+	guards []ir.Guard
+	usual  bool // nearly every item makes it
+}
+
+type finder struct {
+	polys  poly.Reader
+	inputs ir.InputsOf
+	axes   [3]*ir.Node
+	tests  map[*ir.Node]bool // the Ifs that end counted loops
+}
+
+// Find returns an *ir.Error for the first race that it can prove in a simplified kernel.
+func Find(k *ir.Kernel) error {
+	f := finder{polys: poly.Reader{}, inputs: ir.InputsOf{}, tests: map[*ir.Node]bool{}}
+	loads, stores := map[uint64][]access{}, []access{}
+	ir.WalkGuarded(k.Func.Body, func(n *ir.Node, guards []ir.Guard) {
+		f.note(n)
+		if n.Op != ir.Load && n.Op != ir.Store || f.inputs.Of(n.Args[0])&ir.FromData != 0 {
+			return
+		}
+		a := access{n, f.polys.Of(n.Args[0]), slices.Clone(guards), !slices.ContainsFunc(guards, f.isSelective)}
+		if n.Op == ir.Store {
+			stores = append(stores, a)
+		} else if a.usual {
+			loads[n.Imm] = append(loads[n.Imm], a)
+		}
+	})
+	for _, store := range stores {
+		for _, load := range loads[store.node.Imm] {
+			if problem, advice := f.conflict(store, load); problem != "" {
+				return &ir.Error{Pos: store.node.Pos, Message: fmt.Sprintf("race on %s: %s, which line %d reads; %s",
+					k.Buffers[store.node.Imm].Name, problem, load.node.Pos.Line, advice)}
+			}
+		}
+	}
+	return nil
+}
+
+// note records the axes and counted loops, and reads a clamped or wrapped
+// neighbour's index as what it is away from the border.
+func (f *finder) note(n *ir.Node) {
+	for _, arg := range n.Args {
+		if arg.Op == ir.Item {
+			f.axes[arg.Imm] = arg
+		}
+	}
+	switch {
+	case n.Op == ir.Loop:
+		for _, c := range ir.Counters(n) {
+			f.tests[c.Test] = true
+		}
+	case n.Type == ir.I64 && (n.Op == ir.Min || n.Op == ir.Max || n.Op == ir.Rem):
+		moving, bound := n.Args[0], n.Args[1]
+		if f.inputs.Of(moving) == 0 && n.Op != ir.Rem {
+			moving, bound = bound, moving
+		}
+		if f.inputs.Of(bound) == 0 && (bound.Op != ir.Const || n.Op == ir.Max) {
+			f.polys[n] = f.polys.Of(moving)
+		}
+	}
+}
+
+// isSelective reports whether a guard may keep out more than a range's borders.
+func (f *finder) isSelective(g ir.Guard) (selective bool) {
+	if g.If == nil {
+		return true
+	}
+	ir.Conjuncts(g.If.Args[0], g.Value, func(cond *ir.Node, value bool) {
+		selective = selective || f.inputs.Of(cond) != 0 && !f.isBorder(cond, value)
+	})
+	return selective && (!f.tests[g.If] || f.inputs.Of(g.If.Args[0])&^ir.FromLoop != 0)
+}
+
+func (f *finder) isBorder(cond *ir.Node, value bool) bool {
+	if !cond.Op.IsCompare() || !cond.Args[0].Type.IsInt() {
+		return false
+	}
+	room := f.polys.Of(cond.Args[1]).Sub(f.polys.Of(cond.Args[0]))
+	if room.Find(f.isIrregular) != nil {
+		return false
+	}
+	if cond.Op == ir.Eq || cond.Op == ir.Ne {
+		return value == (cond.Op == ir.Ne)
+	}
+	if !value {
+		room = room.Neg()
+	}
+	rest, offset := room.Offset()
+	fewItems := len(rest) == 1 && rest[0].Coefficient < 0 && offset <= nearby
+	return !fewItems
+}
+
+func (f *finder) isIrregular(atom *ir.Node) bool { return atom.Op != ir.Item && f.inputs.Of(atom) != 0 }
+
+// conflict says how a store races with a load of the same buffer, if it must.
+func (f *finder) conflict(store, load access) (problem, advice string) {
+	if store.node.Accessed() != load.node.Type || f.axes == [3]*ir.Node{} {
+		return "", ""
+	}
+	distance := store.index.Sub(load.index)
+	if f.inputs.Of(store.node.Args[0])&ir.FromItem == 0 {
+		if len(distance) == 0 && (store.usual || f.inputs.Of(store.node.Args[0]) == 0) {
+			return "any item may write this one element", "use reduce=, or only update it with +=, min or max"
+		}
+		return "", ""
+	}
+	shorter := min(len(store.guards), len(load.guards))
+	if !store.usual || len(distance) == 0 || !slices.Equal(store.guards[:shorter], load.guards[:shorter]) ||
+		store.index.Find(func(atom *ir.Node) bool { return atom.Op != ir.Param && f.isIrregular(atom) }) != nil {
+		return "", ""
+	}
+	for _, axis := range f.axes {
+		step, _ := store.index.Split(axis)
+		for items := int64(-nearby); items <= nearby && len(step) > 0; items++ {
+			if len(distance.Sub(step.Mul(poly.Const(items)))) == 0 {
+				return "each item writes a neighbour's element", "read from one slice and write to another"
+			}
+		}
+	}
+	return "", ""
+}
