@@ -1,16 +1,113 @@
 // Package footprint says which memory a launch may touch.
+//
+// The compiler describes each access of a kernel by expressions for its index
+// and for the conditions under which it runs. That [Footprint] is plain data.
+// At a launch, when scalars and lengths are numbers, an access evaluates to a
+// strided [Box], and questions about overlap become questions about boxes.
+//
+// Every answer errs on the side of "may touch". Nothing here allocates, and no
+// cost grows with the range.
 package footprint
 
 // A Footprint lists the accesses of one kernel.
 type Footprint struct {
+	Exprs    []Expr // the first is Unknown
 	Accesses []Access
 }
 
-// An Access is a place in a kernel that touches a buffer.
+// A Ref is an index into a Footprint's Exprs.
+type Ref uint16
+
+// An Access touches Size bytes, at Index*Stride + Offset from the start of a
+// buffer, in items for which Guard holds.
 type Access struct {
-	Buffer int
-	Writes bool
+	Buffer               int
+	Kind                 Kind
+	Index, Guard         Ref
+	Stride, Offset, Size int
+	// The bytes lie within the buffer's length, or its capacity if ToCap is set.
+	ToCap bool
 }
+
+// Kind is what an access does.
+type Kind uint8
+
+// The kinds of access.
+const (
+	Read Kind = iota
+	Write
+	Accumulate
+)
+
+// An Expr is a number or a condition in one item, at one moment. Numbers are
+// int64 and wrap. Two Exprs that are alike may still stand for different unknowns.
+type Expr struct {
+	Op   Op
+	A, B Ref
+	Imm  int64
+}
+
+// Op is what an Expr computes.
+type Op uint8
+
+// The operations. A U suffix reads the operands as unsigned.
+const (
+	Unknown Op = iota // any number; as a condition, one that may hold
+
+	Const  // Imm
+	Scalar // number Imm of the launch
+	Len    // of buffer Imm
+	Cap    // of buffer Imm
+	Size   // along axis Imm
+	Origin // along axis Imm
+	Item   // along axis Imm
+	Choice // any number from 0 to Imm
+	Trips  // how often a loop has repeated; it repeats only if A, which may refer to this Expr
+
+	Add
+	Sub
+	Mul
+	Div // over zero is 0
+	DivU
+	Rem // by zero is A
+	RemU
+	Min
+	Max
+	BitAnd
+	BitOr
+	BitXor
+	Shl // the count is unsigned, as for Shr and ShrU
+	Shr
+	ShrU
+	Signed   // the low Imm bits of A, sign-extended; Imm is at most 32
+	Unsigned // likewise, zero-extended
+	Either   // A or B
+	When     // B, as an operand of Either that is chosen only if A holds
+
+	// Conditions.
+
+	Eq
+	Ne
+	Lt
+	Le
+	LtU
+	LeU
+	And
+	Or
+)
+
+var opNames = [...]string{
+	"Unknown", "Const", "Scalar", "Len", "Cap", "Size", "Origin", "Item", "Choice", "Trips",
+	"Add", "Sub", "Mul", "Div", "DivU", "Rem", "RemU", "Min", "Max", "BitAnd", "BitOr", "BitXor",
+	"Shl", "Shr", "ShrU", "Signed", "Unsigned", "Either", "When",
+	"Eq", "Ne", "Lt", "Le", "LtU", "LeU", "And", "Or",
+}
+
+// String returns the name of the constant.
+func (op Op) String() string { return opNames[op] }
+
+// String returns the name of the constant.
+func (k Kind) String() string { return [...]string{"Read", "Write", "Accumulate"}[k] }
 
 // A Launch holds the numbers that a Footprint depends on.
 type Launch struct {
@@ -25,31 +122,11 @@ type Buffer struct {
 	Len, Cap, ElemSize int
 }
 
-func (b Buffer) end() uintptr { return b.Address + uintptr(b.Cap*b.ElemSize) }
+// bytes returns the size of the buffer's capacity.
+func (b *Buffer) bytes() int64 { return int64(max(b.Len, b.Cap)) * int64(b.ElemSize) }
 
-// Conflict finds buffers a and b such that one item may write through a what
-// another item reads or writes through b.
-func (f *Footprint) Conflict(l *Launch) (a, b int, found bool) {
-	for _, w := range f.Accesses {
-		for _, r := range f.Accesses {
-			x, y := l.Buffers[w.Buffer], l.Buffers[r.Buffer]
-			if w.Writes && w.Buffer != r.Buffer && x.Address < y.end() && y.Address < x.end() {
-				return w.Buffer, r.Buffer, true
-			}
-		}
-	}
-	return 0, 0, false
-}
+func (b *Buffer) end() uintptr { return b.Address + uintptr(b.bytes()) }
 
-// Shared reports whether two items may touch one element of the buffer.
-func (f *Footprint) Shared(l *Launch, buffer int) bool { return l.Size != [3]int{1, 1, 1} }
-
-// Touches finds a buffer with an access that may fall between start and end.
-func (f *Footprint) Touches(l *Launch, start, end uintptr) (buffer int, found bool) {
-	for _, a := range f.Accesses {
-		if b := l.Buffers[a.Buffer]; b.Address < end && start < b.end() {
-			return a.Buffer, true
-		}
-	}
-	return 0, false
+func (b *Buffer) overlaps(other *Buffer) bool {
+	return b.Address < other.end() && other.Address < b.end()
 }

@@ -1,0 +1,167 @@
+package access
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/volley-hpc/volley/driver/footprint"
+	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/poly"
+)
+
+// A record is an Access whose index and guard are still terms.
+type record struct {
+	footprint.Access
+	index, guard *term
+}
+
+// maxGuardSize bounds the work of evaluating an access's guard.
+const maxGuardSize = 4 * maxTreeSize
+
+var kinds = map[ir.Op]footprint.Kind{ir.Load: footprint.Read, ir.Store: footprint.Write, ir.Accumulate: footprint.Accumulate}
+
+func (t *translator) record(p path) record {
+	n, size := p.node, p.node.Accessed().Size()
+	r := record{Access: footprint.Access{Buffer: int(n.Imm), Kind: kinds[n.Op], Stride: size, Size: size, ToCap: true}}
+	branches, checks := links(nil, p.branches), links(nil, p.checks)
+	if e, ok := t.findElement(n, slices.Concat(branches, checks)); ok {
+		r.index = t.value(e.index)
+		r.Stride, r.Offset, r.ToCap = t.kernel.Buffers[n.Imm].ElemSize, e.field*size, false
+		if e.start == nil {
+			checks = nil // they say no more than that the index is below the length
+		} else {
+			r.index = t.add(t.value(e.start), r.index)
+		}
+	} else {
+		r.index = t.value(n.Args[0])
+	}
+
+	seen := map[*term]bool{nil: true}
+	require := func(cond *term) {
+		if !seen[cond] && (r.guard == nil || r.guard.size+cond.size <= maxGuardSize) {
+			seen[cond], r.guard = true, t.join(footprint.And, r.guard, cond)
+		}
+	}
+	for _, f := range branches {
+		require(t.bearingOn(r.index, t.fact(f)))
+	}
+	for _, f := range checks {
+		require(t.weaken(t.fact(f), func(c *term) bool {
+			checked, _ := c.a.split()
+			return checked.has((*term).varies) && r.index.contains(checked)
+		}))
+	}
+	return r
+}
+
+// An element is number start+index of a buffer, and is below its length.
+type element struct {
+	start, index *ir.Node // start may be nil
+	field        int      // the place accessed within it, in values of the accessed type
+}
+
+// findElement looks among facts for the bounds check of an access, against the
+// length of its buffer x or of x[start:].
+func (t *translator) findElement(access *ir.Node, facts []*fact) (e element, found bool) {
+	elemSize, size := t.kernel.Buffers[access.Imm].ElemSize, access.Accessed().Size()
+	if elemSize%size != 0 {
+		return e, false
+	}
+	fields := int64(elemSize / size)
+	matches := func(number poly.Poly) bool {
+		field, ok := t.polys.Of(access.Args[0]).Sub(number.Mul(poly.Const(fields))).Constant()
+		e.field = int(field)
+		return ok && field >= 0 && field < fields
+	}
+	isLen := func(n *ir.Node) bool { return n.Op == ir.Len && n.Imm == access.Imm }
+	var starts []*ir.Node
+	var length *ir.Node
+	for _, c := range claims(facts) {
+		op, a, b := c.integerComparison()
+		switch {
+		case op == ir.LeU && isLen(b):
+			starts, length = append(starts, a), b
+		case (op == ir.LtU || op == ir.Lt && fields == 1) && isLen(b):
+			if matches(t.polys.Of(a)) {
+				e.index = a
+				return e, true
+			}
+		case op == ir.LtU && a.Type == ir.I64:
+			for _, start := range starts {
+				skipped := t.polys.Of(start)
+				if len(t.polys.Of(length).Sub(skipped).Sub(t.polys.Of(b))) == 0 && matches(skipped.Add(t.polys.Of(a))) {
+					e.start, e.index = start, a
+					return e, true
+				}
+			}
+		}
+	}
+	return e, false
+}
+
+// claims returns the simple claims that facts make.
+func claims(facts []*fact) (all []claim) {
+	for _, f := range facts {
+		if f.node != nil {
+			ir.Conjuncts(f.node, f.holds, func(cond *ir.Node, holds bool) { all = append(all, claim{cond, holds}) })
+		}
+	}
+	return all
+}
+
+// merge drops duplicates, and joins adjacent fields and evenly spaced indexes.
+// The bytes that the records cover stay the same.
+func (t *translator) merge(records []record) []record {
+	records = mergeGroups(records, func(r record) record { r.Offset, r.Size = 0, 0; return r }, mergeFields)
+	return mergeGroups(records, func(r record) record { r.index, _ = r.index.split(); return r }, t.mergeIndexes)
+}
+
+// mergeGroups applies merge to each group of records with one key, in order of first appearance.
+func mergeGroups(records []record, key func(record) record, merge func([]record) []record) (merged []record) {
+	groups := map[record][]record{}
+	for _, r := range records {
+		groups[key(r)] = append(groups[key(r)], r)
+	}
+	for _, r := range records {
+		if group, ok := groups[key(r)]; ok {
+			merged = append(merged, merge(group)...)
+			delete(groups, key(r))
+		}
+	}
+	return merged
+}
+
+func mergeFields(group []record) []record {
+	slices.SortFunc(group, func(a, b record) int { return cmp.Compare(a.Offset, b.Offset) })
+	merged := group[:1]
+	for _, r := range group[1:] {
+		if last := &merged[len(merged)-1]; r.Offset <= last.Offset+last.Size {
+			last.Size = max(last.Size, r.Offset+r.Size-last.Offset)
+		} else {
+			merged = append(merged, r)
+		}
+	}
+	return merged
+}
+
+func (t *translator) mergeIndexes(group []record) (merged []record) {
+	r := group[0]
+	base, _ := r.index.split()
+	offsets := make([]int64, len(group))
+	for i := range group {
+		_, offsets[i] = group[i].index.split()
+	}
+	slices.Sort(offsets)
+	for len(offsets) > 0 {
+		run := 1
+		for run < len(offsets) && offsets[run]-offsets[run-1] == offsets[1]-offsets[0] {
+			run++
+		}
+		r.index = t.plus(base, offsets[0])
+		if run > 1 {
+			r.index = t.add(r.index, t.mul(t.leaf(footprint.Choice, int64(run-1)), t.constant(offsets[1]-offsets[0])))
+		}
+		merged, offsets = append(merged, r), offsets[run:]
+	}
+	return merged
+}
