@@ -52,6 +52,11 @@ type Arg struct {
 	Param        int
 	Variable     *types.Var
 	Deref, Slice bool
+	// IsNil makes the field a bool that says whether the starting value, a slice, is nil.
+	IsNil bool
+	// Text, unless it is empty, is the value of the field, a string that holds
+	// constant data. Such a field starts from nothing, and its Param is -1.
+	Text string
 }
 
 // ReduceKind is the form of a kernel's reduce= directive. With T the Result, a
