@@ -1,22 +1,126 @@
 // Package stale tells whether source has changed since code was generated from it.
+//
+// The generator records a hash of each declaration that a kernel uses, and a
+// launch looks for the same declarations on disk. Both go through [Scan], so
+// layout, comments and line endings make no difference to either.
 package stale
 
-import "os"
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
 
 // A Declaration identifies the text of one Go declaration.
 type Declaration struct {
-	Name   string
+	Name   string // "f", or "T.m" for a method
 	File   string // relative to the kernel's package folder, with slashes
-	Length int
+	Length int    // of its tokens
 	Hash   uint64
 }
 
-// Changed names a declaration that is no longer in the source.
+// Changed names a declaration that was edited between generating code and
+// building this program. Dir is the folder of the kernel's package when the
+// program was built. Source that is missing, or newer than the program, shows nothing.
 func Changed(dir string, declarations []Declaration) (name string, changed bool) {
+	executable, err := os.Executable()
+	if err != nil {
+		return "", false
+	}
+	return changedBefore(buildTime(executable), dir, declarations)
+}
+
+// cacheKeyLength is the number of digits in the names of Go's build cache.
+const cacheKeyLength = 64
+
+var started = time.Now()
+
+// buildTime returns the latest time at which an executable is known to have matched its source.
+func buildTime(executable string) time.Time {
+	// The go command has just compared the source with a program that it runs
+	// from its cache, however long ago it linked it.
+	if key, ok := strings.CutSuffix(filepath.Base(filepath.Dir(executable)), "-d"); ok && len(key) == cacheKeyLength {
+		return started
+	}
+	info, err := os.Stat(executable)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+func changedBefore(built time.Time, dir string, declarations []Declaration) (name string, changed bool) {
+	if !filepath.IsAbs(dir) { // as under -trimpath
+		return "", false
+	}
+	tree := sourceTree{built, map[string]sourceFile{}}
 	for _, d := range declarations {
-		if text, err := os.ReadFile(dir + "/" + d.File); err == nil && len(text) < d.Length {
+		if tree.changed(filepath.Join(dir, filepath.FromSlash(d.File)), d) {
 			return d.Name, true
 		}
 	}
 	return "", false
+}
+
+// A sourceTree reads each file once.
+type sourceTree struct {
+	built time.Time
+	files map[string]sourceFile
+}
+
+type sourceFile struct {
+	exists, newer bool
+	declared      []Found
+}
+
+func (t sourceTree) file(path string) sourceFile {
+	f, ok := t.files[path]
+	if ok {
+		return f
+	}
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if f.newer = info.ModTime().After(t.built); !f.newer {
+			text, err := os.ReadFile(path)
+			f.exists, f.declared = err == nil, Scan(text)
+		}
+	}
+	t.files[path] = f
+	return f
+}
+
+// lookup reports whether the file declares d's name, and whether with the same text.
+func (f sourceFile) lookup(d Declaration) (found, same bool) {
+	for _, other := range f.declared {
+		if other.Name == d.Name {
+			return true, other.Length == d.Length && other.Hash == d.Hash
+		}
+	}
+	return false, false
+}
+
+func (t sourceTree) changed(path string, d Declaration) bool {
+	home := t.file(path)
+	if found, same := home.lookup(d); found || home.newer {
+		return found && !same
+	}
+	// It has moved within its package, or it is gone.
+	gone := home.exists
+	entries, _ := os.ReadDir(filepath.Dir(path)) // an unreadable folder is missing source
+	for _, entry := range entries {
+		if !isSource(entry.Name()) {
+			continue
+		}
+		sibling := t.file(filepath.Join(filepath.Dir(path), entry.Name()))
+		found, same := sibling.lookup(d)
+		if found && !same {
+			return true
+		}
+		gone = gone && !found && !sibling.newer
+	}
+	return gone
+}
+
+func isSource(name string) bool {
+	return strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") && name[0] != '_' && name[0] != '.'
 }
