@@ -22,6 +22,5 @@ type Fault struct {
 }
 
 func (f *Fault) Error() string {
-	return fmt.Sprintf("volley: %s:%d: kernel %s, item (%d, %d, %d): %s",
-		f.File, f.Line, f.Kernel, f.Item.X, f.Item.Y, f.Item.Z, f.Message)
+	return fmt.Sprintf("volley: kernel %s: %s:%d: item %s: %s", f.Kernel, f.File, f.Line, f.Item.text(), f.Message)
 }

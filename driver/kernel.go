@@ -1,0 +1,147 @@
+package driver
+
+import (
+	"fmt"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/volley-hpc/volley/driver/footprint"
+	"github.com/volley-hpc/volley/internal/abi"
+)
+
+// A Kernel is what devices know of a compiled function. Its arguments lie in one
+// Go struct, the argument block; offsets and sizes are those of this machine.
+type Kernel struct {
+	Blocks    Blocks
+	Scalars   []Scalar
+	Buffers   []Buffer
+	Sites     []Site
+	Footprint *footprint.Footprint
+	Reduction *Reduction // nil if the kernel returns nothing
+	// Accumulations is how many of them one item makes, if each loop runs 16 times.
+	Accumulations int
+	// Entries has no entry for an instruction set that the kernel cannot use.
+	// The Go function then serves.
+	Entries [ISACount]*Entry
+}
+
+// Blocks copies a kernel's argument blocks to the heap.
+type Blocks interface {
+	Clone(block unsafe.Pointer) unsafe.Pointer
+	// Release takes back a clone that is no longer in use.
+	Release(clone unsafe.Pointer)
+}
+
+// A Scalar is a number or a bool in the argument block.
+type Scalar struct {
+	Offset, Size uintptr
+	SignExtend   bool
+}
+
+// A Buffer is a slice or a string in the argument block.
+type Buffer struct {
+	Name             string
+	Offset, ElemSize uintptr
+	String           bool
+	Use              Use
+	// Merger is nil unless the buffer is Accumulated in a way that allows copies.
+	Merger Merger
+}
+
+// Use is a set of facts about how a kernel treats a buffer.
+type Use uint8
+
+// The uses.
+const (
+	Read        Use = 1 << iota
+	Written         // by a store or an accumulation
+	Accumulated     // by every access
+	ByX             // every access is to element X
+	Resliced        // accesses may pass the length, up to the capacity
+	Indirect        // the Go function finds it through a pointer or a package variable
+)
+
+// MayConflict reports whether items could race if two buffers with these uses
+// overlapped. If so, inPlace says that they still could not in a range of one row,
+// with the buffers starting together and having elements of one size.
+func MayConflict(a, b Use) (may, inPlace bool) {
+	const touched = Read | Written
+	return a&touched != 0 && b&touched != 0 && (a|b)&Written != 0, a&b&ByX != 0
+}
+
+// A Merger lets threads accumulate into copies of a buffer.
+type Merger interface {
+	// Clear fills a copy with the identity.
+	Clear(private []byte)
+	// Merge combines a copy into dst, storing only where the copy has changed.
+	Merge(dst, private []byte)
+}
+
+// A Reduction says how totals become a launch's results.
+type Reduction struct {
+	TotalSize, ResultSize uintptr
+	// Lanes is 0 if totals may combine in any order.
+	Lanes  int
+	AlongX bool
+	// Convert makes a result from a total. It is nil if they are the same.
+	Convert func(result, total unsafe.Pointer, l *Launch)
+}
+
+// ISA is an instruction set.
+type ISA uint32
+
+// The instruction sets. Go stands for the kernel's own function.
+const (
+	Go ISA = iota
+	AVX2
+	AVX512
+	ISACount
+)
+
+func (isa ISA) String() string { return [ISACount]string{"go", "avx2", "avx512"}[isa] }
+
+// An EntryFunc runs a task, as package abi describes. It retains neither pointer.
+type EntryFunc func(task *abi.Task, args unsafe.Pointer) abi.Status
+
+// An Entry is a kernel's code for one instruction set.
+type Entry struct {
+	Run, Fold EntryFunc
+	abi.Traits
+	// Measured is an item's time in picoseconds when it was last timed, or 0.
+	Measured atomic.Int64
+}
+
+// A Site is a place that can fault.
+type Site struct {
+	File string
+	Line int
+	// Format is Go's panic message, with a %d for each operand.
+	Format   string
+	Operands int
+	Unsigned bool // the first operand
+}
+
+// A Fault is an item that did what would panic in Go.
+type Fault struct {
+	File    string
+	Line    int
+	Item    [3]int
+	Message string
+}
+
+func (f *Fault) Error() string { return f.Message }
+
+// Fault explains the status with which an entry left the task.
+func (k *Kernel) Fault(status abi.Status, task *abi.Task) *Fault {
+	site := k.Sites[status-abi.FirstSite]
+	operands := []any{task.FaultOperands[0], task.FaultOperands[1]}
+	if site.Unsigned {
+		operands[0] = uint64(task.FaultOperands[0])
+	}
+	return &Fault{
+		File:    site.File,
+		Line:    site.Line,
+		Item:    [3]int{task.FaultX, task.FaultY, task.Z},
+		Message: fmt.Sprintf(site.Format, operands[:site.Operands]...),
+	}
+}

@@ -1,0 +1,163 @@
+// Package cpu runs launches on this machine's cores.
+//
+// A short launch is a single task on the calling goroutine. A longer one is a
+// job: its range is cut into tiles, each thread gets a contiguous share of them,
+// and a thread that runs out steals from the others. The caller is always one of
+// the threads, and never waits for a worker that has not started.
+package cpu
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/volley-hpc/volley/driver"
+)
+
+func init() {
+	driver.Register(vectorDriver{})
+	driver.Register(goDriver{})
+}
+
+// A Device is the CPU, running the code for one instruction set.
+type Device struct {
+	ISA        driver.ISA
+	MaxThreads int // GOMAXPROCS limits them too
+}
+
+// Name implements [driver.Device].
+func (d Device) Name() string {
+	if d.ISA == driver.Go {
+		return "go"
+	}
+	return "cpu:" + d.ISA.String()
+}
+
+func (d Device) String() string { return d.Name() }
+
+// Threads is the most threads that a launch may use now.
+func (d Device) Threads() int { return min(d.MaxThreads, runtime.GOMAXPROCS(0)) }
+
+// Run implements [driver.Device].
+func (d Device) Run(ctx context.Context, l *driver.Launch) error {
+	entry := l.Kernel.Entries[d.ISA]
+	if entry == nil {
+		entry = l.Kernel.Entries[driver.Go]
+	}
+	if !l.Serial {
+		if work := estimate(l, entry); mayNeedHelp(l, entry, work) {
+			if threads := d.Threads(); threads > 1 {
+				return runJob(ctx, l, entry, work, threads)
+			}
+		}
+	}
+	return runAlone(ctx, l, entry)
+}
+
+// nanos is an amount of work, as one thread's time. A range's can exceed any integer.
+type nanos float64
+
+const (
+	// workPerThread is the least that repays handing it to a spinning worker.
+	workPerThread nanos = 1200
+	// One in sampleEvery launches of at least sampleFrom is timed even though it
+	// looks too short to share, in case the estimate is low.
+	sampleFrom  nanos = 150
+	sampleEvery       = 64
+)
+
+func estimate(l *driver.Launch, entry *driver.Entry) nanos {
+	picos := entry.Measured.Load()
+	if picos == 0 {
+		picos = int64(entry.Cost)
+	}
+	return nanos(l.Size[0]) * nanos(l.Rows()) * nanos(picos) * 1e-3
+}
+
+func mayNeedHelp(l *driver.Launch, entry *driver.Entry, work nanos) bool {
+	switch {
+	case l.Size[0] <= entry.GangX && l.Size[1] <= entry.GangY && l.Size[2] == 1:
+		return false
+	case entry.Loops || work >= 2*workPerThread:
+		return true
+	}
+	return work >= sampleFrom && rand.Uint32()%sampleEvery == 0
+}
+
+// supported lists the vector instruction sets of this CPU, best first.
+func supported() []driver.ISA {
+	x := &cpu.X86
+	switch {
+	case runtime.GOARCH != "amd64" || !x.HasAVX2 || !x.HasFMA || !x.HasBMI1 || !x.HasBMI2 || !x.HasPOPCNT:
+		return nil
+	case x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL:
+		return []driver.ISA{driver.AVX512, driver.AVX2}
+	}
+	return []driver.ISA{driver.AVX2}
+}
+
+type vectorDriver struct{}
+
+func (vectorDriver) Name() string { return "cpu" }
+
+func (vectorDriver) Devices() []driver.Device { return list(supported()...) }
+
+func (vectorDriver) Open(which string) (driver.Device, error) {
+	isas := supported()
+	if which == "" {
+		return open(append(isas, driver.Go)[0])
+	}
+	if i := slices.IndexFunc(isas, func(isa driver.ISA) bool { return isa.String() == which }); i >= 0 {
+		return open(isas[i])
+	}
+	var names []string
+	for _, d := range list(append(isas, driver.Go)...) {
+		names = append(names, d.Name())
+	}
+	return nil, fmt.Errorf("no device %q; this CPU runs %s", "cpu:"+which, strings.Join(names, ", "))
+}
+
+type goDriver struct{}
+
+func (goDriver) Name() string { return "go" }
+
+func (goDriver) Devices() []driver.Device { return list(driver.Go) }
+
+func (goDriver) Open(which string) (driver.Device, error) {
+	if which != "" {
+		return nil, fmt.Errorf("no device %q; there is only one go device", "go:"+which)
+	}
+	return open(driver.Go)
+}
+
+func list(isas ...driver.ISA) []driver.Device {
+	var devices []driver.Device
+	for _, isa := range isas {
+		d, err := open(isa)
+		if err != nil {
+			d = &driver.Unusable{Selector: Device{ISA: isa}.Name(), Reason: err}
+		}
+		devices = append(devices, d)
+	}
+	return devices
+}
+
+func open(isa driver.ISA) (driver.Device, error) {
+	text := os.Getenv("VOLLEY_THREADS")
+	if text == "" {
+		return Device{isa, math.MaxInt}, nil
+	}
+	threads, err := strconv.Atoi(text)
+	if err != nil || threads < 1 {
+		return nil, fmt.Errorf("VOLLEY_THREADS is %q; it must be a whole number from 1 up, or unset", text)
+	}
+	return Device{isa, threads}, nil
+}

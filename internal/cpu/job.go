@@ -1,0 +1,267 @@
+package cpu
+
+import (
+	"context"
+	"errors"
+	"math"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"github.com/volley-hpc/volley/driver"
+)
+
+// A job is a launch that workers may help with. It starts with every tile in the
+// caller's share, and is divided when it looks long or has turned out to be.
+type job struct {
+	// What every thread reads. None of it points into a stack.
+	ctx    context.Context
+	launch driver.Launch
+	entry  *driver.Entry
+	tiling tiling
+	totals unsafe.Pointer
+	shares []*seat // the seats that were given tiles
+	plan   accumulationPlan
+	// failed is the first tile that has failed, and failedAt when one first did.
+	failed, failedAt atomic.Int64
+
+	// The caller's own.
+	_          [cacheLine]byte
+	seats      []*seat // the first is the caller's; they are kept from one launch to the next
+	seated     int     // how many are in use
+	threads    int
+	started    time.Duration
+	divided    bool
+	overdue    bool          // it should be divided once the caller's tile ends
+	sinceYield time.Duration // the time of launches too short to yield
+	scratch    scratch
+
+	_       [cacheLine]byte
+	helpers countdown
+	_       [cacheLine]byte
+}
+
+const noFailure = math.MaxInt64
+
+var spareJobs = sync.Pool{New: func() any {
+	return &job{helpers: countdown{zero: make(chan struct{}, 1)}}
+}}
+
+// runJob runs a launch of about so much work on up to so many threads.
+func runJob(ctx context.Context, l *driver.Launch, entry *driver.Entry, work nanos, threads int) error {
+	j := spareJobs.Get().(*job)
+	j.open(ctx, l, entry, work, threads)
+	caller := j.seats[0]
+	j.started = now()
+	begun := j.started
+	if useful := usefulThreads(work, threads); useful > 1 {
+		j.divide(work, useful, false)
+		if j.recruit(pool.shouldWake(work, j.started)) {
+			begun = now()
+		}
+	}
+	items := caller.work()
+	busy := now() - begun
+	j.dismiss()
+
+	err := j.firstError()
+	if err == nil {
+		j.record(busy, items)
+		j.mergeCopies()
+		if l.Kernel.Reduction != nil {
+			err = j.foldTiles(ctx, l)
+		}
+	}
+	yield := j.close(busy)
+	spareJobs.Put(j)
+	if yield {
+		runtime.Gosched()
+	}
+	return err
+}
+
+func (j *job) open(ctx context.Context, l *driver.Launch, entry *driver.Entry, work nanos, threads int) {
+	j.ctx, j.entry, j.threads = ctx, entry, threads
+	j.launch = driver.Launch{Kernel: l.Kernel, Origin: l.Origin, Size: l.Size, Args: l.Kernel.Blocks.Clone(l.Args)}
+	j.tiling = newTiling(l, &entry.Traits, tileCount(entry, work, threads))
+	if reduction := l.Kernel.Reduction; reduction != nil {
+		j.reserveTotals()
+		if reduction.AlongX {
+			j.launch.Results = l.Results
+		}
+	}
+	j.failed.Store(noFailure)
+	j.addSeats(1)
+	j.shares = j.seats[:1]
+	j.shares[0].share.set(0, j.tiling.count())
+	j.shares[0].sit()
+}
+
+// close lets go of the launch's memory, and reports whether the caller is due to yield.
+func (j *job) close(busy time.Duration) (yield bool) {
+	for _, s := range j.seats[:j.seated] {
+		s.vacate()
+	}
+	j.launch.Kernel.Blocks.Release(j.launch.Args)
+	j.ctx, j.launch.Args, j.launch.Results = nil, nil, nil
+	j.seated, j.divided, j.overdue = 0, false, false
+	j.plan = accumulationPlan{copied: j.plan.copied[:0]}
+	if j.sinceYield += busy; j.sinceYield < 2*yieldEvery {
+		return false
+	}
+	j.sinceYield = 0
+	return busy < yieldEvery
+}
+
+// usefulThreads weighs each thread's part of the work against the time that the
+// caller spends on inviting them one by one.
+func usefulThreads(work nanos, threads int) int {
+	const invitation nanos = 100
+	return int(max(min(float64(threads), float64(work/workPerThread), math.Sqrt(float64(work/invitation))), 1))
+}
+
+// tileCount balances the price of a task against the idle time at a job's end.
+// Items with loops may be uneven, or far slower than they look.
+func tileCount(entry *driver.Entry, work nanos, threads int) int {
+	const mostForSurprises = 16
+	useful := usefulThreads(work, threads)
+	switch {
+	case !entry.Loops:
+		return useful * int(min(max(work/nanos(useful)/10_000, 1), 64))
+	case entry.Measured.Load() == 0:
+		return threads * 256
+	}
+	return max(useful*int(min(work/nanos(useful)/3_000, 256)), 2*useful, min(2*threads, mostForSurprises))
+}
+
+// addSeats brings the number in use up to count.
+func (j *job) addSeats(count int) {
+	for len(j.seats) < count {
+		j.seats = append(j.seats, &seat{job: j, index: len(j.seats)})
+	}
+	j.seated = max(j.seated, count)
+}
+
+// divide deals the tiles that the caller has not begun among the threads, unless
+// accumulations forbid it. During a task they cannot be made atomic, so such a job
+// is marked overdue instead.
+func (j *job) divide(work nanos, threads int, duringTask bool) {
+	next, end := j.seats[0].share.get()
+	if next == end {
+		j.divided, j.threads = true, 1
+		return
+	}
+	j.plan.choose(&j.launch, j.entry, work, j.threads)
+	if j.overdue = j.plan.atomic && duringTask; j.overdue {
+		return
+	}
+	j.divided, j.threads = true, j.plan.threads
+	j.seats[0].runner.task.Atomic = j.plan.atomic
+	if j.plan.atomic {
+		threads = j.threads
+	}
+	threads = min(threads, j.threads, end-next+1)
+	j.addSeats(threads)
+	j.shares = j.seats[:threads]
+	for i, s := range j.shares {
+		s.share.set(next+(end-next)*i/threads, next+(end-next)*(i+1)/threads)
+	}
+}
+
+// recruit offers the empty seats to workers, and reports whether it had to wake any.
+func (j *job) recruit(wake bool) (woke bool) {
+	return j.seated > 1 && pool.offer(j.seats[1:j.seated], j.threads-1, wake)
+}
+
+// lateAfter is how long the caller works before it calls for all the help there is.
+const lateAfter = 40 * time.Microsecond
+
+// seekHelp is called now and then by the caller, whatever the estimate was.
+func (j *job) seekHelp(t time.Duration, duringTask bool) {
+	if t-j.started < lateAfter || j.threads == 1 || j.overdue && duringTask {
+		return
+	}
+	if !j.divided {
+		next, end := j.seats[0].share.get()
+		j.divide(nanos(t-j.started)*nanos(end)/nanos(next), j.threads, duringTask)
+	}
+	if j.divided && slices.ContainsFunc(j.shares, (*seat).hasTiles) {
+		j.addSeats(min(j.threads, j.tiling.count()))
+		j.recruit(true)
+	}
+}
+
+// dismiss withdraws the offers that no worker has taken, and waits for the rest.
+func (j *job) dismiss() {
+	working := 0
+	for _, s := range j.seats[1:j.seated] {
+		if s.worker != nil && !s.worker.withdraw(s) {
+			working++
+		}
+	}
+	if working > 0 {
+		j.helpers.wait(working)
+	}
+}
+
+// grace is how long tiles before a failed one may go on, in case they hold an earlier fault.
+const grace = 20 * time.Millisecond
+
+func (j *job) fail(tile int) {
+	for {
+		failed := j.failed.Load()
+		if failed == noFailure {
+			j.failedAt.Store(int64(now()))
+		}
+		if failed <= int64(tile) || j.failed.CompareAndSwap(failed, int64(tile)) {
+			return
+		}
+	}
+}
+
+// abandons reports whether a failure has made the tile pointless.
+func (j *job) abandons(tile int) bool {
+	failed := j.failed.Load()
+	return failed != noFailure && (int64(tile) > failed || now()-time.Duration(j.failedAt.Load()) > grace)
+}
+
+// firstError returns the fault of the lowest item, or else any error.
+func (j *job) firstError() error {
+	if j.failed.Load() == noFailure {
+		return nil
+	}
+	var other error
+	var first *driver.Fault
+	for _, s := range j.seats[:j.seated] {
+		fault, ok := errors.AsType[*driver.Fault](s.err)
+		switch {
+		case ok && (first == nil || precedes(fault.Item, first.Item)):
+			first = fault
+		case !ok && s.err != nil:
+			other = s.err
+		}
+	}
+	if first != nil {
+		return first
+	}
+	return other
+}
+
+func precedes(a, b [3]int) bool {
+	return slices.Compare([]int{a[2], a[1], a[0]}, []int{b[2], b[1], b[0]}) < 0
+}
+
+// record refines the entry's cost. Small changes are not worth a write that every
+// launching thread would have to fetch.
+func (j *job) record(busy time.Duration, items float64) {
+	if items == 0 || j.plan.atomic {
+		return
+	}
+	picos := max(int64(float64(busy)*1e3/items), 1)
+	if old := j.entry.Measured.Load(); picos < old-old/4 || picos > old+old/4 {
+		j.entry.Measured.Store(picos)
+	}
+}

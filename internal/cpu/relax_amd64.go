@@ -1,0 +1,4 @@
+package cpu
+
+// relax leaves the core to its other hardware thread for a moment.
+func relax()

@@ -1,0 +1,102 @@
+package cpu
+
+import (
+	"context"
+	"time"
+	"unsafe"
+
+	"github.com/volley-hpc/volley/driver"
+	"github.com/volley-hpc/volley/internal/abi"
+	"github.com/volley-hpc/volley/internal/escape"
+)
+
+// A runner is one goroutine's part in a launch. Its methods that return a bool
+// give false when it must stop, with the reason, if it is the runner's own, in err.
+type runner struct {
+	task   abi.Task // its Control points back to the runner
+	ctx    context.Context
+	launch *driver.Launch
+	entry  *driver.Entry
+	args   unsafe.Pointer
+	seat   *seat // nil outside a job
+	err    error
+
+	tasks   uint          // run so far
+	yielded time.Duration // when the scheduler last had a turn; 0 before the first pause
+}
+
+// runAlone runs a whole launch on the calling goroutine.
+func runAlone(ctx context.Context, l *driver.Launch, entry *driver.Entry) error {
+	var local runner
+	r := escape.Hide(&local)
+	r.start(ctx, l, entry)
+	whole := tile{0, l.Size[0], 0, l.Rows()}
+	if l.Kernel.Reduction == nil {
+		r.runTile(whole)
+	} else {
+		r.reduceAlone(whole)
+	}
+	return r.err
+}
+
+// start prepares a zero runner.
+func (r *runner) start(ctx context.Context, l *driver.Launch, entry *driver.Entry) {
+	r.ctx, r.launch, r.entry, r.args = ctx, l, entry, l.Args
+	for axis := range l.Size {
+		r.task.Size[axis], r.task.Origin[axis] = l.Size[axis], l.Origin[axis]
+	}
+	r.task.Control = unsafe.Pointer(r)
+	if reduction := l.Kernel.Reduction; reduction != nil && reduction.Lanes > 0 {
+		r.task.Block = abi.BlockSize(l.Size[0], reduction.Lanes)
+	}
+}
+
+// runTile runs a tile of a kernel that returns nothing.
+func (r *runner) runTile(t tile) bool {
+	if !inStrips(r.launch, &r.entry.Traits) {
+		return r.runRows(t, nil)
+	}
+	width := stripWidth(&r.entry.Traits)
+	for x := t.x0; x < t.x1; x += width {
+		if !r.runRows(tile{x, min(x+width, t.x1), t.row0, t.row1}, nil) {
+			return false
+		}
+	}
+	return true
+}
+
+// runRows runs a tile as one task for each plane. If the kernel reduces, totals
+// receives one for each row.
+func (r *runner) runRows(t tile, totals unsafe.Pointer) bool {
+	task := &r.task
+	height, y, z := task.Size[1], t.row0, 0
+	if y >= height {
+		y, z = y%height, y/height
+	}
+	for row := t.row0; row < t.row1; y, z = 0, z+1 {
+		rows := min(height-y, t.row1-row)
+		task.X0, task.X1 = task.Origin[0]+t.x0, task.Origin[0]+t.x1
+		task.Y0, task.Y1 = task.Origin[1]+y, task.Origin[1]+y+rows
+		task.Z = task.Origin[2] + z
+		if totals != nil {
+			task.Totals = r.total(totals, row-t.row0)
+		}
+		if !r.call(r.entry.Run) {
+			return false
+		}
+		row += rows
+	}
+	return true
+}
+
+// tasksPerPause keeps a run of tasks that are each too short to pause responsive.
+const tasksPerPause = 16
+
+func (r *runner) call(entry driver.EntryFunc) bool {
+	status := entry(&r.task, r.args)
+	if status >= abi.FirstSite {
+		r.err = r.launch.Kernel.Fault(status, &r.task)
+	}
+	r.tasks++
+	return status == abi.Done && (r.tasks%tasksPerPause != 0 || !r.pause())
+}

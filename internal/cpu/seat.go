@@ -1,0 +1,144 @@
+package cpu
+
+import (
+	"sync/atomic"
+	"time"
+)
+
+// A seat is one thread's place in a job.
+type seat struct {
+	share  share
+	job    *job
+	index  int
+	worker *worker // who was offered it; only the caller uses this
+	err    error   // from the lowest tile that failed here
+
+	_       [cacheLine]byte
+	runner  runner
+	tile    int // the one being run
+	scratch scratch
+	copies  Copies
+	_       [cacheLine]byte
+}
+
+// sit prepares the seat for the thread that takes it.
+func (s *seat) sit() {
+	j := s.job
+	s.runner.start(j.ctx, &j.launch, j.entry)
+	s.runner.seat = s
+	s.runner.task.Atomic = j.plan.atomic
+}
+
+// help is a worker's whole part in a job.
+func (s *seat) help() {
+	s.sit()
+	if copied := s.job.plan.copied; len(copied) > 0 {
+		s.runner.args = s.copies.Make(&s.job.launch, copied)
+	}
+	s.work()
+	s.runner = runner{}
+}
+
+// vacate clears what would keep the launch's memory alive or leak into the next.
+func (s *seat) vacate() {
+	if s.index == 0 {
+		s.runner = runner{}
+	}
+	if s.hasTiles() {
+		s.share.set(0, 0)
+	}
+	if len(s.job.plan.copied) > 0 {
+		s.copies.Release()
+	}
+	s.worker, s.err = nil, nil
+}
+
+// work runs tiles until none is left, and returns the number of their items.
+func (s *seat) work() (items float64) {
+	j := s.job
+	for {
+		if s.index == 0 && j.overdue {
+			j.seekHelp(now(), false)
+		}
+		i, ok := s.claim()
+		if !ok {
+			return items
+		}
+		if j.abandons(i) {
+			continue
+		}
+		s.tile = i
+		t, column := j.tiling.tile(i)
+		if j.launch.Kernel.Reduction == nil {
+			s.runner.runTile(t)
+		} else {
+			s.reduceTile(i, t, column)
+		}
+		items += float64(t.x1-t.x0) * float64(t.row1-t.row0)
+		if s.runner.err != nil {
+			s.err, s.runner.err = s.runner.err, nil
+			if j.ctx.Err() != nil {
+				i = -1
+			}
+			j.fail(i)
+		}
+	}
+}
+
+// claim takes the seat's next tile, or else the last of another seat.
+func (s *seat) claim() (tile int, ok bool) {
+	if tile, ok = s.share.take(true); ok {
+		return tile, true
+	}
+	shares := s.job.shares
+	for i := range shares {
+		if tile, ok = shares[(s.index+1+i)%len(shares)].share.take(false); ok {
+			break
+		}
+	}
+	return tile, ok
+}
+
+func (s *seat) hasTiles() bool {
+	next, end := s.share.get()
+	return next < end
+}
+
+func (s *seat) pause(t time.Duration) (stop bool) {
+	if s.job.abandons(s.tile) {
+		return true
+	}
+	if s.index == 0 {
+		s.job.seekHelp(t, true)
+	}
+	return false
+}
+
+// A share is the tiles next <= i < end, which threads take from either side.
+type share struct{ packed atomic.Uint64 }
+
+func (s *share) set(next, end int) { s.packed.Store(pack(next, end)) }
+
+func (s *share) get() (next, end int) { return unpack(s.packed.Load()) }
+
+func (s *share) take(first bool) (tile int, ok bool) {
+	for {
+		old := s.packed.Load()
+		next, end := unpack(old)
+		switch {
+		case next == end:
+			return 0, false
+		case first:
+			tile, next = next, next+1
+		default:
+			tile, end = end-1, end-1
+		}
+		if s.packed.CompareAndSwap(old, pack(next, end)) {
+			return tile, true
+		}
+	}
+}
+
+func pack(next, end int) uint64 { return uint64(next)<<32 | uint64(end) }
+
+func unpack(packed uint64) (next, end int) { return int(packed >> 32), int(uint32(packed)) }

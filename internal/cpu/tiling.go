@@ -1,0 +1,118 @@
+package cpu
+
+import (
+	"math/bits"
+
+	"github.com/volley-hpc/volley/driver"
+	"github.com/volley-hpc/volley/internal/abi"
+)
+
+// A tile is the items x0 <= x < x1 of rows row0 <= row < row1, counted from the
+// range's origin. Its rows may lie in several planes.
+type tile struct{ x0, x1, row0, row1 int }
+
+// A tiling cuts a range into a grid of tiles. Rows are first grouped into bands,
+// which tiles do not divide.
+type tiling struct {
+	width, height             int // of the range
+	bandHeight, bandsPerPlane int
+	bands, bandsPerTile       int
+	tileWidth                 int
+	across, down              int  // the number of tiles
+	byColumn                  bool // tiles are numbered down the columns instead of along the rows
+}
+
+// lineItems is a number of items that fills whole cache lines, whatever the element.
+const lineItems = 64
+
+// newTiling cuts the launch's range into about want tiles, or as many as it has.
+// Those of an ordered reduction are subtrees of its tree.
+func newTiling(l *driver.Launch, traits *abi.Traits, want int) tiling {
+	t := tiling{width: l.Size[0], height: l.Size[1], bandHeight: traits.GangY}
+	reduction := l.Kernel.Reduction
+	ordered := reduction != nil && reduction.Lanes > 0
+	foldsRows := reduction != nil && !reduction.AlongX
+	if foldsRows {
+		t.bandHeight = 1
+	}
+	t.bandsPerPlane = ceilDiv(t.height, t.bandHeight)
+	t.bands = t.bandsPerPlane * l.Size[2]
+
+	if t.byColumn = inStrips(l, traits); t.byColumn {
+		t.cutAcross(stripWidth(traits), want)
+		t.cutDown(ceilDiv(want, t.across))
+		return t
+	}
+
+	t.cutDown(want)
+	if foldsRows {
+		t.bandsPerTile = floorPowerOfTwo(t.bandsPerTile)
+		t.down = ceilDiv(t.bands, t.bandsPerTile)
+	}
+	across := 1
+	if t.bands < want {
+		across = ceilDiv(want, t.down)
+	}
+	switch {
+	case ordered:
+		block := abi.BlockSize(t.width, reduction.Lanes)
+		t.tileWidth = t.width
+		if across > 1 {
+			t.tileWidth = block * floorPowerOfTwo(ceilDiv(ceilDiv(t.width, block), across))
+		}
+		t.across = ceilDiv(t.width, t.tileWidth)
+	case t.width/across >= 4*lineItems:
+		t.cutAcross(leastCommonMultiple(traits.GangX, lineItems), across)
+	default:
+		t.cutAcross(traits.GangX, across)
+	}
+	return t
+}
+
+// inStrips reports whether the launch runs best as tall, narrow tasks.
+func inStrips(l *driver.Launch, traits *abi.Traits) bool {
+	return traits.Columns && l.Kernel.Reduction == nil && l.Size[1] > traits.GangY
+}
+
+func stripWidth(traits *abi.Traits) int {
+	const least = 16 // a cache line of float32
+	return traits.GangX * ceilDiv(least, traits.GangX)
+}
+
+// cutAcross makes up to want columns of tiles, each a multiple of unit wide.
+func (t *tiling) cutAcross(unit, want int) {
+	t.tileWidth = unit * ceilDiv(ceilDiv(t.width, unit), want)
+	t.across = ceilDiv(t.width, t.tileWidth)
+}
+
+func (t *tiling) cutDown(want int) {
+	t.bandsPerTile = ceilDiv(t.bands, want)
+	t.down = ceilDiv(t.bands, t.bandsPerTile)
+}
+
+func (t *tiling) count() int { return t.across * t.down }
+
+// tile returns tile number i and its column.
+func (t *tiling) tile(i int) (_ tile, column int) {
+	column, line := i%t.across, i/t.across
+	if t.byColumn {
+		column, line = i/t.down, i%t.down
+	}
+	x0, band := column*t.tileWidth, line*t.bandsPerTile
+	return tile{
+		x0, x0 + min(t.tileWidth, t.width-x0),
+		t.firstRow(band), t.firstRow(band + min(t.bandsPerTile, t.bands-band)),
+	}, column
+}
+
+func (t *tiling) firstRow(band int) int {
+	return band/t.bandsPerPlane*t.height + band%t.bandsPerPlane*t.bandHeight
+}
+
+// ceilDiv divides positive numbers, rounding up.
+func ceilDiv(a, b int) int { return (a-1)/b + 1 }
+
+func floorPowerOfTwo(n int) int { return 1 << (bits.Len(uint(n)) - 1) }
+
+// leastCommonMultiple needs its second argument to be a power of two.
+func leastCommonMultiple(n, powerOfTwo int) int { return n * max(powerOfTwo/(n&-n), 1) }

@@ -1,0 +1,26 @@
+// Package escape corrects the compiler's escape analysis, which must assume the
+// worst of a call through a function value or an interface.
+package escape
+
+import "unsafe"
+
+// Hide returns p without letting what it points to escape. The result is a real
+// pointer, which follows a moving stack. It must not be stored in the heap or
+// outlive the caller's frame.
+func Hide[T any](p *T) *T {
+	address := uintptr(unsafe.Pointer(p))
+	return *(**T)(unsafe.Pointer(&address))
+}
+
+// Never is false, but the compiler does not know it. Code that it guards counts
+// for escape analysis without running.
+var Never bool
+
+var sink any
+
+// Contents forces whatever *p points to onto the heap, but not *p itself.
+func Contents[T any](p *T) {
+	if Never {
+		sink = *p
+	}
+}

@@ -1,0 +1,128 @@
+package launch
+
+import (
+	"fmt"
+	"os"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/volley-hpc/volley/driver"
+	"github.com/volley-hpc/volley/internal/stale"
+)
+
+// prepared is a kernel after the checks of its first launch, without its types.
+type prepared struct {
+	name   string
+	kernel driver.Kernel
+	pairs  []pair
+	alongX bool
+	serial bool  // nothing is known of its accesses
+	err    error // of every launch
+	body   body
+	source source
+}
+
+func (k *Kernel[A, R]) prepare() *prepared {
+	k.prepareOnce.Do(func() {
+		p := newPrepared(&k.Compiled, k.Body.body, new(blocks[A]))
+		for _, e := range k.Entries {
+			p.addEntry(e.ISA, eraseEntry(e.Run), eraseEntry(e.Fold), e.Traits)
+		}
+		if change := p.check(&k.Compiled, reflect.TypeFor[A]()); change != "" {
+			p = p.asGo()
+			p.reportStale(change, k.Compiled.Package)
+		}
+		k.ready.Store(p)
+	})
+	return k.ready.Load()
+}
+
+// eraseEntry relies on all pointers being passed alike.
+func eraseEntry[A any](entry func(*Task, *A) Status) driver.EntryFunc {
+	return *(*driver.EntryFunc)(unsafe.Pointer(&entry))
+}
+
+func newPrepared(c *Compiled, b body, blocks driver.Blocks) *prepared {
+	p := &prepared{name: c.Name, alongX: c.AlongX, body: b, source: source{c.Package, c.Dir}}
+	p.kernel = driver.Kernel{Blocks: blocks, Sites: c.Sites, Footprint: c.Footprint, Accumulations: c.Accumulations}
+	if p.kernel.Reduction = b.reduction(); p.kernel.Reduction != nil {
+		p.kernel.Reduction.Lanes, p.kernel.Reduction.AlongX = c.Lanes, c.AlongX
+	}
+	p.kernel.Entries[Go] = b.entry(p.source, c.Lanes)
+	return p
+}
+
+// addEntry adds vector code, from whose traits the Go function's are guessed.
+func (p *prepared) addEntry(isa driver.ISA, run, fold driver.EntryFunc, traits Traits) {
+	const scalarSlowdown = 8
+	p.kernel.Entries[isa] = &driver.Entry{Run: run, Fold: fold, Traits: traits}
+	function := p.kernel.Entries[Go]
+	function.Cost = max(function.Cost, scalarSlowdown*min(traits.Cost, 1<<27))
+	function.Loops = function.Loops || traits.Loops
+}
+
+// check finds the kernel's arguments in this program's block, and names what has
+// changed since it was compiled, if anything has.
+func (p *prepared) check(c *Compiled, block reflect.Type) (change string) {
+	if name, changed := stale.Changed(c.Dir, c.Declarations); changed {
+		return name
+	}
+	if t := p.body.itemType(); t != nil && shape(t, true) != c.Result {
+		return "the layout of its result"
+	}
+	const layout = "the layout of its arguments"
+	for _, f := range c.Scalars {
+		t, offset, ok := f.find(block)
+		if !ok {
+			return layout
+		}
+		p.kernel.Scalars = append(p.kernel.Scalars, driver.Scalar{Offset: offset, Size: t.Size(), SignExtend: signExtends(t.Kind())})
+	}
+	for _, b := range c.Buffers {
+		t, offset, ok := b.Field.find(block)
+		if !ok {
+			return layout
+		}
+		buffer := driver.Buffer{Name: b.Name, Offset: offset, ElemSize: 1, String: t.Kind() == reflect.String, Use: b.Use}
+		if !buffer.String {
+			buffer.ElemSize = t.Elem().Size()
+		}
+		if is64Bit { // a Merger takes an int to be an int64
+			buffer.Merger = b.Merger
+		}
+		p.kernel.Buffers = append(p.kernel.Buffers, buffer)
+	}
+	p.pairs = pairs(p.kernel.Buffers)
+	return ""
+}
+
+// asGo returns the kernel without its vector code or any facts about its accesses.
+func (p *prepared) asGo() *prepared {
+	plain := *p
+	plain.serial, plain.pairs = true, nil
+	plain.kernel = driver.Kernel{Blocks: p.kernel.Blocks, Reduction: p.kernel.Reduction}
+	plain.kernel.Entries[Go] = p.kernel.Entries[Go]
+	return &plain
+}
+
+// reportStale makes launches fail, or warns that they will be slow.
+func (p *prepared) reportStale(change, packagePath string) {
+	err := fmt.Errorf("its generated code is stale: %s has changed; run \"go generate %s\"", change, packagePath)
+	if t := p.body.itemType(); underTest() || t != nil && !isPlain(t) {
+		p.err = err
+		return
+	}
+	fmt.Fprintf(os.Stderr, "%v (until then it runs as plain Go, on one thread)\n", p.explain(err))
+}
+
+// underTest reports whether "go test" built this program. Asking package testing
+// would link it into every user's.
+var underTest = func() bool {
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasSuffix(info.Path, ".test") {
+		return true
+	}
+	return slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasPrefix(arg, "-test.") })
+}

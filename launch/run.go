@@ -1,0 +1,130 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"github.com/volley-hpc/volley"
+	"github.com/volley-hpc/volley/driver"
+	"github.com/volley-hpc/volley/internal/cpu"
+	"github.com/volley-hpc/volley/internal/escape"
+)
+
+// launch checks a launch and gives it to its device.
+func (p *prepared) launch(ctx context.Context, r *volley.Range, args unsafe.Pointer, dst results, serial bool) error {
+	device := r.Device()
+	if device == nil {
+		device = volley.Default()
+	}
+	if err := p.admit(ctx, r, device); err != nil {
+		return p.explain(err)
+	}
+	var local driver.Launch
+	size, origin := r.Size(), r.Origin()
+	local.Kernel, local.Args, local.Results, local.Serial = &p.kernel, args, dst.start, serial || p.serial
+	local.Size[0], local.Size[1], local.Size[2] = size.X, size.Y, size.Z
+	local.Origin[0], local.Origin[1], local.Origin[2] = origin.X, origin.Y, origin.Z
+	l := escape.Hide(&local)
+
+	var rows []byte
+	if p.alongX {
+		if dst.room < l.Rows() {
+			return p.explain(fmt.Errorf("dst has %d elements, but the range has %d rows", dst.room, l.Rows()))
+		}
+		rows = unsafe.Slice((*byte)(dst.start), uintptr(l.Rows())*p.kernel.Reduction.ResultSize)
+	}
+	if size.X == 0 || size.Y == 0 || size.Z == 0 {
+		clear(rows)
+		return nil
+	}
+	err := p.checkOverlap(l, rows)
+	if err != nil {
+		return p.explain(err)
+	}
+	if raceEnabled && !l.Serial && runsGo(device) {
+		err = p.runInterleaved(ctx, device, l)
+	} else {
+		err = device.Run(ctx, l)
+	}
+	if err != nil {
+		return p.explain(err)
+	}
+	return nil
+}
+
+// admit gives the errors that even an empty launch has.
+func (p *prepared) admit(ctx context.Context, r *volley.Range, device volley.Device) error {
+	if unusable, ok := device.(*driver.Unusable); ok {
+		return unusable.Reason
+	}
+	if p.err != nil {
+		return p.err
+	}
+	if err := r.Err(); err != nil {
+		return err
+	}
+	if ctx == nil {
+		return errors.New("the context is nil")
+	}
+	return ctx.Err()
+}
+
+func runsGo(device volley.Device) bool {
+	d, ok := device.(cpu.Device)
+	return ok && d.ISA == driver.Go
+}
+
+// explain turns an error into the one that the user sees.
+func (p *prepared) explain(err error) error {
+	if f, ok := errors.AsType[*driver.Fault](err); ok {
+		item := volley.Index{X: f.Item[0], Y: f.Item[1], Z: f.Item[2]}
+		return &volley.Fault{Kernel: p.name, File: f.File, Line: f.Line, Item: item, Message: f.Message}
+	}
+	return fmt.Errorf("volley: kernel %s: %w", p.name, err)
+}
+
+// A pair is two buffers that the kernel touches, of which it writes at least one.
+type pair struct {
+	a, b *driver.Buffer
+	// inPlace is set if in a single row they may be the same memory.
+	inPlace bool
+}
+
+func pairs(buffers []driver.Buffer) []pair {
+	var found []pair
+	for i := range buffers {
+		for j := range i {
+			a, b := &buffers[i], &buffers[j]
+			if check, inPlace := driver.MayConflict(a.Use, b.Use); check {
+				found = append(found, pair{a, b, inPlace && a.ElemSize == b.ElemSize})
+			}
+		}
+	}
+	return found
+}
+
+// checkOverlap refuses a launch whose items would race through different
+// arguments. Only where whole buffers overlap does it look at the footprint.
+func (p *prepared) checkOverlap(l *driver.Launch, rows []byte) error {
+	buffers := p.kernel.Buffers
+	if len(rows) > 0 {
+		if i, found := l.Touches(rows); found {
+			return fmt.Errorf("%w: dst holds elements that items touch through %s", volley.ErrOverlap, buffers[i].Name)
+		}
+	}
+	for i := range p.pairs {
+		pair := &p.pairs[i]
+		a, b := pair.a.Bytes(l.Args), pair.b.Bytes(l.Args)
+		if !driver.Overlap(a, b) || pair.inPlace && unsafe.SliceData(a) == unsafe.SliceData(b) && l.Rows() == 1 {
+			continue
+		}
+		if written, other, found := l.Conflict(); found {
+			return fmt.Errorf("%w: one item may write through %s what another touches through %s",
+				volley.ErrOverlap, buffers[written].Name, buffers[other].Name)
+		}
+		break
+	}
+	return nil
+}
