@@ -1,0 +1,123 @@
+package frontend
+
+import (
+	"go/types"
+
+	"github.com/volley-hpc/volley/internal/compile/ir"
+)
+
+// load reads a place.
+func (l *lowerer) load(p place) value {
+	if p.shape.count == 0 {
+		return nil
+	}
+	return l.dispatch(p.selector, p.shape, func(ts targets) value { return l.loadFrom(ts, p) })
+}
+
+// store writes a place.
+func (l *lowerer) store(p place, v value) {
+	l.modify(p, func(ts targets) { l.storeTo(ts, p, v) })
+}
+
+// update replaces the value in a place. The read and the write stay in one
+// body, where the optimiser can see an accumulation.
+func (l *lowerer) update(p place, change func(old value) value) {
+	l.modify(p, func(ts targets) { l.storeTo(ts, p, change(l.loadFrom(ts, p))) })
+}
+
+func (l *lowerer) modify(p place, write func(targets)) {
+	if p.shape.size == 0 {
+		return
+	}
+	l.dispatch(p.selector, l.shapeOf(types.NewTuple()), func(ts targets) value {
+		if reason := ts[0].region.frozen; reason != "" {
+			l.refuse("%s", reason)
+		} else {
+			write(ts)
+		}
+		return nil
+	})
+}
+
+// loadFrom reads p, which is one of some targets in one region.
+func (l *lowerer) loadFrom(ts targets, p place) value {
+	if r := ts[0].region; r.kind == bufferRegion {
+		if !l.fitsBuffer(r, p.shape) {
+			return l.zero(p.shape)
+		}
+		var v value
+		for _, c := range l.cellsOf(p.shape) {
+			loaded := l.Load(c.inMemory(), l.bufferOf(r), l.cellIndex(p, c))
+			l.checkSize(loaded.ID)
+			v = append(v, scalar{node: l.fromMemory(loaded, c.typ)})
+		}
+		return v
+	}
+	v := l.contents(ts[0], p.shape)
+	for _, t := range ts[1:] {
+		v = l.choose(l.isAt(p, t), l.contents(t, p.shape), v)
+	}
+	return v
+}
+
+func (l *lowerer) storeTo(ts targets, p place, v value) {
+	r := ts[0].region
+	if r.kind == bufferRegion {
+		if l.fitsBuffer(r, p.shape) {
+			for i, c := range l.cellsOf(p.shape) {
+				l.checkSize(l.Store(r.buffer, l.cellIndex(p, c), l.toMemory(v[i].node)).ID)
+			}
+		}
+		return
+	}
+	if p.shape.count == 0 {
+		return
+	}
+	for _, x := range v {
+		l.checkLifetime(r, x.targets)
+	}
+	for _, t := range ts {
+		stored := v
+		if len(ts) > 1 {
+			stored = l.choose(l.isAt(p, t), v, l.contents(t, p.shape))
+		}
+		l.setAll(r.slots[t.cell:][:p.shape.count], stored)
+	}
+}
+
+// contents reads a value of shape s from a variable or a fixed region.
+func (l *lowerer) contents(t target, s *shape) value {
+	if t.region.kind == fixedRegion {
+		return t.region.contents[t.cell:][:s.count]
+	}
+	return l.getAll(t.region.slots[t.cell:][:s.count])
+}
+
+func (l *lowerer) isAt(p place, t target) *ir.Node {
+	return l.Op(ir.Eq, p.offset, l.int(t.offset/p.shape.align))
+}
+
+// cellIndex counts values of the cell's type from the start of p's buffer.
+func (l *lowerer) cellIndex(p place, c cell) *ir.Node {
+	size := c.typ.Size()
+	return l.plus(l.times(p.offset, p.shape.align/size), l.int(c.offset/size))
+}
+
+func (l *lowerer) fitsBuffer(r *region, s *shape) bool {
+	if !s.plain {
+		l.refuse("a kernel can reach only numbers and bools in the elements of %s, not a %s; flatten the data into one slice, with offsets",
+			r.name, l.typeName(s.typ))
+	}
+	return s.plain
+}
+
+// checkLifetime refuses to keep, in a variable, references to what ends sooner.
+// Each iteration would need a copy of its own, which is an allocation.
+func (l *lowerer) checkLifetime(holder *region, ts targets) {
+	for _, t := range ts {
+		if t.region.depth > holder.keeps {
+			l.refuse("a reference to %s outlives the loop iteration that made it; copy the value, or declare it before the loop", t.region.name)
+			return
+		}
+	}
+}

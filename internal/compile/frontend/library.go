@@ -1,0 +1,138 @@
+package frontend
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/types"
+	"slices"
+
+	"github.com/volley-hpc/volley/internal/compile/ir"
+)
+
+// mathOps are the functions of package math that are one operation.
+var mathOps = map[string]ir.Op{
+	"Sqrt": ir.Sqrt, "Abs": ir.Abs, "Floor": ir.Floor, "Ceil": ir.Ceil,
+	"Trunc": ir.RoundToZero, "RoundToEven": ir.RoundToEven, "FMA": ir.FMA,
+}
+
+// mathBitcasts are those that reinterpret bits, with the types that they yield.
+var mathBitcasts = map[string]ir.Type{
+	"Float32bits": ir.I32, "Float64bits": ir.I64, "Float32frombits": ir.F32, "Float64frombits": ir.F64,
+}
+
+// standInPrefixes start the names of prelude functions that replace those of a package.
+var standInPrefixes = map[string]string{"math": "Math", "math/bits": "Bits"}
+
+// isCallable refuses, by name, a function that kernels cannot call.
+func (l *lowerer) isCallable(fn *types.Func) bool {
+	name := fn.Name()
+	switch path := fn.Pkg().Path(); {
+	case path == "math" && mathOps[name] == ir.Invalid && mathBitcasts[name] == ir.Void && l.standIn(fn) == nil:
+		l.refuse("math.%s is not supported in kernels yet; compute it before the launch, or write it with arithmetic", name)
+	case path == "sync/atomic":
+		l.refuse("sync/atomic is not supported in kernels yet; write s[i] += v, which is made safe, or use reduce=")
+	case path == volleyPath && slices.Contains([]string{"Barrier", "Fence", "Local", "Group"}, name):
+		l.refuse("work-groups, and so %s, are not supported yet; use one launch for each phase", name)
+	case path == "fmt" || path == "log":
+		l.refuse("a kernel cannot call %s; write the values to a slice, and print them after the launch", l.funcName(fn))
+	default:
+		return true
+	}
+	return false
+}
+
+// intrinsic lowers a call that the IR has operations for, or returns nil.
+func (l *lowerer) intrinsic(fn *types.Func, args []value) value {
+	nodes := slices.Concat(args...).nodes()
+	switch path, name := fn.Pkg().Path(), fn.Name(); {
+	case path == "math" && mathOps[name] != ir.Invalid:
+		return valueOf(l.Op(mathOps[name], nodes...))
+	case path == "math" && mathBitcasts[name] != ir.Void:
+		return valueOf(l.Convert(ir.Bitcast, mathBitcasts[name], nodes[0]))
+	case path == "math/bits" && name == "Mul64":
+		return valueOf(l.Op(ir.MulHiU, nodes[0], nodes[1]), l.Op(ir.Mul, nodes[0], nodes[1]))
+	}
+	return nil
+}
+
+// standIn returns the prelude function that replaces fn, or nil. A generic one
+// takes the type of its result.
+func (l *lowerer) standIn(fn *types.Func) *types.Func {
+	prefix, ok := standInPrefixes[fn.Pkg().Path()]
+	if !ok {
+		return nil
+	}
+	return l.preludeFunc(prefix + fn.Name())
+}
+
+func (l *lowerer) preludeFunc(name string) *types.Func {
+	fn, _ := l.program.prelude.types.Scope().Lookup(name).(*types.Func)
+	return fn
+}
+
+func (l *lowerer) callPrelude(name string, args ...value) value {
+	fn := l.preludeFunc(name)
+	return l.callNamed(fn, nil, args, l.shapeOf(fn.Signature().Results()))
+}
+
+// narrowedMath lowers float32(math.F(float64(x))) as F on float32, for a
+// float32 x. It returns nil for any other conversion.
+func (l *lowerer) narrowedMath(e *ast.CallExpr, to *shape) value {
+	call, operands := l.narrowable(e)
+	if call == nil {
+		return nil
+	}
+	args := make([]value, len(operands))
+	for i, operand := range operands {
+		if c := l.program.info.Types[operand].Value; c != nil {
+			args[i] = l.constant(c, to)
+		} else {
+			args[i] = l.expr(operand)
+		}
+	}
+	fn, _ := l.namedFunc(call.Fun)
+	l.moveTo(call.Pos())
+	return l.callNamed(fn, nil, args, to)
+}
+
+// narrowable returns the call that e converts to float32, and its float32
+// operands, if the call has a float32 form.
+func (l *lowerer) narrowable(e *ast.CallExpr) (*ast.CallExpr, []ast.Expr) {
+	if !l.program.info.Types[e.Fun].IsType() || l.shapeAt(e).scalar != ir.F32 {
+		return nil, nil
+	}
+	call, ok := ast.Unparen(e.Args[0]).(*ast.CallExpr)
+	if !ok {
+		return nil, nil
+	}
+	fn, _ := l.namedFunc(call.Fun)
+	if fn == nil || fn.Pkg().Path() != "math" {
+		return nil, nil
+	}
+	if standIn := l.standIn(fn); mathOps[fn.Name()] == ir.Invalid && (standIn == nil || !isGeneric(standIn.Type())) {
+		return nil, nil
+	}
+	operands := make([]ast.Expr, len(call.Args))
+	for i, arg := range call.Args {
+		if operands[i] = l.asFloat32(arg); operands[i] == nil {
+			return nil, nil
+		}
+	}
+	return call, operands
+}
+
+// asFloat32 returns x for float64(x) with a float32 x, and a constant that
+// float32 holds exactly. Otherwise it returns nil.
+func (l *lowerer) asFloat32(e ast.Expr) ast.Expr {
+	if c := l.program.info.Types[e].Value; c != nil {
+		if _, exact := constant.Float32Val(constant.ToFloat(c)); exact {
+			return e
+		}
+		return nil
+	}
+	widening, ok := ast.Unparen(e).(*ast.CallExpr)
+	if ok && l.program.info.Types[widening.Fun].IsType() && l.shapeAt(widening.Args[0]).scalar == ir.F32 {
+		return widening.Args[0]
+	}
+	return nil
+}

@@ -1,0 +1,250 @@
+package prelude
+
+import "math"
+
+const (
+	signBit  = 1 << 63
+	infBits  = 0x7FF << 52
+	nanBits  = infBits | 1<<51 | 1
+	badRune  = '\uFFFD'
+	halfWord = 32
+)
+
+// MathInf is math.Inf.
+func MathInf(sign int) float64 {
+	if sign < 0 {
+		return math.Float64frombits(signBit | infBits)
+	}
+	return math.Float64frombits(infBits)
+}
+
+// MathNaN is math.NaN.
+func MathNaN() float64 { return math.Float64frombits(nanBits) }
+
+// MathIsNaN is math.IsNaN.
+func MathIsNaN(x float64) bool { return x != x }
+
+// MathIsInf is math.IsInf.
+func MathIsInf(x float64, sign int) bool {
+	return sign >= 0 && x > math.MaxFloat64 || sign <= 0 && x < -math.MaxFloat64
+}
+
+// MathSignbit is math.Signbit.
+func MathSignbit(x float64) bool { return int64(math.Float64bits(x)) < 0 }
+
+// MathCopysign is math.Copysign.
+func MathCopysign(x, sign float64) float64 {
+	return math.Float64frombits(math.Float64bits(math.Abs(x)) | math.Float64bits(sign)&signBit)
+}
+
+// MathMax is math.Max, in which an infinity beats a NaN.
+func MathMax[T ~float32 | ~float64](x, y T) T {
+	if inf := T(MathInf(1)); x == inf || y == inf {
+		return inf
+	}
+	return max(x, y)
+}
+
+// MathMin is math.Min, in which an infinity beats a NaN.
+func MathMin[T ~float32 | ~float64](x, y T) T {
+	if inf := T(MathInf(-1)); x == inf || y == inf {
+		return inf
+	}
+	return min(x, y)
+}
+
+// MathDim is math.Dim.
+func MathDim[T ~float32 | ~float64](x, y T) T { return max(x-y, 0) }
+
+// MathRound is math.Round.
+func MathRound[T ~float32 | ~float64](x T) T {
+	whole := T(math.Trunc(float64(x)))
+	switch fraction := x - whole; {
+	case fraction >= 0.5:
+		return whole + 1
+	case fraction <= -0.5:
+		return whole - 1
+	}
+	return whole
+}
+
+// MultiplyComplex is x * y.
+func MultiplyComplex(x, y complex128) complex128 {
+	a, b, c, d := real(x), imag(x), real(y), imag(y)
+	return complex(float64(a*c)-float64(b*d), float64(a*d)+float64(b*c))
+}
+
+// DivideComplex is x / y, by Smith's method, with the infinities and zeros of
+// C99's annex G.
+func DivideComplex(x, y complex128) complex128 {
+	a, b, c, d := real(x), imag(x), real(y), imag(y)
+	var re, im float64
+	if math.Abs(c) >= math.Abs(d) {
+		ratio := d / c
+		scale := c + float64(ratio*d)
+		re, im = (a+float64(b*ratio))/scale, (b-float64(a*ratio))/scale
+	} else {
+		ratio := c / d
+		scale := d + float64(ratio*c)
+		re, im = (float64(a*ratio)+b)/scale, (float64(b*ratio)-a)/scale
+	}
+	if !MathIsNaN(re) || !MathIsNaN(im) {
+		return complex(re, im)
+	}
+	var scale float64
+	switch {
+	case y == 0 && (!MathIsNaN(a) || !MathIsNaN(b)):
+		scale = MathCopysign(MathInf(1), c)
+		return complex(scale*a, scale*b)
+	case isInfinite(x) && isFinite(y):
+		a, b, scale = direction(a), direction(b), MathInf(1)
+	case isInfinite(y) && isFinite(x):
+		c, d = direction(c), direction(d)
+	default:
+		return complex(re, im)
+	}
+	return complex(scale*(float64(a*c)+float64(b*d)), scale*(float64(b*c)-float64(a*d)))
+}
+
+func isInfinite(x complex128) bool { return MathIsInf(real(x), 0) || MathIsInf(imag(x), 0) }
+
+func isFinite(x complex128) bool {
+	return max(math.Abs(real(x)), math.Abs(imag(x))) <= math.MaxFloat64
+}
+
+// direction is 1 for an infinity and 0 for anything else, with the sign of x.
+func direction(x float64) float64 {
+	if MathIsInf(x, 0) {
+		return MathCopysign(1, x)
+	}
+	return MathCopysign(0, x)
+}
+
+// CompareStrings returns a number that compares with 0 as a does with b.
+func CompareStrings(a, b string) int {
+	for i := range min(len(a), len(b)) {
+		if a[i] != b[i] {
+			return int(a[i]) - int(b[i])
+		}
+	}
+	return len(a) - len(b)
+}
+
+// EqualStrings is a == b.
+func EqualStrings(a, b string) bool { return len(a) == len(b) && CompareStrings(a, b) == 0 }
+
+// DecodeRune returns the rune that a range loop finds at s[i], and where the next starts.
+func DecodeRune(s string, i int) (r rune, next int) {
+	var width int
+	var least rune
+	switch r = rune(s[i]); {
+	case r < 0x80:
+		return r, i + 1
+	case r&0xE0 == 0xC0:
+		r, width, least = r&0x1F, 2, 0x80
+	case r&0xF0 == 0xE0:
+		r, width, least = r&0x0F, 3, 0x800
+	case r&0xF8 == 0xF0:
+		r, width, least = r&0x07, 4, 0x10000
+	default:
+		return badRune, i + 1
+	}
+	for j := i + 1; j < i+width; j++ {
+		if j >= len(s) || s[j]&0xC0 != 0x80 {
+			return badRune, i + 1
+		}
+		r = r<<6 | rune(s[j]&0x3F)
+	}
+	if isSurrogate := r >= 0xD800 && r < 0xE000; r < least || r > 0x10FFFF || isSurrogate {
+		return badRune, i + 1
+	}
+	return r, i + width
+}
+
+// BitsOnesCount32 is bits.OnesCount32.
+func BitsOnesCount32(x uint32) int {
+	x -= x >> 1 & 0x55555555
+	x = x&0x33333333 + x>>2&0x33333333
+	x = (x + x>>4) & 0x0F0F0F0F
+	return int(x * 0x01010101 >> 24)
+}
+
+// BitsOnesCount16 is bits.OnesCount16.
+func BitsOnesCount16(x uint16) int { return BitsOnesCount32(uint32(x)) }
+
+// BitsOnesCount8 is bits.OnesCount8.
+func BitsOnesCount8(x uint8) int { return BitsOnesCount32(uint32(x)) }
+
+// BitsLen32 is bits.Len32. It reads the exponent of a float that holds x exactly.
+func BitsLen32(x uint32) int {
+	const exponentOfHalf = 1022
+	return max(int(math.Float64bits(float64(x))>>52)-exponentOfHalf, 0)
+}
+
+// BitsLen64 is bits.Len64.
+func BitsLen64(x uint64) int {
+	below := 0
+	if x>>halfWord != 0 {
+		x, below = x>>halfWord, halfWord
+	}
+	return below + BitsLen32(uint32(x))
+}
+
+// BitsLen16 is bits.Len16.
+func BitsLen16(x uint16) int { return BitsLen32(uint32(x)) }
+
+// BitsLen8 is bits.Len8.
+func BitsLen8(x uint8) int { return BitsLen32(uint32(x)) }
+
+// BitsTrailingZeros64 is bits.TrailingZeros64.
+func BitsTrailingZeros64(x uint64) int { return BitsLen64((x - 1) &^ x) }
+
+// BitsTrailingZeros32 is bits.TrailingZeros32.
+func BitsTrailingZeros32(x uint32) int { return BitsLen32((x - 1) &^ x) }
+
+// BitsTrailingZeros16 is bits.TrailingZeros16.
+func BitsTrailingZeros16(x uint16) int { return BitsLen16((x - 1) &^ x) }
+
+// BitsTrailingZeros8 is bits.TrailingZeros8.
+func BitsTrailingZeros8(x uint8) int { return BitsLen8((x - 1) &^ x) }
+
+// BitsReverse8 is bits.Reverse8.
+func BitsReverse8(x uint8) uint8 {
+	x = x>>4 | x<<4
+	x = x>>2&0x33 | x&0x33<<2
+	return x>>1&0x55 | x&0x55<<1
+}
+
+// BitsReverse16 is bits.Reverse16.
+func BitsReverse16(x uint16) uint16 {
+	return uint16(BitsReverse8(uint8(x)))<<8 | uint16(BitsReverse8(uint8(x>>8)))
+}
+
+// BitsDiv32 is bits.Div32.
+func BitsDiv32(hi, lo, y uint32) (quo, rem uint32) {
+	checkDivision(uint64(hi), uint64(y))
+	x := uint64(hi)<<halfWord | uint64(lo)
+	return uint32(x / uint64(y)), uint32(x % uint64(y))
+}
+
+// BitsDiv64 is bits.Div64. It finds the quotient one bit at a time.
+func BitsDiv64(hi, lo, y uint64) (quo, rem uint64) {
+	checkDivision(hi, y)
+	for range 64 {
+		carry := hi >> 63
+		hi, lo = hi<<1|lo>>63, lo<<1
+		if carry != 0 || hi >= y {
+			hi, lo = hi-y, lo|1
+		}
+	}
+	return lo, hi
+}
+
+func checkDivision(hi, y uint64) {
+	if y == 0 {
+		panic("integer divide by zero")
+	}
+	if hi >= y {
+		panic("integer overflow")
+	}
+}

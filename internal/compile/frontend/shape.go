@@ -1,0 +1,190 @@
+package frontend
+
+import (
+	"go/types"
+	"slices"
+
+	"github.com/volley-hpc/volley/internal/compile/ir"
+)
+
+// A kind is a class of Go types that lower alike.
+type kind uint8
+
+const (
+	opaqueKind kind = iota // outside the language; it has no cells, so a struct may hold it unused
+	scalarKind             // a number or a bool
+	complexKind
+	structKind // or a tuple
+	arrayKind
+	sliceKind
+	stringKind
+	pointerKind
+	funcKind
+)
+
+// The cells of a reference. A string has the first three, a pointer the first
+// two and a function the first. The offset counts units of the alignment of
+// what is referred to, so in a slice of numbers it counts elements.
+const (
+	selectorCell = iota
+	offsetCell
+	lenCell
+	capCell
+)
+
+const selectorType = ir.I32
+
+// A shape says how the values of a type split into cells and lie in memory.
+type shape struct {
+	typ         types.Type
+	kind        kind
+	size, align int
+	count       int  // of cells, or anything above maxCells
+	plain       bool // made only of numbers and bools
+
+	scalar   ir.Type // of a scalar, or of each part of a complex number
+	unsigned bool
+	fields   []field
+	length   int        // of an array
+	elem     types.Type // of an array, slice, string or pointer
+	element  *shape     // of an array
+
+	cells []cell // made on demand
+}
+
+// A field is a part of a struct or of a tuple.
+type field struct {
+	name         string
+	shape        *shape
+	cell, offset int // where it starts
+}
+
+// A cell is one scalar of a value.
+type cell struct {
+	typ    ir.Type
+	offset int  // in bytes, for a plain shape
+	blank  bool // within a field named _
+}
+
+var (
+	intType    = types.Typ[types.Int]
+	boolType   = types.Typ[types.Bool]
+	stringType = types.Typ[types.String]
+)
+
+// shapeOf returns the shape of a type that holds no type parameters.
+func (l *lowerer) shapeOf(t types.Type) *shape {
+	if s := l.shapes[t]; s != nil {
+		return s
+	}
+	s := &shape{typ: t}
+	l.shapes[t] = s
+	if named, ok := types.Unalias(t).(*types.Named); ok && !l.uses.object(named.Obj()) {
+		panic(abandoned{})
+	}
+	switch u := types.Default(t).Underlying().(type) {
+	case *types.Basic:
+		s.setBasic(u)
+	case *types.Struct:
+		l.setFields(s, slices.Collect(u.Fields()))
+	case *types.Tuple:
+		l.setFields(s, slices.Collect(u.Variables()))
+		return s
+	case *types.Array:
+		s.kind, s.length, s.elem, s.element = arrayKind, int(u.Len()), u.Elem(), l.shapeOf(u.Elem())
+		s.count, s.plain = min(s.length, maxCells+1)*min(s.element.count, maxCells+1), s.element.plain
+	case *types.Slice:
+		s.kind, s.count, s.elem = sliceKind, capCell+1, u.Elem()
+	case *types.Pointer:
+		s.kind, s.count, s.elem = pointerKind, offsetCell+1, u.Elem()
+	case *types.Signature:
+		s.kind, s.count = funcKind, selectorCell+1
+	}
+	if basic, ok := types.Default(t).(*types.Basic); !ok || basic.Kind() != types.UntypedNil {
+		s.size, s.align = int(sizes.Sizeof(types.Default(t))), int(sizes.Alignof(types.Default(t)))
+	}
+	return s
+}
+
+func (s *shape) setBasic(t *types.Basic) {
+	switch info := t.Info(); {
+	case info&types.IsBoolean != 0:
+		s.scalar = ir.Bool
+	case info&types.IsInteger != 0:
+		s.scalar, s.unsigned = ir.IntOfSize(int(sizes.Sizeof(t))), info&types.IsUnsigned != 0
+	case t.Kind() == types.Float32 || t.Kind() == types.Complex64:
+		s.scalar = ir.F32
+	case t.Kind() == types.Float64 || t.Kind() == types.Complex128:
+		s.scalar = ir.F64
+	case info&types.IsString != 0:
+		s.kind, s.count, s.elem = stringKind, lenCell+1, types.Typ[types.Byte]
+		return
+	default:
+		return
+	}
+	s.kind, s.count, s.plain = scalarKind, 1, true
+	if t.Info()&types.IsComplex != 0 {
+		s.kind, s.count = complexKind, 2
+	}
+}
+
+func (l *lowerer) setFields(s *shape, variables []*types.Var) {
+	s.kind, s.plain = structKind, true
+	for _, v := range variables {
+		f := field{name: v.Name(), shape: l.shapeOf(v.Type()), cell: s.count}
+		s.fields = append(s.fields, f)
+		s.count += min(f.shape.count, maxCells+1)
+		s.plain = s.plain && f.shape.plain
+	}
+	if _, isStruct := s.typ.Underlying().(*types.Struct); isStruct {
+		for i, offset := range sizes.Offsetsof(variables) {
+			s.fields[i].offset = int(offset)
+		}
+	}
+}
+
+// cellsOf lists a shape's cells. It gives up on the kernel if they are too many.
+func (l *lowerer) cellsOf(s *shape) []cell {
+	if s.count > maxCells {
+		l.abandon("%s is too large for a variable: the limit is %d numbers; keep the data in a slice", l.typeName(s.typ), maxCells)
+	}
+	if s.cells == nil {
+		s.cells = s.appendCells(nil, 0, false)
+	}
+	return s.cells
+}
+
+func (s *shape) appendCells(cells []cell, offset int, blank bool) []cell {
+	switch {
+	case s.count == 0:
+	case s.kind == structKind:
+		for _, f := range s.fields {
+			cells = f.shape.appendCells(cells, offset+f.offset, blank || f.name == "_")
+		}
+	case s.kind == arrayKind:
+		for i := range s.length {
+			cells = s.element.appendCells(cells, offset+i*s.element.size, blank)
+		}
+	case s.plain:
+		for part := range s.count {
+			cells = append(cells, cell{s.scalar, offset + part*s.scalar.Size(), blank})
+		}
+	default:
+		cells = append(cells, cell{typ: selectorType})
+		for range s.count - 1 {
+			cells = append(cells, cell{typ: ir.I64})
+		}
+	}
+	return cells
+}
+
+// of returns the field's cells within those of its struct.
+func (f field) of(v value) value { return v[f.cell:][:f.shape.count] }
+
+// inMemory is the type that holds a cell in a buffer or in a total.
+func (c cell) inMemory() ir.Type {
+	if c.typ == ir.Bool {
+		return ir.I8
+	}
+	return c.typ
+}

@@ -1,0 +1,110 @@
+package frontend
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+)
+
+// uses collects the declarations that one kernel is made from, and reports
+// their errors.
+type uses struct {
+	program *program
+	names   map[token.Pos]bool
+	sound   map[*declaration]bool
+}
+
+func (p *program) newUses() *uses {
+	return &uses{program: p, names: map[token.Pos]bool{}, sound: map[*declaration]bool{}}
+}
+
+// positions returns the names' positions, in an order that is the same on every run.
+func (u *uses) positions() []token.Pos {
+	return slices.SortedFunc(maps.Keys(u.names), u.program.comparePos)
+}
+
+// object records an object, if it is declared at package level or is a method,
+// and reports whether it and what it depends on are free of errors.
+func (u *uses) object(object types.Object) bool {
+	d := u.program.decls[object.Pos()]
+	if d == nil {
+		return true
+	}
+	if d.source != u.program.prelude {
+		u.names[object.Pos()] = true
+	}
+	return u.add(d)
+}
+
+// add follows a declaration to the constants, types and variables that it
+// names. Functions are left until they are inlined. A variable's initial value
+// does not matter, unless it has spoilt the variable's type.
+func (u *uses) add(d *declaration) bool {
+	if sound, seen := u.sound[d]; seen {
+		return sound
+	}
+	u.sound[d] = true
+	node := d.node
+	if spec, ok := node.(*ast.ValueSpec); ok && !slices.ContainsFunc(spec.Names, u.isUntyped) {
+		if node = spec.Type; spec.Type == nil {
+			return true
+		}
+	}
+	u.sound[d] = u.within(d.source, node)
+	return u.sound[d]
+}
+
+func (u *uses) isUntyped(name *ast.Ident) bool {
+	object := u.program.info.Defs[name]
+	return object == nil || object.Type().Underlying() == types.Typ[types.Invalid]
+}
+
+func (u *uses) within(src *source, node ast.Node) bool {
+	sound := u.reportErrors(src, node)
+	for n := range ast.Preorder(node) {
+		name, ok := n.(*ast.Ident)
+		if !ok {
+			continue
+		}
+		switch object := u.program.info.Uses[name].(type) {
+		case *types.Const, *types.TypeName, *types.Var:
+			sound = u.object(object) && sound
+		case *types.PkgName:
+			sound = u.imported(src, object) && sound
+		}
+	}
+	return sound
+}
+
+// imported reports a failed import, whose uses have no errors of their own.
+func (u *uses) imported(src *source, name *types.PkgName) bool {
+	if name.Imported().Path() == "C" {
+		u.program.refuse(name.Pos(), "a kernel cannot reach code that uses cgo; write that code in Go")
+		return false
+	}
+	for _, file := range src.files {
+		for _, spec := range file.Imports {
+			if spec.Pos() == name.Pos() {
+				return u.reportErrors(src, spec)
+			}
+		}
+	}
+	return true
+}
+
+func (u *uses) reportErrors(src *source, node ast.Node) bool {
+	p, sound := u.program, true
+	for _, err := range src.errors {
+		if node.Pos() <= err.Pos && err.Pos < node.End() {
+			p.refuse(err.Pos, "%s", err.Msg)
+			sound = false
+		}
+	}
+	if len(src.syntax) > 0 {
+		p.refusals = append(p.refusals, src.syntax...)
+		sound = false
+	}
+	return sound
+}
