@@ -37,6 +37,11 @@ const maxReach = 1 << 58
 // given length if that is not zero and the access allows it. See [evaluator] for tight.
 func (f *Footprint) evaluate(b *Box, l *Launch, a *Access, row int64, tight bool) {
 	b.Start, b.End, b.loose = 0, 0, false
+	buffer := &l.Buffers[a.Buffer]
+	if assumed := f.ElemSizes[a.Buffer]; assumed != buffer.ElemSize {
+		resized := a.resized(assumed, buffer.ElemSize)
+		a = &resized
+	}
 	var e evaluator
 	e.exprs, e.launch, e.fuel, e.tight, e.count = f.Exprs, l, fuel, tight, firstFree
 	for axis := range l.Size {
@@ -51,7 +56,7 @@ func (f *Footprint) evaluate(b *Box, l *Launch, a *Access, row int64, tight bool
 	var index value
 	e.evaluate(&index, a.Index)
 	b.loose, e.tight = e.loose, false
-	valid := a.validIndexes(&l.Buffers[a.Buffer])
+	valid := a.validIndexes(buffer)
 	if !index.within(valid) {
 		e.restrict(a.Index, &index, valid)
 		index = value{}
@@ -70,6 +75,15 @@ func (f *Footprint) evaluate(b *Box, l *Launch, a *Access, row int64, tight bool
 	if !e.dead && !valid.empty() {
 		b.fill(&e.state, a, &index, valid)
 	}
+}
+
+// resized returns an access to whole elements, for a machine that lays them out differently.
+func (a Access) resized(from, to int) Access {
+	if a.Stride != from {
+		a.Index = 0
+	}
+	a.Stride, a.Offset, a.Size = to, 0, to
+	return a
 }
 
 // validIndexes returns the indexes with which the access does not fault.

@@ -13,6 +13,8 @@ package footprint
 type Footprint struct {
 	Exprs    []Expr // the first is Unknown
 	Accesses []Access
+	// ElemSizes are those that the accesses assume, which are of 64-bit machines.
+	ElemSizes []int
 }
 
 // A Ref is an index into a Footprint's Exprs.
@@ -25,7 +27,8 @@ type Access struct {
 	Kind                 Kind
 	Index, Guard         Ref
 	Stride, Offset, Size int
-	// The bytes lie within the buffer's length, or its capacity if ToCap is set.
+	// With ToCap the bytes lie within the buffer's capacity. Otherwise they lie
+	// within its element number Index, which is below its length.
 	ToCap bool
 }
 

@@ -82,24 +82,38 @@ func (f *Footprint) rival(l *Launch, i int, sameBuffer bool) *Access {
 // ownElements recognises the commonest launch in place without making boxes:
 // both accesses index one array by X, in a range of one axis.
 func (f *Footprint) ownElements(l *Launch, a, b *Access) bool {
+	x, y := &l.Buffers[a.Buffer], &l.Buffers[b.Buffer]
 	return a.Index == b.Index && f.Exprs[a.Index] == Expr{Op: Item} && l.Size[1] == 1 && l.Size[2] == 1 &&
-		l.Buffers[a.Buffer].Address == l.Buffers[b.Buffer].Address &&
-		a.Stride == b.Stride && max(a.Offset+a.Size, b.Offset+b.Size) <= a.Stride
+		!a.ToCap && !b.ToCap && x.Address == y.Address && x.ElemSize == y.ElemSize
 }
 
 // collide reports whether two different items may touch one byte, one by each access.
 func (f *Footprint) collide(l *Launch, a, b *Access) bool {
 	shift := int64(uint64(l.Buffers[b.Buffer].Address) - uint64(l.Buffers[a.Buffer].Address))
-	var boxA, boxB Box
+	var boxA Box
+	other := &boxA
+	if !f.alike(l, *a, *b) {
+		other = new(Box)
+	}
 	for tight := false; ; tight = true {
 		f.evaluate(&boxA, l, a, 0, tight)
-		f.evaluate(&boxB, l, b, boxA.Row, tight)
-		if boxA.Row == 0 && boxB.Row != 0 {
-			f.evaluate(&boxA, l, a, boxB.Row, tight)
+		if other != &boxA {
+			f.evaluate(other, l, b, boxA.Row, tight)
 		}
-		found := meet(&boxA, &boxB, shift, boxA.Row == boxB.Row)
-		if !found || tight || (!boxA.loose && !boxB.loose) {
+		if boxA.Row == 0 && other.Row != 0 {
+			f.evaluate(&boxA, l, a, other.Row, tight)
+		}
+		found := meet(&boxA, other, shift, boxA.Row == other.Row)
+		if !found || tight || (!boxA.loose && !other.loose) {
 			return found
 		}
 	}
+}
+
+// alike reports whether two accesses have the same box, each in its own buffer.
+func (f *Footprint) alike(l *Launch, a, b Access) bool {
+	x, y := l.Buffers[a.Buffer], l.Buffers[b.Buffer]
+	sameLayout := f.ElemSizes[a.Buffer] == f.ElemSizes[b.Buffer]
+	b.Buffer, b.Kind, y.Address = a.Buffer, a.Kind, x.Address
+	return sameLayout && a == b && x == y
 }

@@ -26,7 +26,8 @@ func Literal(f *footprint.Footprint) string {
 		fmt.Fprintf(&text, "{Buffer: %d, Kind: footprint.%v%s%s, Stride: %d%s, Size: %d%s},\n",
 			a.Buffer, a.Kind, field("Index", a.Index), field("Guard", a.Guard), a.Stride, field("Offset", a.Offset), a.Size, field("ToCap", a.ToCap))
 	}
-	return text.String() + "},\n}"
+	fmt.Fprintf(&text, "},\nElemSizes: %#v,\n}", f.ElemSizes)
+	return text.String()
 }
 
 // field writes a keyed field after a comma, unless it is zero.

@@ -26,6 +26,7 @@ func newTable() *table {
 
 // add appends the records of one buffer.
 func (t *table) add(records []record, elemSize int) {
+	t.ElemSizes = append(t.ElemSizes, elemSize)
 	if !t.fits(records) {
 		for i := range records {
 			records[i].guard = nil
