@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"go/types"
+	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
 )
@@ -70,11 +71,8 @@ func (l *lowerer) storeTo(ts targets, p place, v value) {
 		}
 		return
 	}
-	if p.shape.count == 0 {
+	if p.shape.count == 0 || slices.ContainsFunc(v, func(x scalar) bool { return l.escapes(x.targets, r) }) {
 		return
-	}
-	for _, x := range v {
-		l.checkLifetime(r, x.targets)
 	}
 	for _, t := range ts {
 		stored := v
@@ -111,13 +109,14 @@ func (l *lowerer) fitsBuffer(r *region, s *shape) bool {
 	return s.plain
 }
 
-// checkLifetime refuses to keep, in a variable, references to what ends sooner.
+// escapes refuses to keep, in a variable, references to what ends sooner.
 // Each iteration would need a copy of its own, which is an allocation.
-func (l *lowerer) checkLifetime(holder *region, ts targets) {
+func (l *lowerer) escapes(ts targets, holder *region) bool {
 	for _, t := range ts {
 		if t.region.depth > holder.keeps {
 			l.refuse("a reference to %s outlives the loop iteration that made it; copy the value, or declare it before the loop", t.region.name)
-			return
+			return true
 		}
 	}
+	return false
 }

@@ -84,7 +84,7 @@ func (l *lowerer) shiftCount(e ast.Expr, t ir.Type, at token.Pos) *ir.Node {
 func (l *lowerer) arithmetic(op ir.Op, s *shape, x, y value) value {
 	switch {
 	case s.kind == stringKind:
-		return l.refuseValue(s, "joining or choosing strings here needs an allocation; write the bytes to a slice instead")
+		return l.refuseValue(s, "joining strings needs an allocation; write the bytes to a slice instead")
 	case s.kind == complexKind:
 		return l.complexArithmetic(op, s, x, y)
 	case s.scalar.IsInt() && (op == ir.Div || op == ir.Rem):

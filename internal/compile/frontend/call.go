@@ -52,7 +52,7 @@ func (l *lowerer) conversion(e *ast.CallExpr, to *shape) value {
 	if l.isNil(operand) {
 		return l.zero(to)
 	}
-	if c := l.program.info.Types[operand].Value; c != nil && to.plain && !to.scalar.IsInt() {
+	if c := l.program.info.Types[operand].Value; c != nil && to.plain {
 		return l.constant(c, to) // to a type parameter: rounded once
 	}
 	if v := l.narrowedMath(e, to); v != nil {

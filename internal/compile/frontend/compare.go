@@ -75,7 +75,7 @@ func (l *lowerer) equal(x, y value, s *shape) *ir.Node {
 		}
 	case s.kind == arrayKind:
 		for i := range min(s.length, max(s.count, 1)) {
-			element := field{shape: s.element, cell: i * s.element.count}
+			element := s.part(i)
 			and(l.equal(element.of(x), element.of(y), s.element))
 		}
 	default:

@@ -94,7 +94,7 @@ func (p *program) refuseKernelsOutsideBuild(src *source) {
 	for _, name := range names {
 		isTest := filepath.Dir(name) == src.listed.Dir && strings.HasSuffix(name, "_test.go")
 		isIgnored := slices.Contains(src.listed.IgnoredFiles, name) && strings.HasSuffix(name, ".go")
-		if !isTest && !isIgnored || IsGenerated(name) {
+		if !isTest && !isIgnored {
 			continue
 		}
 		if text, err := p.read(name); err != nil || !bytes.Contains(text, []byte(kernelDirective)) {

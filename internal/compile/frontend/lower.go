@@ -66,7 +66,7 @@ type frame struct {
 type abandoned struct{}
 
 // lower fills in k's IR, arguments and uses, or records why it cannot.
-func (p *program) lower(k *Kernel) {
+func (p *program) lower(k *Kernel) (ok bool) {
 	l := &lowerer{
 		program: p, kernel: k, uses: p.newUses(),
 		shapes: map[types.Type]*shape{}, variables: map[*types.Var]*region{}, texts: map[string]*region{},
@@ -76,7 +76,8 @@ func (p *program) lower(k *Kernel) {
 	l.moveTo(k.Func.Pos())
 	k.IR = &ir.Kernel{Name: k.Func.Name(), Pos: l.Pos}
 	defer func() {
-		if failure := recover(); failure != nil && failure != (abandoned{}) && len(l.refusals) == 0 {
+		// After an error, made-up values and missing types may lead anywhere.
+		if failure := recover(); failure != nil && len(l.refusals)+len(p.refusals) == 0 {
 			l.refuse("internal error in Volley: %v; please report it with this kernel", failure)
 		}
 		for _, r := range l.refusals {
@@ -88,7 +89,7 @@ func (p *program) lower(k *Kernel) {
 	}
 	l.settle(l.bindParams())
 	if len(l.refusals) > 0 || l.broken {
-		return
+		return false
 	}
 	k.IR.Func.Body = l.rename(k.IR.Func.Body)
 	if r := k.IR.Reduction; r != nil {
@@ -96,6 +97,7 @@ func (p *program) lower(k *Kernel) {
 		l.checkCombine()
 	}
 	k.Uses = l.uses.positions()
+	return len(l.refusals) == 0
 }
 
 // settle lowers the kernel until every read has seen all the targets of its slot.

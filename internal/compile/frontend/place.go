@@ -138,28 +138,28 @@ func (l *lowerer) follow(p place, path []int, at ast.Node) place {
 		if p.shape.kind == pointerKind {
 			p = l.deref(l.load(p), p.shape)
 		}
-		f := p.shape.fields[number]
-		p = l.part(p, f.shape, f.cell, f.offset)
+		p = l.part(p, number)
 	}
 	return p
 }
 
-// part returns the place of shape s that starts at the given cell and byte of p.
-func (l *lowerer) part(p place, s *shape, cell, offset int) place {
+// part returns the place of a field or an element of p.
+func (l *lowerer) part(p place, number int) place {
+	f := p.shape.part(number)
 	moved := make(targets, len(p.selector.targets))
 	for i, t := range p.selector.targets {
-		moved[i] = t.moved(cell, offset)
+		moved[i] = t.moved(f)
 	}
-	return place{s, scalar{p.selector.node, moved}, l.plus(l.times(p.offset, p.shape.align/s.align), l.int(offset/s.align))}
+	unit := f.shape.align
+	return place{f.shape, scalar{p.selector.node, moved}, l.plus(l.times(p.offset, p.shape.align/unit), l.int(f.offset/unit))}
 }
 
 func (l *lowerer) constantElement(array place, index int) place {
-	s := array.shape.element
 	if index >= array.shape.length { // Go cannot tell if the array's type is a type parameter
 		l.check(l.Bool(false), "index out of range [%d] with length %d", l.int(index), l.int(array.shape.length))
-		return l.nowhere(s)
+		return l.nowhere(array.shape.element)
 	}
-	return l.part(array, s, index*s.count, index*s.size)
+	return l.part(array, index)
 }
 
 // deref checks a pointer of shape s, and returns the place that it points to.

@@ -41,10 +41,11 @@ type source struct {
 	names   map[string][]*declaration // at package level
 	methods map[string][]*declaration // by the name of the receiver's type
 
-	types    *types.Package
-	checking bool
-	syntax   scanner.ErrorList
-	errors   []types.Error
+	types     *types.Package
+	checking  bool
+	unchecked []ast.Node // the bodies taken out of files
+	syntax    scanner.ErrorList
+	errors    []types.Error
 }
 
 // A declaration is a function, a method, a type, a line of variables or a group
@@ -104,23 +105,27 @@ func (p *program) read(filename string) ([]byte, error) {
 	return os.ReadFile(filename)
 }
 
-// parseFile returns as much of a file as it can make out, or nil.
+// parseFile returns as much of a file as it can make out, or nil. It leaves out
+// Volley's output, which may be stale.
 func (p *program) parseFile(filename string) (*ast.File, scanner.ErrorList) {
 	text, err := p.read(filename)
 	if err != nil {
 		return nil, scanner.ErrorList{{Pos: token.Position{Filename: filename}, Msg: err.Error()}}
 	}
+	if IsOutput(filename, text) {
+		return nil, nil
+	}
 	file, err := parser.ParseFile(p.fset, filename, text, parser.ParseComments|parser.SkipObjectResolution)
 	return file, syntaxErrors(err)
 }
 
-// parse reads a package's files, less Volley's output, unless it has already.
+// parse reads a package's files, unless it has already.
 func (p *program) parse(src *source) {
 	if src.parsed {
 		return
 	}
 	src.parsed = true
-	names := slices.DeleteFunc(slices.Sorted(slices.Values(src.listed.GoFiles)), IsGenerated)
+	names := slices.Sorted(slices.Values(src.listed.GoFiles))
 	files, problems := make([]*ast.File, len(names)), make([]scanner.ErrorList, len(names))
 	var parsers sync.WaitGroup
 	for i, name := range names {
@@ -202,8 +207,8 @@ func (p *program) check(src *source) *types.Package {
 	}
 	for _, file := range src.files {
 		for _, decl := range file.Decls {
-			if fn, ok := decl.(*ast.FuncDecl); ok && !p.decls[fn.Name.Pos()].reached {
-				fn.Body = nil
+			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body != nil && !p.decls[fn.Name.Pos()].reached {
+				src.unchecked, fn.Body = append(src.unchecked, fn.Body), nil
 			}
 		}
 	}

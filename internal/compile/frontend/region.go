@@ -104,11 +104,11 @@ func sortedTargets(ts targets) targets {
 	return slices.Compact(ts)
 }
 
-// moved returns the target that lies the given distance further on.
-func (t target) moved(cells, bytes int) target {
+// moved returns the target of a part of what lies at t.
+func (t target) moved(part field) target {
 	if t.region.kind == variableRegion || t.region.kind == fixedRegion {
-		t.cell += cells
-		t.offset += bytes
+		t.cell += part.cell
+		t.offset += part.offset
 	}
 	return t
 }
@@ -118,11 +118,11 @@ func (ts targets) elements(s *shape) targets {
 	var all targets
 	for _, t := range ts {
 		count := s.length
-		if t.moved(s.element.count, 0) == t {
+		if t.region.kind == bufferRegion || s.element.count == 0 {
 			count = min(count, 1)
 		}
 		for i := range count {
-			all = append(all, t.moved(i*s.element.count, i*s.element.size))
+			all = append(all, t.moved(s.part(i)))
 		}
 	}
 	return sortedTargets(all)

@@ -81,7 +81,7 @@ func (l *lowerer) prefix(q sequence, s *shape) place {
 	all := q.first.selector.targets
 	starts := slices.DeleteFunc(slices.Clone(all), func(start target) bool {
 		for i := range min(s.length, len(all)+1) {
-			if !all.contains(start.moved(i*s.element.count, i*s.element.size)) {
+			if !all.contains(start.moved(s.part(i))) {
 				return true
 			}
 		}

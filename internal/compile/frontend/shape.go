@@ -52,7 +52,7 @@ type shape struct {
 	cells []cell // made on demand
 }
 
-// A field is a part of a struct or of a tuple.
+// A field is a part of a struct, a tuple or an array.
 type field struct {
 	name         string
 	shape        *shape
@@ -176,6 +176,14 @@ func (s *shape) appendCells(cells []cell, offset int, blank bool) []cell {
 		}
 	}
 	return cells
+}
+
+// part returns a field of a struct or an element of an array.
+func (s *shape) part(number int) field {
+	if s.kind == structKind {
+		return s.fields[number]
+	}
+	return field{shape: s.element, cell: number * s.element.count, offset: number * s.element.size}
 }
 
 // of returns the field's cells within those of its struct.

@@ -1,6 +1,108 @@
 package frontend
 
-import "go/types"
+import (
+	"encoding/binary"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+)
 
-// constantTable returns nil: no table of another package is copied.
-func (l *lowerer) constantTable(*types.Var) *region { return nil }
+// maxTableBytes bounds a table that is copied into generated code.
+const maxTableBytes = 1 << 20
+
+// constantTable returns a copy of a variable that launchers cannot name, if it
+// is unexported, starts as a constant and is never changed. Otherwise it returns nil.
+func (l *lowerer) constantTable(v *types.Var) *region {
+	d, s := l.program.decls[v.Pos()], l.shapeOf(v.Type())
+	spec := d.node.(*ast.ValueSpec)
+	if v.Exported() || !s.plain || s.size > maxTableBytes || len(spec.Values) != len(spec.Names) {
+		return nil
+	}
+	if s.hasPointerMethods() || d.source.mayChange(v.Name()) {
+		return nil
+	}
+	initial := spec.Values[slices.IndexFunc(spec.Names, func(name *ast.Ident) bool { return name.Pos() == v.Pos() })]
+	bytes := make([]byte, s.size)
+	if !l.encode(bytes, initial, s) || !l.uses.within(d.source, initial) {
+		return nil
+	}
+	r := l.newRegion(bufferRegion, v.Pkg().Name()+"."+v.Name())
+	r.text, r.buffer, r.isArray = string(bytes), -1, true
+	return r
+}
+
+// encode writes a constant, or a literal of constants, as it lies in memory.
+func (l *lowerer) encode(bytes []byte, e ast.Expr, s *shape) bool {
+	if c := l.program.info.Types[e].Value; c != nil {
+		for i, part := range l.constant(c, s) {
+			size := s.scalar.Size()
+			copy(bytes[i*size:][:size], binary.LittleEndian.AppendUint64(nil, part.node.Imm))
+		}
+		return true
+	}
+	literal, ok := ast.Unparen(e).(*ast.CompositeLit)
+	return ok && !slices.ContainsFunc(l.literalParts(literal, s), func(part literalPart) bool {
+		return !l.encode(bytes[part.offset:], part.expr, part.shape)
+	})
+}
+
+// hasPointerMethods reports whether a method call could change any part of a value.
+func (s *shape) hasPointerMethods() bool {
+	return types.NewMethodSet(types.NewPointer(s.typ)).Len() > types.NewMethodSet(s.typ).Len() ||
+		s.element != nil && s.element.hasPointerMethods() ||
+		slices.ContainsFunc(s.fields, func(f field) bool { return f.shape.hasPointerMethods() })
+}
+
+// mayChange reports whether anything of the given name is assigned, sliced or
+// addressed, in whole or in part, anywhere in src.
+func (src *source) mayChange(name string) bool {
+	trees := slices.Clone(src.unchecked)
+	for _, file := range src.files {
+		trees = append(trees, file)
+	}
+	for _, tree := range trees {
+		for n := range ast.Preorder(tree) {
+			if slices.ContainsFunc(changedBy(n), func(e ast.Expr) bool { return rootName(e) == name }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// changedBy returns the operands that n writes, or makes a reference to.
+func changedBy(n ast.Node) []ast.Expr {
+	switch n := n.(type) {
+	case *ast.AssignStmt:
+		if n.Tok != token.DEFINE {
+			return n.Lhs
+		}
+	case *ast.RangeStmt:
+		if n.Tok == token.ASSIGN {
+			return []ast.Expr{n.Key, n.Value}
+		}
+	case *ast.UnaryExpr:
+		if n.Op == token.AND {
+			return []ast.Expr{n.X}
+		}
+	case *ast.IncDecStmt:
+		return []ast.Expr{n.X}
+	case *ast.SliceExpr:
+		return []ast.Expr{n.X}
+	}
+	return nil
+}
+
+// rootName returns the name of the variable that e is a part of, if there is one.
+func rootName(e ast.Expr) string {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		return e.Name
+	case *ast.IndexExpr:
+		return rootName(e.X)
+	case *ast.SelectorExpr:
+		return rootName(e.X)
+	}
+	return ""
+}

@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // uses collects the declarations that one kernel is made from, and reports
@@ -13,11 +14,11 @@ import (
 type uses struct {
 	program *program
 	names   map[token.Pos]bool
-	sound   map[*declaration]bool
+	sound   map[ast.Node]bool
 }
 
 func (p *program) newUses() *uses {
-	return &uses{program: p, names: map[token.Pos]bool{}, sound: map[*declaration]bool{}}
+	return &uses{program: p, names: map[token.Pos]bool{}, sound: map[ast.Node]bool{}}
 }
 
 // positions returns the names' positions, in an order that is the same on every run.
@@ -39,28 +40,33 @@ func (u *uses) object(object types.Object) bool {
 }
 
 // add follows a declaration to the constants, types and variables that it
-// names. Functions are left until they are inlined. A variable's initial value
+// names. Function bodies are left until they are inlined. A variable's initial value
 // does not matter, unless it has spoilt the variable's type.
 func (u *uses) add(d *declaration) bool {
-	if sound, seen := u.sound[d]; seen {
-		return sound
-	}
-	u.sound[d] = true
 	node := d.node
-	if spec, ok := node.(*ast.ValueSpec); ok && !slices.ContainsFunc(spec.Names, u.isUntyped) {
+	if spec, ok := node.(*ast.ValueSpec); ok && !slices.ContainsFunc(spec.Names, u.lacksType) {
 		if node = spec.Type; spec.Type == nil {
 			return true
 		}
 	}
-	u.sound[d] = u.within(d.source, node)
-	return u.sound[d]
+	return u.once(d.source, node)
 }
 
-func (u *uses) isUntyped(name *ast.Ident) bool {
+// once is within, for a node that may be met again, or within itself.
+func (u *uses) once(src *source, node ast.Node) bool {
+	if _, seen := u.sound[node]; !seen {
+		u.sound[node] = true
+		u.sound[node] = u.within(src, node)
+	}
+	return u.sound[node]
+}
+
+func (u *uses) lacksType(name *ast.Ident) bool {
 	object := u.program.info.Defs[name]
-	return object == nil || object.Type().Underlying() == types.Typ[types.Invalid]
+	return object == nil || strings.Contains(object.Type().String(), types.Typ[types.Invalid].String())
 }
 
+// within records what a node names, and reports whether all is free of errors.
 func (u *uses) within(src *source, node ast.Node) bool {
 	sound := u.reportErrors(src, node)
 	for n := range ast.Preorder(node) {
@@ -71,11 +77,23 @@ func (u *uses) within(src *source, node ast.Node) bool {
 		switch object := u.program.info.Uses[name].(type) {
 		case *types.Const, *types.TypeName, *types.Var:
 			sound = u.object(object) && sound
+		case *types.Func:
+			sound = u.signature(object) && sound
 		case *types.PkgName:
 			sound = u.imported(src, object) && sound
 		}
 	}
 	return sound
+}
+
+// signature checks a function's signature, since an error there leaves calls
+// without types, and without errors of their own.
+func (u *uses) signature(fn *types.Func) bool {
+	d := u.program.decls[fn.Pos()]
+	if d == nil {
+		return true
+	}
+	return u.once(d.source, d.node.(*ast.FuncDecl).Type)
 }
 
 // imported reports a failed import, whose uses have no errors of their own.

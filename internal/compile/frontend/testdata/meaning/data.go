@@ -289,3 +289,9 @@ func standardLibrary(it volley.Item, img *image.RGBA, y, cb, cr uint8, r rune, b
 	out[0], out[1] = binary.LittleEndian.Uint32(bytes[it.X:]), uint32(utf8.RuneLen(r))
 	out[2] = uint32(img.Bounds().Dx())
 }
+
+//volley:kernel
+func hiddenTables(it volley.Item, text string, out *[3]int32) {
+	r, width := utf8.DecodeRuneInString(text)
+	*out = [3]int32{r, int32(width), int32(other.Step(it.X) * 4)}
+}

@@ -34,6 +34,7 @@ var Functions = map[string]any{
 	"texts":                texts,
 	"packageVariables":     packageVariables,
 	"standardLibrary":      standardLibrary,
+	"hiddenTables":         hiddenTables,
 	"integersInt8":         integers[int8],
 	"integersLevel":        integers[level],
 	"integersInt32":        integers[int32],

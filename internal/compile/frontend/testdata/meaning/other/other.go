@@ -13,3 +13,18 @@ type Grid struct {
 
 // At returns a cell.
 func (g *Grid) At(x, y int) int32 { return g.cells[y*int(g.width%4)+x] * int32(Scale) }
+
+type step struct {
+	up   bool
+	size float32
+}
+
+var steps = [...]step{{true, 1.5}, 3: {size: -2}, {true, 0.25}}
+
+// Step reads a table that launchers cannot name.
+func Step(i int) float32 {
+	if steps[i].up {
+		return -steps[i].size
+	}
+	return steps[i].size
+}

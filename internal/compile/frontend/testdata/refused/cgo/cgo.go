@@ -1,0 +1,3 @@
+package cgo
+
+import "C" // want `uses cgo cannot hold Go assembly; move the kernels`

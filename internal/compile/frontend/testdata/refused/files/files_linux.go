@@ -1,0 +1,6 @@
+package files
+
+import "github.com/volley-hpc/volley"
+
+//volley:kernel // want `file with build constraints`
+func onLinux(volley.Item) {}

@@ -1,0 +1,8 @@
+//go:build !windows
+
+package files
+
+import "github.com/volley-hpc/volley"
+
+//volley:kernel // want `file with build constraints`
+func tagged(volley.Item) {}
