@@ -38,6 +38,13 @@ func Reduce[A, T any](item func(volley.Item, *A) T, combine func(a, b T) T) Body
 	return Body[A, T]{newReducer[T, T](eraseItem(item), combine, nil)}
 }
 
+// Sum is Reduce for a total whose lanes start at zero, so that -0 + -0 is +0.
+func Sum[A, T any](item func(volley.Item, *A) T, add func(a, b T) T) Body[A, T] {
+	b := newReducer[T, T](eraseItem(item), add, nil)
+	b.fromZero = true
+	return Body[A, T]{b}
+}
+
 // Optional is the total of a reduction by the user's function, which has no known identity.
 type Optional[T any] struct {
 	Value T

@@ -69,5 +69,5 @@ func (s Span) Apart(t Span) bool {
 	return distance >= t.size && -distance >= s.size
 }
 
-// Aligned reports whether two spans start together.
-func (s Span) Aligned(t Span) bool { return s.start == t.start }
+// ApartOrAligned also accepts spans that start together.
+func (s Span) ApartOrAligned(t Span) bool { return s.Apart(t) || s.start == t.start }

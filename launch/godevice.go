@@ -13,11 +13,12 @@ import (
 
 // A goBody makes entries out of a Go function whose totals have type U.
 type goBody[U any] struct {
-	item    itemFunc[U]
-	combine func(a, b U) U              // nil if the kernel returns nothing
-	rank    func(total U, rank int64) U // puts the item's rank into a total that has one
-	returns reflect.Type
-	totals  driver.Reduction
+	item     itemFunc[U]
+	combine  func(a, b U) U              // nil if the kernel returns nothing
+	rank     func(total U, rank int64) U // puts the item's rank into a total that has one
+	fromZero bool                        // a lane starts as zero instead of as its first item's total
+	returns  reflect.Type
+	totals   driver.Reduction
 }
 
 func (b *goBody[U]) itemType() reflect.Type { return b.returns }
@@ -118,7 +119,7 @@ func (w *walk[U]) reduceBlock(x0, x1 int) U {
 			total = w.rank(total, firstRank+int64(i))
 		}
 		lane := &lanes[i&(count-1)]
-		if i >= count {
+		if i >= count || w.fromZero {
 			total = w.combine(*lane, total)
 		}
 		*lane = total

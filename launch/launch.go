@@ -81,14 +81,6 @@ func (k *Kernel[A, R]) AsGo() *Kernel[A, R] {
 	return k.twin
 }
 
-// Borrow returns a zero argument block in the heap, for a block that points into itself.
-func (k *Kernel[A, R]) Borrow() *A {
-	return (*A)(k.prepared().kernel.Blocks.Clone(hide(new(A))))
-}
-
-// Return takes a borrowed block back.
-func (k *Kernel[A, R]) Return(args *A) { k.prepared().kernel.Blocks.Release(unsafe.Pointer(args)) }
-
 func (k *Kernel[A, R]) prepared() *prepared {
 	if p := k.ready.Load(); p != nil {
 		return p

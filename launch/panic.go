@@ -61,9 +61,9 @@ func (s source) file(frame runtime.Frame) string {
 func message(value any) string {
 	err, ok := value.(runtime.Error)
 	if !ok {
-		return fmt.Sprint("panic: ", value)
+		return fmt.Sprint(value)
 	}
-	text := err.Error()
+	text := strings.TrimPrefix(err.Error(), "runtime error: ")
 	// Go leaves the length out when the index is negative, but its error holds it.
 	if strings.Contains(text, "index out of range [-") && strings.HasSuffix(text, "]") {
 		if fields := reflect.ValueOf(err); fields.Kind() == reflect.Struct && fields.FieldByName("y").CanInt() {

@@ -8,8 +8,10 @@ import "unsafe"
 // pointer, which follows a moving stack. It must not be stored in the heap or
 // outlive the caller's frame.
 func Hide[T any](p *T) *T {
-	address := uintptr(unsafe.Pointer(p))
-	return *(**T)(unsafe.Pointer(&address))
+	// Only the address of p passes through an integer, and it is used at once. If p
+	// itself did, the compiler could keep the integer across a move of the stack.
+	address := uintptr(unsafe.Pointer(&p))
+	return **(***T)(unsafe.Pointer(&address))
 }
 
 // Never is false, but the compiler does not know it. Code that it guards counts
