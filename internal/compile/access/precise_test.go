@@ -156,6 +156,7 @@ func TestPartsOfOneArrayConflictOnlyWhereItemsMeet(t *testing.T) {
 		{kernel: "everyOther", size: over(900), y: view{start: 3}, want: true},
 		{kernel: "rows", size: over(9), n: 13, y: view{start: 117}},
 		{kernel: "rows", size: over(9), n: 13, y: view{start: 116}, want: true},
+		{kernel: "movingLimit", size: over(2), x: view{start: 5}, want: true},
 		{kernel: "guarded", size: over(64), n: 50, y: view{start: 50}},
 		{kernel: "guarded", size: over(64), n: 51, y: view{start: 50}, want: true},
 		{kernel: "guardedByData", size: over(64), n: 50, x: view{start: 50}},

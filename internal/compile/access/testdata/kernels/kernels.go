@@ -87,6 +87,19 @@ func cursor(it volley.Item, n int, x, y []float32) {
 }
 
 //volley:kernel
+func movingLimit(it volley.Item, index []uint8, x, y []float32) {
+	for k := 0; ; k++ {
+		limit := int(index[k])
+		if limit == 0 {
+			y[k+limit] = x[0]
+		}
+		if k >= limit {
+			return
+		}
+	}
+}
+
+//volley:kernel
 func everyOther(it volley.Item, x, y []float32) { y[2*it.X] = x[it.X<<1|1] }
 
 //volley:kernel

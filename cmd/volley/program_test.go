@@ -1,0 +1,124 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+var program = map[string]string{
+	"lib/lib.go": `package lib
+
+const Offset = 1
+
+type Pair struct{ A, B int32 }
+
+func Mix(p Pair) int32 { return 10*p.A + p.B }
+
+func Unused() int32 { return 0 }
+`,
+	"main.go": `package main
+
+import (
+	"context"
+	"fmt"
+
+	"example.com/m/lib"
+	"github.com/volley-hpc/volley"
+)
+
+//go:generate go tool volley gen
+
+//volley:kernel reduce=sum
+func total(it volley.Item, x []int32) int32 {
+	return lib.Mix(lib.Pair{x[it.X], 0}) + lib.Offset
+}
+
+func launch() (int32, error) { return totalKernel.Run(context.Background(), volley.Over(3), []int32{1, 2, 3}) }
+
+func main() {
+	for range 2 {
+		sum, err := launch()
+		fmt.Println("sum", sum, err)
+	}
+}
+`,
+	"main_test.go": `package main
+
+import "testing"
+
+func TestLaunch(t *testing.T) {
+	if _, err := launch(); err != nil {
+		t.Fatal(err)
+	}
+}
+`,
+}
+
+// freshOutput is all that the program prints when its generated code is up to date.
+const freshOutput = "sum 63 <nil>\nsum 63 <nil>\n"
+
+func wantOutput(t *testing.T, got, want string) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestFromAnEmptyFolderToARunningKernel(t *testing.T) {
+	goCommand(t, "mod", "graph") // fetches what go get will need, unless it is cached
+	enterEmptyFolder(t)
+	goCommand(t, "mod", "init", "example.com/m")
+	goCommand(t, "mod", "edit", "-replace="+modulePath+"="+checkout)
+	goCommand(t, "get", "-tool", modulePath+"/cmd/volley")
+	write(t, "main.go", program["main.go"])
+	write(t, "lib/lib.go", program["lib/lib.go"])
+	goCommand(t, "generate")
+	wantOutput(t, goCommand(t, "run", "."), freshOutput)
+	goCommand(t, "tool", "volley", "gen", "-check")
+}
+
+func TestStaleCodeDoesNotRun(t *testing.T) {
+	enterModule(t, program)
+	volley(t, exitSuccess, "gen")
+	for _, c := range []struct{ file, old, new, name, sum string }{
+		{"lib/lib.go", "10*p.A", "100*p.A", "Mix", "603"},
+		{"lib/lib.go", "Offset = 1", "Offset = 12", "Offset", "96"},
+		{"lib/lib.go", "A, B int32", "B, A int32", "Pair", "9"},
+		{"main.go", "+ lib.Offset", "- lib.Offset", "total", "57"},
+		// The go command now finds this program in its cache, linked before the edit.
+		{"lib/lib.go", "10*p.A", "100*p.A", "Mix", "603"},
+	} {
+		undo := edit(t, c.file, c.old, c.new)
+		output := goCommand(t, "run", ".")
+		if strings.Count(output, "sum "+c.sum+" <nil>\n") != 2 || strings.Count(output, "\n") != 3 || !strings.Contains(output, c.name) {
+			t.Errorf("after %q, want the sum %s twice and one warning about %s; got:\n%s", c.new, c.sum, c.name, output)
+		}
+		undo()
+	}
+
+	edit(t, "lib/lib.go", "10*p.A", "100*p.A")
+	output, err := exec.CommandContext(t.Context(), "go", "test", "-vet=off", ".").CombinedOutput()
+	if err == nil {
+		t.Error("go test passed with stale code")
+	}
+	wantText(t, string(output), "--- FAIL: TestLaunch", "Mix")
+}
+
+func TestOtherEditsDoNotMakeCodeStale(t *testing.T) {
+	enterModule(t, program)
+	volley(t, exitSuccess, "gen")
+	edit(t, "lib/lib.go", "return 0", "return 1")
+	edit(t, "main.go", "//go:generate", "// A new line.\n\n//go:generate")
+	binary := filepath.Join(t.TempDir(), "m.exe")
+	goCommand(t, "build", "-o", binary, ".")
+	edit(t, "lib/lib.go", "10*p.A", "100*p.A")
+	later := time.Now().Add(time.Minute) // some file systems keep whole seconds
+	must(t, os.Chtimes("lib/lib.go", later, later))
+	output, err := exec.CommandContext(t.Context(), binary).CombinedOutput()
+	must(t, err)
+	wantOutput(t, string(output), freshOutput)
+}
