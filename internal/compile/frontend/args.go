@@ -208,7 +208,7 @@ func (l *lowerer) packageVariable(v *types.Var) *region {
 		name = v.Pkg().Name() + "." + name
 	}
 	var r *region
-	if v.Pkg() == l.kernel.Func.Pkg() || v.Exported() && canImport(l.kernel.Func.Pkg(), v.Pkg()) {
+	if v.Pkg() == l.kernel.Func.Pkg() || v.Exported() && CanImport(l.kernel.Func.Pkg(), v.Pkg()) {
 		r = l.bindObject(name, Arg{Type: v.Type(), Variable: v})
 	} else if r = l.constantTable(v); r == nil {
 		l.refuse("the launcher cannot read the variable %s from this package; export it, or pass its value as an argument", name)
@@ -219,8 +219,8 @@ func (l *lowerer) packageVariable(v *types.Var) *region {
 	return r
 }
 
-// canImport applies the rule for internal packages.
-func canImport(from, to *types.Package) bool {
+// CanImport reports whether Go's rule for internal packages lets one package import another.
+func CanImport(from, to *types.Package) bool {
 	end := strings.LastIndex("/"+to.Path()+"/", "/internal/")
 	return end < 0 || end > 0 && strings.HasPrefix(from.Path()+"/", to.Path()[:end])
 }

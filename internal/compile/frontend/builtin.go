@@ -2,10 +2,8 @@ package frontend
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
 )
@@ -25,9 +23,6 @@ func (l *lowerer) builtin(e *ast.CallExpr, result *shape) value {
 		return valueOf(l.length(e.Args[0], name == "cap"))
 	case "unsafe.Sizeof":
 		return valueOf(l.int(l.shapeAt(e.Args[0]).size))
-	case "panic":
-		l.panic(e)
-		return nil
 	case "make", "new", "append":
 		return l.refuseValue(result, "a kernel cannot allocate, as %s does; declare an array, or pass a slice that is large enough", name)
 	case "min", "max", "real", "imag", "complex", "copy", "clear":
@@ -101,21 +96,5 @@ func (l *lowerer) length(e ast.Expr, capacity bool) *ir.Node {
 		return v[capCell].node
 	default:
 		return v[lenCell].node
-	}
-}
-
-// panic emits a check that fails. The statement then ends its body.
-func (l *lowerer) panic(e *ast.CallExpr) {
-	arg := e.Args[0]
-	c := l.program.info.Types[arg].Value
-	switch s := l.shapeAt(arg); {
-	case c != nil && c.Kind() == constant.String:
-		l.check(l.Bool(false), strings.ReplaceAll(constant.StringVal(c), "%", "%%"))
-	case s.kind == scalarKind && s.scalar.IsInt():
-		operand := l.index(arg)
-		l.moveTo(e.Pos())
-		l.check(l.Bool(false), "%d", operand).Unsigned = s.unsigned
-	default:
-		l.refuse("a kernel can panic only with a constant string or an integer; write panic(\"what went wrong\")")
 	}
 }

@@ -95,8 +95,8 @@ func (l *lowerer) equal(x, y value, s *shape) *ir.Node {
 // mayAlias reports whether two pointers may be equal though their selectors differ.
 func mayAlias(xs, ys targets) bool {
 	isOutside := func(r *region) bool { return r.kind != nilRegion && r.kind != variableRegion }
-	return xs.any(func(x *region) bool {
-		return ys.any(func(y *region) bool {
+	return xs.include(func(x *region) bool {
+		return ys.include(func(y *region) bool {
 			return x != y && (isOutside(x) && isOutside(y) || x.kind == foreignRegion || y.kind == foreignRegion)
 		})
 	})

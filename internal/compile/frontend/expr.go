@@ -140,10 +140,10 @@ func (l *lowerer) exprsAs(list []ast.Expr, shapes []*shape) []value {
 
 // constant rounds c to shape s.
 func (l *lowerer) constant(c constant.Value, s *shape) value {
-	switch {
-	case s.kind == stringKind:
+	switch s.kind {
+	case stringKind:
 		return l.constantString(constant.StringVal(c))
-	case s.kind == complexKind:
+	case complexKind:
 		c = constant.ToComplex(c)
 		return valueOf(l.Const(s.scalar, constantBits(constant.Real(c), s.scalar)), l.Const(s.scalar, constantBits(constant.Imag(c), s.scalar)))
 	}

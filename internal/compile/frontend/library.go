@@ -20,6 +20,13 @@ var mathBitcasts = map[string]ir.Type{
 	"Float32bits": ir.I32, "Float64bits": ir.I64, "Float32frombits": ir.F32, "Float64frombits": ir.F64,
 }
 
+// exactMathFuncs are those whose own source is inlined. Their results are
+// exact, so they do not depend on the version of Go or on what fuses.
+var exactMathFuncs = []string{"Mod", "Remainder", "Modf", "Frexp", "Ldexp", "Logb", "Ilogb", "Nextafter", "Nextafter32"}
+
+// printingPackages hold no function that a kernel can call.
+var printingPackages = []string{"fmt", "log"}
+
 // standInPrefixes start the names of prelude functions that replace those of a package.
 var standInPrefixes = map[string]string{"math": "Math", "math/bits": "Bits"}
 
@@ -27,18 +34,23 @@ var standInPrefixes = map[string]string{"math": "Math", "math/bits": "Bits"}
 func (l *lowerer) isCallable(fn *types.Func) bool {
 	name := fn.Name()
 	switch path := fn.Pkg().Path(); {
-	case path == "math" && mathOps[name] == ir.Invalid && mathBitcasts[name] == ir.Void && l.standIn(fn) == nil:
+	case path == "math" && fn.Exported() && !l.hasMathFunc(fn):
 		l.refuse("math.%s is not supported in kernels yet; compute it before the launch, or write it with arithmetic", name)
 	case path == "sync/atomic":
 		l.refuse("sync/atomic is not supported in kernels yet; write s[i] += v, which is made safe, or use reduce=")
 	case path == volleyPath && slices.Contains([]string{"Barrier", "Fence", "Local", "Group"}, name):
 		l.refuse("work-groups, and so %s, are not supported yet; use one launch for each phase", name)
-	case path == "fmt" || path == "log":
+	case slices.Contains(printingPackages, path):
 		l.refuse("a kernel cannot call %s; write the values to a slice, and print them after the launch", l.funcName(fn))
 	default:
 		return true
 	}
 	return false
+}
+
+func (l *lowerer) hasMathFunc(fn *types.Func) bool {
+	name := fn.Name()
+	return mathOps[name] != ir.Invalid || mathBitcasts[name] != ir.Void || l.standIn(fn) != nil || slices.Contains(exactMathFuncs, name)
 }
 
 // intrinsic lowers a call that the IR has operations for, or returns nil.

@@ -82,6 +82,25 @@ func TestLoadIgnoresWhatKernelsDoNotReach(t *testing.T) {
 	}
 }
 
+func TestOutputIsKnownByNameAndHeader(t *testing.T) {
+	tests := []struct {
+		name, contents string
+		want           bool
+	}{
+		{"volley_gen.go", outputHeader + "package p", true},
+		{"volley_gen_amd64.s", "// A licence.\n\n" + outputHeader, true},
+		{"volley_gen.go", "", true},
+		{"volley_gen.go", "package p\nconst mark = `\n" + outputHeader + "`", false},
+		{"volley_gen_test.go", outputHeader, false},
+		{"volley_generics.go", outputHeader, false},
+	}
+	for _, test := range tests {
+		if got := frontend.IsOutput(test.name, []byte(test.contents)); got != test.want {
+			t.Errorf("IsOutput(%q, %q) = %v", test.name, test.contents, got)
+		}
+	}
+}
+
 func TestLoadKeepsSoundKernelsBesideRefusals(t *testing.T) {
 	pkgs, err := loadFiles(t, map[string]string{"k.go": kernelHeader + `
 		//volley:kernel

@@ -92,7 +92,7 @@ func (l *lowerer) rangeElements(s *ast.RangeStmt, over *shape) (length *ir.Node,
 		return l.length(s.X, false), func() sequence { return l.arraySequence(array()) }
 	default:
 		array := l.place(s.X)
-		if array.selector.targets.any(func(r *region) bool { return r.frozen == "" }) {
+		if array.selector.targets.include(func(r *region) bool { return r.frozen == "" }) {
 			array = l.hold(l.load(array), over) // the loop sees a copy
 		}
 		q = l.arraySequence(array)

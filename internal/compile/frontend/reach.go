@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"go/ast"
+	"slices"
 	"strconv"
 )
 
@@ -65,6 +66,9 @@ func (r *reacher) selector(name string) {
 func (r *reacher) scan(d *declaration) {
 	if spec, ok := d.node.(*ast.TypeSpec); ok {
 		r.methodsOf(d.source, spec.Name.Name)
+	}
+	if fn, ok := d.node.(*ast.FuncDecl); ok && slices.Contains(printingPackages, d.source.listed.PkgPath) {
+		fn.Body = nil // it is never inlined, and would reach much of the standard library
 	}
 	imports := r.program.importsOf(d)
 	for n := range ast.Preorder(d.node) {

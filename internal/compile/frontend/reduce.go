@@ -69,7 +69,7 @@ func (l *lowerer) rank(axis uint64) *ir.Node {
 func (l *lowerer) reduction() *ir.Reduction {
 	kind, total, result := l.kernel.Reduce, l.totalShape(), l.shapeOf(l.kernel.Result)
 	r := &ir.Reduction{Size: total.size, Combine: &ir.Func{}, Sum: kind == ReduceSum, Ordered: kind == ReduceFunc}
-	for _, c := range total.appendCells(nil, 0, false) {
+	for _, c := range total.appendCells(nil, 0) {
 		r.Fields = append(r.Fields, ir.Field{Type: c.inMemory(), Offset: c.offset})
 		r.Ordered = r.Ordered || r.Sum && c.typ.IsFloat()
 	}

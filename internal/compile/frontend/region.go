@@ -141,7 +141,8 @@ func (ts targets) byRegion() []targets {
 	return groups
 }
 
-func (ts targets) any(test func(*region) bool) bool {
+// include reports whether some target's region passes a test.
+func (ts targets) include(test func(*region) bool) bool {
 	return slices.ContainsFunc(ts, func(t target) bool { return test(t.region) })
 }
 

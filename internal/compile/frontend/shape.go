@@ -62,8 +62,7 @@ type field struct {
 // A cell is one scalar of a value.
 type cell struct {
 	typ    ir.Type
-	offset int  // in bytes, for a plain shape
-	blank  bool // within a field named _
+	offset int // in bytes, for a plain shape
 }
 
 var (
@@ -79,7 +78,7 @@ func (l *lowerer) shapeOf(t types.Type) *shape {
 	}
 	s := &shape{typ: t}
 	l.shapes[t] = s
-	if named, ok := types.Unalias(t).(*types.Named); ok && !l.uses.object(named.Obj()) {
+	if named, ok := t.(interface{ Obj() *types.TypeName }); ok && !l.uses.object(named.Obj()) {
 		panic(abandoned{})
 	}
 	switch u := types.Default(t).Underlying().(type) {
@@ -149,25 +148,25 @@ func (l *lowerer) cellsOf(s *shape) []cell {
 		l.abandon("%s is too large for a variable: the limit is %d numbers; keep the data in a slice", l.typeName(s.typ), maxCells)
 	}
 	if s.cells == nil {
-		s.cells = s.appendCells(nil, 0, false)
+		s.cells = s.appendCells(nil, 0)
 	}
 	return s.cells
 }
 
-func (s *shape) appendCells(cells []cell, offset int, blank bool) []cell {
+func (s *shape) appendCells(cells []cell, offset int) []cell {
 	switch {
 	case s.count == 0:
 	case s.kind == structKind:
 		for _, f := range s.fields {
-			cells = f.shape.appendCells(cells, offset+f.offset, blank || f.name == "_")
+			cells = f.shape.appendCells(cells, offset+f.offset)
 		}
 	case s.kind == arrayKind:
 		for i := range s.length {
-			cells = s.element.appendCells(cells, offset+i*s.element.size, blank)
+			cells = s.element.appendCells(cells, offset+i*s.element.size)
 		}
 	case s.plain:
 		for part := range s.count {
-			cells = append(cells, cell{s.scalar, offset + part*s.scalar.Size(), blank})
+			cells = append(cells, cell{s.scalar, offset + part*s.scalar.Size()})
 		}
 	default:
 		cells = append(cells, cell{typ: selectorType})

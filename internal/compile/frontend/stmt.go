@@ -31,9 +31,10 @@ func (l *lowerer) statement(s ast.Stmt, label string) {
 	case *ast.BlockStmt:
 		l.statements(s.List)
 	case *ast.ExprStmt:
-		l.evaluate(s.X)
-		if call, ok := ast.Unparen(s.X).(*ast.CallExpr); ok && l.program.info.Types[call.Fun].IsBuiltin() && l.builtinName(call) == "panic" {
-			l.Exit(ir.Unreachable, nil)
+		if call := l.panicCall(s); call != nil {
+			l.panicStmt(call)
+		} else {
+			l.evaluate(s.X)
 		}
 	case *ast.DeclStmt:
 		l.declarations(s.Decl.(*ast.GenDecl))

@@ -1,6 +1,7 @@
 package meaning
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -183,6 +184,29 @@ func panics(_ volley.Item, a int, u uint64, x, out []int) {
 		out[u] = x[a-int(u)]
 	case a == 5:
 		out[u] /= x[u+30]
+	}
+}
+
+func require(ok bool, problem string) {
+	if !ok {
+		panic(problem)
+	}
+}
+
+//volley:kernel
+func messages(it volley.Item, a int, u uint64, small uint8) {
+	problem := "5% too large"
+	if a == 0 {
+		problem = "zero"
+	}
+	require(it.X != 0, problem)
+	switch it.X {
+	case 1:
+		panic(errors.New("100%"))
+	case 2:
+		panic(fmt.Sprintf("%d%% of %v", u, bump(&a)))
+	case 3:
+		panic(fmt.Errorf("%d, %d", a, small))
 	}
 }
 

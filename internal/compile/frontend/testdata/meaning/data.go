@@ -295,3 +295,57 @@ func hiddenTables(it volley.Item, text string, out *[3]int32) {
 	r, width := utf8.DecodeRuneInString(text)
 	*out = [3]int32{r, int32(width), int32(other.Step(it.X) * 4)}
 }
+
+type (
+	inner struct{ data []int32 }
+	outer struct {
+		*inner
+		_     int16
+		pair  [2]complex64
+		label string
+		Note  error
+	}
+	handler func(int32) int32
+)
+
+func (i *inner) first() int32 { return i.data[0] }
+
+func (h handler) twice(v int32) int32 { return h(h(v)) }
+
+func ends[A ~[3]int32 | ~[4]int32](a A, i int) int32 { return a[0] + a[len(a)-1] + a[i] }
+
+func fold[S ~[]E, E, T any](s S, start T, f func(T, E) T) T {
+	for _, v := range s {
+		start = f(start, v)
+	}
+	return start
+}
+
+//volley:kernel
+func compositions(it volley.Item, x, y []int32, settings struct {
+	on    bool
+	shift complex64
+	rows  [2][]int32
+}, out *[8]int32) {
+	o := outer{inner: &inner{x}, pair: [2]complex64{1: settings.shift}}
+	if settings.on {
+		o.data = y[1:]
+	} else if it.Y == 0 {
+		o.inner = nil
+	}
+	all := []*inner{o.inner, {settings.rows[it.Z&1]}}
+	out[0], out[1] = all[it.X&1].first(), o.first()
+	steps := [...]handler{func(v int32) int32 { return v * 3 }, handler(largest[int32])}
+	out[2] = steps[it.X&1].twice(out[0])
+	out[3] = ends([3]int32(x), it.Z) + ends([4]int32(y), it.Y)
+	out[4] = fold(x, vector{}, func(v vector, e int32) vector { return vector{v.y + e, v.x} }).x
+	if imag(o.pair[it.Z&1]) > 0 {
+		out[5] = 1
+	}
+	var older, newer [2]int32
+	for p, q, i := &older, &newer, 0; i < it.X; i++ {
+		q[i&1] = p[0] + p[1] + x[i]
+		p, q = q, p
+	}
+	out[6], out[7] = older[0], newer[1]
+}

@@ -80,6 +80,15 @@ func mathFunctions[T float](_ volley.Item, a, b T, out *[12]T, wide *[6]float64,
 }
 
 //volley:kernel
+func exactMath(_ volley.Item, x, y float64, n int16, out *[9]float64, ints *[2]int) {
+	x = math.Ldexp(x/3, int(n))
+	*out = [9]float64{x, math.Mod(x, y), math.Remainder(x, y), math.Logb(x), math.Nextafter(x, y), float64(math.Nextafter32(float32(x), 0))}
+	out[6], out[7] = math.Modf(x)
+	out[8], ints[0] = math.Frexp(x)
+	ints[1] = math.Ilogb(x)
+}
+
+//volley:kernel
 func bitFunctions(_ volley.Item, a, b, c uint64, counts *[14]int, out *[14]uint64) {
 	*counts = [14]int{
 		bits.Len64(a), bits.Len32(uint32(a)), bits.Len16(uint16(a)), bits.LeadingZeros8(uint8(a)), bits.LeadingZeros(uint(a)),

@@ -1,6 +1,7 @@
 package language
 
 import (
+	"fmt"
 	"unsafe"
 
 	"github.com/volley-hpc/volley"
@@ -86,7 +87,21 @@ func interfaces(it volley.Item, h holder, x []int) {
 	}
 	_ = unsafe.Pointer(&x[0]) // want `cannot use values of type unsafe.Pointer`
 	println(x[0])             // want `cannot print`
-	panic(x)                  // want `only with a constant string or an integer`
+	panic(x)                  // want `cannot build this panic's message; use a constant string`
+}
+
+//volley:kernel
+func messages(it volley.Item, text string, f float32) {
+	switch it.X {
+	case 0:
+		panic(text) // want `cannot build this panic's message`
+	case 1:
+		panic(fmt.Sprintf("%d %d %d", it.X, it.Y, it.Z)) // want `cannot build this panic's message`
+	case 2:
+		panic(fmt.Sprintf("%x", it.X)) // want `cannot build this panic's message`
+	case 3:
+		panic(fmt.Errorf("%v", f)) // want `cannot build this panic's message`
+	}
 }
 
 func even(n int) bool { return n == 0 || odd(n-1) }
