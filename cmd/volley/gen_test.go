@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -128,6 +129,9 @@ func TestAUsersFileIsNeverReplacedOrRemoved(t *testing.T) {
 }
 
 func TestAReadOnlyFolderIsAnError(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the mode of a folder does not protect it")
+	}
 	enterModule(t, map[string]string{"a/m.go": doubling, "b/m.go": doubling})
 	before := snapshot(t)
 	must(t, os.Chmod("b", 0o555))

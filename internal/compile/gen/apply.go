@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 )
 
 // Apply makes all of the changes or, if it fails, none.
@@ -55,7 +56,8 @@ func apply(changes []Change) (made int, err error) {
 func stage(c Change) (temporary string, err error) {
 	dir := filepath.Dir(c.Path)
 	// Go marks its module cache in this way, which does not stop a superuser.
-	if info, err := os.Stat(dir); err == nil && info.Mode().Perm()&0o222 == 0 {
+	// On Windows the mark means something else.
+	if info, err := os.Stat(dir); err == nil && info.Mode().Perm()&0o222 == 0 && runtime.GOOS != "windows" {
 		return "", errors.New("the folder is read-only")
 	}
 	if c.New == nil {
