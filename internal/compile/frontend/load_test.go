@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -136,8 +137,25 @@ func TestLoadIsTheSameOnEveryPlatform(t *testing.T) {
 	}
 }
 
+// usedNames returns the names, of those that a file declares, that its first kernel uses.
+func usedNames(t *testing.T, text string) string {
+	t.Helper()
+	text = kernelHeader + text
+	pkgs, err := loadFiles(t, map[string]string{"k.go": text})
+	if err != nil {
+		t.Fatal(describe(err))
+	}
+	var names []string
+	for _, pos := range pkgs[0].Kernels[0].Uses {
+		if at := pkgs[0].Fset.Position(pos); filepath.Base(at.Filename) == "k.go" {
+			names = append(names, regexp.MustCompile(`\w+`).FindString(text[at.Offset:]))
+		}
+	}
+	return strings.Join(names, " ")
+}
+
 func TestUsesHoldWhatTheKernelIsMadeFrom(t *testing.T) {
-	pkgs, err := loadFiles(t, map[string]string{"k.go": kernelHeader + `
+	got := usedNames(t, `
 		const (base = 2; unused = 3)
 		const width = base * 2
 		type unit int32
@@ -145,22 +163,27 @@ func TestUsesHoldWhatTheKernelIsMadeFrom(t *testing.T) {
 		func (r row) first() unit { return r[0] * scale }
 		func (r row) last() unit { return r[3] }
 		var scale = initial()
-		func initial() unit { return 1 }
+		func initial() unit { return unused }
 		func larger(a, b int32) int32 { return max(a, b) }
 		//volley:kernel reduce=larger
-		func k(it volley.Item, x []row) int32 { return int32(x[it.X].first()) }`})
-	if err != nil {
-		t.Fatal(describe(err))
+		func k(it volley.Item, x []row) int32 { return int32(x[it.X].first()) }`)
+	if want := "base width unit row first scale larger k"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
-	var names []string
-	for _, pos := range pkgs[0].Kernels[0].Uses {
-		if at := pkgs[0].Fset.Position(pos); filepath.Base(at.Filename) == "k.go" {
-			names = append(names, fmt.Sprintf("%d:%d", at.Line, at.Column))
-		}
-	}
-	// base, width, unit, row, first, scale, larger and k.
-	if want := []string{"4:10", "5:9", "6:8", "7:8", "8:16", "10:7", "12:8", "14:8"}; !slices.Equal(names, want) {
-		t.Errorf("got uses at %v, want %v", names, want)
+}
+
+func TestUsesHoldInferredArrayLengths(t *testing.T) {
+	got := usedNames(t, `
+		const (direct = 40; key = 50; returned = 60; unused = 70)
+		var a = [direct]int{kKernel.Call(1)}
+		var original = [...]int{key: 1}
+		var b = &original
+		func build() (c [returned]int) { c[0] = unused; return c }
+		var c = build()
+		//volley:kernel
+		func k(it volley.Item, x []int) { x[0] = a[it.X] + b[it.X] + c[it.X] }`)
+	if want := "direct key returned a original b build c k"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

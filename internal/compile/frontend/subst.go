@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"go/token"
 	"go/types"
 	"slices"
 )
@@ -31,8 +32,8 @@ func typeArgsOf(t types.Type) []types.Type {
 	return nil
 }
 
-// apply substitutes as far as layout and method lookup need. It
-// replaces a function's local type with its underlying one.
+// apply substitutes as far as layout and method lookup need. A type declared
+// within the function becomes a new type.
 func (s substitution) apply(t types.Type) types.Type {
 	if s == nil {
 		return t
@@ -40,7 +41,6 @@ func (s substitution) apply(t types.Type) types.Type {
 	if done, ok := s[t]; ok {
 		return done
 	}
-	s[t] = t // ends a cycle through a local type
 	s[t] = s.rebuild(t)
 	return s[t]
 }
@@ -76,7 +76,10 @@ func (s substitution) rebuild(t types.Type) types.Type {
 			return instance
 		}
 		if pkg := t.Obj().Pkg(); pkg != nil && t.Obj().Parent() != pkg.Scope() {
-			return s.apply(t.Underlying())
+			local := types.NewNamed(types.NewTypeName(token.NoPos, pkg, t.Obj().Name(), nil), nil, nil)
+			s[t] = local // it may refer to itself
+			local.SetUnderlying(s.apply(t.Underlying()))
+			return local
 		}
 	}
 	return t

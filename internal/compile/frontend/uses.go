@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -15,6 +16,7 @@ type uses struct {
 	program *program
 	names   map[token.Pos]bool
 	sound   map[ast.Node]bool
+	quiet   bool // within an initial value, where errors are passed over
 }
 
 func (p *program) newUses() *uses {
@@ -46,10 +48,27 @@ func (u *uses) add(d *declaration) bool {
 	node := d.node
 	if spec, ok := node.(*ast.ValueSpec); ok && !slices.ContainsFunc(spec.Names, u.lacksType) {
 		if node = spec.Type; spec.Type == nil {
+			u.inferredLengths(d.source, spec)
 			return true
 		}
 	}
 	return u.once(d.source, node)
+}
+
+var arrayLength = regexp.MustCompile(`\[\d+\]`)
+
+// inferredLengths records all that an initial value names, if the variable's
+// type has an array length that may come from there. Errors in it do not matter.
+func (u *uses) inferredLengths(src *source, spec *ast.ValueSpec) {
+	hasLength := func(name *ast.Ident) bool { return arrayLength.MatchString(u.program.info.Defs[name].Type().String()) }
+	if !slices.ContainsFunc(spec.Names, hasLength) {
+		return
+	}
+	quiet := u
+	if !u.quiet {
+		quiet = &uses{program: u.program, names: u.names, sound: map[ast.Node]bool{}, quiet: true}
+	}
+	quiet.once(src, spec)
 }
 
 // once is within, for a node that may be met again, or within itself.
@@ -93,12 +112,15 @@ func (u *uses) signature(fn *types.Func) bool {
 	if d == nil {
 		return true
 	}
+	if u.quiet {
+		u.names[fn.Pos()] = true // its result gives a variable its type
+	}
 	return u.once(d.source, d.node.(*ast.FuncDecl).Type)
 }
 
 // imported reports a failed import, whose uses have no errors of their own.
 func (u *uses) imported(src *source, name *types.PkgName) bool {
-	if name.Imported().Path() == "C" {
+	if name.Imported().Path() == "C" && !u.quiet {
 		u.program.refuse(name.Pos(), "a kernel cannot reach code that uses cgo; write that code in Go")
 		return false
 	}
@@ -113,6 +135,9 @@ func (u *uses) imported(src *source, name *types.PkgName) bool {
 }
 
 func (u *uses) reportErrors(src *source, node ast.Node) bool {
+	if u.quiet {
+		return true
+	}
 	p, sound := u.program, true
 	for _, err := range src.errors {
 		if node.Pos() <= err.Pos && err.Pos < node.End() {

@@ -4,8 +4,10 @@ import (
 	"encoding/binary"
 	"image"
 	"image/color"
+	. "math/bits"
 	"slices"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/volley-hpc/volley"
 	"github.com/volley-hpc/volley/internal/compile/frontend/testdata/meaning/other"
@@ -348,4 +350,34 @@ func compositions(it volley.Item, x, y []int32, settings struct {
 		p, q = q, p
 	}
 	out[6], out[7] = older[0], newer[1]
+}
+
+type point = vector
+
+func (p point) area() int32 { return p.x * p.y }
+
+func parts(v vector) (float32, float32) { return float32(v.x), float32(v.y) }
+
+func chain[T integer](a, b T) T {
+	type node struct {
+		next  *node
+		value T
+	}
+	list := node{&node{value: b}, a}
+	return list.value - list.next.value + T(unsafe.Sizeof(a))
+}
+
+func least[T integer](a, b T) T { return min(a, b) }
+
+//volley:kernel reduce=least types=int16
+func corners[T integer](it volley.Item, v vector, _ int, a T, text string, wide complex128, out *[6]int) T {
+	out[0], out[1] = int(v.area()), int(chain(a, 3))
+	out[2] = OnesCount8(uint8(a)) + len([]int(nil)) + len(max(text, "b"))
+	if complex(parts(v)) == complex64(wide) || !debug {
+		out[3] = 1
+	}
+	if !debug {
+		out[4] = int(real(complex(parts(v))) / 0x1p20)
+	}
+	return a
 }

@@ -37,6 +37,7 @@ var Functions = map[string]any{
 	"standardLibrary":      standardLibrary,
 	"hiddenTables":         hiddenTables,
 	"compositions":         compositions,
+	"cornersInt16":         corners[int16],
 	"integersInt8":         integers[int8],
 	"integersLevel":        integers[level],
 	"integersInt32":        integers[int32],

@@ -69,6 +69,7 @@ func check(n int) (int, error) { // want `cannot use interfaces \(error\)`
 type holder struct {
 	n     int
 	extra any
+	shape
 }
 
 //volley:kernel
@@ -205,6 +206,17 @@ var unknownElements = []element{} // want `undefined: element`
 //volley:kernel
 func untypedCall(it volley.Item, x []int) {
 	x[0] = int(unknownResult()) + int(unknownElements[0])
+}
+
+//volley:kernel
+func oddCorners(it volley.Item, x []int) {
+	f := shape.area     // want `cannot use interfaces`
+	g := (*square).area // want `needs a wrapper; write a function literal`
+	p := &[]int{1}      // want `address of a slice literal`
+	h := holder{}.area  // want `cannot use interfaces`
+	x[0] = g(&square{}) + (*p)[0] + h()
+	x[1] = f(nil)                      // want `cannot use interfaces`
+	x[2] = len(unsafe.Slice(&x[0], 1)) // want `cannot use unsafe.Slice`
 }
 
 func unreached() { notYetGenerated.Run() }
