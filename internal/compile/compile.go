@@ -20,10 +20,14 @@ func Optimize(k *ir.Kernel) (*ir.Kernel, error) {
 		out.Reduction = &reduction
 	}
 	if err := out.Verify(); err != nil {
-		return nil, fmt.Errorf("internal error after optimising %s: %w", k.Name, err)
+		return nil, internalError(k, "optimising", err)
 	}
 	if err := race.Find(&out); err != nil {
 		return nil, err
 	}
 	return &out, nil
+}
+
+func internalError(k *ir.Kernel, stage string, err error) error {
+	return fmt.Errorf("internal error after %s %s: %w", stage, k.Name, err)
 }

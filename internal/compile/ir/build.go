@@ -40,6 +40,9 @@ func (b *Builder) Body(fill func()) []*Node {
 	return inner
 }
 
+// Open returns the open body's nodes so far.
+func (b *Builder) Open() []*Node { return b.body }
+
 // Terminated reports whether the open body has its terminator.
 func (b *Builder) Terminated() bool {
 	return len(b.body) > 0 && b.body[len(b.body)-1].Op.IsTerminator()

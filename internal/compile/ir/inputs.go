@@ -9,7 +9,7 @@ const (
 	FromX Inputs = 1 << iota
 	FromY
 	FromZ
-	FromLoop // a loop's parameter
+	FromLoop // how often a loop has repeated
 	FromData // memory, or the way that control took
 	FromItem = FromX | FromY | FromZ
 )
@@ -27,7 +27,12 @@ func (known InputsOf) Of(n *Node) Inputs {
 	case Item:
 		in = FromX << n.Imm
 	case Param:
-		in = FromLoop
+		in = FromData
+		if loop := n.Target; loop != nil && Last(loop.Body).Op == Continue {
+			if base, _ := SplitOffset(Last(loop.Body).Args[n.Imm]); base == n {
+				in = FromLoop | known.Of(loop.Args[n.Imm])
+			}
+		}
 	case Load, Result:
 		in = FromData
 	}

@@ -1,0 +1,118 @@
+package machine
+
+import "github.com/volley-hpc/volley/internal/compile/ir"
+
+// A Shape is what one register holds: a scalar, or some lanes from its low end.
+// The rest of the register is undefined, as are a scalar integer's upper bits.
+// A scalar Bool is 0 or 1 in its lowest byte.
+type Shape struct {
+	Type  ir.Type
+	Lanes int // 0 for a scalar
+	// Mask is set for one truth value in each lane, suited to lanes of Type's size.
+	Mask bool
+}
+
+// Scalar returns the shape of one value of type t.
+func Scalar(t ir.Type) Shape { return Shape{Type: t} }
+
+// Bytes is the size of the lanes together.
+func (s Shape) Bytes() int { return s.Type.Size() * max(s.Lanes, 1) }
+
+// AsMask returns the shape of the masks that go with s.
+func (s Shape) AsMask() Shape { return Shape{ir.IntOfSize(s.Type.Size()), s.Lanes, true} }
+
+// Operations that an Emitter has beyond the IR's.
+const (
+	AndNot ir.Op = iota + 128 // a &^ b, on masks
+	// Lesser is a if a < b and else b, on floats, even with a NaN; Greater likewise.
+	Lesser
+	Greater
+	MulWide     // I64 lanes whose values fit int32
+	MulWideU    // I64 lanes whose values fit uint32
+	MulAddPairs // I16 lanes in, and I32 lanes out: each is the sum of two neighbours' products
+	SumBytes    // unsigned I8 lanes in, and I64 lanes out: each is the sum of eight
+	LowestBit   // the number of a scalar's lowest set bit
+	ClearLowest // a scalar without its lowest set bit
+	// Gather, Scatter and Masked are only for asking whether a target Supports
+	// those accesses for a type.
+	Gather
+	Scatter
+	Masked
+)
+
+// An Address is Base + Index*Scale + Offset. With no Base, it is within the
+// function's scratch memory.
+type Address struct {
+	Base, Index Reg
+	Scale       int
+	Offset      int
+}
+
+// Plus returns the address some bytes further on.
+func (a Address) Plus(bytes int) Address {
+	a.Offset += bytes
+	return a
+}
+
+// A Target is an instruction set.
+type Target interface {
+	Name() string
+	VectorBytes() int
+	Registers() [Classes]int
+	// Supports reports whether the Emitter has op for values of type t. For a
+	// conversion between integers and floats, t is the integer type.
+	Supports(op ir.Op, t ir.Type, vector bool) bool
+	NewEmitter(*Builder) Emitter
+}
+
+// An Emitter appends instructions to a Builder. A zero mask means every lane.
+// Masked accesses touch no memory for lanes that are off.
+type Emitter interface {
+	Kind(Shape) Kind
+	// Const has the bits in every lane. For a mask they are 0 or 1.
+	Const(s Shape, bits uint64) Reg
+	Table(s Shape, lanes []uint64) Reg
+	// Input reads a scalar that does not change while the entry runs.
+	Input(t ir.Type, at Input) Reg
+	// InputPointer reads a pointer, and Advance makes others from it.
+	InputPointer(at Input) Reg
+	Advance(pointer, index Reg, scale int) Reg
+
+	Op(op ir.Op, s Shape, args ...Reg) Reg
+	Compare(op ir.Op, s Shape, a, b Reg) Reg
+	Select(s Shape, cond, a, b Reg) Reg
+	// Convert keeps the number of lanes. Masks change size by SignExt and Trunc.
+	Convert(op ir.Op, to, from Shape, a Reg) Reg
+
+	Broadcast(s Shape, scalar Reg) Reg
+	// Part returns the given number of lanes, from first, which is a multiple of it.
+	Part(s Shape, a Reg, first, lanes int) Reg
+	// Join returns the lanes of low, then those of high.
+	Join(half Shape, low, high Reg) Reg
+	// Swap exchanges each lane i with lane i^distance, a power of two.
+	Swap(s Shape, a Reg, distance int) Reg
+	FirstLane(s Shape, a Reg) Reg
+	// MaskBits returns an I64 with a bit for each lane. The mask's Type is not I16.
+	MaskBits(s Shape, mask Reg) Reg
+
+	Load(s Shape, at Address, mask Reg) Reg
+	LoadExtended(op ir.Op, to Shape, from ir.Type, at Address) Reg
+	LoadBroadcast(s Shape, at Address) Reg
+	Store(s Shape, at Address, value, mask Reg)
+	// Gather and Scatter take a vector of I32 or I64 as at.Index.
+	Gather(s Shape, at Address, index ir.Type, mask Reg) Reg
+	Scatter(s Shape, at Address, index ir.Type, value, mask Reg)
+	// AddTo adds a scalar integer to memory.
+	AddTo(t ir.Type, at Address, value Reg, atomic bool)
+	// SwapOrBranch atomically replaces a scalar integer, or branches if it is not old.
+	SwapOrBranch(t ir.Type, at Address, old, value Reg, failed Label)
+
+	// Branch goes to the label if the scalar Bool has the value when.
+	Branch(cond Reg, when bool, to Label)
+	// BranchAny goes to the label if the truth of "some lane is on" is when.
+	BranchAny(s Shape, mask Reg, when bool, to Label)
+	// Spend lowers the budget, and goes to the label unless it has run out.
+	Spend(budget Var, amount int, to Label)
+	// Return ends the entry with a status.
+	Return(status Reg)
+}

@@ -1,0 +1,92 @@
+package machine
+
+import "slices"
+
+// spill takes registers out of the competition. One that a lone instruction
+// makes from nothing is made again at each use; any other gets a slot.
+func (a *allocator) spill(losers []Reg) {
+	remake, setters := map[Reg]*Inst{}, map[Reg]int{}
+	for _, in := range a.Insts {
+		for _, o := range in.Operands {
+			if o.Role != Use {
+				setters[o.Reg]++
+				if in.Form == Pure && len(in.Operands) == 1 {
+					remake[o.Reg] = in
+				}
+			}
+		}
+	}
+	lost := map[Reg]bool{}
+	for _, r := range losers {
+		if a.pinned[r] {
+			panic("machine: an instruction needs more registers than there are")
+		}
+		lost[r] = true
+		if setters[r] == 1 && remake[r] != nil {
+			continue
+		}
+		delete(remake, r)
+		slots := &a.WideSlots
+		if a.Homes[r].Class == General {
+			slots = &a.WordSlots
+		}
+		a.Homes[r].Spilled, a.Homes[r].Slot = true, *slots
+		*slots++
+	}
+	var out []*Inst
+	for _, in := range a.Insts {
+		if len(in.Operands) == 1 && lost[in.Operands[0].Reg] && remake[in.Operands[0].Reg] == in {
+			continue
+		}
+		before, after := a.fetch(in, lost, remake)
+		out = append(append(append(out, before...), in), after...)
+	}
+	a.Insts = out
+}
+
+// fetch replaces an instruction's lost registers by temporaries, except for one
+// that it can take from memory, and returns the code to put around it.
+func (a *allocator) fetch(in *Inst, lost map[Reg]bool, remake map[Reg]*Inst) (before, after []*Inst) {
+	inMemory := slices.ContainsFunc(in.Operands, func(o Operand) bool { return a.Homes[o.Reg].Spilled && !lost[o.Reg] })
+	for i := range in.Operands {
+		r := in.Operands[i].Reg
+		if !lost[r] {
+			continue
+		}
+		var read, written, twice bool
+		for j, o := range in.Operands {
+			if o.Reg == r {
+				read, written = read || o.Role != Def && o.Role != EarlyDef, written || o.Role != Use
+				twice = twice || j != i
+			}
+		}
+		if in.Operands[i].InMemory && !inMemory && !twice && remake[r] == nil {
+			inMemory = true
+			in.Cost++
+			continue
+		}
+		temporary := Reg(len(a.Homes))
+		a.Homes, a.pinned[temporary] = append(a.Homes, Home{Kind: a.Homes[r].Kind}), true
+		for j := range in.Operands {
+			if in.Operands[j].Reg == r {
+				in.Operands[j].Reg = temporary
+			}
+		}
+		if maker := remake[r]; maker != nil {
+			again := *maker
+			again.Operands, again.frequency, again.Pos = []Operand{{Reg: temporary, Role: Def}}, in.frequency, in.Pos
+			before = append(before, &again)
+		} else if read {
+			before = append(before, costing(2, beside(in, temporary, r)))
+		}
+		if written {
+			after = append(after, costing(4, beside(in, r, temporary)))
+		}
+	}
+	return before, after
+}
+
+func costing(cost int, in *Inst) *Inst {
+	in.Cost = cost
+	return in
+}

@@ -1,0 +1,176 @@
+package speculate
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/opt"
+	"github.com/volley-hpc/volley/internal/compile/poly"
+)
+
+// A condition is a Bool that is fixed for a row, and a value for it.
+type condition struct {
+	cond  *ir.Node
+	value bool
+}
+
+// An inequality says that slope*X + rest + offset >= 0 in rows where given holds.
+type inequality struct{ given, slope, rest *ir.Node }
+
+// An interior collects assumptions, and builds the function that tests them.
+//
+// That function's arithmetic wraps like any other. So it first bounds each
+// atom's magnitude, tightly enough that no polynomial can reach 2^63.
+type interior struct {
+	*opt.Rewriter
+	function     ir.Func
+	holds        *ir.Node
+	inequalities []inequality
+	offsets      map[inequality]int64
+	atoms        []*ir.Node
+	atomBits     map[*ir.Node]int
+	xBits        int
+	extras       *opt.Rewriter // makes atoms that the kernel lacks
+	used         bool
+}
+
+// magnitudeBits leaves room for the constant term and for rounding.
+const magnitudeBits = 61
+
+func newInterior() *interior {
+	in := &interior{
+		Rewriter: opt.NewRewriter(), extras: opt.NewRewriter(),
+		offsets: map[inequality]int64{}, atomBits: map[*ir.Node]int{}, xBits: magnitudeBits,
+	}
+	in.holds = in.Bool(true)
+	return in
+}
+
+func (in *interior) all(conditions []condition) *ir.Node {
+	result := in.Bool(true)
+	for _, c := range conditions {
+		result = in.Op(ir.And, result, in.Op(ir.Eq, in.Copy(c.cond), in.Bool(c.value)))
+	}
+	return result
+}
+
+// requireThat assumes a condition in rows where the given ones hold.
+func (in *interior) requireThat(given []condition, c condition) {
+	in.used = true
+	in.implies(in.all(given), in.all([]condition{c}))
+}
+
+func (in *interior) implies(given, then *ir.Node) {
+	in.holds = in.Op(ir.And, in.holds, in.Op(ir.Or, in.Op(ir.Not, given), then))
+}
+
+// require assumes that some polynomials are not negative, and that none wraps.
+func (in *interior) require(given []condition, x *ir.Node, natural, exact []poly.Poly) {
+	for _, p := range slices.Concat(natural, exact) {
+		in.boundAtoms(p, x)
+	}
+	for _, p := range natural {
+		slope, rest := p.Split(x)
+		rest, offset := rest.Offset()
+		key := inequality{in.all(given), build(in.Rewriter, slope), build(in.Rewriter, rest)}
+		if old, seen := in.offsets[key]; seen {
+			offset = min(offset, old)
+		} else {
+			in.inequalities = append(in.inequalities, key)
+		}
+		in.offsets[key] = offset
+	}
+}
+
+func (in *interior) boundAtoms(p poly.Poly, x *ir.Node) {
+	p, _ = p.Offset()
+	var weight uint64
+	for _, t := range p {
+		weight += uint64(max(t.Coefficient, -t.Coefficient))
+	}
+	for _, t := range p {
+		in.used = true
+		allowed := (magnitudeBits - bits.Len64(weight)) / len(t.Factors)
+		for _, atom := range t.Factors {
+			if atom == x {
+				in.xBits = min(in.xBits, allowed)
+				continue
+			}
+			atom = in.Convert(ir.SignExt, ir.I64, in.Copy(atom))
+			if old, seen := in.atomBits[atom]; !seen {
+				in.atoms, in.atomBits[atom] = append(in.atoms, atom), allowed
+			} else {
+				in.atomBits[atom] = min(old, allowed)
+			}
+		}
+	}
+}
+
+// remainder returns p mod divisor, for a p that is fixed for a row. If p is
+// negative, it is any number below the divisor.
+func (in *interior) remainder(p poly.Poly, divisor int64) poly.Poly {
+	b := in.extras
+	atom := b.Op(ir.RemU, build(b, p), b.Int(ir.I64, divisor))
+	if atom.Op == ir.Const {
+		return poly.Const(atom.Int())
+	}
+	return extraAtom(atom)
+}
+
+// length returns a buffer's length.
+func (in *interior) length(buffer uint64) poly.Poly {
+	return extraAtom(in.extras.Leaf(ir.Len, ir.I64, buffer))
+}
+
+func extraAtom(n *ir.Node) poly.Poly {
+	n.ID |= 1 << 30 // polynomials tell atoms apart by ID, and this one is from another function
+	return poly.Atom(n)
+}
+
+func (in *interior) with(op ir.Op, x *ir.Node, c int64) *ir.Node {
+	return in.Op(op, x, in.Int(ir.I64, c))
+}
+
+// floorDivide divides by a positive constant, rounding down.
+func (in *interior) floorDivide(x *ir.Node, d int64) *ir.Node {
+	if d&(d-1) == 0 {
+		return in.with(ir.Shr, x, int64(bits.TrailingZeros64(uint64(d))))
+	}
+	return in.with(ir.Div, in.Op(ir.Sub, x, in.with(ir.And, in.with(ir.Shr, x, 63), d-1)), d)
+}
+
+// finish returns the function, or nil if nothing was assumed.
+func (in *interior) finish() *ir.Func {
+	if !in.used {
+		return nil
+	}
+	for _, atom := range in.atoms {
+		limit := int64(1) << in.atomBits[atom]
+		in.holds = in.Op(ir.And, in.holds, in.with(ir.LeU, in.with(ir.Add, atom, limit), 2*limit))
+	}
+	lo, hi := in.Int(ir.I64, -1<<in.xBits), in.Int(ir.I64, 1<<in.xBits)
+	value := func(q inequality) *ir.Node { return in.with(ir.Add, q.rest, in.offsets[q]) }
+	for _, q := range in.inequalities {
+		switch slope := q.slope.Int(); {
+		case q.slope.Op != ir.Const:
+		case slope > 0:
+			lo = in.Op(ir.Select, q.given, in.Op(ir.Max, lo, in.Op(ir.Neg, in.floorDivide(value(q), slope))), lo)
+		case slope < 0:
+			hi = in.Op(ir.Select, q.given, in.Op(ir.Min, hi, in.with(ir.Add, in.floorDivide(value(q), -slope), 1)), hi)
+		default:
+			in.implies(q.given, in.Op(ir.Le, in.Int(ir.I64, 0), value(q)))
+		}
+	}
+	lo, hi = in.Op(ir.Max, lo, in.AddParam(&in.function, ir.I64)), in.Op(ir.Min, hi, in.AddParam(&in.function, ir.I64))
+	for _, q := range in.inequalities { // without a constant slope, it must hold at both ends
+		for _, x := range []*ir.Node{lo, in.with(ir.Add, hi, -1)} {
+			if q.slope.Op != ir.Const {
+				in.implies(q.given, in.Op(ir.Le, in.Int(ir.I64, 0), in.Op(ir.Add, in.Op(ir.Mul, q.slope, x), value(q))))
+			}
+		}
+	}
+	in.Exit(ir.Return, nil, lo, in.Op(ir.Select, in.holds, hi, lo))
+	in.function.Body = in.Open()
+	return opt.Simplify(&in.function)
+}

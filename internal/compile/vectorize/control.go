@@ -1,0 +1,277 @@
+package vectorize
+
+import (
+	"slices"
+
+	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/machine"
+)
+
+// assumedTrips is how often a loop is taken to run, for weighing its code.
+const assumedTrips = 16
+
+// A construct is an open Block, If or Loop.
+//
+// One that is not divergent is ordinary branching code. In a divergent one, a
+// Break only parks the active lanes: it blends their values into the results,
+// and control goes on with the lanes that still have work inside.
+type construct struct {
+	node    *ir.Node
+	results [][]variable // by result and row
+	arrived []variable   // the lanes parked at its end, by row, if others may leak
+	parked  bool         // some Break to it may have run
+	end     machine.Label
+	next    machine.Label // where to go when no lane is active
+}
+
+// run emits a body.
+func (g *gang) run(body []*ir.Node) {
+	for _, n := range body {
+		g.b.Pos = n.Pos
+		switch {
+		case n.Op.IsPure():
+			g.define(n, func(row int) value { return g.pure(n, row) })
+		case n.Op == ir.Load:
+			g.define(n, func(row int) value { return g.load(n, row) })
+		case n.Op.IsWrite():
+			for row := range g.size.Rows {
+				g.write(n, row)
+			}
+		case n.Op == ir.Check:
+			for row := range g.rows(n.Args[0]) {
+				g.check(n, row)
+			}
+		case n.Op.IsConstruct():
+			g.construct(n)
+		case n.Op == ir.Break:
+			g.leave(n)
+		case n.Op == ir.Unreachable:
+			g.b.Jump(g.faults.stop)
+		}
+	}
+}
+
+func (g *gang) define(n *ir.Node, emit func(row int) value) {
+	rows := make([]value, g.rows(n))
+	for row := range rows {
+		rows[row] = emit(row)
+	}
+	g.values[n] = rows
+}
+
+func (g *gang) defineFrom(members []*ir.Node, variables [][]variable) {
+	for i, member := range members {
+		g.define(member, func(row int) value { return fromHeld(g.get(variables[i][row])) })
+	}
+}
+
+// eachRow collects something for each of the gang's rows.
+func eachRow[T any](rows int, make func(row int) T) (all []T) {
+	for row := range rows {
+		all = append(all, make(row))
+	}
+	return all
+}
+
+func (g *gang) construct(n *ir.Node) {
+	if exit, when, ok := ir.Exits(n); ok {
+		g.leaveIf(n.Args[0], when, exit)
+		return
+	}
+	c := g.begin(n)
+	entering := g.active
+	g.open = append(g.open, c)
+	switch {
+	case n.Op == ir.Loop:
+		g.loop(c)
+	case n.Op == ir.Block:
+		g.b.Scope(1, func() { g.run(n.Body) })
+	case g.spread(n.Args[0]).splits():
+		g.splitIf(c)
+	default:
+		otherwise := g.b.NewLabel()
+		g.branch(n.Args[0], false, otherwise)
+		g.b.Scope(0.7, func() { g.run(n.Body) })
+		g.b.Mark(otherwise)
+		g.active = entering
+		g.b.Scope(0.7, func() { g.run(n.Else) })
+	}
+	g.open, g.active = g.open[:len(g.open)-1], entering
+	g.b.Mark(c.end)
+	if c.arrived != nil {
+		g.active = eachRow(g.size.Rows, func(row int) bundle { return g.get(c.arrived[row]) })
+		g.branchAny(false, g.innermostDivergent().next, g.active...)
+	}
+	g.defineFrom(n.Results, c.results)
+}
+
+func (g *gang) begin(n *ir.Node) *construct {
+	c := &construct{node: n, end: g.b.NewLabel()}
+	c.next = c.end
+	for _, result := range n.Results {
+		c.results = append(c.results, eachRow(g.rows(result), func(int) variable {
+			if !g.spread(result).varying {
+				return g.emptyVariable(machine.Scalar(result.Type), 1)
+			}
+			whole := g.whole(g.laneType(result))
+			whole.Mask = result.Type == ir.Bool
+			return g.newVariable(g.constant(whole, 0))
+		}))
+	}
+	if g.divergent[n] && g.leaks[n] {
+		c.arrived = eachRow(g.size.Rows, func(int) variable { return g.newVariable(g.constant(g.maskShape(), 0)) })
+	}
+	return c
+}
+
+func (g *gang) innermostDivergent() *construct {
+	for _, c := range slices.Backward(g.open) {
+		if g.divergent[c.node] {
+			return c
+		}
+	}
+	return nil
+}
+
+func (g *gang) targetOf(exit *ir.Node) (c *construct, inLoop bool) {
+	at := slices.IndexFunc(g.open, func(c *construct) bool { return c.node == exit.Target })
+	return g.open[at], slices.ContainsFunc(g.open[at:], func(c *construct) bool { return c.node.Op == ir.Loop })
+}
+
+// branch goes to the label if a uniform condition has the value when.
+func (g *gang) branch(cond *ir.Node, when bool, to machine.Label) {
+	ir.Conjuncts(cond, !when, func(cond *ir.Node, value bool) { g.e.Branch(g.scalar(cond, 0), !value, to) })
+}
+
+// mask returns the active lanes of a row, spelt out.
+func (g *gang) mask(row int) bundle {
+	if g.active == nil {
+		return g.constant(g.maskShape(), 1)
+	}
+	return g.active[row]
+}
+
+// where returns, for each row, the active lanes in which cond has the given value.
+func (g *gang) where(cond *ir.Node, value bool) []bundle {
+	return eachRow(g.size.Rows, func(row int) bundle {
+		lanes := g.vector(cond, row, g.maskShape().Type)
+		if !value {
+			lanes = g.apply(ir.Not, lanes)
+		}
+		if g.active == nil {
+			return lanes
+		}
+		return g.apply(ir.And, g.active[row], lanes)
+	})
+}
+
+// deliver passes a Break's values to its target, for the active lanes. Lanes that
+// have yet to arrive may be overwritten too, so the first Break needs no blend.
+func (g *gang) deliver(exit *ir.Node) *construct {
+	c, inLoop := g.targetOf(exit)
+	for i, result := range c.node.Results {
+		for row, to := range c.results[i] {
+			v := g.held(result, exit.Args[i], row)
+			if g.divergent[c.node] && (c.parked || inLoop) {
+				v = g.blend(g.activeIn(row), v, g.get(to))
+			}
+			g.set(to, v)
+		}
+	}
+	c.parked = true
+	return c
+}
+
+func (g *gang) arrive(c *construct, lanes func() []bundle) {
+	if c.arrived != nil {
+		for row, mask := range lanes() {
+			g.set(c.arrived[row], g.apply(ir.Or, g.get(c.arrived[row]), mask))
+		}
+	}
+}
+
+// leave emits a Break.
+func (g *gang) leave(exit *ir.Node) {
+	c := g.deliver(exit)
+	if g.divergent[c.node] {
+		g.arrive(c, func() []bundle { return eachRow(g.size.Rows, g.mask) })
+		g.b.Jump(g.innermostDivergent().next)
+		return
+	}
+	g.b.Jump(c.end)
+}
+
+// leaveIf emits a Break that the lanes take in which cond has the value when.
+func (g *gang) leaveIf(cond *ir.Node, when bool, exit *ir.Node) {
+	if !g.spread(cond).splits() {
+		leaving := g.b.NewLabel()
+		g.branch(cond, when, leaving)
+		g.b.Cold(leaving, func() { g.leave(exit) })
+		return
+	}
+	c, next := g.deliver(exit), g.innermostDivergent().next
+	g.arrive(c, func() []bundle { return g.where(cond, when) })
+	ir.Conjuncts(cond, !when, func(cond *ir.Node, stay bool) {
+		if g.spread(cond).splits() {
+			g.active = g.where(cond, stay)
+		} else {
+			g.e.Branch(g.scalar(cond, 0), !stay, next)
+		}
+	})
+	g.branchAny(false, next, g.active...)
+}
+
+// splitIf runs each arm for its own lanes, and skips an arm that has none.
+func (g *gang) splitIf(c *construct) {
+	n, entering := c.node, g.active
+	isBare := func(arm []*ir.Node) bool { return len(arm) == 1 && arm[0].Op == ir.Break && arm[0].Target == n }
+	order := []bool{true, false}
+	if isBare(n.Else) { // it then costs no blend
+		order = []bool{false, true}
+	}
+	for _, value := range order {
+		arm := n.Arm(value)
+		c.next, g.active = g.b.NewLabel(), entering
+		g.active = g.where(n.Args[0], value)
+		if !isBare(arm) {
+			g.branchAny(false, c.next, g.active...)
+		}
+		g.b.Scope(0.9, func() { g.run(arm) })
+		g.b.Mark(c.next)
+	}
+}
+
+func (g *gang) loop(c *construct) {
+	n := c.node
+	params := make([][]variable, len(n.Params))
+	for i, param := range n.Params {
+		params[i] = eachRow(g.rows(param), func(row int) variable { return g.newVariable(g.held(param, n.Args[i], row)) })
+	}
+	var looping []variable
+	if g.divergent[n] {
+		looping = eachRow(g.size.Rows, func(row int) variable { return g.newVariable(g.mask(row)) })
+	}
+	g.repeat(assumedTrips, func() {
+		g.defineFrom(n.Params, params)
+		if looping != nil {
+			g.active = eachRow(g.size.Rows, func(row int) bundle { return g.get(looping[row]) })
+		}
+		g.run(n.Body)
+		next := ir.Last(n.Body)
+		if next.Op != ir.Continue {
+			return
+		}
+		values := make([][]bundle, len(n.Params))
+		for i, param := range n.Params {
+			values[i] = eachRow(g.rows(param), func(row int) bundle { return g.held(param, next.Args[i], row) })
+		}
+		for i := range values {
+			for row, v := range values[i] {
+				g.set(params[i][row], v)
+			}
+		}
+		for row, mask := range looping {
+			g.set(mask, g.active[row])
+		}
+	})
+}

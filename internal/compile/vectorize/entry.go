@@ -1,0 +1,116 @@
+package vectorize
+
+import (
+	"github.com/volley-hpc/volley/internal/abi"
+	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/machine"
+)
+
+const (
+	// pauseBudget is the cost, in quarter cycles, of the code that runs between
+	// two pauses: some 10 µs, or a few milliseconds if every load misses the cache.
+	pauseBudget = 1 << 17
+	// outerTrips weighs the loops over rows and blocks.
+	outerTrips = 2
+
+	laneBuffers    = 4 // two operands and an index, and a result
+	laneBufferSize = 64 * 8
+)
+
+// An entry is one assembly function under construction.
+type entry struct {
+	coder
+	kernel  *ir.Kernel
+	written map[uint64]bool // buffers
+	budget  machine.Var
+	faults  faults
+	buffers machine.Address
+	totals  *totals // of a reducing kernel
+}
+
+func newEntry(k *ir.Kernel, target machine.Target) *entry {
+	b := machine.NewBuilder()
+	b.Pos = k.Pos
+	n := &entry{coder: coder{b, target.NewEmitter(b), target}, kernel: k, written: map[uint64]bool{}}
+	ir.Walk(k.Func.Body, func(node *ir.Node) {
+		if node.Op.IsWrite() {
+			n.written[node.Imm] = true
+		}
+	})
+	n.budget, n.buffers = b.NewVar(n.number(pauseBudget)), b.Scratch(laneBuffers*laneBufferSize)
+	n.prepareFaults()
+	return n
+}
+
+func (n *entry) finish() *machine.Func {
+	n.e.Return(n.number(int64(abi.Done)))
+	return n.b.Finish(n.target.Registers())
+}
+
+// laneBuffer is scratch memory through which one operation reaches single lanes.
+func (n *entry) laneBuffer(i int) machine.Address { return n.buffers.Plus(i * laneBufferSize) }
+
+func (n *entry) task(offset int) reg {
+	return n.e.Input(ir.I64, machine.Input{Param: machine.Task, Offset: offset})
+}
+
+// repeat emits an endless loop, which body leaves by a branch. Each trip is
+// charged to the budget, and the loop pauses when that runs out.
+func (n *entry) repeat(trips int, body func()) {
+	pos := n.b.Pos
+	n.b.Loop(trips, func(top machine.Label) {
+		before := n.b.Spent()
+		body()
+		n.b.Pos = pos
+		n.e.Spend(n.budget, min(n.b.Spent()-before+1, pauseBudget), top)
+		n.b.Apart(1.0/1024, func() {
+			n.b.Add(machine.Inst{Form: machine.Pause})
+			n.b.Set(n.budget, n.number(pauseBudget))
+			n.b.Jump(top)
+		})
+	})
+}
+
+// count emits a loop that moves v by step while it is below limit. With a step
+// of zero, the body moves it.
+func (n *entry) count(trips int, v machine.Var, step int, limit reg, body func(at reg)) {
+	done := n.b.NewLabel()
+	n.branchIf(ir.Le, limit, n.b.Get(v), done)
+	n.b.Scope(1, func() {
+		n.repeat(trips, func() {
+			at := n.b.Get(v)
+			body(at)
+			if step != 0 {
+				n.b.Set(v, n.offsetBy(at, step))
+			}
+			n.branchIf(ir.Le, limit, n.b.Get(v), done)
+		})
+	})
+	n.b.Mark(done)
+}
+
+// when emits code that runs only if a op b.
+func (n *entry) when(op ir.Op, a, b reg, then func()) {
+	skip := n.b.NewLabel()
+	n.e.Branch(n.e.Compare(op, word, a, b), false, skip)
+	n.b.Scope(1, then)
+	n.b.Mark(skip)
+}
+
+// call emits a function that has no effects but its faults, for a gang.
+func (n *entry) call(l *layout, x, y linear, params []bundle) (results []bundle) {
+	g, pos := n.newGang(l, x, y), n.b.Pos
+	for i, param := range l.Params {
+		g.values[param] = []value{fromHeld(params[i])}
+	}
+	g.run(l.Body)
+	for _, result := range l.Returned() {
+		if l.size.Lanes > 1 {
+			results = append(results, g.vector(result, 0, result.Type))
+		} else {
+			results = append(results, g.held(result, result, 0))
+		}
+	}
+	n.b.Pos = pos
+	return results
+}

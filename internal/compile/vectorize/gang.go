@@ -1,0 +1,216 @@
+package vectorize
+
+import (
+	"github.com/volley-hpc/volley/internal/abi"
+	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/machine"
+)
+
+// A Gang is the size of the box of items that one pass through a body runs.
+type Gang struct {
+	Lanes int // along X; with one, all the code is scalar
+	Rows  int // along Y
+}
+
+var oneItem = Gang{Lanes: 1, Rows: 1}
+
+// A gang emits one copy of a function for a Gang of items.
+type gang struct {
+	*entry
+	*layout
+	x, y linear // of its first item
+	// present has the lanes that hold an item, and active has, for each row,
+	// those that control has brought here. Nil is all. Some lane is always active.
+	present bundle
+	active  []bundle
+	// mayShare is set if accumulations must heed the task's Atomic.
+	mayShare bool
+
+	values map[*ir.Node][]value // by row
+	open   []*construct
+}
+
+// A value is one row of an IR value: lanes if it is varying, and otherwise the
+// scalar that its first lane holds.
+type value struct {
+	scalar linear
+	lanes  bundle
+	source *source
+}
+
+// A source is where a value was loaded from. While memory is unchanged, loading
+// it again with an extension or a broadcast is cheaper than converting it.
+type source struct {
+	at    machine.Address
+	typ   ir.Type
+	epoch int
+}
+
+func (n *entry) newGang(l *layout, x, y linear) *gang {
+	return &gang{entry: n, layout: l, x: x, y: y, values: map[*ir.Node][]value{}}
+}
+
+func (g *gang) whole(t ir.Type) machine.Shape { return machine.Shape{Type: t, Lanes: g.size.Lanes} }
+
+func (g *gang) maskShape() machine.Shape { return g.whole(ir.IntOfSize(g.maskWidth)).AsMask() }
+
+// activeIn returns a row's active lanes.
+func (g *gang) activeIn(row int) bundle {
+	if g.active == nil {
+		return bundle{}
+	}
+	return g.active[row]
+}
+
+func (g *gang) value(n *ir.Node, row int) value {
+	if n.Op.IsLeaf() {
+		return value{scalar: g.leaf(n, row)}
+	}
+	rows := g.values[n]
+	return rows[min(row, len(rows)-1)]
+}
+
+func (g *gang) leaf(n *ir.Node, row int) linear {
+	at := machine.Input{Param: machine.Task}
+	switch n.Op {
+	case ir.Const:
+		if n.Type.IsInt() {
+			return linear{offset: n.Int()}
+		}
+		return inReg(g.e.Const(machine.Scalar(n.Type), n.Imm))
+	case ir.Item:
+		if n.Imm < 2 {
+			return [2]linear{g.x, g.y.plus(int64(row))}[n.Imm]
+		}
+		at.Offset = abi.TaskZ
+	case ir.Size:
+		at.Offset = abi.TaskSize + 8*int(n.Imm)
+	case ir.Origin:
+		at.Offset = abi.TaskOrigin + 8*int(n.Imm)
+	case ir.Arg:
+		at = machine.Input{Param: machine.Args, Offset: g.kernel.Scalars[n.Imm].Offset}
+	case ir.Len, ir.Cap:
+		at = machine.Input{Param: machine.Args, Offset: g.kernel.Buffers[n.Imm].Offset + 8*int(1+n.Op-ir.Len)}
+	}
+	return inReg(g.e.Input(n.Type, at))
+}
+
+// scalar returns a value that is not varying, as its first lane has it.
+func (g *gang) scalar(n *ir.Node, row int) reg { return g.compute(n.Type, g.value(n, row).scalar) }
+
+// reloadable returns v's source, if memory still holds it.
+func (g *gang) reloadable(v value) *source {
+	if v.source != nil && v.source.epoch == g.b.Epoch() {
+		return v.source
+	}
+	return nil
+}
+
+// extension is how n's lanes widen.
+func (g *gang) extension(n *ir.Node) ir.Op {
+	if n.Type.IsInt() && g.ranges.Of(n).Lo >= 0 {
+		return ir.ZeroExt
+	}
+	return ir.SignExt
+}
+
+// vector returns any value in lanes of type t, or a Bool as a mask that suits them.
+func (g *gang) vector(n *ir.Node, row int, t ir.Type) bundle {
+	whole := g.whole(t)
+	if n.Type == ir.Bool {
+		whole = whole.AsMask()
+	}
+	if n.Op == ir.Const {
+		return g.constant(whole, n.Imm)
+	}
+	v, s := g.value(n, row), g.spread(n)
+	from := g.reloadable(v)
+	switch {
+	case s.varying && from != nil && t > from.typ:
+		return g.build(whole, func(each machine.Shape, i int) reg {
+			return g.e.LoadExtended(g.extension(n), each, from.typ, from.at.Plus(i*each.Lanes*from.typ.Size()))
+		})
+	case s.varying:
+		return g.resize(g.extension(n), whole.Type, v.lanes)
+	case from != nil && from.typ == t:
+		return g.build(whole, func(each machine.Shape, _ int) reg { return g.e.LoadBroadcast(each, from.at) })
+	case s.stride == 0:
+		return g.broadcast(whole, g.scalar(n, row))
+	}
+	return g.apply(ir.Add, g.broadcast(whole, g.scalar(n, row)), g.ramp(whole, s.stride))
+}
+
+// held returns n in the form that the member of a construct has. A scalar is a
+// bundle of one register.
+func (g *gang) held(member, n *ir.Node, row int) bundle {
+	if g.spread(member).varying {
+		return g.vector(n, row, g.laneType(member))
+	}
+	return bundle{machine.Scalar(n.Type), []reg{g.scalar(n, row)}}
+}
+
+// fromHeld is the inverse of held.
+func fromHeld(v bundle) value {
+	if v.each.Lanes == 0 {
+		return value{scalar: inReg(v.regs[0])}
+	}
+	return value{lanes: v}
+}
+
+// reader prepares to read n one lane at a time, using the given buffer if it
+// must. An integer comes back in full only if its type is I64.
+func (g *gang) reader(n *ir.Node, row, buffer int) func(lane linear) linear {
+	v, s := g.value(n, row), g.spread(n)
+	if !s.varying {
+		return func(lane linear) linear { return v.scalar.add(lane.scaled(s.stride)) }
+	}
+	t, at := v.lanes.each.Type, g.laneBuffer(buffer)
+	for i, r := range v.lanes.regs {
+		g.e.Store(v.lanes.each, at.Plus(i*v.lanes.each.Bytes()), r, 0)
+	}
+	return func(lane linear) linear {
+		at := g.laneAt(at, t, lane)
+		if t.IsInt() && t < n.Type {
+			return inReg(g.e.LoadExtended(g.extension(n), word, t, at))
+		}
+		return inReg(g.e.Load(machine.Scalar(t), at, 0))
+	}
+}
+
+func (g *gang) laneAt(buffer machine.Address, t ir.Type, lane linear) machine.Address {
+	buffer.Index, buffer.Scale = g.compute(ir.I64, lane), t.Size()
+	return buffer
+}
+
+// laneBits has a bit for each lane of a mask, or for all if there is none.
+func (g *gang) laneBits(mask bundle) reg {
+	if mask.regs == nil {
+		return g.number(int64(uint64(1)<<g.size.Lanes - 1))
+	}
+	return g.maskBits(mask)
+}
+
+// eachLane emits a loop over the lanes of a mask, in order. Some lane must be on.
+func (g *gang) eachLane(mask bundle, do func(lane linear)) {
+	if g.size.Lanes == 1 {
+		do(linear{})
+		return
+	}
+	left := g.b.NewVar(g.laneBits(mask))
+	g.b.ShortLoop(g.size.Lanes, func(top machine.Label) {
+		bits := g.b.Get(left)
+		do(inReg(g.e.Op(machine.LowestBit, word, bits)))
+		bits = g.e.Op(machine.ClearLowest, word, bits)
+		g.b.Set(left, bits)
+		g.branchIf(ir.Ne, bits, g.number(0), top)
+	})
+}
+
+// fromLanes builds a bundle out of one scalar for each lane of a mask.
+func (g *gang) fromLanes(t ir.Type, mask bundle, scalar func(lane linear) reg) bundle {
+	buffer := g.laneBuffer(laneBuffers - 1)
+	g.eachLane(mask, func(lane linear) {
+		g.e.Store(machine.Scalar(t), g.laneAt(buffer, t, lane), scalar(lane), 0)
+	})
+	return g.build(g.whole(t), func(each machine.Shape, i int) reg { return g.e.Load(each, buffer.Plus(i*each.Bytes()), 0) })
+}

@@ -1,0 +1,147 @@
+package vectorize
+
+import (
+	"math"
+
+	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/machine"
+	"github.com/volley-hpc/volley/internal/compile/opt"
+)
+
+var (
+	int32Range  = opt.Whole(ir.I32)
+	uint32Range = opt.Interval{Hi: math.MaxUint32}
+)
+
+// legalize rewrites the operations that the target lacks, or does slowly, in
+// terms of others. What is still unsupported for vectors then runs lane by lane.
+func legalize(f *ir.Func, size Gang, target machine.Target) *layout {
+	for {
+		l := legalizer{Rewriter: opt.NewRewriter(), old: spreadOut(f, size), target: target}
+		changed := false
+		l.Replace = func(n *ir.Node) *ir.Node {
+			replacement := l.lower(n)
+			changed = changed || replacement != nil
+			return replacement
+		}
+		if f = l.Rewrite(f); !changed {
+			return l.old
+		}
+		opt.Prune(f)
+	}
+}
+
+type legalizer struct {
+	*opt.Rewriter
+	old    *layout
+	target machine.Target
+	vector bool // whether the node in hand is varying
+}
+
+func (l *legalizer) supports(op ir.Op, t ir.Type) bool { return l.target.Supports(op, t, l.vector) }
+
+// with returns x op c.
+func (l *legalizer) with(op ir.Op, x *ir.Node, c int64) *ir.Node {
+	return l.Op(op, x, l.Int(x.Type, c))
+}
+
+// lower returns a replacement for n, or nil.
+func (l *legalizer) lower(n *ir.Node) *ir.Node {
+	if !n.Op.IsPure() {
+		return nil
+	}
+	l.vector = l.old.spread(n).varying
+	switch n.Op {
+	case ir.IntToFloat, ir.UintToFloat:
+		return l.toFloat(n)
+	case ir.FloatToInt, ir.FloatToUint:
+		return l.saturate(n.Op == ir.FloatToInt, n.Type, l.Copy(n.Args[0]))
+	case ir.FloatToIntInRange:
+		if !l.supports(n.Op, n.Type) {
+			return l.floatToHalves(l.Copy(n.Args[0]))
+		}
+	}
+	if len(n.Args) != 2 || !n.Args[0].Type.IsInt() {
+		return nil
+	}
+	a, b := l.Copy(n.Args[0]), l.Copy(n.Args[1])
+	switch {
+	case n.Op.IsCompare():
+		return l.narrowCompare(n)
+	case n.Op >= ir.Div && n.Op <= ir.RemU:
+		return l.divide(n, a, b)
+	case n.Op == ir.ShrU && l.isUpperHalf(n):
+		half, product := n.Type-1, n.Args[0]
+		upper := l.Op(ir.MulHiU, l.Convert(ir.Trunc, half, l.Copy(product.Args[0])), l.Convert(ir.Trunc, half, l.Copy(product.Args[1])))
+		return l.with(ir.ShrU, l.Convert(ir.ZeroExt, n.Type, upper), b.Int()-int64(half.Bits()))
+	case l.supports(n.Op, n.Type):
+		return nil
+	case n.Op == ir.MulHi:
+		ifNegative := func(x, y *ir.Node) *ir.Node { return l.Op(ir.And, l.sign(x), y) }
+		return l.Op(ir.Sub, l.Op(ir.Sub, l.Op(ir.MulHiU, a, b), ifNegative(a, b)), ifNegative(b, a))
+	case n.Op == ir.MulHiU && n.Type == ir.I64:
+		return l.upperProduct(a, b)
+	case n.Op == ir.MulHiU:
+		wide := n.Type + 1
+		product := l.Op(ir.Mul, l.Convert(ir.ZeroExt, wide, a), l.Convert(ir.ZeroExt, wide, b))
+		return l.Convert(ir.Trunc, n.Type, l.with(ir.ShrU, product, int64(n.Type.Bits())))
+	}
+	extend, wide := ir.ZeroExt, n.Type+1
+	if n.Op == ir.Shr {
+		extend = ir.SignExt
+	}
+	return l.Convert(ir.Trunc, n.Type, l.Op(n.Op, l.Convert(extend, wide, a), l.Convert(ir.ZeroExt, wide, b)))
+}
+
+// sign is -1 for a negative x, and otherwise 0.
+func (l *legalizer) sign(x *ir.Node) *ir.Node { return l.with(ir.Shr, x, int64(x.Type.Bits()-1)) }
+
+// isUpperHalf reports whether n takes bits from the upper half of a product of
+// two halves, which lanes of half the width can give.
+func (l *legalizer) isUpperHalf(n *ir.Node) bool {
+	half, product, count := n.Type-1, n.Args[0], n.Args[1]
+	if !l.vector || n.Type == ir.I8 || !l.supports(ir.MulHiU, half) || product.Op != ir.Mul || count.Op != ir.Const {
+		return false
+	}
+	return count.Int() >= int64(half.Bits()) && l.old.operandRange(product).Within(opt.Interval{Hi: 1<<half.Bits() - 1})
+}
+
+// upperProduct is MulHiU of I64, by long multiplication.
+func (l *legalizer) upperProduct(a, b *ir.Node) *ir.Node {
+	low := func(x *ir.Node) *ir.Node { return l.with(ir.And, x, math.MaxUint32) }
+	high := func(x *ir.Node) *ir.Node { return l.with(ir.ShrU, x, 32) }
+	middle := l.Op(ir.Add, l.Op(ir.Mul, high(a), low(b)), high(l.Op(ir.Mul, low(a), low(b))))
+	carry := l.Op(ir.Add, l.Op(ir.Mul, low(a), high(b)), low(middle))
+	return l.Op(ir.Add, l.Op(ir.Add, l.Op(ir.Mul, high(a), high(b)), high(middle)), high(carry))
+}
+
+// narrowCompare clamps the uniform side of a comparison to just beyond the
+// range of the varying side, so that narrow lanes can hold both.
+func (l *legalizer) narrowCompare(n *ir.Node) *ir.Node {
+	side := 1
+	if !l.old.spread(n.Args[1]).uniform() {
+		side = 0
+	}
+	fixed, lanes := n.Args[side], n.Args[1-side]
+	have, want := l.old.ranges.Of(fixed), l.old.ranges.Of(lanes)
+	if !l.vector || !l.old.spread(fixed).uniform() || fixed.Op == ir.Const || fixed.Type < ir.I32 {
+		return nil
+	}
+	args := []*ir.Node{l.Copy(n.Args[0]), l.Copy(n.Args[1])}
+	unsigned := n.Op >= ir.LtU
+	if n.Op == ir.LtU && side == 1 && fixed.Type == ir.I64 && have.Lo >= 0 && want.Lo < 0 && want.Within(int32Range) {
+		return l.Op(ir.LtU, l.Convert(ir.Trunc, ir.I32, args[0]), l.Convert(ir.Trunc, ir.I32, l.with(ir.MinU, args[1], 1<<31)))
+	}
+	if want.Bits() >= fixed.Type.Bits()/2+2 || unsigned && want.Lo < 0 {
+		return nil
+	}
+	if want = (opt.Interval{Lo: want.Lo - 1, Hi: want.Hi + 1}); bytesFor(want.Bits()) >= bytesFor(have.Bits()) {
+		return nil
+	}
+	if unsigned {
+		args[side] = l.with(ir.MinU, args[side], want.Hi)
+	} else {
+		args[side] = l.with(ir.Min, l.with(ir.Max, args[side], want.Lo), want.Hi)
+	}
+	return l.Op(n.Op, args...)
+}

@@ -1,0 +1,264 @@
+package vectorize
+
+import (
+	"github.com/volley-hpc/volley/internal/abi"
+	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/machine"
+)
+
+// An access is one row of a Load, Store or Accumulate.
+type access struct {
+	*gang
+	node *ir.Node
+	row  int
+	typ  ir.Type
+	mask bundle
+	// Lane i's index is first + i*stride, plus lane i of scattered if there is one.
+	first     linear
+	stride    int64
+	scattered *ir.Node
+}
+
+func (g *gang) access(n *ir.Node, row int) access {
+	a := access{gang: g, node: n, row: row, typ: n.Accessed(), mask: g.activeIn(row)}
+	if n.Safe {
+		a.mask = g.present
+	}
+	index := n.Args[0]
+	for index.Op == ir.Add && g.spread(index).varying {
+		fixed, rest := index.Args[1], index.Args[0]
+		if !g.spread(fixed).uniform() {
+			fixed, rest = rest, fixed
+		}
+		if !g.spread(fixed).uniform() {
+			break
+		}
+		a.first, index = a.first.add(g.value(fixed, row).scalar), rest
+	}
+	if s := g.spread(index); s.varying {
+		a.scattered = index
+	} else {
+		a.first, a.stride = a.first.add(g.value(index, row).scalar), s.stride
+	}
+	return a
+}
+
+func (a access) uniform() bool    { return a.scattered == nil && a.stride == 0 }
+func (a access) contiguous() bool { return a.scattered == nil && a.stride == 1 }
+
+func (a access) supports(op ir.Op) bool { return a.target.Supports(op, a.typ, true) }
+
+func (a access) at(index linear) machine.Address {
+	base := a.e.InputPointer(machine.Input{Param: machine.Args, Offset: a.kernel.Buffers[a.node.Imm].Offset})
+	return a.locate(base, index, a.typ.Size())
+}
+
+// addresses prepares to find each lane's address in turn.
+func (a access) addresses() func(lane linear) machine.Address {
+	offset := func(lane linear) linear { return lane.scaled(a.stride) }
+	if a.scattered != nil {
+		offset = a.reader(a.scattered, a.row, 0)
+	}
+	return func(lane linear) machine.Address { return a.at(a.first.add(offset(lane))) }
+}
+
+// eachIndexed calls do for each register's worth of a gather or a scatter.
+func (a access) eachIndexed(do func(each machine.Shape, first int, at machine.Address, index ir.Type, mask reg)) {
+	var indexes bundle
+	switch {
+	case a.scattered == nil:
+		indexes = a.ramp(a.whole(ir.I32), a.stride)
+	case a.ranges.Of(a.scattered).Within(int32Range):
+		indexes = a.vector(a.scattered, a.row, ir.I32)
+	default:
+		indexes = a.vector(a.scattered, a.row, ir.I64)
+	}
+	at := a.at(a.first)
+	if at.Index != 0 {
+		at.Base = a.e.Advance(at.Base, at.Index, at.Scale)
+	}
+	each, mask := a.whole(a.typ), a.maskFor(a.mask, a.typ)
+	each.Lanes = min(indexes.each.Lanes, a.target.VectorBytes()/a.typ.Size())
+	for first := 0; first < a.size.Lanes; first += each.Lanes {
+		var part bundle
+		if mask.regs != nil {
+			part = a.slice(mask, first, each.Lanes)
+		}
+		at.Index, at.Scale = a.slice(indexes, first, each.Lanes).regs[0], a.typ.Size()
+		do(each, first, at, indexes.each.Type, part.part(0))
+	}
+}
+
+// ifAllLanes emits both ways to do an access that the target cannot mask.
+func (a access) ifAllLanes(all func(access), some func()) {
+	partial, done := a.b.NewLabel(), a.b.NewLabel()
+	a.branchAny(true, partial, a.apply(ir.Not, a.mask))
+	a.b.Scope(0.5, func() {
+		a.mask = bundle{}
+		all(a)
+	})
+	a.b.Jump(done)
+	a.b.Mark(partial)
+	a.b.Scope(0.5, some)
+	a.b.Mark(done)
+}
+
+func (g *gang) load(n *ir.Node, row int) value {
+	a := g.access(n, row)
+	var v value
+	if a.uniform() {
+		v.scalar = inReg(g.e.Load(machine.Scalar(a.typ), a.at(a.first), 0))
+	} else {
+		v.lanes = a.loadLanes()
+	}
+	// A racing store could make two loads of an index differ, and only one is checked.
+	if (a.uniform() || a.contiguous() && a.mask.regs == nil) && (a.typ.IsFloat() || !g.written[n.Imm]) {
+		v.source = &source{a.at(a.first), a.typ, g.b.Epoch()}
+	}
+	return v
+}
+
+func (a access) loadLanes() bundle {
+	switch {
+	case a.inRun():
+		at, mask := a.at(a.first), a.maskFor(a.mask, a.typ)
+		return a.build(a.whole(a.typ), func(each machine.Shape, i int) reg {
+			return a.e.Load(each, at.Plus(i*each.Bytes()), mask.part(i))
+		})
+	case a.contiguous():
+		result := a.newVariable(a.constant(a.whole(a.typ), 0))
+		a.ifAllLanes(func(a access) { a.set(result, a.loadLanes()) }, func() { a.set(result, a.loadEachLane()) })
+		return a.get(result)
+	case !a.supports(machine.Gather):
+		return a.loadEachLane()
+	}
+	var pieces []bundle
+	a.eachIndexed(func(each machine.Shape, _ int, at machine.Address, index ir.Type, mask reg) {
+		pieces = append(pieces, bundle{each, []reg{a.e.Gather(each, at, index, mask)}})
+	})
+	return a.concat(pieces...)
+}
+
+func (a access) loadEachLane() bundle {
+	address := a.addresses()
+	return a.fromLanes(a.typ, a.mask, func(lane linear) reg { return a.e.Load(machine.Scalar(a.typ), address(lane), 0) })
+}
+
+func (g *gang) write(n *ir.Node, row int) {
+	a := g.access(n, row)
+	switch {
+	case n.Op == ir.Store:
+		a.store()
+	case g.mayShare:
+		shared, done := g.b.NewLabel(), g.b.NewLabel()
+		g.e.Branch(g.e.Input(ir.Bool, machine.Input{Param: machine.Task, Offset: abi.TaskAtomic}), true, shared)
+		g.b.Scope(0.5, a.accumulate)
+		g.b.Jump(done)
+		g.b.Mark(shared)
+		g.b.Scope(0.5, func() { a.accumulateEachLane(true) })
+		g.b.Mark(done)
+	default:
+		a.accumulate()
+	}
+}
+
+// inRun reports whether whole registers can do the access.
+func (a access) inRun() bool {
+	return a.contiguous() && (a.mask.regs == nil || a.supports(machine.Masked))
+}
+
+func (a access) store() {
+	stored := a.node.Args[1]
+	switch {
+	case a.uniform() && a.spread(stored).uniform():
+		a.e.Store(machine.Scalar(a.typ), a.at(a.first), a.scalar(stored, a.row), 0)
+	case a.inRun():
+		a.storeRun(a.vector(stored, a.row, a.typ))
+	case a.contiguous():
+		a.ifAllLanes(access.store, a.storeEachLane)
+	case a.supports(machine.Scatter):
+		lanes := a.vector(stored, a.row, a.typ)
+		a.eachIndexed(func(each machine.Shape, first int, at machine.Address, index ir.Type, mask reg) {
+			a.e.Scatter(each, at, index, a.slice(lanes, first, each.Lanes).regs[0], mask)
+		})
+	default:
+		a.storeEachLane()
+	}
+}
+
+func (a access) storeRun(v bundle) {
+	at, mask := a.at(a.first), a.maskFor(a.mask, a.typ)
+	for i, r := range v.regs {
+		a.e.Store(v.each, at.Plus(i*v.each.Bytes()), r, mask.part(i))
+	}
+}
+
+func (a access) storeEachLane() {
+	address, read := a.addresses(), a.reader(a.node.Args[1], a.row, 1)
+	a.eachLane(a.mask, func(lane linear) {
+		a.e.Store(machine.Scalar(a.typ), address(lane), a.compute(a.typ, read(lane)), 0)
+	})
+}
+
+// withElement orders the arguments of an accumulation's operation.
+func withElement[T any](op ir.Op, element T, taken []T) []T {
+	if op == ir.FMA {
+		return append(taken, element)
+	}
+	return []T{element, taken[0]}
+}
+
+func (a access) accumulate() {
+	op := a.node.Combine
+	switch {
+	case !a.contiguous() || !a.supports(op):
+		a.accumulateEachLane(false)
+	case a.inRun():
+		var taken []bundle
+		for _, arg := range a.node.Args[1:] {
+			taken = append(taken, a.vector(arg, a.row, a.typ))
+		}
+		a.storeRun(a.apply(op, withElement(op, a.loadLanes(), taken)...))
+	default:
+		a.ifAllLanes(access.accumulate, func() { a.accumulateEachLane(false) })
+	}
+}
+
+// accumulateEachLane goes one lane at a time, as lanes may share an element.
+func (a access) accumulateEachLane(atomic bool) {
+	op, s, address := a.node.Combine, machine.Scalar(a.typ), a.addresses()
+	var readers []func(linear) linear
+	for i, arg := range a.node.Args[1:] {
+		readers = append(readers, a.reader(arg, a.row, 1+i))
+	}
+	a.eachLane(a.mask, func(lane linear) {
+		at := address(lane)
+		var taken []reg
+		for _, read := range readers {
+			taken = append(taken, a.compute(a.typ, read(lane)))
+		}
+		update := func(element reg) reg { return a.e.Op(op, s, withElement(op, element, taken)...) }
+		switch {
+		case op == ir.Add && a.typ.IsInt():
+			a.e.AddTo(a.typ, at, taken[0], atomic)
+		case atomic:
+			a.updateAtomically(at, update)
+		default:
+			a.e.Store(s, at, update(a.e.Load(s, at, 0)), 0)
+		}
+	})
+}
+
+func (a access) updateAtomically(at machine.Address, update func(element reg) reg) {
+	s, asInt := machine.Scalar(a.typ), machine.Scalar(ir.IntOfSize(a.typ.Size()))
+	recast := func(to, from machine.Shape, r reg) reg {
+		if to == from {
+			return r
+		}
+		return a.e.Convert(ir.Bitcast, to, from, r)
+	}
+	a.b.ShortLoop(1, func(retry machine.Label) {
+		old := a.e.Load(asInt, at, 0)
+		a.e.SwapOrBranch(asInt.Type, at, old, recast(asInt, s, update(recast(s, asInt, old))), retry)
+	})
+}

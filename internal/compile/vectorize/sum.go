@@ -1,0 +1,58 @@
+package vectorize
+
+import (
+	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/machine"
+	"github.com/volley-hpc/volley/internal/compile/opt"
+)
+
+var int16Range = opt.Whole(ir.I16)
+
+// partialSums returns one full register of n's type whose lanes add up to the
+// sum of n over the gang's items. Narrow lanes are added before they are widened.
+func (g *gang) partialSums(n *ir.Node) bundle {
+	v, bounds := g.summands(n)
+	doubled := func() opt.Interval { return opt.Interval{Lo: 2 * bounds.Lo, Hi: 2 * bounds.Hi} }
+	for v.each.Type < n.Type {
+		whole := v.each.Bytes() >= 16
+		switch t := v.each.Type; {
+		case len(v.regs) > 1 && doubled().Bits() <= t.Bits():
+			v, bounds = v.pairs(func(a, b reg) reg { return g.e.Op(ir.Add, v.each, a, b) }), doubled()
+		case whole && t == ir.I8 && bounds.Lo >= 0: // the sums are small enough to read as any wider type
+			v = retyped(g.apply(machine.SumBytes, v), n.Type)
+		case whole && t == ir.I16 && bounds.Within(int16Range):
+			ones := v.like(func(int) reg { return g.e.Const(v.each, 1) })
+			v, bounds = retyped(g.apply(machine.MulAddPairs, v, ones), ir.I32), doubled()
+		case bounds.Lo >= 0:
+			v = g.convert(ir.ZeroExt, t+1, v)
+		default:
+			v = g.convert(ir.SignExt, t+1, v)
+		}
+	}
+	for v = g.fold(ir.Add, v); v.each.Bytes() < g.target.VectorBytes(); {
+		v = g.concat(v, g.constant(v.each, 0))
+	}
+	return v
+}
+
+// summands returns lanes that add up to the sum of n, and their bounds.
+func (g *gang) summands(n *ir.Node) (bundle, opt.Interval) {
+	present := func(n *ir.Node, t ir.Type) bundle {
+		return g.blend(g.present, g.vector(n, 0, t), g.constant(g.whole(t), 0))
+	}
+	bounds := g.ranges.Of(n).Union(opt.Interval{})
+	if !g.spread(n).varying {
+		return present(n, ir.IntOfSize(bytesFor(bounds.Bits()))), bounds
+	}
+	if n.Op == ir.Mul && n.Type >= ir.I32 && g.operandRange(n).Within(int16Range) {
+		if pair := (opt.Interval{Lo: 2 * bounds.Lo, Hi: 2 * bounds.Hi}); n.Type == ir.I32 || pair.Within(int32Range) {
+			return retyped(g.apply(machine.MulAddPairs, present(n.Args[0], ir.I16), g.vector(n.Args[1], 0, ir.I16)), ir.I32), pair
+		}
+	}
+	return present(n, g.laneType(n)), bounds
+}
+
+// retyped reads the same registers as lanes of another type.
+func retyped(v bundle, t ir.Type) bundle {
+	return bundle{machine.Shape{Type: t, Lanes: v.each.Bytes() / t.Size()}, v.regs}
+}
