@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/volley-hpc/volley"
+	"github.com/volley-hpc/volley/bench/workload"
+)
+
+// A contender is Volley or a peer.
+type contender struct {
+	name    string
+	measure func(workload.Workload, workload.Size) (workload.Result, error)
+}
+
+const (
+	peersPackage = "github.com/volley-hpc/volley/bench/peers"
+	goPeer       = "go"
+	installHint  = "Run bench/peers/install, which needs Debian or Ubuntu, and micromamba"
+)
+
+// peerNames lists the peers in the order that they are reported.
+var peerNames = []string{"ispc", "c", "intelcl", "pocl", goPeer}
+
+func volleyContender(ctx context.Context, device volley.Device) contender {
+	return contender{"volley", func(w workload.Workload, size workload.Size) (workload.Result, error) {
+		// Leave the next contender the memory, and no collector running beside it.
+		defer debug.FreeOSMemory()
+		return w.Measure(launches{ctx, device}, size)
+	}}
+}
+
+// installed reports whether a peer can run. The C peer has no folder in the
+// cache; it needs the system packages that the installer fetches before PoCL.
+func installed(peer string) bool {
+	switch peer {
+	case goPeer:
+		return true
+	case "c":
+		peer = "pocl"
+	}
+	cache := os.Getenv("VOLLEY_PEERS")
+	if cache == "" {
+		cache = filepath.Join(os.Getenv("HOME"), ".cache", "volley-peers")
+	}
+	_, err := os.Stat(filepath.Join(cache, peer))
+	return err == nil
+}
+
+// choosePeers parses a list of names with commas. The empty list is every
+// installed peer, and "none" is none.
+func choosePeers(list string) ([]string, error) {
+	switch list {
+	case "":
+		return slices.DeleteFunc(slices.Clone(peerNames), func(peer string) bool { return !installed(peer) }), nil
+	case "none":
+		return nil, nil
+	}
+	peers := strings.Split(list, ",")
+	for _, peer := range peers {
+		if !slices.Contains(peerNames, peer) {
+			return nil, fmt.Errorf("unknown peer %q (known: %s)", peer, strings.Join(peerNames, ", "))
+		}
+		if !installed(peer) {
+			return nil, fmt.Errorf("peer %s is not installed. %s", peer, installHint)
+		}
+	}
+	return peers, nil
+}
+
+// peerContender returns a peer that runs as a process. It may build into the folder scratch.
+func peerContender(ctx context.Context, peer, scratch string) (contender, error) {
+	command, err := peerCommand(ctx, peer, scratch)
+	if err != nil {
+		return contender{}, fmt.Errorf("peer %s (run the benchmark from Volley's source tree): %w", peer, err)
+	}
+	return contender{peer, func(w workload.Workload, size workload.Size) (workload.Result, error) {
+		line, err := output(exec.CommandContext(ctx, command[0], slices.Concat(command[1:], []string{string(size), w.Name})...))
+		if err != nil {
+			return workload.Result{}, err
+		}
+		return workload.ParseLine(line)
+	}}, nil
+}
+
+// peerCommand returns the command that, given a size and a workload, prints a peer's result.
+func peerCommand(ctx context.Context, peer, scratch string) ([]string, error) {
+	if peer != goPeer {
+		dir, err := output(exec.CommandContext(ctx, "go", "list", "-f", "{{.Dir}}", peersPackage+"/go"))
+		return []string{"bash", filepath.Join(filepath.Dir(dir), "run"), peer}, err
+	}
+	program := filepath.Join(scratch, "go-peer.exe") // Windows needs the suffix; others ignore it
+	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-o", program, peersPackage+"/go")
+	build.Env = append(os.Environ(), "GOAMD64="+amd64Level())
+	_, err := output(build)
+	return []string{program}, err
+}
+
+// output runs a command, passing its diagnostics on, and returns what it prints.
+func output(cmd *exec.Cmd) (string, error) {
+	cmd.Stderr = os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", cmd, err)
+	}
+	return strings.TrimSpace(string(out)), nil
+}
