@@ -16,6 +16,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	// With this, "go get -tool" and "go mod vendor" also fetch all that generated code imports.
+	_ "github.com/volley-hpc/volley/launch"
 )
 
 // The exit statuses.

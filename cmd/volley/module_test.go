@@ -8,9 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	// The tests build programs on this package, so their results must not be cached across changes to it.
-	_ "github.com/volley-hpc/volley/launch"
 )
 
 const modulePath = "github.com/volley-hpc/volley"

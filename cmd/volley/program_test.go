@@ -122,3 +122,41 @@ func TestOtherEditsDoNotMakeCodeStale(t *testing.T) {
 	must(t, err)
 	wantOutput(t, string(output), freshOutput)
 }
+
+func TestAPackageVariableCountsByItsTypeAlone(t *testing.T) {
+	enterModule(t, map[string]string{"main.go": `package main
+
+import (
+	"fmt"
+
+	"github.com/volley-hpc/volley"
+)
+
+const size = 100
+const last = 20
+
+var listed = [size]int32{1, last}
+
+var built = build()
+
+func build() (table [200]int32) {
+	table[0] = 300
+	return table
+}
+
+//volley:kernel reduce=sum
+func total(it volley.Item) int32 { return listed[it.X%len(listed)] + built[it.X%len(built)] }
+
+func main() { fmt.Println(totalKernel.Call(400)) }
+`})
+	volley(t, exitSuccess, "gen")
+	edit(t, "main.go", "last = 20", "last = 30")
+	edit(t, "main.go", "= 300", "= 400")
+	wantOutput(t, goCommand(t, "run", "."), "924\n")
+
+	undo := edit(t, "main.go", "= 100", "= 400")
+	wantText(t, goCommand(t, "run", "."), "stale", "\n831\n")
+	undo()
+	edit(t, "main.go", "[200]", "[100]")
+	wantText(t, goCommand(t, "run", "."), "stale", "\n1724\n")
+}

@@ -18,13 +18,14 @@ type Found struct {
 //
 // A hash covers what can change a kernel: a function and its directives, a type,
 // a constant and those before it that iota or repetition makes it depend on, and
-// the type of a variable. An imported package stands as its path.
+// the type of a variable. An imported package stands as its path. A function is
+// found twice: its signature alone at its keyword, and all of it at its name.
 func Scan(source []byte) []Found {
 	s := fileScan{imports: map[string]string{}}
 	for _, decl := range tokenize(source).split(token.SEMICOLON) {
 		switch decl[0].kind {
 		case token.FUNC, token.COMMENT:
-			s.declare(functionName(decl), decl[0].offset, s.digest(decl))
+			s.function(decl)
 		case token.IMPORT, token.CONST, token.TYPE, token.VAR:
 			s.group(decl[:1], decl[1:])
 		}
@@ -66,9 +67,9 @@ func (s *fileScan) declare(name string, offset int, d *digest) {
 	s.found = append(s.found, Found{Declaration{Name: name, Length: d.length, Hash: d.Sum64()}, offset})
 }
 
-// functionName returns "f" for a function and "T.m" for a method.
-func functionName(decl words) string {
+func (s *fileScan) function(decl words) {
 	_, rest, _ := decl.cut(token.FUNC)
+	header, _ := rest.cutBraces()
 	var receiver string
 	if rest.at(0) == token.LPAREN {
 		var params words
@@ -79,10 +80,10 @@ func functionName(decl words) string {
 			}
 		}
 	}
-	if len(rest) == 0 {
-		return ""
+	if len(rest) > 0 {
+		s.declare("the signature of "+receiver+rest[0].text, decl[0].offset, s.digest(header))
+		s.declare(receiver+rest[0].text, rest[0].offset, s.digest(decl))
 	}
-	return receiver + rest[0].text
 }
 
 // group scans the one specification after a keyword, or the several in parentheses.
@@ -148,20 +149,17 @@ func arrayType(value words) []words {
 	if value.at(0) == token.AND {
 		value = value[1:]
 	}
-	if value.at(0) != token.LBRACK || value.at(1) == token.RBRACK || value.at(len(value)-1) != token.RBRACE {
+	typ, braces := value.cutBraces()
+	if typ.at(0) != token.LBRACK || typ.at(1) == token.RBRACK || len(braces) == 0 {
 		return nil
 	}
-	open := len(value) - 2
-	for open > 0 && value[open].depth > value[0].depth {
-		open--
-	}
-	parts := []words{value[:open]}
-	if value.at(1) == token.ELLIPSIS {
-		for _, element := range value[open+1 : len(value)-1].split(token.COMMA) {
+	parts := []words{typ}
+	if typ.at(1) == token.ELLIPSIS {
+		for _, element := range braces[1 : len(braces)-1].split(token.COMMA) {
 			if key, _, keyed := element.cut(token.COLON); keyed {
 				parts = append(parts, key)
 			}
-			parts = append(parts, value[open:open+1]) // one token for each element
+			parts = append(parts, braces[:1]) // one token for each element
 		}
 	}
 	return parts

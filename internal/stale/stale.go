@@ -14,7 +14,7 @@ import (
 
 // A Declaration identifies the text of one Go declaration.
 type Declaration struct {
-	Name   string // "f", or "T.m" for a method
+	Name   string // for messages too: "f", "T.m", "the signature of f"
 	File   string // relative to the kernel's package folder, with slashes
 	Length int    // of its tokens
 	Hash   uint64

@@ -52,7 +52,7 @@ func (q list[T]) norm() {}
 func bystander() {}
 `
 
-var used = []string{"k", "second", "alone", "third", "point", "gain", "scale", "table", "b", "saxpy", "point.norm"}
+var used = []string{"k", "second", "alone", "third", "point", "gain", "scale", "table", "b", "saxpy", "point.norm", "the signature of list.norm"}
 
 func record(t testing.TB) (declarations []Declaration) {
 	for _, found := range Scan([]byte(original)) {
@@ -101,11 +101,12 @@ func TestEdits(t *testing.T) {
 		{"an array's key", "{1, 2, 3}", "{1, 2, 9: 3}", "table"},
 		{"a named import", "m/quick", "m/slow", "saxpy"},
 		{"an import's version", "shapes/v2", "shapes/v3", "saxpy"},
+		{"a signature", "norm() {}", "norm() struct{ x int } {}", "the signature of list.norm"},
 		{"a removal", "func (p *point) norm() float32 { return p.x }", "", "point.norm"},
 
 		{"nothing", "", "", ""},
 		{"another function", "bystander() {}", "bystander() { println() }", ""},
-		{"another receiver's method", "norm() {}", "norm() { println() }", ""},
+		{"the body after a signature", "norm() {}", "norm() { println() }", ""},
 		{"another type of the group", "other int", "other uint", ""},
 		{"a later constant", "unused = 9", "unused = 10", ""},
 		{"a typed variable's value", "float32 = 2", "float32 = 3", ""},

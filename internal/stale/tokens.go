@@ -83,3 +83,14 @@ func (ws words) split(kind token.Token) (parts []words) {
 	}
 	return parts
 }
+
+// cutBraces splits ws before the braces that end it, if any do.
+func (ws words) cutBraces() (before, braces words) {
+	last := len(ws) - 1
+	for i := last - 1; i >= 0 && ws[last].kind == token.RBRACE; i-- {
+		if ws[i].depth == ws[last].depth {
+			return ws[:i], ws[i:]
+		}
+	}
+	return ws, nil
+}

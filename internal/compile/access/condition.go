@@ -10,16 +10,21 @@ import (
 // opposites gives the comparison that holds, with the operands swapped, when another does not.
 var opposites = map[ir.Op]ir.Op{ir.Eq: ir.Ne, ir.Ne: ir.Eq, ir.Lt: ir.Le, ir.Le: ir.Lt, ir.LtU: ir.LeU, ir.LeU: ir.LtU}
 
-// integerComparison returns the comparison of integers that a claim amounts to, or Invalid.
-func (c claim) integerComparison() (op ir.Op, a, b *ir.Node) {
-	n := c.node
+// A comparison is a op b, on integers.
+type comparison struct {
+	op   ir.Op
+	a, b *ir.Node
+}
+
+// asComparison returns the comparison that is true when a Bool has the value holds.
+func asComparison(n *ir.Node, holds bool) (c comparison, ok bool) {
 	switch {
 	case !n.Op.IsCompare() || !n.Args[0].Type.IsInt():
-		return ir.Invalid, nil, nil
-	case c.holds:
-		return n.Op, n.Args[0], n.Args[1]
+		return c, false
+	case holds:
+		return comparison{n.Op, n.Args[0], n.Args[1]}, true
 	}
-	return opposites[n.Op], n.Args[1], n.Args[0]
+	return comparison{opposites[n.Op], n.Args[1], n.Args[0]}, true
 }
 
 // condition returns something that is so whenever a Bool has the value holds.
@@ -33,8 +38,8 @@ func (t *translator) condition(n *ir.Node, holds bool) *term {
 }
 
 func (t *translator) translateCondition(n *ir.Node, holds bool) *term {
-	if op, a, b := (claim{n, holds}).integerComparison(); op != ir.Invalid {
-		return t.comparison(op, a, b)
+	if c, ok := asComparison(n, holds); ok {
+		return t.comparison(c.op, c.a, c.b)
 	}
 	switch n.Op {
 	case ir.Const:

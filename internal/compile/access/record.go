@@ -74,23 +74,22 @@ func (t *translator) findElement(access *ir.Node, facts []*fact) (e element, fou
 		return ok && field >= 0 && field < fields
 	}
 	isLen := func(n *ir.Node) bool { return n.Op == ir.Len && n.Imm == access.Imm }
-	var starts []*ir.Node
-	var length *ir.Node
-	for _, c := range claims(facts) {
-		op, a, b := c.integerComparison()
+	known := comparisons(facts)
+	for i, c := range slices.Backward(known) {
 		switch {
-		case op == ir.LeU && isLen(b):
-			starts, length = append(starts, a), b
-		case (op == ir.LtU || op == ir.Lt && fields == 1) && isLen(b):
-			if matches(t.polys.Of(a)) {
-				e.index = a
+		case (c.op == ir.LtU || c.op == ir.Lt && fields == 1) && isLen(c.b):
+			if matches(t.polys.Of(c.a)) {
+				e.index = c.a
 				return e, true
 			}
-		case op == ir.LtU && a.Type == ir.I64:
-			for _, start := range starts {
-				skipped := t.polys.Of(start)
-				if len(t.polys.Of(length).Sub(skipped).Sub(t.polys.Of(b))) == 0 && matches(skipped.Add(t.polys.Of(a))) {
-					e.start, e.index = start, a
+		case c.op == ir.LtU && c.a.Type == ir.I64:
+			for _, slicing := range known[:i] {
+				if slicing.op != ir.LeU || !isLen(slicing.b) {
+					continue
+				}
+				skipped := t.polys.Of(slicing.a)
+				if len(t.polys.Of(slicing.b).Sub(skipped).Sub(t.polys.Of(c.b))) == 0 && matches(skipped.Add(t.polys.Of(c.a))) {
+					e.start, e.index = slicing.a, c.a
 					return e, true
 				}
 			}
@@ -99,12 +98,17 @@ func (t *translator) findElement(access *ir.Node, facts []*fact) (e element, fou
 	return e, false
 }
 
-// claims returns the simple claims that facts make.
-func claims(facts []*fact) (all []claim) {
+// comparisons returns the comparisons of integers that facts make true.
+func comparisons(facts []*fact) (all []comparison) {
 	for _, f := range facts {
-		if f.node != nil {
-			ir.Conjuncts(f.node, f.holds, func(cond *ir.Node, holds bool) { all = append(all, claim{cond, holds}) })
+		if f.node == nil {
+			continue
 		}
+		ir.Conjuncts(f.node, f.holds, func(cond *ir.Node, holds bool) {
+			if c, ok := asComparison(cond, holds); ok {
+				all = append(all, c)
+			}
+		})
 	}
 	return all
 }

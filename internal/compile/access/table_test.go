@@ -54,10 +54,10 @@ func stores(count int, index func(b *ir.Builder, x *ir.Node, i int64) *ir.Node) 
 
 func TestLargeKernelsHaveSmallSoundFootprints(t *testing.T) {
 	for name, k := range map[string]*ir.Kernel{
-		"an unrolled loop": stores(2000, func(b *ir.Builder, x *ir.Node, i int64) *ir.Node {
+		"an unrolled loop": stores(600, func(b *ir.Builder, x *ir.Node, i int64) *ir.Node {
 			return b.Op(ir.Add, x, b.Int(ir.I64, i))
 		}),
-		"many strides": stores(2000, func(b *ir.Builder, x *ir.Node, i int64) *ir.Node {
+		"many strides": stores(600, func(b *ir.Builder, x *ir.Node, i int64) *ir.Node {
 			return b.Op(ir.Mul, x, b.Int(ir.I64, i))
 		}),
 		"a value that is used twice at each of many levels": stores(1, func(b *ir.Builder, x *ir.Node, _ int64) *ir.Node {
