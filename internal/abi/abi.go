@@ -26,7 +26,8 @@ import "unsafe"
 // A Task is a box of items in one plane, and what an entry needs to run it.
 type Task struct {
 	// The items are X0 <= X < X1 and Y0 <= Y < Y1 in plane Z, the range's origin
-	// included. The box is not empty.
+	// included. The box is not empty. For a kernel with work-groups, the box is
+	// of groups, numbered from 0 along each axis; a fault still names its item.
 	X0, X1, Y0, Y1, Z int
 	Size, Origin      [3]int // of the whole range
 
@@ -42,6 +43,7 @@ type Task struct {
 	// After a fault: the item, and the operands of the message.
 	FaultX, FaultY int
 	FaultOperands  [2]int64
+	FaultZ         int // set only by an entry that runs work-groups
 }
 
 // Offsets of Task's fields on 64-bit machines.
@@ -59,6 +61,7 @@ const (
 	TaskFaultX        = 120
 	TaskFaultY        = 128
 	TaskFaultOperands = 136
+	TaskFaultZ        = 152
 )
 
 // Status is how an entry ended. FirstSite+i is a fault at site i.

@@ -13,7 +13,7 @@ import (
 // any back end. The tables keep their numbering. A provable race is an *ir.Error.
 func Optimize(k *ir.Kernel) (*ir.Kernel, error) {
 	out := *k
-	out.Func = opt.Simplify(opt.Accumulations(k.Func))
+	out.Func = opt.Simplify(opt.Accumulations(k))
 	if k.Reduction != nil {
 		reduction := *k.Reduction
 		reduction.Combine = opt.Simplify(reduction.Combine)

@@ -68,6 +68,8 @@ func (t Target) Supports(op ir.Op, typ ir.Type, vector bool) bool {
 		return vector && (typ == ir.I16 || typ == ir.I32) || !vector && typ == ir.I64
 	case ir.IntToFloat, ir.FloatToIntInRange:
 		return typ == ir.I32 || typ == ir.I64 && (t.evex || !vector)
+	case machine.Logic:
+		return t.evex
 	case machine.Gather:
 		return typ.Size() >= 4
 	case machine.Scatter:

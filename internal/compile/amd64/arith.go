@@ -92,6 +92,10 @@ func (e *emitter) bitwise(op ir.Op, s shape, a, b reg) reg {
 	return e.binary(s, name+e.pick("", "D"), a, b)
 }
 
+func (e *emitter) Logic(s shape, table uint8, a, b, c reg) reg {
+	return e.value(s, inst{text: fmt.Sprintf("VPTERNLOGD $%#x, %%v2?, %%v1, %%v0", table), start: a}, b, c)
+}
+
 func (e *emitter) floatOp(op ir.Op, s shape, a, b reg) reg {
 	suffix, sign := floatSuffix(s), uint64(1)<<(s.Type.Bits()-1)
 	merged := map[bool]string{true: "%v1, "}[s.Lanes == 0] // scalar forms take the upper lanes from a second source
@@ -103,6 +107,8 @@ func (e *emitter) floatOp(op ir.Op, s shape, a, b reg) reg {
 		return e.bitwise(ir.And, s, a, e.Const(s, sign-1))
 	case ir.Sqrt:
 		return e.value(s, inst{text: "VSQRT" + suffix + " %v1, " + merged + "%v0", cost: 2 * slow}, a)
+	case ir.RsqrtApprox:
+		return e.value(s, inst{text: e.pick("VRSQRT", "VRSQRT14") + suffix + " %v1, " + merged + "%v0", cost: 4}, a)
 	case ir.Div:
 		return e.value(s, inst{text: "VDIV" + suffix + " %v2?, %v1, %v0", cost: slow}, a, b)
 	case ir.RoundToEven, ir.Floor, ir.Ceil, ir.RoundToZero:
@@ -219,8 +225,7 @@ func (e *emitter) vectorMultiplyHigh(s shape, a, b reg) reg {
 	if !e.evex {
 		return e.binary(s, "VPBLENDD $0xaa,", odd(evens), odds)
 	}
-	evenLanes := e.value(s.AsMask(), inst{text: "KMOVQ %D, %0", data: pack(ir.I64, []uint64{0x5555})})
-	return e.value(s, inst{text: "VPSHUFD $0xf5, %v1?, %2, %v0", start: odds}, evens, evenLanes)
+	return e.value(s, inst{text: "VPSHUFD $0xf5, %v1?, %2, %v0", start: odds}, evens, e.fixedMask(0x5555))
 }
 
 func (e *emitter) vectorShift(op ir.Op, s shape, a, count reg) reg {

@@ -105,6 +105,11 @@ func (e *emitter) maskNot(s shape, a reg) reg {
 	return e.remember(r, origin{op: ir.Not, shape: s, a: a})
 }
 
+// fixedMask returns a K register with the given bits.
+func (e *emitter) fixedMask(bits uint64) reg {
+	return e.value(word.AsMask(), inst{text: "KMOVQ %D, %0", data: pack(ir.I64, []uint64{bits})})
+}
+
 func (e *emitter) isZero(r reg) bool {
 	c, ok := e.constants[r]
 	return ok && c == 0

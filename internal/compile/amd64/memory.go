@@ -112,16 +112,32 @@ func (e *emitter) Scatter(s shape, at machine.Address, index ir.Type, value, mas
 	e.effect(machine.Effect, 0, in, value, mask)
 }
 
-func (e *emitter) AddTo(t ir.Type, at machine.Address, value reg, atomic bool) {
+func (e *emitter) AddTo(t ir.Type, at machine.Address, value reg) {
 	in := inst{text: "ADD" + scalarSuffix(t) + " %0, @", at: &at, cost: 4}
 	uses := []reg{value}
 	if c, ok := e.immediate(value); ok {
 		in.text, uses = fmt.Sprintf("ADD%s $%d, @", scalarSuffix(t), c), nil
 	}
-	if atomic {
-		in.text, in.cost = "LOCK; "+in.text, 80
-	}
 	e.effect(machine.Effect, 0, in, uses...)
+}
+
+func (e *emitter) LoadAtomically(t ir.Type, at machine.Address) reg {
+	e.b.Wrote() // another thread may have
+	return e.Load(machine.Scalar(t), at, 0)
+}
+
+func (e *emitter) AddAtomically(t ir.Type, at machine.Address, value reg) reg {
+	old := e.b.NewReg(machine.Word)
+	in := e.expand(inst{text: "LOCK; XADD" + scalarSuffix(t) + " %0, @", at: &at, start: value, cost: 80}, []machine.Operand{{Reg: old, Role: machine.Def}}, nil)
+	in.Form = machine.Effect
+	e.b.Add(in)
+	e.b.Wrote()
+	return old
+}
+
+func (e *emitter) Fence() {
+	e.effect(machine.Effect, 0, inst{text: "MFENCE", cost: 120})
+	e.b.Wrote()
 }
 
 func (e *emitter) SwapOrBranch(t ir.Type, at machine.Address, old, value reg, failed machine.Label) {

@@ -90,12 +90,15 @@ func (p *printer) lineDirective(pos ir.Pos) string {
 }
 
 // emit adds an instruction. Those of one source line share lines of assembly,
-// since each line needs a directive.
+// since each line needs a directive. One that names a parameter stands alone, for go vet.
 func (p *printer) emit(text string) {
-	if len(strings.Join(p.line, "; "))+len(text) > maxLineLength {
+	alone := strings.Contains(text, "(FP)")
+	if alone || len(strings.Join(p.line, "; "))+len(text) > maxLineLength {
 		p.flush()
 	}
-	p.line = append(p.line, text)
+	if p.line = append(p.line, text); alone {
+		p.flush()
+	}
 }
 
 func (p *printer) flush() {
@@ -222,8 +225,8 @@ func (p *printer) pauseRoutine() (wide int) {
 	for i := range live {
 		p.move(slots[i], live[i])
 	}
-	p.emit("VZEROUPPER; MOVQ " + paramNames[machine.Task] + ", AX; MOVQ AX, 0(SP)")
-	p.emit("CALL ·" + p.Pause + "(SB); CMPB 8(SP), $0; JNE stop")
+	p.emit("MOVQ " + paramNames[machine.Task] + ", AX")
+	p.emit("MOVQ AX, 0(SP); VZEROUPPER; CALL ·" + p.Pause + "(SB); CMPB 8(SP), $0; JNE stop")
 	p.findScratch()
 	for i := range live {
 		p.move(live[i], slots[i])

@@ -45,6 +45,8 @@ func (e *emitter) scalarOp(op ir.Op, t ir.Type, a, b reg) reg {
 		return inPlace(map[ir.Op]string{ir.Sub: "SUBQ ", ir.And: "ANDQ ", ir.Or: "ORQ ", ir.Xor: "XORQ "}[op]+source+", %0", uses...)
 	case ir.Mul:
 		switch {
+		case small && c == -1:
+			return inPlace("NEGQ %0")
 		case small && c > 0 && c&(c-1) == 0:
 			return inPlace(fmt.Sprintf("SHLQ $%d, %%0", bits.TrailingZeros64(uint64(c))))
 		case small:

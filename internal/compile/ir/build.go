@@ -111,10 +111,10 @@ func (b *Builder) numbered(number int, n *Node) *Node {
 	return b.Append(n)
 }
 
-// Construct appends an empty Block, If or Loop. A Loop gets a Param for each argument.
+// Construct appends an empty construct. A Loop or an Each gets a Param for each argument.
 func (b *Builder) Construct(op Op, args ...*Node) *Node {
 	n := b.Append(b.New(op, Void, args...))
-	if op == Loop {
+	if op == Loop || op == Each {
 		for i, arg := range args {
 			n.Params = append(n.Params, b.member(Param, arg.Type, n, i))
 		}

@@ -32,8 +32,16 @@ type Counter struct {
 	Inclusive bool
 }
 
-// Counters returns the counters of a simplified Loop.
+// Counters returns the counters of a simplified Loop, or of an Each. Those of an
+// Each have no Test, and are always below their Limit.
 func Counters(loop *Node) []Counter {
+	if loop.Op == Each {
+		counters, zero := make([]Counter, len(loop.Params)), &Node{Op: Const, Type: I64}
+		for i, param := range loop.Params {
+			counters[i] = Counter{Param: param, Start: zero, Step: 1, Limit: loop.Args[i]}
+		}
+		return counters
+	}
 	next := loop.Body[len(loop.Body)-1]
 	if next.Op != Continue {
 		return nil

@@ -150,6 +150,8 @@ func evalFloat(op Op, t Type, a, b, c float64, aBits uint64) uint64 {
 		r = max(a, b)
 	case Sqrt:
 		r = math.Sqrt(a)
+	case RsqrtApprox:
+		r = 1 / math.Sqrt(a)
 	case Floor:
 		r = math.Floor(a)
 	case Ceil:

@@ -24,16 +24,18 @@ func (known InputsOf) Of(n *Node) Inputs {
 		return in
 	}
 	switch n.Op {
-	case Item:
+	case Item, InGroup, Group:
 		in = FromX << n.Imm
 	case Param:
 		in = FromData
-		if loop := n.Target; loop != nil && Last(loop.Body).Op == Continue {
+		if loop := n.Target; loop != nil && loop.Op == Each {
+			in = FromLoop
+		} else if loop != nil && Last(loop.Body).Op == Continue {
 			if base, _ := SplitOffset(Last(loop.Body).Args[n.Imm]); base == n {
 				in = FromLoop | known.Of(loop.Args[n.Imm])
 			}
 		}
-	case Load, Result:
+	case Load, Atomic, Result:
 		in = FromData
 	}
 	for _, arg := range n.Args {

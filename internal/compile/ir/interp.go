@@ -11,14 +11,17 @@ type Machine struct {
 	Scalars            []uint64 // canonical bits
 	Buffers            []Memory
 	Item, Size, Origin [3]int64
-	// OnAccess, if set, sees each Load, Store and Accumulate with its index.
+	Group              [3]int // as in Kernel
+	// OnAccess, if set, sees each access with its index.
 	OnAccess func(access *Node, index int64)
+	// OnBarrier must return once the rest of the group has reached the Barrier.
+	OnBarrier func()
 
 	values []uint64 // by node ID
 	moved  []uint64 // what the latest terminator passes
 }
 
-// Memory is the contents of a buffer.
+// Memory is the contents of a buffer. The caller supplies Local and Private ones too.
 type Memory struct {
 	Bytes    []byte // little-endian, up to the capacity
 	Len, Cap int64  // in elements
@@ -59,6 +62,9 @@ func (m *Machine) run(body []*Node) *Node {
 			m.set(n, Eval(n.Op, n.Type, n.Args[len(n.Args)-1].Type, args[0], args[1], args[2]))
 		case n.Op.IsAccess():
 			m.access(n)
+		case n.Op == Fence:
+		case n.Op == Barrier:
+			m.OnBarrier()
 		case n.Op == Check:
 			if m.get(n.Args[0]) == 0 {
 				return n
@@ -87,6 +93,18 @@ func (m *Machine) construct(n *Node) *Node {
 				return from
 			}
 		}
+	case n.Op == Each:
+		var exit *Node
+		for i := range n.Args[0].Imm * n.Args[1].Imm * n.Args[2].Imm {
+			for axis, param := range n.Params {
+				m.set(param, i%n.Args[axis].Imm)
+				i /= n.Args[axis].Imm
+			}
+			if exit = m.run(n.Body); exit.Op == Check {
+				break
+			}
+		}
+		return exit
 	case n.Op == If && m.get(n.Args[0]) == 0:
 		return m.run(n.Else)
 	}
@@ -106,12 +124,14 @@ func (m *Machine) access(n *Node) {
 	var word [8]byte
 	copy(word[:], cell)
 	v := Canonical(t, binary.LittleEndian.Uint64(word[:]))
-	switch {
-	case n.Op == Load:
+	if n.Type != Void {
 		m.set(n, v)
+	}
+	switch {
+	case n.Op == Load, n.Combine == Load, n.Combine == Eq && v != m.get(n.Args[1]):
 		return
-	case n.Op == Store:
-		v = m.get(n.Args[1])
+	case n.Op == Store, n.Combine == Store, n.Combine == Eq:
+		v = m.get(Last(n.Args))
 	case n.Combine == FMA:
 		v = Eval(FMA, t, t, m.get(n.Args[1]), m.get(n.Args[2]), v)
 	default:
@@ -137,6 +157,10 @@ func (m *Machine) get(n *Node) uint64 {
 		return uint64(m.Size[n.Imm])
 	case Origin:
 		return uint64(m.Origin[n.Imm])
+	case InGroup:
+		return uint64((m.Item[n.Imm] - m.Origin[n.Imm]) % int64(max(m.Group[n.Imm], 1)))
+	case Group:
+		return uint64((m.Item[n.Imm] - m.Origin[n.Imm]) / int64(max(m.Group[n.Imm], 1)))
 	}
 	return m.values[n.ID]
 }

@@ -3,7 +3,7 @@
 //
 // A body is a list of nodes whose last, and no other, is a terminator. A value
 // is visible to the nodes that follow it in its body and to whatever is nested
-// in those. It leaves a construct (Block, If, Loop) only as an argument of a
+// in those. It leaves a construct (Block, If, Loop, Each) only as an argument of a
 // Break. Leaves, such as constants, belong to no body and are visible everywhere.
 //
 // Integers carry no sign; operations do. Every operation that yields a value is
@@ -66,7 +66,7 @@ type Node struct {
 	Imm uint64
 	Pos Pos
 
-	Combine Op   // Accumulate: how the element takes the value in
+	Combine Op   // Accumulate and Atomic: how the element takes the value in
 	Safe    bool // Load: in bounds even where control would not reach it
 
 	// Target is the construct that a Break leaves or that a Continue repeats,

@@ -4,11 +4,17 @@ package ir
 // Its arguments lie in one Go struct, the argument block. Offsets are those of
 // 64-bit machines; paths serve the others.
 type Kernel struct {
-	Name      string
-	Pos       Pos
-	Scalars   []Scalar
-	Buffers   []Buffer
-	Sites     []Site
+	Name    string
+	Pos     Pos
+	Scalars []Scalar
+	Buffers []Buffer
+	Sites   []Site
+	// Group is the shape of a work-group, or zero if the kernel has none; each item
+	// is then alone in its group.
+	Group [3]int
+	// OfGroups is set once Func describes a whole group: Item is then the group's
+	// place, and an Each stands for its items.
+	OfGroups  bool
 	Func      *Func      // has no Params; returns one value for each field of Reduction
 	Reduction *Reduction // nil if the kernel returns nothing
 }
@@ -21,10 +27,24 @@ type Scalar struct {
 	Path   []int // the field or element number at each level of the block
 }
 
-// A Buffer is a slice or a string in the argument block.
+// Space is where a buffer lies.
+type Space uint8
+
+// The spaces. Len and Cap apply only to Global buffers.
+const (
+	Global Space = iota // a slice or a string in the argument block
+	Local               // one for each work-group; zero at its start, unless the kernel is OfGroups
+	// Private buffers are one for each item, and undefined until stored to. Each
+	// byte of one is always accessed as a type of the same size.
+	Private
+)
+
+// A Buffer is memory that a kernel indexes.
 type Buffer struct {
 	Name     string
 	ElemSize int
+	Space    Space
+	Count    int // of elements, unless Global
 	Offset   int // of the header: the pointer, the length and, in a slice, the capacity
 	Path     []int
 }

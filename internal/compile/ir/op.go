@@ -9,15 +9,17 @@ const (
 
 	// Leaves.
 
-	Const  // Imm is the bits
-	Arg    // Imm is the scalar
-	Len    // Imm is the buffer; in elements
-	Cap    // likewise; never of a string
-	Item   // Imm is the axis; the origin is included
-	Size   // Imm is the axis
-	Origin // Imm is the axis
-	Param  // of a Loop or a Func
-	Result // of a construct
+	Const   // Imm is the bits
+	Arg     // Imm is the scalar
+	Len     // Imm is the buffer; in elements
+	Cap     // likewise; never of a string
+	Item    // Imm is the axis; the origin is included
+	Size    // Imm is the axis
+	Origin  // Imm is the axis
+	InGroup // Imm is the axis; the item's place in its work-group
+	Group   // Imm is the axis; the work-group's place in the range, from 0
+	Param   // of a Loop or a Func
+	Result  // of a construct
 
 	// Arithmetic. The arguments have the result's type.
 
@@ -44,6 +46,7 @@ const (
 	Neg
 	Abs // of a float
 	Sqrt
+	RsqrtApprox // 1/sqrt of an F32, to 11 bits or more; the bits differ between devices
 	Floor
 	Ceil
 	RoundToZero
@@ -83,6 +86,13 @@ const (
 	// Accumulate replaces the element e with Combine(e, Args[1]), or with
 	// FMA(Args[1], Args[2], e), as one step among all items.
 	Accumulate
+	// Atomic is one step among all items, as in package sync/atomic, and yields the
+	// element e from before it. By Combine, it changes nothing (Load), stores Args[1]
+	// (Store), stores Args[2] if e has the bits of Args[1] (Eq), or stores Combine(e, Args[1]).
+	Atomic
+
+	Fence   // orders the item's accesses
+	Barrier // waits for the whole work-group, which all reaches it or none
 
 	// Check faults at site Imm unless Args[0]. The other arguments, all I64,
 	// are the operands of the message.
@@ -93,6 +103,10 @@ const (
 	Block
 	If   // runs Body if Args[0], else Else
 	Loop // Params start as Args
+	// Each runs Body for every item of a work-group, in any order or at once. Args
+	// are the group's three sizes, as constants, and Params the item's place in it.
+	// It has no Results, does not nest, and nothing leaves it but by a Break to it.
+	Each
 
 	// Terminators.
 
@@ -126,6 +140,7 @@ type opInfo struct {
 var ops = [...]opInfo{
 	Invalid: {name: "invalid"}, Const: {name: "const"}, Arg: {name: "arg"}, Len: {name: "len"},
 	Cap: {name: "cap"}, Item: {name: "item"}, Size: {name: "size"}, Origin: {name: "origin"},
+	InGroup: {name: "ingroup"}, Group: {name: "group"},
 	Param: {name: "param"}, Result: {name: "result"},
 
 	Add:         {"add", 2, numbers, 0, true},
@@ -151,6 +166,7 @@ var ops = [...]opInfo{
 	Neg:         {"neg", 1, numbers, 0, false},
 	Abs:         {"abs", 1, floats, 0, false},
 	Sqrt:        {"sqrt", 1, floats, 0, false},
+	RsqrtApprox: {"rsqrtapprox", 1, 1 << F32, 0, false},
 	Floor:       {"floor", 1, floats, 0, false},
 	Ceil:        {"ceil", 1, floats, 0, false},
 	RoundToZero: {"roundtozero", 1, floats, 0, false},
@@ -176,6 +192,7 @@ var ops = [...]opInfo{
 	Bitcast:           {"bitcast", 1, numbers, numbers, false},
 
 	Load: {name: "load"}, Store: {name: "store"}, Accumulate: {name: "accumulate"}, Check: {name: "check"},
+	Atomic: {name: "atomic"}, Fence: {name: "fence"}, Barrier: {name: "barrier"}, Each: {name: "each"},
 	Block: {name: "block"}, If: {name: "if"}, Loop: {name: "loop"}, Break: {name: "break"},
 	Continue: {name: "continue"}, Return: {name: "return"}, Unreachable: {name: "unreachable"},
 }
@@ -183,7 +200,7 @@ var ops = [...]opInfo{
 func (op Op) String() string { return ops[op].name }
 
 // IsLeaf reports whether op names a value that is visible everywhere.
-func (op Op) IsLeaf() bool { return op >= Const && op <= Origin }
+func (op Op) IsLeaf() bool { return op >= Const && op <= Group }
 
 // IsPure reports whether op is a function of its arguments alone.
 func (op Op) IsPure() bool { return op >= Add && op <= Bitcast }
@@ -195,13 +212,16 @@ func (op Op) IsCompare() bool { return op >= Eq && op <= LeU }
 func (op Op) IsConversion() bool { return op >= Trunc && op <= Bitcast }
 
 // IsAccess reports whether op touches a buffer.
-func (op Op) IsAccess() bool { return op >= Load && op <= Accumulate }
+func (op Op) IsAccess() bool { return op >= Load && op <= Atomic }
 
-// IsWrite reports whether op changes a buffer.
-func (op Op) IsWrite() bool { return op == Store || op == Accumulate }
+// IsWrite reports whether op may change a buffer.
+func (op Op) IsWrite() bool { return op >= Store && op <= Atomic }
+
+// ChangesMemory reports whether a Load may give another value after op than before.
+func (op Op) ChangesMemory() bool { return op >= Store && op <= Barrier }
 
 // IsConstruct reports whether op holds a body.
-func (op Op) IsConstruct() bool { return op >= Block && op <= Loop }
+func (op Op) IsConstruct() bool { return op >= Block && op <= Each }
 
 // IsTerminator reports whether op ends a body.
 func (op Op) IsTerminator() bool { return op >= Break }
@@ -209,9 +229,9 @@ func (op Op) IsTerminator() bool { return op >= Break }
 // Commutes reports whether op's two arguments may be swapped.
 func (op Op) Commutes() bool { return ops[op].commutes }
 
-// Accessed returns the type that a Load, Store or Accumulate moves.
+// Accessed returns the type that an access moves.
 func (n *Node) Accessed() Type {
-	if n.Op == Load {
+	if n.Type != Void {
 		return n.Type
 	}
 	return n.Args[1].Type

@@ -21,7 +21,8 @@ func (k *Kernel) String() string {
 		fmt.Fprintf(&text, "arg%d: %s %v\n", i, s.Name, s.Type)
 	}
 	for i, b := range k.Buffers {
-		fmt.Fprintf(&text, "buf%d: %s, elements of %d bytes\n", i, b.Name, b.ElemSize)
+		fmt.Fprintf(&text, "buf%d: %s, elements of %d bytes%s\n", i, b.Name, b.ElemSize,
+			[...]string{Local: fmt.Sprintf(", %d local", b.Count), Private: fmt.Sprintf(", %d private", b.Count)}[b.Space])
 	}
 	for i, s := range k.Sites {
 		fmt.Fprintf(&text, "site%d: line %d %q\n", i, s.Pos.Line, s.Format)
@@ -61,7 +62,7 @@ func (p *printer) name(n *Node) string {
 		return fmt.Sprint(n.Int())
 	case Arg, Len, Cap:
 		return fmt.Sprintf("%v%d", n.Op, n.Imm)
-	case Item, Size, Origin:
+	case Item, Size, Origin, InGroup, Group:
 		return fmt.Sprintf("%v.%c", n.Op, "XYZ"[n.Imm])
 	}
 	if name, ok := p.names[n]; ok {
@@ -102,7 +103,7 @@ func (p *printer) line(n *Node) string {
 		if len(n.Params) > 0 {
 			words = append(words, "("+p.define(n.Params)+")")
 		}
-	case n.Op == Accumulate:
+	case n.Op == Accumulate, n.Op == Atomic:
 		words = append(words, n.Combine.String(), fmt.Sprintf("buf%d", n.Imm))
 	case n.Op.IsAccess():
 		words = append(words, fmt.Sprintf("buf%d", n.Imm))

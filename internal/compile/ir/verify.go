@@ -107,8 +107,8 @@ func (v *verifier) validLeaf(n *Node) bool {
 	case Arg:
 		return n.Imm < uint64(len(v.kernel.Scalars)) && n.Type == v.kernel.Scalars[n.Imm].Type
 	case Len, Cap:
-		return n.Imm < uint64(len(v.kernel.Buffers)) && n.Type == I64
-	case Item, Size, Origin:
+		return n.Imm < uint64(len(v.kernel.Buffers)) && n.Type == I64 && v.kernel.Buffers[n.Imm].Space == Global
+	case Item, Size, Origin, InGroup, Group:
 		return n.Imm < 3 && n.Type == I64
 	}
 	return false
@@ -129,9 +129,19 @@ func (v *verifier) wellFormed(n, owner *Node) bool {
 			return takes(I64, t, t) && t.IsFloat()
 		}
 		return takes(I64, t) && numbers.has(t) && (n.Op == Store || ops[n.Combine].from.has(t))
+	case Atomic:
+		switch n.Combine {
+		case Load:
+			return takes(I64) && numbers.has(n.Type)
+		case Eq:
+			return takes(I64, n.Type, n.Type) && numbers.has(n.Type)
+		}
+		return takes(I64, n.Type) && numbers.has(n.Type) && (n.Combine == Store || ops[n.Combine].from.has(n.Type))
+	case Each:
+		return takes(I64, I64, I64) && len(n.Params) == 3 && len(n.Results) == 0 && v.kernel.OfGroups
 	case Check:
 		return n.Imm < uint64(len(v.kernel.Sites)) && takes([]Type{Bool, I64, I64}[:1+v.kernel.Sites[n.Imm].Operands]...)
-	case Block, Unreachable:
+	case Block, Unreachable, Fence, Barrier:
 		return takes()
 	case If:
 		return takes(Bool)

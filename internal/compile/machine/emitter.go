@@ -33,8 +33,9 @@ const (
 	SumBytes    // unsigned I8 lanes in, and I64 lanes out: each is the sum of eight
 	LowestBit   // the number of a scalar's lowest set bit
 	ClearLowest // a scalar without its lowest set bit
-	// Gather, Scatter and Masked are only for asking whether a target Supports
-	// those accesses for a type.
+	// The rest are only for asking whether a target Supports them for a type: the
+	// methods of these names, and loads and stores with a mask.
+	Logic
 	Gather
 	Scatter
 	Masked
@@ -79,6 +80,8 @@ type Emitter interface {
 	Advance(pointer, index Reg, scale int) Reg
 
 	Op(op ir.Op, s Shape, args ...Reg) Reg
+	// Logic is any bitwise function of three vectors. Bit 4a+2b+c of table is its value.
+	Logic(s Shape, table uint8, a, b, c Reg) Reg
 	Compare(op ir.Op, s Shape, a, b Reg) Reg
 	Select(s Shape, cond, a, b Reg) Reg
 	// Convert keeps the number of lanes. Masks change size by SignExt and Trunc.
@@ -91,6 +94,9 @@ type Emitter interface {
 	Join(half Shape, low, high Reg) Reg
 	// Swap exchanges each lane i with lane i^distance, a power of two.
 	Swap(s Shape, a Reg, distance int) Reg
+	// Permute fills lane i of a full register of 32- or 64-bit lanes from lane
+	// from[i] of a. Where that is negative it takes lane i of rest, if there is one.
+	Permute(s Shape, a Reg, from []int, rest Reg) Reg
 	FirstLane(s Shape, a Reg) Reg
 	// MaskBits returns an I64 with a bit for each lane. The mask's Type is not I16.
 	MaskBits(s Shape, mask Reg) Reg
@@ -103,9 +109,14 @@ type Emitter interface {
 	Gather(s Shape, at Address, index ir.Type, mask Reg) Reg
 	Scatter(s Shape, at Address, index ir.Type, value, mask Reg)
 	// AddTo adds a scalar integer to memory.
-	AddTo(t ir.Type, at Address, value Reg, atomic bool)
-	// SwapOrBranch atomically replaces a scalar integer, or branches if it is not old.
+	AddTo(t ir.Type, at Address, value Reg)
+	// LoadAtomically, AddAtomically and SwapOrBranch take scalar integers, and are
+	// sequentially consistent. The first two return what was there.
+	LoadAtomically(t ir.Type, at Address) Reg
+	AddAtomically(t ir.Type, at Address, value Reg) Reg
+	// SwapOrBranch replaces old by value, or branches if memory does not hold old.
 	SwapOrBranch(t ir.Type, at Address, old, value Reg, failed Label)
+	Fence()
 
 	// Branch goes to the label if the scalar Bool has the value when.
 	Branch(cond Reg, when bool, to Label)

@@ -6,10 +6,12 @@ import (
 	"github.com/volley-hpc/volley/internal/compile/ir"
 )
 
-// Accumulations returns a copy of f in which each buffer that is only ever
-// updated, as by h[i] += v, is touched only by Accumulate. It comes before
-// Simplify, whose algebra would hide the pattern.
-func Accumulations(f *ir.Func) *ir.Func {
+// Accumulations returns a copy of k's function in which each Global buffer that
+// is only ever updated, as by h[i] += v or by an Atomic whose result is unused,
+// is touched only by Accumulate. So is each update of a Local buffer. It comes
+// before Simplify, whose algebra would hide the pattern.
+func Accumulations(k *ir.Kernel) *ir.Func {
+	f := k.Func
 	for range 2 { // the first round inlines blocks, so that the second finds equal indexes
 		r := NewRewriter()
 		r.literal = true
@@ -19,18 +21,28 @@ func Accumulations(f *ir.Func) *ir.Func {
 	finder := updateFinder{uses: ir.Uses(f.Body), updates: map[*ir.Node]*ir.Node{}}
 	finder.search(f.Body)
 	unmatched := map[uint64]int{} // loads and stores of each buffer
+	isBlind := func(n *ir.Node) bool {
+		return n.Op == ir.Atomic && finder.uses[n] == 0 && n.Combine.IsPure() && n.Combine != ir.Eq
+	}
 	ir.Walk(f.Body, func(n *ir.Node) {
 		if finder.updates[n] != nil {
 			unmatched[n.Imm]--
-		} else if n.Op.IsAccess() {
+		} else if n.Op.IsAccess() && !isBlind(n) {
 			unmatched[n.Imm]++
 		}
 	})
-	for store, load := range finder.updates {
-		if unmatched[store.Imm] == 0 {
-			makeAccumulation(store, load)
+	ir.Walk(f.Body, func(n *ir.Node) {
+		if !n.Op.IsWrite() {
+			return
 		}
-	}
+		switch space := k.Buffers[n.Imm].Space; {
+		case space == ir.Private, space == ir.Global && unmatched[n.Imm] != 0:
+		case isBlind(n):
+			n.Op, n.Type = ir.Accumulate, ir.Void
+		case finder.updates[n] != nil:
+			makeAccumulation(n, finder.updates[n])
+		}
+	})
 	Prune(f)
 	return f
 }

@@ -20,7 +20,7 @@ func (r *Rewriter) copyConstruct(old *ir.Node) {
 		r.copyIf(old)
 	case old.Op == ir.Block:
 		r.copyAsBlock(old, func() { r.copyBody(old.Body) })
-	case r.unrollings[old] || ir.Last(old.Body).Op != ir.Continue:
+	case old.Op == ir.Loop && (r.unrollings[old] || ir.Last(old.Body).Op != ir.Continue):
 		r.copyAsBlock(old, func() { r.unroll(old) })
 	default:
 		r.copyLoop(old)
@@ -74,7 +74,7 @@ func (r *Rewriter) copyAsBlock(old *ir.Node, fill func()) {
 }
 
 func (r *Rewriter) copyLoop(old *ir.Node) {
-	n := r.open(ir.Loop, old, r.copyAll(old.Args)...)
+	n := r.open(old.Op, old, r.copyAll(old.Args)...)
 	r.setCopies(old.Params, n.Params)
 	if ir.Contains(old.Body, isWrite) {
 		r.epoch++
@@ -83,7 +83,7 @@ func (r *Rewriter) copyLoop(old *ir.Node) {
 	r.place(n)
 }
 
-func isWrite(n *ir.Node) bool { return n.Op.IsWrite() }
+func isWrite(n *ir.Node) bool { return n.Op.ChangesMemory() }
 
 func (r *Rewriter) copyIf(old *ir.Node) {
 	cond, then := r.Copy(old.Args[0]), true

@@ -43,7 +43,7 @@ func (r *Rewriter) summarize(n *ir.Node) summary {
 
 // flattens reports whether a construct is better computed with Selects.
 func (r *Rewriter) flattens(n *ir.Node) bool {
-	if n.Op == ir.Loop {
+	if n.Op == ir.Loop || n.Op == ir.Each {
 		return false
 	}
 	s := r.summarize(n)

@@ -14,8 +14,10 @@ func Prune(f *ir.Func) bool {
 	p.forward(f.Body)
 	ir.Walk(f.Body, func(n *ir.Node) {
 		switch n.Op {
-		case ir.If, ir.Store, ir.Accumulate, ir.Check, ir.Return:
-			for _, arg := range n.Args {
+		case ir.Atomic:
+			p.mark(n)
+		case ir.If, ir.Each, ir.Store, ir.Accumulate, ir.Check, ir.Return:
+			for _, arg := range slices.Concat(n.Args, n.Params) {
 				p.mark(arg)
 			}
 		}
@@ -40,7 +42,7 @@ func (p *pruner) forward(body []*ir.Node) {
 			}
 		}
 		for i, param := range n.Params {
-			if next := ir.Last(n.Body); next.Op != ir.Continue || next.Args[i] == param || next.Args[i] == n.Args[i] {
+			if next := ir.Last(n.Body); n.Op == ir.Loop && (next.Op != ir.Continue || next.Args[i] == param || next.Args[i] == n.Args[i]) {
 				p.same[param] = n.Args[i]
 			}
 		}
@@ -81,7 +83,7 @@ func Sources(n *ir.Node, breaks map[*ir.Node][]*ir.Node) []*ir.Node {
 		for _, b := range breaks[n.Target] {
 			sources = append(sources, b.Args[n.Imm])
 		}
-	case n.Op == ir.Param && n.Target != nil:
+	case n.Op == ir.Param && n.Target != nil && n.Target.Op == ir.Loop:
 		sources = append(sources, n.Target.Args[n.Imm])
 		if next := ir.Last(n.Target.Body); next.Op == ir.Continue {
 			sources = append(sources, next.Args[n.Imm])

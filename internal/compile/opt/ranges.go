@@ -48,6 +48,11 @@ func RangesOf(f *ir.Func) Ranges {
 			if n.Op == ir.Loop {
 				r.boundCounters(n)
 			}
+			if n.Op == ir.Each {
+				for i, param := range n.Params {
+					r[param] = Interval{0, n.Args[i].Int() - 1}
+				}
+			}
 			visit(n.Body)
 			visit(n.Else)
 			for _, result := range n.Results {
@@ -102,7 +107,7 @@ func (r Ranges) derive(n *ir.Node) (Interval, bool) {
 	switch n.Op {
 	case ir.Len, ir.Cap:
 		return Interval{0, maxLength}, true
-	case ir.Size:
+	case ir.Size, ir.InGroup, ir.Group:
 		return Interval{0, math.MaxInt64}, true
 	case ir.Select:
 		return r.Of(n.Args[1]).Union(r.Of(n.Args[2])), true

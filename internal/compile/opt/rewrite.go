@@ -10,8 +10,9 @@ import (
 // folds operations, reuses equal values and removes needless control flow.
 type Rewriter struct {
 	ir.Builder
-	// Replace, if set, may give the copy of a pure node, a Load or a Check in
-	// place of the usual one; a Check is dropped. It returns nil to decline.
+	// Replace, if set, may give the copy of a leaf or an instruction in place of
+	// the usual one, which for an instruction with no value is then dropped. It
+	// returns nil to decline.
 	Replace func(old *ir.Node) *ir.Node
 	Ranges  Ranges
 
@@ -70,7 +71,12 @@ func (r *Rewriter) Copy(old *ir.Node) *ir.Node {
 	switch {
 	case n != nil:
 	case old.Op.IsLeaf():
-		n = r.Leaf(old.Op, old.Type, old.Imm)
+		if r.Replace != nil {
+			n = r.Replace(old)
+		}
+		if n == nil {
+			n = r.Leaf(old.Op, old.Type, old.Imm)
+		}
 	default:
 		n = r.Make(old.Op, old.Type, r.copyAll(old.Args)...)
 		r.copies[old] = n
@@ -211,7 +217,7 @@ func (r *Rewriter) exit(op ir.Op, target *ir.Node, args ...*ir.Node) {
 }
 
 func (r *Rewriter) copyInstruction(n *ir.Node) {
-	if r.Replace != nil && !n.Op.IsWrite() {
+	if r.Replace != nil {
 		if replacement := r.Replace(n); replacement != nil {
 			r.copies[n] = replacement
 			return
@@ -228,9 +234,9 @@ func (r *Rewriter) copyInstruction(n *ir.Node) {
 			r.bind(key, load)
 		}
 		r.copies[n] = r.known[key]
-	case ir.Store, ir.Accumulate:
-		write := r.Append(r.New(n.Op, ir.Void, args...))
-		write.Imm, write.Combine = n.Imm, n.Combine
+	case ir.Store, ir.Accumulate, ir.Atomic, ir.Fence, ir.Barrier:
+		write := r.Append(r.New(n.Op, n.Type, args...))
+		write.Imm, write.Combine, r.copies[n] = n.Imm, n.Combine, write
 		r.epoch++
 	case ir.Check:
 		r.check(n.Imm, args[0], args[1:])

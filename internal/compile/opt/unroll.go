@@ -38,7 +38,7 @@ func chooseUnrollings(f *ir.Func) map[*ir.Node]bool {
 
 func unrolledSize(loop *ir.Node) (size int, ok bool) {
 	limit := maxUnrolled
-	if ir.Contains(loop.Body, func(n *ir.Node) bool { return n.Op == ir.Loop }) {
+	if ir.Contains(loop.Body, func(n *ir.Node) bool { return n.Op == ir.Loop || n.Op == ir.Each }) {
 		limit = maxUnrolledNest
 	}
 	trips, counter := constantTrips(loop)

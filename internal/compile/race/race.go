@@ -31,10 +31,13 @@ type finder struct {
 // Find returns an *ir.Error for the first race that it can prove in a simplified kernel.
 func Find(k *ir.Kernel) error {
 	f := finder{polys: poly.Reader{}, inputs: ir.InputsOf{}, tests: map[*ir.Node]bool{}}
+	if ir.Contains(k.Func.Body, func(n *ir.Node) bool { return n.Op == ir.Barrier || n.Op == ir.Fence || n.Op == ir.Atomic }) {
+		return nil // its items may take turns
+	}
 	loads, stores := map[uint64][]access{}, []access{}
 	ir.WalkGuarded(k.Func.Body, func(n *ir.Node, guards []ir.Guard) {
 		f.note(n)
-		if n.Op != ir.Load && n.Op != ir.Store || f.inputs.Of(n.Args[0])&ir.FromData != 0 {
+		if n.Op != ir.Load && n.Op != ir.Store || k.Buffers[n.Imm].Space != ir.Global || f.inputs.Of(n.Args[0])&ir.FromData != 0 {
 			return
 		}
 		a := access{n, f.polys.Of(n.Args[0]), slices.Clone(guards), !slices.ContainsFunc(guards, f.isSelective)}

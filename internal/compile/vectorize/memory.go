@@ -239,8 +239,10 @@ func (a access) accumulateEachLane(atomic bool) {
 		}
 		update := func(element reg) reg { return a.e.Op(op, s, withElement(op, element, taken)...) }
 		switch {
+		case op == ir.Add && a.typ.IsInt() && atomic:
+			a.e.AddAtomically(a.typ, at, taken[0])
 		case op == ir.Add && a.typ.IsInt():
-			a.e.AddTo(a.typ, at, taken[0], atomic)
+			a.e.AddTo(a.typ, at, taken[0])
 		case atomic:
 			a.updateAtomically(at, update)
 		default:
