@@ -107,7 +107,7 @@ func winner[T ordered](a, b Ranked[T], aBetter, bBetter bool) Ranked[T] {
 	return a
 }
 
-func isNaN[T ordered](v T) bool { return v != v } //nolint:staticcheck // true of a NaN
+func isNaN[T ordered](v T) bool { return v != v }
 
 func newRanker[T ordered](item itemFunc[T], combine func(a, b Ranked[T]) Ranked[T]) body {
 	b := newReducer[T](

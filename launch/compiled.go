@@ -2,6 +2,7 @@ package launch
 
 import (
 	"path"
+	"reflect"
 	"runtime"
 
 	"github.com/volley-hpc/volley/driver"
@@ -59,6 +60,7 @@ type Compiled struct {
 
 	Scalars   []Field
 	Buffers   []Buffer
+	Arrays    []Array
 	Sites     []Site
 	Footprint *footprint.Footprint
 	// Accumulations is how many of them one item makes, if each loop runs 16 times.
@@ -87,6 +89,18 @@ type Buffer struct {
 	Field  Field
 	Use    driver.Use
 	Merger driver.Merger
+}
+
+// An Array is the length of an array that the block holds as a slice. Assembly
+// checks indexes against the length that was compiled.
+type Array struct{ Compiled, Actual int }
+
+// ArrayLength returns the length of the array that a P points to, or else -1.
+func ArrayLength[P any](P) int {
+	if t := reflect.TypeFor[P](); t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.Array {
+		return t.Elem().Len()
+	}
+	return -1
 }
 
 // Here returns the folder of its caller's source file.

@@ -128,6 +128,8 @@ var changes = map[string]func(*Compiled){
 	"field name":   func(c *Compiled) { c.Buffers[0].Field.Shape = ".to []int32" },
 	"lost field":   func(c *Compiled) { c.Scalars[0].Path = []int{3} },
 	"lost struct":  func(c *Compiled) { c.Scalars[0].Path = []int{0, 0} },
+	"array length": func(c *Compiled) { c.Arrays = []Array{{300, ArrayLength(new([200]int32))}} },
+	"not an array": func(c *Compiled) { c.Arrays = []Array{{300, ArrayLength(new([]int32))}} },
 	"result":       func(c *Compiled) { c.Result = "int64" },
 }
 

@@ -74,6 +74,9 @@ func (p *prepared) check(c *Compiled, block reflect.Type) (change string) {
 		return "the layout of its result"
 	}
 	const layout = "the layout of its arguments"
+	if slices.ContainsFunc(c.Arrays, func(a Array) bool { return a.Actual != a.Compiled }) {
+		return layout
+	}
 	for _, f := range c.Scalars {
 		t, offset, ok := f.find(block)
 		if !ok {
@@ -120,7 +123,7 @@ func (p *prepared) reportStale(change, packagePath string) {
 
 // underTest reports whether "go test" built this program. Asking package testing
 // would link it into every user's.
-var underTest = func() bool {
+func underTest() bool {
 	if info, ok := debug.ReadBuildInfo(); ok && strings.HasSuffix(info.Path, ".test") {
 		return true
 	}

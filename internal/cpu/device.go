@@ -70,8 +70,8 @@ const (
 	workPerThread nanos = 1200
 	// One in sampleEvery launches of at least sampleFrom is timed even though it
 	// looks too short to share, in case the estimate is low.
-	sampleFrom  nanos = 150
-	sampleEvery       = 64
+	sampleFrom  nanos  = 150
+	sampleEvery uint32 = 64
 )
 
 func estimate(l *driver.Launch, entry *driver.Entry) nanos {

@@ -18,11 +18,12 @@ func Hide[T any](p *T) *T {
 // for escape analysis without running.
 var Never bool
 
-var sink any
+// Sink is a place in the heap. It stays nil.
+var Sink any
 
 // Contents forces whatever *p points to onto the heap, but not *p itself.
 func Contents[T any](p *T) {
 	if Never {
-		sink = *p
+		Sink = *p
 	}
 }

@@ -1,0 +1,56 @@
+package launcher
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+)
+
+// A file is Go source in the making. It imports what it has used.
+type file struct {
+	names   *packageNames
+	imports map[string]string // the package's own name, by path
+	body    bytes.Buffer
+}
+
+func newFile(names *packageNames) *file { return &file{names: names, imports: map[string]string{}} }
+
+// use imports a package and returns what the file calls it.
+func (f *file) use(path, name string) string {
+	f.imports[path] = name
+	return f.names.importName(path, name)
+}
+
+// printf writes to the file. In the format, and not in its operands, $launch and
+// its like stand for the names of ownImports.
+func (f *file) printf(format string, operands ...any) {
+	fmt.Fprintf(&f.body, os.Expand(format, f.own), operands...)
+}
+
+func (f *file) own(name string) string { return f.use(ownImports[name], name) }
+
+// source returns the whole file, unformatted.
+func (f *file) source(constraint string) []byte {
+	text := bytes.NewBufferString(header)
+	if constraint != "" {
+		fmt.Fprintf(text, "//go:build %s\n\n", constraint)
+	}
+	fmt.Fprintf(text, "package %s\n\nimport (\n", f.names.pkg.Name())
+	for _, standard := range []bool{true, false} {
+		for _, path := range slices.Sorted(maps.Keys(f.imports)) {
+			if first, _, _ := strings.Cut(path, "/"); strings.Contains(first, ".") == standard {
+				continue
+			}
+			if name := f.names.imports[path]; name != f.imports[path] {
+				text.WriteString(name + " ")
+			}
+			fmt.Fprintf(text, "%q\n", path)
+		}
+		text.WriteString("\n")
+	}
+	text.WriteString(")\n\n")
+	return append(text.Bytes(), f.body.Bytes()...)
+}

@@ -1,0 +1,170 @@
+package launcher
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/volley-hpc/volley/driver"
+	"github.com/volley-hpc/volley/internal/compile/frontend"
+)
+
+// launcher writes the variable that users launch the kernel with, and its type.
+func (w *kernelWriter) launcher() {
+	variable, function := w.Source.Launcher, w.Source.Func.Name()
+	name := w.file.names.newGlobal(strings.TrimSuffix(variable, "Kernel") + "Launcher")
+	w.line("\n// %s launches the kernel %s.\nvar %[1]s %[3]s", variable, function, name)
+	w.line("\n// %s is the type of %s.\ntype %[1]s struct{}", name, variable)
+
+	var params strings.Builder
+	for i, param := range w.Source.Params {
+		params.WriteString(", " + w.fields[i] + " " + w.typeName(param.Type()))
+	}
+	gives, runResults, callResult := "", "error", ""
+	switch {
+	case w.Source.AlongX:
+		params.WriteString(w.sprintf(", $dst []%s", w.resultType()))
+		gives = w.sprintf(", and stores each row's total in $dst")
+	case w.Source.Reduce != frontend.ReduceNone:
+		gives, runResults, callResult = ", and returns the total", "("+w.resultType()+", error)", w.resultType()
+	}
+
+	w.line("\n// Run runs %s for each item of $r%s.", function, gives)
+	w.line("// Whatever would panic in Go gives a *volley.Fault.")
+	w.line("func (%s) Run($ctx $context.Context, $r $volley.Range%s) %s {", name, params.String(), runResults)
+	w.run()
+	w.line("}\n\n// Call runs %s for X from 0 to $n-1 on this goroutine%s.", function, gives)
+	w.line("// It allocates nothing and no argument escapes. It panics where Run would fail.")
+	w.line("func (%s) Call($n int%s) %s {", name, params.String(), callResult)
+	w.call()
+	w.line("}")
+}
+
+func (w *kernelWriter) run() {
+	w.fillBlock()
+	switch {
+	case w.Source.AlongX:
+		w.line("return $kernel.RunRows($ctx, &$r, &$args, $dst)")
+	case w.Source.Reduce == frontend.ReduceNone:
+		w.line("_, $err := $kernel.Run($ctx, &$r, &$args)\nreturn $err")
+	default:
+		w.line("return $kernel.Run($ctx, &$r, &$args)")
+	}
+}
+
+// fillBlock declares the kernel and its argument block.
+func (w *kernelWriter) fillBlock() {
+	var fields []string
+	for _, name := range w.params() {
+		fields = append(fields, name+": "+name)
+	}
+	w.line("$kernel := &%s\n$args := %s{%s}", w.variable, w.block, strings.Join(fields, ", "))
+	for i := len(w.Source.Params); i < len(w.Source.Args); i++ {
+		w.takeHidden(w.fields[i], w.Source.Args[i])
+	}
+}
+
+// takeHidden fills a field that is no parameter. Behind a nil pointer there is
+// nothing to take, and only the Go function knows whether an item follows it.
+func (w *kernelWriter) takeHidden(field string, arg frontend.Arg) {
+	var start string
+	switch {
+	case arg.Text != "":
+		start = strconv.Quote(arg.Text)
+	case arg.Variable != nil:
+		start = w.objectName(arg.Variable)
+	default:
+		start = w.fields[arg.Param]
+	}
+	value := start
+	switch {
+	case arg.IsNil:
+		value += " == nil"
+	case arg.Slice:
+		value += "[:]"
+	case arg.Deref:
+		value = "*" + value
+	}
+	if t := w.fieldType(arg); t != arg.Type {
+		value = "(" + w.typeName(t) + ")(" + value + ")"
+	}
+	if arg.Deref {
+		w.line("if %s == nil {\n$kernel = $kernel.AsGo()\n} else {\n$args.%s = %s\n}", start, field, value)
+	} else {
+		w.line("$args.%s = %s", field, value)
+	}
+}
+
+func (w *kernelWriter) call() {
+	w.fillBlock()
+	if conditions, ok := w.noOverlap(); ok && !w.Source.AlongX {
+		w.line("if $isa := $kernel.Direct($n); %s {", strings.Join(append([]string{w.sprintf("$isa != $launch.Go")}, conditions...), " &&\n"))
+		w.directCall()
+		w.line("}")
+	}
+	w.line("if $launch.Never() {\n%s\n}", w.invocation(w.sprintf("$volley.Item{}")))
+	switch {
+	case w.Source.AlongX:
+		w.line("$kernel.CallRows($n, &$args, $dst)")
+	case w.Source.Reduce == frontend.ReduceNone:
+		w.line("$kernel.Call($n, &$args)")
+	default:
+		w.line("return $kernel.Call($n, &$args)")
+	}
+}
+
+// noOverlap returns conditions under which a row's items cannot race through
+// different buffers, unless there are too many to write out.
+func (w *kernelWriter) noOverlap() (conditions []string, ok bool) {
+	const most = 64
+	for i, b := range w.buffers {
+		for _, a := range w.buffers[:i] {
+			may, inPlace := driver.MayConflict(a.use, b.use)
+			switch {
+			case !may:
+			case len(conditions) == most:
+				return nil, false
+			case inPlace && a.ElemSize == b.ElemSize:
+				conditions = append(conditions, w.span(a)+".ApartOrAligned("+w.span(b)+")")
+			default:
+				conditions = append(conditions, w.span(a)+".Apart("+w.span(b)+")")
+			}
+		}
+	}
+	return conditions, true
+}
+
+func (w *kernelWriter) span(b buffer) string {
+	extent := "Length"
+	if b.use&driver.Resliced != 0 {
+		extent = "Capacity"
+	}
+	return w.sprintf("$launch.%s($unsafe.Pointer(&$args), %d, %d)", extent, b.Offset, b.ElemSize)
+}
+
+// directCall calls the assembly by name, which is what keeps the task and the
+// block on the stack at no cost.
+func (w *kernelWriter) directCall() {
+	w.line("var $task $launch.Task\n$launch.Row(&$task, $n)")
+	result := ""
+	if w.Source.Reduce != frontend.ReduceNone {
+		total := w.typeName(w.Source.Result)
+		result = w.sprintf("$total")
+		if w.isRanked() {
+			total, result = w.sprintf("$launch.Ranked[%s]", total), result+".InRow()"
+		} else if w.Source.Reduce == frontend.ReduceFunc {
+			total, result = w.sprintf("$launch.Optional[%s]", total), result+".Value"
+		}
+		w.line("var $total %s\n$task.Totals = $unsafe.Pointer(&$total)", total)
+	}
+	if w.Code.Lanes > 0 {
+		w.line("$task.Block = $launch.BlockSize($n, %d)", w.Code.Lanes)
+	}
+	w.line("var $status $launch.Status\nswitch $isa {")
+	for _, entry := range w.Code.Entries {
+		w.line("case $launch.%s:\n$status = %s(&$task, &$args)", isaName(entry.ISA), entry.Symbol)
+	}
+	w.line("}\nif $status != $launch.Done {\npanic($kernel.Fault($status, &$task))\n}\nreturn %s", result)
+}
+
+// isaName is package launch's name for an instruction set.
+func isaName(isa string) string { return strings.ToUpper(isa) }

@@ -1,0 +1,123 @@
+package launcher
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/volley-hpc/volley/internal/compile/frontend"
+)
+
+const module = "github.com/volley-hpc/volley"
+
+// ownImports are the packages that generated code may need whatever the kernels are.
+var ownImports = map[string]string{
+	"context":   "context",
+	"unsafe":    "unsafe",
+	"volley":    module,
+	"launch":    module + "/launch",
+	"footprint": module + "/driver/footprint",
+}
+
+// packageNames hands out names that hide nothing that generated code refers to.
+type packageNames struct {
+	pkg     *types.Package
+	users   map[string]bool   // declared by the user at package level
+	global  map[string]bool   // given to imports and to generated declarations
+	local   map[string]bool   // given to parameters and variables, in any function
+	imports map[string]string // by path
+}
+
+func newPackageNames(pkg *frontend.Package) *packageNames {
+	n := &packageNames{
+		pkg: pkg.Types, users: declaredIn(pkg.Dir, pkg.Types.Name()),
+		global: map[string]bool{}, local: map[string]bool{}, imports: map[string]string{},
+	}
+	for _, name := range pkg.Types.Scope().Names() {
+		n.users[name] = true
+	}
+	for _, k := range pkg.Kernels {
+		n.global[k.Launcher] = true
+	}
+	for name, path := range ownImports {
+		n.importName(path, name)
+	}
+	return n
+}
+
+// declaredIn returns the package-level names in all of a package's files: tests,
+// and those for other systems, are compiled with the generated code too. Files that
+// cannot be read or parsed are for the Go compiler to report.
+func declaredIn(dir, packageName string) map[string]bool {
+	names := map[string]bool{}
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), ".go") || frontend.IsGenerated(entry.Name()) {
+			continue
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, entry.Name()), nil, parser.SkipObjectResolution)
+		if err != nil || file.Name.Name != packageName {
+			continue
+		}
+		ast.Inspect(file, func(node ast.Node) bool {
+			switch node := node.(type) {
+			case *ast.File, *ast.GenDecl:
+				return true
+			case *ast.FuncDecl:
+				if node.Recv == nil {
+					names[node.Name.Name] = true
+				}
+			case *ast.TypeSpec:
+				names[node.Name.Name] = true
+			case *ast.ValueSpec:
+				for _, name := range node.Names {
+					names[name.Name] = true
+				}
+			}
+			return false
+		})
+	}
+	return names
+}
+
+// visible reports whether a name means something in every function.
+func (n *packageNames) visible(name string) bool {
+	return n.users[name] || n.global[name] || strings.HasPrefix(name, reserved) || types.Universe.Lookup(name) != nil
+}
+
+// newGlobal returns an unused package-level name like the one wanted.
+func (n *packageNames) newGlobal(want string) string {
+	name := unused(want, func(name string) bool { return n.visible(name) || n.local[name] || name == "init" || name == "main" })
+	n.global[name] = true
+	return name
+}
+
+// newLocal returns a name like the one wanted that is not yet in scope, and adds it.
+func (n *packageNames) newLocal(want string, scope map[string]bool) string {
+	name := unused(want, func(name string) bool { return n.visible(name) || scope[name] })
+	scope[name], n.local[name] = true, true
+	return name
+}
+
+func (n *packageNames) importName(path, want string) string {
+	if n.imports[path] == "" {
+		n.imports[path] = n.newGlobal(want)
+	}
+	return n.imports[path]
+}
+
+func unused(want string, taken func(string) bool) string {
+	if strings.HasPrefix(want, reserved) {
+		want = "_" + want
+	}
+	name := want
+	for i := 2; taken(name); i++ {
+		name = want + strconv.Itoa(i)
+	}
+	return name
+}

@@ -1,0 +1,5 @@
+package table
+
+type entry struct{ Value int32 }
+
+var Entries []entry
