@@ -89,6 +89,13 @@ func TestACheckoutWithCRLFIsNeitherStaleNorRewritten(t *testing.T) {
 	}
 }
 
+func TestAFileStandsForItsPackage(t *testing.T) {
+	enterModule(t, map[string]string{"m.go": doubling, "doc.go": "package m\n"})
+	volley(t, exitSuccess, "gen", "doc.go", "m.go")
+	volley(t, exitSuccess, "gen", "-check")
+	volley(t, exitSuccess, "gen", "-check", "doc.go")
+}
+
 func TestGenRepairsDamagedOutput(t *testing.T) {
 	enterModule(t, map[string]string{"m.go": doubling})
 	volley(t, exitSuccess, "gen")

@@ -5,8 +5,10 @@ package gen
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/volley-hpc/volley/internal/compile"
@@ -32,7 +34,7 @@ func Plan(ctx context.Context, dir string, patterns []string) (Result, error) {
 	problems := &report{dir: dir}
 	var packages []*frontend.Package
 	err = catch("reading the source", func() (err error) {
-		packages, err = frontend.Load(ctx, frontend.Config{Dir: dir, Patterns: patterns})
+		packages, err = frontend.Load(ctx, frontend.Config{Dir: dir, Patterns: wholePackages(dir, patterns)})
 		return err
 	})
 	if err != nil && !problems.addList(err) {
@@ -49,6 +51,21 @@ func Plan(ctx context.Context, dir string, patterns []string) (Result, error) {
 		result.Changes = append(result.Changes, planPackage(pkg, kernels[i], problems)...)
 	}
 	return result, problems.err()
+}
+
+// wholePackages replaces each Go file among patterns with its folder, since a
+// package's kernels share their output.
+func wholePackages(dir string, patterns []string) []string {
+	patterns = slices.Clone(patterns)
+	for i, path := range patterns {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, path)
+		}
+		if info, err := os.Stat(path); err == nil && !info.IsDir() && filepath.Ext(path) == ".go" {
+			patterns[i] = filepath.Dir(path)
+		}
+	}
+	return patterns
 }
 
 // compileAll runs build on every kernel, in parallel, and returns the kernels of each package.
