@@ -1,0 +1,260 @@
+package randkernel
+
+// A rule is Go text with $holes, which expansion.fill explains. It applies where
+// all that it needs holds.
+//
+// In a kernel, the item is at column x of w and row y of h, and is number i of n.
+// The lengths of the slices are in roles.
+type rule struct {
+	weight int
+	needs  facts
+	text   string
+}
+
+// facts is a set of things that are true where a rule is expanded.
+type facts uint
+
+const (
+	// Of the rule's type.
+	integer facts = 1 << iota
+	float
+	number
+	boolean
+	scalar
+	array
+	composite
+	declared // a variable of the type is in scope
+
+	// Of the place.
+	deep    // an expression may have operands
+	nested  // a statement may have a body
+	varying // values may depend on the item
+	looping
+	storing // not in a helper, whose effects would have no defined order
+
+	// Of the kernel.
+	floats     // it has float types
+	unportable // it may differ from the plain function
+	faulty     // it may fault
+)
+
+var valueRules = []rule{
+	{40, varying | declared, "$variable"},
+	{6, scalar, "$arg"},
+	{20, composite, "$members"},
+	{3, deep | varying, "$call"},
+
+	{2, number | varying, "$T(i)"},
+	{2, number | varying, "$T(x)"},
+	{1, number | varying, "$T(y)"},
+	{1, number | varying, "$T(it.X)"},
+	{1, number | varying, "$T(3*x - y + $small)"},
+	{1, number, "$T(it.Size().X + len($in))"},
+	{4, number | looping, "$T($counter)"},
+
+	{20, scalar | varying, "$in[i]"},
+	{3, scalar | varying, "$in[x]"},
+	{2, scalar | varying, "$in[y]"},
+	{2, scalar | varying, "$in[n-1-i]"},
+	{1, scalar | varying, "$in[y*w+(w-1-x)]"},
+	{1, scalar | varying, "$in[x*h+y]"},
+	{1, scalar | varying, "$in[i/2]"},
+	{1, scalar | varying, "$in[int32(y)*int32(w)+int32(x)]"},
+	{1, scalar | varying, "$in[min(i+$small, len($in)-1)]"},
+	{1, scalar | varying, "$in[min(max(y+$k-2, 0), h-1)*w+min(max(x+$k-2, 0), w-1)]"},
+	{1, scalar | varying, "$in[(i+$k)%n]"},
+	{1, scalar | varying, "$in[(y+h-1)%h*w+(x+w-1)%w]"},
+	{1, scalar | varying, "$in[permInt32[i]]"},
+	{3, scalar | varying, "$wide[i+$k]"},
+	{1, scalar | varying, "$wide[2*i+$k]"},
+	{1, scalar | varying, "$wide[3*i+$small]"},
+	{1, scalar | varying, "$wide[4*(n-i)+$small]"},
+	{1, scalar | varying, "$wide[uint32(i)*4+$small]"},
+	{1, scalar | varying, "$table[i&255]"},
+	{1, scalar | varying, "$table[uint8(i)+$small]"},
+	{5, scalar | varying | looping, "$panel[$k*w+x]"},
+	{5, scalar | varying | looping, "$panel[y*9+$k]"},
+	{2, scalar, "$table[$k]"},
+	{2, scalar | deep, "$table[uint8($integer)]"},
+	{1, scalar | deep, "$table[$integer&15]"},
+	{1, scalar | deep, "$in[uint32($integer)%uint32(n)]"},
+	{1, scalar | deep | varying, "$wide[i+int($integer&7)]"},
+	{2, scalar | varying | storing, "$out"},
+	{2, scalar | varying | faulty, "$in[i+$small-2]"},
+	{2, scalar | deep | faulty, "$table[uint16($integer)%257]"},
+	{1, scalar | deep | faulty, "$table[$integer]"},
+
+	{16, number | deep, "($value + $operand)"},
+	{6, number | deep, "($value - $operand)"},
+	{4, number | deep, "($operand - $value)"},
+	{12, number | deep, "$T($value * $operand)"},
+	{6, number | deep, "($value / $divisor)"},
+	{3, number | deep, "(-$value)"},
+	{4, number | deep, "min($value, $operand)"},
+	{4, number | deep, "max($operand, $value)"},
+	{2, number | deep, "min(max($value, $constant), $constant)"},
+	{16, number | deep, "$T($integer)"},
+	{2, number | deep, "$T((int(uint8($integer)) + 2*int(uint8($integer)) + $small) / ($small + 1))"},
+	{2, number | deep, "$T(int32(int8($integer)) * int32(int16($integer)) >> $small)"},
+	{1, number | deep, "$T(min(max(int(int16($integer))-int(uint8($integer)), 0), 255))"},
+
+	{5, integer | deep, "($value & $operand)"},
+	{3, integer | deep, "($value | $operand)"},
+	{5, integer | deep, "($value ^ $operand)"},
+	{2, integer | deep, "($operand &^ $value)"},
+	{2, integer | deep, "(^$value)"},
+	{5, integer | deep, "($value % $divisor)"},
+	{2, integer | deep, "($operand / ($value | 1))"},
+	{2, integer | deep, "($operand % ($value | 1))"},
+	{1, integer | deep, "($value / ($uniform | 1))"},
+	{4, integer | deep, "($value << $count)"},
+	{6, integer | deep, "($value >> $count)"},
+	{2, integer | deep, "($operand << $shift)"},
+	{3, integer | deep, "($operand >> $shift)"},
+	{3, integer | deep | faulty, "($operand / $value)"},
+	{3, integer | deep | faulty, "($operand % $value)"},
+	{2, integer | deep | faulty, "($operand >> $integer)"},
+	{4, integer | deep | floats, "$T(sampleFit(float64($float), $limits))"},
+	{2, integer | deep | floats, "$T(float32(uint8($integer)) * 0.49)"},
+	{10, integer | deep | floats | unportable, "$T($float)"},
+
+	{8, float | deep, "$T($float)"},
+	{4, float | deep, "($operand / $value)"},
+	{3, float | deep, "$T(math.Abs(float64($value)))"},
+	{3, float | deep, "$T(math.Sqrt(float64($value)))"},
+	{4, float | deep, "$T(math.$rounding(float64($value)))"},
+	{8, float | deep | unportable, "($value * $operand)"},
+	{6, float | deep | unportable, "($value*$operand + $operand)"},
+	{3, float | deep | unportable, "($value*$operand - $operand)"},
+	{3, float | deep | unportable, "($operand - $value*$operand)"},
+
+	{90, boolean | deep, "($other $compare $otherOperand)"},
+	{20, boolean | deep, "($integer&3 $compare 1)"},
+	{20, boolean | deep, "($value && $value)"},
+	{20, boolean | deep, "($value || $value)"},
+	{8, boolean | deep, "(!$value)"},
+	{4, boolean | deep, "($value != $value)"},
+	{4, boolean | deep, "($value == $operand)"},
+	{6, boolean | varying, "(x $compare $small)"},
+	{4, boolean | varying, "(x+$small $compare w)"},
+	{4, boolean | varying, "(y $compare $small)"},
+	{4, boolean | varying, "(i%3 == 0)"},
+	{4, boolean | varying, "(x > 0 && y > 0 && x < w-1 && y < h-1)"},
+}
+
+// shiftRules give a count that is not negative.
+var shiftRules = []rule{
+	{2, 0, "($integer & 7)"},
+	{2, 0, "($integer & 127)"},
+	{2, 0, "uint8($uniformInteger)"},
+	{1, 0, "uint64($integer)"},
+}
+
+// boundRules give an int from 0 to 7, so that loop counters stay within 0 to 8.
+var boundRules = []rule{
+	{4, 0, "$small"},
+	{4, 0, "int($uniformInteger & 7)"},
+	{4, 0, "int($integer & 7)"},
+	{2, 0, "min(n, 7)"},
+	{1, 0, "min(x, 7)"},
+	{1, 0, "(y & 7)"},
+}
+
+var declarationRules = []rule{
+	{8, 0, "$name := $value\n$declare"},
+	{2, scalar, "$name := $uniform\n$declare"},
+	{2, scalar, "$name := $constant\n$declare"},
+	{1, 0, "var $name $T\n$declare"},
+}
+
+var statementRules = []rule{
+	{14, 0, "$declaration"},
+	{12, declared, "$variable = $value"},
+	{2, declared, "$variable, $variable = $variable, $variable"},
+	{12, declared | number, "$variable += $operand"},
+	{3, declared | number, "$variable -= $value"},
+	{3, declared | number, "$variable++"},
+	{3, declared | number, "if $name := $value; $name > $variable {\n$variable = $name\n}"},
+	{4, declared | integer, "$variable ^= $value"},
+	{2, declared | integer, "if $name := $value; $name != 0 {\n$variable = $operand / $name\n}"},
+	{5, declared | float | unportable, "$variable += $value * $value"},
+	{2, declared | scalar, "if i+$small+1 < len($in) {\n$variable = $in[i+1]\n}"},
+	{2, declared | scalar, "if x > 0 && y+1 < h {\n$variable = $in[i+w-1]\n}"},
+	{2, declared | scalar, "if $name := int($integer); $name >= 0 && $name < len($in) {\n$variable = $in[$name]\n}"},
+	{9, declared | array, "for $name := range $array {\n$array[$name] += $element\n}"},
+	{9, declared | array, "$array[$integer&1] = $array[$k&1] + $element"},
+
+	{12, storing | scalar, "$out = $operand"},
+	{4, storing | number, "$out += $value"},
+	{1, storing | integer, "$bins[uint8($integer)]++"},
+	{1, storing | integer, "$bins[$integer&3] -= $value"},
+	{1, storing | integer, "$bins[$k] += $operand"},
+	{1, storing | integer, "$flags[$integer&15] |= $value"},
+	{1, storing | integer, "$peaks[x&7] = max($peaks[x&7], $value)"},
+	{1, storing | integer, "$sums[x] += $value"},
+	{1, storing | integer, "$sums[y] += $value"},
+
+	{8, nested, "if $bool {\n$block}"},
+	{6, nested, "if $bool {\n$block} else {\n$block}"},
+	{2, nested, "if $uniformBool {\n$block} else {\n$block}"},
+	{2, nested, "if $bool {\n$block} else if $bool {\n$block} else {\n$block}"},
+	{2, nested, "switch $integer & 7 {\ncase 0, 5:\n$block case 1:\n$block fallthrough\ncase 2:\n$block}"},
+	{2, nested, "switch {\ncase $bool:\n$block default:\nif $bool {\nbreak\n}\n$block case $bool:\n$block}"},
+	{2, 0, "if $bool && $bool {\n$return\n}"},
+	{1, nested, "if $bool {\n$block $return\n}"},
+	{3, faulty, "if $bool && $bool && $bool {\npanic(\"100% wrong\")\n}"},
+	{8, looping, "if $bool {\n$jump\n}"},
+	{4, looping | nested, "if $bool {\n$block $jump\n}"},
+
+	{5, nested, "$label for $name := range $bound {\n$body}"},
+	{3, nested, "$label for $name := $C(0); $name < $C($bound); $name++ {\n$body}"},
+	{2, nested, "$label for $name := $C($bound); $name <= $C($bound); $name += 2 {\n$body}"},
+	{2, nested, "$label for $name := $C($bound); $name > 0; $name-- {\n$body}"},
+	{1, nested, "$label for $name := $bound; $name >= 0; $name -= 3 {\n$body}"},
+	{2, nested, "$label for $name := $C(0); $name < 8 && $bool; $name++ {\n$body}"},
+	{1, nested, "$label for $name := $C(1); ; $name *= 2 {\nif $name > $C($bound) {\nbreak\n}\n$body}"},
+	{2, declared | number, "for $name := max(i-$bound, 0); $name < min(i+$bound, n); $name++ {\n$variable += $in[$name]\n}"},
+	{1, declared | number, "for _, $name := range $table {\n$variable = max($variable, $name) - $arg\n}"},
+}
+
+var resultRules = []rule{
+	{1, 0, "$value"},
+	{4, declared | number, "$variable + $value"},
+}
+
+// outputRules give an element that belongs to this item alone, provided that
+// each slice is used with only one of them.
+var outputRules = []rule{
+	{12, 0, "out$id[i]"},
+	{2, 0, "out$id[n-1-i]"},
+	{1, 0, "out$id[x*h+y]"},
+	{1, 0, "out$id[int32(y)*int32(w)+int32(x)]"},
+	{2, 0, "out$id[permInt32[i]]"},
+	{1, 0, "outwide$id[i+3]"},
+	{1, 0, "outwide$id[2*i+$small&1]"},
+	{1, 0, "outwide$id[3*i+$small%3]"},
+	{1, 0, "outwide$id[4*i+$k&3]"},
+	{1, 0, "outwide$id[$small%3*n+i]"},
+}
+
+// reductionRules give the argument of reduce=, and any function that it names.
+var reductionRules = []rule{
+	{6, number, "sum"},
+	{6, composite, "sum"},
+	{1, number, "min"},
+	{1, number, "max"},
+	{2, number, "argmin"},
+	{2, number, "argmax"},
+	{1, integer, "sampleJoin\nfunc sampleJoin(a, b $T) $T { return a ^ b }"},
+	{1, integer, "sampleJoin\nfunc sampleJoin(a, b $T) $T { return a*b + a + b }"},
+	{1, float, "sampleJoin\nfunc sampleJoin(a, b $T) $T { return a + b }"},
+	{3, array, "sampleJoin\nfunc sampleJoin(a, b $T) $T {\na[0] = min(a[0], b[0])\nfor k := 1; k < len(a); k++ {\na[k] += b[k]\n}\nreturn a\n}"},
+}
+
+// fit keeps a conversion to an integer within what Go defines.
+const fit = `func sampleFit(v, low, high float64) float64 {
+	if v > low && v < high {
+		return v
+	}
+	return 7
+}`

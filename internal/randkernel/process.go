@@ -1,0 +1,75 @@
+package randkernel
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"fmt"
+	"os/exec"
+	"time"
+
+	"github.com/volley-hpc/volley/internal/randkernel/runner"
+)
+
+// hangGuard is far longer than any launch of a random kernel takes.
+const hangGuard = 30 * time.Second
+
+// A process is a batch's program. It starts on demand, and again after a crash.
+type process struct {
+	path      string
+	command   *exec.Cmd
+	kill      context.CancelFunc
+	requests  *gob.Encoder
+	responses *gob.Decoder
+	stderr    bytes.Buffer
+}
+
+func (p *process) start(ctx context.Context) error {
+	ctx, p.kill = context.WithCancel(ctx)
+	command := exec.CommandContext(ctx, p.path)
+	p.stderr.Reset()
+	command.Stderr = &p.stderr
+	in, err := command.StdinPipe()
+	if err != nil {
+		return err
+	}
+	out, err := command.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := command.Start(); err != nil {
+		return err
+	}
+	p.command, p.requests, p.responses = command, gob.NewEncoder(in), gob.NewDecoder(out)
+	return nil
+}
+
+func (p *process) launch(ctx context.Context, request *runner.Request) (*runner.Response, error) {
+	if p.command == nil {
+		if err := p.start(ctx); err != nil {
+			return nil, err
+		}
+	}
+	guard := time.AfterFunc(hangGuard, p.kill)
+	response := new(runner.Response)
+	err := p.requests.Encode(request)
+	if err == nil {
+		err = p.responses.Decode(response)
+	}
+	if hung := !guard.Stop(); hung {
+		err = fmt.Errorf("no answer in %v", hangGuard)
+	}
+	if err != nil {
+		p.stop()
+		return nil, fmt.Errorf("the program died: %w\n%.1500s", err, &p.stderr)
+	}
+	return response, nil
+}
+
+func (p *process) stop() {
+	if p.command != nil {
+		p.kill()
+		_ = p.command.Wait() // reports the kill, or a crash that launch has seen
+		p.command = nil
+	}
+}
