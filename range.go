@@ -22,8 +22,8 @@ type Range struct {
 
 // Over returns a range of one to three sizes, X first. X is the axis that is
 // contiguous in memory.
-func Over(size ...int) Range {
-	r := Range{size: Index{1, 1, 1}}
+func Over(size ...int) (r Range) {
+	r.size.X, r.size.Y, r.size.Z = 1, 1, 1
 	r.axes = r.size.set(size)
 	return r
 }
@@ -58,11 +58,21 @@ func (r Range) Size() Index { return r.size }
 // Origin returns the place of the range's first item.
 func (r Range) Origin() Index { return r.origin }
 
-// Device returns the device given to On, or nil.
-func (r Range) Device() Device { return r.device }
+// Unpack is for package launch, which cannot afford to copy a range once for each
+// of its parts. It returns the range's device, or the default, and [Range.Err].
+func (r *Range) Unpack(size, origin *[3]int) (Device, error) {
+	size[0], size[1], size[2] = r.size.X, r.size.Y, r.size.Z
+	origin[0], origin[1], origin[2] = r.origin.X, r.origin.Y, r.origin.Z
+	if r.device == nil {
+		return Default(), r.check()
+	}
+	return r.device, r.check()
+}
 
 // Err returns the error that launching the range would give, or nil if it is sound.
-func (r Range) Err() error {
+func (r Range) Err() error { return r.check() }
+
+func (r *Range) check() error {
 	switch {
 	case r.axes == 0:
 		return errors.New("a range needs one to three sizes, given to volley.Over")
@@ -86,7 +96,7 @@ func fits(origin, size int) bool {
 	return size <= MaxIndex && origin >= -MaxIndex && origin <= MaxIndex-size
 }
 
-func (r Range) sizes() string {
+func (r *Range) sizes() string {
 	text := fmt.Sprint(r.size.X)
 	for _, size := range []int{r.size.Y, r.size.Z}[:r.axes-1] {
 		text += fmt.Sprint(" by ", size)

@@ -14,19 +14,16 @@ import (
 
 // launch checks a launch and gives it to its device.
 func (p *prepared) launch(ctx context.Context, r *volley.Range, args unsafe.Pointer, dst results, serial bool) error {
-	device := r.Device()
-	if device == nil {
-		device = volley.Default()
+	var local driver.Launch
+	l := escape.Hide(&local)
+	device, err := r.Unpack(&l.Size, &l.Origin)
+	if err == nil {
+		err = p.admit(ctx, device)
 	}
-	if err := p.admit(ctx, r, device); err != nil {
+	if err != nil {
 		return p.explain(err)
 	}
-	var local driver.Launch
-	size, origin := r.Size(), r.Origin()
 	local.Kernel, local.Args, local.Results, local.Serial = &p.kernel, args, dst.start, serial || p.serial
-	local.Size[0], local.Size[1], local.Size[2] = size.X, size.Y, size.Z
-	local.Origin[0], local.Origin[1], local.Origin[2] = origin.X, origin.Y, origin.Z
-	l := escape.Hide(&local)
 
 	var rows []byte
 	if p.alongX {
@@ -35,12 +32,11 @@ func (p *prepared) launch(ctx context.Context, r *volley.Range, args unsafe.Poin
 		}
 		rows = unsafe.Slice((*byte)(dst.start), uintptr(l.Rows())*p.kernel.Reduction.ResultSize)
 	}
-	if size.X == 0 || size.Y == 0 || size.Z == 0 {
+	if l.Size[0] == 0 || l.Rows() == 0 {
 		clear(rows)
 		return nil
 	}
-	err := p.checkOverlap(l, rows)
-	if err != nil {
+	if err := p.checkOverlap(l, rows); err != nil {
 		return p.explain(err)
 	}
 	if raceEnabled && !l.Serial && runsGo(device) {
@@ -55,15 +51,12 @@ func (p *prepared) launch(ctx context.Context, r *volley.Range, args unsafe.Poin
 }
 
 // admit gives the errors that even an empty launch has.
-func (p *prepared) admit(ctx context.Context, r *volley.Range, device volley.Device) error {
+func (p *prepared) admit(ctx context.Context, device volley.Device) error {
 	if unusable, ok := device.(*driver.Unusable); ok {
 		return unusable.Reason
 	}
 	if p.err != nil {
 		return p.err
-	}
-	if err := r.Err(); err != nil {
-		return err
 	}
 	if ctx == nil {
 		return errors.New("the context is nil")

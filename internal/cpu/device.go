@@ -89,8 +89,10 @@ func mayNeedHelp(l *driver.Launch, entry *driver.Entry, work nanos) bool {
 	case entry.Loops || work >= 2*workPerThread:
 		return true
 	}
-	return work >= sampleFrom && rand.Uint32()%sampleEvery == 0
+	return work >= sampleFrom && sampled()
 }
+
+func sampled() bool { return rand.Uint32()%sampleEvery == 0 }
 
 // supported lists the vector instruction sets of this CPU, best first.
 func supported() []driver.ISA {

@@ -14,8 +14,8 @@ import (
 	"github.com/volley-hpc/volley/driver"
 )
 
-// A job is a launch that workers may help with. It starts with every tile in the
-// caller's share, and is divided when it looks long or has turned out to be.
+// A job is a launch that workers may help with. The caller starts on its tiles
+// alone; it is divided when it looks long or has turned out to be.
 type job struct {
 	// What every thread reads. None of it points into a stack.
 	ctx    context.Context
@@ -23,7 +23,7 @@ type job struct {
 	entry  *driver.Entry
 	tiling tiling
 	totals unsafe.Pointer
-	shares []*seat // the seats that were given tiles
+	shares []*seat // the seats that were given tiles; nil until the job is divided
 	plan   accumulationPlan
 	// failed is the first tile that has failed, and failedAt when one first did.
 	failed, failedAt atomic.Int64
@@ -33,8 +33,8 @@ type job struct {
 	seats      []*seat // the first is the caller's; they are kept from one launch to the next
 	seated     int     // how many are in use
 	threads    int
-	started    time.Duration
-	divided    bool
+	started    time.Duration // 0 until a pause, for most jobs that look very short
+	next       int           // until it is divided, the first tile not begun
 	overdue    bool          // it should be divided once the caller's tile ends
 	sinceYield time.Duration // the time of launches too short to yield
 	scratch    scratch
@@ -54,17 +54,21 @@ var spareJobs = sync.Pool{New: func() any {
 func runJob(ctx context.Context, l *driver.Launch, entry *driver.Entry, work nanos, threads int) error {
 	j := spareJobs.Get().(*job)
 	j.open(ctx, l, entry, work, threads)
-	caller := j.seats[0]
-	j.started = now()
-	begun := j.started
+	if !entry.Loops || work >= workPerThread || entry.Measured.Load() == 0 || sampled() {
+		j.started = now()
+	}
+	var waking time.Duration
 	if useful := usefulThreads(work, threads); useful > 1 {
 		j.divide(work, useful, false)
 		if j.recruit(pool.shouldWake(work, j.started)) {
-			begun = now()
+			waking = now() - j.started
 		}
 	}
-	items := caller.work()
-	busy := now() - begun
+	items := j.seats[0].work()
+	var busy time.Duration
+	if j.started != 0 {
+		busy = now() - j.started - waking
+	}
 	j.dismiss()
 
 	err := j.firstError()
@@ -95,9 +99,8 @@ func (j *job) open(ctx context.Context, l *driver.Launch, entry *driver.Entry, w
 	}
 	j.failed.Store(noFailure)
 	j.addSeats(1)
-	j.shares = j.seats[:1]
-	j.shares[0].share.set(0, j.tiling.count())
-	j.shares[0].sit()
+	j.shares, j.started, j.next = nil, 0, 0
+	j.seats[0].sit()
 }
 
 // close lets go of the launch's memory, and reports whether the caller is due to yield.
@@ -107,7 +110,7 @@ func (j *job) close(busy time.Duration) (yield bool) {
 	}
 	j.launch.Kernel.Blocks.Release(j.launch.Args)
 	j.ctx, j.launch.Args, j.launch.Results = nil, nil, nil
-	j.seated, j.divided, j.overdue = 0, false, false
+	j.seated, j.overdue = 0, false
 	j.plan = accumulationPlan{copied: j.plan.copied[:0]}
 	if j.sinceYield += busy; j.sinceYield < 2*yieldEvery {
 		return false
@@ -120,7 +123,10 @@ func (j *job) close(busy time.Duration) (yield bool) {
 // caller spends on inviting them one by one.
 func usefulThreads(work nanos, threads int) int {
 	const invitation nanos = 100
-	return int(max(min(float64(threads), float64(work/workPerThread), math.Sqrt(float64(work/invitation))), 1))
+	if work < 2*workPerThread {
+		return 1
+	}
+	return int(min(float64(threads), float64(work/workPerThread), math.Sqrt(float64(work/invitation))))
 }
 
 // tileCount balances the price of a task against the idle time at a job's end.
@@ -149,16 +155,16 @@ func (j *job) addSeats(count int) {
 // accumulations forbid it. During a task they cannot be made atomic, so such a job
 // is marked overdue instead.
 func (j *job) divide(work nanos, threads int, duringTask bool) {
-	next, end := j.seats[0].share.get()
+	next, end := j.next, j.tiling.count()
 	if next == end {
-		j.divided, j.threads = true, 1
+		j.threads = 1
 		return
 	}
 	j.plan.choose(&j.launch, j.entry, work, j.threads)
 	if j.overdue = j.plan.atomic && duringTask; j.overdue {
 		return
 	}
-	j.divided, j.threads = true, j.plan.threads
+	j.threads = j.plan.threads
 	j.seats[0].runner.task.Atomic = j.plan.atomic
 	if j.plan.atomic {
 		threads = j.threads
@@ -181,14 +187,16 @@ const lateAfter = 40 * time.Microsecond
 
 // seekHelp is called now and then by the caller, whatever the estimate was.
 func (j *job) seekHelp(t time.Duration, duringTask bool) {
+	if j.started == 0 {
+		j.started = t
+	}
 	if t-j.started < lateAfter || j.threads == 1 || j.overdue && duringTask {
 		return
 	}
-	if !j.divided {
-		next, end := j.seats[0].share.get()
-		j.divide(nanos(t-j.started)*nanos(end)/nanos(next), j.threads, duringTask)
+	if j.shares == nil {
+		j.divide(nanos(t-j.started)*nanos(j.tiling.count())/nanos(j.next), j.threads, duringTask)
 	}
-	if j.divided && slices.ContainsFunc(j.shares, (*seat).hasTiles) {
+	if slices.ContainsFunc(j.shares, (*seat).hasTiles) {
 		j.addSeats(min(j.threads, j.tiling.count()))
 		j.recruit(true)
 	}
@@ -257,7 +265,7 @@ func precedes(a, b [3]int) bool {
 // record refines the entry's cost. Small changes are not worth a write that every
 // launching thread would have to fetch.
 func (j *job) record(busy time.Duration, items float64) {
-	if items == 0 || j.plan.atomic {
+	if busy == 0 || items == 0 || j.plan.atomic {
 		return
 	}
 	picos := max(int64(float64(busy)*1e3/items), 1)

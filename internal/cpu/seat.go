@@ -44,9 +44,6 @@ func (s *seat) vacate() {
 	if s.index == 0 {
 		s.runner = runner{}
 	}
-	if s.hasTiles() {
-		s.share.set(0, 0)
-	}
 	if len(s.job.plan.copied) > 0 {
 		s.copies.Release()
 	}
@@ -87,10 +84,17 @@ func (s *seat) work() (items float64) {
 
 // claim takes the seat's next tile, or else the last of another seat.
 func (s *seat) claim() (tile int, ok bool) {
+	j := s.job
+	shares := j.shares
+	if shares == nil {
+		if tile = j.next; tile < j.tiling.count() {
+			j.next++
+		}
+		return tile, tile < j.next
+	}
 	if tile, ok = s.share.take(true); ok {
 		return tile, true
 	}
-	shares := s.job.shares
 	for i := range shares {
 		if tile, ok = shares[(s.index+1+i)%len(shares)].share.take(false); ok {
 			break

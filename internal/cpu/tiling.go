@@ -110,7 +110,12 @@ func (t *tiling) firstRow(band int) int {
 }
 
 // ceilDiv divides positive numbers, rounding up.
-func ceilDiv(a, b int) int { return (a-1)/b + 1 }
+func ceilDiv(a, b int) int {
+	if b == 1 { // common, and division is slow
+		return a
+	}
+	return (a-1)/b + 1
+}
 
 func floorPowerOfTwo(n int) int { return 1 << (bits.Len(uint(n)) - 1) }
 

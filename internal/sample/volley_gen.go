@@ -27,7 +27,10 @@ type SaxpyLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (SaxpyLauncher) Run(ctx context.Context, r volley.Range, a float32, x []float32, y []float32) error {
 	kernel := &volley_SaxpyKernel
-	args := volley_SaxpyKernel_args{a: a, x: x, y: y}
+	var args volley_SaxpyKernel_args
+	args.a = a
+	args.x = x
+	args.y = y
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -36,7 +39,10 @@ func (SaxpyLauncher) Run(ctx context.Context, r volley.Range, a float32, x []flo
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (SaxpyLauncher) Call(n int, a float32, x []float32, y []float32) {
 	kernel := &volley_SaxpyKernel
-	args := volley_SaxpyKernel_args{a: a, x: x, y: y}
+	var args volley_SaxpyKernel_args
+	args.a = a
+	args.x = x
+	args.y = y
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 8, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 32, 4)) {
 		var task launch.Task
@@ -135,7 +141,9 @@ type DotLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (DotLauncher) Run(ctx context.Context, r volley.Range, x []int8, y []int8) (int32, error) {
 	kernel := &volley_DotKernel
-	args := volley_DotKernel_args{x: x, y: y}
+	var args volley_DotKernel_args
+	args.x = x
+	args.y = y
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -143,7 +151,9 @@ func (DotLauncher) Run(ctx context.Context, r volley.Range, x []int8, y []int8) 
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (DotLauncher) Call(n int, x []int8, y []int8) int32 {
 	kernel := &volley_DotKernel
-	args := volley_DotKernel_args{x: x, y: y}
+	var args volley_DotKernel_args
+	args.x = x
+	args.y = y
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -239,7 +249,8 @@ type PeaksLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (PeaksLauncher) Run(ctx context.Context, r volley.Range, matrix []float32, dst []volley.Best[float32]) error {
 	kernel := &volley_PeaksKernel
-	args := volley_PeaksKernel_args{matrix: matrix}
+	var args volley_PeaksKernel_args
+	args.matrix = matrix
 	return kernel.RunRows(ctx, &r, &args, dst)
 }
 
@@ -247,7 +258,8 @@ func (PeaksLauncher) Run(ctx context.Context, r volley.Range, matrix []float32, 
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (PeaksLauncher) Call(n int, matrix []float32, dst []volley.Best[float32]) {
 	kernel := &volley_PeaksKernel
-	args := volley_PeaksKernel_args{matrix: matrix}
+	var args volley_PeaksKernel_args
+	args.matrix = matrix
 	if launch.Never() {
 		Peaks(volley.Item{}, args.matrix)
 	}

@@ -56,7 +56,9 @@ func (b *buffer) add(access *ir.Node) {
 		b.use |= driver.Read
 	case ir.Store:
 		b.use |= driver.Written
-	default:
+	case ir.Atomic:
+		b.use |= driver.Read | driver.Written
+	case ir.Accumulate:
 		b.use |= driver.Written | driver.Accumulated
 		op := access.Combine
 		if op == ir.FMA {

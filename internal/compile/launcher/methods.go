@@ -51,13 +51,13 @@ func (w *kernelWriter) run() {
 	}
 }
 
-// fillBlock declares the kernel and its argument block.
+// fillBlock declares the kernel and its argument block. A composite literal would
+// be built aside and copied, by wide loads that stall on the narrow stores before them.
 func (w *kernelWriter) fillBlock() {
-	var fields []string
+	w.line("$kernel := &%s\nvar $args %s", w.variable, w.block)
 	for _, name := range w.params() {
-		fields = append(fields, name+": "+name)
+		w.line("$args.%s = %[1]s", name)
 	}
-	w.line("$kernel := &%s\n$args := %s{%s}", w.variable, w.block, strings.Join(fields, ", "))
 	for i := len(w.Source.Params); i < len(w.Source.Args); i++ {
 		w.takeHidden(w.fields[i], w.Source.Args[i])
 	}
