@@ -182,7 +182,7 @@ func TestUsesHoldInferredArrayLengths(t *testing.T) {
 		var c = build()
 		//volley:kernel
 		func k(it volley.Item, x []int) { x[0] = a[it.X] + b[it.X] + c[it.X] }`)
-	if want := "direct key returned a original b build c k"; got != want {
+	if want := "direct key returned a original b func c k"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

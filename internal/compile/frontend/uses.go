@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/tools/go/types/typeutil"
 )
 
 // uses collects the declarations that one kernel is made from, and reports
@@ -57,8 +59,8 @@ func (u *uses) add(d *declaration) bool {
 
 var arrayLength = regexp.MustCompile(`\[\d+\]`)
 
-// inferredLengths records all that an initial value names, if the variable's
-// type has an array length that may come from there. Errors in it do not matter.
+// inferredLengths records what an initial value takes its type from, if the
+// variable's type has an array length. Errors in it do not matter.
 func (u *uses) inferredLengths(src *source, spec *ast.ValueSpec) {
 	hasLength := func(name *ast.Ident) bool { return arrayLength.MatchString(u.program.info.Defs[name].Type().String()) }
 	if !slices.ContainsFunc(spec.Names, hasLength) {
@@ -68,8 +70,37 @@ func (u *uses) inferredLengths(src *source, spec *ast.ValueSpec) {
 	if !u.quiet {
 		quiet = &uses{program: u.program, names: u.names, sound: map[ast.Node]bool{}, quiet: true}
 	}
-	quiet.once(src, spec)
+	for _, value := range spec.Values {
+		quiet.typeOf(src, value)
+	}
 }
+
+// typeOf records what an expression names, less the elements of a literal and
+// the arguments of a plain function, which cannot change its type.
+func (u *uses) typeOf(src *source, value ast.Expr) {
+	switch value := ast.Unparen(value).(type) {
+	case *ast.UnaryExpr:
+		u.typeOf(src, value.X)
+	case *ast.FuncLit:
+		u.once(src, value.Type)
+	case *ast.CompositeLit:
+		u.once(src, value.Type)
+		for _, element := range value.Elts {
+			if pair, ok := element.(*ast.KeyValueExpr); ok {
+				u.once(src, pair.Key)
+			}
+		}
+	case *ast.CallExpr:
+		u.typeOf(src, value.Fun)
+		if _, literal := value.Fun.(*ast.FuncLit); !literal && !isPlainFunc(typeutil.StaticCallee(u.program.info, value)) {
+			u.once(src, value)
+		}
+	default:
+		u.once(src, value)
+	}
+}
+
+func isPlainFunc(fn *types.Func) bool { return fn != nil && fn.Signature().TypeParams() == nil }
 
 // once is within, for a node that may be met again, or within itself.
 func (u *uses) once(src *source, node ast.Node) bool {
@@ -113,7 +144,7 @@ func (u *uses) signature(fn *types.Func) bool {
 		return true
 	}
 	if u.quiet {
-		u.names[fn.Pos()] = true // its result gives a variable its type
+		u.names[d.node.Pos()] = true // the keyword stands for the signature, which gives a variable its type
 	}
 	return u.once(d.source, d.node.(*ast.FuncDecl).Type)
 }
