@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -79,10 +78,10 @@ func runJob(ctx context.Context, l *driver.Launch, entry *driver.Entry, work nan
 			err = j.foldTiles(ctx, l)
 		}
 	}
-	yield := j.close(busy)
+	due := j.close(busy)
 	spareJobs.Put(j)
-	if yield {
-		runtime.Gosched()
+	if due {
+		yield()
 	}
 	return err
 }
@@ -104,7 +103,7 @@ func (j *job) open(ctx context.Context, l *driver.Launch, entry *driver.Entry, w
 }
 
 // close lets go of the launch's memory, and reports whether the caller is due to yield.
-func (j *job) close(busy time.Duration) (yield bool) {
+func (j *job) close(busy time.Duration) (due bool) {
 	for _, s := range j.seats[:j.seated] {
 		s.vacate()
 	}

@@ -16,6 +16,20 @@ var epoch = time.Now()
 // now reads the monotonic clock.
 func now() time.Duration { return time.Since(epoch) }
 
+// yield lets other goroutines and timers run, and returns the time. A single turn
+// would starve those that yield often themselves, as runtime.GC does after each
+// span that it sweeps. Turns take a global lock, so the threads share their number.
+func yield() time.Duration {
+	const turnsInAll = 48
+	start := now()
+	for turns := turnsInAll / runtime.GOMAXPROCS(0); ; turns-- {
+		runtime.Gosched()
+		if t := now(); turns <= 1 || t-start > yieldEvery {
+			return t
+		}
+	}
+}
+
 // Pause is called by a running entry, and reports whether it must stop. Its
 // prologue is where the runtime preempts a kernel.
 //
@@ -27,7 +41,7 @@ func Pause(task *abi.Task) (stop bool) {
 	// A direct call of an entry has nowhere to keep the time, so it yields by chance.
 	const pausesPerYield = 16
 	if rand.Uint32()%pausesPerYield == 0 {
-		runtime.Gosched()
+		yield()
 	}
 	return false
 }
@@ -37,8 +51,7 @@ func (r *runner) pause() (stop bool) {
 	if r.yielded == 0 {
 		r.yielded = t
 	} else if t-r.yielded >= yieldEvery {
-		runtime.Gosched()
-		t = now()
+		t = yield()
 		r.yielded = t
 	}
 	return r.cancelled() || r.seat != nil && r.seat.pause(t)

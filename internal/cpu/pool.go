@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -111,8 +110,7 @@ func (w *worker) serve() {
 		w.mailbox.Store(nil)
 		helpers.done()
 		if now()-yielded >= yieldEvery {
-			runtime.Gosched()
-			yielded = now()
+			yielded = yield()
 		}
 	}
 }

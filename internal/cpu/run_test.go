@@ -208,3 +208,20 @@ func TestTimingRefinesTheEstimate(t *testing.T) {
 		t.Errorf("the estimate went from %v ns to %v", before, after)
 	}
 }
+
+func TestYieldingGivesAPoliteGoroutineManyTurns(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	var turns atomic.Int64
+	go func() {
+		for ; t.Context().Err() == nil; runtime.Gosched() {
+			turns.Add(1)
+		}
+	}()
+	for start := time.Now(); time.Since(start) < hangGuard; {
+		before := turns.Load()
+		if yield(); turns.Load()-before >= 16 {
+			return
+		}
+	}
+	t.Error("it never had 16 turns in one yield")
+}
