@@ -3,11 +3,10 @@ package amd64
 import (
 	"fmt"
 
+	"github.com/volley-hpc/volley/internal/compile/goasm"
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
 )
-
-var paramNames = [...]string{machine.Task: "task+0(FP)", machine.Args: "args+8(FP)"}
 
 func (e *emitter) Input(t ir.Type, at machine.Input) reg {
 	s := machine.Scalar(t)
@@ -17,7 +16,7 @@ func (e *emitter) Input(t ir.Type, at machine.Input) reg {
 
 func (e *emitter) InputPointer(at machine.Input) reg {
 	if at.Offset == machine.Itself {
-		return e.b.SetAnchor(e.simple(word, "MOVQ "+paramNames[at.Param]+", %0"), at)
+		return e.b.SetAnchor(e.simple(word, "MOVQ "+goasm.Params[at.Param]+", %0"), at)
 	}
 	return e.b.SetAnchor(e.Input(ir.I64, at), at)
 }
@@ -94,7 +93,7 @@ func (e *emitter) indexed(s shape, at *machine.Address, index ir.Type, mask reg)
 	if mask == 0 {
 		mask = e.Const(s.AsMask(), 1)
 	}
-	in = inst{size: s, at: at, index: shape{Type: index, Lanes: s.Lanes}, temporary: s.AsMask(), early: true, cost: 5 * s.Lanes}
+	in = inst{size: s, at: at, index: shape{Type: index, Lanes: s.Lanes}, temporary: s.AsMask(), early: true, cost: 6 * s.Lanes}
 	return in, laneSuffix(index) + laneSuffix(s.Type), mask
 }
 

@@ -16,6 +16,7 @@ type allocator struct {
 
 func (f *Func) allocate(registers [Classes]int) {
 	a := allocator{f, registers, map[Reg]bool{}}
+	a.forwardCopies()
 	a.expandStarts()
 	a.coalesce()
 	pointers := a.liveAtPauses(a.lifetimes(), func(h Home) bool { return h.Anchor != Input{} })
@@ -69,13 +70,45 @@ func beside(in *Inst, to, from Reg) *Inst {
 	return &m
 }
 
+// forwardCopies reads a variable in place of its copy, where the variable does
+// not change while the copy is needed.
+func (a *allocator) forwardCopies() {
+	lives, writes := a.lifetimes(), make([]lifetime, len(a.Homes))
+	for i, in := range a.Insts {
+		for _, o := range in.Operands {
+			if o.Role != Use {
+				writes[o.Reg] = append(writes[o.Reg], span{int32(2*i + 1), int32(2*i + 2)})
+			}
+		}
+	}
+	original, standsIn := make([]Reg, len(a.Homes)), make([]bool, len(a.Homes))
+	a.Insts = slices.DeleteFunc(a.Insts, func(in *Inst) bool {
+		if in.Form != Move || in.keepApart {
+			return false
+		}
+		to, from := in.Operands[0].Reg, in.Operands[1].Reg
+		from = cmp.Or(original[from], from)
+		if standsIn[to] || len(writes[to]) > 1 || lives[to].overlaps(writes[from]) || a.Homes[to].Anchor != a.Homes[from].Anchor {
+			return false
+		}
+		original[to], standsIn[from] = from, true
+		return true
+	})
+	for _, in := range a.Insts {
+		in.Start = cmp.Or(original[in.Start], in.Start)
+		for i, o := range in.Operands {
+			in.Operands[i].Reg = cmp.Or(original[o.Reg], o.Reg)
+		}
+	}
+}
+
 // expandStarts puts a Move before each instruction that overwrites an input.
 func (a *allocator) expandStarts() {
 	var out []*Inst
 	for _, in := range a.Insts {
 		if in.Start != 0 {
 			out = append(out, beside(in, in.Operands[0].Reg, in.Start))
-			in.Operands[0].Role = Update
+			in.Operands[0].Role, in.Start = Update, 0
 		}
 		out = append(out, in)
 	}

@@ -80,6 +80,9 @@ func (b *Builder) SetAnchor(r Reg, at Input) Reg {
 // Depth orders registers: the deeper is set within more scopes.
 func (b *Builder) Depth(r Reg) int { return b.scopes[r].depth }
 
+// Here is the Depth of a register that is set now, and not hoisted.
+func (b *Builder) Here() int { return b.scope.depth }
+
 // Invariant reports whether r is set outside the innermost loop.
 func (b *Builder) Invariant(r Reg) bool {
 	for s := b.scope; s != b.scopes[r] && !s.apart; s = s.parent {

@@ -83,6 +83,9 @@ func (f *Func) lifetimes() []lifetime {
 	reads, writes := make([][]int32, len(f.Homes)), make([][]int32, len(f.Homes))
 	for i, in := range f.Insts {
 		at := int32(2 * i)
+		if in.Start != 0 {
+			reads[in.Start] = append(reads[in.Start], at)
+		}
 		for _, o := range in.Operands {
 			if o.Role != Def && o.Role != EarlyDef {
 				reads[o.Reg] = append(reads[o.Reg], at)

@@ -76,6 +76,11 @@ func (r *Rewriter) copyAsBlock(old *ir.Node, fill func()) {
 func (r *Rewriter) copyLoop(old *ir.Node) {
 	n := r.open(old.Op, old, r.copyAll(old.Args)...)
 	r.setCopies(old.Params, n.Params)
+	for i, param := range old.Params {
+		if bounds, known := r.oldRanges[param]; known {
+			r.Ranges[n.Params[i]] = bounds
+		}
+	}
 	if ir.Contains(old.Body, isWrite) {
 		r.epoch++
 	}

@@ -18,6 +18,7 @@ type Rewriter struct {
 
 	literal    bool // keep arithmetic as written
 	noFacts    bool
+	oldRanges  Ranges
 	unrollings map[*ir.Node]bool
 	copies     map[*ir.Node]*ir.Node
 	breaks     map[*ir.Node]int // to each new construct
@@ -56,6 +57,7 @@ func (r *Rewriter) Rewrite(f *ir.Func) *ir.Func {
 	// A Safe load's index was proved as it stands. A fact could change it to
 	// one that is in bounds only where the fact holds.
 	r.noFacts = ir.Contains(f.Body, func(n *ir.Node) bool { return n.Safe })
+	r.oldRanges = RangesOf(f)
 	out := &ir.Func{}
 	for _, param := range f.Params {
 		r.copies[param] = r.AddParam(out, param.Type)

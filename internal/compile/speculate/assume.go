@@ -24,10 +24,13 @@ func (r *round) fixedInRow(n *ir.Node) bool { return r.inputs.Of(n)&^(ir.FromY|i
 
 func (r *round) movesApartFromX(atom *ir.Node) bool { return atom != r.x && !r.fixedInRow(atom) }
 
-// followsX reports whether X is one of a value's atoms.
-func (r *round) followsX(n *ir.Node) bool {
+// slope returns how a value grows from item to item, which is zero if it does not follow the item.
+func (r *round) slope(n *ir.Node) poly.Poly {
 	slope, _ := r.polys.Of(n).Split(r.x)
-	return len(slope) > 0
+	if len(slope) == 0 {
+		slope, _ = r.polys.Of(n).Split(r.y)
+	}
+	return slope
 }
 
 // assume records what state claims, for rows in which the given conditions hold.
@@ -95,7 +98,7 @@ func (c *claim) endsOf(atom *ir.Node) [2]poly.Poly {
 	}
 	counter, counts := c.counters[atom]
 	if !counts || !poly.Const(counter.Step).Small() || !poly.Const(counter.Offset).Small() ||
-		!slices.ContainsFunc(c.guards, func(g ir.Guard) bool { return g.If == counter.Test }) {
+		counter.Test != nil && !slices.ContainsFunc(c.guards, func(g ir.Guard) bool { return g.If == counter.Test }) {
 		c.failed = true
 		return ends
 	}

@@ -62,19 +62,26 @@ func (r *round) dropCheck(n *ir.Node) {
 	r.changes[n] = func() *ir.Node { return n }
 }
 
-// markSafe frees a load that only some items make from its mask, and lets the
-// branch around it become a Select.
+// markSafe frees a load that only some items make from its mask, which lets the
+// branch around it become a Select. It also lets a load leave a loop.
 func (r *round) markSafe(n *ir.Node) {
-	selective := slices.ContainsFunc(r.guards, func(g ir.Guard) bool {
-		return g.If == nil || r.inputs.Of(g.If.Args[0])&(ir.FromX|ir.FromData) != 0
+	gains := slices.ContainsFunc(r.guards, func(g ir.Guard) bool {
+		if r.tests[g.If] && r.inputs.Of(n.Args[0])&(ir.FromLoop|ir.FromData) == 0 {
+			return true
+		}
+		return g.If == nil || r.inputs.Of(g.If.Args[0])&(ir.FromX|ir.FromData) != 0 || r.kernel.OfGroups && !r.tests[g.If]
 	})
-	if given, ok := r.conditions(); !selective || !ok || len(given) > 0 {
+	if given, ok := r.conditions(); !gains || !ok || len(given) > 0 {
 		return
 	}
-	index, size := r.polys.Of(n.Args[0]), r.kernel.Buffers[n.Imm].ElemSize
+	index, buffer := r.polys.Of(n.Args[0]), r.kernel.Buffers[n.Imm]
+	length := poly.Const(int64(buffer.Count))
+	if buffer.Space == ir.Global {
+		length = r.interior.length(n.Imm)
+	}
 	if r.assume(nil, func(c *claim) {
 		c.atLeast(index, nil)
-		c.atLeast(r.interior.length(n.Imm).Mul(poly.Const(int64(size/n.Type.Size()))), index.Plus(1))
+		c.atLeast(length.Mul(poly.Const(int64(buffer.ElemSize/n.Type.Size()))), index.Plus(1))
 		for atom := range c.ends { // an item that has left its loop would count on past its limit
 			counter := r.counters[atom]
 			c.failed = c.failed || (r.inputs.Of(counter.Start)|r.inputs.Of(counter.Limit))&(ir.FromX|ir.FromY) != 0

@@ -45,7 +45,7 @@ func On(k *ir.Kernel) Plan {
 		}
 	}
 	f, _ = apply(k, f, in, (*round).prove)
-	return Plan{Fast: f, Interior: in.finish()}
+	return Plan{Fast: opt.Regroup(f), Interior: in.finish()}
 }
 
 // A round is one pass of guesses over a function.
@@ -55,7 +55,7 @@ type round struct {
 	polys    poly.Reader
 	inputs   ir.InputsOf
 	ranges   opt.Ranges
-	x        *ir.Node
+	x, y     *ir.Node                // y only where rows are of groups, within which a test of Y varies
 	counters map[*ir.Node]ir.Counter // by parameter
 	tests    map[*ir.Node]bool       // the Ifs that end counted loops
 	indexes  map[*ir.Node]bool       // the values that indexes are made of
@@ -102,14 +102,16 @@ func (r *round) survey(body []*ir.Node) (size int) {
 		for _, arg := range n.Args {
 			if arg.Op == ir.Item && arg.Imm == 0 {
 				r.x = arg
+			} else if arg.Op == ir.Item && arg.Imm == 1 && r.kernel.OfGroups {
+				r.y = arg
 			}
 		}
 		switch {
 		case n.Op.IsAccess():
 			r.indexes[n.Args[0]] = true
-		case n.Op == ir.Loop:
+		case n.Op == ir.Loop, n.Op == ir.Each:
 			for _, c := range ir.Counters(n) {
-				r.counters[c.Param], r.tests[c.Test] = c, true
+				r.counters[c.Param], r.tests[c.Test] = c, c.Test != nil
 			}
 		case r.indexes[n] && n.Op.IsPure():
 			for _, arg := range n.Args {

@@ -50,7 +50,7 @@ func (r *round) sides(n *ir.Node) (moving, fixed *ir.Node, ok bool) {
 	if r.inputs.Of(fixed) != 0 {
 		moving, fixed = fixed, moving
 	}
-	return moving, fixed, fixed.Type.IsInt() && r.inputs.Of(fixed) == 0 && r.followsX(moving)
+	return moving, fixed, fixed.Type.IsInt() && r.inputs.Of(fixed) == 0 && len(r.slope(moving)) > 0
 }
 
 func isBorderWidth(n *ir.Node) bool { return n.Op == ir.Const && n.Int() <= borderWidth }
@@ -163,13 +163,13 @@ func (r *round) guessComparison(cond *ir.Node, hint *bool) {
 		return
 	}
 	equality, op := cond.Op == ir.Eq || cond.Op == ir.Ne, cond.Op
-	slope, _ := r.polys.Of(moving).Split(r.x)
+	slope := r.slope(moving)
 	rising := slope[len(slope)-1].Coefficient > 0
 	_, offset := r.polys.Of(moving).Sub(r.polys.Of(fixed)).Offset()
 	holdsBelow := moving == cond.Args[0]
 	var below bool
 	switch {
-	case equality && r.inputs.Of(moving)&ir.FromLoop != 0:
+	case equality && r.polys.Of(moving).Find(func(atom *ir.Node) bool { return r.counters[atom].Test != nil }) != nil:
 		return
 	case isBorderWidth(fixed) && (rising || equality):
 	case equality:

@@ -182,6 +182,19 @@ func (c coder) maskBits(mask bundle) reg {
 	return c.e.MaskBits(mask.each, mask.regs[0])
 }
 
+// loadRun loads consecutive elements, under a mask if there is one.
+func (c coder) loadRun(whole machine.Shape, at machine.Address, mask bundle) bundle {
+	mask = c.maskFor(mask, whole.Type)
+	return c.build(whole, func(each machine.Shape, i int) reg { return c.e.Load(each, at.Plus(i*each.Bytes()), mask.part(i)) })
+}
+
+func (c coder) storeRun(v bundle, at machine.Address, mask bundle) {
+	mask = c.maskFor(mask, v.each.Type)
+	for i, r := range v.regs {
+		c.e.Store(v.each, at.Plus(i*v.each.Bytes()), r, mask.part(i))
+	}
+}
+
 // A variable is a bundle, or a scalar, that changes.
 type variable struct {
 	each machine.Shape

@@ -26,13 +26,18 @@ type construct struct {
 
 // run emits a body.
 func (g *gang) run(body []*ir.Node) {
-	for _, n := range body {
+	for i, n := range body {
 		g.b.Pos = n.Pos
 		switch {
 		case n.Op.IsPure():
 			g.define(n, func(row int) value { return g.pure(n, row) })
 		case n.Op == ir.Load:
 			g.define(n, func(row int) value { return g.load(n, row) })
+		case n.Op == ir.Atomic:
+			g.values[n] = eachRow(g.size.Rows, func(row int) value { return g.access(n, row).atomic() })
+		case n.Op == ir.Fence:
+			g.e.Fence()
+		case n.Op == ir.Store && g.interleave(body[i:]):
 		case n.Op.IsWrite():
 			for row := range g.size.Rows {
 				g.write(n, row)
@@ -41,6 +46,8 @@ func (g *gang) run(body []*ir.Node) {
 			for row := range g.rows(n.Args[0]) {
 				g.check(n, row)
 			}
+		case n.Op == ir.Each:
+			g.each(n)
 		case n.Op.IsConstruct():
 			g.construct(n)
 		case n.Op == ir.Break:
@@ -84,7 +91,7 @@ func (g *gang) construct(n *ir.Node) {
 	switch {
 	case n.Op == ir.Loop:
 		g.loop(c)
-	case n.Op == ir.Block:
+	case n.Op != ir.If:
 		g.b.Scope(1, func() { g.run(n.Body) })
 	case g.spread(n.Args[0]).splits():
 		g.splitIf(c)
@@ -239,6 +246,34 @@ func (g *gang) splitIf(c *construct) {
 		g.b.Scope(0.9, func() { g.run(arm) })
 		g.b.Mark(c.next)
 	}
+}
+
+// each covers a work-group with gangs. Their rows divide its height.
+func (g *gang) each(n *ir.Node) {
+	var along func(axis int)
+	along = func(axis int) {
+		if axis < 0 {
+			if width := n.Args[0].Int(); width%int64(g.size.Lanes) != 0 {
+				g.keepFirst(g.compute(ir.I64, g.place[0].scaled(-1).plus(width)))
+			}
+			g.construct(n)
+			g.present, g.active = bundle{}, nil
+			return
+		}
+		at := func(place linear) {
+			g.place[axis] = place
+			g.define(n.Params[axis], func(row int) value { return value{scalar: place.plus(int64(row))} })
+			along(axis - 1)
+		}
+		size, step := int(n.Args[axis].Int()), [3]int{g.size.Lanes, g.size.Rows, 1}[axis]
+		if size <= step {
+			at(linear{})
+			return
+		}
+		g.count((size+step-1)/step, g.b.NewVar(g.number(0)), step, g.number(int64(size)), func(place reg) { at(inReg(place)) })
+	}
+	g.b.Scope(1, func() { along(2) })
+	g.place = [3]linear{}
 }
 
 func (g *gang) loop(c *construct) {

@@ -25,19 +25,26 @@ type entry struct {
 	budget  machine.Var
 	faults  faults
 	buffers machine.Address
-	totals  *totals // of a reducing kernel
+	inFrame map[uint64]machine.Address // Local and Private buffers
+	totals  *totals                    // of a reducing kernel
 }
 
-func newEntry(k *ir.Kernel, target machine.Target) *entry {
+// newEntry starts an entry whose largest gang is wide.
+func newEntry(k *ir.Kernel, target machine.Target, wide Gang) *entry {
 	b := machine.NewBuilder()
 	b.Pos = k.Pos
-	n := &entry{coder: coder{b, target.NewEmitter(b), target}, kernel: k, written: map[uint64]bool{}}
+	n := &entry{coder: coder{b, target.NewEmitter(b), target}, kernel: k, written: map[uint64]bool{}, inFrame: map[uint64]machine.Address{}}
 	ir.Walk(k.Func.Body, func(node *ir.Node) {
 		if node.Op.IsWrite() {
 			n.written[node.Imm] = true
 		}
 	})
 	n.budget, n.buffers = b.NewVar(n.number(pauseBudget)), b.Scratch(laneBuffers*laneBufferSize)
+	for i, buffer := range k.Buffers {
+		if copies := map[ir.Space]int{ir.Local: 1, ir.Private: wide.Lanes * wide.Rows}[buffer.Space]; copies > 0 {
+			n.inFrame[uint64(i)] = b.Scratch(copies * buffer.Count * buffer.ElemSize)
+		}
+	}
 	n.prepareFaults()
 	return n
 }

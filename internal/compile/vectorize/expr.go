@@ -99,6 +99,8 @@ func (g *gang) vectorOp(n *ir.Node, row int) bundle {
 			t = n.Args[0].Type
 		}
 		return g.compare(g.ordering(n, t), arg(0), arg(1))
+	case g.absorbs(n) != nil:
+		return g.logic(n, row)
 	case n.Op == ir.Mul && t == ir.I64:
 		return g.multiply(n, row)
 	case !g.target.Supports(n.Op, t, true):
@@ -109,6 +111,31 @@ func (g *gang) vectorOp(n *ir.Node, row int) bundle {
 		args[i] = arg(i)
 	}
 	return g.apply(g.ordering(n, t), args...)
+}
+
+func isBitwise(n *ir.Node) bool { return n.Type.IsInt() && n.Op >= ir.And && n.Op <= ir.Xor }
+
+// absorbs returns an argument of a bitwise operation that the same instruction can compute, or nil.
+func (g *gang) absorbs(n *ir.Node) *ir.Node {
+	if !isBitwise(n) || !g.target.Supports(machine.Logic, g.laneType(n), true) {
+		return nil
+	}
+	for _, arg := range n.Args {
+		if isBitwise(arg) && g.uses[arg] == 1 && g.widths[arg] == g.widths[n] && g.rows(arg) == g.rows(n) && g.b.Depth(g.value(arg, 0).lanes.regs[0]) == g.b.Here() {
+			return arg
+		}
+	}
+	return nil
+}
+
+func (g *gang) logic(n *ir.Node, row int) bundle {
+	inner, other, t := g.absorbs(n), n.Args[0], g.laneType(n)
+	if other == inner {
+		other = n.Args[1]
+	}
+	table := ir.Eval(n.Op, ir.I8, ir.I8, ir.Eval(inner.Op, ir.I8, ir.I8, 0xf0, 0xcc, 0), 0xaa, 0)
+	a, b, c := g.vector(inner.Args[0], row, t), g.vector(inner.Args[1], row, t), g.vector(other, row, t)
+	return a.like(func(i int) reg { return g.e.Logic(a.each, uint8(table), a.regs[i], b.regs[i], c.regs[i]) })
 }
 
 // ordering returns n's operation, made unsigned if it orders numbers that fit

@@ -10,7 +10,16 @@ import (
 type faults struct {
 	report, stop machine.Label
 	status       machine.Var
-	record       [4]machine.Var // as in the task: X, Y and the operands
+	record       []machine.Var // for faultFields
+}
+
+// faultFields returns the task's fields that a fault fills: the operands and the item.
+func (n *entry) faultFields() []int {
+	fields := []int{abi.TaskFaultOperands, abi.TaskFaultOperands + 8, abi.TaskFaultX, abi.TaskFaultY}
+	if n.kernel.OfGroups {
+		return append(fields, abi.TaskFaultZ)
+	}
+	return fields
 }
 
 func (n *entry) prepareFaults() {
@@ -18,8 +27,8 @@ func (n *entry) prepareFaults() {
 	f.report, f.stop, f.status = n.b.NewLabel(), n.b.NewLabel(), n.b.EmptyVar(machine.Word)
 	n.b.Cold(f.report, func() {
 		task := machine.Address{Base: n.e.InputPointer(machine.Input{Param: machine.Task, Offset: machine.Itself})}
-		for i, offset := range [...]int{abi.TaskFaultX, abi.TaskFaultY, abi.TaskFaultOperands, abi.TaskFaultOperands + 8} {
-			f.record[i] = n.b.EmptyVar(machine.Word)
+		for i, offset := range n.faultFields() {
+			f.record = append(f.record, n.b.EmptyVar(machine.Word))
 			n.e.Store(word, task.Plus(offset), n.b.Get(f.record[i]), 0)
 		}
 		n.e.Return(n.b.Get(f.status))
@@ -75,9 +84,17 @@ func (g *gang) checkRun(n *ir.Node, row int) {
 
 // fault ends the entry with a Check that failed in the given lane.
 func (g *gang) fault(n *ir.Node, row int, lane linear) {
-	record := [4]linear{g.x.add(lane), g.y.plus(int64(row))}
+	item := []linear{g.x, g.y}
+	if g.kernel.OfGroups {
+		item = append(item, inReg(g.task(abi.TaskZ)))
+		for axis, group := range item {
+			item[axis] = group.scaled(int64(g.kernel.Group[axis])).add(g.place[axis]).add(inReg(g.task(abi.TaskOrigin + 8*axis)))
+		}
+	}
+	item[0], item[1] = item[0].add(lane), item[1].plus(int64(row))
+	record := append(make([]linear, 2), item...)
 	for i, operand := range n.Args[1:] {
-		record[2+i] = g.reader(operand, row, i)(lane)
+		record[i] = g.reader(operand, row, i)(lane)
 	}
 	for i, v := range record {
 		g.b.Set(g.faults.record[i], g.compute(ir.I64, v))

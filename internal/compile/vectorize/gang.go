@@ -18,7 +18,8 @@ var oneItem = Gang{Lanes: 1, Rows: 1}
 type gang struct {
 	*entry
 	*layout
-	x, y linear // of its first item
+	x, y  linear    // of its first item, or of its group
+	place [3]linear // of its first item within the group
 	// present has the lanes that hold an item, and active has, for each row,
 	// those that control has brought here. Nil is all. Some lane is always active.
 	present bundle
@@ -26,8 +27,9 @@ type gang struct {
 	// mayShare is set if accumulations must heed the task's Atomic.
 	mayShare bool
 
-	values map[*ir.Node][]value // by row
-	open   []*construct
+	values    map[*ir.Node][]value // by row
+	open      []*construct
+	postponed map[*ir.Node][]*ir.Node // stores that wait for the last of their kind, which lists them all
 }
 
 // A value is one row of an IR value: lanes if it is varying, and otherwise the
@@ -36,6 +38,8 @@ type value struct {
 	scalar linear
 	lanes  bundle
 	source *source
+	// roomy, if set, is a loaded value as it came: zero-extended to wider lanes.
+	roomy bundle
 }
 
 // A source is where a value was loaded from. While memory is unchanged, loading
@@ -47,7 +51,7 @@ type source struct {
 }
 
 func (n *entry) newGang(l *layout, x, y linear) *gang {
-	return &gang{entry: n, layout: l, x: x, y: y, values: map[*ir.Node][]value{}}
+	return &gang{entry: n, layout: l, x: x, y: y, values: map[*ir.Node][]value{}, postponed: map[*ir.Node][]*ir.Node{}}
 }
 
 func (g *gang) whole(t ir.Type) machine.Shape { return machine.Shape{Type: t, Lanes: g.size.Lanes} }
@@ -130,6 +134,8 @@ func (g *gang) vector(n *ir.Node, row int, t ir.Type) bundle {
 		return g.build(whole, func(each machine.Shape, i int) reg {
 			return g.e.LoadExtended(g.extension(n), each, from.typ, from.at.Plus(i*each.Lanes*from.typ.Size()))
 		})
+	case v.roomy.regs != nil && t > v.lanes.each.Type && g.extension(n) == ir.ZeroExt:
+		return g.resize(ir.ZeroExt, t, v.roomy)
 	case s.varying:
 		return g.resize(g.extension(n), whole.Type, v.lanes)
 	case from != nil && from.typ == t:
@@ -165,9 +171,7 @@ func (g *gang) reader(n *ir.Node, row, buffer int) func(lane linear) linear {
 		return func(lane linear) linear { return v.scalar.add(lane.scaled(s.stride)) }
 	}
 	t, at := v.lanes.each.Type, g.laneBuffer(buffer)
-	for i, r := range v.lanes.regs {
-		g.e.Store(v.lanes.each, at.Plus(i*v.lanes.each.Bytes()), r, 0)
-	}
+	g.storeRun(v.lanes, at, bundle{})
 	return func(lane linear) linear {
 		at := g.laneAt(at, t, lane)
 		if t.IsInt() && t < n.Type {
@@ -212,5 +216,5 @@ func (g *gang) fromLanes(t ir.Type, mask bundle, scalar func(lane linear) reg) b
 	g.eachLane(mask, func(lane linear) {
 		g.e.Store(machine.Scalar(t), g.laneAt(buffer, t, lane), scalar(lane), 0)
 	})
-	return g.build(g.whole(t), func(each machine.Shape, i int) reg { return g.e.Load(each, buffer.Plus(i*each.Bytes()), 0) })
+	return g.loadRun(g.whole(t), buffer, bundle{})
 }

@@ -15,9 +15,9 @@ var (
 
 // legalize rewrites the operations that the target lacks, or does slowly, in
 // terms of others. What is still unsupported for vectors then runs lane by lane.
-func legalize(f *ir.Func, size Gang, target machine.Target) *layout {
+func legalize(k *ir.Kernel, f *ir.Func, size Gang, target machine.Target) *layout {
 	for {
-		l := legalizer{Rewriter: opt.NewRewriter(), old: spreadOut(f, size), target: target}
+		l := legalizer{Rewriter: opt.NewRewriter(), old: spreadOut(k, f, size), target: target}
 		changed := false
 		l.Replace = func(n *ir.Node) *ir.Node {
 			replacement := l.lower(n)

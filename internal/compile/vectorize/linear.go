@@ -106,12 +106,12 @@ func (c coder) settled(a linear) linear {
 
 // locate returns the address of element index of an array whose elements have
 // the given size. What the innermost loop does not change goes into the base.
-func (c coder) locate(base reg, index linear, size int) machine.Address {
+func (c coder) locate(array machine.Address, index linear, size int) machine.Address {
 	const maxOffset = 1 << 26
 	var fixed, moving linear
-	at := machine.Address{Base: base, Scale: size}
-	if index.offset > -maxOffset && index.offset < maxOffset {
-		at.Offset = int(index.offset) * size
+	at := array
+	if at.Scale = size; index.offset > -maxOffset && index.offset < maxOffset {
+		at.Offset += int(index.offset) * size
 	} else {
 		fixed.offset = index.offset
 	}
@@ -122,15 +122,17 @@ func (c coder) locate(base reg, index linear, size int) machine.Address {
 			moving.terms = append(moving.terms, t)
 		}
 	}
-	if len(fixed.terms) > 0 || fixed.offset != 0 {
-		at.Base = c.e.Advance(base, c.compute(ir.I64, fixed), size)
+	if array.Base == 0 { // no pointer into the frame would survive a pause
+		moving = moving.add(fixed)
+	} else if len(fixed.terms) > 0 || fixed.offset != 0 {
+		at.Base = c.e.Advance(array.Base, c.compute(ir.I64, fixed), size)
 	}
-	if len(moving.terms) == 1 {
+	if len(moving.terms) == 1 && moving.offset == 0 {
 		if times := moving.terms[0].times; (times == 2 || times == 4 || times == 8) && int(times)*size <= 8 {
 			at.Scale, moving = int(times)*size, inReg(moving.terms[0].reg)
 		}
 	}
-	if len(moving.terms) > 0 {
+	if len(moving.terms) > 0 || moving.offset != 0 {
 		at.Index = c.compute(ir.I64, moving)
 	}
 	return at

@@ -9,18 +9,19 @@ import (
 // An access is one row of a Load, Store or Accumulate.
 type access struct {
 	*gang
-	node *ir.Node
-	row  int
-	typ  ir.Type
-	mask bundle
-	// Lane i's index is first + i*stride, plus lane i of scattered if there is one.
-	first     linear
-	stride    int64
-	scattered *ir.Node
+	node  *ir.Node
+	row   int
+	typ   ir.Type
+	mask  bundle
+	space ir.Space
+	// Lane i's index is first + i*stride, plus apart times lane i of scattered if there is one.
+	first         linear
+	stride, apart int64
+	scattered     *ir.Node
 }
 
 func (g *gang) access(n *ir.Node, row int) access {
-	a := access{gang: g, node: n, row: row, typ: n.Accessed(), mask: g.activeIn(row)}
+	a := access{gang: g, node: n, row: row, typ: n.Accessed(), mask: g.activeIn(row), space: g.kernel.Buffers[n.Imm].Space, apart: 1}
 	if n.Safe {
 		a.mask = g.present
 	}
@@ -40,6 +41,11 @@ func (g *gang) access(n *ir.Node, row int) access {
 	} else {
 		a.first, a.stride = a.first.add(g.value(index, row).scalar), s.stride
 	}
+	if a.space == ir.Private && g.size.Lanes > 1 { // by row, then element, then lane
+		buffer := g.kernel.Buffers[n.Imm]
+		a.apart = int64(g.size.Lanes)
+		a.first, a.stride = a.first.plus(int64(row*buffer.Count*buffer.ElemSize/a.typ.Size())).scaled(a.apart), a.stride*a.apart+1
+	}
 	return a
 }
 
@@ -49,34 +55,55 @@ func (a access) contiguous() bool { return a.scattered == nil && a.stride == 1 }
 func (a access) supports(op ir.Op) bool { return a.target.Supports(op, a.typ, true) }
 
 func (a access) at(index linear) machine.Address {
-	base := a.e.InputPointer(machine.Input{Param: machine.Args, Offset: a.kernel.Buffers[a.node.Imm].Offset})
-	return a.locate(base, index, a.typ.Size())
+	array, inFrame := a.inFrame[a.node.Imm]
+	if !inFrame {
+		array.Base = a.pointer(a.node.Imm)
+	}
+	return a.locate(array, index, a.typ.Size())
+}
+
+func (n *entry) pointer(buffer uint64) reg {
+	return n.e.InputPointer(machine.Input{Param: machine.Args, Offset: n.kernel.Buffers[buffer].Offset})
 }
 
 // addresses prepares to find each lane's address in turn.
 func (a access) addresses() func(lane linear) machine.Address {
-	offset := func(lane linear) linear { return lane.scaled(a.stride) }
+	scattered := func(linear) linear { return linear{} }
 	if a.scattered != nil {
-		offset = a.reader(a.scattered, a.row, 0)
+		scattered = a.reader(a.scattered, a.row, 0)
 	}
-	return func(lane linear) machine.Address { return a.at(a.first.add(offset(lane))) }
+	return func(lane linear) machine.Address {
+		return a.at(a.first.add(lane.scaled(a.stride)).add(scattered(lane).scaled(a.apart)))
+	}
+}
+
+// vectorAddress returns a scalar address, and a vector of indexes from there.
+func (a access) vectorAddress() (machine.Address, bundle) {
+	whole := a.whole(ir.I32)
+	if a.space == ir.Global {
+		at := a.at(a.first)
+		if at.Index != 0 {
+			at.Base = a.e.Advance(at.Base, at.Index, at.Scale)
+		}
+		switch {
+		case a.scattered == nil:
+			return at, a.ramp(whole, a.stride)
+		case a.ranges.Of(a.scattered).Within(int32Range):
+			return at, a.vector(a.scattered, a.row, ir.I32)
+		}
+		return at, a.vector(a.scattered, a.row, ir.I64)
+	}
+	// Within the frame, the whole index is small however its parts wrap.
+	indexes := a.apply(ir.Add, a.broadcast(whole, a.compute(ir.I32, a.first)), a.ramp(whole, a.stride))
+	if a.scattered != nil {
+		indexes = a.apply(ir.Add, indexes, a.apply(ir.Mul, a.vector(a.scattered, a.row, ir.I32), a.constant(whole, uint64(a.apart))))
+	}
+	return a.at(linear{}), indexes
 }
 
 // eachIndexed calls do for each register's worth of a gather or a scatter.
 func (a access) eachIndexed(do func(each machine.Shape, first int, at machine.Address, index ir.Type, mask reg)) {
-	var indexes bundle
-	switch {
-	case a.scattered == nil:
-		indexes = a.ramp(a.whole(ir.I32), a.stride)
-	case a.ranges.Of(a.scattered).Within(int32Range):
-		indexes = a.vector(a.scattered, a.row, ir.I32)
-	default:
-		indexes = a.vector(a.scattered, a.row, ir.I64)
-	}
-	at := a.at(a.first)
-	if at.Index != 0 {
-		at.Base = a.e.Advance(at.Base, at.Index, at.Scale)
-	}
+	at, indexes := a.vectorAddress()
 	each, mask := a.whole(a.typ), a.maskFor(a.mask, a.typ)
 	each.Lanes = min(indexes.each.Lanes, a.target.VectorBytes()/a.typ.Size())
 	for first := 0; first < a.size.Lanes; first += each.Lanes {
@@ -105,14 +132,20 @@ func (a access) ifAllLanes(all func(access), some func()) {
 
 func (g *gang) load(n *ir.Node, row int) value {
 	a := g.access(n, row)
+	if a.space == ir.Private && a.contiguous() {
+		a.mask = bundle{}
+	}
 	var v value
-	if a.uniform() {
+	switch {
+	case a.uniform():
 		v.scalar = inReg(g.e.Load(machine.Scalar(a.typ), a.at(a.first), 0))
-	} else {
+	case a.shuffles() && a.mask.regs == nil:
+		v = a.loadStrided()
+	default:
 		v.lanes = a.loadLanes()
 	}
 	// A racing store could make two loads of an index differ, and only one is checked.
-	if (a.uniform() || a.contiguous() && a.mask.regs == nil) && (a.typ.IsFloat() || !g.written[n.Imm]) {
+	if (a.uniform() || a.contiguous() && a.mask.regs == nil) && (a.typ.IsFloat() || !g.written[n.Imm] || a.space != ir.Global) {
 		v.source = &source{a.at(a.first), a.typ, g.b.Epoch()}
 	}
 	return v
@@ -121,10 +154,7 @@ func (g *gang) load(n *ir.Node, row int) value {
 func (a access) loadLanes() bundle {
 	switch {
 	case a.inRun():
-		at, mask := a.at(a.first), a.maskFor(a.mask, a.typ)
-		return a.build(a.whole(a.typ), func(each machine.Shape, i int) reg {
-			return a.e.Load(each, at.Plus(i*each.Bytes()), mask.part(i))
-		})
+		return a.loadRun(a.whole(a.typ), a.at(a.first), a.mask)
 	case a.contiguous():
 		result := a.newVariable(a.constant(a.whole(a.typ), 0))
 		a.ifAllLanes(func(a access) { a.set(result, a.loadLanes()) }, func() { a.set(result, a.loadEachLane()) })
@@ -149,13 +179,13 @@ func (g *gang) write(n *ir.Node, row int) {
 	switch {
 	case n.Op == ir.Store:
 		a.store()
-	case g.mayShare:
+	case g.mayShare && a.space == ir.Global:
 		shared, done := g.b.NewLabel(), g.b.NewLabel()
 		g.e.Branch(g.e.Input(ir.Bool, machine.Input{Param: machine.Task, Offset: abi.TaskAtomic}), true, shared)
 		g.b.Scope(0.5, a.accumulate)
 		g.b.Jump(done)
 		g.b.Mark(shared)
-		g.b.Scope(0.5, func() { a.accumulateEachLane(true) })
+		g.b.Scope(0.5, func() { a.atomic() })
 		g.b.Mark(done)
 	default:
 		a.accumulate()
@@ -173,9 +203,15 @@ func (a access) store() {
 	case a.uniform() && a.spread(stored).uniform():
 		a.e.Store(machine.Scalar(a.typ), a.at(a.first), a.scalar(stored, a.row), 0)
 	case a.inRun():
-		a.storeRun(a.vector(stored, a.row, a.typ))
+		a.storeLanes(a.vector(stored, a.row, a.typ))
+	case a.contiguous() && a.space == ir.Private:
+		mask := a.mask
+		a.mask = bundle{}
+		a.storeLanes(a.blend(mask, a.vector(stored, a.row, a.typ), a.loadLanes()))
 	case a.contiguous():
 		a.ifAllLanes(access.store, a.storeEachLane)
+	case a.shuffles() && a.mask.regs == nil && (a.stride == -1 || a.supports(machine.Masked)):
+		a.storeStrided([]*ir.Node{stored})
 	case a.supports(machine.Scatter):
 		lanes := a.vector(stored, a.row, a.typ)
 		a.eachIndexed(func(each machine.Shape, first int, at machine.Address, index ir.Type, mask reg) {
@@ -186,12 +222,7 @@ func (a access) store() {
 	}
 }
 
-func (a access) storeRun(v bundle) {
-	at, mask := a.at(a.first), a.maskFor(a.mask, a.typ)
-	for i, r := range v.regs {
-		a.e.Store(v.each, at.Plus(i*v.each.Bytes()), r, mask.part(i))
-	}
-}
+func (a access) storeLanes(v bundle) { a.storeRun(v, a.at(a.first), a.mask) }
 
 func (a access) storeEachLane() {
 	address, read := a.addresses(), a.reader(a.node.Args[1], a.row, 1)
@@ -212,21 +243,22 @@ func (a access) accumulate() {
 	op := a.node.Combine
 	switch {
 	case !a.contiguous() || !a.supports(op):
-		a.accumulateEachLane(false)
+		a.accumulateEachLane()
 	case a.inRun():
 		var taken []bundle
 		for _, arg := range a.node.Args[1:] {
 			taken = append(taken, a.vector(arg, a.row, a.typ))
 		}
-		a.storeRun(a.apply(op, withElement(op, a.loadLanes(), taken)...))
+		a.storeLanes(a.apply(op, withElement(op, a.loadLanes(), taken)...))
 	default:
-		a.ifAllLanes(access.accumulate, func() { a.accumulateEachLane(false) })
+		a.ifAllLanes(access.accumulate, a.accumulateEachLane)
 	}
 }
 
-// accumulateEachLane goes one lane at a time, as lanes may share an element.
-func (a access) accumulateEachLane(atomic bool) {
-	op, s, address := a.node.Combine, machine.Scalar(a.typ), a.addresses()
+// eachElement calls do for each active lane in turn, as lanes may share an
+// element, with its address and the access's other arguments.
+func (a access) eachElement(do func(lane linear, at machine.Address, taken []reg)) {
+	address := a.addresses()
 	var readers []func(linear) linear
 	for i, arg := range a.node.Args[1:] {
 		readers = append(readers, a.reader(arg, a.row, 1+i))
@@ -237,30 +269,17 @@ func (a access) accumulateEachLane(atomic bool) {
 		for _, read := range readers {
 			taken = append(taken, a.compute(a.typ, read(lane)))
 		}
-		update := func(element reg) reg { return a.e.Op(op, s, withElement(op, element, taken)...) }
-		switch {
-		case op == ir.Add && a.typ.IsInt() && atomic:
-			a.e.AddAtomically(a.typ, at, taken[0])
-		case op == ir.Add && a.typ.IsInt():
-			a.e.AddTo(a.typ, at, taken[0])
-		case atomic:
-			a.updateAtomically(at, update)
-		default:
-			a.e.Store(s, at, update(a.e.Load(s, at, 0)), 0)
-		}
+		do(lane, at, taken)
 	})
 }
 
-func (a access) updateAtomically(at machine.Address, update func(element reg) reg) {
-	s, asInt := machine.Scalar(a.typ), machine.Scalar(ir.IntOfSize(a.typ.Size()))
-	recast := func(to, from machine.Shape, r reg) reg {
-		if to == from {
-			return r
+func (a access) accumulateEachLane() {
+	op, s := a.node.Combine, machine.Scalar(a.typ)
+	a.eachElement(func(_ linear, at machine.Address, taken []reg) {
+		if op == ir.Add && a.typ.IsInt() {
+			a.e.AddTo(a.typ, at, taken[0])
+		} else {
+			a.e.Store(s, at, a.e.Op(op, s, withElement(op, a.e.Load(s, at, 0), taken)...), 0)
 		}
-		return a.e.Convert(ir.Bitcast, to, from, r)
-	}
-	a.b.ShortLoop(1, func(retry machine.Label) {
-		old := a.e.Load(asInt, at, 0)
-		a.e.SwapOrBranch(asInt.Type, at, old, recast(asInt, s, update(recast(s, asInt, old))), retry)
 	})
 }

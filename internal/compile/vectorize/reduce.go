@@ -69,7 +69,7 @@ func (t *totals) combine(a, b []bundle) (both []bundle) {
 	}
 	lanes := max(a[0].lanes(), 1)
 	if t.layouts[lanes] == nil {
-		t.layouts[lanes] = layOut(t.Combine, Gang{lanes, 1}, t.target)
+		t.layouts[lanes] = layOut(t.kernel, t.Combine, Gang{lanes, 1}, t.target)
 	}
 	return t.call(t.layouts[lanes], inReg(t.at.first), inReg(t.at.y), slices.Concat(a, b))
 }

@@ -34,6 +34,7 @@ func (s spread) join(t spread) spread {
 // A layout is a function, and how a gang of some size holds its values.
 type layout struct {
 	*ir.Func
+	of      *ir.Kernel
 	size    Gang
 	breaks  map[*ir.Node][]*ir.Node
 	ranges  opt.Ranges
@@ -46,12 +47,13 @@ type layout struct {
 	widths    map[*ir.Node]int // bytes in each lane of a varying value
 	maskWidth int              // of the mask of active lanes
 	indexes   map[*ir.Node]bool
+	uses      map[*ir.Node]int
 }
 
 // spreadOut finds the spread of each value. A function's parameters are varying.
-func spreadOut(f *ir.Func, size Gang) *layout {
+func spreadOut(k *ir.Kernel, f *ir.Func, size Gang) *layout {
 	l := &layout{
-		Func: f, size: size, breaks: ir.Breaks(f.Body), ranges: opt.RangesOf(f),
+		Func: f, of: k, size: size, breaks: ir.Breaks(f.Body), ranges: opt.RangesOf(f),
 		spreads: map[*ir.Node]spread{}, divergent: map[*ir.Node]bool{}, leaks: map[*ir.Node]bool{},
 	}
 	for _, param := range f.Params {
@@ -65,13 +67,23 @@ func spreadOut(f *ir.Func, size Gang) *layout {
 }
 
 func (l *layout) spread(n *ir.Node) spread {
-	switch {
-	case n.Op == ir.Item && n.Imm == 0 && l.size.Lanes > 1:
-		return spread{stride: 1}
-	case n.Op == ir.Item && n.Imm == 1:
-		return spread{perRow: l.size.Rows > 1}
+	if n.Op == ir.Item && !l.of.OfGroups {
+		return l.alongAxis(int(n.Imm))
 	}
 	return l.spreads[n]
+}
+
+// alongAxis is the spread of an item's coordinate.
+func (l *layout) alongAxis(axis int) spread {
+	if axis == 0 && l.size.Lanes > 1 {
+		return spread{stride: 1}
+	}
+	return spread{perRow: axis == 1 && l.size.Rows > 1}
+}
+
+// ownByItem is the spread of a value that each item has for itself.
+func (l *layout) ownByItem() spread {
+	return spread{varying: l.size.Lanes > 1, perRow: l.size.Rows > 1}
 }
 
 // rows is how many copies of n a gang holds.
@@ -123,13 +135,17 @@ func (l *layout) visitConstruct(n *ir.Node, open []*ir.Node) {
 		l.diverge(n)
 	}
 	for i, param := range n.Params {
-		l.raise(param, l.spread(n.Args[i]))
+		if n.Op == ir.Each {
+			l.raise(param, l.alongAxis(i))
+		} else {
+			l.raise(param, l.spread(n.Args[i]))
+		}
 	}
 	l.visit(n.Body, append(open, n))
 	l.visit(n.Else, append(open, n))
 	for _, result := range n.Results {
 		if l.divergent[n] {
-			l.raise(result, spread{varying: true, perRow: l.size.Rows > 1})
+			l.raise(result, l.ownByItem())
 		}
 		for _, source := range opt.Sources(result, l.breaks) {
 			l.raise(result, l.spread(source))
@@ -138,6 +154,9 @@ func (l *layout) visitConstruct(n *ir.Node, open []*ir.Node) {
 }
 
 func (l *layout) derive(n *ir.Node) spread {
+	if n.Op == ir.Atomic || n.Op == ir.Load && l.of.Buffers[n.Imm].Space == ir.Private {
+		return l.ownByItem()
+	}
 	var out spread
 	var strides [3]int64
 	for i, arg := range n.Args {

@@ -1,6 +1,8 @@
 package vectorize
 
 import (
+	"slices"
+
 	"github.com/volley-hpc/volley/internal/abi"
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
@@ -11,11 +13,26 @@ type body struct {
 	*layout
 	copies   int     // gangs side by side in each step
 	partial  bool    // it takes a last gang that is not full
+	overlaps bool    // it may finish with a gang that runs some items again
 	mayShare bool    // see gang
 	share    float64 // of the time, roughly
 }
 
-func (b *body) step() int { return b.size.Lanes * b.copies }
+// step is how far X moves in each pass through the body.
+func (b *body) step() int {
+	if b.of.OfGroups {
+		return 1
+	}
+	return b.size.Lanes * b.copies
+}
+
+// height is how many rows of the task each pass covers.
+func (b *body) height() int {
+	if b.of.OfGroups {
+		return 1
+	}
+	return b.size.Rows
+}
 
 // bodies are the copies of the kernel in one entry.
 type bodies struct {
@@ -34,10 +51,10 @@ func (n *entry) sweep(b *body, x machine.Var, end, y reg) {
 			limit = n.offsetBy(end, 1-b.step())
 		}
 		limit, y = n.b.Split(limit), n.b.Split(y)
-		n.count(assumedTrips, at, b.step(), limit, func(first reg) {
+		pass := func(first reg) {
 			for i := range b.copies {
 				g := n.newGang(b.layout, inReg(first).plus(int64(i*b.size.Lanes)), inReg(y))
-				if g.mayShare = b.mayShare; b.partial && b.size.Lanes > 1 {
+				if g.mayShare = b.mayShare; b.partial && b.step() > 1 {
 					g.keepFirst(n.wordOp(ir.Sub, limit, first))
 				}
 				g.run(b.Body)
@@ -45,7 +62,17 @@ func (n *entry) sweep(b *body, x machine.Var, end, y reg) {
 					n.totals.take(g)
 				}
 			}
-		})
+		}
+		if b.overlaps {
+			n.when(ir.Lt, n.b.Get(at), limit, func() {
+				n.b.ShortLoop(1, func(again machine.Label) {
+					n.count(assumedTrips, at, b.step(), limit, pass)
+					n.stepBack(b, at, end, again)
+				})
+			})
+		} else {
+			n.count(assumedTrips, at, b.step(), limit, pass)
+		}
 		n.b.Set(budget, n.b.Split(n.b.Get(n.budget)))
 		n.b.Set(x, n.b.Split(n.b.Get(at)))
 		n.budget = budget
@@ -60,7 +87,7 @@ func (g *gang) keepFirst(count reg) {
 	lanes := g.whole(g.maskShape().Type)
 	count = g.wordOp(ir.Min, count, g.number(int64(g.size.Lanes)))
 	g.present = g.compare(ir.Lt, g.ramp(lanes, 1), g.broadcast(lanes, count))
-	g.active = []bundle{g.present}
+	g.active = slices.Repeat([]bundle{g.present}, g.size.Rows)
 }
 
 // A stretch is the items of row y from first to end, with their interior from lo to hi.

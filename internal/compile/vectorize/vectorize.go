@@ -22,22 +22,23 @@ func Entry(k *ir.Kernel, plan speculate.Plan, target machine.Target) (*machine.F
 
 // EntryWith is Entry for a given wide gang, which must be one of Gangs.
 func EntryWith(k *ir.Kernel, plan speculate.Plan, target machine.Target, size Gang) *machine.Func {
-	all, narrow := bodies{wide: wideBody(plan.Fast, size, target)}, narrowGang(k, size, target)
+	all, narrow := bodies{wide: wideBody(k, plan.Fast, size, target)}, narrowGang(k, size, target)
 	if all.wide.step() > 1 {
-		all.tail = &body{layout: layOut(plan.Fast, narrow, target), copies: 1, partial: true, share: 1.0 / 16}
+		all.tail = narrowBody(k, plan.Fast, narrow, target)
 	}
 	if plan.Interior != nil {
-		all.interior = layOut(plan.Interior, oneItem, target)
+		all.interior = layOut(k, plan.Interior, oneItem, target)
 	}
-	accumulates := ir.Contains(k.Func.Body, func(n *ir.Node) bool { return n.Op == ir.Accumulate })
-	if plan.Interior != nil || accumulates {
-		all.general = &body{layout: layOut(k.Func, narrow, target), copies: 1, partial: true, mayShare: accumulates, share: 1.0 / 32}
+	shares := ir.Contains(k.Func.Body, func(n *ir.Node) bool { return n.Op == ir.Accumulate && k.Buffers[n.Imm].Space == ir.Global })
+	if plan.Interior != nil || shares {
+		all.general = generalBody(k, narrow, target)
+		all.general.mayShare = shares
 	}
-	n := newEntry(k, target)
+	n := newEntry(k, target, size)
 	if k.Reduction != nil {
 		n.totals = n.newTotals(size.Lanes, narrow.Lanes)
 	}
-	if size.Rows > 1 {
+	if all.wide.height() > 1 {
 		n.runBands(all)
 	} else {
 		n.runRows(all)
@@ -47,7 +48,7 @@ func EntryWith(k *ir.Kernel, plan speculate.Plan, target machine.Target, size Ga
 
 // Fold compiles a reducing kernel's fold entry.
 func Fold(k *ir.Kernel, target machine.Target) *machine.Func {
-	n := newEntry(k, target)
+	n := newEntry(k, target, oneItem)
 	n.newTotals(1, 1).foldTotals()
 	return n.finish()
 }

@@ -13,9 +13,9 @@ import (
 // zeros if it is never negative, and copies of the sign otherwise.
 
 // layOut legalises f for a gang, and decides how the gang holds each value.
-func layOut(f *ir.Func, size Gang, target machine.Target) *layout {
-	l := legalize(f, size, target)
-	l.widths, l.indexes = map[*ir.Node]int{}, map[*ir.Node]bool{}
+func layOut(k *ir.Kernel, f *ir.Func, size Gang, target machine.Target) *layout {
+	l := legalize(k, f, size, target)
+	l.widths, l.indexes, l.uses = map[*ir.Node]int{}, map[*ir.Node]bool{}, ir.Uses(l.Body)
 	w := widthFinder{l, target, map[*ir.Node]int{}}
 	ir.Walk(l.Body, func(n *ir.Node) {
 		if n.Op.IsAccess() {
@@ -175,7 +175,7 @@ func (w *widthFinder) neededBits(n *ir.Node) int {
 		return max(min(w.ranges.Of(n.Args[0]).SignedBits(), demandOn(n, 0, w.demanded[n])), unsignedBits(n.Args[1]))
 	case ir.ShrU:
 		return max(min(unsignedBits(n.Args[0]), demandOn(n, 0, w.demanded[n])), unsignedBits(n.Args[1]))
-	case ir.Load, ir.Div, ir.DivU, ir.MulHiU, ir.Bitcast, ir.FloatToIntInRange:
+	case ir.Load, ir.Atomic, ir.Div, ir.DivU, ir.MulHiU, ir.Bitcast, ir.FloatToIntInRange:
 		return 64
 	}
 	return low

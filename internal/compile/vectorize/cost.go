@@ -1,0 +1,118 @@
+package vectorize
+
+import (
+	"github.com/volley-hpc/volley/internal/abi"
+	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/machine"
+	"github.com/volley-hpc/volley/internal/compile/opt"
+)
+
+// The cost model counts quarter cycles, and never times anything, so that the
+// output is the same on every machine.
+const (
+	mispredictCost    = 20  // of a scalar branch on data, on average
+	divergencePenalty = 2.5 // for the lanes that idle in a divergent loop
+	// windowNodes is about how much of a long body the processor looks ahead over.
+	windowNodes = 100
+)
+
+// estimate returns the cost of one item, or of one work-group.
+func (b *body) estimate(target machine.Target) float64 {
+	n := newEntry(b.of, target, b.size)
+	s := stretch{y: n.task(abi.TaskY0), first: n.task(abi.TaskX0), end: n.task(abi.TaskX1)}
+	if b.of.Reduction != nil {
+		n.totals = n.newTotals(b.size.Lanes, narrowGang(b.of, b.size, target).Lanes)
+		n.totals.at = s
+		n.totals.start()
+	}
+	const rowWeight = 64 // so that what is outside the sweep counts for little
+	n.b.Scope(rowWeight/b.share, func() { n.sweep(b, n.b.NewVar(s.first), s.end, s.y) })
+	if n.totals != nil {
+		n.totals.write(n.totals.output(), n.totals.collapse())
+	}
+	perStep := n.finish().Cost()/(rowWeight*assumedTrips) + float64(float64(b.copies)*b.stalls(nil, b.Body))
+	if ir.Contains(b.Body, func(n *ir.Node) bool { return isLoop(n) && b.divergent[n] }) {
+		perStep *= divergencePenalty
+	}
+	return perStep / float64(b.step()*b.height())
+}
+
+// stalls estimates the time that one pass through a body waits on latency and
+// on mispredicted branches, which does not grow with the gang. Passes overlap as
+// far as the processor sees ahead, but for what a loop carries from one to the next.
+func (l *layout) stalls(loop *ir.Node, body []*ir.Node) float64 {
+	w := waiter{layout: l, inputs: ir.InputsOf{}, ready: map[*ir.Node]int{}, carried: map[*ir.Node]int{}}
+	if loop != nil {
+		for _, param := range loop.Params {
+			w.carried[param] = 1
+		}
+	}
+	w.visit(body)
+	carried := 0
+	if next := ir.Last(body); next.Op == ir.Continue {
+		for _, arg := range next.Args {
+			carried = max(carried, w.carried[arg])
+		}
+	}
+	return w.total + float64(2*carried) + float64(float64(w.longest)*min(float64(ir.Count(body))/windowNodes, 1))
+}
+
+type waiter struct {
+	*layout
+	inputs ir.InputsOf
+	// The cycle in which each value is ready, counted from the body's start, and
+	// from the loop's parameters if it depends on them.
+	ready, carried map[*ir.Node]int
+	longest        int
+	total          float64
+}
+
+func (w *waiter) follow(n *ir.Node) {
+	for _, source := range opt.Sources(n, w.breaks) {
+		w.ready[n] = max(w.ready[n], w.ready[source]+latency(n))
+		if from := w.carried[source]; from > 0 && n.Op != ir.Load {
+			w.carried[n] = max(w.carried[n], from+latency(n))
+		}
+	}
+	w.longest = max(w.longest, w.ready[n])
+}
+
+func (w *waiter) visit(body []*ir.Node) {
+	for _, n := range body {
+		switch n.Op {
+		case ir.Loop:
+			w.total += float64(assumedTrips * w.stalls(n, n.Body))
+			continue
+		case ir.Each:
+			gangs := (int(n.Args[0].Int()) + w.size.Lanes - 1) / w.size.Lanes * int(n.Args[1].Int()*n.Args[2].Int()) / w.size.Rows
+			w.total += float64(float64(gangs) * w.stalls(nil, n.Body))
+			continue
+		case ir.If:
+			if w.size == oneItem && w.inputs.Of(n.Args[0])&ir.FromData != 0 && !endsLoop(n) {
+				w.total += mispredictCost
+			}
+		}
+		w.follow(n)
+		w.visit(n.Body)
+		w.visit(n.Else)
+		for _, result := range n.Results {
+			w.follow(result)
+		}
+	}
+}
+
+func endsLoop(n *ir.Node) bool {
+	exit, _, ok := ir.Exits(n)
+	return ok && isLoop(exit.Target)
+}
+
+// latency is about how many cycles a node takes.
+func latency(n *ir.Node) int {
+	switch {
+	case n.Op >= ir.Div && n.Op <= ir.RemU, n.Op == ir.Sqrt:
+		return 14
+	case n.Op == ir.Load, n.Op == ir.Mul, n.Op == ir.MulHiU, n.Type.IsFloat():
+		return 4
+	}
+	return 1
+}
