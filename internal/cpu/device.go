@@ -10,7 +10,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"os"
 	"runtime"
 	"slices"
@@ -61,38 +60,6 @@ func (d Device) Run(ctx context.Context, l *driver.Launch) error {
 	}
 	return runAlone(ctx, l, entry)
 }
-
-// nanos is an amount of work, as one thread's time. A range's can exceed any integer.
-type nanos float64
-
-const (
-	// workPerThread is the least that repays handing it to a spinning worker.
-	workPerThread nanos = 1200
-	// One in sampleEvery launches of at least sampleFrom is timed even though it
-	// looks too short to share, in case the estimate is low.
-	sampleFrom  nanos  = 150
-	sampleEvery uint32 = 64
-)
-
-func estimate(l *driver.Launch, entry *driver.Entry) nanos {
-	picos := entry.Measured.Load()
-	if picos == 0 {
-		picos = int64(entry.Cost)
-	}
-	return nanos(l.Size[0]) * nanos(l.Rows()) * nanos(picos) * 1e-3
-}
-
-func mayNeedHelp(l *driver.Launch, entry *driver.Entry, work nanos) bool {
-	switch {
-	case l.Size[0] <= entry.GangX && l.Size[1] <= entry.GangY && l.Size[2] == 1:
-		return false
-	case entry.Loops || work >= 2*workPerThread:
-		return true
-	}
-	return work >= sampleFrom && sampled()
-}
-
-func sampled() bool { return rand.Uint32()%sampleEvery == 0 }
 
 // supported lists the vector instruction sets of this CPU, best first.
 func supported() []driver.ISA {

@@ -2,8 +2,6 @@ package cpu
 
 import (
 	"context"
-	"errors"
-	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -43,8 +41,6 @@ type job struct {
 	_       [cacheLine]byte
 }
 
-const noFailure = math.MaxInt64
-
 var spareJobs = sync.Pool{New: func() any {
 	return &job{helpers: countdown{zero: make(chan struct{}, 1)}}
 }}
@@ -53,7 +49,7 @@ var spareJobs = sync.Pool{New: func() any {
 func runJob(ctx context.Context, l *driver.Launch, entry *driver.Entry, work nanos, threads int) error {
 	j := spareJobs.Get().(*job)
 	j.open(ctx, l, entry, work, threads)
-	if !entry.Loops || work >= workPerThread || entry.Measured.Load() == 0 || sampled() {
+	if worthTiming(entry, work) {
 		j.started = now()
 	}
 	var waking time.Duration
@@ -116,30 +112,6 @@ func (j *job) close(busy time.Duration) (due bool) {
 	}
 	j.sinceYield = 0
 	return busy < yieldEvery
-}
-
-// usefulThreads weighs each thread's part of the work against the time that the
-// caller spends on inviting them one by one.
-func usefulThreads(work nanos, threads int) int {
-	const invitation nanos = 100
-	if work < 2*workPerThread {
-		return 1
-	}
-	return int(min(float64(threads), float64(work/workPerThread), math.Sqrt(float64(work/invitation))))
-}
-
-// tileCount balances the price of a task against the idle time at a job's end.
-// Items with loops may be uneven, or far slower than they look.
-func tileCount(entry *driver.Entry, work nanos, threads int) int {
-	const mostForSurprises = 16
-	useful := usefulThreads(work, threads)
-	switch {
-	case !entry.Loops:
-		return useful * int(min(max(work/nanos(useful)/10_000, 1), 64))
-	case entry.Measured.Load() == 0:
-		return threads * 256
-	}
-	return max(useful*int(min(work/nanos(useful)/3_000, 256)), 2*useful, min(2*threads, mostForSurprises))
 }
 
 // addSeats brings the number in use up to count.
@@ -211,64 +183,5 @@ func (j *job) dismiss() {
 	}
 	if working > 0 {
 		j.helpers.wait(working)
-	}
-}
-
-// grace is how long tiles before a failed one may go on, in case they hold an earlier fault.
-const grace = 20 * time.Millisecond
-
-func (j *job) fail(tile int) {
-	for {
-		failed := j.failed.Load()
-		if failed == noFailure {
-			j.failedAt.Store(int64(now()))
-		}
-		if failed <= int64(tile) || j.failed.CompareAndSwap(failed, int64(tile)) {
-			return
-		}
-	}
-}
-
-// abandons reports whether a failure has made the tile pointless.
-func (j *job) abandons(tile int) bool {
-	failed := j.failed.Load()
-	return failed != noFailure && (int64(tile) > failed || now()-time.Duration(j.failedAt.Load()) > grace)
-}
-
-// firstError returns the fault of the lowest item, or else any error.
-func (j *job) firstError() error {
-	if j.failed.Load() == noFailure {
-		return nil
-	}
-	var other error
-	var first *driver.Fault
-	for _, s := range j.seats[:j.seated] {
-		fault, ok := errors.AsType[*driver.Fault](s.err)
-		switch {
-		case ok && (first == nil || precedes(fault.Item, first.Item)):
-			first = fault
-		case !ok && s.err != nil:
-			other = s.err
-		}
-	}
-	if first != nil {
-		return first
-	}
-	return other
-}
-
-func precedes(a, b [3]int) bool {
-	return slices.Compare([]int{a[2], a[1], a[0]}, []int{b[2], b[1], b[0]}) < 0
-}
-
-// record refines the entry's cost. Small changes are not worth a write that every
-// launching thread would have to fetch.
-func (j *job) record(busy time.Duration, items float64) {
-	if busy == 0 || items == 0 || j.plan.atomic {
-		return
-	}
-	picos := max(int64(float64(busy)*1e3/items), 1)
-	if old := j.entry.Measured.Load(); picos < old-old/4 || picos > old+old/4 {
-		j.entry.Measured.Store(picos)
 	}
 }
