@@ -86,7 +86,7 @@ func (c *Checker) Check(ctx context.Context, sources []string, last Stage) ([]*F
 		}
 		samples = append(samples, &sample{settings: s, name: fmt.Sprintf("sample%03d", i), source: source})
 	}
-	if err := c.isolate(samples, Lower, func(batch []*sample) error { return c.lower(ctx, batch) }); err != nil {
+	if err := c.isolate(ctx, samples, Lower, c.lower); err != nil {
 		return nil, err
 	}
 	if last >= Optimize {
@@ -95,7 +95,7 @@ func (c *Checker) Check(ctx context.Context, sources []string, last Stage) ([]*F
 		}
 	}
 	if last >= Build {
-		if err := c.isolate(samples, Build, func(batch []*sample) error { return c.execute(ctx, batch) }); err != nil {
+		if err := c.isolate(ctx, samples, Build, c.execute); err != nil {
 			return nil, err
 		}
 	}
@@ -103,30 +103,30 @@ func (c *Checker) Check(ctx context.Context, sources []string, last Stage) ([]*F
 	for _, s := range samples {
 		failures = append(failures, s.failure)
 	}
-	return failures, ctx.Err()
+	return failures, nil
 }
 
 // isolate applies step to the samples that have not failed. If step fails without
 // blaming any, halving the batch finds the culprits.
-func (c *Checker) isolate(samples []*sample, stage Stage, step func([]*sample) error) error {
+func (c *Checker) isolate(ctx context.Context, samples []*sample, stage Stage, step func(context.Context, []*sample) error) error {
 	if samples = passing(samples); len(samples) == 0 {
 		return nil
 	}
 	if err := c.module.write(samples); err != nil {
 		return err
 	}
-	err := recovered(func() error { return step(samples) })
+	err := recovered(func() error { return step(ctx, samples) })
 	switch {
-	case err == nil:
-		return nil
+	case err == nil || ctx.Err() != nil:
+		return ctx.Err()
 	case len(passing(samples)) < len(samples):
-		return c.isolate(samples, stage, step)
+		return c.isolate(ctx, samples, stage, step)
 	case len(samples) == 1:
 		samples[0].fail(stage, err)
 		return nil
 	}
 	half := len(samples) / 2
-	return errors.Join(c.isolate(samples[:half], stage, step), c.isolate(samples[half:], stage, step))
+	return errors.Join(c.isolate(ctx, samples[:half], stage, step), c.isolate(ctx, samples[half:], stage, step))
 }
 
 func recovered(f func() error) (err error) {
@@ -177,6 +177,9 @@ func (s *sample) optimize() error {
 
 func (c *Checker) execute(ctx context.Context, samples []*sample) error {
 	program, err := c.module.build(ctx)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
 	if err != nil {
 		// Finding the kernels that the back end rejects is quicker than halving.
 		for _, s := range samples {

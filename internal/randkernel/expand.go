@@ -73,7 +73,7 @@ func (e *expansion) fill(hole string) *node {
 		return text("%s", pick(e.Rand, e.loops...))
 	case "arg":
 		return text("arg%s_%d", t.title(), e.IntN(2))
-	case "in", "wide", "table", "panel", "bins", "flags", "peaks", "sums":
+	case "in", "wide", "table", "panel", "scatter", "bins", "flags", "peaks", "sums":
 		return text("%s%s", hole, t.title())
 	case "out":
 		return e.output(t, e.IntN(3) == 0)

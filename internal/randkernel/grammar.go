@@ -63,6 +63,7 @@ var valueRules = []rule{
 	{1, scalar | varying, "$in[min(i+$small, len($in)-1)]"},
 	{1, scalar | varying, "$in[min(max(y+$k-2, 0), h-1)*w+min(max(x+$k-2, 0), w-1)]"},
 	{1, scalar | varying, "$in[(i+$k)%n]"},
+	{1, scalar | varying, "$table[(i+$small)%200]"},
 	{1, scalar | varying, "$in[(y+h-1)%h*w+(x+w-1)%w]"},
 	{1, scalar | varying, "$in[permInt32[i]]"},
 	{3, scalar | varying, "$wide[i+$k]"},
@@ -96,6 +97,7 @@ var valueRules = []rule{
 	{16, number | deep, "$T($integer)"},
 	{2, number | deep, "$T((int(uint8($integer)) + 2*int(uint8($integer)) + $small) / ($small + 1))"},
 	{2, number | deep, "$T(int32(int8($integer)) * int32(int16($integer)) >> $small)"},
+	{2, number | deep, "$T($T(int8($integer)) * $T(int16($integer)))"},
 	{1, number | deep, "$T(min(max(int(int16($integer))-int(uint8($integer)), 0), 255))"},
 
 	{5, integer | deep, "($value & $operand)"},
@@ -139,6 +141,7 @@ var valueRules = []rule{
 	{4, boolean | varying, "(x+$small $compare w)"},
 	{4, boolean | varying, "(y $compare $small)"},
 	{4, boolean | varying, "(i%3 == 0)"},
+	{8, boolean | varying | looping, "(x+1 $compare int($counter))"},
 	{4, boolean | varying, "(x > 0 && y > 0 && x < w-1 && y < h-1)"},
 }
 
@@ -174,18 +177,24 @@ var statementRules = []rule{
 	{12, declared | number, "$variable += $operand"},
 	{3, declared | number, "$variable -= $value"},
 	{3, declared | number, "$variable++"},
+	{1, declared | number, "$variable = $variable + $value - $variable"},
 	{3, declared | number, "if $name := $value; $name > $variable {\n$variable = $name\n}"},
 	{4, declared | integer, "$variable ^= $value"},
 	{2, declared | integer, "if $name := $value; $name != 0 {\n$variable = $operand / $name\n}"},
 	{5, declared | float | unportable, "$variable += $value * $value"},
 	{2, declared | scalar, "if i+$small+1 < len($in) {\n$variable = $in[i+1]\n}"},
+	{2, declared | scalar, "{\n$name := x + $k - 2\nif $name < 0 {\n$name = 0\n} else if $name >= w {\n$name = w - 1\n}\n$variable = $in[y*w+$name]\n}"},
+	{4, declared | number, "for $name := range min(n, 9) {\n$variable += $T($panel[y*9+$name] * $panel[$name*w+x])\n}"},
 	{2, declared | scalar, "if x > 0 && y+1 < h {\n$variable = $in[i+w-1]\n}"},
 	{2, declared | scalar, "if $name := int($integer); $name >= 0 && $name < len($in) {\n$variable = $in[$name]\n}"},
 	{9, declared | array, "for $name := range $array {\n$array[$name] += $element\n}"},
 	{9, declared | array, "$array[$integer&1] = $array[$k&1] + $element"},
 
 	{12, storing | scalar, "$out = $operand"},
+	{1, storing | scalar, "$scatter[permInt32[i]] = $operand"},
 	{4, storing | number, "$out += $value"},
+	{3, storing | float | unportable, "$out += $value * $value"},
+	{1, storing | integer, "$sums[x] = $value + $sums[x] - $operand"},
 	{1, storing | integer, "$bins[uint8($integer)]++"},
 	{1, storing | integer, "$bins[$integer&3] -= $value"},
 	{1, storing | integer, "$bins[$k] += $operand"},
@@ -220,6 +229,9 @@ var statementRules = []rule{
 var resultRules = []rule{
 	{1, 0, "$value"},
 	{4, declared | number, "$variable + $value"},
+	{1, integer, "$T(uint8($integer))"},
+	{1, integer, "$T(int8($integer)) * $T(int8($integer))"},
+	{1, integer, "$T(int16($integer)) * $T(int16($integer))"},
 }
 
 // outputRules give an element that belongs to this item alone, provided that
@@ -229,7 +241,7 @@ var outputRules = []rule{
 	{2, 0, "out$id[n-1-i]"},
 	{1, 0, "out$id[x*h+y]"},
 	{1, 0, "out$id[int32(y)*int32(w)+int32(x)]"},
-	{2, 0, "out$id[permInt32[i]]"},
+	{2, integer, "out$id[permInt32[i]]"}, // for floats, += would be an accumulation, in any order
 	{1, 0, "outwide$id[i+3]"},
 	{1, 0, "outwide$id[2*i+$small&1]"},
 	{1, 0, "outwide$id[3*i+$small%3]"},

@@ -17,6 +17,7 @@ import (
 var roles = map[string]func(w, h int) int{
 	"in":      func(w, h int) int { return w * h },
 	"out":     func(w, h int) int { return w * h },
+	"scatter": func(w, h int) int { return w * h },
 	"perm":    func(w, h int) int { return w * h },
 	"wide":    func(w, h int) int { return 4*w*h + 8 },
 	"outwide": func(w, h int) int { return 4 * w * h },

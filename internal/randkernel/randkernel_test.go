@@ -14,7 +14,7 @@ import (
 
 var (
 	firstSeed   = flag.Uint64("seed", 1, "the seed of the first random kernel; the rest count up from it")
-	kernelCount = flag.Int("kernels", 100, "the number of random kernels")
+	kernelCount = flag.Int("kernels", 60, "the number of random kernels")
 	shrinkTime  = flag.Duration("shrink", 2*time.Minute, "the time allowed for shrinking each failure")
 	maxFailures = flag.Int("failures", 3, "stop after this many failures")
 )

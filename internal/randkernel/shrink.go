@@ -25,7 +25,8 @@ func (e edit) apply() edit {
 }
 
 // Shrink edits k, which has the given failure, for as long as it still fails at the
-// same stage and ctx lasts. It returns the final source and its failure.
+// same stage and ctx lasts. It returns the final source and its failure, whose
+// line numbers count the blank assignments that the source is printed without.
 func (c *Checker) Shrink(ctx context.Context, k *Kernel, failure *Failure) (string, *Failure) {
 	// failing returns the positions of the sources that fail, and their failures.
 	failing := func(sources []string) (positions []int, failures []*Failure) {
@@ -64,11 +65,7 @@ func (c *Checker) Shrink(ctx context.Context, k *Kernel, failure *Failure) (stri
 		}
 		failure = next
 	}
-	tidy := withoutBlanks(k.Source())
-	if _, failures := failing([]string{tidy}); len(failures) > 0 {
-		return tidy, failures[0]
-	}
-	return k.Source(), failure
+	return withoutBlanks(k.Source()), failure
 }
 
 // An attempt identifies an edit from one round to the next.
