@@ -6,6 +6,7 @@ import (
 
 	"github.com/volley-hpc/volley/internal/abi"
 	"github.com/volley-hpc/volley/internal/compile/amd64"
+	"github.com/volley-hpc/volley/internal/compile/goasm"
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
 	"github.com/volley-hpc/volley/internal/compile/speculate"
@@ -60,7 +61,7 @@ func Generate(k *ir.Kernel, prefix, packagePath string) (*Code, error) {
 // Assembly returns the amd64 assembly of one package's kernels. Their entries
 // call the Go function named by pause, as package abi describes.
 func Assembly(codes []*Code, pause string) []byte {
-	text := []byte(amd64.Includes)
+	text := []byte(goasm.Includes)
 	for _, code := range codes {
 		for _, f := range code.functions {
 			text = append(text, "\n"+amd64.Print(f.code, amd64.Names{Symbol: f.symbol, Pause: pause, File: code.fileName})...)

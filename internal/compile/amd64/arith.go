@@ -1,11 +1,11 @@
 package amd64
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math"
 	"math/bits"
 
+	"github.com/volley-hpc/volley/internal/compile/goasm"
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
 )
@@ -37,7 +37,7 @@ func (e *emitter) splat(s shape, v uint64) reg {
 		for i := range lanes {
 			lanes[i] = v
 		}
-		in = inst{text: "VPBROADCASTQ %D, %v0" + annotation + s.Type.String(), data: pack(s.Type, lanes)}
+		in = inst{text: "VPBROADCASTQ %D, %v0" + annotation + s.Type.String(), data: goasm.Pack(s.Type, lanes)}
 	}
 	r := e.value(s, in)
 	e.constants[r] = v
@@ -45,16 +45,8 @@ func (e *emitter) splat(s shape, v uint64) reg {
 }
 
 func (e *emitter) Table(s shape, lanes []uint64) reg {
-	data := pack(s.Type, lanes)
+	data := goasm.Pack(s.Type, lanes)
 	return e.value(s, inst{text: "VMOVUPS %D, %v0", data: data + string(make([]byte, max(16-len(data), 0)))})
-}
-
-func pack(t ir.Type, lanes []uint64) string {
-	var data []byte
-	for _, v := range lanes {
-		data = append(data, binary.LittleEndian.AppendUint64(nil, v)[:t.Size()]...)
-	}
-	return string(data)
 }
 
 func (e *emitter) Op(op ir.Op, s shape, args ...reg) reg {

@@ -3,6 +3,7 @@ package amd64
 import (
 	"fmt"
 
+	"github.com/volley-hpc/volley/internal/compile/goasm"
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
 )
@@ -107,7 +108,7 @@ func (e *emitter) maskNot(s shape, a reg) reg {
 
 // fixedMask returns a K register with the given bits.
 func (e *emitter) fixedMask(bits uint64) reg {
-	return e.value(word.AsMask(), inst{text: "KMOVQ %D, %0", data: pack(ir.I64, []uint64{bits})})
+	return e.value(word.AsMask(), inst{text: "KMOVQ %D, %0", data: goasm.Pack(ir.I64, []uint64{bits})})
 }
 
 func (e *emitter) isZero(r reg) bool {
