@@ -39,6 +39,9 @@ const (
 	Gather
 	Scatter
 	Masked
+	// Widening is set if one instruction can extend lanes as it loads them, or change
+	// their size more than twofold.
+	Widening
 )
 
 // An Address is Base + Index*Scale + Offset. With no Base, it is within the

@@ -113,6 +113,13 @@ func (c coder) resize(extend ir.Op, t ir.Type, v bundle) bundle {
 }
 
 func (c coder) convert(op ir.Op, t ir.Type, v bundle) bundle {
+	for op <= ir.ZeroExt && !c.target.Supports(machine.Widening, t, true) { // keep the registers full at each step
+		next := min(max(t, v.each.Type-1), v.each.Type+1)
+		if next == t {
+			break
+		}
+		v = c.convert(op, next, v)
+	}
 	from := v.each
 	from.Lanes = min(from.Lanes, c.target.VectorBytes()/t.Size())
 	out := bundle{each: machine.Shape{Type: t, Lanes: from.Lanes, Mask: from.Mask}}
@@ -179,7 +186,11 @@ func (c coder) maskBits(mask bundle) reg {
 	if len(mask.regs) > 1 || mask.each.Type == ir.I16 {
 		mask = c.maskFor(mask, ir.I8)
 	}
-	return c.e.MaskBits(mask.each, mask.regs[0])
+	bits := c.e.MaskBits(mask.each, mask.regs[0])
+	for i, r := range mask.regs[1:] {
+		bits = c.wordOp(ir.Or, bits, c.wordOp(ir.Shl, c.e.MaskBits(mask.each, r), c.number(int64((1+i)*mask.each.Lanes))))
+	}
+	return bits
 }
 
 // loadRun loads consecutive elements, under a mask if there is one.

@@ -11,6 +11,8 @@ import (
 
 const (
 	minLanes = 8
+	// wideLanes fit a gang however small the registers, as the widest reduction tree does.
+	wideLanes = 32
 	// Limits on a wide body: in IR nodes times narrow gangs, and in private memory.
 	maxGangNodes = 6000
 	maxGangBytes = 32 << 10
@@ -25,15 +27,16 @@ const (
 
 // widest returns the most lanes that a gang can fill.
 func widest(k *ir.Kernel, target machine.Target) int {
+	lanes := max(target.VectorBytes(), wideLanes)
 	if k.OfGroups {
-		return min(target.VectorBytes(), max(1<<bits.Len(uint(k.Group[0]-1)), minLanes))
+		return min(lanes, max(1<<bits.Len(uint(k.Group[0]-1)), minLanes))
 	}
-	return target.VectorBytes()
+	return lanes
 }
 
 // narrowGang is the gang of the tail and general bodies.
 func narrowGang(k *ir.Kernel, wide Gang, target machine.Target) Gang {
-	lanes := max(target.VectorBytes()/4, minLanes)
+	lanes := target.VectorBytes() / 4
 	if tree := TreeLanes(k.Reduction); tree > 0 {
 		lanes = min(lanes, tree)
 	}

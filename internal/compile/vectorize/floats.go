@@ -11,11 +11,13 @@ import (
 // an integer below it can stand for each other.
 const wholeBias = 1 << 52
 
-// toFloat lowers a conversion from an integer to one from I32 or I64, signed.
+// toFloat lowers a conversion from an integer to one that the target has, from I32 or I64.
 func (l *legalizer) toFloat(n *ir.Node) *ir.Node {
 	x, r := l.Copy(n.Args[0]), l.old.ranges.Of(n.Args[0])
 	unsigned := n.Op == ir.UintToFloat && r.Lo < 0
 	switch {
+	case unsigned && l.supports(ir.UintToFloat, x.Type):
+		return nil
 	case unsigned && x.Type < ir.I64:
 		return l.Convert(ir.IntToFloat, n.Type, l.Convert(ir.ZeroExt, ir.I64, x))
 	case !unsigned && r.Within(int32Range) && (x.Type != ir.I32 || n.Op != ir.IntToFloat) && (l.vector || x.Type != ir.I64):
@@ -55,6 +57,10 @@ func (l *legalizer) saturate(signed bool, t ir.Type, x *ir.Node) *ir.Node {
 	least, greatest, past := 0.0, int64(-1), math.Ldexp(1, t.Bits())
 	if signed {
 		least, greatest, past = -past/2, opt.Whole(t).Hi, past/2
+	}
+	if l.supports(ir.FloatToInt, ir.I32) && t < ir.I32 {
+		clamped := l.with(ir.Min, l.with(ir.Max, l.Convert(ir.FloatToInt, ir.I32, x), int64(least)), int64(past-1))
+		return l.Convert(ir.Trunc, t, clamped)
 	}
 	float := func(v float64) *ir.Node { return l.Float(x.Type, v) }
 	raised := l.Op(ir.Select, l.Op(ir.Lt, float(least), x), x, float(least)) // a NaN too

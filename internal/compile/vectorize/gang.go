@@ -130,7 +130,7 @@ func (g *gang) vector(n *ir.Node, row int, t ir.Type) bundle {
 	v, s := g.value(n, row), g.spread(n)
 	from := g.reloadable(v)
 	switch {
-	case s.varying && from != nil && t > from.typ:
+	case s.varying && from != nil && t > from.typ && g.target.Supports(machine.Widening, t, true):
 		return g.build(whole, func(each machine.Shape, i int) reg {
 			return g.e.LoadExtended(g.extension(n), each, from.typ, from.at.Plus(i*each.Lanes*from.typ.Size()))
 		})

@@ -55,7 +55,9 @@ func (l *legalizer) lower(n *ir.Node) *ir.Node {
 	case ir.IntToFloat, ir.UintToFloat:
 		return l.toFloat(n)
 	case ir.FloatToInt, ir.FloatToUint:
-		return l.saturate(n.Op == ir.FloatToInt, n.Type, l.Copy(n.Args[0]))
+		if !l.supports(n.Op, n.Type) {
+			return l.saturate(n.Op == ir.FloatToInt, n.Type, l.Copy(n.Args[0]))
+		}
 	case ir.FloatToIntInRange:
 		if !l.supports(n.Op, n.Type) {
 			return l.floatToHalves(l.Copy(n.Args[0]))

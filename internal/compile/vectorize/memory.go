@@ -157,9 +157,14 @@ func (a access) loadLanes() bundle {
 		return a.loadRun(a.whole(a.typ), a.at(a.first), a.mask)
 	case a.contiguous():
 		result := a.newVariable(a.constant(a.whole(a.typ), 0))
-		a.ifAllLanes(func(a access) { a.set(result, a.loadLanes()) }, func() { a.set(result, a.loadEachLane()) })
+		a.ifAllLanes(func(a access) { a.set(result, a.loadLanes()) }, func() { a.set(result, a.gather()) })
 		return a.get(result)
-	case !a.supports(machine.Gather):
+	}
+	return a.gather()
+}
+
+func (a access) gather() bundle {
+	if !a.supports(machine.Gather) {
 		return a.loadEachLane()
 	}
 	var pieces []bundle
@@ -209,17 +214,23 @@ func (a access) store() {
 		a.mask = bundle{}
 		a.storeLanes(a.blend(mask, a.vector(stored, a.row, a.typ), a.loadLanes()))
 	case a.contiguous():
-		a.ifAllLanes(access.store, a.storeEachLane)
+		a.ifAllLanes(access.store, a.scatter)
 	case a.shuffles() && a.mask.regs == nil && (a.stride == -1 || a.supports(machine.Masked)):
 		a.storeStrided([]*ir.Node{stored})
-	case a.supports(machine.Scatter):
-		lanes := a.vector(stored, a.row, a.typ)
-		a.eachIndexed(func(each machine.Shape, first int, at machine.Address, index ir.Type, mask reg) {
-			a.e.Scatter(each, at, index, a.slice(lanes, first, each.Lanes).regs[0], mask)
-		})
 	default:
-		a.storeEachLane()
+		a.scatter()
 	}
+}
+
+func (a access) scatter() {
+	if !a.supports(machine.Scatter) {
+		a.storeEachLane()
+		return
+	}
+	lanes := a.vector(a.node.Args[1], a.row, a.typ)
+	a.eachIndexed(func(each machine.Shape, first int, at machine.Address, index ir.Type, mask reg) {
+		a.e.Scatter(each, at, index, a.slice(lanes, first, each.Lanes).regs[0], mask)
+	})
 }
 
 func (a access) storeLanes(v bundle) { a.storeRun(v, a.at(a.first), a.mask) }
