@@ -80,12 +80,12 @@ var volley_SaxpyKernel = launch.Kernel[volley_SaxpyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_SaxpyKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 115},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 107},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_SaxpyKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 57},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -125,7 +125,8 @@ var volley_SaxpyKernel = launch.Kernel[volley_SaxpyKernel_args, launch.None]{
 		Accumulations: 1,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Saxpy", File: "sample.go", Length: 147, Hash: 0xa6722cdc9cc12e3e},
 		},
 	},
@@ -191,13 +192,13 @@ var volley_DotKernel = launch.Kernel[volley_DotKernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_DotKernel_AVX2,
 			Fold:   volley_DotKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 64},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_DotKernel_AVX512,
 			Fold:   volley_DotKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 32},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 25},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -233,7 +234,8 @@ var volley_DotKernel = launch.Kernel[volley_DotKernel_args, int32]{
 		Result: "int32",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Dot", File: "sample.go", Length: 169, Hash: 0x0a34f8a39e5c656d},
 		},
 	},
@@ -279,13 +281,13 @@ var volley_PeaksKernel = launch.Kernel[volley_PeaksKernel_args, volley.Best[floa
 			ISA:    launch.AVX2,
 			Run:    volley_PeaksKernel_AVX2,
 			Fold:   volley_PeaksKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 947},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 894},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_PeaksKernel_AVX512,
 			Fold:   volley_PeaksKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 375},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 348},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -315,8 +317,9 @@ var volley_PeaksKernel = launch.Kernel[volley_PeaksKernel_args, volley.Best[floa
 		Result: "float32", AlongX: true,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Peaks", File: "sample.go", Length: 187, Hash: 0x0ea89a507f3e2069},
 		},
 	},
