@@ -1,11 +1,16 @@
 package volley
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/volley-hpc/volley/internal/abi"
+)
 
 // An Item is one point of a launch's range, and a kernel's first parameter.
 type Item struct {
 	X, Y, Z int // the item's place, the range's origin included
 	size    Index
+	member  *abi.Member // nil for an item alone in its group, in a range from 0
 }
 
 // Size returns the sizes of the item's range. An axis that the range lacks has size 1.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+
+	"github.com/volley-hpc/volley/internal/abi"
 )
 
 // MaxIndex bounds a range: no size, and no item's X, Y or Z, is further from zero.
@@ -48,8 +50,12 @@ func (r Range) Item(at ...int) Item {
 	if len(at) > 3 {
 		panic("volley: Range.Item takes at most three coordinates")
 	}
+	var member *abi.Member
+	if r.origin != (Index{}) {
+		member = &abi.Member{Origin: [3]int{r.origin.X, r.origin.Y, r.origin.Z}}
+	}
 	r.origin.set(at)
-	return Item{X: r.origin.X, Y: r.origin.Y, Z: r.origin.Z, size: r.size}
+	return Item{X: r.origin.X, Y: r.origin.Y, Z: r.origin.Z, size: r.size, member: member}
 }
 
 // Size returns the range's sizes. An axis that it lacks has size 1.

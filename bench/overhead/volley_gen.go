@@ -115,7 +115,7 @@ var volley_dotInt8Kernel = launch.Kernel[volley_dotInt8Kernel_args, int32]{
 		Result: "int32",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "dotInt8", File: "kernels.go", Length: 173, Hash: 0x5b7814c7789eecda},
 		},
 	},
@@ -223,7 +223,7 @@ var volley_saxpyKernel = launch.Kernel[volley_saxpyKernel_args, launch.None]{
 		Accumulations: 1,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "saxpy", File: "kernels.go", Length: 147, Hash: 0x88ae23516091b51e},
 		},
 	},
@@ -307,7 +307,7 @@ var volley_farnessKernel = launch.Kernel[volley_farnessKernel_args, float64]{
 		Result: "float64", Lanes: 16,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "farness", File: "kernels.go", Length: 138, Hash: 0xf57268b979c19f7a},
 		},
 	},
@@ -402,7 +402,7 @@ var volley_tripleKernel = launch.Kernel[volley_tripleKernel_args, launch.None]{
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "triple", File: "kernels.go", Length: 171, Hash: 0xf93411330df12e3e},
 		},
 	},

@@ -168,7 +168,7 @@ var volley_gaussKernel = launch.Kernel[volley_gaussKernel_args, launch.None]{
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "clamp", File: "blur.go", Length: 70, Hash: 0x7959b615277eeebd},
 			{Name: "gauss", File: "blur.go", Length: 442, Hash: 0xf5f29581b149d393},
 		},

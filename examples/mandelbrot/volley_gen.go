@@ -108,7 +108,7 @@ var volley_escapeKernel = launch.Kernel[volley_escapeKernel_args, launch.None]{
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
 			{Name: "escape", File: "main.go", Length: 505, Hash: 0x44342aa9d79875e3},
 			{Name: "limit", File: "main.go", Length: 18, Hash: 0xf8186e3e102bd57c},

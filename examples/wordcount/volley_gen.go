@@ -113,7 +113,7 @@ var volley_scanKernel = launch.Kernel[volley_scanKernel_args, tally]{
 		Result: "struct{lines int32; words int32}",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "isLetter", File: "count.go", Length: 62, Hash: 0xb574e4761f694e74},
 			{Name: "isSpace", File: "count.go", Length: 75, Hash: 0x968f20b343969ce2},
 			{Name: "previous", File: "count.go", Length: 161, Hash: 0x7ed61225aeb331f4},

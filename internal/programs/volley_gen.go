@@ -141,7 +141,7 @@ var volley_expandKernel = launch.Kernel[volley_expandKernel_args, launch.None]{
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Graph", File: "bfs.go", Length: 46, Hash: 0x64d7288ce88784fc},
 			{Name: "expand", File: "bfs.go", Length: 308, Hash: 0xea915e7239aa637b},
 		},
@@ -253,7 +253,7 @@ var volley_admitKernel = launch.Kernel[volley_admitKernel_args, int32]{
 		Result: "int32",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Unreached", File: "bfs.go", Length: 22, Hash: 0xafa1ba30eda3ba34},
 			{Name: "admit", File: "bfs.go", Length: 267, Hash: 0xcbea8b53d5ec7a21},
 		},
@@ -358,7 +358,7 @@ var volley_centreKernel = launch.Kernel[volley_centreKernel_args, launch.None]{
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "centre", File: "covariance.go", Length: 314, Hash: 0xadb58f728e5515bb},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
@@ -478,7 +478,7 @@ var volley_covarianceKernel = launch.Kernel[volley_covarianceKernel_args, launch
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "covariance", File: "covariance.go", Length: 354, Hash: 0x8314814b44bdedca},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
@@ -616,7 +616,7 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, int32]{
 		Result: "int32",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "assign", File: "kmeans.go", Length: 492, Hash: 0x2e967ae27912d3f2},
 			{Name: "squaredDistance", File: "kmeans.go", Length: 135, Hash: 0xc62cd32f8bf18df7},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
@@ -763,7 +763,7 @@ var volley_tallyKernel = launch.Kernel[volley_tallyKernel_args, launch.None]{
 		Accumulations: 17,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "tally", File: "kmeans.go", Length: 315, Hash: 0x6248d608befe8022},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
@@ -872,7 +872,7 @@ var volley_scaleColumnKernel = launch.Kernel[volley_scaleColumnKernel_args, laun
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "scaleColumn", File: "lud.go", Length: 164, Hash: 0x99196b0134f70239},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
@@ -986,7 +986,7 @@ var volley_eliminateKernel = launch.Kernel[volley_eliminateKernel_args, launch.N
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "eliminate", File: "lud.go", Length: 196, Hash: 0xfcf7e6b2c2ce06aa},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
@@ -1081,7 +1081,7 @@ var volley_rowDotsKernel = launch.Kernel[volley_rowDotsKernel_args, float64]{
 		Result: "float64", Lanes: 16, AlongX: true,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "rowDots", File: "matvec.go", Length: 199, Hash: 0x2130b6e7270773d2},
@@ -1201,7 +1201,7 @@ var volley_addRowsKernel = launch.Kernel[volley_addRowsKernel_args, launch.None]
 		Accumulations: 1,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "addRows", File: "matvec.go", Length: 197, Hash: 0x5424988c945badf0},
@@ -1344,7 +1344,7 @@ var volley_bicgKernel = launch.Kernel[volley_bicgKernel_args, launch.None]{
 		Accumulations: 2,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "bicg", File: "matvec.go", Length: 237, Hash: 0xea792c695a45dfed},
@@ -1486,7 +1486,7 @@ var volley_mvtKernel = launch.Kernel[volley_mvtKernel_args, launch.None]{
 		Accumulations: 32,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
 			{Name: "mvt", File: "matvec.go", Length: 294, Hash: 0xa7b48983d563b957},
 		},
@@ -1628,7 +1628,7 @@ var volley_gesummvKernel = launch.Kernel[volley_gesummvKernel_args, launch.None]
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
 			{Name: "gesummv", File: "matvec.go", Length: 369, Hash: 0x13302c4dcdc1352e},
@@ -1771,7 +1771,7 @@ var volley_alignDiagonalKernel = launch.Kernel[volley_alignDiagonalKernel_args, 
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
@@ -1894,7 +1894,7 @@ var volley_descendKernel = launch.Kernel[volley_descendKernel_args, launch.None]
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "descend", File: "pathfinder.go", Length: 330, Hash: 0xfe394338e479a587},
 		},
 	},
@@ -2023,7 +2023,7 @@ var volley_gemmKernel = launch.Kernel[volley_gemmKernel_args, launch.None]{
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
@@ -2163,7 +2163,7 @@ var volley_productKernel = launch.Kernel[volley_productKernel_args, launch.None]
 		Accumulations: 16,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
 			{Name: "product", File: "products.go", Length: 234, Hash: 0xbe22d2d2466ed7cf},
@@ -2285,7 +2285,7 @@ var volley_syrkKernel = launch.Kernel[volley_syrkKernel_args, launch.None]{
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
@@ -2432,7 +2432,7 @@ var volley_relaxKernel = launch.Kernel[volley_relaxKernel_args, launch.None]{
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
 			{Name: "relax", File: "stencils.go", Length: 336, Hash: 0x555dcdc6744dadbf},
@@ -2584,7 +2584,7 @@ var volley_electricKernel = launch.Kernel[volley_electricKernel_args, launch.Non
 		Accumulations: 1,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
@@ -2730,7 +2730,7 @@ var volley_magneticKernel = launch.Kernel[volley_magneticKernel_args, launch.Non
 		Accumulations: 1,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
@@ -2880,7 +2880,7 @@ var volley_hotspotKernel = launch.Kernel[volley_hotspotKernel_args, launch.None]
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
