@@ -9,7 +9,6 @@ import (
 	"github.com/volley-hpc/volley/internal/compile/goasm"
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
-	"github.com/volley-hpc/volley/internal/compile/speculate"
 	"github.com/volley-hpc/volley/internal/compile/vectorize"
 )
 
@@ -39,10 +38,11 @@ type function struct {
 
 // Generate compiles an optimised kernel of the given package. Its symbols start with prefix.
 func Generate(k *ir.Kernel, prefix, packagePath string) (*Code, error) {
-	plan := speculate.On(k)
-	if err := plan.Verify(k); err != nil {
-		return nil, internalError(k, "speculating on", err)
+	planned, err := Plan(k)
+	if err != nil {
+		return nil, err
 	}
+	k, plan := planned.Kernel, planned.Plan
 	code := &Code{Lanes: vectorize.TreeLanes(k.Reduction), packagePath: packagePath}
 	for _, target := range targets {
 		suffix := strings.ToUpper(target.Name())

@@ -1,0 +1,30 @@
+package compile
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/volley-hpc/volley/internal/compile/vectorize"
+)
+
+// InstructionSets lists those that kernels are compiled for, named as in device selectors.
+func InstructionSets() (names []string) {
+	for _, target := range targets {
+		names = append(names, target.Name())
+	}
+	return names
+}
+
+// Gang returns the gang of the wide body for one of InstructionSets.
+func (p Planned) Gang(isa string) vectorize.Gang {
+	return vectorize.WideGang(p.Kernel, p.Fast, targets[slices.Index(InstructionSets(), isa)])
+}
+
+// Listing returns the assembly for one of InstructionSets.
+func (c *Code) Listing(isa, pause string) string {
+	only := *c
+	only.functions = slices.DeleteFunc(slices.Clone(c.functions), func(f function) bool {
+		return !strings.HasSuffix(f.symbol, strings.ToUpper(isa))
+	})
+	return string(Assembly([]*Code{&only}, pause))
+}
