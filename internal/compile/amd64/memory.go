@@ -93,7 +93,7 @@ func (e *emitter) indexed(s shape, at *machine.Address, index ir.Type, mask reg)
 	if mask == 0 {
 		mask = e.Const(s.AsMask(), 1)
 	}
-	in = inst{size: s, at: at, index: shape{Type: index, Lanes: s.Lanes}, temporary: s.AsMask(), early: true, cost: 6 * s.Lanes}
+	in = inst{size: s, at: at, index: shape{Type: index, Lanes: s.Lanes}, temporary: s.AsMask(), early: true, cost: 8 * s.Lanes}
 	return in, laneSuffix(index) + laneSuffix(s.Type), mask
 }
 
@@ -107,7 +107,7 @@ func (e *emitter) Gather(s shape, at machine.Address, index ir.Type, mask reg) r
 
 func (e *emitter) Scatter(s shape, at machine.Address, index ir.Type, value, mask reg) {
 	in, sizes, mask := e.indexed(s, &at, index, mask)
-	in.text, in.cost = "KMOVW %1, %2; VPSCATTER"+sizes+" %v0, %2, @", 8*s.Lanes
+	in.text, in.cost = "KMOVW %1, %2; VPSCATTER"+sizes+" %v0, %2, @", 12*s.Lanes
 	e.effect(machine.Effect, 0, in, value, mask)
 }
 

@@ -6,6 +6,10 @@ import (
 	"github.com/volley-hpc/volley/internal/compile/ir"
 )
 
+// maxHoisted bounds what leaves one loop. More would only be spilled, and make
+// allocation slow.
+const maxHoisted = 128
+
 // A Builder collects a function's instructions. It returns an earlier value
 // where one is equal, and puts each Pure instruction outside as many loops as
 // its operands allow.
@@ -142,7 +146,7 @@ func (b *Builder) Value(kind, temporary Kind, in Inst) Reg {
 		if s.apart {
 			break
 		}
-		if s.preheader != nil && s.depth > deepest && !b.scope.cold {
+		if s.preheader != nil && s.depth > deepest && !b.scope.cold && len(s.preheader.hoisted) < maxHoisted {
 			outside = s
 		}
 	}

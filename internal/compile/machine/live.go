@@ -2,6 +2,7 @@ package machine
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 	"sort"
 )
@@ -99,33 +100,62 @@ func (f *Func) lifetimes() []lifetime {
 			}
 		}
 	}
-	liveOut := make([]int, len(blocks)) // the latest register found live at each block's end
-	type request struct {
-		block int
-		to    int32
-	}
-	var work []request
-	for r := 1; r < len(lives); r++ {
+	tracer := tracer{blocks: blocks, liveOut: make([]Reg, len(blocks)), through: make([]uint64, len(blocks)/64+1)}
+	for r := Reg(1); int(r) < len(lives); r++ {
 		for _, at := range reads[r] {
-			work = append(work, request{blockOf[at/2], at + 1})
+			lives[r] = tracer.trace(r, lives[r], writes[r], blockOf[at/2], at+1)
 		}
-		for len(work) > 0 {
-			next := work[len(work)-1]
-			work = work[:len(work)-1]
-			b := blocks[next.block]
-			if n, _ := slices.BinarySearch(writes[r], next.to); n > 0 && writes[r][n-1] >= b.from {
-				lives[r] = append(lives[r], span{writes[r][n-1], next.to})
-				continue
+		lives[r] = merged(tracer.finish(lives[r]))
+	}
+	return lives
+}
+
+// A tracer follows one register at a time back through the flow graph.
+type tracer struct {
+	blocks  []block
+	liveOut []Reg    // the latest register found live at each block's end
+	through []uint64 // a bit for each block in which it is live throughout
+	dirty   bool
+	work    []int
+}
+
+// trace adds the spans from the writes that reach a position, to there.
+func (t *tracer) trace(r Reg, spans []span, writes []int32, at int, to int32) []span {
+	for {
+		b := t.blocks[at]
+		if n, _ := slices.BinarySearch(writes, to); n > 0 && writes[n-1] >= b.from {
+			spans = append(spans, span{writes[n-1], to})
+		} else {
+			if to == b.to {
+				t.through[at/64], t.dirty = t.through[at/64]|1<<(at%64), true
+			} else {
+				spans = append(spans, span{b.from, to})
 			}
-			lives[r] = append(lives[r], span{b.from, next.to})
 			for _, p := range b.predecessors {
-				if liveOut[p] != r {
-					liveOut[p] = r
-					work = append(work, request{p, blocks[p].to})
+				if t.liveOut[p] != r {
+					t.liveOut[p], t.work = r, append(t.work, p)
 				}
 			}
 		}
-		lives[r] = merged(lives[r])
+		if len(t.work) == 0 {
+			return spans
+		}
+		at, t.work = t.work[len(t.work)-1], t.work[:len(t.work)-1]
+		to = t.blocks[at].to
 	}
-	return lives
+}
+
+// finish adds the whole blocks, in runs.
+func (t *tracer) finish(spans []span) []span {
+	for i := 0; t.dirty && i < len(t.through); i++ {
+		for word := t.through[i]; word != 0; {
+			first := bits.TrailingZeros64(word)
+			end := first + bits.TrailingZeros64(^(word >> first))
+			spans = append(spans, span{t.blocks[64*i+first].from, t.blocks[64*i+end-1].to})
+			word &^= 1<<end - 1
+		}
+		t.through[i] = 0
+	}
+	t.dirty = false
+	return spans
 }

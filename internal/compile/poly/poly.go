@@ -5,6 +5,7 @@ package poly
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
@@ -112,6 +113,18 @@ func (p Poly) Find(match func(*ir.Node) bool) (found *ir.Node) {
 		}
 	}
 	return found
+}
+
+// Key is equal for equal polynomials of one function.
+func (p Poly) Key() string {
+	var key []byte
+	for _, t := range p {
+		key = binary.AppendVarint(binary.AppendVarint(key, t.Coefficient), int64(len(t.Factors)))
+		for _, atom := range t.Factors {
+			key = binary.AppendVarint(key, int64(atom.ID))
+		}
+	}
+	return string(key)
 }
 
 // Small reports whether p is within the limits.

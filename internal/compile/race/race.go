@@ -21,38 +21,63 @@ type access struct {
 	usual  bool // nearly every item makes it
 }
 
+// An element is a place in a buffer, as a function of the item.
+type element struct {
+	buffer uint64
+	typ    ir.Type
+	index  string
+}
+
+func (a access) element(index poly.Poly) element {
+	return element{a.node.Imm, a.node.Accessed(), index.Key()}
+}
+
 type finder struct {
-	polys  poly.Reader
-	inputs ir.InputsOf
-	axes   [3]*ir.Node
-	tests  map[*ir.Node]bool // the Ifs that end counted loops
+	loads     map[element][]access // the usual ones
+	selective map[ir.Guard]bool
+	polys     poly.Reader
+	inputs    ir.InputsOf
+	axes      [3]*ir.Node
+	tests     map[*ir.Node]bool // the Ifs that end counted loops
 }
 
 // Find returns an *ir.Error for the first race that it can prove in a simplified kernel.
 func Find(k *ir.Kernel) error {
-	f := finder{polys: poly.Reader{}, inputs: ir.InputsOf{}, tests: map[*ir.Node]bool{}}
+	f := finder{
+		loads: map[element][]access{}, selective: map[ir.Guard]bool{},
+		polys: poly.Reader{}, inputs: ir.InputsOf{}, tests: map[*ir.Node]bool{},
+	}
 	if ir.Contains(k.Func.Body, func(n *ir.Node) bool { return n.Op == ir.Barrier || n.Op == ir.Fence || n.Op == ir.Atomic }) {
 		return nil // its items may take turns
 	}
-	loads, stores := map[uint64][]access{}, []access{}
+	var stores []access
 	ir.WalkGuarded(k.Func.Body, func(n *ir.Node, guards []ir.Guard) {
 		f.note(n)
 		if n.Op != ir.Load && n.Op != ir.Store || k.Buffers[n.Imm].Space != ir.Global || f.inputs.Of(n.Args[0])&ir.FromData != 0 {
 			return
 		}
-		a := access{n, f.polys.Of(n.Args[0]), slices.Clone(guards), !slices.ContainsFunc(guards, f.isSelective)}
+		a := access{node: n, index: f.polys.Of(n.Args[0]), usual: !slices.ContainsFunc(guards, f.isSelective)}
+		if a.usual {
+			a.guards = slices.Clone(guards)
+		}
 		if n.Op == ir.Store {
 			stores = append(stores, a)
 		} else if a.usual {
-			loads[n.Imm] = append(loads[n.Imm], a)
+			f.loads[a.element(a.index)] = append(f.loads[a.element(a.index)], a)
 		}
 	})
+	if f.axes == [3]*ir.Node{} {
+		return nil // it may be meant for one item
+	}
 	for _, store := range stores {
-		for _, load := range loads[store.node.Imm] {
-			if problem, advice := f.conflict(store, load); problem != "" {
-				return &ir.Error{Pos: store.node.Pos, Message: fmt.Sprintf("race on %s: %s, which line %d reads; %s",
-					k.Buffers[store.node.Imm].Name, problem, load.node.Pos.Line, advice)}
-			}
+		problem := "any item may write this one element, which line %d reads; use reduce=, or only update it with +=, min or max"
+		load := f.sameElement(store)
+		if load == nil {
+			problem = "each item writes a neighbour's element, which line %d reads; read from one slice and write to another"
+			load = f.neighbour(store)
+		}
+		if load != nil {
+			return &ir.Error{Pos: store.node.Pos, Message: "race on " + k.Buffers[store.node.Imm].Name + ": " + fmt.Sprintf(problem, load.Pos.Line)}
 		}
 	}
 	return nil
@@ -83,14 +108,16 @@ func (f *finder) note(n *ir.Node) {
 }
 
 // isSelective reports whether a guard may keep out more than a range's borders.
-func (f *finder) isSelective(g ir.Guard) (selective bool) {
-	if g.If == nil {
-		return true
+func (f *finder) isSelective(g ir.Guard) bool {
+	selective, known := f.selective[g]
+	if known || g.If == nil {
+		return selective || !known
 	}
 	ir.Conjuncts(g.If.Args[0], g.Value, func(cond *ir.Node, value bool) {
 		selective = selective || f.inputs.Of(cond) != 0 && !f.isBorder(cond, value)
 	})
-	return selective && (!f.tests[g.If] || f.inputs.Of(g.If.Args[0])&^ir.FromLoop != 0)
+	f.selective[g] = selective && (!f.tests[g.If] || f.inputs.Of(g.If.Args[0])&^ir.FromLoop != 0)
+	return f.selective[g]
 }
 
 func (f *finder) isBorder(cond *ir.Node, value bool) bool {
@@ -114,30 +141,29 @@ func (f *finder) isBorder(cond *ir.Node, value bool) bool {
 
 func (f *finder) isIrregular(atom *ir.Node) bool { return atom.Op != ir.Item && f.inputs.Of(atom) != 0 }
 
-// conflict says how a store races with a load of the same buffer, if it must.
-func (f *finder) conflict(store, load access) (problem, advice string) {
-	if store.node.Accessed() != load.node.Type || f.axes == [3]*ir.Node{} {
-		return "", ""
+// sameElement returns a load of what a store writes, if that is one element for all items.
+func (f *finder) sameElement(store access) *ir.Node {
+	inputs, loads := f.inputs.Of(store.node.Args[0]), f.loads[store.element(store.index)]
+	if len(loads) == 0 || inputs&ir.FromItem != 0 || inputs != 0 && !store.usual {
+		return nil
 	}
-	distance := store.index.Sub(load.index)
-	if f.inputs.Of(store.node.Args[0])&ir.FromItem == 0 {
-		if len(distance) == 0 && (store.usual || f.inputs.Of(store.node.Args[0]) == 0) {
-			return "any item may write this one element", "use reduce=, or only update it with +=, min or max"
-		}
-		return "", ""
-	}
-	shorter := min(len(store.guards), len(load.guards))
-	if !store.usual || len(distance) == 0 || !slices.Equal(store.guards[:shorter], load.guards[:shorter]) ||
-		store.index.Find(func(atom *ir.Node) bool { return atom.Op != ir.Param && f.isIrregular(atom) }) != nil {
-		return "", ""
+	return loads[0].node
+}
+
+// neighbour returns a load of what a nearby item's store writes.
+func (f *finder) neighbour(store access) *ir.Node {
+	if !store.usual || store.index.Find(func(atom *ir.Node) bool { return atom.Op != ir.Param && f.isIrregular(atom) }) != nil {
+		return nil
 	}
 	for _, axis := range f.axes {
 		step, _ := store.index.Split(axis)
 		for items := int64(-nearby); items <= nearby && len(step) > 0; items++ {
-			if len(distance.Sub(step.Mul(poly.Const(items)))) == 0 {
-				return "each item writes a neighbour's element", "read from one slice and write to another"
+			for _, load := range f.loads[store.element(store.index.Add(step.Mul(poly.Const(items))))] {
+				if shorter := min(len(store.guards), len(load.guards)); items != 0 && slices.Equal(store.guards[:shorter], load.guards[:shorter]) {
+					return load.node
+				}
 			}
 		}
 	}
-	return "", ""
+	return nil
 }

@@ -153,6 +153,16 @@ func (c coder) concat(pieces ...bundle) bundle {
 	return v
 }
 
+// swap exchanges each lane i with lane i^distance, a power of two.
+func (c coder) swap(v bundle, distance int) bundle {
+	return v.like(func(i int) reg {
+		if distance >= v.each.Lanes {
+			return v.regs[i^distance/v.each.Lanes]
+		}
+		return c.e.Swap(v.each, v.regs[i], distance)
+	})
+}
+
 // pairs makes one register of each two.
 func (v bundle) pairs(merge func(low, high reg) reg) bundle {
 	out := bundle{each: v.each}

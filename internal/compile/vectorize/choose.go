@@ -17,7 +17,8 @@ const (
 	maxGangNodes = 6000
 	maxGangBytes = 32 << 10
 	// Small scalar bodies are repeated, to thin out the loop's own instructions.
-	scalarCopies, maxCopiedNodes = 4, 24
+	scalarCopies, maxCopiedNodes  = 4, 24
+	itemsAbreast, maxAbreastNodes = 4, 100
 
 	worthwhileGain = 0.97 // what a larger gang must achieve
 	// borderBias favours a scalar general body, since a border seldom fills a gang.
@@ -60,7 +61,7 @@ func narrowBody(k *ir.Kernel, f *ir.Func, size Gang, target machine.Target) *bod
 // vectors, and a reduction does not need its lanes.
 func generalBody(k *ir.Kernel, narrow Gang, target machine.Target) *body {
 	vector := narrowBody(k, k.Func, narrow, target)
-	if narrow == oneItem || k.Reduction != nil || !vector.gathers() {
+	if narrow == oneItem || k.Reduction != nil || !vector.gathers() || ir.Count(k.Func.Body) > maxGangNodes {
 		return vector
 	}
 	if scalar := narrowBody(k, k.Func, oneItem, target); scalar.estimate(target) < borderBias*vector.estimate(target) {
@@ -81,6 +82,10 @@ func isLoop(n *ir.Node) bool { return n.Op == ir.Loop }
 func Gangs(k *ir.Kernel, fast *ir.Func, target machine.Target) (gangs []Gang) {
 	if TreeLanes(k.Reduction) == 0 {
 		gangs = append(gangs, oneItem)
+		if abreast := (Gang{1, itemsAbreast}); !k.OfGroups && ir.Contains(fast.Body, isLoop) && ir.Count(fast.Body) <= maxAbreastNodes &&
+			len(spreadOut(k, fast, abreast).divergent) == 0 {
+			gangs = append(gangs, abreast)
+		}
 	}
 	narrow, private := narrowGang(k, Gang{Lanes: math.MaxInt}, target).Lanes, 0
 	for _, buffer := range k.Buffers {

@@ -91,7 +91,8 @@ func (g *gang) fault(n *ir.Node, row int, lane linear) {
 			item[axis] = group.scaled(int64(g.kernel.Group[axis])).add(g.place[axis]).add(inReg(g.task(abi.TaskOrigin + 8*axis)))
 		}
 	}
-	item[0], item[1] = item[0].add(lane), item[1].plus(int64(row))
+	item[0] = item[0].add(lane)
+	item[g.size.rowAxis()] = item[g.size.rowAxis()].plus(int64(row))
 	record := append(make([]linear, 2), item...)
 	for i, operand := range n.Args[1:] {
 		record[i] = g.reader(operand, row, i)(lane)

@@ -9,8 +9,13 @@ import (
 // A Gang is the size of the box of items that one pass through a body runs.
 type Gang struct {
 	Lanes int // along X; with one, all the code is scalar
-	Rows  int // along Y
+	// Rows lie along Y, but in a scalar gang along X: its items then run abreast,
+	// hiding each other's latency.
+	Rows int
 }
+
+// rowAxis is the axis along which the gang's rows lie.
+func (s Gang) rowAxis() int { return min(s.Lanes-1, 1) }
 
 var oneItem = Gang{Lanes: 1, Rows: 1}
 
@@ -84,7 +89,10 @@ func (g *gang) leaf(n *ir.Node, row int) linear {
 		return inReg(g.e.Const(machine.Scalar(n.Type), n.Imm))
 	case ir.Item:
 		if n.Imm < 2 {
-			return [2]linear{g.x, g.y.plus(int64(row))}[n.Imm]
+			if g.spread(n).perRow {
+				return [2]linear{g.x, g.y}[n.Imm].plus(int64(row))
+			}
+			return [2]linear{g.x, g.y}[n.Imm]
 		}
 		at.Offset = abi.TaskZ
 	case ir.Size:

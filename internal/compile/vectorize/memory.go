@@ -41,10 +41,11 @@ func (g *gang) access(n *ir.Node, row int) access {
 	} else {
 		a.first, a.stride = a.first.add(g.value(index, row).scalar), s.stride
 	}
-	if a.space == ir.Private && g.size.Lanes > 1 { // by row, then element, then lane
+	if a.space == ir.Private { // by row, then element, then lane
 		buffer := g.kernel.Buffers[n.Imm]
 		a.apart = int64(g.size.Lanes)
-		a.first, a.stride = a.first.plus(int64(row*buffer.Count*buffer.ElemSize/a.typ.Size())).scaled(a.apart), a.stride*a.apart+1
+		a.first = a.first.plus(int64(row * buffer.Count * buffer.ElemSize / a.typ.Size())).scaled(a.apart)
+		a.stride = a.stride*a.apart + g.alongAxis(0).stride
 	}
 	return a
 }
@@ -252,18 +253,35 @@ func withElement[T any](op ir.Op, element T, taken []T) []T {
 
 func (a access) accumulate() {
 	op := a.node.Combine
+	taken := func() (all []bundle) {
+		for _, arg := range a.node.Args[1:] {
+			all = append(all, a.vector(arg, a.row, a.typ))
+		}
+		return all
+	}
 	switch {
+	case a.uniform() && a.size.Lanes > 1 && a.supports(op) && (a.mask.regs == nil || op == ir.Add && a.typ.IsInt()):
+		a.accumulateTogether(op, taken())
 	case !a.contiguous() || !a.supports(op):
 		a.accumulateEachLane()
 	case a.inRun():
-		var taken []bundle
-		for _, arg := range a.node.Args[1:] {
-			taken = append(taken, a.vector(arg, a.row, a.typ))
-		}
-		a.storeLanes(a.apply(op, withElement(op, a.loadLanes(), taken)...))
+		a.storeLanes(a.apply(op, withElement(op, a.loadLanes(), taken())...))
 	default:
 		a.ifAllLanes(access.accumulate, a.accumulateEachLane)
 	}
+}
+
+// accumulateTogether combines lanes that all share one element, and then updates it once.
+func (a access) accumulateTogether(op ir.Op, taken []bundle) {
+	v, s := taken[0], machine.Scalar(a.typ)
+	if op == ir.FMA {
+		op, v = ir.Add, a.apply(ir.Mul, taken...)
+	}
+	v = a.fold(op, a.blend(a.mask, v, a.constant(a.whole(a.typ), 0)))
+	for distance := v.each.Lanes / 2; distance > 0; distance /= 2 {
+		v = a.apply(op, v, a.swap(v, distance))
+	}
+	a.e.Store(s, a.at(a.first), a.e.Op(op, s, a.e.Load(s, a.at(a.first), 0), a.e.FirstLane(v.each, v.regs[0])), 0)
 }
 
 // eachElement calls do for each active lane in turn, as lanes may share an

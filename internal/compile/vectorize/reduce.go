@@ -81,8 +81,8 @@ func mapBundles(total []bundle, change func(bundle) bundle) (out []bundle) {
 	return out
 }
 
-// take adds a gang's results to the running lanes.
-func (t *totals) take(g *gang) {
+// take adds a gang's results to the running lanes. Only a scalar gang has several rows.
+func (t *totals) take(g *gang, row int) {
 	var running []variable
 	var results []bundle
 	for i, n := range g.Returned() {
@@ -91,7 +91,7 @@ func (t *totals) take(g *gang) {
 			t.set(t.running[i], t.apply(ir.Add, t.get(t.running[i]), g.partialSums(n)))
 			continue
 		case t.lanes == 1:
-			results = append(results, g.held(n, n, 0))
+			results = append(results, g.held(n, n, row))
 		default:
 			results = append(results, g.blend(g.present, g.vector(n, 0, n.Type), g.constant(g.whole(n.Type), field.Identity)))
 		}
@@ -180,14 +180,7 @@ func (t *totals) halve(total []bundle) []bundle {
 		total = t.combine(t.sliceAll(total, 0, lanes), t.sliceAll(total, lanes, lanes))
 	}
 	for distance := lanes / 2; distance > 0; distance /= 2 {
-		total = t.combine(total, mapBundles(total, func(v bundle) bundle {
-			return v.like(func(i int) reg {
-				if distance >= v.each.Lanes {
-					return v.regs[i^distance/v.each.Lanes]
-				}
-				return t.e.Swap(v.each, v.regs[i], distance)
-			})
-		}))
+		total = t.combine(total, mapBundles(total, func(v bundle) bundle { return t.swap(v, distance) }))
 	}
 	return mapBundles(total, func(v bundle) bundle {
 		return bundle{machine.Scalar(v.each.Type), []reg{t.e.FirstLane(v.each, v.regs[0])}}

@@ -78,7 +78,7 @@ func (l *layout) alongAxis(axis int) spread {
 	if axis == 0 && l.size.Lanes > 1 {
 		return spread{stride: 1}
 	}
-	return spread{perRow: axis == 1 && l.size.Rows > 1}
+	return spread{perRow: axis == l.size.rowAxis() && l.size.Rows > 1}
 }
 
 // ownByItem is the spread of a value that each item has for itself.

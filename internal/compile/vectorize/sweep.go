@@ -23,12 +23,12 @@ func (b *body) step() int {
 	if b.of.OfGroups {
 		return 1
 	}
-	return b.size.Lanes * b.copies
+	return b.size.Lanes * b.copies * b.size.Rows / b.height()
 }
 
 // height is how many rows of the task each pass covers.
 func (b *body) height() int {
-	if b.of.OfGroups {
+	if b.of.OfGroups || b.size.rowAxis() == 0 {
 		return 1
 	}
 	return b.size.Rows
@@ -58,8 +58,9 @@ func (n *entry) sweep(b *body, x machine.Var, end, y reg) {
 					g.keepFirst(n.wordOp(ir.Sub, limit, first))
 				}
 				g.run(b.Body)
-				if n.b.Pos = n.kernel.Pos; n.totals != nil {
-					n.totals.take(g)
+				n.b.Pos = n.kernel.Pos
+				for row := 0; row < b.size.Rows && n.totals != nil; row++ {
+					n.totals.take(g, row)
 				}
 			}
 		}
