@@ -20,6 +20,7 @@ type Device = driver.Device
 //	cpu         vector code, as wide as this CPU runs; go if it runs none
 //	cpu:avx2    vector code for that instruction set
 //	cpu:avx512
+//	cpu:neon
 //	go          the kernel's own function, for debuggers, coverage and the race detector
 //
 // A device that this machine lacks is an error. The device uses at most as many

@@ -95,10 +95,11 @@ const (
 	Go ISA = iota
 	AVX2
 	AVX512
+	NEON
 	ISACount
 )
 
-func (isa ISA) String() string { return [ISACount]string{"go", "avx2", "avx512"}[isa] }
+func (isa ISA) String() string { return [ISACount]string{"go", "avx2", "avx512", "neon"}[isa] }
 
 // An EntryFunc runs a task, as package abi describes. It retains neither pointer.
 type EntryFunc func(task *abi.Task, args unsafe.Pointer) abi.Status

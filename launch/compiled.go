@@ -33,6 +33,7 @@ const (
 	Go     = driver.Go
 	AVX2   = driver.AVX2
 	AVX512 = driver.AVX512
+	NEON   = driver.NEON
 )
 
 // How a kernel treats a buffer; see [driver.Use].

@@ -27,7 +27,9 @@ type dotInt8Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (dotInt8Launcher) Run(ctx context.Context, r volley.Range, x []int8, y []int8) (int32, error) {
 	kernel := &volley_dotInt8Kernel
-	args := volley_dotInt8Kernel_args{x: x, y: y}
+	var args volley_dotInt8Kernel_args
+	args.x = x
+	args.y = y
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -35,7 +37,9 @@ func (dotInt8Launcher) Run(ctx context.Context, r volley.Range, x []int8, y []in
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (dotInt8Launcher) Call(n int, x []int8, y []int8) int32 {
 	kernel := &volley_dotInt8Kernel
-	args := volley_dotInt8Kernel_args{x: x, y: y}
+	var args volley_dotInt8Kernel_args
+	args.x = x
+	args.y = y
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -47,6 +51,8 @@ func (dotInt8Launcher) Call(n int, x []int8, y []int8) int32 {
 			status = volley_dotInt8Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_dotInt8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_dotInt8Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -73,13 +79,19 @@ var volley_dotInt8Kernel = launch.Kernel[volley_dotInt8Kernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_dotInt8Kernel_AVX2,
 			Fold:   volley_dotInt8Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 64},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_dotInt8Kernel_AVX512,
 			Fold:   volley_dotInt8Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 32},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 25},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_dotInt8Kernel_NEON,
+			Fold:   volley_dotInt8Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 149},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -114,6 +126,7 @@ var volley_dotInt8Kernel = launch.Kernel[volley_dotInt8Kernel_args, int32]{
 		},
 		Result: "int32",
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "dotInt8", File: "kernels.go", Length: 173, Hash: 0x5b7814c7789eecda},
@@ -131,7 +144,10 @@ type saxpyLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (saxpyLauncher) Run(ctx context.Context, r volley.Range, a float32, x []float32, y []float32) error {
 	kernel := &volley_saxpyKernel
-	args := volley_saxpyKernel_args{a: a, x: x, y: y}
+	var args volley_saxpyKernel_args
+	args.a = a
+	args.x = x
+	args.y = y
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -140,7 +156,10 @@ func (saxpyLauncher) Run(ctx context.Context, r volley.Range, a float32, x []flo
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (saxpyLauncher) Call(n int, a float32, x []float32, y []float32) {
 	kernel := &volley_saxpyKernel
-	args := volley_saxpyKernel_args{a: a, x: x, y: y}
+	var args volley_saxpyKernel_args
+	args.a = a
+	args.x = x
+	args.y = y
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 8, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 32, 4)) {
 		var task launch.Task
@@ -151,6 +170,8 @@ func (saxpyLauncher) Call(n int, a float32, x []float32, y []float32) {
 			status = volley_saxpyKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_saxpyKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_saxpyKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -178,12 +199,17 @@ var volley_saxpyKernel = launch.Kernel[volley_saxpyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_saxpyKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 115},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 107},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_saxpyKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 57},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_saxpyKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 168},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -222,6 +248,7 @@ var volley_saxpyKernel = launch.Kernel[volley_saxpyKernel_args, launch.None]{
 		},
 		Accumulations: 1,
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "saxpy", File: "kernels.go", Length: 147, Hash: 0x88ae23516091b51e},
@@ -239,7 +266,7 @@ type farnessLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (farnessLauncher) Run(ctx context.Context, r volley.Range) (float64, error) {
 	kernel := &volley_farnessKernel
-	args := volley_farnessKernel_args{}
+	var args volley_farnessKernel_args
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -247,7 +274,7 @@ func (farnessLauncher) Run(ctx context.Context, r volley.Range) (float64, error)
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (farnessLauncher) Call(n int) float64 {
 	kernel := &volley_farnessKernel
-	args := volley_farnessKernel_args{}
+	var args volley_farnessKernel_args
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -260,6 +287,8 @@ func (farnessLauncher) Call(n int) float64 {
 			status = volley_farnessKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_farnessKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_farnessKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -284,13 +313,19 @@ var volley_farnessKernel = launch.Kernel[volley_farnessKernel_args, float64]{
 			ISA:    launch.AVX2,
 			Run:    volley_farnessKernel_AVX2,
 			Fold:   volley_farnessKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 161},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 151},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_farnessKernel_AVX512,
 			Fold:   volley_farnessKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 74},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 69},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_farnessKernel_NEON,
+			Fold:   volley_farnessKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 314},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -306,6 +341,7 @@ var volley_farnessKernel = launch.Kernel[volley_farnessKernel_args, float64]{
 		},
 		Result: "float64", Lanes: 16,
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "farness", File: "kernels.go", Length: 138, Hash: 0xf57268b979c19f7a},
@@ -323,7 +359,8 @@ type tripleLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (tripleLauncher) Run(ctx context.Context, r volley.Range, state []uint32) error {
 	kernel := &volley_tripleKernel
-	args := volley_tripleKernel_args{state: state}
+	var args volley_tripleKernel_args
+	args.state = state
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -332,7 +369,8 @@ func (tripleLauncher) Run(ctx context.Context, r volley.Range, state []uint32) e
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (tripleLauncher) Call(n int, state []uint32) {
 	kernel := &volley_tripleKernel
-	args := volley_tripleKernel_args{state: state}
+	var args volley_tripleKernel_args
+	args.state = state
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -342,6 +380,8 @@ func (tripleLauncher) Call(n int, state []uint32) {
 			status = volley_tripleKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_tripleKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_tripleKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -367,12 +407,17 @@ var volley_tripleKernel = launch.Kernel[volley_tripleKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tripleKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3889, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7439, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tripleKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1225, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2281, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_tripleKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12232, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -401,6 +446,7 @@ var volley_tripleKernel = launch.Kernel[volley_tripleKernel_args, launch.None]{
 			ElemSizes: []int{4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "triple", File: "kernels.go", Length: 171, Hash: 0xf93411330df12e3e},

@@ -18,11 +18,23 @@ func volley_dotInt8Kernel_AVX512(task *launch.Task, args *volley_dotInt8Kernel_a
 //go:noescape
 func volley_dotInt8Kernel_FoldAVX512(task *launch.Task, args *volley_dotInt8Kernel_args) launch.Status
 
+func volley_dotInt8Kernel_NEON(*launch.Task, *volley_dotInt8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_dotInt8Kernel_FoldNEON(*launch.Task, *volley_dotInt8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_saxpyKernel_AVX2(task *launch.Task, args *volley_saxpyKernel_args) launch.Status
 
 //go:noescape
 func volley_saxpyKernel_AVX512(task *launch.Task, args *volley_saxpyKernel_args) launch.Status
+
+func volley_saxpyKernel_NEON(*launch.Task, *volley_saxpyKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_farnessKernel_AVX2(task *launch.Task, args *volley_farnessKernel_args) launch.Status
@@ -36,8 +48,20 @@ func volley_farnessKernel_AVX512(task *launch.Task, args *volley_farnessKernel_a
 //go:noescape
 func volley_farnessKernel_FoldAVX512(task *launch.Task, args *volley_farnessKernel_args) launch.Status
 
+func volley_farnessKernel_NEON(*launch.Task, *volley_farnessKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_farnessKernel_FoldNEON(*launch.Task, *volley_farnessKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_tripleKernel_AVX2(task *launch.Task, args *volley_tripleKernel_args) launch.Status
 
 //go:noescape
 func volley_tripleKernel_AVX512(task *launch.Task, args *volley_tripleKernel_args) launch.Status
+
+func volley_tripleKernel_NEON(*launch.Task, *volley_tripleKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}

@@ -9,64 +9,64 @@ DATA volley_dotInt8Kernel_AVX2Data<>+16(SB)/8, $0xffffffffffffffff
 GLOBL volley_dotInt8Kernel_AVX2Data<>(SB), RODATA|NOPTR, $24
 
 #line 11 "kernels.go"
-TEXT ·volley_dotInt8Kernel_AVX2(SB), 0, $2656-24
+TEXT ·volley_dotInt8Kernel_AVX2(SB), 0, $2648-24
 #line 11 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10
+	NO_LOCAL_POINTERS; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R8
 #line 11 "kernels.go"
-	MOVQ 16(R8), BX; MOVQ BX, 152(SP); MOVQ 152(SP), DX; MOVQ 24(R8), BX; MOVQ BX, 144(SP); MOVQ DX, CX; MOVQ 144(SP), BX; CMPQ BX, CX; JLE l3
+	MOVQ 16(R8), BX; MOVQ BX, 88(SP); MOVQ 88(SP), DX; MOVQ 24(R8), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, DX; JLE l3; MOVQ (R8), BX
 #line 11 "kernels.go"
-	MOVQ (R8), BX; MOVQ BX, 136(SP); MOVQ 8(R8), R13
+	MOVQ BX, 72(SP); MOVQ 8(R8), R13
 #line 11 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 11 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 136(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ R13, CX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 72(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ R13, CX
 #line 11 "kernels.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ R13, 128(SP); MOVQ 128(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 128(SP); MOVQ R13, R12
+	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ R13, 64(SP); MOVQ 64(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 64(SP); MOVQ R13, R12
 #line 11 "kernels.go"
-	CMPQ SI, CX; CMOVQLT CX, R12; VPXOR X8, X8, X8; MOVQ 88(R8), BX; MOVQ BX, 160(SP)
+	CMPQ SI, CX; CMOVQLT CX, R12; VPXOR X8, X8, X8; MOVQ 88(R8), BX; MOVQ BX, 96(SP)
 l4:
 #line 11 "kernels.go"
-	VMOVUPS Y8, Y4; MOVQ 136(SP), CX; MOVQ 128(SP), R9
+	VMOVUPS Y8, Y4; MOVQ 72(SP), BX; MOVQ 64(SP), R11
 l6:
 #line 11 "kernels.go"
-	MOVQ CX, BX; CMPQ BX, R9; JGE l7; MOVQ CX, R11; MOVQ R10, 192(SP); MOVQ R9, R10; MOVQ DX, 216(SP); MOVQ R11, BX; CMPQ R10, BX; JLE l8
+	CMPQ BX, R11; JGE l7; MOVQ BX, R9; MOVQ R10, 56(SP); MOVQ R11, R10; MOVQ DX, 120(SP); CMPQ R10, R9; JLE l8
 #line 11 "kernels.go"
 	VMOVUPS volley_dotInt8Kernel_AVX2Data<>+0(SB), X7
 #line 12 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 12 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 208(SP); MOVQ $7, SI; MOVQ 208(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
+	MOVQ 8(CX), BX; MOVQ BX, 112(SP); MOVQ $7, SI; MOVQ 112(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
 #line 12 "kernels.go"
-	MOVQ BX, 168(SP); MOVQ 168(SP), BX; SUBQ $7, BX; MOVQ BX, 168(SP); VPXOR X5, X5, X5; VPBROADCASTQ volley_dotInt8Kernel_AVX2Data<>+16(SB), X6
+	MOVQ BX, 32(SP); MOVQ 32(SP), BX; SUBQ $7, BX; MOVQ BX, 32(SP); VPXOR X5, X5, X5; VPBROADCASTQ volley_dotInt8Kernel_AVX2Data<>+16(SB), X6
 #line 12 "kernels.go"
-	MOVQ (CX), BX; MOVQ BX, 184(SP); MOVQ 32(CX), BX; MOVQ BX, 200(SP); MOVQ 200(SP), AX; CMPQ AX, SI; CMOVQCS SI, AX; SUBQ $7, AX
+	MOVQ (CX), BX; MOVQ BX, 48(SP); MOVQ 32(CX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), AX; CMPQ AX, SI; CMOVQCS SI, AX; SUBQ $7, AX; MOVQ 24(CX), BX
 #line 12 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 176(SP)
+	MOVQ BX, 40(SP)
 l9:
 #line 11 "kernels.go"
-	MOVQ R10, CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X7, X0, X3
+	MOVQ R10, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X7, X0, X3
 #line 12 "kernels.go"
-	MOVQ 168(SP), BX; CMPQ BX, R11; JLS l11
+	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l11
 l12:
 #line 12 "kernels.go"
-	VMOVUPS X5, X1; VPXOR X6, X3, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l15; MOVQ 184(SP), BX; VMOVSD (BX)(R11*1), X1; JMP l16
+	VMOVUPS X5, X1; VPXOR X6, X3, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l15; MOVQ 48(SP), BX; VMOVSD (BX)(R9*1), X1; JMP l16
 l15:
 #line 12 "kernels.go"
-	VPMOVMSKB X3, SI; ANDQ $255, SI; MOVQ 184(SP), BX; LEAQ (BX)(R11*1), DI
+	VPMOVMSKB X3, SI; ANDQ $255, SI; MOVQ 48(SP), BX; LEAQ (BX)(R9*1), DI
 l17:
 #line 12 "kernels.go"
 	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; VMOVSD 1536(R14), X1
 l16:
 #line 12 "kernels.go"
-	CMPQ AX, R11; JLS l19
+	CMPQ AX, R9; JLS l19
 l20:
 #line 12 "kernels.go"
-	VMOVUPS X5, X0; CMPQ R8, $0; JNE l23; MOVQ 176(SP), BX; VMOVSD (BX)(R11*1), X0; JMP l24
+	VMOVUPS X5, X0; CMPQ R8, $0; JNE l23; MOVQ 40(SP), BX; VMOVSD (BX)(R9*1), X0; JMP l24
 l23:
 #line 12 "kernels.go"
-	VPMOVMSKB X3, SI; ANDQ $255, SI; MOVQ 176(SP), BX; LEAQ (BX)(R11*1), DI
+	VPMOVMSKB X3, SI; ANDQ $255, SI; MOVQ 40(SP), BX; LEAQ (BX)(R9*1), DI
 l25:
 #line 12 "kernels.go"
 	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; VMOVSD 1536(R14), X0
@@ -74,79 +74,77 @@ l24:
 #line 12 "kernels.go"
 	VPMOVSXBW X1, X1; VPMOVSXBW X0, X2
 #line 11 "kernels.go"
-	VPMOVSXBW X3, X0; VPAND X0, X1, X0; VPMADDWD X2, X0, X0; VINSERTI128 $1, X5, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(R11), R11; MOVQ R11, BX
+	VPMOVSXBW X3, X0; VPAND X0, X1, X0; VPMADDWD X2, X0, X0; VINSERTI128 $1, X5, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(R9), R9; CMPQ R10, R9; JLE l8
 #line 11 "kernels.go"
-	CMPQ R10, BX; JLE l8; SUBQ $285, 192(SP); JGE l9
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 184(SP)
+	SUBQ $285, 56(SP); JGE l9
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, 176(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 48(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 40(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; SUBQ R14, 160(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 96(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 184(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 48(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, 176(SP)
+	MOVQ 24(R14), R14; ADDQ R14, 40(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, 160(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 192(SP); JMP l9
+	MOVQ 88(R14), R14; ADDQ R14, 96(SP); LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l9
 l8:
 #line 11 "kernels.go"
-	MOVQ 192(SP), R10; MOVQ R11, CX; MOVQ R9, CX; CMPQ R9, R13; JEQ l5
+	MOVQ 56(SP), R10; MOVQ R9, BX; MOVQ R11, BX; CMPQ R11, R13; JEQ l5
 l7:
 #line 11 "kernels.go"
-	MOVQ R10, R9; LEAQ -31(R12), R8; MOVQ CX, BX; CMPQ R8, BX; JLE l26
+	MOVQ R10, R8; LEAQ -31(R12), DI; CMPQ DI, BX; JLE l26
 #line 12 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), CX
 #line 12 "kernels.go"
-	MOVQ (BX), DI; MOVQ 24(BX), SI
+	MOVQ (CX), SI; MOVQ 24(CX), CX
 l27:
 #line 12 "kernels.go"
-	VPMOVSXBW (DI)(CX*1), Y2; VPMOVSXBW 16(DI)(CX*1), Y3; VPMOVSXBW (SI)(CX*1), Y0; VPMOVSXBW 16(SI)(CX*1), Y1
+	VPMOVSXBW (SI)(BX*1), Y2; VPMOVSXBW 16(SI)(BX*1), Y3; VPMOVSXBW (CX)(BX*1), Y0; VPMOVSXBW 16(CX)(BX*1), Y1
 #line 11 "kernels.go"
-	VPMADDWD Y0, Y2, Y2; VPMADDWD Y1, Y3, Y0; VPADDD Y0, Y2, Y0; VPADDD Y0, Y4, Y4; LEAQ 32(CX), CX; MOVQ CX, BX; CMPQ R8, BX; JLE l26
-#line 11 "kernels.go"
-	SUBQ $35, R9; JGE l27
+	VPMADDWD Y0, Y2, Y2; VPMADDWD Y1, Y3, Y0; VPADDD Y0, Y2, Y0; VPADDD Y0, Y4, Y4; LEAQ 32(BX), BX; CMPQ DI, BX; JLE l26; SUBQ $35, R8; JGE l27
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, DI
+	MOVQ 0(R14), R14; SUBQ R14, SI
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, SI
+	MOVQ 24(R14), R14; SUBQ R14, CX
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; SUBQ R14, 160(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 96(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, DI
+	MOVQ 0(R14), R14; ADDQ R14, SI
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI
+	MOVQ 24(R14), R14; ADDQ R14, CX
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, 160(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l27
+	MOVQ 88(R14), R14; ADDQ R14, 96(SP); LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l27
 l26:
 #line 11 "kernels.go"
-	MOVQ R9, R10; MOVQ CX, BX; CMPQ BX, R12; JGE l28; MOVQ CX, R9; MOVQ R10, 120(SP); MOVQ R12, R10; MOVQ R9, BX; CMPQ R10, BX; JLE l29
+	MOVQ R8, R10; CMPQ BX, R12; JGE l28; MOVQ BX, R9; MOVQ R10, 24(SP); MOVQ R12, R10; CMPQ R10, R9; JLE l29
 #line 11 "kernels.go"
 	VMOVUPS volley_dotInt8Kernel_AVX2Data<>+0(SB), X7
 #line 12 "kernels.go"
@@ -179,9 +177,9 @@ l35:
 #line 12 "kernels.go"
 	VPMOVSXBW X1, X1; VPMOVSXBW X0, X2
 #line 11 "kernels.go"
-	VPMOVSXBW X3, X0; VPAND X0, X1, X0; VPMADDWD X2, X0, X0; VINSERTI128 $1, X5, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(R9), R9; MOVQ R9, BX
+	VPMOVSXBW X3, X0; VPAND X0, X1, X0; VPMADDWD X2, X0, X0; VINSERTI128 $1, X5, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(R9), R9; CMPQ R10, R9; JLE l29
 #line 11 "kernels.go"
-	CMPQ R10, BX; JLE l29; SUBQ $249, 120(SP); JGE l30
+	SUBQ $249, 24(SP); JGE l30
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -193,7 +191,7 @@ l35:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; SUBQ R14, 160(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 96(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -206,29 +204,29 @@ resume2:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, 160(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l30
+	MOVQ 88(R14), R14; ADDQ R14, 96(SP); LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l30
 l29:
 #line 11 "kernels.go"
-	MOVQ 120(SP), R10; MOVQ R9, CX; MOVQ R12, CX
+	MOVQ 24(SP), R10; MOVQ R9, BX; MOVQ R12, BX
 l28:
 #line 11 "kernels.go"
-	MOVQ R13, R9; CMPQ R12, R13; JLT l6
+	MOVQ R13, R11; CMPQ R12, R13; JLT l6
 l5:
 #line 11 "kernels.go"
 	VPERMQ $0x4e, Y4, Y0; VPADDD Y0, Y4, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, SI
 #line 11 "kernels.go"
-	MOVQ DX, CX; SUBQ 152(SP), CX; SHLQ $2, CX; MOVQ 160(SP), BX; MOVL SI, (BX)(CX*1); LEAQ 1(DX), DX; MOVQ DX, CX; MOVQ 144(SP), BX
+	MOVQ DX, CX; SUBQ 88(SP), CX; SHLQ $2, CX; MOVQ 96(SP), BX; MOVL SI, (BX)(CX*1); LEAQ 1(DX), DX; MOVQ 80(SP), BX; CMPQ BX, DX; JLE l3
 #line 11 "kernels.go"
-	CMPQ BX, CX; JLE l3; SUBQ $690, R10; JGE l4
+	SUBQ $690, R10; JGE l4
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; SUBQ R14, 160(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 96(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, 160(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l4
+	MOVQ 88(R14), R14; ADDQ R14, 96(SP); LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l4
 l3:
 #line 11 "kernels.go"
 	MOVQ $0, BX
@@ -238,7 +236,7 @@ l1:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R8
 #line 11 "kernels.go"
-	MOVQ SI, 120(R8); MOVQ 216(SP), BX; MOVQ BX, 128(R8); MOVQ CX, 136(R8); MOVQ 208(SP), BX; MOVQ BX, 144(R8)
+	MOVQ SI, 136(R8); MOVQ 112(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 120(SP), BX; MOVQ BX, 128(R8)
 #line 11 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l11:
@@ -246,7 +244,7 @@ l11:
 	VPMOVMSKB X3, SI; ANDQ $255, SI
 l13:
 #line 12 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R11)(BX*1), CX; CMPQ CX, 208(SP); JCS l14; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 112(SP); JCS l14; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l14:
 #line 12 "kernels.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l13; JMP l12
@@ -255,47 +253,47 @@ l19:
 	VPMOVMSKB X3, SI; ANDQ $255, SI
 l21:
 #line 12 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R11)(BX*1), CX; CMPQ CX, 200(SP); JCS l22; MOVQ CX, SI; MOVQ 200(SP), BX; MOVQ BX, 208(SP); MOVQ $3, DI; JMP l1
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 104(SP); JCS l22; MOVQ CX, SI; MOVQ 104(SP), BX; MOVQ BX, 112(SP); MOVQ $3, DI; JMP l1
 l22:
 #line 12 "kernels.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; JMP l20
 pause:
 #line 12 "kernels.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ DX, 104(SP); MOVQ R13, 96(SP); MOVQ R12, 88(SP); VMOVUPS Y8, 2048(R14); MOVQ R9, 64(SP)
+	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ DX, 128(SP); MOVQ R13, 136(SP); MOVQ R12, 144(SP); VMOVUPS Y8, 2048(R14); VMOVUPS Y4, 2112(R14)
 #line 12 "kernels.go"
-	MOVQ R10, 72(SP); VMOVUPS X7, 2112(R14); VMOVUPS X5, 2176(R14); VMOVUPS X6, 2240(R14); MOVQ AX, 112(SP); VMOVUPS Y4, 2304(R14)
+	MOVQ R11, 152(SP); MOVQ R9, 160(SP); MOVQ R10, 168(SP); VMOVUPS X7, 2176(R14); VMOVUPS X5, 2240(R14); VMOVUPS X6, 2304(R14); MOVQ AX, 176(SP)
 #line 12 "kernels.go"
-	MOVQ R11, 80(SP); MOVQ R8, 56(SP); MOVQ DI, 48(SP); MOVQ SI, 40(SP); MOVQ CX, 32(SP)
+	MOVQ BX, 184(SP); MOVQ DI, 192(SP); MOVQ SI, 200(SP); MOVQ CX, 208(SP)
 #line 12 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 12 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), DX
 #line 12 "kernels.go"
-	MOVQ 96(SP), R13; MOVQ 88(SP), R12; VMOVUPS 2048(R14), Y8; MOVQ 64(SP), R9; MOVQ 72(SP), R10; VMOVUPS 2112(R14), X7; VMOVUPS 2176(R14), X5
+	MOVQ 136(SP), R13; MOVQ 144(SP), R12; VMOVUPS 2048(R14), Y8; VMOVUPS 2112(R14), Y4; MOVQ 152(SP), R11; MOVQ 160(SP), R9; MOVQ 168(SP), R10
 #line 12 "kernels.go"
-	VMOVUPS 2240(R14), X6; MOVQ 112(SP), AX; VMOVUPS 2304(R14), Y4; MOVQ 80(SP), R11; MOVQ 56(SP), R8; MOVQ 48(SP), DI; MOVQ 40(SP), SI
+	VMOVUPS 2176(R14), X7; VMOVUPS 2240(R14), X5; VMOVUPS 2304(R14), X6; MOVQ 176(SP), AX; MOVQ 184(SP), BX; MOVQ 192(SP), DI; MOVQ 200(SP), SI
 #line 12 "kernels.go"
-	MOVQ 32(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 208(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 12 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 11 "kernels.go"
-TEXT ·volley_dotInt8Kernel_FoldAVX2(SB), 0, $2232-24
+TEXT ·volley_dotInt8Kernel_FoldAVX2(SB), 0, $2176-24
 #line 11 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
+	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
-	MOVQ 8(BX), R11; MOVQ $1, R10; MOVQ R10, CX; CMPQ R11, CX; JLE l3; MOVQ 88(BX), R8
+	MOVQ 8(BX), R11; MOVQ $1, R10; CMPQ R11, R10; JLE l3; MOVQ 88(BX), R8
 l4:
 #line 11 "kernels.go"
-	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; MOVQ SI, BX; CMPQ R11, BX; JLE l5
+	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ R11, SI; JLE l5
 l6:
 #line 11 "kernels.go"
 	MOVQ SI, BX; SUBQ R10, BX; SHLQ $2, BX; MOVL (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $2, CX; MOVL (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
 #line 11 "kernels.go"
-	MOVL CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; MOVQ SI, BX; CMPQ R11, BX; JLE l5; SUBQ $17, R12; JGE l6
+	MOVL CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R11, SI; JLE l5; SUBQ $17, R12; JGE l6
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
@@ -304,10 +302,10 @@ resume0:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
 l5:
 #line 11 "kernels.go"
-	MOVQ R9, R10; MOVQ R10, BX; CMPQ R11, BX; JLE l3; SUBQ $36, R12; JGE l4
+	MOVQ R9, R10; CMPQ R11, R10; JLE l3; SUBQ $36, R12; JGE l4
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
@@ -316,7 +314,7 @@ resume1:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
 l3:
 #line 11 "kernels.go"
 	MOVQ $0, BX
@@ -324,13 +322,13 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 pause:
 #line 11 "kernels.go"
-	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ R11, 80(SP); MOVQ R10, 72(SP); MOVQ R9, 64(SP); MOVQ SI, 40(SP); MOVQ R8, 56(SP)
+	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R11, 24(SP); MOVQ R10, 32(SP); MOVQ R9, 40(SP); MOVQ SI, 48(SP); MOVQ R8, 56(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 11 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R11
 #line 11 "kernels.go"
-	MOVQ 72(SP), R10; MOVQ 64(SP), R9; MOVQ 40(SP), SI; MOVQ 56(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 32(SP), R10; MOVQ 40(SP), R9; MOVQ 48(SP), SI; MOVQ 56(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 stop:
 #line 11 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -344,122 +342,118 @@ TEXT ·volley_dotInt8Kernel_AVX512(SB), 0, $2640-24
 #line 11 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9
 #line 11 "kernels.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), R8
 #line 11 "kernels.go"
-	MOVQ 16(DI), BX; MOVQ BX, 128(SP); MOVQ 128(SP), R13; MOVQ 24(DI), BX; MOVQ BX, 120(SP); MOVQ R13, CX; MOVQ 120(SP), BX; CMPQ BX, CX; JLE l3
+	MOVQ 16(R8), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R13; MOVQ 24(R8), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, R13; JLE l3; MOVQ (R8), BX
 #line 11 "kernels.go"
-	MOVQ (DI), AX; MOVQ 8(DI), R12
+	MOVQ BX, 32(SP); MOVQ 8(R8), R12
 #line 11 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 11 "kernels.go"
-	MOVQ 8(BX), SI; MOVQ 32(BX), BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ $0, BX; MOVQ AX, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R12, BX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 32(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ R12, CX
 #line 11 "kernels.go"
-	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R12, DX; CMPQ CX, BX; CMOVQLT CX, DX; MOVQ R12, R11; CMPQ CX, BX; CMOVQLT BX, R11; VPXORD X5, X5, X5
+	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ R12, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 24(SP); MOVQ R12, R11
 #line 11 "kernels.go"
-	MOVQ 88(DI), BX; MOVQ BX, 144(SP)
+	CMPQ SI, CX; CMOVQLT CX, R11; VPXORD X6, X6, X6; MOVQ 88(R8), BX; MOVQ BX, 56(SP)
 l4:
 #line 11 "kernels.go"
-	VMOVUPS Z5, Z4; MOVQ AX, CX; MOVQ DX, SI
+	VMOVUPS Z6, Z4; MOVQ 32(SP), BX; MOVQ 24(SP), DI
 l6:
 #line 11 "kernels.go"
-	MOVQ CX, BX; CMPQ BX, SI; JGE l7; MOVQ CX, DI; MOVQ R9, 152(SP); MOVQ SI, R8; MOVQ R13, 192(SP); MOVQ DI, BX; CMPQ R8, BX; JLE l8
+	CMPQ BX, DI; JGE l7; MOVQ BX, SI; MOVQ R9, 104(SP); MOVQ DI, R8; MOVQ R13, 96(SP); CMPQ R8, SI; JLE l8
 #line 11 "kernels.go"
-	VMOVUPS volley_dotInt8Kernel_AVX512Data<>+0(SB), X6
+	VMOVUPS volley_dotInt8Kernel_AVX512Data<>+0(SB), X5
 #line 12 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 12 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 184(SP); MOVQ $15, R10; MOVQ 184(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, R10; CMOVQCS R10, BX
+	MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ $15, R10; MOVQ 88(SP), DX; CMPQ DX, R10; CMOVQCS R10, DX; SUBQ $15, DX; MOVQ (CX), AX; MOVQ 32(CX), BX
 #line 12 "kernels.go"
-	MOVQ BX, 200(SP); MOVQ 200(SP), BX; SUBQ $15, BX; MOVQ BX, 200(SP); MOVQ (CX), BX; MOVQ BX, 136(SP); MOVQ 32(CX), BX; MOVQ BX, 176(SP)
-#line 12 "kernels.go"
-	MOVQ 176(SP), R9; CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $15, R9; MOVQ 24(CX), R10
+	MOVQ BX, 80(SP); MOVQ 80(SP), R9; CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $15, R9; MOVQ 24(CX), R10
 #line 11 "kernels.go"
 	VPXORD X3, X3, X3
 l9:
 #line 11 "kernels.go"
-	MOVQ R8, CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTB CX, X0; VPCMPB $1, X0, X6, K1
+	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTB CX, X0; VPCMPB $1, X0, X5, K1
 #line 12 "kernels.go"
-	MOVQ 200(SP), BX; CMPQ BX, DI; JLS l11
+	CMPQ DX, SI; JLS l11
 l12:
 #line 12 "kernels.go"
-	MOVQ 136(SP), BX; VMOVDQU8.Z (BX)(DI*1), K1, X1; CMPQ R9, DI; JLS l16
+	VMOVDQU8.Z (AX)(SI*1), K1, X1; CMPQ R9, SI; JLS l16
 l17:
 #line 12 "kernels.go"
-	VMOVDQU8.Z (R10)(DI*1), K1, X0; VPMOVSXBW X1, Y1; VPMOVSXBW X0, Y2
+	VMOVDQU8.Z (R10)(SI*1), K1, X0; VPMOVSXBW X1, Y1; VPMOVSXBW X0, Y2
 #line 11 "kernels.go"
-	VMOVDQU16.Z Y1, K1, Y0; VPMADDWD Y2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(DI), DI; MOVQ DI, BX; CMPQ R8, BX; JLE l8
+	VMOVDQU16.Z Y1, K1, Y0; VPMADDWD Y2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(SI), SI; CMPQ R8, SI; JLE l8
 #line 11 "kernels.go"
-	SUBQ $62, 152(SP); JGE l9
+	SUBQ $62, 104(SP); JGE l9
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, AX
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R10
 #line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 136(SP)
-#line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; SUBQ R14, 144(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 56(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, AX
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R10
 #line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 136(SP)
-#line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, 144(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l9
+	MOVQ 88(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l9
 l8:
 #line 11 "kernels.go"
-	MOVQ 152(SP), R9; MOVQ DI, CX; MOVQ SI, CX; CMPQ SI, R12; JEQ l5
+	MOVQ 104(SP), R9; MOVQ SI, BX; MOVQ DI, BX; CMPQ DI, R12; JEQ l5
 l7:
 #line 11 "kernels.go"
-	LEAQ -63(R11), R8; MOVQ CX, BX; CMPQ R8, BX; JLE l20
+	MOVQ R9, R8; LEAQ -63(R11), DI; CMPQ DI, BX; JLE l20
 #line 12 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), CX
 #line 12 "kernels.go"
-	MOVQ (BX), DI; MOVQ 24(BX), SI
+	MOVQ (CX), SI; MOVQ 24(CX), CX
 l21:
 #line 12 "kernels.go"
-	VPMOVSXBW (DI)(CX*1), Z2; VPMOVSXBW 32(DI)(CX*1), Z3; VPMOVSXBW (SI)(CX*1), Z0; VPMOVSXBW 32(SI)(CX*1), Z1
+	VPMOVSXBW (SI)(BX*1), Z2; VPMOVSXBW 32(SI)(BX*1), Z3; VPMOVSXBW (CX)(BX*1), Z0; VPMOVSXBW 32(CX)(BX*1), Z1
 #line 11 "kernels.go"
-	VPMADDWD Z0, Z2, Z2; VPMADDWD Z1, Z3, Z0; VPADDD Z0, Z2, Z0; VPADDD Z0, Z4, Z4; LEAQ 64(CX), CX; MOVQ CX, BX; CMPQ R8, BX; JLE l20
-#line 11 "kernels.go"
-	SUBQ $35, R9; JGE l21
+	VPMADDWD Z0, Z2, Z2; VPMADDWD Z1, Z3, Z0; VPADDD Z0, Z2, Z0; VPADDD Z0, Z4, Z4; LEAQ 64(BX), BX; CMPQ DI, BX; JLE l20; SUBQ $35, R8; JGE l21
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, DI
+	MOVQ 0(R14), R14; SUBQ R14, SI
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, SI
+	MOVQ 24(R14), R14; SUBQ R14, CX
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; SUBQ R14, 144(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 56(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, DI
+	MOVQ 0(R14), R14; ADDQ R14, SI
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI
+	MOVQ 24(R14), R14; ADDQ R14, CX
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, 144(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l21
+	MOVQ 88(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l21
 l20:
 #line 11 "kernels.go"
-	MOVQ CX, BX; CMPQ BX, R11; JGE l22; MOVQ R9, R10; MOVQ R11, SI; MOVQ CX, BX; CMPQ SI, BX; JLE l23; MOVQ $16, R9
+	MOVQ R8, R9; CMPQ BX, R11; JGE l22; MOVQ BX, CX; MOVQ R9, R10; MOVQ R11, SI; CMPQ SI, CX; JLE l23; MOVQ $16, R9
 #line 11 "kernels.go"
 	VMOVUPS volley_dotInt8Kernel_AVX512Data<>+0(SB), X3
 #line 12 "kernels.go"
@@ -474,9 +468,9 @@ l24:
 #line 12 "kernels.go"
 	VMOVDQU8.Z (R8)(CX*1), K1, X0; VMOVDQU8.Z (DI)(CX*1), K1, X1; VPMOVSXBW X0, Y0; VPMOVSXBW X1, Y1
 #line 11 "kernels.go"
-	VMOVDQU16.Z Y0, K1, Y0; VPMADDWD Y1, Y0, Y0; VINSERTI64X4 $1, Y2, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; MOVQ CX, BX
+	VMOVDQU16.Z Y0, K1, Y0; VPMADDWD Y1, Y0, Y0; VINSERTI64X4 $1, Y2, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ SI, CX; JLE l23
 #line 11 "kernels.go"
-	CMPQ SI, BX; JLE l23; SUBQ $38, R10; JGE l24
+	SUBQ $38, R10; JGE l24
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -488,7 +482,7 @@ l24:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; SUBQ R14, 144(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 56(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -501,29 +495,29 @@ resume2:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, 144(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l24
+	MOVQ 88(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l24
 l23:
 #line 11 "kernels.go"
-	MOVQ R10, R9; MOVQ R11, CX
+	MOVQ R10, R9; MOVQ CX, BX; MOVQ R11, BX
 l22:
 #line 11 "kernels.go"
-	MOVQ R12, SI; CMPQ R11, R12; JLT l6
+	MOVQ R12, DI; CMPQ R11, R12; JLT l6
 l5:
 #line 11 "kernels.go"
 	VSHUFI64X2 $0x4e, Z4, Z4, Z0; VPADDD Z0, Z4, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
 #line 11 "kernels.go"
-	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, SI; MOVQ R13, CX; SUBQ 128(SP), CX; SHLQ $2, CX; MOVQ 144(SP), BX; MOVL SI, (BX)(CX*1)
+	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, SI; MOVQ R13, CX; SUBQ 48(SP), CX; SHLQ $2, CX; MOVQ 56(SP), BX; MOVL SI, (BX)(CX*1)
 #line 11 "kernels.go"
-	LEAQ 1(R13), R13; MOVQ R13, CX; MOVQ 120(SP), BX; CMPQ BX, CX; JLE l3; SUBQ $260, R9; JGE l4
+	LEAQ 1(R13), R13; MOVQ 40(SP), BX; CMPQ BX, R13; JLE l3; SUBQ $260, R9; JGE l4
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; SUBQ R14, 144(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 56(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, 144(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l4
+	MOVQ 88(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l4
 l3:
 #line 11 "kernels.go"
 	MOVQ $0, BX
@@ -533,64 +527,66 @@ l1:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R8
 #line 11 "kernels.go"
-	MOVQ SI, 120(R8); MOVQ 192(SP), BX; MOVQ BX, 128(R8); MOVQ CX, 136(R8); MOVQ 184(SP), BX; MOVQ BX, 144(R8)
+	MOVQ SI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 11 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l11:
 #line 12 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 160(SP)
+	KMOVW K1, BX; MOVQ BX, 64(SP)
 l13:
 #line 12 "kernels.go"
-	TZCNTQ 160(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 184(SP); JCS l14; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	TZCNTQ 64(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l14; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l14:
 #line 12 "kernels.go"
-	BLSRQ 160(SP), BX; MOVQ BX, 160(SP); CMPQ BX, $0; JNE l13; JMP l12
+	BLSRQ 64(SP), BX; MOVQ BX, 64(SP); CMPQ BX, $0; JNE l13; JMP l12
 l16:
 #line 12 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 168(SP)
+	KMOVW K1, BX; MOVQ BX, 72(SP)
 l18:
 #line 12 "kernels.go"
-	TZCNTQ 168(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 176(SP); JCS l19; MOVQ CX, SI; MOVQ 176(SP), BX; MOVQ BX, 184(SP); MOVQ $3, DI; JMP l1
+	TZCNTQ 72(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 80(SP); JCS l19; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
 l19:
 #line 12 "kernels.go"
-	BLSRQ 168(SP), BX; MOVQ BX, 168(SP); CMPQ BX, $0; JNE l18; JMP l17
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l18; JMP l17
 pause:
 #line 12 "kernels.go"
-	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ R13, 96(SP); MOVQ AX, 112(SP); MOVQ R12, 88(SP); MOVQ DX, 104(SP); MOVQ R11, 80(SP)
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ R13, 112(SP); MOVQ R12, 120(SP); MOVQ R11, 128(SP); VMOVUPS Z6, 2048(R14); VMOVUPS Z4, 2112(R14)
 #line 12 "kernels.go"
-	VMOVUPS Z5, 2048(R14); MOVQ SI, 40(SP); MOVQ R8, 56(SP); VMOVUPS X6, 2112(R14); MOVQ R9, 64(SP); MOVQ R10, 72(SP); VMOVUPS Z4, 2176(R14)
+	MOVQ DI, 136(SP); MOVQ SI, 144(SP); MOVQ R8, 152(SP); VMOVUPS X5, 2176(R14); MOVQ DX, 160(SP); MOVQ AX, 168(SP); MOVQ R9, 176(SP)
 #line 12 "kernels.go"
-	VMOVUPS Y3, 2240(R14); MOVQ DI, 48(SP); MOVQ CX, 32(SP); VMOVUPS Y2, 2304(R14)
+	MOVQ R10, 184(SP); VMOVUPS Y3, 2240(R14); MOVQ BX, 192(SP); MOVQ CX, 200(SP); VMOVUPS Y2, 2304(R14)
 #line 12 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 12 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), R13
 #line 12 "kernels.go"
-	MOVQ 112(SP), AX; MOVQ 88(SP), R12; MOVQ 104(SP), DX; MOVQ 80(SP), R11; VMOVUPS 2048(R14), Z5; MOVQ 40(SP), SI; MOVQ 56(SP), R8
+	MOVQ 120(SP), R12; MOVQ 128(SP), R11; VMOVUPS 2048(R14), Z6; VMOVUPS 2112(R14), Z4; MOVQ 136(SP), DI; MOVQ 144(SP), SI; MOVQ 152(SP), R8
 #line 12 "kernels.go"
-	VMOVUPS 2112(R14), X6; MOVQ 64(SP), R9; MOVQ 72(SP), R10; VMOVUPS 2176(R14), Z4; VMOVUPS 2240(R14), Y3; MOVQ 48(SP), DI; MOVQ 32(SP), CX
+	VMOVUPS 2176(R14), X5; MOVQ 160(SP), DX; MOVQ 168(SP), AX; MOVQ 176(SP), R9; MOVQ 184(SP), R10; VMOVUPS 2240(R14), Y3; MOVQ 192(SP), BX
 #line 12 "kernels.go"
-	VMOVUPS 2304(R14), Y2; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 200(SP), CX; VMOVUPS 2304(R14), Y2; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 12 "kernels.go"
+	CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 12 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 11 "kernels.go"
-TEXT ·volley_dotInt8Kernel_FoldAVX512(SB), 0, $2232-24
+TEXT ·volley_dotInt8Kernel_FoldAVX512(SB), 0, $2176-24
 #line 11 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
+	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
-	MOVQ 8(BX), R11; MOVQ $1, R10; MOVQ R10, CX; CMPQ R11, CX; JLE l3; MOVQ 88(BX), R8
+	MOVQ 8(BX), R11; MOVQ $1, R10; CMPQ R11, R10; JLE l3; MOVQ 88(BX), R8
 l4:
 #line 11 "kernels.go"
-	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; MOVQ SI, BX; CMPQ R11, BX; JLE l5
+	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ R11, SI; JLE l5
 l6:
 #line 11 "kernels.go"
 	MOVQ SI, BX; SUBQ R10, BX; SHLQ $2, BX; MOVL (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $2, CX; MOVL (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
 #line 11 "kernels.go"
-	MOVL CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; MOVQ SI, BX; CMPQ R11, BX; JLE l5; SUBQ $17, R12; JGE l6
+	MOVL CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R11, SI; JLE l5; SUBQ $17, R12; JGE l6
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
@@ -599,10 +595,10 @@ resume0:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
 l5:
 #line 11 "kernels.go"
-	MOVQ R9, R10; MOVQ R10, BX; CMPQ R11, BX; JLE l3; SUBQ $36, R12; JGE l4
+	MOVQ R9, R10; CMPQ R11, R10; JLE l3; SUBQ $36, R12; JGE l4
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
@@ -611,7 +607,7 @@ resume1:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
 l3:
 #line 11 "kernels.go"
 	MOVQ $0, BX
@@ -619,13 +615,13 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 pause:
 #line 11 "kernels.go"
-	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ R11, 80(SP); MOVQ R10, 72(SP); MOVQ R9, 64(SP); MOVQ SI, 40(SP); MOVQ R8, 56(SP)
+	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R11, 24(SP); MOVQ R10, 32(SP); MOVQ R9, 40(SP); MOVQ SI, 48(SP); MOVQ R8, 56(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 11 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R11
 #line 11 "kernels.go"
-	MOVQ 72(SP), R10; MOVQ 64(SP), R9; MOVQ 40(SP), SI; MOVQ 56(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 32(SP), R10; MOVQ 40(SP), R9; MOVQ 48(SP), SI; MOVQ 56(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 stop:
 #line 11 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -637,61 +633,59 @@ DATA volley_saxpyKernel_AVX2Data<>+24(SB)/8, $0x700000006
 GLOBL volley_saxpyKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
 #line 16 "kernels.go"
-TEXT ·volley_saxpyKernel_AVX2(SB), 0, $2584-24
+TEXT ·volley_saxpyKernel_AVX2(SB), 0, $2512-24
 #line 16 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9
+	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10
 #line 16 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 16 "kernels.go"
-	MOVQ 16(DI), DX; MOVQ 24(DI), BX; MOVQ BX, 144(SP); MOVQ DX, CX; MOVQ 144(SP), BX; CMPQ BX, CX; JLE l3; MOVQ (DI), BX; MOVQ BX, 136(SP)
+	MOVQ 16(DI), BX; MOVQ BX, 24(SP); MOVQ 24(DI), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 24(SP); JLE l3; MOVQ (DI), BX; MOVQ BX, 80(SP)
 #line 16 "kernels.go"
 	MOVQ 8(DI), R13
 #line 16 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 16 "kernels.go"
-	MOVQ 40(BX), CX; MOVQ 16(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ $0, BX; MOVQ 136(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ R13, R8
+	MOVQ 40(BX), CX; MOVQ 16(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ $0, BX; MOVQ 80(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ R13, R8
 #line 16 "kernels.go"
-	CMPQ R8, CX; CMOVQGT CX, R8; CMPQ SI, R8; SETLT CX; MOVBLZX 104(DI), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R13, 128(SP); MOVQ 128(SP), BX
+	CMPQ R8, CX; CMOVQGT CX, R8; CMPQ SI, R8; SETLT CX; MOVBLZX 104(DI), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R13, 72(SP); MOVQ 72(SP), BX
 #line 16 "kernels.go"
-	CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 128(SP); MOVQ R13, R12; CMPB CX, $0; CMOVQNE R8, R12
+	CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 72(SP); MOVQ R13, R12; CMPB CX, $0; CMOVQNE R8, R12
 l4:
 #line 16 "kernels.go"
-	MOVQ 136(SP), BX; MOVQ 128(SP), R10
+	MOVQ 80(SP), BX; MOVQ 72(SP), R11
 l6:
 #line 16 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R10; JGE l7; MOVQ BX, R11; MOVQ R9, 184(SP); MOVQ R10, R9; MOVQ DX, 208(SP); MOVQ R11, BX; CMPQ R9, BX; JLE l8
+	CMPQ BX, R11; JGE l7; MOVQ BX, R9; MOVQ R10, 64(SP); MOVQ R11, DX; MOVQ 24(SP), BX; MOVQ BX, 112(SP); CMPQ DX, R9; JLE l8
 #line 16 "kernels.go"
 	VMOVUPS volley_saxpyKernel_AVX2Data<>+0(SB), Y4
 #line 17 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 17 "kernels.go"
-	MOVQ 40(CX), BX; MOVQ BX, 200(SP); MOVQ $7, SI; MOVQ 200(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
+	MOVQ 40(CX), BX; MOVQ BX, 104(SP); MOVQ $7, SI; MOVQ 104(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
 #line 17 "kernels.go"
-	MOVQ BX, 168(SP); MOVQ 168(SP), BX; SUBQ $7, BX; MOVQ BX, 168(SP); MOVQ 16(CX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; MOVQ BX, 152(SP)
+	MOVQ BX, 48(SP); MOVQ 48(SP), BX; SUBQ $7, BX; MOVQ BX, 48(SP); MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; MOVQ BX, 32(SP)
 #line 17 "kernels.go"
-	MOVQ 152(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; SUBQ $7, BX; MOVQ BX, 152(SP); MOVQ 8(CX), BX
-#line 17 "kernels.go"
-	MOVQ BX, 176(SP)
+	MOVQ 32(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; SUBQ $7, BX; MOVQ BX, 32(SP); MOVQ 8(CX), BX; MOVQ BX, 56(SP)
 #line 17 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 17 "kernels.go"
-	MOVBLZX 104(BX), BX; MOVQ BX, 160(SP); VMOVSS (CX), X3; VPBROADCASTD X3, Y5; MOVQ 32(CX), BX; MOVQ BX, 120(SP)
+	MOVBLZX 104(BX), BX; MOVQ BX, 40(SP); MOVQ 32(CX), R10; VMOVSS (CX), X3; VPBROADCASTD X3, Y5
 l9:
 #line 16 "kernels.go"
-	MOVQ R9, CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y2
+	MOVQ DX, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y2
 #line 17 "kernels.go"
-	MOVQ 168(SP), BX; CMPQ BX, R11; JLS l11
+	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l11
 l12:
 #line 17 "kernels.go"
-	MOVQ 152(SP), BX; CMPQ BX, R11; JLS l16
+	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l16
 l17:
 #line 17 "kernels.go"
-	MOVQ 176(SP), BX; VPMASKMOVD (BX)(R11*4), Y2, Y0; CMPB 160(SP), $0; JNE l20; MOVQ 120(SP), BX; VPMASKMOVD (BX)(R11*4), Y2, Y1
+	MOVQ 56(SP), BX; VPMASKMOVD (BX)(R9*4), Y2, Y0; CMPB 40(SP), $0; JNE l20; VPMASKMOVD (R10)(R9*4), Y2, Y1; VFMADD231PS Y0, Y5, Y1
 #line 17 "kernels.go"
-	VFMADD231PS Y0, Y5, Y1; MOVQ 120(SP), BX; VPMASKMOVD Y1, Y2, (BX)(R11*4); JMP l21
+	VPMASKMOVD Y1, Y2, (R10)(R9*4); JMP l21
 l20:
 #line 17 "kernels.go"
-	VMOVUPS Y0, 1024(R14); VMOVMSKPS Y2, DI; MOVQ 120(SP), BX; LEAQ (BX)(R11*4), R8
+	VMOVUPS Y0, 1024(R14); VMOVMSKPS Y2, DI; LEAQ (R10)(R9*4), R8
 l22:
 #line 17 "kernels.go"
 	TZCNTQ DI, BX; VMOVSS 1024(R14)(BX*4), X1
@@ -702,49 +696,49 @@ l23:
 	MOVQ BX, DI; CMPQ BX, $0; JNE l22
 l21:
 #line 16 "kernels.go"
-	LEAQ 8(R11), R11; MOVQ R11, BX; CMPQ R9, BX; JLE l8; SUBQ $852, 184(SP); JGE l9
+	LEAQ 8(R9), R9; CMPQ DX, R9; JLE l8; SUBQ $884, 64(SP); JGE l9
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	MOVQ 8(R14), R14; SUBQ R14, 176(SP)
+	MOVQ 32(R14), R14; SUBQ R14, R10
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 8(R14), R14; SUBQ R14, 56(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	MOVQ 8(R14), R14; ADDQ R14, 176(SP)
+	MOVQ 32(R14), R14; ADDQ R14, R10
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 184(SP); JMP l9
+	MOVQ 8(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l9
 l8:
 #line 16 "kernels.go"
-	MOVQ 184(SP), R9; MOVQ R11, BX; MOVQ R10, BX; CMPQ R10, R13; JEQ l5
+	MOVQ 64(SP), R10; MOVQ R9, BX; MOVQ R11, BX; CMPQ R11, R13; JEQ l5
 l7:
 #line 16 "kernels.go"
-	LEAQ -31(R12), R8; MOVQ BX, CX; CMPQ R8, CX; JLE l24
+	MOVQ R10, R8; LEAQ -31(R12), DI; CMPQ DI, BX; JLE l24
 #line 17 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), R9
 #line 17 "kernels.go"
-	MOVQ 8(CX), DI; VMOVSS (CX), X0; VPBROADCASTD X0, Y8; MOVQ 32(CX), CX
+	MOVQ 8(R9), SI; MOVQ 32(R9), CX; VMOVSS (R9), X0; VPBROADCASTD X0, Y4
 l25:
 #line 17 "kernels.go"
-	VMOVUPS (DI)(BX*4), Y4; VMOVUPS 32(DI)(BX*4), Y5; VMOVUPS 64(DI)(BX*4), Y6; VMOVUPS 96(DI)(BX*4), Y7; VMOVUPS (CX)(BX*4), Y0
+	VMOVUPS (SI)(BX*4), Y5; VMOVUPS 32(SI)(BX*4), Y6; VMOVUPS 64(SI)(BX*4), Y7; VMOVUPS 96(SI)(BX*4), Y8; VMOVUPS (CX)(BX*4), Y0
 #line 17 "kernels.go"
-	VMOVUPS 32(CX)(BX*4), Y1; VMOVUPS 64(CX)(BX*4), Y2; VMOVUPS 96(CX)(BX*4), Y3; VFMADD231PS Y4, Y8, Y0; VFMADD231PS Y5, Y8, Y1
+	VMOVUPS 32(CX)(BX*4), Y1; VMOVUPS 64(CX)(BX*4), Y2; VMOVUPS 96(CX)(BX*4), Y3; VFMADD231PS Y5, Y4, Y0; VFMADD231PS Y6, Y4, Y1
 #line 17 "kernels.go"
-	VFMADD231PS Y6, Y8, Y2; VFMADD231PS Y7, Y8, Y3; VMOVUPS Y0, (CX)(BX*4); VMOVUPS Y1, 32(CX)(BX*4); VMOVUPS Y2, 64(CX)(BX*4)
+	VFMADD231PS Y7, Y4, Y2; VFMADD231PS Y8, Y4, Y3; VMOVUPS Y0, (CX)(BX*4); VMOVUPS Y1, 32(CX)(BX*4); VMOVUPS Y2, 64(CX)(BX*4)
 #line 17 "kernels.go"
 	VMOVUPS Y3, 96(CX)(BX*4)
 #line 16 "kernels.go"
-	LEAQ 32(BX), BX; MOVQ BX, SI; CMPQ R8, SI; JLE l24; SUBQ $49, R9; JGE l25
+	LEAQ 32(BX), BX; CMPQ DI, BX; JLE l24; SUBQ $49, R8; JGE l25
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	MOVQ 8(R14), R14; SUBQ R14, DI
+	MOVQ 8(R14), R14; SUBQ R14, SI
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
@@ -753,27 +747,27 @@ resume1:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	MOVQ 8(R14), R14; ADDQ R14, DI
+	MOVQ 8(R14), R14; ADDQ R14, SI
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	MOVQ 32(R14), R14; ADDQ R14, CX; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l25
+	MOVQ 32(R14), R14; ADDQ R14, CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l25
 l24:
 #line 16 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R12; JGE l26; MOVQ BX, CX; MOVQ R9, R10; MOVQ R12, DI; MOVQ CX, BX; CMPQ DI, BX; JLE l27; MOVQ $8, R9
+	MOVQ R8, R10; CMPQ BX, R12; JGE l26; MOVQ BX, CX; MOVQ R12, DI; CMPQ DI, CX; JLE l27; MOVQ $8, R9
 #line 16 "kernels.go"
 	VMOVUPS volley_saxpyKernel_AVX2Data<>+0(SB), Y4
 #line 17 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 17 "kernels.go"
-	MOVQ 8(BX), R8; VMOVSS (BX), X0; VPBROADCASTD X0, Y3; MOVQ 32(BX), SI
+	MOVQ 8(BX), R8; MOVQ 32(BX), SI; VMOVSS (BX), X0; VPBROADCASTD X0, Y3
 l28:
 #line 16 "kernels.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0
 #line 17 "kernels.go"
 	VPMASKMOVD (R8)(CX*4), Y0, Y2; VPMASKMOVD (SI)(CX*4), Y0, Y1; VFMADD231PS Y2, Y3, Y1; VPMASKMOVD Y1, Y0, (SI)(CX*4)
 #line 16 "kernels.go"
-	LEAQ 8(CX), CX; MOVQ CX, BX; CMPQ DI, BX; JLE l27; SUBQ $38, R10; JGE l28
+	LEAQ 8(CX), CX; CMPQ DI, CX; JLE l27; SUBQ $38, R10; JGE l28
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
@@ -790,19 +784,21 @@ resume2:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	MOVQ 32(R14), R14; ADDQ R14, SI; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l28
+	MOVQ 32(R14), R14; ADDQ R14, SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l28
 l27:
 #line 16 "kernels.go"
-	MOVQ R10, R9; MOVQ CX, BX; MOVQ R12, BX
+	MOVQ CX, BX; MOVQ R12, BX
 l26:
 #line 16 "kernels.go"
-	MOVQ R13, R10; CMPQ R12, R13; JLT l6
+	MOVQ R13, R11; CMPQ R12, R13; JLT l6
 l5:
 #line 16 "kernels.go"
-	LEAQ 1(DX), DX; MOVQ DX, CX; MOVQ 144(SP), BX; CMPQ BX, CX; JLE l3; SUBQ $1041, R9; JGE l4; MOVQ $3, 16(SP); JMP pause
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 88(SP), BX; CMPQ BX, 24(SP); JLE l3; SUBQ $1073, R10; JGE l4; MOVQ $3, 16(SP)
+#line 16 "kernels.go"
+	JMP pause
 resume3:
 #line 16 "kernels.go"
-	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l4
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l4
 l3:
 #line 16 "kernels.go"
 	MOVQ $0, BX
@@ -812,7 +808,7 @@ l1:
 #line 16 "kernels.go"
 	MOVQ task+0(FP), R8
 #line 16 "kernels.go"
-	MOVQ SI, 120(R8); MOVQ 208(SP), BX; MOVQ BX, 128(R8); MOVQ CX, 136(R8); MOVQ 200(SP), BX; MOVQ BX, 144(R8)
+	MOVQ SI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 16 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l11:
@@ -820,7 +816,7 @@ l11:
 	VMOVMSKPS Y2, SI
 l13:
 #line 17 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R11)(BX*1), CX; CMPQ CX, 200(SP); JCS l14; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 104(SP); JCS l14; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l14:
 #line 17 "kernels.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l13; JMP l12
@@ -829,27 +825,27 @@ l16:
 	VMOVMSKPS Y2, SI
 l18:
 #line 17 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R11)(BX*1), CX; CMPQ CX, 192(SP); JCS l19; MOVQ CX, SI; MOVQ 192(SP), BX; MOVQ BX, 200(SP); MOVQ $3, DI; JMP l1
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 96(SP); JCS l19; MOVQ CX, SI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
 l19:
 #line 17 "kernels.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
 pause:
 #line 17 "kernels.go"
-	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ DX, 104(SP); MOVQ R13, 96(SP); MOVQ R12, 88(SP); MOVQ R10, 72(SP); MOVQ R9, 64(SP)
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ R13, 120(SP); MOVQ R12, 128(SP); MOVQ R11, 136(SP); MOVQ R9, 144(SP); MOVQ DX, 152(SP)
 #line 17 "kernels.go"
-	VMOVUPS Y4, 2048(R14); VMOVUPS Y3, 2112(R14); VMOVUPS Y5, 2176(R14); MOVQ R11, 80(SP); MOVQ R8, 56(SP); MOVQ DI, 48(SP); VMOVUPS Y8, 2240(R14)
+	VMOVUPS Y4, 2048(R14); MOVQ R10, 160(SP); VMOVUPS Y3, 2112(R14); VMOVUPS Y5, 2176(R14); MOVQ BX, 168(SP); MOVQ DI, 176(SP); MOVQ SI, 184(SP)
 #line 17 "kernels.go"
-	MOVQ CX, 32(SP); MOVQ BX, 24(SP); MOVQ SI, 40(SP)
+	MOVQ CX, 192(SP); MOVQ R8, 200(SP)
 #line 17 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 17 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ 120(SP), R13
 #line 17 "kernels.go"
-	MOVQ 96(SP), R13; MOVQ 88(SP), R12; MOVQ 72(SP), R10; MOVQ 64(SP), R9; VMOVUPS 2048(R14), Y4; VMOVUPS 2112(R14), Y3; VMOVUPS 2176(R14), Y5
+	MOVQ 128(SP), R12; MOVQ 136(SP), R11; MOVQ 144(SP), R9; MOVQ 152(SP), DX; VMOVUPS 2048(R14), Y4; MOVQ 160(SP), R10; VMOVUPS 2112(R14), Y3
 #line 17 "kernels.go"
-	MOVQ 80(SP), R11; MOVQ 56(SP), R8; MOVQ 48(SP), DI; VMOVUPS 2240(R14), Y8; MOVQ 32(SP), CX; MOVQ 24(SP), BX; MOVQ 40(SP), SI
+	VMOVUPS 2176(R14), Y5; MOVQ 168(SP), BX; MOVQ 176(SP), DI; MOVQ 184(SP), SI; MOVQ 192(SP), CX; MOVQ 200(SP), R8; CMPQ 16(SP), $0; JEQ resume0
 #line 17 "kernels.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 17 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -865,61 +861,59 @@ DATA volley_saxpyKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
 GLOBL volley_saxpyKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
 #line 16 "kernels.go"
-TEXT ·volley_saxpyKernel_AVX512(SB), 0, $2584-24
+TEXT ·volley_saxpyKernel_AVX512(SB), 0, $2512-24
 #line 16 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9
+	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10
 #line 16 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 16 "kernels.go"
-	MOVQ 16(DI), DX; MOVQ 24(DI), BX; MOVQ BX, 144(SP); MOVQ DX, CX; MOVQ 144(SP), BX; CMPQ BX, CX; JLE l3; MOVQ (DI), BX; MOVQ BX, 136(SP)
+	MOVQ 16(DI), BX; MOVQ BX, 24(SP); MOVQ 24(DI), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 24(SP); JLE l3; MOVQ (DI), BX; MOVQ BX, 80(SP)
 #line 16 "kernels.go"
 	MOVQ 8(DI), R13
 #line 16 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 16 "kernels.go"
-	MOVQ 40(BX), CX; MOVQ 16(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ $0, BX; MOVQ 136(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ R13, R8
+	MOVQ 40(BX), CX; MOVQ 16(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ $0, BX; MOVQ 80(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ R13, R8
 #line 16 "kernels.go"
-	CMPQ R8, CX; CMOVQGT CX, R8; CMPQ SI, R8; SETLT CX; MOVBLZX 104(DI), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R13, 128(SP); MOVQ 128(SP), BX
+	CMPQ R8, CX; CMOVQGT CX, R8; CMPQ SI, R8; SETLT CX; MOVBLZX 104(DI), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R13, 72(SP); MOVQ 72(SP), BX
 #line 16 "kernels.go"
-	CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 128(SP); MOVQ R13, R12; CMPB CX, $0; CMOVQNE R8, R12
+	CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 72(SP); MOVQ R13, R12; CMPB CX, $0; CMOVQNE R8, R12
 l4:
 #line 16 "kernels.go"
-	MOVQ 136(SP), BX; MOVQ 128(SP), R10
+	MOVQ 80(SP), BX; MOVQ 72(SP), R11
 l6:
 #line 16 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R10; JGE l7; MOVQ BX, R11; MOVQ R9, 184(SP); MOVQ R10, R9; MOVQ DX, 208(SP); MOVQ R11, BX; CMPQ R9, BX; JLE l8
+	CMPQ BX, R11; JGE l7; MOVQ BX, R9; MOVQ R10, 64(SP); MOVQ R11, DX; MOVQ 24(SP), BX; MOVQ BX, 112(SP); CMPQ DX, R9; JLE l8
 #line 16 "kernels.go"
 	VMOVUPS volley_saxpyKernel_AVX512Data<>+0(SB), Z3
 #line 17 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 17 "kernels.go"
-	MOVQ 40(CX), BX; MOVQ BX, 200(SP); MOVQ $15, SI; MOVQ 200(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
+	MOVQ 40(CX), BX; MOVQ BX, 104(SP); MOVQ $15, SI; MOVQ 104(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
 #line 17 "kernels.go"
-	MOVQ BX, 168(SP); MOVQ 168(SP), BX; SUBQ $15, BX; MOVQ BX, 168(SP); MOVQ 16(CX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; MOVQ BX, 152(SP)
+	MOVQ BX, 48(SP); MOVQ 48(SP), BX; SUBQ $15, BX; MOVQ BX, 48(SP); MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; MOVQ BX, 32(SP)
 #line 17 "kernels.go"
-	MOVQ 152(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; SUBQ $15, BX; MOVQ BX, 152(SP); MOVQ 8(CX), BX
-#line 17 "kernels.go"
-	MOVQ BX, 176(SP)
+	MOVQ 32(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; SUBQ $15, BX; MOVQ BX, 32(SP); MOVQ 8(CX), BX; MOVQ BX, 56(SP)
 #line 17 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 17 "kernels.go"
-	MOVBLZX 104(BX), BX; MOVQ BX, 160(SP); VMOVSS (CX), X2; VPBROADCASTD X2, Z4; MOVQ 32(CX), BX; MOVQ BX, 120(SP)
+	MOVBLZX 104(BX), BX; MOVQ BX, 40(SP); MOVQ 32(CX), R10; VMOVSS (CX), X2; VPBROADCASTD X2, Z4
 l9:
 #line 16 "kernels.go"
-	MOVQ R9, CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z3, K1
+	MOVQ DX, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z3, K1
 #line 17 "kernels.go"
-	MOVQ 168(SP), BX; CMPQ BX, R11; JLS l11
+	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l11
 l12:
 #line 17 "kernels.go"
-	MOVQ 152(SP), BX; CMPQ BX, R11; JLS l16
+	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l16
 l17:
 #line 17 "kernels.go"
-	MOVQ 176(SP), BX; VMOVDQU32.Z (BX)(R11*4), K1, Z0; CMPB 160(SP), $0; JNE l20; MOVQ 120(SP), BX; VMOVDQU32.Z (BX)(R11*4), K1, Z1
+	MOVQ 56(SP), BX; VMOVDQU32.Z (BX)(R9*4), K1, Z0; CMPB 40(SP), $0; JNE l20; VMOVDQU32.Z (R10)(R9*4), K1, Z1; VFMADD231PS Z0, Z4, Z1
 #line 17 "kernels.go"
-	VFMADD231PS Z0, Z4, Z1; MOVQ 120(SP), BX; VMOVDQU32 Z1, K1, (BX)(R11*4); JMP l21
+	VMOVDQU32 Z1, K1, (R10)(R9*4); JMP l21
 l20:
 #line 17 "kernels.go"
-	VMOVUPS Z0, 1024(R14); KMOVW K1, DI; MOVQ 120(SP), BX; LEAQ (BX)(R11*4), R8
+	VMOVUPS Z0, 1024(R14); KMOVW K1, DI; LEAQ (R10)(R9*4), R8
 l22:
 #line 17 "kernels.go"
 	TZCNTQ DI, BX; VMOVSS 1024(R14)(BX*4), X1
@@ -930,49 +924,49 @@ l23:
 	MOVQ BX, DI; CMPQ BX, $0; JNE l22
 l21:
 #line 16 "kernels.go"
-	LEAQ 16(R11), R11; MOVQ R11, BX; CMPQ R9, BX; JLE l8; SUBQ $1597, 184(SP); JGE l9
+	LEAQ 16(R9), R9; CMPQ DX, R9; JLE l8; SUBQ $1661, 64(SP); JGE l9
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	MOVQ 8(R14), R14; SUBQ R14, 176(SP)
+	MOVQ 32(R14), R14; SUBQ R14, R10
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 8(R14), R14; SUBQ R14, 56(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	MOVQ 8(R14), R14; ADDQ R14, 176(SP)
+	MOVQ 32(R14), R14; ADDQ R14, R10
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 184(SP); JMP l9
+	MOVQ 8(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l9
 l8:
 #line 16 "kernels.go"
-	MOVQ 184(SP), R9; MOVQ R11, BX; MOVQ R10, BX; CMPQ R10, R13; JEQ l5
+	MOVQ 64(SP), R10; MOVQ R9, BX; MOVQ R11, BX; CMPQ R11, R13; JEQ l5
 l7:
 #line 16 "kernels.go"
-	LEAQ -63(R12), R8; MOVQ BX, CX; CMPQ R8, CX; JLE l24
+	MOVQ R10, R8; LEAQ -63(R12), DI; CMPQ DI, BX; JLE l24
 #line 17 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), R9
 #line 17 "kernels.go"
-	MOVQ 8(CX), DI; VMOVSS (CX), X0; VPBROADCASTD X0, Z8; MOVQ 32(CX), CX
+	MOVQ 8(R9), SI; MOVQ 32(R9), CX; VMOVSS (R9), X0; VPBROADCASTD X0, Z4
 l25:
 #line 17 "kernels.go"
-	VMOVUPS (DI)(BX*4), Z4; VMOVUPS 64(DI)(BX*4), Z5; VMOVUPS 128(DI)(BX*4), Z6; VMOVUPS 192(DI)(BX*4), Z7; VMOVUPS (CX)(BX*4), Z0
+	VMOVUPS (SI)(BX*4), Z5; VMOVUPS 64(SI)(BX*4), Z6; VMOVUPS 128(SI)(BX*4), Z7; VMOVUPS 192(SI)(BX*4), Z8; VMOVUPS (CX)(BX*4), Z0
 #line 17 "kernels.go"
-	VMOVUPS 64(CX)(BX*4), Z1; VMOVUPS 128(CX)(BX*4), Z2; VMOVUPS 192(CX)(BX*4), Z3; VFMADD231PS Z4, Z8, Z0; VFMADD231PS Z5, Z8, Z1
+	VMOVUPS 64(CX)(BX*4), Z1; VMOVUPS 128(CX)(BX*4), Z2; VMOVUPS 192(CX)(BX*4), Z3; VFMADD231PS Z5, Z4, Z0; VFMADD231PS Z6, Z4, Z1
 #line 17 "kernels.go"
-	VFMADD231PS Z6, Z8, Z2; VFMADD231PS Z7, Z8, Z3; VMOVUPS Z0, (CX)(BX*4); VMOVUPS Z1, 64(CX)(BX*4); VMOVUPS Z2, 128(CX)(BX*4)
+	VFMADD231PS Z7, Z4, Z2; VFMADD231PS Z8, Z4, Z3; VMOVUPS Z0, (CX)(BX*4); VMOVUPS Z1, 64(CX)(BX*4); VMOVUPS Z2, 128(CX)(BX*4)
 #line 17 "kernels.go"
 	VMOVUPS Z3, 192(CX)(BX*4)
 #line 16 "kernels.go"
-	LEAQ 64(BX), BX; MOVQ BX, SI; CMPQ R8, SI; JLE l24; SUBQ $49, R9; JGE l25
+	LEAQ 64(BX), BX; CMPQ DI, BX; JLE l24; SUBQ $49, R8; JGE l25
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	MOVQ 8(R14), R14; SUBQ R14, DI
+	MOVQ 8(R14), R14; SUBQ R14, SI
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
@@ -981,27 +975,27 @@ resume1:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	MOVQ 8(R14), R14; ADDQ R14, DI
+	MOVQ 8(R14), R14; ADDQ R14, SI
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	MOVQ 32(R14), R14; ADDQ R14, CX; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l25
+	MOVQ 32(R14), R14; ADDQ R14, CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l25
 l24:
 #line 16 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R12; JGE l26; MOVQ BX, CX; MOVQ R9, R10; MOVQ R12, DI; MOVQ CX, BX; CMPQ DI, BX; JLE l27; MOVQ $16, R9
+	MOVQ R8, R10; CMPQ BX, R12; JGE l26; MOVQ BX, CX; MOVQ R12, DI; CMPQ DI, CX; JLE l27; MOVQ $16, R9
 #line 16 "kernels.go"
 	VMOVUPS volley_saxpyKernel_AVX512Data<>+0(SB), Z3
 #line 17 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 17 "kernels.go"
-	MOVQ 8(BX), R8; VMOVSS (BX), X0; VPBROADCASTD X0, Z2; MOVQ 32(BX), SI
+	MOVQ 8(BX), R8; MOVQ 32(BX), SI; VMOVSS (BX), X0; VPBROADCASTD X0, Z2
 l28:
 #line 16 "kernels.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
 #line 17 "kernels.go"
 	VMOVDQU32.Z (R8)(CX*4), K1, Z1; VMOVDQU32.Z (SI)(CX*4), K1, Z0; VFMADD231PS Z1, Z2, Z0; VMOVDQU32 Z0, K1, (SI)(CX*4)
 #line 16 "kernels.go"
-	LEAQ 16(CX), CX; MOVQ CX, BX; CMPQ DI, BX; JLE l27; SUBQ $28, R10; JGE l28
+	LEAQ 16(CX), CX; CMPQ DI, CX; JLE l27; SUBQ $28, R10; JGE l28
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
@@ -1018,19 +1012,21 @@ resume2:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	MOVQ 32(R14), R14; ADDQ R14, SI; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l28
+	MOVQ 32(R14), R14; ADDQ R14, SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l28
 l27:
 #line 16 "kernels.go"
-	MOVQ R10, R9; MOVQ CX, BX; MOVQ R12, BX
+	MOVQ CX, BX; MOVQ R12, BX
 l26:
 #line 16 "kernels.go"
-	MOVQ R13, R10; CMPQ R12, R13; JLT l6
+	MOVQ R13, R11; CMPQ R12, R13; JLT l6
 l5:
 #line 16 "kernels.go"
-	LEAQ 1(DX), DX; MOVQ DX, CX; MOVQ 144(SP), BX; CMPQ BX, CX; JLE l3; SUBQ $1776, R9; JGE l4; MOVQ $3, 16(SP); JMP pause
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 88(SP), BX; CMPQ BX, 24(SP); JLE l3; SUBQ $1840, R10; JGE l4; MOVQ $3, 16(SP)
+#line 16 "kernels.go"
+	JMP pause
 resume3:
 #line 16 "kernels.go"
-	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l4
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l4
 l3:
 #line 16 "kernels.go"
 	MOVQ $0, BX
@@ -1040,7 +1036,7 @@ l1:
 #line 16 "kernels.go"
 	MOVQ task+0(FP), R8
 #line 16 "kernels.go"
-	MOVQ SI, 120(R8); MOVQ 208(SP), BX; MOVQ BX, 128(R8); MOVQ CX, 136(R8); MOVQ 200(SP), BX; MOVQ BX, 144(R8)
+	MOVQ SI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 16 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l11:
@@ -1048,7 +1044,7 @@ l11:
 	KMOVW K1, SI
 l13:
 #line 17 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R11)(BX*1), CX; CMPQ CX, 200(SP); JCS l14; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 104(SP); JCS l14; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l14:
 #line 17 "kernels.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l13; JMP l12
@@ -1057,27 +1053,27 @@ l16:
 	KMOVW K1, SI
 l18:
 #line 17 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R11)(BX*1), CX; CMPQ CX, 192(SP); JCS l19; MOVQ CX, SI; MOVQ 192(SP), BX; MOVQ BX, 200(SP); MOVQ $3, DI; JMP l1
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 96(SP); JCS l19; MOVQ CX, SI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
 l19:
 #line 17 "kernels.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
 pause:
 #line 17 "kernels.go"
-	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ DX, 104(SP); MOVQ R13, 96(SP); MOVQ R12, 88(SP); MOVQ R10, 72(SP); MOVQ R9, 64(SP)
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ R13, 120(SP); MOVQ R12, 128(SP); MOVQ R11, 136(SP); MOVQ R9, 144(SP); MOVQ DX, 152(SP)
 #line 17 "kernels.go"
-	VMOVUPS Z3, 2048(R14); VMOVUPS Z2, 2112(R14); VMOVUPS Z4, 2176(R14); MOVQ R11, 80(SP); MOVQ R8, 56(SP); MOVQ DI, 48(SP); VMOVUPS Z8, 2240(R14)
+	VMOVUPS Z3, 2048(R14); MOVQ R10, 160(SP); VMOVUPS Z2, 2112(R14); VMOVUPS Z4, 2176(R14); MOVQ BX, 168(SP); MOVQ DI, 176(SP); MOVQ SI, 184(SP)
 #line 17 "kernels.go"
-	MOVQ CX, 32(SP); MOVQ BX, 24(SP); MOVQ SI, 40(SP)
+	MOVQ CX, 192(SP); MOVQ R8, 200(SP)
 #line 17 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 17 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ 120(SP), R13
 #line 17 "kernels.go"
-	MOVQ 96(SP), R13; MOVQ 88(SP), R12; MOVQ 72(SP), R10; MOVQ 64(SP), R9; VMOVUPS 2048(R14), Z3; VMOVUPS 2112(R14), Z2; VMOVUPS 2176(R14), Z4
+	MOVQ 128(SP), R12; MOVQ 136(SP), R11; MOVQ 144(SP), R9; MOVQ 152(SP), DX; VMOVUPS 2048(R14), Z3; MOVQ 160(SP), R10; VMOVUPS 2112(R14), Z2
 #line 17 "kernels.go"
-	MOVQ 80(SP), R11; MOVQ 56(SP), R8; MOVQ 48(SP), DI; VMOVUPS 2240(R14), Z8; MOVQ 32(SP), CX; MOVQ 24(SP), BX; MOVQ 40(SP), SI
+	VMOVUPS 2176(R14), Z4; MOVQ 168(SP), BX; MOVQ 176(SP), DI; MOVQ 184(SP), SI; MOVQ 192(SP), CX; MOVQ 200(SP), R8; CMPQ 16(SP), $0; JEQ resume0
 #line 17 "kernels.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 17 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -1116,44 +1112,42 @@ DATA volley_farnessKernel_AVX2Data<>+240(SB)/8, $0x1f0000001e
 GLOBL volley_farnessKernel_AVX2Data<>(SB), RODATA|NOPTR, $248
 
 #line 24 "kernels.go"
-TEXT ·volley_farnessKernel_AVX2(SB), 0, $3704-24
+TEXT ·volley_farnessKernel_AVX2(SB), 0, $3688-24
 #line 24 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
+	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
 #line 24 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 24 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), DX; MOVQ 24(CX), BX; MOVQ BX, 160(SP); MOVQ DX, SI; MOVQ 160(SP), BX; CMPQ BX, SI; JLE l3
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), DX; MOVQ 24(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, DX; JLE l3; MOVQ (CX), BX
 #line 24 "kernels.go"
-	MOVQ (CX), BX; MOVQ BX, 120(SP); MOVQ 8(CX), R13; MOVQ 96(CX), BX; MOVQ BX, 152(SP); MOVQ 88(CX), BX; MOVQ BX, 176(SP)
+	MOVQ BX, 32(SP); MOVQ 8(CX), R13; MOVQ 96(CX), BX; MOVQ BX, 56(SP); MOVQ 88(CX), BX; MOVQ BX, 80(SP)
 l4:
 #line 24 "kernels.go"
-	IMUL3Q $-1, DX, CX; MOVQ $576460752303423488, BX; LEAQ (DX)(BX*1), R8; LEAQ -2147483647(CX), DI; MOVQ $-576460752303423488, BX
+	MOVQ DX, CX; NEGQ CX; MOVQ $576460752303423488, BX; LEAQ (DX)(BX*1), R8; LEAQ -2147483647(CX), DI; MOVQ $-576460752303423488, BX
 #line 24 "kernels.go"
 	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ $2147483648, BX; LEAQ (CX)(BX*1), CX; MOVQ $576460752303423488, BX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 24 "kernels.go"
-	MOVQ 120(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ R13, DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ SI, CX; MOVQ $1152921504606846976, BX
+	MOVQ 32(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ R13, DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ SI, CX; MOVQ $1152921504606846976, BX
 #line 24 "kernels.go"
-	CMPQ R8, BX; CMOVQLS DI, CX; MOVQ R13, BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ R13, DI; CMPQ SI, CX; CMOVQLT CX, DI; SUBQ 120(SP), BX
+	CMPQ R8, BX; CMOVQLS DI, CX; MOVQ R13, BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ R13, DI; CMPQ SI, CX; CMOVQLT CX, DI; SUBQ 32(SP), BX
 #line 24 "kernels.go"
-	LEAQ 7(BX), CX; ANDQ $-8, CX; MOVQ 120(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 144(SP); MOVQ DI, CX; SUBQ 120(SP), CX; ANDQ $-8, CX
+	LEAQ 7(BX), CX; ANDQ $-8, CX; MOVQ 32(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP); MOVQ DI, CX; SUBQ 32(SP), CX; ANDQ $-8, CX
 #line 24 "kernels.go"
-	MOVQ 120(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ DI, R13; CMOVQEQ R13, BX; MOVQ BX, 128(SP); MOVQ 120(SP), CX
+	MOVQ 32(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ DI, R13; CMOVQEQ R13, BX; MOVQ BX, 40(SP); MOVQ 32(SP), CX
 #line 24 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, AX; MOVQ $0, BX; MOVQ BX, R9
 l6:
 #line 24 "kernels.go"
-	MOVQ 152(SP), BX; LEAQ (CX)(BX*1), R10; CMPQ R10, R13; CMOVQGT R13, R10; MOVQ 144(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
+	MOVQ 56(SP), BX; LEAQ (CX)(BX*1), R10; CMPQ R10, R13; CMOVQGT R13, R10; MOVQ 48(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
 #line 24 "kernels.go"
-	CMPQ SI, R10; CMOVQGT R10, SI; MOVQ 128(SP), R11; CMPQ R11, SI; CMOVQLT SI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VPXOR X0, X0, X0
+	CMPQ SI, R10; CMOVQGT R10, SI; MOVQ 40(SP), R11; CMPQ R11, SI; CMOVQLT SI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VPXOR X0, X0, X0
 #line 24 "kernels.go"
 	VMOVUPS Y0, 2624(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2688(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2752(R14); VPXOR X0, X0, X0
 #line 24 "kernels.go"
 	VMOVUPS Y0, 2560(R14)
 l8:
 #line 24 "kernels.go"
-	MOVQ CX, BX; CMPQ BX, SI; JGE l9; MOVQ SI, DI; MOVQ DX, 136(SP); MOVQ CX, BX; CMPQ DI, BX; JLE l10; MOVQ $8, R8
-#line 24 "kernels.go"
-	VMOVUPS volley_farnessKernel_AVX2Data<>+0(SB), Y10
+	CMPQ CX, SI; JGE l9; MOVQ SI, DI; MOVQ DX, 24(SP); CMPQ DI, CX; JLE l10; MOVQ $8, R8; VMOVUPS volley_farnessKernel_AVX2Data<>+0(SB), Y10
 #line 25 "kernels.go"
 	VMOVUPS volley_farnessKernel_AVX2Data<>+32(SB), Y13; VMOVUPS volley_farnessKernel_AVX2Data<>+64(SB), Y12
 #line 25 "kernels.go"
@@ -1166,7 +1160,7 @@ l11:
 #line 24 "kernels.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y10, Y0, Y5
 #line 25 "kernels.go"
-	MOVQ 136(SP), BX; LEAQ (BX)(CX*1), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y13, Y0, Y1; VPADDQ Y12, Y0, Y0; VPSRLQ $32, Y1, Y1
+	MOVQ 24(SP), BX; LEAQ (BX)(CX*1), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y13, Y0, Y1; VPADDQ Y12, Y0, Y0; VPSRLQ $32, Y1, Y1
 #line 25 "kernels.go"
 	VPSRLQ $32, Y0, Y0; VPERMD Y1, Y9, Y1; VPERMD Y0, Y9, Y0; VINSERTI128 $1, X0, Y1, Y0; VCVTDQ2PD X0, Y4; VEXTRACTI128 $1, Y0, X0
 #line 25 "kernels.go"
@@ -1178,22 +1172,22 @@ l11:
 #line 24 "kernels.go"
 	VMOVUPS 2688(R14), Y0; VADDPD Y2, Y0, Y1; VMOVUPS 2752(R14), Y0; VMOVUPS Y0, 2624(R14); VMOVUPS 2560(R14), Y0; VMOVUPS Y0, 2688(R14)
 #line 24 "kernels.go"
-	VMOVUPS Y3, 2752(R14); VMOVUPS Y1, 2560(R14); LEAQ 8(CX), CX; MOVQ CX, BX; CMPQ DI, BX; JLE l10; SUBQ $91, R12; JGE l11
+	VMOVUPS Y3, 2752(R14); VMOVUPS Y1, 2560(R14); LEAQ 8(CX), CX; CMPQ DI, CX; JLE l10; SUBQ $91, R12; JGE l11
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; SUBQ R14, 176(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 80(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, 176(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l11
+	MOVQ 88(R14), R14; ADDQ R14, 80(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l11
 l10:
 #line 24 "kernels.go"
 	MOVQ SI, CX; CMPQ SI, R10; JEQ l7
 l9:
 #line 24 "kernels.go"
-	MOVQ R12, DI; LEAQ -31(R11), SI; MOVQ DX, R8; MOVQ CX, BX; CMPQ SI, BX; JLE l12
+	MOVQ R12, DI; LEAQ -31(R11), SI; MOVQ DX, R8; CMPQ SI, CX; JLE l12
 #line 25 "kernels.go"
 	VMOVUPS volley_farnessKernel_AVX2Data<>+152(SB), Y14; VMOVUPS volley_farnessKernel_AVX2Data<>+184(SB), Y13
 #line 25 "kernels.go"
@@ -1212,21 +1206,21 @@ l13:
 #line 24 "kernels.go"
 	VMOVUPS 2560(R14), Y0; VADDPD Y7, Y0, Y4; VADDPD Y8, Y1, Y0; VMOVUPS Y0, 2624(R14); VADDPD Y9, Y2, Y0; VMOVUPS Y0, 2688(R14)
 #line 24 "kernels.go"
-	VADDPD Y10, Y3, Y0; VMOVUPS Y0, 2752(R14); VADDPD Y11, Y4, Y0; VMOVUPS Y0, 2560(R14); LEAQ 32(CX), CX; MOVQ CX, BX; CMPQ SI, BX; JLE l12
+	VADDPD Y10, Y3, Y0; VMOVUPS Y0, 2752(R14); VADDPD Y11, Y4, Y0; VMOVUPS Y0, 2560(R14); LEAQ 32(CX), CX; CMPQ SI, CX; JLE l12
 #line 24 "kernels.go"
 	SUBQ $70, DI; JGE l13
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; SUBQ R14, 176(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 80(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, 176(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l13
+	MOVQ 88(R14), R14; ADDQ R14, 80(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l13
 l12:
 #line 24 "kernels.go"
-	MOVQ DI, R12; MOVQ CX, BX; CMPQ BX, R11; JGE l14; MOVQ R11, SI; MOVQ DX, R8; MOVQ CX, BX; CMPQ SI, BX; JLE l15; MOVQ $8, DI
+	MOVQ DI, R12; CMPQ CX, R11; JGE l14; MOVQ R11, SI; MOVQ DX, R8; CMPQ SI, CX; JLE l15; MOVQ $8, DI
 #line 24 "kernels.go"
 	VMOVUPS volley_farnessKernel_AVX2Data<>+0(SB), Y5
 l16:
@@ -1239,16 +1233,16 @@ l16:
 #line 24 "kernels.go"
 	VMOVUPS 2688(R14), Y0; VADDPD Y2, Y0, Y1; VMOVUPS 2752(R14), Y0; VMOVUPS Y0, 2624(R14); VMOVUPS 2560(R14), Y0; VMOVUPS Y0, 2688(R14)
 #line 24 "kernels.go"
-	VMOVUPS Y3, 2752(R14); VMOVUPS Y1, 2560(R14); LEAQ 8(CX), CX; MOVQ CX, BX; CMPQ SI, BX; JLE l15; SUBQ $53, R12; JGE l16
+	VMOVUPS Y3, 2752(R14); VMOVUPS Y1, 2560(R14); LEAQ 8(CX), CX; CMPQ SI, CX; JLE l15; SUBQ $53, R12; JGE l16
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; SUBQ R14, 176(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 80(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, 176(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l16
+	MOVQ 88(R14), R14; ADDQ R14, 80(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l16
 l15:
 #line 24 "kernels.go"
 	MOVQ R11, CX
@@ -1259,38 +1253,38 @@ l7:
 #line 24 "kernels.go"
 	VMOVUPS 2624(R14), Y0; VADDPD 2752(R14), Y0, Y1; VMOVUPS 2688(R14), Y0; VADDPD 2560(R14), Y0, Y0; VADDPD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1
 #line 24 "kernels.go"
-	VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y1; LEAQ 1(AX), AX; MOVQ R9, CX; TZCNTQ AX, BX; SUBQ BX, CX; MOVQ $0, BX
+	VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y1; LEAQ 1(AX), AX; TZCNTQ AX, BX; MOVQ R9, CX; SUBQ BX, CX; MOVQ $0, BX
 #line 24 "kernels.go"
-	CMPQ R10, R13; CMOVQEQ BX, CX; MOVQ R9, BX; CMPQ CX, BX; JGE l17
+	CMPQ R10, R13; CMOVQEQ BX, CX; CMPQ CX, R9; JGE l17
 l18:
 #line 24 "kernels.go"
-	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $3, BX; VMOVSD 2048(R14)(BX*1), X0; VADDSD X1, X0, X1; MOVQ R9, BX; CMPQ CX, BX; JLT l18
+	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $3, BX; VMOVSD 2048(R14)(BX*1), X0; VADDSD X1, X0, X1; CMPQ CX, R9; JLT l18
 l17:
 #line 24 "kernels.go"
 	CMPQ R10, R13; JEQ l5; MOVQ CX, BX; SHLQ $3, BX; VMOVSD X1, 2048(R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $410, R12; JGE l6
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; SUBQ R14, 176(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 80(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, 176(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
+	MOVQ 88(R14), R14; ADDQ R14, 80(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
 l5:
 #line 24 "kernels.go"
-	MOVQ DX, CX; SUBQ 168(SP), CX; SHLQ $3, CX; MOVQ 176(SP), BX; VMOVSD X1, (BX)(CX*1); LEAQ 1(DX), DX; MOVQ DX, CX; MOVQ 160(SP), BX
+	MOVQ DX, CX; SUBQ 72(SP), CX; SHLQ $3, CX; MOVQ 80(SP), BX; VMOVSD X1, (BX)(CX*1); LEAQ 1(DX), DX; MOVQ 64(SP), BX; CMPQ BX, DX; JLE l3
 #line 24 "kernels.go"
-	CMPQ BX, CX; JLE l3; SUBQ $467, R12; JGE l4
+	SUBQ $466, R12; JGE l4
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; SUBQ R14, 176(SP); MOVQ $4, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 80(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, 176(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
+	MOVQ 88(R14), R14; ADDQ R14, 80(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
 l3:
 #line 24 "kernels.go"
 	MOVQ $0, BX
@@ -1298,23 +1292,23 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 pause:
 #line 24 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ DX, 104(SP); MOVQ R13, 96(SP); MOVQ R10, 72(SP); MOVQ R11, 80(SP); MOVQ SI, 40(SP); MOVQ DI, 48(SP)
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ DX, 88(SP); MOVQ R13, 96(SP); MOVQ AX, 104(SP); MOVQ R9, 112(SP); MOVQ R10, 120(SP); MOVQ R11, 128(SP)
 #line 24 "kernels.go"
-	MOVQ R8, 56(SP); VMOVUPS Y10, 2816(R14); VMOVUPS Y13, 2880(R14); VMOVUPS Y12, 2944(R14); VMOVUPS Y9, 3008(R14); VMOVUPS Y11, 3072(R14)
+	MOVQ SI, 136(SP); MOVQ CX, 144(SP); MOVQ DI, 152(SP); MOVQ R8, 160(SP); VMOVUPS Y10, 2816(R14); VMOVUPS Y13, 2880(R14); VMOVUPS Y12, 2944(R14)
 #line 24 "kernels.go"
-	VMOVUPS Y8, 3136(R14); VMOVUPS Y7, 3200(R14); VMOVUPS Y6, 3264(R14); MOVQ CX, 32(SP); MOVQ AX, 112(SP); MOVQ R9, 64(SP)
+	VMOVUPS Y9, 3008(R14); VMOVUPS Y11, 3072(R14); VMOVUPS Y8, 3136(R14); VMOVUPS Y7, 3200(R14); VMOVUPS Y6, 3264(R14); VMOVUPS Y14, 3328(R14)
 #line 24 "kernels.go"
-	VMOVUPS Y14, 3328(R14); VMOVUPS Y5, 3392(R14)
+	VMOVUPS Y5, 3392(R14)
 #line 24 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 24 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), DX
 #line 24 "kernels.go"
-	MOVQ 96(SP), R13; MOVQ 72(SP), R10; MOVQ 80(SP), R11; MOVQ 40(SP), SI; MOVQ 48(SP), DI; MOVQ 56(SP), R8; VMOVUPS 2816(R14), Y10
+	MOVQ 96(SP), R13; MOVQ 104(SP), AX; MOVQ 112(SP), R9; MOVQ 120(SP), R10; MOVQ 128(SP), R11; MOVQ 136(SP), SI; MOVQ 144(SP), CX
 #line 24 "kernels.go"
-	VMOVUPS 2880(R14), Y13; VMOVUPS 2944(R14), Y12; VMOVUPS 3008(R14), Y9; VMOVUPS 3072(R14), Y11; VMOVUPS 3136(R14), Y8; VMOVUPS 3200(R14), Y7
+	MOVQ 152(SP), DI; MOVQ 160(SP), R8; VMOVUPS 2816(R14), Y10; VMOVUPS 2880(R14), Y13; VMOVUPS 2944(R14), Y12; VMOVUPS 3008(R14), Y9
 #line 24 "kernels.go"
-	VMOVUPS 3264(R14), Y6; MOVQ 32(SP), CX; MOVQ 112(SP), AX; MOVQ 64(SP), R9; VMOVUPS 3328(R14), Y14; VMOVUPS 3392(R14), Y5
+	VMOVUPS 3072(R14), Y11; VMOVUPS 3136(R14), Y8; VMOVUPS 3200(R14), Y7; VMOVUPS 3264(R14), Y6; VMOVUPS 3328(R14), Y14; VMOVUPS 3392(R14), Y5
 #line 24 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 24 "kernels.go"
@@ -1324,21 +1318,21 @@ stop:
 	MOVQ $1, ret+16(FP); RET
 
 #line 24 "kernels.go"
-TEXT ·volley_farnessKernel_FoldAVX2(SB), 0, $2232-24
+TEXT ·volley_farnessKernel_FoldAVX2(SB), 0, $2176-24
 #line 24 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
+	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 8(BX), R10; MOVQ $1, R9; MOVQ R9, CX; CMPQ R10, CX; JLE l3; MOVQ 88(BX), DI
+	MOVQ 8(BX), R10; MOVQ $1, R9; CMPQ R10, R9; JLE l3; MOVQ 88(BX), DI
 l4:
 #line 24 "kernels.go"
-	LEAQ (R9)(R9*1), R8; MOVQ R9, SI; MOVQ SI, BX; CMPQ R10, BX; JLE l5
+	LEAQ (R9)(R9*1), R8; MOVQ R9, SI; CMPQ R10, SI; JLE l5
 l6:
 #line 24 "kernels.go"
 	MOVQ SI, BX; SUBQ R9, BX; SHLQ $3, BX; VMOVSD (DI)(BX*1), X1; MOVQ SI, CX; SHLQ $3, CX; VMOVSD (DI)(CX*1), X0; VADDSD X0, X1, X0
 #line 24 "kernels.go"
-	VMOVSD X0, (DI)(BX*1); LEAQ (SI)(R8*1), SI; MOVQ SI, BX; CMPQ R10, BX; JLE l5; SUBQ $22, R11; JGE l6
+	VMOVSD X0, (DI)(BX*1); LEAQ (SI)(R8*1), SI; CMPQ R10, SI; JLE l5; SUBQ $22, R11; JGE l6
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
@@ -1347,10 +1341,10 @@ resume0:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l6
+	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l6
 l5:
 #line 24 "kernels.go"
-	MOVQ R8, R9; MOVQ R9, BX; CMPQ R10, BX; JLE l3; SUBQ $41, R11; JGE l4
+	MOVQ R8, R9; CMPQ R10, R9; JLE l3; SUBQ $41, R11; JGE l4
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
@@ -1359,7 +1353,7 @@ resume1:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l4
+	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l4
 l3:
 #line 24 "kernels.go"
 	MOVQ $0, BX
@@ -1367,13 +1361,13 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 pause:
 #line 24 "kernels.go"
-	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ R10, 72(SP); MOVQ R9, 64(SP); MOVQ R8, 56(SP); MOVQ SI, 40(SP); MOVQ DI, 48(SP)
+	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R10, 24(SP); MOVQ R9, 32(SP); MOVQ R8, 40(SP); MOVQ SI, 48(SP); MOVQ DI, 56(SP)
 #line 24 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 24 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), R10
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R10
 #line 24 "kernels.go"
-	MOVQ 64(SP), R9; MOVQ 56(SP), R8; MOVQ 40(SP), SI; MOVQ 48(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 32(SP), R9; MOVQ 40(SP), R8; MOVQ 48(SP), SI; MOVQ 56(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 stop:
 #line 24 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -1429,68 +1423,66 @@ DATA volley_farnessKernel_AVX512Data<>+376(SB)/8, $0x3f0000003e
 GLOBL volley_farnessKernel_AVX512Data<>(SB), RODATA|NOPTR, $384
 
 #line 24 "kernels.go"
-TEXT ·volley_farnessKernel_AVX512(SB), 0, $3448-24
+TEXT ·volley_farnessKernel_AVX512(SB), 0, $3440-24
 #line 24 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
+	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
 #line 24 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 24 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), AX; MOVQ 24(CX), BX; MOVQ BX, 160(SP); MOVQ AX, SI; MOVQ 160(SP), BX; CMPQ BX, SI; JLE l3
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), AX; MOVQ 24(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, AX; JLE l3; MOVQ (CX), BX
 #line 24 "kernels.go"
-	MOVQ (CX), BX; MOVQ BX, 120(SP); MOVQ 8(CX), R13; MOVQ 96(CX), BX; MOVQ BX, 152(SP); VPXORD X16, X16, X16; MOVQ 88(CX), BX; MOVQ BX, 176(SP)
+	MOVQ BX, 32(SP); MOVQ 8(CX), DX; MOVQ 96(CX), BX; MOVQ BX, 56(SP); VPXORD X16, X16, X16; MOVQ 88(CX), BX; MOVQ BX, 80(SP)
 l4:
 #line 24 "kernels.go"
-	IMUL3Q $-1, AX, CX; MOVQ $576460752303423488, BX; LEAQ (AX)(BX*1), R8; LEAQ -2147483647(CX), DI; MOVQ $-576460752303423488, BX
+	MOVQ AX, CX; NEGQ CX; MOVQ $576460752303423488, BX; LEAQ (AX)(BX*1), R8; LEAQ -2147483647(CX), DI; MOVQ $-576460752303423488, BX
 #line 24 "kernels.go"
 	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ $2147483648, BX; LEAQ (CX)(BX*1), CX; MOVQ $576460752303423488, BX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 24 "kernels.go"
-	MOVQ 120(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ R13, DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ SI, CX; MOVQ $1152921504606846976, BX
+	MOVQ 32(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ DX, DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ SI, CX; MOVQ $1152921504606846976, BX
 #line 24 "kernels.go"
-	CMPQ R8, BX; CMOVQLS DI, CX; MOVQ R13, BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ R13, DI; CMPQ SI, CX; CMOVQLT CX, DI; SUBQ 120(SP), BX
+	CMPQ R8, BX; CMOVQLS DI, CX; MOVQ DX, BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ DX, DI; CMPQ SI, CX; CMOVQLT CX, DI; SUBQ 32(SP), BX
 #line 24 "kernels.go"
-	LEAQ 15(BX), CX; ANDQ $-16, CX; MOVQ 120(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 144(SP); MOVQ DI, CX; SUBQ 120(SP), CX; ANDQ $-16, CX
+	LEAQ 15(BX), CX; ANDQ $-16, CX; MOVQ 32(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP); MOVQ DI, CX; SUBQ 32(SP), CX; ANDQ $-16, CX
 #line 24 "kernels.go"
-	MOVQ 120(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; CMPQ DI, R13; CMOVQEQ R13, BX; MOVQ BX, 136(SP); MOVQ 120(SP), CX
+	MOVQ 32(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ DI, DX; CMOVQEQ DX, BX; MOVQ BX, 40(SP); MOVQ 32(SP), CX
 #line 24 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, DX; MOVQ $0, BX; MOVQ BX, R9
+	MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R9
 l6:
 #line 24 "kernels.go"
-	MOVQ 152(SP), BX; LEAQ (CX)(BX*1), R10; CMPQ R10, R13; CMOVQGT R13, R10; MOVQ 144(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
+	MOVQ 56(SP), BX; LEAQ (CX)(BX*1), R10; CMPQ R10, DX; CMOVQGT DX, R10; MOVQ 48(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
 #line 24 "kernels.go"
-	CMPQ SI, R10; CMOVQGT R10, SI; MOVQ 136(SP), R11; CMPQ R11, SI; CMOVQLT SI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VMOVUPS Z16, Z15
+	CMPQ SI, R10; CMOVQGT R10, SI; MOVQ 40(SP), R11; CMPQ R11, SI; CMOVQLT SI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VMOVUPS Z16, Z15
 #line 24 "kernels.go"
 	VMOVUPS Z16, Z14
 l8:
 #line 24 "kernels.go"
-	MOVQ CX, BX; CMPQ BX, SI; JGE l9; MOVQ SI, DI; MOVQ AX, 128(SP); MOVQ CX, BX; CMPQ DI, BX; JLE l10; MOVQ $16, R8
-#line 24 "kernels.go"
-	VMOVUPS volley_farnessKernel_AVX512Data<>+0(SB), Z5
+	CMPQ CX, SI; JGE l9; MOVQ SI, DI; MOVQ AX, R13; CMPQ DI, CX; JLE l10; MOVQ $16, R8; VMOVUPS volley_farnessKernel_AVX512Data<>+0(SB), Z5
 #line 25 "kernels.go"
 	VMOVUPS volley_farnessKernel_AVX512Data<>+64(SB), Z4; VMOVUPS volley_farnessKernel_AVX512Data<>+128(SB), Z3
 l11:
 #line 24 "kernels.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K2
 #line 25 "kernels.go"
-	MOVQ 128(SP), BX; LEAQ (BX)(CX*1), BX; VPBROADCASTQ BX, Z0; VPADDQ Z4, Z0, Z1; VPADDQ Z3, Z0, Z0; VCVTQQ2PD Z1, Z1; VCVTQQ2PD Z0, Z2
+	LEAQ (R13)(CX*1), BX; VPBROADCASTQ BX, Z0; VPADDQ Z4, Z0, Z1; VPADDQ Z3, Z0, Z0; VCVTQQ2PD Z1, Z1; VCVTQQ2PD Z0, Z2
 #line 24 "kernels.go"
-	KSHIFTRQ $8, K2, K1; VMOVDQU64.Z Z1, K2, Z0; VMOVDQU64.Z Z2, K1, Z1; VADDPD Z0, Z15, Z15; VADDPD Z1, Z14, Z14; LEAQ 16(CX), CX; MOVQ CX, BX
+	KSHIFTRQ $8, K2, K1; VMOVDQU64.Z Z1, K2, Z0; VMOVDQU64.Z Z2, K1, Z1; VADDPD Z0, Z15, Z15; VADDPD Z1, Z14, Z14; LEAQ 16(CX), CX
 #line 24 "kernels.go"
-	CMPQ DI, BX; JLE l10; SUBQ $45, R12; JGE l11
+	CMPQ DI, CX; JLE l10; SUBQ $45, R12; JGE l11
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; SUBQ R14, 176(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 80(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, 176(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l11
+	MOVQ 88(R14), R14; ADDQ R14, 80(SP); LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l11
 l10:
 #line 24 "kernels.go"
 	MOVQ SI, CX; CMPQ SI, R10; JEQ l7
 l9:
 #line 24 "kernels.go"
-	MOVQ R12, R8; LEAQ -63(R11), SI; MOVQ AX, DI; MOVQ CX, BX; CMPQ SI, BX; JLE l12
+	MOVQ R12, R8; LEAQ -63(R11), SI; MOVQ AX, DI; CMPQ SI, CX; JLE l12
 #line 25 "kernels.go"
 	VMOVUPS volley_farnessKernel_AVX512Data<>+0(SB), Z13; VMOVUPS volley_farnessKernel_AVX512Data<>+192(SB), Z12
 #line 25 "kernels.go"
@@ -1505,19 +1497,19 @@ l13:
 #line 24 "kernels.go"
 	VADDPD Z9, Z15, Z0; VADDPD Z1, Z14, Z1; VADDPD Z8, Z0, Z0; VADDPD Z6, Z1, Z1; VADDPD Z7, Z0, Z0; VADDPD Z3, Z1, Z1; VADDPD Z5, Z0, Z15
 #line 24 "kernels.go"
-	VADDPD Z2, Z1, Z14; LEAQ 64(CX), CX; MOVQ CX, BX; CMPQ SI, BX; JLE l12; SUBQ $66, R8; JGE l13
+	VADDPD Z2, Z1, Z14; LEAQ 64(CX), CX; CMPQ SI, CX; JLE l12; SUBQ $66, R8; JGE l13
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; SUBQ R14, 176(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 80(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, 176(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
+	MOVQ 88(R14), R14; ADDQ R14, 80(SP); LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
 l12:
 #line 24 "kernels.go"
-	MOVQ R8, R12; MOVQ CX, BX; CMPQ BX, R11; JGE l14; MOVQ R12, R8; MOVQ R11, SI; MOVQ AX, R12; MOVQ CX, BX; CMPQ SI, BX; JLE l15; MOVQ $16, DI
+	MOVQ R8, R12; CMPQ CX, R11; JGE l14; MOVQ R12, R8; MOVQ R11, SI; MOVQ AX, R12; CMPQ SI, CX; JLE l15; MOVQ $16, DI
 #line 24 "kernels.go"
 	VMOVUPS volley_farnessKernel_AVX512Data<>+0(SB), Z3
 l16:
@@ -1526,18 +1518,18 @@ l16:
 #line 25 "kernels.go"
 	LEAQ (R12)(CX*1), BX; VPBROADCASTD BX, Z0; VPADDD Z3, Z0, Z0; VCVTDQ2PD Y0, Z2; VEXTRACTI64X4 $1, Z0, Y0; VCVTDQ2PD Y0, Z1
 #line 24 "kernels.go"
-	KSHIFTRQ $8, K2, K1; VMOVDQU64.Z Z2, K2, Z0; VMOVDQU64.Z Z1, K1, Z1; VADDPD Z0, Z15, Z15; VADDPD Z1, Z14, Z14; LEAQ 16(CX), CX; MOVQ CX, BX
+	KSHIFTRQ $8, K2, K1; VMOVDQU64.Z Z2, K2, Z0; VMOVDQU64.Z Z1, K1, Z1; VADDPD Z0, Z15, Z15; VADDPD Z1, Z14, Z14; LEAQ 16(CX), CX
 #line 24 "kernels.go"
-	CMPQ SI, BX; JLE l15; SUBQ $45, R8; JGE l16
+	CMPQ SI, CX; JLE l15; SUBQ $45, R8; JGE l16
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; SUBQ R14, 176(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 80(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, 176(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
+	MOVQ 88(R14), R14; ADDQ R14, 80(SP); LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
 l15:
 #line 24 "kernels.go"
 	MOVQ R8, R12; MOVQ R11, CX
@@ -1548,38 +1540,38 @@ l7:
 #line 24 "kernels.go"
 	VADDPD Z14, Z15, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 24 "kernels.go"
-	VADDPD Z1, Z0, Z1; LEAQ 1(DX), DX; MOVQ R9, CX; TZCNTQ DX, BX; SUBQ BX, CX; MOVQ $0, BX; CMPQ R10, R13; CMOVQEQ BX, CX; MOVQ R9, BX
+	VADDPD Z1, Z0, Z1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R9, CX; SUBQ BX, CX; MOVQ $0, BX
 #line 24 "kernels.go"
-	CMPQ CX, BX; JGE l17
+	CMPQ R10, DX; CMOVQEQ BX, CX; CMPQ CX, R9; JGE l17
 l18:
 #line 24 "kernels.go"
-	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $3, BX; VMOVSD 2048(R14)(BX*1), X0; VADDSD X1, X0, X1; MOVQ R9, BX; CMPQ CX, BX; JLT l18
+	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $3, BX; VMOVSD 2048(R14)(BX*1), X0; VADDSD X1, X0, X1; CMPQ CX, R9; JLT l18
 l17:
 #line 24 "kernels.go"
-	CMPQ R10, R13; JEQ l5; MOVQ CX, BX; SHLQ $3, BX; VMOVSD X1, 2048(R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $338, R12; JGE l6
+	CMPQ R10, DX; JEQ l5; MOVQ CX, BX; SHLQ $3, BX; VMOVSD X1, 2048(R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $338, R12; JGE l6
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; SUBQ R14, 176(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 80(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, 176(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
+	MOVQ 88(R14), R14; ADDQ R14, 80(SP); LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
 l5:
 #line 24 "kernels.go"
-	MOVQ AX, CX; SUBQ 168(SP), CX; SHLQ $3, CX; MOVQ 176(SP), BX; VMOVSD X1, (BX)(CX*1); LEAQ 1(AX), AX; MOVQ AX, CX; MOVQ 160(SP), BX
+	MOVQ AX, CX; SUBQ 72(SP), CX; SHLQ $3, CX; MOVQ 80(SP), BX; VMOVSD X1, (BX)(CX*1); LEAQ 1(AX), AX; MOVQ 64(SP), BX; CMPQ BX, AX; JLE l3
 #line 24 "kernels.go"
-	CMPQ BX, CX; JLE l3; SUBQ $395, R12; JGE l4
+	SUBQ $394, R12; JGE l4
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; SUBQ R14, 176(SP); MOVQ $4, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 80(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, 176(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
+	MOVQ 88(R14), R14; ADDQ R14, 80(SP); LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
 l3:
 #line 24 "kernels.go"
 	MOVQ $0, BX
@@ -1587,25 +1579,25 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 pause:
 #line 24 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ AX, 112(SP); MOVQ R13, 96(SP); MOVQ R10, 72(SP); MOVQ R11, 80(SP); VMOVUPS Z16, 2560(R14)
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ AX, 88(SP); MOVQ DX, 96(SP); MOVQ R9, 104(SP); MOVQ R10, 112(SP); MOVQ R11, 120(SP)
 #line 24 "kernels.go"
-	MOVQ SI, 40(SP); MOVQ DI, 48(SP); MOVQ R8, 56(SP); VMOVUPS Z5, 2624(R14); VMOVUPS Z4, 2688(R14); VMOVUPS Z3, 2752(R14); VMOVUPS Z15, 2816(R14)
+	VMOVUPS Z16, 2560(R14); VMOVUPS Z15, 2624(R14); VMOVUPS Z14, 2688(R14); MOVQ SI, 128(SP); MOVQ CX, 136(SP); MOVQ DI, 144(SP)
 #line 24 "kernels.go"
-	VMOVUPS Z14, 2880(R14); MOVQ CX, 32(SP); MOVQ DX, 104(SP); MOVQ R9, 64(SP); VMOVUPS Z13, 2944(R14); VMOVUPS Z12, 3008(R14)
+	MOVQ R13, 152(SP); MOVQ R8, 160(SP); VMOVUPS Z5, 2752(R14); VMOVUPS Z4, 2816(R14); VMOVUPS Z3, 2880(R14); VMOVUPS Z13, 2944(R14)
 #line 24 "kernels.go"
-	VMOVUPS Z11, 3072(R14); VMOVUPS Z10, 3136(R14); MOVQ R12, 88(SP)
+	VMOVUPS Z12, 3008(R14); VMOVUPS Z11, 3072(R14); VMOVUPS Z10, 3136(R14); MOVQ R12, 168(SP)
 #line 24 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 24 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), AX
 #line 24 "kernels.go"
-	MOVQ 96(SP), R13; MOVQ 72(SP), R10; MOVQ 80(SP), R11; VMOVUPS 2560(R14), Z16; MOVQ 40(SP), SI; MOVQ 48(SP), DI; MOVQ 56(SP), R8
+	MOVQ 96(SP), DX; MOVQ 104(SP), R9; MOVQ 112(SP), R10; MOVQ 120(SP), R11; VMOVUPS 2560(R14), Z16; VMOVUPS 2624(R14), Z15
 #line 24 "kernels.go"
-	VMOVUPS 2624(R14), Z5; VMOVUPS 2688(R14), Z4; VMOVUPS 2752(R14), Z3; VMOVUPS 2816(R14), Z15; VMOVUPS 2880(R14), Z14; MOVQ 32(SP), CX
+	VMOVUPS 2688(R14), Z14; MOVQ 128(SP), SI; MOVQ 136(SP), CX; MOVQ 144(SP), DI; MOVQ 152(SP), R13; MOVQ 160(SP), R8; VMOVUPS 2752(R14), Z5
 #line 24 "kernels.go"
-	MOVQ 104(SP), DX; MOVQ 64(SP), R9; VMOVUPS 2944(R14), Z13; VMOVUPS 3008(R14), Z12; VMOVUPS 3072(R14), Z11; VMOVUPS 3136(R14), Z10
+	VMOVUPS 2816(R14), Z4; VMOVUPS 2880(R14), Z3; VMOVUPS 2944(R14), Z13; VMOVUPS 3008(R14), Z12; VMOVUPS 3072(R14), Z11; VMOVUPS 3136(R14), Z10
 #line 24 "kernels.go"
-	MOVQ 88(SP), R12; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 168(SP), R12; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 24 "kernels.go"
 	CMPQ 16(SP), $4; JEQ resume4
 stop:
@@ -1613,21 +1605,21 @@ stop:
 	MOVQ $1, ret+16(FP); RET
 
 #line 24 "kernels.go"
-TEXT ·volley_farnessKernel_FoldAVX512(SB), 0, $2232-24
+TEXT ·volley_farnessKernel_FoldAVX512(SB), 0, $2176-24
 #line 24 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
+	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 8(BX), R10; MOVQ $1, R9; MOVQ R9, CX; CMPQ R10, CX; JLE l3; MOVQ 88(BX), DI
+	MOVQ 8(BX), R10; MOVQ $1, R9; CMPQ R10, R9; JLE l3; MOVQ 88(BX), DI
 l4:
 #line 24 "kernels.go"
-	LEAQ (R9)(R9*1), R8; MOVQ R9, SI; MOVQ SI, BX; CMPQ R10, BX; JLE l5
+	LEAQ (R9)(R9*1), R8; MOVQ R9, SI; CMPQ R10, SI; JLE l5
 l6:
 #line 24 "kernels.go"
 	MOVQ SI, BX; SUBQ R9, BX; SHLQ $3, BX; VMOVSD (DI)(BX*1), X1; MOVQ SI, CX; SHLQ $3, CX; VMOVSD (DI)(CX*1), X0; VADDSD X0, X1, X0
 #line 24 "kernels.go"
-	VMOVSD X0, (DI)(BX*1); LEAQ (SI)(R8*1), SI; MOVQ SI, BX; CMPQ R10, BX; JLE l5; SUBQ $22, R11; JGE l6
+	VMOVSD X0, (DI)(BX*1); LEAQ (SI)(R8*1), SI; CMPQ R10, SI; JLE l5; SUBQ $22, R11; JGE l6
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
@@ -1636,10 +1628,10 @@ resume0:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l6
+	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l6
 l5:
 #line 24 "kernels.go"
-	MOVQ R8, R9; MOVQ R9, BX; CMPQ R10, BX; JLE l3; SUBQ $41, R11; JGE l4
+	MOVQ R8, R9; CMPQ R10, R9; JLE l3; SUBQ $41, R11; JGE l4
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
@@ -1648,7 +1640,7 @@ resume1:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
-	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l4
+	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l4
 l3:
 #line 24 "kernels.go"
 	MOVQ $0, BX
@@ -1656,13 +1648,13 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 pause:
 #line 24 "kernels.go"
-	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ R10, 72(SP); MOVQ R9, 64(SP); MOVQ R8, 56(SP); MOVQ SI, 40(SP); MOVQ DI, 48(SP)
+	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R10, 24(SP); MOVQ R9, 32(SP); MOVQ R8, 40(SP); MOVQ SI, 48(SP); MOVQ DI, 56(SP)
 #line 24 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 24 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), R10
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R10
 #line 24 "kernels.go"
-	MOVQ 64(SP), R9; MOVQ 56(SP), R8; MOVQ 40(SP), SI; MOVQ 48(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 32(SP), R9; MOVQ 40(SP), R8; MOVQ 48(SP), SI; MOVQ 56(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 stop:
 #line 24 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -1676,45 +1668,45 @@ DATA volley_tripleKernel_AVX2Data<>+40(SB)/8, $0xffffffffffffffff
 GLOBL volley_tripleKernel_AVX2Data<>(SB), RODATA|NOPTR, $48
 
 #line 31 "kernels.go"
-TEXT ·volley_tripleKernel_AVX2(SB), 0, $2912-24
+TEXT ·volley_tripleKernel_AVX2(SB), 0, $2904-24
 #line 31 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8
+	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI
 #line 31 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 31 "kernels.go"
-	MOVQ 16(CX), R12; MOVQ 24(CX), BX; MOVQ BX, 120(SP); MOVQ R12, SI; MOVQ 120(SP), BX; CMPQ BX, SI; JLE l3; MOVQ (CX), BX; MOVQ BX, 152(SP)
+	MOVQ 16(CX), R13; MOVQ 24(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, R13; JLE l3; MOVQ (CX), BX; MOVQ BX, 24(SP); MOVQ 8(CX), R11
 #line 31 "kernels.go"
-	MOVQ 8(CX), R11; MOVQ $0, BX; MOVQ 152(SP), CX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ $0, BX; MOVQ 24(SP), CX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 31 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 31 "kernels.go"
-	MOVQ 8(BX), SI; MOVQ R11, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R11, DX; CMPQ CX, BX; CMOVQLT CX, DX; MOVQ R11, R10
+	MOVQ 8(BX), SI; MOVQ R11, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R11, AX; CMPQ CX, BX; CMOVQLT CX, AX; MOVQ R11, R10
 #line 31 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R10
 l4:
 #line 31 "kernels.go"
-	MOVQ 152(SP), SI; MOVQ DX, DI
+	MOVQ 24(SP), SI; MOVQ AX, R8
 l6:
 #line 31 "kernels.go"
-	MOVQ SI, BX; CMPQ BX, DI; JGE l7; MOVQ SI, R9; MOVQ R8, SI; MOVQ DI, R13; MOVQ R12, 144(SP); MOVQ R9, BX; CMPQ R13, BX; JLE l8
+	CMPQ SI, R8; JGE l7; MOVQ DI, CX; MOVQ R8, R9; MOVQ R13, 56(SP); CMPQ R9, SI; JLE l8; MOVQ $8, DX
 #line 31 "kernels.go"
 	VMOVUPS volley_tripleKernel_AVX2Data<>+0(SB), Y7
 #line 32 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), DI
 #line 32 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 128(SP); MOVQ $7, BX; MOVQ 128(SP), AX; CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $7, AX; MOVQ (CX), R8
+	MOVQ 8(DI), BX; MOVQ BX, 40(SP); MOVQ $7, BX; MOVQ 40(SP), R12; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $7, R12; MOVQ (DI), DI
 #line 33 "kernels.go"
 	VPXOR X4, X4, X4
 #line 34 "kernels.go"
 	VPBROADCASTQ volley_tripleKernel_AVX2Data<>+32(SB), Y5
 l9:
 #line 31 "kernels.go"
-	MOVQ R13, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y7, Y0, Y6
+	MOVQ R9, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y7, Y0, Y6
 #line 32 "kernels.go"
-	CMPQ AX, R9; JLS l11
+	CMPQ R12, SI; JLS l11
 l12:
 #line 32 "kernels.go"
-	VPMASKMOVD (R8)(R9*4), Y6, Y2
+	VPMASKMOVD (DI)(SI*4), Y6, Y2
 #line 33 "kernels.go"
 	VMOVUPS Y4, Y3; VMOVUPS Y6, Y0
 l16:
@@ -1723,36 +1715,36 @@ l16:
 #line 34 "kernels.go"
 	VPMULLD Y5, Y2, Y2
 #line 33 "kernels.go"
-	SUBQ $25, SI; JGE l16
+	SUBQ $25, CX; JGE l16
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, DI; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R8; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l16
+	MOVQ 0(R14), R14; ADDQ R14, DI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l16
 l15:
 #line 36 "kernels.go"
-	VPMASKMOVD Y3, Y6, (R8)(R9*4)
+	VPMASKMOVD Y3, Y6, (DI)(SI*4)
 #line 31 "kernels.go"
-	LEAQ 8(R9), R9; MOVQ R9, BX; CMPQ R13, BX; JLE l8; SUBQ $90, SI; JGE l9
+	LEAQ 8(SI), SI; CMPQ R9, SI; JLE l8; SUBQ $90, CX; JGE l9
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, DI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R8; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
+	MOVQ 0(R14), R14; ADDQ R14, DI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l9
 l8:
 #line 31 "kernels.go"
-	MOVQ SI, R8; MOVQ R9, SI; MOVQ DI, SI; CMPQ DI, R11; JEQ l5
+	MOVQ CX, DI; MOVQ R8, SI; CMPQ R8, R11; JEQ l5
 l7:
 #line 31 "kernels.go"
-	MOVQ R8, CX; LEAQ -15(R10), R8; MOVQ SI, BX; CMPQ R8, BX; JLE l17
+	MOVQ DI, CX; LEAQ -15(R10), R8; CMPQ R8, SI; JLE l17
 #line 32 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 32 "kernels.go"
@@ -1783,12 +1775,12 @@ resume2:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l20
+	MOVQ 0(R14), R14; ADDQ R14, DI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l20
 l19:
 #line 36 "kernels.go"
 	VMOVUPS Y6, (DI)(SI*4); VMOVUPS Y7, 32(DI)(SI*4)
 #line 31 "kernels.go"
-	LEAQ 16(SI), SI; MOVQ SI, BX; CMPQ R8, BX; JLE l17; SUBQ $78, CX; JGE l18
+	LEAQ 16(SI), SI; CMPQ R8, SI; JLE l17; SUBQ $78, CX; JGE l18
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
@@ -1797,10 +1789,10 @@ resume3:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l18
+	MOVQ 0(R14), R14; ADDQ R14, DI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l18
 l17:
 #line 31 "kernels.go"
-	MOVQ CX, R8; MOVQ SI, BX; CMPQ BX, R10; JGE l21; MOVQ R8, CX; MOVQ R10, R8; MOVQ SI, BX; CMPQ R8, BX; JLE l22; MOVQ $8, R9
+	MOVQ CX, DI; CMPQ SI, R10; JGE l21; MOVQ DI, CX; MOVQ R10, R8; CMPQ R8, SI; JLE l22; MOVQ $8, R9
 #line 31 "kernels.go"
 	VMOVUPS volley_tripleKernel_AVX2Data<>+0(SB), Y7
 #line 32 "kernels.go"
@@ -1833,12 +1825,12 @@ resume4:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l25
+	MOVQ 0(R14), R14; ADDQ R14, DI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l25
 l24:
 #line 36 "kernels.go"
 	VPMASKMOVD Y3, Y6, (DI)(SI*4)
 #line 31 "kernels.go"
-	LEAQ 8(SI), SI; MOVQ SI, BX; CMPQ R8, BX; JLE l22; SUBQ $66, CX; JGE l23
+	LEAQ 8(SI), SI; CMPQ R8, SI; JLE l22; SUBQ $66, CX; JGE l23
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
@@ -1847,19 +1839,19 @@ resume5:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l23
+	MOVQ 0(R14), R14; ADDQ R14, DI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l23
 l22:
 #line 31 "kernels.go"
-	MOVQ CX, R8; MOVQ R10, SI
+	MOVQ CX, DI; MOVQ R10, SI
 l21:
 #line 31 "kernels.go"
-	MOVQ R11, DI; CMPQ R10, R11; JLT l6
+	MOVQ R11, R8; CMPQ R10, R11; JLT l6
 l5:
 #line 31 "kernels.go"
-	LEAQ 1(R12), R12; MOVQ R12, CX; MOVQ 120(SP), BX; CMPQ BX, CX; JLE l3; SUBQ $336, R8; JGE l4; MOVQ $6, 16(SP); JMP pause
+	LEAQ 1(R13), R13; MOVQ 32(SP), BX; CMPQ BX, R13; JLE l3; SUBQ $336, DI; JGE l4; MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 31 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l4
+	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l4
 l3:
 #line 31 "kernels.go"
 	MOVQ $0, BX
@@ -1867,39 +1859,39 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 31 "kernels.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), SI
 #line 31 "kernels.go"
-	MOVQ BX, 120(DI); MOVQ 144(SP), BX; MOVQ BX, 128(DI); MOVQ CX, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI)
+	MOVQ BX, 136(SI); MOVQ 40(SP), BX; MOVQ BX, 144(SI); MOVQ 64(SP), BX; MOVQ BX, 120(SI); MOVQ 56(SP), BX; MOVQ BX, 128(SI)
 #line 31 "kernels.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l11:
 #line 32 "kernels.go"
-	VMOVMSKPS Y6, BX; MOVQ BX, 136(SP)
+	VMOVMSKPS Y6, BX; MOVQ BX, 48(SP)
 l13:
 #line 32 "kernels.go"
-	TZCNTQ 136(SP), BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 128(SP); JCS l14; MOVQ CX, BX; MOVQ $2, SI; JMP l1
+	TZCNTQ 48(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 40(SP); JCS l14; MOVQ 64(SP), BX; MOVQ $2, CX; JMP l1
 l14:
 #line 32 "kernels.go"
-	BLSRQ 136(SP), BX; MOVQ BX, 136(SP); CMPQ BX, $0; JNE l13; JMP l12
+	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l13; JMP l12
 pause:
 #line 32 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R12, 88(SP); MOVQ R11, 80(SP); MOVQ DX, 104(SP); MOVQ R10, 72(SP); MOVQ DI, 48(SP); MOVQ R13, 96(SP)
+	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ R13, 72(SP); MOVQ R11, 80(SP); MOVQ AX, 88(SP); MOVQ R10, 96(SP); MOVQ R8, 104(SP); MOVQ SI, 112(SP)
 #line 32 "kernels.go"
-	VMOVUPS Y7, 2048(R14); VMOVUPS Y6, 2112(R14); MOVQ AX, 112(SP); MOVQ R8, 56(SP); VMOVUPS Y4, 2176(R14); VMOVUPS Y2, 2240(R14)
+	MOVQ R9, 120(SP); MOVQ DX, 128(SP); VMOVUPS Y7, 2048(R14); VMOVUPS Y6, 2112(R14); MOVQ R12, 136(SP); MOVQ DI, 144(SP); VMOVUPS Y4, 2176(R14)
 #line 32 "kernels.go"
-	VMOVUPS Y0, 2304(R14); VMOVUPS Y5, 2368(R14); VMOVUPS Y3, 2432(R14); MOVQ R9, 64(SP); VMOVUPS Y8, 2496(R14); VMOVUPS Y10, 2560(R14)
+	VMOVUPS Y3, 2240(R14); VMOVUPS Y2, 2304(R14); VMOVUPS Y0, 2368(R14); VMOVUPS Y5, 2432(R14); VMOVUPS Y8, 2496(R14); VMOVUPS Y10, 2560(R14)
 #line 32 "kernels.go"
-	VMOVUPS Y9, 2624(R14); MOVQ SI, 40(SP)
+	VMOVUPS Y9, 2624(R14)
 #line 32 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 32 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), R12
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), R13
 #line 32 "kernels.go"
-	MOVQ 80(SP), R11; MOVQ 104(SP), DX; MOVQ 72(SP), R10; MOVQ 48(SP), DI; MOVQ 96(SP), R13; VMOVUPS 2048(R14), Y7; VMOVUPS 2112(R14), Y6
+	MOVQ 80(SP), R11; MOVQ 88(SP), AX; MOVQ 96(SP), R10; MOVQ 104(SP), R8; MOVQ 112(SP), SI; MOVQ 120(SP), R9; MOVQ 128(SP), DX
 #line 32 "kernels.go"
-	MOVQ 112(SP), AX; MOVQ 56(SP), R8; VMOVUPS 2176(R14), Y4; VMOVUPS 2240(R14), Y2; VMOVUPS 2304(R14), Y0; VMOVUPS 2368(R14), Y5
+	VMOVUPS 2048(R14), Y7; VMOVUPS 2112(R14), Y6; MOVQ 136(SP), R12; MOVQ 144(SP), DI; VMOVUPS 2176(R14), Y4; VMOVUPS 2240(R14), Y3
 #line 32 "kernels.go"
-	VMOVUPS 2432(R14), Y3; MOVQ 64(SP), R9; VMOVUPS 2496(R14), Y8; VMOVUPS 2560(R14), Y10; VMOVUPS 2624(R14), Y9; MOVQ 40(SP), SI
+	VMOVUPS 2304(R14), Y2; VMOVUPS 2368(R14), Y0; VMOVUPS 2432(R14), Y5; VMOVUPS 2496(R14), Y8; VMOVUPS 2560(R14), Y10; VMOVUPS 2624(R14), Y9
 #line 32 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 32 "kernels.go"
@@ -1926,9 +1918,9 @@ TEXT ·volley_tripleKernel_AVX512(SB), 0, $3360-24
 #line 31 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 31 "kernels.go"
-	MOVQ 16(CX), R12; MOVQ 24(CX), BX; MOVQ BX, 120(SP); MOVQ R12, SI; MOVQ 120(SP), BX; CMPQ BX, SI; JLE l3; MOVQ (CX), BX; MOVQ BX, 152(SP)
+	MOVQ 16(CX), R13; MOVQ 24(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, R13; JLE l3; MOVQ (CX), BX; MOVQ BX, 24(SP); MOVQ 8(CX), R11
 #line 31 "kernels.go"
-	MOVQ 8(CX), R11; MOVQ $0, BX; MOVQ 152(SP), CX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ $0, BX; MOVQ 24(SP), CX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 31 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 31 "kernels.go"
@@ -1937,28 +1929,28 @@ TEXT ·volley_tripleKernel_AVX512(SB), 0, $3360-24
 	CMPQ CX, BX; CMOVQLT BX, R10
 l4:
 #line 31 "kernels.go"
-	MOVQ 152(SP), SI; MOVQ AX, DI
+	MOVQ 24(SP), CX; MOVQ AX, DI
 l6:
 #line 31 "kernels.go"
-	MOVQ SI, BX; CMPQ BX, DI; JGE l7; MOVQ SI, R9; MOVQ R8, SI; MOVQ DI, R13; MOVQ R12, 144(SP); MOVQ R9, BX; CMPQ R13, BX; JLE l8
+	CMPQ CX, DI; JGE l7; MOVQ CX, SI; MOVQ R8, CX; MOVQ DI, R9; MOVQ R13, 56(SP); CMPQ R9, SI; JLE l8; MOVQ $16, DX
 #line 31 "kernels.go"
 	VMOVUPS volley_tripleKernel_AVX512Data<>+0(SB), Z4
 #line 32 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), R8
 #line 32 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 136(SP); MOVQ $15, BX; MOVQ 136(SP), DX; CMPQ DX, BX; CMOVQCS BX, DX; SUBQ $15, DX; MOVQ (CX), R8
+	MOVQ 8(R8), BX; MOVQ BX, 48(SP); MOVQ $15, BX; MOVQ 48(SP), R12; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $15, R12; MOVQ (R8), R8
 #line 33 "kernels.go"
 	VPXORD X2, X2, X2
 #line 34 "kernels.go"
 	VPBROADCASTQ volley_tripleKernel_AVX512Data<>+64(SB), Z3
 l9:
 #line 31 "kernels.go"
-	MOVQ R13, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K2
+	MOVQ R9, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K2
 #line 32 "kernels.go"
-	CMPQ DX, R9; JLS l11
+	CMPQ R12, SI; JLS l11
 l12:
 #line 32 "kernels.go"
-	VMOVDQU32.Z (R8)(R9*4), K2, Z0
+	VMOVDQU32.Z (R8)(SI*4), K2, Z0
 #line 33 "kernels.go"
 	VMOVUPS Z2, Z1; KMOVQ K2, K1
 l16:
@@ -1967,7 +1959,7 @@ l16:
 #line 34 "kernels.go"
 	VPMULLD Z3, Z0, Z0
 #line 33 "kernels.go"
-	SUBQ $18, SI; JGE l16
+	SUBQ $18, CX; JGE l16
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
@@ -1976,12 +1968,12 @@ resume0:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R8; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l16
+	MOVQ 0(R14), R14; ADDQ R14, R8; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l16
 l15:
 #line 36 "kernels.go"
-	VMOVDQU32 Z1, K2, (R8)(R9*4)
+	VMOVDQU32 Z1, K2, (R8)(SI*4)
 #line 31 "kernels.go"
-	LEAQ 16(R9), R9; MOVQ R9, BX; CMPQ R13, BX; JLE l8; SUBQ $66, SI; JGE l9
+	LEAQ 16(SI), SI; CMPQ R9, SI; JLE l8; SUBQ $66, CX; JGE l9
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
@@ -1990,24 +1982,24 @@ resume1:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R8; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
+	MOVQ 0(R14), R14; ADDQ R14, R8; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l9
 l8:
 #line 31 "kernels.go"
-	MOVQ SI, R8; MOVQ R9, SI; MOVQ DI, SI; CMPQ DI, R11; JEQ l5
+	MOVQ CX, R8; MOVQ SI, CX; MOVQ DI, CX; CMPQ DI, R11; JEQ l5
 l7:
 #line 31 "kernels.go"
-	MOVQ R8, BX; LEAQ -63(R10), R8; MOVQ SI, CX; CMPQ R8, CX; JLE l17
+	MOVQ R8, BX; LEAQ -63(R10), DI; CMPQ DI, CX; JLE l17
 #line 32 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), SI
 #line 32 "kernels.go"
-	MOVQ (CX), DI
+	MOVQ (SI), SI
 #line 33 "kernels.go"
 	VPXORD X4, X4, X4; KXNORQ K0, K0, K7
 #line 34 "kernels.go"
 	VPBROADCASTQ volley_tripleKernel_AVX512Data<>+64(SB), Z5
 l18:
 #line 32 "kernels.go"
-	VMOVUPS (DI)(SI*4), Z3; VMOVUPS 64(DI)(SI*4), Z2; VMOVUPS 128(DI)(SI*4), Z1; VMOVUPS 192(DI)(SI*4), Z0
+	VMOVUPS (SI)(CX*4), Z3; VMOVUPS 64(SI)(CX*4), Z2; VMOVUPS 128(SI)(CX*4), Z1; VMOVUPS 192(SI)(CX*4), Z0
 #line 33 "kernels.go"
 	VMOVUPS Z4, Z6; VMOVUPS Z4, Z7; VMOVUPS Z4, Z8; VMOVUPS Z4, Z9; KMOVQ K7, K6; KMOVQ K7, K5; KMOVQ K7, K4; KMOVQ K7, K3
 l20:
@@ -2022,29 +2014,29 @@ l20:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l20
+	MOVQ 0(R14), R14; ADDQ R14, SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l20
 l19:
 #line 36 "kernels.go"
-	VMOVUPS Z6, (DI)(SI*4); VMOVUPS Z7, 64(DI)(SI*4); VMOVUPS Z8, 128(DI)(SI*4); VMOVUPS Z9, 192(DI)(SI*4)
+	VMOVUPS Z6, (SI)(CX*4); VMOVUPS Z7, 64(SI)(CX*4); VMOVUPS Z8, 128(SI)(CX*4); VMOVUPS Z9, 192(SI)(CX*4)
 #line 31 "kernels.go"
-	LEAQ 64(SI), SI; MOVQ SI, CX; CMPQ R8, CX; JLE l17; SUBQ $122, BX; JGE l18
+	LEAQ 64(CX), CX; CMPQ DI, CX; JLE l17; SUBQ $122, BX; JGE l18
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, DI; MOVQ $3, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, SI; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l18
+	MOVQ 0(R14), R14; ADDQ R14, SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l18
 l17:
 #line 31 "kernels.go"
-	MOVQ BX, R8; MOVQ SI, BX; CMPQ BX, R10; JGE l21; MOVQ R8, BX; MOVQ R10, R8; MOVQ SI, CX; CMPQ R8, CX; JLE l22; MOVQ $16, R9
+	MOVQ BX, R8; CMPQ CX, R10; JGE l21; MOVQ CX, SI; MOVQ R8, BX; MOVQ R10, R8; CMPQ R8, SI; JLE l22; MOVQ $16, R9
 #line 31 "kernels.go"
 	VMOVUPS volley_tripleKernel_AVX512Data<>+0(SB), Z4
 #line 32 "kernels.go"
@@ -2082,7 +2074,7 @@ l24:
 #line 36 "kernels.go"
 	VMOVDQU32 Z1, K2, (DI)(SI*4)
 #line 31 "kernels.go"
-	LEAQ 16(SI), SI; MOVQ SI, CX; CMPQ R8, CX; JLE l22; SUBQ $50, BX; JGE l23
+	LEAQ 16(SI), SI; CMPQ R8, SI; JLE l22; SUBQ $50, BX; JGE l23
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
@@ -2094,13 +2086,13 @@ resume5:
 	MOVQ 0(R14), R14; ADDQ R14, DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l23
 l22:
 #line 31 "kernels.go"
-	MOVQ BX, R8; MOVQ R10, SI
+	MOVQ BX, R8; MOVQ SI, CX; MOVQ R10, CX
 l21:
 #line 31 "kernels.go"
 	MOVQ R11, DI; CMPQ R10, R11; JLT l6
 l5:
 #line 31 "kernels.go"
-	LEAQ 1(R12), R12; MOVQ R12, CX; MOVQ 120(SP), BX; CMPQ BX, CX; JLE l3; SUBQ $340, R8; JGE l4; MOVQ $6, 16(SP); JMP pause
+	LEAQ 1(R13), R13; MOVQ 32(SP), BX; CMPQ BX, R13; JLE l3; SUBQ $340, R8; JGE l4; MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 31 "kernels.go"
 	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l4
@@ -2111,47 +2103,47 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 31 "kernels.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), SI
 #line 31 "kernels.go"
-	MOVQ BX, 120(DI); MOVQ 144(SP), BX; MOVQ BX, 128(DI); MOVQ CX, 136(DI); MOVQ 136(SP), BX; MOVQ BX, 144(DI)
+	MOVQ BX, 136(SI); MOVQ 48(SP), BX; MOVQ BX, 144(SI); MOVQ 64(SP), BX; MOVQ BX, 120(SI); MOVQ 56(SP), BX; MOVQ BX, 128(SI)
 #line 31 "kernels.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l11:
 #line 32 "kernels.go"
-	KMOVW K2, BX; MOVQ BX, 128(SP)
+	KMOVW K2, BX; MOVQ BX, 40(SP)
 l13:
 #line 32 "kernels.go"
-	TZCNTQ 128(SP), BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 136(SP); JCS l14; MOVQ CX, BX; MOVQ $2, SI; JMP l1
+	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 48(SP); JCS l14; MOVQ 64(SP), BX; MOVQ $2, CX; JMP l1
 l14:
 #line 32 "kernels.go"
-	BLSRQ 128(SP), BX; MOVQ BX, 128(SP); CMPQ BX, $0; JNE l13; JMP l12
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l13; JMP l12
 pause:
 #line 32 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R12, 88(SP); MOVQ R11, 80(SP); MOVQ AX, 112(SP); MOVQ R10, 72(SP); MOVQ DI, 48(SP); MOVQ R13, 96(SP)
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R13, 72(SP); MOVQ R11, 80(SP); MOVQ AX, 88(SP); MOVQ R10, 96(SP); MOVQ DI, 104(SP); MOVQ SI, 112(SP)
 #line 32 "kernels.go"
-	VMOVUPS Z4, 2048(R14); KMOVQ K2, 2112(R14); MOVQ DX, 104(SP); MOVQ R8, 56(SP); VMOVUPS Z2, 2176(R14); VMOVUPS Z0, 2240(R14)
+	MOVQ R9, 120(SP); MOVQ DX, 128(SP); VMOVUPS Z4, 2048(R14); KMOVQ K2, 2112(R14); MOVQ R12, 136(SP); MOVQ R8, 144(SP); VMOVUPS Z2, 2176(R14)
 #line 32 "kernels.go"
-	KMOVQ K1, 2304(R14); VMOVUPS Z3, 2368(R14); VMOVUPS Z1, 2432(R14); MOVQ R9, 64(SP); KMOVQ K7, 2496(R14); KMOVQ K6, 2560(R14)
+	VMOVUPS Z1, 2240(R14); VMOVUPS Z0, 2304(R14); KMOVQ K1, 2368(R14); VMOVUPS Z3, 2432(R14); MOVQ CX, 152(SP); VMOVUPS Z6, 2496(R14)
 #line 32 "kernels.go"
-	KMOVQ K5, 2624(R14); KMOVQ K4, 2688(R14); KMOVQ K3, 2752(R14); VMOVUPS Z5, 2816(R14); VMOVUPS Z6, 2880(R14); VMOVUPS Z7, 2944(R14)
+	VMOVUPS Z7, 2560(R14); VMOVUPS Z8, 2624(R14); VMOVUPS Z9, 2688(R14); KMOVQ K7, 2752(R14); KMOVQ K6, 2816(R14); KMOVQ K5, 2880(R14)
 #line 32 "kernels.go"
-	VMOVUPS Z8, 3008(R14); VMOVUPS Z9, 3072(R14); MOVQ SI, 40(SP)
+	KMOVQ K4, 2944(R14); KMOVQ K3, 3008(R14); VMOVUPS Z5, 3072(R14)
 #line 32 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 32 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), R12
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), R13
 #line 32 "kernels.go"
-	MOVQ 80(SP), R11; MOVQ 112(SP), AX; MOVQ 72(SP), R10; MOVQ 48(SP), DI; MOVQ 96(SP), R13; VMOVUPS 2048(R14), Z4; KMOVQ 2112(R14), K2
+	MOVQ 80(SP), R11; MOVQ 88(SP), AX; MOVQ 96(SP), R10; MOVQ 104(SP), DI; MOVQ 112(SP), SI; MOVQ 120(SP), R9; MOVQ 128(SP), DX
 #line 32 "kernels.go"
-	MOVQ 104(SP), DX; MOVQ 56(SP), R8; VMOVUPS 2176(R14), Z2; VMOVUPS 2240(R14), Z0; KMOVQ 2304(R14), K1; VMOVUPS 2368(R14), Z3
+	VMOVUPS 2048(R14), Z4; KMOVQ 2112(R14), K2; MOVQ 136(SP), R12; MOVQ 144(SP), R8; VMOVUPS 2176(R14), Z2; VMOVUPS 2240(R14), Z1
 #line 32 "kernels.go"
-	VMOVUPS 2432(R14), Z1; MOVQ 64(SP), R9; KMOVQ 2496(R14), K7; KMOVQ 2560(R14), K6; KMOVQ 2624(R14), K5; KMOVQ 2688(R14), K4
+	VMOVUPS 2304(R14), Z0; KMOVQ 2368(R14), K1; VMOVUPS 2432(R14), Z3; MOVQ 152(SP), CX; VMOVUPS 2496(R14), Z6; VMOVUPS 2560(R14), Z7
 #line 32 "kernels.go"
-	KMOVQ 2752(R14), K3; VMOVUPS 2816(R14), Z5; VMOVUPS 2880(R14), Z6; VMOVUPS 2944(R14), Z7; VMOVUPS 3008(R14), Z8; VMOVUPS 3072(R14), Z9
+	VMOVUPS 2624(R14), Z8; VMOVUPS 2688(R14), Z9; KMOVQ 2752(R14), K7; KMOVQ 2816(R14), K6; KMOVQ 2880(R14), K5; KMOVQ 2944(R14), K4
 #line 32 "kernels.go"
-	MOVQ 40(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	KMOVQ 3008(R14), K3; VMOVUPS 3072(R14), Z5; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 32 "kernels.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 32 "kernels.go"
 	MOVQ $1, ret+16(FP); RET

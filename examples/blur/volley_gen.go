@@ -27,7 +27,11 @@ type gaussLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (gaussLauncher) Run(ctx context.Context, r volley.Range, width int, height int, src []uint16, dst []uint16) error {
 	kernel := &volley_gaussKernel
-	args := volley_gaussKernel_args{width: width, height: height, src: src, dst: dst}
+	var args volley_gaussKernel_args
+	args.width = width
+	args.height = height
+	args.src = src
+	args.dst = dst
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -36,7 +40,11 @@ func (gaussLauncher) Run(ctx context.Context, r volley.Range, width int, height 
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (gaussLauncher) Call(n int, width int, height int, src []uint16, dst []uint16) {
 	kernel := &volley_gaussKernel
-	args := volley_gaussKernel_args{width: width, height: height, src: src, dst: dst}
+	var args volley_gaussKernel_args
+	args.width = width
+	args.height = height
+	args.src = src
+	args.dst = dst
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 16, 2).Apart(launch.Length(unsafe.Pointer(&args), 40, 2)) {
 		var task launch.Task
@@ -47,6 +55,8 @@ func (gaussLauncher) Call(n int, width int, height int, src []uint16, dst []uint
 			status = volley_gaussKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_gaussKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_gaussKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -75,12 +85,17 @@ var volley_gaussKernel = launch.Kernel[volley_gaussKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gaussKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1588},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1228},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gaussKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 719},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 517},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_gaussKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 2362},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -167,6 +182,7 @@ var volley_gaussKernel = launch.Kernel[volley_gaussKernel_args, launch.None]{
 			ElemSizes: []int{2, 2},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "clamp", File: "blur.go", Length: 70, Hash: 0x7959b615277eeebd},

@@ -11,3 +11,7 @@ func volley_gaussKernel_AVX2(task *launch.Task, args *volley_gaussKernel_args) l
 
 //go:noescape
 func volley_gaussKernel_AVX512(task *launch.Task, args *volley_gaussKernel_args) launch.Status
+
+func volley_gaussKernel_NEON(*launch.Task, *volley_gaussKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}

@@ -26,7 +26,9 @@ type escapeLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (escapeLauncher) Run(ctx context.Context, r volley.Range, step float32, steps []uint8) error {
 	kernel := &volley_escapeKernel
-	args := volley_escapeKernel_args{step: step, steps: steps}
+	var args volley_escapeKernel_args
+	args.step = step
+	args.steps = steps
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -35,7 +37,9 @@ func (escapeLauncher) Run(ctx context.Context, r volley.Range, step float32, ste
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (escapeLauncher) Call(n int, step float32, steps []uint8) {
 	kernel := &volley_escapeKernel
-	args := volley_escapeKernel_args{step: step, steps: steps}
+	var args volley_escapeKernel_args
+	args.step = step
+	args.steps = steps
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -45,6 +49,8 @@ func (escapeLauncher) Call(n int, step float32, steps []uint8) {
 			status = volley_escapeKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_escapeKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_escapeKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -71,12 +77,17 @@ var volley_escapeKernel = launch.Kernel[volley_escapeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_escapeKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 11026, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 21217, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_escapeKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3361, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6312, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_escapeKernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 28936, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -107,6 +118,7 @@ var volley_escapeKernel = launch.Kernel[volley_escapeKernel_args, launch.None]{
 			ElemSizes: []int{1},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},

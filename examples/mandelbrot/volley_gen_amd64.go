@@ -11,3 +11,7 @@ func volley_escapeKernel_AVX2(task *launch.Task, args *volley_escapeKernel_args)
 
 //go:noescape
 func volley_escapeKernel_AVX512(task *launch.Task, args *volley_escapeKernel_args) launch.Status
+
+func volley_escapeKernel_NEON(*launch.Task, *volley_escapeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}

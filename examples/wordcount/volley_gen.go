@@ -27,7 +27,8 @@ type scanLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (scanLauncher) Run(ctx context.Context, r volley.Range, text []byte) (tally, error) {
 	kernel := &volley_scanKernel
-	args := volley_scanKernel_args{text: text}
+	var args volley_scanKernel_args
+	args.text = text
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -35,7 +36,8 @@ func (scanLauncher) Run(ctx context.Context, r volley.Range, text []byte) (tally
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (scanLauncher) Call(n int, text []byte) tally {
 	kernel := &volley_scanKernel
-	args := volley_scanKernel_args{text: text}
+	var args volley_scanKernel_args
+	args.text = text
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -47,6 +49,8 @@ func (scanLauncher) Call(n int, text []byte) tally {
 			status = volley_scanKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_scanKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_scanKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -72,13 +76,19 @@ var volley_scanKernel = launch.Kernel[volley_scanKernel_args, tally]{
 			ISA:    launch.AVX2,
 			Run:    volley_scanKernel_AVX2,
 			Fold:   volley_scanKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 9685, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16050, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanKernel_AVX512,
 			Fold:   volley_scanKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 911, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1472, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_scanKernel_NEON,
+			Fold:   volley_scanKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 15478, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -112,6 +122,7 @@ var volley_scanKernel = launch.Kernel[volley_scanKernel_args, tally]{
 		},
 		Result: "struct{lines int32; words int32}",
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "isLetter", File: "count.go", Length: 62, Hash: 0xb574e4761f694e74},

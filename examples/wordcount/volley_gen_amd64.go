@@ -17,3 +17,11 @@ func volley_scanKernel_AVX512(task *launch.Task, args *volley_scanKernel_args) l
 
 //go:noescape
 func volley_scanKernel_FoldAVX512(task *launch.Task, args *volley_scanKernel_args) launch.Status
+
+func volley_scanKernel_NEON(*launch.Task, *volley_scanKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_scanKernel_FoldNEON(*launch.Task, *volley_scanKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}

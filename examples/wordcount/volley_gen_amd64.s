@@ -16,29 +16,29 @@ DATA volley_scanKernel_AVX2Data<>+72(SB)/8, $0x1000100010001
 GLOBL volley_scanKernel_AVX2Data<>(SB), RODATA|NOPTR, $80
 
 #line 25 "count.go"
-TEXT ·volley_scanKernel_AVX2(SB), 0, $3328-24
+TEXT ·volley_scanKernel_AVX2(SB), 0, $3288-24
 #line 25 "count.go"
-	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
+	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
 #line 25 "count.go"
 	MOVQ task+0(FP), DI
 #line 25 "count.go"
-	MOVQ 16(DI), BX; MOVQ BX, 176(SP); MOVQ 176(SP), AX; MOVQ 24(DI), BX; MOVQ BX, 168(SP); MOVQ AX, CX; MOVQ 168(SP), BX; CMPQ BX, CX; JLE l3
+	MOVQ 16(DI), BX; MOVQ BX, 80(SP); MOVQ 80(SP), AX; MOVQ 24(DI), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, AX; JLE l3; MOVQ (DI), BX
 #line 25 "count.go"
-	MOVQ (DI), BX; MOVQ BX, 160(SP); MOVQ 8(DI), BX; MOVQ BX, 128(SP); MOVQ $1, BX; MOVQ 160(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI
+	MOVQ BX, 64(SP); MOVQ 8(DI), BX; MOVQ BX, 40(SP); MOVQ $1, BX; MOVQ 64(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI
 #line 25 "count.go"
 	MOVQ args+8(FP), BX
 #line 25 "count.go"
-	MOVQ 8(BX), BX; MOVQ 128(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 128(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX
+	MOVQ 8(BX), BX; MOVQ 40(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 40(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX
 #line 25 "count.go"
-	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 152(SP); MOVQ 128(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
+	MOVQ BX, 56(SP); MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP); MOVQ 88(DI), BX
 #line 25 "count.go"
-	MOVQ BX, 120(SP); MOVQ 88(DI), BX; MOVQ BX, 144(SP)
+	MOVQ BX, 48(SP)
 l4:
 #line 25 "count.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, 2048(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2112(R14); MOVQ 160(SP), R12; MOVQ 152(SP), R13
+	VPXOR X0, X0, X0; VMOVUPS Y0, 2048(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2112(R14); MOVQ 64(SP), R12; MOVQ 56(SP), R13
 l6:
 #line 25 "count.go"
-	MOVQ R12, BX; CMPQ BX, R13; JGE l7; MOVQ R13, 136(SP); MOVQ AX, 184(SP); MOVQ R12, CX; MOVQ 136(SP), BX; CMPQ BX, CX; JLE l8
+	CMPQ R12, R13; JGE l7; MOVQ R13, 24(SP); MOVQ AX, 88(SP); MOVQ 24(SP), BX; CMPQ BX, R12; JLE l8
 #line 27 "count.go"
 	MOVQ args+8(FP), CX
 #line 27 "count.go"
@@ -51,7 +51,7 @@ l6:
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+24(SB), X8; VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), X11
 l9:
 #line 25 "count.go"
-	MOVQ 136(SP), CX; SUBQ R12, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X1; VPBROADCASTB X1, X1
+	MOVQ 24(SP), CX; SUBQ R12, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X1; VPBROADCASTB X1, X1
 #line 25 "count.go"
 	VMOVUPS volley_scanKernel_AVX2Data<>+40(SB), X0; VPCMPGTB X0, X1, X15
 #line 27 "count.go"
@@ -116,7 +116,7 @@ l37:
 #line 40 "count.go"
 	MOVQ task+0(FP), R14
 #line 40 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 144(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 48(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
@@ -125,7 +125,7 @@ resume0:
 #line 40 "count.go"
 	MOVQ task+0(FP), R14
 #line 40 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 144(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l30
+	MOVQ 88(R14), R14; ADDQ R14, 48(SP); LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l30
 l29:
 #line 47 "count.go"
 	VPCMPEQB X9, X6, X2; VPMINUB X6, X8, X0; VPCMPEQB X8, X0, X1; VPMINUB X11, X6, X0; VPCMPEQB X6, X0, X0; VPAND X0, X1, X0; VPOR X0, X2, X0
@@ -141,7 +141,7 @@ l20:
 #line 25 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+72(SB), X0; VPMADDWD X0, X1, X0; VINSERTI128 $1, X10, Y0, Y1; VMOVUPS 2112(R14), Y0
 #line 25 "count.go"
-	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); LEAQ 8(R12), R12; MOVQ R12, CX; MOVQ 136(SP), BX; CMPQ BX, CX; JLE l8; SUBQ $569, R11; JGE l9
+	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); LEAQ 8(R12), R12; MOVQ 24(SP), BX; CMPQ BX, R12; JLE l8; SUBQ $569, R11; JGE l9
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
@@ -149,7 +149,7 @@ l20:
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 144(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 48(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
@@ -158,13 +158,13 @@ resume1:
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 144(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l9
+	MOVQ 88(R14), R14; ADDQ R14, 48(SP); LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l9
 l8:
 #line 25 "count.go"
-	MOVQ R13, R12; CMPQ R13, 128(SP); JEQ l5
+	MOVQ R13, R12; CMPQ R13, 40(SP); JEQ l5
 l7:
 #line 25 "count.go"
-	MOVQ 120(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; MOVQ AX, 184(SP); MOVQ R12, BX; CMPQ R13, BX; JLE l39
+	MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; MOVQ AX, 88(SP); CMPQ R13, R12; JLE l39
 #line 27 "count.go"
 	MOVQ args+8(FP), BX
 #line 27 "count.go"
@@ -222,7 +222,7 @@ l52:
 #line 40 "count.go"
 	MOVQ task+0(FP), R14
 #line 40 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 144(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 48(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
@@ -231,7 +231,7 @@ resume2:
 #line 40 "count.go"
 	MOVQ task+0(FP), R14
 #line 40 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 144(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l45
+	MOVQ 88(R14), R14; ADDQ R14, 48(SP); LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l45
 l44:
 #line 47 "count.go"
 	VPCMPEQB Y8, Y6, Y2; VPMINUB Y6, Y7, Y0; VPCMPEQB Y7, Y0, Y1; VPMINUB Y11, Y6, Y0; VPCMPEQB Y6, Y0, Y0; VPAND Y0, Y1, Y0; VPOR Y0, Y2, Y0
@@ -243,7 +243,7 @@ l43:
 #line 25 "count.go"
 	VPSADBW Y10, Y15, Y1; VMOVUPS 2048(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2048(R14); VPSADBW Y10, Y2, Y1; VMOVUPS 2112(R14), Y0
 #line 25 "count.go"
-	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); LEAQ 32(R12), R12; MOVQ R12, BX; CMPQ R13, BX; JLE l39; SUBQ $591, R11; JGE l40
+	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); LEAQ 32(R12), R12; CMPQ R13, R12; JLE l39; SUBQ $591, R11; JGE l40
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
@@ -251,7 +251,7 @@ l43:
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 144(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 48(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
@@ -260,10 +260,10 @@ resume3:
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 144(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l40
+	MOVQ 88(R14), R14; ADDQ R14, 48(SP); LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l40
 l39:
 #line 25 "count.go"
-	MOVQ R12, BX; CMPQ BX, 120(SP); JGE l54; MOVQ 120(SP), R13; MOVQ AX, 184(SP); MOVQ R12, BX; CMPQ R13, BX; JLE l55
+	CMPQ R12, 32(SP); JGE l54; MOVQ 32(SP), R13; MOVQ AX, 88(SP); CMPQ R13, R12; JLE l55
 #line 27 "count.go"
 	VPXOR X10, X10, X10; VPBROADCASTQ volley_scanKernel_AVX2Data<>+0(SB), X9
 #line 27 "count.go"
@@ -337,7 +337,7 @@ l74:
 #line 40 "count.go"
 	MOVQ task+0(FP), R14
 #line 40 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 144(SP); MOVQ $4, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 48(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
@@ -346,7 +346,7 @@ resume4:
 #line 40 "count.go"
 	MOVQ task+0(FP), R14
 #line 40 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 144(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l67
+	MOVQ 88(R14), R14; ADDQ R14, 48(SP); LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l67
 l66:
 #line 47 "count.go"
 	VPCMPEQB X8, X6, X2; VPMINUB X6, X7, X0; VPCMPEQB X7, X0, X1; VPMINUB X11, X6, X0; VPCMPEQB X6, X0, X0; VPAND X0, X1, X0; VPOR X0, X2, X0
@@ -362,7 +362,7 @@ l62:
 #line 25 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+72(SB), X0; VPMADDWD X0, X1, X0; VINSERTI128 $1, X10, Y0, Y1; VMOVUPS 2112(R14), Y0
 #line 25 "count.go"
-	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); LEAQ 8(R12), R12; MOVQ R12, BX; CMPQ R13, BX; JLE l55; SUBQ $516, R11; JGE l56
+	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); LEAQ 8(R12), R12; CMPQ R13, R12; JLE l55; SUBQ $516, R11; JGE l56
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
@@ -370,7 +370,7 @@ l62:
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 144(SP); MOVQ $5, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 48(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
@@ -379,33 +379,31 @@ resume5:
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 144(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l56
+	MOVQ 88(R14), R14; ADDQ R14, 48(SP); LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l56
 l55:
 #line 25 "count.go"
-	MOVQ 120(SP), R12
+	MOVQ 32(SP), R12
 l54:
 #line 25 "count.go"
-	MOVQ 128(SP), R13; MOVQ 120(SP), BX; CMPQ BX, 128(SP); JLT l6
+	MOVQ 40(SP), R13; MOVQ 32(SP), BX; CMPQ BX, 40(SP); JLT l6
 l5:
 #line 25 "count.go"
 	VPERMQ $0x4e, 2048(R14), Y1; VMOVUPS 2048(R14), Y0; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1
 #line 25 "count.go"
 	VPADDD Y1, Y0, Y0; VMOVQ X0, DI; VPERMQ $0x4e, 2112(R14), Y1; VMOVUPS 2112(R14), Y0; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1
 #line 25 "count.go"
-	VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, SI; MOVQ AX, CX; SUBQ 176(SP), CX; SHLQ $3, CX; MOVQ 144(SP), BX
+	VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, SI; MOVQ AX, CX; SUBQ 80(SP), CX; SHLQ $3, CX; MOVQ 48(SP), BX
 #line 25 "count.go"
-	MOVL DI, (BX)(CX*1); MOVQ 144(SP), BX; MOVL SI, 4(BX)(CX*1); LEAQ 1(AX), AX; MOVQ AX, CX; MOVQ 168(SP), BX; CMPQ BX, CX; JLE l3
-#line 25 "count.go"
-	SUBQ $1814, R11; JGE l4
+	MOVL DI, (BX)(CX*1); MOVQ 48(SP), BX; MOVL SI, 4(BX)(CX*1); LEAQ 1(AX), AX; MOVQ 72(SP), BX; CMPQ BX, AX; JLE l3; SUBQ $1814, R11; JGE l4
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 144(SP); MOVQ $6, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 48(SP); MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 144(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l4
+	MOVQ 88(R14), R14; ADDQ R14, 48(SP); LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l4
 l3:
 #line 25 "count.go"
 	MOVQ $0, BX
@@ -415,7 +413,7 @@ l1:
 #line 25 "count.go"
 	MOVQ task+0(FP), SI
 #line 25 "count.go"
-	MOVQ BX, 120(SI); MOVQ 184(SP), BX; MOVQ BX, 128(SI); MOVQ DI, 136(SI); MOVQ DX, 144(SI)
+	MOVQ DI, 136(SI); MOVQ DX, 144(SI); MOVQ BX, 120(SI); MOVQ 88(SP), BX; MOVQ BX, 128(SI)
 #line 25 "count.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l11:
@@ -423,7 +421,7 @@ l11:
 	VPMOVMSKB X15, CX; ANDQ $255, CX
 l13:
 #line 27 "count.go"
-	TZCNTQ CX, BX; LEAQ (R12)(BX*1), DI; CMPQ DI, DX; JCS l14; MOVQ DI, BX; MOVQ $2, CX; JMP l1
+	TZCNTQ CX, BX; LEAQ (R12)(BX*1), BX; CMPQ BX, DX; JCS l14; MOVQ BX, DI; MOVQ $2, CX; JMP l1
 l14:
 #line 27 "count.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l13; JMP l12
@@ -465,70 +463,70 @@ l72:
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l71; JMP l70
 pause:
 #line 41 "count.go"
-	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ DX, 104(SP); MOVQ AX, 112(SP); MOVQ R13, 96(SP); VMOVUPS Y15, 2304(R14); MOVQ R10, 72(SP)
+	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ DX, 96(SP); MOVQ AX, 104(SP); MOVQ R13, 112(SP); MOVQ R12, 120(SP); VMOVUPS Y15, 2304(R14)
 #line 41 "count.go"
-	VMOVUPS Y10, 2368(R14); VMOVUPS Y7, 2432(R14); MOVQ R9, 64(SP); VMOVUPS Y9, 2496(R14); VMOVUPS Y12, 2560(R14); VMOVUPS Y13, 2624(R14)
+	MOVQ R10, 128(SP); VMOVUPS Y10, 2368(R14); VMOVUPS Y7, 2432(R14); MOVQ R9, 136(SP); VMOVUPS Y9, 2496(R14); VMOVUPS Y12, 2560(R14)
 #line 41 "count.go"
-	VMOVUPS Y0, 2688(R14); MOVQ R8, 56(SP); VMOVUPS Y5, 2752(R14); VMOVUPS Y8, 2816(R14); VMOVUPS Y11, 2880(R14); VMOVUPS Y6, 2944(R14)
+	VMOVUPS Y14, 2624(R14); VMOVUPS Y13, 2688(R14); VMOVUPS Y6, 2752(R14); VMOVUPS Y0, 2816(R14); MOVQ R8, 144(SP); VMOVUPS Y5, 2880(R14)
 #line 41 "count.go"
-	VMOVUPS Y14, 3008(R14); MOVQ R12, 88(SP)
+	VMOVUPS Y8, 2944(R14); VMOVUPS Y11, 3008(R14)
 #line 41 "count.go"
 	MOVQ task+0(FP), AX
 #line 41 "count.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), DX
 #line 41 "count.go"
-	MOVQ 112(SP), AX; MOVQ 96(SP), R13; VMOVUPS 2304(R14), Y15; MOVQ 72(SP), R10; VMOVUPS 2368(R14), Y10; VMOVUPS 2432(R14), Y7; MOVQ 64(SP), R9
+	MOVQ 104(SP), AX; MOVQ 112(SP), R13; MOVQ 120(SP), R12; VMOVUPS 2304(R14), Y15; MOVQ 128(SP), R10; VMOVUPS 2368(R14), Y10
 #line 41 "count.go"
-	VMOVUPS 2496(R14), Y9; VMOVUPS 2560(R14), Y12; VMOVUPS 2624(R14), Y13; VMOVUPS 2688(R14), Y0; MOVQ 56(SP), R8; VMOVUPS 2752(R14), Y5
+	VMOVUPS 2432(R14), Y7; MOVQ 136(SP), R9; VMOVUPS 2496(R14), Y9; VMOVUPS 2560(R14), Y12; VMOVUPS 2624(R14), Y14; VMOVUPS 2688(R14), Y13
 #line 41 "count.go"
-	VMOVUPS 2816(R14), Y8; VMOVUPS 2880(R14), Y11; VMOVUPS 2944(R14), Y6; VMOVUPS 3008(R14), Y14; MOVQ 88(SP), R12; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 2752(R14), Y6; VMOVUPS 2816(R14), Y0; MOVQ 144(SP), R8; VMOVUPS 2880(R14), Y5; VMOVUPS 2944(R14), Y8; VMOVUPS 3008(R14), Y11
 #line 41 "count.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 41 "count.go"
-	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 41 "count.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 25 "count.go"
-TEXT ·volley_scanKernel_FoldAVX2(SB), 0, $2232-24
+TEXT ·volley_scanKernel_FoldAVX2(SB), 0, $2176-24
 #line 25 "count.go"
-	NO_LOCAL_POINTERS; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX
+	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX
 #line 25 "count.go"
 	MOVQ task+0(FP), BX
 #line 25 "count.go"
-	MOVQ 8(BX), R13; MOVQ $1, R12; MOVQ R12, CX; CMPQ R13, CX; JLE l3; MOVQ 88(BX), R10
+	MOVQ 8(BX), R13; MOVQ $1, R12; CMPQ R13, R12; JLE l3; MOVQ 88(BX), R8
 l4:
 #line 25 "count.go"
-	LEAQ (R12)(R12*1), R11; MOVQ R12, DI; MOVQ DI, BX; CMPQ R13, BX; JLE l5
+	LEAQ (R12)(R12*1), R11; MOVQ R12, DI; CMPQ R13, DI; JLE l5
 l6:
 #line 25 "count.go"
-	MOVQ DI, CX; SUBQ R12, CX; SHLQ $3, CX; MOVL (R10)(CX*1), R8; MOVL 4(R10)(CX*1), R9; MOVQ DI, BX; SHLQ $3, BX; MOVL (R10)(BX*1), SI
+	MOVQ DI, CX; SUBQ R12, CX; SHLQ $3, CX; MOVL (R8)(CX*1), R9; MOVL 4(R8)(CX*1), R10; MOVQ DI, BX; SHLQ $3, BX; MOVL (R8)(BX*1), SI
 #line 25 "count.go"
-	MOVL 4(R10)(BX*1), BX; LEAQ (R8)(SI*1), SI; LEAQ (R9)(BX*1), BX; MOVL SI, (R10)(CX*1); MOVL BX, 4(R10)(CX*1); LEAQ (DI)(R11*1), DI
+	MOVL 4(R8)(BX*1), BX; LEAQ (R9)(SI*1), SI; LEAQ (R10)(BX*1), BX; MOVL SI, (R8)(CX*1); MOVL BX, 4(R8)(CX*1); LEAQ (DI)(R11*1), DI
 #line 25 "count.go"
-	MOVQ DI, BX; CMPQ R13, BX; JLE l5; SUBQ $22, DX; JGE l6
+	CMPQ R13, DI; JLE l5; SUBQ $22, DX; JGE l6
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, R10; MOVQ $0, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, R10; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l6
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l6
 l5:
 #line 25 "count.go"
-	MOVQ R11, R12; MOVQ R12, BX; CMPQ R13, BX; JLE l3; SUBQ $41, DX; JGE l4
+	MOVQ R11, R12; CMPQ R13, R12; JLE l3; SUBQ $41, DX; JGE l4
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, R10; MOVQ $1, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, R10; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l4
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l4
 l3:
 #line 25 "count.go"
 	MOVQ $0, BX
@@ -536,13 +534,13 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 pause:
 #line 25 "count.go"
-	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ R13, 96(SP); MOVQ R12, 88(SP); MOVQ R11, 80(SP); MOVQ DI, 48(SP); MOVQ R10, 72(SP)
+	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R11, 40(SP); MOVQ DI, 48(SP); MOVQ R8, 56(SP)
 #line 25 "count.go"
 	MOVQ task+0(FP), AX
 #line 25 "count.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
 #line 25 "count.go"
-	MOVQ 88(SP), R12; MOVQ 80(SP), R11; MOVQ 48(SP), DI; MOVQ 72(SP), R10; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 32(SP), R12; MOVQ 40(SP), R11; MOVQ 48(SP), DI; MOVQ 56(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 stop:
 #line 25 "count.go"
 	MOVQ $1, ret+16(FP); RET
@@ -558,31 +556,29 @@ DATA volley_scanKernel_AVX512Data<>+56(SB)/8, $0xd0d0d0d0d0d0d0d
 GLOBL volley_scanKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
 #line 25 "count.go"
-TEXT ·volley_scanKernel_AVX512(SB), 0, $3512-24
+TEXT ·volley_scanKernel_AVX512(SB), 0, $3488-24
 #line 25 "count.go"
-	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8
+	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8
 #line 25 "count.go"
 	MOVQ task+0(FP), DI
 #line 25 "count.go"
-	MOVQ 16(DI), BX; MOVQ BX, 168(SP); MOVQ 168(SP), DX; MOVQ 24(DI), BX; MOVQ BX, 160(SP); MOVQ DX, CX; MOVQ 160(SP), BX; CMPQ BX, CX; JLE l3
+	MOVQ 16(DI), BX; MOVQ BX, 72(SP); MOVQ 72(SP), AX; MOVQ 24(DI), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, AX; JLE l3; MOVQ (DI), BX
 #line 25 "count.go"
-	MOVQ (DI), BX; MOVQ BX, 152(SP); MOVQ 8(DI), BX; MOVQ BX, 120(SP); MOVQ $1, BX; MOVQ 152(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI
+	MOVQ BX, 56(SP); MOVQ 8(DI), BX; MOVQ BX, 32(SP); MOVQ $1, BX; MOVQ 56(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI
 #line 25 "count.go"
 	MOVQ args+8(FP), BX
 #line 25 "count.go"
-	MOVQ 8(BX), BX; MOVQ 120(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 120(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX
+	MOVQ 8(BX), BX; MOVQ 32(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 32(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX
 #line 25 "count.go"
-	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 144(SP); MOVQ 120(SP), AX; CMPQ SI, CX; CMOVQLT CX, AX; VPXORD X14, X14, X14; MOVQ 88(DI), BX
+	MOVQ BX, 48(SP); MOVQ 32(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 24(SP); VPXORD X14, X14, X14
 #line 25 "count.go"
-	MOVQ BX, 136(SP)
+	MOVQ 88(DI), BX; MOVQ BX, 40(SP)
 l4:
 #line 25 "count.go"
-	VMOVUPS Z14, Z10; VMOVUPS Z14, Z11; MOVQ 152(SP), R10; MOVQ 144(SP), R9
+	VMOVUPS Z14, Z10; VMOVUPS Z14, Z11; MOVQ 56(SP), R10; MOVQ 48(SP), R12
 l6:
 #line 25 "count.go"
-	MOVQ R10, BX; CMPQ BX, R9; JGE l7; MOVQ R9, 128(SP); MOVQ DX, 176(SP); MOVQ R10, CX; MOVQ 128(SP), BX; CMPQ BX, CX; JLE l8
-#line 25 "count.go"
-	VMOVUPS volley_scanKernel_AVX512Data<>+0(SB), X12
+	CMPQ R10, R12; JGE l7; MOVQ R12, DX; MOVQ AX, 80(SP); CMPQ DX, R10; JLE l8; VMOVUPS volley_scanKernel_AVX512Data<>+0(SB), X12
 #line 27 "count.go"
 	MOVQ args+8(FP), BX
 #line 27 "count.go"
@@ -597,7 +593,7 @@ l6:
 	VPXORD X8, X8, X8
 l9:
 #line 25 "count.go"
-	MOVQ 128(SP), CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTB CX, X1; VPCMPB $1, X1, X12, K7
+	MOVQ DX, CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTB CX, X1; VPCMPB $1, X1, X12, K7
 #line 27 "count.go"
 	CMPQ DI, R10; JLS l11
 l12:
@@ -637,7 +633,7 @@ l27:
 #line 40 "count.go"
 	MOVQ task+0(FP), R14
 #line 40 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 136(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
@@ -646,7 +642,7 @@ resume0:
 #line 40 "count.go"
 	MOVQ task+0(FP), R14
 #line 40 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 136(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l24
+	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l24
 l23:
 #line 47 "count.go"
 	VPCMPB $0, X2, X1, K2; VPCMPUB $2, X1, X4, K1; VPCMPUB $2, X3, X1, K1, K1; KORW K2, K1, K1
@@ -660,7 +656,7 @@ l17:
 #line 25 "count.go"
 	VMOVDQU8.Z X1, K7, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z11, Z11; LEAQ 16(R10), R10
 #line 25 "count.go"
-	MOVQ R10, CX; MOVQ 128(SP), BX; CMPQ BX, CX; JLE l8; SUBQ $196, R8; JGE l9
+	CMPQ DX, R10; JLE l8; SUBQ $196, R8; JGE l9
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
@@ -668,7 +664,7 @@ l17:
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 136(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
@@ -677,13 +673,13 @@ resume1:
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 136(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l9
+	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l9
 l8:
 #line 25 "count.go"
-	MOVQ R9, R10; CMPQ R9, 120(SP); JEQ l5
+	MOVQ R12, R10; CMPQ R12, 32(SP); JEQ l5
 l7:
 #line 25 "count.go"
-	MOVQ R8, R9; LEAQ -63(AX), BX; MOVQ BX, R12; MOVQ DX, 176(SP); MOVQ R10, BX; CMPQ R12, BX; JLE l30
+	MOVQ R8, R9; MOVQ 24(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R12; MOVQ AX, 80(SP); CMPQ R12, R10; JLE l30
 #line 27 "count.go"
 	MOVQ args+8(FP), BX
 #line 27 "count.go"
@@ -732,7 +728,7 @@ l39:
 #line 40 "count.go"
 	MOVQ task+0(FP), R14
 #line 40 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 136(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
@@ -741,7 +737,7 @@ resume2:
 #line 40 "count.go"
 	MOVQ task+0(FP), R14
 #line 40 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 136(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l36
+	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l36
 l35:
 #line 47 "count.go"
 	VPCMPB $0, Z2, Z1, K2; VPCMPUB $2, Z1, Z4, K1; VPCMPUB $2, Z3, Z1, K1, K1; KORQ K2, K1, K1
@@ -751,7 +747,7 @@ l34:
 #line 31 "count.go"
 	VMOVDQU8.Z Z8, K6, Z1
 #line 25 "count.go"
-	VPSADBW Z6, Z7, Z0; VPADDD Z0, Z10, Z10; VPSADBW Z6, Z1, Z0; VPADDD Z0, Z11, Z11; LEAQ 64(R10), R10; MOVQ R10, BX; CMPQ R12, BX; JLE l30
+	VPSADBW Z6, Z7, Z0; VPADDD Z0, Z10, Z10; VPSADBW Z6, Z1, Z0; VPADDD Z0, Z11, Z11; LEAQ 64(R10), R10; CMPQ R12, R10; JLE l30
 #line 25 "count.go"
 	SUBQ $162, R9; JGE l31
 #line 25 "count.go"
@@ -761,7 +757,7 @@ l34:
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 136(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
@@ -770,16 +766,16 @@ resume3:
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 136(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l31
+	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l31
 l30:
 #line 25 "count.go"
-	MOVQ R9, R8; MOVQ R10, BX; CMPQ BX, AX; JGE l42; MOVQ AX, R12; MOVQ DX, 176(SP); MOVQ R10, BX; CMPQ R12, BX; JLE l43
+	MOVQ R9, R8; CMPQ R10, 24(SP); JGE l42; MOVQ R8, DI; MOVQ 24(SP), R12; MOVQ AX, 80(SP); CMPQ R12, R10; JLE l43; MOVQ $16, DX
 #line 25 "count.go"
 	VMOVUPS volley_scanKernel_AVX512Data<>+0(SB), X12
 #line 27 "count.go"
 	MOVQ args+8(FP), BX
 #line 27 "count.go"
-	MOVQ (BX), SI
+	MOVQ (BX), CX
 #line 28 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX512Data<>+16(SB), X13; VPBROADCASTQ volley_scanKernel_AVX512Data<>+24(SB), X9; VPXORD X6, X6, X6
 #line 52 "count.go"
@@ -787,14 +783,14 @@ l30:
 #line 47 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX512Data<>+48(SB), X4; VPBROADCASTQ volley_scanKernel_AVX512Data<>+56(SB), X3
 #line 41 "count.go"
-	MOVQ 8(BX), R13; MOVQ $15, BX; MOVQ R13, DI; CMPQ DI, BX; CMOVQCS BX, DI; SUBQ $15, DI
+	MOVQ 8(BX), R13; MOVQ $15, BX; MOVQ R13, SI; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI
 #line 25 "count.go"
 	VPXORD X8, X8, X8
 l44:
 #line 25 "count.go"
-	MOVQ R12, CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTB CX, X1; VPCMPB $1, X1, X12, K7
+	MOVQ R12, BX; SUBQ R10, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTB BX, X1; VPCMPB $1, X1, X12, K7
 #line 27 "count.go"
-	VMOVDQU8.Z (SI)(R10*1), K7, X0
+	VMOVDQU8.Z (CX)(R10*1), K7, X0
 #line 28 "count.go"
 	VPCMPB $0, X13, X0, K1; VMOVDQU8.Z X9, K1, X7
 #line 52 "count.go"
@@ -802,7 +798,7 @@ l44:
 #line 31 "count.go"
 	KXORQ K0, K0, K1; KMOVQ K1, K6; KXORQ K0, K0, K1; KMOVQ K1, K6; VPCMPB $1, X1, X12, K2, K5; KORTESTW K5, K5; JEQ l47
 #line 39 "count.go"
-	VMOVDQU8.Z -1(SI)(R10*1), K7, X0
+	VMOVDQU8.Z -1(CX)(R10*1), K7, X0
 #line 40 "count.go"
 	VMOVUPS X6, X1; LEAQ -2(R10), BX; KMOVQ K5, K2
 l49:
@@ -813,29 +809,29 @@ l49:
 #line 40 "count.go"
 	VPBLENDMB X0, X1, K2, X1; KANDNW K2, K3, K1; VPCMPB $4, X2, X0, K1, K1; KANDNW K1, K4, K2; KORTESTW K2, K2; JEQ l48
 #line 41 "count.go"
-	CMPQ DI, BX; JLS l51
+	CMPQ SI, BX; JLS l51
 l52:
 #line 41 "count.go"
-	VMOVDQU8.Z (SI)(BX*1), K2, X0
+	VMOVDQU8.Z (CX)(BX*1), K2, X0
 #line 40 "count.go"
-	LEAQ -1(BX), BX; SUBQ $64, R8; JGE l49
+	LEAQ -1(BX), BX; SUBQ $64, DI; JGE l49
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	MOVQ 0(R14), R14; SUBQ R14, SI
+	MOVQ 0(R14), R14; SUBQ R14, CX
 #line 40 "count.go"
 	MOVQ task+0(FP), R14
 #line 40 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 136(SP); MOVQ $4, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	MOVQ 0(R14), R14; ADDQ R14, SI
+	MOVQ 0(R14), R14; ADDQ R14, CX
 #line 40 "count.go"
 	MOVQ task+0(FP), R14
 #line 40 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 136(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l49
+	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l49
 l48:
 #line 47 "count.go"
 	VPCMPB $0, X2, X1, K2; VPCMPUB $2, X1, X4, K1; VPCMPUB $2, X3, X1, K1, K1; KORW K2, K1, K1
@@ -849,50 +845,50 @@ l47:
 #line 25 "count.go"
 	VMOVDQU8.Z X1, K7, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z11, Z11; LEAQ 16(R10), R10
 #line 25 "count.go"
-	MOVQ R10, BX; CMPQ R12, BX; JLE l43; SUBQ $163, R8; JGE l44
+	CMPQ R12, R10; JLE l43; SUBQ $163, DI; JGE l44
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	MOVQ 0(R14), R14; SUBQ R14, SI
+	MOVQ 0(R14), R14; SUBQ R14, CX
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 136(SP); MOVQ $5, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	MOVQ 0(R14), R14; ADDQ R14, SI
+	MOVQ 0(R14), R14; ADDQ R14, CX
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 136(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l44
+	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l44
 l43:
 #line 25 "count.go"
-	MOVQ AX, R10
+	MOVQ DI, R8; MOVQ 24(SP), R10
 l42:
 #line 25 "count.go"
-	MOVQ 120(SP), R9; CMPQ AX, 120(SP); JLT l6
+	MOVQ 32(SP), R12; MOVQ 24(SP), BX; CMPQ BX, 32(SP); JLT l6
 l5:
 #line 25 "count.go"
 	VSHUFI64X2 $0x4e, Z10, Z10, Z0; VPADDD Z0, Z10, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
 #line 25 "count.go"
 	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, DI; VSHUFI64X2 $0x4e, Z11, Z11, Z0; VPADDD Z0, Z11, Z0; VPERMQ $0x4e, Z0, Z1
 #line 25 "count.go"
-	VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, SI; MOVQ DX, CX
+	VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, SI; MOVQ AX, CX
 #line 25 "count.go"
-	SUBQ 168(SP), CX; SHLQ $3, CX; MOVQ 136(SP), BX; MOVL DI, (BX)(CX*1); MOVQ 136(SP), BX; MOVL SI, 4(BX)(CX*1); LEAQ 1(DX), DX; MOVQ DX, CX
+	SUBQ 72(SP), CX; SHLQ $3, CX; MOVQ 40(SP), BX; MOVL DI, (BX)(CX*1); MOVQ 40(SP), BX; MOVL SI, 4(BX)(CX*1); LEAQ 1(AX), AX; MOVQ 64(SP), BX
 #line 25 "count.go"
-	MOVQ 160(SP), BX; CMPQ BX, CX; JLE l3; SUBQ $667, R8; JGE l4
+	CMPQ BX, AX; JLE l3; SUBQ $667, R8; JGE l4
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 136(SP); MOVQ $6, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 136(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l4
+	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l4
 l3:
 #line 25 "count.go"
 	MOVQ $0, BX
@@ -902,7 +898,7 @@ l1:
 #line 25 "count.go"
 	MOVQ task+0(FP), SI
 #line 25 "count.go"
-	MOVQ BX, 120(SI); MOVQ 176(SP), BX; MOVQ BX, 128(SI); MOVQ R11, 136(SI); MOVQ R13, 144(SI)
+	MOVQ R11, 136(SI); MOVQ R13, 144(SI); MOVQ BX, 120(SI); MOVQ 80(SP), BX; MOVQ BX, 128(SI)
 #line 25 "count.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l11:
@@ -910,7 +906,7 @@ l11:
 	KMOVW K7, CX
 l13:
 #line 27 "count.go"
-	TZCNTQ CX, BX; LEAQ (R10)(BX*1), R11; CMPQ R11, R13; JCS l14; MOVQ R11, BX; MOVQ $2, CX; JMP l1
+	TZCNTQ CX, BX; LEAQ (R10)(BX*1), BX; CMPQ BX, R13; JCS l14; MOVQ BX, R11; MOVQ $2, CX; JMP l1
 l14:
 #line 27 "count.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l13; JMP l12
@@ -925,13 +921,13 @@ l22:
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l21; JMP l20
 l26:
 #line 41 "count.go"
-	KMOVW K2, R12
+	KMOVW K2, R9
 l28:
 #line 41 "count.go"
-	TZCNTQ R12, CX; LEAQ (BX)(CX*1), R11; CMPQ R11, R13; JCS l29; LEAQ (R10)(CX*1), BX; MOVQ $4, CX; JMP l1
+	TZCNTQ R9, CX; LEAQ (BX)(CX*1), R11; CMPQ R11, R13; JCS l29; LEAQ (R10)(CX*1), BX; MOVQ $4, CX; JMP l1
 l29:
 #line 41 "count.go"
-	BLSRQ R12, CX; MOVQ CX, R12; CMPQ CX, $0; JNE l28; JMP l27
+	BLSRQ R9, CX; MOVQ CX, R9; CMPQ CX, $0; JNE l28; JMP l27
 l38:
 #line 41 "count.go"
 	KMOVQ K2, R8
@@ -946,80 +942,82 @@ l51:
 	KMOVW K2, R9
 l53:
 #line 41 "count.go"
-	TZCNTQ R9, CX; LEAQ (BX)(CX*1), R11; CMPQ R11, R13; JCS l54; LEAQ (R10)(CX*1), BX; MOVQ $4, CX; JMP l1
+	TZCNTQ R9, R8; LEAQ (BX)(R8*1), R11; CMPQ R11, R13; JCS l54; LEAQ (R10)(R8*1), BX; MOVQ $4, CX; JMP l1
 l54:
 #line 41 "count.go"
-	BLSRQ R9, CX; MOVQ CX, R9; CMPQ CX, $0; JNE l53; JMP l52
+	BLSRQ R9, R8; MOVQ R8, R9; CMPQ R8, $0; JNE l53; JMP l52
 pause:
 #line 41 "count.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ R13, 96(SP); MOVQ DX, 104(SP); MOVQ AX, 112(SP); VMOVUPS Z14, 2048(R14); MOVQ R9, 64(SP)
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R13, 88(SP); MOVQ AX, 96(SP); VMOVUPS Z14, 2048(R14); VMOVUPS Z10, 2112(R14); VMOVUPS Z11, 2176(R14)
 #line 41 "count.go"
-	VMOVUPS X12, 2112(R14); KMOVQ K7, 2176(R14); MOVQ DI, 48(SP); MOVQ SI, 40(SP); VMOVUPS X13, 2240(R14); VMOVUPS Z9, 2304(R14)
+	MOVQ R12, 104(SP); MOVQ R10, 112(SP); MOVQ DX, 120(SP); VMOVUPS X12, 2240(R14); KMOVQ K7, 2304(R14); MOVQ DI, 128(SP); MOVQ SI, 136(SP)
 #line 41 "count.go"
-	VMOVUPS Z6, 2368(R14); VMOVUPS Z7, 2432(R14); VMOVUPS Z2, 2496(R14); VMOVUPS Z5, 2560(R14); KMOVQ K5, 2624(R14); VMOVUPS Z0, 2688(R14)
+	VMOVUPS X13, 2368(R14); VMOVUPS Z9, 2432(R14); VMOVUPS Z6, 2496(R14); VMOVUPS Z7, 2560(R14); VMOVUPS Z2, 2624(R14); VMOVUPS Z5, 2688(R14)
 #line 41 "count.go"
-	MOVQ BX, 24(SP); KMOVQ K2, 2752(R14); VMOVUPS Z4, 2816(R14); VMOVUPS Z3, 2880(R14); VMOVUPS Z1, 2944(R14); KMOVQ K6, 3008(R14)
+	KMOVQ K6, 2752(R14); KMOVQ K5, 2816(R14); VMOVUPS Z1, 2880(R14); VMOVUPS Z0, 2944(R14); MOVQ BX, 144(SP); KMOVQ K2, 3008(R14)
 #line 41 "count.go"
-	VMOVUPS Z10, 3072(R14); VMOVUPS Z8, 3136(R14); VMOVUPS Z11, 3200(R14); MOVQ R10, 72(SP); MOVQ R12, 88(SP)
+	VMOVUPS Z4, 3072(R14); VMOVUPS Z3, 3136(R14); VMOVUPS Z8, 3200(R14); MOVQ CX, 152(SP)
 #line 41 "count.go"
 	MOVQ task+0(FP), AX
 #line 41 "count.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), R13
 #line 41 "count.go"
-	MOVQ 104(SP), DX; MOVQ 112(SP), AX; VMOVUPS 2048(R14), Z14; MOVQ 64(SP), R9; VMOVUPS 2112(R14), X12; KMOVQ 2176(R14), K7; MOVQ 48(SP), DI
+	MOVQ 96(SP), AX; VMOVUPS 2048(R14), Z14; VMOVUPS 2112(R14), Z10; VMOVUPS 2176(R14), Z11; MOVQ 104(SP), R12; MOVQ 112(SP), R10
 #line 41 "count.go"
-	MOVQ 40(SP), SI; VMOVUPS 2240(R14), X13; VMOVUPS 2304(R14), Z9; VMOVUPS 2368(R14), Z6; VMOVUPS 2432(R14), Z7; VMOVUPS 2496(R14), Z2
+	MOVQ 120(SP), DX; VMOVUPS 2240(R14), X12; KMOVQ 2304(R14), K7; MOVQ 128(SP), DI; MOVQ 136(SP), SI; VMOVUPS 2368(R14), X13
 #line 41 "count.go"
-	VMOVUPS 2560(R14), Z5; KMOVQ 2624(R14), K5; VMOVUPS 2688(R14), Z0; MOVQ 24(SP), BX; KMOVQ 2752(R14), K2; VMOVUPS 2816(R14), Z4
+	VMOVUPS 2432(R14), Z9; VMOVUPS 2496(R14), Z6; VMOVUPS 2560(R14), Z7; VMOVUPS 2624(R14), Z2; VMOVUPS 2688(R14), Z5; KMOVQ 2752(R14), K6
 #line 41 "count.go"
-	VMOVUPS 2880(R14), Z3; VMOVUPS 2944(R14), Z1; KMOVQ 3008(R14), K6; VMOVUPS 3072(R14), Z10; VMOVUPS 3136(R14), Z8; VMOVUPS 3200(R14), Z11
+	KMOVQ 2816(R14), K5; VMOVUPS 2880(R14), Z1; VMOVUPS 2944(R14), Z0; MOVQ 144(SP), BX; KMOVQ 3008(R14), K2; VMOVUPS 3072(R14), Z4
 #line 41 "count.go"
-	MOVQ 72(SP), R10; MOVQ 88(SP), R12; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	VMOVUPS 3136(R14), Z3; VMOVUPS 3200(R14), Z8; MOVQ 152(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 41 "count.go"
-	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+#line 41 "count.go"
+	CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 41 "count.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 25 "count.go"
-TEXT ·volley_scanKernel_FoldAVX512(SB), 0, $2232-24
+TEXT ·volley_scanKernel_FoldAVX512(SB), 0, $2176-24
 #line 25 "count.go"
-	NO_LOCAL_POINTERS; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX
+	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX
 #line 25 "count.go"
 	MOVQ task+0(FP), BX
 #line 25 "count.go"
-	MOVQ 8(BX), R13; MOVQ $1, R12; MOVQ R12, CX; CMPQ R13, CX; JLE l3; MOVQ 88(BX), R10
+	MOVQ 8(BX), R13; MOVQ $1, R12; CMPQ R13, R12; JLE l3; MOVQ 88(BX), R8
 l4:
 #line 25 "count.go"
-	LEAQ (R12)(R12*1), R11; MOVQ R12, DI; MOVQ DI, BX; CMPQ R13, BX; JLE l5
+	LEAQ (R12)(R12*1), R11; MOVQ R12, DI; CMPQ R13, DI; JLE l5
 l6:
 #line 25 "count.go"
-	MOVQ DI, CX; SUBQ R12, CX; SHLQ $3, CX; MOVL (R10)(CX*1), R8; MOVL 4(R10)(CX*1), R9; MOVQ DI, BX; SHLQ $3, BX; MOVL (R10)(BX*1), SI
+	MOVQ DI, CX; SUBQ R12, CX; SHLQ $3, CX; MOVL (R8)(CX*1), R9; MOVL 4(R8)(CX*1), R10; MOVQ DI, BX; SHLQ $3, BX; MOVL (R8)(BX*1), SI
 #line 25 "count.go"
-	MOVL 4(R10)(BX*1), BX; LEAQ (R8)(SI*1), SI; LEAQ (R9)(BX*1), BX; MOVL SI, (R10)(CX*1); MOVL BX, 4(R10)(CX*1); LEAQ (DI)(R11*1), DI
+	MOVL 4(R8)(BX*1), BX; LEAQ (R9)(SI*1), SI; LEAQ (R10)(BX*1), BX; MOVL SI, (R8)(CX*1); MOVL BX, 4(R8)(CX*1); LEAQ (DI)(R11*1), DI
 #line 25 "count.go"
-	MOVQ DI, BX; CMPQ R13, BX; JLE l5; SUBQ $22, DX; JGE l6
+	CMPQ R13, DI; JLE l5; SUBQ $22, DX; JGE l6
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, R10; MOVQ $0, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, R10; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l6
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l6
 l5:
 #line 25 "count.go"
-	MOVQ R11, R12; MOVQ R12, BX; CMPQ R13, BX; JLE l3; SUBQ $41, DX; JGE l4
+	MOVQ R11, R12; CMPQ R13, R12; JLE l3; SUBQ $41, DX; JGE l4
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, R10; MOVQ $1, 16(SP); JMP pause
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 25 "count.go"
 	MOVQ task+0(FP), R14
 #line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, R10; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l4
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l4
 l3:
 #line 25 "count.go"
 	MOVQ $0, BX
@@ -1027,13 +1025,13 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 pause:
 #line 25 "count.go"
-	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ R13, 96(SP); MOVQ R12, 88(SP); MOVQ R11, 80(SP); MOVQ DI, 48(SP); MOVQ R10, 72(SP)
+	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R11, 40(SP); MOVQ DI, 48(SP); MOVQ R8, 56(SP)
 #line 25 "count.go"
 	MOVQ task+0(FP), AX
 #line 25 "count.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
 #line 25 "count.go"
-	MOVQ 88(SP), R12; MOVQ 80(SP), R11; MOVQ 48(SP), DI; MOVQ 72(SP), R10; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 32(SP), R12; MOVQ 40(SP), R11; MOVQ 48(SP), DI; MOVQ 56(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 stop:
 #line 25 "count.go"
 	MOVQ $1, ret+16(FP); RET

@@ -2,8 +2,8 @@ package compile
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/volley-hpc/volley/internal/compile/goasm"
 	"github.com/volley-hpc/volley/internal/compile/vectorize"
 )
 
@@ -22,9 +22,11 @@ func (p Planned) Gang(isa string) vectorize.Gang {
 
 // Listing returns the assembly for one of InstructionSets.
 func (c *Code) Listing(isa, pause string) string {
-	only := *c
-	only.functions = slices.DeleteFunc(slices.Clone(c.functions), func(f function) bool {
-		return !strings.HasSuffix(f.symbol, strings.ToUpper(isa))
-	})
-	return string(Assembly([]*Code{&only}, pause))
+	text := goasm.Includes
+	for _, f := range c.functions {
+		if f.target.Name() == isa {
+			text += c.print(f, pause)
+		}
+	}
+	return text
 }

@@ -6,13 +6,25 @@ import (
 
 	"github.com/volley-hpc/volley/internal/abi"
 	"github.com/volley-hpc/volley/internal/compile/amd64"
+	"github.com/volley-hpc/volley/internal/compile/arm64"
 	"github.com/volley-hpc/volley/internal/compile/goasm"
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
 	"github.com/volley-hpc/volley/internal/compile/vectorize"
 )
 
-var targets = []amd64.Target{amd64.AVX2, amd64.AVX512}
+// A backEnd is an instruction set, with its GOARCH and its printer.
+type backEnd struct {
+	machine.Target
+	arch  string
+	print func(*machine.Func, goasm.Names) string
+}
+
+var targets = []backEnd{
+	{amd64.AVX2, "amd64", amd64.Print},
+	{amd64.AVX512, "amd64", amd64.Print},
+	{arm64.NEON, "arm64", arm64.Print},
+}
 
 // Code is a kernel compiled for every instruction set.
 type Code struct {
@@ -25,6 +37,7 @@ type Code struct {
 
 // An Entry names a kernel's functions for one instruction set.
 type Entry struct {
+	Arch       string // as in GOARCH
 	ISA        string // as in a device selector
 	Symbol     string
 	FoldSymbol string // empty without a reduction
@@ -32,6 +45,7 @@ type Entry struct {
 }
 
 type function struct {
+	target backEnd
 	symbol string
 	code   *machine.Func
 }
@@ -47,27 +61,34 @@ func Generate(k *ir.Kernel, prefix, packagePath string) (*Code, error) {
 	for _, target := range targets {
 		suffix := strings.ToUpper(target.Name())
 		body, traits := vectorize.Entry(k, plan, target)
-		entry := Entry{ISA: target.Name(), Symbol: prefix + suffix, Traits: traits}
-		code.functions = append(code.functions, function{entry.Symbol, body})
+		entry := Entry{Arch: target.arch, ISA: target.Name(), Symbol: prefix + suffix, Traits: traits}
+		code.functions = append(code.functions, function{target, entry.Symbol, body})
 		if k.Reduction != nil {
 			entry.FoldSymbol = prefix + "Fold" + suffix
-			code.functions = append(code.functions, function{entry.FoldSymbol, vectorize.Fold(k, target)})
+			code.functions = append(code.functions, function{target, entry.FoldSymbol, vectorize.Fold(k, target)})
 		}
 		code.Entries = append(code.Entries, entry)
 	}
 	return code, nil
 }
 
-// Assembly returns the amd64 assembly of one package's kernels. Their entries
+// Assembly returns the assembly of one package's kernels, by GOARCH. Their entries
 // call the Go function named by pause, as package abi describes.
-func Assembly(codes []*Code, pause string) []byte {
-	text := []byte(goasm.Includes)
+func Assembly(codes []*Code, pause string) map[string][]byte {
+	files := map[string][]byte{}
+	for _, target := range targets {
+		files[target.arch] = []byte(goasm.Includes)
+	}
 	for _, code := range codes {
 		for _, f := range code.functions {
-			text = append(text, "\n"+amd64.Print(f.code, amd64.Names{Symbol: f.symbol, Pause: pause, File: code.fileName})...)
+			files[f.target.arch] = append(files[f.target.arch], code.print(f, pause)...)
 		}
 	}
-	return text
+	return files
+}
+
+func (c *Code) print(f function, pause string) string {
+	return "\n" + f.target.print(f.code, goasm.Names{Symbol: f.symbol, Pause: pause, File: c.fileName})
 }
 
 // fileName is relative for the package's own files, which the assembler then

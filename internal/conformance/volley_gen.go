@@ -27,7 +27,11 @@ type visitLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (visitLauncher) Run(ctx context.Context, r volley.Range, seed uint32, rounds int, runs []uint8, hashes []uint32) error {
 	kernel := &volley_visitKernel
-	args := volley_visitKernel_args{seed: seed, rounds: rounds, runs: runs, hashes: hashes}
+	var args volley_visitKernel_args
+	args.seed = seed
+	args.rounds = rounds
+	args.runs = runs
+	args.hashes = hashes
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -36,7 +40,11 @@ func (visitLauncher) Run(ctx context.Context, r volley.Range, seed uint32, round
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (visitLauncher) Call(n int, seed uint32, rounds int, runs []uint8, hashes []uint32) {
 	kernel := &volley_visitKernel
-	args := volley_visitKernel_args{seed: seed, rounds: rounds, runs: runs, hashes: hashes}
+	var args volley_visitKernel_args
+	args.seed = seed
+	args.rounds = rounds
+	args.runs = runs
+	args.hashes = hashes
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 16, 1).Apart(launch.Length(unsafe.Pointer(&args), 40, 4)) {
 		var task launch.Task
@@ -47,6 +55,8 @@ func (visitLauncher) Call(n int, seed uint32, rounds int, runs []uint8, hashes [
 			status = volley_visitKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_visitKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_visitKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -75,12 +85,17 @@ var volley_visitKernel = launch.Kernel[volley_visitKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_visitKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1957, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2282, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_visitKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 978, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1141, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_visitKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3975, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -121,7 +136,8 @@ var volley_visitKernel = launch.Kernel[volley_visitKernel_args, launch.None]{
 		Accumulations: 1,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "scramble", File: "control.go", Length: 120, Hash: 0x10f56dfb8cc25a37},
 			{Name: "visit", File: "control.go", Length: 234, Hash: 0x5a2b2e98bfe12203},
 		},
@@ -138,7 +154,9 @@ type addBytesLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (addBytesLauncher) Run(ctx context.Context, r volley.Range, step uint8, bytes []uint8) error {
 	kernel := &volley_addBytesKernel
-	args := volley_addBytesKernel_args{step: step, bytes: bytes}
+	var args volley_addBytesKernel_args
+	args.step = step
+	args.bytes = bytes
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -147,7 +165,9 @@ func (addBytesLauncher) Run(ctx context.Context, r volley.Range, step uint8, byt
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (addBytesLauncher) Call(n int, step uint8, bytes []uint8) {
 	kernel := &volley_addBytesKernel
-	args := volley_addBytesKernel_args{step: step, bytes: bytes}
+	var args volley_addBytesKernel_args
+	args.step = step
+	args.bytes = bytes
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -157,6 +177,8 @@ func (addBytesLauncher) Call(n int, step uint8, bytes []uint8) {
 			status = volley_addBytesKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_addBytesKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_addBytesKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -183,12 +205,17 @@ var volley_addBytesKernel = launch.Kernel[volley_addBytesKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_addBytesKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 35},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 32},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_addBytesKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 17},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 16},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_addBytesKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 43},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -221,7 +248,8 @@ var volley_addBytesKernel = launch.Kernel[volley_addBytesKernel_args, launch.Non
 		Accumulations: 1,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "addBytes", File: "control.go", Length: 141, Hash: 0x4c9f8b14a7c1f960},
 		},
 	},
@@ -237,7 +265,11 @@ type locateLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (locateLauncher) Run(ctx context.Context, r volley.Range, x0 int, y0 int, z0 int, places []int) error {
 	kernel := &volley_locateKernel
-	args := volley_locateKernel_args{x0: x0, y0: y0, z0: z0, places: places}
+	var args volley_locateKernel_args
+	args.x0 = x0
+	args.y0 = y0
+	args.z0 = z0
+	args.places = places
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -246,7 +278,11 @@ func (locateLauncher) Run(ctx context.Context, r volley.Range, x0 int, y0 int, z
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (locateLauncher) Call(n int, x0 int, y0 int, z0 int, places []int) {
 	kernel := &volley_locateKernel
-	args := volley_locateKernel_args{x0: x0, y0: y0, z0: z0, places: places}
+	var args volley_locateKernel_args
+	args.x0 = x0
+	args.y0 = y0
+	args.z0 = z0
+	args.places = places
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -256,6 +292,8 @@ func (locateLauncher) Call(n int, x0 int, y0 int, z0 int, places []int) {
 			status = volley_locateKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_locateKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_locateKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -284,12 +322,17 @@ var volley_locateKernel = launch.Kernel[volley_locateKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_locateKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1854},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1406},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_locateKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1854},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1284},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_locateKernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1446},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -333,8 +376,9 @@ var volley_locateKernel = launch.Kernel[volley_locateKernel_args, launch.None]{
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "locate", File: "control.go", Length: 403, Hash: 0xf9753172ca7a31de},
 		},
 	},
@@ -350,7 +394,10 @@ type leaveEarlyLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (leaveEarlyLauncher) Run(ctx context.Context, r volley.Range, far int, exits []int32, out []int32) error {
 	kernel := &volley_leaveEarlyKernel
-	args := volley_leaveEarlyKernel_args{far: far, exits: exits, out: out}
+	var args volley_leaveEarlyKernel_args
+	args.far = far
+	args.exits = exits
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -359,7 +406,10 @@ func (leaveEarlyLauncher) Run(ctx context.Context, r volley.Range, far int, exit
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (leaveEarlyLauncher) Call(n int, far int, exits []int32, out []int32) {
 	kernel := &volley_leaveEarlyKernel
-	args := volley_leaveEarlyKernel_args{far: far, exits: exits, out: out}
+	var args volley_leaveEarlyKernel_args
+	args.far = far
+	args.exits = exits
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
 		var task launch.Task
@@ -370,6 +420,8 @@ func (leaveEarlyLauncher) Call(n int, far int, exits []int32, out []int32) {
 			status = volley_leaveEarlyKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_leaveEarlyKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_leaveEarlyKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -397,12 +449,17 @@ var volley_leaveEarlyKernel = launch.Kernel[volley_leaveEarlyKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_leaveEarlyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1242},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 904},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leaveEarlyKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 492},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 393},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_leaveEarlyKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1653},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -442,7 +499,8 @@ var volley_leaveEarlyKernel = launch.Kernel[volley_leaveEarlyKernel_args, launch
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "leaveEarly", File: "control.go", Length: 281, Hash: 0x2d0a71ec9920708f},
 		},
 	},
@@ -458,7 +516,9 @@ type mazeLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (mazeLauncher) Run(ctx context.Context, r volley.Range, in []int32, out []int32) error {
 	kernel := &volley_mazeKernel
-	args := volley_mazeKernel_args{in: in, out: out}
+	var args volley_mazeKernel_args
+	args.in = in
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -467,7 +527,9 @@ func (mazeLauncher) Run(ctx context.Context, r volley.Range, in []int32, out []i
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (mazeLauncher) Call(n int, in []int32, out []int32) {
 	kernel := &volley_mazeKernel
-	args := volley_mazeKernel_args{in: in, out: out}
+	var args volley_mazeKernel_args
+	args.in = in
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 24, 4)) {
 		var task launch.Task
@@ -478,6 +540,8 @@ func (mazeLauncher) Call(n int, in []int32, out []int32) {
 			status = volley_mazeKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_mazeKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_mazeKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -504,12 +568,17 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mazeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1230854, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2159710, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mazeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 421135, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 784848, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_mazeKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3736355, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -554,7 +623,8 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "maze", File: "control.go", Length: 730, Hash: 0xff3144107922e190},
 		},
 	},
@@ -570,7 +640,10 @@ type spinLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (spinLauncher) Run(ctx context.Context, r volley.Range, stuck int, factor uint32, out []uint32) error {
 	kernel := &volley_spinKernel
-	args := volley_spinKernel_args{stuck: stuck, factor: factor, out: out}
+	var args volley_spinKernel_args
+	args.stuck = stuck
+	args.factor = factor
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -579,7 +652,10 @@ func (spinLauncher) Run(ctx context.Context, r volley.Range, stuck int, factor u
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (spinLauncher) Call(n int, stuck int, factor uint32, out []uint32) {
 	kernel := &volley_spinKernel
-	args := volley_spinKernel_args{stuck: stuck, factor: factor, out: out}
+	var args volley_spinKernel_args
+	args.stuck = stuck
+	args.factor = factor
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -589,6 +665,8 @@ func (spinLauncher) Call(n int, stuck int, factor uint32, out []uint32) {
 			status = volley_spinKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_spinKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_spinKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -616,12 +694,17 @@ var volley_spinKernel = launch.Kernel[volley_spinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6125, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12211, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spinKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2241, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4227, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_spinKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 18087, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -653,7 +736,8 @@ var volley_spinKernel = launch.Kernel[volley_spinKernel_args, launch.None]{
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "spin", File: "control.go", Length: 258, Hash: 0x5cfa2113e2b49fd2},
 		},
 	},
@@ -669,7 +753,7 @@ type spinIdlyLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (spinIdlyLauncher) Run(ctx context.Context, r volley.Range) error {
 	kernel := &volley_spinIdlyKernel
-	args := volley_spinIdlyKernel_args{}
+	var args volley_spinIdlyKernel_args
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -678,7 +762,7 @@ func (spinIdlyLauncher) Run(ctx context.Context, r volley.Range) error {
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (spinIdlyLauncher) Call(n int) {
 	kernel := &volley_spinIdlyKernel
-	args := volley_spinIdlyKernel_args{}
+	var args volley_spinIdlyKernel_args
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -688,6 +772,8 @@ func (spinIdlyLauncher) Call(n int) {
 			status = volley_spinIdlyKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_spinIdlyKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_spinIdlyKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -712,12 +798,17 @@ var volley_spinIdlyKernel = launch.Kernel[volley_spinIdlyKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spinIdlyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2583, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4113, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spinIdlyKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1038, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1635, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_spinIdlyKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 5240, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -733,7 +824,8 @@ var volley_spinIdlyKernel = launch.Kernel[volley_spinIdlyKernel_args, launch.Non
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "spinIdly", File: "control.go", Length: 105, Hash: 0x9274457c556b1248},
 		},
 	},
@@ -749,7 +841,10 @@ type churnLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (churnLauncher) Run(ctx context.Context, r volley.Range, rounds int, in []uint32, out []uint32) (uint32, error) {
 	kernel := &volley_churnKernel
-	args := volley_churnKernel_args{rounds: rounds, in: in, out: out}
+	var args volley_churnKernel_args
+	args.rounds = rounds
+	args.in = in
+	args.out = out
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -757,7 +852,10 @@ func (churnLauncher) Run(ctx context.Context, r volley.Range, rounds int, in []u
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (churnLauncher) Call(n int, rounds int, in []uint32, out []uint32) uint32 {
 	kernel := &volley_churnKernel
-	args := volley_churnKernel_args{rounds: rounds, in: in, out: out}
+	var args volley_churnKernel_args
+	args.rounds = rounds
+	args.in = in
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
 		var task launch.Task
@@ -770,6 +868,8 @@ func (churnLauncher) Call(n int, rounds int, in []uint32, out []uint32) uint32 {
 			status = volley_churnKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_churnKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_churnKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -797,13 +897,19 @@ var volley_churnKernel = launch.Kernel[volley_churnKernel_args, uint32]{
 			ISA:    launch.AVX2,
 			Run:    volley_churnKernel_AVX2,
 			Fold:   volley_churnKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1534, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1746, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_churnKernel_AVX512,
 			Fold:   volley_churnKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 767, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 873, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_churnKernel_NEON,
+			Fold:   volley_churnKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2848, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -846,7 +952,8 @@ var volley_churnKernel = launch.Kernel[volley_churnKernel_args, uint32]{
 		Result: "uint32",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "churn", File: "control.go", Length: 248, Hash: 0x11787ff4718ff99b},
 		},
 	},
@@ -862,7 +969,11 @@ type riskLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (riskLauncher) Run(ctx context.Context, r volley.Range, op operation, operands []int, table []int32, out []int32) error {
 	kernel := &volley_riskKernel
-	args := volley_riskKernel_args{op: op, operands: operands, table: table, out: out}
+	var args volley_riskKernel_args
+	args.op = op
+	args.operands = operands
+	args.table = table
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -871,7 +982,11 @@ func (riskLauncher) Run(ctx context.Context, r volley.Range, op operation, opera
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (riskLauncher) Call(n int, op operation, operands []int, table []int32, out []int32) {
 	kernel := &volley_riskKernel
-	args := volley_riskKernel_args{op: op, operands: operands, table: table, out: out}
+	var args volley_riskKernel_args
+	args.op = op
+	args.operands = operands
+	args.table = table
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
@@ -884,6 +999,8 @@ func (riskLauncher) Call(n int, op operation, operands []int, table []int32, out
 			status = volley_riskKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_riskKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_riskKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -912,12 +1029,17 @@ var volley_riskKernel = launch.Kernel[volley_riskKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_riskKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2191},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2628},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_riskKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1518},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1954},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_riskKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2376},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -995,8 +1117,9 @@ var volley_riskKernel = launch.Kernel[volley_riskKernel_args, launch.None]{
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "load", File: "faults.go", Length: 28, Hash: 0x79dac61e7ca1016f},
 			{Name: "loadInHelper", File: "faults.go", Length: 54, Hash: 0xc6ecb485d5722b95},
 			{Name: "loadUnsigned", File: "faults.go", Length: 41, Hash: 0x801b139a4a68a2b0},
@@ -1021,7 +1144,8 @@ type refuseLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (refuseLauncher) Run(ctx context.Context, r volley.Range, bad int) error {
 	kernel := &volley_refuseKernel
-	args := volley_refuseKernel_args{bad: bad}
+	var args volley_refuseKernel_args
+	args.bad = bad
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -1030,7 +1154,8 @@ func (refuseLauncher) Run(ctx context.Context, r volley.Range, bad int) error {
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (refuseLauncher) Call(n int, bad int) {
 	kernel := &volley_refuseKernel
-	args := volley_refuseKernel_args{bad: bad}
+	var args volley_refuseKernel_args
+	args.bad = bad
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -1040,6 +1165,8 @@ func (refuseLauncher) Call(n int, bad int) {
 			status = volley_refuseKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_refuseKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_refuseKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1065,12 +1192,17 @@ var volley_refuseKernel = launch.Kernel[volley_refuseKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_refuseKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 169},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 165},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_refuseKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 80},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 76},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_refuseKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 291},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1092,7 +1224,8 @@ var volley_refuseKernel = launch.Kernel[volley_refuseKernel_args, launch.None]{
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "refuse", File: "faults.go", Length: 139, Hash: 0x2afbacd507d36080},
 		},
 	},
@@ -1108,7 +1241,11 @@ type moveUint8Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (moveUint8Launcher) Run(ctx context.Context, r volley.Range, how shape, index []int32, dst []uint8, src []uint8) error {
 	kernel := &volley_moveUint8Kernel
-	args := volley_moveUint8Kernel_args{how: how, index: index, dst: dst, src: src}
+	var args volley_moveUint8Kernel_args
+	args.how = how
+	args.index = index
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -1117,7 +1254,11 @@ func (moveUint8Launcher) Run(ctx context.Context, r volley.Range, how shape, ind
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (moveUint8Launcher) Call(n int, how shape, index []int32, dst []uint8, src []uint8) {
 	kernel := &volley_moveUint8Kernel
-	args := volley_moveUint8Kernel_args{how: how, index: index, dst: dst, src: src}
+	var args volley_moveUint8Kernel_args
+	args.how = how
+	args.index = index
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 1)) &&
 		launch.Length(unsafe.Pointer(&args), 32, 1).Apart(launch.Length(unsafe.Pointer(&args), 56, 1)) {
@@ -1129,6 +1270,8 @@ func (moveUint8Launcher) Call(n int, how shape, index []int32, dst []uint8, src 
 			status = volley_moveUint8Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_moveUint8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_moveUint8Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1157,12 +1300,17 @@ var volley_moveUint8Kernel = launch.Kernel[volley_moveUint8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1756},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 814},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1634},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 231},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_moveUint8Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 912},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1269,7 +1417,8 @@ var volley_moveUint8Kernel = launch.Kernel[volley_moveUint8Kernel_args, launch.N
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "clamped", File: "memory.go", Length: 78, Hash: 0x87a55cea41ec5d88},
 			{Name: "contiguous", File: "memory.go", Length: 30, Hash: 0xfd41e865722a8347},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
@@ -1296,7 +1445,11 @@ type moveInt16Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (moveInt16Launcher) Run(ctx context.Context, r volley.Range, how shape, index []int32, dst []int16, src []int16) error {
 	kernel := &volley_moveInt16Kernel
-	args := volley_moveInt16Kernel_args{how: how, index: index, dst: dst, src: src}
+	var args volley_moveInt16Kernel_args
+	args.how = how
+	args.index = index
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -1305,7 +1458,11 @@ func (moveInt16Launcher) Run(ctx context.Context, r volley.Range, how shape, ind
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (moveInt16Launcher) Call(n int, how shape, index []int32, dst []int16, src []int16) {
 	kernel := &volley_moveInt16Kernel
-	args := volley_moveInt16Kernel_args{how: how, index: index, dst: dst, src: src}
+	var args volley_moveInt16Kernel_args
+	args.how = how
+	args.index = index
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 2)) &&
 		launch.Length(unsafe.Pointer(&args), 32, 2).Apart(launch.Length(unsafe.Pointer(&args), 56, 2)) {
@@ -1317,6 +1474,8 @@ func (moveInt16Launcher) Call(n int, how shape, index []int32, dst []int16, src 
 			status = volley_moveInt16Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_moveInt16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_moveInt16Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1345,12 +1504,17 @@ var volley_moveInt16Kernel = launch.Kernel[volley_moveInt16Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1792},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 841},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1687},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 250},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_moveInt16Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 726},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1457,7 +1621,8 @@ var volley_moveInt16Kernel = launch.Kernel[volley_moveInt16Kernel_args, launch.N
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "clamped", File: "memory.go", Length: 78, Hash: 0x87a55cea41ec5d88},
 			{Name: "contiguous", File: "memory.go", Length: 30, Hash: 0xfd41e865722a8347},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
@@ -1484,7 +1649,11 @@ type moveFloat32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (moveFloat32Launcher) Run(ctx context.Context, r volley.Range, how shape, index []int32, dst []float32, src []float32) error {
 	kernel := &volley_moveFloat32Kernel
-	args := volley_moveFloat32Kernel_args{how: how, index: index, dst: dst, src: src}
+	var args volley_moveFloat32Kernel_args
+	args.how = how
+	args.index = index
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -1493,7 +1662,11 @@ func (moveFloat32Launcher) Run(ctx context.Context, r volley.Range, how shape, i
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (moveFloat32Launcher) Call(n int, how shape, index []int32, dst []float32, src []float32) {
 	kernel := &volley_moveFloat32Kernel
-	args := volley_moveFloat32Kernel_args{how: how, index: index, dst: dst, src: src}
+	var args volley_moveFloat32Kernel_args
+	args.how = how
+	args.index = index
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
@@ -1505,6 +1678,8 @@ func (moveFloat32Launcher) Call(n int, how shape, index []int32, dst []float32, 
 			status = volley_moveFloat32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_moveFloat32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_moveFloat32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1533,12 +1708,17 @@ var volley_moveFloat32Kernel = launch.Kernel[volley_moveFloat32Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1686},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 589},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1195},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 255},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_moveFloat32Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 694},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1645,7 +1825,8 @@ var volley_moveFloat32Kernel = launch.Kernel[volley_moveFloat32Kernel_args, laun
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "clamped", File: "memory.go", Length: 78, Hash: 0x87a55cea41ec5d88},
 			{Name: "contiguous", File: "memory.go", Length: 30, Hash: 0xfd41e865722a8347},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
@@ -1672,7 +1853,11 @@ type moveInt64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (moveInt64Launcher) Run(ctx context.Context, r volley.Range, how shape, index []int32, dst []int64, src []int64) error {
 	kernel := &volley_moveInt64Kernel
-	args := volley_moveInt64Kernel_args{how: how, index: index, dst: dst, src: src}
+	var args volley_moveInt64Kernel_args
+	args.how = how
+	args.index = index
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -1681,7 +1866,11 @@ func (moveInt64Launcher) Run(ctx context.Context, r volley.Range, how shape, ind
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (moveInt64Launcher) Call(n int, how shape, index []int32, dst []int64, src []int64) {
 	kernel := &volley_moveInt64Kernel
-	args := volley_moveInt64Kernel_args{how: how, index: index, dst: dst, src: src}
+	var args volley_moveInt64Kernel_args
+	args.how = how
+	args.index = index
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 8)) &&
 		launch.Length(unsafe.Pointer(&args), 32, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 8)) {
@@ -1693,6 +1882,8 @@ func (moveInt64Launcher) Call(n int, how shape, index []int32, dst []int64, src 
 			status = volley_moveInt64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_moveInt64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_moveInt64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1721,12 +1912,17 @@ var volley_moveInt64Kernel = launch.Kernel[volley_moveInt64Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1701},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1071},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1237},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 412},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_moveInt64Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 977},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1833,7 +2029,8 @@ var volley_moveInt64Kernel = launch.Kernel[volley_moveInt64Kernel_args, launch.N
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "clamped", File: "memory.go", Length: 78, Hash: 0x87a55cea41ec5d88},
 			{Name: "contiguous", File: "memory.go", Length: 30, Hash: 0xfd41e865722a8347},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
@@ -1860,7 +2057,9 @@ type forwardUint8Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (forwardUint8Launcher) Run(ctx context.Context, r volley.Range, dst []uint8, src []uint8) error {
 	kernel := &volley_forwardUint8Kernel
-	args := volley_forwardUint8Kernel_args{dst: dst, src: src}
+	var args volley_forwardUint8Kernel_args
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -1869,7 +2068,9 @@ func (forwardUint8Launcher) Run(ctx context.Context, r volley.Range, dst []uint8
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (forwardUint8Launcher) Call(n int, dst []uint8, src []uint8) {
 	kernel := &volley_forwardUint8Kernel
-	args := volley_forwardUint8Kernel_args{dst: dst, src: src}
+	var args volley_forwardUint8Kernel_args
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 1).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 24, 1)) {
 		var task launch.Task
@@ -1880,6 +2081,8 @@ func (forwardUint8Launcher) Call(n int, dst []uint8, src []uint8) {
 			status = volley_forwardUint8Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_forwardUint8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_forwardUint8Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1906,12 +2109,17 @@ var volley_forwardUint8Kernel = launch.Kernel[volley_forwardUint8Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forwardUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 41},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 34},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forwardUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 20},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 17},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_forwardUint8Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 48},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1946,7 +2154,8 @@ var volley_forwardUint8Kernel = launch.Kernel[volley_forwardUint8Kernel_args, la
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "forward", File: "memory.go", Length: 184, Hash: 0x735799b9b66bf5db},
 		},
@@ -1963,7 +2172,9 @@ type forwardInt16Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (forwardInt16Launcher) Run(ctx context.Context, r volley.Range, dst []int16, src []int16) error {
 	kernel := &volley_forwardInt16Kernel
-	args := volley_forwardInt16Kernel_args{dst: dst, src: src}
+	var args volley_forwardInt16Kernel_args
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -1972,7 +2183,9 @@ func (forwardInt16Launcher) Run(ctx context.Context, r volley.Range, dst []int16
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (forwardInt16Launcher) Call(n int, dst []int16, src []int16) {
 	kernel := &volley_forwardInt16Kernel
-	args := volley_forwardInt16Kernel_args{dst: dst, src: src}
+	var args volley_forwardInt16Kernel_args
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 2).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 24, 2)) {
 		var task launch.Task
@@ -1983,6 +2196,8 @@ func (forwardInt16Launcher) Call(n int, dst []int16, src []int16) {
 			status = volley_forwardInt16Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_forwardInt16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_forwardInt16Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2009,12 +2224,17 @@ var volley_forwardInt16Kernel = launch.Kernel[volley_forwardInt16Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forwardInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 59},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 53},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forwardInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 29},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 26},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_forwardInt16Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 77},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2049,7 +2269,8 @@ var volley_forwardInt16Kernel = launch.Kernel[volley_forwardInt16Kernel_args, la
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "forward", File: "memory.go", Length: 184, Hash: 0x735799b9b66bf5db},
 		},
@@ -2066,7 +2287,9 @@ type forwardFloat32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (forwardFloat32Launcher) Run(ctx context.Context, r volley.Range, dst []float32, src []float32) error {
 	kernel := &volley_forwardFloat32Kernel
-	args := volley_forwardFloat32Kernel_args{dst: dst, src: src}
+	var args volley_forwardFloat32Kernel_args
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -2075,7 +2298,9 @@ func (forwardFloat32Launcher) Run(ctx context.Context, r volley.Range, dst []flo
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (forwardFloat32Launcher) Call(n int, dst []float32, src []float32) {
 	kernel := &volley_forwardFloat32Kernel
-	args := volley_forwardFloat32Kernel_args{dst: dst, src: src}
+	var args volley_forwardFloat32Kernel_args
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 24, 4)) {
 		var task launch.Task
@@ -2086,6 +2311,8 @@ func (forwardFloat32Launcher) Call(n int, dst []float32, src []float32) {
 			status = volley_forwardFloat32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_forwardFloat32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_forwardFloat32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2112,12 +2339,17 @@ var volley_forwardFloat32Kernel = launch.Kernel[volley_forwardFloat32Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forwardFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 100},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 91},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forwardFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 50},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 45},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_forwardFloat32Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 133},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2152,7 +2384,8 @@ var volley_forwardFloat32Kernel = launch.Kernel[volley_forwardFloat32Kernel_args
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "forward", File: "memory.go", Length: 184, Hash: 0x735799b9b66bf5db},
 		},
@@ -2169,7 +2402,9 @@ type forwardInt64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (forwardInt64Launcher) Run(ctx context.Context, r volley.Range, dst []int64, src []int64) error {
 	kernel := &volley_forwardInt64Kernel
-	args := volley_forwardInt64Kernel_args{dst: dst, src: src}
+	var args volley_forwardInt64Kernel_args
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -2178,7 +2413,9 @@ func (forwardInt64Launcher) Run(ctx context.Context, r volley.Range, dst []int64
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (forwardInt64Launcher) Call(n int, dst []int64, src []int64) {
 	kernel := &volley_forwardInt64Kernel
-	args := volley_forwardInt64Kernel_args{dst: dst, src: src}
+	var args volley_forwardInt64Kernel_args
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 24, 8)) {
 		var task launch.Task
@@ -2189,6 +2426,8 @@ func (forwardInt64Launcher) Call(n int, dst []int64, src []int64) {
 			status = volley_forwardInt64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_forwardInt64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_forwardInt64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2215,12 +2454,17 @@ var volley_forwardInt64Kernel = launch.Kernel[volley_forwardInt64Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forwardInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 172},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 166},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forwardInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 86},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 83},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_forwardInt64Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 246},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2255,7 +2499,8 @@ var volley_forwardInt64Kernel = launch.Kernel[volley_forwardInt64Kernel_args, la
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "forward", File: "memory.go", Length: 184, Hash: 0x735799b9b66bf5db},
 		},
@@ -2272,7 +2517,9 @@ type backwardUint8Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (backwardUint8Launcher) Run(ctx context.Context, r volley.Range, dst []uint8, src []uint8) error {
 	kernel := &volley_backwardUint8Kernel
-	args := volley_backwardUint8Kernel_args{dst: dst, src: src}
+	var args volley_backwardUint8Kernel_args
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -2281,7 +2528,9 @@ func (backwardUint8Launcher) Run(ctx context.Context, r volley.Range, dst []uint
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (backwardUint8Launcher) Call(n int, dst []uint8, src []uint8) {
 	kernel := &volley_backwardUint8Kernel
-	args := volley_backwardUint8Kernel_args{dst: dst, src: src}
+	var args volley_backwardUint8Kernel_args
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 1)) {
 		var task launch.Task
@@ -2292,6 +2541,8 @@ func (backwardUint8Launcher) Call(n int, dst []uint8, src []uint8) {
 			status = volley_backwardUint8Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_backwardUint8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_backwardUint8Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2318,12 +2569,17 @@ var volley_backwardUint8Kernel = launch.Kernel[volley_backwardUint8Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_backwardUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 648},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 120},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_backwardUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 648},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 50},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_backwardUint8Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 285},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2359,7 +2615,8 @@ var volley_backwardUint8Kernel = launch.Kernel[volley_backwardUint8Kernel_args, 
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "backward", File: "memory.go", Length: 199, Hash: 0xfe4965b6dbe4ac4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 		},
@@ -2376,7 +2633,9 @@ type backwardInt16Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (backwardInt16Launcher) Run(ctx context.Context, r volley.Range, dst []int16, src []int16) error {
 	kernel := &volley_backwardInt16Kernel
-	args := volley_backwardInt16Kernel_args{dst: dst, src: src}
+	var args volley_backwardInt16Kernel_args
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -2385,7 +2644,9 @@ func (backwardInt16Launcher) Run(ctx context.Context, r volley.Range, dst []int1
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (backwardInt16Launcher) Call(n int, dst []int16, src []int16) {
 	kernel := &volley_backwardInt16Kernel
-	args := volley_backwardInt16Kernel_args{dst: dst, src: src}
+	var args volley_backwardInt16Kernel_args
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 2).Apart(launch.Length(unsafe.Pointer(&args), 24, 2)) {
 		var task launch.Task
@@ -2396,6 +2657,8 @@ func (backwardInt16Launcher) Call(n int, dst []int16, src []int16) {
 			status = volley_backwardInt16Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_backwardInt16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_backwardInt16Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2422,12 +2685,17 @@ var volley_backwardInt16Kernel = launch.Kernel[volley_backwardInt16Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_backwardInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 648},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 125},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_backwardInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 648},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_backwardInt16Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 173},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2463,7 +2731,8 @@ var volley_backwardInt16Kernel = launch.Kernel[volley_backwardInt16Kernel_args, 
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "backward", File: "memory.go", Length: 199, Hash: 0xfe4965b6dbe4ac4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 		},
@@ -2480,7 +2749,9 @@ type backwardFloat32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (backwardFloat32Launcher) Run(ctx context.Context, r volley.Range, dst []float32, src []float32) error {
 	kernel := &volley_backwardFloat32Kernel
-	args := volley_backwardFloat32Kernel_args{dst: dst, src: src}
+	var args volley_backwardFloat32Kernel_args
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -2489,7 +2760,9 @@ func (backwardFloat32Launcher) Run(ctx context.Context, r volley.Range, dst []fl
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (backwardFloat32Launcher) Call(n int, dst []float32, src []float32) {
 	kernel := &volley_backwardFloat32Kernel
-	args := volley_backwardFloat32Kernel_args{dst: dst, src: src}
+	var args volley_backwardFloat32Kernel_args
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
 		var task launch.Task
@@ -2500,6 +2773,8 @@ func (backwardFloat32Launcher) Call(n int, dst []float32, src []float32) {
 			status = volley_backwardFloat32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_backwardFloat32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_backwardFloat32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2526,12 +2801,17 @@ var volley_backwardFloat32Kernel = launch.Kernel[volley_backwardFloat32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_backwardFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 444},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 96},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_backwardFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 409},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 48},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_backwardFloat32Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 136},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2567,7 +2847,8 @@ var volley_backwardFloat32Kernel = launch.Kernel[volley_backwardFloat32Kernel_ar
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "backward", File: "memory.go", Length: 199, Hash: 0xfe4965b6dbe4ac4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 		},
@@ -2584,7 +2865,9 @@ type backwardInt64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (backwardInt64Launcher) Run(ctx context.Context, r volley.Range, dst []int64, src []int64) error {
 	kernel := &volley_backwardInt64Kernel
-	args := volley_backwardInt64Kernel_args{dst: dst, src: src}
+	var args volley_backwardInt64Kernel_args
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -2593,7 +2876,9 @@ func (backwardInt64Launcher) Run(ctx context.Context, r volley.Range, dst []int6
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (backwardInt64Launcher) Call(n int, dst []int64, src []int64) {
 	kernel := &volley_backwardInt64Kernel
-	args := volley_backwardInt64Kernel_args{dst: dst, src: src}
+	var args volley_backwardInt64Kernel_args
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 24, 8)) {
 		var task launch.Task
@@ -2604,6 +2889,8 @@ func (backwardInt64Launcher) Call(n int, dst []int64, src []int64) {
 			status = volley_backwardInt64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_backwardInt64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_backwardInt64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2630,12 +2917,17 @@ var volley_backwardInt64Kernel = launch.Kernel[volley_backwardInt64Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_backwardInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 492},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 171},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_backwardInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 429},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 85},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_backwardInt64Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 248},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2671,7 +2963,8 @@ var volley_backwardInt64Kernel = launch.Kernel[volley_backwardInt64Kernel_args, 
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "backward", File: "memory.go", Length: 199, Hash: 0xfe4965b6dbe4ac4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 		},
@@ -2688,7 +2981,9 @@ type strideUint8Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (strideUint8Launcher) Run(ctx context.Context, r volley.Range, dst []uint8, src []uint8) error {
 	kernel := &volley_strideUint8Kernel
-	args := volley_strideUint8Kernel_args{dst: dst, src: src}
+	var args volley_strideUint8Kernel_args
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -2697,7 +2992,9 @@ func (strideUint8Launcher) Run(ctx context.Context, r volley.Range, dst []uint8,
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (strideUint8Launcher) Call(n int, dst []uint8, src []uint8) {
 	kernel := &volley_strideUint8Kernel
-	args := volley_strideUint8Kernel_args{dst: dst, src: src}
+	var args volley_strideUint8Kernel_args
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 1)) {
 		var task launch.Task
@@ -2708,6 +3005,8 @@ func (strideUint8Launcher) Call(n int, dst []uint8, src []uint8) {
 			status = volley_strideUint8Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_strideUint8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_strideUint8Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2734,12 +3033,17 @@ var volley_strideUint8Kernel = launch.Kernel[volley_strideUint8Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_strideUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 720},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 397},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_strideUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 720},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 157},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_strideUint8Kernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 454},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2775,7 +3079,8 @@ var volley_strideUint8Kernel = launch.Kernel[volley_strideUint8Kernel_args, laun
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "stride", File: "memory.go", Length: 187, Hash: 0xa6b539b5f142eb3a},
 		},
@@ -2792,7 +3097,9 @@ type strideInt16Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (strideInt16Launcher) Run(ctx context.Context, r volley.Range, dst []int16, src []int16) error {
 	kernel := &volley_strideInt16Kernel
-	args := volley_strideInt16Kernel_args{dst: dst, src: src}
+	var args volley_strideInt16Kernel_args
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -2801,7 +3108,9 @@ func (strideInt16Launcher) Run(ctx context.Context, r volley.Range, dst []int16,
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (strideInt16Launcher) Call(n int, dst []int16, src []int16) {
 	kernel := &volley_strideInt16Kernel
-	args := volley_strideInt16Kernel_args{dst: dst, src: src}
+	var args volley_strideInt16Kernel_args
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 2).Apart(launch.Length(unsafe.Pointer(&args), 24, 2)) {
 		var task launch.Task
@@ -2812,6 +3121,8 @@ func (strideInt16Launcher) Call(n int, dst []int16, src []int16) {
 			status = volley_strideInt16Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_strideInt16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_strideInt16Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2838,12 +3149,17 @@ var volley_strideInt16Kernel = launch.Kernel[volley_strideInt16Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_strideInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 720},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 397},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_strideInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 720},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 171},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_strideInt16Kernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 454},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2879,7 +3195,8 @@ var volley_strideInt16Kernel = launch.Kernel[volley_strideInt16Kernel_args, laun
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "stride", File: "memory.go", Length: 187, Hash: 0xa6b539b5f142eb3a},
 		},
@@ -2896,7 +3213,9 @@ type strideFloat32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (strideFloat32Launcher) Run(ctx context.Context, r volley.Range, dst []float32, src []float32) error {
 	kernel := &volley_strideFloat32Kernel
-	args := volley_strideFloat32Kernel_args{dst: dst, src: src}
+	var args volley_strideFloat32Kernel_args
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -2905,7 +3224,9 @@ func (strideFloat32Launcher) Run(ctx context.Context, r volley.Range, dst []floa
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (strideFloat32Launcher) Call(n int, dst []float32, src []float32) {
 	kernel := &volley_strideFloat32Kernel
-	args := volley_strideFloat32Kernel_args{dst: dst, src: src}
+	var args volley_strideFloat32Kernel_args
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
 		var task launch.Task
@@ -2916,6 +3237,8 @@ func (strideFloat32Launcher) Call(n int, dst []float32, src []float32) {
 			status = volley_strideFloat32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_strideFloat32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_strideFloat32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2942,12 +3265,17 @@ var volley_strideFloat32Kernel = launch.Kernel[volley_strideFloat32Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_strideFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 945},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 511},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_strideFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 945},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 134},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_strideFloat32Kernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 529},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2983,7 +3311,8 @@ var volley_strideFloat32Kernel = launch.Kernel[volley_strideFloat32Kernel_args, 
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "stride", File: "memory.go", Length: 187, Hash: 0xa6b539b5f142eb3a},
 		},
@@ -3000,7 +3329,9 @@ type strideInt64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (strideInt64Launcher) Run(ctx context.Context, r volley.Range, dst []int64, src []int64) error {
 	kernel := &volley_strideInt64Kernel
-	args := volley_strideInt64Kernel_args{dst: dst, src: src}
+	var args volley_strideInt64Kernel_args
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -3009,7 +3340,9 @@ func (strideInt64Launcher) Run(ctx context.Context, r volley.Range, dst []int64,
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (strideInt64Launcher) Call(n int, dst []int64, src []int64) {
 	kernel := &volley_strideInt64Kernel
-	args := volley_strideInt64Kernel_args{dst: dst, src: src}
+	var args volley_strideInt64Kernel_args
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 24, 8)) {
 		var task launch.Task
@@ -3020,6 +3353,8 @@ func (strideInt64Launcher) Call(n int, dst []int64, src []int64) {
 			status = volley_strideInt64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_strideInt64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_strideInt64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -3046,12 +3381,17 @@ var volley_strideInt64Kernel = launch.Kernel[volley_strideInt64Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_strideInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 758},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 434},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_strideInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 758},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 258},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_strideInt64Kernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 473},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3087,7 +3427,8 @@ var volley_strideInt64Kernel = launch.Kernel[volley_strideInt64Kernel_args, laun
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "stride", File: "memory.go", Length: 187, Hash: 0xa6b539b5f142eb3a},
 		},
@@ -3104,7 +3445,9 @@ type keepPositiveUint8Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (keepPositiveUint8Launcher) Run(ctx context.Context, r volley.Range, dst []uint8, src []uint8) error {
 	kernel := &volley_keepPositiveUint8Kernel
-	args := volley_keepPositiveUint8Kernel_args{dst: dst, src: src}
+	var args volley_keepPositiveUint8Kernel_args
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -3113,7 +3456,9 @@ func (keepPositiveUint8Launcher) Run(ctx context.Context, r volley.Range, dst []
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (keepPositiveUint8Launcher) Call(n int, dst []uint8, src []uint8) {
 	kernel := &volley_keepPositiveUint8Kernel
-	args := volley_keepPositiveUint8Kernel_args{dst: dst, src: src}
+	var args volley_keepPositiveUint8Kernel_args
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 1).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 24, 1)) {
 		var task launch.Task
@@ -3124,6 +3469,8 @@ func (keepPositiveUint8Launcher) Call(n int, dst []uint8, src []uint8) {
 			status = volley_keepPositiveUint8Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_keepPositiveUint8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_keepPositiveUint8Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -3150,12 +3497,17 @@ var volley_keepPositiveUint8Kernel = launch.Kernel[volley_keepPositiveUint8Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_keepPositiveUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 340},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 334},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_keepPositiveUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 22},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 19},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_keepPositiveUint8Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 359},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3190,7 +3542,8 @@ var volley_keepPositiveUint8Kernel = launch.Kernel[volley_keepPositiveUint8Kerne
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "keepPositive", File: "memory.go", Length: 207, Hash: 0xeb5d066698f62f5d},
 		},
@@ -3207,7 +3560,9 @@ type keepPositiveInt16Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (keepPositiveInt16Launcher) Run(ctx context.Context, r volley.Range, dst []int16, src []int16) error {
 	kernel := &volley_keepPositiveInt16Kernel
-	args := volley_keepPositiveInt16Kernel_args{dst: dst, src: src}
+	var args volley_keepPositiveInt16Kernel_args
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -3216,7 +3571,9 @@ func (keepPositiveInt16Launcher) Run(ctx context.Context, r volley.Range, dst []
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (keepPositiveInt16Launcher) Call(n int, dst []int16, src []int16) {
 	kernel := &volley_keepPositiveInt16Kernel
-	args := volley_keepPositiveInt16Kernel_args{dst: dst, src: src}
+	var args volley_keepPositiveInt16Kernel_args
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 2).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 24, 2)) {
 		var task launch.Task
@@ -3227,6 +3584,8 @@ func (keepPositiveInt16Launcher) Call(n int, dst []int16, src []int16) {
 			status = volley_keepPositiveInt16Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_keepPositiveInt16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_keepPositiveInt16Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -3253,12 +3612,17 @@ var volley_keepPositiveInt16Kernel = launch.Kernel[volley_keepPositiveInt16Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_keepPositiveInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 380},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 374},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_keepPositiveInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 31},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 28},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_keepPositiveInt16Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 396},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3293,7 +3657,8 @@ var volley_keepPositiveInt16Kernel = launch.Kernel[volley_keepPositiveInt16Kerne
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "keepPositive", File: "memory.go", Length: 207, Hash: 0xeb5d066698f62f5d},
 		},
@@ -3310,7 +3675,9 @@ type keepPositiveFloat32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (keepPositiveFloat32Launcher) Run(ctx context.Context, r volley.Range, dst []float32, src []float32) error {
 	kernel := &volley_keepPositiveFloat32Kernel
-	args := volley_keepPositiveFloat32Kernel_args{dst: dst, src: src}
+	var args volley_keepPositiveFloat32Kernel_args
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -3319,7 +3686,9 @@ func (keepPositiveFloat32Launcher) Run(ctx context.Context, r volley.Range, dst 
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (keepPositiveFloat32Launcher) Call(n int, dst []float32, src []float32) {
 	kernel := &volley_keepPositiveFloat32Kernel
-	args := volley_keepPositiveFloat32Kernel_args{dst: dst, src: src}
+	var args volley_keepPositiveFloat32Kernel_args
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 24, 4)) {
 		var task launch.Task
@@ -3330,6 +3699,8 @@ func (keepPositiveFloat32Launcher) Call(n int, dst []float32, src []float32) {
 			status = volley_keepPositiveFloat32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_keepPositiveFloat32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_keepPositiveFloat32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -3356,12 +3727,17 @@ var volley_keepPositiveFloat32Kernel = launch.Kernel[volley_keepPositiveFloat32K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_keepPositiveFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 184},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 178},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_keepPositiveFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 50},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_keepPositiveFloat32Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 487},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3396,7 +3772,8 @@ var volley_keepPositiveFloat32Kernel = launch.Kernel[volley_keepPositiveFloat32K
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "keepPositive", File: "memory.go", Length: 207, Hash: 0xeb5d066698f62f5d},
 		},
@@ -3413,7 +3790,9 @@ type keepPositiveInt64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (keepPositiveInt64Launcher) Run(ctx context.Context, r volley.Range, dst []int64, src []int64) error {
 	kernel := &volley_keepPositiveInt64Kernel
-	args := volley_keepPositiveInt64Kernel_args{dst: dst, src: src}
+	var args volley_keepPositiveInt64Kernel_args
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -3422,7 +3801,9 @@ func (keepPositiveInt64Launcher) Run(ctx context.Context, r volley.Range, dst []
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (keepPositiveInt64Launcher) Call(n int, dst []int64, src []int64) {
 	kernel := &volley_keepPositiveInt64Kernel
-	args := volley_keepPositiveInt64Kernel_args{dst: dst, src: src}
+	var args volley_keepPositiveInt64Kernel_args
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 24, 8)) {
 		var task launch.Task
@@ -3433,6 +3814,8 @@ func (keepPositiveInt64Launcher) Call(n int, dst []int64, src []int64) {
 			status = volley_keepPositiveInt64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_keepPositiveInt64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_keepPositiveInt64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -3459,12 +3842,17 @@ var volley_keepPositiveInt64Kernel = launch.Kernel[volley_keepPositiveInt64Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_keepPositiveInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 368},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 357},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_keepPositiveInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 107},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 101},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_keepPositiveInt64Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 738},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3499,7 +3887,8 @@ var volley_keepPositiveInt64Kernel = launch.Kernel[volley_keepPositiveInt64Kerne
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "keepPositive", File: "memory.go", Length: 207, Hash: 0xeb5d066698f62f5d},
 		},
@@ -3516,7 +3905,10 @@ type gatherUint8Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (gatherUint8Launcher) Run(ctx context.Context, r volley.Range, index []int, dst []uint8, src []uint8) error {
 	kernel := &volley_gatherUint8Kernel
-	args := volley_gatherUint8Kernel_args{index: index, dst: dst, src: src}
+	var args volley_gatherUint8Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -3525,7 +3917,10 @@ func (gatherUint8Launcher) Run(ctx context.Context, r volley.Range, index []int,
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (gatherUint8Launcher) Call(n int, index []int, dst []uint8, src []uint8) {
 	kernel := &volley_gatherUint8Kernel
-	args := volley_gatherUint8Kernel_args{index: index, dst: dst, src: src}
+	var args volley_gatherUint8Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 24, 1)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
@@ -3537,6 +3932,8 @@ func (gatherUint8Launcher) Call(n int, index []int, dst []uint8, src []uint8) {
 			status = volley_gatherUint8Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_gatherUint8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_gatherUint8Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -3564,12 +3961,17 @@ var volley_gatherUint8Kernel = launch.Kernel[volley_gatherUint8Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 912},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 595},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 807},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 595},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_gatherUint8Kernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 632},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3611,7 +4013,8 @@ var volley_gatherUint8Kernel = launch.Kernel[volley_gatherUint8Kernel_args, laun
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "gather", File: "memory.go", Length: 205, Hash: 0x2c0e65cea5587a64},
 		},
@@ -3628,7 +4031,10 @@ type gatherInt16Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (gatherInt16Launcher) Run(ctx context.Context, r volley.Range, index []int, dst []int16, src []int16) error {
 	kernel := &volley_gatherInt16Kernel
-	args := volley_gatherInt16Kernel_args{index: index, dst: dst, src: src}
+	var args volley_gatherInt16Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -3637,7 +4043,10 @@ func (gatherInt16Launcher) Run(ctx context.Context, r volley.Range, index []int,
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (gatherInt16Launcher) Call(n int, index []int, dst []int16, src []int16) {
 	kernel := &volley_gatherInt16Kernel
-	args := volley_gatherInt16Kernel_args{index: index, dst: dst, src: src}
+	var args volley_gatherInt16Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 24, 2)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 2).Apart(launch.Length(unsafe.Pointer(&args), 48, 2)) {
@@ -3649,6 +4058,8 @@ func (gatherInt16Launcher) Call(n int, index []int, dst []int16, src []int16) {
 			status = volley_gatherInt16Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_gatherInt16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_gatherInt16Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -3676,12 +4087,17 @@ var volley_gatherInt16Kernel = launch.Kernel[volley_gatherInt16Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 912},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 595},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 807},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 595},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_gatherInt16Kernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 632},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3723,7 +4139,8 @@ var volley_gatherInt16Kernel = launch.Kernel[volley_gatherInt16Kernel_args, laun
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "gather", File: "memory.go", Length: 205, Hash: 0x2c0e65cea5587a64},
 		},
@@ -3740,7 +4157,10 @@ type gatherFloat32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (gatherFloat32Launcher) Run(ctx context.Context, r volley.Range, index []int, dst []float32, src []float32) error {
 	kernel := &volley_gatherFloat32Kernel
-	args := volley_gatherFloat32Kernel_args{index: index, dst: dst, src: src}
+	var args volley_gatherFloat32Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -3749,7 +4169,10 @@ func (gatherFloat32Launcher) Run(ctx context.Context, r volley.Range, index []in
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (gatherFloat32Launcher) Call(n int, index []int, dst []float32, src []float32) {
 	kernel := &volley_gatherFloat32Kernel
-	args := volley_gatherFloat32Kernel_args{index: index, dst: dst, src: src}
+	var args volley_gatherFloat32Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
@@ -3761,6 +4184,8 @@ func (gatherFloat32Launcher) Call(n int, index []int, dst []float32, src []float
 			status = volley_gatherFloat32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_gatherFloat32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_gatherFloat32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -3788,12 +4213,17 @@ var volley_gatherFloat32Kernel = launch.Kernel[volley_gatherFloat32Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 684},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 820},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 481},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 715},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_gatherFloat32Kernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 707},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3835,7 +4265,8 @@ var volley_gatherFloat32Kernel = launch.Kernel[volley_gatherFloat32Kernel_args, 
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "gather", File: "memory.go", Length: 205, Hash: 0x2c0e65cea5587a64},
 		},
@@ -3852,7 +4283,10 @@ type gatherInt64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (gatherInt64Launcher) Run(ctx context.Context, r volley.Range, index []int, dst []int64, src []int64) error {
 	kernel := &volley_gatherInt64Kernel
-	args := volley_gatherInt64Kernel_args{index: index, dst: dst, src: src}
+	var args volley_gatherInt64Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -3861,7 +4295,10 @@ func (gatherInt64Launcher) Run(ctx context.Context, r volley.Range, index []int,
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (gatherInt64Launcher) Call(n int, index []int, dst []int64, src []int64) {
 	kernel := &volley_gatherInt64Kernel
-	args := volley_gatherInt64Kernel_args{index: index, dst: dst, src: src}
+	var args volley_gatherInt64Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 24, 8)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
@@ -3873,6 +4310,8 @@ func (gatherInt64Launcher) Call(n int, index []int, dst []int64, src []int64) {
 			status = volley_gatherInt64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_gatherInt64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_gatherInt64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -3900,12 +4339,17 @@ var volley_gatherInt64Kernel = launch.Kernel[volley_gatherInt64Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 702},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 595},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 491},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 595},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_gatherInt64Kernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 632},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3947,7 +4391,8 @@ var volley_gatherInt64Kernel = launch.Kernel[volley_gatherInt64Kernel_args, laun
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "gather", File: "memory.go", Length: 205, Hash: 0x2c0e65cea5587a64},
 		},
@@ -3964,7 +4409,10 @@ type gatherUnsignedUint8Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (gatherUnsignedUint8Launcher) Run(ctx context.Context, r volley.Range, index []uint32, dst []uint8, src []uint8) error {
 	kernel := &volley_gatherUnsignedUint8Kernel
-	args := volley_gatherUnsignedUint8Kernel_args{index: index, dst: dst, src: src}
+	var args volley_gatherUnsignedUint8Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -3973,7 +4421,10 @@ func (gatherUnsignedUint8Launcher) Run(ctx context.Context, r volley.Range, inde
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (gatherUnsignedUint8Launcher) Call(n int, index []uint32, dst []uint8, src []uint8) {
 	kernel := &volley_gatherUnsignedUint8Kernel
-	args := volley_gatherUnsignedUint8Kernel_args{index: index, dst: dst, src: src}
+	var args volley_gatherUnsignedUint8Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 1)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
@@ -3985,6 +4436,8 @@ func (gatherUnsignedUint8Launcher) Call(n int, index []uint32, dst []uint8, src 
 			status = volley_gatherUnsignedUint8Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_gatherUnsignedUint8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_gatherUnsignedUint8Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -4012,12 +4465,17 @@ var volley_gatherUnsignedUint8Kernel = launch.Kernel[volley_gatherUnsignedUint8K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherUnsignedUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 949},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 607},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUnsignedUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 799},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 607},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_gatherUnsignedUint8Kernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 644},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4060,7 +4518,8 @@ var volley_gatherUnsignedUint8Kernel = launch.Kernel[volley_gatherUnsignedUint8K
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "gatherUnsigned", File: "memory.go", Length: 216, Hash: 0xa6b13312a1ddb773},
 		},
@@ -4077,7 +4536,10 @@ type gatherUnsignedInt16Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (gatherUnsignedInt16Launcher) Run(ctx context.Context, r volley.Range, index []uint32, dst []int16, src []int16) error {
 	kernel := &volley_gatherUnsignedInt16Kernel
-	args := volley_gatherUnsignedInt16Kernel_args{index: index, dst: dst, src: src}
+	var args volley_gatherUnsignedInt16Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -4086,7 +4548,10 @@ func (gatherUnsignedInt16Launcher) Run(ctx context.Context, r volley.Range, inde
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (gatherUnsignedInt16Launcher) Call(n int, index []uint32, dst []int16, src []int16) {
 	kernel := &volley_gatherUnsignedInt16Kernel
-	args := volley_gatherUnsignedInt16Kernel_args{index: index, dst: dst, src: src}
+	var args volley_gatherUnsignedInt16Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 2)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 2).Apart(launch.Length(unsafe.Pointer(&args), 48, 2)) {
@@ -4098,6 +4563,8 @@ func (gatherUnsignedInt16Launcher) Call(n int, index []uint32, dst []int16, src 
 			status = volley_gatherUnsignedInt16Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_gatherUnsignedInt16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_gatherUnsignedInt16Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -4125,12 +4592,17 @@ var volley_gatherUnsignedInt16Kernel = launch.Kernel[volley_gatherUnsignedInt16K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherUnsignedInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 949},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 607},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUnsignedInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 799},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 607},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_gatherUnsignedInt16Kernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 644},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4173,7 +4645,8 @@ var volley_gatherUnsignedInt16Kernel = launch.Kernel[volley_gatherUnsignedInt16K
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "gatherUnsigned", File: "memory.go", Length: 216, Hash: 0xa6b13312a1ddb773},
 		},
@@ -4190,7 +4663,10 @@ type gatherUnsignedFloat32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (gatherUnsignedFloat32Launcher) Run(ctx context.Context, r volley.Range, index []uint32, dst []float32, src []float32) error {
 	kernel := &volley_gatherUnsignedFloat32Kernel
-	args := volley_gatherUnsignedFloat32Kernel_args{index: index, dst: dst, src: src}
+	var args volley_gatherUnsignedFloat32Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -4199,7 +4675,10 @@ func (gatherUnsignedFloat32Launcher) Run(ctx context.Context, r volley.Range, in
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (gatherUnsignedFloat32Launcher) Call(n int, index []uint32, dst []float32, src []float32) {
 	kernel := &volley_gatherUnsignedFloat32Kernel
-	args := volley_gatherUnsignedFloat32Kernel_args{index: index, dst: dst, src: src}
+	var args volley_gatherUnsignedFloat32Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 24, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
@@ -4211,6 +4690,8 @@ func (gatherUnsignedFloat32Launcher) Call(n int, index []uint32, dst []float32, 
 			status = volley_gatherUnsignedFloat32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_gatherUnsignedFloat32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_gatherUnsignedFloat32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -4238,12 +4719,17 @@ var volley_gatherUnsignedFloat32Kernel = launch.Kernel[volley_gatherUnsignedFloa
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherUnsignedFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 705},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 832},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUnsignedFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 492},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 725},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_gatherUnsignedFloat32Kernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 719},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4286,7 +4772,8 @@ var volley_gatherUnsignedFloat32Kernel = launch.Kernel[volley_gatherUnsignedFloa
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "gatherUnsigned", File: "memory.go", Length: 216, Hash: 0xa6b13312a1ddb773},
 		},
@@ -4303,7 +4790,10 @@ type gatherUnsignedInt64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (gatherUnsignedInt64Launcher) Run(ctx context.Context, r volley.Range, index []uint32, dst []int64, src []int64) error {
 	kernel := &volley_gatherUnsignedInt64Kernel
-	args := volley_gatherUnsignedInt64Kernel_args{index: index, dst: dst, src: src}
+	var args volley_gatherUnsignedInt64Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -4312,7 +4802,10 @@ func (gatherUnsignedInt64Launcher) Run(ctx context.Context, r volley.Range, inde
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (gatherUnsignedInt64Launcher) Call(n int, index []uint32, dst []int64, src []int64) {
 	kernel := &volley_gatherUnsignedInt64Kernel
-	args := volley_gatherUnsignedInt64Kernel_args{index: index, dst: dst, src: src}
+	var args volley_gatherUnsignedInt64Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 8)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
@@ -4324,6 +4817,8 @@ func (gatherUnsignedInt64Launcher) Call(n int, index []uint32, dst []int64, src 
 			status = volley_gatherUnsignedInt64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_gatherUnsignedInt64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_gatherUnsignedInt64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -4351,12 +4846,17 @@ var volley_gatherUnsignedInt64Kernel = launch.Kernel[volley_gatherUnsignedInt64K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherUnsignedInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 723},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 607},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUnsignedInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 501},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 607},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_gatherUnsignedInt64Kernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 644},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4399,7 +4899,8 @@ var volley_gatherUnsignedInt64Kernel = launch.Kernel[volley_gatherUnsignedInt64K
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "gatherUnsigned", File: "memory.go", Length: 216, Hash: 0xa6b13312a1ddb773},
 		},
@@ -4416,7 +4917,10 @@ type scatterUint8Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (scatterUint8Launcher) Run(ctx context.Context, r volley.Range, index []int, dst []uint8, src []uint8) error {
 	kernel := &volley_scatterUint8Kernel
-	args := volley_scatterUint8Kernel_args{index: index, dst: dst, src: src}
+	var args volley_scatterUint8Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -4425,7 +4929,10 @@ func (scatterUint8Launcher) Run(ctx context.Context, r volley.Range, index []int
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (scatterUint8Launcher) Call(n int, index []int, dst []uint8, src []uint8) {
 	kernel := &volley_scatterUint8Kernel
-	args := volley_scatterUint8Kernel_args{index: index, dst: dst, src: src}
+	var args volley_scatterUint8Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 24, 1)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
@@ -4437,6 +4944,8 @@ func (scatterUint8Launcher) Call(n int, index []int, dst []uint8, src []uint8) {
 			status = volley_scatterUint8Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_scatterUint8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_scatterUint8Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -4464,12 +4973,17 @@ var volley_scatterUint8Kernel = launch.Kernel[volley_scatterUint8Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 799},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 581},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 799},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 581},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_scatterUint8Kernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 619},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4511,7 +5025,8 @@ var volley_scatterUint8Kernel = launch.Kernel[volley_scatterUint8Kernel_args, la
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "scatter", File: "memory.go", Length: 206, Hash: 0xaacdc286aaa9eeab},
 		},
@@ -4528,7 +5043,10 @@ type scatterInt16Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (scatterInt16Launcher) Run(ctx context.Context, r volley.Range, index []int, dst []int16, src []int16) error {
 	kernel := &volley_scatterInt16Kernel
-	args := volley_scatterInt16Kernel_args{index: index, dst: dst, src: src}
+	var args volley_scatterInt16Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -4537,7 +5055,10 @@ func (scatterInt16Launcher) Run(ctx context.Context, r volley.Range, index []int
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (scatterInt16Launcher) Call(n int, index []int, dst []int16, src []int16) {
 	kernel := &volley_scatterInt16Kernel
-	args := volley_scatterInt16Kernel_args{index: index, dst: dst, src: src}
+	var args volley_scatterInt16Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 24, 2)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 2).Apart(launch.Length(unsafe.Pointer(&args), 48, 2)) {
@@ -4549,6 +5070,8 @@ func (scatterInt16Launcher) Call(n int, index []int, dst []int16, src []int16) {
 			status = volley_scatterInt16Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_scatterInt16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_scatterInt16Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -4576,12 +5099,17 @@ var volley_scatterInt16Kernel = launch.Kernel[volley_scatterInt16Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 799},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 581},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 799},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 581},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_scatterInt16Kernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 619},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4623,7 +5151,8 @@ var volley_scatterInt16Kernel = launch.Kernel[volley_scatterInt16Kernel_args, la
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "scatter", File: "memory.go", Length: 206, Hash: 0xaacdc286aaa9eeab},
 		},
@@ -4640,7 +5169,10 @@ type scatterFloat32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (scatterFloat32Launcher) Run(ctx context.Context, r volley.Range, index []int, dst []float32, src []float32) error {
 	kernel := &volley_scatterFloat32Kernel
-	args := volley_scatterFloat32Kernel_args{index: index, dst: dst, src: src}
+	var args volley_scatterFloat32Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -4649,7 +5181,10 @@ func (scatterFloat32Launcher) Run(ctx context.Context, r volley.Range, index []i
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (scatterFloat32Launcher) Call(n int, index []int, dst []float32, src []float32) {
 	kernel := &volley_scatterFloat32Kernel
-	args := volley_scatterFloat32Kernel_args{index: index, dst: dst, src: src}
+	var args volley_scatterFloat32Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
@@ -4661,6 +5196,8 @@ func (scatterFloat32Launcher) Call(n int, index []int, dst []float32, src []floa
 			status = volley_scatterFloat32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_scatterFloat32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_scatterFloat32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -4688,12 +5225,17 @@ var volley_scatterFloat32Kernel = launch.Kernel[volley_scatterFloat32Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1024},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 806},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 712},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 806},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_scatterFloat32Kernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 694},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4735,7 +5277,8 @@ var volley_scatterFloat32Kernel = launch.Kernel[volley_scatterFloat32Kernel_args
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "scatter", File: "memory.go", Length: 206, Hash: 0xaacdc286aaa9eeab},
 		},
@@ -4752,7 +5295,10 @@ type scatterInt64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (scatterInt64Launcher) Run(ctx context.Context, r volley.Range, index []int, dst []int64, src []int64) error {
 	kernel := &volley_scatterInt64Kernel
-	args := volley_scatterInt64Kernel_args{index: index, dst: dst, src: src}
+	var args volley_scatterInt64Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -4761,7 +5307,10 @@ func (scatterInt64Launcher) Run(ctx context.Context, r volley.Range, index []int
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (scatterInt64Launcher) Call(n int, index []int, dst []int64, src []int64) {
 	kernel := &volley_scatterInt64Kernel
-	args := volley_scatterInt64Kernel_args{index: index, dst: dst, src: src}
+	var args volley_scatterInt64Kernel_args
+	args.index = index
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 24, 8)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
@@ -4773,6 +5322,8 @@ func (scatterInt64Launcher) Call(n int, index []int, dst []int64, src []int64) {
 			status = volley_scatterInt64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_scatterInt64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_scatterInt64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -4800,12 +5351,17 @@ var volley_scatterInt64Kernel = launch.Kernel[volley_scatterInt64Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 799},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 581},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 712},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 581},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_scatterInt64Kernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 619},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4847,7 +5403,8 @@ var volley_scatterInt64Kernel = launch.Kernel[volley_scatterInt64Kernel_args, la
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "scatter", File: "memory.go", Length: 206, Hash: 0xaacdc286aaa9eeab},
 		},
@@ -4864,7 +5421,9 @@ type chargesLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (chargesLauncher) Run(ctx context.Context, r volley.Range, dst []float32, src []particle) error {
 	kernel := &volley_chargesKernel
-	args := volley_chargesKernel_args{dst: dst, src: src}
+	var args volley_chargesKernel_args
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -4873,7 +5432,9 @@ func (chargesLauncher) Run(ctx context.Context, r volley.Range, dst []float32, s
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (chargesLauncher) Call(n int, dst []float32, src []particle) {
 	kernel := &volley_chargesKernel
-	args := volley_chargesKernel_args{dst: dst, src: src}
+	var args volley_chargesKernel_args
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 8)) {
 		var task launch.Task
@@ -4884,6 +5445,8 @@ func (chargesLauncher) Call(n int, dst []float32, src []particle) {
 			status = volley_chargesKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_chargesKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_chargesKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -4910,12 +5473,17 @@ var volley_chargesKernel = launch.Kernel[volley_chargesKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_chargesKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1827},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 617},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_chargesKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1732},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 249},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_chargesKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 887},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4951,7 +5519,8 @@ var volley_chargesKernel = launch.Kernel[volley_chargesKernel_args, launch.None]
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "charges", File: "memory.go", Length: 221, Hash: 0xeeee170959e167f7},
 			{Name: "particle", File: "memory.go", Length: 70, Hash: 0xed241bdce84c5b54},
 		},
@@ -4968,7 +5537,10 @@ type saxpyLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (saxpyLauncher) Run(ctx context.Context, r volley.Range, a float32, x []float32, y []float32) error {
 	kernel := &volley_saxpyKernel
-	args := volley_saxpyKernel_args{a: a, x: x, y: y}
+	var args volley_saxpyKernel_args
+	args.a = a
+	args.x = x
+	args.y = y
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -4977,7 +5549,10 @@ func (saxpyLauncher) Run(ctx context.Context, r volley.Range, a float32, x []flo
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (saxpyLauncher) Call(n int, a float32, x []float32, y []float32) {
 	kernel := &volley_saxpyKernel
-	args := volley_saxpyKernel_args{a: a, x: x, y: y}
+	var args volley_saxpyKernel_args
+	args.a = a
+	args.x = x
+	args.y = y
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 8, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 32, 4)) {
 		var task launch.Task
@@ -4988,6 +5563,8 @@ func (saxpyLauncher) Call(n int, a float32, x []float32, y []float32) {
 			status = volley_saxpyKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_saxpyKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_saxpyKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -5015,12 +5592,17 @@ var volley_saxpyKernel = launch.Kernel[volley_saxpyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_saxpyKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 115},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 107},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_saxpyKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 57},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_saxpyKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 168},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5060,7 +5642,8 @@ var volley_saxpyKernel = launch.Kernel[volley_saxpyKernel_args, launch.None]{
 		Accumulations: 1,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "saxpy", File: "memory.go", Length: 147, Hash: 0x88ae23516091b51e},
 		},
 	},
@@ -5076,7 +5659,10 @@ type copyRowsLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (copyRowsLauncher) Run(ctx context.Context, r volley.Range, pitch int, dst []uint8, src []uint8) error {
 	kernel := &volley_copyRowsKernel
-	args := volley_copyRowsKernel_args{pitch: pitch, dst: dst, src: src}
+	var args volley_copyRowsKernel_args
+	args.pitch = pitch
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -5085,7 +5671,10 @@ func (copyRowsLauncher) Run(ctx context.Context, r volley.Range, pitch int, dst 
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (copyRowsLauncher) Call(n int, pitch int, dst []uint8, src []uint8) {
 	kernel := &volley_copyRowsKernel
-	args := volley_copyRowsKernel_args{pitch: pitch, dst: dst, src: src}
+	var args volley_copyRowsKernel_args
+	args.pitch = pitch
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 8, 1).Apart(launch.Length(unsafe.Pointer(&args), 32, 1)) {
 		var task launch.Task
@@ -5096,6 +5685,8 @@ func (copyRowsLauncher) Call(n int, pitch int, dst []uint8, src []uint8) {
 			status = volley_copyRowsKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_copyRowsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_copyRowsKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -5128,7 +5719,12 @@ var volley_copyRowsKernel = launch.Kernel[volley_copyRowsKernel_args, launch.Non
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_copyRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 10},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 11},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_copyRowsKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 27},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5167,7 +5763,8 @@ var volley_copyRowsKernel = launch.Kernel[volley_copyRowsKernel_args, launch.Non
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "copyRows", File: "memory.go", Length: 185, Hash: 0xe207adf26bed6ce3},
 		},
 	},
@@ -5183,7 +5780,9 @@ type smoothLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (smoothLauncher) Run(ctx context.Context, r volley.Range, dst []float32, src []float32) error {
 	kernel := &volley_smoothKernel
-	args := volley_smoothKernel_args{dst: dst, src: src}
+	var args volley_smoothKernel_args
+	args.dst = dst
+	args.src = src
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -5192,7 +5791,9 @@ func (smoothLauncher) Run(ctx context.Context, r volley.Range, dst []float32, sr
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (smoothLauncher) Call(n int, dst []float32, src []float32) {
 	kernel := &volley_smoothKernel
-	args := volley_smoothKernel_args{dst: dst, src: src}
+	var args volley_smoothKernel_args
+	args.dst = dst
+	args.src = src
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
 		var task launch.Task
@@ -5203,6 +5804,8 @@ func (smoothLauncher) Call(n int, dst []float32, src []float32) {
 			status = volley_smoothKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_smoothKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_smoothKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -5229,12 +5832,17 @@ var volley_smoothKernel = launch.Kernel[volley_smoothKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_smoothKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 120},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 110},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_smoothKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 60},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 55},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_smoothKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 171},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5271,7 +5879,8 @@ var volley_smoothKernel = launch.Kernel[volley_smoothKernel_args, launch.None]{
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "smooth", File: "memory.go", Length: 160, Hash: 0xe2248e2f11c69cfd},
 		},
 	},
@@ -5287,7 +5896,10 @@ type integerOpsInt8Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (integerOpsInt8Launcher) Run(ctx context.Context, r volley.Range, as []int8, bs []int8, out []int8) error {
 	kernel := &volley_integerOpsInt8Kernel
-	args := volley_integerOpsInt8Kernel_args{as: as, bs: bs, out: out}
+	var args volley_integerOpsInt8Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -5296,7 +5908,10 @@ func (integerOpsInt8Launcher) Run(ctx context.Context, r volley.Range, as []int8
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (integerOpsInt8Launcher) Call(n int, as []int8, bs []int8, out []int8) {
 	kernel := &volley_integerOpsInt8Kernel
-	args := volley_integerOpsInt8Kernel_args{as: as, bs: bs, out: out}
+	var args volley_integerOpsInt8Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
@@ -5308,6 +5923,8 @@ func (integerOpsInt8Launcher) Call(n int, as []int8, bs []int8, out []int8) {
 			status = volley_integerOpsInt8Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_integerOpsInt8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_integerOpsInt8Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -5335,12 +5952,17 @@ var volley_integerOpsInt8Kernel = launch.Kernel[volley_integerOpsInt8Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2284},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2316},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 401},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 427},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_integerOpsInt8Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2182},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5419,7 +6041,8 @@ var volley_integerOpsInt8Kernel = launch.Kernel[volley_integerOpsInt8Kernel_args
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "integer", File: "numbers.go", Length: 91, Hash: 0x8424d8e77ba325b6},
 			{Name: "integerOps", File: "numbers.go", Length: 614, Hash: 0xaca7f6752c1ba246},
 		},
@@ -5436,7 +6059,10 @@ type integerOpsUint8Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (integerOpsUint8Launcher) Run(ctx context.Context, r volley.Range, as []uint8, bs []uint8, out []uint8) error {
 	kernel := &volley_integerOpsUint8Kernel
-	args := volley_integerOpsUint8Kernel_args{as: as, bs: bs, out: out}
+	var args volley_integerOpsUint8Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -5445,7 +6071,10 @@ func (integerOpsUint8Launcher) Run(ctx context.Context, r volley.Range, as []uin
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (integerOpsUint8Launcher) Call(n int, as []uint8, bs []uint8, out []uint8) {
 	kernel := &volley_integerOpsUint8Kernel
-	args := volley_integerOpsUint8Kernel_args{as: as, bs: bs, out: out}
+	var args volley_integerOpsUint8Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
@@ -5457,6 +6086,8 @@ func (integerOpsUint8Launcher) Call(n int, as []uint8, bs []uint8, out []uint8) 
 			status = volley_integerOpsUint8Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_integerOpsUint8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_integerOpsUint8Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -5484,12 +6115,17 @@ var volley_integerOpsUint8Kernel = launch.Kernel[volley_integerOpsUint8Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1524},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1561},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 327},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 346},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_integerOpsUint8Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1496},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5566,7 +6202,8 @@ var volley_integerOpsUint8Kernel = launch.Kernel[volley_integerOpsUint8Kernel_ar
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "integer", File: "numbers.go", Length: 91, Hash: 0x8424d8e77ba325b6},
 			{Name: "integerOps", File: "numbers.go", Length: 614, Hash: 0xaca7f6752c1ba246},
 		},
@@ -5583,7 +6220,10 @@ type integerOpsInt16Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (integerOpsInt16Launcher) Run(ctx context.Context, r volley.Range, as []int16, bs []int16, out []int16) error {
 	kernel := &volley_integerOpsInt16Kernel
-	args := volley_integerOpsInt16Kernel_args{as: as, bs: bs, out: out}
+	var args volley_integerOpsInt16Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -5592,7 +6232,10 @@ func (integerOpsInt16Launcher) Run(ctx context.Context, r volley.Range, as []int
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (integerOpsInt16Launcher) Call(n int, as []int16, bs []int16, out []int16) {
 	kernel := &volley_integerOpsInt16Kernel
-	args := volley_integerOpsInt16Kernel_args{as: as, bs: bs, out: out}
+	var args volley_integerOpsInt16Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 2).Apart(launch.Length(unsafe.Pointer(&args), 48, 2)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 2).Apart(launch.Length(unsafe.Pointer(&args), 48, 2)) {
@@ -5604,6 +6247,8 @@ func (integerOpsInt16Launcher) Call(n int, as []int16, bs []int16, out []int16) 
 			status = volley_integerOpsInt16Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_integerOpsInt16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_integerOpsInt16Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -5631,12 +6276,17 @@ var volley_integerOpsInt16Kernel = launch.Kernel[volley_integerOpsInt16Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2317},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2361},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 426},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 452},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_integerOpsInt16Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2680},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5715,7 +6365,8 @@ var volley_integerOpsInt16Kernel = launch.Kernel[volley_integerOpsInt16Kernel_ar
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "integer", File: "numbers.go", Length: 91, Hash: 0x8424d8e77ba325b6},
 			{Name: "integerOps", File: "numbers.go", Length: 614, Hash: 0xaca7f6752c1ba246},
 		},
@@ -5732,7 +6383,10 @@ type integerOpsUint16Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (integerOpsUint16Launcher) Run(ctx context.Context, r volley.Range, as []uint16, bs []uint16, out []uint16) error {
 	kernel := &volley_integerOpsUint16Kernel
-	args := volley_integerOpsUint16Kernel_args{as: as, bs: bs, out: out}
+	var args volley_integerOpsUint16Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -5741,7 +6395,10 @@ func (integerOpsUint16Launcher) Run(ctx context.Context, r volley.Range, as []ui
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (integerOpsUint16Launcher) Call(n int, as []uint16, bs []uint16, out []uint16) {
 	kernel := &volley_integerOpsUint16Kernel
-	args := volley_integerOpsUint16Kernel_args{as: as, bs: bs, out: out}
+	var args volley_integerOpsUint16Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 2).Apart(launch.Length(unsafe.Pointer(&args), 48, 2)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 2).Apart(launch.Length(unsafe.Pointer(&args), 48, 2)) {
@@ -5753,6 +6410,8 @@ func (integerOpsUint16Launcher) Call(n int, as []uint16, bs []uint16, out []uint
 			status = volley_integerOpsUint16Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_integerOpsUint16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_integerOpsUint16Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -5780,12 +6439,17 @@ var volley_integerOpsUint16Kernel = launch.Kernel[volley_integerOpsUint16Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1591},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1618},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 381},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 394},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_integerOpsUint16Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1855},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5862,7 +6526,8 @@ var volley_integerOpsUint16Kernel = launch.Kernel[volley_integerOpsUint16Kernel_
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "integer", File: "numbers.go", Length: 91, Hash: 0x8424d8e77ba325b6},
 			{Name: "integerOps", File: "numbers.go", Length: 614, Hash: 0xaca7f6752c1ba246},
 		},
@@ -5879,7 +6544,10 @@ type integerOpsInt32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (integerOpsInt32Launcher) Run(ctx context.Context, r volley.Range, as []int32, bs []int32, out []int32) error {
 	kernel := &volley_integerOpsInt32Kernel
-	args := volley_integerOpsInt32Kernel_args{as: as, bs: bs, out: out}
+	var args volley_integerOpsInt32Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -5888,7 +6556,10 @@ func (integerOpsInt32Launcher) Run(ctx context.Context, r volley.Range, as []int
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (integerOpsInt32Launcher) Call(n int, as []int32, bs []int32, out []int32) {
 	kernel := &volley_integerOpsInt32Kernel
-	args := volley_integerOpsInt32Kernel_args{as: as, bs: bs, out: out}
+	var args volley_integerOpsInt32Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
@@ -5900,6 +6571,8 @@ func (integerOpsInt32Launcher) Call(n int, as []int32, bs []int32, out []int32) 
 			status = volley_integerOpsInt32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_integerOpsInt32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_integerOpsInt32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -5927,12 +6600,17 @@ var volley_integerOpsInt32Kernel = launch.Kernel[volley_integerOpsInt32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2940},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3082},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 957},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 953},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_integerOpsInt32Kernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4691},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6011,7 +6689,8 @@ var volley_integerOpsInt32Kernel = launch.Kernel[volley_integerOpsInt32Kernel_ar
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "integer", File: "numbers.go", Length: 91, Hash: 0x8424d8e77ba325b6},
 			{Name: "integerOps", File: "numbers.go", Length: 614, Hash: 0xaca7f6752c1ba246},
 		},
@@ -6028,7 +6707,10 @@ type integerOpsUint32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (integerOpsUint32Launcher) Run(ctx context.Context, r volley.Range, as []uint32, bs []uint32, out []uint32) error {
 	kernel := &volley_integerOpsUint32Kernel
-	args := volley_integerOpsUint32Kernel_args{as: as, bs: bs, out: out}
+	var args volley_integerOpsUint32Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -6037,7 +6719,10 @@ func (integerOpsUint32Launcher) Run(ctx context.Context, r volley.Range, as []ui
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (integerOpsUint32Launcher) Call(n int, as []uint32, bs []uint32, out []uint32) {
 	kernel := &volley_integerOpsUint32Kernel
-	args := volley_integerOpsUint32Kernel_args{as: as, bs: bs, out: out}
+	var args volley_integerOpsUint32Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
@@ -6049,6 +6734,8 @@ func (integerOpsUint32Launcher) Call(n int, as []uint32, bs []uint32, out []uint
 			status = volley_integerOpsUint32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_integerOpsUint32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_integerOpsUint32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -6076,12 +6763,17 @@ var volley_integerOpsUint32Kernel = launch.Kernel[volley_integerOpsUint32Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2783},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2912},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 868},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 886},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_integerOpsUint32Kernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3660},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6158,7 +6850,8 @@ var volley_integerOpsUint32Kernel = launch.Kernel[volley_integerOpsUint32Kernel_
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "integer", File: "numbers.go", Length: 91, Hash: 0x8424d8e77ba325b6},
 			{Name: "integerOps", File: "numbers.go", Length: 614, Hash: 0xaca7f6752c1ba246},
 		},
@@ -6175,7 +6868,10 @@ type integerOpsInt64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (integerOpsInt64Launcher) Run(ctx context.Context, r volley.Range, as []int64, bs []int64, out []int64) error {
 	kernel := &volley_integerOpsInt64Kernel
-	args := volley_integerOpsInt64Kernel_args{as: as, bs: bs, out: out}
+	var args volley_integerOpsInt64Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -6184,7 +6880,10 @@ func (integerOpsInt64Launcher) Run(ctx context.Context, r volley.Range, as []int
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (integerOpsInt64Launcher) Call(n int, as []int64, bs []int64, out []int64) {
 	kernel := &volley_integerOpsInt64Kernel
-	args := volley_integerOpsInt64Kernel_args{as: as, bs: bs, out: out}
+	var args volley_integerOpsInt64Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
@@ -6196,6 +6895,8 @@ func (integerOpsInt64Launcher) Call(n int, as []int64, bs []int64, out []int64) 
 			status = volley_integerOpsInt64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_integerOpsInt64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_integerOpsInt64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -6223,12 +6924,17 @@ var volley_integerOpsInt64Kernel = launch.Kernel[volley_integerOpsInt64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8406},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8475},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4529},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4593},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_integerOpsInt64Kernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 11492},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6307,7 +7013,8 @@ var volley_integerOpsInt64Kernel = launch.Kernel[volley_integerOpsInt64Kernel_ar
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "integer", File: "numbers.go", Length: 91, Hash: 0x8424d8e77ba325b6},
 			{Name: "integerOps", File: "numbers.go", Length: 614, Hash: 0xaca7f6752c1ba246},
 		},
@@ -6324,7 +7031,10 @@ type integerOpsUint64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (integerOpsUint64Launcher) Run(ctx context.Context, r volley.Range, as []uint64, bs []uint64, out []uint64) error {
 	kernel := &volley_integerOpsUint64Kernel
-	args := volley_integerOpsUint64Kernel_args{as: as, bs: bs, out: out}
+	var args volley_integerOpsUint64Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -6333,7 +7043,10 @@ func (integerOpsUint64Launcher) Run(ctx context.Context, r volley.Range, as []ui
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (integerOpsUint64Launcher) Call(n int, as []uint64, bs []uint64, out []uint64) {
 	kernel := &volley_integerOpsUint64Kernel
-	args := volley_integerOpsUint64Kernel_args{as: as, bs: bs, out: out}
+	var args volley_integerOpsUint64Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
@@ -6345,6 +7058,8 @@ func (integerOpsUint64Launcher) Call(n int, as []uint64, bs []uint64, out []uint
 			status = volley_integerOpsUint64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_integerOpsUint64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_integerOpsUint64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -6372,12 +7087,17 @@ var volley_integerOpsUint64Kernel = launch.Kernel[volley_integerOpsUint64Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7094},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7135},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4348},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4398},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_integerOpsUint64Kernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 9150},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6454,7 +7174,8 @@ var volley_integerOpsUint64Kernel = launch.Kernel[volley_integerOpsUint64Kernel_
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "integer", File: "numbers.go", Length: 91, Hash: 0x8424d8e77ba325b6},
 			{Name: "integerOps", File: "numbers.go", Length: 614, Hash: 0xaca7f6752c1ba246},
 		},
@@ -6471,7 +7192,10 @@ type floatOpsFloat32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (floatOpsFloat32Launcher) Run(ctx context.Context, r volley.Range, as []float32, bs []float32, out []float32) error {
 	kernel := &volley_floatOpsFloat32Kernel
-	args := volley_floatOpsFloat32Kernel_args{as: as, bs: bs, out: out}
+	var args volley_floatOpsFloat32Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -6480,7 +7204,10 @@ func (floatOpsFloat32Launcher) Run(ctx context.Context, r volley.Range, as []flo
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (floatOpsFloat32Launcher) Call(n int, as []float32, bs []float32, out []float32) {
 	kernel := &volley_floatOpsFloat32Kernel
-	args := volley_floatOpsFloat32Kernel_args{as: as, bs: bs, out: out}
+	var args volley_floatOpsFloat32Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
@@ -6492,6 +7219,8 @@ func (floatOpsFloat32Launcher) Call(n int, as []float32, bs []float32, out []flo
 			status = volley_floatOpsFloat32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_floatOpsFloat32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_floatOpsFloat32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -6519,12 +7248,17 @@ var volley_floatOpsFloat32Kernel = launch.Kernel[volley_floatOpsFloat32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_floatOpsFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2293},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2326},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_floatOpsFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1094},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1066},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_floatOpsFloat32Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3067},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6594,7 +7328,8 @@ var volley_floatOpsFloat32Kernel = launch.Kernel[volley_floatOpsFloat32Kernel_ar
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "float", File: "numbers.go", Length: 43, Hash: 0x2b45c9c3b24acebf},
 			{Name: "floatOps", File: "numbers.go", Length: 580, Hash: 0x0d5489b0b2cd4c5b},
 		},
@@ -6611,7 +7346,10 @@ type floatOpsFloat64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (floatOpsFloat64Launcher) Run(ctx context.Context, r volley.Range, as []float64, bs []float64, out []float64) error {
 	kernel := &volley_floatOpsFloat64Kernel
-	args := volley_floatOpsFloat64Kernel_args{as: as, bs: bs, out: out}
+	var args volley_floatOpsFloat64Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -6620,7 +7358,10 @@ func (floatOpsFloat64Launcher) Run(ctx context.Context, r volley.Range, as []flo
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (floatOpsFloat64Launcher) Call(n int, as []float64, bs []float64, out []float64) {
 	kernel := &volley_floatOpsFloat64Kernel
-	args := volley_floatOpsFloat64Kernel_args{as: as, bs: bs, out: out}
+	var args volley_floatOpsFloat64Kernel_args
+	args.as = as
+	args.bs = bs
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
@@ -6632,6 +7373,8 @@ func (floatOpsFloat64Launcher) Call(n int, as []float64, bs []float64, out []flo
 			status = volley_floatOpsFloat64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_floatOpsFloat64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_floatOpsFloat64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -6659,12 +7402,17 @@ var volley_floatOpsFloat64Kernel = launch.Kernel[volley_floatOpsFloat64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_floatOpsFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3836},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3784},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_floatOpsFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1813},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1774},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_floatOpsFloat64Kernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5390},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6734,7 +7482,8 @@ var volley_floatOpsFloat64Kernel = launch.Kernel[volley_floatOpsFloat64Kernel_ar
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "float", File: "numbers.go", Length: 43, Hash: 0x2b45c9c3b24acebf},
 			{Name: "floatOps", File: "numbers.go", Length: 580, Hash: 0x0d5489b0b2cd4c5b},
 		},
@@ -6751,7 +7500,11 @@ type fusionLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (fusionLauncher) Run(ctx context.Context, r volley.Range, x float64, y float64, z float64, out []float64) error {
 	kernel := &volley_fusionKernel
-	args := volley_fusionKernel_args{x: x, y: y, z: z, out: out}
+	var args volley_fusionKernel_args
+	args.x = x
+	args.y = y
+	args.z = z
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -6760,7 +7513,11 @@ func (fusionLauncher) Run(ctx context.Context, r volley.Range, x float64, y floa
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (fusionLauncher) Call(n int, x float64, y float64, z float64, out []float64) {
 	kernel := &volley_fusionKernel
-	args := volley_fusionKernel_args{x: x, y: y, z: z, out: out}
+	var args volley_fusionKernel_args
+	args.x = x
+	args.y = y
+	args.z = z
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -6770,6 +7527,8 @@ func (fusionLauncher) Call(n int, x float64, y float64, z float64, out []float64
 			status = volley_fusionKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_fusionKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_fusionKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -6798,12 +7557,17 @@ var volley_fusionKernel = launch.Kernel[volley_fusionKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_fusionKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 3066},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 658},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_fusionKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 3066},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 334},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_fusionKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 644},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6844,7 +7608,8 @@ var volley_fusionKernel = launch.Kernel[volley_fusionKernel_args, launch.None]{
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "fusion", File: "numbers.go", Length: 450, Hash: 0xfd97b6b230a87fd8},
 			{Name: "fusionResults", File: "numbers.go", Length: 24, Hash: 0x693beebca589bba7},
 		},
@@ -6861,7 +7626,14 @@ type saturateFloat32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (saturateFloat32Launcher) Run(ctx context.Context, r volley.Range, in []float32, i8 []int8, u16 []uint16, i32 []int32, u32 []uint32, i64 []int64, u64 []uint64) error {
 	kernel := &volley_saturateFloat32Kernel
-	args := volley_saturateFloat32Kernel_args{in: in, i8: i8, u16: u16, i32: i32, u32: u32, i64: i64, u64: u64}
+	var args volley_saturateFloat32Kernel_args
+	args.in = in
+	args.i8 = i8
+	args.u16 = u16
+	args.i32 = i32
+	args.u32 = u32
+	args.i64 = i64
+	args.u64 = u64
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -6870,7 +7642,14 @@ func (saturateFloat32Launcher) Run(ctx context.Context, r volley.Range, in []flo
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (saturateFloat32Launcher) Call(n int, in []float32, i8 []int8, u16 []uint16, i32 []int32, u32 []uint32, i64 []int64, u64 []uint64) {
 	kernel := &volley_saturateFloat32Kernel
-	args := volley_saturateFloat32Kernel_args{in: in, i8: i8, u16: u16, i32: i32, u32: u32, i64: i64, u64: u64}
+	var args volley_saturateFloat32Kernel_args
+	args.in = in
+	args.i8 = i8
+	args.u16 = u16
+	args.i32 = i32
+	args.u32 = u32
+	args.i64 = i64
+	args.u64 = u64
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 1)) &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 2)) &&
@@ -6901,6 +7680,8 @@ func (saturateFloat32Launcher) Call(n int, in []float32, i8 []int8, u16 []uint16
 			status = volley_saturateFloat32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_saturateFloat32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_saturateFloat32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -6932,12 +7713,17 @@ var volley_saturateFloat32Kernel = launch.Kernel[volley_saturateFloat32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_saturateFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3758},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3862},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_saturateFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 692},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 725},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_saturateFloat32Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 878},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7007,7 +7793,8 @@ var volley_saturateFloat32Kernel = launch.Kernel[volley_saturateFloat32Kernel_ar
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "float", File: "numbers.go", Length: 43, Hash: 0x2b45c9c3b24acebf},
 			{Name: "saturate", File: "numbers.go", Length: 412, Hash: 0x9c27cb762f5617b5},
 		},
@@ -7024,7 +7811,14 @@ type saturateFloat64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (saturateFloat64Launcher) Run(ctx context.Context, r volley.Range, in []float64, i8 []int8, u16 []uint16, i32 []int32, u32 []uint32, i64 []int64, u64 []uint64) error {
 	kernel := &volley_saturateFloat64Kernel
-	args := volley_saturateFloat64Kernel_args{in: in, i8: i8, u16: u16, i32: i32, u32: u32, i64: i64, u64: u64}
+	var args volley_saturateFloat64Kernel_args
+	args.in = in
+	args.i8 = i8
+	args.u16 = u16
+	args.i32 = i32
+	args.u32 = u32
+	args.i64 = i64
+	args.u64 = u64
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -7033,7 +7827,14 @@ func (saturateFloat64Launcher) Run(ctx context.Context, r volley.Range, in []flo
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (saturateFloat64Launcher) Call(n int, in []float64, i8 []int8, u16 []uint16, i32 []int32, u32 []uint32, i64 []int64, u64 []uint64) {
 	kernel := &volley_saturateFloat64Kernel
-	args := volley_saturateFloat64Kernel_args{in: in, i8: i8, u16: u16, i32: i32, u32: u32, i64: i64, u64: u64}
+	var args volley_saturateFloat64Kernel_args
+	args.in = in
+	args.i8 = i8
+	args.u16 = u16
+	args.i32 = i32
+	args.u32 = u32
+	args.i64 = i64
+	args.u64 = u64
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 24, 1)) &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 2)) &&
@@ -7064,6 +7865,8 @@ func (saturateFloat64Launcher) Call(n int, in []float64, i8 []int8, u16 []uint16
 			status = volley_saturateFloat64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_saturateFloat64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_saturateFloat64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -7095,12 +7898,17 @@ var volley_saturateFloat64Kernel = launch.Kernel[volley_saturateFloat64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_saturateFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4645},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4727},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_saturateFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 890},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 922},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_saturateFloat64Kernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1057},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7170,7 +7978,8 @@ var volley_saturateFloat64Kernel = launch.Kernel[volley_saturateFloat64Kernel_ar
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "float", File: "numbers.go", Length: 43, Hash: 0x2b45c9c3b24acebf},
 			{Name: "saturate", File: "numbers.go", Length: 412, Hash: 0x9c27cb762f5617b5},
 		},
@@ -7187,7 +7996,7 @@ type countLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (countLauncher) Run(ctx context.Context, r volley.Range) (int, error) {
 	kernel := &volley_countKernel
-	args := volley_countKernel_args{}
+	var args volley_countKernel_args
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -7195,7 +8004,7 @@ func (countLauncher) Run(ctx context.Context, r volley.Range) (int, error) {
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (countLauncher) Call(n int) int {
 	kernel := &volley_countKernel
-	args := volley_countKernel_args{}
+	var args volley_countKernel_args
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -7207,6 +8016,8 @@ func (countLauncher) Call(n int) int {
 			status = volley_countKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_countKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_countKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -7231,13 +8042,19 @@ var volley_countKernel = launch.Kernel[volley_countKernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_countKernel_AVX2,
 			Fold:   volley_countKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 21},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 17},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countKernel_AVX512,
 			Fold:   volley_countKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 10},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 8},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_countKernel_NEON,
+			Fold:   volley_countKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 18},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7254,7 +8071,8 @@ var volley_countKernel = launch.Kernel[volley_countKernel_args, int]{
 		Result: "int",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "count", File: "reductions.go", Length: 103, Hash: 0xc132ba1eeb25d42b},
 		},
 	},
@@ -7270,7 +8088,7 @@ type sumPlacesLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (sumPlacesLauncher) Run(ctx context.Context, r volley.Range) ([3]int, error) {
 	kernel := &volley_sumPlacesKernel
-	args := volley_sumPlacesKernel_args{}
+	var args volley_sumPlacesKernel_args
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -7278,7 +8096,7 @@ func (sumPlacesLauncher) Run(ctx context.Context, r volley.Range) ([3]int, error
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (sumPlacesLauncher) Call(n int) [3]int {
 	kernel := &volley_sumPlacesKernel
-	args := volley_sumPlacesKernel_args{}
+	var args volley_sumPlacesKernel_args
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -7290,6 +8108,8 @@ func (sumPlacesLauncher) Call(n int) [3]int {
 			status = volley_sumPlacesKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_sumPlacesKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sumPlacesKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -7314,13 +8134,19 @@ var volley_sumPlacesKernel = launch.Kernel[volley_sumPlacesKernel_args, [3]int]{
 			ISA:    launch.AVX2,
 			Run:    volley_sumPlacesKernel_AVX2,
 			Fold:   volley_sumPlacesKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 141},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 137},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumPlacesKernel_AVX512,
 			Fold:   volley_sumPlacesKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 57},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 55},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sumPlacesKernel_NEON,
+			Fold:   volley_sumPlacesKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 216},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7337,7 +8163,8 @@ var volley_sumPlacesKernel = launch.Kernel[volley_sumPlacesKernel_args, [3]int]{
 		Result: "[3]int",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "sumPlaces", File: "reductions.go", Length: 153, Hash: 0x2dbf1437abec4a3a},
 		},
 	},
@@ -7353,7 +8180,8 @@ type sumInt8Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (sumInt8Launcher) Run(ctx context.Context, r volley.Range, values []int8) (int8, error) {
 	kernel := &volley_sumInt8Kernel
-	args := volley_sumInt8Kernel_args{values: values}
+	var args volley_sumInt8Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -7361,7 +8189,8 @@ func (sumInt8Launcher) Run(ctx context.Context, r volley.Range, values []int8) (
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (sumInt8Launcher) Call(n int, values []int8) int8 {
 	kernel := &volley_sumInt8Kernel
-	args := volley_sumInt8Kernel_args{values: values}
+	var args volley_sumInt8Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -7373,6 +8202,8 @@ func (sumInt8Launcher) Call(n int, values []int8) int8 {
 			status = volley_sumInt8Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_sumInt8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sumInt8Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -7398,13 +8229,19 @@ var volley_sumInt8Kernel = launch.Kernel[volley_sumInt8Kernel_args, int8]{
 			ISA:    launch.AVX2,
 			Run:    volley_sumInt8Kernel_AVX2,
 			Fold:   volley_sumInt8Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 43},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumInt8Kernel_AVX512,
 			Fold:   volley_sumInt8Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 21},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 12},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sumInt8Kernel_NEON,
+			Fold:   volley_sumInt8Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 37},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7436,8 +8273,9 @@ var volley_sumInt8Kernel = launch.Kernel[volley_sumInt8Kernel_args, int8]{
 		Result: "int8",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "sum", File: "reductions.go", Length: 198, Hash: 0x28c867a27b02a2f4},
@@ -7455,7 +8293,8 @@ type sumUint16Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (sumUint16Launcher) Run(ctx context.Context, r volley.Range, values []uint16) (uint16, error) {
 	kernel := &volley_sumUint16Kernel
-	args := volley_sumUint16Kernel_args{values: values}
+	var args volley_sumUint16Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -7463,7 +8302,8 @@ func (sumUint16Launcher) Run(ctx context.Context, r volley.Range, values []uint1
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (sumUint16Launcher) Call(n int, values []uint16) uint16 {
 	kernel := &volley_sumUint16Kernel
-	args := volley_sumUint16Kernel_args{values: values}
+	var args volley_sumUint16Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -7475,6 +8315,8 @@ func (sumUint16Launcher) Call(n int, values []uint16) uint16 {
 			status = volley_sumUint16Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_sumUint16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sumUint16Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -7500,13 +8342,19 @@ var volley_sumUint16Kernel = launch.Kernel[volley_sumUint16Kernel_args, uint16]{
 			ISA:    launch.AVX2,
 			Run:    volley_sumUint16Kernel_AVX2,
 			Fold:   volley_sumUint16Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 53},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 35},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumUint16Kernel_AVX512,
 			Fold:   volley_sumUint16Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 26},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 17},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sumUint16Kernel_NEON,
+			Fold:   volley_sumUint16Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 56},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7538,8 +8386,9 @@ var volley_sumUint16Kernel = launch.Kernel[volley_sumUint16Kernel_args, uint16]{
 		Result: "uint16",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "sum", File: "reductions.go", Length: 198, Hash: 0x28c867a27b02a2f4},
@@ -7557,7 +8406,8 @@ type sumInt32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (sumInt32Launcher) Run(ctx context.Context, r volley.Range, values []int32) (int32, error) {
 	kernel := &volley_sumInt32Kernel
-	args := volley_sumInt32Kernel_args{values: values}
+	var args volley_sumInt32Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -7565,7 +8415,8 @@ func (sumInt32Launcher) Run(ctx context.Context, r volley.Range, values []int32)
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (sumInt32Launcher) Call(n int, values []int32) int32 {
 	kernel := &volley_sumInt32Kernel
-	args := volley_sumInt32Kernel_args{values: values}
+	var args volley_sumInt32Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -7577,6 +8428,8 @@ func (sumInt32Launcher) Call(n int, values []int32) int32 {
 			status = volley_sumInt32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_sumInt32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sumInt32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -7602,13 +8455,19 @@ var volley_sumInt32Kernel = launch.Kernel[volley_sumInt32Kernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_sumInt32Kernel_AVX2,
 			Fold:   volley_sumInt32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 71},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 53},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumInt32Kernel_AVX512,
 			Fold:   volley_sumInt32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 35},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 26},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sumInt32Kernel_NEON,
+			Fold:   volley_sumInt32Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 93},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7640,8 +8499,9 @@ var volley_sumInt32Kernel = launch.Kernel[volley_sumInt32Kernel_args, int32]{
 		Result: "int32",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "sum", File: "reductions.go", Length: 198, Hash: 0x28c867a27b02a2f4},
@@ -7659,7 +8519,8 @@ type sumUint64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (sumUint64Launcher) Run(ctx context.Context, r volley.Range, values []uint64) (uint64, error) {
 	kernel := &volley_sumUint64Kernel
-	args := volley_sumUint64Kernel_args{values: values}
+	var args volley_sumUint64Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -7667,7 +8528,8 @@ func (sumUint64Launcher) Run(ctx context.Context, r volley.Range, values []uint6
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (sumUint64Launcher) Call(n int, values []uint64) uint64 {
 	kernel := &volley_sumUint64Kernel
-	args := volley_sumUint64Kernel_args{values: values}
+	var args volley_sumUint64Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -7679,6 +8541,8 @@ func (sumUint64Launcher) Call(n int, values []uint64) uint64 {
 			status = volley_sumUint64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_sumUint64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sumUint64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -7704,13 +8568,19 @@ var volley_sumUint64Kernel = launch.Kernel[volley_sumUint64Kernel_args, uint64]{
 			ISA:    launch.AVX2,
 			Run:    volley_sumUint64Kernel_AVX2,
 			Fold:   volley_sumUint64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 109},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 91},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumUint64Kernel_AVX512,
 			Fold:   volley_sumUint64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 54},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 45},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sumUint64Kernel_NEON,
+			Fold:   volley_sumUint64Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 168},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7742,8 +8612,9 @@ var volley_sumUint64Kernel = launch.Kernel[volley_sumUint64Kernel_args, uint64]{
 		Result: "uint64",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "sum", File: "reductions.go", Length: 198, Hash: 0x28c867a27b02a2f4},
@@ -7761,7 +8632,8 @@ type sumFloat32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (sumFloat32Launcher) Run(ctx context.Context, r volley.Range, values []float32) (float32, error) {
 	kernel := &volley_sumFloat32Kernel
-	args := volley_sumFloat32Kernel_args{values: values}
+	var args volley_sumFloat32Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -7769,7 +8641,8 @@ func (sumFloat32Launcher) Run(ctx context.Context, r volley.Range, values []floa
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (sumFloat32Launcher) Call(n int, values []float32) float32 {
 	kernel := &volley_sumFloat32Kernel
-	args := volley_sumFloat32Kernel_args{values: values}
+	var args volley_sumFloat32Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -7782,6 +8655,8 @@ func (sumFloat32Launcher) Call(n int, values []float32) float32 {
 			status = volley_sumFloat32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_sumFloat32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sumFloat32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -7807,13 +8682,19 @@ var volley_sumFloat32Kernel = launch.Kernel[volley_sumFloat32Kernel_args, float3
 			ISA:    launch.AVX2,
 			Run:    volley_sumFloat32Kernel_AVX2,
 			Fold:   volley_sumFloat32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 71},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 53},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumFloat32Kernel_AVX512,
 			Fold:   volley_sumFloat32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 35},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 26},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sumFloat32Kernel_NEON,
+			Fold:   volley_sumFloat32Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 93},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7845,8 +8726,9 @@ var volley_sumFloat32Kernel = launch.Kernel[volley_sumFloat32Kernel_args, float3
 		Result: "float32", Lanes: 32,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "sum", File: "reductions.go", Length: 198, Hash: 0x28c867a27b02a2f4},
@@ -7864,7 +8746,8 @@ type sumFloat64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (sumFloat64Launcher) Run(ctx context.Context, r volley.Range, values []float64) (float64, error) {
 	kernel := &volley_sumFloat64Kernel
-	args := volley_sumFloat64Kernel_args{values: values}
+	var args volley_sumFloat64Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -7872,7 +8755,8 @@ func (sumFloat64Launcher) Run(ctx context.Context, r volley.Range, values []floa
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (sumFloat64Launcher) Call(n int, values []float64) float64 {
 	kernel := &volley_sumFloat64Kernel
-	args := volley_sumFloat64Kernel_args{values: values}
+	var args volley_sumFloat64Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -7885,6 +8769,8 @@ func (sumFloat64Launcher) Call(n int, values []float64) float64 {
 			status = volley_sumFloat64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_sumFloat64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sumFloat64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -7910,13 +8796,19 @@ var volley_sumFloat64Kernel = launch.Kernel[volley_sumFloat64Kernel_args, float6
 			ISA:    launch.AVX2,
 			Run:    volley_sumFloat64Kernel_AVX2,
 			Fold:   volley_sumFloat64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 109},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 91},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumFloat64Kernel_AVX512,
 			Fold:   volley_sumFloat64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 54},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 45},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sumFloat64Kernel_NEON,
+			Fold:   volley_sumFloat64Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 168},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7948,8 +8840,9 @@ var volley_sumFloat64Kernel = launch.Kernel[volley_sumFloat64Kernel_args, float6
 		Result: "float64", Lanes: 16,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "sum", File: "reductions.go", Length: 198, Hash: 0x28c867a27b02a2f4},
@@ -7967,7 +8860,8 @@ type leastInt8Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (leastInt8Launcher) Run(ctx context.Context, r volley.Range, values []int8) (int8, error) {
 	kernel := &volley_leastInt8Kernel
-	args := volley_leastInt8Kernel_args{values: values}
+	var args volley_leastInt8Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -7975,7 +8869,8 @@ func (leastInt8Launcher) Run(ctx context.Context, r volley.Range, values []int8)
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (leastInt8Launcher) Call(n int, values []int8) int8 {
 	kernel := &volley_leastInt8Kernel
-	args := volley_leastInt8Kernel_args{values: values}
+	var args volley_leastInt8Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -7987,6 +8882,8 @@ func (leastInt8Launcher) Call(n int, values []int8) int8 {
 			status = volley_leastInt8Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_leastInt8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_leastInt8Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -8012,13 +8909,19 @@ var volley_leastInt8Kernel = launch.Kernel[volley_leastInt8Kernel_args, int8]{
 			ISA:    launch.AVX2,
 			Run:    volley_leastInt8Kernel_AVX2,
 			Fold:   volley_leastInt8Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 43},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastInt8Kernel_AVX512,
 			Fold:   volley_leastInt8Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 21},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 12},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_leastInt8Kernel_NEON,
+			Fold:   volley_leastInt8Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 37},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8050,8 +8953,9 @@ var volley_leastInt8Kernel = launch.Kernel[volley_leastInt8Kernel_args, int8]{
 		Result: "int8",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "least", File: "reductions.go", Length: 200, Hash: 0x8556fd9ea1bb472d},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
@@ -8069,7 +8973,8 @@ type leastUint16Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (leastUint16Launcher) Run(ctx context.Context, r volley.Range, values []uint16) (uint16, error) {
 	kernel := &volley_leastUint16Kernel
-	args := volley_leastUint16Kernel_args{values: values}
+	var args volley_leastUint16Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -8077,7 +8982,8 @@ func (leastUint16Launcher) Run(ctx context.Context, r volley.Range, values []uin
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (leastUint16Launcher) Call(n int, values []uint16) uint16 {
 	kernel := &volley_leastUint16Kernel
-	args := volley_leastUint16Kernel_args{values: values}
+	var args volley_leastUint16Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -8089,6 +8995,8 @@ func (leastUint16Launcher) Call(n int, values []uint16) uint16 {
 			status = volley_leastUint16Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_leastUint16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_leastUint16Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -8114,13 +9022,19 @@ var volley_leastUint16Kernel = launch.Kernel[volley_leastUint16Kernel_args, uint
 			ISA:    launch.AVX2,
 			Run:    volley_leastUint16Kernel_AVX2,
 			Fold:   volley_leastUint16Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 53},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 35},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastUint16Kernel_AVX512,
 			Fold:   volley_leastUint16Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 26},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 17},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_leastUint16Kernel_NEON,
+			Fold:   volley_leastUint16Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 56},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8152,8 +9066,9 @@ var volley_leastUint16Kernel = launch.Kernel[volley_leastUint16Kernel_args, uint
 		Result: "uint16",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "least", File: "reductions.go", Length: 200, Hash: 0x8556fd9ea1bb472d},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
@@ -8171,7 +9086,8 @@ type leastInt32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (leastInt32Launcher) Run(ctx context.Context, r volley.Range, values []int32) (int32, error) {
 	kernel := &volley_leastInt32Kernel
-	args := volley_leastInt32Kernel_args{values: values}
+	var args volley_leastInt32Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -8179,7 +9095,8 @@ func (leastInt32Launcher) Run(ctx context.Context, r volley.Range, values []int3
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (leastInt32Launcher) Call(n int, values []int32) int32 {
 	kernel := &volley_leastInt32Kernel
-	args := volley_leastInt32Kernel_args{values: values}
+	var args volley_leastInt32Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -8191,6 +9108,8 @@ func (leastInt32Launcher) Call(n int, values []int32) int32 {
 			status = volley_leastInt32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_leastInt32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_leastInt32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -8216,13 +9135,19 @@ var volley_leastInt32Kernel = launch.Kernel[volley_leastInt32Kernel_args, int32]
 			ISA:    launch.AVX2,
 			Run:    volley_leastInt32Kernel_AVX2,
 			Fold:   volley_leastInt32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 71},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 53},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastInt32Kernel_AVX512,
 			Fold:   volley_leastInt32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 35},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 26},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_leastInt32Kernel_NEON,
+			Fold:   volley_leastInt32Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 93},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8254,8 +9179,9 @@ var volley_leastInt32Kernel = launch.Kernel[volley_leastInt32Kernel_args, int32]
 		Result: "int32",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "least", File: "reductions.go", Length: 200, Hash: 0x8556fd9ea1bb472d},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
@@ -8273,7 +9199,8 @@ type leastUint64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (leastUint64Launcher) Run(ctx context.Context, r volley.Range, values []uint64) (uint64, error) {
 	kernel := &volley_leastUint64Kernel
-	args := volley_leastUint64Kernel_args{values: values}
+	var args volley_leastUint64Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -8281,7 +9208,8 @@ func (leastUint64Launcher) Run(ctx context.Context, r volley.Range, values []uin
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (leastUint64Launcher) Call(n int, values []uint64) uint64 {
 	kernel := &volley_leastUint64Kernel
-	args := volley_leastUint64Kernel_args{values: values}
+	var args volley_leastUint64Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -8293,6 +9221,8 @@ func (leastUint64Launcher) Call(n int, values []uint64) uint64 {
 			status = volley_leastUint64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_leastUint64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_leastUint64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -8318,13 +9248,19 @@ var volley_leastUint64Kernel = launch.Kernel[volley_leastUint64Kernel_args, uint
 			ISA:    launch.AVX2,
 			Run:    volley_leastUint64Kernel_AVX2,
 			Fold:   volley_leastUint64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 275},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 239},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastUint64Kernel_AVX512,
 			Fold:   volley_leastUint64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 54},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 45},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_leastUint64Kernel_NEON,
+			Fold:   volley_leastUint64Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 300},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8356,8 +9292,9 @@ var volley_leastUint64Kernel = launch.Kernel[volley_leastUint64Kernel_args, uint
 		Result: "uint64",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "least", File: "reductions.go", Length: 200, Hash: 0x8556fd9ea1bb472d},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
@@ -8375,7 +9312,8 @@ type leastFloat32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (leastFloat32Launcher) Run(ctx context.Context, r volley.Range, values []float32) (float32, error) {
 	kernel := &volley_leastFloat32Kernel
-	args := volley_leastFloat32Kernel_args{values: values}
+	var args volley_leastFloat32Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -8383,7 +9321,8 @@ func (leastFloat32Launcher) Run(ctx context.Context, r volley.Range, values []fl
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (leastFloat32Launcher) Call(n int, values []float32) float32 {
 	kernel := &volley_leastFloat32Kernel
-	args := volley_leastFloat32Kernel_args{values: values}
+	var args volley_leastFloat32Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -8395,6 +9334,8 @@ func (leastFloat32Launcher) Call(n int, values []float32) float32 {
 			status = volley_leastFloat32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_leastFloat32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_leastFloat32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -8420,13 +9361,19 @@ var volley_leastFloat32Kernel = launch.Kernel[volley_leastFloat32Kernel_args, fl
 			ISA:    launch.AVX2,
 			Run:    volley_leastFloat32Kernel_AVX2,
 			Fold:   volley_leastFloat32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 109},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 91},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastFloat32Kernel_AVX512,
 			Fold:   volley_leastFloat32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 54},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 45},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_leastFloat32Kernel_NEON,
+			Fold:   volley_leastFloat32Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 93},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8458,8 +9405,9 @@ var volley_leastFloat32Kernel = launch.Kernel[volley_leastFloat32Kernel_args, fl
 		Result: "float32",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "least", File: "reductions.go", Length: 200, Hash: 0x8556fd9ea1bb472d},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
@@ -8477,7 +9425,8 @@ type leastFloat64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (leastFloat64Launcher) Run(ctx context.Context, r volley.Range, values []float64) (float64, error) {
 	kernel := &volley_leastFloat64Kernel
-	args := volley_leastFloat64Kernel_args{values: values}
+	var args volley_leastFloat64Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -8485,7 +9434,8 @@ func (leastFloat64Launcher) Run(ctx context.Context, r volley.Range, values []fl
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (leastFloat64Launcher) Call(n int, values []float64) float64 {
 	kernel := &volley_leastFloat64Kernel
-	args := volley_leastFloat64Kernel_args{values: values}
+	var args volley_leastFloat64Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -8497,6 +9447,8 @@ func (leastFloat64Launcher) Call(n int, values []float64) float64 {
 			status = volley_leastFloat64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_leastFloat64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_leastFloat64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -8522,13 +9474,19 @@ var volley_leastFloat64Kernel = launch.Kernel[volley_leastFloat64Kernel_args, fl
 			ISA:    launch.AVX2,
 			Run:    volley_leastFloat64Kernel_AVX2,
 			Fold:   volley_leastFloat64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 200},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 182},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastFloat64Kernel_AVX512,
 			Fold:   volley_leastFloat64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 92},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 83},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_leastFloat64Kernel_NEON,
+			Fold:   volley_leastFloat64Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 168},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8560,8 +9518,9 @@ var volley_leastFloat64Kernel = launch.Kernel[volley_leastFloat64Kernel_args, fl
 		Result: "float64",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "least", File: "reductions.go", Length: 200, Hash: 0x8556fd9ea1bb472d},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
@@ -8579,7 +9538,8 @@ type greatestInt8Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (greatestInt8Launcher) Run(ctx context.Context, r volley.Range, values []int8) (int8, error) {
 	kernel := &volley_greatestInt8Kernel
-	args := volley_greatestInt8Kernel_args{values: values}
+	var args volley_greatestInt8Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -8587,7 +9547,8 @@ func (greatestInt8Launcher) Run(ctx context.Context, r volley.Range, values []in
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (greatestInt8Launcher) Call(n int, values []int8) int8 {
 	kernel := &volley_greatestInt8Kernel
-	args := volley_greatestInt8Kernel_args{values: values}
+	var args volley_greatestInt8Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -8599,6 +9560,8 @@ func (greatestInt8Launcher) Call(n int, values []int8) int8 {
 			status = volley_greatestInt8Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_greatestInt8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_greatestInt8Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -8624,13 +9587,19 @@ var volley_greatestInt8Kernel = launch.Kernel[volley_greatestInt8Kernel_args, in
 			ISA:    launch.AVX2,
 			Run:    volley_greatestInt8Kernel_AVX2,
 			Fold:   volley_greatestInt8Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 43},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestInt8Kernel_AVX512,
 			Fold:   volley_greatestInt8Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 21},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 12},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_greatestInt8Kernel_NEON,
+			Fold:   volley_greatestInt8Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 37},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8662,8 +9631,9 @@ var volley_greatestInt8Kernel = launch.Kernel[volley_greatestInt8Kernel_args, in
 		Result: "int8",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "greatest", File: "reductions.go", Length: 203, Hash: 0xc0c1e9b38cc8dd4b},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
@@ -8681,7 +9651,8 @@ type greatestUint16Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (greatestUint16Launcher) Run(ctx context.Context, r volley.Range, values []uint16) (uint16, error) {
 	kernel := &volley_greatestUint16Kernel
-	args := volley_greatestUint16Kernel_args{values: values}
+	var args volley_greatestUint16Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -8689,7 +9660,8 @@ func (greatestUint16Launcher) Run(ctx context.Context, r volley.Range, values []
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (greatestUint16Launcher) Call(n int, values []uint16) uint16 {
 	kernel := &volley_greatestUint16Kernel
-	args := volley_greatestUint16Kernel_args{values: values}
+	var args volley_greatestUint16Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -8701,6 +9673,8 @@ func (greatestUint16Launcher) Call(n int, values []uint16) uint16 {
 			status = volley_greatestUint16Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_greatestUint16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_greatestUint16Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -8726,13 +9700,19 @@ var volley_greatestUint16Kernel = launch.Kernel[volley_greatestUint16Kernel_args
 			ISA:    launch.AVX2,
 			Run:    volley_greatestUint16Kernel_AVX2,
 			Fold:   volley_greatestUint16Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 53},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 35},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestUint16Kernel_AVX512,
 			Fold:   volley_greatestUint16Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 26},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 17},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_greatestUint16Kernel_NEON,
+			Fold:   volley_greatestUint16Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 56},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8764,8 +9744,9 @@ var volley_greatestUint16Kernel = launch.Kernel[volley_greatestUint16Kernel_args
 		Result: "uint16",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "greatest", File: "reductions.go", Length: 203, Hash: 0xc0c1e9b38cc8dd4b},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
@@ -8783,7 +9764,8 @@ type greatestInt32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (greatestInt32Launcher) Run(ctx context.Context, r volley.Range, values []int32) (int32, error) {
 	kernel := &volley_greatestInt32Kernel
-	args := volley_greatestInt32Kernel_args{values: values}
+	var args volley_greatestInt32Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -8791,7 +9773,8 @@ func (greatestInt32Launcher) Run(ctx context.Context, r volley.Range, values []i
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (greatestInt32Launcher) Call(n int, values []int32) int32 {
 	kernel := &volley_greatestInt32Kernel
-	args := volley_greatestInt32Kernel_args{values: values}
+	var args volley_greatestInt32Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -8803,6 +9786,8 @@ func (greatestInt32Launcher) Call(n int, values []int32) int32 {
 			status = volley_greatestInt32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_greatestInt32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_greatestInt32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -8828,13 +9813,19 @@ var volley_greatestInt32Kernel = launch.Kernel[volley_greatestInt32Kernel_args, 
 			ISA:    launch.AVX2,
 			Run:    volley_greatestInt32Kernel_AVX2,
 			Fold:   volley_greatestInt32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 71},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 53},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestInt32Kernel_AVX512,
 			Fold:   volley_greatestInt32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 35},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 26},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_greatestInt32Kernel_NEON,
+			Fold:   volley_greatestInt32Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 93},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8866,8 +9857,9 @@ var volley_greatestInt32Kernel = launch.Kernel[volley_greatestInt32Kernel_args, 
 		Result: "int32",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "greatest", File: "reductions.go", Length: 203, Hash: 0xc0c1e9b38cc8dd4b},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
@@ -8885,7 +9877,8 @@ type greatestUint64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (greatestUint64Launcher) Run(ctx context.Context, r volley.Range, values []uint64) (uint64, error) {
 	kernel := &volley_greatestUint64Kernel
-	args := volley_greatestUint64Kernel_args{values: values}
+	var args volley_greatestUint64Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -8893,7 +9886,8 @@ func (greatestUint64Launcher) Run(ctx context.Context, r volley.Range, values []
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (greatestUint64Launcher) Call(n int, values []uint64) uint64 {
 	kernel := &volley_greatestUint64Kernel
-	args := volley_greatestUint64Kernel_args{values: values}
+	var args volley_greatestUint64Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -8905,6 +9899,8 @@ func (greatestUint64Launcher) Call(n int, values []uint64) uint64 {
 			status = volley_greatestUint64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_greatestUint64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_greatestUint64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -8930,13 +9926,19 @@ var volley_greatestUint64Kernel = launch.Kernel[volley_greatestUint64Kernel_args
 			ISA:    launch.AVX2,
 			Run:    volley_greatestUint64Kernel_AVX2,
 			Fold:   volley_greatestUint64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 275},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 239},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestUint64Kernel_AVX512,
 			Fold:   volley_greatestUint64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 54},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 45},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_greatestUint64Kernel_NEON,
+			Fold:   volley_greatestUint64Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 262},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8968,8 +9970,9 @@ var volley_greatestUint64Kernel = launch.Kernel[volley_greatestUint64Kernel_args
 		Result: "uint64",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "greatest", File: "reductions.go", Length: 203, Hash: 0xc0c1e9b38cc8dd4b},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
@@ -8987,7 +9990,8 @@ type greatestFloat32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (greatestFloat32Launcher) Run(ctx context.Context, r volley.Range, values []float32) (float32, error) {
 	kernel := &volley_greatestFloat32Kernel
-	args := volley_greatestFloat32Kernel_args{values: values}
+	var args volley_greatestFloat32Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -8995,7 +9999,8 @@ func (greatestFloat32Launcher) Run(ctx context.Context, r volley.Range, values [
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (greatestFloat32Launcher) Call(n int, values []float32) float32 {
 	kernel := &volley_greatestFloat32Kernel
-	args := volley_greatestFloat32Kernel_args{values: values}
+	var args volley_greatestFloat32Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -9007,6 +10012,8 @@ func (greatestFloat32Launcher) Call(n int, values []float32) float32 {
 			status = volley_greatestFloat32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_greatestFloat32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_greatestFloat32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -9032,13 +10039,19 @@ var volley_greatestFloat32Kernel = launch.Kernel[volley_greatestFloat32Kernel_ar
 			ISA:    launch.AVX2,
 			Run:    volley_greatestFloat32Kernel_AVX2,
 			Fold:   volley_greatestFloat32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 146},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 129},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestFloat32Kernel_AVX512,
 			Fold:   volley_greatestFloat32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 73},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 64},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_greatestFloat32Kernel_NEON,
+			Fold:   volley_greatestFloat32Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 93},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9070,8 +10083,9 @@ var volley_greatestFloat32Kernel = launch.Kernel[volley_greatestFloat32Kernel_ar
 		Result: "float32",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "greatest", File: "reductions.go", Length: 203, Hash: 0xc0c1e9b38cc8dd4b},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
@@ -9089,7 +10103,8 @@ type greatestFloat64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (greatestFloat64Launcher) Run(ctx context.Context, r volley.Range, values []float64) (float64, error) {
 	kernel := &volley_greatestFloat64Kernel
-	args := volley_greatestFloat64Kernel_args{values: values}
+	var args volley_greatestFloat64Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -9097,7 +10112,8 @@ func (greatestFloat64Launcher) Run(ctx context.Context, r volley.Range, values [
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (greatestFloat64Launcher) Call(n int, values []float64) float64 {
 	kernel := &volley_greatestFloat64Kernel
-	args := volley_greatestFloat64Kernel_args{values: values}
+	var args volley_greatestFloat64Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -9109,6 +10125,8 @@ func (greatestFloat64Launcher) Call(n int, values []float64) float64 {
 			status = volley_greatestFloat64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_greatestFloat64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_greatestFloat64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -9134,13 +10152,19 @@ var volley_greatestFloat64Kernel = launch.Kernel[volley_greatestFloat64Kernel_ar
 			ISA:    launch.AVX2,
 			Run:    volley_greatestFloat64Kernel_AVX2,
 			Fold:   volley_greatestFloat64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 293},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 257},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestFloat64Kernel_AVX512,
 			Fold:   volley_greatestFloat64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 129},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 120},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_greatestFloat64Kernel_NEON,
+			Fold:   volley_greatestFloat64Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 168},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9172,8 +10196,9 @@ var volley_greatestFloat64Kernel = launch.Kernel[volley_greatestFloat64Kernel_ar
 		Result: "float64",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "greatest", File: "reductions.go", Length: 203, Hash: 0xc0c1e9b38cc8dd4b},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
@@ -9191,7 +10216,8 @@ type whereLeastInt8Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (whereLeastInt8Launcher) Run(ctx context.Context, r volley.Range, values []int8) (volley.Best[int8], error) {
 	kernel := &volley_whereLeastInt8Kernel
-	args := volley_whereLeastInt8Kernel_args{values: values}
+	var args volley_whereLeastInt8Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -9199,7 +10225,8 @@ func (whereLeastInt8Launcher) Run(ctx context.Context, r volley.Range, values []
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (whereLeastInt8Launcher) Call(n int, values []int8) volley.Best[int8] {
 	kernel := &volley_whereLeastInt8Kernel
-	args := volley_whereLeastInt8Kernel_args{values: values}
+	var args volley_whereLeastInt8Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -9211,6 +10238,8 @@ func (whereLeastInt8Launcher) Call(n int, values []int8) volley.Best[int8] {
 			status = volley_whereLeastInt8Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_whereLeastInt8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_whereLeastInt8Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -9236,13 +10265,19 @@ var volley_whereLeastInt8Kernel = launch.Kernel[volley_whereLeastInt8Kernel_args
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastInt8Kernel_AVX2,
 			Fold:   volley_whereLeastInt8Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 705},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 642},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastInt8Kernel_AVX512,
 			Fold:   volley_whereLeastInt8Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 230},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 211},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_whereLeastInt8Kernel_NEON,
+			Fold:   volley_whereLeastInt8Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 943},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9274,8 +10309,9 @@ var volley_whereLeastInt8Kernel = launch.Kernel[volley_whereLeastInt8Kernel_args
 		Result: "int8",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereLeast", File: "reductions.go", Length: 208, Hash: 0x83bf66a9ff576e36},
@@ -9293,7 +10329,8 @@ type whereLeastUint16Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (whereLeastUint16Launcher) Run(ctx context.Context, r volley.Range, values []uint16) (volley.Best[uint16], error) {
 	kernel := &volley_whereLeastUint16Kernel
-	args := volley_whereLeastUint16Kernel_args{values: values}
+	var args volley_whereLeastUint16Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -9301,7 +10338,8 @@ func (whereLeastUint16Launcher) Run(ctx context.Context, r volley.Range, values 
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (whereLeastUint16Launcher) Call(n int, values []uint16) volley.Best[uint16] {
 	kernel := &volley_whereLeastUint16Kernel
-	args := volley_whereLeastUint16Kernel_args{values: values}
+	var args volley_whereLeastUint16Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -9313,6 +10351,8 @@ func (whereLeastUint16Launcher) Call(n int, values []uint16) volley.Best[uint16]
 			status = volley_whereLeastUint16Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_whereLeastUint16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_whereLeastUint16Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -9338,13 +10378,19 @@ var volley_whereLeastUint16Kernel = launch.Kernel[volley_whereLeastUint16Kernel_
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastUint16Kernel_AVX2,
 			Fold:   volley_whereLeastUint16Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 744},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 681},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastUint16Kernel_AVX512,
 			Fold:   volley_whereLeastUint16Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 230},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 211},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_whereLeastUint16Kernel_NEON,
+			Fold:   volley_whereLeastUint16Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 887},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9376,8 +10422,9 @@ var volley_whereLeastUint16Kernel = launch.Kernel[volley_whereLeastUint16Kernel_
 		Result: "uint16",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereLeast", File: "reductions.go", Length: 208, Hash: 0x83bf66a9ff576e36},
@@ -9395,7 +10442,8 @@ type whereLeastInt32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (whereLeastInt32Launcher) Run(ctx context.Context, r volley.Range, values []int32) (volley.Best[int32], error) {
 	kernel := &volley_whereLeastInt32Kernel
-	args := volley_whereLeastInt32Kernel_args{values: values}
+	var args volley_whereLeastInt32Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -9403,7 +10451,8 @@ func (whereLeastInt32Launcher) Run(ctx context.Context, r volley.Range, values [
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (whereLeastInt32Launcher) Call(n int, values []int32) volley.Best[int32] {
 	kernel := &volley_whereLeastInt32Kernel
-	args := volley_whereLeastInt32Kernel_args{values: values}
+	var args volley_whereLeastInt32Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -9415,6 +10464,8 @@ func (whereLeastInt32Launcher) Call(n int, values []int32) volley.Best[int32] {
 			status = volley_whereLeastInt32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_whereLeastInt32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_whereLeastInt32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -9440,13 +10491,19 @@ var volley_whereLeastInt32Kernel = launch.Kernel[volley_whereLeastInt32Kernel_ar
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastInt32Kernel_AVX2,
 			Fold:   volley_whereLeastInt32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 666},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 603},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastInt32Kernel_AVX512,
 			Fold:   volley_whereLeastInt32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 234},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 211},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_whereLeastInt32Kernel_NEON,
+			Fold:   volley_whereLeastInt32Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 867},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9478,8 +10535,9 @@ var volley_whereLeastInt32Kernel = launch.Kernel[volley_whereLeastInt32Kernel_ar
 		Result: "int32",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereLeast", File: "reductions.go", Length: 208, Hash: 0x83bf66a9ff576e36},
@@ -9497,7 +10555,8 @@ type whereLeastUint64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (whereLeastUint64Launcher) Run(ctx context.Context, r volley.Range, values []uint64) (volley.Best[uint64], error) {
 	kernel := &volley_whereLeastUint64Kernel
-	args := volley_whereLeastUint64Kernel_args{values: values}
+	var args volley_whereLeastUint64Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -9505,7 +10564,8 @@ func (whereLeastUint64Launcher) Run(ctx context.Context, r volley.Range, values 
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (whereLeastUint64Launcher) Call(n int, values []uint64) volley.Best[uint64] {
 	kernel := &volley_whereLeastUint64Kernel
-	args := volley_whereLeastUint64Kernel_args{values: values}
+	var args volley_whereLeastUint64Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -9517,6 +10577,8 @@ func (whereLeastUint64Launcher) Call(n int, values []uint64) volley.Best[uint64]
 			status = volley_whereLeastUint64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_whereLeastUint64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_whereLeastUint64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -9542,13 +10604,19 @@ var volley_whereLeastUint64Kernel = launch.Kernel[volley_whereLeastUint64Kernel_
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastUint64Kernel_AVX2,
 			Fold:   volley_whereLeastUint64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 674},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 611},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastUint64Kernel_AVX512,
 			Fold:   volley_whereLeastUint64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 252},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 221},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_whereLeastUint64Kernel_NEON,
+			Fold:   volley_whereLeastUint64Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 829},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9580,8 +10648,9 @@ var volley_whereLeastUint64Kernel = launch.Kernel[volley_whereLeastUint64Kernel_
 		Result: "uint64",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereLeast", File: "reductions.go", Length: 208, Hash: 0x83bf66a9ff576e36},
@@ -9599,7 +10668,8 @@ type whereLeastFloat32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (whereLeastFloat32Launcher) Run(ctx context.Context, r volley.Range, values []float32) (volley.Best[float32], error) {
 	kernel := &volley_whereLeastFloat32Kernel
-	args := volley_whereLeastFloat32Kernel_args{values: values}
+	var args volley_whereLeastFloat32Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -9607,7 +10677,8 @@ func (whereLeastFloat32Launcher) Run(ctx context.Context, r volley.Range, values
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (whereLeastFloat32Launcher) Call(n int, values []float32) volley.Best[float32] {
 	kernel := &volley_whereLeastFloat32Kernel
-	args := volley_whereLeastFloat32Kernel_args{values: values}
+	var args volley_whereLeastFloat32Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -9619,6 +10690,8 @@ func (whereLeastFloat32Launcher) Call(n int, values []float32) volley.Best[float
 			status = volley_whereLeastFloat32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_whereLeastFloat32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_whereLeastFloat32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -9644,13 +10717,19 @@ var volley_whereLeastFloat32Kernel = launch.Kernel[volley_whereLeastFloat32Kerne
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastFloat32Kernel_AVX2,
 			Fold:   volley_whereLeastFloat32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 965},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 902},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastFloat32Kernel_AVX512,
 			Fold:   volley_whereLeastFloat32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 384},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 352},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_whereLeastFloat32Kernel_NEON,
+			Fold:   volley_whereLeastFloat32Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1505},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9682,8 +10761,9 @@ var volley_whereLeastFloat32Kernel = launch.Kernel[volley_whereLeastFloat32Kerne
 		Result: "float32",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereLeast", File: "reductions.go", Length: 208, Hash: 0x83bf66a9ff576e36},
@@ -9701,7 +10781,8 @@ type whereLeastFloat64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (whereLeastFloat64Launcher) Run(ctx context.Context, r volley.Range, values []float64) (volley.Best[float64], error) {
 	kernel := &volley_whereLeastFloat64Kernel
-	args := volley_whereLeastFloat64Kernel_args{values: values}
+	var args volley_whereLeastFloat64Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -9709,7 +10790,8 @@ func (whereLeastFloat64Launcher) Run(ctx context.Context, r volley.Range, values
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (whereLeastFloat64Launcher) Call(n int, values []float64) volley.Best[float64] {
 	kernel := &volley_whereLeastFloat64Kernel
-	args := volley_whereLeastFloat64Kernel_args{values: values}
+	var args volley_whereLeastFloat64Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -9721,6 +10803,8 @@ func (whereLeastFloat64Launcher) Call(n int, values []float64) volley.Best[float
 			status = volley_whereLeastFloat64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_whereLeastFloat64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_whereLeastFloat64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -9746,13 +10830,19 @@ var volley_whereLeastFloat64Kernel = launch.Kernel[volley_whereLeastFloat64Kerne
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastFloat64Kernel_AVX2,
 			Fold:   volley_whereLeastFloat64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 803},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 740},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastFloat64Kernel_AVX512,
 			Fold:   volley_whereLeastFloat64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 327},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 296},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_whereLeastFloat64Kernel_NEON,
+			Fold:   volley_whereLeastFloat64Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1332},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9784,8 +10874,9 @@ var volley_whereLeastFloat64Kernel = launch.Kernel[volley_whereLeastFloat64Kerne
 		Result: "float64",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereLeast", File: "reductions.go", Length: 208, Hash: 0x83bf66a9ff576e36},
@@ -9803,7 +10894,8 @@ type whereGreatestInt8Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (whereGreatestInt8Launcher) Run(ctx context.Context, r volley.Range, values []int8) (volley.Best[int8], error) {
 	kernel := &volley_whereGreatestInt8Kernel
-	args := volley_whereGreatestInt8Kernel_args{values: values}
+	var args volley_whereGreatestInt8Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -9811,7 +10903,8 @@ func (whereGreatestInt8Launcher) Run(ctx context.Context, r volley.Range, values
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (whereGreatestInt8Launcher) Call(n int, values []int8) volley.Best[int8] {
 	kernel := &volley_whereGreatestInt8Kernel
-	args := volley_whereGreatestInt8Kernel_args{values: values}
+	var args volley_whereGreatestInt8Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -9823,6 +10916,8 @@ func (whereGreatestInt8Launcher) Call(n int, values []int8) volley.Best[int8] {
 			status = volley_whereGreatestInt8Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_whereGreatestInt8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_whereGreatestInt8Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -9848,13 +10943,19 @@ var volley_whereGreatestInt8Kernel = launch.Kernel[volley_whereGreatestInt8Kerne
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestInt8Kernel_AVX2,
 			Fold:   volley_whereGreatestInt8Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 705},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 642},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestInt8Kernel_AVX512,
 			Fold:   volley_whereGreatestInt8Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 230},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 211},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_whereGreatestInt8Kernel_NEON,
+			Fold:   volley_whereGreatestInt8Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 943},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9886,8 +10987,9 @@ var volley_whereGreatestInt8Kernel = launch.Kernel[volley_whereGreatestInt8Kerne
 		Result: "int8",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereGreatest", File: "reductions.go", Length: 211, Hash: 0x78af507b71d0406e},
@@ -9905,7 +11007,8 @@ type whereGreatestUint16Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (whereGreatestUint16Launcher) Run(ctx context.Context, r volley.Range, values []uint16) (volley.Best[uint16], error) {
 	kernel := &volley_whereGreatestUint16Kernel
-	args := volley_whereGreatestUint16Kernel_args{values: values}
+	var args volley_whereGreatestUint16Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -9913,7 +11016,8 @@ func (whereGreatestUint16Launcher) Run(ctx context.Context, r volley.Range, valu
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (whereGreatestUint16Launcher) Call(n int, values []uint16) volley.Best[uint16] {
 	kernel := &volley_whereGreatestUint16Kernel
-	args := volley_whereGreatestUint16Kernel_args{values: values}
+	var args volley_whereGreatestUint16Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -9925,6 +11029,8 @@ func (whereGreatestUint16Launcher) Call(n int, values []uint16) volley.Best[uint
 			status = volley_whereGreatestUint16Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_whereGreatestUint16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_whereGreatestUint16Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -9950,13 +11056,19 @@ var volley_whereGreatestUint16Kernel = launch.Kernel[volley_whereGreatestUint16K
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestUint16Kernel_AVX2,
 			Fold:   volley_whereGreatestUint16Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 744},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 681},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestUint16Kernel_AVX512,
 			Fold:   volley_whereGreatestUint16Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 230},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 211},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_whereGreatestUint16Kernel_NEON,
+			Fold:   volley_whereGreatestUint16Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 887},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9988,8 +11100,9 @@ var volley_whereGreatestUint16Kernel = launch.Kernel[volley_whereGreatestUint16K
 		Result: "uint16",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereGreatest", File: "reductions.go", Length: 211, Hash: 0x78af507b71d0406e},
@@ -10007,7 +11120,8 @@ type whereGreatestInt32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (whereGreatestInt32Launcher) Run(ctx context.Context, r volley.Range, values []int32) (volley.Best[int32], error) {
 	kernel := &volley_whereGreatestInt32Kernel
-	args := volley_whereGreatestInt32Kernel_args{values: values}
+	var args volley_whereGreatestInt32Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -10015,7 +11129,8 @@ func (whereGreatestInt32Launcher) Run(ctx context.Context, r volley.Range, value
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (whereGreatestInt32Launcher) Call(n int, values []int32) volley.Best[int32] {
 	kernel := &volley_whereGreatestInt32Kernel
-	args := volley_whereGreatestInt32Kernel_args{values: values}
+	var args volley_whereGreatestInt32Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -10027,6 +11142,8 @@ func (whereGreatestInt32Launcher) Call(n int, values []int32) volley.Best[int32]
 			status = volley_whereGreatestInt32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_whereGreatestInt32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_whereGreatestInt32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -10052,13 +11169,19 @@ var volley_whereGreatestInt32Kernel = launch.Kernel[volley_whereGreatestInt32Ker
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestInt32Kernel_AVX2,
 			Fold:   volley_whereGreatestInt32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 666},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 603},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestInt32Kernel_AVX512,
 			Fold:   volley_whereGreatestInt32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 234},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 211},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_whereGreatestInt32Kernel_NEON,
+			Fold:   volley_whereGreatestInt32Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 867},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10090,8 +11213,9 @@ var volley_whereGreatestInt32Kernel = launch.Kernel[volley_whereGreatestInt32Ker
 		Result: "int32",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereGreatest", File: "reductions.go", Length: 211, Hash: 0x78af507b71d0406e},
@@ -10109,7 +11233,8 @@ type whereGreatestUint64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (whereGreatestUint64Launcher) Run(ctx context.Context, r volley.Range, values []uint64) (volley.Best[uint64], error) {
 	kernel := &volley_whereGreatestUint64Kernel
-	args := volley_whereGreatestUint64Kernel_args{values: values}
+	var args volley_whereGreatestUint64Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -10117,7 +11242,8 @@ func (whereGreatestUint64Launcher) Run(ctx context.Context, r volley.Range, valu
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (whereGreatestUint64Launcher) Call(n int, values []uint64) volley.Best[uint64] {
 	kernel := &volley_whereGreatestUint64Kernel
-	args := volley_whereGreatestUint64Kernel_args{values: values}
+	var args volley_whereGreatestUint64Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -10129,6 +11255,8 @@ func (whereGreatestUint64Launcher) Call(n int, values []uint64) volley.Best[uint
 			status = volley_whereGreatestUint64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_whereGreatestUint64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_whereGreatestUint64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -10154,13 +11282,19 @@ var volley_whereGreatestUint64Kernel = launch.Kernel[volley_whereGreatestUint64K
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestUint64Kernel_AVX2,
 			Fold:   volley_whereGreatestUint64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 674},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 611},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestUint64Kernel_AVX512,
 			Fold:   volley_whereGreatestUint64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 252},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 221},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_whereGreatestUint64Kernel_NEON,
+			Fold:   volley_whereGreatestUint64Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 829},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10192,8 +11326,9 @@ var volley_whereGreatestUint64Kernel = launch.Kernel[volley_whereGreatestUint64K
 		Result: "uint64",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereGreatest", File: "reductions.go", Length: 211, Hash: 0x78af507b71d0406e},
@@ -10211,7 +11346,8 @@ type whereGreatestFloat32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (whereGreatestFloat32Launcher) Run(ctx context.Context, r volley.Range, values []float32) (volley.Best[float32], error) {
 	kernel := &volley_whereGreatestFloat32Kernel
-	args := volley_whereGreatestFloat32Kernel_args{values: values}
+	var args volley_whereGreatestFloat32Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -10219,7 +11355,8 @@ func (whereGreatestFloat32Launcher) Run(ctx context.Context, r volley.Range, val
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (whereGreatestFloat32Launcher) Call(n int, values []float32) volley.Best[float32] {
 	kernel := &volley_whereGreatestFloat32Kernel
-	args := volley_whereGreatestFloat32Kernel_args{values: values}
+	var args volley_whereGreatestFloat32Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -10231,6 +11368,8 @@ func (whereGreatestFloat32Launcher) Call(n int, values []float32) volley.Best[fl
 			status = volley_whereGreatestFloat32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_whereGreatestFloat32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_whereGreatestFloat32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -10256,13 +11395,19 @@ var volley_whereGreatestFloat32Kernel = launch.Kernel[volley_whereGreatestFloat3
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestFloat32Kernel_AVX2,
 			Fold:   volley_whereGreatestFloat32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 965},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 902},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestFloat32Kernel_AVX512,
 			Fold:   volley_whereGreatestFloat32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 384},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 352},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_whereGreatestFloat32Kernel_NEON,
+			Fold:   volley_whereGreatestFloat32Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1505},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10294,8 +11439,9 @@ var volley_whereGreatestFloat32Kernel = launch.Kernel[volley_whereGreatestFloat3
 		Result: "float32",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereGreatest", File: "reductions.go", Length: 211, Hash: 0x78af507b71d0406e},
@@ -10313,7 +11459,8 @@ type whereGreatestFloat64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (whereGreatestFloat64Launcher) Run(ctx context.Context, r volley.Range, values []float64) (volley.Best[float64], error) {
 	kernel := &volley_whereGreatestFloat64Kernel
-	args := volley_whereGreatestFloat64Kernel_args{values: values}
+	var args volley_whereGreatestFloat64Kernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -10321,7 +11468,8 @@ func (whereGreatestFloat64Launcher) Run(ctx context.Context, r volley.Range, val
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (whereGreatestFloat64Launcher) Call(n int, values []float64) volley.Best[float64] {
 	kernel := &volley_whereGreatestFloat64Kernel
-	args := volley_whereGreatestFloat64Kernel_args{values: values}
+	var args volley_whereGreatestFloat64Kernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -10333,6 +11481,8 @@ func (whereGreatestFloat64Launcher) Call(n int, values []float64) volley.Best[fl
 			status = volley_whereGreatestFloat64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_whereGreatestFloat64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_whereGreatestFloat64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -10358,13 +11508,19 @@ var volley_whereGreatestFloat64Kernel = launch.Kernel[volley_whereGreatestFloat6
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestFloat64Kernel_AVX2,
 			Fold:   volley_whereGreatestFloat64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 803},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 740},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestFloat64Kernel_AVX512,
 			Fold:   volley_whereGreatestFloat64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 327},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 296},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_whereGreatestFloat64Kernel_NEON,
+			Fold:   volley_whereGreatestFloat64Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1332},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10396,8 +11552,9 @@ var volley_whereGreatestFloat64Kernel = launch.Kernel[volley_whereGreatestFloat6
 		Result: "float64",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereGreatest", File: "reductions.go", Length: 211, Hash: 0x78af507b71d0406e},
@@ -10415,7 +11572,9 @@ type nearestLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (nearestLauncher) Run(ctx context.Context, r volley.Range, x int, y int) (volley.Best[int], error) {
 	kernel := &volley_nearestKernel
-	args := volley_nearestKernel_args{x: x, y: y}
+	var args volley_nearestKernel_args
+	args.x = x
+	args.y = y
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -10423,7 +11582,9 @@ func (nearestLauncher) Run(ctx context.Context, r volley.Range, x int, y int) (v
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (nearestLauncher) Call(n int, x int, y int) volley.Best[int] {
 	kernel := &volley_nearestKernel
-	args := volley_nearestKernel_args{x: x, y: y}
+	var args volley_nearestKernel_args
+	args.x = x
+	args.y = y
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -10435,6 +11596,8 @@ func (nearestLauncher) Call(n int, x int, y int) volley.Best[int] {
 			status = volley_nearestKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_nearestKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_nearestKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -10461,13 +11624,19 @@ var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, volley.Best[
 			ISA:    launch.AVX2,
 			Run:    volley_nearestKernel_AVX2,
 			Fold:   volley_nearestKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 915},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 865},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_nearestKernel_AVX512,
 			Fold:   volley_nearestKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 338},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 331},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_nearestKernel_NEON,
+			Fold:   volley_nearestKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1364},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10488,7 +11657,8 @@ var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, volley.Best[
 		Result: "int",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "nearest", File: "reductions.go", Length: 187, Hash: 0x508cefc72755aea0},
 		},
 	},
@@ -10504,7 +11674,8 @@ type measureLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (measureLauncher) Run(ctx context.Context, r volley.Range, values []float32) (moments, error) {
 	kernel := &volley_measureKernel
-	args := volley_measureKernel_args{values: values}
+	var args volley_measureKernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -10512,7 +11683,8 @@ func (measureLauncher) Run(ctx context.Context, r volley.Range, values []float32
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (measureLauncher) Call(n int, values []float32) moments {
 	kernel := &volley_measureKernel
-	args := volley_measureKernel_args{values: values}
+	var args volley_measureKernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -10525,6 +11697,8 @@ func (measureLauncher) Call(n int, values []float32) moments {
 			status = volley_measureKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_measureKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_measureKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -10550,13 +11724,19 @@ var volley_measureKernel = launch.Kernel[volley_measureKernel_args, moments]{
 			ISA:    launch.AVX2,
 			Run:    volley_measureKernel_AVX2,
 			Fold:   volley_measureKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1048},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 603},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_measureKernel_AVX512,
 			Fold:   volley_measureKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 260},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 191},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_measureKernel_NEON,
+			Fold:   volley_measureKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 981},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10588,8 +11768,9 @@ var volley_measureKernel = launch.Kernel[volley_measureKernel_args, moments]{
 		Result: "struct{count int32; sum float64; squares [2]float32}", Lanes: 16,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "measure", File: "reductions.go", Length: 257, Hash: 0xbd451ae8cb4abc95},
 			{Name: "moments", File: "reductions.go", Length: 74, Hash: 0x5842e86949f1633c},
@@ -10607,7 +11788,8 @@ type boundsLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (boundsLauncher) Run(ctx context.Context, r volley.Range, values []int32) (interval, error) {
 	kernel := &volley_boundsKernel
-	args := volley_boundsKernel_args{values: values}
+	var args volley_boundsKernel_args
+	args.values = values
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -10615,7 +11797,8 @@ func (boundsLauncher) Run(ctx context.Context, r volley.Range, values []int32) (
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (boundsLauncher) Call(n int, values []int32) interval {
 	kernel := &volley_boundsKernel
-	args := volley_boundsKernel_args{values: values}
+	var args volley_boundsKernel_args
+	args.values = values
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -10628,6 +11811,8 @@ func (boundsLauncher) Call(n int, values []int32) interval {
 			status = volley_boundsKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_boundsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_boundsKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -10653,13 +11838,19 @@ var volley_boundsKernel = launch.Kernel[volley_boundsKernel_args, interval]{
 			ISA:    launch.AVX2,
 			Run:    volley_boundsKernel_AVX2,
 			Fold:   volley_boundsKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 373},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 337},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_boundsKernel_AVX512,
 			Fold:   volley_boundsKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 120},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 111},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_boundsKernel_NEON,
+			Fold:   volley_boundsKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 533},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10691,8 +11882,9 @@ var volley_boundsKernel = launch.Kernel[volley_boundsKernel_args, interval]{
 		Result: "struct{low int32; high int32}", Lanes: 16,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "bounds", File: "reductions.go", Length: 179, Hash: 0x5ee467632573bdd2},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "hull", File: "reductions.go", Length: 118, Hash: 0x2663ae88275b3f63},
@@ -10711,7 +11903,8 @@ type rowSumsLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (rowSumsLauncher) Run(ctx context.Context, r volley.Range, values []float32, dst []float32) error {
 	kernel := &volley_rowSumsKernel
-	args := volley_rowSumsKernel_args{values: values}
+	var args volley_rowSumsKernel_args
+	args.values = values
 	return kernel.RunRows(ctx, &r, &args, dst)
 }
 
@@ -10719,7 +11912,8 @@ func (rowSumsLauncher) Run(ctx context.Context, r volley.Range, values []float32
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (rowSumsLauncher) Call(n int, values []float32, dst []float32) {
 	kernel := &volley_rowSumsKernel
-	args := volley_rowSumsKernel_args{values: values}
+	var args volley_rowSumsKernel_args
+	args.values = values
 	if launch.Never() {
 		rowSums(volley.Item{}, args.values)
 	}
@@ -10739,13 +11933,19 @@ var volley_rowSumsKernel = launch.Kernel[volley_rowSumsKernel_args, float32]{
 			ISA:    launch.AVX2,
 			Run:    volley_rowSumsKernel_AVX2,
 			Fold:   volley_rowSumsKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 71},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 53},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rowSumsKernel_AVX512,
 			Fold:   volley_rowSumsKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 35},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 26},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_rowSumsKernel_NEON,
+			Fold:   volley_rowSumsKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 93},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10777,8 +11977,9 @@ var volley_rowSumsKernel = launch.Kernel[volley_rowSumsKernel_args, float32]{
 		Result: "float32", Lanes: 32, AlongX: true,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "rowSums", File: "reductions.go", Length: 162, Hash: 0x730a4e47590a1b6d},
 		},
@@ -10795,7 +11996,8 @@ type rowLeastLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (rowLeastLauncher) Run(ctx context.Context, r volley.Range, values []float32, dst []float32) error {
 	kernel := &volley_rowLeastKernel
-	args := volley_rowLeastKernel_args{values: values}
+	var args volley_rowLeastKernel_args
+	args.values = values
 	return kernel.RunRows(ctx, &r, &args, dst)
 }
 
@@ -10803,7 +12005,8 @@ func (rowLeastLauncher) Run(ctx context.Context, r volley.Range, values []float3
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (rowLeastLauncher) Call(n int, values []float32, dst []float32) {
 	kernel := &volley_rowLeastKernel
-	args := volley_rowLeastKernel_args{values: values}
+	var args volley_rowLeastKernel_args
+	args.values = values
 	if launch.Never() {
 		rowLeast(volley.Item{}, args.values)
 	}
@@ -10823,13 +12026,19 @@ var volley_rowLeastKernel = launch.Kernel[volley_rowLeastKernel_args, float32]{
 			ISA:    launch.AVX2,
 			Run:    volley_rowLeastKernel_AVX2,
 			Fold:   volley_rowLeastKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 109},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 91},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rowLeastKernel_AVX512,
 			Fold:   volley_rowLeastKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 54},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 45},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_rowLeastKernel_NEON,
+			Fold:   volley_rowLeastKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 93},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10861,8 +12070,9 @@ var volley_rowLeastKernel = launch.Kernel[volley_rowLeastKernel_args, float32]{
 		Result: "float32", AlongX: true,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "rowLeast", File: "reductions.go", Length: 163, Hash: 0xc28f30cb743de825},
 		},
@@ -10879,7 +12089,8 @@ type rowWhereGreatestLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (rowWhereGreatestLauncher) Run(ctx context.Context, r volley.Range, values []float32, dst []volley.Best[float32]) error {
 	kernel := &volley_rowWhereGreatestKernel
-	args := volley_rowWhereGreatestKernel_args{values: values}
+	var args volley_rowWhereGreatestKernel_args
+	args.values = values
 	return kernel.RunRows(ctx, &r, &args, dst)
 }
 
@@ -10887,7 +12098,8 @@ func (rowWhereGreatestLauncher) Run(ctx context.Context, r volley.Range, values 
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (rowWhereGreatestLauncher) Call(n int, values []float32, dst []volley.Best[float32]) {
 	kernel := &volley_rowWhereGreatestKernel
-	args := volley_rowWhereGreatestKernel_args{values: values}
+	var args volley_rowWhereGreatestKernel_args
+	args.values = values
 	if launch.Never() {
 		rowWhereGreatest(volley.Item{}, args.values)
 	}
@@ -10907,13 +12119,19 @@ var volley_rowWhereGreatestKernel = launch.Kernel[volley_rowWhereGreatestKernel_
 			ISA:    launch.AVX2,
 			Run:    volley_rowWhereGreatestKernel_AVX2,
 			Fold:   volley_rowWhereGreatestKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 965},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 902},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rowWhereGreatestKernel_AVX512,
 			Fold:   volley_rowWhereGreatestKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 384},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 352},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_rowWhereGreatestKernel_NEON,
+			Fold:   volley_rowWhereGreatestKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1505},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10945,8 +12163,9 @@ var volley_rowWhereGreatestKernel = launch.Kernel[volley_rowWhereGreatestKernel_
 		Result: "float32", AlongX: true,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "rowWhereGreatest", File: "reductions.go", Length: 174, Hash: 0x1b0448d9a1d83b7c},
 		},
@@ -10963,7 +12182,8 @@ type rowBoundsLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (rowBoundsLauncher) Run(ctx context.Context, r volley.Range, values []int32, dst []interval) error {
 	kernel := &volley_rowBoundsKernel
-	args := volley_rowBoundsKernel_args{values: values}
+	var args volley_rowBoundsKernel_args
+	args.values = values
 	return kernel.RunRows(ctx, &r, &args, dst)
 }
 
@@ -10971,7 +12191,8 @@ func (rowBoundsLauncher) Run(ctx context.Context, r volley.Range, values []int32
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (rowBoundsLauncher) Call(n int, values []int32, dst []interval) {
 	kernel := &volley_rowBoundsKernel
-	args := volley_rowBoundsKernel_args{values: values}
+	var args volley_rowBoundsKernel_args
+	args.values = values
 	if launch.Never() {
 		rowBounds(volley.Item{}, args.values)
 	}
@@ -10991,13 +12212,19 @@ var volley_rowBoundsKernel = launch.Kernel[volley_rowBoundsKernel_args, interval
 			ISA:    launch.AVX2,
 			Run:    volley_rowBoundsKernel_AVX2,
 			Fold:   volley_rowBoundsKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 373},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 337},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rowBoundsKernel_AVX512,
 			Fold:   volley_rowBoundsKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 120},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 111},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_rowBoundsKernel_NEON,
+			Fold:   volley_rowBoundsKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 533},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11029,8 +12256,9 @@ var volley_rowBoundsKernel = launch.Kernel[volley_rowBoundsKernel_args, interval
 		Result: "struct{low int32; high int32}", Lanes: 16, AlongX: true,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "hull", File: "reductions.go", Length: 118, Hash: 0x2663ae88275b3f63},
 			{Name: "interval", File: "reductions.go", Length: 42, Hash: 0x80eea4a0f201670d},
@@ -11049,7 +12277,9 @@ type histogramLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (histogramLauncher) Run(ctx context.Context, r volley.Range, bytes []uint8, bins []uint32) error {
 	kernel := &volley_histogramKernel
-	args := volley_histogramKernel_args{bytes: bytes, bins: bins}
+	var args volley_histogramKernel_args
+	args.bytes = bytes
+	args.bins = bins
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -11058,7 +12288,9 @@ func (histogramLauncher) Run(ctx context.Context, r volley.Range, bytes []uint8,
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (histogramLauncher) Call(n int, bytes []uint8, bins []uint32) {
 	kernel := &volley_histogramKernel
-	args := volley_histogramKernel_args{bytes: bytes, bins: bins}
+	var args volley_histogramKernel_args
+	args.bytes = bytes
+	args.bins = bins
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
 		var task launch.Task
@@ -11069,6 +12301,8 @@ func (histogramLauncher) Call(n int, bytes []uint8, bins []uint32) {
 			status = volley_histogramKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_histogramKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_histogramKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -11095,12 +12329,17 @@ var volley_histogramKernel = launch.Kernel[volley_histogramKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_histogramKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 833},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 660},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_histogramKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 805},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 660},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_histogramKernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 678},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11138,7 +12377,8 @@ var volley_histogramKernel = launch.Kernel[volley_histogramKernel_args, launch.N
 		Accumulations: 1,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "histogram", File: "reductions.go", Length: 151, Hash: 0x11c43ab857d8128b},
 		},
 	},
@@ -11154,7 +12394,10 @@ type tallyInt8Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (tallyInt8Launcher) Run(ctx context.Context, r volley.Range, keys []int32, values []int8, totals []int8) error {
 	kernel := &volley_tallyInt8Kernel
-	args := volley_tallyInt8Kernel_args{keys: keys, values: values, totals: totals}
+	var args volley_tallyInt8Kernel_args
+	args.keys = keys
+	args.values = values
+	args.totals = totals
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -11163,7 +12406,10 @@ func (tallyInt8Launcher) Run(ctx context.Context, r volley.Range, keys []int32, 
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (tallyInt8Launcher) Call(n int, keys []int32, values []int8, totals []int8) {
 	kernel := &volley_tallyInt8Kernel
-	args := volley_tallyInt8Kernel_args{keys: keys, values: values, totals: totals}
+	var args volley_tallyInt8Kernel_args
+	args.keys = keys
+	args.values = values
+	args.totals = totals
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
@@ -11175,6 +12421,8 @@ func (tallyInt8Launcher) Call(n int, keys []int32, values []int8, totals []int8)
 			status = volley_tallyInt8Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_tallyInt8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_tallyInt8Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -11202,12 +12450,17 @@ var volley_tallyInt8Kernel = launch.Kernel[volley_tallyInt8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1882},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1237},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1550},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 915},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_tallyInt8Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1501},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11255,7 +12508,8 @@ var volley_tallyInt8Kernel = launch.Kernel[volley_tallyInt8Kernel_args, launch.N
 		Accumulations: 1,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "tally", File: "reductions.go", Length: 303, Hash: 0x9f1630813d65a751},
 		},
@@ -11272,7 +12526,10 @@ type tallyUint16Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (tallyUint16Launcher) Run(ctx context.Context, r volley.Range, keys []int32, values []uint16, totals []uint16) error {
 	kernel := &volley_tallyUint16Kernel
-	args := volley_tallyUint16Kernel_args{keys: keys, values: values, totals: totals}
+	var args volley_tallyUint16Kernel_args
+	args.keys = keys
+	args.values = values
+	args.totals = totals
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -11281,7 +12538,10 @@ func (tallyUint16Launcher) Run(ctx context.Context, r volley.Range, keys []int32
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (tallyUint16Launcher) Call(n int, keys []int32, values []uint16, totals []uint16) {
 	kernel := &volley_tallyUint16Kernel
-	args := volley_tallyUint16Kernel_args{keys: keys, values: values, totals: totals}
+	var args volley_tallyUint16Kernel_args
+	args.keys = keys
+	args.values = values
+	args.totals = totals
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 2)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 2).Apart(launch.Length(unsafe.Pointer(&args), 48, 2)) {
@@ -11293,6 +12553,8 @@ func (tallyUint16Launcher) Call(n int, keys []int32, values []uint16, totals []u
 			status = volley_tallyUint16Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_tallyUint16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_tallyUint16Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -11320,12 +12582,17 @@ var volley_tallyUint16Kernel = launch.Kernel[volley_tallyUint16Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1882},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1241},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1550},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 915},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_tallyUint16Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1535},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11373,7 +12640,8 @@ var volley_tallyUint16Kernel = launch.Kernel[volley_tallyUint16Kernel_args, laun
 		Accumulations: 1,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "tally", File: "reductions.go", Length: 303, Hash: 0x9f1630813d65a751},
 		},
@@ -11390,7 +12658,10 @@ type tallyInt32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (tallyInt32Launcher) Run(ctx context.Context, r volley.Range, keys []int32, values []int32, totals []int32) error {
 	kernel := &volley_tallyInt32Kernel
-	args := volley_tallyInt32Kernel_args{keys: keys, values: values, totals: totals}
+	var args volley_tallyInt32Kernel_args
+	args.keys = keys
+	args.values = values
+	args.totals = totals
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -11399,7 +12670,10 @@ func (tallyInt32Launcher) Run(ctx context.Context, r volley.Range, keys []int32,
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (tallyInt32Launcher) Call(n int, keys []int32, values []int32, totals []int32) {
 	kernel := &volley_tallyInt32Kernel
-	args := volley_tallyInt32Kernel_args{keys: keys, values: values, totals: totals}
+	var args volley_tallyInt32Kernel_args
+	args.keys = keys
+	args.values = values
+	args.totals = totals
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
@@ -11411,6 +12685,8 @@ func (tallyInt32Launcher) Call(n int, keys []int32, values []int32, totals []int
 			status = volley_tallyInt32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_tallyInt32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_tallyInt32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -11438,12 +12714,17 @@ var volley_tallyInt32Kernel = launch.Kernel[volley_tallyInt32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyInt32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1881},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1232},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1613},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 931},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_tallyInt32Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1592},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11491,7 +12772,8 @@ var volley_tallyInt32Kernel = launch.Kernel[volley_tallyInt32Kernel_args, launch
 		Accumulations: 1,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "tally", File: "reductions.go", Length: 303, Hash: 0x9f1630813d65a751},
 		},
@@ -11508,7 +12790,10 @@ type tallyUint64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (tallyUint64Launcher) Run(ctx context.Context, r volley.Range, keys []int32, values []uint64, totals []uint64) error {
 	kernel := &volley_tallyUint64Kernel
-	args := volley_tallyUint64Kernel_args{keys: keys, values: values, totals: totals}
+	var args volley_tallyUint64Kernel_args
+	args.keys = keys
+	args.values = values
+	args.totals = totals
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -11517,7 +12802,10 @@ func (tallyUint64Launcher) Run(ctx context.Context, r volley.Range, keys []int32
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (tallyUint64Launcher) Call(n int, keys []int32, values []uint64, totals []uint64) {
 	kernel := &volley_tallyUint64Kernel
-	args := volley_tallyUint64Kernel_args{keys: keys, values: values, totals: totals}
+	var args volley_tallyUint64Kernel_args
+	args.keys = keys
+	args.values = values
+	args.totals = totals
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
@@ -11529,6 +12817,8 @@ func (tallyUint64Launcher) Call(n int, keys []int32, values []uint64, totals []u
 			status = volley_tallyUint64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_tallyUint64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_tallyUint64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -11556,12 +12846,17 @@ var volley_tallyUint64Kernel = launch.Kernel[volley_tallyUint64Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1999},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1384},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1672},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 990},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_tallyUint64Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1929},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11609,7 +12904,8 @@ var volley_tallyUint64Kernel = launch.Kernel[volley_tallyUint64Kernel_args, laun
 		Accumulations: 1,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "tally", File: "reductions.go", Length: 303, Hash: 0x9f1630813d65a751},
 		},
@@ -11626,7 +12922,10 @@ type tallyFloat32Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (tallyFloat32Launcher) Run(ctx context.Context, r volley.Range, keys []int32, values []float32, totals []float32) error {
 	kernel := &volley_tallyFloat32Kernel
-	args := volley_tallyFloat32Kernel_args{keys: keys, values: values, totals: totals}
+	var args volley_tallyFloat32Kernel_args
+	args.keys = keys
+	args.values = values
+	args.totals = totals
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -11635,7 +12934,10 @@ func (tallyFloat32Launcher) Run(ctx context.Context, r volley.Range, keys []int3
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (tallyFloat32Launcher) Call(n int, keys []int32, values []float32, totals []float32) {
 	kernel := &volley_tallyFloat32Kernel
-	args := volley_tallyFloat32Kernel_args{keys: keys, values: values, totals: totals}
+	var args volley_tallyFloat32Kernel_args
+	args.keys = keys
+	args.values = values
+	args.totals = totals
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
@@ -11647,6 +12949,8 @@ func (tallyFloat32Launcher) Call(n int, keys []int32, values []float32, totals [
 			status = volley_tallyFloat32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_tallyFloat32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_tallyFloat32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -11674,12 +12978,17 @@ var volley_tallyFloat32Kernel = launch.Kernel[volley_tallyFloat32Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2572},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2533},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2296},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2276},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_tallyFloat32Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2876},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11727,7 +13036,8 @@ var volley_tallyFloat32Kernel = launch.Kernel[volley_tallyFloat32Kernel_args, la
 		Accumulations: 1,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "tally", File: "reductions.go", Length: 303, Hash: 0x9f1630813d65a751},
 		},
@@ -11744,7 +13054,10 @@ type tallyFloat64Launcher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (tallyFloat64Launcher) Run(ctx context.Context, r volley.Range, keys []int32, values []float64, totals []float64) error {
 	kernel := &volley_tallyFloat64Kernel
-	args := volley_tallyFloat64Kernel_args{keys: keys, values: values, totals: totals}
+	var args volley_tallyFloat64Kernel_args
+	args.keys = keys
+	args.values = values
+	args.totals = totals
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -11753,7 +13066,10 @@ func (tallyFloat64Launcher) Run(ctx context.Context, r volley.Range, keys []int3
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (tallyFloat64Launcher) Call(n int, keys []int32, values []float64, totals []float64) {
 	kernel := &volley_tallyFloat64Kernel
-	args := volley_tallyFloat64Kernel_args{keys: keys, values: values, totals: totals}
+	var args volley_tallyFloat64Kernel_args
+	args.keys = keys
+	args.values = values
+	args.totals = totals
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
@@ -11765,6 +13081,8 @@ func (tallyFloat64Launcher) Call(n int, keys []int32, values []float64, totals [
 			status = volley_tallyFloat64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_tallyFloat64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_tallyFloat64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -11792,12 +13110,17 @@ var volley_tallyFloat64Kernel = launch.Kernel[volley_tallyFloat64Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2690},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2651},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2355},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2335},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_tallyFloat64Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3045},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11845,7 +13168,8 @@ var volley_tallyFloat64Kernel = launch.Kernel[volley_tallyFloat64Kernel_args, la
 		Accumulations: 1,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "tally", File: "reductions.go", Length: 303, Hash: 0x9f1630813d65a751},
 		},
@@ -11862,7 +13186,11 @@ type marginsLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (marginsLauncher) Run(ctx context.Context, r volley.Range, values []int32, columns []int32, rows []int32, all []int32) error {
 	kernel := &volley_marginsKernel
-	args := volley_marginsKernel_args{values: values, columns: columns, rows: rows, all: all}
+	var args volley_marginsKernel_args
+	args.values = values
+	args.columns = columns
+	args.rows = rows
+	args.all = all
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -11871,7 +13199,11 @@ func (marginsLauncher) Run(ctx context.Context, r volley.Range, values []int32, 
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (marginsLauncher) Call(n int, values []int32, columns []int32, rows []int32, all []int32) {
 	kernel := &volley_marginsKernel
-	args := volley_marginsKernel_args{values: values, columns: columns, rows: rows, all: all}
+	var args volley_marginsKernel_args
+	args.values = values
+	args.columns = columns
+	args.rows = rows
+	args.all = all
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
@@ -11887,6 +13219,8 @@ func (marginsLauncher) Call(n int, values []int32, columns []int32, rows []int32
 			status = volley_marginsKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_marginsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_marginsKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -11915,12 +13249,17 @@ var volley_marginsKernel = launch.Kernel[volley_marginsKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_marginsKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1675},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 166},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_marginsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1624},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 87},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_marginsKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 237},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11976,8 +13315,9 @@ var volley_marginsKernel = launch.Kernel[volley_marginsKernel_args, launch.None]
 		Accumulations: 3,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "margins", File: "reductions.go", Length: 220, Hash: 0x4d94d293493e6aa1},
 		},

@@ -12,11 +12,19 @@ func volley_visitKernel_AVX2(task *launch.Task, args *volley_visitKernel_args) l
 //go:noescape
 func volley_visitKernel_AVX512(task *launch.Task, args *volley_visitKernel_args) launch.Status
 
+func volley_visitKernel_NEON(*launch.Task, *volley_visitKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_addBytesKernel_AVX2(task *launch.Task, args *volley_addBytesKernel_args) launch.Status
 
 //go:noescape
 func volley_addBytesKernel_AVX512(task *launch.Task, args *volley_addBytesKernel_args) launch.Status
+
+func volley_addBytesKernel_NEON(*launch.Task, *volley_addBytesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_locateKernel_AVX2(task *launch.Task, args *volley_locateKernel_args) launch.Status
@@ -24,11 +32,19 @@ func volley_locateKernel_AVX2(task *launch.Task, args *volley_locateKernel_args)
 //go:noescape
 func volley_locateKernel_AVX512(task *launch.Task, args *volley_locateKernel_args) launch.Status
 
+func volley_locateKernel_NEON(*launch.Task, *volley_locateKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_leaveEarlyKernel_AVX2(task *launch.Task, args *volley_leaveEarlyKernel_args) launch.Status
 
 //go:noescape
 func volley_leaveEarlyKernel_AVX512(task *launch.Task, args *volley_leaveEarlyKernel_args) launch.Status
+
+func volley_leaveEarlyKernel_NEON(*launch.Task, *volley_leaveEarlyKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_mazeKernel_AVX2(task *launch.Task, args *volley_mazeKernel_args) launch.Status
@@ -36,17 +52,29 @@ func volley_mazeKernel_AVX2(task *launch.Task, args *volley_mazeKernel_args) lau
 //go:noescape
 func volley_mazeKernel_AVX512(task *launch.Task, args *volley_mazeKernel_args) launch.Status
 
+func volley_mazeKernel_NEON(*launch.Task, *volley_mazeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_spinKernel_AVX2(task *launch.Task, args *volley_spinKernel_args) launch.Status
 
 //go:noescape
 func volley_spinKernel_AVX512(task *launch.Task, args *volley_spinKernel_args) launch.Status
 
+func volley_spinKernel_NEON(*launch.Task, *volley_spinKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_spinIdlyKernel_AVX2(task *launch.Task, args *volley_spinIdlyKernel_args) launch.Status
 
 //go:noescape
 func volley_spinIdlyKernel_AVX512(task *launch.Task, args *volley_spinIdlyKernel_args) launch.Status
+
+func volley_spinIdlyKernel_NEON(*launch.Task, *volley_spinIdlyKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_churnKernel_AVX2(task *launch.Task, args *volley_churnKernel_args) launch.Status
@@ -60,11 +88,23 @@ func volley_churnKernel_AVX512(task *launch.Task, args *volley_churnKernel_args)
 //go:noescape
 func volley_churnKernel_FoldAVX512(task *launch.Task, args *volley_churnKernel_args) launch.Status
 
+func volley_churnKernel_NEON(*launch.Task, *volley_churnKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_churnKernel_FoldNEON(*launch.Task, *volley_churnKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_riskKernel_AVX2(task *launch.Task, args *volley_riskKernel_args) launch.Status
 
 //go:noescape
 func volley_riskKernel_AVX512(task *launch.Task, args *volley_riskKernel_args) launch.Status
+
+func volley_riskKernel_NEON(*launch.Task, *volley_riskKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_refuseKernel_AVX2(task *launch.Task, args *volley_refuseKernel_args) launch.Status
@@ -72,11 +112,19 @@ func volley_refuseKernel_AVX2(task *launch.Task, args *volley_refuseKernel_args)
 //go:noescape
 func volley_refuseKernel_AVX512(task *launch.Task, args *volley_refuseKernel_args) launch.Status
 
+func volley_refuseKernel_NEON(*launch.Task, *volley_refuseKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_moveUint8Kernel_AVX2(task *launch.Task, args *volley_moveUint8Kernel_args) launch.Status
 
 //go:noescape
 func volley_moveUint8Kernel_AVX512(task *launch.Task, args *volley_moveUint8Kernel_args) launch.Status
+
+func volley_moveUint8Kernel_NEON(*launch.Task, *volley_moveUint8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_moveInt16Kernel_AVX2(task *launch.Task, args *volley_moveInt16Kernel_args) launch.Status
@@ -84,11 +132,19 @@ func volley_moveInt16Kernel_AVX2(task *launch.Task, args *volley_moveInt16Kernel
 //go:noescape
 func volley_moveInt16Kernel_AVX512(task *launch.Task, args *volley_moveInt16Kernel_args) launch.Status
 
+func volley_moveInt16Kernel_NEON(*launch.Task, *volley_moveInt16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_moveFloat32Kernel_AVX2(task *launch.Task, args *volley_moveFloat32Kernel_args) launch.Status
 
 //go:noescape
 func volley_moveFloat32Kernel_AVX512(task *launch.Task, args *volley_moveFloat32Kernel_args) launch.Status
+
+func volley_moveFloat32Kernel_NEON(*launch.Task, *volley_moveFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_moveInt64Kernel_AVX2(task *launch.Task, args *volley_moveInt64Kernel_args) launch.Status
@@ -96,11 +152,19 @@ func volley_moveInt64Kernel_AVX2(task *launch.Task, args *volley_moveInt64Kernel
 //go:noescape
 func volley_moveInt64Kernel_AVX512(task *launch.Task, args *volley_moveInt64Kernel_args) launch.Status
 
+func volley_moveInt64Kernel_NEON(*launch.Task, *volley_moveInt64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_forwardUint8Kernel_AVX2(task *launch.Task, args *volley_forwardUint8Kernel_args) launch.Status
 
 //go:noescape
 func volley_forwardUint8Kernel_AVX512(task *launch.Task, args *volley_forwardUint8Kernel_args) launch.Status
+
+func volley_forwardUint8Kernel_NEON(*launch.Task, *volley_forwardUint8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_forwardInt16Kernel_AVX2(task *launch.Task, args *volley_forwardInt16Kernel_args) launch.Status
@@ -108,11 +172,19 @@ func volley_forwardInt16Kernel_AVX2(task *launch.Task, args *volley_forwardInt16
 //go:noescape
 func volley_forwardInt16Kernel_AVX512(task *launch.Task, args *volley_forwardInt16Kernel_args) launch.Status
 
+func volley_forwardInt16Kernel_NEON(*launch.Task, *volley_forwardInt16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_forwardFloat32Kernel_AVX2(task *launch.Task, args *volley_forwardFloat32Kernel_args) launch.Status
 
 //go:noescape
 func volley_forwardFloat32Kernel_AVX512(task *launch.Task, args *volley_forwardFloat32Kernel_args) launch.Status
+
+func volley_forwardFloat32Kernel_NEON(*launch.Task, *volley_forwardFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_forwardInt64Kernel_AVX2(task *launch.Task, args *volley_forwardInt64Kernel_args) launch.Status
@@ -120,11 +192,19 @@ func volley_forwardInt64Kernel_AVX2(task *launch.Task, args *volley_forwardInt64
 //go:noescape
 func volley_forwardInt64Kernel_AVX512(task *launch.Task, args *volley_forwardInt64Kernel_args) launch.Status
 
+func volley_forwardInt64Kernel_NEON(*launch.Task, *volley_forwardInt64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_backwardUint8Kernel_AVX2(task *launch.Task, args *volley_backwardUint8Kernel_args) launch.Status
 
 //go:noescape
 func volley_backwardUint8Kernel_AVX512(task *launch.Task, args *volley_backwardUint8Kernel_args) launch.Status
+
+func volley_backwardUint8Kernel_NEON(*launch.Task, *volley_backwardUint8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_backwardInt16Kernel_AVX2(task *launch.Task, args *volley_backwardInt16Kernel_args) launch.Status
@@ -132,11 +212,19 @@ func volley_backwardInt16Kernel_AVX2(task *launch.Task, args *volley_backwardInt
 //go:noescape
 func volley_backwardInt16Kernel_AVX512(task *launch.Task, args *volley_backwardInt16Kernel_args) launch.Status
 
+func volley_backwardInt16Kernel_NEON(*launch.Task, *volley_backwardInt16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_backwardFloat32Kernel_AVX2(task *launch.Task, args *volley_backwardFloat32Kernel_args) launch.Status
 
 //go:noescape
 func volley_backwardFloat32Kernel_AVX512(task *launch.Task, args *volley_backwardFloat32Kernel_args) launch.Status
+
+func volley_backwardFloat32Kernel_NEON(*launch.Task, *volley_backwardFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_backwardInt64Kernel_AVX2(task *launch.Task, args *volley_backwardInt64Kernel_args) launch.Status
@@ -144,11 +232,19 @@ func volley_backwardInt64Kernel_AVX2(task *launch.Task, args *volley_backwardInt
 //go:noescape
 func volley_backwardInt64Kernel_AVX512(task *launch.Task, args *volley_backwardInt64Kernel_args) launch.Status
 
+func volley_backwardInt64Kernel_NEON(*launch.Task, *volley_backwardInt64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_strideUint8Kernel_AVX2(task *launch.Task, args *volley_strideUint8Kernel_args) launch.Status
 
 //go:noescape
 func volley_strideUint8Kernel_AVX512(task *launch.Task, args *volley_strideUint8Kernel_args) launch.Status
+
+func volley_strideUint8Kernel_NEON(*launch.Task, *volley_strideUint8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_strideInt16Kernel_AVX2(task *launch.Task, args *volley_strideInt16Kernel_args) launch.Status
@@ -156,11 +252,19 @@ func volley_strideInt16Kernel_AVX2(task *launch.Task, args *volley_strideInt16Ke
 //go:noescape
 func volley_strideInt16Kernel_AVX512(task *launch.Task, args *volley_strideInt16Kernel_args) launch.Status
 
+func volley_strideInt16Kernel_NEON(*launch.Task, *volley_strideInt16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_strideFloat32Kernel_AVX2(task *launch.Task, args *volley_strideFloat32Kernel_args) launch.Status
 
 //go:noescape
 func volley_strideFloat32Kernel_AVX512(task *launch.Task, args *volley_strideFloat32Kernel_args) launch.Status
+
+func volley_strideFloat32Kernel_NEON(*launch.Task, *volley_strideFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_strideInt64Kernel_AVX2(task *launch.Task, args *volley_strideInt64Kernel_args) launch.Status
@@ -168,11 +272,19 @@ func volley_strideInt64Kernel_AVX2(task *launch.Task, args *volley_strideInt64Ke
 //go:noescape
 func volley_strideInt64Kernel_AVX512(task *launch.Task, args *volley_strideInt64Kernel_args) launch.Status
 
+func volley_strideInt64Kernel_NEON(*launch.Task, *volley_strideInt64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_keepPositiveUint8Kernel_AVX2(task *launch.Task, args *volley_keepPositiveUint8Kernel_args) launch.Status
 
 //go:noescape
 func volley_keepPositiveUint8Kernel_AVX512(task *launch.Task, args *volley_keepPositiveUint8Kernel_args) launch.Status
+
+func volley_keepPositiveUint8Kernel_NEON(*launch.Task, *volley_keepPositiveUint8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_keepPositiveInt16Kernel_AVX2(task *launch.Task, args *volley_keepPositiveInt16Kernel_args) launch.Status
@@ -180,11 +292,19 @@ func volley_keepPositiveInt16Kernel_AVX2(task *launch.Task, args *volley_keepPos
 //go:noescape
 func volley_keepPositiveInt16Kernel_AVX512(task *launch.Task, args *volley_keepPositiveInt16Kernel_args) launch.Status
 
+func volley_keepPositiveInt16Kernel_NEON(*launch.Task, *volley_keepPositiveInt16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_keepPositiveFloat32Kernel_AVX2(task *launch.Task, args *volley_keepPositiveFloat32Kernel_args) launch.Status
 
 //go:noescape
 func volley_keepPositiveFloat32Kernel_AVX512(task *launch.Task, args *volley_keepPositiveFloat32Kernel_args) launch.Status
+
+func volley_keepPositiveFloat32Kernel_NEON(*launch.Task, *volley_keepPositiveFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_keepPositiveInt64Kernel_AVX2(task *launch.Task, args *volley_keepPositiveInt64Kernel_args) launch.Status
@@ -192,11 +312,19 @@ func volley_keepPositiveInt64Kernel_AVX2(task *launch.Task, args *volley_keepPos
 //go:noescape
 func volley_keepPositiveInt64Kernel_AVX512(task *launch.Task, args *volley_keepPositiveInt64Kernel_args) launch.Status
 
+func volley_keepPositiveInt64Kernel_NEON(*launch.Task, *volley_keepPositiveInt64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_gatherUint8Kernel_AVX2(task *launch.Task, args *volley_gatherUint8Kernel_args) launch.Status
 
 //go:noescape
 func volley_gatherUint8Kernel_AVX512(task *launch.Task, args *volley_gatherUint8Kernel_args) launch.Status
+
+func volley_gatherUint8Kernel_NEON(*launch.Task, *volley_gatherUint8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_gatherInt16Kernel_AVX2(task *launch.Task, args *volley_gatherInt16Kernel_args) launch.Status
@@ -204,11 +332,19 @@ func volley_gatherInt16Kernel_AVX2(task *launch.Task, args *volley_gatherInt16Ke
 //go:noescape
 func volley_gatherInt16Kernel_AVX512(task *launch.Task, args *volley_gatherInt16Kernel_args) launch.Status
 
+func volley_gatherInt16Kernel_NEON(*launch.Task, *volley_gatherInt16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_gatherFloat32Kernel_AVX2(task *launch.Task, args *volley_gatherFloat32Kernel_args) launch.Status
 
 //go:noescape
 func volley_gatherFloat32Kernel_AVX512(task *launch.Task, args *volley_gatherFloat32Kernel_args) launch.Status
+
+func volley_gatherFloat32Kernel_NEON(*launch.Task, *volley_gatherFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_gatherInt64Kernel_AVX2(task *launch.Task, args *volley_gatherInt64Kernel_args) launch.Status
@@ -216,11 +352,19 @@ func volley_gatherInt64Kernel_AVX2(task *launch.Task, args *volley_gatherInt64Ke
 //go:noescape
 func volley_gatherInt64Kernel_AVX512(task *launch.Task, args *volley_gatherInt64Kernel_args) launch.Status
 
+func volley_gatherInt64Kernel_NEON(*launch.Task, *volley_gatherInt64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_gatherUnsignedUint8Kernel_AVX2(task *launch.Task, args *volley_gatherUnsignedUint8Kernel_args) launch.Status
 
 //go:noescape
 func volley_gatherUnsignedUint8Kernel_AVX512(task *launch.Task, args *volley_gatherUnsignedUint8Kernel_args) launch.Status
+
+func volley_gatherUnsignedUint8Kernel_NEON(*launch.Task, *volley_gatherUnsignedUint8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_gatherUnsignedInt16Kernel_AVX2(task *launch.Task, args *volley_gatherUnsignedInt16Kernel_args) launch.Status
@@ -228,11 +372,19 @@ func volley_gatherUnsignedInt16Kernel_AVX2(task *launch.Task, args *volley_gathe
 //go:noescape
 func volley_gatherUnsignedInt16Kernel_AVX512(task *launch.Task, args *volley_gatherUnsignedInt16Kernel_args) launch.Status
 
+func volley_gatherUnsignedInt16Kernel_NEON(*launch.Task, *volley_gatherUnsignedInt16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_gatherUnsignedFloat32Kernel_AVX2(task *launch.Task, args *volley_gatherUnsignedFloat32Kernel_args) launch.Status
 
 //go:noescape
 func volley_gatherUnsignedFloat32Kernel_AVX512(task *launch.Task, args *volley_gatherUnsignedFloat32Kernel_args) launch.Status
+
+func volley_gatherUnsignedFloat32Kernel_NEON(*launch.Task, *volley_gatherUnsignedFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_gatherUnsignedInt64Kernel_AVX2(task *launch.Task, args *volley_gatherUnsignedInt64Kernel_args) launch.Status
@@ -240,11 +392,19 @@ func volley_gatherUnsignedInt64Kernel_AVX2(task *launch.Task, args *volley_gathe
 //go:noescape
 func volley_gatherUnsignedInt64Kernel_AVX512(task *launch.Task, args *volley_gatherUnsignedInt64Kernel_args) launch.Status
 
+func volley_gatherUnsignedInt64Kernel_NEON(*launch.Task, *volley_gatherUnsignedInt64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_scatterUint8Kernel_AVX2(task *launch.Task, args *volley_scatterUint8Kernel_args) launch.Status
 
 //go:noescape
 func volley_scatterUint8Kernel_AVX512(task *launch.Task, args *volley_scatterUint8Kernel_args) launch.Status
+
+func volley_scatterUint8Kernel_NEON(*launch.Task, *volley_scatterUint8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_scatterInt16Kernel_AVX2(task *launch.Task, args *volley_scatterInt16Kernel_args) launch.Status
@@ -252,11 +412,19 @@ func volley_scatterInt16Kernel_AVX2(task *launch.Task, args *volley_scatterInt16
 //go:noescape
 func volley_scatterInt16Kernel_AVX512(task *launch.Task, args *volley_scatterInt16Kernel_args) launch.Status
 
+func volley_scatterInt16Kernel_NEON(*launch.Task, *volley_scatterInt16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_scatterFloat32Kernel_AVX2(task *launch.Task, args *volley_scatterFloat32Kernel_args) launch.Status
 
 //go:noescape
 func volley_scatterFloat32Kernel_AVX512(task *launch.Task, args *volley_scatterFloat32Kernel_args) launch.Status
+
+func volley_scatterFloat32Kernel_NEON(*launch.Task, *volley_scatterFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_scatterInt64Kernel_AVX2(task *launch.Task, args *volley_scatterInt64Kernel_args) launch.Status
@@ -264,11 +432,19 @@ func volley_scatterInt64Kernel_AVX2(task *launch.Task, args *volley_scatterInt64
 //go:noescape
 func volley_scatterInt64Kernel_AVX512(task *launch.Task, args *volley_scatterInt64Kernel_args) launch.Status
 
+func volley_scatterInt64Kernel_NEON(*launch.Task, *volley_scatterInt64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_chargesKernel_AVX2(task *launch.Task, args *volley_chargesKernel_args) launch.Status
 
 //go:noescape
 func volley_chargesKernel_AVX512(task *launch.Task, args *volley_chargesKernel_args) launch.Status
+
+func volley_chargesKernel_NEON(*launch.Task, *volley_chargesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_saxpyKernel_AVX2(task *launch.Task, args *volley_saxpyKernel_args) launch.Status
@@ -276,11 +452,19 @@ func volley_saxpyKernel_AVX2(task *launch.Task, args *volley_saxpyKernel_args) l
 //go:noescape
 func volley_saxpyKernel_AVX512(task *launch.Task, args *volley_saxpyKernel_args) launch.Status
 
+func volley_saxpyKernel_NEON(*launch.Task, *volley_saxpyKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_copyRowsKernel_AVX2(task *launch.Task, args *volley_copyRowsKernel_args) launch.Status
 
 //go:noescape
 func volley_copyRowsKernel_AVX512(task *launch.Task, args *volley_copyRowsKernel_args) launch.Status
+
+func volley_copyRowsKernel_NEON(*launch.Task, *volley_copyRowsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_smoothKernel_AVX2(task *launch.Task, args *volley_smoothKernel_args) launch.Status
@@ -288,11 +472,19 @@ func volley_smoothKernel_AVX2(task *launch.Task, args *volley_smoothKernel_args)
 //go:noescape
 func volley_smoothKernel_AVX512(task *launch.Task, args *volley_smoothKernel_args) launch.Status
 
+func volley_smoothKernel_NEON(*launch.Task, *volley_smoothKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_integerOpsInt8Kernel_AVX2(task *launch.Task, args *volley_integerOpsInt8Kernel_args) launch.Status
 
 //go:noescape
 func volley_integerOpsInt8Kernel_AVX512(task *launch.Task, args *volley_integerOpsInt8Kernel_args) launch.Status
+
+func volley_integerOpsInt8Kernel_NEON(*launch.Task, *volley_integerOpsInt8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_integerOpsUint8Kernel_AVX2(task *launch.Task, args *volley_integerOpsUint8Kernel_args) launch.Status
@@ -300,11 +492,19 @@ func volley_integerOpsUint8Kernel_AVX2(task *launch.Task, args *volley_integerOp
 //go:noescape
 func volley_integerOpsUint8Kernel_AVX512(task *launch.Task, args *volley_integerOpsUint8Kernel_args) launch.Status
 
+func volley_integerOpsUint8Kernel_NEON(*launch.Task, *volley_integerOpsUint8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_integerOpsInt16Kernel_AVX2(task *launch.Task, args *volley_integerOpsInt16Kernel_args) launch.Status
 
 //go:noescape
 func volley_integerOpsInt16Kernel_AVX512(task *launch.Task, args *volley_integerOpsInt16Kernel_args) launch.Status
+
+func volley_integerOpsInt16Kernel_NEON(*launch.Task, *volley_integerOpsInt16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_integerOpsUint16Kernel_AVX2(task *launch.Task, args *volley_integerOpsUint16Kernel_args) launch.Status
@@ -312,11 +512,19 @@ func volley_integerOpsUint16Kernel_AVX2(task *launch.Task, args *volley_integerO
 //go:noescape
 func volley_integerOpsUint16Kernel_AVX512(task *launch.Task, args *volley_integerOpsUint16Kernel_args) launch.Status
 
+func volley_integerOpsUint16Kernel_NEON(*launch.Task, *volley_integerOpsUint16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_integerOpsInt32Kernel_AVX2(task *launch.Task, args *volley_integerOpsInt32Kernel_args) launch.Status
 
 //go:noescape
 func volley_integerOpsInt32Kernel_AVX512(task *launch.Task, args *volley_integerOpsInt32Kernel_args) launch.Status
+
+func volley_integerOpsInt32Kernel_NEON(*launch.Task, *volley_integerOpsInt32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_integerOpsUint32Kernel_AVX2(task *launch.Task, args *volley_integerOpsUint32Kernel_args) launch.Status
@@ -324,11 +532,19 @@ func volley_integerOpsUint32Kernel_AVX2(task *launch.Task, args *volley_integerO
 //go:noescape
 func volley_integerOpsUint32Kernel_AVX512(task *launch.Task, args *volley_integerOpsUint32Kernel_args) launch.Status
 
+func volley_integerOpsUint32Kernel_NEON(*launch.Task, *volley_integerOpsUint32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_integerOpsInt64Kernel_AVX2(task *launch.Task, args *volley_integerOpsInt64Kernel_args) launch.Status
 
 //go:noescape
 func volley_integerOpsInt64Kernel_AVX512(task *launch.Task, args *volley_integerOpsInt64Kernel_args) launch.Status
+
+func volley_integerOpsInt64Kernel_NEON(*launch.Task, *volley_integerOpsInt64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_integerOpsUint64Kernel_AVX2(task *launch.Task, args *volley_integerOpsUint64Kernel_args) launch.Status
@@ -336,11 +552,19 @@ func volley_integerOpsUint64Kernel_AVX2(task *launch.Task, args *volley_integerO
 //go:noescape
 func volley_integerOpsUint64Kernel_AVX512(task *launch.Task, args *volley_integerOpsUint64Kernel_args) launch.Status
 
+func volley_integerOpsUint64Kernel_NEON(*launch.Task, *volley_integerOpsUint64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_floatOpsFloat32Kernel_AVX2(task *launch.Task, args *volley_floatOpsFloat32Kernel_args) launch.Status
 
 //go:noescape
 func volley_floatOpsFloat32Kernel_AVX512(task *launch.Task, args *volley_floatOpsFloat32Kernel_args) launch.Status
+
+func volley_floatOpsFloat32Kernel_NEON(*launch.Task, *volley_floatOpsFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_floatOpsFloat64Kernel_AVX2(task *launch.Task, args *volley_floatOpsFloat64Kernel_args) launch.Status
@@ -348,11 +572,19 @@ func volley_floatOpsFloat64Kernel_AVX2(task *launch.Task, args *volley_floatOpsF
 //go:noescape
 func volley_floatOpsFloat64Kernel_AVX512(task *launch.Task, args *volley_floatOpsFloat64Kernel_args) launch.Status
 
+func volley_floatOpsFloat64Kernel_NEON(*launch.Task, *volley_floatOpsFloat64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_fusionKernel_AVX2(task *launch.Task, args *volley_fusionKernel_args) launch.Status
 
 //go:noescape
 func volley_fusionKernel_AVX512(task *launch.Task, args *volley_fusionKernel_args) launch.Status
+
+func volley_fusionKernel_NEON(*launch.Task, *volley_fusionKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_saturateFloat32Kernel_AVX2(task *launch.Task, args *volley_saturateFloat32Kernel_args) launch.Status
@@ -360,11 +592,19 @@ func volley_saturateFloat32Kernel_AVX2(task *launch.Task, args *volley_saturateF
 //go:noescape
 func volley_saturateFloat32Kernel_AVX512(task *launch.Task, args *volley_saturateFloat32Kernel_args) launch.Status
 
+func volley_saturateFloat32Kernel_NEON(*launch.Task, *volley_saturateFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_saturateFloat64Kernel_AVX2(task *launch.Task, args *volley_saturateFloat64Kernel_args) launch.Status
 
 //go:noescape
 func volley_saturateFloat64Kernel_AVX512(task *launch.Task, args *volley_saturateFloat64Kernel_args) launch.Status
+
+func volley_saturateFloat64Kernel_NEON(*launch.Task, *volley_saturateFloat64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_countKernel_AVX2(task *launch.Task, args *volley_countKernel_args) launch.Status
@@ -378,6 +618,14 @@ func volley_countKernel_AVX512(task *launch.Task, args *volley_countKernel_args)
 //go:noescape
 func volley_countKernel_FoldAVX512(task *launch.Task, args *volley_countKernel_args) launch.Status
 
+func volley_countKernel_NEON(*launch.Task, *volley_countKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_countKernel_FoldNEON(*launch.Task, *volley_countKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_sumPlacesKernel_AVX2(task *launch.Task, args *volley_sumPlacesKernel_args) launch.Status
 
@@ -389,6 +637,14 @@ func volley_sumPlacesKernel_AVX512(task *launch.Task, args *volley_sumPlacesKern
 
 //go:noescape
 func volley_sumPlacesKernel_FoldAVX512(task *launch.Task, args *volley_sumPlacesKernel_args) launch.Status
+
+func volley_sumPlacesKernel_NEON(*launch.Task, *volley_sumPlacesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumPlacesKernel_FoldNEON(*launch.Task, *volley_sumPlacesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_sumInt8Kernel_AVX2(task *launch.Task, args *volley_sumInt8Kernel_args) launch.Status
@@ -402,6 +658,14 @@ func volley_sumInt8Kernel_AVX512(task *launch.Task, args *volley_sumInt8Kernel_a
 //go:noescape
 func volley_sumInt8Kernel_FoldAVX512(task *launch.Task, args *volley_sumInt8Kernel_args) launch.Status
 
+func volley_sumInt8Kernel_NEON(*launch.Task, *volley_sumInt8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumInt8Kernel_FoldNEON(*launch.Task, *volley_sumInt8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_sumUint16Kernel_AVX2(task *launch.Task, args *volley_sumUint16Kernel_args) launch.Status
 
@@ -413,6 +677,14 @@ func volley_sumUint16Kernel_AVX512(task *launch.Task, args *volley_sumUint16Kern
 
 //go:noescape
 func volley_sumUint16Kernel_FoldAVX512(task *launch.Task, args *volley_sumUint16Kernel_args) launch.Status
+
+func volley_sumUint16Kernel_NEON(*launch.Task, *volley_sumUint16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumUint16Kernel_FoldNEON(*launch.Task, *volley_sumUint16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_sumInt32Kernel_AVX2(task *launch.Task, args *volley_sumInt32Kernel_args) launch.Status
@@ -426,6 +698,14 @@ func volley_sumInt32Kernel_AVX512(task *launch.Task, args *volley_sumInt32Kernel
 //go:noescape
 func volley_sumInt32Kernel_FoldAVX512(task *launch.Task, args *volley_sumInt32Kernel_args) launch.Status
 
+func volley_sumInt32Kernel_NEON(*launch.Task, *volley_sumInt32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumInt32Kernel_FoldNEON(*launch.Task, *volley_sumInt32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_sumUint64Kernel_AVX2(task *launch.Task, args *volley_sumUint64Kernel_args) launch.Status
 
@@ -437,6 +717,14 @@ func volley_sumUint64Kernel_AVX512(task *launch.Task, args *volley_sumUint64Kern
 
 //go:noescape
 func volley_sumUint64Kernel_FoldAVX512(task *launch.Task, args *volley_sumUint64Kernel_args) launch.Status
+
+func volley_sumUint64Kernel_NEON(*launch.Task, *volley_sumUint64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumUint64Kernel_FoldNEON(*launch.Task, *volley_sumUint64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_sumFloat32Kernel_AVX2(task *launch.Task, args *volley_sumFloat32Kernel_args) launch.Status
@@ -450,6 +738,14 @@ func volley_sumFloat32Kernel_AVX512(task *launch.Task, args *volley_sumFloat32Ke
 //go:noescape
 func volley_sumFloat32Kernel_FoldAVX512(task *launch.Task, args *volley_sumFloat32Kernel_args) launch.Status
 
+func volley_sumFloat32Kernel_NEON(*launch.Task, *volley_sumFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumFloat32Kernel_FoldNEON(*launch.Task, *volley_sumFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_sumFloat64Kernel_AVX2(task *launch.Task, args *volley_sumFloat64Kernel_args) launch.Status
 
@@ -461,6 +757,14 @@ func volley_sumFloat64Kernel_AVX512(task *launch.Task, args *volley_sumFloat64Ke
 
 //go:noescape
 func volley_sumFloat64Kernel_FoldAVX512(task *launch.Task, args *volley_sumFloat64Kernel_args) launch.Status
+
+func volley_sumFloat64Kernel_NEON(*launch.Task, *volley_sumFloat64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumFloat64Kernel_FoldNEON(*launch.Task, *volley_sumFloat64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_leastInt8Kernel_AVX2(task *launch.Task, args *volley_leastInt8Kernel_args) launch.Status
@@ -474,6 +778,14 @@ func volley_leastInt8Kernel_AVX512(task *launch.Task, args *volley_leastInt8Kern
 //go:noescape
 func volley_leastInt8Kernel_FoldAVX512(task *launch.Task, args *volley_leastInt8Kernel_args) launch.Status
 
+func volley_leastInt8Kernel_NEON(*launch.Task, *volley_leastInt8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_leastInt8Kernel_FoldNEON(*launch.Task, *volley_leastInt8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_leastUint16Kernel_AVX2(task *launch.Task, args *volley_leastUint16Kernel_args) launch.Status
 
@@ -485,6 +797,14 @@ func volley_leastUint16Kernel_AVX512(task *launch.Task, args *volley_leastUint16
 
 //go:noescape
 func volley_leastUint16Kernel_FoldAVX512(task *launch.Task, args *volley_leastUint16Kernel_args) launch.Status
+
+func volley_leastUint16Kernel_NEON(*launch.Task, *volley_leastUint16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_leastUint16Kernel_FoldNEON(*launch.Task, *volley_leastUint16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_leastInt32Kernel_AVX2(task *launch.Task, args *volley_leastInt32Kernel_args) launch.Status
@@ -498,6 +818,14 @@ func volley_leastInt32Kernel_AVX512(task *launch.Task, args *volley_leastInt32Ke
 //go:noescape
 func volley_leastInt32Kernel_FoldAVX512(task *launch.Task, args *volley_leastInt32Kernel_args) launch.Status
 
+func volley_leastInt32Kernel_NEON(*launch.Task, *volley_leastInt32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_leastInt32Kernel_FoldNEON(*launch.Task, *volley_leastInt32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_leastUint64Kernel_AVX2(task *launch.Task, args *volley_leastUint64Kernel_args) launch.Status
 
@@ -509,6 +837,14 @@ func volley_leastUint64Kernel_AVX512(task *launch.Task, args *volley_leastUint64
 
 //go:noescape
 func volley_leastUint64Kernel_FoldAVX512(task *launch.Task, args *volley_leastUint64Kernel_args) launch.Status
+
+func volley_leastUint64Kernel_NEON(*launch.Task, *volley_leastUint64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_leastUint64Kernel_FoldNEON(*launch.Task, *volley_leastUint64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_leastFloat32Kernel_AVX2(task *launch.Task, args *volley_leastFloat32Kernel_args) launch.Status
@@ -522,6 +858,14 @@ func volley_leastFloat32Kernel_AVX512(task *launch.Task, args *volley_leastFloat
 //go:noescape
 func volley_leastFloat32Kernel_FoldAVX512(task *launch.Task, args *volley_leastFloat32Kernel_args) launch.Status
 
+func volley_leastFloat32Kernel_NEON(*launch.Task, *volley_leastFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_leastFloat32Kernel_FoldNEON(*launch.Task, *volley_leastFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_leastFloat64Kernel_AVX2(task *launch.Task, args *volley_leastFloat64Kernel_args) launch.Status
 
@@ -533,6 +877,14 @@ func volley_leastFloat64Kernel_AVX512(task *launch.Task, args *volley_leastFloat
 
 //go:noescape
 func volley_leastFloat64Kernel_FoldAVX512(task *launch.Task, args *volley_leastFloat64Kernel_args) launch.Status
+
+func volley_leastFloat64Kernel_NEON(*launch.Task, *volley_leastFloat64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_leastFloat64Kernel_FoldNEON(*launch.Task, *volley_leastFloat64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_greatestInt8Kernel_AVX2(task *launch.Task, args *volley_greatestInt8Kernel_args) launch.Status
@@ -546,6 +898,14 @@ func volley_greatestInt8Kernel_AVX512(task *launch.Task, args *volley_greatestIn
 //go:noescape
 func volley_greatestInt8Kernel_FoldAVX512(task *launch.Task, args *volley_greatestInt8Kernel_args) launch.Status
 
+func volley_greatestInt8Kernel_NEON(*launch.Task, *volley_greatestInt8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_greatestInt8Kernel_FoldNEON(*launch.Task, *volley_greatestInt8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_greatestUint16Kernel_AVX2(task *launch.Task, args *volley_greatestUint16Kernel_args) launch.Status
 
@@ -557,6 +917,14 @@ func volley_greatestUint16Kernel_AVX512(task *launch.Task, args *volley_greatest
 
 //go:noescape
 func volley_greatestUint16Kernel_FoldAVX512(task *launch.Task, args *volley_greatestUint16Kernel_args) launch.Status
+
+func volley_greatestUint16Kernel_NEON(*launch.Task, *volley_greatestUint16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_greatestUint16Kernel_FoldNEON(*launch.Task, *volley_greatestUint16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_greatestInt32Kernel_AVX2(task *launch.Task, args *volley_greatestInt32Kernel_args) launch.Status
@@ -570,6 +938,14 @@ func volley_greatestInt32Kernel_AVX512(task *launch.Task, args *volley_greatestI
 //go:noescape
 func volley_greatestInt32Kernel_FoldAVX512(task *launch.Task, args *volley_greatestInt32Kernel_args) launch.Status
 
+func volley_greatestInt32Kernel_NEON(*launch.Task, *volley_greatestInt32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_greatestInt32Kernel_FoldNEON(*launch.Task, *volley_greatestInt32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_greatestUint64Kernel_AVX2(task *launch.Task, args *volley_greatestUint64Kernel_args) launch.Status
 
@@ -581,6 +957,14 @@ func volley_greatestUint64Kernel_AVX512(task *launch.Task, args *volley_greatest
 
 //go:noescape
 func volley_greatestUint64Kernel_FoldAVX512(task *launch.Task, args *volley_greatestUint64Kernel_args) launch.Status
+
+func volley_greatestUint64Kernel_NEON(*launch.Task, *volley_greatestUint64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_greatestUint64Kernel_FoldNEON(*launch.Task, *volley_greatestUint64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_greatestFloat32Kernel_AVX2(task *launch.Task, args *volley_greatestFloat32Kernel_args) launch.Status
@@ -594,6 +978,14 @@ func volley_greatestFloat32Kernel_AVX512(task *launch.Task, args *volley_greates
 //go:noescape
 func volley_greatestFloat32Kernel_FoldAVX512(task *launch.Task, args *volley_greatestFloat32Kernel_args) launch.Status
 
+func volley_greatestFloat32Kernel_NEON(*launch.Task, *volley_greatestFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_greatestFloat32Kernel_FoldNEON(*launch.Task, *volley_greatestFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_greatestFloat64Kernel_AVX2(task *launch.Task, args *volley_greatestFloat64Kernel_args) launch.Status
 
@@ -605,6 +997,14 @@ func volley_greatestFloat64Kernel_AVX512(task *launch.Task, args *volley_greates
 
 //go:noescape
 func volley_greatestFloat64Kernel_FoldAVX512(task *launch.Task, args *volley_greatestFloat64Kernel_args) launch.Status
+
+func volley_greatestFloat64Kernel_NEON(*launch.Task, *volley_greatestFloat64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_greatestFloat64Kernel_FoldNEON(*launch.Task, *volley_greatestFloat64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_whereLeastInt8Kernel_AVX2(task *launch.Task, args *volley_whereLeastInt8Kernel_args) launch.Status
@@ -618,6 +1018,14 @@ func volley_whereLeastInt8Kernel_AVX512(task *launch.Task, args *volley_whereLea
 //go:noescape
 func volley_whereLeastInt8Kernel_FoldAVX512(task *launch.Task, args *volley_whereLeastInt8Kernel_args) launch.Status
 
+func volley_whereLeastInt8Kernel_NEON(*launch.Task, *volley_whereLeastInt8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_whereLeastInt8Kernel_FoldNEON(*launch.Task, *volley_whereLeastInt8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_whereLeastUint16Kernel_AVX2(task *launch.Task, args *volley_whereLeastUint16Kernel_args) launch.Status
 
@@ -629,6 +1037,14 @@ func volley_whereLeastUint16Kernel_AVX512(task *launch.Task, args *volley_whereL
 
 //go:noescape
 func volley_whereLeastUint16Kernel_FoldAVX512(task *launch.Task, args *volley_whereLeastUint16Kernel_args) launch.Status
+
+func volley_whereLeastUint16Kernel_NEON(*launch.Task, *volley_whereLeastUint16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_whereLeastUint16Kernel_FoldNEON(*launch.Task, *volley_whereLeastUint16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_whereLeastInt32Kernel_AVX2(task *launch.Task, args *volley_whereLeastInt32Kernel_args) launch.Status
@@ -642,6 +1058,14 @@ func volley_whereLeastInt32Kernel_AVX512(task *launch.Task, args *volley_whereLe
 //go:noescape
 func volley_whereLeastInt32Kernel_FoldAVX512(task *launch.Task, args *volley_whereLeastInt32Kernel_args) launch.Status
 
+func volley_whereLeastInt32Kernel_NEON(*launch.Task, *volley_whereLeastInt32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_whereLeastInt32Kernel_FoldNEON(*launch.Task, *volley_whereLeastInt32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_whereLeastUint64Kernel_AVX2(task *launch.Task, args *volley_whereLeastUint64Kernel_args) launch.Status
 
@@ -653,6 +1077,14 @@ func volley_whereLeastUint64Kernel_AVX512(task *launch.Task, args *volley_whereL
 
 //go:noescape
 func volley_whereLeastUint64Kernel_FoldAVX512(task *launch.Task, args *volley_whereLeastUint64Kernel_args) launch.Status
+
+func volley_whereLeastUint64Kernel_NEON(*launch.Task, *volley_whereLeastUint64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_whereLeastUint64Kernel_FoldNEON(*launch.Task, *volley_whereLeastUint64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_whereLeastFloat32Kernel_AVX2(task *launch.Task, args *volley_whereLeastFloat32Kernel_args) launch.Status
@@ -666,6 +1098,14 @@ func volley_whereLeastFloat32Kernel_AVX512(task *launch.Task, args *volley_where
 //go:noescape
 func volley_whereLeastFloat32Kernel_FoldAVX512(task *launch.Task, args *volley_whereLeastFloat32Kernel_args) launch.Status
 
+func volley_whereLeastFloat32Kernel_NEON(*launch.Task, *volley_whereLeastFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_whereLeastFloat32Kernel_FoldNEON(*launch.Task, *volley_whereLeastFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_whereLeastFloat64Kernel_AVX2(task *launch.Task, args *volley_whereLeastFloat64Kernel_args) launch.Status
 
@@ -677,6 +1117,14 @@ func volley_whereLeastFloat64Kernel_AVX512(task *launch.Task, args *volley_where
 
 //go:noescape
 func volley_whereLeastFloat64Kernel_FoldAVX512(task *launch.Task, args *volley_whereLeastFloat64Kernel_args) launch.Status
+
+func volley_whereLeastFloat64Kernel_NEON(*launch.Task, *volley_whereLeastFloat64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_whereLeastFloat64Kernel_FoldNEON(*launch.Task, *volley_whereLeastFloat64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_whereGreatestInt8Kernel_AVX2(task *launch.Task, args *volley_whereGreatestInt8Kernel_args) launch.Status
@@ -690,6 +1138,14 @@ func volley_whereGreatestInt8Kernel_AVX512(task *launch.Task, args *volley_where
 //go:noescape
 func volley_whereGreatestInt8Kernel_FoldAVX512(task *launch.Task, args *volley_whereGreatestInt8Kernel_args) launch.Status
 
+func volley_whereGreatestInt8Kernel_NEON(*launch.Task, *volley_whereGreatestInt8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_whereGreatestInt8Kernel_FoldNEON(*launch.Task, *volley_whereGreatestInt8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_whereGreatestUint16Kernel_AVX2(task *launch.Task, args *volley_whereGreatestUint16Kernel_args) launch.Status
 
@@ -701,6 +1157,14 @@ func volley_whereGreatestUint16Kernel_AVX512(task *launch.Task, args *volley_whe
 
 //go:noescape
 func volley_whereGreatestUint16Kernel_FoldAVX512(task *launch.Task, args *volley_whereGreatestUint16Kernel_args) launch.Status
+
+func volley_whereGreatestUint16Kernel_NEON(*launch.Task, *volley_whereGreatestUint16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_whereGreatestUint16Kernel_FoldNEON(*launch.Task, *volley_whereGreatestUint16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_whereGreatestInt32Kernel_AVX2(task *launch.Task, args *volley_whereGreatestInt32Kernel_args) launch.Status
@@ -714,6 +1178,14 @@ func volley_whereGreatestInt32Kernel_AVX512(task *launch.Task, args *volley_wher
 //go:noescape
 func volley_whereGreatestInt32Kernel_FoldAVX512(task *launch.Task, args *volley_whereGreatestInt32Kernel_args) launch.Status
 
+func volley_whereGreatestInt32Kernel_NEON(*launch.Task, *volley_whereGreatestInt32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_whereGreatestInt32Kernel_FoldNEON(*launch.Task, *volley_whereGreatestInt32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_whereGreatestUint64Kernel_AVX2(task *launch.Task, args *volley_whereGreatestUint64Kernel_args) launch.Status
 
@@ -725,6 +1197,14 @@ func volley_whereGreatestUint64Kernel_AVX512(task *launch.Task, args *volley_whe
 
 //go:noescape
 func volley_whereGreatestUint64Kernel_FoldAVX512(task *launch.Task, args *volley_whereGreatestUint64Kernel_args) launch.Status
+
+func volley_whereGreatestUint64Kernel_NEON(*launch.Task, *volley_whereGreatestUint64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_whereGreatestUint64Kernel_FoldNEON(*launch.Task, *volley_whereGreatestUint64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_whereGreatestFloat32Kernel_AVX2(task *launch.Task, args *volley_whereGreatestFloat32Kernel_args) launch.Status
@@ -738,6 +1218,14 @@ func volley_whereGreatestFloat32Kernel_AVX512(task *launch.Task, args *volley_wh
 //go:noescape
 func volley_whereGreatestFloat32Kernel_FoldAVX512(task *launch.Task, args *volley_whereGreatestFloat32Kernel_args) launch.Status
 
+func volley_whereGreatestFloat32Kernel_NEON(*launch.Task, *volley_whereGreatestFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_whereGreatestFloat32Kernel_FoldNEON(*launch.Task, *volley_whereGreatestFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_whereGreatestFloat64Kernel_AVX2(task *launch.Task, args *volley_whereGreatestFloat64Kernel_args) launch.Status
 
@@ -749,6 +1237,14 @@ func volley_whereGreatestFloat64Kernel_AVX512(task *launch.Task, args *volley_wh
 
 //go:noescape
 func volley_whereGreatestFloat64Kernel_FoldAVX512(task *launch.Task, args *volley_whereGreatestFloat64Kernel_args) launch.Status
+
+func volley_whereGreatestFloat64Kernel_NEON(*launch.Task, *volley_whereGreatestFloat64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_whereGreatestFloat64Kernel_FoldNEON(*launch.Task, *volley_whereGreatestFloat64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_nearestKernel_AVX2(task *launch.Task, args *volley_nearestKernel_args) launch.Status
@@ -762,6 +1258,14 @@ func volley_nearestKernel_AVX512(task *launch.Task, args *volley_nearestKernel_a
 //go:noescape
 func volley_nearestKernel_FoldAVX512(task *launch.Task, args *volley_nearestKernel_args) launch.Status
 
+func volley_nearestKernel_NEON(*launch.Task, *volley_nearestKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_nearestKernel_FoldNEON(*launch.Task, *volley_nearestKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_measureKernel_AVX2(task *launch.Task, args *volley_measureKernel_args) launch.Status
 
@@ -773,6 +1277,14 @@ func volley_measureKernel_AVX512(task *launch.Task, args *volley_measureKernel_a
 
 //go:noescape
 func volley_measureKernel_FoldAVX512(task *launch.Task, args *volley_measureKernel_args) launch.Status
+
+func volley_measureKernel_NEON(*launch.Task, *volley_measureKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_measureKernel_FoldNEON(*launch.Task, *volley_measureKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_boundsKernel_AVX2(task *launch.Task, args *volley_boundsKernel_args) launch.Status
@@ -786,6 +1298,14 @@ func volley_boundsKernel_AVX512(task *launch.Task, args *volley_boundsKernel_arg
 //go:noescape
 func volley_boundsKernel_FoldAVX512(task *launch.Task, args *volley_boundsKernel_args) launch.Status
 
+func volley_boundsKernel_NEON(*launch.Task, *volley_boundsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_boundsKernel_FoldNEON(*launch.Task, *volley_boundsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_rowSumsKernel_AVX2(task *launch.Task, args *volley_rowSumsKernel_args) launch.Status
 
@@ -797,6 +1317,14 @@ func volley_rowSumsKernel_AVX512(task *launch.Task, args *volley_rowSumsKernel_a
 
 //go:noescape
 func volley_rowSumsKernel_FoldAVX512(task *launch.Task, args *volley_rowSumsKernel_args) launch.Status
+
+func volley_rowSumsKernel_NEON(*launch.Task, *volley_rowSumsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_rowSumsKernel_FoldNEON(*launch.Task, *volley_rowSumsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_rowLeastKernel_AVX2(task *launch.Task, args *volley_rowLeastKernel_args) launch.Status
@@ -810,6 +1338,14 @@ func volley_rowLeastKernel_AVX512(task *launch.Task, args *volley_rowLeastKernel
 //go:noescape
 func volley_rowLeastKernel_FoldAVX512(task *launch.Task, args *volley_rowLeastKernel_args) launch.Status
 
+func volley_rowLeastKernel_NEON(*launch.Task, *volley_rowLeastKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_rowLeastKernel_FoldNEON(*launch.Task, *volley_rowLeastKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_rowWhereGreatestKernel_AVX2(task *launch.Task, args *volley_rowWhereGreatestKernel_args) launch.Status
 
@@ -821,6 +1357,14 @@ func volley_rowWhereGreatestKernel_AVX512(task *launch.Task, args *volley_rowWhe
 
 //go:noescape
 func volley_rowWhereGreatestKernel_FoldAVX512(task *launch.Task, args *volley_rowWhereGreatestKernel_args) launch.Status
+
+func volley_rowWhereGreatestKernel_NEON(*launch.Task, *volley_rowWhereGreatestKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_rowWhereGreatestKernel_FoldNEON(*launch.Task, *volley_rowWhereGreatestKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_rowBoundsKernel_AVX2(task *launch.Task, args *volley_rowBoundsKernel_args) launch.Status
@@ -834,11 +1378,23 @@ func volley_rowBoundsKernel_AVX512(task *launch.Task, args *volley_rowBoundsKern
 //go:noescape
 func volley_rowBoundsKernel_FoldAVX512(task *launch.Task, args *volley_rowBoundsKernel_args) launch.Status
 
+func volley_rowBoundsKernel_NEON(*launch.Task, *volley_rowBoundsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_rowBoundsKernel_FoldNEON(*launch.Task, *volley_rowBoundsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_histogramKernel_AVX2(task *launch.Task, args *volley_histogramKernel_args) launch.Status
 
 //go:noescape
 func volley_histogramKernel_AVX512(task *launch.Task, args *volley_histogramKernel_args) launch.Status
+
+func volley_histogramKernel_NEON(*launch.Task, *volley_histogramKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_tallyInt8Kernel_AVX2(task *launch.Task, args *volley_tallyInt8Kernel_args) launch.Status
@@ -846,11 +1402,19 @@ func volley_tallyInt8Kernel_AVX2(task *launch.Task, args *volley_tallyInt8Kernel
 //go:noescape
 func volley_tallyInt8Kernel_AVX512(task *launch.Task, args *volley_tallyInt8Kernel_args) launch.Status
 
+func volley_tallyInt8Kernel_NEON(*launch.Task, *volley_tallyInt8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_tallyUint16Kernel_AVX2(task *launch.Task, args *volley_tallyUint16Kernel_args) launch.Status
 
 //go:noescape
 func volley_tallyUint16Kernel_AVX512(task *launch.Task, args *volley_tallyUint16Kernel_args) launch.Status
+
+func volley_tallyUint16Kernel_NEON(*launch.Task, *volley_tallyUint16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_tallyInt32Kernel_AVX2(task *launch.Task, args *volley_tallyInt32Kernel_args) launch.Status
@@ -858,11 +1422,19 @@ func volley_tallyInt32Kernel_AVX2(task *launch.Task, args *volley_tallyInt32Kern
 //go:noescape
 func volley_tallyInt32Kernel_AVX512(task *launch.Task, args *volley_tallyInt32Kernel_args) launch.Status
 
+func volley_tallyInt32Kernel_NEON(*launch.Task, *volley_tallyInt32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_tallyUint64Kernel_AVX2(task *launch.Task, args *volley_tallyUint64Kernel_args) launch.Status
 
 //go:noescape
 func volley_tallyUint64Kernel_AVX512(task *launch.Task, args *volley_tallyUint64Kernel_args) launch.Status
+
+func volley_tallyUint64Kernel_NEON(*launch.Task, *volley_tallyUint64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_tallyFloat32Kernel_AVX2(task *launch.Task, args *volley_tallyFloat32Kernel_args) launch.Status
@@ -870,14 +1442,26 @@ func volley_tallyFloat32Kernel_AVX2(task *launch.Task, args *volley_tallyFloat32
 //go:noescape
 func volley_tallyFloat32Kernel_AVX512(task *launch.Task, args *volley_tallyFloat32Kernel_args) launch.Status
 
+func volley_tallyFloat32Kernel_NEON(*launch.Task, *volley_tallyFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_tallyFloat64Kernel_AVX2(task *launch.Task, args *volley_tallyFloat64Kernel_args) launch.Status
 
 //go:noescape
 func volley_tallyFloat64Kernel_AVX512(task *launch.Task, args *volley_tallyFloat64Kernel_args) launch.Status
 
+func volley_tallyFloat64Kernel_NEON(*launch.Task, *volley_tallyFloat64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_marginsKernel_AVX2(task *launch.Task, args *volley_marginsKernel_args) launch.Status
 
 //go:noescape
 func volley_marginsKernel_AVX512(task *launch.Task, args *volley_marginsKernel_args) launch.Status
+
+func volley_marginsKernel_NEON(*launch.Task, *volley_marginsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}

@@ -65,6 +65,8 @@ func (d Device) Run(ctx context.Context, l *driver.Launch) error {
 func supported() []driver.ISA {
 	x := &cpu.X86
 	switch {
+	case runtime.GOARCH == "arm64": // Go itself needs NEON there
+		return []driver.ISA{driver.NEON}
 	case runtime.GOARCH != "amd64" || !x.HasAVX2 || !x.HasFMA || !x.HasBMI1 || !x.HasBMI2 || !x.HasPOPCNT:
 		return nil
 	case x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL:

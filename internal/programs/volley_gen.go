@@ -27,7 +27,11 @@ type expandLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (expandLauncher) Run(ctx context.Context, r volley.Range, g Graph, level int32, distance []int32, touched []bool) error {
 	kernel := &volley_expandKernel
-	args := volley_expandKernel_args{g: g, level: level, distance: distance, touched: touched}
+	var args volley_expandKernel_args
+	args.g = g
+	args.level = level
+	args.distance = distance
+	args.touched = touched
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -36,7 +40,11 @@ func (expandLauncher) Run(ctx context.Context, r volley.Range, g Graph, level in
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (expandLauncher) Call(n int, g Graph, level int32, distance []int32, touched []bool) {
 	kernel := &volley_expandKernel
-	args := volley_expandKernel_args{g: g, level: level, distance: distance, touched: touched}
+	var args volley_expandKernel_args
+	args.g = g
+	args.level = level
+	args.distance = distance
+	args.touched = touched
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 1)) &&
 		launch.Capacity(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 1)) &&
@@ -49,6 +57,8 @@ func (expandLauncher) Call(n int, g Graph, level int32, distance []int32, touche
 			status = volley_expandKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_expandKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_expandKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -77,12 +87,17 @@ var volley_expandKernel = launch.Kernel[volley_expandKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_expandKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 25351, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 21509, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_expandKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 25351, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 21509, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_expandKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 21054, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -142,6 +157,7 @@ var volley_expandKernel = launch.Kernel[volley_expandKernel_args, launch.None]{
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Graph", File: "bfs.go", Length: 46, Hash: 0x64d7288ce88784fc},
 			{Name: "expand", File: "bfs.go", Length: 308, Hash: 0xea915e7239aa637b},
 		},
@@ -158,7 +174,10 @@ type admitLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (admitLauncher) Run(ctx context.Context, r volley.Range, level int32, touched []bool, distance []int32) (int32, error) {
 	kernel := &volley_admitKernel
-	args := volley_admitKernel_args{level: level, touched: touched, distance: distance}
+	var args volley_admitKernel_args
+	args.level = level
+	args.touched = touched
+	args.distance = distance
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -166,7 +185,10 @@ func (admitLauncher) Run(ctx context.Context, r volley.Range, level int32, touch
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (admitLauncher) Call(n int, level int32, touched []bool, distance []int32) int32 {
 	kernel := &volley_admitKernel
-	args := volley_admitKernel_args{level: level, touched: touched, distance: distance}
+	var args volley_admitKernel_args
+	args.level = level
+	args.touched = touched
+	args.distance = distance
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 8, 1).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
 		var task launch.Task
@@ -179,6 +201,8 @@ func (admitLauncher) Call(n int, level int32, touched []bool, distance []int32) 
 			status = volley_admitKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_admitKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_admitKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -206,13 +230,19 @@ var volley_admitKernel = launch.Kernel[volley_admitKernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_admitKernel_AVX2,
 			Fold:   volley_admitKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 359},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 341},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_admitKernel_AVX512,
 			Fold:   volley_admitKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 106},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 101},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_admitKernel_NEON,
+			Fold:   volley_admitKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 748},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -254,6 +284,7 @@ var volley_admitKernel = launch.Kernel[volley_admitKernel_args, int32]{
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Unreached", File: "bfs.go", Length: 22, Hash: 0xafa1ba30eda3ba34},
 			{Name: "admit", File: "bfs.go", Length: 267, Hash: 0xcbea8b53d5ec7a21},
 		},
@@ -270,7 +301,8 @@ type centreLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (centreLauncher) Run(ctx context.Context, r volley.Range, data Matrix[float64]) error {
 	kernel := &volley_centreKernel
-	args := volley_centreKernel_args{data: data}
+	var args volley_centreKernel_args
+	args.data = data
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -279,7 +311,8 @@ func (centreLauncher) Run(ctx context.Context, r volley.Range, data Matrix[float
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (centreLauncher) Call(n int, data Matrix[float64]) {
 	kernel := &volley_centreKernel
-	args := volley_centreKernel_args{data: data}
+	var args volley_centreKernel_args
+	args.data = data
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -289,6 +322,8 @@ func (centreLauncher) Call(n int, data Matrix[float64]) {
 			status = volley_centreKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_centreKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_centreKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -314,12 +349,17 @@ var volley_centreKernel = launch.Kernel[volley_centreKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_centreKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6101, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5674, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_centreKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2928, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2714, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_centreKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9659, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -359,6 +399,7 @@ var volley_centreKernel = launch.Kernel[volley_centreKernel_args, launch.None]{
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "centre", File: "covariance.go", Length: 314, Hash: 0xadb58f728e5515bb},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
@@ -377,7 +418,9 @@ type covarianceLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (covarianceLauncher) Run(ctx context.Context, r volley.Range, data Matrix[float64], cov Matrix[float64]) error {
 	kernel := &volley_covarianceKernel
-	args := volley_covarianceKernel_args{data: data, cov: cov}
+	var args volley_covarianceKernel_args
+	args.data = data
+	args.cov = cov
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -386,7 +429,9 @@ func (covarianceLauncher) Run(ctx context.Context, r volley.Range, data Matrix[f
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (covarianceLauncher) Call(n int, data Matrix[float64], cov Matrix[float64]) {
 	kernel := &volley_covarianceKernel
-	args := volley_covarianceKernel_args{data: data, cov: cov}
+	var args volley_covarianceKernel_args
+	args.data = data
+	args.cov = cov
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 8)) {
 		var task launch.Task
@@ -397,6 +442,8 @@ func (covarianceLauncher) Call(n int, data Matrix[float64], cov Matrix[float64])
 			status = volley_covarianceKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_covarianceKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_covarianceKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -423,12 +470,17 @@ var volley_covarianceKernel = launch.Kernel[volley_covarianceKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_covarianceKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7530, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7388, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_covarianceKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2921, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3186, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_covarianceKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 13618, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -479,6 +531,7 @@ var volley_covarianceKernel = launch.Kernel[volley_covarianceKernel_args, launch
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "covariance", File: "covariance.go", Length: 354, Hash: 0x8314814b44bdedca},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
@@ -497,7 +550,10 @@ type assignLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (assignLauncher) Run(ctx context.Context, r volley.Range, points Matrix[float32], centres Matrix[float32], cluster []int32) (int32, error) {
 	kernel := &volley_assignKernel
-	args := volley_assignKernel_args{points: points, centres: centres, cluster: cluster}
+	var args volley_assignKernel_args
+	args.points = points
+	args.centres = centres
+	args.cluster = cluster
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -505,7 +561,10 @@ func (assignLauncher) Run(ctx context.Context, r volley.Range, points Matrix[flo
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (assignLauncher) Call(n int, points Matrix[float32], centres Matrix[float32], cluster []int32) int32 {
 	kernel := &volley_assignKernel
-	args := volley_assignKernel_args{points: points, centres: centres, cluster: cluster}
+	var args volley_assignKernel_args
+	args.points = points
+	args.centres = centres
+	args.cluster = cluster
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Capacity(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
 		launch.Capacity(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
@@ -519,6 +578,8 @@ func (assignLauncher) Call(n int, points Matrix[float32], centres Matrix[float32
 			status = volley_assignKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_assignKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_assignKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -546,13 +607,19 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_assignKernel_AVX2,
 			Fold:   volley_assignKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 312209, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 514668, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_assignKernel_AVX512,
 			Fold:   volley_assignKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 202320, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 478407, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_assignKernel_NEON,
+			Fold:   volley_assignKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 513989, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -617,6 +684,7 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, int32]{
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "assign", File: "kmeans.go", Length: 492, Hash: 0x2e967ae27912d3f2},
 			{Name: "squaredDistance", File: "kmeans.go", Length: 135, Hash: 0xc62cd32f8bf18df7},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
@@ -635,7 +703,11 @@ type tallyLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (tallyLauncher) Run(ctx context.Context, r volley.Range, points Matrix[float32], cluster []int32, sums Matrix[float32], counts []int32) error {
 	kernel := &volley_tallyKernel
-	args := volley_tallyKernel_args{points: points, cluster: cluster, sums: sums, counts: counts}
+	var args volley_tallyKernel_args
+	args.points = points
+	args.cluster = cluster
+	args.sums = sums
+	args.counts = counts
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -644,7 +716,11 @@ func (tallyLauncher) Run(ctx context.Context, r volley.Range, points Matrix[floa
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (tallyLauncher) Call(n int, points Matrix[float32], cluster []int32, sums Matrix[float32], counts []int32) {
 	kernel := &volley_tallyKernel
-	args := volley_tallyKernel_args{points: points, cluster: cluster, sums: sums, counts: counts}
+	var args volley_tallyKernel_args
+	args.points = points
+	args.cluster = cluster
+	args.sums = sums
+	args.counts = counts
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Capacity(unsafe.Pointer(&args), 16, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 80, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 80, 4)) &&
@@ -659,6 +735,8 @@ func (tallyLauncher) Call(n int, points Matrix[float32], cluster []int32, sums M
 			status = volley_tallyKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_tallyKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_tallyKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -687,12 +765,17 @@ var volley_tallyKernel = launch.Kernel[volley_tallyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29268, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27310, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29268, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27310, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_tallyKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23911, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -764,6 +847,7 @@ var volley_tallyKernel = launch.Kernel[volley_tallyKernel_args, launch.None]{
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "tally", File: "kmeans.go", Length: 315, Hash: 0x6248d608befe8022},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
@@ -781,7 +865,9 @@ type scaleColumnLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (scaleColumnLauncher) Run(ctx context.Context, r volley.Range, a Matrix[float32], k int) error {
 	kernel := &volley_scaleColumnKernel
-	args := volley_scaleColumnKernel_args{a: a, k: k}
+	var args volley_scaleColumnKernel_args
+	args.a = a
+	args.k = k
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -790,7 +876,9 @@ func (scaleColumnLauncher) Run(ctx context.Context, r volley.Range, a Matrix[flo
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (scaleColumnLauncher) Call(n int, a Matrix[float32], k int) {
 	kernel := &volley_scaleColumnKernel
-	args := volley_scaleColumnKernel_args{a: a, k: k}
+	var args volley_scaleColumnKernel_args
+	args.a = a
+	args.k = k
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -800,6 +888,8 @@ func (scaleColumnLauncher) Call(n int, a Matrix[float32], k int) {
 			status = volley_scaleColumnKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_scaleColumnKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_scaleColumnKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -826,12 +916,17 @@ var volley_scaleColumnKernel = launch.Kernel[volley_scaleColumnKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scaleColumnKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1718},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1892},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scaleColumnKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1107},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1619},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_scaleColumnKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1169},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -873,6 +968,7 @@ var volley_scaleColumnKernel = launch.Kernel[volley_scaleColumnKernel_args, laun
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "scaleColumn", File: "lud.go", Length: 164, Hash: 0x99196b0134f70239},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
@@ -891,7 +987,9 @@ type eliminateLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (eliminateLauncher) Run(ctx context.Context, r volley.Range, a Matrix[float32], k int) error {
 	kernel := &volley_eliminateKernel
-	args := volley_eliminateKernel_args{a: a, k: k}
+	var args volley_eliminateKernel_args
+	args.a = a
+	args.k = k
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -900,7 +998,9 @@ func (eliminateLauncher) Run(ctx context.Context, r volley.Range, a Matrix[float
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (eliminateLauncher) Call(n int, a Matrix[float32], k int) {
 	kernel := &volley_eliminateKernel
-	args := volley_eliminateKernel_args{a: a, k: k}
+	var args volley_eliminateKernel_args
+	args.a = a
+	args.k = k
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -910,6 +1010,8 @@ func (eliminateLauncher) Call(n int, a Matrix[float32], k int) {
 			status = volley_eliminateKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_eliminateKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_eliminateKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -936,12 +1038,17 @@ var volley_eliminateKernel = launch.Kernel[volley_eliminateKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_eliminateKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 118},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 108},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_eliminateKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 53},
+			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 51},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_eliminateKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 159},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -987,6 +1094,7 @@ var volley_eliminateKernel = launch.Kernel[volley_eliminateKernel_args, launch.N
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "eliminate", File: "lud.go", Length: 196, Hash: 0xfcf7e6b2c2ce06aa},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
@@ -1005,7 +1113,9 @@ type rowDotsLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (rowDotsLauncher) Run(ctx context.Context, r volley.Range, a Matrix[float64], x []float64, dst []float64) error {
 	kernel := &volley_rowDotsKernel
-	args := volley_rowDotsKernel_args{a: a, x: x}
+	var args volley_rowDotsKernel_args
+	args.a = a
+	args.x = x
 	return kernel.RunRows(ctx, &r, &args, dst)
 }
 
@@ -1013,7 +1123,9 @@ func (rowDotsLauncher) Run(ctx context.Context, r volley.Range, a Matrix[float64
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (rowDotsLauncher) Call(n int, a Matrix[float64], x []float64, dst []float64) {
 	kernel := &volley_rowDotsKernel
-	args := volley_rowDotsKernel_args{a: a, x: x}
+	var args volley_rowDotsKernel_args
+	args.a = a
+	args.x = x
 	if launch.Never() {
 		rowDots(volley.Item{}, args.a, args.x)
 	}
@@ -1034,13 +1146,19 @@ var volley_rowDotsKernel = launch.Kernel[volley_rowDotsKernel_args, float64]{
 			ISA:    launch.AVX2,
 			Run:    volley_rowDotsKernel_AVX2,
 			Fold:   volley_rowDotsKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 214},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 180},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rowDotsKernel_AVX512,
 			Fold:   volley_rowDotsKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 91},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 82},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_rowDotsKernel_NEON,
+			Fold:   volley_rowDotsKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 340},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1082,6 +1200,7 @@ var volley_rowDotsKernel = launch.Kernel[volley_rowDotsKernel_args, float64]{
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "rowDots", File: "matvec.go", Length: 199, Hash: 0x2130b6e7270773d2},
@@ -1099,7 +1218,10 @@ type addRowsLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (addRowsLauncher) Run(ctx context.Context, r volley.Range, a Matrix[float64], weights []float64, y []float64) error {
 	kernel := &volley_addRowsKernel
-	args := volley_addRowsKernel_args{a: a, weights: weights, y: y}
+	var args volley_addRowsKernel_args
+	args.a = a
+	args.weights = weights
+	args.y = y
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -1108,7 +1230,10 @@ func (addRowsLauncher) Run(ctx context.Context, r volley.Range, a Matrix[float64
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (addRowsLauncher) Call(n int, a Matrix[float64], weights []float64, y []float64) {
 	kernel := &volley_addRowsKernel
-	args := volley_addRowsKernel_args{a: a, weights: weights, y: y}
+	var args volley_addRowsKernel_args
+	args.a = a
+	args.weights = weights
+	args.y = y
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 8)) &&
 		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 8)) {
@@ -1120,6 +1245,8 @@ func (addRowsLauncher) Call(n int, a Matrix[float64], weights []float64, y []flo
 			status = volley_addRowsKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_addRowsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_addRowsKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1147,12 +1274,17 @@ var volley_addRowsKernel = launch.Kernel[volley_addRowsKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_addRowsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 230},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 217},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_addRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 104},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 103},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_addRowsKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 337},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1202,6 +1334,7 @@ var volley_addRowsKernel = launch.Kernel[volley_addRowsKernel_args, launch.None]
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "addRows", File: "matvec.go", Length: 197, Hash: 0x5424988c945badf0},
@@ -1219,7 +1352,12 @@ type bicgLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (bicgLauncher) Run(ctx context.Context, r2 volley.Range, a Matrix[float64], p []float64, r []float64, q []float64, s []float64) error {
 	kernel := &volley_bicgKernel
-	args := volley_bicgKernel_args{a: a, p: p, r: r, q: q, s: s}
+	var args volley_bicgKernel_args
+	args.a = a
+	args.p = p
+	args.r = r
+	args.q = q
+	args.s = s
 	_, err := kernel.Run(ctx, &r2, &args)
 	return err
 }
@@ -1228,7 +1366,12 @@ func (bicgLauncher) Run(ctx context.Context, r2 volley.Range, a Matrix[float64],
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (bicgLauncher) Call(n int, a Matrix[float64], p []float64, r []float64, q []float64, s []float64) {
 	kernel := &volley_bicgKernel
-	args := volley_bicgKernel_args{a: a, p: p, r: r, q: q, s: s}
+	var args volley_bicgKernel_args
+	args.a = a
+	args.p = p
+	args.r = r
+	args.q = q
+	args.s = s
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) &&
 		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) &&
@@ -1245,6 +1388,8 @@ func (bicgLauncher) Call(n int, a Matrix[float64], p []float64, r []float64, q [
 			status = volley_bicgKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_bicgKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_bicgKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1274,12 +1419,17 @@ var volley_bicgKernel = launch.Kernel[volley_bicgKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bicgKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1758},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 415},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bicgKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1499},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 188},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_bicgKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 640},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1345,6 +1495,7 @@ var volley_bicgKernel = launch.Kernel[volley_bicgKernel_args, launch.None]{
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "bicg", File: "matvec.go", Length: 237, Hash: 0xea792c695a45dfed},
@@ -1362,7 +1513,12 @@ type mvtLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (mvtLauncher) Run(ctx context.Context, r volley.Range, a []float64, x1 []float64, x2 []float64, y1 []float64, y2 []float64) error {
 	kernel := &volley_mvtKernel
-	args := volley_mvtKernel_args{a: a, x1: x1, x2: x2, y1: y1, y2: y2}
+	var args volley_mvtKernel_args
+	args.a = a
+	args.x1 = x1
+	args.x2 = x2
+	args.y1 = y1
+	args.y2 = y2
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -1371,7 +1527,12 @@ func (mvtLauncher) Run(ctx context.Context, r volley.Range, a []float64, x1 []fl
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (mvtLauncher) Call(n int, a []float64, x1 []float64, x2 []float64, y1 []float64, y2 []float64) {
 	kernel := &volley_mvtKernel
-	args := volley_mvtKernel_args{a: a, x1: x1, x2: x2, y1: y1, y2: y2}
+	var args volley_mvtKernel_args
+	args.a = a
+	args.x1 = x1
+	args.x2 = x2
+	args.y1 = y1
+	args.y2 = y2
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 24, 8)) &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
@@ -1388,6 +1549,8 @@ func (mvtLauncher) Call(n int, a []float64, x1 []float64, x2 []float64, y1 []flo
 			status = volley_mvtKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_mvtKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_mvtKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1417,12 +1580,17 @@ var volley_mvtKernel = launch.Kernel[volley_mvtKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mvtKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 14218, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 17336, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mvtKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 9411, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 12891, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_mvtKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15235, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1488,6 +1656,7 @@ var volley_mvtKernel = launch.Kernel[volley_mvtKernel_args, launch.None]{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "mvt", File: "matvec.go", Length: 294, Hash: 0xa7b48983d563b957},
 		},
 	},
@@ -1503,7 +1672,13 @@ type gesummvLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (gesummvLauncher) Run(ctx context.Context, r volley.Range, alpha2 float64, a Matrix[float64], beta2 float64, b Matrix[float64], x []float64, y []float64) error {
 	kernel := &volley_gesummvKernel
-	args := volley_gesummvKernel_args{alpha2: alpha2, a: a, beta2: beta2, b: b, x: x, y: y}
+	var args volley_gesummvKernel_args
+	args.alpha2 = alpha2
+	args.a = a
+	args.beta2 = beta2
+	args.b = b
+	args.x = x
+	args.y = y
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -1512,7 +1687,13 @@ func (gesummvLauncher) Run(ctx context.Context, r volley.Range, alpha2 float64, 
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (gesummvLauncher) Call(n int, alpha2 float64, a Matrix[float64], beta2 float64, b Matrix[float64], x []float64, y []float64) {
 	kernel := &volley_gesummvKernel
-	args := volley_gesummvKernel_args{alpha2: alpha2, a: a, beta2: beta2, b: b, x: x, y: y}
+	var args volley_gesummvKernel_args
+	args.alpha2 = alpha2
+	args.a = a
+	args.beta2 = beta2
+	args.b = b
+	args.x = x
+	args.y = y
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Capacity(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 120, 8)) &&
 		launch.Capacity(unsafe.Pointer(&args), 72, 8).Apart(launch.Length(unsafe.Pointer(&args), 120, 8)) &&
@@ -1525,6 +1706,8 @@ func (gesummvLauncher) Call(n int, alpha2 float64, a Matrix[float64], beta2 floa
 			status = volley_gesummvKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_gesummvKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_gesummvKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1555,12 +1738,17 @@ var volley_gesummvKernel = launch.Kernel[volley_gesummvKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gesummvKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 16767, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 19084, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gesummvKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 13562, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 19084, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_gesummvKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14832, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1629,6 +1817,7 @@ var volley_gesummvKernel = launch.Kernel[volley_gesummvKernel_args, launch.None]
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
 			{Name: "gesummv", File: "matvec.go", Length: 369, Hash: 0x13302c4dcdc1352e},
@@ -1646,7 +1835,12 @@ type alignDiagonalLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (alignDiagonalLauncher) Run(ctx context.Context, r volley.Range, s Scoring, a []byte, b []byte, diagonal int, score Matrix[int32]) error {
 	kernel := &volley_alignDiagonalKernel
-	args := volley_alignDiagonalKernel_args{s: s, a: a, b: b, diagonal: diagonal, score: score}
+	var args volley_alignDiagonalKernel_args
+	args.s = s
+	args.a = a
+	args.b = b
+	args.diagonal = diagonal
+	args.score = score
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -1655,7 +1849,12 @@ func (alignDiagonalLauncher) Run(ctx context.Context, r volley.Range, s Scoring,
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (alignDiagonalLauncher) Call(n int, s Scoring, a []byte, b []byte, diagonal int, score Matrix[int32]) {
 	kernel := &volley_alignDiagonalKernel
-	args := volley_alignDiagonalKernel_args{s: s, a: a, b: b, diagonal: diagonal, score: score}
+	var args volley_alignDiagonalKernel_args
+	args.s = s
+	args.a = a
+	args.b = b
+	args.diagonal = diagonal
+	args.score = score
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 120, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 48, 1).Apart(launch.Length(unsafe.Pointer(&args), 120, 4)) &&
@@ -1668,6 +1867,8 @@ func (alignDiagonalLauncher) Call(n int, s Scoring, a []byte, b []byte, diagonal
 			status = volley_alignDiagonalKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_alignDiagonalKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_alignDiagonalKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1697,12 +1898,17 @@ var volley_alignDiagonalKernel = launch.Kernel[volley_alignDiagonalKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_alignDiagonalKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 4627},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 4218},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_alignDiagonalKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3404},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3820},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_alignDiagonalKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3566},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1772,6 +1978,7 @@ var volley_alignDiagonalKernel = launch.Kernel[volley_alignDiagonalKernel_args, 
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
@@ -1792,7 +1999,10 @@ type descendLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (descendLauncher) Run(ctx context.Context, r volley.Range, row []int32, above []int32, best []int32) error {
 	kernel := &volley_descendKernel
-	args := volley_descendKernel_args{row: row, above: above, best: best}
+	var args volley_descendKernel_args
+	args.row = row
+	args.above = above
+	args.best = best
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -1801,7 +2011,10 @@ func (descendLauncher) Run(ctx context.Context, r volley.Range, row []int32, abo
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (descendLauncher) Call(n int, row []int32, above []int32, best []int32) {
 	kernel := &volley_descendKernel
-	args := volley_descendKernel_args{row: row, above: above, best: best}
+	var args volley_descendKernel_args
+	args.row = row
+	args.above = above
+	args.best = best
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
@@ -1813,6 +2026,8 @@ func (descendLauncher) Call(n int, row []int32, above []int32, best []int32) {
 			status = volley_descendKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_descendKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_descendKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1840,12 +2055,17 @@ var volley_descendKernel = launch.Kernel[volley_descendKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_descendKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 194},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 187},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_descendKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 97},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 93},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_descendKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 326},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1895,6 +2115,7 @@ var volley_descendKernel = launch.Kernel[volley_descendKernel_args, launch.None]
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "descend", File: "pathfinder.go", Length: 330, Hash: 0xfe394338e479a587},
 		},
 	},
@@ -1910,7 +2131,12 @@ type gemmLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (gemmLauncher) Run(ctx context.Context, r volley.Range, alpha2 float64, a Matrix[float64], b Matrix[float64], beta2 float64, c Matrix[float64]) error {
 	kernel := &volley_gemmKernel
-	args := volley_gemmKernel_args{alpha2: alpha2, a: a, b: b, beta2: beta2, c: c}
+	var args volley_gemmKernel_args
+	args.alpha2 = alpha2
+	args.a = a
+	args.b = b
+	args.beta2 = beta2
+	args.c = c
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -1919,7 +2145,12 @@ func (gemmLauncher) Run(ctx context.Context, r volley.Range, alpha2 float64, a M
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (gemmLauncher) Call(n int, alpha2 float64, a Matrix[float64], b Matrix[float64], beta2 float64, c Matrix[float64]) {
 	kernel := &volley_gemmKernel
-	args := volley_gemmKernel_args{alpha2: alpha2, a: a, b: b, beta2: beta2, c: c}
+	var args volley_gemmKernel_args
+	args.alpha2 = alpha2
+	args.a = a
+	args.b = b
+	args.beta2 = beta2
+	args.c = c
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 112, 8)) &&
 		launch.Length(unsafe.Pointer(&args), 64, 8).Apart(launch.Length(unsafe.Pointer(&args), 112, 8)) {
@@ -1931,6 +2162,8 @@ func (gemmLauncher) Call(n int, alpha2 float64, a Matrix[float64], b Matrix[floa
 			status = volley_gemmKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_gemmKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_gemmKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1960,12 +2193,17 @@ var volley_gemmKernel = launch.Kernel[volley_gemmKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gemmKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2218, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2151, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gemmKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 851, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 834, Loops: true, Columns: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_gemmKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 3359, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2024,6 +2262,7 @@ var volley_gemmKernel = launch.Kernel[volley_gemmKernel_args, launch.None]{
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
@@ -2042,7 +2281,10 @@ type productLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (productLauncher) Run(ctx context.Context, r volley.Range, a Matrix[float64], b Matrix[float64], ab Matrix[float64]) error {
 	kernel := &volley_productKernel
-	args := volley_productKernel_args{a: a, b: b, ab: ab}
+	var args volley_productKernel_args
+	args.a = a
+	args.b = b
+	args.ab = ab
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -2051,7 +2293,10 @@ func (productLauncher) Run(ctx context.Context, r volley.Range, a Matrix[float64
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (productLauncher) Call(n int, a Matrix[float64], b Matrix[float64], ab Matrix[float64]) {
 	kernel := &volley_productKernel
-	args := volley_productKernel_args{a: a, b: b, ab: ab}
+	var args volley_productKernel_args
+	args.a = a
+	args.b = b
+	args.ab = ab
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Capacity(unsafe.Pointer(&args), 16, 8).Apart(launch.Capacity(unsafe.Pointer(&args), 96, 8)) &&
 		launch.Capacity(unsafe.Pointer(&args), 56, 8).Apart(launch.Capacity(unsafe.Pointer(&args), 96, 8)) {
@@ -2063,6 +2308,8 @@ func (productLauncher) Call(n int, a Matrix[float64], b Matrix[float64], ab Matr
 			status = volley_productKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_productKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_productKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2090,12 +2337,17 @@ var volley_productKernel = launch.Kernel[volley_productKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_productKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4020, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3833, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_productKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1916, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1823, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_productKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5922, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2164,6 +2416,7 @@ var volley_productKernel = launch.Kernel[volley_productKernel_args, launch.None]
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
 			{Name: "product", File: "products.go", Length: 234, Hash: 0xbe22d2d2466ed7cf},
@@ -2181,7 +2434,11 @@ type syrkLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (syrkLauncher) Run(ctx context.Context, r volley.Range, alpha2 float64, a Matrix[float64], beta2 float64, c Matrix[float64]) error {
 	kernel := &volley_syrkKernel
-	args := volley_syrkKernel_args{alpha2: alpha2, a: a, beta2: beta2, c: c}
+	var args volley_syrkKernel_args
+	args.alpha2 = alpha2
+	args.a = a
+	args.beta2 = beta2
+	args.c = c
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -2190,7 +2447,11 @@ func (syrkLauncher) Run(ctx context.Context, r volley.Range, alpha2 float64, a M
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (syrkLauncher) Call(n int, alpha2 float64, a Matrix[float64], beta2 float64, c Matrix[float64]) {
 	kernel := &volley_syrkKernel
-	args := volley_syrkKernel_args{alpha2: alpha2, a: a, beta2: beta2, c: c}
+	var args volley_syrkKernel_args
+	args.alpha2 = alpha2
+	args.a = a
+	args.beta2 = beta2
+	args.c = c
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
 		var task launch.Task
@@ -2201,6 +2462,8 @@ func (syrkLauncher) Call(n int, alpha2 float64, a Matrix[float64], beta2 float64
 			status = volley_syrkKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_syrkKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_syrkKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2229,12 +2492,17 @@ var volley_syrkKernel = launch.Kernel[volley_syrkKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_syrkKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 15466, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 19255, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_syrkKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 9060, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 12707, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_syrkKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 21191, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2286,6 +2554,7 @@ var volley_syrkKernel = launch.Kernel[volley_syrkKernel_args, launch.None]{
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
@@ -2304,7 +2573,9 @@ type relaxLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (relaxLauncher) Run(ctx context.Context, r volley.Range, src Matrix[float64], dst Matrix[float64]) error {
 	kernel := &volley_relaxKernel
-	args := volley_relaxKernel_args{src: src, dst: dst}
+	var args volley_relaxKernel_args
+	args.src = src
+	args.dst = dst
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -2313,7 +2584,9 @@ func (relaxLauncher) Run(ctx context.Context, r volley.Range, src Matrix[float64
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (relaxLauncher) Call(n int, src Matrix[float64], dst Matrix[float64]) {
 	kernel := &volley_relaxKernel
-	args := volley_relaxKernel_args{src: src, dst: dst}
+	var args volley_relaxKernel_args
+	args.src = src
+	args.dst = dst
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Capacity(unsafe.Pointer(&args), 16, 8).Apart(launch.Capacity(unsafe.Pointer(&args), 56, 8)) {
 		var task launch.Task
@@ -2324,6 +2597,8 @@ func (relaxLauncher) Call(n int, src Matrix[float64], dst Matrix[float64]) {
 			status = volley_relaxKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_relaxKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_relaxKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2350,12 +2625,17 @@ var volley_relaxKernel = launch.Kernel[volley_relaxKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_relaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 542},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 503},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_relaxKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 252},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 243},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_relaxKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 850},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2433,6 +2713,7 @@ var volley_relaxKernel = launch.Kernel[volley_relaxKernel_args, launch.None]{
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
 			{Name: "relax", File: "stencils.go", Length: 336, Hash: 0x555dcdc6744dadbf},
@@ -2450,7 +2731,9 @@ type electricLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (electricLauncher) Run(ctx context.Context, r volley.Range, f *Fields, drive float64) error {
 	kernel := &volley_electricKernel
-	args := volley_electricKernel_args{f: f, drive: drive}
+	var args volley_electricKernel_args
+	args.f = f
+	args.drive = drive
 	if f == nil {
 		kernel = kernel.AsGo()
 	} else {
@@ -2464,7 +2747,9 @@ func (electricLauncher) Run(ctx context.Context, r volley.Range, f *Fields, driv
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (electricLauncher) Call(n int, f *Fields, drive float64) {
 	kernel := &volley_electricKernel
-	args := volley_electricKernel_args{f: f, drive: drive}
+	var args volley_electricKernel_args
+	args.f = f
+	args.drive = drive
 	if f == nil {
 		kernel = kernel.AsGo()
 	} else {
@@ -2482,6 +2767,8 @@ func (electricLauncher) Call(n int, f *Fields, drive float64) {
 			status = volley_electricKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_electricKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_electricKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2509,12 +2796,17 @@ var volley_electricKernel = launch.Kernel[volley_electricKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_electricKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 607},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 576},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_electricKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 283},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 275},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_electricKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 969},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2585,6 +2877,7 @@ var volley_electricKernel = launch.Kernel[volley_electricKernel_args, launch.Non
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
@@ -2604,7 +2897,8 @@ type magneticLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (magneticLauncher) Run(ctx context.Context, r volley.Range, f *Fields) error {
 	kernel := &volley_magneticKernel
-	args := volley_magneticKernel_args{f: f}
+	var args volley_magneticKernel_args
+	args.f = f
 	if f == nil {
 		kernel = kernel.AsGo()
 	} else {
@@ -2618,7 +2912,8 @@ func (magneticLauncher) Run(ctx context.Context, r volley.Range, f *Fields) erro
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (magneticLauncher) Call(n int, f *Fields) {
 	kernel := &volley_magneticKernel
-	args := volley_magneticKernel_args{f: f}
+	var args volley_magneticKernel_args
+	args.f = f
 	if f == nil {
 		kernel = kernel.AsGo()
 	} else {
@@ -2635,6 +2930,8 @@ func (magneticLauncher) Call(n int, f *Fields) {
 			status = volley_magneticKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_magneticKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_magneticKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2661,12 +2958,17 @@ var volley_magneticKernel = launch.Kernel[volley_magneticKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_magneticKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 500},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 456},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_magneticKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 223},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 212},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_magneticKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 801},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2731,6 +3033,7 @@ var volley_magneticKernel = launch.Kernel[volley_magneticKernel_args, launch.Non
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
@@ -2750,7 +3053,11 @@ type hotspotLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (hotspotLauncher) Run(ctx context.Context, r volley.Range, chip Chip, power Matrix[float32], now Matrix[float32], next Matrix[float32]) error {
 	kernel := &volley_hotspotKernel
-	args := volley_hotspotKernel_args{chip: chip, power: power, now: now, next: next}
+	var args volley_hotspotKernel_args
+	args.chip = chip
+	args.power = power
+	args.now = now
+	args.next = next
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -2759,7 +3066,11 @@ func (hotspotLauncher) Run(ctx context.Context, r volley.Range, chip Chip, power
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (hotspotLauncher) Call(n int, chip Chip, power Matrix[float32], now Matrix[float32], next Matrix[float32]) {
 	kernel := &volley_hotspotKernel
-	args := volley_hotspotKernel_args{chip: chip, power: power, now: now, next: next}
+	var args volley_hotspotKernel_args
+	args.chip = chip
+	args.power = power
+	args.now = now
+	args.next = next
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 120, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 80, 4).Apart(launch.Length(unsafe.Pointer(&args), 120, 4)) {
@@ -2771,6 +3082,8 @@ func (hotspotLauncher) Call(n int, chip Chip, power Matrix[float32], now Matrix[
 			status = volley_hotspotKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_hotspotKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_hotspotKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2799,12 +3112,17 @@ var volley_hotspotKernel = launch.Kernel[volley_hotspotKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hotspotKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 463},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 448},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hotspotKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 195},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 193},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_hotspotKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 741},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2881,6 +3199,7 @@ var volley_hotspotKernel = launch.Kernel[volley_hotspotKernel_args, launch.None]
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},

@@ -12,6 +12,10 @@ func volley_expandKernel_AVX2(task *launch.Task, args *volley_expandKernel_args)
 //go:noescape
 func volley_expandKernel_AVX512(task *launch.Task, args *volley_expandKernel_args) launch.Status
 
+func volley_expandKernel_NEON(*launch.Task, *volley_expandKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_admitKernel_AVX2(task *launch.Task, args *volley_admitKernel_args) launch.Status
 
@@ -24,17 +28,33 @@ func volley_admitKernel_AVX512(task *launch.Task, args *volley_admitKernel_args)
 //go:noescape
 func volley_admitKernel_FoldAVX512(task *launch.Task, args *volley_admitKernel_args) launch.Status
 
+func volley_admitKernel_NEON(*launch.Task, *volley_admitKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_admitKernel_FoldNEON(*launch.Task, *volley_admitKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_centreKernel_AVX2(task *launch.Task, args *volley_centreKernel_args) launch.Status
 
 //go:noescape
 func volley_centreKernel_AVX512(task *launch.Task, args *volley_centreKernel_args) launch.Status
 
+func volley_centreKernel_NEON(*launch.Task, *volley_centreKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_covarianceKernel_AVX2(task *launch.Task, args *volley_covarianceKernel_args) launch.Status
 
 //go:noescape
 func volley_covarianceKernel_AVX512(task *launch.Task, args *volley_covarianceKernel_args) launch.Status
+
+func volley_covarianceKernel_NEON(*launch.Task, *volley_covarianceKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_assignKernel_AVX2(task *launch.Task, args *volley_assignKernel_args) launch.Status
@@ -48,11 +68,23 @@ func volley_assignKernel_AVX512(task *launch.Task, args *volley_assignKernel_arg
 //go:noescape
 func volley_assignKernel_FoldAVX512(task *launch.Task, args *volley_assignKernel_args) launch.Status
 
+func volley_assignKernel_NEON(*launch.Task, *volley_assignKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_assignKernel_FoldNEON(*launch.Task, *volley_assignKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_tallyKernel_AVX2(task *launch.Task, args *volley_tallyKernel_args) launch.Status
 
 //go:noescape
 func volley_tallyKernel_AVX512(task *launch.Task, args *volley_tallyKernel_args) launch.Status
+
+func volley_tallyKernel_NEON(*launch.Task, *volley_tallyKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_scaleColumnKernel_AVX2(task *launch.Task, args *volley_scaleColumnKernel_args) launch.Status
@@ -60,11 +92,19 @@ func volley_scaleColumnKernel_AVX2(task *launch.Task, args *volley_scaleColumnKe
 //go:noescape
 func volley_scaleColumnKernel_AVX512(task *launch.Task, args *volley_scaleColumnKernel_args) launch.Status
 
+func volley_scaleColumnKernel_NEON(*launch.Task, *volley_scaleColumnKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_eliminateKernel_AVX2(task *launch.Task, args *volley_eliminateKernel_args) launch.Status
 
 //go:noescape
 func volley_eliminateKernel_AVX512(task *launch.Task, args *volley_eliminateKernel_args) launch.Status
+
+func volley_eliminateKernel_NEON(*launch.Task, *volley_eliminateKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_rowDotsKernel_AVX2(task *launch.Task, args *volley_rowDotsKernel_args) launch.Status
@@ -78,11 +118,23 @@ func volley_rowDotsKernel_AVX512(task *launch.Task, args *volley_rowDotsKernel_a
 //go:noescape
 func volley_rowDotsKernel_FoldAVX512(task *launch.Task, args *volley_rowDotsKernel_args) launch.Status
 
+func volley_rowDotsKernel_NEON(*launch.Task, *volley_rowDotsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_rowDotsKernel_FoldNEON(*launch.Task, *volley_rowDotsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_addRowsKernel_AVX2(task *launch.Task, args *volley_addRowsKernel_args) launch.Status
 
 //go:noescape
 func volley_addRowsKernel_AVX512(task *launch.Task, args *volley_addRowsKernel_args) launch.Status
+
+func volley_addRowsKernel_NEON(*launch.Task, *volley_addRowsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_bicgKernel_AVX2(task *launch.Task, args *volley_bicgKernel_args) launch.Status
@@ -90,11 +142,19 @@ func volley_bicgKernel_AVX2(task *launch.Task, args *volley_bicgKernel_args) lau
 //go:noescape
 func volley_bicgKernel_AVX512(task *launch.Task, args *volley_bicgKernel_args) launch.Status
 
+func volley_bicgKernel_NEON(*launch.Task, *volley_bicgKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_mvtKernel_AVX2(task *launch.Task, args *volley_mvtKernel_args) launch.Status
 
 //go:noescape
 func volley_mvtKernel_AVX512(task *launch.Task, args *volley_mvtKernel_args) launch.Status
+
+func volley_mvtKernel_NEON(*launch.Task, *volley_mvtKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_gesummvKernel_AVX2(task *launch.Task, args *volley_gesummvKernel_args) launch.Status
@@ -102,11 +162,19 @@ func volley_gesummvKernel_AVX2(task *launch.Task, args *volley_gesummvKernel_arg
 //go:noescape
 func volley_gesummvKernel_AVX512(task *launch.Task, args *volley_gesummvKernel_args) launch.Status
 
+func volley_gesummvKernel_NEON(*launch.Task, *volley_gesummvKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_alignDiagonalKernel_AVX2(task *launch.Task, args *volley_alignDiagonalKernel_args) launch.Status
 
 //go:noescape
 func volley_alignDiagonalKernel_AVX512(task *launch.Task, args *volley_alignDiagonalKernel_args) launch.Status
+
+func volley_alignDiagonalKernel_NEON(*launch.Task, *volley_alignDiagonalKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_descendKernel_AVX2(task *launch.Task, args *volley_descendKernel_args) launch.Status
@@ -114,11 +182,19 @@ func volley_descendKernel_AVX2(task *launch.Task, args *volley_descendKernel_arg
 //go:noescape
 func volley_descendKernel_AVX512(task *launch.Task, args *volley_descendKernel_args) launch.Status
 
+func volley_descendKernel_NEON(*launch.Task, *volley_descendKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_gemmKernel_AVX2(task *launch.Task, args *volley_gemmKernel_args) launch.Status
 
 //go:noescape
 func volley_gemmKernel_AVX512(task *launch.Task, args *volley_gemmKernel_args) launch.Status
+
+func volley_gemmKernel_NEON(*launch.Task, *volley_gemmKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_productKernel_AVX2(task *launch.Task, args *volley_productKernel_args) launch.Status
@@ -126,11 +202,19 @@ func volley_productKernel_AVX2(task *launch.Task, args *volley_productKernel_arg
 //go:noescape
 func volley_productKernel_AVX512(task *launch.Task, args *volley_productKernel_args) launch.Status
 
+func volley_productKernel_NEON(*launch.Task, *volley_productKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_syrkKernel_AVX2(task *launch.Task, args *volley_syrkKernel_args) launch.Status
 
 //go:noescape
 func volley_syrkKernel_AVX512(task *launch.Task, args *volley_syrkKernel_args) launch.Status
+
+func volley_syrkKernel_NEON(*launch.Task, *volley_syrkKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_relaxKernel_AVX2(task *launch.Task, args *volley_relaxKernel_args) launch.Status
@@ -138,11 +222,19 @@ func volley_relaxKernel_AVX2(task *launch.Task, args *volley_relaxKernel_args) l
 //go:noescape
 func volley_relaxKernel_AVX512(task *launch.Task, args *volley_relaxKernel_args) launch.Status
 
+func volley_relaxKernel_NEON(*launch.Task, *volley_relaxKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_electricKernel_AVX2(task *launch.Task, args *volley_electricKernel_args) launch.Status
 
 //go:noescape
 func volley_electricKernel_AVX512(task *launch.Task, args *volley_electricKernel_args) launch.Status
+
+func volley_electricKernel_NEON(*launch.Task, *volley_electricKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_magneticKernel_AVX2(task *launch.Task, args *volley_magneticKernel_args) launch.Status
@@ -150,8 +242,16 @@ func volley_magneticKernel_AVX2(task *launch.Task, args *volley_magneticKernel_a
 //go:noescape
 func volley_magneticKernel_AVX512(task *launch.Task, args *volley_magneticKernel_args) launch.Status
 
+func volley_magneticKernel_NEON(*launch.Task, *volley_magneticKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_hotspotKernel_AVX2(task *launch.Task, args *volley_hotspotKernel_args) launch.Status
 
 //go:noescape
 func volley_hotspotKernel_AVX512(task *launch.Task, args *volley_hotspotKernel_args) launch.Status
+
+func volley_hotspotKernel_NEON(*launch.Task, *volley_hotspotKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}

@@ -53,6 +53,8 @@ func (SaxpyLauncher) Call(n int, a float32, x []float32, y []float32) {
 			status = volley_SaxpyKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_SaxpyKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_SaxpyKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -86,6 +88,11 @@ var volley_SaxpyKernel = launch.Kernel[volley_SaxpyKernel_args, launch.None]{
 			ISA:    launch.AVX512,
 			Run:    volley_SaxpyKernel_AVX512,
 			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_SaxpyKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 168},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -166,6 +173,8 @@ func (DotLauncher) Call(n int, x []int8, y []int8) int32 {
 			status = volley_DotKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_DotKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_DotKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -199,6 +208,12 @@ var volley_DotKernel = launch.Kernel[volley_DotKernel_args, int32]{
 			Run:    volley_DotKernel_AVX512,
 			Fold:   volley_DotKernel_FoldAVX512,
 			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 25},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_DotKernel_NEON,
+			Fold:   volley_DotKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 149},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -288,6 +303,12 @@ var volley_PeaksKernel = launch.Kernel[volley_PeaksKernel_args, volley.Best[floa
 			Run:    volley_PeaksKernel_AVX512,
 			Fold:   volley_PeaksKernel_FoldAVX512,
 			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 348},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_PeaksKernel_NEON,
+			Fold:   volley_PeaksKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1497},
 		},
 	},
 	Compiled: launch.Compiled{

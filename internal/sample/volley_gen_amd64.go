@@ -12,6 +12,10 @@ func volley_SaxpyKernel_AVX2(task *launch.Task, args *volley_SaxpyKernel_args) l
 //go:noescape
 func volley_SaxpyKernel_AVX512(task *launch.Task, args *volley_SaxpyKernel_args) launch.Status
 
+func volley_SaxpyKernel_NEON(*launch.Task, *volley_SaxpyKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_DotKernel_AVX2(task *launch.Task, args *volley_DotKernel_args) launch.Status
 
@@ -24,6 +28,14 @@ func volley_DotKernel_AVX512(task *launch.Task, args *volley_DotKernel_args) lau
 //go:noescape
 func volley_DotKernel_FoldAVX512(task *launch.Task, args *volley_DotKernel_args) launch.Status
 
+func volley_DotKernel_NEON(*launch.Task, *volley_DotKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_DotKernel_FoldNEON(*launch.Task, *volley_DotKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_PeaksKernel_AVX2(task *launch.Task, args *volley_PeaksKernel_args) launch.Status
 
@@ -35,3 +47,11 @@ func volley_PeaksKernel_AVX512(task *launch.Task, args *volley_PeaksKernel_args)
 
 //go:noescape
 func volley_PeaksKernel_FoldAVX512(task *launch.Task, args *volley_PeaksKernel_args) launch.Status
+
+func volley_PeaksKernel_NEON(*launch.Task, *volley_PeaksKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_PeaksKernel_FoldNEON(*launch.Task, *volley_PeaksKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}

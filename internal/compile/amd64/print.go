@@ -28,13 +28,10 @@ const (
 	wideSlot    = 64
 )
 
-// Names tell Print what things are called.
-type Names = goasm.Names
-
 type printer struct{ *goasm.Listing }
 
 // Print returns an entry as Go assembly.
-func Print(f *machine.Func, names Names) string {
+func Print(f *machine.Func, names goasm.Names) string {
 	l := goasm.NewListing(f, names)
 	return l.Print(printer{l})
 }

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"go/format"
 	"go/scanner"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/volley-hpc/volley/driver/footprint"
 	"github.com/volley-hpc/volley/internal/compile"
@@ -41,16 +44,21 @@ func Files(pkg *frontend.Package, kernels []Kernel) (map[string][]byte, error) {
 		return map[string][]byte{}, nil
 	}
 	names := newPackageNames(pkg)
-	portable, native, absent := newFile(names), newFile(names), newFile(names)
+	portable := newFile(names)
 	portable.printf(preamble, Pause)
 	var codes []*compile.Code
+	var writers []*kernelWriter
 	var refusals scanner.ErrorList
 	for _, k := range kernels {
 		w := newKernelWriter(k, portable)
 		w.launcher()
 		w.descriptor()
-		w.entries(native, absent)
-		codes = append(codes, k.Code)
+		for _, entry := range k.Code.Entries {
+			for _, symbol := range symbols(entry) {
+				w.claim(symbol)
+			}
+		}
+		codes, writers = append(codes, k.Code), append(writers, w)
 		if len(w.refusals) > 0 {
 			refusals.Add(pkg.Fset.Position(k.Source.Func.Pos()), w.refusals[0])
 		}
@@ -59,14 +67,15 @@ func Files(pkg *frontend.Package, kernels []Kernel) (map[string][]byte, error) {
 		return nil, err
 	}
 
-	files := map[string][]byte{
-		"volley_gen_amd64.s": append([]byte(header), compile.Assembly(codes, Pause)...),
+	files, sources := map[string][]byte{}, map[string][]byte{"volley_gen.go": portable.source("")}
+	assembly := compile.Assembly(codes, Pause)
+	for arch, text := range assembly {
+		files["volley_gen_"+arch+".s"] = append([]byte(header), text...)
+		sources["volley_gen_"+arch+".go"] = declareEntries(names, writers, arch).source("")
 	}
-	for name, text := range map[string][]byte{
-		"volley_gen.go":       portable.source(""),
-		"volley_gen_amd64.go": native.source(""),
-		"volley_gen_other.go": absent.source("!amd64"),
-	} {
+	elsewhere := "!" + strings.Join(slices.Sorted(maps.Keys(assembly)), " && !")
+	sources["volley_gen_other.go"] = declareEntries(names, writers, "").source(elsewhere)
+	for name, text := range sources {
 		formatted, err := format.Source(text)
 		if err != nil {
 			return nil, fmt.Errorf("internal error: %s of %s is not Go: %w", name, pkg.Types.Path(), err)
@@ -83,16 +92,26 @@ const _ = $launch.Version1
 func %[1]s(task *$launch.Task) bool { return $launch.Pause(task) }
 `
 
-// entries declares the kernel's assembly, and stands in for it on other CPUs.
-func (w *kernelWriter) entries(native, absent *file) {
-	for _, entry := range w.Code.Entries {
-		for _, symbol := range []string{entry.Symbol, entry.FoldSymbol} {
-			if symbol == "" {
-				continue
+func symbols(entry compile.Entry) []string {
+	if entry.FoldSymbol == "" {
+		return []string{entry.Symbol}
+	}
+	return []string{entry.Symbol, entry.FoldSymbol}
+}
+
+// declareEntries declares one architecture's assembly, and stands in for that of the others.
+func declareEntries(names *packageNames, writers []*kernelWriter, arch string) *file {
+	f := newFile(names)
+	for _, w := range writers {
+		for _, entry := range w.Code.Entries {
+			for _, symbol := range symbols(entry) {
+				if entry.Arch == arch {
+					f.printf("\n//go:noescape\nfunc %s(task *$launch.Task, args *%s) $launch.Status\n", symbol, w.block)
+				} else {
+					f.printf("\nfunc %s(*$launch.Task, *%s) $launch.Status { panic(\"volley: not an %s CPU\") }\n", symbol, w.block, entry.Arch)
+				}
 			}
-			w.claim(symbol)
-			native.printf("\n//go:noescape\nfunc %s(task *$launch.Task, args *%s) $launch.Status\n", symbol, w.block)
-			absent.printf("\nfunc %s(*$launch.Task, *%s) $launch.Status { panic(\"volley: not an amd64 CPU\") }\n", symbol, w.block)
 		}
 	}
+	return f
 }
