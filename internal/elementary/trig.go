@@ -1,0 +1,109 @@
+package elementary
+
+import "math"
+
+// Sin returns the sine of x.
+func Sin[T Float](x T) T {
+	y := reduce(x).sin()
+	if isHugeAngle(x) {
+		y = reduceHuge(x).sin()
+	}
+	return y
+}
+
+// Cos returns the cosine of x.
+func Cos[T Float](x T) T {
+	y := reduce(x).cos()
+	if isHugeAngle(x) {
+		y = reduceHuge(x).cos()
+	}
+	return y
+}
+
+// Sincos returns Sin(x) and Cos(x).
+func Sincos[T Float](x T) (sin, cos T) {
+	a := reduceAny(x)
+	sin, cos = sinOrCos(a.rest.hi, false), sinOrCos(a.rest.hi, true)
+	odd := a.quarters.isOdd()
+	return a.quarters.negateByHalf(choose(odd, cos, sin)), a.quarters.plus(1).negateByHalf(choose(odd, sin, cos))
+}
+
+// Tan returns the tangent of x.
+func Tan[T Float](x T) T {
+	a := reduceAny(x)
+	r := a.rest
+	z := r.hi * r.hi
+	cos := pair[T]{hi: 1}.plusLesser(product(z, sinCosPoly(z, true)))
+	cos.lo = FMA(-r.hi, r.lo, cos.lo)
+	sin := orderedSum(r.hi, FMA(z*r.hi, sinCosPoly(z, false), r.lo*cos.hi))
+	odd := a.quarters.isOdd()
+	y := choosePair(odd, cos.scaled(-1), sin).over(choosePair(odd, sin, cos)).rounded()
+	return choose(isSlight(x), x, y)
+}
+
+// An angle is a number of quarter turns, right modulo 4, and a rest of at most about π/4.
+type angle[T Float] struct {
+	quarters whole[T]
+	rest     pair[T]
+}
+
+func (a angle[T]) sin() T { return a.quarters.negateByHalf(sinOrCos(a.rest.hi, a.quarters.isOdd())) }
+
+func (a angle[T]) cos() T { return angle[T]{a.quarters.plus(1), a.rest}.sin() }
+
+func sinOrCos[T Float](r T, cos bool) T {
+	z, leading := r*r, choose(cos, 1, r)
+	return FMA(sinCosPoly(z, cos), FMA(z, leading, 0), leading) // adding 0 makes the sine of -0 be -0
+}
+
+// isHugeAngle reports whether x is beyond the reach of reduce.
+func isHugeAngle[T Float](x T) bool { return Abs(x) > byType[T](0x1p16, 0x1p32) }
+
+func reduceAny[T Float](x T) angle[T] {
+	a := reduce(x)
+	if isHugeAngle(x) {
+		a = reduceHuge(x)
+	}
+	return a
+}
+
+// reduce subtracts a multiple of π/2 in three parts, after Cody and Waite. The
+// first step is exact. The parts are all positive, which keeps the sign of -0.
+func reduce[T Float](x T) angle[T] {
+	const (
+		first32, second32 = 0x1.921fb4p0, 0x1.4442dp-24
+		first64, second64 = 0x1.921fb54442d18p0, 0x1.1a62633145c06p-54
+	)
+	first, second := byType[T](first32, first64), byType[T](second32, second64)
+	third := byType[T](math.Pi/2-first32-second32, math.Pi/2-first64-second64)
+
+	quarters := nearest(x, 2/math.Pi)
+	n := quarters.value()
+	exact := FMA(n, -first, x)
+	hi := FMA(n, -third, FMA(n, -second, exact))
+	fine := product(n, -second).plus(exact)
+	return angle[T]{quarters, pair[T]{hi, FMA(n, -third, fine.hi-hi+fine.lo)}}
+}
+
+// reduceHuge multiplies by as many digits of 2/π as matter, and drops whole turns
+// from each exact product, after Payne and Hanek. The sum is exact for as long as
+// its terms can cancel. An infinity gives a NaN.
+func reduceHuge[T Float](x T) angle[T] {
+	var quarters float64
+	fraction := pair[float64]{hi: float64(x - x)}
+	scaled := float64(x) + fraction.hi
+	for i := uint(0); math.Abs(scaled) > 0x1p-130; i++ {
+		scaled *= 0x1p-48
+		term := product(scaled, twoOverPi[min(i, uint(len(twoOverPi)-1))]) // which needs no bounds check
+		fraction = fraction.plus(lessTurns(term.hi)).plus(lessTurns(term.lo))
+		n := math.RoundToEven(fraction.hi)
+		quarters, fraction = quarters+n, sum(fraction.hi-n, fraction.lo)
+	}
+	rest := fraction.timesPair(halfPi[float64]()).normal()
+	return angle[T]{wholeOf(T(quarters)), constant[T](rest.hi, rest.lo)}
+}
+
+// lessTurns returns a number of quarter turns, less the nearest multiple of 4.
+func lessTurns(quarters float64) float64 {
+	return math.FMA(math.RoundToEven(quarters*0.25), -4, quarters)
+}
