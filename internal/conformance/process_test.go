@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,6 +11,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/volley-hpc/volley"
@@ -55,6 +57,9 @@ func rerun(t *testing.T, wrapper, env []string, args ...string) string {
 	command := exec.CommandContext(t.Context(), line[0], line[1:]...)
 	command.Env = append(os.Environ(), env...)
 	output, err := command.CombinedOutput()
+	if errors.Is(err, syscall.ENOEXEC) && wrapper == nil && runtime.GOARCH == "arm64" { // this process is emulated too
+		return rerun(t, []string{"qemu-aarch64"}, env, args...)
+	}
 	if err != nil {
 		t.Fatalf("%v %v: %v\n%s", env, line, err, output)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"go/scanner"
+	"os/exec"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -36,16 +37,21 @@ const plainDevice = "go"
 
 // A Checker compares what the compiler makes of kernels. It is for one goroutine.
 type Checker struct {
-	Devices []string // those that this machine has
+	Devices []string // those that kernels run on
 	module  *module
 }
 
 // NewChecker makes a checker that works in the empty folder dir. The current
-// folder must be in Volley's module.
-func NewChecker(ctx context.Context, dir string) (*Checker, error) {
+// folder must be in Volley's module. With an emulator, kernels run there instead
+// of on this CPU; the interpreter still runs here.
+func NewChecker(ctx context.Context, dir string, emulator *Emulator) (*Checker, error) {
 	m, err := newModule(ctx, dir)
 	if err != nil {
 		return nil, err
+	}
+	if m.emulator = emulator; emulator != nil {
+		_, err := exec.LookPath(emulator.Command[0])
+		return &Checker{Devices: emulator.Devices, module: m}, err
 	}
 	c := &Checker{module: m}
 	for _, device := range volley.Devices() {

@@ -12,4 +12,6 @@
 // For a long run:
 //
 //	go test ./internal/randkernel -run Random -timeout 0 -v -seed 1000 -kernels 20000
+//
+// With -neon the kernels are built for arm64 and run in QEMU.
 package randkernel

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/volley-hpc/volley/internal/conformance/isa"
@@ -16,7 +17,8 @@ const modulePath = "github.com/volley-hpc/volley"
 // A module is a temporary user of the checkout. Its path lies within Volley's, so
 // that it may import package runner.
 type module struct {
-	dir string
+	dir      string
+	emulator *Emulator // nil for this CPU
 }
 
 func newModule(ctx context.Context, dir string) (*module, error) {
@@ -34,7 +36,7 @@ func newModule(ctx context.Context, dir string) (*module, error) {
 			return nil, err
 		}
 	}
-	m := &module{dir}
+	m := &module{dir: dir}
 	if _, err := run(ctx, dir, "go", "mod", "edit", "-module", modulePath+"/samples",
 		"-require", modulePath+"@v0.0.0", "-replace", modulePath+"="+checkout); err != nil {
 		return nil, err
@@ -76,11 +78,17 @@ func (m *module) build(ctx context.Context) (*process, error) {
 	if _, err := run(ctx, m.batchDir(), m.program("volley"), "gen", "."); err != nil {
 		return nil, err
 	}
-	_, err := run(ctx, m.batchDir(), "go", "build", "-ldflags=-s", "-o", m.program("batch"))
-	if err == nil && isa.Available() {
-		err = isa.Check(ctx, m.program("batch"))
+	path := m.program("batch")
+	build := []string{"go", "build", "-ldflags=-s", "-o", path}
+	if e := m.emulator; e != nil {
+		_, err := run(ctx, m.batchDir(), "env", append([]string{"GOARCH=" + e.Arch}, build...)...)
+		return &process{line: append(slices.Clone(e.Command), path)}, err
 	}
-	return &process{path: m.program("batch")}, err
+	_, err := run(ctx, m.batchDir(), build[0], build[1:]...)
+	if err == nil && isa.Available() {
+		err = isa.Check(ctx, path)
+	}
+	return &process{line: []string{path}}, err
 }
 
 func run(ctx context.Context, dir, program string, args ...string) (string, error) {

@@ -16,7 +16,7 @@ const hangGuard = 30 * time.Second
 
 // A process is a batch's program. It starts on demand, and again after a crash.
 type process struct {
-	path      string
+	line      []string // the command and its arguments
 	command   *exec.Cmd
 	kill      context.CancelFunc
 	requests  *gob.Encoder
@@ -26,7 +26,7 @@ type process struct {
 
 func (p *process) start(ctx context.Context) error {
 	ctx, p.kill = context.WithCancel(ctx)
-	command := exec.CommandContext(ctx, p.path)
+	command := exec.CommandContext(ctx, p.line[0], p.line[1:]...)
 	p.stderr.Reset()
 	command.Stderr = &p.stderr
 	in, err := command.StdinPipe()

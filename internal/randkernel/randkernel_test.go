@@ -17,6 +17,7 @@ var (
 	kernelCount = flag.Int("kernels", 60, "the number of random kernels")
 	shrinkTime  = flag.Duration("shrink", 2*time.Minute, "the time allowed for shrinking each failure")
 	maxFailures = flag.Int("failures", 3, "stop after this many failures")
+	emulateNEON = flag.Bool("neon", false, "run the kernels on arm64, in qemu-aarch64")
 )
 
 const batchSize = 100
@@ -29,7 +30,11 @@ func newChecker(t *testing.T) *Checker {
 	if strconv.IntSize < 64 {
 		t.Skip("the IR's int has 64 bits")
 	}
-	checker, err := NewChecker(t.Context(), t.TempDir())
+	var emulator *Emulator
+	if *emulateNEON {
+		emulator = NEON
+	}
+	checker, err := NewChecker(t.Context(), t.TempDir(), emulator)
 	if err != nil {
 		t.Fatal(err)
 	}
