@@ -77,7 +77,7 @@ rows:
 				} else if v&2048 != 0 && score&1 == 1 {
 					out[it.X] = -score
 					return
-				} else if !(v&4096 != 0 || row > 0) {
+				} else if odd := row&1 != 0; !odd && v&4096 == 0 {
 					score *= 3
 				}
 			}
@@ -107,7 +107,10 @@ func spin(it volley.Item, stuck int, factor uint32, out []uint32) {
 
 //volley:kernel
 func spinIdly(it volley.Item) {
-	for it.X >= 0 {
+	for {
+		if it.X < 0 {
+			return
+		}
 	}
 }
 

@@ -53,7 +53,7 @@ func floatOps[T float](it volley.Item, as, bs, out []T) {
 	out[6*n+i] = -a
 	out[7*n+i] = T(math.Sqrt(math.Abs(float64(a))))
 	out[8*n+i] = a / as[i]
-	if !(a < b) && a != b {
+	if less := a < b; !less && a != b {
 		out[9*n+i] = a*0 + 0
 	}
 }

@@ -568,17 +568,17 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mazeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2159710, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2160379, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mazeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 784848, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 784784, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mazeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3736355, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3736743, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -625,7 +625,7 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "maze", File: "control.go", Length: 730, Hash: 0xff3144107922e190},
+			{Name: "maze", File: "control.go", Length: 744, Hash: 0xf139c4c16fd4868a},
 		},
 	},
 }
@@ -798,17 +798,17 @@ var volley_spinIdlyKernel = launch.Kernel[volley_spinIdlyKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spinIdlyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4113, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 76, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spinIdlyKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1635, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 38, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spinIdlyKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 5240, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 76, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -826,7 +826,7 @@ var volley_spinIdlyKernel = launch.Kernel[volley_spinIdlyKernel_args, launch.Non
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "spinIdly", File: "control.go", Length: 105, Hash: 0x9274457c556b1248},
+			{Name: "spinIdly", File: "control.go", Length: 118, Hash: 0x20d955fdd90fc9f4},
 		},
 	},
 }
@@ -932,9 +932,9 @@ var volley_churnKernel = launch.Kernel[volley_churnKernel_args, uint32]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 118, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 120, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 122, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 121, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 123, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 125, Format: "index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -7331,7 +7331,7 @@ var volley_floatOpsFloat32Kernel = launch.Kernel[volley_floatOpsFloat32Kernel_ar
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "float", File: "numbers.go", Length: 43, Hash: 0x2b45c9c3b24acebf},
-			{Name: "floatOps", File: "numbers.go", Length: 580, Hash: 0x0d5489b0b2cd4c5b},
+			{Name: "floatOps", File: "numbers.go", Length: 591, Hash: 0x697294f03564735e},
 		},
 	},
 }
@@ -7485,7 +7485,7 @@ var volley_floatOpsFloat64Kernel = launch.Kernel[volley_floatOpsFloat64Kernel_ar
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "float", File: "numbers.go", Length: 43, Hash: 0x2b45c9c3b24acebf},
-			{Name: "floatOps", File: "numbers.go", Length: 580, Hash: 0x0d5489b0b2cd4c5b},
+			{Name: "floatOps", File: "numbers.go", Length: 591, Hash: 0x697294f03564735e},
 		},
 	},
 }

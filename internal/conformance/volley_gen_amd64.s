@@ -2943,9 +2943,7 @@ l12:
 #line 78 "control.go"
 	VPBROADCASTQ volley_mazeKernel_AVX2Data<>+80(SB), Y0; VPAND Y0, Y2, Y0; VPCMPEQD Y11, Y0, Y0; VMOVUPS Y0, 4864(R14)
 #line 81 "control.go"
-	VPBROADCASTQ volley_mazeKernel_AVX2Data<>+88(SB), Y0; VPAND Y0, Y2, Y0; VPCMPEQD Y11, Y0, Y1
-#line 81 "control.go"
-	VPBROADCASTQ volley_mazeKernel_AVX2Data<>+64(SB), Y0; VPXOR Y0, Y1, Y0; VMOVUPS Y0, 5248(R14)
+	VPBROADCASTQ volley_mazeKernel_AVX2Data<>+88(SB), Y0; VPAND Y0, Y2, Y0; VPCMPEQD Y11, Y0, Y0; VMOVUPS Y0, 5248(R14)
 #line 59 "control.go"
 	VMOVUPS Y11, 3712(R14); VMOVUPS Y11, 3648(R14); VMOVUPS Y11, Y8; MOVQ $0, BX; MOVQ BX, R11
 #line 79 "control.go"
@@ -2962,9 +2960,9 @@ l17:
 #line 76 "control.go"
 	CMPL R11, $1; SETEQ SI
 #line 81 "control.go"
-	CMPL R11, $0; SETGT BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X1; VPBROADCASTD X1, Y1; VMOVUPS 5248(R14), Y0; VPOR Y1, Y0, Y0
+	MOVQ R11, BX; ANDQ $1, BX; CMPL BX, $0; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X1; VPBROADCASTD X1, Y1; VMOVUPS 5248(R14), Y0
 #line 81 "control.go"
-	VMOVUPS Y0, 4224(R14)
+	VPAND Y1, Y0, Y0; VMOVUPS Y0, 4224(R14)
 #line 59 "control.go"
 	VMOVUPS Y11, 3328(R14); VMOVUPS Y11, 3456(R14)
 #line 60 "control.go"
@@ -3061,7 +3059,7 @@ l34:
 #line 82 "control.go"
 	VPBROADCASTQ volley_mazeKernel_AVX2Data<>+96(SB), Y0; VPMULLD Y0, Y6, Y1
 #line 81 "control.go"
-	VMOVUPS 4224(R14), Y0; VBLENDVPS Y0, Y6, Y1, Y0
+	VMOVUPS 4224(R14), Y0; VBLENDVPS Y0, Y1, Y6, Y0
 #line 75 "control.go"
 	VBLENDVPS Y3, Y0, Y5, Y5; VPOR Y3, Y4, Y4
 l31:
@@ -3117,7 +3115,7 @@ l19:
 	VMOVUPS Y0, 3456(R14)
 l18:
 #line 59 "control.go"
-	VMOVUPS 3456(R14), Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l16; LEAQ 1(R11), R11; VMOVUPS 3328(R14), Y8; SUBQ $467, R8; JGE l17
+	VMOVUPS 3456(R14), Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l16; LEAQ 1(R11), R11; VMOVUPS 3328(R14), Y8; SUBQ $468, R8; JGE l17
 #line 59 "control.go"
 	MOVQ args+8(FP), R14
 #line 59 "control.go"
@@ -3153,7 +3151,7 @@ l42:
 	VMOVUPS 3712(R14), Y0; VMOVUPS 3648(R14), Y1; VPMASKMOVD Y0, Y1, (R13)(R10*4)
 l15:
 #line 56 "control.go"
-	LEAQ 8(R10), R10; CMPQ DX, R10; JLE l8; SUBQ $584, R8; JGE l9
+	LEAQ 8(R10), R10; CMPQ DX, R10; JLE l8; SUBQ $583, R8; JGE l9
 #line 56 "control.go"
 	MOVQ args+8(FP), R14
 #line 56 "control.go"
@@ -3209,9 +3207,7 @@ l46:
 #line 78 "control.go"
 	VPBROADCASTQ volley_mazeKernel_AVX2Data<>+80(SB), Y0; VPAND Y0, Y2, Y0; VPCMPEQD Y10, Y0, Y0; VMOVUPS Y0, 2752(R14)
 #line 81 "control.go"
-	VPBROADCASTQ volley_mazeKernel_AVX2Data<>+88(SB), Y0; VPAND Y0, Y2, Y0; VPCMPEQD Y10, Y0, Y1
-#line 81 "control.go"
-	VPBROADCASTQ volley_mazeKernel_AVX2Data<>+64(SB), Y0; VPXOR Y0, Y1, Y0; VMOVUPS Y0, 4288(R14)
+	VPBROADCASTQ volley_mazeKernel_AVX2Data<>+88(SB), Y0; VPAND Y0, Y2, Y0; VPCMPEQD Y10, Y0, Y0; VMOVUPS Y0, 4288(R14)
 #line 59 "control.go"
 	VMOVUPS Y10, 2368(R14); VMOVUPS Y10, 2304(R14); VMOVUPS Y10, Y7; MOVQ R13, R9; VPBROADCASTQ volley_mazeKernel_AVX2Data<>+64(SB), Y0
 #line 59 "control.go"
@@ -3230,9 +3226,9 @@ l49:
 #line 76 "control.go"
 	CMPL R9, $1; SETEQ SI
 #line 81 "control.go"
-	CMPL R9, $0; SETGT BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X1; VPBROADCASTD X1, Y1; VMOVUPS 4288(R14), Y0; VPOR Y1, Y0, Y0
+	MOVQ R9, BX; ANDQ $1, BX; CMPL BX, $0; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X1; VPBROADCASTD X1, Y1; VMOVUPS 4288(R14), Y0
 #line 81 "control.go"
-	VMOVUPS Y0, 2624(R14)
+	VPAND Y1, Y0, Y0; VMOVUPS Y0, 2624(R14)
 #line 59 "control.go"
 	VMOVUPS Y10, 2240(R14); VMOVUPS Y10, 2176(R14)
 #line 60 "control.go"
@@ -3326,7 +3322,7 @@ l66:
 #line 82 "control.go"
 	VPBROADCASTQ volley_mazeKernel_AVX2Data<>+96(SB), Y0; VPMULLD Y0, Y5, Y2
 #line 81 "control.go"
-	VMOVUPS 2624(R14), Y0; VBLENDVPS Y0, Y5, Y2, Y0
+	VMOVUPS 2624(R14), Y0; VBLENDVPS Y0, Y2, Y5, Y0
 #line 75 "control.go"
 	VBLENDVPS Y1, Y0, Y6, Y6; VPOR Y1, Y4, Y4
 l63:
@@ -3382,7 +3378,7 @@ l51:
 	VMOVUPS Y0, 2176(R14)
 l50:
 #line 59 "control.go"
-	VMOVUPS 2176(R14), Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l48; LEAQ 1(R9), R9; VMOVUPS 2240(R14), Y7; SUBQ $465, DI; JGE l49
+	VMOVUPS 2176(R14), Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l48; LEAQ 1(R9), R9; VMOVUPS 2240(R14), Y7; SUBQ $466, DI; JGE l49
 #line 59 "control.go"
 	MOVQ args+8(FP), R14
 #line 59 "control.go"
@@ -3415,7 +3411,7 @@ l48:
 	VMOVUPS 2368(R14), Y0; VMOVUPS 2304(R14), Y1; VPMASKMOVD Y0, Y1, (R11)(R10*4)
 l47:
 #line 56 "control.go"
-	LEAQ 8(R10), R10; CMPQ R12, R10; JLE l45; SUBQ $538, DI; JGE l46
+	LEAQ 8(R10), R10; CMPQ R12, R10; JLE l45; SUBQ $537, DI; JGE l46
 #line 56 "control.go"
 	MOVQ args+8(FP), R14
 #line 56 "control.go"
@@ -3472,9 +3468,7 @@ l69:
 #line 78 "control.go"
 	VPBROADCASTQ volley_mazeKernel_AVX2Data<>+80(SB), Y0; VPAND Y0, Y2, Y0; VPCMPEQD Y10, Y0, Y0; VMOVUPS Y0, 4608(R14)
 #line 81 "control.go"
-	VPBROADCASTQ volley_mazeKernel_AVX2Data<>+88(SB), Y0; VPAND Y0, Y2, Y0; VPCMPEQD Y10, Y0, Y1
-#line 81 "control.go"
-	VPBROADCASTQ volley_mazeKernel_AVX2Data<>+64(SB), Y0; VPXOR Y0, Y1, Y0; VMOVUPS Y0, 5120(R14)
+	VPBROADCASTQ volley_mazeKernel_AVX2Data<>+88(SB), Y0; VPAND Y0, Y2, Y0; VPCMPEQD Y10, Y0, Y0; VMOVUPS Y0, 5120(R14)
 #line 59 "control.go"
 	VMOVUPS Y10, 3584(R14); VMOVUPS Y10, 3520(R14); VMOVUPS Y10, Y7; MOVQ R13, R9
 #line 79 "control.go"
@@ -3491,9 +3485,9 @@ l72:
 #line 76 "control.go"
 	CMPL R9, $1; SETEQ SI
 #line 81 "control.go"
-	CMPL R9, $0; SETGT BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X1; VPBROADCASTD X1, Y1; VMOVUPS 5120(R14), Y0; VPOR Y1, Y0, Y0
+	MOVQ R9, BX; ANDQ $1, BX; CMPL BX, $0; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X1; VPBROADCASTD X1, Y1; VMOVUPS 5120(R14), Y0
 #line 81 "control.go"
-	VMOVUPS Y0, 4032(R14)
+	VPAND Y1, Y0, Y0; VMOVUPS Y0, 4032(R14)
 #line 59 "control.go"
 	VMOVUPS Y10, 3264(R14); VMOVUPS Y10, 3392(R14)
 #line 60 "control.go"
@@ -3587,7 +3581,7 @@ l89:
 #line 82 "control.go"
 	VPBROADCASTQ volley_mazeKernel_AVX2Data<>+96(SB), Y0; VPMULLD Y0, Y5, Y2
 #line 81 "control.go"
-	VMOVUPS 4032(R14), Y0; VBLENDVPS Y0, Y5, Y2, Y0
+	VMOVUPS 4032(R14), Y0; VBLENDVPS Y0, Y2, Y5, Y0
 #line 75 "control.go"
 	VBLENDVPS Y1, Y0, Y6, Y6; VPOR Y1, Y4, Y4
 l86:
@@ -3643,7 +3637,7 @@ l74:
 	VMOVUPS Y0, 3392(R14)
 l73:
 #line 59 "control.go"
-	VMOVUPS 3392(R14), Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l71; LEAQ 1(R9), R9; VMOVUPS 3264(R14), Y7; SUBQ $465, DI; JGE l72
+	VMOVUPS 3392(R14), Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l71; LEAQ 1(R9), R9; VMOVUPS 3264(R14), Y7; SUBQ $466, DI; JGE l72
 #line 59 "control.go"
 	MOVQ args+8(FP), R14
 #line 59 "control.go"
@@ -3676,7 +3670,7 @@ l71:
 	VMOVUPS 3584(R14), Y0; VMOVUPS 3520(R14), Y1; VPMASKMOVD Y0, Y1, (R12)(R10*4)
 l70:
 #line 56 "control.go"
-	LEAQ 8(R10), R10; CMPQ R11, R10; JLE l68; SUBQ $548, DI; JGE l69
+	LEAQ 8(R10), R10; CMPQ R11, R10; JLE l68; SUBQ $547, DI; JGE l69
 #line 56 "control.go"
 	MOVQ args+8(FP), R14
 #line 56 "control.go"
@@ -3702,7 +3696,7 @@ l67:
 	MOVQ 32(SP), R12; CMPQ AX, 32(SP); JLT l6
 l5:
 #line 56 "control.go"
-	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 80(SP), BX; CMPQ BX, 40(SP); JLE l3; SUBQ $1772, R8; JGE l4; MOVQ $9, 16(SP); JMP pause
+	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 80(SP), BX; CMPQ BX, 40(SP); JLE l3; SUBQ $1769, R8; JGE l4; MOVQ $9, 16(SP); JMP pause
 resume9:
 #line 56 "control.go"
 	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l4
@@ -3788,7 +3782,7 @@ DATA volley_mazeKernel_AVX512Data<>+144(SB)/8, $0x12c0000012c
 GLOBL volley_mazeKernel_AVX512Data<>(SB), RODATA|NOPTR, $152
 
 #line 56 "control.go"
-TEXT ·volley_mazeKernel_AVX512(SB), 0, $5680-24
+TEXT ·volley_mazeKernel_AVX512(SB), 0, $5552-24
 #line 56 "control.go"
 	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8
 #line 56 "control.go"
@@ -3812,7 +3806,7 @@ l6:
 #line 56 "control.go"
 	CMPQ R10, R12; JGE l7; MOVQ R12, 24(SP); MOVQ 40(SP), BX; MOVQ BX, 96(SP); MOVQ 24(SP), BX; CMPQ BX, R10; JLE l8
 #line 56 "control.go"
-	VMOVUPS volley_mazeKernel_AVX512Data<>+0(SB), Z28
+	VMOVUPS volley_mazeKernel_AVX512Data<>+0(SB), Z29
 #line 57 "control.go"
 	MOVQ args+8(FP), CX
 #line 57 "control.go"
@@ -3824,15 +3818,15 @@ l6:
 #line 60 "control.go"
 	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+72(SB), Z10
 #line 65 "control.go"
-	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+80(SB), Z27; VPXORD X5, X5, X5
+	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+80(SB), Z28; VPXORD X5, X5, X5
 #line 76 "control.go"
-	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+88(SB), Z26
+	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+88(SB), Z27
 #line 78 "control.go"
-	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+96(SB), Z25
+	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+96(SB), Z26
 #line 79 "control.go"
 	MOVQ 32(CX), R13
 #line 81 "control.go"
-	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+104(SB), Z24
+	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+104(SB), Z25
 #line 64 "control.go"
 	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+112(SB), Z8
 #line 70 "control.go"
@@ -3847,7 +3841,7 @@ l6:
 	MOVQ R13, R9; CMPQ R9, SI; CMOVQCS SI, R9; SUBQ $15, R9; MOVQ 24(CX), DX
 l9:
 #line 56 "control.go"
-	MOVQ 24(SP), CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z28, K1; KMOVQ K1, 2752(R14)
+	MOVQ 24(SP), CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z29, K1; KMOVQ K1, 2752(R14)
 #line 57 "control.go"
 	MOVQ 48(SP), BX; CMPQ BX, R10; JLS l11
 l12:
@@ -3856,17 +3850,17 @@ l12:
 #line 59 "control.go"
 	VPANDD Z16, Z0, Z22
 #line 60 "control.go"
-	VPSRAD $3, Z0, Z1; VPANDD Z16, Z1, Z23
+	VPSRAD $3, Z0, Z1; VPANDD Z16, Z1, Z24
 #line 61 "control.go"
 	VPSRAD $6, Z0, Z18
 #line 65 "control.go"
-	VPANDD Z27, Z0, Z20; VPCMPD $4, Z5, Z20, K1; KMOVQ K1, 3584(R14)
+	VPANDD Z28, Z0, Z20; VPCMPD $4, Z5, Z20, K1; KMOVQ K1, 3520(R14)
 #line 76 "control.go"
-	VPANDD Z26, Z0, Z19
+	VPANDD Z27, Z0, Z19
 #line 78 "control.go"
-	VPANDD Z25, Z0, Z1; VPCMPD $4, Z5, Z1, K1; KMOVQ K1, 3520(R14)
+	VPANDD Z26, Z0, Z1; VPCMPD $4, Z5, Z1, K1; KMOVQ K1, 3456(R14)
 #line 81 "control.go"
-	VPANDD Z24, Z0, Z0; VPCMPD $4, Z5, Z0, K1; KMOVQ K1, 3712(R14)
+	VPANDD Z25, Z0, Z23
 #line 59 "control.go"
 	VMOVUPS Z5, Z13; KXORQ K0, K0, K1; KMOVQ K1, 2880(R14); VMOVUPS Z5, Z3; MOVQ $0, BX; MOVQ BX, R11
 #line 79 "control.go"
@@ -3881,11 +3875,11 @@ l17:
 #line 76 "control.go"
 	CMPL R11, $1; SETEQ SI
 #line 81 "control.go"
-	CMPL R11, $0; SETGT BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K2; KMOVQ 3712(R14), K1; KORW K1, K2, K1; KMOVQ K1, 3264(R14)
+	MOVQ R11, BX; ANDQ $1, BX; CMPL BX, $0; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPCMPD $0, Z5, Z23, K1, K1; KMOVQ K1, 3264(R14)
 #line 59 "control.go"
 	VMOVUPS Z5, Z12; KXORQ K0, K0, K1; KMOVQ K1, 2752(R14)
 #line 60 "control.go"
-	VMOVUPS Z5, Z11; KXORQ K0, K0, K1; KMOVQ K1, 2624(R14); VMOVUPS Z23, Z6
+	VMOVUPS Z5, Z11; KXORQ K0, K0, K1; KMOVQ K1, 2624(R14); VMOVUPS Z24, Z6
 #line 65 "control.go"
 	MOVBLZX CX, BX; NEGQ BX; KMOVQ BX, K1; KMOVQ K1, 3200(R14)
 #line 76 "control.go"
@@ -3920,7 +3914,7 @@ l20:
 #line 64 "control.go"
 	VPCMPD $0, Z8, Z0, K2, K2; KORTESTW K2, K2; JEQ l24
 #line 65 "control.go"
-	KMOVQ 3200(R14), K1; VPCMPD $1, Z10, Z6, K1, K5; KMOVQ 3584(R14), K1; KORW K1, K5, K1; VPBLENDMD Z3, Z12, K2, Z12; KANDW K2, K1, K4
+	KMOVQ 3200(R14), K1; VPCMPD $1, Z10, Z6, K1, K5; KMOVQ 3520(R14), K1; KORW K1, K5, K1; VPBLENDMD Z3, Z12, K2, Z12; KANDW K2, K1, K4
 #line 65 "control.go"
 	KMOVQ 2752(R14), K1; KORW K1, K4, K1; KMOVQ K1, 2752(R14); VPCMPD $0, Z5, Z20, K2, K1; KANDNW K1, K5, K1; KORTESTW K1, K1; JEQ l24
 #line 68 "control.go"
@@ -3954,7 +3948,7 @@ l28:
 #line 76 "control.go"
 	KMOVQ 2880(R14), K1; KORW K1, K4, K1; KMOVQ K1, 2880(R14); KANDNW K2, K3, K2; KORTESTW K2, K2; JEQ l31
 #line 78 "control.go"
-	VPANDD Z8, Z3, Z0; KMOVQ 3520(R14), K1; VPCMPD $0, Z8, Z0, K1, K3; KXORQ K0, K0, K1; KMOVQ K1, K4; KANDNW K2, K3, K1; KORW K4, K1, K4
+	VPANDD Z8, Z3, Z0; KMOVQ 3456(R14), K1; VPCMPD $0, Z8, Z0, K1, K3; KXORQ K0, K0, K1; KMOVQ K1, K4; KANDNW K2, K3, K1; KORW K4, K1, K4
 #line 78 "control.go"
 	KANDW K2, K3, K1; KORTESTW K1, K1; JEQ l34
 #line 79 "control.go"
@@ -3968,7 +3962,7 @@ l34:
 #line 82 "control.go"
 	VPMULLD Z10, Z3, Z0
 #line 81 "control.go"
-	KMOVQ 3264(R14), K1; VPBLENDMD Z3, Z0, K1, Z0
+	KMOVQ 3264(R14), K1; VPBLENDMD Z0, Z3, K1, Z0
 #line 75 "control.go"
 	VPBLENDMD Z0, Z1, K4, Z1; KORW K5, K4, K5
 l31:
@@ -4020,7 +4014,7 @@ l19:
 	KMOVQ 2624(R14), K1; VPBLENDMD Z0, Z12, K1, Z12; KMOVQ 2752(R14), K1; KMOVQ 2624(R14), K2; KORW K1, K2, K1; KMOVQ K1, 2752(R14)
 l18:
 #line 59 "control.go"
-	KMOVQ 2752(R14), K1; KORTESTW K1, K1; JEQ l16; LEAQ 1(R11), R11; VMOVUPS Z12, Z3; SUBQ $370, R8; JGE l17
+	KMOVQ 2752(R14), K1; KORTESTW K1, K1; JEQ l16; LEAQ 1(R11), R11; VMOVUPS Z12, Z3; SUBQ $371, R8; JGE l17
 #line 59 "control.go"
 	MOVQ args+8(FP), R14
 #line 59 "control.go"
@@ -4056,7 +4050,7 @@ l42:
 	KMOVQ 2880(R14), K1; VMOVDQU32 Z13, K1, (DX)(R10*4)
 l15:
 #line 56 "control.go"
-	LEAQ 16(R10), R10; MOVQ 24(SP), BX; CMPQ BX, R10; JLE l8; SUBQ $454, R8; JGE l9
+	LEAQ 16(R10), R10; MOVQ 24(SP), BX; CMPQ BX, R10; JLE l8; SUBQ $455, R8; JGE l9
 #line 56 "control.go"
 	MOVQ args+8(FP), R14
 #line 56 "control.go"
@@ -4089,13 +4083,13 @@ l7:
 #line 60 "control.go"
 	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+72(SB), Z10
 #line 65 "control.go"
-	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+80(SB), Z27; VPXORD X5, X5, X5
+	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+80(SB), Z28; VPXORD X5, X5, X5
 #line 76 "control.go"
-	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+88(SB), Z26
+	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+88(SB), Z27
 #line 78 "control.go"
-	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+96(SB), Z25
+	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+96(SB), Z26
 #line 81 "control.go"
-	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+104(SB), Z24
+	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+104(SB), Z25
 #line 59 "control.go"
 	MOVQ $0, R13
 #line 64 "control.go"
@@ -4119,17 +4113,17 @@ l48:
 #line 59 "control.go"
 	VPANDD Z15, Z0, Z22
 #line 60 "control.go"
-	VPSRAD $3, Z0, Z1; VPANDD Z15, Z1, Z23
+	VPSRAD $3, Z0, Z1; VPANDD Z15, Z1, Z24
 #line 61 "control.go"
 	VPSRAD $6, Z0, Z18
 #line 65 "control.go"
-	VPANDD Z27, Z0, Z20; VPCMPD $4, Z5, Z20, K1; KMOVQ K1, 2496(R14)
+	VPANDD Z28, Z0, Z20; VPCMPD $4, Z5, Z20, K1; KMOVQ K1, 2496(R14)
 #line 76 "control.go"
-	VPANDD Z26, Z0, Z19
+	VPANDD Z27, Z0, Z19
 #line 78 "control.go"
-	VPANDD Z25, Z0, Z1; VPCMPD $4, Z5, Z1, K1; KMOVQ K1, 2432(R14)
+	VPANDD Z26, Z0, Z1; VPCMPD $4, Z5, Z1, K1; KMOVQ K1, 2432(R14)
 #line 81 "control.go"
-	VPANDD Z24, Z0, Z0; VPCMPD $4, Z5, Z0, K1; KMOVQ K1, 3328(R14)
+	VPANDD Z25, Z0, Z23
 #line 59 "control.go"
 	VMOVUPS Z5, Z13; KXORQ K0, K0, K1; KMOVQ K1, 2176(R14); VMOVUPS Z5, Z2; MOVQ R13, R9; KXNORQ K0, K0, K1; KMOVQ K1, 2112(R14)
 #line 79 "control.go"
@@ -4144,11 +4138,11 @@ l51:
 #line 76 "control.go"
 	CMPL R9, $1; SETEQ SI
 #line 81 "control.go"
-	CMPL R9, $0; SETGT BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K2; KMOVQ 3328(R14), K1; KORW K1, K2, K1; KMOVQ K1, 2368(R14)
+	MOVQ R9, BX; ANDQ $1, BX; CMPL BX, $0; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPCMPD $0, Z5, Z23, K1, K1; KMOVQ K1, 2368(R14)
 #line 59 "control.go"
 	VMOVUPS Z5, Z12; KXORQ K0, K0, K1; KMOVQ K1, 2112(R14)
 #line 60 "control.go"
-	VMOVUPS Z5, Z11; KXORQ K0, K0, K1; KMOVQ K1, 2048(R14); VMOVUPS Z23, Z6
+	VMOVUPS Z5, Z11; KXORQ K0, K0, K1; KMOVQ K1, 2048(R14); VMOVUPS Z24, Z6
 #line 65 "control.go"
 	MOVBLZX CX, BX; NEGQ BX; KMOVQ BX, K1; KMOVQ K1, 2304(R14)
 #line 76 "control.go"
@@ -4228,7 +4222,7 @@ l68:
 #line 82 "control.go"
 	VPMULLD Z10, Z2, Z0
 #line 81 "control.go"
-	KMOVQ 2368(R14), K1; VPBLENDMD Z2, Z0, K1, Z0
+	KMOVQ 2368(R14), K1; VPBLENDMD Z0, Z2, K1, Z0
 #line 75 "control.go"
 	VPBLENDMD Z0, Z1, K2, Z1; KORW K5, K2, K5
 l65:
@@ -4280,7 +4274,7 @@ l53:
 	KMOVQ 2048(R14), K1; VPBLENDMD Z0, Z12, K1, Z12; KMOVQ 2112(R14), K1; KMOVQ 2048(R14), K2; KORW K1, K2, K1; KMOVQ K1, 2112(R14)
 l52:
 #line 59 "control.go"
-	KMOVQ 2112(R14), K1; KORTESTW K1, K1; JEQ l50; LEAQ 1(R9), R9; VMOVUPS Z12, Z2; SUBQ $368, R8; JGE l51
+	KMOVQ 2112(R14), K1; KORTESTW K1, K1; JEQ l50; LEAQ 1(R9), R9; VMOVUPS Z12, Z2; SUBQ $369, R8; JGE l51
 #line 59 "control.go"
 	MOVQ args+8(FP), R14
 #line 59 "control.go"
@@ -4313,7 +4307,7 @@ l50:
 	KMOVQ 2176(R14), K1; VMOVDQU32 Z13, K1, (R11)(R10*4)
 l49:
 #line 56 "control.go"
-	LEAQ 16(R10), R10; CMPQ R12, R10; JLE l47; SUBQ $421, R8; JGE l48
+	LEAQ 16(R10), R10; CMPQ R12, R10; JLE l47; SUBQ $422, R8; JGE l48
 #line 56 "control.go"
 	MOVQ args+8(FP), R14
 #line 56 "control.go"
@@ -4346,7 +4340,7 @@ l70:
 l69:
 l45:
 #line 56 "control.go"
-	CMPQ R10, AX; JGE l71; MOVQ R8, DI; MOVQ AX, R12; CMPQ R12, R10; JLE l72; VMOVUPS volley_mazeKernel_AVX512Data<>+0(SB), Z28
+	CMPQ R10, AX; JGE l71; MOVQ R8, DI; MOVQ AX, R12; CMPQ R12, R10; JLE l72; VMOVUPS volley_mazeKernel_AVX512Data<>+0(SB), Z29
 #line 57 "control.go"
 	MOVQ args+8(FP), BX
 #line 57 "control.go"
@@ -4356,13 +4350,13 @@ l45:
 #line 60 "control.go"
 	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+72(SB), Z10
 #line 65 "control.go"
-	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+80(SB), Z27; VPXORD X5, X5, X5
+	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+80(SB), Z28; VPXORD X5, X5, X5
 #line 76 "control.go"
-	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+88(SB), Z26
+	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+88(SB), Z27
 #line 78 "control.go"
-	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+96(SB), Z25
+	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+96(SB), Z26
 #line 81 "control.go"
-	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+104(SB), Z24
+	VPBROADCASTQ volley_mazeKernel_AVX512Data<>+104(SB), Z25
 #line 59 "control.go"
 	MOVQ $0, R13
 #line 64 "control.go"
@@ -4379,23 +4373,23 @@ l45:
 	MOVQ 24(BX), R11
 l73:
 #line 56 "control.go"
-	MOVQ R12, CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z28, K1; KMOVQ K1, 2688(R14)
+	MOVQ R12, CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z29, K1; KMOVQ K1, 2688(R14)
 #line 57 "control.go"
 	KMOVQ 2688(R14), K1; VMOVDQU32.Z (DX)(R10*4), K1, Z0
 #line 59 "control.go"
 	VPANDD Z15, Z0, Z22
 #line 60 "control.go"
-	VPSRAD $3, Z0, Z1; VPANDD Z15, Z1, Z23
+	VPSRAD $3, Z0, Z1; VPANDD Z15, Z1, Z24
 #line 61 "control.go"
 	VPSRAD $6, Z0, Z18
 #line 65 "control.go"
-	VPANDD Z27, Z0, Z20; VPCMPD $4, Z5, Z20, K1; KMOVQ K1, 3456(R14)
+	VPANDD Z28, Z0, Z20; VPCMPD $4, Z5, Z20, K1; KMOVQ K1, 3392(R14)
 #line 76 "control.go"
-	VPANDD Z26, Z0, Z19
+	VPANDD Z27, Z0, Z19
 #line 78 "control.go"
-	VPANDD Z25, Z0, Z1; VPCMPD $4, Z5, Z1, K1; KMOVQ K1, 3392(R14)
+	VPANDD Z26, Z0, Z1; VPCMPD $4, Z5, Z1, K1; KMOVQ K1, 3328(R14)
 #line 81 "control.go"
-	VPANDD Z24, Z0, Z0; VPCMPD $4, Z5, Z0, K1; KMOVQ K1, 3648(R14)
+	VPANDD Z25, Z0, Z23
 #line 59 "control.go"
 	VMOVUPS Z5, Z13; KXORQ K0, K0, K1; KMOVQ K1, 2816(R14); VMOVUPS Z5, Z2; MOVQ R13, R9
 #line 79 "control.go"
@@ -4410,11 +4404,11 @@ l76:
 #line 76 "control.go"
 	CMPL R9, $1; SETEQ SI
 #line 81 "control.go"
-	CMPL R9, $0; SETGT BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K2; KMOVQ 3648(R14), K1; KORW K1, K2, K1; KMOVQ K1, 3072(R14)
+	MOVQ R9, BX; ANDQ $1, BX; CMPL BX, $0; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPCMPD $0, Z5, Z23, K1, K1; KMOVQ K1, 3072(R14)
 #line 59 "control.go"
 	VMOVUPS Z5, Z12; KXORQ K0, K0, K1; KMOVQ K1, 2688(R14)
 #line 60 "control.go"
-	VMOVUPS Z5, Z11; KXORQ K0, K0, K1; KMOVQ K1, 2560(R14); VMOVUPS Z23, Z6
+	VMOVUPS Z5, Z11; KXORQ K0, K0, K1; KMOVQ K1, 2560(R14); VMOVUPS Z24, Z6
 #line 65 "control.go"
 	MOVBLZX CX, BX; NEGQ BX; KMOVQ BX, K1; KMOVQ K1, 3008(R14)
 #line 76 "control.go"
@@ -4449,7 +4443,7 @@ l79:
 #line 64 "control.go"
 	VPCMPD $0, Z8, Z0, K2, K2; KORTESTW K2, K2; JEQ l83
 #line 65 "control.go"
-	KMOVQ 3008(R14), K1; VPCMPD $1, Z10, Z6, K1, K5; KMOVQ 3456(R14), K1; KORW K1, K5, K1; VPBLENDMD Z2, Z12, K2, Z12; KANDW K2, K1, K4
+	KMOVQ 3008(R14), K1; VPCMPD $1, Z10, Z6, K1, K5; KMOVQ 3392(R14), K1; KORW K1, K5, K1; VPBLENDMD Z2, Z12, K2, Z12; KANDW K2, K1, K4
 #line 65 "control.go"
 	KMOVQ 2688(R14), K1; KORW K1, K4, K1; KMOVQ K1, 2688(R14); VPCMPD $0, Z5, Z20, K2, K1; KANDNW K1, K5, K1; KORTESTW K1, K1; JEQ l83
 #line 68 "control.go"
@@ -4483,7 +4477,7 @@ l87:
 #line 76 "control.go"
 	KMOVQ 2816(R14), K1; KORW K1, K4, K1; KMOVQ K1, 2816(R14); KANDNW K2, K3, K3; KORTESTW K3, K3; JEQ l90
 #line 78 "control.go"
-	VPANDD Z8, Z2, Z0; KMOVQ 3392(R14), K1; VPCMPD $0, Z8, Z0, K1, K4; KXORQ K0, K0, K1; KMOVQ K1, K2; KANDNW K3, K4, K1; KORW K2, K1, K2
+	VPANDD Z8, Z2, Z0; KMOVQ 3328(R14), K1; VPCMPD $0, Z8, Z0, K1, K4; KXORQ K0, K0, K1; KMOVQ K1, K2; KANDNW K3, K4, K1; KORW K2, K1, K2
 #line 78 "control.go"
 	KANDW K3, K4, K1; KORTESTW K1, K1; JEQ l93
 #line 79 "control.go"
@@ -4494,7 +4488,7 @@ l93:
 #line 82 "control.go"
 	VPMULLD Z10, Z2, Z0
 #line 81 "control.go"
-	KMOVQ 3072(R14), K1; VPBLENDMD Z2, Z0, K1, Z0
+	KMOVQ 3072(R14), K1; VPBLENDMD Z0, Z2, K1, Z0
 #line 75 "control.go"
 	VPBLENDMD Z0, Z1, K2, Z1; KORW K5, K2, K5
 l90:
@@ -4546,7 +4540,7 @@ l78:
 	KMOVQ 2560(R14), K1; VPBLENDMD Z0, Z12, K1, Z12; KMOVQ 2688(R14), K1; KMOVQ 2560(R14), K2; KORW K1, K2, K1; KMOVQ K1, 2688(R14)
 l77:
 #line 59 "control.go"
-	KMOVQ 2688(R14), K1; KORTESTW K1, K1; JEQ l75; LEAQ 1(R9), R9; VMOVUPS Z12, Z2; SUBQ $368, DI; JGE l76
+	KMOVQ 2688(R14), K1; KORTESTW K1, K1; JEQ l75; LEAQ 1(R9), R9; VMOVUPS Z12, Z2; SUBQ $369, DI; JGE l76
 #line 59 "control.go"
 	MOVQ args+8(FP), R14
 #line 59 "control.go"
@@ -4579,7 +4573,7 @@ l75:
 	KMOVQ 2816(R14), K1; VMOVDQU32 Z13, K1, (R11)(R10*4)
 l74:
 #line 56 "control.go"
-	LEAQ 16(R10), R10; CMPQ R12, R10; JLE l72; SUBQ $430, DI; JGE l73
+	LEAQ 16(R10), R10; CMPQ R12, R10; JLE l72; SUBQ $431, DI; JGE l73
 #line 56 "control.go"
 	MOVQ args+8(FP), R14
 #line 56 "control.go"
@@ -4605,7 +4599,7 @@ l71:
 	MOVQ 32(SP), R12; CMPQ AX, 32(SP); JLT l6
 l5:
 #line 56 "control.go"
-	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 80(SP), BX; CMPQ BX, 40(SP); JLE l3; SUBQ $1440, R8; JGE l4; MOVQ $9, 16(SP); JMP pause
+	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 80(SP), BX; CMPQ BX, 40(SP); JLE l3; SUBQ $1443, R8; JGE l4; MOVQ $9, 16(SP); JMP pause
 resume9:
 #line 56 "control.go"
 	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l4
@@ -4650,37 +4644,39 @@ l44:
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l43; JMP l42
 pause:
 #line 89 "control.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R13, 104(SP); MOVQ AX, 112(SP); MOVQ R12, 120(SP); MOVQ R10, 128(SP); VMOVUPS Z28, 3776(R14)
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R13, 104(SP); MOVQ AX, 112(SP); MOVQ R12, 120(SP); MOVQ R10, 128(SP); VMOVUPS Z29, 3584(R14)
 #line 89 "control.go"
-	VMOVUPS Z16, 3840(R14); VMOVUPS Z22, 3904(R14); VMOVUPS Z10, 3968(R14); VMOVUPS Z23, 4032(R14); VMOVUPS Z18, 4096(R14); VMOVUPS Z27, 4160(R14)
+	VMOVUPS Z16, 3648(R14); VMOVUPS Z22, 3712(R14); VMOVUPS Z10, 3776(R14); VMOVUPS Z24, 3840(R14); VMOVUPS Z18, 3904(R14); VMOVUPS Z28, 3968(R14)
 #line 89 "control.go"
-	VMOVUPS Z20, 4224(R14); VMOVUPS Z5, 4288(R14); VMOVUPS Z26, 4352(R14); VMOVUPS Z19, 4416(R14); VMOVUPS Z25, 4480(R14); VMOVUPS Z24, 4544(R14)
+	VMOVUPS Z20, 4032(R14); VMOVUPS Z5, 4096(R14); VMOVUPS Z27, 4160(R14); VMOVUPS Z19, 4224(R14); VMOVUPS Z26, 4288(R14); VMOVUPS Z25, 4352(R14)
 #line 89 "control.go"
-	VMOVUPS Z13, 4608(R14); MOVQ R11, 136(SP); VMOVUPS Z15, 4672(R14); VMOVUPS Z12, 4736(R14); VMOVUPS Z11, 4800(R14); VMOVUPS Z3, 4864(R14)
+	VMOVUPS Z23, 4416(R14); VMOVUPS Z13, 4480(R14); MOVQ R11, 136(SP); VMOVUPS Z15, 4544(R14); VMOVUPS Z12, 4608(R14); VMOVUPS Z11, 4672(R14)
 #line 89 "control.go"
-	VMOVUPS Z6, 4928(R14); KMOVQ K7, 4992(R14); VMOVUPS Z8, 5056(R14); VMOVUPS Z9, 5120(R14); VMOVUPS Z14, 5184(R14); VMOVUPS Z21, 5248(R14)
+	VMOVUPS Z3, 4736(R14); VMOVUPS Z6, 4800(R14); KMOVQ K7, 4864(R14); VMOVUPS Z8, 4928(R14); VMOVUPS Z9, 4992(R14); VMOVUPS Z14, 5056(R14)
 #line 89 "control.go"
-	VMOVUPS Z17, 5312(R14); MOVQ R9, 144(SP); MOVQ DX, 152(SP); MOVQ DI, 160(SP); VMOVUPS Z2, 5376(R14); MOVQ R8, 168(SP)
+	VMOVUPS Z21, 5120(R14); VMOVUPS Z17, 5184(R14); MOVQ R9, 144(SP); MOVQ DX, 152(SP); MOVQ DI, 160(SP); VMOVUPS Z2, 5248(R14); MOVQ R8, 168(SP)
 #line 89 "control.go"
 	MOVQ task+0(FP), AX
 #line 89 "control.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), R13
 #line 89 "control.go"
-	MOVQ 112(SP), AX; MOVQ 120(SP), R12; MOVQ 128(SP), R10; VMOVUPS 3776(R14), Z28; VMOVUPS 3840(R14), Z16; VMOVUPS 3904(R14), Z22
+	MOVQ 112(SP), AX; MOVQ 120(SP), R12; MOVQ 128(SP), R10; VMOVUPS 3584(R14), Z29; VMOVUPS 3648(R14), Z16; VMOVUPS 3712(R14), Z22
 #line 89 "control.go"
-	VMOVUPS 3968(R14), Z10; VMOVUPS 4032(R14), Z23; VMOVUPS 4096(R14), Z18; VMOVUPS 4160(R14), Z27; VMOVUPS 4224(R14), Z20; VMOVUPS 4288(R14), Z5
+	VMOVUPS 3776(R14), Z10; VMOVUPS 3840(R14), Z24; VMOVUPS 3904(R14), Z18; VMOVUPS 3968(R14), Z28; VMOVUPS 4032(R14), Z20; VMOVUPS 4096(R14), Z5
 #line 89 "control.go"
-	VMOVUPS 4352(R14), Z26; VMOVUPS 4416(R14), Z19; VMOVUPS 4480(R14), Z25; VMOVUPS 4544(R14), Z24; VMOVUPS 4608(R14), Z13; MOVQ 136(SP), R11
+	VMOVUPS 4160(R14), Z27; VMOVUPS 4224(R14), Z19; VMOVUPS 4288(R14), Z26; VMOVUPS 4352(R14), Z25; VMOVUPS 4416(R14), Z23; VMOVUPS 4480(R14), Z13
 #line 89 "control.go"
-	VMOVUPS 4672(R14), Z15; VMOVUPS 4736(R14), Z12; VMOVUPS 4800(R14), Z11; VMOVUPS 4864(R14), Z3; VMOVUPS 4928(R14), Z6; KMOVQ 4992(R14), K7
+	MOVQ 136(SP), R11; VMOVUPS 4544(R14), Z15; VMOVUPS 4608(R14), Z12; VMOVUPS 4672(R14), Z11; VMOVUPS 4736(R14), Z3; VMOVUPS 4800(R14), Z6
 #line 89 "control.go"
-	VMOVUPS 5056(R14), Z8; VMOVUPS 5120(R14), Z9; VMOVUPS 5184(R14), Z14; VMOVUPS 5248(R14), Z21; VMOVUPS 5312(R14), Z17; MOVQ 144(SP), R9
+	KMOVQ 4864(R14), K7; VMOVUPS 4928(R14), Z8; VMOVUPS 4992(R14), Z9; VMOVUPS 5056(R14), Z14; VMOVUPS 5120(R14), Z21; VMOVUPS 5184(R14), Z17
 #line 89 "control.go"
-	MOVQ 152(SP), DX; MOVQ 160(SP), DI; VMOVUPS 5376(R14), Z2; MOVQ 168(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 144(SP), R9; MOVQ 152(SP), DX; MOVQ 160(SP), DI; VMOVUPS 5248(R14), Z2; MOVQ 168(SP), R8; CMPQ 16(SP), $0; JEQ resume0
 #line 89 "control.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 #line 89 "control.go"
-	CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9
+	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
+#line 89 "control.go"
+	CMPQ 16(SP), $9; JEQ resume9
 stop:
 #line 89 "control.go"
 	MOVQ $1, ret+16(FP); RET
@@ -5432,121 +5428,119 @@ DATA volley_spinIdlyKernel_AVX2Data<>+32(SB)/8, $0x4
 DATA volley_spinIdlyKernel_AVX2Data<>+40(SB)/8, $0x5
 DATA volley_spinIdlyKernel_AVX2Data<>+48(SB)/8, $0x6
 DATA volley_spinIdlyKernel_AVX2Data<>+56(SB)/8, $0x7
-DATA volley_spinIdlyKernel_AVX2Data<>+64(SB)/8, $0x8
-DATA volley_spinIdlyKernel_AVX2Data<>+72(SB)/8, $0x9
-DATA volley_spinIdlyKernel_AVX2Data<>+80(SB)/8, $0xa
-DATA volley_spinIdlyKernel_AVX2Data<>+88(SB)/8, $0xb
-DATA volley_spinIdlyKernel_AVX2Data<>+96(SB)/8, $0xc
-DATA volley_spinIdlyKernel_AVX2Data<>+104(SB)/8, $0xd
-DATA volley_spinIdlyKernel_AVX2Data<>+112(SB)/8, $0xe
-DATA volley_spinIdlyKernel_AVX2Data<>+120(SB)/8, $0xf
-DATA volley_spinIdlyKernel_AVX2Data<>+128(SB)/8, $0xffffffffffffffff
-GLOBL volley_spinIdlyKernel_AVX2Data<>(SB), RODATA|NOPTR, $136
+GLOBL volley_spinIdlyKernel_AVX2Data<>(SB), RODATA|NOPTR, $64
 
 #line 110 "control.go"
-TEXT ·volley_spinIdlyKernel_AVX2(SB), 0, $3152-24
+TEXT ·volley_spinIdlyKernel_AVX2(SB), 0, $2664-24
 #line 110 "control.go"
-	NO_LOCAL_POINTERS; LEAQ 143(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX
+	NO_LOCAL_POINTERS; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9
 #line 110 "control.go"
 	MOVQ task+0(FP), BX
 #line 110 "control.go"
-	MOVQ 16(BX), R9; MOVQ 24(BX), R11; CMPQ R11, R9; JLE l3; MOVQ (BX), R12; MOVQ 8(BX), R8
+	MOVQ 16(BX), R11; MOVQ 24(BX), AX; CMPQ AX, R11; JLE l3; MOVQ (BX), DX; MOVQ 8(BX), R10; MOVQ $0, BX; MOVQ DX, CX; CMPQ CX, BX; CMOVQLT BX, CX
+#line 110 "control.go"
+	MOVQ $1152921504606846976, SI; MOVQ R10, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R10, R13; CMPQ CX, BX; CMOVQLT CX, R13; MOVQ R10, R8
+#line 110 "control.go"
+	CMPQ CX, BX; CMOVQLT BX, R8
 l4:
 #line 110 "control.go"
-	MOVQ R12, SI; LEAQ -15(R8), DI; CMPQ SI, DI; JGE l5
-#line 111 "control.go"
-	VPXOR X11, X11, X11; VMOVUPS volley_spinIdlyKernel_AVX2Data<>+0(SB), Y15; VMOVUPS volley_spinIdlyKernel_AVX2Data<>+32(SB), Y14
-#line 111 "control.go"
-	VMOVUPS volley_spinIdlyKernel_AVX2Data<>+64(SB), Y13; VMOVUPS volley_spinIdlyKernel_AVX2Data<>+96(SB), Y12
-#line 111 "control.go"
-	VPBROADCASTQ volley_spinIdlyKernel_AVX2Data<>+128(SB), Y10
+	MOVQ DX, BX; MOVQ R13, DI
 l6:
 #line 110 "control.go"
-	CMPQ DI, SI; JLE l7
-l8:
-#line 111 "control.go"
-	VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y15, Y0, Y1; VPADDQ Y14, Y0, Y2; VPADDQ Y13, Y0, Y3; VPADDQ Y12, Y0, Y0; VPCMPGTQ Y1, Y11, Y9
-#line 111 "control.go"
-	VPCMPGTQ Y2, Y11, Y8; VPCMPGTQ Y3, Y11, Y7; VPCMPGTQ Y0, Y11, Y6; VMOVUPS Y10, Y5; VMOVUPS Y10, Y4; VMOVUPS Y10, Y3; VMOVUPS Y10, Y2
-l10:
-#line 111 "control.go"
-	VPANDN Y5, Y9, Y5; VPANDN Y4, Y8, Y4; VPANDN Y3, Y7, Y3; VPANDN Y2, Y6, Y2; VPOR Y4, Y5, Y1; VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0
-#line 111 "control.go"
-	VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l9; SUBQ $29, CX; JGE l10; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 111 "control.go"
-	LEAQ 143(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l10
+	CMPQ BX, DI; JGE l7; MOVQ BX, SI; MOVQ R9, CX; MOVQ DI, R9; CMPQ R9, SI; JLE l8; MOVQ $8, R12
+#line 110 "control.go"
+	VMOVUPS volley_spinIdlyKernel_AVX2Data<>+0(SB), Y7; VMOVUPS volley_spinIdlyKernel_AVX2Data<>+32(SB), Y6
+#line 112 "control.go"
+	VPXOR X5, X5, X5
 l9:
 #line 110 "control.go"
-	LEAQ 16(SI), SI; CMPQ DI, SI; JLE l7; SUBQ $74, CX; JGE l8; MOVQ $1, 16(SP); JMP pause
+	MOVQ R9, BX; SUBQ SI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y7, Y0, Y2; VPCMPGTQ Y6, Y0, Y1
+#line 112 "control.go"
+	VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y7, Y0, Y3; VPADDQ Y6, Y0, Y0; VPCMPGTQ Y3, Y5, Y4; VPCMPGTQ Y0, Y5, Y3
+l12:
+#line 112 "control.go"
+	VPANDN Y2, Y4, Y2; VPANDN Y1, Y3, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l11
+#line 111 "control.go"
+	SUBQ $17, CX; JGE l12; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 111 "control.go"
+	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l12
+l11:
+#line 111 "control.go"
+	VPOR Y5, Y5, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l10; JMP l2
+l10:
+#line 110 "control.go"
+	LEAQ 8(SI), SI; CMPQ R9, SI; JLE l8; SUBQ $68, CX; JGE l9; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 110 "control.go"
-	LEAQ 143(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l8
+	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l9
+l8:
+#line 110 "control.go"
+	MOVQ CX, R9; MOVQ SI, BX; MOVQ DI, BX; CMPQ DI, R10; JEQ l5
 l7:
 #line 110 "control.go"
-	CMPQ R8, SI; JLE l11; LEAQ -16(R8), SI; JMP l6
-l11:
-l5:
-#line 110 "control.go"
-	CMPQ SI, R8; JGE l12; MOVQ R8, DI; CMPQ DI, SI; JLE l13; MOVQ $8, R10; VMOVUPS volley_spinIdlyKernel_AVX2Data<>+0(SB), Y7
-#line 110 "control.go"
-	VMOVUPS volley_spinIdlyKernel_AVX2Data<>+32(SB), Y6
-#line 111 "control.go"
-	VPXOR X5, X5, X5
+	MOVQ BX, CX; MOVQ R9, BX; LEAQ -31(R8), SI; CMPQ CX, SI; JGE l13
 l14:
 #line 110 "control.go"
-	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y7, Y0, Y2; VPCMPGTQ Y6, Y0, Y1
+	CMPQ SI, CX; JLE l15
+l18:
 #line 111 "control.go"
-	VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y7, Y0, Y3; VPADDQ Y6, Y0, Y0; VPCMPGTQ Y3, Y5, Y4; VPCMPGTQ Y0, Y5, Y3
-l16:
-#line 111 "control.go"
-	VPANDN Y2, Y4, Y2; VPANDN Y1, Y3, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l15; SUBQ $17, CX; JGE l16; MOVQ $2, 16(SP)
-#line 111 "control.go"
-	JMP pause
+	SUBQ $1, BX; JGE l18; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 111 "control.go"
-	LEAQ 143(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l16
+	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l18
 l15:
 #line 110 "control.go"
-	LEAQ 8(SI), SI; CMPQ DI, SI; JLE l13; SUBQ $59, CX; JGE l14; MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 110 "control.go"
-	LEAQ 143(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l14
+	CMPQ R8, CX; JLE l19; LEAQ -32(R8), CX; JMP l14
+l19:
 l13:
 #line 110 "control.go"
-	MOVQ R8, SI
-l12:
+	MOVQ BX, R9; MOVQ CX, BX; CMPQ BX, R8; JGE l20; MOVQ BX, SI; MOVQ R9, BX; MOVQ R8, CX; CMPQ CX, SI; JLE l21
+l24:
+#line 111 "control.go"
+	SUBQ $1, BX; JGE l24; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 111 "control.go"
+	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l24
+l21:
 #line 110 "control.go"
-	LEAQ 1(R9), R9; CMPQ R11, R9; JLE l3; SUBQ $211, CX; JGE l4; MOVQ $4, 16(SP); JMP pause
+	MOVQ BX, R9; MOVQ SI, BX; MOVQ R8, BX
+l20:
+#line 110 "control.go"
+	MOVQ R10, DI; CMPQ R8, R10; JLT l6
+l5:
+#line 110 "control.go"
+	LEAQ 1(R11), R11; CMPQ AX, R11; JLE l3; SUBQ $223, R9; JGE l4; MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 110 "control.go"
-	LEAQ 143(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l4
+	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l4
 l3:
 #line 110 "control.go"
 	MOVQ $0, BX
 #line 110 "control.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l2:
+#line 110 "control.go"
+	MOVQ $1, BX
+#line 110 "control.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 pause:
 #line 110 "control.go"
-	LEAQ 143(SP), R14; ANDQ $-64, R14; MOVQ R9, 24(SP); MOVQ R11, 32(SP); MOVQ R12, 40(SP); MOVQ R8, 48(SP); MOVQ SI, 56(SP); MOVQ DI, 64(SP)
+	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ R11, 24(SP); MOVQ AX, 32(SP); MOVQ DX, 40(SP); MOVQ R10, 48(SP); MOVQ R13, 56(SP); MOVQ R8, 64(SP)
 #line 110 "control.go"
-	VMOVUPS Y11, 2048(R14); VMOVUPS Y15, 2112(R14); VMOVUPS Y14, 2176(R14); VMOVUPS Y13, 2240(R14); VMOVUPS Y12, 2304(R14); VMOVUPS Y9, 2368(R14)
+	MOVQ DI, 72(SP); MOVQ SI, 80(SP); MOVQ R9, 88(SP); MOVQ R12, 96(SP); VMOVUPS Y7, 2048(R14); VMOVUPS Y6, 2112(R14); VMOVUPS Y5, 2176(R14)
 #line 110 "control.go"
-	VMOVUPS Y10, 2432(R14); VMOVUPS Y8, 2496(R14); VMOVUPS Y7, 2560(R14); VMOVUPS Y6, 2624(R14); VMOVUPS Y5, 2688(R14); VMOVUPS Y4, 2752(R14)
-#line 110 "control.go"
-	VMOVUPS Y3, 2816(R14); VMOVUPS Y2, 2880(R14); MOVQ R10, 72(SP); VMOVUPS Y1, 2944(R14)
+	VMOVUPS Y4, 2240(R14); VMOVUPS Y3, 2304(R14); VMOVUPS Y2, 2368(R14); VMOVUPS Y1, 2432(R14)
 #line 110 "control.go"
 	MOVQ task+0(FP), AX
 #line 110 "control.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 143(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R11
 #line 110 "control.go"
-	MOVQ 32(SP), R11; MOVQ 40(SP), R12; MOVQ 48(SP), R8; MOVQ 56(SP), SI; MOVQ 64(SP), DI; VMOVUPS 2048(R14), Y11; VMOVUPS 2112(R14), Y15
+	MOVQ 32(SP), AX; MOVQ 40(SP), DX; MOVQ 48(SP), R10; MOVQ 56(SP), R13; MOVQ 64(SP), R8; MOVQ 72(SP), DI; MOVQ 80(SP), SI; MOVQ 88(SP), R9
 #line 110 "control.go"
-	VMOVUPS 2176(R14), Y14; VMOVUPS 2240(R14), Y13; VMOVUPS 2304(R14), Y12; VMOVUPS 2368(R14), Y9; VMOVUPS 2432(R14), Y10; VMOVUPS 2496(R14), Y8
+	MOVQ 96(SP), R12; VMOVUPS 2048(R14), Y7; VMOVUPS 2112(R14), Y6; VMOVUPS 2176(R14), Y5; VMOVUPS 2240(R14), Y4; VMOVUPS 2304(R14), Y3
 #line 110 "control.go"
-	VMOVUPS 2560(R14), Y7; VMOVUPS 2624(R14), Y6; VMOVUPS 2688(R14), Y5; VMOVUPS 2752(R14), Y4; VMOVUPS 2816(R14), Y3; VMOVUPS 2880(R14), Y2
-#line 110 "control.go"
-	MOVQ 72(SP), R10; VMOVUPS 2944(R14), Y1; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	VMOVUPS 2368(R14), Y2; VMOVUPS 2432(R14), Y1; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 110 "control.go"
 	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 stop:
@@ -5569,124 +5563,121 @@ DATA volley_spinIdlyKernel_AVX512Data<>+96(SB)/8, $0xc
 DATA volley_spinIdlyKernel_AVX512Data<>+104(SB)/8, $0xd
 DATA volley_spinIdlyKernel_AVX512Data<>+112(SB)/8, $0xe
 DATA volley_spinIdlyKernel_AVX512Data<>+120(SB)/8, $0xf
-DATA volley_spinIdlyKernel_AVX512Data<>+128(SB)/8, $0x10
-DATA volley_spinIdlyKernel_AVX512Data<>+136(SB)/8, $0x11
-DATA volley_spinIdlyKernel_AVX512Data<>+144(SB)/8, $0x12
-DATA volley_spinIdlyKernel_AVX512Data<>+152(SB)/8, $0x13
-DATA volley_spinIdlyKernel_AVX512Data<>+160(SB)/8, $0x14
-DATA volley_spinIdlyKernel_AVX512Data<>+168(SB)/8, $0x15
-DATA volley_spinIdlyKernel_AVX512Data<>+176(SB)/8, $0x16
-DATA volley_spinIdlyKernel_AVX512Data<>+184(SB)/8, $0x17
-DATA volley_spinIdlyKernel_AVX512Data<>+192(SB)/8, $0x18
-DATA volley_spinIdlyKernel_AVX512Data<>+200(SB)/8, $0x19
-DATA volley_spinIdlyKernel_AVX512Data<>+208(SB)/8, $0x1a
-DATA volley_spinIdlyKernel_AVX512Data<>+216(SB)/8, $0x1b
-DATA volley_spinIdlyKernel_AVX512Data<>+224(SB)/8, $0x1c
-DATA volley_spinIdlyKernel_AVX512Data<>+232(SB)/8, $0x1d
-DATA volley_spinIdlyKernel_AVX512Data<>+240(SB)/8, $0x1e
-DATA volley_spinIdlyKernel_AVX512Data<>+248(SB)/8, $0x1f
-GLOBL volley_spinIdlyKernel_AVX512Data<>(SB), RODATA|NOPTR, $256
+GLOBL volley_spinIdlyKernel_AVX512Data<>(SB), RODATA|NOPTR, $128
 
 #line 110 "control.go"
-TEXT ·volley_spinIdlyKernel_AVX512(SB), 0, $3224-24
+TEXT ·volley_spinIdlyKernel_AVX512(SB), 0, $2728-24
 #line 110 "control.go"
-	NO_LOCAL_POINTERS; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI
+	NO_LOCAL_POINTERS; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9
 #line 110 "control.go"
 	MOVQ task+0(FP), BX
 #line 110 "control.go"
-	MOVQ 16(BX), R9; MOVQ 24(BX), R11; CMPQ R11, R9; JLE l3; MOVQ (BX), R12; MOVQ 8(BX), R8
+	MOVQ 16(BX), R11; MOVQ 24(BX), AX; CMPQ AX, R11; JLE l3; MOVQ (BX), DX; MOVQ 8(BX), R10; MOVQ $0, BX; MOVQ DX, CX; CMPQ CX, BX; CMOVQLT BX, CX
+#line 110 "control.go"
+	MOVQ $1152921504606846976, SI; MOVQ R10, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R10, R13; CMPQ CX, BX; CMOVQLT CX, R13; MOVQ R10, R8
+#line 110 "control.go"
+	CMPQ CX, BX; CMOVQLT BX, R8
 l4:
 #line 110 "control.go"
-	MOVQ R12, CX; MOVQ SI, BX; LEAQ -31(R8), SI; CMPQ CX, SI; JGE l5
-#line 111 "control.go"
-	VPXORD X0, X0, X0; VMOVUPS volley_spinIdlyKernel_AVX512Data<>+0(SB), Z8; VMOVUPS volley_spinIdlyKernel_AVX512Data<>+64(SB), Z7
-#line 111 "control.go"
-	VMOVUPS volley_spinIdlyKernel_AVX512Data<>+128(SB), Z6; VMOVUPS volley_spinIdlyKernel_AVX512Data<>+192(SB), Z5; KXNORQ K0, K0, K7
+	MOVQ DX, BX; MOVQ R13, DI
 l6:
 #line 110 "control.go"
-	CMPQ SI, CX; JLE l7
-l8:
-#line 111 "control.go"
-	VPBROADCASTQ CX, Z1; VPADDQ Z8, Z1, Z4; VPADDQ Z7, Z1, Z3; VPADDQ Z6, Z1, Z2; VPADDQ Z5, Z1, Z1; KMOVQ K7, K6; KMOVQ K7, K5; KMOVQ K7, K4
-#line 111 "control.go"
-	KMOVQ K7, K3
-l10:
-#line 111 "control.go"
-	VPCMPQ $2, Z4, Z0, K6, K6; VPCMPQ $2, Z3, Z0, K5, K5; VPCMPQ $2, Z2, Z0, K4, K4; VPCMPQ $2, Z1, Z0, K3, K3; KORB K6, K5, K2; KORB K4, K3, K1
-#line 111 "control.go"
-	KORTESTB K2, K1; JEQ l9; SUBQ $25, BX; JGE l10; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 111 "control.go"
-	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l10
-l9:
-#line 110 "control.go"
-	LEAQ 32(CX), CX; CMPQ SI, CX; JLE l7; SUBQ $62, BX; JGE l8; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 110 "control.go"
-	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l8
-l7:
-#line 110 "control.go"
-	LEAQ 8(CX), DI; CMPQ R8, DI; JLE l11; LEAQ -32(R8), CX; JMP l6
-l11:
-l5:
-#line 110 "control.go"
-	MOVQ BX, SI; CMPQ CX, R8; JGE l12; MOVQ CX, DI; MOVQ SI, BX; MOVQ R8, SI; CMPQ SI, DI; JLE l13; MOVQ $16, R10
+	CMPQ BX, DI; JGE l7; MOVQ BX, SI; MOVQ R9, BX; MOVQ DI, R9; CMPQ R9, SI; JLE l8; MOVQ $16, R12
 #line 110 "control.go"
 	VMOVUPS volley_spinIdlyKernel_AVX512Data<>+0(SB), Z4; VMOVUPS volley_spinIdlyKernel_AVX512Data<>+64(SB), Z3
-#line 111 "control.go"
+#line 112 "control.go"
 	VPXORD X2, X2, X2
+#line 111 "control.go"
+	KXORQ K0, K0, K3
+l9:
+#line 110 "control.go"
+	MOVQ R9, CX; SUBQ SI, CX; CMPQ CX, R12; CMOVQGT R12, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z4, K2; VPCMPQ $1, Z0, Z3, K1
+#line 112 "control.go"
+	VPBROADCASTQ SI, Z0; VPADDQ Z4, Z0, Z1; VPADDQ Z3, Z0, Z0
+l12:
+#line 112 "control.go"
+	VPCMPQ $5, Z2, Z1, K2, K2; VPCMPQ $5, Z2, Z0, K1, K1; KORTESTB K2, K1; JEQ l11
+#line 111 "control.go"
+	SUBQ $13, BX; JGE l12; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 111 "control.go"
+	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l12
+l11:
+#line 111 "control.go"
+	KORTESTB K3, K3; JEQ l10; JMP l2
+l10:
+#line 110 "control.go"
+	LEAQ 16(SI), SI; CMPQ R9, SI; JLE l8; SUBQ $60, BX; JGE l9; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 110 "control.go"
+	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l9
+l8:
+#line 110 "control.go"
+	MOVQ BX, R9; MOVQ SI, BX; MOVQ DI, BX; CMPQ DI, R10; JEQ l5
+l7:
+#line 110 "control.go"
+	MOVQ BX, CX; MOVQ R9, BX; LEAQ -63(R8), SI; MOVQ SI, DI; CMPQ CX, DI; JGE l13
 l14:
 #line 110 "control.go"
-	MOVQ SI, CX; SUBQ DI, CX; CMPQ CX, R10; CMOVQGT R10, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z4, K2; VPCMPQ $1, Z0, Z3, K1
+	CMPQ DI, CX; JLE l15
+l18:
 #line 111 "control.go"
-	VPBROADCASTQ DI, Z0; VPADDQ Z4, Z0, Z1; VPADDQ Z3, Z0, Z0
-l16:
-#line 111 "control.go"
-	VPCMPQ $2, Z1, Z2, K2, K2; VPCMPQ $2, Z0, Z2, K1, K1; KORTESTB K2, K1; JEQ l15; SUBQ $13, BX; JGE l16; MOVQ $2, 16(SP); JMP pause
+	SUBQ $1, BX; JGE l18; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 111 "control.go"
-	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l16
+	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l18
 l15:
 #line 110 "control.go"
-	LEAQ 16(DI), DI; CMPQ SI, DI; JLE l13; SUBQ $51, BX; JGE l14; MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 110 "control.go"
-	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l14
+	LEAQ 16(CX), SI; CMPQ R8, SI; JLE l19; LEAQ -64(R8), CX; JMP l14
+l19:
 l13:
 #line 110 "control.go"
-	MOVQ BX, SI; MOVQ DI, CX; MOVQ R8, CX
-l12:
+	MOVQ BX, R9; MOVQ CX, BX; CMPQ BX, R8; JGE l20; MOVQ BX, SI; MOVQ R9, BX; MOVQ R8, CX; CMPQ CX, SI; JLE l21
+l24:
+#line 111 "control.go"
+	SUBQ $1, BX; JGE l24; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 111 "control.go"
+	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l24
+l21:
 #line 110 "control.go"
-	LEAQ 1(R9), R9; CMPQ R11, R9; JLE l3; SUBQ $193, SI; JGE l4; MOVQ $4, 16(SP); JMP pause
+	MOVQ BX, R9; MOVQ SI, BX; MOVQ R8, BX
+l20:
+#line 110 "control.go"
+	MOVQ R10, DI; CMPQ R8, R10; JLT l6
+l5:
+#line 110 "control.go"
+	LEAQ 1(R11), R11; CMPQ AX, R11; JLE l3; SUBQ $217, R9; JGE l4; MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 110 "control.go"
-	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l4
+	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l4
 l3:
 #line 110 "control.go"
 	MOVQ $0, BX
 #line 110 "control.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l2:
+#line 110 "control.go"
+	MOVQ $1, BX
+#line 110 "control.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 pause:
 #line 110 "control.go"
-	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ R9, 24(SP); MOVQ R11, 32(SP); MOVQ R12, 40(SP); MOVQ R8, 48(SP); MOVQ CX, 56(SP); MOVQ SI, 64(SP)
+	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ R11, 24(SP); MOVQ AX, 32(SP); MOVQ DX, 40(SP); MOVQ R10, 48(SP); MOVQ R13, 56(SP); MOVQ R8, 64(SP)
 #line 110 "control.go"
-	VMOVUPS Z0, 2048(R14); VMOVUPS Z8, 2112(R14); VMOVUPS Z7, 2176(R14); VMOVUPS Z6, 2240(R14); VMOVUPS Z5, 2304(R14); VMOVUPS Z4, 2368(R14)
+	MOVQ DI, 72(SP); MOVQ SI, 80(SP); MOVQ R9, 88(SP); MOVQ R12, 96(SP); VMOVUPS Z4, 2048(R14); VMOVUPS Z3, 2112(R14); VMOVUPS Z1, 2176(R14)
 #line 110 "control.go"
-	VMOVUPS Z3, 2432(R14); VMOVUPS Z2, 2496(R14); VMOVUPS Z1, 2560(R14); KMOVQ K7, 2624(R14); KMOVQ K6, 2688(R14); KMOVQ K5, 2752(R14)
-#line 110 "control.go"
-	KMOVQ K4, 2816(R14); KMOVQ K3, 2880(R14); MOVQ DI, 72(SP); MOVQ R10, 80(SP); KMOVQ K2, 2944(R14); KMOVQ K1, 3008(R14)
+	VMOVUPS Z0, 2240(R14); VMOVUPS Z2, 2304(R14); KMOVQ K3, 2368(R14); KMOVQ K2, 2432(R14); KMOVQ K1, 2496(R14)
 #line 110 "control.go"
 	MOVQ task+0(FP), AX
 #line 110 "control.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R11
 #line 110 "control.go"
-	MOVQ 32(SP), R11; MOVQ 40(SP), R12; MOVQ 48(SP), R8; MOVQ 56(SP), CX; MOVQ 64(SP), SI; VMOVUPS 2048(R14), Z0; VMOVUPS 2112(R14), Z8
+	MOVQ 32(SP), AX; MOVQ 40(SP), DX; MOVQ 48(SP), R10; MOVQ 56(SP), R13; MOVQ 64(SP), R8; MOVQ 72(SP), DI; MOVQ 80(SP), SI; MOVQ 88(SP), R9
 #line 110 "control.go"
-	VMOVUPS 2176(R14), Z7; VMOVUPS 2240(R14), Z6; VMOVUPS 2304(R14), Z5; VMOVUPS 2368(R14), Z4; VMOVUPS 2432(R14), Z3; VMOVUPS 2496(R14), Z2
+	MOVQ 96(SP), R12; VMOVUPS 2048(R14), Z4; VMOVUPS 2112(R14), Z3; VMOVUPS 2176(R14), Z1; VMOVUPS 2240(R14), Z0; VMOVUPS 2304(R14), Z2
 #line 110 "control.go"
-	VMOVUPS 2560(R14), Z1; KMOVQ 2624(R14), K7; KMOVQ 2688(R14), K6; KMOVQ 2752(R14), K5; KMOVQ 2816(R14), K4; KMOVQ 2880(R14), K3
-#line 110 "control.go"
-	MOVQ 72(SP), DI; MOVQ 80(SP), R10; KMOVQ 2944(R14), K2; KMOVQ 3008(R14), K1; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	KMOVQ 2368(R14), K3; KMOVQ 2432(R14), K2; KMOVQ 2496(R14), K1; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 110 "control.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 stop:
@@ -5700,438 +5691,438 @@ DATA volley_churnKernel_AVX2Data<>+24(SB)/8, $0x700000006
 DATA volley_churnKernel_AVX2Data<>+32(SB)/8, $0x500000005
 GLOBL volley_churnKernel_AVX2Data<>(SB), RODATA|NOPTR, $40
 
-#line 118 "control.go"
+#line 121 "control.go"
 TEXT ·volley_churnKernel_AVX2(SB), 0, $2880-24
-#line 118 "control.go"
+#line 121 "control.go"
 	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R8
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 16(R8), BX; MOVQ BX, 80(SP); MOVQ 80(SP), DX; MOVQ 24(R8), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, DX; JLE l3; MOVQ (R8), BX
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ BX, 64(SP); MOVQ 8(R8), BX; MOVQ BX, 32(SP)
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), BX
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 16(BX), DI; MOVQ 40(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 64(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 32(SP), CX
-#line 118 "control.go"
+#line 121 "control.go"
 	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 32(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 56(SP); MOVQ 32(SP), BX
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 24(SP); VPXOR X11, X11, X11; MOVQ 88(R8), BX; MOVQ BX, 88(SP)
 l4:
-#line 118 "control.go"
+#line 121 "control.go"
 	VMOVUPS Y11, Y10; MOVQ 64(SP), R9; MOVQ 56(SP), R12
 l6:
-#line 118 "control.go"
-	CMPQ R9, R12; JGE l7; MOVQ R9, R11; MOVQ R10, R8; MOVQ R12, R13; MOVQ DX, 96(SP); CMPQ R13, R11; JLE l8
-#line 118 "control.go"
-	VMOVUPS volley_churnKernel_AVX2Data<>+0(SB), Y5
-#line 119 "control.go"
-	MOVQ args+8(FP), CX
-#line 119 "control.go"
-	MOVQ 16(CX), R10; MOVQ $7, R9; MOVQ R10, 48(SP); MOVQ 48(SP), BX; CMPQ BX, R9; CMOVQCS R9, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; SUBQ $7, BX
-#line 119 "control.go"
-	MOVQ BX, 48(SP); MOVQ 8(CX), SI
-#line 120 "control.go"
-	VPXOR X4, X4, X4; MOVQ (CX), DI
 #line 121 "control.go"
-	VPBROADCASTQ volley_churnKernel_AVX2Data<>+32(SB), Y2
+	CMPQ R9, R12; JGE l7; MOVQ R9, R11; MOVQ R10, R8; MOVQ R12, R13; MOVQ DX, 96(SP); CMPQ R13, R11; JLE l8
+#line 121 "control.go"
+	VMOVUPS volley_churnKernel_AVX2Data<>+0(SB), Y5
+#line 122 "control.go"
+	MOVQ args+8(FP), CX
+#line 122 "control.go"
+	MOVQ 16(CX), R10; MOVQ $7, R9; MOVQ R10, 48(SP); MOVQ 48(SP), BX; CMPQ BX, R9; CMOVQCS R9, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; SUBQ $7, BX
+#line 122 "control.go"
+	MOVQ BX, 48(SP); MOVQ 8(CX), SI
 #line 123 "control.go"
+	VPXOR X4, X4, X4; MOVQ (CX), DI
+#line 124 "control.go"
+	VPBROADCASTQ volley_churnKernel_AVX2Data<>+32(SB), Y2
+#line 126 "control.go"
 	MOVQ 40(CX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), AX; CMPQ AX, R9; CMOVQCS R9, AX; SUBQ $7, AX; MOVQ 32(CX), BX; MOVQ BX, 40(SP)
 l9:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ R13, CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
-#line 119 "control.go"
+#line 122 "control.go"
 	MOVQ 48(SP), BX; CMPQ BX, R11; JLS l11
 l12:
-#line 119 "control.go"
+#line 122 "control.go"
 	VPMASKMOVD (SI)(R11*4), Y3, Y0
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOVUPS Y4, Y1; MOVQ $0, BX
 l16:
-#line 120 "control.go"
+#line 123 "control.go"
 	CMPQ BX, DI; JGE l17
-#line 121 "control.go"
+#line 124 "control.go"
 	VPMULLD Y2, Y0, Y1; MOVQ BX, CX; ANDQ $63, CX; CMPQ CX, R10; JCC l18; VPBROADCASTD (SI)(CX*4), Y0; VPADDD Y0, Y1, Y0
-#line 120 "control.go"
+#line 123 "control.go"
 	LEAQ 1(BX), BX; SUBQ $23, R8; JGE l16
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 8(R14), R14; SUBQ R14, SI
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 32(R14), R14; SUBQ R14, 40(SP)
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ task+0(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 88(R14), R14; SUBQ R14, 88(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 8(R14), R14; ADDQ R14, SI
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 32(R14), R14; ADDQ R14, 40(SP)
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ task+0(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 88(R14), R14; ADDQ R14, 88(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
 l15:
-#line 123 "control.go"
+#line 126 "control.go"
 	CMPQ AX, R11; JLS l20
 l21:
-#line 123 "control.go"
+#line 126 "control.go"
 	MOVQ 40(SP), BX; VPMASKMOVD Y1, Y3, (BX)(R11*4)
-#line 118 "control.go"
+#line 121 "control.go"
 	VPAND Y3, Y1, Y0; VPADDD Y0, Y10, Y10; LEAQ 8(R11), R11; CMPQ R13, R11; JLE l8; SUBQ $106, R8; JGE l9
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 8(R14), R14; SUBQ R14, SI
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 32(R14), R14; SUBQ R14, 40(SP)
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; SUBQ R14, 88(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 8(R14), R14; ADDQ R14, SI
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 32(R14), R14; ADDQ R14, 40(SP)
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; ADDQ R14, 88(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l9
 l8:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ R8, R10; MOVQ R11, R9; MOVQ R12, R9; CMPQ R12, 32(SP); JEQ l5
 l7:
-#line 118 "control.go"
-	MOVQ R10, R8; MOVQ 24(SP), BX; LEAQ -31(BX), R13; MOVQ DX, 96(SP); CMPQ R13, R9; JLE l24
-#line 119 "control.go"
-	MOVQ args+8(FP), BX
-#line 119 "control.go"
-	MOVQ 8(BX), SI
-#line 120 "control.go"
-	VPXOR X9, X9, X9; MOVQ $0, R12; MOVQ (BX), DI
 #line 121 "control.go"
-	VPBROADCASTQ volley_churnKernel_AVX2Data<>+32(SB), Y5; MOVQ 16(BX), R10
+	MOVQ R10, R8; MOVQ 24(SP), BX; LEAQ -31(BX), R13; MOVQ DX, 96(SP); CMPQ R13, R9; JLE l24
+#line 122 "control.go"
+	MOVQ args+8(FP), BX
+#line 122 "control.go"
+	MOVQ 8(BX), SI
 #line 123 "control.go"
+	VPXOR X9, X9, X9; MOVQ $0, R12; MOVQ (BX), DI
+#line 124 "control.go"
+	VPBROADCASTQ volley_churnKernel_AVX2Data<>+32(SB), Y5; MOVQ 16(BX), R10
+#line 126 "control.go"
 	MOVQ 32(BX), R11
 l25:
-#line 119 "control.go"
+#line 122 "control.go"
 	VMOVUPS (SI)(R9*4), Y1; VMOVUPS 32(SI)(R9*4), Y2; VMOVUPS 64(SI)(R9*4), Y3; VMOVUPS 96(SI)(R9*4), Y0
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOVUPS Y9, Y8; VMOVUPS Y9, Y6; VMOVUPS Y9, Y7; VMOVUPS Y9, Y4; MOVQ R12, BX
 l27:
-#line 120 "control.go"
+#line 123 "control.go"
 	CMPQ BX, DI; JGE l28
-#line 121 "control.go"
+#line 124 "control.go"
 	VPMULLD Y5, Y1, Y1; VPMULLD Y5, Y2, Y2; VPMULLD Y5, Y3, Y3; VPMULLD Y5, Y0, Y4; MOVQ BX, CX; ANDQ $63, CX; CMPQ CX, R10; JCC l29
-#line 121 "control.go"
+#line 124 "control.go"
 	VPBROADCASTD (SI)(CX*4), Y0; VPADDD Y0, Y1, Y1; VPADDD Y0, Y2, Y2; VPADDD Y0, Y3, Y3; VPADDD Y0, Y4, Y0
-#line 120 "control.go"
+#line 123 "control.go"
 	LEAQ 1(BX), BX; SUBQ $44, R8; JGE l27
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 8(R14), R14; SUBQ R14, SI
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 32(R14), R14; SUBQ R14, R11
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ task+0(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 88(R14), R14; SUBQ R14, 88(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 8(R14), R14; ADDQ R14, SI
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 32(R14), R14; ADDQ R14, R11
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ task+0(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 88(R14), R14; ADDQ R14, 88(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l27
 l26:
-#line 123 "control.go"
+#line 126 "control.go"
 	VMOVUPS Y8, (R11)(R9*4); VMOVUPS Y6, 32(R11)(R9*4); VMOVUPS Y7, 64(R11)(R9*4); VMOVUPS Y4, 96(R11)(R9*4)
-#line 118 "control.go"
+#line 121 "control.go"
 	VPADDD Y6, Y8, Y1; VPADDD Y4, Y7, Y0; VPADDD Y0, Y1, Y0; VPADDD Y0, Y10, Y10; LEAQ 32(R9), R9; CMPQ R13, R9; JLE l24; SUBQ $104, R8; JGE l25
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 8(R14), R14; SUBQ R14, SI
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 32(R14), R14; SUBQ R14, R11
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; SUBQ R14, 88(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 8(R14), R14; ADDQ R14, SI
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 32(R14), R14; ADDQ R14, R11
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; ADDQ R14, 88(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l25
 l24:
-#line 118 "control.go"
-	MOVQ R8, R10; CMPQ R9, 24(SP); JGE l30; MOVQ R10, R8; MOVQ 24(SP), R11; MOVQ DX, 96(SP); CMPQ R11, R9; JLE l31; MOVQ $8, AX
-#line 118 "control.go"
-	VMOVUPS volley_churnKernel_AVX2Data<>+0(SB), Y5
-#line 119 "control.go"
-	MOVQ args+8(FP), BX
-#line 119 "control.go"
-	MOVQ 8(BX), DI
-#line 120 "control.go"
-	VPXOR X4, X4, X4; MOVQ $0, R13; MOVQ (BX), SI
 #line 121 "control.go"
-	VPBROADCASTQ volley_churnKernel_AVX2Data<>+32(SB), Y2; MOVQ 16(BX), R10
+	MOVQ R8, R10; CMPQ R9, 24(SP); JGE l30; MOVQ R10, R8; MOVQ 24(SP), R11; MOVQ DX, 96(SP); CMPQ R11, R9; JLE l31; MOVQ $8, AX
+#line 121 "control.go"
+	VMOVUPS volley_churnKernel_AVX2Data<>+0(SB), Y5
+#line 122 "control.go"
+	MOVQ args+8(FP), BX
+#line 122 "control.go"
+	MOVQ 8(BX), DI
 #line 123 "control.go"
+	VPXOR X4, X4, X4; MOVQ $0, R13; MOVQ (BX), SI
+#line 124 "control.go"
+	VPBROADCASTQ volley_churnKernel_AVX2Data<>+32(SB), Y2; MOVQ 16(BX), R10
+#line 126 "control.go"
 	MOVQ 32(BX), R12
 l32:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ R11, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
-#line 119 "control.go"
+#line 122 "control.go"
 	VPMASKMOVD (DI)(R9*4), Y3, Y0
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOVUPS Y4, Y1; MOVQ R13, BX
 l34:
-#line 120 "control.go"
+#line 123 "control.go"
 	CMPQ BX, SI; JGE l35
-#line 121 "control.go"
+#line 124 "control.go"
 	VPMULLD Y2, Y0, Y1; MOVQ BX, CX; ANDQ $63, CX; CMPQ CX, R10; JCC l36; VPBROADCASTD (DI)(CX*4), Y0; VPADDD Y0, Y1, Y0
-#line 120 "control.go"
+#line 123 "control.go"
 	LEAQ 1(BX), BX; SUBQ $23, R8; JGE l34
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 8(R14), R14; SUBQ R14, DI
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 32(R14), R14; SUBQ R14, R12
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ task+0(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 88(R14), R14; SUBQ R14, 88(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 8(R14), R14; ADDQ R14, DI
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 32(R14), R14; ADDQ R14, R12
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ task+0(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 88(R14), R14; ADDQ R14, 88(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l34
 l33:
-#line 123 "control.go"
+#line 126 "control.go"
 	VPMASKMOVD Y1, Y3, (R12)(R9*4)
-#line 118 "control.go"
+#line 121 "control.go"
 	VPAND Y3, Y1, Y0; VPADDD Y0, Y10, Y10; LEAQ 8(R9), R9; CMPQ R11, R9; JLE l31; SUBQ $70, R8; JGE l32
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 8(R14), R14; SUBQ R14, DI
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 32(R14), R14; SUBQ R14, R12
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; SUBQ R14, 88(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 8(R14), R14; ADDQ R14, DI
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 32(R14), R14; ADDQ R14, R12
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; ADDQ R14, 88(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l32
 l31:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ R8, R10; MOVQ 24(SP), R9
 l30:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 32(SP), R12; MOVQ 24(SP), BX; CMPQ BX, 32(SP); JLT l6
 l5:
-#line 118 "control.go"
+#line 121 "control.go"
 	VPERMQ $0x4e, Y10, Y0; VPADDD Y0, Y10, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, SI
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ DX, CX; SUBQ 80(SP), CX; SHLQ $2, CX; MOVQ 88(SP), BX; MOVL SI, (BX)(CX*1); LEAQ 1(DX), DX; MOVQ 72(SP), BX; CMPQ BX, DX; JLE l3
-#line 118 "control.go"
+#line 121 "control.go"
 	SUBQ $401, R10; JGE l4
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; SUBQ R14, 88(SP); MOVQ $6, 16(SP); JMP pause
 resume6:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; ADDQ R14, 88(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l4
 l3:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ $0, BX
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), DI
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ CX, 136(DI); MOVQ R10, 144(DI); MOVQ R9, 120(DI); MOVQ 96(SP), BX; MOVQ BX, 128(DI)
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l11:
-#line 119 "control.go"
+#line 122 "control.go"
 	VMOVMSKPS Y3, CX
 l13:
-#line 119 "control.go"
+#line 122 "control.go"
 	TZCNTQ CX, BX; LEAQ (R11)(BX*1), R9; CMPQ R9, R10; JCS l14; MOVQ R9, CX; MOVQ $2, SI; JMP l1
 l14:
-#line 119 "control.go"
+#line 122 "control.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l13; JMP l12
 l17:
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOVUPS Y0, Y1; JMP l15
 l18:
-#line 121 "control.go"
+#line 124 "control.go"
 	VMOVMSKPS Y3, BX; TZCNTQ BX, BX; LEAQ (R11)(BX*1), R9; MOVQ $3, SI; JMP l1
 l20:
-#line 123 "control.go"
+#line 126 "control.go"
 	VMOVMSKPS Y3, CX
 l22:
-#line 123 "control.go"
+#line 126 "control.go"
 	TZCNTQ CX, BX; LEAQ (R11)(BX*1), R9; CMPQ R9, 104(SP); JCS l23; MOVQ R9, CX; MOVQ 104(SP), R10; MOVQ $4, SI; JMP l1
 l23:
-#line 123 "control.go"
+#line 126 "control.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l22; JMP l21
 l28:
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOVUPS Y1, Y8; VMOVUPS Y2, Y6; VMOVUPS Y3, Y7; VMOVUPS Y0, Y4; JMP l26
 l29:
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVQ $3, SI; JMP l1
 l35:
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOVUPS Y0, Y1; JMP l33
 l36:
-#line 121 "control.go"
+#line 124 "control.go"
 	VMOVMSKPS Y3, BX; TZCNTQ BX, BX; LEAQ (R9)(BX*1), R9; MOVQ $3, SI; JMP l1
 pause:
-#line 121 "control.go"
+#line 124 "control.go"
 	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ R10, 112(SP); MOVQ DX, 120(SP); VMOVUPS Y11, 2048(R14); VMOVUPS Y10, 2112(R14); MOVQ R12, 128(SP)
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVQ R11, 136(SP); MOVQ R13, 144(SP); VMOVUPS Y5, 2176(R14); VMOVUPS Y3, 2240(R14); MOVQ SI, 152(SP); VMOVUPS Y4, 2304(R14)
-#line 121 "control.go"
+#line 124 "control.go"
 	VMOVUPS Y0, 2368(R14); MOVQ BX, 160(SP); MOVQ DI, 168(SP); VMOVUPS Y2, 2432(R14); MOVQ AX, 176(SP); MOVQ R9, 184(SP); VMOVUPS Y9, 2496(R14)
-#line 121 "control.go"
+#line 124 "control.go"
 	VMOVUPS Y1, 2560(R14)
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVQ task+0(FP), AX
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), R10
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVQ 120(SP), DX; VMOVUPS 2048(R14), Y11; VMOVUPS 2112(R14), Y10; MOVQ 128(SP), R12; MOVQ 136(SP), R11; MOVQ 144(SP), R13
-#line 121 "control.go"
+#line 124 "control.go"
 	VMOVUPS 2176(R14), Y5; VMOVUPS 2240(R14), Y3; MOVQ 152(SP), SI; VMOVUPS 2304(R14), Y4; VMOVUPS 2368(R14), Y0; MOVQ 160(SP), BX
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVQ 168(SP), DI; VMOVUPS 2432(R14), Y2; MOVQ 176(SP), AX; MOVQ 184(SP), R9; VMOVUPS 2496(R14), Y9; VMOVUPS 2560(R14), Y1
-#line 121 "control.go"
+#line 124 "control.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 121 "control.go"
+#line 124 "control.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 118 "control.go"
+#line 121 "control.go"
 TEXT ·volley_churnKernel_FoldAVX2(SB), 0, $2176-24
-#line 118 "control.go"
+#line 121 "control.go"
 	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), BX
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 8(BX), R11; MOVQ $1, R10; CMPQ R11, R10; JLE l3; MOVQ 88(BX), R8
 l4:
-#line 118 "control.go"
+#line 121 "control.go"
 	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ R11, SI; JLE l5
 l6:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ SI, BX; SUBQ R10, BX; SHLQ $2, BX; MOVL (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $2, CX; MOVL (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVL CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R11, SI; JLE l5; SUBQ $17, R12; JGE l6
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
 l5:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ R9, R10; CMPQ R11, R10; JLE l3; SUBQ $36, R12; JGE l4
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
 l3:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ $0, BX
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 pause:
-#line 118 "control.go"
+#line 121 "control.go"
 	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R11, 24(SP); MOVQ R10, 32(SP); MOVQ R9, 40(SP); MOVQ SI, 48(SP); MOVQ R8, 56(SP)
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), AX
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R11
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 32(SP), R10; MOVQ 40(SP), R9; MOVQ 48(SP), SI; MOVQ 56(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 stop:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_churnKernel_AVX512Data<>+0(SB)/8, $0x100000000
@@ -6145,438 +6136,438 @@ DATA volley_churnKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
 DATA volley_churnKernel_AVX512Data<>+64(SB)/8, $0x500000005
 GLOBL volley_churnKernel_AVX512Data<>(SB), RODATA|NOPTR, $72
 
-#line 118 "control.go"
+#line 121 "control.go"
 TEXT ·volley_churnKernel_AVX512(SB), 0, $2944-24
-#line 118 "control.go"
+#line 121 "control.go"
 	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R8
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 16(R8), BX; MOVQ BX, 80(SP); MOVQ 80(SP), DX; MOVQ 24(R8), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, DX; JLE l3; MOVQ (R8), BX
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ BX, 64(SP); MOVQ 8(R8), BX; MOVQ BX, 32(SP)
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), BX
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 16(BX), DI; MOVQ 40(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 64(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 32(SP), CX
-#line 118 "control.go"
+#line 121 "control.go"
 	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 32(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 56(SP); MOVQ 32(SP), BX
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 24(SP); VPXORD X11, X11, X11; MOVQ 88(R8), BX; MOVQ BX, 88(SP)
 l4:
-#line 118 "control.go"
+#line 121 "control.go"
 	VMOVUPS Z11, Z10; MOVQ 64(SP), R9; MOVQ 56(SP), R12
 l6:
-#line 118 "control.go"
-	CMPQ R9, R12; JGE l7; MOVQ R9, R11; MOVQ R10, R8; MOVQ R12, R13; MOVQ DX, 96(SP); CMPQ R13, R11; JLE l8
-#line 118 "control.go"
-	VMOVUPS volley_churnKernel_AVX512Data<>+0(SB), Z4
-#line 119 "control.go"
-	MOVQ args+8(FP), CX
-#line 119 "control.go"
-	MOVQ 16(CX), R10; MOVQ $15, R9; MOVQ R10, 48(SP); MOVQ 48(SP), BX; CMPQ BX, R9; CMOVQCS R9, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; SUBQ $15, BX
-#line 119 "control.go"
-	MOVQ BX, 48(SP); MOVQ 8(CX), SI
-#line 120 "control.go"
-	VPXORD X3, X3, X3; MOVQ (CX), DI
 #line 121 "control.go"
-	VPBROADCASTQ volley_churnKernel_AVX512Data<>+64(SB), Z2
+	CMPQ R9, R12; JGE l7; MOVQ R9, R11; MOVQ R10, R8; MOVQ R12, R13; MOVQ DX, 96(SP); CMPQ R13, R11; JLE l8
+#line 121 "control.go"
+	VMOVUPS volley_churnKernel_AVX512Data<>+0(SB), Z4
+#line 122 "control.go"
+	MOVQ args+8(FP), CX
+#line 122 "control.go"
+	MOVQ 16(CX), R10; MOVQ $15, R9; MOVQ R10, 48(SP); MOVQ 48(SP), BX; CMPQ BX, R9; CMOVQCS R9, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; SUBQ $15, BX
+#line 122 "control.go"
+	MOVQ BX, 48(SP); MOVQ 8(CX), SI
 #line 123 "control.go"
+	VPXORD X3, X3, X3; MOVQ (CX), DI
+#line 124 "control.go"
+	VPBROADCASTQ volley_churnKernel_AVX512Data<>+64(SB), Z2
+#line 126 "control.go"
 	MOVQ 40(CX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), AX; CMPQ AX, R9; CMOVQCS R9, AX; SUBQ $15, AX; MOVQ 32(CX), BX; MOVQ BX, 40(SP)
 l9:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ R13, CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
-#line 119 "control.go"
+#line 122 "control.go"
 	MOVQ 48(SP), BX; CMPQ BX, R11; JLS l11
 l12:
-#line 119 "control.go"
+#line 122 "control.go"
 	VMOVDQU32.Z (SI)(R11*4), K1, Z0
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOVUPS Z3, Z1; MOVQ $0, BX
 l16:
-#line 120 "control.go"
+#line 123 "control.go"
 	CMPQ BX, DI; JGE l17
-#line 121 "control.go"
+#line 124 "control.go"
 	VPMULLD Z2, Z0, Z1; MOVQ BX, CX; ANDQ $63, CX; CMPQ CX, R10; JCC l18; VPBROADCASTD (SI)(CX*4), Z0; VPADDD Z0, Z1, Z0
-#line 120 "control.go"
+#line 123 "control.go"
 	LEAQ 1(BX), BX; SUBQ $23, R8; JGE l16
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 8(R14), R14; SUBQ R14, SI
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 32(R14), R14; SUBQ R14, 40(SP)
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ task+0(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 88(R14), R14; SUBQ R14, 88(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 8(R14), R14; ADDQ R14, SI
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 32(R14), R14; ADDQ R14, 40(SP)
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ task+0(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 88(R14), R14; ADDQ R14, 88(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
 l15:
-#line 123 "control.go"
+#line 126 "control.go"
 	CMPQ AX, R11; JLS l20
 l21:
-#line 123 "control.go"
+#line 126 "control.go"
 	MOVQ 40(SP), BX; VMOVDQU32 Z1, K1, (BX)(R11*4)
-#line 118 "control.go"
+#line 121 "control.go"
 	VMOVDQU32.Z Z1, K1, Z0; VPADDD Z0, Z10, Z10; LEAQ 16(R11), R11; CMPQ R13, R11; JLE l8; SUBQ $85, R8; JGE l9
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 8(R14), R14; SUBQ R14, SI
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 32(R14), R14; SUBQ R14, 40(SP)
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; SUBQ R14, 88(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 8(R14), R14; ADDQ R14, SI
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 32(R14), R14; ADDQ R14, 40(SP)
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; ADDQ R14, 88(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l9
 l8:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ R8, R10; MOVQ R11, R9; MOVQ R12, R9; CMPQ R12, 32(SP); JEQ l5
 l7:
-#line 118 "control.go"
-	MOVQ R10, R8; MOVQ 24(SP), BX; LEAQ -63(BX), R13; MOVQ DX, 96(SP); CMPQ R13, R9; JLE l24
-#line 119 "control.go"
-	MOVQ args+8(FP), BX
-#line 119 "control.go"
-	MOVQ 8(BX), SI
-#line 120 "control.go"
-	VPXORD X9, X9, X9; MOVQ $0, R12; MOVQ (BX), DI
 #line 121 "control.go"
-	VPBROADCASTQ volley_churnKernel_AVX512Data<>+64(SB), Z5; MOVQ 16(BX), R10
+	MOVQ R10, R8; MOVQ 24(SP), BX; LEAQ -63(BX), R13; MOVQ DX, 96(SP); CMPQ R13, R9; JLE l24
+#line 122 "control.go"
+	MOVQ args+8(FP), BX
+#line 122 "control.go"
+	MOVQ 8(BX), SI
 #line 123 "control.go"
+	VPXORD X9, X9, X9; MOVQ $0, R12; MOVQ (BX), DI
+#line 124 "control.go"
+	VPBROADCASTQ volley_churnKernel_AVX512Data<>+64(SB), Z5; MOVQ 16(BX), R10
+#line 126 "control.go"
 	MOVQ 32(BX), R11
 l25:
-#line 119 "control.go"
+#line 122 "control.go"
 	VMOVUPS (SI)(R9*4), Z1; VMOVUPS 64(SI)(R9*4), Z2; VMOVUPS 128(SI)(R9*4), Z3; VMOVUPS 192(SI)(R9*4), Z0
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOVUPS Z9, Z8; VMOVUPS Z9, Z6; VMOVUPS Z9, Z7; VMOVUPS Z9, Z4; MOVQ R12, BX
 l27:
-#line 120 "control.go"
+#line 123 "control.go"
 	CMPQ BX, DI; JGE l28
-#line 121 "control.go"
+#line 124 "control.go"
 	VPMULLD Z5, Z1, Z1; VPMULLD Z5, Z2, Z2; VPMULLD Z5, Z3, Z3; VPMULLD Z5, Z0, Z4; MOVQ BX, CX; ANDQ $63, CX; CMPQ CX, R10; JCC l29
-#line 121 "control.go"
+#line 124 "control.go"
 	VPBROADCASTD (SI)(CX*4), Z0; VPADDD Z0, Z1, Z1; VPADDD Z0, Z2, Z2; VPADDD Z0, Z3, Z3; VPADDD Z0, Z4, Z0
-#line 120 "control.go"
+#line 123 "control.go"
 	LEAQ 1(BX), BX; SUBQ $44, R8; JGE l27
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 8(R14), R14; SUBQ R14, SI
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 32(R14), R14; SUBQ R14, R11
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ task+0(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 88(R14), R14; SUBQ R14, 88(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 8(R14), R14; ADDQ R14, SI
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 32(R14), R14; ADDQ R14, R11
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ task+0(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 88(R14), R14; ADDQ R14, 88(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l27
 l26:
-#line 123 "control.go"
+#line 126 "control.go"
 	VMOVUPS Z8, (R11)(R9*4); VMOVUPS Z6, 64(R11)(R9*4); VMOVUPS Z7, 128(R11)(R9*4); VMOVUPS Z4, 192(R11)(R9*4)
-#line 118 "control.go"
+#line 121 "control.go"
 	VPADDD Z6, Z8, Z1; VPADDD Z4, Z7, Z0; VPADDD Z0, Z1, Z0; VPADDD Z0, Z10, Z10; LEAQ 64(R9), R9; CMPQ R13, R9; JLE l24; SUBQ $104, R8; JGE l25
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 8(R14), R14; SUBQ R14, SI
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 32(R14), R14; SUBQ R14, R11
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; SUBQ R14, 88(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 8(R14), R14; ADDQ R14, SI
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 32(R14), R14; ADDQ R14, R11
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; ADDQ R14, 88(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l25
 l24:
-#line 118 "control.go"
-	MOVQ R8, R10; CMPQ R9, 24(SP); JGE l30; MOVQ R10, R8; MOVQ 24(SP), R11; MOVQ DX, 96(SP); CMPQ R11, R9; JLE l31; MOVQ $16, AX
-#line 118 "control.go"
-	VMOVUPS volley_churnKernel_AVX512Data<>+0(SB), Z4
-#line 119 "control.go"
-	MOVQ args+8(FP), BX
-#line 119 "control.go"
-	MOVQ 8(BX), DI
-#line 120 "control.go"
-	VPXORD X3, X3, X3; MOVQ $0, R13; MOVQ (BX), SI
 #line 121 "control.go"
-	VPBROADCASTQ volley_churnKernel_AVX512Data<>+64(SB), Z2; MOVQ 16(BX), R10
+	MOVQ R8, R10; CMPQ R9, 24(SP); JGE l30; MOVQ R10, R8; MOVQ 24(SP), R11; MOVQ DX, 96(SP); CMPQ R11, R9; JLE l31; MOVQ $16, AX
+#line 121 "control.go"
+	VMOVUPS volley_churnKernel_AVX512Data<>+0(SB), Z4
+#line 122 "control.go"
+	MOVQ args+8(FP), BX
+#line 122 "control.go"
+	MOVQ 8(BX), DI
 #line 123 "control.go"
+	VPXORD X3, X3, X3; MOVQ $0, R13; MOVQ (BX), SI
+#line 124 "control.go"
+	VPBROADCASTQ volley_churnKernel_AVX512Data<>+64(SB), Z2; MOVQ 16(BX), R10
+#line 126 "control.go"
 	MOVQ 32(BX), R12
 l32:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ R11, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1
-#line 119 "control.go"
+#line 122 "control.go"
 	VMOVDQU32.Z (DI)(R9*4), K1, Z0
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOVUPS Z3, Z1; MOVQ R13, BX
 l34:
-#line 120 "control.go"
+#line 123 "control.go"
 	CMPQ BX, SI; JGE l35
-#line 121 "control.go"
+#line 124 "control.go"
 	VPMULLD Z2, Z0, Z1; MOVQ BX, CX; ANDQ $63, CX; CMPQ CX, R10; JCC l36; VPBROADCASTD (DI)(CX*4), Z0; VPADDD Z0, Z1, Z0
-#line 120 "control.go"
+#line 123 "control.go"
 	LEAQ 1(BX), BX; SUBQ $23, R8; JGE l34
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 8(R14), R14; SUBQ R14, DI
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 32(R14), R14; SUBQ R14, R12
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ task+0(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 88(R14), R14; SUBQ R14, 88(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 8(R14), R14; ADDQ R14, DI
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ args+8(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 32(R14), R14; ADDQ R14, R12
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ task+0(FP), R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVQ 88(R14), R14; ADDQ R14, 88(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l34
 l33:
-#line 123 "control.go"
+#line 126 "control.go"
 	VMOVDQU32 Z1, K1, (R12)(R9*4)
-#line 118 "control.go"
+#line 121 "control.go"
 	VMOVDQU32.Z Z1, K1, Z0; VPADDD Z0, Z10, Z10; LEAQ 16(R9), R9; CMPQ R11, R9; JLE l31; SUBQ $61, R8; JGE l32
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 8(R14), R14; SUBQ R14, DI
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 32(R14), R14; SUBQ R14, R12
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; SUBQ R14, 88(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 8(R14), R14; ADDQ R14, DI
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ args+8(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 32(R14), R14; ADDQ R14, R12
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; ADDQ R14, 88(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l32
 l31:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ R8, R10; MOVQ 24(SP), R9
 l30:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 32(SP), R12; MOVQ 24(SP), BX; CMPQ BX, 32(SP); JLT l6
 l5:
-#line 118 "control.go"
+#line 121 "control.go"
 	VSHUFI64X2 $0x4e, Z10, Z10, Z0; VPADDD Z0, Z10, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
-#line 118 "control.go"
+#line 121 "control.go"
 	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, SI; MOVQ DX, CX; SUBQ 80(SP), CX; SHLQ $2, CX; MOVQ 88(SP), BX; MOVL SI, (BX)(CX*1)
-#line 118 "control.go"
+#line 121 "control.go"
 	LEAQ 1(DX), DX; MOVQ 72(SP), BX; CMPQ BX, DX; JLE l3; SUBQ $375, R10; JGE l4
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; SUBQ R14, 88(SP); MOVQ $6, 16(SP); JMP pause
 resume6:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; ADDQ R14, 88(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l4
 l3:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ $0, BX
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), DI
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ CX, 136(DI); MOVQ R10, 144(DI); MOVQ R9, 120(DI); MOVQ 96(SP), BX; MOVQ BX, 128(DI)
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l11:
-#line 119 "control.go"
+#line 122 "control.go"
 	KMOVW K1, CX
 l13:
-#line 119 "control.go"
+#line 122 "control.go"
 	TZCNTQ CX, BX; LEAQ (R11)(BX*1), R9; CMPQ R9, R10; JCS l14; MOVQ R9, CX; MOVQ $2, SI; JMP l1
 l14:
-#line 119 "control.go"
+#line 122 "control.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l13; JMP l12
 l17:
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOVUPS Z0, Z1; JMP l15
 l18:
-#line 121 "control.go"
+#line 124 "control.go"
 	KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R11)(BX*1), R9; MOVQ $3, SI; JMP l1
 l20:
-#line 123 "control.go"
+#line 126 "control.go"
 	KMOVW K1, CX
 l22:
-#line 123 "control.go"
+#line 126 "control.go"
 	TZCNTQ CX, BX; LEAQ (R11)(BX*1), R9; CMPQ R9, 104(SP); JCS l23; MOVQ R9, CX; MOVQ 104(SP), R10; MOVQ $4, SI; JMP l1
 l23:
-#line 123 "control.go"
+#line 126 "control.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l22; JMP l21
 l28:
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOVUPS Z1, Z8; VMOVUPS Z2, Z6; VMOVUPS Z3, Z7; VMOVUPS Z0, Z4; JMP l26
 l29:
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVQ $3, SI; JMP l1
 l35:
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOVUPS Z0, Z1; JMP l33
 l36:
-#line 121 "control.go"
+#line 124 "control.go"
 	KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R9)(BX*1), R9; MOVQ $3, SI; JMP l1
 pause:
-#line 121 "control.go"
+#line 124 "control.go"
 	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ R10, 112(SP); MOVQ DX, 120(SP); VMOVUPS Z11, 2048(R14); VMOVUPS Z10, 2112(R14); MOVQ R12, 128(SP)
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVQ R11, 136(SP); MOVQ R13, 144(SP); VMOVUPS Z4, 2176(R14); KMOVQ K1, 2240(R14); MOVQ SI, 152(SP); VMOVUPS Z3, 2304(R14)
-#line 121 "control.go"
+#line 124 "control.go"
 	VMOVUPS Z0, 2368(R14); MOVQ BX, 160(SP); MOVQ DI, 168(SP); VMOVUPS Z2, 2432(R14); MOVQ AX, 176(SP); MOVQ R9, 184(SP); VMOVUPS Z9, 2496(R14)
-#line 121 "control.go"
+#line 124 "control.go"
 	VMOVUPS Z1, 2560(R14); VMOVUPS Z5, 2624(R14)
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVQ task+0(FP), AX
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), R10
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVQ 120(SP), DX; VMOVUPS 2048(R14), Z11; VMOVUPS 2112(R14), Z10; MOVQ 128(SP), R12; MOVQ 136(SP), R11; MOVQ 144(SP), R13
-#line 121 "control.go"
+#line 124 "control.go"
 	VMOVUPS 2176(R14), Z4; KMOVQ 2240(R14), K1; MOVQ 152(SP), SI; VMOVUPS 2304(R14), Z3; VMOVUPS 2368(R14), Z0; MOVQ 160(SP), BX; MOVQ 168(SP), DI
-#line 121 "control.go"
+#line 124 "control.go"
 	VMOVUPS 2432(R14), Z2; MOVQ 176(SP), AX; MOVQ 184(SP), R9; VMOVUPS 2496(R14), Z9; VMOVUPS 2560(R14), Z1; VMOVUPS 2624(R14), Z5
-#line 121 "control.go"
+#line 124 "control.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 121 "control.go"
+#line 124 "control.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 118 "control.go"
+#line 121 "control.go"
 TEXT ·volley_churnKernel_FoldAVX512(SB), 0, $2176-24
-#line 118 "control.go"
+#line 121 "control.go"
 	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), BX
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 8(BX), R11; MOVQ $1, R10; CMPQ R11, R10; JLE l3; MOVQ 88(BX), R8
 l4:
-#line 118 "control.go"
+#line 121 "control.go"
 	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ R11, SI; JLE l5
 l6:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ SI, BX; SUBQ R10, BX; SHLQ $2, BX; MOVL (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $2, CX; MOVL (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVL CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R11, SI; JLE l5; SUBQ $17, R12; JGE l6
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
 l5:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ R9, R10; CMPQ R11, R10; JLE l3; SUBQ $36, R12; JGE l4
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
 l3:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ $0, BX
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 pause:
-#line 118 "control.go"
+#line 121 "control.go"
 	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R11, 24(SP); MOVQ R10, 32(SP); MOVQ R9, 40(SP); MOVQ SI, 48(SP); MOVQ R8, 56(SP)
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ task+0(FP), AX
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R11
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ 32(SP), R10; MOVQ 40(SP), R9; MOVQ 48(SP), SI; MOVQ 56(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 stop:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_riskKernel_AVX2Data<>+0(SB)/8, $0x8000000000000000

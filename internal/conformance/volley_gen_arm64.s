@@ -1673,9 +1673,9 @@ l19:
 #line 76 "control.go"
 	CMPW $1, R7; CSET EQ, R4
 #line 81 "control.go"
-	CMPW $0, R7; CSET GT, R0; SBFX $0, R0, $1, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 784(RSP), F0
+	AND $1, R7, R0; CMPW $0, R0; CSET EQ, R0; SBFX $0, R0, $1, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 784(RSP), F0
 #line 81 "control.go"
-	WORD $0x4ee01c3c /* orn v28.16b, v1.16b, v0.16b */
+	WORD $0x4e211c1c /* and v28.16b, v0.16b, v1.16b */
 #line 59 "control.go"
 	VMOV V10.B16, V25.B16; VMOV V10.B16, V18.B16
 #line 60 "control.go"
@@ -1817,9 +1817,9 @@ l36:
 #line 82 "control.go"
 	WORD $0x4eb09cc0 /* mul v0.4s, v6.4s, v16.4s */
 #line 81 "control.go"
-	WORD $0x6ebc1cc0 /* bit v0.16b, v6.16b, v28.16b */
+	WORD $0x6ebc1c06 /* bit v6.16b, v0.16b, v28.16b */
 #line 75 "control.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; WORD $0x4ea31c84 /* orr v4.16b, v4.16b, v3.16b */
+	WORD $0x6ea31cc5 /* bit v5.16b, v6.16b, v3.16b */; WORD $0x4ea31c84 /* orr v4.16b, v4.16b, v3.16b */
 l33:
 #line 75 "control.go"
 	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l27
@@ -1873,7 +1873,7 @@ l20:
 #line 59 "control.go"
 	WORD $0x6eb2a640 /* umaxp v0.4s, v18.4s, v18.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l18; ADD $1, R7, R7; VMOV V25.B16, V6.B16
 #line 59 "control.go"
-	SUB $506, R2, R2; TBZ $63, R2, l19
+	SUB $507, R2, R2; TBZ $63, R2, l19
 #line 59 "control.go"
 	MOVD args+8(FP), R17
 #line 59 "control.go"
@@ -1922,7 +1922,7 @@ l49:
 	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l17:
 #line 56 "control.go"
-	ADD $4, R6, R6; CMP R6, R9; BLE l8; SUB $686, R2, R2; TBZ $63, R2, l9
+	ADD $4, R6, R6; CMP R6, R9; BLE l8; SUB $685, R2, R2; TBZ $63, R2, l9
 #line 56 "control.go"
 	MOVD args+8(FP), R17
 #line 56 "control.go"
@@ -1992,7 +1992,7 @@ l52:
 #line 81 "control.go"
 	WORD $0x6ea18dc0 /* cmeq v0.4s, v14.4s, v1.4s */; FMOVQ F0, 656(RSP); WORD $0x6ea28dc0 /* cmeq v0.4s, v14.4s, v2.4s */; FMOVQ F0, 640(RSP)
 #line 59 "control.go"
-	FMOVQ F14, 512(RSP); FMOVQ F14, 528(RSP); FMOVQ F14, 320(RSP); FMOVQ F14, 336(RSP); VMOV V14.B16, V13.B16; VMOV V14.B16, V12.B16; MOVD R9, R5
+	FMOVQ F14, 512(RSP); FMOVQ F14, 528(RSP); FMOVQ F14, 320(RSP); FMOVQ F14, 336(RSP); VMOV V14.B16, V11.B16; VMOV V14.B16, V10.B16; MOVD R9, R5
 #line 59 "control.go"
 	FMOVQ F30, 272(RSP); FMOVQ F30, 256(RSP)
 #line 79 "control.go"
@@ -2003,9 +2003,9 @@ l55:
 #line 59 "control.go"
 	WORD $0x4ea13404 /* cmgt v4.4s, v0.4s, v1.4s */; FMOVQ 704(RSP), F0; FMOVQ 240(RSP), F1; WORD $0x4ea13403 /* cmgt v3.4s, v0.4s, v1.4s */
 #line 59 "control.go"
-	FMOVQ 512(RSP), F0; FMOVQ 272(RSP), F1; WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0
+	FMOVQ 512(RSP), F0; FMOVQ 272(RSP), F1; WORD $0x6ea11d60 /* bit v0.16b, v11.16b, v1.16b */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0
 #line 59 "control.go"
-	FMOVQ 256(RSP), F1; WORD $0x6ea11d80 /* bit v0.16b, v12.16b, v1.16b */; FMOVQ F0, 528(RSP); FMOVQ 272(RSP), F0
+	FMOVQ 256(RSP), F1; WORD $0x6ea11d40 /* bit v0.16b, v10.16b, v1.16b */; FMOVQ F0, 528(RSP); FMOVQ 272(RSP), F0
 #line 59 "control.go"
 	WORD $0x4e641c01 /* bic v1.16b, v0.16b, v4.16b */; FMOVQ 256(RSP), F0; WORD $0x4e631c02 /* bic v2.16b, v0.16b, v3.16b */; FMOVQ 320(RSP), F0
 #line 59 "control.go"
@@ -2021,9 +2021,9 @@ l55:
 #line 76 "control.go"
 	CMPW $1, R5; CSET EQ, R4
 #line 81 "control.go"
-	CMPW $0, R5; CSET GT, R0; SBFX $0, R0, $1, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 656(RSP), F0
+	AND $1, R5, R0; CMPW $0, R0; CSET EQ, R0; SBFX $0, R0, $1, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 656(RSP), F0
 #line 81 "control.go"
-	WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */; FMOVQ F0, 464(RSP); FMOVQ 640(RSP), F0; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 464(RSP); FMOVQ 640(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
 #line 81 "control.go"
 	FMOVQ F0, 448(RSP)
 #line 59 "control.go"
@@ -2038,9 +2038,9 @@ l58:
 #line 60 "control.go"
 	WORD $0x4eae3763 /* cmgt v3.4s, v27.4s, v14.4s */; WORD $0x4eae3724 /* cmgt v4.4s, v25.4s, v14.4s */; FMOVQ 384(RSP), F0
 #line 60 "control.go"
-	WORD $0x6eb41da0 /* bit v0.16b, v13.16b, v20.16b */; FMOVQ F0, 384(RSP); FMOVQ 400(RSP), F0
+	WORD $0x6eb41d60 /* bit v0.16b, v11.16b, v20.16b */; FMOVQ F0, 384(RSP); FMOVQ 400(RSP), F0
 #line 60 "control.go"
-	WORD $0x6eb31d80 /* bit v0.16b, v12.16b, v19.16b */; FMOVQ F0, 400(RSP); WORD $0x4e631e81 /* bic v1.16b, v20.16b, v3.16b */
+	WORD $0x6eb31d40 /* bit v0.16b, v10.16b, v19.16b */; FMOVQ F0, 400(RSP); WORD $0x4e631e81 /* bic v1.16b, v20.16b, v3.16b */
 #line 60 "control.go"
 	WORD $0x4e641e62 /* bic v2.16b, v19.16b, v4.16b */; FMOVQ 208(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 208(RSP)
 #line 60 "control.go"
@@ -2076,7 +2076,7 @@ l58:
 #line 60 "control.go"
 	VMOV V14.B16, V28.B16; VMOV V14.B16, V29.B16; VMOV V14.B16, V20.B16; VMOV V14.B16, V19.B16
 #line 62 "control.go"
-	VMOV V13.B16, V28.B16; VMOV V12.B16, V29.B16; WORD $0x4e221d00 /* and v0.16b, v8.16b, v2.16b */
+	VMOV V11.B16, V28.B16; VMOV V10.B16, V29.B16; WORD $0x4e221d00 /* and v0.16b, v8.16b, v2.16b */
 #line 62 "control.go"
 	WORD $0x4e231d21 /* and v1.16b, v9.16b, v3.16b */; WORD $0x4ea01e94 /* orr v20.16b, v20.16b, v0.16b */
 #line 62 "control.go"
@@ -2086,13 +2086,13 @@ l58:
 #line 62 "control.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l59
 #line 64 "control.go"
-	WORD $0x6ea68ee4 /* cmeq v4.4s, v23.4s, v6.4s */; WORD $0x6ea78ee5 /* cmeq v5.4s, v23.4s, v7.4s */; VMOV V14.B16, V10.B16
+	WORD $0x6ea68ee4 /* cmeq v4.4s, v23.4s, v6.4s */; WORD $0x6ea78ee5 /* cmeq v5.4s, v23.4s, v7.4s */; VMOV V14.B16, V12.B16
 #line 64 "control.go"
-	VMOV V14.B16, V11.B16; VMOV V14.B16, V17.B16; VMOV V14.B16, V18.B16; VMOV V14.B16, V8.B16; VMOV V14.B16, V9.B16
+	VMOV V14.B16, V13.B16; VMOV V14.B16, V17.B16; VMOV V14.B16, V18.B16; VMOV V14.B16, V8.B16; VMOV V14.B16, V9.B16
 #line 64 "control.go"
-	WORD $0x4e641c40 /* bic v0.16b, v2.16b, v4.16b */; WORD $0x4e651c61 /* bic v1.16b, v3.16b, v5.16b */; VMOV V13.B16, V10.B16
+	WORD $0x4e641c40 /* bic v0.16b, v2.16b, v4.16b */; WORD $0x4e651c61 /* bic v1.16b, v3.16b, v5.16b */; VMOV V11.B16, V12.B16
 #line 64 "control.go"
-	VMOV V12.B16, V11.B16; VMOV V6.B16, V17.B16; VMOV V7.B16, V18.B16; WORD $0x4ea01d08 /* orr v8.16b, v8.16b, v0.16b */
+	VMOV V10.B16, V13.B16; VMOV V6.B16, V17.B16; VMOV V7.B16, V18.B16; WORD $0x4ea01d08 /* orr v8.16b, v8.16b, v0.16b */
 #line 64 "control.go"
 	WORD $0x4ea11d29 /* orr v9.16b, v9.16b, v1.16b */; WORD $0x4e241c44 /* and v4.16b, v2.16b, v4.16b */
 #line 64 "control.go"
@@ -2106,7 +2106,7 @@ l58:
 #line 65 "control.go"
 	WORD $0x4ee01cc1 /* orn v1.16b, v6.16b, v0.16b */; FMOVQ 352(RSP), F0; WORD $0x4ee01ca2 /* orn v2.16b, v5.16b, v0.16b */; FMOVQ 416(RSP), F0
 #line 65 "control.go"
-	WORD $0x6ea41da0 /* bit v0.16b, v13.16b, v4.16b */; FMOVQ F0, 416(RSP); FMOVQ 432(RSP), F0; WORD $0x6ea31d80 /* bit v0.16b, v12.16b, v3.16b */
+	WORD $0x6ea41d60 /* bit v0.16b, v11.16b, v4.16b */; FMOVQ F0, 416(RSP); FMOVQ 432(RSP), F0; WORD $0x6ea31d40 /* bit v0.16b, v10.16b, v3.16b */
 #line 65 "control.go"
 	FMOVQ F0, 432(RSP); WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */; FMOVQ 272(RSP), F0
 #line 65 "control.go"
@@ -2120,9 +2120,9 @@ l58:
 #line 65 "control.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l62
 #line 68 "control.go"
-	FMOVQ 144(R25), F0; WORD $0x4ea085a3 /* add v3.4s, v13.4s, v0.4s */; FMOVQ 144(R25), F0; WORD $0x4ea08580 /* add v0.4s, v12.4s, v0.4s */
+	FMOVQ 144(R25), F0; WORD $0x4ea08563 /* add v3.4s, v11.4s, v0.4s */; FMOVQ 144(R25), F0; WORD $0x4ea08540 /* add v0.4s, v10.4s, v0.4s */
 #line 64 "control.go"
-	WORD $0x6ea11c6a /* bit v10.16b, v3.16b, v1.16b */; WORD $0x6ea21c0b /* bit v11.16b, v0.16b, v2.16b */
+	WORD $0x6ea11c6c /* bit v12.16b, v3.16b, v1.16b */; WORD $0x6ea21c0d /* bit v13.16b, v0.16b, v2.16b */
 #line 64 "control.go"
 	WORD $0x6ea11f11 /* bit v17.16b, v24.16b, v1.16b */; WORD $0x6ea21f12 /* bit v18.16b, v24.16b, v2.16b */
 #line 64 "control.go"
@@ -2137,9 +2137,9 @@ l62:
 #line 61 "control.go"
 	VMOV V14.B16, V22.B16; VMOV V14.B16, V21.B16; VMOV V14.B16, V15.B16; VMOV V14.B16, V16.B16
 #line 70 "control.go"
-	VMOV V14.B16, V12.B16; VMOV V14.B16, V13.B16; VMOV V14.B16, V6.B16; VMOV V14.B16, V7.B16; WORD $0x4e621d00 /* bic v0.16b, v8.16b, v2.16b */
+	VMOV V14.B16, V10.B16; VMOV V14.B16, V11.B16; VMOV V14.B16, V6.B16; VMOV V14.B16, V7.B16; WORD $0x4e621d00 /* bic v0.16b, v8.16b, v2.16b */
 #line 70 "control.go"
-	WORD $0x4e631d21 /* bic v1.16b, v9.16b, v3.16b */; VMOV V10.B16, V12.B16; VMOV V11.B16, V13.B16
+	WORD $0x4e631d21 /* bic v1.16b, v9.16b, v3.16b */; VMOV V12.B16, V10.B16; VMOV V13.B16, V11.B16
 #line 70 "control.go"
 	WORD $0x4ea01cc6 /* orr v6.16b, v6.16b, v0.16b */; WORD $0x4ea11ce7 /* orr v7.16b, v7.16b, v1.16b */
 #line 70 "control.go"
@@ -2149,9 +2149,9 @@ l62:
 #line 70 "control.go"
 	CBZ R0, l66
 #line 71 "control.go"
-	FMOVQ 160(R25), F0; WORD $0x4ea03543 /* cmgt v3.4s, v10.4s, v0.4s */; FMOVQ 160(R25), F0; WORD $0x4ea03562 /* cmgt v2.4s, v11.4s, v0.4s */
+	FMOVQ 160(R25), F0; WORD $0x4ea03583 /* cmgt v3.4s, v12.4s, v0.4s */; FMOVQ 160(R25), F0; WORD $0x4ea035a2 /* cmgt v2.4s, v13.4s, v0.4s */
 #line 71 "control.go"
-	VMOV V10.B16, V22.B16; VMOV V11.B16, V21.B16; WORD $0x4e231c80 /* and v0.16b, v4.16b, v3.16b */
+	VMOV V12.B16, V22.B16; VMOV V13.B16, V21.B16; WORD $0x4e231c80 /* and v0.16b, v4.16b, v3.16b */
 #line 71 "control.go"
 	WORD $0x4e221ca1 /* and v1.16b, v5.16b, v2.16b */; WORD $0x4ea01def /* orr v15.16b, v15.16b, v0.16b */
 #line 71 "control.go"
@@ -2161,9 +2161,9 @@ l62:
 #line 71 "control.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l66
 #line 74 "control.go"
-	WORD $0x4ebf8540 /* add v0.4s, v10.4s, v31.4s */; WORD $0x4ebf8563 /* add v3.4s, v11.4s, v31.4s */
+	WORD $0x4ebf8580 /* add v0.4s, v12.4s, v31.4s */; WORD $0x4ebf85a3 /* add v3.4s, v13.4s, v31.4s */
 #line 70 "control.go"
-	WORD $0x6ea11c0c /* bit v12.16b, v0.16b, v1.16b */; WORD $0x6ea21c6d /* bit v13.16b, v3.16b, v2.16b */
+	WORD $0x6ea11c0a /* bit v10.16b, v0.16b, v1.16b */; WORD $0x6ea21c6b /* bit v11.16b, v3.16b, v2.16b */
 #line 70 "control.go"
 	WORD $0x4ea11cc6 /* orr v6.16b, v6.16b, v1.16b */; WORD $0x4ea21ce7 /* orr v7.16b, v7.16b, v2.16b */
 l66:
@@ -2172,11 +2172,11 @@ l66:
 #line 70 "control.go"
 	CBZ R0, l63
 #line 75 "control.go"
-	WORD $0x6eb18f42 /* cmeq v2.4s, v26.4s, v17.4s */; WORD $0x6eb28f43 /* cmeq v3.4s, v26.4s, v18.4s */; VMOV V14.B16, V10.B16
+	WORD $0x6eb18f42 /* cmeq v2.4s, v26.4s, v17.4s */; WORD $0x6eb28f43 /* cmeq v3.4s, v26.4s, v18.4s */; VMOV V14.B16, V12.B16
 #line 75 "control.go"
-	VMOV V14.B16, V11.B16; VMOV V14.B16, V8.B16; VMOV V14.B16, V9.B16; WORD $0x4e621cc0 /* bic v0.16b, v6.16b, v2.16b */
+	VMOV V14.B16, V13.B16; VMOV V14.B16, V8.B16; VMOV V14.B16, V9.B16; WORD $0x4e621cc0 /* bic v0.16b, v6.16b, v2.16b */
 #line 75 "control.go"
-	WORD $0x4e631ce1 /* bic v1.16b, v7.16b, v3.16b */; VMOV V12.B16, V10.B16; VMOV V13.B16, V11.B16
+	WORD $0x4e631ce1 /* bic v1.16b, v7.16b, v3.16b */; VMOV V10.B16, V12.B16; VMOV V11.B16, V13.B16
 #line 75 "control.go"
 	WORD $0x4ea01d08 /* orr v8.16b, v8.16b, v0.16b */; WORD $0x4ea11d29 /* orr v9.16b, v9.16b, v1.16b */
 #line 75 "control.go"
@@ -2192,7 +2192,7 @@ l66:
 #line 76 "control.go"
 	WORD $0x4e601c26 /* bic v6.16b, v1.16b, v0.16b */; FMOVQ 576(RSP), F0; WORD $0x4e601c45 /* bic v5.16b, v2.16b, v0.16b */; FMOVQ 512(RSP), F0
 #line 76 "control.go"
-	WORD $0x6ea41d80 /* bit v0.16b, v12.16b, v4.16b */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0; WORD $0x6ea31da0 /* bit v0.16b, v13.16b, v3.16b */
+	WORD $0x6ea41d40 /* bit v0.16b, v10.16b, v4.16b */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0; WORD $0x6ea31d60 /* bit v0.16b, v11.16b, v3.16b */
 #line 76 "control.go"
 	FMOVQ F0, 528(RSP); WORD $0x4e261c81 /* and v1.16b, v4.16b, v6.16b */; WORD $0x4e251c62 /* and v2.16b, v3.16b, v5.16b */; FMOVQ 320(RSP), F0
 #line 76 "control.go"
@@ -2204,7 +2204,7 @@ l66:
 #line 76 "control.go"
 	CBZ R0, l69
 #line 78 "control.go"
-	WORD $0x4e371d80 /* and v0.16b, v12.16b, v23.16b */; WORD $0x4e371da1 /* and v1.16b, v13.16b, v23.16b */
+	WORD $0x4e371d40 /* and v0.16b, v10.16b, v23.16b */; WORD $0x4e371d61 /* and v1.16b, v11.16b, v23.16b */
 #line 78 "control.go"
 	WORD $0x6ea08ee2 /* cmeq v2.4s, v23.4s, v0.4s */; WORD $0x6ea18ee1 /* cmeq v1.4s, v23.4s, v1.4s */; FMOVQ 560(RSP), F0
 #line 78 "control.go"
@@ -2220,7 +2220,7 @@ l66:
 #line 78 "control.go"
 	CBZ R0, l72
 #line 79 "control.go"
-	WORD $0x6ea0b982 /* neg v2.4s, v12.4s */; WORD $0x6ea0b9a4 /* neg v4.4s, v13.4s */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */
+	WORD $0x6ea0b942 /* neg v2.4s, v10.4s */; WORD $0x6ea0b964 /* neg v4.4s, v11.4s */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */
 #line 79 "control.go"
 	WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 79 "control.go"
@@ -2248,11 +2248,11 @@ l72:
 #line 80 "control.go"
 	CBZ R0, l69
 #line 82 "control.go"
-	WORD $0x4eba9d81 /* mul v1.4s, v12.4s, v26.4s */; WORD $0x4eba9da2 /* mul v2.4s, v13.4s, v26.4s */
+	WORD $0x4eba9d41 /* mul v1.4s, v10.4s, v26.4s */; WORD $0x4eba9d62 /* mul v2.4s, v11.4s, v26.4s */
 #line 81 "control.go"
-	FMOVQ 464(RSP), F0; WORD $0x6ea01d81 /* bit v1.16b, v12.16b, v0.16b */; FMOVQ 448(RSP), F0; WORD $0x6ea01da2 /* bit v2.16b, v13.16b, v0.16b */
+	FMOVQ 464(RSP), F0; WORD $0x6ea01c2a /* bit v10.16b, v1.16b, v0.16b */; FMOVQ 448(RSP), F0; WORD $0x6ea01c4b /* bit v11.16b, v2.16b, v0.16b */
 #line 75 "control.go"
-	WORD $0x6ea61c2a /* bit v10.16b, v1.16b, v6.16b */; WORD $0x6ea71c4b /* bit v11.16b, v2.16b, v7.16b */
+	WORD $0x6ea61d4c /* bit v12.16b, v10.16b, v6.16b */; WORD $0x6ea71d6d /* bit v13.16b, v11.16b, v7.16b */
 #line 75 "control.go"
 	WORD $0x4ea61d08 /* orr v8.16b, v8.16b, v6.16b */; WORD $0x4ea71d29 /* orr v9.16b, v9.16b, v7.16b */
 l69:
@@ -2261,7 +2261,7 @@ l69:
 #line 75 "control.go"
 	CBZ R0, l63
 #line 61 "control.go"
-	WORD $0x6ea81d56 /* bit v22.16b, v10.16b, v8.16b */; WORD $0x6ea91d75 /* bit v21.16b, v11.16b, v9.16b */
+	WORD $0x6ea81d96 /* bit v22.16b, v12.16b, v8.16b */; WORD $0x6ea91db5 /* bit v21.16b, v13.16b, v9.16b */
 #line 61 "control.go"
 	WORD $0x4ea81def /* orr v15.16b, v15.16b, v8.16b */; WORD $0x4ea91e10 /* orr v16.16b, v16.16b, v9.16b */
 l63:
@@ -2279,9 +2279,9 @@ l59:
 #line 60 "control.go"
 	WORD $0x4eb31e80 /* orr v0.16b, v20.16b, v19.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 60 "control.go"
-	CBZ R0, l57; WORD $0x4ebe877b /* add v27.4s, v27.4s, v30.4s */; WORD $0x4ebe8739 /* add v25.4s, v25.4s, v30.4s */; VMOV V28.B16, V13.B16
+	CBZ R0, l57; WORD $0x4ebe877b /* add v27.4s, v27.4s, v30.4s */; WORD $0x4ebe8739 /* add v25.4s, v25.4s, v30.4s */; VMOV V28.B16, V11.B16
 #line 60 "control.go"
-	VMOV V29.B16, V12.B16; SUB $735, R2, R2; TBZ $63, R2, l58
+	VMOV V29.B16, V10.B16; SUB $735, R2, R2; TBZ $63, R2, l58
 #line 60 "control.go"
 	MOVD args+8(FP), R17
 #line 60 "control.go"
@@ -2328,7 +2328,7 @@ l56:
 #line 59 "control.go"
 	FMOVQ 272(RSP), F0; FMOVQ 256(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 59 "control.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l54; ADD $1, R5, R5; FMOVQ 416(RSP), F13; FMOVQ 432(RSP), F12; SUB $875, R2, R2
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l54; ADD $1, R5, R5; FMOVQ 416(RSP), F11; FMOVQ 432(RSP), F10; SUB $876, R2, R2
 #line 59 "control.go"
 	TBZ $63, R2, l55
 #line 59 "control.go"
@@ -2390,7 +2390,7 @@ l75:
 	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l53:
 #line 56 "control.go"
-	ADD $8, R6, R6; CMP R6, R7; BLE l51; SUB $1064, R2, R2; TBZ $63, R2, l52
+	ADD $8, R6, R6; CMP R6, R7; BLE l51; SUB $1061, R2, R2; TBZ $63, R2, l52
 #line 56 "control.go"
 	MOVD args+8(FP), R17
 #line 56 "control.go"
@@ -2480,9 +2480,9 @@ l84:
 #line 76 "control.go"
 	CMPW $1, R5; CSET EQ, R4
 #line 81 "control.go"
-	CMPW $0, R5; CSET GT, R0; SBFX $0, R0, $1, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 736(RSP), F0
+	AND $1, R5, R0; CMPW $0, R0; CSET EQ, R0; SBFX $0, R0, $1, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 736(RSP), F0
 #line 81 "control.go"
-	WORD $0x4ee01c3c /* orn v28.16b, v1.16b, v0.16b */
+	WORD $0x4e211c1c /* and v28.16b, v0.16b, v1.16b */
 #line 59 "control.go"
 	VMOV V10.B16, V25.B16; VMOV V10.B16, V18.B16
 #line 60 "control.go"
@@ -2621,9 +2621,9 @@ l101:
 #line 82 "control.go"
 	WORD $0x4eb09cc0 /* mul v0.4s, v6.4s, v16.4s */
 #line 81 "control.go"
-	WORD $0x6ebc1cc0 /* bit v0.16b, v6.16b, v28.16b */
+	WORD $0x6ebc1c06 /* bit v6.16b, v0.16b, v28.16b */
 #line 75 "control.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; WORD $0x4ea31c84 /* orr v4.16b, v4.16b, v3.16b */
+	WORD $0x6ea31cc5 /* bit v5.16b, v6.16b, v3.16b */; WORD $0x4ea31c84 /* orr v4.16b, v4.16b, v3.16b */
 l98:
 #line 75 "control.go"
 	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l92
@@ -2677,7 +2677,7 @@ l85:
 #line 59 "control.go"
 	WORD $0x6eb2a640 /* umaxp v0.4s, v18.4s, v18.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l83; ADD $1, R5, R5; VMOV V25.B16, V6.B16
 #line 59 "control.go"
-	SUB $504, R1, R1; TBZ $63, R1, l84
+	SUB $505, R1, R1; TBZ $63, R1, l84
 #line 59 "control.go"
 	MOVD args+8(FP), R17
 #line 59 "control.go"
@@ -2721,7 +2721,7 @@ l104:
 	CSEL NE, R17, R26, R17; WORD $0x4d00923e /* st1 {v30.s}[3], [x17] */
 l82:
 #line 56 "control.go"
-	ADD $4, R6, R6; CMP R6, R7; BLE l78; SUB $662, R1, R1; TBZ $63, R1, l79
+	ADD $4, R6, R6; CMP R6, R7; BLE l78; SUB $661, R1, R1; TBZ $63, R1, l79
 #line 56 "control.go"
 	MOVD args+8(FP), R17
 #line 56 "control.go"
@@ -2747,7 +2747,7 @@ l77:
 	MOVD R11, R8; CMP R11, R12; BLT l6
 l5:
 #line 56 "control.go"
-	ADD $1, R14, R14; CMP R14, R23; BLE l3; SUB $2523, R2, R2; TBZ $63, R2, l4; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+	ADD $1, R14, R14; CMP R14, R23; BLE l3; SUB $2518, R2, R2; TBZ $63, R2, l4; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
 #line 56 "control.go"
 	ADD $1200, RSP, R26; MOVD $volley_mazeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l4
@@ -2816,7 +2816,7 @@ pause:
 #line 89 "control.go"
 	FMOVQ F22, 1072(RSP); FMOVQ F14, 1088(RSP); FMOVQ F15, 1104(RSP); FMOVQ F21, 1120(RSP); FMOVQ F27, 1136(RSP); FMOVQ F26, 1152(RSP)
 #line 89 "control.go"
-	MOVD R5, 176(RSP); MOVD R10, 184(RSP); MOVD R1, 192(RSP); FMOVQ F25, 1168(RSP); FMOVQ F13, 1184(RSP); MOVD R2, 200(RSP)
+	MOVD R5, 176(RSP); MOVD R10, 184(RSP); MOVD R1, 192(RSP); FMOVQ F25, 1168(RSP); FMOVQ F11, 1184(RSP); MOVD R2, 200(RSP)
 #line 89 "control.go"
 	MOVD task+0(FP), R16
 #line 89 "control.go"
@@ -2834,7 +2834,7 @@ pause:
 #line 89 "control.go"
 	FMOVQ 1072(RSP), F22; FMOVQ 1088(RSP), F14; FMOVQ 1104(RSP), F15; FMOVQ 1120(RSP), F21; FMOVQ 1136(RSP), F27; FMOVQ 1152(RSP), F26
 #line 89 "control.go"
-	MOVD 176(RSP), R5; MOVD 184(RSP), R10; MOVD 192(RSP), R1; FMOVQ 1168(RSP), F25; FMOVQ 1184(RSP), F13; MOVD 200(RSP), R2
+	MOVD 176(RSP), R5; MOVD 184(RSP), R10; MOVD 192(RSP), R1; FMOVQ 1168(RSP), F25; FMOVQ 1184(RSP), F11; MOVD 200(RSP), R2
 #line 89 "control.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 89 "control.go"
@@ -3259,36 +3259,102 @@ stop:
 #line 106 "control.go"
 	RET
 
+DATA volley_spinIdlyKernel_NEONData<>+0(SB)/8, $0x0
+DATA volley_spinIdlyKernel_NEONData<>+8(SB)/8, $0x1
+DATA volley_spinIdlyKernel_NEONData<>+16(SB)/8, $0x2
+DATA volley_spinIdlyKernel_NEONData<>+24(SB)/8, $0x3
+GLOBL volley_spinIdlyKernel_NEONData<>(SB), RODATA|NOPTR, $32
+
 #line 110 "control.go"
-TEXT ·volley_spinIdlyKernel_NEON(SB), 0, $2136-24
+TEXT ·volley_spinIdlyKernel_NEON(SB), 0, $2280-24
 #line 110 "control.go"
-	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R0
+	NO_LOCAL_POINTERS; ADD $224, RSP, R26; MOVD $volley_spinIdlyKernel_NEONData<>(SB), R25; MOVD $131072, R2
 #line 110 "control.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 110 "control.go"
-	MOVD 16(R1), R3; MOVD 24(R1), R4; CMP R3, R4; BLE l3; MOVD 0(R1), R6; MOVD 8(R1), R5
+	MOVD 16(R0), R7; MOVD 24(R0), R10; CMP R7, R10; BLE l3; MOVD 0(R0), R8; MOVD 8(R0), R6; MOVD $0, R0; CMP $0, R8; CSEL LT, R0, R8, R1
+#line 110 "control.go"
+	MOVD $1152921504606846976, R0; CMP R0, R6; CSEL LT, R6, R0, R0; CMP R0, R1; CSEL LT, R1, R6, R11; CMP R0, R1; CSEL LT, R0, R6, R5
 l4:
 #line 110 "control.go"
-	MOVD R6, R1; MOVD R5, R2; CMP R1, R2; BLE l5
+	MOVD R8, R0; MOVD R11, R4
 l6:
-l8:
+#line 110 "control.go"
+	CMP R4, R0; BGE l7; MOVD R0, R3; MOVD R2, R1; MOVD R4, R2; CMP R3, R2; BLE l8; MOVD $4, R9; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+#line 112 "control.go"
+	WORD $0x4f00e405 /* movi v5.16b, #0 */
+l9:
+#line 110 "control.go"
+	SUB R3, R2, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
+#line 110 "control.go"
+	WORD $0x4ee63401 /* cmgt v1.2d, v0.2d, v6.2d */
+#line 112 "control.go"
+	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4ee78403 /* add v3.2d, v0.2d, v7.2d */; WORD $0x4ee68400 /* add v0.2d, v0.2d, v6.2d */
+#line 112 "control.go"
+	WORD $0x4ee334a4 /* cmgt v4.2d, v5.2d, v3.2d */; WORD $0x4ee034a3 /* cmgt v3.2d, v5.2d, v0.2d */
+l12:
+#line 112 "control.go"
+	WORD $0x4e641c42 /* bic v2.16b, v2.16b, v4.16b */; WORD $0x4e631c21 /* bic v1.16b, v1.16b, v3.16b */
+#line 112 "control.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 112 "control.go"
+	CBZ R0, l11
 #line 111 "control.go"
-	CMP $0, R1; BLT l7; SUB $3, R0, R0; TBZ $63, R0, l8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	SUB $18, R1, R1; TBZ $63, R1, l12; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 111 "control.go"
-	ADD $80, RSP, R26; MOVD $131072, R0; JMP l8
-l7:
+	ADD $224, RSP, R26; MOVD $volley_spinIdlyKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l12
+l11:
+#line 111 "control.go"
+	WORD $0x4ea51ca0 /* orr v0.16b, v5.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 111 "control.go"
+	CBZ R0, l10; JMP l2
+l10:
 #line 110 "control.go"
-	ADD $1, R1, R1; CMP R1, R2; BLE l5; SUB $21, R0, R0; TBZ $63, R0, l6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	ADD $4, R3, R3; CMP R3, R2; BLE l8; SUB $75, R1, R1; TBZ $63, R1, l9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 110 "control.go"
-	ADD $80, RSP, R26; MOVD $131072, R0; JMP l6
+	ADD $224, RSP, R26; MOVD $volley_spinIdlyKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l9
+l8:
+#line 110 "control.go"
+	MOVD R1, R2; MOVD R3, R0; MOVD R4, R0; CMP R6, R4; BEQ l5
+l7:
+#line 110 "control.go"
+	MOVD R0, R1; MOVD R2, R0; SUB $31, R5, R2; CMP R2, R1; BGE l13
+l14:
+#line 110 "control.go"
+	CMP R1, R2; BLE l15
+l18:
+#line 111 "control.go"
+	SUB $1, R0, R0; TBZ $63, R0, l18; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 111 "control.go"
+	ADD $224, RSP, R26; MOVD $volley_spinIdlyKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l18
+l15:
+#line 110 "control.go"
+	CMP R1, R5; BLE l19; SUB $32, R5, R1; JMP l14
+l19:
+l13:
+#line 110 "control.go"
+	MOVD R0, R2; MOVD R1, R0; CMP R5, R0; BGE l20; MOVD R0, R3; MOVD R2, R0; MOVD R5, R1; CMP R3, R1; BLE l21
+l24:
+#line 111 "control.go"
+	SUB $1, R0, R0; TBZ $63, R0, l24; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 111 "control.go"
+	ADD $224, RSP, R26; MOVD $volley_spinIdlyKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l24
+l21:
+#line 110 "control.go"
+	MOVD R0, R2; MOVD R3, R0; MOVD R5, R0
+l20:
+#line 110 "control.go"
+	MOVD R6, R4; CMP R6, R5; BLT l6
 l5:
 #line 110 "control.go"
-	ADD $1, R3, R3; CMP R3, R4; BLE l3; SUB $57, R0, R0; TBZ $63, R0, l4; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	ADD $1, R7, R7; CMP R7, R10; BLE l3; SUB $247, R2, R2; TBZ $63, R2, l4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
 #line 110 "control.go"
-	ADD $80, RSP, R26; MOVD $131072, R0; JMP l4
+	ADD $224, RSP, R26; MOVD $volley_spinIdlyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l4
 l3:
 #line 110 "control.go"
 	MOVD $0, R0
@@ -3296,17 +3362,32 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 110 "control.go"
 	RET
+l2:
+#line 110 "control.go"
+	MOVD $1, R0
+#line 110 "control.go"
+	MOVD R0, ret+16(FP)
+#line 110 "control.go"
+	RET
 pause:
 #line 110 "control.go"
-	ADD $80, RSP, R26; MOVD R3, 32(RSP); MOVD R4, 40(RSP); MOVD R6, 48(RSP); MOVD R5, 56(RSP); MOVD R1, 64(RSP); MOVD R2, 72(RSP)
+	ADD $224, RSP, R26; MOVD $volley_spinIdlyKernel_NEONData<>(SB), R25; MOVD R7, 32(RSP); MOVD R10, 40(RSP); MOVD R8, 48(RSP); MOVD R6, 56(RSP)
+#line 110 "control.go"
+	MOVD R11, 64(RSP); MOVD R5, 72(RSP); MOVD R4, 80(RSP); MOVD R3, 88(RSP); MOVD R2, 96(RSP); MOVD R9, 104(RSP); FMOVQ F7, 112(RSP)
+#line 110 "control.go"
+	FMOVQ F6, 128(RSP); FMOVQ F5, 144(RSP); FMOVQ F4, 160(RSP); FMOVQ F3, 176(RSP); FMOVQ F2, 192(RSP); FMOVQ F1, 208(RSP)
 #line 110 "control.go"
 	MOVD task+0(FP), R16
 #line 110 "control.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R3
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26
 #line 110 "control.go"
-	MOVD 40(RSP), R4; MOVD 48(RSP), R6; MOVD 56(RSP), R5; MOVD 64(RSP), R1; MOVD 72(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD $volley_spinIdlyKernel_NEONData<>(SB), R25; MOVD 32(RSP), R7; MOVD 40(RSP), R10; MOVD 48(RSP), R8; MOVD 56(RSP), R6; MOVD 64(RSP), R11
 #line 110 "control.go"
-	CMP $2, R16; BEQ resume2
+	MOVD 72(RSP), R5; MOVD 80(RSP), R4; MOVD 88(RSP), R3; MOVD 96(RSP), R2; MOVD 104(RSP), R9; FMOVQ 112(RSP), F7; FMOVQ 128(RSP), F6
+#line 110 "control.go"
+	FMOVQ 144(RSP), F5; FMOVQ 160(RSP), F4; FMOVQ 176(RSP), F3; FMOVQ 192(RSP), F2; FMOVQ 208(RSP), F1; CMP $0, R16; BEQ resume0
+#line 110 "control.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
 #line 110 "control.go"
 	MOVD $1, R16
@@ -3323,558 +3404,558 @@ DATA volley_churnKernel_NEONData<>+32(SB)/8, $0x200000001
 DATA volley_churnKernel_NEONData<>+40(SB)/8, $0x800000004
 GLOBL volley_churnKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
-#line 118 "control.go"
+#line 121 "control.go"
 TEXT ·volley_churnKernel_NEON(SB), 0, $2488-24
-#line 118 "control.go"
+#line 121 "control.go"
 	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R4
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD task+0(FP), R3
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 16(R3), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R11; MOVD 24(R3), R24; CMP R11, R24; BLE l3; MOVD 0(R3), R23; MOVD 8(R3), R13
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD args+8(FP), R0
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 16(R0), R1; MOVD 40(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R23; CSEL LT, R1, R23, R2; CMP R0, R13
-#line 118 "control.go"
+#line 121 "control.go"
 	CSEL LT, R13, R0, R1; CMP R1, R2; CSEL LT, R2, R13, R0; MOVD R0, 40(RSP); CMP R1, R2; CSEL LT, R1, R13, R15
-#line 118 "control.go"
+#line 121 "control.go"
 	WORD $0x4f00e413 /* movi v19.16b, #0 */; MOVD 88(R3), R0; MOVD R0, 32(RSP)
 l4:
-#line 118 "control.go"
+#line 121 "control.go"
 	VMOV V19.B16, V18.B16; MOVD R23, R7; MOVD 40(RSP), R10
 l6:
-#line 118 "control.go"
-	CMP R10, R7; BGE l7; MOVD R7, R8; MOVD R4, R3; MOVD R10, R12; MOVD R11, 48(RSP); CMP R8, R12; BLE l8; MOVD $4, R22; FMOVQ 0(R25), F5
-#line 119 "control.go"
-	MOVD args+8(FP), R2
-#line 119 "control.go"
-	MOVD 16(R2), R6; MOVD $3, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; CMP $3, R6; CSEL LO, R0, R6, R0; SUB $3, R0, R21
-#line 119 "control.go"
-	WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD $0, R20; MOVD 8(R2), R4
-#line 120 "control.go"
-	MOVD 0(R2), R5
 #line 121 "control.go"
-	FMOVQ 16(R25), F2
+	CMP R10, R7; BGE l7; MOVD R7, R8; MOVD R4, R3; MOVD R10, R12; MOVD R11, 48(RSP); CMP R8, R12; BLE l8; MOVD $4, R22; FMOVQ 0(R25), F5
+#line 122 "control.go"
+	MOVD args+8(FP), R2
+#line 122 "control.go"
+	MOVD 16(R2), R6; MOVD $3, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; CMP $3, R6; CSEL LO, R0, R6, R0; SUB $3, R0, R21
+#line 122 "control.go"
+	WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD $0, R20; MOVD 8(R2), R4
 #line 123 "control.go"
+	MOVD 0(R2), R5
+#line 124 "control.go"
+	FMOVQ 16(R25), F2
+#line 126 "control.go"
 	MOVD 40(R2), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 56(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R19; MOVD 32(R2), R14
 l9:
-#line 118 "control.go"
+#line 121 "control.go"
 	SUB R8, R12, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53403 /* cmgt v3.4s, v0.4s, v5.4s */
-#line 119 "control.go"
+#line 122 "control.go"
 	CMP R8, R21; BLS l11
 l12:
-#line 119 "control.go"
+#line 122 "control.go"
 	VMOV V4.B16, V0.B16; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 119 "control.go"
+#line 122 "control.go"
 	WORD $0x4e083c09 /* umov x9, v0.d[0] */; CBNZ R9, l15; ADD R8<<2, R4, R0; FMOVQ 0(R0), F0; JMP l16
 l15:
-#line 119 "control.go"
+#line 122 "control.go"
 	ADD R8<<2, R4, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 119 "control.go"
+#line 122 "control.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 119 "control.go"
+#line 122 "control.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 119 "control.go"
+#line 122 "control.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l16:
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOV V4.B16, V1.B16; MOVD R20, R1
 l18:
-#line 120 "control.go"
+#line 123 "control.go"
 	CMP R5, R1; BGE l19
-#line 121 "control.go"
+#line 124 "control.go"
 	WORD $0x4ea29c01 /* mul v1.4s, v0.4s, v2.4s */; AND $63, R1, R2; CMP R6, R2; BHS l20; ADD R2<<2, R4, R0
-#line 121 "control.go"
+#line 124 "control.go"
 	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
-#line 120 "control.go"
+#line 123 "control.go"
 	ADD $1, R1, R1; SUB $25, R3, R3; TBZ $63, R3, l18
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD args+8(FP), R17
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD 8(R17), R17; SUB R17, R4
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD args+8(FP), R17
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD 32(R17), R17; SUB R17, R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD task+0(FP), R17
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD 88(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD args+8(FP), R17
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD 8(R17), R17; ADD R17, R4
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD args+8(FP), R17
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD 32(R17), R17; ADD R17, R14
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD task+0(FP), R17
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD 88(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD $131072, R3; JMP l18
 l17:
-#line 123 "control.go"
+#line 126 "control.go"
 	CMP R8, R19; BLS l22
 l23:
-#line 123 "control.go"
+#line 126 "control.go"
 	CBNZ R9, l26; ADD R8<<2, R14, R0; FMOVQ F1, 0(R0); JMP l27
 l26:
-#line 123 "control.go"
+#line 126 "control.go"
 	ADD R8<<2, R14, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
-#line 123 "control.go"
+#line 126 "control.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
-#line 123 "control.go"
+#line 126 "control.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
-#line 123 "control.go"
+#line 126 "control.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 l27:
-#line 118 "control.go"
+#line 121 "control.go"
 	WORD $0x4e231c20 /* and v0.16b, v1.16b, v3.16b */; WORD $0x4ea08652 /* add v18.4s, v18.4s, v0.4s */; ADD $4, R8, R8; CMP R8, R12; BLE l8
-#line 118 "control.go"
+#line 121 "control.go"
 	SUB $164, R3, R3; TBZ $63, R3, l9
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD args+8(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 8(R17), R17; SUB R17, R4
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD args+8(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 32(R17), R17; SUB R17, R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD task+0(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 88(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD args+8(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 8(R17), R17; ADD R17, R4
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD args+8(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 32(R17), R17; ADD R17, R14
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD task+0(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 88(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD $131072, R3; JMP l9
 l8:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD R3, R4; MOVD R8, R7; MOVD R10, R7; CMP R13, R10; BEQ l5
 l7:
-#line 118 "control.go"
-	MOVD R4, R3; SUB $31, R15, R0; MOVD R0, R10; MOVD R11, 48(RSP); CMP R7, R10; BLE l28
-#line 119 "control.go"
-	MOVD args+8(FP), R0
-#line 119 "control.go"
-	MOVD 8(R0), R4
-#line 120 "control.go"
-	WORD $0x4f00e411 /* movi v17.16b, #0 */; MOVD $0, R9; MOVD 0(R0), R5
 #line 121 "control.go"
-	FMOVQ 16(R25), F9; MOVD 16(R0), R6
+	MOVD R4, R3; SUB $31, R15, R0; MOVD R0, R10; MOVD R11, 48(RSP); CMP R7, R10; BLE l28
+#line 122 "control.go"
+	MOVD args+8(FP), R0
+#line 122 "control.go"
+	MOVD 8(R0), R4
 #line 123 "control.go"
+	WORD $0x4f00e411 /* movi v17.16b, #0 */; MOVD $0, R9; MOVD 0(R0), R5
+#line 124 "control.go"
+	FMOVQ 16(R25), F9; MOVD 16(R0), R6
+#line 126 "control.go"
 	MOVD 32(R0), R8
 l29:
-#line 119 "control.go"
+#line 122 "control.go"
 	ADD R7<<2, R4, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; FMOVQ 64(R0), F5; FMOVQ 80(R0), F6; FMOVQ 96(R0), F7
-#line 119 "control.go"
+#line 122 "control.go"
 	FMOVQ 112(R0), F0
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOV V17.B16, V16.B16; VMOV V17.B16, V14.B16; VMOV V17.B16, V15.B16; VMOV V17.B16, V12.B16; VMOV V17.B16, V13.B16; VMOV V17.B16, V10.B16
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOV V17.B16, V11.B16; VMOV V17.B16, V8.B16; MOVD R9, R1
 l31:
-#line 120 "control.go"
+#line 123 "control.go"
 	CMP R5, R1; BGE l32
-#line 121 "control.go"
+#line 124 "control.go"
 	WORD $0x4ea99c21 /* mul v1.4s, v1.4s, v9.4s */; WORD $0x4ea99c42 /* mul v2.4s, v2.4s, v9.4s */; WORD $0x4ea99c63 /* mul v3.4s, v3.4s, v9.4s */
-#line 121 "control.go"
+#line 124 "control.go"
 	WORD $0x4ea99c84 /* mul v4.4s, v4.4s, v9.4s */; WORD $0x4ea99ca5 /* mul v5.4s, v5.4s, v9.4s */; WORD $0x4ea99cc6 /* mul v6.4s, v6.4s, v9.4s */
-#line 121 "control.go"
+#line 124 "control.go"
 	WORD $0x4ea99ce7 /* mul v7.4s, v7.4s, v9.4s */; WORD $0x4ea99c08 /* mul v8.4s, v0.4s, v9.4s */; AND $63, R1, R2; CMP R6, R2; BHS l33
-#line 121 "control.go"
+#line 124 "control.go"
 	ADD R2<<2, R4, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
-#line 121 "control.go"
+#line 124 "control.go"
 	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */
-#line 121 "control.go"
+#line 124 "control.go"
 	WORD $0x4ea084a5 /* add v5.4s, v5.4s, v0.4s */; WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */; WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */
-#line 121 "control.go"
+#line 124 "control.go"
 	WORD $0x4ea08500 /* add v0.4s, v8.4s, v0.4s */
-#line 120 "control.go"
+#line 123 "control.go"
 	ADD $1, R1, R1; SUB $81, R3, R3; TBZ $63, R3, l31
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD args+8(FP), R17
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD 8(R17), R17; SUB R17, R4
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD args+8(FP), R17
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD 32(R17), R17; SUB R17, R8
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD task+0(FP), R17
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD 88(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD args+8(FP), R17
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD 8(R17), R17; ADD R17, R4
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD args+8(FP), R17
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD 32(R17), R17; ADD R17, R8
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD task+0(FP), R17
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD 88(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD $131072, R3; JMP l31
 l30:
-#line 123 "control.go"
+#line 126 "control.go"
 	ADD R7<<2, R8, R0; FMOVQ F16, 0(R0); FMOVQ F14, 16(R0); FMOVQ F15, 32(R0); FMOVQ F12, 48(R0); FMOVQ F13, 64(R0); FMOVQ F10, 80(R0)
-#line 123 "control.go"
+#line 126 "control.go"
 	FMOVQ F11, 96(R0); FMOVQ F8, 112(R0)
-#line 118 "control.go"
+#line 121 "control.go"
 	WORD $0x4eae8603 /* add v3.4s, v16.4s, v14.4s */; WORD $0x4eac85e1 /* add v1.4s, v15.4s, v12.4s */
-#line 118 "control.go"
+#line 121 "control.go"
 	WORD $0x4eaa85a2 /* add v2.4s, v13.4s, v10.4s */; WORD $0x4ea88560 /* add v0.4s, v11.4s, v8.4s */
-#line 118 "control.go"
+#line 121 "control.go"
 	WORD $0x4ea18461 /* add v1.4s, v3.4s, v1.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
-#line 118 "control.go"
+#line 121 "control.go"
 	WORD $0x4ea08652 /* add v18.4s, v18.4s, v0.4s */; ADD $32, R7, R7; CMP R7, R10; BLE l28; SUB $174, R3, R3; TBZ $63, R3, l29
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD args+8(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 8(R17), R17; SUB R17, R4
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD args+8(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 32(R17), R17; SUB R17, R8
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD task+0(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 88(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD args+8(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 8(R17), R17; ADD R17, R4
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD args+8(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 32(R17), R17; ADD R17, R8
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD task+0(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 88(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD $131072, R3; JMP l29
 l28:
-#line 118 "control.go"
-	MOVD R3, R4; CMP R15, R7; BGE l34; MOVD R7, R8; MOVD R4, R3; MOVD R15, R9; MOVD R11, 48(RSP); CMP R8, R9; BLE l35; MOVD $4, R14
-#line 118 "control.go"
-	FMOVQ 0(R25), F5
-#line 119 "control.go"
-	WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD $0, R12
-#line 119 "control.go"
-	MOVD args+8(FP), R0
-#line 119 "control.go"
-	MOVD 8(R0), R4
-#line 120 "control.go"
-	MOVD 0(R0), R5
 #line 121 "control.go"
-	FMOVQ 16(R25), F2; MOVD 16(R0), R6
+	MOVD R3, R4; CMP R15, R7; BGE l34; MOVD R7, R8; MOVD R4, R3; MOVD R15, R9; MOVD R11, 48(RSP); CMP R8, R9; BLE l35; MOVD $4, R14
+#line 121 "control.go"
+	FMOVQ 0(R25), F5
+#line 122 "control.go"
+	WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD $0, R12
+#line 122 "control.go"
+	MOVD args+8(FP), R0
+#line 122 "control.go"
+	MOVD 8(R0), R4
 #line 123 "control.go"
+	MOVD 0(R0), R5
+#line 124 "control.go"
+	FMOVQ 16(R25), F2; MOVD 16(R0), R6
+#line 126 "control.go"
 	MOVD 32(R0), R10
 l36:
-#line 118 "control.go"
+#line 121 "control.go"
 	SUB R8, R9, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53403 /* cmgt v3.4s, v0.4s, v5.4s */
-#line 119 "control.go"
+#line 122 "control.go"
 	VMOV V4.B16, V0.B16; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 119 "control.go"
+#line 122 "control.go"
 	WORD $0x4e083c07 /* umov x7, v0.d[0] */; CBNZ R7, l37; ADD R8<<2, R4, R0; FMOVQ 0(R0), F0; JMP l38
 l37:
-#line 119 "control.go"
+#line 122 "control.go"
 	ADD R8<<2, R4, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 119 "control.go"
+#line 122 "control.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 119 "control.go"
+#line 122 "control.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 119 "control.go"
+#line 122 "control.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l38:
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOV V4.B16, V1.B16; MOVD R12, R1
 l40:
-#line 120 "control.go"
+#line 123 "control.go"
 	CMP R5, R1; BGE l41
-#line 121 "control.go"
+#line 124 "control.go"
 	WORD $0x4ea29c01 /* mul v1.4s, v0.4s, v2.4s */; AND $63, R1, R2; CMP R6, R2; BHS l42; ADD R2<<2, R4, R0
-#line 121 "control.go"
+#line 124 "control.go"
 	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
-#line 120 "control.go"
+#line 123 "control.go"
 	ADD $1, R1, R1; SUB $25, R3, R3; TBZ $63, R3, l40
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD args+8(FP), R17
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD 8(R17), R17; SUB R17, R4
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD args+8(FP), R17
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD 32(R17), R17; SUB R17, R10
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD task+0(FP), R17
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD 88(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD args+8(FP), R17
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD 8(R17), R17; ADD R17, R4
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD args+8(FP), R17
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD 32(R17), R17; ADD R17, R10
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD task+0(FP), R17
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD 88(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25
-#line 120 "control.go"
+#line 123 "control.go"
 	MOVD $131072, R3; JMP l40
 l39:
-#line 123 "control.go"
+#line 126 "control.go"
 	CBNZ R7, l43; ADD R8<<2, R10, R0; FMOVQ F1, 0(R0); JMP l44
 l43:
-#line 123 "control.go"
+#line 126 "control.go"
 	ADD R8<<2, R10, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
-#line 123 "control.go"
+#line 126 "control.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
-#line 123 "control.go"
+#line 126 "control.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
-#line 123 "control.go"
+#line 126 "control.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 l44:
-#line 118 "control.go"
+#line 121 "control.go"
 	WORD $0x4e231c20 /* and v0.16b, v1.16b, v3.16b */; WORD $0x4ea08652 /* add v18.4s, v18.4s, v0.4s */; ADD $4, R8, R8; CMP R8, R9; BLE l35
-#line 118 "control.go"
+#line 121 "control.go"
 	SUB $140, R3, R3; TBZ $63, R3, l36
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD args+8(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 8(R17), R17; SUB R17, R4
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD args+8(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 32(R17), R17; SUB R17, R10
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD task+0(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 88(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD args+8(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 8(R17), R17; ADD R17, R4
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD args+8(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 32(R17), R17; ADD R17, R10
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD task+0(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 88(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD $131072, R3; JMP l36
 l35:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD R3, R4; MOVD R8, R7; MOVD R15, R7
 l34:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD R13, R10; CMP R13, R15; BLT l6
 l5:
-#line 118 "control.go"
+#line 121 "control.go"
 	WORD $0x6e124240 /* ext v0.16b, v18.16b, v18.16b, #8 */; WORD $0x4ea08640 /* add v0.4s, v18.4s, v0.4s */
-#line 118 "control.go"
+#line 121 "control.go"
 	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 72(RSP), R0; SUB R0, R11, R0; LSL $2, R0, R1; MOVD 32(RSP), R0; MOVW R2, (R0)(R1); ADD $1, R11, R11; CMP R11, R24; BLE l3
-#line 118 "control.go"
+#line 121 "control.go"
 	SUB $605, R4, R4; TBZ $63, R4, l4
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD task+0(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 88(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD task+0(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 88(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD $131072, R4; JMP l4
 l3:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD $0, R0
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD R0, ret+16(FP)
-#line 118 "control.go"
+#line 121 "control.go"
 	RET
 l1:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD task+0(FP), R1
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD R2, 136(R1); MOVD R6, 144(R1); MOVD R7, 120(R1); MOVD 48(RSP), R0; MOVD R0, 128(R1); MOVD 56(RSP), R0
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD R0, ret+16(FP)
-#line 118 "control.go"
+#line 121 "control.go"
 	RET
 l11:
-#line 119 "control.go"
+#line 122 "control.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 119 "control.go"
+#line 122 "control.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l13:
-#line 119 "control.go"
+#line 122 "control.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R8, R7; CMP R6, R7; BLO l14; MOVD R7, R2; MOVD $2, R0; MOVD R0, 56(RSP); JMP l1
 l14:
-#line 119 "control.go"
+#line 122 "control.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l13; JMP l12
 l19:
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOV V0.B16, V1.B16; JMP l17
 l20:
-#line 121 "control.go"
+#line 124 "control.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 121 "control.go"
+#line 124 "control.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R8, R7; JMP l1
 l22:
-#line 123 "control.go"
+#line 126 "control.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 123 "control.go"
+#line 126 "control.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l24:
-#line 123 "control.go"
+#line 126 "control.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R8, R7; MOVD 64(RSP), R0; CMP R0, R7; BLO l25; MOVD R7, R2; MOVD 64(RSP), R6; MOVD R22, 56(RSP); JMP l1
 l25:
-#line 123 "control.go"
+#line 126 "control.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l24; JMP l23
 l32:
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOV V1.B16, V16.B16; VMOV V2.B16, V14.B16; VMOV V3.B16, V15.B16; VMOV V4.B16, V12.B16; VMOV V5.B16, V13.B16; VMOV V6.B16, V10.B16
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOV V7.B16, V11.B16; VMOV V0.B16, V8.B16; JMP l30
 l33:
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVD $3, R0; MOVD R0, 56(RSP); JMP l1
 l41:
-#line 120 "control.go"
+#line 123 "control.go"
 	VMOV V0.B16, V1.B16; JMP l39
 l42:
-#line 121 "control.go"
+#line 124 "control.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 121 "control.go"
+#line 124 "control.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R8, R7; MOVD $3, R0
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVD R0, 56(RSP); JMP l1
 pause:
-#line 121 "control.go"
+#line 124 "control.go"
 	ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD R6, 80(RSP); MOVD R11, 88(RSP); MOVD R24, 96(RSP); MOVD R23, 104(RSP)
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVD R13, 112(RSP); MOVD R15, 120(RSP); FMOVQ F19, 240(RSP); FMOVQ F18, 256(RSP); MOVD R10, 128(RSP); MOVD R8, 136(RSP); MOVD R12, 144(RSP)
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVD R22, 152(RSP); FMOVQ F5, 272(RSP); FMOVQ F3, 288(RSP); MOVD R21, 160(RSP); FMOVQ F4, 304(RSP); MOVD R9, 168(RSP); MOVD R20, 176(RSP)
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVD R4, 184(RSP); FMOVQ F0, 320(RSP); MOVD R1, 192(RSP); MOVD R5, 200(RSP); FMOVQ F2, 336(RSP); MOVD R19, 208(RSP); MOVD R14, 216(RSP)
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVD R7, 224(RSP); FMOVQ F17, 352(RSP); FMOVQ F1, 368(RSP); FMOVQ F6, 384(RSP); FMOVQ F7, 400(RSP); FMOVQ F9, 416(RSP)
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVD task+0(FP), R16
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD 80(RSP), R6; MOVD 88(RSP), R11; MOVD 96(RSP), R24; MOVD 104(RSP), R23; MOVD 112(RSP), R13
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVD 120(RSP), R15; FMOVQ 240(RSP), F19; FMOVQ 256(RSP), F18; MOVD 128(RSP), R10; MOVD 136(RSP), R8; MOVD 144(RSP), R12; MOVD 152(RSP), R22
-#line 121 "control.go"
+#line 124 "control.go"
 	FMOVQ 272(RSP), F5; FMOVQ 288(RSP), F3; MOVD 160(RSP), R21; FMOVQ 304(RSP), F4; MOVD 168(RSP), R9; MOVD 176(RSP), R20; MOVD 184(RSP), R4
-#line 121 "control.go"
+#line 124 "control.go"
 	FMOVQ 320(RSP), F0; MOVD 192(RSP), R1; MOVD 200(RSP), R5; FMOVQ 336(RSP), F2; MOVD 208(RSP), R19; MOVD 216(RSP), R14; MOVD 224(RSP), R7
-#line 121 "control.go"
+#line 124 "control.go"
 	FMOVQ 352(RSP), F17; FMOVQ 368(RSP), F1; FMOVQ 384(RSP), F6; FMOVQ 400(RSP), F7; FMOVQ 416(RSP), F9; CMP $0, R16; BEQ resume0
-#line 121 "control.go"
+#line 124 "control.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
-#line 121 "control.go"
+#line 124 "control.go"
 	CMP $6, R16; BEQ resume6
 stop:
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVD $1, R16
-#line 121 "control.go"
+#line 124 "control.go"
 	MOVD R16, ret+16(FP)
-#line 121 "control.go"
+#line 124 "control.go"
 	RET
 
-#line 118 "control.go"
+#line 121 "control.go"
 TEXT ·volley_churnKernel_FoldNEON(SB), 0, $2136-24
-#line 118 "control.go"
+#line 121 "control.go"
 	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R4
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD task+0(FP), R0
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 8(R0), R8; MOVD $1, R7; CMP R7, R8; BLE l3; MOVD 88(R0), R5
 l4:
-#line 118 "control.go"
+#line 121 "control.go"
 	ADD R7, R7, R6; MOVD R7, R2; CMP R2, R8; BLE l5
 l6:
-#line 118 "control.go"
+#line 121 "control.go"
 	SUB R7, R2, R0; LSL $2, R0, R0; MOVWU (R5)(R0), R3; LSL $2, R2, R1; MOVWU (R5)(R1), R1; ADD R1, R3, R1; MOVW R1, (R5)(R0); ADD R6, R2, R2
-#line 118 "control.go"
+#line 121 "control.go"
 	CMP R2, R8; BLE l5; SUB $17, R4, R4; TBZ $63, R4, l6
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD task+0(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 88(R17), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD task+0(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD $131072, R4; JMP l6
 l5:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD R6, R7; CMP R7, R8; BLE l3; SUB $39, R4, R4; TBZ $63, R4, l4
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD task+0(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 88(R17), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD task+0(FP), R17
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD $131072, R4; JMP l4
 l3:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD $0, R0
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD R0, ret+16(FP)
-#line 118 "control.go"
+#line 121 "control.go"
 	RET
 pause:
-#line 118 "control.go"
+#line 121 "control.go"
 	ADD $80, RSP, R26; MOVD R8, 32(RSP); MOVD R7, 40(RSP); MOVD R6, 48(RSP); MOVD R2, 56(RSP); MOVD R5, 64(RSP)
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD task+0(FP), R16
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R8
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD 40(RSP), R7; MOVD 48(RSP), R6; MOVD 56(RSP), R2; MOVD 64(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 stop:
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD $1, R16
-#line 118 "control.go"
+#line 121 "control.go"
 	MOVD R16, ret+16(FP)
-#line 118 "control.go"
+#line 121 "control.go"
 	RET
 
 DATA volley_riskKernel_NEONData<>+0(SB)/8, $0x100000001
