@@ -3,6 +3,7 @@
 // Usage:
 //
 //	volley gen [-check] [packages]
+//	volley explain [-stage name] [kernel] [packages]
 //
 // The exit status is 0 on success, 1 on failure and 2 for a wrong command line.
 package main
@@ -46,7 +47,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(genCommand())
+	root.AddCommand(genCommand(), explainCommand())
 	root.SetArgs(withLongFlags(args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -27,21 +27,11 @@ type Result struct {
 // command would read them in dir. Faults in the packages come together as a
 // sorted scanner.ErrorList, with paths relative to dir.
 func Plan(ctx context.Context, dir string, patterns []string) (Result, error) {
-	dir, err := filepath.Abs(dir)
+	packages, problems, err := load(ctx, dir, patterns)
 	if err != nil {
 		return Result{}, err
 	}
-	problems := &report{dir: dir}
-	var packages []*frontend.Package
-	err = catch("reading the source", func() (err error) {
-		packages, err = frontend.Load(ctx, frontend.Config{Dir: dir, Patterns: wholePackages(dir, patterns)})
-		return err
-	})
-	if err != nil && !problems.addList(err) {
-		return Result{}, err
-	}
-
-	kernels := compileAll(packages, problems, compileKernel)
+	kernels := forEachKernel(packages, problems, compileKernel)
 	if err := problems.err(); err != nil {
 		return Result{}, err
 	}
@@ -51,6 +41,42 @@ func Plan(ctx context.Context, dir string, patterns []string) (Result, error) {
 		result.Changes = append(result.Changes, planPackage(pkg, kernels[i], problems)...)
 	}
 	return result, problems.err()
+}
+
+// A Source is a lowered kernel and where it was found.
+type Source struct {
+	Package *frontend.Package
+	Kernel  *frontend.Kernel
+	dir     string
+}
+
+// Path returns the path that errors would show for the file of an ir.Pos.
+func (s Source) Path(file string) string { return relative(s.dir, sourcePath(s.Package, file)) }
+
+// Visit finds kernels as [Plan] does, and returns what visit makes of each, in
+// order. The calls run in parallel. Their errors and panics are reported as Plan's are.
+func Visit[T any](ctx context.Context, dir string, patterns []string, visit func(Source) (T, error)) ([]T, error) {
+	packages, problems, err := load(ctx, dir, patterns)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(forEachKernel(packages, problems, visit)...), problems.err()
+}
+
+// load returns the packages, and a report that holds their faults.
+func load(ctx context.Context, dir string, patterns []string) (packages []*frontend.Package, problems *report, err error) {
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, nil, err
+	}
+	problems = &report{dir: dir}
+	err = catch("reading the source", func() (err error) {
+		packages, err = frontend.Load(ctx, frontend.Config{Dir: dir, Patterns: wholePackages(dir, patterns)})
+		return err
+	})
+	if err != nil && !problems.addList(err) {
+		return nil, nil, err
+	}
+	return packages, problems, nil
 }
 
 // wholePackages replaces each Go file among patterns with its folder, since a
@@ -68,40 +94,42 @@ func wholePackages(dir string, patterns []string) []string {
 	return patterns
 }
 
-// compileAll runs build on every kernel, in parallel, and returns the kernels of each package.
-func compileAll(packages []*frontend.Package, problems *report, build func(*frontend.Package, *launcher.Kernel) error) [][]launcher.Kernel {
-	kernels := make([][]launcher.Kernel, len(packages))
+// forEachKernel runs build on every kernel, in parallel, and returns the results for each package.
+func forEachKernel[T any](packages []*frontend.Package, problems *report, build func(Source) (T, error)) [][]T {
+	results := make([][]T, len(packages))
 	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
 	var running sync.WaitGroup
 	for i, pkg := range packages {
-		kernels[i] = make([]launcher.Kernel, len(pkg.Kernels))
-		for j, source := range pkg.Kernels {
-			k := &kernels[i][j]
-			k.Source = source
+		results[i] = make([]T, len(pkg.Kernels))
+		for j, kernel := range pkg.Kernels {
 			slots <- struct{}{}
 			running.Go(func() {
 				defer func() { <-slots }()
-				if err := catch("compiling it", func() error { return build(pkg, k) }); err != nil {
-					problems.addForKernel(pkg, source, err)
+				if err := catch("compiling it", func() (err error) {
+					results[i][j], err = build(Source{pkg, kernel, problems.dir})
+					return err
+				}); err != nil {
+					problems.addForKernel(pkg, kernel, err)
 				}
 			})
 		}
 	}
 	running.Wait()
-	return kernels
+	return results
 }
 
-// compileKernel fills in the rest of k from its Source.
-func compileKernel(pkg *frontend.Package, k *launcher.Kernel) (err error) {
+func compileKernel(source Source) (k launcher.Kernel, err error) {
+	pkg := source.Package
+	k.Source = source.Kernel
 	if k.IR, err = compile.Optimize(k.Source.IR); err != nil {
-		return err
+		return k, err
 	}
 	k.Footprint = access.Footprint(k.IR)
 	if k.Code, err = compile.Generate(k.IR, launcher.SymbolPrefix(k.Source), pkg.Types.Path()); err != nil {
-		return err
+		return k, err
 	}
 	k.Declarations, err = declarations(pkg, k.Source.Uses)
-	return err
+	return k, err
 }
 
 func planPackage(pkg *frontend.Package, kernels []launcher.Kernel, problems *report) []Change {
