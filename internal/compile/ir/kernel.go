@@ -71,6 +71,8 @@ type Reduction struct {
 	// Ordered is set when the bits depend on the order of combination, which is
 	// then the tree that package abi describes.
 	Ordered bool
+	// Window is the offset of the abi.Window in the argument block, if the kernel has work-groups.
+	Window int
 }
 
 // A Field is one number of a total. It is never Bool: a bool is an I8 of 0 or 1.

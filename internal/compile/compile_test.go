@@ -1,0 +1,82 @@
+package compile_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/volley-hpc/volley/internal/compile"
+	"github.com/volley-hpc/volley/internal/compile/amd64"
+	"github.com/volley-hpc/volley/internal/compile/frontend"
+	"github.com/volley-hpc/volley/internal/compile/goasm"
+	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/speculate"
+	"github.com/volley-hpc/volley/internal/compile/vectorize"
+)
+
+// load returns the kernels of a package in testdata, and the lines of its one file.
+func load(t *testing.T, name string) ([]*frontend.Kernel, []string) {
+	t.Helper()
+	source, err := os.ReadFile("testdata/" + name + "/" + name + ".go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	packages, err := frontend.Load(t.Context(), frontend.Config{Dir: "testdata/" + name, Patterns: []string{"."}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return packages[0].Kernels, strings.Split(string(source), "\n")
+}
+
+func TestProvableRacesAreRefusedAtTheirLines(t *testing.T) {
+	kernels, lines := load(t, "races")
+	refused := map[int]string{}
+	for _, k := range kernels {
+		_, err := compile.Optimize(k.IR)
+		if race, ok := errors.AsType[*ir.Error](err); ok {
+			refused[race.Pos.Line] = race.Message
+		} else if err != nil {
+			t.Fatal(err)
+		}
+	}
+	for i, line := range lines {
+		if _, want, wanted := strings.Cut(line, "// want "); wanted != (refused[i+1] != "") || !strings.Contains(refused[i+1], want) {
+			t.Errorf("line %d: got %q, want %q", i+1, refused[i+1], want)
+		}
+	}
+}
+
+func TestOptimisationsShowInTheOutput(t *testing.T) {
+	kernels, lines := load(t, "emitted")
+	claim := regexp.MustCompile(`^// (\w+) (has|lacks) (.*)`)
+	for _, k := range kernels {
+		t.Run(k.IR.Name, func(t *testing.T) {
+			optimised, err := compile.Optimize(k.IR)
+			if err != nil {
+				t.Fatal(err)
+			}
+			plan := speculate.On(optimised)
+			stages := map[string]string{"optimised": optimised.Func.String(), "fast": plan.Fast.String(), "interior": plan.Interior.String()}
+			for _, target := range []amd64.Target{amd64.AVX2, amd64.AVX512} {
+				code, traits := vectorize.Entry(optimised, plan, target)
+				stages[target.Name()] = fmt.Sprintf("gang %dx%d\n", traits.GangX, traits.GangY) +
+					amd64.Print(code, goasm.Names{File: func(pos ir.Pos) string { return pos.File }})
+			}
+			claims := 0
+			for i := k.IR.Pos.Line - 2; strings.HasPrefix(lines[i], "//"); i-- {
+				if parts := claim.FindStringSubmatch(lines[i]); parts != nil {
+					claims++
+					if text := stages[parts[1]]; text == "" || regexp.MustCompile(parts[3]).MatchString(text) != (parts[2] == "has") {
+						t.Errorf("it is not so that %s:\n%.2000s", lines[i][3:], text)
+					}
+				}
+			}
+			if claims == 0 {
+				t.Error("nothing is claimed")
+			}
+		})
+	}
+}

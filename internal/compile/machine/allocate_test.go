@@ -1,0 +1,151 @@
+package machine
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// A toy is a random program for a made-up machine, whose instructions mix their
+// operands into a hash.
+type toy struct {
+	*Builder
+	random *rand.Rand
+	values []Reg
+	vars   []Var
+}
+
+func (p *toy) pick() Reg { return p.values[p.random.IntN(len(p.values))] }
+
+func (p *toy) statements(depth int) {
+	defer func(visible int) { p.values = p.values[:visible] }(len(p.values))
+	for range 12 {
+		v := p.vars[p.random.IntN(len(p.vars))]
+		switch kind := p.random.IntN(10); {
+		case kind == 0 && depth > 0:
+			p.Loop(3, func(top Label) {
+				p.statements(depth - 1)
+				p.Add(Inst{Form: Branch, Label: top, Operands: []Operand{{Reg: p.pick()}}})
+			})
+		case kind == 1 && depth > 0:
+			skip := p.NewLabel()
+			p.Add(Inst{Form: Branch, Label: skip, Operands: []Operand{{Reg: p.pick()}}})
+			p.Scope(0.5, func() { p.statements(depth - 1) })
+			p.Mark(skip)
+		case kind == 2:
+			p.Set(v, p.pick())
+		case kind == 3:
+			p.values = append(p.values, p.Get(v))
+		case kind == 4:
+			p.Add(Inst{Form: Effect, Operands: []Operand{{Reg: p.pick(), InMemory: true}, {Reg: p.pick()}}})
+		case kind == 5:
+			p.values = append(p.values, p.Value(Word, Word, Inst{Text: "constant" + string(rune('a'+p.random.IntN(9))), Operands: []Operand{{Role: Def}}}))
+		case kind == 6:
+			p.values = append(p.values, p.Value(Word, Word, Inst{Text: "tied", Start: p.pick(), Operands: []Operand{{Role: Def}, {Reg: p.pick(), InMemory: true}}}))
+		default:
+			in := Inst{Text: "early", Clobbers: 1, Operands: []Operand{{Role: EarlyDef}, {Reg: p.pick()}, {Reg: p.pick()}}}
+			p.values = append(p.values, p.Value(Word, Word, in))
+		}
+	}
+}
+
+func newToy(seed uint64) *Builder {
+	p := toy{Builder: NewBuilder(), random: rand.New(rand.NewPCG(seed, 7))}
+	p.values = []Reg{p.Value(Word, Word, Inst{Text: "first", Operands: []Operand{{Role: Def}}})}
+	for range 6 {
+		p.vars = append(p.vars, p.NewVar(p.pick()))
+	}
+	p.statements(3)
+	for _, v := range p.vars {
+		p.Add(Inst{Form: Effect, Operands: []Operand{{Reg: p.Get(v)}}})
+	}
+	p.Add(Inst{Form: Exit})
+	return p.Builder
+}
+
+// execute returns the trace of a program's effects. place names where a register lives.
+func execute(insts []*Inst, place func(Reg) int) (trace []uint64) {
+	state, marks, branches := map[int]uint64{}, (&Func{Insts: insts}).marks(), 0
+	for at := 0; insts[at].Form != Exit; at++ {
+		in := insts[at]
+		if in.Clobbers != 0 {
+			state[0] = 0xdead
+		}
+		hash := uint64(len(in.Text))
+		for _, c := range in.Text {
+			hash = hash*31 + uint64(c)
+		}
+		if in.Start != 0 {
+			hash = hash*0x9e3779b97f4a7c15 + state[place(in.Start)]
+		}
+		for _, o := range in.Operands {
+			switch o.Role {
+			case EarlyDef:
+				state[place(o.Reg)] = 0xbad
+			case Use, Update:
+				hash = hash*0x9e3779b97f4a7c15 + state[place(o.Reg)]
+			}
+		}
+		switch in.Form {
+		case Move:
+			state[place(in.Operands[0].Reg)] = state[place(in.Operands[1].Reg)]
+		case Pure:
+			state[place(in.Operands[0].Reg)] = hash
+		case Effect:
+			trace = append(trace, hash)
+		case Branch:
+			if branches++; branches < 200 && (hash>>20+uint64(branches))%3 == 0 {
+				at = marks[in.Label]
+			}
+		}
+	}
+	return trace
+}
+
+func TestAllocationKeepsMeaningWithFewRegisters(t *testing.T) {
+	spills := 0
+	for seed := range uint64(300) {
+		var plain []*Inst
+		for _, in := range newToy(seed).hot {
+			plain = append(append(plain, in.hoisted...), in)
+		}
+		want := execute(plain, func(r Reg) int { return int(r) })
+		for _, registers := range []int{4, 6, 12} {
+			f := newToy(seed).Finish([Classes]int{General: registers})
+			spills += f.WordSlots
+			got := execute(f.Insts, func(r Reg) int {
+				if h := f.Homes[r]; h.Spilled {
+					return -1 - h.Slot
+				}
+				return f.Homes[r].Physical
+			})
+			if !slices.Equal(got, want) {
+				t.Fatalf("seed %d with %d registers: the effects differ", seed, registers)
+			}
+		}
+	}
+	if spills == 0 {
+		t.Error("nothing was spilled")
+	}
+}
+
+func TestEqualValuesAreSharedAndHoisted(t *testing.T) {
+	b := NewBuilder()
+	value := func(uses ...Reg) Reg {
+		in := Inst{Text: "op", Operands: []Operand{{Role: Def}}}
+		for _, r := range uses {
+			in.Operands = append(in.Operands, Operand{Reg: r})
+		}
+		return b.Value(Word, Word, in)
+	}
+	outer := value()
+	v := b.NewVar(outer)
+	b.Loop(2, func(Label) {
+		if invariant := value(outer); invariant != value(outer) || !b.Invariant(invariant) {
+			t.Error("an invariant value was made twice, or stayed in the loop")
+		}
+		if b.Invariant(value(b.Get(v))) {
+			t.Error("a value of a variable left the loop")
+		}
+	})
+}

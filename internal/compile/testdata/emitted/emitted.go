@@ -1,0 +1,153 @@
+// Package emitted holds kernels, each under what its compiled forms must and must
+// not hold: "STAGE has PATTERN" or "STAGE lacks PATTERN".
+package emitted
+
+import "github.com/volley-hpc/volley"
+
+// optimised has accumulate fma
+// fast lacks check
+// avx512 has gang 64x1
+// avx2 has VFMADD231PS
+//
+//volley:kernel
+func saxpy(it volley.Item, a float32, x, y []float32) {
+	y[it.X] += a * x[it.X]
+}
+
+// avx2 has VPMADDWD
+// avx512 lacks VPMULLD
+//
+//volley:kernel reduce=sum
+func dotInt8(it volley.Item, x, y []int8) int32 {
+	return int32(x[it.X]) * int32(y[it.X])
+}
+
+// fast lacks check|if
+// fast has load .* safe
+// avx512 has VPSADBW
+//
+//volley:kernel reduce=sum
+func words(it volley.Item, text []byte) int {
+	if text[it.X] > ' ' && (it.X == 0 || text[it.X-1] <= ' ') {
+		return 1
+	}
+	return 0
+}
+
+// fast lacks check
+// avx512 has gang 64x6
+// avx2 has gang 16x6
+//
+//volley:kernel
+func matmul(it volley.Item, n int, a, b, c []float32) {
+	var sum float32
+	for k := range n {
+		sum += a[it.Y*n+k] * b[k*n+it.X]
+	}
+	c[it.Y*n+it.X] = sum
+}
+
+// optimised lacks loop
+// fast lacks check|(min|max) v\d+ item.X
+// avx2 has VPADDW
+// avx512 lacks VPMULL[DQ]
+//
+//volley:kernel
+func blur(it volley.Item, n int, in, out []byte) {
+	weight, sum := [3]int{3, 10, 3}, 0
+	for dy := range 3 {
+		for dx := range 3 {
+			sum += weight[dy] * weight[dx] * int(in[min(max(it.Y+dy-1, 0), n-1)*n+min(max(it.X+dx-1, 0), n-1)])
+		}
+	}
+	out[it.Y*n+it.X] = byte(sum >> 8)
+}
+
+// fast lacks check|if|rem
+//
+//volley:kernel
+func periodic(it volley.Item, n int32, u, next []float32) {
+	if i := int32(it.X); i < n {
+		next[i] = u[(i+1)%n] - u[(i+n-1)%n]
+	}
+}
+
+// A check under a uniform condition is assumed only where that holds.
+//
+// fast lacks check
+// interior has select
+//
+//volley:kernel
+func optionalBias(it volley.Item, biased bool, x, bias, out []float32) {
+	v := x[it.X]
+	if biased {
+		v += bias[it.X]
+	}
+	out[it.X] = v
+}
+
+// fast lacks check
+//
+//volley:kernel
+func pairs(it volley.Item, n int, x, out []float32) {
+	var sum float32
+	for k := 0; k < n; k += 2 {
+		sum += x[k] * x[k+1]
+	}
+	out[it.X] = sum
+}
+
+// avx2 has gang 4x1
+// avx512 has ADDL \$1, \(
+//
+//volley:kernel
+func histogram(it volley.Item, in []byte, bins []int32) {
+	bins[in[it.X]]++
+}
+
+// avx512 has gang 1x1
+//
+//volley:kernel
+func spmv(it volley.Item, row, col []int32, val, x, out []float32) {
+	var sum float32
+	for k := row[it.X]; k < row[it.X+1]; k++ {
+		sum += val[k] * x[col[k]]
+	}
+	out[it.X] = sum
+}
+
+// avx2 has gang 4x1
+//
+//volley:kernel
+func rowPerItem(it volley.Item, n int, a, x, out []float64) {
+	var sum float64
+	for k := range n {
+		sum += a[it.X*n+k] * x[k]
+	}
+	out[it.X] = sum
+}
+
+// avx512 has VPTERNLOGD
+// avx512 lacks VPMULLQ
+//
+//volley:kernel
+func mix(it volley.Item, key uint32, x []uint32) {
+	p := uint64(x[it.X]) * 0xd2511f53
+	x[it.X] = uint32(p>>32) ^ uint32(p) ^ key
+}
+
+// avx2 has VPERMD
+// avx2 has gang (8|16|32)x1
+//
+//volley:kernel
+func swapParts(it volley.Item, in, out []complex64) {
+	out[it.X] = complex(imag(in[it.X]), real(in[it.X]))
+}
+
+// avx2 has VPMULHUW
+// avx2 lacks DIV
+//
+//volley:kernel
+func mean(it volley.Item, in, out []byte) {
+	out[it.X] = byte((int(in[it.X]) + int(in[it.X+1]) + int(in[it.X+2])) / 3)
+}
