@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/poly"
 )
 
 // Accumulations returns a copy of k's function in which each Global buffer that
@@ -18,7 +19,7 @@ func Accumulations(k *ir.Kernel) *ir.Func {
 		f = r.Rewrite(f)
 		Prune(f)
 	}
-	finder := updateFinder{uses: ir.Uses(f.Body), updates: map[*ir.Node]*ir.Node{}}
+	finder := updateFinder{uses: ir.Uses(f.Body), updates: map[*ir.Node]*ir.Node{}, polys: poly.Reader{}}
 	finder.search(f.Body)
 	unmatched := map[uint64]int{} // loads and stores of each buffer
 	isBlind := func(n *ir.Node) bool {
@@ -31,6 +32,7 @@ func Accumulations(k *ir.Kernel) *ir.Func {
 			unmatched[n.Imm]++
 		}
 	})
+	idle := map[*ir.Node]*ir.Node{} // stores to drop
 	ir.Walk(f.Body, func(n *ir.Node) {
 		if !n.Op.IsWrite() {
 			return
@@ -39,15 +41,22 @@ func Accumulations(k *ir.Kernel) *ir.Func {
 		case space == ir.Private, space == ir.Global && unmatched[n.Imm] != 0:
 		case isBlind(n):
 			n.Op, n.Type = ir.Accumulate, ir.Void
-		case finder.updates[n] != nil:
+		case finder.updates[n] == nil:
+		case finder.updates[n] == n.Args[1]:
+			idle[n] = n
+		default:
 			makeAccumulation(n, finder.updates[n])
 		}
 	})
+	r := NewRewriter()
+	r.Replace = func(n *ir.Node) *ir.Node { return idle[n] }
+	f = r.Rewrite(f)
 	Prune(f)
 	return f
 }
 
 type updateFinder struct {
+	polys   poly.Reader
 	uses    map[*ir.Node]int
 	updates map[*ir.Node]*ir.Node // the Load that each Store updates
 }
@@ -58,37 +67,42 @@ func (u *updateFinder) search(body []*ir.Node) {
 		u.search(n.Body)
 		u.search(n.Else)
 		switch {
-		case n.Op == ir.Load:
+		case n.Op == ir.Load && u.uses[n] == 1:
 			fresh = append(fresh, n)
 		case n.Op == ir.Store:
 			for _, load := range fresh {
-				if load.Imm == n.Imm && load.Args[0] == n.Args[0] && u.isUpdate(n.Args[1], load) {
+				if apart, known := u.distance(load, n); known && apart == 0 && load.Type == n.Accessed() && u.isUpdate(n.Args[1], load) {
 					u.updates[n] = load
 				}
 			}
-			fresh = slices.DeleteFunc(fresh, func(load *ir.Node) bool { return !neighbours(load, n) })
+			fresh = slices.DeleteFunc(fresh, func(load *ir.Node) bool { // keep those of other fields
+				apart, known := u.distance(load, n)
+				return !known || apart < load.Type.Size() && -apart < n.Accessed().Size()
+			})
 		case ir.Contains([]*ir.Node{n}, isWrite):
 			fresh = nil
 		}
 	}
 }
 
-// neighbours reports whether two accesses are to different fields of one element.
-func neighbours(a, b *ir.Node) bool {
-	x, i := ir.SplitOffset(a.Args[0])
-	y, j := ir.SplitOffset(b.Args[0])
-	return a.Imm == b.Imm && x == y && i != j && a.Accessed().Size() == b.Accessed().Size()
+// distance returns how many bytes after access a access b starts, if that is constant.
+func (u *updateFinder) distance(a, b *ir.Node) (bytes int, known bool) {
+	if a.Imm != b.Imm {
+		return 0, false
+	}
+	address := func(n *ir.Node) poly.Poly { return u.polys.Of(n.Args[0]).Mul(poly.Const(int64(n.Accessed().Size()))) }
+	apart, known := address(b).Sub(address(a)).Constant()
+	return int(apart), known
 }
 
 // isUpdate reports whether value is load combined with something else, and
 // nothing else sees either.
 func (u *updateFinder) isUpdate(value, load *ir.Node) bool {
-	if u.uses[value] != 1 || u.uses[load] != 1 {
-		return false
-	}
 	op := combination(value)
 	switch {
-	case op == ir.Invalid:
+	case value == load: // a field that is put back as it was
+		return true
+	case op == ir.Invalid, u.uses[value] != 1:
 		return false
 	case op == ir.FMA:
 		return value.Args[2] == load

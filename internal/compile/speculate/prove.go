@@ -33,12 +33,21 @@ func (r *round) conditions() (given []condition, ok bool) {
 		ir.Conjuncts(g.If.Args[0], g.Value, func(cond *ir.Node, value bool) {
 			if r.fixedInRow(cond) {
 				given = append(given, condition{cond, value})
-			} else if r.inputs.Of(cond)&ir.FromData == 0 && !r.isIrregular(cond) {
+			} else if r.inputs.Of(cond)&ir.FromData == 0 && !r.isIrregular(cond) && !r.isDiagonal(cond) {
 				ok = false
 			}
 		})
 	}
 	return given, ok
+}
+
+// isDiagonal reports whether a comparison is of X with Y, as for half of a symmetric matrix.
+func (r *round) isDiagonal(cond *ir.Node) bool {
+	if !cond.Op.IsCompare() {
+		return false
+	}
+	a, b := r.inputs.Of(cond.Args[0]), r.inputs.Of(cond.Args[1])
+	return min(a, b) == ir.FromX && max(a, b) == ir.FromY
 }
 
 // isIrregular reports whether a comparison is of something other than polynomials.

@@ -151,3 +151,35 @@ func swapParts(it volley.Item, in, out []complex64) {
 func mean(it volley.Item, in, out []byte) {
 	out[it.X] = byte((int(in[it.X]) + int(in[it.X+1]) + int(in[it.X+2])) / 3)
 }
+
+type tally struct {
+	sum   float64
+	label int32
+	count int16
+}
+
+// optimised lacks store|load buf2
+//
+//volley:kernel
+func wholeStruct(it volley.Item, cell []int32, v []float64, tallies []tally) {
+	t := tallies[cell[it.X]]
+	t.sum += v[it.X]
+	t.count++
+	tallies[cell[it.X]] = t
+}
+
+// optimised lacks store|load buf2
+//
+//volley:kernel
+func complexSum(it volley.Item, cell []int32, v, sums []complex64) {
+	sums[cell[it.X]] += v[it.X]
+}
+
+// fast lacks check
+//
+//volley:kernel
+func triangle(it volley.Item, n int, a, out []float32) {
+	if it.X <= it.Y {
+		out[it.Y*n+it.X] = a[it.Y*n+it.X] + a[it.X*n+it.Y]
+	}
+}
