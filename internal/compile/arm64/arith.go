@@ -86,7 +86,34 @@ func (e *emitter) multiplyAdd(s shape, a, b, c reg) reg {
 	return e.simple(s, name+floatSuffix(s.Type)+" %f2, %f3, %f1, %f0", a, b, c)
 }
 
+// longNames are of the instructions that extend both their arguments first.
+var longNames = map[ir.Op]string{ir.Add: "addl", ir.Sub: "subl", ir.Mul: "mull"}
+
+// unextended returns the lanes of type t whose extension r is, if they are known.
+func (e *emitter) unextended(extension ir.Op, t ir.Type, r reg) (reg, bool) {
+	if c, ok := e.constant(t+1, r); ok && ir.Eval(extension, t+1, t, ir.Canonical(t, c), 0, 0) == c {
+		return e.Const(full(t), c), true
+	}
+	return e.madeBy(extension, t, r)
+}
+
+// absorbExtensions returns a op b in one instruction with the extensions that
+// made them, or else no register.
+func (e *emitter) absorbExtensions(op ir.Op, t ir.Type, a, b reg) reg {
+	o := e.origins[a]
+	if longNames[op] == "" || o.op != ir.SignExt && o.op != ir.ZeroExt || o.typ != t-1 {
+		return 0
+	}
+	if b, ok := e.unextended(o.op, o.typ, b); ok {
+		return e.long(pick(o.op == ir.SignExt, "s", "u")+longNames[op], t, o.a, b)
+	}
+	return 0
+}
+
 func (e *emitter) vectorOp(op ir.Op, s shape, a, b reg) reg {
+	if r := e.absorbExtensions(op, s.Type, a, b); r != 0 {
+		return r
+	}
 	switch op {
 	case ir.And, ir.Or, ir.Xor, machine.AndNot:
 		return e.bitwise(op, a, b)

@@ -183,6 +183,38 @@ func conversions(to, from ir.Type) (all []routine) {
 	return all
 }
 
+// widened applies operations to extended lanes: the lower ones, or the upper.
+func widened(extension ir.Op, from ir.Type, upper int) (all []routine) {
+	to, half := full(from+1), shape{Type: from, Lanes: full(from).Lanes / 2}
+	first := upper * half.Lanes
+	emit := func(b bench, register int) reg {
+		return b.Convert(extension, to, half, b.Part(full(from), b.arg(half, register), first, half.Lanes))
+	}
+	for _, op := range []ir.Op{ir.Add, ir.Sub, ir.Mul} {
+		for _, c := range []int64{0, 3, -3, 1<<from.Bits() - 3} { // zero stands for the second argument
+			all = append(all, routine{
+				name: fmt.Sprint(op, extension, from, upper, c), from: from,
+				emit: func(b bench) {
+					y := b.Const(to, uint64(c))
+					if c == 0 {
+						y = emit(b, 1)
+					}
+					b.yield(to, b.Op(op, to, emit(b, 0), y))
+				},
+				want: func(r *record) {
+					for i := range to.Lanes {
+						arg := func(register int) uint64 {
+							return ir.Eval(extension, to.Type, from, r.get(from, register, first+i), 0, 0)
+						}
+						r.set(to.Type, result, i, ir.Eval(op, to.Type, to.Type, arg(0), choose(c == 0, arg(1), uint64(c)), 0))
+					}
+				},
+			})
+		}
+	}
+	return all
+}
+
 // sums makes each lane of the result from several of the arguments.
 func sums() (all []routine) {
 	sum := func(name string, to, from ir.Type, emit func(b bench, x, y reg) reg, term func(x, y uint64) uint64) {
@@ -218,6 +250,11 @@ func arithmetic() (all []routine) {
 		}
 		for _, to := range allTypes {
 			all = append(all, conversions(to, t)...)
+		}
+	}
+	for _, t := range intTypes[:3] {
+		for upper := range 2 {
+			all = slices.Concat(all, widened(ir.SignExt, t, upper), widened(ir.ZeroExt, t, upper))
 		}
 	}
 	return append(all, sums()...)

@@ -112,7 +112,8 @@ var encodings = map[string]encoding{
 	"add": {0x0e208400, integer}, "sub": {0x2e208400, integer}, "mul": {0x0e209c00, integer}, "neg": {0x2e20b800, integer},
 	"smax": {0x0e206400, integer}, "smin": {0x0e206c00, integer}, "umax": {0x2e206400, integer}, "umin": {0x2e206c00, integer},
 	"addp": {0x0e20bc00, integer}, "umaxp": {0x2e20a400, integer},
-	"smull": {0x0e20c000, long}, "smull2": {0x0e20c000, long}, "umull": {0x2e20c000, long}, "umull2": {0x2e20c000, long},
+	"saddl": {0x0e200000, long}, "uaddl": {0x2e200000, long}, "ssubl": {0x0e202000, long}, "usubl": {0x2e202000, long},
+	"smull": {0x0e20c000, long}, "umull": {0x2e20c000, long},
 	"saddlp": {0x0e202800, long}, "uaddlp": {0x2e202800, long},
 
 	"cmeq": {0x2e208c00, integer}, "cmgt": {0x0e203400, integer}, "cmge": {0x0e203c00, integer},
@@ -134,9 +135,8 @@ var encodings = map[string]encoding{
 	"fcmeq": {0x0e20e400, float}, "fcmge": {0x2e20e400, float}, "fcmgt": {0x2ea0e400, float},
 
 	"scvtf": {0x0e21d800, float}, "ucvtf": {0x2e21d800, float}, "fcvtzs": {0x0ea1b800, float}, "fcvtzu": {0x2ea1b800, float},
-	"fcvtl": {0x0e217800, floatLong}, "fcvtl2": {0x0e217800, floatLong}, "fcvtn": {0x0e216800, floatNarrow},
-	"sxtl": {0x0f00a400, extendLanes}, "sxtl2": {0x0f00a400, extendLanes},
-	"uxtl": {0x2f00a400, extendLanes}, "uxtl2": {0x2f00a400, extendLanes},
+	"fcvtl": {0x0e217800, floatLong}, "fcvtn": {0x0e216800, floatNarrow},
+	"sxtl": {0x0f00a400, extendLanes}, "uxtl": {0x2f00a400, extendLanes},
 	"xtn": {0x0e212800, integer}, "sqxtn": {0x0e214800, integer}, "uqxtn": {0x2e214800, integer},
 
 	"zip1": {0x0e003800, integer}, "uzp1": {0x0e001800, integer}, "uzp2": {0x0e005800, integer}, "ext": {0x2e000000, extract},
@@ -152,6 +152,9 @@ var encodings = map[string]encoding{
 func encode(text string) uint32 {
 	name, rest, _ := strings.Cut(text, " ")
 	e, ok := encodings[name]
+	if !ok { // the form for upper halves differs only in its arrangement
+		e, ok = encodings[strings.TrimSuffix(name, "2")]
+	}
 	if !ok {
 		panic("arm64: cannot encode " + text)
 	}

@@ -74,6 +74,8 @@ func (e *emitter) long(name string, to ir.Type, args ...reg) reg {
 	for _, arg := range args {
 		if whole, ok := e.madeBy(upperHalf, ir.Void, arg); ok {
 			wholes = append(wholes, whole)
+		} else if e.vectors[arg] != "" {
+			wholes = append(wholes, e.rotate(arg, halfBytes))
 		}
 	}
 	source := arrangement(ir.IntOfSize(to.Size()/2), halfBytes)
