@@ -7,6 +7,7 @@ import (
 	"go/scanner"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 
@@ -37,27 +38,24 @@ const plainDevice = "go"
 
 // A Checker compares what the compiler makes of kernels. It is for one goroutine.
 type Checker struct {
-	Devices []string // those that kernels run on
-	module  *module
+	Platforms []Platform // this CPU first
+	module    *module
 }
 
 // NewChecker makes a checker that works in the empty folder dir. The current
-// folder must be in Volley's module. With an emulator, kernels run there instead
-// of on this CPU; the interpreter still runs here.
-func NewChecker(ctx context.Context, dir string, emulator *Emulator) (*Checker, error) {
-	m, err := newModule(ctx, dir)
-	if err != nil {
-		return nil, err
-	}
-	if m.emulator = emulator; emulator != nil {
-		_, err := exec.LookPath(emulator.Command[0])
-		return &Checker{Devices: emulator.Devices, module: m}, err
-	}
-	c := &Checker{module: m}
+// folder must be in Volley's module. Kernels run on this CPU and on the emulated ones.
+func NewChecker(ctx context.Context, dir string, emulated ...Platform) (*Checker, error) {
+	native := Platform{Arch: runtime.GOARCH}
 	for _, device := range volley.Devices() {
-		c.Devices = append(c.Devices, device.Name())
+		native.Devices = append(native.Devices, device.Name())
 	}
-	return c, nil
+	for _, p := range emulated {
+		if _, err := exec.LookPath(p.Emulator[0]); err != nil {
+			return nil, err
+		}
+	}
+	m, err := newModule(ctx, dir)
+	return &Checker{append([]Platform{native}, emulated...), m}, err
 }
 
 // A sample is a kernel on its way through the stages.
@@ -182,7 +180,7 @@ func (s *sample) optimize() error {
 }
 
 func (c *Checker) execute(ctx context.Context, samples []*sample) error {
-	program, err := c.module.build(ctx)
+	programs, err := c.module.build(ctx, c.Platforms)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -196,16 +194,18 @@ func (c *Checker) execute(ctx context.Context, samples []*sample) error {
 		}
 		return err
 	}
-	defer program.stop()
-	for _, s := range samples {
-		s.fail(Run, c.runOnDevices(ctx, program, s))
+	for i, program := range programs {
+		for _, s := range passing(samples) {
+			s.fail(Run, s.runOn(ctx, program, c.Platforms[i].Devices))
+		}
+		program.stop()
 	}
 	return nil
 }
 
-func (c *Checker) runOnDevices(ctx context.Context, program *process, s *sample) error {
+func (s *sample) runOn(ctx context.Context, program *process, devices []string) error {
 	for i, l := range s.launches {
-		for _, l.Device = range c.Devices {
+		for _, l.Device = range devices {
 			if l.Device == plainDevice && !s.portable {
 				continue
 			}

@@ -13,5 +13,5 @@
 //
 //	go test ./internal/randkernel -run Random -timeout 0 -v -seed 1000 -kernels 20000
 //
-// With -neon the kernels are built for arm64 and run in QEMU.
+// With -neon the kernels are also built for arm64 and run in QEMU.
 package randkernel

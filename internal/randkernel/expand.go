@@ -11,7 +11,7 @@ import (
 // choose returns the text of a random rule that applies here to type t.
 func (g *generator) choose(rules []rule, t *goType) (chosen string) {
 	m := t.machine
-	known := g.facts | when(m.IsInt(), integer|number) | when(m.IsFloat(), float|number) | when(m == ir.Bool, boolean) |
+	known := g.facts | when(m.IsInt(), integer|number) | when(m >= ir.I32 && m <= ir.I64, word) | when(m.IsFloat(), float|number) | when(m == ir.Bool, boolean) |
 		when(m != ir.Void, scalar) | when(m == ir.Void, composite) | when(t.name[0] == '[', array) |
 		when(named(g.variables, t) != nil, declared) | when(g.nesting > 0 && g.budget > 0, nested) | when(g.loops != nil, looping)
 	total := 0
@@ -32,7 +32,7 @@ var holePattern = regexp.MustCompile(`\$\w+`)
 
 func (g *generator) expandText(form string, t *goType) *node {
 	e := expansion{generator: g, typ: t, other: g.numberType(), counter: pick(g.Rand, intType, pick(g.Rand, g.integers...))}
-	if strings.Contains(form, "$name") {
+	if strings.Contains(form, "$name") || strings.Contains(form, "$fields") {
 		e.name = g.newName("v")
 	}
 	if strings.Contains(form, "$array") {
@@ -73,8 +73,12 @@ func (e *expansion) fill(hole string) *node {
 		return text("%s", pick(e.Rand, e.loops...))
 	case "arg":
 		return text("arg%s_%d", t.title(), e.IntN(2))
-	case "in", "wide", "table", "panel", "scatter", "bins", "flags", "peaks", "sums":
+	case "in", "wide", "table", "panel", "scatter", "bins", "flags", "peaks", "sums", "share":
 		return text("%s%s", hole, t.title())
+	case "fields":
+		return text("outwide%s_%s", t.title(), e.name[1:])
+	case "items":
+		return text("%d", e.kernel.group[0]*e.kernel.group[1]*e.kernel.group[2])
 	case "out":
 		return e.output(t, e.IntN(3) == 0)
 
@@ -138,13 +142,15 @@ func (e *expansion) fill(hole string) *node {
 		e.declare(variable{e.name, t})
 		return text("_ = %s", e.name)
 	case "block":
-		return e.block()
+		return e.block(0)
+	case "phases":
+		return e.block(together)
 	case "label":
 		return text("%s:", label(e.name))
 	case "body":
 		defer e.restore(e.scope)
 		e.loops = append([]string{e.name}, e.loops...)
-		return join(text("_ = %s\n", e.name), e.block())
+		return join(text("_ = %s\n", e.name), e.block(0))
 	case "jump":
 		return text("%s %s", pick(e.Rand, "break", "continue"), pick(e.Rand, "", label(pick(e.Rand, e.loops...))))
 	case "return":

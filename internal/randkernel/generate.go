@@ -51,6 +51,11 @@ func Generate(seed uint64) *Kernel {
 	if g.IntN(3) == 0 {
 		g.reduction()
 	}
+	if g.IntN(6) == 0 {
+		g.group()
+	} else {
+		g.facts |= leaving
+	}
 	g.kernel.body = join(g.geometry(), g.function())
 	return g.kernel
 }
@@ -75,7 +80,20 @@ func (g *generator) reduction() {
 	g.kernel.directive = "reduce=" + form + pick(g.Rand, "", "", " along=X")
 }
 
-// geometry declares x, y and i. With x0 and y0, the range may have any origin.
+// group gives the kernel work-groups of up to maxGroupItems.
+func (g *generator) group() {
+	k := g.kernel
+	k.group = [...][][3]int{
+		1: {{64, 1, 1}, {128, 1, 1}, {20, 1, 1}, {3, 1, 1}},
+		2: {{16, 8, 1}, {32, 4, 1}, {8, 8, 1}, {10, 6, 1}},
+		3: {{16, 4, 2}, {8, 2, 3}, {3, 5, 2}, {33, 1, 2}},
+	}[k.axes][g.IntN(4)]
+	k.directive += fmt.Sprintf(" group=%dx%dx%d", k.group[0], k.group[1], k.group[2])
+	g.facts |= together
+	g.budget += 3
+}
+
+// geometry declares x, y and i, and a group's place. With x0 and y0, the range may have any origin.
 func (g *generator) geometry() *node {
 	x, y, i := "it.X", "it.Y", "y*w + x"
 	if g.IntN(4) == 0 {
@@ -90,7 +108,11 @@ func (g *generator) geometry() *node {
 	declare := func(name, value string) *node {
 		return &node{text: fmt.Sprintf("%s := %s\n_ = %[1]s\n", name, value), statement: true}
 	}
-	return join(declare("x", x), declare("y", y), declare("i", i))
+	all := join(declare("x", x), declare("y", y), declare("i", i))
+	if size := g.kernel.group; size[0] > 0 {
+		all.parts = append(all.parts, declare("place", fmt.Sprintf("it.Local().X + %d*(it.Local().Y + %d*it.Local().Z)", size[0], size[1])))
+	}
+	return all
 }
 
 // function returns a function's body, whose variables all reach an output or the result.
@@ -106,8 +128,10 @@ func (g *generator) function() *node {
 	return body
 }
 
-func (g *generator) block() *node {
+// block returns some statements. The group is together in them only if kept says so.
+func (g *generator) block(kept facts) *node {
 	defer g.restore(g.scope)
+	g.facts &^= together &^ kept
 	g.nesting--
 	outer, block := len(g.variables), &node{statement: true}
 	for range 1 + g.IntN(3) {
@@ -171,7 +195,7 @@ func (g *generator) call(result *goType) *node {
 
 	defer g.restore(g.scope)
 	defer func(budget int) { g.budget = budget }(g.budget - 2)
-	g.scope = scope{facts: g.facts &^ storing, depth: g.depth, nesting: 1, result: result}
+	g.scope = scope{facts: g.facts&^(storing|together) | leaving, depth: g.depth, nesting: 1, result: result}
 	g.budget = g.IntN(3)
 	g.declare(a)
 	g.declare(b)

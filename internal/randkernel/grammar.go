@@ -19,6 +19,7 @@ const (
 	integer facts = 1 << iota
 	float
 	number
+	word // an integer that atomic operations take
 	boolean
 	scalar
 	array
@@ -30,7 +31,9 @@ const (
 	nested  // a statement may have a body
 	varying // values may depend on the item
 	looping
-	storing // not in a helper, whose effects would have no defined order
+	leaving  // it may return early
+	together // every item of a work-group is here
+	storing  // not in a helper, whose effects would have no defined order
 
 	// Of the kernel.
 	floats     // it has float types
@@ -100,6 +103,10 @@ var valueRules = []rule{
 	{2, number | deep, "$T($T(int8($integer)) * $T(int16($integer)))"},
 	{1, number | deep, "$T(min(max(int(int16($integer))-int(uint8($integer)), 0), 255))"},
 
+	{1, integer | deep | varying, "$T(3*int(wideUint8[i]) - 6*int(wideUint8[i+1]) + 3*int(wideUint8[i+2]) + 4*int(inInt8[i]) - $small*int(wideUint8[i+3]))"},
+	{1, integer | deep | varying, "($wide[i]*2 + $wide[i+1]*$small - $value + $wide[i+2]*2 + $in[i]*5)"},
+	{1, integer | deep, "$T(bits.OnesCount64(uint64($value)) + bits.Len32(uint32($integer)))"},
+	{1, integer | deep, "$T(bits.RotateLeft32(uint32($value), int($integer)))"},
 	{5, integer | deep, "($value & $operand)"},
 	{3, integer | deep, "($value | $operand)"},
 	{5, integer | deep, "($value ^ $operand)"},
@@ -190,6 +197,21 @@ var statementRules = []rule{
 	{9, declared | array, "for $name := range $array {\n$array[$name] += $element\n}"},
 	{9, declared | array, "$array[$integer&1] = $array[$k&1] + $element"},
 
+	{2, declared | number, "{\nvar $name [70]$T\nfor k := range $bound + 60 {\n$name[k] = $variable + $T(k)\n}\n" +
+		"if $bool {\n$name[$integer&63] += $value\n$name[$k] = $operand\n}\n$variable = $name[$integer&63] - $name[$k]\n}"},
+
+	{30, together | declared | number, "$share[place] = $value\nit.Barrier()\n$variable += $share[(place*$small+$small)%$items]\nit.Barrier()"},
+	{10, together | declared | number, "if place < $small {\n$share[place] = $value\n}\nit.Barrier()\nif $bool {\n$variable = $share[$small]\n}\nit.Barrier()"},
+	{10, together | declared | word, "vatomic.Add(&$share[$integer&7], $value)\nit.Barrier()\n$variable ^= $share[place&7]\nit.Barrier()"},
+	{15, together | nested, "for range int($uniformInteger & 3) {\n$phases}"},
+	{8, together | nested, "if $uniformBool {\n$phases} else {\n$phases}"},
+	{5, together | declared | number, "$variable += $T(it.Local().X + 3*it.Group().X - it.Local().Y*it.Group().Y)"},
+
+	{2, storing | number, "$fields[2*i], $fields[2*i+1] = $operand, $value"},
+	{1, storing | number, "$fields[3*i+2], $fields[3*i], $fields[3*i+1] = $value, $operand, $operand"},
+	{2, storing | number, "$fields[4*i], $fields[4*i+1], $fields[4*i+2], $fields[4*i+3] = $value, $operand, $operand, $operand"},
+	{1, storing | declared | word, "{\n$name := $value\n$variable = vatomic.Max(&$out, $name)\n}"},
+	{1, storing | declared | word, "{\n$name := $value\n$variable = vatomic.Add(&$out, $name)\n}"},
 	{12, storing | scalar, "$out = $operand"},
 	{1, storing | scalar, "$scatter[permInt32[i]] = $operand"},
 	{4, storing | number, "$out += $value"},
@@ -209,8 +231,8 @@ var statementRules = []rule{
 	{2, nested, "if $bool {\n$block} else if $bool {\n$block} else {\n$block}"},
 	{2, nested, "switch $integer & 7 {\ncase 0, 5:\n$block case 1:\n$block fallthrough\ncase 2:\n$block}"},
 	{2, nested, "switch {\ncase $bool:\n$block default:\nif $bool {\nbreak\n}\n$block case $bool:\n$block}"},
-	{2, 0, "if $bool && $bool {\n$return\n}"},
-	{1, nested, "if $bool {\n$block $return\n}"},
+	{2, leaving, "if $bool && $bool {\n$return\n}"},
+	{1, nested | leaving, "if $bool {\n$block $return\n}"},
 	{3, faulty, "if $bool && $bool && $bool {\npanic(\"100% wrong\")\n}"},
 	{8, looping, "if $bool {\n$jump\n}"},
 	{4, looping | nested, "if $bool {\n$block $jump\n}"},

@@ -64,7 +64,10 @@ func newLaunch(k *frontend.Kernel, s settings, index int) *launch {
 	}
 	l := &launch{Request: runner.Request{Kernel: k.Func.Name(), AtEnd: (s.seed+uint64(index))%3 > 0}}
 	l.place(k, random(""), s.axes, shapes[s.axes][index])
-	for _, param := range k.Params {
+	for i, param := range k.Params {
+		if k.Args[i].Local {
+			break
+		}
 		r, typeName := random(param.Name()), param.Type().String()
 		t := machineType(strings.TrimPrefix(typeName, "[]"))
 		var values []uint64
@@ -90,6 +93,9 @@ func (l *launch) place(k *frontend.Kernel, r *rand.Rand, axes int, shape [2][3]i
 	grid, margin := [3]int{1, 1, 1}, pick(r, 1, 4)
 	for axis := range l.Size {
 		l.Size[axis] = shape[0][axis] + r.IntN(shape[1][axis]-shape[0][axis]+1)
+		if group := k.Group[axis]; group > 0 {
+			l.Size[axis] = (l.Size[axis] + group - 1) / group * group
+		}
 		if axis < axes {
 			l.Origin[axis] = r.IntN(margin)
 			grid[axis] = l.Origin[axis] + l.Size[axis] + r.IntN(margin)

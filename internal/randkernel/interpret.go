@@ -2,6 +2,7 @@ package randkernel
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/volley-hpc/volley/internal/abi"
@@ -23,25 +24,37 @@ func interpret(k *frontend.Kernel, code *ir.Kernel, l *launch) *outcome {
 	for _, arg := range l.Args {
 		o.Args = append(o.Args, slices.Clone(arg))
 	}
-	var m ir.Machine
+	m := ir.Machine{Size: widen(l.Size), Origin: widen(l.Origin), Group: code.Group}
 	for _, s := range code.Scalars {
 		m.Scalars = append(m.Scalars, decode(s.Type, o.Args[s.Path[0]], 0))
 	}
 	for _, b := range code.Buffers {
-		bytes := o.Args[b.Path[0]]
+		bytes := make([]byte, b.Count*b.ElemSize)
+		if b.Space == ir.Global {
+			bytes = o.Args[b.Path[0]]
+		}
 		length := int64(len(bytes) / b.ElemSize)
 		m.Buffers = append(m.Buffers, ir.Memory{Bytes: bytes, Len: length, Cap: length})
 	}
-	m.Size, m.Origin = widen(l.Size), widen(l.Origin)
 
 	results := make([][]uint64, l.Size[0]*l.Size[1]*l.Size[2])
-	for rank := range results {
+	runItem := func(m *ir.Machine, rank int) (ok bool) {
 		item := l.item(rank)
 		m.Item = widen(item)
 		var fault *ir.Fault
 		if results[rank], fault = m.Run(code.Func); fault != nil {
 			site := code.Sites[fault.Site]
 			o.faults[item] = runner.Fault{Item: item, Line: site.Pos.Line, Text: message(site, fault)}
+		}
+		return fault == nil
+	}
+	if code.Group[0] == 0 {
+		for rank := range results {
+			runItem(&m, rank)
+		}
+	} else {
+		for _, ranks := range l.groups(code.Group) {
+			runGroup(m, code.Buffers, ranks, runItem)
 		}
 	}
 	if code.Reduction != nil && len(o.faults) == 0 {
@@ -50,6 +63,63 @@ func interpret(k *frontend.Kernel, code *ir.Kernel, l *launch) *outcome {
 		}
 	}
 	return o
+}
+
+// groups returns the ranks of each work-group's items.
+func (l *launch) groups(shape [3]int) map[[3]int][]int {
+	groups := map[[3]int][]int{}
+	for rank := range l.Size[0] * l.Size[1] * l.Size[2] {
+		group := l.item(rank)
+		for axis := range group {
+			group[axis] = (group[axis] - l.Origin[axis]) / shape[axis]
+		}
+		groups[group] = append(groups[group], rank)
+	}
+	return groups
+}
+
+// runGroup takes a group's items from barrier to barrier, on copies of a machine
+// that has run nothing. It stops at the end of a stretch in which any has faulted.
+func runGroup(blank ir.Machine, buffers []ir.Buffer, ranks []int, runItem func(*ir.Machine, int) bool) {
+	renew := func(m ir.Machine, space ir.Space) ir.Machine {
+		m.Buffers = slices.Clone(m.Buffers)
+		for i, b := range buffers {
+			if b.Space == space {
+				m.Buffers[i].Bytes = make([]byte, b.Count*b.ElemSize)
+			}
+		}
+		return m
+	}
+	type abandoned struct{}
+	group, sound := renew(blank, ir.Local), true
+	var steps []func() (struct{}, bool)
+	for _, rank := range ranks {
+		step, stop := iter.Pull(func(wait func(struct{}) bool) {
+			defer func() {
+				if cause := recover(); cause != nil && cause != (abandoned{}) {
+					panic(cause)
+				}
+			}()
+			m := renew(group, ir.Private)
+			m.OnBarrier = func() {
+				if !wait(struct{}{}) {
+					panic(abandoned{})
+				}
+			}
+			if !runItem(&m, rank) {
+				sound = false
+			}
+		})
+		defer stop()
+		steps = append(steps, step)
+	}
+	for waiting := true; waiting && sound; {
+		waiting = false
+		for _, step := range steps {
+			_, waits := step()
+			waiting = waiting || waits
+		}
+	}
 }
 
 func widen(v [3]int) [3]int64 { return [3]int64{int64(v[0]), int64(v[1]), int64(v[2])} }

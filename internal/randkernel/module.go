@@ -17,8 +17,7 @@ const modulePath = "github.com/volley-hpc/volley"
 // A module is a temporary user of the checkout. Its path lies within Volley's, so
 // that it may import package runner.
 type module struct {
-	dir      string
-	emulator *Emulator // nil for this CPU
+	dir string
 }
 
 func newModule(ctx context.Context, dir string) (*module, error) {
@@ -73,22 +72,26 @@ func (m *module) write(samples []*sample) error {
 	return nil
 }
 
-// build runs gen on the batch, links it, and checks its instructions.
-func (m *module) build(ctx context.Context) (*process, error) {
+// build runs gen on the batch, links it for each platform, and checks the instructions for this one.
+func (m *module) build(ctx context.Context, platforms []Platform) (programs []*process, err error) {
 	if _, err := run(ctx, m.batchDir(), m.program("volley"), "gen", "."); err != nil {
 		return nil, err
 	}
-	path := m.program("batch")
-	build := []string{"go", "build", "-ldflags=-s", "-o", path}
-	if e := m.emulator; e != nil {
-		_, err := run(ctx, m.batchDir(), "env", append([]string{"GOARCH=" + e.Arch}, build...)...)
-		return &process{line: append(slices.Clone(e.Command), path)}, err
+	for _, p := range platforms {
+		path := m.program("batch-" + p.Arch)
+		build := []string{"go", "build", "-gcflags=-N -l -dwarf=false", "-ldflags=-s -w", "-o", path} // the quickest to compile
+		if p.Emulator != nil {
+			build = append([]string{"env", "GOARCH=" + p.Arch}, build...)
+		}
+		if _, err := run(ctx, m.batchDir(), build[0], build[1:]...); err != nil {
+			return nil, err
+		}
+		if p.Emulator == nil && isa.Available() {
+			err = isa.Check(ctx, path)
+		}
+		programs = append(programs, &process{line: append(slices.Clone(p.Emulator), path)})
 	}
-	_, err := run(ctx, m.batchDir(), build[0], build[1:]...)
-	if err == nil && isa.Available() {
-		err = isa.Check(ctx, path)
-	}
-	return &process{line: []string{path}}, err
+	return programs, err
 }
 
 func run(ctx context.Context, dir, program string, args ...string) (string, error) {

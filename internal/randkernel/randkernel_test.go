@@ -17,7 +17,7 @@ var (
 	kernelCount = flag.Int("kernels", 60, "the number of random kernels")
 	shrinkTime  = flag.Duration("shrink", 2*time.Minute, "the time allowed for shrinking each failure")
 	maxFailures = flag.Int("failures", 3, "stop after this many failures")
-	emulateNEON = flag.Bool("neon", false, "run the kernels on arm64, in qemu-aarch64")
+	emulateNEON = flag.Bool("neon", false, "run the kernels on arm64 too, in qemu-aarch64")
 )
 
 const batchSize = 100
@@ -30,15 +30,15 @@ func newChecker(t *testing.T) *Checker {
 	if strconv.IntSize < 64 {
 		t.Skip("the IR's int has 64 bits")
 	}
-	var emulator *Emulator
+	var emulated []Platform
 	if *emulateNEON {
-		emulator = NEON
+		emulated = append(emulated, NEON)
 	}
-	checker, err := NewChecker(t.Context(), t.TempDir(), emulator)
+	checker, err := NewChecker(t.Context(), t.TempDir(), emulated...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Log("devices:", checker.Devices)
+	t.Log("platforms:", checker.Platforms)
 	return checker
 }
 

@@ -3,6 +3,7 @@ package randkernel
 import (
 	"fmt"
 	"go/format"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -56,6 +57,7 @@ func parseSettings(source string) (s settings, err error) {
 type Kernel struct {
 	settings
 	directive, result string
+	group             [3]int
 	body              *node
 	helpers           []*node // a helper comes after those that it calls
 }
@@ -66,6 +68,12 @@ var (
 	// A parameter is one of the ints that give the geometry, or is named for a role and a type.
 	paramPattern = regexp.MustCompile(`\b(?:[whn]|x0|y0|plane|([a-z]+)(Bool|(?:Int|Uint|Float)\d*)(?:_\d+)?)\b`)
 )
+
+// libraries are the packages that a kernel may use.
+var libraries = []string{"math", "math/bits", modulePath, modulePath + "/vatomic"}
+
+// maxGroupItems is the length of each array in Local memory.
+const maxGroupItems = 128
 
 // Source returns a Go file that holds the kernel, with the parameters, helpers and
 // labels that it uses.
@@ -84,11 +92,13 @@ func (k *Kernel) Source() string {
 		}
 		return ""
 	})
-	imports := strconv.Quote(modulePath)
-	if strings.Contains(code, "math.") {
-		imports = "(\n\"math\"\n\n" + imports + "\n)"
+	imports := ""
+	for _, library := range libraries {
+		if strings.Contains(code, path.Base(library)+".") {
+			imports += strconv.Quote(library) + "\n"
+		}
 	}
-	return formatted(fmt.Sprintf(settingsFormat+"\npackage main\n\nimport %s\n\n%s", k.seed, k.axes, k.portable, imports, code))
+	return formatted(fmt.Sprintf(settingsFormat+"\npackage main\n\nimport (\n%s)\n\n%s", k.seed, k.axes, k.portable, imports, code))
 }
 
 // formatted leaves a syntax error for the type checker to report.
@@ -100,18 +110,23 @@ func formatted(source string) string {
 }
 
 // parameters lists those that code mentions, as arguments and as declarations.
+// Those in Local memory, which are not passed, come last.
 func parameters(code string) (args, params string) {
+	local := ""
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(paramPattern.FindAllString(code, -1)))) {
 		match := paramPattern.FindStringSubmatch(name)
 		role, typeName := match[1], strings.ToLower(match[2])
 		switch {
 		case role == "":
 			typeName = "int"
+		case role == "share":
+			local += fmt.Sprintf("%s volley.Local[[%d]%s], ", name, maxGroupItems, typeName)
+			continue
 		case roles[role] != nil:
 			typeName = "[]" + typeName
 		}
 		args += name + ", "
 		params += name + " " + typeName + ", "
 	}
-	return args, params
+	return args, params + local
 }

@@ -22,7 +22,7 @@ func (m imports) Import(path string) (*types.Package, error) {
 }
 
 var loadImports = sync.OnceValues(func() (imports, error) {
-	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes}, "math", modulePath)
+	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes}, libraries...)
 	m := imports{}
 	for _, p := range loaded {
 		m[p.PkgPath] = p.Types
