@@ -18,12 +18,19 @@ type Kernel struct {
 	Sites     []Site
 	Footprint *footprint.Footprint
 	Reduction *Reduction // nil if the kernel returns nothing
+	// Group is the shape of a work-group, or zero. It divides the range of every launch.
+	Group [3]int
+	// Window is the offset of the block's abi.Window, with both groups and a reduction.
+	Window uintptr
 	// Accumulations is how many of them one item makes, if each loop runs 16 times.
 	Accumulations int
 	// Entries has no entry for an instruction set that the kernel cannot use.
 	// The Go function then serves.
 	Entries [ISACount]*Entry
 }
+
+// HasGroups reports whether the kernel's tasks are boxes of work-groups.
+func (k *Kernel) HasGroups() bool { return k.Group[0] != 0 }
 
 // Blocks copies a kernel's argument blocks to the heap.
 type Blocks interface {
@@ -107,8 +114,10 @@ type EntryFunc func(task *abi.Task, args unsafe.Pointer) abi.Status
 // An Entry is a kernel's code for one instruction set.
 type Entry struct {
 	Run, Fold EntryFunc
+	// Collect reduces the totals that Run leaves in the window, if there is one.
+	Collect EntryFunc
 	abi.Traits
-	// Measured is an item's time in picoseconds when it was last timed, or 0.
+	// Measured is an item's or a group's time in picoseconds when it was last timed, or 0.
 	Measured atomic.Int64
 }
 
@@ -139,10 +148,14 @@ func (k *Kernel) Fault(status abi.Status, task *abi.Task) *Fault {
 	if site.Unsigned {
 		operands[0] = uint64(task.FaultOperands[0])
 	}
+	z := task.Z
+	if k.HasGroups() {
+		z = task.FaultZ
+	}
 	return &Fault{
 		File:    site.File,
 		Line:    site.Line,
-		Item:    [3]int{task.FaultX, task.FaultY, task.Z},
+		Item:    [3]int{task.FaultX, task.FaultY, z},
 		Message: fmt.Sprintf(site.Format, operands[:site.Operands]...),
 	}
 }

@@ -16,6 +16,7 @@ type body interface {
 	itemType() reflect.Type       // of what an item returns, or nil
 	reduction() *driver.Reduction // a new one, or nil
 	entry(s source, lanes int) *driver.Entry
+	groupEntry(s source, lanes int, g *groups) *driver.Entry
 	// relayed returns a body whose items are really run by the relay's goroutines.
 	relayed(r *relay) body
 }

@@ -4,6 +4,7 @@ import (
 	"path"
 	"reflect"
 	"runtime"
+	"unsafe"
 
 	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/driver/footprint"
@@ -48,9 +49,9 @@ const (
 
 // An Entry is a kernel's assembly for one instruction set.
 type Entry[A any] struct {
-	ISA       driver.ISA
-	Run, Fold func(*Task, *A) Status
-	Traits    Traits
+	ISA                driver.ISA
+	Run, Fold, Collect func(*Task, *A) Status
+	Traits             Traits
 }
 
 // Compiled is what the compiler knew of a kernel.
@@ -66,6 +67,9 @@ type Compiled struct {
 	Footprint *footprint.Footprint
 	// Accumulations is how many of them one item makes, if each loop runs 16 times.
 	Accumulations int
+
+	Group  [3]int  // the shape of a work-group, or zero
+	Window uintptr // its offset in the block, if it has one
 
 	// Result is the shape of what an item returns, if anything.
 	Result string
@@ -102,6 +106,11 @@ func ArrayLength[P any](P) int {
 		return t.Elem().Len()
 	}
 	return -1
+}
+
+// Bytes returns the memory of a field of the block, in which assembly indexes large arrays.
+func Bytes[T any](field *T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(field)), unsafe.Sizeof(*field))
 }
 
 // Here returns the folder of its caller's source file.

@@ -54,7 +54,7 @@ type walk[U any] struct {
 
 func (e *goEntry[U]) run(task *Task, args unsafe.Pointer) (status Status) {
 	w := walk[U]{goEntry: e, task: task, args: args, pacer: cpu.NewPacer(task)}
-	w.it = volley.Over(task.Size[:]...).Item(task.X0, task.Y0, task.Z)
+	w.it = volley.Over(task.Size[:]...).From(task.Origin[:]...).Item(task.X0, task.Y0, task.Z)
 	defer e.source.catch(task, &w.it, &status)
 	for ; w.it.Y < task.Y1 && !w.stopped; w.it.Y++ {
 		if e.combine == nil {

@@ -22,7 +22,9 @@ const Version1 = true
 type Kernel[A, R any] struct {
 	direct atomic.Uint32 // an ISA; see Direct
 
-	Body     Body[A, R]
+	Body Body[A, R]
+	// Locals clears the local memory in a block, and makes it if there is none yet.
+	Locals   func(*A)
 	Entries  []Entry[A]
 	Compiled Compiled
 

@@ -27,9 +27,9 @@ type prepared struct {
 
 func (k *Kernel[A, R]) prepare() *prepared {
 	k.prepareOnce.Do(func() {
-		p := newPrepared(&k.Compiled, k.Body.body, new(blocks[A]))
+		p := newPrepared(&k.Compiled, k.Body.body, new(blocks[A]), *(*func(unsafe.Pointer))(unsafe.Pointer(&k.Locals)))
 		for _, e := range k.Entries {
-			p.addEntry(e.ISA, eraseEntry(e.Run), eraseEntry(e.Fold), e.Traits)
+			p.addEntry(e.ISA, &driver.Entry{Run: eraseEntry(e.Run), Fold: eraseEntry(e.Fold), Collect: eraseEntry(e.Collect), Traits: e.Traits})
 		}
 		if change := p.check(&k.Compiled, reflect.TypeFor[A]()); change != "" {
 			p = p.asGo()
@@ -45,23 +45,29 @@ func eraseEntry[A any](entry func(*Task, *A) Status) driver.EntryFunc {
 	return *(*driver.EntryFunc)(unsafe.Pointer(&entry))
 }
 
-func newPrepared(c *Compiled, b body, blocks driver.Blocks) *prepared {
+func newPrepared(c *Compiled, b body, blocks driver.Blocks, clearLocals func(unsafe.Pointer)) *prepared {
 	p := &prepared{name: c.Name, alongX: c.AlongX, body: b, source: source{c.Package, c.Dir}}
 	p.kernel = driver.Kernel{Blocks: blocks, Sites: c.Sites, Footprint: c.Footprint, Accumulations: c.Accumulations}
 	if p.kernel.Reduction = b.reduction(); p.kernel.Reduction != nil {
 		p.kernel.Reduction.Lanes, p.kernel.Reduction.AlongX = c.Lanes, c.AlongX
 	}
-	p.kernel.Entries[Go] = b.entry(p.source, c.Lanes)
+	if p.kernel.Group, p.kernel.Window = c.Group, c.Window; !p.kernel.HasGroups() {
+		p.kernel.Entries[Go] = b.entry(p.source, c.Lanes)
+		return p
+	}
+	p.kernel.Entries[Go] = b.groupEntry(p.source, c.Lanes, &groups{
+		shape: c.Group, window: c.Window, blocks: blocks, clearLocals: clearLocals, together: raceEnabled && c.Accumulations == 0,
+	})
 	return p
 }
 
 // addEntry adds vector code, from whose traits the Go function's are guessed.
-func (p *prepared) addEntry(isa driver.ISA, run, fold driver.EntryFunc, traits Traits) {
+func (p *prepared) addEntry(isa driver.ISA, entry *driver.Entry) {
 	const scalarSlowdown = 8
-	p.kernel.Entries[isa] = &driver.Entry{Run: run, Fold: fold, Traits: traits}
+	p.kernel.Entries[isa] = entry
 	function := p.kernel.Entries[Go]
-	function.Cost = max(function.Cost, scalarSlowdown*min(traits.Cost, 1<<27))
-	function.Loops = function.Loops || traits.Loops
+	function.Cost = max(function.Cost, scalarSlowdown*min(entry.Cost, 1<<27))
+	function.Loops = function.Loops || entry.Loops
 }
 
 // check finds the kernel's arguments in this program's block, and names what has
@@ -106,7 +112,7 @@ func (p *prepared) check(c *Compiled, block reflect.Type) (change string) {
 func (p *prepared) asGo() *prepared {
 	plain := *p
 	plain.serial, plain.pairs = true, nil
-	plain.kernel = driver.Kernel{Blocks: p.kernel.Blocks, Reduction: p.kernel.Reduction}
+	plain.kernel = driver.Kernel{Blocks: p.kernel.Blocks, Reduction: p.kernel.Reduction, Group: p.kernel.Group, Window: p.kernel.Window}
 	plain.kernel.Entries[Go] = p.kernel.Entries[Go]
 	return &plain
 }

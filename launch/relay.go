@@ -109,7 +109,7 @@ func (b *goBody[U]) relayed(r *relay) body {
 // produce runs the items of goroutine number i, in order.
 func (b *goBody[U]) produce(r *relay, i int, out chan<- chunk[U]) {
 	l := &r.launch
-	it := volley.Over(l.Size[:]...).Item()
+	it := volley.Over(l.Size[:]...).From(l.Origin[:]...).Item()
 	var pending chunk[U]
 	send := func() {
 		select {

@@ -23,6 +23,10 @@ func (p *prepared) launch(ctx context.Context, r *volley.Range, args unsafe.Poin
 	if err != nil {
 		return p.explain(err)
 	}
+	if g := &p.kernel.Group; p.kernel.HasGroups() && l.Size[0]%g[0]|l.Size[1]%g[1]|l.Size[2]%g[2] != 0 {
+		return p.explain(fmt.Errorf("the range, %s, is not a multiple of the work-group, %s; round it up, and have the extra items skip their work",
+			shapeText(l.Size), shapeText(*g)))
+	}
 	local.Kernel, local.Args, local.Results, local.Serial = &p.kernel, args, dst.start, serial || p.serial
 
 	var rows []byte
@@ -39,7 +43,7 @@ func (p *prepared) launch(ctx context.Context, r *volley.Range, args unsafe.Poin
 	if err := p.checkOverlap(l, rows); err != nil {
 		return p.explain(err)
 	}
-	if raceEnabled && !l.Serial && runsGo(device) {
+	if raceEnabled && !l.Serial && !p.kernel.HasGroups() && runsGo(device) {
 		err = p.runInterleaved(ctx, device, l)
 	} else {
 		err = device.Run(ctx, l)
@@ -63,6 +67,8 @@ func (p *prepared) admit(ctx context.Context, device volley.Device) error {
 	}
 	return ctx.Err()
 }
+
+func shapeText(size [3]int) string { return fmt.Sprintf("%dx%dx%d", size[0], size[1], size[2]) }
 
 func runsGo(device volley.Device) bool {
 	d, ok := device.(cpu.Device)

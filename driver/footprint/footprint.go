@@ -40,7 +40,13 @@ const (
 	Read Kind = iota
 	Write
 	Accumulate
+	Atomic // it may write
+	AtomicRead
 )
+
+func (k Kind) writes() bool { return k != Read && k != AtomicRead }
+
+func (k Kind) isAtomic() bool { return k >= Atomic }
 
 // An Expr is a number or a condition in one item, at one moment. Numbers are
 // int64 and wrap. Two Exprs that are alike may still stand for different unknowns.
@@ -110,7 +116,9 @@ var opNames = [...]string{
 func (op Op) String() string { return opNames[op] }
 
 // String returns the name of the constant.
-func (k Kind) String() string { return [...]string{"Read", "Write", "Accumulate"}[k] }
+func (k Kind) String() string {
+	return [...]string{"Read", "Write", "Accumulate", "Atomic", "AtomicRead"}[k]
+}
 
 // A Launch holds the numbers that a Footprint depends on.
 type Launch struct {

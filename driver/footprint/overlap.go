@@ -1,11 +1,11 @@
 package footprint
 
 // Conflict finds buffers a and b such that one item may write through a what
-// another item reads or writes through b.
+// another item reads or writes through b. Two atomic accesses do not conflict.
 func (f *Footprint) Conflict(l *Launch) (a, b int, found bool) {
 	for i := range f.Accesses {
 		write := &f.Accesses[i]
-		if write.Kind == Read || !l.aliased(write.Buffer) {
+		if !write.Kind.writes() || !l.aliased(write.Buffer) {
 			continue
 		}
 		if other := f.rival(l, i, false); other != nil {
@@ -19,7 +19,7 @@ func (f *Footprint) Conflict(l *Launch) (a, b int, found bool) {
 // touches through the same buffer. If not, accumulations into it need no care.
 func (f *Footprint) Shared(l *Launch, buffer int) bool {
 	for i := range f.Accesses {
-		if write := &f.Accesses[i]; write.Buffer == buffer && write.Kind != Read && f.rival(l, i, true) != nil {
+		if write := &f.Accesses[i]; write.Buffer == buffer && write.Kind.writes() && f.rival(l, i, true) != nil {
 			return true
 		}
 	}
@@ -68,7 +68,7 @@ func (f *Footprint) rival(l *Launch, i int, sameBuffer bool) *Access {
 	write := &f.Accesses[i]
 	for j := range f.Accesses {
 		other := &f.Accesses[j]
-		if (other.Buffer == write.Buffer) != sameBuffer || (j < i && other.Kind != Read) {
+		if (other.Buffer == write.Buffer) != sameBuffer || j < i && other.Kind.writes() || write.Kind.isAtomic() && other.Kind.isAtomic() {
 			continue
 		}
 		if l.Buffers[write.Buffer].overlaps(&l.Buffers[other.Buffer]) &&

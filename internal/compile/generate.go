@@ -41,7 +41,9 @@ type Entry struct {
 	ISA        string // as in a device selector
 	Symbol     string
 	FoldSymbol string // empty without a reduction
-	Traits     abi.Traits
+	// CollectSymbol is empty without both work-groups and a reduction; see [abi.Window].
+	CollectSymbol string
+	Traits        abi.Traits
 }
 
 type function struct {
@@ -56,16 +58,25 @@ func Generate(k *ir.Kernel, prefix, packagePath string) (*Code, error) {
 	if err != nil {
 		return nil, err
 	}
-	k, plan := planned.Kernel, planned.Plan
+	collector, err := planCollector(k)
+	if err != nil {
+		return nil, err
+	}
 	code := &Code{Lanes: vectorize.TreeLanes(k.Reduction), packagePath: packagePath}
 	for _, target := range targets {
 		suffix := strings.ToUpper(target.Name())
-		body, traits := vectorize.Entry(k, plan, target)
+		body, traits := vectorize.Entry(planned.Kernel, planned.Plan, target)
 		entry := Entry{Arch: target.arch, ISA: target.Name(), Symbol: prefix + suffix, Traits: traits}
 		code.functions = append(code.functions, function{target, entry.Symbol, body})
+		reducing := k
+		if collector.Kernel != nil {
+			reducing, entry.CollectSymbol = collector.Kernel, prefix+"Collect"+suffix
+			body, _ := vectorize.Entry(reducing, collector.Plan, target)
+			code.functions = append(code.functions, function{target, entry.CollectSymbol, body})
+		}
 		if k.Reduction != nil {
 			entry.FoldSymbol = prefix + "Fold" + suffix
-			code.functions = append(code.functions, function{target, entry.FoldSymbol, vectorize.Fold(k, target)})
+			code.functions = append(code.functions, function{target, entry.FoldSymbol, vectorize.Fold(reducing, target)})
 		}
 		code.Entries = append(code.Entries, entry)
 	}

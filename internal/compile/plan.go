@@ -1,7 +1,9 @@
 package compile
 
 import (
+	"github.com/volley-hpc/volley/internal/compile/group"
 	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/opt"
 	"github.com/volley-hpc/volley/internal/compile/speculate"
 )
 
@@ -13,9 +15,41 @@ type Planned struct {
 
 // Plan runs the passes between Optimize and the vectoriser.
 func Plan(k *ir.Kernel) (Planned, error) {
+	if k.Group != [3]int{} {
+		var err error
+		if k, err = splitGroups(k); err != nil {
+			return Planned{}, err
+		}
+	}
 	plan := speculate.On(k)
 	if err := plan.Verify(k); err != nil {
 		return Planned{}, internalError(k, "speculating on", err)
 	}
 	return Planned{k, plan}, nil
+}
+
+// splitGroups returns the kernel that runs k's work-groups.
+func splitGroups(k *ir.Kernel) (*ir.Kernel, error) {
+	if k.Reduction != nil {
+		k, _ = group.SplitReduction(k)
+	}
+	k, err := group.Split(k)
+	if err != nil {
+		return nil, err
+	}
+	k.Func = opt.Simplify(k.Func)
+	if err := k.Verify(); err != nil {
+		return nil, internalError(k, "splitting the work-groups of", err)
+	}
+	return k, nil
+}
+
+// planCollector plans the kernel that reduces what k's work-groups leave. Without
+// both groups and a reduction there is none, and the result is zero.
+func planCollector(k *ir.Kernel) (Planned, error) {
+	if k.Group == [3]int{} || k.Reduction == nil {
+		return Planned{}, nil
+	}
+	_, collector := group.SplitReduction(k)
+	return Plan(collector)
 }

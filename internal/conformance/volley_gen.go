@@ -4,6 +4,7 @@ package conformance
 
 import (
 	"context"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/volley-hpc/volley"
@@ -1227,6 +1228,1668 @@ var volley_refuseKernel = launch.Kernel[volley_refuseKernel_args, launch.None]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "refuse", File: "faults.go", Length: 139, Hash: 0x2afbacd507d36080},
+		},
+	},
+}
+
+// transposeTiledKernel launches the kernel transposeTiled.
+var transposeTiledKernel transposeTiledLauncher
+
+// transposeTiledLauncher is the type of transposeTiledKernel.
+type transposeTiledLauncher struct{}
+
+// Run runs transposeTiled for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (transposeTiledLauncher) Run(ctx context.Context, r volley.Range, in []int32, out []int32) error {
+	kernel := &volley_transposeTiledKernel
+	var args volley_transposeTiledKernel_args
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs transposeTiled for X from 0 to n-1 on this goroutine.
+// It panics where Run would fail.
+func (transposeTiledLauncher) Call(n int, in []int32, out []int32) {
+	kernel := &volley_transposeTiledKernel
+	var args volley_transposeTiledKernel_args
+	args.in = in
+	args.out = out
+	launch.Share(&args)
+	if launch.Never() {
+		transposeTiled(volley.Item{}, args.in, args.out, args.tile)
+	}
+	kernel.Call(n, &args)
+}
+
+type volley_transposeTiledKernel_args struct {
+	in   []int32
+	out  []int32
+	tile volley.Local[[16][17]int32]
+}
+
+var volley_transposeTiledKernel = launch.Kernel[volley_transposeTiledKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_transposeTiledKernel_args) launch.None {
+		transposeTiled(it, args.in, args.out, args.tile)
+		return launch.None{}
+	}),
+	Locals: func(args *volley_transposeTiledKernel_args) {
+		args.tile = launch.Zero(args.tile)
+	},
+	Entries: []launch.Entry[volley_transposeTiledKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_transposeTiledKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 288966},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_transposeTiledKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 231347},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_transposeTiledKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 380669},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "transposeTiled",
+		Package: "github.com/volley-hpc/volley/internal/conformance",
+		Dir:     launch.Here(),
+		Buffers: []launch.Buffer{
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".in []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".out []int32"},
+				Use:   launch.Written,
+			},
+		},
+		Group: [3]int{16, 16, 1},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 13, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 13, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 13, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
+				3: {Op: footprint.Item, Imm: 1}, 4: {Op: footprint.Size}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Add, A: 7, B: 11}, 7: {Op: footprint.Rem, A: 8, B: 10}, 8: {Op: footprint.Sub, A: 5, B: 9},
+				9: {Op: footprint.Origin}, 10: {Op: footprint.Const, Imm: 16}, 11: {Op: footprint.Add, A: 12, B: 20},
+				12: {Op: footprint.Mul, A: 13, B: 19}, 13: {Op: footprint.Add, A: 14, B: 17}, 14: {Op: footprint.Rem, A: 15, B: 10},
+				15: {Op: footprint.Sub, A: 3, B: 16}, 16: {Op: footprint.Origin, Imm: 1}, 17: {Op: footprint.Mul, A: 18, B: 10},
+				18: {Op: footprint.Div, A: 8, B: 10}, 19: {Op: footprint.Size, Imm: 1}, 20: {Op: footprint.Mul, A: 21, B: 10},
+				21: {Op: footprint.Div, A: 15, B: 10},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 6, Stride: 4, Size: 4},
+			},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Local", File: "../../group.go", Length: 27, Hash: 0x6f6e3205b45391f9},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "transposeTiled", File: "groups.go", Length: 438, Hash: 0x1b33816a904a79d6},
+		},
+	},
+}
+
+// multiplyTiledKernel launches the kernel multiplyTiled.
+var multiplyTiledKernel multiplyTiledLauncher
+
+// multiplyTiledLauncher is the type of multiplyTiledKernel.
+type multiplyTiledLauncher struct{}
+
+// Run runs multiplyTiled for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (multiplyTiledLauncher) Run(ctx context.Context, r volley.Range, n int, a []int32, b []int32, out []int32) error {
+	kernel := &volley_multiplyTiledKernel
+	var args volley_multiplyTiledKernel_args
+	args.n = n
+	args.a = a
+	args.b = b
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs multiplyTiled for X from 0 to n2-1 on this goroutine.
+// It panics where Run would fail.
+func (multiplyTiledLauncher) Call(n2 int, n int, a []int32, b []int32, out []int32) {
+	kernel := &volley_multiplyTiledKernel
+	var args volley_multiplyTiledKernel_args
+	args.n = n
+	args.a = a
+	args.b = b
+	args.out = out
+	launch.Share(&args)
+	if launch.Never() {
+		multiplyTiled(volley.Item{}, args.n, args.a, args.b, args.left, args.right, args.out)
+	}
+	kernel.Call(n2, &args)
+}
+
+type volley_multiplyTiledKernel_args struct {
+	n     int
+	a     []int32
+	b     []int32
+	left  volley.Local[[10][10]int32]
+	right volley.Local[[10][10]int32]
+	out   []int32
+}
+
+var volley_multiplyTiledKernel = launch.Kernel[volley_multiplyTiledKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_multiplyTiledKernel_args) launch.None {
+		multiplyTiled(it, args.n, args.a, args.b, args.left, args.right, args.out)
+		return launch.None{}
+	}),
+	Locals: func(args *volley_multiplyTiledKernel_args) {
+		args.left = launch.Zero(args.left)
+		args.right = launch.Zero(args.right)
+	},
+	Entries: []launch.Entry[volley_multiplyTiledKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_multiplyTiledKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3256653, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_multiplyTiledKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1519634, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_multiplyTiledKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 15157124, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "multiplyTiled",
+		Package: "github.com/volley-hpc/volley/internal/conformance",
+		Dir:     launch.Here(),
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "a",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".a []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "b",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".b []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{5}, Offset: 72, Shape: ".out []int32"},
+				Use:   launch.Written,
+			},
+		},
+		Group: [3]int{10, 10, 1},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 26, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 26, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 26, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 26, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 30, Format: "index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 1}, 4: {Op: footprint.Const, Imm: 10}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Add, A: 7, B: 11}, 7: {Op: footprint.Rem, A: 8, B: 4}, 8: {Op: footprint.Sub, A: 9, B: 10},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Origin}, 11: {Op: footprint.Add, A: 12, B: 2},
+				12: {Op: footprint.Mul, A: 13, B: 5}, 13: {Op: footprint.Item, Imm: 1}, 14: {Op: footprint.Add, A: 15, B: 9},
+				15: {Op: footprint.Mul, A: 16, B: 5}, 16: {Op: footprint.Add, A: 17, B: 2}, 17: {Op: footprint.Rem, A: 18, B: 4},
+				18: {Op: footprint.Sub, A: 13, B: 19}, 19: {Op: footprint.Origin, Imm: 1}, 20: {Op: footprint.Add, A: 12, B: 9},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 20, Stride: 4, Size: 4},
+			},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Local", File: "../../group.go", Length: 27, Hash: 0x6f6e3205b45391f9},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "multiplyTiled", File: "groups.go", Length: 588, Hash: 0x86e9920abdfb8105},
+		},
+	},
+}
+
+// sumByTreeKernel launches the kernel sumByTree.
+var sumByTreeKernel sumByTreeLauncher
+
+// sumByTreeLauncher is the type of sumByTreeKernel.
+type sumByTreeLauncher struct{}
+
+// Run runs sumByTree for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sumByTreeLauncher) Run(ctx context.Context, r volley.Range, width int, in []int32, sums []int32) error {
+	kernel := &volley_sumByTreeKernel
+	var args volley_sumByTreeKernel_args
+	args.width = width
+	args.in = in
+	args.sums = sums
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs sumByTree for X from 0 to n-1 on this goroutine.
+// It panics where Run would fail.
+func (sumByTreeLauncher) Call(n int, width int, in []int32, sums []int32) {
+	kernel := &volley_sumByTreeKernel
+	var args volley_sumByTreeKernel_args
+	args.width = width
+	args.in = in
+	args.sums = sums
+	launch.Share(&args)
+	if launch.Never() {
+		sumByTree(volley.Item{}, args.width, args.in, args.sums, args.s)
+	}
+	kernel.Call(n, &args)
+}
+
+type volley_sumByTreeKernel_args struct {
+	width int
+	in    []int32
+	sums  []int32
+	s     volley.Local[[64]int32]
+}
+
+var volley_sumByTreeKernel = launch.Kernel[volley_sumByTreeKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sumByTreeKernel_args) launch.None {
+		sumByTree(it, args.width, args.in, args.sums, args.s)
+		return launch.None{}
+	}),
+	Locals: func(args *volley_sumByTreeKernel_args) {
+		args.s = launch.Zero(args.s)
+	},
+	Entries: []launch.Entry[volley_sumByTreeKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sumByTreeKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 333722, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sumByTreeKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 113978, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sumByTreeKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1376019, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "sumByTree",
+		Package: "github.com/volley-hpc/volley/internal/conformance",
+		Dir:     launch.Here(),
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".in []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "sums",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".sums []int32"},
+				Use:   launch.Written,
+			},
+		},
+		Group: [3]int{64, 1, 1},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 40, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 40, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 44, Format: "index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Eq, A: 3, B: 7},
+				3: {Op: footprint.Rem, A: 4, B: 6}, 4: {Op: footprint.Sub, A: 1, B: 5}, 5: {Op: footprint.Origin},
+				6: {Op: footprint.Const, Imm: 64}, 7: {Op: footprint.Const}, 8: {Op: footprint.Div, A: 4, B: 6},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 8, Guard: 2, Stride: 4, Size: 4},
+			},
+			ElemSizes: []int{4, 4},
+		},
+		Accumulations: 16,
+		Declarations: []launch.Declaration{
+			{Name: "Local", File: "../../group.go", Length: 27, Hash: 0x6f6e3205b45391f9},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "sumByTree", File: "groups.go", Length: 411, Hash: 0x06fa3e2baa2751e5},
+		},
+	},
+}
+
+// scanGroupsKernel launches the kernel scanGroups.
+var scanGroupsKernel scanGroupsLauncher
+
+// scanGroupsLauncher is the type of scanGroupsKernel.
+type scanGroupsLauncher struct{}
+
+// Run runs scanGroups for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (scanGroupsLauncher) Run(ctx context.Context, r volley.Range, in []int64, out []int64) error {
+	kernel := &volley_scanGroupsKernel
+	var args volley_scanGroupsKernel_args
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs scanGroups for X from 0 to n-1 on this goroutine.
+// It panics where Run would fail.
+func (scanGroupsLauncher) Call(n int, in []int64, out []int64) {
+	kernel := &volley_scanGroupsKernel
+	var args volley_scanGroupsKernel_args
+	args.in = in
+	args.out = out
+	launch.Share(&args)
+	if launch.Never() {
+		scanGroups(volley.Item{}, args.in, args.out, args.s)
+	}
+	kernel.Call(n, &args)
+}
+
+type volley_scanGroupsKernel_args struct {
+	in  []int64
+	out []int64
+	s   volley.Local[[30]int64]
+}
+
+var volley_scanGroupsKernel = launch.Kernel[volley_scanGroupsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_scanGroupsKernel_args) launch.None {
+		scanGroups(it, args.in, args.out, args.s)
+		return launch.None{}
+	}),
+	Locals: func(args *volley_scanGroupsKernel_args) {
+		args.s = launch.Zero(args.s)
+	},
+	Entries: []launch.Entry[volley_scanGroupsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_scanGroupsKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1710990, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_scanGroupsKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 772782, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_scanGroupsKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2358240, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "scanGroups",
+		Package: "github.com/volley-hpc/volley/internal/conformance",
+		Dir:     launch.Here(),
+		Buffers: []launch.Buffer{
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".in []int64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".out []int64"},
+				Use:   launch.Written,
+			},
+		},
+		Group: [3]int{3, 5, 2},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 53, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 55, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 58, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 62, Format: "index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 21}, 2: {Op: footprint.Add, A: 3, B: 17},
+				3: {Op: footprint.Mul, A: 4, B: 16}, 4: {Op: footprint.Add, A: 5, B: 12}, 5: {Op: footprint.Mul, A: 6, B: 11},
+				6: {Op: footprint.Rem, A: 7, B: 10}, 7: {Op: footprint.Sub, A: 8, B: 9}, 8: {Op: footprint.Item, Imm: 2},
+				9: {Op: footprint.Origin, Imm: 2}, 10: {Op: footprint.Const, Imm: 2}, 11: {Op: footprint.Const, Imm: 5},
+				12: {Op: footprint.Rem, A: 13, B: 11}, 13: {Op: footprint.Sub, A: 14, B: 15}, 14: {Op: footprint.Item, Imm: 1},
+				15: {Op: footprint.Origin, Imm: 1}, 16: {Op: footprint.Const, Imm: 3}, 17: {Op: footprint.Rem, A: 18, B: 16},
+				18: {Op: footprint.Sub, A: 19, B: 20}, 19: {Op: footprint.Item}, 20: {Op: footprint.Origin},
+				21: {Op: footprint.Mul, A: 22, B: 33}, 22: {Op: footprint.Add, A: 23, B: 32}, 23: {Op: footprint.Div, A: 24, B: 16},
+				24: {Op: footprint.Mul, A: 25, B: 31}, 25: {Op: footprint.Add, A: 26, B: 30}, 26: {Op: footprint.Div, A: 27, B: 11},
+				27: {Op: footprint.Mul, A: 28, B: 29}, 28: {Op: footprint.Div, A: 7, B: 10}, 29: {Op: footprint.Size, Imm: 1},
+				30: {Op: footprint.Div, A: 13, B: 11}, 31: {Op: footprint.Size}, 32: {Op: footprint.Div, A: 18, B: 16},
+				33: {Op: footprint.Const, Imm: 30},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+			},
+			ElemSizes: []int{8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Local", File: "../../group.go", Length: 27, Hash: 0x6f6e3205b45391f9},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "scanGroups", File: "groups.go", Length: 599, Hash: 0x178210212d6aa753},
+		},
+	},
+}
+
+// countInGroupsKernel launches the kernel countInGroups.
+var countInGroupsKernel countInGroupsLauncher
+
+// countInGroupsLauncher is the type of countInGroupsKernel.
+type countInGroupsLauncher struct{}
+
+// Run runs countInGroups for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (countInGroupsLauncher) Run(ctx context.Context, r volley.Range, in []uint8, counts []int32) error {
+	kernel := &volley_countInGroupsKernel
+	var args volley_countInGroupsKernel_args
+	args.in = in
+	args.counts = counts
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs countInGroups for X from 0 to n-1 on this goroutine.
+// It panics where Run would fail.
+func (countInGroupsLauncher) Call(n int, in []uint8, counts []int32) {
+	kernel := &volley_countInGroupsKernel
+	var args volley_countInGroupsKernel_args
+	args.in = in
+	args.counts = counts
+	launch.Share(&args)
+	if launch.Never() {
+		countInGroups(volley.Item{}, args.in, args.counts, args.bins)
+	}
+	kernel.Call(n, &args)
+}
+
+type volley_countInGroupsKernel_args struct {
+	in     []uint8
+	counts []int32
+	bins   volley.Local[[100]atomic.Int32]
+}
+
+var volley_countInGroupsKernel = launch.Kernel[volley_countInGroupsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_countInGroupsKernel_args) launch.None {
+		countInGroups(it, args.in, args.counts, args.bins)
+		return launch.None{}
+	}),
+	Locals: func(args *volley_countInGroupsKernel_args) {
+		args.bins = launch.Zero(args.bins)
+	},
+	Entries: []launch.Entry[volley_countInGroupsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_countInGroupsKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1281610, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_countInGroupsKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1281610, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_countInGroupsKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1413252, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "countInGroups",
+		Package: "github.com/volley-hpc/volley/internal/conformance",
+		Dir:     launch.Here(),
+		Buffers: []launch.Buffer{
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".in []uint8"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:   "counts",
+				Field:  launch.Field{Path: []int{1}, Offset: 24, Shape: ".counts []int32"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Add[int32], uint32(0x0)),
+			},
+		},
+		Group: [3]int{48, 1, 1},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 67, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 67, Format: "index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 70, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 70, Format: "index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Lt, A: 3, B: 10},
+				3: {Op: footprint.Add, A: 4, B: 8}, 4: {Op: footprint.Rem, A: 5, B: 7}, 5: {Op: footprint.Sub, A: 1, B: 6},
+				6: {Op: footprint.Origin}, 7: {Op: footprint.Const, Imm: 48}, 8: {Op: footprint.Mul, A: 9, B: 7},
+				9: {Op: footprint.Trips, A: 2}, 10: {Op: footprint.Const, Imm: 100},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Accumulate, Index: 3, Guard: 2, Stride: 4, Size: 4},
+			},
+			ElemSizes: []int{1, 4},
+		},
+		Accumulations: 17,
+		Declarations: []launch.Declaration{
+			{Name: "Local", File: "../../group.go", Length: 27, Hash: 0x6f6e3205b45391f9},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "countInGroups", File: "groups.go", Length: 380, Hash: 0x352a733e899351b1},
+		},
+	},
+}
+
+// halveUntilSmallKernel launches the kernel halveUntilSmall.
+var halveUntilSmallKernel halveUntilSmallLauncher
+
+// halveUntilSmallLauncher is the type of halveUntilSmallKernel.
+type halveUntilSmallLauncher struct{}
+
+// Run runs halveUntilSmall for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (halveUntilSmallLauncher) Run(ctx context.Context, r volley.Range, in []uint32, out []uint32) error {
+	kernel := &volley_halveUntilSmallKernel
+	var args volley_halveUntilSmallKernel_args
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs halveUntilSmall for X from 0 to n-1 on this goroutine.
+// It panics where Run would fail.
+func (halveUntilSmallLauncher) Call(n int, in []uint32, out []uint32) {
+	kernel := &volley_halveUntilSmallKernel
+	var args volley_halveUntilSmallKernel_args
+	args.in = in
+	args.out = out
+	launch.Share(&args)
+	if launch.Never() {
+		halveUntilSmall(volley.Item{}, args.in, args.out, args.large)
+	}
+	kernel.Call(n, &args)
+}
+
+type volley_halveUntilSmallKernel_args struct {
+	in    []uint32
+	out   []uint32
+	large volley.Local[int32]
+}
+
+var volley_halveUntilSmallKernel = launch.Kernel[volley_halveUntilSmallKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_halveUntilSmallKernel_args) launch.None {
+		halveUntilSmall(it, args.in, args.out, args.large)
+		return launch.None{}
+	}),
+	Locals: func(args *volley_halveUntilSmallKernel_args) {
+		args.large = launch.Zero(args.large)
+	},
+	Entries: []launch.Entry[volley_halveUntilSmallKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_halveUntilSmallKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1549173, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_halveUntilSmallKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 726173, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_halveUntilSmallKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2024148, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "halveUntilSmall",
+		Package: "github.com/volley-hpc/volley/internal/conformance",
+		Dir:     launch.Here(),
+		Buffers: []launch.Buffer{
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".in []uint32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".out []uint32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Group: [3]int{12, 1, 1},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 79, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 81, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 93, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 93, Format: "index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+			},
+			ElemSizes: []int{4, 4},
+		},
+		Accumulations: 16,
+		Declarations: []launch.Declaration{
+			{Name: "Local", File: "../../group.go", Length: 27, Hash: 0x6f6e3205b45391f9},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "halveUntilSmall", File: "groups.go", Length: 515, Hash: 0xf71169798872f896},
+		},
+	},
+}
+
+// waitInGroupsKernel launches the kernel waitInGroups.
+var waitInGroupsKernel waitInGroupsLauncher
+
+// waitInGroupsLauncher is the type of waitInGroupsKernel.
+type waitInGroupsLauncher struct{}
+
+// Run runs waitInGroups for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (waitInGroupsLauncher) Run(ctx context.Context, r volley.Range, rounds []int) error {
+	kernel := &volley_waitInGroupsKernel
+	var args volley_waitInGroupsKernel_args
+	args.rounds = rounds
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs waitInGroups for X from 0 to n-1 on this goroutine.
+// It panics where Run would fail.
+func (waitInGroupsLauncher) Call(n int, rounds []int) {
+	kernel := &volley_waitInGroupsKernel
+	var args volley_waitInGroupsKernel_args
+	args.rounds = rounds
+	launch.Share(&args)
+	if launch.Never() {
+		waitInGroups(volley.Item{}, args.rounds)
+	}
+	kernel.Call(n, &args)
+}
+
+type volley_waitInGroupsKernel_args struct {
+	rounds []int
+}
+
+var volley_waitInGroupsKernel = launch.Kernel[volley_waitInGroupsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_waitInGroupsKernel_args) launch.None {
+		waitInGroups(it, args.rounds)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_waitInGroupsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_waitInGroupsKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 11522, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_waitInGroupsKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 11522, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_waitInGroupsKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 11522, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "waitInGroups",
+		Package: "github.com/volley-hpc/volley/internal/conformance",
+		Dir:     launch.Here(),
+		Buffers: []launch.Buffer{
+			{
+				Name:  "rounds",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".rounds []int"},
+				Use:   launch.Read,
+			},
+		},
+		Group: [3]int{8, 1, 1},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 98, Format: "index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Const},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+			},
+			ElemSizes: []int{8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "waitInGroups", File: "groups.go", Length: 158, Hash: 0x7e99e167b0d03df7},
+		},
+	},
+}
+
+// sumMirroredKernel launches the kernel sumMirrored.
+var sumMirroredKernel sumMirroredLauncher
+
+// sumMirroredLauncher is the type of sumMirroredKernel.
+type sumMirroredLauncher struct{}
+
+// Run runs sumMirrored for each item of r, and returns the total.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sumMirroredLauncher) Run(ctx context.Context, r volley.Range, in []float32) (float32, error) {
+	kernel := &volley_sumMirroredKernel
+	var args volley_sumMirroredKernel_args
+	args.in = in
+	return kernel.Run(ctx, &r, &args)
+}
+
+// Call runs sumMirrored for X from 0 to n-1 on this goroutine, and returns the total.
+// It panics where Run would fail.
+func (sumMirroredLauncher) Call(n int, in []float32) float32 {
+	kernel := &volley_sumMirroredKernel
+	var args volley_sumMirroredKernel_args
+	args.in = in
+	launch.Share(&args)
+	if launch.Never() {
+		sumMirrored(volley.Item{}, args.in, args.s)
+	}
+	return kernel.Call(n, &args)
+}
+
+type volley_sumMirroredKernel_args struct {
+	in     []float32
+	s      volley.Local[[60]float32]
+	window launch.Window
+}
+
+var volley_sumMirroredKernel = launch.Kernel[volley_sumMirroredKernel_args, float32]{
+	Body: launch.Sum(func(it volley.Item, args *volley_sumMirroredKernel_args) float32 {
+		return sumMirrored(it, args.in, args.s)
+	}, launch.Add[float32]),
+	Locals: func(args *volley_sumMirroredKernel_args) {
+		args.s = launch.Zero(args.s)
+	},
+	Entries: []launch.Entry[volley_sumMirroredKernel_args]{
+		{
+			ISA:     launch.AVX2,
+			Run:     volley_sumMirroredKernel_AVX2,
+			Fold:    volley_sumMirroredKernel_FoldAVX2,
+			Collect: volley_sumMirroredKernel_CollectAVX2,
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 108577},
+		},
+		{
+			ISA:     launch.AVX512,
+			Run:     volley_sumMirroredKernel_AVX512,
+			Fold:    volley_sumMirroredKernel_FoldAVX512,
+			Collect: volley_sumMirroredKernel_CollectAVX512,
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 87849},
+		},
+		{
+			ISA:     launch.NEON,
+			Run:     volley_sumMirroredKernel_NEON,
+			Fold:    volley_sumMirroredKernel_FoldNEON,
+			Collect: volley_sumMirroredKernel_CollectNEON,
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 150478},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "sumMirrored",
+		Package: "github.com/volley-hpc/volley/internal/conformance",
+		Dir:     launch.Here(),
+		Buffers: []launch.Buffer{
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".in []float32"},
+				Use:   launch.Read,
+			},
+		},
+		Group:  [3]int{10, 3, 2},
+		Window: unsafe.Offsetof(volley_sumMirroredKernel_args{}.window),
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 107, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 107, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 109, Format: "index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 11}, 2: {Op: footprint.Add, A: 3, B: 10},
+				3: {Op: footprint.Mul, A: 4, B: 9}, 4: {Op: footprint.Add, A: 5, B: 8}, 5: {Op: footprint.Mul, A: 6, B: 7},
+				6: {Op: footprint.Item, Imm: 2}, 7: {Op: footprint.Size, Imm: 1}, 8: {Op: footprint.Item, Imm: 1},
+				9: {Op: footprint.Size}, 10: {Op: footprint.Item}, 11: {Op: footprint.Const, Imm: 7},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+			},
+			ElemSizes: []int{4},
+		},
+		Result: "float32", Lanes: 32,
+		Declarations: []launch.Declaration{
+			{Name: "Local", File: "../../group.go", Length: 27, Hash: 0x6f6e3205b45391f9},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "mirrored", File: "groups.go", Length: 310, Hash: 0x736f68452d80da6c},
+			{Name: "sumMirrored", File: "groups.go", Length: 237, Hash: 0x473584d5c5d177dd},
+		},
+	},
+}
+
+// bestMirroredKernel launches the kernel bestMirrored.
+var bestMirroredKernel bestMirroredLauncher
+
+// bestMirroredLauncher is the type of bestMirroredKernel.
+type bestMirroredLauncher struct{}
+
+// Run runs bestMirrored for each item of r, and stores each row's total in dst.
+// Whatever would panic in Go gives a *volley.Fault.
+func (bestMirroredLauncher) Run(ctx context.Context, r volley.Range, in []float32, dst []volley.Best[float32]) error {
+	kernel := &volley_bestMirroredKernel
+	var args volley_bestMirroredKernel_args
+	args.in = in
+	return kernel.RunRows(ctx, &r, &args, dst)
+}
+
+// Call runs bestMirrored for X from 0 to n-1 on this goroutine, and stores each row's total in dst.
+// It panics where Run would fail.
+func (bestMirroredLauncher) Call(n int, in []float32, dst []volley.Best[float32]) {
+	kernel := &volley_bestMirroredKernel
+	var args volley_bestMirroredKernel_args
+	args.in = in
+	launch.Share(&args)
+	if launch.Never() {
+		bestMirrored(volley.Item{}, args.in, args.s)
+	}
+	kernel.CallRows(n, &args, dst)
+}
+
+type volley_bestMirroredKernel_args struct {
+	in     []float32
+	s      volley.Local[[60]float32]
+	window launch.Window
+}
+
+var volley_bestMirroredKernel = launch.Kernel[volley_bestMirroredKernel_args, volley.Best[float32]]{
+	Body: launch.ArgMax(func(it volley.Item, args *volley_bestMirroredKernel_args) float32 {
+		return bestMirrored(it, args.in, args.s)
+	}),
+	Locals: func(args *volley_bestMirroredKernel_args) {
+		args.s = launch.Zero(args.s)
+	},
+	Entries: []launch.Entry[volley_bestMirroredKernel_args]{
+		{
+			ISA:     launch.AVX2,
+			Run:     volley_bestMirroredKernel_AVX2,
+			Fold:    volley_bestMirroredKernel_FoldAVX2,
+			Collect: volley_bestMirroredKernel_CollectAVX2,
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 226367},
+		},
+		{
+			ISA:     launch.AVX512,
+			Run:     volley_bestMirroredKernel_AVX512,
+			Fold:    volley_bestMirroredKernel_FoldAVX512,
+			Collect: volley_bestMirroredKernel_CollectAVX512,
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 226367},
+		},
+		{
+			ISA:     launch.NEON,
+			Run:     volley_bestMirroredKernel_NEON,
+			Fold:    volley_bestMirroredKernel_FoldNEON,
+			Collect: volley_bestMirroredKernel_CollectNEON,
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 202817},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "bestMirrored",
+		Package: "github.com/volley-hpc/volley/internal/conformance",
+		Dir:     launch.Here(),
+		Buffers: []launch.Buffer{
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".in []float32"},
+				Use:   launch.Read,
+			},
+		},
+		Group:  [3]int{10, 3, 2},
+		Window: unsafe.Offsetof(volley_bestMirroredKernel_args{}.window),
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 107, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 107, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 109, Format: "index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 11}, 2: {Op: footprint.Add, A: 3, B: 10},
+				3: {Op: footprint.Mul, A: 4, B: 9}, 4: {Op: footprint.Add, A: 5, B: 8}, 5: {Op: footprint.Mul, A: 6, B: 7},
+				6: {Op: footprint.Item, Imm: 2}, 7: {Op: footprint.Size, Imm: 1}, 8: {Op: footprint.Item, Imm: 1},
+				9: {Op: footprint.Size}, 10: {Op: footprint.Item}, 11: {Op: footprint.Const, Imm: 7},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+			},
+			ElemSizes: []int{4},
+		},
+		Result: "float32", AlongX: true,
+		Declarations: []launch.Declaration{
+			{Name: "Local", File: "../../group.go", Length: 27, Hash: 0x6f6e3205b45391f9},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "bestMirrored", File: "groups.go", Length: 249, Hash: 0x57a568171e2732a3},
+			{Name: "mirrored", File: "groups.go", Length: 310, Hash: 0x736f68452d80da6c},
+		},
+	},
+}
+
+// sumUngroupedKernel launches the kernel sumUngrouped.
+var sumUngroupedKernel sumUngroupedLauncher
+
+// sumUngroupedLauncher is the type of sumUngroupedKernel.
+type sumUngroupedLauncher struct{}
+
+// Run runs sumUngrouped for each item of r, and returns the total.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sumUngroupedLauncher) Run(ctx context.Context, r volley.Range, in []float32) (float32, error) {
+	kernel := &volley_sumUngroupedKernel
+	var args volley_sumUngroupedKernel_args
+	args.in = in
+	return kernel.Run(ctx, &r, &args)
+}
+
+// Call runs sumUngrouped for X from 0 to n-1 on this goroutine, and returns the total.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sumUngroupedLauncher) Call(n int, in []float32) float32 {
+	kernel := &volley_sumUngroupedKernel
+	var args volley_sumUngroupedKernel_args
+	args.in = in
+	if isa := kernel.Direct(n); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n)
+		var total float32
+		task.Totals = unsafe.Pointer(&total)
+		task.Block = launch.BlockSize(n, 32)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sumUngroupedKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sumUngroupedKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sumUngroupedKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return total
+	}
+	if launch.Never() {
+		sumUngrouped(volley.Item{}, args.in)
+	}
+	return kernel.Call(n, &args)
+}
+
+type volley_sumUngroupedKernel_args struct {
+	in []float32
+}
+
+var volley_sumUngroupedKernel = launch.Kernel[volley_sumUngroupedKernel_args, float32]{
+	Body: launch.Sum(func(it volley.Item, args *volley_sumUngroupedKernel_args) float32 {
+		return sumUngrouped(it, args.in)
+	}, launch.Add[float32]),
+	Entries: []launch.Entry[volley_sumUngroupedKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sumUngroupedKernel_AVX2,
+			Fold:   volley_sumUngroupedKernel_FoldAVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 56},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sumUngroupedKernel_AVX512,
+			Fold:   volley_sumUngroupedKernel_FoldAVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 28},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sumUngroupedKernel_NEON,
+			Fold:   volley_sumUngroupedKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 95},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "sumUngrouped",
+		Package: "github.com/volley-hpc/volley/internal/conformance",
+		Dir:     launch.Here(),
+		Buffers: []launch.Buffer{
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".in []float32"},
+				Use:   launch.Read,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 125, Format: "index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 5}, 2: {Op: footprint.Sub, A: 3, B: 4},
+				3: {Op: footprint.Item}, 4: {Op: footprint.Origin}, 5: {Op: footprint.Mul, A: 6, B: 15},
+				6: {Op: footprint.Add, A: 7, B: 10}, 7: {Op: footprint.Sub, A: 8, B: 9}, 8: {Op: footprint.Item, Imm: 1},
+				9: {Op: footprint.Origin, Imm: 1}, 10: {Op: footprint.Mul, A: 11, B: 14}, 11: {Op: footprint.Sub, A: 12, B: 13},
+				12: {Op: footprint.Item, Imm: 2}, 13: {Op: footprint.Origin, Imm: 2}, 14: {Op: footprint.Size, Imm: 1},
+				15: {Op: footprint.Size},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+			},
+			ElemSizes: []int{4},
+		},
+		Result: "float32", Lanes: 32,
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "sumUngrouped", File: "groups.go", Length: 248, Hash: 0x40624791bea5fe31},
+		},
+	},
+}
+
+// takeTicketsKernel launches the kernel takeTickets.
+var takeTicketsKernel takeTicketsLauncher
+
+// takeTicketsLauncher is the type of takeTicketsKernel.
+type takeTicketsLauncher struct{}
+
+// Run runs takeTickets for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (takeTicketsLauncher) Run(ctx context.Context, r volley.Range, next []atomic.Int64, owners []int32) error {
+	kernel := &volley_takeTicketsKernel
+	var args volley_takeTicketsKernel_args
+	args.next = next
+	args.owners = owners
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs takeTickets for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (takeTicketsLauncher) Call(n int, next []atomic.Int64, owners []int32) {
+	kernel := &volley_takeTicketsKernel
+	var args volley_takeTicketsKernel_args
+	args.next = next
+	args.owners = owners
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_takeTicketsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_takeTicketsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_takeTicketsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		takeTickets(volley.Item{}, args.next, args.owners)
+	}
+	kernel.Call(n, &args)
+}
+
+type volley_takeTicketsKernel_args struct {
+	next   []atomic.Int64
+	owners []int32
+}
+
+var volley_takeTicketsKernel = launch.Kernel[volley_takeTicketsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_takeTicketsKernel_args) launch.None {
+		takeTickets(it, args.next, args.owners)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_takeTicketsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_takeTicketsKernel_AVX2,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 5974},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_takeTicketsKernel_AVX512,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 5974},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_takeTicketsKernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 5923},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "takeTickets",
+		Package: "github.com/volley-hpc/volley/internal/conformance",
+		Dir:     launch.Here(),
+		Buffers: []launch.Buffer{
+			{
+				Name:  "next",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".next []struct{_ struct{}; _ struct{}; v int64}"},
+				Use:   launch.Read | launch.Written,
+			},
+			{
+				Name:  "owners",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".owners []int32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 131, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 131, Format: "index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Ne, A: 2, B: 5}, 2: {Op: footprint.Rem, A: 3, B: 4},
+				3: {Op: footprint.Item}, 4: {Op: footprint.Const, Imm: 3}, 5: {Op: footprint.Const},
+				6: {Op: footprint.Unknown},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Atomic, Index: 5, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 6, Guard: 1, Stride: 4, Size: 4},
+			},
+			ElemSizes: []int{8, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "takeTickets", File: "groups.go", Length: 226, Hash: 0x991382384b28d29a},
+		},
+	},
+}
+
+// updateAtomicallyKernel launches the kernel updateAtomically.
+var updateAtomicallyKernel updateAtomicallyLauncher
+
+// updateAtomicallyLauncher is the type of updateAtomicallyKernel.
+type updateAtomicallyLauncher struct{}
+
+// Run runs updateAtomically for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (updateAtomicallyLauncher) Run(ctx context.Context, r volley.Range, in []uint32, products []uint32, bounds2 []uint32, sums []float32) error {
+	kernel := &volley_updateAtomicallyKernel
+	var args volley_updateAtomicallyKernel_args
+	args.in = in
+	args.products = products
+	args.bounds2 = bounds2
+	args.sums = sums
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs updateAtomically for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (updateAtomicallyLauncher) Call(n int, in []uint32, products []uint32, bounds2 []uint32, sums []float32) {
+	kernel := &volley_updateAtomicallyKernel
+	var args volley_updateAtomicallyKernel_args
+	args.in = in
+	args.products = products
+	args.bounds2 = bounds2
+	args.sums = sums
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_updateAtomicallyKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_updateAtomicallyKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_updateAtomicallyKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		updateAtomically(volley.Item{}, args.in, args.products, args.bounds2, args.sums)
+	}
+	kernel.Call(n, &args)
+}
+
+type volley_updateAtomicallyKernel_args struct {
+	in       []uint32
+	products []uint32
+	bounds2  []uint32
+	sums     []float32
+}
+
+var volley_updateAtomicallyKernel = launch.Kernel[volley_updateAtomicallyKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_updateAtomicallyKernel_args) launch.None {
+		updateAtomically(it, args.in, args.products, args.bounds2, args.sums)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_updateAtomicallyKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_updateAtomicallyKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 135950, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_updateAtomicallyKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 135950, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_updateAtomicallyKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 129934, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "updateAtomically",
+		Package: "github.com/volley-hpc/volley/internal/conformance",
+		Dir:     launch.Here(),
+		Buffers: []launch.Buffer{
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".in []uint32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "products",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".products []uint32"},
+				Use:   launch.Read | launch.Written,
+			},
+			{
+				Name:  "bounds",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".bounds2 []uint32"},
+				Use:   launch.Written | launch.Accumulated,
+			},
+			{
+				Name:  "sums",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".sums []float32"},
+				Use:   launch.Read | launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 137, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 138, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 143, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 143, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 144, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 144, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 145, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 146, Format: "index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Rem, A: 1, B: 3},
+				3: {Op: footprint.Const, Imm: 2}, 4: {Op: footprint.Choice, Imm: 1}, 5: {Op: footprint.Const},
+				6: {Op: footprint.Const, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.AtomicRead, Index: 2, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Atomic, Index: 2, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Accumulate, Index: 4, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Atomic, Index: 5, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 6, Stride: 4, Size: 4},
+			},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Accumulations: 2,
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Number", File: "../../vatomic/vatomic.go", Length: 119, Hash: 0xff0bf73031edd441},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "updateAtomically", File: "groups.go", Length: 645, Hash: 0x008a849f7f010a7b},
+		},
+	},
+}
+
+// mediansKernel launches the kernel medians.
+var mediansKernel mediansLauncher
+
+// mediansLauncher is the type of mediansKernel.
+type mediansLauncher struct{}
+
+// Run runs medians for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (mediansLauncher) Run(ctx context.Context, r volley.Range, p palette, in []uint8, out []int16) error {
+	kernel := &volley_mediansKernel
+	var args volley_mediansKernel_args
+	args.p = p
+	args.in = in
+	args.out = out
+	args.pBytes = launch.Bytes(&args.p)
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs medians for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (mediansLauncher) Call(n int, p palette, in []uint8, out []int16) {
+	kernel := &volley_mediansKernel
+	var args volley_mediansKernel_args
+	args.p = p
+	args.in = in
+	args.out = out
+	args.pBytes = launch.Bytes(&args.p)
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 136, 1).Apart(launch.Length(unsafe.Pointer(&args), 160, 2)) &&
+		launch.Length(unsafe.Pointer(&args), 160, 2).Apart(launch.Length(unsafe.Pointer(&args), 184, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_mediansKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_mediansKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_mediansKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		medians(volley.Item{}, args.p, args.in, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+type volley_mediansKernel_args struct {
+	p      palette
+	in     []uint8
+	out    []int16
+	pBytes []uint8
+}
+
+var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_mediansKernel_args) launch.None {
+		medians(it, args.p, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_mediansKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_mediansKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 303615, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_mediansKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 149045, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_mediansKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 391044, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "medians",
+		Package: "github.com/volley-hpc/volley/internal/conformance",
+		Dir:     launch.Here(),
+		Scalars: []launch.Field{
+			{Path: []int{0, 0}, Offset: 0, Shape: ".p.shift uint8"},
+			{Path: []int{0, 1, 63}, Offset: 128, Shape: ".p.levels int16"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{1}, Offset: 136, Shape: ".in []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{2}, Offset: 160, Shape: ".out []int16"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "p.levels",
+				Field: launch.Field{Path: []int{3}, Offset: 184, Shape: ".pBytes []uint8"},
+				Use:   launch.Read | launch.Indirect,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 158, Format: "slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 158, Format: "slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 159, Format: "index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 160, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 161, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 161, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 163, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 165, Format: "index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Const, Imm: 21}, 5: {Op: footprint.LeU, A: 6, B: 7},
+				6: {Op: footprint.Item}, 7: {Op: footprint.Len}, 8: {Op: footprint.Add, A: 6, B: 3},
+				9: {Op: footprint.And, A: 2, B: 10}, 10: {Op: footprint.LtU, A: 11, B: 17}, 11: {Op: footprint.Unsigned, A: 12, Imm: 8},
+				12: {Op: footprint.Shr, A: 13, B: 15}, 13: {Op: footprint.Unsigned, A: 14, Imm: 8}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.Unsigned, A: 16, Imm: 8}, 16: {Op: footprint.Scalar}, 17: {Op: footprint.Const, Imm: 64},
+				18: {Op: footprint.Add, A: 11, B: 19}, 19: {Op: footprint.Const, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 6, Stride: 2, Size: 2},
+				{Buffer: 2, Kind: footprint.Read, Index: 18, Guard: 9, Stride: 2, Size: 2, ToCap: true},
+			},
+			ElemSizes: []int{1, 2, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "medians", File: "groups.go", Length: 381, Hash: 0x005d14782464b5c5},
+			{Name: "palette", File: "groups.go", Length: 58, Hash: 0x96f2b5c3d378b123},
+		},
+	},
+}
+
+// copyRowKernel launches the kernel copyRow.
+var copyRowKernel copyRowLauncher
+
+// copyRowLauncher is the type of copyRowKernel.
+type copyRowLauncher struct{}
+
+// Run runs copyRow for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (copyRowLauncher) Run(ctx context.Context, r volley.Range, width int, dst []int32, src []int32) error {
+	kernel := &volley_copyRowKernel
+	var args volley_copyRowKernel_args
+	args.width = width
+	args.dst = dst
+	args.src = src
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs copyRow for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (copyRowLauncher) Call(n int, width int, dst []int32, src []int32) {
+	kernel := &volley_copyRowKernel
+	var args volley_copyRowKernel_args
+	args.width = width
+	args.dst = dst
+	args.src = src
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_copyRowKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_copyRowKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_copyRowKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		copyRow(volley.Item{}, args.width, args.dst, args.src)
+	}
+	kernel.Call(n, &args)
+}
+
+type volley_copyRowKernel_args struct {
+	width int
+	dst   []int32
+	src   []int32
+}
+
+var volley_copyRowKernel = launch.Kernel[volley_copyRowKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_copyRowKernel_args) launch.None {
+		copyRow(it, args.width, args.dst, args.src)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_copyRowKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_copyRowKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 28810, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_copyRowKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 28810, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_copyRowKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29233, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "copyRow",
+		Package: "github.com/volley-hpc/volley/internal/conformance",
+		Dir:     launch.Here(),
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+			{Path: []int{1}, Offset: 8, Shape: ".dst []int32"},
+			{Path: []int{2}, Offset: 32, Shape: ".src []int32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".dst []int32"},
+				Use:   launch.Written | launch.Resliced,
+			},
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".src []int32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 170, Format: "slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 170, Format: "slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 170, Format: "slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 170, Format: "slice bounds out of range [:%d] with capacity %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 25}, 2: {Op: footprint.And, A: 3, B: 23},
+				3: {Op: footprint.And, A: 4, B: 21}, 4: {Op: footprint.And, A: 5, B: 17}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Const}, 7: {Op: footprint.Sub, A: 8, B: 15}, 8: {Op: footprint.Add, A: 9, B: 14},
+				9: {Op: footprint.Mul, A: 10, B: 13}, 10: {Op: footprint.Mul, A: 11, B: 12}, 11: {Op: footprint.Item},
+				12: {Op: footprint.Scalar}, 13: {Op: footprint.Const, Imm: 4}, 14: {Op: footprint.Scalar, Imm: 1},
+				15: {Op: footprint.Add, A: 9, B: 16}, 16: {Op: footprint.Scalar, Imm: 2}, 17: {Op: footprint.Lt, A: 7, B: 18},
+				18: {Op: footprint.Mul, A: 19, B: 13}, 19: {Op: footprint.Add, A: 12, B: 20}, 20: {Op: footprint.Const, Imm: -3},
+				21: {Op: footprint.Lt, A: 22, B: 19}, 22: {Op: footprint.Trips, A: 21}, 23: {Op: footprint.LeU, A: 10, B: 24},
+				24: {Op: footprint.Len}, 25: {Op: footprint.LeU, A: 10, B: 26}, 26: {Op: footprint.Len, Imm: 1},
+				27: {Op: footprint.Add, A: 28, B: 30}, 28: {Op: footprint.Add, A: 10, B: 29}, 29: {Op: footprint.Sub, A: 12, B: 22},
+				30: {Op: footprint.Const, Imm: -4}, 31: {Op: footprint.And, A: 32, B: 25}, 32: {Op: footprint.And, A: 33, B: 23},
+				33: {Op: footprint.And, A: 34, B: 37}, 34: {Op: footprint.Or, A: 35, B: 36}, 35: {Op: footprint.Le, A: 7, B: 6},
+				36: {Op: footprint.Le, A: 18, B: 7}, 37: {Op: footprint.Lt, A: 38, B: 19}, 38: {Op: footprint.Trips, A: 37},
+				39: {Op: footprint.Add, A: 10, B: 38},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Write, Index: 27, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 39, Guard: 31, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 27, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 39, Guard: 31, Stride: 4, Size: 4, ToCap: true},
+			},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "copyRow", File: "groups.go", Length: 211, Hash: 0x604e06ce1f6cc34f},
 		},
 	},
 }

@@ -127,6 +127,215 @@ func volley_refuseKernel_AVX512(*launch.Task, *volley_refuseKernel_args) launch.
 //go:noescape
 func volley_refuseKernel_NEON(task *launch.Task, args *volley_refuseKernel_args) launch.Status
 
+func volley_transposeTiledKernel_AVX2(*launch.Task, *volley_transposeTiledKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_transposeTiledKernel_AVX512(*launch.Task, *volley_transposeTiledKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_transposeTiledKernel_NEON(task *launch.Task, args *volley_transposeTiledKernel_args) launch.Status
+
+func volley_multiplyTiledKernel_AVX2(*launch.Task, *volley_multiplyTiledKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_multiplyTiledKernel_AVX512(*launch.Task, *volley_multiplyTiledKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_multiplyTiledKernel_NEON(task *launch.Task, args *volley_multiplyTiledKernel_args) launch.Status
+
+func volley_sumByTreeKernel_AVX2(*launch.Task, *volley_sumByTreeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumByTreeKernel_AVX512(*launch.Task, *volley_sumByTreeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sumByTreeKernel_NEON(task *launch.Task, args *volley_sumByTreeKernel_args) launch.Status
+
+func volley_scanGroupsKernel_AVX2(*launch.Task, *volley_scanGroupsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_scanGroupsKernel_AVX512(*launch.Task, *volley_scanGroupsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_scanGroupsKernel_NEON(task *launch.Task, args *volley_scanGroupsKernel_args) launch.Status
+
+func volley_countInGroupsKernel_AVX2(*launch.Task, *volley_countInGroupsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_countInGroupsKernel_AVX512(*launch.Task, *volley_countInGroupsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_countInGroupsKernel_NEON(task *launch.Task, args *volley_countInGroupsKernel_args) launch.Status
+
+func volley_halveUntilSmallKernel_AVX2(*launch.Task, *volley_halveUntilSmallKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_halveUntilSmallKernel_AVX512(*launch.Task, *volley_halveUntilSmallKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_halveUntilSmallKernel_NEON(task *launch.Task, args *volley_halveUntilSmallKernel_args) launch.Status
+
+func volley_waitInGroupsKernel_AVX2(*launch.Task, *volley_waitInGroupsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_waitInGroupsKernel_AVX512(*launch.Task, *volley_waitInGroupsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_waitInGroupsKernel_NEON(task *launch.Task, args *volley_waitInGroupsKernel_args) launch.Status
+
+func volley_sumMirroredKernel_AVX2(*launch.Task, *volley_sumMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumMirroredKernel_FoldAVX2(*launch.Task, *volley_sumMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumMirroredKernel_CollectAVX2(*launch.Task, *volley_sumMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumMirroredKernel_AVX512(*launch.Task, *volley_sumMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumMirroredKernel_FoldAVX512(*launch.Task, *volley_sumMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumMirroredKernel_CollectAVX512(*launch.Task, *volley_sumMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sumMirroredKernel_NEON(task *launch.Task, args *volley_sumMirroredKernel_args) launch.Status
+
+//go:noescape
+func volley_sumMirroredKernel_FoldNEON(task *launch.Task, args *volley_sumMirroredKernel_args) launch.Status
+
+//go:noescape
+func volley_sumMirroredKernel_CollectNEON(task *launch.Task, args *volley_sumMirroredKernel_args) launch.Status
+
+func volley_bestMirroredKernel_AVX2(*launch.Task, *volley_bestMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bestMirroredKernel_FoldAVX2(*launch.Task, *volley_bestMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bestMirroredKernel_CollectAVX2(*launch.Task, *volley_bestMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bestMirroredKernel_AVX512(*launch.Task, *volley_bestMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bestMirroredKernel_FoldAVX512(*launch.Task, *volley_bestMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bestMirroredKernel_CollectAVX512(*launch.Task, *volley_bestMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_bestMirroredKernel_NEON(task *launch.Task, args *volley_bestMirroredKernel_args) launch.Status
+
+//go:noescape
+func volley_bestMirroredKernel_FoldNEON(task *launch.Task, args *volley_bestMirroredKernel_args) launch.Status
+
+//go:noescape
+func volley_bestMirroredKernel_CollectNEON(task *launch.Task, args *volley_bestMirroredKernel_args) launch.Status
+
+func volley_sumUngroupedKernel_AVX2(*launch.Task, *volley_sumUngroupedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumUngroupedKernel_FoldAVX2(*launch.Task, *volley_sumUngroupedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumUngroupedKernel_AVX512(*launch.Task, *volley_sumUngroupedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumUngroupedKernel_FoldAVX512(*launch.Task, *volley_sumUngroupedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sumUngroupedKernel_NEON(task *launch.Task, args *volley_sumUngroupedKernel_args) launch.Status
+
+//go:noescape
+func volley_sumUngroupedKernel_FoldNEON(task *launch.Task, args *volley_sumUngroupedKernel_args) launch.Status
+
+func volley_takeTicketsKernel_AVX2(*launch.Task, *volley_takeTicketsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_takeTicketsKernel_AVX512(*launch.Task, *volley_takeTicketsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_takeTicketsKernel_NEON(task *launch.Task, args *volley_takeTicketsKernel_args) launch.Status
+
+func volley_updateAtomicallyKernel_AVX2(*launch.Task, *volley_updateAtomicallyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_updateAtomicallyKernel_AVX512(*launch.Task, *volley_updateAtomicallyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_updateAtomicallyKernel_NEON(task *launch.Task, args *volley_updateAtomicallyKernel_args) launch.Status
+
+func volley_mediansKernel_AVX2(*launch.Task, *volley_mediansKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mediansKernel_AVX512(*launch.Task, *volley_mediansKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_mediansKernel_NEON(task *launch.Task, args *volley_mediansKernel_args) launch.Status
+
+func volley_copyRowKernel_AVX2(*launch.Task, *volley_copyRowKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_copyRowKernel_AVX512(*launch.Task, *volley_copyRowKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_copyRowKernel_NEON(task *launch.Task, args *volley_copyRowKernel_args) launch.Status
+
 func volley_moveUint8Kernel_AVX2(*launch.Task, *volley_moveUint8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

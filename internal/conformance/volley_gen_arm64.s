@@ -5358,6 +5358,8863 @@ stop:
 #line 48 "faults.go"
 	RET
 
+DATA volley_transposeTiledKernel_NEONData<>+0(SB)/8, $0x706050403020100
+DATA volley_transposeTiledKernel_NEONData<>+8(SB)/8, $0xf0e0d0c0b0a0908
+DATA volley_transposeTiledKernel_NEONData<>+16(SB)/8, $0x100000000
+DATA volley_transposeTiledKernel_NEONData<>+24(SB)/8, $0x300000002
+DATA volley_transposeTiledKernel_NEONData<>+32(SB)/8, $0x500000004
+DATA volley_transposeTiledKernel_NEONData<>+40(SB)/8, $0x700000006
+DATA volley_transposeTiledKernel_NEONData<>+48(SB)/8, $0x900000008
+DATA volley_transposeTiledKernel_NEONData<>+56(SB)/8, $0xb0000000a
+DATA volley_transposeTiledKernel_NEONData<>+64(SB)/8, $0xd0000000c
+DATA volley_transposeTiledKernel_NEONData<>+72(SB)/8, $0xf0000000e
+DATA volley_transposeTiledKernel_NEONData<>+80(SB)/8, $0x1100000000
+DATA volley_transposeTiledKernel_NEONData<>+88(SB)/8, $0x3300000022
+DATA volley_transposeTiledKernel_NEONData<>+96(SB)/8, $0x5500000044
+DATA volley_transposeTiledKernel_NEONData<>+104(SB)/8, $0x7700000066
+DATA volley_transposeTiledKernel_NEONData<>+112(SB)/8, $0x9900000088
+DATA volley_transposeTiledKernel_NEONData<>+120(SB)/8, $0xbb000000aa
+DATA volley_transposeTiledKernel_NEONData<>+128(SB)/8, $0xdd000000cc
+DATA volley_transposeTiledKernel_NEONData<>+136(SB)/8, $0xff000000ee
+GLOBL volley_transposeTiledKernel_NEONData<>(SB), RODATA|NOPTR, $144
+
+#line 12 "groups.go"
+TEXT ·volley_transposeTiledKernel_NEON(SB), 0, $3704-24
+#line 12 "groups.go"
+	NO_LOCAL_POINTERS; ADD $560, RSP, R26; MOVD $volley_transposeTiledKernel_NEONData<>(SB), R25; MOVD $131072, R7
+#line 12 "groups.go"
+	MOVD task+0(FP), R2
+#line 12 "groups.go"
+	MOVD 16(R2), R0; MOVD R0, 40(RSP); MOVD 24(R2), R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l3; MOVD 0(R2), R0
+#line 12 "groups.go"
+	MOVD R0, 80(RSP); MOVD 8(R2), R0; MOVD R0, 48(RSP); MOVD 40(R2), R0; MOVD R0, 88(RSP); MOVD 72(R2), R4; MOVD 88(RSP), R0; MUL R4, R0, R0
+#line 12 "groups.go"
+	MOVD R0, 120(RSP); MOVD 64(R2), R0; MOVD R0, 112(RSP); MOVD 120(RSP), R0; NEG R0, R0; MOVD R0, 208(RSP); MOVD 112(RSP), R0; NEG R0, R0
+#line 12 "groups.go"
+	MOVD R0, 200(RSP); MOVD $-15, R3; MOVD 88(RSP), R0; MUL R3, R0, R0; MOVD R0, 192(RSP)
+#line 12 "groups.go"
+	MOVD args+8(FP), R1
+#line 12 "groups.go"
+	MOVD 8(R1), R0; MOVD R0, 184(RSP); MOVD 48(R2), R2; LSL $4, R2, R0; MOVD R0, 104(RSP); MOVD $-16, R0; MUL R0, R2, R0; MOVD R0, 96(RSP)
+#line 12 "groups.go"
+	MUL R3, R2, R0; MOVD R0, 176(RSP); MOVD 32(R1), R0; MOVD R0, 168(RSP); MOVD 88(RSP), R0; MOVD $134217728, R1; ADD R1, R0, R1
+#line 12 "groups.go"
+	MOVD $268435456, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 160(RSP); MOVD $134217728, R0; ADD R0, R4, R1; MOVD $268435456, R0; CMP R0, R1
+#line 12 "groups.go"
+	CSET LS, R0; MOVD R0, 152(RSP); MOVD $36028797018963968, R1; MOVD 112(RSP), R0; ADD R1, R0, R1; MOVD $72057594037927936, R0; CMP R0, R1
+#line 12 "groups.go"
+	CSET LS, R0; MOVD R0, 144(RSP); MOVD $134217728, R0; ADD R0, R2, R1; MOVD $268435456, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 136(RSP)
+l4:
+#line 12 "groups.go"
+	MOVD 88(RSP), R0; MOVD 40(RSP), R1; MUL R1, R0, R1; LSL $4, R1, R2; MOVD 120(RSP), R0; ADD R2, R0, R2; MOVD 112(RSP), R0; ADD R2, R0, R2
+#line 12 "groups.go"
+	MOVD $-16, R0; MUL R0, R1, R1; MOVD 208(RSP), R0; ADD R1, R0, R1; MOVD 200(RSP), R0; ADD R1, R0, R1; MOVD 192(RSP), R0; ADD R1, R0, R1
+#line 12 "groups.go"
+	MOVD 184(RSP), R0; ADD R1, R0, R4; MOVD 40(RSP), R0; LSL $4, R0, R5; MOVD 40(RSP), R0; MOVD $-16, R1; MUL R1, R0, R1; MOVD 176(RSP), R0
+#line 12 "groups.go"
+	ADD R1, R0, R1; MOVD 168(RSP), R0; ADD R1, R0, R6; MOVD 40(RSP), R0; MOVD $134217728, R1; ADD R1, R0, R1; MOVD $268435456, R0; CMP R0, R1
+#line 12 "groups.go"
+	CSET LS, R1; MOVD 160(RSP), R0; AND R1, R0, R1; MOVD 152(RSP), R0; AND R0, R1, R1; MOVD 144(RSP), R0; AND R0, R1, R1; MOVD 136(RSP), R0
+#line 12 "groups.go"
+	AND R0, R1, R3; ASR $4, R2, R0; NEG R0, R1; MOVD $-134217728, R0; CMP R0, R1; CSEL LT, R0, R1, R2; SUB $16, R4, R0; ASR $4, R0, R0
+#line 12 "groups.go"
+	ADD $1, R0, R1; MOVD $134217728, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 80(RSP), R0; CMP R2, R0; CSEL LT, R2, R0, R2; MOVD 48(RSP), R0
+#line 12 "groups.go"
+	CMP R1, R0; CSEL LT, R0, R1, R4; MOVD 104(RSP), R0; MUL R2, R0, R0; ADD R0, R5, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R1; SUB $1, R4, R3
+#line 12 "groups.go"
+	MOVD 104(RSP), R0; MUL R3, R0, R0; ADD R0, R5, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MOVD 96(RSP), R0; MUL R2, R0, R0; ADD R0, R6, R0
+#line 12 "groups.go"
+	SUB $16, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MOVD 96(RSP), R0; MUL R3, R0, R0; ADD R0, R6, R0; SUB $16, R0, R0; CMP $0, R0
+#line 12 "groups.go"
+	CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R4, R2, R1; MOVD 48(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0; MOVD R0, 32(RSP)
+#line 12 "groups.go"
+	MOVD 48(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 72(RSP); MOVD 80(RSP), R9
+l6:
+#line 12 "groups.go"
+	MOVD 32(RSP), R0; CMP R0, R9; BGE l7; MOVD R9, R24; MOVD R7, R4; MOVD 32(RSP), R0; MOVD R0, 64(RSP); MOVD 40(RSP), R1; MOVD 64(RSP), R0
+#line 12 "groups.go"
+	CMP R24, R0; BLE l8; MOVD $0, R8
+#line 14 "groups.go"
+	MOVD task+0(FP), R0
+#line 14 "groups.go"
+	MOVD 72(R0), R0; LSL $4, R1, R22; ADD R0, R22, R23
+#line 14 "groups.go"
+	MOVD task+0(FP), R0
+#line 14 "groups.go"
+	MOVD 64(R0), R0; MOVD R0, 56(RSP)
+#line 14 "groups.go"
+	MOVD task+0(FP), R0
+#line 14 "groups.go"
+	MOVD 40(R0), R21
+#line 14 "groups.go"
+	MOVD args+8(FP), R1
+#line 14 "groups.go"
+	MOVD 8(R1), R12; MOVD 0(R1), R20; MOVD $17, R9
+#line 16 "groups.go"
+	MOVD task+0(FP), R0
+#line 16 "groups.go"
+	MOVD 48(R0), R19; MOVD 32(R1), R10; MOVD 24(R1), R15
+l9:
+#line 12 "groups.go"
+	MOVD R8, R3; CMP $16, R3; BGE l10
+l11:
+#line 12 "groups.go"
+	MOVD R8, R1; CMP $16, R1; BGE l12; LSL $4, R3, R2
+l13:
+#line 12 "groups.go"
+	ADD R1, R2, R0; ADD R0<<2, R26, R17; MOVW R8, 2064(R17); CMP $16, R0; BGE l14; ADD R0<<2, R26, R17; MOVW R8, 3088(R17)
+l14:
+#line 12 "groups.go"
+	ADD $1, R1, R1; CMP $16, R1; BGE l12; SUB $23, R4, R4; TBZ $63, R4, l13
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R20
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R15; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R20
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R15; ADD $560, RSP, R26; MOVD $volley_transposeTiledKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l12:
+#line 12 "groups.go"
+	ADD $1, R3, R3; CMP $16, R3; BGE l10; SUB $45, R4, R4; TBZ $63, R4, l11
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R20
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R15; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R20
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R15; ADD $560, RSP, R26; MOVD $volley_transposeTiledKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l11
+l10:
+#line 14 "groups.go"
+	MOVD R8, R11; CMP $16, R11; BGE l17; LSL $4, R24, R1; MOVD 56(RSP), R0; ADD R1, R0, R14
+l18:
+#line 14 "groups.go"
+	MOVD R8, R2; CMP $16, R2; BGE l19; ADD R11, R23, R13; MUL R21, R13, R0; ADD R0, R14, R6; ADD R6<<2, R20, R7; MUL R9, R11, R5
+l20:
+#line 14 "groups.go"
+	ADD R2, R6, R3; CMP R12, R3; BHS l22; MOVWU (R7)(R2<<2), R1; ADD R2, R5, R0; ADD R0<<2, R26, R17; MOVW R1, 2064(R17)
+#line 16 "groups.go"
+	ADD $1, R2, R2; CMP $16, R2; BGE l19
+#line 14 "groups.go"
+	SUB $20, R4, R4; TBZ $63, R4, l20
+#line 14 "groups.go"
+	MOVD args+8(FP), R17
+#line 14 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R20
+#line 14 "groups.go"
+	MOVD args+8(FP), R17
+#line 14 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R7
+#line 14 "groups.go"
+	MOVD args+8(FP), R17
+#line 14 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R15; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 14 "groups.go"
+	MOVD args+8(FP), R17
+#line 14 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R20
+#line 14 "groups.go"
+	MOVD args+8(FP), R17
+#line 14 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R7
+#line 14 "groups.go"
+	MOVD args+8(FP), R17
+#line 14 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R15; ADD $560, RSP, R26; MOVD $volley_transposeTiledKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l20
+l19:
+#line 14 "groups.go"
+	ADD $1, R11, R11; CMP $16, R11; BGE l17; SUB $42, R4, R4; TBZ $63, R4, l18
+#line 14 "groups.go"
+	MOVD args+8(FP), R17
+#line 14 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R20
+#line 14 "groups.go"
+	MOVD args+8(FP), R17
+#line 14 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R15; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 14 "groups.go"
+	MOVD args+8(FP), R17
+#line 14 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R20
+#line 14 "groups.go"
+	MOVD args+8(FP), R17
+#line 14 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R15; ADD $560, RSP, R26; MOVD $volley_transposeTiledKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l18
+l17:
+#line 16 "groups.go"
+	MOVD R8, R6; CMP $16, R6; BGE l23; LSL $4, R24, R7
+l24:
+#line 16 "groups.go"
+	MOVD R8, R1; CMP $16, R1; BGE l25; ADD R6, R7, R0; MUL R19, R0, R0; ADD R0, R22, R2; ADD R2<<2, R15, R5
+l26:
+#line 16 "groups.go"
+	MUL R9, R1, R0; ADD R0, R6, R0; ADD R0<<2, R26, R17; MOVWU 2064(R17), R0; ADD R1, R2, R3; CMP R10, R3; BHS l28; MOVW R0, (R5)(R1<<2)
+#line 12 "groups.go"
+	ADD $1, R1, R1; CMP $16, R1; BGE l25
+#line 16 "groups.go"
+	SUB $23, R4, R4; TBZ $63, R4, l26
+#line 16 "groups.go"
+	MOVD args+8(FP), R17
+#line 16 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R20
+#line 16 "groups.go"
+	MOVD args+8(FP), R17
+#line 16 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R15
+#line 16 "groups.go"
+	MOVD args+8(FP), R17
+#line 16 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 16 "groups.go"
+	MOVD args+8(FP), R17
+#line 16 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R20
+#line 16 "groups.go"
+	MOVD args+8(FP), R17
+#line 16 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R15
+#line 16 "groups.go"
+	MOVD args+8(FP), R17
+#line 16 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R5; ADD $560, RSP, R26; MOVD $volley_transposeTiledKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l26
+l25:
+#line 16 "groups.go"
+	ADD $1, R6, R6; CMP $16, R6; BGE l23; SUB $45, R4, R4; TBZ $63, R4, l24
+#line 16 "groups.go"
+	MOVD args+8(FP), R17
+#line 16 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R20
+#line 16 "groups.go"
+	MOVD args+8(FP), R17
+#line 16 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R15; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 16 "groups.go"
+	MOVD args+8(FP), R17
+#line 16 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R20
+#line 16 "groups.go"
+	MOVD args+8(FP), R17
+#line 16 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R15; ADD $560, RSP, R26; MOVD $volley_transposeTiledKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l24
+l23:
+#line 12 "groups.go"
+	ADD $1, R24, R24; MOVD 64(RSP), R0; CMP R24, R0; BLE l8; SUB $180, R4, R4; TBZ $63, R4, l9
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R20
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R15; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R20
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R15; ADD $560, RSP, R26; MOVD $volley_transposeTiledKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l9
+l8:
+#line 12 "groups.go"
+	MOVD R4, R7; MOVD R24, R9; MOVD 32(RSP), R9; MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BEQ l5
+l7:
+#line 12 "groups.go"
+	MOVD R7, R2; MOVD 72(RSP), R13; MOVD 40(RSP), R3; CMP R9, R13; BLE l29; MOVD $0, R10; WORD $0x4f00e407 /* movi v7.16b, #0 */
+#line 12 "groups.go"
+	FMOVQ 0(R25), F14; WORD $0x4f00e60d /* movi v13.16b, #16 */; FMOVQ 16(R25), F18; FMOVQ 32(R25), F17; FMOVQ 48(R25), F16; FMOVQ 64(R25), F15
+#line 14 "groups.go"
+	MOVD task+0(FP), R0
+#line 14 "groups.go"
+	MOVD 72(R0), R1; LSL $4, R3, R3; ADD R1, R3, R8; MOVD 64(R0), R12; MOVD 40(R0), R7
+#line 14 "groups.go"
+	MOVD args+8(FP), R1
+#line 14 "groups.go"
+	MOVD 0(R1), R11; MOVD $17, R6
+#line 16 "groups.go"
+	FMOVQ 80(R25), F12; FMOVQ 96(R25), F11; FMOVQ 112(R25), F10; FMOVQ 128(R25), F9; MOVD 48(R0), R5; MOVD 24(R1), R0; ADD R3<<2, R0, R4
+l30:
+#line 12 "groups.go"
+	MOVD R10, R3; CMP $16, R3; BGE l31
+l32:
+#line 12 "groups.go"
+	LSL $4, R3, R1; ADD R1<<2, R26, R17; FMOVQ F7, 2064(R17); ADD R1<<2, R26, R17; FMOVQ F7, 2080(R17); ADD R1<<2, R26, R17; FMOVQ F7, 2096(R17)
+#line 12 "groups.go"
+	ADD R1<<2, R26, R17; FMOVQ F7, 2112(R17); WORD $0x4e010c20 /* dup v0.16b, w1 */; WORD $0x4e2e8400 /* add v0.16b, v0.16b, v14.16b */
+#line 12 "groups.go"
+	WORD $0x6e2035a0 /* cmhi v0.16b, v13.16b, v0.16b */; WORD $0x0f08a401 /* sxtl v1.8h, v0.8b */; WORD $0x4f08a400 /* sxtl2 v0.8h, v0.16b */
+#line 12 "groups.go"
+	WORD $0x0f10a424 /* sxtl v4.4s, v1.4h */; WORD $0x4f10a425 /* sxtl2 v5.4s, v1.8h */; WORD $0x0f10a406 /* sxtl v6.4s, v0.4h */
+#line 12 "groups.go"
+	WORD $0x4f10a408 /* sxtl2 v8.4s, v0.8h */; WORD $0x6e2058a2 /* mvn v2.16b, v5.16b */; WORD $0x6e205903 /* mvn v3.16b, v8.16b */
+#line 12 "groups.go"
+	WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */; WORD $0x4ea81cc0 /* orr v0.16b, v6.16b, v8.16b */
+#line 12 "groups.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 12 "groups.go"
+	CBZ R0, l33; WORD $0x4ee41c41 /* orn v1.16b, v2.16b, v4.16b */; WORD $0x4ee61c60 /* orn v0.16b, v3.16b, v6.16b */
+#line 12 "groups.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 12 "groups.go"
+	CBNZ R0, l37; ADD R1<<2, R26, R17; FMOVQ F7, 3088(R17); ADD R1<<2, R26, R17; FMOVQ F7, 3104(R17); ADD R1<<2, R26, R17; FMOVQ F7, 3120(R17)
+#line 12 "groups.go"
+	ADD R1<<2, R26, R17; FMOVQ F7, 3136(R17); JMP l33
+l37:
+#line 12 "groups.go"
+	ADD $256, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */
+#line 12 "groups.go"
+	WORD $0x4eb18402 /* add v2.4s, v0.4s, v17.4s */; WORD $0x4eb08403 /* add v3.4s, v0.4s, v16.4s */
+#line 12 "groups.go"
+	WORD $0x4eaf8400 /* add v0.4s, v0.4s, v15.4s */; WORD $0x4e042c21 /* smov x1, v1.s[0] */; WORD $0x4e083c80 /* umov x0, v4.d[0] */
+#line 12 "groups.go"
+	ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */
+#line 12 "groups.go"
+	WORD $0x4e0c2c21 /* smov x1, v1.s[1] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 12 "groups.go"
+	WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */; WORD $0x4e142c21 /* smov x1, v1.s[2] */; WORD $0x4e183c80 /* umov x0, v4.d[1] */
+#line 12 "groups.go"
+	ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */
+#line 12 "groups.go"
+	WORD $0x4e1c2c21 /* smov x1, v1.s[3] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 12 "groups.go"
+	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */; WORD $0x4e042c41 /* smov x1, v2.s[0] */; WORD $0x4e083ca0 /* umov x0, v5.d[0] */
+#line 12 "groups.go"
+	ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */
+#line 12 "groups.go"
+	WORD $0x4e0c2c41 /* smov x1, v2.s[1] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 12 "groups.go"
+	WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */; WORD $0x4e142c41 /* smov x1, v2.s[2] */; WORD $0x4e183ca0 /* umov x0, v5.d[1] */
+#line 12 "groups.go"
+	ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */
+#line 12 "groups.go"
+	WORD $0x4e1c2c41 /* smov x1, v2.s[3] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 12 "groups.go"
+	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */; WORD $0x4e042c61 /* smov x1, v3.s[0] */; WORD $0x4e083cc0 /* umov x0, v6.d[0] */
+#line 12 "groups.go"
+	ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */
+#line 12 "groups.go"
+	WORD $0x4e0c2c61 /* smov x1, v3.s[1] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 12 "groups.go"
+	WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */; WORD $0x4e142c61 /* smov x1, v3.s[2] */; WORD $0x4e183cc0 /* umov x0, v6.d[1] */
+#line 12 "groups.go"
+	ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */
+#line 12 "groups.go"
+	WORD $0x4e1c2c61 /* smov x1, v3.s[3] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 12 "groups.go"
+	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */; WORD $0x4e042c01 /* smov x1, v0.s[0] */; WORD $0x4e083d00 /* umov x0, v8.d[0] */
+#line 12 "groups.go"
+	ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */
+#line 12 "groups.go"
+	WORD $0x4e0c2c01 /* smov x1, v0.s[1] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 12 "groups.go"
+	WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */; WORD $0x4e142c01 /* smov x1, v0.s[2] */; WORD $0x4e183d00 /* umov x0, v8.d[1] */
+#line 12 "groups.go"
+	ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */
+#line 12 "groups.go"
+	WORD $0x4e1c2c01 /* smov x1, v0.s[3] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 12 "groups.go"
+	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
+l33:
+#line 12 "groups.go"
+	ADD $1, R3, R3; CMP $16, R3; BGE l31; SUB $287, R2, R2; TBZ $63, R2, l32
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R11
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R11
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R4; ADD $560, RSP, R26; MOVD $volley_transposeTiledKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l32
+l31:
+#line 14 "groups.go"
+	MOVD R10, R1; CMP $16, R1; BGE l39; LSL $4, R9, R0; ADD R0, R12, R0; ADD R0<<2, R11, R3
+l40:
+#line 14 "groups.go"
+	ADD R1, R8, R0; MUL R7, R0, R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; MUL R6, R1, R0
+#line 14 "groups.go"
+	ADD R0<<2, R26, R17; FMOVQ F0, 2064(R17); ADD R0<<2, R26, R17; FMOVQ F1, 2080(R17); ADD R0<<2, R26, R17; FMOVQ F2, 2096(R17)
+#line 14 "groups.go"
+	ADD R0<<2, R26, R17; FMOVQ F3, 2112(R17)
+#line 16 "groups.go"
+	ADD $1, R1, R1; CMP $16, R1; BGE l39
+#line 14 "groups.go"
+	SUB $38, R2, R2; TBZ $63, R2, l40
+#line 14 "groups.go"
+	MOVD args+8(FP), R17
+#line 14 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R11
+#line 14 "groups.go"
+	MOVD args+8(FP), R17
+#line 14 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R3
+#line 14 "groups.go"
+	MOVD args+8(FP), R17
+#line 14 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 14 "groups.go"
+	MOVD args+8(FP), R17
+#line 14 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R11
+#line 14 "groups.go"
+	MOVD args+8(FP), R17
+#line 14 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R3
+#line 14 "groups.go"
+	MOVD args+8(FP), R17
+#line 14 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R4; ADD $560, RSP, R26; MOVD $volley_transposeTiledKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l40
+l39:
+#line 16 "groups.go"
+	MOVD R10, R1; CMP $16, R1; BGE l42; LSL $4, R9, R3
+l43:
+#line 16 "groups.go"
+	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x4eac8401 /* add v1.4s, v0.4s, v12.4s */; WORD $0x4eab8402 /* add v2.4s, v0.4s, v11.4s */
+#line 16 "groups.go"
+	WORD $0x4eaa8403 /* add v3.4s, v0.4s, v10.4s */; WORD $0x4ea98405 /* add v5.4s, v0.4s, v9.4s */; WORD $0x4e042c20 /* smov x0, v1.s[0] */
+#line 16 "groups.go"
+	ADD R0<<2, R26, R17; ADD $2064, R17, R17; WORD $0x4d40ca26 /* ld1r {v6.4s}, [x17] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */
+#line 16 "groups.go"
+	ADD R0<<2, R26, R17; ADD $2064, R17, R17; WORD $0x0d409226 /* ld1 {v6.s}[1], [x17] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */
+#line 16 "groups.go"
+	ADD R0<<2, R26, R17; ADD $2064, R17, R17; WORD $0x4d408226 /* ld1 {v6.s}[2], [x17] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */
+#line 16 "groups.go"
+	ADD R0<<2, R26, R17; ADD $2064, R17, R17; WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */
+#line 16 "groups.go"
+	ADD R0<<2, R26, R17; ADD $2064, R17, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */
+#line 16 "groups.go"
+	ADD R0<<2, R26, R17; ADD $2064, R17, R17; WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */
+#line 16 "groups.go"
+	ADD R0<<2, R26, R17; ADD $2064, R17, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */
+#line 16 "groups.go"
+	ADD R0<<2, R26, R17; ADD $2064, R17, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */; WORD $0x4e042c60 /* smov x0, v3.s[0] */
+#line 16 "groups.go"
+	ADD R0<<2, R26, R17; ADD $2064, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c60 /* smov x0, v3.s[1] */
+#line 16 "groups.go"
+	ADD R0<<2, R26, R17; ADD $2064, R17, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142c60 /* smov x0, v3.s[2] */
+#line 16 "groups.go"
+	ADD R0<<2, R26, R17; ADD $2064, R17, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c60 /* smov x0, v3.s[3] */
+#line 16 "groups.go"
+	ADD R0<<2, R26, R17; ADD $2064, R17, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e042ca0 /* smov x0, v5.s[0] */
+#line 16 "groups.go"
+	ADD R0<<2, R26, R17; ADD $2064, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2ca0 /* smov x0, v5.s[1] */
+#line 16 "groups.go"
+	ADD R0<<2, R26, R17; ADD $2064, R17, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142ca0 /* smov x0, v5.s[2] */
+#line 16 "groups.go"
+	ADD R0<<2, R26, R17; ADD $2064, R17, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2ca0 /* smov x0, v5.s[3] */
+#line 16 "groups.go"
+	ADD R0<<2, R26, R17; ADD $2064, R17, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; ADD R1, R3, R0; MUL R5, R0, R0; ADD R0<<2, R4, R0
+#line 16 "groups.go"
+	FMOVQ F6, 0(R0); FMOVQ F4, 16(R0); FMOVQ F1, 32(R0); FMOVQ F0, 48(R0)
+#line 12 "groups.go"
+	ADD $1, R1, R1; CMP $16, R1; BGE l42
+#line 16 "groups.go"
+	SUB $131, R2, R2; TBZ $63, R2, l43
+#line 16 "groups.go"
+	MOVD args+8(FP), R17
+#line 16 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R11
+#line 16 "groups.go"
+	MOVD args+8(FP), R17
+#line 16 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 16 "groups.go"
+	MOVD args+8(FP), R17
+#line 16 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R11
+#line 16 "groups.go"
+	MOVD args+8(FP), R17
+#line 16 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R4; ADD $560, RSP, R26; MOVD $volley_transposeTiledKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l43
+l42:
+#line 12 "groups.go"
+	ADD $1, R9, R9; CMP R9, R13; BLE l29; SUB $504, R2, R2; TBZ $63, R2, l30
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R11
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R11
+#line 12 "groups.go"
+	MOVD args+8(FP), R17
+#line 12 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R4; ADD $560, RSP, R26; MOVD $volley_transposeTiledKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l30
+l29:
+#line 12 "groups.go"
+	MOVD R2, R7; MOVD 48(RSP), R0; MOVD R0, 32(RSP); MOVD 72(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLT l6
+l5:
+#line 12 "groups.go"
+	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 128(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l3; SUB $847, R7, R7; TBZ $63, R7, l4
+#line 12 "groups.go"
+	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 12 "groups.go"
+	ADD $560, RSP, R26; MOVD $volley_transposeTiledKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l4
+l3:
+#line 12 "groups.go"
+	MOVD $0, R0
+#line 12 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 12 "groups.go"
+	RET
+l1:
+#line 12 "groups.go"
+	MOVD task+0(FP), R2
+#line 12 "groups.go"
+	MOVD R3, 136(R2); MOVD R12, 144(R2); MOVD R5, 120(R2); MOVD R13, 128(R2); MOVD R1, 152(R2)
+#line 12 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 12 "groups.go"
+	RET
+l22:
+#line 14 "groups.go"
+	MOVD task+0(FP), R0
+#line 14 "groups.go"
+	MOVD 32(R0), R1
+#line 14 "groups.go"
+	MOVD task+0(FP), R0
+#line 14 "groups.go"
+	MOVD 80(R0), R0; ADD R2, R14, R5; ADD R0, R1, R1; MOVD $2, R0; JMP l1
+l28:
+#line 16 "groups.go"
+	MOVD task+0(FP), R0
+#line 16 "groups.go"
+	MOVD 32(R0), R4
+#line 16 "groups.go"
+	MOVD task+0(FP), R0
+#line 16 "groups.go"
+	MOVD 80(R0), R2; MOVD R10, R12; MOVD 56(RSP), R0; ADD R7, R0, R0; ADD R1, R0, R5; ADD R6, R23, R13; ADD R2, R4, R1; MOVD $7, R0; JMP l1
+pause:
+#line 16 "groups.go"
+	ADD $560, RSP, R26; MOVD $volley_transposeTiledKernel_NEONData<>(SB), R25; MOVD R12, 216(RSP); MOVD R24, 224(RSP); MOVD R8, 232(RSP)
+#line 16 "groups.go"
+	MOVD R3, 240(RSP); MOVD R1, 248(RSP); MOVD R2, 256(RSP); MOVD R22, 264(RSP); MOVD R23, 272(RSP); MOVD R21, 280(RSP); MOVD R20, 288(RSP)
+#line 16 "groups.go"
+	MOVD R9, 296(RSP); MOVD R19, 304(RSP); MOVD R10, 312(RSP); MOVD R15, 320(RSP); MOVD R13, 328(RSP); MOVD R11, 336(RSP); MOVD R14, 344(RSP)
+#line 16 "groups.go"
+	MOVD R6, 352(RSP); MOVD R7, 360(RSP); MOVD R5, 368(RSP); FMOVQ F7, 384(RSP); FMOVQ F14, 400(RSP); FMOVQ F13, 416(RSP); FMOVQ F18, 432(RSP)
+#line 16 "groups.go"
+	FMOVQ F17, 448(RSP); FMOVQ F16, 464(RSP); FMOVQ F15, 480(RSP); FMOVQ F12, 496(RSP); FMOVQ F11, 512(RSP); FMOVQ F10, 528(RSP)
+#line 16 "groups.go"
+	FMOVQ F9, 544(RSP); MOVD R4, 376(RSP)
+#line 16 "groups.go"
+	MOVD task+0(FP), R16
+#line 16 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $560, RSP, R26
+#line 16 "groups.go"
+	MOVD $volley_transposeTiledKernel_NEONData<>(SB), R25; MOVD 216(RSP), R12; MOVD 224(RSP), R24; MOVD 232(RSP), R8; MOVD 240(RSP), R3
+#line 16 "groups.go"
+	MOVD 248(RSP), R1; MOVD 256(RSP), R2; MOVD 264(RSP), R22; MOVD 272(RSP), R23; MOVD 280(RSP), R21; MOVD 288(RSP), R20; MOVD 296(RSP), R9
+#line 16 "groups.go"
+	MOVD 304(RSP), R19; MOVD 312(RSP), R10; MOVD 320(RSP), R15; MOVD 328(RSP), R13; MOVD 336(RSP), R11; MOVD 344(RSP), R14; MOVD 352(RSP), R6
+#line 16 "groups.go"
+	MOVD 360(RSP), R7; MOVD 368(RSP), R5; FMOVQ 384(RSP), F7; FMOVQ 400(RSP), F14; FMOVQ 416(RSP), F13; FMOVQ 432(RSP), F18; FMOVQ 448(RSP), F17
+#line 16 "groups.go"
+	FMOVQ 464(RSP), F16; FMOVQ 480(RSP), F15; FMOVQ 496(RSP), F12; FMOVQ 512(RSP), F11; FMOVQ 528(RSP), F10; FMOVQ 544(RSP), F9; MOVD 376(RSP), R4
+#line 16 "groups.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 16 "groups.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+#line 16 "groups.go"
+	CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11
+stop:
+#line 16 "groups.go"
+	MOVD $1, R16
+#line 16 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 16 "groups.go"
+	RET
+
+#line 20 "groups.go"
+TEXT ·volley_multiplyTiledKernel_NEON(SB), 0, $3832-24
+#line 20 "groups.go"
+	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $131072, R9
+#line 20 "groups.go"
+	MOVD task+0(FP), R2
+#line 20 "groups.go"
+	MOVD 16(R2), R0; MOVD R0, 88(RSP); MOVD 24(R2), R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0; BLE l3; MOVD 0(R2), R0
+#line 20 "groups.go"
+	MOVD R0, 112(RSP); MOVD 8(R2), R0; MOVD R0, 64(RSP)
+#line 20 "groups.go"
+	MOVD args+8(FP), R3
+#line 20 "groups.go"
+	MOVD 0(R3), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; SUB $1, R0, R1; MOVD $-3689348814741910323, R0; UMULH R0, R1, R0; LSR $3, R0, R1
+#line 20 "groups.go"
+	MOVD $10, R0; MUL R0, R1, R1; MOVD 80(RSP), R0; SUB R1, R0, R0; SUB $1, R0, R0; MOVB R0, R0; MOVD R0, 160(RSP); MOVD 72(R2), R4
+#line 20 "groups.go"
+	MOVD 80(RSP), R0; MUL R4, R0, R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; NEG R0, R0; MOVD R0, 240(RSP); MOVD 80(RSP), R0; MOVD $-10, R1
+#line 20 "groups.go"
+	MUL R1, R0, R0; MOVD R0, 232(RSP); MOVD 16(R3), R0; MOVD R0, 224(RSP); MOVD 64(R2), R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; NEG R0, R0
+#line 20 "groups.go"
+	MOVD R0, 144(RSP); MOVD $-8, R1; MOVD 80(RSP), R0; MUL R1, R0, R1; MOVD 144(RSP), R0; ADD R1, R0, R1; MOVD 80(RSP), R0; MUL R0, R0, R0
+#line 20 "groups.go"
+	SUB R0, R1, R2; MOVD 80(RSP), R0; MOVD 160(RSP), R1; MUL R1, R0, R0; ADD R0, R2, R1; MOVD 40(R3), R0; ADD R0, R1, R5; MOVD $-9, R1
+#line 20 "groups.go"
+	MOVD 80(RSP), R0; MUL R1, R0, R0; MOVD R0, 216(RSP); MOVD 80(R3), R0; MOVD R0, 208(RSP); MOVD 80(RSP), R0; MOVD $134217728, R1; ADD R1, R0, R1
+#line 20 "groups.go"
+	MOVD $268435456, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 200(RSP); MOVD $134217728, R0; ADD R0, R4, R1; MOVD $268435456, R0; CMP R0, R1
+#line 20 "groups.go"
+	CSET LS, R0; MOVD R0, 192(RSP); MOVD $36028797018963968, R3; MOVD 104(RSP), R0; ADD R3, R0, R1; MOVD $72057594037927936, R0; CMP R0, R1
+#line 20 "groups.go"
+	CSET LS, R0; MOVD R0, 184(RSP); MOVD 80(RSP), R0; CMP $0, R0; CSET GE, R0; MOVD R0, 176(RSP); MOVD 104(RSP), R0; ASR $63, R0, R1; MOVD $9, R0
+#line 20 "groups.go"
+	AND R0, R1, R1; MOVD 104(RSP), R0; SUB R1, R0, R0; ASR $63, R0, R1; EOR R1, R0, R0; SUB R1, R0, R2; MOVD $7378697629483820647, R0
+#line 20 "groups.go"
+	UMULH R0, R2, R0; LSR $2, R0, R0; EOR R0, R1, R0; SUB R1, R0, R0; NEG R0, R1; MOVD $-36028797018963968, R0; CMP R0, R1; CSEL LT, R0, R1, R0
+#line 20 "groups.go"
+	MOVD R0, 136(RSP); SUB $10, R5, R0; ASR $63, R0, R1; MOVD $9, R0; AND R0, R1, R0; SUB R0, R5, R0; SUB $10, R0, R0; ASR $63, R0, R1
+#line 20 "groups.go"
+	EOR R1, R0, R0; SUB R1, R0, R2; MOVD $7378697629483820647, R0; UMULH R0, R2, R0; LSR $2, R0, R0; EOR R0, R1, R0; SUB R1, R0, R0
+#line 20 "groups.go"
+	ADD $1, R0, R0; CMP R3, R0; CSEL LT, R0, R3, R0; MOVD R0, 128(RSP)
+l4:
+#line 20 "groups.go"
+	MOVD 80(RSP), R0; MOVD 88(RSP), R1; MUL R1, R0, R1; MOVD $10, R0; MUL R0, R1, R2; MOVD 152(RSP), R0; ADD R2, R0, R4; MOVD $-10, R0
+#line 20 "groups.go"
+	MUL R0, R1, R1; MOVD 240(RSP), R0; ADD R1, R0, R2; MOVD 232(RSP), R0; ADD R2, R0, R1; MOVD 224(RSP), R0; ADD R1, R0, R1; MOVD 160(RSP), R0
+#line 20 "groups.go"
+	ADD R1, R0, R6; MOVD 104(RSP), R0; ADD R4, R0, R3; MOVD 144(RSP), R0; ADD R2, R0, R1; MOVD 216(RSP), R0; ADD R1, R0, R1; MOVD 208(RSP), R0
+#line 20 "groups.go"
+	ADD R1, R0, R5; MOVD 88(RSP), R0; MOVD $134217728, R1; ADD R1, R0, R1; MOVD $268435456, R0; CMP R0, R1; CSET LS, R1; MOVD 200(RSP), R0
+#line 20 "groups.go"
+	AND R1, R0, R1; MOVD 192(RSP), R0; AND R0, R1, R1; MOVD 184(RSP), R0; AND R0, R1, R1; MOVD 176(RSP), R0; AND R0, R1, R1; CMP $0, R4
+#line 20 "groups.go"
+	CSET GE, R0; AND R0, R1, R1; SUB $9, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R4; ASR $63, R3, R1; MOVD $9, R0; AND R0, R1, R0
+#line 20 "groups.go"
+	SUB R0, R3, R0; ASR $63, R0, R1; EOR R1, R0, R0; SUB R1, R0, R2; MOVD $7378697629483820647, R0; UMULH R0, R2, R0; LSR $2, R0, R0
+#line 20 "groups.go"
+	EOR R0, R1, R0; SUB R1, R0, R0; NEG R0, R1; MOVD 136(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R3; SUB $10, R5, R0; ASR $63, R0, R1; MOVD $9, R0
+#line 20 "groups.go"
+	AND R0, R1, R0; SUB R0, R5, R0; SUB $10, R0, R0; ASR $63, R0, R1; EOR R1, R0, R0; SUB R1, R0, R2; MOVD $7378697629483820647, R0
+#line 20 "groups.go"
+	UMULH R0, R2, R0; LSR $2, R0, R0; EOR R0, R1, R0; SUB R1, R0, R0; ADD $1, R0, R1; MOVD 128(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2
+#line 20 "groups.go"
+	MOVD 112(RSP), R0; CMP R3, R0; CSEL LT, R3, R0, R1; MOVD 64(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R4; CSEL NE, R0, R1, R2
+#line 20 "groups.go"
+	MOVD 64(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R0; MOVD R0, 56(RSP); MOVD 64(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 96(RSP)
+#line 20 "groups.go"
+	MOVD 112(RSP), R21
+l6:
+#line 20 "groups.go"
+	MOVD 56(RSP), R0; CMP R0, R21; BGE l7; MOVD R21, 48(RSP); MOVD 56(RSP), R0; MOVD R0, 120(RSP); MOVD 88(RSP), R2; MOVD 120(RSP), R0
+#line 20 "groups.go"
+	MOVD 48(RSP), R1; CMP R1, R0; BLE l8
+#line 23 "groups.go"
+	MOVD $0, R15; MOVD $10, R20
+#line 24 "groups.go"
+	MUL R20, R2, R1
+#line 24 "groups.go"
+	MOVD task+0(FP), R0
+#line 24 "groups.go"
+	MOVD 72(R0), R0; ADD R0, R1, R22
+#line 24 "groups.go"
+	MOVD task+0(FP), R0
+#line 24 "groups.go"
+	MOVD 64(R0), R0; MOVD R0, 72(RSP)
+#line 23 "groups.go"
+	MOVD args+8(FP), R1
+#line 23 "groups.go"
+	MOVD 0(R1), R19
+#line 24 "groups.go"
+	MOVD 16(R1), R12; MOVD 8(R1), R24; MOVD 40(R1), R11; MOVD 32(R1), R23
+#line 31 "groups.go"
+	MOVD 80(R1), R0; MOVD R0, 32(RSP); MOVD 72(R1), R0; MOVD R0, 40(RSP)
+l9:
+#line 23 "groups.go"
+	MOVD R15, R3; CMP $10, R3; BGE l10
+l11:
+#line 23 "groups.go"
+	MOVD R15, R1; CMP $10, R1; BGE l12; MUL R20, R3, R2
+l13:
+#line 23 "groups.go"
+	ADD R1, R2, R0; ADD R0<<2, R26, R17; MOVW R15, 2960(R17); ADD $1, R1, R1; CMP $10, R1; BGE l12; SUB $14, R9, R9; TBZ $63, R9, l13
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R24
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R23
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R24
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R23
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $432, RSP, R26; MOVD $131072, R9; JMP l13
+l12:
+#line 23 "groups.go"
+	ADD $1, R3, R3; CMP $10, R3; BGE l10; SUB $36, R9, R9; TBZ $63, R9, l11
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R24
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R23
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R24
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R23
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $432, RSP, R26; MOVD $131072, R9; JMP l11
+l10:
+#line 23 "groups.go"
+	MOVD R15, R14
+#line 24 "groups.go"
+	MOVD 48(RSP), R0; MUL R20, R0, R1; MOVD 72(RSP), R0; ADD R1, R0, R21
+l16:
+#line 23 "groups.go"
+	CMP R19, R14; BGE l15
+#line 24 "groups.go"
+	MOVD R15, R10; CMP $10, R10; BGE l18
+l19:
+#line 24 "groups.go"
+	MOVD R15, R2; CMP $10, R2; BGE l20; ADD R10, R22, R13; MUL R13, R19, R0; ADD R0, R14, R7; ADD R7<<2, R24, R8; ADD R10, R14, R0
+#line 24 "groups.go"
+	MUL R0, R19, R0; ADD R0, R21, R4; ADD R4<<2, R23, R6; MUL R20, R10, R5
+l21:
+#line 24 "groups.go"
+	ADD R2, R7, R1; CMP R12, R1; BHS l23; MOVWU (R8)(R2<<2), R3; ADD R2, R4, R1; CMP R11, R1; BHS l24; MOVWU (R6)(R2<<2), R1; ADD R2, R5, R0
+#line 24 "groups.go"
+	ADD R0<<2, R26, R17; MOVW R3, 2064(R17); ADD R0<<2, R26, R17; MOVW R1, 2512(R17)
+#line 27 "groups.go"
+	ADD $1, R2, R2; CMP $10, R2; BGE l20
+#line 24 "groups.go"
+	SUB $29, R9, R9; TBZ $63, R9, l21
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R24
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R8
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R23
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R6
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R24
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R8
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R23
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R6
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $432, RSP, R26; MOVD $131072, R9; JMP l21
+l20:
+#line 24 "groups.go"
+	ADD $1, R10, R10; CMP $10, R10; BGE l18; SUB $51, R9, R9; TBZ $63, R9, l19
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R24
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R23
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R24
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R23
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $432, RSP, R26; MOVD $131072, R9; JMP l19
+l18:
+#line 27 "groups.go"
+	MOVD R15, R6; CMP $10, R6; BGE l25
+l26:
+#line 27 "groups.go"
+	MOVD R15, R0; CMP $10, R0; BGE l27; MUL R20, R6, R3
+l28:
+#line 27 "groups.go"
+	ADD R3<<2, R26, R17; MOVWU 2064(R17), R2; ADD R0<<2, R26, R17; MOVWU 2512(R17), R1; MUL R1, R2, R2; ADD R0, R3, R5; ADD R5<<2, R26, R17
+#line 27 "groups.go"
+	MOVWU 2960(R17), R1; ADD R1, R2, R4; ADD R3<<2, R26, R17; MOVWU 2068(R17), R2; ADD R0<<2, R26, R17; MOVWU 2552(R17), R1; MUL R1, R2, R1
+#line 27 "groups.go"
+	ADD R1, R4, R4; ADD R3<<2, R26, R17; MOVWU 2072(R17), R2; ADD R0<<2, R26, R17; MOVWU 2592(R17), R1; MUL R1, R2, R1; ADD R1, R4, R4
+#line 27 "groups.go"
+	ADD R3<<2, R26, R17; MOVWU 2076(R17), R2; ADD R0<<2, R26, R17; MOVWU 2632(R17), R1; MUL R1, R2, R1; ADD R1, R4, R4; ADD R3<<2, R26, R17
+#line 27 "groups.go"
+	MOVWU 2080(R17), R2; ADD R0<<2, R26, R17; MOVWU 2672(R17), R1; MUL R1, R2, R1; ADD R1, R4, R4; ADD R3<<2, R26, R17; MOVWU 2084(R17), R2
+#line 27 "groups.go"
+	ADD R0<<2, R26, R17; MOVWU 2712(R17), R1; MUL R1, R2, R1; ADD R1, R4, R4; ADD R3<<2, R26, R17; MOVWU 2088(R17), R2; ADD R0<<2, R26, R17
+#line 27 "groups.go"
+	MOVWU 2752(R17), R1; MUL R1, R2, R1; ADD R1, R4, R4; ADD R3<<2, R26, R17; MOVWU 2092(R17), R2; ADD R0<<2, R26, R17; MOVWU 2792(R17), R1
+#line 27 "groups.go"
+	MUL R1, R2, R1; ADD R1, R4, R4; ADD R3<<2, R26, R17; MOVWU 2096(R17), R2; ADD R0<<2, R26, R17; MOVWU 2832(R17), R1; MUL R1, R2, R1
+#line 27 "groups.go"
+	ADD R1, R4, R4; ADD R3<<2, R26, R17; MOVWU 2100(R17), R2; ADD R0<<2, R26, R17; MOVWU 2872(R17), R1; MUL R1, R2, R1; ADD R1, R4, R1
+#line 23 "groups.go"
+	ADD R5<<2, R26, R17; MOVW R1, 2960(R17); ADD $1, R0, R0; CMP $10, R0; BGE l27
+#line 27 "groups.go"
+	SUB $96, R9, R9; TBZ $63, R9, l28
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R24
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R23
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R24
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R23
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $432, RSP, R26; MOVD $131072, R9; JMP l28
+l27:
+#line 27 "groups.go"
+	ADD $1, R6, R6; CMP $10, R6; BGE l25; SUB $118, R9, R9; TBZ $63, R9, l26
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R24
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R23
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R24
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R23
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $432, RSP, R26; MOVD $131072, R9; JMP l26
+l25:
+#line 23 "groups.go"
+	ADD $10, R14, R14; SUB $203, R9, R9; TBZ $63, R9, l16
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R24
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R23
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R24
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R23
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $432, RSP, R26; MOVD $131072, R9; JMP l16
+l15:
+#line 31 "groups.go"
+	MOVD R15, R6; CMP $10, R6; BGE l30
+l31:
+#line 31 "groups.go"
+	MOVD R15, R2; CMP $10, R2; BGE l32; ADD R6, R22, R13
+#line 24 "groups.go"
+	MUL R13, R19, R0
+#line 31 "groups.go"
+	ADD R0, R21, R4; MUL R20, R6, R5; MOVD 40(RSP), R0; ADD R4<<2, R0, R3
+l33:
+#line 31 "groups.go"
+	ADD R2, R4, R1; MOVD 32(RSP), R0; CMP R0, R1; BHS l35; ADD R2, R5, R0; ADD R0<<2, R26, R17; MOVWU 2960(R17), R0; MOVW R0, (R3)(R2<<2)
+#line 20 "groups.go"
+	ADD $1, R2, R2; CMP $10, R2; BGE l32
+#line 31 "groups.go"
+	SUB $20, R9, R9; TBZ $63, R9, l33
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R24
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R23
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 72(R17), R17; SUB R17, R3
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R24
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R23
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 72(R17), R17; ADD R17, R3
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $432, RSP, R26; MOVD $131072, R9; JMP l33
+l32:
+#line 31 "groups.go"
+	ADD $1, R6, R6; CMP $10, R6; BGE l30; SUB $42, R9, R9; TBZ $63, R9, l31
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R24
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R23
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R24
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R23
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $432, RSP, R26; MOVD $131072, R9; JMP l31
+l30:
+#line 20 "groups.go"
+	MOVD 48(RSP), R0; ADD $1, R0, R0; MOVD R0, 48(RSP); MOVD 120(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l8; SUB $324, R9, R9; TBZ $63, R9, l9
+#line 20 "groups.go"
+	MOVD args+8(FP), R17
+#line 20 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R24
+#line 20 "groups.go"
+	MOVD args+8(FP), R17
+#line 20 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R23
+#line 20 "groups.go"
+	MOVD args+8(FP), R17
+#line 20 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 20 "groups.go"
+	MOVD args+8(FP), R17
+#line 20 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R24
+#line 20 "groups.go"
+	MOVD args+8(FP), R17
+#line 20 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R23
+#line 20 "groups.go"
+	MOVD args+8(FP), R17
+#line 20 "groups.go"
+	MOVD 72(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $432, RSP, R26; MOVD $131072, R9; JMP l9
+l8:
+#line 20 "groups.go"
+	MOVD 48(RSP), R21; MOVD 56(RSP), R21; MOVD 56(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BEQ l5
+l7:
+#line 20 "groups.go"
+	MOVD R9, R7; MOVD 96(RSP), R22; MOVD 88(RSP), R0; CMP R21, R22; BLE l36
+#line 23 "groups.go"
+	MOVD $0, R10; MOVD $10, R12
+#line 24 "groups.go"
+	MUL R12, R0, R2
+#line 24 "groups.go"
+	MOVD task+0(FP), R0
+#line 24 "groups.go"
+	MOVD 72(R0), R1; ADD R1, R2, R14; MOVD 64(R0), R23
+#line 23 "groups.go"
+	MOVD args+8(FP), R0
+#line 23 "groups.go"
+	MOVD 0(R0), R11
+#line 24 "groups.go"
+	MOVD 8(R0), R19; MOVD 32(R0), R15
+#line 31 "groups.go"
+	MOVD 72(R0), R20
+l37:
+#line 23 "groups.go"
+	MOVD R10, R3; CMP $10, R3; BGE l38
+l39:
+#line 23 "groups.go"
+	MOVD R10, R1; CMP $10, R1; BGE l40; MUL R12, R3, R2
+l41:
+#line 23 "groups.go"
+	ADD R1, R2, R0; ADD R0<<2, R26, R17; MOVW R10, 2960(R17); ADD $1, R1, R1; CMP $10, R1; BGE l40; SUB $14, R7, R7; TBZ $63, R7, l41
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R19
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R15
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 72(R17), R17; SUB R17, R20; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R19
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R15
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 72(R17), R17; ADD R17, R20; ADD $432, RSP, R26; MOVD $131072, R7; JMP l41
+l40:
+#line 23 "groups.go"
+	ADD $1, R3, R3; CMP $10, R3; BGE l38; SUB $36, R7, R7; TBZ $63, R7, l39
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R19
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R15
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 72(R17), R17; SUB R17, R20; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R19
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R15
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 72(R17), R17; ADD R17, R20; ADD $432, RSP, R26; MOVD $131072, R7; JMP l39
+l38:
+#line 23 "groups.go"
+	MOVD R10, R9
+#line 24 "groups.go"
+	MUL R12, R21, R0; ADD R0, R23, R13
+l44:
+#line 23 "groups.go"
+	CMP R11, R9; BGE l43
+#line 24 "groups.go"
+	MOVD R10, R8; CMP $10, R8; BGE l46
+l47:
+#line 24 "groups.go"
+	MOVD R10, R1; CMP $10, R1; BGE l48; ADD R8, R14, R0; MUL R0, R11, R0; ADD R0, R9, R0; ADD R0<<2, R19, R6; ADD R8, R9, R0; MUL R0, R11, R0
+#line 24 "groups.go"
+	ADD R0, R13, R0; ADD R0<<2, R15, R5; MUL R12, R8, R4
+l49:
+#line 24 "groups.go"
+	MOVWU (R6)(R1<<2), R2; MOVWU (R5)(R1<<2), R3; ADD R1, R4, R0; ADD R0<<2, R26, R17; MOVW R2, 2064(R17); ADD R0<<2, R26, R17; MOVW R3, 2512(R17)
+#line 27 "groups.go"
+	ADD $1, R1, R1; CMP $10, R1; BGE l48
+#line 24 "groups.go"
+	SUB $19, R7, R7; TBZ $63, R7, l49
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R19
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R6
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R15
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R5
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 72(R17), R17; SUB R17, R20; MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R19
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R6
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R15
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R5
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 72(R17), R17; ADD R17, R20; ADD $432, RSP, R26; MOVD $131072, R7; JMP l49
+l48:
+#line 24 "groups.go"
+	ADD $1, R8, R8; CMP $10, R8; BGE l46; SUB $41, R7, R7; TBZ $63, R7, l47
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R19
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R15
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 72(R17), R17; SUB R17, R20; MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+resume13:
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R19
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R15
+#line 24 "groups.go"
+	MOVD args+8(FP), R17
+#line 24 "groups.go"
+	MOVD 72(R17), R17; ADD R17, R20; ADD $432, RSP, R26; MOVD $131072, R7; JMP l47
+l46:
+#line 27 "groups.go"
+	MOVD R10, R6; CMP $10, R6; BGE l51
+l52:
+#line 27 "groups.go"
+	MOVD R10, R0; CMP $10, R0; BGE l53; MUL R12, R6, R3
+l54:
+#line 27 "groups.go"
+	ADD R3<<2, R26, R17; MOVWU 2064(R17), R2; ADD R0<<2, R26, R17; MOVWU 2512(R17), R1; MUL R1, R2, R2; ADD R0, R3, R5; ADD R5<<2, R26, R17
+#line 27 "groups.go"
+	MOVWU 2960(R17), R1; ADD R1, R2, R4; ADD R3<<2, R26, R17; MOVWU 2068(R17), R2; ADD R0<<2, R26, R17; MOVWU 2552(R17), R1; MUL R1, R2, R1
+#line 27 "groups.go"
+	ADD R1, R4, R4; ADD R3<<2, R26, R17; MOVWU 2072(R17), R2; ADD R0<<2, R26, R17; MOVWU 2592(R17), R1; MUL R1, R2, R1; ADD R1, R4, R4
+#line 27 "groups.go"
+	ADD R3<<2, R26, R17; MOVWU 2076(R17), R2; ADD R0<<2, R26, R17; MOVWU 2632(R17), R1; MUL R1, R2, R1; ADD R1, R4, R4; ADD R3<<2, R26, R17
+#line 27 "groups.go"
+	MOVWU 2080(R17), R2; ADD R0<<2, R26, R17; MOVWU 2672(R17), R1; MUL R1, R2, R1; ADD R1, R4, R4; ADD R3<<2, R26, R17; MOVWU 2084(R17), R2
+#line 27 "groups.go"
+	ADD R0<<2, R26, R17; MOVWU 2712(R17), R1; MUL R1, R2, R1; ADD R1, R4, R4; ADD R3<<2, R26, R17; MOVWU 2088(R17), R2; ADD R0<<2, R26, R17
+#line 27 "groups.go"
+	MOVWU 2752(R17), R1; MUL R1, R2, R1; ADD R1, R4, R4; ADD R3<<2, R26, R17; MOVWU 2092(R17), R2; ADD R0<<2, R26, R17; MOVWU 2792(R17), R1
+#line 27 "groups.go"
+	MUL R1, R2, R1; ADD R1, R4, R4; ADD R3<<2, R26, R17; MOVWU 2096(R17), R2; ADD R0<<2, R26, R17; MOVWU 2832(R17), R1; MUL R1, R2, R1
+#line 27 "groups.go"
+	ADD R1, R4, R4; ADD R3<<2, R26, R17; MOVWU 2100(R17), R2; ADD R0<<2, R26, R17; MOVWU 2872(R17), R1; MUL R1, R2, R1; ADD R1, R4, R1
+#line 23 "groups.go"
+	ADD R5<<2, R26, R17; MOVW R1, 2960(R17); ADD $1, R0, R0; CMP $10, R0; BGE l53
+#line 27 "groups.go"
+	SUB $96, R7, R7; TBZ $63, R7, l54
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R19
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R15
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 72(R17), R17; SUB R17, R20; MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
+resume14:
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R19
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R15
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 72(R17), R17; ADD R17, R20; ADD $432, RSP, R26; MOVD $131072, R7; JMP l54
+l53:
+#line 27 "groups.go"
+	ADD $1, R6, R6; CMP $10, R6; BGE l51; SUB $118, R7, R7; TBZ $63, R7, l52
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R19
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R15
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 72(R17), R17; SUB R17, R20; MOVD $15, R16; MOVD R16, 24(RSP); JMP pause
+resume15:
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R19
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R15
+#line 27 "groups.go"
+	MOVD args+8(FP), R17
+#line 27 "groups.go"
+	MOVD 72(R17), R17; ADD R17, R20; ADD $432, RSP, R26; MOVD $131072, R7; JMP l52
+l51:
+#line 23 "groups.go"
+	ADD $10, R9, R9; SUB $193, R7, R7; TBZ $63, R7, l44
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R19
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R15
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 72(R17), R17; SUB R17, R20; MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
+resume16:
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R19
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R15
+#line 23 "groups.go"
+	MOVD args+8(FP), R17
+#line 23 "groups.go"
+	MOVD 72(R17), R17; ADD R17, R20; ADD $432, RSP, R26; MOVD $131072, R7; JMP l44
+l43:
+#line 31 "groups.go"
+	MOVD R10, R4; CMP $10, R4; BGE l56
+l57:
+#line 31 "groups.go"
+	MOVD R10, R1; CMP $10, R1; BGE l58; ADD R4, R14, R0
+#line 24 "groups.go"
+	MUL R0, R11, R0
+#line 31 "groups.go"
+	MUL R12, R4, R3; ADD R0, R13, R0; ADD R0<<2, R20, R2
+l59:
+#line 31 "groups.go"
+	ADD R1, R3, R0; ADD R0<<2, R26, R17; MOVWU 2960(R17), R0; MOVW R0, (R2)(R1<<2)
+#line 20 "groups.go"
+	ADD $1, R1, R1; CMP $10, R1; BGE l58
+#line 31 "groups.go"
+	SUB $15, R7, R7; TBZ $63, R7, l59
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R19
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R15
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 72(R17), R17; SUB R17, R20
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 72(R17), R17; SUB R17, R2; MOVD $17, R16; MOVD R16, 24(RSP); JMP pause
+resume17:
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R19
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R15
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 72(R17), R17; ADD R17, R20
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 72(R17), R17; ADD R17, R2; ADD $432, RSP, R26; MOVD $131072, R7; JMP l59
+l58:
+#line 31 "groups.go"
+	ADD $1, R4, R4; CMP $10, R4; BGE l56; SUB $37, R7, R7; TBZ $63, R7, l57
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R19
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R15
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 72(R17), R17; SUB R17, R20; MOVD $18, R16; MOVD R16, 24(RSP); JMP pause
+resume18:
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R19
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R15
+#line 31 "groups.go"
+	MOVD args+8(FP), R17
+#line 31 "groups.go"
+	MOVD 72(R17), R17; ADD R17, R20; ADD $432, RSP, R26; MOVD $131072, R7; JMP l57
+l56:
+#line 20 "groups.go"
+	ADD $1, R21, R21; CMP R21, R22; BLE l36; SUB $309, R7, R7; TBZ $63, R7, l37
+#line 20 "groups.go"
+	MOVD args+8(FP), R17
+#line 20 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R19
+#line 20 "groups.go"
+	MOVD args+8(FP), R17
+#line 20 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R15
+#line 20 "groups.go"
+	MOVD args+8(FP), R17
+#line 20 "groups.go"
+	MOVD 72(R17), R17; SUB R17, R20; MOVD $19, R16; MOVD R16, 24(RSP); JMP pause
+resume19:
+#line 20 "groups.go"
+	MOVD args+8(FP), R17
+#line 20 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R19
+#line 20 "groups.go"
+	MOVD args+8(FP), R17
+#line 20 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R15
+#line 20 "groups.go"
+	MOVD args+8(FP), R17
+#line 20 "groups.go"
+	MOVD 72(R17), R17; ADD R17, R20; ADD $432, RSP, R26; MOVD $131072, R7; JMP l37
+l36:
+#line 20 "groups.go"
+	MOVD R7, R9; MOVD 64(RSP), R0; MOVD R0, 56(RSP); MOVD 96(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLT l6
+l5:
+#line 20 "groups.go"
+	MOVD 88(RSP), R0; ADD $1, R0, R0; MOVD R0, 88(RSP); MOVD 168(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0; BLE l3; SUB $796, R9, R9; TBZ $63, R9, l4
+#line 20 "groups.go"
+	MOVD $20, R16; MOVD R16, 24(RSP); JMP pause
+resume20:
+#line 20 "groups.go"
+	ADD $432, RSP, R26; MOVD $131072, R9; JMP l4
+l3:
+#line 20 "groups.go"
+	MOVD $0, R0
+#line 20 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 20 "groups.go"
+	RET
+l1:
+#line 20 "groups.go"
+	MOVD task+0(FP), R3
+#line 20 "groups.go"
+	MOVD R1, 136(R3); MOVD R12, 144(R3); MOVD R6, 120(R3); MOVD R13, 128(R3); MOVD R2, 152(R3)
+#line 20 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 20 "groups.go"
+	RET
+l23:
+#line 24 "groups.go"
+	MOVD task+0(FP), R0
+#line 24 "groups.go"
+	MOVD 32(R0), R5
+#line 24 "groups.go"
+	MOVD task+0(FP), R0
+#line 24 "groups.go"
+	MOVD 80(R0), R4; MOVD 48(RSP), R0; MUL R20, R0, R3; MOVD 72(RSP), R0; ADD R3, R0, R0; ADD R2, R0, R6; ADD R4, R5, R2; MOVD $2, R0; JMP l1
+l24:
+#line 24 "groups.go"
+	MOVD task+0(FP), R0
+#line 24 "groups.go"
+	MOVD 32(R0), R3
+#line 24 "groups.go"
+	MOVD task+0(FP), R0
+#line 24 "groups.go"
+	MOVD 80(R0), R0; MOVD R11, R12; ADD R2, R21, R6; ADD R0, R3, R2; MOVD $3, R0; JMP l1
+l35:
+#line 31 "groups.go"
+	MOVD task+0(FP), R0
+#line 31 "groups.go"
+	MOVD 32(R0), R3
+#line 31 "groups.go"
+	MOVD task+0(FP), R0
+#line 31 "groups.go"
+	MOVD 80(R0), R0; MOVD 32(RSP), R12; ADD R2, R21, R6; ADD R0, R3, R2; MOVD $12, R0; JMP l1
+pause:
+#line 31 "groups.go"
+	ADD $432, RSP, R26; MOVD R12, 248(RSP); MOVD R15, 256(RSP); MOVD R3, 264(RSP); MOVD R20, 272(RSP); MOVD R1, 280(RSP); MOVD R2, 288(RSP)
+#line 31 "groups.go"
+	MOVD R22, 296(RSP); MOVD R19, 304(RSP); MOVD R24, 312(RSP); MOVD R11, 320(RSP); MOVD R23, 328(RSP); MOVD R13, 336(RSP); MOVD R14, 344(RSP)
+#line 31 "groups.go"
+	MOVD R10, 352(RSP); MOVD R7, 360(RSP); MOVD R8, 368(RSP); MOVD R21, 376(RSP); MOVD R4, 384(RSP); MOVD R6, 392(RSP); MOVD R5, 400(RSP)
+#line 31 "groups.go"
+	MOVD R0, 408(RSP); MOVD R9, 416(RSP)
+#line 31 "groups.go"
+	MOVD task+0(FP), R16
+#line 31 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26; MOVD 248(RSP), R12
+#line 31 "groups.go"
+	MOVD 256(RSP), R15; MOVD 264(RSP), R3; MOVD 272(RSP), R20; MOVD 280(RSP), R1; MOVD 288(RSP), R2; MOVD 296(RSP), R22; MOVD 304(RSP), R19
+#line 31 "groups.go"
+	MOVD 312(RSP), R24; MOVD 320(RSP), R11; MOVD 328(RSP), R23; MOVD 336(RSP), R13; MOVD 344(RSP), R14; MOVD 352(RSP), R10; MOVD 360(RSP), R7
+#line 31 "groups.go"
+	MOVD 368(RSP), R8; MOVD 376(RSP), R21; MOVD 384(RSP), R4; MOVD 392(RSP), R6; MOVD 400(RSP), R5; MOVD 408(RSP), R0; MOVD 416(RSP), R9
+#line 31 "groups.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 31 "groups.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+#line 31 "groups.go"
+	CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14
+#line 31 "groups.go"
+	CMP $15, R16; BEQ resume15; CMP $16, R16; BEQ resume16; CMP $17, R16; BEQ resume17; CMP $18, R16; BEQ resume18; CMP $19, R16; BEQ resume19
+#line 31 "groups.go"
+	CMP $20, R16; BEQ resume20
+stop:
+#line 31 "groups.go"
+	MOVD $1, R16
+#line 31 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 31 "groups.go"
+	RET
+
+DATA volley_sumByTreeKernel_NEONData<>+0(SB)/8, $0x302010003020100
+DATA volley_sumByTreeKernel_NEONData<>+8(SB)/8, $0x302010003020100
+DATA volley_sumByTreeKernel_NEONData<>+16(SB)/8, $0x100000000
+DATA volley_sumByTreeKernel_NEONData<>+24(SB)/8, $0x300000002
+DATA volley_sumByTreeKernel_NEONData<>+32(SB)/8, $0x200000001
+DATA volley_sumByTreeKernel_NEONData<>+40(SB)/8, $0x800000004
+DATA volley_sumByTreeKernel_NEONData<>+48(SB)/8, $0x706050403020100
+DATA volley_sumByTreeKernel_NEONData<>+56(SB)/8, $0xf0e0d0c0b0a0908
+DATA volley_sumByTreeKernel_NEONData<>+64(SB)/8, $0x500000004
+DATA volley_sumByTreeKernel_NEONData<>+72(SB)/8, $0x700000006
+DATA volley_sumByTreeKernel_NEONData<>+80(SB)/8, $0x900000008
+DATA volley_sumByTreeKernel_NEONData<>+88(SB)/8, $0xb0000000a
+DATA volley_sumByTreeKernel_NEONData<>+96(SB)/8, $0xd0000000c
+DATA volley_sumByTreeKernel_NEONData<>+104(SB)/8, $0xf0000000e
+DATA volley_sumByTreeKernel_NEONData<>+112(SB)/8, $0x8040201008040201
+DATA volley_sumByTreeKernel_NEONData<>+120(SB)/8, $0x8040201008040201
+GLOBL volley_sumByTreeKernel_NEONData<>(SB), RODATA|NOPTR, $128
+
+#line 35 "groups.go"
+TEXT ·volley_sumByTreeKernel_NEON(SB), 0, $2776-24
+#line 35 "groups.go"
+	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_sumByTreeKernel_NEONData<>(SB), R25; MOVD $131072, R5
+#line 35 "groups.go"
+	MOVD task+0(FP), R2
+#line 35 "groups.go"
+	MOVD 16(R2), R0; MOVD R0, 32(RSP); MOVD 24(R2), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BLE l3; MOVD 0(R2), R0
+#line 35 "groups.go"
+	MOVD R0, 56(RSP); MOVD 8(R2), R24; MOVD 64(R2), R0; NEG R0, R2
+#line 35 "groups.go"
+	MOVD args+8(FP), R1
+#line 35 "groups.go"
+	MOVD 16(R1), R1; ADD R1, R2, R3; MOVD $18014398509481984, R2; ADD R2, R0, R6; MOVD $36028797018963968, R4; ASR $6, R0, R0; NEG R0, R1
+#line 35 "groups.go"
+	MOVD $-18014398509481984, R0; CMP R0, R1; CSEL LT, R0, R1, R1; SUB $64, R3, R0; ASR $6, R0, R0; ADD $1, R0, R0; CMP R2, R0
+#line 35 "groups.go"
+	CSEL LT, R0, R2, R2; MOVD 56(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R1; CMP R2, R24; CSEL LT, R24, R2, R0; CMP R4, R6; CSEL LS, R0, R1, R2
+#line 35 "groups.go"
+	CMP R2, R1; CSEL LT, R1, R24, R0; MOVD R0, 80(RSP); CMP R2, R1; CSEL LT, R2, R24, R0; MOVD R0, 48(RSP)
+l4:
+#line 35 "groups.go"
+	MOVD 56(RSP), R11; MOVD 80(RSP), R15
+l6:
+#line 35 "groups.go"
+	CMP R15, R11; BGE l7; MOVD R15, 40(RSP); MOVD 32(RSP), R0; MOVD R0, 64(RSP); MOVD 40(RSP), R0; CMP R11, R0; BLE l8
+#line 37 "groups.go"
+	MOVD task+0(FP), R19
+#line 37 "groups.go"
+	MOVD 64(R19), R20; MOVD $0, R8; MOVD $64, R10
+#line 37 "groups.go"
+	MOVD args+8(FP), R2
+#line 37 "groups.go"
+	MOVD 16(R2), R0; MOVD R0, 88(RSP); MOVD $3, R3; MOVD 88(RSP), R0; CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R13; MOVD 8(R2), R23
+#line 38 "groups.go"
+	MOVD 0(R2), R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R22
+#line 40 "groups.go"
+	MOVD $-1, R9; FMOVQ 0(R25), F4
+#line 41 "groups.go"
+	CMP $3, R10; CSEL HI, R10, R3, R0; SUB $3, R0, R7; WORD $0x4f00e405 /* movi v5.16b, #0 */; FMOVQ 16(R25), F6; FMOVQ 32(R25), F7
+#line 45 "groups.go"
+	MOVD 40(R2), R14; MOVD 32(R2), R21
+l9:
+#line 37 "groups.go"
+	MOVD R8, R1; CMP $64, R1; BGE l10; LSL $6, R11, R0; ADD R0, R20, R3; ADD R3<<2, R23, R4
+l11:
+#line 37 "groups.go"
+	ADD R1, R3, R2; CMP R2, R13; BLS l14
+l15:
+#line 37 "groups.go"
+	ADD R1<<2, R4, R0; FMOVQ 0(R0), F0; ADD R1<<2, R26, R17; FMOVQ F0, 2064(R17)
+#line 38 "groups.go"
+	ADD $4, R1, R1; CMP $64, R1; BGE l10
+#line 37 "groups.go"
+	SUB $33, R5, R5; TBZ $63, R5, l11
+#line 37 "groups.go"
+	MOVD task+0(FP), R17
+#line 37 "groups.go"
+	SUB R17, R19
+#line 37 "groups.go"
+	MOVD args+8(FP), R17
+#line 37 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R23
+#line 37 "groups.go"
+	MOVD args+8(FP), R17
+#line 37 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R4
+#line 37 "groups.go"
+	MOVD args+8(FP), R17
+#line 37 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R21; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 37 "groups.go"
+	MOVD task+0(FP), R17
+#line 37 "groups.go"
+	ADD R17, R19
+#line 37 "groups.go"
+	MOVD args+8(FP), R17
+#line 37 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R23
+#line 37 "groups.go"
+	MOVD args+8(FP), R17
+#line 37 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R4
+#line 37 "groups.go"
+	MOVD args+8(FP), R17
+#line 37 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R21; ADD $464, RSP, R26; MOVD $volley_sumByTreeKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l11
+l10:
+#line 38 "groups.go"
+	MOVD R22, R6
+l19:
+#line 38 "groups.go"
+	CMP $0, R6; BLE l18
+#line 40 "groups.go"
+	MOVD R8, R4; CMP $64, R4; BGE l21; CMN $1, R6; CSEL LT, R9, R6, R0; CMP $64, R0; CSEL LT, R0, R10, R0; WORD $0x4e010c03 /* dup v3.16b, w0 */
+l22:
+#line 40 "groups.go"
+	WORD $0x4e010c80 /* dup v0.16b, w4 */; WORD $0x4e248400 /* add v0.16b, v0.16b, v4.16b */; WORD $0x4e203460 /* cmgt v0.16b, v3.16b, v0.16b */
+#line 40 "groups.go"
+	WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a402 /* sxtl v2.4s, v0.4h */; WORD $0x6e205841 /* mvn v1.16b, v2.16b */
+#line 40 "groups.go"
+	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l23
+#line 41 "groups.go"
+	ADD R4, R6, R0; CMP R0, R7; BLS l28
+l29:
+#line 41 "groups.go"
+	VMOV V5.B16, V0.B16; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l32
+#line 41 "groups.go"
+	ADD R0<<2, R26, R17; FMOVQ 2064(R17), F0; JMP l33
+l32:
+#line 41 "groups.go"
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea68401 /* add v1.4s, v0.4s, v6.4s */; WORD $0x4e042c22 /* smov x2, v1.s[0] */
+#line 41 "groups.go"
+	WORD $0x4e083c40 /* umov x0, v2.d[0] */; ADD R2<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 41 "groups.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2c22 /* smov x2, v1.s[1] */; ADD R2<<2, R26, R17; ADD $2064, R17, R17
+#line 41 "groups.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142c22 /* smov x2, v1.s[2] */
+#line 41 "groups.go"
+	WORD $0x4e183c40 /* umov x0, v2.d[1] */; ADD R2<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 41 "groups.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2c22 /* smov x2, v1.s[3] */; ADD R2<<2, R26, R17; ADD $2064, R17, R17
+#line 41 "groups.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l33:
+#line 41 "groups.go"
+	CBNZ R1, l34; ADD R4<<2, R26, R17; FMOVQ 2064(R17), F1; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; ADD R4<<2, R26, R17
+#line 41 "groups.go"
+	FMOVQ F0, 2064(R17); JMP l23
+l34:
+#line 41 "groups.go"
+	FMOVQ F0, 528(R26); WORD $0x4e271c40 /* and v0.16b, v2.16b, v7.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 41 "groups.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l36:
+#line 41 "groups.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; ADD R1<<2, R26, R17; MOVWU 2064(R17), R0; ADD R3, R0, R0
+#line 41 "groups.go"
+	ADD R1<<2, R26, R17; MOVW R0, 2064(R17); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l36
+l23:
+#line 38 "groups.go"
+	ADD $4, R4, R4; CMP $64, R4; BGE l21
+#line 40 "groups.go"
+	SUB $200, R5, R5; TBZ $63, R5, l22
+#line 40 "groups.go"
+	MOVD task+0(FP), R17
+#line 40 "groups.go"
+	SUB R17, R19
+#line 40 "groups.go"
+	MOVD args+8(FP), R17
+#line 40 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R23
+#line 40 "groups.go"
+	MOVD args+8(FP), R17
+#line 40 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R21; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 40 "groups.go"
+	MOVD task+0(FP), R17
+#line 40 "groups.go"
+	ADD R17, R19
+#line 40 "groups.go"
+	MOVD args+8(FP), R17
+#line 40 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R23
+#line 40 "groups.go"
+	MOVD args+8(FP), R17
+#line 40 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R21; ADD $464, RSP, R26; MOVD $volley_sumByTreeKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l22
+l21:
+#line 38 "groups.go"
+	ASR $63, R6, R0; EOR R0, R6, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R6; SUB $226, R5, R5; TBZ $63, R5, l19
+#line 38 "groups.go"
+	MOVD task+0(FP), R17
+#line 38 "groups.go"
+	SUB R17, R19
+#line 38 "groups.go"
+	MOVD args+8(FP), R17
+#line 38 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R23
+#line 38 "groups.go"
+	MOVD args+8(FP), R17
+#line 38 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R21; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 38 "groups.go"
+	MOVD task+0(FP), R17
+#line 38 "groups.go"
+	ADD R17, R19
+#line 38 "groups.go"
+	MOVD args+8(FP), R17
+#line 38 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R23
+#line 38 "groups.go"
+	MOVD args+8(FP), R17
+#line 38 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R21; ADD $464, RSP, R26; MOVD $volley_sumByTreeKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l19
+l18:
+#line 44 "groups.go"
+	MOVD R8, R1; CMP $64, R1; BGE l37
+#line 45 "groups.go"
+	ADD R11<<2, R21, R2
+l38:
+#line 44 "groups.go"
+	WORD $0x4e010c20 /* dup v0.16b, w1 */; WORD $0x4e248400 /* add v0.16b, v0.16b, v4.16b */; WORD $0x6e208ca0 /* cmeq v0.16b, v5.16b, v0.16b */
+#line 44 "groups.go"
+	WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */
+#line 44 "groups.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l39
+#line 45 "groups.go"
+	MOVWU 2064(R26), R0; CMP R14, R11; BHS l43; MOVW R0, 0(R2)
+l39:
+#line 35 "groups.go"
+	ADD $4, R1, R1; CMP $64, R1; BGE l37
+#line 44 "groups.go"
+	SUB $38, R5, R5; TBZ $63, R5, l38
+#line 44 "groups.go"
+	MOVD task+0(FP), R17
+#line 44 "groups.go"
+	SUB R17, R19
+#line 44 "groups.go"
+	MOVD args+8(FP), R17
+#line 44 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R23
+#line 44 "groups.go"
+	MOVD args+8(FP), R17
+#line 44 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R21
+#line 44 "groups.go"
+	MOVD args+8(FP), R17
+#line 44 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R2; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 44 "groups.go"
+	MOVD task+0(FP), R17
+#line 44 "groups.go"
+	ADD R17, R19
+#line 44 "groups.go"
+	MOVD args+8(FP), R17
+#line 44 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R23
+#line 44 "groups.go"
+	MOVD args+8(FP), R17
+#line 44 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R21
+#line 44 "groups.go"
+	MOVD args+8(FP), R17
+#line 44 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R2; ADD $464, RSP, R26; MOVD $volley_sumByTreeKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
+l37:
+#line 35 "groups.go"
+	ADD $1, R11, R11; MOVD 40(RSP), R0; CMP R11, R0; BLE l8; SUB $342, R5, R5; TBZ $63, R5, l9
+#line 35 "groups.go"
+	MOVD task+0(FP), R17
+#line 35 "groups.go"
+	SUB R17, R19
+#line 35 "groups.go"
+	MOVD args+8(FP), R17
+#line 35 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R23
+#line 35 "groups.go"
+	MOVD args+8(FP), R17
+#line 35 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R21; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 35 "groups.go"
+	MOVD task+0(FP), R17
+#line 35 "groups.go"
+	ADD R17, R19
+#line 35 "groups.go"
+	MOVD args+8(FP), R17
+#line 35 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R23
+#line 35 "groups.go"
+	MOVD args+8(FP), R17
+#line 35 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R21; ADD $464, RSP, R26; MOVD $volley_sumByTreeKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
+l8:
+#line 35 "groups.go"
+	MOVD R15, R11; CMP R24, R15; BEQ l5
+l7:
+#line 35 "groups.go"
+	MOVD 48(RSP), R20; MOVD 32(RSP), R23; CMP R11, R20; BLE l44
+#line 37 "groups.go"
+	MOVD task+0(FP), R14
+#line 37 "groups.go"
+	MOVD 64(R14), R15; MOVD $0, R8; MOVD $64, R10
+#line 37 "groups.go"
+	MOVD args+8(FP), R2
+#line 37 "groups.go"
+	MOVD 8(R2), R22
+#line 38 "groups.go"
+	MOVD 0(R2), R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R21
+#line 40 "groups.go"
+	MOVD $-1, R9; FMOVQ 48(R25), F17
+#line 41 "groups.go"
+	MOVD $15, R0; CMP $15, R10; CSEL HI, R10, R0, R0; SUB $15, R0, R7; WORD $0x4f00e40d /* movi v13.16b, #0 */; FMOVQ 16(R25), F21
+#line 41 "groups.go"
+	FMOVQ 64(R25), F20; FMOVQ 80(R25), F19; FMOVQ 96(R25), F18; FMOVQ 112(R25), F22
+#line 45 "groups.go"
+	MOVD 40(R2), R13; MOVD 32(R2), R19
+l45:
+#line 37 "groups.go"
+	MOVD R8, R1; CMP $64, R1; BGE l46; LSL $6, R11, R0; ADD R0, R15, R0; ADD R0<<2, R22, R2
+l47:
+#line 37 "groups.go"
+	ADD R1<<2, R2, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; ADD R1<<2, R26, R17; FMOVQ F0, 2064(R17)
+#line 37 "groups.go"
+	ADD R1<<2, R26, R17; FMOVQ F1, 2080(R17); ADD R1<<2, R26, R17; FMOVQ F2, 2096(R17); ADD R1<<2, R26, R17; FMOVQ F3, 2112(R17)
+#line 38 "groups.go"
+	ADD $16, R1, R1; CMP $64, R1; BGE l46
+#line 37 "groups.go"
+	SUB $31, R5, R5; TBZ $63, R5, l47
+#line 37 "groups.go"
+	MOVD task+0(FP), R17
+#line 37 "groups.go"
+	SUB R17, R14
+#line 37 "groups.go"
+	MOVD args+8(FP), R17
+#line 37 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R22
+#line 37 "groups.go"
+	MOVD args+8(FP), R17
+#line 37 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R2
+#line 37 "groups.go"
+	MOVD args+8(FP), R17
+#line 37 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R19; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 37 "groups.go"
+	MOVD task+0(FP), R17
+#line 37 "groups.go"
+	ADD R17, R14
+#line 37 "groups.go"
+	MOVD args+8(FP), R17
+#line 37 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R22
+#line 37 "groups.go"
+	MOVD args+8(FP), R17
+#line 37 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R2
+#line 37 "groups.go"
+	MOVD args+8(FP), R17
+#line 37 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R19; ADD $464, RSP, R26; MOVD $volley_sumByTreeKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l47
+l46:
+#line 38 "groups.go"
+	MOVD R21, R6
+l50:
+#line 38 "groups.go"
+	CMP $0, R6; BLE l49
+#line 40 "groups.go"
+	MOVD R8, R4; CMP $64, R4; BGE l52; CMN $1, R6; CSEL LT, R9, R6, R0; CMP $64, R0; CSEL LT, R0, R10, R0; WORD $0x4e010c10 /* dup v16.16b, w0 */
+l53:
+#line 40 "groups.go"
+	WORD $0x4e010c80 /* dup v0.16b, w4 */; WORD $0x4e318400 /* add v0.16b, v0.16b, v17.16b */; WORD $0x4e203600 /* cmgt v0.16b, v16.16b, v0.16b */
+#line 40 "groups.go"
+	WORD $0x0f08a40b /* sxtl v11.8h, v0.8b */; WORD $0x4f08a40c /* sxtl2 v12.8h, v0.16b */; WORD $0x0f10a565 /* sxtl v5.4s, v11.4h */
+#line 40 "groups.go"
+	WORD $0x6e0b416f /* ext v15.16b, v11.16b, v11.16b, #8 */; WORD $0x4f10a566 /* sxtl2 v6.4s, v11.8h */
+#line 40 "groups.go"
+	WORD $0x0f10a589 /* sxtl v9.4s, v12.4h */; WORD $0x6e0c418e /* ext v14.16b, v12.16b, v12.16b, #8 */
+#line 40 "groups.go"
+	WORD $0x4f10a58a /* sxtl2 v10.4s, v12.8h */; WORD $0x6e2058c3 /* mvn v3.16b, v6.16b */; WORD $0x6e205944 /* mvn v4.16b, v10.16b */
+#line 40 "groups.go"
+	WORD $0x4ea61ca1 /* orr v1.16b, v5.16b, v6.16b */; WORD $0x4eaa1d20 /* orr v0.16b, v9.16b, v10.16b */
+#line 40 "groups.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 40 "groups.go"
+	CBZ R0, l54
+#line 41 "groups.go"
+	ADD R4, R6, R0; CMP R0, R7; BLS l59
+l60:
+#line 41 "groups.go"
+	VMOV V13.B16, V7.B16; VMOV V13.B16, V2.B16; VMOV V13.B16, V1.B16; VMOV V13.B16, V0.B16; WORD $0x4ee51c61 /* orn v1.16b, v3.16b, v5.16b */
+#line 41 "groups.go"
+	WORD $0x4ee91c80 /* orn v0.16b, v4.16b, v9.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 41 "groups.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l63; ADD R0<<2, R26, R17
+#line 41 "groups.go"
+	FMOVQ 2064(R17), F7; ADD R0<<2, R26, R17; FMOVQ 2080(R17), F2; ADD R0<<2, R26, R17; FMOVQ 2096(R17), F1; ADD R0<<2, R26, R17
+#line 41 "groups.go"
+	FMOVQ 2112(R17), F0; JMP l64
+l63:
+#line 41 "groups.go"
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb58401 /* add v1.4s, v0.4s, v21.4s */; WORD $0x4eb48403 /* add v3.4s, v0.4s, v20.4s */
+#line 41 "groups.go"
+	WORD $0x4eb38404 /* add v4.4s, v0.4s, v19.4s */; WORD $0x4eb28408 /* add v8.4s, v0.4s, v18.4s */; WORD $0x4e042c21 /* smov x1, v1.s[0] */
+#line 41 "groups.go"
+	WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 41 "groups.go"
+	WORD $0x4d40ca27 /* ld1r {v7.4s}, [x17] */; WORD $0x4e0c2c21 /* smov x1, v1.s[1] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17
+#line 41 "groups.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d409227 /* ld1 {v7.s}[1], [x17] */; WORD $0x4e142c21 /* smov x1, v1.s[2] */
+#line 41 "groups.go"
+	WORD $0x4e183ca0 /* umov x0, v5.d[1] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 41 "groups.go"
+	WORD $0x4d408227 /* ld1 {v7.s}[2], [x17] */; WORD $0x4e1c2c21 /* smov x1, v1.s[3] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17
+#line 41 "groups.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x4d409227 /* ld1 {v7.s}[3], [x17] */; WORD $0x4e042c61 /* smov x1, v3.s[0] */
+#line 41 "groups.go"
+	WORD $0x4e083cc0 /* umov x0, v6.d[0] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 41 "groups.go"
+	WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */; WORD $0x4e0c2c61 /* smov x1, v3.s[1] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17
+#line 41 "groups.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e142c61 /* smov x1, v3.s[2] */
+#line 41 "groups.go"
+	WORD $0x4e183cc0 /* umov x0, v6.d[1] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 41 "groups.go"
+	WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */; WORD $0x4e1c2c61 /* smov x1, v3.s[3] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17
+#line 41 "groups.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */; WORD $0x4e042c81 /* smov x1, v4.s[0] */
+#line 41 "groups.go"
+	WORD $0x4e083d20 /* umov x0, v9.d[0] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 41 "groups.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c81 /* smov x1, v4.s[1] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17
+#line 41 "groups.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142c81 /* smov x1, v4.s[2] */
+#line 41 "groups.go"
+	WORD $0x4e183d20 /* umov x0, v9.d[1] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 41 "groups.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c81 /* smov x1, v4.s[3] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17
+#line 41 "groups.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e042d01 /* smov x1, v8.s[0] */
+#line 41 "groups.go"
+	WORD $0x4e083d40 /* umov x0, v10.d[0] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 41 "groups.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2d01 /* smov x1, v8.s[1] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17
+#line 41 "groups.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142d01 /* smov x1, v8.s[2] */
+#line 41 "groups.go"
+	WORD $0x4e183d40 /* umov x0, v10.d[1] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 41 "groups.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2d01 /* smov x1, v8.s[3] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17
+#line 41 "groups.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l64:
+#line 41 "groups.go"
+	CBNZ R2, l65; ADD R4<<2, R26, R17; FMOVQ 2064(R17), F3; ADD R4<<2, R26, R17; FMOVQ 2080(R17), F4; ADD R4<<2, R26, R17; FMOVQ 2096(R17), F5
+#line 41 "groups.go"
+	ADD R4<<2, R26, R17; FMOVQ 2112(R17), F6; WORD $0x4ea78463 /* add v3.4s, v3.4s, v7.4s */; WORD $0x4ea28482 /* add v2.4s, v4.4s, v2.4s */
+#line 41 "groups.go"
+	WORD $0x4ea184a1 /* add v1.4s, v5.4s, v1.4s */; WORD $0x4ea084c0 /* add v0.4s, v6.4s, v0.4s */; ADD R4<<2, R26, R17; FMOVQ F3, 2064(R17)
+#line 41 "groups.go"
+	ADD R4<<2, R26, R17; FMOVQ F2, 2080(R17); ADD R4<<2, R26, R17; FMOVQ F1, 2096(R17); ADD R4<<2, R26, R17; FMOVQ F0, 2112(R17); JMP l54
+l65:
+#line 41 "groups.go"
+	FMOVQ F7, 528(R26); FMOVQ F2, 544(R26); FMOVQ F1, 560(R26); FMOVQ F0, 576(R26); WORD $0x4ecf3961 /* zip1 v1.2d, v11.2d, v15.2d */
+#line 41 "groups.go"
+	WORD $0x4ece3980 /* zip1 v0.2d, v12.2d, v14.2d */; WORD $0x4e001820 /* uzp1 v0.16b, v1.16b, v0.16b */
+#line 41 "groups.go"
+	WORD $0x4e361c00 /* and v0.16b, v0.16b, v22.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 41 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 41 "groups.go"
+	WORD $0x0e023c02 /* umov w2, v0.h[0] */
+l67:
+#line 41 "groups.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; ADD R1<<2, R26, R17; MOVWU 2064(R17), R0; ADD R3, R0, R0
+#line 41 "groups.go"
+	ADD R1<<2, R26, R17; MOVW R0, 2064(R17); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l67
+l54:
+#line 38 "groups.go"
+	ADD $16, R4, R4; CMP $64, R4; BGE l52
+#line 40 "groups.go"
+	SUB $649, R5, R5; TBZ $63, R5, l53
+#line 40 "groups.go"
+	MOVD task+0(FP), R17
+#line 40 "groups.go"
+	SUB R17, R14
+#line 40 "groups.go"
+	MOVD args+8(FP), R17
+#line 40 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R22
+#line 40 "groups.go"
+	MOVD args+8(FP), R17
+#line 40 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R19; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 40 "groups.go"
+	MOVD task+0(FP), R17
+#line 40 "groups.go"
+	ADD R17, R14
+#line 40 "groups.go"
+	MOVD args+8(FP), R17
+#line 40 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R22
+#line 40 "groups.go"
+	MOVD args+8(FP), R17
+#line 40 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R19; ADD $464, RSP, R26; MOVD $volley_sumByTreeKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l53
+l52:
+#line 38 "groups.go"
+	ASR $63, R6, R0; EOR R0, R6, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R6; SUB $675, R5, R5; TBZ $63, R5, l50
+#line 38 "groups.go"
+	MOVD task+0(FP), R17
+#line 38 "groups.go"
+	SUB R17, R14
+#line 38 "groups.go"
+	MOVD args+8(FP), R17
+#line 38 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R22
+#line 38 "groups.go"
+	MOVD args+8(FP), R17
+#line 38 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R19; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 38 "groups.go"
+	MOVD task+0(FP), R17
+#line 38 "groups.go"
+	ADD R17, R14
+#line 38 "groups.go"
+	MOVD args+8(FP), R17
+#line 38 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R22
+#line 38 "groups.go"
+	MOVD args+8(FP), R17
+#line 38 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R19; ADD $464, RSP, R26; MOVD $volley_sumByTreeKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l50
+l49:
+#line 44 "groups.go"
+	MOVD R8, R1; CMP $64, R1; BGE l68
+#line 45 "groups.go"
+	ADD R11<<2, R19, R2
+l69:
+#line 44 "groups.go"
+	WORD $0x4e010c20 /* dup v0.16b, w1 */; WORD $0x4e318400 /* add v0.16b, v0.16b, v17.16b */; WORD $0x6e208da0 /* cmeq v0.16b, v13.16b, v0.16b */
+#line 44 "groups.go"
+	WORD $0x0f08a403 /* sxtl v3.8h, v0.8b */; WORD $0x4f08a404 /* sxtl2 v4.8h, v0.16b */; WORD $0x0f10a465 /* sxtl v5.4s, v3.4h */
+#line 44 "groups.go"
+	WORD $0x6e034067 /* ext v7.16b, v3.16b, v3.16b, #8 */; WORD $0x4f10a461 /* sxtl2 v1.4s, v3.8h */; WORD $0x0f10a482 /* sxtl v2.4s, v4.4h */
+#line 44 "groups.go"
+	WORD $0x6e044086 /* ext v6.16b, v4.16b, v4.16b, #8 */; WORD $0x4f10a480 /* sxtl2 v0.4s, v4.8h */
+#line 44 "groups.go"
+	WORD $0x4ea11ca1 /* orr v1.16b, v5.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
+#line 44 "groups.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 44 "groups.go"
+	CBZ R0, l70
+#line 45 "groups.go"
+	MOVWU 2064(R26), R0; CMP R13, R11; BHS l74; MOVW R0, 0(R2)
+l70:
+#line 35 "groups.go"
+	ADD $16, R1, R1; CMP $64, R1; BGE l68
+#line 44 "groups.go"
+	SUB $64, R5, R5; TBZ $63, R5, l69
+#line 44 "groups.go"
+	MOVD task+0(FP), R17
+#line 44 "groups.go"
+	SUB R17, R14
+#line 44 "groups.go"
+	MOVD args+8(FP), R17
+#line 44 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R22
+#line 44 "groups.go"
+	MOVD args+8(FP), R17
+#line 44 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R19
+#line 44 "groups.go"
+	MOVD args+8(FP), R17
+#line 44 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R2; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 44 "groups.go"
+	MOVD task+0(FP), R17
+#line 44 "groups.go"
+	ADD R17, R14
+#line 44 "groups.go"
+	MOVD args+8(FP), R17
+#line 44 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R22
+#line 44 "groups.go"
+	MOVD args+8(FP), R17
+#line 44 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R19
+#line 44 "groups.go"
+	MOVD args+8(FP), R17
+#line 44 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R2; ADD $464, RSP, R26; MOVD $volley_sumByTreeKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l69
+l68:
+#line 35 "groups.go"
+	ADD $1, R11, R11; CMP R11, R20; BLE l44; SUB $815, R5, R5; TBZ $63, R5, l45
+#line 35 "groups.go"
+	MOVD task+0(FP), R17
+#line 35 "groups.go"
+	SUB R17, R14
+#line 35 "groups.go"
+	MOVD args+8(FP), R17
+#line 35 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R22
+#line 35 "groups.go"
+	MOVD args+8(FP), R17
+#line 35 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R19; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 35 "groups.go"
+	MOVD task+0(FP), R17
+#line 35 "groups.go"
+	ADD R17, R14
+#line 35 "groups.go"
+	MOVD args+8(FP), R17
+#line 35 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R22
+#line 35 "groups.go"
+	MOVD args+8(FP), R17
+#line 35 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R19; ADD $464, RSP, R26; MOVD $volley_sumByTreeKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l45
+l44:
+#line 35 "groups.go"
+	MOVD R24, R15; MOVD 48(RSP), R0; CMP R24, R0; BLT l6
+l5:
+#line 35 "groups.go"
+	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 72(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BLE l3; SUB $1234, R5, R5; TBZ $63, R5, l4
+#line 35 "groups.go"
+	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 35 "groups.go"
+	ADD $464, RSP, R26; MOVD $volley_sumByTreeKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l4
+l3:
+#line 35 "groups.go"
+	MOVD $0, R0
+#line 35 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 35 "groups.go"
+	RET
+l1:
+#line 35 "groups.go"
+	MOVD task+0(FP), R3
+#line 35 "groups.go"
+	MOVD R12, 136(R3); MOVD R10, 144(R3); MOVD R6, 120(R3); MOVD R2, 128(R3); MOVD R1, 152(R3)
+#line 35 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 35 "groups.go"
+	RET
+l14:
+#line 37 "groups.go"
+	MOVD $15, R12
+l16:
+#line 37 "groups.go"
+	RBIT R12, R0; CLZ R0, R0; ADD R0, R2, R6; MOVD 88(RSP), R0; CMP R0, R6; BLO l17; MOVD 32(R19), R4; MOVD 72(R19), R1; MOVD 80(R19), R3
+#line 37 "groups.go"
+	MOVD R6, R12; MOVD 88(RSP), R10; MOVD 64(RSP), R0; ADD R1, R0, R2; ADD R3, R4, R1; MOVD $2, R0; JMP l1
+l17:
+#line 37 "groups.go"
+	SUB $1, R12, R0; AND R0, R12, R0; MOVD R0, R12; CBNZ R0, l16; JMP l15
+l28:
+#line 41 "groups.go"
+	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 41 "groups.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l30:
+#line 41 "groups.go"
+	RBIT R2, R1; CLZ R1, R1; ADD R1, R0, R12; CMP $64, R12; BLO l31; MOVD 32(R19), R5; MOVD 72(R19), R2; MOVD 80(R19), R3; LSL $6, R11, R0
+#line 41 "groups.go"
+	ADD R0, R20, R0; ADD R4, R0, R0; ADD R1, R0, R6; MOVD 64(RSP), R0; ADD R2, R0, R2; ADD R3, R5, R1; MOVD $5, R0; JMP l1
+l31:
+#line 41 "groups.go"
+	SUB $1, R2, R1; AND R1, R2, R1; MOVD R1, R2; CBNZ R1, l30; JMP l29
+l43:
+#line 45 "groups.go"
+	WORD $0x4e271c20 /* and v0.16b, v1.16b, v7.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 45 "groups.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; MOVD 32(R19), R5
+#line 45 "groups.go"
+	MOVD 72(R19), R3; MOVD 80(R19), R4; MOVD R11, R12; MOVD R14, R10; LSL $6, R11, R0; ADD R0, R20, R0; ADD R1, R0, R0; ADD R2, R0, R6
+#line 45 "groups.go"
+	MOVD 64(RSP), R0; ADD R3, R0, R2; ADD R4, R5, R1; MOVD $6, R0; JMP l1
+l59:
+#line 41 "groups.go"
+	WORD $0x4ecf3961 /* zip1 v1.2d, v11.2d, v15.2d */; WORD $0x4ece3980 /* zip1 v0.2d, v12.2d, v14.2d */
+#line 41 "groups.go"
+	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 41 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 41 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c02 /* umov w2, v0.h[0] */
+l61:
+#line 41 "groups.go"
+	RBIT R2, R1; CLZ R1, R1; ADD R1, R0, R12; CMP $64, R12; BLO l62; MOVD 32(R14), R5; MOVD 72(R14), R2; MOVD 80(R14), R3; LSL $6, R11, R0
+#line 41 "groups.go"
+	ADD R0, R15, R0; ADD R4, R0, R0; ADD R1, R0, R6; ADD R2, R23, R2; ADD R3, R5, R1; MOVD $5, R0; JMP l1
+l62:
+#line 41 "groups.go"
+	SUB $1, R2, R1; AND R1, R2, R1; MOVD R1, R2; CBNZ R1, l61; JMP l60
+l74:
+#line 45 "groups.go"
+	WORD $0x4ec73861 /* zip1 v1.2d, v3.2d, v7.2d */; WORD $0x4ec63880 /* zip1 v0.2d, v4.2d, v6.2d */
+#line 45 "groups.go"
+	WORD $0x4e001820 /* uzp1 v0.16b, v1.16b, v0.16b */; WORD $0x4e361c00 /* and v0.16b, v0.16b, v22.16b */
+#line 45 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 45 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R4; CLZ R4, R4; MOVD 32(R14), R5
+#line 45 "groups.go"
+	MOVD 72(R14), R2; MOVD 80(R14), R3; MOVD R11, R12; MOVD R13, R10; LSL $6, R11, R0; ADD R0, R15, R0; ADD R1, R0, R0; ADD R4, R0, R6
+#line 45 "groups.go"
+	ADD R2, R23, R2; ADD R3, R5, R1; MOVD $6, R0; JMP l1
+pause:
+#line 45 "groups.go"
+	ADD $464, RSP, R26; MOVD $volley_sumByTreeKernel_NEONData<>(SB), R25; MOVD R10, 96(RSP); MOVD R24, 104(RSP); MOVD R15, 112(RSP)
+#line 45 "groups.go"
+	MOVD R11, 120(RSP); MOVD R19, 128(RSP); MOVD R20, 136(RSP); MOVD R8, 144(RSP); MOVD R1, 152(RSP); MOVD R3, 160(RSP); MOVD R13, 168(RSP)
+#line 45 "groups.go"
+	MOVD R23, 176(RSP); MOVD R4, 184(RSP); MOVD R22, 192(RSP); MOVD R9, 200(RSP); FMOVQ F4, 256(RSP); MOVD R7, 208(RSP); FMOVQ F5, 272(RSP)
+#line 45 "groups.go"
+	FMOVQ F6, 288(RSP); FMOVQ F7, 304(RSP); MOVD R14, 216(RSP); MOVD R21, 224(RSP); MOVD R6, 232(RSP); FMOVQ F3, 320(RSP); MOVD R2, 240(RSP)
+#line 45 "groups.go"
+	FMOVQ F17, 336(RSP); FMOVQ F13, 352(RSP); FMOVQ F21, 368(RSP); FMOVQ F20, 384(RSP); FMOVQ F19, 400(RSP); FMOVQ F18, 416(RSP)
+#line 45 "groups.go"
+	FMOVQ F22, 432(RSP); FMOVQ F16, 448(RSP)
+#line 45 "groups.go"
+	MOVD task+0(FP), R16
+#line 45 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
+#line 45 "groups.go"
+	MOVD $volley_sumByTreeKernel_NEONData<>(SB), R25; MOVD 96(RSP), R10; MOVD 104(RSP), R24; MOVD 112(RSP), R15; MOVD 120(RSP), R11
+#line 45 "groups.go"
+	MOVD 128(RSP), R19; MOVD 136(RSP), R20; MOVD 144(RSP), R8; MOVD 152(RSP), R1; MOVD 160(RSP), R3; MOVD 168(RSP), R13; MOVD 176(RSP), R23
+#line 45 "groups.go"
+	MOVD 184(RSP), R4; MOVD 192(RSP), R22; MOVD 200(RSP), R9; FMOVQ 256(RSP), F4; MOVD 208(RSP), R7; FMOVQ 272(RSP), F5; FMOVQ 288(RSP), F6
+#line 45 "groups.go"
+	FMOVQ 304(RSP), F7; MOVD 216(RSP), R14; MOVD 224(RSP), R21; MOVD 232(RSP), R6; FMOVQ 320(RSP), F3; MOVD 240(RSP), R2; FMOVQ 336(RSP), F17
+#line 45 "groups.go"
+	FMOVQ 352(RSP), F13; FMOVQ 368(RSP), F21; FMOVQ 384(RSP), F20; FMOVQ 400(RSP), F19; FMOVQ 416(RSP), F18; FMOVQ 432(RSP), F22
+#line 45 "groups.go"
+	FMOVQ 448(RSP), F16; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 45 "groups.go"
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
+#line 45 "groups.go"
+	CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
+stop:
+#line 45 "groups.go"
+	MOVD $1, R16
+#line 45 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 45 "groups.go"
+	RET
+
+#line 50 "groups.go"
+TEXT ·volley_scanGroupsKernel_NEON(SB), 0, $2968-24
+#line 50 "groups.go"
+	NO_LOCAL_POINTERS; ADD $400, RSP, R26; MOVD $131072, R7
+#line 50 "groups.go"
+	MOVD task+0(FP), R2
+#line 50 "groups.go"
+	MOVD 16(R2), R0; MOVD R0, 144(RSP); MOVD 24(R2), R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BLE l3
+#line 50 "groups.go"
+	MOVD 0(R2), R0; MOVD R0, 168(RSP); MOVD 8(R2), R0; MOVD R0, 128(RSP); MOVD 48(R2), R1; MOVD 32(R2), R0; MUL R0, R1, R1; ASR $63, R1, R0
+#line 50 "groups.go"
+	EOR R0, R1, R1; SUB R0, R1, R3; MOVD $7378697629483820647, R1; UMULH R1, R3, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0
+#line 50 "groups.go"
+	MOVD R0, 224(RSP); MOVD 40(R2), R0; MOVD R0, 216(RSP)
+#line 50 "groups.go"
+	MOVD args+8(FP), R1
+#line 50 "groups.go"
+	MOVD 8(R1), R0; MOVD R0, 208(RSP); MOVD 32(R1), R0; MOVD R0, 200(RSP)
+l4:
+#line 50 "groups.go"
+	MOVD 224(RSP), R0; MOVD 144(RSP), R1; ADD R1, R0, R1; MOVD 216(RSP), R0; MUL R0, R1, R0; ASR $63, R0, R1; EOR R1, R0, R0; SUB R1, R0, R2
+#line 50 "groups.go"
+	MOVD $-6148914691236517205, R0; UMULH R0, R2, R0; LSR $1, R0, R0; EOR R0, R1, R0; SUB R1, R0, R2; MOVD $30, R0; MUL R0, R2, R3; MOVD $-30, R0
+#line 50 "groups.go"
+	MUL R0, R2, R1; MOVD 208(RSP), R0; ADD R1, R0, R4; MOVD 200(RSP), R0; ADD R1, R0, R6; MOVD $36028797018963968, R0; ADD R0, R2, R8
+#line 50 "groups.go"
+	ASR $63, R3, R1; MOVD $29, R0; AND R0, R1, R0; SUB R0, R3, R0; ASR $63, R0, R1; EOR R1, R0, R0; SUB R1, R0, R2; MOVD $-8608480567731124087, R0
+#line 50 "groups.go"
+	UMULH R0, R2, R0; LSR $4, R0, R0; EOR R0, R1, R0; SUB R1, R0, R0; NEG R0, R1; MOVD $-36028797018963968, R0; CMP R0, R1; CSEL LT, R0, R1, R5
+#line 50 "groups.go"
+	SUB $30, R4, R0; ASR $63, R0, R1; MOVD $29, R0; AND R0, R1, R0; SUB R0, R4, R0; SUB $30, R0, R0; ASR $63, R0, R1; EOR R1, R0, R0
+#line 50 "groups.go"
+	SUB R1, R0, R2; MOVD $-8608480567731124087, R0; UMULH R0, R2, R0; LSR $4, R0, R0; EOR R0, R1, R0; SUB R1, R0, R0; ADD $1, R0, R1
+#line 50 "groups.go"
+	MOVD $36028797018963968, R0; CMP R0, R1; CSEL LT, R1, R0, R3; SUB $30, R6, R0; ASR $63, R0, R1; MOVD $29, R0; AND R0, R1, R0; SUB R0, R6, R0
+#line 50 "groups.go"
+	SUB $30, R0, R0; ASR $63, R0, R1; EOR R1, R0, R0; SUB R1, R0, R2; MOVD $-8608480567731124087, R0; UMULH R0, R2, R0; LSR $4, R0, R0
+#line 50 "groups.go"
+	EOR R0, R1, R0; SUB R1, R0, R0; ADD $1, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R1; MOVD 168(RSP), R0; CMP R5, R0; CSEL LT, R5, R0, R2
+#line 50 "groups.go"
+	MOVD 128(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD $72057594037927936, R0; CMP R0, R8; CSEL LS, R1, R2, R1; MOVD 128(RSP), R0
+#line 50 "groups.go"
+	CMP R1, R2; CSEL LT, R2, R0, R0; MOVD R0, 120(RSP); MOVD 128(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 160(RSP); MOVD 168(RSP), R2
+l6:
+#line 50 "groups.go"
+	MOVD 120(RSP), R0; CMP R0, R2; BGE l7; MOVD R2, 104(RSP); MOVD R7, R6; MOVD 120(RSP), R0; MOVD R0, 184(RSP); MOVD 144(RSP), R4
+#line 50 "groups.go"
+	MOVD 184(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BLE l8
+#line 53 "groups.go"
+	MOVD task+0(FP), R3
+#line 53 "groups.go"
+	MOVD 48(R3), R0; MOVD 32(R3), R5; MUL R5, R0, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R2; MOVD $7378697629483820647, R1
+#line 53 "groups.go"
+	UMULH R1, R2, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; ADD R0, R4, R1; MOVD 40(R3), R0; MUL R0, R1, R0; ASR $63, R0, R2
+#line 53 "groups.go"
+	EOR R2, R0, R0; SUB R2, R0, R1; MOVD $-6148914691236517205, R0; UMULH R0, R1, R0; LSR $1, R0, R0; EOR R0, R2, R7
+#line 54 "groups.go"
+	MOVD $5, R0; MUL R0, R4, R1; MOVD 72(R3), R0; ADD R0, R1, R0; MOVD R0, 96(RSP); MOVD $3, R13; MOVD 64(R3), R0; MOVD R0, 176(RSP); MOVD $2, R0
+#line 54 "groups.go"
+	MOVD R0, 112(RSP); LSL $1, R5, R1; MOVD 80(R3), R0; ADD R0, R1, R0; MOVD R0, 136(RSP); MOVD $0, R12; MOVD $30, R0; MOVD R0, 56(RSP)
+#line 54 "groups.go"
+	MOVD 56(RSP), R0; MUL R0, R7, R1; MOVD 56(RSP), R0; MUL R0, R2, R0; SUB R0, R1, R0; MOVD R0, 152(RSP); MOVD $15, R15
+#line 54 "groups.go"
+	MOVD args+8(FP), R1
+#line 54 "groups.go"
+	MOVD 8(R1), R22; MOVD 0(R1), R0; MOVD R0, 88(RSP)
+#line 55 "groups.go"
+	MOVD 56(RSP), R0; CMP $30, R22; CSEL LT, R22, R0, R23
+#line 63 "groups.go"
+	MOVD 32(R1), R21; MOVD 24(R1), R0; MOVD R0, 80(RSP)
+l9:
+#line 54 "groups.go"
+	MOVD 104(RSP), R0; MUL R13, R0, R1; MOVD 176(RSP), R0; ADD R1, R0, R20; MOVD R12, R19; CMP $2, R19; BGE l10; MOVD 104(RSP), R0
+#line 54 "groups.go"
+	MOVD 56(RSP), R1; MUL R1, R0, R1; MOVD 152(RSP), R0; ADD R1, R0, R24
+l11:
+#line 54 "groups.go"
+	MOVD R12, R9; CMP $5, R9; BGE l12; MUL R15, R19, R11; ADD R11, R24, R14; MOVD 136(RSP), R0; ADD R19, R0, R1; MOVD $100, R0; MUL R0, R1, R10
+l13:
+#line 54 "groups.go"
+	MOVD R12, R1; CMP $3, R1; BGE l14; MUL R13, R9, R3; ADD R3, R14, R5; MOVD 88(RSP), R0; ADD R5<<3, R0, R8; MOVD 96(RSP), R0; ADD R9, R0, R2
+#line 54 "groups.go"
+	MOVD $10, R0; MUL R0, R2, R7; ADD R3, R11, R4
+l15:
+#line 54 "groups.go"
+	ADD R1, R5, R3; CMP R22, R3; BHS l17; MOVD (R8)(R1<<3), R2; ADD R1, R20, R0; ADD R0, R7, R0; ADD R0, R10, R0; ADD R0, R2, R2; ADD R1, R4, R0
+#line 54 "groups.go"
+	ADD R0<<3, R26, R17; MOVD R2, 2320(R17); ADD $1, R1, R1; CMP $3, R1; BGE l14; SUB $24, R6, R6; TBZ $63, R6, l15
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R8
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R8
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $400, RSP, R26; MOVD $131072, R6; JMP l15
+l14:
+#line 54 "groups.go"
+	ADD $1, R9, R9; CMP $5, R9; BGE l12; SUB $46, R6, R6; TBZ $63, R6, l13
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $400, RSP, R26; MOVD $131072, R6; JMP l13
+l12:
+#line 54 "groups.go"
+	ADD $1, R19, R19; CMP $2, R19; BGE l10; SUB $68, R6, R6; TBZ $63, R6, l11
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $400, RSP, R26; MOVD $131072, R6; JMP l11
+l10:
+#line 55 "groups.go"
+	MOVD $1, R0; MOVD R0, R9
+l19:
+#line 55 "groups.go"
+	CMP R23, R9; BGE l18
+#line 56 "groups.go"
+	MOVD R12, R7; CMP $2, R7; BGE l21
+l22:
+#line 56 "groups.go"
+	MOVD R12, R4; CMP $5, R4; BGE l23; MUL R15, R7, R5
+l24:
+#line 56 "groups.go"
+	MOVD R12, R2; CMP $3, R2; BGE l25; MUL R13, R4, R0; ADD R0, R5, R3
+l26:
+#line 56 "groups.go"
+	ADD R2, R3, R0; ADD R0<<3, R26, R17; MOVD 2320(R17), R1; ADD R0<<3, R26, R17; MOVD R1, 2064(R17)
+#line 58 "groups.go"
+	ADD $1, R2, R2; CMP $3, R2; BGE l25
+#line 56 "groups.go"
+	SUB $16, R6, R6; TBZ $63, R6, l26
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $400, RSP, R26; MOVD $131072, R6; JMP l26
+l25:
+#line 56 "groups.go"
+	ADD $1, R4, R4; CMP $5, R4; BGE l23; SUB $38, R6, R6; TBZ $63, R6, l24
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $400, RSP, R26; MOVD $131072, R6; JMP l24
+l23:
+#line 56 "groups.go"
+	ADD $1, R7, R7; CMP $2, R7; BGE l21; SUB $60, R6, R6; TBZ $63, R6, l22
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $400, RSP, R26; MOVD $131072, R6; JMP l22
+l21:
+#line 58 "groups.go"
+	MOVD R12, R11; CMP $2, R11; BGE l28
+#line 59 "groups.go"
+	NEG R9, R14
+l29:
+#line 58 "groups.go"
+	MOVD R12, R7; CMP $5, R7; BGE l30; MUL R15, R11, R8
+#line 59 "groups.go"
+	ADD R8, R14, R10
+l31:
+#line 58 "groups.go"
+	MOVD R12, R2; CMP $3, R2; BGE l32; MUL R13, R7, R0; ADD R0, R8, R4
+#line 59 "groups.go"
+	ADD R0, R10, R5
+l33:
+#line 58 "groups.go"
+	ADD R2, R4, R0
+#line 59 "groups.go"
+	ADD R0<<3, R26, R17; MOVD 2320(R17), R1
+#line 58 "groups.go"
+	CMP R0, R9; BGT l36
+#line 59 "groups.go"
+	ADD R2, R5, R3; CMP $30, R3; BHS l37; ADD R3<<3, R26, R17; MOVD 2064(R17), R3; ADD R3, R1, R1
+l36:
+#line 55 "groups.go"
+	ADD R0<<3, R26, R17; MOVD R1, 2320(R17); ADD $1, R2, R2; CMP $3, R2; BGE l32
+#line 58 "groups.go"
+	SUB $33, R6, R6; TBZ $63, R6, l33
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $400, RSP, R26; MOVD $131072, R6; JMP l33
+l32:
+#line 58 "groups.go"
+	ADD $1, R7, R7; CMP $5, R7; BGE l30; SUB $55, R6, R6; TBZ $63, R6, l31
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $400, RSP, R26; MOVD $131072, R6; JMP l31
+l30:
+#line 58 "groups.go"
+	ADD $1, R11, R11; CMP $2, R11; BGE l28; SUB $77, R6, R6; TBZ $63, R6, l29
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $400, RSP, R26; MOVD $131072, R6; JMP l29
+l28:
+#line 55 "groups.go"
+	LSL $1, R9, R9; SUB $171, R6, R6; TBZ $63, R6, l19
+#line 55 "groups.go"
+	MOVD args+8(FP), R17
+#line 55 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 55 "groups.go"
+	MOVD args+8(FP), R17
+#line 55 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 55 "groups.go"
+	MOVD args+8(FP), R17
+#line 55 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 55 "groups.go"
+	MOVD args+8(FP), R17
+#line 55 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $400, RSP, R26; MOVD $131072, R6; JMP l19
+l18:
+#line 63 "groups.go"
+	MOVD R12, R10; CMP $2, R10; BGE l38; MOVD 104(RSP), R0; MOVD 56(RSP), R1; MUL R1, R0, R1; MOVD 152(RSP), R0; ADD R1, R0, R11
+l39:
+#line 63 "groups.go"
+	MOVD R12, R7; CMP $5, R7; BGE l40; MUL R15, R10, R8; ADD R8, R11, R9
+l41:
+#line 63 "groups.go"
+	MOVD R12, R1; CMP $3, R1; BGE l42; MUL R13, R7, R0; ADD R0, R9, R2; ADD R0, R8, R5; MOVD 80(RSP), R0; ADD R2<<3, R0, R4
+l43:
+#line 63 "groups.go"
+	ADD R1, R2, R3; CMP R21, R3; BHS l45; ADD R1, R5, R0; ADD R0<<3, R26, R17; MOVD 2320(R17), R0; MOVD R0, (R4)(R1<<3)
+#line 50 "groups.go"
+	ADD $1, R1, R1; CMP $3, R1; BGE l42
+#line 63 "groups.go"
+	SUB $20, R6, R6; TBZ $63, R6, l43
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R4
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R4
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $400, RSP, R26; MOVD $131072, R6; JMP l43
+l42:
+#line 63 "groups.go"
+	ADD $1, R7, R7; CMP $5, R7; BGE l40; SUB $42, R6, R6; TBZ $63, R6, l41
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $400, RSP, R26; MOVD $131072, R6; JMP l41
+l40:
+#line 63 "groups.go"
+	ADD $1, R10, R10; CMP $2, R10; BGE l38; SUB $64, R6, R6; TBZ $63, R6, l39
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $400, RSP, R26; MOVD $131072, R6; JMP l39
+l38:
+#line 50 "groups.go"
+	MOVD 104(RSP), R0; ADD $1, R0, R0; MOVD R0, 104(RSP); MOVD 184(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BLE l8; SUB $350, R6, R6
+#line 50 "groups.go"
+	TBZ $63, R6, l9
+#line 50 "groups.go"
+	MOVD args+8(FP), R17
+#line 50 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 50 "groups.go"
+	MOVD args+8(FP), R17
+#line 50 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+resume13:
+#line 50 "groups.go"
+	MOVD args+8(FP), R17
+#line 50 "groups.go"
+	MOVD 0(R17), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 50 "groups.go"
+	MOVD args+8(FP), R17
+#line 50 "groups.go"
+	MOVD 24(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $400, RSP, R26; MOVD $131072, R6; JMP l9
+l8:
+#line 50 "groups.go"
+	MOVD R6, R7; MOVD 104(RSP), R2; MOVD 120(RSP), R2; MOVD 120(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BEQ l5
+l7:
+#line 50 "groups.go"
+	MOVD R2, 32(RSP); MOVD R7, R6; MOVD 160(RSP), R0; MOVD R0, 72(RSP); MOVD 144(RSP), R5; MOVD 72(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BLE l46
+#line 53 "groups.go"
+	MOVD task+0(FP), R3
+#line 53 "groups.go"
+	MOVD 48(R3), R0; MOVD 32(R3), R7; MUL R7, R0, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R2; MOVD $7378697629483820647, R1
+#line 53 "groups.go"
+	UMULH R1, R2, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; ADD R0, R5, R1; MOVD 40(R3), R0; MUL R0, R1, R0; ASR $63, R0, R4
+#line 53 "groups.go"
+	EOR R4, R0, R0; SUB R4, R0, R1; MOVD $-6148914691236517205, R0; UMULH R0, R1, R0; LSR $1, R0, R0; EOR R0, R4, R8
+#line 54 "groups.go"
+	MOVD $5, R0; MUL R0, R5, R1; MOVD 72(R3), R0; ADD R0, R1, R24; MOVD $3, R13; MOVD 64(R3), R0; MOVD R0, 64(RSP); LSL $1, R7, R1
+#line 54 "groups.go"
+	MOVD 80(R3), R0; ADD R0, R1, R0; MOVD R0, 40(RSP); MOVD $0, R12
+#line 54 "groups.go"
+	MOVD args+8(FP), R2
+#line 54 "groups.go"
+	MOVD 0(R2), R23; MOVD $30, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MUL R0, R8, R1; MOVD 56(RSP), R0; MUL R0, R4, R0; SUB R0, R1, R0
+#line 54 "groups.go"
+	MOVD R0, 48(RSP); MOVD $15, R15; MOVD $10, R22
+#line 55 "groups.go"
+	MOVD 8(R2), R1; MOVD 56(RSP), R0; CMP $30, R1; CSEL LT, R1, R0, R20
+#line 63 "groups.go"
+	MOVD 24(R2), R21
+l47:
+#line 54 "groups.go"
+	MOVD 32(RSP), R0; MUL R13, R0, R1; MOVD 64(RSP), R0; ADD R1, R0, R19; MOVD R12, R11; CMP $2, R11; BGE l48; MOVD 32(RSP), R0; MOVD 56(RSP), R1
+#line 54 "groups.go"
+	MUL R1, R0, R1; MOVD 48(RSP), R0; ADD R1, R0, R14
+l49:
+#line 54 "groups.go"
+	MOVD R12, R7; CMP $5, R7; BGE l50; MUL R15, R11, R9; ADD R9, R14, R10; MOVD 40(RSP), R0; ADD R11, R0, R1; MOVD $100, R0; MUL R0, R1, R8
+l51:
+#line 54 "groups.go"
+	MOVD R12, R1; CMP $3, R1; BGE l52; MUL R13, R7, R0; ADD R0, R10, R2; ADD R2<<3, R23, R5; ADD R7, R24, R2; MUL R22, R2, R4; ADD R0, R9, R3
+l53:
+#line 54 "groups.go"
+	MOVD (R5)(R1<<3), R2; ADD R1, R19, R0; ADD R0, R4, R0; ADD R0, R8, R0; ADD R0, R2, R2; ADD R1, R3, R0; ADD R0<<3, R26, R17; MOVD R2, 2320(R17)
+#line 54 "groups.go"
+	ADD $1, R1, R1; CMP $3, R1; BGE l52; SUB $19, R6, R6; TBZ $63, R6, l53
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R23
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R5
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R21; MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
+resume14:
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R23
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R5
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R21; ADD $400, RSP, R26; MOVD $131072, R6; JMP l53
+l52:
+#line 54 "groups.go"
+	ADD $1, R7, R7; CMP $5, R7; BGE l50; SUB $41, R6, R6; TBZ $63, R6, l51
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R23
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R21; MOVD $15, R16; MOVD R16, 24(RSP); JMP pause
+resume15:
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R23
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R21; ADD $400, RSP, R26; MOVD $131072, R6; JMP l51
+l50:
+#line 54 "groups.go"
+	ADD $1, R11, R11; CMP $2, R11; BGE l48; SUB $63, R6, R6; TBZ $63, R6, l49
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R23
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R21; MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
+resume16:
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R23
+#line 54 "groups.go"
+	MOVD args+8(FP), R17
+#line 54 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R21; ADD $400, RSP, R26; MOVD $131072, R6; JMP l49
+l48:
+#line 55 "groups.go"
+	MOVD $1, R0; MOVD R0, R9
+l56:
+#line 55 "groups.go"
+	CMP R20, R9; BGE l55
+#line 56 "groups.go"
+	MOVD R12, R7; CMP $2, R7; BGE l58
+l59:
+#line 56 "groups.go"
+	MOVD R12, R4; CMP $5, R4; BGE l60; MUL R15, R7, R5
+l61:
+#line 56 "groups.go"
+	MOVD R12, R2; CMP $3, R2; BGE l62; MUL R13, R4, R0; ADD R0, R5, R3
+l63:
+#line 56 "groups.go"
+	ADD R2, R3, R0; ADD R0<<3, R26, R17; MOVD 2320(R17), R1; ADD R0<<3, R26, R17; MOVD R1, 2064(R17)
+#line 58 "groups.go"
+	ADD $1, R2, R2; CMP $3, R2; BGE l62
+#line 56 "groups.go"
+	SUB $16, R6, R6; TBZ $63, R6, l63
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R23
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R21; MOVD $17, R16; MOVD R16, 24(RSP); JMP pause
+resume17:
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R23
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R21; ADD $400, RSP, R26; MOVD $131072, R6; JMP l63
+l62:
+#line 56 "groups.go"
+	ADD $1, R4, R4; CMP $5, R4; BGE l60; SUB $38, R6, R6; TBZ $63, R6, l61
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R23
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R21; MOVD $18, R16; MOVD R16, 24(RSP); JMP pause
+resume18:
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R23
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R21; ADD $400, RSP, R26; MOVD $131072, R6; JMP l61
+l60:
+#line 56 "groups.go"
+	ADD $1, R7, R7; CMP $2, R7; BGE l58; SUB $60, R6, R6; TBZ $63, R6, l59
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R23
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R21; MOVD $19, R16; MOVD R16, 24(RSP); JMP pause
+resume19:
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R23
+#line 56 "groups.go"
+	MOVD args+8(FP), R17
+#line 56 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R21; ADD $400, RSP, R26; MOVD $131072, R6; JMP l59
+l58:
+#line 58 "groups.go"
+	MOVD R12, R11; CMP $2, R11; BGE l65
+#line 59 "groups.go"
+	NEG R9, R14
+l66:
+#line 58 "groups.go"
+	MOVD R12, R7; CMP $5, R7; BGE l67; MUL R15, R11, R8
+#line 59 "groups.go"
+	ADD R8, R14, R10
+l68:
+#line 58 "groups.go"
+	MOVD R12, R2; CMP $3, R2; BGE l69; MUL R13, R7, R0; ADD R0, R8, R4
+#line 59 "groups.go"
+	ADD R0, R10, R5
+l70:
+#line 58 "groups.go"
+	ADD R2, R4, R0
+#line 59 "groups.go"
+	ADD R0<<3, R26, R17; MOVD 2320(R17), R1
+#line 58 "groups.go"
+	CMP R0, R9; BGT l73
+#line 59 "groups.go"
+	ADD R2, R5, R3; CMP $30, R3; BHS l74; ADD R3<<3, R26, R17; MOVD 2064(R17), R3; ADD R3, R1, R1
+l73:
+#line 55 "groups.go"
+	ADD R0<<3, R26, R17; MOVD R1, 2320(R17); ADD $1, R2, R2; CMP $3, R2; BGE l69
+#line 58 "groups.go"
+	SUB $33, R6, R6; TBZ $63, R6, l70
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R23
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R21; MOVD $20, R16; MOVD R16, 24(RSP); JMP pause
+resume20:
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R23
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R21; ADD $400, RSP, R26; MOVD $131072, R6; JMP l70
+l69:
+#line 58 "groups.go"
+	ADD $1, R7, R7; CMP $5, R7; BGE l67; SUB $55, R6, R6; TBZ $63, R6, l68
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R23
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R21; MOVD $21, R16; MOVD R16, 24(RSP); JMP pause
+resume21:
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R23
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R21; ADD $400, RSP, R26; MOVD $131072, R6; JMP l68
+l67:
+#line 58 "groups.go"
+	ADD $1, R11, R11; CMP $2, R11; BGE l65; SUB $77, R6, R6; TBZ $63, R6, l66
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R23
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R21; MOVD $22, R16; MOVD R16, 24(RSP); JMP pause
+resume22:
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R23
+#line 58 "groups.go"
+	MOVD args+8(FP), R17
+#line 58 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R21; ADD $400, RSP, R26; MOVD $131072, R6; JMP l66
+l65:
+#line 55 "groups.go"
+	LSL $1, R9, R9; SUB $171, R6, R6; TBZ $63, R6, l56
+#line 55 "groups.go"
+	MOVD args+8(FP), R17
+#line 55 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R23
+#line 55 "groups.go"
+	MOVD args+8(FP), R17
+#line 55 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R21; MOVD $23, R16; MOVD R16, 24(RSP); JMP pause
+resume23:
+#line 55 "groups.go"
+	MOVD args+8(FP), R17
+#line 55 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R23
+#line 55 "groups.go"
+	MOVD args+8(FP), R17
+#line 55 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R21; ADD $400, RSP, R26; MOVD $131072, R6; JMP l56
+l55:
+#line 63 "groups.go"
+	MOVD R12, R8; CMP $2, R8; BGE l75; MOVD 32(RSP), R0; MOVD 56(RSP), R1; MUL R1, R0, R1; MOVD 48(RSP), R0; ADD R1, R0, R9
+l76:
+#line 63 "groups.go"
+	MOVD R12, R4; CMP $5, R4; BGE l77; MUL R15, R8, R5; ADD R5, R9, R7
+l78:
+#line 63 "groups.go"
+	MOVD R12, R0; CMP $3, R0; BGE l79; MUL R13, R4, R1; ADD R1, R5, R3; ADD R1, R7, R1; ADD R1<<3, R21, R2
+l80:
+#line 63 "groups.go"
+	ADD R0, R3, R1; ADD R1<<3, R26, R17; MOVD 2320(R17), R1; MOVD R1, (R2)(R0<<3)
+#line 50 "groups.go"
+	ADD $1, R0, R0; CMP $3, R0; BGE l79
+#line 63 "groups.go"
+	SUB $15, R6, R6; TBZ $63, R6, l80
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R23
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R21
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R2; MOVD $24, R16; MOVD R16, 24(RSP); JMP pause
+resume24:
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R23
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R21
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R2; ADD $400, RSP, R26; MOVD $131072, R6; JMP l80
+l79:
+#line 63 "groups.go"
+	ADD $1, R4, R4; CMP $5, R4; BGE l77; SUB $37, R6, R6; TBZ $63, R6, l78
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R23
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R21; MOVD $25, R16; MOVD R16, 24(RSP); JMP pause
+resume25:
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R23
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R21; ADD $400, RSP, R26; MOVD $131072, R6; JMP l78
+l77:
+#line 63 "groups.go"
+	ADD $1, R8, R8; CMP $2, R8; BGE l75; SUB $59, R6, R6; TBZ $63, R6, l76
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R23
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R21; MOVD $26, R16; MOVD R16, 24(RSP); JMP pause
+resume26:
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R23
+#line 63 "groups.go"
+	MOVD args+8(FP), R17
+#line 63 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R21; ADD $400, RSP, R26; MOVD $131072, R6; JMP l76
+l75:
+#line 50 "groups.go"
+	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 72(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BLE l46; SUB $340, R6, R6
+#line 50 "groups.go"
+	TBZ $63, R6, l47
+#line 50 "groups.go"
+	MOVD args+8(FP), R17
+#line 50 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R23
+#line 50 "groups.go"
+	MOVD args+8(FP), R17
+#line 50 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R21; MOVD $27, R16; MOVD R16, 24(RSP); JMP pause
+resume27:
+#line 50 "groups.go"
+	MOVD args+8(FP), R17
+#line 50 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R23
+#line 50 "groups.go"
+	MOVD args+8(FP), R17
+#line 50 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R21; ADD $400, RSP, R26; MOVD $131072, R6; JMP l47
+l46:
+#line 50 "groups.go"
+	MOVD R6, R7; MOVD 32(RSP), R2; MOVD 128(RSP), R0; MOVD R0, 120(RSP); MOVD 160(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BLT l6
+l5:
+#line 50 "groups.go"
+	MOVD 144(RSP), R0; ADD $1, R0, R0; MOVD R0, 144(RSP); MOVD 192(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BLE l3; SUB $866, R7, R7
+#line 50 "groups.go"
+	TBZ $63, R7, l4; MOVD $28, R16; MOVD R16, 24(RSP); JMP pause
+resume28:
+#line 50 "groups.go"
+	ADD $400, RSP, R26; MOVD $131072, R7; JMP l4
+l3:
+#line 50 "groups.go"
+	MOVD $0, R0
+#line 50 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 50 "groups.go"
+	RET
+l1:
+#line 50 "groups.go"
+	MOVD task+0(FP), R5
+#line 50 "groups.go"
+	MOVD R3, 136(R5); MOVD 56(RSP), R0; MOVD R0, 144(R5); MOVD R4, 120(R5); MOVD R2, 128(R5); MOVD R1, 152(R5); MOVD 112(RSP), R0
+#line 50 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 50 "groups.go"
+	RET
+l17:
+#line 54 "groups.go"
+	MOVD R22, 56(RSP); ADD R1, R20, R4; MOVD 96(RSP), R0; ADD R9, R0, R2; MOVD 136(RSP), R0; ADD R19, R0, R1; JMP l1
+l37:
+#line 59 "groups.go"
+	ADD R2, R20, R4; MOVD 96(RSP), R0; ADD R7, R0, R2; MOVD 136(RSP), R0; ADD R11, R0, R1; MOVD $4, R0; MOVD R0, 112(RSP); JMP l1
+l45:
+#line 63 "groups.go"
+	MOVD R21, 56(RSP); ADD R1, R20, R4; MOVD 96(RSP), R0; ADD R7, R0, R2; MOVD 136(RSP), R0; ADD R10, R0, R1; MOVD $5, R0; MOVD R0, 112(RSP)
+#line 63 "groups.go"
+	JMP l1
+l74:
+#line 59 "groups.go"
+	ADD R2, R19, R4; ADD R7, R24, R2; MOVD 40(RSP), R0; ADD R11, R0, R1; MOVD $4, R0; MOVD R0, 112(RSP); JMP l1
+pause:
+#line 59 "groups.go"
+	ADD $400, RSP, R26; MOVD R13, 232(RSP); MOVD R20, 240(RSP); MOVD R12, 248(RSP); MOVD R19, 256(RSP); MOVD R9, 264(RSP); MOVD R1, 272(RSP)
+#line 59 "groups.go"
+	MOVD R24, 280(RSP); MOVD R15, 288(RSP); MOVD R11, 296(RSP); MOVD R14, 304(RSP); MOVD R5, 312(RSP); MOVD R22, 320(RSP); MOVD R8, 328(RSP)
+#line 59 "groups.go"
+	MOVD R7, 336(RSP); MOVD R10, 344(RSP); MOVD R4, 352(RSP); MOVD R23, 360(RSP); MOVD R21, 368(RSP); MOVD R2, 376(RSP); MOVD R3, 384(RSP)
+#line 59 "groups.go"
+	MOVD R0, 392(RSP)
+#line 59 "groups.go"
+	MOVD task+0(FP), R16
+#line 59 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $400, RSP, R26; MOVD 232(RSP), R13
+#line 59 "groups.go"
+	MOVD 240(RSP), R20; MOVD 248(RSP), R12; MOVD 256(RSP), R19; MOVD 264(RSP), R9; MOVD 272(RSP), R1; MOVD 280(RSP), R24; MOVD 288(RSP), R15
+#line 59 "groups.go"
+	MOVD 296(RSP), R11; MOVD 304(RSP), R14; MOVD 312(RSP), R5; MOVD 320(RSP), R22; MOVD 328(RSP), R8; MOVD 336(RSP), R7; MOVD 344(RSP), R10
+#line 59 "groups.go"
+	MOVD 352(RSP), R4; MOVD 360(RSP), R23; MOVD 368(RSP), R21; MOVD 376(RSP), R2; MOVD 384(RSP), R3; MOVD 392(RSP), R0; CMP $0, R16; BEQ resume0
+#line 59 "groups.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+#line 59 "groups.go"
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
+#line 59 "groups.go"
+	CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14; CMP $15, R16; BEQ resume15
+#line 59 "groups.go"
+	CMP $16, R16; BEQ resume16; CMP $17, R16; BEQ resume17; CMP $18, R16; BEQ resume18; CMP $19, R16; BEQ resume19; CMP $20, R16; BEQ resume20
+#line 59 "groups.go"
+	CMP $21, R16; BEQ resume21; CMP $22, R16; BEQ resume22; CMP $23, R16; BEQ resume23; CMP $24, R16; BEQ resume24; CMP $25, R16; BEQ resume25
+#line 59 "groups.go"
+	CMP $26, R16; BEQ resume26; CMP $27, R16; BEQ resume27; CMP $28, R16; BEQ resume28
+stop:
+#line 59 "groups.go"
+	MOVD $1, R16
+#line 59 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 59 "groups.go"
+	RET
+
+#line 67 "groups.go"
+TEXT ·volley_countInGroupsKernel_NEON(SB), 0, $2760-24
+#line 67 "groups.go"
+	NO_LOCAL_POINTERS; ADD $256, RSP, R26; MOVD $131072, R5
+#line 67 "groups.go"
+	MOVD task+0(FP), R6
+#line 67 "groups.go"
+	MOVD 16(R6), R23; MOVD 24(R6), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; CMP R23, R0; BLE l3; MOVD 0(R6), R0; MOVD R0, 56(RSP); MOVD 8(R6), R22
+#line 67 "groups.go"
+	MOVD 64(R6), R0; NEG R0, R2
+#line 67 "groups.go"
+	MOVD args+8(FP), R1
+#line 67 "groups.go"
+	MOVD 8(R1), R1; ADD R1, R2, R8; MOVD $36028797018963968, R7; ADD R7, R0, R10; MOVD $72057594037927936, R9; ASR $63, R0, R1; MOVD $47, R2
+#line 67 "groups.go"
+	AND R2, R1, R1; SUB R1, R0, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; MOVD $-6148914691236517205, R3; UMULH R3, R1, R1
+#line 67 "groups.go"
+	LSR $5, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; NEG R0, R1; MOVD $-36028797018963968, R0; CMP R0, R1; CSEL LT, R0, R1, R4; SUB $48, R8, R0
+#line 67 "groups.go"
+	ASR $63, R0, R0; AND R2, R0, R0; SUB R0, R8, R0; SUB $48, R0, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; UMULH R3, R1, R1
+#line 67 "groups.go"
+	LSR $5, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; ADD $1, R0, R0; CMP R7, R0; CSEL LT, R0, R7, R1; MOVD 56(RSP), R0; CMP R4, R0
+#line 67 "groups.go"
+	CSEL LT, R4, R0, R0; CMP R1, R22; CSEL LT, R22, R1, R1; CMP R9, R10; CSEL LS, R1, R0, R2; CMP R2, R0; CSET LT, R3; MOVBU 104(R6), R1
+#line 67 "groups.go"
+	EOR $1, R1, R1; AND R1, R3, R1; TST $1, R1; CSEL NE, R0, R22, R0; MOVD R0, 72(RSP); TST $1, R1; CSEL NE, R2, R22, R0; MOVD R0, 32(RSP)
+l4:
+#line 67 "groups.go"
+	MOVD 56(RSP), R9; MOVD 72(RSP), R14
+l6:
+#line 67 "groups.go"
+	CMP R14, R9; BGE l7; MOVD R9, R12; MOVD R14, 48(RSP); MOVD R23, R24; MOVD 48(RSP), R0; CMP R12, R0; BLE l8; MOVD $0, R10; MOVD $48, R21
+#line 67 "groups.go"
+	MOVD $4, R19
+#line 68 "groups.go"
+	MOVD task+0(FP), R13
+#line 68 "groups.go"
+	MOVD 64(R13), R15
+#line 68 "groups.go"
+	MOVD args+8(FP), R1
+#line 68 "groups.go"
+	MOVD 8(R1), R11; MOVD 0(R1), R0; MOVD R0, 40(RSP); MOVD $100, R20
+#line 71 "groups.go"
+	MOVD 32(R1), R8; MOVBU 104(R13), R7; MOVD 24(R1), R6
+l9:
+#line 67 "groups.go"
+	MOVD R10, R0; CMP $48, R0; BGE l10
+l11:
+#line 67 "groups.go"
+	ADD R0<<2, R26, R17; MOVW R10, 2064(R17); ADD R0<<2, R26, R17; MOVW R10, 2256(R17); CMP $4, R0; BGE l12; ADD R0<<2, R26, R17
+#line 67 "groups.go"
+	MOVW R10, 2448(R17)
+l12:
+#line 67 "groups.go"
+	ADD $1, R0, R0; CMP $48, R0; BGE l10; SUB $25, R5, R5; TBZ $63, R5, l11
+#line 67 "groups.go"
+	MOVD task+0(FP), R17
+#line 67 "groups.go"
+	SUB R17, R13
+#line 67 "groups.go"
+	MOVD args+8(FP), R17
+#line 67 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R6
+#line 67 "groups.go"
+	MOVD args+8(FP), R17
+#line 67 "groups.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 67 "groups.go"
+	MOVD task+0(FP), R17
+#line 67 "groups.go"
+	ADD R17, R13
+#line 67 "groups.go"
+	MOVD args+8(FP), R17
+#line 67 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R6
+#line 67 "groups.go"
+	MOVD args+8(FP), R17
+#line 67 "groups.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $256, RSP, R26; MOVD $131072, R5; JMP l11
+l10:
+#line 68 "groups.go"
+	MOVD R10, R1; CMP $48, R1; BGE l15; MUL R21, R12, R0; ADD R0, R15, R4; MOVD 40(RSP), R0; ADD R4, R0, R3
+l16:
+#line 68 "groups.go"
+	ADD R1, R4, R0; CMP R11, R0; BHS l18; MOVBU (R3)(R1), R2; CMP $100, R2; BHS l19
+#line 95 "sync/atomic/type.go"
+	ADD R2<<2, R26, R17; MOVWU 2064(R17), R0; ADD $1, R0, R0; ADD R2<<2, R26, R17; MOVW R0, 2064(R17)
+#line 70 "groups.go"
+	ADD $1, R1, R1; CMP $48, R1; BGE l15
+#line 68 "groups.go"
+	SUB $26, R5, R5; TBZ $63, R5, l16
+#line 68 "groups.go"
+	MOVD task+0(FP), R17
+#line 68 "groups.go"
+	SUB R17, R13
+#line 68 "groups.go"
+	MOVD args+8(FP), R17
+#line 68 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R3
+#line 68 "groups.go"
+	MOVD args+8(FP), R17
+#line 68 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R6
+#line 68 "groups.go"
+	MOVD args+8(FP), R17
+#line 68 "groups.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 68 "groups.go"
+	MOVD task+0(FP), R17
+#line 68 "groups.go"
+	ADD R17, R13
+#line 68 "groups.go"
+	MOVD args+8(FP), R17
+#line 68 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R3
+#line 68 "groups.go"
+	MOVD args+8(FP), R17
+#line 68 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R6
+#line 68 "groups.go"
+	MOVD args+8(FP), R17
+#line 68 "groups.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $256, RSP, R26; MOVD $131072, R5; JMP l16
+l15:
+#line 70 "groups.go"
+	MOVD R10, R9; CMP $48, R9; BGE l20
+l21:
+#line 70 "groups.go"
+	MOVD R9, R2
+l24:
+#line 70 "groups.go"
+	CMP $100, R2; BGE l22
+#line 71 "groups.go"
+	CMP $100, R2; BHS l26
+#line 81 "sync/atomic/type.go"
+	ADD R2<<2, R26, R17; MOVWU 2064(R17), R0; ADD R2<<2, R26, R17; MOVW R0, 2064(R17)
+#line 71 "groups.go"
+	CMP R8, R2; BHS l27; TST $1, R7; BNE l28; MOVWU (R6)(R2<<2), R1; ADD R0, R1, R0; MOVW R0, (R6)(R2<<2); JMP l29
+l28:
+#line 71 "groups.go"
+	ADD R2<<2, R6, R1; LDAXRW (R1), R3; ADD R0, R3, R4; STLXRW R4, (R1), R16; CBNZ R16, -3(PC)
+l29:
+#line 70 "groups.go"
+	ADD $48, R2, R2; SUB $109, R5, R5; TBZ $63, R5, l24
+#line 70 "groups.go"
+	MOVD task+0(FP), R17
+#line 70 "groups.go"
+	SUB R17, R13
+#line 70 "groups.go"
+	MOVD args+8(FP), R17
+#line 70 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R6
+#line 70 "groups.go"
+	MOVD args+8(FP), R17
+#line 70 "groups.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 70 "groups.go"
+	MOVD task+0(FP), R17
+#line 70 "groups.go"
+	ADD R17, R13
+#line 70 "groups.go"
+	MOVD args+8(FP), R17
+#line 70 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R6
+#line 70 "groups.go"
+	MOVD args+8(FP), R17
+#line 70 "groups.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $256, RSP, R26; MOVD $131072, R5; JMP l24
+l22:
+#line 67 "groups.go"
+	ADD $1, R9, R9; CMP $48, R9; BGE l20
+#line 70 "groups.go"
+	SUB $127, R5, R5; TBZ $63, R5, l21
+#line 70 "groups.go"
+	MOVD task+0(FP), R17
+#line 70 "groups.go"
+	SUB R17, R13
+#line 70 "groups.go"
+	MOVD args+8(FP), R17
+#line 70 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R6
+#line 70 "groups.go"
+	MOVD args+8(FP), R17
+#line 70 "groups.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 70 "groups.go"
+	MOVD task+0(FP), R17
+#line 70 "groups.go"
+	ADD R17, R13
+#line 70 "groups.go"
+	MOVD args+8(FP), R17
+#line 70 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R6
+#line 70 "groups.go"
+	MOVD args+8(FP), R17
+#line 70 "groups.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $256, RSP, R26; MOVD $131072, R5; JMP l21
+l20:
+#line 67 "groups.go"
+	ADD $1, R12, R12; MOVD 48(RSP), R0; CMP R12, R0; BLE l8; SUB $226, R5, R5; TBZ $63, R5, l9
+#line 67 "groups.go"
+	MOVD task+0(FP), R17
+#line 67 "groups.go"
+	SUB R17, R13
+#line 67 "groups.go"
+	MOVD args+8(FP), R17
+#line 67 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R6
+#line 67 "groups.go"
+	MOVD args+8(FP), R17
+#line 67 "groups.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 67 "groups.go"
+	MOVD task+0(FP), R17
+#line 67 "groups.go"
+	ADD R17, R13
+#line 67 "groups.go"
+	MOVD args+8(FP), R17
+#line 67 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R6
+#line 67 "groups.go"
+	MOVD args+8(FP), R17
+#line 67 "groups.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $256, RSP, R26; MOVD $131072, R5; JMP l9
+l8:
+#line 67 "groups.go"
+	MOVD R12, R9; MOVD R14, R9; CMP R22, R14; BEQ l5
+l7:
+#line 67 "groups.go"
+	MOVD R5, R3; MOVD 32(RSP), R15; MOVD R23, R13; CMP R9, R15; BLE l30; MOVD $0, R7; MOVD $48, R12; MOVD $4, R19
+#line 68 "groups.go"
+	MOVD task+0(FP), R10
+#line 68 "groups.go"
+	MOVD 64(R10), R11
+#line 68 "groups.go"
+	MOVD args+8(FP), R0
+#line 68 "groups.go"
+	MOVD 0(R0), R14; MOVD $100, R20
+#line 71 "groups.go"
+	MOVD 32(R0), R5; MOVD 24(R0), R4
+l31:
+#line 67 "groups.go"
+	MOVD R7, R0; CMP $48, R0; BGE l32
+l33:
+#line 67 "groups.go"
+	ADD R0<<2, R26, R17; MOVW R7, 2064(R17); ADD R0<<2, R26, R17; MOVW R7, 2256(R17); CMP $4, R0; BGE l34; ADD R0<<2, R26, R17; MOVW R7, 2448(R17)
+l34:
+#line 67 "groups.go"
+	ADD $1, R0, R0; CMP $48, R0; BGE l32; SUB $25, R3, R3; TBZ $63, R3, l33
+#line 67 "groups.go"
+	MOVD task+0(FP), R17
+#line 67 "groups.go"
+	SUB R17, R10
+#line 67 "groups.go"
+	MOVD args+8(FP), R17
+#line 67 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R14
+#line 67 "groups.go"
+	MOVD args+8(FP), R17
+#line 67 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 67 "groups.go"
+	MOVD task+0(FP), R17
+#line 67 "groups.go"
+	ADD R17, R10
+#line 67 "groups.go"
+	MOVD args+8(FP), R17
+#line 67 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R14
+#line 67 "groups.go"
+	MOVD args+8(FP), R17
+#line 67 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R4; ADD $256, RSP, R26; MOVD $131072, R3; JMP l33
+l32:
+#line 68 "groups.go"
+	MOVD R7, R1; CMP $48, R1; BGE l37; MUL R12, R9, R0; ADD R0, R11, R8; ADD R8, R14, R6
+l38:
+#line 68 "groups.go"
+	MOVBU (R6)(R1), R2; CMP $100, R2; BHS l40
+#line 95 "sync/atomic/type.go"
+	ADD R2<<2, R26, R17; MOVWU 2064(R17), R0; ADD $1, R0, R0; ADD R2<<2, R26, R17; MOVW R0, 2064(R17)
+#line 70 "groups.go"
+	ADD $1, R1, R1; CMP $48, R1; BGE l37
+#line 68 "groups.go"
+	SUB $21, R3, R3; TBZ $63, R3, l38
+#line 68 "groups.go"
+	MOVD task+0(FP), R17
+#line 68 "groups.go"
+	SUB R17, R10
+#line 68 "groups.go"
+	MOVD args+8(FP), R17
+#line 68 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R14
+#line 68 "groups.go"
+	MOVD args+8(FP), R17
+#line 68 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R6
+#line 68 "groups.go"
+	MOVD args+8(FP), R17
+#line 68 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 68 "groups.go"
+	MOVD task+0(FP), R17
+#line 68 "groups.go"
+	ADD R17, R10
+#line 68 "groups.go"
+	MOVD args+8(FP), R17
+#line 68 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R14
+#line 68 "groups.go"
+	MOVD args+8(FP), R17
+#line 68 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R6
+#line 68 "groups.go"
+	MOVD args+8(FP), R17
+#line 68 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R4; ADD $256, RSP, R26; MOVD $131072, R3; JMP l38
+l37:
+#line 70 "groups.go"
+	MOVD R7, R6; CMP $48, R6; BGE l41
+l42:
+#line 70 "groups.go"
+	MOVD R6, R2
+l45:
+#line 70 "groups.go"
+	CMP $100, R2; BGE l43
+#line 71 "groups.go"
+	CMP $100, R2; BHS l47
+#line 81 "sync/atomic/type.go"
+	ADD R2<<2, R26, R17; MOVWU 2064(R17), R0; ADD R2<<2, R26, R17; MOVW R0, 2064(R17)
+#line 71 "groups.go"
+	CMP R5, R2; BHS l48; MOVWU (R4)(R2<<2), R1; ADD R0, R1, R0; MOVW R0, (R4)(R2<<2)
+#line 70 "groups.go"
+	ADD $48, R2, R2; SUB $25, R3, R3; TBZ $63, R3, l45
+#line 70 "groups.go"
+	MOVD task+0(FP), R17
+#line 70 "groups.go"
+	SUB R17, R10
+#line 70 "groups.go"
+	MOVD args+8(FP), R17
+#line 70 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R14
+#line 70 "groups.go"
+	MOVD args+8(FP), R17
+#line 70 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 70 "groups.go"
+	MOVD task+0(FP), R17
+#line 70 "groups.go"
+	ADD R17, R10
+#line 70 "groups.go"
+	MOVD args+8(FP), R17
+#line 70 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R14
+#line 70 "groups.go"
+	MOVD args+8(FP), R17
+#line 70 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R4; ADD $256, RSP, R26; MOVD $131072, R3; JMP l45
+l43:
+#line 67 "groups.go"
+	ADD $1, R6, R6; CMP $48, R6; BGE l41
+#line 70 "groups.go"
+	SUB $43, R3, R3; TBZ $63, R3, l42
+#line 70 "groups.go"
+	MOVD task+0(FP), R17
+#line 70 "groups.go"
+	SUB R17, R10
+#line 70 "groups.go"
+	MOVD args+8(FP), R17
+#line 70 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R14
+#line 70 "groups.go"
+	MOVD args+8(FP), R17
+#line 70 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 70 "groups.go"
+	MOVD task+0(FP), R17
+#line 70 "groups.go"
+	ADD R17, R10
+#line 70 "groups.go"
+	MOVD args+8(FP), R17
+#line 70 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R14
+#line 70 "groups.go"
+	MOVD args+8(FP), R17
+#line 70 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R4; ADD $256, RSP, R26; MOVD $131072, R3; JMP l42
+l41:
+#line 67 "groups.go"
+	ADD $1, R9, R9; CMP R9, R15; BLE l30; SUB $137, R3, R3; TBZ $63, R3, l31
+#line 67 "groups.go"
+	MOVD task+0(FP), R17
+#line 67 "groups.go"
+	SUB R17, R10
+#line 67 "groups.go"
+	MOVD args+8(FP), R17
+#line 67 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R14
+#line 67 "groups.go"
+	MOVD args+8(FP), R17
+#line 67 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 67 "groups.go"
+	MOVD task+0(FP), R17
+#line 67 "groups.go"
+	ADD R17, R10
+#line 67 "groups.go"
+	MOVD args+8(FP), R17
+#line 67 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R14
+#line 67 "groups.go"
+	MOVD args+8(FP), R17
+#line 67 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R4; ADD $256, RSP, R26; MOVD $131072, R3; JMP l31
+l30:
+#line 67 "groups.go"
+	MOVD R3, R5; MOVD R22, R14; MOVD 32(RSP), R0; CMP R22, R0; BLT l6
+l5:
+#line 67 "groups.go"
+	ADD $1, R23, R23; MOVD 64(RSP), R0; CMP R23, R0; BLE l3; SUB $440, R5, R5; TBZ $63, R5, l4; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 67 "groups.go"
+	ADD $256, RSP, R26; MOVD $131072, R5; JMP l4
+l3:
+#line 67 "groups.go"
+	MOVD $0, R0
+#line 67 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 67 "groups.go"
+	RET
+l1:
+#line 67 "groups.go"
+	MOVD task+0(FP), R3
+#line 67 "groups.go"
+	MOVD R2, 136(R3); MOVD R20, 144(R3); MOVD R0, 120(R3); MOVD R5, 128(R3); MOVD R1, 152(R3)
+#line 67 "groups.go"
+	MOVD R19, ret+16(FP)
+#line 67 "groups.go"
+	RET
+l18:
+#line 68 "groups.go"
+	MOVD 32(R13), R4; MOVD 72(R13), R1; MOVD 80(R13), R3; MOVD R0, R2; MOVD R11, R20; ADD R1, R24, R5; ADD R3, R4, R1; MOVD $2, R19; JMP l1
+l19:
+#line 68 "groups.go"
+	MOVD 32(R13), R4; MOVD 72(R13), R1; MOVD 80(R13), R3; ADD R1, R24, R5; ADD R3, R4, R1; MOVD $3, R19; JMP l1
+l26:
+#line 71 "groups.go"
+	MOVD 32(R13), R4; MOVD 72(R13), R1; MOVD 80(R13), R3; MUL R21, R12, R0; ADD R0, R15, R0; ADD R9, R0, R0; ADD R1, R24, R5; ADD R3, R4, R1
+#line 71 "groups.go"
+	JMP l1
+l27:
+#line 71 "groups.go"
+	MOVD 32(R13), R4; MOVD 72(R13), R1; MOVD 80(R13), R3; MOVD R8, R20; MUL R21, R12, R0; ADD R0, R15, R0; ADD R9, R0, R0; ADD R1, R24, R5
+#line 71 "groups.go"
+	ADD R3, R4, R1; MOVD $5, R19; JMP l1
+l40:
+#line 68 "groups.go"
+	MOVD 32(R10), R6; MOVD 72(R10), R3; MOVD 80(R10), R4; ADD R1, R8, R0; ADD R3, R13, R5; ADD R4, R6, R1; MOVD $3, R19; JMP l1
+l47:
+#line 71 "groups.go"
+	MOVD 32(R10), R4; MOVD 72(R10), R1; MOVD 80(R10), R3; MUL R12, R9, R0; ADD R0, R11, R0; ADD R6, R0, R0; ADD R1, R13, R5; ADD R3, R4, R1
+#line 71 "groups.go"
+	JMP l1
+l48:
+#line 71 "groups.go"
+	MOVD 32(R10), R4; MOVD 72(R10), R1; MOVD 80(R10), R3; MOVD R5, R20; MUL R12, R9, R0; ADD R0, R11, R0; ADD R6, R0, R0; ADD R1, R13, R5
+#line 71 "groups.go"
+	ADD R3, R4, R1; MOVD $5, R19; JMP l1
+pause:
+#line 71 "groups.go"
+	ADD $256, RSP, R26; MOVD R19, 80(RSP); MOVD R20, 88(RSP); MOVD R23, 96(RSP); MOVD R22, 104(RSP); MOVD R14, 112(RSP); MOVD R12, 120(RSP)
+#line 71 "groups.go"
+	MOVD R24, 128(RSP); MOVD R10, 136(RSP); MOVD R0, 144(RSP); MOVD R21, 152(RSP); MOVD R13, 160(RSP); MOVD R15, 168(RSP); MOVD R11, 176(RSP)
+#line 71 "groups.go"
+	MOVD R8, 184(RSP); MOVD R7, 192(RSP); MOVD R6, 200(RSP); MOVD R1, 208(RSP); MOVD R4, 216(RSP); MOVD R3, 224(RSP); MOVD R2, 232(RSP)
+#line 71 "groups.go"
+	MOVD R9, 240(RSP); MOVD R5, 248(RSP)
+#line 71 "groups.go"
+	MOVD task+0(FP), R16
+#line 71 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $256, RSP, R26; MOVD 80(RSP), R19
+#line 71 "groups.go"
+	MOVD 88(RSP), R20; MOVD 96(RSP), R23; MOVD 104(RSP), R22; MOVD 112(RSP), R14; MOVD 120(RSP), R12; MOVD 128(RSP), R24; MOVD 136(RSP), R10
+#line 71 "groups.go"
+	MOVD 144(RSP), R0; MOVD 152(RSP), R21; MOVD 160(RSP), R13; MOVD 168(RSP), R15; MOVD 176(RSP), R11; MOVD 184(RSP), R8; MOVD 192(RSP), R7
+#line 71 "groups.go"
+	MOVD 200(RSP), R6; MOVD 208(RSP), R1; MOVD 216(RSP), R4; MOVD 224(RSP), R3; MOVD 232(RSP), R2; MOVD 240(RSP), R9; MOVD 248(RSP), R5
+#line 71 "groups.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 71 "groups.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+#line 71 "groups.go"
+	CMP $10, R16; BEQ resume10
+stop:
+#line 71 "groups.go"
+	MOVD $1, R16
+#line 71 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 71 "groups.go"
+	RET
+
+#line 78 "groups.go"
+TEXT ·volley_halveUntilSmallKernel_NEON(SB), 0, $4568-24
+#line 78 "groups.go"
+	NO_LOCAL_POINTERS; ADD $272, RSP, R26; MOVD $131072, R7
+#line 78 "groups.go"
+	MOVD task+0(FP), R2
+#line 78 "groups.go"
+	MOVD 16(R2), R0; MOVD R0, 40(RSP); MOVD 24(R2), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l3; MOVD 0(R2), R0
+#line 78 "groups.go"
+	MOVD R0, 72(RSP); MOVD 8(R2), R0; MOVD R0, 32(RSP); MOVD 64(R2), R1; NEG R1, R3
+#line 78 "groups.go"
+	MOVD args+8(FP), R0
+#line 78 "groups.go"
+	MOVD 8(R0), R2; ADD R2, R3, R6; MOVD 32(R0), R0; ADD R0, R3, R9; MOVD $144115188075855872, R2; ADD R2, R1, R11; MOVD $288230376151711744, R10
+#line 78 "groups.go"
+	ASR $63, R1, R0; MOVD $11, R4; AND R4, R0, R0; SUB R0, R1, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; MOVD $-6148914691236517205, R5
+#line 78 "groups.go"
+	UMULH R5, R1, R1; LSR $3, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; NEG R0, R1; MOVD $-144115188075855872, R0; CMP R0, R1; CSEL LT, R0, R1, R8
+#line 78 "groups.go"
+	SUB $12, R6, R0; ASR $63, R0, R0; AND R4, R0, R0; SUB R0, R6, R0; SUB $12, R0, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1
+#line 78 "groups.go"
+	UMULH R5, R1, R1; LSR $3, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; ADD $1, R0, R0; CMP R2, R0; CSEL LT, R0, R2, R2; MOVD $2147483636, R0
+#line 78 "groups.go"
+	ADD R0, R3, R1; ASR $63, R1, R1; AND R4, R1, R1; SUB R1, R3, R1; ADD R0, R1, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1
+#line 78 "groups.go"
+	UMULH R5, R1, R1; LSR $3, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; ADD $1, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R2; SUB $12, R9, R0
+#line 78 "groups.go"
+	ASR $63, R0, R0; AND R4, R0, R0; SUB R0, R9, R0; SUB $12, R0, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; UMULH R5, R1, R1
+#line 78 "groups.go"
+	LSR $3, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; ADD $1, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R2; MOVD 72(RSP), R0; CMP R8, R0
+#line 78 "groups.go"
+	CSEL LT, R8, R0, R1; MOVD 32(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; CMP R10, R11; CSEL LS, R0, R1, R2; MOVD 32(RSP), R0; CMP R2, R1
+#line 78 "groups.go"
+	CSEL LT, R1, R0, R0; MOVD R0, 88(RSP); MOVD 32(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 48(RSP)
+l4:
+#line 78 "groups.go"
+	MOVD 72(RSP), R15; MOVD 88(RSP), R21
+l6:
+#line 78 "groups.go"
+	CMP R21, R15; BGE l7; MOVD R15, R20; MOVD R7, R5; MOVD R21, 56(RSP); MOVD 40(RSP), R0; MOVD R0, 96(RSP); MOVD 56(RSP), R0; CMP R20, R0; BLE l8
+#line 78 "groups.go"
+	MOVD $0, R7; MOVD $12, R8
+#line 80 "groups.go"
+	MOVD task+0(FP), R0
+#line 80 "groups.go"
+	MOVD 64(R0), R23
+#line 80 "groups.go"
+	MOVD args+8(FP), R1
+#line 80 "groups.go"
+	MOVD 8(R1), R19; MOVD 0(R1), R0; MOVD R0, 64(RSP)
+#line 82 "groups.go"
+	MOVD $613566757, R11; MOVD $7, R10; MOVD $7378697629483820647, R9; MOVD $4, R22; MOVD $40, R12
+#line 86 "groups.go"
+	MOVD $9, R14
+#line 94 "groups.go"
+	MOVD $-2049638230412172401, R13; MOVD 32(R1), R15; MOVD 24(R1), R24
+l9:
+#line 78 "groups.go"
+	MOVD R7, R0; CMP $12, R0; BGE l10
+l11:
+#line 78 "groups.go"
+	CMP $1, R0; BGE l12; ADD R0<<2, R26, R17; MOVW R7, 2064(R17)
+l12:
+#line 78 "groups.go"
+	ADD $1, R0, R0; CMP $12, R0; BGE l10; SUB $19, R5, R5; TBZ $63, R5, l11
+#line 78 "groups.go"
+	MOVD args+8(FP), R17
+#line 78 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R24
+#line 78 "groups.go"
+	MOVD args+8(FP), R17
+#line 78 "groups.go"
+	MOVD 0(R17), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 78 "groups.go"
+	MOVD args+8(FP), R17
+#line 78 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R24
+#line 78 "groups.go"
+	MOVD args+8(FP), R17
+#line 78 "groups.go"
+	MOVD 0(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $272, RSP, R26; MOVD $131072, R5; JMP l11
+l10:
+#line 79 "groups.go"
+	MOVD R7, R1; CMP $12, R1; BGE l15
+#line 80 "groups.go"
+	MUL R8, R20, R0; ADD R0, R23, R2; MOVD 64(RSP), R0; ADD R2<<2, R0, R4
+l16:
+#line 79 "groups.go"
+	ADD R1<<2, R26, R17; MOVW R7, 2128(R17); ADD R1<<2, R26, R17; MOVW R7, 2176(R17); ADD R1<<2, R26, R17; MOVW R7, 2224(R17); ADD R1<<2, R26, R17
+#line 79 "groups.go"
+	MOVW R7, 2272(R17); ADD R1<<2, R26, R17; MOVW R7, 2320(R17); ADD R1<<2, R26, R17; MOVW R7, 2368(R17); ADD R1<<2, R26, R17; MOVW R7, 2416(R17)
+#line 79 "groups.go"
+	ADD R1<<2, R26, R17; MOVW R7, 2464(R17); ADD R1<<2, R26, R17; MOVW R7, 2512(R17); ADD R1<<2, R26, R17; MOVW R7, 2560(R17); ADD R1<<2, R26, R17
+#line 79 "groups.go"
+	MOVW R7, 2608(R17); ADD R1<<2, R26, R17; MOVW R7, 2656(R17); ADD R1<<2, R26, R17; MOVW R7, 2704(R17); ADD R1<<2, R26, R17; MOVW R7, 2752(R17)
+#line 79 "groups.go"
+	ADD R1<<2, R26, R17; MOVW R7, 2800(R17); ADD R1<<2, R26, R17; MOVW R7, 2848(R17); ADD R1<<2, R26, R17; MOVW R7, 2896(R17); ADD R1<<2, R26, R17
+#line 79 "groups.go"
+	MOVW R7, 2944(R17); ADD R1<<2, R26, R17; MOVW R7, 2992(R17); ADD R1<<2, R26, R17; MOVW R7, 3040(R17); ADD R1<<2, R26, R17; MOVW R7, 3088(R17)
+#line 79 "groups.go"
+	ADD R1<<2, R26, R17; MOVW R7, 3136(R17); ADD R1<<2, R26, R17; MOVW R7, 3184(R17); ADD R1<<2, R26, R17; MOVW R7, 3232(R17); ADD R1<<2, R26, R17
+#line 79 "groups.go"
+	MOVW R7, 3280(R17); ADD R1<<2, R26, R17; MOVW R7, 3328(R17); ADD R1<<2, R26, R17; MOVW R7, 3376(R17); ADD R1<<2, R26, R17; MOVW R7, 3424(R17)
+#line 79 "groups.go"
+	ADD R1<<2, R26, R17; MOVW R7, 3472(R17); ADD R1<<2, R26, R17; MOVW R7, 3520(R17); ADD R1<<2, R26, R17; MOVW R7, 3568(R17); ADD R1<<2, R26, R17
+#line 79 "groups.go"
+	MOVW R7, 3616(R17); ADD R1<<2, R26, R17; MOVW R7, 3664(R17); ADD R1<<2, R26, R17; MOVW R7, 3712(R17); ADD R1<<2, R26, R17; MOVW R7, 3760(R17)
+#line 79 "groups.go"
+	ADD R1<<2, R26, R17; MOVW R7, 3808(R17); ADD R1<<2, R26, R17; MOVW R7, 3856(R17); ADD R1<<2, R26, R17; MOVW R7, 3904(R17); ADD R1<<2, R26, R17
+#line 79 "groups.go"
+	MOVW R7, 3952(R17); ADD R1<<2, R26, R17; MOVW R7, 4000(R17)
+#line 80 "groups.go"
+	ADD R1, R2, R3; CMP R19, R3; BHS l18; MOVWU (R4)(R1<<2), R0
+#line 81 "groups.go"
+	ADD R1<<2, R26, R17; MOVW R0, 4048(R17); ADD $1, R1, R1; CMP $12, R1; BGE l15
+#line 79 "groups.go"
+	SUB $139, R5, R5; TBZ $63, R5, l16
+#line 79 "groups.go"
+	MOVD args+8(FP), R17
+#line 79 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R4
+#line 79 "groups.go"
+	MOVD args+8(FP), R17
+#line 79 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R24
+#line 79 "groups.go"
+	MOVD args+8(FP), R17
+#line 79 "groups.go"
+	MOVD 0(R17), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 79 "groups.go"
+	MOVD args+8(FP), R17
+#line 79 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R4
+#line 79 "groups.go"
+	MOVD args+8(FP), R17
+#line 79 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R24
+#line 79 "groups.go"
+	MOVD args+8(FP), R17
+#line 79 "groups.go"
+	MOVD 0(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $272, RSP, R26; MOVD $131072, R5; JMP l16
+l15:
+#line 81 "groups.go"
+	MOVD R7, R6
+l20:
+#line 82 "groups.go"
+	MOVD R7, R4; CMP $12, R4; BGE l21
+l22:
+#line 82 "groups.go"
+	ADD R4<<2, R26, R17; MOVWU 4048(R17), R3; MUL R11, R3, R0; LSR $32, R0, R0; SUB R0, R3, R1; LSRW $1, R1, R1; ADD R1, R0, R0; LSRW $2, R0, R0
+#line 82 "groups.go"
+	MUL R10, R0, R0; SUB R0, R3, R0; MOVB R0, R0; MOVWU R0, R0; ADD R0, R6, R1; ASR $63, R1, R0; EOR R0, R1, R2; SUB R0, R2, R2; UMULH R9, R2, R2
+#line 82 "groups.go"
+	LSR $4, R2, R2; EOR R2, R0, R2; SUB R0, R2, R0; MUL R12, R0, R0; SUB R0, R1, R0; MOVB R0, R1; CMP $40, R1; BHS l24; MUL R8, R1, R0
+#line 82 "groups.go"
+	ADD R0, R4, R0; ADD R0<<2, R26, R17; MOVWU 2128(R17), R1; ADD R1, R3, R1; ADD R0<<2, R26, R17; MOVW R1, 2128(R17)
+#line 83 "groups.go"
+	LSRW $1, R3, R0
+#line 84 "groups.go"
+	MOVWU 2064(R26), R1
+#line 86 "groups.go"
+	ADD R4<<2, R26, R17; MOVW R0, 4112(R17)
+#line 90 "groups.go"
+	MOVW R1, 4176(R26)
+#line 86 "groups.go"
+	ADD $1, R4, R4; CMP $12, R4; BGE l21
+#line 82 "groups.go"
+	SUB $63, R5, R5; TBZ $63, R5, l22
+#line 82 "groups.go"
+	MOVD args+8(FP), R17
+#line 82 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R24
+#line 82 "groups.go"
+	MOVD args+8(FP), R17
+#line 82 "groups.go"
+	MOVD 0(R17), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 82 "groups.go"
+	MOVD args+8(FP), R17
+#line 82 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R24
+#line 82 "groups.go"
+	MOVD args+8(FP), R17
+#line 82 "groups.go"
+	MOVD 0(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $272, RSP, R26; MOVD $131072, R5; JMP l22
+l21:
+#line 86 "groups.go"
+	MOVD R7, R1; CMP $12, R1; BGE l25
+l26:
+#line 86 "groups.go"
+	ADD R1<<2, R26, R17; MOVWU 4112(R17), R0; CMPW $9, R0; BLS l27
+#line 87 "groups.go"
+	MOVWU 2064(R26), R0; ADD $1, R0, R0; MOVW R0, 2064(R26)
+l27:
+#line 90 "groups.go"
+	ADD $1, R1, R1; CMP $12, R1; BGE l25
+#line 86 "groups.go"
+	SUB $22, R5, R5; TBZ $63, R5, l26
+#line 86 "groups.go"
+	MOVD args+8(FP), R17
+#line 86 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R24
+#line 86 "groups.go"
+	MOVD args+8(FP), R17
+#line 86 "groups.go"
+	MOVD 0(R17), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 86 "groups.go"
+	MOVD args+8(FP), R17
+#line 86 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R24
+#line 86 "groups.go"
+	MOVD args+8(FP), R17
+#line 86 "groups.go"
+	MOVD 0(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $272, RSP, R26; MOVD $131072, R5; JMP l26
+l25:
+#line 90 "groups.go"
+	MOVWU 2064(R26), R1; MOVWU 4176(R26), R0; CMPW R0, R1; BNE l30
+#line 91 "groups.go"
+	MOVD R7, R0; CMP $12, R0; BGE l19
+l33:
+#line 91 "groups.go"
+	ADD R0<<2, R26, R17; MOVWU 4112(R17), R1; ADD R0<<2, R26, R17; MOVW R1, 4240(R17); ADD $1, R0, R0; CMP $12, R0; BGE l19; SUB $15, R5, R5
+#line 91 "groups.go"
+	TBZ $63, R5, l33
+#line 91 "groups.go"
+	MOVD args+8(FP), R17
+#line 91 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R24
+#line 91 "groups.go"
+	MOVD args+8(FP), R17
+#line 91 "groups.go"
+	MOVD 0(R17), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 91 "groups.go"
+	MOVD args+8(FP), R17
+#line 91 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R24
+#line 91 "groups.go"
+	MOVD args+8(FP), R17
+#line 91 "groups.go"
+	MOVD 0(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $272, RSP, R26; MOVD $131072, R5; JMP l33
+l30:
+#line 81 "groups.go"
+	MOVD R7, R0; CMP $12, R0; BGE l35
+l36:
+#line 81 "groups.go"
+	ADD R0<<2, R26, R17; MOVWU 4112(R17), R1; ADD R0<<2, R26, R17; MOVW R1, 4048(R17); ADD $1, R0, R0; CMP $12, R0; BGE l35; SUB $15, R5, R5
+#line 81 "groups.go"
+	TBZ $63, R5, l36
+#line 81 "groups.go"
+	MOVD args+8(FP), R17
+#line 81 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R24
+#line 81 "groups.go"
+	MOVD args+8(FP), R17
+#line 81 "groups.go"
+	MOVD 0(R17), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 81 "groups.go"
+	MOVD args+8(FP), R17
+#line 81 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R24
+#line 81 "groups.go"
+	MOVD args+8(FP), R17
+#line 81 "groups.go"
+	MOVD 0(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $272, RSP, R26; MOVD $131072, R5; JMP l36
+l35:
+#line 81 "groups.go"
+	ADD $1, R6, R6; SUB $179, R5, R5; TBZ $63, R5, l20
+#line 81 "groups.go"
+	MOVD args+8(FP), R17
+#line 81 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R24
+#line 81 "groups.go"
+	MOVD args+8(FP), R17
+#line 81 "groups.go"
+	MOVD 0(R17), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 81 "groups.go"
+	MOVD args+8(FP), R17
+#line 81 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R24
+#line 81 "groups.go"
+	MOVD args+8(FP), R17
+#line 81 "groups.go"
+	MOVD 0(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $272, RSP, R26; MOVD $131072, R5; JMP l20
+l19:
+#line 94 "groups.go"
+	MOVD R7, R2; CMP $12, R2; BGE l38; MUL R8, R20, R0; ADD R0, R23, R4; ADD R4<<2, R24, R6
+l39:
+#line 94 "groups.go"
+	ADD R2, R4, R3; ASR $63, R3, R0; EOR R0, R3, R1; SUB R0, R1, R1; UMULH R13, R1, R1; LSR $3, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0
+#line 94 "groups.go"
+	MUL R14, R0, R0; SUB R0, R3, R0; MOVB R0, R1; CMP $40, R1; BHS l41; MUL R8, R1, R0; ADD R0, R2, R0; ADD R0<<2, R26, R17; MOVWU 2128(R17), R1
+#line 94 "groups.go"
+	ADD R2<<2, R26, R17; MOVWU 4240(R17), R0; ADD R0, R1, R0; CMP R15, R3; BHS l42; MOVW R0, (R6)(R2<<2)
+#line 78 "groups.go"
+	ADD $1, R2, R2; CMP $12, R2; BGE l38
+#line 94 "groups.go"
+	SUB $45, R5, R5; TBZ $63, R5, l39
+#line 94 "groups.go"
+	MOVD args+8(FP), R17
+#line 94 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R24
+#line 94 "groups.go"
+	MOVD args+8(FP), R17
+#line 94 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R6
+#line 94 "groups.go"
+	MOVD args+8(FP), R17
+#line 94 "groups.go"
+	MOVD 0(R17), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 94 "groups.go"
+	MOVD args+8(FP), R17
+#line 94 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R24
+#line 94 "groups.go"
+	MOVD args+8(FP), R17
+#line 94 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R6
+#line 94 "groups.go"
+	MOVD args+8(FP), R17
+#line 94 "groups.go"
+	MOVD 0(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $272, RSP, R26; MOVD $131072, R5; JMP l39
+l38:
+#line 78 "groups.go"
+	ADD $1, R20, R20; MOVD 56(RSP), R0; CMP R20, R0; BLE l8; SUB $438, R5, R5; TBZ $63, R5, l9
+#line 78 "groups.go"
+	MOVD args+8(FP), R17
+#line 78 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R24
+#line 78 "groups.go"
+	MOVD args+8(FP), R17
+#line 78 "groups.go"
+	MOVD 0(R17), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 78 "groups.go"
+	MOVD args+8(FP), R17
+#line 78 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R24
+#line 78 "groups.go"
+	MOVD args+8(FP), R17
+#line 78 "groups.go"
+	MOVD 0(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $272, RSP, R26; MOVD $131072, R5; JMP l9
+l8:
+#line 78 "groups.go"
+	MOVD R5, R7; MOVD R20, R15; MOVD R21, R15; MOVD 32(RSP), R0; CMP R0, R21; BEQ l5
+l7:
+#line 78 "groups.go"
+	MOVD R7, R5; MOVD 48(RSP), R21; MOVD 40(RSP), R24; CMP R15, R21; BLE l43; MOVD $0, R7; MOVD $12, R8
+#line 80 "groups.go"
+	MOVD task+0(FP), R23
+#line 80 "groups.go"
+	MOVD 64(R23), R19
+#line 80 "groups.go"
+	MOVD args+8(FP), R0
+#line 80 "groups.go"
+	MOVD 0(R0), R22
+#line 82 "groups.go"
+	MOVD $613566757, R11; MOVD $7, R10; MOVD $7378697629483820647, R9; MOVD $40, R12
+#line 86 "groups.go"
+	MOVD $9, R14
+#line 94 "groups.go"
+	MOVD $954437177, R13; MOVD 24(R0), R20
+l44:
+#line 78 "groups.go"
+	MOVD R7, R0; CMP $12, R0; BGE l45
+l46:
+#line 78 "groups.go"
+	CMP $1, R0; BGE l47; ADD R0<<2, R26, R17; MOVW R7, 2064(R17)
+l47:
+#line 78 "groups.go"
+	ADD $1, R0, R0; CMP $12, R0; BGE l45; SUB $19, R5, R5; TBZ $63, R5, l46
+#line 78 "groups.go"
+	MOVD task+0(FP), R17
+#line 78 "groups.go"
+	SUB R17, R23
+#line 78 "groups.go"
+	MOVD args+8(FP), R17
+#line 78 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 78 "groups.go"
+	MOVD args+8(FP), R17
+#line 78 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R20; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 78 "groups.go"
+	MOVD task+0(FP), R17
+#line 78 "groups.go"
+	ADD R17, R23
+#line 78 "groups.go"
+	MOVD args+8(FP), R17
+#line 78 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 78 "groups.go"
+	MOVD args+8(FP), R17
+#line 78 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R20; ADD $272, RSP, R26; MOVD $131072, R5; JMP l46
+l45:
+#line 79 "groups.go"
+	MOVD R7, R0; CMP $12, R0; BGE l50
+#line 80 "groups.go"
+	MUL R8, R15, R1; ADD R1, R19, R1; ADD R1<<2, R22, R2
+l51:
+#line 79 "groups.go"
+	ADD R0<<2, R26, R17; MOVW R7, 2128(R17); ADD R0<<2, R26, R17; MOVW R7, 2176(R17); ADD R0<<2, R26, R17; MOVW R7, 2224(R17); ADD R0<<2, R26, R17
+#line 79 "groups.go"
+	MOVW R7, 2272(R17); ADD R0<<2, R26, R17; MOVW R7, 2320(R17); ADD R0<<2, R26, R17; MOVW R7, 2368(R17); ADD R0<<2, R26, R17; MOVW R7, 2416(R17)
+#line 79 "groups.go"
+	ADD R0<<2, R26, R17; MOVW R7, 2464(R17); ADD R0<<2, R26, R17; MOVW R7, 2512(R17); ADD R0<<2, R26, R17; MOVW R7, 2560(R17); ADD R0<<2, R26, R17
+#line 79 "groups.go"
+	MOVW R7, 2608(R17); ADD R0<<2, R26, R17; MOVW R7, 2656(R17); ADD R0<<2, R26, R17; MOVW R7, 2704(R17); ADD R0<<2, R26, R17; MOVW R7, 2752(R17)
+#line 79 "groups.go"
+	ADD R0<<2, R26, R17; MOVW R7, 2800(R17); ADD R0<<2, R26, R17; MOVW R7, 2848(R17); ADD R0<<2, R26, R17; MOVW R7, 2896(R17); ADD R0<<2, R26, R17
+#line 79 "groups.go"
+	MOVW R7, 2944(R17); ADD R0<<2, R26, R17; MOVW R7, 2992(R17); ADD R0<<2, R26, R17; MOVW R7, 3040(R17); ADD R0<<2, R26, R17; MOVW R7, 3088(R17)
+#line 79 "groups.go"
+	ADD R0<<2, R26, R17; MOVW R7, 3136(R17); ADD R0<<2, R26, R17; MOVW R7, 3184(R17); ADD R0<<2, R26, R17; MOVW R7, 3232(R17); ADD R0<<2, R26, R17
+#line 79 "groups.go"
+	MOVW R7, 3280(R17); ADD R0<<2, R26, R17; MOVW R7, 3328(R17); ADD R0<<2, R26, R17; MOVW R7, 3376(R17); ADD R0<<2, R26, R17; MOVW R7, 3424(R17)
+#line 79 "groups.go"
+	ADD R0<<2, R26, R17; MOVW R7, 3472(R17); ADD R0<<2, R26, R17; MOVW R7, 3520(R17); ADD R0<<2, R26, R17; MOVW R7, 3568(R17); ADD R0<<2, R26, R17
+#line 79 "groups.go"
+	MOVW R7, 3616(R17); ADD R0<<2, R26, R17; MOVW R7, 3664(R17); ADD R0<<2, R26, R17; MOVW R7, 3712(R17); ADD R0<<2, R26, R17; MOVW R7, 3760(R17)
+#line 79 "groups.go"
+	ADD R0<<2, R26, R17; MOVW R7, 3808(R17); ADD R0<<2, R26, R17; MOVW R7, 3856(R17); ADD R0<<2, R26, R17; MOVW R7, 3904(R17); ADD R0<<2, R26, R17
+#line 79 "groups.go"
+	MOVW R7, 3952(R17); ADD R0<<2, R26, R17; MOVW R7, 4000(R17)
+#line 80 "groups.go"
+	MOVWU (R2)(R0<<2), R1
+#line 81 "groups.go"
+	ADD R0<<2, R26, R17; MOVW R1, 4048(R17); ADD $1, R0, R0; CMP $12, R0; BGE l50
+#line 79 "groups.go"
+	SUB $134, R5, R5; TBZ $63, R5, l51
+#line 79 "groups.go"
+	MOVD task+0(FP), R17
+#line 79 "groups.go"
+	SUB R17, R23
+#line 79 "groups.go"
+	MOVD args+8(FP), R17
+#line 79 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 79 "groups.go"
+	MOVD args+8(FP), R17
+#line 79 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R2
+#line 79 "groups.go"
+	MOVD args+8(FP), R17
+#line 79 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R20; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 79 "groups.go"
+	MOVD task+0(FP), R17
+#line 79 "groups.go"
+	ADD R17, R23
+#line 79 "groups.go"
+	MOVD args+8(FP), R17
+#line 79 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 79 "groups.go"
+	MOVD args+8(FP), R17
+#line 79 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R2
+#line 79 "groups.go"
+	MOVD args+8(FP), R17
+#line 79 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R20; ADD $272, RSP, R26; MOVD $131072, R5; JMP l51
+l50:
+#line 81 "groups.go"
+	MOVD R7, R6
+l54:
+#line 82 "groups.go"
+	MOVD R7, R4; CMP $12, R4; BGE l55
+l56:
+#line 82 "groups.go"
+	ADD R4<<2, R26, R17; MOVWU 4048(R17), R3; MUL R11, R3, R0; LSR $32, R0, R0; SUB R0, R3, R1; LSRW $1, R1, R1; ADD R1, R0, R0; LSRW $2, R0, R0
+#line 82 "groups.go"
+	MUL R10, R0, R0; SUB R0, R3, R0; MOVB R0, R0; MOVWU R0, R0; ADD R0, R6, R1; ASR $63, R1, R0; EOR R0, R1, R2; SUB R0, R2, R2; UMULH R9, R2, R2
+#line 82 "groups.go"
+	LSR $4, R2, R2; EOR R2, R0, R2; SUB R0, R2, R0; MUL R12, R0, R0; SUB R0, R1, R0; MOVB R0, R1; CMP $40, R1; BHS l58; MUL R8, R1, R0
+#line 82 "groups.go"
+	ADD R0, R4, R0; ADD R0<<2, R26, R17; MOVWU 2128(R17), R1; ADD R1, R3, R1; ADD R0<<2, R26, R17; MOVW R1, 2128(R17)
+#line 83 "groups.go"
+	LSRW $1, R3, R0
+#line 84 "groups.go"
+	MOVWU 2064(R26), R1
+#line 86 "groups.go"
+	ADD R4<<2, R26, R17; MOVW R0, 4112(R17)
+#line 90 "groups.go"
+	MOVW R1, 4176(R26)
+#line 86 "groups.go"
+	ADD $1, R4, R4; CMP $12, R4; BGE l55
+#line 82 "groups.go"
+	SUB $63, R5, R5; TBZ $63, R5, l56
+#line 82 "groups.go"
+	MOVD task+0(FP), R17
+#line 82 "groups.go"
+	SUB R17, R23
+#line 82 "groups.go"
+	MOVD args+8(FP), R17
+#line 82 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 82 "groups.go"
+	MOVD args+8(FP), R17
+#line 82 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R20; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 82 "groups.go"
+	MOVD task+0(FP), R17
+#line 82 "groups.go"
+	ADD R17, R23
+#line 82 "groups.go"
+	MOVD args+8(FP), R17
+#line 82 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 82 "groups.go"
+	MOVD args+8(FP), R17
+#line 82 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R20; ADD $272, RSP, R26; MOVD $131072, R5; JMP l56
+l55:
+#line 86 "groups.go"
+	MOVD R7, R1; CMP $12, R1; BGE l59
+l60:
+#line 86 "groups.go"
+	ADD R1<<2, R26, R17; MOVWU 4112(R17), R0; CMPW $9, R0; BLS l61
+#line 87 "groups.go"
+	MOVWU 2064(R26), R0; ADD $1, R0, R0; MOVW R0, 2064(R26)
+l61:
+#line 90 "groups.go"
+	ADD $1, R1, R1; CMP $12, R1; BGE l59
+#line 86 "groups.go"
+	SUB $22, R5, R5; TBZ $63, R5, l60
+#line 86 "groups.go"
+	MOVD task+0(FP), R17
+#line 86 "groups.go"
+	SUB R17, R23
+#line 86 "groups.go"
+	MOVD args+8(FP), R17
+#line 86 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 86 "groups.go"
+	MOVD args+8(FP), R17
+#line 86 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R20; MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 86 "groups.go"
+	MOVD task+0(FP), R17
+#line 86 "groups.go"
+	ADD R17, R23
+#line 86 "groups.go"
+	MOVD args+8(FP), R17
+#line 86 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 86 "groups.go"
+	MOVD args+8(FP), R17
+#line 86 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R20; ADD $272, RSP, R26; MOVD $131072, R5; JMP l60
+l59:
+#line 90 "groups.go"
+	MOVWU 2064(R26), R1; MOVWU 4176(R26), R0; CMPW R0, R1; BNE l64
+#line 91 "groups.go"
+	MOVD R7, R0; CMP $12, R0; BGE l53
+l67:
+#line 91 "groups.go"
+	ADD R0<<2, R26, R17; MOVWU 4112(R17), R1; ADD R0<<2, R26, R17; MOVW R1, 4240(R17); ADD $1, R0, R0; CMP $12, R0; BGE l53; SUB $15, R5, R5
+#line 91 "groups.go"
+	TBZ $63, R5, l67
+#line 91 "groups.go"
+	MOVD task+0(FP), R17
+#line 91 "groups.go"
+	SUB R17, R23
+#line 91 "groups.go"
+	MOVD args+8(FP), R17
+#line 91 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 91 "groups.go"
+	MOVD args+8(FP), R17
+#line 91 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R20; MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+resume13:
+#line 91 "groups.go"
+	MOVD task+0(FP), R17
+#line 91 "groups.go"
+	ADD R17, R23
+#line 91 "groups.go"
+	MOVD args+8(FP), R17
+#line 91 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 91 "groups.go"
+	MOVD args+8(FP), R17
+#line 91 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R20; ADD $272, RSP, R26; MOVD $131072, R5; JMP l67
+l64:
+#line 81 "groups.go"
+	MOVD R7, R0; CMP $12, R0; BGE l69
+l70:
+#line 81 "groups.go"
+	ADD R0<<2, R26, R17; MOVWU 4112(R17), R1; ADD R0<<2, R26, R17; MOVW R1, 4048(R17); ADD $1, R0, R0; CMP $12, R0; BGE l69; SUB $15, R5, R5
+#line 81 "groups.go"
+	TBZ $63, R5, l70
+#line 81 "groups.go"
+	MOVD task+0(FP), R17
+#line 81 "groups.go"
+	SUB R17, R23
+#line 81 "groups.go"
+	MOVD args+8(FP), R17
+#line 81 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 81 "groups.go"
+	MOVD args+8(FP), R17
+#line 81 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R20; MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
+resume14:
+#line 81 "groups.go"
+	MOVD task+0(FP), R17
+#line 81 "groups.go"
+	ADD R17, R23
+#line 81 "groups.go"
+	MOVD args+8(FP), R17
+#line 81 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 81 "groups.go"
+	MOVD args+8(FP), R17
+#line 81 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R20; ADD $272, RSP, R26; MOVD $131072, R5; JMP l70
+l69:
+#line 81 "groups.go"
+	ADD $1, R6, R6; SUB $179, R5, R5; TBZ $63, R5, l54
+#line 81 "groups.go"
+	MOVD task+0(FP), R17
+#line 81 "groups.go"
+	SUB R17, R23
+#line 81 "groups.go"
+	MOVD args+8(FP), R17
+#line 81 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 81 "groups.go"
+	MOVD args+8(FP), R17
+#line 81 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R20; MOVD $15, R16; MOVD R16, 24(RSP); JMP pause
+resume15:
+#line 81 "groups.go"
+	MOVD task+0(FP), R17
+#line 81 "groups.go"
+	ADD R17, R23
+#line 81 "groups.go"
+	MOVD args+8(FP), R17
+#line 81 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 81 "groups.go"
+	MOVD args+8(FP), R17
+#line 81 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R20; ADD $272, RSP, R26; MOVD $131072, R5; JMP l54
+l53:
+#line 94 "groups.go"
+	MOVD R7, R2; CMP $12, R2; BGE l72; MUL R8, R15, R0; ADD R0, R19, R3; ADD R3<<2, R20, R4
+l73:
+#line 94 "groups.go"
+	ADD R2, R3, R0; AND $2147483647, R0, R0; MOVW R0, R1; MOVWU R0, R0; MUL R13, R0, R0; LSR $32, R0, R0; LSRW $1, R0, R0; MOVWU R0, R0
+#line 94 "groups.go"
+	MUL R14, R0, R0; SUB R0, R1, R0; MOVB R0, R0; MUL R8, R0, R0; ADD R0, R2, R0; ADD R0<<2, R26, R17; MOVWU 2128(R17), R1; ADD R2<<2, R26, R17
+#line 94 "groups.go"
+	MOVWU 4240(R17), R0; ADD R0, R1, R0; MOVW R0, (R4)(R2<<2)
+#line 78 "groups.go"
+	ADD $1, R2, R2; CMP $12, R2; BGE l72
+#line 94 "groups.go"
+	SUB $36, R5, R5; TBZ $63, R5, l73
+#line 94 "groups.go"
+	MOVD task+0(FP), R17
+#line 94 "groups.go"
+	SUB R17, R23
+#line 94 "groups.go"
+	MOVD args+8(FP), R17
+#line 94 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 94 "groups.go"
+	MOVD args+8(FP), R17
+#line 94 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R20
+#line 94 "groups.go"
+	MOVD args+8(FP), R17
+#line 94 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
+resume16:
+#line 94 "groups.go"
+	MOVD task+0(FP), R17
+#line 94 "groups.go"
+	ADD R17, R23
+#line 94 "groups.go"
+	MOVD args+8(FP), R17
+#line 94 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 94 "groups.go"
+	MOVD args+8(FP), R17
+#line 94 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R20
+#line 94 "groups.go"
+	MOVD args+8(FP), R17
+#line 94 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R4; ADD $272, RSP, R26; MOVD $131072, R5; JMP l73
+l72:
+#line 78 "groups.go"
+	ADD $1, R15, R15; CMP R15, R21; BLE l43; SUB $424, R5, R5; TBZ $63, R5, l44
+#line 78 "groups.go"
+	MOVD task+0(FP), R17
+#line 78 "groups.go"
+	SUB R17, R23
+#line 78 "groups.go"
+	MOVD args+8(FP), R17
+#line 78 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 78 "groups.go"
+	MOVD args+8(FP), R17
+#line 78 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R20; MOVD $17, R16; MOVD R16, 24(RSP); JMP pause
+resume17:
+#line 78 "groups.go"
+	MOVD task+0(FP), R17
+#line 78 "groups.go"
+	ADD R17, R23
+#line 78 "groups.go"
+	MOVD args+8(FP), R17
+#line 78 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 78 "groups.go"
+	MOVD args+8(FP), R17
+#line 78 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R20; ADD $272, RSP, R26; MOVD $131072, R5; JMP l44
+l43:
+#line 78 "groups.go"
+	MOVD R5, R7; MOVD 32(RSP), R21; MOVD 48(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BLT l6
+l5:
+#line 78 "groups.go"
+	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 80(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l3; SUB $939, R7, R7; TBZ $63, R7, l4
+#line 78 "groups.go"
+	MOVD $18, R16; MOVD R16, 24(RSP); JMP pause
+resume18:
+#line 78 "groups.go"
+	ADD $272, RSP, R26; MOVD $131072, R7; JMP l4
+l3:
+#line 78 "groups.go"
+	MOVD $0, R0
+#line 78 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 78 "groups.go"
+	RET
+l1:
+#line 78 "groups.go"
+	MOVD task+0(FP), R4
+#line 78 "groups.go"
+	MOVD R1, 136(R4); MOVD R12, 144(R4); MOVD R3, 120(R4); MOVD R2, 128(R4); MOVD R0, 152(R4)
+#line 78 "groups.go"
+	MOVD R22, ret+16(FP)
+#line 78 "groups.go"
+	RET
+l18:
+#line 80 "groups.go"
+	MOVD task+0(FP), R0
+#line 80 "groups.go"
+	MOVD 32(R0), R5
+#line 80 "groups.go"
+	MOVD task+0(FP), R0
+#line 80 "groups.go"
+	MOVD 72(R0), R2
+#line 80 "groups.go"
+	MOVD task+0(FP), R0
+#line 80 "groups.go"
+	MOVD 80(R0), R4; MOVD R3, R1; MOVD R19, R12; MOVD 96(RSP), R0; ADD R2, R0, R2; ADD R4, R5, R0; MOVD $2, R22; JMP l1
+l24:
+#line 82 "groups.go"
+	MOVD task+0(FP), R0
+#line 82 "groups.go"
+	MOVD 32(R0), R6
+#line 82 "groups.go"
+	MOVD task+0(FP), R0
+#line 82 "groups.go"
+	MOVD 72(R0), R2
+#line 82 "groups.go"
+	MOVD task+0(FP), R0
+#line 82 "groups.go"
+	MOVD 80(R0), R5; MUL R8, R20, R0; ADD R0, R23, R0; ADD R4, R0, R3; MOVD 96(RSP), R0; ADD R2, R0, R2; ADD R5, R6, R0; MOVD $3, R22; JMP l1
+l41:
+#line 94 "groups.go"
+	MOVD task+0(FP), R0
+#line 94 "groups.go"
+	MOVD 32(R0), R5
+#line 94 "groups.go"
+	MOVD task+0(FP), R0
+#line 94 "groups.go"
+	MOVD 72(R0), R2
+#line 94 "groups.go"
+	MOVD task+0(FP), R0
+#line 94 "groups.go"
+	MOVD 80(R0), R4; MOVD 96(RSP), R0; ADD R2, R0, R2; ADD R4, R5, R0; JMP l1
+l42:
+#line 94 "groups.go"
+	MOVD task+0(FP), R0
+#line 94 "groups.go"
+	MOVD 32(R0), R5
+#line 94 "groups.go"
+	MOVD task+0(FP), R0
+#line 94 "groups.go"
+	MOVD 72(R0), R2
+#line 94 "groups.go"
+	MOVD task+0(FP), R0
+#line 94 "groups.go"
+	MOVD 80(R0), R4; MOVD R3, R1; MOVD R15, R12; MOVD 96(RSP), R0; ADD R2, R0, R2; ADD R4, R5, R0; MOVD $5, R22; JMP l1
+l58:
+#line 82 "groups.go"
+	MOVD 32(R23), R6; MOVD 72(R23), R2; MOVD 80(R23), R5; MUL R8, R15, R0; ADD R0, R19, R0; ADD R4, R0, R3; ADD R2, R24, R2; ADD R5, R6, R0
+#line 82 "groups.go"
+	MOVD $3, R22; JMP l1
+pause:
+#line 82 "groups.go"
+	ADD $272, RSP, R26; MOVD R22, 104(RSP); MOVD R12, 112(RSP); MOVD R21, 120(RSP); MOVD R20, 128(RSP); MOVD R7, 136(RSP); MOVD R0, 144(RSP)
+#line 82 "groups.go"
+	MOVD R8, 152(RSP); MOVD R23, 160(RSP); MOVD R19, 168(RSP); MOVD R11, 176(RSP); MOVD R10, 184(RSP); MOVD R9, 192(RSP); MOVD R14, 200(RSP)
+#line 82 "groups.go"
+	MOVD R13, 208(RSP); MOVD R15, 216(RSP); MOVD R24, 224(RSP); MOVD R1, 232(RSP); MOVD R2, 240(RSP); MOVD R4, 248(RSP); MOVD R6, 256(RSP)
+#line 82 "groups.go"
+	MOVD R3, 264(RSP)
+#line 82 "groups.go"
+	MOVD task+0(FP), R16
+#line 82 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $272, RSP, R26; MOVD 104(RSP), R22
+#line 82 "groups.go"
+	MOVD 112(RSP), R12; MOVD 120(RSP), R21; MOVD 128(RSP), R20; MOVD 136(RSP), R7; MOVD 144(RSP), R0; MOVD 152(RSP), R8; MOVD 160(RSP), R23
+#line 82 "groups.go"
+	MOVD 168(RSP), R19; MOVD 176(RSP), R11; MOVD 184(RSP), R10; MOVD 192(RSP), R9; MOVD 200(RSP), R14; MOVD 208(RSP), R13; MOVD 216(RSP), R15
+#line 82 "groups.go"
+	MOVD 224(RSP), R24; MOVD 232(RSP), R1; MOVD 240(RSP), R2; MOVD 248(RSP), R4; MOVD 256(RSP), R6; MOVD 264(RSP), R3; CMP $0, R16; BEQ resume0
+#line 82 "groups.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+#line 82 "groups.go"
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
+#line 82 "groups.go"
+	CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14; CMP $15, R16; BEQ resume15
+#line 82 "groups.go"
+	CMP $16, R16; BEQ resume16; CMP $17, R16; BEQ resume17; CMP $18, R16; BEQ resume18
+stop:
+#line 82 "groups.go"
+	MOVD $1, R16
+#line 82 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 82 "groups.go"
+	RET
+
+#line 98 "groups.go"
+TEXT ·volley_waitInGroupsKernel_NEON(SB), 0, $2216-24
+#line 98 "groups.go"
+	NO_LOCAL_POINTERS; ADD $160, RSP, R26; MOVD $131072, R2
+#line 98 "groups.go"
+	MOVD task+0(FP), R0
+#line 98 "groups.go"
+	MOVD 16(R0), R8; MOVD 24(R0), R13; CMP R8, R13; BLE l3; MOVD 0(R0), R10; MOVD 8(R0), R7
+#line 98 "groups.go"
+	MOVD args+8(FP), R0
+#line 98 "groups.go"
+	MOVD 8(R0), R3; MOVD $-2305843009213693952, R0; CMP R0, R10; CSEL LT, R0, R10, R1; MOVD $2305843009213693952, R0; CMP R0, R7
+#line 98 "groups.go"
+	CSEL LT, R7, R0, R0; CMP $0, R3; CSEL HI, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R7, R14; CMP R0, R1; CSEL LT, R0, R7, R9
+l4:
+#line 98 "groups.go"
+	MOVD R10, R3; MOVD R14, R4
+l6:
+#line 98 "groups.go"
+	CMP R4, R3; BGE l7; MOVD R2, R1; MOVD R4, R6; MOVD R8, R15; CMP R3, R6; BLE l8
+#line 99 "groups.go"
+	MOVD $0, R12
+#line 99 "groups.go"
+	MOVD args+8(FP), R0
+#line 99 "groups.go"
+	MOVD 8(R0), R11; MOVD 0(R0), R5
+l9:
+#line 99 "groups.go"
+	CMP $0, R11; BLS l10; MOVD 0(R5), R2; MOVD R12, R0
+l12:
+#line 99 "groups.go"
+	CMP R2, R0; BGE l11; ADD $1, R0, R0; SUB $8, R1, R1; TBZ $63, R1, l12
+#line 99 "groups.go"
+	MOVD args+8(FP), R17
+#line 99 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 99 "groups.go"
+	MOVD args+8(FP), R17
+#line 99 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R5; ADD $160, RSP, R26; MOVD $131072, R1; JMP l12
+l11:
+#line 98 "groups.go"
+	ADD $1, R3, R3; CMP R3, R6; BLE l8; SUB $28, R1, R1; TBZ $63, R1, l9
+#line 98 "groups.go"
+	MOVD args+8(FP), R17
+#line 98 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 98 "groups.go"
+	MOVD args+8(FP), R17
+#line 98 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R5; ADD $160, RSP, R26; MOVD $131072, R1; JMP l9
+l8:
+#line 98 "groups.go"
+	MOVD R1, R2; MOVD R4, R3; CMP R7, R4; BEQ l5
+l7:
+#line 98 "groups.go"
+	MOVD R2, R1; MOVD R9, R6; CMP R3, R6; BLE l14
+#line 99 "groups.go"
+	MOVD args+8(FP), R0
+#line 99 "groups.go"
+	MOVD 0(R0), R5; MOVD $0, R4
+l15:
+#line 99 "groups.go"
+	MOVD 0(R5), R2; MOVD R4, R0
+l17:
+#line 99 "groups.go"
+	CMP R2, R0; BGE l16; ADD $1, R0, R0; SUB $8, R1, R1; TBZ $63, R1, l17
+#line 99 "groups.go"
+	MOVD args+8(FP), R17
+#line 99 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 99 "groups.go"
+	MOVD args+8(FP), R17
+#line 99 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R5; ADD $160, RSP, R26; MOVD $131072, R1; JMP l17
+l16:
+#line 98 "groups.go"
+	ADD $1, R3, R3; CMP R3, R6; BLE l14; SUB $26, R1, R1; TBZ $63, R1, l15
+#line 98 "groups.go"
+	MOVD args+8(FP), R17
+#line 98 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R5; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 98 "groups.go"
+	MOVD args+8(FP), R17
+#line 98 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R5; ADD $160, RSP, R26; MOVD $131072, R1; JMP l15
+l14:
+#line 98 "groups.go"
+	MOVD R1, R2; MOVD R7, R4; CMP R7, R9; BLT l6
+l5:
+#line 98 "groups.go"
+	ADD $1, R8, R8; CMP R8, R13; BLE l3; SUB $131, R2, R2; TBZ $63, R2, l4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 98 "groups.go"
+	ADD $160, RSP, R26; MOVD $131072, R2; JMP l4
+l3:
+#line 98 "groups.go"
+	MOVD $0, R0
+#line 98 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 98 "groups.go"
+	RET
+l1:
+#line 98 "groups.go"
+	MOVD task+0(FP), R0
+#line 98 "groups.go"
+	MOVD R12, 136(R0); MOVD R11, 144(R0); MOVD R3, 120(R0); MOVD R2, 128(R0); MOVD R4, 152(R0)
+#line 98 "groups.go"
+	MOVD R1, ret+16(FP)
+#line 98 "groups.go"
+	RET
+l10:
+#line 99 "groups.go"
+	MOVD task+0(FP), R0
+#line 99 "groups.go"
+	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R4; LSL $3, R3, R0; ADD R1, R0, R3; ADD R2, R15, R2; ADD R4, R5, R4
+#line 99 "groups.go"
+	MOVD $2, R1; JMP l1
+pause:
+#line 99 "groups.go"
+	ADD $160, RSP, R26; MOVD R12, 32(RSP); MOVD R11, 40(RSP); MOVD R8, 48(RSP); MOVD R13, 56(RSP); MOVD R10, 64(RSP); MOVD R7, 72(RSP)
+#line 99 "groups.go"
+	MOVD R14, 80(RSP); MOVD R9, 88(RSP); MOVD R4, 96(RSP); MOVD R3, 104(RSP); MOVD R6, 112(RSP); MOVD R15, 120(RSP); MOVD R5, 128(RSP)
+#line 99 "groups.go"
+	MOVD R2, 136(RSP); MOVD R0, 144(RSP)
+#line 99 "groups.go"
+	MOVD task+0(FP), R16
+#line 99 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $160, RSP, R26; MOVD 32(RSP), R12
+#line 99 "groups.go"
+	MOVD 40(RSP), R11; MOVD 48(RSP), R8; MOVD 56(RSP), R13; MOVD 64(RSP), R10; MOVD 72(RSP), R7; MOVD 80(RSP), R14; MOVD 88(RSP), R9
+#line 99 "groups.go"
+	MOVD 96(RSP), R4; MOVD 104(RSP), R3; MOVD 112(RSP), R6; MOVD 120(RSP), R15; MOVD 128(RSP), R5; MOVD 136(RSP), R2; MOVD 144(RSP), R0
+#line 99 "groups.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+stop:
+#line 99 "groups.go"
+	MOVD $1, R16
+#line 99 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 99 "groups.go"
+	RET
+
+#line 114 "groups.go"
+TEXT ·volley_sumMirroredKernel_NEON(SB), 0, $2728-24
+#line 114 "groups.go"
+	NO_LOCAL_POINTERS; ADD $416, RSP, R26; MOVD $131072, R9
+#line 114 "groups.go"
+	MOVD task+0(FP), R2
+#line 114 "groups.go"
+	MOVD 16(R2), R0; MOVD R0, 80(RSP); MOVD 24(R2), R0; MOVD R0, 160(RSP); MOVD 160(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BLE l3; MOVD 0(R2), R0
+#line 114 "groups.go"
+	MOVD R0, 120(RSP); MOVD 8(R2), R0; MOVD R0, 72(RSP); MOVD 48(R2), R5; MOVD 40(R2), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; MUL R0, R5, R10
+#line 114 "groups.go"
+	MOVD 32(R2), R8; MUL R8, R5, R1; MOVD 96(RSP), R0; MUL R1, R0, R4; LSL $1, R4, R3; MOVD 80(R2), R7; MUL R7, R5, R1; MOVD 96(RSP), R0
+#line 114 "groups.go"
+	MUL R1, R0, R1; ADD R1, R3, R0; MOVD R0, 248(RSP); MOVD 72(R2), R6; MOVD 96(RSP), R0; MUL R6, R0, R0; MOVD R0, 152(RSP); MOVD 64(R2), R0
+#line 114 "groups.go"
+	MOVD R0, 144(RSP); MOVD $-2, R2; MUL R2, R4, R0; SUB R1, R0, R0; MOVD R0, 240(RSP); MOVD 152(RSP), R0; NEG R0, R0; MOVD R0, 232(RSP)
+#line 114 "groups.go"
+	MOVD 144(RSP), R0; NEG R0, R0; MOVD R0, 224(RSP); NEG R10, R0; MOVD R0, 216(RSP); MOVD 96(RSP), R0; MUL R2, R0, R0; MOVD R0, 208(RSP)
+#line 114 "groups.go"
+	MOVD args+8(FP), R0
+#line 114 "groups.go"
+	MOVD 8(R0), R0; MOVD R0, 200(RSP); MOVD $262144, R2; ADD R2, R5, R0; MOVD $524288, R1; CMP R1, R0; CSET LS, R3; MOVD 96(RSP), R0
+#line 114 "groups.go"
+	ADD R2, R0, R0; CMP R1, R0; CSET LS, R0; AND R0, R3, R3; ADD R2, R8, R0; CMP R1, R0; CSET LS, R0; AND R0, R3, R3; ADD R2, R7, R0; CMP R1, R0
+#line 114 "groups.go"
+	CSET LS, R0; AND R0, R3, R0; MOVD R0, 192(RSP); MOVD $268435456, R0; ADD R0, R6, R1; MOVD $536870912, R0; CMP R0, R1; CSET LS, R0
+#line 114 "groups.go"
+	MOVD R0, 184(RSP); MOVD 144(RSP), R0; MOVD $72057594037927936, R1; ADD R1, R0, R1; MOVD $144115188075855872, R0; CMP R0, R1; CSET LS, R0
+#line 114 "groups.go"
+	MOVD R0, 176(RSP); CMP $0, R10; CSET GE, R0; MOVD R0, 168(RSP)
+l4:
+#line 114 "groups.go"
+	MOVD 96(RSP), R0; MOVD 80(RSP), R1; MUL R1, R0, R2; MOVD $3, R0; MUL R0, R2, R1; MOVD 248(RSP), R0; ADD R1, R0, R1; MOVD 152(RSP), R0
+#line 114 "groups.go"
+	ADD R1, R0, R1; MOVD 144(RSP), R0; ADD R1, R0, R3; MOVD $-3, R0; MUL R0, R2, R1; MOVD 240(RSP), R0; ADD R1, R0, R1; MOVD 232(RSP), R0
+#line 114 "groups.go"
+	ADD R1, R0, R1; MOVD 224(RSP), R0; ADD R1, R0, R1; MOVD 216(RSP), R0; ADD R1, R0, R1; MOVD 208(RSP), R0; ADD R1, R0, R1; MOVD 200(RSP), R0
+#line 114 "groups.go"
+	ADD R1, R0, R4; MOVD 80(RSP), R0; MOVD $268435456, R1; ADD R1, R0, R1; MOVD $536870912, R0; CMP R0, R1; CSET LS, R1; MOVD 192(RSP), R0
+#line 114 "groups.go"
+	AND R1, R0, R1; MOVD 184(RSP), R0; AND R0, R1, R1; MOVD 176(RSP), R0; AND R0, R1, R1; MOVD 168(RSP), R0; AND R0, R1, R5; ADD $7, R3, R0
+#line 114 "groups.go"
+	ASR $63, R0, R1; MOVD $9, R0; AND R0, R1, R0; SUB R0, R3, R0; ADD $7, R0, R0; ASR $63, R0, R1; EOR R1, R0, R0; SUB R1, R0, R2
+#line 114 "groups.go"
+	MOVD $7378697629483820647, R0; UMULH R0, R2, R0; LSR $2, R0, R0; EOR R0, R1, R0; SUB R1, R0, R0; NEG R0, R1; MOVD $-72057594037927936, R0
+#line 114 "groups.go"
+	CMP R0, R1; CSEL LT, R0, R1, R3; SUB $17, R4, R0; ASR $63, R0, R1; MOVD $9, R0; AND R0, R1, R0; SUB R0, R4, R0; SUB $17, R0, R0
+#line 114 "groups.go"
+	ASR $63, R0, R1; EOR R1, R0, R0; SUB R1, R0, R2; MOVD $7378697629483820647, R0; UMULH R0, R2, R0; LSR $2, R0, R0; EOR R0, R1, R0
+#line 114 "groups.go"
+	SUB R1, R0, R0; ADD $1, R0, R1; MOVD $72057594037927936, R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 120(RSP), R0; CMP R3, R0
+#line 114 "groups.go"
+	CSEL LT, R3, R0, R1; MOVD 72(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R5; CSEL NE, R0, R1, R2; MOVD 72(RSP), R0; CMP R2, R1
+#line 114 "groups.go"
+	CSEL LT, R1, R0, R0; MOVD R0, 56(RSP); MOVD 72(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 104(RSP); MOVD 120(RSP), R20
+l6:
+#line 114 "groups.go"
+	MOVD 56(RSP), R0; CMP R0, R20; BGE l7; MOVD R20, R24; MOVD R9, R3; MOVD 56(RSP), R0; MOVD R0, 136(RSP); MOVD 80(RSP), R4; MOVD 136(RSP), R0
+#line 114 "groups.go"
+	CMP R24, R0; BLE l8
+#line 108 "groups.go"
+	MOVD task+0(FP), R1
+#line 108 "groups.go"
+	MOVD 32(R1), R0; LSL $1, R0, R2; MOVD 80(R1), R0; ADD R0, R2, R0; MOVD R0, 64(RSP); MOVD $3, R0; MUL R0, R4, R2; MOVD 72(R1), R0
+#line 108 "groups.go"
+	ADD R0, R2, R15; MOVD 64(R1), R0; MOVD R0, 128(RSP); MOVD $0, R12; MOVD $10, R14; MOVD 48(R1), R0; MOVD R0, 88(RSP); MOVD 40(R1), R23
+#line 108 "groups.go"
+	MOVD args+8(FP), R0
+#line 108 "groups.go"
+	MOVD 8(R0), R7; MOVD 0(R0), R22
+#line 114 "groups.go"
+	MOVD 56(R0), R21; MOVD 64(R0), R1; MOVD 32(R0), R20; MOVD 128(RSP), R0; SUB R1, R0, R0; MOVD R0, 112(RSP)
+l9:
+#line 108 "groups.go"
+	MOVD R12, R10; CMP $2, R10; BGE l10; MUL R14, R24, R1; MOVD 128(RSP), R0; ADD R1, R0, R13
+l11:
+#line 108 "groups.go"
+	MOVD R12, R6; CMP $3, R6; BGE l12; MOVD 64(RSP), R0; ADD R10, R0, R19; MOVD 88(RSP), R0; MUL R0, R19, R11; MOVD $30, R0; MUL R0, R10, R9
+l13:
+#line 108 "groups.go"
+	MOVD R12, R1; CMP $10, R1; BGE l14; ADD R6, R15, R8; ADD R8, R11, R0; MUL R23, R0, R0; ADD R0, R13, R4; ADD R4<<2, R22, R5; MUL R14, R6, R0
+#line 108 "groups.go"
+	ADD R0, R9, R2
+l15:
+#line 108 "groups.go"
+	ADD R1, R4, R0; ADD $7, R0, R0; CMP R7, R0; BHS l17; ADD R1<<2, R5, R0; FMOVS 28(R0), F0; ADD R1, R2, R0; ADD R0<<2, R26, R17
+#line 108 "groups.go"
+	FMOVS F0, 2064(R17)
+#line 110 "groups.go"
+	ADD $1, R1, R1; CMP $10, R1; BGE l14
+#line 108 "groups.go"
+	SUB $23, R3, R3; TBZ $63, R3, l15
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R5
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R20; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R5
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R20; ADD $416, RSP, R26; MOVD $131072, R3; JMP l15
+l14:
+#line 108 "groups.go"
+	ADD $1, R6, R6; CMP $3, R6; BGE l12; SUB $45, R3, R3; TBZ $63, R3, l13
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R20; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R20; ADD $416, RSP, R26; MOVD $131072, R3; JMP l13
+l12:
+#line 108 "groups.go"
+	ADD $1, R10, R10; CMP $2, R10; BGE l10; SUB $67, R3, R3; TBZ $63, R3, l11
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R20; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R20; ADD $416, RSP, R26; MOVD $131072, R3; JMP l11
+l10:
+#line 110 "groups.go"
+	MOVD R12, R8; CMP $2, R8; BGE l18
+#line 114 "groups.go"
+	MUL R14, R24, R1; MOVD 112(RSP), R0; ADD R1, R0, R10
+l19:
+#line 110 "groups.go"
+	MOVD R12, R5; CMP $3, R5; BGE l20; MOVD $-30, R0; MUL R0, R8, R9
+#line 114 "groups.go"
+	MOVD 64(RSP), R0; ADD R8, R0, R1; MOVD $3, R0; MUL R0, R1, R6
+l21:
+#line 110 "groups.go"
+	MOVD R12, R1; CMP $10, R1; BGE l22; MUL R14, R5, R0; SUB R0, R9, R4
+#line 114 "groups.go"
+	ADD R5, R15, R0; ADD R0, R6, R0; MUL R21, R0, R0; ADD R0, R10, R0; ADD R0<<2, R20, R2
+l23:
+#line 110 "groups.go"
+	SUB R1, R4, R0; ADD R0<<2, R26, R17; FMOVS 2300(R17), F0
+#line 114 "groups.go"
+	FMOVS F0, (R2)(R1<<2); ADD $1, R1, R1; CMP $10, R1; BGE l22
+#line 110 "groups.go"
+	SUB $16, R3, R3; TBZ $63, R3, l23
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R20
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R2; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R20
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R2; ADD $416, RSP, R26; MOVD $131072, R3; JMP l23
+l22:
+#line 110 "groups.go"
+	ADD $1, R5, R5; CMP $3, R5; BGE l20; SUB $38, R3, R3; TBZ $63, R3, l21
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R20; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R20; ADD $416, RSP, R26; MOVD $131072, R3; JMP l21
+l20:
+#line 110 "groups.go"
+	ADD $1, R8, R8; CMP $2, R8; BGE l18; SUB $60, R3, R3; TBZ $63, R3, l19
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R20; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R20; ADD $416, RSP, R26; MOVD $131072, R3; JMP l19
+l18:
+#line 114 "groups.go"
+	ADD $1, R24, R24; MOVD 136(RSP), R0; CMP R24, R0; BLE l8; SUB $162, R3, R3; TBZ $63, R3, l9
+#line 114 "groups.go"
+	MOVD args+8(FP), R17
+#line 114 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 114 "groups.go"
+	MOVD args+8(FP), R17
+#line 114 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R20; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 114 "groups.go"
+	MOVD args+8(FP), R17
+#line 114 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 114 "groups.go"
+	MOVD args+8(FP), R17
+#line 114 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R20; ADD $416, RSP, R26; MOVD $131072, R3; JMP l9
+l8:
+#line 114 "groups.go"
+	MOVD R3, R9; MOVD R24, R20; MOVD 56(RSP), R20; MOVD 56(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BEQ l5
+l7:
+#line 114 "groups.go"
+	MOVD R9, R3; MOVD 104(RSP), R0; MOVD R0, 48(RSP); MOVD 80(RSP), R4; MOVD 48(RSP), R0; CMP R20, R0; BLE l25
+#line 108 "groups.go"
+	MOVD task+0(FP), R1
+#line 108 "groups.go"
+	MOVD 32(R1), R0; LSL $1, R0, R2; MOVD 80(R1), R0; ADD R0, R2, R21; MOVD $3, R0; MUL R0, R4, R2; MOVD 72(R1), R0; ADD R0, R2, R12
+#line 108 "groups.go"
+	MOVD 64(R1), R0; MOVD R0, 40(RSP); MOVD $0, R9; MOVD $10, R11; MOVD 48(R1), R24; MOVD 40(R1), R19
+#line 108 "groups.go"
+	MOVD args+8(FP), R0
+#line 108 "groups.go"
+	MOVD 0(R0), R15; MOVD $30, R23
+#line 110 "groups.go"
+	MOVD $-30, R22
+#line 114 "groups.go"
+	MOVD 56(R0), R14; MOVD 64(R0), R1; MOVD 32(R0), R13; MOVD 40(RSP), R0; SUB R1, R0, R0; MOVD R0, 32(RSP)
+l26:
+#line 108 "groups.go"
+	MOVD R9, R6; CMP $2, R6; BGE l27; MUL R11, R20, R1; MOVD 40(RSP), R0; ADD R1, R0, R10
+l28:
+#line 108 "groups.go"
+	MOVD R9, R5; CMP $3, R5; BGE l29; ADD R6, R21, R0; MUL R24, R0, R8; MUL R23, R6, R7
+l30:
+#line 108 "groups.go"
+	MOVD R9, R1; CMP $10, R1; BGE l31; ADD R5, R12, R0; ADD R0, R8, R0; MUL R19, R0, R0; ADD R0, R10, R0; ADD R0<<2, R15, R4; MUL R11, R5, R0
+#line 108 "groups.go"
+	ADD R0, R7, R2
+l32:
+#line 108 "groups.go"
+	ADD R1<<2, R4, R0; FMOVS 28(R0), F0; ADD R1, R2, R0; ADD R0<<2, R26, R17; FMOVS F0, 2064(R17)
+#line 110 "groups.go"
+	ADD $1, R1, R1; CMP $10, R1; BGE l31
+#line 108 "groups.go"
+	SUB $17, R3, R3; TBZ $63, R3, l32
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R15
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R4
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R13; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R15
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R4
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R13; ADD $416, RSP, R26; MOVD $131072, R3; JMP l32
+l31:
+#line 108 "groups.go"
+	ADD $1, R5, R5; CMP $3, R5; BGE l29; SUB $39, R3, R3; TBZ $63, R3, l30
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R15
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R13; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R15
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R13; ADD $416, RSP, R26; MOVD $131072, R3; JMP l30
+l29:
+#line 108 "groups.go"
+	ADD $1, R6, R6; CMP $2, R6; BGE l27; SUB $61, R3, R3; TBZ $63, R3, l28
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R15
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R13; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R15
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R13; ADD $416, RSP, R26; MOVD $131072, R3; JMP l28
+l27:
+#line 110 "groups.go"
+	MOVD R9, R7; CMP $2, R7; BGE l34
+#line 114 "groups.go"
+	MUL R11, R20, R1; MOVD 32(RSP), R0; ADD R1, R0, R10
+l35:
+#line 110 "groups.go"
+	MOVD R9, R5; CMP $3, R5; BGE l36; MUL R22, R7, R8
+#line 114 "groups.go"
+	ADD R7, R21, R1; MOVD $3, R0; MUL R0, R1, R6
+l37:
+#line 110 "groups.go"
+	MOVD R9, R1; CMP $10, R1; BGE l38; MUL R11, R5, R0; SUB R0, R8, R4
+#line 114 "groups.go"
+	ADD R5, R12, R0; ADD R0, R6, R0; MUL R14, R0, R0; ADD R0, R10, R0; ADD R0<<2, R13, R2
+l39:
+#line 110 "groups.go"
+	SUB R1, R4, R0; ADD R0<<2, R26, R17; FMOVS 2300(R17), F0
+#line 114 "groups.go"
+	FMOVS F0, (R2)(R1<<2); ADD $1, R1, R1; CMP $10, R1; BGE l38
+#line 110 "groups.go"
+	SUB $16, R3, R3; TBZ $63, R3, l39
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R15
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R13
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R2; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R15
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R13
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R2; ADD $416, RSP, R26; MOVD $131072, R3; JMP l39
+l38:
+#line 110 "groups.go"
+	ADD $1, R5, R5; CMP $3, R5; BGE l36; SUB $38, R3, R3; TBZ $63, R3, l37
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R15
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R13; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R15
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R13; ADD $416, RSP, R26; MOVD $131072, R3; JMP l37
+l36:
+#line 110 "groups.go"
+	ADD $1, R7, R7; CMP $2, R7; BGE l34; SUB $60, R3, R3; TBZ $63, R3, l35
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R15
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R13; MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R15
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R13; ADD $416, RSP, R26; MOVD $131072, R3; JMP l35
+l34:
+#line 114 "groups.go"
+	ADD $1, R20, R20; MOVD 48(RSP), R0; CMP R20, R0; BLE l25; SUB $156, R3, R3; TBZ $63, R3, l26
+#line 114 "groups.go"
+	MOVD args+8(FP), R17
+#line 114 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R15
+#line 114 "groups.go"
+	MOVD args+8(FP), R17
+#line 114 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R13; MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+resume13:
+#line 114 "groups.go"
+	MOVD args+8(FP), R17
+#line 114 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R15
+#line 114 "groups.go"
+	MOVD args+8(FP), R17
+#line 114 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R13; ADD $416, RSP, R26; MOVD $131072, R3; JMP l26
+l25:
+#line 114 "groups.go"
+	MOVD R3, R9; MOVD 72(RSP), R0; MOVD R0, 56(RSP); MOVD 104(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLT l6
+l5:
+#line 114 "groups.go"
+	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 160(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BLE l3; SUB $476, R9, R9; TBZ $63, R9, l4
+#line 114 "groups.go"
+	MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
+resume14:
+#line 114 "groups.go"
+	ADD $416, RSP, R26; MOVD $131072, R9; JMP l4
+l3:
+#line 114 "groups.go"
+	MOVD $0, R0
+#line 114 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 114 "groups.go"
+	RET
+l1:
+#line 114 "groups.go"
+	MOVD task+0(FP), R2
+#line 114 "groups.go"
+	MOVD R0, 136(R2); MOVD R7, 144(R2); MOVD R1, 120(R2); MOVD R8, 128(R2); MOVD R19, 152(R2); MOVD $2, R0
+#line 114 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 114 "groups.go"
+	RET
+l17:
+#line 108 "groups.go"
+	ADD R1, R13, R1; JMP l1
+pause:
+#line 108 "groups.go"
+	ADD $416, RSP, R26; MOVD R7, 256(RSP); MOVD R8, 264(RSP); MOVD R19, 272(RSP); MOVD R24, 280(RSP); MOVD R15, 288(RSP); MOVD R12, 296(RSP)
+#line 108 "groups.go"
+	MOVD R10, 304(RSP); MOVD R6, 312(RSP); MOVD R1, 320(RSP); MOVD R14, 328(RSP); MOVD R11, 336(RSP); MOVD R23, 344(RSP); MOVD R13, 352(RSP)
+#line 108 "groups.go"
+	MOVD R4, 360(RSP); MOVD R22, 368(RSP); MOVD R5, 376(RSP); MOVD R9, 384(RSP); MOVD R2, 392(RSP); MOVD R21, 400(RSP); MOVD R20, 408(RSP)
+#line 108 "groups.go"
+	MOVD task+0(FP), R16
+#line 108 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26; MOVD 256(RSP), R7
+#line 108 "groups.go"
+	MOVD 264(RSP), R8; MOVD 272(RSP), R19; MOVD 280(RSP), R24; MOVD 288(RSP), R15; MOVD 296(RSP), R12; MOVD 304(RSP), R10; MOVD 312(RSP), R6
+#line 108 "groups.go"
+	MOVD 320(RSP), R1; MOVD 328(RSP), R14; MOVD 336(RSP), R11; MOVD 344(RSP), R23; MOVD 352(RSP), R13; MOVD 360(RSP), R4; MOVD 368(RSP), R22
+#line 108 "groups.go"
+	MOVD 376(RSP), R5; MOVD 384(RSP), R9; MOVD 392(RSP), R2; MOVD 400(RSP), R21; MOVD 408(RSP), R20; CMP $0, R16; BEQ resume0
+#line 108 "groups.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+#line 108 "groups.go"
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
+#line 108 "groups.go"
+	CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14
+stop:
+#line 108 "groups.go"
+	MOVD $1, R16
+#line 108 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 108 "groups.go"
+	RET
+
+DATA volley_sumMirroredKernel_CollectNEONData<>+0(SB)/8, $0x100000000
+DATA volley_sumMirroredKernel_CollectNEONData<>+8(SB)/8, $0x300000002
+GLOBL volley_sumMirroredKernel_CollectNEONData<>(SB), RODATA|NOPTR, $16
+
+#line 114 "groups.go"
+TEXT ·volley_sumMirroredKernel_CollectNEON(SB), 0, $2680-24
+#line 114 "groups.go"
+	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_sumMirroredKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3
+#line 114 "groups.go"
+	MOVD task+0(FP), R0
+#line 114 "groups.go"
+	MOVD 16(R0), R23; MOVD R23, R12; MOVD 24(R0), R22; CMP R12, R22; BLE l3; MOVD 0(R0), R20; MOVD 8(R0), R10; SUB R20, R20, R1; ADD $3, R1, R1
+#line 114 "groups.go"
+	AND $-4, R1, R1; ADD R1, R20, R15; SUB R20, R10, R1; AND $-4, R1, R1; ADD R1, R20, R1; CMP R10, R10; CSEL EQ, R10, R1, R14; MOVD $0, R13
+#line 114 "groups.go"
+	MOVD 96(R0), R21; WORD $0x4f00e410 /* movi v16.16b, #0 */; MOVD 88(R0), R24
+l4:
+#line 114 "groups.go"
+	MOVD R20, R1; MOVD R13, R11; MOVD R13, R7
+l6:
+#line 114 "groups.go"
+	ADD R21, R1, R0; CMP R10, R0; CSEL LT, R0, R10, R8; CMP R1, R15; CSEL LT, R1, R15, R0; CMP R8, R0; CSEL LT, R0, R8, R0; CMP R0, R14
+#line 114 "groups.go"
+	CSEL LT, R0, R14, R0; CMP R8, R0; CSEL LT, R0, R8, R9; VMOV V16.B16, V12.B16; VMOV V16.B16, V13.B16; VMOV V16.B16, V14.B16
+#line 114 "groups.go"
+	VMOV V16.B16, V15.B16; VMOV V16.B16, V8.B16; VMOV V16.B16, V9.B16; VMOV V16.B16, V10.B16; VMOV V16.B16, V11.B16; MOVD R3, R2; SUB $31, R9, R4
+#line 114 "groups.go"
+	MOVD R12, R5; CMP R1, R4; BLE l7
+#line 114 "groups.go"
+	MOVD task+0(FP), R0
+#line 114 "groups.go"
+	MOVD 32(R0), R3; MOVD $3, R0; MUL R0, R3, R0; ADD R0, R5, R5
+#line 114 "groups.go"
+	MOVD args+8(FP), R0
+#line 114 "groups.go"
+	MOVD 56(R0), R3; MUL R3, R5, R6; MOVD 64(R0), R3; MOVD 32(R0), R5; SUB R3, R6, R0; ADD R0<<2, R5, R3
+l8:
+#line 114 "groups.go"
+	ADD R1<<2, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
+#line 114 "groups.go"
+	FMOVQ 112(R0), F7; WORD $0x4e20d58c /* fadd v12.4s, v12.4s, v0.4s */; WORD $0x4e21d5ad /* fadd v13.4s, v13.4s, v1.4s */
+#line 114 "groups.go"
+	WORD $0x4e22d5ce /* fadd v14.4s, v14.4s, v2.4s */; WORD $0x4e23d5ef /* fadd v15.4s, v15.4s, v3.4s */
+#line 114 "groups.go"
+	WORD $0x4e24d508 /* fadd v8.4s, v8.4s, v4.4s */; WORD $0x4e25d529 /* fadd v9.4s, v9.4s, v5.4s */
+#line 114 "groups.go"
+	WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */; WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; ADD $32, R1, R1; CMP R1, R4; BLE l7
+#line 114 "groups.go"
+	SUB $58, R2, R2; TBZ $63, R2, l8
+#line 114 "groups.go"
+	MOVD args+8(FP), R17
+#line 114 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R3
+#line 114 "groups.go"
+	MOVD task+0(FP), R17
+#line 114 "groups.go"
+	MOVD 88(R17), R17; SUB R17, R24; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 114 "groups.go"
+	MOVD args+8(FP), R17
+#line 114 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R3
+#line 114 "groups.go"
+	MOVD task+0(FP), R17
+#line 114 "groups.go"
+	MOVD 88(R17), R17; ADD R17, R24; ADD $368, RSP, R26; MOVD $volley_sumMirroredKernel_CollectNEONData<>(SB), R25; MOVD $131072, R2; JMP l8
+l7:
+#line 114 "groups.go"
+	MOVD R2, R3; CMP R9, R1; BGE l9; MOVD R1, R2; MOVD R9, R4; MOVD R12, R5; CMP R2, R4; BLE l10; MOVD $4, R6; FMOVQ 0(R25), F3
+#line 114 "groups.go"
+	MOVD task+0(FP), R0
+#line 114 "groups.go"
+	MOVD 32(R0), R1; MOVD $3, R0; MUL R0, R1, R0; ADD R0, R5, R5
+#line 114 "groups.go"
+	MOVD args+8(FP), R0
+#line 114 "groups.go"
+	MOVD 56(R0), R1; MUL R1, R5, R19; MOVD 64(R0), R5; WORD $0x4f00e402 /* movi v2.16b, #0 */; MOVD 32(R0), R1; SUB R5, R19, R0; ADD R0<<2, R1, R5
+l11:
+#line 114 "groups.go"
+	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+#line 114 "groups.go"
+	VMOV V2.B16, V0.B16; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 114 "groups.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l12; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l13
+l12:
+#line 114 "groups.go"
+	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 114 "groups.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 114 "groups.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 114 "groups.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l13:
+#line 114 "groups.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */; VMOV V13.B16, V12.B16
+#line 114 "groups.go"
+	VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V9.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
+#line 114 "groups.go"
+	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R2, R4; BLE l10; SUB $81, R3, R3; TBZ $63, R3, l11
+#line 114 "groups.go"
+	MOVD args+8(FP), R17
+#line 114 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R5
+#line 114 "groups.go"
+	MOVD task+0(FP), R17
+#line 114 "groups.go"
+	MOVD 88(R17), R17; SUB R17, R24; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 114 "groups.go"
+	MOVD args+8(FP), R17
+#line 114 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R5
+#line 114 "groups.go"
+	MOVD task+0(FP), R17
+#line 114 "groups.go"
+	MOVD 88(R17), R17; ADD R17, R24; ADD $368, RSP, R26; MOVD $volley_sumMirroredKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3; JMP l11
+l10:
+#line 114 "groups.go"
+	MOVD R2, R1; MOVD R9, R1
+l9:
+#line 114 "groups.go"
+	WORD $0x4e28d582 /* fadd v2.4s, v12.4s, v8.4s */; WORD $0x4e29d5a3 /* fadd v3.4s, v13.4s, v9.4s */
+#line 114 "groups.go"
+	WORD $0x4e2ad5c0 /* fadd v0.4s, v14.4s, v10.4s */; WORD $0x4e2bd5e1 /* fadd v1.4s, v15.4s, v11.4s */
+#line 114 "groups.go"
+	WORD $0x4e20d442 /* fadd v2.4s, v2.4s, v0.4s */; WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */
+#line 114 "groups.go"
+	WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 114 "groups.go"
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
+#line 114 "groups.go"
+	ADD $1, R11, R11; RBIT R11, R0; CLZ R0, R0; SUB R0, R7, R0; CMP R10, R8; CSEL EQ, R13, R0, R1; CMP R7, R1; BGE l14
+l15:
+#line 114 "groups.go"
+	SUB $1, R7, R7; LSL $2, R7, R0; ADD R0, R26, R17; FMOVS 2064(R17), F0; FADDS F1, F0, F1; CMP R7, R1; BLT l15
+l14:
+#line 114 "groups.go"
+	CMP R10, R8; BEQ l5; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 2064(R17); ADD $1, R1, R7; MOVD R8, R1; SUB $331, R3, R3; TBZ $63, R3, l6
+#line 114 "groups.go"
+	MOVD task+0(FP), R17
+#line 114 "groups.go"
+	MOVD 88(R17), R17; SUB R17, R24; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 114 "groups.go"
+	MOVD task+0(FP), R17
+#line 114 "groups.go"
+	MOVD 88(R17), R17; ADD R17, R24; ADD $368, RSP, R26; MOVD $volley_sumMirroredKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3; JMP l6
+l5:
+#line 114 "groups.go"
+	SUB R23, R12, R0; LSL $2, R0, R0; FMOVS F1, (R24)(R0); ADD $1, R12, R12; CMP R12, R22; BLE l3; SUB $355, R3, R3; TBZ $63, R3, l4
+#line 114 "groups.go"
+	MOVD task+0(FP), R17
+#line 114 "groups.go"
+	MOVD 88(R17), R17; SUB R17, R24; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 114 "groups.go"
+	MOVD task+0(FP), R17
+#line 114 "groups.go"
+	MOVD 88(R17), R17; ADD R17, R24; ADD $368, RSP, R26; MOVD $volley_sumMirroredKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3; JMP l4
+l3:
+#line 114 "groups.go"
+	MOVD $0, R0
+#line 114 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 114 "groups.go"
+	RET
+pause:
+#line 114 "groups.go"
+	ADD $368, RSP, R26; MOVD $volley_sumMirroredKernel_CollectNEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R12, 40(RSP); MOVD R22, 48(RSP)
+#line 114 "groups.go"
+	MOVD R20, 56(RSP); MOVD R10, 64(RSP); MOVD R15, 72(RSP); MOVD R14, 80(RSP); MOVD R13, 88(RSP); MOVD R11, 96(RSP); MOVD R7, 104(RSP)
+#line 114 "groups.go"
+	MOVD R21, 112(RSP); MOVD R8, 120(RSP); MOVD R9, 128(RSP); FMOVQ F16, 192(RSP); FMOVQ F12, 208(RSP); FMOVQ F13, 224(RSP); FMOVQ F14, 240(RSP)
+#line 114 "groups.go"
+	FMOVQ F15, 256(RSP); FMOVQ F8, 272(RSP); FMOVQ F9, 288(RSP); FMOVQ F10, 304(RSP); FMOVQ F11, 320(RSP); MOVD R1, 136(RSP); MOVD R4, 144(RSP)
+#line 114 "groups.go"
+	MOVD R3, 152(RSP); MOVD R24, 160(RSP); MOVD R2, 168(RSP); MOVD R6, 176(RSP); FMOVQ F3, 336(RSP); FMOVQ F2, 352(RSP); MOVD R5, 184(RSP)
+#line 114 "groups.go"
+	MOVD task+0(FP), R16
+#line 114 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
+#line 114 "groups.go"
+	MOVD $volley_sumMirroredKernel_CollectNEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R12; MOVD 48(RSP), R22; MOVD 56(RSP), R20
+#line 114 "groups.go"
+	MOVD 64(RSP), R10; MOVD 72(RSP), R15; MOVD 80(RSP), R14; MOVD 88(RSP), R13; MOVD 96(RSP), R11; MOVD 104(RSP), R7; MOVD 112(RSP), R21
+#line 114 "groups.go"
+	MOVD 120(RSP), R8; MOVD 128(RSP), R9; FMOVQ 192(RSP), F16; FMOVQ 208(RSP), F12; FMOVQ 224(RSP), F13; FMOVQ 240(RSP), F14; FMOVQ 256(RSP), F15
+#line 114 "groups.go"
+	FMOVQ 272(RSP), F8; FMOVQ 288(RSP), F9; FMOVQ 304(RSP), F10; FMOVQ 320(RSP), F11; MOVD 136(RSP), R1; MOVD 144(RSP), R4; MOVD 152(RSP), R3
+#line 114 "groups.go"
+	MOVD 160(RSP), R24; MOVD 168(RSP), R2; MOVD 176(RSP), R6; FMOVQ 336(RSP), F3; FMOVQ 352(RSP), F2; MOVD 184(RSP), R5; CMP $0, R16; BEQ resume0
+#line 114 "groups.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+stop:
+#line 114 "groups.go"
+	MOVD $1, R16
+#line 114 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 114 "groups.go"
+	RET
+
+#line 114 "groups.go"
+TEXT ·volley_sumMirroredKernel_FoldNEON(SB), 0, $2136-24
+#line 114 "groups.go"
+	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R3
+#line 114 "groups.go"
+	MOVD task+0(FP), R0
+#line 114 "groups.go"
+	MOVD 8(R0), R7; MOVD $1, R6; CMP R6, R7; BLE l3; MOVD 88(R0), R4
+l4:
+#line 114 "groups.go"
+	ADD R6, R6, R5; MOVD R6, R2; CMP R2, R7; BLE l5
+l6:
+#line 114 "groups.go"
+	SUB R6, R2, R0; LSL $2, R0, R0; FMOVS (R4)(R0), F1; LSL $2, R2, R1; FMOVS (R4)(R1), F0; FADDS F0, F1, F0; FMOVS F0, (R4)(R0); ADD R5, R2, R2
+#line 114 "groups.go"
+	CMP R2, R7; BLE l5; SUB $20, R3, R3; TBZ $63, R3, l6
+#line 114 "groups.go"
+	MOVD task+0(FP), R17
+#line 114 "groups.go"
+	MOVD 88(R17), R17; SUB R17, R4; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 114 "groups.go"
+	MOVD task+0(FP), R17
+#line 114 "groups.go"
+	MOVD 88(R17), R17; ADD R17, R4; ADD $80, RSP, R26; MOVD $131072, R3; JMP l6
+l5:
+#line 114 "groups.go"
+	MOVD R5, R6; CMP R6, R7; BLE l3; SUB $42, R3, R3; TBZ $63, R3, l4
+#line 114 "groups.go"
+	MOVD task+0(FP), R17
+#line 114 "groups.go"
+	MOVD 88(R17), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 114 "groups.go"
+	MOVD task+0(FP), R17
+#line 114 "groups.go"
+	MOVD 88(R17), R17; ADD R17, R4; ADD $80, RSP, R26; MOVD $131072, R3; JMP l4
+l3:
+#line 114 "groups.go"
+	MOVD $0, R0
+#line 114 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 114 "groups.go"
+	RET
+pause:
+#line 114 "groups.go"
+	ADD $80, RSP, R26; MOVD R7, 32(RSP); MOVD R6, 40(RSP); MOVD R5, 48(RSP); MOVD R2, 56(RSP); MOVD R4, 64(RSP)
+#line 114 "groups.go"
+	MOVD task+0(FP), R16
+#line 114 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R7
+#line 114 "groups.go"
+	MOVD 40(RSP), R6; MOVD 48(RSP), R5; MOVD 56(RSP), R2; MOVD 64(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+stop:
+#line 114 "groups.go"
+	MOVD $1, R16
+#line 114 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 114 "groups.go"
+	RET
+
+#line 119 "groups.go"
+TEXT ·volley_bestMirroredKernel_NEON(SB), 0, $2840-24
+#line 119 "groups.go"
+	NO_LOCAL_POINTERS; ADD $528, RSP, R26; MOVD $131072, R9
+#line 119 "groups.go"
+	MOVD task+0(FP), R2
+#line 119 "groups.go"
+	MOVD 16(R2), R0; MOVD R0, 176(RSP); MOVD 24(R2), R0; MOVD R0, 264(RSP); MOVD 264(RSP), R0; MOVD 176(RSP), R1; CMP R1, R0; BLE l3
+#line 119 "groups.go"
+	MOVD 0(R2), R0; MOVD R0, 216(RSP); MOVD 8(R2), R0; MOVD R0, 168(RSP); MOVD 48(R2), R5; MOVD 40(R2), R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0
+#line 119 "groups.go"
+	MUL R0, R5, R10; MOVD 32(R2), R8; MUL R8, R5, R1; MOVD 192(RSP), R0; MUL R1, R0, R4; LSL $1, R4, R3; MOVD 80(R2), R7; MUL R7, R5, R1
+#line 119 "groups.go"
+	MOVD 192(RSP), R0; MUL R1, R0, R1; ADD R1, R3, R0; MOVD R0, 352(RSP); MOVD 72(R2), R6; MOVD 192(RSP), R0; MUL R6, R0, R0; MOVD R0, 256(RSP)
+#line 119 "groups.go"
+	MOVD 64(R2), R0; MOVD R0, 248(RSP); MOVD $-2, R2; MUL R2, R4, R0; SUB R1, R0, R0; MOVD R0, 344(RSP); MOVD 256(RSP), R0; NEG R0, R0
+#line 119 "groups.go"
+	MOVD R0, 336(RSP); MOVD 248(RSP), R0; NEG R0, R0; MOVD R0, 328(RSP); NEG R10, R0; MOVD R0, 320(RSP); MOVD 192(RSP), R0; MUL R2, R0, R0
+#line 119 "groups.go"
+	MOVD R0, 312(RSP)
+#line 119 "groups.go"
+	MOVD args+8(FP), R0
+#line 119 "groups.go"
+	MOVD 8(R0), R0; MOVD R0, 304(RSP); MOVD $262144, R2; ADD R2, R5, R0; MOVD $524288, R1; CMP R1, R0; CSET LS, R3; MOVD 192(RSP), R0
+#line 119 "groups.go"
+	ADD R2, R0, R0; CMP R1, R0; CSET LS, R0; AND R0, R3, R3; ADD R2, R8, R0; CMP R1, R0; CSET LS, R0; AND R0, R3, R3; ADD R2, R7, R0; CMP R1, R0
+#line 119 "groups.go"
+	CSET LS, R0; AND R0, R3, R0; MOVD R0, 296(RSP); MOVD $268435456, R0; ADD R0, R6, R1; MOVD $536870912, R0; CMP R0, R1; CSET LS, R0
+#line 119 "groups.go"
+	MOVD R0, 288(RSP); MOVD 248(RSP), R0; MOVD $72057594037927936, R1; ADD R1, R0, R1; MOVD $144115188075855872, R0; CMP R0, R1; CSET LS, R0
+#line 119 "groups.go"
+	MOVD R0, 280(RSP); CMP $0, R10; CSET GE, R0; MOVD R0, 272(RSP)
+l4:
+#line 119 "groups.go"
+	MOVD 192(RSP), R0; MOVD 176(RSP), R1; MUL R1, R0, R2; MOVD $3, R0; MUL R0, R2, R1; MOVD 352(RSP), R0; ADD R1, R0, R1; MOVD 256(RSP), R0
+#line 119 "groups.go"
+	ADD R1, R0, R1; MOVD 248(RSP), R0; ADD R1, R0, R3; MOVD $-3, R0; MUL R0, R2, R1; MOVD 344(RSP), R0; ADD R1, R0, R1; MOVD 336(RSP), R0
+#line 119 "groups.go"
+	ADD R1, R0, R1; MOVD 328(RSP), R0; ADD R1, R0, R1; MOVD 320(RSP), R0; ADD R1, R0, R1; MOVD 312(RSP), R0; ADD R1, R0, R1; MOVD 304(RSP), R0
+#line 119 "groups.go"
+	ADD R1, R0, R4; MOVD 176(RSP), R0; MOVD $268435456, R1; ADD R1, R0, R1; MOVD $536870912, R0; CMP R0, R1; CSET LS, R1; MOVD 296(RSP), R0
+#line 119 "groups.go"
+	AND R1, R0, R1; MOVD 288(RSP), R0; AND R0, R1, R1; MOVD 280(RSP), R0; AND R0, R1, R1; MOVD 272(RSP), R0; AND R0, R1, R5; ADD $7, R3, R0
+#line 119 "groups.go"
+	ASR $63, R0, R1; MOVD $9, R0; AND R0, R1, R0; SUB R0, R3, R0; ADD $7, R0, R0; ASR $63, R0, R1; EOR R1, R0, R0; SUB R1, R0, R2
+#line 119 "groups.go"
+	MOVD $7378697629483820647, R0; UMULH R0, R2, R0; LSR $2, R0, R0; EOR R0, R1, R0; SUB R1, R0, R0; NEG R0, R1; MOVD $-72057594037927936, R0
+#line 119 "groups.go"
+	CMP R0, R1; CSEL LT, R0, R1, R3; SUB $17, R4, R0; ASR $63, R0, R1; MOVD $9, R0; AND R0, R1, R0; SUB R0, R4, R0; SUB $17, R0, R0
+#line 119 "groups.go"
+	ASR $63, R0, R1; EOR R1, R0, R0; SUB R1, R0, R2; MOVD $7378697629483820647, R0; UMULH R0, R2, R0; LSR $2, R0, R0; EOR R0, R1, R0
+#line 119 "groups.go"
+	SUB R1, R0, R0; ADD $1, R0, R1; MOVD $72057594037927936, R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 216(RSP), R0; CMP R3, R0
+#line 119 "groups.go"
+	CSEL LT, R3, R0, R1; MOVD 168(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R5; CSEL NE, R0, R1, R2; MOVD 168(RSP), R0; CMP R2, R1
+#line 119 "groups.go"
+	CSEL LT, R1, R0, R0; MOVD R0, 144(RSP); MOVD 168(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 200(RSP); MOVD 216(RSP), R2
+l6:
+#line 119 "groups.go"
+	MOVD 144(RSP), R0; CMP R0, R2; BGE l7; MOVD R2, 128(RSP); MOVD R9, R5; MOVD 144(RSP), R0; MOVD R0, 240(RSP); MOVD 176(RSP), R2
+#line 119 "groups.go"
+	MOVD 240(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BLE l8
+#line 108 "groups.go"
+	MOVD task+0(FP), R1
+#line 108 "groups.go"
+	MOVD 32(R1), R0; LSL $1, R0, R0; MOVD 80(R1), R4; ADD R4, R0, R0; MOVD R0, 160(RSP); MOVD $3, R0; MUL R0, R2, R0; MOVD 72(R1), R3
+#line 108 "groups.go"
+	ADD R3, R0, R24; MOVD 64(R1), R0; MOVD R0, 224(RSP); MOVD $0, R15; MOVD $10, R21; MOVD 48(R1), R0; MOVD R0, 152(RSP); MOVD 40(R1), R23
+#line 108 "groups.go"
+	MOVD args+8(FP), R1
+#line 108 "groups.go"
+	MOVD 8(R1), R10; MOVD 0(R1), R0; MOVD R0, 136(RSP)
+#line 119 "groups.go"
+	MOVD 56(R1), R0; MOVD R0, 120(RSP); MOVD 64(R1), R2; MOVD 32(R1), R22; MOVD 224(RSP), R0; LSL $2, R0, R1; LSL $2, R2, R0; SUB R0, R1, R0
+#line 119 "groups.go"
+	MOVD R0, 232(RSP); NEG R3, R0; MOVD R0, 112(RSP); NEG R4, R0; MOVD R0, 184(RSP); MOVD 224(RSP), R0; LSL $1, R0, R1; LSL $1, R2, R0
+#line 119 "groups.go"
+	SUB R0, R1, R0; MOVD R0, 208(RSP)
+l9:
+#line 108 "groups.go"
+	MOVD R15, R9; CMP $2, R9; BGE l10; MOVD 128(RSP), R0; MUL R21, R0, R1; MOVD 224(RSP), R0; ADD R1, R0, R12
+l11:
+#line 108 "groups.go"
+	MOVD R15, R6; CMP $3, R6; BGE l12; MOVD 160(RSP), R0; ADD R9, R0, R13; MOVD 152(RSP), R0; MUL R0, R13, R11; MOVD $30, R0; MUL R0, R9, R8
+l13:
+#line 108 "groups.go"
+	MOVD R15, R1; CMP $10, R1; BGE l14; ADD R6, R24, R7; ADD R7, R11, R0; MUL R23, R0, R0; ADD R0, R12, R3; MOVD 136(RSP), R0; ADD R3<<2, R0, R4
+#line 108 "groups.go"
+	MUL R21, R6, R0; ADD R0, R8, R2
+l15:
+#line 108 "groups.go"
+	ADD R1, R3, R0; ADD $7, R0, R0; CMP R10, R0; BHS l17; ADD R1<<2, R4, R0; FMOVS 28(R0), F0; ADD R1, R2, R0; ADD R0<<2, R26, R17
+#line 108 "groups.go"
+	FMOVS F0, 2064(R17)
+#line 110 "groups.go"
+	ADD $1, R1, R1; CMP $10, R1; BGE l14
+#line 108 "groups.go"
+	SUB $23, R5, R5; TBZ $63, R5, l15
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R4
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R22
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R4
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R22
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $528, RSP, R26; MOVD $131072, R5; JMP l15
+l14:
+#line 108 "groups.go"
+	ADD $1, R6, R6; CMP $3, R6; BGE l12; SUB $45, R5, R5; TBZ $63, R5, l13
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R22
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R22
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $528, RSP, R26; MOVD $131072, R5; JMP l13
+l12:
+#line 108 "groups.go"
+	ADD $1, R9, R9; CMP $2, R9; BGE l10; SUB $67, R5, R5; TBZ $63, R5, l11
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R22
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R22
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $528, RSP, R26; MOVD $131072, R5; JMP l11
+l10:
+#line 110 "groups.go"
+	MOVD R15, R13; CMP $2, R13; BGE l18
+#line 119 "groups.go"
+	MOVD 128(RSP), R0; MOVD $40, R1; MUL R1, R0, R1; MOVD 232(RSP), R0; ADD R1, R0, R20; MOVD 128(RSP), R0; MUL R21, R0, R8; MOVD 128(RSP), R0
+#line 119 "groups.go"
+	MOVD $20, R1; MUL R1, R0, R1; MOVD 208(RSP), R0; ADD R1, R0, R19
+l19:
+#line 110 "groups.go"
+	MOVD R15, R9; CMP $3, R9; BGE l20; MOVD $-30, R0; MUL R0, R13, R14
+#line 119 "groups.go"
+	MOVD 160(RSP), R0; ADD R13, R0, R1; MOVD $3, R0; MUL R0, R1, R12; MOVD 184(RSP), R0; ADD R1, R0, R1; MOVD 152(RSP), R0; MUL R1, R0, R11
+l21:
+#line 110 "groups.go"
+	MOVD R15, R2; CMP $10, R2; BGE l22; MUL R21, R9, R0; SUB R0, R14, R7
+#line 119 "groups.go"
+	ADD R9, R24, R3; ADD R3, R12, R1; MOVD 120(RSP), R0; MUL R0, R1, R1; LSL $2, R1, R0; ADD R0, R20, R0; ADD R0<<2, R22, R6; MOVD 112(RSP), R0
+#line 119 "groups.go"
+	ADD R3, R0, R0; ADD R0, R11, R0; MUL R0, R23, R4; LSL $1, R1, R0; ADD R0, R19, R0; ADD R0<<3, R22, R3
+l23:
+#line 110 "groups.go"
+	SUB R2, R7, R0; ADD R0<<2, R26, R17; FMOVS 2300(R17), F0
+#line 119 "groups.go"
+	LSL $2, R2, R0; FMOVS F0, (R6)(R0<<2); ADD R2, R8, R0; ADD R0, R4, R1; LSL $1, R2, R0; ADD R0<<3, R3, R0; MOVD R1, 8(R0); ADD $1, R2, R2
+#line 119 "groups.go"
+	CMP $10, R2; BGE l22
+#line 110 "groups.go"
+	SUB $23, R5, R5; TBZ $63, R5, l23
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R22
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R6
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R3
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R22
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R6
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R3
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $528, RSP, R26; MOVD $131072, R5; JMP l23
+l22:
+#line 110 "groups.go"
+	ADD $1, R9, R9; CMP $3, R9; BGE l20; SUB $45, R5, R5; TBZ $63, R5, l21
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R22
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R22
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $528, RSP, R26; MOVD $131072, R5; JMP l21
+l20:
+#line 110 "groups.go"
+	ADD $1, R13, R13; CMP $2, R13; BGE l18; SUB $67, R5, R5; TBZ $63, R5, l19
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R22
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R22
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $528, RSP, R26; MOVD $131072, R5; JMP l19
+l18:
+#line 119 "groups.go"
+	MOVD 128(RSP), R0; ADD $1, R0, R0; MOVD R0, 128(RSP); MOVD 240(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BLE l8; SUB $169, R5, R5
+#line 119 "groups.go"
+	TBZ $63, R5, l9
+#line 119 "groups.go"
+	MOVD args+8(FP), R17
+#line 119 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R22
+#line 119 "groups.go"
+	MOVD args+8(FP), R17
+#line 119 "groups.go"
+	MOVD 0(R17), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 119 "groups.go"
+	MOVD args+8(FP), R17
+#line 119 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R22
+#line 119 "groups.go"
+	MOVD args+8(FP), R17
+#line 119 "groups.go"
+	MOVD 0(R17), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $528, RSP, R26; MOVD $131072, R5; JMP l9
+l8:
+#line 119 "groups.go"
+	MOVD R5, R9; MOVD 128(RSP), R2; MOVD 144(RSP), R2; MOVD 144(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BEQ l5
+l7:
+#line 119 "groups.go"
+	MOVD R2, 32(RSP); MOVD R9, R5; MOVD 200(RSP), R0; MOVD R0, 104(RSP); MOVD 176(RSP), R2; MOVD 104(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0
+#line 119 "groups.go"
+	BLE l25
+#line 108 "groups.go"
+	MOVD task+0(FP), R1
+#line 108 "groups.go"
+	MOVD 32(R1), R0; LSL $1, R0, R0; MOVD 80(R1), R4; ADD R4, R0, R0; MOVD R0, 64(RSP); MOVD $3, R0; MUL R0, R2, R0; MOVD 72(R1), R3
+#line 108 "groups.go"
+	ADD R3, R0, R23; MOVD 64(R1), R0; MOVD R0, 88(RSP); MOVD $0, R14; MOVD $10, R20; MOVD 48(R1), R0; MOVD R0, 56(RSP); MOVD 40(R1), R22
+#line 108 "groups.go"
+	MOVD args+8(FP), R1
+#line 108 "groups.go"
+	MOVD 0(R1), R0; MOVD R0, 48(RSP)
+#line 119 "groups.go"
+	MOVD 56(R1), R0; MOVD R0, 40(RSP); MOVD 64(R1), R2; MOVD 32(R1), R21; MOVD 88(RSP), R0; LSL $2, R0, R1; LSL $2, R2, R0; SUB R0, R1, R0
+#line 119 "groups.go"
+	MOVD R0, 96(RSP); NEG R3, R24; NEG R4, R0; MOVD R0, 72(RSP); MOVD 88(RSP), R0; LSL $1, R0, R1; LSL $1, R2, R0; SUB R0, R1, R0
+#line 119 "groups.go"
+	MOVD R0, 80(RSP)
+l26:
+#line 108 "groups.go"
+	MOVD R14, R7; CMP $2, R7; BGE l27; MOVD 32(RSP), R0; MUL R20, R0, R1; MOVD 88(RSP), R0; ADD R1, R0, R9
+l28:
+#line 108 "groups.go"
+	MOVD R14, R4; CMP $3, R4; BGE l29; MOVD 64(RSP), R0; ADD R7, R0, R1; MOVD 56(RSP), R0; MUL R0, R1, R8; MOVD $30, R0; MUL R0, R7, R6
+l30:
+#line 108 "groups.go"
+	MOVD R14, R1; CMP $10, R1; BGE l31; ADD R4, R23, R0; ADD R0, R8, R0; MUL R22, R0, R0; ADD R0, R9, R2; MOVD 48(RSP), R0; ADD R2<<2, R0, R3
+#line 108 "groups.go"
+	MUL R20, R4, R0; ADD R0, R6, R2
+l32:
+#line 108 "groups.go"
+	ADD R1<<2, R3, R0; FMOVS 28(R0), F0; ADD R1, R2, R0; ADD R0<<2, R26, R17; FMOVS F0, 2064(R17)
+#line 110 "groups.go"
+	ADD $1, R1, R1; CMP $10, R1; BGE l31
+#line 108 "groups.go"
+	SUB $17, R5, R5; TBZ $63, R5, l32
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R3
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R21
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R3
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R21
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $528, RSP, R26; MOVD $131072, R5; JMP l32
+l31:
+#line 108 "groups.go"
+	ADD $1, R4, R4; CMP $3, R4; BGE l29; SUB $39, R5, R5; TBZ $63, R5, l30
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R21
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R21
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $528, RSP, R26; MOVD $131072, R5; JMP l30
+l29:
+#line 108 "groups.go"
+	ADD $1, R7, R7; CMP $2, R7; BGE l27; SUB $61, R5, R5; TBZ $63, R5, l28
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R21
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R21
+#line 108 "groups.go"
+	MOVD args+8(FP), R17
+#line 108 "groups.go"
+	MOVD 0(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $528, RSP, R26; MOVD $131072, R5; JMP l28
+l27:
+#line 110 "groups.go"
+	MOVD R14, R12; CMP $2, R12; BGE l34
+#line 119 "groups.go"
+	MOVD 32(RSP), R0; MOVD $40, R1; MUL R1, R0, R1; MOVD 96(RSP), R0; ADD R1, R0, R19; MOVD 32(RSP), R0; MUL R20, R0, R8; MOVD 32(RSP), R0
+#line 119 "groups.go"
+	MOVD $20, R1; MUL R1, R0, R1; MOVD 80(RSP), R0; ADD R1, R0, R15
+l35:
+#line 110 "groups.go"
+	MOVD R14, R9; CMP $3, R9; BGE l36; MOVD $-30, R0; MUL R0, R12, R13
+#line 119 "groups.go"
+	MOVD 64(RSP), R0; ADD R12, R0, R1; MOVD $3, R0; MUL R0, R1, R11; MOVD 72(RSP), R0; ADD R1, R0, R1; MOVD 56(RSP), R0; MUL R1, R0, R10
+l37:
+#line 110 "groups.go"
+	MOVD R14, R2; CMP $10, R2; BGE l38; MUL R20, R9, R0; SUB R0, R13, R7
+#line 119 "groups.go"
+	ADD R9, R23, R1; ADD R1, R11, R3; MOVD 40(RSP), R0; MUL R0, R3, R3; LSL $2, R3, R0; ADD R0, R19, R0; ADD R0<<2, R21, R6; ADD R1, R24, R0
+#line 119 "groups.go"
+	ADD R0, R10, R0; MUL R0, R22, R4; LSL $1, R3, R0; ADD R0, R15, R0; ADD R0<<3, R21, R3
+l39:
+#line 110 "groups.go"
+	SUB R2, R7, R0; ADD R0<<2, R26, R17; FMOVS 2300(R17), F0
+#line 119 "groups.go"
+	LSL $2, R2, R0; FMOVS F0, (R6)(R0<<2); ADD R2, R8, R0; ADD R0, R4, R1; LSL $1, R2, R0; ADD R0<<3, R3, R0; MOVD R1, 8(R0); ADD $1, R2, R2
+#line 119 "groups.go"
+	CMP $10, R2; BGE l38
+#line 110 "groups.go"
+	SUB $23, R5, R5; TBZ $63, R5, l39
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R21
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R6
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R3
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R21
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R6
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R3
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $528, RSP, R26; MOVD $131072, R5; JMP l39
+l38:
+#line 110 "groups.go"
+	ADD $1, R9, R9; CMP $3, R9; BGE l36; SUB $45, R5, R5; TBZ $63, R5, l37
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R21
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R21
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $528, RSP, R26; MOVD $131072, R5; JMP l37
+l36:
+#line 110 "groups.go"
+	ADD $1, R12, R12; CMP $2, R12; BGE l34; SUB $67, R5, R5; TBZ $63, R5, l35
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R21
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R21
+#line 110 "groups.go"
+	MOVD args+8(FP), R17
+#line 110 "groups.go"
+	MOVD 0(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $528, RSP, R26; MOVD $131072, R5; JMP l35
+l34:
+#line 119 "groups.go"
+	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 104(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BLE l25; SUB $163, R5, R5
+#line 119 "groups.go"
+	TBZ $63, R5, l26
+#line 119 "groups.go"
+	MOVD args+8(FP), R17
+#line 119 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R21
+#line 119 "groups.go"
+	MOVD args+8(FP), R17
+#line 119 "groups.go"
+	MOVD 0(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+resume13:
+#line 119 "groups.go"
+	MOVD args+8(FP), R17
+#line 119 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R21
+#line 119 "groups.go"
+	MOVD args+8(FP), R17
+#line 119 "groups.go"
+	MOVD 0(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $528, RSP, R26; MOVD $131072, R5; JMP l26
+l25:
+#line 119 "groups.go"
+	MOVD R5, R9; MOVD 32(RSP), R2; MOVD 168(RSP), R0; MOVD R0, 144(RSP); MOVD 200(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BLT l6
+l5:
+#line 119 "groups.go"
+	MOVD 176(RSP), R0; ADD $1, R0, R0; MOVD R0, 176(RSP); MOVD 264(RSP), R0; MOVD 176(RSP), R1; CMP R1, R0; BLE l3; SUB $490, R9, R9
+#line 119 "groups.go"
+	TBZ $63, R9, l4; MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
+resume14:
+#line 119 "groups.go"
+	ADD $528, RSP, R26; MOVD $131072, R9; JMP l4
+l3:
+#line 119 "groups.go"
+	MOVD $0, R0
+#line 119 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 119 "groups.go"
+	RET
+l1:
+#line 119 "groups.go"
+	MOVD task+0(FP), R2
+#line 119 "groups.go"
+	MOVD R0, 136(R2); MOVD R10, 144(R2); MOVD R1, 120(R2); MOVD R7, 128(R2); MOVD R13, 152(R2); MOVD $2, R0
+#line 119 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 119 "groups.go"
+	RET
+l17:
+#line 108 "groups.go"
+	ADD R1, R12, R1; JMP l1
+pause:
+#line 108 "groups.go"
+	ADD $528, RSP, R26; MOVD R10, 360(RSP); MOVD R7, 368(RSP); MOVD R13, 376(RSP); MOVD R24, 384(RSP); MOVD R15, 392(RSP); MOVD R9, 400(RSP)
+#line 108 "groups.go"
+	MOVD R6, 408(RSP); MOVD R1, 416(RSP); MOVD R21, 424(RSP); MOVD R11, 432(RSP); MOVD R23, 440(RSP); MOVD R12, 448(RSP); MOVD R3, 456(RSP)
+#line 108 "groups.go"
+	MOVD R4, 464(RSP); MOVD R8, 472(RSP); MOVD R2, 480(RSP); MOVD R22, 488(RSP); MOVD R14, 496(RSP); MOVD R20, 504(RSP); MOVD R19, 512(RSP)
+#line 108 "groups.go"
+	MOVD task+0(FP), R16
+#line 108 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $528, RSP, R26; MOVD 360(RSP), R10
+#line 108 "groups.go"
+	MOVD 368(RSP), R7; MOVD 376(RSP), R13; MOVD 384(RSP), R24; MOVD 392(RSP), R15; MOVD 400(RSP), R9; MOVD 408(RSP), R6; MOVD 416(RSP), R1
+#line 108 "groups.go"
+	MOVD 424(RSP), R21; MOVD 432(RSP), R11; MOVD 440(RSP), R23; MOVD 448(RSP), R12; MOVD 456(RSP), R3; MOVD 464(RSP), R4; MOVD 472(RSP), R8
+#line 108 "groups.go"
+	MOVD 480(RSP), R2; MOVD 488(RSP), R22; MOVD 496(RSP), R14; MOVD 504(RSP), R20; MOVD 512(RSP), R19; CMP $0, R16; BEQ resume0
+#line 108 "groups.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+#line 108 "groups.go"
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
+#line 108 "groups.go"
+	CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14
+stop:
+#line 108 "groups.go"
+	MOVD $1, R16
+#line 108 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 108 "groups.go"
+	RET
+
+DATA volley_bestMirroredKernel_CollectNEONData<>+0(SB)/8, $0xff800000ff800000
+DATA volley_bestMirroredKernel_CollectNEONData<>+8(SB)/8, $0xff800000ff800000
+DATA volley_bestMirroredKernel_CollectNEONData<>+16(SB)/8, $0x7fffffffffffffff
+DATA volley_bestMirroredKernel_CollectNEONData<>+24(SB)/8, $0x7fffffffffffffff
+DATA volley_bestMirroredKernel_CollectNEONData<>+32(SB)/8, $0xfffefdfc03020100
+DATA volley_bestMirroredKernel_CollectNEONData<>+40(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_bestMirroredKernel_CollectNEONData<>+48(SB)/8, $0x3020100fffefdfc
+DATA volley_bestMirroredKernel_CollectNEONData<>+56(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_bestMirroredKernel_CollectNEONData<>+64(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_bestMirroredKernel_CollectNEONData<>+72(SB)/8, $0xfffefdfc03020100
+DATA volley_bestMirroredKernel_CollectNEONData<>+80(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_bestMirroredKernel_CollectNEONData<>+88(SB)/8, $0xf0e0d0cfffefdfc
+DATA volley_bestMirroredKernel_CollectNEONData<>+96(SB)/8, $0x706050403020100
+DATA volley_bestMirroredKernel_CollectNEONData<>+104(SB)/8, $0xfffefdfcfbfaf9f8
+DATA volley_bestMirroredKernel_CollectNEONData<>+112(SB)/8, $0xfffefdfcfbfaf9f8
+DATA volley_bestMirroredKernel_CollectNEONData<>+120(SB)/8, $0xf0e0d0c0b0a0908
+DATA volley_bestMirroredKernel_CollectNEONData<>+128(SB)/8, $0x100000000
+DATA volley_bestMirroredKernel_CollectNEONData<>+136(SB)/8, $0x300000002
+GLOBL volley_bestMirroredKernel_CollectNEONData<>(SB), RODATA|NOPTR, $144
+
+#line 119 "groups.go"
+TEXT ·volley_bestMirroredKernel_CollectNEON(SB), 0, $2440-24
+#line 119 "groups.go"
+	NO_LOCAL_POINTERS; ADD $384, RSP, R26; MOVD $volley_bestMirroredKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3
+#line 119 "groups.go"
+	MOVD task+0(FP), R0
+#line 119 "groups.go"
+	MOVD 16(R0), R13; MOVD R13, R9; MOVD 24(R0), R12; CMP R9, R12; BLE l3; MOVD 0(R0), R14; MOVD 8(R0), R10; MOVD 88(R0), R11
+l4:
+#line 119 "groups.go"
+	FMOVQ 0(R25), F0; VMOV V0.B16, V27.B16; FMOVQ 0(R25), F0; VMOV V0.B16, V26.B16; FMOVQ 16(R25), F0; FMOVQ F0, 160(RSP); FMOVQ 16(R25), F0
+#line 119 "groups.go"
+	FMOVQ F0, 144(RSP); FMOVQ 16(R25), F0; FMOVQ F0, 176(RSP); FMOVQ 16(R25), F0; FMOVQ F0, 192(RSP); MOVD R14, R1; MOVD R3, R2; SUB $7, R10, R0
+#line 119 "groups.go"
+	MOVD R0, R8; MOVD R9, R4; CMP R1, R8; BLE l5
+#line 119 "groups.go"
+	MOVD task+0(FP), R0
+#line 119 "groups.go"
+	MOVD 32(R0), R3; MOVD $3, R0; MUL R0, R3, R0; ADD R0, R4, R4
+#line 119 "groups.go"
+	MOVD args+8(FP), R0
+#line 119 "groups.go"
+	MOVD 56(R0), R3; MUL R3, R4, R4; MOVD 64(R0), R5; MOVD 32(R0), R6; LSL $2, R4, R3; LSL $2, R5, R0; SUB R0, R3, R0; ADD R0<<2, R6, R7
+#line 119 "groups.go"
+	FMOVQ 32(R25), F31; FMOVQ 48(R25), F30; FMOVQ 64(R25), F29; FMOVQ 80(R25), F28; LSL $1, R4, R3; LSL $1, R5, R0; SUB R0, R3, R0
+#line 119 "groups.go"
+	ADD R0<<3, R6, R3; FMOVQ 96(R25), F25; FMOVQ 112(R25), F24
+l6:
+#line 119 "groups.go"
+	LSL $2, R1, R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F0; WORD $0x4e1f000b /* tbl v11.16b, {v0.16b}, v31.16b */; FMOVQ 16(R0), F0
+#line 119 "groups.go"
+	WORD $0x4e1e100b /* tbx v11.16b, {v0.16b}, v30.16b */; FMOVQ 32(R0), F0; WORD $0x4e1d100b /* tbx v11.16b, {v0.16b}, v29.16b */
+#line 119 "groups.go"
+	FMOVQ 36(R0), F0; WORD $0x4e1c100b /* tbx v11.16b, {v0.16b}, v28.16b */; FMOVQ 64(R0), F0
+#line 119 "groups.go"
+	WORD $0x4e1f000a /* tbl v10.16b, {v0.16b}, v31.16b */; FMOVQ 80(R0), F0; WORD $0x4e1e100a /* tbx v10.16b, {v0.16b}, v30.16b */
+#line 119 "groups.go"
+	FMOVQ 96(R0), F0; WORD $0x4e1d100a /* tbx v10.16b, {v0.16b}, v29.16b */; FMOVQ 100(R0), F0
+#line 119 "groups.go"
+	WORD $0x4e1c100a /* tbx v10.16b, {v0.16b}, v28.16b */; LSL $1, R1, R0; ADD R0<<3, R3, R0; FMOVQ 8(R0), F0
+#line 119 "groups.go"
+	WORD $0x4e190017 /* tbl v23.16b, {v0.16b}, v25.16b */; FMOVQ 16(R0), F0; WORD $0x4e181017 /* tbx v23.16b, {v0.16b}, v24.16b */
+#line 119 "groups.go"
+	FMOVQ 40(R0), F0; WORD $0x4e190016 /* tbl v22.16b, {v0.16b}, v25.16b */; FMOVQ 48(R0), F0
+#line 119 "groups.go"
+	WORD $0x4e181016 /* tbx v22.16b, {v0.16b}, v24.16b */; FMOVQ 72(R0), F0; WORD $0x4e190015 /* tbl v21.16b, {v0.16b}, v25.16b */
+#line 119 "groups.go"
+	FMOVQ 80(R0), F0; WORD $0x4e181015 /* tbx v21.16b, {v0.16b}, v24.16b */; FMOVQ 104(R0), F0
+#line 119 "groups.go"
+	WORD $0x4e190014 /* tbl v20.16b, {v0.16b}, v25.16b */; FMOVQ 112(R0), F0; WORD $0x4e181014 /* tbx v20.16b, {v0.16b}, v24.16b */
+#line 119 "groups.go"
+	WORD $0x6ebbe568 /* fcmgt v8.4s, v11.4s, v27.4s */; WORD $0x6ebae549 /* fcmgt v9.4s, v10.4s, v26.4s */; FMOVQ 160(RSP), F0
+#line 119 "groups.go"
+	WORD $0x4ef7340f /* cmgt v15.2d, v0.2d, v23.2d */; FMOVQ 144(RSP), F0; WORD $0x4ef6340e /* cmgt v14.2d, v0.2d, v22.2d */; FMOVQ 176(RSP), F0
+#line 119 "groups.go"
+	WORD $0x4ef5340d /* cmgt v13.2d, v0.2d, v21.2d */; FMOVQ 192(RSP), F0; WORD $0x4ef4340c /* cmgt v12.2d, v0.2d, v20.2d */
+#line 119 "groups.go"
+	WORD $0x4e3be560 /* fcmeq v0.4s, v11.4s, v27.4s */; WORD $0x4e3ae541 /* fcmeq v1.4s, v10.4s, v26.4s */
+#line 119 "groups.go"
+	WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */
+#line 119 "groups.go"
+	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e221de4 /* and v4.16b, v15.16b, v2.16b */
+#line 119 "groups.go"
+	WORD $0x4e201dc5 /* and v5.16b, v14.16b, v0.16b */; WORD $0x4e231da6 /* and v6.16b, v13.16b, v3.16b */
+#line 119 "groups.go"
+	WORD $0x4e211d87 /* and v7.16b, v12.16b, v1.16b */; WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; WORD $0x4f20a501 /* sxtl2 v1.2d, v8.4s */
+#line 119 "groups.go"
+	WORD $0x0f20a522 /* sxtl v2.2d, v9.2s */; WORD $0x4f20a523 /* sxtl2 v3.2d, v9.4s */; WORD $0x4ea41c10 /* orr v16.16b, v0.16b, v4.16b */
+#line 119 "groups.go"
+	WORD $0x4ea51c31 /* orr v17.16b, v1.16b, v5.16b */; WORD $0x4ea61c52 /* orr v18.16b, v2.16b, v6.16b */
+#line 119 "groups.go"
+	WORD $0x4ea71c73 /* orr v19.16b, v3.16b, v7.16b */; WORD $0x4e2be560 /* fcmeq v0.4s, v11.4s, v11.4s */
+#line 119 "groups.go"
+	WORD $0x6e205804 /* mvn v4.16b, v0.16b */; WORD $0x4e2ae540 /* fcmeq v0.4s, v10.4s, v10.4s */; WORD $0x6e205805 /* mvn v5.16b, v0.16b */
+#line 119 "groups.go"
+	WORD $0x4e3be760 /* fcmeq v0.4s, v27.4s, v27.4s */; WORD $0x4e3ae741 /* fcmeq v1.4s, v26.4s, v26.4s */
+#line 119 "groups.go"
+	WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */
+#line 119 "groups.go"
+	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4ea21de6 /* orr v6.16b, v15.16b, v2.16b */
+#line 119 "groups.go"
+	WORD $0x4ea01dc7 /* orr v7.16b, v14.16b, v0.16b */; WORD $0x4ea31da8 /* orr v8.16b, v13.16b, v3.16b */
+#line 119 "groups.go"
+	WORD $0x4ea11d89 /* orr v9.16b, v12.16b, v1.16b */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
+#line 119 "groups.go"
+	WORD $0x0f20a4a2 /* sxtl v2.2d, v5.2s */; WORD $0x4f20a4a3 /* sxtl2 v3.2d, v5.4s */; WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */
+#line 119 "groups.go"
+	WORD $0x4e271c21 /* and v1.16b, v1.16b, v7.16b */; WORD $0x4e281c44 /* and v4.16b, v2.16b, v8.16b */
+#line 119 "groups.go"
+	WORD $0x4e291c63 /* and v3.16b, v3.16b, v9.16b */; WORD $0x4ea01e02 /* orr v2.16b, v16.16b, v0.16b */
+#line 119 "groups.go"
+	WORD $0x4ea11e25 /* orr v5.16b, v17.16b, v1.16b */; WORD $0x4ea41e44 /* orr v4.16b, v18.16b, v4.16b */
+#line 119 "groups.go"
+	WORD $0x4ea31e63 /* orr v3.16b, v19.16b, v3.16b */; WORD $0x4e851840 /* uzp1 v0.4s, v2.4s, v5.4s */
+#line 119 "groups.go"
+	WORD $0x4e831881 /* uzp1 v1.4s, v4.4s, v3.4s */; WORD $0x6ea01d7b /* bit v27.16b, v11.16b, v0.16b */
+#line 119 "groups.go"
+	WORD $0x6ea11d5a /* bit v26.16b, v10.16b, v1.16b */; FMOVQ 160(RSP), F0; WORD $0x6ea21ee0 /* bit v0.16b, v23.16b, v2.16b */
+#line 119 "groups.go"
+	FMOVQ F0, 160(RSP); FMOVQ 144(RSP), F0; WORD $0x6ea51ec0 /* bit v0.16b, v22.16b, v5.16b */; FMOVQ F0, 144(RSP); FMOVQ 176(RSP), F0
+#line 119 "groups.go"
+	WORD $0x6ea41ea0 /* bit v0.16b, v21.16b, v4.16b */; FMOVQ F0, 176(RSP); FMOVQ 192(RSP), F0; WORD $0x6ea31e80 /* bit v0.16b, v20.16b, v3.16b */
+#line 119 "groups.go"
+	FMOVQ F0, 192(RSP); ADD $8, R1, R1; CMP R1, R8; BLE l5; SUB $229, R2, R2; TBZ $63, R2, l6
+#line 119 "groups.go"
+	MOVD args+8(FP), R17
+#line 119 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R7
+#line 119 "groups.go"
+	MOVD args+8(FP), R17
+#line 119 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R3
+#line 119 "groups.go"
+	MOVD task+0(FP), R17
+#line 119 "groups.go"
+	MOVD 88(R17), R17; SUB R17, R11; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 119 "groups.go"
+	MOVD args+8(FP), R17
+#line 119 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R7
+#line 119 "groups.go"
+	MOVD args+8(FP), R17
+#line 119 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R3
+#line 119 "groups.go"
+	MOVD task+0(FP), R17
+#line 119 "groups.go"
+	MOVD 88(R17), R17; ADD R17, R11; ADD $384, RSP, R26; MOVD $volley_bestMirroredKernel_CollectNEONData<>(SB), R25; MOVD $131072, R2; JMP l6
+l5:
+#line 119 "groups.go"
+	MOVD R2, R3; CMP R10, R1; BGE l7; MOVD R1, R2; MOVD R10, R4; MOVD R9, R5; CMP R2, R4; BLE l8; MOVD $4, R8; FMOVQ 128(R25), F13
+#line 119 "groups.go"
+	MOVD task+0(FP), R0
+#line 119 "groups.go"
+	MOVD 32(R0), R1; MOVD $3, R0; MUL R0, R1, R0; ADD R0, R5, R5
+#line 119 "groups.go"
+	MOVD args+8(FP), R0
+#line 119 "groups.go"
+	MOVD 56(R0), R1; MUL R1, R5, R1; MOVD 64(R0), R5; MOVD 32(R0), R7; LSL $2, R1, R6; LSL $2, R5, R0; SUB R0, R6, R0; ADD R0<<2, R7, R6
+#line 119 "groups.go"
+	LSL $1, R1, R1; LSL $1, R5, R0; SUB R0, R1, R0; ADD R0<<3, R7, R5; FMOVQ 0(R25), F12; FMOVQ 16(R25), F11
+l9:
+#line 119 "groups.go"
+	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3402 /* cmgt v2.4s, v0.4s, v13.4s */
+#line 119 "groups.go"
+	LSL $2, R2, R0; ADD R0<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+#line 119 "groups.go"
+	WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 119 "groups.go"
+	WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 119 "groups.go"
+	WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */; ADD $48, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 119 "groups.go"
+	WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */; LSL $1, R2, R0; ADD R0<<3, R5, R0; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
+#line 119 "groups.go"
+	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 119 "groups.go"
+	WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 119 "groups.go"
+	WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $40, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 119 "groups.go"
+	WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */; WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 119 "groups.go"
+	WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */; WORD $0x6ee21d84 /* bif v4.16b, v12.16b, v2.16b */
+#line 119 "groups.go"
+	WORD $0x6ee01d69 /* bif v9.16b, v11.16b, v0.16b */; WORD $0x6ee11d68 /* bif v8.16b, v11.16b, v1.16b */
+#line 119 "groups.go"
+	WORD $0x6ebbe485 /* fcmgt v5.4s, v4.4s, v27.4s */; FMOVQ 160(RSP), F0; WORD $0x4ee93407 /* cmgt v7.2d, v0.2d, v9.2d */; FMOVQ 144(RSP), F0
+#line 119 "groups.go"
+	WORD $0x4ee83406 /* cmgt v6.2d, v0.2d, v8.2d */; WORD $0x4e3be480 /* fcmeq v0.4s, v4.4s, v27.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 119 "groups.go"
+	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211ce2 /* and v2.16b, v7.16b, v1.16b */
+#line 119 "groups.go"
+	WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */; WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; WORD $0x4f20a4a1 /* sxtl2 v1.2d, v5.4s */
+#line 119 "groups.go"
+	WORD $0x4ea21c05 /* orr v5.16b, v0.16b, v2.16b */; WORD $0x4ea31c2a /* orr v10.16b, v1.16b, v3.16b */
+#line 119 "groups.go"
+	WORD $0x4e24e480 /* fcmeq v0.4s, v4.4s, v4.4s */; WORD $0x6e205801 /* mvn v1.16b, v0.16b */
+#line 119 "groups.go"
+	WORD $0x4e3be760 /* fcmeq v0.4s, v27.4s, v27.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 119 "groups.go"
+	WORD $0x4ea21ce2 /* orr v2.16b, v7.16b, v2.16b */; WORD $0x4ea01cc3 /* orr v3.16b, v6.16b, v0.16b */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
+#line 119 "groups.go"
+	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
+#line 119 "groups.go"
+	WORD $0x4e231c21 /* and v1.16b, v1.16b, v3.16b */; WORD $0x4ea01ca0 /* orr v0.16b, v5.16b, v0.16b */
+#line 119 "groups.go"
+	WORD $0x4ea11d41 /* orr v1.16b, v10.16b, v1.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; VMOV V27.B16, V3.B16
+#line 119 "groups.go"
+	WORD $0x6ea21c83 /* bit v3.16b, v4.16b, v2.16b */; FMOVQ 160(RSP), F4; WORD $0x6ea01d24 /* bit v4.16b, v9.16b, v0.16b */; FMOVQ 144(RSP), F2
+#line 119 "groups.go"
+	WORD $0x6ea11d02 /* bit v2.16b, v8.16b, v1.16b */; VMOV V26.B16, V27.B16; VMOV V3.B16, V26.B16; FMOVQ 176(RSP), F0; FMOVQ F0, 160(RSP)
+#line 119 "groups.go"
+	FMOVQ 192(RSP), F0; FMOVQ F0, 144(RSP); FMOVQ F4, 176(RSP); FMOVQ F2, 192(RSP); ADD $4, R2, R2; CMP R2, R4; BLE l8; SUB $169, R3, R3
+#line 119 "groups.go"
+	TBZ $63, R3, l9
+#line 119 "groups.go"
+	MOVD args+8(FP), R17
+#line 119 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R6
+#line 119 "groups.go"
+	MOVD args+8(FP), R17
+#line 119 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R5
+#line 119 "groups.go"
+	MOVD task+0(FP), R17
+#line 119 "groups.go"
+	MOVD 88(R17), R17; SUB R17, R11; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 119 "groups.go"
+	MOVD args+8(FP), R17
+#line 119 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R6
+#line 119 "groups.go"
+	MOVD args+8(FP), R17
+#line 119 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R5
+#line 119 "groups.go"
+	MOVD task+0(FP), R17
+#line 119 "groups.go"
+	MOVD 88(R17), R17; ADD R17, R11; ADD $384, RSP, R26; MOVD $volley_bestMirroredKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3; JMP l9
+l8:
+#line 119 "groups.go"
+	MOVD R2, R1; MOVD R10, R1
+l7:
+#line 119 "groups.go"
+	WORD $0x6ebbe744 /* fcmgt v4.4s, v26.4s, v27.4s */; FMOVQ 160(RSP), F0; FMOVQ 176(RSP), F1; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */
+#line 119 "groups.go"
+	FMOVQ 144(RSP), F0; FMOVQ 192(RSP), F1; WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; WORD $0x4e3be740 /* fcmeq v0.4s, v26.4s, v27.4s */
+#line 119 "groups.go"
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211cc2 /* and v2.16b, v6.16b, v1.16b */
+#line 119 "groups.go"
+	WORD $0x4e201ca3 /* and v3.16b, v5.16b, v0.16b */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
+#line 119 "groups.go"
+	WORD $0x4ea21c04 /* orr v4.16b, v0.16b, v2.16b */; WORD $0x4ea31c27 /* orr v7.16b, v1.16b, v3.16b */
+#line 119 "groups.go"
+	WORD $0x4e3ae740 /* fcmeq v0.4s, v26.4s, v26.4s */; WORD $0x6e205801 /* mvn v1.16b, v0.16b */
+#line 119 "groups.go"
+	WORD $0x4e3be760 /* fcmeq v0.4s, v27.4s, v27.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 119 "groups.go"
+	WORD $0x4ea21cc2 /* orr v2.16b, v6.16b, v2.16b */; WORD $0x4ea01ca3 /* orr v3.16b, v5.16b, v0.16b */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
+#line 119 "groups.go"
+	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
+#line 119 "groups.go"
+	WORD $0x4e231c21 /* and v1.16b, v1.16b, v3.16b */; WORD $0x4ea01c82 /* orr v2.16b, v4.16b, v0.16b */
+#line 119 "groups.go"
+	WORD $0x4ea11ce3 /* orr v3.16b, v7.16b, v1.16b */; WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */
+#line 119 "groups.go"
+	WORD $0x6ea01f5b /* bit v27.16b, v26.16b, v0.16b */; FMOVQ 160(RSP), F0; FMOVQ 176(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
+#line 119 "groups.go"
+	FMOVQ F0, 160(RSP); FMOVQ 144(RSP), F0; FMOVQ 192(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 144(RSP)
+#line 119 "groups.go"
+	WORD $0x6e1b4364 /* ext v4.16b, v27.16b, v27.16b, #8 */; WORD $0x6ebbe485 /* fcmgt v5.4s, v4.4s, v27.4s */; FMOVQ 160(RSP), F0
+#line 119 "groups.go"
+	FMOVQ 144(RSP), F1; WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 144(RSP), F0; FMOVQ 160(RSP), F1
+#line 119 "groups.go"
+	WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */; WORD $0x4e3be480 /* fcmeq v0.4s, v4.4s, v27.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 119 "groups.go"
+	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211ce2 /* and v2.16b, v7.16b, v1.16b */
+#line 119 "groups.go"
+	WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */; WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; WORD $0x4f20a4a1 /* sxtl2 v1.2d, v5.4s */
+#line 119 "groups.go"
+	WORD $0x4ea21c05 /* orr v5.16b, v0.16b, v2.16b */; WORD $0x4ea31c28 /* orr v8.16b, v1.16b, v3.16b */
+#line 119 "groups.go"
+	WORD $0x4e24e480 /* fcmeq v0.4s, v4.4s, v4.4s */; WORD $0x6e205801 /* mvn v1.16b, v0.16b */
+#line 119 "groups.go"
+	WORD $0x4e3be760 /* fcmeq v0.4s, v27.4s, v27.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 119 "groups.go"
+	WORD $0x4ea21ce2 /* orr v2.16b, v7.16b, v2.16b */; WORD $0x4ea01cc3 /* orr v3.16b, v6.16b, v0.16b */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
+#line 119 "groups.go"
+	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
+#line 119 "groups.go"
+	WORD $0x4e231c22 /* and v2.16b, v1.16b, v3.16b */; WORD $0x4ea01ca1 /* orr v1.16b, v5.16b, v0.16b */
+#line 119 "groups.go"
+	WORD $0x4ea21d02 /* orr v2.16b, v8.16b, v2.16b */; WORD $0x4e821820 /* uzp1 v0.4s, v1.4s, v2.4s */
+#line 119 "groups.go"
+	WORD $0x6ea01c9b /* bit v27.16b, v4.16b, v0.16b */; FMOVQ 160(RSP), F7; FMOVQ 144(RSP), F0; WORD $0x6ea11c07 /* bit v7.16b, v0.16b, v1.16b */
+#line 119 "groups.go"
+	FMOVQ 144(RSP), F0; FMOVQ 160(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 144(RSP)
+#line 119 "groups.go"
+	WORD $0x4ea00b65 /* rev64 v5.4s, v27.4s */; WORD $0x6e0740ea /* ext v10.16b, v7.16b, v7.16b, #8 */; FMOVQ 144(RSP), F0
+#line 119 "groups.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x6ebbe4a2 /* fcmgt v2.4s, v5.4s, v27.4s */
+#line 119 "groups.go"
+	WORD $0x4eea34e8 /* cmgt v8.2d, v7.2d, v10.2d */; FMOVQ 144(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */
+#line 119 "groups.go"
+	WORD $0x4e3be4a0 /* fcmeq v0.4s, v5.4s, v27.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 119 "groups.go"
+	WORD $0x4e211d03 /* and v3.16b, v8.16b, v1.16b */; WORD $0x4e201cc4 /* and v4.16b, v6.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
+#line 119 "groups.go"
+	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea31c09 /* orr v9.16b, v0.16b, v3.16b */
+#line 119 "groups.go"
+	WORD $0x4ea41c24 /* orr v4.16b, v1.16b, v4.16b */; WORD $0x4e25e4a0 /* fcmeq v0.4s, v5.4s, v5.4s */; WORD $0x6e205801 /* mvn v1.16b, v0.16b */
+#line 119 "groups.go"
+	WORD $0x4e3be760 /* fcmeq v0.4s, v27.4s, v27.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 119 "groups.go"
+	WORD $0x4ea21d02 /* orr v2.16b, v8.16b, v2.16b */; WORD $0x4ea01cc3 /* orr v3.16b, v6.16b, v0.16b */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
+#line 119 "groups.go"
+	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
+#line 119 "groups.go"
+	WORD $0x4e231c21 /* and v1.16b, v1.16b, v3.16b */; WORD $0x4ea01d20 /* orr v0.16b, v9.16b, v0.16b */
+#line 119 "groups.go"
+	WORD $0x4ea11c81 /* orr v1.16b, v4.16b, v1.16b */; WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */
+#line 119 "groups.go"
+	WORD $0x6ea11cbb /* bit v27.16b, v5.16b, v1.16b */; WORD $0x6ea01d47 /* bit v7.16b, v10.16b, v0.16b */
+#line 119 "groups.go"
+	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; SUB R13, R9, R0; LSL $4, R0, R0; FMOVS F27, (R11)(R0); ADD R0, R11, R0; MOVD R1, 8(R0)
+#line 119 "groups.go"
+	ADD $1, R9, R9; CMP R9, R12; BLE l3; SUB $921, R3, R3; TBZ $63, R3, l4
+#line 119 "groups.go"
+	MOVD task+0(FP), R17
+#line 119 "groups.go"
+	MOVD 88(R17), R17; SUB R17, R11; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 119 "groups.go"
+	MOVD task+0(FP), R17
+#line 119 "groups.go"
+	MOVD 88(R17), R17; ADD R17, R11; ADD $384, RSP, R26; MOVD $volley_bestMirroredKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3; JMP l4
+l3:
+#line 119 "groups.go"
+	MOVD $0, R0
+#line 119 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 119 "groups.go"
+	RET
+pause:
+#line 119 "groups.go"
+	ADD $384, RSP, R26; MOVD $volley_bestMirroredKernel_CollectNEONData<>(SB), R25; MOVD R13, 32(RSP); MOVD R9, 40(RSP); MOVD R12, 48(RSP)
+#line 119 "groups.go"
+	MOVD R14, 56(RSP); MOVD R10, 64(RSP); MOVD R1, 72(RSP); MOVD R8, 80(RSP); MOVD R7, 88(RSP); FMOVQ F31, 208(RSP); FMOVQ F30, 224(RSP)
+#line 119 "groups.go"
+	FMOVQ F29, 240(RSP); FMOVQ F28, 256(RSP); MOVD R3, 96(RSP); FMOVQ F25, 272(RSP); FMOVQ F24, 288(RSP); FMOVQ F26, 304(RSP); FMOVQ F27, 320(RSP)
+#line 119 "groups.go"
+	MOVD R11, 104(RSP); MOVD R2, 112(RSP); MOVD R4, 120(RSP); FMOVQ F13, 336(RSP); MOVD R6, 128(RSP); MOVD R5, 136(RSP); FMOVQ F12, 352(RSP)
+#line 119 "groups.go"
+	FMOVQ F11, 368(RSP)
+#line 119 "groups.go"
+	MOVD task+0(FP), R16
+#line 119 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $384, RSP, R26
+#line 119 "groups.go"
+	MOVD $volley_bestMirroredKernel_CollectNEONData<>(SB), R25; MOVD 32(RSP), R13; MOVD 40(RSP), R9; MOVD 48(RSP), R12; MOVD 56(RSP), R14
+#line 119 "groups.go"
+	MOVD 64(RSP), R10; MOVD 72(RSP), R1; MOVD 80(RSP), R8; MOVD 88(RSP), R7; FMOVQ 208(RSP), F31; FMOVQ 224(RSP), F30; FMOVQ 240(RSP), F29
+#line 119 "groups.go"
+	FMOVQ 256(RSP), F28; MOVD 96(RSP), R3; FMOVQ 272(RSP), F25; FMOVQ 288(RSP), F24; FMOVQ 304(RSP), F26; FMOVQ 320(RSP), F27; MOVD 104(RSP), R11
+#line 119 "groups.go"
+	MOVD 112(RSP), R2; MOVD 120(RSP), R4; FMOVQ 336(RSP), F13; MOVD 128(RSP), R6; MOVD 136(RSP), R5; FMOVQ 352(RSP), F12; FMOVQ 368(RSP), F11
+#line 119 "groups.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+stop:
+#line 119 "groups.go"
+	MOVD $1, R16
+#line 119 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 119 "groups.go"
+	RET
+
+#line 119 "groups.go"
+TEXT ·volley_bestMirroredKernel_FoldNEON(SB), 0, $2136-24
+#line 119 "groups.go"
+	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R10
+#line 119 "groups.go"
+	MOVD task+0(FP), R0
+#line 119 "groups.go"
+	MOVD 8(R0), R13; MOVD $1, R11; CMP R11, R13; BLE l3; MOVD 88(R0), R9
+l4:
+#line 119 "groups.go"
+	ADD R11, R11, R12; MOVD R11, R6; CMP R6, R13; BLE l5
+l6:
+#line 119 "groups.go"
+	SUB R11, R6, R0; LSL $4, R0, R5; FMOVS (R9)(R5), F1; ADD R5, R9, R8; MOVD 8(R8), R7; LSL $4, R6, R0; FMOVS (R9)(R0), F0; ADD R0, R9, R0
+#line 119 "groups.go"
+	MOVD 8(R0), R4; FCMPS F0, F1; CSET MI, R2; CMP R7, R4; CSET LT, R1; FCMPS F0, F1; CSET EQ, R0; AND R0, R1, R0; ORR R0, R2, R3; FCMPS F0, F0
+#line 119 "groups.go"
+	CSET NE, R2; FCMPS F1, F1; CSET EQ, R0; ORR R0, R1, R0; AND R0, R2, R0; ORR R0, R3, R0; TST $1, R0; FCSELS NE, F0, F1, F0; TST $1, R0
+#line 119 "groups.go"
+	CSEL NE, R4, R7, R0; FMOVS F0, (R9)(R5); MOVD R0, 8(R8); ADD R12, R6, R6; CMP R6, R13; BLE l5; SUB $48, R10, R10; TBZ $63, R10, l6
+#line 119 "groups.go"
+	MOVD task+0(FP), R17
+#line 119 "groups.go"
+	MOVD 88(R17), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 119 "groups.go"
+	MOVD task+0(FP), R17
+#line 119 "groups.go"
+	MOVD 88(R17), R17; ADD R17, R9; ADD $80, RSP, R26; MOVD $131072, R10; JMP l6
+l5:
+#line 119 "groups.go"
+	MOVD R12, R11; CMP R11, R13; BLE l3; SUB $70, R10, R10; TBZ $63, R10, l4
+#line 119 "groups.go"
+	MOVD task+0(FP), R17
+#line 119 "groups.go"
+	MOVD 88(R17), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 119 "groups.go"
+	MOVD task+0(FP), R17
+#line 119 "groups.go"
+	MOVD 88(R17), R17; ADD R17, R9; ADD $80, RSP, R26; MOVD $131072, R10; JMP l4
+l3:
+#line 119 "groups.go"
+	MOVD $0, R0
+#line 119 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 119 "groups.go"
+	RET
+pause:
+#line 119 "groups.go"
+	ADD $80, RSP, R26; MOVD R13, 32(RSP); MOVD R11, 40(RSP); MOVD R12, 48(RSP); MOVD R6, 56(RSP); MOVD R9, 64(RSP)
+#line 119 "groups.go"
+	MOVD task+0(FP), R16
+#line 119 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R13
+#line 119 "groups.go"
+	MOVD 40(RSP), R11; MOVD 48(RSP), R12; MOVD 56(RSP), R6; MOVD 64(RSP), R9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+stop:
+#line 119 "groups.go"
+	MOVD $1, R16
+#line 119 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 119 "groups.go"
+	RET
+
+DATA volley_sumUngroupedKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_sumUngroupedKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_sumUngroupedKernel_NEONData<>+16(SB)/8, $0x200000001
+DATA volley_sumUngroupedKernel_NEONData<>+24(SB)/8, $0x800000004
+GLOBL volley_sumUngroupedKernel_NEONData<>(SB), RODATA|NOPTR, $32
+
+#line 124 "groups.go"
+TEXT ·volley_sumUngroupedKernel_NEON(SB), 0, $2888-24
+#line 124 "groups.go"
+	NO_LOCAL_POINTERS; ADD $576, RSP, R26; MOVD $volley_sumUngroupedKernel_NEONData<>(SB), R25; MOVD $131072, R5
+#line 124 "groups.go"
+	MOVD task+0(FP), R4
+#line 124 "groups.go"
+	MOVD 16(R4), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R15; MOVD 24(R4), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; CMP R15, R0; BLE l3
+#line 124 "groups.go"
+	MOVD 0(R4), R20; MOVD 8(R4), R11; MOVD 64(R4), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; NEG R0, R0; MOVD R0, 184(RSP); MOVD 40(R4), R24
+#line 124 "groups.go"
+	MOVD 72(R4), R3; MUL R3, R24, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; NEG R0, R0; MOVD R0, 176(RSP); MOVD 32(R4), R7; MOVD 48(R4), R6
+#line 124 "groups.go"
+	MUL R6, R7, R0; MUL R0, R24, R0; MOVD R0, 56(RSP); MOVD 80(R4), R8; MUL R8, R6, R0; MUL R0, R24, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0
+#line 124 "groups.go"
+	NEG R0, R0; MOVD R0, 168(RSP); MOVD 56(RSP), R0; NEG R0, R0; MOVD R0, 160(RSP)
+#line 124 "groups.go"
+	MOVD args+8(FP), R0
+#line 124 "groups.go"
+	MOVD 8(R0), R0; MOVD R0, 152(RSP); MOVD 40(RSP), R0; MOVD $288230376151711744, R1; ADD R1, R0, R1; MOVD $576460752303423488, R0; CMP R0, R1
+#line 124 "groups.go"
+	CSET LS, R0; MOVD R0, 144(RSP); MOVD $524288, R2; ADD R2, R24, R0; MOVD $1048576, R1; CMP R1, R0; CSET LS, R0; MOVD R0, 136(RSP)
+#line 124 "groups.go"
+	MOVD $536870912, R0; ADD R0, R3, R3; MOVD $1073741824, R0; CMP R0, R3; CSET LS, R0; MOVD R0, 128(RSP); ADD R2, R7, R0; CMP R1, R0; CSET LS, R0
+#line 124 "groups.go"
+	MOVD R0, 120(RSP); ADD R2, R6, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 112(RSP); ADD R2, R8, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 104(RSP)
+#line 124 "groups.go"
+	MOVD $0, R23; MOVD 96(R4), R0; MOVD R0, 32(RSP); WORD $0x4f00e410 /* movi v16.16b, #0 */; MOVD 88(R4), R0; MOVD R0, 96(RSP)
+l4:
+#line 124 "groups.go"
+	MUL R24, R15, R2; MOVD 184(RSP), R0; ADD R2, R0, R1; MOVD 176(RSP), R0; ADD R1, R0, R1; MOVD 56(RSP), R0; ADD R1, R0, R1; MOVD 168(RSP), R0
+#line 124 "groups.go"
+	ADD R1, R0, R6; MOVD 40(RSP), R0; SUB R2, R0, R1; MOVD 64(RSP), R0; ADD R1, R0, R1; MOVD 160(RSP), R0; ADD R1, R0, R1; MOVD 48(RSP), R0
+#line 124 "groups.go"
+	ADD R1, R0, R1; MOVD 152(RSP), R0; ADD R1, R0, R4; MOVD $536870912, R0; ADD R0, R15, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1
+#line 124 "groups.go"
+	MOVD 144(RSP), R0; AND R1, R0, R1; MOVD 136(RSP), R0; AND R0, R1, R1; MOVD 128(RSP), R0; AND R0, R1, R1; MOVD 120(RSP), R0; AND R0, R1, R1
+#line 124 "groups.go"
+	MOVD 112(RSP), R0; AND R0, R1, R1; MOVD 104(RSP), R0; AND R0, R1, R3; NEG R6, R1; MOVD $-288230376151711744, R0; CMP R0, R1
+#line 124 "groups.go"
+	CSEL LT, R0, R1, R2; MOVD $288230376151711744, R0; CMP R0, R4; CSEL LT, R4, R0, R1; CMP R2, R20; CSEL LT, R2, R20, R0; CMP R1, R11
+#line 124 "groups.go"
+	CSEL LT, R11, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R11, R2; CMP R1, R0; CSEL LT, R1, R11, R1; SUB R20, R2, R0
+#line 124 "groups.go"
+	ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R20, R22; SUB R20, R1, R0; AND $-4, R0, R0; ADD R0, R20, R0; CMP R11, R1; CSEL EQ, R11, R0, R21
+#line 124 "groups.go"
+	MOVD R20, R1; MOVD R23, R14; MOVD R23, R8
+l6:
+#line 124 "groups.go"
+	MOVD 32(RSP), R0; ADD R0, R1, R0; CMP R11, R0; CSEL LT, R0, R11, R9; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R9, R0; CSEL LT, R0, R9, R3
+#line 124 "groups.go"
+	CMP R3, R21; CSEL LT, R3, R21, R0; CMP R9, R0; CSEL LT, R0, R9, R10; VMOV V16.B16, V12.B16; VMOV V16.B16, V13.B16; VMOV V16.B16, V14.B16
+#line 124 "groups.go"
+	VMOV V16.B16, V15.B16; VMOV V16.B16, V8.B16; VMOV V16.B16, V9.B16; VMOV V16.B16, V10.B16; VMOV V16.B16, V11.B16
+l8:
+#line 124 "groups.go"
+	CMP R3, R1; BGE l9; MOVD R1, R4; MOVD R3, R6; MOVD R15, 192(RSP); CMP R4, R6; BLE l10; MOVD $4, R19; FMOVQ 0(R25), F3
+#line 125 "groups.go"
+	MOVD task+0(FP), R1
+#line 125 "groups.go"
+	MOVD 64(R1), R12; MOVD 72(R1), R2; MOVD 192(RSP), R0; SUB R2, R0, R7; MOVD 32(R1), R2; MOVD 80(R1), R0; SUB R0, R2, R2
+#line 126 "groups.go"
+	MOVD 48(R1), R0; MUL R0, R2, R0; ADD R0, R7, R2; MOVD 40(R1), R0; MUL R0, R2, R0; SUB R12, R0, R13
+#line 126 "groups.go"
+	MOVD args+8(FP), R2
+#line 126 "groups.go"
+	MOVD 8(R2), R0; MOVD R0, 88(RSP); MOVD $3, R1; MOVD 88(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R12
+#line 126 "groups.go"
+	WORD $0x4f00e402 /* movi v2.16b, #0 */; MOVD 0(R2), R0; ADD R13<<2, R0, R7
+l11:
+#line 124 "groups.go"
+	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+#line 126 "groups.go"
+	ADD R4, R13, R2; CMP R2, R12; BLS l13
+l14:
+#line 126 "groups.go"
+	VMOV V2.B16, V0.B16; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 126 "groups.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l17; ADD R4<<2, R7, R0; FMOVQ 0(R0), F0; JMP l18
+l17:
+#line 126 "groups.go"
+	ADD R4<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 126 "groups.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 126 "groups.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 126 "groups.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l18:
+#line 124 "groups.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */; VMOV V13.B16, V12.B16
+#line 124 "groups.go"
+	VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V9.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
+#line 124 "groups.go"
+	VMOV V0.B16, V11.B16; ADD $4, R4, R4; CMP R4, R6; BLE l10; SUB $98, R5, R5; TBZ $63, R5, l11
+#line 124 "groups.go"
+	MOVD args+8(FP), R17
+#line 124 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R7
+#line 124 "groups.go"
+	MOVD task+0(FP), R17
+#line 124 "groups.go"
+	MOVD 88(R17), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 124 "groups.go"
+	MOVD args+8(FP), R17
+#line 124 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R7
+#line 124 "groups.go"
+	MOVD task+0(FP), R17
+#line 124 "groups.go"
+	MOVD 88(R17), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $576, RSP, R26; MOVD $volley_sumUngroupedKernel_NEONData<>(SB), R25
+#line 124 "groups.go"
+	MOVD $131072, R5; JMP l11
+l10:
+#line 124 "groups.go"
+	MOVD R4, R1; MOVD R3, R1; CMP R9, R3; BEQ l7
+l9:
+#line 124 "groups.go"
+	MOVD R5, R2; SUB $31, R10, R4; MOVD R15, R5; CMP R1, R4; BLE l19
+#line 125 "groups.go"
+	MOVD task+0(FP), R0
+#line 125 "groups.go"
+	MOVD 64(R0), R7; MOVD 72(R0), R3; SUB R3, R5, R6; MOVD 32(R0), R5; MOVD 80(R0), R3; SUB R3, R5, R5
+#line 126 "groups.go"
+	MOVD 48(R0), R3; MUL R3, R5, R3; ADD R3, R6, R3; MOVD 40(R0), R0; MUL R0, R3, R5
+#line 126 "groups.go"
+	MOVD args+8(FP), R0
+#line 126 "groups.go"
+	MOVD 0(R0), R3; SUB R7, R5, R0; ADD R0<<2, R3, R3
+l20:
+#line 126 "groups.go"
+	ADD R1<<2, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
+#line 126 "groups.go"
+	FMOVQ 112(R0), F7
+#line 124 "groups.go"
+	WORD $0x4e20d58c /* fadd v12.4s, v12.4s, v0.4s */; WORD $0x4e21d5ad /* fadd v13.4s, v13.4s, v1.4s */
+#line 124 "groups.go"
+	WORD $0x4e22d5ce /* fadd v14.4s, v14.4s, v2.4s */; WORD $0x4e23d5ef /* fadd v15.4s, v15.4s, v3.4s */
+#line 124 "groups.go"
+	WORD $0x4e24d508 /* fadd v8.4s, v8.4s, v4.4s */; WORD $0x4e25d529 /* fadd v9.4s, v9.4s, v5.4s */
+#line 124 "groups.go"
+	WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */; WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; ADD $32, R1, R1; CMP R1, R4; BLE l19
+#line 124 "groups.go"
+	SUB $58, R2, R2; TBZ $63, R2, l20
+#line 124 "groups.go"
+	MOVD args+8(FP), R17
+#line 124 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R3
+#line 124 "groups.go"
+	MOVD task+0(FP), R17
+#line 124 "groups.go"
+	MOVD 88(R17), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 124 "groups.go"
+	MOVD args+8(FP), R17
+#line 124 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R3
+#line 124 "groups.go"
+	MOVD task+0(FP), R17
+#line 124 "groups.go"
+	MOVD 88(R17), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $576, RSP, R26; MOVD $volley_sumUngroupedKernel_NEONData<>(SB), R25
+#line 124 "groups.go"
+	MOVD $131072, R2; JMP l20
+l19:
+#line 124 "groups.go"
+	MOVD R2, R5; CMP R10, R1; BGE l21; MOVD R1, R2; MOVD R5, R3; MOVD R10, R4; MOVD R15, R5; CMP R2, R4; BLE l22; MOVD $4, R6; FMOVQ 0(R25), F3
+#line 125 "groups.go"
+	MOVD task+0(FP), R0
+#line 125 "groups.go"
+	MOVD 64(R0), R12; MOVD 72(R0), R1; SUB R1, R5, R7; MOVD 32(R0), R5; MOVD 80(R0), R1; SUB R1, R5, R5
+#line 126 "groups.go"
+	MOVD 48(R0), R1; MUL R1, R5, R1; ADD R1, R7, R1; MOVD 40(R0), R0; MUL R0, R1, R5; WORD $0x4f00e402 /* movi v2.16b, #0 */
+#line 126 "groups.go"
+	MOVD args+8(FP), R0
+#line 126 "groups.go"
+	MOVD 0(R0), R1; SUB R12, R5, R0; ADD R0<<2, R1, R5
+l23:
+#line 124 "groups.go"
+	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+#line 126 "groups.go"
+	VMOV V2.B16, V0.B16; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 126 "groups.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l25
+l24:
+#line 126 "groups.go"
+	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 126 "groups.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 126 "groups.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 126 "groups.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l25:
+#line 124 "groups.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */; VMOV V13.B16, V12.B16
+#line 124 "groups.go"
+	VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V9.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
+#line 124 "groups.go"
+	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R2, R4; BLE l22; SUB $81, R3, R3; TBZ $63, R3, l23
+#line 124 "groups.go"
+	MOVD args+8(FP), R17
+#line 124 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R5
+#line 124 "groups.go"
+	MOVD task+0(FP), R17
+#line 124 "groups.go"
+	MOVD 88(R17), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 124 "groups.go"
+	MOVD args+8(FP), R17
+#line 124 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R5
+#line 124 "groups.go"
+	MOVD task+0(FP), R17
+#line 124 "groups.go"
+	MOVD 88(R17), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $576, RSP, R26; MOVD $volley_sumUngroupedKernel_NEONData<>(SB), R25
+#line 124 "groups.go"
+	MOVD $131072, R3; JMP l23
+l22:
+#line 124 "groups.go"
+	MOVD R3, R5; MOVD R2, R1; MOVD R10, R1
+l21:
+#line 124 "groups.go"
+	MOVD R9, R3; CMP R9, R10; BLT l8
+l7:
+#line 124 "groups.go"
+	WORD $0x4e28d582 /* fadd v2.4s, v12.4s, v8.4s */; WORD $0x4e29d5a3 /* fadd v3.4s, v13.4s, v9.4s */
+#line 124 "groups.go"
+	WORD $0x4e2ad5c0 /* fadd v0.4s, v14.4s, v10.4s */; WORD $0x4e2bd5e1 /* fadd v1.4s, v15.4s, v11.4s */
+#line 124 "groups.go"
+	WORD $0x4e20d442 /* fadd v2.4s, v2.4s, v0.4s */; WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */
+#line 124 "groups.go"
+	WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 124 "groups.go"
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
+#line 124 "groups.go"
+	ADD $1, R14, R14; RBIT R14, R0; CLZ R0, R0; SUB R0, R8, R0; CMP R11, R9; CSEL EQ, R23, R0, R1; CMP R8, R1; BGE l26
+l27:
+#line 124 "groups.go"
+	SUB $1, R8, R8; LSL $2, R8, R0; ADD R0, R26, R17; FMOVS 2064(R17), F0; FADDS F1, F0, F1; CMP R8, R1; BLT l27
+l26:
+#line 124 "groups.go"
+	CMP R11, R9; BEQ l5; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 2064(R17); ADD $1, R1, R8; MOVD R9, R1; SUB $470, R5, R5; TBZ $63, R5, l6
+#line 124 "groups.go"
+	MOVD task+0(FP), R17
+#line 124 "groups.go"
+	MOVD 88(R17), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 124 "groups.go"
+	MOVD task+0(FP), R17
+#line 124 "groups.go"
+	MOVD 88(R17), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $576, RSP, R26; MOVD $volley_sumUngroupedKernel_NEONData<>(SB), R25
+#line 124 "groups.go"
+	MOVD $131072, R5; JMP l6
+l5:
+#line 124 "groups.go"
+	MOVD 80(RSP), R0; SUB R0, R15, R0; LSL $2, R0, R1; MOVD 96(RSP), R0; FMOVS F1, (R0)(R1); ADD $1, R15, R15; MOVD 72(RSP), R0; CMP R15, R0
+#line 124 "groups.go"
+	BLE l3; SUB $551, R5, R5; TBZ $63, R5, l4
+#line 124 "groups.go"
+	MOVD task+0(FP), R17
+#line 124 "groups.go"
+	MOVD 88(R17), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 124 "groups.go"
+	MOVD task+0(FP), R17
+#line 124 "groups.go"
+	MOVD 88(R17), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $576, RSP, R26; MOVD $volley_sumUngroupedKernel_NEONData<>(SB), R25
+#line 124 "groups.go"
+	MOVD $131072, R5; JMP l4
+l3:
+#line 124 "groups.go"
+	MOVD $0, R0
+#line 124 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 124 "groups.go"
+	RET
+l1:
+#line 124 "groups.go"
+	MOVD task+0(FP), R3
+#line 124 "groups.go"
+	MOVD 208(RSP), R0; MOVD R0, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 192(RSP), R0; MOVD R0, 128(R3)
+#line 124 "groups.go"
+	MOVD R2, ret+16(FP)
+#line 124 "groups.go"
+	RET
+l13:
+#line 126 "groups.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 126 "groups.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 200(RSP)
+l15:
+#line 126 "groups.go"
+	MOVD 200(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; ADD R0, R2, R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0
+#line 126 "groups.go"
+	MOVD 88(RSP), R1; CMP R1, R0; BLO l16; MOVD 216(RSP), R0; ADD R0, R4, R1; MOVD $2, R2; JMP l1
+l16:
+#line 126 "groups.go"
+	MOVD 200(RSP), R0; SUB $1, R0, R1; MOVD 200(RSP), R0; AND R1, R0, R0; MOVD R0, 200(RSP); CBNZ R0, l15; JMP l14
+pause:
+#line 126 "groups.go"
+	ADD $576, RSP, R26; MOVD $volley_sumUngroupedKernel_NEONData<>(SB), R25; MOVD R15, 224(RSP); MOVD R20, 232(RSP); MOVD R11, 240(RSP)
+#line 126 "groups.go"
+	MOVD R24, 248(RSP); MOVD R22, 256(RSP); MOVD R21, 264(RSP); MOVD R23, 272(RSP); MOVD R14, 280(RSP); MOVD R8, 288(RSP); MOVD R9, 296(RSP)
+#line 126 "groups.go"
+	MOVD R10, 304(RSP); FMOVQ F16, 400(RSP); FMOVQ F12, 416(RSP); FMOVQ F13, 432(RSP); FMOVQ F14, 448(RSP); FMOVQ F15, 464(RSP)
+#line 126 "groups.go"
+	FMOVQ F8, 480(RSP); FMOVQ F9, 496(RSP); FMOVQ F10, 512(RSP); FMOVQ F11, 528(RSP); MOVD R3, 312(RSP); MOVD R4, 320(RSP); MOVD R6, 328(RSP)
+#line 126 "groups.go"
+	MOVD R19, 336(RSP); FMOVQ F3, 544(RSP); MOVD R13, 344(RSP); MOVD R12, 352(RSP); FMOVQ F2, 560(RSP); MOVD R7, 360(RSP); MOVD R1, 368(RSP)
+#line 126 "groups.go"
+	MOVD R2, 376(RSP); MOVD R5, 384(RSP)
+#line 126 "groups.go"
+	MOVD task+0(FP), R16
+#line 126 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $576, RSP, R26
+#line 126 "groups.go"
+	MOVD $volley_sumUngroupedKernel_NEONData<>(SB), R25; MOVD 224(RSP), R15; MOVD 232(RSP), R20; MOVD 240(RSP), R11; MOVD 248(RSP), R24
+#line 126 "groups.go"
+	MOVD 256(RSP), R22; MOVD 264(RSP), R21; MOVD 272(RSP), R23; MOVD 280(RSP), R14; MOVD 288(RSP), R8; MOVD 296(RSP), R9; MOVD 304(RSP), R10
+#line 126 "groups.go"
+	FMOVQ 400(RSP), F16; FMOVQ 416(RSP), F12; FMOVQ 432(RSP), F13; FMOVQ 448(RSP), F14; FMOVQ 464(RSP), F15; FMOVQ 480(RSP), F8
+#line 126 "groups.go"
+	FMOVQ 496(RSP), F9; FMOVQ 512(RSP), F10; FMOVQ 528(RSP), F11; MOVD 312(RSP), R3; MOVD 320(RSP), R4; MOVD 328(RSP), R6; MOVD 336(RSP), R19
+#line 126 "groups.go"
+	FMOVQ 544(RSP), F3; MOVD 344(RSP), R13; MOVD 352(RSP), R12; FMOVQ 560(RSP), F2; MOVD 360(RSP), R7; MOVD 368(RSP), R1; MOVD 376(RSP), R2
+#line 126 "groups.go"
+	MOVD 384(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 126 "groups.go"
+	CMP $4, R16; BEQ resume4
+stop:
+#line 126 "groups.go"
+	MOVD $1, R16
+#line 126 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 126 "groups.go"
+	RET
+
+#line 124 "groups.go"
+TEXT ·volley_sumUngroupedKernel_FoldNEON(SB), 0, $2136-24
+#line 124 "groups.go"
+	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R3
+#line 124 "groups.go"
+	MOVD task+0(FP), R0
+#line 124 "groups.go"
+	MOVD 8(R0), R7; MOVD $1, R6; CMP R6, R7; BLE l3; MOVD 88(R0), R4
+l4:
+#line 124 "groups.go"
+	ADD R6, R6, R5; MOVD R6, R2; CMP R2, R7; BLE l5
+l6:
+#line 124 "groups.go"
+	SUB R6, R2, R0; LSL $2, R0, R0; FMOVS (R4)(R0), F1; LSL $2, R2, R1; FMOVS (R4)(R1), F0; FADDS F0, F1, F0; FMOVS F0, (R4)(R0); ADD R5, R2, R2
+#line 124 "groups.go"
+	CMP R2, R7; BLE l5; SUB $20, R3, R3; TBZ $63, R3, l6
+#line 124 "groups.go"
+	MOVD task+0(FP), R17
+#line 124 "groups.go"
+	MOVD 88(R17), R17; SUB R17, R4; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 124 "groups.go"
+	MOVD task+0(FP), R17
+#line 124 "groups.go"
+	MOVD 88(R17), R17; ADD R17, R4; ADD $80, RSP, R26; MOVD $131072, R3; JMP l6
+l5:
+#line 124 "groups.go"
+	MOVD R5, R6; CMP R6, R7; BLE l3; SUB $42, R3, R3; TBZ $63, R3, l4
+#line 124 "groups.go"
+	MOVD task+0(FP), R17
+#line 124 "groups.go"
+	MOVD 88(R17), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 124 "groups.go"
+	MOVD task+0(FP), R17
+#line 124 "groups.go"
+	MOVD 88(R17), R17; ADD R17, R4; ADD $80, RSP, R26; MOVD $131072, R3; JMP l4
+l3:
+#line 124 "groups.go"
+	MOVD $0, R0
+#line 124 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 124 "groups.go"
+	RET
+pause:
+#line 124 "groups.go"
+	ADD $80, RSP, R26; MOVD R7, 32(RSP); MOVD R6, 40(RSP); MOVD R5, 48(RSP); MOVD R2, 56(RSP); MOVD R4, 64(RSP)
+#line 124 "groups.go"
+	MOVD task+0(FP), R16
+#line 124 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R7
+#line 124 "groups.go"
+	MOVD 40(RSP), R6; MOVD 48(RSP), R5; MOVD 56(RSP), R2; MOVD 64(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+stop:
+#line 124 "groups.go"
+	MOVD $1, R16
+#line 124 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 124 "groups.go"
+	RET
+
+#line 130 "groups.go"
+TEXT ·volley_takeTicketsKernel_NEON(SB), 0, $2248-24
+#line 130 "groups.go"
+	NO_LOCAL_POINTERS; ADD $192, RSP, R26; MOVD $131072, R8
+#line 130 "groups.go"
+	MOVD task+0(FP), R0
+#line 130 "groups.go"
+	MOVD 16(R0), R13; MOVD 24(R0), R21; CMP R13, R21; BLE l3; MOVD 0(R0), R20; MOVD 8(R0), R12; MOVD $0, R1
+#line 130 "groups.go"
+	MOVD args+8(FP), R0
+#line 130 "groups.go"
+	MOVD 8(R0), R2; CMP $0, R20; CSEL LT, R1, R20, R1; MOVD $2147483648, R0; CMP R0, R12; CSEL LT, R12, R0, R0; CMP $0, R2; CSEL HI, R0, R1, R0
+#line 130 "groups.go"
+	CMP R0, R1; CSEL LT, R1, R12, R22; CMP R0, R1; CSEL LT, R0, R12, R14
+l4:
+#line 130 "groups.go"
+	MOVD R20, R4; MOVD R22, R3
+l6:
+#line 130 "groups.go"
+	CMP R3, R4; BGE l7; MOVD R3, R6; MOVD R13, R23; CMP R4, R6; BLE l8
+#line 131 "groups.go"
+	MOVD $-6148914691236517205, R5; MOVD $1, R19; MOVD $3, R9; MOVD $0, R0
+#line 132 "groups.go"
+	MOVD args+8(FP), R1
+#line 132 "groups.go"
+	MOVD 8(R1), R10
+#line 129 "sync/atomic/type.go"
+	MOVD 0(R1), R11
+#line 132 "groups.go"
+	MOVD 32(R1), R15; MOVD 24(R1), R7
+l9:
+#line 131 "groups.go"
+	ASR $63, R4, R1; EOR R1, R4, R2; SUB R1, R2, R2; UMULH R5, R2, R2; LSR $1, R2, R2; EOR R2, R1, R2; SUB R1, R2, R1; MUL R9, R1, R1
+#line 131 "groups.go"
+	SUB R1, R4, R1; MOVB R1, R1; CBZ R1, l10
+#line 132 "groups.go"
+	CMP $0, R10; BLS l12
+#line 129 "sync/atomic/type.go"
+	LDAXR (R11), R1; ADD R19, R1, R2; STLXR R2, (R11), R16; CBNZ R16, -3(PC)
+#line 132 "groups.go"
+	CMP R15, R1; BHS l13; MOVW R4, (R7)(R1<<2)
+l10:
+#line 130 "groups.go"
+	ADD $1, R4, R4; CMP R4, R6; BLE l8; SUB $117, R8, R8; TBZ $63, R8, l9
+#line 130 "groups.go"
+	MOVD args+8(FP), R17
+#line 130 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R11
+#line 130 "groups.go"
+	MOVD args+8(FP), R17
+#line 130 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 130 "groups.go"
+	MOVD args+8(FP), R17
+#line 130 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R11
+#line 130 "groups.go"
+	MOVD args+8(FP), R17
+#line 130 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R7; ADD $192, RSP, R26; MOVD $131072, R8; JMP l9
+l8:
+#line 130 "groups.go"
+	MOVD R3, R4; CMP R12, R3; BEQ l5
+l7:
+#line 130 "groups.go"
+	SUB $3, R14, R0; MOVD R0, R11; MOVD R13, R23; CMP R4, R11; BLE l14
+#line 131 "groups.go"
+	MOVD $1431655766, R3; MOVD $3, R9
+#line 129 "sync/atomic/type.go"
+	MOVD args+8(FP), R0
+#line 129 "sync/atomic/type.go"
+	MOVD 0(R0), R7; MOVD $1, R6
+#line 132 "groups.go"
+	MOVD 32(R0), R10; MOVD 24(R0), R5
+l15:
+#line 131 "groups.go"
+	AND $2147483647, R4, R0; MOVW R0, R1; MOVWU R0, R0; MUL R3, R0, R0; LSR $32, R0, R0; MOVWU R0, R0; MUL R9, R0, R0; SUB R0, R1, R0; MOVB R0, R0
+#line 131 "groups.go"
+	CBZ R0, l16
+#line 129 "sync/atomic/type.go"
+	LDAXR (R7), R0; ADD R6, R0, R1; STLXR R1, (R7), R16; CBNZ R16, -3(PC)
+#line 132 "groups.go"
+	CMP R10, R0; BHS l1; MOVW R4, (R5)(R0<<2)
+l16:
+#line 131 "groups.go"
+	ADD $1, R4, R2; AND $2147483647, R2, R0; MOVW R0, R1; MOVWU R0, R0; MUL R3, R0, R0; LSR $32, R0, R0; MOVWU R0, R0; MUL R9, R0, R0
+#line 131 "groups.go"
+	SUB R0, R1, R0; MOVB R0, R0; CBZ R0, l19
+#line 129 "sync/atomic/type.go"
+	LDAXR (R7), R0; ADD R6, R0, R1; STLXR R1, (R7), R16; CBNZ R16, -3(PC)
+#line 132 "groups.go"
+	CMP R10, R0; BHS l21; MOVW R2, (R5)(R0<<2)
+l19:
+#line 131 "groups.go"
+	ADD $2, R4, R2; AND $2147483647, R2, R0; MOVW R0, R1; MOVWU R0, R0; MUL R3, R0, R0; LSR $32, R0, R0; MOVWU R0, R0; MUL R9, R0, R0
+#line 131 "groups.go"
+	SUB R0, R1, R0; MOVB R0, R0; CBZ R0, l22
+#line 129 "sync/atomic/type.go"
+	LDAXR (R7), R0; ADD R6, R0, R1; STLXR R1, (R7), R16; CBNZ R16, -3(PC)
+#line 132 "groups.go"
+	CMP R10, R0; BHS l24; MOVW R2, (R5)(R0<<2)
+l22:
+#line 131 "groups.go"
+	ADD $3, R4, R2; AND $2147483647, R2, R0; MOVW R0, R1; MOVWU R0, R0; MUL R3, R0, R0; LSR $32, R0, R0; MOVWU R0, R0; MUL R9, R0, R0
+#line 131 "groups.go"
+	SUB R0, R1, R0; MOVB R0, R0; CBZ R0, l25
+#line 129 "sync/atomic/type.go"
+	LDAXR (R7), R0; ADD R6, R0, R1; STLXR R1, (R7), R16; CBNZ R16, -3(PC)
+#line 132 "groups.go"
+	CMP R10, R0; BHS l27; MOVW R2, (R5)(R0<<2)
+l25:
+#line 130 "groups.go"
+	ADD $4, R4, R4; CMP R4, R11; BLE l14; SUB $428, R8, R8; TBZ $63, R8, l15
+#line 130 "groups.go"
+	MOVD args+8(FP), R17
+#line 130 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R7
+#line 130 "groups.go"
+	MOVD args+8(FP), R17
+#line 130 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 130 "groups.go"
+	MOVD args+8(FP), R17
+#line 130 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R7
+#line 130 "groups.go"
+	MOVD args+8(FP), R17
+#line 130 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R5; ADD $192, RSP, R26; MOVD $131072, R8; JMP l15
+l14:
+#line 130 "groups.go"
+	CMP R14, R4; BGE l28; MOVD R14, R3; MOVD R13, R23; CMP R4, R3; BLE l29
+#line 131 "groups.go"
+	MOVD $1431655766, R2; MOVD $3, R9
+#line 129 "sync/atomic/type.go"
+	MOVD args+8(FP), R0
+#line 129 "sync/atomic/type.go"
+	MOVD 0(R0), R7; MOVD $1, R6
+#line 132 "groups.go"
+	MOVD 32(R0), R10; MOVD 24(R0), R5
+l30:
+#line 131 "groups.go"
+	AND $2147483647, R4, R0; MOVW R0, R1; MOVWU R0, R0; MUL R2, R0, R0; LSR $32, R0, R0; MOVWU R0, R0; MUL R9, R0, R0; SUB R0, R1, R0; MOVB R0, R0
+#line 131 "groups.go"
+	CBZ R0, l31
+#line 129 "sync/atomic/type.go"
+	LDAXR (R7), R0; ADD R6, R0, R1; STLXR R1, (R7), R16; CBNZ R16, -3(PC)
+#line 132 "groups.go"
+	CMP R10, R0; BHS l1; MOVW R4, (R5)(R0<<2)
+l31:
+#line 130 "groups.go"
+	ADD $1, R4, R4; CMP R4, R3; BLE l29; SUB $113, R8, R8; TBZ $63, R8, l30
+#line 130 "groups.go"
+	MOVD args+8(FP), R17
+#line 130 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R7
+#line 130 "groups.go"
+	MOVD args+8(FP), R17
+#line 130 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 130 "groups.go"
+	MOVD args+8(FP), R17
+#line 130 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R7
+#line 130 "groups.go"
+	MOVD args+8(FP), R17
+#line 130 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R5; ADD $192, RSP, R26; MOVD $131072, R8; JMP l30
+l29:
+#line 130 "groups.go"
+	MOVD R14, R4
+l28:
+#line 130 "groups.go"
+	MOVD R12, R3; CMP R12, R14; BLT l6
+l5:
+#line 130 "groups.go"
+	ADD $1, R13, R13; CMP R13, R21; BLE l3; SUB $769, R8, R8; TBZ $63, R8, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 130 "groups.go"
+	ADD $192, RSP, R26; MOVD $131072, R8; JMP l4
+l3:
+#line 130 "groups.go"
+	MOVD $0, R0
+#line 130 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 130 "groups.go"
+	RET
+l1:
+#line 130 "groups.go"
+	MOVD task+0(FP), R1
+#line 130 "groups.go"
+	MOVD R0, 136(R1); MOVD R10, 144(R1); MOVD R4, 120(R1); MOVD R23, 128(R1)
+#line 130 "groups.go"
+	MOVD R9, ret+16(FP)
+#line 130 "groups.go"
+	RET
+l12:
+#line 132 "groups.go"
+	MOVD $2, R9; JMP l1
+l13:
+#line 132 "groups.go"
+	MOVD R1, R0; MOVD R15, R10; JMP l1
+l21:
+#line 132 "groups.go"
+	MOVD R2, R4; JMP l1
+l24:
+#line 132 "groups.go"
+	MOVD R2, R4; JMP l1
+l27:
+#line 132 "groups.go"
+	MOVD R2, R4; JMP l1
+pause:
+#line 132 "groups.go"
+	ADD $192, RSP, R26; MOVD R9, 32(RSP); MOVD R0, 40(RSP); MOVD R10, 48(RSP); MOVD R4, 56(RSP); MOVD R23, 64(RSP); MOVD R13, 72(RSP)
+#line 132 "groups.go"
+	MOVD R21, 80(RSP); MOVD R20, 88(RSP); MOVD R12, 96(RSP); MOVD R22, 104(RSP); MOVD R14, 112(RSP); MOVD R3, 120(RSP); MOVD R6, 128(RSP)
+#line 132 "groups.go"
+	MOVD R5, 136(RSP); MOVD R19, 144(RSP); MOVD R11, 152(RSP); MOVD R15, 160(RSP); MOVD R7, 168(RSP); MOVD R2, 176(RSP)
+#line 132 "groups.go"
+	MOVD task+0(FP), R16
+#line 132 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $192, RSP, R26; MOVD 32(RSP), R9
+#line 132 "groups.go"
+	MOVD 40(RSP), R0; MOVD 48(RSP), R10; MOVD 56(RSP), R4; MOVD 64(RSP), R23; MOVD 72(RSP), R13; MOVD 80(RSP), R21; MOVD 88(RSP), R20
+#line 132 "groups.go"
+	MOVD 96(RSP), R12; MOVD 104(RSP), R22; MOVD 112(RSP), R14; MOVD 120(RSP), R3; MOVD 128(RSP), R6; MOVD 136(RSP), R5; MOVD 144(RSP), R19
+#line 132 "groups.go"
+	MOVD 152(RSP), R11; MOVD 160(RSP), R15; MOVD 168(RSP), R7; MOVD 176(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 132 "groups.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+stop:
+#line 132 "groups.go"
+	MOVD $1, R16
+#line 132 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 132 "groups.go"
+	RET
+
+DATA volley_updateAtomicallyKernel_NEONData<>+0(SB)/8, $0x3f8000003f800000
+DATA volley_updateAtomicallyKernel_NEONData<>+8(SB)/8, $0x3f8000003f800000
+DATA volley_updateAtomicallyKernel_NEONData<>+16(SB)/8, $0x40a0000040a00000
+DATA volley_updateAtomicallyKernel_NEONData<>+24(SB)/8, $0x40a0000040a00000
+GLOBL volley_updateAtomicallyKernel_NEONData<>(SB), RODATA|NOPTR, $32
+
+#line 137 "groups.go"
+TEXT ·volley_updateAtomicallyKernel_NEON(SB), 0, $2312-24
+#line 137 "groups.go"
+	NO_LOCAL_POINTERS; ADD $256, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD $131072, R6
+#line 137 "groups.go"
+	MOVD task+0(FP), R4
+#line 137 "groups.go"
+	MOVD 16(R4), R15; MOVD 24(R4), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; CMP R15, R0; BLE l3; MOVD 0(R4), R22; MOVD 8(R4), R14; MOVD $0, R5
+#line 137 "groups.go"
+	MOVD args+8(FP), R1
+#line 137 "groups.go"
+	MOVD 56(R1), R0; CMP $0, R0; CSET HI, R2; CMP $1, R0; CSET HI, R0; AND R0, R2, R3; MOVD 80(R1), R0; CMP $0, R0; CSET HI, R2; AND R2, R3, R2
+#line 137 "groups.go"
+	CMP $1, R0; CSET HI, R0; AND R0, R2, R3; MOVD 8(R1), R1; MOVD $2147483648, R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP $0, R22
+#line 137 "groups.go"
+	CSEL LT, R5, R22, R2; CMP R0, R14; CSEL LT, R14, R0, R0; TST $1, R3; CSEL NE, R0, R2, R3; CMP R3, R2; CSET LT, R1; MOVBU 104(R4), R0
+#line 137 "groups.go"
+	EOR $1, R0, R0; AND R0, R1, R1; TST $1, R1; CSEL NE, R2, R14, R0; MOVD R0, 48(RSP); TST $1, R1; CSEL NE, R3, R14, R21
+l4:
+#line 137 "groups.go"
+	MOVD R22, R10; MOVD 48(RSP), R8
+l6:
+#line 137 "groups.go"
+	CMP R8, R10; BGE l7; MOVD R8, R24; MOVD R15, 56(RSP); CMP R10, R24; BLE l8
+#line 138 "groups.go"
+	MOVD $2, R0; MOVD R0, 64(RSP)
+#line 138 "groups.go"
+	MOVD args+8(FP), R1
+#line 138 "groups.go"
+	MOVD 32(R1), R0; MOVD R0, 32(RSP)
+#line 139 "groups.go"
+	MOVD 8(R1), R13; MOVD 24(R1), R23; MOVD 0(R1), R9
+#line 144 "groups.go"
+	MOVD 56(R1), R19
+#line 144 "groups.go"
+	MOVD task+0(FP), R0
+#line 144 "groups.go"
+	MOVBU 104(R0), R12; MOVD 48(R1), R7
+#line 146 "groups.go"
+	MOVD 80(R1), R20; FMOVQ 0(R25), F1; MOVD 72(R1), R11; FMOVQ 16(R25), F2
+l9:
+#line 138 "groups.go"
+	ASR $63, R10, R0; EOR R0, R10, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; LSL $1, R0, R0; SUB R0, R10, R0
+#line 138 "groups.go"
+	MOVB R0, R1; MOVD 32(RSP), R0; CMP R0, R1; BHS l10
+#line 139 "groups.go"
+	ADD R1<<2, R23, R4; ADD R10<<2, R9, R5
+l12:
+#line 139 "groups.go"
+	LDARW (R4), R1; CMP R13, R10; BHS l13; MOVWU 0(R5), R0; ORR $1, R0, R0; MUL R0, R1, R3
+l14:
+#line 139 "groups.go"
+	MOVWU 0(R4), R0; CMPW R1, R0; CSEL EQ, R3, R0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l14; STLXRW R2, (R4), R16; CBNZ R16, -4(PC); CMPW R0, R1
+#line 139 "groups.go"
+	BEQ l11
+#line 138 "groups.go"
+	SUB $100, R6, R6; TBZ $63, R6, l12
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R23
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R4
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R9
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R5
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 48(R17), R17; SUB R17, R7
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 72(R17), R17; SUB R17, R11; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R23
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R4
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R9
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R5
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 48(R17), R17; ADD R17, R7
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 72(R17), R17; ADD R17, R11; ADD $256, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l12
+l11:
+#line 143 "groups.go"
+	DMB $11
+#line 144 "groups.go"
+	CMP $0, R19; BLS l16; CMP R13, R10; BHS l17; MOVWU (R9)(R10<<2), R1; TST $1, R12; BNE l18; MOVWU 0(R7), R0; CMPW R1, R0; CSEL LO, R0, R1, R0
+#line 144 "groups.go"
+	MOVW R0, 0(R7); JMP l19
+l18:
+l20:
+#line 144 "groups.go"
+	MOVWU 0(R7), R0; CMPW R1, R0; CSEL LO, R0, R1, R2; LDAXRW (R7), R16; CMP R0, R16; BNE l20; STLXRW R2, (R7), R16; CBNZ R16, -4(PC)
+l19:
+#line 145 "groups.go"
+	CMP $1, R19; BLS l21; MOVWU (R9)(R10<<2), R1; TST $1, R12; BNE l22; MOVWU 4(R7), R0; CMPW R1, R0; CSEL LO, R1, R0, R0; MOVW R0, 4(R7); JMP l23
+l22:
+l24:
+#line 145 "groups.go"
+	MOVWU 4(R7), R0; CMPW R1, R0; CSEL LO, R1, R0, R2; ADD $4, R7, R17; LDAXRW (R17), R16; CMP R0, R16; BNE l24; STLXRW R2, (R17), R16
+#line 145 "groups.go"
+	CBNZ R16, -4(PC)
+l23:
+#line 146 "groups.go"
+	CMP $0, R20; BLS l25
+l26:
+#line 146 "groups.go"
+	MOVWU 0(R11), R0; FMOVS R0, F0; FADDS F1, F0, F0; FMOVS F0, R1; LDAXRW (R11), R16; CMP R0, R16; BNE l26; STLXRW R1, (R11), R16
+#line 146 "groups.go"
+	CBNZ R16, -4(PC); FMOVS R0, F0; FADDS F1, F0, F0; FCMPS F2, F0; BNE l27
+#line 147 "groups.go"
+	CMP $1, R20; BLS l29; FMOVS F1, 4(R11)
+l27:
+#line 137 "groups.go"
+	ADD $1, R10, R10; CMP R10, R24; BLE l8; SUB $522, R6, R6; TBZ $63, R6, l9
+#line 137 "groups.go"
+	MOVD args+8(FP), R17
+#line 137 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R23
+#line 137 "groups.go"
+	MOVD args+8(FP), R17
+#line 137 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R9
+#line 137 "groups.go"
+	MOVD args+8(FP), R17
+#line 137 "groups.go"
+	MOVD 48(R17), R17; SUB R17, R7
+#line 137 "groups.go"
+	MOVD args+8(FP), R17
+#line 137 "groups.go"
+	MOVD 72(R17), R17; SUB R17, R11; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 137 "groups.go"
+	MOVD args+8(FP), R17
+#line 137 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R23
+#line 137 "groups.go"
+	MOVD args+8(FP), R17
+#line 137 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R9
+#line 137 "groups.go"
+	MOVD args+8(FP), R17
+#line 137 "groups.go"
+	MOVD 48(R17), R17; ADD R17, R7
+#line 137 "groups.go"
+	MOVD args+8(FP), R17
+#line 137 "groups.go"
+	MOVD 72(R17), R17; ADD R17, R11; ADD $256, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l9
+l8:
+#line 137 "groups.go"
+	MOVD R8, R10; CMP R14, R8; BEQ l5
+l7:
+#line 137 "groups.go"
+	MOVD R6, R5; MOVD R21, R12; MOVD R15, 56(RSP); CMP R10, R12; BLE l30
+#line 138 "groups.go"
+	MOVD args+8(FP), R0
+#line 138 "groups.go"
+	MOVD 32(R0), R13
+#line 139 "groups.go"
+	MOVD 24(R0), R11; MOVD 0(R0), R8
+#line 144 "groups.go"
+	MOVD 48(R0), R7
+#line 146 "groups.go"
+	FMOVQ 0(R25), F1; MOVD 72(R0), R9; FMOVQ 16(R25), F2
+l31:
+#line 138 "groups.go"
+	AND $2147483647, R10, R0; MOVW R0, R0; AND $1, R0, R1; CMP R13, R1; BHS l32
+#line 139 "groups.go"
+	ADD R1<<2, R11, R4; ADD R10<<2, R8, R6
+l34:
+#line 139 "groups.go"
+	LDARW (R4), R1; MOVWU 0(R6), R0; ORR $1, R0, R0; MUL R0, R1, R3
+l35:
+#line 139 "groups.go"
+	MOVWU 0(R4), R0; CMPW R1, R0; CSEL EQ, R3, R0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l35; STLXRW R2, (R4), R16; CBNZ R16, -4(PC); CMPW R0, R1
+#line 139 "groups.go"
+	BEQ l33
+#line 138 "groups.go"
+	SUB $98, R5, R5; TBZ $63, R5, l34
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R11
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R4
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R8
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R6
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 48(R17), R17; SUB R17, R7
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 72(R17), R17; SUB R17, R9; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R11
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R4
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R8
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R6
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 48(R17), R17; ADD R17, R7
+#line 138 "groups.go"
+	MOVD args+8(FP), R17
+#line 138 "groups.go"
+	MOVD 72(R17), R17; ADD R17, R9; ADD $256, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l34
+l33:
+#line 143 "groups.go"
+	DMB $11
+#line 144 "groups.go"
+	MOVWU (R8)(R10<<2), R1; MOVWU 0(R7), R0; CMPW R1, R0; CSEL LO, R0, R1, R0; MOVW R0, 0(R7)
+#line 145 "groups.go"
+	MOVWU (R8)(R10<<2), R1; MOVWU 4(R7), R0; CMPW R1, R0; CSEL LO, R1, R0, R0; MOVW R0, 4(R7)
+l37:
+#line 146 "groups.go"
+	MOVWU 0(R9), R0; FMOVS R0, F0; FADDS F1, F0, F0; FMOVS F0, R1; LDAXRW (R9), R16; CMP R0, R16; BNE l37; STLXRW R1, (R9), R16; CBNZ R16, -4(PC)
+#line 146 "groups.go"
+	FMOVS R0, F0; FADDS F1, F0, F0; FCMPS F2, F0; BNE l38
+#line 147 "groups.go"
+	FMOVS F1, 4(R9)
+l38:
+#line 137 "groups.go"
+	ADD $1, R10, R10; CMP R10, R12; BLE l30; SUB $322, R5, R5; TBZ $63, R5, l31
+#line 137 "groups.go"
+	MOVD args+8(FP), R17
+#line 137 "groups.go"
+	MOVD 24(R17), R17; SUB R17, R11
+#line 137 "groups.go"
+	MOVD args+8(FP), R17
+#line 137 "groups.go"
+	MOVD 0(R17), R17; SUB R17, R8
+#line 137 "groups.go"
+	MOVD args+8(FP), R17
+#line 137 "groups.go"
+	MOVD 48(R17), R17; SUB R17, R7
+#line 137 "groups.go"
+	MOVD args+8(FP), R17
+#line 137 "groups.go"
+	MOVD 72(R17), R17; SUB R17, R9; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 137 "groups.go"
+	MOVD args+8(FP), R17
+#line 137 "groups.go"
+	MOVD 24(R17), R17; ADD R17, R11
+#line 137 "groups.go"
+	MOVD args+8(FP), R17
+#line 137 "groups.go"
+	MOVD 0(R17), R17; ADD R17, R8
+#line 137 "groups.go"
+	MOVD args+8(FP), R17
+#line 137 "groups.go"
+	MOVD 48(R17), R17; ADD R17, R7
+#line 137 "groups.go"
+	MOVD args+8(FP), R17
+#line 137 "groups.go"
+	MOVD 72(R17), R17; ADD R17, R9; ADD $256, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l31
+l30:
+#line 137 "groups.go"
+	MOVD R5, R6; MOVD R14, R8; CMP R14, R21; BLT l6
+l5:
+#line 137 "groups.go"
+	ADD $1, R15, R15; MOVD 40(RSP), R0; CMP R15, R0; BLE l3; SUB $921, R6, R6; TBZ $63, R6, l4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 137 "groups.go"
+	ADD $256, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l4
+l3:
+#line 137 "groups.go"
+	MOVD $0, R0
+#line 137 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 137 "groups.go"
+	RET
+l1:
+#line 137 "groups.go"
+	MOVD task+0(FP), R2
+#line 137 "groups.go"
+	MOVD R1, 136(R2); MOVD R13, 144(R2); MOVD R10, 120(R2); MOVD 56(RSP), R0; MOVD R0, 128(R2); MOVD 64(RSP), R0
+#line 137 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 137 "groups.go"
+	RET
+l10:
+#line 138 "groups.go"
+	MOVD 32(RSP), R13; JMP l1
+l13:
+#line 139 "groups.go"
+	MOVD R10, R1; MOVD $3, R0; MOVD R0, 64(RSP); JMP l1
+l16:
+#line 144 "groups.go"
+	MOVD $0, R0; MOVD R0, R1; MOVD R19, R13; MOVD $4, R0; MOVD R0, 64(RSP); JMP l1
+l17:
+#line 144 "groups.go"
+	MOVD R10, R1; MOVD $5, R0; MOVD R0, 64(RSP); JMP l1
+l21:
+#line 145 "groups.go"
+	MOVD $1, R0; MOVD R0, R1; MOVD R19, R13; MOVD $6, R0; MOVD R0, 64(RSP); JMP l1
+l25:
+#line 146 "groups.go"
+	MOVD $0, R0; MOVD R0, R1; MOVD R20, R13; MOVD $8, R0; MOVD R0, 64(RSP); JMP l1
+l29:
+#line 147 "groups.go"
+	MOVD $1, R0; MOVD R0, R1; MOVD R20, R13; MOVD $9, R0; MOVD R0, 64(RSP); JMP l1
+l32:
+#line 138 "groups.go"
+	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
+pause:
+#line 138 "groups.go"
+	ADD $256, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD R13, 72(RSP); MOVD R10, 80(RSP); MOVD R15, 88(RSP)
+#line 138 "groups.go"
+	MOVD R22, 96(RSP); MOVD R14, 104(RSP); MOVD R21, 112(RSP); MOVD R8, 120(RSP); MOVD R24, 128(RSP); MOVD R23, 136(RSP); MOVD R4, 144(RSP)
+#line 138 "groups.go"
+	MOVD R9, 152(RSP); MOVD R5, 160(RSP); MOVD R19, 168(RSP); MOVD R12, 176(RSP); MOVD R7, 184(RSP); MOVD R20, 192(RSP); FMOVQ F1, 224(RSP)
+#line 138 "groups.go"
+	MOVD R11, 200(RSP); FMOVQ F2, 240(RSP); MOVD R6, 208(RSP)
+#line 138 "groups.go"
+	MOVD task+0(FP), R16
+#line 138 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $256, RSP, R26
+#line 138 "groups.go"
+	MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD 72(RSP), R13; MOVD 80(RSP), R10; MOVD 88(RSP), R15; MOVD 96(RSP), R22
+#line 138 "groups.go"
+	MOVD 104(RSP), R14; MOVD 112(RSP), R21; MOVD 120(RSP), R8; MOVD 128(RSP), R24; MOVD 136(RSP), R23; MOVD 144(RSP), R4; MOVD 152(RSP), R9
+#line 138 "groups.go"
+	MOVD 160(RSP), R5; MOVD 168(RSP), R19; MOVD 176(RSP), R12; MOVD 184(RSP), R7; MOVD 192(RSP), R20; FMOVQ 224(RSP), F1; MOVD 200(RSP), R11
+#line 138 "groups.go"
+	FMOVQ 240(RSP), F2; MOVD 208(RSP), R6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 138 "groups.go"
+	CMP $4, R16; BEQ resume4
+stop:
+#line 138 "groups.go"
+	MOVD $1, R16
+#line 138 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 138 "groups.go"
+	RET
+
+DATA volley_mediansKernel_NEONData<>+0(SB)/8, $0x15
+DATA volley_mediansKernel_NEONData<>+8(SB)/8, $0x15
+DATA volley_mediansKernel_NEONData<>+16(SB)/8, $0x100000000
+DATA volley_mediansKernel_NEONData<>+24(SB)/8, $0x300000002
+DATA volley_mediansKernel_NEONData<>+32(SB)/8, $0x500000004
+DATA volley_mediansKernel_NEONData<>+40(SB)/8, $0x700000006
+DATA volley_mediansKernel_NEONData<>+48(SB)/8, $0x900000008
+DATA volley_mediansKernel_NEONData<>+56(SB)/8, $0xb0000000a
+DATA volley_mediansKernel_NEONData<>+64(SB)/8, $0xd0000000c
+DATA volley_mediansKernel_NEONData<>+72(SB)/8, $0xf0000000e
+DATA volley_mediansKernel_NEONData<>+80(SB)/8, $0x3000200010000
+DATA volley_mediansKernel_NEONData<>+88(SB)/8, $0x3000200010000
+DATA volley_mediansKernel_NEONData<>+96(SB)/8, $0x8040201008040201
+DATA volley_mediansKernel_NEONData<>+104(SB)/8, $0x8040201008040201
+DATA volley_mediansKernel_NEONData<>+112(SB)/8, $0x8040201
+DATA volley_mediansKernel_NEONData<>+120(SB)/8, $0x0
+GLOBL volley_mediansKernel_NEONData<>(SB), RODATA|NOPTR, $128
+
+#line 157 "groups.go"
+TEXT ·volley_mediansKernel_NEON(SB), 0, $3432-24
+#line 157 "groups.go"
+	NO_LOCAL_POINTERS; ADD $672, RSP, R26; MOVD $volley_mediansKernel_NEONData<>(SB), R25; MOVD $131072, R4
+#line 157 "groups.go"
+	MOVD task+0(FP), R1
+#line 157 "groups.go"
+	MOVD 16(R1), R24; MOVD 24(R1), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; CMP R24, R0; BLE l3; MOVD 0(R1), R0; MOVD R0, 32(RSP); MOVD 8(R1), R23
+#line 157 "groups.go"
+	MOVD args+8(FP), R2
+#line 157 "groups.go"
+	MOVD 144(R2), R0; MOVD 152(R2), R3; ADD $1, R0, R1; SUB $20, R3, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 168(R2), R0; CMP R0, R1
+#line 157 "groups.go"
+	CSEL LT, R1, R0, R1; MOVD $0, R2; MOVD 32(RSP), R0; CMP $0, R0; CSEL LT, R2, R0, R2; CMP R1, R23; CSEL LT, R23, R1, R1; CMP R1, R2
+#line 157 "groups.go"
+	CSEL LT, R2, R23, R0; MOVD R0, 48(RSP); CMP R1, R2; CSEL LT, R1, R23, R22
+l4:
+#line 157 "groups.go"
+	MOVD 32(RSP), R0; MOVD 48(RSP), R12
+l6:
+#line 157 "groups.go"
+	CMP R12, R0; BGE l7; MOVD R0, R11; MOVD R4, R3; MOVD R12, R20; MOVD R24, 64(RSP); CMP R11, R20; BLE l8
+#line 158 "groups.go"
+	MOVD $0, R5
+#line 159 "groups.go"
+	MOVD args+8(FP), R1
+#line 159 "groups.go"
+	MOVD 144(R1), R21; MOVD 152(R1), R19; MOVD $21, R0; MOVD R0, 56(RSP); MOVD 136(R1), R15
+#line 160 "groups.go"
+	MOVBU 0(R1), R8; MOVD 184(R1), R10
+#line 166 "groups.go"
+	MOVD 168(R1), R14; MOVD 160(R1), R13
+l9:
+#line 158 "groups.go"
+	MOVH R5, 2064(R26); MOVH R5, 2066(R26); MOVH R5, 2068(R26); MOVH R5, 2070(R26); MOVH R5, 2072(R26); MOVH R5, 2074(R26); MOVH R5, 2076(R26)
+#line 158 "groups.go"
+	MOVH R5, 2078(R26); MOVH R5, 2080(R26); MOVH R5, 2082(R26); MOVH R5, 2084(R26); MOVH R5, 2086(R26); MOVH R5, 2088(R26); MOVH R5, 2090(R26)
+#line 158 "groups.go"
+	MOVH R5, 2092(R26); MOVH R5, 2094(R26); MOVH R5, 2096(R26); MOVH R5, 2098(R26); MOVH R5, 2100(R26); MOVH R5, 2102(R26); MOVH R5, 2104(R26)
+#line 159 "groups.go"
+	CMP R21, R11; BHI l10; SUB R11, R19, R0; CMP $21, R0; BLO l11; MOVD R5, R6; ADD R11, R15, R9
+l13:
+#line 159 "groups.go"
+	CMP $21, R6; BGE l12; MOVBU (R9)(R6), R0
+#line 160 "groups.go"
+	LSRW R8, R0, R0; CMPW $31, R8; CSEL LS, R0, R5, R0; MOVBU R0, R2; CMP $64, R2; BHS l15; ADD R2<<1, R10, R0; MOVHU 2(R0), R7
+#line 161 "groups.go"
+	MOVD R6, R1; MOVH R7, R4
+l17:
+#line 161 "groups.go"
+	CMP $0, R1; BLE l19; SUB $1, R1, R2; CMP $21, R2; BHS l20; ADD R1<<1, R26, R17; MOVHU 2062(R17), R0; MOVH R0, R0; CMPW R0, R4; CSET LT, R0
+#line 161 "groups.go"
+	JMP l18
+l19:
+#line 161 "groups.go"
+	MOVD R5, R0
+l18:
+#line 161 "groups.go"
+	TST $1, R0; BEQ l16
+#line 162 "groups.go"
+	SUB $1, R1, R2; CMP $21, R2; BHS l22; ADD R1<<1, R26, R17; MOVHU 2062(R17), R0; CMP $21, R1; BHS l23; ADD R1<<1, R26, R17; MOVH R0, 2064(R17)
+#line 161 "groups.go"
+	MOVD R2, R1; SUB $38, R3, R3; TBZ $63, R3, l17
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 136(R17), R17; SUB R17, R15
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 136(R17), R17; SUB R17, R9
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 184(R17), R17; SUB R17, R10
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 160(R17), R17; SUB R17, R13; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 136(R17), R17; ADD R17, R15
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 136(R17), R17; ADD R17, R9
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 184(R17), R17; ADD R17, R10
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 160(R17), R17; ADD R17, R13; ADD $672, RSP, R26; MOVD $volley_mediansKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l17
+l16:
+#line 164 "groups.go"
+	CMP $21, R1; BHS l24; ADD R1<<1, R26, R17; MOVH R7, 2064(R17)
+#line 159 "groups.go"
+	ADD $1, R6, R6; SUB $73, R3, R3; TBZ $63, R3, l13
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 136(R17), R17; SUB R17, R15
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 136(R17), R17; SUB R17, R9
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 184(R17), R17; SUB R17, R10
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 160(R17), R17; SUB R17, R13; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 136(R17), R17; ADD R17, R15
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 136(R17), R17; ADD R17, R9
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 184(R17), R17; ADD R17, R10
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 160(R17), R17; ADD R17, R13; ADD $672, RSP, R26; MOVD $volley_mediansKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
+l12:
+#line 166 "groups.go"
+	MOVHU 2084(R26), R0; CMP R14, R11; BHS l25; MOVH R0, (R13)(R11<<1)
+#line 157 "groups.go"
+	ADD $1, R11, R11; CMP R11, R20; BLE l8; SUB $148, R3, R3; TBZ $63, R3, l9
+#line 157 "groups.go"
+	MOVD args+8(FP), R17
+#line 157 "groups.go"
+	MOVD 136(R17), R17; SUB R17, R15
+#line 157 "groups.go"
+	MOVD args+8(FP), R17
+#line 157 "groups.go"
+	MOVD 184(R17), R17; SUB R17, R10
+#line 157 "groups.go"
+	MOVD args+8(FP), R17
+#line 157 "groups.go"
+	MOVD 160(R17), R17; SUB R17, R13; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 157 "groups.go"
+	MOVD args+8(FP), R17
+#line 157 "groups.go"
+	MOVD 136(R17), R17; ADD R17, R15
+#line 157 "groups.go"
+	MOVD args+8(FP), R17
+#line 157 "groups.go"
+	MOVD 184(R17), R17; ADD R17, R10
+#line 157 "groups.go"
+	MOVD args+8(FP), R17
+#line 157 "groups.go"
+	MOVD 160(R17), R17; ADD R17, R13; ADD $672, RSP, R26; MOVD $volley_mediansKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l9
+l8:
+#line 157 "groups.go"
+	MOVD R3, R4; MOVD R11, R0; MOVD R12, R0; CMP R23, R12; BEQ l5
+l7:
+#line 157 "groups.go"
+	MOVD R0, R7; MOVD R4, R3; SUB $15, R22, R0; MOVD R0, R8; MOVD R24, 64(RSP); CMP R8, R7; BGE l26
+#line 158 "groups.go"
+	WORD $0x4f00e40d /* movi v13.16b, #0 */
+#line 159 "groups.go"
+	MOVD $0, R11; MOVD $21, R0; MOVD R0, 56(RSP)
+#line 159 "groups.go"
+	MOVD args+8(FP), R1
+#line 159 "groups.go"
+	MOVD 136(R1), R10
+#line 160 "groups.go"
+	MOVBU 0(R1), R0; WORD $0x4e010c01 /* dup v1.16b, w0 */; WORD $0x4f00e500 /* movi v0.16b, #8 */
+#line 160 "groups.go"
+	WORD $0x6e206c20 /* umin v0.16b, v1.16b, v0.16b */; WORD $0x6e20b81f /* neg v31.16b, v0.16b */; WORD $0x4f02e41e /* movi v30.16b, #64 */
+#line 160 "groups.go"
+	MOVD 184(R1), R4
+#line 161 "groups.go"
+	WORD $0x4f07e7f9 /* movi v25.16b, #255 */
+#line 164 "groups.go"
+	FMOVQ 0(R25), F24; FMOVQ 16(R25), F0; FMOVQ 32(R25), F1; FMOVQ 48(R25), F2; FMOVQ 64(R25), F3
+#line 164 "groups.go"
+	WORD $0x4ead841d /* add v29.4s, v0.4s, v13.4s */; WORD $0x4ead843c /* add v28.4s, v1.4s, v13.4s */
+#line 164 "groups.go"
+	WORD $0x4ead845b /* add v27.4s, v2.4s, v13.4s */; WORD $0x4ead847a /* add v26.4s, v3.4s, v13.4s */
+#line 166 "groups.go"
+	MOVD 160(R1), R9
+l27:
+#line 157 "groups.go"
+	CMP R7, R8; BLE l28
+l29:
+#line 158 "groups.go"
+	FMOVQ F13, 2064(R26); FMOVQ F13, 2080(R26); FMOVQ F13, 2096(R26); FMOVQ F13, 2112(R26); FMOVQ F13, 2128(R26); FMOVQ F13, 2144(R26)
+#line 158 "groups.go"
+	FMOVQ F13, 2160(R26); FMOVQ F13, 2176(R26); FMOVQ F13, 2192(R26); FMOVQ F13, 2208(R26); FMOVQ F13, 2224(R26); FMOVQ F13, 2240(R26)
+#line 158 "groups.go"
+	FMOVQ F13, 2256(R26); FMOVQ F13, 2272(R26); FMOVQ F13, 2288(R26); FMOVQ F13, 2304(R26); FMOVQ F13, 2320(R26); FMOVQ F13, 2336(R26)
+#line 158 "groups.go"
+	FMOVQ F13, 2352(R26); FMOVQ F13, 2368(R26); FMOVQ F13, 2384(R26); FMOVQ F13, 2400(R26); FMOVQ F13, 2416(R26); FMOVQ F13, 2432(R26)
+#line 158 "groups.go"
+	FMOVQ F13, 2448(R26); FMOVQ F13, 2464(R26); FMOVQ F13, 2480(R26); FMOVQ F13, 2496(R26); FMOVQ F13, 2512(R26); FMOVQ F13, 2528(R26)
+#line 158 "groups.go"
+	FMOVQ F13, 2544(R26); FMOVQ F13, 2560(R26); FMOVQ F13, 2576(R26); FMOVQ F13, 2592(R26); FMOVQ F13, 2608(R26); FMOVQ F13, 2624(R26)
+#line 158 "groups.go"
+	FMOVQ F13, 2640(R26); FMOVQ F13, 2656(R26); FMOVQ F13, 2672(R26); FMOVQ F13, 2688(R26); FMOVQ F13, 2704(R26); FMOVQ F13, 2720(R26)
+#line 159 "groups.go"
+	MOVD R11, R5; ADD R7, R10, R6
+l31:
+#line 159 "groups.go"
+	CMP $21, R5; BGE l30; ADD R5, R6, R0; FMOVQ 0(R0), F0
+#line 160 "groups.go"
+	WORD $0x6e3f4401 /* ushl v1.16b, v0.16b, v31.16b */; WORD $0x6e2137c2 /* cmhi v2.16b, v30.16b, v1.16b */
+#line 160 "groups.go"
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 160 "groups.go"
+	CBNZ R0, l33; WORD $0x2f08a420 /* uxtl v0.8h, v1.8b */; WORD $0x6f08a421 /* uxtl2 v1.8h, v1.16b */; WORD $0x2f10a402 /* uxtl v2.4s, v0.4h */
+#line 160 "groups.go"
+	WORD $0x6f10a400 /* uxtl2 v0.4s, v0.8h */; WORD $0x2f10a423 /* uxtl v3.4s, v1.4h */; WORD $0x6f10a424 /* uxtl2 v4.4s, v1.8h */
+#line 160 "groups.go"
+	WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<1, R4, R0; ADD $2, R0, R17; WORD $0x4d40c625 /* ld1r {v5.8h}, [x17] */
+#line 160 "groups.go"
+	WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<1, R4, R0; ADD $2, R0, R17; WORD $0x0d404a25 /* ld1 {v5.h}[1], [x17] */
+#line 160 "groups.go"
+	WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<1, R4, R0; ADD $2, R0, R17; WORD $0x0d405225 /* ld1 {v5.h}[2], [x17] */
+#line 160 "groups.go"
+	WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<1, R4, R0; ADD $2, R0, R17; WORD $0x0d405a25 /* ld1 {v5.h}[3], [x17] */
+#line 160 "groups.go"
+	WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<1, R4, R0; ADD $2, R0, R17; WORD $0x4d40c622 /* ld1r {v2.8h}, [x17] */
+#line 160 "groups.go"
+	WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<1, R4, R0; ADD $2, R0, R17; WORD $0x0d404a22 /* ld1 {v2.h}[1], [x17] */
+#line 160 "groups.go"
+	WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<1, R4, R0; ADD $2, R0, R17; WORD $0x0d405222 /* ld1 {v2.h}[2], [x17] */
+#line 160 "groups.go"
+	WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<1, R4, R0; ADD $2, R0, R17; WORD $0x0d405a22 /* ld1 {v2.h}[3], [x17] */
+#line 160 "groups.go"
+	WORD $0x4e042c60 /* smov x0, v3.s[0] */; ADD R0<<1, R4, R0; ADD $2, R0, R17; WORD $0x4d40c621 /* ld1r {v1.8h}, [x17] */
+#line 160 "groups.go"
+	WORD $0x4e0c2c60 /* smov x0, v3.s[1] */; ADD R0<<1, R4, R0; ADD $2, R0, R17; WORD $0x0d404a21 /* ld1 {v1.h}[1], [x17] */
+#line 160 "groups.go"
+	WORD $0x4e142c60 /* smov x0, v3.s[2] */; ADD R0<<1, R4, R0; ADD $2, R0, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */
+#line 160 "groups.go"
+	WORD $0x4e1c2c60 /* smov x0, v3.s[3] */; ADD R0<<1, R4, R0; ADD $2, R0, R17; WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
+#line 160 "groups.go"
+	WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0<<1, R4, R0; ADD $2, R0, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
+#line 160 "groups.go"
+	WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0<<1, R4, R0; ADD $2, R0, R17; WORD $0x0d404a20 /* ld1 {v0.h}[1], [x17] */
+#line 160 "groups.go"
+	WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0<<1, R4, R0; ADD $2, R0, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */
+#line 160 "groups.go"
+	WORD $0x4e1c2c80 /* smov x0, v4.s[3] */; ADD R0<<1, R4, R0; ADD $2, R0, R17; WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
+#line 160 "groups.go"
+	WORD $0x4ec238b6 /* zip1 v22.2d, v5.2d, v2.2d */; WORD $0x4ec03837 /* zip1 v23.2d, v1.2d, v0.2d */
+#line 161 "groups.go"
+	VMOV V13.B16, V14.B16; VMOV V13.B16, V15.B16; VMOV V13.B16, V16.B16; VMOV V13.B16, V17.B16; VMOV V13.B16, V18.B16; VMOV V13.B16, V19.B16
+#line 161 "groups.go"
+	VMOV V13.B16, V20.B16; VMOV V13.B16, V21.B16; MOVD R5, R1; VMOV V25.B16, V12.B16; VMOV V25.B16, V11.B16
+l35:
+#line 161 "groups.go"
+	VMOV V13.B16, V10.B16; VMOV V13.B16, V9.B16; CMP $0, R1; BLE l37; SUB $1, R1, R2; CMP $21, R2; BHS l38; LSL $4, R1, R0; ADD R0<<1, R26, R17
+#line 161 "groups.go"
+	FMOVQ 2032(R17), F0; ADD R0<<1, R26, R17; FMOVQ 2048(R17), F1; WORD $0x4e76340a /* cmgt v10.8h, v0.8h, v22.8h */
+#line 161 "groups.go"
+	WORD $0x4e773429 /* cmgt v9.8h, v1.8h, v23.8h */; JMP l36
+l37:
+#line 161 "groups.go"
+	VMOV V13.B16, V10.B16; VMOV V13.B16, V9.B16
+l36:
+#line 161 "groups.go"
+	WORD $0x4e080c20 /* dup v0.2d, x1 */; WORD $0x0f10a581 /* sxtl v1.4s, v12.4h */; WORD $0x4f10a582 /* sxtl2 v2.4s, v12.8h */
+#line 161 "groups.go"
+	WORD $0x0f10a563 /* sxtl v3.4s, v11.4h */; WORD $0x4f10a564 /* sxtl2 v4.4s, v11.8h */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */
+#line 161 "groups.go"
+	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a446 /* sxtl v6.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+#line 161 "groups.go"
+	WORD $0x0f20a467 /* sxtl v7.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a488 /* sxtl v8.2d, v4.2s */
+#line 161 "groups.go"
+	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x6ea51c0e /* bit v14.16b, v0.16b, v5.16b */
+#line 161 "groups.go"
+	WORD $0x6ea11c0f /* bit v15.16b, v0.16b, v1.16b */; WORD $0x6ea61c10 /* bit v16.16b, v0.16b, v6.16b */
+#line 161 "groups.go"
+	WORD $0x6ea21c11 /* bit v17.16b, v0.16b, v2.16b */; WORD $0x6ea71c12 /* bit v18.16b, v0.16b, v7.16b */
+#line 161 "groups.go"
+	WORD $0x6ea31c13 /* bit v19.16b, v0.16b, v3.16b */; WORD $0x6ea81c14 /* bit v20.16b, v0.16b, v8.16b */
+#line 161 "groups.go"
+	WORD $0x6ea41c15 /* bit v21.16b, v0.16b, v4.16b */; WORD $0x4e2a1d8c /* and v12.16b, v12.16b, v10.16b */
+#line 161 "groups.go"
+	WORD $0x4e291d6b /* and v11.16b, v11.16b, v9.16b */; WORD $0x4eab1d80 /* orr v0.16b, v12.16b, v11.16b */
+#line 161 "groups.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l34
+#line 162 "groups.go"
+	SUB $1, R1, R2; CMP $21, R2; BHS l39; LSL $4, R1, R0; ADD R0<<1, R26, R17; FMOVQ 2032(R17), F2; ADD R0<<1, R26, R17; FMOVQ 2048(R17), F3
+#line 162 "groups.go"
+	CMP $21, R1; BHS l40; ADD R0<<1, R26, R17; FMOVQ 2064(R17), F0; ADD R0<<1, R26, R17; FMOVQ 2080(R17), F1
+#line 162 "groups.go"
+	WORD $0x6eac1c40 /* bit v0.16b, v2.16b, v12.16b */; WORD $0x6eab1c61 /* bit v1.16b, v3.16b, v11.16b */; ADD R0<<1, R26, R17
+#line 162 "groups.go"
+	FMOVQ F0, 2064(R17); ADD R0<<1, R26, R17; FMOVQ F1, 2080(R17)
+#line 161 "groups.go"
+	MOVD R2, R1; SUB $154, R3, R3; TBZ $63, R3, l35
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 136(R17), R17; SUB R17, R10
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 136(R17), R17; SUB R17, R6
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 184(R17), R17; SUB R17, R4
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 160(R17), R17; SUB R17, R9; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 136(R17), R17; ADD R17, R10
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 136(R17), R17; ADD R17, R6
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 184(R17), R17; ADD R17, R4
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 160(R17), R17; ADD R17, R9; ADD $672, RSP, R26; MOVD $volley_mediansKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l35
+l34:
+#line 164 "groups.go"
+	WORD $0x6eee3703 /* cmhi v3.2d, v24.2d, v14.2d */; WORD $0x6eef3704 /* cmhi v4.2d, v24.2d, v15.2d */
+#line 164 "groups.go"
+	WORD $0x6ef03701 /* cmhi v1.2d, v24.2d, v16.2d */; WORD $0x6ef13705 /* cmhi v5.2d, v24.2d, v17.2d */
+#line 164 "groups.go"
+	WORD $0x6ef23702 /* cmhi v2.2d, v24.2d, v18.2d */; WORD $0x6ef33706 /* cmhi v6.2d, v24.2d, v19.2d */
+#line 164 "groups.go"
+	WORD $0x6ef43700 /* cmhi v0.2d, v24.2d, v20.2d */; WORD $0x6ef53707 /* cmhi v7.2d, v24.2d, v21.2d */
+#line 164 "groups.go"
+	WORD $0x6e20586c /* mvn v12.16b, v3.16b */; WORD $0x6e205889 /* mvn v9.16b, v4.16b */; WORD $0x6e20582b /* mvn v11.16b, v1.16b */
+#line 164 "groups.go"
+	WORD $0x6e2058a8 /* mvn v8.16b, v5.16b */; WORD $0x6e20584a /* mvn v10.16b, v2.16b */; WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
+#line 164 "groups.go"
+	WORD $0x6e205806 /* mvn v6.16b, v0.16b */; WORD $0x6e2058e4 /* mvn v4.16b, v7.16b */; WORD $0x4ee31d23 /* orn v3.16b, v9.16b, v3.16b */
+#line 164 "groups.go"
+	WORD $0x4ee11d01 /* orn v1.16b, v8.16b, v1.16b */; WORD $0x4ee21ca2 /* orn v2.16b, v5.16b, v2.16b */
+#line 164 "groups.go"
+	WORD $0x4ee01c80 /* orn v0.16b, v4.16b, v0.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+#line 164 "groups.go"
+	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 164 "groups.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l41
+#line 164 "groups.go"
+	WORD $0x4e8f19c0 /* uzp1 v0.4s, v14.4s, v15.4s */; WORD $0x4e911a01 /* uzp1 v1.4s, v16.4s, v17.4s */
+#line 164 "groups.go"
+	WORD $0x4e931a42 /* uzp1 v2.4s, v18.4s, v19.4s */; WORD $0x4e951a83 /* uzp1 v3.4s, v20.4s, v21.4s */
+#line 164 "groups.go"
+	WORD $0x4f245400 /* shl v0.4s, v0.4s, #4 */; WORD $0x4f245421 /* shl v1.4s, v1.4s, #4 */; WORD $0x4f245442 /* shl v2.4s, v2.4s, #4 */
+#line 164 "groups.go"
+	WORD $0x4f245463 /* shl v3.4s, v3.4s, #4 */; WORD $0x4ea087a0 /* add v0.4s, v29.4s, v0.4s */; WORD $0x4ea18781 /* add v1.4s, v28.4s, v1.4s */
+#line 164 "groups.go"
+	WORD $0x4ea28762 /* add v2.4s, v27.4s, v2.4s */; WORD $0x4ea38743 /* add v3.4s, v26.4s, v3.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */
+#line 164 "groups.go"
+	ADD R0<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d004236 /* st1 {v22.h}[0], [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */
+#line 164 "groups.go"
+	ADD R0<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d004a36 /* st1 {v22.h}[1], [x17] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */
+#line 164 "groups.go"
+	ADD R0<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d005236 /* st1 {v22.h}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */
+#line 164 "groups.go"
+	ADD R0<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d005a36 /* st1 {v22.h}[3], [x17] */
+#line 164 "groups.go"
+	WORD $0x6e1642c0 /* ext v0.16b, v22.16b, v22.16b, #8 */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 164 "groups.go"
+	WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 164 "groups.go"
+	WORD $0x0d004a20 /* st1 {v0.h}[1], [x17] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 164 "groups.go"
+	WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 164 "groups.go"
+	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 164 "groups.go"
+	WORD $0x0d004237 /* st1 {v23.h}[0], [x17] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 164 "groups.go"
+	WORD $0x0d004a37 /* st1 {v23.h}[1], [x17] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 164 "groups.go"
+	WORD $0x0d005237 /* st1 {v23.h}[2], [x17] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 164 "groups.go"
+	WORD $0x0d005a37 /* st1 {v23.h}[3], [x17] */; WORD $0x6e1742e0 /* ext v0.16b, v23.16b, v23.16b, #8 */; WORD $0x4e042c60 /* smov x0, v3.s[0] */
+#line 164 "groups.go"
+	ADD R0<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; WORD $0x4e0c2c60 /* smov x0, v3.s[1] */
+#line 164 "groups.go"
+	ADD R0<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d004a20 /* st1 {v0.h}[1], [x17] */; WORD $0x4e142c60 /* smov x0, v3.s[2] */
+#line 164 "groups.go"
+	ADD R0<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; WORD $0x4e1c2c60 /* smov x0, v3.s[3] */
+#line 164 "groups.go"
+	ADD R0<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
+#line 159 "groups.go"
+	ADD $1, R5, R5; SUB $551, R3, R3; TBZ $63, R3, l31
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 136(R17), R17; SUB R17, R10
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 136(R17), R17; SUB R17, R6
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 184(R17), R17; SUB R17, R4
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 160(R17), R17; SUB R17, R9; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 136(R17), R17; ADD R17, R10
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 136(R17), R17; ADD R17, R6
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 184(R17), R17; ADD R17, R4
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 160(R17), R17; ADD R17, R9; ADD $672, RSP, R26; MOVD $volley_mediansKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l31
+l30:
+#line 166 "groups.go"
+	FMOVQ 2384(R26), F0; FMOVQ 2400(R26), F1; ADD R7<<1, R9, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
+#line 157 "groups.go"
+	ADD $16, R7, R7; CMP R7, R8; BLE l28; SUB $661, R3, R3; TBZ $63, R3, l29
+#line 157 "groups.go"
+	MOVD args+8(FP), R17
+#line 157 "groups.go"
+	MOVD 136(R17), R17; SUB R17, R10
+#line 157 "groups.go"
+	MOVD args+8(FP), R17
+#line 157 "groups.go"
+	MOVD 184(R17), R17; SUB R17, R4
+#line 157 "groups.go"
+	MOVD args+8(FP), R17
+#line 157 "groups.go"
+	MOVD 160(R17), R17; SUB R17, R9; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 157 "groups.go"
+	MOVD args+8(FP), R17
+#line 157 "groups.go"
+	MOVD 136(R17), R17; ADD R17, R10
+#line 157 "groups.go"
+	MOVD args+8(FP), R17
+#line 157 "groups.go"
+	MOVD 184(R17), R17; ADD R17, R4
+#line 157 "groups.go"
+	MOVD args+8(FP), R17
+#line 157 "groups.go"
+	MOVD 160(R17), R17; ADD R17, R9; ADD $672, RSP, R26; MOVD $volley_mediansKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l29
+l28:
+#line 157 "groups.go"
+	CMP R7, R22; BLE l42
+#line 157 "groups.go"
+	MOVD args+8(FP), R0
+#line 157 "groups.go"
+	MOVD 136(R0), R2; MOVD 168(R0), R1; MOVD 160(R0), R5; LSL $1, R1, R1; ADD R5, R1, R6; CMP R6, R2; BHS l43; MOVD 152(R0), R1; ADD R1, R2, R1
+#line 157 "groups.go"
+	CMP R1, R5; BLO l42
+l43:
+#line 157 "groups.go"
+	MOVD 184(R0), R1; CMP R6, R1; BHS l44; MOVD 192(R0), R0; ADD R0, R1, R0; CMP R0, R5; BLO l42
+l44:
+#line 157 "groups.go"
+	SUB $16, R22, R7; JMP l27
+l42:
+l26:
+#line 157 "groups.go"
+	MOVD R3, R4; MOVD R7, R0; CMP R22, R0; BGE l45; MOVD R0, R11; MOVD R4, R3; MOVD R22, R12; MOVD R24, 64(RSP); CMP R11, R12; BLE l46
+#line 157 "groups.go"
+	MOVD $4, R10; FMOVQ 80(R25), F17
+#line 158 "groups.go"
+	WORD $0x4f00e408 /* movi v8.16b, #0 */
+#line 159 "groups.go"
+	MOVD $0, R15; MOVD $21, R0; MOVD R0, 56(RSP)
+#line 159 "groups.go"
+	MOVD args+8(FP), R0
+#line 159 "groups.go"
+	MOVD 136(R0), R14; FMOVQ 16(R25), F2
+#line 160 "groups.go"
+	MOVBU 0(R0), R1; WORD $0x4e010c21 /* dup v1.16b, w1 */; WORD $0x4f00e500 /* movi v0.16b, #8 */
+#line 160 "groups.go"
+	WORD $0x6e206c20 /* umin v0.16b, v1.16b, v0.16b */; WORD $0x6e20b810 /* neg v16.16b, v0.16b */; WORD $0x4f02e40f /* movi v15.16b, #64 */
+#line 160 "groups.go"
+	MOVD 184(R0), R6
+#line 164 "groups.go"
+	FMOVQ 0(R25), F13; WORD $0x4ea8844e /* add v14.4s, v2.4s, v8.4s */
+#line 166 "groups.go"
+	MOVD 160(R0), R13
+l47:
+#line 157 "groups.go"
+	SUB R11, R12, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e713409 /* cmgt v9.8h, v0.8h, v17.8h */
+#line 158 "groups.go"
+	FMOVD 2064(R26), F0; WORD $0x6e205921 /* mvn v1.16b, v9.16b */; WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */; FMOVD F0, 2064(R26)
+#line 158 "groups.go"
+	FMOVD 2072(R26), F0; WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */; FMOVD F0, 2072(R26); FMOVD 2080(R26), F0
+#line 158 "groups.go"
+	WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */; FMOVD F0, 2080(R26); FMOVD 2088(R26), F0; WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */
+#line 158 "groups.go"
+	FMOVD F0, 2088(R26); FMOVD 2096(R26), F0; WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */; FMOVD F0, 2096(R26); FMOVD 2104(R26), F0
+#line 158 "groups.go"
+	WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */; FMOVD F0, 2104(R26); FMOVD 2112(R26), F0; WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */
+#line 158 "groups.go"
+	FMOVD F0, 2112(R26); FMOVD 2120(R26), F0; WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */; FMOVD F0, 2120(R26); FMOVD 2128(R26), F0
+#line 158 "groups.go"
+	WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */; FMOVD F0, 2128(R26); FMOVD 2136(R26), F0; WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */
+#line 158 "groups.go"
+	FMOVD F0, 2136(R26); FMOVD 2144(R26), F0; WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */; FMOVD F0, 2144(R26); FMOVD 2152(R26), F0
+#line 158 "groups.go"
+	WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */; FMOVD F0, 2152(R26); FMOVD 2160(R26), F0; WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */
+#line 158 "groups.go"
+	FMOVD F0, 2160(R26); FMOVD 2168(R26), F0; WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */; FMOVD F0, 2168(R26); FMOVD 2176(R26), F0
+#line 158 "groups.go"
+	WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */; FMOVD F0, 2176(R26); FMOVD 2184(R26), F0; WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */
+#line 158 "groups.go"
+	FMOVD F0, 2184(R26); FMOVD 2192(R26), F0; WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */; FMOVD F0, 2192(R26); FMOVD 2200(R26), F0
+#line 158 "groups.go"
+	WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */; FMOVD F0, 2200(R26); FMOVD 2208(R26), F0; WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */
+#line 158 "groups.go"
+	FMOVD F0, 2208(R26); FMOVD 2216(R26), F0; WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */; FMOVD F0, 2216(R26); FMOVD 2224(R26), F0
+#line 158 "groups.go"
+	WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */; FMOVD F0, 2224(R26)
+#line 159 "groups.go"
+	MOVD R15, R5; WORD $0x4e083c28 /* umov x8, v1.d[0] */; ADD R11, R14, R9; WORD $0x0e21292a /* xtn v10.8b, v9.8h */
+#line 159 "groups.go"
+	WORD $0x4e083d47 /* umov x7, v10.d[0] */
+#line 160 "groups.go"
+	WORD $0x4e083d24 /* umov x4, v9.d[0] */
+#line 164 "groups.go"
+	WORD $0x0f10a520 /* sxtl v0.4s, v9.4h */; WORD $0x0f20a40c /* sxtl v12.2d, v0.2s */; WORD $0x4f20a40b /* sxtl2 v11.2d, v0.4s */
+l49:
+#line 159 "groups.go"
+	CMP $21, R5; BGE l48; VMOV V8.B16, V0.B16; CBNZ R8, l51; ADD R5, R9, R0; FMOVS 0(R0), F0; JMP l52
+l51:
+#line 159 "groups.go"
+	ADD R5, R9, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $1, R0, R17; TST $0x100, R7
+#line 159 "groups.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R0, R17; TST $0x10000, R7; CSEL NE, R17, R26, R17
+#line 159 "groups.go"
+	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R0, R17; TST $0x1000000, R7; CSEL NE, R17, R26, R17
+#line 159 "groups.go"
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
+l52:
+#line 160 "groups.go"
+	WORD $0x6e304401 /* ushl v1.16b, v0.16b, v16.16b */; WORD $0x6e2135e0 /* cmhi v0.16b, v15.16b, v1.16b */
+#line 160 "groups.go"
+	WORD $0x4e601d40 /* bic v0.16b, v10.16b, v0.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l53
+#line 160 "groups.go"
+	WORD $0x2f08a420 /* uxtl v0.8h, v1.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<1, R6, R0
+#line 160 "groups.go"
+	ADD $2, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d40c627 /* ld1r {v7.8h}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */
+#line 160 "groups.go"
+	ADD R0<<1, R6, R0; ADD $2, R0, R17; TST $0x10000, R4; CSEL NE, R17, R26, R17; WORD $0x0d404a27 /* ld1 {v7.h}[1], [x17] */
+#line 160 "groups.go"
+	WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<1, R6, R0; ADD $2, R0, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17
+#line 160 "groups.go"
+	WORD $0x0d405227 /* ld1 {v7.h}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<1, R6, R0; ADD $2, R0, R17
+#line 160 "groups.go"
+	TST $0x1000000000000, R4; CSEL NE, R17, R26, R17; WORD $0x0d405a27 /* ld1 {v7.h}[3], [x17] */
+#line 161 "groups.go"
+	VMOV V8.B16, V5.B16; VMOV V8.B16, V6.B16; MOVD R5, R1; VMOV V9.B16, V4.B16
+l55:
+#line 161 "groups.go"
+	VMOV V8.B16, V3.B16; CMP $0, R1; BLE l57; SUB $1, R1, R2; CMP $21, R2; BHS l58; ADD R1<<3, R26, R17; FMOVD 2056(R17), F0
+#line 161 "groups.go"
+	WORD $0x4e673403 /* cmgt v3.8h, v0.8h, v7.8h */; JMP l56
+l57:
+#line 161 "groups.go"
+	VMOV V8.B16, V3.B16
+l56:
+#line 161 "groups.go"
+	WORD $0x4e080c21 /* dup v1.2d, x1 */; WORD $0x0f10a480 /* sxtl v0.4s, v4.4h */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
+#line 161 "groups.go"
+	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea21c25 /* bit v5.16b, v1.16b, v2.16b */
+#line 161 "groups.go"
+	WORD $0x6ea01c26 /* bit v6.16b, v1.16b, v0.16b */; WORD $0x4e231c84 /* and v4.16b, v4.16b, v3.16b */; WORD $0x4e083c80 /* umov x0, v4.d[0] */
+#line 161 "groups.go"
+	CBZ R0, l54
+#line 162 "groups.go"
+	SUB $1, R1, R2; CMP $21, R2; BHS l59; ADD R1<<3, R26, R17; FMOVD 2056(R17), F1; CMP $21, R1; BHS l60; ADD R1<<3, R26, R17; FMOVD 2064(R17), F0
+#line 162 "groups.go"
+	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; ADD R1<<3, R26, R17; FMOVD F0, 2064(R17)
+#line 161 "groups.go"
+	MOVD R2, R1; SUB $72, R3, R3; TBZ $63, R3, l55
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 136(R17), R17; SUB R17, R14
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 136(R17), R17; SUB R17, R9
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 184(R17), R17; SUB R17, R6
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 160(R17), R17; SUB R17, R13; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 136(R17), R17; ADD R17, R14
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 136(R17), R17; ADD R17, R9
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 184(R17), R17; ADD R17, R6
+#line 161 "groups.go"
+	MOVD args+8(FP), R17
+#line 161 "groups.go"
+	MOVD 160(R17), R17; ADD R17, R13; ADD $672, RSP, R26; MOVD $volley_mediansKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l55
+l54:
+#line 164 "groups.go"
+	WORD $0x6ee535a0 /* cmhi v0.2d, v13.2d, v5.2d */; WORD $0x6ee635a1 /* cmhi v1.2d, v13.2d, v6.2d */
+#line 164 "groups.go"
+	WORD $0x4e601d82 /* bic v2.16b, v12.16b, v0.16b */; WORD $0x4e611d61 /* bic v1.16b, v11.16b, v1.16b */
+#line 164 "groups.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 164 "groups.go"
+	CBNZ R0, l61; WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x4f225400 /* shl v0.4s, v0.4s, #2 */
+#line 164 "groups.go"
+	WORD $0x4ea085c0 /* add v0.4s, v14.4s, v0.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 164 "groups.go"
+	TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x0d004227 /* st1 {v7.h}[0], [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */
+#line 164 "groups.go"
+	ADD R0<<1, R26, R17; ADD $2064, R17, R17; TST $0x10000, R4; CSEL NE, R17, R26, R17; WORD $0x0d004a27 /* st1 {v7.h}[1], [x17] */
+#line 164 "groups.go"
+	WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<1, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17
+#line 164 "groups.go"
+	WORD $0x0d005227 /* st1 {v7.h}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 164 "groups.go"
+	TST $0x1000000000000, R4; CSEL NE, R17, R26, R17; WORD $0x0d005a27 /* st1 {v7.h}[3], [x17] */
+#line 159 "groups.go"
+	ADD $1, R5, R5; SUB $244, R3, R3; TBZ $63, R3, l49
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 136(R17), R17; SUB R17, R14
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 136(R17), R17; SUB R17, R9
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 184(R17), R17; SUB R17, R6
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 160(R17), R17; SUB R17, R13; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 136(R17), R17; ADD R17, R14
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 136(R17), R17; ADD R17, R9
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 184(R17), R17; ADD R17, R6
+#line 159 "groups.go"
+	MOVD args+8(FP), R17
+#line 159 "groups.go"
+	MOVD 160(R17), R17; ADD R17, R13; ADD $672, RSP, R26; MOVD $volley_mediansKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l49
+l48:
+#line 166 "groups.go"
+	FMOVD 2144(R26), F0; CBNZ R8, l62; ADD R11<<1, R13, R0; FMOVD F0, 0(R0); JMP l63
+l62:
+#line 166 "groups.go"
+	ADD R11<<1, R13, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $2, R0, R17; TST $0x10000, R4
+#line 166 "groups.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d004a20 /* st1 {v0.h}[1], [x17] */; ADD $4, R0, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17
+#line 166 "groups.go"
+	WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $6, R0, R17; TST $0x1000000000000, R4; CSEL NE, R17, R26, R17
+#line 166 "groups.go"
+	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
+l63:
+#line 157 "groups.go"
+	ADD $4, R11, R11; CMP R11, R12; BLE l46; SUB $435, R3, R3; TBZ $63, R3, l47
+#line 157 "groups.go"
+	MOVD args+8(FP), R17
+#line 157 "groups.go"
+	MOVD 136(R17), R17; SUB R17, R14
+#line 157 "groups.go"
+	MOVD args+8(FP), R17
+#line 157 "groups.go"
+	MOVD 184(R17), R17; SUB R17, R6
+#line 157 "groups.go"
+	MOVD args+8(FP), R17
+#line 157 "groups.go"
+	MOVD 160(R17), R17; SUB R17, R13; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 157 "groups.go"
+	MOVD args+8(FP), R17
+#line 157 "groups.go"
+	MOVD 136(R17), R17; ADD R17, R14
+#line 157 "groups.go"
+	MOVD args+8(FP), R17
+#line 157 "groups.go"
+	MOVD 184(R17), R17; ADD R17, R6
+#line 157 "groups.go"
+	MOVD args+8(FP), R17
+#line 157 "groups.go"
+	MOVD 160(R17), R17; ADD R17, R13; ADD $672, RSP, R26; MOVD $volley_mediansKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l47
+l46:
+#line 157 "groups.go"
+	MOVD R3, R4; MOVD R11, R0; MOVD R22, R0
+l45:
+#line 157 "groups.go"
+	MOVD R23, R12; CMP R23, R22; BLT l6
+l5:
+#line 157 "groups.go"
+	ADD $1, R24, R24; MOVD 40(RSP), R0; CMP R24, R0; BLE l3; SUB $1397, R4, R4; TBZ $63, R4, l4; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 157 "groups.go"
+	ADD $672, RSP, R26; MOVD $volley_mediansKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l4
+l3:
+#line 157 "groups.go"
+	MOVD $0, R0
+#line 157 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 157 "groups.go"
+	RET
+l1:
+#line 157 "groups.go"
+	MOVD task+0(FP), R1
+#line 157 "groups.go"
+	MOVD R2, 136(R1); MOVD 56(RSP), R0; MOVD R0, 144(R1); MOVD R11, 120(R1); MOVD 64(RSP), R0; MOVD R0, 128(R1)
+#line 157 "groups.go"
+	MOVD R10, ret+16(FP)
+#line 157 "groups.go"
+	RET
+l10:
+#line 159 "groups.go"
+	MOVD R11, R2; MOVD R21, 56(RSP); MOVD $2, R10; JMP l1
+l11:
+#line 159 "groups.go"
+	MOVD 56(RSP), R2; MOVD R0, 56(RSP); MOVD $3, R10; JMP l1
+l15:
+#line 160 "groups.go"
+	MOVD $64, R0; MOVD R0, 56(RSP); MOVD $4, R10; JMP l1
+l20:
+#line 161 "groups.go"
+	MOVD $5, R10; JMP l1
+l22:
+#line 162 "groups.go"
+	MOVD $6, R10; JMP l1
+l23:
+#line 162 "groups.go"
+	MOVD R1, R2; MOVD $7, R10; JMP l1
+l24:
+#line 164 "groups.go"
+	MOVD R1, R2; MOVD $8, R10; JMP l1
+l25:
+#line 166 "groups.go"
+	MOVD R11, R2; MOVD R14, 56(RSP); MOVD $9, R10; JMP l1
+l33:
+#line 160 "groups.go"
+	FMOVQ 96(R25), F0; WORD $0x4e621c00 /* bic v0.16b, v0.16b, v2.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 160 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 160 "groups.go"
+	WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F1, 16(R26); ADD R1, R26, R17; MOVBU 16(R17), R2; MOVD $64, R0
+#line 160 "groups.go"
+	MOVD R0, 56(RSP); ADD R1, R7, R11; MOVD $4, R10; JMP l1
+l38:
+#line 161 "groups.go"
+	WORD $0x4e0b1981 /* uzp1 v1.16b, v12.16b, v11.16b */; FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 161 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 161 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R7, R11
+#line 161 "groups.go"
+	MOVD $5, R10; JMP l1
+l39:
+#line 162 "groups.go"
+	WORD $0x4e0b1981 /* uzp1 v1.16b, v12.16b, v11.16b */; FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 162 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 162 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R7, R11
+#line 162 "groups.go"
+	MOVD $6, R10; JMP l1
+l40:
+#line 162 "groups.go"
+	WORD $0x4e0b1981 /* uzp1 v1.16b, v12.16b, v11.16b */; FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 162 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 162 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R1, R2
+#line 162 "groups.go"
+	ADD R0, R7, R11; MOVD $7, R10; JMP l1
+l41:
+#line 164 "groups.go"
+	WORD $0x4e891983 /* uzp1 v3.4s, v12.4s, v9.4s */; WORD $0x4e881961 /* uzp1 v1.4s, v11.4s, v8.4s */
+#line 164 "groups.go"
+	WORD $0x4e851942 /* uzp1 v2.4s, v10.4s, v5.4s */; WORD $0x4e8418c0 /* uzp1 v0.4s, v6.4s, v4.4s */
+#line 164 "groups.go"
+	WORD $0x4e411861 /* uzp1 v1.8h, v3.8h, v1.8h */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
+#line 164 "groups.go"
+	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 164 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 164 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F14, 16(R26)
+#line 164 "groups.go"
+	FMOVQ F15, 32(R26); FMOVQ F16, 48(R26); FMOVQ F17, 64(R26); FMOVQ F18, 80(R26); FMOVQ F19, 96(R26); FMOVQ F20, 112(R26); FMOVQ F21, 128(R26)
+#line 164 "groups.go"
+	ADD R0<<3, R26, R17; MOVD 16(R17), R2; ADD R0, R7, R11; MOVD $8, R10; JMP l1
+l53:
+#line 160 "groups.go"
+	FMOVQ 112(R25), F2; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 160 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVS F1, 16(R26)
+#line 160 "groups.go"
+	ADD R1, R26, R17; MOVBU 16(R17), R2; MOVD $64, R0; MOVD R0, 56(RSP); ADD R1, R11, R11; JMP l1
+l58:
+#line 161 "groups.go"
+	WORD $0x0e212881 /* xtn v1.8b, v4.8h */; FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 161 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 161 "groups.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R11, R11; MOVD $5, R10; JMP l1
+l59:
+#line 162 "groups.go"
+	WORD $0x0e212881 /* xtn v1.8b, v4.8h */; FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 162 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 162 "groups.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R11, R11; MOVD $6, R10; JMP l1
+l60:
+#line 162 "groups.go"
+	WORD $0x0e212881 /* xtn v1.8b, v4.8h */; FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 162 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 162 "groups.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R1, R2; ADD R0, R11, R11; MOVD $7, R10; JMP l1
+l61:
+#line 164 "groups.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 164 "groups.go"
+	FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 164 "groups.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 16(R26)
+#line 164 "groups.go"
+	FMOVQ F6, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R2; ADD R0, R11, R11; MOVD $8, R10; JMP l1
+pause:
+#line 164 "groups.go"
+	ADD $672, RSP, R26; MOVD $volley_mediansKernel_NEONData<>(SB), R25; MOVD R11, 72(RSP); MOVD R24, 80(RSP); MOVD R23, 88(RSP); MOVD R22, 96(RSP)
+#line 164 "groups.go"
+	MOVD R12, 104(RSP); MOVD R20, 112(RSP); MOVD R5, 120(RSP); MOVD R21, 128(RSP); MOVD R19, 136(RSP); MOVD R6, 144(RSP); MOVD R15, 152(RSP)
+#line 164 "groups.go"
+	MOVD R9, 160(RSP); MOVD R8, 168(RSP); MOVD R10, 176(RSP); MOVD R7, 184(RSP); MOVD R1, 192(RSP); MOVD R4, 200(RSP); MOVD R14, 208(RSP)
+#line 164 "groups.go"
+	MOVD R13, 216(RSP); FMOVQ F13, 224(RSP); FMOVQ F31, 240(RSP); FMOVQ F30, 256(RSP); FMOVQ F22, 272(RSP); FMOVQ F23, 288(RSP)
+#line 164 "groups.go"
+	FMOVQ F25, 304(RSP); FMOVQ F12, 320(RSP); FMOVQ F11, 336(RSP); FMOVQ F14, 352(RSP); FMOVQ F15, 368(RSP); FMOVQ F16, 384(RSP)
+#line 164 "groups.go"
+	FMOVQ F17, 400(RSP); FMOVQ F18, 416(RSP); FMOVQ F19, 432(RSP); FMOVQ F20, 448(RSP); FMOVQ F21, 464(RSP); FMOVQ F24, 480(RSP)
+#line 164 "groups.go"
+	FMOVQ F29, 496(RSP); FMOVQ F28, 512(RSP); FMOVQ F27, 528(RSP); FMOVQ F26, 544(RSP); FMOVQ F9, 560(RSP); FMOVQ F8, 576(RSP)
+#line 164 "groups.go"
+	FMOVQ F10, 592(RSP); FMOVQ F7, 608(RSP); FMOVQ F4, 624(RSP); FMOVQ F5, 640(RSP); FMOVQ F6, 656(RSP)
+#line 164 "groups.go"
+	MOVD task+0(FP), R16
+#line 164 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $672, RSP, R26
+#line 164 "groups.go"
+	MOVD $volley_mediansKernel_NEONData<>(SB), R25; MOVD 72(RSP), R11; MOVD 80(RSP), R24; MOVD 88(RSP), R23; MOVD 96(RSP), R22; MOVD 104(RSP), R12
+#line 164 "groups.go"
+	MOVD 112(RSP), R20; MOVD 120(RSP), R5; MOVD 128(RSP), R21; MOVD 136(RSP), R19; MOVD 144(RSP), R6; MOVD 152(RSP), R15; MOVD 160(RSP), R9
+#line 164 "groups.go"
+	MOVD 168(RSP), R8; MOVD 176(RSP), R10; MOVD 184(RSP), R7; MOVD 192(RSP), R1; MOVD 200(RSP), R4; MOVD 208(RSP), R14; MOVD 216(RSP), R13
+#line 164 "groups.go"
+	FMOVQ 224(RSP), F13; FMOVQ 240(RSP), F31; FMOVQ 256(RSP), F30; FMOVQ 272(RSP), F22; FMOVQ 288(RSP), F23; FMOVQ 304(RSP), F25
+#line 164 "groups.go"
+	FMOVQ 320(RSP), F12; FMOVQ 336(RSP), F11; FMOVQ 352(RSP), F14; FMOVQ 368(RSP), F15; FMOVQ 384(RSP), F16; FMOVQ 400(RSP), F17
+#line 164 "groups.go"
+	FMOVQ 416(RSP), F18; FMOVQ 432(RSP), F19; FMOVQ 448(RSP), F20; FMOVQ 464(RSP), F21; FMOVQ 480(RSP), F24; FMOVQ 496(RSP), F29
+#line 164 "groups.go"
+	FMOVQ 512(RSP), F28; FMOVQ 528(RSP), F27; FMOVQ 544(RSP), F26; FMOVQ 560(RSP), F9; FMOVQ 576(RSP), F8; FMOVQ 592(RSP), F10; FMOVQ 608(RSP), F7
+#line 164 "groups.go"
+	FMOVQ 624(RSP), F4; FMOVQ 640(RSP), F5; FMOVQ 656(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+#line 164 "groups.go"
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+#line 164 "groups.go"
+	CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+stop:
+#line 164 "groups.go"
+	MOVD $1, R16
+#line 164 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 164 "groups.go"
+	RET
+
+#line 170 "groups.go"
+TEXT ·volley_copyRowKernel_NEON(SB), 0, $2280-24
+#line 170 "groups.go"
+	NO_LOCAL_POINTERS; ADD $224, RSP, R26; MOVD $131072, R9
+#line 170 "groups.go"
+	MOVD task+0(FP), R1
+#line 170 "groups.go"
+	MOVD 16(R1), R15; MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP R15, R0; BLE l3; MOVD 0(R1), R0; MOVD R0, 32(RSP); MOVD 8(R1), R14
+#line 170 "groups.go"
+	MOVD args+8(FP), R7
+#line 170 "groups.go"
+	MOVD 0(R7), R3; NEG R3, R5; MOVD 24(R7), R0; ADD R0, R5, R8; MOVD 48(R7), R0; ADD R0, R5, R11; MOVD $536870912, R2; ADD R2, R3, R1
+#line 170 "groups.go"
+	MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; SUB $3, R3, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R4; MOVD $-536870912, R1; MOVD 32(RSP), R0
+#line 170 "groups.go"
+	CMP R1, R0; CSEL LT, R1, R0, R6; CMP R2, R14; CSEL LT, R14, R2, R10; MUL R6, R3, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R1; SUB $1, R10, R2
+#line 170 "groups.go"
+	MUL R2, R3, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; MUL R6, R5, R4; MOVD 16(R7), R0; ADD R0, R4, R1; CMP $0, R1; CSET GE, R1
+#line 170 "groups.go"
+	AND R1, R3, R1; MUL R2, R5, R3; ADD R3, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; ADD R4, R8, R0; ADD $3, R0, R0; CMP $0, R0
+#line 170 "groups.go"
+	CSET GE, R0; AND R0, R1, R1; ADD R3, R8, R0; ADD $3, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R2; MOVD 40(R7), R0; ADD R0, R4, R1
+#line 170 "groups.go"
+	CMP $0, R1; CSET GE, R1; AND R1, R2, R1; ADD R0, R3, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; ADD R4, R11, R0; ADD $3, R0, R0; CMP $0, R0
+#line 170 "groups.go"
+	CSET GE, R0; AND R0, R1, R1; ADD R3, R11, R0; ADD $3, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R10, R6, R1
+#line 170 "groups.go"
+	CMP R1, R6; CSEL LT, R6, R14, R0; MOVD R0, 40(RSP); CMP R1, R6; CSEL LT, R1, R14, R21
+l4:
+#line 170 "groups.go"
+	MOVD 32(RSP), R7; MOVD 40(RSP), R8
+l6:
+#line 170 "groups.go"
+	CMP R8, R7; BGE l7; MOVD R9, R3; MOVD R8, R23; MOVD R15, 56(RSP); CMP R7, R23; BLE l8
+#line 171 "groups.go"
+	MOVD args+8(FP), R0
+#line 171 "groups.go"
+	MOVD 0(R0), R11; MOVD 16(R0), R24; MOVD 24(R0), R22; SUB $3, R11, R6; MOVD 40(R0), R20; MOVD 48(R0), R19; MOVD 8(R0), R10; MOVD 32(R0), R9
+#line 171 "groups.go"
+	MOVD $0, R12; LSL $2, R11, R0; SUB $12, R0, R13
+l9:
+#line 171 "groups.go"
+	MUL R11, R7, R5; CMP R24, R5; BHI l10; SUB R5, R22, R0; CMP R0, R6; BHI l11; CMP R20, R5; BHI l12; SUB R5, R19, R0; CMP R0, R6; BHI l13
+#line 171 "groups.go"
+	LSL $2, R5, R0; ADD R0, R10, R1; ADD R0, R9, R0; SUB R0, R1, R0; CMP $0, R0; BLE l15; CMP R13, R0; BGE l15; MOVD R12, R2; ADD R5, R11, R0
+#line 171 "groups.go"
+	ADD R0<<2, R9, R5; ADD R0<<2, R10, R4
+l17:
+#line 171 "groups.go"
+	CMP R6, R2; BGE l14; NEG R2, R0; ADD R0<<2, R5, R1; MOVWU -16(R1), R1; ADD R0<<2, R4, R0; MOVW R1, -16(R0); ADD $1, R2, R2; SUB $14, R3, R3
+#line 171 "groups.go"
+	TBZ $63, R3, l17
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R10
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R9
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R5
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R4; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R10
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R9
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R5
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R4; ADD $224, RSP, R26; MOVD $131072, R3; JMP l17
+l15:
+#line 171 "groups.go"
+	MOVD R12, R0; ADD R5<<2, R9, R4; ADD R5<<2, R10, R2
+l20:
+#line 171 "groups.go"
+	CMP R6, R0; BGE l14; MOVWU (R4)(R0<<2), R1; MOVW R1, (R2)(R0<<2); ADD $1, R0, R0; SUB $11, R3, R3; TBZ $63, R3, l20
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R10
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R9
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R4
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R2; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R10
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R9
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R4
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R2; ADD $224, RSP, R26; MOVD $131072, R3; JMP l20
+l14:
+#line 170 "groups.go"
+	ADD $1, R7, R7; CMP R7, R23; BLE l8; SUB $86, R3, R3; TBZ $63, R3, l9
+#line 170 "groups.go"
+	MOVD args+8(FP), R17
+#line 170 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R10
+#line 170 "groups.go"
+	MOVD args+8(FP), R17
+#line 170 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R9; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 170 "groups.go"
+	MOVD args+8(FP), R17
+#line 170 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R10
+#line 170 "groups.go"
+	MOVD args+8(FP), R17
+#line 170 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R9; ADD $224, RSP, R26; MOVD $131072, R3; JMP l9
+l8:
+#line 170 "groups.go"
+	MOVD R3, R9; MOVD R8, R7; CMP R14, R8; BEQ l5
+l7:
+#line 170 "groups.go"
+	MOVD R9, R3; MOVD R21, R13; CMP R7, R13; BLE l22
+#line 171 "groups.go"
+	MOVD args+8(FP), R0
+#line 171 "groups.go"
+	MOVD 0(R0), R10; MOVD 8(R0), R9; MOVD 32(R0), R8; MOVD $0, R11; LSL $2, R10, R0; SUB $12, R0, R12; SUB $3, R10, R6
+l23:
+#line 171 "groups.go"
+	MUL R10, R7, R1; LSL $2, R1, R0; ADD R0, R9, R2; ADD R0, R8, R0; SUB R0, R2, R0; CMP $0, R0; BLE l25; CMP R12, R0; BGE l25; MOVD R11, R2
+#line 171 "groups.go"
+	ADD R1, R10, R0; ADD R0<<2, R8, R5; ADD R0<<2, R9, R4
+l27:
+#line 171 "groups.go"
+	CMP R6, R2; BGE l24; NEG R2, R0; ADD R0<<2, R5, R1; MOVWU -16(R1), R1; ADD R0<<2, R4, R0; MOVW R1, -16(R0); ADD $1, R2, R2; SUB $14, R3, R3
+#line 171 "groups.go"
+	TBZ $63, R3, l27
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R9
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R8
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R5
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R9
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R8
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R5
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R4; ADD $224, RSP, R26; MOVD $131072, R3; JMP l27
+l25:
+#line 171 "groups.go"
+	MOVD R11, R0; ADD R1<<2, R8, R4; ADD R1<<2, R9, R2
+l30:
+#line 171 "groups.go"
+	CMP R6, R0; BGE l24; MOVWU (R4)(R0<<2), R1; MOVW R1, (R2)(R0<<2); ADD $1, R0, R0; SUB $11, R3, R3; TBZ $63, R3, l30
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R9
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R8
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R4
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R2; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R9
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R8
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R4
+#line 171 "groups.go"
+	MOVD args+8(FP), R17
+#line 171 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R2; ADD $224, RSP, R26; MOVD $131072, R3; JMP l30
+l24:
+#line 170 "groups.go"
+	ADD $1, R7, R7; CMP R7, R13; BLE l22; SUB $68, R3, R3; TBZ $63, R3, l23
+#line 170 "groups.go"
+	MOVD args+8(FP), R17
+#line 170 "groups.go"
+	MOVD 8(R17), R17; SUB R17, R9
+#line 170 "groups.go"
+	MOVD args+8(FP), R17
+#line 170 "groups.go"
+	MOVD 32(R17), R17; SUB R17, R8; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 170 "groups.go"
+	MOVD args+8(FP), R17
+#line 170 "groups.go"
+	MOVD 8(R17), R17; ADD R17, R9
+#line 170 "groups.go"
+	MOVD args+8(FP), R17
+#line 170 "groups.go"
+	MOVD 32(R17), R17; ADD R17, R8; ADD $224, RSP, R26; MOVD $131072, R3; JMP l23
+l22:
+#line 170 "groups.go"
+	MOVD R3, R9; MOVD R14, R8; CMP R14, R21; BLT l6
+l5:
+#line 170 "groups.go"
+	ADD $1, R15, R15; MOVD 48(RSP), R0; CMP R15, R0; BLE l3; SUB $231, R9, R9; TBZ $63, R9, l4; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 170 "groups.go"
+	ADD $224, RSP, R26; MOVD $131072, R9; JMP l4
+l3:
+#line 170 "groups.go"
+	MOVD $0, R0
+#line 170 "groups.go"
+	MOVD R0, ret+16(FP)
+#line 170 "groups.go"
+	RET
+l1:
+#line 170 "groups.go"
+	MOVD task+0(FP), R2
+#line 170 "groups.go"
+	MOVD R5, 136(R2); MOVD R24, 144(R2); MOVD R7, 120(R2); MOVD 56(RSP), R0; MOVD R0, 128(R2)
+#line 170 "groups.go"
+	MOVD R1, ret+16(FP)
+#line 170 "groups.go"
+	RET
+l10:
+#line 171 "groups.go"
+	MOVD $2, R1; JMP l1
+l11:
+#line 171 "groups.go"
+	MOVD R6, R5; MOVD R0, R24; MOVD $3, R1; JMP l1
+l12:
+#line 171 "groups.go"
+	MOVD R20, R24; MOVD $4, R1; JMP l1
+l13:
+#line 171 "groups.go"
+	MOVD R6, R5; MOVD R0, R24; MOVD $5, R1; JMP l1
+pause:
+#line 171 "groups.go"
+	ADD $224, RSP, R26; MOVD R24, 64(RSP); MOVD R7, 72(RSP); MOVD R15, 80(RSP); MOVD R14, 88(RSP); MOVD R21, 96(RSP); MOVD R8, 104(RSP)
+#line 171 "groups.go"
+	MOVD R23, 112(RSP); MOVD R11, 120(RSP); MOVD R22, 128(RSP); MOVD R6, 136(RSP); MOVD R20, 144(RSP); MOVD R19, 152(RSP); MOVD R10, 160(RSP)
+#line 171 "groups.go"
+	MOVD R9, 168(RSP); MOVD R12, 176(RSP); MOVD R13, 184(RSP); MOVD R2, 192(RSP); MOVD R5, 200(RSP); MOVD R4, 208(RSP); MOVD R0, 216(RSP)
+#line 171 "groups.go"
+	MOVD task+0(FP), R16
+#line 171 "groups.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26; MOVD 64(RSP), R24
+#line 171 "groups.go"
+	MOVD 72(RSP), R7; MOVD 80(RSP), R15; MOVD 88(RSP), R14; MOVD 96(RSP), R21; MOVD 104(RSP), R8; MOVD 112(RSP), R23; MOVD 120(RSP), R11
+#line 171 "groups.go"
+	MOVD 128(RSP), R22; MOVD 136(RSP), R6; MOVD 144(RSP), R20; MOVD 152(RSP), R19; MOVD 160(RSP), R10; MOVD 168(RSP), R9; MOVD 176(RSP), R12
+#line 171 "groups.go"
+	MOVD 184(RSP), R13; MOVD 192(RSP), R2; MOVD 200(RSP), R5; MOVD 208(RSP), R4; MOVD 216(RSP), R0; CMP $0, R16; BEQ resume0
+#line 171 "groups.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+#line 171 "groups.go"
+	CMP $6, R16; BEQ resume6
+stop:
+#line 171 "groups.go"
+	MOVD $1, R16
+#line 171 "groups.go"
+	MOVD R16, ret+16(FP)
+#line 171 "groups.go"
+	RET
+
 DATA volley_moveUint8Kernel_NEONData<>+0(SB)/8, $0x302010003020100
 DATA volley_moveUint8Kernel_NEONData<>+8(SB)/8, $0x302010003020100
 DATA volley_moveUint8Kernel_NEONData<>+16(SB)/8, $0x8040201008040201
@@ -34042,11 +42899,11 @@ l9:
 #line 14 "reductions.go"
 	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
 #line 14 "reductions.go"
-	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x2f20a402 /* uxtl v2.2d, v0.2s */
+	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x6e004002 /* ext v2.16b, v0.16b, v0.16b, #8 */
 #line 14 "reductions.go"
-	WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */
+	WORD $0x2ea20000 /* uaddl v0.2d, v0.2s, v2.2s */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R1, R1; CMP R1, R3; BLE l8
 #line 14 "reductions.go"
-	ADD $4, R1, R1; CMP R1, R3; BLE l8; SUB $42, R2, R2; TBZ $63, R2, l9
+	SUB $42, R2, R2; TBZ $63, R2, l9
 #line 14 "reductions.go"
 	MOVD task+0(FP), R17
 #line 14 "reductions.go"

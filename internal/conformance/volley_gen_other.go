@@ -140,6 +140,234 @@ func volley_refuseKernel_NEON(*launch.Task, *volley_refuseKernel_args) launch.St
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_transposeTiledKernel_AVX2(*launch.Task, *volley_transposeTiledKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_transposeTiledKernel_AVX512(*launch.Task, *volley_transposeTiledKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_transposeTiledKernel_NEON(*launch.Task, *volley_transposeTiledKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_multiplyTiledKernel_AVX2(*launch.Task, *volley_multiplyTiledKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_multiplyTiledKernel_AVX512(*launch.Task, *volley_multiplyTiledKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_multiplyTiledKernel_NEON(*launch.Task, *volley_multiplyTiledKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumByTreeKernel_AVX2(*launch.Task, *volley_sumByTreeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumByTreeKernel_AVX512(*launch.Task, *volley_sumByTreeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumByTreeKernel_NEON(*launch.Task, *volley_sumByTreeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_scanGroupsKernel_AVX2(*launch.Task, *volley_scanGroupsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_scanGroupsKernel_AVX512(*launch.Task, *volley_scanGroupsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_scanGroupsKernel_NEON(*launch.Task, *volley_scanGroupsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_countInGroupsKernel_AVX2(*launch.Task, *volley_countInGroupsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_countInGroupsKernel_AVX512(*launch.Task, *volley_countInGroupsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_countInGroupsKernel_NEON(*launch.Task, *volley_countInGroupsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_halveUntilSmallKernel_AVX2(*launch.Task, *volley_halveUntilSmallKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_halveUntilSmallKernel_AVX512(*launch.Task, *volley_halveUntilSmallKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_halveUntilSmallKernel_NEON(*launch.Task, *volley_halveUntilSmallKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_waitInGroupsKernel_AVX2(*launch.Task, *volley_waitInGroupsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_waitInGroupsKernel_AVX512(*launch.Task, *volley_waitInGroupsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_waitInGroupsKernel_NEON(*launch.Task, *volley_waitInGroupsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumMirroredKernel_AVX2(*launch.Task, *volley_sumMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumMirroredKernel_FoldAVX2(*launch.Task, *volley_sumMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumMirroredKernel_CollectAVX2(*launch.Task, *volley_sumMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumMirroredKernel_AVX512(*launch.Task, *volley_sumMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumMirroredKernel_FoldAVX512(*launch.Task, *volley_sumMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumMirroredKernel_CollectAVX512(*launch.Task, *volley_sumMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumMirroredKernel_NEON(*launch.Task, *volley_sumMirroredKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumMirroredKernel_FoldNEON(*launch.Task, *volley_sumMirroredKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumMirroredKernel_CollectNEON(*launch.Task, *volley_sumMirroredKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_bestMirroredKernel_AVX2(*launch.Task, *volley_bestMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bestMirroredKernel_FoldAVX2(*launch.Task, *volley_bestMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bestMirroredKernel_CollectAVX2(*launch.Task, *volley_bestMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bestMirroredKernel_AVX512(*launch.Task, *volley_bestMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bestMirroredKernel_FoldAVX512(*launch.Task, *volley_bestMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bestMirroredKernel_CollectAVX512(*launch.Task, *volley_bestMirroredKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bestMirroredKernel_NEON(*launch.Task, *volley_bestMirroredKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_bestMirroredKernel_FoldNEON(*launch.Task, *volley_bestMirroredKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_bestMirroredKernel_CollectNEON(*launch.Task, *volley_bestMirroredKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumUngroupedKernel_AVX2(*launch.Task, *volley_sumUngroupedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumUngroupedKernel_FoldAVX2(*launch.Task, *volley_sumUngroupedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumUngroupedKernel_AVX512(*launch.Task, *volley_sumUngroupedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumUngroupedKernel_FoldAVX512(*launch.Task, *volley_sumUngroupedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumUngroupedKernel_NEON(*launch.Task, *volley_sumUngroupedKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumUngroupedKernel_FoldNEON(*launch.Task, *volley_sumUngroupedKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_takeTicketsKernel_AVX2(*launch.Task, *volley_takeTicketsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_takeTicketsKernel_AVX512(*launch.Task, *volley_takeTicketsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_takeTicketsKernel_NEON(*launch.Task, *volley_takeTicketsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_updateAtomicallyKernel_AVX2(*launch.Task, *volley_updateAtomicallyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_updateAtomicallyKernel_AVX512(*launch.Task, *volley_updateAtomicallyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_updateAtomicallyKernel_NEON(*launch.Task, *volley_updateAtomicallyKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_mediansKernel_AVX2(*launch.Task, *volley_mediansKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mediansKernel_AVX512(*launch.Task, *volley_mediansKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mediansKernel_NEON(*launch.Task, *volley_mediansKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_copyRowKernel_AVX2(*launch.Task, *volley_copyRowKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_copyRowKernel_AVX512(*launch.Task, *volley_copyRowKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_copyRowKernel_NEON(*launch.Task, *volley_copyRowKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_moveUint8Kernel_AVX2(*launch.Task, *volley_moveUint8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

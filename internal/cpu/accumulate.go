@@ -36,7 +36,11 @@ func (p *accumulationPlan) choose(l *driver.Launch, entry *driver.Entry, work na
 		}
 	}
 	p.copied = shared[:0]
-	slowdown := 1 + float64(atomicPrice)*1e3*float64(l.Kernel.Accumulations)/float64(max(entry.Cost, 1))
+	accumulations := float64(l.Kernel.Accumulations) // in what the entry's cost is of
+	for _, size := range l.Kernel.Group {
+		accumulations *= float64(max(size, 1))
+	}
+	slowdown := 1 + float64(atomicPrice)*1e3*accumulations/float64(max(entry.Cost, 1))
 	p.threads, p.atomic = threads, !isGo && slowdown < 0.8*float64(threads)
 	if !p.atomic {
 		p.threads = 1

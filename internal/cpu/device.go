@@ -47,9 +47,9 @@ func (d Device) Threads() int { return min(d.MaxThreads, runtime.GOMAXPROCS(0)) 
 
 // Run implements [driver.Device].
 func (d Device) Run(ctx context.Context, l *driver.Launch) error {
-	entry := l.Kernel.Entries[d.ISA]
-	if entry == nil {
-		entry = l.Kernel.Entries[driver.Go]
+	entry := l.Kernel.Entries[d.isaFor(l.Kernel)]
+	if l.Kernel.HasGroups() && l.Kernel.Reduction != nil {
+		return d.reduceGroups(ctx, l, entry)
 	}
 	if !l.Serial {
 		if work := estimate(l, entry); mayNeedHelp(l, entry, work) {
@@ -59,6 +59,14 @@ func (d Device) Run(ctx context.Context, l *driver.Launch) error {
 		}
 	}
 	return runAlone(ctx, l, entry)
+}
+
+// isaFor returns the instruction set in which the device runs a kernel.
+func (d Device) isaFor(k *driver.Kernel) driver.ISA {
+	if k.Entries[d.ISA] == nil {
+		return driver.Go
+	}
+	return d.ISA
 }
 
 // supported lists the vector instruction sets of this CPU, best first.

@@ -26,14 +26,15 @@ func estimate(l *driver.Launch, entry *driver.Entry) nanos {
 	if picos == 0 {
 		picos = int64(entry.Cost)
 	}
-	return nanos(l.Size[0]) * nanos(l.Rows()) * nanos(picos) * 1e-3
+	width, height, depth := grid(l)
+	return nanos(width) * nanos(height*depth) * nanos(picos) * 1e-3
 }
 
 // mayNeedHelp reports whether a launch should be a job. A single task could not be
 // shared once it had begun, so any launch with loops is, unless it is one gang.
 func mayNeedHelp(l *driver.Launch, entry *driver.Entry, work nanos) bool {
-	switch {
-	case l.Size[0] <= entry.GangX && l.Size[1] <= entry.GangY && l.Size[2] == 1:
+	switch width, height, depth := grid(l); {
+	case width <= entry.GangX && height <= entry.GangY && depth == 1:
 		return false
 	case entry.Loops || work >= 2*workPerThread:
 		return true

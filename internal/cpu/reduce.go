@@ -113,6 +113,7 @@ func (r *runner) fold(totals unsafe.Pointer, count int) bool {
 	// A fault here belongs to no item; it is charged to the range's first.
 	task := &r.task
 	task.FaultX, task.FaultY, task.Z = task.Origin[0], task.Origin[1], task.Origin[2]
+	task.FaultZ = task.Z
 	task.X0, task.X1, task.Totals = 0, count, totals
 	return r.call(r.entry.Fold)
 }
@@ -171,24 +172,34 @@ func (j *job) foldTiles(ctx context.Context, l *driver.Launch) error {
 	var local runner
 	r := escape.Hide(&local)
 	r.start(ctx, l, j.entry)
-	count, across := j.tiling.down, j.tiling.across
-	if across > 1 {
-		count = l.Rows()
-		for row := range count {
-			totals := r.total(j.totals, row*across)
-			if !r.fold(totals, across) {
-				return r.err
-			}
-			r.move(r.total(j.totals, row), totals)
-		}
-	}
-	switch {
-	case !l.Kernel.Reduction.AlongX:
-		if r.fold(j.totals, count) {
-			r.store(0, j.totals, 1)
-		}
+	switch across := j.tiling.across; {
 	case across > 1:
-		r.store(0, j.totals, count)
+		if r.foldAcross(j.totals, across) {
+			r.finish(j.totals, l.Rows())
+		}
+	case !l.Kernel.Reduction.AlongX:
+		r.finish(j.totals, j.tiling.down)
 	}
 	return r.err
+}
+
+// foldAcross turns so many totals for each row of the range into one for each.
+func (r *runner) foldAcross(totals unsafe.Pointer, across int) bool {
+	for row := range r.launch.Rows() {
+		parts := r.total(totals, row*across)
+		if !r.fold(parts, across) {
+			return false
+		}
+		r.move(r.total(totals, row), parts)
+	}
+	return true
+}
+
+// finish stores the results from the totals of rows, or of aligned runs of them.
+func (r *runner) finish(totals unsafe.Pointer, count int) {
+	if r.launch.Kernel.Reduction.AlongX {
+		r.store(0, totals, count)
+	} else if r.fold(totals, count) {
+		r.store(0, totals, 1)
+	}
 }

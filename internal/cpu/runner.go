@@ -30,7 +30,8 @@ func runAlone(ctx context.Context, l *driver.Launch, entry *driver.Entry) error 
 	var local runner
 	r := escape.Hide(&local)
 	r.start(ctx, l, entry)
-	whole := tile{0, l.Size[0], 0, l.Rows()}
+	width, height, depth := grid(l)
+	whole := tile{0, width, 0, height * depth}
 	if l.Kernel.Reduction == nil {
 		r.runTile(whole)
 	} else {
@@ -69,15 +70,18 @@ func (r *runner) runTile(t tile) bool {
 // receives one for each row.
 func (r *runner) runRows(t tile, totals unsafe.Pointer) bool {
 	task := &r.task
-	height, y, z := task.Size[1], t.row0, 0
+	origin, height, y, z := &task.Origin, task.Size[1], t.row0, 0
+	if k := r.launch.Kernel; k.HasGroups() {
+		origin, height = &[3]int{}, height/k.Group[1]
+	}
 	if y >= height {
 		y, z = y%height, y/height
 	}
 	for row := t.row0; row < t.row1; y, z = 0, z+1 {
 		rows := min(height-y, t.row1-row)
-		task.X0, task.X1 = task.Origin[0]+t.x0, task.Origin[0]+t.x1
-		task.Y0, task.Y1 = task.Origin[1]+y, task.Origin[1]+y+rows
-		task.Z = task.Origin[2] + z
+		task.X0, task.X1 = origin[0]+t.x0, origin[0]+t.x1
+		task.Y0, task.Y1 = origin[1]+y, origin[1]+y+rows
+		task.Z = origin[2] + z
 		if totals != nil {
 			task.Totals = r.total(totals, row-t.row0)
 		}

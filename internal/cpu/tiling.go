@@ -28,7 +28,8 @@ const lineItems = 64
 // newTiling cuts the launch's range into about want tiles, or as many as it has.
 // Those of an ordered reduction are subtrees of its tree.
 func newTiling(l *driver.Launch, traits *abi.Traits, want int) tiling {
-	t := tiling{width: l.Size[0], height: l.Size[1], bandHeight: traits.GangY}
+	width, height, depth := grid(l)
+	t := tiling{width: width, height: height, bandHeight: traits.GangY}
 	reduction := l.Kernel.Reduction
 	ordered := reduction != nil && reduction.Lanes > 0
 	foldsRows := reduction != nil && !reduction.AlongX
@@ -36,7 +37,7 @@ func newTiling(l *driver.Launch, traits *abi.Traits, want int) tiling {
 		t.bandHeight = 1
 	}
 	t.bandsPerPlane = ceilDiv(t.height, t.bandHeight)
-	t.bands = t.bandsPerPlane * l.Size[2]
+	t.bands = t.bandsPerPlane * depth
 
 	if t.byColumn = inStrips(l, traits); t.byColumn {
 		t.cutAcross(stripWidth(traits), want)
@@ -61,7 +62,7 @@ func newTiling(l *driver.Launch, traits *abi.Traits, want int) tiling {
 			t.tileWidth = block * floorPowerOfTwo(ceilDiv(ceilDiv(t.width, block), across))
 		}
 		t.across = ceilDiv(t.width, t.tileWidth)
-	case t.width/across >= 4*lineItems:
+	case t.width/across >= 4*lineItems && !l.Kernel.HasGroups():
 		t.cutAcross(leastCommonMultiple(traits.GangX, lineItems), across)
 	default:
 		t.cutAcross(traits.GangX, across)
@@ -71,7 +72,8 @@ func newTiling(l *driver.Launch, traits *abi.Traits, want int) tiling {
 
 // inStrips reports whether the launch runs best as tall, narrow tasks.
 func inStrips(l *driver.Launch, traits *abi.Traits) bool {
-	return traits.Columns && l.Kernel.Reduction == nil && l.Size[1] > traits.GangY
+	_, height, _ := grid(l)
+	return traits.Columns && l.Kernel.Reduction == nil && height > traits.GangY
 }
 
 func stripWidth(traits *abi.Traits) int {

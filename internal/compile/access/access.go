@@ -25,7 +25,8 @@ type translator struct {
 	unbounded  []*loop // whose trips have no condition yet
 }
 
-// Footprint returns the footprint of an optimised kernel.
+// Footprint returns the footprint of an optimised kernel in its Global buffers,
+// which must come first.
 func Footprint(k *ir.Kernel) *footprint.Footprint {
 	t := translator{
 		terms:      terms{},
@@ -39,12 +40,16 @@ func Footprint(k *ir.Kernel) *footprint.Footprint {
 	}
 	byBuffer := make([][]record, len(k.Buffers))
 	for _, a := range t.accesses {
-		byBuffer[a.node.Imm] = append(byBuffer[a.node.Imm], t.record(a))
+		if k.Buffers[a.node.Imm].Space == ir.Global {
+			byBuffer[a.node.Imm] = append(byBuffer[a.node.Imm], t.record(a))
+		}
 	}
 	t.boundLoops()
 	table := newTable()
 	for i, records := range byBuffer {
-		table.add(t.merge(records), k.Buffers[i].ElemSize)
+		if k.Buffers[i].Space == ir.Global {
+			table.add(t.merge(records), k.Buffers[i].ElemSize)
+		}
 	}
 	return &table.Footprint
 }

@@ -18,11 +18,16 @@ type record struct {
 // maxGuardSize bounds the work of evaluating an access's guard.
 const maxGuardSize = 4 * maxTreeSize
 
-var kinds = map[ir.Op]footprint.Kind{ir.Load: footprint.Read, ir.Store: footprint.Write, ir.Accumulate: footprint.Accumulate}
+var kinds = map[ir.Op]footprint.Kind{
+	ir.Load: footprint.Read, ir.Store: footprint.Write, ir.Accumulate: footprint.Accumulate, ir.Atomic: footprint.Atomic,
+}
 
 func (t *translator) record(p path) record {
 	n, size := p.node, p.node.Accessed().Size()
 	r := record{Access: footprint.Access{Buffer: int(n.Imm), Kind: kinds[n.Op], Stride: size, Size: size, ToCap: true}}
+	if n.Op == ir.Atomic && n.Combine == ir.Load {
+		r.Kind = footprint.AtomicRead
+	}
 	branches, checks := links(nil, p.branches), links(nil, p.checks)
 	if e, ok := t.findElement(n, slices.Concat(branches, checks)); ok {
 		r.index = t.value(e.index)

@@ -110,6 +110,11 @@ func (t *translator) translate(n *ir.Node) *term {
 		return t.either(n,
 			t.when(t.condition(n.Args[0], true), t.extended(n.Args[1], false)),
 			t.when(t.condition(n.Args[0], false), t.extended(n.Args[2], false)))
+	case ir.InGroup, ir.Group:
+		axis := n.Int()
+		place := t.binary(footprint.Sub, t.leaf(footprint.Item, axis), t.leaf(footprint.Origin, axis))
+		op := map[ir.Op]footprint.Op{ir.InGroup: footprint.Rem, ir.Group: footprint.Div}[n.Op]
+		return t.binary(op, place, t.constant(int64(max(t.kernel.Group[axis], 1))))
 	case ir.Result:
 		return t.result(n)
 	case ir.Param:

@@ -12,11 +12,18 @@ func (l *lowerer) load(p place) value {
 	if p.shape.count == 0 {
 		return nil
 	}
+	if p.shape.hasBoxes {
+		return l.loadBoxes(p)
+	}
 	return l.dispatch(p.selector, p.shape, func(ts targets) value { return l.loadFrom(ts, p) })
 }
 
 // store writes a place.
 func (l *lowerer) store(p place, v value) {
+	if p.shape.hasBoxes {
+		l.storeBoxes(p, v, false)
+		return
+	}
 	l.modify(p, func(ts targets) { l.storeTo(ts, p, v) })
 }
 
@@ -30,25 +37,32 @@ func (l *lowerer) modify(p place, write func(targets)) {
 	if p.shape.size == 0 {
 		return
 	}
-	l.dispatch(p.selector, l.shapeOf(types.NewTuple()), func(ts targets) value {
-		if reason := ts[0].region.frozen; reason != "" {
-			l.refuse("%s", reason)
-		} else {
-			write(ts)
-		}
+	l.writeTargets(p, l.shapeOf(types.NewTuple()), func(ts targets) value {
+		write(ts)
 		return nil
+	})
+}
+
+// writeTargets is dispatch for an access that needs p to be writable.
+func (l *lowerer) writeTargets(p place, result *shape, write func(targets) value) value {
+	return l.dispatch(p.selector, result, func(ts targets) value {
+		if reason := ts[0].region.frozen; reason != "" {
+			return l.refuseValue(result, "%s", reason)
+		}
+		l.noteWrite(ts[0].region)
+		return write(ts)
 	})
 }
 
 // loadFrom reads p, which is one of some targets in one region.
 func (l *lowerer) loadFrom(ts targets, p place) value {
 	if r := ts[0].region; r.kind == bufferRegion {
-		if !l.fitsBuffer(r, p.shape) {
+		if !l.fitsBuffer(r, p.shape) || r.source() == l.zeros {
 			return l.zero(p.shape)
 		}
 		var v value
 		for _, c := range l.cellsOf(p.shape) {
-			loaded := l.Load(c.inMemory(), l.bufferOf(r), l.cellIndex(p, c))
+			loaded := l.Load(c.inMemory(), l.bufferOf(r), l.cellIndex(r, p, c))
 			l.checkSize(loaded.ID)
 			v = append(v, scalar{node: l.fromMemory(loaded, c.typ)})
 		}
@@ -66,7 +80,7 @@ func (l *lowerer) storeTo(ts targets, p place, v value) {
 	if r.kind == bufferRegion {
 		if l.fitsBuffer(r, p.shape) {
 			for i, c := range l.cellsOf(p.shape) {
-				l.checkSize(l.Store(r.buffer, l.cellIndex(p, c), l.toMemory(v[i].node)).ID)
+				l.checkSize(l.Store(l.bufferOf(r), l.cellIndex(r, p, c), l.toMemory(v[i].node)).ID)
 			}
 		}
 		return
@@ -95,10 +109,10 @@ func (l *lowerer) isAt(p place, t target) *ir.Node {
 	return l.Op(ir.Eq, p.offset, l.int(t.offset/p.shape.align))
 }
 
-// cellIndex counts values of the cell's type from the start of p's buffer.
-func (l *lowerer) cellIndex(p place, c cell) *ir.Node {
+// cellIndex counts values of the cell's type from the start of r's buffer, which holds p.
+func (l *lowerer) cellIndex(r *region, p place, c cell) *ir.Node {
 	size := c.typ.Size()
-	return l.plus(l.times(p.offset, p.shape.align/size), l.int(c.offset/size))
+	return l.plus(l.times(p.offset, p.shape.align/size), l.int((r.source().start+c.offset)/size))
 }
 
 func (l *lowerer) fitsBuffer(r *region, s *shape) bool {

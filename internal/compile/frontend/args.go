@@ -9,10 +9,6 @@ import (
 	"github.com/volley-hpc/volley/internal/compile/ir"
 )
 
-// maxScalarTable is the most numbers that a package-level array may hold and
-// still be passed as scalars. A larger one is a buffer.
-const maxScalarTable = 16
-
 // An argPart is a field of the argument block, or a part of one.
 type argPart struct {
 	name   string
@@ -28,7 +24,7 @@ func (a argPart) inner(suffix string, number, offset int) argPart {
 func (l *lowerer) addArg(name string, arg Arg) argPart {
 	s := l.shapeOf(arg.Type)
 	offset := (l.blockSize + s.align - 1) / s.align * s.align
-	l.blockSize = offset + s.size
+	l.blockSize, l.argOffsets = offset+s.size, append(l.argOffsets, offset)
 	l.kernel.Args = append(l.kernel.Args, arg)
 	return argPart{name, offset, []int{len(l.kernel.Args) - 1}}
 }
@@ -42,14 +38,15 @@ func (l *lowerer) bindParams() []value {
 		if name == "" || name == "_" {
 			name = fmt.Sprintf("parameter %d", i+1)
 		}
-		parts[i] = l.addArg(name, Arg{Type: param.Type(), Param: i})
+		parts[i] = l.addArg(name, Arg{Type: param.Type(), Param: i, Local: isLocal(param.Type())})
 	}
 	args := []value{l.item()}
 	for i, param := range k.Params {
 		l.moveTo(param.Pos())
 		switch s := l.shapeOf(param.Type()); {
-		case isVolleyType(param.Type(), "Local"):
-			l.refuse("local memory is not supported yet; use a variable or a slice")
+		case k.Args[i].Local:
+			args = append(args, l.bindLocal(parts[i].name, s))
+			continue
 		case s.kind == funcKind:
 			l.refuse("a kernel cannot take a function; call it by name, or choose among functions with a number")
 		default:
@@ -86,7 +83,7 @@ func (l *lowerer) bindArg(part argPart, arg Arg) value {
 		arg.Type, arg.Deref = s.elem, true
 		pointee := l.bindObject(part.name, arg)
 		if pointee.kind == fixedRegion {
-			pointee.frozen = fmt.Sprintf("a kernel cannot write through the pointer %s; write to an element of a slice, or return the value with reduce=", part.name)
+			pointee.freeze(fmt.Sprintf("a kernel cannot write through the pointer %s; write to an element of a slice, or return the value with reduce=", part.name))
 		}
 		return l.whole(pointee, l.shapeOf(s.elem)).address()
 	}
@@ -100,7 +97,7 @@ func (l *lowerer) bindArg(part argPart, arg Arg) value {
 // bindObject passes a package variable, or what a pointer argument refers to.
 func (l *lowerer) bindObject(name string, arg Arg) *region {
 	s := l.shapeOf(arg.Type)
-	if s.kind == arrayKind && s.plain && (arg.Deref || s.count > maxScalarTable) {
+	if s.kind == arrayKind && s.plain && (arg.Deref || s.numbers > maxAlwaysScalar) {
 		arg.Type, arg.Slice = types.NewSlice(s.elem), true
 		r := l.newBuffer(l.addArg(name, arg), s.elem)
 		r.isArray = true
@@ -122,6 +119,8 @@ func (l *lowerer) bindPart(part argPart, s *shape) value {
 	l.cellsOf(s)
 	switch {
 	case s.count == 0:
+	case s.boxed:
+		v = l.bindBox(part, s)
 	case s.kind == scalarKind:
 		v = l.newScalar(part, s.scalar)
 	case s.kind == complexKind:
@@ -149,6 +148,28 @@ func (l *lowerer) bindPart(part argPart, s *shape) value {
 		v[selectorCell] = l.selectorOf(l.newRegion(foreignRegion, part.name))
 	}
 	return v
+}
+
+// bindBox returns the value of a boxed array that lies in the block. Its last
+// element is bound too, so that the launch checks where it is.
+func (l *lowerer) bindBox(part argPart, s *shape) value {
+	last := s.length - 1
+	l.bindPart(part.inner(fmt.Sprintf("[%d]", last), last, last*s.element.size), s.element)
+	r := l.newMemory(part.name, ir.Global, s)
+	r.field, r.start, r.frozen = part.path[0], part.offset-l.argOffsets[part.path[0]], "a kernel cannot write the argument "+part.name
+	return l.whole(r, s).address()
+}
+
+// freeze makes a region read-only, with the arrays that lie in it.
+func (r *region) freeze(reason string) {
+	r.frozen = reason
+	for _, x := range r.contents {
+		for _, t := range x.targets {
+			if t.region.holds != nil {
+				t.region.frozen = reason
+			}
+		}
+	}
 }
 
 func (l *lowerer) newScalar(part argPart, t ir.Type) value {
@@ -180,14 +201,6 @@ func (l *lowerer) text(text string) *region {
 	return r
 }
 
-// bufferOf returns the number of a buffer that is about to be read.
-func (l *lowerer) bufferOf(r *region) int {
-	if r.buffer < 0 {
-		r.buffer = l.addBuffer(l.addArg(r.name, Arg{Type: stringType, Param: -1, Text: r.text}), types.Typ[types.Byte])
-	}
-	return r.buffer
-}
-
 // isNilBuffer tests whether the slice that a buffer came from is nil.
 func (l *lowerer) isNilBuffer(r *region) *ir.Node {
 	if r.isNil == nil {
@@ -214,7 +227,7 @@ func (l *lowerer) packageVariable(v *types.Var) *region {
 		l.refuse("the launcher cannot read the variable %s from this package; export it, or pass its value as an argument", name)
 		return l.newRegion(foreignRegion, name)
 	}
-	r.frozen = fmt.Sprintf("a kernel cannot write the package variable %s; write to an element of a slice, or return the value with reduce=", name)
+	r.freeze(fmt.Sprintf("a kernel cannot write the package variable %s; write to an element of a slice, or return the value with reduce=", name))
 	l.variables[v] = r
 	return r
 }

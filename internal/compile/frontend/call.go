@@ -84,7 +84,7 @@ func (l *lowerer) arguments(e *ast.CallExpr) []value {
 	args := l.exprsAs(e.Args, append(shapes[:fixed], slices.Repeat([]*shape{array.element}, array.length)...))
 	rest := l.zero(slice)
 	if array.length > 0 {
-		rest = l.arraySequence(l.temporary(e, slices.Concat(args[fixed:]...), array)).value(slice)
+		rest = l.arraySequence(l.arrayOf(e, args[fixed:], array)).value(slice)
 	}
 	return append(args[:fixed], rest)
 }

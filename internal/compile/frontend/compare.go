@@ -67,6 +67,8 @@ func (l *lowerer) equal(x, y value, s *shape) *ir.Node {
 	case !l.admits(s):
 	case s.kind == stringKind:
 		and(l.callPrelude("EqualStrings", x, y).node())
+	case s.boxed:
+		and(l.equalArrays(placeAt(x, s), placeAt(y, s)))
 	case s.kind == structKind:
 		for _, f := range s.fields {
 			if f.name != "_" {
@@ -94,7 +96,7 @@ func (l *lowerer) equal(x, y value, s *shape) *ir.Node {
 
 // mayAlias reports whether two pointers may be equal though their selectors differ.
 func mayAlias(xs, ys targets) bool {
-	isOutside := func(r *region) bool { return r.kind != nilRegion && r.kind != variableRegion }
+	isOutside := func(r *region) bool { return r.kind != nilRegion && r.kind != variableRegion && r.space == ir.Global }
 	return xs.include(func(x *region) bool {
 		return ys.include(func(y *region) bool {
 			return x != y && (isOutside(x) && isOutside(y) || x.kind == foreignRegion || y.kind == foreignRegion)

@@ -121,7 +121,7 @@ func (p *program) describe(k *Kernel, signature *types.Signature, d directive) e
 	case signature.Results().Len() == 0 && d.reduce != "":
 		return fmt.Errorf("reduce=%s needs a result; return the item's value", d.reduce)
 	}
-	k.Params, k.AlongX = params[1:], d.alongX
+	k.Params, k.AlongX, k.Group = params[1:], d.alongX, d.group
 	if d.reduce == "" {
 		return nil
 	}

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"go/token"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 const (
 	directivePrefix = "//volley:"
 	kernelDirective = directivePrefix + "kernel"
+	maxGroupItems   = 4096
 )
 
 // A directive is the options of a //volley:kernel line.
@@ -18,6 +20,7 @@ type directive struct {
 	reduce string
 	alongX bool
 	types  []string
+	group  [3]int
 }
 
 // parseDirective parses a comment that starts with directivePrefix.
@@ -63,9 +66,25 @@ func (d *directive) set(key, value string) error {
 			d.types = append(d.types, name)
 		}
 	case "group":
-		return errors.New("work-groups are not supported yet; remove group=")
+		return d.setGroup(value)
 	default:
-		return fmt.Errorf("unknown option %q; the options are reduce=, along= and types=", key)
+		return fmt.Errorf("unknown option %q; the options are reduce=, along=, group= and types=", key)
+	}
+	return nil
+}
+
+func (d *directive) setGroup(value string) error {
+	d.group = [3]int{1, 1, 1}
+	items := uint64(1)
+	for axis, text := range strings.Split(value, "x") {
+		size, err := strconv.ParseUint(text, 10, 31)
+		if axis == len(d.group) || size == 0 || errors.Is(err, strconv.ErrSyntax) {
+			return fmt.Errorf("bad value %q for group=; write one to three positive sizes, X first, as in group=16x16", value)
+		}
+		if items *= size; items > maxGroupItems {
+			return fmt.Errorf("group=%s is too large: the limit is %d items; use a smaller group", value, maxGroupItems)
+		}
+		d.group[axis] = int(size)
 	}
 	return nil
 }

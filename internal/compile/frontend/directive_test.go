@@ -12,7 +12,8 @@ import (
 func FuzzParseDirective(f *testing.F) {
 	for _, seed := range []string{
 		"kernel", "", " kernel", "kernel\treduce=sum  along=X // why", "kernel types=float32,größe reduce=join",
-		"kernel types=a,,b", "kernel reduce=func", "kernel reduce=a=b", "kernel =", "kernel group=8", "kernel//",
+		"kernel types=a,,b", "kernel reduce=func", "kernel reduce=a=b", "kernel =", "kernel group=", "kernel group=0", "kernel group=8x", "kernel group=-8", "kernel group=+8", "kernel group=1x1x1x1",
+		"kernel group=64x65", "kernel group=99999999999999999999", "kernel group=8X8", "kernel//",
 	} {
 		f.Add(seed)
 	}

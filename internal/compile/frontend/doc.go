@@ -12,6 +12,8 @@
 // given, and if one arrives after the variable was read, as it may in a loop,
 // the kernel is lowered again (lower.go).
 //
+// Large arrays lie in buffers instead, and their cells point there (box.go).
+//
 // Variables are at first read and written through slots. A last step replaces
 // the slots with the Params and Results of constructs (ssa.go).
 package frontend

@@ -19,6 +19,7 @@ func (l *lowerer) arm(construct *ir.Node, op ir.Op, fill func()) []*ir.Node {
 // branch emits an If. Either arm may be nil.
 func (l *lowerer) branch(cond *ir.Node, then, otherwise func()) {
 	n := l.Construct(ir.If, cond)
+	n.Rare = cond == l.rareCond
 	n.Body = l.arm(n, ir.Break, then)
 	n.Else = l.arm(n, ir.Break, otherwise)
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"unsafe"
@@ -114,6 +115,8 @@ func argumentBlock(k *frontend.Kernel, params []reflect.Value) reflect.Value {
 		switch {
 		case arg.Text != "":
 			v = reflect.ValueOf(arg.Text)
+		case arg.Bytes:
+			v = reflect.ValueOf([]byte(nil))
 		case arg.Variable != nil:
 			v = reflect.ValueOf(meaning.Variables[arg.Variable.Name()]).Elem()
 		default:
@@ -132,6 +135,10 @@ func argumentBlock(k *frontend.Kernel, params []reflect.Value) reflect.Value {
 	}
 	block := reflect.New(reflect.StructOf(fields)).Elem()
 	for i, v := range values {
+		if arg := k.Args[i]; arg.Bytes {
+			of := block.Field(arg.Param)
+			v = reflect.ValueOf(unsafe.Slice((*byte)(of.Addr().UnsafePointer()), of.Type().Size()))
+		}
 		block.Field(i).Set(v)
 	}
 	return block
@@ -168,6 +175,11 @@ func bind(t *testing.T, k *frontend.Kernel, params []reflect.Value) *ir.Machine 
 		machine.Scalars = append(machine.Scalars, ir.Canonical(s.Type, bits))
 	}
 	for _, b := range k.IR.Buffers {
+		if b.Space != ir.Global {
+			const junk = 0x5a
+			machine.Buffers = append(machine.Buffers, ir.Memory{Bytes: slices.Repeat([]byte{junk}, b.Count*b.ElemSize)})
+			continue
+		}
 		v := find(b.Name, b.Offset, b.Path)
 		capacity := v.Len()
 		if v.Kind() == reflect.Slice {

@@ -43,13 +43,19 @@ func (l *lowerer) callNamed(fn *types.Func, typeArgs []types.Type, args []value,
 
 // callDeclared calls a declared function, through a function value if that is not nil.
 func (l *lowerer) callDeclared(fn *types.Func, typeArgs []types.Type, through *region, args []value, result *shape) value {
+	if v, ok := l.groupMethod(fn, args); ok {
+		return v
+	}
+	if v, ok := l.atomicCall(fn, typeArgs, args, result); ok {
+		return v
+	}
 	if v := l.intrinsic(fn, args); v != nil {
 		return v
 	}
 	if standIn := l.standIn(fn); standIn != nil {
 		fn = standIn
 		if fn.Signature().TypeParams().Len() > 0 {
-			typeArgs = []types.Type{result.typ}
+			typeArgs = []types.Type{floatType(args[0])}
 		}
 	}
 	if !l.uses.object(fn) {
@@ -152,9 +158,7 @@ func (l *lowerer) functionBody(args []value) value {
 		s := l.shapeOfVar(v)
 		initial := l.zero(s)
 		if v.Name() == "" { // it is never read before it is written, so it is never nil
-			for i := range initial {
-				initial[i].targets = nil
-			}
+			initial = l.unset(s)
 		}
 		f.results = append(f.results, l.whole(l.declare(v, initial), s))
 	}

@@ -2,6 +2,7 @@ package frontend_test
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -124,5 +125,47 @@ func TestSitesNameTheUsersLines(t *testing.T) {
 	}
 	if want := []int{5, 9, 9, 12}; !slices.Equal(lines, want) {
 		t.Errorf("got sites on lines %v, want %v", lines, want)
+	}
+}
+
+func TestOnlyArraysThatNeedMemoryGetIt(t *testing.T) {
+	tests := []struct {
+		statements string
+		private    int // bytes
+	}{
+		{"var a [16]int32; a[it.X] = 1; x[0] = a[it.Y]", 0},
+		{"var a [17]int32; a[it.X] = 1; x[0] = a[it.Y]", 68},
+		{"var a [32]int32; for i := range a { a[i] = x[i] }; for _, v := range a { x[0] *= v }", 0},
+		{"var a [6][8]int32; for i := range 6 { for j := range 8 { a[i][j] = x[i+j] } }; b := a; x[0] = b[2][3]", 0},
+		{"var a [300]int32; a[1] = x[1]; x[0] = a[1]", 1200},
+		{"a := [...]int32{1, 2, 3, 40: 4}; x[0] = a[it.X]", 0},
+		{"b := table; x[0] = b[it.X]", 0},
+		{"table[1] = 0; x[0] = table[it.X]", 2000},
+	}
+	text := ""
+	for i, test := range tests {
+		text += fmt.Sprintf("//volley:kernel\nfunc k%d(it volley.Item, x []int32, table [500]int32) { %s }\n", i, test.statements)
+	}
+	for i, k := range lowerSource(t, text) {
+		private := 0
+		for _, b := range k.IR.Buffers {
+			private += b.Count * b.ElemSize
+		}
+		if private != tests[i].private {
+			t.Errorf("%s takes %d bytes, want %d", tests[i].statements, private, tests[i].private)
+		}
+	}
+}
+
+func TestCopyBetweenOverlappingArguments(t *testing.T) {
+	k := lowerSource(t, "//volley:kernel\nfunc k(_ volley.Item, dst, src []int16) { copy(dst[1:], src) }\n")[0]
+	for to := range 6 {
+		got := []int16{1, 2, 3, 4, 5, 6, 7, 8, 9, 10}
+		want := slices.Clone(got)
+		copy(want[to+1:], want[3:7])
+		_, fault := bind(t, k, []reflect.Value{reflect.ValueOf(got[to:]), reflect.ValueOf(got[3:7])}).Run(k.IR.Func)
+		if fault != nil || !slices.Equal(got, want) {
+			t.Errorf("to element %d: got %v and fault %v, want %v", to+1, got, fault, want)
+		}
 	}
 }

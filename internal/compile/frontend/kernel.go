@@ -28,12 +28,15 @@ type Kernel struct {
 	// substituted. Args are the fields of the argument block, in order.
 	Params []*types.Var
 	Args   []Arg
+	// Group is the shape of a work-group, or zero without group=.
+	Group [3]int
 
 	Reduce  ReduceKind
 	Result  types.Type  // what one item returns, or nil
 	Combine *types.Func // for ReduceFunc
 	AlongX  bool
 
+	// IR has its Global buffers first.
 	IR *ir.Kernel
 	// Uses holds the name's position of each package-level declaration that the
 	// IR was made from, in any package: functions, methods, constants, types and
@@ -52,6 +55,10 @@ type Arg struct {
 	Param        int
 	Variable     *types.Var
 	Deref, Slice bool
+	// Local marks a volley.Local parameter, whose field only the Go function uses.
+	Local bool
+	// Bytes makes the field a []byte that is the memory of field number Param.
+	Bytes bool
 	// IsNil makes the field a bool that says whether the starting value, a slice, is nil.
 	IsNil bool
 	// Text, unless it is empty, is the value of the field, a string that holds

@@ -25,10 +25,13 @@ func (l *lowerer) literal(e *ast.CompositeLit, s *shape) value {
 		l.admits(s)
 		return nil
 	}
+	if s.boxed {
+		return l.boxedLiteral(e, s)
+	}
 	v := l.zero(s)
 	for _, part := range l.literalParts(e, s) {
 		if !l.isNil(part.expr) { // which even an interface field may be given
-			copy(part.of(v), l.exprAs(part.expr, part.shape))
+			copy(part.of(v), l.snapshot(part.expr, l.exprAs(part.expr, part.shape)))
 		}
 	}
 	return v

@@ -36,6 +36,9 @@ func (l *lowerer) renewEachIteration(init ast.Stmt) {
 		v, _ := l.program.info.Defs[name.(*ast.Ident)].(*types.Var)
 		if r := l.frame.variables[v]; r != nil {
 			r.depth = l.depth + 1
+			for _, box := range r.boxes {
+				box.depth = r.depth
+			}
 		}
 	}
 }
@@ -93,7 +96,7 @@ func (l *lowerer) rangeElements(s *ast.RangeStmt, over *shape) (length *ir.Node,
 	default:
 		array := l.place(s.X)
 		if array.selector.targets.include(func(r *region) bool { return r.frozen == "" }) {
-			array = l.hold(l.load(array), over) // the loop sees a copy
+			array = l.hold(l.snapshot(s.X, l.load(array)), over) // the loop sees a copy
 		}
 		q = l.arraySequence(array)
 	}

@@ -25,12 +25,20 @@ type lowerer struct {
 	uses    *uses
 	shapes  map[types.Type]*shape
 
-	nilRegion *region
-	variables map[*types.Var]*region // of packages
-	texts     map[string]*region
-	blockSize int // of the argument block so far
-	regions   int // how many there are
-	slots     int // likewise
+	nilRegion  *region
+	variables  map[*types.Var]*region // of packages
+	texts      map[string]*region
+	zeros      *region // reads as any boxed array of zeros
+	blockSize  int     // of the argument block so far
+	argOffsets []int   // of the fields of the argument block
+	regions    int     // how many there are
+	slots      int     // likewise
+
+	boxing   boxing
+	inResult bool                        // the arrays whose shapes are being made are fields of a total
+	middling []arrayClass                // that are boxed
+	boxesIn  map[int]map[arrayClass]bool // what each buffer is accessed as
+	scratch  []ir.Buffer
 
 	pass      int
 	unsettled bool // a slot gained a target after this pass read it
@@ -41,6 +49,8 @@ type lowerer struct {
 	frame *frame
 	at    token.Pos // of what is being lowered
 	depth int       // of loops
+
+	rareCond *ir.Node // the latest that was said to hold rarely
 }
 
 // A frame is one inlined call of a function, or the start of the kernel.
@@ -67,21 +77,34 @@ type abandoned struct{}
 
 // lower fills in k's IR, arguments and uses, or records why it cannot.
 func (p *program) lower(k *Kernel) (ok bool) {
-	l := &lowerer{
+	l, ok := p.attempt(k, boxing{trial: true, scalar: map[arrayClass]bool{}})
+	if ok && len(l.middling) > 0 {
+		if l, ok = p.attempt(k, boxing{scalar: l.foldingClasses()}); !ok { // they may be too many for one variable
+			l, ok = p.attempt(k, boxing{scalar: map[arrayClass]bool{}})
+		}
+	}
+	for _, r := range l.refusals {
+		p.refusals.Add(p.position(r.pos), r.message)
+	}
+	return ok
+}
+
+// attempt lowers k from the start.
+func (p *program) attempt(k *Kernel, b boxing) (l *lowerer, ok bool) {
+	l = &lowerer{
 		program: p, kernel: k, uses: p.newUses(),
 		shapes: map[types.Type]*shape{}, variables: map[*types.Var]*region{}, texts: map[string]*region{},
-		nilRegion: &region{kind: nilRegion},
+		nilRegion: &region{kind: nilRegion}, boxing: b, boxesIn: map[int]map[arrayClass]bool{},
 	}
+	l.zeros = l.newRegion(bufferRegion, "zeros")
+	l.zeros.buffer, l.zeros.frozen = -1, "a kernel cannot write a zero value"
 	l.frame = newFrame(&function{source: p.decls[k.Func.Pos()].source})
 	l.moveTo(k.Func.Pos())
-	k.IR = &ir.Kernel{Name: k.Func.Name(), Pos: l.Pos}
+	k.IR, k.Args = &ir.Kernel{Name: k.Func.Name(), Pos: l.Pos, Group: k.Group}, nil
 	defer func() {
 		// After an error, made-up values and missing types may lead anywhere.
 		if failure := recover(); failure != nil && len(l.refusals)+len(p.refusals) == 0 {
 			l.refuse("internal error in Volley: %v; please report it with this kernel", failure)
-		}
-		for _, r := range l.refusals {
-			p.refusals.Add(p.position(r.pos), r.message)
 		}
 	}()
 	if k.Reduce != ReduceNone {
@@ -89,15 +112,20 @@ func (p *program) lower(k *Kernel) (ok bool) {
 	}
 	l.settle(l.bindParams())
 	if len(l.refusals) > 0 || l.broken {
-		return false
+		return l, false
 	}
 	k.IR.Func.Body = l.rename(k.IR.Func.Body)
-	if r := k.IR.Reduction; r != nil {
+	if r := k.IR.Reduction; r == nil {
+		l.placeScratch(k.IR.Func.Body)
+	} else {
 		r.Combine.Body = l.rename(r.Combine.Body)
+		l.placeScratch(k.IR.Func.Body, r.Combine.Body)
 		l.checkCombine()
+		const wordSize = 8
+		r.Window = (l.blockSize + wordSize - 1) / wordSize * wordSize
 	}
 	k.Uses = l.uses.positions()
-	return len(l.refusals) == 0
+	return l, len(l.refusals) == 0
 }
 
 // settle lowers the kernel until every read has seen all the targets of its slot.
@@ -145,11 +173,11 @@ func (l *lowerer) tooLarge() {
 		l.kernel.Func.Name(), maxNodes)
 }
 
-// moveTo gives a position to the nodes and refusals that follow. Nodes of the
-// prelude keep the position of the call.
+// moveTo gives a position to the nodes and refusals that follow. Nodes of a
+// package without lines of its own keep the position of the call.
 func (l *lowerer) moveTo(pos token.Pos) {
 	l.at = pos
-	if src := l.frame.source; src != l.program.prelude {
+	if src := l.frame.source; src.hasOwnLines() {
 		at := l.program.position(pos)
 		l.Pos = ir.Pos{File: src.listed.PkgPath + "/" + filepath.Base(at.Filename), Line: at.Line, Col: at.Column}
 	}

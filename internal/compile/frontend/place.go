@@ -22,6 +22,9 @@ func (l *lowerer) whole(r *region, s *shape) place { return place{s, l.selectorO
 
 // hold returns a place from which v can be read.
 func (l *lowerer) hold(v value, s *shape) place {
+	if s.boxed {
+		return placeAt(v, s)
+	}
 	r := l.newRegion(fixedRegion, "")
 	r.contents = v
 	return l.whole(r, s)
@@ -151,7 +154,11 @@ func (l *lowerer) part(p place, number int) place {
 		moved[i] = t.moved(f)
 	}
 	unit := f.shape.align
-	return place{f.shape, scalar{p.selector.node, moved}, l.plus(l.times(p.offset, p.shape.align/unit), l.int(f.offset/unit))}
+	p = place{f.shape, scalar{p.selector.node, moved}, l.plus(l.times(p.offset, p.shape.align/unit), l.int(f.offset/unit))}
+	if f.shape.boxed {
+		return l.unbox(p)
+	}
+	return p
 }
 
 func (l *lowerer) constantElement(array place, index int) place {
@@ -196,7 +203,7 @@ func (l *lowerer) declare(v *types.Var, initial value) *region {
 		r = l.newVariable(v.Name(), s)
 		l.frame.variables[v] = r
 	}
-	l.store(l.whole(r, s), initial)
+	l.initialize(l.whole(r, s), initial)
 	return r
 }
 
@@ -208,12 +215,19 @@ func (l *lowerer) temporary(owner ast.Node, initial value, s *shape) place {
 		l.frame.temporaries[owner] = r
 	}
 	p := l.whole(r, s)
-	l.store(p, initial)
+	l.initialize(p, initial)
 	return p
 }
 
 func (l *lowerer) newVariable(name string, s *shape) *region {
+	if s.boxed {
+		return l.newBox(name, s)
+	}
 	r := l.newRegion(variableRegion, name)
 	r.slots, r.depth, r.keeps = l.newSlots(s), l.depth, l.depth
+	if s.hasBoxes {
+		r.boxes = map[int]*region{}
+		l.addBoxes(r, s, 0)
+	}
 	return r
 }

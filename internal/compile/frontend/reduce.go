@@ -29,7 +29,9 @@ func (l *lowerer) totalShape() *shape {
 
 // checkResult gives up on a kernel whose results its reduction cannot combine.
 func (l *lowerer) checkResult() {
+	l.inResult = true
 	s := l.shapeOf(l.kernel.Result)
+	l.inResult = false
 	name := l.typeName(s.typ)
 	hasBool := slices.ContainsFunc(l.cellsOf(s), func(c cell) bool { return c.typ == ir.Bool })
 	switch kind := l.kernel.Reduce; {

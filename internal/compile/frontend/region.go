@@ -62,12 +62,21 @@ type region struct {
 
 	slots    []*slot
 	contents value
-	buffer   int
-	text     string   // a buffer's constant contents; it gets its number when first read
-	origin   *Arg     // the slice argument that a buffer is, if it is all of one
-	isArray  bool     // a buffer is an array, and so never nil
-	isNil    *ir.Node // says whether origin is nil, once that is asked
+	boxes    map[int]*region // of a variable, by cell
 	function *function
+
+	buffer int // or -1 until it is first accessed
+	space  ir.Space
+	text   string // a buffer's constant contents
+	holds  *shape // what a box, or local memory, is the memory of
+	// A Global box lies start bytes into a field of the argument block.
+	field, start int
+	lender       *region // what a box stands for, while it is not written
+	written      bool
+	address      *ir.Node // of a slice's first element, once that is asked
+	origin       *Arg     // the slice argument that a buffer is, if it is all of one
+	isArray      bool     // a buffer is an array, and so never nil
+	isNil        *ir.Node // says whether origin is nil, once that is asked
 }
 
 // A target is where, in a region, a reference may point. For a slice or a string
@@ -169,22 +178,25 @@ func (l *lowerer) zero(s *shape) value {
 	for i, c := range cells {
 		v[i].node = l.Const(c.typ, 0)
 	}
-	l.markNil(s, v)
+	l.markZero(s, v)
 	return v
 }
 
-func (l *lowerer) markNil(s *shape, v value) {
+// markZero gives targets to the references in a zero value.
+func (l *lowerer) markZero(s *shape, v value) {
 	switch {
-	case s.plain || s.count == 0:
+	case s.boxed:
+		v[selectorCell] = l.selectorOf(l.zeros)
+	case s.plain && !s.hasBoxes || s.count == 0:
 	case s.kind == pointerKind || s.kind == funcKind:
 		v[selectorCell] = l.selectorOf(l.nilRegion)
 	case s.kind == structKind:
 		for _, f := range s.fields {
-			l.markNil(f.shape, f.of(v))
+			l.markZero(f.shape, f.of(v))
 		}
 	case s.kind == arrayKind:
 		for element := range slices.Chunk(v, s.element.count) {
-			l.markNil(s.element, element)
+			l.markZero(s.element, element)
 		}
 	}
 }

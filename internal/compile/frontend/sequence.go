@@ -93,17 +93,25 @@ func (l *lowerer) prefix(q sequence, s *shape) place {
 // copy lowers the built-in function, and returns the number of elements.
 func (l *lowerer) copy(dst, src sequence) *ir.Node {
 	count := l.Op(ir.Min, dst.len, src.len)
-	var backwards *ir.Node
-	if slices.ContainsFunc(dst.first.selector.targets, src.first.selector.targets.contains) {
-		backwards = l.Op(ir.Lt, src.first.offset, dst.first.offset)
-	}
-	l.count(count, false, func(i *ir.Node, _ func()) {
-		if backwards != nil {
-			i = l.Op(ir.Select, backwards, l.Op(ir.Sub, l.Op(ir.Sub, count, l.int(1)), i), i)
-		}
+	move := func(i *ir.Node) {
 		v := l.load(l.element(src, i))
 		l.store(l.element(dst, i), v)
+	}
+	forwards := func() { l.count(count, false, func(i *ir.Node, _ func()) { move(i) }) }
+	to, from := dst.first.selector.targets, src.first.selector.targets
+	aliased := to.include(func(d *region) bool {
+		return d.isShared() && from.include(func(s *region) bool { return s.source() != d && s.source().isShared() })
 	})
+	if !aliased && !to.include(func(d *region) bool { return from.include(func(s *region) bool { return s == d }) }) {
+		forwards()
+		return count
+	}
+	distance := l.Op(ir.Sub, l.byteAddress(dst.first, aliased), l.byteAddress(src.first, aliased))
+	startsWithin := l.Op(ir.And, l.Op(ir.Lt, l.int(0), distance), l.Op(ir.Lt, distance, l.times(count, dst.first.shape.size)))
+	l.branch(startsWithin, func() {
+		last := l.Op(ir.Sub, count, l.int(1))
+		l.count(count, false, func(i *ir.Node, _ func()) { move(l.Op(ir.Sub, last, i)) })
+	}, forwards)
 	return count
 }
 

@@ -40,7 +40,10 @@ type shape struct {
 	kind        kind
 	size, align int
 	count       int  // of cells, or anything above maxCells
+	numbers     int  // what count would be if no array were boxed
 	plain       bool // made only of numbers and bools
+	boxed       bool // an array whose cells are a pointer to its elements
+	hasBoxes    bool // it or some part of it is boxed
 
 	scalar   ir.Type // of a scalar, or of each part of a complex number
 	unsigned bool
@@ -92,6 +95,7 @@ func (l *lowerer) shapeOf(t types.Type) *shape {
 	case *types.Array:
 		s.kind, s.length, s.elem, s.element = arrayKind, int(u.Len()), u.Elem(), l.shapeOf(u.Elem())
 		s.count, s.plain = min(s.length, maxCells+1)*min(s.element.count, maxCells+1), s.element.plain
+		s.numbers, s.hasBoxes = min(s.length, maxCells+1)*min(s.element.numbers, maxCells+1), s.element.hasBoxes && s.length > 0
 	case *types.Slice:
 		s.kind, s.count, s.elem = sliceKind, capCell+1, u.Elem()
 	case *types.Pointer:
@@ -101,6 +105,9 @@ func (l *lowerer) shapeOf(t types.Type) *shape {
 	}
 	if basic, ok := types.Default(t).(*types.Basic); !ok || basic.Kind() != types.UntypedNil {
 		s.size, s.align = int(sizes.Sizeof(types.Default(t))), int(sizes.Alignof(types.Default(t)))
+	}
+	if s.kind == arrayKind {
+		l.boxIfLarge(s)
 	}
 	return s
 }
@@ -125,6 +132,7 @@ func (s *shape) setBasic(t *types.Basic) {
 	if t.Info()&types.IsComplex != 0 {
 		s.kind, s.count = complexKind, 2
 	}
+	s.numbers = s.count
 }
 
 func (l *lowerer) setFields(s *shape, variables []*types.Var) {
@@ -133,7 +141,8 @@ func (l *lowerer) setFields(s *shape, variables []*types.Var) {
 		f := field{name: v.Name(), shape: l.shapeOf(v.Type()), cell: s.count}
 		s.fields = append(s.fields, f)
 		s.count += min(f.shape.count, maxCells+1)
-		s.plain = s.plain && f.shape.plain
+		s.numbers += min(f.shape.numbers, maxCells+1)
+		s.plain, s.hasBoxes = s.plain && f.shape.plain, s.hasBoxes || f.shape.hasBoxes
 	}
 	if _, isStruct := s.typ.Underlying().(*types.Struct); isStruct {
 		for i, offset := range sizes.Offsetsof(variables) {
@@ -145,7 +154,7 @@ func (l *lowerer) setFields(s *shape, variables []*types.Var) {
 // cellsOf lists a shape's cells. It gives up on the kernel if they are too many.
 func (l *lowerer) cellsOf(s *shape) []cell {
 	if s.count > maxCells {
-		l.abandon("%s is too large for a variable: the limit is %d numbers; keep the data in a slice", l.typeName(s.typ), maxCells)
+		l.abandon("%s is too large for a variable: the limit is %d numbers outside large arrays of numbers; keep the data in a slice", l.typeName(s.typ), maxCells)
 	}
 	if s.cells == nil {
 		s.cells = s.appendCells(nil, 0)
@@ -160,11 +169,11 @@ func (s *shape) appendCells(cells []cell, offset int) []cell {
 		for _, f := range s.fields {
 			cells = f.shape.appendCells(cells, offset+f.offset)
 		}
-	case s.kind == arrayKind:
+	case s.kind == arrayKind && !s.boxed:
 		for i := range s.length {
 			cells = s.element.appendCells(cells, offset+i*s.element.size)
 		}
-	case s.plain:
+	case s.plain && !s.boxed:
 		for part := range s.count {
 			cells = append(cells, cell{s.scalar, offset + part*s.scalar.Size()})
 		}
@@ -176,6 +185,9 @@ func (s *shape) appendCells(cells []cell, offset int) []cell {
 	}
 	return cells
 }
+
+// parts is the number of fields of a struct, or of elements of an array.
+func (s *shape) parts() int { return len(s.fields) + s.length }
 
 // part returns a field of a struct or an element of an array.
 func (s *shape) part(number int) field {

@@ -109,7 +109,7 @@ func (l *lowerer) assign(left, right []ast.Expr) {
 	for i, e := range left {
 		destinations[i] = l.destination(e)
 	}
-	for i, v := range l.exprsAs(right, shapes) {
+	for i, v := range l.simultaneous(right, shapes) {
 		destinations[i](v)
 	}
 }
@@ -184,7 +184,7 @@ func (l *lowerer) returnStmt(s *ast.ReturnStmt) {
 			shapes[i] = p.shape
 		}
 		l.hoist(s.Results...)
-		values := l.exprsAs(s.Results, shapes)
+		values := l.simultaneous(s.Results, shapes)
 		l.moveTo(s.Pos())
 		for i, p := range results {
 			l.store(p, values[i])

@@ -17,7 +17,7 @@ func (l *lowerer) switchStmt(s *ast.SwitchStmt, label string) {
 	}
 	test := func(e ast.Expr) *ir.Node { return l.evaluate(e).node() }
 	if s.Tag != nil {
-		tag := l.evaluate(s.Tag)
+		tag := l.snapshot(s.Tag, l.evaluate(s.Tag))
 		test = func(e ast.Expr) *ir.Node {
 			l.hoist(e)
 			return l.equalTo(tag, l.shapeAt(s.Tag), e, e.Pos())

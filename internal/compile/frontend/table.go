@@ -42,7 +42,11 @@ func (l *lowerer) encode(bytes []byte, e ast.Expr, s *shape) bool {
 		return true
 	}
 	literal, ok := ast.Unparen(e).(*ast.CompositeLit)
-	return ok && !slices.ContainsFunc(l.literalParts(literal, s), func(part literalPart) bool {
+	return ok && l.encodeParts(bytes, literal, s)
+}
+
+func (l *lowerer) encodeParts(bytes []byte, literal *ast.CompositeLit, s *shape) bool {
+	return !slices.ContainsFunc(l.literalParts(literal, s), func(part literalPart) bool {
 		return !l.encode(bytes[part.offset:], part.expr, part.shape)
 	})
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/volley-hpc/volley/internal/compile/ir"
 )
 
-// A buffer is an ir.Buffer and what the kernel does to it.
+// A buffer is a Global ir.Buffer and what the kernel does to it.
 type buffer struct {
 	ir.Buffer
 	use driver.Use
@@ -23,15 +23,18 @@ type update struct {
 }
 
 func describeBuffers(k Kernel) []buffer {
-	buffers := make([]buffer, len(k.IR.Buffers))
+	var buffers []buffer
 	for i, b := range k.IR.Buffers {
-		buffers[i] = buffer{Buffer: b, use: driver.ByX, updates: map[update]bool{}}
+		if b.Space != ir.Global { // nor is any later one
+			break
+		}
+		buffers = append(buffers, buffer{Buffer: b, use: driver.ByX, updates: map[update]bool{}})
 		if b.Path[0] >= len(k.Source.Params) {
 			buffers[i].use |= driver.Indirect
 		}
 	}
 	visit := func(n *ir.Node) {
-		if n.Op.IsAccess() {
+		if n.Op.IsAccess() && n.Imm < uint64(len(buffers)) {
 			buffers[n.Imm].add(n)
 		}
 		for _, arg := range n.Args {

@@ -27,13 +27,18 @@ func (w *kernelWriter) descriptor() {
 		w.line("%s %s", w.fields[i], w.typeName(t))
 		fields = append(fields, types.NewField(token.NoPos, w.file.names.pkg, w.fields[i], t, false))
 	}
+	if w.hasWindow() {
+		w.line("$window $launch.Window")
+	}
 	w.line("}\n\nvar %s = $launch.Kernel[%s, %s]{", w.variable, w.block, w.resultType())
 	w.body()
+	w.localMemory()
 	w.entryTable()
 	w.line("Compiled: $launch.Compiled{")
 	w.line("Name: %q,\nPackage: %q,\nDir: $launch.Here(),", w.IR.Name, path.Dir(w.IR.Pos.File))
 	w.arguments(types.NewStruct(fields, nil))
 	w.arrays()
+	w.groupFacts()
 	w.facts()
 	w.line("},\n}")
 }
@@ -74,6 +79,9 @@ func (w *kernelWriter) entryTable() {
 		w.line("{\nISA: $launch.%s,\nRun: %s,", isaName(e.ISA), e.Symbol)
 		if e.FoldSymbol != "" {
 			w.line("Fold: %s,", e.FoldSymbol)
+		}
+		if e.CollectSymbol != "" {
+			w.line("Collect: %s,", e.CollectSymbol)
 		}
 		t := e.Traits
 		w.line("Traits: $launch.Traits{GangX: %d, GangY: %d, Cost: %d%s%s},\n},",

@@ -49,6 +49,8 @@ func (w *kernelWriter) wantedName(i int, arg frontend.Arg) string {
 	switch {
 	case arg.Text != "":
 		return "text"
+	case arg.Bytes:
+		return w.fields[arg.Param] + "Bytes"
 	case arg.Variable != nil:
 		return arg.Variable.Name() + "Value"
 	case arg.IsNil:

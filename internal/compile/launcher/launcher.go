@@ -93,10 +93,7 @@ func %[1]s(task *$launch.Task) bool { return $launch.Pause(task) }
 `
 
 func symbols(entry compile.Entry) []string {
-	if entry.FoldSymbol == "" {
-		return []string{entry.Symbol}
-	}
-	return []string{entry.Symbol, entry.FoldSymbol}
+	return slices.DeleteFunc([]string{entry.Symbol, entry.FoldSymbol, entry.CollectSymbol}, func(s string) bool { return s == "" })
 }
 
 // declareEntries declares one architecture's assembly, and stands in for that of the others.

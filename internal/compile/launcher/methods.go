@@ -17,7 +17,9 @@ func (w *kernelWriter) launcher() {
 
 	var params strings.Builder
 	for i, param := range w.Source.Params {
-		params.WriteString(", " + w.fields[i] + " " + w.typeName(param.Type()))
+		if !w.isLocal(i) {
+			params.WriteString(", " + w.fields[i] + " " + w.typeName(param.Type()))
+		}
 	}
 	gives, runResults, callResult := "", "error", ""
 	switch {
@@ -33,7 +35,11 @@ func (w *kernelWriter) launcher() {
 	w.line("func (%s) Run($ctx $context.Context, $r $volley.Range%s) %s {", name, params.String(), runResults)
 	w.run()
 	w.line("}\n\n// Call runs %s for X from 0 to $n-1 on this goroutine%s.", function, gives)
-	w.line("// It allocates nothing and no argument escapes. It panics where Run would fail.")
+	if w.hasGroups() {
+		w.line("// It panics where Run would fail.")
+	} else {
+		w.line("// It allocates nothing and no argument escapes. It panics where Run would fail.")
+	}
 	w.line("func (%s) Call($n int%s) %s {", name, params.String(), callResult)
 	w.call()
 	w.line("}")
@@ -55,8 +61,10 @@ func (w *kernelWriter) run() {
 // be built aside and copied, by wide loads that stall on the narrow stores before them.
 func (w *kernelWriter) fillBlock() {
 	w.line("$kernel := &%s\nvar $args %s", w.variable, w.block)
-	for _, name := range w.params() {
-		w.line("$args.%s = %[1]s", name)
+	for i, name := range w.params() {
+		if !w.isLocal(i) {
+			w.line("$args.%s = %[1]s", name)
+		}
 	}
 	for i := len(w.Source.Params); i < len(w.Source.Args); i++ {
 		w.takeHidden(w.fields[i], w.Source.Args[i])
@@ -70,6 +78,8 @@ func (w *kernelWriter) takeHidden(field string, arg frontend.Arg) {
 	switch {
 	case arg.Text != "":
 		start = strconv.Quote(arg.Text)
+	case arg.Bytes:
+		start = w.sprintf("$launch.Bytes(&$args.%s)", w.fields[arg.Param])
 	case arg.Variable != nil:
 		start = w.objectName(arg.Variable)
 	default:
@@ -96,7 +106,9 @@ func (w *kernelWriter) takeHidden(field string, arg frontend.Arg) {
 
 func (w *kernelWriter) call() {
 	w.fillBlock()
-	if conditions, ok := w.noOverlap(); ok && !w.Source.AlongX {
+	if w.hasGroups() {
+		w.line("$launch.Share(&$args)")
+	} else if conditions, ok := w.noOverlap(); ok && !w.Source.AlongX {
 		w.line("if $isa := $kernel.Direct($n); %s {", strings.Join(append([]string{w.sprintf("$isa != $launch.Go")}, conditions...), " &&\n"))
 		w.directCall()
 		w.line("}")

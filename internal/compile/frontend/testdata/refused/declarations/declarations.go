@@ -23,7 +23,7 @@ func alongY(volley.Item) int { return 0 }
 //volley:kernel along=X // want `along=X needs a reduction`
 func alongAlone(volley.Item) {}
 
-//volley:kernel group=16x16 // want `work-groups are not supported yet`
+//volley:kernel group=128x128 // want `group=128x128 is too large: the limit is 4096 items`
 func grouped(volley.Item) {}
 
 //volley:kernel // want `misplaced directive`

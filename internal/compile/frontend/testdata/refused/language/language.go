@@ -176,8 +176,31 @@ func escapes(it volley.Item, x []int) {
 
 //volley:kernel
 func large(it volley.Item, x []float32) {
-	var scratch [1 << 40]float32 // want `\[1099511627776\]float32 is too large for a variable: the limit is 1024 numbers`
+	var scratch [1 << 40]float32
+	scratch[it.Y] = 1 // want `scratch does not fit in private memory: the limit is 64 KiB`
 	x[0] = scratch[it.X]
+}
+
+//volley:kernel
+func manySlices(it volley.Item, x []float32) {
+	var all [300][]float32 // want `is too large for a variable: the limit is 1024 numbers`
+	all[it.X] = x
+}
+
+//volley:kernel group=8
+func largeTile(it volley.Item, tile volley.Local[[1 << 30]float32]) {} // want `tile does not fit in local memory: the limit is 1024 KiB`
+
+//volley:kernel group=8
+func localSlice(it volley.Item, rows volley.Local[[]int]) {} // want `local memory holds only numbers and bools`
+
+//volley:kernel
+func ungrouped(it volley.Item, tile volley.Local[int]) { // want `local memory needs a work-group`
+	it.Barrier() // want `a barrier needs a work-group`
+}
+
+//volley:kernel
+func largeField(it volley.Item, p *struct{ table [500]int }) {
+	p.table[it.X] = 1 // want `cannot write through the pointer p`
 }
 
 const broken = missing + 1 // want `undefined: missing`
