@@ -68,6 +68,7 @@ type Node struct {
 
 	Combine Op   // Accumulate and Atomic: how the element takes the value in
 	Safe    bool // Load: in bounds even where control would not reach it
+	Rare    bool // If: a hint that Body seldom runs, so that all else should be fast at its expense
 
 	// Target is the construct that a Break leaves or that a Continue repeats,
 	// or that a Param or Result belongs to. A function's Param has none.
@@ -112,6 +113,13 @@ func Count(body []*Node) int {
 func Contains(body []*Node, match func(*Node) bool) bool {
 	return slices.ContainsFunc(body, func(n *Node) bool {
 		return match(n) || Contains(n.Body, match) || Contains(n.Else, match)
+	})
+}
+
+// ContainsUsually is Contains, less the nodes that run rarely.
+func ContainsUsually(body []*Node, match func(*Node) bool) bool {
+	return slices.ContainsFunc(body, func(n *Node) bool {
+		return match(n) || !n.Rare && ContainsUsually(n.Body, match) || ContainsUsually(n.Else, match)
 	})
 }
 

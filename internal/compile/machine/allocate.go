@@ -17,6 +17,7 @@ type allocator struct {
 func (f *Func) allocate(registers [Classes]int) {
 	a := allocator{f, registers, map[Reg]bool{}}
 	a.forwardCopies()
+	a.removeDead()
 	a.expandStarts()
 	a.coalesce()
 	pointers := a.liveAtPauses(a.lifetimes(), func(h Home) bool { return h.Anchor != Input{} })
@@ -71,7 +72,7 @@ func beside(in *Inst, to, from Reg) *Inst {
 }
 
 // forwardCopies reads a variable in place of its copy, where the variable does
-// not change while the copy is needed.
+// not change while the copy is needed. It also drops copies that nothing reads.
 func (a *allocator) forwardCopies() {
 	lives, writes := a.lifetimes(), make([]lifetime, len(a.Homes))
 	for i, in := range a.Insts {
@@ -82,11 +83,15 @@ func (a *allocator) forwardCopies() {
 		}
 	}
 	original, standsIn := make([]Reg, len(a.Homes)), make([]bool, len(a.Homes))
+	var after span
 	a.Insts = slices.DeleteFunc(a.Insts, func(in *Inst) bool {
-		if in.Form != Move || in.keepApart {
+		if after = (span{after.from + 2, after.from + 3}); in.Form != Move || in.keepApart {
 			return false
 		}
 		to, from := in.Operands[0].Reg, in.Operands[1].Reg
+		if !lives[to].overlaps(lifetime{after}) {
+			return true
+		}
 		from = cmp.Or(original[from], from)
 		if standsIn[to] || len(writes[to]) > 1 || lives[to].overlaps(writes[from]) || a.Homes[to].Anchor != a.Homes[from].Anchor {
 			return false

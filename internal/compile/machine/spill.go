@@ -3,9 +3,11 @@ package machine
 import "slices"
 
 // spill takes registers out of the competition. One that a lone instruction
-// makes from nothing is made again at each use; any other gets a slot.
+// makes from nothing is made again at each use, unless its users can read it from
+// memory often enough to repay a slot. Any other gets a slot.
 func (a *allocator) spill(losers []Reg) {
 	remake, setters := map[Reg]*Inst{}, map[Reg]int{}
+	fromMemory := map[Reg]float64{}
 	for _, in := range a.Insts {
 		for _, o := range in.Operands {
 			if o.Role != Use {
@@ -13,6 +15,8 @@ func (a *allocator) spill(losers []Reg) {
 				if in.Form == Pure && len(in.Operands) == 1 {
 					remake[o.Reg] = in
 				}
+			} else if o.InMemory && a.Homes[o.Reg].Class == Vector {
+				fromMemory[o.Reg] += in.frequency
 			}
 		}
 	}
@@ -22,7 +26,7 @@ func (a *allocator) spill(losers []Reg) {
 			panic("machine: an instruction needs more registers than there are")
 		}
 		lost[r] = true
-		if setters[r] == 1 && remake[r] != nil {
+		if setters[r] == 1 && remake[r] != nil && fromMemory[r] <= 4*remake[r].frequency {
 			continue
 		}
 		delete(remake, r)

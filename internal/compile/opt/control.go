@@ -96,6 +96,7 @@ func (r *Rewriter) copyIf(old *ir.Node) {
 		cond, then = cond.Args[0], false
 	}
 	n := r.open(ir.If, old, cond)
+	n.Rare = old.Rare && then
 	copyArm := func(value bool) []*ir.Node {
 		return r.scope(func() {
 			r.learn(cond, value)
@@ -135,7 +136,7 @@ func (r *Rewriter) placeExit(n *ir.Node, stays bool) {
 	empty := r.Body(func() { r.Exit(ir.Break, n) })
 	n.Results, n.Body, n.Else = nil, leaves, empty
 	if stays {
-		n.Body, n.Else = empty, leaves
+		n.Body, n.Else, n.Rare = empty, leaves, false
 	}
 	r.Append(n)
 }

@@ -20,6 +20,9 @@ func (r *Rewriter) summarize(n *ir.Node) summary {
 	if done {
 		return s
 	}
+	if n.Rare {
+		s.cost = maxFlatCost + 1
+	}
 	for _, node := range slices.Concat(n.Body, n.Else) {
 		switch {
 		case node.Op == ir.If, node.Op == ir.Block:
@@ -72,8 +75,11 @@ func (r *Rewriter) flatten(n *ir.Node) {
 func (f *flattener) construct(n, cond *ir.Node) *ir.Node {
 	if n.Op == ir.If {
 		test := f.Copy(n.Args[0])
-		f.body(n.Body, f.Op(ir.And, cond, test))
-		f.body(n.Else, f.Op(ir.And, cond, f.Op(ir.Not, test)))
+		for _, value := range []bool{true, false} {
+			if taken := f.is(test, value); !taken.IsConst(0) {
+				f.body(n.Arm(value), f.Op(ir.And, cond, taken))
+			}
+		}
 	} else {
 		f.body(n.Body, cond)
 	}

@@ -82,7 +82,7 @@ func isLoop(n *ir.Node) bool { return n.Op == ir.Loop }
 func Gangs(k *ir.Kernel, fast *ir.Func, target machine.Target) (gangs []Gang) {
 	if TreeLanes(k.Reduction) == 0 {
 		gangs = append(gangs, oneItem)
-		if abreast := (Gang{1, itemsAbreast}); !k.OfGroups && ir.Contains(fast.Body, isLoop) && ir.Count(fast.Body) <= maxAbreastNodes &&
+		if abreast := (Gang{1, itemsAbreast}); !k.OfGroups && ir.ContainsUsually(fast.Body, isLoop) && ir.Count(fast.Body) <= maxAbreastNodes &&
 			len(spreadOut(k, fast, abreast).divergent) == 0 {
 			gangs = append(gangs, abreast)
 		}
@@ -147,7 +147,7 @@ func chooseGang(k *ir.Kernel, fast *ir.Func, target machine.Target) choice {
 func (c choice) traits() abi.Traits {
 	t := abi.Traits{
 		GangX: c.step(), GangY: c.height(),
-		Cost: int(min(max(c.cost*picosecondsPerUnit, 1), math.MaxInt32)), Loops: ir.Contains(c.Body, isLoop),
+		Cost: int(min(max(c.cost*picosecondsPerUnit, 1), math.MaxInt32)), Loops: ir.ContainsUsually(c.Body, isLoop),
 	}
 	ir.Walk(c.Body, func(loop *ir.Node) {
 		t.Columns = t.Columns || c.height() > 1 && isLoop(loop) && ir.Contains(loop.Body, func(n *ir.Node) bool {

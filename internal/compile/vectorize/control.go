@@ -10,6 +10,9 @@ import (
 // assumedTrips is how often a loop is taken to run, for weighing its code.
 const assumedTrips = 16
 
+// rareShare is how often the rare arm of an If is taken to run.
+const rareShare = 1.0 / 4096
+
 // A construct is an open Block, If or Loop.
 //
 // One that is not divergent is ordinary branching code. In a divergent one, a
@@ -98,10 +101,10 @@ func (g *gang) construct(n *ir.Node) {
 	default:
 		otherwise := g.b.NewLabel()
 		g.branch(n.Args[0], false, otherwise)
-		g.b.Scope(0.7, func() { g.run(n.Body) })
+		g.arm(n, true, 0.7)
 		g.b.Mark(otherwise)
 		g.active = entering
-		g.b.Scope(0.7, func() { g.run(n.Else) })
+		g.arm(n, false, 0.7)
 	}
 	g.open, g.active = g.open[:len(g.open)-1], entering
 	g.b.Mark(c.end)
@@ -110,6 +113,15 @@ func (g *gang) construct(n *ir.Node) {
 		g.branchAny(false, g.innermostDivergent().next, g.active...)
 	}
 	g.defineFrom(n.Results, c.results)
+}
+
+// arm emits an arm of an If, which unless it is rare runs the given share of the time.
+func (g *gang) arm(n *ir.Node, value bool, share float64) {
+	if n.Rare && value {
+		g.b.Apart(rareShare, func() { g.run(n.Body) })
+		return
+	}
+	g.b.Scope(share, func() { g.run(n.Arm(value)) })
 }
 
 func (g *gang) begin(n *ir.Node) *construct {
@@ -243,7 +255,7 @@ func (g *gang) splitIf(c *construct) {
 		if !isBare(arm) {
 			g.branchAny(false, c.next, g.active...)
 		}
-		g.b.Scope(0.9, func() { g.run(arm) })
+		g.arm(n, value, 0.9)
 		g.b.Mark(c.next)
 	}
 }

@@ -31,7 +31,7 @@ func (b *body) estimate(target machine.Target) float64 {
 		n.totals.write(n.totals.output(), n.totals.collapse())
 	}
 	perStep := n.finish().Cost()/(rowWeight*assumedTrips) + float64(float64(b.copies)*b.stalls(nil, b.Body))
-	if ir.Contains(b.Body, func(n *ir.Node) bool { return isLoop(n) && b.divergent[n] }) {
+	if ir.ContainsUsually(b.Body, func(n *ir.Node) bool { return isLoop(n) && b.divergent[n] }) {
 		perStep *= divergencePenalty
 	}
 	return perStep / float64(b.step()*b.height())
@@ -88,6 +88,10 @@ func (w *waiter) visit(body []*ir.Node) {
 			w.total += float64(float64(gangs) * w.stalls(nil, n.Body))
 			continue
 		case ir.If:
+			if n.Rare {
+				w.visit(n.Else)
+				continue
+			}
 			if w.size == oneItem && w.inputs.Of(n.Args[0])&ir.FromData != 0 && !endsLoop(n) {
 				w.total += mispredictCost
 			}
