@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -68,16 +69,25 @@ func wantOutput(t *testing.T, got, want string) {
 	}
 }
 
-func TestFromAnEmptyFolderToARunningKernel(t *testing.T) {
+func TestTheReadmeLeadsFromAnEmptyFolderToARunningKernel(t *testing.T) {
 	goCommand(t, "mod", "graph") // fetches what go get will need, unless it is cached
+	readme := strings.ReplaceAll(read(t, filepath.Join(checkout, "README.md")), "\r", "")
 	enterEmptyFolder(t)
-	goCommand(t, "mod", "init", "example.com/m")
-	goCommand(t, "mod", "edit", "-replace="+modulePath+"="+checkout)
-	goCommand(t, "get", "-tool", modulePath+"/cmd/volley")
-	write(t, "main.go", program["main.go"])
-	write(t, "lib/lib.go", program["lib/lib.go"])
-	goCommand(t, "generate")
-	wantOutput(t, goCommand(t, "run", "."), freshOutput)
+	var output string
+	for _, block := range regexp.MustCompile("(?s)```(sh|go)\n(.*?)```").FindAllStringSubmatch(readme, -1) {
+		if block[1] == "go" {
+			write(t, "main.go", block[2])
+			continue
+		}
+		for line := range strings.Lines(block[2]) {
+			args := strings.Fields(line)[1:]
+			for i, arg := range args {
+				args[i] = strings.ReplaceAll(strings.Trim(arg, `"`), "$VOLLEY", checkout)
+			}
+			output = goCommand(t, args...)
+		}
+	}
+	wantOutput(t, output, "[12 24 36] 168\n")
 	goCommand(t, "tool", "volley", "gen", "-check")
 }
 
