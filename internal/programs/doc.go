@@ -3,7 +3,7 @@
 //
 // The problems are those of the PolyBench and Rodinia suites. Between them they
 // vary the style on purpose: methods, row slices and flat indexes; loops within an
-// item, reductions along rows and accumulations.
+// item, reductions along rows, accumulations, atomics and work-groups.
 package programs
 
 //go:generate go tool volley gen

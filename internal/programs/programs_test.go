@@ -42,9 +42,12 @@ var programs = []program{
 	{"fdtd-2d", fdtdProblem, double, 1009},
 	{"hotspot", hotspotProblem, single, 1009},
 	{"pathfinder", pathfinderProblem, exact, 509},
-	{"nw", nwProblem, exact, 2003},
-	{"lud", ludProblem, single, 509},
-	{"bfs", bfsProblem, exact, 5003},
+	{"nw", func(n int) problem { return nwProblem(n, NeedlemanWunsch) }, exact, 2003},
+	{"nw-tiled", func(n int) problem { return nwProblem(n, NeedlemanWunschTiled) }, exact, 2003},
+	{"lud", func(n int) problem { return ludProblem(n, Lud) }, single, 509},
+	{"lud-tiled", func(n int) problem { return ludProblem(n, LudTiled) }, single, 509},
+	{"bfs", func(n int) problem { return bfsProblem(n, Bfs) }, exact, 5003},
+	{"bfs-queued", func(n int) problem { return bfsProblem(n, BfsQueued) }, exact, 5003},
 	{"kmeans", kmeansProblem, single, 1009},
 }
 

@@ -72,7 +72,7 @@ func pathfinderProblem(n int) problem {
 	}
 }
 
-func nwProblem(n int) problem {
+func nwProblem(n int, align func(context.Context, volley.Device, Scoring, []byte, []byte) (Matrix[int32], error)) problem {
 	r := seeded()
 	s := Scoring{Pairs: randomMatrix[int32](r, Letters, Letters, 12), Gap: 3}
 	for i := range s.Pairs.Data {
@@ -82,7 +82,7 @@ func nwProblem(n int) problem {
 	var score []int32
 	return problem{
 		launch: func(ctx context.Context, d volley.Device) error {
-			table, err := NeedlemanWunsch(ctx, d, s, a, b)
+			table, err := align(ctx, d, s, a, b)
 			score = table.Data
 			return err
 		},
@@ -104,13 +104,13 @@ func nwProblem(n int) problem {
 	}
 }
 
-func ludProblem(n int) problem {
+func ludProblem(n int, factor func(context.Context, volley.Device, Matrix[float32]) error) problem {
 	a := randomMatrix[float32](seeded(), n, n, 1)
 	for i := range n {
 		a.Data[i*n+i] += float32(n) // a dominant diagonal needs no pivoting
 	}
 	return problem{
-		launch: func(ctx context.Context, d volley.Device) error { return Lud(ctx, d, a) },
+		launch: func(ctx context.Context, d volley.Device) error { return factor(ctx, d, a) },
 		serial: func() {
 			for i := range n {
 				row := a.Data[i*n:][:n]
@@ -128,7 +128,7 @@ func ludProblem(n int) problem {
 	}
 }
 
-func bfsProblem(n int) problem {
+func bfsProblem(n int, search func(context.Context, volley.Device, Graph, int) ([]int32, error)) problem {
 	r, nodes := seeded(), 102*n-101
 	g := Graph{Start: make([]int32, nodes+1)}
 	for i := range nodes {
@@ -142,7 +142,7 @@ func bfsProblem(n int) problem {
 	var distance []int32
 	return problem{
 		launch: func(ctx context.Context, d volley.Device) (err error) {
-			distance, err = Bfs(ctx, d, g, 0)
+			distance, err = search(ctx, d, g, 0)
 			return err
 		},
 		serial: func() {

@@ -25,7 +25,7 @@ type expandLauncher struct{}
 
 // Run runs expand for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (expandLauncher) Run(ctx context.Context, r volley.Range, g Graph, level int32, distance []int32, touched []bool) error {
+func (expandLauncher) Run(ctx context.Context, r volley.Range, g Graph, level int32, distance []int32, touched []uint8) error {
 	kernel := &volley_expandKernel
 	var args volley_expandKernel_args
 	args.g = g
@@ -38,7 +38,7 @@ func (expandLauncher) Run(ctx context.Context, r volley.Range, g Graph, level in
 
 // Call runs expand for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (expandLauncher) Call(n int, g Graph, level int32, distance []int32, touched []bool) {
+func (expandLauncher) Call(n int, g Graph, level int32, distance []int32, touched []uint8) {
 	kernel := &volley_expandKernel
 	var args volley_expandKernel_args
 	args.g = g
@@ -75,7 +75,7 @@ type volley_expandKernel_args struct {
 	g        Graph
 	level    int32
 	distance []int32
-	touched  []bool
+	touched  []uint8
 }
 
 var volley_expandKernel = launch.Kernel[volley_expandKernel_args, launch.None]{
@@ -87,17 +87,17 @@ var volley_expandKernel = launch.Kernel[volley_expandKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_expandKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 21509, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23905, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_expandKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 21509, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23905, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_expandKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 21054, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23450, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -124,18 +124,19 @@ var volley_expandKernel = launch.Kernel[volley_expandKernel_args, launch.None]{
 				Use:   launch.Read | launch.ByX,
 			},
 			{
-				Name:  "touched",
-				Field: launch.Field{Path: []int{3}, Offset: 80, Shape: ".touched []bool"},
-				Use:   launch.Written,
+				Name:   "touched",
+				Field:  launch.Field{Path: []int{3}, Offset: 80, Shape: ".touched []uint8"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Or[int8], uint8(0x0)),
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 37, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 40, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 40, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 40, Format: "slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 40, Format: "slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 41, Format: "slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 41, Format: "slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 42, Format: "index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -150,16 +151,17 @@ var volley_expandKernel = launch.Kernel[volley_expandKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 4, Size: 4, ToCap: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
-				{Buffer: 3, Kind: footprint.Write, Index: 14, Stride: 1, Size: 1},
+				{Buffer: 3, Kind: footprint.Accumulate, Index: 14, Stride: 1, Size: 1},
 			},
 			ElemSizes: []int{4, 4, 4, 1},
 		},
+		Accumulations: 16,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Graph", File: "bfs.go", Length: 46, Hash: 0x64d7288ce88784fc},
-			{Name: "expand", File: "bfs.go", Length: 308, Hash: 0xea915e7239aa637b},
+			{Name: "expand", File: "bfs.go", Length: 307, Hash: 0x1de8fdbd590283e8},
 		},
 	},
 }
@@ -172,7 +174,7 @@ type admitLauncher struct{}
 
 // Run runs admit for each item of r, and returns the total.
 // Whatever would panic in Go gives a *volley.Fault.
-func (admitLauncher) Run(ctx context.Context, r volley.Range, level int32, touched []bool, distance []int32) (int32, error) {
+func (admitLauncher) Run(ctx context.Context, r volley.Range, level int32, touched []uint8, distance []int32) (int32, error) {
 	kernel := &volley_admitKernel
 	var args volley_admitKernel_args
 	args.level = level
@@ -183,7 +185,7 @@ func (admitLauncher) Run(ctx context.Context, r volley.Range, level int32, touch
 
 // Call runs admit for X from 0 to n-1 on this goroutine, and returns the total.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (admitLauncher) Call(n int, level int32, touched []bool, distance []int32) int32 {
+func (admitLauncher) Call(n int, level int32, touched []uint8, distance []int32) int32 {
 	kernel := &volley_admitKernel
 	var args volley_admitKernel_args
 	args.level = level
@@ -217,7 +219,7 @@ func (admitLauncher) Call(n int, level int32, touched []bool, distance []int32) 
 
 type volley_admitKernel_args struct {
 	level    int32
-	touched  []bool
+	touched  []uint8
 	distance []int32
 }
 
@@ -230,19 +232,19 @@ var volley_admitKernel = launch.Kernel[volley_admitKernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_admitKernel_AVX2,
 			Fold:   volley_admitKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 341},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 332},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_admitKernel_AVX512,
 			Fold:   volley_admitKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 101},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 105},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_admitKernel_NEON,
 			Fold:   volley_admitKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 748},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 729},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -255,7 +257,7 @@ var volley_admitKernel = launch.Kernel[volley_admitKernel_args, int32]{
 		Buffers: []launch.Buffer{
 			{
 				Name:  "touched",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".touched []bool"},
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".touched []uint8"},
 				Use:   launch.Read | launch.ByX,
 			},
 			{
@@ -265,9 +267,9 @@ var volley_admitKernel = launch.Kernel[volley_admitKernel_args, int32]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 48, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 48, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 51, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 47, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 47, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 50, Format: "index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -286,7 +288,189 @@ var volley_admitKernel = launch.Kernel[volley_admitKernel_args, int32]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Unreached", File: "bfs.go", Length: 22, Hash: 0xafa1ba30eda3ba34},
-			{Name: "admit", File: "bfs.go", Length: 267, Hash: 0xcbea8b53d5ec7a21},
+			{Name: "admit", File: "bfs.go", Length: 271, Hash: 0x885b649fd8c6d0ca},
+		},
+	},
+}
+
+// claimKernel launches the kernel claim.
+var claimKernel claimLauncher
+
+// claimLauncher is the type of claimKernel.
+type claimLauncher struct{}
+
+// Run runs claim for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (claimLauncher) Run(ctx context.Context, r volley.Range, g Graph, level int32, frontier []int32, distance []int32, next []int32, count []int32) error {
+	kernel := &volley_claimKernel
+	var args volley_claimKernel_args
+	args.g = g
+	args.level = level
+	args.frontier = frontier
+	args.distance = distance
+	args.next = next
+	args.count = count
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs claim for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (claimLauncher) Call(n int, g Graph, level int32, frontier []int32, distance []int32, next []int32, count []int32) {
+	kernel := &volley_claimKernel
+	var args volley_claimKernel_args
+	args.g = g
+	args.level = level
+	args.frontier = frontier
+	args.distance = distance
+	args.next = next
+	args.count = count
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 80, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 128, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 128, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 128, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 80, 4).Apart(launch.Length(unsafe.Pointer(&args), 128, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 104, 4).Apart(launch.Length(unsafe.Pointer(&args), 128, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_claimKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_claimKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_claimKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		claim(volley.Item{}, args.g, args.level, args.frontier, args.distance, args.next, args.count)
+	}
+	kernel.Call(n, &args)
+}
+
+type volley_claimKernel_args struct {
+	g        Graph
+	level    int32
+	frontier []int32
+	distance []int32
+	next     []int32
+	count    []int32
+}
+
+var volley_claimKernel = launch.Kernel[volley_claimKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_claimKernel_args) launch.None {
+		claim(it, args.g, args.level, args.frontier, args.distance, args.next, args.count)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_claimKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_claimKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 230000, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_claimKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 230000, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_claimKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 220919, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "claim",
+		Package: "github.com/volley-hpc/volley/internal/programs",
+		Dir:     launch.Here(),
+		Scalars: []launch.Field{
+			{Path: []int{1}, Offset: 48, Shape: ".level int32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "g.Start",
+				Field: launch.Field{Path: []int{0, 0}, Offset: 0, Shape: ".g.Start []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "g.Edges",
+				Field: launch.Field{Path: []int{0, 1}, Offset: 24, Shape: ".g.Edges []int32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "frontier",
+				Field: launch.Field{Path: []int{2}, Offset: 56, Shape: ".frontier []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "distance",
+				Field: launch.Field{Path: []int{3}, Offset: 80, Shape: ".distance []int32"},
+				Use:   launch.Read | launch.Written,
+			},
+			{
+				Name:  "next",
+				Field: launch.Field{Path: []int{4}, Offset: 104, Shape: ".next []int32"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "count",
+				Field: launch.Field{Path: []int{5}, Offset: 128, Shape: ".count []int32"},
+				Use:   launch.Read | launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 72, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 73, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 73, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 73, Format: "slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 73, Format: "slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 74, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 74, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 75, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/bfs.go", Line: 75, Format: "index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Signed, A: 2, Imm: 32}, 2: {Op: footprint.Unknown},
+				3: {Op: footprint.Signed, A: 4, Imm: 32}, 4: {Op: footprint.Add, A: 2, B: 5}, 5: {Op: footprint.Const, Imm: 1},
+				6: {Op: footprint.And, A: 7, B: 14}, 7: {Op: footprint.Lt, A: 8, B: 9}, 8: {Op: footprint.Trips, A: 7},
+				9: {Op: footprint.Sub, A: 10, B: 12}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.Signed, A: 13, Imm: 32}, 13: {Op: footprint.Unknown}, 14: {Op: footprint.LeU, A: 12, B: 10},
+				15: {Op: footprint.Add, A: 12, B: 8}, 16: {Op: footprint.Item}, 17: {Op: footprint.Signed, A: 18, Imm: 32},
+				18: {Op: footprint.Unknown}, 19: {Op: footprint.Signed, A: 20, Imm: 32}, 20: {Op: footprint.Unknown},
+				21: {Op: footprint.Const},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 3, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 15, Guard: 6, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 16, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.AtomicRead, Index: 17, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Atomic, Index: 17, Stride: 4, Size: 4},
+				{Buffer: 4, Kind: footprint.Write, Index: 19, Stride: 4, Size: 4},
+				{Buffer: 5, Kind: footprint.Atomic, Index: 21, Stride: 4, Size: 4},
+			},
+			ElemSizes: []int{4, 4, 4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Graph", File: "bfs.go", Length: 46, Hash: 0x64d7288ce88784fc},
+			{Name: "Unreached", File: "bfs.go", Length: 22, Hash: 0xafa1ba30eda3ba34},
+			{Name: "claim", File: "bfs.go", Length: 513, Hash: 0x5da7949a29c4c9b7},
 		},
 	},
 }
@@ -349,17 +533,17 @@ var volley_centreKernel = launch.Kernel[volley_centreKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_centreKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5674, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5637, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_centreKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2714, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2705, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_centreKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9659, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9621, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -470,17 +654,17 @@ var volley_covarianceKernel = launch.Kernel[volley_covarianceKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_covarianceKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7388, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4793, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_covarianceKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3186, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2387, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_covarianceKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 13618, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7344, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -613,7 +797,7 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, int32]{
 			ISA:    launch.AVX512,
 			Run:    volley_assignKernel_AVX512,
 			Fold:   volley_assignKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 478407, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 478383, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1099,6 +1283,406 @@ var volley_eliminateKernel = launch.Kernel[volley_eliminateKernel_args, launch.N
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
+		},
+	},
+}
+
+// factorCornerKernel launches the kernel factorCorner.
+var factorCornerKernel factorCornerLauncher
+
+// factorCornerLauncher is the type of factorCornerKernel.
+type factorCornerLauncher struct{}
+
+// Run runs factorCorner for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (factorCornerLauncher) Run(ctx context.Context, r volley.Range, a Matrix[float32], k int) error {
+	kernel := &volley_factorCornerKernel
+	var args volley_factorCornerKernel_args
+	args.a = a
+	args.k = k
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs factorCorner for X from 0 to n-1 on this goroutine.
+// It panics where Run would fail.
+func (factorCornerLauncher) Call(n int, a Matrix[float32], k int) {
+	kernel := &volley_factorCornerKernel
+	var args volley_factorCornerKernel_args
+	args.a = a
+	args.k = k
+	launch.Share(&args)
+	if launch.Never() {
+		factorCorner(volley.Item{}, args.a, args.k, args.corner)
+	}
+	kernel.Call(n, &args)
+}
+
+type volley_factorCornerKernel_args struct {
+	a      Matrix[float32]
+	k      int
+	corner volley.Local[square]
+}
+
+var volley_factorCornerKernel = launch.Kernel[volley_factorCornerKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_factorCornerKernel_args) launch.None {
+		factorCorner(it, args.a, args.k, args.corner)
+		return launch.None{}
+	}),
+	Locals: func(args *volley_factorCornerKernel_args) {
+		args.corner = launch.Zero(args.corner)
+	},
+	Entries: []launch.Entry[volley_factorCornerKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_factorCornerKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3296048, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_factorCornerKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1962984, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_factorCornerKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 7534104, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "factorCorner",
+		Package: "github.com/volley-hpc/volley/internal/programs",
+		Dir:     launch.Here(),
+		Scalars: []launch.Field{
+			{Path: []int{0, 0}, Offset: 0, Shape: ".a.Rows int"},
+			{Path: []int{0, 1}, Offset: 8, Shape: ".a.Cols int"},
+			{Path: []int{1}, Offset: 40, Shape: ".k int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "a.Data",
+				Field: launch.Field{Path: []int{0, 2}, Offset: 16, Shape: ".a.Data []float32"},
+				Use:   launch.Read | launch.Written,
+			},
+		},
+		Group: [3]int{16, 16, 1},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 45, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 45, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 45, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 45, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 45, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 45, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 49, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 49, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 18, Format: "index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 10}, 2: {Op: footprint.And, A: 3, B: 8},
+				3: {Op: footprint.Lt, A: 4, B: 5}, 4: {Op: footprint.Item, Imm: 1}, 5: {Op: footprint.Sub, A: 6, B: 7},
+				6: {Op: footprint.Scalar}, 7: {Op: footprint.Scalar, Imm: 2}, 8: {Op: footprint.Lt, A: 4, B: 9},
+				9: {Op: footprint.Const, Imm: 16}, 10: {Op: footprint.And, A: 11, B: 13}, 11: {Op: footprint.Lt, A: 12, B: 5},
+				12: {Op: footprint.Item}, 13: {Op: footprint.Lt, A: 12, B: 9}, 14: {Op: footprint.Add, A: 15, B: 16},
+				15: {Op: footprint.Add, A: 7, B: 12}, 16: {Op: footprint.Mul, A: 17, B: 18}, 17: {Op: footprint.Add, A: 7, B: 4},
+				18: {Op: footprint.Scalar, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 14, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 14, Guard: 1, Stride: 4, Size: 4},
+			},
+			ElemSizes: []int{4},
+		},
+		Accumulations: 16,
+		Declarations: []launch.Declaration{
+			{Name: "Local", File: "../../group.go", Length: 27, Hash: 0x6f6e3205b45391f9},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "factorCorner", File: "lud_tiled.go", Length: 635, Hash: 0xd155e41f5921d6e2},
+			{Name: "square", File: "lud_tiled.go", Length: 40, Hash: 0xea3f197df2ad2194},
+			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
+			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
+			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
+			{Name: "tile", File: "nw_tiled.go", Length: 16, Hash: 0x7724e990e2f06d72},
+		},
+	},
+}
+
+// solveStripsKernel launches the kernel solveStrips.
+var solveStripsKernel solveStripsLauncher
+
+// solveStripsLauncher is the type of solveStripsKernel.
+type solveStripsLauncher struct{}
+
+// Run runs solveStrips for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (solveStripsLauncher) Run(ctx context.Context, r volley.Range, a Matrix[float32], k int) error {
+	kernel := &volley_solveStripsKernel
+	var args volley_solveStripsKernel_args
+	args.a = a
+	args.k = k
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs solveStrips for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (solveStripsLauncher) Call(n int, a Matrix[float32], k int) {
+	kernel := &volley_solveStripsKernel
+	var args volley_solveStripsKernel_args
+	args.a = a
+	args.k = k
+	if isa := kernel.Direct(n); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_solveStripsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_solveStripsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_solveStripsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		solveStrips(volley.Item{}, args.a, args.k)
+	}
+	kernel.Call(n, &args)
+}
+
+type volley_solveStripsKernel_args struct {
+	a Matrix[float32]
+	k int
+}
+
+var volley_solveStripsKernel = launch.Kernel[volley_solveStripsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_solveStripsKernel_args) launch.None {
+		solveStrips(it, args.a, args.k)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_solveStripsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_solveStripsKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 240915, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_solveStripsKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 198646, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_solveStripsKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 169380, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "solveStrips",
+		Package: "github.com/volley-hpc/volley/internal/programs",
+		Dir:     launch.Here(),
+		Scalars: []launch.Field{
+			{Path: []int{0, 0}, Offset: 0, Shape: ".a.Rows int"},
+			{Path: []int{0, 1}, Offset: 8, Shape: ".a.Cols int"},
+			{Path: []int{1}, Offset: 40, Shape: ".k int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "a.Data",
+				Field: launch.Field{Path: []int{0, 2}, Offset: 16, Shape: ".a.Data []float32"},
+				Use:   launch.Read | launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 18, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 18, Format: "index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 5}, 2: {Op: footprint.Add, A: 3, B: 4},
+				3: {Op: footprint.Scalar, Imm: 2}, 4: {Op: footprint.Trips, A: 1}, 5: {Op: footprint.Add, A: 3, B: 6},
+				6: {Op: footprint.Const, Imm: 16}, 7: {Op: footprint.Add, A: 8, B: 9}, 8: {Op: footprint.Item},
+				9: {Op: footprint.Mul, A: 2, B: 10}, 10: {Op: footprint.Scalar, Imm: 1}, 11: {Op: footprint.Add, A: 12, B: 2},
+				12: {Op: footprint.Mul, A: 8, B: 10}, 13: {Op: footprint.And, A: 1, B: 14}, 14: {Op: footprint.Lt, A: 15, B: 2},
+				15: {Op: footprint.Add, A: 3, B: 16}, 16: {Op: footprint.Trips, A: 14}, 17: {Op: footprint.Add, A: 9, B: 15},
+				18: {Op: footprint.Add, A: 8, B: 19}, 19: {Op: footprint.Mul, A: 15, B: 10}, 20: {Op: footprint.Add, A: 12, B: 15},
+				21: {Op: footprint.Add, A: 2, B: 19}, 22: {Op: footprint.Add, A: 2, B: 9},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 7, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 17, Guard: 13, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 18, Guard: 13, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 20, Guard: 13, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Guard: 13, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 7, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 22, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 11, Guard: 1, Stride: 4, Size: 4},
+			},
+			ElemSizes: []int{4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "solveStrips", File: "lud_tiled.go", Length: 414, Hash: 0xd22543052c15c2e0},
+			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
+			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
+			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
+			{Name: "tile", File: "nw_tiled.go", Length: 16, Hash: 0x7724e990e2f06d72},
+		},
+	},
+}
+
+// updateRestKernel launches the kernel updateRest.
+var updateRestKernel updateRestLauncher
+
+// updateRestLauncher is the type of updateRestKernel.
+type updateRestLauncher struct{}
+
+// Run runs updateRest for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (updateRestLauncher) Run(ctx context.Context, r volley.Range, a Matrix[float32], k int) error {
+	kernel := &volley_updateRestKernel
+	var args volley_updateRestKernel_args
+	args.a = a
+	args.k = k
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs updateRest for X from 0 to n-1 on this goroutine.
+// It panics where Run would fail.
+func (updateRestLauncher) Call(n int, a Matrix[float32], k int) {
+	kernel := &volley_updateRestKernel
+	var args volley_updateRestKernel_args
+	args.a = a
+	args.k = k
+	launch.Share(&args)
+	if launch.Never() {
+		updateRest(volley.Item{}, args.a, args.k, args.lower, args.upper)
+	}
+	kernel.Call(n, &args)
+}
+
+type volley_updateRestKernel_args struct {
+	a     Matrix[float32]
+	k     int
+	lower volley.Local[square]
+	upper volley.Local[square]
+}
+
+var volley_updateRestKernel = launch.Kernel[volley_updateRestKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_updateRestKernel_args) launch.None {
+		updateRest(it, args.a, args.k, args.lower, args.upper)
+		return launch.None{}
+	}),
+	Locals: func(args *volley_updateRestKernel_args) {
+		args.lower = launch.Zero(args.lower)
+		args.upper = launch.Zero(args.upper)
+	},
+	Entries: []launch.Entry[volley_updateRestKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_updateRestKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 263347},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_updateRestKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 156983},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_updateRestKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 489718},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "updateRest",
+		Package: "github.com/volley-hpc/volley/internal/programs",
+		Dir:     launch.Here(),
+		Scalars: []launch.Field{
+			{Path: []int{0, 0}, Offset: 0, Shape: ".a.Rows int"},
+			{Path: []int{0, 1}, Offset: 8, Shape: ".a.Cols int"},
+			{Path: []int{1}, Offset: 40, Shape: ".k int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "a.Data",
+				Field: launch.Field{Path: []int{0, 2}, Offset: 16, Shape: ".a.Data []float32"},
+				Use:   launch.Read | launch.Written | launch.Resliced,
+			},
+		},
+		Group: [3]int{16, 16, 1},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 74, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 74, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 77, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 77, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 82, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 82, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 82, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 82, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 21, Format: "slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 21, Format: "slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Item, Imm: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Add, A: 5, B: 12}, 5: {Op: footprint.Add, A: 6, B: 7},
+				6: {Op: footprint.Scalar, Imm: 2}, 7: {Op: footprint.Rem, A: 8, B: 11}, 8: {Op: footprint.Sub, A: 9, B: 10},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Origin}, 11: {Op: footprint.Const, Imm: 16},
+				12: {Op: footprint.Mul, A: 2, B: 13}, 13: {Op: footprint.Scalar, Imm: 1}, 14: {Op: footprint.Lt, A: 9, B: 13},
+				15: {Op: footprint.Add, A: 9, B: 16}, 16: {Op: footprint.Mul, A: 17, B: 13}, 17: {Op: footprint.Add, A: 6, B: 18},
+				18: {Op: footprint.Rem, A: 19, B: 11}, 19: {Op: footprint.Sub, A: 2, B: 20}, 20: {Op: footprint.Origin, Imm: 1},
+				21: {Op: footprint.And, A: 22, B: 28}, 22: {Op: footprint.And, A: 23, B: 24}, 23: {Op: footprint.And, A: 1, B: 14},
+				24: {Op: footprint.LeU, A: 12, B: 25}, 25: {Op: footprint.Mul, A: 26, B: 13}, 26: {Op: footprint.Add, A: 2, B: 27},
+				27: {Op: footprint.Const, Imm: 1}, 28: {Op: footprint.LtU, A: 9, B: 29}, 29: {Op: footprint.Sub, A: 25, B: 12},
+				30: {Op: footprint.Add, A: 9, B: 12},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 14, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 30, Guard: 21, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 30, Guard: 21, Stride: 4, Size: 4, ToCap: true},
+			},
+			ElemSizes: []int{4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Local", File: "../../group.go", Length: 27, Hash: 0x6f6e3205b45391f9},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "square", File: "lud_tiled.go", Length: 40, Hash: 0xea3f197df2ad2194},
+			{Name: "updateRest", File: "lud_tiled.go", Length: 590, Hash: 0x6c81d7caef103f0a},
+			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
+			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
+			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
+			{Name: "tile", File: "nw_tiled.go", Length: 16, Hash: 0x7724e990e2f06d72},
 		},
 	},
 }
@@ -1738,17 +2322,17 @@ var volley_gesummvKernel = launch.Kernel[volley_gesummvKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gesummvKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 19084, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 19062, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gesummvKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 19084, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 19062, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gesummvKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14832, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14756, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1898,7 +2482,7 @@ var volley_alignDiagonalKernel = launch.Kernel[volley_alignDiagonalKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_alignDiagonalKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 4218},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 4208},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1985,6 +2569,190 @@ var volley_alignDiagonalKernel = launch.Kernel[volley_alignDiagonalKernel_args, 
 			{Name: "Scoring", File: "nw.go", Length: 59, Hash: 0x4381363869be1262},
 			{Name: "Scoring.best", File: "nw.go", Length: 179, Hash: 0xc0c9f94dc4c5c525},
 			{Name: "alignDiagonal", File: "nw.go", Length: 345, Hash: 0xe6ca12f2153f75f1},
+		},
+	},
+}
+
+// alignTilesKernel launches the kernel alignTiles.
+var alignTilesKernel alignTilesLauncher
+
+// alignTilesLauncher is the type of alignTilesKernel.
+type alignTilesLauncher struct{}
+
+// Run runs alignTiles for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (alignTilesLauncher) Run(ctx context.Context, r volley.Range, s Scoring, a []byte, b []byte, diagonal int, first int, score Matrix[int32]) error {
+	kernel := &volley_alignTilesKernel
+	var args volley_alignTilesKernel_args
+	args.s = s
+	args.a = a
+	args.b = b
+	args.diagonal = diagonal
+	args.first = first
+	args.score = score
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs alignTiles for X from 0 to n-1 on this goroutine.
+// It panics where Run would fail.
+func (alignTilesLauncher) Call(n int, s Scoring, a []byte, b []byte, diagonal int, first int, score Matrix[int32]) {
+	kernel := &volley_alignTilesKernel
+	var args volley_alignTilesKernel_args
+	args.s = s
+	args.a = a
+	args.b = b
+	args.diagonal = diagonal
+	args.first = first
+	args.score = score
+	launch.Share(&args)
+	if launch.Never() {
+		alignTiles(volley.Item{}, args.s, args.a, args.b, args.diagonal, args.first, args.score, args.cells)
+	}
+	kernel.Call(n, &args)
+}
+
+type volley_alignTilesKernel_args struct {
+	s        Scoring
+	a        []byte
+	b        []byte
+	diagonal int
+	first    int
+	score    Matrix[int32]
+	cells    volley.Local[[17][17]int32]
+}
+
+var volley_alignTilesKernel = launch.Kernel[volley_alignTilesKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_alignTilesKernel_args) launch.None {
+		alignTiles(it, args.s, args.a, args.b, args.diagonal, args.first, args.score, args.cells)
+		return launch.None{}
+	}),
+	Locals: func(args *volley_alignTilesKernel_args) {
+		args.cells = launch.Zero(args.cells)
+	},
+	Entries: []launch.Entry[volley_alignTilesKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_alignTilesKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1617525, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_alignTilesKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1176963, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_alignTilesKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1757225, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "alignTiles",
+		Package: "github.com/volley-hpc/volley/internal/programs",
+		Dir:     launch.Here(),
+		Scalars: []launch.Field{
+			{Path: []int{0, 0, 0}, Offset: 0, Shape: ".s.Pairs.Rows int"},
+			{Path: []int{0, 0, 1}, Offset: 8, Shape: ".s.Pairs.Cols int"},
+			{Path: []int{0, 1}, Offset: 40, Shape: ".s.Gap int32"},
+			{Path: []int{3}, Offset: 96, Shape: ".diagonal int"},
+			{Path: []int{4}, Offset: 104, Shape: ".first int"},
+			{Path: []int{5, 0}, Offset: 112, Shape: ".score.Rows int"},
+			{Path: []int{5, 1}, Offset: 120, Shape: ".score.Cols int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "s.Pairs.Data",
+				Field: launch.Field{Path: []int{0, 0, 2}, Offset: 16, Shape: ".s.Pairs.Data []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "a",
+				Field: launch.Field{Path: []int{1}, Offset: 48, Shape: ".a []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "b",
+				Field: launch.Field{Path: []int{2}, Offset: 72, Shape: ".b []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "score.Data",
+				Field: launch.Field{Path: []int{5, 2}, Offset: 128, Shape: ".score.Data []int32"},
+				Use:   launch.Read | launch.Written,
+			},
+		},
+		Group: [3]int{16, 1, 1},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/nw_tiled.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/nw_tiled.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/nw_tiled.go", Line: 46, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/nw_tiled.go", Line: 46, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/nw_tiled.go", Line: 46, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/nw_tiled.go", Line: 46, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/nw_tiled.go", Line: 46, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/nw_tiled.go", Line: 46, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/nw_tiled.go", Line: 46, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/nw_tiled.go", Line: 46, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/nw_tiled.go", Line: 46, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/nw_tiled.go", Line: 46, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/nw_tiled.go", Line: 51, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/nw_tiled.go", Line: 51, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/programs/matrix.go", Line: 18, Format: "index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 24}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Add, A: 5, B: 23}, 5: {Op: footprint.Add, A: 6, B: 19},
+				6: {Op: footprint.Min, A: 7, B: 18}, 7: {Op: footprint.Sub, A: 8, B: 9}, 8: {Op: footprint.Len, Imm: 1},
+				9: {Op: footprint.Mul, A: 10, B: 18}, 10: {Op: footprint.Sub, A: 11, B: 12}, 11: {Op: footprint.Scalar, Imm: 3},
+				12: {Op: footprint.Add, A: 13, B: 14}, 13: {Op: footprint.Scalar, Imm: 4}, 14: {Op: footprint.Div, A: 15, B: 18},
+				15: {Op: footprint.Sub, A: 16, B: 17}, 16: {Op: footprint.Item}, 17: {Op: footprint.Origin},
+				18: {Op: footprint.Const, Imm: 16}, 19: {Op: footprint.Min, A: 20, B: 18}, 20: {Op: footprint.Sub, A: 21, B: 22},
+				21: {Op: footprint.Len, Imm: 2}, 22: {Op: footprint.Mul, A: 12, B: 18}, 23: {Op: footprint.Const, Imm: -1},
+				24: {Op: footprint.And, A: 25, B: 33}, 25: {Op: footprint.And, A: 26, B: 30}, 26: {Op: footprint.And, A: 27, B: 29},
+				27: {Op: footprint.Lt, A: 28, B: 20}, 28: {Op: footprint.Rem, A: 15, B: 18}, 29: {Op: footprint.Lt, A: 28, B: 18},
+				30: {Op: footprint.Le, A: 31, B: 32}, 31: {Op: footprint.Const}, 32: {Op: footprint.Sub, A: 3, B: 28},
+				33: {Op: footprint.And, A: 34, B: 35}, 34: {Op: footprint.Lt, A: 32, B: 7}, 35: {Op: footprint.Lt, A: 32, B: 18},
+				36: {Op: footprint.Add, A: 37, B: 39}, 37: {Op: footprint.Unsigned, A: 38, Imm: 8}, 38: {Op: footprint.Unknown},
+				39: {Op: footprint.Mul, A: 40, B: 42}, 40: {Op: footprint.Unsigned, A: 41, Imm: 8}, 41: {Op: footprint.Unknown},
+				42: {Op: footprint.Scalar, Imm: 1}, 43: {Op: footprint.Add, A: 9, B: 32}, 44: {Op: footprint.Add, A: 22, B: 28},
+				45: {Op: footprint.Eq, A: 28, B: 31}, 46: {Op: footprint.Add, A: 22, B: 47}, 47: {Op: footprint.Mul, A: 9, B: 48},
+				48: {Op: footprint.Scalar, Imm: 6}, 49: {Op: footprint.Add, A: 50, B: 51}, 50: {Op: footprint.Add, A: 44, B: 47},
+				51: {Op: footprint.Const, Imm: 1}, 52: {Op: footprint.And, A: 53, B: 29}, 53: {Op: footprint.Lt, A: 28, B: 7},
+				54: {Op: footprint.Add, A: 22, B: 55}, 55: {Op: footprint.Mul, A: 56, B: 48}, 56: {Op: footprint.Add, A: 57, B: 51},
+				57: {Op: footprint.Add, A: 9, B: 28}, 58: {Op: footprint.And, A: 26, B: 59}, 59: {Op: footprint.And, A: 60, B: 62},
+				60: {Op: footprint.Lt, A: 61, B: 7}, 61: {Op: footprint.Trips, A: 59}, 62: {Op: footprint.Lt, A: 61, B: 18},
+				63: {Op: footprint.Add, A: 64, B: 51}, 64: {Op: footprint.Add, A: 44, B: 65}, 65: {Op: footprint.Mul, A: 66, B: 48},
+				66: {Op: footprint.Add, A: 67, B: 51}, 67: {Op: footprint.Add, A: 9, B: 61},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 36, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 43, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Read, Index: 44, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 3, Kind: footprint.Read, Index: 46, Guard: 45, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Read, Index: 49, Guard: 26, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Read, Index: 54, Guard: 52, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 63, Guard: 58, Stride: 4, Size: 4},
+			},
+			ElemSizes: []int{4, 1, 1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Local", File: "../../group.go", Length: 27, Hash: 0x6f6e3205b45391f9},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
+			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
+			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
+			{Name: "Scoring", File: "nw.go", Length: 59, Hash: 0x4381363869be1262},
+			{Name: "Scoring.best", File: "nw.go", Length: 179, Hash: 0xc0c9f94dc4c5c525},
+			{Name: "alignTiles", File: "nw_tiled.go", Length: 1065, Hash: 0x9cc05a8a6056dc46},
+			{Name: "tile", File: "nw_tiled.go", Length: 16, Hash: 0x7724e990e2f06d72},
 		},
 	},
 }
@@ -2193,17 +2961,17 @@ var volley_gemmKernel = launch.Kernel[volley_gemmKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gemmKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2151, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2132, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gemmKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 834, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 825, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gemmKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 3359, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 3322, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2492,17 +3260,17 @@ var volley_syrkKernel = launch.Kernel[volley_syrkKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_syrkKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 19255, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12578, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_syrkKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 12707, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 10872, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_syrkKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 21191, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8375, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2625,7 +3393,7 @@ var volley_relaxKernel = launch.Kernel[volley_relaxKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_relaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 503},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 505},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -3112,7 +3880,7 @@ var volley_hotspotKernel = launch.Kernel[volley_hotspotKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hotspotKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 448},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 447},
 		},
 		{
 			ISA:    launch.AVX512,

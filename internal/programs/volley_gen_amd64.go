@@ -37,6 +37,16 @@ func volley_admitKernel_FoldNEON(*launch.Task, *volley_admitKernel_args) launch.
 }
 
 //go:noescape
+func volley_claimKernel_AVX2(task *launch.Task, args *volley_claimKernel_args) launch.Status
+
+//go:noescape
+func volley_claimKernel_AVX512(task *launch.Task, args *volley_claimKernel_args) launch.Status
+
+func volley_claimKernel_NEON(*launch.Task, *volley_claimKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_centreKernel_AVX2(task *launch.Task, args *volley_centreKernel_args) launch.Status
 
 //go:noescape
@@ -107,6 +117,36 @@ func volley_eliminateKernel_NEON(*launch.Task, *volley_eliminateKernel_args) lau
 }
 
 //go:noescape
+func volley_factorCornerKernel_AVX2(task *launch.Task, args *volley_factorCornerKernel_args) launch.Status
+
+//go:noescape
+func volley_factorCornerKernel_AVX512(task *launch.Task, args *volley_factorCornerKernel_args) launch.Status
+
+func volley_factorCornerKernel_NEON(*launch.Task, *volley_factorCornerKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_solveStripsKernel_AVX2(task *launch.Task, args *volley_solveStripsKernel_args) launch.Status
+
+//go:noescape
+func volley_solveStripsKernel_AVX512(task *launch.Task, args *volley_solveStripsKernel_args) launch.Status
+
+func volley_solveStripsKernel_NEON(*launch.Task, *volley_solveStripsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_updateRestKernel_AVX2(task *launch.Task, args *volley_updateRestKernel_args) launch.Status
+
+//go:noescape
+func volley_updateRestKernel_AVX512(task *launch.Task, args *volley_updateRestKernel_args) launch.Status
+
+func volley_updateRestKernel_NEON(*launch.Task, *volley_updateRestKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_rowDotsKernel_AVX2(task *launch.Task, args *volley_rowDotsKernel_args) launch.Status
 
 //go:noescape
@@ -173,6 +213,16 @@ func volley_alignDiagonalKernel_AVX2(task *launch.Task, args *volley_alignDiagon
 func volley_alignDiagonalKernel_AVX512(task *launch.Task, args *volley_alignDiagonalKernel_args) launch.Status
 
 func volley_alignDiagonalKernel_NEON(*launch.Task, *volley_alignDiagonalKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_alignTilesKernel_AVX2(task *launch.Task, args *volley_alignTilesKernel_args) launch.Status
+
+//go:noescape
+func volley_alignTilesKernel_AVX512(task *launch.Task, args *volley_alignTilesKernel_args) launch.Status
+
+func volley_alignTilesKernel_NEON(*launch.Task, *volley_alignTilesKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

@@ -3,598 +3,620 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-#line 38 "bfs.go"
-TEXT ·volley_expandKernel_AVX2(SB), 0, $2360-24
-#line 38 "bfs.go"
-	NO_LOCAL_POINTERS; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10
-#line 38 "bfs.go"
-	MOVQ task+0(FP), CX
-#line 38 "bfs.go"
-	MOVQ 16(CX), BX; MOVQ BX, 64(SP); MOVQ 24(CX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 64(SP); JLE l3; MOVQ (CX), BX
-#line 38 "bfs.go"
-	MOVQ BX, 136(SP); MOVQ 8(CX), BX; MOVQ BX, 56(SP)
-#line 38 "bfs.go"
+#line 37 "bfs.go"
+TEXT ·volley_expandKernel_AVX2(SB), 0, $2376-24
+#line 37 "bfs.go"
+	NO_LOCAL_POINTERS; LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX
+#line 37 "bfs.go"
+	MOVQ task+0(FP), SI
+#line 37 "bfs.go"
+	MOVQ 16(SI), BX; MOVQ BX, 88(SP); MOVQ 24(SI), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, 88(SP); JLE l3; MOVQ (SI), BX
+#line 37 "bfs.go"
+	MOVQ BX, 160(SP); MOVQ 8(SI), BX; MOVQ BX, 80(SP)
+#line 37 "bfs.go"
 	MOVQ args+8(FP), BX
-#line 38 "bfs.go"
-	MOVQ 8(BX), CX; LEAQ -1(CX), DI; MOVQ 64(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 136(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI
-#line 38 "bfs.go"
-	MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX
-#line 38 "bfs.go"
-	MOVQ BX, 128(SP); MOVQ 56(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 80(SP)
+#line 37 "bfs.go"
+	MOVQ 8(BX), CX; LEAQ -1(CX), DI; MOVQ 64(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 160(SP), CX; CMPQ CX, BX; CMOVQLT BX, CX
+#line 37 "bfs.go"
+	MOVQ 80(SP), R8; CMPQ R8, DI; CMOVQGT DI, R8; CMPQ CX, R8; SETLT DI; MOVBLZX 104(SI), BX; XORQ $1, BX; ANDQ BX, DI; MOVQ 80(SP), BX
+#line 37 "bfs.go"
+	MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPB DI, $0; CMOVQNE CX, BX; MOVQ BX, 152(SP); MOVQ 80(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX
+#line 37 "bfs.go"
+	CMPB DI, $0; CMOVQNE R8, BX; MOVQ BX, 96(SP)
 l4:
-#line 38 "bfs.go"
-	MOVQ 136(SP), R13; MOVQ 128(SP), DX
+#line 37 "bfs.go"
+	MOVQ 160(SP), R13; MOVQ 152(SP), BX; MOVQ BX, 56(SP)
 l6:
+#line 37 "bfs.go"
+	CMPQ R13, 56(SP); JGE l7; MOVQ 56(SP), BX; MOVQ BX, 136(SP); MOVQ 88(SP), BX; MOVQ BX, 176(SP); MOVQ 136(SP), BX; CMPQ BX, R13; JLE l8
 #line 38 "bfs.go"
-	CMPQ R13, DX; JGE l7; MOVQ DX, 112(SP); MOVQ 64(SP), BX; MOVQ BX, 152(SP); MOVQ 112(SP), BX; CMPQ BX, R13; JLE l8
-#line 39 "bfs.go"
 	MOVQ args+8(FP), CX
-#line 39 "bfs.go"
-	MOVQ 64(CX), BX; MOVQ BX, 120(SP); MOVQ 56(CX), BX; MOVQ BX, 104(SP); MOVL 48(CX), BX; MOVQ BX, 96(SP)
+#line 38 "bfs.go"
+	MOVQ 64(CX), BX; MOVQ BX, 144(SP); MOVQ 56(CX), BX; MOVQ BX, 128(SP); MOVL 48(CX), BX; MOVQ BX, 120(SP)
+#line 41 "bfs.go"
+	MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ (CX), BX; MOVQ BX, 64(SP); MOVQ 40(CX), BX; MOVQ BX, 112(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
 #line 42 "bfs.go"
-	MOVQ 8(CX), BX; MOVQ BX, 160(SP); MOVQ (CX), AX; MOVQ $1, R9; MOVQ 40(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
-#line 43 "bfs.go"
-	MOVQ 88(CX), R11; MOVQ 80(CX), R8
+	MOVQ 88(CX), R11
+#line 42 "bfs.go"
+	MOVQ task+0(FP), BX
+#line 42 "bfs.go"
+	MOVBLZX 104(BX), R12; MOVQ 80(CX), R9
 l9:
-#line 39 "bfs.go"
-	CMPQ R13, 120(SP); JCC l10; MOVQ 104(SP), BX; MOVL (BX)(R13*4), BX; CMPL BX, 96(SP); JNE l11
-#line 42 "bfs.go"
-	CMPQ R13, 160(SP); JCC l13; MOVLQSX (AX)(R13*4), R12; LEAQ 1(R13), CX; CMPQ CX, 160(SP); JCC l14; MOVLQSX 4(AX)(R13*4), DI
-#line 42 "bfs.go"
-	CMPQ DI, 88(SP); JHI l15; CMPQ R12, DI; JHI l16; SUBQ R12, DI; MOVQ $0, BX; MOVQ BX, SI; MOVQ 72(SP), BX; LEAQ (BX)(R12*4), BX
+#line 38 "bfs.go"
+	CMPQ R13, 144(SP); JCC l10; MOVQ 128(SP), BX; MOVL (BX)(R13*4), BX; CMPL BX, 120(SP); JNE l11
+#line 41 "bfs.go"
+	CMPQ R13, 72(SP); JCC l13; MOVQ 64(SP), BX; MOVLQSX (BX)(R13*4), CX; LEAQ 1(R13), SI; CMPQ SI, 72(SP); JCC l14; MOVQ 64(SP), BX
+#line 41 "bfs.go"
+	MOVLQSX 4(BX)(R13*4), R10; CMPQ R10, 112(SP); JHI l15; CMPQ CX, R10; JHI l16; SUBQ CX, R10; MOVQ $0, BX; MOVQ BX, DI; MOVQ 104(SP), BX
+#line 41 "bfs.go"
+	LEAQ (BX)(CX*4), R8
 l18:
+#line 41 "bfs.go"
+	CMPQ DI, R10; JGE l11
 #line 42 "bfs.go"
-	CMPQ SI, DI; JGE l11
-#line 43 "bfs.go"
-	MOVLQSX (BX)(SI*4), CX; CMPQ CX, R11; JCC l20; MOVB R9, (R8)(CX*1)
+	MOVLQSX (R8)(DI*4), SI; CMPQ SI, R11; JCC l20; CMPB R12, $0; JNE l21; MOVBLZX (R9)(SI*1), BX; ORQ $1, BX; MOVB BX, (R9)(SI*1); JMP l22
+l21:
+l23:
 #line 42 "bfs.go"
-	LEAQ 1(SI), SI; SUBQ $16, R10; JGE l18
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 0(R14), R14; SUBQ R14, AX
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 24(R14), R14; SUBQ R14, BX
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 80(R14), R14; SUBQ R14, R8
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 56(R14), R14; SUBQ R14, 104(SP)
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 24(R14), R14; SUBQ R14, 72(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 0(R14), R14; ADDQ R14, AX
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 24(R14), R14; ADDQ R14, BX
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 80(R14), R14; ADDQ R14, R8
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 56(R14), R14; ADDQ R14, 104(SP)
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 24(R14), R14; ADDQ R14, 72(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l18
-l11:
-#line 38 "bfs.go"
-	LEAQ 1(R13), R13; MOVQ 112(SP), BX; CMPQ BX, R13; JLE l8; SUBQ $62, R10; JGE l9
-#line 38 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 0(R14), R14; SUBQ R14, AX
-#line 38 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 80(R14), R14; SUBQ R14, R8
-#line 38 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 56(R14), R14; SUBQ R14, 104(SP)
-#line 38 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 24(R14), R14; SUBQ R14, 72(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 38 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 0(R14), R14; ADDQ R14, AX
-#line 38 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 80(R14), R14; ADDQ R14, R8
-#line 38 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 56(R14), R14; ADDQ R14, 104(SP)
-#line 38 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 24(R14), R14; ADDQ R14, 72(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l9
-l8:
-#line 38 "bfs.go"
-	MOVQ DX, R13; CMPQ DX, 56(SP); JEQ l5
-l7:
-#line 38 "bfs.go"
-	MOVQ 80(SP), BX; MOVQ BX, 48(SP); MOVQ 64(SP), BX; MOVQ BX, 152(SP); MOVQ 48(SP), BX; CMPQ BX, R13; JLE l21
-#line 39 "bfs.go"
-	MOVQ args+8(FP), CX
-#line 39 "bfs.go"
-	MOVQ 56(CX), BX; MOVQ BX, 40(SP); MOVL 48(CX), BX; MOVQ BX, 24(SP)
-#line 42 "bfs.go"
-	MOVQ (CX), R12; MOVQ 40(CX), BX; MOVQ BX, 32(SP); MOVQ $0, AX; MOVQ 24(CX), DX
-#line 43 "bfs.go"
-	MOVQ 88(CX), R11; MOVQ 80(CX), R9; MOVQ $1, R8
+	MOVBLZX (R9)(SI*1), CX; MOVQ CX, BX; ORQ $1, BX; MOVQ CX, AX; LOCK; CMPXCHGB BX, (R9)(SI*1); JNE l23
 l22:
-#line 39 "bfs.go"
-	MOVQ 40(SP), BX; MOVL (BX)(R13*4), BX; CMPL BX, 24(SP); JNE l23
-#line 42 "bfs.go"
-	MOVLQSX (R12)(R13*4), CX; MOVLQSX 4(R12)(R13*4), DI; CMPQ DI, 32(SP); JHI l25; CMPQ CX, DI; JHI l26; SUBQ CX, DI; MOVQ AX, BX
-#line 42 "bfs.go"
-	LEAQ (DX)(CX*4), SI
-l28:
-#line 42 "bfs.go"
-	CMPQ BX, DI; JGE l23
-#line 43 "bfs.go"
-	MOVLQSX (SI)(BX*4), CX; CMPQ CX, R11; JCC l30; MOVB R8, (R9)(CX*1)
-#line 42 "bfs.go"
-	LEAQ 1(BX), BX; SUBQ $16, R10; JGE l28
-#line 42 "bfs.go"
+#line 41 "bfs.go"
+	LEAQ 1(DI), DI; SUBQ $105, DX; JGE l18
+#line 41 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 0(R14), R14; SUBQ R14, R12
-#line 42 "bfs.go"
+#line 41 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, R8
+#line 41 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 24(R14), R14; SUBQ R14, DX
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 24(R14), R14; SUBQ R14, SI
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
+#line 41 "bfs.go"
 	MOVQ 80(R14), R14; SUBQ R14, R9
-#line 42 "bfs.go"
+#line 41 "bfs.go"
 	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 56(R14), R14; SUBQ R14, 128(SP)
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 0(R14), R14; SUBQ R14, 64(SP)
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, 104(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, R8
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 80(R14), R14; ADDQ R14, R9
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 56(R14), R14; ADDQ R14, 128(SP)
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 0(R14), R14; ADDQ R14, 64(SP)
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, 104(SP); LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l18
+l11:
+#line 37 "bfs.go"
+	LEAQ 1(R13), R13; MOVQ 136(SP), BX; CMPQ BX, R13; JLE l8; SUBQ $151, DX; JGE l9
+#line 37 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 37 "bfs.go"
+	MOVQ 80(R14), R14; SUBQ R14, R9
+#line 37 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 37 "bfs.go"
+	MOVQ 56(R14), R14; SUBQ R14, 128(SP)
+#line 37 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 37 "bfs.go"
+	MOVQ 0(R14), R14; SUBQ R14, 64(SP)
+#line 37 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 37 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, 104(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 37 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 37 "bfs.go"
+	MOVQ 80(R14), R14; ADDQ R14, R9
+#line 37 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 37 "bfs.go"
+	MOVQ 56(R14), R14; ADDQ R14, 128(SP)
+#line 37 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 37 "bfs.go"
+	MOVQ 0(R14), R14; ADDQ R14, 64(SP)
+#line 37 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 37 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, 104(SP); LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l9
+l8:
+#line 37 "bfs.go"
+	MOVQ 56(SP), R13; MOVQ 56(SP), BX; CMPQ BX, 80(SP); JEQ l5
+l7:
+#line 37 "bfs.go"
+	MOVQ DX, R10; MOVQ 96(SP), BX; MOVQ BX, 48(SP); MOVQ 88(SP), BX; MOVQ BX, 176(SP); MOVQ 48(SP), BX; CMPQ BX, R13; JLE l24
+#line 38 "bfs.go"
+	MOVQ args+8(FP), CX
+#line 38 "bfs.go"
+	MOVQ 56(CX), BX; MOVQ BX, 40(SP); MOVL 48(CX), BX; MOVQ BX, 24(SP)
+#line 41 "bfs.go"
+	MOVQ (CX), R12; MOVQ 40(CX), BX; MOVQ BX, 32(SP); MOVQ $0, AX; MOVQ 24(CX), DX
 #line 42 "bfs.go"
+	MOVQ 88(CX), R11; MOVQ 80(CX), R8
+l25:
+#line 38 "bfs.go"
+	MOVQ 40(SP), BX; MOVL (BX)(R13*4), BX; CMPL BX, 24(SP); JNE l26
+#line 41 "bfs.go"
+	MOVLQSX (R12)(R13*4), SI; MOVLQSX 4(R12)(R13*4), R9; CMPQ R9, 32(SP); JHI l28; CMPQ SI, R9; JHI l29; SUBQ SI, R9; MOVQ AX, CX
+#line 41 "bfs.go"
+	LEAQ (DX)(SI*4), DI
+l31:
+#line 41 "bfs.go"
+	CMPQ CX, R9; JGE l26
+#line 42 "bfs.go"
+	MOVLQSX (DI)(CX*4), SI; CMPQ SI, R11; JCC l33; MOVBLZX (R8)(SI*1), BX; ORQ $1, BX; MOVB BX, (R8)(SI*1)
+#line 41 "bfs.go"
+	LEAQ 1(CX), CX; SUBQ $18, R10; JGE l31
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 0(R14), R14; SUBQ R14, R12
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, DX
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, DI
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 80(R14), R14; SUBQ R14, R8
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
 	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 42 "bfs.go"
+#line 41 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
+#line 41 "bfs.go"
 	MOVQ 0(R14), R14; ADDQ R14, R12
-#line 42 "bfs.go"
+#line 41 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
+#line 41 "bfs.go"
 	MOVQ 24(R14), R14; ADDQ R14, DX
-#line 42 "bfs.go"
+#line 41 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI
-#line 42 "bfs.go"
+#line 41 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, DI
+#line 41 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 80(R14), R14; ADDQ R14, R9
-#line 42 "bfs.go"
+#line 41 "bfs.go"
+	MOVQ 80(R14), R14; ADDQ R14, R8
+#line 41 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l28
-l23:
-#line 38 "bfs.go"
-	LEAQ 1(R13), R13; MOVQ 48(SP), BX; CMPQ BX, R13; JLE l21; SUBQ $49, R10; JGE l22
-#line 38 "bfs.go"
+#line 41 "bfs.go"
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l31
+l26:
+#line 37 "bfs.go"
+	LEAQ 1(R13), R13; MOVQ 48(SP), BX; CMPQ BX, R13; JLE l24; SUBQ $51, R10; JGE l25
+#line 37 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ 0(R14), R14; SUBQ R14, R12
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ 24(R14), R14; SUBQ R14, DX
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 80(R14), R14; SUBQ R14, R9
-#line 38 "bfs.go"
+#line 37 "bfs.go"
+	MOVQ 80(R14), R14; SUBQ R14, R8
+#line 37 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ 0(R14), R14; ADDQ R14, R12
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ 24(R14), R14; ADDQ R14, DX
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 80(R14), R14; ADDQ R14, R9
-#line 38 "bfs.go"
+#line 37 "bfs.go"
+	MOVQ 80(R14), R14; ADDQ R14, R8
+#line 37 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l22
-l21:
-#line 38 "bfs.go"
-	MOVQ 56(SP), DX; MOVQ 80(SP), BX; CMPQ BX, 56(SP); JLT l6
+#line 37 "bfs.go"
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l25
+l24:
+#line 37 "bfs.go"
+	MOVQ R10, DX; MOVQ 80(SP), BX; MOVQ BX, 56(SP); MOVQ 96(SP), BX; CMPQ BX, 80(SP); JLT l6
 l5:
-#line 38 "bfs.go"
-	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 144(SP), BX; CMPQ BX, 64(SP); JLE l3; SUBQ $182, R10; JGE l4; MOVQ $4, 16(SP)
-#line 38 "bfs.go"
-	JMP pause
+#line 37 "bfs.go"
+	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 168(SP), BX; CMPQ BX, 88(SP); JLE l3; SUBQ $273, DX; JGE l4; MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 38 "bfs.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l4
+#line 37 "bfs.go"
+	LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l4
 l3:
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ $0, BX
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ task+0(FP), DI
-#line 38 "bfs.go"
-	MOVQ CX, 136(DI); MOVQ R11, 144(DI); MOVQ R13, 120(DI); MOVQ 152(SP), BX; MOVQ BX, 128(DI)
-#line 38 "bfs.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+#line 37 "bfs.go"
+	MOVQ SI, 136(DI); MOVQ R11, 144(DI); MOVQ R13, 120(DI); MOVQ 176(SP), BX; MOVQ BX, 128(DI)
+#line 37 "bfs.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l10:
-#line 39 "bfs.go"
-	MOVQ R13, CX; MOVQ 120(SP), R11; MOVQ $2, SI; JMP l1
+#line 38 "bfs.go"
+	MOVQ R13, SI; MOVQ 144(SP), R11; MOVQ $2, CX; JMP l1
 l13:
-#line 42 "bfs.go"
-	MOVQ R13, CX; MOVQ 160(SP), R11; MOVQ $3, SI; JMP l1
+#line 41 "bfs.go"
+	MOVQ R13, SI; MOVQ 72(SP), R11; MOVQ $3, CX; JMP l1
 l14:
-#line 42 "bfs.go"
-	MOVQ 160(SP), R11; MOVQ $4, SI; JMP l1
+#line 41 "bfs.go"
+	MOVQ 72(SP), R11; MOVQ $4, CX; JMP l1
 l15:
-#line 42 "bfs.go"
-	MOVQ DI, CX; MOVQ 88(SP), R11; MOVQ $5, SI; JMP l1
+#line 41 "bfs.go"
+	MOVQ R10, SI; MOVQ 112(SP), R11; MOVQ $5, CX; JMP l1
 l16:
-#line 42 "bfs.go"
-	MOVQ R12, CX; MOVQ DI, R11; MOVQ $6, SI; JMP l1
+#line 41 "bfs.go"
+	MOVQ CX, SI; MOVQ R10, R11; MOVQ $6, CX; JMP l1
 l20:
-#line 43 "bfs.go"
-	MOVQ $7, SI; JMP l1
-l25:
 #line 42 "bfs.go"
-	MOVQ DI, CX; MOVQ 32(SP), R11; MOVQ $5, SI; JMP l1
-l26:
+	MOVQ $7, CX; JMP l1
+l28:
+#line 41 "bfs.go"
+	MOVQ R9, SI; MOVQ 32(SP), R11; MOVQ $5, CX; JMP l1
+l29:
+#line 41 "bfs.go"
+	MOVQ R9, R11; MOVQ $6, CX; JMP l1
+l33:
 #line 42 "bfs.go"
-	MOVQ DI, R11; MOVQ $6, SI; JMP l1
-l30:
-#line 43 "bfs.go"
-	MOVQ $7, SI; JMP l1
+	MOVQ $7, CX; JMP l1
 pause:
-#line 43 "bfs.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ R11, 168(SP); MOVQ R13, 176(SP); MOVQ DX, 184(SP); MOVQ AX, 192(SP); MOVQ R9, 200(SP)
-#line 43 "bfs.go"
-	MOVQ DI, 208(SP); MOVQ SI, 216(SP); MOVQ BX, 224(SP); MOVQ R8, 232(SP); MOVQ R12, 240(SP)
-#line 43 "bfs.go"
+#line 42 "bfs.go"
+	LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ R11, 184(SP); MOVQ R13, 192(SP); MOVQ R10, 200(SP); MOVQ DI, 208(SP); MOVQ R8, 216(SP)
+#line 42 "bfs.go"
+	MOVQ R12, 224(SP); MOVQ R9, 232(SP); MOVQ AX, 240(SP); MOVQ CX, 248(SP); MOVQ DX, 256(SP)
+#line 42 "bfs.go"
 	MOVQ task+0(FP), AX
-#line 43 "bfs.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ 168(SP), R11
-#line 43 "bfs.go"
-	MOVQ 176(SP), R13; MOVQ 184(SP), DX; MOVQ 192(SP), AX; MOVQ 200(SP), R9; MOVQ 208(SP), DI; MOVQ 216(SP), SI; MOVQ 224(SP), BX
-#line 43 "bfs.go"
-	MOVQ 232(SP), R8; MOVQ 240(SP), R12; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 43 "bfs.go"
+#line 42 "bfs.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ 184(SP), R11
+#line 42 "bfs.go"
+	MOVQ 192(SP), R13; MOVQ 200(SP), R10; MOVQ 208(SP), DI; MOVQ 216(SP), R8; MOVQ 224(SP), R12; MOVQ 232(SP), R9; MOVQ 240(SP), AX
+#line 42 "bfs.go"
+	MOVQ 248(SP), CX; MOVQ 256(SP), DX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 42 "bfs.go"
 	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 stop:
-#line 43 "bfs.go"
+#line 42 "bfs.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 38 "bfs.go"
-TEXT ·volley_expandKernel_AVX512(SB), 0, $2360-24
-#line 38 "bfs.go"
-	NO_LOCAL_POINTERS; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10
-#line 38 "bfs.go"
-	MOVQ task+0(FP), CX
-#line 38 "bfs.go"
-	MOVQ 16(CX), BX; MOVQ BX, 64(SP); MOVQ 24(CX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 64(SP); JLE l3; MOVQ (CX), BX
-#line 38 "bfs.go"
-	MOVQ BX, 136(SP); MOVQ 8(CX), BX; MOVQ BX, 56(SP)
-#line 38 "bfs.go"
+#line 37 "bfs.go"
+TEXT ·volley_expandKernel_AVX512(SB), 0, $2376-24
+#line 37 "bfs.go"
+	NO_LOCAL_POINTERS; LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX
+#line 37 "bfs.go"
+	MOVQ task+0(FP), SI
+#line 37 "bfs.go"
+	MOVQ 16(SI), BX; MOVQ BX, 88(SP); MOVQ 24(SI), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, 88(SP); JLE l3; MOVQ (SI), BX
+#line 37 "bfs.go"
+	MOVQ BX, 160(SP); MOVQ 8(SI), BX; MOVQ BX, 80(SP)
+#line 37 "bfs.go"
 	MOVQ args+8(FP), BX
-#line 38 "bfs.go"
-	MOVQ 8(BX), CX; LEAQ -1(CX), DI; MOVQ 64(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 136(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI
-#line 38 "bfs.go"
-	MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX
-#line 38 "bfs.go"
-	MOVQ BX, 128(SP); MOVQ 56(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 80(SP)
+#line 37 "bfs.go"
+	MOVQ 8(BX), CX; LEAQ -1(CX), DI; MOVQ 64(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 160(SP), CX; CMPQ CX, BX; CMOVQLT BX, CX
+#line 37 "bfs.go"
+	MOVQ 80(SP), R8; CMPQ R8, DI; CMOVQGT DI, R8; CMPQ CX, R8; SETLT DI; MOVBLZX 104(SI), BX; XORQ $1, BX; ANDQ BX, DI; MOVQ 80(SP), BX
+#line 37 "bfs.go"
+	MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPB DI, $0; CMOVQNE CX, BX; MOVQ BX, 152(SP); MOVQ 80(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX
+#line 37 "bfs.go"
+	CMPB DI, $0; CMOVQNE R8, BX; MOVQ BX, 96(SP)
 l4:
-#line 38 "bfs.go"
-	MOVQ 136(SP), R13; MOVQ 128(SP), DX
+#line 37 "bfs.go"
+	MOVQ 160(SP), R13; MOVQ 152(SP), BX; MOVQ BX, 56(SP)
 l6:
+#line 37 "bfs.go"
+	CMPQ R13, 56(SP); JGE l7; MOVQ 56(SP), BX; MOVQ BX, 136(SP); MOVQ 88(SP), BX; MOVQ BX, 176(SP); MOVQ 136(SP), BX; CMPQ BX, R13; JLE l8
 #line 38 "bfs.go"
-	CMPQ R13, DX; JGE l7; MOVQ DX, 112(SP); MOVQ 64(SP), BX; MOVQ BX, 152(SP); MOVQ 112(SP), BX; CMPQ BX, R13; JLE l8
-#line 39 "bfs.go"
 	MOVQ args+8(FP), CX
-#line 39 "bfs.go"
-	MOVQ 64(CX), BX; MOVQ BX, 120(SP); MOVQ 56(CX), BX; MOVQ BX, 104(SP); MOVL 48(CX), BX; MOVQ BX, 96(SP)
+#line 38 "bfs.go"
+	MOVQ 64(CX), BX; MOVQ BX, 144(SP); MOVQ 56(CX), BX; MOVQ BX, 128(SP); MOVL 48(CX), BX; MOVQ BX, 120(SP)
+#line 41 "bfs.go"
+	MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ (CX), BX; MOVQ BX, 64(SP); MOVQ 40(CX), BX; MOVQ BX, 112(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
 #line 42 "bfs.go"
-	MOVQ 8(CX), BX; MOVQ BX, 160(SP); MOVQ (CX), AX; MOVQ $1, R9; MOVQ 40(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
-#line 43 "bfs.go"
-	MOVQ 88(CX), R11; MOVQ 80(CX), R8
+	MOVQ 88(CX), R11
+#line 42 "bfs.go"
+	MOVQ task+0(FP), BX
+#line 42 "bfs.go"
+	MOVBLZX 104(BX), R12; MOVQ 80(CX), R9
 l9:
-#line 39 "bfs.go"
-	CMPQ R13, 120(SP); JCC l10; MOVQ 104(SP), BX; MOVL (BX)(R13*4), BX; CMPL BX, 96(SP); JNE l11
-#line 42 "bfs.go"
-	CMPQ R13, 160(SP); JCC l13; MOVLQSX (AX)(R13*4), R12; LEAQ 1(R13), CX; CMPQ CX, 160(SP); JCC l14; MOVLQSX 4(AX)(R13*4), DI
-#line 42 "bfs.go"
-	CMPQ DI, 88(SP); JHI l15; CMPQ R12, DI; JHI l16; SUBQ R12, DI; MOVQ $0, BX; MOVQ BX, SI; MOVQ 72(SP), BX; LEAQ (BX)(R12*4), BX
+#line 38 "bfs.go"
+	CMPQ R13, 144(SP); JCC l10; MOVQ 128(SP), BX; MOVL (BX)(R13*4), BX; CMPL BX, 120(SP); JNE l11
+#line 41 "bfs.go"
+	CMPQ R13, 72(SP); JCC l13; MOVQ 64(SP), BX; MOVLQSX (BX)(R13*4), CX; LEAQ 1(R13), SI; CMPQ SI, 72(SP); JCC l14; MOVQ 64(SP), BX
+#line 41 "bfs.go"
+	MOVLQSX 4(BX)(R13*4), R10; CMPQ R10, 112(SP); JHI l15; CMPQ CX, R10; JHI l16; SUBQ CX, R10; MOVQ $0, BX; MOVQ BX, DI; MOVQ 104(SP), BX
+#line 41 "bfs.go"
+	LEAQ (BX)(CX*4), R8
 l18:
+#line 41 "bfs.go"
+	CMPQ DI, R10; JGE l11
 #line 42 "bfs.go"
-	CMPQ SI, DI; JGE l11
-#line 43 "bfs.go"
-	MOVLQSX (BX)(SI*4), CX; CMPQ CX, R11; JCC l20; MOVB R9, (R8)(CX*1)
+	MOVLQSX (R8)(DI*4), SI; CMPQ SI, R11; JCC l20; CMPB R12, $0; JNE l21; MOVBLZX (R9)(SI*1), BX; ORQ $1, BX; MOVB BX, (R9)(SI*1); JMP l22
+l21:
+l23:
 #line 42 "bfs.go"
-	LEAQ 1(SI), SI; SUBQ $16, R10; JGE l18
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 0(R14), R14; SUBQ R14, AX
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 24(R14), R14; SUBQ R14, BX
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 80(R14), R14; SUBQ R14, R8
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 56(R14), R14; SUBQ R14, 104(SP)
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 24(R14), R14; SUBQ R14, 72(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 0(R14), R14; ADDQ R14, AX
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 24(R14), R14; ADDQ R14, BX
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 80(R14), R14; ADDQ R14, R8
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 56(R14), R14; ADDQ R14, 104(SP)
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 24(R14), R14; ADDQ R14, 72(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l18
-l11:
-#line 38 "bfs.go"
-	LEAQ 1(R13), R13; MOVQ 112(SP), BX; CMPQ BX, R13; JLE l8; SUBQ $62, R10; JGE l9
-#line 38 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 0(R14), R14; SUBQ R14, AX
-#line 38 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 80(R14), R14; SUBQ R14, R8
-#line 38 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 56(R14), R14; SUBQ R14, 104(SP)
-#line 38 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 24(R14), R14; SUBQ R14, 72(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 38 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 0(R14), R14; ADDQ R14, AX
-#line 38 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 80(R14), R14; ADDQ R14, R8
-#line 38 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 56(R14), R14; ADDQ R14, 104(SP)
-#line 38 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 24(R14), R14; ADDQ R14, 72(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l9
-l8:
-#line 38 "bfs.go"
-	MOVQ DX, R13; CMPQ DX, 56(SP); JEQ l5
-l7:
-#line 38 "bfs.go"
-	MOVQ 80(SP), BX; MOVQ BX, 48(SP); MOVQ 64(SP), BX; MOVQ BX, 152(SP); MOVQ 48(SP), BX; CMPQ BX, R13; JLE l21
-#line 39 "bfs.go"
-	MOVQ args+8(FP), CX
-#line 39 "bfs.go"
-	MOVQ 56(CX), BX; MOVQ BX, 40(SP); MOVL 48(CX), BX; MOVQ BX, 24(SP)
-#line 42 "bfs.go"
-	MOVQ (CX), R12; MOVQ 40(CX), BX; MOVQ BX, 32(SP); MOVQ $0, AX; MOVQ 24(CX), DX
-#line 43 "bfs.go"
-	MOVQ 88(CX), R11; MOVQ 80(CX), R9; MOVQ $1, R8
+	MOVBLZX (R9)(SI*1), CX; MOVQ CX, BX; ORQ $1, BX; MOVQ CX, AX; LOCK; CMPXCHGB BX, (R9)(SI*1); JNE l23
 l22:
-#line 39 "bfs.go"
-	MOVQ 40(SP), BX; MOVL (BX)(R13*4), BX; CMPL BX, 24(SP); JNE l23
-#line 42 "bfs.go"
-	MOVLQSX (R12)(R13*4), CX; MOVLQSX 4(R12)(R13*4), DI; CMPQ DI, 32(SP); JHI l25; CMPQ CX, DI; JHI l26; SUBQ CX, DI; MOVQ AX, BX
-#line 42 "bfs.go"
-	LEAQ (DX)(CX*4), SI
-l28:
-#line 42 "bfs.go"
-	CMPQ BX, DI; JGE l23
-#line 43 "bfs.go"
-	MOVLQSX (SI)(BX*4), CX; CMPQ CX, R11; JCC l30; MOVB R8, (R9)(CX*1)
-#line 42 "bfs.go"
-	LEAQ 1(BX), BX; SUBQ $16, R10; JGE l28
-#line 42 "bfs.go"
+#line 41 "bfs.go"
+	LEAQ 1(DI), DI; SUBQ $105, DX; JGE l18
+#line 41 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 0(R14), R14; SUBQ R14, R12
-#line 42 "bfs.go"
+#line 41 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, R8
+#line 41 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 24(R14), R14; SUBQ R14, DX
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 24(R14), R14; SUBQ R14, SI
-#line 42 "bfs.go"
-	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
+#line 41 "bfs.go"
 	MOVQ 80(R14), R14; SUBQ R14, R9
-#line 42 "bfs.go"
+#line 41 "bfs.go"
 	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 56(R14), R14; SUBQ R14, 128(SP)
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 0(R14), R14; SUBQ R14, 64(SP)
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, 104(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, R8
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 80(R14), R14; ADDQ R14, R9
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 56(R14), R14; ADDQ R14, 128(SP)
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 0(R14), R14; ADDQ R14, 64(SP)
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, 104(SP); LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l18
+l11:
+#line 37 "bfs.go"
+	LEAQ 1(R13), R13; MOVQ 136(SP), BX; CMPQ BX, R13; JLE l8; SUBQ $151, DX; JGE l9
+#line 37 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 37 "bfs.go"
+	MOVQ 80(R14), R14; SUBQ R14, R9
+#line 37 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 37 "bfs.go"
+	MOVQ 56(R14), R14; SUBQ R14, 128(SP)
+#line 37 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 37 "bfs.go"
+	MOVQ 0(R14), R14; SUBQ R14, 64(SP)
+#line 37 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 37 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, 104(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 37 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 37 "bfs.go"
+	MOVQ 80(R14), R14; ADDQ R14, R9
+#line 37 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 37 "bfs.go"
+	MOVQ 56(R14), R14; ADDQ R14, 128(SP)
+#line 37 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 37 "bfs.go"
+	MOVQ 0(R14), R14; ADDQ R14, 64(SP)
+#line 37 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 37 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, 104(SP); LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l9
+l8:
+#line 37 "bfs.go"
+	MOVQ 56(SP), R13; MOVQ 56(SP), BX; CMPQ BX, 80(SP); JEQ l5
+l7:
+#line 37 "bfs.go"
+	MOVQ DX, R10; MOVQ 96(SP), BX; MOVQ BX, 48(SP); MOVQ 88(SP), BX; MOVQ BX, 176(SP); MOVQ 48(SP), BX; CMPQ BX, R13; JLE l24
+#line 38 "bfs.go"
+	MOVQ args+8(FP), CX
+#line 38 "bfs.go"
+	MOVQ 56(CX), BX; MOVQ BX, 40(SP); MOVL 48(CX), BX; MOVQ BX, 24(SP)
+#line 41 "bfs.go"
+	MOVQ (CX), R12; MOVQ 40(CX), BX; MOVQ BX, 32(SP); MOVQ $0, AX; MOVQ 24(CX), DX
 #line 42 "bfs.go"
+	MOVQ 88(CX), R11; MOVQ 80(CX), R8
+l25:
+#line 38 "bfs.go"
+	MOVQ 40(SP), BX; MOVL (BX)(R13*4), BX; CMPL BX, 24(SP); JNE l26
+#line 41 "bfs.go"
+	MOVLQSX (R12)(R13*4), SI; MOVLQSX 4(R12)(R13*4), R9; CMPQ R9, 32(SP); JHI l28; CMPQ SI, R9; JHI l29; SUBQ SI, R9; MOVQ AX, CX
+#line 41 "bfs.go"
+	LEAQ (DX)(SI*4), DI
+l31:
+#line 41 "bfs.go"
+	CMPQ CX, R9; JGE l26
+#line 42 "bfs.go"
+	MOVLQSX (DI)(CX*4), SI; CMPQ SI, R11; JCC l33; MOVBLZX (R8)(SI*1), BX; ORQ $1, BX; MOVB BX, (R8)(SI*1)
+#line 41 "bfs.go"
+	LEAQ 1(CX), CX; SUBQ $18, R10; JGE l31
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 0(R14), R14; SUBQ R14, R12
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, DX
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, DI
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
+	MOVQ 80(R14), R14; SUBQ R14, R8
+#line 41 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 41 "bfs.go"
 	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 42 "bfs.go"
+#line 41 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
+#line 41 "bfs.go"
 	MOVQ 0(R14), R14; ADDQ R14, R12
-#line 42 "bfs.go"
+#line 41 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
+#line 41 "bfs.go"
 	MOVQ 24(R14), R14; ADDQ R14, DX
-#line 42 "bfs.go"
+#line 41 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI
-#line 42 "bfs.go"
+#line 41 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, DI
+#line 41 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 80(R14), R14; ADDQ R14, R9
-#line 42 "bfs.go"
+#line 41 "bfs.go"
+	MOVQ 80(R14), R14; ADDQ R14, R8
+#line 41 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 42 "bfs.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l28
-l23:
-#line 38 "bfs.go"
-	LEAQ 1(R13), R13; MOVQ 48(SP), BX; CMPQ BX, R13; JLE l21; SUBQ $49, R10; JGE l22
-#line 38 "bfs.go"
+#line 41 "bfs.go"
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l31
+l26:
+#line 37 "bfs.go"
+	LEAQ 1(R13), R13; MOVQ 48(SP), BX; CMPQ BX, R13; JLE l24; SUBQ $51, R10; JGE l25
+#line 37 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ 0(R14), R14; SUBQ R14, R12
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ 24(R14), R14; SUBQ R14, DX
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 80(R14), R14; SUBQ R14, R9
-#line 38 "bfs.go"
+#line 37 "bfs.go"
+	MOVQ 80(R14), R14; SUBQ R14, R8
+#line 37 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ 0(R14), R14; ADDQ R14, R12
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ 24(R14), R14; ADDQ R14, DX
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 80(R14), R14; ADDQ R14, R9
-#line 38 "bfs.go"
+#line 37 "bfs.go"
+	MOVQ 80(R14), R14; ADDQ R14, R8
+#line 37 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 38 "bfs.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l22
-l21:
-#line 38 "bfs.go"
-	MOVQ 56(SP), DX; MOVQ 80(SP), BX; CMPQ BX, 56(SP); JLT l6
+#line 37 "bfs.go"
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l25
+l24:
+#line 37 "bfs.go"
+	MOVQ R10, DX; MOVQ 80(SP), BX; MOVQ BX, 56(SP); MOVQ 96(SP), BX; CMPQ BX, 80(SP); JLT l6
 l5:
-#line 38 "bfs.go"
-	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 144(SP), BX; CMPQ BX, 64(SP); JLE l3; SUBQ $182, R10; JGE l4; MOVQ $4, 16(SP)
-#line 38 "bfs.go"
-	JMP pause
+#line 37 "bfs.go"
+	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 168(SP), BX; CMPQ BX, 88(SP); JLE l3; SUBQ $273, DX; JGE l4; MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 38 "bfs.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l4
+#line 37 "bfs.go"
+	LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l4
 l3:
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ $0, BX
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVQ task+0(FP), DI
-#line 38 "bfs.go"
-	MOVQ CX, 136(DI); MOVQ R11, 144(DI); MOVQ R13, 120(DI); MOVQ 152(SP), BX; MOVQ BX, 128(DI)
-#line 38 "bfs.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+#line 37 "bfs.go"
+	MOVQ SI, 136(DI); MOVQ R11, 144(DI); MOVQ R13, 120(DI); MOVQ 176(SP), BX; MOVQ BX, 128(DI)
+#line 37 "bfs.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l10:
-#line 39 "bfs.go"
-	MOVQ R13, CX; MOVQ 120(SP), R11; MOVQ $2, SI; JMP l1
+#line 38 "bfs.go"
+	MOVQ R13, SI; MOVQ 144(SP), R11; MOVQ $2, CX; JMP l1
 l13:
-#line 42 "bfs.go"
-	MOVQ R13, CX; MOVQ 160(SP), R11; MOVQ $3, SI; JMP l1
+#line 41 "bfs.go"
+	MOVQ R13, SI; MOVQ 72(SP), R11; MOVQ $3, CX; JMP l1
 l14:
-#line 42 "bfs.go"
-	MOVQ 160(SP), R11; MOVQ $4, SI; JMP l1
+#line 41 "bfs.go"
+	MOVQ 72(SP), R11; MOVQ $4, CX; JMP l1
 l15:
-#line 42 "bfs.go"
-	MOVQ DI, CX; MOVQ 88(SP), R11; MOVQ $5, SI; JMP l1
+#line 41 "bfs.go"
+	MOVQ R10, SI; MOVQ 112(SP), R11; MOVQ $5, CX; JMP l1
 l16:
-#line 42 "bfs.go"
-	MOVQ R12, CX; MOVQ DI, R11; MOVQ $6, SI; JMP l1
+#line 41 "bfs.go"
+	MOVQ CX, SI; MOVQ R10, R11; MOVQ $6, CX; JMP l1
 l20:
-#line 43 "bfs.go"
-	MOVQ $7, SI; JMP l1
-l25:
 #line 42 "bfs.go"
-	MOVQ DI, CX; MOVQ 32(SP), R11; MOVQ $5, SI; JMP l1
-l26:
+	MOVQ $7, CX; JMP l1
+l28:
+#line 41 "bfs.go"
+	MOVQ R9, SI; MOVQ 32(SP), R11; MOVQ $5, CX; JMP l1
+l29:
+#line 41 "bfs.go"
+	MOVQ R9, R11; MOVQ $6, CX; JMP l1
+l33:
 #line 42 "bfs.go"
-	MOVQ DI, R11; MOVQ $6, SI; JMP l1
-l30:
-#line 43 "bfs.go"
-	MOVQ $7, SI; JMP l1
+	MOVQ $7, CX; JMP l1
 pause:
-#line 43 "bfs.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ R11, 168(SP); MOVQ R13, 176(SP); MOVQ DX, 184(SP); MOVQ AX, 192(SP); MOVQ R9, 200(SP)
-#line 43 "bfs.go"
-	MOVQ DI, 208(SP); MOVQ SI, 216(SP); MOVQ BX, 224(SP); MOVQ R8, 232(SP); MOVQ R12, 240(SP)
-#line 43 "bfs.go"
+#line 42 "bfs.go"
+	LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ R11, 184(SP); MOVQ R13, 192(SP); MOVQ R10, 200(SP); MOVQ DI, 208(SP); MOVQ R8, 216(SP)
+#line 42 "bfs.go"
+	MOVQ R12, 224(SP); MOVQ R9, 232(SP); MOVQ AX, 240(SP); MOVQ CX, 248(SP); MOVQ DX, 256(SP)
+#line 42 "bfs.go"
 	MOVQ task+0(FP), AX
-#line 43 "bfs.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ 168(SP), R11
-#line 43 "bfs.go"
-	MOVQ 176(SP), R13; MOVQ 184(SP), DX; MOVQ 192(SP), AX; MOVQ 200(SP), R9; MOVQ 208(SP), DI; MOVQ 216(SP), SI; MOVQ 224(SP), BX
-#line 43 "bfs.go"
-	MOVQ 232(SP), R8; MOVQ 240(SP), R12; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 43 "bfs.go"
+#line 42 "bfs.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ 184(SP), R11
+#line 42 "bfs.go"
+	MOVQ 192(SP), R13; MOVQ 200(SP), R10; MOVQ 208(SP), DI; MOVQ 216(SP), R8; MOVQ 224(SP), R12; MOVQ 232(SP), R9; MOVQ 240(SP), AX
+#line 42 "bfs.go"
+	MOVQ 248(SP), CX; MOVQ 256(SP), DX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 42 "bfs.go"
 	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 stop:
-#line 43 "bfs.go"
+#line 42 "bfs.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_admitKernel_AVX2Data<>+0(SB)/8, $0x100000000
@@ -605,365 +627,357 @@ DATA volley_admitKernel_AVX2Data<>+32(SB)/8, $0xffffffffffffffff
 DATA volley_admitKernel_AVX2Data<>+40(SB)/8, $0x100000001
 GLOBL volley_admitKernel_AVX2Data<>(SB), RODATA|NOPTR, $48
 
-#line 48 "bfs.go"
-TEXT ·volley_admitKernel_AVX2(SB), 0, $2888-24
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+TEXT ·volley_admitKernel_AVX2(SB), 0, $2952-24
+#line 47 "bfs.go"
 	NO_LOCAL_POINTERS; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R8
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 16(R8), BX; MOVQ BX, 72(SP); MOVQ 72(SP), AX; MOVQ 24(R8), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, AX; JLE l3; MOVQ (R8), BX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ BX, 56(SP); MOVQ 8(R8), DX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ args+8(FP), BX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 16(BX), DI; MOVQ 40(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 56(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ DX, CX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ DX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 48(SP); MOVQ DX, R12
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	CMPQ SI, CX; CMOVQLT CX, R12; VPXOR X13, X13, X13; MOVQ 88(R8), BX; MOVQ BX, 80(SP)
 l4:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	VMOVUPS Y13, Y12; MOVQ 56(SP), CX; MOVQ 48(SP), R10
 l6:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	CMPQ CX, R10; JGE l7; MOVQ CX, R8; MOVQ R9, 40(SP); MOVQ R10, R13; MOVQ AX, 104(SP); CMPQ R13, R8; JLE l8
+#line 47 "bfs.go"
+	VMOVUPS volley_admitKernel_AVX2Data<>+0(SB), Y10
 #line 48 "bfs.go"
-	VMOVUPS volley_admitKernel_AVX2Data<>+0(SB), Y11
-#line 49 "bfs.go"
 	MOVQ args+8(FP), CX
-#line 49 "bfs.go"
-	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ $7, SI; MOVQ 96(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 24(SP)
-#line 49 "bfs.go"
-	MOVQ 24(SP), BX; SUBQ $7, BX; MOVQ BX, 24(SP); VPXOR X7, X7, X7; VPBROADCASTQ volley_admitKernel_AVX2Data<>+32(SB), Y6; MOVQ 8(CX), BX
-#line 49 "bfs.go"
-	MOVQ BX, 32(SP); VPBROADCASTQ volley_admitKernel_AVX2Data<>+32(SB), X10; VPXOR X5, X5, X5; MOVQ 40(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), R9
-#line 49 "bfs.go"
-	CMPQ R9, SI; CMOVQCS SI, R9; SUBQ $7, R9; MOVQ 32(CX), R11
-#line 52 "bfs.go"
-	MOVL (CX), BX; VMOVQ BX, X9; VPBROADCASTD X9, Y9
-#line 53 "bfs.go"
-	VPBROADCASTQ volley_admitKernel_AVX2Data<>+40(SB), Y8
-l9:
 #line 48 "bfs.go"
-	MOVQ R13, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y11, Y0, Y4
-#line 49 "bfs.go"
+	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ $7, SI; MOVQ 96(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 24(SP)
+#line 48 "bfs.go"
+	MOVQ 24(SP), BX; SUBQ $7, BX; MOVQ BX, 24(SP); VPXOR X9, X9, X9; VPBROADCASTQ volley_admitKernel_AVX2Data<>+32(SB), Y5; MOVQ 8(CX), BX
+#line 48 "bfs.go"
+	MOVQ BX, 32(SP); VPXOR X8, X8, X8; MOVQ 40(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), R9; CMPQ R9, SI; CMOVQCS SI, R9; SUBQ $7, R9
+#line 48 "bfs.go"
+	MOVQ 32(CX), R11
+#line 51 "bfs.go"
+	MOVL (CX), BX; VMOVQ BX, X7; VPBROADCASTD X7, Y7
+#line 52 "bfs.go"
+	VPBROADCASTQ volley_admitKernel_AVX2Data<>+40(SB), Y6
+l9:
+#line 47 "bfs.go"
+	MOVQ R13, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y10, Y0, Y4
+#line 48 "bfs.go"
 	MOVQ 24(SP), BX; CMPQ BX, R8; JLS l11
 l12:
-#line 49 "bfs.go"
-	VMOVUPS X7, X0; VPXOR Y6, Y4, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l15; MOVQ 32(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l16
+#line 48 "bfs.go"
+	VPXOR Y5, Y4, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l15; MOVQ 32(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l16
 l15:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	VMOVMSKPS Y4, SI; MOVQ 32(SP), BX; LEAQ (BX)(R8*1), DI
 l17:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; VMOVSD 1536(R14), X0
 l16:
-#line 49 "bfs.go"
-	VPCMPEQB X7, X0, X0; VPXOR X10, X0, X0; VMOVUPS Y5, Y3; VPMOVSXBD X0, Y0; VMOVUPS Y6, Y3; VPAND Y0, Y4, Y1; VMOVMSKPS Y1, BX
-#line 49 "bfs.go"
-	CMPQ BX, $0; JEQ l20; CMPQ R9, R8; JLS l22
+#line 48 "bfs.go"
+	VPCMPEQB X9, X0, X0; VPMOVSXBD X0, Y0; VMOVUPS Y5, Y3; VPANDN Y4, Y0, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l20; CMPQ R9, R8; JLS l22
 l23:
-#line 49 "bfs.go"
-	VPMASKMOVD (R11)(R8*4), Y1, Y0; VPCMPEQD Y6, Y0, Y0; VPANDN Y1, Y0, Y2; VPANDN Y3, Y1, Y0; VPOR Y0, Y2, Y3
+#line 48 "bfs.go"
+	VPMASKMOVD (R11)(R8*4), Y1, Y0; VPCMPEQD Y5, Y0, Y0; VPANDN Y1, Y0, Y2; VPANDN Y3, Y1, Y0; VPOR Y0, Y2, Y3
 l20:
 #line 48 "bfs.go"
-	VMOVUPS Y5, Y0
-#line 49 "bfs.go"
-	VMOVUPS Y5, Y0; VPANDN Y4, Y3, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l26
-#line 52 "bfs.go"
+	VMOVUPS Y8, Y1; VPANDN Y4, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l26
+#line 51 "bfs.go"
 	CMPQ R9, R8; JLS l28
 l29:
+#line 51 "bfs.go"
+	VPMASKMOVD Y7, Y0, (R11)(R8*4)
 #line 52 "bfs.go"
-	VPMASKMOVD Y9, Y1, (R11)(R8*4)
-#line 53 "bfs.go"
-	VBLENDVPS Y1, Y8, Y0, Y0
+	VBLENDVPS Y0, Y6, Y1, Y1
 l26:
-#line 48 "bfs.go"
-	VPAND Y4, Y0, Y0; VPADDD Y0, Y12, Y12; LEAQ 8(R8), R8; CMPQ R13, R8; JLE l8; SUBQ $249, 40(SP); JGE l9
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+	VPAND Y4, Y1, Y0; VPADDD Y0, Y12, Y12; LEAQ 8(R8), R8; CMPQ R13, R8; JLE l8; SUBQ $247, 40(SP); JGE l9
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 32(R14), R14; SUBQ R14, R11
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 8(R14), R14; SUBQ R14, 32(SP)
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; SUBQ R14, 80(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 32(R14), R14; ADDQ R14, R11
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 8(R14), R14; ADDQ R14, 32(SP)
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; ADDQ R14, 80(SP); LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l9
 l8:
-#line 48 "bfs.go"
-	MOVQ 40(SP), R9; MOVQ R8, CX; MOVQ R10, CX; CMPQ R10, DX; JEQ l5
+#line 47 "bfs.go"
+	MOVQ 40(SP), R9; MOVQ R10, CX; CMPQ R10, DX; JEQ l5
 l7:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	LEAQ -15(R12), R8; CMPQ R8, CX; JLE l32
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	MOVQ args+8(FP), BX
-#line 49 "bfs.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), SI; VPBROADCASTQ volley_admitKernel_AVX2Data<>+32(SB), Y10; VPXOR X11, X11, X11
 #line 48 "bfs.go"
-	VPXOR X7, X7, X7
+	MOVQ 8(BX), DI; VPXOR X11, X11, X11; MOVQ 32(BX), SI; VPBROADCASTQ volley_admitKernel_AVX2Data<>+32(SB), Y10
+#line 47 "bfs.go"
+	VPXOR X9, X9, X9
+#line 51 "bfs.go"
+	MOVL (BX), BX; VMOVQ BX, X8; VPBROADCASTD X8, Y8
 #line 52 "bfs.go"
-	MOVL (BX), BX; VMOVQ BX, X9; VPBROADCASTD X9, Y9
-#line 53 "bfs.go"
-	VPBROADCASTQ volley_admitKernel_AVX2Data<>+40(SB), Y8
+	VPBROADCASTQ volley_admitKernel_AVX2Data<>+40(SB), Y7
 l33:
-#line 49 "bfs.go"
-	VMOVUPS (DI)(CX*1), X2; VMOVUPS (SI)(CX*4), Y0; VMOVUPS 32(SI)(CX*4), Y1; VPCMPEQD Y10, Y0, Y5; VPCMPEQD Y10, Y1, Y6; VPCMPEQB X11, X2, X0
-#line 49 "bfs.go"
-	VPMOVSXBD X0, Y4; VPSRLDQ $8, X0, X0; VPMOVSXBD X0, Y1
 #line 48 "bfs.go"
-	VMOVUPS Y7, Y3; VMOVUPS Y7, Y2
-#line 49 "bfs.go"
-	VMOVUPS Y7, Y3; VMOVUPS Y7, Y2; VPANDN Y5, Y4, Y0; VPANDN Y6, Y1, Y1; VPOR Y1, Y0, Y4; VMOVMSKPS Y4, BX; CMPQ BX, $0; JEQ l34
+	VMOVUPS (DI)(CX*1), X0; VPCMPEQB X11, X0, X0; VMOVUPS (SI)(CX*4), Y1; VMOVUPS 32(SI)(CX*4), Y2; VPCMPEQD Y10, Y1, Y5; VPCMPEQD Y10, Y2, Y6
+#line 48 "bfs.go"
+	VPMOVSXBD X0, Y2; VPSRLDQ $8, X0, X0; VPMOVSXBD X0, Y1; VMOVUPS Y9, Y4; VMOVUPS Y9, Y3; VPANDN Y5, Y2, Y0; VPANDN Y6, Y1, Y1; VPOR Y1, Y0, Y2
+#line 48 "bfs.go"
+	VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l34
+#line 51 "bfs.go"
+	VPMASKMOVD Y8, Y0, (SI)(CX*4); VPMASKMOVD Y8, Y1, 32(SI)(CX*4)
 #line 52 "bfs.go"
-	VPMASKMOVD Y9, Y0, (SI)(CX*4); VPMASKMOVD Y9, Y1, 32(SI)(CX*4)
-#line 53 "bfs.go"
-	VBLENDVPS Y0, Y8, Y3, Y3; VBLENDVPS Y1, Y8, Y2, Y2
+	VBLENDVPS Y0, Y7, Y4, Y4; VBLENDVPS Y1, Y7, Y3, Y3
 l34:
-#line 48 "bfs.go"
-	VPADDD Y2, Y3, Y0; VPADDD Y0, Y12, Y12; LEAQ 16(CX), CX; CMPQ R8, CX; JLE l32; SUBQ $98, R9; JGE l33
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+	VPADDD Y3, Y4, Y0; VPADDD Y0, Y12, Y12; LEAQ 16(CX), CX; CMPQ R8, CX; JLE l32; SUBQ $98, R9; JGE l33
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 8(R14), R14; SUBQ R14, DI
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 32(R14), R14; SUBQ R14, SI
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; SUBQ R14, 80(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 8(R14), R14; ADDQ R14, DI
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 32(R14), R14; ADDQ R14, SI
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; ADDQ R14, 80(SP); LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l33
 l32:
+#line 47 "bfs.go"
+	CMPQ CX, R12; JGE l35; MOVQ CX, R8; MOVQ R9, R13; MOVQ R12, R10; CMPQ R10, R8; JLE l36; VMOVUPS volley_admitKernel_AVX2Data<>+0(SB), Y9
 #line 48 "bfs.go"
-	CMPQ CX, R12; JGE l35; MOVQ CX, R8; MOVQ R9, R13; MOVQ R12, R10; CMPQ R10, R8; JLE l36; VMOVUPS volley_admitKernel_AVX2Data<>+0(SB), Y10
-#line 49 "bfs.go"
-	VPXOR X7, X7, X7; VPBROADCASTQ volley_admitKernel_AVX2Data<>+32(SB), Y6
-#line 49 "bfs.go"
+	VPXOR X8, X8, X8; VPBROADCASTQ volley_admitKernel_AVX2Data<>+32(SB), Y4
+#line 48 "bfs.go"
 	MOVQ args+8(FP), BX
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	MOVQ 8(BX), R11; MOVQ 32(BX), R9
-#line 48 "bfs.go"
-	VPXOR X5, X5, X5
+#line 47 "bfs.go"
+	VPXOR X7, X7, X7
+#line 51 "bfs.go"
+	MOVL (BX), BX; VMOVQ BX, X6; VPBROADCASTD X6, Y6
 #line 52 "bfs.go"
-	MOVL (BX), BX; VMOVQ BX, X9; VPBROADCASTD X9, Y9
-#line 53 "bfs.go"
-	VPBROADCASTQ volley_admitKernel_AVX2Data<>+40(SB), Y8
+	VPBROADCASTQ volley_admitKernel_AVX2Data<>+40(SB), Y5
 l37:
+#line 47 "bfs.go"
+	MOVQ R10, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y9, Y0, Y3
 #line 48 "bfs.go"
-	MOVQ R10, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y10, Y0, Y4
-#line 49 "bfs.go"
-	VMOVUPS X7, X1; VPXOR Y6, Y4, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l38; VMOVSD (R11)(R8*1), X1; JMP l39
+	VPXOR Y4, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l38; VMOVSD (R11)(R8*1), X0; JMP l39
 l38:
-#line 49 "bfs.go"
-	VMOVMSKPS Y4, SI; LEAQ (R11)(R8*1), DI
+#line 48 "bfs.go"
+	VMOVMSKPS Y3, SI; LEAQ (R11)(R8*1), DI
 l40:
-#line 49 "bfs.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l40; VMOVSD 1536(R14), X1
+#line 48 "bfs.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l40; VMOVSD 1536(R14), X0
 l39:
-#line 49 "bfs.go"
-	VPMASKMOVD (R9)(R8*4), Y4, Y0; VPCMPEQD Y6, Y0, Y3; VPCMPEQB X7, X1, X0; VPMOVSXBD X0, Y2
 #line 48 "bfs.go"
-	VMOVUPS Y5, Y1
-#line 49 "bfs.go"
-	VMOVUPS Y5, Y1; VPAND Y3, Y4, Y0; VPANDN Y0, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l41
+	VPCMPEQB X8, X0, X1; VPMASKMOVD (R9)(R8*4), Y3, Y0; VPCMPEQD Y4, Y0, Y2; VPMOVSXBD X1, Y0; VMOVUPS Y7, Y1; VPANDN Y3, Y0, Y0; VPAND Y2, Y0, Y0
+#line 48 "bfs.go"
+	VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l41
+#line 51 "bfs.go"
+	VPMASKMOVD Y6, Y0, (R9)(R8*4)
 #line 52 "bfs.go"
-	VPMASKMOVD Y9, Y0, (R9)(R8*4)
-#line 53 "bfs.go"
-	VBLENDVPS Y0, Y8, Y1, Y1
+	VBLENDVPS Y0, Y5, Y1, Y1
 l41:
-#line 48 "bfs.go"
-	VPAND Y4, Y1, Y0; VPADDD Y0, Y12, Y12; LEAQ 8(R8), R8; CMPQ R10, R8; JLE l36; SUBQ $178, R13; JGE l37
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+	VPAND Y3, Y1, Y0; VPADDD Y0, Y12, Y12; LEAQ 8(R8), R8; CMPQ R10, R8; JLE l36; SUBQ $178, R13; JGE l37
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 8(R14), R14; SUBQ R14, R11
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 32(R14), R14; SUBQ R14, R9
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; SUBQ R14, 80(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 8(R14), R14; ADDQ R14, R11
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 32(R14), R14; ADDQ R14, R9
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; ADDQ R14, 80(SP); LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l37
 l36:
-#line 48 "bfs.go"
-	MOVQ R13, R9; MOVQ R8, CX; MOVQ R12, CX
+#line 47 "bfs.go"
+	MOVQ R13, R9; MOVQ R12, CX
 l35:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ DX, R10; CMPQ R12, DX; JLT l6
 l5:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	VPERMQ $0x4e, Y12, Y0; VPADDD Y0, Y12, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, SI
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ AX, CX; SUBQ 72(SP), CX; SHLQ $2, CX; MOVQ 80(SP), BX; MOVL SI, (BX)(CX*1); LEAQ 1(AX), AX; MOVQ 64(SP), BX; CMPQ BX, AX; JLE l3
-#line 48 "bfs.go"
-	SUBQ $646, R9; JGE l4
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+	SUBQ $644, R9; JGE l4
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; SUBQ R14, 80(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; ADDQ R14, 80(SP); LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l4
 l3:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ $0, BX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R8
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ DI, 136(R8); MOVQ 96(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 104(SP), BX; MOVQ BX, 128(R8)
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l11:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	VMOVMSKPS Y4, SI
 l13:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l14; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l14:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l13; JMP l12
 l22:
 l24:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	TZCNTQ BX, CX; LEAQ (R8)(CX*1), CX; CMPQ CX, 88(SP); JCS l25; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 96(SP); MOVQ $3, SI; JMP l1
 l25:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	BLSRQ BX, CX; MOVQ CX, BX; CMPQ CX, $0; JNE l24; JMP l23
 l28:
 l30:
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	TZCNTQ BX, CX; LEAQ (R8)(CX*1), CX; CMPQ CX, 88(SP); JCS l31; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 96(SP); MOVQ $4, SI; JMP l1
 l31:
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	BLSRQ BX, CX; MOVQ CX, BX; CMPQ CX, $0; JNE l30; JMP l29
 pause:
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ AX, 112(SP); MOVQ DX, 120(SP); MOVQ R12, 128(SP); VMOVUPS Y13, 2048(R14); VMOVUPS Y12, 2112(R14)
-#line 52 "bfs.go"
-	MOVQ R10, 136(SP); MOVQ R8, 144(SP); MOVQ R13, 152(SP); VMOVUPS Y11, 2176(R14); VMOVUPS Y7, 2240(R14); VMOVUPS Y6, 2304(R14)
-#line 52 "bfs.go"
-	VMOVUPS Y10, 2368(R14); VMOVUPS Y5, 2432(R14); MOVQ R9, 160(SP); MOVQ R11, 168(SP); VMOVUPS Y9, 2496(R14); VMOVUPS Y8, 2560(R14)
-#line 52 "bfs.go"
-	MOVQ CX, 176(SP); MOVQ DI, 184(SP); MOVQ SI, 192(SP)
-#line 52 "bfs.go"
+#line 51 "bfs.go"
+	MOVQ R10, 136(SP); MOVQ R8, 144(SP); MOVQ R13, 152(SP); VMOVUPS Y10, 2176(R14); VMOVUPS Y9, 2240(R14); VMOVUPS Y5, 2304(R14)
+#line 51 "bfs.go"
+	VMOVUPS Y8, 2368(R14); MOVQ R9, 160(SP); MOVQ R11, 168(SP); VMOVUPS Y7, 2432(R14); VMOVUPS Y6, 2496(R14); MOVQ CX, 176(SP); MOVQ DI, 184(SP)
+#line 51 "bfs.go"
+	VMOVUPS X11, 2560(R14); MOVQ SI, 192(SP); VMOVUPS Y4, 2624(R14)
+#line 51 "bfs.go"
 	MOVQ task+0(FP), AX
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), AX
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	MOVQ 120(SP), DX; MOVQ 128(SP), R12; VMOVUPS 2048(R14), Y13; VMOVUPS 2112(R14), Y12; MOVQ 136(SP), R10; MOVQ 144(SP), R8; MOVQ 152(SP), R13
-#line 52 "bfs.go"
-	VMOVUPS 2176(R14), Y11; VMOVUPS 2240(R14), Y7; VMOVUPS 2304(R14), Y6; VMOVUPS 2368(R14), Y10; VMOVUPS 2432(R14), Y5; MOVQ 160(SP), R9
-#line 52 "bfs.go"
-	MOVQ 168(SP), R11; VMOVUPS 2496(R14), Y9; VMOVUPS 2560(R14), Y8; MOVQ 176(SP), CX; MOVQ 184(SP), DI; MOVQ 192(SP), SI
-#line 52 "bfs.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 51 "bfs.go"
+	VMOVUPS 2176(R14), Y10; VMOVUPS 2240(R14), Y9; VMOVUPS 2304(R14), Y5; VMOVUPS 2368(R14), Y8; MOVQ 160(SP), R9; MOVQ 168(SP), R11
+#line 51 "bfs.go"
+	VMOVUPS 2432(R14), Y7; VMOVUPS 2496(R14), Y6; MOVQ 176(SP), CX; MOVQ 184(SP), DI; VMOVUPS 2560(R14), X11; MOVQ 192(SP), SI
+#line 51 "bfs.go"
+	VMOVUPS 2624(R14), Y4; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 TEXT ·volley_admitKernel_FoldAVX2(SB), 0, $2176-24
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), BX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 8(BX), R11; MOVQ $1, R10; CMPQ R11, R10; JLE l3; MOVQ 88(BX), R8
 l4:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ R11, SI; JLE l5
 l6:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ SI, BX; SUBQ R10, BX; SHLQ $2, BX; MOVL (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $2, CX; MOVL (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVL CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R11, SI; JLE l5; SUBQ $17, R12; JGE l6
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
 l5:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ R9, R10; CMPQ R11, R10; JLE l3; SUBQ $36, R12; JGE l4
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
 l3:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ $0, BX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 pause:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R11, 24(SP); MOVQ R10, 32(SP); MOVQ R9, 40(SP); MOVQ SI, 48(SP); MOVQ R8, 56(SP)
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), AX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R11
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 32(SP), R10; MOVQ 40(SP), R9; MOVQ 48(SP), SI; MOVQ 56(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 stop:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_admitKernel_AVX512Data<>+0(SB)/8, $0x100000000
@@ -978,355 +992,1175 @@ DATA volley_admitKernel_AVX512Data<>+64(SB)/8, $0xffffffffffffffff
 DATA volley_admitKernel_AVX512Data<>+72(SB)/8, $0x100000001
 GLOBL volley_admitKernel_AVX512Data<>(SB), RODATA|NOPTR, $80
 
-#line 48 "bfs.go"
-TEXT ·volley_admitKernel_AVX512(SB), 0, $3224-24
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+TEXT ·volley_admitKernel_AVX512(SB), 0, $3032-24
+#line 47 "bfs.go"
 	NO_LOCAL_POINTERS; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R8
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 16(R8), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R13; MOVQ 24(R8), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, R13; JLE l3; MOVQ (R8), BX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ BX, 32(SP); MOVQ 8(R8), R12
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ args+8(FP), BX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 16(BX), DI; MOVQ 40(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 32(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ R12, CX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ R12, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 24(SP); MOVQ R12, R11
-#line 48 "bfs.go"
-	CMPQ SI, CX; CMOVQLT CX, R11; VPXORD X13, X13, X13; MOVQ 88(R8), BX; MOVQ BX, 56(SP)
+#line 47 "bfs.go"
+	CMPQ SI, CX; CMOVQLT CX, R11; VPXORD X10, X10, X10; MOVQ 88(R8), BX; MOVQ BX, 56(SP)
 l4:
-#line 48 "bfs.go"
-	VMOVUPS Z13, Z12; MOVQ 32(SP), BX; MOVQ 24(SP), DI
+#line 47 "bfs.go"
+	VMOVUPS Z10, Z9; MOVQ 32(SP), BX; MOVQ 24(SP), DI
 l6:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	CMPQ BX, DI; JGE l7; MOVQ BX, SI; MOVQ R9, 112(SP); MOVQ DI, R10; MOVQ R13, 104(SP); CMPQ R10, SI; JLE l8
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	VMOVUPS volley_admitKernel_AVX512Data<>+0(SB), Z6
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	MOVQ args+8(FP), CX
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ $15, R9; MOVQ 96(SP), DX; CMPQ DX, R9; CMOVQCS R9, DX; SUBQ $15, DX; MOVQ 8(CX), AX; VPXORD X4, X4, X4
-#line 49 "bfs.go"
-	KXORQ K0, K0, K5; KXNORQ K0, K0, K6; MOVQ 40(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), R8; CMPQ R8, R9; CMOVQCS R9, R8; SUBQ $15, R8
-#line 49 "bfs.go"
-	MOVQ 32(CX), R9; VPBROADCASTQ volley_admitKernel_AVX512Data<>+64(SB), Z5
 #line 48 "bfs.go"
-	VPXORD X1, X1, X1
+	KXNORQ K0, K0, K5; MOVQ 40(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), R8; CMPQ R8, R9; CMOVQCS R9, R8; SUBQ $15, R8; MOVQ 32(CX), R9
+#line 48 "bfs.go"
+	VPBROADCASTQ volley_admitKernel_AVX512Data<>+64(SB), Z5
+#line 47 "bfs.go"
+	VPXORD X3, X3, X3
+#line 51 "bfs.go"
+	MOVL (CX), BX; VPBROADCASTD BX, Z2
 #line 52 "bfs.go"
-	MOVL (CX), BX; VPBROADCASTD BX, Z3
-#line 53 "bfs.go"
-	VPBROADCASTQ volley_admitKernel_AVX512Data<>+72(SB), Z2
+	VPBROADCASTQ volley_admitKernel_AVX512Data<>+72(SB), Z1
 l9:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ R10, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z6, K4
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	CMPQ DX, SI; JLS l11
 l12:
-#line 49 "bfs.go"
-	VMOVDQU8.Z (AX)(SI*1), K4, X0; KMOVQ K5, K3; KMOVQ K6, K3; VPCMPB $4, X4, X0, K4, K1; KORTESTW K1, K1; JEQ l17; CMPQ R8, SI; JLS l19
+#line 48 "bfs.go"
+	VMOVDQU8.Z (AX)(SI*1), K4, X0; KMOVQ K5, K3; VPCMPB $4, X4, X0, K4, K1; KORTESTW K1, K1; JEQ l17; CMPQ R8, SI; JLS l19
 l20:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	VMOVDQU32.Z (R9)(SI*4), K1, Z0; VPCMPD $4, Z5, Z0, K1, K2; KANDNW K3, K1, K1; KORW K2, K1, K3
 l17:
 #line 48 "bfs.go"
-	VMOVUPS Z1, Z0
-#line 49 "bfs.go"
-	VMOVUPS Z1, Z0; KANDNW K4, K3, K1; KORTESTW K1, K1; JEQ l23
-#line 52 "bfs.go"
+	VMOVUPS Z3, Z0; KANDNW K4, K3, K1; KORTESTW K1, K1; JEQ l23
+#line 51 "bfs.go"
 	CMPQ R8, SI; JLS l25
 l26:
+#line 51 "bfs.go"
+	VMOVDQU32 Z2, K1, (R9)(SI*4)
 #line 52 "bfs.go"
-	VMOVDQU32 Z3, K1, (R9)(SI*4)
-#line 53 "bfs.go"
-	VPBLENDMD Z2, Z0, K1, Z0
+	VPBLENDMD Z1, Z0, K1, Z0
 l23:
-#line 48 "bfs.go"
-	VMOVDQU32.Z Z0, K4, Z0; VPADDD Z0, Z12, Z12; LEAQ 16(SI), SI; CMPQ R10, SI; JLE l8; SUBQ $103, 112(SP); JGE l9
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+	VMOVDQU32.Z Z0, K4, Z0; VPADDD Z0, Z9, Z9; LEAQ 16(SI), SI; CMPQ R10, SI; JLE l8; SUBQ $103, 112(SP); JGE l9
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 8(R14), R14; SUBQ R14, AX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 32(R14), R14; SUBQ R14, R9
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; SUBQ R14, 56(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 8(R14), R14; ADDQ R14, AX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 32(R14), R14; ADDQ R14, R9
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; ADDQ R14, 56(SP); LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 112(SP); JMP l9
 l8:
-#line 48 "bfs.go"
-	MOVQ 112(SP), R9; MOVQ SI, BX; MOVQ DI, BX; CMPQ DI, R12; JEQ l5
+#line 47 "bfs.go"
+	MOVQ 112(SP), R9; MOVQ DI, BX; CMPQ DI, R12; JEQ l5
 l7:
+#line 47 "bfs.go"
+	MOVQ R9, R8; LEAQ -31(R11), DI; CMPQ DI, BX; JLE l29
 #line 48 "bfs.go"
-	LEAQ -63(R11), DI; CMPQ DI, BX; JLE l29
-#line 49 "bfs.go"
-	MOVQ args+8(FP), SI
-#line 49 "bfs.go"
-	MOVQ 8(SI), R8; MOVQ 32(SI), CX; VPBROADCASTQ volley_admitKernel_AVX512Data<>+64(SB), Z11; VPXORD X4, X4, X4
+	MOVQ args+8(FP), R9
+#line 48 "bfs.go"
+	MOVQ 8(R9), SI; VPXORD X8, X8, X8; MOVQ 32(R9), CX; VPBROADCASTQ volley_admitKernel_AVX512Data<>+64(SB), Z7
+#line 47 "bfs.go"
+	VPXORD X6, X6, X6
+#line 51 "bfs.go"
+	MOVL (R9), R9; VPBROADCASTD R9, Z5
 #line 52 "bfs.go"
-	MOVL (SI), SI; VPBROADCASTD SI, Z10
-#line 53 "bfs.go"
-	VPBROADCASTQ volley_admitKernel_AVX512Data<>+72(SB), Z5
+	VPBROADCASTQ volley_admitKernel_AVX512Data<>+72(SB), Z4
 l30:
-#line 49 "bfs.go"
-	VMOVUPS (R8)(BX*1), Z0; VMOVUPS (CX)(BX*4), Z6; VMOVUPS 64(CX)(BX*4), Z7; VMOVUPS 128(CX)(BX*4), Z8; VMOVUPS 192(CX)(BX*4), Z9
-#line 49 "bfs.go"
-	VPCMPB $0, Z4, Z0, K1; KSHIFTRQ $16, K1, K2; KSHIFTRQ $32, K1, K4; KSHIFTRQ $48, K1, K5
 #line 48 "bfs.go"
-	VMOVUPS Z4, Z3; VMOVUPS Z4, Z1; VMOVUPS Z4, Z2; VMOVUPS Z4, Z0
-#line 49 "bfs.go"
-	VMOVUPS Z4, Z3; VMOVUPS Z4, Z1; VMOVUPS Z4, Z2; VMOVUPS Z4, Z0; KNOTW K1, K1; KNOTW K2, K3; KNOTW K4, K4; KNOTW K5, K5
-#line 49 "bfs.go"
-	VPCMPD $0, Z11, Z6, K1, K2; VPCMPD $0, Z11, Z7, K3, K3; VPCMPD $0, Z11, Z8, K4, K4; VPCMPD $0, Z11, Z9, K5, K5; KORW K2, K3, K6
-#line 49 "bfs.go"
-	KORW K4, K5, K1; KORTESTW K6, K1; JEQ l31
+	VMOVUPS (SI)(BX*1), Y0; VPCMPB $0, Y8, Y0, K3; VMOVUPS (CX)(BX*4), Z2; VMOVUPS 64(CX)(BX*4), Z3; KSHIFTRQ $16, K3, K4; VMOVUPS Z6, Z1
+#line 48 "bfs.go"
+	VMOVUPS Z6, Z0; VPCMPD $0, Z7, Z2, K1; VPCMPD $0, Z7, Z3, K2; KANDNW K1, K3, K1; KANDNW K2, K4, K2; KORTESTW K1, K2; JEQ l31
+#line 51 "bfs.go"
+	VMOVDQU32 Z5, K1, (CX)(BX*4); VMOVDQU32 Z5, K2, 64(CX)(BX*4)
 #line 52 "bfs.go"
-	VMOVDQU32 Z10, K2, (CX)(BX*4); VMOVDQU32 Z10, K3, 64(CX)(BX*4); VMOVDQU32 Z10, K4, 128(CX)(BX*4); VMOVDQU32 Z10, K5, 192(CX)(BX*4)
-#line 53 "bfs.go"
-	VPBLENDMD Z5, Z3, K2, Z3; VPBLENDMD Z5, Z1, K3, Z1; VPBLENDMD Z5, Z2, K4, Z2; VPBLENDMD Z5, Z0, K5, Z0
+	VPBLENDMD Z4, Z1, K1, Z1; VPBLENDMD Z4, Z0, K2, Z0
 l31:
-#line 48 "bfs.go"
-	VPADDD Z1, Z3, Z1; VPADDD Z0, Z2, Z0; VPADDD Z0, Z1, Z0; VPADDD Z0, Z12, Z12; LEAQ 64(BX), BX; CMPQ DI, BX; JLE l29; SUBQ $130, R9; JGE l30
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+	VPADDD Z0, Z1, Z0; VPADDD Z0, Z9, Z9; LEAQ 32(BX), BX; CMPQ DI, BX; JLE l29; SUBQ $72, R8; JGE l30
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
-	MOVQ 8(R14), R14; SUBQ R14, R8
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+	MOVQ 8(R14), R14; SUBQ R14, SI
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 32(R14), R14; SUBQ R14, CX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; SUBQ R14, 56(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
-	MOVQ 8(R14), R14; ADDQ R14, R8
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+	MOVQ 8(R14), R14; ADDQ R14, SI
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 32(R14), R14; ADDQ R14, CX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
-	MOVQ 88(R14), R14; ADDQ R14, 56(SP); LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
+#line 47 "bfs.go"
+	MOVQ 88(R14), R14; ADDQ R14, 56(SP); LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l30
 l29:
-#line 48 "bfs.go"
-	CMPQ BX, R11; JGE l32; MOVQ BX, CX; MOVQ R9, R10; MOVQ R11, DI; CMPQ DI, CX; JLE l33; MOVQ $16, R9
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+	MOVQ R8, R9; CMPQ BX, R11; JGE l32; MOVQ BX, CX; MOVQ R9, R10; MOVQ R11, DI; CMPQ DI, CX; JLE l33; MOVQ $16, R9
+#line 47 "bfs.go"
 	VMOVUPS volley_admitKernel_AVX512Data<>+0(SB), Z8
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	MOVQ args+8(FP), BX
-#line 49 "bfs.go"
-	MOVQ 8(BX), R8; MOVQ 32(BX), SI; VPBROADCASTQ volley_admitKernel_AVX512Data<>+64(SB), Z7; VPXORD X6, X6, X6
 #line 48 "bfs.go"
-	VPXORD X3, X3, X3
+	MOVQ 8(BX), R8; VPXORD X7, X7, X7; MOVQ 32(BX), SI; VPBROADCASTQ volley_admitKernel_AVX512Data<>+64(SB), Z6
+#line 47 "bfs.go"
+	VPXORD X5, X5, X5
+#line 51 "bfs.go"
+	MOVL (BX), BX; VPBROADCASTD BX, Z4
 #line 52 "bfs.go"
-	MOVL (BX), BX; VPBROADCASTD BX, Z5
-#line 53 "bfs.go"
-	VPBROADCASTQ volley_admitKernel_AVX512Data<>+72(SB), Z4
+	VPBROADCASTQ volley_admitKernel_AVX512Data<>+72(SB), Z3
 l34:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z8, K2
-#line 49 "bfs.go"
-	VMOVDQU8.Z (R8)(CX*1), K2, X2; VMOVDQU32.Z (SI)(CX*4), K2, Z1
 #line 48 "bfs.go"
-	VMOVUPS Z3, Z0
-#line 49 "bfs.go"
-	VMOVUPS Z3, Z0; VPCMPD $0, Z7, Z1, K2, K1; VPCMPB $4, X6, X2, K1, K1; KORTESTW K1, K1; JEQ l35
+	VMOVDQU8.Z (R8)(CX*1), K2, X1; VMOVDQU32.Z (SI)(CX*4), K2, Z2; VMOVUPS Z5, Z0; VPCMPB $4, X7, X1, K2, K1; VPCMPD $0, Z6, Z2, K1, K1
+#line 48 "bfs.go"
+	KORTESTW K1, K1; JEQ l35
+#line 51 "bfs.go"
+	VMOVDQU32 Z4, K1, (SI)(CX*4)
 #line 52 "bfs.go"
-	VMOVDQU32 Z5, K1, (SI)(CX*4)
-#line 53 "bfs.go"
-	VPBLENDMD Z4, Z0, K1, Z0
+	VPBLENDMD Z3, Z0, K1, Z0
 l35:
-#line 48 "bfs.go"
-	VMOVDQU32.Z Z0, K2, Z0; VPADDD Z0, Z12, Z12; LEAQ 16(CX), CX; CMPQ DI, CX; JLE l33; SUBQ $56, R10; JGE l34
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+	VMOVDQU32.Z Z0, K2, Z0; VPADDD Z0, Z9, Z9; LEAQ 16(CX), CX; CMPQ DI, CX; JLE l33; SUBQ $56, R10; JGE l34
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 8(R14), R14; SUBQ R14, R8
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 32(R14), R14; SUBQ R14, SI
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; SUBQ R14, 56(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 8(R14), R14; ADDQ R14, R8
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ args+8(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 32(R14), R14; ADDQ R14, SI
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; ADDQ R14, 56(SP); LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l34
 l33:
-#line 48 "bfs.go"
-	MOVQ R10, R9; MOVQ CX, BX; MOVQ R11, BX
+#line 47 "bfs.go"
+	MOVQ R10, R9; MOVQ R11, BX
 l32:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ R12, DI; CMPQ R11, R12; JLT l6
 l5:
-#line 48 "bfs.go"
-	VSHUFI64X2 $0x4e, Z12, Z12, Z0; VPADDD Z0, Z12, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+	VSHUFI64X2 $0x4e, Z9, Z9, Z0; VPADDD Z0, Z9, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
+#line 47 "bfs.go"
 	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, SI; MOVQ R13, CX; SUBQ 48(SP), CX; SHLQ $2, CX; MOVQ 56(SP), BX; MOVL SI, (BX)(CX*1)
-#line 48 "bfs.go"
-	LEAQ 1(R13), R13; MOVQ 40(SP), BX; CMPQ BX, R13; JLE l3; SUBQ $414, R9; JGE l4
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+	LEAQ 1(R13), R13; MOVQ 40(SP), BX; CMPQ BX, R13; JLE l3; SUBQ $356, R9; JGE l4
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; SUBQ R14, 56(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; ADDQ R14, 56(SP); LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l4
 l3:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ $0, BX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R8
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ DI, 136(R8); MOVQ 96(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 104(SP), BX; MOVQ BX, 128(R8)
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l11:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	KMOVW K4, BX; MOVQ BX, 64(SP)
 l13:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	TZCNTQ 64(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 96(SP); JCS l14; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l14:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	BLSRQ 64(SP), BX; MOVQ BX, 64(SP); CMPQ BX, $0; JNE l13; JMP l12
 l19:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	KMOVW K1, BX; MOVQ BX, 80(SP)
 l21:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	TZCNTQ 80(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l22; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 96(SP); MOVQ $3, SI; JMP l1
 l22:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l21; JMP l20
 l25:
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	KMOVW K1, BX; MOVQ BX, 72(SP)
 l27:
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	TZCNTQ 72(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l28; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 96(SP); MOVQ $4, SI; JMP l1
 l28:
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l27; JMP l26
 pause:
-#line 52 "bfs.go"
-	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ R13, 120(SP); MOVQ R12, 128(SP); MOVQ R11, 136(SP); VMOVUPS Z13, 2048(R14); VMOVUPS Z12, 2112(R14)
-#line 52 "bfs.go"
+#line 51 "bfs.go"
+	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ R13, 120(SP); MOVQ R12, 128(SP); MOVQ R11, 136(SP); VMOVUPS Z10, 2048(R14); VMOVUPS Z9, 2112(R14)
+#line 51 "bfs.go"
 	MOVQ DI, 144(SP); MOVQ SI, 152(SP); MOVQ R10, 160(SP); VMOVUPS Z6, 2176(R14); MOVQ DX, 168(SP); MOVQ AX, 176(SP); VMOVUPS Z4, 2240(R14)
-#line 52 "bfs.go"
-	KMOVQ K5, 2304(R14); KMOVQ K6, 2368(R14); MOVQ R8, 184(SP); MOVQ R9, 192(SP); VMOVUPS Z5, 2432(R14); VMOVUPS Z1, 2496(R14)
-#line 52 "bfs.go"
-	VMOVUPS Z3, 2560(R14); VMOVUPS Z2, 2624(R14); MOVQ BX, 200(SP); MOVQ CX, 208(SP); VMOVUPS Z11, 2688(R14); VMOVUPS Z10, 2752(R14)
-#line 52 "bfs.go"
-	VMOVUPS Z8, 2816(R14); VMOVUPS Z7, 2880(R14)
-#line 52 "bfs.go"
+#line 51 "bfs.go"
+	KMOVQ K5, 2304(R14); MOVQ R8, 184(SP); MOVQ R9, 192(SP); VMOVUPS Z5, 2368(R14); VMOVUPS Z3, 2432(R14); VMOVUPS Z2, 2496(R14)
+#line 51 "bfs.go"
+	VMOVUPS Z1, 2560(R14); MOVQ BX, 200(SP); VMOVUPS Z8, 2624(R14); MOVQ CX, 208(SP); VMOVUPS Z7, 2688(R14)
+#line 51 "bfs.go"
 	MOVQ task+0(FP), AX
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ 120(SP), R13
-#line 52 "bfs.go"
-	MOVQ 128(SP), R12; MOVQ 136(SP), R11; VMOVUPS 2048(R14), Z13; VMOVUPS 2112(R14), Z12; MOVQ 144(SP), DI; MOVQ 152(SP), SI; MOVQ 160(SP), R10
-#line 52 "bfs.go"
-	VMOVUPS 2176(R14), Z6; MOVQ 168(SP), DX; MOVQ 176(SP), AX; VMOVUPS 2240(R14), Z4; KMOVQ 2304(R14), K5; KMOVQ 2368(R14), K6; MOVQ 184(SP), R8
-#line 52 "bfs.go"
-	MOVQ 192(SP), R9; VMOVUPS 2432(R14), Z5; VMOVUPS 2496(R14), Z1; VMOVUPS 2560(R14), Z3; VMOVUPS 2624(R14), Z2; MOVQ 200(SP), BX
-#line 52 "bfs.go"
-	MOVQ 208(SP), CX; VMOVUPS 2688(R14), Z11; VMOVUPS 2752(R14), Z10; VMOVUPS 2816(R14), Z8; VMOVUPS 2880(R14), Z7; CMPQ 16(SP), $0; JEQ resume0
-#line 52 "bfs.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 51 "bfs.go"
+	MOVQ 128(SP), R12; MOVQ 136(SP), R11; VMOVUPS 2048(R14), Z10; VMOVUPS 2112(R14), Z9; MOVQ 144(SP), DI; MOVQ 152(SP), SI; MOVQ 160(SP), R10
+#line 51 "bfs.go"
+	VMOVUPS 2176(R14), Z6; MOVQ 168(SP), DX; MOVQ 176(SP), AX; VMOVUPS 2240(R14), Z4; KMOVQ 2304(R14), K5; MOVQ 184(SP), R8; MOVQ 192(SP), R9
+#line 51 "bfs.go"
+	VMOVUPS 2368(R14), Z5; VMOVUPS 2432(R14), Z3; VMOVUPS 2496(R14), Z2; VMOVUPS 2560(R14), Z1; MOVQ 200(SP), BX; VMOVUPS 2624(R14), Z8
+#line 51 "bfs.go"
+	MOVQ 208(SP), CX; VMOVUPS 2688(R14), Z7; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 51 "bfs.go"
+	CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 TEXT ·volley_admitKernel_FoldAVX512(SB), 0, $2176-24
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), BX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 8(BX), R11; MOVQ $1, R10; CMPQ R11, R10; JLE l3; MOVQ 88(BX), R8
 l4:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ R11, SI; JLE l5
 l6:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ SI, BX; SUBQ R10, BX; SHLQ $2, BX; MOVL (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $2, CX; MOVL (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVL CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R11, SI; JLE l5; SUBQ $17, R12; JGE l6
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
 l5:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ R9, R10; CMPQ R11, R10; JLE l3; SUBQ $36, R12; JGE l4
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), R14
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
 l3:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ $0, BX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 pause:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R11, 24(SP); MOVQ R10, 32(SP); MOVQ R9, 40(SP); MOVQ SI, 48(SP); MOVQ R8, 56(SP)
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ task+0(FP), AX
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R11
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVQ 32(SP), R10; MOVQ 40(SP), R9; MOVQ 48(SP), SI; MOVQ 56(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 stop:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+	MOVQ $1, ret+16(FP); RET
+
+#line 72 "bfs.go"
+TEXT ·volley_claimKernel_AVX2(SB), 0, $2416-24
+#line 72 "bfs.go"
+	NO_LOCAL_POINTERS; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13
+#line 72 "bfs.go"
+	MOVQ task+0(FP), CX
+#line 72 "bfs.go"
+	MOVQ 16(CX), BX; MOVQ BX, 176(SP); MOVQ 24(CX), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; CMPQ BX, 176(SP); JLE l3; MOVQ (CX), BX
+#line 72 "bfs.go"
+	MOVQ BX, 232(SP); MOVQ 8(CX), BX; MOVQ BX, 168(SP); MOVQ $0, CX
+#line 72 "bfs.go"
+	MOVQ args+8(FP), BX
+#line 72 "bfs.go"
+	MOVQ 136(BX), DI; MOVQ 232(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI; MOVQ 64(BX), CX; MOVQ 168(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX
+#line 72 "bfs.go"
+	CMPQ DI, $0; CMOVQHI BX, CX; MOVQ 168(SP), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 224(SP)
+#line 72 "bfs.go"
+	MOVQ 168(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 184(SP)
+l4:
+#line 72 "bfs.go"
+	MOVQ 232(SP), CX; MOVQ 224(SP), BX; MOVQ BX, 136(SP)
+l6:
+#line 72 "bfs.go"
+	CMPQ CX, 136(SP); JGE l7; MOVQ CX, 80(SP); MOVQ 136(SP), BX; MOVQ BX, 208(SP); MOVQ 176(SP), BX; MOVQ BX, 248(SP); MOVQ 208(SP), BX
+#line 72 "bfs.go"
+	CMPQ BX, 80(SP); JLE l8
+#line 73 "bfs.go"
+	MOVQ args+8(FP), CX
+#line 73 "bfs.go"
+	MOVQ 64(CX), BX; MOVQ BX, 216(SP); MOVQ 56(CX), BX; MOVQ BX, 152(SP)
+#line 74 "bfs.go"
+	MOVQ 8(CX), BX; MOVQ BX, 160(SP); MOVQ (CX), BX; MOVQ BX, 144(SP); MOVQ 40(CX), BX; MOVQ BX, 200(SP)
+#line 76 "bfs.go"
+	MOVQ 136(CX), BX; MOVQ BX, 128(SP)
+#line 74 "bfs.go"
+	MOVQ 24(CX), BX; MOVQ BX, 192(SP)
+#line 75 "bfs.go"
+	MOVQ 88(CX), BX; MOVQ BX, 48(SP); MOVQ 80(CX), R11; MOVL 48(CX), BX; MOVQ BX, 120(SP)
+#line 76 "bfs.go"
+	MOVQ 128(CX), BX; MOVQ BX, 256(SP); MOVQ 112(CX), BX; MOVQ BX, 112(SP); MOVQ 104(CX), DX
+l9:
+#line 73 "bfs.go"
+	MOVQ 80(SP), BX; CMPQ BX, 216(SP); JCC l10; MOVQ 152(SP), BX; MOVQ 80(SP), CX; MOVL (BX)(CX*4), SI
+#line 74 "bfs.go"
+	MOVQ 152(SP), BX; MOVQ 80(SP), CX; MOVLQSX (BX)(CX*4), R8; CMPQ R8, 160(SP); JCC l11; MOVQ 144(SP), BX; MOVLQSX (BX)(R8*4), CX; LEAQ 1(SI), BX
+#line 74 "bfs.go"
+	MOVLQSX BX, R8; CMPQ R8, 160(SP); JCC l12; MOVQ 144(SP), BX; MOVLQSX (BX)(R8*4), R12; CMPQ R12, 200(SP); JHI l13; CMPQ CX, R12; JHI l14
+#line 74 "bfs.go"
+	SUBQ CX, R12; MOVQ $0, BX; MOVQ BX, DI; MOVQ 192(SP), BX; LEAQ (BX)(CX*4), R10
+l16:
+#line 74 "bfs.go"
+	CMPQ DI, R12; JGE l15; MOVL (R10)(DI*4), R9
+#line 75 "bfs.go"
+	MOVLQSX (R10)(DI*4), R8; CMPQ R8, 48(SP); JCC l18; MOVL (R11)(R8*4), BX; CMPL BX, $-1; JNE l20
+l21:
+#line 75 "bfs.go"
+	MOVL (R11)(R8*4), CX; MOVQ CX, SI; MOVQ 120(SP), BX; CMPL CX, $-1; CMOVQEQ BX, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R11)(R8*4); JNE l21
+#line 75 "bfs.go"
+	CMPL CX, $-1; SETEQ BX; JMP l19
+l20:
+#line 75 "bfs.go"
+	MOVQ $0, BX
+l19:
+#line 75 "bfs.go"
+	CMPB BX, $0; JEQ l22
+#line 76 "bfs.go"
+	MOVQ 128(SP), BX; CMPQ BX, $0; JLS l24; MOVQ $1, BX; MOVQ BX, CX; MOVQ 256(SP), BX; LOCK; XADDL CX, (BX); MOVLQSX CX, R8
+#line 76 "bfs.go"
+	CMPQ R8, 112(SP); JCC l25; MOVL R9, (DX)(R8*4)
+l22:
+#line 74 "bfs.go"
+	LEAQ 1(DI), DI; SUBQ $206, R13; JGE l16
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, R10
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 80(R14), R14; SUBQ R14, R11
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 104(R14), R14; SUBQ R14, DX
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 56(R14), R14; SUBQ R14, 152(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 0(R14), R14; SUBQ R14, 144(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, 192(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 128(R14), R14; SUBQ R14, 256(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, R10
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 80(R14), R14; ADDQ R14, R11
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 104(R14), R14; ADDQ R14, DX
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 56(R14), R14; ADDQ R14, 152(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 0(R14), R14; ADDQ R14, 144(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, 192(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 128(R14), R14; ADDQ R14, 256(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l16
+l15:
+#line 72 "bfs.go"
+	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); MOVQ 208(SP), BX; CMPQ BX, 80(SP); JLE l8; SUBQ $249, R13; JGE l9
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 80(R14), R14; SUBQ R14, R11
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 104(R14), R14; SUBQ R14, DX
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 56(R14), R14; SUBQ R14, 152(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 0(R14), R14; SUBQ R14, 144(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, 192(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 128(R14), R14; SUBQ R14, 256(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 80(R14), R14; ADDQ R14, R11
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 104(R14), R14; ADDQ R14, DX
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 56(R14), R14; ADDQ R14, 152(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 0(R14), R14; ADDQ R14, 144(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, 192(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 128(R14), R14; ADDQ R14, 256(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l9
+l8:
+#line 72 "bfs.go"
+	MOVQ 136(SP), CX; MOVQ 136(SP), BX; CMPQ BX, 168(SP); JEQ l5
+l7:
+#line 72 "bfs.go"
+	MOVQ CX, 80(SP); MOVQ 184(SP), BX; MOVQ BX, 104(SP); MOVQ 176(SP), BX; MOVQ BX, 248(SP); MOVQ 104(SP), BX; CMPQ BX, 80(SP); JLE l26
+#line 73 "bfs.go"
+	MOVQ args+8(FP), CX
+#line 73 "bfs.go"
+	MOVQ 56(CX), BX; MOVQ BX, 64(SP)
+#line 74 "bfs.go"
+	MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ (CX), BX; MOVQ BX, 56(SP); MOVQ 40(CX), BX; MOVQ BX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 88(SP)
+#line 75 "bfs.go"
+	MOVQ 88(CX), BX; MOVQ BX, 48(SP); MOVQ 80(CX), R11; MOVL 48(CX), BX; MOVQ BX, 40(SP)
+#line 76 "bfs.go"
+	MOVQ 128(CX), BX; MOVQ BX, 24(SP); MOVQ 112(CX), BX; MOVQ BX, 32(SP); MOVQ 104(CX), DX
+l27:
+#line 73 "bfs.go"
+	MOVQ 64(SP), BX; MOVQ 80(SP), CX; MOVL (BX)(CX*4), SI
+#line 74 "bfs.go"
+	MOVQ 64(SP), BX; MOVQ 80(SP), CX; MOVLQSX (BX)(CX*4), R8; CMPQ R8, 72(SP); JCC l28; MOVQ 56(SP), BX; MOVLQSX (BX)(R8*4), CX; LEAQ 1(SI), BX
+#line 74 "bfs.go"
+	MOVLQSX BX, R8; CMPQ R8, 72(SP); JCC l29; MOVQ 56(SP), BX; MOVLQSX (BX)(R8*4), R12; CMPQ R12, 96(SP); JHI l30; CMPQ CX, R12; JHI l31
+#line 74 "bfs.go"
+	SUBQ CX, R12; MOVQ $0, BX; MOVQ BX, DI; MOVQ 88(SP), BX; LEAQ (BX)(CX*4), R10
+l33:
+#line 74 "bfs.go"
+	CMPQ DI, R12; JGE l32; MOVL (R10)(DI*4), R9
+#line 75 "bfs.go"
+	MOVLQSX (R10)(DI*4), R8; CMPQ R8, 48(SP); JCC l35; MOVL (R11)(R8*4), BX; CMPL BX, $-1; JNE l37
+l38:
+#line 75 "bfs.go"
+	MOVL (R11)(R8*4), CX; MOVQ CX, SI; MOVQ 40(SP), BX; CMPL CX, $-1; CMOVQEQ BX, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R11)(R8*4); JNE l38
+#line 75 "bfs.go"
+	CMPL CX, $-1; SETEQ BX; JMP l36
+l37:
+#line 75 "bfs.go"
+	MOVQ $0, BX
+l36:
+#line 75 "bfs.go"
+	CMPB BX, $0; JEQ l39
+#line 76 "bfs.go"
+	MOVQ $1, BX; MOVQ BX, CX; MOVQ 24(SP), BX; LOCK; XADDL CX, (BX); MOVLQSX CX, R8; CMPQ R8, 32(SP); JCC l41; MOVL R9, (DX)(R8*4)
+l39:
+#line 74 "bfs.go"
+	LEAQ 1(DI), DI; SUBQ $204, R13; JGE l33
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, R10
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 80(R14), R14; SUBQ R14, R11
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 104(R14), R14; SUBQ R14, DX
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 56(R14), R14; SUBQ R14, 64(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, 88(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 128(R14), R14; SUBQ R14, 24(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, R10
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 80(R14), R14; ADDQ R14, R11
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 104(R14), R14; ADDQ R14, DX
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 56(R14), R14; ADDQ R14, 64(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 0(R14), R14; ADDQ R14, 56(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, 88(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 128(R14), R14; ADDQ R14, 24(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l33
+l32:
+#line 72 "bfs.go"
+	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); MOVQ 104(SP), BX; CMPQ BX, 80(SP); JLE l26; SUBQ $243, R13; JGE l27
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 80(R14), R14; SUBQ R14, R11
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 104(R14), R14; SUBQ R14, DX
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 56(R14), R14; SUBQ R14, 64(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, 88(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 128(R14), R14; SUBQ R14, 24(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 80(R14), R14; ADDQ R14, R11
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 104(R14), R14; ADDQ R14, DX
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 56(R14), R14; ADDQ R14, 64(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 0(R14), R14; ADDQ R14, 56(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, 88(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 128(R14), R14; ADDQ R14, 24(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l27
+l26:
+#line 72 "bfs.go"
+	MOVQ 80(SP), CX; MOVQ 168(SP), BX; MOVQ BX, 136(SP); MOVQ 184(SP), BX; CMPQ BX, 168(SP); JLT l6
+l5:
+#line 72 "bfs.go"
+	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 240(SP), BX; CMPQ BX, 176(SP); JLE l3; SUBQ $563, R13; JGE l4; MOVQ $4, 16(SP)
+#line 72 "bfs.go"
+	JMP pause
+resume4:
+#line 72 "bfs.go"
+	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l4
+l3:
+#line 72 "bfs.go"
+	MOVQ $0, BX
+#line 72 "bfs.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 72 "bfs.go"
+	MOVQ task+0(FP), SI
+#line 72 "bfs.go"
+	MOVQ R8, 136(SI); MOVQ 48(SP), BX; MOVQ BX, 144(SI); MOVQ 80(SP), BX; MOVQ BX, 120(SI); MOVQ 248(SP), BX; MOVQ BX, 128(SI)
+#line 72 "bfs.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l10:
+#line 73 "bfs.go"
+	MOVQ 80(SP), R8; MOVQ 216(SP), BX; MOVQ BX, 48(SP); MOVQ $2, CX; JMP l1
+l11:
+#line 74 "bfs.go"
+	MOVQ 160(SP), BX; MOVQ BX, 48(SP); MOVQ $3, CX; JMP l1
+l12:
+#line 74 "bfs.go"
+	MOVQ 160(SP), BX; MOVQ BX, 48(SP); MOVQ $4, CX; JMP l1
+l13:
+#line 74 "bfs.go"
+	MOVQ R12, R8; MOVQ 200(SP), BX; MOVQ BX, 48(SP); MOVQ $5, CX; JMP l1
+l14:
+#line 74 "bfs.go"
+	MOVQ CX, R8; MOVQ R12, 48(SP); MOVQ $6, CX; JMP l1
+l18:
+#line 75 "bfs.go"
+	MOVQ $7, CX; JMP l1
+l24:
+#line 76 "bfs.go"
+	MOVQ $0, BX; MOVQ BX, R8; MOVQ 128(SP), BX; MOVQ BX, 48(SP); MOVQ $9, CX; JMP l1
+l25:
+#line 76 "bfs.go"
+	MOVQ 112(SP), BX; MOVQ BX, 48(SP); MOVQ $10, CX; JMP l1
+l28:
+#line 74 "bfs.go"
+	MOVQ 72(SP), BX; MOVQ BX, 48(SP); MOVQ $3, CX; JMP l1
+l29:
+#line 74 "bfs.go"
+	MOVQ 72(SP), BX; MOVQ BX, 48(SP); MOVQ $4, CX; JMP l1
+l30:
+#line 74 "bfs.go"
+	MOVQ R12, R8; MOVQ 96(SP), BX; MOVQ BX, 48(SP); MOVQ $5, CX; JMP l1
+l31:
+#line 74 "bfs.go"
+	MOVQ CX, R8; MOVQ R12, 48(SP); MOVQ $6, CX; JMP l1
+l35:
+#line 75 "bfs.go"
+	MOVQ $7, CX; JMP l1
+l41:
+#line 76 "bfs.go"
+	MOVQ 32(SP), BX; MOVQ BX, 48(SP); MOVQ $10, CX; JMP l1
+pause:
+#line 76 "bfs.go"
+	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ R12, 264(SP); MOVQ DI, 272(SP); MOVQ R10, 280(SP); MOVQ R11, 288(SP); MOVQ DX, 296(SP)
+#line 76 "bfs.go"
+	MOVQ task+0(FP), AX
+#line 76 "bfs.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ 264(SP), R12
+#line 76 "bfs.go"
+	MOVQ 272(SP), DI; MOVQ 280(SP), R10; MOVQ 288(SP), R11; MOVQ 296(SP), DX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 76 "bfs.go"
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+stop:
+#line 76 "bfs.go"
+	MOVQ $1, ret+16(FP); RET
+
+#line 72 "bfs.go"
+TEXT ·volley_claimKernel_AVX512(SB), 0, $2416-24
+#line 72 "bfs.go"
+	NO_LOCAL_POINTERS; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13
+#line 72 "bfs.go"
+	MOVQ task+0(FP), CX
+#line 72 "bfs.go"
+	MOVQ 16(CX), BX; MOVQ BX, 176(SP); MOVQ 24(CX), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; CMPQ BX, 176(SP); JLE l3; MOVQ (CX), BX
+#line 72 "bfs.go"
+	MOVQ BX, 232(SP); MOVQ 8(CX), BX; MOVQ BX, 168(SP); MOVQ $0, CX
+#line 72 "bfs.go"
+	MOVQ args+8(FP), BX
+#line 72 "bfs.go"
+	MOVQ 136(BX), DI; MOVQ 232(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI; MOVQ 64(BX), CX; MOVQ 168(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX
+#line 72 "bfs.go"
+	CMPQ DI, $0; CMOVQHI BX, CX; MOVQ 168(SP), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 224(SP)
+#line 72 "bfs.go"
+	MOVQ 168(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 184(SP)
+l4:
+#line 72 "bfs.go"
+	MOVQ 232(SP), CX; MOVQ 224(SP), BX; MOVQ BX, 136(SP)
+l6:
+#line 72 "bfs.go"
+	CMPQ CX, 136(SP); JGE l7; MOVQ CX, 80(SP); MOVQ 136(SP), BX; MOVQ BX, 208(SP); MOVQ 176(SP), BX; MOVQ BX, 248(SP); MOVQ 208(SP), BX
+#line 72 "bfs.go"
+	CMPQ BX, 80(SP); JLE l8
+#line 73 "bfs.go"
+	MOVQ args+8(FP), CX
+#line 73 "bfs.go"
+	MOVQ 64(CX), BX; MOVQ BX, 216(SP); MOVQ 56(CX), BX; MOVQ BX, 152(SP)
+#line 74 "bfs.go"
+	MOVQ 8(CX), BX; MOVQ BX, 160(SP); MOVQ (CX), BX; MOVQ BX, 144(SP); MOVQ 40(CX), BX; MOVQ BX, 200(SP)
+#line 76 "bfs.go"
+	MOVQ 136(CX), BX; MOVQ BX, 128(SP)
+#line 74 "bfs.go"
+	MOVQ 24(CX), BX; MOVQ BX, 192(SP)
+#line 75 "bfs.go"
+	MOVQ 88(CX), BX; MOVQ BX, 48(SP); MOVQ 80(CX), R11; MOVL 48(CX), BX; MOVQ BX, 120(SP)
+#line 76 "bfs.go"
+	MOVQ 128(CX), BX; MOVQ BX, 256(SP); MOVQ 112(CX), BX; MOVQ BX, 112(SP); MOVQ 104(CX), DX
+l9:
+#line 73 "bfs.go"
+	MOVQ 80(SP), BX; CMPQ BX, 216(SP); JCC l10; MOVQ 152(SP), BX; MOVQ 80(SP), CX; MOVL (BX)(CX*4), SI
+#line 74 "bfs.go"
+	MOVQ 152(SP), BX; MOVQ 80(SP), CX; MOVLQSX (BX)(CX*4), R8; CMPQ R8, 160(SP); JCC l11; MOVQ 144(SP), BX; MOVLQSX (BX)(R8*4), CX; LEAQ 1(SI), BX
+#line 74 "bfs.go"
+	MOVLQSX BX, R8; CMPQ R8, 160(SP); JCC l12; MOVQ 144(SP), BX; MOVLQSX (BX)(R8*4), R12; CMPQ R12, 200(SP); JHI l13; CMPQ CX, R12; JHI l14
+#line 74 "bfs.go"
+	SUBQ CX, R12; MOVQ $0, BX; MOVQ BX, DI; MOVQ 192(SP), BX; LEAQ (BX)(CX*4), R10
+l16:
+#line 74 "bfs.go"
+	CMPQ DI, R12; JGE l15; MOVL (R10)(DI*4), R9
+#line 75 "bfs.go"
+	MOVLQSX (R10)(DI*4), R8; CMPQ R8, 48(SP); JCC l18; MOVL (R11)(R8*4), BX; CMPL BX, $-1; JNE l20
+l21:
+#line 75 "bfs.go"
+	MOVL (R11)(R8*4), CX; MOVQ CX, SI; MOVQ 120(SP), BX; CMPL CX, $-1; CMOVQEQ BX, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R11)(R8*4); JNE l21
+#line 75 "bfs.go"
+	CMPL CX, $-1; SETEQ BX; JMP l19
+l20:
+#line 75 "bfs.go"
+	MOVQ $0, BX
+l19:
+#line 75 "bfs.go"
+	CMPB BX, $0; JEQ l22
+#line 76 "bfs.go"
+	MOVQ 128(SP), BX; CMPQ BX, $0; JLS l24; MOVQ $1, BX; MOVQ BX, CX; MOVQ 256(SP), BX; LOCK; XADDL CX, (BX); MOVLQSX CX, R8
+#line 76 "bfs.go"
+	CMPQ R8, 112(SP); JCC l25; MOVL R9, (DX)(R8*4)
+l22:
+#line 74 "bfs.go"
+	LEAQ 1(DI), DI; SUBQ $206, R13; JGE l16
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, R10
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 80(R14), R14; SUBQ R14, R11
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 104(R14), R14; SUBQ R14, DX
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 56(R14), R14; SUBQ R14, 152(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 0(R14), R14; SUBQ R14, 144(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, 192(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 128(R14), R14; SUBQ R14, 256(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, R10
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 80(R14), R14; ADDQ R14, R11
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 104(R14), R14; ADDQ R14, DX
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 56(R14), R14; ADDQ R14, 152(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 0(R14), R14; ADDQ R14, 144(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, 192(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 128(R14), R14; ADDQ R14, 256(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l16
+l15:
+#line 72 "bfs.go"
+	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); MOVQ 208(SP), BX; CMPQ BX, 80(SP); JLE l8; SUBQ $249, R13; JGE l9
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 80(R14), R14; SUBQ R14, R11
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 104(R14), R14; SUBQ R14, DX
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 56(R14), R14; SUBQ R14, 152(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 0(R14), R14; SUBQ R14, 144(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, 192(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 128(R14), R14; SUBQ R14, 256(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 80(R14), R14; ADDQ R14, R11
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 104(R14), R14; ADDQ R14, DX
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 56(R14), R14; ADDQ R14, 152(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 0(R14), R14; ADDQ R14, 144(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, 192(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 128(R14), R14; ADDQ R14, 256(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l9
+l8:
+#line 72 "bfs.go"
+	MOVQ 136(SP), CX; MOVQ 136(SP), BX; CMPQ BX, 168(SP); JEQ l5
+l7:
+#line 72 "bfs.go"
+	MOVQ CX, 80(SP); MOVQ 184(SP), BX; MOVQ BX, 104(SP); MOVQ 176(SP), BX; MOVQ BX, 248(SP); MOVQ 104(SP), BX; CMPQ BX, 80(SP); JLE l26
+#line 73 "bfs.go"
+	MOVQ args+8(FP), CX
+#line 73 "bfs.go"
+	MOVQ 56(CX), BX; MOVQ BX, 64(SP)
+#line 74 "bfs.go"
+	MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ (CX), BX; MOVQ BX, 56(SP); MOVQ 40(CX), BX; MOVQ BX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 88(SP)
+#line 75 "bfs.go"
+	MOVQ 88(CX), BX; MOVQ BX, 48(SP); MOVQ 80(CX), R11; MOVL 48(CX), BX; MOVQ BX, 40(SP)
+#line 76 "bfs.go"
+	MOVQ 128(CX), BX; MOVQ BX, 24(SP); MOVQ 112(CX), BX; MOVQ BX, 32(SP); MOVQ 104(CX), DX
+l27:
+#line 73 "bfs.go"
+	MOVQ 64(SP), BX; MOVQ 80(SP), CX; MOVL (BX)(CX*4), SI
+#line 74 "bfs.go"
+	MOVQ 64(SP), BX; MOVQ 80(SP), CX; MOVLQSX (BX)(CX*4), R8; CMPQ R8, 72(SP); JCC l28; MOVQ 56(SP), BX; MOVLQSX (BX)(R8*4), CX; LEAQ 1(SI), BX
+#line 74 "bfs.go"
+	MOVLQSX BX, R8; CMPQ R8, 72(SP); JCC l29; MOVQ 56(SP), BX; MOVLQSX (BX)(R8*4), R12; CMPQ R12, 96(SP); JHI l30; CMPQ CX, R12; JHI l31
+#line 74 "bfs.go"
+	SUBQ CX, R12; MOVQ $0, BX; MOVQ BX, DI; MOVQ 88(SP), BX; LEAQ (BX)(CX*4), R10
+l33:
+#line 74 "bfs.go"
+	CMPQ DI, R12; JGE l32; MOVL (R10)(DI*4), R9
+#line 75 "bfs.go"
+	MOVLQSX (R10)(DI*4), R8; CMPQ R8, 48(SP); JCC l35; MOVL (R11)(R8*4), BX; CMPL BX, $-1; JNE l37
+l38:
+#line 75 "bfs.go"
+	MOVL (R11)(R8*4), CX; MOVQ CX, SI; MOVQ 40(SP), BX; CMPL CX, $-1; CMOVQEQ BX, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R11)(R8*4); JNE l38
+#line 75 "bfs.go"
+	CMPL CX, $-1; SETEQ BX; JMP l36
+l37:
+#line 75 "bfs.go"
+	MOVQ $0, BX
+l36:
+#line 75 "bfs.go"
+	CMPB BX, $0; JEQ l39
+#line 76 "bfs.go"
+	MOVQ $1, BX; MOVQ BX, CX; MOVQ 24(SP), BX; LOCK; XADDL CX, (BX); MOVLQSX CX, R8; CMPQ R8, 32(SP); JCC l41; MOVL R9, (DX)(R8*4)
+l39:
+#line 74 "bfs.go"
+	LEAQ 1(DI), DI; SUBQ $204, R13; JGE l33
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, R10
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 80(R14), R14; SUBQ R14, R11
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 104(R14), R14; SUBQ R14, DX
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 56(R14), R14; SUBQ R14, 64(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, 88(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 128(R14), R14; SUBQ R14, 24(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, R10
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 80(R14), R14; ADDQ R14, R11
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 104(R14), R14; ADDQ R14, DX
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 56(R14), R14; ADDQ R14, 64(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 0(R14), R14; ADDQ R14, 56(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, 88(SP)
+#line 74 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 74 "bfs.go"
+	MOVQ 128(R14), R14; ADDQ R14, 24(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l33
+l32:
+#line 72 "bfs.go"
+	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); MOVQ 104(SP), BX; CMPQ BX, 80(SP); JLE l26; SUBQ $243, R13; JGE l27
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 80(R14), R14; SUBQ R14, R11
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 104(R14), R14; SUBQ R14, DX
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 56(R14), R14; SUBQ R14, 64(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 24(R14), R14; SUBQ R14, 88(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 128(R14), R14; SUBQ R14, 24(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 80(R14), R14; ADDQ R14, R11
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 104(R14), R14; ADDQ R14, DX
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 56(R14), R14; ADDQ R14, 64(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 0(R14), R14; ADDQ R14, 56(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 24(R14), R14; ADDQ R14, 88(SP)
+#line 72 "bfs.go"
+	MOVQ args+8(FP), R14
+#line 72 "bfs.go"
+	MOVQ 128(R14), R14; ADDQ R14, 24(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l27
+l26:
+#line 72 "bfs.go"
+	MOVQ 80(SP), CX; MOVQ 168(SP), BX; MOVQ BX, 136(SP); MOVQ 184(SP), BX; CMPQ BX, 168(SP); JLT l6
+l5:
+#line 72 "bfs.go"
+	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 240(SP), BX; CMPQ BX, 176(SP); JLE l3; SUBQ $563, R13; JGE l4; MOVQ $4, 16(SP)
+#line 72 "bfs.go"
+	JMP pause
+resume4:
+#line 72 "bfs.go"
+	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l4
+l3:
+#line 72 "bfs.go"
+	MOVQ $0, BX
+#line 72 "bfs.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 72 "bfs.go"
+	MOVQ task+0(FP), SI
+#line 72 "bfs.go"
+	MOVQ R8, 136(SI); MOVQ 48(SP), BX; MOVQ BX, 144(SI); MOVQ 80(SP), BX; MOVQ BX, 120(SI); MOVQ 248(SP), BX; MOVQ BX, 128(SI)
+#line 72 "bfs.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l10:
+#line 73 "bfs.go"
+	MOVQ 80(SP), R8; MOVQ 216(SP), BX; MOVQ BX, 48(SP); MOVQ $2, CX; JMP l1
+l11:
+#line 74 "bfs.go"
+	MOVQ 160(SP), BX; MOVQ BX, 48(SP); MOVQ $3, CX; JMP l1
+l12:
+#line 74 "bfs.go"
+	MOVQ 160(SP), BX; MOVQ BX, 48(SP); MOVQ $4, CX; JMP l1
+l13:
+#line 74 "bfs.go"
+	MOVQ R12, R8; MOVQ 200(SP), BX; MOVQ BX, 48(SP); MOVQ $5, CX; JMP l1
+l14:
+#line 74 "bfs.go"
+	MOVQ CX, R8; MOVQ R12, 48(SP); MOVQ $6, CX; JMP l1
+l18:
+#line 75 "bfs.go"
+	MOVQ $7, CX; JMP l1
+l24:
+#line 76 "bfs.go"
+	MOVQ $0, BX; MOVQ BX, R8; MOVQ 128(SP), BX; MOVQ BX, 48(SP); MOVQ $9, CX; JMP l1
+l25:
+#line 76 "bfs.go"
+	MOVQ 112(SP), BX; MOVQ BX, 48(SP); MOVQ $10, CX; JMP l1
+l28:
+#line 74 "bfs.go"
+	MOVQ 72(SP), BX; MOVQ BX, 48(SP); MOVQ $3, CX; JMP l1
+l29:
+#line 74 "bfs.go"
+	MOVQ 72(SP), BX; MOVQ BX, 48(SP); MOVQ $4, CX; JMP l1
+l30:
+#line 74 "bfs.go"
+	MOVQ R12, R8; MOVQ 96(SP), BX; MOVQ BX, 48(SP); MOVQ $5, CX; JMP l1
+l31:
+#line 74 "bfs.go"
+	MOVQ CX, R8; MOVQ R12, 48(SP); MOVQ $6, CX; JMP l1
+l35:
+#line 75 "bfs.go"
+	MOVQ $7, CX; JMP l1
+l41:
+#line 76 "bfs.go"
+	MOVQ 32(SP), BX; MOVQ BX, 48(SP); MOVQ $10, CX; JMP l1
+pause:
+#line 76 "bfs.go"
+	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ R12, 264(SP); MOVQ DI, 272(SP); MOVQ R10, 280(SP); MOVQ R11, 288(SP); MOVQ DX, 296(SP)
+#line 76 "bfs.go"
+	MOVQ task+0(FP), AX
+#line 76 "bfs.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ 264(SP), R12
+#line 76 "bfs.go"
+	MOVQ 272(SP), DI; MOVQ 280(SP), R10; MOVQ 288(SP), R11; MOVQ 296(SP), DX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 76 "bfs.go"
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+stop:
+#line 76 "bfs.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_centreKernel_AVX2Data<>+0(SB)/8, $0x0
@@ -1346,7 +2180,7 @@ DATA volley_centreKernel_AVX2Data<>+104(SB)/8, $0xc0804000c080400
 GLOBL volley_centreKernel_AVX2Data<>(SB), RODATA|NOPTR, $112
 
 #line 20 "covariance.go"
-TEXT ·volley_centreKernel_AVX2(SB), 0, $3528-24
+TEXT ·volley_centreKernel_AVX2(SB), 0, $3592-24
 #line 20 "covariance.go"
 	NO_LOCAL_POINTERS; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13
 #line 20 "covariance.go"
@@ -1376,7 +2210,7 @@ l6:
 #line 20 "covariance.go"
 	VMOVUPS volley_centreKernel_AVX2Data<>+0(SB), Y10; VMOVUPS volley_centreKernel_AVX2Data<>+32(SB), Y9
 #line 22 "covariance.go"
-	VPXOR X7, X7, X7
+	VPXOR X8, X8, X8
 #line 22 "covariance.go"
 	MOVQ args+8(FP), CX
 #line 22 "covariance.go"
@@ -1386,14 +2220,14 @@ l6:
 #line 16 "matrix.go"
 	MOVQ BX, 72(SP)
 #line 25 "covariance.go"
-	VPXOR X0, X0, X0; VCVTSI2SDQ R12, X0, X0; VPBROADCASTQ X0, Y8
+	VPXOR X0, X0, X0; VCVTSI2SDQ R12, X0, X0; VPBROADCASTQ X0, Y7
 l9:
 #line 20 "covariance.go"
 	MOVQ 40(SP), CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y10, Y0, Y5
 #line 20 "covariance.go"
 	VPCMPGTQ Y9, Y0, Y4
 #line 22 "covariance.go"
-	VMOVUPS Y7, Y2; VMOVUPS Y7, Y3; VMOVUPS Y7, Y2; VMOVUPS Y7, Y3; MOVQ $0, BX; MOVQ BX, SI
+	VMOVUPS Y8, Y2; VMOVUPS Y8, Y3; MOVQ $0, BX; MOVQ BX, SI
 #line 16 "matrix.go"
 	MOVQ 72(SP), BX; LEAQ (BX)(R10*8), R8
 l11:
@@ -1427,7 +2261,7 @@ resume0:
 	MOVQ 16(R14), R14; ADDQ R14, 72(SP); LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l11
 l10:
 #line 25 "covariance.go"
-	VDIVPD Y8, Y2, Y6; VDIVPD Y8, Y3, Y2
+	VDIVPD Y7, Y2, Y6; VDIVPD Y7, Y3, Y2
 #line 26 "covariance.go"
 	MOVQ $0, BX; MOVQ BX, SI
 l19:
@@ -1478,47 +2312,41 @@ l8:
 	MOVQ DX, R10; CMPQ DX, 56(SP); JEQ l5
 l7:
 #line 20 "covariance.go"
-	MOVQ R13, R8; MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R12; CMPQ R12, R10; JLE l26
+	MOVQ R13, R9; MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; CMPQ R13, R10; JLE l26
 #line 22 "covariance.go"
-	MOVQ $0, R11
+	VPXOR X0, X0, X0; VMOVUPS Y0, 2368(R14); MOVQ $0, R11
 #line 22 "covariance.go"
 	MOVQ args+8(FP), BX
 #line 22 "covariance.go"
-	MOVQ (BX), R9
+	MOVQ (BX), R8
 #line 16 "matrix.go"
-	MOVQ 8(BX), DI; MOVQ 16(BX), R13
+	MOVQ 8(BX), DI; MOVQ 16(BX), R12
 #line 25 "covariance.go"
-	VPXOR X0, X0, X0; VCVTSI2SDQ R9, X0, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2304(R14)
+	VPXOR X0, X0, X0; VCVTSI2SDQ R8, X0, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2304(R14)
 l27:
 #line 22 "covariance.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, Y11; VPXOR X0, X0, X0; VMOVUPS Y0, Y12; VPXOR X0, X0, X0; VMOVUPS Y0, Y13; VPXOR X0, X0, X0; VMOVUPS Y0, Y14
+	VMOVUPS 2368(R14), Y8; VMOVUPS 2368(R14), Y9; VMOVUPS 2368(R14), Y10; VMOVUPS 2368(R14), Y11; VMOVUPS 2368(R14), Y12; VMOVUPS 2368(R14), Y13
 #line 22 "covariance.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, Y15; VPXOR X0, X0, X0; VMOVUPS Y0, Y10; VPXOR X0, X0, X0; VMOVUPS Y0, Y9; VPXOR X0, X0, X0; VMOVUPS Y0, Y8
-#line 22 "covariance.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, Y11; VPXOR X0, X0, X0; VMOVUPS Y0, Y12; VPXOR X0, X0, X0; VMOVUPS Y0, Y13; VPXOR X0, X0, X0; VMOVUPS Y0, Y14
-#line 22 "covariance.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, Y15; VPXOR X0, X0, X0; VMOVUPS Y0, Y10; VPXOR X0, X0, X0; VMOVUPS Y0, Y9; VPXOR X0, X0, X0; VMOVUPS Y0, Y8
-#line 22 "covariance.go"
-	MOVQ R11, SI
+	VMOVUPS 2368(R14), Y14; VMOVUPS 2368(R14), Y15; MOVQ R11, SI
 #line 16 "matrix.go"
-	LEAQ (R13)(R10*8), CX
+	LEAQ (R12)(R10*8), CX
 l29:
 #line 22 "covariance.go"
-	CMPQ SI, R9; JGE l28
+	CMPQ SI, R8; JGE l28
 #line 16 "matrix.go"
 	MOVQ SI, BX; IMULQ DI, BX; VMOVUPS (CX)(BX*8), Y0; VMOVUPS 32(CX)(BX*8), Y1; VMOVUPS 64(CX)(BX*8), Y2; VMOVUPS 96(CX)(BX*8), Y3
 #line 16 "matrix.go"
 	VMOVUPS 128(CX)(BX*8), Y4; VMOVUPS 160(CX)(BX*8), Y5; VMOVUPS 192(CX)(BX*8), Y6; VMOVUPS 224(CX)(BX*8), Y7
 #line 23 "covariance.go"
-	VADDPD Y0, Y11, Y11; VADDPD Y1, Y12, Y12; VADDPD Y2, Y13, Y13; VADDPD Y3, Y14, Y14; VADDPD Y4, Y15, Y15; VADDPD Y5, Y10, Y10
+	VADDPD Y0, Y8, Y8; VADDPD Y1, Y9, Y9; VADDPD Y2, Y10, Y10; VADDPD Y3, Y11, Y11; VADDPD Y4, Y12, Y12; VADDPD Y5, Y13, Y13; VADDPD Y6, Y14, Y14
 #line 23 "covariance.go"
-	VADDPD Y6, Y9, Y9; VADDPD Y7, Y8, Y8
+	VADDPD Y7, Y15, Y15
 #line 22 "covariance.go"
-	LEAQ 1(SI), SI; SUBQ $59, R8; JGE l29
+	LEAQ 1(SI), SI; SUBQ $59, R9; JGE l29
 #line 22 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 22 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, R13
+	MOVQ 16(R14), R14; SUBQ R14, R12
 #line 22 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 22 "covariance.go"
@@ -1527,23 +2355,23 @@ resume3:
 #line 22 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 22 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, R13
+	MOVQ 16(R14), R14; ADDQ R14, R12
 #line 22 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 22 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, CX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l29
+	MOVQ 16(R14), R14; ADDQ R14, CX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l29
 l28:
 #line 25 "covariance.go"
-	VDIVPD 2304(R14), Y11, Y0; VMOVUPS Y0, 2240(R14); VDIVPD 2304(R14), Y12, Y0; VMOVUPS Y0, 2176(R14); VDIVPD 2304(R14), Y13, Y0
+	VDIVPD 2304(R14), Y8, Y0; VMOVUPS Y0, 2240(R14); VDIVPD 2304(R14), Y9, Y0; VMOVUPS Y0, 2176(R14); VDIVPD 2304(R14), Y10, Y0
 #line 25 "covariance.go"
-	VMOVUPS Y0, 2112(R14); VDIVPD 2304(R14), Y14, Y0; VMOVUPS Y0, 2048(R14); VDIVPD 2304(R14), Y15, Y11; VDIVPD 2304(R14), Y10, Y10
+	VMOVUPS Y0, 2112(R14); VDIVPD 2304(R14), Y11, Y0; VMOVUPS Y0, 2048(R14); VDIVPD 2304(R14), Y12, Y11; VDIVPD 2304(R14), Y13, Y10
 #line 25 "covariance.go"
-	VDIVPD 2304(R14), Y9, Y9; VDIVPD 2304(R14), Y8, Y8
+	VDIVPD 2304(R14), Y14, Y9; VDIVPD 2304(R14), Y15, Y8
 #line 26 "covariance.go"
 	MOVQ R11, SI
 l32:
 #line 26 "covariance.go"
-	CMPQ SI, R9; JGE l31
+	CMPQ SI, R8; JGE l31
 #line 16 "matrix.go"
 	MOVQ DI, BX; IMULQ SI, BX; VMOVUPS (CX)(BX*8), Y0; VMOVUPS 32(CX)(BX*8), Y1; VMOVUPS 64(CX)(BX*8), Y2; VMOVUPS 96(CX)(BX*8), Y3
 #line 16 "matrix.go"
@@ -1557,11 +2385,11 @@ l32:
 #line 19 "matrix.go"
 	VMOVUPS Y5, 160(CX)(BX*8); VMOVUPS Y6, 192(CX)(BX*8); VMOVUPS Y7, 224(CX)(BX*8)
 #line 26 "covariance.go"
-	LEAQ 1(SI), SI; SUBQ $75, R8; JGE l32
+	LEAQ 1(SI), SI; SUBQ $75, R9; JGE l32
 #line 26 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 26 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, R13
+	MOVQ 16(R14), R14; SUBQ R14, R12
 #line 26 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 26 "covariance.go"
@@ -1570,30 +2398,30 @@ resume4:
 #line 26 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 26 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, R13
+	MOVQ 16(R14), R14; ADDQ R14, R12
 #line 26 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 26 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, CX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l32
+	MOVQ 16(R14), R14; ADDQ R14, CX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l32
 l31:
 #line 20 "covariance.go"
-	LEAQ 32(R10), R10; CMPQ R12, R10; JLE l26; SUBQ $369, R8; JGE l27
+	LEAQ 32(R10), R10; CMPQ R13, R10; JLE l26; SUBQ $369, R9; JGE l27
 #line 20 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 20 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, R13; MOVQ $5, 16(SP); JMP pause
+	MOVQ 16(R14), R14; SUBQ R14, R12; MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 20 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 20 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, R13; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l27
+	MOVQ 16(R14), R14; ADDQ R14, R12; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l27
 l26:
 #line 20 "covariance.go"
-	MOVQ R8, R13; CMPQ R10, 48(SP); JGE l34; MOVQ R13, R9; MOVQ 48(SP), R12; CMPQ R12, R10; JLE l35; MOVQ $8, DX
+	MOVQ R9, R13; CMPQ R10, 48(SP); JGE l34; MOVQ R13, R9; MOVQ 48(SP), R12; CMPQ R12, R10; JLE l35; MOVQ $8, DX
 #line 20 "covariance.go"
 	VMOVUPS volley_centreKernel_AVX2Data<>+0(SB), Y10; VMOVUPS volley_centreKernel_AVX2Data<>+32(SB), Y9
 #line 22 "covariance.go"
-	VPXOR X7, X7, X7; MOVQ $0, R11
+	VPXOR X8, X8, X8; MOVQ $0, R11
 #line 22 "covariance.go"
 	MOVQ args+8(FP), BX
 #line 22 "covariance.go"
@@ -1601,12 +2429,12 @@ l26:
 #line 16 "matrix.go"
 	MOVQ 8(BX), DI; MOVQ 16(BX), R13
 #line 25 "covariance.go"
-	VPXOR X0, X0, X0; VCVTSI2SDQ R8, X0, X0; VPBROADCASTQ X0, Y8
+	VPXOR X0, X0, X0; VCVTSI2SDQ R8, X0, X0; VPBROADCASTQ X0, Y7
 l36:
 #line 20 "covariance.go"
 	MOVQ R12, BX; SUBQ R10, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y10, Y0, Y5; VPCMPGTQ Y9, Y0, Y4
 #line 22 "covariance.go"
-	VMOVUPS Y7, Y2; VMOVUPS Y7, Y3; VMOVUPS Y7, Y2; VMOVUPS Y7, Y3; MOVQ R11, CX
+	VMOVUPS Y8, Y2; VMOVUPS Y8, Y3; MOVQ R11, CX
 #line 16 "matrix.go"
 	LEAQ (R13)(R10*8), SI
 l38:
@@ -1637,7 +2465,7 @@ resume6:
 	MOVQ 16(R14), R14; ADDQ R14, SI; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l38
 l37:
 #line 25 "covariance.go"
-	VDIVPD Y8, Y2, Y6; VDIVPD Y8, Y3, Y2
+	VDIVPD Y7, Y2, Y6; VDIVPD Y7, Y3, Y2
 #line 26 "covariance.go"
 	MOVQ R11, CX
 l41:
@@ -1732,27 +2560,25 @@ l25:
 	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l24; JMP l23
 pause:
 #line 16 "matrix.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ DX, 120(SP); MOVQ R10, 128(SP); VMOVUPS Y10, 2368(R14); VMOVUPS Y9, 2432(R14); VMOVUPS Y5, 2496(R14)
+	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ DX, 120(SP); MOVQ R10, 128(SP); VMOVUPS Y10, 2432(R14); VMOVUPS Y9, 2496(R14); VMOVUPS Y5, 2560(R14)
 #line 16 "matrix.go"
-	VMOVUPS Y4, 2560(R14); VMOVUPS Y7, 2624(R14); VMOVUPS Y2, 2688(R14); VMOVUPS Y3, 2752(R14); MOVQ SI, 136(SP); MOVQ R12, 144(SP)
+	VMOVUPS Y4, 2624(R14); VMOVUPS Y8, 2688(R14); VMOVUPS Y2, 2752(R14); VMOVUPS Y3, 2816(R14); MOVQ SI, 136(SP); MOVQ R12, 144(SP)
 #line 16 "matrix.go"
-	MOVQ R11, 152(SP); MOVQ R9, 160(SP); MOVQ R8, 168(SP); VMOVUPS Y8, 2816(R14); VMOVUPS Y6, 2880(R14); VMOVUPS Y11, 2944(R14)
+	MOVQ R11, 152(SP); MOVQ R9, 160(SP); MOVQ R8, 168(SP); VMOVUPS Y7, 2880(R14); VMOVUPS Y6, 2944(R14); MOVQ R13, 176(SP); VMOVUPS Y11, 3008(R14)
 #line 16 "matrix.go"
-	VMOVUPS Y12, 3008(R14); VMOVUPS Y13, 3072(R14); VMOVUPS Y14, 3136(R14); VMOVUPS Y15, 3200(R14); MOVQ DI, 176(SP); MOVQ R13, 184(SP)
-#line 16 "matrix.go"
-	MOVQ CX, 192(SP)
+	VMOVUPS Y12, 3072(R14); VMOVUPS Y13, 3136(R14); VMOVUPS Y14, 3200(R14); VMOVUPS Y15, 3264(R14); MOVQ DI, 184(SP); MOVQ CX, 192(SP)
 #line 16 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 16 "matrix.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ 120(SP), DX
 #line 16 "matrix.go"
-	MOVQ 128(SP), R10; VMOVUPS 2368(R14), Y10; VMOVUPS 2432(R14), Y9; VMOVUPS 2496(R14), Y5; VMOVUPS 2560(R14), Y4; VMOVUPS 2624(R14), Y7
+	MOVQ 128(SP), R10; VMOVUPS 2432(R14), Y10; VMOVUPS 2496(R14), Y9; VMOVUPS 2560(R14), Y5; VMOVUPS 2624(R14), Y4; VMOVUPS 2688(R14), Y8
 #line 16 "matrix.go"
-	VMOVUPS 2688(R14), Y2; VMOVUPS 2752(R14), Y3; MOVQ 136(SP), SI; MOVQ 144(SP), R12; MOVQ 152(SP), R11; MOVQ 160(SP), R9; MOVQ 168(SP), R8
+	VMOVUPS 2752(R14), Y2; VMOVUPS 2816(R14), Y3; MOVQ 136(SP), SI; MOVQ 144(SP), R12; MOVQ 152(SP), R11; MOVQ 160(SP), R9; MOVQ 168(SP), R8
 #line 16 "matrix.go"
-	VMOVUPS 2816(R14), Y8; VMOVUPS 2880(R14), Y6; VMOVUPS 2944(R14), Y11; VMOVUPS 3008(R14), Y12; VMOVUPS 3072(R14), Y13; VMOVUPS 3136(R14), Y14
+	VMOVUPS 2880(R14), Y7; VMOVUPS 2944(R14), Y6; MOVQ 176(SP), R13; VMOVUPS 3008(R14), Y11; VMOVUPS 3072(R14), Y12; VMOVUPS 3136(R14), Y13
 #line 16 "matrix.go"
-	VMOVUPS 3200(R14), Y15; MOVQ 176(SP), DI; MOVQ 184(SP), R13; MOVQ 192(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	VMOVUPS 3200(R14), Y14; VMOVUPS 3264(R14), Y15; MOVQ 184(SP), DI; MOVQ 192(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 16 "matrix.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 #line 16 "matrix.go"
@@ -1786,7 +2612,7 @@ TEXT ·volley_centreKernel_AVX512(SB), 0, $3712-24
 #line 20 "covariance.go"
 	MOVQ task+0(FP), CX
 #line 20 "covariance.go"
-	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 56(SP); JLE l3; MOVQ (CX), BX; MOVQ BX, 88(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 56(SP); JLE l3; MOVQ (CX), BX; MOVQ BX, 80(SP)
 #line 20 "covariance.go"
 	MOVQ 8(CX), BX; MOVQ BX, 48(SP)
 #line 20 "covariance.go"
@@ -1796,36 +2622,36 @@ TEXT ·volley_centreKernel_AVX512(SB), 0, $3712-24
 #line 20 "covariance.go"
 	LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS DI; LEAQ 536870912(R8), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; MOVQ $0, CX
 #line 20 "covariance.go"
-	CMPQ SI, $0; SETGE BX; ANDQ BX, DI; MOVQ $288230376151711744, BX; CMPQ R9, BX; CMOVQGT BX, R9; MOVQ 88(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
+	CMPQ SI, $0; SETGE BX; ANDQ BX, DI; MOVQ $288230376151711744, BX; CMPQ R9, BX; CMOVQGT BX, R9; MOVQ 80(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
 #line 20 "covariance.go"
 	MOVQ 48(SP), BX; CMPQ BX, R9; CMOVQGT R9, BX; MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX; MOVQ 48(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX
 #line 20 "covariance.go"
 	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 72(SP); MOVQ 48(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 40(SP)
 l4:
 #line 20 "covariance.go"
-	MOVQ 88(SP), R9; MOVQ 72(SP), BX; MOVQ BX, 24(SP)
+	MOVQ 80(SP), R9; MOVQ 72(SP), BX; MOVQ BX, 24(SP)
 l6:
 #line 20 "covariance.go"
 	CMPQ R9, 24(SP); JGE l7; MOVQ 24(SP), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; MOVQ BX, 104(SP); MOVQ 32(SP), BX; CMPQ BX, R9; JLE l8
 #line 20 "covariance.go"
 	VMOVUPS volley_centreKernel_AVX512Data<>+0(SB), Z8; VMOVUPS volley_centreKernel_AVX512Data<>+64(SB), Z7
 #line 22 "covariance.go"
-	VPXORD X5, X5, X5
+	VPXORD X6, X6, X6
 #line 22 "covariance.go"
 	MOVQ args+8(FP), CX
 #line 22 "covariance.go"
 	MOVQ (CX), R11
 #line 16 "matrix.go"
-	MOVQ 8(CX), R10; MOVQ 24(CX), BX; MOVQ BX, 80(SP); MOVQ $15, BX; MOVQ 80(SP), R8; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $15, R8; MOVQ 16(CX), BX
+	MOVQ 8(CX), R10; MOVQ 24(CX), BX; MOVQ BX, 96(SP); MOVQ $15, BX; MOVQ 96(SP), R8; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $15, R8; MOVQ 16(CX), BX
 #line 16 "matrix.go"
 	MOVQ BX, 64(SP)
 #line 25 "covariance.go"
-	VPXORD X0, X0, X0; VCVTSI2SDQ R11, X0, X0; VPBROADCASTQ X0, Z6
+	VPXORD X0, X0, X0; VCVTSI2SDQ R11, X0, X0; VPBROADCASTQ X0, Z5
 l9:
 #line 20 "covariance.go"
 	MOVQ 32(SP), CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z8, K2; VPCMPQ $1, Z0, Z7, K1
 #line 22 "covariance.go"
-	VMOVUPS Z5, Z2; VMOVUPS Z5, Z3; VMOVUPS Z5, Z2; VMOVUPS Z5, Z3; MOVQ $0, BX; MOVQ BX, CX
+	VMOVUPS Z6, Z2; VMOVUPS Z6, Z3; MOVQ $0, BX; MOVQ BX, CX
 #line 16 "matrix.go"
 	MOVQ 64(SP), BX; LEAQ (BX)(R9*8), DI
 l11:
@@ -1859,7 +2685,7 @@ resume0:
 	MOVQ 16(R14), R14; ADDQ R14, 64(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l11
 l10:
 #line 25 "covariance.go"
-	VDIVPD Z6, Z2, Z4; VDIVPD Z6, Z3, Z2
+	VDIVPD Z5, Z2, Z4; VDIVPD Z5, Z3, Z2
 #line 26 "covariance.go"
 	MOVQ $0, BX; MOVQ BX, CX
 l19:
@@ -1912,7 +2738,7 @@ l7:
 #line 20 "covariance.go"
 	MOVQ R9, R10; MOVQ R12, R9; MOVQ 40(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R13; CMPQ R13, R10; JLE l26
 #line 22 "covariance.go"
-	VPXORD X20, X20, X20; MOVQ $0, R11
+	VPXORD X21, X21, X21; MOVQ $0, R11
 #line 22 "covariance.go"
 	MOVQ args+8(FP), BX
 #line 22 "covariance.go"
@@ -1920,12 +2746,10 @@ l7:
 #line 16 "matrix.go"
 	MOVQ 8(BX), DI; MOVQ 16(BX), R12
 #line 25 "covariance.go"
-	VPXORD X0, X0, X0; VCVTSI2SDQ R8, X0, X0; VPBROADCASTQ X0, Z21
+	VPXORD X0, X0, X0; VCVTSI2SDQ R8, X0, X0; VPBROADCASTQ X0, Z20
 l27:
 #line 22 "covariance.go"
-	VMOVUPS Z20, Z8; VMOVUPS Z20, Z9; VMOVUPS Z20, Z10; VMOVUPS Z20, Z11; VMOVUPS Z20, Z12; VMOVUPS Z20, Z13; VMOVUPS Z20, Z14; VMOVUPS Z20, Z15
-#line 22 "covariance.go"
-	VMOVUPS Z20, Z8; VMOVUPS Z20, Z9; VMOVUPS Z20, Z10; VMOVUPS Z20, Z11; VMOVUPS Z20, Z12; VMOVUPS Z20, Z13; VMOVUPS Z20, Z14; VMOVUPS Z20, Z15
+	VMOVUPS Z21, Z8; VMOVUPS Z21, Z9; VMOVUPS Z21, Z10; VMOVUPS Z21, Z11; VMOVUPS Z21, Z12; VMOVUPS Z21, Z13; VMOVUPS Z21, Z14; VMOVUPS Z21, Z15
 #line 22 "covariance.go"
 	MOVQ R11, SI
 #line 16 "matrix.go"
@@ -1962,9 +2786,9 @@ resume3:
 	MOVQ 16(R14), R14; ADDQ R14, CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l29
 l28:
 #line 25 "covariance.go"
-	VDIVPD Z21, Z8, Z19; VDIVPD Z21, Z9, Z18; VDIVPD Z21, Z10, Z17; VDIVPD Z21, Z11, Z16; VDIVPD Z21, Z12, Z11; VDIVPD Z21, Z13, Z10
+	VDIVPD Z20, Z8, Z19; VDIVPD Z20, Z9, Z18; VDIVPD Z20, Z10, Z17; VDIVPD Z20, Z11, Z16; VDIVPD Z20, Z12, Z11; VDIVPD Z20, Z13, Z10
 #line 25 "covariance.go"
-	VDIVPD Z21, Z14, Z9; VDIVPD Z21, Z15, Z8
+	VDIVPD Z20, Z14, Z9; VDIVPD Z20, Z15, Z8
 #line 26 "covariance.go"
 	MOVQ R11, SI
 l32:
@@ -2019,7 +2843,7 @@ l26:
 #line 20 "covariance.go"
 	VMOVUPS volley_centreKernel_AVX512Data<>+0(SB), Z8; VMOVUPS volley_centreKernel_AVX512Data<>+64(SB), Z7
 #line 22 "covariance.go"
-	VPXORD X5, X5, X5; MOVQ $0, R11
+	VPXORD X6, X6, X6; MOVQ $0, R11
 #line 22 "covariance.go"
 	MOVQ args+8(FP), BX
 #line 22 "covariance.go"
@@ -2027,12 +2851,12 @@ l26:
 #line 16 "matrix.go"
 	MOVQ 8(BX), DI; MOVQ 16(BX), R13
 #line 25 "covariance.go"
-	VPXORD X0, X0, X0; VCVTSI2SDQ R8, X0, X0; VPBROADCASTQ X0, Z6
+	VPXORD X0, X0, X0; VCVTSI2SDQ R8, X0, X0; VPBROADCASTQ X0, Z5
 l36:
 #line 20 "covariance.go"
 	MOVQ R12, BX; SUBQ R10, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z8, K2; VPCMPQ $1, Z0, Z7, K1
 #line 22 "covariance.go"
-	VMOVUPS Z5, Z2; VMOVUPS Z5, Z3; VMOVUPS Z5, Z2; VMOVUPS Z5, Z3; MOVQ R11, CX
+	VMOVUPS Z6, Z2; VMOVUPS Z6, Z3; MOVQ R11, CX
 #line 16 "matrix.go"
 	LEAQ (R13)(R10*8), SI
 l38:
@@ -2063,7 +2887,7 @@ resume6:
 	MOVQ 16(R14), R14; ADDQ R14, SI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l38
 l37:
 #line 25 "covariance.go"
-	VDIVPD Z6, Z2, Z4; VDIVPD Z6, Z3, Z2
+	VDIVPD Z5, Z2, Z4; VDIVPD Z5, Z3, Z2
 #line 26 "covariance.go"
 	MOVQ R11, CX
 l41:
@@ -2108,13 +2932,13 @@ resume8:
 	MOVQ 16(R14), R14; ADDQ R14, R13; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l36
 l35:
 #line 20 "covariance.go"
-	MOVQ R9, R12; MOVQ R10, R9; MOVQ 40(SP), R9
+	MOVQ R9, R12; MOVQ 40(SP), R9
 l34:
 #line 20 "covariance.go"
 	MOVQ 48(SP), BX; MOVQ BX, 24(SP); MOVQ 40(SP), BX; CMPQ BX, 48(SP); JLT l6
 l5:
 #line 20 "covariance.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 96(SP), BX; CMPQ BX, 56(SP); JLE l3; SUBQ $773, R12; JGE l4; MOVQ $9, 16(SP); JMP pause
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 88(SP), BX; CMPQ BX, 56(SP); JLE l3; SUBQ $773, R12; JGE l4; MOVQ $9, 16(SP); JMP pause
 resume9:
 #line 20 "covariance.go"
 	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
@@ -2127,7 +2951,7 @@ l1:
 #line 20 "covariance.go"
 	MOVQ task+0(FP), DI
 #line 20 "covariance.go"
-	MOVQ DX, 136(DI); MOVQ 80(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 104(SP), BX; MOVQ BX, 128(DI)
+	MOVQ DX, 136(DI); MOVQ 96(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 104(SP), BX; MOVQ BX, 128(DI)
 #line 20 "covariance.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l14:
@@ -2135,7 +2959,7 @@ l14:
 	KUNPCKBW K2, K1, K3; KMOVW K3, AX
 l16:
 #line 16 "matrix.go"
-	TZCNTQ AX, R13; LEAQ (SI)(R13*1), DX; CMPQ DX, 80(SP); JCS l17; LEAQ (R9)(R13*1), CX; MOVQ $2, SI; JMP l1
+	TZCNTQ AX, R13; LEAQ (SI)(R13*1), DX; CMPQ DX, 96(SP); JCS l17; LEAQ (R9)(R13*1), CX; MOVQ $2, SI; JMP l1
 l17:
 #line 16 "matrix.go"
 	BLSRQ AX, R13; MOVQ R13, AX; CMPQ R13, $0; JNE l16; JMP l15
@@ -2144,7 +2968,7 @@ l22:
 	KUNPCKBW K2, K1, K3; KMOVW K3, AX
 l24:
 #line 16 "matrix.go"
-	TZCNTQ AX, R13; LEAQ (SI)(R13*1), DX; CMPQ DX, 80(SP); JCS l25; LEAQ (R9)(R13*1), CX; MOVQ $3, SI; JMP l1
+	TZCNTQ AX, R13; LEAQ (SI)(R13*1), DX; CMPQ DX, 96(SP); JCS l25; LEAQ (R9)(R13*1), CX; MOVQ $3, SI; JMP l1
 l25:
 #line 16 "matrix.go"
 	BLSRQ AX, R13; MOVQ R13, AX; CMPQ R13, $0; JNE l24; JMP l23
@@ -2152,13 +2976,13 @@ pause:
 #line 16 "matrix.go"
 	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ R9, 112(SP); VMOVUPS Z8, 2048(R14); VMOVUPS Z7, 2112(R14); KMOVQ K2, 2176(R14); KMOVQ K1, 2240(R14)
 #line 16 "matrix.go"
-	VMOVUPS Z5, 2304(R14); VMOVUPS Z2, 2368(R14); VMOVUPS Z3, 2432(R14); MOVQ CX, 120(SP); MOVQ R11, 128(SP); MOVQ R10, 136(SP); MOVQ R8, 144(SP)
+	VMOVUPS Z6, 2304(R14); VMOVUPS Z2, 2368(R14); VMOVUPS Z3, 2432(R14); MOVQ CX, 120(SP); MOVQ R11, 128(SP); MOVQ R10, 136(SP); MOVQ R8, 144(SP)
 #line 16 "matrix.go"
-	MOVQ DI, 152(SP); VMOVUPS Z6, 2496(R14); VMOVUPS Z4, 2560(R14); MOVQ R13, 160(SP); VMOVUPS Z20, 2624(R14); VMOVUPS Z9, 2688(R14)
+	MOVQ DI, 152(SP); VMOVUPS Z5, 2496(R14); VMOVUPS Z4, 2560(R14); MOVQ R13, 160(SP); VMOVUPS Z21, 2624(R14); VMOVUPS Z9, 2688(R14)
 #line 16 "matrix.go"
 	VMOVUPS Z10, 2752(R14); VMOVUPS Z11, 2816(R14); VMOVUPS Z12, 2880(R14); VMOVUPS Z13, 2944(R14); VMOVUPS Z14, 3008(R14); VMOVUPS Z15, 3072(R14)
 #line 16 "matrix.go"
-	MOVQ SI, 168(SP); MOVQ R12, 176(SP); VMOVUPS Z21, 3136(R14); VMOVUPS Z19, 3200(R14); VMOVUPS Z18, 3264(R14); VMOVUPS Z17, 3328(R14)
+	MOVQ SI, 168(SP); MOVQ R12, 176(SP); VMOVUPS Z20, 3136(R14); VMOVUPS Z19, 3200(R14); VMOVUPS Z18, 3264(R14); VMOVUPS Z17, 3328(R14)
 #line 16 "matrix.go"
 	VMOVUPS Z16, 3392(R14); MOVQ DX, 184(SP)
 #line 16 "matrix.go"
@@ -2166,15 +2990,15 @@ pause:
 #line 16 "matrix.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), R9
 #line 16 "matrix.go"
-	VMOVUPS 2048(R14), Z8; VMOVUPS 2112(R14), Z7; KMOVQ 2176(R14), K2; KMOVQ 2240(R14), K1; VMOVUPS 2304(R14), Z5; VMOVUPS 2368(R14), Z2
+	VMOVUPS 2048(R14), Z8; VMOVUPS 2112(R14), Z7; KMOVQ 2176(R14), K2; KMOVQ 2240(R14), K1; VMOVUPS 2304(R14), Z6; VMOVUPS 2368(R14), Z2
 #line 16 "matrix.go"
-	VMOVUPS 2432(R14), Z3; MOVQ 120(SP), CX; MOVQ 128(SP), R11; MOVQ 136(SP), R10; MOVQ 144(SP), R8; MOVQ 152(SP), DI; VMOVUPS 2496(R14), Z6
+	VMOVUPS 2432(R14), Z3; MOVQ 120(SP), CX; MOVQ 128(SP), R11; MOVQ 136(SP), R10; MOVQ 144(SP), R8; MOVQ 152(SP), DI; VMOVUPS 2496(R14), Z5
 #line 16 "matrix.go"
-	VMOVUPS 2560(R14), Z4; MOVQ 160(SP), R13; VMOVUPS 2624(R14), Z20; VMOVUPS 2688(R14), Z9; VMOVUPS 2752(R14), Z10; VMOVUPS 2816(R14), Z11
+	VMOVUPS 2560(R14), Z4; MOVQ 160(SP), R13; VMOVUPS 2624(R14), Z21; VMOVUPS 2688(R14), Z9; VMOVUPS 2752(R14), Z10; VMOVUPS 2816(R14), Z11
 #line 16 "matrix.go"
 	VMOVUPS 2880(R14), Z12; VMOVUPS 2944(R14), Z13; VMOVUPS 3008(R14), Z14; VMOVUPS 3072(R14), Z15; MOVQ 168(SP), SI; MOVQ 176(SP), R12
 #line 16 "matrix.go"
-	VMOVUPS 3136(R14), Z21; VMOVUPS 3200(R14), Z19; VMOVUPS 3264(R14), Z18; VMOVUPS 3328(R14), Z17; VMOVUPS 3392(R14), Z16; MOVQ 184(SP), DX
+	VMOVUPS 3136(R14), Z20; VMOVUPS 3200(R14), Z19; VMOVUPS 3264(R14), Z18; VMOVUPS 3328(R14), Z17; VMOVUPS 3392(R14), Z16; MOVQ 184(SP), DX
 #line 16 "matrix.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 16 "matrix.go"
@@ -2185,358 +3009,370 @@ stop:
 #line 16 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_covarianceKernel_AVX2Data<>+0(SB)/8, $0x8000000000000000
-DATA volley_covarianceKernel_AVX2Data<>+8(SB)/8, $0x0
-DATA volley_covarianceKernel_AVX2Data<>+16(SB)/8, $0x1
-DATA volley_covarianceKernel_AVX2Data<>+24(SB)/8, $0x2
-DATA volley_covarianceKernel_AVX2Data<>+32(SB)/8, $0x3
-DATA volley_covarianceKernel_AVX2Data<>+40(SB)/8, $0x4
-DATA volley_covarianceKernel_AVX2Data<>+48(SB)/8, $0x5
-DATA volley_covarianceKernel_AVX2Data<>+56(SB)/8, $0x6
-DATA volley_covarianceKernel_AVX2Data<>+64(SB)/8, $0x7
-DATA volley_covarianceKernel_AVX2Data<>+72(SB)/8, $0x8
-DATA volley_covarianceKernel_AVX2Data<>+80(SB)/8, $0x9
-DATA volley_covarianceKernel_AVX2Data<>+88(SB)/8, $0xa
-DATA volley_covarianceKernel_AVX2Data<>+96(SB)/8, $0xb
-DATA volley_covarianceKernel_AVX2Data<>+104(SB)/8, $0xc
-DATA volley_covarianceKernel_AVX2Data<>+112(SB)/8, $0xd
-DATA volley_covarianceKernel_AVX2Data<>+120(SB)/8, $0xe
-DATA volley_covarianceKernel_AVX2Data<>+128(SB)/8, $0xf
-DATA volley_covarianceKernel_AVX2Data<>+136(SB)/8, $0xffffffffffffffff
-DATA volley_covarianceKernel_AVX2Data<>+144(SB)/8, $0x200000000
-DATA volley_covarianceKernel_AVX2Data<>+152(SB)/8, $0x600000004
-DATA volley_covarianceKernel_AVX2Data<>+160(SB)/8, $0x0
-DATA volley_covarianceKernel_AVX2Data<>+168(SB)/8, $0x0
-DATA volley_covarianceKernel_AVX2Data<>+176(SB)/8, $0xc0804000c080400
-DATA volley_covarianceKernel_AVX2Data<>+184(SB)/8, $0xc0804000c080400
-GLOBL volley_covarianceKernel_AVX2Data<>(SB), RODATA|NOPTR, $192
+DATA volley_covarianceKernel_AVX2Data<>+0(SB)/8, $0x0
+DATA volley_covarianceKernel_AVX2Data<>+8(SB)/8, $0x1
+DATA volley_covarianceKernel_AVX2Data<>+16(SB)/8, $0x2
+DATA volley_covarianceKernel_AVX2Data<>+24(SB)/8, $0x3
+DATA volley_covarianceKernel_AVX2Data<>+32(SB)/8, $0x4
+DATA volley_covarianceKernel_AVX2Data<>+40(SB)/8, $0x5
+DATA volley_covarianceKernel_AVX2Data<>+48(SB)/8, $0x6
+DATA volley_covarianceKernel_AVX2Data<>+56(SB)/8, $0x7
+DATA volley_covarianceKernel_AVX2Data<>+64(SB)/8, $0x8000000000000000
+DATA volley_covarianceKernel_AVX2Data<>+72(SB)/8, $0x200000000
+DATA volley_covarianceKernel_AVX2Data<>+80(SB)/8, $0x600000004
+DATA volley_covarianceKernel_AVX2Data<>+88(SB)/8, $0x0
+DATA volley_covarianceKernel_AVX2Data<>+96(SB)/8, $0x0
+DATA volley_covarianceKernel_AVX2Data<>+104(SB)/8, $0xc0804000c080400
+DATA volley_covarianceKernel_AVX2Data<>+112(SB)/8, $0xc0804000c080400
+DATA volley_covarianceKernel_AVX2Data<>+120(SB)/8, $0x8
+DATA volley_covarianceKernel_AVX2Data<>+128(SB)/8, $0x9
+DATA volley_covarianceKernel_AVX2Data<>+136(SB)/8, $0xa
+DATA volley_covarianceKernel_AVX2Data<>+144(SB)/8, $0xb
+DATA volley_covarianceKernel_AVX2Data<>+152(SB)/8, $0xc
+DATA volley_covarianceKernel_AVX2Data<>+160(SB)/8, $0xd
+DATA volley_covarianceKernel_AVX2Data<>+168(SB)/8, $0xe
+DATA volley_covarianceKernel_AVX2Data<>+176(SB)/8, $0xf
+DATA volley_covarianceKernel_AVX2Data<>+184(SB)/8, $0x10
+DATA volley_covarianceKernel_AVX2Data<>+192(SB)/8, $0x11
+DATA volley_covarianceKernel_AVX2Data<>+200(SB)/8, $0x12
+DATA volley_covarianceKernel_AVX2Data<>+208(SB)/8, $0x13
+DATA volley_covarianceKernel_AVX2Data<>+216(SB)/8, $0x14
+DATA volley_covarianceKernel_AVX2Data<>+224(SB)/8, $0x15
+DATA volley_covarianceKernel_AVX2Data<>+232(SB)/8, $0x16
+DATA volley_covarianceKernel_AVX2Data<>+240(SB)/8, $0x17
+DATA volley_covarianceKernel_AVX2Data<>+248(SB)/8, $0x18
+DATA volley_covarianceKernel_AVX2Data<>+256(SB)/8, $0x19
+DATA volley_covarianceKernel_AVX2Data<>+264(SB)/8, $0x1a
+DATA volley_covarianceKernel_AVX2Data<>+272(SB)/8, $0x1b
+DATA volley_covarianceKernel_AVX2Data<>+280(SB)/8, $0x1c
+DATA volley_covarianceKernel_AVX2Data<>+288(SB)/8, $0x1d
+DATA volley_covarianceKernel_AVX2Data<>+296(SB)/8, $0x1e
+DATA volley_covarianceKernel_AVX2Data<>+304(SB)/8, $0x1f
+DATA volley_covarianceKernel_AVX2Data<>+312(SB)/8, $0xffffffffffffffff
+GLOBL volley_covarianceKernel_AVX2Data<>(SB), RODATA|NOPTR, $320
 
 #line 32 "covariance.go"
-TEXT ·volley_covarianceKernel_AVX2(SB), 0, $4520-24
+TEXT ·volley_covarianceKernel_AVX2(SB), 0, $5744-24
 #line 32 "covariance.go"
-	NO_LOCAL_POINTERS; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
+	NO_LOCAL_POINTERS; LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13
 #line 32 "covariance.go"
 	MOVQ task+0(FP), CX
 #line 32 "covariance.go"
-	MOVQ 16(CX), BX; MOVQ BX, 152(SP); MOVQ 24(CX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 152(SP); JLE l3; MOVQ (CX), BX
+	MOVQ 16(CX), BX; MOVQ BX, 80(SP); MOVQ 24(CX), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; CMPQ BX, 80(SP); JLE l3; MOVQ (CX), BX
 #line 32 "covariance.go"
-	MOVQ BX, 200(SP); MOVQ 8(CX), BX; MOVQ BX, 136(SP)
+	MOVQ BX, 200(SP); MOVQ 8(CX), BX; MOVQ BX, 120(SP)
+#line 32 "covariance.go"
+	MOVQ args+8(FP), SI
+#line 32 "covariance.go"
+	MOVQ 8(SI), BX; MOVQ BX, 168(SP); MOVQ (SI), DI; MOVQ 168(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; IMULQ DI, BX; MOVQ BX, 184(SP)
+#line 32 "covariance.go"
+	MOVQ 184(SP), BX; NEGQ BX; MOVQ BX, 184(SP); MOVQ 24(SI), BX; MOVQ BX, 216(SP); MOVQ 168(SP), BX; MOVQ 184(SP), CX; LEAQ (BX)(CX*1), CX
+#line 32 "covariance.go"
+	MOVQ 216(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 208(SP); MOVQ 48(SI), BX; MOVQ BX, 152(SP); MOVQ 64(SI), BX; MOVQ BX, 192(SP)
+#line 32 "covariance.go"
+	MOVQ 152(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; NEGQ BX; MOVQ BX, 176(SP); MOVQ $536870912, CX; MOVQ 168(SP), BX; LEAQ 536870912(BX), BX
+#line 32 "covariance.go"
+	CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 256(SP); LEAQ 536870912(DI), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 248(SP); MOVQ 152(SP), BX
+#line 32 "covariance.go"
+	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 240(SP); MOVQ 168(SP), BX; CMPQ BX, $0; SETGE BX; MOVQ BX, 232(SP)
+#line 32 "covariance.go"
+	MOVQ 208(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 208(SP)
 l4:
 #line 32 "covariance.go"
-	MOVQ 200(SP), R10; MOVQ 136(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 96(SP); MOVQ 152(SP), BX; MOVQ BX, 48(SP); CMPQ R10, 96(SP); JGE l5
+	MOVQ 80(SP), SI; NEGQ SI; MOVQ 184(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 168(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 216(SP), BX; LEAQ (BX)(CX*1), DI
+#line 32 "covariance.go"
+	MOVQ 80(SP), CX; IMULQ 152(SP), CX; NEGQ CX; MOVQ 192(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ 192(SP), BX; LEAQ (BX)(SI*1), R10; MOVQ 80(SP), BX
+#line 32 "covariance.go"
+	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 256(SP), SI; ANDQ BX, SI; ANDQ 248(SP), SI; ANDQ 240(SP), SI; ANDQ 232(SP), SI
+#line 32 "covariance.go"
+	MOVQ 80(SP), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; LEAQ -1(DI), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ $0, BX
+#line 32 "covariance.go"
+	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 208(SP), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ 200(SP), DI; CMPQ DI, CX; CMOVQLT CX, DI; MOVQ 120(SP), R9
+#line 32 "covariance.go"
+	CMPQ R9, R8; CMOVQGT R8, R9; MOVQ 152(SP), CX; IMULQ DI, CX; MOVQ 80(SP), BX; LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI
+#line 32 "covariance.go"
+	LEAQ -1(R9), R8; MOVQ 152(SP), CX; IMULQ R8, CX; MOVQ 80(SP), BX; LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ 176(SP), BX
+#line 32 "covariance.go"
+	IMULQ DI, BX; LEAQ (R10)(BX*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ 176(SP), BX; IMULQ R8, BX; LEAQ (R10)(BX*1), BX
+#line 32 "covariance.go"
+	LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ DI, CX; CMPB SI, $0; CMOVQNE R9, CX; MOVQ 120(SP), BX; MOVQ BX, 64(SP)
+#line 32 "covariance.go"
+	MOVQ 64(SP), BX; CMPQ DI, CX; CMOVQLT DI, BX; MOVQ BX, 64(SP); MOVQ 120(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ DI, CX; CMOVQLT CX, BX
+#line 32 "covariance.go"
+	MOVQ BX, 88(SP); MOVQ 200(SP), R12
+l6:
+#line 32 "covariance.go"
+	CMPQ R12, 64(SP); JGE l7; MOVQ 64(SP), BX; MOVQ BX, 104(SP); MOVQ 80(SP), BX; MOVQ BX, 40(SP); MOVQ 104(SP), BX; CMPQ BX, R12; JLE l8
+#line 32 "covariance.go"
+	VMOVUPS volley_covarianceKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 4160(R14); VMOVUPS volley_covarianceKernel_AVX2Data<>+32(SB), Y0
+#line 32 "covariance.go"
+	VMOVUPS Y0, 4032(R14)
 #line 34 "covariance.go"
-	VMOVQ 48(SP), X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2432(R14)
+	VMOVQ 40(SP), X11; VPBROADCASTQ X11, Y11
+#line 38 "covariance.go"
+	VPXOR X0, X0, X0; VMOVUPS Y0, 4288(R14)
 #line 38 "covariance.go"
 	MOVQ args+8(FP), SI
 #line 38 "covariance.go"
 	MOVQ (SI), AX
 #line 16 "matrix.go"
-	MOVQ 8(SI), BX; MOVQ BX, 24(SP); MOVQ 24(SI), BX; MOVQ BX, 40(SP); MOVQ 16(SI), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ 48(SP), CX
+	MOVQ 8(SI), DX; MOVQ 24(SI), BX; MOVQ BX, 272(SP); MOVQ 16(SI), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ 40(SP), CX; LEAQ (BX)(CX*8), R11
 #line 16 "matrix.go"
-	LEAQ (BX)(CX*8), DX; MOVQ $15, CX; MOVQ 40(SP), R13; CMPQ R13, CX; CMOVQCS CX, R13; SUBQ $15, R13
+	VPBROADCASTQ volley_covarianceKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 4096(R14); MOVQ $7, CX; MOVQ 272(SP), R10
+#line 16 "matrix.go"
+	CMPQ R10, CX; CMOVQCS CX, R10; SUBQ $7, R10
 #line 41 "covariance.go"
-	LEAQ -1(AX), BX; VPXOR X0, X0, X0; VCVTSI2SDQ BX, X0, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2816(R14)
+	LEAQ -1(AX), BX; VPXOR X0, X0, X0; VCVTSI2SDQ BX, X0, X0; VPBROADCASTQ X0, Y15
 #line 19 "matrix.go"
-	MOVQ 48(SI), BX; MOVQ BX, 80(SP); MOVQ 48(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; IMULQ 80(SP), BX; MOVQ BX, 72(SP); MOVQ 64(SI), BX
+	MOVQ 48(SI), BX; MOVQ BX, 144(SP); MOVQ 40(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; IMULQ 144(SP), BX; MOVQ BX, 136(SP); MOVQ 64(SI), BX
 #line 19 "matrix.go"
-	MOVQ BX, 120(SP); VMOVQ 120(SP), X1; VPBROADCASTQ X1, Y1; VPBROADCASTQ volley_covarianceKernel_AVX2Data<>+0(SB), Y0; VPXOR Y0, Y1, Y0
+	MOVQ BX, 264(SP); VMOVQ 264(SP), X0; VPBROADCASTQ X0, Y0; VPXOR 4096(R14), Y0, Y14; MOVQ 264(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX
 #line 19 "matrix.go"
-	VMOVUPS Y0, 2752(R14); MOVQ 120(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX
+	CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; SUBQ $7, BX; MOVQ BX, 128(SP); MOVQ 56(SI), CX; MOVQ 136(SP), BX
 #line 19 "matrix.go"
-	SUBQ $15, BX; MOVQ BX, 64(SP); MOVQ 56(SI), CX; MOVQ 72(SP), BX; LEAQ (CX)(BX*8), BX; MOVQ BX, 56(SP); VMOVQ 80(SP), X1; VPBROADCASTQ X1, Y1
+	LEAQ (CX)(BX*8), BX; MOVQ BX, 96(SP); VMOVQ 144(SP), X1; VPBROADCASTQ X1, Y1; VMOVUPS 4160(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y1, Y0, Y2
 #line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+8(SB), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y1, Y0, Y2; VPSRLQ $32, Y1, Y4
+	VPSRLQ $32, Y1, Y4; VMOVUPS 4160(R14), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y2, Y3; VMOVUPS 4160(R14), Y0; VPMULUDQ Y1, Y0, Y2
 #line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+8(SB), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y2, Y3
+	VPSLLQ $32, Y3, Y0; VPADDQ Y0, Y2, Y0; VMOVUPS Y0, 4416(R14); VMOVUPS 4032(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y1, Y0, Y2
 #line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+8(SB), Y0; VPMULUDQ Y1, Y0, Y2; VPSLLQ $32, Y3, Y0; VPADDQ Y0, Y2, Y0; VMOVUPS Y0, 3072(R14)
+	VMOVUPS 4032(R14), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y2, Y2; VMOVUPS 4032(R14), Y0; VPMULUDQ Y1, Y0, Y1; VPSLLQ $32, Y2, Y0
 #line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+40(SB), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y1, Y0, Y2
+	VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 4352(R14); VMOVUPS volley_covarianceKernel_AVX2Data<>+72(SB), Y13
 #line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+40(SB), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y2, Y3
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+40(SB), Y0; VPMULUDQ Y1, Y0, Y2; VPSLLQ $32, Y3, Y0; VPADDQ Y0, Y2, Y0; VMOVUPS Y0, 3008(R14)
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+72(SB), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y1, Y0, Y2
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+72(SB), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y2, Y3
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+72(SB), Y0; VPMULUDQ Y1, Y0, Y2; VPSLLQ $32, Y3, Y0; VPADDQ Y0, Y2, Y0; VMOVUPS Y0, 2944(R14)
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+104(SB), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y1, Y0, Y2
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+104(SB), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y2, Y2
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+104(SB), Y0; VPMULUDQ Y1, Y0, Y1; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 2880(R14)
-#line 19 "matrix.go"
-	MOVQ 48(SP), BX; LEAQ (CX)(BX*8), R11
-l6:
+	VMOVUPS volley_covarianceKernel_AVX2Data<>+104(SB), X12; MOVQ 40(SP), BX; LEAQ (CX)(BX*8), BX; MOVQ BX, 48(SP)
+l9:
 #line 32 "covariance.go"
-	MOVQ 96(SP), BX; CMPQ BX, R10; JLE l7
-l8:
+	MOVQ 104(SP), CX; SUBQ R12, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 4160(R14), Y0, Y2
+#line 32 "covariance.go"
+	VPCMPGTQ 4032(R14), Y0, Y3
 #line 34 "covariance.go"
-	VMOVQ R10, X1; VPBROADCASTQ X1, Y1; VMOVUPS volley_covarianceKernel_AVX2Data<>+8(SB), Y0; VPADDQ Y0, Y1, Y2
+	VMOVQ R12, X0; VPBROADCASTQ X0, Y0; VPADDQ 4160(R14), Y0, Y1; VPADDQ 4032(R14), Y0, Y0; VPCMPGTQ Y1, Y11, Y1; VPCMPGTQ Y0, Y11, Y0
 #line 34 "covariance.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+40(SB), Y0; VPADDQ Y0, Y1, Y3; VMOVUPS volley_covarianceKernel_AVX2Data<>+72(SB), Y0
-#line 34 "covariance.go"
-	VPADDQ Y0, Y1, Y4; VMOVUPS volley_covarianceKernel_AVX2Data<>+104(SB), Y0; VPADDQ Y0, Y1, Y1; VMOVUPS 2432(R14), Y0; VPCMPGTQ Y2, Y0, Y0
-#line 34 "covariance.go"
-	VMOVUPS Y0, 2496(R14); VMOVUPS 2432(R14), Y0; VPCMPGTQ Y3, Y0, Y0; VMOVUPS Y0, 2560(R14); VMOVUPS 2432(R14), Y0; VPCMPGTQ Y4, Y0, Y0
-#line 34 "covariance.go"
-	VMOVUPS Y0, 2624(R14); VMOVUPS 2432(R14), Y0; VPCMPGTQ Y1, Y0, Y0; VMOVUPS Y0, 2688(R14); VMOVUPS 2496(R14), Y0
-#line 34 "covariance.go"
-	VPBROADCASTQ volley_covarianceKernel_AVX2Data<>+136(SB), Y1; VPXOR Y1, Y0, Y9; VMOVUPS 2560(R14), Y0
-#line 34 "covariance.go"
-	VPBROADCASTQ volley_covarianceKernel_AVX2Data<>+136(SB), Y1; VPXOR Y1, Y0, Y10; VMOVUPS 2624(R14), Y0
-#line 34 "covariance.go"
-	VPBROADCASTQ volley_covarianceKernel_AVX2Data<>+136(SB), Y1; VPXOR Y1, Y0, Y11; VMOVUPS 2688(R14), Y0
-#line 34 "covariance.go"
-	VPBROADCASTQ volley_covarianceKernel_AVX2Data<>+136(SB), Y1; VPXOR Y1, Y0, Y12; VPOR Y10, Y9, Y1; VPOR Y12, Y11, Y0; VPOR Y0, Y1, Y0
-#line 34 "covariance.go"
-	VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l9
+	VPANDN Y2, Y1, Y5; VPANDN Y3, Y0, Y6; VPOR Y6, Y5, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l10
 #line 38 "covariance.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, Y5; VPXOR X0, X0, X0; VMOVUPS Y0, Y6; VPXOR X0, X0, X0; VMOVUPS Y0, Y7; VPXOR X0, X0, X0; VMOVUPS Y0, Y8
-#line 38 "covariance.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, Y5; VPXOR X0, X0, X0; VMOVUPS Y0, Y6; VPXOR X0, X0, X0; VMOVUPS Y0, Y7; VPXOR X0, X0, X0; VMOVUPS Y0, Y8
-#line 38 "covariance.go"
-	MOVQ $0, BX; MOVQ BX, DI
+	VMOVUPS 4288(R14), Y3; VMOVUPS 4288(R14), Y4; MOVQ $0, BX; MOVQ BX, SI
 #line 16 "matrix.go"
-	MOVQ 88(SP), BX; LEAQ (BX)(R10*8), SI
-l11:
+	MOVQ 160(SP), BX; LEAQ (BX)(R12*8), R9
+l12:
 #line 38 "covariance.go"
-	CMPQ DI, AX; JGE l10
+	CMPQ SI, AX; JGE l11
 #line 16 "matrix.go"
-	MOVQ DI, CX; IMULQ 24(SP), CX; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), R9; CMPQ R9, 40(SP); JCC l13; LEAQ (R10)(CX*1), R8; CMPQ R13, R8; JLS l15
-l16:
+	MOVQ SI, CX; IMULQ DX, CX; MOVQ 40(SP), BX; LEAQ (BX)(CX*1), R8; CMPQ R8, 272(SP); JCC l14; LEAQ (R12)(CX*1), DI; CMPQ R10, DI; JLS l16
+l17:
 #line 16 "matrix.go"
-	VPMASKMOVQ (SI)(CX*8), Y9, Y1; VPMASKMOVQ 32(SI)(CX*8), Y10, Y2; VPMASKMOVQ 64(SI)(CX*8), Y11, Y3; VPMASKMOVQ 96(SI)(CX*8), Y12, Y4
+	VPMASKMOVQ (R9)(CX*8), Y5, Y1; VPMASKMOVQ 32(R9)(CX*8), Y6, Y2
 #line 39 "covariance.go"
-	VPBROADCASTQ (DX)(CX*8), Y0; VFMADD231PD Y1, Y0, Y5; VFMADD231PD Y2, Y0, Y6; VFMADD231PD Y3, Y0, Y7; VFMADD231PD Y4, Y0, Y8
+	VPBROADCASTQ (R11)(CX*8), Y0; VFMADD231PD Y1, Y0, Y3; VFMADD231PD Y2, Y0, Y4
 #line 38 "covariance.go"
-	LEAQ 1(DI), DI; SUBQ $89, R12; JGE l11
-#line 38 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 38 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, DX
+	LEAQ 1(SI), SI; SUBQ $59, R13; JGE l12
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, SI
+	MOVQ 16(R14), R14; SUBQ R14, R11
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 56(R14), R14; SUBQ R14, R11
+	MOVQ 16(R14), R14; SUBQ R14, R9
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, 88(SP)
+	MOVQ 16(R14), R14; SUBQ R14, 160(SP)
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 96(SP)
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, DX
+	MOVQ 16(R14), R14; ADDQ R14, R11
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, SI
+	MOVQ 16(R14), R14; ADDQ R14, R9
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 56(R14), R14; ADDQ R14, R11
+	MOVQ 16(R14), R14; ADDQ R14, 160(SP)
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, 88(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 96(SP)
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l11
+	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l12
+l11:
+#line 41 "covariance.go"
+	VDIVPD Y15, Y3, Y9; VDIVPD Y15, Y4, Y10
+#line 19 "matrix.go"
+	MOVQ 136(SP), BX; LEAQ (BX)(R12*1), CX; MOVQ 128(SP), BX; CMPQ BX, CX; JLS l21
+l22:
+#line 19 "matrix.go"
+	MOVQ 96(SP), BX; VPMASKMOVQ Y9, Y5, (BX)(R12*8); MOVQ 96(SP), BX; VPMASKMOVQ Y10, Y6, 32(BX)(R12*8); MOVQ R12, BX; IMULQ 144(SP), BX
+#line 19 "matrix.go"
+	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 4416(R14), Y0, Y2; VPADDQ 4352(R14), Y0, Y3; VPADDQ Y2, Y11, Y7; VPADDQ Y3, Y11, Y8
+#line 19 "matrix.go"
+	VPXOR 4096(R14), Y7, Y0; VPCMPGTQ Y0, Y14, Y1; VPXOR 4096(R14), Y8, Y0; VPCMPGTQ Y0, Y14, Y0; VPANDN Y5, Y1, Y1; VPANDN Y6, Y0, Y4
+#line 19 "matrix.go"
+	VPOR Y4, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l25; VMOVUPS Y2, (R14); VMOVUPS Y3, 32(R14); VMOVUPS Y9, 512(R14); VMOVUPS Y10, 544(R14)
+#line 19 "matrix.go"
+	VPERMD Y5, Y13, Y0; VPSHUFB X12, X0, X1; VPERMD Y6, Y13, Y0; VPSHUFB X12, X0, X0; VPUNPCKLDQ X0, X1, X0; VPMOVMSKB X0, CX; ANDQ $255, CX
+l26:
+#line 19 "matrix.go"
+	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; VMOVSD 512(R14)(BX*8), X0; MOVQ 48(SP), BX; VMOVSD X0, (BX)(SI*8); BLSRQ CX, BX; MOVQ BX, CX
+#line 19 "matrix.go"
+	CMPQ BX, $0; JNE l26
 l10:
-#line 41 "covariance.go"
-	VDIVPD 2816(R14), Y5, Y0; VMOVUPS Y0, 2176(R14); VDIVPD 2816(R14), Y6, Y0; VMOVUPS Y0, 2240(R14); VDIVPD 2816(R14), Y7, Y0
-#line 41 "covariance.go"
-	VMOVUPS Y0, 2304(R14); VDIVPD 2816(R14), Y8, Y0; VMOVUPS Y0, 2368(R14)
-#line 19 "matrix.go"
-	MOVQ 72(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 64(SP), BX; CMPQ BX, CX; JLS l20
-l21:
-#line 19 "matrix.go"
-	VMOVUPS 2176(R14), Y0; MOVQ 56(SP), BX; VPMASKMOVQ Y0, Y9, (BX)(R10*8); VMOVUPS 2240(R14), Y0; MOVQ 56(SP), BX
-#line 19 "matrix.go"
-	VPMASKMOVQ Y0, Y10, 32(BX)(R10*8); VMOVUPS 2304(R14), Y0; MOVQ 56(SP), BX; VPMASKMOVQ Y0, Y11, 64(BX)(R10*8); VMOVUPS 2368(R14), Y0
-#line 19 "matrix.go"
-	MOVQ 56(SP), BX; VPMASKMOVQ Y0, Y12, 96(BX)(R10*8); MOVQ R10, BX; IMULQ 80(SP), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0
-#line 19 "matrix.go"
-	VPADDQ 3072(R14), Y0, Y6; VPADDQ 3008(R14), Y0, Y7; VPADDQ 2944(R14), Y0, Y8; VPADDQ 2880(R14), Y0, Y13; VMOVUPS 2432(R14), Y0
-#line 19 "matrix.go"
-	VPADDQ Y6, Y0, Y15; VMOVUPS 2432(R14), Y0; VPADDQ Y7, Y0, Y14; VMOVUPS 2432(R14), Y0; VPADDQ Y8, Y0, Y0; VMOVUPS Y0, 2048(R14)
-#line 19 "matrix.go"
-	VMOVUPS 2432(R14), Y0; VPADDQ Y13, Y0, Y0; VMOVUPS Y0, 2112(R14); VPBROADCASTQ volley_covarianceKernel_AVX2Data<>+0(SB), Y0; VPXOR Y0, Y15, Y1
-#line 19 "matrix.go"
-	VMOVUPS 2752(R14), Y0; VPCMPGTQ Y1, Y0, Y1; VPBROADCASTQ volley_covarianceKernel_AVX2Data<>+136(SB), Y0; VPXOR Y0, Y1, Y3
-#line 19 "matrix.go"
-	VPBROADCASTQ volley_covarianceKernel_AVX2Data<>+0(SB), Y0; VPXOR Y0, Y14, Y1; VMOVUPS 2752(R14), Y0; VPCMPGTQ Y1, Y0, Y1
-#line 19 "matrix.go"
-	VPBROADCASTQ volley_covarianceKernel_AVX2Data<>+136(SB), Y0; VPXOR Y0, Y1, Y4; VMOVUPS 2048(R14), Y0
-#line 19 "matrix.go"
-	VPBROADCASTQ volley_covarianceKernel_AVX2Data<>+0(SB), Y1; VPXOR Y1, Y0, Y1; VMOVUPS 2752(R14), Y0; VPCMPGTQ Y1, Y0, Y1
-#line 19 "matrix.go"
-	VPBROADCASTQ volley_covarianceKernel_AVX2Data<>+136(SB), Y0; VPXOR Y0, Y1, Y2; VMOVUPS 2112(R14), Y0
-#line 19 "matrix.go"
-	VPBROADCASTQ volley_covarianceKernel_AVX2Data<>+0(SB), Y1; VPXOR Y1, Y0, Y1; VMOVUPS 2752(R14), Y0; VPCMPGTQ Y1, Y0, Y1
-#line 19 "matrix.go"
-	VPBROADCASTQ volley_covarianceKernel_AVX2Data<>+136(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 2496(R14), Y0; VPANDN Y3, Y0, Y3; VMOVUPS 2560(R14), Y0
-#line 19 "matrix.go"
-	VPANDN Y4, Y0, Y4; VMOVUPS 2624(R14), Y0; VPANDN Y2, Y0, Y2; VMOVUPS 2688(R14), Y0; VPANDN Y1, Y0, Y5; VPOR Y4, Y3, Y1; VPOR Y5, Y2, Y0
-#line 19 "matrix.go"
-	VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l24; VMOVUPS Y6, (R14); VMOVUPS Y7, 32(R14); VMOVUPS Y8, 64(R14); VMOVUPS Y13, 96(R14)
-#line 19 "matrix.go"
-	VMOVUPS 2176(R14), Y0; VMOVUPS Y0, 512(R14); VMOVUPS 2240(R14), Y0; VMOVUPS Y0, 544(R14); VMOVUPS 2304(R14), Y0; VMOVUPS Y0, 576(R14)
-#line 19 "matrix.go"
-	VMOVUPS 2368(R14), Y0; VMOVUPS Y0, 608(R14); VMOVUPS volley_covarianceKernel_AVX2Data<>+144(SB), Y0; VPERMD Y9, Y0, Y1
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+176(SB), X0; VPSHUFB X0, X1, X4; VMOVUPS volley_covarianceKernel_AVX2Data<>+144(SB), Y0
-#line 19 "matrix.go"
-	VPERMD Y10, Y0, Y1; VMOVUPS volley_covarianceKernel_AVX2Data<>+176(SB), X0; VPSHUFB X0, X1, X3
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+144(SB), Y0; VPERMD Y11, Y0, Y1; VMOVUPS volley_covarianceKernel_AVX2Data<>+176(SB), X0
-#line 19 "matrix.go"
-	VPSHUFB X0, X1, X2; VMOVUPS volley_covarianceKernel_AVX2Data<>+144(SB), Y0; VPERMD Y12, Y0, Y1
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+176(SB), X0; VPSHUFB X0, X1, X0; VPUNPCKLDQ X3, X4, X1; VPUNPCKLDQ X0, X2, X0
-#line 19 "matrix.go"
-	VPUNPCKLQDQ X0, X1, X0; VPMOVMSKB X0, SI
-l25:
-#line 19 "matrix.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, (R11)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25
-l9:
 #line 32 "covariance.go"
-	LEAQ 16(R10), R10; MOVQ 96(SP), BX; CMPQ BX, R10; JLE l7; SUBQ $705, R12; JGE l8
+	LEAQ 8(R12), R12; MOVQ 104(SP), BX; CMPQ BX, R12; JLE l8; SUBQ $405, R13; JGE l9
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, DX
+	MOVQ 16(R14), R14; SUBQ R14, R11
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 56(R14), R14; SUBQ R14, R11
+	MOVQ 16(R14), R14; SUBQ R14, 160(SP)
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, 88(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 96(SP)
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, DX
+	MOVQ 16(R14), R14; ADDQ R14, R11
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 56(R14), R14; ADDQ R14, R11
+	MOVQ 16(R14), R14; ADDQ R14, 160(SP)
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, 88(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 96(SP)
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l8
+	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l9
+l8:
+#line 32 "covariance.go"
+	MOVQ 64(SP), R12; MOVQ 64(SP), BX; CMPQ BX, 120(SP); JEQ l5
 l7:
 #line 32 "covariance.go"
-	MOVQ 136(SP), BX; CMPQ BX, R10; JLE l26
-#line 32 "covariance.go"
-	MOVQ args+8(FP), BX
-#line 32 "covariance.go"
-	MOVQ 16(BX), DI; MOVQ 64(BX), CX; MOVQ 56(BX), SI; SHLQ $3, CX; LEAQ (CX)(SI*1), CX; CMPQ DI, CX; JCC l27; MOVQ 24(BX), BX; SHLQ $3, BX
-#line 32 "covariance.go"
-	LEAQ (DI)(BX*1), BX; CMPQ SI, BX; JCS l26
-l27:
-#line 32 "covariance.go"
-	MOVQ 136(SP), BX; LEAQ -16(BX), R10; JMP l6
-l26:
-l5:
-#line 32 "covariance.go"
-	CMPQ R10, 136(SP); JGE l28; MOVQ R12, R13; MOVQ 136(SP), BX; MOVQ BX, 144(SP); MOVQ 152(SP), BX; MOVQ BX, 48(SP); MOVQ 144(SP), BX
-#line 32 "covariance.go"
-	CMPQ BX, R10; JLE l29
+	MOVQ R13, R11; MOVQ 88(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 32(SP); MOVQ 80(SP), SI; CMPQ R12, 32(SP); JGE l27
 #line 34 "covariance.go"
-	VMOVQ 48(SP), X12; VPBROADCASTQ X12, Y12
+	VMOVUPS volley_covarianceKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3840(R14); VMOVUPS volley_covarianceKernel_AVX2Data<>+32(SB), Y0
+#line 34 "covariance.go"
+	VMOVUPS Y0, 3712(R14); VMOVUPS volley_covarianceKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 3648(R14)
+#line 34 "covariance.go"
+	VMOVUPS volley_covarianceKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 3584(R14); VMOVUPS volley_covarianceKernel_AVX2Data<>+184(SB), Y0
+#line 34 "covariance.go"
+	VMOVUPS Y0, 3520(R14); VMOVUPS volley_covarianceKernel_AVX2Data<>+216(SB), Y0; VMOVUPS Y0, 3456(R14)
+#line 34 "covariance.go"
+	VMOVUPS volley_covarianceKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 3392(R14); VMOVUPS volley_covarianceKernel_AVX2Data<>+280(SB), Y0
+#line 34 "covariance.go"
+	VMOVUPS Y0, 3328(R14); VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2880(R14); VPBROADCASTQ volley_covarianceKernel_AVX2Data<>+312(SB), Y0
+#line 34 "covariance.go"
+	VMOVUPS Y0, 2816(R14)
 #line 38 "covariance.go"
-	VPXOR X11, X11, X11
+	VPXOR X0, X0, X0; VMOVUPS Y0, 2752(R14)
 #line 38 "covariance.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), CX
 #line 38 "covariance.go"
-	MOVQ (SI), AX
+	MOVQ (CX), R9
 #line 16 "matrix.go"
-	MOVQ 8(SI), DX; MOVQ 24(SI), BX; MOVQ BX, 40(SP); MOVQ 16(SI), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; MOVQ 48(SP), CX; LEAQ (BX)(CX*8), R12
-#line 16 "matrix.go"
-	MOVQ $7, CX; MOVQ 40(SP), R11; CMPQ R11, CX; CMOVQCS CX, R11; SUBQ $7, R11
+	MOVQ 8(CX), R10; MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; LEAQ (BX)(SI*8), R8
 #line 41 "covariance.go"
-	LEAQ -1(AX), BX; VPXOR X0, X0, X0; VCVTSI2SDQ BX, X0, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 3136(R14)
+	LEAQ -1(R9), BX; VPXOR X0, X0, X0; VCVTSI2SDQ BX, X0, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2688(R14)
 #line 19 "matrix.go"
-	MOVQ 48(SI), BX; MOVQ BX, 176(SP); MOVQ 48(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; IMULQ 176(SP), BX; MOVQ BX, 168(SP); MOVQ 64(SI), BX
+	MOVQ 48(CX), AX; MOVQ SI, BX; IMULQ AX, BX; MOVQ 56(CX), CX; LEAQ (CX)(BX*8), R13; VMOVQ AX, X2; VPBROADCASTQ X2, Y2; VMOVUPS 3840(R14), Y0
 #line 19 "matrix.go"
-	MOVQ BX, 208(SP); VMOVQ 208(SP), X1; VPBROADCASTQ X1, Y1; VPBROADCASTQ volley_covarianceKernel_AVX2Data<>+0(SB), Y0; VPXOR Y0, Y1, Y15
+	VPSRLQ $32, Y0, Y0; VPMULUDQ Y2, Y0, Y1; VPSRLQ $32, Y2, Y4; VMOVUPS 3840(R14), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y1, Y3
 #line 19 "matrix.go"
-	MOVQ 208(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; SUBQ $7, BX
+	VMOVUPS 3840(R14), Y0; VPMULUDQ Y2, Y0, Y1; VPSLLQ $32, Y3, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 3904(R14); VMOVUPS 3712(R14), Y0
 #line 19 "matrix.go"
-	MOVQ BX, 160(SP); MOVQ 56(SI), CX; MOVQ 168(SP), BX; LEAQ (CX)(BX*8), BX; MOVQ BX, 128(SP); VMOVQ 176(SP), X1; VPBROADCASTQ X1, Y1
+	VPSRLQ $32, Y0, Y0; VPMULUDQ Y2, Y0, Y1; VMOVUPS 3712(R14), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y1, Y3; VMOVUPS 3712(R14), Y0
 #line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+8(SB), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y1, Y0, Y2; VPSRLQ $32, Y1, Y4
+	VPMULUDQ Y2, Y0, Y1; VPSLLQ $32, Y3, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 3776(R14); VMOVUPS 3648(R14), Y0; VPSRLQ $32, Y0, Y0
 #line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+8(SB), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y2, Y3
+	VPMULUDQ Y2, Y0, Y1; VMOVUPS 3648(R14), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y1, Y3; VMOVUPS 3648(R14), Y0; VPMULUDQ Y2, Y0, Y1
 #line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+8(SB), Y0; VPMULUDQ Y1, Y0, Y2; VPSLLQ $32, Y3, Y0; VPADDQ Y0, Y2, Y0; VMOVUPS Y0, 3264(R14)
+	VPSLLQ $32, Y3, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 3264(R14); VMOVUPS 3584(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y2, Y0, Y1
 #line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+40(SB), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y1, Y0, Y2
+	VMOVUPS 3584(R14), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y1, Y3; VMOVUPS 3584(R14), Y0; VPMULUDQ Y2, Y0, Y1; VPSLLQ $32, Y3, Y0
 #line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+40(SB), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y2, Y2
+	VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 3200(R14); VMOVUPS 3520(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y2, Y0, Y1; VMOVUPS 3520(R14), Y0
 #line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+40(SB), Y0; VPMULUDQ Y1, Y0, Y1; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 3200(R14)
+	VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y1, Y3; VMOVUPS 3520(R14), Y0; VPMULUDQ Y2, Y0, Y1; VPSLLQ $32, Y3, Y0; VPADDQ Y0, Y1, Y0
 #line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+144(SB), Y14; VMOVUPS volley_covarianceKernel_AVX2Data<>+176(SB), X13; MOVQ 48(SP), BX
+	VMOVUPS Y0, 3136(R14); VMOVUPS 3456(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y2, Y0, Y1; VMOVUPS 3456(R14), Y0; VPMULUDQ Y4, Y0, Y0
 #line 19 "matrix.go"
-	LEAQ (CX)(BX*8), BX; MOVQ BX, 216(SP)
+	VPADDQ Y0, Y1, Y3; VMOVUPS 3456(R14), Y0; VPMULUDQ Y2, Y0, Y1; VPSLLQ $32, Y3, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 3072(R14)
+#line 19 "matrix.go"
+	VMOVUPS 3392(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y2, Y0, Y1; VMOVUPS 3392(R14), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y1, Y3
+#line 19 "matrix.go"
+	VMOVUPS 3392(R14), Y0; VPMULUDQ Y2, Y0, Y1; VPSLLQ $32, Y3, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 3008(R14); VMOVUPS 3328(R14), Y0
+#line 19 "matrix.go"
+	VPSRLQ $32, Y0, Y0; VPMULUDQ Y2, Y0, Y1; VMOVUPS 3328(R14), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y1, Y3; VMOVUPS 3328(R14), Y0
+#line 19 "matrix.go"
+	VPMULUDQ Y2, Y0, Y1; VPSLLQ $32, Y3, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 2944(R14); VMOVUPS volley_covarianceKernel_AVX2Data<>+104(SB), X0
+#line 19 "matrix.go"
+	VMOVUPS X0, 2112(R14); LEAQ (CX)(SI*8), DI
+l28:
+#line 32 "covariance.go"
+	MOVQ 32(SP), BX; CMPQ BX, R12; JLE l29
 l30:
-#line 32 "covariance.go"
-	MOVQ 144(SP), CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X1; VPBROADCASTQ X1, Y1
-#line 32 "covariance.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+8(SB), Y0; VPCMPGTQ Y0, Y1, Y4; VMOVUPS volley_covarianceKernel_AVX2Data<>+40(SB), Y0
-#line 32 "covariance.go"
-	VPCMPGTQ Y0, Y1, Y3
 #line 34 "covariance.go"
-	VMOVQ R10, X1; VPBROADCASTQ X1, Y1; VMOVUPS volley_covarianceKernel_AVX2Data<>+8(SB), Y0; VPADDQ Y0, Y1, Y2
+	VMOVQ R12, X0; VPBROADCASTQ X0, Y0; VPADDQ 3840(R14), Y0, Y1; VPADDQ 3712(R14), Y0, Y2; VPADDQ 3648(R14), Y0, Y3; VPADDQ 3584(R14), Y0, Y4
 #line 34 "covariance.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+40(SB), Y0; VPADDQ Y0, Y1, Y0; VPCMPGTQ Y2, Y12, Y1; VPCMPGTQ Y0, Y12, Y0; VPANDN Y4, Y1, Y5
+	VPADDQ 3520(R14), Y0, Y5; VPADDQ 3456(R14), Y0, Y6; VPADDQ 3392(R14), Y0, Y7; VPADDQ 3328(R14), Y0, Y8; VMOVUPS 2880(R14), Y0
 #line 34 "covariance.go"
-	VPANDN Y3, Y0, Y6; VPOR Y6, Y5, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l31
+	VPCMPGTQ Y1, Y0, Y1; VMOVUPS 2880(R14), Y0; VPCMPGTQ Y2, Y0, Y2; VMOVUPS 2880(R14), Y0; VPCMPGTQ Y3, Y0, Y3; VMOVUPS 2880(R14), Y0
+#line 34 "covariance.go"
+	VPCMPGTQ Y4, Y0, Y4; VMOVUPS 2880(R14), Y0; VPCMPGTQ Y5, Y0, Y5; VMOVUPS 2880(R14), Y0; VPCMPGTQ Y6, Y0, Y6; VMOVUPS 2880(R14), Y0
+#line 34 "covariance.go"
+	VPCMPGTQ Y7, Y0, Y7; VMOVUPS 2880(R14), Y0; VPCMPGTQ Y8, Y0, Y8; VPXOR 2816(R14), Y1, Y0; VMOVUPS Y0, 2176(R14); VPXOR 2816(R14), Y2, Y0
+#line 34 "covariance.go"
+	VMOVUPS Y0, 2240(R14); VPXOR 2816(R14), Y3, Y0; VMOVUPS Y0, 2304(R14); VPXOR 2816(R14), Y4, Y0; VMOVUPS Y0, 2368(R14); VPXOR 2816(R14), Y5, Y0
+#line 34 "covariance.go"
+	VMOVUPS Y0, 2432(R14); VPXOR 2816(R14), Y6, Y0; VMOVUPS Y0, 2496(R14); VPXOR 2816(R14), Y7, Y0; VMOVUPS Y0, 2560(R14); VPXOR 2816(R14), Y8, Y0
+#line 34 "covariance.go"
+	VMOVUPS Y0, 2624(R14); VMOVUPS 2176(R14), Y0; VPOR 2240(R14), Y0, Y3; VMOVUPS 2304(R14), Y0; VPOR 2368(R14), Y0, Y1; VMOVUPS 2432(R14), Y0
+#line 34 "covariance.go"
+	VPOR 2496(R14), Y0, Y2; VMOVUPS 2560(R14), Y0; VPOR 2624(R14), Y0, Y0; VPOR Y1, Y3, Y1; VPOR Y0, Y2, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX
+#line 34 "covariance.go"
+	CMPQ BX, $0; JEQ l31
 #line 38 "covariance.go"
-	VMOVUPS Y11, Y3; VMOVUPS Y11, Y4; VMOVUPS Y11, Y3; VMOVUPS Y11, Y4; MOVQ $0, BX; MOVQ BX, SI
+	VMOVUPS 2752(R14), Y9; VMOVUPS 2752(R14), Y10; VMOVUPS 2752(R14), Y11; VMOVUPS 2752(R14), Y12; VMOVUPS 2752(R14), Y13; VMOVUPS 2752(R14), Y14
+#line 38 "covariance.go"
+	VMOVUPS 2752(R14), Y15; VMOVUPS 2752(R14), Y0; VMOVUPS Y0, 2048(R14); MOVQ $0, BX; MOVQ BX, SI
 #line 16 "matrix.go"
-	MOVQ 184(SP), BX; LEAQ (BX)(R10*8), R8
+	MOVQ 24(SP), BX; LEAQ (BX)(R12*8), CX
 l33:
 #line 38 "covariance.go"
-	CMPQ SI, AX; JGE l32
+	CMPQ SI, R9; JGE l32
 #line 16 "matrix.go"
-	MOVQ SI, CX; IMULQ DX, CX; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), R9; CMPQ R9, 40(SP); JCC l35; LEAQ (R10)(CX*1), DI; CMPQ R11, DI; JLS l37
-l38:
+	MOVQ SI, BX; IMULQ R10, BX; VMOVUPS (CX)(BX*8), Y0; VMOVUPS 32(CX)(BX*8), Y2; VMOVUPS 64(CX)(BX*8), Y3; VMOVUPS 96(CX)(BX*8), Y4
 #line 16 "matrix.go"
-	VPMASKMOVQ (R8)(CX*8), Y5, Y1; VPMASKMOVQ 32(R8)(CX*8), Y6, Y2
+	VMOVUPS 128(CX)(BX*8), Y5; VMOVUPS 160(CX)(BX*8), Y6; VMOVUPS 192(CX)(BX*8), Y7; VMOVUPS 224(CX)(BX*8), Y8
 #line 39 "covariance.go"
-	VPBROADCASTQ (R12)(CX*8), Y0; VFMADD231PD Y1, Y0, Y3; VFMADD231PD Y2, Y0, Y4
+	VPBROADCASTQ (R8)(BX*8), Y1; VFMADD231PD Y0, Y1, Y9; VFMADD231PD Y2, Y1, Y10; VFMADD231PD Y3, Y1, Y11; VFMADD231PD Y4, Y1, Y12
+#line 39 "covariance.go"
+	VFMADD231PD Y5, Y1, Y13; VFMADD231PD Y6, Y1, Y14; VFMADD231PD Y7, Y1, Y15; VMOVUPS 2048(R14), Y0; VFMADD231PD Y8, Y1, Y0
+#line 39 "covariance.go"
+	VMOVUPS Y0, 2048(R14)
 #line 38 "covariance.go"
-	LEAQ 1(SI), SI; SUBQ $59, R13; JGE l33
-#line 38 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 38 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, R12
+	LEAQ 1(SI), SI; SUBQ $63, R11; JGE l33
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
@@ -2544,20 +3380,20 @@ l38:
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, 184(SP)
+	MOVQ 16(R14), R14; SUBQ R14, CX
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 56(R14), R14; SUBQ R14, 128(SP)
+	MOVQ 56(R14), R14; SUBQ R14, R13
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 56(R14), R14; SUBQ R14, 216(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, DI
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; SUBQ R14, 24(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 38 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 38 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, R12
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
@@ -2565,85 +3401,264 @@ resume2:
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, 184(SP)
+	MOVQ 16(R14), R14; ADDQ R14, CX
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 56(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 56(R14), R14; ADDQ R14, R13
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 56(R14), R14; ADDQ R14, 216(SP); LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l33
+	MOVQ 56(R14), R14; ADDQ R14, DI
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; ADDQ R14, 24(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l33
 l32:
 #line 41 "covariance.go"
-	VDIVPD 3136(R14), Y3, Y9; VDIVPD 3136(R14), Y4, Y10
+	VDIVPD 2688(R14), Y9, Y9; VDIVPD 2688(R14), Y10, Y10; VDIVPD 2688(R14), Y11, Y11; VDIVPD 2688(R14), Y12, Y12; VDIVPD 2688(R14), Y13, Y13
+#line 41 "covariance.go"
+	VDIVPD 2688(R14), Y14, Y14; VDIVPD 2688(R14), Y15, Y15; VMOVUPS 2048(R14), Y0; VDIVPD 2688(R14), Y0, Y8
 #line 19 "matrix.go"
-	MOVQ 168(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 160(SP), BX; CMPQ BX, CX; JLS l42
-l43:
+	VMOVUPS 2176(R14), Y0; VPMASKMOVQ Y9, Y0, (R13)(R12*8); VMOVUPS 2240(R14), Y0; VPMASKMOVQ Y10, Y0, 32(R13)(R12*8); VMOVUPS 2304(R14), Y0
 #line 19 "matrix.go"
-	MOVQ 128(SP), BX; VPMASKMOVQ Y9, Y5, (BX)(R10*8); MOVQ 128(SP), BX; VPMASKMOVQ Y10, Y6, 32(BX)(R10*8); MOVQ R10, BX; IMULQ 176(SP), BX
+	VPMASKMOVQ Y11, Y0, 64(R13)(R12*8); VMOVUPS 2368(R14), Y0; VPMASKMOVQ Y12, Y0, 96(R13)(R12*8); VMOVUPS 2432(R14), Y0
 #line 19 "matrix.go"
-	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 3264(R14), Y0, Y2; VPADDQ 3200(R14), Y0, Y3; VPADDQ Y2, Y12, Y7; VPADDQ Y3, Y12, Y8
+	VPMASKMOVQ Y13, Y0, 128(R13)(R12*8); VMOVUPS 2496(R14), Y0; VPMASKMOVQ Y14, Y0, 160(R13)(R12*8); VMOVUPS 2560(R14), Y0
 #line 19 "matrix.go"
-	VPBROADCASTQ volley_covarianceKernel_AVX2Data<>+0(SB), Y0; VPXOR Y0, Y7, Y0; VPCMPGTQ Y0, Y15, Y1
+	VPMASKMOVQ Y15, Y0, 192(R13)(R12*8); VMOVUPS 2624(R14), Y0; VPMASKMOVQ Y8, Y0, 224(R13)(R12*8); MOVQ R12, BX; IMULQ AX, BX
 #line 19 "matrix.go"
-	VPBROADCASTQ volley_covarianceKernel_AVX2Data<>+0(SB), Y0; VPXOR Y0, Y8, Y0; VPCMPGTQ Y0, Y15, Y0; VPANDN Y5, Y1, Y1; VPANDN Y6, Y0, Y4
+	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 3904(R14), Y0, Y1; VPADDQ 3776(R14), Y0, Y2; VPADDQ 3264(R14), Y0, Y3; VPADDQ 3200(R14), Y0, Y4
 #line 19 "matrix.go"
-	VPOR Y4, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l46; VMOVUPS Y2, (R14); VMOVUPS Y3, 32(R14); VMOVUPS Y9, 512(R14); VMOVUPS Y10, 544(R14)
+	VPADDQ 3136(R14), Y0, Y5; VPADDQ 3072(R14), Y0, Y6; VPADDQ 3008(R14), Y0, Y7; VPADDQ 2944(R14), Y0, Y0; VMOVUPS Y1, (R14); VMOVUPS Y2, 32(R14)
 #line 19 "matrix.go"
-	VPERMD Y5, Y14, Y0; VPSHUFB X13, X0, X1; VPERMD Y6, Y14, Y0; VPSHUFB X13, X0, X0; VPUNPCKLDQ X0, X1, X0; VPMOVMSKB X0, CX; ANDQ $255, CX
-l47:
+	VMOVUPS Y3, 64(R14); VMOVUPS Y4, 96(R14); VMOVUPS Y5, 128(R14); VMOVUPS Y6, 160(R14); VMOVUPS Y7, 192(R14); VMOVUPS Y0, 224(R14)
 #line 19 "matrix.go"
-	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; VMOVSD 512(R14)(BX*8), X0; MOVQ 216(SP), BX; VMOVSD X0, (BX)(SI*8); BLSRQ CX, BX; MOVQ BX, CX
+	VMOVUPS Y9, 512(R14); VMOVUPS Y10, 544(R14); VMOVUPS Y11, 576(R14); VMOVUPS Y12, 608(R14); VMOVUPS Y13, 640(R14); VMOVUPS Y14, 672(R14)
 #line 19 "matrix.go"
-	CMPQ BX, $0; JNE l47
+	VMOVUPS Y15, 704(R14); VMOVUPS Y8, 736(R14); VMOVUPS volley_covarianceKernel_AVX2Data<>+72(SB), Y0; VPERMD 2176(R14), Y0, Y0
+#line 19 "matrix.go"
+	VPSHUFB 2112(R14), X0, X7; VMOVUPS volley_covarianceKernel_AVX2Data<>+72(SB), Y0; VPERMD 2240(R14), Y0, Y0; VPSHUFB 2112(R14), X0, X3
+#line 19 "matrix.go"
+	VMOVUPS volley_covarianceKernel_AVX2Data<>+72(SB), Y0; VPERMD 2304(R14), Y0, Y0; VPSHUFB 2112(R14), X0, X6
+#line 19 "matrix.go"
+	VMOVUPS volley_covarianceKernel_AVX2Data<>+72(SB), Y0; VPERMD 2368(R14), Y0, Y0; VPSHUFB 2112(R14), X0, X1
+#line 19 "matrix.go"
+	VMOVUPS volley_covarianceKernel_AVX2Data<>+72(SB), Y0; VPERMD 2432(R14), Y0, Y0; VPSHUFB 2112(R14), X0, X5
+#line 19 "matrix.go"
+	VMOVUPS volley_covarianceKernel_AVX2Data<>+72(SB), Y0; VPERMD 2496(R14), Y0, Y0; VPSHUFB 2112(R14), X0, X2
+#line 19 "matrix.go"
+	VMOVUPS volley_covarianceKernel_AVX2Data<>+72(SB), Y0; VPERMD 2560(R14), Y0, Y0; VPSHUFB 2112(R14), X0, X4
+#line 19 "matrix.go"
+	VMOVUPS volley_covarianceKernel_AVX2Data<>+72(SB), Y0; VPERMD 2624(R14), Y0, Y0; VPSHUFB 2112(R14), X0, X0; VPUNPCKLDQ X3, X7, X3
+#line 19 "matrix.go"
+	VPUNPCKLDQ X1, X6, X1; VPUNPCKLDQ X2, X5, X2; VPUNPCKLDQ X0, X4, X0; VPUNPCKLQDQ X1, X3, X1; VPUNPCKLQDQ X0, X2, X0
+#line 19 "matrix.go"
+	VINSERTI128 $1, X0, Y1, Y0; VPMOVMSKB Y0, SI
+l35:
+#line 19 "matrix.go"
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, (DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l35
 l31:
 #line 32 "covariance.go"
-	LEAQ 8(R10), R10; MOVQ 144(SP), BX; CMPQ BX, R10; JLE l29; SUBQ $405, R13; JGE l30
+	LEAQ 32(R12), R12; MOVQ 32(SP), BX; CMPQ BX, R12; JLE l29; SUBQ $1094, R11; JGE l30
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, R12
+	MOVQ 16(R14), R14; SUBQ R14, R8
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, 184(SP)
+	MOVQ 56(R14), R14; SUBQ R14, R13
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 56(R14), R14; SUBQ R14, 128(SP)
+	MOVQ 56(R14), R14; SUBQ R14, DI
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 56(R14), R14; SUBQ R14, 216(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 16(R14), R14; SUBQ R14, 24(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, R12
+	MOVQ 16(R14), R14; ADDQ R14, R8
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, 184(SP)
+	MOVQ 56(R14), R14; ADDQ R14, R13
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 56(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 56(R14), R14; ADDQ R14, DI
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 56(R14), R14; ADDQ R14, 216(SP); LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l30
+	MOVQ 16(R14), R14; ADDQ R14, 24(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l30
 l29:
 #line 32 "covariance.go"
-	MOVQ R13, R12; MOVQ 136(SP), R10
-l28:
+	MOVQ 88(SP), BX; CMPQ BX, R12; JLE l36
 #line 32 "covariance.go"
-	MOVQ 152(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 152(SP); MOVQ 192(SP), BX; CMPQ BX, 152(SP); JLE l3; SUBQ $1206, R12; JGE l4; MOVQ $4, 16(SP)
+	MOVQ args+8(FP), BX
+#line 32 "covariance.go"
+	MOVQ 16(BX), DX; MOVQ 64(BX), CX; MOVQ 56(BX), SI; SHLQ $3, CX; LEAQ (CX)(SI*1), CX; CMPQ DX, CX; JCC l37; MOVQ 24(BX), BX; SHLQ $3, BX
+#line 32 "covariance.go"
+	LEAQ (DX)(BX*1), BX; CMPQ SI, BX; JCS l36
+l37:
+#line 32 "covariance.go"
+	MOVQ 88(SP), BX; LEAQ -32(BX), R12; JMP l28
+l36:
+l27:
+#line 32 "covariance.go"
+	MOVQ R11, R13; CMPQ R12, 88(SP); JGE l38; MOVQ R13, R9; MOVQ 88(SP), DX; MOVQ 80(SP), SI; CMPQ DX, R12; JLE l39
+#line 32 "covariance.go"
+	VMOVUPS volley_covarianceKernel_AVX2Data<>+0(SB), Y13; VMOVUPS volley_covarianceKernel_AVX2Data<>+32(SB), Y12
+#line 34 "covariance.go"
+	VMOVQ SI, X15; VPBROADCASTQ X15, Y15
+#line 38 "covariance.go"
+	VPXOR X14, X14, X14
+#line 38 "covariance.go"
+	MOVQ args+8(FP), CX
+#line 38 "covariance.go"
+	MOVQ (CX), R10
+#line 16 "matrix.go"
+	MOVQ 8(CX), R8; MOVQ 16(CX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; LEAQ (BX)(SI*8), DI
+#line 41 "covariance.go"
+	LEAQ -1(R10), BX; VPXOR X0, X0, X0; VCVTSI2SDQ BX, X0, X0; VPBROADCASTQ X0, Y11
+#line 19 "matrix.go"
+	MOVQ 48(CX), AX; MOVQ SI, BX; IMULQ AX, BX; MOVQ 56(CX), CX; LEAQ (CX)(BX*8), R13; VMOVQ AX, X1; VPBROADCASTQ X1, Y1; VPSRLQ $32, Y13, Y0
+#line 19 "matrix.go"
+	VPMULUDQ Y1, Y0, Y2; VPSRLQ $32, Y1, Y3; VPMULUDQ Y3, Y13, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ Y1, Y13, Y2; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y2, Y0
+#line 19 "matrix.go"
+	VMOVUPS Y0, 4224(R14); VPSRLQ $32, Y12, Y0; VPMULUDQ Y1, Y0, Y2; VPMULUDQ Y3, Y12, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ Y1, Y12, Y1
+#line 19 "matrix.go"
+	VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 3968(R14); VMOVUPS volley_covarianceKernel_AVX2Data<>+72(SB), Y10
+#line 19 "matrix.go"
+	VMOVUPS volley_covarianceKernel_AVX2Data<>+104(SB), X9; LEAQ (CX)(SI*8), R11
+l40:
+#line 32 "covariance.go"
+	MOVQ DX, CX; SUBQ R12, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y13, Y0, Y6
+#line 32 "covariance.go"
+	VPCMPGTQ Y12, Y0, Y5
+#line 34 "covariance.go"
+	VMOVQ R12, X0; VPBROADCASTQ X0, Y0; VPADDQ Y13, Y0, Y1; VPADDQ Y12, Y0, Y0; VPCMPGTQ Y1, Y15, Y1; VPCMPGTQ Y0, Y15, Y0; VPANDN Y6, Y1, Y7
+#line 34 "covariance.go"
+	VPANDN Y5, Y0, Y8; VPOR Y8, Y7, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l41
+#line 38 "covariance.go"
+	VMOVUPS Y14, Y3; VMOVUPS Y14, Y4; MOVQ $0, BX; MOVQ BX, CX
+#line 16 "matrix.go"
+	MOVQ 112(SP), BX; LEAQ (BX)(R12*8), SI
+l43:
+#line 38 "covariance.go"
+	CMPQ CX, R10; JGE l42
+#line 16 "matrix.go"
+	MOVQ CX, BX; IMULQ R8, BX; VPMASKMOVQ (SI)(BX*8), Y6, Y1; VPMASKMOVQ 32(SI)(BX*8), Y5, Y2
+#line 39 "covariance.go"
+	VPBROADCASTQ (DI)(BX*8), Y0; VFMADD231PD Y1, Y0, Y3; VFMADD231PD Y2, Y0, Y4
+#line 38 "covariance.go"
+	LEAQ 1(CX), CX; SUBQ $29, R9; JGE l43
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; SUBQ R14, DI
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; SUBQ R14, SI
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 56(R14), R14; SUBQ R14, R13
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 56(R14), R14; SUBQ R14, R11
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; SUBQ R14, 112(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; ADDQ R14, DI
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; ADDQ R14, SI
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 56(R14), R14; ADDQ R14, R13
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 56(R14), R14; ADDQ R14, R11
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; ADDQ R14, 112(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l43
+l42:
+#line 41 "covariance.go"
+	VDIVPD Y11, Y3, Y2; VDIVPD Y11, Y4, Y3
+#line 19 "matrix.go"
+	VPMASKMOVQ Y2, Y7, (R13)(R12*8); VPMASKMOVQ Y3, Y8, 32(R13)(R12*8); MOVQ R12, BX; IMULQ AX, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0
+#line 19 "matrix.go"
+	VPADDQ 4224(R14), Y0, Y1; VPADDQ 3968(R14), Y0, Y0; VMOVUPS Y1, (R14); VMOVUPS Y0, 32(R14); VMOVUPS Y2, 512(R14); VMOVUPS Y3, 544(R14)
+#line 19 "matrix.go"
+	VPERMD Y7, Y10, Y0; VPSHUFB X9, X0, X1; VPERMD Y8, Y10, Y0; VPSHUFB X9, X0, X0; VPUNPCKLDQ X0, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l45:
+#line 19 "matrix.go"
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, (R11)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l45
+l41:
+#line 32 "covariance.go"
+	LEAQ 8(R12), R12; CMPQ DX, R12; JLE l39; SUBQ $326, R9; JGE l40
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 16(R14), R14; SUBQ R14, DI
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 56(R14), R14; SUBQ R14, R13
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 56(R14), R14; SUBQ R14, R11
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 16(R14), R14; SUBQ R14, 112(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 16(R14), R14; ADDQ R14, DI
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 56(R14), R14; ADDQ R14, R13
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 56(R14), R14; ADDQ R14, R11
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 16(R14), R14; ADDQ R14, 112(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l40
+l39:
+#line 32 "covariance.go"
+	MOVQ R9, R13; MOVQ 88(SP), R12
+l38:
+#line 32 "covariance.go"
+	MOVQ 120(SP), BX; MOVQ BX, 64(SP); MOVQ 88(SP), BX; CMPQ BX, 120(SP); JLT l6
+l5:
+#line 32 "covariance.go"
+	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); MOVQ 224(SP), BX; CMPQ BX, 80(SP); JLE l3; SUBQ $2030, R13; JGE l4; MOVQ $6, 16(SP)
 #line 32 "covariance.go"
 	JMP pause
-resume4:
+resume6:
 #line 32 "covariance.go"
-	LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
+	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l4
 l3:
 #line 32 "covariance.go"
 	MOVQ $0, BX
@@ -2653,118 +3668,74 @@ l1:
 #line 32 "covariance.go"
 	MOVQ task+0(FP), DI
 #line 32 "covariance.go"
-	MOVQ R9, 136(DI); MOVQ 40(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 48(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R8, 136(DI); MOVQ 272(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 40(SP), BX; MOVQ BX, 128(DI)
 #line 32 "covariance.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l13:
+l14:
 #line 16 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+144(SB), Y1; VPERMD Y9, Y1, Y2; VMOVUPS volley_covarianceKernel_AVX2Data<>+176(SB), X0
-#line 16 "matrix.go"
-	VPSHUFB X0, X2, X4; VPERMD Y10, Y1, Y2; VPSHUFB X0, X2, X3; VPERMD Y11, Y1, Y2; VPSHUFB X0, X2, X2; VPERMD Y12, Y1, Y1; VPSHUFB X0, X1, X0
-#line 16 "matrix.go"
-	VPUNPCKLDQ X3, X4, X1; VPUNPCKLDQ X0, X2, X0; VPUNPCKLQDQ X0, X1, X0; VPMOVMSKB X0, BX; TZCNTQ BX, BX; LEAQ (R10)(BX*1), SI; MOVQ $2, CX
-#line 16 "matrix.go"
-	JMP l1
-l15:
-#line 16 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+144(SB), Y1; VPERMD Y9, Y1, Y2; VMOVUPS volley_covarianceKernel_AVX2Data<>+176(SB), X0
-#line 16 "matrix.go"
-	VPSHUFB X0, X2, X4; VPERMD Y10, Y1, Y2; VPSHUFB X0, X2, X3; VPERMD Y11, Y1, Y2; VPSHUFB X0, X2, X2; VPERMD Y12, Y1, Y1; VPSHUFB X0, X1, X0
-#line 16 "matrix.go"
-	VPUNPCKLDQ X3, X4, X1; VPUNPCKLDQ X0, X2, X0; VPUNPCKLQDQ X0, X1, X0; VPMOVMSKB X0, BX; MOVQ BX, 32(SP)
-l17:
-#line 16 "matrix.go"
-	TZCNTQ 32(SP), BX; LEAQ (R8)(BX*1), R9; CMPQ R9, 40(SP); JCS l18; LEAQ (R10)(BX*1), SI; MOVQ $3, CX; JMP l1
-l18:
-#line 16 "matrix.go"
-	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l17; JMP l16
-l20:
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+144(SB), Y1; VPERMD Y9, Y1, Y2; VMOVUPS volley_covarianceKernel_AVX2Data<>+176(SB), X0
-#line 19 "matrix.go"
-	VPSHUFB X0, X2, X4; VPERMD Y10, Y1, Y2; VPSHUFB X0, X2, X3; VPERMD Y11, Y1, Y2; VPSHUFB X0, X2, X2; VPERMD Y12, Y1, Y1; VPSHUFB X0, X1, X0
-#line 19 "matrix.go"
-	VPUNPCKLDQ X3, X4, X1; VPUNPCKLDQ X0, X2, X0; VPUNPCKLQDQ X0, X1, X0; VPMOVMSKB X0, DI
-l22:
-#line 19 "matrix.go"
-	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R9; CMPQ R9, 120(SP); JCS l23; MOVQ 120(SP), BX; MOVQ BX, 40(SP); LEAQ (R10)(SI*1), SI; MOVQ $4, CX; JMP l1
-l23:
-#line 19 "matrix.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l22; JMP l21
-l24:
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+144(SB), Y1; VPERMD Y3, Y1, Y3; VMOVUPS volley_covarianceKernel_AVX2Data<>+176(SB), X0
-#line 19 "matrix.go"
-	VPSHUFB X0, X3, X6; VPERMD Y4, Y1, Y3; VPSHUFB X0, X3, X3; VPERMD Y2, Y1, Y2; VPSHUFB X0, X2, X2; VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0
-#line 19 "matrix.go"
-	VPUNPCKLDQ X3, X6, X1; VPUNPCKLDQ X0, X2, X0; VPUNPCKLQDQ X0, X1, X0; VPMOVMSKB X0, BX; TZCNTQ BX, CX; VMOVUPS Y15, (R14)
-#line 19 "matrix.go"
-	VMOVUPS Y14, 32(R14); VMOVUPS 2048(R14), Y0; VMOVUPS Y0, 64(R14); VMOVUPS 2112(R14), Y0; VMOVUPS Y0, 96(R14); MOVQ (R14)(CX*8), R9
-#line 19 "matrix.go"
-	MOVQ 120(SP), BX; MOVQ BX, 40(SP); LEAQ (R10)(CX*1), SI; MOVQ $5, CX; JMP l1
-l35:
-#line 16 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+144(SB), Y1; VPERMD Y5, Y1, Y2; VMOVUPS volley_covarianceKernel_AVX2Data<>+176(SB), X0
+	VMOVUPS volley_covarianceKernel_AVX2Data<>+72(SB), Y1; VPERMD Y5, Y1, Y2; VMOVUPS volley_covarianceKernel_AVX2Data<>+104(SB), X0
 #line 16 "matrix.go"
 	VPSHUFB X0, X2, X2; VPERMD Y6, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX
 #line 16 "matrix.go"
-	LEAQ (R10)(BX*1), SI; MOVQ $2, CX; JMP l1
-l37:
+	LEAQ (R12)(BX*1), SI; MOVQ $2, CX; JMP l1
+l16:
 #line 16 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+144(SB), Y1; VPERMD Y5, Y1, Y2; VMOVUPS volley_covarianceKernel_AVX2Data<>+176(SB), X0
+	VMOVUPS volley_covarianceKernel_AVX2Data<>+72(SB), Y1; VPERMD Y5, Y1, Y2; VMOVUPS volley_covarianceKernel_AVX2Data<>+104(SB), X0
 #line 16 "matrix.go"
-	VPSHUFB X0, X2, X2; VPERMD Y6, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX
+	VPSHUFB X0, X2, X2; VPERMD Y6, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX
 #line 16 "matrix.go"
-	ANDQ $255, BX; MOVQ BX, 112(SP)
-l39:
+	ANDQ $255, BX; MOVQ BX, 72(SP)
+l18:
 #line 16 "matrix.go"
-	TZCNTQ 112(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; LEAQ (DI)(BX*1), R9; CMPQ R9, 40(SP); JCS l40; MOVQ 104(SP), BX; LEAQ (R10)(BX*1), SI
+	TZCNTQ 72(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 272(SP); JCS l19; MOVQ 56(SP), BX; LEAQ (R12)(BX*1), SI
 #line 16 "matrix.go"
 	MOVQ $3, CX; JMP l1
-l40:
+l19:
 #line 16 "matrix.go"
-	BLSRQ 112(SP), BX; MOVQ BX, 112(SP); CMPQ BX, $0; JNE l39; JMP l38
-l42:
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l18; JMP l17
+l21:
 #line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+144(SB), Y1; VPERMD Y5, Y1, Y2; VMOVUPS volley_covarianceKernel_AVX2Data<>+176(SB), X0
+	VMOVUPS volley_covarianceKernel_AVX2Data<>+72(SB), Y1; VPERMD Y5, Y1, Y2; VMOVUPS volley_covarianceKernel_AVX2Data<>+104(SB), X0
 #line 19 "matrix.go"
 	VPSHUFB X0, X2, X2; VPERMD Y6, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, DI; ANDQ $255, DI
-l44:
+l23:
 #line 19 "matrix.go"
-	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R9; CMPQ R9, 208(SP); JCS l45; MOVQ 208(SP), BX; MOVQ BX, 40(SP); LEAQ (R10)(SI*1), SI; MOVQ $4, CX; JMP l1
-l45:
+	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 264(SP); JCS l24; MOVQ 264(SP), BX; MOVQ BX, 272(SP); LEAQ (R12)(SI*1), SI; MOVQ $4, CX; JMP l1
+l24:
 #line 19 "matrix.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l44; JMP l43
-l46:
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l23; JMP l22
+l25:
 #line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX2Data<>+144(SB), Y2; VPERMD Y1, Y2, Y1; VMOVUPS volley_covarianceKernel_AVX2Data<>+176(SB), X0
+	VMOVUPS volley_covarianceKernel_AVX2Data<>+72(SB), Y2; VPERMD Y1, Y2, Y1; VMOVUPS volley_covarianceKernel_AVX2Data<>+104(SB), X0
 #line 19 "matrix.go"
 	VPSHUFB X0, X1, X3; VPERMD Y4, Y2, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X3, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX
 #line 19 "matrix.go"
-	VMOVUPS Y7, (R14); VMOVUPS Y8, 32(R14); MOVQ (R14)(CX*8), R9; MOVQ 208(SP), BX; MOVQ BX, 40(SP); LEAQ (R10)(CX*1), SI; MOVQ $5, CX; JMP l1
+	VMOVUPS Y7, (R14); VMOVUPS Y8, 32(R14); MOVQ (R14)(CX*8), R8; MOVQ 264(SP), BX; MOVQ BX, 272(SP); LEAQ (R12)(CX*1), SI; MOVQ $5, CX; JMP l1
 pause:
 #line 19 "matrix.go"
-	LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ R10, 224(SP); VMOVUPS Y9, 3328(R14); VMOVUPS Y10, 3392(R14); VMOVUPS Y11, 3456(R14)
+	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ R12, 280(SP); VMOVUPS Y11, 4480(R14); VMOVUPS Y5, 4544(R14); VMOVUPS Y6, 4608(R14)
 #line 19 "matrix.go"
-	VMOVUPS Y12, 3520(R14); VMOVUPS Y5, 3584(R14); VMOVUPS Y6, 3648(R14); VMOVUPS Y7, 3712(R14); VMOVUPS Y8, 3776(R14); MOVQ DI, 232(SP)
+	VMOVUPS Y3, 4672(R14); VMOVUPS Y4, 4736(R14); MOVQ SI, 288(SP); MOVQ AX, 296(SP); MOVQ DX, 304(SP); MOVQ R11, 312(SP); MOVQ R10, 320(SP)
 #line 19 "matrix.go"
-	MOVQ AX, 240(SP); MOVQ DX, 248(SP); MOVQ R13, 256(SP); MOVQ SI, 264(SP); MOVQ R11, 272(SP); VMOVUPS Y3, 3840(R14); VMOVUPS Y4, 3904(R14)
+	MOVQ R9, 328(SP); VMOVUPS Y15, 4800(R14); VMOVUPS Y14, 4864(R14); VMOVUPS Y13, 4928(R14); VMOVUPS Y12, 4992(R14); VMOVUPS Y9, 5056(R14)
 #line 19 "matrix.go"
-	MOVQ R12, 280(SP); MOVQ R8, 288(SP); VMOVUPS Y15, 3968(R14); VMOVUPS Y14, 4032(R14); VMOVUPS X13, 4096(R14)
+	VMOVUPS Y10, 5120(R14); MOVQ R8, 336(SP); MOVQ CX, 344(SP); MOVQ R13, 352(SP); MOVQ DI, 360(SP); VMOVUPS Y7, 5184(R14); VMOVUPS Y8, 5248(R14)
 #line 19 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 19 "matrix.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ 224(SP), R10
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ 280(SP), R12
 #line 19 "matrix.go"
-	VMOVUPS 3328(R14), Y9; VMOVUPS 3392(R14), Y10; VMOVUPS 3456(R14), Y11; VMOVUPS 3520(R14), Y12; VMOVUPS 3584(R14), Y5; VMOVUPS 3648(R14), Y6
+	VMOVUPS 4480(R14), Y11; VMOVUPS 4544(R14), Y5; VMOVUPS 4608(R14), Y6; VMOVUPS 4672(R14), Y3; VMOVUPS 4736(R14), Y4; MOVQ 288(SP), SI
 #line 19 "matrix.go"
-	VMOVUPS 3712(R14), Y7; VMOVUPS 3776(R14), Y8; MOVQ 232(SP), DI; MOVQ 240(SP), AX; MOVQ 248(SP), DX; MOVQ 256(SP), R13; MOVQ 264(SP), SI
+	MOVQ 296(SP), AX; MOVQ 304(SP), DX; MOVQ 312(SP), R11; MOVQ 320(SP), R10; MOVQ 328(SP), R9; VMOVUPS 4800(R14), Y15; VMOVUPS 4864(R14), Y14
 #line 19 "matrix.go"
-	MOVQ 272(SP), R11; VMOVUPS 3840(R14), Y3; VMOVUPS 3904(R14), Y4; MOVQ 280(SP), R12; MOVQ 288(SP), R8; VMOVUPS 3968(R14), Y15
+	VMOVUPS 4928(R14), Y13; VMOVUPS 4992(R14), Y12; VMOVUPS 5056(R14), Y9; VMOVUPS 5120(R14), Y10; MOVQ 336(SP), R8; MOVQ 344(SP), CX
 #line 19 "matrix.go"
-	VMOVUPS 4032(R14), Y14; VMOVUPS 4096(R14), X13; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 352(SP), R13; MOVQ 360(SP), DI; VMOVUPS 5184(R14), Y7; VMOVUPS 5248(R14), Y8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 19 "matrix.go"
-	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+#line 19 "matrix.go"
+	CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 19 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
@@ -2836,304 +3807,102 @@ DATA volley_covarianceKernel_AVX512Data<>+504(SB)/8, $0x3f
 GLOBL volley_covarianceKernel_AVX512Data<>(SB), RODATA|NOPTR, $512
 
 #line 32 "covariance.go"
-TEXT ·volley_covarianceKernel_AVX512(SB), 0, $5600-24
+TEXT ·volley_covarianceKernel_AVX512(SB), 0, $5360-24
 #line 32 "covariance.go"
-	NO_LOCAL_POINTERS; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX
+	NO_LOCAL_POINTERS; LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX
 #line 32 "covariance.go"
 	MOVQ task+0(FP), CX
 #line 32 "covariance.go"
-	MOVQ 16(CX), BX; MOVQ BX, 152(SP); MOVQ 24(CX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 152(SP); JLE l3; MOVQ (CX), BX
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; CMPQ BX, 72(SP); JLE l3; MOVQ (CX), BX
 #line 32 "covariance.go"
-	MOVQ BX, 200(SP); MOVQ 8(CX), BX; MOVQ BX, 144(SP)
+	MOVQ BX, 200(SP); MOVQ 8(CX), BX; MOVQ BX, 120(SP)
+#line 32 "covariance.go"
+	MOVQ args+8(FP), SI
+#line 32 "covariance.go"
+	MOVQ 8(SI), BX; MOVQ BX, 168(SP); MOVQ (SI), DI; MOVQ 168(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; IMULQ DI, BX; MOVQ BX, 184(SP)
+#line 32 "covariance.go"
+	MOVQ 184(SP), BX; NEGQ BX; MOVQ BX, 184(SP); MOVQ 24(SI), BX; MOVQ BX, 216(SP); MOVQ 168(SP), BX; MOVQ 184(SP), CX; LEAQ (BX)(CX*1), CX
+#line 32 "covariance.go"
+	MOVQ 216(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 208(SP); MOVQ 48(SI), BX; MOVQ BX, 152(SP); MOVQ 64(SI), BX; MOVQ BX, 192(SP)
+#line 32 "covariance.go"
+	MOVQ 152(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; NEGQ BX; MOVQ BX, 176(SP); MOVQ $536870912, CX; MOVQ 168(SP), BX; LEAQ 536870912(BX), BX
+#line 32 "covariance.go"
+	CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 256(SP); LEAQ 536870912(DI), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 248(SP); MOVQ 152(SP), BX
+#line 32 "covariance.go"
+	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 240(SP); MOVQ 168(SP), BX; CMPQ BX, $0; SETGE BX; MOVQ BX, 232(SP)
+#line 32 "covariance.go"
+	MOVQ 208(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 208(SP)
 l4:
 #line 32 "covariance.go"
-	MOVQ 200(SP), R11; MOVQ AX, 24(SP); MOVQ 144(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 96(SP); MOVQ 152(SP), BX; MOVQ BX, 40(SP)
+	MOVQ 72(SP), SI; NEGQ SI; MOVQ 184(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 168(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 216(SP), BX; LEAQ (BX)(CX*1), DI
 #line 32 "covariance.go"
-	CMPQ R11, 96(SP); JGE l5
-#line 34 "covariance.go"
-	MOVQ 40(SP), BX; VPBROADCASTQ BX, Z17
-#line 38 "covariance.go"
-	VPXORD X18, X18, X18
-#line 38 "covariance.go"
-	MOVQ args+8(FP), SI
-#line 38 "covariance.go"
-	MOVQ (SI), DX
-#line 16 "matrix.go"
-	MOVQ 8(SI), AX; MOVQ 24(SI), BX; MOVQ BX, 32(SP); MOVQ 16(SI), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ 40(SP), CX; LEAQ (BX)(CX*8), R13
-#line 16 "matrix.go"
-	MOVQ $63, CX; MOVQ 32(SP), R12; CMPQ R12, CX; CMOVQCS CX, R12; SUBQ $63, R12
-#line 41 "covariance.go"
-	LEAQ -1(DX), BX; VPXORD X0, X0, X0; VCVTSI2SDQ BX, X0, X0; VPBROADCASTQ X0, Z26
-#line 19 "matrix.go"
-	MOVQ 48(SI), BX; MOVQ BX, 80(SP); MOVQ 40(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; IMULQ 80(SP), BX; MOVQ BX, 72(SP); MOVQ 64(SI), BX
-#line 19 "matrix.go"
-	MOVQ BX, 128(SP); MOVQ 128(SP), BX; VPBROADCASTQ BX, Z23; MOVQ 128(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX
-#line 19 "matrix.go"
-	MOVQ BX, 64(SP); MOVQ 64(SP), BX; SUBQ $63, BX; MOVQ BX, 64(SP); MOVQ 56(SI), CX; MOVQ 72(SP), BX; LEAQ (CX)(BX*8), BX; MOVQ BX, 56(SP)
-#line 19 "matrix.go"
-	MOVQ 80(SP), BX; VPBROADCASTQ BX, Z1; VMOVUPS volley_covarianceKernel_AVX512Data<>+0(SB), Z0; VPMULLQ Z1, Z0, Z0; VMOVUPS Z0, 3648(R14)
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX512Data<>+64(SB), Z0; VPMULLQ Z1, Z0, Z0; VMOVUPS Z0, 3584(R14)
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX512Data<>+128(SB), Z0; VPMULLQ Z1, Z0, Z0; VMOVUPS Z0, 3520(R14)
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX512Data<>+192(SB), Z0; VPMULLQ Z1, Z0, Z0; VMOVUPS Z0, 3456(R14)
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX512Data<>+256(SB), Z0; VPMULLQ Z1, Z0, Z0; VMOVUPS Z0, 3392(R14)
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX512Data<>+320(SB), Z0; VPMULLQ Z1, Z0, Z0; VMOVUPS Z0, 3328(R14)
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX512Data<>+384(SB), Z0; VPMULLQ Z1, Z0, Z0; VMOVUPS Z0, 3264(R14)
-#line 19 "matrix.go"
-	VMOVUPS volley_covarianceKernel_AVX512Data<>+448(SB), Z0; VPMULLQ Z1, Z0, Z0; VMOVUPS Z0, 3200(R14); MOVQ 40(SP), BX; LEAQ (CX)(BX*8), BX
-#line 19 "matrix.go"
-	MOVQ BX, 48(SP)
+	MOVQ 72(SP), CX; IMULQ 152(SP), CX; NEGQ CX; MOVQ 192(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ 192(SP), BX; LEAQ (BX)(SI*1), R10; MOVQ 72(SP), BX
+#line 32 "covariance.go"
+	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 256(SP), SI; ANDQ BX, SI; ANDQ 248(SP), SI; ANDQ 240(SP), SI; ANDQ 232(SP), SI
+#line 32 "covariance.go"
+	MOVQ 72(SP), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; LEAQ -1(DI), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ $0, BX
+#line 32 "covariance.go"
+	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 208(SP), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ 200(SP), DI; CMPQ DI, CX; CMOVQLT CX, DI; MOVQ 120(SP), R9
+#line 32 "covariance.go"
+	CMPQ R9, R8; CMOVQGT R8, R9; MOVQ 152(SP), CX; IMULQ DI, CX; MOVQ 72(SP), BX; LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI
+#line 32 "covariance.go"
+	LEAQ -1(R9), R8; MOVQ 152(SP), CX; IMULQ R8, CX; MOVQ 72(SP), BX; LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ 176(SP), BX
+#line 32 "covariance.go"
+	IMULQ DI, BX; LEAQ (R10)(BX*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ 176(SP), BX; IMULQ R8, BX; LEAQ (R10)(BX*1), BX
+#line 32 "covariance.go"
+	LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ DI, CX; CMPB SI, $0; CMOVQNE R9, CX; MOVQ 120(SP), BX; MOVQ BX, 64(SP)
+#line 32 "covariance.go"
+	MOVQ 64(SP), BX; CMPQ DI, CX; CMOVQLT DI, BX; MOVQ BX, 64(SP); MOVQ 120(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ DI, CX; CMOVQLT CX, BX
+#line 32 "covariance.go"
+	MOVQ BX, 96(SP); MOVQ 200(SP), R11
 l6:
 #line 32 "covariance.go"
-	MOVQ 96(SP), BX; CMPQ BX, R11; JLE l7
-l8:
+	CMPQ R11, 64(SP); JGE l7; MOVQ 64(SP), BX; MOVQ BX, 104(SP); MOVQ 72(SP), BX; MOVQ BX, 40(SP); MOVQ 104(SP), BX; CMPQ BX, R11; JLE l8
+#line 32 "covariance.go"
+	VMOVUPS volley_covarianceKernel_AVX512Data<>+0(SB), Z10; VMOVUPS volley_covarianceKernel_AVX512Data<>+64(SB), Z9
 #line 34 "covariance.go"
-	VPBROADCASTQ R11, Z1; VMOVUPS volley_covarianceKernel_AVX512Data<>+0(SB), Z0; VPADDQ Z0, Z1, Z29
-#line 34 "covariance.go"
-	VMOVUPS volley_covarianceKernel_AVX512Data<>+64(SB), Z0; VPADDQ Z0, Z1, Z30; VMOVUPS volley_covarianceKernel_AVX512Data<>+128(SB), Z0
-#line 34 "covariance.go"
-	VPADDQ Z0, Z1, Z31; VMOVUPS volley_covarianceKernel_AVX512Data<>+192(SB), Z0; VPADDQ Z0, Z1, Z0; VMOVUPS Z0, 3776(R14)
-#line 34 "covariance.go"
-	VMOVUPS volley_covarianceKernel_AVX512Data<>+256(SB), Z0; VPADDQ Z0, Z1, Z0; VMOVUPS Z0, 2944(R14)
-#line 34 "covariance.go"
-	VMOVUPS volley_covarianceKernel_AVX512Data<>+320(SB), Z0; VPADDQ Z0, Z1, Z0; VMOVUPS Z0, 3008(R14)
-#line 34 "covariance.go"
-	VMOVUPS volley_covarianceKernel_AVX512Data<>+384(SB), Z0; VPADDQ Z0, Z1, Z0; VMOVUPS Z0, 3072(R14)
-#line 34 "covariance.go"
-	VMOVUPS volley_covarianceKernel_AVX512Data<>+448(SB), Z0; VPADDQ Z0, Z1, Z0; VMOVUPS Z0, 3136(R14); VPCMPQ $5, Z17, Z29, K1
-#line 34 "covariance.go"
-	KMOVQ K1, 2112(R14); VPCMPQ $5, Z17, Z30, K1; KMOVQ K1, 2176(R14); VPCMPQ $5, Z17, Z31, K1; KMOVQ K1, 2240(R14); VMOVUPS 3776(R14), Z0
-#line 34 "covariance.go"
-	VPCMPQ $5, Z17, Z0, K1; KMOVQ K1, 2304(R14); VMOVUPS 2944(R14), Z0; VPCMPQ $5, Z17, Z0, K1; KMOVQ K1, 2368(R14); VMOVUPS 3008(R14), Z0
-#line 34 "covariance.go"
-	VPCMPQ $5, Z17, Z0, K1; KMOVQ K1, 2432(R14); VMOVUPS 3072(R14), Z0; VPCMPQ $5, Z17, Z0, K1; KMOVQ K1, 2496(R14); VMOVUPS 3136(R14), Z0
-#line 34 "covariance.go"
-	VPCMPQ $5, Z17, Z0, K1; KMOVQ K1, 2560(R14); KMOVQ 2112(R14), K1; KMOVQ 2176(R14), K2; KORB K1, K2, K5; KMOVQ 2240(R14), K1
-#line 34 "covariance.go"
-	KMOVQ 2304(R14), K2; KORB K1, K2, K4; KMOVQ 2368(R14), K1; KMOVQ 2432(R14), K2; KORB K1, K2, K3; KMOVQ 2496(R14), K1; KMOVQ 2560(R14), K2
-#line 34 "covariance.go"
-	KORB K1, K2, K1; KORB K5, K4, K2; KORB K3, K1, K1; KORTESTB K2, K1; JEQ l9
+	MOVQ 40(SP), BX; VPBROADCASTQ BX, Z6
 #line 38 "covariance.go"
-	VMOVUPS Z18, Z9; VMOVUPS Z18, Z10; VMOVUPS Z18, Z11; VMOVUPS Z18, Z12; VMOVUPS Z18, Z13; VMOVUPS Z18, Z14; VMOVUPS Z18, Z15; VMOVUPS Z18, Z16
-#line 38 "covariance.go"
-	VMOVUPS Z18, Z9; VMOVUPS Z18, Z10; VMOVUPS Z18, Z11; VMOVUPS Z18, Z12; VMOVUPS Z18, Z13; VMOVUPS Z18, Z14; VMOVUPS Z18, Z15; VMOVUPS Z18, Z16
-#line 38 "covariance.go"
-	MOVQ $0, BX; MOVQ BX, DI
-#line 16 "matrix.go"
-	MOVQ 88(SP), BX; LEAQ (BX)(R11*8), SI
-l11:
-#line 38 "covariance.go"
-	CMPQ DI, DX; JGE l10
-#line 16 "matrix.go"
-	MOVQ DI, CX; IMULQ AX, CX; MOVQ 40(SP), BX; LEAQ (BX)(CX*1), R8; CMPQ R8, 32(SP); JCC l13; LEAQ (R11)(CX*1), BX; CMPQ R12, BX; JLS l15
-l16:
-#line 16 "matrix.go"
-	KMOVQ 2112(R14), K1; VMOVDQU64.Z (SI)(CX*8), K1, Z8; KMOVQ 2176(R14), K1; VMOVDQU64.Z 64(SI)(CX*8), K1, Z7; KMOVQ 2240(R14), K1
-#line 16 "matrix.go"
-	VMOVDQU64.Z 128(SI)(CX*8), K1, Z6; KMOVQ 2304(R14), K1; VMOVDQU64.Z 192(SI)(CX*8), K1, Z5; KMOVQ 2368(R14), K1
-#line 16 "matrix.go"
-	VMOVDQU64.Z 256(SI)(CX*8), K1, Z4; KMOVQ 2432(R14), K1; VMOVDQU64.Z 320(SI)(CX*8), K1, Z3; KMOVQ 2496(R14), K1
-#line 16 "matrix.go"
-	VMOVDQU64.Z 384(SI)(CX*8), K1, Z2; KMOVQ 2560(R14), K1; VMOVDQU64.Z 448(SI)(CX*8), K1, Z1
-#line 39 "covariance.go"
-	VPBROADCASTQ (R13)(CX*8), Z0; VFMADD231PD Z8, Z0, Z9; VFMADD231PD Z7, Z0, Z10; VFMADD231PD Z6, Z0, Z11; VFMADD231PD Z5, Z0, Z12
-#line 39 "covariance.go"
-	VFMADD231PD Z4, Z0, Z13; VFMADD231PD Z3, Z0, Z14; VFMADD231PD Z2, Z0, Z15; VFMADD231PD Z1, Z0, Z16
-#line 38 "covariance.go"
-	LEAQ 1(DI), DI; SUBQ $109, 24(SP); JGE l11
-#line 38 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 38 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, R13
-#line 38 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 38 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, SI
-#line 38 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 38 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, 88(SP)
-#line 38 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 38 "covariance.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP)
-#line 38 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 38 "covariance.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 38 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 38 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, R13
-#line 38 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 38 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, SI
-#line 38 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 38 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, 88(SP)
-#line 38 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 38 "covariance.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP)
-#line 38 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 38 "covariance.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l11
-l10:
-#line 41 "covariance.go"
-	VDIVPD Z26, Z9, Z19; VDIVPD Z26, Z10, Z20; VDIVPD Z26, Z11, Z21; VDIVPD Z26, Z12, Z22; VDIVPD Z26, Z13, Z24; VDIVPD Z26, Z14, Z25
-#line 41 "covariance.go"
-	VDIVPD Z26, Z15, Z27; VDIVPD Z26, Z16, Z28
-#line 19 "matrix.go"
-	MOVQ 72(SP), BX; LEAQ (BX)(R11*1), CX; MOVQ 64(SP), BX; CMPQ BX, CX; JLS l20
-l21:
-#line 19 "matrix.go"
-	KMOVQ 2112(R14), K1; MOVQ 56(SP), BX; VMOVDQU64 Z19, K1, (BX)(R11*8); KMOVQ 2176(R14), K1; MOVQ 56(SP), BX; VMOVDQU64 Z20, K1, 64(BX)(R11*8)
-#line 19 "matrix.go"
-	KMOVQ 2240(R14), K1; MOVQ 56(SP), BX; VMOVDQU64 Z21, K1, 128(BX)(R11*8); KMOVQ 2304(R14), K1; MOVQ 56(SP), BX
-#line 19 "matrix.go"
-	VMOVDQU64 Z22, K1, 192(BX)(R11*8); KMOVQ 2368(R14), K1; MOVQ 56(SP), BX; VMOVDQU64 Z24, K1, 256(BX)(R11*8); KMOVQ 2432(R14), K1
-#line 19 "matrix.go"
-	MOVQ 56(SP), BX; VMOVDQU64 Z25, K1, 320(BX)(R11*8); KMOVQ 2496(R14), K1; MOVQ 56(SP), BX; VMOVDQU64 Z27, K1, 384(BX)(R11*8)
-#line 19 "matrix.go"
-	KMOVQ 2560(R14), K1; MOVQ 56(SP), BX; VMOVDQU64 Z28, K1, 448(BX)(R11*8); MOVQ R11, BX; IMULQ 80(SP), BX; VPBROADCASTQ BX, Z0
-#line 19 "matrix.go"
-	VPADDQ 3648(R14), Z0, Z1; VPADDQ 3584(R14), Z0, Z2; VPADDQ 3520(R14), Z0, Z3; VPADDQ 3456(R14), Z0, Z4; VPADDQ 3392(R14), Z0, Z5
-#line 19 "matrix.go"
-	VPADDQ 3328(R14), Z0, Z6; VPADDQ 3264(R14), Z0, Z7; VPADDQ 3200(R14), Z0, Z8; VPADDQ Z1, Z17, Z9; VPADDQ Z2, Z17, Z10; VPADDQ Z3, Z17, Z11
-#line 19 "matrix.go"
-	VPADDQ Z4, Z17, Z12; VPADDQ Z5, Z17, Z13; VPADDQ Z6, Z17, Z14; VPADDQ Z7, Z17, Z15; VPADDQ Z8, Z17, Z16; VPCMPUQ $5, Z23, Z9, K2
-#line 19 "matrix.go"
-	VPCMPUQ $5, Z23, Z10, K3; VPCMPUQ $5, Z23, Z11, K4; VPCMPUQ $5, Z23, Z12, K5; VPCMPUQ $5, Z23, Z13, K6; VPCMPUQ $5, Z23, Z14, K7
-#line 19 "matrix.go"
-	VPCMPUQ $5, Z23, Z15, K1; KMOVQ K1, 3712(R14); VPCMPUQ $5, Z23, Z16, K1; KMOVQ K1, 2048(R14); VPCMPQ $5, Z17, Z29, K2, K1; KMOVQ K1, 2880(R14)
-#line 19 "matrix.go"
-	VPCMPQ $5, Z17, Z30, K3, K1; KMOVQ K1, 2752(R14); VPCMPQ $5, Z17, Z31, K4, K1; KMOVQ K1, 2816(R14); VMOVUPS 3776(R14), Z0
-#line 19 "matrix.go"
-	VPCMPQ $5, Z17, Z0, K5, K1; KMOVQ K1, 2624(R14); VMOVUPS 2944(R14), Z0; VPCMPQ $5, Z17, Z0, K6, K1; KMOVQ K1, 2688(R14); VMOVUPS 3008(R14), Z0
-#line 19 "matrix.go"
-	VPCMPQ $5, Z17, Z0, K7, K7; VMOVUPS 3072(R14), Z0; KMOVQ 3712(R14), K1; VPCMPQ $5, Z17, Z0, K1, K6; VMOVUPS 3136(R14), Z0; KMOVQ 2048(R14), K1
-#line 19 "matrix.go"
-	VPCMPQ $5, Z17, Z0, K1, K5; KMOVQ 2880(R14), K1; KMOVQ 2752(R14), K2; KORB K1, K2, K4; KMOVQ 2816(R14), K1; KMOVQ 2624(R14), K2
-#line 19 "matrix.go"
-	KORB K1, K2, K2; KMOVQ 2688(R14), K1; KORB K1, K7, K3; KORB K6, K5, K1; KORB K4, K2, K2; KORB K3, K1, K1; KORTESTB K2, K1; JNE l24
-#line 19 "matrix.go"
-	KMOVQ 2112(R14), K1; MOVQ 48(SP), BX; KMOVW K1, K2; VPSCATTERQQ Z19, K2, (BX)(Z1*8); KMOVQ 2176(R14), K1; MOVQ 48(SP), BX
-#line 19 "matrix.go"
-	KMOVW K1, K2; VPSCATTERQQ Z20, K2, (BX)(Z2*8); KMOVQ 2240(R14), K1; MOVQ 48(SP), BX; KMOVW K1, K2; VPSCATTERQQ Z21, K2, (BX)(Z3*8)
-#line 19 "matrix.go"
-	KMOVQ 2304(R14), K1; MOVQ 48(SP), BX; KMOVW K1, K2; VPSCATTERQQ Z22, K2, (BX)(Z4*8); KMOVQ 2368(R14), K1; MOVQ 48(SP), BX
-#line 19 "matrix.go"
-	KMOVW K1, K2; VPSCATTERQQ Z24, K2, (BX)(Z5*8); KMOVQ 2432(R14), K1; MOVQ 48(SP), BX; KMOVW K1, K2; VPSCATTERQQ Z25, K2, (BX)(Z6*8)
-#line 19 "matrix.go"
-	KMOVQ 2496(R14), K1; MOVQ 48(SP), BX; KMOVW K1, K2; VPSCATTERQQ Z27, K2, (BX)(Z7*8); KMOVQ 2560(R14), K1; MOVQ 48(SP), BX
-#line 19 "matrix.go"
-	KMOVW K1, K2; VPSCATTERQQ Z28, K2, (BX)(Z8*8)
-l9:
-#line 32 "covariance.go"
-	LEAQ 64(R11), R11; MOVQ 96(SP), BX; CMPQ BX, R11; JLE l7; SUBQ $1352, 24(SP); JGE l8
-#line 32 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 32 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, R13
-#line 32 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 32 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, 88(SP)
-#line 32 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 32 "covariance.go"
-	MOVQ 56(R14), R14; SUBQ R14, 56(SP)
-#line 32 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 32 "covariance.go"
-	MOVQ 56(R14), R14; SUBQ R14, 48(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 32 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 32 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, R13
-#line 32 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 32 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, 88(SP)
-#line 32 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 32 "covariance.go"
-	MOVQ 56(R14), R14; ADDQ R14, 56(SP)
-#line 32 "covariance.go"
-	MOVQ args+8(FP), R14
-#line 32 "covariance.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l8
-l7:
-#line 32 "covariance.go"
-	LEAQ 16(R11), CX; MOVQ 144(SP), BX; CMPQ BX, CX; JLE l25
-#line 32 "covariance.go"
-	MOVQ args+8(FP), BX
-#line 32 "covariance.go"
-	MOVQ 16(BX), DI; MOVQ 64(BX), CX; MOVQ 56(BX), SI; SHLQ $3, CX; LEAQ (CX)(SI*1), CX; CMPQ DI, CX; JCC l26; MOVQ 24(BX), BX; SHLQ $3, BX
-#line 32 "covariance.go"
-	LEAQ (DI)(BX*1), BX; CMPQ SI, BX; JCS l25
-l26:
-#line 32 "covariance.go"
-	MOVQ 144(SP), BX; LEAQ -64(BX), R11; JMP l6
-l25:
-l5:
-#line 32 "covariance.go"
-	MOVQ 24(SP), AX; CMPQ R11, 144(SP); JGE l27; MOVQ 144(SP), BX; MOVQ BX, 136(SP); MOVQ 152(SP), BX; MOVQ BX, 40(SP); MOVQ 136(SP), BX
-#line 32 "covariance.go"
-	CMPQ BX, R11; JLE l28; VMOVUPS volley_covarianceKernel_AVX512Data<>+0(SB), Z11; VMOVUPS volley_covarianceKernel_AVX512Data<>+64(SB), Z10
-#line 34 "covariance.go"
-	MOVQ 40(SP), BX; VPBROADCASTQ BX, Z7
-#line 38 "covariance.go"
-	VPXORD X6, X6, X6
+	VPXORD X11, X11, X11
 #line 38 "covariance.go"
 	MOVQ args+8(FP), SI
 #line 38 "covariance.go"
 	MOVQ (SI), DX
 #line 16 "matrix.go"
-	MOVQ 8(SI), R13; MOVQ 24(SI), BX; MOVQ BX, 32(SP); MOVQ 16(SI), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; MOVQ 40(SP), CX; LEAQ (BX)(CX*8), R12
+	MOVQ 8(SI), R13; MOVQ 24(SI), BX; MOVQ BX, 272(SP); MOVQ 16(SI), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ 40(SP), CX; LEAQ (BX)(CX*8), R12
 #line 16 "matrix.go"
-	MOVQ $15, CX; MOVQ 32(SP), R10; CMPQ R10, CX; CMOVQCS CX, R10; SUBQ $15, R10
+	MOVQ $15, CX; MOVQ 272(SP), R10; CMPQ R10, CX; CMOVQCS CX, R10; SUBQ $15, R10
 #line 41 "covariance.go"
-	LEAQ -1(DX), BX; VPXORD X0, X0, X0; VCVTSI2SDQ BX, X0, X0; VPBROADCASTQ X0, Z9
+	LEAQ -1(DX), BX; VPXORD X0, X0, X0; VCVTSI2SDQ BX, X0, X0; VPBROADCASTQ X0, Z8
 #line 19 "matrix.go"
-	MOVQ 48(SI), BX; MOVQ BX, 176(SP); MOVQ 40(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; IMULQ 176(SP), BX; MOVQ BX, 168(SP); MOVQ 64(SI), BX
+	MOVQ 48(SI), BX; MOVQ BX, 144(SP); MOVQ 40(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; IMULQ 144(SP), BX; MOVQ BX, 136(SP); MOVQ 64(SI), BX
 #line 19 "matrix.go"
-	MOVQ BX, 208(SP); MOVQ 208(SP), BX; VPBROADCASTQ BX, Z8; MOVQ 208(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX
+	MOVQ BX, 264(SP); MOVQ 264(SP), BX; VPBROADCASTQ BX, Z7; MOVQ 264(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX
 #line 19 "matrix.go"
-	MOVQ BX, 160(SP); MOVQ 160(SP), BX; SUBQ $15, BX; MOVQ BX, 160(SP); MOVQ 56(SI), CX; MOVQ 168(SP), BX; LEAQ (CX)(BX*8), BX; MOVQ BX, 120(SP)
+	MOVQ BX, 128(SP); MOVQ 128(SP), BX; SUBQ $15, BX; MOVQ BX, 128(SP); MOVQ 56(SI), CX; MOVQ 136(SP), BX; LEAQ (CX)(BX*8), BX; MOVQ BX, 88(SP)
 #line 19 "matrix.go"
-	MOVQ 176(SP), BX; VPBROADCASTQ BX, Z0; VPMULLQ Z0, Z11, Z13; VPMULLQ Z0, Z10, Z12; MOVQ 40(SP), BX; LEAQ (CX)(BX*8), BX; MOVQ BX, 112(SP)
-l29:
+	MOVQ 144(SP), BX; VPBROADCASTQ BX, Z0; VPMULLQ Z0, Z10, Z13; VPMULLQ Z0, Z9, Z12; MOVQ 40(SP), BX; LEAQ (CX)(BX*8), BX; MOVQ BX, 80(SP)
+l9:
 #line 32 "covariance.go"
-	MOVQ 136(SP), CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z11, K1; VPCMPQ $1, Z0, Z10, K2
+	MOVQ 104(SP), CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z10, K1; VPCMPQ $1, Z0, Z9, K2
 #line 34 "covariance.go"
-	VPBROADCASTQ R11, Z0; VPADDQ Z11, Z0, Z1; VPADDQ Z10, Z0, Z0; VPCMPQ $5, Z7, Z1, K1, K1; VPCMPQ $5, Z7, Z0, K2, K2; KORTESTB K1, K2; JEQ l30
+	VPBROADCASTQ R11, Z0; VPADDQ Z10, Z0, Z1; VPADDQ Z9, Z0, Z0; VPCMPQ $5, Z6, Z1, K1, K1; VPCMPQ $5, Z6, Z0, K2, K2; KORTESTB K1, K2; JEQ l10
 #line 38 "covariance.go"
-	VMOVUPS Z6, Z3; VMOVUPS Z6, Z4; VMOVUPS Z6, Z3; VMOVUPS Z6, Z4; MOVQ $0, BX; MOVQ BX, DI
+	VMOVUPS Z11, Z3; VMOVUPS Z11, Z4; MOVQ $0, BX; MOVQ BX, SI
 #line 16 "matrix.go"
-	MOVQ 184(SP), BX; LEAQ (BX)(R11*8), R9
-l32:
+	MOVQ 160(SP), BX; LEAQ (BX)(R11*8), R9
+l12:
 #line 38 "covariance.go"
-	CMPQ DI, DX; JGE l31
+	CMPQ SI, DX; JGE l11
 #line 16 "matrix.go"
-	MOVQ DI, CX; IMULQ R13, CX; MOVQ 40(SP), BX; LEAQ (BX)(CX*1), R8; CMPQ R8, 32(SP); JCC l34; LEAQ (R11)(CX*1), SI; CMPQ R10, SI; JLS l36
-l37:
+	MOVQ SI, CX; IMULQ R13, CX; MOVQ 40(SP), BX; LEAQ (BX)(CX*1), R8; CMPQ R8, 272(SP); JCC l14; LEAQ (R11)(CX*1), DI; CMPQ R10, DI; JLS l16
+l17:
 #line 16 "matrix.go"
 	VMOVDQU64.Z (R9)(CX*8), K1, Z1; VMOVDQU64.Z 64(R9)(CX*8), K2, Z2
 #line 39 "covariance.go"
 	VPBROADCASTQ (R12)(CX*8), Z0; VFMADD231PD Z1, Z0, Z3; VFMADD231PD Z2, Z0, Z4
 #line 38 "covariance.go"
-	LEAQ 1(DI), DI; SUBQ $49, AX; JGE l32
+	LEAQ 1(SI), SI; SUBQ $49, AX; JGE l12
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
@@ -3145,16 +3914,16 @@ l37:
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, 184(SP)
+	MOVQ 16(R14), R14; SUBQ R14, 160(SP)
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 56(R14), R14; SUBQ R14, 120(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 88(SP)
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 56(R14), R14; SUBQ R14, 112(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
+	MOVQ 56(R14), R14; SUBQ R14, 80(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
@@ -3166,32 +3935,32 @@ resume2:
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, 184(SP)
+	MOVQ 16(R14), R14; ADDQ R14, 160(SP)
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 56(R14), R14; ADDQ R14, 120(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 88(SP)
 #line 38 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 38 "covariance.go"
-	MOVQ 56(R14), R14; ADDQ R14, 112(SP); LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l32
-l31:
+	MOVQ 56(R14), R14; ADDQ R14, 80(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l12
+l11:
 #line 41 "covariance.go"
-	VDIVPD Z9, Z3, Z5; VDIVPD Z9, Z4, Z4
+	VDIVPD Z8, Z3, Z5; VDIVPD Z8, Z4, Z4
 #line 19 "matrix.go"
-	MOVQ 168(SP), BX; LEAQ (BX)(R11*1), CX; MOVQ 160(SP), BX; CMPQ BX, CX; JLS l41
-l42:
+	MOVQ 136(SP), BX; LEAQ (BX)(R11*1), CX; MOVQ 128(SP), BX; CMPQ BX, CX; JLS l21
+l22:
 #line 19 "matrix.go"
-	MOVQ 120(SP), BX; VMOVDQU64 Z5, K1, (BX)(R11*8); MOVQ 120(SP), BX; VMOVDQU64 Z4, K2, 64(BX)(R11*8); MOVQ R11, BX; IMULQ 176(SP), BX
+	MOVQ 88(SP), BX; VMOVDQU64 Z5, K1, (BX)(R11*8); MOVQ 88(SP), BX; VMOVDQU64 Z4, K2, 64(BX)(R11*8); MOVQ R11, BX; IMULQ 144(SP), BX
 #line 19 "matrix.go"
-	VPBROADCASTQ BX, Z0; VPADDQ Z13, Z0, Z1; VPADDQ Z12, Z0, Z0; VPADDQ Z1, Z7, Z2; VPADDQ Z0, Z7, Z3; VPCMPUQ $5, Z8, Z2, K1, K4
+	VPBROADCASTQ BX, Z0; VPADDQ Z13, Z0, Z1; VPADDQ Z12, Z0, Z0; VPADDQ Z1, Z6, Z2; VPADDQ Z0, Z6, Z3; VPCMPUQ $5, Z7, Z2, K1, K4
 #line 19 "matrix.go"
-	VPCMPUQ $5, Z8, Z3, K2, K3; KORTESTB K4, K3; JNE l45; MOVQ 112(SP), BX; KMOVW K1, K3; VPSCATTERQQ Z5, K3, (BX)(Z1*8); MOVQ 112(SP), BX
+	VPCMPUQ $5, Z7, Z3, K2, K3; KORTESTB K4, K3; JNE l25; MOVQ 80(SP), BX; KMOVW K1, K3; VPSCATTERQQ Z5, K3, (BX)(Z1*8); MOVQ 80(SP), BX
 #line 19 "matrix.go"
 	KMOVW K2, K1; VPSCATTERQQ Z4, K1, (BX)(Z0*8)
-l30:
+l10:
 #line 32 "covariance.go"
-	LEAQ 16(R11), R11; MOVQ 136(SP), BX; CMPQ BX, R11; JLE l28; SUBQ $401, AX; JGE l29
+	LEAQ 16(R11), R11; MOVQ 104(SP), BX; CMPQ BX, R11; JLE l8; SUBQ $401, AX; JGE l9
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
@@ -3199,16 +3968,16 @@ l30:
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 16(R14), R14; SUBQ R14, 184(SP)
+	MOVQ 16(R14), R14; SUBQ R14, 160(SP)
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 56(R14), R14; SUBQ R14, 120(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 88(SP)
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 56(R14), R14; SUBQ R14, 112(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
+	MOVQ 56(R14), R14; SUBQ R14, 80(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
@@ -3216,26 +3985,332 @@ resume3:
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 16(R14), R14; ADDQ R14, 184(SP)
+	MOVQ 16(R14), R14; ADDQ R14, 160(SP)
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 56(R14), R14; ADDQ R14, 120(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 88(SP)
 #line 32 "covariance.go"
 	MOVQ args+8(FP), R14
 #line 32 "covariance.go"
-	MOVQ 56(R14), R14; ADDQ R14, 112(SP); LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l29
-l28:
+	MOVQ 56(R14), R14; ADDQ R14, 80(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l9
+l8:
 #line 32 "covariance.go"
-	MOVQ 144(SP), R11
+	MOVQ 64(SP), R11; MOVQ 64(SP), BX; CMPQ BX, 120(SP); JEQ l5
+l7:
+#line 32 "covariance.go"
+	MOVQ AX, R10; MOVQ 96(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 32(SP); MOVQ 72(SP), SI; CMPQ R11, 32(SP); JGE l26
+#line 34 "covariance.go"
+	VMOVUPS volley_covarianceKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 2560(R14); VMOVUPS volley_covarianceKernel_AVX512Data<>+64(SB), Z0
+#line 34 "covariance.go"
+	VMOVUPS Z0, 2496(R14); VMOVUPS volley_covarianceKernel_AVX512Data<>+128(SB), Z0; VMOVUPS Z0, 2432(R14)
+#line 34 "covariance.go"
+	VMOVUPS volley_covarianceKernel_AVX512Data<>+192(SB), Z0; VMOVUPS Z0, 2368(R14); VMOVUPS volley_covarianceKernel_AVX512Data<>+256(SB), Z31
+#line 34 "covariance.go"
+	VMOVUPS volley_covarianceKernel_AVX512Data<>+320(SB), Z30; VMOVUPS volley_covarianceKernel_AVX512Data<>+384(SB), Z29
+#line 34 "covariance.go"
+	VMOVUPS volley_covarianceKernel_AVX512Data<>+448(SB), Z28; VPBROADCASTQ SI, Z19
+#line 38 "covariance.go"
+	VPXORD X18, X18, X18
+#line 38 "covariance.go"
+	MOVQ args+8(FP), CX
+#line 38 "covariance.go"
+	MOVQ (CX), R9
+#line 16 "matrix.go"
+	MOVQ 8(CX), R8; MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; LEAQ (BX)(SI*8), DI
+#line 41 "covariance.go"
+	LEAQ -1(R9), BX; VPXORD X0, X0, X0; VCVTSI2SDQ BX, X0, X0; VPBROADCASTQ X0, Z17
+#line 19 "matrix.go"
+	MOVQ 48(CX), AX; MOVQ SI, BX; IMULQ AX, BX; MOVQ 56(CX), CX; LEAQ (CX)(BX*8), R13; VPBROADCASTQ AX, Z1; VMOVUPS 2560(R14), Z0
+#line 19 "matrix.go"
+	VPMULLQ Z1, Z0, Z27; VMOVUPS 2496(R14), Z0; VPMULLQ Z1, Z0, Z26; VMOVUPS 2432(R14), Z0; VPMULLQ Z1, Z0, Z25; VMOVUPS 2368(R14), Z0
+#line 19 "matrix.go"
+	VPMULLQ Z1, Z0, Z24; VPMULLQ Z1, Z31, Z23; VPMULLQ Z1, Z30, Z22; VPMULLQ Z1, Z29, Z21; VPMULLQ Z1, Z28, Z20; LEAQ (CX)(SI*8), R12
 l27:
 #line 32 "covariance.go"
-	MOVQ 152(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 152(SP); MOVQ 192(SP), BX; CMPQ BX, 152(SP); JLE l3; SUBQ $1851, AX; JGE l4; MOVQ $4, 16(SP)
+	MOVQ 32(SP), BX; CMPQ BX, R11; JLE l28
+l29:
+#line 34 "covariance.go"
+	VPBROADCASTQ R11, Z0; VPADDQ 2560(R14), Z0, Z1; VPADDQ 2496(R14), Z0, Z2; VPADDQ 2432(R14), Z0, Z3; VPADDQ 2368(R14), Z0, Z4
+#line 34 "covariance.go"
+	VPADDQ Z31, Z0, Z5; VPADDQ Z30, Z0, Z6; VPADDQ Z29, Z0, Z7; VPADDQ Z28, Z0, Z0; VPCMPQ $5, Z19, Z1, K6; VPCMPQ $5, Z19, Z2, K7
+#line 34 "covariance.go"
+	VPCMPQ $5, Z19, Z3, K1; KMOVQ K1, 2624(R14); VPCMPQ $5, Z19, Z4, K1; KMOVQ K1, 2048(R14); VPCMPQ $5, Z19, Z5, K1; KMOVQ K1, 2112(R14)
+#line 34 "covariance.go"
+	VPCMPQ $5, Z19, Z6, K1; KMOVQ K1, 2176(R14); VPCMPQ $5, Z19, Z7, K1; KMOVQ K1, 2240(R14); VPCMPQ $5, Z19, Z0, K1; KMOVQ K1, 2304(R14)
+#line 34 "covariance.go"
+	KORB K6, K7, K5; KMOVQ 2048(R14), K1; KMOVQ 2624(R14), K2; KORB K2, K1, K4; KMOVQ 2112(R14), K1; KMOVQ 2176(R14), K2; KORB K1, K2, K3
+#line 34 "covariance.go"
+	KMOVQ 2240(R14), K1; KMOVQ 2304(R14), K2; KORB K1, K2, K1; KORB K5, K4, K2; KORB K3, K1, K1; KORTESTB K2, K1; JEQ l30
+#line 38 "covariance.go"
+	VMOVUPS Z18, Z9; VMOVUPS Z18, Z10; VMOVUPS Z18, Z11; VMOVUPS Z18, Z12; VMOVUPS Z18, Z13; VMOVUPS Z18, Z14; VMOVUPS Z18, Z15; VMOVUPS Z18, Z16
+#line 38 "covariance.go"
+	MOVQ $0, BX; MOVQ BX, SI
+#line 16 "matrix.go"
+	MOVQ 24(SP), BX; LEAQ (BX)(R11*8), CX
+l32:
+#line 38 "covariance.go"
+	CMPQ SI, R9; JGE l31
+#line 16 "matrix.go"
+	MOVQ SI, BX; IMULQ R8, BX; VMOVUPS (CX)(BX*8), Z1; VMOVUPS 64(CX)(BX*8), Z2; VMOVUPS 128(CX)(BX*8), Z3; VMOVUPS 192(CX)(BX*8), Z4
+#line 16 "matrix.go"
+	VMOVUPS 256(CX)(BX*8), Z5; VMOVUPS 320(CX)(BX*8), Z6; VMOVUPS 384(CX)(BX*8), Z7; VMOVUPS 448(CX)(BX*8), Z8
+#line 39 "covariance.go"
+	VPBROADCASTQ (DI)(BX*8), Z0; VFMADD231PD Z1, Z0, Z9; VFMADD231PD Z2, Z0, Z10; VFMADD231PD Z3, Z0, Z11; VFMADD231PD Z4, Z0, Z12
+#line 39 "covariance.go"
+	VFMADD231PD Z5, Z0, Z13; VFMADD231PD Z6, Z0, Z14; VFMADD231PD Z7, Z0, Z15; VFMADD231PD Z8, Z0, Z16
+#line 38 "covariance.go"
+	LEAQ 1(SI), SI; SUBQ $63, R10; JGE l32
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; SUBQ R14, DI
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; SUBQ R14, CX
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 56(R14), R14; SUBQ R14, R13
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 56(R14), R14; SUBQ R14, R12
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; SUBQ R14, 24(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; ADDQ R14, DI
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; ADDQ R14, CX
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 56(R14), R14; ADDQ R14, R13
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 56(R14), R14; ADDQ R14, R12
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; ADDQ R14, 24(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l32
+l31:
+#line 41 "covariance.go"
+	VDIVPD Z17, Z9, Z8; VDIVPD Z17, Z10, Z9; VDIVPD Z17, Z11, Z10; VDIVPD Z17, Z12, Z11; VDIVPD Z17, Z13, Z12; VDIVPD Z17, Z14, Z13
+#line 41 "covariance.go"
+	VDIVPD Z17, Z15, Z14; VDIVPD Z17, Z16, Z15
+#line 19 "matrix.go"
+	VMOVDQU64 Z8, K6, (R13)(R11*8); VMOVDQU64 Z9, K7, 64(R13)(R11*8); KMOVQ 2624(R14), K1; VMOVDQU64 Z10, K1, 128(R13)(R11*8); KMOVQ 2048(R14), K1
+#line 19 "matrix.go"
+	VMOVDQU64 Z11, K1, 192(R13)(R11*8); KMOVQ 2112(R14), K1; VMOVDQU64 Z12, K1, 256(R13)(R11*8); KMOVQ 2176(R14), K1
+#line 19 "matrix.go"
+	VMOVDQU64 Z13, K1, 320(R13)(R11*8); KMOVQ 2240(R14), K1; VMOVDQU64 Z14, K1, 384(R13)(R11*8); KMOVQ 2304(R14), K1
+#line 19 "matrix.go"
+	VMOVDQU64 Z15, K1, 448(R13)(R11*8); MOVQ R11, BX; IMULQ AX, BX; VPBROADCASTQ BX, Z0; VPADDQ Z27, Z0, Z1; VPADDQ Z26, Z0, Z2
+#line 19 "matrix.go"
+	VPADDQ Z25, Z0, Z3; VPADDQ Z24, Z0, Z4; VPADDQ Z23, Z0, Z5; VPADDQ Z22, Z0, Z6; VPADDQ Z21, Z0, Z7; VPADDQ Z20, Z0, Z0
+#line 19 "matrix.go"
+	KMOVW K6, K1; VPSCATTERQQ Z8, K1, (R12)(Z1*8); KMOVW K7, K1; VPSCATTERQQ Z9, K1, (R12)(Z2*8); KMOVQ 2624(R14), K1
+#line 19 "matrix.go"
+	KMOVW K1, K2; VPSCATTERQQ Z10, K2, (R12)(Z3*8); KMOVQ 2048(R14), K1; KMOVW K1, K2; VPSCATTERQQ Z11, K2, (R12)(Z4*8); KMOVQ 2112(R14), K1
+#line 19 "matrix.go"
+	KMOVW K1, K2; VPSCATTERQQ Z12, K2, (R12)(Z5*8); KMOVQ 2176(R14), K1; KMOVW K1, K2; VPSCATTERQQ Z13, K2, (R12)(Z6*8); KMOVQ 2240(R14), K1
+#line 19 "matrix.go"
+	KMOVW K1, K2; VPSCATTERQQ Z14, K2, (R12)(Z7*8); KMOVQ 2304(R14), K1; KMOVW K1, K2; VPSCATTERQQ Z15, K2, (R12)(Z0*8)
+l30:
+#line 32 "covariance.go"
+	LEAQ 64(R11), R11; MOVQ 32(SP), BX; CMPQ BX, R11; JLE l28; SUBQ $1201, R10; JGE l29
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 16(R14), R14; SUBQ R14, DI
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 56(R14), R14; SUBQ R14, R13
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 56(R14), R14; SUBQ R14, R12
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 16(R14), R14; SUBQ R14, 24(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 16(R14), R14; ADDQ R14, DI
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 56(R14), R14; ADDQ R14, R13
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 56(R14), R14; ADDQ R14, R12
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 16(R14), R14; ADDQ R14, 24(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l29
+l28:
+#line 32 "covariance.go"
+	LEAQ 16(R11), CX; MOVQ 96(SP), BX; CMPQ BX, CX; JLE l34
+#line 32 "covariance.go"
+	MOVQ args+8(FP), BX
+#line 32 "covariance.go"
+	MOVQ 16(BX), DX; MOVQ 64(BX), CX; MOVQ 56(BX), SI; SHLQ $3, CX; LEAQ (CX)(SI*1), CX; CMPQ DX, CX; JCC l35; MOVQ 24(BX), BX; SHLQ $3, BX
+#line 32 "covariance.go"
+	LEAQ (DX)(BX*1), BX; CMPQ SI, BX; JCS l34
+l35:
+#line 32 "covariance.go"
+	MOVQ 96(SP), BX; LEAQ -64(BX), R11; JMP l27
+l34:
+l26:
+#line 32 "covariance.go"
+	MOVQ R10, AX; CMPQ R11, 96(SP); JGE l36; MOVQ AX, R10; MOVQ 96(SP), DX; MOVQ 72(SP), SI; CMPQ DX, R11; JLE l37
+#line 32 "covariance.go"
+	VMOVUPS volley_covarianceKernel_AVX512Data<>+0(SB), Z8; VMOVUPS volley_covarianceKernel_AVX512Data<>+64(SB), Z6
+#line 34 "covariance.go"
+	VPBROADCASTQ SI, Z9
+#line 38 "covariance.go"
+	VPXORD X7, X7, X7
+#line 38 "covariance.go"
+	MOVQ args+8(FP), CX
+#line 38 "covariance.go"
+	MOVQ (CX), R9
+#line 16 "matrix.go"
+	MOVQ 8(CX), R8; MOVQ 16(CX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; LEAQ (BX)(SI*8), DI
+#line 41 "covariance.go"
+	LEAQ -1(R9), BX; VPXORD X0, X0, X0; VCVTSI2SDQ BX, X0, X0; VPBROADCASTQ X0, Z5
+#line 19 "matrix.go"
+	MOVQ 48(CX), AX; MOVQ SI, BX; IMULQ AX, BX; MOVQ 56(CX), CX; LEAQ (CX)(BX*8), R13; VPBROADCASTQ AX, Z0; VPMULLQ Z0, Z8, Z11
+#line 19 "matrix.go"
+	VPMULLQ Z0, Z6, Z10; LEAQ (CX)(SI*8), R12
+l38:
+#line 32 "covariance.go"
+	MOVQ DX, CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z8, K2; VPCMPQ $1, Z0, Z6, K1
+#line 34 "covariance.go"
+	VPBROADCASTQ R11, Z0; VPADDQ Z8, Z0, Z1; VPADDQ Z6, Z0, Z0; VPCMPQ $5, Z9, Z1, K2, K3; VPCMPQ $5, Z9, Z0, K1, K4; KORTESTB K3, K4; JEQ l39
+#line 38 "covariance.go"
+	VMOVUPS Z7, Z3; VMOVUPS Z7, Z4; MOVQ $0, BX; MOVQ BX, CX
+#line 16 "matrix.go"
+	MOVQ 112(SP), BX; LEAQ (BX)(R11*8), SI
+l41:
+#line 38 "covariance.go"
+	CMPQ CX, R9; JGE l40
+#line 16 "matrix.go"
+	MOVQ CX, BX; IMULQ R8, BX; VMOVDQU64.Z (SI)(BX*8), K2, Z1; VMOVDQU64.Z 64(SI)(BX*8), K1, Z2
+#line 39 "covariance.go"
+	VPBROADCASTQ (DI)(BX*8), Z0; VFMADD231PD Z1, Z0, Z3; VFMADD231PD Z2, Z0, Z4
+#line 38 "covariance.go"
+	LEAQ 1(CX), CX; SUBQ $27, R10; JGE l41
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; SUBQ R14, DI
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; SUBQ R14, SI
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 56(R14), R14; SUBQ R14, R13
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 56(R14), R14; SUBQ R14, R12
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; SUBQ R14, 112(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; ADDQ R14, DI
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; ADDQ R14, SI
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 56(R14), R14; ADDQ R14, R13
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 56(R14), R14; ADDQ R14, R12
+#line 38 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 38 "covariance.go"
+	MOVQ 16(R14), R14; ADDQ R14, 112(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l41
+l40:
+#line 41 "covariance.go"
+	VDIVPD Z5, Z3, Z2; VDIVPD Z5, Z4, Z3
+#line 19 "matrix.go"
+	VMOVDQU64 Z2, K3, (R13)(R11*8); VMOVDQU64 Z3, K4, 64(R13)(R11*8); MOVQ R11, BX; IMULQ AX, BX; VPBROADCASTQ BX, Z0; VPADDQ Z11, Z0, Z1
+#line 19 "matrix.go"
+	VPADDQ Z10, Z0, Z0; KMOVW K3, K1; VPSCATTERQQ Z2, K1, (R12)(Z1*8); KMOVW K4, K1; VPSCATTERQQ Z3, K1, (R12)(Z0*8)
+l39:
+#line 32 "covariance.go"
+	LEAQ 16(R11), R11; CMPQ DX, R11; JLE l37; SUBQ $346, R10; JGE l38
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 16(R14), R14; SUBQ R14, DI
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 56(R14), R14; SUBQ R14, R13
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 56(R14), R14; SUBQ R14, R12
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 16(R14), R14; SUBQ R14, 112(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 16(R14), R14; ADDQ R14, DI
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 56(R14), R14; ADDQ R14, R13
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 56(R14), R14; ADDQ R14, R12
+#line 32 "covariance.go"
+	MOVQ args+8(FP), R14
+#line 32 "covariance.go"
+	MOVQ 16(R14), R14; ADDQ R14, 112(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l38
+l37:
+#line 32 "covariance.go"
+	MOVQ R10, AX; MOVQ 96(SP), R11
+l36:
+#line 32 "covariance.go"
+	MOVQ 120(SP), BX; MOVQ BX, 64(SP); MOVQ 96(SP), BX; CMPQ BX, 120(SP); JLT l6
+l5:
+#line 32 "covariance.go"
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 224(SP), BX; CMPQ BX, 72(SP); JLE l3; SUBQ $2155, AX; JGE l4; MOVQ $6, 16(SP)
 #line 32 "covariance.go"
 	JMP pause
-resume4:
+resume6:
 #line 32 "covariance.go"
-	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l4
+	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l4
 l3:
 #line 32 "covariance.go"
 	MOVQ $0, BX
@@ -3245,108 +4320,76 @@ l1:
 #line 32 "covariance.go"
 	MOVQ task+0(FP), DI
 #line 32 "covariance.go"
-	MOVQ R8, 136(DI); MOVQ 32(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 40(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R8, 136(DI); MOVQ 272(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 40(SP), BX; MOVQ BX, 128(DI)
 #line 32 "covariance.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l13:
-#line 16 "matrix.go"
-	KMOVQ 2112(R14), K1; KMOVQ 2176(R14), K2; KUNPCKBW K1, K2, K5; KMOVQ 2240(R14), K1; KMOVQ 2304(R14), K2; KUNPCKBW K1, K2, K4
-#line 16 "matrix.go"
-	KMOVQ 2368(R14), K1; KMOVQ 2432(R14), K2; KUNPCKBW K1, K2, K3; KMOVQ 2496(R14), K1; KMOVQ 2560(R14), K2; KUNPCKBW K1, K2, K1
-#line 16 "matrix.go"
-	KUNPCKWD K5, K4, K2; KUNPCKWD K3, K1, K1; KUNPCKDQ K2, K1, K1; KMOVQ K1, BX; TZCNTQ BX, BX; LEAQ (R11)(BX*1), SI; MOVQ $2, CX; JMP l1
-l15:
-#line 16 "matrix.go"
-	KMOVQ 2112(R14), K1; KMOVQ 2176(R14), K2; KUNPCKBW K1, K2, K5; KMOVQ 2240(R14), K1; KMOVQ 2304(R14), K2; KUNPCKBW K1, K2, K4
-#line 16 "matrix.go"
-	KMOVQ 2368(R14), K1; KMOVQ 2432(R14), K2; KUNPCKBW K1, K2, K3; KMOVQ 2496(R14), K1; KMOVQ 2560(R14), K2; KUNPCKBW K1, K2, K1
-#line 16 "matrix.go"
-	KUNPCKWD K5, K4, K2; KUNPCKWD K3, K1, K1; KUNPCKDQ K2, K1, K1; KMOVQ K1, R10
-l17:
-#line 16 "matrix.go"
-	TZCNTQ R10, R9; LEAQ (BX)(R9*1), R8; CMPQ R8, 32(SP); JCS l18; LEAQ (R11)(R9*1), SI; MOVQ $3, CX; JMP l1
-l18:
-#line 16 "matrix.go"
-	BLSRQ R10, R8; MOVQ R8, R10; CMPQ R8, $0; JNE l17; JMP l16
-l20:
-#line 19 "matrix.go"
-	KMOVQ 2112(R14), K1; KMOVQ 2176(R14), K2; KUNPCKBW K1, K2, K5; KMOVQ 2240(R14), K1; KMOVQ 2304(R14), K2; KUNPCKBW K1, K2, K4
-#line 19 "matrix.go"
-	KMOVQ 2368(R14), K1; KMOVQ 2432(R14), K2; KUNPCKBW K1, K2, K3; KMOVQ 2496(R14), K1; KMOVQ 2560(R14), K2; KUNPCKBW K1, K2, K1
-#line 19 "matrix.go"
-	KUNPCKWD K5, K4, K2; KUNPCKWD K3, K1, K1; KUNPCKDQ K2, K1, K1; KMOVQ K1, DI
-l22:
-#line 19 "matrix.go"
-	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 128(SP); JCS l23; MOVQ 128(SP), BX; MOVQ BX, 32(SP); LEAQ (R11)(SI*1), SI; MOVQ $4, CX; JMP l1
-l23:
-#line 19 "matrix.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l22; JMP l21
-l24:
-#line 19 "matrix.go"
-	KMOVQ 2880(R14), K1; KMOVQ 2752(R14), K2; KUNPCKBW K1, K2, K4; KMOVQ 2816(R14), K1; KMOVQ 2624(R14), K2; KUNPCKBW K1, K2, K2
-#line 19 "matrix.go"
-	KMOVQ 2688(R14), K1; KUNPCKBW K1, K7, K3; KUNPCKBW K6, K5, K1; KUNPCKWD K4, K2, K2; KUNPCKWD K3, K1, K1; KUNPCKDQ K2, K1, K1; KMOVQ K1, BX
-#line 19 "matrix.go"
-	TZCNTQ BX, CX; VMOVUPS Z9, (R14); VMOVUPS Z10, 64(R14); VMOVUPS Z11, 128(R14); VMOVUPS Z12, 192(R14); VMOVUPS Z13, 256(R14)
-#line 19 "matrix.go"
-	VMOVUPS Z14, 320(R14); VMOVUPS Z15, 384(R14); VMOVUPS Z16, 448(R14); MOVQ (R14)(CX*8), R8; MOVQ 128(SP), BX; MOVQ BX, 32(SP)
-#line 19 "matrix.go"
-	LEAQ (R11)(CX*1), SI; MOVQ $5, CX; JMP l1
-l34:
+l14:
 #line 16 "matrix.go"
 	KUNPCKBW K1, K2, K1; KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R11)(BX*1), SI; MOVQ $2, CX; JMP l1
-l36:
+l16:
 #line 16 "matrix.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 104(SP)
-l38:
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 56(SP)
+l18:
 #line 16 "matrix.go"
-	TZCNTQ 104(SP), BX; LEAQ (SI)(BX*1), R8; CMPQ R8, 32(SP); JCS l39; LEAQ (R11)(BX*1), SI; MOVQ $3, CX; JMP l1
-l39:
+	TZCNTQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 272(SP); JCS l19; MOVQ 48(SP), BX; LEAQ (R11)(BX*1), SI
 #line 16 "matrix.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l38; JMP l37
-l41:
+	MOVQ $3, CX; JMP l1
+l19:
+#line 16 "matrix.go"
+	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l18; JMP l17
+l21:
 #line 19 "matrix.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, DI
-l43:
+l23:
 #line 19 "matrix.go"
-	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 208(SP); JCS l44; MOVQ 208(SP), BX; MOVQ BX, 32(SP); LEAQ (R11)(SI*1), SI; MOVQ $4, CX; JMP l1
-l44:
+	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 264(SP); JCS l24; MOVQ 264(SP), BX; MOVQ BX, 272(SP); LEAQ (R11)(SI*1), SI; MOVQ $4, CX; JMP l1
+l24:
 #line 19 "matrix.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l43; JMP l42
-l45:
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l23; JMP l22
+l25:
 #line 19 "matrix.go"
-	KUNPCKBW K4, K3, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); VMOVUPS Z3, 64(R14); MOVQ (R14)(CX*8), R8; MOVQ 208(SP), BX
+	KUNPCKBW K4, K3, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); VMOVUPS Z3, 64(R14); MOVQ (R14)(CX*8), R8; MOVQ 264(SP), BX
 #line 19 "matrix.go"
-	MOVQ BX, 32(SP); LEAQ (R11)(CX*1), SI; MOVQ $5, CX; JMP l1
+	MOVQ BX, 272(SP); LEAQ (R11)(CX*1), SI; MOVQ $5, CX; JMP l1
 pause:
 #line 19 "matrix.go"
-	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ R11, 216(SP); VMOVUPS Z29, 3840(R14); VMOVUPS Z30, 3904(R14); VMOVUPS Z31, 3968(R14)
+	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ R11, 280(SP); VMOVUPS Z10, 2688(R14); VMOVUPS Z9, 2752(R14); VMOVUPS Z6, 2816(R14)
 #line 19 "matrix.go"
-	VMOVUPS Z17, 4032(R14); VMOVUPS Z18, 4096(R14); VMOVUPS Z9, 4160(R14); VMOVUPS Z10, 4224(R14); VMOVUPS Z11, 4288(R14); VMOVUPS Z12, 4352(R14)
+	KMOVQ K1, 2880(R14); KMOVQ K2, 2944(R14); VMOVUPS Z11, 3008(R14); VMOVUPS Z3, 3072(R14); VMOVUPS Z4, 3136(R14); MOVQ SI, 288(SP)
 #line 19 "matrix.go"
-	VMOVUPS Z13, 4416(R14); VMOVUPS Z14, 4480(R14); VMOVUPS Z15, 4544(R14); VMOVUPS Z16, 4608(R14); MOVQ DI, 224(SP); MOVQ DX, 232(SP)
+	MOVQ DX, 296(SP); MOVQ R13, 304(SP); MOVQ R12, 312(SP); MOVQ R10, 320(SP); MOVQ R9, 328(SP); VMOVUPS Z8, 3200(R14); VMOVUPS Z7, 3264(R14)
 #line 19 "matrix.go"
-	MOVQ AX, 240(SP); MOVQ R13, 248(SP); MOVQ R12, 256(SP); MOVQ SI, 264(SP); VMOVUPS Z26, 4672(R14); VMOVUPS Z23, 4736(R14)
+	VMOVUPS Z13, 3328(R14); VMOVUPS Z12, 3392(R14); VMOVUPS Z31, 3456(R14); VMOVUPS Z30, 3520(R14); VMOVUPS Z29, 3584(R14); VMOVUPS Z28, 3648(R14)
 #line 19 "matrix.go"
-	VMOVUPS Z7, 4800(R14); KMOVQ K1, 4864(R14); KMOVQ K2, 4928(R14); VMOVUPS Z6, 4992(R14); VMOVUPS Z3, 5056(R14); VMOVUPS Z4, 5120(R14)
+	VMOVUPS Z19, 3712(R14); KMOVQ K6, 3776(R14); KMOVQ K7, 3840(R14); VMOVUPS Z18, 3904(R14); VMOVUPS Z14, 3968(R14); VMOVUPS Z15, 4032(R14)
 #line 19 "matrix.go"
-	MOVQ R10, 272(SP); MOVQ R9, 280(SP); VMOVUPS Z8, 5184(R14)
+	VMOVUPS Z16, 4096(R14); MOVQ R8, 336(SP); MOVQ DI, 344(SP); MOVQ CX, 352(SP); VMOVUPS Z17, 4160(R14); MOVQ AX, 360(SP); VMOVUPS Z27, 4224(R14)
+#line 19 "matrix.go"
+	VMOVUPS Z26, 4288(R14); VMOVUPS Z25, 4352(R14); VMOVUPS Z24, 4416(R14); VMOVUPS Z23, 4480(R14); VMOVUPS Z22, 4544(R14); VMOVUPS Z21, 4608(R14)
+#line 19 "matrix.go"
+	VMOVUPS Z20, 4672(R14); KMOVQ K3, 4736(R14); KMOVQ K4, 4800(R14); VMOVUPS Z5, 4864(R14)
 #line 19 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 19 "matrix.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ 216(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ 280(SP), R11
 #line 19 "matrix.go"
-	VMOVUPS 3840(R14), Z29; VMOVUPS 3904(R14), Z30; VMOVUPS 3968(R14), Z31; VMOVUPS 4032(R14), Z17; VMOVUPS 4096(R14), Z18; VMOVUPS 4160(R14), Z9
+	VMOVUPS 2688(R14), Z10; VMOVUPS 2752(R14), Z9; VMOVUPS 2816(R14), Z6; KMOVQ 2880(R14), K1; KMOVQ 2944(R14), K2; VMOVUPS 3008(R14), Z11
 #line 19 "matrix.go"
-	VMOVUPS 4224(R14), Z10; VMOVUPS 4288(R14), Z11; VMOVUPS 4352(R14), Z12; VMOVUPS 4416(R14), Z13; VMOVUPS 4480(R14), Z14; VMOVUPS 4544(R14), Z15
+	VMOVUPS 3072(R14), Z3; VMOVUPS 3136(R14), Z4; MOVQ 288(SP), SI; MOVQ 296(SP), DX; MOVQ 304(SP), R13; MOVQ 312(SP), R12; MOVQ 320(SP), R10
 #line 19 "matrix.go"
-	VMOVUPS 4608(R14), Z16; MOVQ 224(SP), DI; MOVQ 232(SP), DX; MOVQ 240(SP), AX; MOVQ 248(SP), R13; MOVQ 256(SP), R12; MOVQ 264(SP), SI
+	MOVQ 328(SP), R9; VMOVUPS 3200(R14), Z8; VMOVUPS 3264(R14), Z7; VMOVUPS 3328(R14), Z13; VMOVUPS 3392(R14), Z12; VMOVUPS 3456(R14), Z31
 #line 19 "matrix.go"
-	VMOVUPS 4672(R14), Z26; VMOVUPS 4736(R14), Z23; VMOVUPS 4800(R14), Z7; KMOVQ 4864(R14), K1; KMOVQ 4928(R14), K2; VMOVUPS 4992(R14), Z6
+	VMOVUPS 3520(R14), Z30; VMOVUPS 3584(R14), Z29; VMOVUPS 3648(R14), Z28; VMOVUPS 3712(R14), Z19; KMOVQ 3776(R14), K6; KMOVQ 3840(R14), K7
 #line 19 "matrix.go"
-	VMOVUPS 5056(R14), Z3; VMOVUPS 5120(R14), Z4; MOVQ 272(SP), R10; MOVQ 280(SP), R9; VMOVUPS 5184(R14), Z8; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 3904(R14), Z18; VMOVUPS 3968(R14), Z14; VMOVUPS 4032(R14), Z15; VMOVUPS 4096(R14), Z16; MOVQ 336(SP), R8; MOVQ 344(SP), DI
 #line 19 "matrix.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+	MOVQ 352(SP), CX; VMOVUPS 4160(R14), Z17; MOVQ 360(SP), AX; VMOVUPS 4224(R14), Z27; VMOVUPS 4288(R14), Z26; VMOVUPS 4352(R14), Z25
+#line 19 "matrix.go"
+	VMOVUPS 4416(R14), Z24; VMOVUPS 4480(R14), Z23; VMOVUPS 4544(R14), Z22; VMOVUPS 4608(R14), Z21; VMOVUPS 4672(R14), Z20; KMOVQ 4736(R14), K3
+#line 19 "matrix.go"
+	KMOVQ 4800(R14), K4; VMOVUPS 4864(R14), Z5; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 19 "matrix.go"
+	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 19 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
@@ -3584,7 +4627,7 @@ resume2:
 	MOVQ 88(R14), R14; ADDQ R14, 208(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l9
 l8:
 #line 41 "kmeans.go"
-	MOVQ R10, 128(SP); MOVQ 104(SP), AX; MOVQ 112(SP), AX; MOVQ 112(SP), BX; CMPQ BX, 152(SP); JEQ l5
+	MOVQ R10, 128(SP); MOVQ 112(SP), AX; MOVQ 112(SP), BX; CMPQ BX, 152(SP); JEQ l5
 l7:
 #line 41 "kmeans.go"
 	MOVQ 128(SP), R8; MOVQ 168(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, AX; JLE l25
@@ -4012,7 +5055,7 @@ l9:
 #line 22 "matrix.go"
 	IMULQ 96(SP), BX; VPBROADCASTQ BX, Z0; VPADDQ Z15, Z0, Z11; VPADDQ Z14, Z0, Z12; VPSUBQ Z6, Z11, Z4; VPSUBQ Z7, Z12, Z5
 #line 43 "kmeans.go"
-	VMOVUPS Z10, Z9; VMOVUPS Z10, Z9; VMOVUPS Z17, Z8; MOVQ R13, R10
+	VMOVUPS Z10, Z9; VMOVUPS Z17, Z8; MOVQ R13, R10
 #line 22 "matrix.go"
 	KMOVQ 2112(R14), K1; KSHIFTRQ $8, K1, K2; KMOVQ 2112(R14), K1; VPCMPUQ $6, Z13, Z11, K1, K1; KMOVQ K1, 2048(R14); VPCMPUQ $6, Z13, Z12, K2, K7
 #line 22 "matrix.go"
@@ -4127,7 +5170,7 @@ l10:
 	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLS l22
 l23:
 #line 48 "kmeans.go"
-	KMOVQ 2112(R14), K1; MOVQ 88(SP), BX; MOVQ 48(SP), CX; VMOVDQU32.Z (BX)(CX*4), K1, Z1; VMOVUPS Z10, Z0; VMOVUPS Z10, Z0; KMOVQ 2112(R14), K1
+	KMOVQ 2112(R14), K1; MOVQ 88(SP), BX; MOVQ 48(SP), CX; VMOVDQU32.Z (BX)(CX*4), K1, Z1; VMOVUPS Z10, Z0; KMOVQ 2112(R14), K1
 #line 48 "kmeans.go"
 	VPCMPD $4, Z1, Z9, K1, K1; KORTESTW K1, K1; JEQ l28
 #line 49 "kmeans.go"
@@ -4174,7 +5217,7 @@ resume2:
 	MOVQ 88(R14), R14; ADDQ R14, 176(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l9
 l8:
 #line 41 "kmeans.go"
-	MOVQ R9, 208(SP); MOVQ 48(SP), DX; MOVQ 56(SP), DX; MOVQ 56(SP), BX; CMPQ BX, 128(SP); JEQ l5
+	MOVQ R9, 208(SP); MOVQ 56(SP), DX; MOVQ 56(SP), BX; CMPQ BX, 128(SP); JEQ l5
 l7:
 #line 41 "kmeans.go"
 	MOVQ 208(SP), R8; MOVQ 112(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, DX; JLE l29
@@ -4206,7 +5249,7 @@ l30:
 #line 22 "matrix.go"
 	VPSUBQ Z15, Z1, Z11; VPSUBQ Z14, Z2, Z10; VPSUBQ Z13, Z3, Z9; VPSUBQ Z12, Z0, Z8
 #line 43 "kmeans.go"
-	VMOVUPS Z18, Z19; VMOVUPS Z18, Z20; VMOVUPS Z18, Z19; VMOVUPS Z18, Z20; VMOVUPS Z21, Z17; VMOVUPS Z21, Z16; MOVQ R10, R9
+	VMOVUPS Z18, Z19; VMOVUPS Z18, Z20; VMOVUPS Z21, Z17; VMOVUPS Z21, Z16; MOVQ R10, R9
 l32:
 #line 43 "kmeans.go"
 	CMPQ R9, R13; JGE l31
@@ -4318,7 +5361,7 @@ l31:
 #line 48 "kmeans.go"
 	VMOVUPS (AX)(DX*4), Z0; VMOVUPS 64(AX)(DX*4), Z1; VPCMPD $4, Z0, Z19, K1; VPCMPD $4, Z1, Z20, K2; VMOVUPS Z18, Z1; VMOVUPS Z18, Z0
 #line 48 "kmeans.go"
-	VMOVUPS Z18, Z1; VMOVUPS Z18, Z0; KORTESTW K1, K2; JEQ l38
+	KORTESTW K1, K2; JEQ l38
 #line 49 "kmeans.go"
 	VMOVDQU32 Z19, K1, (AX)(DX*4); VMOVDQU32 Z20, K2, 64(AX)(DX*4)
 #line 48 "kmeans.go"
@@ -4386,7 +5429,7 @@ l41:
 #line 22 "matrix.go"
 	VPBROADCASTQ BX, Z0; VPADDQ Z12, Z0, Z1; VPADDQ Z11, Z0, Z0; VPSUBQ Z7, Z1, Z5; VPSUBQ Z6, Z0, Z4
 #line 43 "kmeans.go"
-	VMOVUPS Z10, Z9; VMOVUPS Z10, Z9; VMOVUPS Z13, Z8; MOVQ R10, R9
+	VMOVUPS Z10, Z9; VMOVUPS Z13, Z8; MOVQ R10, R9
 l43:
 #line 43 "kmeans.go"
 	CMPQ R9, R13; JGE l42
@@ -4490,7 +5533,7 @@ resume7:
 	MOVQ 88(R14), R14; ADDQ R14, 176(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l43
 l42:
 #line 48 "kmeans.go"
-	VMOVDQU32.Z (AX)(DX*4), K4, Z1; VMOVUPS Z10, Z0; VMOVUPS Z10, Z0; VPCMPD $4, Z1, Z9, K4, K1; KORTESTW K1, K1; JEQ l49
+	VMOVDQU32.Z (AX)(DX*4), K4, Z1; VMOVUPS Z10, Z0; VPCMPD $4, Z1, Z9, K4, K1; KORTESTW K1, K1; JEQ l49
 #line 49 "kmeans.go"
 	VMOVDQU32 Z9, K1, (AX)(DX*4)
 #line 48 "kmeans.go"
@@ -5519,7 +6562,7 @@ resume0:
 	MOVQ 16(R14), R14; ADDQ R14, R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l9
 l8:
 #line 26 "lud.go"
-	MOVQ 24(SP), R13; MOVQ R9, R8; MOVQ DI, R8; CMPQ DI, 48(SP); JEQ l5
+	MOVQ 24(SP), R13; MOVQ DI, R8; CMPQ DI, 48(SP); JEQ l5
 l7:
 #line 26 "lud.go"
 	MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R12; CMPQ R12, R8; JLE l14
@@ -5685,90 +6728,90 @@ stop:
 #line 27 "lud.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_scaleColumnKernel_AVX512Data<>+0(SB)/8, $0x100000000
-DATA volley_scaleColumnKernel_AVX512Data<>+8(SB)/8, $0x300000002
-DATA volley_scaleColumnKernel_AVX512Data<>+16(SB)/8, $0x500000004
-DATA volley_scaleColumnKernel_AVX512Data<>+24(SB)/8, $0x700000006
-DATA volley_scaleColumnKernel_AVX512Data<>+32(SB)/8, $0x900000008
-DATA volley_scaleColumnKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
-DATA volley_scaleColumnKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
-DATA volley_scaleColumnKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
-DATA volley_scaleColumnKernel_AVX512Data<>+64(SB)/8, $0x0
-DATA volley_scaleColumnKernel_AVX512Data<>+72(SB)/8, $0x1
-DATA volley_scaleColumnKernel_AVX512Data<>+80(SB)/8, $0x2
-DATA volley_scaleColumnKernel_AVX512Data<>+88(SB)/8, $0x3
-DATA volley_scaleColumnKernel_AVX512Data<>+96(SB)/8, $0x4
-DATA volley_scaleColumnKernel_AVX512Data<>+104(SB)/8, $0x5
-DATA volley_scaleColumnKernel_AVX512Data<>+112(SB)/8, $0x6
-DATA volley_scaleColumnKernel_AVX512Data<>+120(SB)/8, $0x7
-DATA volley_scaleColumnKernel_AVX512Data<>+128(SB)/8, $0x8
-DATA volley_scaleColumnKernel_AVX512Data<>+136(SB)/8, $0x9
-DATA volley_scaleColumnKernel_AVX512Data<>+144(SB)/8, $0xa
-DATA volley_scaleColumnKernel_AVX512Data<>+152(SB)/8, $0xb
-DATA volley_scaleColumnKernel_AVX512Data<>+160(SB)/8, $0xc
-DATA volley_scaleColumnKernel_AVX512Data<>+168(SB)/8, $0xd
-DATA volley_scaleColumnKernel_AVX512Data<>+176(SB)/8, $0xe
-DATA volley_scaleColumnKernel_AVX512Data<>+184(SB)/8, $0xf
-DATA volley_scaleColumnKernel_AVX512Data<>+192(SB)/8, $0x10
-DATA volley_scaleColumnKernel_AVX512Data<>+200(SB)/8, $0x11
-DATA volley_scaleColumnKernel_AVX512Data<>+208(SB)/8, $0x12
-DATA volley_scaleColumnKernel_AVX512Data<>+216(SB)/8, $0x13
-DATA volley_scaleColumnKernel_AVX512Data<>+224(SB)/8, $0x14
-DATA volley_scaleColumnKernel_AVX512Data<>+232(SB)/8, $0x15
-DATA volley_scaleColumnKernel_AVX512Data<>+240(SB)/8, $0x16
-DATA volley_scaleColumnKernel_AVX512Data<>+248(SB)/8, $0x17
-DATA volley_scaleColumnKernel_AVX512Data<>+256(SB)/8, $0x18
-DATA volley_scaleColumnKernel_AVX512Data<>+264(SB)/8, $0x19
-DATA volley_scaleColumnKernel_AVX512Data<>+272(SB)/8, $0x1a
-DATA volley_scaleColumnKernel_AVX512Data<>+280(SB)/8, $0x1b
-DATA volley_scaleColumnKernel_AVX512Data<>+288(SB)/8, $0x1c
-DATA volley_scaleColumnKernel_AVX512Data<>+296(SB)/8, $0x1d
-DATA volley_scaleColumnKernel_AVX512Data<>+304(SB)/8, $0x1e
-DATA volley_scaleColumnKernel_AVX512Data<>+312(SB)/8, $0x1f
-DATA volley_scaleColumnKernel_AVX512Data<>+320(SB)/8, $0x20
-DATA volley_scaleColumnKernel_AVX512Data<>+328(SB)/8, $0x21
-DATA volley_scaleColumnKernel_AVX512Data<>+336(SB)/8, $0x22
-DATA volley_scaleColumnKernel_AVX512Data<>+344(SB)/8, $0x23
-DATA volley_scaleColumnKernel_AVX512Data<>+352(SB)/8, $0x24
-DATA volley_scaleColumnKernel_AVX512Data<>+360(SB)/8, $0x25
-DATA volley_scaleColumnKernel_AVX512Data<>+368(SB)/8, $0x26
-DATA volley_scaleColumnKernel_AVX512Data<>+376(SB)/8, $0x27
-DATA volley_scaleColumnKernel_AVX512Data<>+384(SB)/8, $0x28
-DATA volley_scaleColumnKernel_AVX512Data<>+392(SB)/8, $0x29
-DATA volley_scaleColumnKernel_AVX512Data<>+400(SB)/8, $0x2a
-DATA volley_scaleColumnKernel_AVX512Data<>+408(SB)/8, $0x2b
-DATA volley_scaleColumnKernel_AVX512Data<>+416(SB)/8, $0x2c
-DATA volley_scaleColumnKernel_AVX512Data<>+424(SB)/8, $0x2d
-DATA volley_scaleColumnKernel_AVX512Data<>+432(SB)/8, $0x2e
-DATA volley_scaleColumnKernel_AVX512Data<>+440(SB)/8, $0x2f
-DATA volley_scaleColumnKernel_AVX512Data<>+448(SB)/8, $0x30
-DATA volley_scaleColumnKernel_AVX512Data<>+456(SB)/8, $0x31
-DATA volley_scaleColumnKernel_AVX512Data<>+464(SB)/8, $0x32
-DATA volley_scaleColumnKernel_AVX512Data<>+472(SB)/8, $0x33
-DATA volley_scaleColumnKernel_AVX512Data<>+480(SB)/8, $0x34
-DATA volley_scaleColumnKernel_AVX512Data<>+488(SB)/8, $0x35
-DATA volley_scaleColumnKernel_AVX512Data<>+496(SB)/8, $0x36
-DATA volley_scaleColumnKernel_AVX512Data<>+504(SB)/8, $0x37
-DATA volley_scaleColumnKernel_AVX512Data<>+512(SB)/8, $0x38
-DATA volley_scaleColumnKernel_AVX512Data<>+520(SB)/8, $0x39
-DATA volley_scaleColumnKernel_AVX512Data<>+528(SB)/8, $0x3a
-DATA volley_scaleColumnKernel_AVX512Data<>+536(SB)/8, $0x3b
-DATA volley_scaleColumnKernel_AVX512Data<>+544(SB)/8, $0x3c
-DATA volley_scaleColumnKernel_AVX512Data<>+552(SB)/8, $0x3d
-DATA volley_scaleColumnKernel_AVX512Data<>+560(SB)/8, $0x3e
-DATA volley_scaleColumnKernel_AVX512Data<>+568(SB)/8, $0x3f
+DATA volley_scaleColumnKernel_AVX512Data<>+0(SB)/8, $0x0
+DATA volley_scaleColumnKernel_AVX512Data<>+8(SB)/8, $0x1
+DATA volley_scaleColumnKernel_AVX512Data<>+16(SB)/8, $0x2
+DATA volley_scaleColumnKernel_AVX512Data<>+24(SB)/8, $0x3
+DATA volley_scaleColumnKernel_AVX512Data<>+32(SB)/8, $0x4
+DATA volley_scaleColumnKernel_AVX512Data<>+40(SB)/8, $0x5
+DATA volley_scaleColumnKernel_AVX512Data<>+48(SB)/8, $0x6
+DATA volley_scaleColumnKernel_AVX512Data<>+56(SB)/8, $0x7
+DATA volley_scaleColumnKernel_AVX512Data<>+64(SB)/8, $0x8
+DATA volley_scaleColumnKernel_AVX512Data<>+72(SB)/8, $0x9
+DATA volley_scaleColumnKernel_AVX512Data<>+80(SB)/8, $0xa
+DATA volley_scaleColumnKernel_AVX512Data<>+88(SB)/8, $0xb
+DATA volley_scaleColumnKernel_AVX512Data<>+96(SB)/8, $0xc
+DATA volley_scaleColumnKernel_AVX512Data<>+104(SB)/8, $0xd
+DATA volley_scaleColumnKernel_AVX512Data<>+112(SB)/8, $0xe
+DATA volley_scaleColumnKernel_AVX512Data<>+120(SB)/8, $0xf
+DATA volley_scaleColumnKernel_AVX512Data<>+128(SB)/8, $0x10
+DATA volley_scaleColumnKernel_AVX512Data<>+136(SB)/8, $0x11
+DATA volley_scaleColumnKernel_AVX512Data<>+144(SB)/8, $0x12
+DATA volley_scaleColumnKernel_AVX512Data<>+152(SB)/8, $0x13
+DATA volley_scaleColumnKernel_AVX512Data<>+160(SB)/8, $0x14
+DATA volley_scaleColumnKernel_AVX512Data<>+168(SB)/8, $0x15
+DATA volley_scaleColumnKernel_AVX512Data<>+176(SB)/8, $0x16
+DATA volley_scaleColumnKernel_AVX512Data<>+184(SB)/8, $0x17
+DATA volley_scaleColumnKernel_AVX512Data<>+192(SB)/8, $0x18
+DATA volley_scaleColumnKernel_AVX512Data<>+200(SB)/8, $0x19
+DATA volley_scaleColumnKernel_AVX512Data<>+208(SB)/8, $0x1a
+DATA volley_scaleColumnKernel_AVX512Data<>+216(SB)/8, $0x1b
+DATA volley_scaleColumnKernel_AVX512Data<>+224(SB)/8, $0x1c
+DATA volley_scaleColumnKernel_AVX512Data<>+232(SB)/8, $0x1d
+DATA volley_scaleColumnKernel_AVX512Data<>+240(SB)/8, $0x1e
+DATA volley_scaleColumnKernel_AVX512Data<>+248(SB)/8, $0x1f
+DATA volley_scaleColumnKernel_AVX512Data<>+256(SB)/8, $0x20
+DATA volley_scaleColumnKernel_AVX512Data<>+264(SB)/8, $0x21
+DATA volley_scaleColumnKernel_AVX512Data<>+272(SB)/8, $0x22
+DATA volley_scaleColumnKernel_AVX512Data<>+280(SB)/8, $0x23
+DATA volley_scaleColumnKernel_AVX512Data<>+288(SB)/8, $0x24
+DATA volley_scaleColumnKernel_AVX512Data<>+296(SB)/8, $0x25
+DATA volley_scaleColumnKernel_AVX512Data<>+304(SB)/8, $0x26
+DATA volley_scaleColumnKernel_AVX512Data<>+312(SB)/8, $0x27
+DATA volley_scaleColumnKernel_AVX512Data<>+320(SB)/8, $0x28
+DATA volley_scaleColumnKernel_AVX512Data<>+328(SB)/8, $0x29
+DATA volley_scaleColumnKernel_AVX512Data<>+336(SB)/8, $0x2a
+DATA volley_scaleColumnKernel_AVX512Data<>+344(SB)/8, $0x2b
+DATA volley_scaleColumnKernel_AVX512Data<>+352(SB)/8, $0x2c
+DATA volley_scaleColumnKernel_AVX512Data<>+360(SB)/8, $0x2d
+DATA volley_scaleColumnKernel_AVX512Data<>+368(SB)/8, $0x2e
+DATA volley_scaleColumnKernel_AVX512Data<>+376(SB)/8, $0x2f
+DATA volley_scaleColumnKernel_AVX512Data<>+384(SB)/8, $0x30
+DATA volley_scaleColumnKernel_AVX512Data<>+392(SB)/8, $0x31
+DATA volley_scaleColumnKernel_AVX512Data<>+400(SB)/8, $0x32
+DATA volley_scaleColumnKernel_AVX512Data<>+408(SB)/8, $0x33
+DATA volley_scaleColumnKernel_AVX512Data<>+416(SB)/8, $0x34
+DATA volley_scaleColumnKernel_AVX512Data<>+424(SB)/8, $0x35
+DATA volley_scaleColumnKernel_AVX512Data<>+432(SB)/8, $0x36
+DATA volley_scaleColumnKernel_AVX512Data<>+440(SB)/8, $0x37
+DATA volley_scaleColumnKernel_AVX512Data<>+448(SB)/8, $0x38
+DATA volley_scaleColumnKernel_AVX512Data<>+456(SB)/8, $0x39
+DATA volley_scaleColumnKernel_AVX512Data<>+464(SB)/8, $0x3a
+DATA volley_scaleColumnKernel_AVX512Data<>+472(SB)/8, $0x3b
+DATA volley_scaleColumnKernel_AVX512Data<>+480(SB)/8, $0x3c
+DATA volley_scaleColumnKernel_AVX512Data<>+488(SB)/8, $0x3d
+DATA volley_scaleColumnKernel_AVX512Data<>+496(SB)/8, $0x3e
+DATA volley_scaleColumnKernel_AVX512Data<>+504(SB)/8, $0x3f
+DATA volley_scaleColumnKernel_AVX512Data<>+512(SB)/8, $0x100000000
+DATA volley_scaleColumnKernel_AVX512Data<>+520(SB)/8, $0x300000002
+DATA volley_scaleColumnKernel_AVX512Data<>+528(SB)/8, $0x500000004
+DATA volley_scaleColumnKernel_AVX512Data<>+536(SB)/8, $0x700000006
+DATA volley_scaleColumnKernel_AVX512Data<>+544(SB)/8, $0x900000008
+DATA volley_scaleColumnKernel_AVX512Data<>+552(SB)/8, $0xb0000000a
+DATA volley_scaleColumnKernel_AVX512Data<>+560(SB)/8, $0xd0000000c
+DATA volley_scaleColumnKernel_AVX512Data<>+568(SB)/8, $0xf0000000e
 GLOBL volley_scaleColumnKernel_AVX512Data<>(SB), RODATA|NOPTR, $576
 
 #line 26 "lud.go"
-TEXT ·volley_scaleColumnKernel_AVX512(SB), 0, $3176-24
+TEXT ·volley_scaleColumnKernel_AVX512(SB), 0, $3064-24
 #line 26 "lud.go"
-	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13
+	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13
 #line 26 "lud.go"
 	MOVQ task+0(FP), CX
 #line 26 "lud.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JLE l3; MOVQ (CX), BX; MOVQ BX, 48(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 56(SP); JLE l3; MOVQ (CX), BX; MOVQ BX, 72(SP)
 #line 26 "lud.go"
-	MOVQ 8(CX), AX
+	MOVQ 8(CX), BX; MOVQ BX, 48(SP)
 #line 26 "lud.go"
 	MOVQ args+8(FP), CX
 #line 26 "lud.go"
@@ -5780,91 +6823,71 @@ TEXT ·volley_scaleColumnKernel_AVX512(SB), 0, $3176-24
 #line 26 "lud.go"
 	CMPQ R8, $0; SETGE BX; ANDQ BX, SI; CMPQ DI, $0; SETGE BX; ANDQ BX, SI; LEAQ -1(R9), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI
 #line 26 "lud.go"
-	MOVQ $-536870912, BX; MOVQ 48(SP), DI; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ AX, R11; CMPQ R11, R10; CMOVQGT R10, R11; MOVQ R8, R10; IMULQ DI, R10
+	MOVQ $-536870912, BX; MOVQ 72(SP), DI; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 48(SP), R11; CMPQ R11, R10; CMOVQGT R10, R11; MOVQ R8, R10
 #line 26 "lud.go"
-	LEAQ (R8)(R10*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; LEAQ -1(R11), R9; MOVQ R8, CX; IMULQ R9, CX; LEAQ (R8)(CX*1), BX
+	IMULQ DI, R10; LEAQ (R8)(R10*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; LEAQ -1(R11), R9; MOVQ R8, CX; IMULQ R9, CX; LEAQ (R8)(CX*1), BX
 #line 26 "lud.go"
 	CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ R12, BX; IMULQ DI, BX; LEAQ (DX)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; IMULQ R9, R12
 #line 26 "lud.go"
 	LEAQ (DX)(R12*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; CMPQ R10, $0; SETGE BX; ANDQ BX, SI; CMPQ CX, $0; SETGE BX; ANDQ BX, SI; MOVQ DI, CX
 #line 26 "lud.go"
-	CMPB SI, $0; CMOVQNE R11, CX; MOVQ AX, 40(SP); MOVQ 40(SP), BX; CMPQ DI, CX; CMOVQLT DI, BX; MOVQ BX, 40(SP); MOVQ AX, R12
+	CMPB SI, $0; CMOVQNE R11, CX; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ DI, CX; CMOVQLT DI, BX; MOVQ BX, 64(SP); MOVQ 48(SP), BX
 #line 26 "lud.go"
-	CMPQ DI, CX; CMOVQLT CX, R12
+	MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ DI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
 l4:
 #line 26 "lud.go"
-	MOVQ 48(SP), SI; MOVQ 40(SP), DI
+	MOVQ 72(SP), SI; MOVQ 64(SP), DI
 l6:
 #line 26 "lud.go"
-	CMPQ SI, DI; JGE l7; MOVQ R13, DX; MOVQ DI, R9; MOVQ 32(SP), BX; MOVQ BX, 80(SP); CMPQ R9, SI; JLE l8; MOVQ $16, R13
-#line 26 "lud.go"
-	VMOVUPS volley_scaleColumnKernel_AVX512Data<>+0(SB), Z8
+	CMPQ SI, DI; JGE l7; MOVQ SI, R9; MOVQ R13, 24(SP); MOVQ DI, AX; MOVQ 56(SP), BX; MOVQ BX, 88(SP); CMPQ AX, R9; JLE l8
 #line 22 "matrix.go"
-	VMOVUPS volley_scaleColumnKernel_AVX512Data<>+64(SB), Z1; VMOVUPS volley_scaleColumnKernel_AVX512Data<>+128(SB), Z2
+	MOVQ args+8(FP), CX
 #line 22 "matrix.go"
-	MOVQ args+8(FP), R10
-#line 22 "matrix.go"
-	MOVQ 8(R10), R8; VPBROADCASTQ R8, Z0; VPMULLQ Z0, Z1, Z7; VPMULLQ Z0, Z2, Z6; MOVQ 32(R10), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX
-#line 22 "matrix.go"
-	VPBROADCASTQ BX, Z5
+	MOVQ 8(CX), R10; MOVQ 32(CX), BX; MOVQ BX, 40(SP)
 #line 16 "matrix.go"
-	MOVQ 40(R10), BX; MOVQ BX, 64(SP); MOVQ R8, CX; IMULQ 64(SP), CX; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 24(SP); MOVQ 24(R10), R11
-#line 16 "matrix.go"
-	MOVQ 16(R10), CX; MOVQ 24(SP), BX; LEAQ (CX)(BX*4), R10
+	MOVQ 40(CX), R12; MOVQ R10, BX; IMULQ R12, BX; LEAQ (R12)(BX*1), R13; MOVQ 24(CX), DX; MOVQ 16(CX), BX; LEAQ (BX)(R13*4), R11
 #line 27 "lud.go"
-	MOVQ 64(SP), BX; VPBROADCASTQ BX, Z4; MOVQ 64(SP), BX; LEAQ (CX)(BX*4), CX
+	LEAQ (BX)(R12*4), R8
 l9:
-#line 26 "lud.go"
-	MOVQ R9, BX; SUBQ SI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z8, K3
 #line 22 "matrix.go"
-	MOVQ SI, BX; IMULQ R8, BX; VPBROADCASTQ BX, Z0; VPADDQ Z7, Z0, Z2; VPADDQ Z6, Z0, Z3; LEAQ 1(SI), BX; IMULQ R8, BX; VPBROADCASTQ BX, Z0
-#line 22 "matrix.go"
-	VPADDQ Z7, Z0, Z1; VPADDQ Z6, Z0, Z0; KSHIFTRQ $8, K3, K1; VPCMPUQ $6, Z5, Z1, K3, K4; VPCMPUQ $6, Z5, Z0, K1, K2; KORTESTB K4, K2; JNE l10
-#line 22 "matrix.go"
-	VPCMPUQ $6, Z1, Z2, K3, K4; VPCMPUQ $6, Z0, Z3, K1, K2; KORTESTB K4, K2; JNE l11; VPSUBQ Z2, Z1, Z1; VPSUBQ Z3, Z0, Z0
+	MOVQ R9, CX; IMULQ R10, CX; LEAQ 1(R9), SI; MOVQ R10, BX; IMULQ SI, BX; CMPQ BX, 40(SP); JHI l10; CMPQ CX, BX; JHI l11; SUBQ CX, BX
 #line 16 "matrix.go"
-	MOVQ 24(SP), BX; CMPQ BX, R11; JCC l12
+	CMPQ R13, DX; JCC l12; VMOVSS (R11), X1
 #line 27 "lud.go"
-	VPCMPUQ $5, Z1, Z4, K3, K4; VPCMPUQ $5, Z0, Z4, K1, K2; KORTESTB K4, K2; JNE l13
-#line 27 "lud.go"
-	KMOVW K3, K2; VPXORD X1, X1, X1; VPGATHERQD (CX)(Z2*4), K2, Y1; KMOVW K1, K2; VPXORD X0, X0, X0; VPGATHERQD (CX)(Z3*4), K2, Y0
-#line 27 "lud.go"
-	VINSERTI64X4 $1, Y0, Z1, Z1; VPBROADCASTD (R10), Z0; VDIVPS Z0, Z1, Z0; KMOVW K3, K2; VPSCATTERQD Y0, K2, (CX)(Z2*4); VEXTRACTI64X4 $1, Z0, Y0
-#line 27 "lud.go"
-	KMOVW K1, K2; VPSCATTERQD Y0, K2, (CX)(Z3*4)
+	CMPQ R12, BX; JCC l13; VMOVSS (R8)(CX*4), X0; VDIVSS X1, X0, X0; VMOVSS X0, (R8)(CX*4)
 #line 26 "lud.go"
-	LEAQ 16(SI), SI; CMPQ R9, SI; JLE l8; SUBQ $441, DX; JGE l9
+	MOVQ SI, R9; CMPQ AX, R9; JLE l8; SUBQ $50, 24(SP); JGE l9
 #line 26 "lud.go"
 	MOVQ args+8(FP), R14
 #line 26 "lud.go"
-	MOVQ 16(R14), R14; SUBQ R14, R10
+	MOVQ 16(R14), R14; SUBQ R14, R11
 #line 26 "lud.go"
 	MOVQ args+8(FP), R14
 #line 26 "lud.go"
-	MOVQ 16(R14), R14; SUBQ R14, CX; MOVQ $0, 16(SP); JMP pause
+	MOVQ 16(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 26 "lud.go"
 	MOVQ args+8(FP), R14
 #line 26 "lud.go"
-	MOVQ 16(R14), R14; ADDQ R14, R10
+	MOVQ 16(R14), R14; ADDQ R14, R11
 #line 26 "lud.go"
 	MOVQ args+8(FP), R14
 #line 26 "lud.go"
-	MOVQ 16(R14), R14; ADDQ R14, CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l9
+	MOVQ 16(R14), R14; ADDQ R14, R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l9
 l8:
 #line 26 "lud.go"
-	MOVQ DX, R13; MOVQ DI, SI; CMPQ DI, AX; JEQ l5
+	MOVQ 24(SP), R13; MOVQ DI, SI; CMPQ DI, 48(SP); JEQ l5
 l7:
 #line 26 "lud.go"
-	MOVQ R13, R11; LEAQ -63(R12), BX; MOVQ BX, R10; CMPQ R10, SI; JLE l14
+	MOVQ R13, R11; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R10; CMPQ R10, SI; JLE l14
 #line 22 "matrix.go"
-	VMOVUPS volley_scaleColumnKernel_AVX512Data<>+64(SB), Z1; VMOVUPS volley_scaleColumnKernel_AVX512Data<>+128(SB), Z2
+	VMOVUPS volley_scaleColumnKernel_AVX512Data<>+0(SB), Z1; VMOVUPS volley_scaleColumnKernel_AVX512Data<>+64(SB), Z2
 #line 22 "matrix.go"
-	VMOVUPS volley_scaleColumnKernel_AVX512Data<>+192(SB), Z3; VMOVUPS volley_scaleColumnKernel_AVX512Data<>+256(SB), Z4
+	VMOVUPS volley_scaleColumnKernel_AVX512Data<>+128(SB), Z3; VMOVUPS volley_scaleColumnKernel_AVX512Data<>+192(SB), Z4
 #line 22 "matrix.go"
-	VMOVUPS volley_scaleColumnKernel_AVX512Data<>+320(SB), Z5; VMOVUPS volley_scaleColumnKernel_AVX512Data<>+384(SB), Z6
+	VMOVUPS volley_scaleColumnKernel_AVX512Data<>+256(SB), Z5; VMOVUPS volley_scaleColumnKernel_AVX512Data<>+320(SB), Z6
 #line 22 "matrix.go"
-	VMOVUPS volley_scaleColumnKernel_AVX512Data<>+448(SB), Z7; VMOVUPS volley_scaleColumnKernel_AVX512Data<>+512(SB), Z8
+	VMOVUPS volley_scaleColumnKernel_AVX512Data<>+384(SB), Z7; VMOVUPS volley_scaleColumnKernel_AVX512Data<>+448(SB), Z8
 #line 22 "matrix.go"
 	MOVQ args+8(FP), DI
 #line 22 "matrix.go"
@@ -5918,14 +6941,14 @@ resume1:
 #line 26 "lud.go"
 	MOVQ args+8(FP), R14
 #line 26 "lud.go"
-	MOVQ 16(R14), R14; ADDQ R14, CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l15
+	MOVQ 16(R14), R14; ADDQ R14, CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l15
 l14:
 #line 26 "lud.go"
-	MOVQ R11, R13; CMPQ SI, R12; JGE l16; MOVQ R12, DI; CMPQ DI, SI; JLE l17; MOVQ $16, R10
+	MOVQ R11, R13; CMPQ SI, 32(SP); JGE l16; MOVQ 32(SP), DI; CMPQ DI, SI; JLE l17; MOVQ $16, R10
 #line 26 "lud.go"
-	VMOVUPS volley_scaleColumnKernel_AVX512Data<>+0(SB), Z6
+	VMOVUPS volley_scaleColumnKernel_AVX512Data<>+512(SB), Z6
 #line 22 "matrix.go"
-	VMOVUPS volley_scaleColumnKernel_AVX512Data<>+64(SB), Z1; VMOVUPS volley_scaleColumnKernel_AVX512Data<>+128(SB), Z2
+	VMOVUPS volley_scaleColumnKernel_AVX512Data<>+0(SB), Z1; VMOVUPS volley_scaleColumnKernel_AVX512Data<>+64(SB), Z2
 #line 22 "matrix.go"
 	MOVQ args+8(FP), R8
 #line 22 "matrix.go"
@@ -5963,21 +6986,21 @@ resume2:
 #line 26 "lud.go"
 	MOVQ args+8(FP), R14
 #line 26 "lud.go"
-	MOVQ 16(R14), R14; ADDQ R14, CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l18
+	MOVQ 16(R14), R14; ADDQ R14, CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l18
 l17:
 #line 26 "lud.go"
-	MOVQ R12, SI
+	MOVQ 32(SP), SI
 l16:
 #line 26 "lud.go"
-	MOVQ AX, DI; CMPQ R12, AX; JLT l6
+	MOVQ 48(SP), DI; MOVQ 32(SP), BX; CMPQ BX, 48(SP); JLT l6
 l5:
 #line 26 "lud.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JLE l3; SUBQ $2314, R13; JGE l4; MOVQ $3, 16(SP)
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 80(SP), BX; CMPQ BX, 56(SP); JLE l3; SUBQ $1923, R13; JGE l4; MOVQ $3, 16(SP)
 #line 26 "lud.go"
 	JMP pause
 resume3:
 #line 26 "lud.go"
-	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l4
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l4
 l3:
 #line 26 "lud.go"
 	MOVQ $0, BX
@@ -5987,50 +7010,44 @@ l1:
 #line 26 "lud.go"
 	MOVQ task+0(FP), DI
 #line 26 "lud.go"
-	MOVQ 24(SP), BX; MOVQ BX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
+	MOVQ CX, 136(DI); MOVQ 40(SP), BX; MOVQ BX, 144(DI); MOVQ R9, 120(DI); MOVQ 88(SP), BX; MOVQ BX, 128(DI)
 #line 26 "lud.go"
-	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l10:
 #line 22 "matrix.go"
-	KUNPCKBW K4, K2, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z1, (R14); VMOVUPS Z0, 64(R14); MOVQ (R14)(CX*8), BX; MOVQ BX, 24(SP)
-#line 22 "matrix.go"
-	LEAQ (SI)(CX*1), SI; MOVQ $2, CX; JMP l1
+	MOVQ BX, CX; MOVQ $2, SI; JMP l1
 l11:
 #line 22 "matrix.go"
-	KUNPCKBW K4, K2, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); VMOVUPS Z3, 64(R14); MOVQ (R14)(CX*8), BX; MOVQ BX, 24(SP)
-#line 22 "matrix.go"
-	VMOVUPS Z1, 512(R14); VMOVUPS Z0, 576(R14); MOVQ 512(R14)(CX*8), BX; MOVQ BX, 72(SP); LEAQ (SI)(CX*1), SI; MOVQ $3, CX; JMP l1
+	MOVQ BX, 40(SP); MOVQ $3, SI; JMP l1
 l12:
 #line 16 "matrix.go"
-	KMOVW K3, BX; TZCNTQ BX, BX; MOVQ R11, 72(SP); LEAQ (SI)(BX*1), SI; MOVQ $4, CX; JMP l1
+	MOVQ R13, CX; MOVQ DX, 40(SP); MOVQ $4, SI; JMP l1
 l13:
 #line 27 "lud.go"
-	KUNPCKBW K4, K2, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z1, 512(R14); VMOVUPS Z0, 576(R14); MOVQ 512(R14)(CX*8), BX; MOVQ BX, 72(SP)
-#line 27 "lud.go"
-	MOVQ 64(SP), BX; MOVQ BX, 24(SP); LEAQ (SI)(CX*1), SI; MOVQ $5, CX; JMP l1
+	MOVQ R12, CX; MOVQ BX, 40(SP); MOVQ $5, SI; JMP l1
 pause:
 #line 27 "lud.go"
-	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ AX, 88(SP); MOVQ R12, 96(SP); MOVQ DI, 104(SP); MOVQ SI, 112(SP); MOVQ R9, 120(SP); MOVQ R13, 128(SP)
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ R9, 96(SP); MOVQ DI, 104(SP); MOVQ AX, 112(SP); MOVQ R10, 120(SP); MOVQ R12, 128(SP)
 #line 27 "lud.go"
-	VMOVUPS Z8, 2048(R14); MOVQ R8, 136(SP); VMOVUPS Z7, 2112(R14); VMOVUPS Z6, 2176(R14); VMOVUPS Z5, 2240(R14); MOVQ R11, 144(SP)
+	MOVQ R13, 136(SP); MOVQ DX, 144(SP); MOVQ R11, 152(SP); MOVQ R8, 160(SP); MOVQ SI, 168(SP); VMOVUPS Z23, 2048(R14); VMOVUPS Z22, 2112(R14)
 #line 27 "lud.go"
-	MOVQ R10, 152(SP); VMOVUPS Z4, 2304(R14); MOVQ CX, 160(SP); VMOVUPS Z23, 2368(R14); VMOVUPS Z22, 2432(R14); VMOVUPS Z21, 2496(R14)
+	VMOVUPS Z21, 2176(R14); VMOVUPS Z20, 2240(R14); VMOVUPS Z19, 2304(R14); VMOVUPS Z18, 2368(R14); VMOVUPS Z17, 2432(R14); VMOVUPS Z16, 2496(R14)
 #line 27 "lud.go"
-	VMOVUPS Z20, 2560(R14); VMOVUPS Z19, 2624(R14); VMOVUPS Z18, 2688(R14); VMOVUPS Z17, 2752(R14); VMOVUPS Z16, 2816(R14); KMOVQ K1, 2880(R14)
+	MOVQ CX, 176(SP); KMOVQ K1, 2560(R14); VMOVUPS Z6, 2624(R14); VMOVUPS Z5, 2688(R14); VMOVUPS Z4, 2752(R14)
 #line 27 "lud.go"
 	MOVQ task+0(FP), AX
 #line 27 "lud.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R9
 #line 27 "lud.go"
-	MOVQ 96(SP), R12; MOVQ 104(SP), DI; MOVQ 112(SP), SI; MOVQ 120(SP), R9; MOVQ 128(SP), R13; VMOVUPS 2048(R14), Z8; MOVQ 136(SP), R8
+	MOVQ 104(SP), DI; MOVQ 112(SP), AX; MOVQ 120(SP), R10; MOVQ 128(SP), R12; MOVQ 136(SP), R13; MOVQ 144(SP), DX; MOVQ 152(SP), R11
 #line 27 "lud.go"
-	VMOVUPS 2112(R14), Z7; VMOVUPS 2176(R14), Z6; VMOVUPS 2240(R14), Z5; MOVQ 144(SP), R11; MOVQ 152(SP), R10; VMOVUPS 2304(R14), Z4
+	MOVQ 160(SP), R8; MOVQ 168(SP), SI; VMOVUPS 2048(R14), Z23; VMOVUPS 2112(R14), Z22; VMOVUPS 2176(R14), Z21; VMOVUPS 2240(R14), Z20
 #line 27 "lud.go"
-	MOVQ 160(SP), CX; VMOVUPS 2368(R14), Z23; VMOVUPS 2432(R14), Z22; VMOVUPS 2496(R14), Z21; VMOVUPS 2560(R14), Z20; VMOVUPS 2624(R14), Z19
+	VMOVUPS 2304(R14), Z19; VMOVUPS 2368(R14), Z18; VMOVUPS 2432(R14), Z17; VMOVUPS 2496(R14), Z16; MOVQ 176(SP), CX; KMOVQ 2560(R14), K1
 #line 27 "lud.go"
-	VMOVUPS 2688(R14), Z18; VMOVUPS 2752(R14), Z17; VMOVUPS 2816(R14), Z16; KMOVQ 2880(R14), K1; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 2624(R14), Z6; VMOVUPS 2688(R14), Z5; VMOVUPS 2752(R14), Z4; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 27 "lud.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 27 "lud.go"
 	MOVQ $1, ret+16(FP); RET
@@ -6055,15 +7072,15 @@ TEXT ·volley_eliminateKernel_AVX2(SB), 0, $2672-24
 #line 31 "lud.go"
 	MOVQ args+8(FP), CX
 #line 31 "lud.go"
-	MOVQ 8(CX), BX; MOVQ BX, 80(SP); MOVQ 32(CX), BX; MOVQ BX, 176(SP); MOVQ 40(CX), BX; MOVQ BX, 136(SP); MOVQ 24(CX), BX; MOVQ BX, 144(SP)
+	MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ 32(CX), BX; MOVQ BX, 176(SP); MOVQ 40(CX), BX; MOVQ BX, 136(SP); MOVQ 24(CX), BX; MOVQ BX, 144(SP)
 #line 31 "lud.go"
-	MOVQ 80(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; IMULQ 136(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; NEGQ BX; MOVQ BX, 120(SP)
+	MOVQ 72(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; IMULQ 136(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; NEGQ BX; MOVQ BX, 120(SP)
 #line 31 "lud.go"
-	MOVQ 144(SP), BX; MOVQ 120(SP), CX; LEAQ (BX)(CX*1), SI; MOVQ 80(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX
+	MOVQ 144(SP), BX; MOVQ 120(SP), CX; LEAQ (BX)(CX*1), SI; MOVQ 72(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX
 #line 31 "lud.go"
 	MOVQ BX, 168(SP); MOVQ 136(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 160(SP); MOVQ $576460752303423488, BX
 #line 31 "lud.go"
-	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ $0, CX; MOVQ 120(SP), BX; CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 120(SP); MOVQ 80(SP), BX; MOVQ BX, 152(SP)
+	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ $0, CX; MOVQ 120(SP), BX; CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 120(SP); MOVQ 72(SP), BX; MOVQ BX, 152(SP)
 #line 31 "lud.go"
 	MOVQ 152(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ BX, 152(SP); MOVQ 184(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ 120(SP), CX
 #line 31 "lud.go"
@@ -6072,18 +7089,18 @@ TEXT ·volley_eliminateKernel_AVX2(SB), 0, $2672-24
 	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 200(SP)
 l4:
 #line 31 "lud.go"
-	LEAQ 1(DX), SI; MOVQ SI, BX; IMULQ 80(SP), BX; CMPQ BX, 176(SP); SETLS DI; MOVQ DX, CX; IMULQ 80(SP), CX; CMPQ CX, BX; SETLS BX; ANDQ BX, DI
+	LEAQ 1(DX), SI; MOVQ SI, BX; IMULQ 72(SP), BX; CMPQ BX, 176(SP); SETLS DI; MOVQ DX, CX; IMULQ 72(SP), CX; CMPQ CX, BX; SETLS BX; ANDQ BX, DI
 #line 31 "lud.go"
 	MOVQ 136(SP), BX; LEAQ (BX)(CX*1), BX; CMPQ BX, 144(SP); SETCS BX; ANDQ BX, DI; ANDQ 168(SP), DI; ANDQ 160(SP), DI; MOVQ 112(SP), CX
 #line 31 "lud.go"
 	MOVQ 200(SP), BX; CMPB DI, $0; CMOVQNE BX, CX; MOVQ 56(SP), R8; MOVQ 112(SP), BX; CMPQ BX, CX; CMOVQLT BX, R8; MOVQ 56(SP), DI
 #line 31 "lud.go"
-	MOVQ 112(SP), BX; CMPQ BX, CX; CMOVQLT CX, DI; MOVQ R8, 128(SP); MOVQ DI, 32(SP); MOVQ R8, 40(SP); MOVQ SI, 104(SP); LEAQ 2(DX), R10
+	MOVQ 112(SP), BX; CMPQ BX, CX; CMOVQLT CX, DI; MOVQ R8, 128(SP); MOVQ DI, 24(SP); MOVQ R8, 32(SP); MOVQ SI, 104(SP); LEAQ 2(DX), R10
 #line 31 "lud.go"
 	CMPQ R10, 192(SP); JGT l5; LEAQ 32(R8), BX; CMPQ BX, DI; JGT l6; CMPQ R10, SI; JLE l7
 l8:
 #line 31 "lud.go"
-	LEAQ 1(SI), R9; MOVQ R9, BX; IMULQ 80(SP), BX; CMPQ BX, 176(SP); SETLS CX; IMULQ 80(SP), SI; CMPQ SI, BX; SETLS BX; ANDQ BX, CX
+	LEAQ 1(SI), R9; MOVQ R9, BX; IMULQ 72(SP), BX; CMPQ BX, 176(SP); SETLS CX; IMULQ 72(SP), SI; CMPQ SI, BX; SETLS BX; ANDQ BX, CX
 #line 31 "lud.go"
 	MOVQ 136(SP), BX; LEAQ (BX)(SI*1), BX; CMPQ BX, 144(SP); SETCS BX; ANDQ BX, CX; ANDQ 168(SP), CX; ANDQ 160(SP), CX; MOVQ 120(SP), BX
 #line 31 "lud.go"
@@ -6095,9 +7112,9 @@ resume0:
 	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l8
 l7:
 #line 31 "lud.go"
-	CMPQ R8, DI; JGE l9; LEAQ 32(R8), BX; CMPQ BX, DI; JGT l10; MOVQ R8, 128(SP); MOVQ DI, 32(SP); MOVQ R8, 40(SP); MOVQ R10, 104(SP)
+	CMPQ R8, DI; JGE l9; LEAQ 32(R8), BX; CMPQ BX, DI; JGT l10; MOVQ R8, 128(SP); MOVQ DI, 24(SP); MOVQ R8, 32(SP); MOVQ R10, 104(SP)
 #line 31 "lud.go"
-	MOVQ 40(SP), BX; LEAQ -31(DI), R10; MOVQ DX, SI; CMPQ R10, BX; JLE l11
+	MOVQ 32(SP), BX; LEAQ -31(DI), R10; MOVQ DX, SI; CMPQ R10, BX; JLE l11
 #line 22 "matrix.go"
 	MOVQ args+8(FP), CX
 #line 22 "matrix.go"
@@ -6168,7 +7185,7 @@ resume1:
 	MOVQ 16(R14), R14; ADDQ R14, CX; LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l12
 l11:
 #line 31 "lud.go"
-	MOVQ BX, 40(SP)
+	MOVQ BX, 32(SP)
 l10:
 l9:
 l6:
@@ -6180,7 +7197,7 @@ l14:
 	MOVQ 184(SP), CX; MOVQ 128(SP), DI
 l16:
 #line 31 "lud.go"
-	CMPQ CX, DI; JGE l17; MOVQ CX, SI; MOVQ R11, 72(SP); MOVQ DI, R10; MOVQ DX, 248(SP); CMPQ R10, SI; JLE l18
+	CMPQ CX, DI; JGE l17; MOVQ CX, SI; MOVQ R11, 80(SP); MOVQ DI, R10; MOVQ DX, 248(SP); CMPQ R10, SI; JLE l18
 #line 31 "lud.go"
 	VMOVUPS volley_eliminateKernel_AVX2Data<>+8(SB), Y5
 #line 22 "matrix.go"
@@ -6192,7 +7209,7 @@ l16:
 #line 16 "matrix.go"
 	MOVQ 40(CX), R8; MOVQ 264(SP), BX; LEAQ (BX)(R8*1), BX; MOVQ BX, 48(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP); MOVQ 16(CX), BX; MOVQ BX, 88(SP)
 #line 16 "matrix.go"
-	MOVQ 88(SP), BX; MOVQ 48(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 24(SP); IMULQ R8, AX; MOVQ $7, CX; MOVQ 96(SP), R12
+	MOVQ 88(SP), BX; MOVQ 48(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 40(SP); IMULQ R8, AX; MOVQ $7, CX; MOVQ 96(SP), R12
 #line 16 "matrix.go"
 	CMPQ R12, CX; CMOVQCS CX, R12; SUBQ $7, R12; MOVQ 88(SP), BX; LEAQ (BX)(AX*4), R13
 #line 32 "lud.go"
@@ -6205,7 +7222,7 @@ l19:
 #line 22 "matrix.go"
 	CMPQ R9, 64(SP); JHI l20; MOVQ 264(SP), BX; CMPQ BX, R9; JHI l21
 #line 16 "matrix.go"
-	MOVQ 48(SP), BX; CMPQ BX, 96(SP); JCC l22; MOVQ 24(SP), BX; VMOVSS (BX), X0; LEAQ (AX)(SI*1), CX; CMPQ R12, CX; JLS l24
+	MOVQ 48(SP), BX; CMPQ BX, 96(SP); JCC l22; MOVQ 40(SP), BX; VMOVSS (BX), X0; LEAQ (AX)(SI*1), CX; CMPQ R12, CX; JLS l24
 l25:
 #line 16 "matrix.go"
 	VPMASKMOVD (R13)(SI*4), Y3, Y2
@@ -6215,7 +7232,7 @@ l30:
 #line 32 "lud.go"
 	VPXOR X4, X0, X1; VPMASKMOVD (R8)(SI*4), Y3, Y0; VPBROADCASTD X1, Y1; VFMADD231PS Y2, Y1, Y0; VPMASKMOVD Y0, Y3, (R8)(SI*4)
 #line 31 "lud.go"
-	LEAQ 8(SI), SI; CMPQ R10, SI; JLE l18; SUBQ $99, 72(SP); JGE l19
+	LEAQ 8(SI), SI; CMPQ R10, SI; JLE l18; SUBQ $99, 80(SP); JGE l19
 #line 31 "lud.go"
 	MOVQ args+8(FP), R14
 #line 31 "lud.go"
@@ -6227,7 +7244,7 @@ l30:
 #line 31 "lud.go"
 	MOVQ args+8(FP), R14
 #line 31 "lud.go"
-	MOVQ 16(R14), R14; SUBQ R14, 24(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 16(R14), R14; SUBQ R14, 40(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 31 "lud.go"
 	MOVQ args+8(FP), R14
@@ -6240,13 +7257,13 @@ resume2:
 #line 31 "lud.go"
 	MOVQ args+8(FP), R14
 #line 31 "lud.go"
-	MOVQ 16(R14), R14; ADDQ R14, 24(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l19
+	MOVQ 16(R14), R14; ADDQ R14, 40(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l19
 l18:
 #line 31 "lud.go"
-	MOVQ 72(SP), R11; MOVQ SI, CX; MOVQ DI, CX; CMPQ DI, 56(SP); JEQ l15
+	MOVQ 80(SP), R11; CMPQ DI, 56(SP); JEQ l15
 l17:
 #line 31 "lud.go"
-	MOVQ 40(SP), CX; CMPQ CX, 32(SP); JGE l33; MOVQ 32(SP), DI; MOVQ DX, R12; CMPQ DI, CX; JLE l34; MOVQ $8, R10
+	MOVQ 32(SP), CX; CMPQ CX, 24(SP); JGE l33; MOVQ 24(SP), DI; MOVQ DX, R12; CMPQ DI, CX; JLE l34; MOVQ $8, R10
 #line 31 "lud.go"
 	VMOVUPS volley_eliminateKernel_AVX2Data<>+8(SB), Y5
 #line 22 "matrix.go"
@@ -6293,10 +7310,10 @@ resume3:
 	MOVQ 16(R14), R14; ADDQ R14, SI; LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l35
 l34:
 #line 31 "lud.go"
-	MOVQ 32(SP), CX
+	MOVQ 24(SP), CX
 l33:
 #line 31 "lud.go"
-	MOVQ 56(SP), DI; MOVQ 32(SP), BX; CMPQ BX, 56(SP); JLT l16
+	MOVQ 56(SP), DI; MOVQ 24(SP), BX; CMPQ BX, 56(SP); JLT l16
 l15:
 #line 31 "lud.go"
 	LEAQ 1(DX), DX; MOVQ 104(SP), BX; CMPQ BX, DX; JLE l13; SUBQ $221, R11; JGE l14; MOVQ $4, 16(SP); JMP pause
@@ -6393,7 +7410,7 @@ TEXT ·volley_eliminateKernel_AVX512(SB), 0, $2704-24
 #line 31 "lud.go"
 	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; CMPQ BX, 56(SP); JLE l3; MOVQ (CX), BX
 #line 31 "lud.go"
-	MOVQ BX, 232(SP); MOVQ 8(CX), BX; MOVQ BX, 104(SP)
+	MOVQ BX, 232(SP); MOVQ 8(CX), BX; MOVQ BX, 96(SP)
 #line 31 "lud.go"
 	MOVQ args+8(FP), CX
 #line 31 "lud.go"
@@ -6409,7 +7426,7 @@ TEXT ·volley_eliminateKernel_AVX512(SB), 0, $2704-24
 #line 31 "lud.go"
 	MOVQ 184(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ BX, 184(SP); MOVQ 232(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; MOVQ 152(SP), CX
 #line 31 "lud.go"
-	CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 144(SP); MOVQ 104(SP), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; MOVQ 184(SP), CX
+	CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 144(SP); MOVQ 96(SP), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; MOVQ 184(SP), CX
 #line 31 "lud.go"
 	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 264(SP)
 l4:
@@ -6418,9 +7435,9 @@ l4:
 #line 31 "lud.go"
 	CMPQ CX, BX; SETLS BX; ANDQ BX, DI; MOVQ 168(SP), BX; LEAQ (BX)(CX*1), BX; CMPQ BX, 176(SP); SETCS BX; ANDQ BX, DI; ANDQ 200(SP), DI
 #line 31 "lud.go"
-	ANDQ 192(SP), DI; MOVQ 144(SP), CX; MOVQ 264(SP), BX; CMPB DI, $0; CMOVQNE BX, CX; MOVQ 104(SP), R8; MOVQ 144(SP), BX
+	ANDQ 192(SP), DI; MOVQ 144(SP), CX; MOVQ 264(SP), BX; CMPB DI, $0; CMOVQNE BX, CX; MOVQ 96(SP), R8; MOVQ 144(SP), BX
 #line 31 "lud.go"
-	CMPQ BX, CX; CMOVQLT BX, R8; MOVQ 104(SP), DI; MOVQ 144(SP), BX; CMPQ BX, CX; CMOVQLT CX, DI; MOVQ R8, 160(SP); MOVQ DI, 80(SP)
+	CMPQ BX, CX; CMOVQLT BX, R8; MOVQ 96(SP), DI; MOVQ 144(SP), BX; CMPQ BX, CX; CMOVQLT CX, DI; MOVQ R8, 160(SP); MOVQ DI, 80(SP)
 #line 31 "lud.go"
 	MOVQ R8, 64(SP); MOVQ SI, 136(SP); MOVQ 56(SP), BX; LEAQ 4(BX), R10; CMPQ R10, 240(SP); JGT l5; LEAQ 64(R8), BX; CMPQ BX, DI; JGT l6
 #line 31 "lud.go"
@@ -6576,7 +7593,7 @@ l14:
 	MOVQ 232(SP), CX; MOVQ 160(SP), DI
 l16:
 #line 31 "lud.go"
-	CMPQ CX, DI; JGE l17; MOVQ CX, SI; MOVQ R11, 96(SP); MOVQ DI, R10; MOVQ 56(SP), BX; MOVQ BX, 288(SP); CMPQ R10, SI; JLE l18
+	CMPQ CX, DI; JGE l17; MOVQ CX, SI; MOVQ R11, 104(SP); MOVQ DI, R10; MOVQ 56(SP), BX; MOVQ BX, 288(SP); CMPQ R10, SI; JLE l18
 #line 31 "lud.go"
 	VMOVUPS volley_eliminateKernel_AVX512Data<>+8(SB), Z4
 #line 22 "matrix.go"
@@ -6611,7 +7628,7 @@ l30:
 #line 32 "lud.go"
 	VPXORD X3, X0, X1; VMOVDQU32.Z (R8)(SI*4), K1, Z0; VPBROADCASTD X1, Z1; VFMADD231PS Z2, Z1, Z0; VMOVDQU32 Z0, K1, (R8)(SI*4)
 #line 31 "lud.go"
-	LEAQ 16(SI), SI; CMPQ R10, SI; JLE l18; SUBQ $73, 96(SP); JGE l19
+	LEAQ 16(SI), SI; CMPQ R10, SI; JLE l18; SUBQ $73, 104(SP); JGE l19
 #line 31 "lud.go"
 	MOVQ args+8(FP), R14
 #line 31 "lud.go"
@@ -6636,10 +7653,10 @@ resume2:
 #line 31 "lud.go"
 	MOVQ args+8(FP), R14
 #line 31 "lud.go"
-	MOVQ 16(R14), R14; ADDQ R14, R8; LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l19
+	MOVQ 16(R14), R14; ADDQ R14, R8; LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l19
 l18:
 #line 31 "lud.go"
-	MOVQ 96(SP), R11; MOVQ SI, CX; MOVQ DI, CX; CMPQ DI, 104(SP); JEQ l15
+	MOVQ 104(SP), R11; CMPQ DI, 96(SP); JEQ l15
 l17:
 #line 31 "lud.go"
 	MOVQ 64(SP), CX; CMPQ CX, 80(SP); JGE l33; MOVQ 80(SP), DI; MOVQ 56(SP), R12; CMPQ DI, CX; JLE l34; MOVQ $16, R10
@@ -6692,7 +7709,7 @@ l34:
 	MOVQ 80(SP), CX
 l33:
 #line 31 "lud.go"
-	MOVQ 104(SP), DI; MOVQ 80(SP), BX; CMPQ BX, 104(SP); JLT l16
+	MOVQ 96(SP), DI; MOVQ 80(SP), BX; CMPQ BX, 96(SP); JLT l16
 l15:
 #line 31 "lud.go"
 	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 136(SP), BX; CMPQ BX, 56(SP); JLE l13; SUBQ $185, R11; JGE l14; MOVQ $4, 16(SP)
@@ -6769,6 +7786,4537 @@ pause:
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 stop:
 #line 32 "lud.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_factorCornerKernel_AVX2Data<>+0(SB)/8, $0x0
+DATA volley_factorCornerKernel_AVX2Data<>+8(SB)/8, $0x1
+DATA volley_factorCornerKernel_AVX2Data<>+16(SB)/8, $0x2
+DATA volley_factorCornerKernel_AVX2Data<>+24(SB)/8, $0x3
+DATA volley_factorCornerKernel_AVX2Data<>+32(SB)/8, $0x4
+DATA volley_factorCornerKernel_AVX2Data<>+40(SB)/8, $0x5
+DATA volley_factorCornerKernel_AVX2Data<>+48(SB)/8, $0x6
+DATA volley_factorCornerKernel_AVX2Data<>+56(SB)/8, $0x7
+DATA volley_factorCornerKernel_AVX2Data<>+64(SB)/8, $0x200000000
+DATA volley_factorCornerKernel_AVX2Data<>+72(SB)/8, $0x600000004
+DATA volley_factorCornerKernel_AVX2Data<>+80(SB)/8, $0x0
+DATA volley_factorCornerKernel_AVX2Data<>+88(SB)/8, $0x0
+DATA volley_factorCornerKernel_AVX2Data<>+96(SB)/8, $0x8000000080000000
+DATA volley_factorCornerKernel_AVX2Data<>+104(SB)/8, $0x8
+DATA volley_factorCornerKernel_AVX2Data<>+112(SB)/8, $0x9
+DATA volley_factorCornerKernel_AVX2Data<>+120(SB)/8, $0xa
+DATA volley_factorCornerKernel_AVX2Data<>+128(SB)/8, $0xb
+DATA volley_factorCornerKernel_AVX2Data<>+136(SB)/8, $0xc
+DATA volley_factorCornerKernel_AVX2Data<>+144(SB)/8, $0xd
+DATA volley_factorCornerKernel_AVX2Data<>+152(SB)/8, $0xe
+DATA volley_factorCornerKernel_AVX2Data<>+160(SB)/8, $0xf
+DATA volley_factorCornerKernel_AVX2Data<>+168(SB)/8, $0xc0804000c080400
+DATA volley_factorCornerKernel_AVX2Data<>+176(SB)/8, $0xc0804000c080400
+DATA volley_factorCornerKernel_AVX2Data<>+184(SB)/8, $0xc0804000c080400
+DATA volley_factorCornerKernel_AVX2Data<>+192(SB)/8, $0xc0804000c080400
+DATA volley_factorCornerKernel_AVX2Data<>+200(SB)/8, $0xc0804000c080400
+DATA volley_factorCornerKernel_AVX2Data<>+208(SB)/8, $0xc0804000c080400
+DATA volley_factorCornerKernel_AVX2Data<>+216(SB)/8, $0x400000000
+DATA volley_factorCornerKernel_AVX2Data<>+224(SB)/8, $0x0
+DATA volley_factorCornerKernel_AVX2Data<>+232(SB)/8, $0x0
+DATA volley_factorCornerKernel_AVX2Data<>+240(SB)/8, $0x0
+GLOBL volley_factorCornerKernel_AVX2Data<>(SB), RODATA|NOPTR, $248
+
+#line 33 "lud_tiled.go"
+TEXT ·volley_factorCornerKernel_AVX2(SB), 0, $4944-24
+#line 33 "lud_tiled.go"
+	NO_LOCAL_POINTERS; LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX
+#line 33 "lud_tiled.go"
+	MOVQ task+0(FP), SI
+#line 33 "lud_tiled.go"
+	MOVQ 16(SI), BX; MOVQ BX, 288(SP); MOVQ 24(SI), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; CMPQ BX, 288(SP); JLE l3; MOVQ (SI), BX
+#line 33 "lud_tiled.go"
+	MOVQ BX, 408(SP); MOVQ 8(SI), BX; MOVQ BX, 296(SP)
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), DI
+#line 33 "lud_tiled.go"
+	MOVQ (DI), BX; MOVQ BX, 360(SP); MOVQ 40(DI), BX; MOVQ BX, 352(SP); MOVQ 360(SP), BX; SUBQ 352(SP), BX; MOVQ BX, 360(SP); MOVQ $16, CX
+#line 33 "lud_tiled.go"
+	MOVQ 360(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 360(SP); MOVQ 72(SI), BX; MOVQ BX, 368(SP); MOVQ 368(SP), BX; MOVQ BX, 456(SP)
+#line 33 "lud_tiled.go"
+	MOVQ 456(SP), BX; NEGQ BX; MOVQ BX, 456(SP); MOVQ 64(SI), BX; MOVQ BX, 344(SP); MOVQ 360(SP), R8; SUBQ 344(SP), R8; MOVQ 8(DI), BX
+#line 33 "lud_tiled.go"
+	MOVQ BX, 336(SP); MOVQ 368(SP), BX; MOVQ BX, 400(SP); MOVQ 400(SP), BX; IMULQ 336(SP), BX; MOVQ BX, 400(SP); MOVQ 352(SP), BX
+#line 33 "lud_tiled.go"
+	MOVQ BX, 392(SP); MOVQ 392(SP), BX; IMULQ 336(SP), BX; MOVQ BX, 392(SP); MOVQ 400(SP), BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; NEGQ BX
+#line 33 "lud_tiled.go"
+	MOVQ BX, 448(SP); MOVQ 352(SP), BX; MOVQ BX, 440(SP); MOVQ 440(SP), BX; NEGQ BX; MOVQ BX, 440(SP); MOVQ 392(SP), BX; MOVQ BX, 432(SP)
+#line 33 "lud_tiled.go"
+	MOVQ 432(SP), BX; NEGQ BX; MOVQ BX, 432(SP); MOVQ 344(SP), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX; NEGQ BX; MOVQ BX, 384(SP)
+#line 33 "lud_tiled.go"
+	IMUL3Q $-15, 336(SP), BX; MOVQ BX, 536(SP); MOVQ 24(DI), BX; MOVQ BX, 528(SP); MOVQ 368(SP), BX; LEAQ 134217728(BX), BX
+#line 33 "lud_tiled.go"
+	CMPQ BX, $268435456; SETLS BX; MOVQ BX, 520(SP); MOVQ $72057594037927936, SI; MOVQ 360(SP), BX; LEAQ (BX)(SI*1), CX
+#line 33 "lud_tiled.go"
+	MOVQ $144115188075855872, BX; CMPQ CX, BX; SETLS BX; MOVQ BX, 512(SP); MOVQ $36028797018963968, CX; MOVQ 344(SP), BX; LEAQ (BX)(CX*1), BX
+#line 33 "lud_tiled.go"
+	CMPQ BX, SI; SETLS BX; MOVQ BX, 504(SP); MOVQ 336(SP), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435456; SETLS BX; MOVQ BX, 496(SP)
+#line 33 "lud_tiled.go"
+	MOVQ 352(SP), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435456; SETLS BX; MOVQ BX, 488(SP); LEAQ -16(R8), BX; SARQ $4, BX; LEAQ 1(BX), BX
+#line 33 "lud_tiled.go"
+	MOVQ BX, 424(SP); MOVQ 424(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 424(SP); MOVQ 336(SP), BX; CMPQ BX, $0; SETGE BX; MOVQ BX, 480(SP)
+#line 33 "lud_tiled.go"
+	MOVQ 344(SP), BX; MOVQ BX, 376(SP); MOVQ 376(SP), BX; SARQ $4, BX; MOVQ BX, 376(SP); MOVQ 376(SP), BX; NEGQ BX; MOVQ BX, 376(SP)
+#line 33 "lud_tiled.go"
+	MOVQ 384(SP), BX; SARQ $4, BX; LEAQ 1(BX), BX; MOVQ BX, 472(SP)
+l4:
+#line 33 "lud_tiled.go"
+	IMUL3Q $-16, 288(SP), CX; MOVQ 456(SP), BX; LEAQ (BX)(CX*1), R10; MOVQ 360(SP), BX; LEAQ (BX)(R10*1), R11; MOVQ 288(SP), SI; IMULQ 336(SP), SI
+#line 33 "lud_tiled.go"
+	MOVQ SI, CX; SHLQ $4, CX; MOVQ 400(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 352(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 392(SP), BX; LEAQ (BX)(CX*1), CX
+#line 33 "lud_tiled.go"
+	MOVQ 344(SP), BX; LEAQ (BX)(CX*1), R8; IMUL3Q $-16, SI, CX; MOVQ 448(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 440(SP), BX; LEAQ (BX)(CX*1), CX
+#line 33 "lud_tiled.go"
+	MOVQ 432(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 384(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 536(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 528(SP), BX
+#line 33 "lud_tiled.go"
+	LEAQ (BX)(CX*1), DI; MOVQ 288(SP), CX; SHLQ $4, CX; MOVQ 368(SP), BX; LEAQ (BX)(CX*1), R9; MOVQ 288(SP), BX; LEAQ 134217728(BX), BX
+#line 33 "lud_tiled.go"
+	CMPQ BX, $268435456; SETLS SI; ANDQ 520(SP), SI; ANDQ 512(SP), SI; ANDQ 504(SP), SI; ANDQ 496(SP), SI; ANDQ 488(SP), SI; LEAQ -16(R11), BX
+#line 33 "lud_tiled.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, SI; ANDQ 480(SP), SI; SARQ $4, R8; NEGQ R8; MOVQ $-36028797018963968, BX; CMPQ R8, BX; CMOVQLT BX, R8
+#line 33 "lud_tiled.go"
+	LEAQ -16(DI), BX; SARQ $4, BX; LEAQ 1(BX), BX; MOVQ 424(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ R9, $0; SETGE BX; ANDQ BX, SI
+#line 33 "lud_tiled.go"
+	CMPQ R10, $0; SETGE BX; ANDQ BX, SI; MOVQ 376(SP), BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 472(SP), BX; CMPQ CX, BX; CMOVQGT BX, CX
+#line 33 "lud_tiled.go"
+	MOVQ 408(SP), DI; CMPQ DI, R8; CMOVQLT R8, DI; MOVQ 296(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ DI, CX; CMPB SI, $0; CMOVQNE BX, CX
+#line 33 "lud_tiled.go"
+	MOVQ 296(SP), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; CMPQ DI, CX; CMOVQLT DI, BX; MOVQ BX, 264(SP); MOVQ 296(SP), BX; MOVQ BX, 304(SP)
+#line 33 "lud_tiled.go"
+	MOVQ 304(SP), BX; CMPQ DI, CX; CMOVQLT CX, BX; MOVQ BX, 304(SP); MOVQ 408(SP), CX
+l6:
+#line 33 "lud_tiled.go"
+	CMPQ CX, 264(SP); JGE l7; MOVQ CX, 280(SP); MOVQ 264(SP), BX; MOVQ BX, 416(SP); MOVQ 288(SP), R9; MOVQ 416(SP), BX; CMPQ BX, 280(SP); JLE l8
+#line 33 "lud_tiled.go"
+	MOVQ $16, BX; MOVQ BX, 120(SP); VPXOR X12, X12, X12
+#line 36 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 36 "lud_tiled.go"
+	MOVQ 72(BX), R8
+#line 34 "lud_tiled.go"
+	MOVQ args+8(FP), DI
+#line 34 "lud_tiled.go"
+	MOVQ (DI), BX; MOVQ BX, 192(SP); MOVQ 40(DI), SI; MOVQ 192(SP), BX; SUBQ SI, BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; MOVQ 120(SP), CX
+#line 34 "lud_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 192(SP)
+#line 36 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 36 "lud_tiled.go"
+	MOVQ 64(BX), BX; MOVQ BX, 312(SP)
+#line 35 "lud_tiled.go"
+	MOVQ R9, BX; SHLQ $4, BX; LEAQ (BX)(R8*1), BX; MOVQ BX, 56(SP); VMOVUPS volley_factorCornerKernel_AVX2Data<>+0(SB), Y7
+#line 35 "lud_tiled.go"
+	VMOVUPS volley_factorCornerKernel_AVX2Data<>+32(SB), Y6; VMOVQ 192(SP), X10; VPBROADCASTQ X10, Y10
+#line 37 "lud_tiled.go"
+	MOVQ 56(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 184(SP)
+#line 16 "matrix.go"
+	MOVQ 8(DI), BX; MOVQ BX, 176(SP); MOVQ 312(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 328(SP); MOVQ 24(DI), BX; MOVQ BX, 272(SP); MOVQ $7, BX
+#line 16 "matrix.go"
+	MOVQ BX, 64(SP); MOVQ 272(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ 64(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 128(SP)
+#line 16 "matrix.go"
+	MOVQ 128(SP), BX; SUBQ $7, BX; MOVQ BX, 128(SP); MOVQ 16(DI), BX; MOVQ BX, 168(SP); VMOVUPS volley_factorCornerKernel_AVX2Data<>+64(SB), Y8
+#line 37 "lud_tiled.go"
+	MOVQ 64(SP), BX; MOVQ 120(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; SUBQ $7, BX; MOVQ BX, 64(SP); SHLQ $8, R9
+#line 37 "lud_tiled.go"
+	SHLQ $4, R8; LEAQ (R9)(R8*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ 312(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 320(SP)
+#line 39 "lud_tiled.go"
+	MOVQ 192(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 248(SP)
+#line 46 "lud_tiled.go"
+	VPBROADCASTQ volley_factorCornerKernel_AVX2Data<>+96(SB), X9
+l9:
+#line 33 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, DI; CMPQ DI, $16; JGE l10
+l11:
+#line 33 "lud_tiled.go"
+	MOVQ $0, BX; CMPQ BX, $16; JGE l12; MOVQ DI, SI; SHLQ $4, SI
+l13:
+#line 33 "lud_tiled.go"
+	LEAQ (SI)(BX*1), CX; VMOVUPS Y12, 2048(R14)(CX*4); LEAQ 8(BX), BX; CMPQ BX, $16; JGE l12; SUBQ $15, DX; JGE l13
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 33 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 168(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 33 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 168(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l12:
+#line 33 "lud_tiled.go"
+	LEAQ 1(DI), DI; CMPQ DI, $16; JGE l10; SUBQ $34, DX; JGE l11
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 33 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 168(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 33 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 168(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l11
+l10:
+#line 36 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, R8; CMPQ R8, $16; JGE l15
+#line 35 "lud_tiled.go"
+	MOVQ 280(SP), CX; SHLQ $4, CX; MOVQ 312(SP), BX; LEAQ (BX)(CX*1), AX
+#line 16 "matrix.go"
+	MOVQ 328(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 112(SP)
+#line 37 "lud_tiled.go"
+	MOVQ 320(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 544(SP)
+l16:
+#line 36 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, SI; CMPQ SI, $16; JGE l17
+#line 35 "lud_tiled.go"
+	MOVQ 56(SP), BX; LEAQ (BX)(R8*1), R9; CMPQ R9, 192(SP); SETLT BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X4; VPBROADCASTQ X4, Y4
+#line 37 "lud_tiled.go"
+	MOVQ 184(SP), BX; LEAQ (BX)(R8*1), CX
+#line 16 "matrix.go"
+	IMULQ 176(SP), CX; MOVQ 112(SP), BX; LEAQ (BX)(CX*1), R11; MOVQ 168(SP), BX; LEAQ (BX)(R11*4), R13
+#line 37 "lud_tiled.go"
+	MOVQ R8, CX; SHLQ $4, CX; MOVQ 544(SP), BX; LEAQ (BX)(CX*1), R12
+l18:
+#line 35 "lud_tiled.go"
+	LEAQ (AX)(SI*1), DI; VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y7, Y0, Y1; VPADDQ Y6, Y0, Y0; VPCMPGTQ Y1, Y10, Y1; VPCMPGTQ Y0, Y10, Y0
+#line 35 "lud_tiled.go"
+	VPAND Y1, Y4, Y1; VPAND Y0, Y4, Y2
+#line 36 "lud_tiled.go"
+	VPOR Y2, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l19
+#line 16 "matrix.go"
+	LEAQ (R11)(SI*1), CX; MOVQ 128(SP), BX; CMPQ BX, CX; JLS l24
+l25:
+#line 16 "matrix.go"
+	VPERMD Y1, Y8, Y0; VPERMD Y2, Y8, Y1; VINSERTI128 $1, X1, Y0, Y2; VPMASKMOVD (R13)(SI*4), Y2, Y3
+#line 37 "lud_tiled.go"
+	CMPQ R9, $16; JCC l28; MOVQ 64(SP), BX; CMPQ BX, DI; JLS l30
+l31:
+#line 37 "lud_tiled.go"
+	LEAQ (R12)(SI*1), BX; VPMASKMOVD Y3, Y2, 2048(R14)(BX*4)
+l19:
+#line 39 "lud_tiled.go"
+	LEAQ 8(SI), SI; CMPQ SI, $16; JGE l17
+#line 36 "lud_tiled.go"
+	SUBQ $106, DX; JGE l18
+#line 36 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 36 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R13
+#line 36 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 36 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 168(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 36 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 36 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R13
+#line 36 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 36 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 168(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l18
+l17:
+#line 36 "lud_tiled.go"
+	LEAQ 1(R8), R8; CMPQ R8, $16; JGE l15; SUBQ $125, DX; JGE l16
+#line 36 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 36 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 168(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 36 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 36 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 168(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l16
+l15:
+#line 39 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, R10
+#line 41 "lud_tiled.go"
+	MOVQ 280(SP), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; SHLQ $4, BX; MOVQ BX, 256(SP); MOVQ 312(SP), BX; MOVQ 256(SP), CX; LEAQ (BX)(CX*1), R13
+#line 46 "lud_tiled.go"
+	MOVQ 320(SP), BX; MOVQ 256(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 72(SP)
+l35:
+#line 39 "lud_tiled.go"
+	CMPQ R10, 248(SP); JGE l34
+#line 41 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, DI; CMPQ DI, $16; JGE l37; VMOVQ R10, X4; VPBROADCASTQ X4, Y4
+#line 42 "lud_tiled.go"
+	IMUL3Q $17, R10, R11; MOVQ 160(SP), BX; LEAQ (BX)(R10*1), R12
+l38:
+#line 41 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $16; JGE l39; MOVQ 56(SP), BX; LEAQ (BX)(DI*1), R9; CMPQ R10, R9; SETLT BX; MOVBLZX BX, BX; NEGQ BX
+#line 41 "lud_tiled.go"
+	VMOVQ BX, X3; VPBROADCASTQ X3, Y3
+#line 42 "lud_tiled.go"
+	MOVQ DI, BX; SHLQ $4, BX; LEAQ (R12)(BX*1), SI
+l40:
+#line 41 "lud_tiled.go"
+	LEAQ (R13)(CX*1), R8; VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ Y7, Y0, Y1; VPADDQ Y6, Y0, Y0; VPCMPEQQ Y1, Y4, Y1; VPCMPEQQ Y0, Y4, Y0
+#line 41 "lud_tiled.go"
+	VPAND Y3, Y1, Y1; VPAND Y3, Y0, Y2; VPOR Y2, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l41
+#line 42 "lud_tiled.go"
+	CMPQ R9, $16; JCC l45; CMPQ R10, $16; JCC l46; VMOVSS 2048(R14)(R11*4), X1; VMOVSS 2048(R14)(SI*4), X0; VDIVSS X1, X0, X0
+#line 42 "lud_tiled.go"
+	VMOVSS X0, 2048(R14)(SI*4)
+l41:
+#line 45 "lud_tiled.go"
+	LEAQ 8(CX), CX; CMPQ CX, $16; JGE l39
+#line 41 "lud_tiled.go"
+	SUBQ $65, DX; JGE l40
+#line 41 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 41 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 168(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 41 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 41 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 168(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l40
+l39:
+#line 41 "lud_tiled.go"
+	LEAQ 1(DI), DI; CMPQ DI, $16; JGE l37; SUBQ $84, DX; JGE l38
+#line 41 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 41 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 168(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 41 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 41 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 168(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l38
+l37:
+#line 45 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, DI; CMPQ DI, $16; JGE l47; VMOVQ R10, X5; VPBROADCASTQ X5, Y5
+#line 46 "lud_tiled.go"
+	MOVQ 160(SP), BX; LEAQ (BX)(R10*1), AX; MOVQ R10, BX; SHLQ $4, BX; LEAQ (R13)(BX*1), R12
+l48:
+#line 45 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, SI; CMPQ SI, $16; JGE l49
+#line 41 "lud_tiled.go"
+	MOVQ 56(SP), BX; LEAQ (BX)(DI*1), R9; CMPQ R10, R9; SETLT BX
+#line 45 "lud_tiled.go"
+	MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X4; VPBROADCASTQ X4, Y4
+#line 46 "lud_tiled.go"
+	MOVQ DI, CX; SHLQ $4, CX; LEAQ (AX)(CX*1), R11; MOVQ 72(SP), BX; LEAQ (BX)(CX*1), R8
+l50:
+#line 45 "lud_tiled.go"
+	LEAQ (R13)(SI*1), CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y7, Y0, Y1; VPADDQ Y6, Y0, Y0; VPCMPGTQ Y5, Y1, Y1; VPCMPGTQ Y5, Y0, Y0
+#line 45 "lud_tiled.go"
+	VPAND Y1, Y4, Y1; VPAND Y0, Y4, Y3; VPOR Y3, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l51
+#line 46 "lud_tiled.go"
+	CMPQ R9, $16; JCC l55; MOVQ 64(SP), BX; CMPQ BX, CX; JLS l57
+l58:
+#line 46 "lud_tiled.go"
+	CMPQ R10, $16; JCC l61; VMOVSS 2048(R14)(R11*4), X2; LEAQ (R12)(SI*1), BX; VPERMD Y1, Y8, Y1; VPERMD Y3, Y8, Y0; VINSERTI128 $1, X0, Y1, Y1
+#line 46 "lud_tiled.go"
+	VPMASKMOVD 2048(R14)(BX*4), Y1, Y3; VPXOR X9, X2, X2; LEAQ (R8)(SI*1), BX; VPMASKMOVD 2048(R14)(BX*4), Y1, Y0; VPBROADCASTD X2, Y2
+#line 46 "lud_tiled.go"
+	VFMADD231PS Y3, Y2, Y0; VPMASKMOVD Y0, Y1, 2048(R14)(BX*4)
+l51:
+#line 39 "lud_tiled.go"
+	LEAQ 8(SI), SI; CMPQ SI, $16; JGE l49
+#line 45 "lud_tiled.go"
+	SUBQ $95, DX; JGE l50
+#line 45 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 45 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 168(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 45 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 45 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 168(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l50
+l49:
+#line 45 "lud_tiled.go"
+	LEAQ 1(DI), DI; CMPQ DI, $16; JGE l47; SUBQ $114, DX; JGE l48
+#line 45 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 45 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 168(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 45 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 45 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 168(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l48
+l47:
+#line 39 "lud_tiled.go"
+	LEAQ 1(R10), R10; SUBQ $228, DX; JGE l35
+#line 39 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 39 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 168(SP); MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 39 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 39 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 168(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l35
+l34:
+#line 49 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, R8; CMPQ R8, $16; JGE l62
+#line 19 "matrix.go"
+	MOVQ 328(SP), BX; MOVQ 256(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 552(SP)
+l63:
+#line 49 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, SI; CMPQ SI, $16; JGE l64
+#line 35 "lud_tiled.go"
+	MOVQ 56(SP), BX; LEAQ (BX)(R8*1), R9; CMPQ R9, 192(SP); SETLT BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X4; VPBROADCASTQ X4, Y4
+#line 50 "lud_tiled.go"
+	MOVQ 184(SP), BX; LEAQ (BX)(R8*1), DI; MOVQ R8, CX; SHLQ $4, CX; MOVQ 72(SP), BX; LEAQ (BX)(CX*1), AX
+#line 19 "matrix.go"
+	MOVQ 176(SP), CX; IMULQ DI, CX; MOVQ 552(SP), BX; LEAQ (BX)(CX*1), R11; MOVQ 168(SP), BX; LEAQ (BX)(R11*4), R12
+l65:
+#line 35 "lud_tiled.go"
+	LEAQ (R13)(SI*1), DI; VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y7, Y0, Y1; VPADDQ Y6, Y0, Y0; VPCMPGTQ Y1, Y10, Y1; VPCMPGTQ Y0, Y10, Y0
+#line 35 "lud_tiled.go"
+	VPAND Y1, Y4, Y1; VPAND Y0, Y4, Y2
+#line 49 "lud_tiled.go"
+	VPOR Y2, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l66
+#line 50 "lud_tiled.go"
+	CMPQ R9, $16; JCC l70; MOVQ 64(SP), BX; CMPQ BX, DI; JLS l72
+l73:
+#line 50 "lud_tiled.go"
+	LEAQ (AX)(SI*1), BX; VPERMD Y1, Y8, Y0; VPERMD Y2, Y8, Y1; VINSERTI128 $1, X1, Y0, Y2; VPMASKMOVD 2048(R14)(BX*4), Y2, Y3
+#line 19 "matrix.go"
+	LEAQ (R11)(SI*1), CX; MOVQ 128(SP), BX; CMPQ BX, CX; JLS l77
+l78:
+#line 19 "matrix.go"
+	VPMASKMOVD Y3, Y2, (R12)(SI*4)
+l66:
+#line 33 "lud_tiled.go"
+	LEAQ 8(SI), SI; CMPQ SI, $16; JGE l64
+#line 49 "lud_tiled.go"
+	SUBQ $106, DX; JGE l65
+#line 49 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 49 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R12
+#line 49 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 49 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 168(SP); MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 49 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 49 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R12
+#line 49 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 49 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 168(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l65
+l64:
+#line 49 "lud_tiled.go"
+	LEAQ 1(R8), R8; CMPQ R8, $16; JGE l62; SUBQ $125, DX; JGE l63
+#line 49 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 49 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 168(SP); MOVQ $10, 16(SP); JMP pause
+resume10:
+#line 49 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 49 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 168(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l63
+l62:
+#line 33 "lud_tiled.go"
+	MOVQ 280(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 280(SP); MOVQ 416(SP), BX; CMPQ BX, 280(SP); JLE l8; SUBQ $556, DX; JGE l9
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 33 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 168(SP); MOVQ $11, 16(SP); JMP pause
+resume11:
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 33 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 168(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l9
+l8:
+#line 33 "lud_tiled.go"
+	MOVQ 264(SP), CX; MOVQ 264(SP), BX; CMPQ BX, 296(SP); JEQ l5
+l7:
+#line 33 "lud_tiled.go"
+	MOVQ CX, 104(SP); MOVQ DX, R11; MOVQ 304(SP), BX; MOVQ BX, 208(SP); MOVQ 288(SP), R9; MOVQ 208(SP), BX; CMPQ BX, 104(SP); JLE l81
+#line 33 "lud_tiled.go"
+	MOVQ $16, BX; MOVQ BX, 272(SP)
+#line 36 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 36 "lud_tiled.go"
+	MOVQ 72(BX), DI
+#line 34 "lud_tiled.go"
+	MOVQ args+8(FP), CX
+#line 34 "lud_tiled.go"
+	MOVQ (CX), R8; MOVQ 40(CX), SI; SUBQ SI, R8; MOVQ 272(SP), BX; CMPQ R8, BX; CMOVQGT BX, R8
+#line 36 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 36 "lud_tiled.go"
+	MOVQ 64(BX), BX; MOVQ BX, 200(SP)
+#line 37 "lud_tiled.go"
+	MOVQ R9, BX; SHLQ $4, BX; LEAQ (BX)(DI*1), R12; LEAQ (R12)(SI*1), BX; MOVQ BX, 48(SP)
+#line 16 "matrix.go"
+	MOVQ 8(CX), BX; MOVQ BX, 40(SP); MOVQ 16(CX), BX; MOVQ BX, 152(SP); MOVQ 200(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 144(SP)
+#line 37 "lud_tiled.go"
+	SHLQ $8, R9; SHLQ $4, DI; LEAQ (R9)(DI*1), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ 200(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 136(SP)
+#line 39 "lud_tiled.go"
+	LEAQ -1(R8), BX; MOVQ BX, 80(SP)
+#line 41 "lud_tiled.go"
+	VMOVUPS volley_factorCornerKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3328(R14); VMOVUPS volley_factorCornerKernel_AVX2Data<>+32(SB), Y0
+#line 41 "lud_tiled.go"
+	VMOVUPS Y0, 3264(R14); VMOVUPS volley_factorCornerKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 3200(R14)
+#line 41 "lud_tiled.go"
+	VMOVUPS volley_factorCornerKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 3136(R14); VMOVUPS volley_factorCornerKernel_AVX2Data<>+64(SB), Y7
+#line 46 "lud_tiled.go"
+	MOVQ $15, AX; MOVQ 272(SP), BX; CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $15, AX; VPBROADCASTQ volley_factorCornerKernel_AVX2Data<>+96(SB), X12
+l82:
+#line 33 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $16; JGE l83
+l84:
+#line 33 "lud_tiled.go"
+	MOVQ CX, BX; SHLQ $4, BX; VPXOR X0, X0, X0; VMOVUPS Y0, 2048(R14)(BX*4); VPXOR X0, X0, X0; VMOVUPS Y0, 2080(R14)(BX*4); LEAQ 1(CX), CX
+#line 33 "lud_tiled.go"
+	CMPQ CX, $16; JGE l83; SUBQ $19, R11; JGE l84
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 33 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 152(SP); MOVQ $12, 16(SP); JMP pause
+resume12:
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 33 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 152(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l84
+l83:
+#line 36 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $16; JGE l86
+#line 16 "matrix.go"
+	MOVQ 104(SP), DI; SHLQ $4, DI; MOVQ 144(SP), BX; LEAQ (BX)(DI*1), SI; MOVQ 152(SP), BX; LEAQ (BX)(SI*4), SI
+#line 37 "lud_tiled.go"
+	MOVQ 136(SP), BX; LEAQ (BX)(DI*1), DI
+l87:
+#line 37 "lud_tiled.go"
+	MOVQ 48(SP), BX; LEAQ (BX)(CX*1), BX
+#line 16 "matrix.go"
+	IMULQ 40(SP), BX; VMOVUPS (SI)(BX*4), Y0; VMOVUPS 32(SI)(BX*4), Y1
+#line 37 "lud_tiled.go"
+	MOVQ CX, BX; SHLQ $4, BX; LEAQ (DI)(BX*1), BX; VMOVUPS Y0, 2048(R14)(BX*4); VMOVUPS Y1, 2080(R14)(BX*4)
+#line 39 "lud_tiled.go"
+	LEAQ 1(CX), CX; CMPQ CX, $16; JGE l86
+#line 36 "lud_tiled.go"
+	SUBQ $28, R11; JGE l87
+#line 36 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 36 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, SI
+#line 36 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 36 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 152(SP); MOVQ $13, 16(SP); JMP pause
+resume13:
+#line 36 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 36 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, SI
+#line 36 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 36 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 152(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l87
+l86:
+#line 39 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, R10
+#line 41 "lud_tiled.go"
+	MOVQ 104(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; SHLQ $4, BX; MOVQ BX, 96(SP); MOVQ 200(SP), BX; MOVQ 96(SP), CX; LEAQ (BX)(CX*1), DX
+#line 41 "lud_tiled.go"
+	VMOVQ DX, X1; VPBROADCASTQ X1, Y1; VPADDQ 3328(R14), Y1, Y0; VMOVUPS Y0, 3072(R14); VPADDQ 3264(R14), Y1, Y15; VPADDQ 3200(R14), Y1, Y14
+#line 41 "lud_tiled.go"
+	VPADDQ 3136(R14), Y1, Y13
+#line 46 "lud_tiled.go"
+	MOVQ 136(SP), BX; MOVQ 96(SP), CX; LEAQ (BX)(CX*1), R13
+l90:
+#line 39 "lud_tiled.go"
+	CMPQ R10, 80(SP); JGE l89
+#line 41 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $16; JGE l92; VMOVQ R10, X0; VPBROADCASTQ X0, Y0; VPCMPEQQ 3072(R14), Y0, Y9; VPCMPEQQ Y15, Y0, Y8
+#line 41 "lud_tiled.go"
+	VPCMPEQQ Y14, Y0, Y6; VPCMPEQQ Y13, Y0, Y5
+#line 42 "lud_tiled.go"
+	IMUL3Q $17, R10, DI; MOVQ 32(SP), BX; LEAQ (BX)(R10*1), SI
+l93:
+#line 41 "lud_tiled.go"
+	LEAQ (R12)(CX*1), R9; CMPQ R10, R9; SETLT BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPAND Y0, Y9, Y1; VPAND Y0, Y8, Y2
+#line 41 "lud_tiled.go"
+	VPAND Y0, Y6, Y3; VPAND Y0, Y5, Y0; VPERMD Y1, Y7, Y4; VPERMD Y2, Y7, Y1; VPERMD Y3, Y7, Y2; VPERMD Y0, Y7, Y0; VINSERTI128 $1, X1, Y4, Y1
+#line 41 "lud_tiled.go"
+	VINSERTI128 $1, X0, Y2, Y2; VPOR Y2, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l94
+#line 42 "lud_tiled.go"
+	CMPQ R9, $16; JCC l98; CMPQ R10, $16; JCC l99; VMOVSS 2048(R14)(DI*4), X1; MOVQ CX, BX; SHLQ $4, BX; LEAQ (SI)(BX*1), BX
+#line 42 "lud_tiled.go"
+	VMOVSS 2048(R14)(BX*4), X0; VDIVSS X1, X0, X0; VMOVSS X0, 2048(R14)(BX*4)
+l94:
+#line 45 "lud_tiled.go"
+	LEAQ 1(CX), CX; CMPQ CX, $16; JGE l92
+#line 41 "lud_tiled.go"
+	SUBQ $81, R11; JGE l93
+#line 41 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 41 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 152(SP); MOVQ $14, 16(SP); JMP pause
+resume14:
+#line 41 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 41 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 152(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l93
+l92:
+#line 45 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, SI; CMPQ SI, $16; JGE l100; VMOVQ R10, X1; VPBROADCASTQ X1, Y1; VMOVUPS 3072(R14), Y0; VPCMPGTQ Y1, Y0, Y11
+#line 45 "lud_tiled.go"
+	VPCMPGTQ Y1, Y15, Y10; VPCMPGTQ Y1, Y14, Y9; VPCMPGTQ Y1, Y13, Y8
+#line 46 "lud_tiled.go"
+	MOVQ 32(SP), BX; LEAQ (BX)(R10*1), R8; MOVQ R10, BX; SHLQ $4, BX; LEAQ (DX)(BX*1), DI
+l101:
+#line 41 "lud_tiled.go"
+	LEAQ (R12)(SI*1), R9; CMPQ R10, R9; SETLT BX
+#line 45 "lud_tiled.go"
+	MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPAND Y11, Y0, Y1; VPAND Y10, Y0, Y2; VPAND Y9, Y0, Y3; VPAND Y8, Y0, Y0
+#line 45 "lud_tiled.go"
+	VPERMD Y1, Y7, Y4; VPERMD Y2, Y7, Y1; VPERMD Y3, Y7, Y2; VPERMD Y0, Y7, Y0; VINSERTI128 $1, X1, Y4, Y5; VINSERTI128 $1, X0, Y2, Y6
+#line 45 "lud_tiled.go"
+	VPOR Y6, Y5, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l102
+#line 46 "lud_tiled.go"
+	CMPQ R9, $16; JCC l106; CMPQ AX, DX; JLS l108
+l109:
+#line 46 "lud_tiled.go"
+	CMPQ R10, $16; JCC l112; MOVQ SI, BX; SHLQ $4, BX; LEAQ (R8)(BX*1), CX; VMOVSS 2048(R14)(CX*4), X0; VPMASKMOVD 2048(R14)(DI*4), Y5, Y3
+#line 46 "lud_tiled.go"
+	VPMASKMOVD 2080(R14)(DI*4), Y6, Y4; VPXOR X12, X0, X0; LEAQ (R13)(BX*1), BX; VPMASKMOVD 2048(R14)(BX*4), Y5, Y1
+#line 46 "lud_tiled.go"
+	VPMASKMOVD 2080(R14)(BX*4), Y6, Y2; VPBROADCASTD X0, Y0; VFMADD231PS Y3, Y0, Y1; VFMADD231PS Y4, Y0, Y2; VPMASKMOVD Y1, Y5, 2048(R14)(BX*4)
+#line 46 "lud_tiled.go"
+	VPMASKMOVD Y2, Y6, 2080(R14)(BX*4)
+l102:
+#line 39 "lud_tiled.go"
+	LEAQ 1(SI), SI; CMPQ SI, $16; JGE l100
+#line 45 "lud_tiled.go"
+	SUBQ $110, R11; JGE l101
+#line 45 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 45 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 152(SP); MOVQ $15, 16(SP); JMP pause
+resume15:
+#line 45 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 45 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 152(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l101
+l100:
+#line 39 "lud_tiled.go"
+	LEAQ 1(R10), R10; SUBQ $221, R11; JGE l90
+#line 39 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 39 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 152(SP); MOVQ $16, 16(SP); JMP pause
+resume16:
+#line 39 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 39 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 152(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l90
+l89:
+#line 49 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, SI; CMPQ SI, $16; JGE l113
+#line 19 "matrix.go"
+	MOVQ 144(SP), BX; MOVQ 96(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 152(SP), BX; LEAQ (BX)(CX*4), DI
+l114:
+#line 50 "lud_tiled.go"
+	MOVQ 48(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ SI, BX; SHLQ $4, BX; LEAQ (R13)(BX*1), BX; VMOVUPS 2048(R14)(BX*4), Y0; VMOVUPS 2080(R14)(BX*4), Y1
+#line 19 "matrix.go"
+	MOVQ 40(SP), BX; IMULQ CX, BX; VMOVUPS Y0, (DI)(BX*4); VMOVUPS Y1, 32(DI)(BX*4)
+#line 33 "lud_tiled.go"
+	LEAQ 1(SI), SI; CMPQ SI, $16; JGE l113
+#line 49 "lud_tiled.go"
+	SUBQ $28, R11; JGE l114
+#line 49 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 49 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, DI
+#line 49 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 49 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 152(SP); MOVQ $17, 16(SP); JMP pause
+resume17:
+#line 49 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 49 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, DI
+#line 49 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 49 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 152(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l114
+l113:
+#line 33 "lud_tiled.go"
+	MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 208(SP), BX; CMPQ BX, 104(SP); JLE l81; SUBQ $340, R11; JGE l82
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 33 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 152(SP); MOVQ $18, 16(SP); JMP pause
+resume18:
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 33 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 152(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l82
+l81:
+#line 33 "lud_tiled.go"
+	MOVQ R11, DX; MOVQ 104(SP), CX; MOVQ 296(SP), BX; MOVQ BX, 264(SP); MOVQ 304(SP), BX; CMPQ BX, 296(SP); JLT l6
+l5:
+#line 33 "lud_tiled.go"
+	MOVQ 288(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 288(SP); MOVQ 464(SP), BX; CMPQ BX, 288(SP); JLE l3; SUBQ $1033, DX; JGE l4; MOVQ $19, 16(SP)
+#line 33 "lud_tiled.go"
+	JMP pause
+resume19:
+#line 33 "lud_tiled.go"
+	LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l4
+l3:
+#line 33 "lud_tiled.go"
+	MOVQ $0, BX
+#line 33 "lud_tiled.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 33 "lud_tiled.go"
+	MOVQ task+0(FP), SI
+#line 33 "lud_tiled.go"
+	MOVQ R10, 136(SI); MOVQ 272(SP), BX; MOVQ BX, 144(SI); MOVQ 24(SP), BX; MOVQ BX, 120(SI); MOVQ R9, 128(SI); MOVQ CX, 152(SI); MOVQ 120(SP), BX
+#line 33 "lud_tiled.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l24:
+#line 16 "matrix.go"
+	VMOVUPS volley_factorCornerKernel_AVX2Data<>+64(SB), Y3; VPERMD Y1, Y3, Y5; VMOVUPS volley_factorCornerKernel_AVX2Data<>+168(SB), X0
+#line 16 "matrix.go"
+	VPSHUFB X0, X5, X5; VPERMD Y2, Y3, Y3; VPSHUFB X0, X3, X0; VPUNPCKLDQ X0, X5, X0; VPMOVMSKB X0, BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX
+#line 16 "matrix.go"
+	ANDQ $255, BX; MOVQ BX, 232(SP)
+l26:
+#line 16 "matrix.go"
+	TZCNTQ 232(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; LEAQ (CX)(BX*1), R10; CMPQ R10, 272(SP); JCS l27
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 32(BX), SI
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 80(BX), CX; MOVQ 216(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 24(SP); LEAQ (SI)(CX*1), CX; MOVQ $2, BX; MOVQ BX, 120(SP); JMP l1
+l27:
+#line 16 "matrix.go"
+	BLSRQ 232(SP), BX; MOVQ BX, 232(SP); CMPQ BX, $0; JNE l26; JMP l25
+l28:
+#line 37 "lud_tiled.go"
+	VMOVUPS volley_factorCornerKernel_AVX2Data<>+168(SB), X2; VPSHUFB X2, X0, X3; VPSHUFB X2, X1, X0; VPUNPCKLDQ X0, X3, X0; VPMOVMSKB X0, BX
+#line 37 "lud_tiled.go"
+	ANDQ $255, BX; TZCNTQ BX, SI
+#line 37 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 37 "lud_tiled.go"
+	MOVQ 32(BX), R8
+#line 37 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 37 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ R9, R10; MOVQ 120(SP), BX; MOVQ BX, 272(SP); LEAQ (DI)(SI*1), BX; MOVQ BX, 24(SP); LEAQ (R8)(CX*1), CX; MOVQ $3, BX
+#line 37 "lud_tiled.go"
+	MOVQ BX, 120(SP); JMP l1
+l30:
+#line 37 "lud_tiled.go"
+	VMOVUPS volley_factorCornerKernel_AVX2Data<>+168(SB), X5; VPSHUFB X5, X0, X11; VPSHUFB X5, X1, X0; VPUNPCKLDQ X0, X11, X0; VPMOVMSKB X0, CX
+#line 37 "lud_tiled.go"
+	ANDQ $255, CX
+l32:
+#line 37 "lud_tiled.go"
+	TZCNTQ CX, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, $16; JCS l33
+#line 37 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 37 "lud_tiled.go"
+	MOVQ 32(BX), SI
+#line 37 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 37 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ 24(SP), R10; MOVQ 120(SP), BX; MOVQ BX, 272(SP); LEAQ (SI)(CX*1), CX; MOVQ $4, BX; MOVQ BX, 120(SP); JMP l1
+l33:
+#line 37 "lud_tiled.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l32; JMP l31
+l45:
+#line 42 "lud_tiled.go"
+	VPERMD Y1, Y8, Y1; VMOVUPS volley_factorCornerKernel_AVX2Data<>+168(SB), X0; VPSHUFB X0, X1, X3; VPERMD Y2, Y8, Y1; VPSHUFB X0, X1, X0
+#line 42 "lud_tiled.go"
+	VPUNPCKLDQ X0, X3, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, SI
+#line 42 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 42 "lud_tiled.go"
+	MOVQ 32(BX), DI
+#line 42 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 42 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ R9, R10; MOVQ 120(SP), BX; MOVQ BX, 272(SP); LEAQ (R8)(SI*1), BX; MOVQ BX, 24(SP); LEAQ (DI)(CX*1), CX; MOVQ $5, BX
+#line 42 "lud_tiled.go"
+	MOVQ BX, 120(SP); JMP l1
+l46:
+#line 42 "lud_tiled.go"
+	VPERMD Y1, Y8, Y1; VMOVUPS volley_factorCornerKernel_AVX2Data<>+168(SB), X0; VPSHUFB X0, X1, X3; VPERMD Y2, Y8, Y1; VPSHUFB X0, X1, X0
+#line 42 "lud_tiled.go"
+	VPUNPCKLDQ X0, X3, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, SI
+#line 42 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 42 "lud_tiled.go"
+	MOVQ 32(BX), DI
+#line 42 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 42 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ 120(SP), BX; MOVQ BX, 272(SP); LEAQ (R8)(SI*1), BX; MOVQ BX, 24(SP); LEAQ (DI)(CX*1), CX; MOVQ $6, BX; MOVQ BX, 120(SP)
+#line 42 "lud_tiled.go"
+	JMP l1
+l55:
+#line 46 "lud_tiled.go"
+	VPERMD Y1, Y8, Y1; VMOVUPS volley_factorCornerKernel_AVX2Data<>+168(SB), X0; VPSHUFB X0, X1, X2; VPERMD Y3, Y8, Y1; VPSHUFB X0, X1, X0
+#line 46 "lud_tiled.go"
+	VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, DI
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 32(BX), R8
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 80(BX), SI; MOVQ R9, R10; MOVQ 120(SP), BX; MOVQ BX, 272(SP); LEAQ (CX)(DI*1), BX; MOVQ BX, 24(SP); LEAQ (R8)(SI*1), CX; MOVQ $9, BX
+#line 46 "lud_tiled.go"
+	MOVQ BX, 120(SP); JMP l1
+l57:
+#line 46 "lud_tiled.go"
+	VPERMD Y1, Y8, Y2; VMOVUPS volley_factorCornerKernel_AVX2Data<>+168(SB), X0; VPSHUFB X0, X2, X11; VPERMD Y3, Y8, Y2; VPSHUFB X0, X2, X0
+#line 46 "lud_tiled.go"
+	VPUNPCKLDQ X0, X11, X0; VPMOVMSKB X0, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; ANDQ $255, BX; MOVQ BX, 88(SP)
+l59:
+#line 46 "lud_tiled.go"
+	TZCNTQ 88(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, $16; JCS l60
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 32(BX), SI
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ 24(SP), R10; MOVQ 120(SP), BX; MOVQ BX, 272(SP); LEAQ (SI)(CX*1), CX; MOVQ $10, BX; MOVQ BX, 120(SP); JMP l1
+l60:
+#line 46 "lud_tiled.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l59; JMP l58
+l61:
+#line 46 "lud_tiled.go"
+	VPERMD Y1, Y8, Y1; VMOVUPS volley_factorCornerKernel_AVX2Data<>+168(SB), X0; VPSHUFB X0, X1, X2; VPERMD Y3, Y8, Y1; VPSHUFB X0, X1, X0
+#line 46 "lud_tiled.go"
+	VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, DI
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 32(BX), R8
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 80(BX), SI; MOVQ 120(SP), BX; MOVQ BX, 272(SP); LEAQ (CX)(DI*1), BX; MOVQ BX, 24(SP); LEAQ (R8)(SI*1), CX; MOVQ $12, BX; MOVQ BX, 120(SP)
+#line 46 "lud_tiled.go"
+	JMP l1
+l70:
+#line 50 "lud_tiled.go"
+	VPERMD Y1, Y8, Y1; VMOVUPS volley_factorCornerKernel_AVX2Data<>+168(SB), X0; VPSHUFB X0, X1, X3; VPERMD Y2, Y8, Y1; VPSHUFB X0, X1, X0
+#line 50 "lud_tiled.go"
+	VPUNPCKLDQ X0, X3, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, SI
+#line 50 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 50 "lud_tiled.go"
+	MOVQ 32(BX), R8
+#line 50 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 50 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ R9, R10; MOVQ 120(SP), BX; MOVQ BX, 272(SP); LEAQ (DI)(SI*1), BX; MOVQ BX, 24(SP); LEAQ (R8)(CX*1), CX; MOVQ $15, BX
+#line 50 "lud_tiled.go"
+	MOVQ BX, 120(SP); JMP l1
+l72:
+#line 50 "lud_tiled.go"
+	VPERMD Y1, Y8, Y3; VMOVUPS volley_factorCornerKernel_AVX2Data<>+168(SB), X0; VPSHUFB X0, X3, X5; VPERMD Y2, Y8, Y3; VPSHUFB X0, X3, X0
+#line 50 "lud_tiled.go"
+	VPUNPCKLDQ X0, X5, X0; VPMOVMSKB X0, CX; ANDQ $255, CX
+l74:
+#line 50 "lud_tiled.go"
+	TZCNTQ CX, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, $16; JCS l75
+#line 50 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 50 "lud_tiled.go"
+	MOVQ 32(BX), SI
+#line 50 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 50 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ 24(SP), R10; MOVQ 120(SP), BX; MOVQ BX, 272(SP); LEAQ (SI)(CX*1), CX; JMP l1
+l75:
+#line 50 "lud_tiled.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l74; JMP l73
+l77:
+#line 19 "matrix.go"
+	VMOVUPS volley_factorCornerKernel_AVX2Data<>+168(SB), X5; VPSHUFB X5, X0, X11; VPSHUFB X5, X1, X0; VPUNPCKLDQ X0, X11, X0; VPMOVMSKB X0, BX
+#line 19 "matrix.go"
+	MOVQ BX, 240(SP); MOVQ 240(SP), BX; ANDQ $255, BX; MOVQ BX, 240(SP)
+l79:
+#line 19 "matrix.go"
+	TZCNTQ 240(SP), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; LEAQ (CX)(BX*1), R10; CMPQ R10, 272(SP); JCS l80
+#line 19 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 19 "matrix.go"
+	MOVQ 32(BX), SI
+#line 19 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 19 "matrix.go"
+	MOVQ 80(BX), CX; MOVQ 224(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 24(SP); LEAQ (SI)(CX*1), CX; MOVQ $17, BX; MOVQ BX, 120(SP); JMP l1
+l80:
+#line 19 "matrix.go"
+	BLSRQ 240(SP), BX; MOVQ BX, 240(SP); CMPQ BX, $0; JNE l79; JMP l78
+l98:
+#line 42 "lud_tiled.go"
+	VMOVUPS volley_factorCornerKernel_AVX2Data<>+184(SB), Y3; VPSHUFB Y3, Y1, Y1; VMOVUPS volley_factorCornerKernel_AVX2Data<>+216(SB), Y0
+#line 42 "lud_tiled.go"
+	VPERMD Y1, Y0, Y4; VPSHUFB Y3, Y2, Y1; VPERMD Y1, Y0, Y0; VPUNPCKLQDQ X0, X4, X0; VPMOVMSKB X0, BX; TZCNTQ BX, SI
+#line 42 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 42 "lud_tiled.go"
+	MOVQ 32(BX), DI
+#line 42 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 42 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ R9, R10; LEAQ (DX)(SI*1), BX; MOVQ BX, 24(SP); LEAQ (DI)(CX*1), CX; MOVQ $5, BX; MOVQ BX, 120(SP); JMP l1
+l99:
+#line 42 "lud_tiled.go"
+	VMOVUPS volley_factorCornerKernel_AVX2Data<>+184(SB), Y3; VPSHUFB Y3, Y1, Y1; VMOVUPS volley_factorCornerKernel_AVX2Data<>+216(SB), Y0
+#line 42 "lud_tiled.go"
+	VPERMD Y1, Y0, Y4; VPSHUFB Y3, Y2, Y1; VPERMD Y1, Y0, Y0; VPUNPCKLQDQ X0, X4, X0; VPMOVMSKB X0, BX; TZCNTQ BX, SI
+#line 42 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 42 "lud_tiled.go"
+	MOVQ 32(BX), DI
+#line 42 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 42 "lud_tiled.go"
+	MOVQ 80(BX), CX; LEAQ (DX)(SI*1), BX; MOVQ BX, 24(SP); LEAQ (DI)(CX*1), CX; MOVQ $6, BX; MOVQ BX, 120(SP); JMP l1
+l106:
+#line 46 "lud_tiled.go"
+	VMOVUPS volley_factorCornerKernel_AVX2Data<>+184(SB), Y1; VPSHUFB Y1, Y5, Y2; VMOVUPS volley_factorCornerKernel_AVX2Data<>+216(SB), Y0
+#line 46 "lud_tiled.go"
+	VPERMD Y2, Y0, Y2; VPSHUFB Y1, Y6, Y1; VPERMD Y1, Y0, Y0; VPUNPCKLQDQ X0, X2, X0; VPMOVMSKB X0, BX; TZCNTQ BX, SI
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 32(BX), DI
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ R9, R10; LEAQ (DX)(SI*1), BX; MOVQ BX, 24(SP); LEAQ (DI)(CX*1), CX; MOVQ $9, BX; MOVQ BX, 120(SP); JMP l1
+l108:
+#line 46 "lud_tiled.go"
+	VMOVUPS volley_factorCornerKernel_AVX2Data<>+184(SB), Y1; VPSHUFB Y1, Y5, Y2; VMOVUPS volley_factorCornerKernel_AVX2Data<>+216(SB), Y0
+#line 46 "lud_tiled.go"
+	VPERMD Y2, Y0, Y2; VPSHUFB Y1, Y6, Y1; VPERMD Y1, Y0, Y0; VPUNPCKLQDQ X0, X2, X0; VPMOVMSKB X0, CX
+l110:
+#line 46 "lud_tiled.go"
+	TZCNTQ CX, BX; LEAQ (DX)(BX*1), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, $16; JCS l111
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 32(BX), CX
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 80(BX), BX; MOVQ 24(SP), R10; LEAQ (CX)(BX*1), CX; MOVQ $10, BX; MOVQ BX, 120(SP); JMP l1
+l111:
+#line 46 "lud_tiled.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l110; JMP l109
+l112:
+#line 46 "lud_tiled.go"
+	VMOVUPS volley_factorCornerKernel_AVX2Data<>+184(SB), Y1; VPSHUFB Y1, Y5, Y2; VMOVUPS volley_factorCornerKernel_AVX2Data<>+216(SB), Y0
+#line 46 "lud_tiled.go"
+	VPERMD Y2, Y0, Y2; VPSHUFB Y1, Y6, Y1; VPERMD Y1, Y0, Y0; VPUNPCKLQDQ X0, X2, X0; VPMOVMSKB X0, BX; TZCNTQ BX, SI
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 32(BX), DI
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 80(BX), CX; LEAQ (DX)(SI*1), BX; MOVQ BX, 24(SP); LEAQ (DI)(CX*1), CX; MOVQ $12, BX; MOVQ BX, 120(SP); JMP l1
+pause:
+#line 46 "lud_tiled.go"
+	LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ DI, 560(SP); MOVQ BX, 568(SP); VMOVUPS Y12, 3392(R14); MOVQ SI, 576(SP); VMOVUPS Y7, 3456(R14)
+#line 46 "lud_tiled.go"
+	VMOVUPS Y6, 3520(R14); VMOVUPS Y10, 3584(R14); VMOVUPS Y8, 3648(R14); VMOVUPS Y9, 3712(R14); MOVQ R9, 584(SP); MOVQ R8, 592(SP)
+#line 46 "lud_tiled.go"
+	MOVQ AX, 600(SP); VMOVUPS Y4, 3776(R14); MOVQ R11, 608(SP); MOVQ R13, 616(SP); MOVQ R12, 624(SP); MOVQ R10, 632(SP); MOVQ CX, 640(SP)
+#line 46 "lud_tiled.go"
+	VMOVUPS Y3, 3840(R14); VMOVUPS Y5, 3904(R14); MOVQ DX, 648(SP); VMOVUPS Y15, 3968(R14); VMOVUPS Y14, 4032(R14); VMOVUPS Y13, 4096(R14)
+#line 46 "lud_tiled.go"
+	VMOVUPS Y11, 4160(R14)
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), AX
+#line 46 "lud_tiled.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ 560(SP), DI
+#line 46 "lud_tiled.go"
+	MOVQ 568(SP), BX; VMOVUPS 3392(R14), Y12; MOVQ 576(SP), SI; VMOVUPS 3456(R14), Y7; VMOVUPS 3520(R14), Y6; VMOVUPS 3584(R14), Y10
+#line 46 "lud_tiled.go"
+	VMOVUPS 3648(R14), Y8; VMOVUPS 3712(R14), Y9; MOVQ 584(SP), R9; MOVQ 592(SP), R8; MOVQ 600(SP), AX; VMOVUPS 3776(R14), Y4; MOVQ 608(SP), R11
+#line 46 "lud_tiled.go"
+	MOVQ 616(SP), R13; MOVQ 624(SP), R12; MOVQ 632(SP), R10; MOVQ 640(SP), CX; VMOVUPS 3840(R14), Y3; VMOVUPS 3904(R14), Y5; MOVQ 648(SP), DX
+#line 46 "lud_tiled.go"
+	VMOVUPS 3968(R14), Y15; VMOVUPS 4032(R14), Y14; VMOVUPS 4096(R14), Y13; VMOVUPS 4160(R14), Y11; CMPQ 16(SP), $0; JEQ resume0
+#line 46 "lud_tiled.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+#line 46 "lud_tiled.go"
+	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
+#line 46 "lud_tiled.go"
+	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11; CMPQ 16(SP), $12; JEQ resume12
+#line 46 "lud_tiled.go"
+	CMPQ 16(SP), $13; JEQ resume13; CMPQ 16(SP), $14; JEQ resume14; CMPQ 16(SP), $15; JEQ resume15; CMPQ 16(SP), $16; JEQ resume16
+#line 46 "lud_tiled.go"
+	CMPQ 16(SP), $17; JEQ resume17; CMPQ 16(SP), $18; JEQ resume18; CMPQ 16(SP), $19; JEQ resume19
+stop:
+#line 46 "lud_tiled.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_factorCornerKernel_AVX512Data<>+0(SB)/8, $0x0
+DATA volley_factorCornerKernel_AVX512Data<>+8(SB)/8, $0x1
+DATA volley_factorCornerKernel_AVX512Data<>+16(SB)/8, $0x2
+DATA volley_factorCornerKernel_AVX512Data<>+24(SB)/8, $0x3
+DATA volley_factorCornerKernel_AVX512Data<>+32(SB)/8, $0x4
+DATA volley_factorCornerKernel_AVX512Data<>+40(SB)/8, $0x5
+DATA volley_factorCornerKernel_AVX512Data<>+48(SB)/8, $0x6
+DATA volley_factorCornerKernel_AVX512Data<>+56(SB)/8, $0x7
+DATA volley_factorCornerKernel_AVX512Data<>+64(SB)/8, $0x8
+DATA volley_factorCornerKernel_AVX512Data<>+72(SB)/8, $0x9
+DATA volley_factorCornerKernel_AVX512Data<>+80(SB)/8, $0xa
+DATA volley_factorCornerKernel_AVX512Data<>+88(SB)/8, $0xb
+DATA volley_factorCornerKernel_AVX512Data<>+96(SB)/8, $0xc
+DATA volley_factorCornerKernel_AVX512Data<>+104(SB)/8, $0xd
+DATA volley_factorCornerKernel_AVX512Data<>+112(SB)/8, $0xe
+DATA volley_factorCornerKernel_AVX512Data<>+120(SB)/8, $0xf
+DATA volley_factorCornerKernel_AVX512Data<>+128(SB)/8, $0x8000000080000000
+GLOBL volley_factorCornerKernel_AVX512Data<>(SB), RODATA|NOPTR, $136
+
+#line 33 "lud_tiled.go"
+TEXT ·volley_factorCornerKernel_AVX512(SB), 0, $4368-24
+#line 33 "lud_tiled.go"
+	NO_LOCAL_POINTERS; LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
+#line 33 "lud_tiled.go"
+	MOVQ task+0(FP), SI
+#line 33 "lud_tiled.go"
+	MOVQ 16(SI), BX; MOVQ BX, 240(SP); MOVQ 24(SI), BX; MOVQ BX, 424(SP); MOVQ 424(SP), BX; CMPQ BX, 240(SP); JLE l3; MOVQ (SI), BX
+#line 33 "lud_tiled.go"
+	MOVQ BX, 368(SP); MOVQ 8(SI), BX; MOVQ BX, 248(SP)
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), DI
+#line 33 "lud_tiled.go"
+	MOVQ (DI), BX; MOVQ BX, 320(SP); MOVQ 40(DI), BX; MOVQ BX, 312(SP); MOVQ 320(SP), BX; SUBQ 312(SP), BX; MOVQ BX, 320(SP); MOVQ $16, CX
+#line 33 "lud_tiled.go"
+	MOVQ 320(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 320(SP); MOVQ 72(SI), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; MOVQ BX, 416(SP)
+#line 33 "lud_tiled.go"
+	MOVQ 416(SP), BX; NEGQ BX; MOVQ BX, 416(SP); MOVQ 64(SI), BX; MOVQ BX, 304(SP); MOVQ 320(SP), R8; SUBQ 304(SP), R8; MOVQ 8(DI), BX
+#line 33 "lud_tiled.go"
+	MOVQ BX, 296(SP); MOVQ 328(SP), BX; MOVQ BX, 360(SP); MOVQ 360(SP), BX; IMULQ 296(SP), BX; MOVQ BX, 360(SP); MOVQ 312(SP), BX
+#line 33 "lud_tiled.go"
+	MOVQ BX, 352(SP); MOVQ 352(SP), BX; IMULQ 296(SP), BX; MOVQ BX, 352(SP); MOVQ 360(SP), BX; MOVQ BX, 408(SP); MOVQ 408(SP), BX; NEGQ BX
+#line 33 "lud_tiled.go"
+	MOVQ BX, 408(SP); MOVQ 312(SP), BX; MOVQ BX, 400(SP); MOVQ 400(SP), BX; NEGQ BX; MOVQ BX, 400(SP); MOVQ 352(SP), BX; MOVQ BX, 392(SP)
+#line 33 "lud_tiled.go"
+	MOVQ 392(SP), BX; NEGQ BX; MOVQ BX, 392(SP); MOVQ 304(SP), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; NEGQ BX; MOVQ BX, 344(SP)
+#line 33 "lud_tiled.go"
+	IMUL3Q $-15, 296(SP), BX; MOVQ BX, 496(SP); MOVQ 24(DI), BX; MOVQ BX, 488(SP); MOVQ 328(SP), BX; LEAQ 134217728(BX), BX
+#line 33 "lud_tiled.go"
+	CMPQ BX, $268435456; SETLS BX; MOVQ BX, 480(SP); MOVQ $72057594037927936, SI; MOVQ 320(SP), BX; LEAQ (BX)(SI*1), CX
+#line 33 "lud_tiled.go"
+	MOVQ $144115188075855872, BX; CMPQ CX, BX; SETLS BX; MOVQ BX, 472(SP); MOVQ $36028797018963968, CX; MOVQ 304(SP), BX; LEAQ (BX)(CX*1), BX
+#line 33 "lud_tiled.go"
+	CMPQ BX, SI; SETLS BX; MOVQ BX, 464(SP); MOVQ 296(SP), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435456; SETLS BX; MOVQ BX, 456(SP)
+#line 33 "lud_tiled.go"
+	MOVQ 312(SP), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435456; SETLS BX; MOVQ BX, 448(SP); LEAQ -16(R8), BX; SARQ $4, BX; LEAQ 1(BX), BX
+#line 33 "lud_tiled.go"
+	MOVQ BX, 384(SP); MOVQ 384(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 384(SP); MOVQ 296(SP), BX; CMPQ BX, $0; SETGE BX; MOVQ BX, 440(SP)
+#line 33 "lud_tiled.go"
+	MOVQ 304(SP), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; SARQ $4, BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; NEGQ BX; MOVQ BX, 336(SP)
+#line 33 "lud_tiled.go"
+	MOVQ 344(SP), BX; SARQ $4, BX; LEAQ 1(BX), BX; MOVQ BX, 432(SP)
+l4:
+#line 33 "lud_tiled.go"
+	IMUL3Q $-16, 240(SP), CX; MOVQ 416(SP), BX; LEAQ (BX)(CX*1), R10; MOVQ 320(SP), BX; LEAQ (BX)(R10*1), R11; MOVQ 240(SP), SI; IMULQ 296(SP), SI
+#line 33 "lud_tiled.go"
+	MOVQ SI, CX; SHLQ $4, CX; MOVQ 360(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 312(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 352(SP), BX; LEAQ (BX)(CX*1), CX
+#line 33 "lud_tiled.go"
+	MOVQ 304(SP), BX; LEAQ (BX)(CX*1), R8; IMUL3Q $-16, SI, CX; MOVQ 408(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 400(SP), BX; LEAQ (BX)(CX*1), CX
+#line 33 "lud_tiled.go"
+	MOVQ 392(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 344(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 496(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 488(SP), BX
+#line 33 "lud_tiled.go"
+	LEAQ (BX)(CX*1), DI; MOVQ 240(SP), CX; SHLQ $4, CX; MOVQ 328(SP), BX; LEAQ (BX)(CX*1), R9; MOVQ 240(SP), BX; LEAQ 134217728(BX), BX
+#line 33 "lud_tiled.go"
+	CMPQ BX, $268435456; SETLS SI; ANDQ 480(SP), SI; ANDQ 472(SP), SI; ANDQ 464(SP), SI; ANDQ 456(SP), SI; ANDQ 448(SP), SI; LEAQ -16(R11), BX
+#line 33 "lud_tiled.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, SI; ANDQ 440(SP), SI; SARQ $4, R8; NEGQ R8; MOVQ $-36028797018963968, BX; CMPQ R8, BX; CMOVQLT BX, R8
+#line 33 "lud_tiled.go"
+	LEAQ -16(DI), BX; SARQ $4, BX; LEAQ 1(BX), BX; MOVQ 384(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ R9, $0; SETGE BX; ANDQ BX, SI
+#line 33 "lud_tiled.go"
+	CMPQ R10, $0; SETGE BX; ANDQ BX, SI; MOVQ 336(SP), BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 432(SP), BX; CMPQ CX, BX; CMOVQGT BX, CX
+#line 33 "lud_tiled.go"
+	MOVQ 368(SP), DI; CMPQ DI, R8; CMOVQLT R8, DI; MOVQ 248(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ DI, CX; CMPB SI, $0; CMOVQNE BX, CX
+#line 33 "lud_tiled.go"
+	MOVQ 248(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; CMPQ DI, CX; CMOVQLT DI, BX; MOVQ BX, 216(SP); MOVQ 248(SP), BX; MOVQ BX, 264(SP)
+#line 33 "lud_tiled.go"
+	MOVQ 264(SP), BX; CMPQ DI, CX; CMOVQLT CX, BX; MOVQ BX, 264(SP); MOVQ 368(SP), CX
+l6:
+#line 33 "lud_tiled.go"
+	CMPQ CX, 216(SP); JGE l7; MOVQ CX, 224(SP); MOVQ R12, R11; MOVQ 216(SP), BX; MOVQ BX, 376(SP); MOVQ 240(SP), R9; MOVQ 376(SP), BX
+#line 33 "lud_tiled.go"
+	CMPQ BX, 224(SP); JLE l8; MOVQ $16, BX; MOVQ BX, 80(SP); VPXORD X8, X8, X8
+#line 36 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 36 "lud_tiled.go"
+	MOVQ 72(BX), R8
+#line 34 "lud_tiled.go"
+	MOVQ args+8(FP), DI
+#line 34 "lud_tiled.go"
+	MOVQ (DI), BX; MOVQ BX, 120(SP); MOVQ 40(DI), SI; MOVQ 120(SP), BX; SUBQ SI, BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; MOVQ 80(SP), CX
+#line 34 "lud_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 120(SP)
+#line 36 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 36 "lud_tiled.go"
+	MOVQ 64(BX), BX; MOVQ BX, 272(SP)
+#line 35 "lud_tiled.go"
+	MOVQ R9, BX; SHLQ $4, BX; LEAQ (BX)(R8*1), R12; VMOVUPS volley_factorCornerKernel_AVX512Data<>+0(SB), Z10
+#line 35 "lud_tiled.go"
+	VMOVUPS volley_factorCornerKernel_AVX512Data<>+64(SB), Z9; MOVQ 120(SP), BX; VPBROADCASTQ BX, Z7
+#line 37 "lud_tiled.go"
+	LEAQ (R12)(SI*1), BX; MOVQ BX, 144(SP)
+#line 16 "matrix.go"
+	MOVQ 8(DI), BX; MOVQ BX, 136(SP); MOVQ 272(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 288(SP); MOVQ 24(DI), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX
+#line 16 "matrix.go"
+	MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ $15, CX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; SUBQ $15, BX
+#line 16 "matrix.go"
+	MOVQ BX, 128(SP); MOVQ 16(DI), BX; MOVQ BX, 280(SP)
+#line 37 "lud_tiled.go"
+	MOVQ $15, BX; MOVQ BX, AX; MOVQ 80(SP), BX; CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $15, AX; SHLQ $8, R9; SHLQ $4, R8; LEAQ (R9)(R8*1), BX
+#line 37 "lud_tiled.go"
+	MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ 272(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 256(SP)
+#line 39 "lud_tiled.go"
+	MOVQ 120(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 168(SP)
+#line 46 "lud_tiled.go"
+	VPBROADCASTQ volley_factorCornerKernel_AVX512Data<>+128(SB), X6
+l9:
+#line 33 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $16; JGE l10
+l11:
+#line 33 "lud_tiled.go"
+	MOVQ CX, BX; SHLQ $4, BX; VMOVUPS Z8, 2048(R14)(BX*4); LEAQ 1(CX), CX; CMPQ CX, $16; JGE l10; SUBQ $15, R11; JGE l11
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 33 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 280(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 33 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 280(SP); LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l11
+l10:
+#line 36 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, DI; CMPQ DI, $16; JGE l13
+#line 35 "lud_tiled.go"
+	MOVQ 224(SP), CX; SHLQ $4, CX; MOVQ 272(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 512(SP); MOVQ 512(SP), BX; VPBROADCASTQ BX, Z0
+#line 35 "lud_tiled.go"
+	VPADDQ Z10, Z0, Z2; VPADDQ Z9, Z0, Z1
+#line 16 "matrix.go"
+	MOVQ 288(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ 280(SP), BX; LEAQ (BX)(R8*4), DX
+#line 37 "lud_tiled.go"
+	MOVQ 256(SP), BX; LEAQ (BX)(CX*1), R13
+l14:
+#line 35 "lud_tiled.go"
+	LEAQ (R12)(DI*1), R9; CMPQ R9, 120(SP); SETLT BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPCMPQ $1, Z7, Z2, K1, K2; VPCMPQ $1, Z7, Z1, K1, K1
+#line 36 "lud_tiled.go"
+	KORTESTB K2, K1; JEQ l15
+#line 37 "lud_tiled.go"
+	MOVQ 144(SP), BX; LEAQ (BX)(DI*1), CX
+#line 16 "matrix.go"
+	IMULQ 136(SP), CX; LEAQ (R8)(CX*1), SI; MOVQ 128(SP), BX; CMPQ BX, SI; JLS l20
+l21:
+#line 16 "matrix.go"
+	KUNPCKBW K2, K1, K1; VMOVDQU32.Z (DX)(CX*4), K1, Z0
+#line 37 "lud_tiled.go"
+	CMPQ R9, $16; JCC l24; CMPQ AX, 512(SP); JLS l26
+l27:
+#line 37 "lud_tiled.go"
+	MOVQ DI, BX; SHLQ $4, BX; LEAQ (R13)(BX*1), BX; VMOVDQU32 Z0, K1, 2048(R14)(BX*4)
+l15:
+#line 39 "lud_tiled.go"
+	LEAQ 1(DI), DI; CMPQ DI, $16; JGE l13
+#line 36 "lud_tiled.go"
+	SUBQ $68, R11; JGE l14
+#line 36 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 36 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, DX
+#line 36 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 36 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 280(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 36 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 36 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, DX
+#line 36 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 36 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 280(SP); LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l14
+l13:
+#line 39 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, R10
+#line 41 "lud_tiled.go"
+	MOVQ 224(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; SHLQ $4, BX; MOVQ BX, 192(SP); MOVQ 272(SP), BX; MOVQ 192(SP), CX; LEAQ (BX)(CX*1), DX
+#line 41 "lud_tiled.go"
+	VPBROADCASTQ DX, Z0; VPADDQ Z10, Z0, Z5; VPADDQ Z9, Z0, Z4
+#line 46 "lud_tiled.go"
+	MOVQ 256(SP), BX; MOVQ 192(SP), CX; LEAQ (BX)(CX*1), R13
+l31:
+#line 39 "lud_tiled.go"
+	CMPQ R10, 168(SP); JGE l30
+#line 41 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $16; JGE l33; VPBROADCASTQ R10, Z2
+#line 42 "lud_tiled.go"
+	IMUL3Q $17, R10, DI; MOVQ 112(SP), BX; LEAQ (BX)(R10*1), SI
+l34:
+#line 41 "lud_tiled.go"
+	LEAQ (R12)(CX*1), R9; CMPQ R10, R9; SETLT BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPCMPQ $0, Z5, Z2, K1, K2; VPCMPQ $0, Z4, Z2, K1, K1
+#line 41 "lud_tiled.go"
+	KORTESTB K2, K1; JEQ l35
+#line 42 "lud_tiled.go"
+	CMPQ R9, $16; JCC l39; CMPQ R10, $16; JCC l40; VMOVSS 2048(R14)(DI*4), X1; MOVQ CX, BX; SHLQ $4, BX; LEAQ (SI)(BX*1), BX
+#line 42 "lud_tiled.go"
+	VMOVSS 2048(R14)(BX*4), X0; VDIVSS X1, X0, X0; VMOVSS X0, 2048(R14)(BX*4)
+l35:
+#line 45 "lud_tiled.go"
+	LEAQ 1(CX), CX; CMPQ CX, $16; JGE l33
+#line 41 "lud_tiled.go"
+	SUBQ $59, R11; JGE l34
+#line 41 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 41 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 280(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 41 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 41 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 280(SP); LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l34
+l33:
+#line 45 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, SI; CMPQ SI, $16; JGE l41; VPBROADCASTQ R10, Z3
+#line 46 "lud_tiled.go"
+	MOVQ 112(SP), BX; LEAQ (BX)(R10*1), R8; MOVQ R10, BX; SHLQ $4, BX; LEAQ (DX)(BX*1), DI
+l42:
+#line 41 "lud_tiled.go"
+	LEAQ (R12)(SI*1), R9; CMPQ R10, R9; SETLT BX
+#line 45 "lud_tiled.go"
+	MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPCMPQ $1, Z5, Z3, K1, K2; VPCMPQ $1, Z4, Z3, K1, K1; KORTESTB K2, K1; JEQ l43
+#line 46 "lud_tiled.go"
+	CMPQ R9, $16; JCC l47; CMPQ AX, DX; JLS l49
+l50:
+#line 46 "lud_tiled.go"
+	CMPQ R10, $16; JCC l53; MOVQ SI, BX; SHLQ $4, BX; LEAQ (R8)(BX*1), CX; VMOVSS 2048(R14)(CX*4), X0; KUNPCKBW K2, K1, K1
+#line 46 "lud_tiled.go"
+	VMOVDQU32.Z 2048(R14)(DI*4), K1, Z2; VPXORD X6, X0, X1; LEAQ (R13)(BX*1), BX; VMOVDQU32.Z 2048(R14)(BX*4), K1, Z0; VPBROADCASTD X1, Z1
+#line 46 "lud_tiled.go"
+	VFMADD231PS Z2, Z1, Z0; VMOVDQU32 Z0, K1, 2048(R14)(BX*4)
+l43:
+#line 39 "lud_tiled.go"
+	LEAQ 1(SI), SI; CMPQ SI, $16; JGE l41
+#line 45 "lud_tiled.go"
+	SUBQ $60, R11; JGE l42
+#line 45 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 45 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 280(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 45 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 45 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 280(SP); LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l42
+l41:
+#line 39 "lud_tiled.go"
+	LEAQ 1(R10), R10; SUBQ $149, R11; JGE l31
+#line 39 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 39 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 280(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 39 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 39 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 280(SP); LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l31
+l30:
+#line 49 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, SI; CMPQ SI, $16; JGE l54
+#line 19 "matrix.go"
+	MOVQ 288(SP), BX; MOVQ 192(SP), CX; LEAQ (BX)(CX*1), R8; MOVQ 280(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 504(SP)
+l55:
+#line 35 "lud_tiled.go"
+	LEAQ (R12)(SI*1), R9; CMPQ R9, 120(SP); SETLT BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPCMPQ $1, Z7, Z5, K1, K2; VPCMPQ $1, Z7, Z4, K1, K1
+#line 49 "lud_tiled.go"
+	KORTESTB K2, K1; JEQ l56
+#line 50 "lud_tiled.go"
+	MOVQ 144(SP), BX; LEAQ (BX)(SI*1), DI; CMPQ R9, $16; JCC l60; CMPQ AX, DX; JLS l62
+l63:
+#line 50 "lud_tiled.go"
+	MOVQ SI, BX; SHLQ $4, BX; LEAQ (R13)(BX*1), BX; KUNPCKBW K2, K1, K1; VMOVDQU32.Z 2048(R14)(BX*4), K1, Z0
+#line 19 "matrix.go"
+	MOVQ 136(SP), CX; IMULQ DI, CX; LEAQ (R8)(CX*1), DI; MOVQ 128(SP), BX; CMPQ BX, DI; JLS l67
+l68:
+#line 19 "matrix.go"
+	MOVQ 504(SP), BX; VMOVDQU32 Z0, K1, (BX)(CX*4)
+l56:
+#line 33 "lud_tiled.go"
+	LEAQ 1(SI), SI; CMPQ SI, $16; JGE l54
+#line 49 "lud_tiled.go"
+	SUBQ $68, R11; JGE l55
+#line 49 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 49 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 280(SP)
+#line 49 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 49 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 504(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 49 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 49 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 280(SP)
+#line 49 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 49 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 504(SP); LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l55
+l54:
+#line 33 "lud_tiled.go"
+	MOVQ 224(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 224(SP); MOVQ 376(SP), BX; CMPQ BX, 224(SP); JLE l8; SUBQ $344, R11; JGE l9
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 33 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 280(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 33 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 280(SP); LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l9
+l8:
+#line 33 "lud_tiled.go"
+	MOVQ R11, R12; MOVQ 216(SP), CX; MOVQ 216(SP), BX; CMPQ BX, 248(SP); JEQ l5
+l7:
+#line 33 "lud_tiled.go"
+	MOVQ CX, 72(SP); MOVQ R12, R11; MOVQ 264(SP), BX; MOVQ BX, 160(SP); MOVQ 240(SP), R9; MOVQ 160(SP), BX; CMPQ BX, 72(SP); JLE l71; MOVQ $16, BX
+#line 33 "lud_tiled.go"
+	MOVQ BX, 232(SP); VPXORD X7, X7, X7
+#line 36 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 36 "lud_tiled.go"
+	MOVQ 72(BX), DI
+#line 34 "lud_tiled.go"
+	MOVQ args+8(FP), CX
+#line 34 "lud_tiled.go"
+	MOVQ (CX), R8; MOVQ 40(CX), SI; SUBQ SI, R8; MOVQ 232(SP), BX; CMPQ R8, BX; CMOVQGT BX, R8
+#line 36 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 36 "lud_tiled.go"
+	MOVQ 64(BX), BX; MOVQ BX, 152(SP)
+#line 37 "lud_tiled.go"
+	MOVQ R9, BX; SHLQ $4, BX; LEAQ (BX)(DI*1), R12; LEAQ (R12)(SI*1), BX; MOVQ BX, 40(SP)
+#line 16 "matrix.go"
+	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ 16(CX), BX; MOVQ BX, 104(SP); MOVQ 152(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 96(SP)
+#line 37 "lud_tiled.go"
+	SHLQ $8, R9; SHLQ $4, DI; LEAQ (R9)(DI*1), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; MOVQ 152(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 88(SP)
+#line 39 "lud_tiled.go"
+	LEAQ -1(R8), BX; MOVQ BX, 56(SP)
+#line 41 "lud_tiled.go"
+	VMOVUPS volley_factorCornerKernel_AVX512Data<>+0(SB), Z9; VMOVUPS volley_factorCornerKernel_AVX512Data<>+64(SB), Z8
+#line 46 "lud_tiled.go"
+	MOVQ $15, AX; MOVQ 232(SP), BX; CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $15, AX; VPBROADCASTQ volley_factorCornerKernel_AVX512Data<>+128(SB), X6
+l72:
+#line 33 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $16; JGE l73
+l74:
+#line 33 "lud_tiled.go"
+	MOVQ CX, BX; SHLQ $4, BX; VMOVUPS Z7, 2048(R14)(BX*4); LEAQ 1(CX), CX; CMPQ CX, $16; JGE l73; SUBQ $15, R11; JGE l74
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 33 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 33 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l74
+l73:
+#line 36 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $16; JGE l76
+#line 16 "matrix.go"
+	MOVQ 72(SP), SI; SHLQ $4, SI; MOVQ 96(SP), BX; LEAQ (BX)(SI*1), DI; MOVQ 104(SP), BX; LEAQ (BX)(DI*4), DI
+#line 37 "lud_tiled.go"
+	MOVQ 88(SP), BX; LEAQ (BX)(SI*1), SI
+l77:
+#line 37 "lud_tiled.go"
+	MOVQ 40(SP), BX; LEAQ (BX)(CX*1), BX
+#line 16 "matrix.go"
+	IMULQ 32(SP), BX; VMOVUPS (DI)(BX*4), Z0
+#line 37 "lud_tiled.go"
+	MOVQ CX, BX; SHLQ $4, BX; LEAQ (SI)(BX*1), BX; VMOVUPS Z0, 2048(R14)(BX*4)
+#line 39 "lud_tiled.go"
+	LEAQ 1(CX), CX; CMPQ CX, $16; JGE l76
+#line 36 "lud_tiled.go"
+	SUBQ $22, R11; JGE l77
+#line 36 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 36 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, DI
+#line 36 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 36 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 36 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 36 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, DI
+#line 36 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 36 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l77
+l76:
+#line 39 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, R10
+#line 41 "lud_tiled.go"
+	MOVQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; SHLQ $4, BX; MOVQ BX, 64(SP); MOVQ 152(SP), BX; MOVQ 64(SP), CX; LEAQ (BX)(CX*1), DX
+#line 41 "lud_tiled.go"
+	VPBROADCASTQ DX, Z0; VPADDQ Z9, Z0, Z5; VPADDQ Z8, Z0, Z4
+#line 46 "lud_tiled.go"
+	MOVQ 88(SP), BX; MOVQ 64(SP), CX; LEAQ (BX)(CX*1), R13
+l80:
+#line 39 "lud_tiled.go"
+	CMPQ R10, 56(SP); JGE l79
+#line 41 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $16; JGE l82; VPBROADCASTQ R10, Z2
+#line 42 "lud_tiled.go"
+	IMUL3Q $17, R10, DI; MOVQ 24(SP), BX; LEAQ (BX)(R10*1), SI
+l83:
+#line 41 "lud_tiled.go"
+	LEAQ (R12)(CX*1), R9; CMPQ R10, R9; SETLT BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPCMPQ $0, Z5, Z2, K1, K2; VPCMPQ $0, Z4, Z2, K1, K1
+#line 41 "lud_tiled.go"
+	KUNPCKBW K2, K1, K1; KORTESTW K1, K1; JEQ l84
+#line 42 "lud_tiled.go"
+	CMPQ R9, $16; JCC l88; CMPQ R10, $16; JCC l89; VMOVSS 2048(R14)(DI*4), X1; MOVQ CX, BX; SHLQ $4, BX; LEAQ (SI)(BX*1), BX
+#line 42 "lud_tiled.go"
+	VMOVSS 2048(R14)(BX*4), X0; VDIVSS X1, X0, X0; VMOVSS X0, 2048(R14)(BX*4)
+l84:
+#line 45 "lud_tiled.go"
+	LEAQ 1(CX), CX; CMPQ CX, $16; JGE l82
+#line 41 "lud_tiled.go"
+	SUBQ $57, R11; JGE l83
+#line 41 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 41 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 41 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 41 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l83
+l82:
+#line 45 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, SI; CMPQ SI, $16; JGE l90; VPBROADCASTQ R10, Z3
+#line 46 "lud_tiled.go"
+	MOVQ 24(SP), BX; LEAQ (BX)(R10*1), R8; MOVQ R10, BX; SHLQ $4, BX; LEAQ (DX)(BX*1), DI
+l91:
+#line 41 "lud_tiled.go"
+	LEAQ (R12)(SI*1), R9; CMPQ R10, R9; SETLT BX
+#line 45 "lud_tiled.go"
+	MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPCMPQ $1, Z5, Z3, K1, K2; VPCMPQ $1, Z4, Z3, K1, K1; KUNPCKBW K2, K1, K1; KORTESTW K1, K1; JEQ l92
+#line 46 "lud_tiled.go"
+	CMPQ R9, $16; JCC l96; CMPQ AX, DX; JLS l98
+l99:
+#line 46 "lud_tiled.go"
+	CMPQ R10, $16; JCC l102; MOVQ SI, BX; SHLQ $4, BX; LEAQ (R8)(BX*1), CX; VMOVSS 2048(R14)(CX*4), X0; VMOVDQU32.Z 2048(R14)(DI*4), K1, Z2
+#line 46 "lud_tiled.go"
+	VPXORD X6, X0, X1; LEAQ (R13)(BX*1), BX; VMOVDQU32.Z 2048(R14)(BX*4), K1, Z0; VPBROADCASTD X1, Z1; VFMADD231PS Z2, Z1, Z0
+#line 46 "lud_tiled.go"
+	VMOVDQU32 Z0, K1, 2048(R14)(BX*4)
+l92:
+#line 39 "lud_tiled.go"
+	LEAQ 1(SI), SI; CMPQ SI, $16; JGE l90
+#line 45 "lud_tiled.go"
+	SUBQ $56, R11; JGE l91
+#line 45 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 45 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $10, 16(SP); JMP pause
+resume10:
+#line 45 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 45 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l91
+l90:
+#line 39 "lud_tiled.go"
+	LEAQ 1(R10), R10; SUBQ $143, R11; JGE l80
+#line 39 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 39 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $11, 16(SP); JMP pause
+resume11:
+#line 39 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 39 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l80
+l79:
+#line 49 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, SI; CMPQ SI, $16; JGE l103
+#line 19 "matrix.go"
+	MOVQ 96(SP), BX; MOVQ 64(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 104(SP), BX; LEAQ (BX)(CX*4), DI
+l104:
+#line 50 "lud_tiled.go"
+	MOVQ 40(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ SI, BX; SHLQ $4, BX; LEAQ (R13)(BX*1), BX; VMOVUPS 2048(R14)(BX*4), Z0
+#line 19 "matrix.go"
+	MOVQ 32(SP), BX; IMULQ CX, BX; VMOVUPS Z0, (DI)(BX*4)
+#line 33 "lud_tiled.go"
+	LEAQ 1(SI), SI; CMPQ SI, $16; JGE l103
+#line 49 "lud_tiled.go"
+	SUBQ $22, R11; JGE l104
+#line 49 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 49 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, DI
+#line 49 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 49 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $12, 16(SP); JMP pause
+resume12:
+#line 49 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 49 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, DI
+#line 49 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 49 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l104
+l103:
+#line 33 "lud_tiled.go"
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 160(SP), BX; CMPQ BX, 72(SP); JLE l71; SUBQ $246, R11; JGE l72
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 33 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $13, 16(SP); JMP pause
+resume13:
+#line 33 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 33 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l72
+l71:
+#line 33 "lud_tiled.go"
+	MOVQ R11, R12; MOVQ 72(SP), CX; MOVQ 248(SP), BX; MOVQ BX, 216(SP); MOVQ 264(SP), BX; CMPQ BX, 248(SP); JLT l6
+l5:
+#line 33 "lud_tiled.go"
+	MOVQ 240(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 240(SP); MOVQ 424(SP), BX; CMPQ BX, 240(SP); JLE l3; SUBQ $727, R12; JGE l4; MOVQ $14, 16(SP)
+#line 33 "lud_tiled.go"
+	JMP pause
+resume14:
+#line 33 "lud_tiled.go"
+	LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
+l3:
+#line 33 "lud_tiled.go"
+	MOVQ $0, BX
+#line 33 "lud_tiled.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 33 "lud_tiled.go"
+	MOVQ task+0(FP), SI
+#line 33 "lud_tiled.go"
+	MOVQ R10, 136(SI); MOVQ 232(SP), BX; MOVQ BX, 144(SI); MOVQ 48(SP), BX; MOVQ BX, 120(SI); MOVQ R9, 128(SI); MOVQ CX, 152(SI); MOVQ 80(SP), BX
+#line 33 "lud_tiled.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l20:
+#line 16 "matrix.go"
+	KUNPCKBW K2, K1, K3; KMOVW K3, BX; MOVQ BX, 200(SP)
+l22:
+#line 16 "matrix.go"
+	TZCNTQ 200(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; LEAQ (SI)(BX*1), R10; CMPQ R10, 232(SP); JCS l23
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 32(BX), DI
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 80(BX), SI; MOVQ 176(SP), BX; MOVQ 512(SP), CX; LEAQ (CX)(BX*1), BX; MOVQ BX, 48(SP); LEAQ (DI)(SI*1), CX; MOVQ $2, BX; MOVQ BX, 80(SP)
+#line 16 "matrix.go"
+	JMP l1
+l23:
+#line 16 "matrix.go"
+	BLSRQ 200(SP), BX; MOVQ BX, 200(SP); CMPQ BX, $0; JNE l22; JMP l21
+l24:
+#line 37 "lud_tiled.go"
+	KMOVW K1, BX; TZCNTQ BX, SI
+#line 37 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 37 "lud_tiled.go"
+	MOVQ 32(BX), DI
+#line 37 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 37 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ R9, R10; MOVQ 80(SP), BX; MOVQ BX, 232(SP); MOVQ 512(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 48(SP); LEAQ (DI)(CX*1), CX
+#line 37 "lud_tiled.go"
+	MOVQ $3, BX; MOVQ BX, 80(SP); JMP l1
+l26:
+#line 37 "lud_tiled.go"
+	KMOVW K1, SI
+l28:
+#line 37 "lud_tiled.go"
+	TZCNTQ SI, CX; MOVQ 512(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, $16; JCS l29
+#line 37 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 37 "lud_tiled.go"
+	MOVQ 32(BX), SI
+#line 37 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 37 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ 48(SP), R10; MOVQ 80(SP), BX; MOVQ BX, 232(SP); LEAQ (SI)(CX*1), CX; MOVQ $4, BX; MOVQ BX, 80(SP); JMP l1
+l29:
+#line 37 "lud_tiled.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l28; JMP l27
+l39:
+#line 42 "lud_tiled.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, SI
+#line 42 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 42 "lud_tiled.go"
+	MOVQ 32(BX), DI
+#line 42 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 42 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ R9, R10; MOVQ 80(SP), BX; MOVQ BX, 232(SP); LEAQ (DX)(SI*1), BX; MOVQ BX, 48(SP); LEAQ (DI)(CX*1), CX; MOVQ $5, BX
+#line 42 "lud_tiled.go"
+	MOVQ BX, 80(SP); JMP l1
+l40:
+#line 42 "lud_tiled.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, SI
+#line 42 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 42 "lud_tiled.go"
+	MOVQ 32(BX), DI
+#line 42 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 42 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ 80(SP), BX; MOVQ BX, 232(SP); LEAQ (DX)(SI*1), BX; MOVQ BX, 48(SP); LEAQ (DI)(CX*1), CX; MOVQ $6, BX; MOVQ BX, 80(SP)
+#line 42 "lud_tiled.go"
+	JMP l1
+l47:
+#line 46 "lud_tiled.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, SI
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 32(BX), DI
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ R9, R10; MOVQ 80(SP), BX; MOVQ BX, 232(SP); LEAQ (DX)(SI*1), BX; MOVQ BX, 48(SP); LEAQ (DI)(CX*1), CX; MOVQ $9, BX
+#line 46 "lud_tiled.go"
+	MOVQ BX, 80(SP); JMP l1
+l49:
+#line 46 "lud_tiled.go"
+	KUNPCKBW K2, K1, K3; KMOVW K3, CX
+l51:
+#line 46 "lud_tiled.go"
+	TZCNTQ CX, BX; LEAQ (DX)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, $16; JCS l52
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 32(BX), SI
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ 48(SP), R10; MOVQ 80(SP), BX; MOVQ BX, 232(SP); LEAQ (SI)(CX*1), CX; MOVQ $10, BX; MOVQ BX, 80(SP); JMP l1
+l52:
+#line 46 "lud_tiled.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l51; JMP l50
+l53:
+#line 46 "lud_tiled.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, SI
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 32(BX), DI
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ 80(SP), BX; MOVQ BX, 232(SP); LEAQ (DX)(SI*1), BX; MOVQ BX, 48(SP); LEAQ (DI)(CX*1), CX; MOVQ $12, BX; MOVQ BX, 80(SP)
+#line 46 "lud_tiled.go"
+	JMP l1
+l60:
+#line 50 "lud_tiled.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, SI
+#line 50 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 50 "lud_tiled.go"
+	MOVQ 32(BX), DI
+#line 50 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 50 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ R9, R10; MOVQ 80(SP), BX; MOVQ BX, 232(SP); LEAQ (DX)(SI*1), BX; MOVQ BX, 48(SP); LEAQ (DI)(CX*1), CX; MOVQ $15, BX
+#line 50 "lud_tiled.go"
+	MOVQ BX, 80(SP); JMP l1
+l62:
+#line 50 "lud_tiled.go"
+	KUNPCKBW K2, K1, K3; KMOVW K3, CX
+l64:
+#line 50 "lud_tiled.go"
+	TZCNTQ CX, BX; LEAQ (DX)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, $16; JCS l65
+#line 50 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 50 "lud_tiled.go"
+	MOVQ 32(BX), SI
+#line 50 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 50 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ 48(SP), R10; MOVQ 80(SP), BX; MOVQ BX, 232(SP); LEAQ (SI)(CX*1), CX; JMP l1
+l65:
+#line 50 "lud_tiled.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l64; JMP l63
+l67:
+#line 19 "matrix.go"
+	KMOVW K1, BX; MOVQ BX, 208(SP)
+l69:
+#line 19 "matrix.go"
+	TZCNTQ 208(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; LEAQ (DI)(BX*1), R10; CMPQ R10, 232(SP); JCS l70
+#line 19 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 19 "matrix.go"
+	MOVQ 32(BX), SI
+#line 19 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 19 "matrix.go"
+	MOVQ 80(BX), CX; MOVQ 184(SP), BX; LEAQ (DX)(BX*1), BX; MOVQ BX, 48(SP); LEAQ (SI)(CX*1), CX; MOVQ $17, BX; MOVQ BX, 80(SP); JMP l1
+l70:
+#line 19 "matrix.go"
+	BLSRQ 208(SP), BX; MOVQ BX, 208(SP); CMPQ BX, $0; JNE l69; JMP l68
+l88:
+#line 42 "lud_tiled.go"
+	KMOVW K1, BX; TZCNTQ BX, SI
+#line 42 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 42 "lud_tiled.go"
+	MOVQ 32(BX), DI
+#line 42 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 42 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ R9, R10; LEAQ (DX)(SI*1), BX; MOVQ BX, 48(SP); LEAQ (DI)(CX*1), CX; MOVQ $5, BX; MOVQ BX, 80(SP); JMP l1
+l89:
+#line 42 "lud_tiled.go"
+	KMOVW K1, BX; TZCNTQ BX, SI
+#line 42 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 42 "lud_tiled.go"
+	MOVQ 32(BX), DI
+#line 42 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 42 "lud_tiled.go"
+	MOVQ 80(BX), CX; LEAQ (DX)(SI*1), BX; MOVQ BX, 48(SP); LEAQ (DI)(CX*1), CX; MOVQ $6, BX; MOVQ BX, 80(SP); JMP l1
+l96:
+#line 46 "lud_tiled.go"
+	KMOVW K1, BX; TZCNTQ BX, SI
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 32(BX), DI
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 80(BX), CX; MOVQ R9, R10; LEAQ (DX)(SI*1), BX; MOVQ BX, 48(SP); LEAQ (DI)(CX*1), CX; MOVQ $9, BX; MOVQ BX, 80(SP); JMP l1
+l98:
+#line 46 "lud_tiled.go"
+	KMOVW K1, CX
+l100:
+#line 46 "lud_tiled.go"
+	TZCNTQ CX, BX; LEAQ (DX)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, $16; JCS l101
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 32(BX), CX
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 80(BX), BX; MOVQ 48(SP), R10; LEAQ (CX)(BX*1), CX; MOVQ $10, BX; MOVQ BX, 80(SP); JMP l1
+l101:
+#line 46 "lud_tiled.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l100; JMP l99
+l102:
+#line 46 "lud_tiled.go"
+	KMOVW K1, BX; TZCNTQ BX, SI
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 32(BX), DI
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 46 "lud_tiled.go"
+	MOVQ 80(BX), CX; LEAQ (DX)(SI*1), BX; MOVQ BX, 48(SP); LEAQ (DI)(CX*1), CX; MOVQ $12, BX; MOVQ BX, 80(SP); JMP l1
+pause:
+#line 46 "lud_tiled.go"
+	LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ CX, 520(SP); VMOVUPS Z8, 3072(R14); MOVQ R12, 528(SP); VMOVUPS Z10, 3136(R14); VMOVUPS Z9, 3200(R14)
+#line 46 "lud_tiled.go"
+	VMOVUPS Z7, 3264(R14); MOVQ AX, 536(SP); VMOVUPS X6, 3328(R14); MOVQ DI, 544(SP); VMOVUPS Z2, 3392(R14); VMOVUPS Z1, 3456(R14)
+#line 46 "lud_tiled.go"
+	MOVQ R8, 552(SP); MOVQ DX, 560(SP); MOVQ R13, 568(SP); MOVQ R10, 576(SP); VMOVUPS Z5, 3520(R14); VMOVUPS Z4, 3584(R14); MOVQ SI, 584(SP)
+#line 46 "lud_tiled.go"
+	VMOVUPS Z3, 3648(R14)
+#line 46 "lud_tiled.go"
+	MOVQ task+0(FP), AX
+#line 46 "lud_tiled.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ 520(SP), CX
+#line 46 "lud_tiled.go"
+	VMOVUPS 3072(R14), Z8; MOVQ 528(SP), R12; VMOVUPS 3136(R14), Z10; VMOVUPS 3200(R14), Z9; VMOVUPS 3264(R14), Z7; MOVQ 536(SP), AX
+#line 46 "lud_tiled.go"
+	VMOVUPS 3328(R14), X6; MOVQ 544(SP), DI; VMOVUPS 3392(R14), Z2; VMOVUPS 3456(R14), Z1; MOVQ 552(SP), R8; MOVQ 560(SP), DX; MOVQ 568(SP), R13
+#line 46 "lud_tiled.go"
+	MOVQ 576(SP), R10; VMOVUPS 3520(R14), Z5; VMOVUPS 3584(R14), Z4; MOVQ 584(SP), SI; VMOVUPS 3648(R14), Z3; CMPQ 16(SP), $0; JEQ resume0
+#line 46 "lud_tiled.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+#line 46 "lud_tiled.go"
+	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
+#line 46 "lud_tiled.go"
+	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11; CMPQ 16(SP), $12; JEQ resume12
+#line 46 "lud_tiled.go"
+	CMPQ 16(SP), $13; JEQ resume13; CMPQ 16(SP), $14; JEQ resume14
+stop:
+#line 46 "lud_tiled.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_solveStripsKernel_AVX2Data<>+0(SB)/8, $0x100000000
+DATA volley_solveStripsKernel_AVX2Data<>+8(SB)/8, $0x300000002
+DATA volley_solveStripsKernel_AVX2Data<>+16(SB)/8, $0x500000004
+DATA volley_solveStripsKernel_AVX2Data<>+24(SB)/8, $0x700000006
+DATA volley_solveStripsKernel_AVX2Data<>+32(SB)/8, $0x0
+DATA volley_solveStripsKernel_AVX2Data<>+40(SB)/8, $0x1
+DATA volley_solveStripsKernel_AVX2Data<>+48(SB)/8, $0x2
+DATA volley_solveStripsKernel_AVX2Data<>+56(SB)/8, $0x3
+DATA volley_solveStripsKernel_AVX2Data<>+64(SB)/8, $0x4
+DATA volley_solveStripsKernel_AVX2Data<>+72(SB)/8, $0x5
+DATA volley_solveStripsKernel_AVX2Data<>+80(SB)/8, $0x6
+DATA volley_solveStripsKernel_AVX2Data<>+88(SB)/8, $0x7
+DATA volley_solveStripsKernel_AVX2Data<>+96(SB)/8, $0x8000000000000000
+DATA volley_solveStripsKernel_AVX2Data<>+104(SB)/8, $0x8000000080000000
+DATA volley_solveStripsKernel_AVX2Data<>+112(SB)/8, $0x8
+DATA volley_solveStripsKernel_AVX2Data<>+120(SB)/8, $0x9
+DATA volley_solveStripsKernel_AVX2Data<>+128(SB)/8, $0xa
+DATA volley_solveStripsKernel_AVX2Data<>+136(SB)/8, $0xb
+DATA volley_solveStripsKernel_AVX2Data<>+144(SB)/8, $0xc
+DATA volley_solveStripsKernel_AVX2Data<>+152(SB)/8, $0xd
+DATA volley_solveStripsKernel_AVX2Data<>+160(SB)/8, $0xe
+DATA volley_solveStripsKernel_AVX2Data<>+168(SB)/8, $0xf
+DATA volley_solveStripsKernel_AVX2Data<>+176(SB)/8, $0xffffffffffffffff
+DATA volley_solveStripsKernel_AVX2Data<>+184(SB)/8, $0x200000000
+DATA volley_solveStripsKernel_AVX2Data<>+192(SB)/8, $0x600000004
+DATA volley_solveStripsKernel_AVX2Data<>+200(SB)/8, $0x0
+DATA volley_solveStripsKernel_AVX2Data<>+208(SB)/8, $0x0
+DATA volley_solveStripsKernel_AVX2Data<>+216(SB)/8, $0xc0804000c080400
+DATA volley_solveStripsKernel_AVX2Data<>+224(SB)/8, $0xc0804000c080400
+GLOBL volley_solveStripsKernel_AVX2Data<>(SB), RODATA|NOPTR, $232
+
+#line 57 "lud_tiled.go"
+TEXT ·volley_solveStripsKernel_AVX2(SB), 0, $3672-24
+#line 57 "lud_tiled.go"
+	NO_LOCAL_POINTERS; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 144(SP)
+#line 57 "lud_tiled.go"
+	MOVQ task+0(FP), CX
+#line 57 "lud_tiled.go"
+	MOVQ 16(CX), BX; MOVQ BX, 208(SP); MOVQ 24(CX), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; CMPQ BX, 208(SP); JLE l3; MOVQ (CX), BX
+#line 57 "lud_tiled.go"
+	MOVQ BX, 224(SP); MOVQ 8(CX), BX; MOVQ BX, 200(SP)
+#line 57 "lud_tiled.go"
+	MOVQ args+8(FP), BX
+#line 57 "lud_tiled.go"
+	MOVQ 8(BX), R8; MOVQ 40(BX), R11; MOVQ R8, DI; IMULQ R11, DI; MOVQ DI, R10; NEGQ R10; IMUL3Q $-15, R8, R9; LEAQ (R10)(R9*1), CX
+#line 57 "lud_tiled.go"
+	MOVQ 24(BX), SI; LEAQ (CX)(SI*1), R13; MOVQ R8, R12; NEGQ R12; MOVQ R11, CX; NEGQ CX; LEAQ (SI)(CX*1), BX; MOVQ BX, 160(SP)
+#line 57 "lud_tiled.go"
+	LEAQ (R11)(DI*1), AX; SUBQ DI, CX; LEAQ (R9)(CX*1), BX; LEAQ (SI)(BX*1), DX; IMUL3Q $-14, R8, BX; LEAQ (R10)(BX*1), DI; LEAQ (SI)(DI*1), R9
+#line 57 "lud_tiled.go"
+	LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), DI; LEAQ 268435456(R8), BX; MOVQ $536870912, CX; CMPQ BX, $536870912; SETLS SI; LEAQ 268435456(R11), BX
+#line 57 "lud_tiled.go"
+	CMPQ BX, $536870912; SETLS BX; ANDQ BX, SI; CMPQ R8, $0; SETGE BX; ANDQ BX, SI; MOVQ $-536870912, BX; CMPQ R10, BX; CMOVQLT BX, R10
+#line 57 "lud_tiled.go"
+	CMPQ R13, CX; CMOVQGT CX, R13; CMPQ AX, $0; SETGE BX; ANDQ BX, SI; LEAQ -16(DX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI
+#line 57 "lud_tiled.go"
+	CMPQ R9, R13; CMOVQGT R13, R9; LEAQ -16(DI), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ 224(SP), DI; CMPQ DI, R10; CMOVQLT R10, DI
+#line 57 "lud_tiled.go"
+	MOVQ 200(SP), R10; CMPQ R10, R9; CMOVQGT R9, R10; MOVQ R8, BX; IMULQ DI, BX; LEAQ (R11)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI
+#line 57 "lud_tiled.go"
+	LEAQ -1(R10), R9; IMULQ R9, R8; LEAQ (R11)(R8*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ R12, CX; IMULQ DI, CX; MOVQ 160(SP), BX
+#line 57 "lud_tiled.go"
+	LEAQ (BX)(CX*1), BX; LEAQ -16(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; IMULQ R9, R12; MOVQ 160(SP), BX; LEAQ (BX)(R12*1), BX
+#line 57 "lud_tiled.go"
+	LEAQ -16(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ DI, CX; CMPB SI, $0; CMOVQNE R10, CX; MOVQ 200(SP), BX; MOVQ BX, 216(SP)
+#line 57 "lud_tiled.go"
+	MOVQ 216(SP), BX; CMPQ DI, CX; CMOVQLT DI, BX; MOVQ BX, 216(SP); MOVQ 200(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX
+#line 57 "lud_tiled.go"
+	CMPQ DI, CX; CMOVQLT CX, BX; MOVQ BX, 192(SP)
+l4:
+#line 57 "lud_tiled.go"
+	MOVQ 224(SP), CX; MOVQ 216(SP), BX; MOVQ BX, 152(SP)
+l6:
+#line 57 "lud_tiled.go"
+	CMPQ CX, 152(SP); JGE l7; MOVQ CX, 56(SP); MOVQ 144(SP), BX; MOVQ BX, 48(SP); MOVQ 152(SP), BX; MOVQ BX, 184(SP); MOVQ 208(SP), BX
+#line 57 "lud_tiled.go"
+	MOVQ BX, 240(SP); MOVQ 184(SP), BX; CMPQ BX, 56(SP); JLE l8; VMOVUPS volley_solveStripsKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2368(R14)
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), SI
+#line 58 "lud_tiled.go"
+	MOVQ 40(SI), BX; MOVQ BX, 128(SP)
+#line 16 "matrix.go"
+	VMOVUPS volley_solveStripsKernel_AVX2Data<>+32(SB), Y0; VMOVUPS volley_solveStripsKernel_AVX2Data<>+64(SB), Y5; MOVQ 8(SI), BX
+#line 16 "matrix.go"
+	MOVQ BX, 40(SP); VMOVQ 40(SP), X1; VPBROADCASTQ X1, Y1; VPSRLQ $32, Y0, Y2; VPMULUDQ Y1, Y2, Y3; VPSRLQ $32, Y1, Y4; VPMULUDQ Y4, Y0, Y2
+#line 16 "matrix.go"
+	VPADDQ Y2, Y3, Y2; VPMULUDQ Y1, Y0, Y3; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y3, Y0; VMOVUPS Y0, 2304(R14); VPSRLQ $32, Y5, Y0; VPMULUDQ Y1, Y0, Y2
+#line 16 "matrix.go"
+	VPMULUDQ Y4, Y5, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ Y1, Y5, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 2240(R14)
+#line 58 "lud_tiled.go"
+	MOVQ 128(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 120(SP)
+#line 16 "matrix.go"
+	MOVQ 24(SI), DX; VMOVQ DX, X0; VPBROADCASTQ X0, Y0; VPBROADCASTQ volley_solveStripsKernel_AVX2Data<>+96(SB), Y11; VPXOR Y11, Y0, Y10
+#line 16 "matrix.go"
+	MOVQ $7, BX; MOVQ BX, 176(SP); MOVQ DX, 248(SP); MOVQ 176(SP), BX; MOVQ 248(SP), CX; CMPQ CX, BX; CMOVQCS BX, CX; MOVQ CX, 248(SP)
+#line 16 "matrix.go"
+	MOVQ 248(SP), BX; SUBQ $7, BX; MOVQ BX, 248(SP); MOVQ 16(SI), AX
+#line 61 "lud_tiled.go"
+	VPBROADCASTQ volley_solveStripsKernel_AVX2Data<>+104(SB), X15
+l9:
+#line 57 "lud_tiled.go"
+	MOVQ 184(SP), CX; SUBQ 56(SP), CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 2368(R14), Y0, Y8
+#line 16 "matrix.go"
+	MOVQ 56(SP), BX; IMULQ 40(SP), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2304(R14), Y0, Y6; VPADDQ 2240(R14), Y0, Y5
+#line 58 "lud_tiled.go"
+	MOVQ 128(SP), R10
+#line 16 "matrix.go"
+	MOVQ 56(SP), BX; LEAQ (AX)(BX*4), R13; VPMOVSXDQ X8, Y14; VEXTRACTI128 $1, Y8, X13; VPMOVSXDQ X13, Y12
+#line 19 "matrix.go"
+	VMOVMSKPS Y8, BX; MOVQ BX, 104(SP)
+l11:
+#line 58 "lud_tiled.go"
+	CMPQ R10, 120(SP); JGE l10
+#line 16 "matrix.go"
+	MOVQ 40(SP), R12; IMULQ R10, R12; MOVQ 56(SP), BX; LEAQ (BX)(R12*1), CX; MOVQ 248(SP), BX; CMPQ BX, CX; JLS l14
+l15:
+#line 16 "matrix.go"
+	VPMASKMOVD (R13)(R12*4), Y8, Y9; VMOVQ R10, X0; VPBROADCASTQ X0, Y0; VPADDQ Y0, Y6, Y3; VPADDQ Y0, Y5, Y4; VPXOR Y11, Y3, Y0
+#line 16 "matrix.go"
+	VPCMPGTQ Y0, Y10, Y1; VPXOR Y11, Y4, Y0; VPCMPGTQ Y0, Y10, Y0; VPANDN Y14, Y1, Y1; VPANDN Y12, Y0, Y2; VPOR Y2, Y1, Y0; VMOVMSKPD Y0, BX
+#line 16 "matrix.go"
+	CMPQ BX, $0; JNE l18; LEAQ (AX)(R10*4), R9; VMOVUPS X8, X0; VPXOR X1, X1, X1; VPGATHERQD X0, (R9)(Y6*4), X1
+#line 16 "matrix.go"
+	VMOVUPS X13, X2; VPXOR X0, X0, X0; VPGATHERQD X2, (R9)(Y5*4), X0; VINSERTI128 $1, X0, Y1, Y7
+#line 60 "lud_tiled.go"
+	MOVQ 128(SP), CX
+#line 16 "matrix.go"
+	LEAQ (AX)(R12*4), R11
+l20:
+#line 60 "lud_tiled.go"
+	CMPQ CX, R10; JGE l19
+#line 16 "matrix.go"
+	LEAQ (R12)(CX*1), R8; CMPQ R8, DX; JCC l22; VMOVSS (R11)(CX*4), X0; MOVQ 40(SP), SI; IMULQ CX, SI; MOVQ 56(SP), BX; LEAQ (BX)(SI*1), DI
+#line 16 "matrix.go"
+	MOVQ 248(SP), BX; CMPQ BX, DI; JLS l24
+l25:
+#line 16 "matrix.go"
+	VPMASKMOVD (R13)(SI*4), Y8, Y1
+#line 61 "lud_tiled.go"
+	VPXOR X15, X0, X0; VPBROADCASTD X0, Y0; VFMADD231PS Y1, Y0, Y9
+#line 16 "matrix.go"
+	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y0, Y6, Y3; VPADDQ Y0, Y5, Y4; VPXOR Y11, Y3, Y0; VPCMPGTQ Y0, Y10, Y1; VPXOR Y11, Y4, Y0
+#line 16 "matrix.go"
+	VPCMPGTQ Y0, Y10, Y0; VPANDN Y14, Y1, Y1; VPANDN Y12, Y0, Y2; VPOR Y2, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l28; LEAQ (AX)(CX*4), BX
+#line 16 "matrix.go"
+	VMOVUPS X8, X0; VPXOR X1, X1, X1; VPGATHERQD X0, (BX)(Y6*4), X1; VMOVUPS X13, X2; VPXOR X0, X0, X0; VPGATHERQD X2, (BX)(Y5*4), X0
+#line 16 "matrix.go"
+	VINSERTI128 $1, X0, Y1, Y1; LEAQ (R10)(SI*1), R8; CMPQ R8, DX; JCC l29
+#line 62 "lud_tiled.go"
+	VPBROADCASTD (R9)(SI*4), Y0; VFNMADD231PS Y0, Y1, Y7
+#line 60 "lud_tiled.go"
+	LEAQ 1(CX), CX; SUBQ $168, 48(SP); JGE l20
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, AX
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R13
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R9
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R11; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, AX
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R13
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R9
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R11; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l20
+l19:
+#line 19 "matrix.go"
+	VPMASKMOVD Y9, Y8, (R13)(R12*4)
+#line 16 "matrix.go"
+	LEAQ (R10)(R12*1), R8; CMPQ R8, DX; JCC l30
+#line 65 "lud_tiled.go"
+	VPBROADCASTD (AX)(R8*4), Y0; VDIVPS Y0, Y7, Y0
+#line 19 "matrix.go"
+	VMOVUPS Y6, (R14); VMOVUPS Y5, 32(R14); VMOVUPS Y0, 512(R14); MOVQ 104(SP), CX
+l31:
+#line 19 "matrix.go"
+	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; VMOVSS 512(R14)(BX*4), X0; VMOVSS X0, (R9)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l31
+#line 58 "lud_tiled.go"
+	LEAQ 1(R10), R10; SUBQ $483, 48(SP); JGE l11
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, AX
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R13; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, AX
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R13; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l11
+l10:
+#line 57 "lud_tiled.go"
+	MOVQ 56(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 56(SP); MOVQ 184(SP), BX; CMPQ BX, 56(SP); JLE l8; SUBQ $517, 48(SP); JGE l9
+#line 57 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 57 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, AX; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 57 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 57 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, AX; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l9
+l8:
+#line 57 "lud_tiled.go"
+	MOVQ 48(SP), BX; MOVQ BX, 144(SP); MOVQ 152(SP), CX; MOVQ 152(SP), BX; CMPQ BX, 200(SP); JEQ l5
+l7:
+#line 57 "lud_tiled.go"
+	MOVQ CX, 64(SP); MOVQ 144(SP), DX; MOVQ 192(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 64(SP); JLE l32
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), CX
+#line 58 "lud_tiled.go"
+	MOVQ 40(CX), BX; MOVQ BX, 32(SP)
+#line 16 "matrix.go"
+	VMOVUPS volley_solveStripsKernel_AVX2Data<>+32(SB), Y2; VMOVUPS volley_solveStripsKernel_AVX2Data<>+64(SB), Y4
+#line 16 "matrix.go"
+	VMOVUPS volley_solveStripsKernel_AVX2Data<>+112(SB), Y6; VMOVUPS volley_solveStripsKernel_AVX2Data<>+144(SB), Y7; MOVQ 8(CX), R13
+#line 16 "matrix.go"
+	VMOVQ R13, X1; VPBROADCASTQ X1, Y1; VPSRLQ $32, Y2, Y0; VPMULUDQ Y1, Y0, Y3; VPSRLQ $32, Y1, Y5; VPMULUDQ Y5, Y2, Y0; VPADDQ Y0, Y3, Y0
+#line 16 "matrix.go"
+	VPMULUDQ Y1, Y2, Y2; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y2, Y0; VMOVUPS Y0, 2176(R14); VPSRLQ $32, Y4, Y0; VPMULUDQ Y1, Y0, Y2
+#line 16 "matrix.go"
+	VPMULUDQ Y5, Y4, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ Y1, Y4, Y2; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y2, Y0; VMOVUPS Y0, 2112(R14); VPSRLQ $32, Y6, Y0
+#line 16 "matrix.go"
+	VPMULUDQ Y1, Y0, Y2; VPMULUDQ Y5, Y6, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ Y1, Y6, Y2; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y2, Y0; VMOVUPS Y0, 2048(R14)
+#line 16 "matrix.go"
+	VPSRLQ $32, Y7, Y0; VPMULUDQ Y1, Y0, Y2; VPMULUDQ Y5, Y7, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ Y1, Y7, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y15
+#line 58 "lud_tiled.go"
+	MOVQ 32(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 24(SP)
+#line 16 "matrix.go"
+	MOVQ 16(CX), R11; VPBROADCASTQ volley_solveStripsKernel_AVX2Data<>+176(SB), X5
+#line 61 "lud_tiled.go"
+	VPBROADCASTQ volley_solveStripsKernel_AVX2Data<>+104(SB), X14
+#line 19 "matrix.go"
+	MOVQ $65535, AX
+l33:
+#line 16 "matrix.go"
+	MOVQ 64(SP), BX; IMULQ R13, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2176(R14), Y0, Y13; VPADDQ 2112(R14), Y0, Y12
+#line 16 "matrix.go"
+	VPADDQ 2048(R14), Y0, Y11; VPADDQ Y15, Y0, Y10
+#line 58 "lud_tiled.go"
+	MOVQ 32(SP), R10
+#line 16 "matrix.go"
+	MOVQ 64(SP), BX; LEAQ (R11)(BX*4), R9
+l35:
+#line 58 "lud_tiled.go"
+	CMPQ R10, 24(SP); JGE l34
+#line 16 "matrix.go"
+	MOVQ R13, R12; IMULQ R10, R12; VMOVUPS (R9)(R12*4), Y8; VMOVUPS 32(R9)(R12*4), Y9; LEAQ (R11)(R10*4), DI
+#line 16 "matrix.go"
+	VMOVUPS X5, X0; VPXOR X3, X3, X3; VPGATHERQD X0, (DI)(Y13*4), X3; VMOVUPS X5, X0; VPXOR X1, X1, X1; VPGATHERQD X0, (DI)(Y12*4), X1
+#line 16 "matrix.go"
+	VMOVUPS X5, X0; VPXOR X2, X2, X2; VPGATHERQD X0, (DI)(Y11*4), X2; VMOVUPS X5, X4; VPXOR X0, X0, X0; VPGATHERQD X4, (DI)(Y10*4), X0
+#line 16 "matrix.go"
+	VINSERTI128 $1, X1, Y3, Y6; VINSERTI128 $1, X0, Y2, Y7
+#line 60 "lud_tiled.go"
+	MOVQ 32(SP), SI
+#line 16 "matrix.go"
+	LEAQ (R11)(R12*4), R8
+l38:
+#line 60 "lud_tiled.go"
+	CMPQ SI, R10; JGE l37
+#line 16 "matrix.go"
+	VMOVSS (R8)(SI*4), X0; MOVQ R13, CX; IMULQ SI, CX; VMOVUPS (R9)(CX*4), Y1; VMOVUPS 32(R9)(CX*4), Y2
+#line 61 "lud_tiled.go"
+	VPXOR X14, X0, X0; VPBROADCASTD X0, Y0; VFMADD231PS Y1, Y0, Y8; VFMADD231PS Y2, Y0, Y9
+#line 16 "matrix.go"
+	LEAQ (R11)(SI*4), BX; VMOVUPS X5, X0; VPXOR X3, X3, X3; VPGATHERQD X0, (BX)(Y13*4), X3
+#line 16 "matrix.go"
+	VMOVUPS X5, X0; VPXOR X1, X1, X1; VPGATHERQD X0, (BX)(Y12*4), X1; VMOVUPS X5, X0; VPXOR X2, X2, X2; VPGATHERQD X0, (BX)(Y11*4), X2
+#line 16 "matrix.go"
+	VMOVUPS X5, X4; VPXOR X0, X0, X0; VPGATHERQD X4, (BX)(Y10*4), X0; VINSERTI128 $1, X1, Y3, Y1; VINSERTI128 $1, X0, Y2, Y2
+#line 62 "lud_tiled.go"
+	VPBROADCASTD (DI)(CX*4), Y0; VFNMADD231PS Y0, Y1, Y6; VFNMADD231PS Y0, Y2, Y7
+#line 60 "lud_tiled.go"
+	LEAQ 1(SI), SI; SUBQ $190, DX; JGE l38
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R11
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R9
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, DI
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R8; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R11
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R9
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, DI
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R8; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l38
+l37:
+#line 19 "matrix.go"
+	VMOVUPS Y8, (R9)(R12*4); VMOVUPS Y9, 32(R9)(R12*4)
+#line 16 "matrix.go"
+	LEAQ (R10)(R12*1), BX
+#line 65 "lud_tiled.go"
+	VPBROADCASTD (R11)(BX*4), Y0; VDIVPS Y0, Y6, Y1; VDIVPS Y0, Y7, Y0
+#line 19 "matrix.go"
+	VMOVUPS Y13, (R14); VMOVUPS Y12, 32(R14); VMOVUPS Y11, 64(R14); VMOVUPS Y10, 96(R14); VMOVUPS Y1, 512(R14); VMOVUPS Y0, 544(R14); MOVQ AX, SI
+l40:
+#line 19 "matrix.go"
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; VMOVSS 512(R14)(BX*4), X0; VMOVSS X0, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l40
+#line 58 "lud_tiled.go"
+	LEAQ 1(R10), R10; SUBQ $669, DX; JGE l35
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R11
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R9; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R11
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R9; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l35
+l34:
+#line 57 "lud_tiled.go"
+	MOVQ 64(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 64(SP); MOVQ 112(SP), BX; CMPQ BX, 64(SP); JLE l32; SUBQ $698, DX; JGE l33
+#line 57 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 57 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R11; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 57 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 57 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R11; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l33
+l32:
+#line 57 "lud_tiled.go"
+	MOVQ DX, 144(SP); MOVQ 64(SP), CX; CMPQ CX, 192(SP); JGE l41; MOVQ CX, 136(SP); MOVQ 144(SP), DX; MOVQ 192(SP), BX; MOVQ BX, 168(SP)
+#line 57 "lud_tiled.go"
+	MOVQ 168(SP), BX; CMPQ BX, 136(SP); JLE l42; VMOVUPS volley_solveStripsKernel_AVX2Data<>+0(SB), Y12
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), CX
+#line 58 "lud_tiled.go"
+	MOVQ 40(CX), BX; MOVQ BX, 96(SP)
+#line 16 "matrix.go"
+	VMOVUPS volley_solveStripsKernel_AVX2Data<>+32(SB), Y1; VMOVUPS volley_solveStripsKernel_AVX2Data<>+64(SB), Y5; MOVQ 8(CX), R12
+#line 16 "matrix.go"
+	VMOVQ R12, X0; VPBROADCASTQ X0, Y0; VPSRLQ $32, Y1, Y2; VPMULUDQ Y0, Y2, Y3; VPSRLQ $32, Y0, Y4; VPMULUDQ Y4, Y1, Y2; VPADDQ Y2, Y3, Y2
+#line 16 "matrix.go"
+	VPMULUDQ Y0, Y1, Y3; VPSLLQ $32, Y2, Y1; VPADDQ Y1, Y3, Y11; VPSRLQ $32, Y5, Y1; VPMULUDQ Y0, Y1, Y2; VPMULUDQ Y4, Y5, Y1; VPADDQ Y1, Y2, Y1
+#line 16 "matrix.go"
+	VPMULUDQ Y0, Y5, Y2; VPSLLQ $32, Y1, Y0; VPADDQ Y0, Y2, Y10
+#line 58 "lud_tiled.go"
+	MOVQ 96(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 88(SP)
+#line 16 "matrix.go"
+	MOVQ 16(CX), R11
+#line 61 "lud_tiled.go"
+	VPBROADCASTQ volley_solveStripsKernel_AVX2Data<>+104(SB), X9
+l43:
+#line 57 "lud_tiled.go"
+	MOVQ 168(SP), CX; SUBQ 136(SP), CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y12, Y0, Y4
+#line 16 "matrix.go"
+	MOVQ 136(SP), BX; IMULQ R12, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y11, Y0, Y8; VPADDQ Y10, Y0, Y7
+#line 58 "lud_tiled.go"
+	MOVQ 96(SP), R9
+#line 16 "matrix.go"
+	MOVQ 136(SP), BX; LEAQ (R11)(BX*4), R10; VEXTRACTI128 $1, Y4, X6
+#line 19 "matrix.go"
+	VMOVMSKPS Y4, AX
+l45:
+#line 58 "lud_tiled.go"
+	CMPQ R9, 88(SP); JGE l44
+#line 16 "matrix.go"
+	MOVQ R12, R13; IMULQ R9, R13; VPMASKMOVD (R10)(R13*4), Y4, Y5; LEAQ (R11)(R9*4), R8
+#line 16 "matrix.go"
+	VMOVUPS X4, X0; VPXOR X1, X1, X1; VPGATHERQD X0, (R8)(Y8*4), X1; VMOVUPS X6, X2; VPXOR X0, X0, X0; VPGATHERQD X2, (R8)(Y7*4), X0
+#line 16 "matrix.go"
+	VINSERTI128 $1, X0, Y1, Y3
+#line 60 "lud_tiled.go"
+	MOVQ 96(SP), SI
+#line 16 "matrix.go"
+	LEAQ (R11)(R13*4), DI
+l48:
+#line 60 "lud_tiled.go"
+	CMPQ SI, R9; JGE l47
+#line 16 "matrix.go"
+	VMOVSS (DI)(SI*4), X0; MOVQ R12, CX; IMULQ SI, CX; VPMASKMOVD (R10)(CX*4), Y4, Y1
+#line 61 "lud_tiled.go"
+	VPXOR X9, X0, X0; VPBROADCASTD X0, Y0; VFMADD231PS Y1, Y0, Y5
+#line 16 "matrix.go"
+	LEAQ (R11)(SI*4), BX; VMOVUPS X4, X0; VPXOR X1, X1, X1; VPGATHERQD X0, (BX)(Y8*4), X1
+#line 16 "matrix.go"
+	VMOVUPS X6, X2; VPXOR X0, X0, X0; VPGATHERQD X2, (BX)(Y7*4), X0; VINSERTI128 $1, X0, Y1, Y1
+#line 62 "lud_tiled.go"
+	VPBROADCASTD (R8)(CX*4), Y0; VFNMADD231PS Y0, Y1, Y3
+#line 60 "lud_tiled.go"
+	LEAQ 1(SI), SI; SUBQ $109, DX; JGE l48
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R11
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R10
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R8
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, DI; MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R11
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R10
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R8
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, DI; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l48
+l47:
+#line 19 "matrix.go"
+	VPMASKMOVD Y5, Y4, (R10)(R13*4)
+#line 16 "matrix.go"
+	LEAQ (R9)(R13*1), BX
+#line 65 "lud_tiled.go"
+	VPBROADCASTD (R11)(BX*4), Y0; VDIVPS Y0, Y3, Y0
+#line 19 "matrix.go"
+	VMOVUPS Y8, (R14); VMOVUPS Y7, 32(R14); VMOVUPS Y0, 512(R14); MOVQ AX, CX
+l50:
+#line 19 "matrix.go"
+	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; VMOVSS 512(R14)(BX*4), X0; VMOVSS X0, (R8)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l50
+#line 58 "lud_tiled.go"
+	LEAQ 1(R9), R9; SUBQ $371, DX; JGE l45
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R11
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R10; MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R11
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R10; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l45
+l44:
+#line 57 "lud_tiled.go"
+	MOVQ 136(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 136(SP); MOVQ 168(SP), BX; CMPQ BX, 136(SP); JLE l42; SUBQ $405, DX; JGE l43
+#line 57 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 57 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R11; MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 57 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 57 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R11; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l43
+l42:
+#line 57 "lud_tiled.go"
+	MOVQ DX, 144(SP); MOVQ 192(SP), CX
+l41:
+#line 57 "lud_tiled.go"
+	MOVQ 200(SP), BX; MOVQ BX, 152(SP); MOVQ 192(SP), BX; CMPQ BX, 200(SP); JLT l6
+l5:
+#line 57 "lud_tiled.go"
+	MOVQ 208(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 208(SP); MOVQ 232(SP), BX; CMPQ BX, 208(SP); JLE l3; SUBQ $1722, 144(SP); JGE l4; MOVQ $9, 16(SP)
+#line 57 "lud_tiled.go"
+	JMP pause
+resume9:
+#line 57 "lud_tiled.go"
+	LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 144(SP); JMP l4
+l3:
+#line 57 "lud_tiled.go"
+	MOVQ $0, BX
+#line 57 "lud_tiled.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 57 "lud_tiled.go"
+	MOVQ task+0(FP), SI
+#line 57 "lud_tiled.go"
+	MOVQ R8, 136(SI); MOVQ DX, 144(SI); MOVQ CX, 120(SI); MOVQ 240(SP), BX; MOVQ BX, 128(SI); MOVQ 176(SP), BX
+#line 57 "lud_tiled.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l14:
+#line 16 "matrix.go"
+	VMOVMSKPS Y8, DI
+l16:
+#line 16 "matrix.go"
+	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, DX; JCS l17; MOVQ 56(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ $2, BX; MOVQ BX, 176(SP); JMP l1
+l17:
+#line 16 "matrix.go"
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l16; JMP l15
+l18:
+#line 16 "matrix.go"
+	VMOVUPS volley_solveStripsKernel_AVX2Data<>+184(SB), Y5; VPERMD Y1, Y5, Y1; VMOVUPS volley_solveStripsKernel_AVX2Data<>+216(SB), X0
+#line 16 "matrix.go"
+	VPSHUFB X0, X1, X6; VPERMD Y2, Y5, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X6, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX
+#line 16 "matrix.go"
+	VMOVUPS Y3, (R14); VMOVUPS Y4, 32(R14); MOVQ (R14)(CX*8), R8; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ $3, BX; MOVQ BX, 176(SP); JMP l1
+l22:
+#line 16 "matrix.go"
+	VMOVMSKPS Y8, BX; TZCNTQ BX, CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ $4, BX; MOVQ BX, 176(SP); JMP l1
+l24:
+#line 16 "matrix.go"
+	VMOVMSKPS Y8, BX; MOVQ BX, 80(SP)
+l26:
+#line 16 "matrix.go"
+	TZCNTQ 80(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, DX; JCS l27; MOVQ 56(SP), BX; MOVQ 72(SP), CX
+#line 16 "matrix.go"
+	LEAQ (BX)(CX*1), CX; MOVQ $5, BX; MOVQ BX, 176(SP); JMP l1
+l27:
+#line 16 "matrix.go"
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l26; JMP l25
+l28:
+#line 16 "matrix.go"
+	VMOVUPS volley_solveStripsKernel_AVX2Data<>+184(SB), Y5; VPERMD Y1, Y5, Y1; VMOVUPS volley_solveStripsKernel_AVX2Data<>+216(SB), X0
+#line 16 "matrix.go"
+	VPSHUFB X0, X1, X6; VPERMD Y2, Y5, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X6, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX
+#line 16 "matrix.go"
+	VMOVUPS Y3, (R14); VMOVUPS Y4, 32(R14); MOVQ (R14)(CX*8), R8; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ $6, BX; MOVQ BX, 176(SP); JMP l1
+l29:
+#line 16 "matrix.go"
+	VMOVMSKPS Y8, BX; TZCNTQ BX, CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), CX; JMP l1
+l30:
+#line 16 "matrix.go"
+	VMOVMSKPS Y8, BX; TZCNTQ BX, CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ $9, BX; MOVQ BX, 176(SP); JMP l1
+pause:
+#line 16 "matrix.go"
+	LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ DX, 256(SP); VMOVUPS Y8, 2432(R14); VMOVUPS Y6, 2496(R14); VMOVUPS Y5, 2560(R14); MOVQ R10, 264(SP)
+#line 16 "matrix.go"
+	MOVQ R12, 272(SP); VMOVUPS Y11, 2624(R14); VMOVUPS Y10, 2688(R14); MOVQ AX, 280(SP); MOVQ R13, 288(SP); VMOVUPS Y14, 2752(R14)
+#line 16 "matrix.go"
+	VMOVUPS Y13, 2816(R14); VMOVUPS Y12, 2880(R14); MOVQ R9, 296(SP); VMOVUPS Y9, 2944(R14); VMOVUPS Y7, 3008(R14); MOVQ CX, 304(SP)
+#line 16 "matrix.go"
+	MOVQ R11, 312(SP); VMOVUPS Y15, 3072(R14); MOVQ DI, 320(SP); MOVQ SI, 328(SP); MOVQ R8, 336(SP); VMOVUPS Y4, 3136(R14); VMOVUPS Y3, 3200(R14)
+#line 16 "matrix.go"
+	MOVQ task+0(FP), AX
+#line 16 "matrix.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ 256(SP), DX
+#line 16 "matrix.go"
+	VMOVUPS 2432(R14), Y8; VMOVUPS 2496(R14), Y6; VMOVUPS 2560(R14), Y5; MOVQ 264(SP), R10; MOVQ 272(SP), R12; VMOVUPS 2624(R14), Y11
+#line 16 "matrix.go"
+	VMOVUPS 2688(R14), Y10; MOVQ 280(SP), AX; MOVQ 288(SP), R13; VMOVUPS 2752(R14), Y14; VMOVUPS 2816(R14), Y13; VMOVUPS 2880(R14), Y12
+#line 16 "matrix.go"
+	MOVQ 296(SP), R9; VMOVUPS 2944(R14), Y9; VMOVUPS 3008(R14), Y7; MOVQ 304(SP), CX; MOVQ 312(SP), R11; VMOVUPS 3072(R14), Y15; MOVQ 320(SP), DI
+#line 16 "matrix.go"
+	MOVQ 328(SP), SI; MOVQ 336(SP), R8; VMOVUPS 3136(R14), Y4; VMOVUPS 3200(R14), Y3; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 16 "matrix.go"
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+#line 16 "matrix.go"
+	CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9
+stop:
+#line 16 "matrix.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_solveStripsKernel_AVX512Data<>+0(SB)/8, $0x100000000
+DATA volley_solveStripsKernel_AVX512Data<>+8(SB)/8, $0x300000002
+DATA volley_solveStripsKernel_AVX512Data<>+16(SB)/8, $0x500000004
+DATA volley_solveStripsKernel_AVX512Data<>+24(SB)/8, $0x700000006
+DATA volley_solveStripsKernel_AVX512Data<>+32(SB)/8, $0x900000008
+DATA volley_solveStripsKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
+DATA volley_solveStripsKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
+DATA volley_solveStripsKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
+DATA volley_solveStripsKernel_AVX512Data<>+64(SB)/8, $0x0
+DATA volley_solveStripsKernel_AVX512Data<>+72(SB)/8, $0x1
+DATA volley_solveStripsKernel_AVX512Data<>+80(SB)/8, $0x2
+DATA volley_solveStripsKernel_AVX512Data<>+88(SB)/8, $0x3
+DATA volley_solveStripsKernel_AVX512Data<>+96(SB)/8, $0x4
+DATA volley_solveStripsKernel_AVX512Data<>+104(SB)/8, $0x5
+DATA volley_solveStripsKernel_AVX512Data<>+112(SB)/8, $0x6
+DATA volley_solveStripsKernel_AVX512Data<>+120(SB)/8, $0x7
+DATA volley_solveStripsKernel_AVX512Data<>+128(SB)/8, $0x8
+DATA volley_solveStripsKernel_AVX512Data<>+136(SB)/8, $0x9
+DATA volley_solveStripsKernel_AVX512Data<>+144(SB)/8, $0xa
+DATA volley_solveStripsKernel_AVX512Data<>+152(SB)/8, $0xb
+DATA volley_solveStripsKernel_AVX512Data<>+160(SB)/8, $0xc
+DATA volley_solveStripsKernel_AVX512Data<>+168(SB)/8, $0xd
+DATA volley_solveStripsKernel_AVX512Data<>+176(SB)/8, $0xe
+DATA volley_solveStripsKernel_AVX512Data<>+184(SB)/8, $0xf
+DATA volley_solveStripsKernel_AVX512Data<>+192(SB)/8, $0x8000000080000000
+DATA volley_solveStripsKernel_AVX512Data<>+200(SB)/8, $0x10
+DATA volley_solveStripsKernel_AVX512Data<>+208(SB)/8, $0x11
+DATA volley_solveStripsKernel_AVX512Data<>+216(SB)/8, $0x12
+DATA volley_solveStripsKernel_AVX512Data<>+224(SB)/8, $0x13
+DATA volley_solveStripsKernel_AVX512Data<>+232(SB)/8, $0x14
+DATA volley_solveStripsKernel_AVX512Data<>+240(SB)/8, $0x15
+DATA volley_solveStripsKernel_AVX512Data<>+248(SB)/8, $0x16
+DATA volley_solveStripsKernel_AVX512Data<>+256(SB)/8, $0x17
+DATA volley_solveStripsKernel_AVX512Data<>+264(SB)/8, $0x18
+DATA volley_solveStripsKernel_AVX512Data<>+272(SB)/8, $0x19
+DATA volley_solveStripsKernel_AVX512Data<>+280(SB)/8, $0x1a
+DATA volley_solveStripsKernel_AVX512Data<>+288(SB)/8, $0x1b
+DATA volley_solveStripsKernel_AVX512Data<>+296(SB)/8, $0x1c
+DATA volley_solveStripsKernel_AVX512Data<>+304(SB)/8, $0x1d
+DATA volley_solveStripsKernel_AVX512Data<>+312(SB)/8, $0x1e
+DATA volley_solveStripsKernel_AVX512Data<>+320(SB)/8, $0x1f
+DATA volley_solveStripsKernel_AVX512Data<>+328(SB)/8, $0x20
+DATA volley_solveStripsKernel_AVX512Data<>+336(SB)/8, $0x21
+DATA volley_solveStripsKernel_AVX512Data<>+344(SB)/8, $0x22
+DATA volley_solveStripsKernel_AVX512Data<>+352(SB)/8, $0x23
+DATA volley_solveStripsKernel_AVX512Data<>+360(SB)/8, $0x24
+DATA volley_solveStripsKernel_AVX512Data<>+368(SB)/8, $0x25
+DATA volley_solveStripsKernel_AVX512Data<>+376(SB)/8, $0x26
+DATA volley_solveStripsKernel_AVX512Data<>+384(SB)/8, $0x27
+DATA volley_solveStripsKernel_AVX512Data<>+392(SB)/8, $0x28
+DATA volley_solveStripsKernel_AVX512Data<>+400(SB)/8, $0x29
+DATA volley_solveStripsKernel_AVX512Data<>+408(SB)/8, $0x2a
+DATA volley_solveStripsKernel_AVX512Data<>+416(SB)/8, $0x2b
+DATA volley_solveStripsKernel_AVX512Data<>+424(SB)/8, $0x2c
+DATA volley_solveStripsKernel_AVX512Data<>+432(SB)/8, $0x2d
+DATA volley_solveStripsKernel_AVX512Data<>+440(SB)/8, $0x2e
+DATA volley_solveStripsKernel_AVX512Data<>+448(SB)/8, $0x2f
+DATA volley_solveStripsKernel_AVX512Data<>+456(SB)/8, $0x30
+DATA volley_solveStripsKernel_AVX512Data<>+464(SB)/8, $0x31
+DATA volley_solveStripsKernel_AVX512Data<>+472(SB)/8, $0x32
+DATA volley_solveStripsKernel_AVX512Data<>+480(SB)/8, $0x33
+DATA volley_solveStripsKernel_AVX512Data<>+488(SB)/8, $0x34
+DATA volley_solveStripsKernel_AVX512Data<>+496(SB)/8, $0x35
+DATA volley_solveStripsKernel_AVX512Data<>+504(SB)/8, $0x36
+DATA volley_solveStripsKernel_AVX512Data<>+512(SB)/8, $0x37
+DATA volley_solveStripsKernel_AVX512Data<>+520(SB)/8, $0x38
+DATA volley_solveStripsKernel_AVX512Data<>+528(SB)/8, $0x39
+DATA volley_solveStripsKernel_AVX512Data<>+536(SB)/8, $0x3a
+DATA volley_solveStripsKernel_AVX512Data<>+544(SB)/8, $0x3b
+DATA volley_solveStripsKernel_AVX512Data<>+552(SB)/8, $0x3c
+DATA volley_solveStripsKernel_AVX512Data<>+560(SB)/8, $0x3d
+DATA volley_solveStripsKernel_AVX512Data<>+568(SB)/8, $0x3e
+DATA volley_solveStripsKernel_AVX512Data<>+576(SB)/8, $0x3f
+GLOBL volley_solveStripsKernel_AVX512Data<>(SB), RODATA|NOPTR, $584
+
+#line 57 "lud_tiled.go"
+TEXT ·volley_solveStripsKernel_AVX512(SB), 0, $4600-24
+#line 57 "lud_tiled.go"
+	NO_LOCAL_POINTERS; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 128(SP)
+#line 57 "lud_tiled.go"
+	MOVQ task+0(FP), CX
+#line 57 "lud_tiled.go"
+	MOVQ 16(CX), BX; MOVQ BX, 176(SP); MOVQ 24(CX), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, 176(SP); JLE l3; MOVQ (CX), BX
+#line 57 "lud_tiled.go"
+	MOVQ BX, 192(SP); MOVQ 8(CX), BX; MOVQ BX, 168(SP)
+#line 57 "lud_tiled.go"
+	MOVQ args+8(FP), BX
+#line 57 "lud_tiled.go"
+	MOVQ 8(BX), R8; MOVQ 40(BX), R11; MOVQ R8, DI; IMULQ R11, DI; MOVQ DI, R10; NEGQ R10; IMUL3Q $-15, R8, R9; LEAQ (R10)(R9*1), CX
+#line 57 "lud_tiled.go"
+	MOVQ 24(BX), SI; LEAQ (CX)(SI*1), R13; MOVQ R8, R12; NEGQ R12; MOVQ R11, CX; NEGQ CX; LEAQ (SI)(CX*1), BX; MOVQ BX, 136(SP)
+#line 57 "lud_tiled.go"
+	LEAQ (R11)(DI*1), AX; SUBQ DI, CX; LEAQ (R9)(CX*1), BX; LEAQ (SI)(BX*1), DX; IMUL3Q $-14, R8, BX; LEAQ (R10)(BX*1), DI; LEAQ (SI)(DI*1), R9
+#line 57 "lud_tiled.go"
+	LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*1), DI; LEAQ 268435456(R8), BX; MOVQ $536870912, CX; CMPQ BX, $536870912; SETLS SI; LEAQ 268435456(R11), BX
+#line 57 "lud_tiled.go"
+	CMPQ BX, $536870912; SETLS BX; ANDQ BX, SI; CMPQ R8, $0; SETGE BX; ANDQ BX, SI; MOVQ $-536870912, BX; CMPQ R10, BX; CMOVQLT BX, R10
+#line 57 "lud_tiled.go"
+	CMPQ R13, CX; CMOVQGT CX, R13; CMPQ AX, $0; SETGE BX; ANDQ BX, SI; LEAQ -16(DX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI
+#line 57 "lud_tiled.go"
+	CMPQ R9, R13; CMOVQGT R13, R9; LEAQ -16(DI), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ 192(SP), DI; CMPQ DI, R10; CMOVQLT R10, DI
+#line 57 "lud_tiled.go"
+	MOVQ 168(SP), R10; CMPQ R10, R9; CMOVQGT R9, R10; MOVQ R8, BX; IMULQ DI, BX; LEAQ (R11)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI
+#line 57 "lud_tiled.go"
+	LEAQ -1(R10), R9; IMULQ R9, R8; LEAQ (R11)(R8*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ R12, CX; IMULQ DI, CX; MOVQ 136(SP), BX
+#line 57 "lud_tiled.go"
+	LEAQ (BX)(CX*1), BX; LEAQ -16(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; IMULQ R9, R12; MOVQ 136(SP), BX; LEAQ (BX)(R12*1), BX
+#line 57 "lud_tiled.go"
+	LEAQ -16(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ DI, CX; CMPB SI, $0; CMOVQNE R10, CX; MOVQ 168(SP), BX; MOVQ BX, 184(SP)
+#line 57 "lud_tiled.go"
+	MOVQ 184(SP), BX; CMPQ DI, CX; CMOVQLT DI, BX; MOVQ BX, 184(SP); MOVQ 168(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX
+#line 57 "lud_tiled.go"
+	CMPQ DI, CX; CMOVQLT CX, BX; MOVQ BX, 160(SP)
+l4:
+#line 57 "lud_tiled.go"
+	MOVQ 192(SP), CX; MOVQ 184(SP), BX; MOVQ BX, 120(SP)
+l6:
+#line 57 "lud_tiled.go"
+	CMPQ CX, 120(SP); JGE l7; MOVQ CX, 48(SP); MOVQ 128(SP), BX; MOVQ BX, 32(SP); MOVQ 120(SP), BX; MOVQ BX, 152(SP); MOVQ 176(SP), BX
+#line 57 "lud_tiled.go"
+	MOVQ BX, 208(SP); MOVQ 152(SP), BX; CMPQ BX, 48(SP); JLE l8; VMOVUPS volley_solveStripsKernel_AVX512Data<>+0(SB), Z10
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), SI
+#line 58 "lud_tiled.go"
+	MOVQ 40(SI), BX; MOVQ BX, 88(SP)
+#line 16 "matrix.go"
+	VMOVUPS volley_solveStripsKernel_AVX512Data<>+64(SB), Z1; VMOVUPS volley_solveStripsKernel_AVX512Data<>+128(SB), Z2; MOVQ 8(SI), BX
+#line 16 "matrix.go"
+	MOVQ BX, 24(SP); MOVQ 24(SP), BX; VPBROADCASTQ BX, Z0; VPMULLQ Z0, Z1, Z9; VPMULLQ Z0, Z2, Z8
+#line 58 "lud_tiled.go"
+	MOVQ 88(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 96(SP)
+#line 16 "matrix.go"
+	MOVQ 24(SI), DX; VPBROADCASTQ DX, Z6; MOVQ $15, CX; MOVQ DX, 216(SP); MOVQ 216(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 216(SP)
+#line 16 "matrix.go"
+	MOVQ 216(SP), BX; SUBQ $15, BX; MOVQ BX, 216(SP); MOVQ 16(SI), AX
+#line 61 "lud_tiled.go"
+	VPBROADCASTQ volley_solveStripsKernel_AVX512Data<>+192(SB), X7
+l9:
+#line 57 "lud_tiled.go"
+	MOVQ 152(SP), CX; SUBQ 48(SP), CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z10, K3
+#line 16 "matrix.go"
+	MOVQ 48(SP), BX; IMULQ 24(SP), BX; VPBROADCASTQ BX, Z0; VPADDQ Z9, Z0, Z3; VPADDQ Z8, Z0, Z2
+#line 58 "lud_tiled.go"
+	MOVQ 88(SP), R9
+#line 16 "matrix.go"
+	MOVQ 48(SP), BX; LEAQ (AX)(BX*4), R13; KSHIFTRQ $8, K3, K4
+l11:
+#line 58 "lud_tiled.go"
+	CMPQ R9, 96(SP); JGE l10
+#line 16 "matrix.go"
+	MOVQ 24(SP), R12; IMULQ R9, R12; MOVQ 48(SP), BX; LEAQ (BX)(R12*1), CX; MOVQ 216(SP), BX; CMPQ BX, CX; JLS l14
+l15:
+#line 16 "matrix.go"
+	VMOVDQU32.Z (R13)(R12*4), K3, Z5; VPBROADCASTQ R9, Z0; VPADDQ Z0, Z3, Z1; VPADDQ Z0, Z2, Z0; VPCMPUQ $5, Z6, Z1, K3, K2
+#line 16 "matrix.go"
+	VPCMPUQ $5, Z6, Z0, K4, K1; KORTESTB K2, K1; JNE l18; LEAQ (AX)(R9*4), R11; KMOVW K3, K1; VPXORD X1, X1, X1; VPGATHERQD (R11)(Z3*4), K1, Y1
+#line 16 "matrix.go"
+	KMOVW K4, K1; VPXORD X0, X0, X0; VPGATHERQD (R11)(Z2*4), K1, Y0; VINSERTI64X4 $1, Y0, Z1, Z4
+#line 60 "lud_tiled.go"
+	MOVQ 88(SP), CX
+#line 16 "matrix.go"
+	LEAQ (AX)(R12*4), R10
+l20:
+#line 60 "lud_tiled.go"
+	CMPQ CX, R9; JGE l19
+#line 16 "matrix.go"
+	LEAQ (R12)(CX*1), R8; CMPQ R8, DX; JCC l22; VMOVSS (R10)(CX*4), X0; MOVQ 24(SP), SI; IMULQ CX, SI; MOVQ 48(SP), BX; LEAQ (BX)(SI*1), DI
+#line 16 "matrix.go"
+	MOVQ 216(SP), BX; CMPQ BX, DI; JLS l24
+l25:
+#line 16 "matrix.go"
+	VMOVDQU32.Z (R13)(SI*4), K3, Z1
+#line 61 "lud_tiled.go"
+	VPXORD X7, X0, X0; VPBROADCASTD X0, Z0; VFMADD231PS Z1, Z0, Z5
+#line 16 "matrix.go"
+	VPBROADCASTQ CX, Z0; VPADDQ Z0, Z3, Z1; VPADDQ Z0, Z2, Z0; VPCMPUQ $5, Z6, Z1, K3, K2; VPCMPUQ $5, Z6, Z0, K4, K1; KORTESTB K2, K1; JNE l28
+#line 16 "matrix.go"
+	LEAQ (AX)(CX*4), BX; KMOVW K3, K1; VPXORD X1, X1, X1; VPGATHERQD (BX)(Z3*4), K1, Y1
+#line 16 "matrix.go"
+	KMOVW K4, K1; VPXORD X0, X0, X0; VPGATHERQD (BX)(Z2*4), K1, Y0; VINSERTI64X4 $1, Y0, Z1, Z1; LEAQ (R9)(SI*1), R8; CMPQ R8, DX; JCC l29
+#line 62 "lud_tiled.go"
+	VPBROADCASTD (R11)(SI*4), Z0; VFNMADD231PS Z0, Z1, Z4
+#line 60 "lud_tiled.go"
+	LEAQ 1(CX), CX; SUBQ $215, 32(SP); JGE l20
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, AX
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R13
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R11
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R10; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, AX
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R13
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R11
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R10; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l20
+l19:
+#line 19 "matrix.go"
+	VMOVDQU32 Z5, K3, (R13)(R12*4)
+#line 16 "matrix.go"
+	LEAQ (R9)(R12*1), R8; CMPQ R8, DX; JCC l30
+#line 65 "lud_tiled.go"
+	VPBROADCASTD (AX)(R8*4), Z0; VDIVPS Z0, Z4, Z0
+#line 19 "matrix.go"
+	KMOVW K3, K1; VPSCATTERQD Y0, K1, (R11)(Z3*4); VEXTRACTI64X4 $1, Z0, Y0; KMOVW K4, K1; VPSCATTERQD Y0, K1, (R11)(Z2*4)
+#line 58 "lud_tiled.go"
+	LEAQ 1(R9), R9; SUBQ $630, 32(SP); JGE l11
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, AX
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R13; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, AX
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R13; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l11
+l10:
+#line 57 "lud_tiled.go"
+	MOVQ 48(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 48(SP); MOVQ 152(SP), BX; CMPQ BX, 48(SP); JLE l8; SUBQ $664, 32(SP); JGE l9
+#line 57 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 57 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, AX; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 57 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 57 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, AX; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l9
+l8:
+#line 57 "lud_tiled.go"
+	MOVQ 32(SP), BX; MOVQ BX, 128(SP); MOVQ 120(SP), CX; MOVQ 120(SP), BX; CMPQ BX, 168(SP); JEQ l5
+l7:
+#line 57 "lud_tiled.go"
+	MOVQ CX, 72(SP); MOVQ 128(SP), DX; MOVQ 160(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, 72(SP); JLE l31
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), CX
+#line 58 "lud_tiled.go"
+	MOVQ 40(CX), BX; MOVQ BX, 40(SP)
+#line 16 "matrix.go"
+	VMOVUPS volley_solveStripsKernel_AVX512Data<>+64(SB), Z0; VMOVUPS volley_solveStripsKernel_AVX512Data<>+128(SB), Z2
+#line 16 "matrix.go"
+	VMOVUPS volley_solveStripsKernel_AVX512Data<>+200(SB), Z3; VMOVUPS volley_solveStripsKernel_AVX512Data<>+264(SB), Z4
+#line 16 "matrix.go"
+	VMOVUPS volley_solveStripsKernel_AVX512Data<>+328(SB), Z5; VMOVUPS volley_solveStripsKernel_AVX512Data<>+392(SB), Z6
+#line 16 "matrix.go"
+	VMOVUPS volley_solveStripsKernel_AVX512Data<>+456(SB), Z7; VMOVUPS volley_solveStripsKernel_AVX512Data<>+520(SB), Z8; MOVQ 8(CX), R13
+#line 16 "matrix.go"
+	VPBROADCASTQ R13, Z1; VPMULLQ Z1, Z0, Z0; VMOVUPS Z0, 2048(R14); VPMULLQ Z1, Z2, Z31; VPMULLQ Z1, Z3, Z30; VPMULLQ Z1, Z4, Z29
+#line 16 "matrix.go"
+	VPMULLQ Z1, Z5, Z28; VPMULLQ Z1, Z6, Z27; VPMULLQ Z1, Z7, Z26; VPMULLQ Z1, Z8, Z25
+#line 58 "lud_tiled.go"
+	MOVQ 40(SP), BX; LEAQ 16(BX), AX
+#line 16 "matrix.go"
+	MOVQ 16(CX), R12; KXNORQ K0, K0, K2
+#line 61 "lud_tiled.go"
+	VPBROADCASTQ volley_solveStripsKernel_AVX512Data<>+192(SB), X24
+l32:
+#line 16 "matrix.go"
+	MOVQ 72(SP), BX; IMULQ R13, BX; VPBROADCASTQ BX, Z0; VPADDQ 2048(R14), Z0, Z23; VPADDQ Z31, Z0, Z22; VPADDQ Z30, Z0, Z21; VPADDQ Z29, Z0, Z20
+#line 16 "matrix.go"
+	VPADDQ Z28, Z0, Z19; VPADDQ Z27, Z0, Z18; VPADDQ Z26, Z0, Z17; VPADDQ Z25, Z0, Z16
+#line 58 "lud_tiled.go"
+	MOVQ 40(SP), R10
+#line 16 "matrix.go"
+	MOVQ 72(SP), BX; LEAQ (R12)(BX*4), DI
+l34:
+#line 58 "lud_tiled.go"
+	CMPQ R10, AX; JGE l33
+#line 16 "matrix.go"
+	MOVQ R13, R11; IMULQ R10, R11; VMOVUPS (DI)(R11*4), Z12; VMOVUPS 64(DI)(R11*4), Z13; VMOVUPS 128(DI)(R11*4), Z14; VMOVUPS 192(DI)(R11*4), Z15
+#line 16 "matrix.go"
+	LEAQ (R12)(R10*4), R8; KMOVW K2, K1; VPXORD X7, X7, X7; VPGATHERQD (R8)(Z23*4), K1, Y7
+#line 16 "matrix.go"
+	KMOVW K2, K1; VPXORD X5, X5, X5; VPGATHERQD (R8)(Z22*4), K1, Y5; KMOVW K2, K1; VPXORD X6, X6, X6; VPGATHERQD (R8)(Z21*4), K1, Y6
+#line 16 "matrix.go"
+	KMOVW K2, K1; VPXORD X3, X3, X3; VPGATHERQD (R8)(Z20*4), K1, Y3; KMOVW K2, K1; VPXORD X4, X4, X4; VPGATHERQD (R8)(Z19*4), K1, Y4
+#line 16 "matrix.go"
+	KMOVW K2, K1; VPXORD X1, X1, X1; VPGATHERQD (R8)(Z18*4), K1, Y1; KMOVW K2, K1; VPXORD X2, X2, X2; VPGATHERQD (R8)(Z17*4), K1, Y2
+#line 16 "matrix.go"
+	KMOVW K2, K1; VPXORD X0, X0, X0; VPGATHERQD (R8)(Z16*4), K1, Y0; VINSERTI64X4 $1, Y5, Z7, Z8; VINSERTI64X4 $1, Y3, Z6, Z9
+#line 16 "matrix.go"
+	VINSERTI64X4 $1, Y1, Z4, Z10; VINSERTI64X4 $1, Y0, Z2, Z11
+#line 60 "lud_tiled.go"
+	MOVQ 40(SP), SI
+#line 16 "matrix.go"
+	LEAQ (R12)(R11*4), R9
+l37:
+#line 60 "lud_tiled.go"
+	CMPQ SI, R10; JGE l36
+#line 16 "matrix.go"
+	VMOVSS (R9)(SI*4), X0; MOVQ R13, CX; IMULQ SI, CX; VMOVUPS (DI)(CX*4), Z1; VMOVUPS 64(DI)(CX*4), Z2; VMOVUPS 128(DI)(CX*4), Z3
+#line 16 "matrix.go"
+	VMOVUPS 192(DI)(CX*4), Z4
+#line 61 "lud_tiled.go"
+	VPXORD X24, X0, X0; VPBROADCASTD X0, Z0; VFMADD231PS Z1, Z0, Z12; VFMADD231PS Z2, Z0, Z13; VFMADD231PS Z3, Z0, Z14; VFMADD231PS Z4, Z0, Z15
+#line 16 "matrix.go"
+	LEAQ (R12)(SI*4), BX; KMOVW K2, K1; VPXORD X7, X7, X7; VPGATHERQD (BX)(Z23*4), K1, Y7
+#line 16 "matrix.go"
+	KMOVW K2, K1; VPXORD X1, X1, X1; VPGATHERQD (BX)(Z22*4), K1, Y1; KMOVW K2, K1; VPXORD X6, X6, X6; VPGATHERQD (BX)(Z21*4), K1, Y6
+#line 16 "matrix.go"
+	KMOVW K2, K1; VPXORD X2, X2, X2; VPGATHERQD (BX)(Z20*4), K1, Y2; KMOVW K2, K1; VPXORD X5, X5, X5; VPGATHERQD (BX)(Z19*4), K1, Y5
+#line 16 "matrix.go"
+	KMOVW K2, K1; VPXORD X3, X3, X3; VPGATHERQD (BX)(Z18*4), K1, Y3; KMOVW K2, K1; VPXORD X4, X4, X4; VPGATHERQD (BX)(Z17*4), K1, Y4
+#line 16 "matrix.go"
+	KMOVW K2, K1; VPXORD X0, X0, X0; VPGATHERQD (BX)(Z16*4), K1, Y0; VINSERTI64X4 $1, Y1, Z7, Z1; VINSERTI64X4 $1, Y2, Z6, Z2
+#line 16 "matrix.go"
+	VINSERTI64X4 $1, Y3, Z5, Z3; VINSERTI64X4 $1, Y0, Z4, Z4
+#line 62 "lud_tiled.go"
+	VPBROADCASTD (R8)(CX*4), Z0; VFNMADD231PS Z0, Z1, Z8; VFNMADD231PS Z0, Z2, Z9; VFNMADD231PS Z0, Z3, Z10; VFNMADD231PS Z0, Z4, Z11
+#line 60 "lud_tiled.go"
+	LEAQ 1(SI), SI; SUBQ $610, DX; JGE l37
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R12
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, DI
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R8
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R9; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R12
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, DI
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R8
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R9; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l37
+l36:
+#line 19 "matrix.go"
+	VMOVUPS Z12, (DI)(R11*4); VMOVUPS Z13, 64(DI)(R11*4); VMOVUPS Z14, 128(DI)(R11*4); VMOVUPS Z15, 192(DI)(R11*4)
+#line 16 "matrix.go"
+	LEAQ (R10)(R11*1), BX
+#line 65 "lud_tiled.go"
+	VPBROADCASTD (R12)(BX*4), Z0; VDIVPS Z0, Z8, Z1; VDIVPS Z0, Z9, Z2; VDIVPS Z0, Z10, Z3; VDIVPS Z0, Z11, Z4
+#line 19 "matrix.go"
+	KMOVW K2, K1; VPSCATTERQD Y1, K1, (R8)(Z23*4); VEXTRACTI64X4 $1, Z1, Y0; KMOVW K2, K1; VPSCATTERQD Y0, K1, (R8)(Z22*4)
+#line 19 "matrix.go"
+	KMOVW K2, K1; VPSCATTERQD Y2, K1, (R8)(Z21*4); VEXTRACTI64X4 $1, Z2, Y0; KMOVW K2, K1; VPSCATTERQD Y0, K1, (R8)(Z20*4)
+#line 19 "matrix.go"
+	KMOVW K2, K1; VPSCATTERQD Y3, K1, (R8)(Z19*4); VEXTRACTI64X4 $1, Z3, Y0; KMOVW K2, K1; VPSCATTERQD Y0, K1, (R8)(Z18*4)
+#line 19 "matrix.go"
+	KMOVW K2, K1; VPSCATTERQD Y4, K1, (R8)(Z17*4); VEXTRACTI64X4 $1, Z4, Y0; KMOVW K2, K1; VPSCATTERQD Y0, K1, (R8)(Z16*4)
+#line 58 "lud_tiled.go"
+	LEAQ 1(R10), R10; SUBQ $2044, DX; JGE l34
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R12
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, DI; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R12
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, DI; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
+l33:
+#line 57 "lud_tiled.go"
+	MOVQ 72(SP), BX; LEAQ 64(BX), BX; MOVQ BX, 72(SP); MOVQ 104(SP), BX; CMPQ BX, 72(SP); JLE l31; SUBQ $2081, DX; JGE l32
+#line 57 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 57 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R12; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 57 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 57 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R12; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l32
+l31:
+#line 57 "lud_tiled.go"
+	MOVQ DX, 128(SP); MOVQ 72(SP), CX; CMPQ CX, 160(SP); JGE l39; MOVQ CX, 112(SP); MOVQ 128(SP), R13; MOVQ 160(SP), BX; MOVQ BX, 144(SP)
+#line 57 "lud_tiled.go"
+	MOVQ 144(SP), BX; CMPQ BX, 112(SP); JLE l40; VMOVUPS volley_solveStripsKernel_AVX512Data<>+0(SB), Z9
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), CX
+#line 58 "lud_tiled.go"
+	MOVQ 40(CX), BX; MOVQ BX, 80(SP)
+#line 16 "matrix.go"
+	VMOVUPS volley_solveStripsKernel_AVX512Data<>+64(SB), Z1; VMOVUPS volley_solveStripsKernel_AVX512Data<>+128(SB), Z2; MOVQ 8(CX), R12
+#line 16 "matrix.go"
+	VPBROADCASTQ R12, Z0; VPMULLQ Z0, Z1, Z8; VPMULLQ Z0, Z2, Z7
+#line 58 "lud_tiled.go"
+	MOVQ 80(SP), BX; LEAQ 16(BX), AX
+#line 16 "matrix.go"
+	MOVQ 16(CX), R11
+#line 61 "lud_tiled.go"
+	VPBROADCASTQ volley_solveStripsKernel_AVX512Data<>+192(SB), X6
+l41:
+#line 57 "lud_tiled.go"
+	MOVQ 144(SP), CX; SUBQ 112(SP), CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K2
+#line 16 "matrix.go"
+	MOVQ 112(SP), BX; IMULQ R12, BX; VPBROADCASTQ BX, Z0; VPADDQ Z8, Z0, Z5; VPADDQ Z7, Z0, Z4
+#line 58 "lud_tiled.go"
+	MOVQ 80(SP), R9
+#line 16 "matrix.go"
+	MOVQ 112(SP), BX; LEAQ (R11)(BX*4), R10; KSHIFTRQ $8, K2, K3
+l43:
+#line 58 "lud_tiled.go"
+	CMPQ R9, AX; JGE l42
+#line 16 "matrix.go"
+	MOVQ R12, DX; IMULQ R9, DX; VMOVDQU32.Z (R10)(DX*4), K2, Z3; LEAQ (R11)(R9*4), R8
+#line 16 "matrix.go"
+	KMOVW K2, K1; VPXORD X1, X1, X1; VPGATHERQD (R8)(Z5*4), K1, Y1; KMOVW K3, K1; VPXORD X0, X0, X0; VPGATHERQD (R8)(Z4*4), K1, Y0
+#line 16 "matrix.go"
+	VINSERTI64X4 $1, Y0, Z1, Z2
+#line 60 "lud_tiled.go"
+	MOVQ 80(SP), SI
+#line 16 "matrix.go"
+	LEAQ (R11)(DX*4), DI
+l46:
+#line 60 "lud_tiled.go"
+	CMPQ SI, R9; JGE l45
+#line 16 "matrix.go"
+	VMOVSS (DI)(SI*4), X0; MOVQ R12, CX; IMULQ SI, CX; VMOVDQU32.Z (R10)(CX*4), K2, Z1
+#line 61 "lud_tiled.go"
+	VPXORD X6, X0, X0; VPBROADCASTD X0, Z0; VFMADD231PS Z1, Z0, Z3
+#line 16 "matrix.go"
+	LEAQ (R11)(SI*4), BX; KMOVW K2, K1; VPXORD X1, X1, X1; VPGATHERQD (BX)(Z5*4), K1, Y1
+#line 16 "matrix.go"
+	KMOVW K3, K1; VPXORD X0, X0, X0; VPGATHERQD (BX)(Z4*4), K1, Y0; VINSERTI64X4 $1, Y0, Z1, Z1
+#line 62 "lud_tiled.go"
+	VPBROADCASTD (R8)(CX*4), Z0; VFNMADD231PS Z0, Z1, Z2
+#line 60 "lud_tiled.go"
+	LEAQ 1(SI), SI; SUBQ $172, R13; JGE l46
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R11
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R10
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R8
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, DI; MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R11
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R10
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R8
+#line 60 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 60 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, DI; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l46
+l45:
+#line 19 "matrix.go"
+	VMOVDQU32 Z3, K2, (R10)(DX*4)
+#line 16 "matrix.go"
+	LEAQ (R9)(DX*1), BX
+#line 65 "lud_tiled.go"
+	VPBROADCASTD (R11)(BX*4), Z0; VDIVPS Z0, Z2, Z0
+#line 19 "matrix.go"
+	KMOVW K2, K1; VPSCATTERQD Y0, K1, (R8)(Z5*4); VEXTRACTI64X4 $1, Z0, Y0; KMOVW K3, K1; VPSCATTERQD Y0, K1, (R8)(Z4*4)
+#line 58 "lud_tiled.go"
+	LEAQ 1(R9), R9; SUBQ $550, R13; JGE l43
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R11
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R10; MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R11
+#line 58 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 58 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R10; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l43
+l42:
+#line 57 "lud_tiled.go"
+	MOVQ 112(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 112(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JLE l40; SUBQ $584, R13; JGE l41
+#line 57 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 57 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R11; MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 57 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 57 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R11; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l41
+l40:
+#line 57 "lud_tiled.go"
+	MOVQ R13, 128(SP); MOVQ 160(SP), CX
+l39:
+#line 57 "lud_tiled.go"
+	MOVQ 168(SP), BX; MOVQ BX, 120(SP); MOVQ 160(SP), BX; CMPQ BX, 168(SP); JLT l6
+l5:
+#line 57 "lud_tiled.go"
+	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 200(SP), BX; CMPQ BX, 176(SP); JLE l3; SUBQ $3431, 128(SP); JGE l4; MOVQ $9, 16(SP)
+#line 57 "lud_tiled.go"
+	JMP pause
+resume9:
+#line 57 "lud_tiled.go"
+	LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 128(SP); JMP l4
+l3:
+#line 57 "lud_tiled.go"
+	MOVQ $0, BX
+#line 57 "lud_tiled.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 57 "lud_tiled.go"
+	MOVQ task+0(FP), SI
+#line 57 "lud_tiled.go"
+	MOVQ R8, 136(SI); MOVQ DX, 144(SI); MOVQ BX, 120(SI); MOVQ 208(SP), BX; MOVQ BX, 128(SI)
+#line 57 "lud_tiled.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l14:
+#line 16 "matrix.go"
+	KMOVW K3, DI
+l16:
+#line 16 "matrix.go"
+	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, DX; JCS l17; MOVQ 48(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ $2, CX; JMP l1
+l17:
+#line 16 "matrix.go"
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l16; JMP l15
+l18:
+#line 16 "matrix.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z1, (R14); VMOVUPS Z0, 64(R14); MOVQ (R14)(CX*8), R8; MOVQ 48(SP), BX
+#line 16 "matrix.go"
+	LEAQ (BX)(CX*1), BX; MOVQ $3, CX; JMP l1
+l22:
+#line 16 "matrix.go"
+	KMOVW K3, BX; TZCNTQ BX, CX; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ $4, CX; JMP l1
+l24:
+#line 16 "matrix.go"
+	KMOVW K3, BX; MOVQ BX, 64(SP)
+l26:
+#line 16 "matrix.go"
+	TZCNTQ 64(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, DX; JCS l27; MOVQ 48(SP), BX; MOVQ 56(SP), CX
+#line 16 "matrix.go"
+	LEAQ (BX)(CX*1), BX; MOVQ $5, CX; JMP l1
+l27:
+#line 16 "matrix.go"
+	BLSRQ 64(SP), BX; MOVQ BX, 64(SP); CMPQ BX, $0; JNE l26; JMP l25
+l28:
+#line 16 "matrix.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z1, (R14); VMOVUPS Z0, 64(R14); MOVQ (R14)(CX*8), R8; MOVQ 48(SP), BX
+#line 16 "matrix.go"
+	LEAQ (BX)(CX*1), BX; MOVQ $6, CX; JMP l1
+l29:
+#line 16 "matrix.go"
+	KMOVW K3, BX; TZCNTQ BX, CX; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ $7, CX; JMP l1
+l30:
+#line 16 "matrix.go"
+	KMOVW K3, BX; TZCNTQ BX, CX; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ $9, CX; JMP l1
+pause:
+#line 16 "matrix.go"
+	LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ DX, 224(SP); VMOVUPS Z10, 2112(R14); KMOVQ K3, 2176(R14); VMOVUPS Z9, 2240(R14); VMOVUPS Z8, 2304(R14)
+#line 16 "matrix.go"
+	VMOVUPS Z3, 2368(R14); VMOVUPS Z2, 2432(R14); MOVQ R9, 232(SP); MOVQ R12, 240(SP); VMOVUPS Z6, 2496(R14); MOVQ AX, 248(SP); MOVQ R13, 256(SP)
+#line 16 "matrix.go"
+	KMOVQ K4, 2560(R14); MOVQ R11, 264(SP); VMOVUPS Z5, 2624(R14); VMOVUPS Z4, 2688(R14); MOVQ CX, 272(SP); MOVQ R10, 280(SP)
+#line 16 "matrix.go"
+	VMOVUPS Z7, 2752(R14); VMOVUPS Z31, 2816(R14); VMOVUPS Z30, 2880(R14); VMOVUPS Z29, 2944(R14); VMOVUPS Z28, 3008(R14); VMOVUPS Z27, 3072(R14)
+#line 16 "matrix.go"
+	VMOVUPS Z26, 3136(R14); VMOVUPS Z25, 3200(R14); VMOVUPS Z23, 3264(R14); VMOVUPS Z22, 3328(R14); VMOVUPS Z21, 3392(R14); VMOVUPS Z20, 3456(R14)
+#line 16 "matrix.go"
+	VMOVUPS Z19, 3520(R14); VMOVUPS Z18, 3584(R14); VMOVUPS Z17, 3648(R14); VMOVUPS Z16, 3712(R14); MOVQ DI, 288(SP); MOVQ R8, 296(SP)
+#line 16 "matrix.go"
+	KMOVQ K2, 3776(R14); VMOVUPS Z12, 3840(R14); VMOVUPS Z13, 3904(R14); VMOVUPS Z14, 3968(R14); VMOVUPS Z15, 4032(R14); VMOVUPS Z11, 4096(R14)
+#line 16 "matrix.go"
+	MOVQ SI, 304(SP); VMOVUPS X24, 4160(R14)
+#line 16 "matrix.go"
+	MOVQ task+0(FP), AX
+#line 16 "matrix.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ 224(SP), DX
+#line 16 "matrix.go"
+	VMOVUPS 2112(R14), Z10; KMOVQ 2176(R14), K3; VMOVUPS 2240(R14), Z9; VMOVUPS 2304(R14), Z8; VMOVUPS 2368(R14), Z3; VMOVUPS 2432(R14), Z2
+#line 16 "matrix.go"
+	MOVQ 232(SP), R9; MOVQ 240(SP), R12; VMOVUPS 2496(R14), Z6; MOVQ 248(SP), AX; MOVQ 256(SP), R13; KMOVQ 2560(R14), K4; MOVQ 264(SP), R11
+#line 16 "matrix.go"
+	VMOVUPS 2624(R14), Z5; VMOVUPS 2688(R14), Z4; MOVQ 272(SP), CX; MOVQ 280(SP), R10; VMOVUPS 2752(R14), Z7; VMOVUPS 2816(R14), Z31
+#line 16 "matrix.go"
+	VMOVUPS 2880(R14), Z30; VMOVUPS 2944(R14), Z29; VMOVUPS 3008(R14), Z28; VMOVUPS 3072(R14), Z27; VMOVUPS 3136(R14), Z26; VMOVUPS 3200(R14), Z25
+#line 16 "matrix.go"
+	VMOVUPS 3264(R14), Z23; VMOVUPS 3328(R14), Z22; VMOVUPS 3392(R14), Z21; VMOVUPS 3456(R14), Z20; VMOVUPS 3520(R14), Z19; VMOVUPS 3584(R14), Z18
+#line 16 "matrix.go"
+	VMOVUPS 3648(R14), Z17; VMOVUPS 3712(R14), Z16; MOVQ 288(SP), DI; MOVQ 296(SP), R8; KMOVQ 3776(R14), K2; VMOVUPS 3840(R14), Z12
+#line 16 "matrix.go"
+	VMOVUPS 3904(R14), Z13; VMOVUPS 3968(R14), Z14; VMOVUPS 4032(R14), Z15; VMOVUPS 4096(R14), Z11; MOVQ 304(SP), SI; VMOVUPS 4160(R14), X24
+#line 16 "matrix.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 16 "matrix.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+#line 16 "matrix.go"
+	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9
+stop:
+#line 16 "matrix.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_updateRestKernel_AVX2Data<>+0(SB)/8, $0x0
+DATA volley_updateRestKernel_AVX2Data<>+8(SB)/8, $0x1
+DATA volley_updateRestKernel_AVX2Data<>+16(SB)/8, $0x2
+DATA volley_updateRestKernel_AVX2Data<>+24(SB)/8, $0x3
+DATA volley_updateRestKernel_AVX2Data<>+32(SB)/8, $0x4
+DATA volley_updateRestKernel_AVX2Data<>+40(SB)/8, $0x5
+DATA volley_updateRestKernel_AVX2Data<>+48(SB)/8, $0x6
+DATA volley_updateRestKernel_AVX2Data<>+56(SB)/8, $0x7
+DATA volley_updateRestKernel_AVX2Data<>+64(SB)/8, $0x200000000
+DATA volley_updateRestKernel_AVX2Data<>+72(SB)/8, $0x600000004
+DATA volley_updateRestKernel_AVX2Data<>+80(SB)/8, $0x0
+DATA volley_updateRestKernel_AVX2Data<>+88(SB)/8, $0x0
+GLOBL volley_updateRestKernel_AVX2Data<>(SB), RODATA|NOPTR, $96
+
+#line 72 "lud_tiled.go"
+TEXT ·volley_updateRestKernel_AVX2(SB), 0, $5096-24
+#line 72 "lud_tiled.go"
+	NO_LOCAL_POINTERS; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX
+#line 72 "lud_tiled.go"
+	MOVQ task+0(FP), CX
+#line 72 "lud_tiled.go"
+	MOVQ 16(CX), BX; MOVQ BX, 184(SP); MOVQ 24(CX), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; CMPQ BX, 184(SP); JLE l3; MOVQ (CX), BX
+#line 72 "lud_tiled.go"
+	MOVQ BX, 320(SP); MOVQ 8(CX), BX; MOVQ BX, 208(SP); MOVQ 72(CX), R9; MOVQ R9, 312(SP); MOVQ 312(SP), BX; NEGQ BX; MOVQ BX, 312(SP)
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), SI
+#line 72 "lud_tiled.go"
+	MOVQ (SI), BX; MOVQ BX, 304(SP); MOVQ 64(CX), R8; MOVQ R8, CX; NEGQ CX; MOVQ 8(SI), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX
+#line 72 "lud_tiled.go"
+	LEAQ (CX)(BX*1), R11; MOVQ R9, 248(SP); MOVQ 248(SP), BX; IMULQ 200(SP), BX; MOVQ BX, 248(SP); MOVQ 40(SI), BX; MOVQ BX, 240(SP)
+#line 72 "lud_tiled.go"
+	MOVQ 248(SP), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; NEGQ BX; MOVQ BX, 296(SP); MOVQ 240(SP), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; NEGQ BX
+#line 72 "lud_tiled.go"
+	MOVQ BX, 288(SP); IMUL3Q $-15, 200(SP), BX; MOVQ BX, 280(SP); MOVQ 24(SI), BX; MOVQ BX, 272(SP); MOVQ 200(SP), BX; IMULQ 240(SP), BX
+#line 72 "lud_tiled.go"
+	LEAQ (R8)(BX*1), DI; SUBQ BX, CX; MOVQ 280(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 272(SP), BX; LEAQ (BX)(CX*1), R10; IMUL3Q $-16, 200(SP), BX
+#line 72 "lud_tiled.go"
+	MOVQ BX, 392(SP); MOVQ 32(SI), BX; MOVQ BX, 384(SP); LEAQ 134217728(R9), BX; CMPQ BX, $268435456; SETLS BX; MOVQ BX, 376(SP)
+#line 72 "lud_tiled.go"
+	MOVQ $72057594037927936, SI; MOVQ 304(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ $144115188075855872, BX; CMPQ CX, BX; SETLS BX; MOVQ BX, 368(SP)
+#line 72 "lud_tiled.go"
+	MOVQ $36028797018963968, CX; LEAQ (R8)(CX*1), BX; CMPQ BX, SI; SETLS BX; MOVQ BX, 360(SP); MOVQ 200(SP), BX; LEAQ 134217728(BX), BX
+#line 72 "lud_tiled.go"
+	CMPQ BX, $268435456; SETLS BX; MOVQ BX, 352(SP); MOVQ 240(SP), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435456; SETLS BX; MOVQ BX, 344(SP)
+#line 72 "lud_tiled.go"
+	LEAQ -16(R11), BX; SARQ $4, BX; LEAQ 1(BX), SI; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 200(SP), BX; CMPQ BX, $0; SETGE BX; MOVQ BX, 336(SP)
+#line 72 "lud_tiled.go"
+	SARQ $4, DI; NEGQ DI; MOVQ $-36028797018963968, BX; CMPQ DI, BX; CMOVQLT BX, DI; LEAQ -16(R10), BX; SARQ $4, BX; LEAQ 1(BX), BX
+#line 72 "lud_tiled.go"
+	CMPQ SI, BX; CMOVQGT BX, SI; SARQ $4, R8; NEGQ R8; CMPQ DI, R8; CMOVQLT R8, DI; MOVQ 320(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX
+#line 72 "lud_tiled.go"
+	CMPQ BX, DI; CMOVQLT DI, BX; MOVQ BX, 216(SP); MOVQ 208(SP), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX
+#line 72 "lud_tiled.go"
+	MOVQ BX, 264(SP)
+l4:
+#line 72 "lud_tiled.go"
+	IMUL3Q $-16, 184(SP), CX; MOVQ 312(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 304(SP), BX; LEAQ (BX)(CX*1), R11; MOVQ 184(SP), SI; IMULQ 200(SP), SI
+#line 72 "lud_tiled.go"
+	MOVQ SI, CX; SHLQ $4, CX; MOVQ 248(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ 240(SP), BX; LEAQ (BX)(DI*1), R10; IMUL3Q $-16, SI, CX; MOVQ 296(SP), BX
+#line 72 "lud_tiled.go"
+	LEAQ (BX)(CX*1), SI; MOVQ 288(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 280(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 272(SP), BX; LEAQ (BX)(CX*1), R8
+#line 72 "lud_tiled.go"
+	MOVQ 200(SP), BX; LEAQ (BX)(DI*1), R9; MOVQ 392(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 384(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ 184(SP), BX
+#line 72 "lud_tiled.go"
+	LEAQ 134217728(BX), BX; CMPQ BX, $268435456; SETLS CX; ANDQ 376(SP), CX; ANDQ 368(SP), CX; ANDQ 360(SP), CX; ANDQ 352(SP), CX
+#line 72 "lud_tiled.go"
+	ANDQ 344(SP), CX; LEAQ -16(R11), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; ANDQ 336(SP), CX; CMPQ R10, $0; SETGE BX; ANDQ BX, CX
+#line 72 "lud_tiled.go"
+	LEAQ -16(R8), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; CMPQ R9, $0; SETGE BX; ANDQ BX, CX; CMPQ SI, $0; SETGE BX; ANDQ BX, CX
+#line 72 "lud_tiled.go"
+	CMPQ DI, $0; SETGE BX; ANDQ BX, CX; MOVQ 216(SP), SI; MOVQ 264(SP), BX; CMPB CX, $0; CMOVQNE BX, SI; MOVQ 208(SP), BX; MOVQ BX, 168(SP)
+#line 72 "lud_tiled.go"
+	MOVQ 168(SP), BX; MOVQ 216(SP), CX; CMPQ CX, SI; CMOVQLT CX, BX; MOVQ BX, 168(SP); MOVQ 208(SP), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX
+#line 72 "lud_tiled.go"
+	MOVQ 216(SP), CX; CMPQ CX, SI; CMOVQLT SI, BX; MOVQ BX, 224(SP); MOVQ 320(SP), CX
+l6:
+#line 72 "lud_tiled.go"
+	CMPQ CX, 168(SP); JGE l7; MOVQ CX, 176(SP); MOVQ DX, 24(SP); MOVQ 168(SP), BX; MOVQ BX, 232(SP); MOVQ 184(SP), CX; MOVQ 232(SP), BX
+#line 72 "lud_tiled.go"
+	CMPQ BX, 176(SP); JLE l8; VPXOR X6, X6, X6
+#line 74 "lud_tiled.go"
+	SHLQ $4, CX
+#line 74 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 74 "lud_tiled.go"
+	MOVQ 72(BX), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 96(SP)
+#line 77 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 77 "lud_tiled.go"
+	MOVQ 64(BX), BX; MOVQ BX, 192(SP)
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), SI
+#line 74 "lud_tiled.go"
+	MOVQ (SI), BX; MOVQ BX, 72(SP)
+#line 75 "lud_tiled.go"
+	MOVQ 40(SI), BX; MOVQ BX, 88(SP)
+#line 16 "matrix.go"
+	MOVQ 8(SI), BX; MOVQ BX, 40(SP); VMOVUPS volley_updateRestKernel_AVX2Data<>+0(SB), Y8; VMOVUPS volley_updateRestKernel_AVX2Data<>+32(SB), Y7
+#line 16 "matrix.go"
+	MOVQ 24(SI), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ $7, CX; CMPQ BX, CX; CMOVQCS CX, BX
+#line 16 "matrix.go"
+	MOVQ BX, 48(SP); MOVQ 48(SP), BX; SUBQ $7, BX; MOVQ BX, 48(SP); MOVQ 16(SI), BX; MOVQ BX, 64(SP)
+#line 77 "lud_tiled.go"
+	VMOVQ 40(SP), X5; VPBROADCASTQ X5, Y5; VMOVUPS volley_updateRestKernel_AVX2Data<>+64(SB), Y4
+#line 22 "matrix.go"
+	MOVQ 32(SI), BX; MOVQ BX, 104(SP)
+l9:
+#line 72 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, DI; CMPQ DI, $16; JGE l10
+l11:
+#line 72 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $16; JGE l12; MOVQ DI, SI; SHLQ $4, SI
+l13:
+#line 72 "lud_tiled.go"
+	LEAQ (SI)(CX*1), BX; VMOVUPS Y6, 2048(R14)(BX*4); VMOVUPS Y6, 3072(R14)(BX*4); LEAQ 8(CX), CX; CMPQ CX, $16; JGE l12
+#line 72 "lud_tiled.go"
+	SUBQ $19, 24(SP); JGE l13
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 64(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 64(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l13
+l12:
+#line 72 "lud_tiled.go"
+	LEAQ 1(DI), DI; CMPQ DI, $16; JGE l10; SUBQ $38, 24(SP); JGE l11
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 64(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 64(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l11
+l10:
+#line 74 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, R10; CMPQ R10, $16; JGE l15
+#line 77 "lud_tiled.go"
+	MOVQ 176(SP), CX; SHLQ $4, CX; MOVQ 192(SP), BX; LEAQ (BX)(CX*1), AX
+l16:
+#line 74 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, SI; CMPQ SI, $16; JGE l17; MOVQ 96(SP), BX; LEAQ (BX)(R10*1), BX; MOVQ BX, 400(SP)
+#line 16 "matrix.go"
+	MOVQ 400(SP), CX; IMULQ 40(SP), CX; MOVQ 88(SP), BX; LEAQ (BX)(CX*1), R12; MOVQ 64(SP), BX; LEAQ (BX)(R12*4), BX; MOVQ BX, 32(SP)
+#line 75 "lud_tiled.go"
+	MOVQ R10, R9; SHLQ $4, R9
+#line 78 "lud_tiled.go"
+	MOVQ 88(SP), BX; LEAQ (BX)(R10*1), CX
+#line 16 "matrix.go"
+	MOVQ 40(SP), BX; IMULQ CX, BX; LEAQ (AX)(BX*1), R11; MOVQ 64(SP), BX; LEAQ (BX)(R11*4), R13
+l18:
+#line 74 "lud_tiled.go"
+	MOVQ 400(SP), BX; CMPQ BX, 72(SP); JGE l20
+#line 16 "matrix.go"
+	LEAQ (R12)(SI*1), CX; MOVQ 48(SP), BX; CMPQ BX, CX; JLS l23
+l24:
+#line 16 "matrix.go"
+	MOVQ 32(SP), BX; VMOVUPS (BX)(SI*4), Y0
+#line 75 "lud_tiled.go"
+	LEAQ (R9)(SI*1), BX; VMOVUPS Y0, 2048(R14)(BX*4)
+l20:
+#line 77 "lud_tiled.go"
+	LEAQ (AX)(SI*1), R8; VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ Y8, Y0, Y1; VPADDQ Y7, Y0, Y0; VPCMPGTQ Y1, Y5, Y1; VPCMPGTQ Y0, Y5, Y0
+#line 77 "lud_tiled.go"
+	VPERMD Y1, Y4, Y1; VPERMD Y0, Y4, Y0; VINSERTI128 $1, X0, Y1, Y1; VMOVMSKPS Y1, CX; CMPQ CX, $0; JEQ l19
+#line 16 "matrix.go"
+	LEAQ (R11)(SI*1), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLS l31
+l32:
+#line 16 "matrix.go"
+	VPMASKMOVD (R13)(SI*4), Y1, Y0
+#line 78 "lud_tiled.go"
+	LEAQ (R9)(SI*1), BX; VPMASKMOVD Y0, Y1, 3072(R14)(BX*4)
+l19:
+#line 83 "lud_tiled.go"
+	LEAQ 8(SI), SI; CMPQ SI, $16; JGE l17
+#line 74 "lud_tiled.go"
+	SUBQ $116, 24(SP); JGE l18
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R13
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 64(SP)
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 32(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R13
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 64(SP)
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 32(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l18
+l17:
+#line 74 "lud_tiled.go"
+	LEAQ 1(R10), R10; CMPQ R10, $16; JGE l15; SUBQ $135, 24(SP); JGE l16
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 64(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 64(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l16
+l15:
+#line 83 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, R12; CMPQ R12, $16; JGE l35
+#line 77 "lud_tiled.go"
+	MOVQ 176(SP), CX; SHLQ $4, CX; MOVQ 192(SP), BX; LEAQ (BX)(CX*1), AX
+l36:
+#line 83 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $16; JGE l37; MOVQ R12, SI; SHLQ $4, SI
+#line 85 "lud_tiled.go"
+	MOVQ 96(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 400(SP)
+#line 74 "lud_tiled.go"
+	MOVQ 400(SP), BX; CMPQ BX, 72(SP); SETLT BX
+#line 85 "lud_tiled.go"
+	MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X3; VPBROADCASTQ X3, Y3
+#line 22 "matrix.go"
+	MOVQ 40(SP), DX; IMULQ 400(SP), DX; MOVQ 400(SP), BX; LEAQ 1(BX), BX; MOVQ 40(SP), R9; IMULQ BX, R9; MOVQ R9, R13; SUBQ DX, R13
+#line 86 "lud_tiled.go"
+	MOVQ R13, R11; MOVQ $7, BX; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $7, R11; LEAQ (AX)(DX*1), DI; MOVQ 64(SP), BX; LEAQ (BX)(DI*4), R10
+l38:
+#line 83 "lud_tiled.go"
+	VMOVUPS 3072(R14)(CX*4), Y0; VPBROADCASTD 2048(R14)(SI*4), Y1; VFMADD213PS Y6, Y0, Y1; VMOVUPS 3136(R14)(CX*4), Y2
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2052(R14)(SI*4), Y0; VFMADD231PS Y2, Y0, Y1; VMOVUPS 3200(R14)(CX*4), Y2; VPBROADCASTD 2056(R14)(SI*4), Y0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y2, Y0, Y1; VMOVUPS 3264(R14)(CX*4), Y2; VPBROADCASTD 2060(R14)(SI*4), Y0; VFMADD231PS Y2, Y0, Y1; VMOVUPS 3328(R14)(CX*4), Y2
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2064(R14)(SI*4), Y0; VFMADD231PS Y2, Y0, Y1; VMOVUPS 3392(R14)(CX*4), Y2; VPBROADCASTD 2068(R14)(SI*4), Y0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y2, Y0, Y1; VMOVUPS 3456(R14)(CX*4), Y2; VPBROADCASTD 2072(R14)(SI*4), Y0; VFMADD231PS Y2, Y0, Y1; VMOVUPS 3520(R14)(CX*4), Y2
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2076(R14)(SI*4), Y0; VFMADD231PS Y2, Y0, Y1; VMOVUPS 3584(R14)(CX*4), Y2; VPBROADCASTD 2080(R14)(SI*4), Y0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y2, Y0, Y1; VMOVUPS 3648(R14)(CX*4), Y2; VPBROADCASTD 2084(R14)(SI*4), Y0; VFMADD231PS Y2, Y0, Y1; VMOVUPS 3712(R14)(CX*4), Y2
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2088(R14)(SI*4), Y0; VFMADD231PS Y2, Y0, Y1; VMOVUPS 3776(R14)(CX*4), Y2; VPBROADCASTD 2092(R14)(SI*4), Y0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y2, Y0, Y1; VMOVUPS 3840(R14)(CX*4), Y2; VPBROADCASTD 2096(R14)(SI*4), Y0; VFMADD231PS Y2, Y0, Y1; VMOVUPS 3904(R14)(CX*4), Y2
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2100(R14)(SI*4), Y0; VFMADD231PS Y2, Y0, Y1; VMOVUPS 3968(R14)(CX*4), Y2; VPBROADCASTD 2104(R14)(SI*4), Y0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y2, Y0, Y1; VMOVUPS 4032(R14)(CX*4), Y2; VPBROADCASTD 2108(R14)(SI*4), Y0; VFMADD231PS Y2, Y0, Y1
+#line 77 "lud_tiled.go"
+	LEAQ (AX)(CX*1), R8; VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ Y8, Y0, Y2; VPADDQ Y7, Y0, Y0; VPCMPGTQ Y2, Y5, Y2; VPCMPGTQ Y0, Y5, Y0
+#line 85 "lud_tiled.go"
+	VPAND Y2, Y3, Y2; VPAND Y0, Y3, Y0; VPERMD Y2, Y4, Y2; VPERMD Y0, Y4, Y0; VINSERTI128 $1, X0, Y2, Y2; VMOVMSKPS Y2, DI; CMPQ DI, $0; JEQ l39
+#line 22 "matrix.go"
+	CMPQ R9, 104(SP); JHI l43; CMPQ DX, R9; JHI l44
+#line 86 "lud_tiled.go"
+	CMPQ R11, R8; JLS l46
+l47:
+#line 86 "lud_tiled.go"
+	VPMASKMOVD (R10)(CX*4), Y2, Y0; VSUBPS Y1, Y0, Y0; VPMASKMOVD Y0, Y2, (R10)(CX*4)
+l39:
+#line 72 "lud_tiled.go"
+	LEAQ 8(CX), CX; CMPQ CX, $16; JGE l37
+#line 83 "lud_tiled.go"
+	SUBQ $208, 24(SP); JGE l38
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R10
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 64(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R10
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 64(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l38
+l37:
+#line 83 "lud_tiled.go"
+	LEAQ 1(R12), R12; CMPQ R12, $16; JGE l35; SUBQ $227, 24(SP); JGE l36
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 64(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 64(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l36
+l35:
+#line 72 "lud_tiled.go"
+	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 232(SP), BX; CMPQ BX, 176(SP); JLE l8; SUBQ $439, 24(SP); JGE l9
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 64(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 64(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l9
+l8:
+#line 72 "lud_tiled.go"
+	MOVQ 24(SP), DX; MOVQ 168(SP), CX; MOVQ 168(SP), BX; CMPQ BX, 208(SP); JEQ l5
+l7:
+#line 72 "lud_tiled.go"
+	MOVQ CX, 56(SP); MOVQ 224(SP), BX; MOVQ BX, 152(SP); MOVQ 184(SP), SI; MOVQ 152(SP), BX; CMPQ BX, 56(SP); JLE l50; VPXOR X0, X0, X0
+#line 72 "lud_tiled.go"
+	VMOVUPS Y0, 4096(R14)
+#line 74 "lud_tiled.go"
+	SHLQ $4, SI
+#line 74 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 74 "lud_tiled.go"
+	MOVQ 72(BX), CX; LEAQ (SI)(CX*1), AX
+#line 77 "lud_tiled.go"
+	MOVQ 64(BX), BX; MOVQ BX, 120(SP)
+#line 75 "lud_tiled.go"
+	MOVQ args+8(FP), CX
+#line 75 "lud_tiled.go"
+	MOVQ 40(CX), BX; MOVQ BX, 80(SP)
+#line 16 "matrix.go"
+	MOVQ 8(CX), R12; MOVQ 16(CX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ 80(SP), CX; LEAQ (BX)(CX*4), R13
+l51:
+#line 72 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $16; JGE l52
+l53:
+#line 72 "lud_tiled.go"
+	MOVQ CX, BX; SHLQ $4, BX; VMOVUPS 4096(R14), Y0; VMOVUPS Y0, 2048(R14)(BX*4); VMOVUPS 4096(R14), Y0; VMOVUPS Y0, 2080(R14)(BX*4)
+#line 72 "lud_tiled.go"
+	VMOVUPS 4096(R14), Y0; VMOVUPS Y0, 2112(R14)(BX*4); VMOVUPS 4096(R14), Y0; VMOVUPS Y0, 2144(R14)(BX*4); VMOVUPS 4096(R14), Y0
+#line 72 "lud_tiled.go"
+	VMOVUPS Y0, 2176(R14)(BX*4); VMOVUPS 4096(R14), Y0; VMOVUPS Y0, 2208(R14)(BX*4); VMOVUPS 4096(R14), Y0; VMOVUPS Y0, 2240(R14)(BX*4)
+#line 72 "lud_tiled.go"
+	VMOVUPS 4096(R14), Y0; VMOVUPS Y0, 2272(R14)(BX*4); VMOVUPS 4096(R14), Y0; VMOVUPS Y0, 3072(R14)(BX*4); VMOVUPS 4096(R14), Y0
+#line 72 "lud_tiled.go"
+	VMOVUPS Y0, 3104(R14)(BX*4); VMOVUPS 4096(R14), Y0; VMOVUPS Y0, 3136(R14)(BX*4); VMOVUPS 4096(R14), Y0; VMOVUPS Y0, 3168(R14)(BX*4)
+#line 72 "lud_tiled.go"
+	VMOVUPS 4096(R14), Y0; VMOVUPS Y0, 3200(R14)(BX*4); VMOVUPS 4096(R14), Y0; VMOVUPS Y0, 3232(R14)(BX*4); VMOVUPS 4096(R14), Y0
+#line 72 "lud_tiled.go"
+	VMOVUPS Y0, 3264(R14)(BX*4); VMOVUPS 4096(R14), Y0; VMOVUPS Y0, 3296(R14)(BX*4); LEAQ 4(CX), CX; CMPQ CX, $16; JGE l52; SUBQ $75, DX; JGE l53
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R13
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 112(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R13
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 112(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l53
+l52:
+#line 74 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, R11; CMPQ R11, $16; JGE l55
+#line 16 "matrix.go"
+	MOVQ 56(SP), CX; SHLQ $4, CX; MOVQ 120(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 112(SP), BX; LEAQ (BX)(CX*4), R10
+l56:
+#line 74 "lud_tiled.go"
+	LEAQ (AX)(R11*1), BX
+#line 16 "matrix.go"
+	MOVQ BX, CX; IMULQ R12, CX; LEAQ 1(BX), SI; IMULQ R12, SI; LEAQ 2(BX), DI; IMULQ R12, DI; LEAQ 3(BX), BX; IMULQ R12, BX
+#line 16 "matrix.go"
+	VMOVUPS (R13)(CX*4), Y0; VMOVUPS 32(R13)(CX*4), Y1; VMOVUPS (R13)(SI*4), Y2; VMOVUPS 32(R13)(SI*4), Y3; VMOVUPS (R13)(DI*4), Y4
+#line 16 "matrix.go"
+	VMOVUPS 32(R13)(DI*4), Y5; VMOVUPS (R13)(BX*4), Y6; VMOVUPS 32(R13)(BX*4), Y7
+#line 75 "lud_tiled.go"
+	MOVQ R11, CX; SHLQ $4, CX; VMOVUPS Y0, 2048(R14)(CX*4); VMOVUPS Y1, 2080(R14)(CX*4); VMOVUPS Y2, 2112(R14)(CX*4); VMOVUPS Y3, 2144(R14)(CX*4)
+#line 75 "lud_tiled.go"
+	VMOVUPS Y4, 2176(R14)(CX*4); VMOVUPS Y5, 2208(R14)(CX*4); VMOVUPS Y6, 2240(R14)(CX*4); VMOVUPS Y7, 2272(R14)(CX*4)
+#line 78 "lud_tiled.go"
+	MOVQ 80(SP), BX; LEAQ (BX)(R11*1), BX
+#line 16 "matrix.go"
+	MOVQ R12, R8; IMULQ BX, R8; LEAQ 1(BX), SI; MOVQ R12, DI; IMULQ SI, DI; LEAQ 2(BX), R9; MOVQ R12, SI; IMULQ R9, SI; LEAQ 3(BX), R9
+#line 16 "matrix.go"
+	MOVQ R12, BX; IMULQ R9, BX; VMOVUPS (R10)(R8*4), Y0; VMOVUPS 32(R10)(R8*4), Y1; VMOVUPS (R10)(DI*4), Y2; VMOVUPS 32(R10)(DI*4), Y3
+#line 16 "matrix.go"
+	VMOVUPS (R10)(SI*4), Y4; VMOVUPS 32(R10)(SI*4), Y5; VMOVUPS (R10)(BX*4), Y6; VMOVUPS 32(R10)(BX*4), Y7
+#line 78 "lud_tiled.go"
+	VMOVUPS Y0, 3072(R14)(CX*4); VMOVUPS Y1, 3104(R14)(CX*4); VMOVUPS Y2, 3136(R14)(CX*4); VMOVUPS Y3, 3168(R14)(CX*4)
+#line 78 "lud_tiled.go"
+	VMOVUPS Y4, 3200(R14)(CX*4); VMOVUPS Y5, 3232(R14)(CX*4); VMOVUPS Y6, 3264(R14)(CX*4); VMOVUPS Y7, 3296(R14)(CX*4)
+#line 83 "lud_tiled.go"
+	LEAQ 4(R11), R11; CMPQ R11, $16; JGE l55
+#line 74 "lud_tiled.go"
+	SUBQ $139, DX; JGE l56
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R13
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R10
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 112(SP); MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R13
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R10
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 112(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l56
+l55:
+#line 83 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, R10; CMPQ R10, $16; JGE l58
+#line 86 "lud_tiled.go"
+	MOVQ 56(SP), CX; SHLQ $4, CX; MOVQ 120(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 112(SP), BX; LEAQ (BX)(CX*4), R9
+l59:
+#line 83 "lud_tiled.go"
+	MOVQ R10, BX; SHLQ $4, BX; VMOVUPS 3072(R14), Y0; VMOVUPS 3104(R14), Y1; VPBROADCASTD 2048(R14)(BX*4), Y11; VMOVUPS Y11, Y15
+#line 83 "lud_tiled.go"
+	VFMADD213PS 4096(R14), Y0, Y15; VFMADD213PS 4096(R14), Y1, Y11; VPBROADCASTD 2112(R14)(BX*4), Y10; VMOVUPS Y10, Y14
+#line 83 "lud_tiled.go"
+	VFMADD213PS 4096(R14), Y0, Y14; VFMADD213PS 4096(R14), Y1, Y10; VPBROADCASTD 2176(R14)(BX*4), Y9; VMOVUPS Y9, Y13
+#line 83 "lud_tiled.go"
+	VFMADD213PS 4096(R14), Y0, Y13; VFMADD213PS 4096(R14), Y1, Y9; VPBROADCASTD 2240(R14)(BX*4), Y8; VMOVUPS Y8, Y12
+#line 83 "lud_tiled.go"
+	VFMADD213PS 4096(R14), Y0, Y12; VFMADD213PS 4096(R14), Y1, Y8; VMOVUPS 3136(R14), Y1; VMOVUPS 3168(R14), Y2; VPBROADCASTD 2052(R14)(BX*4), Y0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y1, Y0, Y15; VFMADD231PS Y2, Y0, Y11; VPBROADCASTD 2116(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y14; VFMADD231PS Y2, Y0, Y10
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2180(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y13; VFMADD231PS Y2, Y0, Y9; VPBROADCASTD 2244(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y12
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y2, Y0, Y8; VMOVUPS 3200(R14), Y1; VMOVUPS 3232(R14), Y2; VPBROADCASTD 2056(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y15
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y2, Y0, Y11; VPBROADCASTD 2120(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y14; VFMADD231PS Y2, Y0, Y10; VPBROADCASTD 2184(R14)(BX*4), Y0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y1, Y0, Y13; VFMADD231PS Y2, Y0, Y9; VPBROADCASTD 2248(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y12; VFMADD231PS Y2, Y0, Y8
+#line 83 "lud_tiled.go"
+	VMOVUPS 3264(R14), Y1; VMOVUPS 3296(R14), Y2; VPBROADCASTD 2060(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y15; VFMADD231PS Y2, Y0, Y11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2124(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y14; VFMADD231PS Y2, Y0, Y10; VPBROADCASTD 2188(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y13
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y2, Y0, Y9; VPBROADCASTD 2252(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y12; VFMADD231PS Y2, Y0, Y8; VMOVUPS 3328(R14), Y1
+#line 83 "lud_tiled.go"
+	VMOVUPS 3360(R14), Y2; VPBROADCASTD 2064(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y15; VFMADD231PS Y2, Y0, Y11; VPBROADCASTD 2128(R14)(BX*4), Y0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y1, Y0, Y14; VFMADD231PS Y2, Y0, Y10; VPBROADCASTD 2192(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y13; VFMADD231PS Y2, Y0, Y9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2256(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y12; VFMADD231PS Y2, Y0, Y8; VMOVUPS 3392(R14), Y1; VMOVUPS 3424(R14), Y2
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2068(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y15; VFMADD231PS Y2, Y0, Y11; VPBROADCASTD 2132(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y14
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y2, Y0, Y10; VPBROADCASTD 2196(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y13; VFMADD231PS Y2, Y0, Y9; VPBROADCASTD 2260(R14)(BX*4), Y0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y1, Y0, Y12; VFMADD231PS Y2, Y0, Y8; VMOVUPS 3456(R14), Y1; VMOVUPS 3488(R14), Y2; VPBROADCASTD 2072(R14)(BX*4), Y0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y1, Y0, Y15; VFMADD231PS Y2, Y0, Y11; VPBROADCASTD 2136(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y14; VFMADD231PS Y2, Y0, Y10
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2200(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y13; VFMADD231PS Y2, Y0, Y9; VPBROADCASTD 2264(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y12
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y2, Y0, Y8; VMOVUPS 3520(R14), Y1; VMOVUPS 3552(R14), Y2; VPBROADCASTD 2076(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y15
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y2, Y0, Y11; VPBROADCASTD 2140(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y14; VFMADD231PS Y2, Y0, Y10; VPBROADCASTD 2204(R14)(BX*4), Y0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y1, Y0, Y13; VFMADD231PS Y2, Y0, Y9; VPBROADCASTD 2268(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y12; VFMADD231PS Y2, Y0, Y8
+#line 83 "lud_tiled.go"
+	VMOVUPS 3584(R14), Y1; VMOVUPS 3616(R14), Y2; VPBROADCASTD 2080(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y15; VFMADD231PS Y2, Y0, Y11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2144(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y14; VFMADD231PS Y2, Y0, Y10; VPBROADCASTD 2208(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y13
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y2, Y0, Y9; VPBROADCASTD 2272(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y12; VFMADD231PS Y2, Y0, Y8; VMOVUPS 3648(R14), Y1
+#line 83 "lud_tiled.go"
+	VMOVUPS 3680(R14), Y2; VPBROADCASTD 2084(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y15; VFMADD231PS Y2, Y0, Y11; VPBROADCASTD 2148(R14)(BX*4), Y0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y1, Y0, Y14; VFMADD231PS Y2, Y0, Y10; VPBROADCASTD 2212(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y13; VFMADD231PS Y2, Y0, Y9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2276(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y12; VFMADD231PS Y2, Y0, Y8; VMOVUPS 3712(R14), Y1; VMOVUPS 3744(R14), Y2
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2088(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y15; VFMADD231PS Y2, Y0, Y11; VPBROADCASTD 2152(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y14
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y2, Y0, Y10; VPBROADCASTD 2216(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y13; VFMADD231PS Y2, Y0, Y9; VPBROADCASTD 2280(R14)(BX*4), Y0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y1, Y0, Y12; VFMADD231PS Y2, Y0, Y8; VMOVUPS 3776(R14), Y1; VMOVUPS 3808(R14), Y2; VPBROADCASTD 2092(R14)(BX*4), Y0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y1, Y0, Y15; VFMADD231PS Y2, Y0, Y11; VPBROADCASTD 2156(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y14; VFMADD231PS Y2, Y0, Y10
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2220(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y13; VFMADD231PS Y2, Y0, Y9; VPBROADCASTD 2284(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y12
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y2, Y0, Y8; VMOVUPS 3840(R14), Y1; VMOVUPS 3872(R14), Y2; VPBROADCASTD 2096(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y15
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y2, Y0, Y11; VPBROADCASTD 2160(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y14; VFMADD231PS Y2, Y0, Y10; VPBROADCASTD 2224(R14)(BX*4), Y0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y1, Y0, Y13; VFMADD231PS Y2, Y0, Y9; VPBROADCASTD 2288(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y12; VFMADD231PS Y2, Y0, Y8
+#line 83 "lud_tiled.go"
+	VMOVUPS 3904(R14), Y1; VMOVUPS 3936(R14), Y2; VPBROADCASTD 2100(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y15; VFMADD231PS Y2, Y0, Y11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2164(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y14; VFMADD231PS Y2, Y0, Y10; VPBROADCASTD 2228(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y13
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y2, Y0, Y9; VPBROADCASTD 2292(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y12; VFMADD231PS Y2, Y0, Y8; VMOVUPS 3968(R14), Y1
+#line 83 "lud_tiled.go"
+	VMOVUPS 4000(R14), Y2; VPBROADCASTD 2104(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y15; VFMADD231PS Y2, Y0, Y11; VPBROADCASTD 2168(R14)(BX*4), Y0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y1, Y0, Y14; VFMADD231PS Y2, Y0, Y10; VPBROADCASTD 2232(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y13; VFMADD231PS Y2, Y0, Y9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2296(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y12; VFMADD231PS Y2, Y0, Y8; VMOVUPS 4032(R14), Y1; VMOVUPS 4064(R14), Y2
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2108(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y15; VFMADD231PS Y2, Y0, Y11; VPBROADCASTD 2172(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y14
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y2, Y0, Y10; VPBROADCASTD 2236(R14)(BX*4), Y0; VFMADD231PS Y1, Y0, Y13; VFMADD231PS Y2, Y0, Y9; VPBROADCASTD 2300(R14)(BX*4), Y0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Y1, Y0, Y12; VFMADD231PS Y2, Y0, Y8
+#line 85 "lud_tiled.go"
+	LEAQ (AX)(R10*1), BX
+#line 22 "matrix.go"
+	MOVQ R12, R8; IMULQ BX, R8; LEAQ 1(BX), CX; MOVQ R12, DI; IMULQ CX, DI; LEAQ 2(BX), CX; MOVQ R12, SI; IMULQ CX, SI; LEAQ 3(BX), BX
+#line 22 "matrix.go"
+	MOVQ R12, CX; IMULQ BX, CX
+#line 86 "lud_tiled.go"
+	VMOVUPS (R9)(R8*4), Y0; VMOVUPS 32(R9)(R8*4), Y1; VMOVUPS (R9)(DI*4), Y2; VMOVUPS 32(R9)(DI*4), Y3; VMOVUPS (R9)(SI*4), Y4
+#line 86 "lud_tiled.go"
+	VMOVUPS 32(R9)(SI*4), Y5; VMOVUPS (R9)(CX*4), Y6; VMOVUPS 32(R9)(CX*4), Y7; VSUBPS Y15, Y0, Y0; VSUBPS Y11, Y1, Y1; VSUBPS Y14, Y2, Y2
+#line 86 "lud_tiled.go"
+	VSUBPS Y10, Y3, Y3; VSUBPS Y13, Y4, Y4; VSUBPS Y9, Y5, Y5; VSUBPS Y12, Y6, Y6; VSUBPS Y8, Y7, Y7; VMOVUPS Y0, (R9)(R8*4)
+#line 86 "lud_tiled.go"
+	VMOVUPS Y1, 32(R9)(R8*4); VMOVUPS Y2, (R9)(DI*4); VMOVUPS Y3, 32(R9)(DI*4); VMOVUPS Y4, (R9)(SI*4); VMOVUPS Y5, 32(R9)(SI*4)
+#line 86 "lud_tiled.go"
+	VMOVUPS Y6, (R9)(CX*4); VMOVUPS Y7, 32(R9)(CX*4)
+#line 72 "lud_tiled.go"
+	LEAQ 4(R10), R10; CMPQ R10, $16; JGE l58
+#line 83 "lud_tiled.go"
+	SUBQ $667, DX; JGE l59
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R13
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R9
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 112(SP); MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R13
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R9
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 112(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l59
+l58:
+#line 72 "lud_tiled.go"
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 152(SP), BX; CMPQ BX, 56(SP); JLE l50; SUBQ $920, DX; JGE l51
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R13
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 112(SP); MOVQ $10, 16(SP); JMP pause
+resume10:
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R13
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 112(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l51
+l50:
+#line 72 "lud_tiled.go"
+	MOVQ 56(SP), CX; MOVQ 208(SP), BX; MOVQ BX, 168(SP); MOVQ 224(SP), BX; CMPQ BX, 208(SP); JLT l6
+l5:
+#line 72 "lud_tiled.go"
+	MOVQ 184(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 184(SP); MOVQ 328(SP), BX; CMPQ BX, 184(SP); JLE l3; SUBQ $1486, DX; JGE l4; MOVQ $11, 16(SP)
+#line 72 "lud_tiled.go"
+	JMP pause
+resume11:
+#line 72 "lud_tiled.go"
+	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l4
+l3:
+#line 72 "lud_tiled.go"
+	MOVQ $0, BX
+#line 72 "lud_tiled.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 72 "lud_tiled.go"
+	MOVQ task+0(FP), DI
+#line 72 "lud_tiled.go"
+	MOVQ DX, 136(DI); MOVQ 256(SP), BX; MOVQ BX, 144(DI); MOVQ 160(SP), BX; MOVQ BX, 120(DI); MOVQ 400(SP), BX; MOVQ BX, 128(DI); MOVQ SI, 152(DI)
+#line 72 "lud_tiled.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l23:
+#line 16 "matrix.go"
+	MOVQ $255, DI
+l25:
+#line 16 "matrix.go"
+	TZCNTQ DI, R8; LEAQ (CX)(R8*1), DX; CMPQ DX, 256(SP); JCS l26
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 32(BX), R9
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 80(BX), DI; MOVQ 176(SP), BX; SHLQ $4, BX; MOVQ BX, 176(SP); MOVQ 192(SP), BX; MOVQ 176(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(SI*1), BX
+#line 16 "matrix.go"
+	LEAQ (BX)(R8*1), BX; MOVQ BX, 160(SP); LEAQ (R9)(DI*1), SI; MOVQ $2, CX; JMP l1
+l26:
+#line 16 "matrix.go"
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l25; JMP l24
+l31:
+l33:
+#line 16 "matrix.go"
+	TZCNTQ CX, BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (DI)(BX*1), DX; CMPQ DX, 256(SP); JCS l34
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 32(BX), SI
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 80(BX), CX; MOVQ 136(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 160(SP); LEAQ (SI)(CX*1), SI; MOVQ $5, CX; JMP l1
+l34:
+#line 16 "matrix.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l33; JMP l32
+l43:
+#line 22 "matrix.go"
+	TZCNTQ DI, SI
+#line 22 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 22 "matrix.go"
+	MOVQ 32(BX), DI
+#line 22 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 22 "matrix.go"
+	MOVQ 80(BX), CX; MOVQ R9, DX; MOVQ 104(SP), BX; MOVQ BX, 256(SP); LEAQ (R8)(SI*1), BX; MOVQ BX, 160(SP); LEAQ (DI)(CX*1), SI; MOVQ $12, CX
+#line 22 "matrix.go"
+	JMP l1
+l44:
+#line 22 "matrix.go"
+	TZCNTQ DI, SI
+#line 22 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 22 "matrix.go"
+	MOVQ 32(BX), DI
+#line 22 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 22 "matrix.go"
+	MOVQ 80(BX), CX; MOVQ R9, 256(SP); LEAQ (R8)(SI*1), BX; MOVQ BX, 160(SP); LEAQ (DI)(CX*1), SI; MOVQ $13, CX; JMP l1
+l46:
+l48:
+#line 86 "lud_tiled.go"
+	TZCNTQ DI, BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, R13; JCS l49
+#line 86 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 86 "lud_tiled.go"
+	MOVQ 32(BX), CX
+#line 86 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 86 "lud_tiled.go"
+	MOVQ 80(BX), BX; MOVQ 160(SP), DX; MOVQ R13, 256(SP); LEAQ (CX)(BX*1), SI; MOVQ $14, CX; JMP l1
+l49:
+#line 86 "lud_tiled.go"
+	BLSRQ DI, BX; MOVQ BX, 128(SP); MOVQ 128(SP), DI; MOVQ 128(SP), BX; CMPQ BX, $0; JNE l48; JMP l47
+pause:
+#line 86 "lud_tiled.go"
+	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ DI, 408(SP); MOVQ CX, 416(SP); VMOVUPS Y6, 4160(R14); MOVQ SI, 424(SP); VMOVUPS Y8, 4224(R14)
+#line 86 "lud_tiled.go"
+	VMOVUPS Y7, 4288(R14); VMOVUPS Y5, 4352(R14); VMOVUPS Y4, 4416(R14); MOVQ R10, 432(SP); MOVQ R12, 440(SP); MOVQ R9, 448(SP); MOVQ AX, 456(SP)
+#line 86 "lud_tiled.go"
+	MOVQ R11, 464(SP); MOVQ R13, 472(SP); MOVQ DX, 480(SP); VMOVUPS Y3, 4480(R14)
+#line 86 "lud_tiled.go"
+	MOVQ task+0(FP), AX
+#line 86 "lud_tiled.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ 408(SP), DI
+#line 86 "lud_tiled.go"
+	MOVQ 416(SP), CX; VMOVUPS 4160(R14), Y6; MOVQ 424(SP), SI; VMOVUPS 4224(R14), Y8; VMOVUPS 4288(R14), Y7; VMOVUPS 4352(R14), Y5
+#line 86 "lud_tiled.go"
+	VMOVUPS 4416(R14), Y4; MOVQ 432(SP), R10; MOVQ 440(SP), R12; MOVQ 448(SP), R9; MOVQ 456(SP), AX; MOVQ 464(SP), R11; MOVQ 472(SP), R13
+#line 86 "lud_tiled.go"
+	MOVQ 480(SP), DX; VMOVUPS 4480(R14), Y3; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 86 "lud_tiled.go"
+	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+#line 86 "lud_tiled.go"
+	CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
+#line 86 "lud_tiled.go"
+	CMPQ 16(SP), $11; JEQ resume11
+stop:
+#line 86 "lud_tiled.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_updateRestKernel_AVX512Data<>+0(SB)/8, $0x0
+DATA volley_updateRestKernel_AVX512Data<>+8(SB)/8, $0x1
+DATA volley_updateRestKernel_AVX512Data<>+16(SB)/8, $0x2
+DATA volley_updateRestKernel_AVX512Data<>+24(SB)/8, $0x3
+DATA volley_updateRestKernel_AVX512Data<>+32(SB)/8, $0x4
+DATA volley_updateRestKernel_AVX512Data<>+40(SB)/8, $0x5
+DATA volley_updateRestKernel_AVX512Data<>+48(SB)/8, $0x6
+DATA volley_updateRestKernel_AVX512Data<>+56(SB)/8, $0x7
+DATA volley_updateRestKernel_AVX512Data<>+64(SB)/8, $0x8
+DATA volley_updateRestKernel_AVX512Data<>+72(SB)/8, $0x9
+DATA volley_updateRestKernel_AVX512Data<>+80(SB)/8, $0xa
+DATA volley_updateRestKernel_AVX512Data<>+88(SB)/8, $0xb
+DATA volley_updateRestKernel_AVX512Data<>+96(SB)/8, $0xc
+DATA volley_updateRestKernel_AVX512Data<>+104(SB)/8, $0xd
+DATA volley_updateRestKernel_AVX512Data<>+112(SB)/8, $0xe
+DATA volley_updateRestKernel_AVX512Data<>+120(SB)/8, $0xf
+GLOBL volley_updateRestKernel_AVX512Data<>(SB), RODATA|NOPTR, $128
+
+#line 72 "lud_tiled.go"
+TEXT ·volley_updateRestKernel_AVX512(SB), 0, $5160-24
+#line 72 "lud_tiled.go"
+	NO_LOCAL_POINTERS; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13
+#line 72 "lud_tiled.go"
+	MOVQ task+0(FP), CX
+#line 72 "lud_tiled.go"
+	MOVQ 16(CX), BX; MOVQ BX, 200(SP); MOVQ 24(CX), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; CMPQ BX, 200(SP); JLE l3; MOVQ (CX), BX
+#line 72 "lud_tiled.go"
+	MOVQ BX, 328(SP); MOVQ 8(CX), BX; MOVQ BX, 216(SP); MOVQ 72(CX), R9; MOVQ R9, 320(SP); MOVQ 320(SP), BX; NEGQ BX; MOVQ BX, 320(SP)
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), SI
+#line 72 "lud_tiled.go"
+	MOVQ (SI), BX; MOVQ BX, 312(SP); MOVQ 64(CX), R8; MOVQ R8, CX; NEGQ CX; MOVQ 8(SI), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX
+#line 72 "lud_tiled.go"
+	LEAQ (CX)(BX*1), R11; MOVQ R9, 264(SP); MOVQ 264(SP), BX; IMULQ 208(SP), BX; MOVQ BX, 264(SP); MOVQ 40(SI), BX; MOVQ BX, 248(SP)
+#line 72 "lud_tiled.go"
+	MOVQ 264(SP), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; NEGQ BX; MOVQ BX, 304(SP); MOVQ 248(SP), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; NEGQ BX
+#line 72 "lud_tiled.go"
+	MOVQ BX, 296(SP); IMUL3Q $-15, 208(SP), BX; MOVQ BX, 288(SP); MOVQ 24(SI), BX; MOVQ BX, 280(SP); MOVQ 208(SP), BX; IMULQ 248(SP), BX
+#line 72 "lud_tiled.go"
+	LEAQ (R8)(BX*1), DI; SUBQ BX, CX; MOVQ 288(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 280(SP), BX; LEAQ (BX)(CX*1), R10; IMUL3Q $-16, 208(SP), BX
+#line 72 "lud_tiled.go"
+	MOVQ BX, 400(SP); MOVQ 32(SI), BX; MOVQ BX, 392(SP); LEAQ 134217728(R9), BX; CMPQ BX, $268435456; SETLS BX; MOVQ BX, 384(SP)
+#line 72 "lud_tiled.go"
+	MOVQ $72057594037927936, SI; MOVQ 312(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ $144115188075855872, BX; CMPQ CX, BX; SETLS BX; MOVQ BX, 376(SP)
+#line 72 "lud_tiled.go"
+	MOVQ $36028797018963968, CX; LEAQ (R8)(CX*1), BX; CMPQ BX, SI; SETLS BX; MOVQ BX, 368(SP); MOVQ 208(SP), BX; LEAQ 134217728(BX), BX
+#line 72 "lud_tiled.go"
+	CMPQ BX, $268435456; SETLS BX; MOVQ BX, 360(SP); MOVQ 248(SP), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435456; SETLS BX; MOVQ BX, 352(SP)
+#line 72 "lud_tiled.go"
+	LEAQ -16(R11), BX; SARQ $4, BX; LEAQ 1(BX), SI; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 208(SP), BX; CMPQ BX, $0; SETGE BX; MOVQ BX, 344(SP)
+#line 72 "lud_tiled.go"
+	SARQ $4, DI; NEGQ DI; MOVQ $-36028797018963968, BX; CMPQ DI, BX; CMOVQLT BX, DI; LEAQ -16(R10), BX; SARQ $4, BX; LEAQ 1(BX), BX
+#line 72 "lud_tiled.go"
+	CMPQ SI, BX; CMOVQGT BX, SI; SARQ $4, R8; NEGQ R8; CMPQ DI, R8; CMOVQLT R8, DI; MOVQ 328(SP), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX
+#line 72 "lud_tiled.go"
+	CMPQ BX, DI; CMOVQLT DI, BX; MOVQ BX, 224(SP); MOVQ 216(SP), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX
+#line 72 "lud_tiled.go"
+	MOVQ BX, 272(SP)
+l4:
+#line 72 "lud_tiled.go"
+	IMUL3Q $-16, 200(SP), CX; MOVQ 320(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 312(SP), BX; LEAQ (BX)(CX*1), R11; MOVQ 200(SP), SI; IMULQ 208(SP), SI
+#line 72 "lud_tiled.go"
+	MOVQ SI, CX; SHLQ $4, CX; MOVQ 264(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ 248(SP), BX; LEAQ (BX)(DI*1), R10; IMUL3Q $-16, SI, CX; MOVQ 304(SP), BX
+#line 72 "lud_tiled.go"
+	LEAQ (BX)(CX*1), SI; MOVQ 296(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 288(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 280(SP), BX; LEAQ (BX)(CX*1), R8
+#line 72 "lud_tiled.go"
+	MOVQ 208(SP), BX; LEAQ (BX)(DI*1), R9; MOVQ 400(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 392(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ 200(SP), BX
+#line 72 "lud_tiled.go"
+	LEAQ 134217728(BX), BX; CMPQ BX, $268435456; SETLS CX; ANDQ 384(SP), CX; ANDQ 376(SP), CX; ANDQ 368(SP), CX; ANDQ 360(SP), CX
+#line 72 "lud_tiled.go"
+	ANDQ 352(SP), CX; LEAQ -16(R11), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; ANDQ 344(SP), CX; CMPQ R10, $0; SETGE BX; ANDQ BX, CX
+#line 72 "lud_tiled.go"
+	LEAQ -16(R8), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, CX; CMPQ R9, $0; SETGE BX; ANDQ BX, CX; CMPQ SI, $0; SETGE BX; ANDQ BX, CX
+#line 72 "lud_tiled.go"
+	CMPQ DI, $0; SETGE BX; ANDQ BX, CX; MOVQ 224(SP), SI; MOVQ 272(SP), BX; CMPB CX, $0; CMOVQNE BX, SI; MOVQ 216(SP), BX; MOVQ BX, 168(SP)
+#line 72 "lud_tiled.go"
+	MOVQ 168(SP), BX; MOVQ 224(SP), CX; CMPQ CX, SI; CMOVQLT CX, BX; MOVQ BX, 168(SP); MOVQ 216(SP), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX
+#line 72 "lud_tiled.go"
+	MOVQ 224(SP), CX; CMPQ CX, SI; CMOVQLT SI, BX; MOVQ BX, 232(SP); MOVQ 328(SP), CX
+l6:
+#line 72 "lud_tiled.go"
+	CMPQ CX, 168(SP); JGE l7; MOVQ CX, 176(SP); MOVQ 168(SP), BX; MOVQ BX, 240(SP); MOVQ 200(SP), CX; MOVQ 240(SP), BX; CMPQ BX, 176(SP); JLE l8
+#line 72 "lud_tiled.go"
+	VPXORD X3, X3, X3
+#line 74 "lud_tiled.go"
+	SHLQ $4, CX
+#line 74 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 74 "lud_tiled.go"
+	MOVQ 72(BX), BX; LEAQ (CX)(BX*1), AX
+#line 77 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 77 "lud_tiled.go"
+	MOVQ 64(BX), BX; MOVQ BX, 192(SP)
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), SI
+#line 74 "lud_tiled.go"
+	MOVQ (SI), DX
+#line 75 "lud_tiled.go"
+	MOVQ 40(SI), BX; MOVQ BX, 64(SP)
+#line 16 "matrix.go"
+	MOVQ 8(SI), R11; VMOVUPS volley_updateRestKernel_AVX512Data<>+0(SB), Z8; VMOVUPS volley_updateRestKernel_AVX512Data<>+64(SB), Z7
+#line 16 "matrix.go"
+	MOVQ 24(SI), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; MOVQ BX, 408(SP); MOVQ $15, BX; MOVQ 408(SP), CX; CMPQ CX, BX; CMOVQCS BX, CX
+#line 16 "matrix.go"
+	MOVQ CX, 408(SP); MOVQ 408(SP), BX; SUBQ $15, BX; MOVQ BX, 408(SP); MOVQ 16(SI), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; MOVQ 64(SP), CX
+#line 16 "matrix.go"
+	LEAQ (BX)(CX*4), BX; MOVQ BX, 104(SP)
+#line 77 "lud_tiled.go"
+	VPBROADCASTQ R11, Z6
+#line 22 "matrix.go"
+	MOVQ 32(SI), BX; MOVQ BX, 88(SP)
+l9:
+#line 72 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $16; JGE l10
+l11:
+#line 72 "lud_tiled.go"
+	MOVQ CX, BX; SHLQ $4, BX; VMOVUPS Z3, 2048(R14)(BX*4); VMOVUPS Z3, 3072(R14)(BX*4); LEAQ 1(CX), CX; CMPQ CX, $16; JGE l10
+#line 72 "lud_tiled.go"
+	SUBQ $19, R13; JGE l11
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 184(SP)
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 184(SP)
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l11
+l10:
+#line 74 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, SI; CMPQ SI, $16; JGE l13
+#line 77 "lud_tiled.go"
+	MOVQ 176(SP), CX; SHLQ $4, CX; MOVQ 192(SP), BX; LEAQ (BX)(CX*1), R12; VPBROADCASTQ R12, Z0; VPADDQ Z8, Z0, Z1; VPADDQ Z7, Z0, Z0
+#line 77 "lud_tiled.go"
+	VPCMPQ $1, Z6, Z1, K2; VPCMPQ $1, Z6, Z0, K1; KUNPCKBW K2, K1, K1
+#line 16 "matrix.go"
+	MOVQ 184(SP), BX; LEAQ (BX)(R12*4), R10
+l14:
+#line 74 "lud_tiled.go"
+	LEAQ (AX)(SI*1), R9; CMPQ R9, DX; JGE l24
+#line 16 "matrix.go"
+	MOVQ R9, CX; IMULQ R11, CX; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ 408(SP), BX; CMPQ BX, DI; JLS l19
+l20:
+#line 16 "matrix.go"
+	MOVQ 104(SP), BX; VMOVUPS (BX)(CX*4), Z0
+#line 75 "lud_tiled.go"
+	MOVQ SI, BX; SHLQ $4, BX; VMOVUPS Z0, 2048(R14)(BX*4)
+l24:
+#line 77 "lud_tiled.go"
+	KORTESTW K1, K1; JEQ l15
+#line 78 "lud_tiled.go"
+	MOVQ 64(SP), BX; LEAQ (BX)(SI*1), BX
+#line 16 "matrix.go"
+	MOVQ R11, CX; IMULQ BX, CX; LEAQ (R12)(CX*1), DI; MOVQ 408(SP), BX; CMPQ BX, DI; JLS l27
+l28:
+#line 16 "matrix.go"
+	VMOVDQU32.Z (R10)(CX*4), K1, Z0
+#line 78 "lud_tiled.go"
+	MOVQ SI, BX; SHLQ $4, BX; VMOVDQU32 Z0, K1, 3072(R14)(BX*4)
+l15:
+#line 83 "lud_tiled.go"
+	LEAQ 1(SI), SI; CMPQ SI, $16; JGE l13
+#line 74 "lud_tiled.go"
+	SUBQ $76, R13; JGE l14
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R10
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 184(SP)
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R10
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 184(SP)
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l14
+l13:
+#line 83 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, DI; CMPQ DI, $16; JGE l31
+#line 77 "lud_tiled.go"
+	MOVQ 176(SP), CX; SHLQ $4, CX; MOVQ 192(SP), BX; LEAQ (BX)(CX*1), R12; VPBROADCASTQ R12, Z0; VPADDQ Z8, Z0, Z5; VPADDQ Z7, Z0, Z4
+#line 86 "lud_tiled.go"
+	MOVQ 184(SP), BX; LEAQ (BX)(R12*4), R10
+l32:
+#line 83 "lud_tiled.go"
+	MOVQ DI, BX; SHLQ $4, BX; VMOVUPS 3072(R14), Z0; VPBROADCASTD 2048(R14)(BX*4), Z2; VFMADD213PS Z3, Z0, Z2; VMOVUPS 3136(R14), Z1
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2052(R14)(BX*4), Z0; VFMADD231PS Z1, Z0, Z2; VMOVUPS 3200(R14), Z1; VPBROADCASTD 2056(R14)(BX*4), Z0; VFMADD231PS Z1, Z0, Z2
+#line 83 "lud_tiled.go"
+	VMOVUPS 3264(R14), Z1; VPBROADCASTD 2060(R14)(BX*4), Z0; VFMADD231PS Z1, Z0, Z2; VMOVUPS 3328(R14), Z1; VPBROADCASTD 2064(R14)(BX*4), Z0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Z1, Z0, Z2; VMOVUPS 3392(R14), Z1; VPBROADCASTD 2068(R14)(BX*4), Z0; VFMADD231PS Z1, Z0, Z2; VMOVUPS 3456(R14), Z1
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2072(R14)(BX*4), Z0; VFMADD231PS Z1, Z0, Z2; VMOVUPS 3520(R14), Z1; VPBROADCASTD 2076(R14)(BX*4), Z0; VFMADD231PS Z1, Z0, Z2
+#line 83 "lud_tiled.go"
+	VMOVUPS 3584(R14), Z1; VPBROADCASTD 2080(R14)(BX*4), Z0; VFMADD231PS Z1, Z0, Z2; VMOVUPS 3648(R14), Z1; VPBROADCASTD 2084(R14)(BX*4), Z0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Z1, Z0, Z2; VMOVUPS 3712(R14), Z1; VPBROADCASTD 2088(R14)(BX*4), Z0; VFMADD231PS Z1, Z0, Z2; VMOVUPS 3776(R14), Z1
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2092(R14)(BX*4), Z0; VFMADD231PS Z1, Z0, Z2; VMOVUPS 3840(R14), Z1; VPBROADCASTD 2096(R14)(BX*4), Z0; VFMADD231PS Z1, Z0, Z2
+#line 83 "lud_tiled.go"
+	VMOVUPS 3904(R14), Z1; VPBROADCASTD 2100(R14)(BX*4), Z0; VFMADD231PS Z1, Z0, Z2; VMOVUPS 3968(R14), Z1; VPBROADCASTD 2104(R14)(BX*4), Z0
+#line 83 "lud_tiled.go"
+	VFMADD231PS Z1, Z0, Z2; VMOVUPS 4032(R14), Z1; VPBROADCASTD 2108(R14)(BX*4), Z0; VFMADD231PS Z1, Z0, Z2
+#line 85 "lud_tiled.go"
+	LEAQ (AX)(DI*1), R9
+#line 74 "lud_tiled.go"
+	CMPQ R9, DX; SETLT BX
+#line 85 "lud_tiled.go"
+	MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPCMPQ $1, Z6, Z5, K1, K2; VPCMPQ $1, Z6, Z4, K1, K1; KUNPCKBW K2, K1, K1; KORTESTW K1, K1; JEQ l33
+#line 22 "matrix.go"
+	MOVQ R11, R8; IMULQ R9, R8; LEAQ 1(R9), BX; MOVQ R11, SI; IMULQ BX, SI; CMPQ SI, 88(SP); JHI l37; CMPQ R8, SI; JHI l38; SUBQ R8, SI
+#line 86 "lud_tiled.go"
+	MOVQ SI, CX; MOVQ $15, BX; CMPQ CX, BX; CMOVQCS BX, CX; SUBQ $15, CX; CMPQ CX, R12; JLS l40
+l41:
+#line 86 "lud_tiled.go"
+	VMOVDQU32.Z (R10)(R8*4), K1, Z0; VSUBPS Z2, Z0, Z0; VMOVDQU32 Z0, K1, (R10)(R8*4)
+l33:
+#line 72 "lud_tiled.go"
+	LEAQ 1(DI), DI; CMPQ DI, $16; JGE l31
+#line 83 "lud_tiled.go"
+	SUBQ $197, R13; JGE l32
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R10
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 184(SP)
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R10
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 184(SP)
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l32
+l31:
+#line 72 "lud_tiled.go"
+	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 240(SP), BX; CMPQ BX, 176(SP); JLE l8; SUBQ $331, R13; JGE l9
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 184(SP)
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 184(SP)
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l9
+l8:
+#line 72 "lud_tiled.go"
+	MOVQ 168(SP), CX; MOVQ 168(SP), BX; CMPQ BX, 216(SP); JEQ l5
+l7:
+#line 72 "lud_tiled.go"
+	MOVQ CX, 48(SP); MOVQ R13, 40(SP); MOVQ 232(SP), BX; MOVQ BX, 136(SP); MOVQ 200(SP), SI; MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l44
+#line 72 "lud_tiled.go"
+	VPXORD X16, X16, X16
+#line 74 "lud_tiled.go"
+	SHLQ $4, SI
+#line 74 "lud_tiled.go"
+	MOVQ task+0(FP), CX
+#line 74 "lud_tiled.go"
+	MOVQ 72(CX), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP)
+#line 77 "lud_tiled.go"
+	MOVQ 64(CX), BX; MOVQ BX, 96(SP)
+#line 75 "lud_tiled.go"
+	MOVQ args+8(FP), CX
+#line 75 "lud_tiled.go"
+	MOVQ 40(CX), BX; MOVQ BX, 80(SP)
+#line 16 "matrix.go"
+	MOVQ 8(CX), BX; MOVQ BX, 24(SP); MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; MOVQ 80(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 32(SP)
+l45:
+#line 72 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $16; JGE l46
+l47:
+#line 72 "lud_tiled.go"
+	MOVQ CX, BX; SHLQ $4, BX; VMOVUPS Z16, 2048(R14)(BX*4); VMOVUPS Z16, 2112(R14)(BX*4); VMOVUPS Z16, 2176(R14)(BX*4)
+#line 72 "lud_tiled.go"
+	VMOVUPS Z16, 2240(R14)(BX*4); VMOVUPS Z16, 2304(R14)(BX*4); VMOVUPS Z16, 2368(R14)(BX*4); VMOVUPS Z16, 2432(R14)(BX*4)
+#line 72 "lud_tiled.go"
+	VMOVUPS Z16, 2496(R14)(BX*4); VMOVUPS Z16, 3072(R14)(BX*4); VMOVUPS Z16, 3136(R14)(BX*4); VMOVUPS Z16, 3200(R14)(BX*4)
+#line 72 "lud_tiled.go"
+	VMOVUPS Z16, 3264(R14)(BX*4); VMOVUPS Z16, 3328(R14)(BX*4); VMOVUPS Z16, 3392(R14)(BX*4); VMOVUPS Z16, 3456(R14)(BX*4)
+#line 72 "lud_tiled.go"
+	VMOVUPS Z16, 3520(R14)(BX*4); LEAQ 8(CX), CX; CMPQ CX, $16; JGE l46; SUBQ $75, 40(SP); JGE l47
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 72(SP)
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 32(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 72(SP)
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 32(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l47
+l46:
+#line 74 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, AX; CMPQ AX, $16; JGE l49
+#line 16 "matrix.go"
+	MOVQ 48(SP), CX; SHLQ $4, CX; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 72(SP), BX; LEAQ (BX)(CX*4), DX
+l50:
+#line 74 "lud_tiled.go"
+	MOVQ 56(SP), BX; LEAQ (BX)(AX*1), BX
+#line 16 "matrix.go"
+	MOVQ BX, CX; IMULQ 24(SP), CX; LEAQ 1(BX), SI; IMULQ 24(SP), SI; LEAQ 2(BX), DI; IMULQ 24(SP), DI; LEAQ 3(BX), R8; IMULQ 24(SP), R8
+#line 16 "matrix.go"
+	LEAQ 4(BX), R9; IMULQ 24(SP), R9; LEAQ 5(BX), R10; IMULQ 24(SP), R10; LEAQ 6(BX), R11; IMULQ 24(SP), R11; LEAQ 7(BX), R12; IMULQ 24(SP), R12
+#line 16 "matrix.go"
+	MOVQ 32(SP), BX; VMOVUPS (BX)(CX*4), Z7; MOVQ 32(SP), BX; VMOVUPS (BX)(SI*4), Z6; MOVQ 32(SP), BX; VMOVUPS (BX)(DI*4), Z5; MOVQ 32(SP), BX
+#line 16 "matrix.go"
+	VMOVUPS (BX)(R8*4), Z4; MOVQ 32(SP), BX; VMOVUPS (BX)(R9*4), Z3; MOVQ 32(SP), BX; VMOVUPS (BX)(R10*4), Z2; MOVQ 32(SP), BX
+#line 16 "matrix.go"
+	VMOVUPS (BX)(R11*4), Z1; MOVQ 32(SP), BX; VMOVUPS (BX)(R12*4), Z0
+#line 75 "lud_tiled.go"
+	MOVQ AX, CX; SHLQ $4, CX; VMOVUPS Z7, 2048(R14)(CX*4); VMOVUPS Z6, 2112(R14)(CX*4); VMOVUPS Z5, 2176(R14)(CX*4); VMOVUPS Z4, 2240(R14)(CX*4)
+#line 75 "lud_tiled.go"
+	VMOVUPS Z3, 2304(R14)(CX*4); VMOVUPS Z2, 2368(R14)(CX*4); VMOVUPS Z1, 2432(R14)(CX*4); VMOVUPS Z0, 2496(R14)(CX*4)
+#line 78 "lud_tiled.go"
+	MOVQ 80(SP), BX; LEAQ (BX)(AX*1), BX
+#line 16 "matrix.go"
+	MOVQ 24(SP), R13; IMULQ BX, R13; LEAQ 1(BX), SI; MOVQ 24(SP), R12; IMULQ SI, R12; LEAQ 2(BX), SI; MOVQ 24(SP), R11; IMULQ SI, R11
+#line 16 "matrix.go"
+	LEAQ 3(BX), SI; MOVQ 24(SP), R10; IMULQ SI, R10; LEAQ 4(BX), SI; MOVQ 24(SP), R9; IMULQ SI, R9; LEAQ 5(BX), SI; MOVQ 24(SP), R8; IMULQ SI, R8
+#line 16 "matrix.go"
+	LEAQ 6(BX), SI; MOVQ 24(SP), DI; IMULQ SI, DI; LEAQ 7(BX), BX; MOVQ 24(SP), SI; IMULQ BX, SI; VMOVUPS (DX)(R13*4), Z0; VMOVUPS (DX)(R12*4), Z1
+#line 16 "matrix.go"
+	VMOVUPS (DX)(R11*4), Z2; VMOVUPS (DX)(R10*4), Z3; VMOVUPS (DX)(R9*4), Z4; VMOVUPS (DX)(R8*4), Z5; VMOVUPS (DX)(DI*4), Z6
+#line 16 "matrix.go"
+	VMOVUPS (DX)(SI*4), Z7
+#line 78 "lud_tiled.go"
+	VMOVUPS Z0, 3072(R14)(CX*4); VMOVUPS Z1, 3136(R14)(CX*4); VMOVUPS Z2, 3200(R14)(CX*4); VMOVUPS Z3, 3264(R14)(CX*4)
+#line 78 "lud_tiled.go"
+	VMOVUPS Z4, 3328(R14)(CX*4); VMOVUPS Z5, 3392(R14)(CX*4); VMOVUPS Z6, 3456(R14)(CX*4); VMOVUPS Z7, 3520(R14)(CX*4)
+#line 83 "lud_tiled.go"
+	LEAQ 8(AX), AX; CMPQ AX, $16; JGE l49
+#line 74 "lud_tiled.go"
+	SUBQ $171, 40(SP); JGE l50
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, DX
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 72(SP)
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 32(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, DX
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 72(SP)
+#line 74 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 74 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 32(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l50
+l49:
+#line 83 "lud_tiled.go"
+	MOVQ $0, BX; MOVQ BX, DX; CMPQ DX, $16; JGE l52
+#line 86 "lud_tiled.go"
+	MOVQ 48(SP), CX; SHLQ $4, CX; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 72(SP), BX; LEAQ (BX)(CX*4), R13
+l53:
+#line 83 "lud_tiled.go"
+	MOVQ DX, BX; SHLQ $4, BX; VMOVUPS 3072(R14), Z0; VPBROADCASTD 2048(R14)(BX*4), Z15; VFMADD213PS Z16, Z0, Z15
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2112(R14)(BX*4), Z14; VFMADD213PS Z16, Z0, Z14; VPBROADCASTD 2176(R14)(BX*4), Z13; VFMADD213PS Z16, Z0, Z13
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2240(R14)(BX*4), Z12; VFMADD213PS Z16, Z0, Z12; VPBROADCASTD 2304(R14)(BX*4), Z11; VFMADD213PS Z16, Z0, Z11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2368(R14)(BX*4), Z10; VFMADD213PS Z16, Z0, Z10; VPBROADCASTD 2432(R14)(BX*4), Z9; VFMADD213PS Z16, Z0, Z9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2496(R14)(BX*4), Z8; VFMADD213PS Z16, Z0, Z8; VMOVUPS 3136(R14), Z0; VPBROADCASTD 2052(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z15
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2116(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z14; VPBROADCASTD 2180(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z13
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2244(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z12; VPBROADCASTD 2308(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2372(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z10; VPBROADCASTD 2436(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2500(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z8; VMOVUPS 3200(R14), Z0; VPBROADCASTD 2056(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z15
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2120(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z14; VPBROADCASTD 2184(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z13
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2248(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z12; VPBROADCASTD 2312(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2376(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z10; VPBROADCASTD 2440(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2504(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z8; VMOVUPS 3264(R14), Z0; VPBROADCASTD 2060(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z15
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2124(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z14; VPBROADCASTD 2188(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z13
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2252(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z12; VPBROADCASTD 2316(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2380(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z10; VPBROADCASTD 2444(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2508(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z8; VMOVUPS 3328(R14), Z0; VPBROADCASTD 2064(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z15
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2128(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z14; VPBROADCASTD 2192(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z13
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2256(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z12; VPBROADCASTD 2320(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2384(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z10; VPBROADCASTD 2448(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2512(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z8; VMOVUPS 3392(R14), Z0; VPBROADCASTD 2068(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z15
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2132(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z14; VPBROADCASTD 2196(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z13
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2260(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z12; VPBROADCASTD 2324(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2388(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z10; VPBROADCASTD 2452(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2516(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z8; VMOVUPS 3456(R14), Z0; VPBROADCASTD 2072(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z15
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2136(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z14; VPBROADCASTD 2200(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z13
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2264(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z12; VPBROADCASTD 2328(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2392(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z10; VPBROADCASTD 2456(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2520(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z8; VMOVUPS 3520(R14), Z0; VPBROADCASTD 2076(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z15
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2140(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z14; VPBROADCASTD 2204(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z13
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2268(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z12; VPBROADCASTD 2332(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2396(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z10; VPBROADCASTD 2460(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2524(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z8; VMOVUPS 3584(R14), Z0; VPBROADCASTD 2080(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z15
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2144(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z14; VPBROADCASTD 2208(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z13
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2272(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z12; VPBROADCASTD 2336(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2400(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z10; VPBROADCASTD 2464(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2528(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z8; VMOVUPS 3648(R14), Z0; VPBROADCASTD 2084(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z15
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2148(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z14; VPBROADCASTD 2212(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z13
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2276(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z12; VPBROADCASTD 2340(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2404(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z10; VPBROADCASTD 2468(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2532(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z8; VMOVUPS 3712(R14), Z0; VPBROADCASTD 2088(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z15
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2152(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z14; VPBROADCASTD 2216(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z13
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2280(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z12; VPBROADCASTD 2344(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2408(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z10; VPBROADCASTD 2472(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2536(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z8; VMOVUPS 3776(R14), Z0; VPBROADCASTD 2092(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z15
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2156(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z14; VPBROADCASTD 2220(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z13
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2284(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z12; VPBROADCASTD 2348(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2412(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z10; VPBROADCASTD 2476(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2540(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z8; VMOVUPS 3840(R14), Z0; VPBROADCASTD 2096(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z15
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2160(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z14; VPBROADCASTD 2224(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z13
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2288(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z12; VPBROADCASTD 2352(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2416(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z10; VPBROADCASTD 2480(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2544(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z8; VMOVUPS 3904(R14), Z0; VPBROADCASTD 2100(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z15
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2164(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z14; VPBROADCASTD 2228(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z13
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2292(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z12; VPBROADCASTD 2356(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2420(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z10; VPBROADCASTD 2484(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2548(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z8; VMOVUPS 3968(R14), Z0; VPBROADCASTD 2104(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z15
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2168(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z14; VPBROADCASTD 2232(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z13
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2296(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z12; VPBROADCASTD 2360(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2424(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z10; VPBROADCASTD 2488(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2552(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z8; VMOVUPS 4032(R14), Z0; VPBROADCASTD 2108(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z15
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2172(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z14; VPBROADCASTD 2236(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z13
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2300(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z12; VPBROADCASTD 2364(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z11
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2428(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z10; VPBROADCASTD 2492(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z9
+#line 83 "lud_tiled.go"
+	VPBROADCASTD 2556(R14)(BX*4), Z1; VFMADD231PS Z0, Z1, Z8
+#line 85 "lud_tiled.go"
+	MOVQ 56(SP), BX; LEAQ (BX)(DX*1), BX
+#line 22 "matrix.go"
+	MOVQ 24(SP), R12; IMULQ BX, R12; LEAQ 1(BX), CX; MOVQ 24(SP), R11; IMULQ CX, R11; LEAQ 2(BX), CX; MOVQ 24(SP), R10; IMULQ CX, R10
+#line 22 "matrix.go"
+	LEAQ 3(BX), CX; MOVQ 24(SP), R9; IMULQ CX, R9; LEAQ 4(BX), CX; MOVQ 24(SP), R8; IMULQ CX, R8; LEAQ 5(BX), CX; MOVQ 24(SP), DI; IMULQ CX, DI
+#line 22 "matrix.go"
+	LEAQ 6(BX), CX; MOVQ 24(SP), SI; IMULQ CX, SI; LEAQ 7(BX), BX; MOVQ 24(SP), CX; IMULQ BX, CX
+#line 86 "lud_tiled.go"
+	VMOVUPS (R13)(R12*4), Z0; VMOVUPS (R13)(R11*4), Z1; VMOVUPS (R13)(R10*4), Z2; VMOVUPS (R13)(R9*4), Z3; VMOVUPS (R13)(R8*4), Z4
+#line 86 "lud_tiled.go"
+	VMOVUPS (R13)(DI*4), Z5; VMOVUPS (R13)(SI*4), Z6; VMOVUPS (R13)(CX*4), Z7; VSUBPS Z15, Z0, Z0; VSUBPS Z14, Z1, Z1; VSUBPS Z13, Z2, Z2
+#line 86 "lud_tiled.go"
+	VSUBPS Z12, Z3, Z3; VSUBPS Z11, Z4, Z4; VSUBPS Z10, Z5, Z5; VSUBPS Z9, Z6, Z6; VSUBPS Z8, Z7, Z7; VMOVUPS Z0, (R13)(R12*4)
+#line 86 "lud_tiled.go"
+	VMOVUPS Z1, (R13)(R11*4); VMOVUPS Z2, (R13)(R10*4); VMOVUPS Z3, (R13)(R9*4); VMOVUPS Z4, (R13)(R8*4); VMOVUPS Z5, (R13)(DI*4)
+#line 86 "lud_tiled.go"
+	VMOVUPS Z6, (R13)(SI*4); VMOVUPS Z7, (R13)(CX*4)
+#line 72 "lud_tiled.go"
+	LEAQ 8(DX), DX; CMPQ DX, $16; JGE l52
+#line 83 "lud_tiled.go"
+	SUBQ $907, 40(SP); JGE l53
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R13
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 72(SP)
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 32(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R13
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 72(SP)
+#line 83 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 83 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 32(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l53
+l52:
+#line 72 "lud_tiled.go"
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l44; SUBQ $1192, 40(SP); JGE l45
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 72(SP)
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 32(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 72(SP)
+#line 72 "lud_tiled.go"
+	MOVQ args+8(FP), R14
+#line 72 "lud_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 32(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l45
+l44:
+#line 72 "lud_tiled.go"
+	MOVQ 40(SP), R13; MOVQ 48(SP), CX; MOVQ 216(SP), BX; MOVQ BX, 168(SP); MOVQ 232(SP), BX; CMPQ BX, 216(SP); JLT l6
+l5:
+#line 72 "lud_tiled.go"
+	MOVQ 200(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 200(SP); MOVQ 336(SP), BX; CMPQ BX, 200(SP); JLE l3; SUBQ $1650, R13; JGE l4; MOVQ $8, 16(SP)
+#line 72 "lud_tiled.go"
+	JMP pause
+resume8:
+#line 72 "lud_tiled.go"
+	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l4
+l3:
+#line 72 "lud_tiled.go"
+	MOVQ $0, BX
+#line 72 "lud_tiled.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 72 "lud_tiled.go"
+	MOVQ task+0(FP), DI
+#line 72 "lud_tiled.go"
+	MOVQ R8, 136(DI); MOVQ 256(SP), BX; MOVQ BX, 144(DI); MOVQ 160(SP), BX; MOVQ BX, 120(DI); MOVQ R9, 128(DI); MOVQ SI, 152(DI)
+#line 72 "lud_tiled.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l19:
+#line 16 "matrix.go"
+	MOVQ $65535, BX; MOVQ BX, 152(SP)
+l21:
+#line 16 "matrix.go"
+	TZCNTQ 152(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 256(SP); JCS l22
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 32(BX), DI
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 80(BX), SI; MOVQ 176(SP), BX; SHLQ $4, BX; MOVQ BX, 176(SP); MOVQ 192(SP), BX; MOVQ 176(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 144(SP), BX
+#line 16 "matrix.go"
+	LEAQ (CX)(BX*1), BX; MOVQ BX, 160(SP); LEAQ (DI)(SI*1), SI; MOVQ $2, CX; JMP l1
+l22:
+#line 16 "matrix.go"
+	BLSRQ 152(SP), BX; MOVQ BX, 152(SP); CMPQ BX, $0; JNE l21; JMP l20
+l27:
+#line 16 "matrix.go"
+	KMOVW K1, BX; MOVQ BX, 120(SP)
+l29:
+#line 16 "matrix.go"
+	TZCNTQ 120(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 256(SP); JCS l30
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 32(BX), SI
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 80(BX), CX; MOVQ 112(SP), BX; LEAQ (R12)(BX*1), BX; MOVQ BX, 160(SP); LEAQ (SI)(CX*1), SI; MOVQ $5, CX; JMP l1
+l30:
+#line 16 "matrix.go"
+	BLSRQ 120(SP), BX; MOVQ BX, 120(SP); CMPQ BX, $0; JNE l29; JMP l28
+l37:
+#line 22 "matrix.go"
+	KMOVW K1, BX; TZCNTQ BX, DI
+#line 22 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 22 "matrix.go"
+	MOVQ 32(BX), R10
+#line 22 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 22 "matrix.go"
+	MOVQ 80(BX), CX; MOVQ SI, R8; MOVQ 88(SP), BX; MOVQ BX, 256(SP); LEAQ (R12)(DI*1), BX; MOVQ BX, 160(SP); LEAQ (R10)(CX*1), SI; MOVQ $12, CX
+#line 22 "matrix.go"
+	JMP l1
+l38:
+#line 22 "matrix.go"
+	KMOVW K1, BX; TZCNTQ BX, DI
+#line 22 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 22 "matrix.go"
+	MOVQ 32(BX), R10
+#line 22 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 22 "matrix.go"
+	MOVQ 80(BX), CX; MOVQ SI, 256(SP); LEAQ (R12)(DI*1), BX; MOVQ BX, 160(SP); LEAQ (R10)(CX*1), SI; MOVQ $13, CX; JMP l1
+l40:
+#line 86 "lud_tiled.go"
+	KMOVW K1, BX; MOVQ BX, 128(SP)
+l42:
+#line 86 "lud_tiled.go"
+	TZCNTQ 128(SP), BX; LEAQ (R12)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, SI; JCS l43
+#line 86 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 86 "lud_tiled.go"
+	MOVQ 32(BX), CX
+#line 86 "lud_tiled.go"
+	MOVQ task+0(FP), BX
+#line 86 "lud_tiled.go"
+	MOVQ 80(BX), BX; MOVQ 160(SP), R8; MOVQ SI, 256(SP); LEAQ (CX)(BX*1), SI; MOVQ $14, CX; JMP l1
+l43:
+#line 86 "lud_tiled.go"
+	BLSRQ 128(SP), BX; MOVQ BX, 128(SP); CMPQ BX, $0; JNE l42; JMP l41
+pause:
+#line 86 "lud_tiled.go"
+	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ CX, 416(SP); VMOVUPS Z3, 4096(R14); MOVQ AX, 424(SP); MOVQ DX, 432(SP); MOVQ R11, 440(SP)
+#line 86 "lud_tiled.go"
+	VMOVUPS Z8, 4160(R14); VMOVUPS Z7, 4224(R14); VMOVUPS Z6, 4288(R14); MOVQ SI, 448(SP); MOVQ R12, 456(SP); KMOVQ K1, 4352(R14)
+#line 86 "lud_tiled.go"
+	MOVQ R10, 464(SP); MOVQ DI, 472(SP); VMOVUPS Z5, 4416(R14); VMOVUPS Z4, 4480(R14); VMOVUPS Z16, 4544(R14); MOVQ R13, 480(SP)
+#line 86 "lud_tiled.go"
+	MOVQ task+0(FP), AX
+#line 86 "lud_tiled.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ 416(SP), CX
+#line 86 "lud_tiled.go"
+	VMOVUPS 4096(R14), Z3; MOVQ 424(SP), AX; MOVQ 432(SP), DX; MOVQ 440(SP), R11; VMOVUPS 4160(R14), Z8; VMOVUPS 4224(R14), Z7
+#line 86 "lud_tiled.go"
+	VMOVUPS 4288(R14), Z6; MOVQ 448(SP), SI; MOVQ 456(SP), R12; KMOVQ 4352(R14), K1; MOVQ 464(SP), R10; MOVQ 472(SP), DI; VMOVUPS 4416(R14), Z5
+#line 86 "lud_tiled.go"
+	VMOVUPS 4480(R14), Z4; VMOVUPS 4544(R14), Z16; MOVQ 480(SP), R13; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 86 "lud_tiled.go"
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+#line 86 "lud_tiled.go"
+	CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
+stop:
+#line 86 "lud_tiled.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_rowDotsKernel_AVX2Data<>+0(SB)/8, $0x0
@@ -6888,7 +12436,7 @@ resume0:
 	MOVQ 88(R14), R14; ADDQ R14, 112(SP); LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l11
 l10:
 #line 21 "matvec.go"
-	MOVQ 48(SP), R9; MOVQ SI, CX; MOVQ DI, CX; CMPQ DI, R11; JEQ l7
+	MOVQ 48(SP), R9; MOVQ DI, CX; CMPQ DI, R11; JEQ l7
 l9:
 #line 21 "matvec.go"
 	MOVQ CX, BX; MOVQ R9, R8; LEAQ -15(R12), DI; MOVQ AX, R9; CMPQ DI, BX; JLE l22
@@ -7258,7 +12806,7 @@ resume0:
 	MOVQ 88(R14), R14; ADDQ R14, 144(SP); LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l11
 l10:
 #line 21 "matvec.go"
-	MOVQ 48(SP), R13; MOVQ SI, CX; MOVQ DI, CX; CMPQ DI, R11; JEQ l7
+	MOVQ 48(SP), R13; MOVQ DI, CX; CMPQ DI, R11; JEQ l7
 l9:
 #line 21 "matvec.go"
 	MOVQ CX, BX; MOVQ R13, R8; LEAQ -63(R12), DI; MOVQ 32(SP), R9; CMPQ DI, BX; JLE l22
@@ -7732,7 +13280,7 @@ resume2:
 	MOVQ 40(R14), R14; ADDQ R14, 24(SP); LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l19
 l18:
 #line 26 "matvec.go"
-	MOVQ 96(SP), R12; MOVQ R9, CX; MOVQ R10, CX; CMPQ R10, 32(SP); JEQ l15
+	MOVQ 96(SP), R12; CMPQ R10, 32(SP); JEQ l15
 l17:
 #line 26 "matvec.go"
 	MOVQ 48(SP), CX; CMPQ CX, 40(SP); JGE l35; MOVQ 40(SP), R8; MOVQ R13, R9; CMPQ R8, CX; JLE l36; MOVQ $8, R10
@@ -7988,7 +13536,7 @@ resume0:
 	MOVQ 40(R14), R14; ADDQ R14, 40(SP); LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l9
 l8:
 #line 26 "matvec.go"
-	MOVQ 88(SP), R10; MOVQ R9, BX; MOVQ R11, BX; CMPQ R11, DX; JEQ l5
+	MOVQ 88(SP), R10; MOVQ R11, BX; CMPQ R11, DX; JEQ l5
 l7:
 #line 26 "matvec.go"
 	MOVQ R10, R9; LEAQ -63(R13), R8; MOVQ R12, R10; CMPQ R8, BX; JLE l25
@@ -8089,7 +13637,7 @@ resume2:
 	MOVQ 64(R14), R14; ADDQ R14, SI; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l29
 l28:
 #line 26 "matvec.go"
-	MOVQ R11, R10; MOVQ CX, BX; MOVQ R13, BX
+	MOVQ R11, R10; MOVQ R13, BX
 l27:
 #line 26 "matvec.go"
 	MOVQ DX, R11; CMPQ R13, DX; JLT l6
@@ -8203,7 +13751,7 @@ l4:
 #line 39 "matvec.go"
 	ANDQ 232(SP), BX; MOVQ 48(SP), R9; CMPB BX, $0; CMOVQNE CX, R9; MOVQ 48(SP), R8; CMPB BX, $0; CMOVQNE SI, R8; MOVQ R9, 152(SP)
 #line 39 "matvec.go"
-	MOVQ R8, 72(SP); MOVQ R9, 80(SP); MOVQ R10, 128(SP); MOVQ 272(SP), BX; LEAQ 2(BX), R11; CMPQ R11, 224(SP); JGT l5; LEAQ 16(R9), BX
+	MOVQ R8, 64(SP); MOVQ R9, 80(SP); MOVQ R10, 128(SP); MOVQ 272(SP), BX; LEAQ 2(BX), R11; CMPQ R11, 224(SP); JGT l5; LEAQ 16(R9), BX
 #line 39 "matvec.go"
 	CMPQ BX, R8; JGT l6; CMPQ R11, R10; JLE l7
 l8:
@@ -8222,7 +13770,7 @@ resume0:
 	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l8
 l7:
 #line 39 "matvec.go"
-	CMPQ R9, R8; JGE l9; LEAQ 16(R9), BX; CMPQ BX, R8; JGT l10; MOVQ R9, 152(SP); MOVQ R8, 72(SP); MOVQ R9, 80(SP); MOVQ R11, 128(SP)
+	CMPQ R9, R8; JGE l9; LEAQ 16(R9), BX; CMPQ BX, R8; JGT l10; MOVQ R9, 152(SP); MOVQ R8, 64(SP); MOVQ R9, 80(SP); MOVQ R11, 128(SP)
 #line 39 "matvec.go"
 	MOVQ 80(SP), BX; LEAQ -15(R8), CX; MOVQ CX, R12; MOVQ 272(SP), R11; CMPQ R12, BX; JLE l11
 #line 16 "matrix.go"
@@ -8326,20 +13874,20 @@ l5:
 	MOVQ 128(SP), BX; CMPQ BX, 272(SP); JLE l13
 l14:
 #line 39 "matvec.go"
-	MOVQ 216(SP), CX; MOVQ 152(SP), R11
+	MOVQ 216(SP), CX; MOVQ 152(SP), R12
 l16:
 #line 39 "matvec.go"
-	CMPQ CX, R11; JGE l17; MOVQ CX, R10; MOVQ R13, 136(SP); MOVQ R11, 40(SP); MOVQ 272(SP), BX; MOVQ BX, 64(SP); MOVQ 40(SP), BX
+	CMPQ CX, R12; JGE l17; MOVQ CX, R10; MOVQ R13, 136(SP); MOVQ R12, 40(SP); MOVQ 272(SP), BX; MOVQ BX, 72(SP); MOVQ 40(SP), BX
 #line 39 "matvec.go"
 	CMPQ BX, R10; JLE l18; VMOVUPS volley_bicgKernel_AVX2Data<>+0(SB), Y10; VMOVUPS volley_bicgKernel_AVX2Data<>+32(SB), Y9
 #line 16 "matrix.go"
 	MOVQ args+8(FP), SI
 #line 16 "matrix.go"
-	MOVQ 8(SI), CX; MOVQ 64(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; IMULQ CX, BX; MOVQ BX, 112(SP); MOVQ 24(SI), BX; MOVQ BX, 264(SP)
+	MOVQ 8(SI), CX; MOVQ 72(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; IMULQ CX, BX; MOVQ BX, 112(SP); MOVQ 24(SI), BX; MOVQ BX, 264(SP)
 #line 16 "matrix.go"
 	MOVQ $7, BX; MOVQ BX, 240(SP); MOVQ 264(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; MOVQ 240(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX
 #line 16 "matrix.go"
-	MOVQ BX, 104(SP); MOVQ 104(SP), BX; SUBQ $7, BX; MOVQ BX, 104(SP); MOVQ 16(SI), CX; MOVQ 112(SP), BX; LEAQ (CX)(BX*8), R12
+	MOVQ BX, 104(SP); MOVQ 104(SP), BX; SUBQ $7, BX; MOVQ BX, 104(SP); MOVQ 16(SI), CX; MOVQ 112(SP), BX; LEAQ (CX)(BX*8), R11
 #line 41 "matvec.go"
 	MOVQ 96(SI), BX; MOVQ BX, 144(SP); MOVQ 48(SI), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; MOVQ 240(SP), CX
 #line 41 "matvec.go"
@@ -8349,11 +13897,11 @@ l16:
 #line 41 "matvec.go"
 	MOVBLZX 104(BX), BX; MOVQ BX, 24(SP); VMOVUPS volley_bicgKernel_AVX2Data<>+64(SB), Y7; VMOVUPS volley_bicgKernel_AVX2Data<>+96(SB), X8
 #line 41 "matvec.go"
-	MOVQ 88(SI), CX; MOVQ 64(SP), BX; LEAQ (CX)(BX*8), R9
+	MOVQ 88(SI), CX; MOVQ 72(SP), BX; LEAQ (CX)(BX*8), R9
 #line 42 "matvec.go"
 	MOVQ 120(SI), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ 240(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX
 #line 42 "matvec.go"
-	MOVQ BX, 88(SP); MOVQ 88(SP), BX; SUBQ $7, BX; MOVQ BX, 88(SP); MOVQ 72(SI), BX; MOVQ BX, 120(SP); MOVQ 64(SI), CX; MOVQ 64(SP), BX
+	MOVQ BX, 88(SP); MOVQ 88(SP), BX; SUBQ $7, BX; MOVQ BX, 88(SP); MOVQ 72(SI), BX; MOVQ BX, 120(SP); MOVQ 64(SI), CX; MOVQ 72(SP), BX
 #line 42 "matvec.go"
 	LEAQ (CX)(BX*8), BX; MOVQ BX, 56(SP); MOVQ 112(SI), R13
 l19:
@@ -8365,9 +13913,9 @@ l19:
 	MOVQ 112(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 104(SP), BX; CMPQ BX, CX; JLS l21
 l22:
 #line 16 "matrix.go"
-	VPMASKMOVQ (R12)(R10*8), Y5, Y2; VPMASKMOVQ 32(R12)(R10*8), Y6, Y3
+	VPMASKMOVQ (R11)(R10*8), Y5, Y2; VPMASKMOVQ 32(R11)(R10*8), Y6, Y3
 #line 41 "matvec.go"
-	MOVQ 64(SP), BX; CMPQ BX, 144(SP); JCC l25; MOVQ 96(SP), BX; CMPQ BX, R10; JLS l27
+	MOVQ 72(SP), BX; CMPQ BX, 144(SP); JCC l25; MOVQ 96(SP), BX; CMPQ BX, R10; JLS l27
 l28:
 #line 41 "matvec.go"
 	MOVQ 32(SP), BX; VPMASKMOVQ (BX)(R10*8), Y5, Y0; MOVQ 32(SP), BX; VPMASKMOVQ 32(BX)(R10*8), Y6, Y1; CMPB 24(SP), $0; JNE l31
@@ -8395,12 +13943,12 @@ l35:
 	CMPQ BX, $0; JNE l34
 l32:
 #line 16 "matrix.go"
-	VPMASKMOVQ (R12)(R10*8), Y5, Y3; VPMASKMOVQ 32(R12)(R10*8), Y6, Y4
+	VPMASKMOVQ (R11)(R10*8), Y5, Y3; VPMASKMOVQ 32(R11)(R10*8), Y6, Y4
 #line 42 "matvec.go"
 	MOVQ 88(SP), BX; CMPQ BX, R10; JLS l37
 l38:
 #line 42 "matvec.go"
-	MOVQ 64(SP), BX; CMPQ BX, 120(SP); JCC l41; MOVQ 56(SP), BX; VMOVSD (BX), X2; CMPB 24(SP), $0; JNE l42; VPMASKMOVQ (R13)(R10*8), Y5, Y1
+	MOVQ 72(SP), BX; CMPQ BX, 120(SP); JCC l41; MOVQ 56(SP), BX; VMOVSD (BX), X2; CMPB 24(SP), $0; JNE l42; VPMASKMOVQ (R13)(R10*8), Y5, Y1
 #line 42 "matvec.go"
 	VPMASKMOVQ 32(R13)(R10*8), Y6, Y2; MOVQ 56(SP), BX; VPBROADCASTQ (BX), Y0; VFMADD231PD Y0, Y3, Y1; VFMADD231PD Y0, Y4, Y2
 #line 42 "matvec.go"
@@ -8424,7 +13972,7 @@ l43:
 #line 39 "matvec.go"
 	MOVQ args+8(FP), R14
 #line 39 "matvec.go"
-	MOVQ 16(R14), R14; SUBQ R14, R12
+	MOVQ 16(R14), R14; SUBQ R14, R11
 #line 39 "matvec.go"
 	MOVQ args+8(FP), R14
 #line 39 "matvec.go"
@@ -8445,7 +13993,7 @@ resume2:
 #line 39 "matvec.go"
 	MOVQ args+8(FP), R14
 #line 39 "matvec.go"
-	MOVQ 16(R14), R14; ADDQ R14, R12
+	MOVQ 16(R14), R14; ADDQ R14, R11
 #line 39 "matvec.go"
 	MOVQ args+8(FP), R14
 #line 39 "matvec.go"
@@ -8464,10 +14012,10 @@ resume2:
 	MOVQ 64(R14), R14; ADDQ R14, 56(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 136(SP); JMP l19
 l18:
 #line 39 "matvec.go"
-	MOVQ 136(SP), R13; MOVQ R10, CX; MOVQ R11, CX; CMPQ R11, 48(SP); JEQ l15
+	MOVQ 136(SP), R13; CMPQ R12, 48(SP); JEQ l15
 l17:
 #line 39 "matvec.go"
-	MOVQ 80(SP), CX; CMPQ CX, 72(SP); JGE l46; MOVQ CX, DI; MOVQ 72(SP), R11; MOVQ 272(SP), R8; CMPQ R11, DI; JLE l47; MOVQ $8, DX
+	MOVQ 80(SP), CX; CMPQ CX, 64(SP); JGE l46; MOVQ CX, DI; MOVQ 64(SP), R11; MOVQ 272(SP), R8; CMPQ R11, DI; JLE l47; MOVQ $8, DX
 #line 39 "matvec.go"
 	VMOVUPS volley_bicgKernel_AVX2Data<>+0(SB), Y10; VMOVUPS volley_bicgKernel_AVX2Data<>+32(SB), Y9
 #line 16 "matrix.go"
@@ -8547,10 +14095,10 @@ resume3:
 	MOVQ 112(R14), R14; ADDQ R14, R8; LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l48
 l47:
 #line 39 "matvec.go"
-	MOVQ DI, CX; MOVQ 72(SP), CX
+	MOVQ 64(SP), CX
 l46:
 #line 39 "matvec.go"
-	MOVQ 48(SP), R11; MOVQ 72(SP), BX; CMPQ BX, 48(SP); JLT l16
+	MOVQ 48(SP), R12; MOVQ 64(SP), BX; CMPQ BX, 48(SP); JLT l16
 l15:
 #line 39 "matvec.go"
 	MOVQ 272(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 272(SP); MOVQ 128(SP), BX; CMPQ BX, 272(SP); JLE l13; SUBQ $2349, R13; JGE l14; MOVQ $4, 16(SP)
@@ -8574,7 +14122,7 @@ l1:
 #line 39 "matvec.go"
 	MOVQ task+0(FP), CX
 #line 39 "matvec.go"
-	MOVQ DI, 136(CX); MOVQ 264(SP), BX; MOVQ BX, 144(CX); MOVQ SI, 120(CX); MOVQ 64(SP), BX; MOVQ BX, 128(CX); MOVQ 240(SP), BX
+	MOVQ DI, 136(CX); MOVQ 264(SP), BX; MOVQ BX, 144(CX); MOVQ SI, 120(CX); MOVQ 72(SP), BX; MOVQ BX, 128(CX); MOVQ 240(SP), BX
 #line 39 "matvec.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l21:
@@ -8592,7 +14140,7 @@ l25:
 #line 41 "matvec.go"
 	VMOVUPS volley_bicgKernel_AVX2Data<>+64(SB), Y1; VPERMD Y5, Y1, Y2; VMOVUPS volley_bicgKernel_AVX2Data<>+96(SB), X0; VPSHUFB X0, X2, X2
 #line 41 "matvec.go"
-	VPERMD Y6, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ 64(SP), DI
+	VPERMD Y6, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ 72(SP), DI
 #line 41 "matvec.go"
 	MOVQ 144(SP), BX; MOVQ BX, 264(SP); LEAQ (R10)(CX*1), SI; MOVQ $3, BX; MOVQ BX, 240(SP); JMP l1
 l27:
@@ -8623,7 +14171,7 @@ l41:
 #line 42 "matvec.go"
 	VPERMD Y5, Y7, Y0; VPSHUFB X8, X0, X1; VPERMD Y6, Y7, Y0; VPSHUFB X8, X0, X0; VPUNPCKLDQ X0, X1, X0; VPMOVMSKB X0, BX; ANDQ $255, BX
 #line 42 "matvec.go"
-	TZCNTQ BX, CX; MOVQ 64(SP), DI; MOVQ 120(SP), BX; MOVQ BX, 264(SP); LEAQ (R10)(CX*1), SI; JMP l1
+	TZCNTQ BX, CX; MOVQ 72(SP), DI; MOVQ 120(SP), BX; MOVQ BX, 264(SP); LEAQ (R10)(CX*1), SI; JMP l1
 pause:
 #line 42 "matvec.go"
 	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ R11, 280(SP); MOVQ R10, 288(SP); MOVQ R9, 296(SP); MOVQ R8, 304(SP); MOVQ BX, 312(SP)
@@ -8846,10 +14394,10 @@ l5:
 	MOVQ 144(SP), BX; CMPQ BX, 24(SP); JLE l13
 l14:
 #line 39 "matvec.go"
-	MOVQ 216(SP), CX; MOVQ 152(SP), R11
+	MOVQ 216(SP), CX; MOVQ 152(SP), R12
 l16:
 #line 39 "matvec.go"
-	CMPQ CX, R11; JGE l17; MOVQ CX, R10; MOVQ R13, 136(SP); MOVQ R11, 40(SP); MOVQ 24(SP), BX; MOVQ BX, 56(SP); MOVQ 40(SP), BX
+	CMPQ CX, R12; JGE l17; MOVQ CX, R10; MOVQ R13, 136(SP); MOVQ R12, 40(SP); MOVQ 24(SP), BX; MOVQ BX, 56(SP); MOVQ 40(SP), BX
 #line 39 "matvec.go"
 	CMPQ BX, R10; JLE l18; VMOVUPS volley_bicgKernel_AVX512Data<>+0(SB), Z6; VMOVUPS volley_bicgKernel_AVX512Data<>+64(SB), Z5
 #line 16 "matrix.go"
@@ -8859,7 +14407,7 @@ l16:
 #line 16 "matrix.go"
 	MOVQ $15, DI; MOVQ 256(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, DI; CMOVQCS DI, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX
 #line 16 "matrix.go"
-	SUBQ $15, BX; MOVQ BX, 104(SP); MOVQ 16(SI), CX; MOVQ 120(SP), BX; LEAQ (CX)(BX*8), R12
+	SUBQ $15, BX; MOVQ BX, 104(SP); MOVQ 16(SI), CX; MOVQ 120(SP), BX; LEAQ (CX)(BX*8), R11
 #line 41 "matvec.go"
 	MOVQ 96(SI), BX; MOVQ BX, 128(SP); MOVQ 48(SI), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX
 #line 41 "matvec.go"
@@ -8881,7 +14429,7 @@ l19:
 	MOVQ 120(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 104(SP), BX; CMPQ BX, CX; JLS l21
 l22:
 #line 16 "matrix.go"
-	VMOVDQU64.Z (R12)(R10*8), K2, Z2; VMOVDQU64.Z 64(R12)(R10*8), K3, Z3
+	VMOVDQU64.Z (R11)(R10*8), K2, Z2; VMOVDQU64.Z 64(R11)(R10*8), K3, Z3
 #line 41 "matvec.go"
 	MOVQ 56(SP), BX; CMPQ BX, 128(SP); JCC l25; MOVQ 96(SP), BX; CMPQ BX, R10; JLS l27
 l28:
@@ -8907,7 +14455,7 @@ l35:
 	CMPQ BX, $0; JNE l34
 l32:
 #line 16 "matrix.go"
-	VMOVDQU64.Z (R12)(R10*8), K2, Z3; VMOVDQU64.Z 64(R12)(R10*8), K3, Z4
+	VMOVDQU64.Z (R11)(R10*8), K2, Z3; VMOVDQU64.Z 64(R11)(R10*8), K3, Z4
 #line 42 "matvec.go"
 	MOVQ 88(SP), BX; CMPQ BX, R10; JLS l37
 l38:
@@ -8934,7 +14482,7 @@ l43:
 #line 39 "matvec.go"
 	MOVQ args+8(FP), R14
 #line 39 "matvec.go"
-	MOVQ 16(R14), R14; SUBQ R14, R12
+	MOVQ 16(R14), R14; SUBQ R14, R11
 #line 39 "matvec.go"
 	MOVQ args+8(FP), R14
 #line 39 "matvec.go"
@@ -8955,7 +14503,7 @@ resume2:
 #line 39 "matvec.go"
 	MOVQ args+8(FP), R14
 #line 39 "matvec.go"
-	MOVQ 16(R14), R14; ADDQ R14, R12
+	MOVQ 16(R14), R14; ADDQ R14, R11
 #line 39 "matvec.go"
 	MOVQ args+8(FP), R14
 #line 39 "matvec.go"
@@ -8974,7 +14522,7 @@ resume2:
 	MOVQ 64(R14), R14; ADDQ R14, 48(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 136(SP); JMP l19
 l18:
 #line 39 "matvec.go"
-	MOVQ 136(SP), R13; MOVQ R10, CX; MOVQ R11, CX; CMPQ R11, 72(SP); JEQ l15
+	MOVQ 136(SP), R13; CMPQ R12, 72(SP); JEQ l15
 l17:
 #line 39 "matvec.go"
 	MOVQ 64(SP), CX; CMPQ CX, 80(SP); JGE l46; MOVQ CX, DI; MOVQ R13, DX; MOVQ 80(SP), R11; MOVQ 24(SP), R8; CMPQ R11, DI; JLE l47; MOVQ $16, R13
@@ -9053,10 +14601,10 @@ resume3:
 	MOVQ 112(R14), R14; ADDQ R14, R8; LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l48
 l47:
 #line 39 "matvec.go"
-	MOVQ DX, R13; MOVQ DI, CX; MOVQ 80(SP), CX
+	MOVQ DX, R13; MOVQ 80(SP), CX
 l46:
 #line 39 "matvec.go"
-	MOVQ 72(SP), R11; MOVQ 80(SP), BX; CMPQ BX, 72(SP); JLT l16
+	MOVQ 72(SP), R12; MOVQ 80(SP), BX; CMPQ BX, 72(SP); JLT l16
 l15:
 #line 39 "matvec.go"
 	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 144(SP), BX; CMPQ BX, 24(SP); JLE l13; SUBQ $4177, R13; JGE l14; MOVQ $4, 16(SP)
@@ -11060,7 +16608,7 @@ resume1:
 	MOVQ 120(R14), R14; ADDQ R14, 136(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l9
 l8:
 #line 67 "matvec.go"
-	MOVQ R12, 264(SP); MOVQ DX, CX; MOVQ AX, CX; CMPQ AX, 192(SP); JEQ l5
+	MOVQ R12, 264(SP); MOVQ AX, CX; CMPQ AX, 192(SP); JEQ l5
 l7:
 #line 67 "matvec.go"
 	MOVQ CX, 32(SP); MOVQ 264(SP), BX; MOVQ BX, 272(SP); MOVQ 128(SP), BX; LEAQ -3(BX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX
@@ -11377,7 +16925,7 @@ resume5:
 	MOVQ 120(R14), R14; ADDQ R14, R11; LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l27
 l26:
 #line 67 "matvec.go"
-	MOVQ R9, 264(SP); MOVQ R10, CX; MOVQ 128(SP), CX
+	MOVQ R9, 264(SP); MOVQ 128(SP), CX
 l25:
 #line 67 "matvec.go"
 	MOVQ 192(SP), AX; MOVQ 128(SP), BX; CMPQ BX, 192(SP); JLT l6
@@ -11622,7 +17170,7 @@ resume1:
 	MOVQ 120(R14), R14; ADDQ R14, 136(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l9
 l8:
 #line 67 "matvec.go"
-	MOVQ R12, 264(SP); MOVQ DX, CX; MOVQ AX, CX; CMPQ AX, 192(SP); JEQ l5
+	MOVQ R12, 264(SP); MOVQ AX, CX; CMPQ AX, 192(SP); JEQ l5
 l7:
 #line 67 "matvec.go"
 	MOVQ CX, 32(SP); MOVQ 264(SP), BX; MOVQ BX, 272(SP); MOVQ 128(SP), BX; LEAQ -3(BX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX
@@ -11939,7 +17487,7 @@ resume5:
 	MOVQ 120(R14), R14; ADDQ R14, R11; LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l27
 l26:
 #line 67 "matvec.go"
-	MOVQ R9, 264(SP); MOVQ R10, CX; MOVQ 128(SP), CX
+	MOVQ R9, 264(SP); MOVQ 128(SP), CX
 l25:
 #line 67 "matvec.go"
 	MOVQ 192(SP), AX; MOVQ 128(SP), BX; CMPQ BX, 192(SP); JLT l6
@@ -12024,19 +17572,19 @@ TEXT ·volley_alignDiagonalKernel_AVX2(SB), 0, $2400-24
 #line 50 "nw.go"
 	MOVQ 16(CX), BX; MOVQ BX, 112(SP); MOVQ 24(CX), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; CMPQ BX, 112(SP); JLE l3; MOVQ (CX), BX
 #line 50 "nw.go"
-	MOVQ BX, 216(SP); MOVQ 8(CX), BX; MOVQ BX, 104(SP)
+	MOVQ BX, 216(SP); MOVQ 8(CX), BX; MOVQ BX, 96(SP)
 #line 50 "nw.go"
 	MOVQ args+8(FP), R8
 #line 50 "nw.go"
 	MOVQ 112(R8), R10; MOVQ R10, R12; NEGQ R12; MOVQ 96(R8), DI; MOVQ R10, R13; IMULQ DI, R13; MOVQ R13, DX; SUBQ R10, DX; MOVQ R13, CX; NEGQ CX
 #line 50 "nw.go"
-	LEAQ (R10)(CX*1), BX; MOVQ 128(R8), SI; LEAQ (BX)(SI*1), BX; MOVQ BX, 88(SP); LEAQ (CX)(SI*1), BX; MOVQ BX, 96(SP); MOVQ DI, BX; NEGQ BX
+	LEAQ (R10)(CX*1), BX; MOVQ 128(R8), SI; LEAQ (BX)(SI*1), BX; MOVQ BX, 88(SP); LEAQ (CX)(SI*1), BX; MOVQ BX, 104(SP); MOVQ DI, BX; NEGQ BX
 #line 50 "nw.go"
 	MOVQ 56(R8), CX; LEAQ (BX)(CX*1), CX; MOVQ $536870912, R9; LEAQ 536870912(DI), BX; CMPQ BX, $1073741824; SETLS SI; LEAQ 536870912(R10), BX
 #line 50 "nw.go"
 	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, SI; CMPQ DI, R9; CMOVQGT R9, DI; NEGQ CX; MOVQ $1, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 80(R8), BX
 #line 50 "nw.go"
-	LEAQ 1(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 216(SP), R11; CMPQ R11, CX; CMOVQLT CX, R11; MOVQ 104(SP), AX; CMPQ AX, DI; CMOVQGT DI, AX
+	LEAQ 1(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 216(SP), R11; CMPQ R11, CX; CMOVQLT CX, R11; MOVQ 96(SP), AX; CMPQ AX, DI; CMOVQGT DI, AX
 #line 50 "nw.go"
 	LEAQ 1(R12), R9; MOVQ R9, R12; IMULQ R11, R12; LEAQ (DX)(R12*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; LEAQ -1(AX), DI
 #line 50 "nw.go"
@@ -12046,13 +17594,13 @@ TEXT ·volley_alignDiagonalKernel_AVX2(SB), 0, $2400-24
 #line 50 "nw.go"
 	LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; LEAQ (R13)(R12*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI
 #line 50 "nw.go"
-	LEAQ (R13)(R9*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ 96(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ -1(BX), BX
+	LEAQ (R13)(R9*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ 104(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ -1(BX), BX
 #line 50 "nw.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ R11, CX
+	CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ 104(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ R11, CX
 #line 50 "nw.go"
-	CMPB SI, $0; CMOVQNE AX, CX; MOVQ 104(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ R11, CX; CMOVQLT R11, BX; MOVQ BX, 208(SP)
+	CMPB SI, $0; CMOVQNE AX, CX; MOVQ 96(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ R11, CX; CMOVQLT R11, BX; MOVQ BX, 208(SP)
 #line 50 "nw.go"
-	MOVQ 104(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ R11, CX; CMOVQLT CX, BX; MOVQ BX, 120(SP)
+	MOVQ 96(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ R11, CX; CMOVQLT CX, BX; MOVQ BX, 120(SP)
 l4:
 #line 50 "nw.go"
 	MOVQ 216(SP), R12; MOVQ 208(SP), DX
@@ -12129,7 +17677,7 @@ resume0:
 	MOVQ 16(R14), R14; ADDQ R14, 128(SP); LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 200(SP); JMP l9
 l8:
 #line 50 "nw.go"
-	MOVQ 200(SP), BX; MOVQ BX, 80(SP); MOVQ DX, R12; CMPQ DX, 104(SP); JEQ l5
+	MOVQ 200(SP), BX; MOVQ BX, 80(SP); MOVQ DX, R12; CMPQ DX, 96(SP); JEQ l5
 l7:
 #line 50 "nw.go"
 	MOVQ 80(SP), BX; MOVQ BX, 56(SP); MOVQ 120(SP), BX; MOVQ BX, 48(SP); MOVQ 112(SP), BX; MOVQ BX, 232(SP); MOVQ 48(SP), BX
@@ -12197,7 +17745,7 @@ resume1:
 	MOVQ 72(R14), R14; ADDQ R14, 24(SP); LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l18
 l17:
 #line 50 "nw.go"
-	MOVQ 56(SP), BX; MOVQ BX, 80(SP); MOVQ 104(SP), DX; MOVQ 120(SP), BX; CMPQ BX, 104(SP); JLT l6
+	MOVQ 56(SP), BX; MOVQ BX, 80(SP); MOVQ 96(SP), DX; MOVQ 120(SP), BX; CMPQ BX, 96(SP); JLT l6
 l5:
 #line 50 "nw.go"
 	MOVQ 112(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 112(SP); MOVQ 224(SP), BX; CMPQ BX, 112(SP); JLE l3; SUBQ $184, 80(SP); JGE l4; MOVQ $2, 16(SP)
@@ -12423,7 +17971,7 @@ resume0:
 	MOVQ 16(R14), R14; ADDQ R14, 64(SP); LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 144(SP); JMP l9
 l8:
 #line 50 "nw.go"
-	MOVQ 144(SP), BX; MOVQ BX, 32(SP); MOVQ R10, DI; MOVQ DX, DI; CMPQ DX, 160(SP); JEQ l5
+	MOVQ 144(SP), BX; MOVQ BX, 32(SP); MOVQ DX, DI; CMPQ DX, 160(SP); JEQ l5
 l7:
 #line 50 "nw.go"
 	MOVQ 32(SP), DX; MOVQ 128(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R13; MOVQ 152(SP), BX; MOVQ BX, 200(SP); CMPQ R13, DI; JLE l17
@@ -12601,7 +18149,7 @@ resume2:
 	MOVQ 16(R14), R14; ADDQ R14, R10; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 168(SP); JMP l22
 l21:
 #line 50 "nw.go"
-	MOVQ 168(SP), BX; MOVQ BX, 32(SP); MOVQ R9, DI; MOVQ 128(SP), DI
+	MOVQ 168(SP), BX; MOVQ BX, 32(SP); MOVQ 128(SP), DI
 l20:
 #line 50 "nw.go"
 	MOVQ 160(SP), DX; MOVQ 128(SP), BX; CMPQ BX, 160(SP); JLT l6
@@ -12681,6 +18229,2318 @@ stop:
 #line 16 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
 
+DATA volley_alignTilesKernel_AVX2Data<>+0(SB)/8, $0x706050403020100
+DATA volley_alignTilesKernel_AVX2Data<>+8(SB)/8, $0xf0e0d0c0b0a0908
+DATA volley_alignTilesKernel_AVX2Data<>+16(SB)/8, $0x101010101010101
+DATA volley_alignTilesKernel_AVX2Data<>+24(SB)/8, $0xffffffffffffffff
+DATA volley_alignTilesKernel_AVX2Data<>+32(SB)/8, $0x0
+DATA volley_alignTilesKernel_AVX2Data<>+40(SB)/8, $0x1
+DATA volley_alignTilesKernel_AVX2Data<>+48(SB)/8, $0x2
+DATA volley_alignTilesKernel_AVX2Data<>+56(SB)/8, $0x3
+DATA volley_alignTilesKernel_AVX2Data<>+64(SB)/8, $0x4
+DATA volley_alignTilesKernel_AVX2Data<>+72(SB)/8, $0x5
+DATA volley_alignTilesKernel_AVX2Data<>+80(SB)/8, $0x6
+DATA volley_alignTilesKernel_AVX2Data<>+88(SB)/8, $0x7
+DATA volley_alignTilesKernel_AVX2Data<>+96(SB)/8, $0x8
+DATA volley_alignTilesKernel_AVX2Data<>+104(SB)/8, $0x9
+DATA volley_alignTilesKernel_AVX2Data<>+112(SB)/8, $0xa
+DATA volley_alignTilesKernel_AVX2Data<>+120(SB)/8, $0xb
+DATA volley_alignTilesKernel_AVX2Data<>+128(SB)/8, $0xc
+DATA volley_alignTilesKernel_AVX2Data<>+136(SB)/8, $0xd
+DATA volley_alignTilesKernel_AVX2Data<>+144(SB)/8, $0xe
+DATA volley_alignTilesKernel_AVX2Data<>+152(SB)/8, $0xf
+DATA volley_alignTilesKernel_AVX2Data<>+160(SB)/8, $0xc0804000c080400
+DATA volley_alignTilesKernel_AVX2Data<>+168(SB)/8, $0xc0804000c080400
+DATA volley_alignTilesKernel_AVX2Data<>+176(SB)/8, $0xc0804000c080400
+DATA volley_alignTilesKernel_AVX2Data<>+184(SB)/8, $0xc0804000c080400
+DATA volley_alignTilesKernel_AVX2Data<>+192(SB)/8, $0x0
+DATA volley_alignTilesKernel_AVX2Data<>+200(SB)/8, $0xffffffffffffffff
+DATA volley_alignTilesKernel_AVX2Data<>+208(SB)/8, $0xfffffffffffffffe
+DATA volley_alignTilesKernel_AVX2Data<>+216(SB)/8, $0xfffffffffffffffd
+DATA volley_alignTilesKernel_AVX2Data<>+224(SB)/8, $0xfffffffffffffffc
+DATA volley_alignTilesKernel_AVX2Data<>+232(SB)/8, $0xfffffffffffffffb
+DATA volley_alignTilesKernel_AVX2Data<>+240(SB)/8, $0xfffffffffffffffa
+DATA volley_alignTilesKernel_AVX2Data<>+248(SB)/8, $0xfffffffffffffff9
+DATA volley_alignTilesKernel_AVX2Data<>+256(SB)/8, $0xfffffffffffffff8
+DATA volley_alignTilesKernel_AVX2Data<>+264(SB)/8, $0xfffffffffffffff7
+DATA volley_alignTilesKernel_AVX2Data<>+272(SB)/8, $0xfffffffffffffff6
+DATA volley_alignTilesKernel_AVX2Data<>+280(SB)/8, $0xfffffffffffffff5
+DATA volley_alignTilesKernel_AVX2Data<>+288(SB)/8, $0xfffffffffffffff4
+DATA volley_alignTilesKernel_AVX2Data<>+296(SB)/8, $0xfffffffffffffff3
+DATA volley_alignTilesKernel_AVX2Data<>+304(SB)/8, $0xfffffffffffffff2
+DATA volley_alignTilesKernel_AVX2Data<>+312(SB)/8, $0xfffffffffffffff1
+DATA volley_alignTilesKernel_AVX2Data<>+320(SB)/8, $0x8000000000000000
+DATA volley_alignTilesKernel_AVX2Data<>+328(SB)/8, $0xfffffff000000000
+DATA volley_alignTilesKernel_AVX2Data<>+336(SB)/8, $0xffffffd0ffffffe0
+DATA volley_alignTilesKernel_AVX2Data<>+344(SB)/8, $0xffffffb0ffffffc0
+DATA volley_alignTilesKernel_AVX2Data<>+352(SB)/8, $0xffffff90ffffffa0
+DATA volley_alignTilesKernel_AVX2Data<>+360(SB)/8, $0xffffff70ffffff80
+DATA volley_alignTilesKernel_AVX2Data<>+368(SB)/8, $0xffffff50ffffff60
+DATA volley_alignTilesKernel_AVX2Data<>+376(SB)/8, $0xffffff30ffffff40
+DATA volley_alignTilesKernel_AVX2Data<>+384(SB)/8, $0xffffff10ffffff20
+DATA volley_alignTilesKernel_AVX2Data<>+392(SB)/8, $0x400000000
+DATA volley_alignTilesKernel_AVX2Data<>+400(SB)/8, $0x0
+DATA volley_alignTilesKernel_AVX2Data<>+408(SB)/8, $0x0
+DATA volley_alignTilesKernel_AVX2Data<>+416(SB)/8, $0x0
+DATA volley_alignTilesKernel_AVX2Data<>+424(SB)/8, $0x200000000
+DATA volley_alignTilesKernel_AVX2Data<>+432(SB)/8, $0x600000004
+DATA volley_alignTilesKernel_AVX2Data<>+440(SB)/8, $0x0
+DATA volley_alignTilesKernel_AVX2Data<>+448(SB)/8, $0x0
+DATA volley_alignTilesKernel_AVX2Data<>+456(SB)/8, $0xc0804000c080400
+DATA volley_alignTilesKernel_AVX2Data<>+464(SB)/8, $0xc0804000c080400
+GLOBL volley_alignTilesKernel_AVX2Data<>(SB), RODATA|NOPTR, $472
+
+#line 31 "nw_tiled.go"
+TEXT ·volley_alignTilesKernel_AVX2(SB), 0, $6320-24
+#line 31 "nw_tiled.go"
+	NO_LOCAL_POINTERS; LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 376(SP)
+#line 31 "nw_tiled.go"
+	MOVQ task+0(FP), CX
+#line 31 "nw_tiled.go"
+	MOVQ 16(CX), BX; MOVQ BX, 432(SP); MOVQ 24(CX), BX; MOVQ BX, 528(SP); MOVQ 528(SP), BX; CMPQ BX, 432(SP); JLE l3; MOVQ (CX), BX
+#line 31 "nw_tiled.go"
+	MOVQ BX, 520(SP); MOVQ 8(CX), BX; MOVQ BX, 440(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R8
+#line 31 "nw_tiled.go"
+	MOVQ 120(R8), DI; IMUL3Q $-16, DI, BX; MOVQ BX, 360(SP); MOVQ 104(R8), R10; MOVQ R10, BX; SHLQ $4, BX; MOVQ DI, CX; IMULQ R10, CX
+#line 31 "nw_tiled.go"
+	IMUL3Q $-16, CX, SI; LEAQ (BX)(SI*1), R9; MOVQ 96(R8), R11; MOVQ DI, SI; IMULQ R11, SI; MOVQ SI, BX; SHLQ $4, BX; LEAQ (R9)(BX*1), R12
+#line 31 "nw_tiled.go"
+	MOVQ DI, DX; SHLQ $4, DX; IMUL3Q $-16, R10, BX; SHLQ $4, CX; LEAQ (BX)(CX*1), CX; IMUL3Q $-16, SI, BX; LEAQ (CX)(BX*1), CX; MOVQ 136(R8), SI
+#line 31 "nw_tiled.go"
+	LEAQ (CX)(SI*1), AX; LEAQ (DI)(R12*1), BX; MOVQ BX, 384(SP); MOVQ 360(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 392(SP)
+#line 31 "nw_tiled.go"
+	MOVQ $134217728, CX; LEAQ 134217728(R10), BX; CMPQ BX, $268435456; SETLS SI; LEAQ 134217728(DI), BX; CMPQ BX, $268435456; SETLS BX
+#line 31 "nw_tiled.go"
+	ANDQ BX, SI; LEAQ 134217728(R11), BX; CMPQ BX, $268435456; SETLS BX; ANDQ BX, SI; CMPQ DI, $0; SETGE BX; ANDQ BX, SI; MOVQ $-134217728, BX
+#line 31 "nw_tiled.go"
+	MOVQ 520(SP), R10; CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 440(SP), R13; CMPQ R13, CX; CMOVQGT CX, R13; MOVQ 360(SP), BX; LEAQ 16(BX), R9
+#line 31 "nw_tiled.go"
+	MOVQ R9, R11; IMULQ R10, R11; LEAQ (R12)(R11*1), BX; LEAQ 1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; LEAQ -1(R13), DI; IMULQ DI, R9
+#line 31 "nw_tiled.go"
+	LEAQ (R12)(R9*1), BX; LEAQ 1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; LEAQ -16(DX), CX; MOVQ CX, R8; IMULQ R10, R8; LEAQ (AX)(R8*1), BX
+#line 31 "nw_tiled.go"
+	LEAQ -17(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; IMULQ DI, CX; LEAQ (AX)(CX*1), BX; LEAQ -17(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI
+#line 31 "nw_tiled.go"
+	MOVQ 384(SP), BX; LEAQ (BX)(R11*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ 384(SP), BX; LEAQ (BX)(R9*1), BX; CMPQ BX, $0; SETGE BX
+#line 31 "nw_tiled.go"
+	ANDQ BX, SI; MOVQ 392(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ 392(SP), BX; LEAQ (BX)(CX*1), BX
+#line 31 "nw_tiled.go"
+	LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ R10, CX; CMPB SI, $0; CMOVQNE R13, CX; MOVQ 440(SP), BX; MOVQ BX, 512(SP)
+#line 31 "nw_tiled.go"
+	MOVQ 512(SP), BX; CMPQ R10, CX; CMOVQLT R10, BX; MOVQ BX, 512(SP); MOVQ 440(SP), BX; MOVQ BX, 504(SP); MOVQ 504(SP), BX
+#line 31 "nw_tiled.go"
+	CMPQ R10, CX; CMOVQLT CX, BX; MOVQ BX, 504(SP)
+l4:
+#line 31 "nw_tiled.go"
+	MOVQ 520(SP), CX; MOVQ 512(SP), BX; MOVQ BX, 400(SP)
+l6:
+#line 31 "nw_tiled.go"
+	CMPQ CX, 400(SP); JGE l7; MOVQ CX, 416(SP); MOVQ 376(SP), BX; MOVQ BX, 56(SP); MOVQ 400(SP), BX; MOVQ BX, 480(SP); MOVQ 432(SP), BX
+#line 31 "nw_tiled.go"
+	MOVQ BX, 496(SP); MOVQ 480(SP), BX; CMPQ BX, 416(SP); JLE l8
+#line 32 "nw_tiled.go"
+	MOVQ args+8(FP), SI
+#line 32 "nw_tiled.go"
+	MOVQ 104(SI), BX; MOVQ BX, 424(SP)
+#line 33 "nw_tiled.go"
+	MOVQ 96(SI), DI
+#line 16 "matrix.go"
+	SHLQ $4, DI; MOVQ 424(SP), BX; SHLQ $4, BX; MOVQ BX, 424(SP); MOVQ DI, 472(SP); MOVQ 472(SP), BX; SUBQ 424(SP), BX; MOVQ BX, 472(SP)
+#line 16 "matrix.go"
+	MOVQ 120(SI), BX; MOVQ BX, 112(SP); MOVQ 136(SI), BX; MOVQ BX, 128(SP)
+#line 34 "nw_tiled.go"
+	MOVQ 80(SI), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; SUBQ 424(SP), BX; MOVQ BX, 456(SP); MOVQ 56(SI), BX
+#line 34 "nw_tiled.go"
+	MOVQ BX, 224(SP); MOVQ 424(SP), BX; MOVQ 224(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; SUBQ DI, BX; MOVQ BX, 448(SP)
+#line 16 "matrix.go"
+	MOVQ 128(SI), BX; MOVQ BX, 256(SP)
+#line 47 "nw_tiled.go"
+	MOVQ 48(SI), BX; MOVQ BX, 248(SP); MOVQ 72(SI), BX; MOVQ BX, 464(SP)
+#line 16 "matrix.go"
+	MOVQ 8(SI), BX; MOVQ BX, 120(SP); MOVQ 24(SI), BX; MOVQ BX, 144(SP); MOVQ 16(SI), BX; MOVQ BX, 104(SP)
+#line 46 "nw.go"
+	MOVL 40(SI), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; NEGQ BX; MOVQ BX, 80(SP)
+l9:
+#line 31 "nw_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $16; JGE l10
+l11:
+#line 31 "nw_tiled.go"
+	MOVQ $0, BX; MOVL BX, 2048(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2112(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2176(R14)(CX*4); MOVQ $0, BX
+#line 31 "nw_tiled.go"
+	MOVL BX, 2240(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2304(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2368(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2432(R14)(CX*4)
+#line 31 "nw_tiled.go"
+	MOVQ $0, BX; MOVL BX, 2496(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2560(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2624(R14)(CX*4); MOVQ $0, BX
+#line 31 "nw_tiled.go"
+	MOVL BX, 2688(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2752(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2816(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2880(R14)(CX*4)
+#line 31 "nw_tiled.go"
+	MOVQ $0, BX; MOVL BX, 2944(R14)(CX*4); MOVQ $0, BX; MOVL BX, 3008(R14)(CX*4); MOVQ $0, BX; MOVL BX, 3072(R14)(CX*4); MOVQ $0, BX
+#line 31 "nw_tiled.go"
+	MOVL BX, 3136(R14)(CX*4); CMPQ CX, $1; JGE l12; MOVQ $0, BX; MOVL BX, 3200(R14)(CX*4)
+l12:
+#line 31 "nw_tiled.go"
+	LEAQ 1(CX), CX; CMPQ CX, $16; JGE l10; SUBQ $54, 56(SP); JGE l11
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 256(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 248(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 256(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 248(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l11
+l10:
+#line 16 "matrix.go"
+	MOVQ 416(SP), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; SHLQ $4, BX; MOVQ BX, 336(SP); MOVQ 472(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX
+#line 16 "matrix.go"
+	SUBQ 336(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), SI; IMULQ 112(SP), SI; MOVQ 424(SP), BX; MOVQ 336(SP), CX; LEAQ (BX)(CX*1), BX
+#line 16 "matrix.go"
+	MOVQ BX, 72(SP); MOVQ 72(SP), BX; LEAQ (BX)(SI*1), R13
+#line 34 "nw_tiled.go"
+	MOVQ 456(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; SUBQ 336(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; MOVQ $16, CX
+#line 34 "nw_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 64(SP); MOVQ 448(SP), BX; MOVQ 336(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
+#line 34 "nw_tiled.go"
+	MOVQ $16, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 40(SP)
+#line 35 "nw_tiled.go"
+	MOVQ $0, BX; MOVQ BX, SI; CMPQ SI, $16; JGE l15
+#line 16 "matrix.go"
+	MOVQ 256(SP), BX; LEAQ (BX)(R13*4), DI; MOVQ 256(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*4), R8
+l16:
+#line 35 "nw_tiled.go"
+	CMPQ SI, $0; JNE l18
+#line 16 "matrix.go"
+	CMPQ R13, 128(SP); JCC l20; MOVL (DI), BX
+#line 36 "nw_tiled.go"
+	MOVL BX, 2048(R14)
+l18:
+#line 38 "nw_tiled.go"
+	CMPQ SI, 64(SP); JGE l21
+#line 16 "matrix.go"
+	LEAQ (R13)(SI*1), BX; LEAQ 1(BX), BX; CMPQ BX, 128(SP); JCC l23; MOVL 4(DI)(SI*4), BX
+#line 39 "nw_tiled.go"
+	MOVL BX, 2052(R14)(SI*4)
+l21:
+#line 41 "nw_tiled.go"
+	CMPQ SI, 40(SP); JGE l17
+#line 42 "nw_tiled.go"
+	MOVQ 88(SP), BX; LEAQ (BX)(SI*1), BX
+#line 16 "matrix.go"
+	LEAQ 1(BX), BX; MOVQ 112(SP), CX; IMULQ BX, CX; MOVQ 72(SP), BX; LEAQ (BX)(CX*1), BX; CMPQ BX, 128(SP); JCC l26; MOVL (R8)(CX*4), CX
+#line 42 "nw_tiled.go"
+	IMUL3Q $17, SI, BX; MOVL CX, 2116(R14)(BX*4)
+l17:
+#line 44 "nw_tiled.go"
+	LEAQ 1(SI), SI; CMPQ SI, $16; JGE l15
+#line 35 "nw_tiled.go"
+	SUBQ $57, 56(SP); JGE l16
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, DI
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, R8
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 256(SP)
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 248(SP)
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, DI
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, R8
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 256(SP)
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 248(SP)
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l16
+l15:
+#line 44 "nw_tiled.go"
+	MOVQ 64(SP), BX; MOVQ 40(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ $0, BX; MOVQ BX, DX; LEAQ -1(CX), BX; MOVQ BX, 216(SP)
+#line 47 "nw_tiled.go"
+	MOVQ 464(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP)
+l28:
+#line 44 "nw_tiled.go"
+	CMPQ DX, 216(SP); JGE l27
+#line 46 "nw_tiled.go"
+	MOVQ $0, BX; MOVQ BX, R8; CMPQ R8, $16; JGE l30
+#line 47 "nw_tiled.go"
+	MOVQ 88(SP), BX; LEAQ (BX)(DX*1), AX; MOVQ 248(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 32(SP); IMUL3Q $17, DX, BX; MOVQ BX, 24(SP)
+l31:
+#line 46 "nw_tiled.go"
+	MOVQ DX, SI; SUBQ R8, SI
+#line 47 "nw_tiled.go"
+	MOVQ 72(SP), BX; LEAQ (BX)(R8*1), R9
+#line 46 "nw_tiled.go"
+	CMPQ R8, 64(SP); JGE l32; CMPQ SI, $0; JLT l32; CMPQ SI, 40(SP); JGE l32
+#line 47 "nw_tiled.go"
+	MOVQ AX, R13; SUBQ R8, R13; CMPQ R13, 224(SP); JCC l35; MOVQ R8, CX; NEGQ CX; MOVQ 32(SP), BX; MOVBLZX (BX)(CX*1), DI
+#line 47 "nw_tiled.go"
+	CMPQ R9, 152(SP); JCC l36; MOVQ 48(SP), BX; MOVBLZX (BX)(R8*1), R12; CMPQ SI, $17; JCC l37; MOVQ R8, BX; SHLQ $4, BX; MOVQ 24(SP), CX
+#line 47 "nw_tiled.go"
+	SUBQ BX, CX; MOVL 2048(R14)(CX*4), R9; MOVL 2052(R14)(CX*4), R11; LEAQ 1(SI), R13; CMPQ R13, $17; JCC l38; MOVL 2116(R14)(CX*4), R10
+#line 16 "matrix.go"
+	IMULQ 120(SP), DI; LEAQ (R12)(DI*1), R13; CMPQ R13, 144(SP); JCC l39; MOVQ 104(SP), BX; MOVL (BX)(R13*4), BX
+#line 46 "nw.go"
+	LEAQ (R9)(BX*1), SI; MOVQ 80(SP), BX; LEAQ (BX)(R11*1), DI; MOVQ 80(SP), BX; LEAQ (BX)(R10*1), BX; CMPL SI, DI; CMOVQLT DI, SI
+#line 46 "nw.go"
+	CMPL BX, SI; CMOVQLT SI, BX
+#line 47 "nw_tiled.go"
+	MOVL BX, 2120(R14)(CX*4)
+l32:
+#line 44 "nw_tiled.go"
+	LEAQ 1(R8), R8; CMPQ R8, $16; JGE l30
+#line 46 "nw_tiled.go"
+	SUBQ $72, 56(SP); JGE l31
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 256(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 248(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 32(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 48(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 256(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 248(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 32(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 48(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l31
+l30:
+#line 44 "nw_tiled.go"
+	LEAQ 1(DX), DX; SUBQ $90, 56(SP); JGE l28
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 256(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 248(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 48(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 256(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 248(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 48(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l28
+l27:
+#line 50 "nw_tiled.go"
+	MOVQ $0, BX; MOVQ BX, R10; CMPQ R10, $16; JGE l40
+l41:
+#line 50 "nw_tiled.go"
+	CMPQ R10, 64(SP); JGE l42
+#line 51 "nw_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX
+#line 19 "matrix.go"
+	MOVQ 72(SP), BX; LEAQ (BX)(R10*1), R9; MOVQ 256(SP), BX; LEAQ (BX)(R9*4), R8
+l46:
+#line 51 "nw_tiled.go"
+	CMPQ CX, 40(SP); JGE l42
+#line 52 "nw_tiled.go"
+	MOVQ 88(SP), BX; LEAQ (BX)(CX*1), SI; LEAQ 1(CX), R13; CMPQ R13, $17; JCC l48; IMUL3Q $17, CX, BX; LEAQ (R10)(BX*1), BX
+#line 52 "nw_tiled.go"
+	MOVL 2120(R14)(BX*4), DI
+#line 19 "matrix.go"
+	LEAQ 1(SI), CX; MOVQ 112(SP), BX; IMULQ CX, BX; LEAQ (R9)(BX*1), CX; LEAQ 1(CX), CX; CMPQ CX, 128(SP); JCC l49; MOVL DI, 4(R8)(BX*4)
+#line 51 "nw_tiled.go"
+	MOVQ R13, CX; SUBQ $29, 56(SP); JGE l46
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, R8
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 256(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 248(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, R8
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 256(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 248(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l46
+l42:
+#line 31 "nw_tiled.go"
+	LEAQ 1(R10), R10; CMPQ R10, $16; JGE l40
+#line 50 "nw_tiled.go"
+	SUBQ $50, 56(SP); JGE l41
+#line 50 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 50 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 256(SP)
+#line 50 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 50 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 248(SP)
+#line 50 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 50 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+#line 50 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 50 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 50 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 50 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 256(SP)
+#line 50 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 50 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 248(SP)
+#line 50 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 50 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+#line 50 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 50 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l41
+l40:
+#line 31 "nw_tiled.go"
+	MOVQ 416(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 416(SP); MOVQ 480(SP), BX; CMPQ BX, 416(SP); JLE l8; SUBQ $311, 56(SP); JGE l9
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 256(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 248(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 464(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 104(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 256(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 248(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 464(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 104(SP); LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l9
+l8:
+#line 31 "nw_tiled.go"
+	MOVQ 56(SP), BX; MOVQ BX, 376(SP); MOVQ 400(SP), CX; MOVQ 400(SP), BX; CMPQ BX, 440(SP); JEQ l5
+l7:
+#line 31 "nw_tiled.go"
+	MOVQ CX, 232(SP); MOVQ 376(SP), BX; MOVQ BX, 136(SP); MOVQ 504(SP), BX; MOVQ BX, 328(SP); MOVQ 432(SP), BX; MOVQ BX, 368(SP); MOVQ 328(SP), BX
+#line 31 "nw_tiled.go"
+	CMPQ BX, 232(SP); JLE l50; VPXOR X2, X2, X2; VMOVUPS volley_alignTilesKernel_AVX2Data<>+0(SB), X0; VPADDB X2, X0, X0; VMOVUPS X0, 4928(R14)
+#line 31 "nw_tiled.go"
+	VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+16(SB), X0; VPCMPGTB 4928(R14), X0, X1; VPMOVSXBD X1, Y0; VMOVUPS Y0, 5312(R14)
+#line 31 "nw_tiled.go"
+	VPSRLDQ $8, X1, X0; VPMOVSXBD X0, Y0; VMOVUPS Y0, 5248(R14); VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 4480(R14)
+#line 31 "nw_tiled.go"
+	VMOVUPS 5312(R14), Y0; VPOR 5248(R14), Y0, Y0; VMOVMSKPS Y0, BX; MOVQ BX, 352(SP)
+#line 32 "nw_tiled.go"
+	MOVQ args+8(FP), DI
+#line 32 "nw_tiled.go"
+	MOVQ 104(DI), BX; MOVQ BX, 280(SP)
+#line 33 "nw_tiled.go"
+	MOVQ 96(DI), SI
+#line 16 "matrix.go"
+	SHLQ $4, SI; MOVQ 280(SP), BX; SHLQ $4, BX; MOVQ BX, 280(SP); MOVQ SI, 312(SP); MOVQ 312(SP), BX; SUBQ 280(SP), BX; MOVQ BX, 312(SP)
+#line 16 "matrix.go"
+	MOVQ 120(DI), BX; MOVQ BX, 200(SP); MOVQ 136(DI), BX; MOVQ BX, 272(SP)
+#line 34 "nw_tiled.go"
+	MOVQ 80(DI), BX; MOVQ BX, 408(SP); MOVQ 408(SP), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; SUBQ 280(SP), BX; MOVQ BX, 304(SP); MOVQ 56(DI), BX
+#line 34 "nw_tiled.go"
+	MOVQ BX, 224(SP); MOVQ 280(SP), BX; MOVQ 224(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; SUBQ SI, BX; MOVQ BX, 296(SP)
+#line 35 "nw_tiled.go"
+	VMOVUPS 4928(R14), X0; VPCMPEQB X2, X0, X1; VPMOVSXBD X1, Y0; VMOVUPS Y0, 5376(R14); VPSRLDQ $8, X1, X0; VPMOVSXBD X0, Y0
+#line 35 "nw_tiled.go"
+	VMOVUPS Y0, 5440(R14); VMOVUPS 5376(R14), Y0; VPOR 5440(R14), Y0, Y0; VMOVMSKPS Y0, BX; MOVQ BX, 320(SP)
+#line 16 "matrix.go"
+	MOVQ 128(DI), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; MOVQ 280(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 240(SP)
+#line 16 "matrix.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+32(SB), Y0; VMOVUPS volley_alignTilesKernel_AVX2Data<>+64(SB), Y4
+#line 16 "matrix.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+96(SB), Y6; VMOVUPS volley_alignTilesKernel_AVX2Data<>+128(SB), Y7
+#line 16 "matrix.go"
+	VMOVQ 200(SP), X1; VPBROADCASTQ X1, Y1; VPSRLQ $32, Y0, Y2; VPMULUDQ Y1, Y2, Y3; VPSRLQ $32, Y1, Y5; VPMULUDQ Y5, Y0, Y2; VPADDQ Y2, Y3, Y2
+#line 16 "matrix.go"
+	VPMULUDQ Y1, Y0, Y3; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y3, Y0; VMOVUPS Y0, 5184(R14); VPSRLQ $32, Y4, Y0; VPMULUDQ Y1, Y0, Y2
+#line 16 "matrix.go"
+	VPMULUDQ Y5, Y4, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ Y1, Y4, Y2; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y2, Y0; VMOVUPS Y0, 5120(R14); VPSRLQ $32, Y6, Y0
+#line 16 "matrix.go"
+	VPMULUDQ Y1, Y0, Y2; VPMULUDQ Y5, Y6, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ Y1, Y6, Y2; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y2, Y0; VMOVUPS Y0, 5056(R14)
+#line 16 "matrix.go"
+	VPSRLQ $32, Y7, Y0; VPMULUDQ Y1, Y0, Y2; VPMULUDQ Y5, Y7, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ Y1, Y7, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0
+#line 16 "matrix.go"
+	VMOVUPS Y0, 4992(R14)
+#line 42 "nw_tiled.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 4288(R14)
+#line 46 "nw_tiled.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 4736(R14); VMOVUPS volley_alignTilesKernel_AVX2Data<>+224(SB), Y0
+#line 46 "nw_tiled.go"
+	VMOVUPS Y0, 4672(R14); VMOVUPS volley_alignTilesKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 4608(R14)
+#line 46 "nw_tiled.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+288(SB), Y0; VMOVUPS Y0, 4544(R14)
+#line 47 "nw_tiled.go"
+	VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+320(SB), Y0; VMOVUPS Y0, 3968(R14); MOVQ $15, BX; MOVQ BX, 264(SP); MOVQ 224(SP), BX
+#line 47 "nw_tiled.go"
+	MOVQ BX, 184(SP); MOVQ 184(SP), BX; MOVQ 264(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; SUBQ $15, BX
+#line 47 "nw_tiled.go"
+	MOVQ BX, 184(SP); MOVQ 48(DI), BX; MOVQ BX, 192(SP); MOVQ 408(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; MOVQ 264(SP), CX
+#line 47 "nw_tiled.go"
+	CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; SUBQ $15, BX; MOVQ BX, 176(SP); MOVQ 72(DI), BX; MOVQ BX, 288(SP)
+#line 47 "nw_tiled.go"
+	MOVQ 264(SP), AX; MOVQ $17, BX; CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $15, AX; VMOVUPS volley_alignTilesKernel_AVX2Data<>+328(SB), Y0
+#line 47 "nw_tiled.go"
+	VMOVUPS Y0, 4096(R14); VMOVUPS volley_alignTilesKernel_AVX2Data<>+360(SB), Y0; VMOVUPS Y0, 4032(R14)
+#line 16 "matrix.go"
+	MOVQ 8(DI), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 3648(R14); VMOVUPS 3648(R14), Y0; VPSRLQ $32, Y0, Y0; VMOVUPS Y0, 3904(R14)
+#line 16 "matrix.go"
+	MOVQ 24(DI), BX; MOVQ BX, 488(SP); VMOVQ 488(SP), X0; VPBROADCASTQ X0, Y0; VPXOR 3968(R14), Y0, Y0; VMOVUPS Y0, 3840(R14); MOVQ 16(DI), R11
+#line 46 "nw.go"
+	MOVL 40(DI), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 3776(R14)
+#line 19 "matrix.go"
+	MOVQ 272(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; MOVQ 264(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX
+#line 19 "matrix.go"
+	SUBQ $15, BX; MOVQ BX, 168(SP)
+l51:
+#line 31 "nw_tiled.go"
+	VPXOR X0, X0, X0; VMOVUPS Y0, 2048(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2080(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2112(R14); VPXOR X0, X0, X0
+#line 31 "nw_tiled.go"
+	VMOVUPS Y0, 2144(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2176(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2208(R14); VPXOR X0, X0, X0
+#line 31 "nw_tiled.go"
+	VMOVUPS Y0, 2240(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2272(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2304(R14); VPXOR X0, X0, X0
+#line 31 "nw_tiled.go"
+	VMOVUPS Y0, 2336(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2368(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2400(R14); VPXOR X0, X0, X0
+#line 31 "nw_tiled.go"
+	VMOVUPS Y0, 2432(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2464(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2496(R14); VPXOR X0, X0, X0
+#line 31 "nw_tiled.go"
+	VMOVUPS Y0, 2528(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2560(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2592(R14); VPXOR X0, X0, X0
+#line 31 "nw_tiled.go"
+	VMOVUPS Y0, 2624(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2656(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2688(R14); VPXOR X0, X0, X0
+#line 31 "nw_tiled.go"
+	VMOVUPS Y0, 2720(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2752(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2784(R14); VPXOR X0, X0, X0
+#line 31 "nw_tiled.go"
+	VMOVUPS Y0, 2816(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2848(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2880(R14); VPXOR X0, X0, X0
+#line 31 "nw_tiled.go"
+	VMOVUPS Y0, 2912(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2944(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2976(R14); VPXOR X0, X0, X0
+#line 31 "nw_tiled.go"
+	VMOVUPS Y0, 3008(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 3040(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 3072(R14); VPXOR X0, X0, X0
+#line 31 "nw_tiled.go"
+	VMOVUPS Y0, 3104(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 3136(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 3168(R14); MOVQ 352(SP), BX
+#line 31 "nw_tiled.go"
+	CMPQ BX, $0; JEQ l52; VPXOR X0, X0, X0; VMOVUPS 5312(R14), Y1; VPMASKMOVD Y0, Y1, 3200(R14); VPXOR X0, X0, X0; VMOVUPS 5248(R14), Y1
+#line 31 "nw_tiled.go"
+	VPMASKMOVD Y0, Y1, 3232(R14)
+l52:
+#line 16 "matrix.go"
+	MOVQ 232(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; SHLQ $4, BX; MOVQ BX, 208(SP); MOVQ 312(SP), DX; SUBQ 208(SP), DX; MOVQ DX, SI
+#line 16 "matrix.go"
+	IMULQ 200(SP), SI; MOVQ 280(SP), BX; MOVQ 208(SP), CX; LEAQ (BX)(CX*1), R12; LEAQ (R12)(SI*1), R13
+#line 34 "nw_tiled.go"
+	MOVQ 304(SP), DI; SUBQ 208(SP), DI; MOVQ $16, BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 296(SP), BX; MOVQ 208(SP), CX; LEAQ (BX)(CX*1), BX
+#line 34 "nw_tiled.go"
+	MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ $16, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 160(SP)
+#line 35 "nw_tiled.go"
+	MOVQ 320(SP), BX; CMPQ BX, $0; JEQ l59
+#line 16 "matrix.go"
+	CMPQ R13, 272(SP); JCC l60; MOVQ 208(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 240(SP), BX; MOVL (BX)(CX*4), BX
+#line 36 "nw_tiled.go"
+	MOVL BX, 2048(R14)
+l59:
+#line 38 "nw_tiled.go"
+	MOVQ DI, CX; MOVQ $-1, BX; CMPQ CX, BX; CMOVQLT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB 4928(R14), X0, X0; VPMOVSXBD X0, Y3
+#line 38 "nw_tiled.go"
+	VPSRLDQ $8, X0, X0; VPMOVSXBD X0, Y2; VPOR Y2, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l63
+#line 16 "matrix.go"
+	MOVQ 208(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 240(SP), BX; VMOVUPS 4(BX)(CX*4), Y1; MOVQ 240(SP), BX; VMOVUPS 36(BX)(CX*4), Y0
+#line 39 "nw_tiled.go"
+	VPMASKMOVD Y1, Y3, 2052(R14); VPMASKMOVD Y0, Y2, 2084(R14)
+l63:
+#line 41 "nw_tiled.go"
+	MOVQ 160(SP), CX; MOVQ $-1, BX; CMPQ CX, BX; CMOVQLT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB 4928(R14), X0, X0; VPMOVSXBD X0, Y7
+#line 41 "nw_tiled.go"
+	VPSRLDQ $8, X0, X0; VPMOVSXBD X0, Y8; VPOR Y8, Y7, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l56
+#line 16 "matrix.go"
+	LEAQ 1(DX), BX; IMULQ 200(SP), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 5184(R14), Y0, Y1; VPADDQ 5120(R14), Y0, Y2
+#line 16 "matrix.go"
+	VPADDQ 5056(R14), Y0, Y5; VPADDQ 4992(R14), Y0, Y6; MOVQ 240(SP), BX; MOVQ 208(SP), CX; LEAQ (BX)(CX*4), BX
+#line 16 "matrix.go"
+	VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+24(SB), X0; VMOVUPS X0, X3; VPXOR X4, X4, X4; VPGATHERQD X3, (BX)(Y1*4), X4
+#line 16 "matrix.go"
+	VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+24(SB), X0; VMOVUPS X0, X1; VPXOR X3, X3, X3; VPGATHERQD X1, (BX)(Y2*4), X3
+#line 16 "matrix.go"
+	VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+24(SB), X0; VMOVUPS X0, X1; VPXOR X2, X2, X2; VPGATHERQD X1, (BX)(Y5*4), X2
+#line 16 "matrix.go"
+	VPBROADCASTQ volley_alignTilesKernel_AVX2Data<>+24(SB), X0; VMOVUPS X0, X5; VPXOR X1, X1, X1; VPGATHERQD X5, (BX)(Y6*4), X1
+#line 16 "matrix.go"
+	VINSERTI128 $1, X3, Y4, Y0; VINSERTI128 $1, X1, Y2, Y1
+#line 42 "nw_tiled.go"
+	VMOVUPS Y0, 512(R14); VMOVUPS Y1, 544(R14); VPSHUFB 4288(R14), Y7, Y1; VMOVUPS volley_alignTilesKernel_AVX2Data<>+392(SB), Y0
+#line 42 "nw_tiled.go"
+	VPERMD Y1, Y0, Y2; VPSHUFB 4288(R14), Y8, Y1; VMOVUPS volley_alignTilesKernel_AVX2Data<>+392(SB), Y0; VPERMD Y1, Y0, Y0
+#line 42 "nw_tiled.go"
+	VPUNPCKLQDQ X0, X2, X0; VPMOVMSKB X0, SI
+l67:
+#line 42 "nw_tiled.go"
+	TZCNTQ SI, BX; IMUL3Q $17, BX, CX; MOVL 512(R14)(BX*4), BX; MOVL BX, 2116(R14)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l67
+l56:
+#line 44 "nw_tiled.go"
+	MOVQ 160(SP), BX; LEAQ (DI)(BX*1), CX; MOVQ $0, BX; MOVQ BX, R10; LEAQ -1(CX), BX; MOVQ BX, 96(SP)
+#line 38 "nw_tiled.go"
+	MOVQ $-1, BX; CMPQ DI, BX; CMOVQLT BX, DI; VMOVQ DI, X0; VPBROADCASTB X0, X0; VPCMPGTB 4928(R14), X0, X0; VMOVUPS X0, 4800(R14)
+#line 46 "nw_tiled.go"
+	VMOVUPS 4800(R14), X0; VPMOVSXBQ X0, Y0; VMOVUPS Y0, 4416(R14); VMOVUPS 4800(R14), X0; VPSRLDQ $4, X0, X0; VPMOVSXBQ X0, Y0
+#line 46 "nw_tiled.go"
+	VMOVUPS Y0, 4352(R14); VMOVUPS 4800(R14), X0; VPSRLDQ $8, X0, X0; VMOVUPS X0, 4864(R14); VMOVUPS 4864(R14), X0; VPMOVSXBQ X0, Y0
+#line 46 "nw_tiled.go"
+	VMOVUPS Y0, 4224(R14); VMOVUPS 4800(R14), X0; VPSRLDQ $12, X0, X0; VPMOVSXBQ X0, Y0; VMOVUPS Y0, 4160(R14)
+#line 46 "nw_tiled.go"
+	VMOVQ 160(SP), X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 3712(R14)
+#line 47 "nw_tiled.go"
+	MOVQ 288(SP), BX; LEAQ (BX)(R12*1), R9
+l69:
+#line 44 "nw_tiled.go"
+	CMPQ R10, 96(SP); JGE l68
+#line 46 "nw_tiled.go"
+	VMOVQ R10, X0; VPBROADCASTQ X0, Y0; VPADDQ 4736(R14), Y0, Y4; VPADDQ 4672(R14), Y0, Y5; VPADDQ 4608(R14), Y0, Y6; VPADDQ 4544(R14), Y0, Y7
+#line 46 "nw_tiled.go"
+	VPXOR X0, X0, X0; VPCMPGTQ Y4, Y0, Y3; VPXOR X0, X0, X0; VPCMPGTQ Y5, Y0, Y2; VPXOR X0, X0, X0; VPCMPGTQ Y6, Y0, Y1; VPXOR X0, X0, X0
+#line 46 "nw_tiled.go"
+	VPCMPGTQ Y7, Y0, Y0; VPANDN 4416(R14), Y3, Y8; VPANDN 4352(R14), Y2, Y9; VPANDN 4224(R14), Y1, Y10; VPANDN 4160(R14), Y0, Y11
+#line 46 "nw_tiled.go"
+	VMOVUPS 3712(R14), Y0; VPCMPGTQ Y4, Y0, Y2; VMOVUPS 3712(R14), Y0; VPCMPGTQ Y5, Y0, Y3; VMOVUPS 3712(R14), Y0; VPCMPGTQ Y6, Y0, Y1
+#line 46 "nw_tiled.go"
+	VMOVUPS 3712(R14), Y0; VPCMPGTQ Y7, Y0, Y0; VPAND Y2, Y8, Y2; VPAND Y3, Y9, Y3; VPAND Y1, Y10, Y1; VPAND Y0, Y11, Y5
+#line 46 "nw_tiled.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+424(SB), Y0; VPERMD Y2, Y0, Y4; VMOVUPS volley_alignTilesKernel_AVX2Data<>+424(SB), Y0
+#line 46 "nw_tiled.go"
+	VPERMD Y3, Y0, Y2; VMOVUPS volley_alignTilesKernel_AVX2Data<>+424(SB), Y0; VPERMD Y1, Y0, Y1
+#line 46 "nw_tiled.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+424(SB), Y0; VPERMD Y5, Y0, Y0; VINSERTI128 $1, X2, Y4, Y10; VINSERTI128 $1, X0, Y1, Y12
+#line 46 "nw_tiled.go"
+	VPXOR 4480(R14), Y10, Y4; VPXOR 4480(R14), Y12, Y3; VPOR Y12, Y10, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l71
+#line 47 "nw_tiled.go"
+	LEAQ (DX)(R10*1), DI; LEAQ -15(DI), CX; MOVQ 184(SP), BX; CMPQ BX, CX; JLS l76
+l77:
+#line 47 "nw_tiled.go"
+	VPSHUFB 4288(R14), Y10, Y1; VMOVUPS volley_alignTilesKernel_AVX2Data<>+392(SB), Y0; VPERMD Y1, Y0, Y2; VPSHUFB 4288(R14), Y12, Y1
+#line 47 "nw_tiled.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+392(SB), Y0; VPERMD Y1, Y0, Y0; VPUNPCKLQDQ X0, X2, X0; VPMOVMSKB X0, R8; MOVQ R8, SI
+#line 47 "nw_tiled.go"
+	MOVQ 192(SP), BX; LEAQ (BX)(DI*1), DI
+l80:
+#line 47 "nw_tiled.go"
+	TZCNTQ SI, CX; MOVQ CX, BX; NEGQ BX; MOVBLZX (DI)(BX*1), BX; MOVB BX, 1536(R14)(CX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l80
+#line 47 "nw_tiled.go"
+	VMOVUPS 1536(R14), X5; MOVQ 176(SP), BX; CMPQ BX, R12; JLS l82
+l83:
+#line 47 "nw_tiled.go"
+	VPOR Y3, Y4, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l86; VMOVUPS (R9), X9; JMP l87
+l86:
+#line 47 "nw_tiled.go"
+	MOVQ R8, SI
+l88:
+#line 47 "nw_tiled.go"
+	TZCNTQ SI, BX; MOVBLZX (R9)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l88; VMOVUPS 1536(R14), X9
+l87:
+#line 47 "nw_tiled.go"
+	LEAQ -15(R10), BX; CMPQ AX, BX; JLS l90
+l91:
+#line 47 "nw_tiled.go"
+	IMUL3Q $17, R10, DI; VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD 4096(R14), Y0, Y1; VPADDD 4032(R14), Y0, Y2
+#line 47 "nw_tiled.go"
+	VMOVUPS Y10, Y3; VPXOR X0, X0, X0; VPGATHERDD Y3, 2048(R14)(Y1*4), Y0; VMOVUPS Y0, 3520(R14)
+#line 47 "nw_tiled.go"
+	VMOVUPS Y12, Y1; VPXOR X0, X0, X0; VPGATHERDD Y1, 2048(R14)(Y2*4), Y0; VMOVUPS Y0, 3584(R14); LEAQ 1(DI), BX
+#line 47 "nw_tiled.go"
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD 4096(R14), Y0, Y1; VPADDD 4032(R14), Y0, Y2
+#line 47 "nw_tiled.go"
+	VMOVUPS Y10, Y3; VPXOR X0, X0, X0; VPGATHERDD Y3, 2048(R14)(Y1*4), Y0; VMOVUPS Y0, 3392(R14)
+#line 47 "nw_tiled.go"
+	VMOVUPS Y12, Y1; VPXOR X0, X0, X0; VPGATHERDD Y1, 2048(R14)(Y2*4), Y0; VMOVUPS Y0, 3456(R14); LEAQ -14(R10), BX; CMPQ AX, BX; JLS l95
+l96:
+#line 47 "nw_tiled.go"
+	LEAQ 17(DI), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD 4096(R14), Y0, Y1; VPADDD 4032(R14), Y0, Y2
+#line 47 "nw_tiled.go"
+	VMOVUPS Y10, Y3; VPXOR X0, X0, X0; VPGATHERDD Y3, 2048(R14)(Y1*4), Y0; VMOVUPS Y0, 3264(R14)
+#line 47 "nw_tiled.go"
+	VMOVUPS Y12, Y1; VPXOR X0, X0, X0; VPGATHERDD Y1, 2048(R14)(Y2*4), Y0; VMOVUPS Y0, 3328(R14)
+#line 16 "matrix.go"
+	VPMOVZXBQ X5, Y1; VPSRLDQ $4, X5, X0; VPMOVZXBQ X0, Y3; VPSRLDQ $8, X5, X0; VPMOVZXBQ X0, Y4; VPSRLDQ $12, X5, X0; VPMOVZXBQ X0, Y5
+#line 16 "matrix.go"
+	VPSRLQ $32, Y1, Y0; VPMULUDQ 3648(R14), Y0, Y2; VPMULUDQ 3904(R14), Y1, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ 3648(R14), Y1, Y1; VPSLLQ $32, Y0, Y0
+#line 16 "matrix.go"
+	VPADDQ Y0, Y1, Y8; VPSRLQ $32, Y3, Y0; VPMULUDQ 3648(R14), Y0, Y1; VPMULUDQ 3904(R14), Y3, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 3648(R14), Y3, Y1
+#line 16 "matrix.go"
+	VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y7; VPSRLQ $32, Y4, Y0; VPMULUDQ 3648(R14), Y0, Y1; VPMULUDQ 3904(R14), Y4, Y0; VPADDQ Y0, Y1, Y0
+#line 16 "matrix.go"
+	VPMULUDQ 3648(R14), Y4, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y6; VPSRLQ $32, Y5, Y0; VPMULUDQ 3648(R14), Y0, Y1; VPMULUDQ 3904(R14), Y5, Y0
+#line 16 "matrix.go"
+	VPADDQ Y0, Y1, Y0; VPMULUDQ 3648(R14), Y5, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y4; VPMOVZXBQ X9, Y3; VPSRLDQ $4, X9, X0; VPMOVZXBQ X0, Y2
+#line 16 "matrix.go"
+	VPSRLDQ $8, X9, X0; VPMOVZXBQ X0, Y1; VPSRLDQ $12, X9, X0; VPMOVZXBQ X0, Y0; VPADDQ Y8, Y3, Y11; VPADDQ Y7, Y2, Y13; VPADDQ Y6, Y1, Y14
+#line 16 "matrix.go"
+	VPADDQ Y4, Y0, Y15; VPXOR 3968(R14), Y11, Y1; VMOVUPS 3840(R14), Y0; VPCMPGTQ Y1, Y0, Y9; VPXOR 3968(R14), Y13, Y1; VMOVUPS 3840(R14), Y0
+#line 16 "matrix.go"
+	VPCMPGTQ Y1, Y0, Y8; VPXOR 3968(R14), Y14, Y1; VMOVUPS 3840(R14), Y0; VPCMPGTQ Y1, Y0, Y7; VPXOR 3968(R14), Y15, Y1; VMOVUPS 3840(R14), Y0
+#line 16 "matrix.go"
+	VPCMPGTQ Y1, Y0, Y6; VPMOVSXDQ X10, Y3; VEXTRACTI128 $1, Y10, X5; VPMOVSXDQ X5, Y1; VPMOVSXDQ X12, Y2; VEXTRACTI128 $1, Y12, X4
+#line 16 "matrix.go"
+	VPMOVSXDQ X4, Y0; VPANDN Y3, Y9, Y3; VPANDN Y1, Y8, Y8; VPANDN Y2, Y7, Y2; VPANDN Y0, Y6, Y6; VPOR Y8, Y3, Y1; VPOR Y6, Y2, Y0
+#line 16 "matrix.go"
+	VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l99; VMOVUPS X10, X0; VPXOR X3, X3, X3; VPGATHERQD X0, (R11)(Y11*4), X3
+#line 16 "matrix.go"
+	VMOVUPS X5, X0; VPXOR X1, X1, X1; VPGATHERQD X0, (R11)(Y13*4), X1; VMOVUPS X12, X0; VPXOR X2, X2, X2; VPGATHERQD X0, (R11)(Y14*4), X2
+#line 16 "matrix.go"
+	VMOVUPS X4, X5; VPXOR X0, X0, X0; VPGATHERQD X5, (R11)(Y15*4), X0; VINSERTI128 $1, X1, Y3, Y1; VINSERTI128 $1, X0, Y2, Y2
+#line 46 "nw.go"
+	VMOVUPS 3520(R14), Y0; VPADDD Y1, Y0, Y6; VMOVUPS 3584(R14), Y0; VPADDD Y2, Y0, Y5; VMOVUPS 3392(R14), Y0; VPSUBD 3776(R14), Y0, Y4
+#line 46 "nw.go"
+	VMOVUPS 3456(R14), Y0; VPSUBD 3776(R14), Y0, Y1; VMOVUPS 3264(R14), Y0; VPSUBD 3776(R14), Y0, Y3; VMOVUPS 3328(R14), Y0
+#line 46 "nw.go"
+	VPSUBD 3776(R14), Y0, Y2; VPMAXSD Y4, Y6, Y0; VPMAXSD Y1, Y5, Y1; VPMAXSD Y0, Y3, Y0; VPMAXSD Y1, Y2, Y1
+#line 47 "nw_tiled.go"
+	VMOVUPS Y0, 512(R14); VMOVUPS Y1, 544(R14)
+l100:
+#line 47 "nw_tiled.go"
+	TZCNTQ R8, SI; MOVQ SI, BX; SHLQ $4, BX; MOVQ DI, CX; SUBQ BX, CX; MOVL 512(R14)(SI*4), BX; MOVL BX, 2120(R14)(CX*4); BLSRQ R8, BX
+#line 47 "nw_tiled.go"
+	MOVQ BX, R8; CMPQ BX, $0; JNE l100
+l71:
+#line 44 "nw_tiled.go"
+	LEAQ 1(R10), R10; SUBQ $1532, 136(SP); JGE l69
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, R9
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R11
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 344(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 240(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 192(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 288(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, R9
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R11
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 344(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 240(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 192(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 288(SP); LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 136(SP); JMP l69
+l68:
+#line 50 "nw_tiled.go"
+	VMOVUPS 4800(R14), X0; VPMOVSXBD X0, Y3; VMOVUPS 4864(R14), X0; VPMOVSXBD X0, Y4; VPOR Y4, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l101
+#line 51 "nw_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX
+#line 19 "matrix.go"
+	MOVQ 344(SP), BX; LEAQ (BX)(R12*4), R9
+l106:
+#line 51 "nw_tiled.go"
+	CMPQ CX, 160(SP); JGE l101
+#line 52 "nw_tiled.go"
+	LEAQ (DX)(CX*1), SI; LEAQ 1(CX), R8; CMPQ R8, $17; JCC l108; IMUL3Q $17, CX, BX; VPMASKMOVD 2120(R14)(BX*4), Y3, Y1
+#line 52 "nw_tiled.go"
+	VPMASKMOVD 2152(R14)(BX*4), Y4, Y2
+#line 19 "matrix.go"
+	LEAQ 1(SI), BX; MOVQ 200(SP), SI; IMULQ BX, SI; LEAQ (R12)(SI*1), DI; LEAQ 1(DI), CX; MOVQ 168(SP), BX; CMPQ BX, CX; JLS l110
+l111:
+#line 19 "matrix.go"
+	VPMASKMOVD Y1, Y3, 4(R9)(SI*4); VPMASKMOVD Y2, Y4, 36(R9)(SI*4)
+#line 51 "nw_tiled.go"
+	MOVQ R8, CX; SUBQ $91, 136(SP); JGE l106
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R11
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, R9
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 344(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 240(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 192(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 288(SP); MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R11
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, R9
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 344(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 240(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 192(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 288(SP); LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 136(SP); JMP l106
+l101:
+#line 31 "nw_tiled.go"
+	MOVQ 232(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 232(SP); MOVQ 328(SP), BX; CMPQ BX, 232(SP); JLE l50; SUBQ $2336, 136(SP); JGE l51
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, R11
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 344(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 240(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 192(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 288(SP); MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, R11
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 344(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 240(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 192(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 288(SP); LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 136(SP); JMP l51
+l50:
+#line 31 "nw_tiled.go"
+	MOVQ 136(SP), BX; MOVQ BX, 376(SP); MOVQ 232(SP), CX; MOVQ 440(SP), BX; MOVQ BX, 400(SP); MOVQ 504(SP), BX; CMPQ BX, 440(SP); JLT l6
+l5:
+#line 31 "nw_tiled.go"
+	MOVQ 432(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 432(SP); MOVQ 528(SP), BX; CMPQ BX, 432(SP); JLE l3; SUBQ $2718, 376(SP); JGE l4; MOVQ $10, 16(SP)
+#line 31 "nw_tiled.go"
+	JMP pause
+resume10:
+#line 31 "nw_tiled.go"
+	LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 376(SP); JMP l4
+l3:
+#line 31 "nw_tiled.go"
+	MOVQ $0, BX
+#line 31 "nw_tiled.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 31 "nw_tiled.go"
+	MOVQ task+0(FP), DI
+#line 31 "nw_tiled.go"
+	MOVQ R13, 136(DI); MOVQ 224(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ SI, 128(DI); MOVQ CX, 152(DI); MOVQ 264(SP), BX
+#line 31 "nw_tiled.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l20:
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ 128(SP), BX; MOVQ BX, 224(SP); MOVQ 336(SP), BX; LEAQ (BX)(SI*1), BX
+#line 16 "matrix.go"
+	LEAQ (BX)(CX*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $2, BX; MOVQ BX, 264(SP); JMP l1
+l23:
+#line 16 "matrix.go"
+	MOVQ task+0(FP), CX
+#line 16 "matrix.go"
+	MOVQ 32(CX), R9; MOVQ 64(CX), DI; MOVQ 72(CX), R8; MOVQ 80(CX), CX; MOVQ BX, R13; MOVQ 128(SP), BX; MOVQ BX, 224(SP); MOVQ 336(SP), BX
+#line 16 "matrix.go"
+	LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(R8*1), SI; LEAQ (R9)(CX*1), CX; MOVQ $3, BX; MOVQ BX, 264(SP); JMP l1
+l26:
+#line 16 "matrix.go"
+	MOVQ task+0(FP), CX
+#line 16 "matrix.go"
+	MOVQ 32(CX), R9; MOVQ 64(CX), DI; MOVQ 72(CX), R8; MOVQ 80(CX), CX; MOVQ BX, R13; MOVQ 128(SP), BX; MOVQ BX, 224(SP); MOVQ 336(SP), BX
+#line 16 "matrix.go"
+	LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(R8*1), SI; LEAQ (R9)(CX*1), CX; MOVQ $5, BX; MOVQ BX, 264(SP); JMP l1
+l35:
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ 336(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ (BX)(CX*1), R10
+#line 47 "nw_tiled.go"
+	MOVQ 496(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R9)(DI*1), CX; MOVQ $7, BX; MOVQ BX, 264(SP); JMP l1
+l36:
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R11; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ R9, R13; MOVQ 152(SP), BX; MOVQ BX, 224(SP); MOVQ 336(SP), BX
+#line 47 "nw_tiled.go"
+	LEAQ (BX)(R8*1), BX; LEAQ (BX)(CX*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R11)(DI*1), CX; MOVQ $8, BX; MOVQ BX, 264(SP); JMP l1
+l37:
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R11; MOVQ 64(BX), CX; MOVQ 72(BX), DI; MOVQ 80(BX), R9; MOVQ SI, R13; MOVQ $17, BX; MOVQ BX, 224(SP); MOVQ 336(SP), BX
+#line 47 "nw_tiled.go"
+	LEAQ (BX)(R8*1), BX; LEAQ (BX)(CX*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ (R11)(R9*1), CX; MOVQ $9, BX; MOVQ BX, 264(SP); JMP l1
+l38:
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ $17, BX; MOVQ BX, 224(SP); MOVQ 336(SP), BX; LEAQ (BX)(R8*1), BX
+#line 47 "nw_tiled.go"
+	LEAQ (BX)(CX*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R9)(DI*1), CX; MOVQ $13, BX; MOVQ BX, 264(SP); JMP l1
+l39:
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ 144(SP), BX; MOVQ BX, 224(SP); MOVQ 336(SP), BX; LEAQ (BX)(R8*1), BX
+#line 16 "matrix.go"
+	LEAQ (BX)(CX*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R9)(DI*1), CX; MOVQ $15, BX; MOVQ BX, 264(SP); JMP l1
+l48:
+#line 52 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 52 "nw_tiled.go"
+	MOVQ 32(BX), R8; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ $17, BX; MOVQ BX, 224(SP); MOVQ 336(SP), BX; LEAQ (BX)(R10*1), BX
+#line 52 "nw_tiled.go"
+	LEAQ (BX)(CX*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R8)(DI*1), CX; MOVQ $18, BX; MOVQ BX, 264(SP); JMP l1
+l49:
+#line 19 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 19 "matrix.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), SI; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ CX, R13; MOVQ 128(SP), BX; MOVQ BX, 224(SP); MOVQ 336(SP), BX
+#line 19 "matrix.go"
+	LEAQ (BX)(R10*1), BX; LEAQ (BX)(SI*1), R10; MOVQ 496(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $20, BX; MOVQ BX, 264(SP); JMP l1
+l60:
+#line 16 "matrix.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+160(SB), Y2; VMOVUPS 5376(R14), Y0; VPSHUFB Y2, Y0, Y0
+#line 16 "matrix.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+392(SB), Y1; VPERMD Y0, Y1, Y3; VMOVUPS 5440(R14), Y0; VPSHUFB Y2, Y0, Y0; VPERMD Y0, Y1, Y0
+#line 16 "matrix.go"
+	VPUNPCKLQDQ X0, X3, X0; VPMOVMSKB X0, BX; TZCNTQ BX, R8
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ 272(SP), BX; MOVQ BX, 224(SP); MOVQ 208(SP), BX; LEAQ (BX)(R8*1), BX
+#line 16 "matrix.go"
+	LEAQ (BX)(CX*1), R10; MOVQ 368(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R9)(DI*1), CX; MOVQ $2, BX; MOVQ BX, 264(SP); JMP l1
+l76:
+#line 47 "nw_tiled.go"
+	VPSHUFB 4288(R14), Y10, Y1; VMOVUPS volley_alignTilesKernel_AVX2Data<>+392(SB), Y0; VPERMD Y1, Y0, Y2; VPSHUFB 4288(R14), Y12, Y1
+#line 47 "nw_tiled.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+392(SB), Y0; VPERMD Y1, Y0, Y0; VPUNPCKLQDQ X0, X2, X0; VPMOVMSKB X0, CX
+l78:
+#line 47 "nw_tiled.go"
+	TZCNTQ CX, SI; MOVQ DI, R13; SUBQ SI, R13; CMPQ R13, 224(SP); JCS l79
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ 208(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(CX*1), R10
+#line 47 "nw_tiled.go"
+	MOVQ 368(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $7, BX; MOVQ BX, 264(SP); JMP l1
+l79:
+#line 47 "nw_tiled.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l78; JMP l77
+l82:
+#line 47 "nw_tiled.go"
+	MOVQ R8, CX
+l84:
+#line 47 "nw_tiled.go"
+	TZCNTQ CX, SI; LEAQ (R12)(SI*1), R13; CMPQ R13, 408(SP); JCS l85
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ 408(SP), BX; MOVQ BX, 224(SP); MOVQ 208(SP), BX; LEAQ (BX)(SI*1), BX
+#line 47 "nw_tiled.go"
+	LEAQ (BX)(CX*1), R10; MOVQ 368(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $8, BX; MOVQ BX, 264(SP); JMP l1
+l85:
+#line 47 "nw_tiled.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l84; JMP l83
+l90:
+#line 47 "nw_tiled.go"
+	MOVQ R8, CX
+l92:
+#line 47 "nw_tiled.go"
+	TZCNTQ CX, SI; MOVQ R10, R13; SUBQ SI, R13; CMPQ R13, $17; JCS l93
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ $17, BX; MOVQ BX, 224(SP); MOVQ 208(SP), BX; LEAQ (BX)(SI*1), BX
+#line 47 "nw_tiled.go"
+	LEAQ (BX)(CX*1), R10; MOVQ 368(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $9, BX; MOVQ BX, 264(SP); JMP l1
+l93:
+#line 47 "nw_tiled.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l92; JMP l91
+l95:
+#line 47 "nw_tiled.go"
+	MOVQ R8, CX
+l97:
+#line 47 "nw_tiled.go"
+	TZCNTQ CX, SI; MOVQ R10, BX; SUBQ SI, BX; LEAQ 1(BX), R13; CMPQ R13, $17; JCS l98
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ $17, BX; MOVQ BX, 224(SP); MOVQ 208(SP), BX; LEAQ (BX)(SI*1), BX
+#line 47 "nw_tiled.go"
+	LEAQ (BX)(CX*1), R10; MOVQ 368(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $13, BX; MOVQ BX, 264(SP); JMP l1
+l98:
+#line 47 "nw_tiled.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l97; JMP l96
+l99:
+#line 16 "matrix.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+424(SB), Y0; VPERMD Y3, Y0, Y0; VMOVUPS volley_alignTilesKernel_AVX2Data<>+456(SB), X1
+#line 16 "matrix.go"
+	VPSHUFB X1, X0, X4; VMOVUPS volley_alignTilesKernel_AVX2Data<>+424(SB), Y0; VPERMD Y8, Y0, Y0; VPSHUFB X1, X0, X3
+#line 16 "matrix.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+424(SB), Y0; VPERMD Y2, Y0, Y0; VPSHUFB X1, X0, X2
+#line 16 "matrix.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+424(SB), Y0; VPERMD Y6, Y0, Y0; VPSHUFB X1, X0, X0; VPUNPCKLDQ X3, X4, X1; VPUNPCKLDQ X0, X2, X0
+#line 16 "matrix.go"
+	VPUNPCKLQDQ X0, X1, X0; VPMOVMSKB X0, BX; TZCNTQ BX, CX
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), SI; MOVQ 72(BX), DI; MOVQ 80(BX), R8; VMOVUPS Y11, (R14); VMOVUPS Y13, 32(R14); VMOVUPS Y14, 64(R14)
+#line 16 "matrix.go"
+	VMOVUPS Y15, 96(R14); MOVQ (R14)(CX*8), R13; MOVQ 488(SP), BX; MOVQ BX, 224(SP); MOVQ 208(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(SI*1), R10
+#line 16 "matrix.go"
+	MOVQ 368(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ (R9)(R8*1), CX; JMP l1
+l108:
+#line 52 "nw_tiled.go"
+	VPSHUFB 4288(R14), Y3, Y1; VMOVUPS volley_alignTilesKernel_AVX2Data<>+392(SB), Y0; VPERMD Y1, Y0, Y2; VPSHUFB 4288(R14), Y4, Y1
+#line 52 "nw_tiled.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+392(SB), Y0; VPERMD Y1, Y0, Y0; VPUNPCKLQDQ X0, X2, X0; VPMOVMSKB X0, BX; TZCNTQ BX, R9
+#line 52 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 52 "nw_tiled.go"
+	MOVQ 32(BX), R11; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ R8, R13; MOVQ $17, BX; MOVQ BX, 224(SP); MOVQ 208(SP), BX
+#line 52 "nw_tiled.go"
+	LEAQ (BX)(R9*1), BX; LEAQ (BX)(CX*1), R10; MOVQ 368(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R11)(DI*1), CX; MOVQ $18, BX; MOVQ BX, 264(SP); JMP l1
+l110:
+#line 19 "matrix.go"
+	VPSHUFB 4288(R14), Y3, Y5; VMOVUPS volley_alignTilesKernel_AVX2Data<>+392(SB), Y0; VPERMD Y5, Y0, Y6; VPSHUFB 4288(R14), Y4, Y5
+#line 19 "matrix.go"
+	VMOVUPS volley_alignTilesKernel_AVX2Data<>+392(SB), Y0; VPERMD Y5, Y0, Y0; VPUNPCKLQDQ X0, X6, X0; VPMOVMSKB X0, CX
+l112:
+#line 19 "matrix.go"
+	TZCNTQ CX, R10; LEAQ (DI)(R10*1), BX; LEAQ 1(BX), R13; CMPQ R13, 272(SP); JCS l113
+#line 19 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 19 "matrix.go"
+	MOVQ 32(BX), R8; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ 272(SP), BX; MOVQ BX, 224(SP); MOVQ 208(SP), BX; LEAQ (BX)(R10*1), BX
+#line 19 "matrix.go"
+	LEAQ (BX)(CX*1), R10; MOVQ 368(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R8)(DI*1), CX; MOVQ $20, BX; MOVQ BX, 264(SP); JMP l1
+l113:
+#line 19 "matrix.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l112; JMP l111
+pause:
+#line 19 "matrix.go"
+	LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ CX, 536(SP); MOVQ R13, 544(SP); MOVQ SI, 552(SP); MOVQ DI, 560(SP); MOVQ R8, 568(SP); MOVQ DX, 576(SP)
+#line 19 "matrix.go"
+	MOVQ AX, 584(SP); MOVQ R10, 592(SP); MOVQ R9, 600(SP); MOVQ R12, 608(SP); MOVQ R11, 616(SP); VMOVUPS Y3, 5504(R14); VMOVUPS Y4, 5568(R14)
+#line 19 "matrix.go"
+	MOVQ task+0(FP), AX
+#line 19 "matrix.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ 536(SP), CX
+#line 19 "matrix.go"
+	MOVQ 544(SP), R13; MOVQ 552(SP), SI; MOVQ 560(SP), DI; MOVQ 568(SP), R8; MOVQ 576(SP), DX; MOVQ 584(SP), AX; MOVQ 592(SP), R10
+#line 19 "matrix.go"
+	MOVQ 600(SP), R9; MOVQ 608(SP), R12; MOVQ 616(SP), R11; VMOVUPS 5504(R14), Y3; VMOVUPS 5568(R14), Y4; CMPQ 16(SP), $0; JEQ resume0
+#line 19 "matrix.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+#line 19 "matrix.go"
+	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
+#line 19 "matrix.go"
+	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
+stop:
+#line 19 "matrix.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_alignTilesKernel_AVX512Data<>+0(SB)/8, $0x706050403020100
+DATA volley_alignTilesKernel_AVX512Data<>+8(SB)/8, $0xf0e0d0c0b0a0908
+DATA volley_alignTilesKernel_AVX512Data<>+16(SB)/8, $0x101010101010101
+DATA volley_alignTilesKernel_AVX512Data<>+24(SB)/8, $0x0
+DATA volley_alignTilesKernel_AVX512Data<>+32(SB)/8, $0x1
+DATA volley_alignTilesKernel_AVX512Data<>+40(SB)/8, $0x2
+DATA volley_alignTilesKernel_AVX512Data<>+48(SB)/8, $0x3
+DATA volley_alignTilesKernel_AVX512Data<>+56(SB)/8, $0x4
+DATA volley_alignTilesKernel_AVX512Data<>+64(SB)/8, $0x5
+DATA volley_alignTilesKernel_AVX512Data<>+72(SB)/8, $0x6
+DATA volley_alignTilesKernel_AVX512Data<>+80(SB)/8, $0x7
+DATA volley_alignTilesKernel_AVX512Data<>+88(SB)/8, $0x8
+DATA volley_alignTilesKernel_AVX512Data<>+96(SB)/8, $0x9
+DATA volley_alignTilesKernel_AVX512Data<>+104(SB)/8, $0xa
+DATA volley_alignTilesKernel_AVX512Data<>+112(SB)/8, $0xb
+DATA volley_alignTilesKernel_AVX512Data<>+120(SB)/8, $0xc
+DATA volley_alignTilesKernel_AVX512Data<>+128(SB)/8, $0xd
+DATA volley_alignTilesKernel_AVX512Data<>+136(SB)/8, $0xe
+DATA volley_alignTilesKernel_AVX512Data<>+144(SB)/8, $0xf
+DATA volley_alignTilesKernel_AVX512Data<>+152(SB)/8, $0x1100000011
+DATA volley_alignTilesKernel_AVX512Data<>+160(SB)/8, $0x1100000000
+DATA volley_alignTilesKernel_AVX512Data<>+168(SB)/8, $0x3300000022
+DATA volley_alignTilesKernel_AVX512Data<>+176(SB)/8, $0x5500000044
+DATA volley_alignTilesKernel_AVX512Data<>+184(SB)/8, $0x7700000066
+DATA volley_alignTilesKernel_AVX512Data<>+192(SB)/8, $0x9900000088
+DATA volley_alignTilesKernel_AVX512Data<>+200(SB)/8, $0xbb000000aa
+DATA volley_alignTilesKernel_AVX512Data<>+208(SB)/8, $0xdd000000cc
+DATA volley_alignTilesKernel_AVX512Data<>+216(SB)/8, $0xff000000ee
+DATA volley_alignTilesKernel_AVX512Data<>+224(SB)/8, $0x0
+DATA volley_alignTilesKernel_AVX512Data<>+232(SB)/8, $0xffffffffffffffff
+DATA volley_alignTilesKernel_AVX512Data<>+240(SB)/8, $0xfffffffffffffffe
+DATA volley_alignTilesKernel_AVX512Data<>+248(SB)/8, $0xfffffffffffffffd
+DATA volley_alignTilesKernel_AVX512Data<>+256(SB)/8, $0xfffffffffffffffc
+DATA volley_alignTilesKernel_AVX512Data<>+264(SB)/8, $0xfffffffffffffffb
+DATA volley_alignTilesKernel_AVX512Data<>+272(SB)/8, $0xfffffffffffffffa
+DATA volley_alignTilesKernel_AVX512Data<>+280(SB)/8, $0xfffffffffffffff9
+DATA volley_alignTilesKernel_AVX512Data<>+288(SB)/8, $0xfffffffffffffff8
+DATA volley_alignTilesKernel_AVX512Data<>+296(SB)/8, $0xfffffffffffffff7
+DATA volley_alignTilesKernel_AVX512Data<>+304(SB)/8, $0xfffffffffffffff6
+DATA volley_alignTilesKernel_AVX512Data<>+312(SB)/8, $0xfffffffffffffff5
+DATA volley_alignTilesKernel_AVX512Data<>+320(SB)/8, $0xfffffffffffffff4
+DATA volley_alignTilesKernel_AVX512Data<>+328(SB)/8, $0xfffffffffffffff3
+DATA volley_alignTilesKernel_AVX512Data<>+336(SB)/8, $0xfffffffffffffff2
+DATA volley_alignTilesKernel_AVX512Data<>+344(SB)/8, $0xfffffffffffffff1
+DATA volley_alignTilesKernel_AVX512Data<>+352(SB)/8, $0xfffffff000000000
+DATA volley_alignTilesKernel_AVX512Data<>+360(SB)/8, $0xffffffd0ffffffe0
+DATA volley_alignTilesKernel_AVX512Data<>+368(SB)/8, $0xffffffb0ffffffc0
+DATA volley_alignTilesKernel_AVX512Data<>+376(SB)/8, $0xffffff90ffffffa0
+DATA volley_alignTilesKernel_AVX512Data<>+384(SB)/8, $0xffffff70ffffff80
+DATA volley_alignTilesKernel_AVX512Data<>+392(SB)/8, $0xffffff50ffffff60
+DATA volley_alignTilesKernel_AVX512Data<>+400(SB)/8, $0xffffff30ffffff40
+DATA volley_alignTilesKernel_AVX512Data<>+408(SB)/8, $0xffffff10ffffff20
+GLOBL volley_alignTilesKernel_AVX512Data<>(SB), RODATA|NOPTR, $416
+
+#line 31 "nw_tiled.go"
+TEXT ·volley_alignTilesKernel_AVX512(SB), 0, $4960-24
+#line 31 "nw_tiled.go"
+	NO_LOCAL_POINTERS; LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 368(SP)
+#line 31 "nw_tiled.go"
+	MOVQ task+0(FP), CX
+#line 31 "nw_tiled.go"
+	MOVQ 16(CX), BX; MOVQ BX, 416(SP); MOVQ 24(CX), BX; MOVQ BX, 512(SP); MOVQ 512(SP), BX; CMPQ BX, 416(SP); JLE l3; MOVQ (CX), BX
+#line 31 "nw_tiled.go"
+	MOVQ BX, 504(SP); MOVQ 8(CX), BX; MOVQ BX, 424(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R8
+#line 31 "nw_tiled.go"
+	MOVQ 120(R8), DI; IMUL3Q $-16, DI, BX; MOVQ BX, 360(SP); MOVQ 104(R8), R10; MOVQ R10, BX; SHLQ $4, BX; MOVQ DI, CX; IMULQ R10, CX
+#line 31 "nw_tiled.go"
+	IMUL3Q $-16, CX, SI; LEAQ (BX)(SI*1), R9; MOVQ 96(R8), R11; MOVQ DI, SI; IMULQ R11, SI; MOVQ SI, BX; SHLQ $4, BX; LEAQ (R9)(BX*1), R12
+#line 31 "nw_tiled.go"
+	MOVQ DI, DX; SHLQ $4, DX; IMUL3Q $-16, R10, BX; SHLQ $4, CX; LEAQ (BX)(CX*1), CX; IMUL3Q $-16, SI, BX; LEAQ (CX)(BX*1), CX; MOVQ 136(R8), SI
+#line 31 "nw_tiled.go"
+	LEAQ (CX)(SI*1), AX; LEAQ (DI)(R12*1), BX; MOVQ BX, 376(SP); MOVQ 360(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 384(SP)
+#line 31 "nw_tiled.go"
+	MOVQ $134217728, CX; LEAQ 134217728(R10), BX; CMPQ BX, $268435456; SETLS SI; LEAQ 134217728(DI), BX; CMPQ BX, $268435456; SETLS BX
+#line 31 "nw_tiled.go"
+	ANDQ BX, SI; LEAQ 134217728(R11), BX; CMPQ BX, $268435456; SETLS BX; ANDQ BX, SI; CMPQ DI, $0; SETGE BX; ANDQ BX, SI; MOVQ $-134217728, BX
+#line 31 "nw_tiled.go"
+	MOVQ 504(SP), R10; CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 424(SP), R13; CMPQ R13, CX; CMOVQGT CX, R13; MOVQ 360(SP), BX; LEAQ 16(BX), R9
+#line 31 "nw_tiled.go"
+	MOVQ R9, R11; IMULQ R10, R11; LEAQ (R12)(R11*1), BX; LEAQ 1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; LEAQ -1(R13), DI; IMULQ DI, R9
+#line 31 "nw_tiled.go"
+	LEAQ (R12)(R9*1), BX; LEAQ 1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; LEAQ -16(DX), CX; MOVQ CX, R8; IMULQ R10, R8; LEAQ (AX)(R8*1), BX
+#line 31 "nw_tiled.go"
+	LEAQ -17(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; IMULQ DI, CX; LEAQ (AX)(CX*1), BX; LEAQ -17(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI
+#line 31 "nw_tiled.go"
+	MOVQ 376(SP), BX; LEAQ (BX)(R11*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ 376(SP), BX; LEAQ (BX)(R9*1), BX; CMPQ BX, $0; SETGE BX
+#line 31 "nw_tiled.go"
+	ANDQ BX, SI; MOVQ 384(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ 384(SP), BX; LEAQ (BX)(CX*1), BX
+#line 31 "nw_tiled.go"
+	LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ R10, CX; CMPB SI, $0; CMOVQNE R13, CX; MOVQ 424(SP), BX; MOVQ BX, 496(SP)
+#line 31 "nw_tiled.go"
+	MOVQ 496(SP), BX; CMPQ R10, CX; CMOVQLT R10, BX; MOVQ BX, 496(SP); MOVQ 424(SP), BX; MOVQ BX, 472(SP); MOVQ 472(SP), BX
+#line 31 "nw_tiled.go"
+	CMPQ R10, CX; CMOVQLT CX, BX; MOVQ BX, 472(SP)
+l4:
+#line 31 "nw_tiled.go"
+	MOVQ 504(SP), CX; MOVQ 496(SP), BX; MOVQ BX, 392(SP)
+l6:
+#line 31 "nw_tiled.go"
+	CMPQ CX, 392(SP); JGE l7; MOVQ CX, 400(SP); MOVQ 368(SP), BX; MOVQ BX, 56(SP); MOVQ 392(SP), BX; MOVQ BX, 480(SP); MOVQ 416(SP), BX
+#line 31 "nw_tiled.go"
+	MOVQ BX, 488(SP); MOVQ 480(SP), BX; CMPQ BX, 400(SP); JLE l8
+#line 32 "nw_tiled.go"
+	MOVQ args+8(FP), SI
+#line 32 "nw_tiled.go"
+	MOVQ 104(SI), BX; MOVQ BX, 432(SP)
+#line 33 "nw_tiled.go"
+	MOVQ 96(SI), DI
+#line 16 "matrix.go"
+	SHLQ $4, DI; MOVQ 432(SP), BX; SHLQ $4, BX; MOVQ BX, 432(SP); MOVQ DI, 464(SP); MOVQ 464(SP), BX; SUBQ 432(SP), BX; MOVQ BX, 464(SP)
+#line 16 "matrix.go"
+	MOVQ 120(SI), BX; MOVQ BX, 128(SP); MOVQ 136(SI), BX; MOVQ BX, 144(SP)
+#line 34 "nw_tiled.go"
+	MOVQ 80(SI), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; SUBQ 432(SP), BX; MOVQ BX, 448(SP); MOVQ 56(SI), BX
+#line 34 "nw_tiled.go"
+	MOVQ BX, 216(SP); MOVQ 432(SP), BX; MOVQ 216(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 440(SP); MOVQ 440(SP), BX; SUBQ DI, BX; MOVQ BX, 440(SP)
+#line 16 "matrix.go"
+	MOVQ 128(SI), BX; MOVQ BX, 280(SP)
+#line 47 "nw_tiled.go"
+	MOVQ 48(SI), BX; MOVQ BX, 248(SP); MOVQ 72(SI), BX; MOVQ BX, 456(SP)
+#line 16 "matrix.go"
+	MOVQ 8(SI), BX; MOVQ BX, 136(SP); MOVQ 24(SI), BX; MOVQ BX, 160(SP); MOVQ 16(SI), BX; MOVQ BX, 120(SP)
+#line 46 "nw.go"
+	MOVL 40(SI), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; NEGQ BX; MOVQ BX, 80(SP)
+l9:
+#line 31 "nw_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $16; JGE l10
+l11:
+#line 31 "nw_tiled.go"
+	MOVQ $0, BX; MOVL BX, 2048(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2112(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2176(R14)(CX*4); MOVQ $0, BX
+#line 31 "nw_tiled.go"
+	MOVL BX, 2240(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2304(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2368(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2432(R14)(CX*4)
+#line 31 "nw_tiled.go"
+	MOVQ $0, BX; MOVL BX, 2496(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2560(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2624(R14)(CX*4); MOVQ $0, BX
+#line 31 "nw_tiled.go"
+	MOVL BX, 2688(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2752(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2816(R14)(CX*4); MOVQ $0, BX; MOVL BX, 2880(R14)(CX*4)
+#line 31 "nw_tiled.go"
+	MOVQ $0, BX; MOVL BX, 2944(R14)(CX*4); MOVQ $0, BX; MOVL BX, 3008(R14)(CX*4); MOVQ $0, BX; MOVL BX, 3072(R14)(CX*4); MOVQ $0, BX
+#line 31 "nw_tiled.go"
+	MOVL BX, 3136(R14)(CX*4); CMPQ CX, $1; JGE l12; MOVQ $0, BX; MOVL BX, 3200(R14)(CX*4)
+l12:
+#line 31 "nw_tiled.go"
+	LEAQ 1(CX), CX; CMPQ CX, $16; JGE l10; SUBQ $54, 56(SP); JGE l11
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 280(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 248(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 456(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 120(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 280(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 248(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 456(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 120(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l11
+l10:
+#line 16 "matrix.go"
+	MOVQ 400(SP), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; SHLQ $4, BX; MOVQ BX, 352(SP); MOVQ 464(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX
+#line 16 "matrix.go"
+	SUBQ 352(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; IMULQ 128(SP), SI; MOVQ 432(SP), BX; MOVQ 352(SP), CX; LEAQ (BX)(CX*1), BX
+#line 16 "matrix.go"
+	MOVQ BX, 72(SP); MOVQ 72(SP), BX; LEAQ (BX)(SI*1), R13
+#line 34 "nw_tiled.go"
+	MOVQ 448(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; SUBQ 352(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; MOVQ $16, CX
+#line 34 "nw_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 64(SP); MOVQ 440(SP), BX; MOVQ 352(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
+#line 34 "nw_tiled.go"
+	MOVQ $16, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 40(SP)
+#line 35 "nw_tiled.go"
+	MOVQ $0, BX; MOVQ BX, SI; CMPQ SI, $16; JGE l15
+#line 16 "matrix.go"
+	MOVQ 280(SP), BX; LEAQ (BX)(R13*4), DI; MOVQ 280(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*4), R8
+l16:
+#line 35 "nw_tiled.go"
+	CMPQ SI, $0; JNE l18
+#line 16 "matrix.go"
+	CMPQ R13, 144(SP); JCC l20; MOVL (DI), BX
+#line 36 "nw_tiled.go"
+	MOVL BX, 2048(R14)
+l18:
+#line 38 "nw_tiled.go"
+	CMPQ SI, 64(SP); JGE l21
+#line 16 "matrix.go"
+	LEAQ (R13)(SI*1), BX; LEAQ 1(BX), BX; CMPQ BX, 144(SP); JCC l23; MOVL 4(DI)(SI*4), BX
+#line 39 "nw_tiled.go"
+	MOVL BX, 2052(R14)(SI*4)
+l21:
+#line 41 "nw_tiled.go"
+	CMPQ SI, 40(SP); JGE l17
+#line 42 "nw_tiled.go"
+	MOVQ 112(SP), BX; LEAQ (BX)(SI*1), BX
+#line 16 "matrix.go"
+	LEAQ 1(BX), BX; MOVQ 128(SP), CX; IMULQ BX, CX; MOVQ 72(SP), BX; LEAQ (BX)(CX*1), BX; CMPQ BX, 144(SP); JCC l26; MOVL (R8)(CX*4), CX
+#line 42 "nw_tiled.go"
+	IMUL3Q $17, SI, BX; MOVL CX, 2116(R14)(BX*4)
+l17:
+#line 44 "nw_tiled.go"
+	LEAQ 1(SI), SI; CMPQ SI, $16; JGE l15
+#line 35 "nw_tiled.go"
+	SUBQ $57, 56(SP); JGE l16
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, DI
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, R8
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 280(SP)
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 248(SP)
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 456(SP)
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 120(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, DI
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, R8
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 280(SP)
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 248(SP)
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 456(SP)
+#line 35 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 35 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 120(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l16
+l15:
+#line 44 "nw_tiled.go"
+	MOVQ 64(SP), BX; MOVQ 40(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ $0, BX; MOVQ BX, DX; LEAQ -1(CX), BX; MOVQ BX, 224(SP)
+#line 47 "nw_tiled.go"
+	MOVQ 456(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP)
+l28:
+#line 44 "nw_tiled.go"
+	CMPQ DX, 224(SP); JGE l27
+#line 46 "nw_tiled.go"
+	MOVQ $0, BX; MOVQ BX, R8; CMPQ R8, $16; JGE l30
+#line 47 "nw_tiled.go"
+	MOVQ 112(SP), BX; LEAQ (BX)(DX*1), AX; MOVQ 248(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 32(SP); IMUL3Q $17, DX, BX; MOVQ BX, 24(SP)
+l31:
+#line 46 "nw_tiled.go"
+	MOVQ DX, SI; SUBQ R8, SI
+#line 47 "nw_tiled.go"
+	MOVQ 72(SP), BX; LEAQ (BX)(R8*1), R9
+#line 46 "nw_tiled.go"
+	CMPQ R8, 64(SP); JGE l32; CMPQ SI, $0; JLT l32; CMPQ SI, 40(SP); JGE l32
+#line 47 "nw_tiled.go"
+	MOVQ AX, R13; SUBQ R8, R13; CMPQ R13, 216(SP); JCC l35; MOVQ R8, CX; NEGQ CX; MOVQ 32(SP), BX; MOVBLZX (BX)(CX*1), DI
+#line 47 "nw_tiled.go"
+	CMPQ R9, 184(SP); JCC l36; MOVQ 48(SP), BX; MOVBLZX (BX)(R8*1), R12; CMPQ SI, $17; JCC l37; MOVQ R8, BX; SHLQ $4, BX; MOVQ 24(SP), CX
+#line 47 "nw_tiled.go"
+	SUBQ BX, CX; MOVL 2048(R14)(CX*4), R9; MOVL 2052(R14)(CX*4), R11; LEAQ 1(SI), R13; CMPQ R13, $17; JCC l38; MOVL 2116(R14)(CX*4), R10
+#line 16 "matrix.go"
+	IMULQ 136(SP), DI; LEAQ (R12)(DI*1), R13; CMPQ R13, 160(SP); JCC l39; MOVQ 120(SP), BX; MOVL (BX)(R13*4), BX
+#line 46 "nw.go"
+	LEAQ (R9)(BX*1), SI; MOVQ 80(SP), BX; LEAQ (BX)(R11*1), DI; MOVQ 80(SP), BX; LEAQ (BX)(R10*1), BX; CMPL SI, DI; CMOVQLT DI, SI
+#line 46 "nw.go"
+	CMPL BX, SI; CMOVQLT SI, BX
+#line 47 "nw_tiled.go"
+	MOVL BX, 2120(R14)(CX*4)
+l32:
+#line 44 "nw_tiled.go"
+	LEAQ 1(R8), R8; CMPQ R8, $16; JGE l30
+#line 46 "nw_tiled.go"
+	SUBQ $72, 56(SP); JGE l31
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 280(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 248(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 32(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 456(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 48(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 120(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 280(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 248(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 32(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 456(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 48(SP)
+#line 46 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 46 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 120(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l31
+l30:
+#line 44 "nw_tiled.go"
+	LEAQ 1(DX), DX; SUBQ $90, 56(SP); JGE l28
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 280(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 248(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 456(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 48(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 120(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 280(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 248(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 456(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 48(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 120(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l28
+l27:
+#line 50 "nw_tiled.go"
+	MOVQ $0, BX; MOVQ BX, R10; CMPQ R10, $16; JGE l40
+l41:
+#line 50 "nw_tiled.go"
+	CMPQ R10, 64(SP); JGE l42
+#line 51 "nw_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX
+#line 19 "matrix.go"
+	MOVQ 72(SP), BX; LEAQ (BX)(R10*1), R9; MOVQ 280(SP), BX; LEAQ (BX)(R9*4), R8
+l46:
+#line 51 "nw_tiled.go"
+	CMPQ CX, 40(SP); JGE l42
+#line 52 "nw_tiled.go"
+	MOVQ 112(SP), BX; LEAQ (BX)(CX*1), SI; LEAQ 1(CX), R13; CMPQ R13, $17; JCC l48; IMUL3Q $17, CX, BX; LEAQ (R10)(BX*1), BX
+#line 52 "nw_tiled.go"
+	MOVL 2120(R14)(BX*4), DI
+#line 19 "matrix.go"
+	LEAQ 1(SI), CX; MOVQ 128(SP), BX; IMULQ CX, BX; LEAQ (R9)(BX*1), CX; LEAQ 1(CX), CX; CMPQ CX, 144(SP); JCC l49; MOVL DI, 4(R8)(BX*4)
+#line 51 "nw_tiled.go"
+	MOVQ R13, CX; SUBQ $29, 56(SP); JGE l46
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, R8
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 280(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 248(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 456(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 120(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, R8
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 280(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 248(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 456(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 120(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l46
+l42:
+#line 31 "nw_tiled.go"
+	LEAQ 1(R10), R10; CMPQ R10, $16; JGE l40
+#line 50 "nw_tiled.go"
+	SUBQ $50, 56(SP); JGE l41
+#line 50 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 50 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 280(SP)
+#line 50 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 50 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 248(SP)
+#line 50 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 50 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 456(SP)
+#line 50 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 50 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 120(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 50 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 50 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 280(SP)
+#line 50 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 50 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 248(SP)
+#line 50 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 50 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 456(SP)
+#line 50 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 50 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 120(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l41
+l40:
+#line 31 "nw_tiled.go"
+	MOVQ 400(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 400(SP); MOVQ 480(SP), BX; CMPQ BX, 400(SP); JLE l8; SUBQ $311, 56(SP); JGE l9
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 280(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 248(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 456(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, 120(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 280(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 248(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 456(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, 120(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l9
+l8:
+#line 31 "nw_tiled.go"
+	MOVQ 56(SP), BX; MOVQ BX, 368(SP); MOVQ 392(SP), CX; MOVQ 392(SP), BX; CMPQ BX, 424(SP); JEQ l5
+l7:
+#line 31 "nw_tiled.go"
+	MOVQ CX, 232(SP); MOVQ 368(SP), BX; MOVQ BX, 96(SP); MOVQ 472(SP), BX; MOVQ BX, 320(SP); MOVQ 416(SP), BX; MOVQ BX, 336(SP); MOVQ 320(SP), BX
+#line 31 "nw_tiled.go"
+	CMPQ BX, 232(SP); JLE l50; VPXORD X10, X10, X10; VPXORD X1, X1, X1; VMOVUPS volley_alignTilesKernel_AVX512Data<>+0(SB), X0; VPADDB X1, X0, X16
+#line 31 "nw_tiled.go"
+	VPBROADCASTQ volley_alignTilesKernel_AVX512Data<>+16(SB), X0; VPCMPB $1, X0, X16, K7
+#line 32 "nw_tiled.go"
+	MOVQ args+8(FP), SI
+#line 32 "nw_tiled.go"
+	MOVQ 104(SI), BX; MOVQ BX, 272(SP)
+#line 33 "nw_tiled.go"
+	MOVQ 96(SI), DI
+#line 16 "matrix.go"
+	SHLQ $4, DI; MOVQ 272(SP), BX; SHLQ $4, BX; MOVQ BX, 272(SP); MOVQ DI, 312(SP); MOVQ 312(SP), BX; SUBQ 272(SP), BX; MOVQ BX, 312(SP)
+#line 16 "matrix.go"
+	MOVQ 120(SI), BX; MOVQ BX, 168(SP); MOVQ 136(SI), BX; MOVQ BX, 256(SP)
+#line 34 "nw_tiled.go"
+	MOVQ 80(SI), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; SUBQ 272(SP), BX; MOVQ BX, 304(SP); MOVQ 56(SI), BX
+#line 34 "nw_tiled.go"
+	MOVQ BX, 216(SP); MOVQ 272(SP), BX; MOVQ 216(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; SUBQ DI, BX; MOVQ BX, 296(SP)
+#line 35 "nw_tiled.go"
+	VPCMPB $0, X1, X16, K1; KMOVQ K1, 3264(R14)
+#line 16 "matrix.go"
+	MOVQ 128(SI), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; MOVQ 272(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 240(SP)
+#line 16 "matrix.go"
+	VMOVUPS volley_alignTilesKernel_AVX512Data<>+24(SB), Z1; VMOVUPS volley_alignTilesKernel_AVX512Data<>+88(SB), Z2; MOVQ 168(SP), BX
+#line 16 "matrix.go"
+	VPBROADCASTQ BX, Z0; VPMULLQ Z0, Z1, Z19; VPMULLQ Z0, Z2, Z18
+#line 42 "nw_tiled.go"
+	VPBROADCASTQ volley_alignTilesKernel_AVX512Data<>+152(SB), Z1; VMOVUPS volley_alignTilesKernel_AVX512Data<>+160(SB), Z0; VPADDD Z1, Z0, Z17
+#line 46 "nw_tiled.go"
+	VMOVUPS volley_alignTilesKernel_AVX512Data<>+224(SB), Z15; VMOVUPS volley_alignTilesKernel_AVX512Data<>+288(SB), Z14
+#line 47 "nw_tiled.go"
+	MOVQ $15, BX; MOVQ BX, 264(SP); MOVQ 216(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; MOVQ 264(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX
+#line 47 "nw_tiled.go"
+	MOVQ BX, 200(SP); MOVQ 200(SP), BX; SUBQ $15, BX; MOVQ BX, 200(SP); MOVQ 48(SI), BX; MOVQ BX, 192(SP); MOVQ 344(SP), BX; MOVQ BX, 176(SP)
+#line 47 "nw_tiled.go"
+	MOVQ 176(SP), BX; MOVQ 264(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; SUBQ $15, BX; MOVQ BX, 176(SP)
+#line 47 "nw_tiled.go"
+	MOVQ 72(SI), BX; MOVQ BX, 288(SP); MOVQ 264(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ $17, CX; CMPQ BX, CX; CMOVQCS CX, BX
+#line 47 "nw_tiled.go"
+	MOVQ BX, 88(SP); MOVQ 88(SP), BX; SUBQ $15, BX; MOVQ BX, 88(SP); VMOVUPS volley_alignTilesKernel_AVX512Data<>+352(SB), Z9
+#line 16 "matrix.go"
+	MOVQ 8(SI), BX; VPBROADCASTQ BX, Z13; MOVQ 24(SI), BX; MOVQ BX, 408(SP); MOVQ 408(SP), BX; VPBROADCASTQ BX, Z12; MOVQ 16(SI), AX
+#line 46 "nw.go"
+	MOVL 40(SI), BX; VPBROADCASTD BX, Z11
+#line 19 "matrix.go"
+	MOVQ 256(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; MOVQ 264(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX
+#line 19 "matrix.go"
+	SUBQ $15, BX; MOVQ BX, 152(SP)
+l51:
+#line 31 "nw_tiled.go"
+	VMOVUPS Z10, 2048(R14); VMOVUPS Z10, 2112(R14); VMOVUPS Z10, 2176(R14); VMOVUPS Z10, 2240(R14); VMOVUPS Z10, 2304(R14); VMOVUPS Z10, 2368(R14)
+#line 31 "nw_tiled.go"
+	VMOVUPS Z10, 2432(R14); VMOVUPS Z10, 2496(R14); VMOVUPS Z10, 2560(R14); VMOVUPS Z10, 2624(R14); VMOVUPS Z10, 2688(R14); VMOVUPS Z10, 2752(R14)
+#line 31 "nw_tiled.go"
+	VMOVUPS Z10, 2816(R14); VMOVUPS Z10, 2880(R14); VMOVUPS Z10, 2944(R14); VMOVUPS Z10, 3008(R14); VMOVUPS Z10, 3072(R14); VMOVUPS Z10, 3136(R14)
+#line 31 "nw_tiled.go"
+	KORTESTW K7, K7; JEQ l52; VMOVDQU32 Z10, K7, 3200(R14)
+l52:
+#line 16 "matrix.go"
+	MOVQ 232(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; SHLQ $4, BX; MOVQ BX, 208(SP); MOVQ 312(SP), R11; SUBQ 208(SP), R11; MOVQ R11, SI
+#line 16 "matrix.go"
+	IMULQ 168(SP), SI; MOVQ 272(SP), BX; MOVQ 208(SP), CX; LEAQ (BX)(CX*1), R10; LEAQ (R10)(SI*1), R13
+#line 34 "nw_tiled.go"
+	MOVQ 304(SP), DI; SUBQ 208(SP), DI; MOVQ $16, BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 296(SP), BX; MOVQ 208(SP), CX; LEAQ (BX)(CX*1), BX
+#line 34 "nw_tiled.go"
+	MOVQ BX, 104(SP); MOVQ 104(SP), BX; MOVQ $16, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 104(SP)
+#line 35 "nw_tiled.go"
+	KMOVQ 3264(R14), K1; KORTESTW K1, K1; JEQ l59
+#line 16 "matrix.go"
+	CMPQ R13, 256(SP); JCC l60; MOVQ 208(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 240(SP), BX; MOVL (BX)(CX*4), BX
+#line 36 "nw_tiled.go"
+	MOVL BX, 2048(R14)
+l59:
+#line 38 "nw_tiled.go"
+	MOVQ DI, CX; MOVQ $-1, BX; CMPQ CX, BX; CMOVQLT BX, CX; VPBROADCASTB CX, X0; VPCMPB $1, X0, X16, K1; KORTESTW K1, K1; JEQ l63
+#line 16 "matrix.go"
+	MOVQ 208(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 240(SP), BX; VMOVUPS 4(BX)(CX*4), Z0
+#line 39 "nw_tiled.go"
+	VMOVDQU32 Z0, K1, 2052(R14)
+l63:
+#line 41 "nw_tiled.go"
+	MOVQ 104(SP), CX; MOVQ $-1, BX; CMPQ CX, BX; CMOVQLT BX, CX; VPBROADCASTB CX, X0; VPCMPB $1, X0, X16, K2; KORTESTW K2, K2; JEQ l56
+#line 16 "matrix.go"
+	LEAQ 1(R11), BX; IMULQ 168(SP), BX; VPBROADCASTQ BX, Z0; VPADDQ Z19, Z0, Z2; VPADDQ Z18, Z0, Z3; MOVQ 240(SP), BX; MOVQ 208(SP), CX
+#line 16 "matrix.go"
+	LEAQ (BX)(CX*4), BX; KXNORQ K0, K0, K1; KMOVW K1, K3; VPXORD X1, X1, X1; VPGATHERQD (BX)(Z2*4), K3, Y1; KXNORQ K0, K0, K1
+#line 16 "matrix.go"
+	KMOVW K1, K3; VPXORD X0, X0, X0; VPGATHERQD (BX)(Z3*4), K3, Y0; VINSERTI64X4 $1, Y0, Z1, Z0
+#line 42 "nw_tiled.go"
+	KMOVW K2, K1; VPSCATTERDD Z0, K1, 2048(R14)(Z17*4)
+l56:
+#line 44 "nw_tiled.go"
+	MOVQ 104(SP), BX; LEAQ (DI)(BX*1), CX; MOVQ $0, BX; MOVQ BX, R8; LEAQ -1(CX), R12
+#line 38 "nw_tiled.go"
+	MOVQ $-1, BX; CMPQ DI, BX; CMOVQLT BX, DI; VPBROADCASTB DI, X0; VPCMPB $1, X0, X16, K5
+#line 46 "nw_tiled.go"
+	KSHIFTRQ $8, K5, K6; MOVQ 104(SP), BX; VPBROADCASTQ BX, Z8
+#line 47 "nw_tiled.go"
+	MOVQ 288(SP), BX; LEAQ (BX)(R10*1), DX
+l68:
+#line 44 "nw_tiled.go"
+	CMPQ R8, R12; JGE l67
+#line 46 "nw_tiled.go"
+	VPBROADCASTQ R8, Z0; VPADDQ Z15, Z0, Z1; VPADDQ Z14, Z0, Z0; VPCMPQ $2, Z1, Z10, K5, K1; VPCMPQ $2, Z0, Z10, K6, K2; VPCMPQ $1, Z8, Z1, K1, K3
+#line 46 "nw_tiled.go"
+	VPCMPQ $1, Z8, Z0, K2, K1; KUNPCKBW K3, K1, K4; KORTESTW K4, K4; JEQ l70
+#line 47 "nw_tiled.go"
+	LEAQ (R11)(R8*1), DI; LEAQ -15(DI), CX; MOVQ 200(SP), BX; CMPQ BX, CX; JLS l75
+l76:
+#line 47 "nw_tiled.go"
+	KMOVW K4, R9; MOVQ R9, SI; MOVQ 192(SP), BX; LEAQ (BX)(DI*1), DI
+l79:
+#line 47 "nw_tiled.go"
+	TZCNTQ SI, CX; MOVQ CX, BX; NEGQ BX; MOVBLZX (DI)(BX*1), BX; MOVB BX, 1536(R14)(CX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l79
+#line 47 "nw_tiled.go"
+	VMOVUPS 1536(R14), X2; MOVQ 176(SP), BX; CMPQ BX, R10; JLS l81
+l82:
+#line 47 "nw_tiled.go"
+	VMOVDQU8.Z (DX), K4, X5; LEAQ -15(R8), CX; MOVQ 88(SP), BX; CMPQ BX, CX; JLS l86
+l87:
+#line 47 "nw_tiled.go"
+	IMUL3Q $17, R8, SI; VPBROADCASTD SI, Z0; VPADDD Z9, Z0, Z0; KMOVW K4, K1; VPXORD X7, X7, X7; VPGATHERDD 2048(R14)(Z0*4), K1, Z7
+#line 47 "nw_tiled.go"
+	LEAQ 1(SI), BX; VPBROADCASTD BX, Z0; VPADDD Z9, Z0, Z0; KMOVW K4, K1; VPXORD X6, X6, X6; VPGATHERDD 2048(R14)(Z0*4), K1, Z6; LEAQ -14(R8), CX
+#line 47 "nw_tiled.go"
+	MOVQ 88(SP), BX; CMPQ BX, CX; JLS l91
+l92:
+#line 47 "nw_tiled.go"
+	LEAQ 17(SI), BX; VPBROADCASTD BX, Z0; VPADDD Z9, Z0, Z0; KMOVW K4, K1; VPXORD X4, X4, X4; VPGATHERDD 2048(R14)(Z0*4), K1, Z4
+#line 16 "matrix.go"
+	VPMOVZXBQ X2, Z1; VPSRLDQ $8, X2, X0; VPMOVZXBQ X0, Z0; VPMULLQ Z13, Z1, Z2; VPMULLQ Z13, Z0, Z3; VPMOVZXBQ X5, Z1; VPSRLDQ $8, X5, X0
+#line 16 "matrix.go"
+	VPMOVZXBQ X0, Z0; VPADDQ Z2, Z1, Z2; VPADDQ Z3, Z0, Z3; KSHIFTRQ $8, K4, K1; VPCMPUQ $5, Z12, Z2, K4, K3; VPCMPUQ $5, Z12, Z3, K1, K2
+#line 16 "matrix.go"
+	KORTESTB K3, K2; JNE l95; KMOVW K4, K2; VPXORD X1, X1, X1; VPGATHERQD (AX)(Z2*4), K2, Y1
+#line 16 "matrix.go"
+	KMOVW K1, K2; VPXORD X0, X0, X0; VPGATHERQD (AX)(Z3*4), K2, Y0; VINSERTI64X4 $1, Y0, Z1, Z0
+#line 46 "nw.go"
+	VPADDD Z0, Z7, Z2; VPSUBD Z11, Z6, Z0; VPSUBD Z11, Z4, Z1; VPMAXSD Z0, Z2, Z0; VPMAXSD Z0, Z1, Z1
+#line 47 "nw_tiled.go"
+	LEAQ 18(SI), BX; VPBROADCASTD BX, Z0; VPADDD Z9, Z0, Z0; KMOVW K4, K1; VPSCATTERDD Z1, K1, 2048(R14)(Z0*4)
+l70:
+#line 44 "nw_tiled.go"
+	LEAQ 1(R8), R8; SUBQ $1075, 96(SP); JGE l68
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, DX
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, AX
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 328(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 240(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 192(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 288(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, DX
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, AX
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 328(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 240(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 192(SP)
+#line 44 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 44 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 288(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l68
+l67:
+#line 50 "nw_tiled.go"
+	KORTESTW K5, K5; JEQ l96
+#line 51 "nw_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX
+#line 19 "matrix.go"
+	MOVQ 328(SP), BX; LEAQ (BX)(R10*4), R9
+l101:
+#line 51 "nw_tiled.go"
+	CMPQ CX, 104(SP); JGE l96
+#line 52 "nw_tiled.go"
+	LEAQ (R11)(CX*1), SI; LEAQ 1(CX), R8; CMPQ R8, $17; JCC l103; IMUL3Q $17, CX, BX; VMOVDQU32.Z 2120(R14)(BX*4), K5, Z0
+#line 19 "matrix.go"
+	LEAQ 1(SI), BX; MOVQ 168(SP), SI; IMULQ BX, SI; LEAQ (R10)(SI*1), DI; LEAQ 1(DI), CX; MOVQ 152(SP), BX; CMPQ BX, CX; JLS l105
+l106:
+#line 19 "matrix.go"
+	VMOVDQU32 Z0, K5, 4(R9)(SI*4)
+#line 51 "nw_tiled.go"
+	MOVQ R8, CX; SUBQ $43, 96(SP); JGE l101
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, AX
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, R9
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 328(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 240(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 192(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 288(SP); MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, AX
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, R9
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 328(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 240(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 192(SP)
+#line 51 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 51 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 288(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l101
+l96:
+#line 31 "nw_tiled.go"
+	MOVQ 232(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 232(SP); MOVQ 320(SP), BX; CMPQ BX, 232(SP); JLE l50; SUBQ $1630, 96(SP); JGE l51
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 16(R14), R14; SUBQ R14, AX
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 328(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 128(R14), R14; SUBQ R14, 240(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 48(R14), R14; SUBQ R14, 192(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 72(R14), R14; SUBQ R14, 288(SP); MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 16(R14), R14; ADDQ R14, AX
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 328(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 128(R14), R14; ADDQ R14, 240(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 48(R14), R14; ADDQ R14, 192(SP)
+#line 31 "nw_tiled.go"
+	MOVQ args+8(FP), R14
+#line 31 "nw_tiled.go"
+	MOVQ 72(R14), R14; ADDQ R14, 288(SP); LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l51
+l50:
+#line 31 "nw_tiled.go"
+	MOVQ 96(SP), BX; MOVQ BX, 368(SP); MOVQ 232(SP), CX; MOVQ 424(SP), BX; MOVQ BX, 392(SP); MOVQ 472(SP), BX; CMPQ BX, 424(SP); JLT l6
+l5:
+#line 31 "nw_tiled.go"
+	MOVQ 416(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 416(SP); MOVQ 512(SP), BX; CMPQ BX, 416(SP); JLE l3; SUBQ $2012, 368(SP); JGE l4; MOVQ $10, 16(SP)
+#line 31 "nw_tiled.go"
+	JMP pause
+resume10:
+#line 31 "nw_tiled.go"
+	LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 368(SP); JMP l4
+l3:
+#line 31 "nw_tiled.go"
+	MOVQ $0, BX
+#line 31 "nw_tiled.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 31 "nw_tiled.go"
+	MOVQ task+0(FP), DI
+#line 31 "nw_tiled.go"
+	MOVQ R13, 136(DI); MOVQ 216(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ SI, 128(DI); MOVQ CX, 152(DI); MOVQ 264(SP), BX
+#line 31 "nw_tiled.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l20:
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ 144(SP), BX; MOVQ BX, 216(SP); MOVQ 352(SP), BX; LEAQ (BX)(SI*1), BX
+#line 16 "matrix.go"
+	LEAQ (BX)(CX*1), R10; MOVQ 488(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $2, BX; MOVQ BX, 264(SP); JMP l1
+l23:
+#line 16 "matrix.go"
+	MOVQ task+0(FP), CX
+#line 16 "matrix.go"
+	MOVQ 32(CX), R9; MOVQ 64(CX), DI; MOVQ 72(CX), R8; MOVQ 80(CX), CX; MOVQ BX, R13; MOVQ 144(SP), BX; MOVQ BX, 216(SP); MOVQ 352(SP), BX
+#line 16 "matrix.go"
+	LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 488(SP), BX; LEAQ (BX)(R8*1), SI; LEAQ (R9)(CX*1), CX; MOVQ $3, BX; MOVQ BX, 264(SP); JMP l1
+l26:
+#line 16 "matrix.go"
+	MOVQ task+0(FP), CX
+#line 16 "matrix.go"
+	MOVQ 32(CX), R9; MOVQ 64(CX), DI; MOVQ 72(CX), R8; MOVQ 80(CX), CX; MOVQ BX, R13; MOVQ 144(SP), BX; MOVQ BX, 216(SP); MOVQ 352(SP), BX
+#line 16 "matrix.go"
+	LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), R10; MOVQ 488(SP), BX; LEAQ (BX)(R8*1), SI; LEAQ (R9)(CX*1), CX; MOVQ $5, BX; MOVQ BX, 264(SP); JMP l1
+l35:
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ 352(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ (BX)(CX*1), R10
+#line 47 "nw_tiled.go"
+	MOVQ 488(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R9)(DI*1), CX; MOVQ $7, BX; MOVQ BX, 264(SP); JMP l1
+l36:
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R11; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ R9, R13; MOVQ 184(SP), BX; MOVQ BX, 216(SP); MOVQ 352(SP), BX
+#line 47 "nw_tiled.go"
+	LEAQ (BX)(R8*1), BX; LEAQ (BX)(CX*1), R10; MOVQ 488(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R11)(DI*1), CX; MOVQ $8, BX; MOVQ BX, 264(SP); JMP l1
+l37:
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R11; MOVQ 64(BX), CX; MOVQ 72(BX), DI; MOVQ 80(BX), R9; MOVQ SI, R13; MOVQ $17, BX; MOVQ BX, 216(SP); MOVQ 352(SP), BX
+#line 47 "nw_tiled.go"
+	LEAQ (BX)(R8*1), BX; LEAQ (BX)(CX*1), R10; MOVQ 488(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ (R11)(R9*1), CX; MOVQ $9, BX; MOVQ BX, 264(SP); JMP l1
+l38:
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ $17, BX; MOVQ BX, 216(SP); MOVQ 352(SP), BX; LEAQ (BX)(R8*1), BX
+#line 47 "nw_tiled.go"
+	LEAQ (BX)(CX*1), R10; MOVQ 488(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R9)(DI*1), CX; MOVQ $13, BX; MOVQ BX, 264(SP); JMP l1
+l39:
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ 160(SP), BX; MOVQ BX, 216(SP); MOVQ 352(SP), BX; LEAQ (BX)(R8*1), BX
+#line 16 "matrix.go"
+	LEAQ (BX)(CX*1), R10; MOVQ 488(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R9)(DI*1), CX; MOVQ $15, BX; MOVQ BX, 264(SP); JMP l1
+l48:
+#line 52 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 52 "nw_tiled.go"
+	MOVQ 32(BX), R8; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ $17, BX; MOVQ BX, 216(SP); MOVQ 352(SP), BX; LEAQ (BX)(R10*1), BX
+#line 52 "nw_tiled.go"
+	LEAQ (BX)(CX*1), R10; MOVQ 488(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R8)(DI*1), CX; MOVQ $18, BX; MOVQ BX, 264(SP); JMP l1
+l49:
+#line 19 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 19 "matrix.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), SI; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ CX, R13; MOVQ 144(SP), BX; MOVQ BX, 216(SP); MOVQ 352(SP), BX
+#line 19 "matrix.go"
+	LEAQ (BX)(R10*1), BX; LEAQ (BX)(SI*1), R10; MOVQ 488(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $20, BX; MOVQ BX, 264(SP); JMP l1
+l60:
+#line 16 "matrix.go"
+	KMOVQ 3264(R14), K1; KMOVW K1, BX; TZCNTQ BX, R8
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ 256(SP), BX; MOVQ BX, 216(SP); MOVQ 208(SP), BX; LEAQ (BX)(R8*1), BX
+#line 16 "matrix.go"
+	LEAQ (BX)(CX*1), R10; MOVQ 336(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R9)(DI*1), CX; MOVQ $2, BX; MOVQ BX, 264(SP); JMP l1
+l75:
+#line 47 "nw_tiled.go"
+	KMOVW K4, CX
+l77:
+#line 47 "nw_tiled.go"
+	TZCNTQ CX, SI; MOVQ DI, R13; SUBQ SI, R13; CMPQ R13, 216(SP); JCS l78
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ 208(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(CX*1), R10
+#line 47 "nw_tiled.go"
+	MOVQ 336(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $7, BX; MOVQ BX, 264(SP); JMP l1
+l78:
+#line 47 "nw_tiled.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l77; JMP l76
+l81:
+#line 47 "nw_tiled.go"
+	MOVQ R9, CX
+l83:
+#line 47 "nw_tiled.go"
+	TZCNTQ CX, SI; LEAQ (R10)(SI*1), R13; CMPQ R13, 344(SP); JCS l84
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ 344(SP), BX; MOVQ BX, 216(SP); MOVQ 208(SP), BX; LEAQ (BX)(SI*1), BX
+#line 47 "nw_tiled.go"
+	LEAQ (BX)(CX*1), R10; MOVQ 336(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $8, BX; MOVQ BX, 264(SP); JMP l1
+l84:
+#line 47 "nw_tiled.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l83; JMP l82
+l86:
+#line 47 "nw_tiled.go"
+	MOVQ R9, CX
+l88:
+#line 47 "nw_tiled.go"
+	TZCNTQ CX, SI; MOVQ R8, R13; SUBQ SI, R13; CMPQ R13, $17; JCS l89
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), CX; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ $17, BX; MOVQ BX, 216(SP); MOVQ 208(SP), BX; LEAQ (BX)(SI*1), BX
+#line 47 "nw_tiled.go"
+	LEAQ (BX)(CX*1), R10; MOVQ 336(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $9, BX; MOVQ BX, 264(SP); JMP l1
+l89:
+#line 47 "nw_tiled.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l88; JMP l87
+l91:
+l93:
+#line 47 "nw_tiled.go"
+	TZCNTQ R9, CX; MOVQ R8, BX; SUBQ CX, BX; LEAQ 1(BX), R13; CMPQ R13, $17; JCS l94
+#line 47 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 47 "nw_tiled.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), SI; MOVQ 72(BX), DI; MOVQ 80(BX), R8; MOVQ $17, BX; MOVQ BX, 216(SP); MOVQ 208(SP), BX; LEAQ (BX)(CX*1), BX
+#line 47 "nw_tiled.go"
+	LEAQ (BX)(SI*1), R10; MOVQ 336(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ (R9)(R8*1), CX; MOVQ $13, BX; MOVQ BX, 264(SP); JMP l1
+l94:
+#line 47 "nw_tiled.go"
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l93; JMP l92
+l95:
+#line 16 "matrix.go"
+	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, CX
+#line 16 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 16 "matrix.go"
+	MOVQ 32(BX), R9; MOVQ 64(BX), SI; MOVQ 72(BX), DI; MOVQ 80(BX), R8; VMOVUPS Z2, (R14); VMOVUPS Z3, 64(R14); MOVQ (R14)(CX*8), R13
+#line 16 "matrix.go"
+	MOVQ 408(SP), BX; MOVQ BX, 216(SP); MOVQ 208(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(SI*1), R10; MOVQ 336(SP), BX; LEAQ (BX)(DI*1), SI
+#line 16 "matrix.go"
+	LEAQ (R9)(R8*1), CX; JMP l1
+l103:
+#line 52 "nw_tiled.go"
+	KMOVW K5, BX; TZCNTQ BX, R9
+#line 52 "nw_tiled.go"
+	MOVQ task+0(FP), BX
+#line 52 "nw_tiled.go"
+	MOVQ 32(BX), R11; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ R8, R13; MOVQ $17, BX; MOVQ BX, 216(SP); MOVQ 208(SP), BX
+#line 52 "nw_tiled.go"
+	LEAQ (BX)(R9*1), BX; LEAQ (BX)(CX*1), R10; MOVQ 336(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R11)(DI*1), CX; MOVQ $18, BX; MOVQ BX, 264(SP); JMP l1
+l105:
+#line 19 "matrix.go"
+	KMOVW K5, CX
+l107:
+#line 19 "matrix.go"
+	TZCNTQ CX, R12; LEAQ (DI)(R12*1), BX; LEAQ 1(BX), R13; CMPQ R13, 256(SP); JCS l108
+#line 19 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 19 "matrix.go"
+	MOVQ 32(BX), R8; MOVQ 64(BX), CX; MOVQ 72(BX), SI; MOVQ 80(BX), DI; MOVQ 256(SP), BX; MOVQ BX, 216(SP); MOVQ 208(SP), BX; LEAQ (BX)(R12*1), BX
+#line 19 "matrix.go"
+	LEAQ (BX)(CX*1), R10; MOVQ 336(SP), BX; LEAQ (BX)(SI*1), SI; LEAQ (R8)(DI*1), CX; MOVQ $20, BX; MOVQ BX, 264(SP); JMP l1
+l108:
+#line 19 "matrix.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l107; JMP l106
+pause:
+#line 19 "matrix.go"
+	LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ CX, 520(SP); MOVQ R13, 528(SP); MOVQ SI, 536(SP); MOVQ DI, 544(SP); MOVQ R8, 552(SP); MOVQ DX, 560(SP)
+#line 19 "matrix.go"
+	MOVQ AX, 568(SP); MOVQ R10, 576(SP); MOVQ R9, 584(SP); VMOVUPS Z10, 3328(R14); VMOVUPS X16, 3392(R14); KMOVQ K7, 3456(R14); MOVQ R11, 592(SP)
+#line 19 "matrix.go"
+	VMOVUPS Z19, 3520(R14); VMOVUPS Z18, 3584(R14); VMOVUPS Z17, 3648(R14); MOVQ R12, 600(SP); KMOVQ K5, 3712(R14); VMOVUPS Z15, 3776(R14)
+#line 19 "matrix.go"
+	VMOVUPS Z14, 3840(R14); KMOVQ K6, 3904(R14); VMOVUPS Z8, 3968(R14); VMOVUPS Z9, 4032(R14); VMOVUPS Z13, 4096(R14); VMOVUPS Z12, 4160(R14)
+#line 19 "matrix.go"
+	VMOVUPS Z11, 4224(R14)
+#line 19 "matrix.go"
+	MOVQ task+0(FP), AX
+#line 19 "matrix.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 671(SP), R14; ANDQ $-64, R14; MOVQ 520(SP), CX
+#line 19 "matrix.go"
+	MOVQ 528(SP), R13; MOVQ 536(SP), SI; MOVQ 544(SP), DI; MOVQ 552(SP), R8; MOVQ 560(SP), DX; MOVQ 568(SP), AX; MOVQ 576(SP), R10
+#line 19 "matrix.go"
+	MOVQ 584(SP), R9; VMOVUPS 3328(R14), Z10; VMOVUPS 3392(R14), X16; KMOVQ 3456(R14), K7; MOVQ 592(SP), R11; VMOVUPS 3520(R14), Z19
+#line 19 "matrix.go"
+	VMOVUPS 3584(R14), Z18; VMOVUPS 3648(R14), Z17; MOVQ 600(SP), R12; KMOVQ 3712(R14), K5; VMOVUPS 3776(R14), Z15; VMOVUPS 3840(R14), Z14
+#line 19 "matrix.go"
+	KMOVQ 3904(R14), K6; VMOVUPS 3968(R14), Z8; VMOVUPS 4032(R14), Z9; VMOVUPS 4096(R14), Z13; VMOVUPS 4160(R14), Z12; VMOVUPS 4224(R14), Z11
+#line 19 "matrix.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 19 "matrix.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+#line 19 "matrix.go"
+	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
+stop:
+#line 19 "matrix.go"
+	MOVQ $1, ret+16(FP); RET
+
 DATA volley_descendKernel_AVX2Data<>+0(SB)/8, $0x100000000
 DATA volley_descendKernel_AVX2Data<>+8(SB)/8, $0x300000002
 DATA volley_descendKernel_AVX2Data<>+16(SB)/8, $0x500000004
@@ -12732,9 +20592,9 @@ l6:
 #line 26 "pathfinder.go"
 	MOVQ 32(CX), BX; MOVQ BX, 80(SP); MOVQ $7, R11; MOVQ 80(SP), R8; CMPQ R8, R11; CMOVQCS R11, R8; SUBQ $7, R8; MOVQ 24(CX), R9
 #line 27 "pathfinder.go"
-	VPXOR X9, X9, X9; VMOVUPS volley_descendKernel_AVX2Data<>+96(SB), Y8
+	VPXOR X10, X10, X10; VMOVUPS volley_descendKernel_AVX2Data<>+96(SB), Y8
 #line 30 "pathfinder.go"
-	MOVQ 80(SP), BX; LEAQ -1(BX), BX; VMOVQ BX, X10; VPBROADCASTQ X10, Y10
+	MOVQ 80(SP), BX; LEAQ -1(BX), BX; VMOVQ BX, X9; VPBROADCASTQ X9, Y9
 #line 33 "pathfinder.go"
 	MOVQ 8(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), R13; CMPQ R13, R11; CMOVQCS R11, R13; SUBQ $7, R13; MOVQ (CX), DX; MOVQ 56(CX), BX
 #line 33 "pathfinder.go"
@@ -12748,9 +20608,9 @@ l12:
 #line 26 "pathfinder.go"
 	VPMASKMOVD (R9)(SI*4), Y7, Y3
 #line 27 "pathfinder.go"
-	VPCMPGTQ Y9, Y5, Y0; VPCMPGTQ Y9, Y6, Y2; VMOVUPS Y9, Y4; VPERMD Y0, Y8, Y1; VPERMD Y2, Y8, Y0; VINSERTI128 $1, X0, Y1, Y0; VMOVUPS Y3, Y4
+	VPCMPGTQ Y10, Y5, Y0; VPCMPGTQ Y10, Y6, Y1; VPERMD Y0, Y8, Y2; VPERMD Y1, Y8, Y0; VINSERTI128 $1, X0, Y2, Y0; VMOVUPS Y3, Y4; VPAND Y0, Y7, Y1
 #line 27 "pathfinder.go"
-	VPAND Y0, Y7, Y1; VMOVMSKPS Y1, CX; CMPQ CX, $0; JEQ l17
+	VMOVMSKPS Y1, CX; CMPQ CX, $0; JEQ l17
 #line 28 "pathfinder.go"
 	LEAQ -1(SI), BX; CMPQ R8, BX; JLS l19
 l20:
@@ -12760,22 +20620,22 @@ l20:
 	VBLENDVPS Y1, Y0, Y4, Y4
 l17:
 #line 30 "pathfinder.go"
-	VPCMPGTQ Y5, Y10, Y0; VPCMPGTQ Y6, Y10, Y2; VMOVUPS Y9, Y3; VPERMD Y0, Y8, Y1; VPERMD Y2, Y8, Y0; VINSERTI128 $1, X0, Y1, Y0; VMOVUPS Y4, Y3
+	VPCMPGTQ Y5, Y9, Y0; VPCMPGTQ Y6, Y9, Y1; VPERMD Y0, Y8, Y2; VPERMD Y1, Y8, Y0; VINSERTI128 $1, X0, Y2, Y0; VMOVUPS Y4, Y2; VPAND Y0, Y7, Y1
 #line 30 "pathfinder.go"
-	VPAND Y0, Y7, Y1; VMOVMSKPS Y1, CX; CMPQ CX, $0; JEQ l25
+	VMOVMSKPS Y1, CX; CMPQ CX, $0; JEQ l25
 #line 31 "pathfinder.go"
 	LEAQ 1(SI), BX; CMPQ R8, BX; JLS l27
 l28:
 #line 31 "pathfinder.go"
 	VPMASKMOVD 4(R9)(SI*4), Y1, Y0; VPMINSD Y0, Y4, Y0
 #line 30 "pathfinder.go"
-	VBLENDVPS Y1, Y0, Y3, Y3
+	VBLENDVPS Y1, Y0, Y2, Y2
 l25:
 #line 33 "pathfinder.go"
 	CMPQ R13, SI; JLS l32
 l33:
 #line 33 "pathfinder.go"
-	VPMASKMOVD (DX)(SI*4), Y7, Y0; VPADDD Y0, Y3, Y0; CMPQ R12, SI; JLS l37
+	VPMASKMOVD (DX)(SI*4), Y7, Y0; VPADDD Y0, Y2, Y0; CMPQ R12, SI; JLS l37
 l38:
 #line 33 "pathfinder.go"
 	VPMASKMOVD Y0, Y7, (R11)(SI*4)
@@ -12808,7 +20668,7 @@ resume0:
 	MOVQ 48(R14), R14; ADDQ R14, R11; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l9
 l8:
 #line 25 "pathfinder.go"
-	MOVQ 40(SP), R11; MOVQ SI, BX; MOVQ DI, BX; CMPQ DI, 24(SP); JEQ l5
+	MOVQ 40(SP), R11; MOVQ DI, BX; CMPQ DI, 24(SP); JEQ l5
 l7:
 #line 25 "pathfinder.go"
 	LEAQ -31(AX), R10; CMPQ BX, R10; JGE l41
@@ -12928,7 +20788,7 @@ resume2:
 	MOVQ 48(R14), R14; ADDQ R14, R8; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l50
 l49:
 #line 25 "pathfinder.go"
-	MOVQ CX, BX; MOVQ AX, BX
+	MOVQ AX, BX
 l48:
 #line 25 "pathfinder.go"
 	MOVQ 24(SP), DI; CMPQ AX, 24(SP); JLT l6
@@ -13005,9 +20865,9 @@ pause:
 #line 33 "pathfinder.go"
 	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ AX, 120(SP); MOVQ DI, 128(SP); MOVQ SI, 136(SP); MOVQ R10, 144(SP); VMOVUPS Y13, 2048(R14)
 #line 33 "pathfinder.go"
-	VMOVUPS Y12, 2112(R14); VMOVUPS Y11, 2176(R14); MOVQ R8, 152(SP); MOVQ R9, 160(SP); VMOVUPS Y9, 2240(R14); VMOVUPS Y8, 2304(R14)
+	VMOVUPS Y12, 2112(R14); VMOVUPS Y11, 2176(R14); MOVQ R8, 152(SP); MOVQ R9, 160(SP); VMOVUPS Y10, 2240(R14); VMOVUPS Y8, 2304(R14)
 #line 33 "pathfinder.go"
-	VMOVUPS Y10, 2368(R14); MOVQ R13, 168(SP); MOVQ DX, 176(SP); MOVQ R12, 184(SP); MOVQ R11, 192(SP); MOVQ BX, 200(SP); MOVQ CX, 208(SP)
+	VMOVUPS Y9, 2368(R14); MOVQ R13, 168(SP); MOVQ DX, 176(SP); MOVQ R12, 184(SP); MOVQ R11, 192(SP); MOVQ BX, 200(SP); MOVQ CX, 208(SP)
 #line 33 "pathfinder.go"
 	VMOVUPS Y3, 2432(R14)
 #line 33 "pathfinder.go"
@@ -13017,7 +20877,7 @@ pause:
 #line 33 "pathfinder.go"
 	MOVQ 128(SP), DI; MOVQ 136(SP), SI; MOVQ 144(SP), R10; VMOVUPS 2048(R14), Y13; VMOVUPS 2112(R14), Y12; VMOVUPS 2176(R14), Y11
 #line 33 "pathfinder.go"
-	MOVQ 152(SP), R8; MOVQ 160(SP), R9; VMOVUPS 2240(R14), Y9; VMOVUPS 2304(R14), Y8; VMOVUPS 2368(R14), Y10; MOVQ 168(SP), R13; MOVQ 176(SP), DX
+	MOVQ 152(SP), R8; MOVQ 160(SP), R9; VMOVUPS 2240(R14), Y10; VMOVUPS 2304(R14), Y8; VMOVUPS 2368(R14), Y9; MOVQ 168(SP), R13; MOVQ 176(SP), DX
 #line 33 "pathfinder.go"
 	MOVQ 184(SP), R12; MOVQ 192(SP), R11; MOVQ 200(SP), BX; MOVQ 208(SP), CX; VMOVUPS 2432(R14), Y3; CMPQ 16(SP), $0; JEQ resume0
 #line 33 "pathfinder.go"
@@ -13077,7 +20937,7 @@ l6:
 #line 25 "pathfinder.go"
 	CMPQ BX, DI; JGE l7; MOVQ BX, SI; MOVQ R11, 144(SP); MOVQ DI, R10; MOVQ 32(SP), BX; MOVQ BX, 136(SP); CMPQ R10, SI; JLE l8
 #line 25 "pathfinder.go"
-	VMOVUPS volley_descendKernel_AVX512Data<>+0(SB), Z7
+	VMOVUPS volley_descendKernel_AVX512Data<>+0(SB), Z6
 #line 26 "pathfinder.go"
 	VMOVUPS volley_descendKernel_AVX512Data<>+64(SB), Z10; VMOVUPS volley_descendKernel_AVX512Data<>+128(SB), Z9
 #line 26 "pathfinder.go"
@@ -13085,25 +20945,23 @@ l6:
 #line 26 "pathfinder.go"
 	MOVQ 32(CX), BX; MOVQ BX, 112(SP); MOVQ $15, R11; MOVQ 112(SP), R8; CMPQ R8, R11; CMOVQCS R11, R8; SUBQ $15, R8; MOVQ 24(CX), R9
 #line 27 "pathfinder.go"
-	VPXORD X6, X6, X6
+	VPXORD X8, X8, X8
 #line 30 "pathfinder.go"
-	MOVQ 112(SP), BX; LEAQ -1(BX), BX; VPBROADCASTQ BX, Z8
+	MOVQ 112(SP), BX; LEAQ -1(BX), BX; VPBROADCASTQ BX, Z7
 #line 33 "pathfinder.go"
 	MOVQ 8(CX), BX; MOVQ BX, 128(SP); MOVQ 128(SP), R13; CMPQ R13, R11; CMOVQCS R11, R13; SUBQ $15, R13; MOVQ (CX), DX; MOVQ 56(CX), BX
 #line 33 "pathfinder.go"
 	MOVQ BX, 120(SP); MOVQ 120(SP), R12; CMPQ R12, R11; CMOVQCS R11, R12; SUBQ $15, R12; MOVQ 48(CX), R11
 l9:
 #line 25 "pathfinder.go"
-	MOVQ R10, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z3; VPCMPD $1, Z3, Z7, K3
+	MOVQ R10, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z3; VPCMPD $1, Z3, Z6, K3
 #line 26 "pathfinder.go"
 	VPBROADCASTQ SI, Z0; VPADDQ Z10, Z0, Z4; VPADDQ Z9, Z0, Z5; CMPQ R8, SI; JLS l11
 l12:
 #line 26 "pathfinder.go"
 	VMOVDQU32.Z (R9)(SI*4), K3, Z1
 #line 27 "pathfinder.go"
-	VPCMPQ $1, Z4, Z6, K2; VPCMPQ $1, Z5, Z6, K1; VMOVUPS Z6, Z2; KUNPCKBW K2, K1, K1; VMOVUPS Z1, Z2; VPCMPD $1, Z3, Z7, K1, K1
-#line 27 "pathfinder.go"
-	KORTESTW K1, K1; JEQ l17
+	VPCMPQ $1, Z4, Z8, K2; VPCMPQ $1, Z5, Z8, K1; KUNPCKBW K2, K1, K1; VMOVUPS Z1, Z2; VPCMPD $1, Z3, Z6, K1, K1; KORTESTW K1, K1; JEQ l17
 #line 28 "pathfinder.go"
 	LEAQ -1(SI), BX; CMPQ R8, BX; JLS l19
 l20:
@@ -13113,9 +20971,7 @@ l20:
 	VPBLENDMD Z0, Z2, K1, Z2
 l17:
 #line 30 "pathfinder.go"
-	VPCMPQ $1, Z8, Z4, K2; VPCMPQ $1, Z8, Z5, K1; VMOVUPS Z6, Z1; KUNPCKBW K2, K1, K1; VMOVUPS Z2, Z1; VPCMPD $1, Z3, Z7, K1, K1
-#line 30 "pathfinder.go"
-	KORTESTW K1, K1; JEQ l25
+	VPCMPQ $1, Z7, Z4, K2; VPCMPQ $1, Z7, Z5, K1; KUNPCKBW K2, K1, K1; VMOVUPS Z2, Z1; VPCMPD $1, Z3, Z6, K1, K1; KORTESTW K1, K1; JEQ l25
 #line 31 "pathfinder.go"
 	LEAQ 1(SI), BX; CMPQ R8, BX; JLS l27
 l28:
@@ -13161,7 +21017,7 @@ resume0:
 	MOVQ 48(R14), R14; ADDQ R14, R11; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 144(SP); JMP l9
 l8:
 #line 25 "pathfinder.go"
-	MOVQ 144(SP), R11; MOVQ SI, BX; MOVQ DI, BX; CMPQ DI, 24(SP); JEQ l5
+	MOVQ 144(SP), R11; MOVQ DI, BX; CMPQ DI, 24(SP); JEQ l5
 l7:
 #line 25 "pathfinder.go"
 	LEAQ -63(AX), R10; CMPQ BX, R10; JGE l41
@@ -13281,7 +21137,7 @@ resume2:
 	MOVQ 48(R14), R14; ADDQ R14, R8; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l50
 l49:
 #line 25 "pathfinder.go"
-	MOVQ CX, BX; MOVQ AX, BX
+	MOVQ AX, BX
 l48:
 #line 25 "pathfinder.go"
 	MOVQ 24(SP), DI; CMPQ AX, 24(SP); JLT l6
@@ -13350,9 +21206,9 @@ l40:
 	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l39; JMP l38
 pause:
 #line 33 "pathfinder.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ AX, 152(SP); MOVQ DI, 160(SP); MOVQ SI, 168(SP); MOVQ R10, 176(SP); VMOVUPS Z7, 2048(R14)
+	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ AX, 152(SP); MOVQ DI, 160(SP); MOVQ SI, 168(SP); MOVQ R10, 176(SP); VMOVUPS Z6, 2048(R14)
 #line 33 "pathfinder.go"
-	VMOVUPS Z10, 2112(R14); VMOVUPS Z9, 2176(R14); MOVQ R8, 184(SP); MOVQ R9, 192(SP); VMOVUPS Z6, 2240(R14); VMOVUPS Z8, 2304(R14)
+	VMOVUPS Z10, 2112(R14); VMOVUPS Z9, 2176(R14); MOVQ R8, 184(SP); MOVQ R9, 192(SP); VMOVUPS Z8, 2240(R14); VMOVUPS Z7, 2304(R14)
 #line 33 "pathfinder.go"
 	MOVQ R13, 200(SP); MOVQ DX, 208(SP); MOVQ R12, 216(SP); MOVQ R11, 224(SP); MOVQ BX, 232(SP); MOVQ CX, 240(SP); VMOVUPS Z2, 2368(R14)
 #line 33 "pathfinder.go"
@@ -13360,9 +21216,9 @@ pause:
 #line 33 "pathfinder.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ 152(SP), AX
 #line 33 "pathfinder.go"
-	MOVQ 160(SP), DI; MOVQ 168(SP), SI; MOVQ 176(SP), R10; VMOVUPS 2048(R14), Z7; VMOVUPS 2112(R14), Z10; VMOVUPS 2176(R14), Z9; MOVQ 184(SP), R8
+	MOVQ 160(SP), DI; MOVQ 168(SP), SI; MOVQ 176(SP), R10; VMOVUPS 2048(R14), Z6; VMOVUPS 2112(R14), Z10; VMOVUPS 2176(R14), Z9; MOVQ 184(SP), R8
 #line 33 "pathfinder.go"
-	MOVQ 192(SP), R9; VMOVUPS 2240(R14), Z6; VMOVUPS 2304(R14), Z8; MOVQ 200(SP), R13; MOVQ 208(SP), DX; MOVQ 216(SP), R12; MOVQ 224(SP), R11
+	MOVQ 192(SP), R9; VMOVUPS 2240(R14), Z8; VMOVUPS 2304(R14), Z7; MOVQ 200(SP), R13; MOVQ 208(SP), DX; MOVQ 216(SP), R12; MOVQ 224(SP), R11
 #line 33 "pathfinder.go"
 	MOVQ 232(SP), BX; MOVQ 240(SP), CX; VMOVUPS 2368(R14), Z2; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 33 "pathfinder.go"
@@ -13448,7 +21304,7 @@ l7:
 #line 16 "products.go"
 	CMPQ R10, R9; JGE l9; LEAQ 8(R10), BX; CMPQ BX, R9; JGT l10; MOVQ R10, 256(SP); MOVQ R9, 232(SP); MOVQ R10, 208(SP); MOVQ R13, 240(SP)
 #line 16 "products.go"
-	MOVQ 208(SP), DI; LEAQ -7(R9), BX; MOVQ BX, 120(SP); MOVQ 184(SP), BX; MOVQ BX, 384(SP); MOVQ 120(SP), BX; CMPQ BX, DI; JLE l11
+	MOVQ 208(SP), DI; LEAQ -7(R9), BX; MOVQ BX, 112(SP); MOVQ 184(SP), BX; MOVQ BX, 384(SP); MOVQ 112(SP), BX; CMPQ BX, DI; JLE l11
 #line 16 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 16 "matrix.go"
@@ -13456,11 +21312,11 @@ l7:
 #line 16 "matrix.go"
 	IMULQ 136(SP), R10; MOVQ 384(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 128(SP); MOVQ 24(SP), R9; IMULQ 128(SP), R9; MOVQ 384(SP), BX; LEAQ 3(BX), BX
 #line 16 "matrix.go"
-	MOVQ BX, 112(SP); MOVQ 24(SP), R8; IMULQ 112(SP), R8; MOVQ 384(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 104(SP); MOVQ 24(SP), SI; IMULQ 104(SP), SI
+	MOVQ BX, 120(SP); MOVQ 24(SP), R8; IMULQ 120(SP), R8; MOVQ 384(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 104(SP); MOVQ 24(SP), SI; IMULQ 104(SP), SI
 #line 16 "matrix.go"
-	MOVQ 384(SP), BX; LEAQ 5(BX), BX; MOVQ BX, 88(SP); MOVQ 24(SP), CX; IMULQ 88(SP), CX
+	MOVQ 384(SP), BX; LEAQ 5(BX), BX; MOVQ BX, 96(SP); MOVQ 24(SP), CX; IMULQ 96(SP), CX
 #line 19 "products.go"
-	VPXOR X15, X15, X15
+	VPXOR X0, X0, X0; VMOVUPS Y0, 2112(R14)
 #line 16 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 16 "matrix.go"
@@ -13474,42 +21330,40 @@ l7:
 #line 16 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 16 "matrix.go"
-	MOVQ 64(BX), BX; MOVQ BX, 96(SP)
+	MOVQ 64(BX), BX; MOVQ BX, 88(SP)
 #line 16 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 16 "matrix.go"
 	MOVQ 104(BX), CX; MOVQ 384(SP), BX; IMULQ CX, BX; MOVQ BX, 384(SP); MOVQ 136(SP), BX; IMULQ CX, BX; MOVQ BX, 136(SP); MOVQ 128(SP), BX
 #line 16 "matrix.go"
-	IMULQ CX, BX; MOVQ BX, 128(SP); MOVQ 112(SP), BX; IMULQ CX, BX; MOVQ BX, 112(SP); MOVQ 104(SP), BX; IMULQ CX, BX; MOVQ BX, 104(SP)
+	IMULQ CX, BX; MOVQ BX, 128(SP); MOVQ 120(SP), BX; IMULQ CX, BX; MOVQ BX, 120(SP); MOVQ 104(SP), BX; IMULQ CX, BX; MOVQ BX, 104(SP)
 #line 16 "matrix.go"
-	MOVQ 88(SP), BX; IMULQ CX, BX; MOVQ BX, 88(SP)
+	MOVQ 96(SP), BX; IMULQ CX, BX; MOVQ BX, 96(SP)
 #line 16 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 16 "matrix.go"
 	MOVQ 112(BX), CX; MOVQ 384(SP), BX; LEAQ (CX)(BX*8), BX; MOVQ BX, 72(SP); MOVQ 136(SP), BX; LEAQ (CX)(BX*8), BX; MOVQ BX, 64(SP)
 #line 16 "matrix.go"
-	MOVQ 128(SP), BX; LEAQ (CX)(BX*8), BX; MOVQ BX, 56(SP); MOVQ 112(SP), BX; LEAQ (CX)(BX*8), BX; MOVQ BX, 48(SP); MOVQ 104(SP), BX
+	MOVQ 128(SP), BX; LEAQ (CX)(BX*8), BX; MOVQ BX, 56(SP); MOVQ 120(SP), BX; LEAQ (CX)(BX*8), BX; MOVQ BX, 48(SP); MOVQ 104(SP), BX
 #line 16 "matrix.go"
-	LEAQ (CX)(BX*8), BX; MOVQ BX, 40(SP); MOVQ 88(SP), BX; LEAQ (CX)(BX*8), BX; MOVQ BX, 32(SP)
+	LEAQ (CX)(BX*8), BX; MOVQ BX, 40(SP); MOVQ 96(SP), BX; LEAQ (CX)(BX*8), BX; MOVQ BX, 32(SP)
 #line 22 "products.go"
 	MOVQ args+8(FP), BX
 #line 22 "products.go"
-	VMOVSD (BX), X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2112(R14)
+	VMOVSD (BX), X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2048(R14)
 #line 22 "products.go"
 	MOVQ args+8(FP), BX
 #line 22 "products.go"
-	VMOVSD 88(BX), X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2048(R14)
+	VMOVSD 88(BX), X0; VPBROADCASTQ X0, Y15
 l12:
 #line 19 "products.go"
-	VMOVUPS Y15, Y3; VMOVUPS Y15, Y4; VMOVUPS Y15, Y5; VMOVUPS Y15, Y6; VMOVUPS Y15, Y7; VMOVUPS Y15, Y8; VMOVUPS Y15, Y9; VMOVUPS Y15, Y10
+	VMOVUPS 2112(R14), Y3; VMOVUPS 2112(R14), Y4; VMOVUPS 2112(R14), Y5; VMOVUPS 2112(R14), Y6; VMOVUPS 2112(R14), Y7; VMOVUPS 2112(R14), Y8
 #line 19 "products.go"
-	VMOVUPS Y15, Y11; VMOVUPS Y15, Y12; VMOVUPS Y15, Y13; VMOVUPS Y15, Y14; VMOVUPS Y15, Y3; VMOVUPS Y15, Y4; VMOVUPS Y15, Y5; VMOVUPS Y15, Y6
-#line 19 "products.go"
-	VMOVUPS Y15, Y7; VMOVUPS Y15, Y8; VMOVUPS Y15, Y9; VMOVUPS Y15, Y10; VMOVUPS Y15, Y11; VMOVUPS Y15, Y12; VMOVUPS Y15, Y13; VMOVUPS Y15, Y14
+	VMOVUPS 2112(R14), Y9; VMOVUPS 2112(R14), Y10; VMOVUPS 2112(R14), Y11; VMOVUPS 2112(R14), Y12; VMOVUPS 2112(R14), Y13; VMOVUPS 2112(R14), Y14
 #line 19 "products.go"
 	MOVQ $0, BX; MOVQ BX, CX
 #line 16 "matrix.go"
-	MOVQ 96(SP), BX; LEAQ (BX)(DI*8), SI
+	MOVQ 88(SP), BX; LEAQ (BX)(DI*8), SI
 l14:
 #line 19 "products.go"
 	CMPQ CX, 24(SP); JGE l13
@@ -13556,7 +21410,7 @@ l14:
 #line 19 "products.go"
 	MOVQ args+8(FP), R14
 #line 19 "products.go"
-	MOVQ 64(R14), R14; SUBQ R14, 96(SP)
+	MOVQ 64(R14), R14; SUBQ R14, 88(SP)
 #line 19 "products.go"
 	MOVQ args+8(FP), R14
 #line 19 "products.go"
@@ -13613,7 +21467,7 @@ resume1:
 #line 19 "products.go"
 	MOVQ args+8(FP), R14
 #line 19 "products.go"
-	MOVQ 64(R14), R14; ADDQ R14, 96(SP)
+	MOVQ 64(R14), R14; ADDQ R14, 88(SP)
 #line 19 "products.go"
 	MOVQ args+8(FP), R14
 #line 19 "products.go"
@@ -13652,31 +21506,29 @@ l13:
 #line 16 "matrix.go"
 	VMOVUPS Y0, 2624(R14); MOVQ 32(SP), BX; VMOVUPS 32(BX)(DI*8), Y0; VMOVUPS Y0, 2688(R14)
 #line 22 "products.go"
-	VMULPD 2112(R14), Y3, Y0; VMOVUPS Y0, 2752(R14); VMULPD 2112(R14), Y4, Y0; VMOVUPS Y0, 2816(R14); VMULPD 2112(R14), Y5, Y0
+	VMULPD 2048(R14), Y3, Y0; VMOVUPS Y0, 2752(R14); VMULPD 2048(R14), Y4, Y0; VMOVUPS Y0, 2816(R14); VMULPD 2048(R14), Y5, Y0
 #line 22 "products.go"
-	VMOVUPS Y0, 2880(R14); VMULPD 2112(R14), Y6, Y0; VMOVUPS Y0, 2944(R14); VMULPD 2112(R14), Y7, Y0; VMOVUPS Y0, 3008(R14)
+	VMOVUPS Y0, 2880(R14); VMULPD 2048(R14), Y6, Y0; VMOVUPS Y0, 2944(R14); VMULPD 2048(R14), Y7, Y0; VMOVUPS Y0, 3008(R14)
 #line 22 "products.go"
-	VMULPD 2112(R14), Y8, Y0; VMOVUPS Y0, 3072(R14); VMULPD 2112(R14), Y9, Y0; VMOVUPS Y0, 3136(R14); VMULPD 2112(R14), Y10, Y0
+	VMULPD 2048(R14), Y8, Y0; VMOVUPS Y0, 3072(R14); VMULPD 2048(R14), Y9, Y0; VMOVUPS Y0, 3136(R14); VMULPD 2048(R14), Y10, Y0
 #line 22 "products.go"
-	VMOVUPS Y0, 3200(R14); VMULPD 2112(R14), Y11, Y0; VMOVUPS Y0, 3264(R14); VMULPD 2112(R14), Y12, Y0; VMOVUPS Y0, 3328(R14)
+	VMOVUPS Y0, 3200(R14); VMULPD 2048(R14), Y11, Y0; VMOVUPS Y0, 3264(R14); VMULPD 2048(R14), Y12, Y0; VMOVUPS Y0, 3328(R14)
 #line 22 "products.go"
-	VMULPD 2112(R14), Y13, Y13; VMULPD 2112(R14), Y14, Y14; VMULPD 2048(R14), Y2, Y2; VMOVUPS 3392(R14), Y0; VMULPD 2048(R14), Y0, Y3
+	VMULPD 2048(R14), Y13, Y13; VMULPD 2048(R14), Y14, Y14; VMULPD Y15, Y2, Y2; VMOVUPS 3392(R14), Y0; VMULPD Y15, Y0, Y3; VMULPD Y15, Y1, Y4
 #line 22 "products.go"
-	VMULPD 2048(R14), Y1, Y4; VMOVUPS 2176(R14), Y0; VMULPD 2048(R14), Y0, Y5; VMOVUPS 2240(R14), Y0; VMULPD 2048(R14), Y0, Y6
+	VMOVUPS 2176(R14), Y0; VMULPD Y15, Y0, Y5; VMOVUPS 2240(R14), Y0; VMULPD Y15, Y0, Y6; VMOVUPS 2304(R14), Y0; VMULPD Y15, Y0, Y7
 #line 22 "products.go"
-	VMOVUPS 2304(R14), Y0; VMULPD 2048(R14), Y0, Y7; VMOVUPS 2368(R14), Y0; VMULPD 2048(R14), Y0, Y8; VMOVUPS 2432(R14), Y0
+	VMOVUPS 2368(R14), Y0; VMULPD Y15, Y0, Y8; VMOVUPS 2432(R14), Y0; VMULPD Y15, Y0, Y9; VMOVUPS 2496(R14), Y0; VMULPD Y15, Y0, Y10
 #line 22 "products.go"
-	VMULPD 2048(R14), Y0, Y9; VMOVUPS 2496(R14), Y0; VMULPD 2048(R14), Y0, Y10; VMOVUPS 2560(R14), Y0; VMULPD 2048(R14), Y0, Y12
+	VMOVUPS 2560(R14), Y0; VMULPD Y15, Y0, Y12; VMOVUPS 2624(R14), Y0; VMULPD Y15, Y0, Y11; VMOVUPS 2688(R14), Y0; VMULPD Y15, Y0, Y1
 #line 22 "products.go"
-	VMOVUPS 2624(R14), Y0; VMULPD 2048(R14), Y0, Y11; VMOVUPS 2688(R14), Y0; VMULPD 2048(R14), Y0, Y1; VMOVUPS 2752(R14), Y0; VADDPD Y2, Y0, Y2
+	VMOVUPS 2752(R14), Y0; VADDPD Y2, Y0, Y2; VMOVUPS 2816(R14), Y0; VADDPD Y3, Y0, Y3; VMOVUPS 2880(R14), Y0; VADDPD Y4, Y0, Y4
 #line 22 "products.go"
-	VMOVUPS 2816(R14), Y0; VADDPD Y3, Y0, Y3; VMOVUPS 2880(R14), Y0; VADDPD Y4, Y0, Y4; VMOVUPS 2944(R14), Y0; VADDPD Y5, Y0, Y5
+	VMOVUPS 2944(R14), Y0; VADDPD Y5, Y0, Y5; VMOVUPS 3008(R14), Y0; VADDPD Y6, Y0, Y6; VMOVUPS 3072(R14), Y0; VADDPD Y7, Y0, Y7
 #line 22 "products.go"
-	VMOVUPS 3008(R14), Y0; VADDPD Y6, Y0, Y6; VMOVUPS 3072(R14), Y0; VADDPD Y7, Y0, Y7; VMOVUPS 3136(R14), Y0; VADDPD Y8, Y0, Y8
+	VMOVUPS 3136(R14), Y0; VADDPD Y8, Y0, Y8; VMOVUPS 3200(R14), Y0; VADDPD Y9, Y0, Y9; VMOVUPS 3264(R14), Y0; VADDPD Y10, Y0, Y10
 #line 22 "products.go"
-	VMOVUPS 3200(R14), Y0; VADDPD Y9, Y0, Y9; VMOVUPS 3264(R14), Y0; VADDPD Y10, Y0, Y10; VMOVUPS 3328(R14), Y0; VADDPD Y12, Y0, Y0
-#line 22 "products.go"
-	VADDPD Y11, Y13, Y11; VADDPD Y1, Y14, Y1
+	VMOVUPS 3328(R14), Y0; VADDPD Y12, Y0, Y0; VADDPD Y11, Y13, Y11; VADDPD Y1, Y14, Y1
 #line 19 "matrix.go"
 	MOVQ 72(SP), BX; VMOVUPS Y2, (BX)(DI*8); MOVQ 72(SP), BX; VMOVUPS Y3, 32(BX)(DI*8); MOVQ 64(SP), BX; VMOVUPS Y4, (BX)(DI*8); MOVQ 64(SP), BX
 #line 19 "matrix.go"
@@ -13686,7 +21538,7 @@ l13:
 #line 19 "matrix.go"
 	VMOVUPS Y0, 32(BX)(DI*8); MOVQ 32(SP), BX; VMOVUPS Y11, (BX)(DI*8); MOVQ 32(SP), BX; VMOVUPS Y1, 32(BX)(DI*8)
 #line 16 "products.go"
-	LEAQ 8(DI), DI; MOVQ 120(SP), BX; CMPQ BX, DI; JLE l11; SUBQ $281, AX; JGE l12
+	LEAQ 8(DI), DI; MOVQ 112(SP), BX; CMPQ BX, DI; JLE l11; SUBQ $281, AX; JGE l12
 #line 16 "products.go"
 	MOVQ args+8(FP), R14
 #line 16 "products.go"
@@ -13714,7 +21566,7 @@ l13:
 #line 16 "products.go"
 	MOVQ args+8(FP), R14
 #line 16 "products.go"
-	MOVQ 64(R14), R14; SUBQ R14, 96(SP)
+	MOVQ 64(R14), R14; SUBQ R14, 88(SP)
 #line 16 "products.go"
 	MOVQ args+8(FP), R14
 #line 16 "products.go"
@@ -13767,7 +21619,7 @@ resume2:
 #line 16 "products.go"
 	MOVQ args+8(FP), R14
 #line 16 "products.go"
-	MOVQ 64(R14), R14; ADDQ R14, 96(SP)
+	MOVQ 64(R14), R14; ADDQ R14, 88(SP)
 #line 16 "products.go"
 	MOVQ args+8(FP), R14
 #line 16 "products.go"
@@ -13803,10 +21655,10 @@ l5:
 	MOVQ 240(SP), BX; CMPQ BX, 184(SP); JLE l16
 l17:
 #line 16 "products.go"
-	MOVQ 336(SP), CX; MOVQ 256(SP), BX; MOVQ BX, 152(SP)
+	MOVQ 336(SP), CX; MOVQ 256(SP), BX; MOVQ BX, 160(SP)
 l19:
 #line 16 "products.go"
-	CMPQ CX, 152(SP); JGE l20; MOVQ CX, R10; MOVQ 152(SP), BX; MOVQ BX, 176(SP); MOVQ 184(SP), BX; MOVQ BX, 368(SP); MOVQ 176(SP), BX
+	CMPQ CX, 160(SP); JGE l20; MOVQ CX, R10; MOVQ 160(SP), BX; MOVQ BX, 176(SP); MOVQ 184(SP), BX; MOVQ BX, 368(SP); MOVQ 176(SP), BX
 #line 16 "products.go"
 	CMPQ BX, R10; JLE l21; VMOVUPS volley_gemmKernel_AVX2Data<>+0(SB), Y11; VMOVUPS volley_gemmKernel_AVX2Data<>+32(SB), Y10
 #line 16 "matrix.go"
@@ -13814,7 +21666,7 @@ l19:
 #line 16 "matrix.go"
 	MOVQ 16(CX), BX; MOVQ BX, 376(SP); MOVQ 376(SP), DX; IMULQ 368(SP), DX
 #line 19 "products.go"
-	VPXOR X7, X7, X7
+	VPXOR X9, X9, X9
 #line 16 "matrix.go"
 	MOVQ 32(CX), BX; MOVQ BX, 80(SP); MOVQ 24(CX), BX; LEAQ (BX)(DX*8), R13; MOVQ 56(CX), R12; MOVQ 72(CX), BX; MOVQ BX, 352(SP); MOVQ $7, DI
 #line 16 "matrix.go"
@@ -13826,14 +21678,14 @@ l19:
 #line 16 "matrix.go"
 	MOVQ 200(SP), BX; LEAQ (SI)(BX*8), BX; MOVQ BX, 144(SP)
 #line 22 "products.go"
-	VMOVSD (CX), X0; VPBROADCASTQ X0, Y9; VMOVSD 88(CX), X0; VPBROADCASTQ X0, Y8
+	VMOVSD (CX), X0; VPBROADCASTQ X0, Y8; VMOVSD 88(CX), X0; VPBROADCASTQ X0, Y7
 l22:
 #line 16 "products.go"
 	MOVQ 176(SP), CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y11, Y0, Y5
 #line 16 "products.go"
 	VPCMPGTQ Y10, Y0, Y6
 #line 19 "products.go"
-	VMOVUPS Y7, Y3; VMOVUPS Y7, Y4; VMOVUPS Y7, Y3; VMOVUPS Y7, Y4; MOVQ $0, BX; MOVQ BX, SI
+	VMOVUPS Y9, Y3; VMOVUPS Y9, Y4; MOVQ $0, BX; MOVQ BX, SI
 #line 16 "matrix.go"
 	MOVQ 216(SP), BX; LEAQ (BX)(R10*8), R9
 l24:
@@ -13888,7 +21740,7 @@ l34:
 #line 16 "matrix.go"
 	MOVQ 144(SP), BX; VPMASKMOVQ (BX)(R10*8), Y5, Y0; MOVQ 144(SP), BX; VPMASKMOVQ 32(BX)(R10*8), Y6, Y1
 #line 22 "products.go"
-	VMULPD Y9, Y3, Y2; VMULPD Y9, Y4, Y3; VMULPD Y8, Y0, Y0; VMULPD Y8, Y1, Y1; VADDPD Y0, Y2, Y0; VADDPD Y1, Y3, Y1
+	VMULPD Y8, Y3, Y2; VMULPD Y8, Y4, Y3; VMULPD Y7, Y0, Y0; VMULPD Y7, Y1, Y1; VADDPD Y0, Y2, Y0; VADDPD Y1, Y3, Y1
 #line 19 "matrix.go"
 	MOVQ 144(SP), BX; VPMASKMOVQ Y0, Y5, (BX)(R10*8); MOVQ 144(SP), BX; VPMASKMOVQ Y1, Y6, 32(BX)(R10*8)
 #line 16 "products.go"
@@ -13920,7 +21772,7 @@ resume4:
 	MOVQ 112(R14), R14; ADDQ R14, 144(SP); LEAQ 543(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l22
 l21:
 #line 16 "products.go"
-	MOVQ R10, CX; MOVQ 152(SP), CX; MOVQ 152(SP), BX; CMPQ BX, 224(SP); JEQ l18
+	MOVQ 160(SP), BX; CMPQ BX, 224(SP); JEQ l18
 l20:
 #line 16 "products.go"
 	MOVQ 208(SP), CX; CMPQ CX, 232(SP); JGE l37; MOVQ CX, R11; MOVQ AX, R10; MOVQ 232(SP), R13; MOVQ 184(SP), R12; CMPQ R13, R11; JLE l38
@@ -13931,20 +21783,20 @@ l20:
 #line 16 "matrix.go"
 	MOVQ 16(BX), R9; MOVQ R9, CX; IMULQ R12, CX
 #line 19 "products.go"
-	VPXOR X7, X7, X7; MOVQ $0, AX
+	VPXOR X9, X9, X9; MOVQ $0, AX
 #line 16 "matrix.go"
 	MOVQ 24(BX), SI; LEAQ (SI)(CX*8), R8; MOVQ 56(BX), DI; MOVQ 64(BX), DX; MOVQ 104(BX), CX; IMULQ CX, R12; MOVQ 112(BX), CX
 #line 16 "matrix.go"
 	LEAQ (CX)(R12*8), R12
 #line 22 "products.go"
-	VMOVSD (BX), X0; VPBROADCASTQ X0, Y9; VMOVSD 88(BX), X0; VPBROADCASTQ X0, Y8
+	VMOVSD (BX), X0; VPBROADCASTQ X0, Y8; VMOVSD 88(BX), X0; VPBROADCASTQ X0, Y7
 l39:
 #line 16 "products.go"
 	MOVQ R13, CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y11, Y0, Y5
 #line 16 "products.go"
 	VPCMPGTQ Y10, Y0, Y6
 #line 19 "products.go"
-	VMOVUPS Y7, Y3; VMOVUPS Y7, Y4; VMOVUPS Y7, Y3; VMOVUPS Y7, Y4; MOVQ AX, CX
+	VMOVUPS Y9, Y3; VMOVUPS Y9, Y4; MOVQ AX, CX
 #line 16 "matrix.go"
 	LEAQ (DX)(R11*8), SI
 l41:
@@ -13993,7 +21845,7 @@ l40:
 #line 16 "matrix.go"
 	VPMASKMOVQ (R12)(R11*8), Y5, Y0; VPMASKMOVQ 32(R12)(R11*8), Y6, Y1
 #line 22 "products.go"
-	VMULPD Y9, Y3, Y2; VMULPD Y9, Y4, Y3; VMULPD Y8, Y0, Y0; VMULPD Y8, Y1, Y1; VADDPD Y0, Y2, Y0; VADDPD Y1, Y3, Y1
+	VMULPD Y8, Y3, Y2; VMULPD Y8, Y4, Y3; VMULPD Y7, Y0, Y0; VMULPD Y7, Y1, Y1; VADDPD Y0, Y2, Y0; VADDPD Y1, Y3, Y1
 #line 19 "matrix.go"
 	VPMASKMOVQ Y0, Y5, (R12)(R11*8); VPMASKMOVQ Y1, Y6, 32(R12)(R11*8)
 #line 16 "products.go"
@@ -14025,10 +21877,10 @@ resume6:
 	MOVQ 112(R14), R14; ADDQ R14, R12; LEAQ 543(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l39
 l38:
 #line 16 "products.go"
-	MOVQ R10, AX; MOVQ R11, CX; MOVQ 232(SP), CX
+	MOVQ R10, AX; MOVQ 232(SP), CX
 l37:
 #line 16 "products.go"
-	MOVQ 224(SP), BX; MOVQ BX, 152(SP); MOVQ 232(SP), BX; CMPQ BX, 224(SP); JLT l19
+	MOVQ 224(SP), BX; MOVQ BX, 160(SP); MOVQ 232(SP), BX; CMPQ BX, 224(SP); JLT l19
 l18:
 #line 16 "products.go"
 	MOVQ 184(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 184(SP); MOVQ 240(SP), BX; CMPQ BX, 184(SP); JLE l16; SUBQ $337, AX; JGE l17; MOVQ $7, 16(SP)
@@ -14071,7 +21923,7 @@ l28:
 	MOVQ BX, 168(SP)
 l30:
 #line 16 "matrix.go"
-	TZCNTQ 168(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 352(SP); JCS l31; MOVQ 160(SP), BX; LEAQ (R10)(BX*1), SI
+	TZCNTQ 168(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 352(SP); JCS l31; MOVQ 152(SP), BX; LEAQ (R10)(BX*1), SI
 #line 16 "matrix.go"
 	MOVQ $3, CX; JMP l1
 l31:
@@ -14092,23 +21944,23 @@ pause:
 #line 16 "matrix.go"
 	LEAQ 543(SP), R14; ANDQ $-64, R14; MOVQ R13, 392(SP); MOVQ R12, 400(SP); MOVQ R10, 408(SP); MOVQ R9, 416(SP); MOVQ DI, 424(SP)
 #line 16 "matrix.go"
-	VMOVUPS Y15, 3456(R14); VMOVUPS Y3, 3520(R14); VMOVUPS Y4, 3584(R14); VMOVUPS Y5, 3648(R14); VMOVUPS Y6, 3712(R14); VMOVUPS Y7, 3776(R14)
+	VMOVUPS Y3, 3456(R14); VMOVUPS Y4, 3520(R14); VMOVUPS Y5, 3584(R14); VMOVUPS Y6, 3648(R14); VMOVUPS Y7, 3712(R14); VMOVUPS Y8, 3776(R14)
 #line 16 "matrix.go"
-	VMOVUPS Y8, 3840(R14); VMOVUPS Y9, 3904(R14); VMOVUPS Y10, 3968(R14); VMOVUPS Y11, 4032(R14); VMOVUPS Y12, 4096(R14); VMOVUPS Y13, 4160(R14)
+	VMOVUPS Y9, 3840(R14); VMOVUPS Y10, 3904(R14); VMOVUPS Y11, 3968(R14); VMOVUPS Y12, 4032(R14); VMOVUPS Y13, 4096(R14); VMOVUPS Y14, 4160(R14)
 #line 16 "matrix.go"
-	VMOVUPS Y14, 4224(R14); MOVQ CX, 432(SP); MOVQ DX, 440(SP); MOVQ R11, 448(SP); MOVQ R8, 456(SP); MOVQ SI, 464(SP); MOVQ AX, 472(SP)
+	MOVQ CX, 432(SP); MOVQ DX, 440(SP); MOVQ R11, 448(SP); MOVQ R8, 456(SP); MOVQ SI, 464(SP); VMOVUPS Y15, 4224(R14); MOVQ AX, 472(SP)
 #line 16 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 16 "matrix.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 543(SP), R14; ANDQ $-64, R14; MOVQ 392(SP), R13
 #line 16 "matrix.go"
-	MOVQ 400(SP), R12; MOVQ 408(SP), R10; MOVQ 416(SP), R9; MOVQ 424(SP), DI; VMOVUPS 3456(R14), Y15; VMOVUPS 3520(R14), Y3; VMOVUPS 3584(R14), Y4
+	MOVQ 400(SP), R12; MOVQ 408(SP), R10; MOVQ 416(SP), R9; MOVQ 424(SP), DI; VMOVUPS 3456(R14), Y3; VMOVUPS 3520(R14), Y4; VMOVUPS 3584(R14), Y5
 #line 16 "matrix.go"
-	VMOVUPS 3648(R14), Y5; VMOVUPS 3712(R14), Y6; VMOVUPS 3776(R14), Y7; VMOVUPS 3840(R14), Y8; VMOVUPS 3904(R14), Y9; VMOVUPS 3968(R14), Y10
+	VMOVUPS 3648(R14), Y6; VMOVUPS 3712(R14), Y7; VMOVUPS 3776(R14), Y8; VMOVUPS 3840(R14), Y9; VMOVUPS 3904(R14), Y10; VMOVUPS 3968(R14), Y11
 #line 16 "matrix.go"
-	VMOVUPS 4032(R14), Y11; VMOVUPS 4096(R14), Y12; VMOVUPS 4160(R14), Y13; VMOVUPS 4224(R14), Y14; MOVQ 432(SP), CX; MOVQ 440(SP), DX
+	VMOVUPS 4032(R14), Y12; VMOVUPS 4096(R14), Y13; VMOVUPS 4160(R14), Y14; MOVQ 432(SP), CX; MOVQ 440(SP), DX; MOVQ 448(SP), R11
 #line 16 "matrix.go"
-	MOVQ 448(SP), R11; MOVQ 456(SP), R8; MOVQ 464(SP), SI; MOVQ 472(SP), AX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 456(SP), R8; MOVQ 464(SP), SI; VMOVUPS 4224(R14), Y15; MOVQ 472(SP), AX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 16 "matrix.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 #line 16 "matrix.go"
@@ -14142,7 +21994,7 @@ TEXT ·volley_gemmKernel_AVX512(SB), 0, $7136-24
 #line 16 "products.go"
 	MOVQ task+0(FP), CX
 #line 16 "products.go"
-	MOVQ 16(CX), BX; MOVQ BX, 200(SP); MOVQ 24(CX), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; CMPQ BX, 200(SP); JLE l3; MOVQ (CX), BX
+	MOVQ 16(CX), BX; MOVQ BX, 192(SP); MOVQ 24(CX), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; CMPQ BX, 192(SP); JLE l3; MOVQ (CX), BX
 #line 16 "products.go"
 	MOVQ BX, 344(SP); MOVQ 8(CX), BX; MOVQ BX, 224(SP)
 #line 16 "products.go"
@@ -14161,9 +22013,9 @@ TEXT ·volley_gemmKernel_AVX512(SB), 0, $7136-24
 	MOVQ $288230376151711744, CX; MOVQ 280(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 280(SP)
 l4:
 #line 16 "products.go"
-	MOVQ 200(SP), BX; LEAQ 1(BX), R12; MOVQ 248(SP), R8; IMULQ 200(SP), R8; MOVQ 288(SP), CX; SUBQ R8, CX; MOVQ 336(SP), BX; LEAQ (BX)(CX*1), CX
+	MOVQ 192(SP), BX; LEAQ 1(BX), R12; MOVQ 248(SP), R8; IMULQ 192(SP), R8; MOVQ 288(SP), CX; SUBQ R8, CX; MOVQ 336(SP), BX; LEAQ (BX)(CX*1), CX
 #line 16 "products.go"
-	MOVQ 200(SP), DI; IMULQ 272(SP), DI; NEGQ DI; MOVQ 328(SP), BX; LEAQ (BX)(DI*1), R9; MOVQ 200(SP), BX; LEAQ 536870912(BX), BX
+	MOVQ 192(SP), DI; IMULQ 272(SP), DI; NEGQ DI; MOVQ 328(SP), BX; LEAQ (BX)(DI*1), R9; MOVQ 192(SP), BX; LEAQ 536870912(BX), BX
 #line 16 "products.go"
 	CMPQ BX, $1073741824; SETLS BX; MOVQ 320(SP), SI; ANDQ BX, SI; ANDQ 312(SP), SI; ANDQ 304(SP), SI; CMPQ R8, $0; SETGE BX; ANDQ BX, SI
 #line 16 "products.go"
@@ -14173,7 +22025,7 @@ l4:
 #line 16 "products.go"
 	MOVQ 224(SP), R10; CMPQ CX, BX; CMOVQLT CX, R10; MOVQ 224(SP), R9; CMPQ CX, BX; CMOVQLT BX, R9; MOVQ R10, 256(SP); MOVQ R9, 232(SP)
 #line 16 "products.go"
-	MOVQ R10, 208(SP); MOVQ R12, 240(SP); MOVQ 200(SP), BX; LEAQ 6(BX), R13; CMPQ R13, 352(SP); JGT l5; LEAQ 32(R10), BX; CMPQ BX, R9; JGT l6
+	MOVQ R10, 208(SP); MOVQ R12, 240(SP); MOVQ 192(SP), BX; LEAQ 6(BX), R13; CMPQ R13, 352(SP); JGT l5; LEAQ 32(R10), BX; CMPQ BX, R9; JGT l6
 #line 16 "products.go"
 	CMPQ R13, R12; JLE l7
 l8:
@@ -14196,7 +22048,7 @@ l7:
 #line 16 "products.go"
 	CMPQ R10, R9; JGE l9; LEAQ 32(R10), BX; CMPQ BX, R9; JGT l10; MOVQ R10, 256(SP); MOVQ R9, 232(SP); MOVQ R10, 208(SP); MOVQ R13, 240(SP)
 #line 16 "products.go"
-	MOVQ 208(SP), DI; LEAQ -31(R9), BX; MOVQ BX, 168(SP); MOVQ 200(SP), BX; MOVQ BX, 384(SP); MOVQ 168(SP), BX; CMPQ BX, DI; JLE l11
+	MOVQ 208(SP), DI; LEAQ -31(R9), BX; MOVQ BX, 160(SP); MOVQ 192(SP), BX; MOVQ BX, 384(SP); MOVQ 160(SP), BX; CMPQ BX, DI; JLE l11
 #line 16 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 16 "matrix.go"
@@ -14208,7 +22060,7 @@ l7:
 #line 16 "matrix.go"
 	MOVQ 384(SP), BX; LEAQ 5(BX), BX; MOVQ BX, 96(SP); MOVQ 24(SP), CX; IMULQ 96(SP), CX
 #line 19 "products.go"
-	VPXORD X22, X22, X22
+	VPXORD X31, X31, X31
 #line 16 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 16 "matrix.go"
@@ -14222,7 +22074,7 @@ l7:
 #line 16 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 16 "matrix.go"
-	MOVQ 64(BX), BX; MOVQ BX, 160(SP)
+	MOVQ 64(BX), BX; MOVQ BX, 152(SP)
 #line 16 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 16 "matrix.go"
@@ -14242,28 +22094,22 @@ l7:
 #line 22 "products.go"
 	MOVQ args+8(FP), BX
 #line 22 "products.go"
-	VMOVSD (BX), X0; VPBROADCASTQ X0, Z31
+	VMOVSD (BX), X0; VPBROADCASTQ X0, Z30
 #line 22 "products.go"
 	MOVQ args+8(FP), BX
 #line 22 "products.go"
-	VMOVSD 88(BX), X0; VPBROADCASTQ X0, Z30
+	VMOVSD 88(BX), X0; VPBROADCASTQ X0, Z29
 l12:
 #line 19 "products.go"
-	VMOVUPS Z22, Z5; VMOVUPS Z22, Z6; VMOVUPS Z22, Z7; VMOVUPS Z22, Z8; VMOVUPS Z22, Z9; VMOVUPS Z22, Z10; VMOVUPS Z22, Z11; VMOVUPS Z22, Z12
+	VMOVUPS Z31, Z5; VMOVUPS Z31, Z6; VMOVUPS Z31, Z7; VMOVUPS Z31, Z8; VMOVUPS Z31, Z9; VMOVUPS Z31, Z10; VMOVUPS Z31, Z11; VMOVUPS Z31, Z12
 #line 19 "products.go"
-	VMOVUPS Z22, Z13; VMOVUPS Z22, Z14; VMOVUPS Z22, Z15; VMOVUPS Z22, Z16; VMOVUPS Z22, Z17; VMOVUPS Z22, Z18; VMOVUPS Z22, Z19; VMOVUPS Z22, Z20
+	VMOVUPS Z31, Z13; VMOVUPS Z31, Z14; VMOVUPS Z31, Z15; VMOVUPS Z31, Z16; VMOVUPS Z31, Z17; VMOVUPS Z31, Z18; VMOVUPS Z31, Z19; VMOVUPS Z31, Z20
 #line 19 "products.go"
-	VMOVUPS Z22, Z21; VMOVUPS Z22, Z23; VMOVUPS Z22, Z24; VMOVUPS Z22, Z25; VMOVUPS Z22, Z26; VMOVUPS Z22, Z27; VMOVUPS Z22, Z28; VMOVUPS Z22, Z29
-#line 19 "products.go"
-	VMOVUPS Z22, Z5; VMOVUPS Z22, Z6; VMOVUPS Z22, Z7; VMOVUPS Z22, Z8; VMOVUPS Z22, Z9; VMOVUPS Z22, Z10; VMOVUPS Z22, Z11; VMOVUPS Z22, Z12
-#line 19 "products.go"
-	VMOVUPS Z22, Z13; VMOVUPS Z22, Z14; VMOVUPS Z22, Z15; VMOVUPS Z22, Z16; VMOVUPS Z22, Z17; VMOVUPS Z22, Z18; VMOVUPS Z22, Z19; VMOVUPS Z22, Z20
-#line 19 "products.go"
-	VMOVUPS Z22, Z21; VMOVUPS Z22, Z23; VMOVUPS Z22, Z24; VMOVUPS Z22, Z25; VMOVUPS Z22, Z26; VMOVUPS Z22, Z27; VMOVUPS Z22, Z28; VMOVUPS Z22, Z29
+	VMOVUPS Z31, Z21; VMOVUPS Z31, Z22; VMOVUPS Z31, Z23; VMOVUPS Z31, Z24; VMOVUPS Z31, Z25; VMOVUPS Z31, Z26; VMOVUPS Z31, Z27; VMOVUPS Z31, Z28
 #line 19 "products.go"
 	MOVQ $0, BX; MOVQ BX, CX
 #line 16 "matrix.go"
-	MOVQ 160(SP), BX; LEAQ (BX)(DI*8), SI
+	MOVQ 152(SP), BX; LEAQ (BX)(DI*8), SI
 l14:
 #line 19 "products.go"
 	CMPQ CX, 24(SP); JGE l13
@@ -14278,9 +22124,9 @@ l14:
 #line 20 "products.go"
 	VPBROADCASTQ (R11)(CX*8), Z0; VFMADD231PD Z1, Z0, Z17; VFMADD231PD Z2, Z0, Z18; VFMADD231PD Z3, Z0, Z19; VFMADD231PD Z4, Z0, Z20
 #line 20 "products.go"
-	VPBROADCASTQ (R10)(CX*8), Z0; VFMADD231PD Z1, Z0, Z21; VFMADD231PD Z2, Z0, Z23; VFMADD231PD Z3, Z0, Z24; VFMADD231PD Z4, Z0, Z25
+	VPBROADCASTQ (R10)(CX*8), Z0; VFMADD231PD Z1, Z0, Z21; VFMADD231PD Z2, Z0, Z22; VFMADD231PD Z3, Z0, Z23; VFMADD231PD Z4, Z0, Z24
 #line 20 "products.go"
-	VPBROADCASTQ (R9)(CX*8), Z0; VFMADD231PD Z1, Z0, Z26; VFMADD231PD Z2, Z0, Z27; VFMADD231PD Z3, Z0, Z28; VFMADD231PD Z4, Z0, Z29
+	VPBROADCASTQ (R9)(CX*8), Z0; VFMADD231PD Z1, Z0, Z25; VFMADD231PD Z2, Z0, Z26; VFMADD231PD Z3, Z0, Z27; VFMADD231PD Z4, Z0, Z28
 #line 19 "products.go"
 	LEAQ 1(CX), CX; SUBQ $139, AX; JGE l14
 #line 19 "products.go"
@@ -14314,7 +22160,7 @@ l14:
 #line 19 "products.go"
 	MOVQ args+8(FP), R14
 #line 19 "products.go"
-	MOVQ 64(R14), R14; SUBQ R14, 160(SP)
+	MOVQ 64(R14), R14; SUBQ R14, 152(SP)
 #line 19 "products.go"
 	MOVQ args+8(FP), R14
 #line 19 "products.go"
@@ -14371,7 +22217,7 @@ resume1:
 #line 19 "products.go"
 	MOVQ args+8(FP), R14
 #line 19 "products.go"
-	MOVQ 64(R14), R14; ADDQ R14, 160(SP)
+	MOVQ 64(R14), R14; ADDQ R14, 152(SP)
 #line 19 "products.go"
 	MOVQ args+8(FP), R14
 #line 19 "products.go"
@@ -14422,35 +22268,35 @@ l13:
 #line 16 "matrix.go"
 	VMOVUPS 192(BX)(DI*8), Z0; VMOVUPS Z0, 3200(R14)
 #line 22 "products.go"
-	VMULPD Z31, Z5, Z0; VMOVUPS Z0, 3264(R14); VMULPD Z31, Z6, Z0; VMOVUPS Z0, 3328(R14); VMULPD Z31, Z7, Z0; VMOVUPS Z0, 3392(R14)
+	VMULPD Z30, Z5, Z0; VMOVUPS Z0, 3264(R14); VMULPD Z30, Z6, Z0; VMOVUPS Z0, 3328(R14); VMULPD Z30, Z7, Z0; VMOVUPS Z0, 3392(R14)
 #line 22 "products.go"
-	VMULPD Z31, Z8, Z0; VMOVUPS Z0, 3456(R14); VMULPD Z31, Z9, Z0; VMOVUPS Z0, 3520(R14); VMULPD Z31, Z10, Z0; VMOVUPS Z0, 3584(R14)
+	VMULPD Z30, Z8, Z0; VMOVUPS Z0, 3456(R14); VMULPD Z30, Z9, Z0; VMOVUPS Z0, 3520(R14); VMULPD Z30, Z10, Z0; VMOVUPS Z0, 3584(R14)
 #line 22 "products.go"
-	VMULPD Z31, Z11, Z0; VMOVUPS Z0, 3648(R14); VMULPD Z31, Z12, Z0; VMOVUPS Z0, 3712(R14); VMULPD Z31, Z13, Z0; VMOVUPS Z0, 3776(R14)
+	VMULPD Z30, Z11, Z0; VMOVUPS Z0, 3648(R14); VMULPD Z30, Z12, Z0; VMOVUPS Z0, 3712(R14); VMULPD Z30, Z13, Z0; VMOVUPS Z0, 3776(R14)
 #line 22 "products.go"
-	VMULPD Z31, Z14, Z0; VMOVUPS Z0, 3840(R14); VMULPD Z31, Z15, Z0; VMOVUPS Z0, 3904(R14); VMULPD Z31, Z16, Z0; VMOVUPS Z0, 3968(R14)
+	VMULPD Z30, Z14, Z0; VMOVUPS Z0, 3840(R14); VMULPD Z30, Z15, Z0; VMOVUPS Z0, 3904(R14); VMULPD Z30, Z16, Z0; VMOVUPS Z0, 3968(R14)
 #line 22 "products.go"
-	VMULPD Z31, Z17, Z0; VMOVUPS Z0, 4032(R14); VMULPD Z31, Z18, Z0; VMOVUPS Z0, 4096(R14); VMULPD Z31, Z19, Z0; VMOVUPS Z0, 4160(R14)
+	VMULPD Z30, Z17, Z0; VMOVUPS Z0, 4032(R14); VMULPD Z30, Z18, Z0; VMOVUPS Z0, 4096(R14); VMULPD Z30, Z19, Z0; VMOVUPS Z0, 4160(R14)
 #line 22 "products.go"
-	VMULPD Z31, Z20, Z0; VMOVUPS Z0, 4224(R14); VMULPD Z31, Z21, Z0; VMOVUPS Z0, 4288(R14); VMULPD Z31, Z23, Z0; VMOVUPS Z0, 4352(R14)
+	VMULPD Z30, Z20, Z0; VMOVUPS Z0, 4224(R14); VMULPD Z30, Z21, Z0; VMOVUPS Z0, 4288(R14); VMULPD Z30, Z22, Z0; VMOVUPS Z0, 4352(R14)
 #line 22 "products.go"
-	VMULPD Z31, Z24, Z0; VMOVUPS Z0, 4416(R14); VMULPD Z31, Z25, Z0; VMOVUPS Z0, 4480(R14); VMULPD Z31, Z26, Z26; VMULPD Z31, Z27, Z27
+	VMULPD Z30, Z23, Z0; VMOVUPS Z0, 4416(R14); VMULPD Z30, Z24, Z0; VMOVUPS Z0, 4480(R14); VMULPD Z30, Z25, Z25; VMULPD Z30, Z26, Z26
 #line 22 "products.go"
-	VMULPD Z31, Z28, Z28; VMULPD Z31, Z29, Z29; VMULPD Z30, Z2, Z2; VMULPD Z30, Z3, Z3; VMULPD Z30, Z4, Z4; VMOVUPS 4544(R14), Z0
+	VMULPD Z30, Z27, Z27; VMULPD Z30, Z28, Z28; VMULPD Z29, Z2, Z2; VMULPD Z29, Z3, Z3; VMULPD Z29, Z4, Z4; VMOVUPS 4544(R14), Z0
 #line 22 "products.go"
-	VMULPD Z30, Z0, Z5; VMULPD Z30, Z1, Z6; VMOVUPS 2048(R14), Z0; VMULPD Z30, Z0, Z7; VMOVUPS 2112(R14), Z0; VMULPD Z30, Z0, Z8
+	VMULPD Z29, Z0, Z5; VMULPD Z29, Z1, Z6; VMOVUPS 2048(R14), Z0; VMULPD Z29, Z0, Z7; VMOVUPS 2112(R14), Z0; VMULPD Z29, Z0, Z8
 #line 22 "products.go"
-	VMOVUPS 2176(R14), Z0; VMULPD Z30, Z0, Z9; VMOVUPS 2240(R14), Z0; VMULPD Z30, Z0, Z10; VMOVUPS 2304(R14), Z0; VMULPD Z30, Z0, Z11
+	VMOVUPS 2176(R14), Z0; VMULPD Z29, Z0, Z9; VMOVUPS 2240(R14), Z0; VMULPD Z29, Z0, Z10; VMOVUPS 2304(R14), Z0; VMULPD Z29, Z0, Z11
 #line 22 "products.go"
-	VMOVUPS 2368(R14), Z0; VMULPD Z30, Z0, Z12; VMOVUPS 2432(R14), Z0; VMULPD Z30, Z0, Z13; VMOVUPS 2496(R14), Z0; VMULPD Z30, Z0, Z14
+	VMOVUPS 2368(R14), Z0; VMULPD Z29, Z0, Z12; VMOVUPS 2432(R14), Z0; VMULPD Z29, Z0, Z13; VMOVUPS 2496(R14), Z0; VMULPD Z29, Z0, Z14
 #line 22 "products.go"
-	VMOVUPS 2560(R14), Z0; VMULPD Z30, Z0, Z15; VMOVUPS 2624(R14), Z0; VMULPD Z30, Z0, Z16; VMOVUPS 2688(R14), Z0; VMULPD Z30, Z0, Z17
+	VMOVUPS 2560(R14), Z0; VMULPD Z29, Z0, Z15; VMOVUPS 2624(R14), Z0; VMULPD Z29, Z0, Z16; VMOVUPS 2688(R14), Z0; VMULPD Z29, Z0, Z17
 #line 22 "products.go"
-	VMOVUPS 2752(R14), Z0; VMULPD Z30, Z0, Z18; VMOVUPS 2816(R14), Z0; VMULPD Z30, Z0, Z19; VMOVUPS 2880(R14), Z0; VMULPD Z30, Z0, Z20
+	VMOVUPS 2752(R14), Z0; VMULPD Z29, Z0, Z18; VMOVUPS 2816(R14), Z0; VMULPD Z29, Z0, Z19; VMOVUPS 2880(R14), Z0; VMULPD Z29, Z0, Z20
 #line 22 "products.go"
-	VMOVUPS 2944(R14), Z0; VMULPD Z30, Z0, Z25; VMOVUPS 3008(R14), Z0; VMULPD Z30, Z0, Z23; VMOVUPS 3072(R14), Z0; VMULPD Z30, Z0, Z24
+	VMOVUPS 2944(R14), Z0; VMULPD Z29, Z0, Z24; VMOVUPS 3008(R14), Z0; VMULPD Z29, Z0, Z22; VMOVUPS 3072(R14), Z0; VMULPD Z29, Z0, Z23
 #line 22 "products.go"
-	VMOVUPS 3136(R14), Z0; VMULPD Z30, Z0, Z21; VMOVUPS 3200(R14), Z0; VMULPD Z30, Z0, Z1; VMOVUPS 3264(R14), Z0; VADDPD Z2, Z0, Z2
+	VMOVUPS 3136(R14), Z0; VMULPD Z29, Z0, Z21; VMOVUPS 3200(R14), Z0; VMULPD Z29, Z0, Z1; VMOVUPS 3264(R14), Z0; VADDPD Z2, Z0, Z2
 #line 22 "products.go"
 	VMOVUPS 3328(R14), Z0; VADDPD Z3, Z0, Z3; VMOVUPS 3392(R14), Z0; VADDPD Z4, Z0, Z4; VMOVUPS 3456(R14), Z0; VADDPD Z5, Z0, Z5
 #line 22 "products.go"
@@ -14464,7 +22310,7 @@ l13:
 #line 22 "products.go"
 	VMOVUPS 4288(R14), Z0; VADDPD Z18, Z0, Z18; VMOVUPS 4352(R14), Z0; VADDPD Z19, Z0, Z19; VMOVUPS 4416(R14), Z0; VADDPD Z20, Z0, Z20
 #line 22 "products.go"
-	VMOVUPS 4480(R14), Z0; VADDPD Z25, Z0, Z0; VADDPD Z23, Z26, Z23; VADDPD Z24, Z27, Z24; VADDPD Z21, Z28, Z21; VADDPD Z1, Z29, Z1
+	VMOVUPS 4480(R14), Z0; VADDPD Z24, Z0, Z0; VADDPD Z22, Z25, Z22; VADDPD Z23, Z26, Z23; VADDPD Z21, Z27, Z21; VADDPD Z1, Z28, Z1
 #line 19 "matrix.go"
 	MOVQ 72(SP), BX; VMOVUPS Z2, (BX)(DI*8); MOVQ 72(SP), BX; VMOVUPS Z3, 64(BX)(DI*8); MOVQ 72(SP), BX; VMOVUPS Z4, 128(BX)(DI*8)
 #line 19 "matrix.go"
@@ -14478,11 +22324,11 @@ l13:
 #line 19 "matrix.go"
 	MOVQ 48(SP), BX; VMOVUPS Z17, 192(BX)(DI*8); MOVQ 40(SP), BX; VMOVUPS Z18, (BX)(DI*8); MOVQ 40(SP), BX; VMOVUPS Z19, 64(BX)(DI*8)
 #line 19 "matrix.go"
-	MOVQ 40(SP), BX; VMOVUPS Z20, 128(BX)(DI*8); MOVQ 40(SP), BX; VMOVUPS Z0, 192(BX)(DI*8); MOVQ 32(SP), BX; VMOVUPS Z23, (BX)(DI*8)
+	MOVQ 40(SP), BX; VMOVUPS Z20, 128(BX)(DI*8); MOVQ 40(SP), BX; VMOVUPS Z0, 192(BX)(DI*8); MOVQ 32(SP), BX; VMOVUPS Z22, (BX)(DI*8)
 #line 19 "matrix.go"
-	MOVQ 32(SP), BX; VMOVUPS Z24, 64(BX)(DI*8); MOVQ 32(SP), BX; VMOVUPS Z21, 128(BX)(DI*8); MOVQ 32(SP), BX; VMOVUPS Z1, 192(BX)(DI*8)
+	MOVQ 32(SP), BX; VMOVUPS Z23, 64(BX)(DI*8); MOVQ 32(SP), BX; VMOVUPS Z21, 128(BX)(DI*8); MOVQ 32(SP), BX; VMOVUPS Z1, 192(BX)(DI*8)
 #line 16 "products.go"
-	LEAQ 32(DI), DI; MOVQ 168(SP), BX; CMPQ BX, DI; JLE l11; SUBQ $513, AX; JGE l12
+	LEAQ 32(DI), DI; MOVQ 160(SP), BX; CMPQ BX, DI; JLE l11; SUBQ $513, AX; JGE l12
 #line 16 "products.go"
 	MOVQ args+8(FP), R14
 #line 16 "products.go"
@@ -14510,7 +22356,7 @@ l13:
 #line 16 "products.go"
 	MOVQ args+8(FP), R14
 #line 16 "products.go"
-	MOVQ 64(R14), R14; SUBQ R14, 160(SP)
+	MOVQ 64(R14), R14; SUBQ R14, 152(SP)
 #line 16 "products.go"
 	MOVQ args+8(FP), R14
 #line 16 "products.go"
@@ -14563,7 +22409,7 @@ resume2:
 #line 16 "products.go"
 	MOVQ args+8(FP), R14
 #line 16 "products.go"
-	MOVQ 64(R14), R14; ADDQ R14, 160(SP)
+	MOVQ 64(R14), R14; ADDQ R14, 152(SP)
 #line 16 "products.go"
 	MOVQ args+8(FP), R14
 #line 16 "products.go"
@@ -14596,13 +22442,13 @@ l9:
 l6:
 l5:
 #line 16 "products.go"
-	MOVQ 240(SP), BX; CMPQ BX, 200(SP); JLE l16
+	MOVQ 240(SP), BX; CMPQ BX, 192(SP); JLE l16
 l17:
 #line 16 "products.go"
-	MOVQ 344(SP), CX; MOVQ 256(SP), BX; MOVQ BX, 152(SP)
+	MOVQ 344(SP), CX; MOVQ 256(SP), BX; MOVQ BX, 168(SP)
 l19:
 #line 16 "products.go"
-	CMPQ CX, 152(SP); JGE l20; MOVQ CX, R10; MOVQ 152(SP), BX; MOVQ BX, 176(SP); MOVQ 200(SP), BX; MOVQ BX, 368(SP); MOVQ 176(SP), BX
+	CMPQ CX, 168(SP); JGE l20; MOVQ CX, R10; MOVQ 168(SP), BX; MOVQ BX, 176(SP); MOVQ 192(SP), BX; MOVQ BX, 368(SP); MOVQ 176(SP), BX
 #line 16 "products.go"
 	CMPQ BX, R10; JLE l21; VMOVUPS volley_gemmKernel_AVX512Data<>+0(SB), Z9; VMOVUPS volley_gemmKernel_AVX512Data<>+64(SB), Z8
 #line 16 "matrix.go"
@@ -14610,24 +22456,24 @@ l19:
 #line 16 "matrix.go"
 	MOVQ 16(CX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), DX; IMULQ 368(SP), DX
 #line 19 "products.go"
-	VPXORD X5, X5, X5
+	VPXORD X7, X7, X7
 #line 16 "matrix.go"
 	MOVQ 32(CX), BX; MOVQ BX, 376(SP); MOVQ 24(CX), BX; LEAQ (BX)(DX*8), R13; MOVQ 56(CX), R12; MOVQ 72(CX), BX; MOVQ BX, 264(SP); MOVQ $15, DI
 #line 16 "matrix.go"
 	MOVQ 264(SP), R11; CMPQ R11, DI; CMOVQCS DI, R11; SUBQ $15, R11; MOVQ 64(CX), BX; MOVQ BX, 216(SP); MOVQ 104(CX), SI; MOVQ 368(SP), BX
 #line 16 "matrix.go"
-	MOVQ BX, 192(SP); MOVQ 192(SP), BX; IMULQ SI, BX; MOVQ BX, 192(SP); MOVQ 120(CX), BX; MOVQ BX, 360(SP); MOVQ 360(SP), BX; MOVQ BX, 184(SP)
+	MOVQ BX, 200(SP); MOVQ 200(SP), BX; IMULQ SI, BX; MOVQ BX, 200(SP); MOVQ 120(CX), BX; MOVQ BX, 360(SP); MOVQ 360(SP), BX; MOVQ BX, 184(SP)
 #line 16 "matrix.go"
 	MOVQ 184(SP), BX; CMPQ BX, DI; CMOVQCS DI, BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; SUBQ $15, BX; MOVQ BX, 184(SP); MOVQ 112(CX), SI
 #line 16 "matrix.go"
-	MOVQ 192(SP), BX; LEAQ (SI)(BX*8), BX; MOVQ BX, 144(SP)
+	MOVQ 200(SP), BX; LEAQ (SI)(BX*8), BX; MOVQ BX, 144(SP)
 #line 22 "products.go"
-	VMOVSD (CX), X0; VPBROADCASTQ X0, Z7; VMOVSD 88(CX), X0; VPBROADCASTQ X0, Z6
+	VMOVSD (CX), X0; VPBROADCASTQ X0, Z6; VMOVSD 88(CX), X0; VPBROADCASTQ X0, Z5
 l22:
 #line 16 "products.go"
 	MOVQ 176(SP), CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z9, K1; VPCMPQ $1, Z0, Z8, K2
 #line 19 "products.go"
-	VMOVUPS Z5, Z3; VMOVUPS Z5, Z4; VMOVUPS Z5, Z3; VMOVUPS Z5, Z4; MOVQ $0, BX; MOVQ BX, SI
+	VMOVUPS Z7, Z3; VMOVUPS Z7, Z4; MOVQ $0, BX; MOVQ BX, SI
 #line 16 "matrix.go"
 	MOVQ 216(SP), BX; LEAQ (BX)(R10*8), R9
 l24:
@@ -14677,12 +22523,12 @@ resume3:
 	MOVQ 112(R14), R14; ADDQ R14, 144(SP); LEAQ 543(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l24
 l23:
 #line 16 "matrix.go"
-	MOVQ 192(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 184(SP), BX; CMPQ BX, CX; JLS l33
+	MOVQ 200(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 184(SP), BX; CMPQ BX, CX; JLS l33
 l34:
 #line 16 "matrix.go"
 	MOVQ 144(SP), BX; VMOVDQU64.Z (BX)(R10*8), K1, Z0; MOVQ 144(SP), BX; VMOVDQU64.Z 64(BX)(R10*8), K2, Z1
 #line 22 "products.go"
-	VMULPD Z7, Z3, Z2; VMULPD Z7, Z4, Z3; VMULPD Z6, Z0, Z0; VMULPD Z6, Z1, Z1; VADDPD Z0, Z2, Z0; VADDPD Z1, Z3, Z1
+	VMULPD Z6, Z3, Z2; VMULPD Z6, Z4, Z3; VMULPD Z5, Z0, Z0; VMULPD Z5, Z1, Z1; VADDPD Z0, Z2, Z0; VADDPD Z1, Z3, Z1
 #line 19 "matrix.go"
 	MOVQ 144(SP), BX; VMOVDQU64 Z0, K1, (BX)(R10*8); MOVQ 144(SP), BX; VMOVDQU64 Z1, K2, 64(BX)(R10*8)
 #line 16 "products.go"
@@ -14714,10 +22560,10 @@ resume4:
 	MOVQ 112(R14), R14; ADDQ R14, 144(SP); LEAQ 543(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l22
 l21:
 #line 16 "products.go"
-	MOVQ R10, CX; MOVQ 152(SP), CX; MOVQ 152(SP), BX; CMPQ BX, 224(SP); JEQ l18
+	MOVQ 168(SP), BX; CMPQ BX, 224(SP); JEQ l18
 l20:
 #line 16 "products.go"
-	MOVQ 208(SP), CX; CMPQ CX, 232(SP); JGE l37; MOVQ CX, R11; MOVQ AX, R10; MOVQ 232(SP), R13; MOVQ 200(SP), R12; CMPQ R13, R11; JLE l38
+	MOVQ 208(SP), CX; CMPQ CX, 232(SP); JGE l37; MOVQ CX, R11; MOVQ AX, R10; MOVQ 232(SP), R13; MOVQ 192(SP), R12; CMPQ R13, R11; JLE l38
 #line 16 "products.go"
 	VMOVUPS volley_gemmKernel_AVX512Data<>+0(SB), Z9; VMOVUPS volley_gemmKernel_AVX512Data<>+64(SB), Z8
 #line 16 "matrix.go"
@@ -14725,18 +22571,18 @@ l20:
 #line 16 "matrix.go"
 	MOVQ 16(BX), R9; MOVQ R9, CX; IMULQ R12, CX
 #line 19 "products.go"
-	VPXORD X5, X5, X5; MOVQ $0, AX
+	VPXORD X7, X7, X7; MOVQ $0, AX
 #line 16 "matrix.go"
 	MOVQ 24(BX), SI; LEAQ (SI)(CX*8), R8; MOVQ 56(BX), DI; MOVQ 64(BX), DX; MOVQ 104(BX), CX; IMULQ CX, R12; MOVQ 112(BX), CX
 #line 16 "matrix.go"
 	LEAQ (CX)(R12*8), R12
 #line 22 "products.go"
-	VMOVSD (BX), X0; VPBROADCASTQ X0, Z7; VMOVSD 88(BX), X0; VPBROADCASTQ X0, Z6
+	VMOVSD (BX), X0; VPBROADCASTQ X0, Z6; VMOVSD 88(BX), X0; VPBROADCASTQ X0, Z5
 l39:
 #line 16 "products.go"
 	MOVQ R13, CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z9, K1; VPCMPQ $1, Z0, Z8, K2
 #line 19 "products.go"
-	VMOVUPS Z5, Z3; VMOVUPS Z5, Z4; VMOVUPS Z5, Z3; VMOVUPS Z5, Z4; MOVQ AX, CX
+	VMOVUPS Z7, Z3; VMOVUPS Z7, Z4; MOVQ AX, CX
 #line 16 "matrix.go"
 	LEAQ (DX)(R11*8), SI
 l41:
@@ -14785,7 +22631,7 @@ l40:
 #line 16 "matrix.go"
 	VMOVDQU64.Z (R12)(R11*8), K1, Z0; VMOVDQU64.Z 64(R12)(R11*8), K2, Z1
 #line 22 "products.go"
-	VMULPD Z7, Z3, Z2; VMULPD Z7, Z4, Z3; VMULPD Z6, Z0, Z0; VMULPD Z6, Z1, Z1; VADDPD Z0, Z2, Z0; VADDPD Z1, Z3, Z1
+	VMULPD Z6, Z3, Z2; VMULPD Z6, Z4, Z3; VMULPD Z5, Z0, Z0; VMULPD Z5, Z1, Z1; VADDPD Z0, Z2, Z0; VADDPD Z1, Z3, Z1
 #line 19 "matrix.go"
 	VMOVDQU64 Z0, K1, (R12)(R11*8); VMOVDQU64 Z1, K2, 64(R12)(R11*8)
 #line 16 "products.go"
@@ -14817,13 +22663,13 @@ resume6:
 	MOVQ 112(R14), R14; ADDQ R14, R12; LEAQ 543(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l39
 l38:
 #line 16 "products.go"
-	MOVQ R10, AX; MOVQ R11, CX; MOVQ 232(SP), CX
+	MOVQ R10, AX; MOVQ 232(SP), CX
 l37:
 #line 16 "products.go"
-	MOVQ 224(SP), BX; MOVQ BX, 152(SP); MOVQ 232(SP), BX; CMPQ BX, 224(SP); JLT l19
+	MOVQ 224(SP), BX; MOVQ BX, 168(SP); MOVQ 232(SP), BX; CMPQ BX, 224(SP); JLT l19
 l18:
 #line 16 "products.go"
-	MOVQ 200(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 200(SP); MOVQ 240(SP), BX; CMPQ BX, 200(SP); JLE l16; SUBQ $281, AX; JGE l17; MOVQ $7, 16(SP)
+	MOVQ 192(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 192(SP); MOVQ 240(SP), BX; CMPQ BX, 192(SP); JLE l16; SUBQ $281, AX; JGE l17; MOVQ $7, 16(SP)
 #line 16 "products.go"
 	JMP pause
 resume7:
@@ -14831,7 +22677,7 @@ resume7:
 	LEAQ 543(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l17
 l16:
 #line 16 "products.go"
-	MOVQ 352(SP), BX; CMPQ BX, 200(SP); JLE l3; SUBQ $966, AX; JGE l4; MOVQ $8, 16(SP); JMP pause
+	MOVQ 352(SP), BX; CMPQ BX, 192(SP); JLE l3; SUBQ $966, AX; JGE l4; MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 16 "products.go"
 	LEAQ 543(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l4
@@ -14874,33 +22720,33 @@ pause:
 #line 16 "matrix.go"
 	LEAQ 543(SP), R14; ANDQ $-64, R14; MOVQ R13, 392(SP); MOVQ R12, 400(SP); MOVQ R10, 408(SP); MOVQ R9, 416(SP); MOVQ DI, 424(SP)
 #line 16 "matrix.go"
-	VMOVUPS Z22, 4608(R14); VMOVUPS Z5, 4672(R14); VMOVUPS Z6, 4736(R14); VMOVUPS Z7, 4800(R14); VMOVUPS Z8, 4864(R14); VMOVUPS Z9, 4928(R14)
+	VMOVUPS Z31, 4608(R14); VMOVUPS Z5, 4672(R14); VMOVUPS Z6, 4736(R14); VMOVUPS Z7, 4800(R14); VMOVUPS Z8, 4864(R14); VMOVUPS Z9, 4928(R14)
 #line 16 "matrix.go"
 	VMOVUPS Z10, 4992(R14); VMOVUPS Z11, 5056(R14); VMOVUPS Z12, 5120(R14); VMOVUPS Z13, 5184(R14); VMOVUPS Z14, 5248(R14); VMOVUPS Z15, 5312(R14)
 #line 16 "matrix.go"
 	VMOVUPS Z16, 5376(R14); VMOVUPS Z17, 5440(R14); VMOVUPS Z18, 5504(R14); VMOVUPS Z19, 5568(R14); VMOVUPS Z20, 5632(R14); VMOVUPS Z21, 5696(R14)
 #line 16 "matrix.go"
-	VMOVUPS Z23, 5760(R14); VMOVUPS Z24, 5824(R14); VMOVUPS Z25, 5888(R14); VMOVUPS Z26, 5952(R14); VMOVUPS Z27, 6016(R14); VMOVUPS Z28, 6080(R14)
+	VMOVUPS Z22, 5760(R14); VMOVUPS Z23, 5824(R14); VMOVUPS Z24, 5888(R14); VMOVUPS Z25, 5952(R14); VMOVUPS Z26, 6016(R14); VMOVUPS Z27, 6080(R14)
 #line 16 "matrix.go"
-	VMOVUPS Z29, 6144(R14); MOVQ CX, 432(SP); MOVQ DX, 440(SP); MOVQ R11, 448(SP); MOVQ R8, 456(SP); MOVQ SI, 464(SP); VMOVUPS Z31, 6208(R14)
+	VMOVUPS Z28, 6144(R14); MOVQ CX, 432(SP); MOVQ DX, 440(SP); MOVQ R11, 448(SP); MOVQ R8, 456(SP); MOVQ SI, 464(SP); VMOVUPS Z30, 6208(R14)
 #line 16 "matrix.go"
-	VMOVUPS Z30, 6272(R14); KMOVQ K1, 6336(R14); KMOVQ K2, 6400(R14); VMOVUPS Z3, 6464(R14); VMOVUPS Z4, 6528(R14); MOVQ AX, 472(SP)
+	VMOVUPS Z29, 6272(R14); KMOVQ K1, 6336(R14); KMOVQ K2, 6400(R14); VMOVUPS Z3, 6464(R14); VMOVUPS Z4, 6528(R14); MOVQ AX, 472(SP)
 #line 16 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 16 "matrix.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 543(SP), R14; ANDQ $-64, R14; MOVQ 392(SP), R13
 #line 16 "matrix.go"
-	MOVQ 400(SP), R12; MOVQ 408(SP), R10; MOVQ 416(SP), R9; MOVQ 424(SP), DI; VMOVUPS 4608(R14), Z22; VMOVUPS 4672(R14), Z5; VMOVUPS 4736(R14), Z6
+	MOVQ 400(SP), R12; MOVQ 408(SP), R10; MOVQ 416(SP), R9; MOVQ 424(SP), DI; VMOVUPS 4608(R14), Z31; VMOVUPS 4672(R14), Z5; VMOVUPS 4736(R14), Z6
 #line 16 "matrix.go"
 	VMOVUPS 4800(R14), Z7; VMOVUPS 4864(R14), Z8; VMOVUPS 4928(R14), Z9; VMOVUPS 4992(R14), Z10; VMOVUPS 5056(R14), Z11; VMOVUPS 5120(R14), Z12
 #line 16 "matrix.go"
 	VMOVUPS 5184(R14), Z13; VMOVUPS 5248(R14), Z14; VMOVUPS 5312(R14), Z15; VMOVUPS 5376(R14), Z16; VMOVUPS 5440(R14), Z17; VMOVUPS 5504(R14), Z18
 #line 16 "matrix.go"
-	VMOVUPS 5568(R14), Z19; VMOVUPS 5632(R14), Z20; VMOVUPS 5696(R14), Z21; VMOVUPS 5760(R14), Z23; VMOVUPS 5824(R14), Z24; VMOVUPS 5888(R14), Z25
+	VMOVUPS 5568(R14), Z19; VMOVUPS 5632(R14), Z20; VMOVUPS 5696(R14), Z21; VMOVUPS 5760(R14), Z22; VMOVUPS 5824(R14), Z23; VMOVUPS 5888(R14), Z24
 #line 16 "matrix.go"
-	VMOVUPS 5952(R14), Z26; VMOVUPS 6016(R14), Z27; VMOVUPS 6080(R14), Z28; VMOVUPS 6144(R14), Z29; MOVQ 432(SP), CX; MOVQ 440(SP), DX
+	VMOVUPS 5952(R14), Z25; VMOVUPS 6016(R14), Z26; VMOVUPS 6080(R14), Z27; VMOVUPS 6144(R14), Z28; MOVQ 432(SP), CX; MOVQ 440(SP), DX
 #line 16 "matrix.go"
-	MOVQ 448(SP), R11; MOVQ 456(SP), R8; MOVQ 464(SP), SI; VMOVUPS 6208(R14), Z31; VMOVUPS 6272(R14), Z30; KMOVQ 6336(R14), K1
+	MOVQ 448(SP), R11; MOVQ 456(SP), R8; MOVQ 464(SP), SI; VMOVUPS 6208(R14), Z30; VMOVUPS 6272(R14), Z29; KMOVQ 6336(R14), K1
 #line 16 "matrix.go"
 	KMOVQ 6400(R14), K2; VMOVUPS 6464(R14), Z3; VMOVUPS 6528(R14), Z4; MOVQ 472(SP), AX; CMPQ 16(SP), $0; JEQ resume0
 #line 16 "matrix.go"
@@ -15120,7 +22966,7 @@ resume1:
 	MOVQ 96(R14), R14; ADDQ R14, 184(SP); LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l9
 l8:
 #line 35 "products.go"
-	MOVQ 64(SP), R11; MOVQ DX, R12; MOVQ 80(SP), R12; MOVQ 80(SP), BX; CMPQ BX, 112(SP); JEQ l5
+	MOVQ 64(SP), R11; MOVQ 80(SP), R12; MOVQ 80(SP), BX; CMPQ BX, 112(SP); JEQ l5
 l7:
 #line 35 "products.go"
 	MOVQ 96(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 32(SP); MOVQ 104(SP), DI; MOVQ 32(SP), BX; CMPQ BX, R12; JLE l33
@@ -15477,11 +23323,11 @@ TEXT ·volley_productKernel_AVX512(SB), 0, $2792-24
 #line 35 "products.go"
 	MOVQ args+8(FP), CX
 #line 35 "products.go"
-	MOVQ 88(CX), BX; MOVQ BX, 200(SP); MOVQ 112(CX), BX; MOVQ BX, 312(SP); MOVQ 8(CX), BX; MOVQ BX, 192(SP); MOVQ 32(CX), BX; MOVQ BX, 304(SP)
+	MOVQ 88(CX), BX; MOVQ BX, 200(SP); MOVQ 112(CX), BX; MOVQ BX, 312(SP); MOVQ 8(CX), BX; MOVQ BX, 176(SP); MOVQ 32(CX), BX; MOVQ BX, 304(SP)
 #line 35 "products.go"
-	MOVQ 48(CX), DI; MOVQ 192(SP), BX; IMULQ DI, BX; NEGQ BX; MOVQ 72(CX), CX; LEAQ (BX)(CX*1), R9; LEAQ 536870912(DI), BX
+	MOVQ 48(CX), DI; MOVQ 176(SP), BX; IMULQ DI, BX; NEGQ BX; MOVQ 72(CX), CX; LEAQ (BX)(CX*1), R9; LEAQ 536870912(DI), BX
 #line 35 "products.go"
-	CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 296(SP); MOVQ 192(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 288(SP)
+	CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 296(SP); MOVQ 176(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 288(SP)
 #line 35 "products.go"
 	MOVQ $576460752303423488, SI; MOVQ 200(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ $1152921504606846976, BX; CMPQ CX, BX; SETLS BX; MOVQ BX, 280(SP)
 #line 35 "products.go"
@@ -15496,9 +23342,9 @@ l4:
 #line 35 "products.go"
 	MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; IMULQ 200(SP), BX; CMPQ BX, 312(SP); SETLS CX; MOVQ 104(SP), SI
 #line 35 "products.go"
-	IMULQ 200(SP), SI; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; MOVQ 152(SP), SI; IMULQ 192(SP), SI; CMPQ SI, 304(SP); SETLS BX; ANDQ BX, CX
+	IMULQ 200(SP), SI; CMPQ SI, BX; SETLS BX; ANDQ BX, CX; MOVQ 152(SP), SI; IMULQ 176(SP), SI; CMPQ SI, 304(SP); SETLS BX; ANDQ BX, CX
 #line 35 "products.go"
-	MOVQ 104(SP), BX; IMULQ 192(SP), BX; CMPQ BX, SI; SETLS BX; ANDQ BX, CX; ANDQ 296(SP), CX; ANDQ 288(SP), CX; ANDQ 280(SP), CX
+	MOVQ 104(SP), BX; IMULQ 176(SP), BX; CMPQ BX, SI; SETLS BX; ANDQ BX, CX; ANDQ 296(SP), CX; ANDQ 288(SP), CX; ANDQ 280(SP), CX
 #line 35 "products.go"
 	ANDQ 272(SP), CX; ANDQ 264(SP), CX; MOVQ 160(SP), DI; MOVQ 232(SP), BX; CMPB CX, $0; CMOVQNE BX, DI; MOVQ 160(SP), BX; CMPQ BX, DI; SETLT SI
 #line 35 "products.go"
@@ -15519,19 +23365,19 @@ l6:
 #line 22 "matrix.go"
 	LEAQ 1(BX), BX; MOVQ BX, 120(SP); MOVQ 136(SP), BX; IMULQ 120(SP), BX; MOVQ BX, 136(SP); MOVQ 112(SI), BX; MOVQ BX, 216(SP); MOVQ 136(SP), BX
 #line 22 "matrix.go"
-	MOVQ BX, 256(SP); MOVQ 256(SP), BX; SUBQ 128(SP), BX; MOVQ BX, 256(SP); MOVQ 8(SI), CX; MOVQ 320(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX
+	MOVQ BX, 256(SP); MOVQ 256(SP), BX; SUBQ 128(SP), BX; MOVQ BX, 256(SP); MOVQ 8(SI), CX; MOVQ 320(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX
 #line 22 "matrix.go"
-	IMULQ CX, BX; MOVQ BX, 176(SP); MOVQ 120(SP), BX; IMULQ CX, BX; MOVQ BX, 120(SP); MOVQ 32(SI), BX; MOVQ BX, 208(SP); MOVQ 120(SP), BX
+	IMULQ CX, BX; MOVQ BX, 184(SP); MOVQ 120(SP), BX; IMULQ CX, BX; MOVQ BX, 120(SP); MOVQ 32(SI), BX; MOVQ BX, 208(SP); MOVQ 120(SP), BX
 #line 22 "matrix.go"
-	MOVQ BX, 56(SP); MOVQ 56(SP), BX; SUBQ 176(SP), BX; MOVQ BX, 56(SP)
+	MOVQ BX, 56(SP); MOVQ 56(SP), BX; SUBQ 184(SP), BX; MOVQ BX, 56(SP)
 #line 37 "products.go"
-	MOVQ 16(SI), CX; MOVQ 176(SP), BX; LEAQ (CX)(BX*8), R13
+	MOVQ 16(SI), CX; MOVQ 184(SP), BX; LEAQ (CX)(BX*8), R13
 #line 22 "matrix.go"
 	MOVQ 48(SI), R12; MOVQ 72(SI), BX; MOVQ BX, 48(SP)
 #line 38 "products.go"
 	MOVQ 256(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ $15, CX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; SUBQ $15, BX
 #line 38 "products.go"
-	MOVQ BX, 40(SP); MOVQ 56(SI), BX; MOVQ BX, 184(SP)
+	MOVQ BX, 40(SP); MOVQ 56(SI), BX; MOVQ BX, 192(SP)
 #line 38 "products.go"
 	MOVQ task+0(FP), BX
 #line 38 "products.go"
@@ -15542,11 +23388,11 @@ l9:
 #line 22 "matrix.go"
 	MOVQ 136(SP), BX; CMPQ BX, 216(SP); JHI l10; MOVQ 128(SP), BX; CMPQ BX, 136(SP); JHI l11; MOVQ 120(SP), BX; CMPQ BX, 208(SP); JHI l12
 #line 22 "matrix.go"
-	MOVQ 176(SP), BX; CMPQ BX, 120(SP); JHI l13
+	MOVQ 184(SP), BX; CMPQ BX, 120(SP); JHI l13
 #line 37 "products.go"
 	MOVQ $0, BX; MOVQ BX, DI
 #line 38 "products.go"
-	MOVQ 184(SP), BX; LEAQ (BX)(DX*8), R11; MOVQ 128(SP), BX; LEAQ (BX)(DX*1), CX; MOVQ 168(SP), BX; LEAQ (BX)(CX*8), R8; KUNPCKBW K2, K1, K3
+	MOVQ 192(SP), BX; LEAQ (BX)(DX*8), R11; MOVQ 128(SP), BX; LEAQ (BX)(DX*1), CX; MOVQ 168(SP), BX; LEAQ (BX)(CX*8), R8; KUNPCKBW K2, K1, K3
 #line 38 "products.go"
 	KMOVW K3, BX; MOVQ BX, 72(SP)
 l15:
@@ -15595,7 +23441,7 @@ l30:
 #line 37 "products.go"
 	MOVQ args+8(FP), R14
 #line 37 "products.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 192(SP)
 #line 37 "products.go"
 	MOVQ args+8(FP), R14
 #line 37 "products.go"
@@ -15616,7 +23462,7 @@ resume0:
 #line 37 "products.go"
 	MOVQ args+8(FP), R14
 #line 37 "products.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 192(SP)
 #line 37 "products.go"
 	MOVQ args+8(FP), R14
 #line 37 "products.go"
@@ -15631,7 +23477,7 @@ l14:
 #line 35 "products.go"
 	MOVQ args+8(FP), R14
 #line 35 "products.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 192(SP)
 #line 35 "products.go"
 	MOVQ args+8(FP), R14
 #line 35 "products.go"
@@ -15644,14 +23490,14 @@ resume1:
 #line 35 "products.go"
 	MOVQ args+8(FP), R14
 #line 35 "products.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 192(SP)
 #line 35 "products.go"
 	MOVQ args+8(FP), R14
 #line 35 "products.go"
 	MOVQ 96(R14), R14; ADDQ R14, 168(SP); LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l9
 l8:
 #line 35 "products.go"
-	MOVQ 64(SP), R11; MOVQ DX, R12; MOVQ 80(SP), R12; MOVQ 80(SP), BX; CMPQ BX, 112(SP); JEQ l5
+	MOVQ 64(SP), R11; MOVQ 80(SP), R12; MOVQ 80(SP), BX; CMPQ BX, 112(SP); JEQ l5
 l7:
 #line 35 "products.go"
 	MOVQ 88(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 32(SP); MOVQ 104(SP), DI; MOVQ 32(SP), BX; CMPQ BX, R12; JLE l33
@@ -15905,7 +23751,7 @@ l12:
 	JMP l1
 l13:
 #line 22 "matrix.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 176(SP), R9; MOVQ 120(SP), BX; MOVQ BX, 256(SP); LEAQ (DX)(CX*1), AX; MOVQ $5, CX
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 184(SP), R9; MOVQ 120(SP), BX; MOVQ BX, 256(SP); LEAQ (DX)(CX*1), AX; MOVQ $5, CX
 #line 22 "matrix.go"
 	JMP l1
 l17:
@@ -15955,89 +23801,132 @@ stop:
 #line 38 "products.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_syrkKernel_AVX2Data<>+0(SB)/8, $0xffffffffffffffff
-DATA volley_syrkKernel_AVX2Data<>+8(SB)/8, $0x0
-DATA volley_syrkKernel_AVX2Data<>+16(SB)/8, $0x1
-DATA volley_syrkKernel_AVX2Data<>+24(SB)/8, $0x2
-DATA volley_syrkKernel_AVX2Data<>+32(SB)/8, $0x3
-DATA volley_syrkKernel_AVX2Data<>+40(SB)/8, $0x4
-DATA volley_syrkKernel_AVX2Data<>+48(SB)/8, $0x5
-DATA volley_syrkKernel_AVX2Data<>+56(SB)/8, $0x6
-DATA volley_syrkKernel_AVX2Data<>+64(SB)/8, $0x7
-DATA volley_syrkKernel_AVX2Data<>+72(SB)/8, $0x8000000000000000
-DATA volley_syrkKernel_AVX2Data<>+80(SB)/8, $0x200000000
-DATA volley_syrkKernel_AVX2Data<>+88(SB)/8, $0x600000004
-DATA volley_syrkKernel_AVX2Data<>+96(SB)/8, $0x0
-DATA volley_syrkKernel_AVX2Data<>+104(SB)/8, $0x0
-DATA volley_syrkKernel_AVX2Data<>+112(SB)/8, $0xc0804000c080400
-DATA volley_syrkKernel_AVX2Data<>+120(SB)/8, $0xc0804000c080400
-GLOBL volley_syrkKernel_AVX2Data<>(SB), RODATA|NOPTR, $128
+DATA volley_syrkKernel_AVX2Data<>+0(SB)/8, $0x0
+DATA volley_syrkKernel_AVX2Data<>+8(SB)/8, $0x1
+DATA volley_syrkKernel_AVX2Data<>+16(SB)/8, $0x2
+DATA volley_syrkKernel_AVX2Data<>+24(SB)/8, $0x3
+DATA volley_syrkKernel_AVX2Data<>+32(SB)/8, $0x4
+DATA volley_syrkKernel_AVX2Data<>+40(SB)/8, $0x5
+DATA volley_syrkKernel_AVX2Data<>+48(SB)/8, $0x6
+DATA volley_syrkKernel_AVX2Data<>+56(SB)/8, $0x7
+DATA volley_syrkKernel_AVX2Data<>+64(SB)/8, $0x8000000000000000
+DATA volley_syrkKernel_AVX2Data<>+72(SB)/8, $0x8
+DATA volley_syrkKernel_AVX2Data<>+80(SB)/8, $0x9
+DATA volley_syrkKernel_AVX2Data<>+88(SB)/8, $0xa
+DATA volley_syrkKernel_AVX2Data<>+96(SB)/8, $0xb
+DATA volley_syrkKernel_AVX2Data<>+104(SB)/8, $0xc
+DATA volley_syrkKernel_AVX2Data<>+112(SB)/8, $0xd
+DATA volley_syrkKernel_AVX2Data<>+120(SB)/8, $0xe
+DATA volley_syrkKernel_AVX2Data<>+128(SB)/8, $0xf
+DATA volley_syrkKernel_AVX2Data<>+136(SB)/8, $0xffffffffffffffff
+DATA volley_syrkKernel_AVX2Data<>+144(SB)/8, $0x200000000
+DATA volley_syrkKernel_AVX2Data<>+152(SB)/8, $0x600000004
+DATA volley_syrkKernel_AVX2Data<>+160(SB)/8, $0x0
+DATA volley_syrkKernel_AVX2Data<>+168(SB)/8, $0x0
+DATA volley_syrkKernel_AVX2Data<>+176(SB)/8, $0xc0804000c080400
+DATA volley_syrkKernel_AVX2Data<>+184(SB)/8, $0xc0804000c080400
+GLOBL volley_syrkKernel_AVX2Data<>(SB), RODATA|NOPTR, $192
 
 #line 48 "products.go"
-TEXT ·volley_syrkKernel_AVX2(SB), 0, $3544-24
+TEXT ·volley_syrkKernel_AVX2(SB), 0, $4624-24
 #line 48 "products.go"
-	NO_LOCAL_POINTERS; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
+	NO_LOCAL_POINTERS; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10
 #line 48 "products.go"
 	MOVQ task+0(FP), CX
 #line 48 "products.go"
-	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 56(SP); JLE l3; MOVQ (CX), BX; MOVQ BX, 96(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 176(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 176(SP); JLE l3; MOVQ (CX), BX
 #line 48 "products.go"
-	MOVQ 8(CX), BX; MOVQ BX, 72(SP)
+	MOVQ BX, 88(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP)
+#line 48 "products.go"
+	MOVQ args+8(FP), SI
+#line 48 "products.go"
+	MOVQ 16(SI), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; NEGQ BX; MOVQ BX, 64(SP); MOVQ 32(SI), BX
+#line 48 "products.go"
+	MOVQ BX, 104(SP); MOVQ 64(SP), BX; MOVQ 104(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 80(SP); MOVQ 64(SI), BX; MOVQ BX, 96(SP); MOVQ 80(SI), BX
+#line 48 "products.go"
+	MOVQ BX, 136(SP); MOVQ 72(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 128(SP); MOVQ 96(SP), BX
+#line 48 "products.go"
+	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 120(SP)
 l4:
 #line 48 "products.go"
-	MOVQ 96(SP), R13; MOVQ 72(SP), BX; LEAQ -7(BX), BX; MOVQ BX, 24(SP); MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ 24(SP), BX; CMPQ BX, R13; JLE l5
+	MOVQ 176(SP), DI; IMULQ 72(SP), DI; MOVQ DI, CX; NEGQ CX; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 104(SP), BX; LEAQ (BX)(CX*1), R9
+#line 48 "products.go"
+	MOVQ 176(SP), CX; IMULQ 96(SP), CX; NEGQ CX; MOVQ 136(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ 176(SP), BX; LEAQ 536870912(BX), BX
+#line 48 "products.go"
+	CMPQ BX, $1073741824; SETLS SI; ANDQ 128(SP), SI; ANDQ 120(SP), SI; CMPQ DI, $0; SETGE BX; ANDQ BX, SI; CMPQ R9, $0; SETGE BX; ANDQ BX, SI
+#line 48 "products.go"
+	MOVQ $-536870912, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ $536870912, BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ 88(SP), DI
+#line 48 "products.go"
+	CMPQ DI, CX; CMOVQLT CX, DI; MOVQ 40(SP), R9; CMPQ R9, R8; CMOVQGT R8, R9; MOVQ 72(SP), BX; IMULQ DI, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI
+#line 48 "products.go"
+	LEAQ -1(R9), R8; MOVQ 72(SP), BX; IMULQ R8, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ 64(SP), CX; IMULQ DI, CX; MOVQ 80(SP), BX
+#line 48 "products.go"
+	LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ 64(SP), CX; IMULQ R8, CX; MOVQ 80(SP), BX; LEAQ (BX)(CX*1), BX
+#line 48 "products.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ DI, CX; CMPB SI, $0; CMOVQNE R9, CX; MOVQ 40(SP), AX; CMPQ DI, CX; CMOVQLT DI, AX; MOVQ 40(SP), BX
+#line 48 "products.go"
+	MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ DI, CX; CMOVQLT CX, BX; MOVQ BX, 24(SP); MOVQ 88(SP), R11
+l6:
+#line 48 "products.go"
+	CMPQ R11, AX; JGE l7; MOVQ R11, R13; MOVQ R10, R11; MOVQ AX, 32(SP); MOVQ 176(SP), BX; MOVQ BX, 160(SP); MOVQ 32(SP), BX; CMPQ BX, R13; JLE l8
+#line 48 "products.go"
+	VMOVUPS volley_syrkKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3072(R14); VMOVUPS volley_syrkKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 3008(R14)
 #line 50 "products.go"
-	VMOVQ 64(SP), X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2176(R14); VPBROADCASTQ volley_syrkKernel_AVX2Data<>+0(SB), Y14
+	VMOVQ 160(SP), X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 3136(R14)
 #line 16 "matrix.go"
 	MOVQ args+8(FP), SI
 #line 16 "matrix.go"
-	MOVQ 16(SI), R9; MOVQ 64(SP), R10; IMULQ R9, R10; VMOVQ R9, X1; VPBROADCASTQ X1, Y1; VMOVUPS volley_syrkKernel_AVX2Data<>+8(SB), Y0
+	MOVQ 16(SI), R9; MOVQ 160(SP), R10; IMULQ R9, R10; VMOVQ R9, X1; VPBROADCASTQ X1, Y1; VMOVUPS 3072(R14), Y0; VPSRLQ $32, Y0, Y0
 #line 16 "matrix.go"
-	VPSRLQ $32, Y0, Y0; VPMULUDQ Y1, Y0, Y2; VPSRLQ $32, Y1, Y4; VMOVUPS volley_syrkKernel_AVX2Data<>+8(SB), Y0; VPMULUDQ Y4, Y0, Y0
+	VPMULUDQ Y1, Y0, Y2; VPSRLQ $32, Y1, Y4; VMOVUPS 3072(R14), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y2, Y3; VMOVUPS 3072(R14), Y0
 #line 16 "matrix.go"
-	VPADDQ Y0, Y2, Y3; VMOVUPS volley_syrkKernel_AVX2Data<>+8(SB), Y0; VPMULUDQ Y1, Y0, Y2; VPSLLQ $32, Y3, Y0; VPADDQ Y0, Y2, Y0
+	VPMULUDQ Y1, Y0, Y2; VPSLLQ $32, Y3, Y0; VPADDQ Y0, Y2, Y0; VMOVUPS Y0, 3392(R14); VMOVUPS 3008(R14), Y0; VPSRLQ $32, Y0, Y0
 #line 16 "matrix.go"
-	VMOVUPS Y0, 2304(R14); VMOVUPS volley_syrkKernel_AVX2Data<>+40(SB), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y1, Y0, Y2
+	VPMULUDQ Y1, Y0, Y2; VMOVUPS 3008(R14), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y2, Y2; VMOVUPS 3008(R14), Y0; VPMULUDQ Y1, Y0, Y1
 #line 16 "matrix.go"
-	VMOVUPS volley_syrkKernel_AVX2Data<>+40(SB), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y2, Y2; VMOVUPS volley_syrkKernel_AVX2Data<>+40(SB), Y0
+	VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 3328(R14)
+#line 54 "products.go"
+	VPXOR X15, X15, X15
 #line 16 "matrix.go"
-	VPMULUDQ Y1, Y0, Y1; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 2240(R14); MOVQ 32(SI), R12; MOVQ 24(SI), R8; LEAQ (R8)(R10*8), DI
+	MOVQ 32(SI), R12; MOVQ 24(SI), R8; LEAQ (R8)(R10*8), DI; VMOVQ R12, X0; VPBROADCASTQ X0, Y0
 #line 16 "matrix.go"
-	VMOVQ R12, X0; VPBROADCASTQ X0, Y0; VPBROADCASTQ volley_syrkKernel_AVX2Data<>+72(SB), Y12; VPXOR Y12, Y0, Y11; MOVQ 64(SI), CX
+	VPBROADCASTQ volley_syrkKernel_AVX2Data<>+64(SB), Y12; VPXOR Y12, Y0, Y11; MOVQ 64(SI), CX; MOVQ 160(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX
 #line 16 "matrix.go"
-	MOVQ 64(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; IMULQ CX, BX; MOVQ BX, 128(SP); MOVQ 80(SI), BX; MOVQ BX, 48(SP); MOVQ $7, BX
+	IMULQ CX, BX; MOVQ BX, 56(SP); MOVQ 80(SI), BX; MOVQ BX, 168(SP); MOVQ $7, CX; MOVQ 168(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX
 #line 16 "matrix.go"
-	MOVQ 48(SP), AX; CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $7, AX; MOVQ 72(SI), CX; MOVQ 128(SP), BX; LEAQ (CX)(BX*8), DX
+	CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; SUBQ $7, BX; MOVQ BX, 48(SP); MOVQ 72(SI), CX; MOVQ 56(SP), BX
+#line 16 "matrix.go"
+	LEAQ (CX)(BX*8), DX
 #line 57 "products.go"
-	VMOVSD (SI), X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2112(R14); VMOVSD 48(SI), X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2048(R14)
-l6:
-#line 50 "products.go"
-	VMOVQ R13, X1; VPBROADCASTQ X1, Y1; VMOVUPS volley_syrkKernel_AVX2Data<>+8(SB), Y0; VPADDQ Y0, Y1, Y2
-#line 50 "products.go"
-	VMOVUPS volley_syrkKernel_AVX2Data<>+40(SB), Y0; VPADDQ Y0, Y1, Y0; VPCMPGTQ 2176(R14), Y2, Y8; VPCMPGTQ 2176(R14), Y0, Y7; VPXOR Y14, Y8, Y13
-#line 50 "products.go"
-	VPXOR Y14, Y7, Y15; VPOR Y15, Y13, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l7
-#line 16 "matrix.go"
-	MOVQ R13, BX; IMULQ R9, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2304(R14), Y0, Y6; VPADDQ 2240(R14), Y0, Y5
-#line 54 "products.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, Y10; VPXOR X0, X0, X0; VMOVUPS Y0, Y9; VPXOR X0, X0, X0; VMOVUPS Y0, Y10; VPXOR X0, X0, X0; VMOVUPS Y0, Y9
-#line 54 "products.go"
-	MOVQ $0, BX; MOVQ BX, CX
+	VMOVSD (SI), X0; VPBROADCASTQ X0, Y14; VMOVSD 48(SI), X0; VPBROADCASTQ X0, Y13
 l9:
+#line 48 "products.go"
+	MOVQ 32(SP), CX; SUBQ R13, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 3072(R14), Y0, Y2
+#line 48 "products.go"
+	VPCMPGTQ 3008(R14), Y0, Y3
+#line 50 "products.go"
+	VMOVQ R13, X0; VPBROADCASTQ X0, Y0; VPADDQ 3072(R14), Y0, Y1; VPADDQ 3008(R14), Y0, Y0; VPCMPGTQ 3136(R14), Y1, Y1; VPCMPGTQ 3136(R14), Y0, Y0
+#line 50 "products.go"
+	VPANDN Y2, Y1, Y7; VPANDN Y3, Y0, Y8; VPOR Y8, Y7, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l10
+#line 16 "matrix.go"
+	MOVQ R13, BX; IMULQ R9, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 3392(R14), Y0, Y6; VPADDQ 3328(R14), Y0, Y5
 #line 54 "products.go"
-	CMPQ CX, R9; JGE l8
+	VMOVUPS Y15, Y9; VMOVUPS Y15, Y10; MOVQ $0, BX; MOVQ BX, CX
+l12:
+#line 54 "products.go"
+	CMPQ CX, R9; JGE l11
 #line 16 "matrix.go"
-	LEAQ (R10)(CX*1), SI; CMPQ SI, R12; JCC l11; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y0, Y6, Y3; VPADDQ Y0, Y5, Y4; VPXOR Y12, Y3, Y0
+	LEAQ (R10)(CX*1), SI; CMPQ SI, R12; JCC l14; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y0, Y6, Y3; VPADDQ Y0, Y5, Y4; VPXOR Y12, Y3, Y0
 #line 16 "matrix.go"
-	VPCMPGTQ Y0, Y11, Y0; VPXOR Y14, Y0, Y1; VPXOR Y12, Y4, Y0; VPCMPGTQ Y0, Y11, Y0; VPXOR Y14, Y0, Y0; VPANDN Y1, Y8, Y1; VPANDN Y0, Y7, Y2
+	VPCMPGTQ Y0, Y11, Y1; VPXOR Y12, Y4, Y0; VPCMPGTQ Y0, Y11, Y0; VPANDN Y7, Y1, Y1; VPANDN Y8, Y0, Y2; VPOR Y2, Y1, Y0; VMOVMSKPD Y0, BX
 #line 16 "matrix.go"
-	VPOR Y2, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l12; LEAQ (R8)(CX*8), BX; VMOVUPS Y13, Y0; VPXOR X1, X1, X1; VPGATHERQQ Y0, (BX)(Y6*8), Y1
+	CMPQ BX, $0; JNE l15; LEAQ (R8)(CX*8), BX; VMOVUPS Y7, Y0; VPXOR X1, X1, X1; VPGATHERQQ Y0, (BX)(Y6*8), Y1
 #line 16 "matrix.go"
-	VMOVUPS Y15, Y0; VPXOR X2, X2, X2; VPGATHERQQ Y0, (BX)(Y5*8), Y2
+	VMOVUPS Y8, Y0; VPXOR X2, X2, X2; VPGATHERQQ Y0, (BX)(Y5*8), Y2
 #line 55 "products.go"
-	VPBROADCASTQ (DI)(CX*8), Y0; VFMADD231PD Y1, Y0, Y10; VFMADD231PD Y2, Y0, Y9
+	VPBROADCASTQ (DI)(CX*8), Y0; VFMADD231PD Y1, Y0, Y9; VFMADD231PD Y2, Y0, Y10
 #line 54 "products.go"
-	LEAQ 1(CX), CX; SUBQ $122, R11; JGE l9
+	LEAQ 1(CX), CX; SUBQ $122, R11; JGE l12
 #line 54 "products.go"
 	MOVQ args+8(FP), R14
 #line 54 "products.go"
@@ -16062,20 +23951,20 @@ resume0:
 #line 54 "products.go"
 	MOVQ args+8(FP), R14
 #line 54 "products.go"
-	MOVQ 72(R14), R14; ADDQ R14, DX; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l9
-l8:
+	MOVQ 72(R14), R14; ADDQ R14, DX; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l12
+l11:
 #line 16 "matrix.go"
-	MOVQ 128(SP), BX; LEAQ (BX)(R13*1), CX; CMPQ AX, CX; JLS l14
-l15:
+	MOVQ 56(SP), BX; LEAQ (BX)(R13*1), CX; MOVQ 48(SP), BX; CMPQ BX, CX; JLS l17
+l18:
 #line 16 "matrix.go"
-	VPMASKMOVQ (DX)(R13*8), Y13, Y0; VPMASKMOVQ 32(DX)(R13*8), Y15, Y1
+	VPMASKMOVQ (DX)(R13*8), Y7, Y0; VPMASKMOVQ 32(DX)(R13*8), Y8, Y1
 #line 57 "products.go"
-	VMULPD 2112(R14), Y10, Y2; VMULPD 2112(R14), Y9, Y3; VMULPD 2048(R14), Y0, Y0; VMULPD 2048(R14), Y1, Y1; VADDPD Y0, Y2, Y0; VADDPD Y1, Y3, Y1
+	VMULPD Y14, Y9, Y2; VMULPD Y14, Y10, Y3; VMULPD Y13, Y0, Y0; VMULPD Y13, Y1, Y1; VADDPD Y0, Y2, Y0; VADDPD Y1, Y3, Y1
 #line 19 "matrix.go"
-	VPMASKMOVQ Y0, Y13, (DX)(R13*8); VPMASKMOVQ Y1, Y15, 32(DX)(R13*8)
-l7:
+	VPMASKMOVQ Y0, Y7, (DX)(R13*8); VPMASKMOVQ Y1, Y8, 32(DX)(R13*8)
+l10:
 #line 48 "products.go"
-	LEAQ 8(R13), R13; MOVQ 24(SP), BX; CMPQ BX, R13; JLE l5; SUBQ $245, R11; JGE l6
+	LEAQ 8(R13), R13; MOVQ 32(SP), BX; CMPQ BX, R13; JLE l8; SUBQ $260, R11; JGE l9
 #line 48 "products.go"
 	MOVQ args+8(FP), R14
 #line 48 "products.go"
@@ -16100,74 +23989,71 @@ resume1:
 #line 48 "products.go"
 	MOVQ args+8(FP), R14
 #line 48 "products.go"
-	MOVQ 72(R14), R14; ADDQ R14, DX; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l6
-l5:
+	MOVQ 72(R14), R14; ADDQ R14, DX; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l9
+l8:
 #line 48 "products.go"
-	CMPQ R13, 72(SP); JGE l18; MOVQ 72(SP), AX; MOVQ 56(SP), BX; MOVQ BX, 64(SP); CMPQ AX, R13; JLE l19
+	MOVQ R11, R10; MOVQ AX, R11; CMPQ AX, 40(SP); JEQ l5
+l7:
+#line 48 "products.go"
+	MOVQ R10, R9; MOVQ 24(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R13; MOVQ 176(SP), R10; CMPQ R13, R11; JLE l21
 #line 50 "products.go"
-	VMOVQ 64(SP), X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2368(R14)
+	VMOVQ R10, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2368(R14); VMOVUPS volley_syrkKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2816(R14)
+#line 50 "products.go"
+	VMOVUPS volley_syrkKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2752(R14); VMOVUPS volley_syrkKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2688(R14)
+#line 50 "products.go"
+	VMOVUPS volley_syrkKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 2624(R14); VPBROADCASTQ volley_syrkKernel_AVX2Data<>+136(SB), Y13; MOVQ $0, R12
 #line 16 "matrix.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), CX
 #line 16 "matrix.go"
-	MOVQ 16(SI), R9; MOVQ 64(SP), R10; IMULQ R9, R10; VMOVQ R9, X1; VPBROADCASTQ X1, Y1; VMOVUPS volley_syrkKernel_AVX2Data<>+8(SB), Y0
+	MOVQ 16(CX), R8; MOVQ R10, BX; IMULQ R8, BX; VMOVQ R8, X1; VPBROADCASTQ X1, Y1; VMOVUPS 2816(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y1, Y0, Y2
 #line 16 "matrix.go"
-	VPSRLQ $32, Y0, Y0; VPMULUDQ Y1, Y0, Y2; VPSRLQ $32, Y1, Y4; VMOVUPS volley_syrkKernel_AVX2Data<>+8(SB), Y0; VPMULUDQ Y4, Y0, Y0
+	VPSRLQ $32, Y1, Y4; VMOVUPS 2816(R14), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y2, Y3; VMOVUPS 2816(R14), Y0; VPMULUDQ Y1, Y0, Y2
 #line 16 "matrix.go"
-	VPADDQ Y0, Y2, Y3; VMOVUPS volley_syrkKernel_AVX2Data<>+8(SB), Y0; VPMULUDQ Y1, Y0, Y2; VPSLLQ $32, Y3, Y0; VPADDQ Y0, Y2, Y0
+	VPSLLQ $32, Y3, Y0; VPADDQ Y0, Y2, Y0; VMOVUPS Y0, 2880(R14); VMOVUPS 2752(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y1, Y0, Y2
 #line 16 "matrix.go"
-	VMOVUPS Y0, 2496(R14); VMOVUPS volley_syrkKernel_AVX2Data<>+40(SB), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y1, Y0, Y2
+	VMOVUPS 2752(R14), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y2, Y3; VMOVUPS 2752(R14), Y0; VPMULUDQ Y1, Y0, Y2; VPSLLQ $32, Y3, Y0
 #line 16 "matrix.go"
-	VMOVUPS volley_syrkKernel_AVX2Data<>+40(SB), Y0; VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y2, Y2; VMOVUPS volley_syrkKernel_AVX2Data<>+40(SB), Y0
+	VPADDQ Y0, Y2, Y0; VMOVUPS Y0, 2560(R14); VMOVUPS 2688(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y1, Y0, Y2; VMOVUPS 2688(R14), Y0
 #line 16 "matrix.go"
-	VPMULUDQ Y1, Y0, Y1; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 2432(R14)
+	VPMULUDQ Y4, Y0, Y0; VPADDQ Y0, Y2, Y3; VMOVUPS 2688(R14), Y0; VPMULUDQ Y1, Y0, Y2; VPSLLQ $32, Y3, Y0; VPADDQ Y0, Y2, Y0
+#line 16 "matrix.go"
+	VMOVUPS Y0, 2496(R14); VMOVUPS 2624(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y1, Y0, Y2; VMOVUPS 2624(R14), Y0; VPMULUDQ Y4, Y0, Y0
+#line 16 "matrix.go"
+	VPADDQ Y0, Y2, Y2; VMOVUPS 2624(R14), Y0; VPMULUDQ Y1, Y0, Y1; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 2432(R14)
 #line 54 "products.go"
-	VPXOR X13, X13, X13
+	VPXOR X0, X0, X0; VMOVUPS Y0, 2304(R14)
 #line 16 "matrix.go"
-	MOVQ 32(SI), R12; MOVQ 24(SI), R8; LEAQ (R8)(R10*8), DI; VMOVQ R12, X0; VPBROADCASTQ X0, Y0
-#line 16 "matrix.go"
-	VPBROADCASTQ volley_syrkKernel_AVX2Data<>+72(SB), Y12; VPXOR Y12, Y0, Y11; MOVQ 64(SI), CX; MOVQ 64(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX
-#line 16 "matrix.go"
-	IMULQ CX, BX; MOVQ BX, 80(SP); MOVQ 80(SI), BX; MOVQ BX, 120(SP); MOVQ $7, CX; MOVQ 120(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX
-#line 16 "matrix.go"
-	CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; SUBQ $7, BX; MOVQ BX, 136(SP); MOVQ 72(SI), CX; MOVQ 80(SP), BX
-#line 16 "matrix.go"
-	LEAQ (CX)(BX*8), DX
+	MOVQ 24(CX), DI; LEAQ (DI)(BX*8), SI; MOVQ 64(CX), BX; IMULQ BX, R10; MOVQ 72(CX), BX; LEAQ (BX)(R10*8), R10
 #line 57 "products.go"
-	VMOVSD (SI), X0; VPBROADCASTQ X0, Y15; VMOVSD 48(SI), X0; VPBROADCASTQ X0, Y14
-l20:
-#line 48 "products.go"
-	MOVQ AX, CX; SUBQ R13, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X1; VPBROADCASTQ X1, Y1
-#line 48 "products.go"
-	VMOVUPS volley_syrkKernel_AVX2Data<>+8(SB), Y0; VPCMPGTQ Y0, Y1, Y4; VMOVUPS volley_syrkKernel_AVX2Data<>+40(SB), Y0; VPCMPGTQ Y0, Y1, Y3
+	VMOVSD (CX), X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2240(R14); VMOVSD 48(CX), X0; VPBROADCASTQ X0, Y15
+l22:
 #line 50 "products.go"
-	VMOVQ R13, X1; VPBROADCASTQ X1, Y1; VMOVUPS volley_syrkKernel_AVX2Data<>+8(SB), Y0; VPADDQ Y0, Y1, Y2
+	VMOVQ R11, X0; VPBROADCASTQ X0, Y0; VPADDQ 2816(R14), Y0, Y1; VPADDQ 2752(R14), Y0, Y2; VPADDQ 2688(R14), Y0, Y3; VPADDQ 2624(R14), Y0, Y0
 #line 50 "products.go"
-	VMOVUPS volley_syrkKernel_AVX2Data<>+40(SB), Y0; VPADDQ Y0, Y1, Y0; VPCMPGTQ 2368(R14), Y2, Y1; VPCMPGTQ 2368(R14), Y0, Y0; VPANDN Y4, Y1, Y7
+	VPCMPGTQ 2368(R14), Y1, Y1; VPCMPGTQ 2368(R14), Y2, Y2; VPCMPGTQ 2368(R14), Y3, Y3; VPCMPGTQ 2368(R14), Y0, Y4; VPXOR Y13, Y1, Y14
 #line 50 "products.go"
-	VPANDN Y3, Y0, Y8; VPOR Y8, Y7, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l21
+	VPXOR Y13, Y2, Y0; VMOVUPS Y0, 2048(R14); VPXOR Y13, Y3, Y0; VMOVUPS Y0, 2112(R14); VPXOR Y13, Y4, Y0; VMOVUPS Y0, 2176(R14)
+#line 50 "products.go"
+	VPOR 2048(R14), Y14, Y1; VMOVUPS 2112(R14), Y0; VPOR 2176(R14), Y0, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l23
 #line 16 "matrix.go"
-	MOVQ R13, BX; IMULQ R9, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2496(R14), Y0, Y6; VPADDQ 2432(R14), Y0, Y5
+	MOVQ R11, BX; IMULQ R8, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2880(R14), Y0, Y8; VPADDQ 2560(R14), Y0, Y7; VPADDQ 2496(R14), Y0, Y6
+#line 16 "matrix.go"
+	VPADDQ 2432(R14), Y0, Y5
 #line 54 "products.go"
-	VMOVUPS Y13, Y9; VMOVUPS Y13, Y10; VMOVUPS Y13, Y9; VMOVUPS Y13, Y10; MOVQ $0, BX; MOVQ BX, CX
-l23:
+	VMOVUPS 2304(R14), Y9; VMOVUPS 2304(R14), Y10; VMOVUPS 2304(R14), Y11; VMOVUPS 2304(R14), Y12; MOVQ R12, CX
+l25:
 #line 54 "products.go"
-	CMPQ CX, R9; JGE l22
+	CMPQ CX, R8; JGE l24
 #line 16 "matrix.go"
-	LEAQ (R10)(CX*1), SI; CMPQ SI, R12; JCC l25; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y0, Y6, Y3; VPADDQ Y0, Y5, Y4; VPXOR Y12, Y3, Y0
+	LEAQ (DI)(CX*8), BX; VMOVUPS Y13, Y0; VPXOR X1, X1, X1; VPGATHERQQ Y0, (BX)(Y8*8), Y1
 #line 16 "matrix.go"
-	VPCMPGTQ Y0, Y11, Y1; VPXOR Y12, Y4, Y0; VPCMPGTQ Y0, Y11, Y0; VPANDN Y7, Y1, Y1; VPANDN Y8, Y0, Y2; VPOR Y2, Y1, Y0; VMOVMSKPD Y0, BX
+	VMOVUPS Y13, Y0; VPXOR X2, X2, X2; VPGATHERQQ Y0, (BX)(Y7*8), Y2; VMOVUPS Y13, Y0; VPXOR X3, X3, X3; VPGATHERQQ Y0, (BX)(Y6*8), Y3
 #line 16 "matrix.go"
-	CMPQ BX, $0; JNE l26; LEAQ (R8)(CX*8), BX; VMOVUPS Y7, Y0; VPXOR X1, X1, X1; VPGATHERQQ Y0, (BX)(Y6*8), Y1
-#line 16 "matrix.go"
-	VMOVUPS Y8, Y0; VPXOR X2, X2, X2; VPGATHERQQ Y0, (BX)(Y5*8), Y2
+	VMOVUPS Y13, Y0; VPXOR X4, X4, X4; VPGATHERQQ Y0, (BX)(Y5*8), Y4
 #line 55 "products.go"
-	VPBROADCASTQ (DI)(CX*8), Y0; VFMADD231PD Y1, Y0, Y9; VFMADD231PD Y2, Y0, Y10
+	VPBROADCASTQ (SI)(CX*8), Y0; VFMADD231PD Y1, Y0, Y9; VFMADD231PD Y2, Y0, Y10; VFMADD231PD Y3, Y0, Y11; VFMADD231PD Y4, Y0, Y12
 #line 54 "products.go"
-	LEAQ 1(CX), CX; SUBQ $122, R11; JGE l23
-#line 54 "products.go"
-	MOVQ args+8(FP), R14
-#line 54 "products.go"
-	MOVQ 24(R14), R14; SUBQ R14, R8
+	LEAQ 1(CX), CX; SUBQ $169, R9; JGE l25
 #line 54 "products.go"
 	MOVQ args+8(FP), R14
 #line 54 "products.go"
@@ -16175,37 +24061,38 @@ l23:
 #line 54 "products.go"
 	MOVQ args+8(FP), R14
 #line 54 "products.go"
-	MOVQ 72(R14), R14; SUBQ R14, DX; MOVQ $2, 16(SP); JMP pause
+	MOVQ 24(R14), R14; SUBQ R14, SI
+#line 54 "products.go"
+	MOVQ args+8(FP), R14
+#line 54 "products.go"
+	MOVQ 72(R14), R14; SUBQ R14, R10; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 54 "products.go"
 	MOVQ args+8(FP), R14
 #line 54 "products.go"
-	MOVQ 24(R14), R14; ADDQ R14, R8
-#line 54 "products.go"
-	MOVQ args+8(FP), R14
-#line 54 "products.go"
 	MOVQ 24(R14), R14; ADDQ R14, DI
 #line 54 "products.go"
 	MOVQ args+8(FP), R14
 #line 54 "products.go"
-	MOVQ 72(R14), R14; ADDQ R14, DX; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l23
-l22:
-#line 16 "matrix.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(R13*1), CX; MOVQ 136(SP), BX; CMPQ BX, CX; JLS l28
-l29:
-#line 16 "matrix.go"
-	VPMASKMOVQ (DX)(R13*8), Y7, Y0; VPMASKMOVQ 32(DX)(R13*8), Y8, Y1
-#line 57 "products.go"
-	VMULPD Y15, Y9, Y2; VMULPD Y15, Y10, Y3; VMULPD Y14, Y0, Y0; VMULPD Y14, Y1, Y1; VADDPD Y0, Y2, Y0; VADDPD Y1, Y3, Y1
-#line 19 "matrix.go"
-	VPMASKMOVQ Y0, Y7, (DX)(R13*8); VPMASKMOVQ Y1, Y8, 32(DX)(R13*8)
-l21:
-#line 48 "products.go"
-	LEAQ 8(R13), R13; CMPQ AX, R13; JLE l19; SUBQ $260, R11; JGE l20
-#line 48 "products.go"
+	MOVQ 24(R14), R14; ADDQ R14, SI
+#line 54 "products.go"
 	MOVQ args+8(FP), R14
+#line 54 "products.go"
+	MOVQ 72(R14), R14; ADDQ R14, R10; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l25
+l24:
+#line 16 "matrix.go"
+	VMOVUPS (R10)(R11*8), Y0; VMOVUPS 32(R10)(R11*8), Y1; VMOVUPS 64(R10)(R11*8), Y2; VMOVUPS 96(R10)(R11*8), Y3
+#line 57 "products.go"
+	VMULPD 2240(R14), Y9, Y4; VMULPD 2240(R14), Y10, Y5; VMULPD 2240(R14), Y11, Y6; VMULPD 2240(R14), Y12, Y7; VMULPD Y15, Y0, Y0
+#line 57 "products.go"
+	VMULPD Y15, Y1, Y1; VMULPD Y15, Y2, Y2; VMULPD Y15, Y3, Y3; VADDPD Y0, Y4, Y0; VADDPD Y1, Y5, Y1; VADDPD Y2, Y6, Y2; VADDPD Y3, Y7, Y3
+#line 19 "matrix.go"
+	VPMASKMOVQ Y0, Y14, (R10)(R11*8); VMOVUPS 2048(R14), Y0; VPMASKMOVQ Y1, Y0, 32(R10)(R11*8); VMOVUPS 2112(R14), Y0
+#line 19 "matrix.go"
+	VPMASKMOVQ Y2, Y0, 64(R10)(R11*8); VMOVUPS 2176(R14), Y0; VPMASKMOVQ Y3, Y0, 96(R10)(R11*8)
+l23:
 #line 48 "products.go"
-	MOVQ 24(R14), R14; SUBQ R14, R8
+	LEAQ 16(R11), R11; CMPQ R13, R11; JLE l21; SUBQ $331, R9; JGE l22
 #line 48 "products.go"
 	MOVQ args+8(FP), R14
 #line 48 "products.go"
@@ -16213,12 +24100,12 @@ l21:
 #line 48 "products.go"
 	MOVQ args+8(FP), R14
 #line 48 "products.go"
-	MOVQ 72(R14), R14; SUBQ R14, DX; MOVQ $3, 16(SP); JMP pause
-resume3:
+	MOVQ 24(R14), R14; SUBQ R14, SI
 #line 48 "products.go"
 	MOVQ args+8(FP), R14
 #line 48 "products.go"
-	MOVQ 24(R14), R14; ADDQ R14, R8
+	MOVQ 72(R14), R14; SUBQ R14, R10; MOVQ $3, 16(SP); JMP pause
+resume3:
 #line 48 "products.go"
 	MOVQ args+8(FP), R14
 #line 48 "products.go"
@@ -16226,16 +24113,130 @@ resume3:
 #line 48 "products.go"
 	MOVQ args+8(FP), R14
 #line 48 "products.go"
-	MOVQ 72(R14), R14; ADDQ R14, DX; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l20
-l19:
+	MOVQ 24(R14), R14; ADDQ R14, SI
 #line 48 "products.go"
-	MOVQ 72(SP), R13
-l18:
+	MOVQ args+8(FP), R14
 #line 48 "products.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 88(SP), BX; CMPQ BX, 56(SP); JLE l3; SUBQ $569, R11; JGE l4; MOVQ $4, 16(SP); JMP pause
+	MOVQ 72(R14), R14; ADDQ R14, R10; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l22
+l21:
+#line 48 "products.go"
+	MOVQ R9, R10; CMPQ R11, 24(SP); JGE l27; MOVQ R10, R9; MOVQ 24(SP), R12; MOVQ 176(SP), R10; CMPQ R12, R11; JLE l28; MOVQ $8, DX
+#line 48 "products.go"
+	VMOVUPS volley_syrkKernel_AVX2Data<>+0(SB), Y15; VMOVUPS volley_syrkKernel_AVX2Data<>+32(SB), Y14
+#line 50 "products.go"
+	VMOVQ R10, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2944(R14); MOVQ $0, R13
+#line 16 "matrix.go"
+	MOVQ args+8(FP), CX
+#line 16 "matrix.go"
+	MOVQ 16(CX), R8; MOVQ R10, BX; IMULQ R8, BX; VMOVQ R8, X1; VPBROADCASTQ X1, Y1; VPSRLQ $32, Y15, Y0; VPMULUDQ Y1, Y0, Y2; VPSRLQ $32, Y1, Y3
+#line 16 "matrix.go"
+	VPMULUDQ Y3, Y15, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ Y1, Y15, Y2; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y2, Y0; VMOVUPS Y0, 3264(R14)
+#line 16 "matrix.go"
+	VPSRLQ $32, Y14, Y0; VPMULUDQ Y1, Y0, Y2; VPMULUDQ Y3, Y14, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ Y1, Y14, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0
+#line 16 "matrix.go"
+	VMOVUPS Y0, 3200(R14)
+#line 54 "products.go"
+	VPXOR X13, X13, X13
+#line 16 "matrix.go"
+	MOVQ 24(CX), DI; LEAQ (DI)(BX*8), SI; MOVQ 64(CX), BX; IMULQ BX, R10; MOVQ 72(CX), BX; LEAQ (BX)(R10*8), R10
+#line 57 "products.go"
+	VMOVSD (CX), X0; VPBROADCASTQ X0, Y12; VMOVSD 48(CX), X0; VPBROADCASTQ X0, Y11
+l29:
+#line 48 "products.go"
+	MOVQ R12, BX; SUBQ R11, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y15, Y0, Y7; VPCMPGTQ Y14, Y0, Y8
+#line 50 "products.go"
+	VMOVQ R11, X0; VPBROADCASTQ X0, Y0; VPADDQ Y15, Y0, Y1; VPADDQ Y14, Y0, Y0; VPCMPGTQ 2944(R14), Y1, Y1; VPCMPGTQ 2944(R14), Y0, Y0
+#line 50 "products.go"
+	VPANDN Y7, Y1, Y9; VPANDN Y8, Y0, Y10; VPOR Y10, Y9, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l30
+#line 16 "matrix.go"
+	MOVQ R11, BX; IMULQ R8, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 3264(R14), Y0, Y4; VPADDQ 3200(R14), Y0, Y3
+#line 54 "products.go"
+	VMOVUPS Y13, Y5; VMOVUPS Y13, Y6; MOVQ R13, CX
+l32:
+#line 54 "products.go"
+	CMPQ CX, R8; JGE l31
+#line 16 "matrix.go"
+	LEAQ (DI)(CX*8), BX; VMOVUPS Y7, Y0; VPXOR X1, X1, X1; VPGATHERQQ Y0, (BX)(Y4*8), Y1
+#line 16 "matrix.go"
+	VMOVUPS Y8, Y0; VPXOR X2, X2, X2; VPGATHERQQ Y0, (BX)(Y3*8), Y2
+#line 55 "products.go"
+	VPBROADCASTQ (SI)(CX*8), Y0; VFMADD231PD Y1, Y0, Y5; VFMADD231PD Y2, Y0, Y6
+#line 54 "products.go"
+	LEAQ 1(CX), CX; SUBQ $93, R9; JGE l32
+#line 54 "products.go"
+	MOVQ args+8(FP), R14
+#line 54 "products.go"
+	MOVQ 24(R14), R14; SUBQ R14, DI
+#line 54 "products.go"
+	MOVQ args+8(FP), R14
+#line 54 "products.go"
+	MOVQ 24(R14), R14; SUBQ R14, SI
+#line 54 "products.go"
+	MOVQ args+8(FP), R14
+#line 54 "products.go"
+	MOVQ 72(R14), R14; SUBQ R14, R10; MOVQ $4, 16(SP); JMP pause
 resume4:
+#line 54 "products.go"
+	MOVQ args+8(FP), R14
+#line 54 "products.go"
+	MOVQ 24(R14), R14; ADDQ R14, DI
+#line 54 "products.go"
+	MOVQ args+8(FP), R14
+#line 54 "products.go"
+	MOVQ 24(R14), R14; ADDQ R14, SI
+#line 54 "products.go"
+	MOVQ args+8(FP), R14
+#line 54 "products.go"
+	MOVQ 72(R14), R14; ADDQ R14, R10; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l32
+l31:
+#line 16 "matrix.go"
+	VPMASKMOVQ (R10)(R11*8), Y7, Y0; VPMASKMOVQ 32(R10)(R11*8), Y8, Y1
+#line 57 "products.go"
+	VMULPD Y12, Y5, Y2; VMULPD Y12, Y6, Y3; VMULPD Y11, Y0, Y0; VMULPD Y11, Y1, Y1; VADDPD Y0, Y2, Y0; VADDPD Y1, Y3, Y1
+#line 19 "matrix.go"
+	VPMASKMOVQ Y0, Y9, (R10)(R11*8); VPMASKMOVQ Y1, Y10, 32(R10)(R11*8)
+l30:
 #line 48 "products.go"
-	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l4
+	LEAQ 8(R11), R11; CMPQ R12, R11; JLE l28; SUBQ $206, R9; JGE l29
+#line 48 "products.go"
+	MOVQ args+8(FP), R14
+#line 48 "products.go"
+	MOVQ 24(R14), R14; SUBQ R14, DI
+#line 48 "products.go"
+	MOVQ args+8(FP), R14
+#line 48 "products.go"
+	MOVQ 24(R14), R14; SUBQ R14, SI
+#line 48 "products.go"
+	MOVQ args+8(FP), R14
+#line 48 "products.go"
+	MOVQ 72(R14), R14; SUBQ R14, R10; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 48 "products.go"
+	MOVQ args+8(FP), R14
+#line 48 "products.go"
+	MOVQ 24(R14), R14; ADDQ R14, DI
+#line 48 "products.go"
+	MOVQ args+8(FP), R14
+#line 48 "products.go"
+	MOVQ 24(R14), R14; ADDQ R14, SI
+#line 48 "products.go"
+	MOVQ args+8(FP), R14
+#line 48 "products.go"
+	MOVQ 72(R14), R14; ADDQ R14, R10; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l29
+l28:
+#line 48 "products.go"
+	MOVQ R9, R10; MOVQ 24(SP), R11
+l27:
+#line 48 "products.go"
+	MOVQ 40(SP), AX; MOVQ 24(SP), BX; CMPQ BX, 40(SP); JLT l6
+l5:
+#line 48 "products.go"
+	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 112(SP), BX; CMPQ BX, 176(SP); JLE l3; SUBQ $964, R10; JGE l4; MOVQ $6, 16(SP)
+#line 48 "products.go"
+	JMP pause
+resume6:
+#line 48 "products.go"
+	LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l4
 l3:
 #line 48 "products.go"
 	MOVQ $0, BX
@@ -16245,90 +24246,63 @@ l1:
 #line 48 "products.go"
 	MOVQ task+0(FP), DI
 #line 48 "products.go"
-	MOVQ SI, 136(DI); MOVQ R12, 144(DI); MOVQ BX, 120(DI); MOVQ 64(SP), BX; MOVQ BX, 128(DI)
+	MOVQ SI, 136(DI); MOVQ R12, 144(DI); MOVQ BX, 120(DI); MOVQ 160(SP), BX; MOVQ BX, 128(DI)
 #line 48 "products.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l11:
-#line 16 "matrix.go"
-	VMOVUPS volley_syrkKernel_AVX2Data<>+80(SB), Y1; VPERMD Y13, Y1, Y2; VMOVUPS volley_syrkKernel_AVX2Data<>+112(SB), X0; VPSHUFB X0, X2, X2
-#line 16 "matrix.go"
-	VPERMD Y15, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), BX
-#line 16 "matrix.go"
-	MOVQ $2, CX; JMP l1
-l12:
-#line 16 "matrix.go"
-	VMOVUPS volley_syrkKernel_AVX2Data<>+80(SB), Y5; VPERMD Y1, Y5, Y1; VMOVUPS volley_syrkKernel_AVX2Data<>+112(SB), X0; VPSHUFB X0, X1, X6
-#line 16 "matrix.go"
-	VPERMD Y2, Y5, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X6, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y3, (R14)
-#line 16 "matrix.go"
-	VMOVUPS Y4, 32(R14); MOVQ (R14)(BX*8), SI; LEAQ (R13)(BX*1), BX; MOVQ $3, CX; JMP l1
 l14:
 #line 16 "matrix.go"
-	VMOVUPS volley_syrkKernel_AVX2Data<>+80(SB), Y1; VPERMD Y13, Y1, Y2; VMOVUPS volley_syrkKernel_AVX2Data<>+112(SB), X0; VPSHUFB X0, X2, X2
-#line 16 "matrix.go"
-	VPERMD Y15, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; ANDQ $255, BX
-#line 16 "matrix.go"
-	MOVQ BX, 40(SP)
-l16:
-#line 16 "matrix.go"
-	TZCNTQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; LEAQ (CX)(BX*1), SI; CMPQ SI, 48(SP); JCS l17; MOVQ 48(SP), R12; MOVQ 32(SP), BX
-#line 16 "matrix.go"
-	LEAQ (R13)(BX*1), BX; MOVQ $4, CX; JMP l1
-l17:
-#line 16 "matrix.go"
-	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l16; JMP l15
-l25:
-#line 16 "matrix.go"
-	VMOVUPS volley_syrkKernel_AVX2Data<>+80(SB), Y1; VPERMD Y7, Y1, Y2; VMOVUPS volley_syrkKernel_AVX2Data<>+112(SB), X0; VPSHUFB X0, X2, X2
+	VMOVUPS volley_syrkKernel_AVX2Data<>+144(SB), Y1; VPERMD Y7, Y1, Y2; VMOVUPS volley_syrkKernel_AVX2Data<>+176(SB), X0; VPSHUFB X0, X2, X2
 #line 16 "matrix.go"
 	VPERMD Y8, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), BX
 #line 16 "matrix.go"
 	MOVQ $2, CX; JMP l1
-l26:
+l15:
 #line 16 "matrix.go"
-	VMOVUPS volley_syrkKernel_AVX2Data<>+80(SB), Y5; VPERMD Y1, Y5, Y1; VMOVUPS volley_syrkKernel_AVX2Data<>+112(SB), X0; VPSHUFB X0, X1, X6
+	VMOVUPS volley_syrkKernel_AVX2Data<>+144(SB), Y5; VPERMD Y1, Y5, Y1; VMOVUPS volley_syrkKernel_AVX2Data<>+176(SB), X0; VPSHUFB X0, X1, X6
 #line 16 "matrix.go"
 	VPERMD Y2, Y5, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X6, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y3, (R14)
 #line 16 "matrix.go"
 	VMOVUPS Y4, 32(R14); MOVQ (R14)(BX*8), SI; LEAQ (R13)(BX*1), BX; MOVQ $3, CX; JMP l1
-l28:
+l17:
 #line 16 "matrix.go"
-	VMOVUPS volley_syrkKernel_AVX2Data<>+80(SB), Y1; VPERMD Y7, Y1, Y2; VMOVUPS volley_syrkKernel_AVX2Data<>+112(SB), X0; VPSHUFB X0, X2, X2
+	VMOVUPS volley_syrkKernel_AVX2Data<>+144(SB), Y1; VPERMD Y7, Y1, Y2; VMOVUPS volley_syrkKernel_AVX2Data<>+176(SB), X0; VPSHUFB X0, X2, X2
 #line 16 "matrix.go"
-	VPERMD Y8, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; ANDQ $255, BX
+	VPERMD Y8, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; ANDQ $255, BX
 #line 16 "matrix.go"
-	MOVQ BX, 112(SP)
-l30:
+	MOVQ BX, 152(SP)
+l19:
 #line 16 "matrix.go"
-	TZCNTQ 112(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; LEAQ (CX)(BX*1), SI; CMPQ SI, 120(SP); JCS l31; MOVQ 120(SP), R12; MOVQ 104(SP), BX
+	TZCNTQ 152(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (CX)(BX*1), SI; CMPQ SI, 168(SP); JCS l20; MOVQ 168(SP), R12; MOVQ 144(SP), BX
 #line 16 "matrix.go"
 	LEAQ (R13)(BX*1), BX; MOVQ $4, CX; JMP l1
-l31:
+l20:
 #line 16 "matrix.go"
-	BLSRQ 112(SP), BX; MOVQ BX, 112(SP); CMPQ BX, $0; JNE l30; JMP l29
+	BLSRQ 152(SP), BX; MOVQ BX, 152(SP); CMPQ BX, $0; JNE l19; JMP l18
 pause:
 #line 16 "matrix.go"
-	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ R12, 144(SP); MOVQ R13, 152(SP); VMOVUPS Y8, 2560(R14); VMOVUPS Y7, 2624(R14); VMOVUPS Y14, 2688(R14)
+	LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ R12, 184(SP); MOVQ AX, 192(SP); MOVQ R13, 200(SP); VMOVUPS Y7, 3456(R14); VMOVUPS Y8, 3520(R14)
 #line 16 "matrix.go"
-	VMOVUPS Y13, 2752(R14); VMOVUPS Y15, 2816(R14); MOVQ R9, 160(SP); MOVQ R10, 168(SP); VMOVUPS Y6, 2880(R14); VMOVUPS Y5, 2944(R14)
+	MOVQ R9, 208(SP); MOVQ R10, 216(SP); VMOVUPS Y6, 3584(R14); VMOVUPS Y5, 3648(R14); VMOVUPS Y15, 3712(R14); VMOVUPS Y9, 3776(R14)
 #line 16 "matrix.go"
-	VMOVUPS Y10, 3008(R14); VMOVUPS Y9, 3072(R14); MOVQ CX, 176(SP); MOVQ R8, 184(SP); MOVQ DI, 192(SP); VMOVUPS Y12, 3136(R14)
+	VMOVUPS Y10, 3840(R14); MOVQ CX, 224(SP); MOVQ R8, 232(SP); MOVQ DI, 240(SP); VMOVUPS Y12, 3904(R14); VMOVUPS Y11, 3968(R14); MOVQ DX, 248(SP)
 #line 16 "matrix.go"
-	VMOVUPS Y11, 3200(R14); MOVQ AX, 200(SP); MOVQ DX, 208(SP)
+	VMOVUPS Y14, 4032(R14); VMOVUPS Y13, 4096(R14); MOVQ R11, 256(SP); MOVQ SI, 264(SP); VMOVUPS Y4, 4160(R14); VMOVUPS Y3, 4224(R14)
 #line 16 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 16 "matrix.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), R12
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ 184(SP), R12
 #line 16 "matrix.go"
-	MOVQ 152(SP), R13; VMOVUPS 2560(R14), Y8; VMOVUPS 2624(R14), Y7; VMOVUPS 2688(R14), Y14; VMOVUPS 2752(R14), Y13; VMOVUPS 2816(R14), Y15
+	MOVQ 192(SP), AX; MOVQ 200(SP), R13; VMOVUPS 3456(R14), Y7; VMOVUPS 3520(R14), Y8; MOVQ 208(SP), R9; MOVQ 216(SP), R10; VMOVUPS 3584(R14), Y6
 #line 16 "matrix.go"
-	MOVQ 160(SP), R9; MOVQ 168(SP), R10; VMOVUPS 2880(R14), Y6; VMOVUPS 2944(R14), Y5; VMOVUPS 3008(R14), Y10; VMOVUPS 3072(R14), Y9
+	VMOVUPS 3648(R14), Y5; VMOVUPS 3712(R14), Y15; VMOVUPS 3776(R14), Y9; VMOVUPS 3840(R14), Y10; MOVQ 224(SP), CX; MOVQ 232(SP), R8
 #line 16 "matrix.go"
-	MOVQ 176(SP), CX; MOVQ 184(SP), R8; MOVQ 192(SP), DI; VMOVUPS 3136(R14), Y12; VMOVUPS 3200(R14), Y11; MOVQ 200(SP), AX; MOVQ 208(SP), DX
+	MOVQ 240(SP), DI; VMOVUPS 3904(R14), Y12; VMOVUPS 3968(R14), Y11; MOVQ 248(SP), DX; VMOVUPS 4032(R14), Y14; VMOVUPS 4096(R14), Y13
 #line 16 "matrix.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 256(SP), R11; MOVQ 264(SP), SI; VMOVUPS 4160(R14), Y4; VMOVUPS 4224(R14), Y3; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 16 "matrix.go"
-	CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+#line 16 "matrix.go"
+	CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 16 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
@@ -16368,82 +24342,97 @@ DATA volley_syrkKernel_AVX512Data<>+248(SB)/8, $0x1f
 GLOBL volley_syrkKernel_AVX512Data<>(SB), RODATA|NOPTR, $256
 
 #line 48 "products.go"
-TEXT ·volley_syrkKernel_AVX512(SB), 0, $4432-24
+TEXT ·volley_syrkKernel_AVX512(SB), 0, $4176-24
 #line 48 "products.go"
-	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
+	NO_LOCAL_POINTERS; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
 #line 48 "products.go"
 	MOVQ task+0(FP), CX
 #line 48 "products.go"
-	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 56(SP); JLE l3; MOVQ (CX), BX; MOVQ BX, 88(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 176(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 176(SP); JLE l3; MOVQ (CX), BX
 #line 48 "products.go"
-	MOVQ 8(CX), BX; MOVQ BX, 72(SP)
+	MOVQ BX, 88(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP)
+#line 48 "products.go"
+	MOVQ args+8(FP), SI
+#line 48 "products.go"
+	MOVQ 16(SI), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; NEGQ BX; MOVQ BX, 64(SP); MOVQ 32(SI), BX
+#line 48 "products.go"
+	MOVQ BX, 104(SP); MOVQ 64(SP), BX; MOVQ 104(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 80(SP); MOVQ 64(SI), BX; MOVQ BX, 96(SP); MOVQ 80(SI), BX
+#line 48 "products.go"
+	MOVQ BX, 144(SP); MOVQ 72(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 136(SP); MOVQ 96(SP), BX
+#line 48 "products.go"
+	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 128(SP)
 l4:
 #line 48 "products.go"
-	MOVQ 88(SP), R13; MOVQ 72(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ 32(SP), BX; CMPQ BX, R13; JLE l5
+	MOVQ 176(SP), DI; IMULQ 72(SP), DI; MOVQ DI, CX; NEGQ CX; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 104(SP), BX; LEAQ (BX)(CX*1), R9
+#line 48 "products.go"
+	MOVQ 176(SP), CX; IMULQ 96(SP), CX; NEGQ CX; MOVQ 144(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ 176(SP), BX; LEAQ 536870912(BX), BX
+#line 48 "products.go"
+	CMPQ BX, $1073741824; SETLS SI; ANDQ 136(SP), SI; ANDQ 128(SP), SI; CMPQ DI, $0; SETGE BX; ANDQ BX, SI; CMPQ R9, $0; SETGE BX; ANDQ BX, SI
+#line 48 "products.go"
+	MOVQ $-536870912, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ $536870912, BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ 88(SP), DI
+#line 48 "products.go"
+	CMPQ DI, CX; CMOVQLT CX, DI; MOVQ 40(SP), R9; CMPQ R9, R8; CMOVQGT R8, R9; MOVQ 72(SP), BX; IMULQ DI, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI
+#line 48 "products.go"
+	LEAQ -1(R9), R8; MOVQ 72(SP), BX; IMULQ R8, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ 64(SP), CX; IMULQ DI, CX; MOVQ 80(SP), BX
+#line 48 "products.go"
+	LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ 64(SP), CX; IMULQ R8, CX; MOVQ 80(SP), BX; LEAQ (BX)(CX*1), BX
+#line 48 "products.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, SI; MOVQ DI, CX; CMPB SI, $0; CMOVQNE R9, CX; MOVQ 40(SP), AX; CMPQ DI, CX; CMOVQLT DI, AX; MOVQ 40(SP), BX
+#line 48 "products.go"
+	MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ DI, CX; CMOVQLT CX, BX; MOVQ BX, 24(SP); MOVQ 88(SP), R10
+l6:
+#line 48 "products.go"
+	CMPQ R10, AX; JGE l7; MOVQ R10, R13; MOVQ AX, 32(SP); MOVQ 176(SP), BX; MOVQ BX, 160(SP); MOVQ 32(SP), BX; CMPQ BX, R13; JLE l8
+#line 48 "products.go"
+	VMOVUPS volley_syrkKernel_AVX512Data<>+0(SB), Z12; VMOVUPS volley_syrkKernel_AVX512Data<>+64(SB), Z11
 #line 50 "products.go"
-	MOVQ 64(SP), BX; VPBROADCASTQ BX, Z10; VMOVUPS volley_syrkKernel_AVX512Data<>+0(SB), Z27; VMOVUPS volley_syrkKernel_AVX512Data<>+64(SB), Z25
-#line 50 "products.go"
-	VMOVUPS volley_syrkKernel_AVX512Data<>+128(SB), Z23; VMOVUPS volley_syrkKernel_AVX512Data<>+192(SB), Z22
+	MOVQ 160(SP), BX; VPBROADCASTQ BX, Z13
 #line 16 "matrix.go"
 	MOVQ args+8(FP), CX
 #line 16 "matrix.go"
-	MOVQ 16(CX), DI; MOVQ 64(SP), R10; IMULQ DI, R10; VPBROADCASTQ DI, Z0; VPMULLQ Z0, Z27, Z29; VPMULLQ Z0, Z25, Z28; VPMULLQ Z0, Z23, Z26
-#line 16 "matrix.go"
-	VPMULLQ Z0, Z22, Z24
+	MOVQ 16(CX), R9; MOVQ 160(SP), R10; IMULQ R9, R10; VPBROADCASTQ R9, Z0; VPMULLQ Z0, Z12, Z15; VPMULLQ Z0, Z11, Z14
 #line 54 "products.go"
-	VPXORD X19, X19, X19
+	VPXORD X10, X10, X10
 #line 16 "matrix.go"
-	MOVQ 32(CX), R12; MOVQ 24(CX), R9; LEAQ (R9)(R10*8), R8; VPBROADCASTQ R12, Z9; MOVQ 64(CX), SI; MOVQ 64(SP), BX; MOVQ BX, 120(SP)
+	MOVQ 32(CX), R12; MOVQ 24(CX), R8; LEAQ (R8)(R10*8), DI; VPBROADCASTQ R12, Z7; MOVQ 64(CX), SI; MOVQ 160(SP), BX; MOVQ BX, 56(SP)
 #line 16 "matrix.go"
-	MOVQ 120(SP), BX; IMULQ SI, BX; MOVQ BX, 120(SP); MOVQ 80(CX), BX; MOVQ BX, 48(SP); MOVQ $31, BX; MOVQ 48(SP), AX; CMPQ AX, BX; CMOVQCS BX, AX
+	MOVQ 56(SP), BX; IMULQ SI, BX; MOVQ BX, 56(SP); MOVQ 80(CX), BX; MOVQ BX, 168(SP); MOVQ $15, SI; MOVQ 168(SP), BX; MOVQ BX, 48(SP)
 #line 16 "matrix.go"
-	SUBQ $31, AX; MOVQ 72(CX), SI; MOVQ 120(SP), BX; LEAQ (SI)(BX*8), DX
+	MOVQ 48(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; SUBQ $15, BX; MOVQ BX, 48(SP); MOVQ 72(CX), SI
+#line 16 "matrix.go"
+	MOVQ 56(SP), BX; LEAQ (SI)(BX*8), DX
 #line 57 "products.go"
-	VMOVSD (CX), X0; VPBROADCASTQ X0, Z21; VMOVSD 48(CX), X0; VPBROADCASTQ X0, Z20
-l6:
-#line 50 "products.go"
-	VPBROADCASTQ R13, Z0; VPADDQ Z27, Z0, Z14; VPADDQ Z25, Z0, Z13; VPADDQ Z23, Z0, Z12; VPADDQ Z22, Z0, Z11; VPCMPQ $5, Z14, Z10, K1
-#line 50 "products.go"
-	KMOVQ K1, 2048(R14); VPCMPQ $5, Z13, Z10, K1; KMOVQ K1, 2112(R14); VPCMPQ $5, Z12, Z10, K1; KMOVQ K1, 2176(R14); VPCMPQ $5, Z11, Z10, K1
-#line 50 "products.go"
-	KMOVQ K1, 2240(R14); KMOVQ 2048(R14), K1; KMOVQ 2112(R14), K2; KORB K1, K2, K3; KMOVQ 2176(R14), K1; KMOVQ 2240(R14), K2; KORB K1, K2, K1
-#line 50 "products.go"
-	KORTESTB K3, K1; JEQ l7
-#line 16 "matrix.go"
-	MOVQ R13, BX; IMULQ DI, BX; VPBROADCASTQ BX, Z0; VPADDQ Z29, Z0, Z8; VPADDQ Z28, Z0, Z7; VPADDQ Z26, Z0, Z6; VPADDQ Z24, Z0, Z5
-#line 54 "products.go"
-	VMOVUPS Z19, Z15; VMOVUPS Z19, Z16; VMOVUPS Z19, Z17; VMOVUPS Z19, Z18; VMOVUPS Z19, Z15; VMOVUPS Z19, Z16; VMOVUPS Z19, Z17; VMOVUPS Z19, Z18
-#line 54 "products.go"
-	MOVQ $0, BX; MOVQ BX, CX
+	VMOVSD (CX), X0; VPBROADCASTQ X0, Z9; VMOVSD 48(CX), X0; VPBROADCASTQ X0, Z8
 l9:
+#line 48 "products.go"
+	MOVQ 32(SP), CX; SUBQ R13, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z12, K1; VPCMPQ $1, Z0, Z11, K2
+#line 50 "products.go"
+	VPBROADCASTQ R13, Z0; VPADDQ Z12, Z0, Z1; VPADDQ Z11, Z0, Z0; VPCMPQ $5, Z1, Z13, K1, K3; VPCMPQ $5, Z0, Z13, K2, K4; KORTESTB K3, K4; JEQ l10
+#line 16 "matrix.go"
+	MOVQ R13, BX; IMULQ R9, BX; VPBROADCASTQ BX, Z0; VPADDQ Z15, Z0, Z4; VPADDQ Z14, Z0, Z3
 #line 54 "products.go"
-	CMPQ CX, DI; JGE l8
+	VMOVUPS Z10, Z5; VMOVUPS Z10, Z6; MOVQ $0, BX; MOVQ BX, CX
+l12:
+#line 54 "products.go"
+	CMPQ CX, R9; JGE l11
 #line 16 "matrix.go"
-	LEAQ (R10)(CX*1), SI; CMPQ SI, R12; JCC l11; VPBROADCASTQ CX, Z0; VPADDQ Z0, Z8, Z1; VPADDQ Z0, Z7, Z2; VPADDQ Z0, Z6, Z3; VPADDQ Z0, Z5, Z0
+	LEAQ (R10)(CX*1), SI; CMPQ SI, R12; JCC l14; VPBROADCASTQ CX, Z0; VPADDQ Z0, Z4, Z1; VPADDQ Z0, Z3, Z0; VPCMPUQ $5, Z7, Z1, K3, K2
 #line 16 "matrix.go"
-	VPCMPUQ $5, Z9, Z1, K1; VPCMPUQ $5, Z9, Z2, K2; VPCMPUQ $5, Z9, Z3, K3; VPCMPUQ $5, Z9, Z0, K4; VPCMPQ $5, Z14, Z10, K1, K7
+	VPCMPUQ $5, Z7, Z0, K4, K1; KORTESTB K2, K1; JNE l15; LEAQ (R8)(CX*8), BX; KMOVW K3, K1; VPXORD X1, X1, X1; VPGATHERQQ (BX)(Z4*8), K1, Z1
 #line 16 "matrix.go"
-	VPCMPQ $5, Z13, Z10, K2, K5; VPCMPQ $5, Z12, Z10, K3, K6; VPCMPQ $5, Z11, Z10, K4, K3; KORB K7, K5, K2; KORB K6, K3, K1
-#line 16 "matrix.go"
-	KORTESTB K2, K1; JNE l12; LEAQ (R9)(CX*8), BX; KMOVQ 2048(R14), K1; KMOVW K1, K2; VPXORD X4, X4, X4; VPGATHERQQ (BX)(Z8*8), K2, Z4
-#line 16 "matrix.go"
-	KMOVQ 2112(R14), K1; KMOVW K1, K2; VPXORD X3, X3, X3; VPGATHERQQ (BX)(Z7*8), K2, Z3; KMOVQ 2176(R14), K1
-#line 16 "matrix.go"
-	KMOVW K1, K2; VPXORD X2, X2, X2; VPGATHERQQ (BX)(Z6*8), K2, Z2; KMOVQ 2240(R14), K1
-#line 16 "matrix.go"
-	KMOVW K1, K2; VPXORD X1, X1, X1; VPGATHERQQ (BX)(Z5*8), K2, Z1
+	KMOVW K4, K1; VPXORD X2, X2, X2; VPGATHERQQ (BX)(Z3*8), K1, Z2
 #line 55 "products.go"
-	VPBROADCASTQ (R8)(CX*8), Z0; VFMADD231PD Z4, Z0, Z15; VFMADD231PD Z3, Z0, Z16; VFMADD231PD Z2, Z0, Z17; VFMADD231PD Z1, Z0, Z18
+	VPBROADCASTQ (DI)(CX*8), Z0; VFMADD231PD Z1, Z0, Z5; VFMADD231PD Z2, Z0, Z6
 #line 54 "products.go"
-	LEAQ 1(CX), CX; SUBQ $334, R11; JGE l9
-#line 54 "products.go"
-	MOVQ args+8(FP), R14
-#line 54 "products.go"
-	MOVQ 24(R14), R14; SUBQ R14, R9
+	LEAQ 1(CX), CX; SUBQ $178, R11; JGE l12
 #line 54 "products.go"
 	MOVQ args+8(FP), R14
 #line 54 "products.go"
 	MOVQ 24(R14), R14; SUBQ R14, R8
+#line 54 "products.go"
+	MOVQ args+8(FP), R14
+#line 54 "products.go"
+	MOVQ 24(R14), R14; SUBQ R14, DI
 #line 54 "products.go"
 	MOVQ args+8(FP), R14
 #line 54 "products.go"
@@ -16452,42 +24441,36 @@ resume0:
 #line 54 "products.go"
 	MOVQ args+8(FP), R14
 #line 54 "products.go"
-	MOVQ 24(R14), R14; ADDQ R14, R9
-#line 54 "products.go"
-	MOVQ args+8(FP), R14
-#line 54 "products.go"
 	MOVQ 24(R14), R14; ADDQ R14, R8
 #line 54 "products.go"
 	MOVQ args+8(FP), R14
 #line 54 "products.go"
-	MOVQ 72(R14), R14; ADDQ R14, DX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l9
-l8:
-#line 16 "matrix.go"
-	MOVQ 120(SP), BX; LEAQ (BX)(R13*1), CX; CMPQ AX, CX; JLS l14
-l15:
-#line 16 "matrix.go"
-	KMOVQ 2048(R14), K1; VMOVDQU64.Z (DX)(R13*8), K1, Z0; KMOVQ 2112(R14), K1; VMOVDQU64.Z 64(DX)(R13*8), K1, Z1; KMOVQ 2176(R14), K1
-#line 16 "matrix.go"
-	VMOVDQU64.Z 128(DX)(R13*8), K1, Z2; KMOVQ 2240(R14), K1; VMOVDQU64.Z 192(DX)(R13*8), K1, Z3
-#line 57 "products.go"
-	VMULPD Z21, Z15, Z4; VMULPD Z21, Z16, Z5; VMULPD Z21, Z17, Z6; VMULPD Z21, Z18, Z7; VMULPD Z20, Z0, Z0; VMULPD Z20, Z1, Z1; VMULPD Z20, Z2, Z2
-#line 57 "products.go"
-	VMULPD Z20, Z3, Z3; VADDPD Z0, Z4, Z0; VADDPD Z1, Z5, Z1; VADDPD Z2, Z6, Z2; VADDPD Z3, Z7, Z3
-#line 19 "matrix.go"
-	KMOVQ 2048(R14), K1; VMOVDQU64 Z0, K1, (DX)(R13*8); KMOVQ 2112(R14), K1; VMOVDQU64 Z1, K1, 64(DX)(R13*8); KMOVQ 2176(R14), K1
-#line 19 "matrix.go"
-	VMOVDQU64 Z2, K1, 128(DX)(R13*8); KMOVQ 2240(R14), K1; VMOVDQU64 Z3, K1, 192(DX)(R13*8)
-l7:
-#line 48 "products.go"
-	LEAQ 32(R13), R13; MOVQ 32(SP), BX; CMPQ BX, R13; JLE l5; SUBQ $485, R11; JGE l6
-#line 48 "products.go"
+	MOVQ 24(R14), R14; ADDQ R14, DI
+#line 54 "products.go"
 	MOVQ args+8(FP), R14
+#line 54 "products.go"
+	MOVQ 72(R14), R14; ADDQ R14, DX; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l12
+l11:
+#line 16 "matrix.go"
+	MOVQ 56(SP), BX; LEAQ (BX)(R13*1), CX; MOVQ 48(SP), BX; CMPQ BX, CX; JLS l17
+l18:
+#line 16 "matrix.go"
+	VMOVDQU64.Z (DX)(R13*8), K3, Z0; VMOVDQU64.Z 64(DX)(R13*8), K4, Z1
+#line 57 "products.go"
+	VMULPD Z9, Z5, Z2; VMULPD Z9, Z6, Z3; VMULPD Z8, Z0, Z0; VMULPD Z8, Z1, Z1; VADDPD Z0, Z2, Z0; VADDPD Z1, Z3, Z1
+#line 19 "matrix.go"
+	VMOVDQU64 Z0, K3, (DX)(R13*8); VMOVDQU64 Z1, K4, 64(DX)(R13*8)
+l10:
 #line 48 "products.go"
-	MOVQ 24(R14), R14; SUBQ R14, R9
+	LEAQ 16(R13), R13; MOVQ 32(SP), BX; CMPQ BX, R13; JLE l8; SUBQ $286, R11; JGE l9
 #line 48 "products.go"
 	MOVQ args+8(FP), R14
 #line 48 "products.go"
 	MOVQ 24(R14), R14; SUBQ R14, R8
+#line 48 "products.go"
+	MOVQ args+8(FP), R14
+#line 48 "products.go"
+	MOVQ 24(R14), R14; SUBQ R14, DI
 #line 48 "products.go"
 	MOVQ args+8(FP), R14
 #line 48 "products.go"
@@ -16496,62 +24479,59 @@ resume1:
 #line 48 "products.go"
 	MOVQ args+8(FP), R14
 #line 48 "products.go"
-	MOVQ 24(R14), R14; ADDQ R14, R9
-#line 48 "products.go"
-	MOVQ args+8(FP), R14
-#line 48 "products.go"
 	MOVQ 24(R14), R14; ADDQ R14, R8
 #line 48 "products.go"
 	MOVQ args+8(FP), R14
 #line 48 "products.go"
-	MOVQ 72(R14), R14; ADDQ R14, DX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l6
-l5:
+	MOVQ 24(R14), R14; ADDQ R14, DI
 #line 48 "products.go"
-	CMPQ R13, 72(SP); JGE l18; MOVQ 72(SP), DX; MOVQ 56(SP), BX; MOVQ BX, 64(SP); CMPQ DX, R13; JLE l19
-#line 48 "products.go"
-	VMOVUPS volley_syrkKernel_AVX512Data<>+0(SB), Z12; VMOVUPS volley_syrkKernel_AVX512Data<>+64(SB), Z11
-#line 50 "products.go"
-	MOVQ 64(SP), BX; VPBROADCASTQ BX, Z13
-#line 16 "matrix.go"
-	MOVQ args+8(FP), CX
-#line 16 "matrix.go"
-	MOVQ 16(CX), R9; MOVQ 64(SP), R10; IMULQ R9, R10; VPBROADCASTQ R9, Z0; VPMULLQ Z0, Z12, Z15; VPMULLQ Z0, Z11, Z14
-#line 54 "products.go"
-	VPXORD X8, X8, X8
-#line 16 "matrix.go"
-	MOVQ 32(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), R8; LEAQ (R8)(R10*8), DI; MOVQ 48(SP), BX; VPBROADCASTQ BX, Z7; MOVQ 64(CX), SI
-#line 16 "matrix.go"
-	MOVQ 64(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; IMULQ SI, BX; MOVQ BX, 128(SP); MOVQ 80(CX), BX; MOVQ BX, 112(SP); MOVQ $15, BX
-#line 16 "matrix.go"
-	MOVQ 112(SP), AX; CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $15, AX; MOVQ 72(CX), SI; MOVQ 128(SP), BX; LEAQ (SI)(BX*8), R12
-#line 57 "products.go"
-	VMOVSD (CX), X0; VPBROADCASTQ X0, Z10; VMOVSD 48(CX), X0; VPBROADCASTQ X0, Z9
-l20:
-#line 48 "products.go"
-	MOVQ DX, CX; SUBQ R13, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z12, K1; VPCMPQ $1, Z0, Z11, K2
-#line 50 "products.go"
-	VPBROADCASTQ R13, Z0; VPADDQ Z12, Z0, Z1; VPADDQ Z11, Z0, Z0; VPCMPQ $5, Z1, Z13, K1, K3; VPCMPQ $5, Z0, Z13, K2, K4; KORTESTB K3, K4; JEQ l21
-#line 16 "matrix.go"
-	MOVQ R13, BX; IMULQ R9, BX; VPBROADCASTQ BX, Z0; VPADDQ Z15, Z0, Z4; VPADDQ Z14, Z0, Z3
-#line 54 "products.go"
-	VMOVUPS Z8, Z5; VMOVUPS Z8, Z6; VMOVUPS Z8, Z5; VMOVUPS Z8, Z6; MOVQ $0, BX; MOVQ BX, CX
-l23:
-#line 54 "products.go"
-	CMPQ CX, R9; JGE l22
-#line 16 "matrix.go"
-	LEAQ (R10)(CX*1), SI; CMPQ SI, 48(SP); JCC l25; VPBROADCASTQ CX, Z0; VPADDQ Z0, Z4, Z1; VPADDQ Z0, Z3, Z0; VPCMPUQ $5, Z7, Z1, K3, K2
-#line 16 "matrix.go"
-	VPCMPUQ $5, Z7, Z0, K4, K1; KORTESTB K2, K1; JNE l26; LEAQ (R8)(CX*8), BX; KMOVW K3, K1; VPXORD X1, X1, X1; VPGATHERQQ (BX)(Z4*8), K1, Z1
-#line 16 "matrix.go"
-	KMOVW K4, K1; VPXORD X2, X2, X2; VPGATHERQQ (BX)(Z3*8), K1, Z2
-#line 55 "products.go"
-	VPBROADCASTQ (DI)(CX*8), Z0; VFMADD231PD Z1, Z0, Z5; VFMADD231PD Z2, Z0, Z6
-#line 54 "products.go"
-	LEAQ 1(CX), CX; SUBQ $178, R11; JGE l23
-#line 54 "products.go"
 	MOVQ args+8(FP), R14
+#line 48 "products.go"
+	MOVQ 72(R14), R14; ADDQ R14, DX; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l9
+l8:
+#line 48 "products.go"
+	MOVQ AX, R10; CMPQ AX, 40(SP); JEQ l5
+l7:
+#line 48 "products.go"
+	MOVQ R11, R9; MOVQ 24(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; MOVQ 176(SP), R11; CMPQ R13, R10; JLE l21
+#line 50 "products.go"
+	VPBROADCASTQ R11, Z16; VMOVUPS volley_syrkKernel_AVX512Data<>+0(SB), Z24; VMOVUPS volley_syrkKernel_AVX512Data<>+64(SB), Z23
+#line 50 "products.go"
+	VMOVUPS volley_syrkKernel_AVX512Data<>+128(SB), Z22; VMOVUPS volley_syrkKernel_AVX512Data<>+192(SB), Z21
+#line 16 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 16 "matrix.go"
+	MOVQ 16(BX), R8; MOVQ R11, CX; IMULQ R8, CX; VPBROADCASTQ R8, Z0; VPMULLQ Z0, Z24, Z20; VPMULLQ Z0, Z23, Z19; VPMULLQ Z0, Z22, Z18
+#line 16 "matrix.go"
+	VPMULLQ Z0, Z21, Z17
 #line 54 "products.go"
-	MOVQ 24(R14), R14; SUBQ R14, R8
+	VPXORD X15, X15, X15; MOVQ $0, R12
+#line 16 "matrix.go"
+	MOVQ 24(BX), DI; LEAQ (DI)(CX*8), SI; KXNORQ K0, K0, K2; MOVQ 64(BX), CX; IMULQ CX, R11; MOVQ 72(BX), CX; LEAQ (CX)(R11*8), R11
+#line 57 "products.go"
+	VMOVSD (BX), X0; VPBROADCASTQ X0, Z14; VMOVSD 48(BX), X0; VPBROADCASTQ X0, Z13
+l22:
+#line 50 "products.go"
+	VPBROADCASTQ R10, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z2; VPADDQ Z22, Z0, Z3; VPADDQ Z21, Z0, Z0; VPCMPQ $5, Z1, Z16, K4
+#line 50 "products.go"
+	VPCMPQ $5, Z2, Z16, K5; VPCMPQ $5, Z3, Z16, K6; VPCMPQ $5, Z0, Z16, K7; KORB K4, K5, K3; KORB K6, K7, K1; KORTESTB K3, K1; JEQ l23
+#line 16 "matrix.go"
+	MOVQ R10, BX; IMULQ R8, BX; VPBROADCASTQ BX, Z0; VPADDQ Z20, Z0, Z8; VPADDQ Z19, Z0, Z7; VPADDQ Z18, Z0, Z6; VPADDQ Z17, Z0, Z5
+#line 54 "products.go"
+	VMOVUPS Z15, Z9; VMOVUPS Z15, Z10; VMOVUPS Z15, Z11; VMOVUPS Z15, Z12; MOVQ R12, CX
+l25:
+#line 54 "products.go"
+	CMPQ CX, R8; JGE l24
+#line 16 "matrix.go"
+	LEAQ (DI)(CX*8), BX; KMOVW K2, K1; VPXORD X1, X1, X1; VPGATHERQQ (BX)(Z8*8), K1, Z1
+#line 16 "matrix.go"
+	KMOVW K2, K1; VPXORD X2, X2, X2; VPGATHERQQ (BX)(Z7*8), K1, Z2; KMOVW K2, K1; VPXORD X3, X3, X3; VPGATHERQQ (BX)(Z6*8), K1, Z3
+#line 16 "matrix.go"
+	KMOVW K2, K1; VPXORD X4, X4, X4; VPGATHERQQ (BX)(Z5*8), K1, Z4
+#line 55 "products.go"
+	VPBROADCASTQ (SI)(CX*8), Z0; VFMADD231PD Z1, Z0, Z9; VFMADD231PD Z2, Z0, Z10; VFMADD231PD Z3, Z0, Z11; VFMADD231PD Z4, Z0, Z12
+#line 54 "products.go"
+	LEAQ 1(CX), CX; SUBQ $297, R9; JGE l25
 #line 54 "products.go"
 	MOVQ args+8(FP), R14
 #line 54 "products.go"
@@ -16559,37 +24539,36 @@ l23:
 #line 54 "products.go"
 	MOVQ args+8(FP), R14
 #line 54 "products.go"
-	MOVQ 72(R14), R14; SUBQ R14, R12; MOVQ $2, 16(SP); JMP pause
+	MOVQ 24(R14), R14; SUBQ R14, SI
+#line 54 "products.go"
+	MOVQ args+8(FP), R14
+#line 54 "products.go"
+	MOVQ 72(R14), R14; SUBQ R14, R11; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 54 "products.go"
 	MOVQ args+8(FP), R14
 #line 54 "products.go"
-	MOVQ 24(R14), R14; ADDQ R14, R8
-#line 54 "products.go"
-	MOVQ args+8(FP), R14
-#line 54 "products.go"
 	MOVQ 24(R14), R14; ADDQ R14, DI
 #line 54 "products.go"
 	MOVQ args+8(FP), R14
 #line 54 "products.go"
-	MOVQ 72(R14), R14; ADDQ R14, R12; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l23
-l22:
-#line 16 "matrix.go"
-	MOVQ 128(SP), BX; LEAQ (BX)(R13*1), CX; CMPQ AX, CX; JLS l28
-l29:
-#line 16 "matrix.go"
-	VMOVDQU64.Z (R12)(R13*8), K3, Z0; VMOVDQU64.Z 64(R12)(R13*8), K4, Z1
-#line 57 "products.go"
-	VMULPD Z10, Z5, Z2; VMULPD Z10, Z6, Z3; VMULPD Z9, Z0, Z0; VMULPD Z9, Z1, Z1; VADDPD Z0, Z2, Z0; VADDPD Z1, Z3, Z1
-#line 19 "matrix.go"
-	VMOVDQU64 Z0, K3, (R12)(R13*8); VMOVDQU64 Z1, K4, 64(R12)(R13*8)
-l21:
-#line 48 "products.go"
-	LEAQ 16(R13), R13; CMPQ DX, R13; JLE l19; SUBQ $286, R11; JGE l20
-#line 48 "products.go"
+	MOVQ 24(R14), R14; ADDQ R14, SI
+#line 54 "products.go"
 	MOVQ args+8(FP), R14
+#line 54 "products.go"
+	MOVQ 72(R14), R14; ADDQ R14, R11; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l25
+l24:
+#line 16 "matrix.go"
+	VMOVUPS (R11)(R10*8), Z0; VMOVUPS 64(R11)(R10*8), Z1; VMOVUPS 128(R11)(R10*8), Z2; VMOVUPS 192(R11)(R10*8), Z3
+#line 57 "products.go"
+	VMULPD Z14, Z9, Z4; VMULPD Z14, Z10, Z5; VMULPD Z14, Z11, Z6; VMULPD Z14, Z12, Z7; VMULPD Z13, Z0, Z0; VMULPD Z13, Z1, Z1; VMULPD Z13, Z2, Z2
+#line 57 "products.go"
+	VMULPD Z13, Z3, Z3; VADDPD Z0, Z4, Z0; VADDPD Z1, Z5, Z1; VADDPD Z2, Z6, Z2; VADDPD Z3, Z7, Z3
+#line 19 "matrix.go"
+	VMOVDQU64 Z0, K4, (R11)(R10*8); VMOVDQU64 Z1, K5, 64(R11)(R10*8); VMOVDQU64 Z2, K6, 128(R11)(R10*8); VMOVDQU64 Z3, K7, 192(R11)(R10*8)
+l23:
 #line 48 "products.go"
-	MOVQ 24(R14), R14; SUBQ R14, R8
+	LEAQ 32(R10), R10; CMPQ R13, R10; JLE l21; SUBQ $423, R9; JGE l22
 #line 48 "products.go"
 	MOVQ args+8(FP), R14
 #line 48 "products.go"
@@ -16597,12 +24576,12 @@ l21:
 #line 48 "products.go"
 	MOVQ args+8(FP), R14
 #line 48 "products.go"
-	MOVQ 72(R14), R14; SUBQ R14, R12; MOVQ $3, 16(SP); JMP pause
-resume3:
+	MOVQ 24(R14), R14; SUBQ R14, SI
 #line 48 "products.go"
 	MOVQ args+8(FP), R14
 #line 48 "products.go"
-	MOVQ 24(R14), R14; ADDQ R14, R8
+	MOVQ 72(R14), R14; SUBQ R14, R11; MOVQ $3, 16(SP); JMP pause
+resume3:
 #line 48 "products.go"
 	MOVQ args+8(FP), R14
 #line 48 "products.go"
@@ -16610,16 +24589,122 @@ resume3:
 #line 48 "products.go"
 	MOVQ args+8(FP), R14
 #line 48 "products.go"
-	MOVQ 72(R14), R14; ADDQ R14, R12; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l20
-l19:
+	MOVQ 24(R14), R14; ADDQ R14, SI
 #line 48 "products.go"
-	MOVQ 72(SP), R13
-l18:
+	MOVQ args+8(FP), R14
 #line 48 "products.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 80(SP), BX; CMPQ BX, 56(SP); JLE l3; SUBQ $835, R11; JGE l4; MOVQ $4, 16(SP); JMP pause
+	MOVQ 72(R14), R14; ADDQ R14, R11; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l22
+l21:
+#line 48 "products.go"
+	MOVQ R9, R11; CMPQ R10, 24(SP); JGE l27; MOVQ R11, R9; MOVQ 24(SP), R12; MOVQ 176(SP), R11; CMPQ R12, R10; JLE l28; MOVQ $16, DX
+#line 48 "products.go"
+	VMOVUPS volley_syrkKernel_AVX512Data<>+0(SB), Z11; VMOVUPS volley_syrkKernel_AVX512Data<>+64(SB), Z10
+#line 50 "products.go"
+	VPBROADCASTQ R11, Z12
+#line 16 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 16 "matrix.go"
+	MOVQ 16(BX), R8; MOVQ R11, CX; IMULQ R8, CX; VPBROADCASTQ R8, Z0; VPMULLQ Z0, Z11, Z14; VPMULLQ Z0, Z10, Z13
+#line 54 "products.go"
+	VPXORD X9, X9, X9; MOVQ $0, R13
+#line 16 "matrix.go"
+	MOVQ 24(BX), DI; LEAQ (DI)(CX*8), SI; MOVQ 64(BX), CX; IMULQ CX, R11; MOVQ 72(BX), CX; LEAQ (CX)(R11*8), R11
+#line 57 "products.go"
+	VMOVSD (BX), X0; VPBROADCASTQ X0, Z8; VMOVSD 48(BX), X0; VPBROADCASTQ X0, Z7
+l29:
+#line 48 "products.go"
+	MOVQ R12, BX; SUBQ R10, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z11, K2; VPCMPQ $1, Z0, Z10, K3
+#line 50 "products.go"
+	VPBROADCASTQ R10, Z0; VPADDQ Z11, Z0, Z1; VPADDQ Z10, Z0, Z0; VPCMPQ $5, Z1, Z12, K2, K4; VPCMPQ $5, Z0, Z12, K3, K5; KORTESTB K4, K5; JEQ l30
+#line 16 "matrix.go"
+	MOVQ R10, BX; IMULQ R8, BX; VPBROADCASTQ BX, Z0; VPADDQ Z14, Z0, Z4; VPADDQ Z13, Z0, Z3
+#line 54 "products.go"
+	VMOVUPS Z9, Z5; VMOVUPS Z9, Z6; MOVQ R13, CX
+l32:
+#line 54 "products.go"
+	CMPQ CX, R8; JGE l31
+#line 16 "matrix.go"
+	LEAQ (DI)(CX*8), BX; KMOVW K2, K1; VPXORD X1, X1, X1; VPGATHERQQ (BX)(Z4*8), K1, Z1
+#line 16 "matrix.go"
+	KMOVW K3, K1; VPXORD X2, X2, X2; VPGATHERQQ (BX)(Z3*8), K1, Z2
+#line 55 "products.go"
+	VPBROADCASTQ (SI)(CX*8), Z0; VFMADD231PD Z1, Z0, Z5; VFMADD231PD Z2, Z0, Z6
+#line 54 "products.go"
+	LEAQ 1(CX), CX; SUBQ $157, R9; JGE l32
+#line 54 "products.go"
+	MOVQ args+8(FP), R14
+#line 54 "products.go"
+	MOVQ 24(R14), R14; SUBQ R14, DI
+#line 54 "products.go"
+	MOVQ args+8(FP), R14
+#line 54 "products.go"
+	MOVQ 24(R14), R14; SUBQ R14, SI
+#line 54 "products.go"
+	MOVQ args+8(FP), R14
+#line 54 "products.go"
+	MOVQ 72(R14), R14; SUBQ R14, R11; MOVQ $4, 16(SP); JMP pause
 resume4:
+#line 54 "products.go"
+	MOVQ args+8(FP), R14
+#line 54 "products.go"
+	MOVQ 24(R14), R14; ADDQ R14, DI
+#line 54 "products.go"
+	MOVQ args+8(FP), R14
+#line 54 "products.go"
+	MOVQ 24(R14), R14; ADDQ R14, SI
+#line 54 "products.go"
+	MOVQ args+8(FP), R14
+#line 54 "products.go"
+	MOVQ 72(R14), R14; ADDQ R14, R11; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l32
+l31:
+#line 16 "matrix.go"
+	VMOVDQU64.Z (R11)(R10*8), K2, Z0; VMOVDQU64.Z 64(R11)(R10*8), K3, Z1
+#line 57 "products.go"
+	VMULPD Z8, Z5, Z2; VMULPD Z8, Z6, Z3; VMULPD Z7, Z0, Z0; VMULPD Z7, Z1, Z1; VADDPD Z0, Z2, Z0; VADDPD Z1, Z3, Z1
+#line 19 "matrix.go"
+	VMOVDQU64 Z0, K4, (R11)(R10*8); VMOVDQU64 Z1, K5, 64(R11)(R10*8)
+l30:
 #line 48 "products.go"
-	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l4
+	LEAQ 16(R10), R10; CMPQ R12, R10; JLE l28; SUBQ $248, R9; JGE l29
+#line 48 "products.go"
+	MOVQ args+8(FP), R14
+#line 48 "products.go"
+	MOVQ 24(R14), R14; SUBQ R14, DI
+#line 48 "products.go"
+	MOVQ args+8(FP), R14
+#line 48 "products.go"
+	MOVQ 24(R14), R14; SUBQ R14, SI
+#line 48 "products.go"
+	MOVQ args+8(FP), R14
+#line 48 "products.go"
+	MOVQ 72(R14), R14; SUBQ R14, R11; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 48 "products.go"
+	MOVQ args+8(FP), R14
+#line 48 "products.go"
+	MOVQ 24(R14), R14; ADDQ R14, DI
+#line 48 "products.go"
+	MOVQ args+8(FP), R14
+#line 48 "products.go"
+	MOVQ 24(R14), R14; ADDQ R14, SI
+#line 48 "products.go"
+	MOVQ args+8(FP), R14
+#line 48 "products.go"
+	MOVQ 72(R14), R14; ADDQ R14, R11; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l29
+l28:
+#line 48 "products.go"
+	MOVQ R9, R11; MOVQ 24(SP), R10
+l27:
+#line 48 "products.go"
+	MOVQ 40(SP), AX; MOVQ 24(SP), BX; CMPQ BX, 40(SP); JLT l6
+l5:
+#line 48 "products.go"
+	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 112(SP), BX; CMPQ BX, 176(SP); JLE l3; SUBQ $1124, R11; JGE l4; MOVQ $6, 16(SP)
+#line 48 "products.go"
+	JMP pause
+resume6:
+#line 48 "products.go"
+	LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l4
 l3:
 #line 48 "products.go"
 	MOVQ $0, BX
@@ -16627,101 +24712,78 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 48 "products.go"
-	MOVQ task+0(FP), R8
+	MOVQ task+0(FP), DI
 #line 48 "products.go"
-	MOVQ SI, 136(R8); MOVQ 48(SP), BX; MOVQ BX, 144(R8); MOVQ DI, 120(R8); MOVQ 64(SP), BX; MOVQ BX, 128(R8)
+	MOVQ SI, 136(DI); MOVQ R12, 144(DI); MOVQ BX, 120(DI); MOVQ 160(SP), BX; MOVQ BX, 128(DI)
 #line 48 "products.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l11:
-#line 16 "matrix.go"
-	KMOVQ 2048(R14), K1; KMOVQ 2112(R14), K2; KUNPCKBW K1, K2, K3; KMOVQ 2176(R14), K1; KMOVQ 2240(R14), K2; KUNPCKBW K1, K2, K1
-#line 16 "matrix.go"
-	KUNPCKWD K3, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; MOVQ R12, 48(SP); LEAQ (R13)(BX*1), DI; MOVQ $2, CX; JMP l1
-l12:
-#line 16 "matrix.go"
-	KUNPCKBW K7, K5, K2; KUNPCKBW K6, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, (R14); VMOVUPS Z2, 64(R14)
-#line 16 "matrix.go"
-	VMOVUPS Z3, 128(R14); VMOVUPS Z0, 192(R14); MOVQ (R14)(BX*8), SI; MOVQ R12, 48(SP); LEAQ (R13)(BX*1), DI; MOVQ $3, CX; JMP l1
 l14:
 #line 16 "matrix.go"
-	KMOVQ 2048(R14), K1; KMOVQ 2112(R14), K2; KUNPCKBW K1, K2, K3; KMOVQ 2176(R14), K1; KMOVQ 2240(R14), K2; KUNPCKBW K1, K2, K1
+	KUNPCKBW K3, K4, K1; KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), BX; MOVQ $2, CX; JMP l1
+l15:
 #line 16 "matrix.go"
-	KUNPCKWD K3, K1, K1; KMOVD K1, BX; MOVQ BX, 40(SP)
-l16:
-#line 16 "matrix.go"
-	TZCNTQ 40(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; LEAQ (CX)(BX*1), SI; CMPQ SI, 48(SP); JCS l17; MOVQ 24(SP), BX; LEAQ (R13)(BX*1), DI
-#line 16 "matrix.go"
-	MOVQ $4, CX; JMP l1
-l17:
-#line 16 "matrix.go"
-	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l16; JMP l15
-l25:
-#line 16 "matrix.go"
-	KUNPCKBW K3, K4, K1; KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), DI; MOVQ $2, CX; JMP l1
-l26:
-#line 16 "matrix.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, (R14); VMOVUPS Z0, 64(R14); MOVQ (R14)(BX*8), SI; LEAQ (R13)(BX*1), DI
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, (R14); VMOVUPS Z0, 64(R14); MOVQ (R14)(BX*8), SI; LEAQ (R13)(BX*1), BX
 #line 16 "matrix.go"
 	MOVQ $3, CX; JMP l1
-l28:
+l17:
 #line 16 "matrix.go"
-	KUNPCKBW K3, K4, K1; KMOVW K1, BX; MOVQ BX, 104(SP)
-l30:
+	KUNPCKBW K3, K4, K1; KMOVW K1, BX; MOVQ BX, 152(SP)
+l19:
 #line 16 "matrix.go"
-	TZCNTQ 104(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; LEAQ (CX)(BX*1), SI; CMPQ SI, 112(SP); JCS l31; MOVQ 112(SP), BX; MOVQ BX, 48(SP)
+	TZCNTQ 152(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; LEAQ (CX)(BX*1), SI; CMPQ SI, 168(SP); JCS l20; MOVQ 168(SP), R12; MOVQ 120(SP), BX
 #line 16 "matrix.go"
-	MOVQ 96(SP), BX; LEAQ (R13)(BX*1), DI; MOVQ $4, CX; JMP l1
-l31:
+	LEAQ (R13)(BX*1), BX; MOVQ $4, CX; JMP l1
+l20:
 #line 16 "matrix.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l30; JMP l29
+	BLSRQ 152(SP), BX; MOVQ BX, 152(SP); CMPQ BX, $0; JNE l19; JMP l18
 pause:
 #line 16 "matrix.go"
-	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ R13, 136(SP); VMOVUPS Z10, 2304(R14); VMOVUPS Z27, 2368(R14); VMOVUPS Z25, 2432(R14)
+	LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ R12, 184(SP); MOVQ AX, 192(SP); MOVQ R13, 200(SP); VMOVUPS Z12, 2048(R14); VMOVUPS Z11, 2112(R14)
 #line 16 "matrix.go"
-	VMOVUPS Z23, 2496(R14); VMOVUPS Z22, 2560(R14); VMOVUPS Z14, 2624(R14); VMOVUPS Z13, 2688(R14); VMOVUPS Z12, 2752(R14); VMOVUPS Z11, 2816(R14)
+	VMOVUPS Z13, 2176(R14); KMOVQ K3, 2240(R14); KMOVQ K4, 2304(R14); MOVQ R9, 208(SP); MOVQ R10, 216(SP); VMOVUPS Z15, 2368(R14)
 #line 16 "matrix.go"
-	MOVQ DI, 144(SP); MOVQ R10, 152(SP); VMOVUPS Z29, 2880(R14); VMOVUPS Z28, 2944(R14); VMOVUPS Z26, 3008(R14); VMOVUPS Z24, 3072(R14)
+	VMOVUPS Z14, 2432(R14); VMOVUPS Z4, 2496(R14); VMOVUPS Z3, 2560(R14); VMOVUPS Z10, 2624(R14); VMOVUPS Z5, 2688(R14); VMOVUPS Z6, 2752(R14)
 #line 16 "matrix.go"
-	VMOVUPS Z8, 3136(R14); VMOVUPS Z7, 3200(R14); VMOVUPS Z6, 3264(R14); VMOVUPS Z5, 3328(R14); VMOVUPS Z19, 3392(R14); VMOVUPS Z15, 3456(R14)
+	MOVQ CX, 224(SP); MOVQ R8, 232(SP); MOVQ DI, 240(SP); VMOVUPS Z7, 2816(R14); MOVQ DX, 248(SP); VMOVUPS Z9, 2880(R14); VMOVUPS Z8, 2944(R14)
 #line 16 "matrix.go"
-	VMOVUPS Z16, 3520(R14); VMOVUPS Z17, 3584(R14); VMOVUPS Z18, 3648(R14); MOVQ CX, 160(SP); MOVQ R12, 168(SP); MOVQ R9, 176(SP)
+	VMOVUPS Z16, 3008(R14); VMOVUPS Z24, 3072(R14); VMOVUPS Z23, 3136(R14); VMOVUPS Z22, 3200(R14); VMOVUPS Z21, 3264(R14); KMOVQ K5, 3328(R14)
 #line 16 "matrix.go"
-	MOVQ R8, 184(SP); VMOVUPS Z9, 3712(R14); MOVQ AX, 192(SP); MOVQ DX, 200(SP); VMOVUPS Z21, 3776(R14); VMOVUPS Z20, 3840(R14)
+	KMOVQ K6, 3392(R14); KMOVQ K7, 3456(R14); VMOVUPS Z20, 3520(R14); VMOVUPS Z19, 3584(R14); VMOVUPS Z18, 3648(R14); VMOVUPS Z17, 3712(R14)
 #line 16 "matrix.go"
-	KMOVQ K3, 3904(R14); KMOVQ K4, 3968(R14); VMOVUPS Z4, 4032(R14); VMOVUPS Z3, 4096(R14)
+	MOVQ SI, 256(SP); KMOVQ K2, 3776(R14); MOVQ R11, 264(SP)
 #line 16 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 16 "matrix.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ 136(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ 184(SP), R12
 #line 16 "matrix.go"
-	VMOVUPS 2304(R14), Z10; VMOVUPS 2368(R14), Z27; VMOVUPS 2432(R14), Z25; VMOVUPS 2496(R14), Z23; VMOVUPS 2560(R14), Z22; VMOVUPS 2624(R14), Z14
+	MOVQ 192(SP), AX; MOVQ 200(SP), R13; VMOVUPS 2048(R14), Z12; VMOVUPS 2112(R14), Z11; VMOVUPS 2176(R14), Z13; KMOVQ 2240(R14), K3
 #line 16 "matrix.go"
-	VMOVUPS 2688(R14), Z13; VMOVUPS 2752(R14), Z12; VMOVUPS 2816(R14), Z11; MOVQ 144(SP), DI; MOVQ 152(SP), R10; VMOVUPS 2880(R14), Z29
+	KMOVQ 2304(R14), K4; MOVQ 208(SP), R9; MOVQ 216(SP), R10; VMOVUPS 2368(R14), Z15; VMOVUPS 2432(R14), Z14; VMOVUPS 2496(R14), Z4
 #line 16 "matrix.go"
-	VMOVUPS 2944(R14), Z28; VMOVUPS 3008(R14), Z26; VMOVUPS 3072(R14), Z24; VMOVUPS 3136(R14), Z8; VMOVUPS 3200(R14), Z7; VMOVUPS 3264(R14), Z6
+	VMOVUPS 2560(R14), Z3; VMOVUPS 2624(R14), Z10; VMOVUPS 2688(R14), Z5; VMOVUPS 2752(R14), Z6; MOVQ 224(SP), CX; MOVQ 232(SP), R8
 #line 16 "matrix.go"
-	VMOVUPS 3328(R14), Z5; VMOVUPS 3392(R14), Z19; VMOVUPS 3456(R14), Z15; VMOVUPS 3520(R14), Z16; VMOVUPS 3584(R14), Z17; VMOVUPS 3648(R14), Z18
+	MOVQ 240(SP), DI; VMOVUPS 2816(R14), Z7; MOVQ 248(SP), DX; VMOVUPS 2880(R14), Z9; VMOVUPS 2944(R14), Z8; VMOVUPS 3008(R14), Z16
 #line 16 "matrix.go"
-	MOVQ 160(SP), CX; MOVQ 168(SP), R12; MOVQ 176(SP), R9; MOVQ 184(SP), R8; VMOVUPS 3712(R14), Z9; MOVQ 192(SP), AX; MOVQ 200(SP), DX
+	VMOVUPS 3072(R14), Z24; VMOVUPS 3136(R14), Z23; VMOVUPS 3200(R14), Z22; VMOVUPS 3264(R14), Z21; KMOVQ 3328(R14), K5; KMOVQ 3392(R14), K6
 #line 16 "matrix.go"
-	VMOVUPS 3776(R14), Z21; VMOVUPS 3840(R14), Z20; KMOVQ 3904(R14), K3; KMOVQ 3968(R14), K4; VMOVUPS 4032(R14), Z4; VMOVUPS 4096(R14), Z3
+	KMOVQ 3456(R14), K7; VMOVUPS 3520(R14), Z20; VMOVUPS 3584(R14), Z19; VMOVUPS 3648(R14), Z18; VMOVUPS 3712(R14), Z17; MOVQ 256(SP), SI
 #line 16 "matrix.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	KMOVQ 3776(R14), K2; MOVQ 264(SP), R11; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 16 "matrix.go"
-	CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 16 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_relaxKernel_AVX2Data<>+0(SB)/8, $0x3fc999999999999a
-DATA volley_relaxKernel_AVX2Data<>+8(SB)/8, $0x0
-DATA volley_relaxKernel_AVX2Data<>+16(SB)/8, $0x1
-DATA volley_relaxKernel_AVX2Data<>+24(SB)/8, $0x2
-DATA volley_relaxKernel_AVX2Data<>+32(SB)/8, $0x3
-DATA volley_relaxKernel_AVX2Data<>+40(SB)/8, $0x4
-DATA volley_relaxKernel_AVX2Data<>+48(SB)/8, $0x5
-DATA volley_relaxKernel_AVX2Data<>+56(SB)/8, $0x6
-DATA volley_relaxKernel_AVX2Data<>+64(SB)/8, $0x7
+DATA volley_relaxKernel_AVX2Data<>+0(SB)/8, $0x0
+DATA volley_relaxKernel_AVX2Data<>+8(SB)/8, $0x1
+DATA volley_relaxKernel_AVX2Data<>+16(SB)/8, $0x2
+DATA volley_relaxKernel_AVX2Data<>+24(SB)/8, $0x3
+DATA volley_relaxKernel_AVX2Data<>+32(SB)/8, $0x4
+DATA volley_relaxKernel_AVX2Data<>+40(SB)/8, $0x5
+DATA volley_relaxKernel_AVX2Data<>+48(SB)/8, $0x6
+DATA volley_relaxKernel_AVX2Data<>+56(SB)/8, $0x7
+DATA volley_relaxKernel_AVX2Data<>+64(SB)/8, $0x3fc999999999999a
 DATA volley_relaxKernel_AVX2Data<>+72(SB)/8, $0x200000000
 DATA volley_relaxKernel_AVX2Data<>+80(SB)/8, $0x600000004
 DATA volley_relaxKernel_AVX2Data<>+88(SB)/8, $0x0
@@ -16731,265 +24793,130 @@ DATA volley_relaxKernel_AVX2Data<>+112(SB)/8, $0xc0804000c080400
 GLOBL volley_relaxKernel_AVX2Data<>(SB), RODATA|NOPTR, $120
 
 #line 23 "stencils.go"
-TEXT ·volley_relaxKernel_AVX2(SB), 0, $2808-24
+TEXT ·volley_relaxKernel_AVX2(SB), 0, $2784-24
 #line 23 "stencils.go"
-	NO_LOCAL_POINTERS; LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13
+	NO_LOCAL_POINTERS; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX
 #line 23 "stencils.go"
 	MOVQ task+0(FP), CX
 #line 23 "stencils.go"
-	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; CMPQ BX, 24(SP); JLE l3; MOVQ (CX), BX
+	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, 24(SP); JLE l3; MOVQ (CX), BX
 #line 23 "stencils.go"
-	MOVQ BX, 216(SP); MOVQ 8(CX), BX; MOVQ BX, 72(SP)
+	MOVQ BX, 176(SP); MOVQ 8(CX), BX; MOVQ BX, 32(SP)
 #line 23 "stencils.go"
 	MOVQ args+8(FP), CX
 #line 23 "stencils.go"
-	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ 32(CX), BX; MOVQ BX, 56(SP); MOVQ 48(CX), BX; MOVQ BX, 88(SP); MOVQ 72(CX), BX; MOVQ BX, 208(SP)
+	MOVQ 8(CX), BX; MOVQ BX, 40(SP); MOVQ 32(CX), BX; MOVQ BX, 96(SP); MOVQ $1, DI; MOVQ 48(CX), BX; MOVQ BX, 88(SP); MOVQ 72(CX), BX
 #line 23 "stencils.go"
-	MOVQ $576460752303423488, SI; MOVQ 32(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ $1152921504606846976, CX; CMPQ BX, CX; SETLS BX; MOVQ BX, 200(SP)
+	MOVQ BX, 208(SP); MOVQ $576460752303423488, SI; MOVQ 40(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ $1152921504606846976, CX; CMPQ BX, CX; SETLS BX
 #line 23 "stencils.go"
-	MOVQ 88(SP), BX; LEAQ (BX)(SI*1), BX; CMPQ BX, CX; SETLS BX; MOVQ BX, 192(SP); MOVQ 32(SP), BX; LEAQ -1(BX), CX; CMPQ CX, SI; CMOVQGT SI, CX
+	MOVQ BX, 200(SP); MOVQ 88(SP), BX; LEAQ (BX)(SI*1), BX; CMPQ BX, CX; SETLS BX; MOVQ BX, 192(SP); MOVQ 40(SP), BX; LEAQ -1(BX), BX
 #line 23 "stencils.go"
-	MOVQ 88(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 184(SP); MOVQ 216(SP), BX; MOVQ BX, 160(SP)
+	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ 88(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 176(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX
 #line 23 "stencils.go"
-	MOVQ 160(SP), BX; MOVQ $1, CX; CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 160(SP); MOVQ 72(SP), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX
+	CMPQ BX, DI; CMOVQLT DI, BX; MOVQ BX, 48(SP); MOVQ 32(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 23 "stencils.go"
-	MOVQ 184(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 232(SP)
+	MOVQ BX, 168(SP)
 l4:
 #line 23 "stencils.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), R8; MOVQ 24(SP), DI; IMULQ 32(SP), DI; CMPQ DI, 56(SP); SETLS SI; MOVQ 24(SP), BX; LEAQ -1(BX), CX
+	MOVQ 24(SP), DI; IMULQ 40(SP), DI; CMPQ DI, 96(SP); SETLS SI; MOVQ 24(SP), BX; LEAQ -1(BX), CX; MOVQ 40(SP), BX; IMULQ CX, BX
 #line 23 "stencils.go"
-	MOVQ 32(SP), BX; IMULQ CX, BX; CMPQ BX, DI; SETLS BX; ANDQ BX, SI; MOVQ 32(SP), CX; IMULQ R8, CX; CMPQ CX, 56(SP); SETLS BX; ANDQ BX, SI
+	CMPQ BX, DI; SETLS BX; ANDQ BX, SI; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); MOVQ 40(SP), CX; IMULQ 80(SP), CX
 #line 23 "stencils.go"
-	CMPQ DI, CX; SETLS BX; ANDQ BX, SI; MOVQ 24(SP), BX; LEAQ 2(BX), R12; MOVQ 32(SP), BX; IMULQ R12, BX; CMPQ BX, 56(SP); SETLS DI; ANDQ DI, SI
+	CMPQ CX, 96(SP); SETLS BX; ANDQ BX, SI; CMPQ DI, CX; SETLS BX; ANDQ BX, SI; MOVQ 24(SP), BX; LEAQ 2(BX), DI; MOVQ 40(SP), BX; IMULQ DI, BX
 #line 23 "stencils.go"
-	CMPQ CX, BX; SETLS BX; ANDQ BX, SI; MOVQ R8, CX; IMULQ 88(SP), CX; CMPQ CX, 208(SP); SETLS BX; ANDQ BX, SI; MOVQ 24(SP), BX; IMULQ 88(SP), BX
+	CMPQ BX, 96(SP); SETLS DI; ANDQ DI, SI; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; MOVQ 80(SP), CX; IMULQ 88(SP), CX; CMPQ CX, 208(SP); SETLS BX
 #line 23 "stencils.go"
-	CMPQ BX, CX; SETLS BX; ANDQ BX, SI; ANDQ 200(SP), SI; ANDQ 192(SP), SI; MOVQ 160(SP), CX; MOVQ 232(SP), BX; CMPB SI, $0; CMOVQNE BX, CX
+	ANDQ BX, SI; MOVQ 24(SP), BX; IMULQ 88(SP), BX; CMPQ BX, CX; SETLS BX; ANDQ BX, SI; ANDQ 200(SP), SI; ANDQ 192(SP), SI; MOVQ 48(SP), CX
 #line 23 "stencils.go"
-	MOVQ 72(SP), R11; MOVQ 160(SP), BX; CMPQ BX, CX; CMOVQLT BX, R11; MOVQ 72(SP), R10; MOVQ 160(SP), BX; CMPQ BX, CX; CMOVQLT CX, R10
+	MOVQ 168(SP), BX; CMPB SI, $0; CMOVQNE BX, CX; MOVQ 32(SP), R8; MOVQ 48(SP), BX; CMPQ BX, CX; CMOVQLT BX, R8; MOVQ 32(SP), AX; MOVQ 48(SP), BX
 #line 23 "stencils.go"
-	MOVQ R11, 168(SP); MOVQ R10, 64(SP); MOVQ R11, 80(SP); MOVQ R8, 128(SP); CMPQ R12, 224(SP); JGT l5; LEAQ 8(R11), BX; CMPQ BX, R10; JGT l6
-#line 23 "stencils.go"
-	CMPQ R12, R8; JLE l7
-l8:
-#line 23 "stencils.go"
-	MOVQ R8, DI; IMULQ 32(SP), DI; CMPQ DI, 56(SP); SETLS SI; LEAQ -1(R8), CX; MOVQ 32(SP), BX; IMULQ CX, BX; CMPQ BX, DI; SETLS BX; ANDQ BX, SI
-#line 23 "stencils.go"
-	LEAQ 1(R8), R9; MOVQ 32(SP), CX; IMULQ R9, CX; CMPQ CX, 56(SP); SETLS BX; ANDQ BX, SI; CMPQ DI, CX; SETLS BX; ANDQ BX, SI; LEAQ 2(R8), DI
-#line 23 "stencils.go"
-	MOVQ 32(SP), BX; IMULQ DI, BX; CMPQ BX, 56(SP); SETLS DI; ANDQ DI, SI; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; MOVQ R9, BX; IMULQ 88(SP), BX
-#line 23 "stencils.go"
-	CMPQ BX, 208(SP); SETLS CX; ANDQ CX, SI; IMULQ 88(SP), R8; CMPQ R8, BX; SETLS BX; ANDQ BX, SI; ANDQ 200(SP), SI; ANDQ 192(SP), SI; MOVQ $1, BX
-#line 23 "stencils.go"
-	CMPQ R11, BX; CMOVQLT BX, R11; MOVQ 184(SP), BX; CMPQ R10, BX; CMOVQGT BX, R10; MOVQ R11, BX; CMPB SI, $0; CMOVQNE R10, BX; MOVQ BX, R10
-#line 23 "stencils.go"
-	MOVQ R9, R8; CMPQ R12, R8; JLE l7; SUBQ $64, R13; JGE l8; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 23 "stencils.go"
-	LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l8
-l7:
-#line 23 "stencils.go"
-	CMPQ R11, R10; JGE l9; LEAQ 8(R11), BX; CMPQ BX, R10; JGT l10; MOVQ R11, 168(SP); MOVQ R10, 64(SP); MOVQ R11, 80(SP); MOVQ R12, 128(SP)
-#line 23 "stencils.go"
-	MOVQ 80(SP), CX; LEAQ -7(R10), BX; MOVQ BX, R12; MOVQ 24(SP), DX; CMPQ R12, CX; JLE l11
-#line 22 "matrix.go"
-	LEAQ -1(DX), R10
-#line 22 "matrix.go"
-	MOVQ args+8(FP), BX
-#line 22 "matrix.go"
-	MOVQ 8(BX), R8; IMULQ R8, R10; MOVQ DX, DI; IMULQ R8, DI; LEAQ 1(DX), AX; MOVQ AX, SI; IMULQ R8, SI; MOVQ R8, R9; IMULQ AX, R9; LEAQ 2(DX), BX
-#line 22 "matrix.go"
-	IMULQ BX, R8
-#line 22 "matrix.go"
-	MOVQ args+8(FP), BX
-#line 22 "matrix.go"
-	MOVQ 48(BX), BX; IMULQ BX, DX; IMULQ BX, AX
-#line 26 "stencils.go"
-	MOVQ args+8(FP), BX
-#line 26 "stencils.go"
-	MOVQ 16(BX), BX; LEAQ (BX)(DI*8), DI; LEAQ (BX)(SI*8), SI; LEAQ (BX)(R10*8), R11; LEAQ (BX)(R9*8), R10; LEAQ (BX)(R8*8), R9
-#line 26 "stencils.go"
-	VPBROADCASTQ volley_relaxKernel_AVX2Data<>+0(SB), Y12
-#line 26 "stencils.go"
-	MOVQ args+8(FP), BX
-#line 26 "stencils.go"
-	MOVQ 56(BX), BX; LEAQ (BX)(DX*8), R8; LEAQ (BX)(AX*8), BX
-l12:
-#line 26 "stencils.go"
-	VMOVUPS (DI)(CX*8), Y10; VMOVUPS 32(DI)(CX*8), Y11; VMOVUPS (SI)(CX*8), Y4; VMOVUPS 32(SI)(CX*8), Y5; VMOVUPS -8(DI)(CX*8), Y0
-#line 26 "stencils.go"
-	VMOVUPS 24(DI)(CX*8), Y1; VMOVUPS -8(SI)(CX*8), Y2; VMOVUPS 24(SI)(CX*8), Y3; VADDPD Y0, Y10, Y6; VADDPD Y1, Y11, Y7; VADDPD Y2, Y4, Y8
-#line 26 "stencils.go"
-	VADDPD Y3, Y5, Y9; VMOVUPS 8(DI)(CX*8), Y0; VMOVUPS 40(DI)(CX*8), Y1; VMOVUPS 8(SI)(CX*8), Y2; VMOVUPS 40(SI)(CX*8), Y3; VADDPD Y0, Y6, Y4
-#line 26 "stencils.go"
-	VADDPD Y1, Y7, Y5; VADDPD Y2, Y8, Y2; VADDPD Y3, Y9, Y3; VMOVUPS (R11)(CX*8), Y0; VMOVUPS 32(R11)(CX*8), Y1; VADDPD Y0, Y4, Y4
-#line 26 "stencils.go"
-	VADDPD Y1, Y5, Y5; VADDPD Y10, Y2, Y6; VADDPD Y11, Y3, Y7; VMOVUPS (R10)(CX*8), Y0; VMOVUPS 32(R10)(CX*8), Y1; VMOVUPS (R9)(CX*8), Y2
-#line 26 "stencils.go"
-	VMOVUPS 32(R9)(CX*8), Y3; VADDPD Y0, Y4, Y0; VADDPD Y1, Y5, Y1; VADDPD Y2, Y6, Y2; VADDPD Y3, Y7, Y3; VMULPD Y12, Y0, Y0; VMULPD Y12, Y1, Y1
-#line 26 "stencils.go"
-	VMULPD Y12, Y2, Y2; VMULPD Y12, Y3, Y3; VMOVUPS Y0, (R8)(CX*8); VMOVUPS Y1, 32(R8)(CX*8); VMOVUPS Y2, (BX)(CX*8); VMOVUPS Y3, 32(BX)(CX*8)
-#line 23 "stencils.go"
-	LEAQ 8(CX), CX; CMPQ R12, CX; JLE l11; SUBQ $101, R13; JGE l12
-#line 23 "stencils.go"
-	MOVQ args+8(FP), R14
-#line 23 "stencils.go"
-	MOVQ 16(R14), R14; SUBQ R14, DI
-#line 23 "stencils.go"
-	MOVQ args+8(FP), R14
-#line 23 "stencils.go"
-	MOVQ 16(R14), R14; SUBQ R14, SI
-#line 23 "stencils.go"
-	MOVQ args+8(FP), R14
-#line 23 "stencils.go"
-	MOVQ 16(R14), R14; SUBQ R14, R11
-#line 23 "stencils.go"
-	MOVQ args+8(FP), R14
-#line 23 "stencils.go"
-	MOVQ 16(R14), R14; SUBQ R14, R10
-#line 23 "stencils.go"
-	MOVQ args+8(FP), R14
-#line 23 "stencils.go"
-	MOVQ 16(R14), R14; SUBQ R14, R9
-#line 23 "stencils.go"
-	MOVQ args+8(FP), R14
-#line 23 "stencils.go"
-	MOVQ 56(R14), R14; SUBQ R14, R8
-#line 23 "stencils.go"
-	MOVQ args+8(FP), R14
-#line 23 "stencils.go"
-	MOVQ 56(R14), R14; SUBQ R14, BX; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 23 "stencils.go"
-	MOVQ args+8(FP), R14
-#line 23 "stencils.go"
-	MOVQ 16(R14), R14; ADDQ R14, DI
-#line 23 "stencils.go"
-	MOVQ args+8(FP), R14
-#line 23 "stencils.go"
-	MOVQ 16(R14), R14; ADDQ R14, SI
-#line 23 "stencils.go"
-	MOVQ args+8(FP), R14
-#line 23 "stencils.go"
-	MOVQ 16(R14), R14; ADDQ R14, R11
-#line 23 "stencils.go"
-	MOVQ args+8(FP), R14
-#line 23 "stencils.go"
-	MOVQ 16(R14), R14; ADDQ R14, R10
-#line 23 "stencils.go"
-	MOVQ args+8(FP), R14
-#line 23 "stencils.go"
-	MOVQ 16(R14), R14; ADDQ R14, R9
-#line 23 "stencils.go"
-	MOVQ args+8(FP), R14
-#line 23 "stencils.go"
-	MOVQ 56(R14), R14; ADDQ R14, R8
-#line 23 "stencils.go"
-	MOVQ args+8(FP), R14
-#line 23 "stencils.go"
-	MOVQ 56(R14), R14; ADDQ R14, BX; LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l12
-l11:
-#line 23 "stencils.go"
-	MOVQ CX, 80(SP)
-l10:
-l9:
+	CMPQ BX, CX; CMOVQLT CX, AX; MOVQ 176(SP), BX
 l6:
-l5:
 #line 23 "stencils.go"
-	MOVQ 128(SP), BX; CMPQ BX, 24(SP); JLE l13
-l14:
+	CMPQ BX, R8; JGE l7; MOVQ BX, SI; MOVQ DX, 152(SP); MOVQ R8, 72(SP); MOVQ 24(SP), BX; MOVQ BX, 280(SP); MOVQ 72(SP), BX; CMPQ BX, SI; JLE l8
 #line 23 "stencils.go"
-	MOVQ 216(SP), CX; MOVQ 168(SP), R8
-l16:
-#line 23 "stencils.go"
-	CMPQ CX, R8; JGE l17; MOVQ CX, SI; MOVQ R13, 152(SP); MOVQ R8, 48(SP); MOVQ 24(SP), BX; MOVQ BX, 304(SP); MOVQ 48(SP), BX
-#line 23 "stencils.go"
-	CMPQ BX, SI; JLE l18; MOVQ $8, BX; MOVQ BX, 176(SP); VMOVUPS volley_relaxKernel_AVX2Data<>+8(SB), Y8
-#line 23 "stencils.go"
-	VMOVUPS volley_relaxKernel_AVX2Data<>+40(SB), Y7
+	MOVQ $8, BX; MOVQ BX, 160(SP); VMOVUPS volley_relaxKernel_AVX2Data<>+0(SB), Y8; VMOVUPS volley_relaxKernel_AVX2Data<>+32(SB), Y7
 #line 22 "matrix.go"
-	MOVQ 304(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 136(SP)
+	MOVQ 280(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 136(SP)
 #line 22 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 22 "matrix.go"
-	MOVQ 8(BX), BX; MOVQ BX, 336(SP); MOVQ 136(SP), BX; IMULQ 336(SP), BX; MOVQ BX, 136(SP); MOVQ 304(SP), R11; IMULQ 336(SP), R11
+	MOVQ 8(BX), BX; MOVQ BX, 56(SP); MOVQ 136(SP), BX; IMULQ 56(SP), BX; MOVQ BX, 136(SP); MOVQ 280(SP), R11; IMULQ 56(SP), R11
 #line 22 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 22 "matrix.go"
-	MOVQ 32(BX), R13; MOVQ R11, 328(SP); MOVQ 328(SP), BX; SUBQ 136(SP), BX; MOVQ BX, 328(SP); MOVQ 304(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP)
+	MOVQ 32(BX), R13; MOVQ R11, 304(SP); MOVQ 304(SP), BX; SUBQ 136(SP), BX; MOVQ BX, 304(SP); MOVQ 280(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP)
 #line 22 "matrix.go"
-	MOVQ 336(SP), R10; IMULQ 40(SP), R10; MOVQ R10, 320(SP); MOVQ 320(SP), BX; SUBQ R11, BX; MOVQ BX, 320(SP); MOVQ 304(SP), BX; LEAQ 2(BX), CX
+	MOVQ 56(SP), R10; IMULQ 64(SP), R10; MOVQ R10, 296(SP); MOVQ 296(SP), BX; SUBQ R11, BX; MOVQ BX, 296(SP); MOVQ 280(SP), BX; LEAQ 2(BX), CX
 #line 22 "matrix.go"
-	MOVQ 336(SP), BX; IMULQ CX, BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; SUBQ R10, BX; MOVQ BX, 312(SP)
-#line 22 "matrix.go"
-	MOVQ args+8(FP), BX
-#line 22 "matrix.go"
-	MOVQ 48(BX), CX; MOVQ 304(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; IMULQ CX, BX; MOVQ BX, 120(SP); MOVQ 40(SP), BX; IMULQ CX, BX
-#line 22 "matrix.go"
-	MOVQ BX, 40(SP)
+	MOVQ 56(SP), BX; IMULQ CX, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; SUBQ R10, BX; MOVQ BX, 288(SP)
 #line 22 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 22 "matrix.go"
-	MOVQ 72(BX), BX; MOVQ BX, 144(SP); MOVQ 40(SP), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; SUBQ 120(SP), BX; MOVQ BX, 296(SP)
+	MOVQ 48(BX), CX; MOVQ 280(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; IMULQ CX, BX; MOVQ BX, 128(SP); MOVQ 64(SP), BX; IMULQ CX, BX
+#line 22 "matrix.go"
+	MOVQ BX, 64(SP)
+#line 22 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 22 "matrix.go"
+	MOVQ 72(BX), BX; MOVQ BX, 144(SP); MOVQ 64(SP), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; SUBQ 128(SP), BX; MOVQ BX, 272(SP)
 #line 26 "stencils.go"
-	MOVQ $7, R12; MOVQ 320(SP), R9; CMPQ R9, R12; CMOVQCS R12, R9; SUBQ $7, R9
+	MOVQ $7, R12; MOVQ 296(SP), R9; CMPQ R9, R12; CMOVQCS R12, R9; SUBQ $7, R9
 #line 26 "stencils.go"
 	MOVQ args+8(FP), BX
 #line 26 "stencils.go"
-	MOVQ 16(BX), CX; LEAQ (CX)(R11*8), DI; MOVQ 328(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, R12; CMOVQCS R12, BX; MOVQ BX, 112(SP)
+	MOVQ 16(BX), CX; LEAQ (CX)(R11*8), DI; MOVQ 304(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ BX, R12; CMOVQCS R12, BX; MOVQ BX, 120(SP)
 #line 26 "stencils.go"
-	MOVQ 112(SP), BX; SUBQ $7, BX; MOVQ BX, 112(SP); MOVQ 136(SP), BX; LEAQ (CX)(BX*8), AX; MOVQ 312(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX
+	MOVQ 120(SP), BX; SUBQ $7, BX; MOVQ BX, 120(SP); MOVQ 136(SP), BX; LEAQ (CX)(BX*8), BX; MOVQ BX, 312(SP); MOVQ 288(SP), BX; MOVQ BX, 112(SP)
 #line 26 "stencils.go"
-	CMPQ BX, R12; CMOVQCS R12, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; SUBQ $7, BX; MOVQ BX, 104(SP); LEAQ (CX)(R10*8), DX
+	MOVQ 112(SP), BX; CMPQ BX, R12; CMOVQCS R12, BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; SUBQ $7, BX; MOVQ BX, 112(SP); LEAQ (CX)(R10*8), DX
 #line 26 "stencils.go"
-	VPBROADCASTQ volley_relaxKernel_AVX2Data<>+0(SB), Y6; MOVQ 296(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, R12; CMOVQCS R12, BX
+	VPBROADCASTQ volley_relaxKernel_AVX2Data<>+64(SB), Y6; MOVQ 272(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, R12; CMOVQCS R12, BX
 #line 26 "stencils.go"
-	MOVQ BX, 96(SP); MOVQ 96(SP), BX; SUBQ $7, BX; MOVQ BX, 96(SP)
+	MOVQ BX, 104(SP); MOVQ 104(SP), BX; SUBQ $7, BX; MOVQ BX, 104(SP)
 #line 26 "stencils.go"
 	MOVQ args+8(FP), BX
 #line 26 "stencils.go"
-	MOVQ 56(BX), CX; MOVQ 120(SP), BX; LEAQ (CX)(BX*8), R12
-l19:
+	MOVQ 56(BX), CX; MOVQ 128(SP), BX; LEAQ (CX)(BX*8), R12
+l9:
 #line 23 "stencils.go"
-	MOVQ 48(SP), CX; SUBQ SI, CX; MOVQ 176(SP), BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y8, Y0, Y4
+	MOVQ 72(SP), CX; SUBQ SI, CX; MOVQ 160(SP), BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y8, Y0, Y4
 #line 23 "stencils.go"
 	VPCMPGTQ Y7, Y0, Y5
 #line 22 "matrix.go"
-	CMPQ R11, R13; JHI l20; MOVQ 136(SP), BX; CMPQ BX, R11; JHI l21; CMPQ R10, R13; JHI l22; CMPQ R11, R10; JHI l23; MOVQ 336(SP), BX
+	CMPQ R11, R13; JHI l10; MOVQ 136(SP), BX; CMPQ BX, R11; JHI l11; CMPQ R10, R13; JHI l12; CMPQ R11, R10; JHI l13; MOVQ 56(SP), BX
 #line 22 "matrix.go"
-	CMPQ BX, R13; JHI l24; CMPQ R10, 336(SP); JHI l25; MOVQ 40(SP), BX; CMPQ BX, 144(SP); JHI l26; MOVQ 120(SP), BX; CMPQ BX, 40(SP); JHI l27
+	CMPQ BX, R13; JHI l14; CMPQ R10, 56(SP); JHI l15; MOVQ 64(SP), BX; CMPQ BX, 144(SP); JHI l16; MOVQ 128(SP), BX; CMPQ BX, 64(SP); JHI l17
 #line 26 "stencils.go"
-	CMPQ R9, SI; JLS l29
+	CMPQ R9, SI; JLS l19
+l20:
+#line 26 "stencils.go"
+	VPMASKMOVQ (DI)(SI*8), Y4, Y2; VPMASKMOVQ 32(DI)(SI*8), Y5, Y3; LEAQ -1(SI), BX; CMPQ R9, BX; JLS l24
+l25:
+#line 26 "stencils.go"
+	VPMASKMOVQ -8(DI)(SI*8), Y4, Y0; VPMASKMOVQ 24(DI)(SI*8), Y5, Y1; VADDPD Y0, Y2, Y2; VADDPD Y1, Y3, Y3; LEAQ 1(SI), BX; CMPQ R9, BX; JLS l29
 l30:
 #line 26 "stencils.go"
-	VPMASKMOVQ (DI)(SI*8), Y4, Y2; VPMASKMOVQ 32(DI)(SI*8), Y5, Y3; LEAQ -1(SI), BX; CMPQ R9, BX; JLS l34
+	VPMASKMOVQ 8(DI)(SI*8), Y4, Y0; VPMASKMOVQ 40(DI)(SI*8), Y5, Y1; VADDPD Y0, Y2, Y2; VADDPD Y1, Y3, Y3; MOVQ 120(SP), BX; CMPQ BX, SI; JLS l34
 l35:
 #line 26 "stencils.go"
-	VPMASKMOVQ -8(DI)(SI*8), Y4, Y0; VPMASKMOVQ 24(DI)(SI*8), Y5, Y1; VADDPD Y0, Y2, Y2; VADDPD Y1, Y3, Y3; LEAQ 1(SI), BX; CMPQ R9, BX; JLS l39
+	MOVQ 312(SP), BX; VPMASKMOVQ (BX)(SI*8), Y4, Y1; MOVQ 312(SP), BX; VPMASKMOVQ 32(BX)(SI*8), Y5, Y0; VADDPD Y1, Y2, Y2; VADDPD Y0, Y3, Y3
+#line 26 "stencils.go"
+	MOVQ 112(SP), BX; CMPQ BX, SI; JLS l39
 l40:
-#line 26 "stencils.go"
-	VPMASKMOVQ 8(DI)(SI*8), Y4, Y0; VPMASKMOVQ 40(DI)(SI*8), Y5, Y1; VADDPD Y0, Y2, Y2; VADDPD Y1, Y3, Y3; MOVQ 112(SP), BX; CMPQ BX, SI; JLS l44
-l45:
-#line 26 "stencils.go"
-	VPMASKMOVQ (AX)(SI*8), Y4, Y0; VPMASKMOVQ 32(AX)(SI*8), Y5, Y1; VADDPD Y0, Y2, Y2; VADDPD Y1, Y3, Y3; MOVQ 104(SP), BX; CMPQ BX, SI; JLS l49
-l50:
 #line 26 "stencils.go"
 	VPMASKMOVQ (DX)(SI*8), Y4, Y0; VPMASKMOVQ 32(DX)(SI*8), Y5, Y1; VADDPD Y0, Y2, Y0; VADDPD Y1, Y3, Y1; VMULPD Y6, Y0, Y0; VMULPD Y6, Y1, Y1
 #line 26 "stencils.go"
-	MOVQ 96(SP), BX; CMPQ BX, SI; JLS l54
-l55:
+	MOVQ 104(SP), BX; CMPQ BX, SI; JLS l44
+l45:
 #line 26 "stencils.go"
 	VPMASKMOVQ Y0, Y4, (R12)(SI*8); VPMASKMOVQ Y1, Y5, 32(R12)(SI*8)
 #line 23 "stencils.go"
-	LEAQ 8(SI), SI; MOVQ 48(SP), BX; CMPQ BX, SI; JLE l18; SUBQ $220, 152(SP); JGE l19
+	LEAQ 8(SI), SI; MOVQ 72(SP), BX; CMPQ BX, SI; JLE l8; SUBQ $220, 152(SP); JGE l9
 #line 23 "stencils.go"
 	MOVQ args+8(FP), R14
 #line 23 "stencils.go"
 	MOVQ 16(R14), R14; SUBQ R14, DI
-#line 23 "stencils.go"
-	MOVQ args+8(FP), R14
-#line 23 "stencils.go"
-	MOVQ 16(R14), R14; SUBQ R14, AX
 #line 23 "stencils.go"
 	MOVQ args+8(FP), R14
 #line 23 "stencils.go"
@@ -16997,8 +24924,12 @@ l55:
 #line 23 "stencils.go"
 	MOVQ args+8(FP), R14
 #line 23 "stencils.go"
-	MOVQ 56(R14), R14; SUBQ R14, R12; MOVQ $2, 16(SP); JMP pause
-resume2:
+	MOVQ 56(R14), R14; SUBQ R14, R12
+#line 23 "stencils.go"
+	MOVQ args+8(FP), R14
+#line 23 "stencils.go"
+	MOVQ 16(R14), R14; SUBQ R14, 312(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
 #line 23 "stencils.go"
 	MOVQ args+8(FP), R14
 #line 23 "stencils.go"
@@ -17006,34 +24937,133 @@ resume2:
 #line 23 "stencils.go"
 	MOVQ args+8(FP), R14
 #line 23 "stencils.go"
-	MOVQ 16(R14), R14; ADDQ R14, AX
-#line 23 "stencils.go"
-	MOVQ args+8(FP), R14
-#line 23 "stencils.go"
 	MOVQ 16(R14), R14; ADDQ R14, DX
 #line 23 "stencils.go"
 	MOVQ args+8(FP), R14
 #line 23 "stencils.go"
-	MOVQ 56(R14), R14; ADDQ R14, R12; LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l19
-l18:
+	MOVQ 56(R14), R14; ADDQ R14, R12
 #line 23 "stencils.go"
-	MOVQ 152(SP), R13; MOVQ SI, CX; MOVQ R8, CX; CMPQ R8, 72(SP); JEQ l15
-l17:
+	MOVQ args+8(FP), R14
 #line 23 "stencils.go"
-	MOVQ 80(SP), CX; CMPQ CX, 64(SP); JGE l58; MOVQ 64(SP), R10; MOVQ 24(SP), DX; CMPQ R10, CX; JLE l59; MOVQ $8, R11
+	MOVQ 16(R14), R14; ADDQ R14, 312(SP); LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l9
+l8:
 #line 23 "stencils.go"
-	VMOVUPS volley_relaxKernel_AVX2Data<>+8(SB), Y8; VMOVUPS volley_relaxKernel_AVX2Data<>+40(SB), Y7
+	MOVQ 152(SP), DX; MOVQ R8, BX; CMPQ R8, 32(SP); JEQ l5
+l7:
+#line 23 "stencils.go"
+	LEAQ -31(AX), CX; MOVQ CX, R13; MOVQ 24(SP), R9; CMPQ BX, R13; JGE l48
 #line 22 "matrix.go"
-	LEAQ -1(DX), R8
+	LEAQ -1(R9), R11
+#line 22 "matrix.go"
+	MOVQ args+8(FP), R10
+#line 22 "matrix.go"
+	MOVQ 8(R10), DI; IMULQ DI, R11; MOVQ R9, R8; IMULQ DI, R8; LEAQ 1(R9), CX; IMULQ CX, DI; MOVQ 48(R10), CX; IMULQ CX, R9
+#line 26 "stencils.go"
+	MOVQ 16(R10), SI; LEAQ (SI)(R8*8), CX; LEAQ (SI)(R11*8), R8; LEAQ (SI)(DI*8), DI; VPBROADCASTQ volley_relaxKernel_AVX2Data<>+64(SB), Y0
+#line 26 "stencils.go"
+	VMOVUPS Y0, 2048(R14); MOVQ 56(R10), SI; LEAQ (SI)(R9*8), SI
+l49:
+#line 23 "stencils.go"
+	CMPQ R13, BX; JLE l50
+l51:
+#line 26 "stencils.go"
+	VMOVUPS (CX)(BX*8), Y8; VMOVUPS 32(CX)(BX*8), Y9; VMOVUPS 64(CX)(BX*8), Y10; VMOVUPS 96(CX)(BX*8), Y11; VMOVUPS 128(CX)(BX*8), Y12
+#line 26 "stencils.go"
+	VMOVUPS 160(CX)(BX*8), Y13; VMOVUPS 192(CX)(BX*8), Y14; VMOVUPS 224(CX)(BX*8), Y15; VMOVUPS -8(CX)(BX*8), Y0; VMOVUPS 24(CX)(BX*8), Y1
+#line 26 "stencils.go"
+	VMOVUPS 56(CX)(BX*8), Y2; VMOVUPS 88(CX)(BX*8), Y3; VMOVUPS 120(CX)(BX*8), Y4; VMOVUPS 152(CX)(BX*8), Y5; VMOVUPS 184(CX)(BX*8), Y6
+#line 26 "stencils.go"
+	VMOVUPS 216(CX)(BX*8), Y7; VADDPD Y0, Y8, Y8; VADDPD Y1, Y9, Y9; VADDPD Y2, Y10, Y10; VADDPD Y3, Y11, Y11; VADDPD Y4, Y12, Y12
+#line 26 "stencils.go"
+	VADDPD Y5, Y13, Y13; VADDPD Y6, Y14, Y14; VADDPD Y7, Y15, Y15; VMOVUPS 8(CX)(BX*8), Y0; VMOVUPS 40(CX)(BX*8), Y1; VMOVUPS 72(CX)(BX*8), Y2
+#line 26 "stencils.go"
+	VMOVUPS 104(CX)(BX*8), Y3; VMOVUPS 136(CX)(BX*8), Y4; VMOVUPS 168(CX)(BX*8), Y5; VMOVUPS 200(CX)(BX*8), Y6; VMOVUPS 232(CX)(BX*8), Y7
+#line 26 "stencils.go"
+	VADDPD Y0, Y8, Y8; VADDPD Y1, Y9, Y9; VADDPD Y2, Y10, Y10; VADDPD Y3, Y11, Y11; VADDPD Y4, Y12, Y12; VADDPD Y5, Y13, Y13; VADDPD Y6, Y14, Y14
+#line 26 "stencils.go"
+	VADDPD Y7, Y15, Y15; VMOVUPS (R8)(BX*8), Y0; VMOVUPS 32(R8)(BX*8), Y1; VMOVUPS 64(R8)(BX*8), Y2; VMOVUPS 96(R8)(BX*8), Y3
+#line 26 "stencils.go"
+	VMOVUPS 128(R8)(BX*8), Y4; VMOVUPS 160(R8)(BX*8), Y5; VMOVUPS 192(R8)(BX*8), Y6; VMOVUPS 224(R8)(BX*8), Y7; VADDPD Y0, Y8, Y8
+#line 26 "stencils.go"
+	VADDPD Y1, Y9, Y9; VADDPD Y2, Y10, Y10; VADDPD Y3, Y11, Y11; VADDPD Y4, Y12, Y12; VADDPD Y5, Y13, Y13; VADDPD Y6, Y14, Y14
+#line 26 "stencils.go"
+	VADDPD Y7, Y15, Y15; VMOVUPS (DI)(BX*8), Y0; VMOVUPS 32(DI)(BX*8), Y1; VMOVUPS 64(DI)(BX*8), Y2; VMOVUPS 96(DI)(BX*8), Y3
+#line 26 "stencils.go"
+	VMOVUPS 128(DI)(BX*8), Y4; VMOVUPS 160(DI)(BX*8), Y5; VMOVUPS 192(DI)(BX*8), Y6; VMOVUPS 224(DI)(BX*8), Y7; VADDPD Y0, Y8, Y0
+#line 26 "stencils.go"
+	VADDPD Y1, Y9, Y1; VADDPD Y2, Y10, Y2; VADDPD Y3, Y11, Y3; VADDPD Y4, Y12, Y4; VADDPD Y5, Y13, Y5; VADDPD Y6, Y14, Y6; VADDPD Y7, Y15, Y7
+#line 26 "stencils.go"
+	VMULPD 2048(R14), Y0, Y0; VMULPD 2048(R14), Y1, Y1; VMULPD 2048(R14), Y2, Y2; VMULPD 2048(R14), Y3, Y3; VMULPD 2048(R14), Y4, Y4
+#line 26 "stencils.go"
+	VMULPD 2048(R14), Y5, Y5; VMULPD 2048(R14), Y6, Y6; VMULPD 2048(R14), Y7, Y7; VMOVUPS Y0, (SI)(BX*8); VMOVUPS Y1, 32(SI)(BX*8)
+#line 26 "stencils.go"
+	VMOVUPS Y2, 64(SI)(BX*8); VMOVUPS Y3, 96(SI)(BX*8); VMOVUPS Y4, 128(SI)(BX*8); VMOVUPS Y5, 160(SI)(BX*8); VMOVUPS Y6, 192(SI)(BX*8)
+#line 26 "stencils.go"
+	VMOVUPS Y7, 224(SI)(BX*8)
+#line 23 "stencils.go"
+	LEAQ 32(BX), BX; CMPQ R13, BX; JLE l50; SUBQ $201, DX; JGE l51
+#line 23 "stencils.go"
+	MOVQ args+8(FP), R14
+#line 23 "stencils.go"
+	MOVQ 16(R14), R14; SUBQ R14, CX
+#line 23 "stencils.go"
+	MOVQ args+8(FP), R14
+#line 23 "stencils.go"
+	MOVQ 16(R14), R14; SUBQ R14, R8
+#line 23 "stencils.go"
+	MOVQ args+8(FP), R14
+#line 23 "stencils.go"
+	MOVQ 16(R14), R14; SUBQ R14, DI
+#line 23 "stencils.go"
+	MOVQ args+8(FP), R14
+#line 23 "stencils.go"
+	MOVQ 56(R14), R14; SUBQ R14, SI; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 23 "stencils.go"
+	MOVQ args+8(FP), R14
+#line 23 "stencils.go"
+	MOVQ 16(R14), R14; ADDQ R14, CX
+#line 23 "stencils.go"
+	MOVQ args+8(FP), R14
+#line 23 "stencils.go"
+	MOVQ 16(R14), R14; ADDQ R14, R8
+#line 23 "stencils.go"
+	MOVQ args+8(FP), R14
+#line 23 "stencils.go"
+	MOVQ 16(R14), R14; ADDQ R14, DI
+#line 23 "stencils.go"
+	MOVQ args+8(FP), R14
+#line 23 "stencils.go"
+	MOVQ 56(R14), R14; ADDQ R14, SI; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l51
+l50:
+#line 23 "stencils.go"
+	CMPQ AX, BX; JLE l52
+#line 23 "stencils.go"
+	MOVQ args+8(FP), R9
+#line 23 "stencils.go"
+	MOVQ 16(R9), R12; MOVQ 72(R9), R10; MOVQ 56(R9), R11; SHLQ $3, R10; LEAQ (R10)(R11*1), R10; CMPQ R12, R10; JCC l53; MOVQ 32(R9), R9
+#line 23 "stencils.go"
+	SHLQ $3, R9; LEAQ (R12)(R9*1), R9; CMPQ R11, R9; JCS l52
+l53:
+#line 23 "stencils.go"
+	LEAQ -32(AX), BX; JMP l49
+l52:
+l48:
+#line 23 "stencils.go"
+	CMPQ BX, AX; JGE l54; MOVQ BX, CX; MOVQ AX, R10; MOVQ 24(SP), R13; CMPQ R10, CX; JLE l55; MOVQ $8, R11
+#line 23 "stencils.go"
+	VMOVUPS volley_relaxKernel_AVX2Data<>+0(SB), Y8; VMOVUPS volley_relaxKernel_AVX2Data<>+32(SB), Y7
+#line 22 "matrix.go"
+	LEAQ -1(R13), R8
 #line 22 "matrix.go"
 	MOVQ args+8(FP), R12
 #line 22 "matrix.go"
-	MOVQ 8(R12), DI; IMULQ DI, R8; MOVQ DX, SI; IMULQ DI, SI; LEAQ 1(DX), BX; IMULQ BX, DI; MOVQ 48(R12), BX; IMULQ BX, DX
+	MOVQ 8(R12), DI; IMULQ DI, R8; MOVQ R13, SI; IMULQ DI, SI; LEAQ 1(R13), BX; IMULQ BX, DI; MOVQ 48(R12), BX; IMULQ BX, R13
 #line 26 "stencils.go"
-	MOVQ 16(R12), BX; LEAQ (BX)(SI*8), SI; LEAQ (BX)(R8*8), R9; LEAQ (BX)(DI*8), R8; VPBROADCASTQ volley_relaxKernel_AVX2Data<>+0(SB), Y6
+	MOVQ 16(R12), BX; LEAQ (BX)(SI*8), SI; LEAQ (BX)(R8*8), R9; LEAQ (BX)(DI*8), R8; VPBROADCASTQ volley_relaxKernel_AVX2Data<>+64(SB), Y6
 #line 26 "stencils.go"
-	MOVQ 56(R12), BX; LEAQ (BX)(DX*8), DI
-l60:
+	MOVQ 56(R12), BX; LEAQ (BX)(R13*8), DI
+l56:
 #line 23 "stencils.go"
 	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y8, Y0, Y1; VPCMPGTQ Y7, Y0, Y0
 #line 26 "stencils.go"
@@ -17047,7 +25077,7 @@ l60:
 #line 26 "stencils.go"
 	VPMASKMOVQ Y3, Y0, 32(DI)(CX*8)
 #line 23 "stencils.go"
-	LEAQ 8(CX), CX; CMPQ R10, CX; JLE l59; SUBQ $94, R13; JGE l60
+	LEAQ 8(CX), CX; CMPQ R10, CX; JLE l55; SUBQ $94, DX; JGE l56
 #line 23 "stencils.go"
 	MOVQ args+8(FP), R14
 #line 23 "stencils.go"
@@ -17063,8 +25093,8 @@ l60:
 #line 23 "stencils.go"
 	MOVQ args+8(FP), R14
 #line 23 "stencils.go"
-	MOVQ 56(R14), R14; SUBQ R14, DI; MOVQ $3, 16(SP); JMP pause
-resume3:
+	MOVQ 56(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
+resume2:
 #line 23 "stencils.go"
 	MOVQ args+8(FP), R14
 #line 23 "stencils.go"
@@ -17080,27 +25110,19 @@ resume3:
 #line 23 "stencils.go"
 	MOVQ args+8(FP), R14
 #line 23 "stencils.go"
-	MOVQ 56(R14), R14; ADDQ R14, DI; LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l60
-l59:
+	MOVQ 56(R14), R14; ADDQ R14, DI; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l56
+l55:
 #line 23 "stencils.go"
-	MOVQ 64(SP), CX
-l58:
+	MOVQ AX, BX
+l54:
 #line 23 "stencils.go"
-	MOVQ 72(SP), R8; MOVQ 64(SP), BX; CMPQ BX, 72(SP); JLT l16
-l15:
+	MOVQ 32(SP), R8; CMPQ AX, 32(SP); JLT l6
+l5:
 #line 23 "stencils.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 128(SP), BX; CMPQ BX, 24(SP); JLE l13; SUBQ $392, R13; JGE l14; MOVQ $4, 16(SP)
+	MOVQ 80(SP), BX; MOVQ BX, 24(SP); MOVQ 184(SP), BX; CMPQ BX, 24(SP); JLE l3; SUBQ $702, DX; JGE l4; MOVQ $3, 16(SP); JMP pause
+resume3:
 #line 23 "stencils.go"
-	JMP pause
-resume4:
-#line 23 "stencils.go"
-	LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l14
-l13:
-#line 23 "stencils.go"
-	MOVQ 224(SP), BX; CMPQ BX, 24(SP); JLE l3; SUBQ $696, R13; JGE l4; MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 23 "stencils.go"
-	LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l4
+	LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l4
 l3:
 #line 23 "stencils.go"
 	MOVQ $0, BX
@@ -17110,172 +25132,170 @@ l1:
 #line 23 "stencils.go"
 	MOVQ task+0(FP), SI
 #line 23 "stencils.go"
-	MOVQ 288(SP), BX; MOVQ BX, 136(SI); MOVQ 320(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 304(SP), BX; MOVQ BX, 128(SI); MOVQ 176(SP), BX
+	MOVQ 264(SP), BX; MOVQ BX, 136(SI); MOVQ 296(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 280(SP), BX; MOVQ BX, 128(SI); MOVQ 160(SP), BX
 #line 23 "stencils.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l20:
+l10:
 #line 22 "matrix.go"
 	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X2, X2
 #line 22 "matrix.go"
-	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; MOVQ R11, 288(SP)
+	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; MOVQ R11, 264(SP)
 #line 22 "matrix.go"
-	MOVQ R13, 320(SP); LEAQ (SI)(BX*1), CX; MOVQ $2, BX; MOVQ BX, 176(SP); JMP l1
-l21:
+	MOVQ R13, 296(SP); LEAQ (SI)(BX*1), CX; MOVQ $2, BX; MOVQ BX, 160(SP); JMP l1
+l11:
 #line 22 "matrix.go"
 	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X2, X2
 #line 22 "matrix.go"
 	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ 136(SP), BX
 #line 22 "matrix.go"
-	MOVQ BX, 288(SP); MOVQ R11, 320(SP); LEAQ (SI)(CX*1), CX; MOVQ $3, BX; MOVQ BX, 176(SP); JMP l1
+	MOVQ BX, 264(SP); MOVQ R11, 296(SP); LEAQ (SI)(CX*1), CX; MOVQ $3, BX; MOVQ BX, 160(SP); JMP l1
+l12:
+#line 22 "matrix.go"
+	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X2, X2
+#line 22 "matrix.go"
+	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; MOVQ R10, 264(SP)
+#line 22 "matrix.go"
+	MOVQ R13, 296(SP); LEAQ (SI)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 160(SP); JMP l1
+l13:
+#line 22 "matrix.go"
+	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X2, X2
+#line 22 "matrix.go"
+	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; MOVQ R11, 264(SP)
+#line 22 "matrix.go"
+	MOVQ R10, 296(SP); LEAQ (SI)(BX*1), CX; MOVQ $5, BX; MOVQ BX, 160(SP); JMP l1
+l14:
+#line 22 "matrix.go"
+	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X2, X2
+#line 22 "matrix.go"
+	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ 56(SP), BX
+#line 22 "matrix.go"
+	MOVQ BX, 264(SP); MOVQ R13, 296(SP); LEAQ (SI)(CX*1), CX; MOVQ $6, BX; MOVQ BX, 160(SP); JMP l1
+l15:
+#line 22 "matrix.go"
+	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X2, X2
+#line 22 "matrix.go"
+	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ R10, 264(SP)
+#line 22 "matrix.go"
+	MOVQ 56(SP), BX; MOVQ BX, 296(SP); LEAQ (SI)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 160(SP); JMP l1
+l16:
+#line 22 "matrix.go"
+	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X2, X2
+#line 22 "matrix.go"
+	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ 64(SP), BX
+#line 22 "matrix.go"
+	MOVQ BX, 264(SP); MOVQ 144(SP), BX; MOVQ BX, 296(SP); LEAQ (SI)(CX*1), CX; JMP l1
+l17:
+#line 22 "matrix.go"
+	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X2, X2
+#line 22 "matrix.go"
+	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ 128(SP), BX
+#line 22 "matrix.go"
+	MOVQ BX, 264(SP); MOVQ 64(SP), BX; MOVQ BX, 296(SP); LEAQ (SI)(CX*1), CX; MOVQ $9, BX; MOVQ BX, 160(SP); JMP l1
+l19:
+#line 26 "stencils.go"
+	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X2, X2
+#line 26 "stencils.go"
+	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; ANDQ $255, BX
+#line 26 "stencils.go"
+	MOVQ BX, 216(SP)
+l21:
+#line 26 "stencils.go"
+	TZCNTQ 216(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 296(SP); JCS l22; MOVQ CX, 264(SP); MOVQ $10, BX; MOVQ BX, 160(SP); JMP l1
 l22:
-#line 22 "matrix.go"
-	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X2, X2
-#line 22 "matrix.go"
-	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; MOVQ R10, 288(SP)
-#line 22 "matrix.go"
-	MOVQ R13, 320(SP); LEAQ (SI)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 176(SP); JMP l1
-l23:
-#line 22 "matrix.go"
-	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X2, X2
-#line 22 "matrix.go"
-	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; MOVQ R11, 288(SP)
-#line 22 "matrix.go"
-	MOVQ R10, 320(SP); LEAQ (SI)(BX*1), CX; MOVQ $5, BX; MOVQ BX, 176(SP); JMP l1
+#line 26 "stencils.go"
+	BLSRQ 216(SP), BX; MOVQ BX, 216(SP); CMPQ BX, $0; JNE l21; JMP l20
 l24:
-#line 22 "matrix.go"
-	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X2, X2
-#line 22 "matrix.go"
-	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ 336(SP), BX
-#line 22 "matrix.go"
-	MOVQ BX, 288(SP); MOVQ R13, 320(SP); LEAQ (SI)(CX*1), CX; MOVQ $6, BX; MOVQ BX, 176(SP); JMP l1
-l25:
-#line 22 "matrix.go"
-	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X2, X2
-#line 22 "matrix.go"
-	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ R10, 288(SP)
-#line 22 "matrix.go"
-	MOVQ 336(SP), BX; MOVQ BX, 320(SP); LEAQ (SI)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 176(SP); JMP l1
-l26:
-#line 22 "matrix.go"
-	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X2, X2
-#line 22 "matrix.go"
-	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ 40(SP), BX
-#line 22 "matrix.go"
-	MOVQ BX, 288(SP); MOVQ 144(SP), BX; MOVQ BX, 320(SP); LEAQ (SI)(CX*1), CX; JMP l1
-l27:
-#line 22 "matrix.go"
-	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X2, X2
-#line 22 "matrix.go"
-	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ 120(SP), BX
-#line 22 "matrix.go"
-	MOVQ BX, 288(SP); MOVQ 40(SP), BX; MOVQ BX, 320(SP); LEAQ (SI)(CX*1), CX; MOVQ $9, BX; MOVQ BX, 176(SP); JMP l1
-l29:
-#line 26 "stencils.go"
-	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X2, X2
-#line 26 "stencils.go"
-	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; ANDQ $255, BX
-#line 26 "stencils.go"
-	MOVQ BX, 240(SP)
-l31:
-#line 26 "stencils.go"
-	TZCNTQ 240(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 320(SP); JCS l32; MOVQ CX, 288(SP); MOVQ $10, BX; MOVQ BX, 176(SP); JMP l1
-l32:
-#line 26 "stencils.go"
-	BLSRQ 240(SP), BX; MOVQ BX, 240(SP); CMPQ BX, $0; JNE l31; JMP l30
-l34:
-#line 26 "stencils.go"
-	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y9; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X9, X9
-#line 26 "stencils.go"
-	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X9, X0; VPMOVMSKB X0, BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; ANDQ $255, BX
-#line 26 "stencils.go"
-	MOVQ BX, 272(SP)
-l36:
-#line 26 "stencils.go"
-	TZCNTQ 272(SP), BX; LEAQ (SI)(BX*1), CX; LEAQ -1(CX), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; CMPQ BX, 320(SP); JCS l37; MOVQ $11, BX
-#line 26 "stencils.go"
-	MOVQ BX, 176(SP); JMP l1
-l37:
-#line 26 "stencils.go"
-	BLSRQ 272(SP), BX; MOVQ BX, 272(SP); CMPQ BX, $0; JNE l36; JMP l35
-l39:
-#line 26 "stencils.go"
-	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y9; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X9, X9
-#line 26 "stencils.go"
-	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X9, X0; VPMOVMSKB X0, BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; ANDQ $255, BX
-#line 26 "stencils.go"
-	MOVQ BX, 280(SP)
-l41:
-#line 26 "stencils.go"
-	TZCNTQ 280(SP), BX; LEAQ (SI)(BX*1), CX; LEAQ 1(CX), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; CMPQ BX, 320(SP); JCS l42; MOVQ $12, BX
-#line 26 "stencils.go"
-	MOVQ BX, 176(SP); JMP l1
-l42:
-#line 26 "stencils.go"
-	BLSRQ 280(SP), BX; MOVQ BX, 280(SP); CMPQ BX, $0; JNE l41; JMP l40
-l44:
 #line 26 "stencils.go"
 	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y9; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X9, X9
 #line 26 "stencils.go"
 	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X9, X0; VPMOVMSKB X0, BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; ANDQ $255, BX
 #line 26 "stencils.go"
 	MOVQ BX, 248(SP)
-l46:
+l26:
 #line 26 "stencils.go"
-	TZCNTQ 248(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 328(SP); JCS l47; MOVQ CX, 288(SP); MOVQ 328(SP), BX; MOVQ BX, 320(SP); MOVQ $13, BX
+	TZCNTQ 248(SP), BX; LEAQ (SI)(BX*1), CX; LEAQ -1(CX), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; CMPQ BX, 296(SP); JCS l27; MOVQ $11, BX
 #line 26 "stencils.go"
-	MOVQ BX, 176(SP); JMP l1
-l47:
+	MOVQ BX, 160(SP); JMP l1
+l27:
 #line 26 "stencils.go"
-	BLSRQ 248(SP), BX; MOVQ BX, 248(SP); CMPQ BX, $0; JNE l46; JMP l45
-l49:
+	BLSRQ 248(SP), BX; MOVQ BX, 248(SP); CMPQ BX, $0; JNE l26; JMP l25
+l29:
 #line 26 "stencils.go"
 	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y9; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X9, X9
 #line 26 "stencils.go"
 	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X9, X0; VPMOVMSKB X0, BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; ANDQ $255, BX
 #line 26 "stencils.go"
 	MOVQ BX, 256(SP)
-l51:
+l31:
 #line 26 "stencils.go"
-	TZCNTQ 256(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 312(SP); JCS l52; MOVQ CX, 288(SP); MOVQ 312(SP), BX; MOVQ BX, 320(SP); MOVQ $14, BX
+	TZCNTQ 256(SP), BX; LEAQ (SI)(BX*1), CX; LEAQ 1(CX), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; CMPQ BX, 296(SP); JCS l32; MOVQ $12, BX
 #line 26 "stencils.go"
-	MOVQ BX, 176(SP); JMP l1
-l52:
+	MOVQ BX, 160(SP); JMP l1
+l32:
 #line 26 "stencils.go"
-	BLSRQ 256(SP), BX; MOVQ BX, 256(SP); CMPQ BX, $0; JNE l51; JMP l50
-l54:
+	BLSRQ 256(SP), BX; MOVQ BX, 256(SP); CMPQ BX, $0; JNE l31; JMP l30
+l34:
+#line 26 "stencils.go"
+	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y9; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X9, X9
+#line 26 "stencils.go"
+	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X9, X0; VPMOVMSKB X0, BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; ANDQ $255, BX
+#line 26 "stencils.go"
+	MOVQ BX, 224(SP)
+l36:
+#line 26 "stencils.go"
+	TZCNTQ 224(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 304(SP); JCS l37; MOVQ CX, 264(SP); MOVQ 304(SP), BX; MOVQ BX, 296(SP); MOVQ $13, BX
+#line 26 "stencils.go"
+	MOVQ BX, 160(SP); JMP l1
+l37:
+#line 26 "stencils.go"
+	BLSRQ 224(SP), BX; MOVQ BX, 224(SP); CMPQ BX, $0; JNE l36; JMP l35
+l39:
+#line 26 "stencils.go"
+	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y9; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X9, X9
+#line 26 "stencils.go"
+	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X9, X0; VPMOVMSKB X0, BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; ANDQ $255, BX
+#line 26 "stencils.go"
+	MOVQ BX, 232(SP)
+l41:
+#line 26 "stencils.go"
+	TZCNTQ 232(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 288(SP); JCS l42; MOVQ CX, 264(SP); MOVQ 288(SP), BX; MOVQ BX, 296(SP); MOVQ $14, BX
+#line 26 "stencils.go"
+	MOVQ BX, 160(SP); JMP l1
+l42:
+#line 26 "stencils.go"
+	BLSRQ 232(SP), BX; MOVQ BX, 232(SP); CMPQ BX, $0; JNE l41; JMP l40
+l44:
 #line 26 "stencils.go"
 	VMOVUPS volley_relaxKernel_AVX2Data<>+72(SB), Y3; VPERMD Y4, Y3, Y9; VMOVUPS volley_relaxKernel_AVX2Data<>+104(SB), X2; VPSHUFB X2, X9, X9
 #line 26 "stencils.go"
-	VPERMD Y5, Y3, Y3; VPSHUFB X2, X3, X2; VPUNPCKLDQ X2, X9, X2; VPMOVMSKB X2, BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; ANDQ $255, BX
+	VPERMD Y5, Y3, Y3; VPSHUFB X2, X3, X2; VPUNPCKLDQ X2, X9, X2; VPMOVMSKB X2, BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; ANDQ $255, BX
 #line 26 "stencils.go"
-	MOVQ BX, 264(SP)
-l56:
+	MOVQ BX, 240(SP)
+l46:
 #line 26 "stencils.go"
-	TZCNTQ 264(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 296(SP); JCS l57; MOVQ CX, 288(SP); MOVQ 296(SP), BX; MOVQ BX, 320(SP); MOVQ $15, BX
+	TZCNTQ 240(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 272(SP); JCS l47; MOVQ CX, 264(SP); MOVQ 272(SP), BX; MOVQ BX, 296(SP); MOVQ $15, BX
 #line 26 "stencils.go"
-	MOVQ BX, 176(SP); JMP l1
-l57:
+	MOVQ BX, 160(SP); JMP l1
+l47:
 #line 26 "stencils.go"
-	BLSRQ 264(SP), BX; MOVQ BX, 264(SP); CMPQ BX, $0; JNE l56; JMP l55
+	BLSRQ 240(SP), BX; MOVQ BX, 240(SP); CMPQ BX, $0; JNE l46; JMP l45
 pause:
 #line 26 "stencils.go"
-	LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ R12, 344(SP); MOVQ R8, 352(SP); MOVQ R11, 360(SP); MOVQ R10, 368(SP); MOVQ CX, 376(SP)
+	LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ AX, 320(SP); MOVQ R8, 328(SP); MOVQ SI, 336(SP); VMOVUPS Y8, 2112(R14); VMOVUPS Y7, 2176(R14)
 #line 26 "stencils.go"
-	MOVQ DI, 384(SP); MOVQ SI, 392(SP); MOVQ R9, 400(SP); VMOVUPS Y12, 2048(R14); MOVQ BX, 408(SP); VMOVUPS Y8, 2112(R14); VMOVUPS Y7, 2176(R14)
+	MOVQ R11, 344(SP); MOVQ R13, 352(SP); MOVQ R10, 360(SP); MOVQ R9, 368(SP); MOVQ DI, 376(SP); MOVQ DX, 384(SP); VMOVUPS Y6, 2240(R14)
 #line 26 "stencils.go"
-	MOVQ R13, 416(SP); MOVQ AX, 424(SP); MOVQ DX, 432(SP); VMOVUPS Y6, 2240(R14)
+	MOVQ R12, 392(SP); MOVQ BX, 400(SP); MOVQ CX, 408(SP)
 #line 26 "stencils.go"
 	MOVQ task+0(FP), AX
 #line 26 "stencils.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ 344(SP), R12
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ 320(SP), AX
 #line 26 "stencils.go"
-	MOVQ 352(SP), R8; MOVQ 360(SP), R11; MOVQ 368(SP), R10; MOVQ 376(SP), CX; MOVQ 384(SP), DI; MOVQ 392(SP), SI; MOVQ 400(SP), R9
+	MOVQ 328(SP), R8; MOVQ 336(SP), SI; VMOVUPS 2112(R14), Y8; VMOVUPS 2176(R14), Y7; MOVQ 344(SP), R11; MOVQ 352(SP), R13; MOVQ 360(SP), R10
 #line 26 "stencils.go"
-	VMOVUPS 2048(R14), Y12; MOVQ 408(SP), BX; VMOVUPS 2112(R14), Y8; VMOVUPS 2176(R14), Y7; MOVQ 416(SP), R13; MOVQ 424(SP), AX; MOVQ 432(SP), DX
+	MOVQ 368(SP), R9; MOVQ 376(SP), DI; MOVQ 384(SP), DX; VMOVUPS 2240(R14), Y6; MOVQ 392(SP), R12; MOVQ 400(SP), BX; MOVQ 408(SP), CX
 #line 26 "stencils.go"
-	VMOVUPS 2240(R14), Y6; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 26 "stencils.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 26 "stencils.go"
 	MOVQ $1, ret+16(FP); RET
@@ -17312,7 +25332,7 @@ TEXT ·volley_relaxKernel_AVX512(SB), 0, $2784-24
 #line 23 "stencils.go"
 	MOVQ args+8(FP), CX
 #line 23 "stencils.go"
-	MOVQ 8(CX), BX; MOVQ BX, 56(SP); MOVQ 32(CX), BX; MOVQ BX, 128(SP); MOVQ $1, DI; MOVQ 48(CX), BX; MOVQ BX, 112(SP); MOVQ 72(CX), BX
+	MOVQ 8(CX), BX; MOVQ BX, 56(SP); MOVQ 32(CX), BX; MOVQ BX, 120(SP); MOVQ $1, DI; MOVQ 48(CX), BX; MOVQ BX, 112(SP); MOVQ 72(CX), BX
 #line 23 "stencils.go"
 	MOVQ BX, 200(SP); MOVQ $576460752303423488, SI; MOVQ 56(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ $1152921504606846976, CX; CMPQ BX, CX; SETLS BX
 #line 23 "stencils.go"
@@ -17325,13 +25345,13 @@ TEXT ·volley_relaxKernel_AVX512(SB), 0, $2784-24
 	MOVQ BX, 160(SP)
 l4:
 #line 23 "stencils.go"
-	MOVQ 24(SP), DI; IMULQ 56(SP), DI; CMPQ DI, 128(SP); SETLS SI; MOVQ 24(SP), BX; LEAQ -1(BX), CX; MOVQ 56(SP), BX; IMULQ CX, BX
+	MOVQ 24(SP), DI; IMULQ 56(SP), DI; CMPQ DI, 120(SP); SETLS SI; MOVQ 24(SP), BX; LEAQ -1(BX), CX; MOVQ 56(SP), BX; IMULQ CX, BX
 #line 23 "stencils.go"
 	CMPQ BX, DI; SETLS BX; ANDQ BX, SI; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); MOVQ 56(SP), CX; IMULQ 80(SP), CX
 #line 23 "stencils.go"
-	CMPQ CX, 128(SP); SETLS BX; ANDQ BX, SI; CMPQ DI, CX; SETLS BX; ANDQ BX, SI; MOVQ 24(SP), BX; LEAQ 2(BX), DI; MOVQ 56(SP), BX; IMULQ DI, BX
+	CMPQ CX, 120(SP); SETLS BX; ANDQ BX, SI; CMPQ DI, CX; SETLS BX; ANDQ BX, SI; MOVQ 24(SP), BX; LEAQ 2(BX), DI; MOVQ 56(SP), BX; IMULQ DI, BX
 #line 23 "stencils.go"
-	CMPQ BX, 128(SP); SETLS DI; ANDQ DI, SI; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; MOVQ 80(SP), CX; IMULQ 112(SP), CX; CMPQ CX, 200(SP); SETLS BX
+	CMPQ BX, 120(SP); SETLS DI; ANDQ DI, SI; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; MOVQ 80(SP), CX; IMULQ 112(SP), CX; CMPQ CX, 200(SP); SETLS BX
 #line 23 "stencils.go"
 	ANDQ BX, SI; MOVQ 24(SP), BX; IMULQ 112(SP), BX; CMPQ BX, CX; SETLS BX; ANDQ BX, SI; ANDQ 192(SP), SI; ANDQ 184(SP), SI; MOVQ 72(SP), CX
 #line 23 "stencils.go"
@@ -17360,13 +25380,13 @@ l6:
 #line 22 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 22 "matrix.go"
-	MOVQ 48(BX), CX; MOVQ 288(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; IMULQ CX, BX; MOVQ BX, 120(SP); MOVQ 48(SP), BX; IMULQ CX, BX
+	MOVQ 48(BX), CX; MOVQ 288(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; IMULQ CX, BX; MOVQ BX, 128(SP); MOVQ 48(SP), BX; IMULQ CX, BX
 #line 22 "matrix.go"
 	MOVQ BX, 48(SP)
 #line 22 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 22 "matrix.go"
-	MOVQ 72(BX), BX; MOVQ BX, 144(SP); MOVQ 48(SP), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; SUBQ 120(SP), BX; MOVQ BX, 272(SP)
+	MOVQ 72(BX), BX; MOVQ BX, 144(SP); MOVQ 48(SP), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; SUBQ 128(SP), BX; MOVQ BX, 272(SP)
 #line 26 "stencils.go"
 	MOVQ $15, BX; MOVQ BX, 256(SP); MOVQ 280(SP), R9; MOVQ 256(SP), BX; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $15, R9
 #line 26 "stencils.go"
@@ -17384,14 +25404,14 @@ l6:
 #line 26 "stencils.go"
 	MOVQ args+8(FP), BX
 #line 26 "stencils.go"
-	MOVQ 56(BX), CX; MOVQ 120(SP), BX; LEAQ (CX)(BX*8), R11
+	MOVQ 56(BX), CX; MOVQ 128(SP), BX; LEAQ (CX)(BX*8), R11
 l9:
 #line 23 "stencils.go"
 	MOVQ 64(SP), CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z6, K1; VPCMPQ $1, Z0, Z5, K2
 #line 22 "matrix.go"
 	CMPQ R12, DX; JHI l10; MOVQ 136(SP), BX; CMPQ BX, R12; JHI l11; CMPQ R10, DX; JHI l12; CMPQ R12, R10; JHI l13; MOVQ 40(SP), BX
 #line 22 "matrix.go"
-	CMPQ BX, DX; JHI l14; CMPQ R10, 40(SP); JHI l15; MOVQ 48(SP), BX; CMPQ BX, 144(SP); JHI l16; MOVQ 120(SP), BX; CMPQ BX, 48(SP); JHI l17
+	CMPQ BX, DX; JHI l14; CMPQ R10, 40(SP); JHI l15; MOVQ 48(SP), BX; CMPQ BX, 144(SP); JHI l16; MOVQ 128(SP), BX; CMPQ BX, 48(SP); JHI l17
 #line 26 "stencils.go"
 	CMPQ R9, SI; JLS l19
 l20:
@@ -17455,7 +25475,7 @@ resume0:
 	MOVQ 16(R14), R14; ADDQ R14, 312(SP); LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l9
 l8:
 #line 23 "stencils.go"
-	MOVQ 152(SP), DX; MOVQ SI, BX; MOVQ R8, BX; CMPQ R8, 32(SP); JEQ l5
+	MOVQ 152(SP), DX; MOVQ R8, BX; CMPQ R8, 32(SP); JEQ l5
 l7:
 #line 23 "stencils.go"
 	LEAQ -63(AX), CX; MOVQ CX, R13; MOVQ 24(SP), R9; CMPQ BX, R13; JGE l48
@@ -17618,7 +25638,7 @@ resume2:
 	MOVQ 56(R14), R14; ADDQ R14, DI; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l56
 l55:
 #line 23 "stencils.go"
-	MOVQ CX, BX; MOVQ AX, BX
+	MOVQ AX, BX
 l54:
 #line 23 "stencils.go"
 	MOVQ 32(SP), R8; CMPQ AX, 32(SP); JLT l6
@@ -17677,7 +25697,7 @@ l16:
 	MOVQ $8, BX; MOVQ BX, 256(SP); JMP l1
 l17:
 #line 22 "matrix.go"
-	KUNPCKBW K1, K2, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 120(SP), BX; MOVQ BX, 264(SP); MOVQ 48(SP), BX; MOVQ BX, 280(SP); LEAQ (SI)(CX*1), CX
+	KUNPCKBW K1, K2, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 128(SP), BX; MOVQ BX, 264(SP); MOVQ 48(SP), BX; MOVQ BX, 280(SP); LEAQ (SI)(CX*1), CX
 #line 22 "matrix.go"
 	MOVQ $9, BX; MOVQ BX, 256(SP); JMP l1
 l19:
@@ -17975,7 +25995,7 @@ resume0:
 	MOVQ 32(R14), R14; ADDQ R14, 240(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 144(SP); JMP l9
 l8:
 #line 47 "stencils.go"
-	MOVQ 144(SP), DX; MOVQ R9, CX; MOVQ R11, CX; CMPQ R11, 40(SP); JEQ l5
+	MOVQ 144(SP), DX; MOVQ R11, CX; CMPQ R11, 40(SP); JEQ l5
 l7:
 #line 47 "stencils.go"
 	MOVQ DX, R13; MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R12; MOVQ 24(SP), R11; CMPQ R12, CX; JLE l54
@@ -18298,7 +26318,7 @@ TEXT ·volley_electricKernel_AVX512(SB), 0, $2920-24
 #line 47 "stencils.go"
 	MOVQ args+8(FP), CX
 #line 47 "stencils.go"
-	MOVQ 64(CX), BX; MOVQ BX, 184(SP); MOVQ 80(CX), BX; MOVQ BX, 240(SP); MOVQ 104(CX), BX; MOVQ BX, 88(SP); MOVQ 120(CX), BX; MOVQ BX, 136(SP)
+	MOVQ 64(CX), BX; MOVQ BX, 184(SP); MOVQ 80(CX), BX; MOVQ BX, 240(SP); MOVQ 104(CX), BX; MOVQ BX, 88(SP); MOVQ 120(CX), BX; MOVQ BX, 128(SP)
 #line 47 "stencils.go"
 	MOVQ 88(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; NEGQ BX; MOVQ BX, 176(SP); MOVQ 24(CX), BX; MOVQ BX, 168(SP); MOVQ 40(CX), BX
 #line 47 "stencils.go"
@@ -18311,9 +26331,9 @@ l4:
 #line 47 "stencils.go"
 	MOVQ 24(SP), BX; CMPQ BX, $0; SETNE R8; MOVQ 24(SP), SI; IMULQ 184(SP), SI; NEGQ SI; MOVQ 240(SP), BX; LEAQ (BX)(SI*1), R13; MOVQ 24(SP), CX
 #line 47 "stencils.go"
-	IMULQ 88(SP), CX; MOVQ CX, DI; NEGQ DI; MOVQ 136(SP), BX; LEAQ (BX)(DI*1), R12; MOVQ 176(SP), BX; LEAQ (BX)(CX*1), R11; MOVQ 88(SP), BX
+	IMULQ 88(SP), CX; MOVQ CX, DI; NEGQ DI; MOVQ 128(SP), BX; LEAQ (BX)(DI*1), R12; MOVQ 176(SP), BX; LEAQ (BX)(CX*1), R11; MOVQ 88(SP), BX
 #line 47 "stencils.go"
-	LEAQ (BX)(DI*1), CX; MOVQ 136(SP), BX; LEAQ (BX)(CX*1), R10; MOVQ 24(SP), CX; IMULQ 168(SP), CX; NEGQ CX; MOVQ 232(SP), BX
+	LEAQ (BX)(DI*1), CX; MOVQ 128(SP), BX; LEAQ (BX)(CX*1), R10; MOVQ 24(SP), CX; IMULQ 168(SP), CX; NEGQ CX; MOVQ 232(SP), BX
 #line 47 "stencils.go"
 	LEAQ (BX)(CX*1), R9; MOVQ 24(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; ANDQ 224(SP), R8; ANDQ 216(SP), R8
 #line 47 "stencils.go"
@@ -18330,7 +26350,7 @@ l4:
 	MOVQ 144(SP), CX
 l6:
 #line 47 "stencils.go"
-	CMPQ CX, R11; JGE l7; MOVQ CX, R9; MOVQ DX, 128(SP); MOVQ R11, 48(SP); MOVQ 24(SP), BX; MOVQ BX, 120(SP); MOVQ 48(SP), BX; CMPQ BX, R9; JLE l8
+	CMPQ CX, R11; JGE l7; MOVQ CX, R9; MOVQ DX, 136(SP); MOVQ R11, 48(SP); MOVQ 24(SP), BX; MOVQ BX, 120(SP); MOVQ 48(SP), BX; CMPQ BX, R9; JLE l8
 #line 47 "stencils.go"
 	VMOVUPS volley_electricKernel_AVX512Data<>+0(SB), Z10; VMOVUPS volley_electricKernel_AVX512Data<>+64(SB), Z9
 #line 19 "matrix.go"
@@ -18424,7 +26444,7 @@ l53:
 	MOVQ BX, DI; CMPQ BX, $0; JNE l52
 l34:
 #line 47 "stencils.go"
-	LEAQ 16(R9), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l8; SUBQ $1852, 128(SP); JGE l9
+	LEAQ 16(R9), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l8; SUBQ $1852, 136(SP); JGE l9
 #line 47 "stencils.go"
 	MOVQ args+8(FP), R14
 #line 47 "stencils.go"
@@ -18465,10 +26485,10 @@ resume0:
 #line 47 "stencils.go"
 	MOVQ args+8(FP), R14
 #line 47 "stencils.go"
-	MOVQ 32(R14), R14; ADDQ R14, 200(SP); LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 128(SP); JMP l9
+	MOVQ 32(R14), R14; ADDQ R14, 200(SP); LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 136(SP); JMP l9
 l8:
 #line 47 "stencils.go"
-	MOVQ 128(SP), DX; MOVQ R9, CX; MOVQ R11, CX; CMPQ R11, 40(SP); JEQ l5
+	MOVQ 136(SP), DX; MOVQ R11, CX; CMPQ R11, 40(SP); JEQ l5
 l7:
 #line 47 "stencils.go"
 	MOVQ DX, R13; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R12; MOVQ 24(SP), R11; CMPQ R12, CX; JLE l54
@@ -18748,24 +26768,24 @@ stop:
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_magneticKernel_AVX2Data<>+0(SB)/8, $0xbfe6666666666666
-DATA volley_magneticKernel_AVX2Data<>+8(SB)/8, $0x200000000
-DATA volley_magneticKernel_AVX2Data<>+16(SB)/8, $0x600000004
-DATA volley_magneticKernel_AVX2Data<>+24(SB)/8, $0x0
-DATA volley_magneticKernel_AVX2Data<>+32(SB)/8, $0x0
-DATA volley_magneticKernel_AVX2Data<>+40(SB)/8, $0xc0804000c080400
-DATA volley_magneticKernel_AVX2Data<>+48(SB)/8, $0xc0804000c080400
-DATA volley_magneticKernel_AVX2Data<>+56(SB)/8, $0x0
-DATA volley_magneticKernel_AVX2Data<>+64(SB)/8, $0x1
-DATA volley_magneticKernel_AVX2Data<>+72(SB)/8, $0x2
-DATA volley_magneticKernel_AVX2Data<>+80(SB)/8, $0x3
-DATA volley_magneticKernel_AVX2Data<>+88(SB)/8, $0x4
-DATA volley_magneticKernel_AVX2Data<>+96(SB)/8, $0x5
-DATA volley_magneticKernel_AVX2Data<>+104(SB)/8, $0x6
-DATA volley_magneticKernel_AVX2Data<>+112(SB)/8, $0x7
+DATA volley_magneticKernel_AVX2Data<>+8(SB)/8, $0x0
+DATA volley_magneticKernel_AVX2Data<>+16(SB)/8, $0x1
+DATA volley_magneticKernel_AVX2Data<>+24(SB)/8, $0x2
+DATA volley_magneticKernel_AVX2Data<>+32(SB)/8, $0x3
+DATA volley_magneticKernel_AVX2Data<>+40(SB)/8, $0x4
+DATA volley_magneticKernel_AVX2Data<>+48(SB)/8, $0x5
+DATA volley_magneticKernel_AVX2Data<>+56(SB)/8, $0x6
+DATA volley_magneticKernel_AVX2Data<>+64(SB)/8, $0x7
+DATA volley_magneticKernel_AVX2Data<>+72(SB)/8, $0x200000000
+DATA volley_magneticKernel_AVX2Data<>+80(SB)/8, $0x600000004
+DATA volley_magneticKernel_AVX2Data<>+88(SB)/8, $0x0
+DATA volley_magneticKernel_AVX2Data<>+96(SB)/8, $0x0
+DATA volley_magneticKernel_AVX2Data<>+104(SB)/8, $0xc0804000c080400
+DATA volley_magneticKernel_AVX2Data<>+112(SB)/8, $0xc0804000c080400
 GLOBL volley_magneticKernel_AVX2Data<>(SB), RODATA|NOPTR, $120
 
 #line 60 "stencils.go"
-TEXT ·volley_magneticKernel_AVX2(SB), 0, $3392-24
+TEXT ·volley_magneticKernel_AVX2(SB), 0, $3520-24
 #line 60 "stencils.go"
 	NO_LOCAL_POINTERS; LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP)
 #line 60 "stencils.go"
@@ -18777,20 +26797,20 @@ TEXT ·volley_magneticKernel_AVX2(SB), 0, $3392-24
 #line 60 "stencils.go"
 	MOVQ args+8(FP), CX
 #line 60 "stencils.go"
-	MOVQ 96(CX), BX; MOVQ BX, 96(SP); MOVQ 120(CX), BX; MOVQ BX, 280(SP); MOVQ 16(CX), BX; MOVQ BX, 232(SP); MOVQ 32(CX), BX; MOVQ BX, 272(SP)
+	MOVQ 96(CX), BX; MOVQ BX, 88(SP); MOVQ 120(CX), BX; MOVQ BX, 280(SP); MOVQ 16(CX), BX; MOVQ BX, 232(SP); MOVQ 32(CX), BX; MOVQ BX, 272(SP)
 #line 60 "stencils.go"
 	MOVQ 56(CX), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; NEGQ BX; MOVQ BX, 224(SP); MOVQ 72(CX), BX
 #line 60 "stencils.go"
 	MOVQ BX, 160(SP); MOVQ 232(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 264(SP); MOVQ 136(SP), BX
 #line 60 "stencils.go"
-	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 256(SP); MOVQ $576460752303423488, CX; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), CX
+	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 256(SP); MOVQ $576460752303423488, CX; MOVQ 88(SP), BX; LEAQ (BX)(CX*1), CX
 #line 60 "stencils.go"
 	MOVQ $1152921504606846976, BX; CMPQ CX, BX; SETLS BX; MOVQ BX, 248(SP); MOVBLZX 104(SI), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; XORQ $1, BX
 #line 60 "stencils.go"
 	MOVQ BX, 304(SP)
 l4:
 #line 60 "stencils.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), R12; MOVQ R12, BX; IMULQ 96(SP), BX; CMPQ BX, 280(SP); SETLS R8; MOVQ 56(SP), CX; IMULQ 96(SP), CX
+	MOVQ 56(SP), BX; LEAQ 1(BX), R12; MOVQ R12, BX; IMULQ 88(SP), BX; CMPQ BX, 280(SP); SETLS R8; MOVQ 56(SP), CX; IMULQ 88(SP), CX
 #line 60 "stencils.go"
 	CMPQ CX, BX; SETLS BX; ANDQ BX, R8; MOVQ 56(SP), DI; IMULQ 232(SP), DI; NEGQ DI; MOVQ 272(SP), BX; LEAQ (BX)(DI*1), R13; MOVQ 56(SP), SI
 #line 60 "stencils.go"
@@ -18804,7 +26824,7 @@ l4:
 #line 60 "stencils.go"
 	CMPQ R9, CX; CMOVQGT CX, R9; CMPQ DI, SI; CMOVQLT SI, DI; CMPQ R11, R9; CMOVQGT R9, R11; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI
 #line 60 "stencils.go"
-	MOVQ 96(SP), SI; CMPQ SI, R11; CMOVQGT R11, SI; MOVQ 288(SP), CX; CMPQ CX, DI; CMOVQLT DI, CX; MOVQ 112(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX
+	MOVQ 88(SP), SI; CMPQ SI, R11; CMOVQGT R11, SI; MOVQ 288(SP), CX; CMPQ CX, DI; CMOVQLT DI, CX; MOVQ 112(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX
 #line 60 "stencils.go"
 	MOVQ CX, SI; CMPB R8, $0; CMOVQNE BX, SI; CMPQ CX, SI; SETLT BX; ANDQ 304(SP), BX; MOVQ 112(SP), DX; CMPB BX, $0; CMOVQNE CX, DX
 #line 60 "stencils.go"
@@ -18815,7 +26835,7 @@ l4:
 	CMPQ BX, R12; JLE l7
 l8:
 #line 60 "stencils.go"
-	LEAQ 1(R12), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; IMULQ 96(SP), BX; CMPQ BX, 280(SP); SETLS R8; MOVQ R12, CX; IMULQ 96(SP), CX
+	LEAQ 1(R12), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; IMULQ 88(SP), BX; CMPQ BX, 280(SP); SETLS R8; MOVQ R12, CX; IMULQ 88(SP), CX
 #line 60 "stencils.go"
 	CMPQ CX, BX; SETLS BX; ANDQ BX, R8; MOVQ R12, DI; IMULQ 232(SP), DI; NEGQ DI; MOVQ 272(SP), BX; LEAQ (BX)(DI*1), AX; MOVQ R12, SI
 #line 60 "stencils.go"
@@ -18827,7 +26847,7 @@ l8:
 #line 60 "stencils.go"
 	MOVQ $288230376151711744, BX; CMPQ CX, BX; CMOVQGT BX, CX; NEGQ R10; CMPQ DI, R10; CMOVQLT R10, DI; CMPQ R9, CX; CMOVQGT CX, R9
 #line 60 "stencils.go"
-	CMPQ DI, SI; CMOVQLT SI, DI; CMPQ R11, R9; CMOVQGT R9, R11; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 96(SP), BX
+	CMPQ DI, SI; CMOVQLT SI, DI; CMPQ R11, R9; CMOVQGT R9, R11; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 88(SP), BX
 #line 60 "stencils.go"
 	CMPQ BX, R11; CMOVQGT R11, BX; CMPQ DX, DI; CMOVQLT DI, DX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ DX, BX; CMPB R8, $0; CMOVQNE R13, BX
 #line 60 "stencils.go"
@@ -18943,18 +26963,20 @@ l5:
 	MOVQ 192(SP), BX; CMPQ BX, 56(SP); JLE l13
 l14:
 #line 60 "stencils.go"
-	MOVQ 288(SP), CX; MOVQ 216(SP), R10
+	MOVQ 288(SP), CX; MOVQ 216(SP), R11
 l16:
 #line 60 "stencils.go"
-	CMPQ CX, R10; JGE l17; MOVQ CX, R9; MOVQ 48(SP), BX; MOVQ BX, 200(SP); MOVQ R10, 80(SP); MOVQ 56(SP), BX; MOVQ BX, 320(SP); MOVQ 80(SP), BX
+	CMPQ CX, R11; JGE l17; MOVQ CX, R9; MOVQ 48(SP), BX; MOVQ BX, 200(SP); MOVQ R11, 80(SP); MOVQ 56(SP), BX; MOVQ BX, 320(SP); MOVQ 80(SP), BX
 #line 60 "stencils.go"
-	CMPQ BX, R9; JLE l18
+	CMPQ BX, R9; JLE l18; VMOVUPS volley_magneticKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 2560(R14)
+#line 60 "stencils.go"
+	VMOVUPS volley_magneticKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 2496(R14)
 #line 22 "matrix.go"
 	MOVQ args+8(FP), DI
 #line 22 "matrix.go"
-	MOVQ 96(DI), BX; MOVQ BX, 88(SP); MOVQ 320(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; IMULQ 88(SP), BX; MOVQ BX, 128(SP); MOVQ 320(SP), BX
+	MOVQ 96(DI), BX; MOVQ BX, 96(SP); MOVQ 320(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; IMULQ 96(SP), BX; MOVQ BX, 128(SP); MOVQ 320(SP), BX
 #line 22 "matrix.go"
-	LEAQ 1(BX), BX; MOVQ BX, 168(SP); MOVQ 88(SP), BX; IMULQ 168(SP), BX; MOVQ BX, 88(SP); MOVQ 120(DI), BX; MOVQ BX, 208(SP); MOVQ 88(SP), BX
+	LEAQ 1(BX), BX; MOVQ BX, 168(SP); MOVQ 96(SP), BX; IMULQ 168(SP), BX; MOVQ BX, 96(SP); MOVQ 120(DI), BX; MOVQ BX, 208(SP); MOVQ 96(SP), BX
 #line 22 "matrix.go"
 	MOVQ BX, 328(SP); MOVQ 328(SP), BX; SUBQ 128(SP), BX; MOVQ BX, 328(SP)
 #line 16 "matrix.go"
@@ -18962,7 +26984,7 @@ l16:
 #line 16 "matrix.go"
 	MOVQ $7, BX; MOVQ BX, 312(SP); MOVQ 344(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; MOVQ 312(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX
 #line 16 "matrix.go"
-	MOVQ BX, 72(SP); MOVQ 72(SP), BX; SUBQ $7, BX; MOVQ BX, 72(SP); MOVQ 24(DI), CX; MOVQ 184(SP), BX; LEAQ (CX)(BX*8), R11; MOVQ 56(DI), SI
+	MOVQ BX, 72(SP); MOVQ 72(SP), BX; SUBQ $7, BX; MOVQ BX, 72(SP); MOVQ 24(DI), CX; MOVQ 184(SP), BX; LEAQ (CX)(BX*8), R10; MOVQ 56(DI), SI
 #line 16 "matrix.go"
 	MOVQ 168(SP), BX; IMULQ SI, BX; MOVQ BX, 168(SP); MOVQ 72(DI), BX; MOVQ BX, 336(SP); MOVQ 336(SP), R13; MOVQ 312(SP), BX
 #line 16 "matrix.go"
@@ -18980,24 +27002,22 @@ l16:
 #line 62 "stencils.go"
 	VPBROADCASTQ volley_magneticKernel_AVX2Data<>+0(SB), Y15; VPBROADCASTQ volley_magneticKernel_AVX2Data<>+0(SB), X10
 #line 62 "stencils.go"
-	VMOVUPS volley_magneticKernel_AVX2Data<>+8(SB), Y14; VMOVUPS volley_magneticKernel_AVX2Data<>+40(SB), X13
+	VMOVUPS volley_magneticKernel_AVX2Data<>+72(SB), Y14; VMOVUPS volley_magneticKernel_AVX2Data<>+104(SB), X13
 l19:
 #line 60 "stencils.go"
-	MOVQ 80(SP), CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X1; VPBROADCASTQ X1, Y1
+	MOVQ 80(SP), CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 2560(R14), Y0, Y4
 #line 60 "stencils.go"
-	VMOVUPS volley_magneticKernel_AVX2Data<>+56(SB), Y0; VPCMPGTQ Y0, Y1, Y4; VMOVUPS volley_magneticKernel_AVX2Data<>+88(SB), Y0
-#line 60 "stencils.go"
-	VPCMPGTQ Y0, Y1, Y5
+	VPCMPGTQ 2496(R14), Y0, Y5
 #line 22 "matrix.go"
-	MOVQ 88(SP), BX; CMPQ BX, 208(SP); JHI l20; MOVQ 128(SP), BX; CMPQ BX, 88(SP); JHI l21
+	MOVQ 96(SP), BX; CMPQ BX, 208(SP); JHI l20; MOVQ 128(SP), BX; CMPQ BX, 96(SP); JHI l21
 #line 16 "matrix.go"
 	MOVQ 184(SP), BX; LEAQ (BX)(R9*1), SI; LEAQ 1(SI), CX; MOVQ 72(SP), BX; CMPQ BX, CX; JLS l23
 l24:
 #line 16 "matrix.go"
-	VPMASKMOVQ 8(R11)(R9*8), Y4, Y11; VPMASKMOVQ 40(R11)(R9*8), Y5, Y12; MOVQ 72(SP), BX; CMPQ BX, SI; JLS l28
+	VPMASKMOVQ 8(R10)(R9*8), Y4, Y11; VPMASKMOVQ 40(R10)(R9*8), Y5, Y12; MOVQ 72(SP), BX; CMPQ BX, SI; JLS l28
 l29:
 #line 16 "matrix.go"
-	VPMASKMOVQ (R11)(R9*8), Y4, Y8; VPMASKMOVQ 32(R11)(R9*8), Y5, Y9; MOVQ 168(SP), BX; LEAQ (BX)(R9*1), BX; CMPQ R13, BX; JLS l33
+	VPMASKMOVQ (R10)(R9*8), Y4, Y8; VPMASKMOVQ 32(R10)(R9*8), Y5, Y9; MOVQ 168(SP), BX; LEAQ (BX)(R9*1), BX; CMPQ R13, BX; JLS l33
 l34:
 #line 16 "matrix.go"
 	MOVQ 64(SP), BX; VPMASKMOVQ (BX)(R9*8), Y4, Y7; MOVQ 64(SP), BX; VPMASKMOVQ 32(BX)(R9*8), Y5, Y6; MOVQ 152(SP), BX; LEAQ (BX)(R9*1), BX
@@ -19034,7 +27054,7 @@ l48:
 #line 60 "stencils.go"
 	MOVQ args+8(FP), R14
 #line 60 "stencils.go"
-	MOVQ 24(R14), R14; SUBQ R14, R11
+	MOVQ 24(R14), R14; SUBQ R14, R10
 #line 60 "stencils.go"
 	MOVQ args+8(FP), R14
 #line 60 "stencils.go"
@@ -19055,7 +27075,7 @@ resume2:
 #line 60 "stencils.go"
 	MOVQ args+8(FP), R14
 #line 60 "stencils.go"
-	MOVQ 24(R14), R14; ADDQ R14, R11
+	MOVQ 24(R14), R14; ADDQ R14, R10
 #line 60 "stencils.go"
 	MOVQ args+8(FP), R14
 #line 60 "stencils.go"
@@ -19074,12 +27094,12 @@ resume2:
 	MOVQ 104(R14), R14; ADDQ R14, 240(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 200(SP); JMP l19
 l18:
 #line 60 "stencils.go"
-	MOVQ 200(SP), BX; MOVQ BX, 48(SP); MOVQ R9, CX; MOVQ R10, CX; CMPQ R10, 112(SP); JEQ l15
+	MOVQ 200(SP), BX; MOVQ BX, 48(SP); CMPQ R11, 112(SP); JEQ l15
 l17:
 #line 60 "stencils.go"
 	MOVQ 120(SP), CX; CMPQ CX, 104(SP); JGE l51; MOVQ 48(SP), R12; MOVQ 104(SP), R10; MOVQ 56(SP), R13; CMPQ R10, CX; JLE l52; MOVQ $8, R11
 #line 60 "stencils.go"
-	VMOVUPS volley_magneticKernel_AVX2Data<>+56(SB), Y12; VMOVUPS volley_magneticKernel_AVX2Data<>+88(SB), Y11
+	VMOVUPS volley_magneticKernel_AVX2Data<>+8(SB), Y12; VMOVUPS volley_magneticKernel_AVX2Data<>+40(SB), Y11
 #line 22 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 22 "matrix.go"
@@ -19143,7 +27163,7 @@ l52:
 	MOVQ R12, 48(SP); MOVQ 104(SP), CX
 l51:
 #line 60 "stencils.go"
-	MOVQ 112(SP), R10; MOVQ 104(SP), BX; CMPQ BX, 112(SP); JLT l16
+	MOVQ 112(SP), R11; MOVQ 104(SP), BX; CMPQ BX, 112(SP); JLT l16
 l15:
 #line 60 "stencils.go"
 	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 192(SP), BX; CMPQ BX, 56(SP); JLE l13; SUBQ $1211, 48(SP); JGE l14; MOVQ $4, 16(SP)
@@ -19172,23 +27192,23 @@ l1:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l20:
 #line 22 "matrix.go"
-	VMOVUPS volley_magneticKernel_AVX2Data<>+8(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_magneticKernel_AVX2Data<>+40(SB), X0; VPSHUFB X0, X2, X2
+	VMOVUPS volley_magneticKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_magneticKernel_AVX2Data<>+104(SB), X0
 #line 22 "matrix.go"
-	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ 88(SP), R8
+	VPSHUFB X0, X2, X2; VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX
 #line 22 "matrix.go"
-	MOVQ 208(SP), BX; MOVQ BX, 344(SP); LEAQ (R9)(CX*1), SI; MOVQ $2, BX; MOVQ BX, 312(SP); JMP l1
+	MOVQ 96(SP), R8; MOVQ 208(SP), BX; MOVQ BX, 344(SP); LEAQ (R9)(CX*1), SI; MOVQ $2, BX; MOVQ BX, 312(SP); JMP l1
 l21:
 #line 22 "matrix.go"
-	VMOVUPS volley_magneticKernel_AVX2Data<>+8(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_magneticKernel_AVX2Data<>+40(SB), X0; VPSHUFB X0, X2, X2
+	VMOVUPS volley_magneticKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_magneticKernel_AVX2Data<>+104(SB), X0
 #line 22 "matrix.go"
-	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ 128(SP), R8
+	VPSHUFB X0, X2, X2; VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX
 #line 22 "matrix.go"
-	MOVQ 88(SP), BX; MOVQ BX, 344(SP); LEAQ (R9)(CX*1), SI; MOVQ $3, BX; MOVQ BX, 312(SP); JMP l1
+	MOVQ 128(SP), R8; MOVQ 96(SP), BX; MOVQ BX, 344(SP); LEAQ (R9)(CX*1), SI; MOVQ $3, BX; MOVQ BX, 312(SP); JMP l1
 l23:
 #line 16 "matrix.go"
-	VMOVUPS volley_magneticKernel_AVX2Data<>+8(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_magneticKernel_AVX2Data<>+40(SB), X0; VPSHUFB X0, X2, X2
+	VMOVUPS volley_magneticKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_magneticKernel_AVX2Data<>+104(SB), X0
 #line 16 "matrix.go"
-	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, DI; ANDQ $255, DI
+	VPSHUFB X0, X2, X2; VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, DI; ANDQ $255, DI
 l25:
 #line 16 "matrix.go"
 	TZCNTQ DI, BX; LEAQ (SI)(BX*1), CX; LEAQ 1(CX), R8; CMPQ R8, 344(SP); JCS l26; LEAQ (R9)(BX*1), SI; MOVQ $4, BX; MOVQ BX, 312(SP); JMP l1
@@ -19197,9 +27217,9 @@ l26:
 	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l25; JMP l24
 l28:
 #line 16 "matrix.go"
-	VMOVUPS volley_magneticKernel_AVX2Data<>+8(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_magneticKernel_AVX2Data<>+40(SB), X0; VPSHUFB X0, X2, X2
+	VMOVUPS volley_magneticKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_magneticKernel_AVX2Data<>+104(SB), X0
 #line 16 "matrix.go"
-	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, CX; ANDQ $255, CX
+	VPSHUFB X0, X2, X2; VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, CX; ANDQ $255, CX
 l30:
 #line 16 "matrix.go"
 	TZCNTQ CX, BX; LEAQ (SI)(BX*1), R8; CMPQ R8, 344(SP); JCS l31; LEAQ (R9)(BX*1), SI; MOVQ $5, BX; MOVQ BX, 312(SP); JMP l1
@@ -19208,9 +27228,9 @@ l31:
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l30; JMP l29
 l33:
 #line 16 "matrix.go"
-	VMOVUPS volley_magneticKernel_AVX2Data<>+8(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_magneticKernel_AVX2Data<>+40(SB), X0; VPSHUFB X0, X2, X2
+	VMOVUPS volley_magneticKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_magneticKernel_AVX2Data<>+104(SB), X0
 #line 16 "matrix.go"
-	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
+	VPSHUFB X0, X2, X2; VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
 l35:
 #line 16 "matrix.go"
 	TZCNTQ SI, CX; LEAQ (BX)(CX*1), R8; CMPQ R8, 336(SP); JCS l36; MOVQ 336(SP), BX; MOVQ BX, 344(SP); LEAQ (R9)(CX*1), SI; MOVQ $6, BX
@@ -19221,9 +27241,9 @@ l36:
 	BLSRQ SI, CX; MOVQ CX, SI; CMPQ CX, $0; JNE l35; JMP l34
 l38:
 #line 16 "matrix.go"
-	VMOVUPS volley_magneticKernel_AVX2Data<>+8(SB), Y2; VPERMD Y4, Y2, Y0; VMOVUPS Y0, 2240(R14)
+	VMOVUPS volley_magneticKernel_AVX2Data<>+72(SB), Y2; VPERMD Y4, Y2, Y0; VMOVUPS Y0, 2240(R14)
 #line 16 "matrix.go"
-	VMOVUPS volley_magneticKernel_AVX2Data<>+40(SB), X1; VMOVUPS 2240(R14), Y0; VPSHUFB X1, X0, X0; VMOVUPS X0, 2368(R14); VPERMD Y5, Y2, Y0
+	VMOVUPS volley_magneticKernel_AVX2Data<>+104(SB), X1; VMOVUPS 2240(R14), Y0; VPSHUFB X1, X0, X0; VMOVUPS X0, 2368(R14); VPERMD Y5, Y2, Y0
 #line 16 "matrix.go"
 	VPSHUFB X1, X0, X1; VMOVUPS 2368(R14), X0; VPUNPCKLDQ X1, X0, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
 l40:
@@ -19234,13 +27254,13 @@ l41:
 	BLSRQ SI, CX; MOVQ CX, SI; CMPQ CX, $0; JNE l40; JMP l39
 l43:
 #line 62 "stencils.go"
-	VMOVUPS volley_magneticKernel_AVX2Data<>+8(SB), Y0; VPERMD Y4, Y0, Y0; VMOVUPS Y0, 2304(R14); VMOVUPS 2304(R14), Y0
+	VMOVUPS volley_magneticKernel_AVX2Data<>+72(SB), Y0; VPERMD Y4, Y0, Y0; VMOVUPS Y0, 2304(R14); VMOVUPS 2304(R14), Y0
 #line 62 "stencils.go"
-	VMOVUPS volley_magneticKernel_AVX2Data<>+40(SB), X1; VPSHUFB X1, X0, X0; VMOVUPS X0, 2432(R14)
+	VMOVUPS volley_magneticKernel_AVX2Data<>+104(SB), X1; VPSHUFB X1, X0, X0; VMOVUPS X0, 2432(R14)
 #line 62 "stencils.go"
-	VMOVUPS volley_magneticKernel_AVX2Data<>+8(SB), Y0; VPERMD Y5, Y0, Y0; VMOVUPS Y0, 2048(R14); VMOVUPS 2048(R14), Y0
+	VMOVUPS volley_magneticKernel_AVX2Data<>+72(SB), Y0; VPERMD Y5, Y0, Y0; VMOVUPS Y0, 2048(R14); VMOVUPS 2048(R14), Y0
 #line 62 "stencils.go"
-	VMOVUPS volley_magneticKernel_AVX2Data<>+40(SB), X1; VPSHUFB X1, X0, X0; VMOVUPS X0, 2112(R14); VMOVUPS 2432(R14), X0
+	VMOVUPS volley_magneticKernel_AVX2Data<>+104(SB), X1; VPSHUFB X1, X0, X0; VMOVUPS X0, 2112(R14); VMOVUPS 2432(R14), X0
 #line 62 "stencils.go"
 	VPUNPCKLDQ 2112(R14), X0, X0; VMOVUPS X0, 2176(R14); VMOVUPS 2176(R14), X0; VPMOVMSKB X0, CX; ANDQ $255, CX
 l45:
@@ -19255,9 +27275,9 @@ pause:
 #line 62 "stencils.go"
 	LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ R12, 360(SP); MOVQ DX, 368(SP); MOVQ R13, 376(SP); MOVQ CX, 384(SP); MOVQ R8, 392(SP)
 #line 62 "stencils.go"
-	MOVQ DI, 400(SP); MOVQ R11, 408(SP); MOVQ R10, 416(SP); MOVQ R9, 424(SP); MOVQ SI, 432(SP); VMOVUPS Y14, 2496(R14); MOVQ BX, 440(SP)
+	MOVQ DI, 400(SP); MOVQ R11, 408(SP); MOVQ R10, 416(SP); MOVQ R9, 424(SP); MOVQ SI, 432(SP); VMOVUPS Y14, 2624(R14); MOVQ BX, 440(SP)
 #line 62 "stencils.go"
-	VMOVUPS Y15, 2560(R14); VMOVUPS Y10, 2624(R14); VMOVUPS X13, 2688(R14); VMOVUPS Y12, 2752(R14); VMOVUPS Y11, 2816(R14)
+	VMOVUPS Y15, 2688(R14); VMOVUPS Y10, 2752(R14); VMOVUPS X13, 2816(R14); VMOVUPS Y12, 2880(R14); VMOVUPS Y11, 2944(R14)
 #line 62 "stencils.go"
 	MOVQ task+0(FP), AX
 #line 62 "stencils.go"
@@ -19265,9 +27285,9 @@ pause:
 #line 62 "stencils.go"
 	MOVQ 368(SP), DX; MOVQ 376(SP), R13; MOVQ 384(SP), CX; MOVQ 392(SP), R8; MOVQ 400(SP), DI; MOVQ 408(SP), R11; MOVQ 416(SP), R10
 #line 62 "stencils.go"
-	MOVQ 424(SP), R9; MOVQ 432(SP), SI; VMOVUPS 2496(R14), Y14; MOVQ 440(SP), BX; VMOVUPS 2560(R14), Y15; VMOVUPS 2624(R14), Y10
+	MOVQ 424(SP), R9; MOVQ 432(SP), SI; VMOVUPS 2624(R14), Y14; MOVQ 440(SP), BX; VMOVUPS 2688(R14), Y15; VMOVUPS 2752(R14), Y10
 #line 62 "stencils.go"
-	VMOVUPS 2688(R14), X13; VMOVUPS 2752(R14), Y12; VMOVUPS 2816(R14), Y11; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	VMOVUPS 2816(R14), X13; VMOVUPS 2880(R14), Y12; VMOVUPS 2944(R14), Y11; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 62 "stencils.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 stop:
@@ -19611,7 +27631,7 @@ resume2:
 	MOVQ 104(R14), R14; ADDQ R14, 216(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 192(SP); JMP l19
 l18:
 #line 60 "stencils.go"
-	MOVQ 192(SP), BX; MOVQ BX, 48(SP); MOVQ R9, CX; MOVQ R11, CX; CMPQ R11, 128(SP); JEQ l15
+	MOVQ 192(SP), BX; MOVQ BX, 48(SP); CMPQ R11, 128(SP); JEQ l15
 l17:
 #line 60 "stencils.go"
 	MOVQ 112(SP), CX; CMPQ CX, 120(SP); JGE l51; MOVQ 48(SP), R12; MOVQ 120(SP), R10; MOVQ 56(SP), R13; CMPQ R10, CX; JLE l52; MOVQ $16, R11
@@ -19803,30 +27823,30 @@ TEXT ·volley_hotspotKernel_AVX2(SB), 0, $3160-24
 #line 83 "stencils.go"
 	MOVQ args+8(FP), CX
 #line 83 "stencils.go"
-	MOVQ 64(CX), BX; LEAQ -1(BX), BX; MOVQ BX, 200(SP); MOVQ 72(CX), BX; MOVQ BX, 168(SP); MOVQ 88(CX), BX; MOVQ BX, 192(SP); MOVQ 32(CX), BX
+	MOVQ 64(CX), BX; LEAQ -1(BX), BX; MOVQ BX, 200(SP); MOVQ 72(CX), BX; MOVQ BX, 160(SP); MOVQ 88(CX), BX; MOVQ BX, 192(SP); MOVQ 32(CX), BX
 #line 83 "stencils.go"
-	MOVQ BX, 248(SP); MOVQ 48(CX), BX; MOVQ BX, 296(SP); MOVQ 112(CX), BX; MOVQ BX, 240(SP); MOVQ 128(CX), BX; MOVQ BX, 288(SP); MOVQ 168(SP), BX
+	MOVQ BX, 248(SP); MOVQ 48(CX), BX; MOVQ BX, 296(SP); MOVQ 112(CX), BX; MOVQ BX, 240(SP); MOVQ 128(CX), BX; MOVQ BX, 288(SP); MOVQ 160(SP), BX
 #line 83 "stencils.go"
 	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 280(SP); MOVQ 248(SP), BX; LEAQ 536870912(BX), BX
 #line 83 "stencils.go"
 	CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 272(SP); MOVQ 240(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 264(SP)
 #line 83 "stencils.go"
-	MOVQ 168(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 232(SP); MOVQ $576460752303423488, CX; MOVQ 232(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+	MOVQ 160(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 232(SP); MOVQ $576460752303423488, CX; MOVQ 232(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 83 "stencils.go"
 	MOVQ BX, 232(SP)
 l4:
 #line 83 "stencils.go"
-	MOVQ 72(SP), R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 200(SP), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ R8, R12; IMULQ 168(SP), R12
+	MOVQ 72(SP), R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 200(SP), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ R8, R12; IMULQ 160(SP), R12
 #line 83 "stencils.go"
 	NEGQ R12; MOVQ 192(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 48(SP); MOVQ 72(SP), R13; IMULQ 248(SP), R13; NEGQ R13; MOVQ 296(SP), BX
 #line 83 "stencils.go"
 	LEAQ (BX)(R13*1), BX; MOVQ BX, 40(SP); MOVQ 72(SP), BX; LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 200(SP), DI
 #line 83 "stencils.go"
-	CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 168(SP), R11; IMULQ DI, R11; NEGQ R11; MOVQ 192(SP), BX; LEAQ (BX)(R11*1), BX; MOVQ BX, 32(SP)
+	CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 160(SP), R11; IMULQ DI, R11; NEGQ R11; MOVQ 192(SP), BX; LEAQ (BX)(R11*1), BX; MOVQ BX, 32(SP)
 #line 83 "stencils.go"
 	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 208(SP); MOVQ 208(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 200(SP), SI
 #line 83 "stencils.go"
-	CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 168(SP), R10; IMULQ SI, R10; NEGQ R10; MOVQ 192(SP), BX; LEAQ (BX)(R10*1), AX; MOVQ 72(SP), R9
+	CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 160(SP), R10; IMULQ SI, R10; NEGQ R10; MOVQ 192(SP), BX; LEAQ (BX)(R10*1), AX; MOVQ 72(SP), R9
 #line 83 "stencils.go"
 	IMULQ 240(SP), R9; NEGQ R9; MOVQ 288(SP), BX; LEAQ (BX)(R9*1), DX; LEAQ 536870912(R8), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 280(SP), R8
 #line 83 "stencils.go"
@@ -19847,7 +27867,7 @@ l4:
 	MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 64(SP); MOVQ 224(SP), CX
 l6:
 #line 83 "stencils.go"
-	CMPQ CX, R9; JGE l7; MOVQ CX, R8; MOVQ 56(SP), BX; MOVQ BX, 176(SP); MOVQ R9, 160(SP); MOVQ 72(SP), BX; MOVQ BX, 304(SP); MOVQ 160(SP), BX
+	CMPQ CX, R9; JGE l7; MOVQ CX, R8; MOVQ 56(SP), BX; MOVQ BX, 176(SP); MOVQ R9, 168(SP); MOVQ 72(SP), BX; MOVQ BX, 304(SP); MOVQ 168(SP), BX
 #line 83 "stencils.go"
 	CMPQ BX, R8; JLE l8
 #line 85 "stencils.go"
@@ -19910,7 +27930,7 @@ l9:
 #line 19 "matrix.go"
 	LEAQ (AX)(R8*1), CX; CMPQ CX, 88(SP); JCC l16; MOVQ 80(SP), BX; VMOVSS X3, (BX)(R8*4)
 #line 83 "stencils.go"
-	MOVQ DI, R8; MOVQ 160(SP), BX; CMPQ BX, R8; JLE l8; SUBQ $91, 176(SP); JGE l9
+	MOVQ DI, R8; MOVQ 168(SP), BX; CMPQ BX, R8; JLE l8; SUBQ $91, 176(SP); JGE l9
 #line 83 "stencils.go"
 	MOVQ args+8(FP), R14
 #line 83 "stencils.go"
@@ -19954,7 +27974,7 @@ resume0:
 	MOVQ 120(R14), R14; ADDQ R14, 80(SP); LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 176(SP); JMP l9
 l8:
 #line 83 "stencils.go"
-	MOVQ 176(SP), BX; MOVQ BX, 56(SP); MOVQ R8, CX; MOVQ R9, CX; CMPQ R9, 112(SP); JEQ l5
+	MOVQ 176(SP), BX; MOVQ BX, 56(SP); MOVQ R9, CX; CMPQ R9, 112(SP); JEQ l5
 l7:
 #line 83 "stencils.go"
 	MOVQ 56(SP), BX; MOVQ BX, 24(SP); MOVQ 64(SP), BX; LEAQ -15(BX), BX; MOVQ BX, AX; MOVQ 72(SP), R13; CMPQ CX, AX; JGE l17
@@ -20457,7 +28477,7 @@ resume0:
 	MOVQ 40(R14), R14; ADDQ R14, 120(SP); LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l9
 l8:
 #line 83 "stencils.go"
-	MOVQ 152(SP), BX; MOVQ BX, 56(SP); MOVQ SI, CX; MOVQ R8, CX; CMPQ R8, 80(SP); JEQ l5
+	MOVQ 152(SP), BX; MOVQ BX, 56(SP); MOVQ R8, CX; CMPQ R8, 80(SP); JEQ l5
 l7:
 #line 83 "stencils.go"
 	MOVQ 56(SP), BX; MOVQ BX, 24(SP); MOVQ 72(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 328(SP); MOVQ 64(SP), DX; CMPQ CX, 328(SP); JGE l25

@@ -39,6 +39,17 @@ func volley_admitKernel_NEON(task *launch.Task, args *volley_admitKernel_args) l
 //go:noescape
 func volley_admitKernel_FoldNEON(task *launch.Task, args *volley_admitKernel_args) launch.Status
 
+func volley_claimKernel_AVX2(*launch.Task, *volley_claimKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_claimKernel_AVX512(*launch.Task, *volley_claimKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_claimKernel_NEON(task *launch.Task, args *volley_claimKernel_args) launch.Status
+
 func volley_centreKernel_AVX2(*launch.Task, *volley_centreKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -116,6 +127,39 @@ func volley_eliminateKernel_AVX512(*launch.Task, *volley_eliminateKernel_args) l
 //go:noescape
 func volley_eliminateKernel_NEON(task *launch.Task, args *volley_eliminateKernel_args) launch.Status
 
+func volley_factorCornerKernel_AVX2(*launch.Task, *volley_factorCornerKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_factorCornerKernel_AVX512(*launch.Task, *volley_factorCornerKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_factorCornerKernel_NEON(task *launch.Task, args *volley_factorCornerKernel_args) launch.Status
+
+func volley_solveStripsKernel_AVX2(*launch.Task, *volley_solveStripsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_solveStripsKernel_AVX512(*launch.Task, *volley_solveStripsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_solveStripsKernel_NEON(task *launch.Task, args *volley_solveStripsKernel_args) launch.Status
+
+func volley_updateRestKernel_AVX2(*launch.Task, *volley_updateRestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_updateRestKernel_AVX512(*launch.Task, *volley_updateRestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_updateRestKernel_NEON(task *launch.Task, args *volley_updateRestKernel_args) launch.Status
+
 func volley_rowDotsKernel_AVX2(*launch.Task, *volley_rowDotsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -192,6 +236,17 @@ func volley_alignDiagonalKernel_AVX512(*launch.Task, *volley_alignDiagonalKernel
 
 //go:noescape
 func volley_alignDiagonalKernel_NEON(task *launch.Task, args *volley_alignDiagonalKernel_args) launch.Status
+
+func volley_alignTilesKernel_AVX2(*launch.Task, *volley_alignTilesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_alignTilesKernel_AVX512(*launch.Task, *volley_alignTilesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_alignTilesKernel_NEON(task *launch.Task, args *volley_alignTilesKernel_args) launch.Status
 
 func volley_descendKernel_AVX2(*launch.Task, *volley_descendKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")

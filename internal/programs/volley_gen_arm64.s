@@ -3,307 +3,320 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-#line 38 "bfs.go"
-TEXT ·volley_expandKernel_NEON(SB), 0, $2280-24
-#line 38 "bfs.go"
-	NO_LOCAL_POINTERS; ADD $224, RSP, R26; MOVD $131072, R3
-#line 38 "bfs.go"
-	MOVD task+0(FP), R1
-#line 38 "bfs.go"
-	MOVD 16(R1), R20; MOVD 24(R1), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; CMP R20, R0; BLE l3; MOVD 0(R1), R0; MOVD R0, 32(RSP); MOVD 8(R1), R19
-#line 38 "bfs.go"
+#line 37 "bfs.go"
+TEXT ·volley_expandKernel_NEON(SB), 0, $2296-24
+#line 37 "bfs.go"
+	NO_LOCAL_POINTERS; ADD $240, RSP, R26; MOVD $131072, R5
+#line 37 "bfs.go"
+	MOVD task+0(FP), R2
+#line 37 "bfs.go"
+	MOVD 16(R2), R20; MOVD 24(R2), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; CMP R20, R0; BLE l3; MOVD 0(R2), R0; MOVD R0, 48(RSP); MOVD 8(R2), R19
+#line 37 "bfs.go"
 	MOVD args+8(FP), R0
-#line 38 "bfs.go"
-	MOVD 8(R0), R1; SUB $1, R1, R1; MOVD 64(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $0, R2; MOVD 32(RSP), R0; CMP $0, R0
-#line 38 "bfs.go"
-	CSEL LT, R2, R0, R2; CMP R1, R19; CSEL LT, R19, R1, R1; CMP R1, R2; CSEL LT, R2, R19, R0; MOVD R0, 48(RSP); CMP R1, R2; CSEL LT, R1, R19, R24
+#line 37 "bfs.go"
+	MOVD 8(R0), R1; SUB $1, R1, R1; MOVD 64(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $0, R3; MOVD 48(RSP), R0; CMP $0, R0
+#line 37 "bfs.go"
+	CSEL LT, R3, R0, R3; CMP R1, R19; CSEL LT, R19, R1, R4; CMP R4, R3; CSET LT, R1; MOVBU 104(R2), R0; EOR $1, R0, R0; AND R0, R1, R1; TST $1, R1
+#line 37 "bfs.go"
+	CSEL NE, R3, R19, R0; MOVD R0, 72(RSP); TST $1, R1; CSEL NE, R4, R19, R22
 l4:
-#line 38 "bfs.go"
-	MOVD 32(RSP), R9; MOVD 48(RSP), R8
+#line 37 "bfs.go"
+	MOVD 48(RSP), R9; MOVD 72(RSP), R12
 l6:
+#line 37 "bfs.go"
+	CMP R12, R9; BGE l7; MOVD R12, 40(RSP); MOVD R20, 80(RSP); MOVD 40(RSP), R0; CMP R9, R0; BLE l8
 #line 38 "bfs.go"
-	CMP R8, R9; BGE l7; MOVD R3, R1; MOVD R8, R22; MOVD R20, 56(RSP); CMP R9, R22; BLE l8
-#line 39 "bfs.go"
-	MOVD args+8(FP), R0
-#line 39 "bfs.go"
-	MOVD 64(R0), R23; MOVD 56(R0), R21; MOVWU 48(R0), R15
+	MOVD args+8(FP), R1
+#line 38 "bfs.go"
+	MOVD 64(R1), R0; MOVD R0, 56(RSP); MOVD 56(R1), R0; MOVD R0, 32(RSP); MOVWU 48(R1), R24
+#line 41 "bfs.go"
+	MOVD 8(R1), R14; MOVD 0(R1), R13; MOVD 40(R1), R23; MOVD $0, R21; MOVD 24(R1), R15
 #line 42 "bfs.go"
-	MOVD 8(R0), R11; MOVD 0(R0), R10; MOVD $1, R6; MOVD 40(R0), R14; MOVD $0, R13; MOVD 24(R0), R12
-#line 43 "bfs.go"
-	MOVD 88(R0), R7; MOVD 80(R0), R5
+	MOVD 88(R1), R7
+#line 42 "bfs.go"
+	MOVD task+0(FP), R0
+#line 42 "bfs.go"
+	MOVBU 104(R0), R11; MOVD 80(R1), R6
 l9:
-#line 39 "bfs.go"
-	CMP R23, R9; BHS l10; MOVWU (R21)(R9<<2), R0; CMPW R15, R0; BNE l11
-#line 42 "bfs.go"
-	CMP R11, R9; BHS l13; MOVW (R10)(R9<<2), R3; ADD $1, R9, R2; CMP R11, R2; BHS l14; ADD R9<<2, R10, R0; MOVW 4(R0), R0; CMP R14, R0; BHI l15
-#line 42 "bfs.go"
-	CMP R0, R3; BHI l16; SUB R3, R0, R4; MOVD R13, R0; ADD R3<<2, R12, R3
+#line 38 "bfs.go"
+	MOVD 56(RSP), R0; CMP R0, R9; BHS l10; MOVD 32(RSP), R0; MOVWU (R0)(R9<<2), R0; CMPW R24, R0; BNE l11
+#line 41 "bfs.go"
+	CMP R14, R9; BHS l13; MOVW (R13)(R9<<2), R3; ADD $1, R9, R2; CMP R14, R2; BHS l14; ADD R9<<2, R13, R0; MOVW 4(R0), R0; CMP R23, R0; BHI l15
+#line 41 "bfs.go"
+	CMP R0, R3; BHI l16; SUB R3, R0, R10; MOVD R21, R1; ADD R3<<2, R15, R8
 l18:
+#line 41 "bfs.go"
+	CMP R10, R1; BGE l11
 #line 42 "bfs.go"
-	CMP R4, R0; BGE l11
-#line 43 "bfs.go"
-	MOVW (R3)(R0<<2), R2; CMP R7, R2; BHS l20; MOVB R6, (R5)(R2)
-#line 42 "bfs.go"
-	ADD $1, R0, R0; SUB $16, R1, R1; TBZ $63, R1, l18
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 56(R17), R17; SUB R17, R21
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 0(R17), R17; SUB R17, R10
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 24(R17), R17; SUB R17, R12
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 24(R17), R17; SUB R17, R3
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 80(R17), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 56(R17), R17; ADD R17, R21
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 0(R17), R17; ADD R17, R10
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 24(R17), R17; ADD R17, R12
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 24(R17), R17; ADD R17, R3
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 80(R17), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $131072, R1; JMP l18
-l11:
-#line 38 "bfs.go"
-	ADD $1, R9, R9; CMP R9, R22; BLE l8; SUB $66, R1, R1; TBZ $63, R1, l9
-#line 38 "bfs.go"
-	MOVD args+8(FP), R17
-#line 38 "bfs.go"
-	MOVD 56(R17), R17; SUB R17, R21
-#line 38 "bfs.go"
-	MOVD args+8(FP), R17
-#line 38 "bfs.go"
-	MOVD 0(R17), R17; SUB R17, R10
-#line 38 "bfs.go"
-	MOVD args+8(FP), R17
-#line 38 "bfs.go"
-	MOVD 24(R17), R17; SUB R17, R12
-#line 38 "bfs.go"
-	MOVD args+8(FP), R17
-#line 38 "bfs.go"
-	MOVD 80(R17), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 38 "bfs.go"
-	MOVD args+8(FP), R17
-#line 38 "bfs.go"
-	MOVD 56(R17), R17; ADD R17, R21
-#line 38 "bfs.go"
-	MOVD args+8(FP), R17
-#line 38 "bfs.go"
-	MOVD 0(R17), R17; ADD R17, R10
-#line 38 "bfs.go"
-	MOVD args+8(FP), R17
-#line 38 "bfs.go"
-	MOVD 24(R17), R17; ADD R17, R12
-#line 38 "bfs.go"
-	MOVD args+8(FP), R17
-#line 38 "bfs.go"
-	MOVD 80(R17), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $131072, R1; JMP l9
-l8:
-#line 38 "bfs.go"
-	MOVD R1, R3; MOVD R8, R9; CMP R19, R8; BEQ l5
-l7:
-#line 38 "bfs.go"
-	MOVD R3, R1; MOVD R24, R15; MOVD R20, 56(RSP); CMP R9, R15; BLE l21
-#line 39 "bfs.go"
-	MOVD args+8(FP), R0
-#line 39 "bfs.go"
-	MOVD 56(R0), R14; MOVWU 48(R0), R12
-#line 42 "bfs.go"
-	MOVD 0(R0), R8; MOVD 40(R0), R13; MOVD $0, R11; MOVD 24(R0), R10
-#line 43 "bfs.go"
-	MOVD 88(R0), R7; MOVD 80(R0), R6; MOVD $1, R5
-l22:
-#line 39 "bfs.go"
-	MOVWU (R14)(R9<<2), R0; CMPW R12, R0; BNE l23
-#line 42 "bfs.go"
-	MOVW (R8)(R9<<2), R2; ADD R9<<2, R8, R0; MOVW 4(R0), R0; CMP R13, R0; BHI l25; CMP R0, R2; BHI l26; SUB R2, R0, R4; MOVD R11, R0
-#line 42 "bfs.go"
-	ADD R2<<2, R10, R3
-l28:
-#line 42 "bfs.go"
-	CMP R4, R0; BGE l23
-#line 43 "bfs.go"
-	MOVW (R3)(R0<<2), R2; CMP R7, R2; BHS l30; MOVB R5, (R6)(R2)
-#line 42 "bfs.go"
-	ADD $1, R0, R0; SUB $16, R1, R1; TBZ $63, R1, l28
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 56(R17), R17; SUB R17, R14
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 0(R17), R17; SUB R17, R8
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 24(R17), R17; SUB R17, R10
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 24(R17), R17; SUB R17, R3
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 80(R17), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 56(R17), R17; ADD R17, R14
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 0(R17), R17; ADD R17, R8
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 24(R17), R17; ADD R17, R10
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 24(R17), R17; ADD R17, R3
-#line 42 "bfs.go"
-	MOVD args+8(FP), R17
-#line 42 "bfs.go"
-	MOVD 80(R17), R17; ADD R17, R6; ADD $224, RSP, R26; MOVD $131072, R1; JMP l28
-l23:
-#line 38 "bfs.go"
-	ADD $1, R9, R9; CMP R9, R15; BLE l21; SUB $53, R1, R1; TBZ $63, R1, l22
-#line 38 "bfs.go"
-	MOVD args+8(FP), R17
-#line 38 "bfs.go"
-	MOVD 56(R17), R17; SUB R17, R14
-#line 38 "bfs.go"
-	MOVD args+8(FP), R17
-#line 38 "bfs.go"
-	MOVD 0(R17), R17; SUB R17, R8
-#line 38 "bfs.go"
-	MOVD args+8(FP), R17
-#line 38 "bfs.go"
-	MOVD 24(R17), R17; SUB R17, R10
-#line 38 "bfs.go"
-	MOVD args+8(FP), R17
-#line 38 "bfs.go"
-	MOVD 80(R17), R17; SUB R17, R6; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 38 "bfs.go"
-	MOVD args+8(FP), R17
-#line 38 "bfs.go"
-	MOVD 56(R17), R17; ADD R17, R14
-#line 38 "bfs.go"
-	MOVD args+8(FP), R17
-#line 38 "bfs.go"
-	MOVD 0(R17), R17; ADD R17, R8
-#line 38 "bfs.go"
-	MOVD args+8(FP), R17
-#line 38 "bfs.go"
-	MOVD 24(R17), R17; ADD R17, R10
-#line 38 "bfs.go"
-	MOVD args+8(FP), R17
-#line 38 "bfs.go"
-	MOVD 80(R17), R17; ADD R17, R6; ADD $224, RSP, R26; MOVD $131072, R1; JMP l22
+	MOVW (R8)(R1<<2), R2; CMP R7, R2; BHS l20; TST $1, R11; BNE l21; MOVBU (R6)(R2), R0; ORR $1, R0, R0; MOVB R0, (R6)(R2); JMP l22
 l21:
+#line 42 "bfs.go"
+	ADD R2, R6, R4
+l23:
+#line 42 "bfs.go"
+	MOVBU (R6)(R2), R0; ORR $1, R0, R3; LDAXRB (R4), R16; CMP R0, R16; BNE l23; STLXRB R3, (R4), R16; CBNZ R16, -4(PC)
+l22:
+#line 41 "bfs.go"
+	ADD $1, R1, R1; SUB $105, R5, R5; TBZ $63, R5, l18
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 0(R17), R17; SUB R17, R13
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 24(R17), R17; SUB R17, R15
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 24(R17), R17; SUB R17, R8
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 80(R17), R17; SUB R17, R6
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 56(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 0(R17), R17; ADD R17, R13
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 24(R17), R17; ADD R17, R15
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 24(R17), R17; ADD R17, R8
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 80(R17), R17; ADD R17, R6
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 56(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $240, RSP, R26; MOVD $131072, R5; JMP l18
+l11:
+#line 37 "bfs.go"
+	ADD $1, R9, R9; MOVD 40(RSP), R0; CMP R9, R0; BLE l8; SUB $155, R5, R5; TBZ $63, R5, l9
+#line 37 "bfs.go"
+	MOVD args+8(FP), R17
+#line 37 "bfs.go"
+	MOVD 0(R17), R17; SUB R17, R13
+#line 37 "bfs.go"
+	MOVD args+8(FP), R17
+#line 37 "bfs.go"
+	MOVD 24(R17), R17; SUB R17, R15
+#line 37 "bfs.go"
+	MOVD args+8(FP), R17
+#line 37 "bfs.go"
+	MOVD 80(R17), R17; SUB R17, R6
+#line 37 "bfs.go"
+	MOVD args+8(FP), R17
+#line 37 "bfs.go"
+	MOVD 56(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 37 "bfs.go"
+	MOVD args+8(FP), R17
+#line 37 "bfs.go"
+	MOVD 0(R17), R17; ADD R17, R13
+#line 37 "bfs.go"
+	MOVD args+8(FP), R17
+#line 37 "bfs.go"
+	MOVD 24(R17), R17; ADD R17, R15
+#line 37 "bfs.go"
+	MOVD args+8(FP), R17
+#line 37 "bfs.go"
+	MOVD 80(R17), R17; ADD R17, R6
+#line 37 "bfs.go"
+	MOVD args+8(FP), R17
+#line 37 "bfs.go"
+	MOVD 56(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $240, RSP, R26; MOVD $131072, R5; JMP l9
+l8:
+#line 37 "bfs.go"
+	MOVD R12, R9; CMP R19, R12; BEQ l5
+l7:
+#line 37 "bfs.go"
+	MOVD R5, R3; MOVD R22, R15; MOVD R20, 80(RSP); CMP R9, R15; BLE l24
 #line 38 "bfs.go"
-	MOVD R1, R3; MOVD R19, R8; CMP R19, R24; BLT l6
+	MOVD args+8(FP), R0
+#line 38 "bfs.go"
+	MOVD 56(R0), R14; MOVWU 48(R0), R12
+#line 41 "bfs.go"
+	MOVD 0(R0), R8; MOVD 40(R0), R13; MOVD $0, R11; MOVD 24(R0), R10
+#line 42 "bfs.go"
+	MOVD 88(R0), R7; MOVD 80(R0), R4
+l25:
+#line 38 "bfs.go"
+	MOVWU (R14)(R9<<2), R0; CMPW R12, R0; BNE l26
+#line 41 "bfs.go"
+	MOVW (R8)(R9<<2), R2; ADD R9<<2, R8, R0; MOVW 4(R0), R0; CMP R13, R0; BHI l28; CMP R0, R2; BHI l29; SUB R2, R0, R6; MOVD R11, R1
+#line 41 "bfs.go"
+	ADD R2<<2, R10, R5
+l31:
+#line 41 "bfs.go"
+	CMP R6, R1; BGE l26
+#line 42 "bfs.go"
+	MOVW (R5)(R1<<2), R2; CMP R7, R2; BHS l33; MOVBU (R4)(R2), R0; ORR $1, R0, R0; MOVB R0, (R4)(R2)
+#line 41 "bfs.go"
+	ADD $1, R1, R1; SUB $18, R3, R3; TBZ $63, R3, l31
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 56(R17), R17; SUB R17, R14
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 0(R17), R17; SUB R17, R8
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 24(R17), R17; SUB R17, R10
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 24(R17), R17; SUB R17, R5
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 80(R17), R17; SUB R17, R4; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 56(R17), R17; ADD R17, R14
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 0(R17), R17; ADD R17, R8
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 24(R17), R17; ADD R17, R10
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 24(R17), R17; ADD R17, R5
+#line 41 "bfs.go"
+	MOVD args+8(FP), R17
+#line 41 "bfs.go"
+	MOVD 80(R17), R17; ADD R17, R4; ADD $240, RSP, R26; MOVD $131072, R3; JMP l31
+l26:
+#line 37 "bfs.go"
+	ADD $1, R9, R9; CMP R9, R15; BLE l24; SUB $55, R3, R3; TBZ $63, R3, l25
+#line 37 "bfs.go"
+	MOVD args+8(FP), R17
+#line 37 "bfs.go"
+	MOVD 56(R17), R17; SUB R17, R14
+#line 37 "bfs.go"
+	MOVD args+8(FP), R17
+#line 37 "bfs.go"
+	MOVD 0(R17), R17; SUB R17, R8
+#line 37 "bfs.go"
+	MOVD args+8(FP), R17
+#line 37 "bfs.go"
+	MOVD 24(R17), R17; SUB R17, R10
+#line 37 "bfs.go"
+	MOVD args+8(FP), R17
+#line 37 "bfs.go"
+	MOVD 80(R17), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 37 "bfs.go"
+	MOVD args+8(FP), R17
+#line 37 "bfs.go"
+	MOVD 56(R17), R17; ADD R17, R14
+#line 37 "bfs.go"
+	MOVD args+8(FP), R17
+#line 37 "bfs.go"
+	MOVD 0(R17), R17; ADD R17, R8
+#line 37 "bfs.go"
+	MOVD args+8(FP), R17
+#line 37 "bfs.go"
+	MOVD 24(R17), R17; ADD R17, R10
+#line 37 "bfs.go"
+	MOVD args+8(FP), R17
+#line 37 "bfs.go"
+	MOVD 80(R17), R17; ADD R17, R4; ADD $240, RSP, R26; MOVD $131072, R3; JMP l25
+l24:
+#line 37 "bfs.go"
+	MOVD R3, R5; MOVD R19, R12; CMP R19, R22; BLT l6
 l5:
-#line 38 "bfs.go"
-	ADD $1, R20, R20; MOVD 40(RSP), R0; CMP R20, R0; BLE l3; SUB $196, R3, R3; TBZ $63, R3, l4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+#line 37 "bfs.go"
+	ADD $1, R20, R20; MOVD 64(RSP), R0; CMP R20, R0; BLE l3; SUB $287, R5, R5; TBZ $63, R5, l4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 38 "bfs.go"
-	ADD $224, RSP, R26; MOVD $131072, R3; JMP l4
+#line 37 "bfs.go"
+	ADD $240, RSP, R26; MOVD $131072, R5; JMP l4
 l3:
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVD $0, R0
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVD R0, ret+16(FP)
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	RET
 l1:
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	MOVD task+0(FP), R3
-#line 38 "bfs.go"
-	MOVD R2, 136(R3); MOVD R7, 144(R3); MOVD R9, 120(R3); MOVD 56(RSP), R0; MOVD R0, 128(R3)
-#line 38 "bfs.go"
+#line 37 "bfs.go"
+	MOVD R2, 136(R3); MOVD R7, 144(R3); MOVD R9, 120(R3); MOVD 80(RSP), R0; MOVD R0, 128(R3)
+#line 37 "bfs.go"
 	MOVD R1, ret+16(FP)
-#line 38 "bfs.go"
+#line 37 "bfs.go"
 	RET
 l10:
-#line 39 "bfs.go"
-	MOVD R9, R2; MOVD R23, R7; MOVD $2, R1; JMP l1
+#line 38 "bfs.go"
+	MOVD R9, R2; MOVD 56(RSP), R7; MOVD $2, R1; JMP l1
 l13:
-#line 42 "bfs.go"
-	MOVD R9, R2; MOVD R11, R7; MOVD $3, R1; JMP l1
+#line 41 "bfs.go"
+	MOVD R9, R2; MOVD R14, R7; MOVD $3, R1; JMP l1
 l14:
-#line 42 "bfs.go"
-	MOVD R11, R7; MOVD $4, R1; JMP l1
+#line 41 "bfs.go"
+	MOVD R14, R7; MOVD $4, R1; JMP l1
 l15:
-#line 42 "bfs.go"
-	MOVD R0, R2; MOVD R14, R7; MOVD $5, R1; JMP l1
+#line 41 "bfs.go"
+	MOVD R0, R2; MOVD R23, R7; MOVD $5, R1; JMP l1
 l16:
-#line 42 "bfs.go"
+#line 41 "bfs.go"
 	MOVD R3, R2; MOVD R0, R7; MOVD $6, R1; JMP l1
 l20:
-#line 43 "bfs.go"
+#line 42 "bfs.go"
 	MOVD $7, R1; JMP l1
-l25:
-#line 42 "bfs.go"
+l28:
+#line 41 "bfs.go"
 	MOVD R0, R2; MOVD R13, R7; MOVD $5, R1; JMP l1
-l26:
-#line 42 "bfs.go"
+l29:
+#line 41 "bfs.go"
 	MOVD R0, R7; MOVD $6, R1; JMP l1
-l30:
-#line 43 "bfs.go"
+l33:
+#line 42 "bfs.go"
 	MOVD $7, R1; JMP l1
 pause:
-#line 43 "bfs.go"
-	ADD $224, RSP, R26; MOVD R7, 64(RSP); MOVD R9, 72(RSP); MOVD R20, 80(RSP); MOVD R19, 88(RSP); MOVD R24, 96(RSP); MOVD R8, 104(RSP)
-#line 43 "bfs.go"
-	MOVD R22, 112(RSP); MOVD R23, 120(RSP); MOVD R21, 128(RSP); MOVD R15, 136(RSP); MOVD R11, 144(RSP); MOVD R10, 152(RSP); MOVD R6, 160(RSP)
-#line 43 "bfs.go"
-	MOVD R14, 168(RSP); MOVD R4, 176(RSP); MOVD R13, 184(RSP); MOVD R0, 192(RSP); MOVD R12, 200(RSP); MOVD R3, 208(RSP); MOVD R5, 216(RSP)
-#line 43 "bfs.go"
+#line 42 "bfs.go"
+	ADD $240, RSP, R26; MOVD R7, 88(RSP); MOVD R9, 96(RSP); MOVD R20, 104(RSP); MOVD R19, 112(RSP); MOVD R22, 120(RSP); MOVD R12, 128(RSP)
+#line 42 "bfs.go"
+	MOVD R24, 136(RSP); MOVD R14, 144(RSP); MOVD R13, 152(RSP); MOVD R23, 160(RSP); MOVD R10, 168(RSP); MOVD R21, 176(RSP); MOVD R1, 184(RSP)
+#line 42 "bfs.go"
+	MOVD R15, 192(RSP); MOVD R8, 200(RSP); MOVD R11, 208(RSP); MOVD R6, 216(RSP); MOVD R5, 224(RSP); MOVD R4, 232(RSP)
+#line 42 "bfs.go"
 	MOVD task+0(FP), R16
-#line 43 "bfs.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26; MOVD 64(RSP), R7
-#line 43 "bfs.go"
-	MOVD 72(RSP), R9; MOVD 80(RSP), R20; MOVD 88(RSP), R19; MOVD 96(RSP), R24; MOVD 104(RSP), R8; MOVD 112(RSP), R22; MOVD 120(RSP), R23
-#line 43 "bfs.go"
-	MOVD 128(RSP), R21; MOVD 136(RSP), R15; MOVD 144(RSP), R11; MOVD 152(RSP), R10; MOVD 160(RSP), R6; MOVD 168(RSP), R14; MOVD 176(RSP), R4
-#line 43 "bfs.go"
-	MOVD 184(RSP), R13; MOVD 192(RSP), R0; MOVD 200(RSP), R12; MOVD 208(RSP), R3; MOVD 216(RSP), R5; CMP $0, R16; BEQ resume0
-#line 43 "bfs.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 42 "bfs.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $240, RSP, R26; MOVD 88(RSP), R7
+#line 42 "bfs.go"
+	MOVD 96(RSP), R9; MOVD 104(RSP), R20; MOVD 112(RSP), R19; MOVD 120(RSP), R22; MOVD 128(RSP), R12; MOVD 136(RSP), R24; MOVD 144(RSP), R14
+#line 42 "bfs.go"
+	MOVD 152(RSP), R13; MOVD 160(RSP), R23; MOVD 168(RSP), R10; MOVD 176(RSP), R21; MOVD 184(RSP), R1; MOVD 192(RSP), R15; MOVD 200(RSP), R8
+#line 42 "bfs.go"
+	MOVD 208(RSP), R11; MOVD 216(RSP), R6; MOVD 224(RSP), R5; MOVD 232(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 42 "bfs.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
-#line 43 "bfs.go"
+#line 42 "bfs.go"
 	MOVD $1, R16
-#line 43 "bfs.go"
+#line 42 "bfs.go"
 	MOVD R16, ret+16(FP)
-#line 43 "bfs.go"
+#line 42 "bfs.go"
 	RET
 
 DATA volley_admitKernel_NEONData<>+0(SB)/8, $0x100000000
@@ -314,589 +327,1003 @@ DATA volley_admitKernel_NEONData<>+32(SB)/8, $0x200000001
 DATA volley_admitKernel_NEONData<>+40(SB)/8, $0x800000004
 GLOBL volley_admitKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
-#line 48 "bfs.go"
-TEXT ·volley_admitKernel_NEON(SB), 0, $2392-24
-#line 48 "bfs.go"
-	NO_LOCAL_POINTERS; ADD $336, RSP, R26; MOVD $volley_admitKernel_NEONData<>(SB), R25; MOVD $131072, R3
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+TEXT ·volley_admitKernel_NEON(SB), 0, $2424-24
+#line 47 "bfs.go"
+	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_admitKernel_NEONData<>(SB), R25; MOVD $131072, R3
+#line 47 "bfs.go"
 	MOVD task+0(FP), R2
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 16(R2), R19; MOVD R19, R10; MOVD 24(R2), R15; CMP R10, R15; BLE l3; MOVD 0(R2), R14; MOVD 8(R2), R9
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD args+8(FP), R0
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 16(R0), R1; MOVD 40(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R14; CSEL LT, R1, R14, R1; CMP R0, R9
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R21; CMP R0, R1; CSEL LT, R0, R9, R11; WORD $0x4f00e41f /* movi v31.16b, #0 */
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 88(R2), R20
 l4:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	VMOV V31.B16, V30.B16; MOVD R14, R2; MOVD R21, R4
 l6:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	CMP R4, R2; BGE l7; MOVD R4, R7; MOVD R10, 32(RSP); CMP R2, R7; BLE l8; MOVD $4, R13; FMOVQ 0(R25), F9
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	MOVD args+8(FP), R0
-#line 49 "bfs.go"
-	MOVD 16(R0), R24; MOVD $3, R23; CMP $3, R24; CSEL LO, R23, R24, R1; SUB $3, R1, R12; WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD 8(R0), R8
-#line 49 "bfs.go"
+#line 48 "bfs.go"
+	MOVD 16(R0), R24; MOVD $3, R23; CMP $3, R24; CSEL LO, R23, R24, R1; SUB $3, R1, R12; WORD $0x4f00e406 /* movi v6.16b, #0 */; MOVD 8(R0), R8
+#line 48 "bfs.go"
 	WORD $0x4f07e7e7 /* movi v7.16b, #255 */; MOVD 40(R0), R22; CMP $3, R22; CSEL LO, R23, R22, R1; SUB $3, R1, R6; MOVD 32(R0), R5
+#line 51 "bfs.go"
+	MOVWU 0(R0), R0; WORD $0x4e040c05 /* dup v5.4s, w0 */
 #line 52 "bfs.go"
-	MOVWU 0(R0), R0; WORD $0x4e040c06 /* dup v6.4s, w0 */
-#line 53 "bfs.go"
 	FMOVQ 16(R25), F8
 l9:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea93404 /* cmgt v4.4s, v0.4s, v9.4s */
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	CMP R2, R12; BLS l11
 l12:
-#line 49 "bfs.go"
-	VMOV V5.B16, V0.B16; WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 49 "bfs.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l15; ADD R2, R8, R0; FMOVS 0(R0), F0; JMP l16
+#line 48 "bfs.go"
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 48 "bfs.go"
+	CBNZ R0, l15; ADD R2, R8, R0; FMOVS 0(R0), F0; JMP l16
 l15:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	ADD R2, R8, R1; WORD $0x0e612880 /* xtn v0.4h, v4.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l16:
-#line 49 "bfs.go"
-	WORD $0x6e208ca0 /* cmeq v0.16b, v5.16b, v0.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; VMOV V5.B16, V3.B16
-#line 49 "bfs.go"
-	WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; VMOV V7.B16, V3.B16
-#line 49 "bfs.go"
-	WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 49 "bfs.go"
-	CBZ R0, l19; CMP R2, R6; BLS l21
+#line 48 "bfs.go"
+	WORD $0x6e208cc0 /* cmeq v0.16b, v6.16b, v0.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
+#line 48 "bfs.go"
+	VMOV V7.B16, V3.B16; WORD $0x4e601c81 /* bic v1.16b, v4.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */
+#line 48 "bfs.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l19; CMP R2, R6; BLS l21
 l22:
-#line 49 "bfs.go"
-	VMOV V5.B16, V0.B16; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 49 "bfs.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l25; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l26
+#line 48 "bfs.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 48 "bfs.go"
+	CBNZ R0, l25; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l26
 l25:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l26:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	WORD $0x6ea08ce0 /* cmeq v0.4s, v7.4s, v0.4s */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x6ea11c03 /* bit v3.16b, v0.16b, v1.16b */
 l19:
 #line 48 "bfs.go"
-	VMOV V5.B16, V2.B16
-#line 49 "bfs.go"
-	VMOV V5.B16, V2.B16; WORD $0x4e631c81 /* bic v1.16b, v4.16b, v3.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */
-#line 49 "bfs.go"
+	VMOV V6.B16, V2.B16; WORD $0x4e631c81 /* bic v1.16b, v4.16b, v3.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */
+#line 48 "bfs.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l27
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	CMP R2, R6; BLS l29
 l30:
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 52 "bfs.go"
-	CBNZ R0, l33; ADD R2<<2, R5, R0; FMOVQ F6, 0(R0); JMP l34
+#line 51 "bfs.go"
+	CBNZ R0, l33; ADD R2<<2, R5, R0; FMOVQ F5, 0(R0); JMP l34
 l33:
-#line 52 "bfs.go"
-	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */
-#line 52 "bfs.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009226 /* st1 {v6.s}[1], [x17] */
-#line 52 "bfs.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */
-#line 52 "bfs.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
+#line 51 "bfs.go"
+	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */
+#line 51 "bfs.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009225 /* st1 {v5.s}[1], [x17] */
+#line 51 "bfs.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008225 /* st1 {v5.s}[2], [x17] */
+#line 51 "bfs.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
 l34:
-#line 53 "bfs.go"
+#line 52 "bfs.go"
 	WORD $0x6ea11d02 /* bit v2.16b, v8.16b, v1.16b */
 l27:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea087de /* add v30.4s, v30.4s, v0.4s */; ADD $4, R2, R2; CMP R2, R7; BLE l8
-#line 48 "bfs.go"
-	SUB $240, R3, R3; TBZ $63, R3, l9
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+	SUB $238, R3, R3; TBZ $63, R3, l9
+#line 47 "bfs.go"
 	MOVD args+8(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 8(R17), R17; SUB R17, R8
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD args+8(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 32(R17), R17; SUB R17, R5
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD task+0(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 88(R17), R17; SUB R17, R20; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD args+8(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 8(R17), R17; ADD R17, R8
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD args+8(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 32(R17), R17; ADD R17, R5
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD task+0(FP), R17
-#line 48 "bfs.go"
-	MOVD 88(R17), R17; ADD R17, R20; ADD $336, RSP, R26; MOVD $volley_admitKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l9
+#line 47 "bfs.go"
+	MOVD 88(R17), R17; ADD R17, R20; ADD $368, RSP, R26; MOVD $volley_admitKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l9
 l8:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD R4, R2; CMP R9, R4; BEQ l5
 l7:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	SUB $31, R11, R0; MOVD R0, R4; CMP R2, R4; BLE l35
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	MOVD args+8(FP), R0
-#line 49 "bfs.go"
-	MOVD 8(R0), R6; MOVD 32(R0), R5; WORD $0x4f07e7f0 /* movi v16.16b, #255 */; WORD $0x4f00e409 /* movi v9.16b, #0 */
-#line 52 "bfs.go"
+#line 48 "bfs.go"
+	MOVD 8(R0), R6; WORD $0x4f00e40b /* movi v11.16b, #0 */; MOVD 32(R0), R5; WORD $0x4f07e7f5 /* movi v21.16b, #255 */
+#line 51 "bfs.go"
 	MOVWU 0(R0), R0; WORD $0x4e040c08 /* dup v8.4s, w0 */
-#line 53 "bfs.go"
-	FMOVQ 16(R25), F15
+#line 52 "bfs.go"
+	FMOVQ 16(R25), F20
 l36:
-#line 49 "bfs.go"
-	ADD R2, R6, R0; FMOVQ 0(R0), F10; FMOVQ 16(R0), F11; ADD R2<<2, R5, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3
-#line 49 "bfs.go"
-	FMOVQ 64(R1), F4; FMOVQ 80(R1), F5; FMOVQ 96(R1), F6; FMOVQ 112(R1), F7; WORD $0x6ea08e0c /* cmeq v12.4s, v16.4s, v0.4s */
-#line 49 "bfs.go"
-	WORD $0x6ea18e0d /* cmeq v13.4s, v16.4s, v1.4s */; WORD $0x6ea28e0e /* cmeq v14.4s, v16.4s, v2.4s */
-#line 49 "bfs.go"
-	WORD $0x6ea38e11 /* cmeq v17.4s, v16.4s, v3.4s */; WORD $0x6ea48e12 /* cmeq v18.4s, v16.4s, v4.4s */
-#line 49 "bfs.go"
-	WORD $0x6ea58e13 /* cmeq v19.4s, v16.4s, v5.4s */; WORD $0x6ea68e14 /* cmeq v20.4s, v16.4s, v6.4s */
-#line 49 "bfs.go"
-	WORD $0x6ea78e15 /* cmeq v21.4s, v16.4s, v7.4s */; WORD $0x6e2a8d20 /* cmeq v0.16b, v9.16b, v10.16b */
-#line 49 "bfs.go"
-	WORD $0x6e2b8d21 /* cmeq v1.16b, v9.16b, v11.16b */; WORD $0x0f08a402 /* sxtl v2.8h, v0.8b */; WORD $0x4f08a400 /* sxtl2 v0.8h, v0.16b */
-#line 49 "bfs.go"
-	WORD $0x0f08a423 /* sxtl v3.8h, v1.8b */; WORD $0x4f08a421 /* sxtl2 v1.8h, v1.16b */; WORD $0x0f10a444 /* sxtl v4.4s, v2.4h */
-#line 49 "bfs.go"
-	WORD $0x4f10a442 /* sxtl2 v2.4s, v2.8h */; WORD $0x0f10a405 /* sxtl v5.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 49 "bfs.go"
-	WORD $0x0f10a466 /* sxtl v6.4s, v3.4h */; WORD $0x4f10a463 /* sxtl2 v3.4s, v3.8h */; WORD $0x0f10a427 /* sxtl v7.4s, v1.4h */
-#line 49 "bfs.go"
-	WORD $0x4f10a421 /* sxtl2 v1.4s, v1.8h */
 #line 48 "bfs.go"
-	VMOV V9.B16, V29.B16; VMOV V9.B16, V27.B16; VMOV V9.B16, V28.B16; VMOV V9.B16, V25.B16; VMOV V9.B16, V26.B16; VMOV V9.B16, V23.B16
+	ADD R2, R6, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6e208d69 /* cmeq v9.16b, v11.16b, v0.16b */
 #line 48 "bfs.go"
-	VMOV V9.B16, V24.B16; VMOV V9.B16, V22.B16
-#line 49 "bfs.go"
-	VMOV V9.B16, V29.B16; VMOV V9.B16, V27.B16; VMOV V9.B16, V28.B16; VMOV V9.B16, V25.B16; VMOV V9.B16, V26.B16; VMOV V9.B16, V23.B16
-#line 49 "bfs.go"
-	VMOV V9.B16, V24.B16; VMOV V9.B16, V22.B16; WORD $0x4e641d8a /* bic v10.16b, v12.16b, v4.16b */
-#line 49 "bfs.go"
-	WORD $0x4e621dab /* bic v11.16b, v13.16b, v2.16b */; WORD $0x4e651dc5 /* bic v5.16b, v14.16b, v5.16b */
-#line 49 "bfs.go"
-	WORD $0x4e601e2c /* bic v12.16b, v17.16b, v0.16b */; WORD $0x4e661e46 /* bic v6.16b, v18.16b, v6.16b */
-#line 49 "bfs.go"
-	WORD $0x4e631e6d /* bic v13.16b, v19.16b, v3.16b */; WORD $0x4e671e87 /* bic v7.16b, v20.16b, v7.16b */
-#line 49 "bfs.go"
-	WORD $0x4e611eae /* bic v14.16b, v21.16b, v1.16b */; WORD $0x4eab1d43 /* orr v3.16b, v10.16b, v11.16b */
-#line 49 "bfs.go"
+	WORD $0x6e218d6a /* cmeq v10.16b, v11.16b, v1.16b */; ADD R2<<2, R5, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3
+#line 48 "bfs.go"
+	FMOVQ 64(R1), F4; FMOVQ 80(R1), F5; FMOVQ 96(R1), F6; FMOVQ 112(R1), F7; WORD $0x6ea08eac /* cmeq v12.4s, v21.4s, v0.4s */
+#line 48 "bfs.go"
+	WORD $0x6ea18ead /* cmeq v13.4s, v21.4s, v1.4s */; WORD $0x6ea28eae /* cmeq v14.4s, v21.4s, v2.4s */
+#line 48 "bfs.go"
+	WORD $0x6ea38eaf /* cmeq v15.4s, v21.4s, v3.4s */; WORD $0x6ea48eb0 /* cmeq v16.4s, v21.4s, v4.4s */
+#line 48 "bfs.go"
+	WORD $0x6ea58eb1 /* cmeq v17.4s, v21.4s, v5.4s */; WORD $0x6ea68eb2 /* cmeq v18.4s, v21.4s, v6.4s */
+#line 48 "bfs.go"
+	WORD $0x6ea78eb3 /* cmeq v19.4s, v21.4s, v7.4s */; WORD $0x0f08a520 /* sxtl v0.8h, v9.8b */; WORD $0x4f08a521 /* sxtl2 v1.8h, v9.16b */
+#line 48 "bfs.go"
+	WORD $0x0f08a542 /* sxtl v2.8h, v10.8b */; WORD $0x4f08a543 /* sxtl2 v3.8h, v10.16b */; WORD $0x0f10a404 /* sxtl v4.4s, v0.4h */
+#line 48 "bfs.go"
+	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f10a425 /* sxtl v5.4s, v1.4h */; WORD $0x4f10a421 /* sxtl2 v1.4s, v1.8h */
+#line 48 "bfs.go"
+	WORD $0x0f10a446 /* sxtl v6.4s, v2.4h */; WORD $0x4f10a442 /* sxtl2 v2.4s, v2.8h */; WORD $0x0f10a467 /* sxtl v7.4s, v3.4h */
+#line 48 "bfs.go"
+	WORD $0x4f10a463 /* sxtl2 v3.4s, v3.8h */; VMOV V11.B16, V29.B16; VMOV V11.B16, V27.B16; VMOV V11.B16, V28.B16; VMOV V11.B16, V25.B16
+#line 48 "bfs.go"
+	VMOV V11.B16, V26.B16; VMOV V11.B16, V23.B16; VMOV V11.B16, V24.B16; VMOV V11.B16, V22.B16; WORD $0x4e641d89 /* bic v9.16b, v12.16b, v4.16b */
+#line 48 "bfs.go"
+	WORD $0x4e601daa /* bic v10.16b, v13.16b, v0.16b */; WORD $0x4e651dc5 /* bic v5.16b, v14.16b, v5.16b */
+#line 48 "bfs.go"
+	WORD $0x4e611dec /* bic v12.16b, v15.16b, v1.16b */; WORD $0x4e661e06 /* bic v6.16b, v16.16b, v6.16b */
+#line 48 "bfs.go"
+	WORD $0x4e621e2d /* bic v13.16b, v17.16b, v2.16b */; WORD $0x4e671e47 /* bic v7.16b, v18.16b, v7.16b */
+#line 48 "bfs.go"
+	WORD $0x4e631e6e /* bic v14.16b, v19.16b, v3.16b */; WORD $0x4eaa1d23 /* orr v3.16b, v9.16b, v10.16b */
+#line 48 "bfs.go"
 	WORD $0x4eac1ca1 /* orr v1.16b, v5.16b, v12.16b */; WORD $0x4ead1cc2 /* orr v2.16b, v6.16b, v13.16b */
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	WORD $0x4eae1ce0 /* orr v0.16b, v7.16b, v14.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l37
-#line 52 "bfs.go"
-	WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x6e205981 /* mvn v1.16b, v12.16b */; WORD $0x6e2059a2 /* mvn v2.16b, v13.16b */
-#line 52 "bfs.go"
-	WORD $0x6e2059c3 /* mvn v3.16b, v14.16b */; WORD $0x4eea1c04 /* orn v4.16b, v0.16b, v10.16b */
-#line 52 "bfs.go"
+#line 51 "bfs.go"
+	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x6e205981 /* mvn v1.16b, v12.16b */; WORD $0x6e2059a2 /* mvn v2.16b, v13.16b */
+#line 51 "bfs.go"
+	WORD $0x6e2059c3 /* mvn v3.16b, v14.16b */; WORD $0x4ee91c04 /* orn v4.16b, v0.16b, v9.16b */
+#line 51 "bfs.go"
 	WORD $0x4ee51c21 /* orn v1.16b, v1.16b, v5.16b */; WORD $0x4ee61c42 /* orn v2.16b, v2.16b, v6.16b */
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x4ee71c60 /* orn v0.16b, v3.16b, v7.16b */; WORD $0x4ea11c81 /* orr v1.16b, v4.16b, v1.16b */
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l38; FMOVQ F8, 0(R1); FMOVQ F8, 16(R1)
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	FMOVQ F8, 32(R1); FMOVQ F8, 48(R1); FMOVQ F8, 64(R1); FMOVQ F8, 80(R1); FMOVQ F8, 96(R1); FMOVQ F8, 112(R1); JMP l39
 l38:
-#line 52 "bfs.go"
-	WORD $0x4e083d40 /* umov x0, v10.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $4, R1, R17
-#line 52 "bfs.go"
-	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */; WORD $0x4e183d40 /* umov x0, v10.d[1] */
-#line 52 "bfs.go"
+#line 51 "bfs.go"
+	WORD $0x4e083d20 /* umov x0, v9.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $4, R1, R17
+#line 51 "bfs.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */; WORD $0x4e183d20 /* umov x0, v9.d[1] */
+#line 51 "bfs.go"
 	ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */; ADD $12, R1, R17; TST $0x100000000, R0
-#line 52 "bfs.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */; WORD $0x4e083d60 /* umov x0, v11.d[0] */; ADD $16, R1, R17; TST $0x1, R0
-#line 52 "bfs.go"
+#line 51 "bfs.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */; WORD $0x4e083d40 /* umov x0, v10.d[0] */; ADD $16, R1, R17; TST $0x1, R0
+#line 51 "bfs.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $20, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
-	WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */; WORD $0x4e183d60 /* umov x0, v11.d[1] */; ADD $24, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
+	WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */; WORD $0x4e183d40 /* umov x0, v10.d[1] */; ADD $24, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 51 "bfs.go"
 	WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */; ADD $28, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $32, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $36, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */; WORD $0x4e183ca0 /* umov x0, v5.d[1] */; ADD $40, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */; ADD $44, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */; WORD $0x4e083d80 /* umov x0, v12.d[0] */; ADD $48, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $52, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */; WORD $0x4e183d80 /* umov x0, v12.d[1] */; ADD $56, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */; ADD $60, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; ADD $64, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $68, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */; WORD $0x4e183cc0 /* umov x0, v6.d[1] */; ADD $72, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */; ADD $76, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */; WORD $0x4e083da0 /* umov x0, v13.d[0] */; ADD $80, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $84, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */; WORD $0x4e183da0 /* umov x0, v13.d[1] */; ADD $88, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */; ADD $92, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD $96, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $100, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */; WORD $0x4e183ce0 /* umov x0, v7.d[1] */; ADD $104, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */; ADD $108, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */; WORD $0x4e083dc0 /* umov x0, v14.d[0] */; ADD $112, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $116, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */; WORD $0x4e183dc0 /* umov x0, v14.d[1] */; ADD $120, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */; ADD $124, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */
 l39:
-#line 53 "bfs.go"
-	WORD $0x6eaa1dfd /* bit v29.16b, v15.16b, v10.16b */; WORD $0x6eab1dfb /* bit v27.16b, v15.16b, v11.16b */
-#line 53 "bfs.go"
-	WORD $0x6ea51dfc /* bit v28.16b, v15.16b, v5.16b */; WORD $0x6eac1df9 /* bit v25.16b, v15.16b, v12.16b */
-#line 53 "bfs.go"
-	WORD $0x6ea61dfa /* bit v26.16b, v15.16b, v6.16b */; WORD $0x6ead1df7 /* bit v23.16b, v15.16b, v13.16b */
-#line 53 "bfs.go"
-	WORD $0x6ea71df8 /* bit v24.16b, v15.16b, v7.16b */; WORD $0x6eae1df6 /* bit v22.16b, v15.16b, v14.16b */
+#line 52 "bfs.go"
+	WORD $0x6ea91e9d /* bit v29.16b, v20.16b, v9.16b */; WORD $0x6eaa1e9b /* bit v27.16b, v20.16b, v10.16b */
+#line 52 "bfs.go"
+	WORD $0x6ea51e9c /* bit v28.16b, v20.16b, v5.16b */; WORD $0x6eac1e99 /* bit v25.16b, v20.16b, v12.16b */
+#line 52 "bfs.go"
+	WORD $0x6ea61e9a /* bit v26.16b, v20.16b, v6.16b */; WORD $0x6ead1e97 /* bit v23.16b, v20.16b, v13.16b */
+#line 52 "bfs.go"
+	WORD $0x6ea71e98 /* bit v24.16b, v20.16b, v7.16b */; WORD $0x6eae1e96 /* bit v22.16b, v20.16b, v14.16b */
 l37:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	WORD $0x4ebb87a3 /* add v3.4s, v29.4s, v27.4s */; WORD $0x4eb98781 /* add v1.4s, v28.4s, v25.4s */
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	WORD $0x4eb78742 /* add v2.4s, v26.4s, v23.4s */; WORD $0x4eb68700 /* add v0.4s, v24.4s, v22.4s */
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	WORD $0x4ea18461 /* add v1.4s, v3.4s, v1.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	WORD $0x4ea087de /* add v30.4s, v30.4s, v0.4s */; ADD $32, R2, R2; CMP R2, R4; BLE l35; SUB $556, R3, R3; TBZ $63, R3, l36
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD args+8(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 8(R17), R17; SUB R17, R6
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD args+8(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 32(R17), R17; SUB R17, R5
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD task+0(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 88(R17), R17; SUB R17, R20; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD args+8(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 8(R17), R17; ADD R17, R6
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD args+8(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 32(R17), R17; ADD R17, R5
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD task+0(FP), R17
-#line 48 "bfs.go"
-	MOVD 88(R17), R17; ADD R17, R20; ADD $336, RSP, R26; MOVD $volley_admitKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l36
+#line 47 "bfs.go"
+	MOVD 88(R17), R17; ADD R17, R20; ADD $368, RSP, R26; MOVD $volley_admitKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l36
 l35:
+#line 47 "bfs.go"
+	CMP R11, R2; BGE l40; MOVD R2, R4; MOVD R11, R6; CMP R4, R6; BLE l41; MOVD $4, R8; FMOVQ 0(R25), F8
 #line 48 "bfs.go"
-	CMP R11, R2; BGE l40; MOVD R2, R4; MOVD R11, R6; CMP R4, R6; BLE l41; MOVD $4, R8; FMOVQ 0(R25), F9
-#line 49 "bfs.go"
 	WORD $0x4f00e405 /* movi v5.16b, #0 */
-#line 49 "bfs.go"
-	MOVD args+8(FP), R0
-#line 49 "bfs.go"
-	MOVD 8(R0), R7; MOVD 32(R0), R5; WORD $0x4f07e7e8 /* movi v8.16b, #255 */
-#line 52 "bfs.go"
-	MOVWU 0(R0), R0; WORD $0x4e040c06 /* dup v6.4s, w0 */
-#line 53 "bfs.go"
-	FMOVQ 16(R25), F7
-l42:
 #line 48 "bfs.go"
-	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea93404 /* cmgt v4.4s, v0.4s, v9.4s */
-#line 49 "bfs.go"
-	VMOV V5.B16, V1.B16; WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 49 "bfs.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l43; ADD R4, R7, R0; FMOVS 0(R0), F1; JMP l44
+	MOVD args+8(FP), R0
+#line 48 "bfs.go"
+	MOVD 8(R0), R7; MOVD 32(R0), R5; WORD $0x4f07e7e7 /* movi v7.16b, #255 */
+#line 51 "bfs.go"
+	MOVWU 0(R0), R0; WORD $0x4e040c04 /* dup v4.4s, w0 */
+#line 52 "bfs.go"
+	FMOVQ 16(R25), F6
+l42:
+#line 47 "bfs.go"
+	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea83403 /* cmgt v3.4s, v0.4s, v8.4s */
+#line 48 "bfs.go"
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+#line 48 "bfs.go"
+	CBNZ R2, l43; ADD R4, R7, R0; FMOVS 0(R0), F0; JMP l44
 l43:
-#line 49 "bfs.go"
-	ADD R4, R7, R1; WORD $0x0e612880 /* xtn v0.4h, v4.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 49 "bfs.go"
-	TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17
-#line 49 "bfs.go"
-	WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
-#line 49 "bfs.go"
-	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 49 "bfs.go"
-	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
+#line 48 "bfs.go"
+	ADD R4, R7, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 48 "bfs.go"
+	TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17
+#line 48 "bfs.go"
+	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
+#line 48 "bfs.go"
+	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 48 "bfs.go"
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l44:
-#line 49 "bfs.go"
-	VMOV V5.B16, V0.B16; CBNZ R2, l45; ADD R4<<2, R5, R0; FMOVQ 0(R0), F0; JMP l46
+#line 48 "bfs.go"
+	WORD $0x6e208ca2 /* cmeq v2.16b, v5.16b, v0.16b */; CBNZ R2, l45; ADD R4<<2, R5, R0; FMOVQ 0(R0), F0; JMP l46
 l45:
-#line 49 "bfs.go"
-	ADD R4<<2, R5, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 49 "bfs.go"
+#line 48 "bfs.go"
+	ADD R4<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 48 "bfs.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 49 "bfs.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 49 "bfs.go"
+#line 48 "bfs.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 48 "bfs.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l46:
-#line 49 "bfs.go"
-	WORD $0x6ea08d02 /* cmeq v2.4s, v8.4s, v0.4s */; WORD $0x6e218ca0 /* cmeq v0.16b, v5.16b, v1.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */
-#line 49 "bfs.go"
-	WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
 #line 48 "bfs.go"
-	VMOV V5.B16, V3.B16
-#line 49 "bfs.go"
-	VMOV V5.B16, V3.B16; WORD $0x4e221c80 /* and v0.16b, v4.16b, v2.16b */; WORD $0x4e611c01 /* bic v1.16b, v0.16b, v1.16b */
-#line 49 "bfs.go"
+	WORD $0x6ea08ce1 /* cmeq v1.4s, v7.4s, v0.4s */; WORD $0x0f08a440 /* sxtl v0.8h, v2.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
+#line 48 "bfs.go"
+	VMOV V5.B16, V2.B16; WORD $0x4e601c60 /* bic v0.16b, v3.16b, v0.16b */; WORD $0x4e211c01 /* and v1.16b, v0.16b, v1.16b */
+#line 48 "bfs.go"
 	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l47
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 52 "bfs.go"
-	CBNZ R0, l48; ADD R4<<2, R5, R0; FMOVQ F6, 0(R0); JMP l49
+#line 51 "bfs.go"
+	CBNZ R0, l48; ADD R4<<2, R5, R0; FMOVQ F4, 0(R0); JMP l49
 l48:
-#line 52 "bfs.go"
-	ADD R4<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */
-#line 52 "bfs.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009226 /* st1 {v6.s}[1], [x17] */
-#line 52 "bfs.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */
-#line 52 "bfs.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
+#line 51 "bfs.go"
+	ADD R4<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */
+#line 51 "bfs.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009224 /* st1 {v4.s}[1], [x17] */
+#line 51 "bfs.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */
+#line 51 "bfs.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
 l49:
-#line 53 "bfs.go"
-	WORD $0x6ea11ce3 /* bit v3.16b, v7.16b, v1.16b */
+#line 52 "bfs.go"
+	WORD $0x6ea11cc2 /* bit v2.16b, v6.16b, v1.16b */
 l47:
-#line 48 "bfs.go"
-	WORD $0x4e241c60 /* and v0.16b, v3.16b, v4.16b */; WORD $0x4ea087de /* add v30.4s, v30.4s, v0.4s */; ADD $4, R4, R4; CMP R4, R6; BLE l41
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x4ea087de /* add v30.4s, v30.4s, v0.4s */; ADD $4, R4, R4; CMP R4, R6; BLE l41
+#line 47 "bfs.go"
 	SUB $180, R3, R3; TBZ $63, R3, l42
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD args+8(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 8(R17), R17; SUB R17, R7
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD args+8(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 32(R17), R17; SUB R17, R5
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD task+0(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 88(R17), R17; SUB R17, R20; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD args+8(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 8(R17), R17; ADD R17, R7
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD args+8(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 32(R17), R17; ADD R17, R5
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD task+0(FP), R17
-#line 48 "bfs.go"
-	MOVD 88(R17), R17; ADD R17, R20; ADD $336, RSP, R26; MOVD $volley_admitKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l42
+#line 47 "bfs.go"
+	MOVD 88(R17), R17; ADD R17, R20; ADD $368, RSP, R26; MOVD $volley_admitKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l42
 l41:
-#line 48 "bfs.go"
-	MOVD R4, R2; MOVD R11, R2
+#line 47 "bfs.go"
+	MOVD R11, R2
 l40:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD R9, R4; CMP R9, R11; BLT l6
 l5:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	WORD $0x6e1e43c0 /* ext v0.16b, v30.16b, v30.16b, #8 */; WORD $0x4ea087c0 /* add v0.4s, v30.4s, v0.4s */
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c01 /* umov w1, v0.s[0] */
-#line 48 "bfs.go"
-	SUB R19, R10, R0; LSL $2, R0, R0; MOVW R1, (R20)(R0); ADD $1, R10, R10; CMP R10, R15; BLE l3; SUB $1103, R3, R3; TBZ $63, R3, l4
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+	SUB R19, R10, R0; LSL $2, R0, R0; MOVW R1, (R20)(R0); ADD $1, R10, R10; CMP R10, R15; BLE l3; SUB $1101, R3, R3; TBZ $63, R3, l4
+#line 47 "bfs.go"
 	MOVD task+0(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 88(R17), R17; SUB R17, R20; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD task+0(FP), R17
-#line 48 "bfs.go"
-	MOVD 88(R17), R17; ADD R17, R20; ADD $336, RSP, R26; MOVD $volley_admitKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l4
+#line 47 "bfs.go"
+	MOVD 88(R17), R17; ADD R17, R20; ADD $368, RSP, R26; MOVD $volley_admitKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l4
 l3:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD $0, R0
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD R0, ret+16(FP)
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	RET
 l1:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD task+0(FP), R2
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD R1, 136(R2); MOVD R24, 144(R2); MOVD R0, 120(R2); MOVD 32(RSP), R0; MOVD R0, 128(R2)
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD R13, ret+16(FP)
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	RET
 l11:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l13:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R24, R0; BLO l14; MOVD R0, R1; MOVD $2, R13; JMP l1
 l14:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l13; JMP l12
 l21:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l23:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R22, R0; BLO l24; MOVD R0, R1; MOVD R22, R24; MOVD R23, R13; JMP l1
 l24:
-#line 49 "bfs.go"
+#line 48 "bfs.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l23; JMP l22
 l29:
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l31:
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R22, R0; BLO l32; MOVD R0, R1; MOVD R22, R24; JMP l1
 l32:
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31; JMP l30
 pause:
-#line 52 "bfs.go"
-	ADD $336, RSP, R26; MOVD $volley_admitKernel_NEONData<>(SB), R25; MOVD R13, 40(RSP); MOVD R24, 48(RSP); MOVD R19, 56(RSP); MOVD R10, 64(RSP)
-#line 52 "bfs.go"
+#line 51 "bfs.go"
+	ADD $368, RSP, R26; MOVD $volley_admitKernel_NEONData<>(SB), R25; MOVD R13, 40(RSP); MOVD R24, 48(RSP); MOVD R19, 56(RSP); MOVD R10, 64(RSP)
+#line 51 "bfs.go"
 	MOVD R15, 72(RSP); MOVD R14, 80(RSP); MOVD R9, 88(RSP); MOVD R21, 96(RSP); MOVD R11, 104(RSP); FMOVQ F31, 192(RSP); FMOVQ F30, 208(RSP)
-#line 52 "bfs.go"
-	MOVD R4, 112(RSP); MOVD R2, 120(RSP); MOVD R7, 128(RSP); FMOVQ F9, 224(RSP); MOVD R23, 136(RSP); MOVD R12, 144(RSP); FMOVQ F5, 240(RSP)
-#line 52 "bfs.go"
-	MOVD R8, 152(RSP); FMOVQ F7, 256(RSP); MOVD R22, 160(RSP); MOVD R6, 168(RSP); MOVD R5, 176(RSP); FMOVQ F6, 272(RSP); FMOVQ F8, 288(RSP)
-#line 52 "bfs.go"
-	MOVD R20, 184(RSP); FMOVQ F16, 304(RSP); FMOVQ F15, 320(RSP)
-#line 52 "bfs.go"
+#line 51 "bfs.go"
+	MOVD R4, 112(RSP); MOVD R2, 120(RSP); MOVD R7, 128(RSP); FMOVQ F9, 224(RSP); MOVD R23, 136(RSP); MOVD R12, 144(RSP); FMOVQ F6, 240(RSP)
+#line 51 "bfs.go"
+	MOVD R8, 152(RSP); FMOVQ F7, 256(RSP); MOVD R22, 160(RSP); MOVD R6, 168(RSP); MOVD R5, 176(RSP); FMOVQ F5, 272(RSP); FMOVQ F8, 288(RSP)
+#line 51 "bfs.go"
+	MOVD R20, 184(RSP); FMOVQ F11, 304(RSP); FMOVQ F21, 320(RSP); FMOVQ F20, 336(RSP); FMOVQ F4, 352(RSP)
+#line 51 "bfs.go"
 	MOVD task+0(FP), R16
-#line 52 "bfs.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $336, RSP, R26
-#line 52 "bfs.go"
+#line 51 "bfs.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
+#line 51 "bfs.go"
 	MOVD $volley_admitKernel_NEONData<>(SB), R25; MOVD 40(RSP), R13; MOVD 48(RSP), R24; MOVD 56(RSP), R19; MOVD 64(RSP), R10; MOVD 72(RSP), R15
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	MOVD 80(RSP), R14; MOVD 88(RSP), R9; MOVD 96(RSP), R21; MOVD 104(RSP), R11; FMOVQ 192(RSP), F31; FMOVQ 208(RSP), F30; MOVD 112(RSP), R4
-#line 52 "bfs.go"
-	MOVD 120(RSP), R2; MOVD 128(RSP), R7; FMOVQ 224(RSP), F9; MOVD 136(RSP), R23; MOVD 144(RSP), R12; FMOVQ 240(RSP), F5; MOVD 152(RSP), R8
-#line 52 "bfs.go"
-	FMOVQ 256(RSP), F7; MOVD 160(RSP), R22; MOVD 168(RSP), R6; MOVD 176(RSP), R5; FMOVQ 272(RSP), F6; FMOVQ 288(RSP), F8; MOVD 184(RSP), R20
-#line 52 "bfs.go"
-	FMOVQ 304(RSP), F16; FMOVQ 320(RSP), F15; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
-#line 52 "bfs.go"
-	CMP $3, R16; BEQ resume3
+#line 51 "bfs.go"
+	MOVD 120(RSP), R2; MOVD 128(RSP), R7; FMOVQ 224(RSP), F9; MOVD 136(RSP), R23; MOVD 144(RSP), R12; FMOVQ 240(RSP), F6; MOVD 152(RSP), R8
+#line 51 "bfs.go"
+	FMOVQ 256(RSP), F7; MOVD 160(RSP), R22; MOVD 168(RSP), R6; MOVD 176(RSP), R5; FMOVQ 272(RSP), F5; FMOVQ 288(RSP), F8; MOVD 184(RSP), R20
+#line 51 "bfs.go"
+	FMOVQ 304(RSP), F11; FMOVQ 320(RSP), F21; FMOVQ 336(RSP), F20; FMOVQ 352(RSP), F4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 51 "bfs.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	MOVD $1, R16
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	MOVD R16, ret+16(FP)
-#line 52 "bfs.go"
+#line 51 "bfs.go"
 	RET
 
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 TEXT ·volley_admitKernel_FoldNEON(SB), 0, $2136-24
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R4
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD task+0(FP), R0
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 8(R0), R8; MOVD $1, R7; CMP R7, R8; BLE l3; MOVD 88(R0), R5
 l4:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	ADD R7, R7, R6; MOVD R7, R2; CMP R2, R8; BLE l5
 l6:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	SUB R7, R2, R0; LSL $2, R0, R0; MOVWU (R5)(R0), R3; LSL $2, R2, R1; MOVWU (R5)(R1), R1; ADD R1, R3, R1; MOVW R1, (R5)(R0); ADD R6, R2, R2
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	CMP R2, R8; BLE l5; SUB $17, R4, R4; TBZ $63, R4, l6
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD task+0(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 88(R17), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD task+0(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD $131072, R4; JMP l6
 l5:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD R6, R7; CMP R7, R8; BLE l3; SUB $39, R4, R4; TBZ $63, R4, l4
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD task+0(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 88(R17), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD task+0(FP), R17
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD $131072, R4; JMP l4
 l3:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD $0, R0
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD R0, ret+16(FP)
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	RET
 pause:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	ADD $80, RSP, R26; MOVD R8, 32(RSP); MOVD R7, 40(RSP); MOVD R6, 48(RSP); MOVD R2, 56(RSP); MOVD R5, 64(RSP)
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD task+0(FP), R16
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R8
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD 40(RSP), R7; MOVD 48(RSP), R6; MOVD 56(RSP), R2; MOVD 64(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 stop:
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD $1, R16
-#line 48 "bfs.go"
+#line 47 "bfs.go"
 	MOVD R16, ret+16(FP)
-#line 48 "bfs.go"
+#line 47 "bfs.go"
+	RET
+
+#line 72 "bfs.go"
+TEXT ·volley_claimKernel_NEON(SB), 0, $2328-24
+#line 72 "bfs.go"
+	NO_LOCAL_POINTERS; ADD $272, RSP, R26; MOVD $131072, R7
+#line 72 "bfs.go"
+	MOVD task+0(FP), R2
+#line 72 "bfs.go"
+	MOVD 16(R2), R0; MOVD R0, 64(RSP); MOVD 24(R2), R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l3; MOVD 0(R2), R0
+#line 72 "bfs.go"
+	MOVD R0, 112(RSP); MOVD 8(R2), R0; MOVD R0, 48(RSP); MOVD $0, R2
+#line 72 "bfs.go"
+	MOVD args+8(FP), R1
+#line 72 "bfs.go"
+	MOVD 136(R1), R3; MOVD 112(RSP), R0; CMP $0, R0; CSEL LT, R2, R0, R2; MOVD 64(R1), R1; MOVD 48(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0
+#line 72 "bfs.go"
+	CMP $0, R3; CSEL HI, R0, R2, R1; MOVD 48(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0; MOVD R0, 128(RSP); MOVD 48(RSP), R0; CMP R1, R2
+#line 72 "bfs.go"
+	CSEL LT, R1, R0, R0; MOVD R0, 88(RSP)
+l4:
+#line 72 "bfs.go"
+	MOVD 112(RSP), R23; MOVD 128(RSP), R21
+l6:
+#line 72 "bfs.go"
+	CMP R21, R23; BGE l7; MOVD R21, 96(RSP); MOVD 64(RSP), R0; MOVD R0, 136(RSP); MOVD 96(RSP), R0; CMP R23, R0; BLE l8
+#line 73 "bfs.go"
+	MOVD args+8(FP), R1
+#line 73 "bfs.go"
+	MOVD 64(R1), R0; MOVD R0, 104(RSP); MOVD 56(R1), R24
+#line 74 "bfs.go"
+	MOVD 8(R1), R0; MOVD R0, 56(RSP); MOVD 0(R1), R22; MOVD $1, R20; MOVD 40(R1), R0; MOVD R0, 80(RSP)
+#line 76 "bfs.go"
+	MOVD $0, R14; MOVD 136(R1), R15
+#line 74 "bfs.go"
+	MOVD 24(R1), R0; MOVD R0, 72(RSP)
+#line 75 "bfs.go"
+	MOVD 88(R1), R19; MOVD 80(R1), R9; MOVWU 48(R1), R13
+#line 76 "bfs.go"
+	MOVD 128(R1), R11; MOVD 112(R1), R12; MOVD 104(R1), R10
+l9:
+#line 73 "bfs.go"
+	MOVD 104(RSP), R0; CMP R0, R23; BHS l10; MOVWU (R24)(R23<<2), R1
+#line 74 "bfs.go"
+	MOVW (R24)(R23<<2), R4; MOVD 56(RSP), R0; CMP R0, R4; BHS l11; MOVW (R22)(R4<<2), R2; ADD $1, R1, R0; MOVW R0, R4; MOVD 56(RSP), R0
+#line 74 "bfs.go"
+	CMP R0, R4; BHS l12; MOVW (R22)(R4<<2), R1; MOVD 80(RSP), R0; CMP R0, R1; BHI l13; CMP R1, R2; BHI l14; SUB R2, R1, R8; MOVD R14, R3
+#line 74 "bfs.go"
+	MOVD 72(RSP), R0; ADD R2<<2, R0, R6
+l16:
+#line 74 "bfs.go"
+	CMP R8, R3; BGE l15; MOVWU (R6)(R3<<2), R5
+#line 75 "bfs.go"
+	MOVW (R6)(R3<<2), R4; CMP R19, R4; BHS l18; ADD R4<<2, R9, R1; LDARW (R1), R0; CMNW $1, R0; BNE l20
+l21:
+#line 75 "bfs.go"
+	MOVWU (R9)(R4<<2), R0; CMNW $1, R0; CSEL EQ, R13, R0, R2; LDAXRW (R1), R16; CMP R0, R16; BNE l21; STLXRW R2, (R1), R16; CBNZ R16, -4(PC)
+#line 75 "bfs.go"
+	CMNW $1, R0; CSET EQ, R0; JMP l19
+l20:
+#line 75 "bfs.go"
+	MOVD R14, R0
+l19:
+#line 75 "bfs.go"
+	TST $1, R0; BEQ l22
+#line 76 "bfs.go"
+	CMP $0, R15; BLS l24; LDAXRW (R11), R0; ADD R20, R0, R1; STLXRW R1, (R11), R16; CBNZ R16, -3(PC); MOVW R0, R4; CMP R12, R4; BHS l25
+#line 76 "bfs.go"
+	MOVW R5, (R10)(R4<<2)
+l22:
+#line 74 "bfs.go"
+	ADD $1, R3, R3; SUB $207, R7, R7; TBZ $63, R7, l16
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 56(R17), R17; SUB R17, R24
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 24(R17), R17; SUB R17, R6
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 80(R17), R17; SUB R17, R9
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 128(R17), R17; SUB R17, R11
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 104(R17), R17; SUB R17, R10
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 24(R17), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 56(R17), R17; ADD R17, R24
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 24(R17), R17; ADD R17, R6
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 80(R17), R17; ADD R17, R9
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 128(R17), R17; ADD R17, R11
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 104(R17), R17; ADD R17, R10
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 24(R17), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP); ADD $272, RSP, R26; MOVD $131072, R7; JMP l16
+l15:
+#line 72 "bfs.go"
+	ADD $1, R23, R23; MOVD 96(RSP), R0; CMP R23, R0; BLE l8; SUB $253, R7, R7; TBZ $63, R7, l9
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 56(R17), R17; SUB R17, R24
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 80(R17), R17; SUB R17, R9
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 128(R17), R17; SUB R17, R11
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 104(R17), R17; SUB R17, R10
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 24(R17), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 56(R17), R17; ADD R17, R24
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 80(R17), R17; ADD R17, R9
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 128(R17), R17; ADD R17, R11
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 104(R17), R17; ADD R17, R10
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 24(R17), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP); ADD $272, RSP, R26; MOVD $131072, R7; JMP l9
+l8:
+#line 72 "bfs.go"
+	MOVD R21, R23; MOVD 48(RSP), R0; CMP R0, R21; BEQ l5
+l7:
+#line 72 "bfs.go"
+	MOVD 88(RSP), R0; MOVD R0, 40(RSP); MOVD 64(RSP), R0; MOVD R0, 136(RSP); MOVD 40(RSP), R0; CMP R23, R0; BLE l26
+#line 73 "bfs.go"
+	MOVD args+8(FP), R1
+#line 73 "bfs.go"
+	MOVD 56(R1), R21
+#line 74 "bfs.go"
+	MOVD 8(R1), R22; MOVD 0(R1), R20; MOVD $1, R15; MOVD 40(R1), R0; MOVD R0, 32(RSP); MOVD $0, R11; MOVD 24(R1), R24
+#line 75 "bfs.go"
+	MOVD 88(R1), R19; MOVD 80(R1), R9; MOVWU 48(R1), R14
+#line 76 "bfs.go"
+	MOVD 128(R1), R12; MOVD 112(R1), R13; MOVD 104(R1), R10
+l27:
+#line 73 "bfs.go"
+	MOVWU (R21)(R23<<2), R0
+#line 74 "bfs.go"
+	MOVW (R21)(R23<<2), R4; CMP R22, R4; BHS l28; MOVW (R20)(R4<<2), R2; ADD $1, R0, R0; MOVW R0, R4; CMP R22, R4; BHS l29; MOVW (R20)(R4<<2), R1
+#line 74 "bfs.go"
+	MOVD 32(RSP), R0; CMP R0, R1; BHI l30; CMP R1, R2; BHI l31; SUB R2, R1, R8; MOVD R11, R3; ADD R2<<2, R24, R6
+l33:
+#line 74 "bfs.go"
+	CMP R8, R3; BGE l32; MOVWU (R6)(R3<<2), R5
+#line 75 "bfs.go"
+	MOVW (R6)(R3<<2), R4; CMP R19, R4; BHS l35; ADD R4<<2, R9, R1; LDARW (R1), R0; CMNW $1, R0; BNE l37
+l38:
+#line 75 "bfs.go"
+	MOVWU (R9)(R4<<2), R0; CMNW $1, R0; CSEL EQ, R14, R0, R2; LDAXRW (R1), R16; CMP R0, R16; BNE l38; STLXRW R2, (R1), R16; CBNZ R16, -4(PC)
+#line 75 "bfs.go"
+	CMNW $1, R0; CSET EQ, R0; JMP l36
+l37:
+#line 75 "bfs.go"
+	MOVD R11, R0
+l36:
+#line 75 "bfs.go"
+	TST $1, R0; BEQ l39
+#line 76 "bfs.go"
+	LDAXRW (R12), R0; ADD R15, R0, R1; STLXRW R1, (R12), R16; CBNZ R16, -3(PC); MOVW R0, R4; CMP R13, R4; BHS l41; MOVW R5, (R10)(R4<<2)
+l39:
+#line 74 "bfs.go"
+	ADD $1, R3, R3; SUB $205, R7, R7; TBZ $63, R7, l33
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 56(R17), R17; SUB R17, R21
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 0(R17), R17; SUB R17, R20
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 24(R17), R17; SUB R17, R24
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 24(R17), R17; SUB R17, R6
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 80(R17), R17; SUB R17, R9
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 128(R17), R17; SUB R17, R12
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 104(R17), R17; SUB R17, R10; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 56(R17), R17; ADD R17, R21
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 0(R17), R17; ADD R17, R20
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 24(R17), R17; ADD R17, R24
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 24(R17), R17; ADD R17, R6
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 80(R17), R17; ADD R17, R9
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 128(R17), R17; ADD R17, R12
+#line 74 "bfs.go"
+	MOVD args+8(FP), R17
+#line 74 "bfs.go"
+	MOVD 104(R17), R17; ADD R17, R10; ADD $272, RSP, R26; MOVD $131072, R7; JMP l33
+l32:
+#line 72 "bfs.go"
+	ADD $1, R23, R23; MOVD 40(RSP), R0; CMP R23, R0; BLE l26; SUB $247, R7, R7; TBZ $63, R7, l27
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 56(R17), R17; SUB R17, R21
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 0(R17), R17; SUB R17, R20
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 24(R17), R17; SUB R17, R24
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 80(R17), R17; SUB R17, R9
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 128(R17), R17; SUB R17, R12
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 104(R17), R17; SUB R17, R10; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 56(R17), R17; ADD R17, R21
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 0(R17), R17; ADD R17, R20
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 24(R17), R17; ADD R17, R24
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 80(R17), R17; ADD R17, R9
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 128(R17), R17; ADD R17, R12
+#line 72 "bfs.go"
+	MOVD args+8(FP), R17
+#line 72 "bfs.go"
+	MOVD 104(R17), R17; ADD R17, R10; ADD $272, RSP, R26; MOVD $131072, R7; JMP l27
+l26:
+#line 72 "bfs.go"
+	MOVD 48(RSP), R21; MOVD 88(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLT l6
+l5:
+#line 72 "bfs.go"
+	MOVD 64(RSP), R0; ADD $1, R0, R0; MOVD R0, 64(RSP); MOVD 120(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l3; SUB $577, R7, R7; TBZ $63, R7, l4
+#line 72 "bfs.go"
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 72 "bfs.go"
+	ADD $272, RSP, R26; MOVD $131072, R7; JMP l4
+l3:
+#line 72 "bfs.go"
+	MOVD $0, R0
+#line 72 "bfs.go"
+	MOVD R0, ret+16(FP)
+#line 72 "bfs.go"
+	RET
+l1:
+#line 72 "bfs.go"
+	MOVD task+0(FP), R2
+#line 72 "bfs.go"
+	MOVD R4, 136(R2); MOVD R19, 144(R2); MOVD R23, 120(R2); MOVD 136(RSP), R0; MOVD R0, 128(R2)
+#line 72 "bfs.go"
+	MOVD R1, ret+16(FP)
+#line 72 "bfs.go"
+	RET
+l10:
+#line 73 "bfs.go"
+	MOVD R23, R4; MOVD 104(RSP), R19; MOVD $2, R1; JMP l1
+l11:
+#line 74 "bfs.go"
+	MOVD 56(RSP), R19; MOVD $3, R1; JMP l1
+l12:
+#line 74 "bfs.go"
+	MOVD 56(RSP), R19; MOVD $4, R1; JMP l1
+l13:
+#line 74 "bfs.go"
+	MOVD R1, R4; MOVD 80(RSP), R19; MOVD $5, R1; JMP l1
+l14:
+#line 74 "bfs.go"
+	MOVD R2, R4; MOVD R1, R19; MOVD $6, R1; JMP l1
+l18:
+#line 75 "bfs.go"
+	MOVD $7, R1; JMP l1
+l24:
+#line 76 "bfs.go"
+	MOVD R14, R4; MOVD R15, R19; MOVD $9, R1; JMP l1
+l25:
+#line 76 "bfs.go"
+	MOVD R12, R19; MOVD $10, R1; JMP l1
+l28:
+#line 74 "bfs.go"
+	MOVD R22, R19; MOVD $3, R1; JMP l1
+l29:
+#line 74 "bfs.go"
+	MOVD R22, R19; MOVD $4, R1; JMP l1
+l30:
+#line 74 "bfs.go"
+	MOVD R1, R4; MOVD 32(RSP), R19; MOVD $5, R1; JMP l1
+l31:
+#line 74 "bfs.go"
+	MOVD R2, R4; MOVD R1, R19; MOVD $6, R1; JMP l1
+l35:
+#line 75 "bfs.go"
+	MOVD $7, R1; JMP l1
+l41:
+#line 76 "bfs.go"
+	MOVD R13, R19; MOVD $10, R1; JMP l1
+pause:
+#line 76 "bfs.go"
+	ADD $272, RSP, R26; MOVD R19, 144(RSP); MOVD R23, 152(RSP); MOVD R21, 160(RSP); MOVD R24, 168(RSP); MOVD R22, 176(RSP); MOVD R20, 184(RSP)
+#line 76 "bfs.go"
+	MOVD R8, 192(RSP); MOVD R14, 200(RSP); MOVD R15, 208(RSP); MOVD R3, 216(RSP); MOVD R6, 224(RSP); MOVD R9, 232(RSP); MOVD R13, 240(RSP)
+#line 76 "bfs.go"
+	MOVD R11, 248(RSP); MOVD R12, 256(RSP); MOVD R10, 264(RSP)
+#line 76 "bfs.go"
+	MOVD task+0(FP), R16
+#line 76 "bfs.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $272, RSP, R26; MOVD 144(RSP), R19
+#line 76 "bfs.go"
+	MOVD 152(RSP), R23; MOVD 160(RSP), R21; MOVD 168(RSP), R24; MOVD 176(RSP), R22; MOVD 184(RSP), R20; MOVD 192(RSP), R8; MOVD 200(RSP), R14
+#line 76 "bfs.go"
+	MOVD 208(RSP), R15; MOVD 216(RSP), R3; MOVD 224(RSP), R6; MOVD 232(RSP), R9; MOVD 240(RSP), R13; MOVD 248(RSP), R11; MOVD 256(RSP), R12
+#line 76 "bfs.go"
+	MOVD 264(RSP), R10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 76 "bfs.go"
+	CMP $4, R16; BEQ resume4
+stop:
+#line 76 "bfs.go"
+	MOVD $1, R16
+#line 76 "bfs.go"
+	MOVD R16, ret+16(FP)
+#line 76 "bfs.go"
 	RET
 
 DATA volley_centreKernel_NEONData<>+0(SB)/8, $0x0
@@ -938,7 +1365,7 @@ l6:
 #line 20 "covariance.go"
 	FMOVQ 16(R25), F9
 #line 22 "covariance.go"
-	WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD $0, R21
+	WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD $0, R21
 #line 22 "covariance.go"
 	MOVD args+8(FP), R2
 #line 22 "covariance.go"
@@ -948,20 +1375,20 @@ l6:
 #line 16 "matrix.go"
 	CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 16(R2), R0; MOVD R0, 40(RSP)
 #line 25 "covariance.go"
-	SCVTFD R14, F0; WORD $0x4e080408 /* dup v8.2d, v0.d[0] */
+	SCVTFD R14, F0; WORD $0x4e080407 /* dup v7.2d, v0.d[0] */
 l9:
 #line 20 "covariance.go"
 	SUB R7, R22, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 20 "covariance.go"
-	WORD $0x4eea3407 /* cmgt v7.2d, v0.2d, v10.2d */; WORD $0x4ee93406 /* cmgt v6.2d, v0.2d, v9.2d */
+	WORD $0x4eea3406 /* cmgt v6.2d, v0.2d, v10.2d */; WORD $0x4ee93405 /* cmgt v5.2d, v0.2d, v9.2d */
 #line 22 "covariance.go"
-	VMOV V4.B16, V2.B16; VMOV V4.B16, V3.B16; VMOV V4.B16, V2.B16; VMOV V4.B16, V3.B16; MOVD R21, R3
+	VMOV V8.B16, V2.B16; VMOV V8.B16, V3.B16; MOVD R21, R3
 #line 16 "matrix.go"
-	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee71c00 /* orn v0.16b, v0.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4e083c06 /* umov x6, v0.d[0] */; MOVD 40(RSP), R0; ADD R7<<3, R0, R5; WORD $0x4e083cec /* umov x12, v7.d[0] */
+	WORD $0x4e083c06 /* umov x6, v0.d[0] */; MOVD 40(RSP), R0; ADD R7<<3, R0, R5; WORD $0x4e083ccc /* umov x12, v6.d[0] */
 #line 16 "matrix.go"
-	WORD $0x4e183ceb /* umov x11, v7.d[1] */; WORD $0x4e083cca /* umov x10, v6.d[0] */; WORD $0x4e183cc9 /* umov x9, v6.d[1] */
+	WORD $0x4e183ccb /* umov x11, v6.d[1] */; WORD $0x4e083caa /* umov x10, v5.d[0] */; WORD $0x4e183ca9 /* umov x9, v5.d[1] */
 l11:
 #line 22 "covariance.go"
 	CMP R14, R3; BGE l10
@@ -969,7 +1396,7 @@ l11:
 	MUL R13, R3, R1; ADD R1, R7, R2; CMP R2, R8; BLS l14
 l15:
 #line 16 "matrix.go"
-	VMOV V4.B16, V1.B16; VMOV V4.B16, V0.B16; CBNZ R6, l18; ADD R1<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l19
+	CBNZ R6, l18; ADD R1<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l19
 l18:
 #line 16 "matrix.go"
 	ADD R1<<3, R5, R0; TST $0x1, R12; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R11
@@ -1005,7 +1432,7 @@ resume0:
 	MOVD $131072, R4; JMP l11
 l10:
 #line 25 "covariance.go"
-	WORD $0x6e68fc45 /* fdiv v5.2d, v2.2d, v8.2d */; WORD $0x6e68fc62 /* fdiv v2.2d, v3.2d, v8.2d */
+	WORD $0x6e67fc44 /* fdiv v4.2d, v2.2d, v7.2d */; WORD $0x6e67fc62 /* fdiv v2.2d, v3.2d, v7.2d */
 #line 26 "covariance.go"
 	MOVD R21, R3
 l21:
@@ -1015,7 +1442,7 @@ l21:
 	MUL R3, R13, R1; ADD R1, R7, R2; CMP R2, R8; BLS l24
 l25:
 #line 16 "matrix.go"
-	VMOV V4.B16, V1.B16; VMOV V4.B16, V0.B16; CBNZ R6, l28; ADD R1<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l29
+	CBNZ R6, l28; ADD R1<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l29
 l28:
 #line 16 "matrix.go"
 	ADD R1<<3, R5, R0; TST $0x1, R12; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R11
@@ -1027,7 +1454,7 @@ l28:
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l29:
 #line 27 "covariance.go"
-	WORD $0x4ee5d421 /* fsub v1.2d, v1.2d, v5.2d */; WORD $0x4ee2d400 /* fsub v0.2d, v0.2d, v2.2d */
+	WORD $0x4ee4d421 /* fsub v1.2d, v1.2d, v4.2d */; WORD $0x4ee2d400 /* fsub v0.2d, v0.2d, v2.2d */
 #line 19 "matrix.go"
 	CBNZ R6, l30; ADD R1<<3, R5, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l31
 l30:
@@ -1077,12 +1504,12 @@ resume2:
 	MOVD $131072, R4; JMP l9
 l8:
 #line 20 "covariance.go"
-	MOVD R4, R8; MOVD R7, R6; MOVD R15, R6; CMP R23, R15; BEQ l5
+	MOVD R4, R8; MOVD R15, R6; CMP R23, R15; BEQ l5
 l7:
 #line 20 "covariance.go"
 	MOVD R8, R2; MOVD 96(RSP), R0; SUB $15, R0, R0; MOVD R0, R9; CMP R6, R9; BLE l32
 #line 22 "covariance.go"
-	WORD $0x4f00e414 /* movi v20.16b, #0 */; MOVD $0, R7
+	WORD $0x4f00e415 /* movi v21.16b, #0 */; MOVD $0, R7
 #line 22 "covariance.go"
 	MOVD args+8(FP), R0
 #line 22 "covariance.go"
@@ -1090,14 +1517,12 @@ l7:
 #line 16 "matrix.go"
 	MOVD 8(R0), R4; MOVD 16(R0), R8
 #line 25 "covariance.go"
-	SCVTFD R5, F0; WORD $0x4e080415 /* dup v21.2d, v0.d[0] */
+	SCVTFD R5, F0; WORD $0x4e080414 /* dup v20.2d, v0.d[0] */
 l33:
 #line 22 "covariance.go"
-	VMOV V20.B16, V8.B16; VMOV V20.B16, V9.B16; VMOV V20.B16, V10.B16; VMOV V20.B16, V11.B16; VMOV V20.B16, V12.B16; VMOV V20.B16, V13.B16
+	VMOV V21.B16, V8.B16; VMOV V21.B16, V9.B16; VMOV V21.B16, V10.B16; VMOV V21.B16, V11.B16; VMOV V21.B16, V12.B16; VMOV V21.B16, V13.B16
 #line 22 "covariance.go"
-	VMOV V20.B16, V14.B16; VMOV V20.B16, V15.B16; VMOV V20.B16, V8.B16; VMOV V20.B16, V9.B16; VMOV V20.B16, V10.B16; VMOV V20.B16, V11.B16
-#line 22 "covariance.go"
-	VMOV V20.B16, V12.B16; VMOV V20.B16, V13.B16; VMOV V20.B16, V14.B16; VMOV V20.B16, V15.B16; MOVD R7, R1
+	VMOV V21.B16, V14.B16; VMOV V21.B16, V15.B16; MOVD R7, R1
 #line 16 "matrix.go"
 	ADD R6<<3, R8, R3
 l35:
@@ -1136,13 +1561,13 @@ resume3:
 	MOVD 16(R17), R17; ADD R17, R3; ADD $576, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l35
 l34:
 #line 25 "covariance.go"
-	WORD $0x6e75fd13 /* fdiv v19.2d, v8.2d, v21.2d */; WORD $0x6e75fd32 /* fdiv v18.2d, v9.2d, v21.2d */
+	WORD $0x6e74fd13 /* fdiv v19.2d, v8.2d, v20.2d */; WORD $0x6e74fd32 /* fdiv v18.2d, v9.2d, v20.2d */
 #line 25 "covariance.go"
-	WORD $0x6e75fd51 /* fdiv v17.2d, v10.2d, v21.2d */; WORD $0x6e75fd70 /* fdiv v16.2d, v11.2d, v21.2d */
+	WORD $0x6e74fd51 /* fdiv v17.2d, v10.2d, v20.2d */; WORD $0x6e74fd70 /* fdiv v16.2d, v11.2d, v20.2d */
 #line 25 "covariance.go"
-	WORD $0x6e75fd8b /* fdiv v11.2d, v12.2d, v21.2d */; WORD $0x6e75fdaa /* fdiv v10.2d, v13.2d, v21.2d */
+	WORD $0x6e74fd8b /* fdiv v11.2d, v12.2d, v20.2d */; WORD $0x6e74fdaa /* fdiv v10.2d, v13.2d, v20.2d */
 #line 25 "covariance.go"
-	WORD $0x6e75fdc9 /* fdiv v9.2d, v14.2d, v21.2d */; WORD $0x6e75fde8 /* fdiv v8.2d, v15.2d, v21.2d */
+	WORD $0x6e74fdc9 /* fdiv v9.2d, v14.2d, v20.2d */; WORD $0x6e74fde8 /* fdiv v8.2d, v15.2d, v20.2d */
 #line 26 "covariance.go"
 	MOVD R7, R1
 l38:
@@ -1199,7 +1624,7 @@ l32:
 #line 20 "covariance.go"
 	FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
 #line 22 "covariance.go"
-	WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD $0, R13
+	WORD $0x4f00e406 /* movi v6.16b, #0 */; MOVD $0, R13
 #line 22 "covariance.go"
 	MOVD args+8(FP), R0
 #line 22 "covariance.go"
@@ -1207,25 +1632,25 @@ l32:
 #line 16 "matrix.go"
 	MOVD 8(R0), R10; MOVD 16(R0), R15
 #line 25 "covariance.go"
-	SCVTFD R11, F0; WORD $0x4e080406 /* dup v6.2d, v0.d[0] */
+	SCVTFD R11, F0; WORD $0x4e080405 /* dup v5.2d, v0.d[0] */
 l42:
 #line 20 "covariance.go"
 	SUB R12, R14, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83401 /* cmgt v1.2d, v0.2d, v8.2d */
 #line 20 "covariance.go"
-	WORD $0x4ee73405 /* cmgt v5.2d, v0.2d, v7.2d */
+	WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
 #line 22 "covariance.go"
-	VMOV V4.B16, V2.B16; VMOV V4.B16, V3.B16; VMOV V4.B16, V2.B16; VMOV V4.B16, V3.B16; MOVD R13, R1
+	VMOV V6.B16, V2.B16; VMOV V6.B16, V3.B16; MOVD R13, R1
 #line 16 "matrix.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
 	WORD $0x4e083c05 /* umov x5, v0.d[0] */; ADD R12<<3, R15, R4; WORD $0x4e083c29 /* umov x9, v1.d[0] */; WORD $0x4e183c28 /* umov x8, v1.d[1] */
 #line 16 "matrix.go"
-	WORD $0x4e083ca7 /* umov x7, v5.d[0] */; WORD $0x4e183ca6 /* umov x6, v5.d[1] */
+	WORD $0x4e083c87 /* umov x7, v4.d[0] */; WORD $0x4e183c86 /* umov x6, v4.d[1] */
 l44:
 #line 22 "covariance.go"
 	CMP R11, R1; BGE l43
 #line 16 "matrix.go"
-	MUL R10, R1, R0; VMOV V4.B16, V1.B16; VMOV V4.B16, V0.B16; CBNZ R5, l46; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l47
+	MUL R10, R1, R0; CBNZ R5, l46; ADD R0<<3, R4, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l47
 l46:
 #line 16 "matrix.go"
 	ADD R0<<3, R4, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R8
@@ -1259,14 +1684,14 @@ resume6:
 	MOVD 16(R17), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l44
 l43:
 #line 25 "covariance.go"
-	WORD $0x6e66fc45 /* fdiv v5.2d, v2.2d, v6.2d */; WORD $0x6e66fc62 /* fdiv v2.2d, v3.2d, v6.2d */
+	WORD $0x6e65fc44 /* fdiv v4.2d, v2.2d, v5.2d */; WORD $0x6e65fc62 /* fdiv v2.2d, v3.2d, v5.2d */
 #line 26 "covariance.go"
 	MOVD R13, R2
 l49:
 #line 26 "covariance.go"
 	CMP R11, R2; BGE l48
 #line 16 "matrix.go"
-	MUL R2, R10, R1; VMOV V4.B16, V1.B16; VMOV V4.B16, V0.B16; CBNZ R5, l51; ADD R1<<3, R4, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l52
+	MUL R2, R10, R1; CBNZ R5, l51; ADD R1<<3, R4, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l52
 l51:
 #line 16 "matrix.go"
 	ADD R1<<3, R4, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R8
@@ -1278,7 +1703,7 @@ l51:
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l52:
 #line 27 "covariance.go"
-	WORD $0x4ee5d421 /* fsub v1.2d, v1.2d, v5.2d */; WORD $0x4ee2d400 /* fsub v0.2d, v0.2d, v2.2d */
+	WORD $0x4ee4d421 /* fsub v1.2d, v1.2d, v4.2d */; WORD $0x4ee2d400 /* fsub v0.2d, v0.2d, v2.2d */
 #line 19 "matrix.go"
 	CBNZ R5, l53; ADD R1<<3, R4, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l54
 l53:
@@ -1324,7 +1749,7 @@ resume8:
 	MOVD 16(R17), R17; ADD R17, R15; ADD $576, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l42
 l41:
 #line 20 "covariance.go"
-	MOVD R3, R8; MOVD R12, R6; MOVD 96(RSP), R6
+	MOVD R3, R8; MOVD 96(RSP), R6
 l40:
 #line 20 "covariance.go"
 	MOVD R23, R15; MOVD 96(RSP), R0; CMP R23, R0; BLT l6
@@ -1354,7 +1779,7 @@ l1:
 	RET
 l14:
 #line 16 "matrix.go"
-	WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
@@ -1367,7 +1792,7 @@ l17:
 	SUB $1, R20, R0; AND R0, R20, R0; MOVD R0, R20; CBNZ R0, l16; JMP l15
 l24:
 #line 16 "matrix.go"
-	WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
@@ -1382,15 +1807,15 @@ pause:
 #line 16 "matrix.go"
 	ADD $576, RSP, R26; MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD R23, 104(RSP); MOVD R15, 112(RSP); MOVD R7, 120(RSP)
 #line 16 "matrix.go"
-	MOVD R22, 128(RSP); FMOVQ F10, 256(RSP); FMOVQ F9, 272(RSP); FMOVQ F7, 288(RSP); FMOVQ F6, 304(RSP); FMOVQ F4, 320(RSP); FMOVQ F2, 336(RSP)
+	MOVD R22, 128(RSP); FMOVQ F10, 256(RSP); FMOVQ F9, 272(RSP); FMOVQ F6, 288(RSP); FMOVQ F5, 304(RSP); FMOVQ F8, 320(RSP); FMOVQ F2, 336(RSP)
 #line 16 "matrix.go"
 	FMOVQ F3, 352(RSP); MOVD R21, 136(RSP); MOVD R3, 144(RSP); MOVD R14, 152(RSP); MOVD R13, 160(RSP); MOVD R8, 168(RSP); MOVD R6, 176(RSP)
 #line 16 "matrix.go"
-	MOVD R5, 184(RSP); MOVD R12, 192(RSP); MOVD R11, 200(RSP); MOVD R10, 208(RSP); MOVD R9, 216(RSP); FMOVQ F8, 368(RSP); FMOVQ F5, 384(RSP)
+	MOVD R5, 184(RSP); MOVD R12, 192(RSP); MOVD R11, 200(RSP); MOVD R10, 208(RSP); MOVD R9, 216(RSP); FMOVQ F7, 368(RSP); FMOVQ F4, 384(RSP)
 #line 16 "matrix.go"
-	FMOVQ F20, 400(RSP); FMOVQ F11, 416(RSP); FMOVQ F12, 432(RSP); FMOVQ F13, 448(RSP); FMOVQ F14, 464(RSP); FMOVQ F15, 480(RSP)
+	FMOVQ F21, 400(RSP); FMOVQ F11, 416(RSP); FMOVQ F12, 432(RSP); FMOVQ F13, 448(RSP); FMOVQ F14, 464(RSP); FMOVQ F15, 480(RSP)
 #line 16 "matrix.go"
-	MOVD R1, 224(RSP); MOVD R4, 232(RSP); FMOVQ F21, 496(RSP); FMOVQ F19, 512(RSP); FMOVQ F18, 528(RSP); FMOVQ F17, 544(RSP); FMOVQ F16, 560(RSP)
+	MOVD R1, 224(RSP); MOVD R4, 232(RSP); FMOVQ F20, 496(RSP); FMOVQ F19, 512(RSP); FMOVQ F18, 528(RSP); FMOVQ F17, 544(RSP); FMOVQ F16, 560(RSP)
 #line 16 "matrix.go"
 	MOVD R19, 240(RSP); MOVD R2, 248(RSP)
 #line 16 "matrix.go"
@@ -1400,15 +1825,15 @@ pause:
 #line 16 "matrix.go"
 	MOVD $volley_centreKernel_NEONData<>(SB), R25; MOVD 104(RSP), R23; MOVD 112(RSP), R15; MOVD 120(RSP), R7; MOVD 128(RSP), R22
 #line 16 "matrix.go"
-	FMOVQ 256(RSP), F10; FMOVQ 272(RSP), F9; FMOVQ 288(RSP), F7; FMOVQ 304(RSP), F6; FMOVQ 320(RSP), F4; FMOVQ 336(RSP), F2; FMOVQ 352(RSP), F3
+	FMOVQ 256(RSP), F10; FMOVQ 272(RSP), F9; FMOVQ 288(RSP), F6; FMOVQ 304(RSP), F5; FMOVQ 320(RSP), F8; FMOVQ 336(RSP), F2; FMOVQ 352(RSP), F3
 #line 16 "matrix.go"
 	MOVD 136(RSP), R21; MOVD 144(RSP), R3; MOVD 152(RSP), R14; MOVD 160(RSP), R13; MOVD 168(RSP), R8; MOVD 176(RSP), R6; MOVD 184(RSP), R5
 #line 16 "matrix.go"
-	MOVD 192(RSP), R12; MOVD 200(RSP), R11; MOVD 208(RSP), R10; MOVD 216(RSP), R9; FMOVQ 368(RSP), F8; FMOVQ 384(RSP), F5; FMOVQ 400(RSP), F20
+	MOVD 192(RSP), R12; MOVD 200(RSP), R11; MOVD 208(RSP), R10; MOVD 216(RSP), R9; FMOVQ 368(RSP), F7; FMOVQ 384(RSP), F4; FMOVQ 400(RSP), F21
 #line 16 "matrix.go"
 	FMOVQ 416(RSP), F11; FMOVQ 432(RSP), F12; FMOVQ 448(RSP), F13; FMOVQ 464(RSP), F14; FMOVQ 480(RSP), F15; MOVD 224(RSP), R1; MOVD 232(RSP), R4
 #line 16 "matrix.go"
-	FMOVQ 496(RSP), F21; FMOVQ 512(RSP), F19; FMOVQ 528(RSP), F18; FMOVQ 544(RSP), F17; FMOVQ 560(RSP), F16; MOVD 240(RSP), R19; MOVD 248(RSP), R2
+	FMOVQ 496(RSP), F20; FMOVQ 512(RSP), F19; FMOVQ 528(RSP), F18; FMOVQ 544(RSP), F17; FMOVQ 560(RSP), F16; MOVD 240(RSP), R19; MOVD 248(RSP), R2
 #line 16 "matrix.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 16 "matrix.go"
@@ -1437,99 +1862,332 @@ DATA volley_covarianceKernel_NEONData<>+96(SB)/8, $0xc
 DATA volley_covarianceKernel_NEONData<>+104(SB)/8, $0xd
 DATA volley_covarianceKernel_NEONData<>+112(SB)/8, $0xe
 DATA volley_covarianceKernel_NEONData<>+120(SB)/8, $0xf
-DATA volley_covarianceKernel_NEONData<>+128(SB)/8, $0x8040201008040201
-DATA volley_covarianceKernel_NEONData<>+136(SB)/8, $0x8040201008040201
-DATA volley_covarianceKernel_NEONData<>+144(SB)/8, $0x8040201
-DATA volley_covarianceKernel_NEONData<>+152(SB)/8, $0x0
-GLOBL volley_covarianceKernel_NEONData<>(SB), RODATA|NOPTR, $160
+DATA volley_covarianceKernel_NEONData<>+128(SB)/8, $0x8040201
+DATA volley_covarianceKernel_NEONData<>+136(SB)/8, $0x0
+GLOBL volley_covarianceKernel_NEONData<>(SB), RODATA|NOPTR, $144
 
 #line 32 "covariance.go"
-TEXT ·volley_covarianceKernel_NEON(SB), 0, $3208-24
+TEXT ·volley_covarianceKernel_NEON(SB), 0, $3080-24
 #line 32 "covariance.go"
-	NO_LOCAL_POINTERS; ADD $1152, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R7
+	NO_LOCAL_POINTERS; ADD $1024, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R8
 #line 32 "covariance.go"
 	MOVD task+0(FP), R2
 #line 32 "covariance.go"
-	MOVD 16(R2), R0; MOVD R0, 184(RSP); MOVD 24(R2), R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BLE l3
+	MOVD 16(R2), R0; MOVD R0, 32(RSP); MOVD 24(R2), R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BLE l3; MOVD 0(R2), R0
 #line 32 "covariance.go"
-	MOVD 0(R2), R0; MOVD R0, 232(RSP); MOVD 8(R2), R0; MOVD R0, 176(RSP)
+	MOVD R0, 120(RSP); MOVD 8(R2), R0; MOVD R0, 56(RSP)
+#line 32 "covariance.go"
+	MOVD args+8(FP), R2
+#line 32 "covariance.go"
+	MOVD 8(R2), R0; MOVD R0, 112(RSP); MOVD 0(R2), R3; MOVD 112(RSP), R0; MUL R3, R0, R0; NEG R0, R0; MOVD R0, 160(RSP); MOVD 24(R2), R0
+#line 32 "covariance.go"
+	MOVD R0, 152(RSP); MOVD 112(RSP), R0; MOVD 160(RSP), R1; ADD R1, R0, R1; MOVD 152(RSP), R0; ADD R1, R0, R4; MOVD 48(R2), R0; MOVD R0, 96(RSP)
+#line 32 "covariance.go"
+	MOVD 64(R2), R0; MOVD R0, 144(RSP); MOVD 96(RSP), R0; NEG R0, R0; MOVD R0, 136(RSP); MOVD 112(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R1
+#line 32 "covariance.go"
+	MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 200(RSP); MOVD $536870912, R0; ADD R0, R3, R1; MOVD $1073741824, R0; CMP R0, R1
+#line 32 "covariance.go"
+	CSET LS, R0; MOVD R0, 192(RSP); MOVD 96(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0
+#line 32 "covariance.go"
+	MOVD R0, 184(RSP); MOVD 112(RSP), R0; CMP $0, R0; CSET GE, R0; MOVD R0, 176(RSP); MOVD $536870912, R0; CMP R0, R4; CSEL LT, R4, R0, R0
+#line 32 "covariance.go"
+	MOVD R0, 128(RSP)
 l4:
 #line 32 "covariance.go"
-	MOVD 232(RSP), R10; MOVD 176(RSP), R0; SUB $15, R0, R0; MOVD R0, 136(RSP); MOVD 184(RSP), R0; MOVD R0, 112(RSP); MOVD 136(RSP), R0
+	MOVD 32(RSP), R0; NEG R0, R2; MOVD 160(RSP), R0; ADD R2, R0, R1; MOVD 112(RSP), R0; ADD R1, R0, R1; MOVD 152(RSP), R0; ADD R1, R0, R5
 #line 32 "covariance.go"
-	CMP R0, R10; BGE l5
+	MOVD 32(RSP), R0; MOVD 96(RSP), R1; MUL R1, R0, R0; NEG R0, R3; MOVD 144(RSP), R0; ADD R3, R0, R4; MOVD 144(RSP), R0; ADD R2, R0, R7
+#line 32 "covariance.go"
+	MOVD 32(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 200(RSP), R0; AND R1, R0, R1
+#line 32 "covariance.go"
+	MOVD 192(RSP), R0; AND R0, R1, R1; MOVD 184(RSP), R0; AND R0, R1, R1; MOVD 176(RSP), R0; AND R0, R1, R1; MOVD 32(RSP), R0; CMP $0, R0
+#line 32 "covariance.go"
+	CSET GE, R0; AND R0, R1, R1; SUB $1, R5, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R5; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R1
+#line 32 "covariance.go"
+	MOVD 128(RSP), R0; CMP R0, R4; CSEL LT, R4, R0, R2; MOVD 120(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R3; MOVD 56(RSP), R0; CMP R2, R0
+#line 32 "covariance.go"
+	CSEL LT, R0, R2, R6; MOVD 96(RSP), R0; MUL R3, R0, R1; MOVD 32(RSP), R0; ADD R1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R4
+#line 32 "covariance.go"
+	SUB $1, R6, R2; MOVD 96(RSP), R0; MUL R2, R0, R1; MOVD 32(RSP), R0; ADD R1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R1; MOVD 136(RSP), R0
+#line 32 "covariance.go"
+	MUL R3, R0, R0; ADD R0, R7, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MOVD 136(RSP), R0; MUL R2, R0, R0; ADD R0, R7, R0
+#line 32 "covariance.go"
+	SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R6, R3, R1; MOVD 56(RSP), R0; CMP R1, R3; CSEL LT, R3, R0, R22
+#line 32 "covariance.go"
+	MOVD 56(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 48(RSP); MOVD 120(RSP), R9
+l6:
+#line 32 "covariance.go"
+	CMP R22, R9; BGE l7; MOVD R8, R5; MOVD R22, 40(RSP); MOVD 32(RSP), R20; MOVD 40(RSP), R0; CMP R9, R0; BLE l8; FMOVQ 0(R25), F15
+#line 32 "covariance.go"
+	FMOVQ 16(R25), F14
 #line 34 "covariance.go"
-	MOVD 112(RSP), R0; WORD $0x4e080c16 /* dup v22.2d, x0 */
+	WORD $0x4e080e8b /* dup v11.2d, x20 */
 #line 38 "covariance.go"
-	WORD $0x4f00e409 /* movi v9.16b, #0 */
+	WORD $0x4f00e410 /* movi v16.16b, #0 */
 #line 38 "covariance.go"
 	MOVD args+8(FP), R2
 #line 38 "covariance.go"
-	MOVD 0(R2), R0; MOVD R0, 88(RSP)
+	MOVD 0(R2), R15
 #line 16 "matrix.go"
-	MOVD 8(R2), R0; MOVD R0, 96(RSP); MOVD 24(R2), R0; MOVD R0, 104(RSP); MOVD 16(R2), R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; MOVD 112(RSP), R1
+	MOVD 8(R2), R14; MOVD 24(R2), R19; MOVD 16(R2), R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; ADD R20<<3, R0, R13; MOVD $3, R0; MOVD R0, 216(RSP)
 #line 16 "matrix.go"
-	ADD R1<<3, R0, R0; MOVD R0, 80(RSP); MOVD $15, R3; MOVD 104(RSP), R0; CMP $15, R0; CSEL LO, R3, R0, R0; SUB $15, R0, R0; MOVD R0, 72(RSP)
+	MOVD 216(RSP), R0; CMP $3, R19; CSEL LO, R0, R19, R0; SUB $3, R0, R12
 #line 41 "covariance.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R0; SCVTFD R0, F0; WORD $0x4e080400 /* dup v0.2d, v0.d[0] */; FMOVQ F0, 608(RSP)
+	SUB $1, R15, R0; SCVTFD R0, F0; WORD $0x4e08040d /* dup v13.2d, v0.d[0] */
 #line 19 "matrix.go"
-	MOVD 48(R2), R0; MOVD R0, 120(RSP); MOVD 112(RSP), R0; MOVD 120(RSP), R1; MUL R1, R0, R0; MOVD R0, 128(RSP); MOVD 64(R2), R0
+	MOVD 48(R2), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MUL R0, R20, R0; MOVD R0, 72(RSP); MOVD 64(R2), R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0
 #line 19 "matrix.go"
-	MOVD R0, 168(RSP); MOVD 168(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; FMOVQ F0, 528(RSP); MOVD 168(RSP), R0; CMP $15, R0
+	WORD $0x4e080c0c /* dup v12.2d, x0 */; MOVD 208(RSP), R0; MOVD 216(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 88(RSP)
 #line 19 "matrix.go"
-	CSEL LO, R3, R0, R0; SUB $15, R0, R0; MOVD R0, 160(RSP); MOVD 56(R2), R1; MOVD 128(RSP), R0; ADD R0<<3, R1, R0; MOVD R0, 152(RSP)
+	MOVD 56(R2), R1; MOVD 72(RSP), R0; ADD R0<<3, R1, R0; MOVD R0, 80(RSP); MOVD 64(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 19 "matrix.go"
-	MOVD 120(RSP), R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; WORD $0x4ea00824 /* rev64 v4.4s, v1.4s */; FMOVQ 0(R25), F0
+	WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */; WORD $0x4ea39de1 /* mul v1.4s, v15.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */
 #line 19 "matrix.go"
-	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 0(R25), F0
+	WORD $0x0ea129e1 /* xtn v1.2s, v15.2d */; WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */
 #line 19 "matrix.go"
-	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x0ea12823 /* xtn v3.2s, v1.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+	WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */; WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; WORD $0x4ea39dc0 /* mul v0.4s, v14.4s, v3.4s */
 #line 19 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 800(RSP); FMOVQ 16(R25), F0
+	WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */; WORD $0x0ea129c0 /* xtn v0.2s, v14.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */
 #line 19 "matrix.go"
-	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 16(R25), F0
-#line 19 "matrix.go"
-	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 19 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 784(RSP); FMOVQ 32(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */
-#line 19 "matrix.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 32(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
-#line 19 "matrix.go"
-	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 19 "matrix.go"
-	FMOVQ F0, 768(RSP); FMOVQ 48(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 19 "matrix.go"
-	FMOVQ 48(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
-#line 19 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 752(RSP); FMOVQ 64(R25), F0
-#line 19 "matrix.go"
-	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 64(R25), F0
-#line 19 "matrix.go"
-	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 19 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 736(RSP); FMOVQ 80(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */
-#line 19 "matrix.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 80(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
-#line 19 "matrix.go"
-	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 19 "matrix.go"
-	FMOVQ F0, 720(RSP); FMOVQ 96(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 19 "matrix.go"
-	FMOVQ 96(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
-#line 19 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 704(RSP); FMOVQ 112(R25), F0
-#line 19 "matrix.go"
-	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 112(R25), F0
-#line 19 "matrix.go"
-	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 19 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 688(RSP); MOVD 112(RSP), R0; ADD R0<<3, R1, R22
-l6:
+	WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */; WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; ADD R20<<3, R1, R21
+l9:
 #line 32 "covariance.go"
-	MOVD 136(RSP), R0; CMP R10, R0; BLE l7
-l8:
+	MOVD 40(RSP), R0; SUB R9, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+#line 32 "covariance.go"
+	WORD $0x4eef3402 /* cmgt v2.2d, v0.2d, v15.2d */; WORD $0x4eee3403 /* cmgt v3.2d, v0.2d, v14.2d */
 #line 34 "covariance.go"
-	WORD $0x4e080d41 /* dup v1.2d, x10 */; FMOVQ 0(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0
+	WORD $0x4e080d20 /* dup v0.2d, x9 */; WORD $0x4eef8401 /* add v1.2d, v0.2d, v15.2d */; WORD $0x4eee8400 /* add v0.2d, v0.2d, v14.2d */
+#line 34 "covariance.go"
+	WORD $0x4ee13561 /* cmgt v1.2d, v11.2d, v1.2d */; WORD $0x4ee03560 /* cmgt v0.2d, v11.2d, v0.2d */
+#line 34 "covariance.go"
+	WORD $0x4e611c49 /* bic v9.16b, v2.16b, v1.16b */; WORD $0x4e601c6a /* bic v10.16b, v3.16b, v0.16b */
+#line 34 "covariance.go"
+	WORD $0x4eaa1d20 /* orr v0.16b, v9.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 34 "covariance.go"
+	CBZ R0, l10
+#line 38 "covariance.go"
+	VMOV V16.B16, V3.B16; VMOV V16.B16, V4.B16; MOVD $0, R0; MOVD R0, R2
+#line 16 "matrix.go"
+	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4ee91c00 /* orn v0.16b, v0.16b, v9.16b */
+#line 16 "matrix.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c06 /* umov x6, v0.d[0] */; MOVD 104(RSP), R0; ADD R9<<3, R0, R4
+#line 16 "matrix.go"
+	WORD $0x4e083d27 /* umov x7, v9.d[0] */; WORD $0x4e183d28 /* umov x8, v9.d[1] */; WORD $0x4e083d4a /* umov x10, v10.d[0] */
+#line 16 "matrix.go"
+	WORD $0x4e183d4b /* umov x11, v10.d[1] */
+l12:
+#line 38 "covariance.go"
+	CMP R15, R2; BGE l11
+#line 16 "matrix.go"
+	MUL R14, R2, R1; ADD R1, R20, R3; CMP R19, R3; BHS l14; ADD R1, R9, R0; CMP R0, R12; BLS l16
+l17:
+#line 16 "matrix.go"
+	CBNZ R6, l20; ADD R1<<3, R4, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l21
+l20:
+#line 16 "matrix.go"
+	ADD R1<<3, R4, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R8
+#line 16 "matrix.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R10; CSEL NE, R17, R26, R17
+#line 16 "matrix.go"
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R11; CSEL NE, R17, R26, R17
+#line 16 "matrix.go"
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+l21:
+#line 39 "covariance.go"
+	ADD R1<<3, R13, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc03 /* fmla v3.2d, v0.2d, v2.2d */
+#line 39 "covariance.go"
+	WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */
+#line 38 "covariance.go"
+	ADD $1, R2, R2; SUB $81, R5, R5; TBZ $63, R5, l12
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 16(R17), R17; SUB R17, R13
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 16(R17), R17; SUB R17, R4
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 56(R17), R17; SUB R17, R21
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 16(R17), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 56(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 16(R17), R17; ADD R17, R13
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 16(R17), R17; ADD R17, R4
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 56(R17), R17; ADD R17, R21
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 16(R17), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 56(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $1024, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25
+#line 38 "covariance.go"
+	MOVD $131072, R5; JMP l12
+l11:
+#line 41 "covariance.go"
+	WORD $0x6e6dfc67 /* fdiv v7.2d, v3.2d, v13.2d */; WORD $0x6e6dfc88 /* fdiv v8.2d, v4.2d, v13.2d */
+#line 19 "matrix.go"
+	MOVD 72(RSP), R0; ADD R9, R0, R1; MOVD 88(RSP), R0; CMP R1, R0; BLS l23
+l24:
+#line 19 "matrix.go"
+	CBNZ R6, l27; MOVD 80(RSP), R0; ADD R9<<3, R0, R0; FMOVQ F7, 0(R0); FMOVQ F8, 16(R0); JMP l28
+l27:
+#line 19 "matrix.go"
+	MOVD 80(RSP), R0; ADD R9<<3, R0, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $8, R0, R17
+#line 19 "matrix.go"
+	TST $0x1, R8; CSEL NE, R17, R26, R17; WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R10; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R11; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */
+l28:
+#line 19 "matrix.go"
+	MOVD 64(RSP), R0; MUL R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef28402 /* add v2.2d, v0.2d, v18.2d */
+#line 19 "matrix.go"
+	WORD $0x4ef18403 /* add v3.2d, v0.2d, v17.2d */; WORD $0x4ee28565 /* add v5.2d, v11.2d, v2.2d */
+#line 19 "matrix.go"
+	WORD $0x4ee38566 /* add v6.2d, v11.2d, v3.2d */; WORD $0x6ee53580 /* cmhi v0.2d, v12.2d, v5.2d */
+#line 19 "matrix.go"
+	WORD $0x6ee63581 /* cmhi v1.2d, v12.2d, v6.2d */; WORD $0x4e601d24 /* bic v4.16b, v9.16b, v0.16b */
+#line 19 "matrix.go"
+	WORD $0x4e611d41 /* bic v1.16b, v10.16b, v1.16b */; WORD $0x4ea11c80 /* orr v0.16b, v4.16b, v1.16b */
+#line 19 "matrix.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l29
+#line 19 "matrix.go"
+	WORD $0x4e083c40 /* umov x0, v2.d[0] */; ADD R0<<3, R21, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */
+#line 19 "matrix.go"
+	WORD $0x4e183c40 /* umov x0, v2.d[1] */; ADD R0<<3, R21, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */
+#line 19 "matrix.go"
+	WORD $0x4e083c60 /* umov x0, v3.d[0] */; ADD R0<<3, R21, R0; TST $0x1, R10; CSEL NE, R0, R26, R17; WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */
+#line 19 "matrix.go"
+	WORD $0x4e183c60 /* umov x0, v3.d[1] */; ADD R0<<3, R21, R0; TST $0x1, R11; CSEL NE, R0, R26, R17; WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */
+l10:
+#line 32 "covariance.go"
+	ADD $4, R9, R9; MOVD 40(RSP), R0; CMP R9, R0; BLE l8; SUB $319, R5, R5; TBZ $63, R5, l9
+#line 32 "covariance.go"
+	MOVD args+8(FP), R17
+#line 32 "covariance.go"
+	MOVD 16(R17), R17; SUB R17, R13
+#line 32 "covariance.go"
+	MOVD args+8(FP), R17
+#line 32 "covariance.go"
+	MOVD 56(R17), R17; SUB R17, R21
+#line 32 "covariance.go"
+	MOVD args+8(FP), R17
+#line 32 "covariance.go"
+	MOVD 16(R17), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+#line 32 "covariance.go"
+	MOVD args+8(FP), R17
+#line 32 "covariance.go"
+	MOVD 56(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 32 "covariance.go"
+	MOVD args+8(FP), R17
+#line 32 "covariance.go"
+	MOVD 16(R17), R17; ADD R17, R13
+#line 32 "covariance.go"
+	MOVD args+8(FP), R17
+#line 32 "covariance.go"
+	MOVD 56(R17), R17; ADD R17, R21
+#line 32 "covariance.go"
+	MOVD args+8(FP), R17
+#line 32 "covariance.go"
+	MOVD 16(R17), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+#line 32 "covariance.go"
+	MOVD args+8(FP), R17
+#line 32 "covariance.go"
+	MOVD 56(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $1024, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25
+#line 32 "covariance.go"
+	MOVD $131072, R5; JMP l9
+l8:
+#line 32 "covariance.go"
+	MOVD R5, R8; MOVD R22, R9; MOVD 56(RSP), R0; CMP R0, R22; BEQ l5
+l7:
+#line 32 "covariance.go"
+	MOVD R8, R4; MOVD 48(RSP), R0; SUB $15, R0, R0; MOVD R0, R11; MOVD 32(RSP), R2; CMP R11, R9; BGE l30
+#line 34 "covariance.go"
+	WORD $0x4e080c40 /* dup v0.2d, x2 */; FMOVQ F0, 384(RSP); MOVD $0, R14
+#line 38 "covariance.go"
+	WORD $0x4f00e41f /* movi v31.16b, #0 */
+#line 38 "covariance.go"
+	MOVD args+8(FP), R0
+#line 38 "covariance.go"
+	MOVD 0(R0), R7
+#line 16 "matrix.go"
+	MOVD 8(R0), R8; MOVD 16(R0), R12; ADD R2<<3, R12, R6
+#line 41 "covariance.go"
+	SUB $1, R7, R1; SCVTFD R1, F0; WORD $0x4e08041e /* dup v30.2d, v0.d[0] */
+#line 19 "matrix.go"
+	MOVD 48(R0), R10; MUL R10, R2, R1; MOVD 56(R0), R0; ADD R1<<3, R0, R13; WORD $0x4e080d41 /* dup v1.2d, x10 */
+#line 19 "matrix.go"
+	WORD $0x4ea00824 /* rev64 v4.4s, v1.4s */; FMOVQ 0(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */
+#line 19 "matrix.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 0(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x0ea12823 /* xtn v3.2s, v1.2d */
+#line 19 "matrix.go"
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 560(RSP); FMOVQ 16(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 19 "matrix.go"
+	FMOVQ 16(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 19 "matrix.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 544(RSP); FMOVQ 32(R25), F0
+#line 19 "matrix.go"
+	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 32(R25), F0
+#line 19 "matrix.go"
+	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 19 "matrix.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 528(RSP); FMOVQ 48(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */
+#line 19 "matrix.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 48(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
+#line 19 "matrix.go"
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 512(RSP); FMOVQ 64(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 19 "matrix.go"
+	FMOVQ 64(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 19 "matrix.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 496(RSP); FMOVQ 80(R25), F0
+#line 19 "matrix.go"
+	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 80(R25), F0
+#line 19 "matrix.go"
+	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 19 "matrix.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 480(RSP); FMOVQ 96(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */
+#line 19 "matrix.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 96(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
+#line 19 "matrix.go"
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 464(RSP); FMOVQ 112(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 19 "matrix.go"
+	FMOVQ 112(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 19 "matrix.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 448(RSP); ADD R2<<3, R0, R5
+l31:
+#line 32 "covariance.go"
+	CMP R9, R11; BLE l32
+l33:
+#line 34 "covariance.go"
+	WORD $0x4e080d21 /* dup v1.2d, x9 */; FMOVQ 0(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0
 #line 34 "covariance.go"
 	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 48(R25), F0
 #line 34 "covariance.go"
@@ -1537,550 +2195,438 @@ l8:
 #line 34 "covariance.go"
 	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0; WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 112(R25), F0
 #line 34 "covariance.go"
-	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; WORD $0x4ee236c0 /* cmgt v0.2d, v22.2d, v2.2d */; FMOVQ F0, 544(RSP)
+	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; FMOVQ 384(RSP), F0; WORD $0x4ee23414 /* cmgt v20.2d, v0.2d, v2.2d */; FMOVQ 384(RSP), F0
 #line 34 "covariance.go"
-	WORD $0x4ee336c0 /* cmgt v0.2d, v22.2d, v3.2d */; FMOVQ F0, 624(RSP); WORD $0x4ee436c0 /* cmgt v0.2d, v22.2d, v4.2d */; FMOVQ F0, 560(RSP)
+	WORD $0x4ee33418 /* cmgt v24.2d, v0.2d, v3.2d */; FMOVQ 384(RSP), F0; WORD $0x4ee43413 /* cmgt v19.2d, v0.2d, v4.2d */; FMOVQ 384(RSP), F0
 #line 34 "covariance.go"
-	WORD $0x4ee536c0 /* cmgt v0.2d, v22.2d, v5.2d */; FMOVQ F0, 640(RSP); WORD $0x4ee636c0 /* cmgt v0.2d, v22.2d, v6.2d */; FMOVQ F0, 576(RSP)
+	WORD $0x4ee53417 /* cmgt v23.2d, v0.2d, v5.2d */; FMOVQ 384(RSP), F0; WORD $0x4ee63412 /* cmgt v18.2d, v0.2d, v6.2d */; FMOVQ 384(RSP), F0
 #line 34 "covariance.go"
-	WORD $0x4ee736c0 /* cmgt v0.2d, v22.2d, v7.2d */; FMOVQ F0, 656(RSP); WORD $0x4ee836c0 /* cmgt v0.2d, v22.2d, v8.2d */; FMOVQ F0, 592(RSP)
+	WORD $0x4ee73416 /* cmgt v22.2d, v0.2d, v7.2d */; FMOVQ 384(RSP), F0; WORD $0x4ee83411 /* cmgt v17.2d, v0.2d, v8.2d */; FMOVQ 384(RSP), F0
 #line 34 "covariance.go"
-	WORD $0x4ee136c0 /* cmgt v0.2d, v22.2d, v1.2d */; FMOVQ F0, 672(RSP); FMOVQ 544(RSP), F0; WORD $0x6e20581b /* mvn v27.16b, v0.16b */
+	WORD $0x4ee13415 /* cmgt v21.2d, v0.2d, v1.2d */; WORD $0x6e205a9c /* mvn v28.16b, v20.16b */; WORD $0x6e205b19 /* mvn v25.16b, v24.16b */
 #line 34 "covariance.go"
-	FMOVQ 624(RSP), F0; WORD $0x6e205815 /* mvn v21.16b, v0.16b */; FMOVQ 560(RSP), F0; WORD $0x6e20581a /* mvn v26.16b, v0.16b */
+	WORD $0x6e205a60 /* mvn v0.16b, v19.16b */; FMOVQ F0, 400(RSP); WORD $0x6e205afa /* mvn v26.16b, v23.16b */
 #line 34 "covariance.go"
-	FMOVQ 640(RSP), F0; WORD $0x6e205814 /* mvn v20.16b, v0.16b */; FMOVQ 576(RSP), F0; WORD $0x6e205819 /* mvn v25.16b, v0.16b */
+	WORD $0x6e205a40 /* mvn v0.16b, v18.16b */; FMOVQ F0, 416(RSP); WORD $0x6e205adb /* mvn v27.16b, v22.16b */
 #line 34 "covariance.go"
-	FMOVQ 656(RSP), F0; WORD $0x6e205813 /* mvn v19.16b, v0.16b */; FMOVQ 592(RSP), F0; WORD $0x6e205818 /* mvn v24.16b, v0.16b */
+	WORD $0x6e205a20 /* mvn v0.16b, v17.16b */; FMOVQ F0, 432(RSP); WORD $0x6e205abd /* mvn v29.16b, v21.16b */
 #line 34 "covariance.go"
-	FMOVQ 672(RSP), F0; WORD $0x6e205812 /* mvn v18.16b, v0.16b */; FMOVQ 544(RSP), F0; WORD $0x4ee01ea3 /* orn v3.16b, v21.16b, v0.16b */
+	WORD $0x4ef41f23 /* orn v3.16b, v25.16b, v20.16b */; WORD $0x4ef31f41 /* orn v1.16b, v26.16b, v19.16b */
 #line 34 "covariance.go"
-	FMOVQ 560(RSP), F0; WORD $0x4ee01e81 /* orn v1.16b, v20.16b, v0.16b */; FMOVQ 576(RSP), F0; WORD $0x4ee01e62 /* orn v2.16b, v19.16b, v0.16b */
+	WORD $0x4ef21f62 /* orn v2.16b, v27.16b, v18.16b */; WORD $0x4ef11fa0 /* orn v0.16b, v29.16b, v17.16b */
 #line 34 "covariance.go"
-	FMOVQ 592(RSP), F0; WORD $0x4ee01e40 /* orn v0.16b, v18.16b, v0.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 34 "covariance.go"
-	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 34 "covariance.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l9
+	CBZ R0, l34
 #line 38 "covariance.go"
-	VMOV V9.B16, V10.B16; VMOV V9.B16, V11.B16; VMOV V9.B16, V12.B16; VMOV V9.B16, V13.B16; VMOV V9.B16, V14.B16; VMOV V9.B16, V15.B16
+	VMOV V31.B16, V9.B16; VMOV V31.B16, V10.B16; VMOV V31.B16, V11.B16; VMOV V31.B16, V12.B16; VMOV V31.B16, V13.B16; VMOV V31.B16, V14.B16
 #line 38 "covariance.go"
-	VMOV V9.B16, V16.B16; VMOV V9.B16, V17.B16; VMOV V9.B16, V10.B16; VMOV V9.B16, V11.B16; VMOV V9.B16, V12.B16; VMOV V9.B16, V13.B16
+	VMOV V31.B16, V15.B16; VMOV V31.B16, V16.B16; MOVD R14, R2
+#line 16 "matrix.go"
+	ADD R9<<3, R12, R3
+l36:
 #line 38 "covariance.go"
-	VMOV V9.B16, V14.B16; VMOV V9.B16, V15.B16; VMOV V9.B16, V16.B16; VMOV V9.B16, V17.B16; MOVD $0, R0; MOVD R0, R3
+	CMP R7, R2; BGE l35
 #line 16 "matrix.go"
-	FMOVQ 544(RSP), F0; FMOVQ 624(RSP), F1; WORD $0x4ea11c04 /* orr v4.16b, v0.16b, v1.16b */; FMOVQ 560(RSP), F0; FMOVQ 640(RSP), F1
+	MUL R8, R2, R1; ADD R1<<3, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; FMOVQ 64(R0), F5; FMOVQ 80(R0), F6
 #line 16 "matrix.go"
-	WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */; FMOVQ 576(RSP), F0; FMOVQ 656(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */
-#line 16 "matrix.go"
-	FMOVQ 592(RSP), F0; FMOVQ 672(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x4ea31c81 /* orr v1.16b, v4.16b, v3.16b */
-#line 16 "matrix.go"
-	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c06 /* umov x6, v0.d[0] */; MOVD 144(RSP), R0; ADD R10<<3, R0, R5
-#line 16 "matrix.go"
-	WORD $0x4e083f6b /* umov x11, v27.d[0] */; WORD $0x4e183f6c /* umov x12, v27.d[1] */; WORD $0x4e083ead /* umov x13, v21.d[0] */
-#line 16 "matrix.go"
-	WORD $0x4e183eae /* umov x14, v21.d[1] */; WORD $0x4e083f4f /* umov x15, v26.d[0] */; WORD $0x4e183f53 /* umov x19, v26.d[1] */
-#line 16 "matrix.go"
-	WORD $0x4e083e94 /* umov x20, v20.d[0] */; WORD $0x4e183e95 /* umov x21, v20.d[1] */; WORD $0x4e083f37 /* umov x23, v25.d[0] */
-#line 16 "matrix.go"
-	WORD $0x4e183f38 /* umov x24, v25.d[1] */; WORD $0x4e083e60 /* umov x0, v19.d[0] */; MOVD R0, 248(RSP)
-#line 16 "matrix.go"
-	WORD $0x4e183e60 /* umov x0, v19.d[1] */; MOVD R0, 32(RSP); WORD $0x4e083f00 /* umov x0, v24.d[0] */; MOVD R0, 40(RSP)
-#line 16 "matrix.go"
-	WORD $0x4e183f00 /* umov x0, v24.d[1] */; MOVD R0, 48(RSP); WORD $0x4e083e40 /* umov x0, v18.d[0] */; MOVD R0, 56(RSP)
-#line 16 "matrix.go"
-	WORD $0x4e183e40 /* umov x0, v18.d[1] */; MOVD R0, 64(RSP)
-l11:
-#line 38 "covariance.go"
-	MOVD 88(RSP), R0; CMP R0, R3; BGE l10
-#line 16 "matrix.go"
-	MOVD 96(RSP), R0; MUL R0, R3, R2; MOVD 112(RSP), R0; ADD R2, R0, R4; MOVD 104(RSP), R0; CMP R0, R4; BHS l13; ADD R2, R10, R1; MOVD 72(RSP), R0
-#line 16 "matrix.go"
-	CMP R1, R0; BLS l15
-l16:
-#line 16 "matrix.go"
-	VMOV V9.B16, V8.B16; VMOV V9.B16, V7.B16; VMOV V9.B16, V6.B16; VMOV V9.B16, V5.B16; VMOV V9.B16, V4.B16; VMOV V9.B16, V3.B16
-#line 16 "matrix.go"
-	VMOV V9.B16, V2.B16; VMOV V9.B16, V1.B16; CBNZ R6, l19; ADD R2<<3, R5, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F7; FMOVQ 32(R0), F6
-#line 16 "matrix.go"
-	FMOVQ 48(R0), F5; FMOVQ 64(R0), F4; FMOVQ 80(R0), F3; FMOVQ 96(R0), F2; FMOVQ 112(R0), F1; JMP l20
-l19:
-#line 16 "matrix.go"
-	ADD R2<<3, R5, R1; TST $0x1, R11; CSEL NE, R1, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */; ADD $8, R1, R17; TST $0x1, R12
-#line 16 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */; ADD $16, R1, R17; TST $0x1, R13; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */; ADD $24, R1, R17; TST $0x1, R14; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */; ADD $32, R1, R17; TST $0x1, R15; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */; ADD $40, R1, R17; TST $0x1, R19; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */; ADD $48, R1, R17; TST $0x1, R20; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */; ADD $56, R1, R17; TST $0x1, R21; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */; ADD $64, R1, R17; TST $0x1, R23; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */; ADD $72, R1, R17; TST $0x1, R24; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */; MOVD 248(RSP), R0; ADD $80, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; MOVD 32(RSP), R0; ADD $88, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; MOVD 40(RSP), R0; ADD $96, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; MOVD 48(RSP), R0; ADD $104, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; MOVD 56(RSP), R0; ADD $112, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; MOVD 64(RSP), R0; ADD $120, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l20:
+	FMOVQ 96(R0), F7; FMOVQ 112(R0), F8
 #line 39 "covariance.go"
-	MOVD 80(RSP), R0; ADD R2<<3, R0, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e68cc0a /* fmla v10.2d, v0.2d, v8.2d */
+	ADD R1<<3, R6, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc09 /* fmla v9.2d, v0.2d, v1.2d */
 #line 39 "covariance.go"
-	WORD $0x4e67cc0b /* fmla v11.2d, v0.2d, v7.2d */; WORD $0x4e66cc0c /* fmla v12.2d, v0.2d, v6.2d */
+	WORD $0x4e62cc0a /* fmla v10.2d, v0.2d, v2.2d */; WORD $0x4e63cc0b /* fmla v11.2d, v0.2d, v3.2d */
 #line 39 "covariance.go"
-	WORD $0x4e65cc0d /* fmla v13.2d, v0.2d, v5.2d */; WORD $0x4e64cc0e /* fmla v14.2d, v0.2d, v4.2d */
+	WORD $0x4e64cc0c /* fmla v12.2d, v0.2d, v4.2d */; WORD $0x4e65cc0d /* fmla v13.2d, v0.2d, v5.2d */
 #line 39 "covariance.go"
-	WORD $0x4e63cc0f /* fmla v15.2d, v0.2d, v3.2d */; WORD $0x4e62cc10 /* fmla v16.2d, v0.2d, v2.2d */
+	WORD $0x4e66cc0e /* fmla v14.2d, v0.2d, v6.2d */; WORD $0x4e67cc0f /* fmla v15.2d, v0.2d, v7.2d */
 #line 39 "covariance.go"
-	WORD $0x4e61cc11 /* fmla v17.2d, v0.2d, v1.2d */
+	WORD $0x4e68cc10 /* fmla v16.2d, v0.2d, v8.2d */
 #line 38 "covariance.go"
-	ADD $1, R3, R3; SUB $225, R7, R7; TBZ $63, R7, l11
-#line 38 "covariance.go"
-	MOVD args+8(FP), R17
-#line 38 "covariance.go"
-	MOVD 16(R17), R17; SUB R17, R5
+	ADD $1, R2, R2; SUB $65, R4, R4; TBZ $63, R4, l36
 #line 38 "covariance.go"
 	MOVD args+8(FP), R17
 #line 38 "covariance.go"
-	MOVD 56(R17), R17; SUB R17, R22
+	MOVD 16(R17), R17; SUB R17, R12
 #line 38 "covariance.go"
 	MOVD args+8(FP), R17
 #line 38 "covariance.go"
-	MOVD 16(R17), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+	MOVD 16(R17), R17; SUB R17, R6
 #line 38 "covariance.go"
 	MOVD args+8(FP), R17
 #line 38 "covariance.go"
-	MOVD 16(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+	MOVD 16(R17), R17; SUB R17, R3
 #line 38 "covariance.go"
 	MOVD args+8(FP), R17
 #line 38 "covariance.go"
-	MOVD 56(R17), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
+	MOVD 56(R17), R17; SUB R17, R13
 #line 38 "covariance.go"
 	MOVD args+8(FP), R17
 #line 38 "covariance.go"
-	MOVD 16(R17), R17; ADD R17, R5
+	MOVD 56(R17), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
 #line 38 "covariance.go"
 	MOVD args+8(FP), R17
 #line 38 "covariance.go"
-	MOVD 56(R17), R17; ADD R17, R22
+	MOVD 16(R17), R17; ADD R17, R12
 #line 38 "covariance.go"
 	MOVD args+8(FP), R17
 #line 38 "covariance.go"
-	MOVD 16(R17), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+	MOVD 16(R17), R17; ADD R17, R6
 #line 38 "covariance.go"
 	MOVD args+8(FP), R17
 #line 38 "covariance.go"
-	MOVD 16(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 16(R17), R17; ADD R17, R3
 #line 38 "covariance.go"
 	MOVD args+8(FP), R17
 #line 38 "covariance.go"
-	MOVD 56(R17), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP); ADD $1152, RSP, R26
+	MOVD 56(R17), R17; ADD R17, R13
 #line 38 "covariance.go"
-	MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l11
-l10:
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 56(R17), R17; ADD R17, R5; ADD $1024, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l36
+l35:
 #line 41 "covariance.go"
-	FMOVQ 608(RSP), F0; WORD $0x6e60fd57 /* fdiv v23.2d, v10.2d, v0.2d */; FMOVQ 608(RSP), F0; WORD $0x6e60fd7d /* fdiv v29.2d, v11.2d, v0.2d */
+	WORD $0x6e7efd28 /* fdiv v8.2d, v9.2d, v30.2d */; WORD $0x6e7efd4a /* fdiv v10.2d, v10.2d, v30.2d */
 #line 41 "covariance.go"
-	FMOVQ 608(RSP), F0; WORD $0x6e60fd9e /* fdiv v30.2d, v12.2d, v0.2d */; FMOVQ 608(RSP), F0; WORD $0x6e60fdbf /* fdiv v31.2d, v13.2d, v0.2d */
+	WORD $0x6e7efd6b /* fdiv v11.2d, v11.2d, v30.2d */; WORD $0x6e7efd8c /* fdiv v12.2d, v12.2d, v30.2d */
 #line 41 "covariance.go"
-	FMOVQ 608(RSP), F0; WORD $0x6e60fdc0 /* fdiv v0.2d, v14.2d, v0.2d */; FMOVQ F0, 464(RSP); FMOVQ 608(RSP), F0
+	WORD $0x6e7efdad /* fdiv v13.2d, v13.2d, v30.2d */; WORD $0x6e7efdce /* fdiv v14.2d, v14.2d, v30.2d */
 #line 41 "covariance.go"
-	WORD $0x6e60fde0 /* fdiv v0.2d, v15.2d, v0.2d */; FMOVQ F0, 480(RSP); FMOVQ 608(RSP), F0; WORD $0x6e60fe00 /* fdiv v0.2d, v16.2d, v0.2d */
-#line 41 "covariance.go"
-	FMOVQ F0, 496(RSP); FMOVQ 608(RSP), F0; WORD $0x6e60fe20 /* fdiv v0.2d, v17.2d, v0.2d */; FMOVQ F0, 512(RSP)
+	WORD $0x6e7efdef /* fdiv v15.2d, v15.2d, v30.2d */; WORD $0x6e7efe10 /* fdiv v16.2d, v16.2d, v30.2d */
 #line 19 "matrix.go"
-	MOVD 128(RSP), R0; ADD R10, R0, R1; MOVD 160(RSP), R0; CMP R1, R0; BLS l22
-l23:
+	WORD $0x4eb81e83 /* orr v3.16b, v20.16b, v24.16b */; WORD $0x4eb71e61 /* orr v1.16b, v19.16b, v23.16b */
 #line 19 "matrix.go"
-	CBNZ R6, l26; MOVD 152(RSP), R0; ADD R10<<3, R0, R0; FMOVQ F23, 0(R0); FMOVQ F29, 16(R0); FMOVQ F30, 32(R0); FMOVQ F31, 48(R0)
-#line 19 "matrix.go"
-	FMOVQ 464(RSP), F0; FMOVQ F0, 64(R0); FMOVQ 480(RSP), F0; FMOVQ F0, 80(R0); FMOVQ 496(RSP), F0; FMOVQ F0, 96(R0); FMOVQ 512(RSP), F0
-#line 19 "matrix.go"
-	FMOVQ F0, 112(R0); JMP l27
-l26:
-#line 19 "matrix.go"
-	MOVD 152(RSP), R0; ADD R10<<3, R0, R1; TST $0x1, R11; CSEL NE, R1, R26, R17; WORD $0x0d008637 /* st1 {v23.d}[0], [x17] */; ADD $8, R1, R17
-#line 19 "matrix.go"
-	TST $0x1, R12; CSEL NE, R17, R26, R17; WORD $0x4d008637 /* st1 {v23.d}[1], [x17] */; ADD $16, R1, R17; TST $0x1, R13; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x0d00863d /* st1 {v29.d}[0], [x17] */; ADD $24, R1, R17; TST $0x1, R14; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x4d00863d /* st1 {v29.d}[1], [x17] */; ADD $32, R1, R17; TST $0x1, R15; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x0d00863e /* st1 {v30.d}[0], [x17] */; ADD $40, R1, R17; TST $0x1, R19; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x4d00863e /* st1 {v30.d}[1], [x17] */; ADD $48, R1, R17; TST $0x1, R20; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x0d00863f /* st1 {v31.d}[0], [x17] */; ADD $56, R1, R17; TST $0x1, R21; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x4d00863f /* st1 {v31.d}[1], [x17] */; FMOVQ 464(RSP), F0; ADD $64, R1, R17; TST $0x1, R23; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; FMOVQ 464(RSP), F0; ADD $72, R1, R17; TST $0x1, R24; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */; FMOVQ 480(RSP), F0; MOVD 248(RSP), R0; ADD $80, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; FMOVQ 480(RSP), F0; MOVD 32(RSP), R0; ADD $88, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */; FMOVQ 496(RSP), F0; MOVD 40(RSP), R0; ADD $96, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; FMOVQ 496(RSP), F0; MOVD 48(RSP), R0; ADD $104, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */; FMOVQ 512(RSP), F0; MOVD 56(RSP), R0; ADD $112, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; FMOVQ 512(RSP), F0; MOVD 64(RSP), R0; ADD $120, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-l27:
-#line 19 "matrix.go"
-	MOVD 120(RSP), R0; MUL R0, R10, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 800(RSP), F0; WORD $0x4ee0842e /* add v14.2d, v1.2d, v0.2d */
-#line 19 "matrix.go"
-	FMOVQ 784(RSP), F0; WORD $0x4ee0842f /* add v15.2d, v1.2d, v0.2d */; FMOVQ 768(RSP), F0; WORD $0x4ee08430 /* add v16.2d, v1.2d, v0.2d */
-#line 19 "matrix.go"
-	FMOVQ 752(RSP), F0; WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; FMOVQ 736(RSP), F0; WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */
-#line 19 "matrix.go"
-	FMOVQ 720(RSP), F0; WORD $0x4ee08433 /* add v19.2d, v1.2d, v0.2d */; FMOVQ 704(RSP), F0; WORD $0x4ee08434 /* add v20.2d, v1.2d, v0.2d */
-#line 19 "matrix.go"
-	FMOVQ 688(RSP), F0; WORD $0x4ee08435 /* add v21.2d, v1.2d, v0.2d */; WORD $0x4eee86d8 /* add v24.2d, v22.2d, v14.2d */
-#line 19 "matrix.go"
-	WORD $0x4eef86d9 /* add v25.2d, v22.2d, v15.2d */; WORD $0x4ef086da /* add v26.2d, v22.2d, v16.2d */
-#line 19 "matrix.go"
-	WORD $0x4ef186db /* add v27.2d, v22.2d, v17.2d */; WORD $0x4ef286dc /* add v28.2d, v22.2d, v18.2d */
-#line 19 "matrix.go"
-	WORD $0x4ef386c0 /* add v0.2d, v22.2d, v19.2d */; FMOVQ F0, 416(RSP); WORD $0x4ef486c0 /* add v0.2d, v22.2d, v20.2d */; FMOVQ F0, 432(RSP)
-#line 19 "matrix.go"
-	WORD $0x4ef586c0 /* add v0.2d, v22.2d, v21.2d */; FMOVQ F0, 448(RSP); FMOVQ 528(RSP), F0; WORD $0x6ef83408 /* cmhi v8.2d, v0.2d, v24.2d */
-#line 19 "matrix.go"
-	FMOVQ 528(RSP), F0; WORD $0x6ef93403 /* cmhi v3.2d, v0.2d, v25.2d */; FMOVQ 528(RSP), F0; WORD $0x6efa3404 /* cmhi v4.2d, v0.2d, v26.2d */
-#line 19 "matrix.go"
-	FMOVQ 528(RSP), F0; WORD $0x6efb3406 /* cmhi v6.2d, v0.2d, v27.2d */; FMOVQ 528(RSP), F0; WORD $0x6efc3407 /* cmhi v7.2d, v0.2d, v28.2d */
-#line 19 "matrix.go"
-	FMOVQ 528(RSP), F0; FMOVQ 416(RSP), F1; WORD $0x6ee13405 /* cmhi v5.2d, v0.2d, v1.2d */; FMOVQ 528(RSP), F0; FMOVQ 432(RSP), F1
-#line 19 "matrix.go"
-	WORD $0x6ee13402 /* cmhi v2.2d, v0.2d, v1.2d */; FMOVQ 528(RSP), F0; FMOVQ 448(RSP), F1; WORD $0x6ee13400 /* cmhi v0.2d, v0.2d, v1.2d */
-#line 19 "matrix.go"
-	WORD $0x6e205901 /* mvn v1.16b, v8.16b */; WORD $0x6e205863 /* mvn v3.16b, v3.16b */; WORD $0x6e205884 /* mvn v4.16b, v4.16b */
-#line 19 "matrix.go"
-	WORD $0x6e2058c6 /* mvn v6.16b, v6.16b */; WORD $0x6e2058e7 /* mvn v7.16b, v7.16b */; WORD $0x6e2058a5 /* mvn v5.16b, v5.16b */
-#line 19 "matrix.go"
-	WORD $0x6e205842 /* mvn v2.16b, v2.16b */; WORD $0x6e205808 /* mvn v8.16b, v0.16b */; FMOVQ 544(RSP), F0
-#line 19 "matrix.go"
-	WORD $0x4e601c2d /* bic v13.16b, v1.16b, v0.16b */; FMOVQ 624(RSP), F0; WORD $0x4e601c6c /* bic v12.16b, v3.16b, v0.16b */; FMOVQ 560(RSP), F0
-#line 19 "matrix.go"
-	WORD $0x4e601c8b /* bic v11.16b, v4.16b, v0.16b */; FMOVQ 640(RSP), F0; WORD $0x4e601cca /* bic v10.16b, v6.16b, v0.16b */; FMOVQ 576(RSP), F0
-#line 19 "matrix.go"
-	WORD $0x4e601ce7 /* bic v7.16b, v7.16b, v0.16b */; FMOVQ 656(RSP), F0; WORD $0x4e601ca6 /* bic v6.16b, v5.16b, v0.16b */; FMOVQ 592(RSP), F0
-#line 19 "matrix.go"
-	WORD $0x4e601c45 /* bic v5.16b, v2.16b, v0.16b */; FMOVQ 672(RSP), F0; WORD $0x4e601d04 /* bic v4.16b, v8.16b, v0.16b */
-#line 19 "matrix.go"
-	WORD $0x4eac1da3 /* orr v3.16b, v13.16b, v12.16b */; WORD $0x4eaa1d61 /* orr v1.16b, v11.16b, v10.16b */
-#line 19 "matrix.go"
-	WORD $0x4ea61ce2 /* orr v2.16b, v7.16b, v6.16b */; WORD $0x4ea41ca0 /* orr v0.16b, v5.16b, v4.16b */
+	WORD $0x4eb61e42 /* orr v2.16b, v18.16b, v22.16b */; WORD $0x4eb51e20 /* orr v0.16b, v17.16b, v21.16b */
 #line 19 "matrix.go"
 	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 19 "matrix.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 19 "matrix.go"
-	CBNZ R0, l28; WORD $0x4e083dc0 /* umov x0, v14.d[0] */; ADD R0<<3, R22, R0; TST $0x1, R11; CSEL NE, R0, R26, R17
+	CBNZ R0, l38; ADD R9<<3, R13, R0; FMOVQ F8, 0(R0); FMOVQ F10, 16(R0); FMOVQ F11, 32(R0); FMOVQ F12, 48(R0); FMOVQ F13, 64(R0)
 #line 19 "matrix.go"
-	WORD $0x0d008637 /* st1 {v23.d}[0], [x17] */; WORD $0x4e183dc0 /* umov x0, v14.d[1] */; ADD R0<<3, R22, R0; TST $0x1, R12
+	FMOVQ F14, 80(R0); FMOVQ F15, 96(R0); FMOVQ F16, 112(R0); JMP l39
+l38:
 #line 19 "matrix.go"
-	CSEL NE, R0, R26, R17; WORD $0x4d008637 /* st1 {v23.d}[1], [x17] */; WORD $0x4e083de0 /* umov x0, v15.d[0] */; ADD R0<<3, R22, R0
+	ADD R9<<3, R13, R0; WORD $0x4e083f81 /* umov x1, v28.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */
 #line 19 "matrix.go"
-	TST $0x1, R13; CSEL NE, R0, R26, R17; WORD $0x0d00863d /* st1 {v29.d}[0], [x17] */; WORD $0x4e183de0 /* umov x0, v15.d[1] */
+	WORD $0x4e183f81 /* umov x1, v28.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */
 #line 19 "matrix.go"
-	ADD R0<<3, R22, R0; TST $0x1, R14; CSEL NE, R0, R26, R17; WORD $0x4d00863d /* st1 {v29.d}[1], [x17] */
+	WORD $0x4e083f21 /* umov x1, v25.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e083e00 /* umov x0, v16.d[0] */; ADD R0<<3, R22, R0; TST $0x1, R15; CSEL NE, R0, R26, R17
+	WORD $0x4e183f21 /* umov x1, v25.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */
 #line 19 "matrix.go"
-	WORD $0x0d00863e /* st1 {v30.d}[0], [x17] */; WORD $0x4e183e00 /* umov x0, v16.d[1] */; ADD R0<<3, R22, R0; TST $0x1, R19
+	FMOVQ 400(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	CSEL NE, R0, R26, R17; WORD $0x4d00863e /* st1 {v30.d}[1], [x17] */; WORD $0x4e083e20 /* umov x0, v17.d[0] */; ADD R0<<3, R22, R0
+	WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */; FMOVQ 400(RSP), F0; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $40, R0, R17; TST $0x1, R1
 #line 19 "matrix.go"
-	TST $0x1, R20; CSEL NE, R0, R26, R17; WORD $0x0d00863f /* st1 {v31.d}[0], [x17] */; WORD $0x4e183e20 /* umov x0, v17.d[1] */
+	CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */; WORD $0x4e083f41 /* umov x1, v26.d[0] */; ADD $48, R0, R17; TST $0x1, R1
 #line 19 "matrix.go"
-	ADD R0<<3, R22, R0; TST $0x1, R21; CSEL NE, R0, R26, R17; WORD $0x4d00863f /* st1 {v31.d}[1], [x17] */
+	CSEL NE, R17, R26, R17; WORD $0x0d00862c /* st1 {v12.d}[0], [x17] */; WORD $0x4e183f41 /* umov x1, v26.d[1] */; ADD $56, R0, R17; TST $0x1, R1
 #line 19 "matrix.go"
-	WORD $0x4e083e40 /* umov x0, v18.d[0] */; ADD R0<<3, R22, R0; FMOVQ 464(RSP), F0; TST $0x1, R23; CSEL NE, R0, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d00862c /* st1 {v12.d}[1], [x17] */; FMOVQ 416(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */
 #line 19 "matrix.go"
-	WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; WORD $0x4e183e40 /* umov x0, v18.d[1] */; ADD R0<<3, R22, R0; FMOVQ 464(RSP), F0; TST $0x1, R24
+	ADD $64, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862d /* st1 {v13.d}[0], [x17] */; FMOVQ 416(RSP), F0
 #line 19 "matrix.go"
-	CSEL NE, R0, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */; WORD $0x4e083e60 /* umov x0, v19.d[0] */; ADD R0<<3, R22, R1
+	WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $72, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862d /* st1 {v13.d}[1], [x17] */
 #line 19 "matrix.go"
-	FMOVQ 480(RSP), F0; MOVD 248(RSP), R0; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
+	WORD $0x4e083f61 /* umov x1, v27.d[0] */; ADD $80, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862e /* st1 {v14.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e183e60 /* umov x0, v19.d[1] */; ADD R0<<3, R22, R1; FMOVQ 480(RSP), F0; MOVD 32(RSP), R0; TST $0x1, R0; CSEL NE, R1, R26, R17
+	WORD $0x4e183f61 /* umov x1, v27.d[1] */; ADD $88, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862e /* st1 {v14.d}[1], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */; WORD $0x4e083e80 /* umov x0, v20.d[0] */; ADD R0<<3, R22, R1; FMOVQ 496(RSP), F0
+	FMOVQ 432(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; ADD $96, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	MOVD 40(RSP), R0; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; WORD $0x4e183e80 /* umov x0, v20.d[1] */
+	WORD $0x0d00862f /* st1 {v15.d}[0], [x17] */; FMOVQ 432(RSP), F0; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $104, R0, R17; TST $0x1, R1
 #line 19 "matrix.go"
-	ADD R0<<3, R22, R1; FMOVQ 496(RSP), F0; MOVD 48(RSP), R0; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
+	CSEL NE, R17, R26, R17; WORD $0x4d00862f /* st1 {v15.d}[1], [x17] */; WORD $0x4e083fa1 /* umov x1, v29.d[0] */; ADD $112, R0, R17
 #line 19 "matrix.go"
-	WORD $0x4e083ea0 /* umov x0, v21.d[0] */; ADD R0<<3, R22, R1; FMOVQ 512(RSP), F0; MOVD 56(RSP), R0; TST $0x1, R0; CSEL NE, R1, R26, R17
+	TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008630 /* st1 {v16.d}[0], [x17] */; WORD $0x4e183fa1 /* umov x1, v29.d[1] */
 #line 19 "matrix.go"
-	WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; WORD $0x4e183ea0 /* umov x0, v21.d[1] */; ADD R0<<3, R22, R1; FMOVQ 512(RSP), F0
+	ADD $120, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008630 /* st1 {v16.d}[1], [x17] */
+l39:
 #line 19 "matrix.go"
-	MOVD 64(RSP), R0; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-l9:
-#line 32 "covariance.go"
-	ADD $16, R10, R10; MOVD 136(RSP), R0; CMP R10, R0; BLE l7; SUB $956, R7, R7; TBZ $63, R7, l8
-#line 32 "covariance.go"
-	MOVD args+8(FP), R17
-#line 32 "covariance.go"
-	MOVD 56(R17), R17; SUB R17, R22
-#line 32 "covariance.go"
-	MOVD args+8(FP), R17
-#line 32 "covariance.go"
-	MOVD 16(R17), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
-#line 32 "covariance.go"
-	MOVD args+8(FP), R17
-#line 32 "covariance.go"
-	MOVD 16(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
-#line 32 "covariance.go"
-	MOVD args+8(FP), R17
-#line 32 "covariance.go"
-	MOVD 56(R17), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 32 "covariance.go"
-	MOVD args+8(FP), R17
-#line 32 "covariance.go"
-	MOVD 56(R17), R17; ADD R17, R22
-#line 32 "covariance.go"
-	MOVD args+8(FP), R17
-#line 32 "covariance.go"
-	MOVD 16(R17), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 32 "covariance.go"
-	MOVD args+8(FP), R17
-#line 32 "covariance.go"
-	MOVD 16(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
-#line 32 "covariance.go"
-	MOVD args+8(FP), R17
-#line 32 "covariance.go"
-	MOVD 56(R17), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP); ADD $1152, RSP, R26
-#line 32 "covariance.go"
-	MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l8
-l7:
-#line 32 "covariance.go"
-	MOVD 176(RSP), R0; CMP R10, R0; BLE l29
-#line 32 "covariance.go"
-	MOVD args+8(FP), R0
-#line 32 "covariance.go"
-	MOVD 16(R0), R3; MOVD 64(R0), R1; MOVD 56(R0), R2; LSL $3, R1, R1; ADD R2, R1, R1; CMP R1, R3; BHS l30; MOVD 24(R0), R0; LSL $3, R0, R0
-#line 32 "covariance.go"
-	ADD R0, R3, R0; CMP R0, R2; BLO l29
-l30:
-#line 32 "covariance.go"
-	MOVD 176(RSP), R0; SUB $16, R0, R10; JMP l6
-l29:
-l5:
-#line 32 "covariance.go"
-	MOVD 176(RSP), R0; CMP R0, R10; BGE l31; MOVD R7, R6; MOVD 176(RSP), R24; MOVD 184(RSP), R0; MOVD R0, 112(RSP); CMP R10, R24; BLE l32
-#line 32 "covariance.go"
-	FMOVQ 0(R25), F16; FMOVQ 16(R25), F15
-#line 34 "covariance.go"
-	MOVD 112(RSP), R0; WORD $0x4e080c0c /* dup v12.2d, x0 */
-#line 38 "covariance.go"
-	WORD $0x4f00e405 /* movi v5.16b, #0 */
-#line 38 "covariance.go"
-	MOVD args+8(FP), R2
-#line 38 "covariance.go"
-	MOVD 0(R2), R19
-#line 16 "matrix.go"
-	MOVD 8(R2), R15; MOVD 24(R2), R0; MOVD R0, 104(RSP); MOVD 16(R2), R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; MOVD 112(RSP), R1
-#line 16 "matrix.go"
-	ADD R1<<3, R0, R14; MOVD $3, R21; MOVD 104(RSP), R0; CMP $3, R0; CSEL LO, R21, R0, R0; SUB $3, R0, R13
-#line 41 "covariance.go"
-	SUB $1, R19, R0; SCVTFD R0, F0; WORD $0x4e08040e /* dup v14.2d, v0.d[0] */
+	MUL R10, R9, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 560(RSP), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 544(RSP), F0
 #line 19 "matrix.go"
-	MOVD 48(R2), R0; MOVD R0, 256(RSP); MOVD 112(RSP), R0; MOVD 256(RSP), R1; MUL R1, R0, R0; MOVD R0, 192(RSP); MOVD 64(R2), R0
+	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 528(RSP), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 512(RSP), F0
 #line 19 "matrix.go"
-	MOVD R0, 240(RSP); MOVD 240(RSP), R0; WORD $0x4e080c0d /* dup v13.2d, x0 */; MOVD 240(RSP), R0; CMP $3, R0; CSEL LO, R21, R0, R0
+	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 496(RSP), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 480(RSP), F0
 #line 19 "matrix.go"
-	SUB $3, R0, R0; MOVD R0, 208(RSP); MOVD 56(R2), R1; MOVD 192(RSP), R0; ADD R0<<3, R1, R0; MOVD R0, 200(RSP); MOVD 256(RSP), R0
+	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 464(RSP), F0; WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; FMOVQ 448(RSP), F0
 #line 19 "matrix.go"
-	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */; WORD $0x4ea39e01 /* mul v1.4s, v16.4s, v3.4s */
+	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; WORD $0x4e083c40 /* umov x0, v2.d[0] */; ADD R0<<3, R5, R1
 #line 19 "matrix.go"
-	WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12a01 /* xtn v1.2s, v16.2d */; WORD $0x0ea12802 /* xtn v2.2s, v0.2d */
+	WORD $0x4e083f80 /* umov x0, v28.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
+	WORD $0x4e183c40 /* umov x0, v2.d[1] */; ADD R0<<3, R5, R1; WORD $0x4e183f80 /* umov x0, v28.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 19 "matrix.go"
-	WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; WORD $0x4ea39de0 /* mul v0.4s, v15.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+	WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */; WORD $0x4e083c60 /* umov x0, v3.d[0] */; ADD R0<<3, R5, R1
 #line 19 "matrix.go"
-	WORD $0x0ea129e0 /* xtn v0.2s, v15.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+	WORD $0x4e083f20 /* umov x0, v25.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; MOVD 112(RSP), R0; ADD R0<<3, R1, R20
-l33:
-#line 32 "covariance.go"
-	SUB R10, R24, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
-#line 32 "covariance.go"
-	WORD $0x4ef03402 /* cmgt v2.2d, v0.2d, v16.2d */; WORD $0x4eef3403 /* cmgt v3.2d, v0.2d, v15.2d */
-#line 34 "covariance.go"
-	WORD $0x4e080d40 /* dup v0.2d, x10 */; WORD $0x4ef08401 /* add v1.2d, v0.2d, v16.2d */; WORD $0x4eef8400 /* add v0.2d, v0.2d, v15.2d */
-#line 34 "covariance.go"
-	WORD $0x4ee13581 /* cmgt v1.2d, v12.2d, v1.2d */; WORD $0x4ee03580 /* cmgt v0.2d, v12.2d, v0.2d */
-#line 34 "covariance.go"
-	WORD $0x4e611c4a /* bic v10.16b, v2.16b, v1.16b */; WORD $0x4e601c6b /* bic v11.16b, v3.16b, v0.16b */
-#line 34 "covariance.go"
-	WORD $0x4eab1d40 /* orr v0.16b, v10.16b, v11.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 34 "covariance.go"
-	CBZ R0, l34
-#line 38 "covariance.go"
-	VMOV V5.B16, V3.B16; VMOV V5.B16, V4.B16; VMOV V5.B16, V3.B16; VMOV V5.B16, V4.B16; MOVD $0, R0; MOVD R0, R3
-#line 16 "matrix.go"
-	WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x4eea1c00 /* orn v0.16b, v0.16b, v10.16b */
-#line 16 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c07 /* umov x7, v0.d[0] */; MOVD 216(RSP), R0; ADD R10<<3, R0, R5
-#line 16 "matrix.go"
-	WORD $0x4e083d48 /* umov x8, v10.d[0] */; WORD $0x4e183d49 /* umov x9, v10.d[1] */; WORD $0x4e083d6b /* umov x11, v11.d[0] */
-#line 16 "matrix.go"
-	WORD $0x4e183d6c /* umov x12, v11.d[1] */
-l36:
-#line 38 "covariance.go"
-	CMP R19, R3; BGE l35
-#line 16 "matrix.go"
-	MUL R15, R3, R1; MOVD 112(RSP), R0; ADD R1, R0, R4; MOVD 104(RSP), R0; CMP R0, R4; BHS l38; ADD R1, R10, R2; CMP R2, R13; BLS l40
-l41:
-#line 16 "matrix.go"
-	VMOV V5.B16, V2.B16; VMOV V5.B16, V1.B16; CBNZ R7, l44; ADD R1<<3, R5, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l45
-l44:
-#line 16 "matrix.go"
-	ADD R1<<3, R5, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R9
-#line 16 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R11; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R12; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l45:
-#line 39 "covariance.go"
-	ADD R1<<3, R14, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc03 /* fmla v3.2d, v0.2d, v2.2d */
-#line 39 "covariance.go"
-	WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */
-#line 38 "covariance.go"
-	ADD $1, R3, R3; SUB $81, R6, R6; TBZ $63, R6, l36
-#line 38 "covariance.go"
-	MOVD args+8(FP), R17
-#line 38 "covariance.go"
-	MOVD 16(R17), R17; SUB R17, R14
-#line 38 "covariance.go"
-	MOVD args+8(FP), R17
-#line 38 "covariance.go"
-	MOVD 16(R17), R17; SUB R17, R5
-#line 38 "covariance.go"
-	MOVD args+8(FP), R17
-#line 38 "covariance.go"
-	MOVD 56(R17), R17; SUB R17, R20
-#line 38 "covariance.go"
-	MOVD args+8(FP), R17
-#line 38 "covariance.go"
-	MOVD 16(R17), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP)
-#line 38 "covariance.go"
-	MOVD args+8(FP), R17
-#line 38 "covariance.go"
-	MOVD 56(R17), R17; MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 38 "covariance.go"
-	MOVD args+8(FP), R17
-#line 38 "covariance.go"
-	MOVD 16(R17), R17; ADD R17, R14
-#line 38 "covariance.go"
-	MOVD args+8(FP), R17
-#line 38 "covariance.go"
-	MOVD 16(R17), R17; ADD R17, R5
-#line 38 "covariance.go"
-	MOVD args+8(FP), R17
-#line 38 "covariance.go"
-	MOVD 56(R17), R17; ADD R17, R20
-#line 38 "covariance.go"
-	MOVD args+8(FP), R17
-#line 38 "covariance.go"
-	MOVD 16(R17), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP)
-#line 38 "covariance.go"
-	MOVD args+8(FP), R17
-#line 38 "covariance.go"
-	MOVD 56(R17), R17; MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP); ADD $1152, RSP, R26
-#line 38 "covariance.go"
-	MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l36
-l35:
-#line 41 "covariance.go"
-	WORD $0x6e6efc68 /* fdiv v8.2d, v3.2d, v14.2d */; WORD $0x6e6efc89 /* fdiv v9.2d, v4.2d, v14.2d */
+	WORD $0x4e183c60 /* umov x0, v3.d[1] */; ADD R0<<3, R5, R1; WORD $0x4e183f20 /* umov x0, v25.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 19 "matrix.go"
-	MOVD 192(RSP), R0; ADD R10, R0, R1; MOVD 208(RSP), R0; CMP R1, R0; BLS l47
-l48:
+	WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */; WORD $0x4e083c80 /* umov x0, v4.d[0] */; ADD R0<<3, R5, R1; FMOVQ 400(RSP), F0
 #line 19 "matrix.go"
-	CBNZ R7, l51; MOVD 200(RSP), R0; ADD R10<<3, R0, R0; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0); JMP l52
-l51:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */
 #line 19 "matrix.go"
-	MOVD 200(RSP), R0; ADD R10<<3, R0, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */; ADD $8, R0, R17
+	WORD $0x4e183c80 /* umov x0, v4.d[1] */; ADD R0<<3, R5, R1; FMOVQ 400(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; TST $0x1, R0
 #line 19 "matrix.go"
-	TST $0x1, R9; CSEL NE, R17, R26, R17; WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R11; CSEL NE, R17, R26, R17
+	CSEL NE, R1, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD R0<<3, R5, R1
 #line 19 "matrix.go"
-	WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R12; CSEL NE, R17, R26, R17
+	WORD $0x4e083f40 /* umov x0, v26.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d00862c /* st1 {v12.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
-l52:
+	WORD $0x4e183ca0 /* umov x0, v5.d[1] */; ADD R0<<3, R5, R1; WORD $0x4e183f40 /* umov x0, v26.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 19 "matrix.go"
-	MOVD 256(RSP), R0; MUL R0, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef28402 /* add v2.2d, v0.2d, v18.2d */
+	WORD $0x4d00862c /* st1 {v12.d}[1], [x17] */; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; ADD R0<<3, R5, R1; FMOVQ 416(RSP), F0
 #line 19 "matrix.go"
-	WORD $0x4ef18403 /* add v3.2d, v0.2d, v17.2d */; WORD $0x4ee28586 /* add v6.2d, v12.2d, v2.2d */
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d00862d /* st1 {v13.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4ee38587 /* add v7.2d, v12.2d, v3.2d */; WORD $0x6ee635a0 /* cmhi v0.2d, v13.2d, v6.2d */
+	WORD $0x4e183cc0 /* umov x0, v6.d[1] */; ADD R0<<3, R5, R1; FMOVQ 416(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; TST $0x1, R0
 #line 19 "matrix.go"
-	WORD $0x6ee735a1 /* cmhi v1.2d, v13.2d, v7.2d */; WORD $0x4e601d44 /* bic v4.16b, v10.16b, v0.16b */
+	CSEL NE, R1, R26, R17; WORD $0x4d00862d /* st1 {v13.d}[1], [x17] */; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD R0<<3, R5, R1
 #line 19 "matrix.go"
-	WORD $0x4e611d61 /* bic v1.16b, v11.16b, v1.16b */; WORD $0x4ea11c80 /* orr v0.16b, v4.16b, v1.16b */
+	WORD $0x4e083f60 /* umov x0, v27.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d00862e /* st1 {v14.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l53
+	WORD $0x4e183ce0 /* umov x0, v7.d[1] */; ADD R0<<3, R5, R1; WORD $0x4e183f60 /* umov x0, v27.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 19 "matrix.go"
-	WORD $0x4e083c40 /* umov x0, v2.d[0] */; ADD R0<<3, R20, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */
+	WORD $0x4d00862e /* st1 {v14.d}[1], [x17] */; WORD $0x4e083d20 /* umov x0, v9.d[0] */; ADD R0<<3, R5, R1; FMOVQ 432(RSP), F0
 #line 19 "matrix.go"
-	WORD $0x4e183c40 /* umov x0, v2.d[1] */; ADD R0<<3, R20, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d00862f /* st1 {v15.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e083c60 /* umov x0, v3.d[0] */; ADD R0<<3, R20, R0; TST $0x1, R11; CSEL NE, R0, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
+	WORD $0x4e183d20 /* umov x0, v9.d[1] */; ADD R0<<3, R5, R1; FMOVQ 432(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; TST $0x1, R0
 #line 19 "matrix.go"
-	WORD $0x4e183c60 /* umov x0, v3.d[1] */; ADD R0<<3, R20, R0; TST $0x1, R12; CSEL NE, R0, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
+	CSEL NE, R1, R26, R17; WORD $0x4d00862f /* st1 {v15.d}[1], [x17] */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<3, R5, R1
+#line 19 "matrix.go"
+	WORD $0x4e083fa0 /* umov x0, v29.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008630 /* st1 {v16.d}[0], [x17] */
+#line 19 "matrix.go"
+	WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0<<3, R5, R1; WORD $0x4e183fa0 /* umov x0, v29.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17
+#line 19 "matrix.go"
+	WORD $0x4d008630 /* st1 {v16.d}[1], [x17] */
 l34:
 #line 32 "covariance.go"
-	ADD $4, R10, R10; CMP R10, R24; BLE l32; SUB $319, R6, R6; TBZ $63, R6, l33
+	ADD $16, R9, R9; CMP R9, R11; BLE l32; SUB $770, R4, R4; TBZ $63, R4, l33
 #line 32 "covariance.go"
 	MOVD args+8(FP), R17
 #line 32 "covariance.go"
-	MOVD 16(R17), R17; SUB R17, R14
+	MOVD 16(R17), R17; SUB R17, R12
 #line 32 "covariance.go"
 	MOVD args+8(FP), R17
 #line 32 "covariance.go"
-	MOVD 56(R17), R17; SUB R17, R20
+	MOVD 16(R17), R17; SUB R17, R6
 #line 32 "covariance.go"
 	MOVD args+8(FP), R17
 #line 32 "covariance.go"
-	MOVD 16(R17), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP)
+	MOVD 56(R17), R17; SUB R17, R13
 #line 32 "covariance.go"
 	MOVD args+8(FP), R17
 #line 32 "covariance.go"
-	MOVD 56(R17), R17; MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R17), R17; SUB R17, R5; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 32 "covariance.go"
 	MOVD args+8(FP), R17
 #line 32 "covariance.go"
-	MOVD 16(R17), R17; ADD R17, R14
+	MOVD 16(R17), R17; ADD R17, R12
+#line 32 "covariance.go"
+	MOVD args+8(FP), R17
+#line 32 "covariance.go"
+	MOVD 16(R17), R17; ADD R17, R6
+#line 32 "covariance.go"
+	MOVD args+8(FP), R17
+#line 32 "covariance.go"
+	MOVD 56(R17), R17; ADD R17, R13
+#line 32 "covariance.go"
+	MOVD args+8(FP), R17
+#line 32 "covariance.go"
+	MOVD 56(R17), R17; ADD R17, R5; ADD $1024, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l33
+l32:
+#line 32 "covariance.go"
+	MOVD 48(RSP), R0; CMP R9, R0; BLE l40
+#line 32 "covariance.go"
+	MOVD args+8(FP), R0
+#line 32 "covariance.go"
+	MOVD 16(R0), R3; MOVD 64(R0), R1; MOVD 56(R0), R2; LSL $3, R1, R1; ADD R2, R1, R1; CMP R1, R3; BHS l41; MOVD 24(R0), R0; LSL $3, R0, R0
+#line 32 "covariance.go"
+	ADD R0, R3, R0; CMP R0, R2; BLO l40
+l41:
+#line 32 "covariance.go"
+	MOVD 48(RSP), R0; SUB $16, R0, R9; JMP l31
+l40:
+l30:
+#line 32 "covariance.go"
+	MOVD R4, R8; MOVD 48(RSP), R0; CMP R0, R9; BGE l42; MOVD R9, R13; MOVD R8, R5; MOVD 48(RSP), R15; MOVD 32(RSP), R2; CMP R13, R15; BLE l43
+#line 32 "covariance.go"
+	MOVD $4, R23; FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
+#line 34 "covariance.go"
+	WORD $0x4e080c4c /* dup v12.2d, x2 */; MOVD $0, R22
+#line 38 "covariance.go"
+	WORD $0x4f00e40b /* movi v11.16b, #0 */
+#line 38 "covariance.go"
+	MOVD args+8(FP), R0
+#line 38 "covariance.go"
+	MOVD 0(R0), R12
+#line 16 "matrix.go"
+	MOVD 8(R0), R11; MOVD 16(R0), R21; ADD R2<<3, R21, R10
+#line 41 "covariance.go"
+	SUB $1, R12, R1; SCVTFD R1, F0; WORD $0x4e080408 /* dup v8.2d, v0.d[0] */
+#line 19 "matrix.go"
+	MOVD 48(R0), R19; MUL R19, R2, R1; MOVD 56(R0), R0; ADD R1<<3, R0, R20; WORD $0x4e080e60 /* dup v0.2d, x19 */
+#line 19 "matrix.go"
+	WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */; WORD $0x4ea39d41 /* mul v1.4s, v10.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */
+#line 19 "matrix.go"
+	WORD $0x0ea12941 /* xtn v1.2s, v10.2d */; WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */
+#line 19 "matrix.go"
+	WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */; WORD $0x4ee0842e /* add v14.2d, v1.2d, v0.2d */; WORD $0x4ea39d20 /* mul v0.4s, v9.4s, v3.4s */
+#line 19 "matrix.go"
+	WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */; WORD $0x0ea12920 /* xtn v0.2s, v9.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */
+#line 19 "matrix.go"
+	WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */; WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; ADD R2<<3, R0, R14
+l44:
+#line 32 "covariance.go"
+	SUB R13, R15, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea3402 /* cmgt v2.2d, v0.2d, v10.2d */
+#line 32 "covariance.go"
+	WORD $0x4ee93405 /* cmgt v5.2d, v0.2d, v9.2d */
+#line 34 "covariance.go"
+	WORD $0x4e080da0 /* dup v0.2d, x13 */; WORD $0x4eea8401 /* add v1.2d, v0.2d, v10.2d */; WORD $0x4ee98400 /* add v0.2d, v0.2d, v9.2d */
+#line 34 "covariance.go"
+	WORD $0x4ee13581 /* cmgt v1.2d, v12.2d, v1.2d */; WORD $0x4ee03580 /* cmgt v0.2d, v12.2d, v0.2d */
+#line 34 "covariance.go"
+	WORD $0x4e611c46 /* bic v6.16b, v2.16b, v1.16b */; WORD $0x4e601ca7 /* bic v7.16b, v5.16b, v0.16b */
+#line 34 "covariance.go"
+	WORD $0x4ea71cc0 /* orr v0.16b, v6.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 34 "covariance.go"
+	CBZ R0, l45
+#line 38 "covariance.go"
+	VMOV V11.B16, V3.B16; VMOV V11.B16, V4.B16; MOVD R22, R2
+#line 16 "matrix.go"
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4e083c04 /* umov x4, v0.d[0] */; ADD R13<<3, R21, R3; WORD $0x4e083c49 /* umov x9, v2.d[0] */; WORD $0x4e183c48 /* umov x8, v2.d[1] */
+#line 16 "matrix.go"
+	WORD $0x4e083ca7 /* umov x7, v5.d[0] */; WORD $0x4e183ca6 /* umov x6, v5.d[1] */
+l47:
+#line 38 "covariance.go"
+	CMP R12, R2; BGE l46
+#line 16 "matrix.go"
+	MUL R11, R2, R1; CBNZ R4, l49; ADD R1<<3, R3, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l50
+l49:
+#line 16 "matrix.go"
+	ADD R1<<3, R3, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R8
+#line 16 "matrix.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+#line 16 "matrix.go"
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
+#line 16 "matrix.go"
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+l50:
+#line 39 "covariance.go"
+	ADD R1<<3, R10, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc03 /* fmla v3.2d, v0.2d, v2.2d */
+#line 39 "covariance.go"
+	WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */
+#line 38 "covariance.go"
+	ADD $1, R2, R2; SUB $59, R5, R5; TBZ $63, R5, l47
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 16(R17), R17; SUB R17, R21
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 16(R17), R17; SUB R17, R10
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 16(R17), R17; SUB R17, R3
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 56(R17), R17; SUB R17, R20
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 56(R17), R17; SUB R17, R14; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 16(R17), R17; ADD R17, R21
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 16(R17), R17; ADD R17, R10
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 16(R17), R17; ADD R17, R3
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 56(R17), R17; ADD R17, R20
+#line 38 "covariance.go"
+	MOVD args+8(FP), R17
+#line 38 "covariance.go"
+	MOVD 56(R17), R17; ADD R17, R14; ADD $1024, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l47
+l46:
+#line 41 "covariance.go"
+	WORD $0x6e68fc62 /* fdiv v2.2d, v3.2d, v8.2d */; WORD $0x6e68fc83 /* fdiv v3.2d, v4.2d, v8.2d */
+#line 19 "matrix.go"
+	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 19 "matrix.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l51; ADD R13<<3, R20, R0; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); JMP l52
+l51:
+#line 19 "matrix.go"
+	ADD R13<<3, R20, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
+#line 19 "matrix.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
+#line 19 "matrix.go"
+	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
+#line 19 "matrix.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
+l52:
+#line 19 "matrix.go"
+	MUL R19, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eee8401 /* add v1.2d, v0.2d, v14.2d */
+#line 19 "matrix.go"
+	WORD $0x4eed8400 /* add v0.2d, v0.2d, v13.2d */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<3, R14, R1
+#line 19 "matrix.go"
+	WORD $0x4e083cc0 /* umov x0, v6.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
+#line 19 "matrix.go"
+	WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0<<3, R14, R1; WORD $0x4e183cc0 /* umov x0, v6.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17
+#line 19 "matrix.go"
+	WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD R0<<3, R14, R1
+#line 19 "matrix.go"
+	WORD $0x4e083ce0 /* umov x0, v7.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
+#line 19 "matrix.go"
+	WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD R0<<3, R14, R1; WORD $0x4e183ce0 /* umov x0, v7.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17
+#line 19 "matrix.go"
+	WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
+l45:
+#line 32 "covariance.go"
+	ADD $4, R13, R13; CMP R13, R15; BLE l43; SUB $287, R5, R5; TBZ $63, R5, l44
+#line 32 "covariance.go"
+	MOVD args+8(FP), R17
+#line 32 "covariance.go"
+	MOVD 16(R17), R17; SUB R17, R21
+#line 32 "covariance.go"
+	MOVD args+8(FP), R17
+#line 32 "covariance.go"
+	MOVD 16(R17), R17; SUB R17, R10
+#line 32 "covariance.go"
+	MOVD args+8(FP), R17
+#line 32 "covariance.go"
+	MOVD 56(R17), R17; SUB R17, R20
+#line 32 "covariance.go"
+	MOVD args+8(FP), R17
+#line 32 "covariance.go"
+	MOVD 56(R17), R17; SUB R17, R14; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 32 "covariance.go"
+	MOVD args+8(FP), R17
+#line 32 "covariance.go"
+	MOVD 16(R17), R17; ADD R17, R21
+#line 32 "covariance.go"
+	MOVD args+8(FP), R17
+#line 32 "covariance.go"
+	MOVD 16(R17), R17; ADD R17, R10
 #line 32 "covariance.go"
 	MOVD args+8(FP), R17
 #line 32 "covariance.go"
@@ -2088,24 +2634,21 @@ resume3:
 #line 32 "covariance.go"
 	MOVD args+8(FP), R17
 #line 32 "covariance.go"
-	MOVD 16(R17), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP)
+	MOVD 56(R17), R17; ADD R17, R14; ADD $1024, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l44
+l43:
 #line 32 "covariance.go"
-	MOVD args+8(FP), R17
+	MOVD R5, R8; MOVD 48(RSP), R9
+l42:
 #line 32 "covariance.go"
-	MOVD 56(R17), R17; MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP); ADD $1152, RSP, R26
+	MOVD 56(RSP), R22; MOVD 48(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLT l6
+l5:
 #line 32 "covariance.go"
-	MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l33
-l32:
+	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 168(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BLE l3; SUB $1598, R8, R8
 #line 32 "covariance.go"
-	MOVD R6, R7; MOVD 176(RSP), R10
-l31:
+	TBZ $63, R8, l4; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
 #line 32 "covariance.go"
-	MOVD 184(RSP), R0; ADD $1, R0, R0; MOVD R0, 184(RSP); MOVD 224(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BLE l3; SUB $1377, R7, R7
-#line 32 "covariance.go"
-	TBZ $63, R7, l4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
-#line 32 "covariance.go"
-	ADD $1152, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l4
+	ADD $1024, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l4
 l3:
 #line 32 "covariance.go"
 	MOVD $0, R0
@@ -2115,168 +2658,98 @@ l3:
 	RET
 l1:
 #line 32 "covariance.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R0
 #line 32 "covariance.go"
-	MOVD R4, 136(R2); MOVD 104(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 112(RSP), R0; MOVD R0, 128(R2)
+	MOVD R3, 136(R0); MOVD R19, 144(R0); MOVD R1, 120(R0); MOVD R20, 128(R0); MOVD 216(RSP), R0
 #line 32 "covariance.go"
-	MOVD R21, ret+16(FP)
+	MOVD R0, ret+16(FP)
 #line 32 "covariance.go"
 	RET
-l13:
+l14:
 #line 16 "matrix.go"
-	WORD $0x4e951b63 /* uzp1 v3.4s, v27.4s, v21.4s */; WORD $0x4e941b41 /* uzp1 v1.4s, v26.4s, v20.4s */
+	WORD $0x4e8a1920 /* uzp1 v0.4s, v9.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
-	WORD $0x4e931b22 /* uzp1 v2.4s, v25.4s, v19.4s */; WORD $0x4e921b00 /* uzp1 v0.4s, v24.4s, v18.4s */
+	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
-	WORD $0x4e411861 /* uzp1 v1.8h, v3.8h, v1.8h */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R1
 #line 16 "matrix.go"
-	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+	MOVD $2, R0; MOVD R0, 216(RSP); JMP l1
+l16:
 #line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	WORD $0x4e8a1920 /* uzp1 v0.4s, v9.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R10, R1
+	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
-	MOVD $2, R21; JMP l1
-l15:
-#line 16 "matrix.go"
-	WORD $0x4e951b63 /* uzp1 v3.4s, v27.4s, v21.4s */; WORD $0x4e941b41 /* uzp1 v1.4s, v26.4s, v20.4s */
-#line 16 "matrix.go"
-	WORD $0x4e931b22 /* uzp1 v2.4s, v25.4s, v19.4s */; WORD $0x4e921b00 /* uzp1 v0.4s, v24.4s, v18.4s */
-#line 16 "matrix.go"
-	WORD $0x4e411861 /* uzp1 v1.8h, v3.8h, v1.8h */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
-#line 16 "matrix.go"
-	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c09 /* umov w9, v0.h[0] */
-l17:
-#line 16 "matrix.go"
-	RBIT R9, R8; CLZ R8, R8; ADD R8, R1, R4; MOVD 104(RSP), R0; CMP R0, R4; BLO l18; ADD R8, R10, R1; MOVD $3, R21; JMP l1
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c18 /* umov w24, v0.b[0] */
 l18:
 #line 16 "matrix.go"
-	SUB $1, R9, R0; AND R0, R9, R0; MOVD R0, R9; CBNZ R0, l17; JMP l16
-l22:
-#line 19 "matrix.go"
-	WORD $0x4e951b63 /* uzp1 v3.4s, v27.4s, v21.4s */; WORD $0x4e941b41 /* uzp1 v1.4s, v26.4s, v20.4s */
-#line 19 "matrix.go"
-	WORD $0x4e931b22 /* uzp1 v2.4s, v25.4s, v19.4s */; WORD $0x4e921b00 /* uzp1 v0.4s, v24.4s, v18.4s */
-#line 19 "matrix.go"
-	WORD $0x4e411861 /* uzp1 v1.8h, v3.8h, v1.8h */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
-#line 19 "matrix.go"
-	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
-#line 19 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 19 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c02 /* umov w2, v0.h[0] */
-l24:
-#line 19 "matrix.go"
-	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 168(RSP), R0; CMP R0, R4; BLO l25; MOVD 168(RSP), R0; MOVD R0, 104(RSP); ADD R3, R10, R1
-#line 19 "matrix.go"
-	MOVD $4, R21; JMP l1
-l25:
-#line 19 "matrix.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l24; JMP l23
-l28:
-#line 19 "matrix.go"
-	WORD $0x4e8c19a3 /* uzp1 v3.4s, v13.4s, v12.4s */; WORD $0x4e8a1961 /* uzp1 v1.4s, v11.4s, v10.4s */
-#line 19 "matrix.go"
-	WORD $0x4e8618e2 /* uzp1 v2.4s, v7.4s, v6.4s */; WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */
-#line 19 "matrix.go"
-	WORD $0x4e411861 /* uzp1 v1.8h, v3.8h, v1.8h */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
-#line 19 "matrix.go"
-	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
-#line 19 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 19 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F24, 16(R26)
-#line 19 "matrix.go"
-	FMOVQ F25, 32(R26); FMOVQ F26, 48(R26); FMOVQ F27, 64(R26); FMOVQ F28, 80(R26); FMOVQ 416(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 432(RSP), F0
-#line 19 "matrix.go"
-	FMOVQ F0, 112(R26); FMOVQ 448(RSP), F0; FMOVQ F0, 128(R26); ADD R1<<3, R26, R17; MOVD 16(R17), R4; MOVD 168(RSP), R0; MOVD R0, 104(RSP)
-#line 19 "matrix.go"
-	ADD R1, R10, R1; MOVD $5, R21; JMP l1
-l38:
+	RBIT R24, R23; CLZ R23, R23; ADD R23, R0, R3; CMP R19, R3; BLO l19; ADD R23, R9, R1; JMP l1
+l19:
 #line 16 "matrix.go"
-	WORD $0x4e8b1940 /* uzp1 v0.4s, v10.4s, v11.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 16 "matrix.go"
-	FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R10, R1
-#line 16 "matrix.go"
-	MOVD $2, R21; JMP l1
-l40:
-#line 16 "matrix.go"
-	WORD $0x4e8b1940 /* uzp1 v0.4s, v10.4s, v11.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 16 "matrix.go"
-	FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c17 /* umov w23, v0.b[0] */
-l42:
-#line 16 "matrix.go"
-	RBIT R23, R22; CLZ R22, R22; ADD R22, R2, R4; MOVD 104(RSP), R0; CMP R0, R4; BLO l43; ADD R22, R10, R1; JMP l1
-l43:
-#line 16 "matrix.go"
-	SUB $1, R23, R0; AND R0, R23, R0; MOVD R0, R23; CBNZ R0, l42; JMP l41
-l47:
+	SUB $1, R24, R3; AND R3, R24, R3; MOVD R3, R24; CBNZ R3, l18; JMP l17
+l23:
 #line 19 "matrix.go"
-	WORD $0x4e8b1940 /* uzp1 v0.4s, v10.4s, v11.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8a1920 /* uzp1 v0.4s, v9.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 19 "matrix.go"
-	FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 19 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l49:
+l25:
 #line 19 "matrix.go"
-	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 240(RSP), R0; CMP R0, R4; BLO l50; MOVD 240(RSP), R0; MOVD R0, 104(RSP); ADD R3, R10, R1
+	RBIT R2, R4; CLZ R4, R4; ADD R4, R1, R3; MOVD 208(RSP), R0; CMP R0, R3; BLO l26; MOVD 208(RSP), R19; ADD R4, R9, R1; MOVD $4, R0
 #line 19 "matrix.go"
-	MOVD $4, R0; MOVD R0, R21; JMP l1
-l50:
+	MOVD R0, 216(RSP); JMP l1
+l26:
 #line 19 "matrix.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l49; JMP l48
-l53:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l25; JMP l24
+l29:
 #line 19 "matrix.go"
 	WORD $0x4e811880 /* uzp1 v0.4s, v4.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 19 "matrix.go"
-	FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 19 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 16(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 16(R26)
 #line 19 "matrix.go"
-	FMOVQ F7, 32(R26); ADD R1<<3, R26, R17; MOVD 16(R17), R4; MOVD 240(RSP), R0; MOVD R0, 104(RSP); ADD R1, R10, R1; MOVD $5, R21; JMP l1
+	FMOVQ F6, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R3; MOVD 208(RSP), R19; ADD R0, R9, R1; MOVD $5, R0; MOVD R0, 216(RSP); JMP l1
 pause:
 #line 19 "matrix.go"
-	ADD $1152, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD R10, 264(RSP); FMOVQ F22, 816(RSP); FMOVQ F27, 832(RSP)
+	ADD $1024, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD R19, 224(RSP); MOVD R20, 232(RSP); MOVD R22, 240(RSP)
 #line 19 "matrix.go"
-	FMOVQ F21, 848(RSP); FMOVQ F26, 864(RSP); FMOVQ F20, 880(RSP); FMOVQ F25, 896(RSP); FMOVQ F19, 912(RSP); FMOVQ F24, 928(RSP)
+	MOVD R9, 248(RSP); FMOVQ F15, 576(RSP); FMOVQ F14, 592(RSP); FMOVQ F11, 608(RSP); FMOVQ F9, 624(RSP); FMOVQ F10, 640(RSP); FMOVQ F16, 656(RSP)
 #line 19 "matrix.go"
-	FMOVQ F18, 944(RSP); FMOVQ F9, 960(RSP); FMOVQ F10, 976(RSP); FMOVQ F11, 992(RSP); FMOVQ F12, 1008(RSP); FMOVQ F13, 1024(RSP)
+	FMOVQ F3, 672(RSP); FMOVQ F4, 688(RSP); MOVD R2, 256(RSP); MOVD R15, 264(RSP); MOVD R14, 272(RSP); MOVD R13, 280(RSP); MOVD R12, 288(RSP)
 #line 19 "matrix.go"
-	FMOVQ F14, 1040(RSP); FMOVQ F15, 1056(RSP); FMOVQ F16, 1072(RSP); FMOVQ F17, 1088(RSP); MOVD R3, 272(RSP); MOVD R6, 280(RSP)
+	MOVD R6, 296(RSP); MOVD R4, 304(RSP); MOVD R7, 312(RSP); MOVD R8, 320(RSP); MOVD R10, 328(RSP); MOVD R11, 336(RSP); FMOVQ F13, 704(RSP)
 #line 19 "matrix.go"
-	MOVD R5, 288(RSP); MOVD R11, 296(RSP); MOVD R12, 304(RSP); MOVD R13, 312(RSP); MOVD R14, 320(RSP); MOVD R15, 328(RSP); MOVD R19, 336(RSP)
+	FMOVQ F12, 720(RSP); FMOVQ F18, 736(RSP); FMOVQ F17, 752(RSP); MOVD R21, 344(RSP); FMOVQ F20, 768(RSP); FMOVQ F24, 784(RSP)
 #line 19 "matrix.go"
-	MOVD R20, 344(RSP); MOVD R21, 352(RSP); MOVD R23, 360(RSP); MOVD R24, 368(RSP); MOVD R22, 376(RSP); FMOVQ F5, 1104(RSP); FMOVQ F3, 1120(RSP)
+	FMOVQ F19, 800(RSP); FMOVQ F23, 816(RSP); FMOVQ F22, 832(RSP); FMOVQ F21, 848(RSP); FMOVQ F28, 864(RSP); FMOVQ F25, 880(RSP)
 #line 19 "matrix.go"
-	FMOVQ F4, 1136(RSP); MOVD R7, 384(RSP); MOVD R8, 392(RSP); MOVD R9, 400(RSP)
+	FMOVQ F26, 896(RSP); FMOVQ F27, 912(RSP); FMOVQ F29, 928(RSP); FMOVQ F31, 944(RSP); MOVD R3, 352(RSP); FMOVQ F30, 960(RSP); MOVD R5, 360(RSP)
+#line 19 "matrix.go"
+	MOVD R23, 368(RSP); FMOVQ F6, 976(RSP); FMOVQ F7, 992(RSP); FMOVQ F8, 1008(RSP)
 #line 19 "matrix.go"
 	MOVD task+0(FP), R16
 #line 19 "matrix.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1152, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1024, RSP, R26
 #line 19 "matrix.go"
-	MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD 264(RSP), R10; FMOVQ 816(RSP), F22; FMOVQ 832(RSP), F27; FMOVQ 848(RSP), F21
+	MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD 224(RSP), R19; MOVD 232(RSP), R20; MOVD 240(RSP), R22; MOVD 248(RSP), R9
 #line 19 "matrix.go"
-	FMOVQ 864(RSP), F26; FMOVQ 880(RSP), F20; FMOVQ 896(RSP), F25; FMOVQ 912(RSP), F19; FMOVQ 928(RSP), F24; FMOVQ 944(RSP), F18
+	FMOVQ 576(RSP), F15; FMOVQ 592(RSP), F14; FMOVQ 608(RSP), F11; FMOVQ 624(RSP), F9; FMOVQ 640(RSP), F10; FMOVQ 656(RSP), F16
 #line 19 "matrix.go"
-	FMOVQ 960(RSP), F9; FMOVQ 976(RSP), F10; FMOVQ 992(RSP), F11; FMOVQ 1008(RSP), F12; FMOVQ 1024(RSP), F13; FMOVQ 1040(RSP), F14
+	FMOVQ 672(RSP), F3; FMOVQ 688(RSP), F4; MOVD 256(RSP), R2; MOVD 264(RSP), R15; MOVD 272(RSP), R14; MOVD 280(RSP), R13; MOVD 288(RSP), R12
 #line 19 "matrix.go"
-	FMOVQ 1056(RSP), F15; FMOVQ 1072(RSP), F16; FMOVQ 1088(RSP), F17; MOVD 272(RSP), R3; MOVD 280(RSP), R6; MOVD 288(RSP), R5; MOVD 296(RSP), R11
+	MOVD 296(RSP), R6; MOVD 304(RSP), R4; MOVD 312(RSP), R7; MOVD 320(RSP), R8; MOVD 328(RSP), R10; MOVD 336(RSP), R11; FMOVQ 704(RSP), F13
 #line 19 "matrix.go"
-	MOVD 304(RSP), R12; MOVD 312(RSP), R13; MOVD 320(RSP), R14; MOVD 328(RSP), R15; MOVD 336(RSP), R19; MOVD 344(RSP), R20; MOVD 352(RSP), R21
+	FMOVQ 720(RSP), F12; FMOVQ 736(RSP), F18; FMOVQ 752(RSP), F17; MOVD 344(RSP), R21; FMOVQ 768(RSP), F20; FMOVQ 784(RSP), F24
 #line 19 "matrix.go"
-	MOVD 360(RSP), R23; MOVD 368(RSP), R24; MOVD 376(RSP), R22; FMOVQ 1104(RSP), F5; FMOVQ 1120(RSP), F3; FMOVQ 1136(RSP), F4; MOVD 384(RSP), R7
+	FMOVQ 800(RSP), F19; FMOVQ 816(RSP), F23; FMOVQ 832(RSP), F22; FMOVQ 848(RSP), F21; FMOVQ 864(RSP), F28; FMOVQ 880(RSP), F25
 #line 19 "matrix.go"
-	MOVD 392(RSP), R8; MOVD 400(RSP), R9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 896(RSP), F26; FMOVQ 912(RSP), F27; FMOVQ 928(RSP), F29; FMOVQ 944(RSP), F31; MOVD 352(RSP), R3; FMOVQ 960(RSP), F30; MOVD 360(RSP), R5
 #line 19 "matrix.go"
-	CMP $4, R16; BEQ resume4
+	MOVD 368(RSP), R23; FMOVQ 976(RSP), F6; FMOVQ 992(RSP), F7; FMOVQ 1008(RSP), F8; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 19 "matrix.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 19 "matrix.go"
 	MOVD $1, R16
@@ -2292,7 +2765,7 @@ GLOBL volley_assignKernel_NEONData<>(SB), RODATA|NOPTR, $16
 #line 41 "kmeans.go"
 TEXT ·volley_assignKernel_NEON(SB), 0, $2440-24
 #line 41 "kmeans.go"
-	NO_LOCAL_POINTERS; ADD $384, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R10
+	NO_LOCAL_POINTERS; ADD $384, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R9
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R12
 #line 41 "kmeans.go"
@@ -2302,9 +2775,9 @@ TEXT ·volley_assignKernel_NEON(SB), 0, $2440-24
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R4
 #line 41 "kmeans.go"
-	MOVD 8(R4), R6; NEG R6, R9; MOVD 32(R4), R0; ADD R0, R9, R13; MOVD 48(R4), R3; MOVD 40(R4), R7; MUL R7, R3, R0; NEG R0, R1; MOVD 72(R4), R0
+	MOVD 8(R4), R6; NEG R6, R10; MOVD 32(R4), R0; ADD R0, R10, R13; MOVD 48(R4), R3; MOVD 40(R4), R7; MUL R7, R3, R0; NEG R0, R1; MOVD 72(R4), R0
 #line 41 "kmeans.go"
-	ADD R0, R1, R8; ADD R3, R9, R11; MOVD $536870912, R1; ADD R1, R6, R2; MOVD $1073741824, R0; CMP R0, R2; CSET LS, R5; ADD R1, R3, R2
+	ADD R0, R1, R8; ADD R3, R10, R11; MOVD $536870912, R1; ADD R1, R6, R2; MOVD $1073741824, R0; CMP R0, R2; CSET LS, R5; ADD R1, R3, R2
 #line 41 "kmeans.go"
 	CMP R0, R2; CSET LS, R2; AND R2, R5, R5; ADD R1, R7, R2; CMP R0, R2; CSET LS, R0; AND R0, R5, R2; CMP $0, R6; CSET GE, R0; AND R0, R2, R2
 #line 41 "kmeans.go"
@@ -2314,7 +2787,7 @@ TEXT ·volley_assignKernel_NEON(SB), 0, $2440-24
 #line 41 "kmeans.go"
 	CSEL LT, R0, R2, R8; MUL R3, R6, R5; ADD R5, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R7, R2; SUB $1, R8, R1; MUL R1, R6, R4; ADD R4, R6, R0
 #line 41 "kmeans.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R3, R9, R0; ADD R0, R13, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R1, R9, R0
+	CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R3, R10, R0; ADD R0, R13, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R1, R10, R0
 #line 41 "kmeans.go"
 	ADD R0, R13, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R1; CMP $0, R5; CSET GE, R0; AND R0, R1, R1; CMP $0, R4; CSET GE, R0; AND R0, R1, R0
 #line 41 "kmeans.go"
@@ -2326,7 +2799,7 @@ l4:
 	MOVD $0, R0; MOVD R0, R20; MOVD 96(RSP), R11; MOVD 128(RSP), R23
 l6:
 #line 41 "kmeans.go"
-	CMP R23, R11; BGE l7; MOVD R11, R22; MOVD R10, R3; MOVD R23, 88(RSP); MOVD 56(RSP), R0; MOVD R0, 136(RSP); MOVD 88(RSP), R0; CMP R22, R0
+	CMP R23, R11; BGE l7; MOVD R11, R22; MOVD R9, R3; MOVD R23, 88(RSP); MOVD 56(RSP), R0; MOVD R0, 136(RSP); MOVD 88(RSP), R0; CMP R22, R0
 #line 41 "kmeans.go"
 	BLE l8
 #line 22 "matrix.go"
@@ -2519,10 +2992,10 @@ resume2:
 	MOVD $131072, R3; JMP l9
 l8:
 #line 41 "kmeans.go"
-	MOVD R3, R10; MOVD R22, R11; MOVD R23, R11; MOVD 48(RSP), R0; CMP R0, R23; BEQ l5
+	MOVD R3, R9; MOVD R23, R11; MOVD 48(RSP), R0; CMP R0, R23; BEQ l5
 l7:
 #line 41 "kmeans.go"
-	MOVD R10, R2; MOVD 80(RSP), R19; CMP R11, R19; BLE l25
+	MOVD R9, R2; MOVD 80(RSP), R19; CMP R11, R19; BLE l25
 #line 22 "matrix.go"
 	MOVD args+8(FP), R0
 #line 22 "matrix.go"
@@ -2711,12 +3184,12 @@ resume5:
 	MOVD $131072, R2; JMP l26
 l25:
 #line 41 "kmeans.go"
-	MOVD R2, R10; MOVD 48(RSP), R23; MOVD 80(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLT l6
+	MOVD R2, R9; MOVD 48(RSP), R23; MOVD 80(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLT l6
 l5:
 #line 41 "kmeans.go"
 	MOVD 56(RSP), R0; MOVD 120(RSP), R1; SUB R1, R0, R0; LSL $2, R0, R1; MOVD 112(RSP), R0; MOVW R20, (R0)(R1); MOVD 56(RSP), R0; ADD $1, R0, R0
 #line 41 "kmeans.go"
-	MOVD R0, 56(RSP); MOVD 104(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l3; SUB $303, R10, R10; TBZ $63, R10, l4
+	MOVD R0, 56(RSP); MOVD 104(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l3; SUB $303, R9, R9; TBZ $63, R9, l4
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R17
 #line 41 "kmeans.go"
@@ -2727,7 +3200,7 @@ resume6:
 #line 41 "kmeans.go"
 	MOVD 88(R17), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $384, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 41 "kmeans.go"
-	MOVD $131072, R10; JMP l4
+	MOVD $131072, R9; JMP l4
 l3:
 #line 41 "kmeans.go"
 	MOVD $0, R0
@@ -2868,7 +3341,7 @@ TEXT ·volley_tallyKernel_NEON(SB), 0, $2328-24
 #line 63 "kmeans.go"
 	MOVD task+0(FP), R9
 #line 63 "kmeans.go"
-	MOVD 16(R9), R21; MOVD 24(R9), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; CMP R21, R0; BLE l3; MOVD 0(R9), R0; MOVD R0, 80(RSP); MOVD 8(R9), R20
+	MOVD 16(R9), R21; MOVD 24(R9), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; CMP R21, R0; BLE l3; MOVD 0(R9), R0; MOVD R0, 80(RSP); MOVD 8(R9), R20
 #line 63 "kmeans.go"
 	MOVD args+8(FP), R3
 #line 63 "kmeans.go"
@@ -2886,12 +3359,12 @@ TEXT ·volley_tallyKernel_NEON(SB), 0, $2328-24
 #line 63 "kmeans.go"
 	CSET GE, R0; AND R0, R1, R1; CMP $0, R6; CSET GE, R0; AND R0, R1, R1; CMP $0, R5; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R8, R4, R2
 #line 63 "kmeans.go"
-	CMP R2, R4; CSET LT, R1; MOVBU 104(R9), R0; EOR $1, R0, R0; AND R0, R1, R1; TST $1, R1; CSEL NE, R4, R20, R0; MOVD R0, 96(RSP); TST $1, R1
+	CMP R2, R4; CSET LT, R1; MOVBU 104(R9), R0; EOR $1, R0, R0; AND R0, R1, R1; TST $1, R1; CSEL NE, R4, R20, R0; MOVD R0, 88(RSP); TST $1, R1
 #line 63 "kmeans.go"
 	CSEL NE, R2, R20, R22
 l4:
 #line 63 "kmeans.go"
-	MOVD 80(RSP), R9; MOVD 96(RSP), R11
+	MOVD 80(RSP), R9; MOVD 88(RSP), R11
 l6:
 #line 63 "kmeans.go"
 	CMP R11, R9; BGE l7; MOVD R7, R5; MOVD R11, 56(RSP); MOVD R21, 104(RSP); MOVD 56(RSP), R0; CMP R9, R0; BLE l8
@@ -3157,7 +3630,7 @@ l25:
 	MOVD R2, R7; MOVD R20, R11; CMP R20, R22; BLT l6
 l5:
 #line 63 "kmeans.go"
-	ADD $1, R21, R21; MOVD 88(RSP), R0; CMP R21, R0; BLE l3; SUB $402, R7, R7; TBZ $63, R7, l4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	ADD $1, R21, R21; MOVD 96(RSP), R0; CMP R21, R0; BLE l3; SUB $402, R7, R7; TBZ $63, R7, l4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 63 "kmeans.go"
 	ADD $272, RSP, R26; MOVD $131072, R7; JMP l4
@@ -3609,9 +4082,9 @@ DATA volley_eliminateKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_eliminateKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 31 "lud.go"
-TEXT ·volley_eliminateKernel_NEON(SB), 0, $2456-24
+TEXT ·volley_eliminateKernel_NEON(SB), 0, $2440-24
 #line 31 "lud.go"
-	NO_LOCAL_POINTERS; ADD $400, RSP, R26; MOVD $volley_eliminateKernel_NEONData<>(SB), R25; MOVD $131072, R9
+	NO_LOCAL_POINTERS; ADD $384, RSP, R26; MOVD $volley_eliminateKernel_NEONData<>(SB), R25; MOVD $131072, R9
 #line 31 "lud.go"
 	MOVD task+0(FP), R1
 #line 31 "lud.go"
@@ -3654,7 +4127,7 @@ l8:
 	TST $1, R1; CSEL NE, R0, R4, R6; MOVD R7, R5; CMP R5, R8; BLE l7; SUB $40, R9, R9; TBZ $63, R9, l8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 31 "lud.go"
-	ADD $400, RSP, R26; MOVD $volley_eliminateKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l8
+	ADD $384, RSP, R26; MOVD $volley_eliminateKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l8
 l7:
 #line 31 "lud.go"
 	CMP R6, R4; BGE l9; ADD $32, R4, R0; CMP R6, R0; BGT l10; MOVD R4, 88(RSP); MOVD R6, R13; MOVD R4, R11; MOVD R8, 64(RSP); MOVD R11, R2
@@ -3741,7 +4214,7 @@ resume1:
 #line 31 "lud.go"
 	MOVD args+8(FP), R17
 #line 31 "lud.go"
-	MOVD 16(R17), R17; ADD R17, R4; ADD $400, RSP, R26; MOVD $volley_eliminateKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l12
+	MOVD 16(R17), R17; ADD R17, R4; ADD $384, RSP, R26; MOVD $volley_eliminateKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l12
 l11:
 #line 31 "lud.go"
 	MOVD R3, R9; MOVD R2, R11
@@ -3756,7 +4229,7 @@ l14:
 	MOVD 128(RSP), R0; MOVD 88(RSP), R4
 l16:
 #line 31 "lud.go"
-	CMP R4, R0; BGE l17; MOVD R0, R3; MOVD R4, R6; MOVD R12, 160(RSP); CMP R3, R6; BLE l18; MOVD $4, R0; MOVD R0, 40(RSP); FMOVQ 0(R25), F5
+	CMP R4, R0; BGE l17; MOVD R0, R3; MOVD R4, R6; MOVD R12, 160(RSP); CMP R3, R6; BLE l18; MOVD $4, R0; MOVD R0, 40(RSP); FMOVQ 0(R25), F4
 #line 22 "matrix.go"
 	MOVD args+8(FP), R1
 #line 22 "matrix.go"
@@ -3764,25 +4237,25 @@ l16:
 #line 22 "matrix.go"
 	SUB R21, R7, R0; MOVD R0, 152(RSP)
 #line 16 "matrix.go"
-	MOVD 40(R1), R0; ADD R0, R21, R23; MOVD 24(R1), R24; MOVD 16(R1), R2; ADD R23<<2, R2, R22; MUL R0, R5, R10; MOVD $3, R1; CMP $3, R24
+	MOVD 40(R1), R0; ADD R0, R21, R23; MOVD 24(R1), R24; MOVD 16(R1), R2; ADD R23<<2, R2, R22; MUL R0, R5, R8; MOVD $3, R1; CMP $3, R24
 #line 16 "matrix.go"
-	CSEL LO, R1, R24, R0; SUB $3, R0, R20; WORD $0x4f00e404 /* movi v4.16b, #0 */; ADD R10<<2, R2, R19
+	CSEL LO, R1, R24, R0; SUB $3, R0, R20; ADD R8<<2, R2, R19
 #line 32 "lud.go"
-	MOVD 152(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; ADD R21<<2, R2, R5
+	MOVD 152(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R10; ADD R21<<2, R2, R5
 l19:
 #line 31 "lud.go"
 	SUB R3, R6, R1; MOVD 40(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 31 "lud.go"
-	WORD $0x4ea53403 /* cmgt v3.4s, v0.4s, v5.4s */
+	WORD $0x4ea43403 /* cmgt v3.4s, v0.4s, v4.4s */
 #line 22 "matrix.go"
 	MOVD 32(RSP), R0; CMP R0, R7; BHI l20; CMP R7, R21; BHI l21
 #line 16 "matrix.go"
-	CMP R24, R23; BHS l22; FMOVS 0(R22), F1; ADD R3, R10, R1; CMP R1, R20; BLS l24
+	CMP R24, R23; BHS l22; FMOVS 0(R22), F1; ADD R3, R8, R1; CMP R1, R20; BLS l24
 l25:
 #line 16 "matrix.go"
-	VMOV V4.B16, V2.B16; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 16 "matrix.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l28; ADD R3<<2, R19, R0; FMOVQ 0(R0), F2; JMP l29
+	CBNZ R2, l28; ADD R3<<2, R19, R0; FMOVQ 0(R0), F2; JMP l29
 l28:
 #line 16 "matrix.go"
 	ADD R3<<2, R19, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
@@ -3794,33 +4267,33 @@ l28:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
 l29:
 #line 32 "lud.go"
-	CMP R3, R8; BLS l31
+	CMP R3, R10; BLS l31
 l32:
 #line 32 "lud.go"
-	FNEGS F1, F1; VMOV V4.B16, V0.B16; CBNZ R2, l35; ADD R3<<2, R5, R0; FMOVQ 0(R0), F0; JMP l36
+	FNEGS F1, F0; CBNZ R2, l35; ADD R3<<2, R5, R0; FMOVQ 0(R0), F1; JMP l36
 l35:
 #line 32 "lud.go"
-	ADD R3<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R3<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 32 "lud.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 32 "lud.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 32 "lud.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l36:
 #line 32 "lud.go"
-	WORD $0x4e040421 /* dup v1.4s, v1.s[0] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; CBNZ R2, l37; ADD R3<<2, R5, R0; FMOVQ F0, 0(R0)
+	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; CBNZ R2, l37; ADD R3<<2, R5, R0; FMOVQ F1, 0(R0)
 #line 32 "lud.go"
 	JMP l38
 l37:
 #line 32 "lud.go"
-	ADD R3<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R3<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 32 "lud.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
 #line 32 "lud.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
 #line 32 "lud.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 l38:
 #line 31 "lud.go"
 	ADD $4, R3, R3; CMP R3, R6; BLE l18; SUB $178, R9, R9; TBZ $63, R9, l19
@@ -3848,28 +4321,26 @@ resume2:
 #line 31 "lud.go"
 	MOVD args+8(FP), R17
 #line 31 "lud.go"
-	MOVD 16(R17), R17; ADD R17, R5; ADD $400, RSP, R26; MOVD $volley_eliminateKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l19
+	MOVD 16(R17), R17; ADD R17, R5; ADD $384, RSP, R26; MOVD $volley_eliminateKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l19
 l18:
 #line 31 "lud.go"
-	MOVD R3, R0; MOVD R4, R0; CMP R14, R4; BEQ l15
+	CMP R14, R4; BEQ l15
 l17:
 #line 31 "lud.go"
-	MOVD R11, R0; CMP R13, R0; BGE l39; MOVD R0, R3; MOVD R13, R5; MOVD R12, R1; CMP R3, R5; BLE l40; MOVD $4, R8; FMOVQ 0(R25), F5
+	MOVD R11, R0; CMP R13, R0; BGE l39; MOVD R0, R3; MOVD R13, R5; MOVD R12, R1; CMP R3, R5; BLE l40; MOVD $4, R8; FMOVQ 0(R25), F4
 #line 22 "matrix.go"
 	MOVD args+8(FP), R0
 #line 22 "matrix.go"
 	MOVD 8(R0), R4; MUL R4, R1, R10
 #line 16 "matrix.go"
-	MOVD 40(R0), R1; MOVD 16(R0), R0; ADD R1, R10, R2; ADD R2<<2, R0, R7; MUL R1, R4, R1; WORD $0x4f00e404 /* movi v4.16b, #0 */
-#line 16 "matrix.go"
-	ADD R1<<2, R0, R6
+	MOVD 40(R0), R1; MOVD 16(R0), R0; ADD R1, R10, R2; ADD R2<<2, R0, R7; MUL R1, R4, R1; ADD R1<<2, R0, R6
 #line 32 "lud.go"
 	ADD R10<<2, R0, R4
 l41:
 #line 31 "lud.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53403 /* cmgt v3.4s, v0.4s, v5.4s */
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43403 /* cmgt v3.4s, v0.4s, v4.4s */
 #line 16 "matrix.go"
-	FMOVS 0(R7), F1; VMOV V4.B16, V2.B16; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	FMOVS 0(R7), F1; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
 	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l42; ADD R3<<2, R6, R0; FMOVQ 0(R0), F2; JMP l43
 l42:
@@ -3883,30 +4354,30 @@ l42:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
 l43:
 #line 32 "lud.go"
-	FNEGS F1, F1; VMOV V4.B16, V0.B16; CBNZ R2, l44; ADD R3<<2, R4, R0; FMOVQ 0(R0), F0; JMP l45
+	FNEGS F1, F0; CBNZ R2, l44; ADD R3<<2, R4, R0; FMOVQ 0(R0), F1; JMP l45
 l44:
 #line 32 "lud.go"
-	ADD R3<<2, R4, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R3<<2, R4, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 32 "lud.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 32 "lud.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 32 "lud.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l45:
 #line 32 "lud.go"
-	WORD $0x4e040421 /* dup v1.4s, v1.s[0] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; CBNZ R2, l46; ADD R3<<2, R4, R0; FMOVQ F0, 0(R0)
+	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; CBNZ R2, l46; ADD R3<<2, R4, R0; FMOVQ F1, 0(R0)
 #line 32 "lud.go"
 	JMP l47
 l46:
 #line 32 "lud.go"
-	ADD R3<<2, R4, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R3<<2, R4, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 32 "lud.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
 #line 32 "lud.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
 #line 32 "lud.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 l47:
 #line 31 "lud.go"
 	ADD $4, R3, R3; CMP R3, R5; BLE l40; SUB $139, R9, R9; TBZ $63, R9, l41
@@ -3934,10 +4405,10 @@ resume3:
 #line 31 "lud.go"
 	MOVD args+8(FP), R17
 #line 31 "lud.go"
-	MOVD 16(R17), R17; ADD R17, R4; ADD $400, RSP, R26; MOVD $volley_eliminateKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l41
+	MOVD 16(R17), R17; ADD R17, R4; ADD $384, RSP, R26; MOVD $volley_eliminateKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l41
 l40:
 #line 31 "lud.go"
-	MOVD R3, R0; MOVD R13, R0
+	MOVD R13, R0
 l39:
 #line 31 "lud.go"
 	MOVD R14, R4; CMP R14, R13; BLT l16
@@ -3946,13 +4417,13 @@ l15:
 	ADD $1, R12, R12; MOVD 64(RSP), R0; CMP R12, R0; BLE l13; SUB $401, R9, R9; TBZ $63, R9, l14; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 31 "lud.go"
-	ADD $400, RSP, R26; MOVD $volley_eliminateKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l14
+	ADD $384, RSP, R26; MOVD $volley_eliminateKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l14
 l13:
 #line 31 "lud.go"
 	MOVD 136(RSP), R0; CMP R12, R0; BLE l3; SUB $698, R9, R9; TBZ $63, R9, l4; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 31 "lud.go"
-	ADD $400, RSP, R26; MOVD $volley_eliminateKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l4
+	ADD $384, RSP, R26; MOVD $volley_eliminateKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l4
 l3:
 #line 31 "lud.go"
 	MOVD $0, R0
@@ -4020,33 +4491,3451 @@ l34:
 	MOVD 192(RSP), R0; SUB $1, R0, R1; MOVD 192(RSP), R0; AND R1, R0, R0; MOVD R0, 192(RSP); CBNZ R0, l33; JMP l32
 pause:
 #line 32 "lud.go"
-	ADD $400, RSP, R26; MOVD $volley_eliminateKernel_NEONData<>(SB), R25; MOVD R12, 200(RSP); MOVD R14, 208(RSP); MOVD R15, 216(RSP)
+	ADD $384, RSP, R26; MOVD $volley_eliminateKernel_NEONData<>(SB), R25; MOVD R12, 200(RSP); MOVD R14, 208(RSP); MOVD R15, 216(RSP)
 #line 32 "lud.go"
 	MOVD R13, 224(RSP); MOVD R11, 232(RSP); MOVD R8, 240(RSP); MOVD R4, 248(RSP); MOVD R6, 256(RSP); MOVD R5, 264(RSP); MOVD R2, 272(RSP)
 #line 32 "lud.go"
-	MOVD R9, 280(RSP); MOVD R7, 288(RSP); MOVD R24, 296(RSP); MOVD R3, 304(RSP); FMOVQ F5, 368(RSP); MOVD R21, 312(RSP); MOVD R23, 320(RSP)
+	MOVD R9, 280(RSP); MOVD R7, 288(RSP); MOVD R24, 296(RSP); MOVD R3, 304(RSP); FMOVQ F4, 368(RSP); MOVD R21, 312(RSP); MOVD R23, 320(RSP)
 #line 32 "lud.go"
-	MOVD R22, 328(RSP); MOVD R10, 336(RSP); MOVD R20, 344(RSP); FMOVQ F4, 384(RSP); MOVD R19, 352(RSP)
+	MOVD R22, 328(RSP); MOVD R20, 336(RSP); MOVD R19, 344(RSP); MOVD R10, 352(RSP)
 #line 32 "lud.go"
 	MOVD task+0(FP), R16
 #line 32 "lud.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $400, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $384, RSP, R26
 #line 32 "lud.go"
 	MOVD $volley_eliminateKernel_NEONData<>(SB), R25; MOVD 200(RSP), R12; MOVD 208(RSP), R14; MOVD 216(RSP), R15; MOVD 224(RSP), R13
 #line 32 "lud.go"
 	MOVD 232(RSP), R11; MOVD 240(RSP), R8; MOVD 248(RSP), R4; MOVD 256(RSP), R6; MOVD 264(RSP), R5; MOVD 272(RSP), R2; MOVD 280(RSP), R9
 #line 32 "lud.go"
-	MOVD 288(RSP), R7; MOVD 296(RSP), R24; MOVD 304(RSP), R3; FMOVQ 368(RSP), F5; MOVD 312(RSP), R21; MOVD 320(RSP), R23; MOVD 328(RSP), R22
+	MOVD 288(RSP), R7; MOVD 296(RSP), R24; MOVD 304(RSP), R3; FMOVQ 368(RSP), F4; MOVD 312(RSP), R21; MOVD 320(RSP), R23; MOVD 328(RSP), R22
 #line 32 "lud.go"
-	MOVD 336(RSP), R10; MOVD 344(RSP), R20; FMOVQ 384(RSP), F4; MOVD 352(RSP), R19; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 336(RSP), R20; MOVD 344(RSP), R19; MOVD 352(RSP), R10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 32 "lud.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 stop:
 #line 32 "lud.go"
 	MOVD $1, R16
 #line 32 "lud.go"
 	MOVD R16, ret+16(FP)
 #line 32 "lud.go"
+	RET
+
+DATA volley_factorCornerKernel_NEONData<>+0(SB)/8, $0x0
+DATA volley_factorCornerKernel_NEONData<>+8(SB)/8, $0x1
+DATA volley_factorCornerKernel_NEONData<>+16(SB)/8, $0x2
+DATA volley_factorCornerKernel_NEONData<>+24(SB)/8, $0x3
+DATA volley_factorCornerKernel_NEONData<>+32(SB)/8, $0x100000000
+DATA volley_factorCornerKernel_NEONData<>+40(SB)/8, $0x300000002
+DATA volley_factorCornerKernel_NEONData<>+48(SB)/8, $0x8040201
+DATA volley_factorCornerKernel_NEONData<>+56(SB)/8, $0x0
+DATA volley_factorCornerKernel_NEONData<>+64(SB)/8, $0x500000004
+DATA volley_factorCornerKernel_NEONData<>+72(SB)/8, $0x700000006
+DATA volley_factorCornerKernel_NEONData<>+80(SB)/8, $0x900000008
+DATA volley_factorCornerKernel_NEONData<>+88(SB)/8, $0xb0000000a
+DATA volley_factorCornerKernel_NEONData<>+96(SB)/8, $0xd0000000c
+DATA volley_factorCornerKernel_NEONData<>+104(SB)/8, $0xf0000000e
+DATA volley_factorCornerKernel_NEONData<>+112(SB)/8, $0x8040201008040201
+DATA volley_factorCornerKernel_NEONData<>+120(SB)/8, $0x8040201008040201
+DATA volley_factorCornerKernel_NEONData<>+128(SB)/8, $0x4
+DATA volley_factorCornerKernel_NEONData<>+136(SB)/8, $0x5
+DATA volley_factorCornerKernel_NEONData<>+144(SB)/8, $0x6
+DATA volley_factorCornerKernel_NEONData<>+152(SB)/8, $0x7
+DATA volley_factorCornerKernel_NEONData<>+160(SB)/8, $0x8
+DATA volley_factorCornerKernel_NEONData<>+168(SB)/8, $0x9
+DATA volley_factorCornerKernel_NEONData<>+176(SB)/8, $0xa
+DATA volley_factorCornerKernel_NEONData<>+184(SB)/8, $0xb
+DATA volley_factorCornerKernel_NEONData<>+192(SB)/8, $0xc
+DATA volley_factorCornerKernel_NEONData<>+200(SB)/8, $0xd
+DATA volley_factorCornerKernel_NEONData<>+208(SB)/8, $0xe
+DATA volley_factorCornerKernel_NEONData<>+216(SB)/8, $0xf
+GLOBL volley_factorCornerKernel_NEONData<>(SB), RODATA|NOPTR, $224
+
+#line 33 "lud_tiled.go"
+TEXT ·volley_factorCornerKernel_NEON(SB), 0, $4248-24
+#line 33 "lud_tiled.go"
+	NO_LOCAL_POINTERS; ADD $1168, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R7
+#line 33 "lud_tiled.go"
+	MOVD task+0(FP), R2
+#line 33 "lud_tiled.go"
+	MOVD 16(R2), R0; MOVD R0, 264(RSP); MOVD 24(R2), R0; MOVD R0, 416(RSP); MOVD 416(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BLE l3
+#line 33 "lud_tiled.go"
+	MOVD 0(R2), R0; MOVD R0, 328(RSP); MOVD 8(R2), R0; MOVD R0, 272(RSP)
+#line 33 "lud_tiled.go"
+	MOVD args+8(FP), R3
+#line 33 "lud_tiled.go"
+	MOVD 0(R3), R1; MOVD 40(R3), R0; MOVD R0, 320(RSP); MOVD 320(RSP), R0; SUB R0, R1, R0; MOVD $16, R1; CMP $16, R0; CSEL LT, R0, R1, R0
+#line 33 "lud_tiled.go"
+	MOVD R0, 376(RSP); MOVD 72(R2), R0; MOVD R0, 344(RSP); MOVD 344(RSP), R0; NEG R0, R0; MOVD R0, 512(RSP); MOVD 64(R2), R0; MOVD R0, 312(RSP)
+#line 33 "lud_tiled.go"
+	MOVD 376(RSP), R0; MOVD 312(RSP), R1; SUB R1, R0, R4; MOVD 8(R3), R0; MOVD R0, 304(RSP); MOVD 344(RSP), R0; MOVD 304(RSP), R1; MUL R1, R0, R0
+#line 33 "lud_tiled.go"
+	MOVD R0, 408(RSP); MOVD 320(RSP), R0; MOVD 304(RSP), R1; MUL R1, R0, R0; MOVD R0, 400(RSP); MOVD 408(RSP), R0; NEG R0, R0; MOVD R0, 504(RSP)
+#line 33 "lud_tiled.go"
+	MOVD 320(RSP), R0; NEG R0, R0; MOVD R0, 496(RSP); MOVD 400(RSP), R0; NEG R0, R0; MOVD R0, 488(RSP); MOVD 312(RSP), R0; NEG R0, R0
+#line 33 "lud_tiled.go"
+	MOVD R0, 392(RSP); MOVD $-15, R1; MOVD 304(RSP), R0; MUL R1, R0, R0; MOVD R0, 480(RSP); MOVD 24(R3), R0; MOVD R0, 472(RSP); MOVD 344(RSP), R0
+#line 33 "lud_tiled.go"
+	MOVD $134217728, R1; ADD R1, R0, R1; MOVD $268435456, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 464(RSP); MOVD $72057594037927936, R2
+#line 33 "lud_tiled.go"
+	MOVD 376(RSP), R0; ADD R2, R0, R1; MOVD $144115188075855872, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 456(RSP); MOVD $36028797018963968, R3
+#line 33 "lud_tiled.go"
+	MOVD 312(RSP), R0; ADD R3, R0, R0; CMP R2, R0; CSET LS, R0; MOVD R0, 448(RSP); MOVD 304(RSP), R0; MOVD $134217728, R1; ADD R1, R0, R1
+#line 33 "lud_tiled.go"
+	MOVD $268435456, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 440(RSP); MOVD 320(RSP), R0; MOVD $134217728, R1; ADD R1, R0, R1; MOVD $268435456, R0
+#line 33 "lud_tiled.go"
+	CMP R0, R1; CSET LS, R0; MOVD R0, 432(RSP); SUB $16, R4, R0; ASR $4, R0, R0; ADD $1, R0, R0; CMP R3, R0; CSEL LT, R0, R3, R0
+#line 33 "lud_tiled.go"
+	MOVD R0, 368(RSP); MOVD 304(RSP), R0; CMP $0, R0; CSET GE, R0; MOVD R0, 424(RSP); MOVD 312(RSP), R0; ASR $4, R0, R0; NEG R0, R0
+#line 33 "lud_tiled.go"
+	MOVD R0, 360(RSP); MOVD 392(RSP), R0; ASR $4, R0, R0; ADD $1, R0, R0; MOVD R0, 352(RSP)
+l4:
+#line 33 "lud_tiled.go"
+	MOVD 264(RSP), R0; MOVD $-16, R1; MUL R1, R0, R1; MOVD 512(RSP), R0; ADD R1, R0, R6; MOVD 376(RSP), R0; ADD R6, R0, R4; MOVD 264(RSP), R0
+#line 33 "lud_tiled.go"
+	MOVD 304(RSP), R1; MUL R1, R0, R2; LSL $4, R2, R1; MOVD 408(RSP), R0; ADD R1, R0, R1; MOVD 320(RSP), R0; ADD R1, R0, R1; MOVD 400(RSP), R0
+#line 33 "lud_tiled.go"
+	ADD R1, R0, R1; MOVD 312(RSP), R0; ADD R1, R0, R3; MOVD $-16, R0; MUL R0, R2, R1; MOVD 504(RSP), R0; ADD R1, R0, R1; MOVD 496(RSP), R0
+#line 33 "lud_tiled.go"
+	ADD R1, R0, R1; MOVD 488(RSP), R0; ADD R1, R0, R1; MOVD 392(RSP), R0; ADD R1, R0, R1; MOVD 480(RSP), R0; ADD R1, R0, R1; MOVD 472(RSP), R0
+#line 33 "lud_tiled.go"
+	ADD R1, R0, R2; MOVD 264(RSP), R0; LSL $4, R0, R1; MOVD 344(RSP), R0; ADD R1, R0, R5; MOVD 264(RSP), R0; MOVD $134217728, R1; ADD R1, R0, R1
+#line 33 "lud_tiled.go"
+	MOVD $268435456, R0; CMP R0, R1; CSET LS, R1; MOVD 464(RSP), R0; AND R0, R1, R1; MOVD 456(RSP), R0; AND R0, R1, R1; MOVD 448(RSP), R0
+#line 33 "lud_tiled.go"
+	AND R0, R1, R1; MOVD 440(RSP), R0; AND R0, R1, R1; MOVD 432(RSP), R0; AND R0, R1, R1; SUB $16, R4, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1
+#line 33 "lud_tiled.go"
+	MOVD 424(RSP), R0; AND R0, R1, R4; ASR $4, R3, R0; NEG R0, R1; MOVD $-36028797018963968, R0; CMP R0, R1; CSEL LT, R0, R1, R3; SUB $16, R2, R0
+#line 33 "lud_tiled.go"
+	ASR $4, R0, R0; ADD $1, R0, R1; MOVD 368(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2; CMP $0, R5; CSET GE, R0; AND R0, R4, R1; CMP $0, R6
+#line 33 "lud_tiled.go"
+	CSET GE, R0; AND R0, R1, R4; MOVD 360(RSP), R0; CMP R0, R3; CSEL LT, R0, R3, R1; MOVD 352(RSP), R0; CMP R0, R2; CSEL LT, R2, R0, R2
+#line 33 "lud_tiled.go"
+	MOVD 328(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R1; MOVD 272(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R4; CSEL NE, R0, R1, R2
+#line 33 "lud_tiled.go"
+	MOVD 272(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R0; MOVD R0, 256(RSP); MOVD 272(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 336(RSP)
+#line 33 "lud_tiled.go"
+	MOVD 328(RSP), R2
+l6:
+#line 33 "lud_tiled.go"
+	MOVD 256(RSP), R0; CMP R0, R2; BGE l7; MOVD R2, 248(RSP); MOVD R7, R6; MOVD 256(RSP), R0; MOVD R0, 384(RSP); MOVD 264(RSP), R5
+#line 33 "lud_tiled.go"
+	MOVD 384(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BLE l8; MOVD $0, R15; WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $4, R22
+#line 36 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 36 "lud_tiled.go"
+	MOVD 72(R0), R4
+#line 34 "lud_tiled.go"
+	MOVD args+8(FP), R2
+#line 34 "lud_tiled.go"
+	MOVD 0(R2), R0; MOVD 40(R2), R3; SUB R3, R0, R1; MOVD $16, R0; CMP $16, R1; CSEL LT, R1, R0, R0; MOVD R0, 192(RSP)
+#line 36 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 36 "lud_tiled.go"
+	MOVD 64(R0), R0; MOVD R0, 280(RSP)
+#line 35 "lud_tiled.go"
+	LSL $4, R5, R0; ADD R4, R0, R19; FMOVQ 0(R25), F9; FMOVQ 16(R25), F8; MOVD 192(RSP), R0; WORD $0x4e080c0c /* dup v12.2d, x0 */
+#line 37 "lud_tiled.go"
+	ADD R3, R19, R0; MOVD R0, 184(RSP)
+#line 16 "matrix.go"
+	MOVD 8(R2), R0; MOVD R0, 176(RSP); MOVD 280(RSP), R0; ADD R0, R3, R0; MOVD R0, 296(RSP); MOVD 24(R2), R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0
+#line 16 "matrix.go"
+	MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R21; MOVD 16(R2), R24; FMOVQ 32(R25), F10
+#line 37 "lud_tiled.go"
+	MOVD $16, R0; MOVD $3, R1; CMP $3, R0; CSEL HI, R0, R1, R0; SUB $3, R0, R14; LSL $8, R5, R1; LSL $4, R4, R0; ADD R0, R1, R23
+#line 37 "lud_tiled.go"
+	MOVD 280(RSP), R0; ADD R0, R23, R0; MOVD R0, 288(RSP)
+#line 39 "lud_tiled.go"
+	MOVD 192(RSP), R0; SUB $1, R0, R0; MOVD R0, 224(RSP)
+#line 46 "lud_tiled.go"
+	FMOVQ 48(R25), F11
+l9:
+#line 33 "lud_tiled.go"
+	MOVD R15, R3; CMP $16, R3; BGE l10
+l11:
+#line 33 "lud_tiled.go"
+	MOVD R15, R1; CMP $16, R1; BGE l12; LSL $4, R3, R2
+l13:
+#line 33 "lud_tiled.go"
+	ADD R1, R2, R0; ADD R0<<2, R26, R17; FMOVQ F13, 2064(R17); ADD $4, R1, R1; CMP $16, R1; BGE l12; SUB $14, R6, R6; TBZ $63, R6, l13
+#line 33 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 33 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R24; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 33 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 33 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R24; ADD $1168, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l13
+l12:
+#line 33 "lud_tiled.go"
+	ADD $1, R3, R3; CMP $16, R3; BGE l10; SUB $36, R6, R6; TBZ $63, R6, l11
+#line 33 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 33 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R24; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 33 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 33 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R24; ADD $1168, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l11
+l10:
+#line 36 "lud_tiled.go"
+	MOVD R15, R9; CMP $16, R9; BGE l15
+#line 35 "lud_tiled.go"
+	MOVD 248(RSP), R0; LSL $4, R0, R1; MOVD 280(RSP), R0; ADD R1, R0, R12
+#line 16 "matrix.go"
+	MOVD 296(RSP), R0; ADD R1, R0, R20
+#line 37 "lud_tiled.go"
+	MOVD 288(RSP), R0; ADD R1, R0, R13
+l16:
+#line 36 "lud_tiled.go"
+	MOVD R15, R3; CMP $16, R3; BGE l17
+#line 35 "lud_tiled.go"
+	ADD R9, R19, R7; MOVD 192(RSP), R0; CMP R0, R7; CSET LT, R0; SBFX $0, R0, $1, R0; WORD $0x4e080c05 /* dup v5.2d, x0 */
+#line 37 "lud_tiled.go"
+	MOVD 184(RSP), R0; ADD R9, R0, R1
+#line 16 "matrix.go"
+	MOVD 176(RSP), R0; MUL R0, R1, R0; ADD R0, R20, R5; ADD R5<<2, R24, R11
+#line 37 "lud_tiled.go"
+	LSL $4, R9, R0; ADD R0, R13, R10
+l18:
+#line 35 "lud_tiled.go"
+	ADD R3, R12, R4; WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4ee98401 /* add v1.2d, v0.2d, v9.2d */
+#line 35 "lud_tiled.go"
+	WORD $0x4ee88400 /* add v0.2d, v0.2d, v8.2d */; WORD $0x4ee13581 /* cmgt v1.2d, v12.2d, v1.2d */
+#line 35 "lud_tiled.go"
+	WORD $0x4ee03580 /* cmgt v0.2d, v12.2d, v0.2d */; WORD $0x4e211ca4 /* and v4.16b, v5.16b, v1.16b */
+#line 35 "lud_tiled.go"
+	WORD $0x4e201ca3 /* and v3.16b, v5.16b, v0.16b */
+#line 36 "lud_tiled.go"
+	WORD $0x6e205861 /* mvn v1.16b, v3.16b */; WORD $0x4ea31c80 /* orr v0.16b, v4.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 36 "lud_tiled.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l19
+#line 16 "matrix.go"
+	ADD R3, R5, R1; CMP R1, R21; BLS l24
+l25:
+#line 16 "matrix.go"
+	WORD $0x4ee41c20 /* orn v0.16b, v1.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+#line 16 "matrix.go"
+	CBNZ R2, l28; ADD R3<<2, R11, R0; FMOVQ 0(R0), F2; JMP l29
+l28:
+#line 16 "matrix.go"
+	ADD R3<<2, R11, R0; WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1
+#line 16 "matrix.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 16 "matrix.go"
+	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 16 "matrix.go"
+	WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 16 "matrix.go"
+	WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
+l29:
+#line 37 "lud_tiled.go"
+	CMP $16, R7; BHS l30; CMP R4, R14; BLS l32
+l33:
+#line 37 "lud_tiled.go"
+	CBNZ R2, l36; ADD R3, R10, R0; ADD R0<<2, R26, R17; FMOVQ F2, 2064(R17); JMP l19
+l36:
+#line 37 "lud_tiled.go"
+	ADD R3, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa8400 /* add v0.4s, v0.4s, v10.4s */
+#line 37 "lud_tiled.go"
+	WORD $0x4e831881 /* uzp1 v1.4s, v4.4s, v3.4s */; WORD $0x4e042c01 /* smov x1, v0.s[0] */; WORD $0x4e083c20 /* umov x0, v1.d[0] */
+#line 37 "lud_tiled.go"
+	ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
+#line 37 "lud_tiled.go"
+	WORD $0x4e0c2c01 /* smov x1, v0.s[1] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 37 "lud_tiled.go"
+	WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; WORD $0x4e142c01 /* smov x1, v0.s[2] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */
+#line 37 "lud_tiled.go"
+	ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
+#line 37 "lud_tiled.go"
+	WORD $0x4e1c2c01 /* smov x1, v0.s[3] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 37 "lud_tiled.go"
+	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l19:
+#line 39 "lud_tiled.go"
+	ADD $4, R3, R3; CMP $16, R3; BGE l17
+#line 36 "lud_tiled.go"
+	SUB $179, R6, R6; TBZ $63, R6, l18
+#line 36 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 36 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R24
+#line 36 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 36 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R11; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 36 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 36 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R24
+#line 36 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 36 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R11; ADD $1168, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l18
+l17:
+#line 36 "lud_tiled.go"
+	ADD $1, R9, R9; CMP $16, R9; BGE l15; SUB $201, R6, R6; TBZ $63, R6, l16
+#line 36 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 36 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R24; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 36 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 36 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R24; ADD $1168, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l16
+l15:
+#line 39 "lud_tiled.go"
+	MOVD R15, R8
+#line 41 "lud_tiled.go"
+	MOVD 248(RSP), R0; LSL $4, R0, R0; MOVD R0, 232(RSP); MOVD 280(RSP), R0; MOVD 232(RSP), R1; ADD R1, R0, R12
+#line 46 "lud_tiled.go"
+	MOVD 288(RSP), R0; MOVD 232(RSP), R1; ADD R1, R0, R20
+l39:
+#line 39 "lud_tiled.go"
+	MOVD 224(RSP), R0; CMP R0, R8; BGE l38
+#line 41 "lud_tiled.go"
+	MOVD R15, R4; CMP $16, R4; BGE l41; WORD $0x4e080d04 /* dup v4.2d, x8 */
+#line 42 "lud_tiled.go"
+	MOVD $17, R0; MUL R0, R8, R5; ADD R8, R23, R9
+l42:
+#line 41 "lud_tiled.go"
+	MOVD R15, R1; CMP $16, R1; BGE l43; ADD R4, R19, R7; CMP R7, R8; CSET LT, R0; SBFX $0, R0, $1, R0; WORD $0x4e080c03 /* dup v3.2d, x0 */
+#line 42 "lud_tiled.go"
+	LSL $4, R4, R0; ADD R0, R9, R2
+l44:
+#line 41 "lud_tiled.go"
+	ADD R1, R12, R3; WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4ee98401 /* add v1.2d, v0.2d, v9.2d */
+#line 41 "lud_tiled.go"
+	WORD $0x4ee88400 /* add v0.2d, v0.2d, v8.2d */; WORD $0x6ee48c21 /* cmeq v1.2d, v1.2d, v4.2d */
+#line 41 "lud_tiled.go"
+	WORD $0x6ee48c00 /* cmeq v0.2d, v0.2d, v4.2d */; WORD $0x4e231c22 /* and v2.16b, v1.16b, v3.16b */
+#line 41 "lud_tiled.go"
+	WORD $0x4e231c01 /* and v1.16b, v0.16b, v3.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
+#line 41 "lud_tiled.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l45
+#line 42 "lud_tiled.go"
+	CMP $16, R7; BHS l49; CMP $16, R8; BHS l50; ADD R5<<2, R26, R17; FMOVS 2064(R17), F1; ADD R2<<2, R26, R17; FMOVS 2064(R17), F0
+#line 42 "lud_tiled.go"
+	FDIVS F1, F0, F0; ADD R2<<2, R26, R17; FMOVS F0, 2064(R17)
+l45:
+#line 45 "lud_tiled.go"
+	ADD $4, R1, R1; CMP $16, R1; BGE l43
+#line 41 "lud_tiled.go"
+	SUB $67, R6, R6; TBZ $63, R6, l44
+#line 41 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 41 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R24; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 41 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 41 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R24; ADD $1168, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l44
+l43:
+#line 41 "lud_tiled.go"
+	ADD $1, R4, R4; CMP $16, R4; BGE l41; SUB $89, R6, R6; TBZ $63, R6, l42
+#line 41 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 41 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R24; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 41 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 41 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R24; ADD $1168, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l42
+l41:
+#line 45 "lud_tiled.go"
+	MOVD R15, R10; CMP $16, R10; BGE l51; WORD $0x4e080d07 /* dup v7.2d, x8 */
+#line 46 "lud_tiled.go"
+	ADD R8, R23, R13; LSL $4, R8, R0; ADD R0, R12, R11
+l52:
+#line 45 "lud_tiled.go"
+	MOVD R15, R4; CMP $16, R4; BGE l53
+#line 41 "lud_tiled.go"
+	ADD R10, R19, R7; CMP R7, R8; CSET LT, R0
+#line 45 "lud_tiled.go"
+	SBFX $0, R0, $1, R0; WORD $0x4e080c06 /* dup v6.2d, x0 */
+#line 46 "lud_tiled.go"
+	LSL $4, R10, R0; ADD R0, R13, R9; ADD R0, R20, R5
+l54:
+#line 45 "lud_tiled.go"
+	ADD R4, R12, R1; WORD $0x4e080c20 /* dup v0.2d, x1 */; WORD $0x4ee98401 /* add v1.2d, v0.2d, v9.2d */
+#line 45 "lud_tiled.go"
+	WORD $0x4ee88400 /* add v0.2d, v0.2d, v8.2d */; WORD $0x4ee73421 /* cmgt v1.2d, v1.2d, v7.2d */
+#line 45 "lud_tiled.go"
+	WORD $0x4ee73400 /* cmgt v0.2d, v0.2d, v7.2d */; WORD $0x4e211cc5 /* and v5.16b, v6.16b, v1.16b */
+#line 45 "lud_tiled.go"
+	WORD $0x4e201cc4 /* and v4.16b, v6.16b, v0.16b */; WORD $0x6e205881 /* mvn v1.16b, v4.16b */
+#line 45 "lud_tiled.go"
+	WORD $0x4ea41ca0 /* orr v0.16b, v5.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 45 "lud_tiled.go"
+	CBZ R0, l55
+#line 46 "lud_tiled.go"
+	CMP $16, R7; BHS l59; CMP R1, R14; BLS l61
+l62:
+#line 46 "lud_tiled.go"
+	CMP $16, R8; BHS l65; ADD R9<<2, R26, R17; FMOVS 2064(R17), F3; WORD $0x4ee51c20 /* orn v0.16b, v1.16b, v5.16b */
+#line 46 "lud_tiled.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l66; ADD R4, R11, R0; ADD R0<<2, R26, R17
+#line 46 "lud_tiled.go"
+	FMOVQ 2064(R17), F0; JMP l67
+l66:
+#line 46 "lud_tiled.go"
+	ADD R4, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa8401 /* add v1.4s, v0.4s, v10.4s */
+#line 46 "lud_tiled.go"
+	WORD $0x4e8418a2 /* uzp1 v2.4s, v5.4s, v4.4s */; WORD $0x4e042c21 /* smov x1, v1.s[0] */; WORD $0x4e083c40 /* umov x0, v2.d[0] */
+#line 46 "lud_tiled.go"
+	ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 46 "lud_tiled.go"
+	WORD $0x4e0c2c21 /* smov x1, v1.s[1] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 46 "lud_tiled.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142c21 /* smov x1, v1.s[2] */; WORD $0x4e183c40 /* umov x0, v2.d[1] */
+#line 46 "lud_tiled.go"
+	ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 46 "lud_tiled.go"
+	WORD $0x4e1c2c21 /* smov x1, v1.s[3] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 46 "lud_tiled.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l67:
+#line 46 "lud_tiled.go"
+	FNEGS F3, F2; CBNZ R2, l68; ADD R4, R5, R0; ADD R0<<2, R26, R17; FMOVQ 2064(R17), F1; WORD $0x4e040442 /* dup v2.4s, v2.s[0] */
+#line 46 "lud_tiled.go"
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; ADD R0<<2, R26, R17; FMOVQ F1, 2064(R17); JMP l55
+l68:
+#line 46 "lud_tiled.go"
+	FMOVQ F0, 1040(R26); WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+#line 46 "lud_tiled.go"
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */
+#line 46 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 46 "lud_tiled.go"
+	WORD $0x0e013c02 /* umov w2, v0.b[0] */; ADD R4, R5, R3
+l70:
+#line 46 "lud_tiled.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; ADD R0<<2, R26, R17; FMOVS 1040(R17), F1; ADD R1<<2, R26, R17; FMOVS 2064(R17), F0
+#line 46 "lud_tiled.go"
+	FMSUBS F1, F0, F3, F0; ADD R1<<2, R26, R17; FMOVS F0, 2064(R17); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l70
+l55:
+#line 39 "lud_tiled.go"
+	ADD $4, R4, R4; CMP $16, R4; BGE l53
+#line 45 "lud_tiled.go"
+	SUB $244, R6, R6; TBZ $63, R6, l54
+#line 45 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 45 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R24; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 45 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 45 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R24; ADD $1168, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l54
+l53:
+#line 45 "lud_tiled.go"
+	ADD $1, R10, R10; CMP $16, R10; BGE l51; SUB $266, R6, R6; TBZ $63, R6, l52
+#line 45 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 45 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R24; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 45 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 45 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R24; ADD $1168, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l52
+l51:
+#line 39 "lud_tiled.go"
+	ADD $1, R8, R8; SUB $391, R6, R6; TBZ $63, R6, l39
+#line 39 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 39 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R24; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 39 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 39 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R24; ADD $1168, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l39
+l38:
+#line 49 "lud_tiled.go"
+	MOVD R15, R9; CMP $16, R9; BGE l71
+#line 19 "matrix.go"
+	MOVD 296(RSP), R0; MOVD 232(RSP), R1; ADD R1, R0, R13
+l72:
+#line 49 "lud_tiled.go"
+	MOVD R15, R2; CMP $16, R2; BGE l73
+#line 35 "lud_tiled.go"
+	ADD R9, R19, R7; MOVD 192(RSP), R0; CMP R0, R7; CSET LT, R0; SBFX $0, R0, $1, R0; WORD $0x4e080c05 /* dup v5.2d, x0 */
+#line 50 "lud_tiled.go"
+	MOVD 184(RSP), R0; ADD R9, R0, R1; LSL $4, R9, R0; ADD R0, R20, R11
+#line 19 "matrix.go"
+	MOVD 176(RSP), R0; MUL R1, R0, R0; ADD R0, R13, R5; ADD R5<<2, R24, R10
+l74:
+#line 35 "lud_tiled.go"
+	ADD R2, R12, R4; WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4ee98401 /* add v1.2d, v0.2d, v9.2d */
+#line 35 "lud_tiled.go"
+	WORD $0x4ee88400 /* add v0.2d, v0.2d, v8.2d */; WORD $0x4ee13581 /* cmgt v1.2d, v12.2d, v1.2d */
+#line 35 "lud_tiled.go"
+	WORD $0x4ee03580 /* cmgt v0.2d, v12.2d, v0.2d */; WORD $0x4e211ca4 /* and v4.16b, v5.16b, v1.16b */
+#line 35 "lud_tiled.go"
+	WORD $0x4e201ca3 /* and v3.16b, v5.16b, v0.16b */
+#line 49 "lud_tiled.go"
+	WORD $0x6e205861 /* mvn v1.16b, v3.16b */; WORD $0x4ea31c80 /* orr v0.16b, v4.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 49 "lud_tiled.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l75
+#line 50 "lud_tiled.go"
+	CMP $16, R7; BHS l79; CMP R4, R14; BLS l81
+l82:
+#line 50 "lud_tiled.go"
+	WORD $0x4ee41c20 /* orn v0.16b, v1.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+#line 50 "lud_tiled.go"
+	CBNZ R3, l85; ADD R2, R11, R0; ADD R0<<2, R26, R17; FMOVQ 2064(R17), F2; JMP l86
+l85:
+#line 50 "lud_tiled.go"
+	ADD R2, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa8400 /* add v0.4s, v0.4s, v10.4s */
+#line 50 "lud_tiled.go"
+	WORD $0x4e831881 /* uzp1 v1.4s, v4.4s, v3.4s */; WORD $0x4e042c01 /* smov x1, v0.s[0] */; WORD $0x4e083c20 /* umov x0, v1.d[0] */
+#line 50 "lud_tiled.go"
+	ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+#line 50 "lud_tiled.go"
+	WORD $0x4e0c2c01 /* smov x1, v0.s[1] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 50 "lud_tiled.go"
+	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e142c01 /* smov x1, v0.s[2] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */
+#line 50 "lud_tiled.go"
+	ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
+#line 50 "lud_tiled.go"
+	WORD $0x4e1c2c01 /* smov x1, v0.s[3] */; ADD R1<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 50 "lud_tiled.go"
+	WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
+l86:
+#line 19 "matrix.go"
+	ADD R2, R5, R1; CMP R1, R21; BLS l88
+l89:
+#line 19 "matrix.go"
+	CBNZ R3, l92; ADD R2<<2, R10, R0; FMOVQ F2, 0(R0); JMP l75
+l92:
+#line 19 "matrix.go"
+	ADD R2<<2, R10, R0; WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1
+#line 19 "matrix.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l75:
+#line 33 "lud_tiled.go"
+	ADD $4, R2, R2; CMP $16, R2; BGE l73
+#line 49 "lud_tiled.go"
+	SUB $179, R6, R6; TBZ $63, R6, l74
+#line 49 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 49 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R24
+#line 49 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 49 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R10; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 49 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 49 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R24
+#line 49 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 49 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R10; ADD $1168, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l74
+l73:
+#line 49 "lud_tiled.go"
+	ADD $1, R9, R9; CMP $16, R9; BGE l71; SUB $201, R6, R6; TBZ $63, R6, l72
+#line 49 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 49 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R24; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 49 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 49 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R24; ADD $1168, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l72
+l71:
+#line 33 "lud_tiled.go"
+	MOVD 248(RSP), R0; ADD $1, R0, R0; MOVD R0, 248(RSP); MOVD 384(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BLE l8; SUB $885, R6, R6
+#line 33 "lud_tiled.go"
+	TBZ $63, R6, l9
+#line 33 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 33 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R24; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 33 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 33 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R24; ADD $1168, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l9
+l8:
+#line 33 "lud_tiled.go"
+	MOVD R6, R7; MOVD 256(RSP), R2; MOVD 256(RSP), R0; MOVD 272(RSP), R1; CMP R1, R0; BEQ l5
+l7:
+#line 33 "lud_tiled.go"
+	MOVD R2, 144(RSP); MOVD R7, R5; MOVD 336(RSP), R0; MOVD R0, 216(RSP); MOVD 264(RSP), R6; MOVD 216(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0
+#line 33 "lud_tiled.go"
+	BLE l94; MOVD $16, R0; MOVD R0, 240(RSP); WORD $0x4f00e413 /* movi v19.16b, #0 */
+#line 36 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 36 "lud_tiled.go"
+	MOVD 72(R0), R4
+#line 34 "lud_tiled.go"
+	MOVD args+8(FP), R2
+#line 34 "lud_tiled.go"
+	MOVD 0(R2), R0; MOVD 40(R2), R3; SUB R3, R0, R1; MOVD 240(RSP), R0; CMP $16, R1; CSEL LT, R1, R0, R7
+#line 36 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 36 "lud_tiled.go"
+	MOVD 64(R0), R0; MOVD R0, 208(RSP)
+#line 37 "lud_tiled.go"
+	LSL $4, R6, R0; ADD R4, R0, R10; ADD R3, R10, R0; MOVD R0, 120(RSP)
+#line 16 "matrix.go"
+	MOVD 8(R2), R0; MOVD R0, 112(RSP); MOVD 16(R2), R0; MOVD R0, 168(RSP); MOVD 208(RSP), R0; ADD R0, R3, R0; MOVD R0, 160(RSP)
+#line 37 "lud_tiled.go"
+	LSL $8, R6, R1; LSL $4, R4, R0; ADD R0, R1, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; MOVD 208(RSP), R1; ADD R1, R0, R0; MOVD R0, 152(RSP)
+#line 39 "lud_tiled.go"
+	SUB $1, R7, R0; MOVD R0, 128(RSP)
+#line 46 "lud_tiled.go"
+	MOVD $15, R1; MOVD 240(RSP), R0; CMP $15, R0; CSEL HI, R0, R1, R0; SUB $15, R0, R0; MOVD R0, 88(RSP); FMOVQ 32(R25), F31; FMOVQ 64(R25), F30
+#line 46 "lud_tiled.go"
+	FMOVQ 80(R25), F29; FMOVQ 96(R25), F28; FMOVQ 112(R25), F18
+l95:
+#line 33 "lud_tiled.go"
+	MOVD $0, R0; MOVD R0, R1; CMP $16, R1; BGE l96
+l97:
+#line 33 "lud_tiled.go"
+	LSL $4, R1, R0; ADD R0<<2, R26, R17; FMOVQ F19, 2064(R17); ADD R0<<2, R26, R17; FMOVQ F19, 2080(R17); ADD R0<<2, R26, R17
+#line 33 "lud_tiled.go"
+	FMOVQ F19, 2096(R17); ADD R0<<2, R26, R17; FMOVQ F19, 2112(R17); ADD $1, R1, R1; CMP $16, R1; BGE l96; SUB $23, R5, R5; TBZ $63, R5, l97
+#line 33 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 33 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP); MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 33 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 33 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1168, RSP, R26
+#line 33 "lud_tiled.go"
+	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l97
+l96:
+#line 36 "lud_tiled.go"
+	MOVD $0, R0; MOVD R0, R2; CMP $16, R2; BGE l99
+#line 16 "matrix.go"
+	MOVD 144(RSP), R0; LSL $4, R0, R1; MOVD 160(RSP), R0; ADD R1, R0, R3; MOVD 168(RSP), R0; ADD R3<<2, R0, R4
+#line 37 "lud_tiled.go"
+	MOVD 152(RSP), R0; ADD R1, R0, R3
+l100:
+#line 37 "lud_tiled.go"
+	MOVD 120(RSP), R0; ADD R2, R0, R1
+#line 16 "matrix.go"
+	MOVD 112(RSP), R0; MUL R0, R1, R0; ADD R0<<2, R4, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
+#line 37 "lud_tiled.go"
+	LSL $4, R2, R0; ADD R0, R3, R0; ADD R0<<2, R26, R17; FMOVQ F0, 2064(R17); ADD R0<<2, R26, R17; FMOVQ F1, 2080(R17); ADD R0<<2, R26, R17
+#line 37 "lud_tiled.go"
+	FMOVQ F2, 2096(R17); ADD R0<<2, R26, R17; FMOVQ F3, 2112(R17)
+#line 39 "lud_tiled.go"
+	ADD $1, R2, R2; CMP $16, R2; BGE l99
+#line 36 "lud_tiled.go"
+	SUB $37, R5, R5; TBZ $63, R5, l100
+#line 36 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 36 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R4
+#line 36 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 36 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP); MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+resume13:
+#line 36 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 36 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R4
+#line 36 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 36 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1168, RSP, R26
+#line 36 "lud_tiled.go"
+	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l100
+l99:
+#line 39 "lud_tiled.go"
+	MOVD $0, R0; MOVD R0, R8
+#line 41 "lud_tiled.go"
+	MOVD 144(RSP), R0; LSL $4, R0, R0; MOVD R0, 136(RSP); MOVD 208(RSP), R0; MOVD 136(RSP), R1; ADD R1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0
+#line 41 "lud_tiled.go"
+	WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 0(R25), F0; WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0
+#line 41 "lud_tiled.go"
+	WORD $0x4ee0843a /* add v26.2d, v1.2d, v0.2d */; FMOVQ 128(R25), F0; WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 144(R25), F0
+#line 41 "lud_tiled.go"
+	WORD $0x4ee08438 /* add v24.2d, v1.2d, v0.2d */; FMOVQ 160(R25), F0; WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */; FMOVQ 176(R25), F0
+#line 41 "lud_tiled.go"
+	WORD $0x4ee08436 /* add v22.2d, v1.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x4ee08435 /* add v21.2d, v1.2d, v0.2d */; FMOVQ 208(R25), F0
+#line 41 "lud_tiled.go"
+	WORD $0x4ee08434 /* add v20.2d, v1.2d, v0.2d */
+#line 46 "lud_tiled.go"
+	MOVD 152(RSP), R0; MOVD 136(RSP), R1; ADD R1, R0, R12
+l103:
+#line 39 "lud_tiled.go"
+	MOVD 128(RSP), R0; CMP R0, R8; BGE l102
+#line 41 "lud_tiled.go"
+	MOVD $0, R0; MOVD R0, R1; CMP $16, R1; BGE l105; WORD $0x4e080d00 /* dup v0.2d, x8 */; WORD $0x6ee08f6f /* cmeq v15.2d, v27.2d, v0.2d */
+#line 41 "lud_tiled.go"
+	WORD $0x6ee08f4e /* cmeq v14.2d, v26.2d, v0.2d */; WORD $0x6ee08f2d /* cmeq v13.2d, v25.2d, v0.2d */
+#line 41 "lud_tiled.go"
+	WORD $0x6ee08f0c /* cmeq v12.2d, v24.2d, v0.2d */; WORD $0x6ee08eeb /* cmeq v11.2d, v23.2d, v0.2d */
+#line 41 "lud_tiled.go"
+	WORD $0x6ee08eca /* cmeq v10.2d, v22.2d, v0.2d */; WORD $0x6ee08ea9 /* cmeq v9.2d, v21.2d, v0.2d */
+#line 41 "lud_tiled.go"
+	WORD $0x6ee08e88 /* cmeq v8.2d, v20.2d, v0.2d */
+#line 42 "lud_tiled.go"
+	MOVD $17, R0; MUL R0, R8, R3; MOVD 104(RSP), R0; ADD R8, R0, R2
+l106:
+#line 41 "lud_tiled.go"
+	ADD R1, R10, R7; CMP R7, R8; CSET LT, R0; SBFX $0, R0, $1, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+#line 41 "lud_tiled.go"
+	WORD $0x4e201de7 /* and v7.16b, v15.16b, v0.16b */; WORD $0x4e201dc5 /* and v5.16b, v14.16b, v0.16b */
+#line 41 "lud_tiled.go"
+	WORD $0x4e201da6 /* and v6.16b, v13.16b, v0.16b */; WORD $0x4e201d83 /* and v3.16b, v12.16b, v0.16b */
+#line 41 "lud_tiled.go"
+	WORD $0x4e201d64 /* and v4.16b, v11.16b, v0.16b */; WORD $0x4e201d41 /* and v1.16b, v10.16b, v0.16b */
+#line 41 "lud_tiled.go"
+	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */
+#line 41 "lud_tiled.go"
+	WORD $0x4e8518e5 /* uzp1 v5.4s, v7.4s, v5.4s */; WORD $0x4e8318c3 /* uzp1 v3.4s, v6.4s, v3.4s */
+#line 41 "lud_tiled.go"
+	WORD $0x4e811884 /* uzp1 v4.4s, v4.4s, v1.4s */; WORD $0x4e801842 /* uzp1 v2.4s, v2.4s, v0.4s */
+#line 41 "lud_tiled.go"
+	WORD $0x4ea31ca1 /* orr v1.16b, v5.16b, v3.16b */; WORD $0x4ea21c80 /* orr v0.16b, v4.16b, v2.16b */
+#line 41 "lud_tiled.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 41 "lud_tiled.go"
+	CBZ R0, l107
+#line 42 "lud_tiled.go"
+	CMP $16, R7; BHS l111; CMP $16, R8; BHS l112; ADD R3<<2, R26, R17; FMOVS 2064(R17), F1; LSL $4, R1, R0; ADD R0, R2, R0; ADD R0<<2, R26, R17
+#line 42 "lud_tiled.go"
+	FMOVS 2064(R17), F0; FDIVS F1, F0, F0; ADD R0<<2, R26, R17; FMOVS F0, 2064(R17)
+l107:
+#line 45 "lud_tiled.go"
+	ADD $1, R1, R1; CMP $16, R1; BGE l105
+#line 41 "lud_tiled.go"
+	SUB $110, R5, R5; TBZ $63, R5, l106
+#line 41 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 41 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP); MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
+resume14:
+#line 41 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 41 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1168, RSP, R26
+#line 41 "lud_tiled.go"
+	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l106
+l105:
+#line 45 "lud_tiled.go"
+	MOVD $0, R0; MOVD R0, R4; CMP $16, R4; BGE l113; WORD $0x4e080d00 /* dup v0.2d, x8 */; WORD $0x4ee03771 /* cmgt v17.2d, v27.2d, v0.2d */
+#line 45 "lud_tiled.go"
+	WORD $0x4ee03750 /* cmgt v16.2d, v26.2d, v0.2d */; WORD $0x4ee0372f /* cmgt v15.2d, v25.2d, v0.2d */
+#line 45 "lud_tiled.go"
+	WORD $0x4ee0370e /* cmgt v14.2d, v24.2d, v0.2d */; WORD $0x4ee036ed /* cmgt v13.2d, v23.2d, v0.2d */
+#line 45 "lud_tiled.go"
+	WORD $0x4ee036cc /* cmgt v12.2d, v22.2d, v0.2d */; WORD $0x4ee036ab /* cmgt v11.2d, v21.2d, v0.2d */
+#line 45 "lud_tiled.go"
+	WORD $0x4ee0368a /* cmgt v10.2d, v20.2d, v0.2d */
+#line 46 "lud_tiled.go"
+	MOVD 104(RSP), R0; ADD R8, R0, R9; LSL $4, R8, R1; MOVD 64(RSP), R0; ADD R1, R0, R6; WORD $0x4e040cc0 /* dup v0.4s, w6 */
+#line 46 "lud_tiled.go"
+	WORD $0x4ebf8401 /* add v1.4s, v0.4s, v31.4s */; WORD $0x4ebe8402 /* add v2.4s, v0.4s, v30.4s */
+#line 46 "lud_tiled.go"
+	WORD $0x4ebd8403 /* add v3.4s, v0.4s, v29.4s */; WORD $0x4ebc8400 /* add v0.4s, v0.4s, v28.4s */; WORD $0x4e042c20 /* smov x0, v1.s[0] */
+#line 46 "lud_tiled.go"
+	MOVD R0, 80(RSP); WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; MOVD R0, 72(RSP); WORD $0x4e142c20 /* smov x0, v1.s[2] */; MOVD R0, 56(RSP)
+#line 46 "lud_tiled.go"
+	WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; MOVD R0, 48(RSP); WORD $0x4e042c40 /* smov x0, v2.s[0] */; MOVD R0, 40(RSP)
+#line 46 "lud_tiled.go"
+	WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; MOVD R0, 32(RSP); WORD $0x4e142c58 /* smov x24, v2.s[2] */; WORD $0x4e1c2c57 /* smov x23, v2.s[3] */
+#line 46 "lud_tiled.go"
+	WORD $0x4e042c76 /* smov x22, v3.s[0] */; WORD $0x4e0c2c75 /* smov x21, v3.s[1] */; WORD $0x4e142c74 /* smov x20, v3.s[2] */
+#line 46 "lud_tiled.go"
+	WORD $0x4e1c2c73 /* smov x19, v3.s[3] */; WORD $0x4e042c0f /* smov x15, v0.s[0] */; WORD $0x4e0c2c0e /* smov x14, v0.s[1] */
+#line 46 "lud_tiled.go"
+	WORD $0x4e142c0d /* smov x13, v0.s[2] */; WORD $0x4e1c2c0b /* smov x11, v0.s[3] */
+l114:
+#line 41 "lud_tiled.go"
+	ADD R4, R10, R7; CMP R7, R8; CSET LT, R0
+#line 45 "lud_tiled.go"
+	SBFX $0, R0, $1, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4e311c07 /* and v7.16b, v0.16b, v17.16b */
+#line 45 "lud_tiled.go"
+	WORD $0x4e301c05 /* and v5.16b, v0.16b, v16.16b */; WORD $0x4e2f1c06 /* and v6.16b, v0.16b, v15.16b */
+#line 45 "lud_tiled.go"
+	WORD $0x4e2e1c03 /* and v3.16b, v0.16b, v14.16b */; WORD $0x4e2d1c04 /* and v4.16b, v0.16b, v13.16b */
+#line 45 "lud_tiled.go"
+	WORD $0x4e2c1c01 /* and v1.16b, v0.16b, v12.16b */; WORD $0x4e2b1c02 /* and v2.16b, v0.16b, v11.16b */
+#line 45 "lud_tiled.go"
+	WORD $0x4e2a1c00 /* and v0.16b, v0.16b, v10.16b */; WORD $0x4e8518e9 /* uzp1 v9.4s, v7.4s, v5.4s */
+#line 45 "lud_tiled.go"
+	WORD $0x4e8318c5 /* uzp1 v5.4s, v6.4s, v3.4s */; WORD $0x4e811886 /* uzp1 v6.4s, v4.4s, v1.4s */
+#line 45 "lud_tiled.go"
+	WORD $0x4e801844 /* uzp1 v4.4s, v2.4s, v0.4s */; WORD $0x6e2058a3 /* mvn v3.16b, v5.16b */; WORD $0x6e205887 /* mvn v7.16b, v4.16b */
+#line 45 "lud_tiled.go"
+	WORD $0x4ea51d21 /* orr v1.16b, v9.16b, v5.16b */; WORD $0x4ea41cc0 /* orr v0.16b, v6.16b, v4.16b */
+#line 45 "lud_tiled.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 45 "lud_tiled.go"
+	CBZ R0, l115
+#line 46 "lud_tiled.go"
+	CMP $16, R7; BHS l119; MOVD 88(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLS l121
+l122:
+#line 46 "lud_tiled.go"
+	CMP $16, R8; BHS l125; LSL $4, R4, R3; ADD R3, R9, R0; ADD R0<<2, R26, R17; FMOVS 2064(R17), F2
+#line 46 "lud_tiled.go"
+	WORD $0x4ee91c61 /* orn v1.16b, v3.16b, v9.16b */; WORD $0x4ee61ce0 /* orn v0.16b, v7.16b, v6.16b */
+#line 46 "lud_tiled.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+#line 46 "lud_tiled.go"
+	CBNZ R2, l126; ADD R6<<2, R26, R17; FMOVQ 2064(R17), F8; ADD R6<<2, R26, R17; FMOVQ 2080(R17), F7; ADD R6<<2, R26, R17; FMOVQ 2096(R17), F3
+#line 46 "lud_tiled.go"
+	ADD R6<<2, R26, R17; FMOVQ 2112(R17), F1; JMP l127
+l126:
+#line 46 "lud_tiled.go"
+	WORD $0x4e083d21 /* umov x1, v9.d[0] */; MOVD 80(RSP), R0; ADD R0<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 46 "lud_tiled.go"
+	WORD $0x4d40ca28 /* ld1r {v8.4s}, [x17] */; MOVD 72(RSP), R0; ADD R0<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R1
+#line 46 "lud_tiled.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d409228 /* ld1 {v8.s}[1], [x17] */; WORD $0x4e183d21 /* umov x1, v9.d[1] */; MOVD 56(RSP), R0
+#line 46 "lud_tiled.go"
+	ADD R0<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408228 /* ld1 {v8.s}[2], [x17] */; MOVD 48(RSP), R0
+#line 46 "lud_tiled.go"
+	ADD R0<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409228 /* ld1 {v8.s}[3], [x17] */
+#line 46 "lud_tiled.go"
+	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; MOVD 40(RSP), R0; ADD R0<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 46 "lud_tiled.go"
+	WORD $0x4d40ca27 /* ld1r {v7.4s}, [x17] */; MOVD 32(RSP), R0; ADD R0<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R1
+#line 46 "lud_tiled.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d409227 /* ld1 {v7.s}[1], [x17] */; WORD $0x4e183ca0 /* umov x0, v5.d[1] */; ADD R24<<2, R26, R17
+#line 46 "lud_tiled.go"
+	ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d408227 /* ld1 {v7.s}[2], [x17] */; ADD R23<<2, R26, R17
+#line 46 "lud_tiled.go"
+	ADD $2064, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x4d409227 /* ld1 {v7.s}[3], [x17] */
+#line 46 "lud_tiled.go"
+	WORD $0x4e083cc0 /* umov x0, v6.d[0] */; ADD R22<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 46 "lud_tiled.go"
+	WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; ADD R21<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 46 "lud_tiled.go"
+	WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e183cc0 /* umov x0, v6.d[1] */; ADD R20<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0
+#line 46 "lud_tiled.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */; ADD R19<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R0
+#line 46 "lud_tiled.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */; WORD $0x4e083c80 /* umov x0, v4.d[0] */; ADD R15<<2, R26, R17
+#line 46 "lud_tiled.go"
+	ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD R14<<2, R26, R17
+#line 46 "lud_tiled.go"
+	ADD $2064, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 46 "lud_tiled.go"
+	WORD $0x4e183c80 /* umov x0, v4.d[1] */; ADD R13<<2, R26, R17; ADD $2064, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 46 "lud_tiled.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD R11<<2, R26, R17; ADD $2064, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 46 "lud_tiled.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l127:
+#line 46 "lud_tiled.go"
+	FNEGS F2, F0; CBNZ R2, l128; ADD R3, R12, R0; ADD R0<<2, R26, R17; FMOVQ 2064(R17), F2; ADD R0<<2, R26, R17; FMOVQ 2080(R17), F4
+#line 46 "lud_tiled.go"
+	ADD R0<<2, R26, R17; FMOVQ 2096(R17), F5; ADD R0<<2, R26, R17; FMOVQ 2112(R17), F6; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */
+#line 46 "lud_tiled.go"
+	WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */; WORD $0x4e27cc04 /* fmla v4.4s, v0.4s, v7.4s */
+#line 46 "lud_tiled.go"
+	WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */; WORD $0x4e21cc06 /* fmla v6.4s, v0.4s, v1.4s */; ADD R0<<2, R26, R17; FMOVQ F2, 2064(R17)
+#line 46 "lud_tiled.go"
+	ADD R0<<2, R26, R17; FMOVQ F4, 2080(R17); ADD R0<<2, R26, R17; FMOVQ F5, 2096(R17); ADD R0<<2, R26, R17; FMOVQ F6, 2112(R17); JMP l115
+l128:
+#line 46 "lud_tiled.go"
+	FMOVQ F8, 1040(R26); FMOVQ F7, 1056(R26); FMOVQ F3, 1072(R26); FMOVQ F1, 1088(R26); WORD $0x4e451921 /* uzp1 v1.8h, v9.8h, v5.8h */
+#line 46 "lud_tiled.go"
+	WORD $0x4e4418c0 /* uzp1 v0.8h, v6.8h, v4.8h */; WORD $0x4e001820 /* uzp1 v0.16b, v1.16b, v0.16b */
+#line 46 "lud_tiled.go"
+	WORD $0x4e321c00 /* and v0.16b, v0.16b, v18.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 46 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 46 "lud_tiled.go"
+	WORD $0x0e023c02 /* umov w2, v0.h[0] */; ADD R3, R12, R3
+l130:
+#line 46 "lud_tiled.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; ADD R0<<2, R26, R17; FMOVS 1040(R17), F1; ADD R1<<2, R26, R17; FMOVS 2064(R17), F0
+#line 46 "lud_tiled.go"
+	FMSUBS F1, F0, F2, F0; ADD R1<<2, R26, R17; FMOVS F0, 2064(R17); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l130
+l115:
+#line 39 "lud_tiled.go"
+	ADD $1, R4, R4; CMP $16, R4; BGE l113
+#line 45 "lud_tiled.go"
+	SUB $660, R5, R5; TBZ $63, R5, l114
+#line 45 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 45 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP); MOVD $15, R16; MOVD R16, 24(RSP); JMP pause
+resume15:
+#line 45 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 45 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1168, RSP, R26
+#line 45 "lud_tiled.go"
+	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l114
+l113:
+#line 39 "lud_tiled.go"
+	ADD $1, R8, R8; SUB $806, R5, R5; TBZ $63, R5, l103
+#line 39 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 39 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP); MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
+resume16:
+#line 39 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 39 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1168, RSP, R26
+#line 39 "lud_tiled.go"
+	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l103
+l102:
+#line 49 "lud_tiled.go"
+	MOVD $0, R0; MOVD R0, R2; CMP $16, R2; BGE l131
+#line 19 "matrix.go"
+	MOVD 160(RSP), R0; MOVD 136(RSP), R1; ADD R1, R0, R1; MOVD 168(RSP), R0; ADD R1<<2, R0, R3
+l132:
+#line 50 "lud_tiled.go"
+	MOVD 120(RSP), R0; ADD R2, R0, R1; LSL $4, R2, R0; ADD R0, R12, R0; ADD R0<<2, R26, R17; FMOVQ 2064(R17), F0; ADD R0<<2, R26, R17
+#line 50 "lud_tiled.go"
+	FMOVQ 2080(R17), F1; ADD R0<<2, R26, R17; FMOVQ 2096(R17), F2; ADD R0<<2, R26, R17; FMOVQ 2112(R17), F3
+#line 19 "matrix.go"
+	MOVD 112(RSP), R0; MUL R1, R0, R0; ADD R0<<2, R3, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+#line 33 "lud_tiled.go"
+	ADD $1, R2, R2; CMP $16, R2; BGE l131
+#line 49 "lud_tiled.go"
+	SUB $37, R5, R5; TBZ $63, R5, l132
+#line 49 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 49 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R3
+#line 49 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 49 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP); MOVD $17, R16; MOVD R16, 24(RSP); JMP pause
+resume17:
+#line 49 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 49 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R3
+#line 49 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 49 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1168, RSP, R26
+#line 49 "lud_tiled.go"
+	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l132
+l131:
+#line 33 "lud_tiled.go"
+	MOVD 144(RSP), R0; ADD $1, R0, R0; MOVD R0, 144(RSP); MOVD 216(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BLE l94; SUB $959, R5, R5
+#line 33 "lud_tiled.go"
+	TBZ $63, R5, l95
+#line 33 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 33 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP); MOVD $18, R16; MOVD R16, 24(RSP); JMP pause
+resume18:
+#line 33 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 33 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1168, RSP, R26
+#line 33 "lud_tiled.go"
+	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l95
+l94:
+#line 33 "lud_tiled.go"
+	MOVD R5, R7; MOVD 144(RSP), R2; MOVD 272(RSP), R0; MOVD R0, 256(RSP); MOVD 336(RSP), R0; MOVD 272(RSP), R1; CMP R1, R0; BLT l6
+l5:
+#line 33 "lud_tiled.go"
+	MOVD 264(RSP), R0; ADD $1, R0, R0; MOVD R0, 264(RSP); MOVD 416(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BLE l3; SUB $2001, R7, R7
+#line 33 "lud_tiled.go"
+	TBZ $63, R7, l4; MOVD $19, R16; MOVD R16, 24(RSP); JMP pause
+resume19:
+#line 33 "lud_tiled.go"
+	ADD $1168, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l4
+l3:
+#line 33 "lud_tiled.go"
+	MOVD $0, R0
+#line 33 "lud_tiled.go"
+	MOVD R0, ret+16(FP)
+#line 33 "lud_tiled.go"
+	RET
+l1:
+#line 33 "lud_tiled.go"
+	MOVD task+0(FP), R2
+#line 33 "lud_tiled.go"
+	MOVD R8, 136(R2); MOVD 240(RSP), R0; MOVD R0, 144(R2); MOVD 96(RSP), R0; MOVD R0, 120(R2); MOVD R7, 128(R2); MOVD R1, 152(R2)
+#line 33 "lud_tiled.go"
+	MOVD R22, ret+16(FP)
+#line 33 "lud_tiled.go"
+	RET
+l24:
+#line 16 "matrix.go"
+	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
+#line 16 "matrix.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 16 "matrix.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l26:
+#line 16 "matrix.go"
+	RBIT R2, R0; CLZ R0, R0; MOVD R0, 520(RSP); MOVD 520(RSP), R0; ADD R0, R1, R8; MOVD 240(RSP), R0; CMP R0, R8; BLO l27
+#line 16 "matrix.go"
+	MOVD task+0(FP), R0
+#line 16 "matrix.go"
+	MOVD 32(R0), R2
+#line 16 "matrix.go"
+	MOVD task+0(FP), R0
+#line 16 "matrix.go"
+	MOVD 80(R0), R1; MOVD 520(RSP), R0; ADD R0, R4, R0; MOVD R0, 96(RSP); ADD R1, R2, R1; MOVD $2, R22; JMP l1
+l27:
+#line 16 "matrix.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l26; JMP l25
+l30:
+#line 37 "lud_tiled.go"
+	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 37 "lud_tiled.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 37 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2
+#line 37 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 37 "lud_tiled.go"
+	MOVD 32(R0), R3
+#line 37 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 37 "lud_tiled.go"
+	MOVD 80(R0), R1; MOVD R7, R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R2, R4, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $3, R0; MOVD R0, R22
+#line 37 "lud_tiled.go"
+	JMP l1
+l32:
+#line 37 "lud_tiled.go"
+	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 37 "lud_tiled.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 37 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l34:
+#line 37 "lud_tiled.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; CMP $16, R0; BLO l35
+#line 37 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 37 "lud_tiled.go"
+	MOVD 32(R0), R2
+#line 37 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 37 "lud_tiled.go"
+	MOVD 80(R0), R1; MOVD 96(RSP), R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R1, R2, R1; JMP l1
+l35:
+#line 37 "lud_tiled.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l34; JMP l33
+l49:
+#line 42 "lud_tiled.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 42 "lud_tiled.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 42 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2
+#line 42 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 42 "lud_tiled.go"
+	MOVD 32(R0), R4
+#line 42 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 42 "lud_tiled.go"
+	MOVD 80(R0), R1; MOVD R7, R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R2, R3, R0; MOVD R0, 96(RSP); ADD R1, R4, R1; MOVD $5, R22; JMP l1
+l50:
+#line 42 "lud_tiled.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 42 "lud_tiled.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 42 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2
+#line 42 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 42 "lud_tiled.go"
+	MOVD 32(R0), R4
+#line 42 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 42 "lud_tiled.go"
+	MOVD 80(R0), R1; MOVD $16, R0; MOVD R0, 240(RSP); ADD R2, R3, R0; MOVD R0, 96(RSP); ADD R1, R4, R1; MOVD $6, R22; JMP l1
+l59:
+#line 46 "lud_tiled.go"
+	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 46 "lud_tiled.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 46 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R3; CLZ R3, R3
+#line 46 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 46 "lud_tiled.go"
+	MOVD 32(R0), R4
+#line 46 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 46 "lud_tiled.go"
+	MOVD 80(R0), R2; MOVD R7, R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R3, R1, R0; MOVD R0, 96(RSP); ADD R2, R4, R1; MOVD $9, R22; JMP l1
+l61:
+#line 46 "lud_tiled.go"
+	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
+#line 46 "lud_tiled.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 46 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l63:
+#line 46 "lud_tiled.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R1, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; CMP $16, R0; BLO l64
+#line 46 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 46 "lud_tiled.go"
+	MOVD 32(R0), R2
+#line 46 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 46 "lud_tiled.go"
+	MOVD 80(R0), R1; MOVD 96(RSP), R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R1, R2, R1; MOVD $10, R22; JMP l1
+l64:
+#line 46 "lud_tiled.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l63; JMP l62
+l65:
+#line 46 "lud_tiled.go"
+	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 46 "lud_tiled.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 46 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R3; CLZ R3, R3
+#line 46 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 46 "lud_tiled.go"
+	MOVD 32(R0), R4
+#line 46 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 46 "lud_tiled.go"
+	MOVD 80(R0), R2; MOVD $16, R0; MOVD R0, 240(RSP); ADD R3, R1, R0; MOVD R0, 96(RSP); ADD R2, R4, R1; MOVD $12, R22; JMP l1
+l79:
+#line 50 "lud_tiled.go"
+	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+#line 50 "lud_tiled.go"
+	WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 50 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2
+#line 50 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 50 "lud_tiled.go"
+	MOVD 32(R0), R3
+#line 50 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 50 "lud_tiled.go"
+	MOVD 80(R0), R1; MOVD R7, R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R2, R4, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $15, R22; JMP l1
+l81:
+#line 50 "lud_tiled.go"
+	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+#line 50 "lud_tiled.go"
+	WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 50 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l83:
+#line 50 "lud_tiled.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; CMP $16, R0; BLO l84
+#line 50 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 50 "lud_tiled.go"
+	MOVD 32(R0), R2
+#line 50 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 50 "lud_tiled.go"
+	MOVD 80(R0), R1; MOVD 96(RSP), R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R1, R2, R1; MOVD $16, R0; MOVD R0, R22; JMP l1
+l84:
+#line 50 "lud_tiled.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l83; JMP l82
+l88:
+#line 19 "matrix.go"
+	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+#line 19 "matrix.go"
+	WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 19 "matrix.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 200(RSP)
+l90:
+#line 19 "matrix.go"
+	MOVD 200(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 528(RSP); MOVD 528(RSP), R0; ADD R0, R1, R8; MOVD 240(RSP), R0; CMP R0, R8; BLO l91
+#line 19 "matrix.go"
+	MOVD task+0(FP), R0
+#line 19 "matrix.go"
+	MOVD 32(R0), R2
+#line 19 "matrix.go"
+	MOVD task+0(FP), R0
+#line 19 "matrix.go"
+	MOVD 80(R0), R1; MOVD 528(RSP), R0; ADD R0, R4, R0; MOVD R0, 96(RSP); ADD R1, R2, R1; MOVD $17, R0; MOVD R0, R22; JMP l1
+l91:
+#line 19 "matrix.go"
+	MOVD 200(RSP), R0; SUB $1, R0, R8; MOVD 200(RSP), R0; AND R8, R0, R0; MOVD R0, 200(RSP); CBNZ R0, l90; JMP l89
+l111:
+#line 42 "lud_tiled.go"
+	WORD $0x4e4318a1 /* uzp1 v1.8h, v5.8h, v3.8h */; WORD $0x4e421880 /* uzp1 v0.8h, v4.8h, v2.8h */
+#line 42 "lud_tiled.go"
+	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 42 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 42 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R2; CLZ R2, R2
+#line 42 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 42 "lud_tiled.go"
+	MOVD 32(R0), R3
+#line 42 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 42 "lud_tiled.go"
+	MOVD 80(R0), R1; MOVD R7, R8; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $5, R22; JMP l1
+l112:
+#line 42 "lud_tiled.go"
+	WORD $0x4e4318a1 /* uzp1 v1.8h, v5.8h, v3.8h */; WORD $0x4e421880 /* uzp1 v0.8h, v4.8h, v2.8h */
+#line 42 "lud_tiled.go"
+	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 42 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 42 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R2; CLZ R2, R2
+#line 42 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 42 "lud_tiled.go"
+	MOVD 32(R0), R3
+#line 42 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 42 "lud_tiled.go"
+	MOVD 80(R0), R1; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $6, R22; JMP l1
+l119:
+#line 46 "lud_tiled.go"
+	WORD $0x4e451921 /* uzp1 v1.8h, v9.8h, v5.8h */; WORD $0x4e4418c0 /* uzp1 v0.8h, v6.8h, v4.8h */
+#line 46 "lud_tiled.go"
+	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 46 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 46 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R2; CLZ R2, R2
+#line 46 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 46 "lud_tiled.go"
+	MOVD 32(R0), R3
+#line 46 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 46 "lud_tiled.go"
+	MOVD 80(R0), R1; MOVD R7, R8; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $9, R22; JMP l1
+l121:
+#line 46 "lud_tiled.go"
+	WORD $0x4e451921 /* uzp1 v1.8h, v9.8h, v5.8h */; WORD $0x4e4418c0 /* uzp1 v0.8h, v6.8h, v4.8h */
+#line 46 "lud_tiled.go"
+	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 46 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 46 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c01 /* umov w1, v0.h[0] */
+l123:
+#line 46 "lud_tiled.go"
+	RBIT R1, R2; CLZ R2, R2; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; CMP $16, R0; BLO l124
+#line 46 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 46 "lud_tiled.go"
+	MOVD 32(R0), R1
+#line 46 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 46 "lud_tiled.go"
+	MOVD 80(R0), R0; MOVD 96(RSP), R8; ADD R0, R1, R1; MOVD $10, R22; JMP l1
+l124:
+#line 46 "lud_tiled.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l123; JMP l122
+l125:
+#line 46 "lud_tiled.go"
+	WORD $0x4e451921 /* uzp1 v1.8h, v9.8h, v5.8h */; WORD $0x4e4418c0 /* uzp1 v0.8h, v6.8h, v4.8h */
+#line 46 "lud_tiled.go"
+	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 46 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 46 "lud_tiled.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R2; CLZ R2, R2
+#line 46 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 46 "lud_tiled.go"
+	MOVD 32(R0), R3
+#line 46 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 46 "lud_tiled.go"
+	MOVD 80(R0), R1; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $12, R22; JMP l1
+pause:
+#line 46 "lud_tiled.go"
+	ADD $1168, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD R22, 536(RSP); MOVD R15, 544(RSP); MOVD R3, 552(RSP)
+#line 46 "lud_tiled.go"
+	MOVD R1, 560(RSP); FMOVQ F13, 704(RSP); MOVD R2, 568(RSP); MOVD R19, 576(RSP); FMOVQ F9, 720(RSP); FMOVQ F8, 736(RSP); FMOVQ F12, 752(RSP)
+#line 46 "lud_tiled.go"
+	MOVD R21, 584(RSP); MOVD R24, 592(RSP); FMOVQ F10, 768(RSP); MOVD R14, 600(RSP); MOVD R23, 608(RSP); FMOVQ F11, 784(RSP); MOVD R7, 616(RSP)
+#line 46 "lud_tiled.go"
+	MOVD R9, 624(RSP); MOVD R12, 632(RSP); FMOVQ F5, 800(RSP); MOVD R20, 640(RSP); MOVD R5, 648(RSP); MOVD R11, 656(RSP); MOVD R13, 664(RSP)
+#line 46 "lud_tiled.go"
+	MOVD R10, 672(RSP); MOVD R8, 680(RSP); MOVD R4, 688(RSP); FMOVQ F4, 816(RSP); FMOVQ F3, 832(RSP); FMOVQ F7, 848(RSP); FMOVQ F6, 864(RSP)
+#line 46 "lud_tiled.go"
+	FMOVQ F19, 880(RSP); FMOVQ F31, 896(RSP); FMOVQ F30, 912(RSP); FMOVQ F29, 928(RSP); FMOVQ F28, 944(RSP); FMOVQ F18, 960(RSP)
+#line 46 "lud_tiled.go"
+	FMOVQ F27, 976(RSP); FMOVQ F26, 992(RSP); FMOVQ F25, 1008(RSP); FMOVQ F24, 1024(RSP); FMOVQ F23, 1040(RSP); FMOVQ F22, 1056(RSP)
+#line 46 "lud_tiled.go"
+	FMOVQ F21, 1072(RSP); FMOVQ F20, 1088(RSP); FMOVQ F15, 1104(RSP); FMOVQ F14, 1120(RSP); FMOVQ F17, 1136(RSP); FMOVQ F16, 1152(RSP)
+#line 46 "lud_tiled.go"
+	MOVD R6, 696(RSP)
+#line 46 "lud_tiled.go"
+	MOVD task+0(FP), R16
+#line 46 "lud_tiled.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1168, RSP, R26
+#line 46 "lud_tiled.go"
+	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD 536(RSP), R22; MOVD 544(RSP), R15; MOVD 552(RSP), R3; MOVD 560(RSP), R1
+#line 46 "lud_tiled.go"
+	FMOVQ 704(RSP), F13; MOVD 568(RSP), R2; MOVD 576(RSP), R19; FMOVQ 720(RSP), F9; FMOVQ 736(RSP), F8; FMOVQ 752(RSP), F12; MOVD 584(RSP), R21
+#line 46 "lud_tiled.go"
+	MOVD 592(RSP), R24; FMOVQ 768(RSP), F10; MOVD 600(RSP), R14; MOVD 608(RSP), R23; FMOVQ 784(RSP), F11; MOVD 616(RSP), R7; MOVD 624(RSP), R9
+#line 46 "lud_tiled.go"
+	MOVD 632(RSP), R12; FMOVQ 800(RSP), F5; MOVD 640(RSP), R20; MOVD 648(RSP), R5; MOVD 656(RSP), R11; MOVD 664(RSP), R13; MOVD 672(RSP), R10
+#line 46 "lud_tiled.go"
+	MOVD 680(RSP), R8; MOVD 688(RSP), R4; FMOVQ 816(RSP), F4; FMOVQ 832(RSP), F3; FMOVQ 848(RSP), F7; FMOVQ 864(RSP), F6; FMOVQ 880(RSP), F19
+#line 46 "lud_tiled.go"
+	FMOVQ 896(RSP), F31; FMOVQ 912(RSP), F30; FMOVQ 928(RSP), F29; FMOVQ 944(RSP), F28; FMOVQ 960(RSP), F18; FMOVQ 976(RSP), F27
+#line 46 "lud_tiled.go"
+	FMOVQ 992(RSP), F26; FMOVQ 1008(RSP), F25; FMOVQ 1024(RSP), F24; FMOVQ 1040(RSP), F23; FMOVQ 1056(RSP), F22; FMOVQ 1072(RSP), F21
+#line 46 "lud_tiled.go"
+	FMOVQ 1088(RSP), F20; FMOVQ 1104(RSP), F15; FMOVQ 1120(RSP), F14; FMOVQ 1136(RSP), F17; FMOVQ 1152(RSP), F16; MOVD 696(RSP), R6
+#line 46 "lud_tiled.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 46 "lud_tiled.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+#line 46 "lud_tiled.go"
+	CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14
+#line 46 "lud_tiled.go"
+	CMP $15, R16; BEQ resume15; CMP $16, R16; BEQ resume16; CMP $17, R16; BEQ resume17; CMP $18, R16; BEQ resume18; CMP $19, R16; BEQ resume19
+stop:
+#line 46 "lud_tiled.go"
+	MOVD $1, R16
+#line 46 "lud_tiled.go"
+	MOVD R16, ret+16(FP)
+#line 46 "lud_tiled.go"
+	RET
+
+DATA volley_solveStripsKernel_NEONData<>+0(SB)/8, $0x0
+DATA volley_solveStripsKernel_NEONData<>+8(SB)/8, $0x1
+DATA volley_solveStripsKernel_NEONData<>+16(SB)/8, $0x2
+DATA volley_solveStripsKernel_NEONData<>+24(SB)/8, $0x3
+DATA volley_solveStripsKernel_NEONData<>+32(SB)/8, $0x4
+DATA volley_solveStripsKernel_NEONData<>+40(SB)/8, $0x5
+DATA volley_solveStripsKernel_NEONData<>+48(SB)/8, $0x6
+DATA volley_solveStripsKernel_NEONData<>+56(SB)/8, $0x7
+DATA volley_solveStripsKernel_NEONData<>+64(SB)/8, $0x8
+DATA volley_solveStripsKernel_NEONData<>+72(SB)/8, $0x9
+DATA volley_solveStripsKernel_NEONData<>+80(SB)/8, $0xa
+DATA volley_solveStripsKernel_NEONData<>+88(SB)/8, $0xb
+DATA volley_solveStripsKernel_NEONData<>+96(SB)/8, $0xc
+DATA volley_solveStripsKernel_NEONData<>+104(SB)/8, $0xd
+DATA volley_solveStripsKernel_NEONData<>+112(SB)/8, $0xe
+DATA volley_solveStripsKernel_NEONData<>+120(SB)/8, $0xf
+DATA volley_solveStripsKernel_NEONData<>+128(SB)/8, $0x10
+DATA volley_solveStripsKernel_NEONData<>+136(SB)/8, $0x11
+DATA volley_solveStripsKernel_NEONData<>+144(SB)/8, $0x12
+DATA volley_solveStripsKernel_NEONData<>+152(SB)/8, $0x13
+DATA volley_solveStripsKernel_NEONData<>+160(SB)/8, $0x14
+DATA volley_solveStripsKernel_NEONData<>+168(SB)/8, $0x15
+DATA volley_solveStripsKernel_NEONData<>+176(SB)/8, $0x16
+DATA volley_solveStripsKernel_NEONData<>+184(SB)/8, $0x17
+DATA volley_solveStripsKernel_NEONData<>+192(SB)/8, $0x18
+DATA volley_solveStripsKernel_NEONData<>+200(SB)/8, $0x19
+DATA volley_solveStripsKernel_NEONData<>+208(SB)/8, $0x1a
+DATA volley_solveStripsKernel_NEONData<>+216(SB)/8, $0x1b
+DATA volley_solveStripsKernel_NEONData<>+224(SB)/8, $0x1c
+DATA volley_solveStripsKernel_NEONData<>+232(SB)/8, $0x1d
+DATA volley_solveStripsKernel_NEONData<>+240(SB)/8, $0x1e
+DATA volley_solveStripsKernel_NEONData<>+248(SB)/8, $0x1f
+DATA volley_solveStripsKernel_NEONData<>+256(SB)/8, $0x100000000
+DATA volley_solveStripsKernel_NEONData<>+264(SB)/8, $0x300000002
+GLOBL volley_solveStripsKernel_NEONData<>(SB), RODATA|NOPTR, $272
+
+#line 57 "lud_tiled.go"
+TEXT ·volley_solveStripsKernel_NEON(SB), 0, $3416-24
+#line 57 "lud_tiled.go"
+	NO_LOCAL_POINTERS; ADD $1360, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R9
+#line 57 "lud_tiled.go"
+	MOVD task+0(FP), R2
+#line 57 "lud_tiled.go"
+	MOVD 16(R2), R0; MOVD R0, 568(RSP); MOVD 24(R2), R0; MOVD R0, 584(RSP); MOVD 584(RSP), R0; MOVD 568(RSP), R1; CMP R1, R0; BLE l3
+#line 57 "lud_tiled.go"
+	MOVD 0(R2), R0; MOVD R0, 576(RSP); MOVD 8(R2), R0; MOVD R0, 552(RSP)
+#line 57 "lud_tiled.go"
+	MOVD args+8(FP), R0
+#line 57 "lud_tiled.go"
+	MOVD 8(R0), R5; MOVD 40(R0), R7; MUL R7, R5, R2; NEG R2, R6; MOVD $-15, R1; MUL R1, R5, R4; ADD R4, R6, R1; MOVD 24(R0), R0; ADD R0, R1, R8
+#line 57 "lud_tiled.go"
+	NEG R5, R14; NEG R7, R1; ADD R1, R0, R13; ADD R2, R7, R12; SUB R2, R1, R3; ADD R3, R4, R1; ADD R1, R0, R11; MOVD $-14, R1; MUL R1, R5, R1
+#line 57 "lud_tiled.go"
+	ADD R1, R6, R2; ADD R2, R0, R4; ADD R1, R3, R1; ADD R1, R0, R10; MOVD $268435456, R0; ADD R0, R5, R2; MOVD $536870912, R1; CMP R1, R2
+#line 57 "lud_tiled.go"
+	CSET LS, R2; ADD R0, R7, R0; CMP R1, R0; CSET LS, R0; AND R0, R2, R2; CMP $0, R5; CSET GE, R0; AND R0, R2, R2; MOVD $-536870912, R0
+#line 57 "lud_tiled.go"
+	CMP R0, R6; CSEL LT, R0, R6, R3; CMP R1, R8; CSEL LT, R8, R1, R1; CMP $0, R12; CSET GE, R0; AND R0, R2, R2; SUB $16, R11, R0; CMP $0, R0
+#line 57 "lud_tiled.go"
+	CSET GE, R0; AND R0, R2, R2; CMP R1, R4; CSEL LT, R4, R1, R1; SUB $16, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R4; MOVD 576(RSP), R0
+#line 57 "lud_tiled.go"
+	CMP R3, R0; CSEL LT, R3, R0, R2; MOVD 552(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R6; MUL R2, R5, R0; ADD R0, R7, R0; CMP $0, R0; CSET GE, R0
+#line 57 "lud_tiled.go"
+	AND R0, R4, R3; SUB $1, R6, R1; MUL R1, R5, R0; ADD R0, R7, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R2, R14, R0; ADD R0, R13, R0
+#line 57 "lud_tiled.go"
+	SUB $16, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R1, R14, R0; ADD R0, R13, R0; SUB $16, R0, R0; CMP $0, R0; CSET GE, R0
+#line 57 "lud_tiled.go"
+	AND R0, R3, R0; TST $1, R0; CSEL NE, R6, R2, R1; MOVD 552(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0; MOVD R0, 592(RSP); MOVD 552(RSP), R0
+#line 57 "lud_tiled.go"
+	CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 560(RSP)
+l4:
+#line 57 "lud_tiled.go"
+	MOVD 576(RSP), R13; MOVD 592(RSP), R20
+l6:
+#line 57 "lud_tiled.go"
+	CMP R20, R13; BGE l7; MOVD R9, R5; MOVD R20, R21; MOVD 568(RSP), R22; CMP R13, R21; BLE l8
+#line 58 "lud_tiled.go"
+	MOVD args+8(FP), R0
+#line 58 "lud_tiled.go"
+	MOVD 40(R0), R15
+#line 16 "matrix.go"
+	MOVD 8(R0), R12
+#line 58 "lud_tiled.go"
+	ADD $16, R15, R19
+#line 16 "matrix.go"
+	MOVD 24(R0), R3; MOVD 16(R0), R14
+l9:
+#line 16 "matrix.go"
+	MUL R13, R12, R11
+#line 58 "lud_tiled.go"
+	MOVD R15, R4
+#line 16 "matrix.go"
+	ADD R13<<2, R14, R10; ADD R11<<2, R14, R9
+l11:
+#line 58 "lud_tiled.go"
+	CMP R19, R4; BGE l10
+#line 16 "matrix.go"
+	MUL R4, R12, R8; ADD R8, R13, R2; CMP R3, R2; BHS l13; FMOVS (R10)(R8<<2), F2; ADD R4, R11, R2; CMP R3, R2; BHS l14; FMOVS (R9)(R4<<2), F3
+#line 60 "lud_tiled.go"
+	MOVD R15, R1
+#line 16 "matrix.go"
+	ADD R8<<2, R14, R7; ADD R4<<2, R14, R6
+l16:
+#line 60 "lud_tiled.go"
+	CMP R4, R1; BGE l15
+#line 16 "matrix.go"
+	ADD R1, R8, R2; CMP R3, R2; BHS l18; FMOVS (R7)(R1<<2), F1; MUL R1, R12, R0; ADD R0, R13, R2; CMP R3, R2; BHS l19; FMOVS (R10)(R0<<2), F0
+#line 61 "lud_tiled.go"
+	FMSUBS F0, F2, F1, F2
+#line 16 "matrix.go"
+	ADD R1, R11, R2; CMP R3, R2; BHS l20; FMOVS (R9)(R1<<2), F1; ADD R0, R4, R2; CMP R3, R2; BHS l21; FMOVS (R6)(R0<<2), F0
+#line 62 "lud_tiled.go"
+	FMSUBS F0, F3, F1, F3
+#line 60 "lud_tiled.go"
+	ADD $1, R1, R1; SUB $51, R5, R5; TBZ $63, R5, l16
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R14
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R10
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R9
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R7
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R14
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R10
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R9
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R7
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R6; ADD $1360, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l16
+l15:
+#line 19 "matrix.go"
+	FMOVS F2, (R10)(R8<<2)
+#line 16 "matrix.go"
+	ADD R8, R4, R2; CMP R3, R2; BHS l22; FMOVS (R14)(R2<<2), F0
+#line 65 "lud_tiled.go"
+	FDIVS F0, F3, F0
+#line 19 "matrix.go"
+	FMOVS F0, (R9)(R4<<2)
+#line 58 "lud_tiled.go"
+	ADD $1, R4, R4; SUB $111, R5, R5; TBZ $63, R5, l11
+#line 58 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 58 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R14
+#line 58 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 58 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R10
+#line 58 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 58 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 58 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 58 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R14
+#line 58 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 58 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R10
+#line 58 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 58 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R9; ADD $1360, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l11
+l10:
+#line 57 "lud_tiled.go"
+	ADD $1, R13, R13; CMP R13, R21; BLE l8; SUB $131, R5, R5; TBZ $63, R5, l9
+#line 57 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 57 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R14; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 57 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 57 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R14; ADD $1360, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
+l8:
+#line 57 "lud_tiled.go"
+	MOVD R5, R9; MOVD R20, R13; MOVD 552(RSP), R0; CMP R0, R20; BEQ l5
+l7:
+#line 57 "lud_tiled.go"
+	MOVD R13, 504(RSP); MOVD R9, R6; MOVD 560(RSP), R0; SUB $31, R0, R0; MOVD R0, 528(RSP); MOVD 528(RSP), R0; MOVD 504(RSP), R1; CMP R1, R0
+#line 57 "lud_tiled.go"
+	BLE l23
+#line 58 "lud_tiled.go"
+	MOVD args+8(FP), R1
+#line 58 "lud_tiled.go"
+	MOVD 40(R1), R0; MOVD R0, 496(RSP)
+#line 16 "matrix.go"
+	FMOVQ 0(R25), F3; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; FMOVQ 64(R25), F8; FMOVQ 80(R25), F9; FMOVQ 96(R25), F10
+#line 16 "matrix.go"
+	FMOVQ 112(R25), F11; FMOVQ 128(R25), F12; FMOVQ 144(R25), F13; FMOVQ 160(R25), F14; FMOVQ 176(R25), F15; FMOVQ 192(R25), F16
+#line 16 "matrix.go"
+	FMOVQ 208(R25), F17; FMOVQ 224(R25), F18; FMOVQ 240(R25), F19; MOVD 8(R1), R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */; WORD $0x4ea49c61 /* mul v1.4s, v3.4s, v4.4s */
+#line 16 "matrix.go"
+	WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12861 /* xtn v1.2s, v3.2d */; WORD $0x0ea12803 /* xtn v3.2s, v0.2d */
+#line 16 "matrix.go"
+	WORD $0x2ea3c021 /* umull v1.2d, v1.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ F0, 1008(RSP); WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 16 "matrix.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 992(RSP); WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */
+#line 16 "matrix.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 16 "matrix.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 976(RSP)
+#line 16 "matrix.go"
+	WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */
+#line 16 "matrix.go"
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ F0, 960(RSP); WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 16 "matrix.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 944(RSP); WORD $0x4ea49d20 /* mul v0.4s, v9.4s, v4.4s */
+#line 16 "matrix.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12920 /* xtn v0.2s, v9.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 16 "matrix.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 928(RSP)
+#line 16 "matrix.go"
+	WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12940 /* xtn v0.2s, v10.2d */
+#line 16 "matrix.go"
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ F0, 912(RSP); WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x0ea12960 /* xtn v0.2s, v11.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 16 "matrix.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 896(RSP); WORD $0x4ea49d80 /* mul v0.4s, v12.4s, v4.4s */
+#line 16 "matrix.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12980 /* xtn v0.2s, v12.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 16 "matrix.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 880(RSP)
+#line 16 "matrix.go"
+	WORD $0x4ea49da0 /* mul v0.4s, v13.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea129a0 /* xtn v0.2s, v13.2d */
+#line 16 "matrix.go"
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ F0, 864(RSP); WORD $0x4ea49dc0 /* mul v0.4s, v14.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x0ea129c0 /* xtn v0.2s, v14.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 16 "matrix.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 848(RSP); WORD $0x4ea49de0 /* mul v0.4s, v15.4s, v4.4s */
+#line 16 "matrix.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea129e0 /* xtn v0.2s, v15.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 16 "matrix.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 832(RSP)
+#line 16 "matrix.go"
+	WORD $0x4ea49e00 /* mul v0.4s, v16.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12a00 /* xtn v0.2s, v16.2d */
+#line 16 "matrix.go"
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ F0, 816(RSP); WORD $0x4ea49e20 /* mul v0.4s, v17.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x0ea12a20 /* xtn v0.2s, v17.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 16 "matrix.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 800(RSP); WORD $0x4ea49e40 /* mul v0.4s, v18.4s, v4.4s */
+#line 16 "matrix.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12a40 /* xtn v0.2s, v18.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 16 "matrix.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 784(RSP)
+#line 16 "matrix.go"
+	WORD $0x4ea49e60 /* mul v0.4s, v19.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12a60 /* xtn v0.2s, v19.2d */
+#line 16 "matrix.go"
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ F0, 768(RSP)
+#line 58 "lud_tiled.go"
+	MOVD 496(RSP), R0; ADD $16, R0, R0; MOVD R0, 472(RSP)
+#line 16 "matrix.go"
+	MOVD 16(R1), R0; MOVD R0, 136(RSP)
+l24:
+#line 16 "matrix.go"
+	MOVD 504(RSP), R0; MOVD 200(RSP), R1; MUL R1, R0, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 1008(RSP), F0
+#line 16 "matrix.go"
+	WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 992(RSP), F0; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 976(RSP), F0
+#line 16 "matrix.go"
+	WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 960(RSP), F0; WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 944(RSP), F0
+#line 16 "matrix.go"
+	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 928(RSP), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 912(RSP), F0
+#line 16 "matrix.go"
+	WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 896(RSP), F0; WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; FMOVQ 880(RSP), F0
+#line 16 "matrix.go"
+	WORD $0x4ee0842a /* add v10.2d, v1.2d, v0.2d */; FMOVQ 864(RSP), F0; WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */; FMOVQ 848(RSP), F0
+#line 16 "matrix.go"
+	WORD $0x4ee0842c /* add v12.2d, v1.2d, v0.2d */; FMOVQ 832(RSP), F0; WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; FMOVQ 816(RSP), F0
+#line 16 "matrix.go"
+	WORD $0x4ee0842e /* add v14.2d, v1.2d, v0.2d */; FMOVQ 800(RSP), F0; WORD $0x4ee0842f /* add v15.2d, v1.2d, v0.2d */; FMOVQ 784(RSP), F0
+#line 16 "matrix.go"
+	WORD $0x4ee08430 /* add v16.2d, v1.2d, v0.2d */; FMOVQ 768(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 58 "lud_tiled.go"
+	MOVD 496(RSP), R8
+#line 16 "matrix.go"
+	MOVD 136(RSP), R0; MOVD 504(RSP), R1; ADD R1<<2, R0, R0; MOVD R0, 192(RSP); WORD $0x4e083c40 /* umov x0, v2.d[0] */; MOVD R0, 184(RSP)
+#line 16 "matrix.go"
+	WORD $0x4e183c40 /* umov x0, v2.d[1] */; MOVD R0, 176(RSP); WORD $0x4e083c60 /* umov x0, v3.d[0] */; MOVD R0, 168(RSP)
+#line 16 "matrix.go"
+	WORD $0x4e183c60 /* umov x0, v3.d[1] */; MOVD R0, 160(RSP); WORD $0x4e083c80 /* umov x0, v4.d[0] */; MOVD R0, 152(RSP)
+#line 16 "matrix.go"
+	WORD $0x4e183c80 /* umov x0, v4.d[1] */; MOVD R0, 144(RSP); WORD $0x4e083ca0 /* umov x0, v5.d[0] */; MOVD R0, 128(RSP)
+#line 16 "matrix.go"
+	WORD $0x4e183ca0 /* umov x0, v5.d[1] */; MOVD R0, 120(RSP); WORD $0x4e083cc0 /* umov x0, v6.d[0] */; MOVD R0, 112(RSP)
+#line 16 "matrix.go"
+	WORD $0x4e183cc0 /* umov x0, v6.d[1] */; MOVD R0, 104(RSP); WORD $0x4e083ce0 /* umov x0, v7.d[0] */; MOVD R0, 96(RSP)
+#line 16 "matrix.go"
+	WORD $0x4e183ce0 /* umov x0, v7.d[1] */; MOVD R0, 88(RSP); WORD $0x4e083d00 /* umov x0, v8.d[0] */; MOVD R0, 80(RSP)
+#line 16 "matrix.go"
+	WORD $0x4e183d00 /* umov x0, v8.d[1] */; MOVD R0, 72(RSP); WORD $0x4e083d20 /* umov x0, v9.d[0] */; MOVD R0, 64(RSP)
+#line 16 "matrix.go"
+	WORD $0x4e183d20 /* umov x0, v9.d[1] */; MOVD R0, 56(RSP); WORD $0x4e083d40 /* umov x0, v10.d[0] */; MOVD R0, 48(RSP)
+#line 16 "matrix.go"
+	WORD $0x4e183d40 /* umov x0, v10.d[1] */; MOVD R0, 40(RSP); WORD $0x4e083d60 /* umov x0, v11.d[0] */; MOVD R0, 32(RSP)
+#line 16 "matrix.go"
+	WORD $0x4e183d78 /* umov x24, v11.d[1] */; WORD $0x4e083d97 /* umov x23, v12.d[0] */; WORD $0x4e183d96 /* umov x22, v12.d[1] */
+#line 16 "matrix.go"
+	WORD $0x4e083db5 /* umov x21, v13.d[0] */; WORD $0x4e183db4 /* umov x20, v13.d[1] */; WORD $0x4e083dd3 /* umov x19, v14.d[0] */
+#line 16 "matrix.go"
+	WORD $0x4e183dcf /* umov x15, v14.d[1] */; WORD $0x4e083dee /* umov x14, v15.d[0] */; WORD $0x4e183ded /* umov x13, v15.d[1] */
+#line 16 "matrix.go"
+	WORD $0x4e083e0c /* umov x12, v16.d[0] */; WORD $0x4e183e0b /* umov x11, v16.d[1] */; WORD $0x4e083c0a /* umov x10, v0.d[0] */
+#line 16 "matrix.go"
+	WORD $0x4e183c09 /* umov x9, v0.d[1] */
+l26:
+#line 58 "lud_tiled.go"
+	MOVD 472(RSP), R0; CMP R0, R8; BGE l25
+#line 16 "matrix.go"
+	MOVD 200(RSP), R0; MUL R8, R0, R0; MOVD R0, 208(RSP); MOVD 192(RSP), R0; MOVD 208(RSP), R1; ADD R1<<2, R0, R7; FMOVQ 0(R7), F24
+#line 16 "matrix.go"
+	FMOVQ 16(R7), F25; FMOVQ 32(R7), F26; FMOVQ 48(R7), F27; FMOVQ 64(R7), F28; FMOVQ 80(R7), F29; FMOVQ 96(R7), F30; FMOVQ 112(R7), F31
+#line 16 "matrix.go"
+	MOVD 136(RSP), R0; ADD R8<<2, R0, R4; MOVD 184(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 464(RSP); MOVD 464(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4d40c80f /* ld1r {v15.4s}, [x0] */; MOVD 176(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 448(RSP); MOVD 448(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x0d40900f /* ld1 {v15.s}[1], [x0] */; MOVD 168(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 456(RSP); MOVD 456(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4d40c80e /* ld1r {v14.4s}, [x0] */; MOVD 160(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 440(RSP); MOVD 440(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x0d40900e /* ld1 {v14.s}[1], [x0] */; MOVD 152(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 432(RSP); MOVD 432(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4d40c80d /* ld1r {v13.4s}, [x0] */; MOVD 144(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 416(RSP); MOVD 416(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x0d40900d /* ld1 {v13.s}[1], [x0] */; MOVD 128(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 424(RSP); MOVD 424(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4d40c80c /* ld1r {v12.4s}, [x0] */; MOVD 120(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 408(RSP); MOVD 408(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x0d40900c /* ld1 {v12.s}[1], [x0] */; MOVD 112(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 400(RSP); MOVD 400(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4d40c80b /* ld1r {v11.4s}, [x0] */; MOVD 104(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 384(RSP); MOVD 384(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x0d40900b /* ld1 {v11.s}[1], [x0] */; MOVD 96(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 392(RSP); MOVD 392(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4d40c80a /* ld1r {v10.4s}, [x0] */; MOVD 88(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 376(RSP); MOVD 376(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x0d40900a /* ld1 {v10.s}[1], [x0] */; MOVD 80(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 368(RSP); MOVD 368(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4d40c809 /* ld1r {v9.4s}, [x0] */; MOVD 72(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 352(RSP); MOVD 352(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x0d409009 /* ld1 {v9.s}[1], [x0] */; MOVD 64(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 360(RSP); MOVD 360(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4d40c808 /* ld1r {v8.4s}, [x0] */; MOVD 56(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 344(RSP); MOVD 344(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x0d409008 /* ld1 {v8.s}[1], [x0] */; MOVD 48(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 336(RSP); MOVD 336(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4d40c807 /* ld1r {v7.4s}, [x0] */; MOVD 40(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 320(RSP); MOVD 320(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x0d409007 /* ld1 {v7.s}[1], [x0] */; MOVD 32(RSP), R0; ADD R0<<2, R4, R0; MOVD R0, 328(RSP); MOVD 328(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4d40c806 /* ld1r {v6.4s}, [x0] */; ADD R24<<2, R4, R0; MOVD R0, 312(RSP); MOVD 312(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x0d409006 /* ld1 {v6.s}[1], [x0] */; ADD R23<<2, R4, R0; MOVD R0, 304(RSP); MOVD 304(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4d40c805 /* ld1r {v5.4s}, [x0] */; ADD R22<<2, R4, R0; MOVD R0, 288(RSP); MOVD 288(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x0d409005 /* ld1 {v5.s}[1], [x0] */; ADD R21<<2, R4, R0; MOVD R0, 296(RSP); MOVD 296(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4d40c804 /* ld1r {v4.4s}, [x0] */; ADD R20<<2, R4, R0; MOVD R0, 280(RSP); MOVD 280(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x0d409004 /* ld1 {v4.s}[1], [x0] */; ADD R19<<2, R4, R0; MOVD R0, 272(RSP); MOVD 272(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; ADD R15<<2, R4, R0; MOVD R0, 256(RSP); MOVD 256(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; ADD R14<<2, R4, R0; MOVD R0, 264(RSP); MOVD 264(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; ADD R13<<2, R4, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; ADD R12<<2, R4, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; ADD R11<<2, R4, R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; ADD R10<<2, R4, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0
+#line 16 "matrix.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; ADD R9<<2, R4, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */
+#line 16 "matrix.go"
+	WORD $0x4ece39f0 /* zip1 v16.2d, v15.2d, v14.2d */; WORD $0x4ecc39b1 /* zip1 v17.2d, v13.2d, v12.2d */
+#line 16 "matrix.go"
+	WORD $0x4eca3972 /* zip1 v18.2d, v11.2d, v10.2d */; WORD $0x4ec83933 /* zip1 v19.2d, v9.2d, v8.2d */
+#line 16 "matrix.go"
+	WORD $0x4ec638f4 /* zip1 v20.2d, v7.2d, v6.2d */; WORD $0x4ec438b5 /* zip1 v21.2d, v5.2d, v4.2d */
+#line 16 "matrix.go"
+	WORD $0x4ec23876 /* zip1 v22.2d, v3.2d, v2.2d */; WORD $0x4ec03837 /* zip1 v23.2d, v1.2d, v0.2d */
+#line 60 "lud_tiled.go"
+	MOVD 496(RSP), R2
+#line 16 "matrix.go"
+	MOVD 136(RSP), R0; MOVD 208(RSP), R1; ADD R1<<2, R0, R5
+l29:
+#line 60 "lud_tiled.go"
+	CMP R8, R2; BGE l28
+#line 16 "matrix.go"
+	FMOVS (R5)(R2<<2), F0; MOVD 200(RSP), R0; MUL R2, R0, R3; MOVD 192(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2
+#line 16 "matrix.go"
+	FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; FMOVQ 64(R0), F5; FMOVQ 80(R0), F6; FMOVQ 96(R0), F7; FMOVQ 112(R0), F8
+#line 61 "lud_tiled.go"
+	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc18 /* fmla v24.4s, v0.4s, v1.4s */
+#line 61 "lud_tiled.go"
+	WORD $0x4e22cc19 /* fmla v25.4s, v0.4s, v2.4s */; WORD $0x4e23cc1a /* fmla v26.4s, v0.4s, v3.4s */
+#line 61 "lud_tiled.go"
+	WORD $0x4e24cc1b /* fmla v27.4s, v0.4s, v4.4s */; WORD $0x4e25cc1c /* fmla v28.4s, v0.4s, v5.4s */
+#line 61 "lud_tiled.go"
+	WORD $0x4e26cc1d /* fmla v29.4s, v0.4s, v6.4s */; WORD $0x4e27cc1e /* fmla v30.4s, v0.4s, v7.4s */
+#line 61 "lud_tiled.go"
+	WORD $0x4e28cc1f /* fmla v31.4s, v0.4s, v8.4s */
+#line 16 "matrix.go"
+	MOVD 136(RSP), R0; ADD R2<<2, R0, R1; MOVD 184(RSP), R0; ADD R0<<2, R1, R0; WORD $0x4d40c80f /* ld1r {v15.4s}, [x0] */; MOVD 176(RSP), R0
+#line 16 "matrix.go"
+	ADD R0<<2, R1, R0; WORD $0x0d40900f /* ld1 {v15.s}[1], [x0] */; MOVD 168(RSP), R0; ADD R0<<2, R1, R0
+#line 16 "matrix.go"
+	WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; MOVD 160(RSP), R0; ADD R0<<2, R1, R0; WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; MOVD 152(RSP), R0
+#line 16 "matrix.go"
+	ADD R0<<2, R1, R0; WORD $0x4d40c80e /* ld1r {v14.4s}, [x0] */; MOVD 144(RSP), R0; ADD R0<<2, R1, R0
+#line 16 "matrix.go"
+	WORD $0x0d40900e /* ld1 {v14.s}[1], [x0] */; MOVD 128(RSP), R0; ADD R0<<2, R1, R0; WORD $0x4d40c804 /* ld1r {v4.4s}, [x0] */
+#line 16 "matrix.go"
+	MOVD 120(RSP), R0; ADD R0<<2, R1, R0; WORD $0x0d409004 /* ld1 {v4.s}[1], [x0] */; MOVD 112(RSP), R0; ADD R0<<2, R1, R0
+#line 16 "matrix.go"
+	WORD $0x4d40c80d /* ld1r {v13.4s}, [x0] */; MOVD 104(RSP), R0; ADD R0<<2, R1, R0; WORD $0x0d40900d /* ld1 {v13.s}[1], [x0] */
+#line 16 "matrix.go"
+	MOVD 96(RSP), R0; ADD R0<<2, R1, R0; WORD $0x4d40c805 /* ld1r {v5.4s}, [x0] */; MOVD 88(RSP), R0; ADD R0<<2, R1, R0
+#line 16 "matrix.go"
+	WORD $0x0d409005 /* ld1 {v5.s}[1], [x0] */; MOVD 80(RSP), R0; ADD R0<<2, R1, R0; WORD $0x4d40c80c /* ld1r {v12.4s}, [x0] */; MOVD 72(RSP), R0
+#line 16 "matrix.go"
+	ADD R0<<2, R1, R0; WORD $0x0d40900c /* ld1 {v12.s}[1], [x0] */; MOVD 64(RSP), R0; ADD R0<<2, R1, R0; WORD $0x4d40c806 /* ld1r {v6.4s}, [x0] */
+#line 16 "matrix.go"
+	MOVD 56(RSP), R0; ADD R0<<2, R1, R0; WORD $0x0d409006 /* ld1 {v6.s}[1], [x0] */; MOVD 48(RSP), R0; ADD R0<<2, R1, R0
+#line 16 "matrix.go"
+	WORD $0x4d40c80b /* ld1r {v11.4s}, [x0] */; MOVD 40(RSP), R0; ADD R0<<2, R1, R0; WORD $0x0d40900b /* ld1 {v11.s}[1], [x0] */; MOVD 32(RSP), R0
+#line 16 "matrix.go"
+	ADD R0<<2, R1, R0; WORD $0x4d40c807 /* ld1r {v7.4s}, [x0] */; ADD R24<<2, R1, R0; WORD $0x0d409007 /* ld1 {v7.s}[1], [x0] */
+#line 16 "matrix.go"
+	ADD R23<<2, R1, R0; WORD $0x4d40c80a /* ld1r {v10.4s}, [x0] */; ADD R22<<2, R1, R0; WORD $0x0d40900a /* ld1 {v10.s}[1], [x0] */
+#line 16 "matrix.go"
+	ADD R21<<2, R1, R0; WORD $0x4d40c808 /* ld1r {v8.4s}, [x0] */; ADD R20<<2, R1, R0; WORD $0x0d409008 /* ld1 {v8.s}[1], [x0] */
+#line 16 "matrix.go"
+	ADD R19<<2, R1, R0; WORD $0x4d40c809 /* ld1r {v9.4s}, [x0] */; ADD R15<<2, R1, R0; WORD $0x0d409009 /* ld1 {v9.s}[1], [x0] */
+#line 16 "matrix.go"
+	ADD R14<<2, R1, R0; WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; ADD R13<<2, R1, R0; WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */
+#line 16 "matrix.go"
+	ADD R12<<2, R1, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; ADD R11<<2, R1, R0; WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */
+#line 16 "matrix.go"
+	ADD R10<<2, R1, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; ADD R9<<2, R1, R0; WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */
+#line 16 "matrix.go"
+	WORD $0x4ec339e3 /* zip1 v3.2d, v15.2d, v3.2d */; WORD $0x4ec439c4 /* zip1 v4.2d, v14.2d, v4.2d */
+#line 16 "matrix.go"
+	WORD $0x4ec539a5 /* zip1 v5.2d, v13.2d, v5.2d */; WORD $0x4ec63986 /* zip1 v6.2d, v12.2d, v6.2d */
+#line 16 "matrix.go"
+	WORD $0x4ec73967 /* zip1 v7.2d, v11.2d, v7.2d */; WORD $0x4ec83948 /* zip1 v8.2d, v10.2d, v8.2d */
+#line 16 "matrix.go"
+	WORD $0x4ec23922 /* zip1 v2.2d, v9.2d, v2.2d */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */
+#line 62 "lud_tiled.go"
+	ADD R3<<2, R4, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cc70 /* fmls v16.4s, v3.4s, v0.4s */
+#line 62 "lud_tiled.go"
+	WORD $0x4ea0cc91 /* fmls v17.4s, v4.4s, v0.4s */; WORD $0x4ea0ccb2 /* fmls v18.4s, v5.4s, v0.4s */
+#line 62 "lud_tiled.go"
+	WORD $0x4ea0ccd3 /* fmls v19.4s, v6.4s, v0.4s */; WORD $0x4ea0ccf4 /* fmls v20.4s, v7.4s, v0.4s */
+#line 62 "lud_tiled.go"
+	WORD $0x4ea0cd15 /* fmls v21.4s, v8.4s, v0.4s */; WORD $0x4ea0cc56 /* fmls v22.4s, v2.4s, v0.4s */
+#line 62 "lud_tiled.go"
+	WORD $0x4ea0cc37 /* fmls v23.4s, v1.4s, v0.4s */
+#line 60 "lud_tiled.go"
+	ADD $1, R2, R2; SUB $268, R6, R6; TBZ $63, R6, l29
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R7
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R4
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R5
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 464(RSP), R16; SUB R17, R16; MOVD R16, 464(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 456(RSP), R16; SUB R17, R16; MOVD R16, 456(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 440(RSP), R16; SUB R17, R16; MOVD R16, 440(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 432(RSP), R16; SUB R17, R16; MOVD R16, 432(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 416(RSP), R16; SUB R17, R16; MOVD R16, 416(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 424(RSP), R16; SUB R17, R16; MOVD R16, 424(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 408(RSP), R16; SUB R17, R16; MOVD R16, 408(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 400(RSP), R16; SUB R17, R16; MOVD R16, 400(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 384(RSP), R16; SUB R17, R16; MOVD R16, 384(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 392(RSP), R16; SUB R17, R16; MOVD R16, 392(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 376(RSP), R16; SUB R17, R16; MOVD R16, 376(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 368(RSP), R16; SUB R17, R16; MOVD R16, 368(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 352(RSP), R16; SUB R17, R16; MOVD R16, 352(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 360(RSP), R16; SUB R17, R16; MOVD R16, 360(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 344(RSP), R16; SUB R17, R16; MOVD R16, 344(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 336(RSP), R16; SUB R17, R16; MOVD R16, 336(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 320(RSP), R16; SUB R17, R16; MOVD R16, 320(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 328(RSP), R16; SUB R17, R16; MOVD R16, 328(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 224(RSP), R16; SUB R17, R16; MOVD R16, 224(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R7
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R4
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R5
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 464(RSP), R16; ADD R17, R16; MOVD R16, 464(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 456(RSP), R16; ADD R17, R16; MOVD R16, 456(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 440(RSP), R16; ADD R17, R16; MOVD R16, 440(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 432(RSP), R16; ADD R17, R16; MOVD R16, 432(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 416(RSP), R16; ADD R17, R16; MOVD R16, 416(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 424(RSP), R16; ADD R17, R16; MOVD R16, 424(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 408(RSP), R16; ADD R17, R16; MOVD R16, 408(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 400(RSP), R16; ADD R17, R16; MOVD R16, 400(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 384(RSP), R16; ADD R17, R16; MOVD R16, 384(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 376(RSP), R16; ADD R17, R16; MOVD R16, 376(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 368(RSP), R16; ADD R17, R16; MOVD R16, 368(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 352(RSP), R16; ADD R17, R16; MOVD R16, 352(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 360(RSP), R16; ADD R17, R16; MOVD R16, 360(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 344(RSP), R16; ADD R17, R16; MOVD R16, 344(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 336(RSP), R16; ADD R17, R16; MOVD R16, 336(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 320(RSP), R16; ADD R17, R16; MOVD R16, 320(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 328(RSP), R16; ADD R17, R16; MOVD R16, 328(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP); ADD $1360, RSP, R26
+#line 60 "lud_tiled.go"
+	MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l29
+l28:
+#line 19 "matrix.go"
+	FMOVQ F24, 0(R7); FMOVQ F25, 16(R7); FMOVQ F26, 32(R7); FMOVQ F27, 48(R7); FMOVQ F28, 64(R7); FMOVQ F29, 80(R7); FMOVQ F30, 96(R7)
+#line 19 "matrix.go"
+	FMOVQ F31, 112(R7)
+#line 16 "matrix.go"
+	MOVD 208(RSP), R0; ADD R0, R8, R1
+#line 65 "lud_tiled.go"
+	MOVD 136(RSP), R0; ADD R1<<2, R0, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x6e20fe01 /* fdiv v1.4s, v16.4s, v0.4s */
+#line 65 "lud_tiled.go"
+	WORD $0x6e20fe22 /* fdiv v2.4s, v17.4s, v0.4s */; WORD $0x6e20fe43 /* fdiv v3.4s, v18.4s, v0.4s */
+#line 65 "lud_tiled.go"
+	WORD $0x6e20fe64 /* fdiv v4.4s, v19.4s, v0.4s */; WORD $0x6e20fe85 /* fdiv v5.4s, v20.4s, v0.4s */
+#line 65 "lud_tiled.go"
+	WORD $0x6e20fea6 /* fdiv v6.4s, v21.4s, v0.4s */; WORD $0x6e20fec7 /* fdiv v7.4s, v22.4s, v0.4s */
+#line 65 "lud_tiled.go"
+	WORD $0x6e20fee8 /* fdiv v8.4s, v23.4s, v0.4s */
+#line 19 "matrix.go"
+	MOVD 464(RSP), R0; WORD $0x0d008001 /* st1 {v1.s}[0], [x0] */; MOVD 448(RSP), R0; WORD $0x0d009001 /* st1 {v1.s}[1], [x0] */
+#line 19 "matrix.go"
+	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; MOVD 456(RSP), R0; WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; MOVD 440(RSP), R0
+#line 19 "matrix.go"
+	WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */; MOVD 432(RSP), R0; WORD $0x0d008002 /* st1 {v2.s}[0], [x0] */; MOVD 416(RSP), R0
+#line 19 "matrix.go"
+	WORD $0x0d009002 /* st1 {v2.s}[1], [x0] */; WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */; MOVD 424(RSP), R0
+#line 19 "matrix.go"
+	WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; MOVD 408(RSP), R0; WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */; MOVD 400(RSP), R0
+#line 19 "matrix.go"
+	WORD $0x0d008003 /* st1 {v3.s}[0], [x0] */; MOVD 384(RSP), R0; WORD $0x0d009003 /* st1 {v3.s}[1], [x0] */
+#line 19 "matrix.go"
+	WORD $0x6e034060 /* ext v0.16b, v3.16b, v3.16b, #8 */; MOVD 392(RSP), R0; WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; MOVD 376(RSP), R0
+#line 19 "matrix.go"
+	WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */; MOVD 368(RSP), R0; WORD $0x0d008004 /* st1 {v4.s}[0], [x0] */; MOVD 352(RSP), R0
+#line 19 "matrix.go"
+	WORD $0x0d009004 /* st1 {v4.s}[1], [x0] */; WORD $0x6e044080 /* ext v0.16b, v4.16b, v4.16b, #8 */; MOVD 360(RSP), R0
+#line 19 "matrix.go"
+	WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; MOVD 344(RSP), R0; WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */; MOVD 336(RSP), R0
+#line 19 "matrix.go"
+	WORD $0x0d008005 /* st1 {v5.s}[0], [x0] */; MOVD 320(RSP), R0; WORD $0x0d009005 /* st1 {v5.s}[1], [x0] */
+#line 19 "matrix.go"
+	WORD $0x6e0540a0 /* ext v0.16b, v5.16b, v5.16b, #8 */; MOVD 328(RSP), R0; WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; MOVD 312(RSP), R0
+#line 19 "matrix.go"
+	WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */; MOVD 304(RSP), R0; WORD $0x0d008006 /* st1 {v6.s}[0], [x0] */; MOVD 288(RSP), R0
+#line 19 "matrix.go"
+	WORD $0x0d009006 /* st1 {v6.s}[1], [x0] */; WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; MOVD 296(RSP), R0
+#line 19 "matrix.go"
+	WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; MOVD 280(RSP), R0; WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */; MOVD 272(RSP), R0
+#line 19 "matrix.go"
+	WORD $0x0d008007 /* st1 {v7.s}[0], [x0] */; MOVD 256(RSP), R0; WORD $0x0d009007 /* st1 {v7.s}[1], [x0] */
+#line 19 "matrix.go"
+	WORD $0x6e0740e0 /* ext v0.16b, v7.16b, v7.16b, #8 */; MOVD 264(RSP), R0; WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; MOVD 248(RSP), R0
+#line 19 "matrix.go"
+	WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */; MOVD 240(RSP), R0; WORD $0x0d008008 /* st1 {v8.s}[0], [x0] */; MOVD 224(RSP), R0
+#line 19 "matrix.go"
+	WORD $0x0d009008 /* st1 {v8.s}[1], [x0] */; WORD $0x6e084100 /* ext v0.16b, v8.16b, v8.16b, #8 */; MOVD 232(RSP), R0
+#line 19 "matrix.go"
+	WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; MOVD 216(RSP), R0; WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */
+#line 58 "lud_tiled.go"
+	ADD $1, R8, R8; SUB $763, R6, R6; TBZ $63, R6, l26
+#line 58 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 58 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 58 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 58 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 58 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 58 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 58 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 58 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $1360, RSP, R26
+#line 58 "lud_tiled.go"
+	MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l26
+l25:
+#line 57 "lud_tiled.go"
+	MOVD 504(RSP), R0; ADD $32, R0, R0; MOVD R0, 504(RSP); MOVD 528(RSP), R0; MOVD 504(RSP), R1; CMP R1, R0; BLE l23; SUB $819, R6, R6
+#line 57 "lud_tiled.go"
+	TBZ $63, R6, l24
+#line 57 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 57 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 57 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 57 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1360, RSP, R26
+#line 57 "lud_tiled.go"
+	MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l24
+l23:
+#line 57 "lud_tiled.go"
+	MOVD R6, R9; MOVD 504(RSP), R13; MOVD 560(RSP), R0; CMP R0, R13; BGE l31; MOVD R13, 536(RSP); MOVD R9, R8; MOVD 560(RSP), R0
+#line 57 "lud_tiled.go"
+	MOVD R0, 544(RSP); MOVD 544(RSP), R0; MOVD 536(RSP), R1; CMP R1, R0; BLE l32; FMOVQ 256(R25), F7
+#line 58 "lud_tiled.go"
+	MOVD args+8(FP), R1
+#line 58 "lud_tiled.go"
+	MOVD 40(R1), R0; MOVD R0, 520(RSP)
+#line 16 "matrix.go"
+	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 8(R1), R21; WORD $0x4e080ea0 /* dup v0.2d, x21 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
+#line 16 "matrix.go"
+	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
+#line 16 "matrix.go"
+	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+#line 16 "matrix.go"
+	WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */
+#line 58 "lud_tiled.go"
+	MOVD 520(RSP), R0; ADD $16, R0, R0; MOVD R0, 512(RSP)
+#line 16 "matrix.go"
+	MOVD 16(R1), R20
+l33:
+#line 57 "lud_tiled.go"
+	MOVD 544(RSP), R0; MOVD 536(RSP), R1; SUB R1, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 57 "lud_tiled.go"
+	WORD $0x4ea73401 /* cmgt v1.4s, v0.4s, v7.4s */
+#line 16 "matrix.go"
+	MOVD 536(RSP), R0; MUL R21, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee68402 /* add v2.2d, v0.2d, v6.2d */
+#line 16 "matrix.go"
+	WORD $0x4ee48403 /* add v3.2d, v0.2d, v4.2d */
+#line 58 "lud_tiled.go"
+	MOVD 520(RSP), R9
+#line 16 "matrix.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c0e /* umov x14, v0.d[0] */
+#line 16 "matrix.go"
+	MOVD 536(RSP), R0; ADD R0<<2, R20, R12; WORD $0x4e083c24 /* umov x4, v1.d[0] */; WORD $0x4e183c2a /* umov x10, v1.d[1] */
+#line 16 "matrix.go"
+	WORD $0x4e083c53 /* umov x19, v2.d[0] */; WORD $0x4e183c4f /* umov x15, v2.d[1] */; WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */
+#line 16 "matrix.go"
+	WORD $0x4e083c6d /* umov x13, v3.d[0] */; WORD $0x4e083c07 /* umov x7, v0.d[0] */; WORD $0x4e183c6b /* umov x11, v3.d[1] */
+l35:
+#line 58 "lud_tiled.go"
+	MOVD 512(RSP), R0; CMP R0, R9; BGE l34
+#line 16 "matrix.go"
+	MUL R9, R21, R22; CBNZ R14, l37; ADD R22<<2, R12, R0; FMOVQ 0(R0), F3; JMP l38
+l37:
+#line 16 "matrix.go"
+	ADD R22<<2, R12, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
+#line 16 "matrix.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R10; CSEL NE, R17, R26, R17
+#line 16 "matrix.go"
+	WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R10; CSEL NE, R17, R26, R17
+#line 16 "matrix.go"
+	WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
+l38:
+#line 16 "matrix.go"
+	ADD R9<<2, R20, R6; ADD R19<<2, R6, R0; MOVD R0, 488(RSP); MOVD 488(RSP), R0; TST $0x1, R4; CSEL NE, R0, R26, R17
+#line 16 "matrix.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD R15<<2, R6, R24; TST $0x100000000, R4; CSEL NE, R24, R26, R17
+#line 16 "matrix.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R13<<2, R6, R0; MOVD R0, 480(RSP); MOVD 480(RSP), R0; TST $0x1, R7; CSEL NE, R0, R26, R17
+#line 16 "matrix.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R11<<2, R6, R23; TST $0x100000000, R7; CSEL NE, R23, R26, R17
+#line 16 "matrix.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03822 /* zip1 v2.2d, v1.2d, v0.2d */
+#line 60 "lud_tiled.go"
+	MOVD 520(RSP), R2
+#line 16 "matrix.go"
+	ADD R22<<2, R20, R5
+l40:
+#line 60 "lud_tiled.go"
+	CMP R9, R2; BGE l39
+#line 16 "matrix.go"
+	FMOVS (R5)(R2<<2), F0; MUL R2, R21, R3; CBNZ R14, l42; ADD R3<<2, R12, R0; FMOVQ 0(R0), F1; JMP l43
+l42:
+#line 16 "matrix.go"
+	ADD R3<<2, R12, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
+#line 16 "matrix.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R10; CSEL NE, R17, R26, R17
+#line 16 "matrix.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R10; CSEL NE, R17, R26, R17
+#line 16 "matrix.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l43:
+#line 61 "lud_tiled.go"
+	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */
+#line 16 "matrix.go"
+	ADD R2<<2, R20, R0; ADD R19<<2, R0, R1; TST $0x1, R4; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD R15<<2, R0, R1
+#line 16 "matrix.go"
+	TST $0x100000000, R4; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R13<<2, R0, R1; TST $0x1, R7
+#line 16 "matrix.go"
+	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R11<<2, R0, R0; TST $0x100000000, R7; CSEL NE, R0, R26, R17
+#line 16 "matrix.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */
+#line 62 "lud_tiled.go"
+	ADD R3<<2, R6, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cc22 /* fmls v2.4s, v1.4s, v0.4s */
+#line 60 "lud_tiled.go"
+	ADD $1, R2, R2; SUB $92, R8, R8; TBZ $63, R8, l40
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R20
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R12
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R6
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R24
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R23
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R5
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 488(RSP), R16; SUB R17, R16; MOVD R16, 488(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 480(RSP), R16; SUB R17, R16; MOVD R16, 480(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R20
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R12
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R6
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R24
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R23
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R5
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 488(RSP), R16; ADD R17, R16; MOVD R16, 488(RSP)
+#line 60 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 60 "lud_tiled.go"
+	MOVD 16(R17), R17; MOVD 480(RSP), R16; ADD R17, R16; MOVD R16, 480(RSP); ADD $1360, RSP, R26
+#line 60 "lud_tiled.go"
+	MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l40
+l39:
+#line 19 "matrix.go"
+	CBNZ R14, l44; ADD R22<<2, R12, R0; FMOVQ F3, 0(R0); JMP l45
+l44:
+#line 19 "matrix.go"
+	ADD R22<<2, R12, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
+#line 19 "matrix.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R10; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R10; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
+l45:
+#line 16 "matrix.go"
+	ADD R22, R9, R0
+#line 65 "lud_tiled.go"
+	ADD R0<<2, R20, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x6e20fc40 /* fdiv v0.4s, v2.4s, v0.4s */
+#line 19 "matrix.go"
+	MOVD 488(RSP), R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; TST $0x100000000, R4
+#line 19 "matrix.go"
+	CSEL NE, R24, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; MOVD 480(RSP), R0
+#line 19 "matrix.go"
+	TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; TST $0x100000000, R7; CSEL NE, R23, R26, R17
+#line 19 "matrix.go"
+	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+#line 58 "lud_tiled.go"
+	ADD $1, R9, R9; SUB $254, R8, R8; TBZ $63, R8, l35
+#line 58 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 58 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R20
+#line 58 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 58 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R12; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 58 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 58 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R20
+#line 58 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 58 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R12; ADD $1360, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l35
+l34:
+#line 57 "lud_tiled.go"
+	MOVD 536(RSP), R0; ADD $4, R0, R0; MOVD R0, 536(RSP); MOVD 544(RSP), R0; MOVD 536(RSP), R1; CMP R1, R0; BLE l32; SUB $293, R8, R8
+#line 57 "lud_tiled.go"
+	TBZ $63, R8, l33
+#line 57 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 57 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R20; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 57 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 57 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R20; ADD $1360, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l33
+l32:
+#line 57 "lud_tiled.go"
+	MOVD R8, R9; MOVD 560(RSP), R13
+l31:
+#line 57 "lud_tiled.go"
+	MOVD 552(RSP), R20; MOVD 560(RSP), R0; MOVD 552(RSP), R1; CMP R1, R0; BLT l6
+l5:
+#line 57 "lud_tiled.go"
+	MOVD 568(RSP), R0; ADD $1, R0, R0; MOVD R0, 568(RSP); MOVD 584(RSP), R0; MOVD 568(RSP), R1; CMP R1, R0; BLE l3; SUB $1354, R9, R9
+#line 57 "lud_tiled.go"
+	TBZ $63, R9, l4; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 57 "lud_tiled.go"
+	ADD $1360, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l4
+l3:
+#line 57 "lud_tiled.go"
+	MOVD $0, R0
+#line 57 "lud_tiled.go"
+	MOVD R0, ret+16(FP)
+#line 57 "lud_tiled.go"
+	RET
+l1:
+#line 57 "lud_tiled.go"
+	MOVD task+0(FP), R1
+#line 57 "lud_tiled.go"
+	MOVD R2, 136(R1); MOVD R3, 144(R1); MOVD R13, 120(R1); MOVD R22, 128(R1)
+#line 57 "lud_tiled.go"
+	MOVD R0, ret+16(FP)
+#line 57 "lud_tiled.go"
+	RET
+l13:
+#line 16 "matrix.go"
+	MOVD $2, R0; JMP l1
+l14:
+#line 16 "matrix.go"
+	MOVD $3, R0; JMP l1
+l18:
+#line 16 "matrix.go"
+	MOVD $4, R0; JMP l1
+l19:
+#line 16 "matrix.go"
+	MOVD $5, R0; JMP l1
+l20:
+#line 16 "matrix.go"
+	MOVD $6, R0; JMP l1
+l21:
+#line 16 "matrix.go"
+	MOVD $7, R0; JMP l1
+l22:
+#line 16 "matrix.go"
+	MOVD $9, R0; JMP l1
+pause:
+#line 16 "matrix.go"
+	ADD $1360, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD R3, 600(RSP); MOVD R13, 608(RSP); MOVD R22, 616(RSP)
+#line 16 "matrix.go"
+	MOVD R20, 624(RSP); MOVD R21, 632(RSP); MOVD R15, 640(RSP); MOVD R12, 648(RSP); MOVD R11, 656(RSP); MOVD R4, 664(RSP); MOVD R19, 672(RSP)
+#line 16 "matrix.go"
+	MOVD R8, 680(RSP); MOVD R14, 688(RSP); MOVD R10, 696(RSP); MOVD R9, 704(RSP); FMOVQ F2, 1024(RSP); FMOVQ F3, 1040(RSP); MOVD R1, 712(RSP)
+#line 16 "matrix.go"
+	MOVD R7, 720(RSP); MOVD R6, 728(RSP); MOVD R24, 736(RSP); MOVD R23, 744(RSP); FMOVQ F24, 1056(RSP); FMOVQ F25, 1072(RSP); FMOVQ F26, 1088(RSP)
+#line 16 "matrix.go"
+	FMOVQ F27, 1104(RSP); FMOVQ F28, 1120(RSP); FMOVQ F29, 1136(RSP); FMOVQ F30, 1152(RSP); FMOVQ F31, 1168(RSP); FMOVQ F16, 1184(RSP)
+#line 16 "matrix.go"
+	FMOVQ F17, 1200(RSP); FMOVQ F18, 1216(RSP); FMOVQ F19, 1232(RSP); FMOVQ F20, 1248(RSP); FMOVQ F21, 1264(RSP); FMOVQ F22, 1280(RSP)
+#line 16 "matrix.go"
+	FMOVQ F23, 1296(RSP); MOVD R2, 752(RSP); MOVD R5, 760(RSP); FMOVQ F7, 1312(RSP); FMOVQ F6, 1328(RSP); FMOVQ F4, 1344(RSP)
+#line 16 "matrix.go"
+	MOVD task+0(FP), R16
+#line 16 "matrix.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1360, RSP, R26
+#line 16 "matrix.go"
+	MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD 600(RSP), R3; MOVD 608(RSP), R13; MOVD 616(RSP), R22; MOVD 624(RSP), R20
+#line 16 "matrix.go"
+	MOVD 632(RSP), R21; MOVD 640(RSP), R15; MOVD 648(RSP), R12; MOVD 656(RSP), R11; MOVD 664(RSP), R4; MOVD 672(RSP), R19; MOVD 680(RSP), R8
+#line 16 "matrix.go"
+	MOVD 688(RSP), R14; MOVD 696(RSP), R10; MOVD 704(RSP), R9; FMOVQ 1024(RSP), F2; FMOVQ 1040(RSP), F3; MOVD 712(RSP), R1; MOVD 720(RSP), R7
+#line 16 "matrix.go"
+	MOVD 728(RSP), R6; MOVD 736(RSP), R24; MOVD 744(RSP), R23; FMOVQ 1056(RSP), F24; FMOVQ 1072(RSP), F25; FMOVQ 1088(RSP), F26
+#line 16 "matrix.go"
+	FMOVQ 1104(RSP), F27; FMOVQ 1120(RSP), F28; FMOVQ 1136(RSP), F29; FMOVQ 1152(RSP), F30; FMOVQ 1168(RSP), F31; FMOVQ 1184(RSP), F16
+#line 16 "matrix.go"
+	FMOVQ 1200(RSP), F17; FMOVQ 1216(RSP), F18; FMOVQ 1232(RSP), F19; FMOVQ 1248(RSP), F20; FMOVQ 1264(RSP), F21; FMOVQ 1280(RSP), F22
+#line 16 "matrix.go"
+	FMOVQ 1296(RSP), F23; MOVD 752(RSP), R2; MOVD 760(RSP), R5; FMOVQ 1312(RSP), F7; FMOVQ 1328(RSP), F6; FMOVQ 1344(RSP), F4
+#line 16 "matrix.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 16 "matrix.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+stop:
+#line 16 "matrix.go"
+	MOVD $1, R16
+#line 16 "matrix.go"
+	MOVD R16, ret+16(FP)
+#line 16 "matrix.go"
+	RET
+
+DATA volley_updateRestKernel_NEONData<>+0(SB)/8, $0x0
+DATA volley_updateRestKernel_NEONData<>+8(SB)/8, $0x1
+DATA volley_updateRestKernel_NEONData<>+16(SB)/8, $0x2
+DATA volley_updateRestKernel_NEONData<>+24(SB)/8, $0x3
+DATA volley_updateRestKernel_NEONData<>+32(SB)/8, $0x100000000
+DATA volley_updateRestKernel_NEONData<>+40(SB)/8, $0x300000002
+DATA volley_updateRestKernel_NEONData<>+48(SB)/8, $0x200000001
+DATA volley_updateRestKernel_NEONData<>+56(SB)/8, $0x800000004
+GLOBL volley_updateRestKernel_NEONData<>(SB), RODATA|NOPTR, $64
+
+#line 72 "lud_tiled.go"
+TEXT ·volley_updateRestKernel_NEON(SB), 0, $4680-24
+#line 72 "lud_tiled.go"
+	NO_LOCAL_POINTERS; ADD $576, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R8
+#line 72 "lud_tiled.go"
+	MOVD task+0(FP), R2
+#line 72 "lud_tiled.go"
+	MOVD 16(R2), R0; MOVD R0, 64(RSP); MOVD 24(R2), R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l3; MOVD 0(R2), R0
+#line 72 "lud_tiled.go"
+	MOVD R0, 128(RSP); MOVD 8(R2), R0; MOVD R0, 72(RSP); MOVD 72(R2), R4; NEG R4, R0; MOVD R0, 272(RSP)
+#line 72 "lud_tiled.go"
+	MOVD args+8(FP), R3
+#line 72 "lud_tiled.go"
+	MOVD 0(R3), R0; MOVD R0, 168(RSP); MOVD 64(R2), R5; NEG R5, R2; MOVD 8(R3), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; ADD R0, R2, R9
+#line 72 "lud_tiled.go"
+	MOVD 80(RSP), R0; MUL R0, R4, R0; MOVD R0, 160(RSP); MOVD 40(R3), R0; MOVD R0, 112(RSP); MOVD 160(RSP), R0; NEG R0, R0; MOVD R0, 264(RSP)
+#line 72 "lud_tiled.go"
+	MOVD 112(RSP), R0; NEG R0, R0; MOVD R0, 256(RSP); MOVD $-15, R1; MOVD 80(RSP), R0; MUL R1, R0, R0; MOVD R0, 152(RSP); MOVD 24(R3), R0
+#line 72 "lud_tiled.go"
+	MOVD R0, 144(RSP); MOVD 80(RSP), R0; MOVD 112(RSP), R1; MUL R1, R0, R0; ADD R0, R5, R7; SUB R0, R2, R1; MOVD 152(RSP), R0; ADD R1, R0, R1
+#line 72 "lud_tiled.go"
+	MOVD 144(RSP), R0; ADD R1, R0, R6; MOVD 80(RSP), R0; MOVD $-16, R1; MUL R1, R0, R0; MOVD R0, 248(RSP); MOVD 32(R3), R0; MOVD R0, 240(RSP)
+#line 72 "lud_tiled.go"
+	MOVD $134217728, R0; ADD R0, R4, R1; MOVD $268435456, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 232(RSP); MOVD $72057594037927936, R2
+#line 72 "lud_tiled.go"
+	MOVD 168(RSP), R0; ADD R2, R0, R1; MOVD $144115188075855872, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 224(RSP); MOVD $36028797018963968, R3
+#line 72 "lud_tiled.go"
+	ADD R3, R5, R0; CMP R2, R0; CSET LS, R0; MOVD R0, 216(RSP); MOVD 80(RSP), R0; MOVD $134217728, R1; ADD R1, R0, R1; MOVD $268435456, R0
+#line 72 "lud_tiled.go"
+	CMP R0, R1; CSET LS, R0; MOVD R0, 208(RSP); MOVD 112(RSP), R0; MOVD $134217728, R1; ADD R1, R0, R1; MOVD $268435456, R0; CMP R0, R1
+#line 72 "lud_tiled.go"
+	CSET LS, R0; MOVD R0, 200(RSP); SUB $16, R9, R0; ASR $4, R0, R0; ADD $1, R0, R0; CMP R3, R0; CSEL LT, R0, R3, R2; MOVD 80(RSP), R0; CMP $0, R0
+#line 72 "lud_tiled.go"
+	CSET GE, R0; MOVD R0, 192(RSP); ASR $4, R7, R0; NEG R0, R1; MOVD $-36028797018963968, R0; CMP R0, R1; CSEL LT, R0, R1, R1; SUB $16, R6, R0
+#line 72 "lud_tiled.go"
+	ASR $4, R0, R0; ADD $1, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ASR $4, R5, R0; NEG R0, R0; CMP R0, R1; CSEL LT, R0, R1, R1
+#line 72 "lud_tiled.go"
+	MOVD 128(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R0; MOVD R0, 96(RSP); MOVD 72(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; MOVD R0, 184(RSP)
+l4:
+#line 72 "lud_tiled.go"
+	MOVD 64(RSP), R0; MOVD $-16, R1; MUL R1, R0, R1; MOVD 272(RSP), R0; ADD R1, R0, R1; MOVD 168(RSP), R0; ADD R1, R0, R7; MOVD 64(RSP), R0
+#line 72 "lud_tiled.go"
+	MOVD 80(RSP), R1; MUL R1, R0, R1; LSL $4, R1, R2; MOVD 160(RSP), R0; ADD R2, R0, R3; MOVD 112(RSP), R0; ADD R3, R0, R6; MOVD $-16, R0
+#line 72 "lud_tiled.go"
+	MUL R0, R1, R1; MOVD 264(RSP), R0; ADD R1, R0, R2; MOVD 256(RSP), R0; ADD R2, R0, R1; MOVD 152(RSP), R0; ADD R1, R0, R1; MOVD 144(RSP), R0
+#line 72 "lud_tiled.go"
+	ADD R1, R0, R4; MOVD 80(RSP), R0; ADD R3, R0, R5; MOVD 248(RSP), R0; ADD R2, R0, R1; MOVD 240(RSP), R0; ADD R1, R0, R2; MOVD 64(RSP), R0
+#line 72 "lud_tiled.go"
+	MOVD $134217728, R1; ADD R1, R0, R1; MOVD $268435456, R0; CMP R0, R1; CSET LS, R1; MOVD 232(RSP), R0; AND R0, R1, R1; MOVD 224(RSP), R0
+#line 72 "lud_tiled.go"
+	AND R0, R1, R1; MOVD 216(RSP), R0; AND R0, R1, R1; MOVD 208(RSP), R0; AND R0, R1, R1; MOVD 200(RSP), R0; AND R0, R1, R1; SUB $16, R7, R0
+#line 72 "lud_tiled.go"
+	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MOVD 192(RSP), R0; AND R0, R1, R1; CMP $0, R6; CSET GE, R0; AND R0, R1, R1; SUB $16, R4, R0
+#line 72 "lud_tiled.go"
+	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; CMP $0, R5; CSET GE, R0; AND R0, R1, R1; CMP $0, R2; CSET GE, R0; AND R0, R1, R1; CMP $0, R3
+#line 72 "lud_tiled.go"
+	CSET GE, R0; AND R0, R1, R2; MOVD 184(RSP), R0; MOVD 96(RSP), R1; TST $1, R2; CSEL NE, R0, R1, R2; MOVD 96(RSP), R0; MOVD 72(RSP), R1
+#line 72 "lud_tiled.go"
+	CMP R2, R0; CSEL LT, R0, R1, R0; MOVD R0, 56(RSP); MOVD 96(RSP), R0; MOVD 72(RSP), R1; CMP R2, R0; CSEL LT, R2, R1, R0; MOVD R0, 104(RSP)
+#line 72 "lud_tiled.go"
+	MOVD 128(RSP), R2
+l6:
+#line 72 "lud_tiled.go"
+	MOVD 56(RSP), R0; CMP R0, R2; BGE l7; MOVD R2, 48(RSP); MOVD R8, R5; MOVD 56(RSP), R0; MOVD R0, 120(RSP); MOVD 64(RSP), R2; MOVD 120(RSP), R0
+#line 72 "lud_tiled.go"
+	MOVD 48(RSP), R1; CMP R1, R0; BLE l8; MOVD $0, R22; WORD $0x4f00e406 /* movi v6.16b, #0 */
+#line 74 "lud_tiled.go"
+	LSL $4, R2, R1
+#line 74 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 74 "lud_tiled.go"
+	MOVD 72(R0), R0; ADD R0, R1, R24
+#line 77 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 77 "lud_tiled.go"
+	MOVD 64(R0), R0; MOVD R0, 88(RSP)
+#line 74 "lud_tiled.go"
+	MOVD args+8(FP), R2
+#line 74 "lud_tiled.go"
+	MOVD 0(R2), R15
+#line 75 "lud_tiled.go"
+	MOVD 40(R2), R23
+#line 16 "matrix.go"
+	MOVD 8(R2), R19; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7; MOVD 24(R2), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD $3, R1; CMP $3, R0
+#line 16 "matrix.go"
+	CSEL LO, R1, R0, R0; SUB $3, R0, R14; MOVD 16(R2), R21
+#line 77 "lud_tiled.go"
+	WORD $0x4e080e65 /* dup v5.2d, x19 */
+#line 16 "matrix.go"
+	FMOVQ 32(R25), F9
+#line 22 "matrix.go"
+	MOVD 32(R2), R20
+l9:
+#line 72 "lud_tiled.go"
+	MOVD R22, R3; CMP $16, R3; BGE l10
+l11:
+#line 72 "lud_tiled.go"
+	MOVD R22, R1; CMP $16, R1; BGE l12; LSL $4, R3, R2
+l13:
+#line 72 "lud_tiled.go"
+	ADD R1, R2, R0; ADD R0<<2, R26, R17; FMOVQ F6, 2064(R17); ADD R0<<2, R26, R17; FMOVQ F6, 3088(R17); ADD $4, R1, R1; CMP $16, R1; BGE l12
+#line 72 "lud_tiled.go"
+	SUB $17, R5, R5; TBZ $63, R5, l13
+#line 72 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 72 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R21; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 72 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 72 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R21; ADD $576, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
+l12:
+#line 72 "lud_tiled.go"
+	ADD $1, R3, R3; CMP $16, R3; BGE l10; SUB $39, R5, R5; TBZ $63, R5, l11
+#line 72 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 72 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R21; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 72 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 72 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R21; ADD $576, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l11
+l10:
+#line 74 "lud_tiled.go"
+	MOVD R22, R7; CMP $16, R7; BGE l15
+#line 77 "lud_tiled.go"
+	MOVD 48(RSP), R0; LSL $4, R0, R1; MOVD 88(RSP), R0; ADD R1, R0, R10
+l16:
+#line 74 "lud_tiled.go"
+	MOVD R22, R3; CMP $16, R3; BGE l17; ADD R7, R24, R13
+#line 16 "matrix.go"
+	MUL R19, R13, R0; ADD R0, R23, R9; ADD R9<<2, R21, R12
+#line 75 "lud_tiled.go"
+	LSL $4, R7, R4
+#line 78 "lud_tiled.go"
+	ADD R7, R23, R0
+#line 16 "matrix.go"
+	MUL R0, R19, R0; ADD R0, R10, R6; ADD R6<<2, R21, R8
+l18:
+#line 74 "lud_tiled.go"
+	CMP R15, R13; BGE l20
+#line 16 "matrix.go"
+	ADD R3, R9, R1; CMP R1, R14; BLS l23
+l24:
+#line 16 "matrix.go"
+	ADD R3<<2, R12, R0; FMOVQ 0(R0), F0
+#line 75 "lud_tiled.go"
+	ADD R3, R4, R0; ADD R0<<2, R26, R17; FMOVQ F0, 2064(R17)
+l20:
+#line 77 "lud_tiled.go"
+	ADD R3, R10, R2; WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ee88401 /* add v1.2d, v0.2d, v8.2d */
+#line 77 "lud_tiled.go"
+	WORD $0x4ee78400 /* add v0.2d, v0.2d, v7.2d */; WORD $0x4ee134a1 /* cmgt v1.2d, v5.2d, v1.2d */
+#line 77 "lud_tiled.go"
+	WORD $0x4ee034a0 /* cmgt v0.2d, v5.2d, v0.2d */; WORD $0x4e801822 /* uzp1 v2.4s, v1.4s, v0.4s */; WORD $0x6e205841 /* mvn v1.16b, v2.16b */
+#line 77 "lud_tiled.go"
+	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l19
+#line 16 "matrix.go"
+	ADD R3, R6, R1; CMP R1, R14; BLS l31
+l32:
+#line 16 "matrix.go"
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l35; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0
+#line 16 "matrix.go"
+	JMP l36
+l35:
+#line 16 "matrix.go"
+	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 16 "matrix.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 16 "matrix.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 16 "matrix.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l36:
+#line 78 "lud_tiled.go"
+	CBNZ R2, l37; ADD R3, R4, R0; ADD R0<<2, R26, R17; FMOVQ F0, 3088(R17); JMP l19
+l37:
+#line 78 "lud_tiled.go"
+	ADD R3, R4, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; WORD $0x4ea98421 /* add v1.4s, v1.4s, v9.4s */; WORD $0x4e042c21 /* smov x1, v1.s[0] */
+#line 78 "lud_tiled.go"
+	WORD $0x4e083c40 /* umov x0, v2.d[0] */; ADD R1<<2, R26, R17; ADD $3088, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 78 "lud_tiled.go"
+	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; WORD $0x4e0c2c21 /* smov x1, v1.s[1] */; ADD R1<<2, R26, R17; ADD $3088, R17, R17
+#line 78 "lud_tiled.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x4e142c21 /* smov x1, v1.s[2] */
+#line 78 "lud_tiled.go"
+	WORD $0x4e183c40 /* umov x0, v2.d[1] */; ADD R1<<2, R26, R17; ADD $3088, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 78 "lud_tiled.go"
+	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; WORD $0x4e1c2c21 /* smov x1, v1.s[3] */; ADD R1<<2, R26, R17; ADD $3088, R17, R17
+#line 78 "lud_tiled.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l19:
+#line 83 "lud_tiled.go"
+	ADD $4, R3, R3; CMP $16, R3; BGE l17
+#line 74 "lud_tiled.go"
+	SUB $181, R5, R5; TBZ $63, R5, l18
+#line 74 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 74 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R21
+#line 74 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 74 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R12
+#line 74 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 74 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 74 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 74 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R21
+#line 74 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 74 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R12
+#line 74 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 74 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R8; ADD $576, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l18
+l17:
+#line 74 "lud_tiled.go"
+	ADD $1, R7, R7; CMP $16, R7; BGE l15; SUB $203, R5, R5; TBZ $63, R5, l16
+#line 74 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 74 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R21; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 74 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 74 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R21; ADD $576, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l16
+l15:
+#line 83 "lud_tiled.go"
+	MOVD R22, R10; CMP $16, R10; BGE l39
+#line 77 "lud_tiled.go"
+	MOVD 48(RSP), R0; LSL $4, R0, R1; MOVD 88(RSP), R0; ADD R1, R0, R9
+l40:
+#line 83 "lud_tiled.go"
+	MOVD R22, R1; CMP $16, R1; BGE l41; LSL $4, R10, R4
+#line 85 "lud_tiled.go"
+	ADD R10, R24, R13
+#line 74 "lud_tiled.go"
+	CMP R15, R13; CSET LT, R0
+#line 85 "lud_tiled.go"
+	SBFX $0, R0, $1, R0; WORD $0x4e080c04 /* dup v4.2d, x0 */
+#line 22 "matrix.go"
+	MUL R13, R19, R11; ADD $1, R13, R0; MUL R0, R19, R7; SUB R11, R7, R12
+#line 86 "lud_tiled.go"
+	MOVD $3, R0; CMP $3, R12; CSEL LO, R0, R12, R0; SUB $3, R0, R8; ADD R11, R9, R0; ADD R0<<2, R21, R6
+l42:
+#line 83 "lud_tiled.go"
+	ADD R1<<2, R26, R17; FMOVQ 3088(R17), F1; ADD R4<<2, R26, R17; ADD $2064, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	VMOV V6.B16, V2.B16; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; ADD R1<<2, R26, R17; FMOVQ 3152(R17), F1; ADD R4<<2, R26, R17
+#line 83 "lud_tiled.go"
+	ADD $2068, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; ADD R1<<2, R26, R17
+#line 83 "lud_tiled.go"
+	FMOVQ 3216(R17), F1; ADD R4<<2, R26, R17; ADD $2072, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; ADD R1<<2, R26, R17; FMOVQ 3280(R17), F1; ADD R4<<2, R26, R17; ADD $2076, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; ADD R1<<2, R26, R17; FMOVQ 3344(R17), F1
+#line 83 "lud_tiled.go"
+	ADD R4<<2, R26, R17; ADD $2080, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+#line 83 "lud_tiled.go"
+	ADD R1<<2, R26, R17; FMOVQ 3408(R17), F1; ADD R4<<2, R26, R17; ADD $2084, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; ADD R1<<2, R26, R17; FMOVQ 3472(R17), F1; ADD R4<<2, R26, R17; ADD $2088, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; ADD R1<<2, R26, R17; FMOVQ 3536(R17), F1
+#line 83 "lud_tiled.go"
+	ADD R4<<2, R26, R17; ADD $2092, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+#line 83 "lud_tiled.go"
+	ADD R1<<2, R26, R17; FMOVQ 3600(R17), F1; ADD R4<<2, R26, R17; ADD $2096, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; ADD R1<<2, R26, R17; FMOVQ 3664(R17), F1; ADD R4<<2, R26, R17; ADD $2100, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; ADD R1<<2, R26, R17; FMOVQ 3728(R17), F1
+#line 83 "lud_tiled.go"
+	ADD R4<<2, R26, R17; ADD $2104, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+#line 83 "lud_tiled.go"
+	ADD R1<<2, R26, R17; FMOVQ 3792(R17), F1; ADD R4<<2, R26, R17; ADD $2108, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; ADD R1<<2, R26, R17; FMOVQ 3856(R17), F1; ADD R4<<2, R26, R17; ADD $2112, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; ADD R1<<2, R26, R17; FMOVQ 3920(R17), F1
+#line 83 "lud_tiled.go"
+	ADD R4<<2, R26, R17; ADD $2116, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+#line 83 "lud_tiled.go"
+	ADD R1<<2, R26, R17; FMOVQ 3984(R17), F1; ADD R4<<2, R26, R17; ADD $2120, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; ADD R1<<2, R26, R17; FMOVQ 4048(R17), F1; ADD R4<<2, R26, R17; ADD $2124, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+#line 77 "lud_tiled.go"
+	ADD R1, R9, R2; WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ee88401 /* add v1.2d, v0.2d, v8.2d */
+#line 77 "lud_tiled.go"
+	WORD $0x4ee78400 /* add v0.2d, v0.2d, v7.2d */; WORD $0x4ee134a1 /* cmgt v1.2d, v5.2d, v1.2d */
+#line 77 "lud_tiled.go"
+	WORD $0x4ee034a0 /* cmgt v0.2d, v5.2d, v0.2d */
+#line 85 "lud_tiled.go"
+	WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
+#line 85 "lud_tiled.go"
+	WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; WORD $0x6e205823 /* mvn v3.16b, v1.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */
+#line 85 "lud_tiled.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l43
+#line 22 "matrix.go"
+	CMP R20, R7; BHI l47; CMP R7, R11; BHI l48
+#line 86 "lud_tiled.go"
+	CMP R2, R8; BLS l50
+l51:
+#line 86 "lud_tiled.go"
+	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l54; ADD R1<<2, R6, R0; FMOVQ 0(R0), F0
+#line 86 "lud_tiled.go"
+	JMP l55
+l54:
+#line 86 "lud_tiled.go"
+	ADD R1<<2, R6, R0; WORD $0x4e083c22 /* umov x2, v1.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 86 "lud_tiled.go"
+	ADD $4, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 86 "lud_tiled.go"
+	WORD $0x4e183c22 /* umov x2, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 86 "lud_tiled.go"
+	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l55:
+#line 86 "lud_tiled.go"
+	WORD $0x4ea2d400 /* fsub v0.4s, v0.4s, v2.4s */; CBNZ R3, l56; ADD R1<<2, R6, R0; FMOVQ F0, 0(R0); JMP l43
+l56:
+#line 86 "lud_tiled.go"
+	ADD R1<<2, R6, R0; WORD $0x4e083c22 /* umov x2, v1.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+#line 86 "lud_tiled.go"
+	ADD $4, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+#line 86 "lud_tiled.go"
+	WORD $0x4e183c22 /* umov x2, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
+#line 86 "lud_tiled.go"
+	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l43:
+#line 72 "lud_tiled.go"
+	ADD $4, R1, R1; CMP $16, R1; BGE l41
+#line 83 "lud_tiled.go"
+	SUB $326, R5, R5; TBZ $63, R5, l42
+#line 83 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 83 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R21
+#line 83 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 83 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R6; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 83 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 83 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R21
+#line 83 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 83 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R6; ADD $576, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l42
+l41:
+#line 83 "lud_tiled.go"
+	ADD $1, R10, R10; CMP $16, R10; BGE l39; SUB $348, R5, R5; TBZ $63, R5, l40
+#line 83 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 83 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R21; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 83 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 83 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R21; ADD $576, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l40
+l39:
+#line 72 "lud_tiled.go"
+	MOVD 48(RSP), R0; ADD $1, R0, R0; MOVD R0, 48(RSP); MOVD 120(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l8; SUB $638, R5, R5; TBZ $63, R5, l9
+#line 72 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 72 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R21; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 72 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 72 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R21; ADD $576, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
+l8:
+#line 72 "lud_tiled.go"
+	MOVD R5, R8; MOVD 56(RSP), R2; MOVD 56(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BEQ l5
+l7:
+#line 72 "lud_tiled.go"
+	MOVD R2, R11; MOVD R8, R6; MOVD 104(RSP), R15; MOVD 64(RSP), R0; CMP R11, R15; BLE l58; MOVD $0, R12; WORD $0x4f00e410 /* movi v16.16b, #0 */
+#line 74 "lud_tiled.go"
+	LSL $4, R0, R2
+#line 74 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 74 "lud_tiled.go"
+	MOVD 72(R0), R1; ADD R1, R2, R9
+#line 77 "lud_tiled.go"
+	MOVD 64(R0), R14
+#line 75 "lud_tiled.go"
+	MOVD args+8(FP), R0
+#line 75 "lud_tiled.go"
+	MOVD 40(R0), R10
+#line 16 "matrix.go"
+	MOVD 8(R0), R7; MOVD 16(R0), R13; ADD R10<<2, R13, R8
+l59:
+#line 72 "lud_tiled.go"
+	MOVD R12, R1; CMP $16, R1; BGE l60
+l61:
+#line 72 "lud_tiled.go"
+	LSL $4, R1, R0; ADD R0<<2, R26, R17; FMOVQ F16, 2064(R17); ADD R0<<2, R26, R17; FMOVQ F16, 2080(R17); ADD R0<<2, R26, R17
+#line 72 "lud_tiled.go"
+	FMOVQ F16, 2096(R17); ADD R0<<2, R26, R17; FMOVQ F16, 2112(R17); ADD R0<<2, R26, R17; FMOVQ F16, 2128(R17); ADD R0<<2, R26, R17
+#line 72 "lud_tiled.go"
+	FMOVQ F16, 2144(R17); ADD R0<<2, R26, R17; FMOVQ F16, 2160(R17); ADD R0<<2, R26, R17; FMOVQ F16, 2176(R17); ADD R0<<2, R26, R17
+#line 72 "lud_tiled.go"
+	FMOVQ F16, 3088(R17); ADD R0<<2, R26, R17; FMOVQ F16, 3104(R17); ADD R0<<2, R26, R17; FMOVQ F16, 3120(R17); ADD R0<<2, R26, R17
+#line 72 "lud_tiled.go"
+	FMOVQ F16, 3136(R17); ADD R0<<2, R26, R17; FMOVQ F16, 3152(R17); ADD R0<<2, R26, R17; FMOVQ F16, 3168(R17); ADD R0<<2, R26, R17
+#line 72 "lud_tiled.go"
+	FMOVQ F16, 3184(R17); ADD R0<<2, R26, R17; FMOVQ F16, 3200(R17); ADD $2, R1, R1; CMP $16, R1; BGE l60; SUB $59, R6, R6; TBZ $63, R6, l61
+#line 72 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 72 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R13
+#line 72 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 72 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R8; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 72 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 72 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R13
+#line 72 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 72 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R8; ADD $576, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l61
+l60:
+#line 74 "lud_tiled.go"
+	MOVD R12, R4; CMP $16, R4; BGE l63
+#line 16 "matrix.go"
+	LSL $4, R11, R0; ADD R0, R14, R0; ADD R0<<2, R13, R5
+l64:
+#line 74 "lud_tiled.go"
+	ADD R4, R9, R0
+#line 16 "matrix.go"
+	MUL R7, R0, R1; ADD $1, R0, R0; MUL R7, R0, R2; ADD R1<<2, R8, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F5; FMOVQ 32(R0), F6; FMOVQ 48(R0), F7
+#line 16 "matrix.go"
+	ADD R2<<2, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
+#line 75 "lud_tiled.go"
+	LSL $4, R4, R0; ADD R0<<2, R26, R17; FMOVQ F4, 2064(R17); ADD R0<<2, R26, R17; FMOVQ F5, 2080(R17); ADD R0<<2, R26, R17; FMOVQ F6, 2096(R17)
+#line 75 "lud_tiled.go"
+	ADD R0<<2, R26, R17; FMOVQ F7, 2112(R17); ADD R0<<2, R26, R17; FMOVQ F0, 2128(R17); ADD R0<<2, R26, R17; FMOVQ F1, 2144(R17)
+#line 75 "lud_tiled.go"
+	ADD R0<<2, R26, R17; FMOVQ F2, 2160(R17); ADD R0<<2, R26, R17; FMOVQ F3, 2176(R17)
+#line 78 "lud_tiled.go"
+	ADD R4, R10, R1
+#line 16 "matrix.go"
+	MUL R1, R7, R2; ADD $1, R1, R1; MUL R1, R7, R3; ADD R2<<2, R5, R1; FMOVQ 0(R1), F4; FMOVQ 16(R1), F5; FMOVQ 32(R1), F6; FMOVQ 48(R1), F7
+#line 16 "matrix.go"
+	ADD R3<<2, R5, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3
+#line 78 "lud_tiled.go"
+	ADD R0<<2, R26, R17; FMOVQ F4, 3088(R17); ADD R0<<2, R26, R17; FMOVQ F5, 3104(R17); ADD R0<<2, R26, R17; FMOVQ F6, 3120(R17)
+#line 78 "lud_tiled.go"
+	ADD R0<<2, R26, R17; FMOVQ F7, 3136(R17); ADD R0<<2, R26, R17; FMOVQ F0, 3152(R17); ADD R0<<2, R26, R17; FMOVQ F1, 3168(R17)
+#line 78 "lud_tiled.go"
+	ADD R0<<2, R26, R17; FMOVQ F2, 3184(R17); ADD R0<<2, R26, R17; FMOVQ F3, 3200(R17)
+#line 83 "lud_tiled.go"
+	ADD $2, R4, R4; CMP $16, R4; BGE l63
+#line 74 "lud_tiled.go"
+	SUB $111, R6, R6; TBZ $63, R6, l64
+#line 74 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 74 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R13
+#line 74 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 74 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R8
+#line 74 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 74 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R5; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 74 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 74 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R13
+#line 74 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 74 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R8
+#line 74 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 74 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R5; ADD $576, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l64
+l63:
+#line 83 "lud_tiled.go"
+	MOVD R12, R2; CMP $16, R2; BGE l66
+#line 86 "lud_tiled.go"
+	LSL $4, R11, R0; ADD R0, R14, R0; ADD R0<<2, R13, R3
+l67:
+#line 83 "lud_tiled.go"
+	LSL $4, R2, R0; FMOVQ 3088(R26), F1; FMOVQ 3104(R26), F2; FMOVQ 3120(R26), F3; FMOVQ 3136(R26), F4; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; VMOV V16.B16, V15.B16; WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; VMOV V16.B16, V14.B16
+#line 83 "lud_tiled.go"
+	WORD $0x4e22cc0e /* fmla v14.4s, v0.4s, v2.4s */; VMOV V16.B16, V13.B16; WORD $0x4e23cc0d /* fmla v13.4s, v0.4s, v3.4s */
+#line 83 "lud_tiled.go"
+	VMOV V16.B16, V12.B16; WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */; ADD R0<<2, R26, R17; ADD $2128, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; VMOV V16.B16, V11.B16; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; VMOV V16.B16, V10.B16
+#line 83 "lud_tiled.go"
+	WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */; VMOV V16.B16, V9.B16; WORD $0x4e23cc09 /* fmla v9.4s, v0.4s, v3.4s */; VMOV V16.B16, V8.B16
+#line 83 "lud_tiled.go"
+	WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; FMOVQ 3152(R26), F1; FMOVQ 3168(R26), F2; FMOVQ 3184(R26), F3; FMOVQ 3200(R26), F4
+#line 83 "lud_tiled.go"
+	ADD R0<<2, R26, R17; ADD $2068, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e22cc0e /* fmla v14.4s, v0.4s, v2.4s */; WORD $0x4e23cc0d /* fmla v13.4s, v0.4s, v3.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */; ADD R0<<2, R26, R17; ADD $2132, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc09 /* fmla v9.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; FMOVQ 3216(R26), F1; FMOVQ 3232(R26), F2
+#line 83 "lud_tiled.go"
+	FMOVQ 3248(R26), F3; FMOVQ 3264(R26), F4; ADD R0<<2, R26, R17; ADD $2072, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; WORD $0x4e22cc0e /* fmla v14.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc0d /* fmla v13.4s, v0.4s, v3.4s */; WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */; ADD R0<<2, R26, R17; ADD $2136, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc09 /* fmla v9.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; FMOVQ 3280(R26), F1; FMOVQ 3296(R26), F2
+#line 83 "lud_tiled.go"
+	FMOVQ 3312(R26), F3; FMOVQ 3328(R26), F4; ADD R0<<2, R26, R17; ADD $2076, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; WORD $0x4e22cc0e /* fmla v14.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc0d /* fmla v13.4s, v0.4s, v3.4s */; WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */; ADD R0<<2, R26, R17; ADD $2140, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc09 /* fmla v9.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; FMOVQ 3344(R26), F1; FMOVQ 3360(R26), F2
+#line 83 "lud_tiled.go"
+	FMOVQ 3376(R26), F3; FMOVQ 3392(R26), F4; ADD R0<<2, R26, R17; ADD $2080, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; WORD $0x4e22cc0e /* fmla v14.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc0d /* fmla v13.4s, v0.4s, v3.4s */; WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */; ADD R0<<2, R26, R17; ADD $2144, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc09 /* fmla v9.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; FMOVQ 3408(R26), F1; FMOVQ 3424(R26), F2
+#line 83 "lud_tiled.go"
+	FMOVQ 3440(R26), F3; FMOVQ 3456(R26), F4; ADD R0<<2, R26, R17; ADD $2084, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; WORD $0x4e22cc0e /* fmla v14.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc0d /* fmla v13.4s, v0.4s, v3.4s */; WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */; ADD R0<<2, R26, R17; ADD $2148, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc09 /* fmla v9.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; FMOVQ 3472(R26), F1; FMOVQ 3488(R26), F2
+#line 83 "lud_tiled.go"
+	FMOVQ 3504(R26), F3; FMOVQ 3520(R26), F4; ADD R0<<2, R26, R17; ADD $2088, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; WORD $0x4e22cc0e /* fmla v14.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc0d /* fmla v13.4s, v0.4s, v3.4s */; WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */; ADD R0<<2, R26, R17; ADD $2152, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc09 /* fmla v9.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; FMOVQ 3536(R26), F1; FMOVQ 3552(R26), F2
+#line 83 "lud_tiled.go"
+	FMOVQ 3568(R26), F3; FMOVQ 3584(R26), F4; ADD R0<<2, R26, R17; ADD $2092, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; WORD $0x4e22cc0e /* fmla v14.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc0d /* fmla v13.4s, v0.4s, v3.4s */; WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */; ADD R0<<2, R26, R17; ADD $2156, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc09 /* fmla v9.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; FMOVQ 3600(R26), F1; FMOVQ 3616(R26), F2
+#line 83 "lud_tiled.go"
+	FMOVQ 3632(R26), F3; FMOVQ 3648(R26), F4; ADD R0<<2, R26, R17; ADD $2096, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; WORD $0x4e22cc0e /* fmla v14.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc0d /* fmla v13.4s, v0.4s, v3.4s */; WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */; ADD R0<<2, R26, R17; ADD $2160, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc09 /* fmla v9.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; FMOVQ 3664(R26), F1; FMOVQ 3680(R26), F2
+#line 83 "lud_tiled.go"
+	FMOVQ 3696(R26), F3; FMOVQ 3712(R26), F4; ADD R0<<2, R26, R17; ADD $2100, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; WORD $0x4e22cc0e /* fmla v14.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc0d /* fmla v13.4s, v0.4s, v3.4s */; WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */; ADD R0<<2, R26, R17; ADD $2164, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc09 /* fmla v9.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; FMOVQ 3728(R26), F1; FMOVQ 3744(R26), F2
+#line 83 "lud_tiled.go"
+	FMOVQ 3760(R26), F3; FMOVQ 3776(R26), F4; ADD R0<<2, R26, R17; ADD $2104, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; WORD $0x4e22cc0e /* fmla v14.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc0d /* fmla v13.4s, v0.4s, v3.4s */; WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */; ADD R0<<2, R26, R17; ADD $2168, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc09 /* fmla v9.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; FMOVQ 3792(R26), F1; FMOVQ 3808(R26), F2
+#line 83 "lud_tiled.go"
+	FMOVQ 3824(R26), F3; FMOVQ 3840(R26), F4; ADD R0<<2, R26, R17; ADD $2108, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; WORD $0x4e22cc0e /* fmla v14.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc0d /* fmla v13.4s, v0.4s, v3.4s */; WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */; ADD R0<<2, R26, R17; ADD $2172, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc09 /* fmla v9.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; FMOVQ 3856(R26), F1; FMOVQ 3872(R26), F2
+#line 83 "lud_tiled.go"
+	FMOVQ 3888(R26), F3; FMOVQ 3904(R26), F4; ADD R0<<2, R26, R17; ADD $2112, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; WORD $0x4e22cc0e /* fmla v14.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc0d /* fmla v13.4s, v0.4s, v3.4s */; WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */; ADD R0<<2, R26, R17; ADD $2176, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc09 /* fmla v9.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; FMOVQ 3920(R26), F1; FMOVQ 3936(R26), F2
+#line 83 "lud_tiled.go"
+	FMOVQ 3952(R26), F3; FMOVQ 3968(R26), F4; ADD R0<<2, R26, R17; ADD $2116, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; WORD $0x4e22cc0e /* fmla v14.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc0d /* fmla v13.4s, v0.4s, v3.4s */; WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */; ADD R0<<2, R26, R17; ADD $2180, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc09 /* fmla v9.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; FMOVQ 3984(R26), F1; FMOVQ 4000(R26), F2
+#line 83 "lud_tiled.go"
+	FMOVQ 4016(R26), F3; FMOVQ 4032(R26), F4; ADD R0<<2, R26, R17; ADD $2120, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; WORD $0x4e22cc0e /* fmla v14.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc0d /* fmla v13.4s, v0.4s, v3.4s */; WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */; ADD R0<<2, R26, R17; ADD $2184, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc09 /* fmla v9.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; FMOVQ 4048(R26), F1; FMOVQ 4064(R26), F2
+#line 83 "lud_tiled.go"
+	FMOVQ 4080(R26), F3; FMOVQ 4096(R26), F4; ADD R0<<2, R26, R17; ADD $2124, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 83 "lud_tiled.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; WORD $0x4e22cc0e /* fmla v14.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc0d /* fmla v13.4s, v0.4s, v3.4s */; WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */; ADD R0<<2, R26, R17; ADD $2188, R17, R17
+#line 83 "lud_tiled.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */
+#line 83 "lud_tiled.go"
+	WORD $0x4e23cc09 /* fmla v9.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */
+#line 85 "lud_tiled.go"
+	ADD R2, R9, R0
+#line 22 "matrix.go"
+	MUL R0, R7, R1; ADD $1, R0, R0; MUL R0, R7, R0
+#line 86 "lud_tiled.go"
+	ADD R1<<2, R3, R1; FMOVQ 0(R1), F4; FMOVQ 16(R1), F5; FMOVQ 32(R1), F6; FMOVQ 48(R1), F7; ADD R0<<2, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
+#line 86 "lud_tiled.go"
+	FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4eafd484 /* fsub v4.4s, v4.4s, v15.4s */; WORD $0x4eaed4a5 /* fsub v5.4s, v5.4s, v14.4s */
+#line 86 "lud_tiled.go"
+	WORD $0x4eadd4c6 /* fsub v6.4s, v6.4s, v13.4s */; WORD $0x4eacd4e7 /* fsub v7.4s, v7.4s, v12.4s */
+#line 86 "lud_tiled.go"
+	WORD $0x4eabd400 /* fsub v0.4s, v0.4s, v11.4s */; WORD $0x4eaad421 /* fsub v1.4s, v1.4s, v10.4s */
+#line 86 "lud_tiled.go"
+	WORD $0x4ea9d442 /* fsub v2.4s, v2.4s, v9.4s */; WORD $0x4ea8d463 /* fsub v3.4s, v3.4s, v8.4s */; FMOVQ F4, 0(R1); FMOVQ F5, 16(R1)
+#line 86 "lud_tiled.go"
+	FMOVQ F6, 32(R1); FMOVQ F7, 48(R1); FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+#line 72 "lud_tiled.go"
+	ADD $2, R2, R2; CMP $16, R2; BGE l66
+#line 83 "lud_tiled.go"
+	SUB $677, R6, R6; TBZ $63, R6, l67
+#line 83 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 83 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R13
+#line 83 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 83 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R8
+#line 83 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 83 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R3; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 83 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 83 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R13
+#line 83 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 83 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R8
+#line 83 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 83 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R3; ADD $576, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l67
+l66:
+#line 72 "lud_tiled.go"
+	ADD $1, R11, R11; CMP R11, R15; BLE l58; SUB $895, R6, R6; TBZ $63, R6, l59
+#line 72 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 72 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R13
+#line 72 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 72 "lud_tiled.go"
+	MOVD 16(R17), R17; SUB R17, R8; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 72 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 72 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R13
+#line 72 "lud_tiled.go"
+	MOVD args+8(FP), R17
+#line 72 "lud_tiled.go"
+	MOVD 16(R17), R17; ADD R17, R8; ADD $576, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l59
+l58:
+#line 72 "lud_tiled.go"
+	MOVD R6, R8; MOVD R11, R2; MOVD 72(RSP), R0; MOVD R0, 56(RSP); MOVD 104(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLT l6
+l5:
+#line 72 "lud_tiled.go"
+	MOVD 64(RSP), R0; ADD $1, R0, R0; MOVD R0, 64(RSP); MOVD 176(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l3; SUB $1668, R8, R8
+#line 72 "lud_tiled.go"
+	TBZ $63, R8, l4; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 72 "lud_tiled.go"
+	ADD $576, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l4
+l3:
+#line 72 "lud_tiled.go"
+	MOVD $0, R0
+#line 72 "lud_tiled.go"
+	MOVD R0, ret+16(FP)
+#line 72 "lud_tiled.go"
+	RET
+l1:
+#line 72 "lud_tiled.go"
+	MOVD task+0(FP), R3
+#line 72 "lud_tiled.go"
+	MOVD R11, 136(R3); MOVD 136(RSP), R0; MOVD R0, 144(R3); MOVD 40(RSP), R0; MOVD R0, 120(R3); MOVD R13, 128(R3); MOVD R2, 152(R3)
+#line 72 "lud_tiled.go"
+	MOVD R1, ret+16(FP)
+#line 72 "lud_tiled.go"
+	RET
+l23:
+#line 16 "matrix.go"
+	MOVD $15, R2
+l25:
+#line 16 "matrix.go"
+	RBIT R2, R0; CLZ R0, R0; MOVD R0, 288(RSP); MOVD 288(RSP), R0; ADD R0, R1, R11; MOVD 136(RSP), R0; CMP R0, R11; BLO l26
+#line 16 "matrix.go"
+	MOVD task+0(FP), R0
+#line 16 "matrix.go"
+	MOVD 32(R0), R4
+#line 16 "matrix.go"
+	MOVD task+0(FP), R0
+#line 16 "matrix.go"
+	MOVD 80(R0), R2; MOVD 48(RSP), R0; LSL $4, R0, R1; MOVD 88(RSP), R0; ADD R1, R0, R0; ADD R3, R0, R1; MOVD 288(RSP), R0; ADD R0, R1, R0
+#line 16 "matrix.go"
+	MOVD R0, 40(RSP); ADD R2, R4, R2; MOVD $2, R1; JMP l1
+l26:
+#line 16 "matrix.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l25; JMP l24
+l31:
+#line 16 "matrix.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 32(RSP)
+l33:
+#line 16 "matrix.go"
+	MOVD 32(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 280(RSP); MOVD 280(RSP), R0; ADD R0, R1, R11; MOVD 136(RSP), R0; CMP R0, R11; BLO l34
+#line 16 "matrix.go"
+	MOVD task+0(FP), R0
+#line 16 "matrix.go"
+	MOVD 32(R0), R3
+#line 16 "matrix.go"
+	MOVD task+0(FP), R0
+#line 16 "matrix.go"
+	MOVD 80(R0), R1; MOVD 280(RSP), R0; ADD R0, R2, R0; MOVD R0, 40(RSP); ADD R1, R3, R2; MOVD $5, R1; JMP l1
+l34:
+#line 16 "matrix.go"
+	MOVD 32(RSP), R0; SUB $1, R0, R11; MOVD 32(RSP), R0; AND R11, R0, R0; MOVD R0, 32(RSP); CBNZ R0, l33; JMP l32
+l47:
+#line 22 "matrix.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 22 "matrix.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R3; CLZ R3, R3
+#line 22 "matrix.go"
+	MOVD task+0(FP), R0
+#line 22 "matrix.go"
+	MOVD 32(R0), R4
+#line 22 "matrix.go"
+	MOVD task+0(FP), R0
+#line 22 "matrix.go"
+	MOVD 80(R0), R1; MOVD R7, R11; MOVD R20, 136(RSP); ADD R3, R2, R0; MOVD R0, 40(RSP); ADD R1, R4, R2; MOVD $12, R1; JMP l1
+l48:
+#line 22 "matrix.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 22 "matrix.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R3; CLZ R3, R3
+#line 22 "matrix.go"
+	MOVD task+0(FP), R0
+#line 22 "matrix.go"
+	MOVD 32(R0), R4
+#line 22 "matrix.go"
+	MOVD task+0(FP), R0
+#line 22 "matrix.go"
+	MOVD 80(R0), R1; MOVD R7, 136(RSP); ADD R3, R2, R0; MOVD R0, 40(RSP); ADD R1, R4, R2; MOVD $13, R1; JMP l1
+l50:
+#line 86 "lud_tiled.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 86 "lud_tiled.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+l52:
+#line 86 "lud_tiled.go"
+	RBIT R3, R0; CLZ R0, R0; ADD R0, R2, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; CMP R12, R0; BLO l53
+#line 86 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 86 "lud_tiled.go"
+	MOVD 32(R0), R1
+#line 86 "lud_tiled.go"
+	MOVD task+0(FP), R0
+#line 86 "lud_tiled.go"
+	MOVD 80(R0), R0; MOVD 40(RSP), R11; MOVD R12, 136(RSP); ADD R0, R1, R2; MOVD $14, R1; JMP l1
+l53:
+#line 86 "lud_tiled.go"
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l52; JMP l51
+pause:
+#line 86 "lud_tiled.go"
+	ADD $576, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD R22, 296(RSP); MOVD R3, 304(RSP); MOVD R1, 312(RSP)
+#line 86 "lud_tiled.go"
+	FMOVQ F6, 464(RSP); MOVD R2, 320(RSP); MOVD R24, 328(RSP); MOVD R15, 336(RSP); MOVD R23, 344(RSP); MOVD R19, 352(RSP); FMOVQ F8, 480(RSP)
+#line 86 "lud_tiled.go"
+	FMOVQ F7, 496(RSP); MOVD R14, 360(RSP); MOVD R21, 368(RSP); FMOVQ F5, 512(RSP); FMOVQ F9, 528(RSP); MOVD R20, 376(RSP); MOVD R13, 384(RSP)
+#line 86 "lud_tiled.go"
+	MOVD R7, 392(RSP); MOVD R9, 400(RSP); MOVD R12, 408(RSP); MOVD R4, 416(RSP); MOVD R10, 424(RSP); MOVD R6, 432(RSP); MOVD R8, 440(RSP)
+#line 86 "lud_tiled.go"
+	MOVD R11, 448(RSP); FMOVQ F4, 544(RSP); FMOVQ F16, 560(RSP); MOVD R5, 456(RSP)
+#line 86 "lud_tiled.go"
+	MOVD task+0(FP), R16
+#line 86 "lud_tiled.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $576, RSP, R26
+#line 86 "lud_tiled.go"
+	MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD 296(RSP), R22; MOVD 304(RSP), R3; MOVD 312(RSP), R1; FMOVQ 464(RSP), F6
+#line 86 "lud_tiled.go"
+	MOVD 320(RSP), R2; MOVD 328(RSP), R24; MOVD 336(RSP), R15; MOVD 344(RSP), R23; MOVD 352(RSP), R19; FMOVQ 480(RSP), F8; FMOVQ 496(RSP), F7
+#line 86 "lud_tiled.go"
+	MOVD 360(RSP), R14; MOVD 368(RSP), R21; FMOVQ 512(RSP), F5; FMOVQ 528(RSP), F9; MOVD 376(RSP), R20; MOVD 384(RSP), R13; MOVD 392(RSP), R7
+#line 86 "lud_tiled.go"
+	MOVD 400(RSP), R9; MOVD 408(RSP), R12; MOVD 416(RSP), R4; MOVD 424(RSP), R10; MOVD 432(RSP), R6; MOVD 440(RSP), R8; MOVD 448(RSP), R11
+#line 86 "lud_tiled.go"
+	FMOVQ 544(RSP), F4; FMOVQ 560(RSP), F16; MOVD 456(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+#line 86 "lud_tiled.go"
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+#line 86 "lud_tiled.go"
+	CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11
+stop:
+#line 86 "lud_tiled.go"
+	MOVD $1, R16
+#line 86 "lud_tiled.go"
+	MOVD R16, ret+16(FP)
+#line 86 "lud_tiled.go"
 	RET
 
 DATA volley_rowDotsKernel_NEONData<>+0(SB)/8, $0x0
@@ -4058,105 +7947,101 @@ DATA volley_rowDotsKernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_rowDotsKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 21 "matvec.go"
-TEXT ·volley_rowDotsKernel_NEON(SB), 0, $3096-24
+TEXT ·volley_rowDotsKernel_NEON(SB), 0, $3080-24
 #line 21 "matvec.go"
-	NO_LOCAL_POINTERS; ADD $528, RSP, R26; MOVD $volley_rowDotsKernel_NEONData<>(SB), R25; MOVD $131072, R5
+	NO_LOCAL_POINTERS; ADD $512, RSP, R26; MOVD $volley_rowDotsKernel_NEONData<>(SB), R25; MOVD $131072, R5
 #line 21 "matvec.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R3
 #line 21 "matvec.go"
-	MOVD 16(R2), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R13; MOVD 24(R2), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; CMP R13, R0; BLE l3
+	MOVD 16(R3), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R13; MOVD 24(R3), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; CMP R13, R0; BLE l3
 #line 21 "matvec.go"
-	MOVD 0(R2), R15; MOVD 8(R2), R8
+	MOVD 0(R3), R15; MOVD 8(R3), R8
 #line 21 "matvec.go"
-	MOVD args+8(FP), R3
+	MOVD args+8(FP), R2
 #line 21 "matvec.go"
-	MOVD 8(R3), R0; MOVD R0, 56(RSP); MOVD 24(R3), R0; MOVD R0, 96(RSP); MOVD 56(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R1
+	MOVD 8(R2), R0; MOVD R0, 48(RSP); MOVD 24(R2), R0; MOVD R0, 88(RSP); MOVD 48(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R1
 #line 21 "matvec.go"
-	MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 88(RSP); MOVD $0, R24; MOVD 48(R3), R0; MOVD R0, 48(RSP); MOVD 96(R2), R0
+	MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 80(RSP); MOVD 48(R2), R0; MOVD R0, 40(RSP); MOVD 96(R3), R0; MOVD R0, 32(RSP)
 #line 21 "matvec.go"
-	MOVD R0, 40(RSP); WORD $0x4f00e418 /* movi v24.16b, #0 */; MOVD 88(R2), R0; MOVD R0, 80(RSP)
+	WORD $0x4f00e418 /* movi v24.16b, #0 */; MOVD 88(R3), R0; MOVD R0, 72(RSP)
 l4:
 #line 21 "matvec.go"
-	MOVD 56(RSP), R0; MUL R0, R13, R0; NEG R0, R2; MOVD 96(RSP), R0; ADD R2, R0, R3; MOVD $536870912, R0; ADD R0, R13, R1; MOVD $1073741824, R0
+	MOVD 48(RSP), R0; MUL R0, R13, R0; NEG R0, R2; MOVD 88(RSP), R0; ADD R2, R0, R3; MOVD $536870912, R0; ADD R0, R13, R1; MOVD $1073741824, R0
 #line 21 "matvec.go"
-	CMP R0, R1; CSET LS, R1; MOVD 88(RSP), R0; AND R0, R1, R4; MOVD $576460752303423488, R0; CMP R0, R3; CSEL LT, R3, R0, R1; CMP $0, R2
+	CMP R0, R1; CSET LS, R1; MOVD 80(RSP), R0; AND R0, R1, R4; MOVD $576460752303423488, R0; CMP R0, R3; CSEL LT, R3, R0, R1; MOVD $0, R0
 #line 21 "matvec.go"
-	CSEL LT, R24, R2, R2; MOVD 48(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP R2, R15; CSEL LT, R2, R15, R0; CMP R1, R8; CSEL LT, R8, R1, R1
+	CMP $0, R2; CSEL LT, R0, R2, R2; MOVD 40(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP R2, R15; CSEL LT, R2, R15, R0; CMP R1, R8
 #line 21 "matvec.go"
-	TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; SUB R15, R2, R0; ADD $3, R0, R0
+	CSEL LT, R8, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; SUB R15, R2, R0
 #line 21 "matvec.go"
-	AND $-4, R0, R0; ADD R0, R15, R0; MOVD R0, 32(RSP); SUB R15, R1, R0; AND $-4, R0, R0; ADD R0, R15, R0; CMP R8, R1; CSEL EQ, R8, R0, R22
+	ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R15, R24; SUB R15, R1, R0; AND $-4, R0, R0; ADD R0, R15, R0; CMP R8, R1; CSEL EQ, R8, R0, R23
 #line 21 "matvec.go"
-	MOVD R15, R1; MOVD R24, R14; MOVD R24, R6
+	MOVD R15, R1; MOVD $0, R0; MOVD R0, R14; MOVD $0, R0; MOVD R0, R6
 l6:
 #line 21 "matvec.go"
-	MOVD 40(RSP), R0; ADD R0, R1, R0; CMP R8, R0; CSEL LT, R0, R8, R7; MOVD 32(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R0; CMP R7, R0
+	MOVD 32(RSP), R0; ADD R0, R1, R0; CMP R8, R0; CSEL LT, R0, R8, R7; CMP R1, R24; CSEL LT, R1, R24, R0; CMP R7, R0; CSEL LT, R0, R7, R4
 #line 21 "matvec.go"
-	CSEL LT, R0, R7, R4; CMP R4, R22; CSEL LT, R4, R22, R0; CMP R7, R0; CSEL LT, R0, R7, R9; VMOV V24.B16, V20.B16; VMOV V24.B16, V21.B16
+	CMP R4, R23; CSEL LT, R4, R23, R0; CMP R7, R0; CSEL LT, R0, R7, R9; VMOV V24.B16, V20.B16; VMOV V24.B16, V21.B16; VMOV V24.B16, V22.B16
 #line 21 "matvec.go"
-	VMOV V24.B16, V22.B16; VMOV V24.B16, V23.B16; VMOV V24.B16, V16.B16; VMOV V24.B16, V17.B16; VMOV V24.B16, V18.B16; VMOV V24.B16, V19.B16
+	VMOV V24.B16, V23.B16; VMOV V24.B16, V16.B16; VMOV V24.B16, V17.B16; VMOV V24.B16, V18.B16; VMOV V24.B16, V19.B16
 l8:
 #line 21 "matvec.go"
-	CMP R4, R1; BGE l9; MOVD R1, R3; MOVD R4, R10; MOVD R13, 128(RSP); CMP R3, R10; BLE l10; MOVD $4, R23; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+	CMP R4, R1; BGE l9; MOVD R1, R3; MOVD R4, R10; MOVD R13, 120(RSP); CMP R3, R10; BLE l10; MOVD $4, R22; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 16 "matrix.go"
 	MOVD args+8(FP), R2
 #line 16 "matrix.go"
-	MOVD 8(R2), R1; MOVD 128(RSP), R0; MUL R1, R0, R20; MOVD 24(R2), R0; MOVD R0, 112(RSP); MOVD $3, R0; MOVD R0, 120(RSP); MOVD 112(RSP), R0
+	MOVD 8(R2), R1; MOVD 120(RSP), R0; MUL R1, R0, R20; MOVD 24(R2), R0; MOVD R0, 104(RSP); MOVD $3, R0; MOVD R0, 112(RSP); MOVD 104(RSP), R0
 #line 16 "matrix.go"
-	MOVD 120(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R21; WORD $0x4f00e406 /* movi v6.16b, #0 */; MOVD 16(R2), R0
-#line 16 "matrix.go"
-	ADD R20<<3, R0, R19
+	MOVD 112(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R21; MOVD 16(R2), R0; ADD R20<<3, R0, R19
 #line 22 "matvec.go"
-	MOVD 48(R2), R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; MOVD 120(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R12; MOVD 40(R2), R11
+	MOVD 48(R2), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; MOVD 112(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R12; MOVD 40(R2), R11
 l11:
 #line 21 "matvec.go"
-	SUB R3, R10, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83404 /* cmgt v4.2d, v0.2d, v8.2d */
+	SUB R3, R10, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
 #line 21 "matvec.go"
-	WORD $0x4ee73405 /* cmgt v5.2d, v0.2d, v7.2d */
+	WORD $0x4ee63403 /* cmgt v3.2d, v0.2d, v6.2d */
 #line 16 "matrix.go"
 	ADD R3, R20, R2; CMP R2, R21; BLS l13
 l14:
 #line 16 "matrix.go"
-	VMOV V6.B16, V3.B16; VMOV V6.B16, V2.B16; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l17; ADD R3<<3, R19, R0; FMOVQ 0(R0), F3
-#line 16 "matrix.go"
-	FMOVQ 16(R0), F2; JMP l18
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l17; ADD R3<<3, R19, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F4; JMP l18
 l17:
 #line 16 "matrix.go"
-	ADD R3<<3, R19, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R3<<3, R19, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
 l18:
 #line 22 "matvec.go"
 	CMP R3, R12; BLS l20
 l21:
 #line 22 "matvec.go"
-	VMOV V6.B16, V1.B16; VMOV V6.B16, V0.B16; CBNZ R2, l24; ADD R3<<3, R11, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l25
+	CBNZ R2, l24; ADD R3<<3, R11, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l25
 l24:
 #line 22 "matvec.go"
-	ADD R3<<3, R11, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R3<<3, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 22 "matvec.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 #line 22 "matvec.go"
-	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 22 "matvec.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l25:
 #line 22 "matvec.go"
-	WORD $0x6e61dc61 /* fmul v1.2d, v3.2d, v1.2d */; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */
+	WORD $0x6e60dca0 /* fmul v0.2d, v5.2d, v0.2d */; WORD $0x6e61dc81 /* fmul v1.2d, v4.2d, v1.2d */
 #line 21 "matvec.go"
-	WORD $0x4e241c21 /* and v1.16b, v1.16b, v4.16b */; WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4e231c21 /* and v1.16b, v1.16b, v3.16b */
 #line 21 "matvec.go"
-	WORD $0x4e61d681 /* fadd v1.2d, v20.2d, v1.2d */; WORD $0x4e60d6a0 /* fadd v0.2d, v21.2d, v0.2d */; VMOV V22.B16, V20.B16
+	WORD $0x4e60d680 /* fadd v0.2d, v20.2d, v0.2d */; WORD $0x4e61d6a1 /* fadd v1.2d, v21.2d, v1.2d */; VMOV V22.B16, V20.B16
 #line 21 "matvec.go"
-	VMOV V23.B16, V21.B16; VMOV V16.B16, V22.B16; VMOV V17.B16, V23.B16; VMOV V18.B16, V16.B16; VMOV V19.B16, V17.B16; VMOV V1.B16, V18.B16
+	VMOV V23.B16, V21.B16; VMOV V16.B16, V22.B16; VMOV V17.B16, V23.B16; VMOV V18.B16, V16.B16; VMOV V19.B16, V17.B16; VMOV V0.B16, V18.B16
 #line 21 "matvec.go"
-	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R3, R10; BLE l10; SUB $181, R5, R5; TBZ $63, R5, l11
+	VMOV V1.B16, V19.B16; ADD $4, R3, R3; CMP R3, R10; BLE l10; SUB $181, R5, R5; TBZ $63, R5, l11
 #line 21 "matvec.go"
 	MOVD args+8(FP), R17
 #line 21 "matvec.go"
@@ -4168,7 +8053,7 @@ l25:
 #line 21 "matvec.go"
 	MOVD task+0(FP), R17
 #line 21 "matvec.go"
-	MOVD 88(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 88(R17), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 21 "matvec.go"
 	MOVD args+8(FP), R17
@@ -4181,12 +8066,12 @@ resume0:
 #line 21 "matvec.go"
 	MOVD task+0(FP), R17
 #line 21 "matvec.go"
-	MOVD 88(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $528, RSP, R26; MOVD $volley_rowDotsKernel_NEONData<>(SB), R25
+	MOVD 88(R17), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP); ADD $512, RSP, R26; MOVD $volley_rowDotsKernel_NEONData<>(SB), R25
 #line 21 "matvec.go"
 	MOVD $131072, R5; JMP l11
 l10:
 #line 21 "matvec.go"
-	MOVD R3, R1; MOVD R4, R1; CMP R7, R4; BEQ l7
+	MOVD R4, R1; CMP R7, R4; BEQ l7
 l9:
 #line 21 "matvec.go"
 	MOVD R5, R2; SUB $15, R9, R5; MOVD R13, R4; CMP R1, R5; BLE l26
@@ -4232,7 +8117,7 @@ l27:
 #line 21 "matvec.go"
 	MOVD task+0(FP), R17
 #line 21 "matvec.go"
-	MOVD 88(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 88(R17), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 21 "matvec.go"
 	MOVD args+8(FP), R17
@@ -4245,63 +8130,61 @@ resume1:
 #line 21 "matvec.go"
 	MOVD task+0(FP), R17
 #line 21 "matvec.go"
-	MOVD 88(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $528, RSP, R26; MOVD $volley_rowDotsKernel_NEONData<>(SB), R25
+	MOVD 88(R17), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP); ADD $512, RSP, R26; MOVD $volley_rowDotsKernel_NEONData<>(SB), R25
 #line 21 "matvec.go"
 	MOVD $131072, R2; JMP l27
 l26:
 #line 21 "matvec.go"
-	MOVD R2, R5; CMP R9, R1; BGE l28; MOVD R1, R3; MOVD R9, R4; MOVD R13, R2; CMP R3, R4; BLE l29; MOVD $4, R12; FMOVQ 0(R25), F8
+	MOVD R2, R5; CMP R9, R1; BGE l28; MOVD R1, R3; MOVD R9, R4; MOVD R13, R2; CMP R3, R4; BLE l29; MOVD $4, R12; FMOVQ 0(R25), F7
 #line 21 "matvec.go"
-	FMOVQ 16(R25), F7
+	FMOVQ 16(R25), F6
 #line 16 "matrix.go"
 	MOVD args+8(FP), R0
 #line 16 "matrix.go"
-	MOVD 8(R0), R1; MUL R1, R2, R2; WORD $0x4f00e406 /* movi v6.16b, #0 */; MOVD 16(R0), R1; ADD R2<<3, R1, R11
+	MOVD 8(R0), R1; MUL R1, R2, R2; MOVD 16(R0), R1; ADD R2<<3, R1, R11
 #line 22 "matvec.go"
 	MOVD 40(R0), R10
 l30:
 #line 21 "matvec.go"
-	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83403 /* cmgt v3.2d, v0.2d, v8.2d */
+	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
 #line 21 "matvec.go"
-	WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
+	WORD $0x4ee63403 /* cmgt v3.2d, v0.2d, v6.2d */
 #line 16 "matrix.go"
-	VMOV V6.B16, V5.B16; VMOV V6.B16, V2.B16; WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee31c00 /* orn v0.16b, v0.16b, v3.16b */
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l31; ADD R3<<3, R11, R0; FMOVQ 0(R0), F5
-#line 16 "matrix.go"
-	FMOVQ 16(R0), F2; JMP l32
+	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l31; ADD R3<<3, R11, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F4; JMP l32
 l31:
 #line 16 "matrix.go"
-	ADD R3<<3, R11, R0; WORD $0x4e083c62 /* umov x2, v3.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+	ADD R3<<3, R11, R0; WORD $0x4e083c42 /* umov x2, v2.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183c62 /* umov x2, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+	WORD $0x4e183c42 /* umov x2, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083c82 /* umov x2, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+	WORD $0x4e083c62 /* umov x2, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183c82 /* umov x2, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+	WORD $0x4e183c62 /* umov x2, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
 l32:
 #line 22 "matvec.go"
-	VMOV V6.B16, V1.B16; VMOV V6.B16, V0.B16; CBNZ R1, l33; ADD R3<<3, R10, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l34
+	CBNZ R1, l33; ADD R3<<3, R10, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l34
 l33:
 #line 22 "matvec.go"
-	ADD R3<<3, R10, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R3<<3, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 22 "matvec.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 #line 22 "matvec.go"
-	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 22 "matvec.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l34:
 #line 22 "matvec.go"
-	WORD $0x6e61dca1 /* fmul v1.2d, v5.2d, v1.2d */; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */
+	WORD $0x6e60dca0 /* fmul v0.2d, v5.2d, v0.2d */; WORD $0x6e61dc81 /* fmul v1.2d, v4.2d, v1.2d */
 #line 21 "matvec.go"
-	WORD $0x4e231c21 /* and v1.16b, v1.16b, v3.16b */; WORD $0x4e241c00 /* and v0.16b, v0.16b, v4.16b */
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4e231c21 /* and v1.16b, v1.16b, v3.16b */
 #line 21 "matvec.go"
-	WORD $0x4e61d681 /* fadd v1.2d, v20.2d, v1.2d */; WORD $0x4e60d6a0 /* fadd v0.2d, v21.2d, v0.2d */; VMOV V22.B16, V20.B16
+	WORD $0x4e60d680 /* fadd v0.2d, v20.2d, v0.2d */; WORD $0x4e61d6a1 /* fadd v1.2d, v21.2d, v1.2d */; VMOV V22.B16, V20.B16
 #line 21 "matvec.go"
-	VMOV V23.B16, V21.B16; VMOV V16.B16, V22.B16; VMOV V17.B16, V23.B16; VMOV V18.B16, V16.B16; VMOV V19.B16, V17.B16; VMOV V1.B16, V18.B16
+	VMOV V23.B16, V21.B16; VMOV V16.B16, V22.B16; VMOV V17.B16, V23.B16; VMOV V18.B16, V16.B16; VMOV V19.B16, V17.B16; VMOV V0.B16, V18.B16
 #line 21 "matvec.go"
-	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R3, R4; BLE l29; SUB $148, R5, R5; TBZ $63, R5, l30
+	VMOV V1.B16, V19.B16; ADD $4, R3, R3; CMP R3, R4; BLE l29; SUB $148, R5, R5; TBZ $63, R5, l30
 #line 21 "matvec.go"
 	MOVD args+8(FP), R17
 #line 21 "matvec.go"
@@ -4313,7 +8196,7 @@ l34:
 #line 21 "matvec.go"
 	MOVD task+0(FP), R17
 #line 21 "matvec.go"
-	MOVD 88(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 88(R17), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 21 "matvec.go"
 	MOVD args+8(FP), R17
@@ -4326,12 +8209,12 @@ resume2:
 #line 21 "matvec.go"
 	MOVD task+0(FP), R17
 #line 21 "matvec.go"
-	MOVD 88(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $528, RSP, R26; MOVD $volley_rowDotsKernel_NEONData<>(SB), R25
+	MOVD 88(R17), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP); ADD $512, RSP, R26; MOVD $volley_rowDotsKernel_NEONData<>(SB), R25
 #line 21 "matvec.go"
 	MOVD $131072, R5; JMP l30
 l29:
 #line 21 "matvec.go"
-	MOVD R3, R1; MOVD R9, R1
+	MOVD R9, R1
 l28:
 #line 21 "matvec.go"
 	MOVD R7, R4; CMP R7, R9; BLT l8
@@ -4345,9 +8228,9 @@ l7:
 #line 21 "matvec.go"
 	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 21 "matvec.go"
-	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; ADD $1, R14, R14; RBIT R14, R0; CLZ R0, R0; SUB R0, R6, R0; CMP R8, R7; CSEL EQ, R24, R0, R1
+	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; ADD $1, R14, R14; RBIT R14, R0; CLZ R0, R0; SUB R0, R6, R1; MOVD $0, R0; CMP R8, R7
 #line 21 "matvec.go"
-	CMP R6, R1; BGE l35
+	CSEL EQ, R0, R1, R1; CMP R6, R1; BGE l35
 l36:
 #line 21 "matvec.go"
 	SUB $1, R6, R6; LSL $3, R6, R0; ADD R0, R26, R17; FMOVD 2064(R17), F0; FADDD F1, F0, F1; CMP R6, R1; BLT l36
@@ -4357,28 +8240,28 @@ l35:
 #line 21 "matvec.go"
 	MOVD task+0(FP), R17
 #line 21 "matvec.go"
-	MOVD 88(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 88(R17), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 21 "matvec.go"
 	MOVD task+0(FP), R17
 #line 21 "matvec.go"
-	MOVD 88(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $528, RSP, R26; MOVD $volley_rowDotsKernel_NEONData<>(SB), R25
+	MOVD 88(R17), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP); ADD $512, RSP, R26; MOVD $volley_rowDotsKernel_NEONData<>(SB), R25
 #line 21 "matvec.go"
 	MOVD $131072, R5; JMP l6
 l5:
 #line 21 "matvec.go"
-	MOVD 72(RSP), R0; SUB R0, R13, R0; LSL $3, R0, R1; MOVD 80(RSP), R0; FMOVD F1, (R0)(R1); ADD $1, R13, R13; MOVD 64(RSP), R0; CMP R13, R0
+	MOVD 64(RSP), R0; SUB R0, R13, R0; LSL $3, R0, R1; MOVD 72(RSP), R0; FMOVD F1, (R0)(R1); ADD $1, R13, R13; MOVD 56(RSP), R0; CMP R13, R0
 #line 21 "matvec.go"
 	BLE l3; SUB $733, R5, R5; TBZ $63, R5, l4
 #line 21 "matvec.go"
 	MOVD task+0(FP), R17
 #line 21 "matvec.go"
-	MOVD 88(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 88(R17), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 21 "matvec.go"
 	MOVD task+0(FP), R17
 #line 21 "matvec.go"
-	MOVD 88(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $528, RSP, R26; MOVD $volley_rowDotsKernel_NEONData<>(SB), R25
+	MOVD 88(R17), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP); ADD $512, RSP, R26; MOVD $volley_rowDotsKernel_NEONData<>(SB), R25
 #line 21 "matvec.go"
 	MOVD $131072, R5; JMP l4
 l3:
@@ -4392,74 +8275,72 @@ l1:
 #line 21 "matvec.go"
 	MOVD task+0(FP), R1
 #line 21 "matvec.go"
-	MOVD 136(RSP), R0; MOVD R0, 136(R1); MOVD 112(RSP), R0; MOVD R0, 144(R1); MOVD 160(RSP), R0; MOVD R0, 120(R1); MOVD 128(RSP), R0
+	MOVD 128(RSP), R0; MOVD R0, 136(R1); MOVD 104(RSP), R0; MOVD R0, 144(R1); MOVD 152(RSP), R0; MOVD R0, 120(R1); MOVD 120(RSP), R0
 #line 21 "matvec.go"
-	MOVD R0, 128(R1); MOVD 120(RSP), R0
+	MOVD R0, 128(R1); MOVD 112(RSP), R0
 #line 21 "matvec.go"
 	MOVD R0, ret+16(FP)
 #line 21 "matvec.go"
 	RET
 l13:
 #line 16 "matrix.go"
-	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 144(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 136(RSP)
 l15:
 #line 16 "matrix.go"
-	MOVD 144(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; ADD R0, R2, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0
+	MOVD 136(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; ADD R0, R2, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0
 #line 16 "matrix.go"
-	MOVD 112(RSP), R1; CMP R1, R0; BLO l16; MOVD 152(RSP), R0; ADD R0, R3, R0; MOVD R0, 160(RSP); MOVD $2, R0; MOVD R0, 120(RSP); JMP l1
+	MOVD 104(RSP), R1; CMP R1, R0; BLO l16; MOVD 144(RSP), R0; ADD R0, R3, R0; MOVD R0, 152(RSP); MOVD $2, R0; MOVD R0, 112(RSP); JMP l1
 l16:
 #line 16 "matrix.go"
-	MOVD 144(RSP), R0; SUB $1, R0, R1; MOVD 144(RSP), R0; AND R1, R0, R0; MOVD R0, 144(RSP); CBNZ R0, l15; JMP l14
+	MOVD 136(RSP), R0; SUB $1, R0, R1; MOVD 136(RSP), R0; AND R1, R0, R0; MOVD R0, 136(RSP); CBNZ R0, l15; JMP l14
 l20:
 #line 22 "matvec.go"
-	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matvec.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matvec.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 168(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 160(RSP)
 l22:
 #line 22 "matvec.go"
-	MOVD 168(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 160(RSP); MOVD 104(RSP), R0; MOVD 160(RSP), R1; CMP R0, R1; BLO l23
+	MOVD 160(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 152(RSP); MOVD 96(RSP), R0; MOVD 152(RSP), R1; CMP R0, R1; BLO l23
 #line 22 "matvec.go"
-	MOVD 160(RSP), R0; MOVD R0, 136(RSP); MOVD 104(RSP), R0; MOVD R0, 112(RSP); JMP l1
+	MOVD 152(RSP), R0; MOVD R0, 128(RSP); MOVD 96(RSP), R0; MOVD R0, 104(RSP); JMP l1
 l23:
 #line 22 "matvec.go"
-	MOVD 168(RSP), R0; SUB $1, R0, R1; MOVD 168(RSP), R0; AND R1, R0, R0; MOVD R0, 168(RSP); CBNZ R0, l22; JMP l21
+	MOVD 160(RSP), R0; SUB $1, R0, R1; MOVD 160(RSP), R0; AND R1, R0, R0; MOVD R0, 160(RSP); CBNZ R0, l22; JMP l21
 pause:
 #line 22 "matvec.go"
-	ADD $528, RSP, R26; MOVD $volley_rowDotsKernel_NEONData<>(SB), R25; MOVD R13, 176(RSP); MOVD R15, 184(RSP); MOVD R8, 192(RSP)
+	ADD $512, RSP, R26; MOVD $volley_rowDotsKernel_NEONData<>(SB), R25; MOVD R13, 168(RSP); MOVD R15, 176(RSP); MOVD R8, 184(RSP)
 #line 22 "matvec.go"
-	MOVD R24, 200(RSP); MOVD R22, 208(RSP); MOVD R14, 216(RSP); MOVD R6, 224(RSP); MOVD R7, 232(RSP); MOVD R9, 240(RSP); FMOVQ F24, 336(RSP)
+	MOVD R24, 192(RSP); MOVD R23, 200(RSP); MOVD R14, 208(RSP); MOVD R6, 216(RSP); MOVD R7, 224(RSP); MOVD R9, 232(RSP); FMOVQ F24, 336(RSP)
 #line 22 "matvec.go"
 	FMOVQ F20, 352(RSP); FMOVQ F21, 368(RSP); FMOVQ F22, 384(RSP); FMOVQ F23, 400(RSP); FMOVQ F16, 416(RSP); FMOVQ F17, 432(RSP)
 #line 22 "matvec.go"
-	FMOVQ F18, 448(RSP); FMOVQ F19, 464(RSP); MOVD R4, 248(RSP); MOVD R3, 256(RSP); MOVD R10, 264(RSP); MOVD R23, 272(RSP); FMOVQ F8, 480(RSP)
+	FMOVQ F18, 448(RSP); FMOVQ F19, 464(RSP); MOVD R4, 240(RSP); MOVD R3, 248(RSP); MOVD R10, 256(RSP); MOVD R22, 264(RSP); FMOVQ F7, 480(RSP)
 #line 22 "matvec.go"
-	FMOVQ F7, 496(RSP); MOVD R20, 280(RSP); MOVD R21, 288(RSP); FMOVQ F6, 512(RSP); MOVD R19, 296(RSP); MOVD R12, 304(RSP); MOVD R11, 312(RSP)
+	FMOVQ F6, 496(RSP); MOVD R20, 272(RSP); MOVD R21, 280(RSP); MOVD R19, 288(RSP); MOVD R12, 296(RSP); MOVD R11, 304(RSP); MOVD R1, 312(RSP)
 #line 22 "matvec.go"
-	MOVD R1, 320(RSP); MOVD R5, 328(RSP)
+	MOVD R5, 320(RSP)
 #line 22 "matvec.go"
 	MOVD task+0(FP), R16
 #line 22 "matvec.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $528, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $512, RSP, R26
 #line 22 "matvec.go"
-	MOVD $volley_rowDotsKernel_NEONData<>(SB), R25; MOVD 176(RSP), R13; MOVD 184(RSP), R15; MOVD 192(RSP), R8; MOVD 200(RSP), R24
+	MOVD $volley_rowDotsKernel_NEONData<>(SB), R25; MOVD 168(RSP), R13; MOVD 176(RSP), R15; MOVD 184(RSP), R8; MOVD 192(RSP), R24
 #line 22 "matvec.go"
-	MOVD 208(RSP), R22; MOVD 216(RSP), R14; MOVD 224(RSP), R6; MOVD 232(RSP), R7; MOVD 240(RSP), R9; FMOVQ 336(RSP), F24; FMOVQ 352(RSP), F20
+	MOVD 200(RSP), R23; MOVD 208(RSP), R14; MOVD 216(RSP), R6; MOVD 224(RSP), R7; MOVD 232(RSP), R9; FMOVQ 336(RSP), F24; FMOVQ 352(RSP), F20
 #line 22 "matvec.go"
 	FMOVQ 368(RSP), F21; FMOVQ 384(RSP), F22; FMOVQ 400(RSP), F23; FMOVQ 416(RSP), F16; FMOVQ 432(RSP), F17; FMOVQ 448(RSP), F18
 #line 22 "matvec.go"
-	FMOVQ 464(RSP), F19; MOVD 248(RSP), R4; MOVD 256(RSP), R3; MOVD 264(RSP), R10; MOVD 272(RSP), R23; FMOVQ 480(RSP), F8; FMOVQ 496(RSP), F7
+	FMOVQ 464(RSP), F19; MOVD 240(RSP), R4; MOVD 248(RSP), R3; MOVD 256(RSP), R10; MOVD 264(RSP), R22; FMOVQ 480(RSP), F7; FMOVQ 496(RSP), F6
 #line 22 "matvec.go"
-	MOVD 280(RSP), R20; MOVD 288(RSP), R21; FMOVQ 512(RSP), F6; MOVD 296(RSP), R19; MOVD 304(RSP), R12; MOVD 312(RSP), R11; MOVD 320(RSP), R1
+	MOVD 272(RSP), R20; MOVD 280(RSP), R21; MOVD 288(RSP), R19; MOVD 296(RSP), R12; MOVD 304(RSP), R11; MOVD 312(RSP), R1; MOVD 320(RSP), R5
 #line 22 "matvec.go"
-	MOVD 328(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
-#line 22 "matvec.go"
-	CMP $4, R16; BEQ resume4
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
 #line 22 "matvec.go"
 	MOVD $1, R16
@@ -4540,7 +8421,7 @@ GLOBL volley_addRowsKernel_NEONData<>(SB), RODATA|NOPTR, $48
 #line 26 "matvec.go"
 TEXT ·volley_addRowsKernel_NEON(SB), 0, $2424-24
 #line 26 "matvec.go"
-	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_addRowsKernel_NEONData<>(SB), R25; MOVD $131072, R9
+	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_addRowsKernel_NEONData<>(SB), R25; MOVD $131072, R8
 #line 26 "matvec.go"
 	MOVD task+0(FP), R3
 #line 26 "matvec.go"
@@ -4552,7 +8433,7 @@ TEXT ·volley_addRowsKernel_NEON(SB), 0, $2424-24
 #line 26 "matvec.go"
 	MOVD 8(R2), R0; MOVD R0, 80(RSP); MOVD 24(R2), R0; MOVD R0, 104(RSP); MOVD 48(R2), R0; MOVD R0, 96(RSP); MOVD 80(RSP), R0; MOVD $536870912, R1
 #line 26 "matvec.go"
-	ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 88(RSP); MOVD $576460752303423488, R22; MOVD 72(R2), R21
+	ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 88(RSP); MOVD $576460752303423488, R21; MOVD 72(R2), R20
 #line 26 "matvec.go"
 	MOVBU 104(R3), R0; EOR $1, R0, R0; MOVD R0, 120(RSP)
 l4:
@@ -4561,13 +8442,13 @@ l4:
 #line 26 "matvec.go"
 	MOVD $536870912, R0; ADD R0, R10, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R4, R1; MOVD 88(RSP), R0; AND R0, R1, R4
 #line 26 "matvec.go"
-	CMP R22, R3; CSEL LT, R3, R22, R1; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R2; CMP R21, R1; CSEL LT, R1, R21, R3; MOVD 64(RSP), R0
+	CMP R21, R3; CSEL LT, R3, R21, R1; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R2; CMP R20, R1; CSEL LT, R1, R20, R3; MOVD 64(RSP), R0
 #line 26 "matvec.go"
 	CMP R2, R0; CSEL LT, R2, R0, R1; CMP R3, R11; CSEL LT, R11, R3, R0; TST $1, R4; CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R3
 #line 26 "matvec.go"
 	MOVD 120(RSP), R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R1, R11, R5; TST $1, R0; CSEL NE, R2, R11, R6; MOVD R5, 72(RSP); MOVD R6, R12
 #line 26 "matvec.go"
-	MOVD R5, R13; MOVD R7, 56(RSP); ADD $2, R10, R8; MOVD 112(RSP), R0; CMP R0, R8; BGT l5; ADD $16, R5, R0; CMP R6, R0; BGT l6; CMP R7, R8
+	MOVD R5, R13; MOVD R7, 56(RSP); ADD $2, R10, R9; MOVD 112(RSP), R0; CMP R0, R9; BGT l5; ADD $16, R5, R0; CMP R6, R0; BGT l6; CMP R7, R9
 #line 26 "matvec.go"
 	BLE l7
 l8:
@@ -4576,19 +8457,19 @@ l8:
 #line 26 "matvec.go"
 	MOVD $536870912, R0; ADD R0, R7, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R4, R1; MOVD 88(RSP), R0; AND R0, R1, R4
 #line 26 "matvec.go"
-	CMP R22, R3; CSEL LT, R3, R22, R1; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R0; CMP R21, R1; CSEL LT, R1, R21, R1; CMP R0, R5
+	CMP R21, R3; CSEL LT, R3, R21, R1; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R0; CMP R20, R1; CSEL LT, R1, R20, R1; CMP R0, R5
 #line 26 "matvec.go"
-	CSEL LT, R0, R5, R5; CMP R1, R6; CSEL LT, R6, R1, R0; TST $1, R4; CSEL NE, R0, R5, R6; ADD $1, R7, R7; CMP R7, R8; BLE l7; SUB $47, R9, R9
+	CSEL LT, R0, R5, R5; CMP R1, R6; CSEL LT, R6, R1, R0; TST $1, R4; CSEL NE, R0, R5, R6; ADD $1, R7, R7; CMP R7, R9; BLE l7; SUB $47, R8, R8
 #line 26 "matvec.go"
-	TBZ $63, R9, l8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	TBZ $63, R8, l8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 26 "matvec.go"
-	ADD $368, RSP, R26; MOVD $volley_addRowsKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l8
+	ADD $368, RSP, R26; MOVD $volley_addRowsKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l8
 l7:
 #line 26 "matvec.go"
-	CMP R6, R5; BGE l9; ADD $16, R5, R0; CMP R6, R0; BGT l10; MOVD R5, 72(RSP); MOVD R6, R12; MOVD R5, R13; MOVD R8, 56(RSP); MOVD R13, R1
+	CMP R6, R5; BGE l9; ADD $16, R5, R0; CMP R6, R0; BGT l10; MOVD R5, 72(RSP); MOVD R6, R12; MOVD R5, R13; MOVD R9, 56(RSP); MOVD R13, R1
 #line 26 "matvec.go"
-	MOVD R9, R2; SUB $15, R6, R0; MOVD R0, R8; MOVD R10, R5; CMP R1, R8; BLE l11
+	MOVD R8, R2; SUB $15, R6, R0; MOVD R0, R8; MOVD R10, R5; CMP R1, R8; BLE l11
 #line 16 "matrix.go"
 	MOVD args+8(FP), R4
 #line 16 "matrix.go"
@@ -4665,7 +8546,7 @@ resume1:
 	MOVD 64(R17), R17; ADD R17, R4; ADD $368, RSP, R26; MOVD $volley_addRowsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l12
 l11:
 #line 26 "matvec.go"
-	MOVD R2, R9; MOVD R1, R13
+	MOVD R2, R8; MOVD R1, R13
 l10:
 l9:
 l6:
@@ -4677,61 +8558,57 @@ l14:
 	MOVD 64(RSP), R0; MOVD 72(RSP), R7
 l16:
 #line 26 "matvec.go"
-	CMP R7, R0; BGE l17; MOVD R0, R6; MOVD R7, R8; MOVD R10, 48(RSP); CMP R6, R8; BLE l18; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+	CMP R7, R0; BGE l17; MOVD R0, R6; MOVD R7, R9; MOVD R10, 48(RSP); CMP R6, R9; BLE l18; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 16 "matrix.go"
 	MOVD args+8(FP), R2
 #line 16 "matrix.go"
 	MOVD 8(R2), R1; MOVD 48(RSP), R0; MUL R1, R0, R24; MOVD 24(R2), R0; MOVD R0, 136(RSP); MOVD $3, R0; MOVD R0, 144(RSP); MOVD 136(RSP), R0
 #line 16 "matrix.go"
-	MOVD 144(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 32(RSP); WORD $0x4f00e406 /* movi v6.16b, #0 */; MOVD 16(R2), R0
-#line 16 "matrix.go"
-	ADD R24<<3, R0, R23
+	MOVD 144(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 32(RSP); MOVD 16(R2), R0; ADD R24<<3, R0, R23
 #line 27 "matvec.go"
-	MOVD 72(R2), R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; MOVD 144(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 48(R2), R0
+	MOVD 72(R2), R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; MOVD 144(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R22; MOVD 48(R2), R0
 #line 27 "matvec.go"
 	MOVD R0, 40(RSP); MOVD 40(R2), R1; MOVD 48(RSP), R0; ADD R0<<3, R1, R14
 #line 27 "matvec.go"
 	MOVD task+0(FP), R0
 #line 27 "matvec.go"
-	MOVBU 104(R0), R19; MOVD 64(R2), R15; FMOVQ 32(R25), F9
+	MOVBU 104(R0), R19; MOVD 64(R2), R15; FMOVQ 32(R25), F8
 l19:
 #line 26 "matvec.go"
-	SUB R6, R8, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	SUB R6, R9, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 26 "matvec.go"
-	WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */; WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
+	WORD $0x4ee73405 /* cmgt v5.2d, v0.2d, v7.2d */; WORD $0x4ee63401 /* cmgt v1.2d, v0.2d, v6.2d */
 #line 16 "matrix.go"
 	ADD R6, R24, R1; MOVD 32(RSP), R0; CMP R1, R0; BLS l21
 l22:
 #line 16 "matrix.go"
-	VMOV V6.B16, V3.B16; VMOV V6.B16, V1.B16; WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l25; ADD R6<<3, R23, R0; FMOVQ 0(R0), F3
-#line 16 "matrix.go"
-	FMOVQ 16(R0), F1; JMP l26
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l25; ADD R6<<3, R23, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l26
 l25:
 #line 16 "matrix.go"
-	ADD R6<<3, R23, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R6<<3, R23, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 l26:
 #line 27 "matvec.go"
-	CMP R6, R20; BLS l28
+	CMP R6, R22; BLS l28
 l29:
 #line 27 "matvec.go"
 	MOVD 48(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BHS l32; FMOVD 0(R14), F2; TST $1, R19; BNE l33; CBNZ R2, l35; ADD R6<<3, R15, R0
 #line 27 "matvec.go"
-	FMOVQ 0(R0), F2; FMOVQ 16(R0), F4; WORD $0x4d40cdc0 /* ld1r {v0.2d}, [x14] */; WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */
+	FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; WORD $0x4d40cdc0 /* ld1r {v0.2d}, [x14] */; WORD $0x4e60cc81 /* fmla v1.2d, v4.2d, v0.2d */
 #line 27 "matvec.go"
-	WORD $0x4e60cc24 /* fmla v4.2d, v1.2d, v0.2d */; FMOVQ F2, 0(R0); FMOVQ F4, 16(R0); JMP l34
+	WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l34
 l35:
 #line 27 "matvec.go"
-	FMOVQ F3, 528(R26); FMOVQ F1, 544(R26); WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+	FMOVQ F4, 528(R26); FMOVQ F3, 544(R26); WORD $0x4e8118a0 /* uzp1 v0.4s, v5.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 27 "matvec.go"
-	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e291c00 /* and v0.16b, v0.16b, v9.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e281c00 /* and v0.16b, v0.16b, v8.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "matvec.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<3, R15, R2
 l37:
@@ -4741,9 +8618,9 @@ l37:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l37; JMP l34
 l33:
 #line 27 "matvec.go"
-	FMOVQ F3, 528(R26); FMOVQ F1, 544(R26); WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+	FMOVQ F4, 528(R26); FMOVQ F3, 544(R26); WORD $0x4e8118a0 /* uzp1 v0.4s, v5.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 27 "matvec.go"
-	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e291c00 /* and v0.16b, v0.16b, v9.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e281c00 /* and v0.16b, v0.16b, v8.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "matvec.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R6<<3, R15, R5
 l38:
@@ -4756,7 +8633,7 @@ l39:
 	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l38
 l34:
 #line 26 "matvec.go"
-	ADD $4, R6, R6; CMP R6, R8; BLE l18; SUB $664, R9, R9; TBZ $63, R9, l19
+	ADD $4, R6, R6; CMP R6, R9; BLE l18; SUB $664, R8, R8; TBZ $63, R8, l19
 #line 26 "matvec.go"
 	MOVD args+8(FP), R17
 #line 26 "matvec.go"
@@ -4781,61 +8658,59 @@ resume2:
 #line 26 "matvec.go"
 	MOVD args+8(FP), R17
 #line 26 "matvec.go"
-	MOVD 64(R17), R17; ADD R17, R15; ADD $368, RSP, R26; MOVD $volley_addRowsKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l19
+	MOVD 64(R17), R17; ADD R17, R15; ADD $368, RSP, R26; MOVD $volley_addRowsKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l19
 l18:
 #line 26 "matvec.go"
-	MOVD R6, R0; MOVD R7, R0; CMP R11, R7; BEQ l15
+	CMP R11, R7; BEQ l15
 l17:
 #line 26 "matvec.go"
-	MOVD R13, R0; CMP R12, R0; BGE l40; MOVD R0, R3; MOVD R12, R4; MOVD R10, R5; CMP R3, R4; BLE l41; MOVD $4, R8; FMOVQ 0(R25), F8
+	MOVD R13, R0; CMP R12, R0; BGE l40; MOVD R0, R3; MOVD R12, R4; MOVD R10, R5; CMP R3, R4; BLE l41; MOVD $4, R9; FMOVQ 0(R25), F7
 #line 26 "matvec.go"
-	FMOVQ 16(R25), F7
+	FMOVQ 16(R25), F6
 #line 16 "matrix.go"
 	MOVD args+8(FP), R0
 #line 16 "matrix.go"
-	MOVD 8(R0), R1; MUL R1, R5, R2; WORD $0x4f00e406 /* movi v6.16b, #0 */; MOVD 16(R0), R1; ADD R2<<3, R1, R7
+	MOVD 8(R0), R1; MUL R1, R5, R2; MOVD 16(R0), R1; ADD R2<<3, R1, R7
 #line 27 "matvec.go"
-	MOVD 40(R0), R1; ADD R5<<3, R1, R5; MOVD 64(R0), R6; FMOVQ 32(R25), F9
+	MOVD 40(R0), R1; ADD R5<<3, R1, R5; MOVD 64(R0), R6; FMOVQ 32(R25), F8
 l42:
 #line 26 "matvec.go"
-	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
+	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
 #line 26 "matvec.go"
-	WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
+	WORD $0x4ee63401 /* cmgt v1.2d, v0.2d, v6.2d */
 #line 16 "matrix.go"
-	VMOV V6.B16, V2.B16; VMOV V6.B16, V1.B16; WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l43; ADD R3<<3, R7, R0; FMOVQ 0(R0), F2
-#line 16 "matrix.go"
-	FMOVQ 16(R0), F1; JMP l44
+	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l43; ADD R3<<3, R7, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F3; JMP l44
 l43:
 #line 16 "matrix.go"
-	ADD R3<<3, R7, R0; WORD $0x4e083ca2 /* umov x2, v5.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+	ADD R3<<3, R7, R0; WORD $0x4e083c42 /* umov x2, v2.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183ca2 /* umov x2, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+	WORD $0x4e183c42 /* umov x2, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083c82 /* umov x2, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	WORD $0x4e083c22 /* umov x2, v1.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183c82 /* umov x2, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+	WORD $0x4e183c22 /* umov x2, v1.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 l44:
 #line 27 "matvec.go"
-	FMOVD 0(R5), F3; CBNZ R1, l45; ADD R3<<3, R6, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4; WORD $0x4d40cca0 /* ld1r {v0.2d}, [x5] */
+	FMOVD 0(R5), F4; CBNZ R1, l45; ADD R3<<3, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; WORD $0x4d40cca0 /* ld1r {v0.2d}, [x5] */
 #line 27 "matvec.go"
-	WORD $0x4e60cc43 /* fmla v3.2d, v2.2d, v0.2d */; WORD $0x4e60cc24 /* fmla v4.2d, v1.2d, v0.2d */; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l46
+	WORD $0x4e60cca1 /* fmla v1.2d, v5.2d, v0.2d */; WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l46
 l45:
 #line 27 "matvec.go"
-	FMOVQ F2, 528(R26); FMOVQ F1, 544(R26); WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+	FMOVQ F5, 528(R26); FMOVQ F3, 544(R26); WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 27 "matvec.go"
-	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e291c00 /* and v0.16b, v0.16b, v9.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e281c00 /* and v0.16b, v0.16b, v8.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "matvec.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3<<3, R6, R2
 l47:
 #line 27 "matvec.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F3, F0, F1, F0; FMOVD F0, (R2)(R0<<3)
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F4, F0, F1, F0; FMOVD F0, (R2)(R0<<3)
 #line 27 "matvec.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l47
 l46:
 #line 26 "matvec.go"
-	ADD $4, R3, R3; CMP R3, R4; BLE l41; SUB $191, R9, R9; TBZ $63, R9, l42
+	ADD $4, R3, R3; CMP R3, R4; BLE l41; SUB $191, R8, R8; TBZ $63, R8, l42
 #line 26 "matvec.go"
 	MOVD args+8(FP), R17
 #line 26 "matvec.go"
@@ -4860,25 +8735,25 @@ resume3:
 #line 26 "matvec.go"
 	MOVD args+8(FP), R17
 #line 26 "matvec.go"
-	MOVD 64(R17), R17; ADD R17, R6; ADD $368, RSP, R26; MOVD $volley_addRowsKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l42
+	MOVD 64(R17), R17; ADD R17, R6; ADD $368, RSP, R26; MOVD $volley_addRowsKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l42
 l41:
 #line 26 "matvec.go"
-	MOVD R3, R0; MOVD R12, R0
+	MOVD R12, R0
 l40:
 #line 26 "matvec.go"
 	MOVD R11, R7; CMP R11, R12; BLT l16
 l15:
 #line 26 "matvec.go"
-	ADD $1, R10, R10; MOVD 56(RSP), R0; CMP R10, R0; BLE l13; SUB $939, R9, R9; TBZ $63, R9, l14; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	ADD $1, R10, R10; MOVD 56(RSP), R0; CMP R10, R0; BLE l13; SUB $939, R8, R8; TBZ $63, R8, l14; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 26 "matvec.go"
-	ADD $368, RSP, R26; MOVD $volley_addRowsKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l14
+	ADD $368, RSP, R26; MOVD $volley_addRowsKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l14
 l13:
 #line 26 "matvec.go"
-	MOVD 112(RSP), R0; CMP R10, R0; BLE l3; SUB $1271, R9, R9; TBZ $63, R9, l4; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 112(RSP), R0; CMP R10, R0; BLE l3; SUB $1271, R8, R8; TBZ $63, R8, l4; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 26 "matvec.go"
-	ADD $368, RSP, R26; MOVD $volley_addRowsKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l4
+	ADD $368, RSP, R26; MOVD $volley_addRowsKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l4
 l3:
 #line 26 "matvec.go"
 	MOVD $0, R0
@@ -4897,9 +8772,9 @@ l1:
 	RET
 l21:
 #line 16 "matrix.go"
-	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8118a0 /* uzp1 v0.4s, v5.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
 #line 16 "matrix.go"
-	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l23:
@@ -4910,7 +8785,7 @@ l24:
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l23; JMP l22
 l28:
 #line 27 "matvec.go"
-	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
+	WORD $0x4e8118a0 /* uzp1 v0.4s, v5.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
 #line 27 "matvec.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "matvec.go"
@@ -4923,7 +8798,7 @@ l31:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l29
 l32:
 #line 27 "matvec.go"
-	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8118a0 /* uzp1 v0.4s, v5.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 27 "matvec.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "matvec.go"
@@ -4932,25 +8807,25 @@ l32:
 	MOVD 40(RSP), R0; MOVD R0, 136(RSP); ADD R1, R6, R3; MOVD $4, R0; MOVD R0, 144(RSP); JMP l1
 pause:
 #line 27 "matvec.go"
-	ADD $368, RSP, R26; MOVD $volley_addRowsKernel_NEONData<>(SB), R25; MOVD R10, 152(RSP); MOVD R11, 160(RSP); MOVD R22, 168(RSP)
+	ADD $368, RSP, R26; MOVD $volley_addRowsKernel_NEONData<>(SB), R25; MOVD R10, 152(RSP); MOVD R11, 160(RSP); MOVD R21, 168(RSP)
 #line 27 "matvec.go"
-	MOVD R21, 176(RSP); MOVD R12, 184(RSP); MOVD R13, 192(RSP); MOVD R8, 200(RSP); MOVD R5, 208(RSP); MOVD R6, 216(RSP); MOVD R7, 224(RSP)
+	MOVD R20, 176(RSP); MOVD R12, 184(RSP); MOVD R13, 192(RSP); MOVD R9, 200(RSP); MOVD R5, 208(RSP); MOVD R6, 216(RSP); MOVD R7, 224(RSP)
 #line 27 "matvec.go"
-	MOVD R1, 232(RSP); MOVD R3, 240(RSP); MOVD R4, 248(RSP); FMOVQ F8, 304(RSP); FMOVQ F7, 320(RSP); MOVD R24, 256(RSP); FMOVQ F6, 336(RSP)
+	MOVD R1, 232(RSP); MOVD R8, 240(RSP); MOVD R3, 248(RSP); MOVD R4, 256(RSP); FMOVQ F7, 320(RSP); FMOVQ F6, 336(RSP); MOVD R24, 264(RSP)
 #line 27 "matvec.go"
-	MOVD R23, 264(RSP); MOVD R20, 272(RSP); MOVD R14, 280(RSP); MOVD R19, 288(RSP); MOVD R15, 296(RSP); FMOVQ F9, 352(RSP)
+	MOVD R23, 272(RSP); MOVD R22, 280(RSP); MOVD R14, 288(RSP); MOVD R19, 296(RSP); MOVD R15, 304(RSP); FMOVQ F8, 352(RSP)
 #line 27 "matvec.go"
 	MOVD task+0(FP), R16
 #line 27 "matvec.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
 #line 27 "matvec.go"
-	MOVD $volley_addRowsKernel_NEONData<>(SB), R25; MOVD 152(RSP), R10; MOVD 160(RSP), R11; MOVD 168(RSP), R22; MOVD 176(RSP), R21
+	MOVD $volley_addRowsKernel_NEONData<>(SB), R25; MOVD 152(RSP), R10; MOVD 160(RSP), R11; MOVD 168(RSP), R21; MOVD 176(RSP), R20
 #line 27 "matvec.go"
-	MOVD 184(RSP), R12; MOVD 192(RSP), R13; MOVD 200(RSP), R8; MOVD 208(RSP), R5; MOVD 216(RSP), R6; MOVD 224(RSP), R7; MOVD 232(RSP), R1
+	MOVD 184(RSP), R12; MOVD 192(RSP), R13; MOVD 200(RSP), R9; MOVD 208(RSP), R5; MOVD 216(RSP), R6; MOVD 224(RSP), R7; MOVD 232(RSP), R1
 #line 27 "matvec.go"
-	MOVD 240(RSP), R3; MOVD 248(RSP), R4; FMOVQ 304(RSP), F8; FMOVQ 320(RSP), F7; MOVD 256(RSP), R24; FMOVQ 336(RSP), F6; MOVD 264(RSP), R23
+	MOVD 240(RSP), R8; MOVD 248(RSP), R3; MOVD 256(RSP), R4; FMOVQ 320(RSP), F7; FMOVQ 336(RSP), F6; MOVD 264(RSP), R24; MOVD 272(RSP), R23
 #line 27 "matvec.go"
-	MOVD 272(RSP), R20; MOVD 280(RSP), R14; MOVD 288(RSP), R19; MOVD 296(RSP), R15; FMOVQ 352(RSP), F9; CMP $0, R16; BEQ resume0
+	MOVD 280(RSP), R22; MOVD 288(RSP), R14; MOVD 296(RSP), R19; MOVD 304(RSP), R15; FMOVQ 352(RSP), F8; CMP $0, R16; BEQ resume0
 #line 27 "matvec.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 stop:
@@ -4972,7 +8847,7 @@ GLOBL volley_bicgKernel_NEONData<>(SB), RODATA|NOPTR, $48
 #line 39 "matvec.go"
 TEXT ·volley_bicgKernel_NEON(SB), 0, $2488-24
 #line 39 "matvec.go"
-	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R9
+	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R8
 #line 39 "matvec.go"
 	MOVD task+0(FP), R3
 #line 39 "matvec.go"
@@ -4999,9 +8874,9 @@ l4:
 #line 39 "matvec.go"
 	CMP R2, R14; CSEL LT, R14, R2, R0; TST $1, R5; CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R3; MOVD 176(RSP), R0; AND R0, R3, R0; TST $1, R0
 #line 39 "matvec.go"
-	CSEL NE, R1, R14, R5; TST $1, R0; CSEL NE, R2, R14, R6; MOVD R5, 120(RSP); MOVD R6, R19; MOVD R5, R20; MOVD R7, 88(RSP); ADD $2, R12, R8
+	CSEL NE, R1, R14, R5; TST $1, R0; CSEL NE, R2, R14, R6; MOVD R5, 120(RSP); MOVD R6, R19; MOVD R5, R20; MOVD R7, 88(RSP); ADD $2, R12, R9
 #line 39 "matvec.go"
-	MOVD 168(RSP), R0; CMP R0, R8; BGT l5; ADD $16, R5, R0; CMP R6, R0; BGT l6; CMP R7, R8; BLE l7
+	MOVD 168(RSP), R0; CMP R0, R9; BGT l5; ADD $16, R5, R0; CMP R6, R0; BGT l6; CMP R7, R9; BLE l7
 l8:
 #line 39 "matvec.go"
 	MOVD 128(RSP), R0; MUL R0, R7, R0; NEG R0, R2; MOVD 160(RSP), R0; ADD R2, R0, R4; MOVD 152(RSP), R0; CMP R0, R7; CSET LO, R1
@@ -5012,17 +8887,17 @@ l8:
 #line 39 "matvec.go"
 	CMP R23, R1; CSEL LT, R1, R23, R0; CMP R22, R0; CSEL LT, R0, R22, R0; CMP R2, R5; CSEL LT, R2, R5, R5; CMP R0, R6; CSEL LT, R6, R0, R0
 #line 39 "matvec.go"
-	TST $1, R3; CSEL NE, R0, R5, R6; ADD $1, R7, R7; CMP R7, R8; BLE l7; SUB $54, R9, R9; TBZ $63, R9, l8; MOVD $0, R16; MOVD R16, 24(RSP)
+	TST $1, R3; CSEL NE, R0, R5, R6; ADD $1, R7, R7; CMP R7, R9; BLE l7; SUB $54, R8, R8; TBZ $63, R8, l8; MOVD $0, R16; MOVD R16, 24(RSP)
 #line 39 "matvec.go"
 	JMP pause
 resume0:
 #line 39 "matvec.go"
-	ADD $432, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l8
+	ADD $432, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l8
 l7:
 #line 39 "matvec.go"
-	CMP R6, R5; BGE l9; ADD $16, R5, R0; CMP R6, R0; BGT l10; MOVD R5, 120(RSP); MOVD R6, R19; MOVD R5, R20; MOVD R8, 88(RSP); MOVD R20, R3
+	CMP R6, R5; BGE l9; ADD $16, R5, R0; CMP R6, R0; BGT l10; MOVD R5, 120(RSP); MOVD R6, R19; MOVD R5, R20; MOVD R9, 88(RSP); MOVD R20, R3
 #line 39 "matvec.go"
-	MOVD R9, R5; SUB $15, R6, R0; MOVD R0, R10; MOVD R12, R2; CMP R3, R10; BLE l11
+	MOVD R8, R5; SUB $15, R6, R0; MOVD R0, R10; MOVD R12, R2; CMP R3, R10; BLE l11
 #line 16 "matrix.go"
 	MOVD args+8(FP), R0
 #line 16 "matrix.go"
@@ -5161,7 +9036,7 @@ resume1:
 	MOVD 112(R17), R17; ADD R17, R7; ADD $432, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l12
 l11:
 #line 39 "matvec.go"
-	MOVD R5, R9; MOVD R3, R20
+	MOVD R5, R8; MOVD R3, R20
 l10:
 l9:
 l6:
@@ -5170,10 +9045,10 @@ l5:
 	MOVD 88(RSP), R0; CMP R12, R0; BLE l13
 l14:
 #line 39 "matvec.go"
-	MOVD 112(RSP), R0; MOVD 120(RSP), R8
+	MOVD 112(RSP), R0; MOVD 120(RSP), R9
 l16:
 #line 39 "matvec.go"
-	CMP R8, R0; BGE l17; MOVD R0, R6; MOVD R8, R13; MOVD R12, R15; CMP R6, R13; BLE l18; MOVD $4, R0; MOVD R0, 104(RSP); FMOVQ 0(R25), F9
+	CMP R9, R0; BGE l17; MOVD R0, R6; MOVD R9, R13; MOVD R12, R15; CMP R6, R13; BLE l18; MOVD $4, R0; MOVD R0, 104(RSP); FMOVQ 0(R25), F9
 #line 39 "matvec.go"
 	FMOVQ 16(R25), F8
 #line 16 "matrix.go"
@@ -5181,9 +9056,7 @@ l16:
 #line 16 "matrix.go"
 	MOVD 8(R2), R0; MUL R0, R15, R0; MOVD R0, 48(RSP); MOVD 24(R2), R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; MOVD $3, R1; CMP $3, R0
 #line 16 "matrix.go"
-	CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 80(RSP); WORD $0x4f00e406 /* movi v6.16b, #0 */; MOVD 16(R2), R1; MOVD 48(RSP), R0
-#line 16 "matrix.go"
-	ADD R0<<3, R1, R11
+	CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 80(RSP); MOVD 16(R2), R1; MOVD 48(RSP), R0; ADD R0<<3, R1, R11
 #line 41 "matvec.go"
 	MOVD 96(R2), R0; MOVD R0, 96(RSP); MOVD 48(R2), R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 41 "matvec.go"
@@ -5200,47 +9073,45 @@ l19:
 #line 39 "matvec.go"
 	SUB R6, R13, R1; MOVD 104(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 39 "matvec.go"
-	WORD $0x4ee93405 /* cmgt v5.2d, v0.2d, v9.2d */; WORD $0x4ee83404 /* cmgt v4.2d, v0.2d, v8.2d */
+	WORD $0x4ee93406 /* cmgt v6.2d, v0.2d, v9.2d */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
 #line 16 "matrix.go"
 	MOVD 48(RSP), R0; ADD R6, R0, R1; MOVD 80(RSP), R0; CMP R1, R0; BLS l21
 l22:
 #line 16 "matrix.go"
-	VMOV V6.B16, V3.B16; VMOV V6.B16, V2.B16; WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l25; ADD R6<<3, R11, R0; FMOVQ 0(R0), F3
-#line 16 "matrix.go"
-	FMOVQ 16(R0), F2; JMP l26
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l25; ADD R6<<3, R11, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l26
 l25:
 #line 16 "matrix.go"
-	ADD R6<<3, R11, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R6<<3, R11, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l26:
 #line 41 "matvec.go"
 	MOVD 96(RSP), R0; CMP R0, R15; BHS l27; MOVD 64(RSP), R0; CMP R6, R0; BLS l29
 l30:
 #line 41 "matvec.go"
-	VMOV V6.B16, V1.B16; VMOV V6.B16, V0.B16; CBNZ R3, l33; MOVD 56(RSP), R0; ADD R6<<3, R0, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l34
+	CBNZ R3, l33; MOVD 56(RSP), R0; ADD R6<<3, R0, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l34
 l33:
 #line 41 "matvec.go"
-	MOVD 56(RSP), R0; ADD R6<<3, R0, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 56(RSP), R0; ADD R6<<3, R0, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 41 "matvec.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 41 "matvec.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 41 "matvec.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 41 "matvec.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l34:
 #line 41 "matvec.go"
 	TST $1, R10; BNE l35; FMOVQ F3, 528(R26); FMOVQ F2, 544(R26); FMOVQ F1, 1040(R26); FMOVQ F0, 1056(R26)
 #line 41 "matvec.go"
-	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 41 "matvec.go"
 	WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "matvec.go"
@@ -5252,7 +9123,7 @@ l37:
 	FMADDD F1, F0, F2, F0; FMOVD F0, 0(R7); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l37; JMP l36
 l35:
 #line 41 "matvec.go"
-	FMOVQ F3, 528(R26); FMOVQ F2, 544(R26); FMOVQ F1, 1040(R26); FMOVQ F0, 1056(R26); WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */
+	FMOVQ F3, 528(R26); FMOVQ F2, 544(R26); FMOVQ F1, 1040(R26); FMOVQ F0, 1056(R26); WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */
 #line 41 "matvec.go"
 	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */
 #line 41 "matvec.go"
@@ -5269,16 +9140,16 @@ l39:
 	CBNZ R16, -4(PC); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l38
 l36:
 #line 16 "matrix.go"
-	VMOV V6.B16, V3.B16; VMOV V6.B16, V1.B16; CBNZ R3, l40; ADD R6<<3, R11, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F1; JMP l41
+	CBNZ R3, l40; ADD R6<<3, R11, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l41
 l40:
 #line 16 "matrix.go"
-	ADD R6<<3, R11, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R6<<3, R11, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 l41:
 #line 42 "matvec.go"
 	MOVD 40(RSP), R0; CMP R6, R0; BLS l43
@@ -5286,12 +9157,12 @@ l44:
 #line 42 "matvec.go"
 	MOVD 72(RSP), R0; CMP R0, R15; BHS l47; FMOVD 0(R21), F2; TST $1, R10; BNE l48; CBNZ R3, l50; MOVD 32(RSP), R0; ADD R6<<3, R0, R0
 #line 42 "matvec.go"
-	FMOVQ 0(R0), F2; FMOVQ 16(R0), F4; WORD $0x4d40cea0 /* ld1r {v0.2d}, [x21] */; WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */
+	FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; WORD $0x4d40cea0 /* ld1r {v0.2d}, [x21] */; WORD $0x4e60cc81 /* fmla v1.2d, v4.2d, v0.2d */
 #line 42 "matvec.go"
-	WORD $0x4e60cc24 /* fmla v4.2d, v1.2d, v0.2d */; FMOVQ F2, 0(R0); FMOVQ F4, 16(R0); JMP l49
+	WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l49
 l50:
 #line 42 "matvec.go"
-	FMOVQ F3, 528(R26); FMOVQ F1, 544(R26); WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+	FMOVQ F4, 528(R26); FMOVQ F3, 544(R26); WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 42 "matvec.go"
 	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 42 "matvec.go"
@@ -5303,7 +9174,7 @@ l52:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l52; JMP l49
 l48:
 #line 42 "matvec.go"
-	FMOVQ F3, 528(R26); FMOVQ F1, 544(R26); WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+	FMOVQ F4, 528(R26); FMOVQ F3, 544(R26); WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 42 "matvec.go"
 	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 42 "matvec.go"
@@ -5318,7 +9189,7 @@ l54:
 	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l53
 l49:
 #line 39 "matvec.go"
-	ADD $4, R6, R6; CMP R6, R13; BLE l18; SUB $1325, R9, R9; TBZ $63, R9, l19
+	ADD $4, R6, R6; CMP R6, R13; BLE l18; SUB $1325, R8, R8; TBZ $63, R8, l19
 #line 39 "matvec.go"
 	MOVD args+8(FP), R17
 #line 39 "matvec.go"
@@ -5361,60 +9232,58 @@ resume2:
 #line 39 "matvec.go"
 	MOVD 112(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $432, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25
 #line 39 "matvec.go"
-	MOVD $131072, R9; JMP l19
+	MOVD $131072, R8; JMP l19
 l18:
 #line 39 "matvec.go"
-	MOVD R6, R0; MOVD R8, R0; CMP R14, R8; BEQ l15
+	CMP R14, R9; BEQ l15
 l17:
 #line 39 "matvec.go"
-	MOVD R20, R0; CMP R19, R0; BGE l55; MOVD R0, R5; MOVD R19, R7; MOVD R12, R4; CMP R5, R7; BLE l56; MOVD $4, R13; FMOVQ 0(R25), F9
+	MOVD R20, R0; CMP R19, R0; BGE l55; MOVD R0, R5; MOVD R19, R7; MOVD R12, R4; CMP R5, R7; BLE l56; MOVD $4, R13; FMOVQ 0(R25), F8
 #line 39 "matvec.go"
-	FMOVQ 16(R25), F8
+	FMOVQ 16(R25), F7
 #line 16 "matrix.go"
 	MOVD args+8(FP), R0
 #line 16 "matrix.go"
-	MOVD 8(R0), R1; MUL R1, R4, R2; WORD $0x4f00e406 /* movi v6.16b, #0 */; MOVD 16(R0), R1; ADD R2<<3, R1, R6
+	MOVD 8(R0), R1; MUL R1, R4, R2; MOVD 16(R0), R1; ADD R2<<3, R1, R6
 #line 41 "matvec.go"
-	MOVD 40(R0), R11; FMOVQ 32(R25), F7; MOVD 88(R0), R1; ADD R4<<3, R1, R3
+	MOVD 40(R0), R11; FMOVQ 32(R25), F6; MOVD 88(R0), R1; ADD R4<<3, R1, R3
 #line 42 "matvec.go"
-	MOVD 64(R0), R1; ADD R4<<3, R1, R8; MOVD 112(R0), R10
+	MOVD 64(R0), R1; ADD R4<<3, R1, R9; MOVD 112(R0), R10
 l57:
 #line 39 "matvec.go"
-	SUB R5, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee93404 /* cmgt v4.2d, v0.2d, v9.2d */
+	SUB R5, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83403 /* cmgt v3.2d, v0.2d, v8.2d */
 #line 39 "matvec.go"
-	WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
+	WORD $0x4ee73405 /* cmgt v5.2d, v0.2d, v7.2d */
 #line 16 "matrix.go"
-	VMOV V6.B16, V3.B16; VMOV V6.B16, V2.B16; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee31c00 /* orn v0.16b, v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */; CBNZ R4, l58; ADD R5<<3, R6, R0; FMOVQ 0(R0), F3
-#line 16 "matrix.go"
-	FMOVQ 16(R0), F2; JMP l59
+	WORD $0x4e083c04 /* umov x4, v0.d[0] */; CBNZ R4, l58; ADD R5<<3, R6, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F2; JMP l59
 l58:
 #line 16 "matrix.go"
-	ADD R5<<3, R6, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R5<<3, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l59:
 #line 41 "matvec.go"
-	VMOV V6.B16, V1.B16; VMOV V6.B16, V0.B16; CBNZ R4, l60; ADD R5<<3, R11, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l61
+	CBNZ R4, l60; ADD R5<<3, R11, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l61
 l60:
 #line 41 "matvec.go"
-	ADD R5<<3, R11, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R5<<3, R11, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 41 "matvec.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 #line 41 "matvec.go"
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 41 "matvec.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l61:
 #line 41 "matvec.go"
-	FMOVQ F3, 528(R26); FMOVQ F2, 544(R26); FMOVQ F1, 1040(R26); FMOVQ F0, 1056(R26); WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */
+	FMOVQ F4, 528(R26); FMOVQ F2, 544(R26); FMOVQ F1, 1040(R26); FMOVQ F0, 1056(R26); WORD $0x4e851860 /* uzp1 v0.4s, v3.4s, v5.4s */
 #line 41 "matvec.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */
 #line 41 "matvec.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "matvec.go"
@@ -5425,32 +9294,32 @@ l62:
 #line 41 "matvec.go"
 	FMADDD F1, F0, F2, F0; FMOVD F0, 0(R3); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l62
 #line 16 "matrix.go"
-	VMOV V6.B16, V2.B16; VMOV V6.B16, V1.B16; CBNZ R4, l63; ADD R5<<3, R6, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l64
+	CBNZ R4, l63; ADD R5<<3, R6, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l64
 l63:
 #line 16 "matrix.go"
-	ADD R5<<3, R6, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+	ADD R5<<3, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 l64:
 #line 42 "matvec.go"
-	FMOVD 0(R8), F3; CBNZ R4, l65; ADD R5<<3, R10, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4; WORD $0x4d40cd00 /* ld1r {v0.2d}, [x8] */
+	FMOVD 0(R9), F2; CBNZ R4, l65; ADD R5<<3, R10, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; WORD $0x4d40cd20 /* ld1r {v0.2d}, [x9] */
 #line 42 "matvec.go"
-	WORD $0x4e60cc43 /* fmla v3.2d, v2.2d, v0.2d */; WORD $0x4e60cc24 /* fmla v4.2d, v1.2d, v0.2d */; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l66
+	WORD $0x4e60cc81 /* fmla v1.2d, v4.2d, v0.2d */; WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l66
 l65:
 #line 42 "matvec.go"
-	FMOVQ F2, 528(R26); FMOVQ F1, 544(R26); ADD R5<<3, R10, R1
+	FMOVQ F4, 528(R26); FMOVQ F3, 544(R26); ADD R5<<3, R10, R1
 l67:
 #line 42 "matvec.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; FMOVD (R1)(R0<<3), F0; FMADDD F3, F0, F1, F0; FMOVD F0, (R1)(R0<<3)
+	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; FMOVD (R1)(R0<<3), F0; FMADDD F2, F0, F1, F0; FMOVD F0, (R1)(R0<<3)
 #line 42 "matvec.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l67
 l66:
 #line 39 "matvec.go"
-	ADD $4, R5, R5; CMP R5, R7; BLE l56; SUB $370, R9, R9; TBZ $63, R9, l57
+	ADD $4, R5, R5; CMP R5, R7; BLE l56; SUB $370, R8, R8; TBZ $63, R8, l57
 #line 39 "matvec.go"
 	MOVD args+8(FP), R17
 #line 39 "matvec.go"
@@ -5466,7 +9335,7 @@ l66:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R17
 #line 39 "matvec.go"
-	MOVD 64(R17), R17; SUB R17, R8
+	MOVD 64(R17), R17; SUB R17, R9
 #line 39 "matvec.go"
 	MOVD args+8(FP), R17
 #line 39 "matvec.go"
@@ -5487,29 +9356,29 @@ resume3:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R17
 #line 39 "matvec.go"
-	MOVD 64(R17), R17; ADD R17, R8
+	MOVD 64(R17), R17; ADD R17, R9
 #line 39 "matvec.go"
 	MOVD args+8(FP), R17
 #line 39 "matvec.go"
-	MOVD 112(R17), R17; ADD R17, R10; ADD $432, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l57
+	MOVD 112(R17), R17; ADD R17, R10; ADD $432, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l57
 l56:
 #line 39 "matvec.go"
-	MOVD R5, R0; MOVD R19, R0
+	MOVD R19, R0
 l55:
 #line 39 "matvec.go"
-	MOVD R14, R8; CMP R14, R19; BLT l16
+	MOVD R14, R9; CMP R14, R19; BLT l16
 l15:
 #line 39 "matvec.go"
-	ADD $1, R12, R12; MOVD 88(RSP), R0; CMP R12, R0; BLE l13; SUB $1779, R9, R9; TBZ $63, R9, l14; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	ADD $1, R12, R12; MOVD 88(RSP), R0; CMP R12, R0; BLE l13; SUB $1779, R8, R8; TBZ $63, R8, l14; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 39 "matvec.go"
-	ADD $432, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l14
+	ADD $432, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l14
 l13:
 #line 39 "matvec.go"
-	MOVD 168(RSP), R0; CMP R12, R0; BLE l3; SUB $2254, R9, R9; TBZ $63, R9, l4; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 168(RSP), R0; CMP R12, R0; BLE l3; SUB $2254, R8, R8; TBZ $63, R8, l4; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 39 "matvec.go"
-	ADD $432, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l4
+	ADD $432, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l4
 l3:
 #line 39 "matvec.go"
 	MOVD $0, R0
@@ -5528,7 +9397,7 @@ l1:
 	RET
 l21:
 #line 16 "matrix.go"
-	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
@@ -5541,7 +9410,7 @@ l24:
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l23; JMP l22
 l27:
 #line 41 "matvec.go"
-	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 41 "matvec.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "matvec.go"
@@ -5550,7 +9419,7 @@ l27:
 	MOVD 96(RSP), R0; MOVD R0, 200(RSP); ADD R1, R6, R2; MOVD $3, R0; MOVD R0, 104(RSP); JMP l1
 l29:
 #line 41 "matvec.go"
-	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 41 "matvec.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "matvec.go"
@@ -5563,7 +9432,7 @@ l32:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31; JMP l30
 l43:
 #line 42 "matvec.go"
-	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 42 "matvec.go"
 	WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 42 "matvec.go"
@@ -5578,7 +9447,7 @@ l46:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l45; JMP l44
 l47:
 #line 42 "matvec.go"
-	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 42 "matvec.go"
 	WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 42 "matvec.go"
@@ -5589,11 +9458,11 @@ pause:
 #line 42 "matvec.go"
 	ADD $432, RSP, R26; MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD R12, 208(RSP); MOVD R14, 216(RSP); MOVD R24, 224(RSP)
 #line 42 "matvec.go"
-	MOVD R23, 232(RSP); MOVD R22, 240(RSP); MOVD R19, 248(RSP); MOVD R20, 256(RSP); MOVD R8, 264(RSP); MOVD R5, 272(RSP); MOVD R6, 280(RSP)
+	MOVD R23, 232(RSP); MOVD R22, 240(RSP); MOVD R19, 248(RSP); MOVD R20, 256(RSP); MOVD R9, 264(RSP); MOVD R5, 272(RSP); MOVD R6, 280(RSP)
 #line 42 "matvec.go"
-	MOVD R7, 288(RSP); MOVD R3, 296(RSP); MOVD R10, 304(RSP); MOVD R11, 312(RSP); MOVD R9, 320(RSP); MOVD R4, 328(RSP); MOVD R15, 336(RSP)
+	MOVD R7, 288(RSP); MOVD R3, 296(RSP); MOVD R10, 304(RSP); MOVD R11, 312(RSP); MOVD R8, 320(RSP); MOVD R4, 328(RSP); MOVD R15, 336(RSP)
 #line 42 "matvec.go"
-	MOVD R13, 344(RSP); FMOVQ F9, 368(RSP); FMOVQ F8, 384(RSP); FMOVQ F6, 400(RSP); FMOVQ F7, 416(RSP); MOVD R21, 352(RSP)
+	MOVD R13, 344(RSP); FMOVQ F9, 368(RSP); FMOVQ F8, 384(RSP); FMOVQ F7, 400(RSP); MOVD R21, 352(RSP); FMOVQ F6, 416(RSP)
 #line 42 "matvec.go"
 	MOVD task+0(FP), R16
 #line 42 "matvec.go"
@@ -5601,11 +9470,11 @@ pause:
 #line 42 "matvec.go"
 	MOVD $volley_bicgKernel_NEONData<>(SB), R25; MOVD 208(RSP), R12; MOVD 216(RSP), R14; MOVD 224(RSP), R24; MOVD 232(RSP), R23
 #line 42 "matvec.go"
-	MOVD 240(RSP), R22; MOVD 248(RSP), R19; MOVD 256(RSP), R20; MOVD 264(RSP), R8; MOVD 272(RSP), R5; MOVD 280(RSP), R6; MOVD 288(RSP), R7
+	MOVD 240(RSP), R22; MOVD 248(RSP), R19; MOVD 256(RSP), R20; MOVD 264(RSP), R9; MOVD 272(RSP), R5; MOVD 280(RSP), R6; MOVD 288(RSP), R7
 #line 42 "matvec.go"
-	MOVD 296(RSP), R3; MOVD 304(RSP), R10; MOVD 312(RSP), R11; MOVD 320(RSP), R9; MOVD 328(RSP), R4; MOVD 336(RSP), R15; MOVD 344(RSP), R13
+	MOVD 296(RSP), R3; MOVD 304(RSP), R10; MOVD 312(RSP), R11; MOVD 320(RSP), R8; MOVD 328(RSP), R4; MOVD 336(RSP), R15; MOVD 344(RSP), R13
 #line 42 "matvec.go"
-	FMOVQ 368(RSP), F9; FMOVQ 384(RSP), F8; FMOVQ 400(RSP), F6; FMOVQ 416(RSP), F7; MOVD 352(RSP), R21; CMP $0, R16; BEQ resume0
+	FMOVQ 368(RSP), F9; FMOVQ 384(RSP), F8; FMOVQ 400(RSP), F7; MOVD 352(RSP), R21; FMOVQ 416(RSP), F6; CMP $0, R16; BEQ resume0
 #line 42 "matvec.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 stop:
@@ -5637,9 +9506,9 @@ DATA volley_mvtKernel_NEONData<>+136(SB)/8, $0x0
 GLOBL volley_mvtKernel_NEONData<>(SB), RODATA|NOPTR, $144
 
 #line 51 "matvec.go"
-TEXT ·volley_mvtKernel_NEON(SB), 0, $2632-24
+TEXT ·volley_mvtKernel_NEON(SB), 0, $2616-24
 #line 51 "matvec.go"
-	NO_LOCAL_POINTERS; ADD $576, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R9
+	NO_LOCAL_POINTERS; ADD $560, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R9
 #line 51 "matvec.go"
 	MOVD task+0(FP), R8
 #line 51 "matvec.go"
@@ -5765,7 +9634,7 @@ resume0:
 #line 53 "matvec.go"
 	MOVD args+8(FP), R17
 #line 53 "matvec.go"
-	MOVD 48(R17), R17; ADD R17, R23; ADD $576, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l11
+	MOVD 48(R17), R17; ADD R17, R23; ADD $560, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l11
 l10:
 #line 56 "matvec.go"
 	MOVD R22, R1
@@ -5843,7 +9712,7 @@ resume1:
 #line 56 "matvec.go"
 	MOVD args+8(FP), R17
 #line 56 "matvec.go"
-	MOVD 48(R17), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l20
+	MOVD 48(R17), R17; ADD R17, R4; ADD $560, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l20
 l19:
 #line 51 "matvec.go"
 	ADD $1, R8, R8; MOVD 88(RSP), R0; CMP R8, R0; BLE l8; SUB $281, R3, R3; TBZ $63, R3, l9
@@ -5887,7 +9756,7 @@ resume2:
 #line 51 "matvec.go"
 	MOVD args+8(FP), R17
 #line 51 "matvec.go"
-	MOVD 48(R17), R17; ADD R17, R23; ADD $576, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l9
+	MOVD 48(R17), R17; ADD R17, R23; ADD $560, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l9
 l8:
 #line 51 "matvec.go"
 	MOVD R3, R9; MOVD R20, R8; MOVD 96(RSP), R0; CMP R0, R20; BEQ l5
@@ -6050,7 +9919,7 @@ resume3:
 #line 53 "matvec.go"
 	MOVD args+8(FP), R17
 #line 53 "matvec.go"
-	MOVD 48(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $576, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
+	MOVD 48(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $560, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
 #line 53 "matvec.go"
 	MOVD $131072, R4; JMP l31
 l30:
@@ -6135,7 +10004,7 @@ resume4:
 #line 56 "matvec.go"
 	MOVD args+8(FP), R17
 #line 56 "matvec.go"
-	MOVD 48(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $576, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
+	MOVD 48(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $560, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
 #line 56 "matvec.go"
 	MOVD $131072, R4; JMP l34
 l33:
@@ -6183,45 +10052,45 @@ resume5:
 #line 51 "matvec.go"
 	MOVD args+8(FP), R17
 #line 51 "matvec.go"
-	MOVD 48(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $576, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
+	MOVD 48(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $560, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
 #line 51 "matvec.go"
 	MOVD $131072, R4; JMP l29
 l28:
 #line 51 "matvec.go"
 	MOVD R4, R9; MOVD 56(RSP), R8; MOVD 104(RSP), R0; CMP R0, R8; BGE l36; MOVD R8, R22; MOVD R9, R4; MOVD 104(RSP), R24; CMP R22, R24; BLE l37
 #line 51 "matvec.go"
-	FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+	FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 54 "matvec.go"
 	MOVD task+0(FP), R0
 #line 54 "matvec.go"
 	MOVD 40(R0), R7; WORD $0x4e080ce0 /* dup v0.2d, x7 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
 #line 54 "matvec.go"
-	WORD $0x4ea39d01 /* mul v1.4s, v8.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12901 /* xtn v1.2s, v8.2d */
+	WORD $0x4ea39ce1 /* mul v1.4s, v7.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea128e1 /* xtn v1.2s, v7.2d */
 #line 54 "matvec.go"
 	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 54 "matvec.go"
-	WORD $0x4ee0842a /* add v10.2d, v1.2d, v0.2d */; WORD $0x4ea39ce0 /* mul v0.4s, v7.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+	WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; WORD $0x4ea39cc0 /* mul v0.4s, v6.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
 #line 54 "matvec.go"
-	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 54 "matvec.go"
-	WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */
+	WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */
 #line 53 "matvec.go"
 	MOVD $0, R23
 #line 54 "matvec.go"
 	MOVD args+8(FP), R1
 #line 54 "matvec.go"
-	MOVD 0(R1), R21; MOVD 72(R1), R20; MOVD 24(R1), R0; MOVD R0, 120(RSP); FMOVQ 128(R25), F6
+	MOVD 0(R1), R21; MOVD 72(R1), R20; MOVD 24(R1), R0; MOVD R0, 120(RSP); FMOVQ 128(R25), F5
 #line 57 "matvec.go"
-	WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD 96(R1), R15; MOVD 48(R1), R0; MOVD R0, 112(RSP)
+	MOVD 96(R1), R19; MOVD 48(R1), R0; MOVD R0, 112(RSP)
 l38:
 #line 51 "matvec.go"
 	SUB R22, R24, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 51 "matvec.go"
-	WORD $0x4ee83403 /* cmgt v3.2d, v0.2d, v8.2d */; WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
+	WORD $0x4ee73403 /* cmgt v3.2d, v0.2d, v7.2d */; WORD $0x4ee63402 /* cmgt v2.2d, v0.2d, v6.2d */
 #line 54 "matvec.go"
-	MUL R7, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea8401 /* add v1.2d, v0.2d, v10.2d */
+	MUL R7, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee98401 /* add v1.2d, v0.2d, v9.2d */
 #line 54 "matvec.go"
-	WORD $0x4ee98400 /* add v0.2d, v0.2d, v9.2d */
+	WORD $0x4ee88400 /* add v0.2d, v0.2d, v8.2d */
 #line 53 "matvec.go"
 	MOVD R23, R3
 #line 54 "matvec.go"
@@ -6235,9 +10104,9 @@ l38:
 #line 54 "matvec.go"
 	MOVD 120(RSP), R0; ADD R22<<3, R0, R2; WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 54 "matvec.go"
-	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 54 "matvec.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c13 /* umov w19, v0.b[0] */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c0f /* umov w15, v0.b[0] */
 l40:
 #line 53 "matvec.go"
 	CMP R7, R3; BGE l39
@@ -6255,7 +10124,7 @@ l40:
 	FMOVQ F3, 0(R2); FMOVQ F4, 16(R2); JMP l43
 l42:
 #line 54 "matvec.go"
-	FMOVQ F2, 528(R26); FMOVQ F1, 544(R26); MOVD R19, R1
+	FMOVQ F2, 528(R26); FMOVQ F1, 544(R26); MOVD R15, R1
 l44:
 #line 54 "matvec.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F3, F0, F1, F0; FMOVD F0, (R2)(R0<<3)
@@ -6279,7 +10148,7 @@ l43:
 #line 53 "matvec.go"
 	MOVD args+8(FP), R17
 #line 53 "matvec.go"
-	MOVD 96(R17), R17; SUB R17, R15
+	MOVD 96(R17), R17; SUB R17, R19
 #line 53 "matvec.go"
 	MOVD args+8(FP), R17
 #line 53 "matvec.go"
@@ -6304,7 +10173,7 @@ resume6:
 #line 53 "matvec.go"
 	MOVD args+8(FP), R17
 #line 53 "matvec.go"
-	MOVD 96(R17), R17; ADD R17, R15
+	MOVD 96(R17), R17; ADD R17, R19
 #line 53 "matvec.go"
 	MOVD args+8(FP), R17
 #line 53 "matvec.go"
@@ -6312,7 +10181,7 @@ resume6:
 #line 53 "matvec.go"
 	MOVD args+8(FP), R17
 #line 53 "matvec.go"
-	MOVD 48(R17), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $576, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
+	MOVD 48(R17), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $560, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
 #line 53 "matvec.go"
 	MOVD $131072, R4; JMP l40
 l39:
@@ -6324,27 +10193,27 @@ l46:
 #line 56 "matvec.go"
 	CMP R7, R3; BGE l45
 #line 57 "matvec.go"
-	MUL R3, R7, R0; VMOV V5.B16, V2.B16; VMOV V5.B16, V0.B16; CBNZ R5, l48; ADD R0<<3, R6, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F0; JMP l49
+	MUL R3, R7, R0; CBNZ R5, l48; ADD R0<<3, R6, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F1; JMP l49
 l48:
 #line 57 "matvec.go"
-	ADD R0<<3, R6, R0; TST $0x1, R14; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R13
+	ADD R0<<3, R6, R0; TST $0x1, R14; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R13
 #line 57 "matvec.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R12; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R12; CSEL NE, R17, R26, R17
 #line 57 "matvec.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R11; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R11; CSEL NE, R17, R26, R17
 #line 57 "matvec.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l49:
 #line 57 "matvec.go"
-	FMOVD (R15)(R3<<3), F3; CBNZ R5, l50; FMOVQ 0(R2), F3; FMOVQ 16(R2), F4; ADD R3<<3, R15, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */
+	FMOVD (R19)(R3<<3), F2; CBNZ R5, l50; FMOVQ 0(R2), F2; FMOVQ 16(R2), F4; ADD R3<<3, R19, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
 #line 57 "matvec.go"
-	WORD $0x4e61cc43 /* fmla v3.2d, v2.2d, v1.2d */; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ F3, 0(R2); FMOVQ F4, 16(R2); JMP l51
+	WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */; WORD $0x4e60cc24 /* fmla v4.2d, v1.2d, v0.2d */; FMOVQ F2, 0(R2); FMOVQ F4, 16(R2); JMP l51
 l50:
 #line 57 "matvec.go"
-	FMOVQ F2, 528(R26); FMOVQ F0, 544(R26); MOVD R19, R1
+	FMOVQ F3, 528(R26); FMOVQ F1, 544(R26); MOVD R15, R1
 l52:
 #line 57 "matvec.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F3, F0, F1, F0; FMOVD F0, (R2)(R0<<3)
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F2, F0, F1, F0; FMOVD F0, (R2)(R0<<3)
 #line 57 "matvec.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l52
 l51:
@@ -6365,7 +10234,7 @@ l51:
 #line 56 "matvec.go"
 	MOVD args+8(FP), R17
 #line 56 "matvec.go"
-	MOVD 96(R17), R17; SUB R17, R15
+	MOVD 96(R17), R17; SUB R17, R19
 #line 56 "matvec.go"
 	MOVD args+8(FP), R17
 #line 56 "matvec.go"
@@ -6394,7 +10263,7 @@ resume7:
 #line 56 "matvec.go"
 	MOVD args+8(FP), R17
 #line 56 "matvec.go"
-	MOVD 96(R17), R17; ADD R17, R15
+	MOVD 96(R17), R17; ADD R17, R19
 #line 56 "matvec.go"
 	MOVD args+8(FP), R17
 #line 56 "matvec.go"
@@ -6406,7 +10275,7 @@ resume7:
 #line 56 "matvec.go"
 	MOVD args+8(FP), R17
 #line 56 "matvec.go"
-	MOVD 48(R17), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $576, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
+	MOVD 48(R17), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $560, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
 #line 56 "matvec.go"
 	MOVD $131072, R4; JMP l46
 l45:
@@ -6423,7 +10292,7 @@ l45:
 #line 51 "matvec.go"
 	MOVD args+8(FP), R17
 #line 51 "matvec.go"
-	MOVD 96(R17), R17; SUB R17, R15
+	MOVD 96(R17), R17; SUB R17, R19
 #line 51 "matvec.go"
 	MOVD args+8(FP), R17
 #line 51 "matvec.go"
@@ -6444,7 +10313,7 @@ resume8:
 #line 51 "matvec.go"
 	MOVD args+8(FP), R17
 #line 51 "matvec.go"
-	MOVD 96(R17), R17; ADD R17, R15
+	MOVD 96(R17), R17; ADD R17, R19
 #line 51 "matvec.go"
 	MOVD args+8(FP), R17
 #line 51 "matvec.go"
@@ -6452,12 +10321,12 @@ resume8:
 #line 51 "matvec.go"
 	MOVD args+8(FP), R17
 #line 51 "matvec.go"
-	MOVD 48(R17), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $576, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
+	MOVD 48(R17), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $560, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25
 #line 51 "matvec.go"
 	MOVD $131072, R4; JMP l38
 l37:
 #line 51 "matvec.go"
-	MOVD R4, R9; MOVD R22, R8; MOVD 104(RSP), R8
+	MOVD R4, R9; MOVD 104(RSP), R8
 l36:
 #line 51 "matvec.go"
 	MOVD 96(RSP), R20; MOVD 104(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BLT l6
@@ -6468,7 +10337,7 @@ l5:
 	TBZ $63, R9, l4; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
 #line 51 "matvec.go"
-	ADD $576, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l4
+	ADD $560, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l4
 l3:
 #line 51 "matvec.go"
 	MOVD $0, R0
@@ -6505,7 +10374,7 @@ l24:
 	MOVD R1, R2; MOVD R12, R19; MOVD $7, R1; JMP l1
 pause:
 #line 57 "matvec.go"
-	ADD $576, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD R19, 168(RSP); MOVD R8, 176(RSP); MOVD R20, 184(RSP); MOVD R5, 192(RSP)
+	ADD $560, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD R19, 168(RSP); MOVD R8, 176(RSP); MOVD R20, 184(RSP); MOVD R5, 192(RSP)
 #line 57 "matvec.go"
 	MOVD R6, 200(RSP); MOVD R22, 208(RSP); MOVD R0, 216(RSP); MOVD R10, 224(RSP); MOVD R21, 232(RSP); MOVD R7, 240(RSP); MOVD R15, 248(RSP)
 #line 57 "matvec.go"
@@ -6513,13 +10382,13 @@ pause:
 #line 57 "matvec.go"
 	MOVD R23, 312(RSP); MOVD R1, 320(RSP); FMOVQ F24, 352(RSP); FMOVQ F23, 368(RSP); FMOVQ F22, 384(RSP); FMOVQ F21, 400(RSP); FMOVQ F20, 416(RSP)
 #line 57 "matvec.go"
-	FMOVQ F19, 432(RSP); FMOVQ F18, 448(RSP); FMOVQ F17, 464(RSP); MOVD R3, 328(RSP); MOVD R2, 336(RSP); FMOVQ F8, 480(RSP); FMOVQ F7, 496(RSP)
+	FMOVQ F19, 432(RSP); FMOVQ F18, 448(RSP); FMOVQ F17, 464(RSP); MOVD R3, 328(RSP); MOVD R2, 336(RSP); FMOVQ F7, 480(RSP); FMOVQ F6, 496(RSP)
 #line 57 "matvec.go"
-	FMOVQ F10, 512(RSP); FMOVQ F9, 528(RSP); FMOVQ F6, 544(RSP); FMOVQ F5, 560(RSP)
+	FMOVQ F9, 512(RSP); FMOVQ F8, 528(RSP); FMOVQ F5, 544(RSP)
 #line 57 "matvec.go"
 	MOVD task+0(FP), R16
 #line 57 "matvec.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $576, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $560, RSP, R26
 #line 57 "matvec.go"
 	MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD 168(RSP), R19; MOVD 176(RSP), R8; MOVD 184(RSP), R20; MOVD 192(RSP), R5; MOVD 200(RSP), R6
 #line 57 "matvec.go"
@@ -6529,13 +10398,13 @@ pause:
 #line 57 "matvec.go"
 	MOVD 320(RSP), R1; FMOVQ 352(RSP), F24; FMOVQ 368(RSP), F23; FMOVQ 384(RSP), F22; FMOVQ 400(RSP), F21; FMOVQ 416(RSP), F20
 #line 57 "matvec.go"
-	FMOVQ 432(RSP), F19; FMOVQ 448(RSP), F18; FMOVQ 464(RSP), F17; MOVD 328(RSP), R3; MOVD 336(RSP), R2; FMOVQ 480(RSP), F8; FMOVQ 496(RSP), F7
+	FMOVQ 432(RSP), F19; FMOVQ 448(RSP), F18; FMOVQ 464(RSP), F17; MOVD 328(RSP), R3; MOVD 336(RSP), R2; FMOVQ 480(RSP), F7; FMOVQ 496(RSP), F6
 #line 57 "matvec.go"
-	FMOVQ 512(RSP), F10; FMOVQ 528(RSP), F9; FMOVQ 544(RSP), F6; FMOVQ 560(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 512(RSP), F9; FMOVQ 528(RSP), F8; FMOVQ 544(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 57 "matvec.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 #line 57 "matvec.go"
-	CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+	CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
 stop:
 #line 57 "matvec.go"
 	MOVD $1, R16
@@ -6557,7 +10426,7 @@ GLOBL volley_gesummvKernel_NEONData<>(SB), RODATA|NOPTR, $64
 #line 67 "matvec.go"
 TEXT ·volley_gesummvKernel_NEON(SB), 0, $2808-24
 #line 67 "matvec.go"
-	NO_LOCAL_POINTERS; ADD $752, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R19
+	NO_LOCAL_POINTERS; ADD $752, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R13
 #line 67 "matvec.go"
 	MOVD task+0(FP), R2
 #line 67 "matvec.go"
@@ -6567,7 +10436,7 @@ TEXT ·volley_gesummvKernel_NEON(SB), 0, $2808-24
 #line 67 "matvec.go"
 	MOVD args+8(FP), R3
 #line 67 "matvec.go"
-	MOVD 16(R3), R4; NEG R4, R10; MOVD 40(R3), R0; ADD R0, R10, R12; MOVD 64(R3), R6; NEG R6, R11; MOVD 88(R3), R0; ADD R0, R11, R13
+	MOVD 16(R3), R4; NEG R4, R10; MOVD 40(R3), R0; ADD R0, R10, R12; MOVD 64(R3), R6; NEG R6, R11; MOVD 88(R3), R0; ADD R0, R11, R14
 #line 67 "matvec.go"
 	MOVD 104(R3), R0; SUB R0, R4, R8; SUB R0, R6, R9; MOVD $536870912, R2; ADD R2, R4, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R5
 #line 67 "matvec.go"
@@ -6585,7 +10454,7 @@ TEXT ·volley_gesummvKernel_NEON(SB), 0, $2808-24
 #line 67 "matvec.go"
 	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R5, R6, R3; ADD R3, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R2, R11, R0
 #line 67 "matvec.go"
-	ADD R0, R13, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R5, R11, R0; ADD R0, R13, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1
+	ADD R0, R14, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R5, R11, R0; ADD R0, R14, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1
 #line 67 "matvec.go"
 	CMP $0, R4; CSET GE, R0; AND R0, R1, R1; CMP $0, R3; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R8, R2, R1; MOVD 88(RSP), R0
 #line 67 "matvec.go"
@@ -6595,7 +10464,7 @@ l4:
 	MOVD 136(RSP), R2; MOVD 152(RSP), R11
 l6:
 #line 67 "matvec.go"
-	CMP R11, R2; BGE l7; MOVD R2, R10; MOVD R19, R2; MOVD R11, R23; MOVD 120(RSP), R0; MOVD R0, 160(RSP); CMP R10, R23; BLE l8
+	CMP R11, R2; BGE l7; MOVD R2, R10; MOVD R13, R2; MOVD R11, R23; MOVD 120(RSP), R0; MOVD R0, 160(RSP); CMP R10, R23; BLE l8
 #line 22 "matrix.go"
 	MOVD args+8(FP), R0
 #line 22 "matrix.go"
@@ -6717,7 +10586,7 @@ resume1:
 	MOVD 120(R17), R17; ADD R17, R14; ADD $752, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l9
 l8:
 #line 67 "matvec.go"
-	MOVD R2, R19; MOVD R10, R2; MOVD R11, R2; MOVD 88(RSP), R0; CMP R0, R11; BEQ l5
+	MOVD R2, R13; MOVD R11, R2; MOVD 88(RSP), R0; CMP R0, R11; BEQ l5
 l7:
 #line 67 "matvec.go"
 	MOVD R2, 48(RSP); MOVD 96(RSP), R0; SUB $7, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l20
@@ -6764,7 +10633,7 @@ l7:
 #line 22 "matrix.go"
 	WORD $0x4ee08433 /* add v19.2d, v1.2d, v0.2d */
 #line 70 "matvec.go"
-	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD 104(R1), R0; MOVD R0, 40(RSP); MOVD 96(R1), R0; MOVD R0, 32(RSP)
+	WORD $0x4f00e410 /* movi v16.16b, #0 */; MOVD 104(R1), R0; MOVD R0, 40(RSP); MOVD 96(R1), R0; MOVD R0, 32(RSP)
 #line 71 "matvec.go"
 	MOVD 24(R1), R24
 #line 72 "matvec.go"
@@ -6777,29 +10646,27 @@ l21:
 #line 22 "matrix.go"
 	MOVD 48(RSP), R0; MOVD 72(RSP), R1; MUL R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efa8401 /* add v1.2d, v0.2d, v26.2d */
 #line 22 "matrix.go"
-	WORD $0x4ef98403 /* add v3.2d, v0.2d, v25.2d */; WORD $0x4ef8840e /* add v14.2d, v0.2d, v24.2d */
+	WORD $0x4ef98403 /* add v3.2d, v0.2d, v25.2d */; WORD $0x4ef8840d /* add v13.2d, v0.2d, v24.2d */
 #line 22 "matrix.go"
-	WORD $0x4ef78410 /* add v16.2d, v0.2d, v23.2d */; MOVD 48(RSP), R0; MOVD 64(RSP), R1; MUL R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	WORD $0x4ef7840f /* add v15.2d, v0.2d, v23.2d */; MOVD 48(RSP), R0; MOVD 64(RSP), R1; MUL R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 22 "matrix.go"
 	WORD $0x4ef68402 /* add v2.2d, v0.2d, v22.2d */; WORD $0x4ef58404 /* add v4.2d, v0.2d, v21.2d */
 #line 22 "matrix.go"
-	WORD $0x4ef4840f /* add v15.2d, v0.2d, v20.2d */; WORD $0x4ef38400 /* add v0.2d, v0.2d, v19.2d */
+	WORD $0x4ef4840e /* add v14.2d, v0.2d, v20.2d */; WORD $0x4ef38400 /* add v0.2d, v0.2d, v19.2d */
 #line 70 "matvec.go"
-	VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; VMOV V13.B16, V7.B16; VMOV V13.B16, V8.B16; VMOV V13.B16, V9.B16; VMOV V13.B16, V10.B16
+	VMOV V16.B16, V5.B16; VMOV V16.B16, V6.B16; VMOV V16.B16, V7.B16; VMOV V16.B16, V8.B16; VMOV V16.B16, V9.B16; VMOV V16.B16, V10.B16
 #line 70 "matvec.go"
-	VMOV V13.B16, V11.B16; VMOV V13.B16, V12.B16; VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; VMOV V13.B16, V7.B16; VMOV V13.B16, V8.B16
-#line 70 "matvec.go"
-	VMOV V13.B16, V9.B16; VMOV V13.B16, V10.B16; VMOV V13.B16, V11.B16; VMOV V13.B16, V12.B16; MOVD $0, R0; MOVD R0, R2
+	VMOV V16.B16, V11.B16; VMOV V16.B16, V12.B16; MOVD $0, R0; MOVD R0, R2
 #line 71 "matvec.go"
 	WORD $0x4e083c36 /* umov x22, v1.d[0] */; WORD $0x4e183c35 /* umov x21, v1.d[1] */; WORD $0x4e083c74 /* umov x20, v3.d[0] */
 #line 71 "matvec.go"
-	WORD $0x4e183c6f /* umov x15, v3.d[1] */; WORD $0x4e083dce /* umov x14, v14.d[0] */; WORD $0x4e183dcd /* umov x13, v14.d[1] */
+	WORD $0x4e183c73 /* umov x19, v3.d[1] */; WORD $0x4e083daf /* umov x15, v13.d[0] */; WORD $0x4e183dae /* umov x14, v13.d[1] */
 #line 71 "matvec.go"
-	WORD $0x4e083e0c /* umov x12, v16.d[0] */; WORD $0x4e183e0b /* umov x11, v16.d[1] */
+	WORD $0x4e083dec /* umov x12, v15.d[0] */; WORD $0x4e183deb /* umov x11, v15.d[1] */
 #line 72 "matvec.go"
 	WORD $0x4e083c4a /* umov x10, v2.d[0] */; WORD $0x4e183c49 /* umov x9, v2.d[1] */; WORD $0x4e083c88 /* umov x8, v4.d[0] */
 #line 72 "matvec.go"
-	WORD $0x4e183c87 /* umov x7, v4.d[1] */; WORD $0x4e083de6 /* umov x6, v15.d[0] */; WORD $0x4e183de5 /* umov x5, v15.d[1] */
+	WORD $0x4e183c87 /* umov x7, v4.d[1] */; WORD $0x4e083dc6 /* umov x6, v14.d[0] */; WORD $0x4e183dc5 /* umov x5, v14.d[1] */
 #line 72 "matvec.go"
 	WORD $0x4e083c04 /* umov x4, v0.d[0] */; WORD $0x4e183c03 /* umov x3, v0.d[1] */
 l23:
@@ -6808,9 +10675,9 @@ l23:
 #line 71 "matvec.go"
 	ADD R2<<3, R24, R0; ADD R22<<3, R0, R1; WORD $0x4d40cc24 /* ld1r {v4.2d}, [x1] */; ADD R21<<3, R0, R1
 #line 71 "matvec.go"
-	WORD $0x4d408424 /* ld1 {v4.d}[1], [x1] */; ADD R20<<3, R0, R1; WORD $0x4d40cc23 /* ld1r {v3.2d}, [x1] */; ADD R15<<3, R0, R1
+	WORD $0x4d408424 /* ld1 {v4.d}[1], [x1] */; ADD R20<<3, R0, R1; WORD $0x4d40cc23 /* ld1r {v3.2d}, [x1] */; ADD R19<<3, R0, R1
 #line 71 "matvec.go"
-	WORD $0x4d408423 /* ld1 {v3.d}[1], [x1] */; ADD R14<<3, R0, R1; WORD $0x4d40cc22 /* ld1r {v2.2d}, [x1] */; ADD R13<<3, R0, R1
+	WORD $0x4d408423 /* ld1 {v3.d}[1], [x1] */; ADD R15<<3, R0, R1; WORD $0x4d40cc22 /* ld1r {v2.2d}, [x1] */; ADD R14<<3, R0, R1
 #line 71 "matvec.go"
 	WORD $0x4d408422 /* ld1 {v2.d}[1], [x1] */; ADD R12<<3, R0, R1; WORD $0x4d40cc21 /* ld1r {v1.2d}, [x1] */; ADD R11<<3, R0, R0
 #line 71 "matvec.go"
@@ -6832,7 +10699,7 @@ l23:
 #line 72 "matvec.go"
 	WORD $0x4e60cc4b /* fmla v11.2d, v2.2d, v0.2d */; WORD $0x4e60cc2c /* fmla v12.2d, v1.2d, v0.2d */
 #line 70 "matvec.go"
-	ADD $1, R2, R2; SUB $115, R19, R19; TBZ $63, R19, l23
+	ADD $1, R2, R2; SUB $115, R13, R13; TBZ $63, R13, l23
 #line 70 "matvec.go"
 	MOVD args+8(FP), R17
 #line 70 "matvec.go"
@@ -6867,7 +10734,7 @@ resume2:
 #line 70 "matvec.go"
 	MOVD 120(R17), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $752, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25
 #line 70 "matvec.go"
-	MOVD $131072, R19; JMP l23
+	MOVD $131072, R13; JMP l23
 l22:
 #line 74 "matvec.go"
 	WORD $0x6e72dca4 /* fmul v4.2d, v5.2d, v18.2d */; WORD $0x6e72dcc5 /* fmul v5.2d, v6.2d, v18.2d */
@@ -6884,9 +10751,9 @@ l22:
 #line 74 "matvec.go"
 	ADD R1<<3, R0, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 67 "matvec.go"
-	MOVD 48(RSP), R0; ADD $8, R0, R0; MOVD R0, 48(RSP); MOVD 80(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l20; SUB $219, R19, R19
+	MOVD 48(RSP), R0; ADD $8, R0, R0; MOVD R0, 48(RSP); MOVD 80(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l20; SUB $219, R13, R13
 #line 67 "matvec.go"
-	TBZ $63, R19, l21
+	TBZ $63, R13, l21
 #line 67 "matvec.go"
 	MOVD args+8(FP), R17
 #line 67 "matvec.go"
@@ -6921,10 +10788,10 @@ resume3:
 #line 67 "matvec.go"
 	MOVD 120(R17), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $752, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25
 #line 67 "matvec.go"
-	MOVD $131072, R19; JMP l21
+	MOVD $131072, R13; JMP l21
 l20:
 #line 67 "matvec.go"
-	MOVD 48(RSP), R2; MOVD 96(RSP), R0; CMP R0, R2; BGE l25; MOVD R2, R23; MOVD R19, R15; MOVD 96(RSP), R24; CMP R23, R24; BLE l26
+	MOVD 48(RSP), R2; MOVD 96(RSP), R0; CMP R0, R2; BGE l25; MOVD R2, R23; MOVD R13, R15; MOVD 96(RSP), R24; CMP R23, R24; BLE l26
 #line 67 "matvec.go"
 	FMOVQ 0(R25), F16; FMOVQ 16(R25), F15
 #line 22 "matrix.go"
@@ -6952,7 +10819,7 @@ l20:
 #line 22 "matrix.go"
 	WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */
 #line 70 "matvec.go"
-	WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD 104(R1), R22; MOVD 96(R1), R21
+	WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD 104(R1), R22; MOVD 96(R1), R21
 #line 71 "matvec.go"
 	MOVD 24(R1), R20
 #line 72 "matvec.go"
@@ -6965,7 +10832,7 @@ l27:
 #line 67 "matvec.go"
 	SUB R23, R24, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 67 "matvec.go"
-	WORD $0x4ef0340a /* cmgt v10.2d, v0.2d, v16.2d */; WORD $0x4eef3409 /* cmgt v9.2d, v0.2d, v15.2d */
+	WORD $0x4ef03409 /* cmgt v9.2d, v0.2d, v16.2d */; WORD $0x4eef3408 /* cmgt v8.2d, v0.2d, v15.2d */
 #line 22 "matrix.go"
 	MOVD 128(RSP), R0; MUL R0, R23, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef28401 /* add v1.2d, v0.2d, v18.2d */
 #line 22 "matrix.go"
@@ -6973,15 +10840,13 @@ l27:
 #line 22 "matrix.go"
 	WORD $0x4eee8402 /* add v2.2d, v0.2d, v14.2d */; WORD $0x4eed8400 /* add v0.2d, v0.2d, v13.2d */
 #line 70 "matvec.go"
-	VMOV V8.B16, V3.B16; VMOV V8.B16, V4.B16; VMOV V8.B16, V5.B16; VMOV V8.B16, V6.B16; VMOV V8.B16, V3.B16; VMOV V8.B16, V4.B16
-#line 70 "matvec.go"
-	VMOV V8.B16, V5.B16; VMOV V8.B16, V6.B16; MOVD $0, R0; MOVD R0, R2
+	VMOV V10.B16, V3.B16; VMOV V10.B16, V4.B16; VMOV V10.B16, V5.B16; VMOV V10.B16, V6.B16; MOVD $0, R0; MOVD R0, R2
 #line 71 "matvec.go"
-	WORD $0x4e083c2e /* umov x14, v1.d[0] */; WORD $0x4e083d46 /* umov x6, v10.d[0] */; WORD $0x4e183c2d /* umov x13, v1.d[1] */
+	WORD $0x4e083c2e /* umov x14, v1.d[0] */; WORD $0x4e083d26 /* umov x6, v9.d[0] */; WORD $0x4e183c2d /* umov x13, v1.d[1] */
 #line 71 "matvec.go"
-	WORD $0x4e183d45 /* umov x5, v10.d[1] */; WORD $0x4e083cec /* umov x12, v7.d[0] */; WORD $0x4e083d24 /* umov x4, v9.d[0] */
+	WORD $0x4e183d25 /* umov x5, v9.d[1] */; WORD $0x4e083cec /* umov x12, v7.d[0] */; WORD $0x4e083d04 /* umov x4, v8.d[0] */
 #line 71 "matvec.go"
-	WORD $0x4e183ceb /* umov x11, v7.d[1] */; WORD $0x4e183d23 /* umov x3, v9.d[1] */
+	WORD $0x4e183ceb /* umov x11, v7.d[1] */; WORD $0x4e183d03 /* umov x3, v8.d[1] */
 #line 72 "matvec.go"
 	WORD $0x4e083c4a /* umov x10, v2.d[0] */; WORD $0x4e183c49 /* umov x9, v2.d[1] */; WORD $0x4e083c08 /* umov x8, v0.d[0] */
 #line 72 "matvec.go"
@@ -7050,9 +10915,9 @@ l28:
 #line 74 "matvec.go"
 	WORD $0x6e6bdca0 /* fmul v0.2d, v5.2d, v11.2d */; WORD $0x6e6bdcc1 /* fmul v1.2d, v6.2d, v11.2d */
 #line 74 "matvec.go"
-	WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */; WORD $0x6e205920 /* mvn v0.16b, v9.16b */
+	WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */; WORD $0x6e205900 /* mvn v0.16b, v8.16b */
 #line 74 "matvec.go"
-	WORD $0x4eea1c00 /* orn v0.16b, v0.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4ee91c00 /* orn v0.16b, v0.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 74 "matvec.go"
 	CBNZ R0, l31; MOVD 104(RSP), R0; ADD R23<<3, R0, R0; FMOVQ F2, 0(R0); FMOVQ F1, 16(R0); JMP l32
 l31:
@@ -7104,18 +10969,18 @@ resume5:
 	MOVD $131072, R15; JMP l27
 l26:
 #line 67 "matvec.go"
-	MOVD R15, R19; MOVD R23, R2; MOVD 96(RSP), R2
+	MOVD R15, R13; MOVD 96(RSP), R2
 l25:
 #line 67 "matvec.go"
 	MOVD 88(RSP), R11; MOVD 96(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0; BLT l6
 l5:
 #line 67 "matvec.go"
-	MOVD 120(RSP), R0; ADD $1, R0, R0; MOVD R0, 120(RSP); MOVD 144(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BLE l3; SUB $629, R19, R19
+	MOVD 120(RSP), R0; ADD $1, R0, R0; MOVD R0, 120(RSP); MOVD 144(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BLE l3; SUB $629, R13, R13
 #line 67 "matvec.go"
-	TBZ $63, R19, l4; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	TBZ $63, R13, l4; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 67 "matvec.go"
-	ADD $752, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R19; JMP l4
+	ADD $752, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R13; JMP l4
 l3:
 #line 67 "matvec.go"
 	MOVD $0, R0
@@ -7165,11 +11030,11 @@ pause:
 #line 74 "matvec.go"
 	MOVD R14, 320(RSP); FMOVQ F26, 432(RSP); FMOVQ F25, 448(RSP); FMOVQ F24, 464(RSP); FMOVQ F23, 480(RSP); FMOVQ F22, 496(RSP)
 #line 74 "matvec.go"
-	FMOVQ F21, 512(RSP); FMOVQ F20, 528(RSP); FMOVQ F19, 544(RSP); FMOVQ F13, 560(RSP); FMOVQ F7, 576(RSP); FMOVQ F8, 592(RSP); FMOVQ F9, 608(RSP)
+	FMOVQ F21, 512(RSP); FMOVQ F20, 528(RSP); FMOVQ F19, 544(RSP); FMOVQ F16, 560(RSP); FMOVQ F7, 576(RSP); FMOVQ F8, 592(RSP); FMOVQ F9, 608(RSP)
 #line 74 "matvec.go"
 	FMOVQ F10, 624(RSP); FMOVQ F11, 640(RSP); FMOVQ F12, 656(RSP); MOVD R2, 328(RSP); MOVD R8, 336(RSP); FMOVQ F18, 672(RSP); FMOVQ F17, 688(RSP)
 #line 74 "matvec.go"
-	FMOVQ F16, 704(RSP); FMOVQ F15, 720(RSP); FMOVQ F14, 736(RSP)
+	FMOVQ F15, 704(RSP); FMOVQ F14, 720(RSP); FMOVQ F13, 736(RSP)
 #line 74 "matvec.go"
 	MOVD task+0(FP), R16
 #line 74 "matvec.go"
@@ -7185,11 +11050,11 @@ pause:
 #line 74 "matvec.go"
 	FMOVQ 432(RSP), F26; FMOVQ 448(RSP), F25; FMOVQ 464(RSP), F24; FMOVQ 480(RSP), F23; FMOVQ 496(RSP), F22; FMOVQ 512(RSP), F21
 #line 74 "matvec.go"
-	FMOVQ 528(RSP), F20; FMOVQ 544(RSP), F19; FMOVQ 560(RSP), F13; FMOVQ 576(RSP), F7; FMOVQ 592(RSP), F8; FMOVQ 608(RSP), F9; FMOVQ 624(RSP), F10
+	FMOVQ 528(RSP), F20; FMOVQ 544(RSP), F19; FMOVQ 560(RSP), F16; FMOVQ 576(RSP), F7; FMOVQ 592(RSP), F8; FMOVQ 608(RSP), F9; FMOVQ 624(RSP), F10
 #line 74 "matvec.go"
-	FMOVQ 640(RSP), F11; FMOVQ 656(RSP), F12; MOVD 328(RSP), R2; MOVD 336(RSP), R8; FMOVQ 672(RSP), F18; FMOVQ 688(RSP), F17; FMOVQ 704(RSP), F16
+	FMOVQ 640(RSP), F11; FMOVQ 656(RSP), F12; MOVD 328(RSP), R2; MOVD 336(RSP), R8; FMOVQ 672(RSP), F18; FMOVQ 688(RSP), F17; FMOVQ 704(RSP), F15
 #line 74 "matvec.go"
-	FMOVQ 720(RSP), F15; FMOVQ 736(RSP), F14; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 720(RSP), F14; FMOVQ 736(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 74 "matvec.go"
 	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
@@ -7442,6 +11307,1112 @@ stop:
 #line 16 "matrix.go"
 	RET
 
+#line 31 "nw_tiled.go"
+TEXT ·volley_alignTilesKernel_NEON(SB), 0, $3816-24
+#line 31 "nw_tiled.go"
+	NO_LOCAL_POINTERS; ADD $544, RSP, R26; MOVD $131072, R10
+#line 31 "nw_tiled.go"
+	MOVD task+0(FP), R2
+#line 31 "nw_tiled.go"
+	MOVD 16(R2), R0; MOVD R0, 288(RSP); MOVD 24(R2), R0; MOVD R0, 368(RSP); MOVD 368(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLE l3
+#line 31 "nw_tiled.go"
+	MOVD 0(R2), R0; MOVD R0, 352(RSP); MOVD 8(R2), R0; MOVD R0, 280(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R5
+#line 31 "nw_tiled.go"
+	MOVD 120(R5), R4; MOVD $-16, R1; MUL R1, R4, R11; MOVD 104(R5), R7; LSL $4, R7, R2; MUL R7, R4, R6; MUL R1, R6, R0; ADD R0, R2, R3
+#line 31 "nw_tiled.go"
+	MOVD 96(R5), R8; MUL R8, R4, R2; LSL $4, R2, R0; ADD R0, R3, R9; LSL $4, R4, R15; MUL R1, R7, R3; LSL $4, R6, R0; ADD R0, R3, R3
+#line 31 "nw_tiled.go"
+	MUL R1, R2, R0; ADD R0, R3, R0; MOVD 136(R5), R1; ADD R1, R0, R12; ADD R9, R4, R13; ADD R0, R11, R0; ADD R0, R1, R14; MOVD $134217728, R2
+#line 31 "nw_tiled.go"
+	ADD R2, R7, R1; MOVD $268435456, R0; CMP R0, R1; CSET LS, R3; ADD R2, R4, R1; CMP R0, R1; CSET LS, R1; AND R1, R3, R3; ADD R2, R8, R1
+#line 31 "nw_tiled.go"
+	CMP R0, R1; CSET LS, R0; AND R0, R3, R1; CMP $0, R4; CSET GE, R0; AND R0, R1, R3; MOVD $-134217728, R1; MOVD 352(RSP), R0; CMP R1, R0
+#line 31 "nw_tiled.go"
+	CSEL LT, R1, R0, R4; MOVD 280(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R8; ADD $16, R11, R1; MUL R4, R1, R7; ADD R7, R9, R0; ADD $1, R0, R0
+#line 31 "nw_tiled.go"
+	CMP $0, R0; CSET GE, R0; AND R0, R3, R2; SUB $1, R8, R3; MUL R3, R1, R6; ADD R6, R9, R0; ADD $1, R0, R0; CMP $0, R0; CSET GE, R0
+#line 31 "nw_tiled.go"
+	AND R0, R2, R2; SUB $16, R15, R1; MUL R4, R1, R5; ADD R5, R12, R0; SUB $17, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R3, R1, R3
+#line 31 "nw_tiled.go"
+	ADD R3, R12, R0; SUB $17, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R1; ADD R7, R13, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1
+#line 31 "nw_tiled.go"
+	ADD R6, R13, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; ADD R5, R14, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1
+#line 31 "nw_tiled.go"
+	ADD R3, R14, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R8, R4, R1; MOVD 280(RSP), R0; CMP R1, R4
+#line 31 "nw_tiled.go"
+	CSEL LT, R4, R0, R0; MOVD R0, 376(RSP); MOVD 280(RSP), R0; CMP R1, R4; CSEL LT, R1, R0, R0; MOVD R0, 304(RSP)
+l4:
+#line 31 "nw_tiled.go"
+	MOVD 352(RSP), R2; MOVD 376(RSP), R0; MOVD R0, 264(RSP)
+l6:
+#line 31 "nw_tiled.go"
+	MOVD 264(RSP), R0; CMP R0, R2; BGE l7; MOVD R2, 272(RSP); MOVD R10, R8; MOVD 264(RSP), R0; MOVD R0, 336(RSP); MOVD 288(RSP), R0
+#line 31 "nw_tiled.go"
+	MOVD R0, 360(RSP); MOVD 336(RSP), R0; MOVD 272(RSP), R1; CMP R1, R0; BLE l8; MOVD $0, R22
+#line 32 "nw_tiled.go"
+	MOVD args+8(FP), R2
+#line 32 "nw_tiled.go"
+	MOVD 104(R2), R1
+#line 33 "nw_tiled.go"
+	MOVD 96(R2), R0
+#line 16 "matrix.go"
+	LSL $4, R0, R3; LSL $4, R1, R0; MOVD R0, 296(RSP); MOVD 296(RSP), R0; SUB R0, R3, R0; MOVD R0, 344(RSP); MOVD 120(R2), R0; MOVD R0, 120(RSP)
+#line 16 "matrix.go"
+	MOVD 136(R2), R0; MOVD R0, 136(RSP)
+#line 34 "nw_tiled.go"
+	MOVD 80(R2), R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; MOVD 296(RSP), R1; SUB R1, R0, R0; MOVD R0, 328(RSP); MOVD 56(R2), R0; MOVD R0, 80(RSP)
+#line 34 "nw_tiled.go"
+	MOVD 296(RSP), R0; MOVD 80(RSP), R1; ADD R1, R0, R0; SUB R3, R0, R0; MOVD R0, 320(RSP)
+#line 16 "matrix.go"
+	MOVD 128(R2), R0; MOVD R0, 248(RSP)
+#line 42 "nw_tiled.go"
+	MOVD $17, R24
+#line 47 "nw_tiled.go"
+	MOVD 48(R2), R0; MOVD R0, 232(RSP); MOVD 72(R2), R0; MOVD R0, 312(RSP)
+#line 16 "matrix.go"
+	MOVD 8(R2), R0; MOVD R0, 128(RSP); MOVD 24(R2), R0; MOVD R0, 144(RSP); MOVD 16(R2), R0; MOVD R0, 112(RSP)
+#line 46 "nw.go"
+	MOVWU 40(R2), R0; NEG R0, R21
+l9:
+#line 31 "nw_tiled.go"
+	MOVD R22, R0; CMP $16, R0; BGE l10
+l11:
+#line 31 "nw_tiled.go"
+	ADD R0<<2, R26, R17; MOVW R22, 2064(R17); ADD R0<<2, R26, R17; MOVW R22, 2128(R17); ADD R0<<2, R26, R17; MOVW R22, 2192(R17)
+#line 31 "nw_tiled.go"
+	ADD R0<<2, R26, R17; MOVW R22, 2256(R17); ADD R0<<2, R26, R17; MOVW R22, 2320(R17); ADD R0<<2, R26, R17; MOVW R22, 2384(R17)
+#line 31 "nw_tiled.go"
+	ADD R0<<2, R26, R17; MOVW R22, 2448(R17); ADD R0<<2, R26, R17; MOVW R22, 2512(R17); ADD R0<<2, R26, R17; MOVW R22, 2576(R17)
+#line 31 "nw_tiled.go"
+	ADD R0<<2, R26, R17; MOVW R22, 2640(R17); ADD R0<<2, R26, R17; MOVW R22, 2704(R17); ADD R0<<2, R26, R17; MOVW R22, 2768(R17)
+#line 31 "nw_tiled.go"
+	ADD R0<<2, R26, R17; MOVW R22, 2832(R17); ADD R0<<2, R26, R17; MOVW R22, 2896(R17); ADD R0<<2, R26, R17; MOVW R22, 2960(R17)
+#line 31 "nw_tiled.go"
+	ADD R0<<2, R26, R17; MOVW R22, 3024(R17); ADD R0<<2, R26, R17; MOVW R22, 3088(R17); ADD R0<<2, R26, R17; MOVW R22, 3152(R17); CMP $1, R0
+#line 31 "nw_tiled.go"
+	BGE l12; ADD R0<<2, R26, R17; MOVW R22, 3216(R17)
+l12:
+#line 31 "nw_tiled.go"
+	ADD $1, R0, R0; CMP $16, R0; BGE l10; SUB $73, R8, R8; TBZ $63, R8, l11
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $544, RSP, R26; MOVD $131072, R8; JMP l11
+l10:
+#line 16 "matrix.go"
+	MOVD 272(RSP), R0; LSL $4, R0, R0; MOVD R0, 256(RSP); MOVD 344(RSP), R0; MOVD 256(RSP), R1; SUB R1, R0, R23; MOVD 120(RSP), R0
+#line 16 "matrix.go"
+	MUL R0, R23, R2; MOVD 296(RSP), R0; MOVD 256(RSP), R1; ADD R1, R0, R20; ADD R2, R20, R9
+#line 34 "nw_tiled.go"
+	MOVD 328(RSP), R0; MOVD 256(RSP), R1; SUB R1, R0, R1; MOVD $16, R0; CMP $16, R1; CSEL LT, R1, R0, R19; MOVD 320(RSP), R0; MOVD 256(RSP), R1
+#line 34 "nw_tiled.go"
+	ADD R1, R0, R1; MOVD $16, R0; CMP $16, R1; CSEL LT, R1, R0, R14
+#line 35 "nw_tiled.go"
+	MOVD R22, R2; CMP $16, R2; BGE l15
+#line 16 "matrix.go"
+	MOVD 248(RSP), R0; ADD R9<<2, R0, R4; MOVD 248(RSP), R0; ADD R20<<2, R0, R5
+l16:
+#line 35 "nw_tiled.go"
+	CBNZ R2, l18
+#line 16 "matrix.go"
+	MOVD 136(RSP), R0; CMP R0, R9; BHS l20; MOVWU 0(R4), R0
+#line 36 "nw_tiled.go"
+	MOVW R0, 2064(R26)
+l18:
+#line 38 "nw_tiled.go"
+	CMP R19, R2; BGE l21
+#line 16 "matrix.go"
+	ADD R2, R9, R0; ADD $1, R0, R1; MOVD 136(RSP), R0; CMP R0, R1; BHS l23; ADD R2<<2, R4, R0; MOVWU 4(R0), R0
+#line 39 "nw_tiled.go"
+	ADD R2<<2, R26, R17; MOVW R0, 2068(R17)
+l21:
+#line 41 "nw_tiled.go"
+	CMP R14, R2; BGE l17
+#line 42 "nw_tiled.go"
+	ADD R2, R23, R0
+#line 16 "matrix.go"
+	ADD $1, R0, R1; MOVD 120(RSP), R0; MUL R1, R0, R1; ADD R1, R20, R3; MOVD 136(RSP), R0; CMP R0, R3; BHS l26; MOVWU (R5)(R1<<2), R1
+#line 42 "nw_tiled.go"
+	MUL R24, R2, R0; ADD R0<<2, R26, R17; MOVW R1, 2132(R17)
+l17:
+#line 44 "nw_tiled.go"
+	ADD $1, R2, R2; CMP $16, R2; BGE l15
+#line 35 "nw_tiled.go"
+	SUB $60, R8, R8; TBZ $63, R8, l16
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 128(R17), R17; SUB R17, R4
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 128(R17), R17; SUB R17, R5
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 128(R17), R17; ADD R17, R4
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 128(R17), R17; ADD R17, R5
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $544, RSP, R26; MOVD $131072, R8; JMP l16
+l15:
+#line 44 "nw_tiled.go"
+	ADD R14, R19, R0; MOVD R22, R10; SUB $1, R0, R0; MOVD R0, 176(RSP)
+#line 47 "nw_tiled.go"
+	MOVD 312(RSP), R0; ADD R20, R0, R15
+l28:
+#line 44 "nw_tiled.go"
+	MOVD 176(RSP), R0; CMP R0, R10; BGE l27
+#line 46 "nw_tiled.go"
+	MOVD R22, R4; CMP $16, R4; BGE l30
+#line 47 "nw_tiled.go"
+	ADD R10, R23, R11; MOVD 232(RSP), R0; ADD R11, R0, R13; MUL R24, R10, R12
+l31:
+#line 46 "nw_tiled.go"
+	SUB R4, R10, R1
+#line 47 "nw_tiled.go"
+	ADD R4, R20, R2
+#line 46 "nw_tiled.go"
+	CMP R19, R4; BGE l32; CMP $0, R1; BLT l32; CMP R14, R1; BGE l32
+#line 47 "nw_tiled.go"
+	SUB R4, R11, R9; MOVD 80(RSP), R0; CMP R0, R9; BHS l35; NEG R4, R0; MOVBU (R13)(R0), R7; MOVD 152(RSP), R0; CMP R0, R2; BHS l36
+#line 47 "nw_tiled.go"
+	MOVBU (R15)(R4), R2; CMP $17, R1; BHS l37; LSL $4, R4, R0; SUB R0, R12, R3; ADD R3<<2, R26, R17; MOVWU 2064(R17), R5; ADD R3<<2, R26, R17
+#line 47 "nw_tiled.go"
+	MOVWU 2068(R17), R6; ADD $1, R1, R9; CMP $17, R9; BHS l38; ADD R3<<2, R26, R17; MOVWU 2132(R17), R1
+#line 16 "matrix.go"
+	MOVD 128(RSP), R0; MUL R0, R7, R0; ADD R0, R2, R9; MOVD 144(RSP), R0; CMP R0, R9; BHS l39; MOVD 112(RSP), R0; MOVWU (R0)(R9<<2), R0
+#line 46 "nw.go"
+	ADD R0, R5, R2; ADD R6, R21, R0; ADD R1, R21, R1; CMPW R0, R2; CSEL LT, R0, R2, R0; CMPW R0, R1; CSEL LT, R0, R1, R0
+#line 47 "nw_tiled.go"
+	ADD R3<<2, R26, R17; MOVW R0, 2136(R17)
+l32:
+#line 44 "nw_tiled.go"
+	ADD $1, R4, R4; CMP $16, R4; BGE l30
+#line 46 "nw_tiled.go"
+	SUB $80, R8, R8; TBZ $63, R8, l31
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 48(R17), R17; SUB R17, R13
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 72(R17), R17; SUB R17, R15
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 48(R17), R17; ADD R17, R13
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 72(R17), R17; ADD R17, R15
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $544, RSP, R26; MOVD $131072, R8; JMP l31
+l30:
+#line 44 "nw_tiled.go"
+	ADD $1, R10, R10; SUB $101, R8, R8; TBZ $63, R8, l28
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 72(R17), R17; SUB R17, R15
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 72(R17), R17; ADD R17, R15
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $544, RSP, R26; MOVD $131072, R8; JMP l28
+l27:
+#line 50 "nw_tiled.go"
+	MOVD R22, R6; CMP $16, R6; BGE l40
+l41:
+#line 50 "nw_tiled.go"
+	CMP R19, R6; BGE l42
+#line 51 "nw_tiled.go"
+	MOVD R22, R1
+#line 19 "matrix.go"
+	ADD R6, R20, R5; MOVD 248(RSP), R0; ADD R5<<2, R0, R4
+l46:
+#line 51 "nw_tiled.go"
+	CMP R14, R1; BGE l42
+#line 52 "nw_tiled.go"
+	ADD R1, R23, R2; ADD $1, R1, R9; CMP $17, R9; BHS l48; MUL R24, R1, R0; ADD R0, R6, R0; ADD R0<<2, R26, R17; MOVWU 2136(R17), R3
+#line 19 "matrix.go"
+	ADD $1, R2, R1; MOVD 120(RSP), R0; MUL R1, R0, R1; ADD R1, R5, R0; ADD $1, R0, R2; MOVD 136(RSP), R0; CMP R0, R2; BHS l49; ADD R1<<2, R4, R0
+#line 19 "matrix.go"
+	MOVW R3, 4(R0)
+#line 51 "nw_tiled.go"
+	MOVD R9, R1; SUB $32, R8, R8; TBZ $63, R8, l46
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 128(R17), R17; SUB R17, R4
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 128(R17), R17; ADD R17, R4
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $544, RSP, R26; MOVD $131072, R8; JMP l46
+l42:
+#line 31 "nw_tiled.go"
+	ADD $1, R6, R6; CMP $16, R6; BGE l40
+#line 50 "nw_tiled.go"
+	SUB $56, R8, R8; TBZ $63, R8, l41
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 50 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 50 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 50 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 50 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 50 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 50 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 50 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 50 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $544, RSP, R26; MOVD $131072, R8; JMP l41
+l40:
+#line 31 "nw_tiled.go"
+	MOVD 272(RSP), R0; ADD $1, R0, R0; MOVD R0, 272(RSP); MOVD 336(RSP), R0; MOVD 272(RSP), R1; CMP R1, R0; BLE l8; SUB $366, R8, R8
+#line 31 "nw_tiled.go"
+	TBZ $63, R8, l9
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $544, RSP, R26; MOVD $131072, R8; JMP l9
+l8:
+#line 31 "nw_tiled.go"
+	MOVD R8, R10; MOVD 264(RSP), R2; MOVD 264(RSP), R0; MOVD 280(RSP), R1; CMP R1, R0; BEQ l5
+l7:
+#line 31 "nw_tiled.go"
+	MOVD R2, 168(RSP); MOVD R10, R8; MOVD 304(RSP), R0; MOVD R0, 216(RSP); MOVD 288(RSP), R0; MOVD R0, 240(RSP); MOVD 216(RSP), R0
+#line 31 "nw_tiled.go"
+	MOVD 168(RSP), R1; CMP R1, R0; BLE l50; MOVD $0, R22
+#line 32 "nw_tiled.go"
+	MOVD args+8(FP), R2
+#line 32 "nw_tiled.go"
+	MOVD 104(R2), R1
+#line 33 "nw_tiled.go"
+	MOVD 96(R2), R0
+#line 16 "matrix.go"
+	LSL $4, R0, R3; LSL $4, R1, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; SUB R0, R3, R0; MOVD R0, 224(RSP); MOVD 120(R2), R0; MOVD R0, 40(RSP)
+#line 16 "matrix.go"
+	MOVD 136(R2), R0; MOVD R0, 64(RSP)
+#line 34 "nw_tiled.go"
+	MOVD 80(R2), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD 184(RSP), R1; SUB R1, R0, R0; MOVD R0, 208(RSP); MOVD 56(R2), R0; MOVD R0, 80(RSP)
+#line 34 "nw_tiled.go"
+	MOVD 184(RSP), R0; MOVD 80(RSP), R1; ADD R1, R0, R0; SUB R3, R0, R0; MOVD R0, 200(RSP)
+#line 16 "matrix.go"
+	MOVD 128(R2), R0; MOVD R0, 104(RSP)
+#line 42 "nw_tiled.go"
+	MOVD $17, R24
+#line 47 "nw_tiled.go"
+	MOVD 48(R2), R0; MOVD R0, 96(RSP); MOVD 72(R2), R0; MOVD R0, 192(RSP)
+#line 16 "matrix.go"
+	MOVD 8(R2), R0; MOVD R0, 48(RSP); MOVD 24(R2), R0; MOVD R0, 56(RSP); MOVD 16(R2), R0; MOVD R0, 32(RSP)
+#line 46 "nw.go"
+	MOVWU 40(R2), R0; NEG R0, R21
+l51:
+#line 31 "nw_tiled.go"
+	MOVD R22, R0; CMP $16, R0; BGE l52
+l53:
+#line 31 "nw_tiled.go"
+	ADD R0<<2, R26, R17; MOVW R22, 2064(R17); ADD R0<<2, R26, R17; MOVW R22, 2128(R17); ADD R0<<2, R26, R17; MOVW R22, 2192(R17)
+#line 31 "nw_tiled.go"
+	ADD R0<<2, R26, R17; MOVW R22, 2256(R17); ADD R0<<2, R26, R17; MOVW R22, 2320(R17); ADD R0<<2, R26, R17; MOVW R22, 2384(R17)
+#line 31 "nw_tiled.go"
+	ADD R0<<2, R26, R17; MOVW R22, 2448(R17); ADD R0<<2, R26, R17; MOVW R22, 2512(R17); ADD R0<<2, R26, R17; MOVW R22, 2576(R17)
+#line 31 "nw_tiled.go"
+	ADD R0<<2, R26, R17; MOVW R22, 2640(R17); ADD R0<<2, R26, R17; MOVW R22, 2704(R17); ADD R0<<2, R26, R17; MOVW R22, 2768(R17)
+#line 31 "nw_tiled.go"
+	ADD R0<<2, R26, R17; MOVW R22, 2832(R17); ADD R0<<2, R26, R17; MOVW R22, 2896(R17); ADD R0<<2, R26, R17; MOVW R22, 2960(R17)
+#line 31 "nw_tiled.go"
+	ADD R0<<2, R26, R17; MOVW R22, 3024(R17); ADD R0<<2, R26, R17; MOVW R22, 3088(R17); ADD R0<<2, R26, R17; MOVW R22, 3152(R17); CMP $1, R0
+#line 31 "nw_tiled.go"
+	BGE l54; ADD R0<<2, R26, R17; MOVW R22, 3216(R17)
+l54:
+#line 31 "nw_tiled.go"
+	ADD $1, R0, R0; CMP $16, R0; BGE l52; SUB $73, R8, R8; TBZ $63, R8, l53
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $544, RSP, R26; MOVD $131072, R8; JMP l53
+l52:
+#line 16 "matrix.go"
+	MOVD 168(RSP), R0; LSL $4, R0, R0; MOVD R0, 160(RSP); MOVD 224(RSP), R0; MOVD 160(RSP), R1; SUB R1, R0, R23; MOVD 40(RSP), R0; MUL R0, R23, R2
+#line 16 "matrix.go"
+	MOVD 184(RSP), R0; MOVD 160(RSP), R1; ADD R1, R0, R20; ADD R2, R20, R9
+#line 34 "nw_tiled.go"
+	MOVD 208(RSP), R0; MOVD 160(RSP), R1; SUB R1, R0, R1; MOVD $16, R0; CMP $16, R1; CSEL LT, R1, R0, R19; MOVD 200(RSP), R0; MOVD 160(RSP), R1
+#line 34 "nw_tiled.go"
+	ADD R1, R0, R1; MOVD $16, R0; CMP $16, R1; CSEL LT, R1, R0, R14
+#line 35 "nw_tiled.go"
+	MOVD R22, R1; CMP $16, R1; BGE l57
+#line 16 "matrix.go"
+	MOVD 104(RSP), R0; ADD R9<<2, R0, R3; MOVD 104(RSP), R0; ADD R20<<2, R0, R4
+l58:
+#line 35 "nw_tiled.go"
+	CBNZ R1, l60
+#line 16 "matrix.go"
+	MOVD 64(RSP), R0; CMP R0, R9; BHS l62; MOVWU 0(R3), R0
+#line 36 "nw_tiled.go"
+	MOVW R0, 2064(R26)
+l60:
+#line 38 "nw_tiled.go"
+	CMP R19, R1; BGE l63
+#line 16 "matrix.go"
+	ADD R1<<2, R3, R0; MOVWU 4(R0), R0
+#line 39 "nw_tiled.go"
+	ADD R1<<2, R26, R17; MOVW R0, 2068(R17)
+l63:
+#line 41 "nw_tiled.go"
+	CMP R14, R1; BGE l59
+#line 42 "nw_tiled.go"
+	ADD R1, R23, R0
+#line 16 "matrix.go"
+	ADD $1, R0, R2; MOVD 40(RSP), R0; MUL R2, R0, R0; MOVWU (R4)(R0<<2), R2
+#line 42 "nw_tiled.go"
+	MUL R24, R1, R0; ADD R0<<2, R26, R17; MOVW R2, 2132(R17)
+l59:
+#line 44 "nw_tiled.go"
+	ADD $1, R1, R1; CMP $16, R1; BGE l57
+#line 35 "nw_tiled.go"
+	SUB $49, R8, R8; TBZ $63, R8, l58
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 128(R17), R17; SUB R17, R3
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 128(R17), R17; SUB R17, R4
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 128(R17), R17; ADD R17, R3
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 128(R17), R17; ADD R17, R4
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
+#line 35 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 35 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $544, RSP, R26; MOVD $131072, R8; JMP l58
+l57:
+#line 44 "nw_tiled.go"
+	ADD R14, R19, R0; MOVD R22, R10; SUB $1, R0, R0; MOVD R0, 88(RSP)
+#line 47 "nw_tiled.go"
+	MOVD 192(RSP), R0; ADD R20, R0, R15
+l68:
+#line 44 "nw_tiled.go"
+	MOVD 88(RSP), R0; CMP R0, R10; BGE l67
+#line 46 "nw_tiled.go"
+	MOVD R22, R4; CMP $16, R4; BGE l70
+#line 47 "nw_tiled.go"
+	ADD R10, R23, R11; MOVD 96(RSP), R0; ADD R11, R0, R13; MUL R24, R10, R12
+l71:
+#line 46 "nw_tiled.go"
+	SUB R4, R10, R1
+#line 47 "nw_tiled.go"
+	ADD R4, R20, R2
+#line 46 "nw_tiled.go"
+	CMP R19, R4; BGE l72; CMP $0, R1; BLT l72; CMP R14, R1; BGE l72
+#line 47 "nw_tiled.go"
+	SUB R4, R11, R9; MOVD 80(RSP), R0; CMP R0, R9; BHS l75; NEG R4, R0; MOVBU (R13)(R0), R7; MOVD 72(RSP), R0; CMP R0, R2; BHS l76
+#line 47 "nw_tiled.go"
+	MOVBU (R15)(R4), R2; CMP $17, R1; BHS l77; LSL $4, R4, R0; SUB R0, R12, R3; ADD R3<<2, R26, R17; MOVWU 2064(R17), R5; ADD R3<<2, R26, R17
+#line 47 "nw_tiled.go"
+	MOVWU 2068(R17), R6; ADD $1, R1, R9; CMP $17, R9; BHS l78; ADD R3<<2, R26, R17; MOVWU 2132(R17), R1
+#line 16 "matrix.go"
+	MOVD 48(RSP), R0; MUL R0, R7, R0; ADD R0, R2, R9; MOVD 56(RSP), R0; CMP R0, R9; BHS l79; MOVD 32(RSP), R0; MOVWU (R0)(R9<<2), R0
+#line 46 "nw.go"
+	ADD R0, R5, R2; ADD R6, R21, R0; ADD R1, R21, R1; CMPW R0, R2; CSEL LT, R0, R2, R0; CMPW R0, R1; CSEL LT, R0, R1, R0
+#line 47 "nw_tiled.go"
+	ADD R3<<2, R26, R17; MOVW R0, 2136(R17)
+l72:
+#line 44 "nw_tiled.go"
+	ADD $1, R4, R4; CMP $16, R4; BGE l70
+#line 46 "nw_tiled.go"
+	SUB $80, R8, R8; TBZ $63, R8, l71
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 48(R17), R17; SUB R17, R13
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 72(R17), R17; SUB R17, R15
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 48(R17), R17; ADD R17, R13
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 72(R17), R17; ADD R17, R15
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
+#line 46 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 46 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $544, RSP, R26; MOVD $131072, R8; JMP l71
+l70:
+#line 44 "nw_tiled.go"
+	ADD $1, R10, R10; SUB $101, R8, R8; TBZ $63, R8, l68
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 72(R17), R17; SUB R17, R15
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 72(R17), R17; ADD R17, R15
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
+#line 44 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 44 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $544, RSP, R26; MOVD $131072, R8; JMP l68
+l67:
+#line 50 "nw_tiled.go"
+	MOVD R22, R6; CMP $16, R6; BGE l80
+l81:
+#line 50 "nw_tiled.go"
+	CMP R19, R6; BGE l82
+#line 51 "nw_tiled.go"
+	MOVD R22, R1
+#line 19 "matrix.go"
+	ADD R6, R20, R5; MOVD 104(RSP), R0; ADD R5<<2, R0, R4
+l86:
+#line 51 "nw_tiled.go"
+	CMP R14, R1; BGE l82
+#line 52 "nw_tiled.go"
+	ADD R1, R23, R2; ADD $1, R1, R9; CMP $17, R9; BHS l88; MUL R24, R1, R0; ADD R0, R6, R0; ADD R0<<2, R26, R17; MOVWU 2136(R17), R3
+#line 19 "matrix.go"
+	ADD $1, R2, R1; MOVD 40(RSP), R0; MUL R1, R0, R1; ADD R1, R5, R0; ADD $1, R0, R2; MOVD 64(RSP), R0; CMP R0, R2; BHS l89; ADD R1<<2, R4, R0
+#line 19 "matrix.go"
+	MOVW R3, 4(R0)
+#line 51 "nw_tiled.go"
+	MOVD R9, R1; SUB $32, R8, R8; TBZ $63, R8, l86
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 128(R17), R17; SUB R17, R4
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 128(R17), R17; ADD R17, R4
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
+#line 51 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 51 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $544, RSP, R26; MOVD $131072, R8; JMP l86
+l82:
+#line 31 "nw_tiled.go"
+	ADD $1, R6, R6; CMP $16, R6; BGE l80
+#line 50 "nw_tiled.go"
+	SUB $56, R8, R8; TBZ $63, R8, l81
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 50 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 50 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 50 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 50 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 50 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 50 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 50 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
+#line 50 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 50 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $544, RSP, R26; MOVD $131072, R8; JMP l81
+l80:
+#line 31 "nw_tiled.go"
+	MOVD 168(RSP), R0; ADD $1, R0, R0; MOVD R0, 168(RSP); MOVD 216(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BLE l50; SUB $355, R8, R8
+#line 31 "nw_tiled.go"
+	TBZ $63, R8, l51
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+resume13:
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 128(R17), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 48(R17), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 72(R17), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP)
+#line 31 "nw_tiled.go"
+	MOVD args+8(FP), R17
+#line 31 "nw_tiled.go"
+	MOVD 16(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $544, RSP, R26; MOVD $131072, R8; JMP l51
+l50:
+#line 31 "nw_tiled.go"
+	MOVD R8, R10; MOVD 168(RSP), R2; MOVD 280(RSP), R0; MOVD R0, 264(RSP); MOVD 304(RSP), R0; MOVD 280(RSP), R1; CMP R1, R0; BLT l6
+l5:
+#line 31 "nw_tiled.go"
+	MOVD 288(RSP), R0; ADD $1, R0, R0; MOVD R0, 288(RSP); MOVD 368(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLE l3; SUB $798, R10, R10
+#line 31 "nw_tiled.go"
+	TBZ $63, R10, l4; MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
+resume14:
+#line 31 "nw_tiled.go"
+	ADD $544, RSP, R26; MOVD $131072, R10; JMP l4
+l3:
+#line 31 "nw_tiled.go"
+	MOVD $0, R0
+#line 31 "nw_tiled.go"
+	MOVD R0, ret+16(FP)
+#line 31 "nw_tiled.go"
+	RET
+l1:
+#line 31 "nw_tiled.go"
+	MOVD task+0(FP), R3
+#line 31 "nw_tiled.go"
+	MOVD R9, 136(R3); MOVD 80(RSP), R0; MOVD R0, 144(R3); MOVD R8, 120(R3); MOVD R7, 128(R3); MOVD R2, 152(R3)
+#line 31 "nw_tiled.go"
+	MOVD R1, ret+16(FP)
+#line 31 "nw_tiled.go"
+	RET
+l20:
+#line 16 "matrix.go"
+	MOVD task+0(FP), R0
+#line 16 "matrix.go"
+	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R3; MOVD 80(R0), R4; MOVD 136(RSP), R0; MOVD R0, 80(RSP); MOVD 256(RSP), R0; ADD R2, R0, R0
+#line 16 "matrix.go"
+	ADD R1, R0, R8; MOVD 360(RSP), R0; ADD R3, R0, R7; ADD R4, R5, R2; MOVD $2, R1; JMP l1
+l23:
+#line 16 "matrix.go"
+	MOVD task+0(FP), R0
+#line 16 "matrix.go"
+	MOVD 32(R0), R6; MOVD 64(R0), R3; MOVD 72(R0), R4; MOVD 80(R0), R5; MOVD R1, R9; MOVD 136(RSP), R0; MOVD R0, 80(RSP); MOVD 256(RSP), R0
+#line 16 "matrix.go"
+	ADD R2, R0, R0; ADD R3, R0, R8; MOVD 360(RSP), R0; ADD R4, R0, R7; ADD R5, R6, R2; MOVD $3, R1; JMP l1
+l26:
+#line 16 "matrix.go"
+	MOVD task+0(FP), R0
+#line 16 "matrix.go"
+	MOVD 32(R0), R6; MOVD 64(R0), R1; MOVD 72(R0), R4; MOVD 80(R0), R5; MOVD R3, R9; MOVD 136(RSP), R0; MOVD R0, 80(RSP); MOVD 256(RSP), R0
+#line 16 "matrix.go"
+	ADD R2, R0, R0; ADD R1, R0, R8; MOVD 360(RSP), R0; ADD R4, R0, R7; ADD R5, R6, R2; MOVD $5, R1; JMP l1
+l35:
+#line 47 "nw_tiled.go"
+	MOVD task+0(FP), R0
+#line 47 "nw_tiled.go"
+	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD 256(RSP), R0; ADD R4, R0, R0; ADD R1, R0, R8; MOVD 360(RSP), R0
+#line 47 "nw_tiled.go"
+	ADD R2, R0, R7; ADD R3, R5, R2; MOVD $7, R1; JMP l1
+l36:
+#line 47 "nw_tiled.go"
+	MOVD task+0(FP), R0
+#line 47 "nw_tiled.go"
+	MOVD 32(R0), R6; MOVD 64(R0), R1; MOVD 72(R0), R3; MOVD 80(R0), R5; MOVD R2, R9; MOVD 152(RSP), R0; MOVD R0, 80(RSP); MOVD 256(RSP), R0
+#line 47 "nw_tiled.go"
+	ADD R4, R0, R0; ADD R1, R0, R8; MOVD 360(RSP), R0; ADD R3, R0, R7; ADD R5, R6, R2; MOVD $8, R1; JMP l1
+l37:
+#line 47 "nw_tiled.go"
+	MOVD task+0(FP), R0
+#line 47 "nw_tiled.go"
+	MOVD 32(R0), R6; MOVD 64(R0), R2; MOVD 72(R0), R3; MOVD 80(R0), R5; MOVD R1, R9; MOVD R24, 80(RSP); MOVD 256(RSP), R0; ADD R4, R0, R0
+#line 47 "nw_tiled.go"
+	ADD R2, R0, R8; MOVD 360(RSP), R0; ADD R3, R0, R7; ADD R5, R6, R2; MOVD $9, R1; JMP l1
+l38:
+#line 47 "nw_tiled.go"
+	MOVD task+0(FP), R0
+#line 47 "nw_tiled.go"
+	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD R24, 80(RSP); MOVD 256(RSP), R0; ADD R4, R0, R0; ADD R1, R0, R8
+#line 47 "nw_tiled.go"
+	MOVD 360(RSP), R0; ADD R2, R0, R7; ADD R3, R5, R2; MOVD $13, R1; JMP l1
+l39:
+#line 16 "matrix.go"
+	MOVD task+0(FP), R0
+#line 16 "matrix.go"
+	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD 144(RSP), R0; MOVD R0, 80(RSP); MOVD 256(RSP), R0; ADD R4, R0, R0
+#line 16 "matrix.go"
+	ADD R1, R0, R8; MOVD 360(RSP), R0; ADD R2, R0, R7; ADD R3, R5, R2; MOVD $15, R1; JMP l1
+l48:
+#line 52 "nw_tiled.go"
+	MOVD task+0(FP), R0
+#line 52 "nw_tiled.go"
+	MOVD 32(R0), R4; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD R24, 80(RSP); MOVD 256(RSP), R0; ADD R6, R0, R0; ADD R1, R0, R8
+#line 52 "nw_tiled.go"
+	MOVD 360(RSP), R0; ADD R2, R0, R7; ADD R3, R4, R2; MOVD $18, R1; JMP l1
+l49:
+#line 19 "matrix.go"
+	MOVD task+0(FP), R0
+#line 19 "matrix.go"
+	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R3; MOVD 80(R0), R4; MOVD R2, R9; MOVD 136(RSP), R0; MOVD R0, 80(RSP); MOVD 256(RSP), R0
+#line 19 "matrix.go"
+	ADD R6, R0, R0; ADD R1, R0, R8; MOVD 360(RSP), R0; ADD R3, R0, R7; ADD R4, R5, R2; MOVD $20, R1; JMP l1
+l62:
+#line 16 "matrix.go"
+	MOVD task+0(FP), R0
+#line 16 "matrix.go"
+	MOVD 32(R0), R5; MOVD 64(R0), R2; MOVD 72(R0), R3; MOVD 80(R0), R4; MOVD 64(RSP), R0; MOVD R0, 80(RSP); MOVD 160(RSP), R0; ADD R1, R0, R0
+#line 16 "matrix.go"
+	ADD R2, R0, R8; MOVD 240(RSP), R0; ADD R3, R0, R7; ADD R4, R5, R2; MOVD $2, R1; JMP l1
+l75:
+#line 47 "nw_tiled.go"
+	MOVD task+0(FP), R0
+#line 47 "nw_tiled.go"
+	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD 160(RSP), R0; ADD R4, R0, R0; ADD R1, R0, R8; MOVD 240(RSP), R0
+#line 47 "nw_tiled.go"
+	ADD R2, R0, R7; ADD R3, R5, R2; MOVD $7, R1; JMP l1
+l76:
+#line 47 "nw_tiled.go"
+	MOVD task+0(FP), R0
+#line 47 "nw_tiled.go"
+	MOVD 32(R0), R6; MOVD 64(R0), R1; MOVD 72(R0), R3; MOVD 80(R0), R5; MOVD R2, R9; MOVD 72(RSP), R0; MOVD R0, 80(RSP); MOVD 160(RSP), R0
+#line 47 "nw_tiled.go"
+	ADD R4, R0, R0; ADD R1, R0, R8; MOVD 240(RSP), R0; ADD R3, R0, R7; ADD R5, R6, R2; MOVD $8, R1; JMP l1
+l77:
+#line 47 "nw_tiled.go"
+	MOVD task+0(FP), R0
+#line 47 "nw_tiled.go"
+	MOVD 32(R0), R6; MOVD 64(R0), R2; MOVD 72(R0), R3; MOVD 80(R0), R5; MOVD R1, R9; MOVD R24, 80(RSP); MOVD 160(RSP), R0; ADD R4, R0, R0
+#line 47 "nw_tiled.go"
+	ADD R2, R0, R8; MOVD 240(RSP), R0; ADD R3, R0, R7; ADD R5, R6, R2; MOVD $9, R1; JMP l1
+l78:
+#line 47 "nw_tiled.go"
+	MOVD task+0(FP), R0
+#line 47 "nw_tiled.go"
+	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD R24, 80(RSP); MOVD 160(RSP), R0; ADD R4, R0, R0; ADD R1, R0, R8
+#line 47 "nw_tiled.go"
+	MOVD 240(RSP), R0; ADD R2, R0, R7; ADD R3, R5, R2; MOVD $13, R1; JMP l1
+l79:
+#line 16 "matrix.go"
+	MOVD task+0(FP), R0
+#line 16 "matrix.go"
+	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD 56(RSP), R0; MOVD R0, 80(RSP); MOVD 160(RSP), R0; ADD R4, R0, R0
+#line 16 "matrix.go"
+	ADD R1, R0, R8; MOVD 240(RSP), R0; ADD R2, R0, R7; ADD R3, R5, R2; MOVD $15, R1; JMP l1
+l88:
+#line 52 "nw_tiled.go"
+	MOVD task+0(FP), R0
+#line 52 "nw_tiled.go"
+	MOVD 32(R0), R4; MOVD 64(R0), R1; MOVD 72(R0), R2; MOVD 80(R0), R3; MOVD R24, 80(RSP); MOVD 160(RSP), R0; ADD R6, R0, R0; ADD R1, R0, R8
+#line 52 "nw_tiled.go"
+	MOVD 240(RSP), R0; ADD R2, R0, R7; ADD R3, R4, R2; MOVD $18, R1; JMP l1
+l89:
+#line 19 "matrix.go"
+	MOVD task+0(FP), R0
+#line 19 "matrix.go"
+	MOVD 32(R0), R5; MOVD 64(R0), R1; MOVD 72(R0), R3; MOVD 80(R0), R4; MOVD R2, R9; MOVD 64(RSP), R0; MOVD R0, 80(RSP); MOVD 160(RSP), R0
+#line 19 "matrix.go"
+	ADD R6, R0, R0; ADD R1, R0, R8; MOVD 240(RSP), R0; ADD R3, R0, R7; ADD R4, R5, R2; MOVD $20, R1; JMP l1
+pause:
+#line 19 "matrix.go"
+	ADD $544, RSP, R26; MOVD R22, 384(RSP); MOVD R0, 392(RSP); MOVD R24, 400(RSP); MOVD R21, 408(RSP); MOVD R9, 416(RSP); MOVD R23, 424(RSP)
+#line 19 "matrix.go"
+	MOVD R20, 432(RSP); MOVD R19, 440(RSP); MOVD R14, 448(RSP); MOVD R2, 456(RSP); MOVD R4, 464(RSP); MOVD R5, 472(RSP); MOVD R10, 480(RSP)
+#line 19 "matrix.go"
+	MOVD R11, 488(RSP); MOVD R13, 496(RSP); MOVD R15, 504(RSP); MOVD R12, 512(RSP); MOVD R6, 520(RSP); MOVD R1, 528(RSP); MOVD R3, 536(RSP)
+#line 19 "matrix.go"
+	MOVD task+0(FP), R16
+#line 19 "matrix.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $544, RSP, R26; MOVD 384(RSP), R22
+#line 19 "matrix.go"
+	MOVD 392(RSP), R0; MOVD 400(RSP), R24; MOVD 408(RSP), R21; MOVD 416(RSP), R9; MOVD 424(RSP), R23; MOVD 432(RSP), R20; MOVD 440(RSP), R19
+#line 19 "matrix.go"
+	MOVD 448(RSP), R14; MOVD 456(RSP), R2; MOVD 464(RSP), R4; MOVD 472(RSP), R5; MOVD 480(RSP), R10; MOVD 488(RSP), R11; MOVD 496(RSP), R13
+#line 19 "matrix.go"
+	MOVD 504(RSP), R15; MOVD 512(RSP), R12; MOVD 520(RSP), R6; MOVD 528(RSP), R1; MOVD 536(RSP), R3; CMP $0, R16; BEQ resume0
+#line 19 "matrix.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+#line 19 "matrix.go"
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
+#line 19 "matrix.go"
+	CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14
+stop:
+#line 19 "matrix.go"
+	MOVD $1, R16
+#line 19 "matrix.go"
+	MOVD R16, ret+16(FP)
+#line 19 "matrix.go"
+	RET
+
 DATA volley_descendKernel_NEONData<>+0(SB)/8, $0x100000000
 DATA volley_descendKernel_NEONData<>+8(SB)/8, $0x300000002
 DATA volley_descendKernel_NEONData<>+16(SB)/8, $0x0
@@ -7453,9 +12424,9 @@ DATA volley_descendKernel_NEONData<>+56(SB)/8, $0x800000004
 GLOBL volley_descendKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 25 "pathfinder.go"
-TEXT ·volley_descendKernel_NEON(SB), 0, $2424-24
+TEXT ·volley_descendKernel_NEON(SB), 0, $2408-24
 #line 25 "pathfinder.go"
-	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD $131072, R3
+	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD $131072, R3
 #line 25 "pathfinder.go"
 	MOVD task+0(FP), R0
 #line 25 "pathfinder.go"
@@ -7479,25 +12450,25 @@ l6:
 #line 26 "pathfinder.go"
 	MOVD args+8(FP), R1
 #line 26 "pathfinder.go"
-	MOVD 32(R1), R23; MOVD $3, R24; CMP $3, R23; CSEL LO, R24, R23, R0; SUB $3, R0, R7; WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD 24(R1), R6
+	MOVD 32(R1), R23; MOVD $3, R24; CMP $3, R23; CSEL LO, R24, R23, R0; SUB $3, R0, R7; WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD 24(R1), R6
 #line 30 "pathfinder.go"
-	SUB $1, R23, R0; WORD $0x4e080c08 /* dup v8.2d, x0 */
+	SUB $1, R23, R0; WORD $0x4e080c07 /* dup v7.2d, x0 */
 #line 33 "pathfinder.go"
-	MOVD 8(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; CMP $3, R0; CSEL LO, R24, R0, R0; SUB $3, R0, R19; MOVD 0(R1), R15; MOVD 56(R1), R0
+	MOVD 8(R1), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; CMP $3, R0; CSEL LO, R24, R0, R0; SUB $3, R0, R19; MOVD 0(R1), R15; MOVD 56(R1), R0
 #line 33 "pathfinder.go"
 	MOVD R0, 32(RSP); MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R24, R0, R0; SUB $3, R0, R10; MOVD 48(R1), R9
 l9:
 #line 25 "pathfinder.go"
 	SUB R2, R8, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3404 /* cmgt v4.4s, v0.4s, v11.4s */
 #line 26 "pathfinder.go"
-	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4eea8406 /* add v6.2d, v0.2d, v10.2d */; WORD $0x4ee98407 /* add v7.2d, v0.2d, v9.2d */
+	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4eea8405 /* add v5.2d, v0.2d, v10.2d */; WORD $0x4ee98406 /* add v6.2d, v0.2d, v9.2d */
 #line 26 "pathfinder.go"
 	CMP R2, R7; BLS l11
 l12:
 #line 26 "pathfinder.go"
-	VMOV V5.B16, V2.B16; WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 26 "pathfinder.go"
-	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l15; ADD R2<<2, R6, R0; FMOVQ 0(R0), F2; JMP l16
+	CBNZ R3, l15; ADD R2<<2, R6, R0; FMOVQ 0(R0), F2; JMP l16
 l15:
 #line 26 "pathfinder.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
@@ -7509,7 +12480,7 @@ l15:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
 l16:
 #line 27 "pathfinder.go"
-	WORD $0x4ee534c1 /* cmgt v1.2d, v6.2d, v5.2d */; WORD $0x4ee534e0 /* cmgt v0.2d, v7.2d, v5.2d */; VMOV V5.B16, V3.B16
+	WORD $0x4ee834a1 /* cmgt v1.2d, v5.2d, v8.2d */; WORD $0x4ee834c0 /* cmgt v0.2d, v6.2d, v8.2d */
 #line 27 "pathfinder.go"
 	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; VMOV V2.B16, V3.B16; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
 #line 27 "pathfinder.go"
@@ -7518,9 +12489,9 @@ l16:
 	SUB $1, R2, R0; CMP R0, R7; BLS l21
 l22:
 #line 28 "pathfinder.go"
-	VMOV V5.B16, V0.B16; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 28 "pathfinder.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l25; ADD R2<<2, R6, R0; FMOVQ -4(R0), F0; JMP l26
+	CBNZ R0, l25; ADD R2<<2, R6, R0; FMOVQ -4(R0), F0; JMP l26
 l25:
 #line 28 "pathfinder.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
@@ -7537,7 +12508,7 @@ l26:
 	WORD $0x6ea11c03 /* bit v3.16b, v0.16b, v1.16b */
 l19:
 #line 30 "pathfinder.go"
-	WORD $0x4ee63501 /* cmgt v1.2d, v8.2d, v6.2d */; WORD $0x4ee73500 /* cmgt v0.2d, v8.2d, v7.2d */; VMOV V5.B16, V2.B16
+	WORD $0x4ee534e1 /* cmgt v1.2d, v7.2d, v5.2d */; WORD $0x4ee634e0 /* cmgt v0.2d, v7.2d, v6.2d */
 #line 30 "pathfinder.go"
 	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; VMOV V3.B16, V2.B16; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
 #line 30 "pathfinder.go"
@@ -7546,9 +12517,9 @@ l19:
 	ADD $1, R2, R0; CMP R0, R7; BLS l31
 l32:
 #line 31 "pathfinder.go"
-	VMOV V5.B16, V0.B16; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 31 "pathfinder.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l35; ADD R2<<2, R6, R0; FMOVQ 4(R0), F0; JMP l36
+	CBNZ R0, l35; ADD R2<<2, R6, R0; FMOVQ 4(R0), F0; JMP l36
 l35:
 #line 31 "pathfinder.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
@@ -7570,7 +12541,7 @@ l29:
 	CMP R2, R19; BLS l38
 l39:
 #line 33 "pathfinder.go"
-	VMOV V5.B16, V0.B16; CBNZ R3, l42; ADD R2<<2, R15, R0; FMOVQ 0(R0), F0; JMP l43
+	CBNZ R3, l42; ADD R2<<2, R15, R0; FMOVQ 0(R0), F0; JMP l43
 l42:
 #line 33 "pathfinder.go"
 	ADD R2<<2, R15, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
@@ -7622,10 +12593,10 @@ resume0:
 #line 25 "pathfinder.go"
 	MOVD args+8(FP), R17
 #line 25 "pathfinder.go"
-	MOVD 48(R17), R17; ADD R17, R9; ADD $368, RSP, R26; MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
+	MOVD 48(R17), R17; ADD R17, R9; ADD $352, RSP, R26; MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
 l8:
 #line 25 "pathfinder.go"
-	MOVD R5, R3; MOVD R2, R1; MOVD R4, R1; CMP R12, R4; BEQ l5
+	MOVD R5, R3; MOVD R4, R1; CMP R12, R4; BEQ l5
 l7:
 #line 25 "pathfinder.go"
 	MOVD R3, R2; SUB $31, R11, R0; MOVD R0, R7; CMP R7, R1; BGE l51
@@ -7701,7 +12672,7 @@ resume1:
 #line 25 "pathfinder.go"
 	MOVD args+8(FP), R17
 #line 25 "pathfinder.go"
-	MOVD 48(R17), R17; ADD R17, R8; ADD $368, RSP, R26; MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l54
+	MOVD 48(R17), R17; ADD R17, R8; ADD $352, RSP, R26; MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l54
 l53:
 #line 25 "pathfinder.go"
 	CMP R1, R11; BLE l55
@@ -7720,9 +12691,7 @@ l57:
 l55:
 l51:
 #line 25 "pathfinder.go"
-	MOVD R2, R3; CMP R11, R1; BGE l58; MOVD R1, R4; MOVD R3, R5; MOVD R11, R6; CMP R4, R6; BLE l59; MOVD $4, R9; FMOVQ 0(R25), F4
-#line 26 "pathfinder.go"
-	WORD $0x4f00e403 /* movi v3.16b, #0 */
+	MOVD R2, R3; CMP R11, R1; BGE l58; MOVD R1, R4; MOVD R3, R5; MOVD R11, R6; CMP R4, R6; BLE l59; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 26 "pathfinder.go"
 	MOVD args+8(FP), R0
 #line 26 "pathfinder.go"
@@ -7731,11 +12700,11 @@ l51:
 	MOVD 0(R0), R8; MOVD 48(R0), R7
 l60:
 #line 25 "pathfinder.go"
-	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
+	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 26 "pathfinder.go"
-	VMOV V3.B16, V1.B16; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 26 "pathfinder.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l61; ADD R4<<2, R3, R0; FMOVQ 0(R0), F1; JMP l62
+	CBNZ R2, l61; ADD R4<<2, R3, R0; FMOVQ 0(R0), F1; JMP l62
 l61:
 #line 26 "pathfinder.go"
 	ADD R4<<2, R3, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
@@ -7747,7 +12716,7 @@ l61:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l62:
 #line 28 "pathfinder.go"
-	VMOV V3.B16, V0.B16; CBNZ R2, l63; ADD R4<<2, R3, R0; FMOVQ -4(R0), F0; JMP l64
+	CBNZ R2, l63; ADD R4<<2, R3, R0; FMOVQ -4(R0), F0; JMP l64
 l63:
 #line 28 "pathfinder.go"
 	ADD R4<<2, R3, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
@@ -7761,7 +12730,7 @@ l64:
 #line 28 "pathfinder.go"
 	WORD $0x4ea06c21 /* smin v1.4s, v1.4s, v0.4s */
 #line 31 "pathfinder.go"
-	VMOV V3.B16, V0.B16; CBNZ R2, l65; ADD R4<<2, R3, R0; FMOVQ 4(R0), F0; JMP l66
+	CBNZ R2, l65; ADD R4<<2, R3, R0; FMOVQ 4(R0), F0; JMP l66
 l65:
 #line 31 "pathfinder.go"
 	ADD R4<<2, R3, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
@@ -7777,7 +12746,7 @@ l66:
 #line 31 "pathfinder.go"
 	WORD $0x4ea06c21 /* smin v1.4s, v1.4s, v0.4s */
 #line 33 "pathfinder.go"
-	VMOV V3.B16, V0.B16; CBNZ R2, l67; ADD R4<<2, R8, R0; FMOVQ 0(R0), F0; JMP l68
+	CBNZ R2, l67; ADD R4<<2, R8, R0; FMOVQ 0(R0), F0; JMP l68
 l67:
 #line 33 "pathfinder.go"
 	ADD R4<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
@@ -7826,10 +12795,10 @@ resume2:
 #line 25 "pathfinder.go"
 	MOVD args+8(FP), R17
 #line 25 "pathfinder.go"
-	MOVD 48(R17), R17; ADD R17, R7; ADD $368, RSP, R26; MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l60
+	MOVD 48(R17), R17; ADD R17, R7; ADD $352, RSP, R26; MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l60
 l59:
 #line 25 "pathfinder.go"
-	MOVD R5, R3; MOVD R4, R1; MOVD R11, R1
+	MOVD R5, R3; MOVD R11, R1
 l58:
 #line 25 "pathfinder.go"
 	MOVD R12, R4; CMP R12, R11; BLT l6
@@ -7838,7 +12807,7 @@ l5:
 	ADD $1, R13, R13; CMP R13, R21; BLE l3; SUB $849, R3, R3; TBZ $63, R3, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 25 "pathfinder.go"
-	ADD $368, RSP, R26; MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l4
+	ADD $352, RSP, R26; MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l4
 l3:
 #line 25 "pathfinder.go"
 	MOVD $0, R0
@@ -7870,24 +12839,24 @@ l21:
 #line 28 "pathfinder.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 28 "pathfinder.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 40(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l23:
 #line 28 "pathfinder.go"
-	MOVD 40(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; SUB $1, R1, R0; CMP R23, R0; BLO l24; JMP l1
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; SUB $1, R1, R0; CMP R23, R0; BLO l24; JMP l1
 l24:
 #line 28 "pathfinder.go"
-	MOVD 40(RSP), R0; SUB $1, R0, R1; MOVD 40(RSP), R0; AND R1, R0, R0; MOVD R0, 40(RSP); CBNZ R0, l23; JMP l22
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l23; JMP l22
 l31:
 #line 31 "pathfinder.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 31 "pathfinder.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 56(RSP)
 l33:
 #line 31 "pathfinder.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; ADD $1, R1, R0; CMP R23, R0; BLO l34; MOVD R20, R24; JMP l1
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; ADD $1, R1, R0; CMP R23, R0; BLO l34; MOVD R20, R24; JMP l1
 l34:
 #line 31 "pathfinder.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l33; JMP l32
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l33; JMP l32
 l38:
 #line 33 "pathfinder.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -7895,7 +12864,7 @@ l38:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 72(RSP)
 l40:
 #line 33 "pathfinder.go"
-	MOVD 72(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l41; MOVD R1, R0; MOVD 56(RSP), R23; MOVD $5, R24
+	MOVD 72(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l41; MOVD R1, R0; MOVD 40(RSP), R23; MOVD $5, R24
 #line 33 "pathfinder.go"
 	JMP l1
 l41:
@@ -7916,29 +12885,29 @@ l48:
 	MOVD 80(RSP), R0; SUB $1, R0, R1; MOVD 80(RSP), R0; AND R1, R0, R0; MOVD R0, 80(RSP); CBNZ R0, l47; JMP l46
 pause:
 #line 33 "pathfinder.go"
-	ADD $368, RSP, R26; MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD R24, 88(RSP); MOVD R23, 96(RSP); MOVD R13, 104(RSP)
+	ADD $352, RSP, R26; MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD R24, 88(RSP); MOVD R23, 96(RSP); MOVD R13, 104(RSP)
 #line 33 "pathfinder.go"
 	MOVD R21, 112(RSP); MOVD R14, 120(RSP); MOVD R12, 128(RSP); MOVD R22, 136(RSP); MOVD R11, 144(RSP); MOVD R4, 152(RSP); MOVD R2, 160(RSP)
 #line 33 "pathfinder.go"
-	MOVD R8, 168(RSP); MOVD R20, 176(RSP); FMOVQ F11, 256(RSP); FMOVQ F10, 272(RSP); FMOVQ F9, 288(RSP); MOVD R7, 184(RSP); FMOVQ F5, 304(RSP)
+	MOVD R8, 168(RSP); MOVD R20, 176(RSP); FMOVQ F11, 256(RSP); FMOVQ F10, 272(RSP); FMOVQ F9, 288(RSP); MOVD R7, 184(RSP); FMOVQ F8, 304(RSP)
 #line 33 "pathfinder.go"
-	MOVD R6, 192(RSP); FMOVQ F8, 320(RSP); MOVD R19, 200(RSP); MOVD R15, 208(RSP); MOVD R10, 216(RSP); MOVD R9, 224(RSP); MOVD R1, 232(RSP)
+	MOVD R6, 192(RSP); FMOVQ F7, 320(RSP); MOVD R19, 200(RSP); MOVD R15, 208(RSP); MOVD R10, 216(RSP); MOVD R9, 224(RSP); MOVD R1, 232(RSP)
 #line 33 "pathfinder.go"
-	FMOVQ F4, 336(RSP); FMOVQ F3, 352(RSP); MOVD R3, 240(RSP)
+	FMOVQ F3, 336(RSP); MOVD R3, 240(RSP)
 #line 33 "pathfinder.go"
 	MOVD task+0(FP), R16
 #line 33 "pathfinder.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
 #line 33 "pathfinder.go"
 	MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD 88(RSP), R24; MOVD 96(RSP), R23; MOVD 104(RSP), R13; MOVD 112(RSP), R21
 #line 33 "pathfinder.go"
 	MOVD 120(RSP), R14; MOVD 128(RSP), R12; MOVD 136(RSP), R22; MOVD 144(RSP), R11; MOVD 152(RSP), R4; MOVD 160(RSP), R2; MOVD 168(RSP), R8
 #line 33 "pathfinder.go"
-	MOVD 176(RSP), R20; FMOVQ 256(RSP), F11; FMOVQ 272(RSP), F10; FMOVQ 288(RSP), F9; MOVD 184(RSP), R7; FMOVQ 304(RSP), F5; MOVD 192(RSP), R6
+	MOVD 176(RSP), R20; FMOVQ 256(RSP), F11; FMOVQ 272(RSP), F10; FMOVQ 288(RSP), F9; MOVD 184(RSP), R7; FMOVQ 304(RSP), F8; MOVD 192(RSP), R6
 #line 33 "pathfinder.go"
-	FMOVQ 320(RSP), F8; MOVD 200(RSP), R19; MOVD 208(RSP), R15; MOVD 216(RSP), R10; MOVD 224(RSP), R9; MOVD 232(RSP), R1; FMOVQ 336(RSP), F4
+	FMOVQ 320(RSP), F7; MOVD 200(RSP), R19; MOVD 208(RSP), R15; MOVD 216(RSP), R10; MOVD 224(RSP), R9; MOVD 232(RSP), R1; FMOVQ 336(RSP), F3
 #line 33 "pathfinder.go"
-	FMOVQ 352(RSP), F3; MOVD 240(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 240(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 33 "pathfinder.go"
 	MOVD $1, R16
@@ -7964,7 +12933,7 @@ TEXT ·volley_gemmKernel_NEON(SB), 0, $3800-24
 #line 16 "products.go"
 	MOVD 16(R2), R0; MOVD R0, 64(RSP); MOVD 24(R2), R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l3; MOVD 0(R2), R0
 #line 16 "products.go"
-	MOVD R0, 144(RSP); MOVD 8(R2), R0; MOVD R0, 88(RSP)
+	MOVD R0, 144(RSP); MOVD 8(R2), R0; MOVD R0, 80(RSP)
 #line 16 "products.go"
 	MOVD args+8(FP), R1
 #line 16 "products.go"
@@ -7991,9 +12960,9 @@ l4:
 #line 16 "products.go"
 	MOVD 168(RSP), R0; AND R0, R1, R3; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R1; MOVD 120(RSP), R0; CMP R0, R4; CSEL LT, R4, R0, R2
 #line 16 "products.go"
-	MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R1; MOVD 88(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R3; CSEL NE, R0, R1, R2
+	MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R1; MOVD 80(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R3; CSEL NE, R0, R1, R2
 #line 16 "products.go"
-	MOVD 88(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R4; MOVD 88(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R6; MOVD R4, 152(RSP); MOVD R6, 112(RSP)
+	MOVD 80(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R4; MOVD 80(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R6; MOVD R4, 152(RSP); MOVD R6, 112(RSP)
 #line 16 "products.go"
 	MOVD R4, 72(RSP); MOVD R8, 128(RSP); MOVD 64(RSP), R0; ADD $6, R0, R9; MOVD 224(RSP), R0; CMP R0, R9; BGT l5; ADD $8, R4, R0; CMP R6, R0
 #line 16 "products.go"
@@ -8022,79 +12991,67 @@ l7:
 #line 16 "matrix.go"
 	MOVD args+8(FP), R2
 #line 16 "matrix.go"
-	MOVD 16(R2), R13; MUL R1, R13, R9; ADD $1, R1, R12; MUL R12, R13, R8; ADD $2, R1, R14; MUL R14, R13, R7; ADD $3, R1, R19; MUL R19, R13, R6
+	MOVD 16(R2), R11; MUL R1, R11, R9; ADD $1, R1, R13; MUL R13, R11, R8; ADD $2, R1, R14; MUL R14, R11, R7; ADD $3, R1, R19; MUL R19, R11, R6
 #line 16 "matrix.go"
-	ADD $4, R1, R20; MUL R20, R13, R5; ADD $5, R1, R21; MUL R21, R13, R4
+	ADD $4, R1, R20; MUL R20, R11, R5; ADD $5, R1, R21; MUL R21, R11, R4
 #line 19 "products.go"
-	WORD $0x4f00e410 /* movi v16.16b, #0 */
+	WORD $0x4f00e41f /* movi v31.16b, #0 */
 #line 16 "matrix.go"
-	MOVD 24(R2), R0; ADD R9<<3, R0, R11; ADD R8<<3, R0, R10; ADD R7<<3, R0, R9; ADD R6<<3, R0, R8; ADD R5<<3, R0, R7; ADD R4<<3, R0, R5
+	MOVD 24(R2), R0; ADD R9<<3, R0, R10; ADD R8<<3, R0, R9; ADD R7<<3, R0, R8; ADD R6<<3, R0, R7; ADD R5<<3, R0, R6; ADD R4<<3, R0, R5
 #line 16 "matrix.go"
-	MOVD 56(R2), R4; MOVD 64(R2), R0; MOVD R0, 40(RSP); MOVD 104(R2), R0; MUL R0, R1, R6; MUL R0, R12, R12; MUL R0, R14, R14; MUL R0, R19, R19
+	MOVD 56(R2), R4; MOVD 64(R2), R0; MOVD R0, 40(RSP); MOVD 104(R2), R0; MUL R0, R1, R12; MUL R0, R13, R13; MUL R0, R14, R14; MUL R0, R19, R19
 #line 16 "matrix.go"
-	MUL R0, R20, R20; MUL R0, R21, R21; MOVD 112(R2), R1; ADD R6<<3, R1, R0; MOVD R0, 32(RSP); ADD R12<<3, R1, R24; ADD R14<<3, R1, R23
+	MUL R0, R20, R20; MUL R0, R21, R21; MOVD 112(R2), R1; ADD R12<<3, R1, R0; MOVD R0, 32(RSP); ADD R13<<3, R1, R24; ADD R14<<3, R1, R23
 #line 16 "matrix.go"
 	ADD R19<<3, R1, R22; ADD R20<<3, R1, R20; ADD R21<<3, R1, R19
 #line 22 "products.go"
-	FMOVD 0(R2), F0; WORD $0x4e08041f /* dup v31.2d, v0.d[0] */; FMOVD 88(R2), F0; WORD $0x4e08041e /* dup v30.2d, v0.d[0] */
+	FMOVD 0(R2), F0; WORD $0x4e08041e /* dup v30.2d, v0.d[0] */; FMOVD 88(R2), F0; WORD $0x4e08041d /* dup v29.2d, v0.d[0] */
 l12:
 #line 19 "products.go"
-	VMOV V16.B16, V5.B16; VMOV V16.B16, V6.B16; VMOV V16.B16, V7.B16; VMOV V16.B16, V8.B16; VMOV V16.B16, V9.B16; VMOV V16.B16, V10.B16
+	VMOV V31.B16, V5.B16; VMOV V31.B16, V6.B16; VMOV V31.B16, V7.B16; VMOV V31.B16, V8.B16; VMOV V31.B16, V9.B16; VMOV V31.B16, V10.B16
 #line 19 "products.go"
-	VMOV V16.B16, V11.B16; VMOV V16.B16, V12.B16; VMOV V16.B16, V13.B16; VMOV V16.B16, V14.B16; VMOV V16.B16, V15.B16; VMOV V16.B16, V17.B16
+	VMOV V31.B16, V11.B16; VMOV V31.B16, V12.B16; VMOV V31.B16, V13.B16; VMOV V31.B16, V14.B16; VMOV V31.B16, V15.B16; VMOV V31.B16, V16.B16
 #line 19 "products.go"
-	VMOV V16.B16, V18.B16; VMOV V16.B16, V19.B16; VMOV V16.B16, V20.B16; VMOV V16.B16, V21.B16; VMOV V16.B16, V22.B16; VMOV V16.B16, V23.B16
+	VMOV V31.B16, V17.B16; VMOV V31.B16, V18.B16; VMOV V31.B16, V19.B16; VMOV V31.B16, V20.B16; VMOV V31.B16, V21.B16; VMOV V31.B16, V22.B16
 #line 19 "products.go"
-	VMOV V16.B16, V24.B16; VMOV V16.B16, V25.B16; VMOV V16.B16, V26.B16; VMOV V16.B16, V27.B16; VMOV V16.B16, V28.B16; VMOV V16.B16, V29.B16
-#line 19 "products.go"
-	VMOV V16.B16, V5.B16; VMOV V16.B16, V6.B16; VMOV V16.B16, V7.B16; VMOV V16.B16, V8.B16; VMOV V16.B16, V9.B16; VMOV V16.B16, V10.B16
-#line 19 "products.go"
-	VMOV V16.B16, V11.B16; VMOV V16.B16, V12.B16; VMOV V16.B16, V13.B16; VMOV V16.B16, V14.B16; VMOV V16.B16, V15.B16; VMOV V16.B16, V17.B16
-#line 19 "products.go"
-	VMOV V16.B16, V18.B16; VMOV V16.B16, V19.B16; VMOV V16.B16, V20.B16; VMOV V16.B16, V21.B16; VMOV V16.B16, V22.B16; VMOV V16.B16, V23.B16
-#line 19 "products.go"
-	VMOV V16.B16, V24.B16; VMOV V16.B16, V25.B16; VMOV V16.B16, V26.B16; VMOV V16.B16, V27.B16; VMOV V16.B16, V28.B16; VMOV V16.B16, V29.B16
+	VMOV V31.B16, V23.B16; VMOV V31.B16, V24.B16; VMOV V31.B16, V25.B16; VMOV V31.B16, V26.B16; VMOV V31.B16, V27.B16; VMOV V31.B16, V28.B16
 #line 19 "products.go"
 	MOVD $0, R0; MOVD R0, R1
 #line 16 "matrix.go"
 	MOVD 40(RSP), R0; ADD R15<<3, R0, R2
 l14:
 #line 19 "products.go"
-	CMP R13, R1; BGE l13
+	CMP R11, R1; BGE l13
 #line 16 "matrix.go"
 	MUL R4, R1, R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
 #line 20 "products.go"
-	ADD R1<<3, R11, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
+	ADD R1<<3, R10, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
 #line 20 "products.go"
 	WORD $0x4e62cc06 /* fmla v6.2d, v0.2d, v2.2d */; WORD $0x4e63cc07 /* fmla v7.2d, v0.2d, v3.2d */
 #line 20 "products.go"
-	WORD $0x4e64cc08 /* fmla v8.2d, v0.2d, v4.2d */; ADD R1<<3, R10, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
+	WORD $0x4e64cc08 /* fmla v8.2d, v0.2d, v4.2d */; ADD R1<<3, R9, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
 #line 20 "products.go"
 	WORD $0x4e61cc09 /* fmla v9.2d, v0.2d, v1.2d */; WORD $0x4e62cc0a /* fmla v10.2d, v0.2d, v2.2d */
 #line 20 "products.go"
-	WORD $0x4e63cc0b /* fmla v11.2d, v0.2d, v3.2d */; WORD $0x4e64cc0c /* fmla v12.2d, v0.2d, v4.2d */; ADD R1<<3, R9, R0
+	WORD $0x4e63cc0b /* fmla v11.2d, v0.2d, v3.2d */; WORD $0x4e64cc0c /* fmla v12.2d, v0.2d, v4.2d */; ADD R1<<3, R8, R0
 #line 20 "products.go"
 	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; WORD $0x4e62cc0e /* fmla v14.2d, v0.2d, v2.2d */
 #line 20 "products.go"
-	WORD $0x4e63cc0f /* fmla v15.2d, v0.2d, v3.2d */; WORD $0x4e64cc11 /* fmla v17.2d, v0.2d, v4.2d */; ADD R1<<3, R8, R0
+	WORD $0x4e63cc0f /* fmla v15.2d, v0.2d, v3.2d */; WORD $0x4e64cc10 /* fmla v16.2d, v0.2d, v4.2d */; ADD R1<<3, R7, R0
 #line 20 "products.go"
-	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc12 /* fmla v18.2d, v0.2d, v1.2d */; WORD $0x4e62cc13 /* fmla v19.2d, v0.2d, v2.2d */
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc11 /* fmla v17.2d, v0.2d, v1.2d */; WORD $0x4e62cc12 /* fmla v18.2d, v0.2d, v2.2d */
 #line 20 "products.go"
-	WORD $0x4e63cc14 /* fmla v20.2d, v0.2d, v3.2d */; WORD $0x4e64cc15 /* fmla v21.2d, v0.2d, v4.2d */; ADD R1<<3, R7, R0
+	WORD $0x4e63cc13 /* fmla v19.2d, v0.2d, v3.2d */; WORD $0x4e64cc14 /* fmla v20.2d, v0.2d, v4.2d */; ADD R1<<3, R6, R0
 #line 20 "products.go"
-	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc16 /* fmla v22.2d, v0.2d, v1.2d */; WORD $0x4e62cc17 /* fmla v23.2d, v0.2d, v2.2d */
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc15 /* fmla v21.2d, v0.2d, v1.2d */; WORD $0x4e62cc16 /* fmla v22.2d, v0.2d, v2.2d */
 #line 20 "products.go"
-	WORD $0x4e63cc18 /* fmla v24.2d, v0.2d, v3.2d */; WORD $0x4e64cc19 /* fmla v25.2d, v0.2d, v4.2d */; ADD R1<<3, R5, R0
+	WORD $0x4e63cc17 /* fmla v23.2d, v0.2d, v3.2d */; WORD $0x4e64cc18 /* fmla v24.2d, v0.2d, v4.2d */; ADD R1<<3, R5, R0
 #line 20 "products.go"
-	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc1a /* fmla v26.2d, v0.2d, v1.2d */; WORD $0x4e62cc1b /* fmla v27.2d, v0.2d, v2.2d */
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc19 /* fmla v25.2d, v0.2d, v1.2d */; WORD $0x4e62cc1a /* fmla v26.2d, v0.2d, v2.2d */
 #line 20 "products.go"
-	WORD $0x4e63cc1c /* fmla v28.2d, v0.2d, v3.2d */; WORD $0x4e64cc1d /* fmla v29.2d, v0.2d, v4.2d */
+	WORD $0x4e63cc1b /* fmla v27.2d, v0.2d, v3.2d */; WORD $0x4e64cc1c /* fmla v28.2d, v0.2d, v4.2d */
 #line 19 "products.go"
 	ADD $1, R1, R1; SUB $146, R3, R3; TBZ $63, R3, l14
-#line 19 "products.go"
-	MOVD args+8(FP), R17
-#line 19 "products.go"
-	MOVD 24(R17), R17; SUB R17, R11
 #line 19 "products.go"
 	MOVD args+8(FP), R17
 #line 19 "products.go"
@@ -8111,6 +13068,10 @@ l14:
 	MOVD args+8(FP), R17
 #line 19 "products.go"
 	MOVD 24(R17), R17; SUB R17, R7
+#line 19 "products.go"
+	MOVD args+8(FP), R17
+#line 19 "products.go"
+	MOVD 24(R17), R17; SUB R17, R6
 #line 19 "products.go"
 	MOVD args+8(FP), R17
 #line 19 "products.go"
@@ -8151,10 +13112,6 @@ resume1:
 #line 19 "products.go"
 	MOVD args+8(FP), R17
 #line 19 "products.go"
-	MOVD 24(R17), R17; ADD R17, R11
-#line 19 "products.go"
-	MOVD args+8(FP), R17
-#line 19 "products.go"
 	MOVD 24(R17), R17; ADD R17, R10
 #line 19 "products.go"
 	MOVD args+8(FP), R17
@@ -8168,6 +13125,10 @@ resume1:
 	MOVD args+8(FP), R17
 #line 19 "products.go"
 	MOVD 24(R17), R17; ADD R17, R7
+#line 19 "products.go"
+	MOVD args+8(FP), R17
+#line 19 "products.go"
+	MOVD 24(R17), R17; ADD R17, R6
 #line 19 "products.go"
 	MOVD args+8(FP), R17
 #line 19 "products.go"
@@ -8210,11 +13171,11 @@ l13:
 #line 16 "matrix.go"
 	MOVD 32(RSP), R0; ADD R15<<3, R0, R14; FMOVQ 0(R14), F1; FMOVQ 16(R14), F2; FMOVQ 32(R14), F3; FMOVQ 48(R14), F0; FMOVQ F0, 1216(RSP)
 #line 16 "matrix.go"
-	ADD R15<<3, R24, R12; FMOVQ 0(R12), F0; FMOVQ F0, 1248(RSP); FMOVQ 16(R12), F0; FMOVQ F0, 992(RSP); FMOVQ 32(R12), F0; FMOVQ F0, 1008(RSP)
+	ADD R15<<3, R24, R13; FMOVQ 0(R13), F0; FMOVQ F0, 1248(RSP); FMOVQ 16(R13), F0; FMOVQ F0, 992(RSP); FMOVQ 32(R13), F0; FMOVQ F0, 1008(RSP)
 #line 16 "matrix.go"
-	FMOVQ 48(R12), F0; FMOVQ F0, 1024(RSP); ADD R15<<3, R23, R6; FMOVQ 0(R6), F0; FMOVQ F0, 928(RSP); FMOVQ 16(R6), F0; FMOVQ F0, 944(RSP)
+	FMOVQ 48(R13), F0; FMOVQ F0, 1024(RSP); ADD R15<<3, R23, R12; FMOVQ 0(R12), F0; FMOVQ F0, 928(RSP); FMOVQ 16(R12), F0; FMOVQ F0, 944(RSP)
 #line 16 "matrix.go"
-	FMOVQ 32(R6), F0; FMOVQ F0, 960(RSP); FMOVQ 48(R6), F0; FMOVQ F0, 976(RSP); ADD R15<<3, R22, R2; FMOVQ 0(R2), F0; FMOVQ F0, 864(RSP)
+	FMOVQ 32(R12), F0; FMOVQ F0, 960(RSP); FMOVQ 48(R12), F0; FMOVQ F0, 976(RSP); ADD R15<<3, R22, R2; FMOVQ 0(R2), F0; FMOVQ F0, 864(RSP)
 #line 16 "matrix.go"
 	FMOVQ 16(R2), F0; FMOVQ F0, 880(RSP); FMOVQ 32(R2), F0; FMOVQ F0, 896(RSP); FMOVQ 48(R2), F0; FMOVQ F0, 912(RSP); ADD R15<<3, R20, R1
 #line 16 "matrix.go"
@@ -8224,69 +13185,69 @@ l13:
 #line 16 "matrix.go"
 	FMOVQ F0, 464(RSP); FMOVQ 48(R0), F0; FMOVQ F0, 480(RSP)
 #line 22 "products.go"
-	WORD $0x6e7fdca0 /* fmul v0.2d, v5.2d, v31.2d */; FMOVQ F0, 496(RSP); WORD $0x6e7fdcc0 /* fmul v0.2d, v6.2d, v31.2d */; FMOVQ F0, 512(RSP)
+	WORD $0x6e7edca0 /* fmul v0.2d, v5.2d, v30.2d */; FMOVQ F0, 496(RSP); WORD $0x6e7edcc0 /* fmul v0.2d, v6.2d, v30.2d */; FMOVQ F0, 512(RSP)
 #line 22 "products.go"
-	WORD $0x6e7fdce0 /* fmul v0.2d, v7.2d, v31.2d */; FMOVQ F0, 528(RSP); WORD $0x6e7fdd00 /* fmul v0.2d, v8.2d, v31.2d */; FMOVQ F0, 544(RSP)
+	WORD $0x6e7edce0 /* fmul v0.2d, v7.2d, v30.2d */; FMOVQ F0, 528(RSP); WORD $0x6e7edd00 /* fmul v0.2d, v8.2d, v30.2d */; FMOVQ F0, 544(RSP)
 #line 22 "products.go"
-	WORD $0x6e7fdd20 /* fmul v0.2d, v9.2d, v31.2d */; FMOVQ F0, 560(RSP); WORD $0x6e7fdd40 /* fmul v0.2d, v10.2d, v31.2d */; FMOVQ F0, 576(RSP)
+	WORD $0x6e7edd20 /* fmul v0.2d, v9.2d, v30.2d */; FMOVQ F0, 560(RSP); WORD $0x6e7edd40 /* fmul v0.2d, v10.2d, v30.2d */; FMOVQ F0, 576(RSP)
 #line 22 "products.go"
-	WORD $0x6e7fdd60 /* fmul v0.2d, v11.2d, v31.2d */; FMOVQ F0, 592(RSP); WORD $0x6e7fdd80 /* fmul v0.2d, v12.2d, v31.2d */; FMOVQ F0, 608(RSP)
+	WORD $0x6e7edd60 /* fmul v0.2d, v11.2d, v30.2d */; FMOVQ F0, 592(RSP); WORD $0x6e7edd80 /* fmul v0.2d, v12.2d, v30.2d */; FMOVQ F0, 608(RSP)
 #line 22 "products.go"
-	WORD $0x6e7fdda0 /* fmul v0.2d, v13.2d, v31.2d */; FMOVQ F0, 624(RSP); WORD $0x6e7fddc0 /* fmul v0.2d, v14.2d, v31.2d */; FMOVQ F0, 640(RSP)
+	WORD $0x6e7edda0 /* fmul v0.2d, v13.2d, v30.2d */; FMOVQ F0, 624(RSP); WORD $0x6e7eddc0 /* fmul v0.2d, v14.2d, v30.2d */; FMOVQ F0, 640(RSP)
 #line 22 "products.go"
-	WORD $0x6e7fdde0 /* fmul v0.2d, v15.2d, v31.2d */; FMOVQ F0, 656(RSP); WORD $0x6e7fde20 /* fmul v0.2d, v17.2d, v31.2d */; FMOVQ F0, 672(RSP)
+	WORD $0x6e7edde0 /* fmul v0.2d, v15.2d, v30.2d */; FMOVQ F0, 656(RSP); WORD $0x6e7ede00 /* fmul v0.2d, v16.2d, v30.2d */; FMOVQ F0, 672(RSP)
 #line 22 "products.go"
-	WORD $0x6e7fde40 /* fmul v0.2d, v18.2d, v31.2d */; FMOVQ F0, 688(RSP); WORD $0x6e7fde60 /* fmul v0.2d, v19.2d, v31.2d */; FMOVQ F0, 704(RSP)
+	WORD $0x6e7ede20 /* fmul v0.2d, v17.2d, v30.2d */; FMOVQ F0, 688(RSP); WORD $0x6e7ede40 /* fmul v0.2d, v18.2d, v30.2d */; FMOVQ F0, 704(RSP)
 #line 22 "products.go"
-	WORD $0x6e7fde80 /* fmul v0.2d, v20.2d, v31.2d */; FMOVQ F0, 720(RSP); WORD $0x6e7fdea0 /* fmul v0.2d, v21.2d, v31.2d */; FMOVQ F0, 736(RSP)
+	WORD $0x6e7ede60 /* fmul v0.2d, v19.2d, v30.2d */; FMOVQ F0, 720(RSP); WORD $0x6e7ede80 /* fmul v0.2d, v20.2d, v30.2d */; FMOVQ F0, 736(RSP)
 #line 22 "products.go"
-	WORD $0x6e7fdec0 /* fmul v0.2d, v22.2d, v31.2d */; FMOVQ F0, 752(RSP); WORD $0x6e7fdee0 /* fmul v0.2d, v23.2d, v31.2d */; FMOVQ F0, 768(RSP)
+	WORD $0x6e7edea0 /* fmul v0.2d, v21.2d, v30.2d */; FMOVQ F0, 752(RSP); WORD $0x6e7edec0 /* fmul v0.2d, v22.2d, v30.2d */; FMOVQ F0, 768(RSP)
 #line 22 "products.go"
-	WORD $0x6e7fdf00 /* fmul v0.2d, v24.2d, v31.2d */; FMOVQ F0, 784(RSP); WORD $0x6e7fdf20 /* fmul v0.2d, v25.2d, v31.2d */; FMOVQ F0, 1136(RSP)
+	WORD $0x6e7edee0 /* fmul v0.2d, v23.2d, v30.2d */; FMOVQ F0, 784(RSP); WORD $0x6e7edf00 /* fmul v0.2d, v24.2d, v30.2d */; FMOVQ F0, 1136(RSP)
 #line 22 "products.go"
-	WORD $0x6e7fdf40 /* fmul v0.2d, v26.2d, v31.2d */; FMOVQ F0, 1152(RSP); WORD $0x6e7fdf60 /* fmul v0.2d, v27.2d, v31.2d */; FMOVQ F0, 1168(RSP)
+	WORD $0x6e7edf20 /* fmul v0.2d, v25.2d, v30.2d */; FMOVQ F0, 1152(RSP); WORD $0x6e7edf40 /* fmul v0.2d, v26.2d, v30.2d */; FMOVQ F0, 1168(RSP)
 #line 22 "products.go"
-	WORD $0x6e7fdf80 /* fmul v0.2d, v28.2d, v31.2d */; FMOVQ F0, 1184(RSP); WORD $0x6e7fdfa0 /* fmul v0.2d, v29.2d, v31.2d */; FMOVQ F0, 1200(RSP)
+	WORD $0x6e7edf60 /* fmul v0.2d, v27.2d, v30.2d */; FMOVQ F0, 1184(RSP); WORD $0x6e7edf80 /* fmul v0.2d, v28.2d, v30.2d */; FMOVQ F0, 1200(RSP)
 #line 22 "products.go"
-	WORD $0x6e7edc21 /* fmul v1.2d, v1.2d, v30.2d */; WORD $0x6e7edc42 /* fmul v2.2d, v2.2d, v30.2d */
+	WORD $0x6e7ddc21 /* fmul v1.2d, v1.2d, v29.2d */; WORD $0x6e7ddc42 /* fmul v2.2d, v2.2d, v29.2d */
 #line 22 "products.go"
-	WORD $0x6e7edc63 /* fmul v3.2d, v3.2d, v30.2d */; FMOVQ 1216(RSP), F0; WORD $0x6e7edc04 /* fmul v4.2d, v0.2d, v30.2d */; FMOVQ 1248(RSP), F0
+	WORD $0x6e7ddc63 /* fmul v3.2d, v3.2d, v29.2d */; FMOVQ 1216(RSP), F0; WORD $0x6e7ddc04 /* fmul v4.2d, v0.2d, v29.2d */; FMOVQ 1248(RSP), F0
 #line 22 "products.go"
-	WORD $0x6e7edc05 /* fmul v5.2d, v0.2d, v30.2d */; FMOVQ 992(RSP), F0; WORD $0x6e7edc06 /* fmul v6.2d, v0.2d, v30.2d */; FMOVQ 1008(RSP), F0
+	WORD $0x6e7ddc05 /* fmul v5.2d, v0.2d, v29.2d */; FMOVQ 992(RSP), F0; WORD $0x6e7ddc06 /* fmul v6.2d, v0.2d, v29.2d */; FMOVQ 1008(RSP), F0
 #line 22 "products.go"
-	WORD $0x6e7edc07 /* fmul v7.2d, v0.2d, v30.2d */; FMOVQ 1024(RSP), F0; WORD $0x6e7edc08 /* fmul v8.2d, v0.2d, v30.2d */; FMOVQ 928(RSP), F0
+	WORD $0x6e7ddc07 /* fmul v7.2d, v0.2d, v29.2d */; FMOVQ 1024(RSP), F0; WORD $0x6e7ddc08 /* fmul v8.2d, v0.2d, v29.2d */; FMOVQ 928(RSP), F0
 #line 22 "products.go"
-	WORD $0x6e7edc09 /* fmul v9.2d, v0.2d, v30.2d */; FMOVQ 944(RSP), F0; WORD $0x6e7edc0a /* fmul v10.2d, v0.2d, v30.2d */; FMOVQ 960(RSP), F0
+	WORD $0x6e7ddc09 /* fmul v9.2d, v0.2d, v29.2d */; FMOVQ 944(RSP), F0; WORD $0x6e7ddc0a /* fmul v10.2d, v0.2d, v29.2d */; FMOVQ 960(RSP), F0
 #line 22 "products.go"
-	WORD $0x6e7edc0b /* fmul v11.2d, v0.2d, v30.2d */; FMOVQ 976(RSP), F0; WORD $0x6e7edc0c /* fmul v12.2d, v0.2d, v30.2d */; FMOVQ 864(RSP), F0
+	WORD $0x6e7ddc0b /* fmul v11.2d, v0.2d, v29.2d */; FMOVQ 976(RSP), F0; WORD $0x6e7ddc0c /* fmul v12.2d, v0.2d, v29.2d */; FMOVQ 864(RSP), F0
 #line 22 "products.go"
-	WORD $0x6e7edc1a /* fmul v26.2d, v0.2d, v30.2d */; FMOVQ 880(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 1040(RSP)
+	WORD $0x6e7ddc19 /* fmul v25.2d, v0.2d, v29.2d */; FMOVQ 880(RSP), F0; WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 1040(RSP)
 #line 22 "products.go"
-	FMOVQ 896(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 1056(RSP); FMOVQ 912(RSP), F0
+	FMOVQ 896(RSP), F0; WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 1056(RSP); FMOVQ 912(RSP), F0
 #line 22 "products.go"
-	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 1072(RSP); FMOVQ 800(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 1072(RSP); FMOVQ 800(RSP), F0; WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */
 #line 22 "products.go"
-	FMOVQ F0, 1088(RSP); FMOVQ 816(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 1104(RSP); FMOVQ 832(RSP), F0
+	FMOVQ F0, 1088(RSP); FMOVQ 816(RSP), F0; WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 1104(RSP); FMOVQ 832(RSP), F0
 #line 22 "products.go"
-	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 1120(RSP); FMOVQ 848(RSP), F0; WORD $0x6e7edc1b /* fmul v27.2d, v0.2d, v30.2d */
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 1120(RSP); FMOVQ 848(RSP), F0; WORD $0x6e7ddc1a /* fmul v26.2d, v0.2d, v29.2d */
 #line 22 "products.go"
-	FMOVQ 432(RSP), F0; WORD $0x6e7edc1c /* fmul v28.2d, v0.2d, v30.2d */; FMOVQ 448(RSP), F0; WORD $0x6e7edc1d /* fmul v29.2d, v0.2d, v30.2d */
+	FMOVQ 432(RSP), F0; WORD $0x6e7ddc1b /* fmul v27.2d, v0.2d, v29.2d */; FMOVQ 448(RSP), F0; WORD $0x6e7ddc1c /* fmul v28.2d, v0.2d, v29.2d */
 #line 22 "products.go"
-	FMOVQ 464(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 1264(RSP); FMOVQ 480(RSP), F0
+	FMOVQ 464(RSP), F0; WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 1264(RSP); FMOVQ 480(RSP), F0
 #line 22 "products.go"
-	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 1232(RSP); FMOVQ 496(RSP), F0; WORD $0x4e61d419 /* fadd v25.2d, v0.2d, v1.2d */
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 1232(RSP); FMOVQ 496(RSP), F0; WORD $0x4e61d418 /* fadd v24.2d, v0.2d, v1.2d */
 #line 22 "products.go"
-	FMOVQ 512(RSP), F0; WORD $0x4e62d418 /* fadd v24.2d, v0.2d, v2.2d */; FMOVQ 528(RSP), F0; WORD $0x4e63d417 /* fadd v23.2d, v0.2d, v3.2d */
+	FMOVQ 512(RSP), F0; WORD $0x4e62d417 /* fadd v23.2d, v0.2d, v2.2d */; FMOVQ 528(RSP), F0; WORD $0x4e63d416 /* fadd v22.2d, v0.2d, v3.2d */
 #line 22 "products.go"
-	FMOVQ 544(RSP), F0; WORD $0x4e64d416 /* fadd v22.2d, v0.2d, v4.2d */; FMOVQ 560(RSP), F0; WORD $0x4e65d415 /* fadd v21.2d, v0.2d, v5.2d */
+	FMOVQ 544(RSP), F0; WORD $0x4e64d415 /* fadd v21.2d, v0.2d, v4.2d */; FMOVQ 560(RSP), F0; WORD $0x4e65d414 /* fadd v20.2d, v0.2d, v5.2d */
 #line 22 "products.go"
-	FMOVQ 576(RSP), F0; WORD $0x4e66d414 /* fadd v20.2d, v0.2d, v6.2d */; FMOVQ 592(RSP), F0; WORD $0x4e67d413 /* fadd v19.2d, v0.2d, v7.2d */
+	FMOVQ 576(RSP), F0; WORD $0x4e66d413 /* fadd v19.2d, v0.2d, v6.2d */; FMOVQ 592(RSP), F0; WORD $0x4e67d412 /* fadd v18.2d, v0.2d, v7.2d */
 #line 22 "products.go"
-	FMOVQ 608(RSP), F0; WORD $0x4e68d412 /* fadd v18.2d, v0.2d, v8.2d */; FMOVQ 624(RSP), F0; WORD $0x4e69d411 /* fadd v17.2d, v0.2d, v9.2d */
+	FMOVQ 608(RSP), F0; WORD $0x4e68d411 /* fadd v17.2d, v0.2d, v8.2d */; FMOVQ 624(RSP), F0; WORD $0x4e69d410 /* fadd v16.2d, v0.2d, v9.2d */
 #line 22 "products.go"
 	FMOVQ 640(RSP), F0; WORD $0x4e6ad40f /* fadd v15.2d, v0.2d, v10.2d */; FMOVQ 656(RSP), F0; WORD $0x4e6bd40e /* fadd v14.2d, v0.2d, v11.2d */
 #line 22 "products.go"
-	FMOVQ 672(RSP), F0; WORD $0x4e6cd40d /* fadd v13.2d, v0.2d, v12.2d */; FMOVQ 688(RSP), F0; WORD $0x4e7ad40c /* fadd v12.2d, v0.2d, v26.2d */
+	FMOVQ 672(RSP), F0; WORD $0x4e6cd40d /* fadd v13.2d, v0.2d, v12.2d */; FMOVQ 688(RSP), F0; WORD $0x4e79d40c /* fadd v12.2d, v0.2d, v25.2d */
 #line 22 "products.go"
 	FMOVQ 704(RSP), F0; FMOVQ 1040(RSP), F1; WORD $0x4e61d40b /* fadd v11.2d, v0.2d, v1.2d */; FMOVQ 720(RSP), F0; FMOVQ 1056(RSP), F1
 #line 22 "products.go"
@@ -8296,25 +13257,21 @@ l13:
 #line 22 "products.go"
 	WORD $0x4e61d407 /* fadd v7.2d, v0.2d, v1.2d */; FMOVQ 784(RSP), F0; FMOVQ 1120(RSP), F1; WORD $0x4e61d406 /* fadd v6.2d, v0.2d, v1.2d */
 #line 22 "products.go"
-	FMOVQ 1136(RSP), F0; WORD $0x4e7bd405 /* fadd v5.2d, v0.2d, v27.2d */; FMOVQ 1152(RSP), F0; WORD $0x4e7cd404 /* fadd v4.2d, v0.2d, v28.2d */
+	FMOVQ 1136(RSP), F0; WORD $0x4e7ad405 /* fadd v5.2d, v0.2d, v26.2d */; FMOVQ 1152(RSP), F0; WORD $0x4e7bd404 /* fadd v4.2d, v0.2d, v27.2d */
 #line 22 "products.go"
-	FMOVQ 1168(RSP), F0; WORD $0x4e7dd403 /* fadd v3.2d, v0.2d, v29.2d */; FMOVQ 1184(RSP), F0; FMOVQ 1264(RSP), F1
+	FMOVQ 1168(RSP), F0; WORD $0x4e7cd403 /* fadd v3.2d, v0.2d, v28.2d */; FMOVQ 1184(RSP), F0; FMOVQ 1264(RSP), F1
 #line 22 "products.go"
 	WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 1200(RSP), F0; FMOVQ 1232(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
 #line 19 "matrix.go"
-	FMOVQ F25, 0(R14); FMOVQ F24, 16(R14); FMOVQ F23, 32(R14); FMOVQ F22, 48(R14); FMOVQ F21, 0(R12); FMOVQ F20, 16(R12); FMOVQ F19, 32(R12)
+	FMOVQ F24, 0(R14); FMOVQ F23, 16(R14); FMOVQ F22, 32(R14); FMOVQ F21, 48(R14); FMOVQ F20, 0(R13); FMOVQ F19, 16(R13); FMOVQ F18, 32(R13)
 #line 19 "matrix.go"
-	FMOVQ F18, 48(R12); FMOVQ F17, 0(R6); FMOVQ F15, 16(R6); FMOVQ F14, 32(R6); FMOVQ F13, 48(R6); FMOVQ F12, 0(R2); FMOVQ F11, 16(R2)
+	FMOVQ F17, 48(R13); FMOVQ F16, 0(R12); FMOVQ F15, 16(R12); FMOVQ F14, 32(R12); FMOVQ F13, 48(R12); FMOVQ F12, 0(R2); FMOVQ F11, 16(R2)
 #line 19 "matrix.go"
 	FMOVQ F10, 32(R2); FMOVQ F9, 48(R2); FMOVQ F8, 0(R1); FMOVQ F7, 16(R1); FMOVQ F6, 32(R1); FMOVQ F5, 48(R1); FMOVQ F4, 0(R0); FMOVQ F3, 16(R0)
 #line 19 "matrix.go"
 	FMOVQ F2, 32(R0); FMOVQ F0, 48(R0)
 #line 16 "products.go"
 	ADD $8, R15, R15; MOVD 48(RSP), R0; CMP R15, R0; BLE l11; SUB $481, R3, R3; TBZ $63, R3, l12
-#line 16 "products.go"
-	MOVD args+8(FP), R17
-#line 16 "products.go"
-	MOVD 24(R17), R17; SUB R17, R11
 #line 16 "products.go"
 	MOVD args+8(FP), R17
 #line 16 "products.go"
@@ -8331,6 +13288,10 @@ l13:
 	MOVD args+8(FP), R17
 #line 16 "products.go"
 	MOVD 24(R17), R17; SUB R17, R7
+#line 16 "products.go"
+	MOVD args+8(FP), R17
+#line 16 "products.go"
+	MOVD 24(R17), R17; SUB R17, R6
 #line 16 "products.go"
 	MOVD args+8(FP), R17
 #line 16 "products.go"
@@ -8367,10 +13328,6 @@ resume2:
 #line 16 "products.go"
 	MOVD args+8(FP), R17
 #line 16 "products.go"
-	MOVD 24(R17), R17; ADD R17, R11
-#line 16 "products.go"
-	MOVD args+8(FP), R17
-#line 16 "products.go"
 	MOVD 24(R17), R17; ADD R17, R10
 #line 16 "products.go"
 	MOVD args+8(FP), R17
@@ -8384,6 +13341,10 @@ resume2:
 	MOVD args+8(FP), R17
 #line 16 "products.go"
 	MOVD 24(R17), R17; ADD R17, R7
+#line 16 "products.go"
+	MOVD args+8(FP), R17
+#line 16 "products.go"
+	MOVD 24(R17), R17; ADD R17, R6
 #line 16 "products.go"
 	MOVD args+8(FP), R17
 #line 16 "products.go"
@@ -8440,30 +13401,30 @@ l19:
 #line 16 "matrix.go"
 	MOVD 16(R2), R20; MOVD 256(RSP), R0; MUL R0, R20, R19
 #line 19 "products.go"
-	WORD $0x4f00e403 /* movi v3.16b, #0 */
+	WORD $0x4f00e409 /* movi v9.16b, #0 */
 #line 16 "matrix.go"
 	MOVD 32(R2), R21; MOVD 24(R2), R0; ADD R19<<3, R0, R11; MOVD 56(R2), R10; MOVD 72(R2), R0; MOVD R0, 232(RSP); MOVD $3, R0; MOVD R0, 248(RSP)
 #line 16 "matrix.go"
 	MOVD 232(RSP), R0; MOVD 248(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R9; MOVD 64(R2), R0; MOVD R0, 104(RSP); MOVD 104(R2), R1
 #line 16 "matrix.go"
-	MOVD 256(RSP), R0; MUL R1, R0, R0; MOVD R0, 80(RSP); MOVD 120(R2), R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; MOVD 248(RSP), R1; CMP $3, R0
+	MOVD 256(RSP), R0; MUL R1, R0, R0; MOVD R0, 88(RSP); MOVD 120(R2), R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; MOVD 248(RSP), R1; CMP $3, R0
 #line 16 "matrix.go"
-	CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 96(RSP); MOVD 112(R2), R1; MOVD 80(RSP), R0; ADD R0<<3, R1, R0; MOVD R0, 264(RSP)
+	CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 96(RSP); MOVD 112(R2), R1; MOVD 88(RSP), R0; ADD R0<<3, R1, R0; MOVD R0, 264(RSP)
 #line 22 "products.go"
-	FMOVD 0(R2), F0; WORD $0x4e080409 /* dup v9.2d, v0.d[0] */; FMOVD 88(R2), F0; WORD $0x4e080408 /* dup v8.2d, v0.d[0] */
+	FMOVD 0(R2), F0; WORD $0x4e080408 /* dup v8.2d, v0.d[0] */; FMOVD 88(R2), F0; WORD $0x4e080407 /* dup v7.2d, v0.d[0] */
 l22:
 #line 16 "products.go"
 	MOVD 56(RSP), R0; SUB R8, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 16 "products.go"
-	WORD $0x4eeb3407 /* cmgt v7.2d, v0.2d, v11.2d */; WORD $0x4eea3406 /* cmgt v6.2d, v0.2d, v10.2d */
+	WORD $0x4eeb3406 /* cmgt v6.2d, v0.2d, v11.2d */; WORD $0x4eea3405 /* cmgt v5.2d, v0.2d, v10.2d */
 #line 19 "products.go"
-	VMOV V3.B16, V4.B16; VMOV V3.B16, V5.B16; VMOV V3.B16, V4.B16; VMOV V3.B16, V5.B16; MOVD $0, R0; MOVD R0, R1
+	VMOV V9.B16, V3.B16; VMOV V9.B16, V4.B16; MOVD $0, R0; MOVD R0, R1
 #line 16 "matrix.go"
-	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee71c00 /* orn v0.16b, v0.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4e083c07 /* umov x7, v0.d[0] */; MOVD 104(RSP), R0; ADD R8<<3, R0, R5; WORD $0x4e083cec /* umov x12, v7.d[0] */
+	WORD $0x4e083c07 /* umov x7, v0.d[0] */; MOVD 104(RSP), R0; ADD R8<<3, R0, R5; WORD $0x4e083ccc /* umov x12, v6.d[0] */
 #line 16 "matrix.go"
-	WORD $0x4e183ced /* umov x13, v7.d[1] */; WORD $0x4e083cce /* umov x14, v6.d[0] */; WORD $0x4e183ccf /* umov x15, v6.d[1] */
+	WORD $0x4e183ccd /* umov x13, v6.d[1] */; WORD $0x4e083cae /* umov x14, v5.d[0] */; WORD $0x4e183caf /* umov x15, v5.d[1] */
 l24:
 #line 19 "products.go"
 	CMP R20, R1; BGE l23
@@ -8471,7 +13432,7 @@ l24:
 	ADD R1, R19, R4; CMP R21, R4; BHS l26; MUL R10, R1, R2; ADD R2, R8, R3; CMP R3, R9; BLS l28
 l29:
 #line 16 "matrix.go"
-	VMOV V3.B16, V2.B16; VMOV V3.B16, V1.B16; CBNZ R7, l32; ADD R2<<3, R5, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l33
+	CBNZ R7, l32; ADD R2<<3, R5, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l33
 l32:
 #line 16 "matrix.go"
 	ADD R2<<3, R5, R0; TST $0x1, R12; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R13
@@ -8483,9 +13444,9 @@ l32:
 	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l33:
 #line 20 "products.go"
-	ADD R1<<3, R11, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc04 /* fmla v4.2d, v0.2d, v2.2d */
+	ADD R1<<3, R11, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc03 /* fmla v3.2d, v0.2d, v2.2d */
 #line 20 "products.go"
-	WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
+	WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */
 #line 19 "products.go"
 	ADD $1, R1, R1; SUB $81, R6, R6; TBZ $63, R6, l24
 #line 19 "products.go"
@@ -8525,37 +13486,37 @@ resume3:
 	MOVD $131072, R6; JMP l24
 l23:
 #line 16 "matrix.go"
-	MOVD 80(RSP), R0; ADD R8, R0, R1; MOVD 96(RSP), R0; CMP R1, R0; BLS l35
+	MOVD 88(RSP), R0; ADD R8, R0, R1; MOVD 96(RSP), R0; CMP R1, R0; BLS l35
 l36:
 #line 16 "matrix.go"
-	VMOV V3.B16, V1.B16; VMOV V3.B16, V0.B16; CBNZ R7, l39; MOVD 264(RSP), R0; ADD R8<<3, R0, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l40
+	CBNZ R7, l39; MOVD 264(RSP), R0; ADD R8<<3, R0, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l40
 l39:
 #line 16 "matrix.go"
-	MOVD 264(RSP), R0; ADD R8<<3, R0, R0; TST $0x1, R12; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $8, R0, R17
+	MOVD 264(RSP), R0; ADD R8<<3, R0, R0; TST $0x1, R12; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $8, R0, R17
 #line 16 "matrix.go"
-	TST $0x1, R13; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R14; CSEL NE, R17, R26, R17
+	TST $0x1, R13; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R14; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R15; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R15; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l40:
 #line 22 "products.go"
-	WORD $0x6e69dc82 /* fmul v2.2d, v4.2d, v9.2d */; WORD $0x6e69dca4 /* fmul v4.2d, v5.2d, v9.2d */
+	WORD $0x6e68dc62 /* fmul v2.2d, v3.2d, v8.2d */; WORD $0x6e68dc83 /* fmul v3.2d, v4.2d, v8.2d */
 #line 22 "products.go"
-	WORD $0x6e68dc21 /* fmul v1.2d, v1.2d, v8.2d */; WORD $0x6e68dc00 /* fmul v0.2d, v0.2d, v8.2d */
+	WORD $0x6e67dc00 /* fmul v0.2d, v0.2d, v7.2d */; WORD $0x6e67dc21 /* fmul v1.2d, v1.2d, v7.2d */
 #line 22 "products.go"
-	WORD $0x4e61d441 /* fadd v1.2d, v2.2d, v1.2d */; WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */
+	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */
 #line 19 "matrix.go"
-	CBNZ R7, l41; MOVD 264(RSP), R0; ADD R8<<3, R0, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l42
+	CBNZ R7, l41; MOVD 264(RSP), R0; ADD R8<<3, R0, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l42
 l41:
 #line 19 "matrix.go"
-	MOVD 264(RSP), R0; ADD R8<<3, R0, R0; TST $0x1, R12; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; ADD $8, R0, R17
+	MOVD 264(RSP), R0; ADD R8<<3, R0, R0; TST $0x1, R12; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; ADD $8, R0, R17
 #line 19 "matrix.go"
-	TST $0x1, R13; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R14; CSEL NE, R17, R26, R17
+	TST $0x1, R13; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R14; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R15; CSEL NE, R17, R26, R17
+	WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R15; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
+	WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 l42:
 #line 16 "products.go"
 	ADD $4, R8, R8; MOVD 56(RSP), R0; CMP R8, R0; BLE l21; SUB $216, R6, R6; TBZ $63, R6, l22
@@ -8588,7 +13549,7 @@ resume4:
 	MOVD $131072, R6; JMP l22
 l21:
 #line 16 "products.go"
-	MOVD R6, R10; MOVD R8, R2; MOVD R22, R2; MOVD 88(RSP), R0; CMP R0, R22; BEQ l18
+	MOVD R6, R10; MOVD 80(RSP), R0; CMP R0, R22; BEQ l18
 l20:
 #line 16 "products.go"
 	MOVD 72(RSP), R2; MOVD 112(RSP), R0; CMP R0, R2; BGE l43; MOVD R2, R12; MOVD R10, R3; MOVD 112(RSP), R14; MOVD 64(RSP), R4; CMP R12, R14
@@ -8599,18 +13560,18 @@ l20:
 #line 16 "matrix.go"
 	MOVD 16(R0), R11; MUL R4, R11, R2
 #line 19 "products.go"
-	WORD $0x4f00e403 /* movi v3.16b, #0 */; MOVD $0, R19
+	WORD $0x4f00e407 /* movi v7.16b, #0 */; MOVD $0, R19
 #line 16 "matrix.go"
 	MOVD 24(R0), R1; ADD R2<<3, R1, R10; MOVD 56(R0), R9; MOVD 64(R0), R15; MOVD 104(R0), R1; MUL R1, R4, R2; MOVD 112(R0), R1; ADD R2<<3, R1, R13
 #line 22 "products.go"
-	FMOVD 0(R0), F0; WORD $0x4e080407 /* dup v7.2d, v0.d[0] */; FMOVD 88(R0), F0; WORD $0x4e080406 /* dup v6.2d, v0.d[0] */
+	FMOVD 0(R0), F0; WORD $0x4e080406 /* dup v6.2d, v0.d[0] */; FMOVD 88(R0), F0; WORD $0x4e080405 /* dup v5.2d, v0.d[0] */
 l45:
 #line 16 "products.go"
 	SUB R12, R14, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee93401 /* cmgt v1.2d, v0.2d, v9.2d */
 #line 16 "products.go"
 	WORD $0x4ee83402 /* cmgt v2.2d, v0.2d, v8.2d */
 #line 19 "products.go"
-	VMOV V3.B16, V4.B16; VMOV V3.B16, V5.B16; VMOV V3.B16, V4.B16; VMOV V3.B16, V5.B16; MOVD R19, R1
+	VMOV V7.B16, V3.B16; VMOV V7.B16, V4.B16; MOVD R19, R1
 #line 16 "matrix.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
@@ -8621,7 +13582,7 @@ l47:
 #line 19 "products.go"
 	CMP R11, R1; BGE l46
 #line 16 "matrix.go"
-	MUL R9, R1, R0; VMOV V3.B16, V2.B16; VMOV V3.B16, V1.B16; CBNZ R4, l49; ADD R0<<3, R2, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l50
+	MUL R9, R1, R0; CBNZ R4, l49; ADD R0<<3, R2, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l50
 l49:
 #line 16 "matrix.go"
 	ADD R0<<3, R2, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R6
@@ -8633,9 +13594,9 @@ l49:
 	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l50:
 #line 20 "products.go"
-	ADD R1<<3, R10, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc04 /* fmla v4.2d, v0.2d, v2.2d */
+	ADD R1<<3, R10, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc03 /* fmla v3.2d, v0.2d, v2.2d */
 #line 20 "products.go"
-	WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
+	WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */
 #line 19 "products.go"
 	ADD $1, R1, R1; SUB $59, R3, R3; TBZ $63, R3, l47
 #line 19 "products.go"
@@ -8673,34 +13634,34 @@ resume5:
 	MOVD 112(R17), R17; ADD R17, R13; ADD $1744, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l47
 l46:
 #line 16 "matrix.go"
-	VMOV V3.B16, V1.B16; VMOV V3.B16, V0.B16; CBNZ R4, l51; ADD R12<<3, R13, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l52
+	CBNZ R4, l51; ADD R12<<3, R13, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l52
 l51:
 #line 16 "matrix.go"
-	ADD R12<<3, R13, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R6
+	ADD R12<<3, R13, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R6
 #line 16 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l52:
 #line 22 "products.go"
-	WORD $0x6e67dc82 /* fmul v2.2d, v4.2d, v7.2d */; WORD $0x6e67dca4 /* fmul v4.2d, v5.2d, v7.2d */
+	WORD $0x6e66dc62 /* fmul v2.2d, v3.2d, v6.2d */; WORD $0x6e66dc83 /* fmul v3.2d, v4.2d, v6.2d */
 #line 22 "products.go"
-	WORD $0x6e66dc21 /* fmul v1.2d, v1.2d, v6.2d */; WORD $0x6e66dc00 /* fmul v0.2d, v0.2d, v6.2d */
+	WORD $0x6e65dc00 /* fmul v0.2d, v0.2d, v5.2d */; WORD $0x6e65dc21 /* fmul v1.2d, v1.2d, v5.2d */
 #line 22 "products.go"
-	WORD $0x4e61d441 /* fadd v1.2d, v2.2d, v1.2d */; WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */
+	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */
 #line 19 "matrix.go"
-	CBNZ R4, l53; ADD R12<<3, R13, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l54
+	CBNZ R4, l53; ADD R12<<3, R13, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l54
 l53:
 #line 19 "matrix.go"
-	ADD R12<<3, R13, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
+	ADD R12<<3, R13, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
+	WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 l54:
 #line 16 "products.go"
 	ADD $4, R12, R12; CMP R12, R14; BLE l44; SUB $177, R3, R3; TBZ $63, R3, l45
@@ -8731,10 +13692,10 @@ resume6:
 	MOVD 112(R17), R17; ADD R17, R13; ADD $1744, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l45
 l44:
 #line 16 "products.go"
-	MOVD R3, R10; MOVD R12, R2; MOVD 112(RSP), R2
+	MOVD R3, R10; MOVD 112(RSP), R2
 l43:
 #line 16 "products.go"
-	MOVD 88(RSP), R22; MOVD 112(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0; BLT l19
+	MOVD 80(RSP), R22; MOVD 112(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BLT l19
 l18:
 #line 16 "products.go"
 	MOVD 64(RSP), R0; ADD $1, R0, R0; MOVD R0, 64(RSP); MOVD 128(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l16; SUB $477, R10, R10
@@ -8767,7 +13728,7 @@ l1:
 	RET
 l26:
 #line 16 "matrix.go"
-	WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
@@ -8776,7 +13737,7 @@ l26:
 	ADD R0, R8, R1; MOVD $2, R0; MOVD R0, 248(RSP); JMP l1
 l28:
 #line 16 "matrix.go"
-	WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
@@ -8789,7 +13750,7 @@ l31:
 	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l30; JMP l29
 l35:
 #line 16 "matrix.go"
-	WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
@@ -8806,21 +13767,19 @@ pause:
 #line 16 "matrix.go"
 	ADD $1744, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD R9, 272(RSP); MOVD R4, 280(RSP); MOVD R6, 288(RSP); MOVD R8, 296(RSP)
 #line 16 "matrix.go"
-	MOVD R15, 304(RSP); MOVD R13, 312(RSP); FMOVQ F16, 1280(RSP); FMOVQ F5, 1296(RSP); FMOVQ F6, 1312(RSP); FMOVQ F7, 1328(RSP)
+	MOVD R15, 304(RSP); MOVD R11, 312(RSP); FMOVQ F31, 1280(RSP); FMOVQ F5, 1296(RSP); FMOVQ F6, 1312(RSP); FMOVQ F7, 1328(RSP)
 #line 16 "matrix.go"
 	FMOVQ F8, 1344(RSP); FMOVQ F9, 1360(RSP); FMOVQ F10, 1376(RSP); FMOVQ F11, 1392(RSP); FMOVQ F12, 1408(RSP); FMOVQ F13, 1424(RSP)
 #line 16 "matrix.go"
-	FMOVQ F14, 1440(RSP); FMOVQ F15, 1456(RSP); FMOVQ F17, 1472(RSP); FMOVQ F18, 1488(RSP); FMOVQ F19, 1504(RSP); FMOVQ F20, 1520(RSP)
+	FMOVQ F14, 1440(RSP); FMOVQ F15, 1456(RSP); FMOVQ F16, 1472(RSP); FMOVQ F17, 1488(RSP); FMOVQ F18, 1504(RSP); FMOVQ F19, 1520(RSP)
 #line 16 "matrix.go"
-	FMOVQ F21, 1536(RSP); FMOVQ F22, 1552(RSP); FMOVQ F23, 1568(RSP); FMOVQ F24, 1584(RSP); FMOVQ F25, 1600(RSP); FMOVQ F26, 1616(RSP)
+	FMOVQ F20, 1536(RSP); FMOVQ F21, 1552(RSP); FMOVQ F22, 1568(RSP); FMOVQ F23, 1584(RSP); FMOVQ F24, 1600(RSP); FMOVQ F25, 1616(RSP)
 #line 16 "matrix.go"
-	FMOVQ F27, 1632(RSP); FMOVQ F28, 1648(RSP); FMOVQ F29, 1664(RSP); MOVD R1, 320(RSP); MOVD R11, 328(RSP); MOVD R10, 336(RSP); MOVD R7, 344(RSP)
+	FMOVQ F26, 1632(RSP); FMOVQ F27, 1648(RSP); FMOVQ F28, 1664(RSP); MOVD R1, 320(RSP); MOVD R10, 328(RSP); MOVD R7, 336(RSP); MOVD R5, 344(RSP)
 #line 16 "matrix.go"
-	MOVD R5, 352(RSP); MOVD R2, 360(RSP); MOVD R24, 368(RSP); MOVD R23, 376(RSP); MOVD R22, 384(RSP); MOVD R20, 392(RSP); MOVD R19, 400(RSP)
+	MOVD R2, 352(RSP); MOVD R24, 360(RSP); MOVD R23, 368(RSP); MOVD R22, 376(RSP); MOVD R20, 384(RSP); MOVD R19, 392(RSP); FMOVQ F30, 1680(RSP)
 #line 16 "matrix.go"
-	FMOVQ F31, 1680(RSP); FMOVQ F30, 1696(RSP); FMOVQ F3, 1712(RSP); FMOVQ F4, 1728(RSP); MOVD R21, 408(RSP); MOVD R12, 416(RSP)
-#line 16 "matrix.go"
-	MOVD R14, 424(RSP)
+	FMOVQ F29, 1696(RSP); FMOVQ F3, 1712(RSP); FMOVQ F4, 1728(RSP); MOVD R21, 400(RSP); MOVD R12, 408(RSP); MOVD R13, 416(RSP); MOVD R14, 424(RSP)
 #line 16 "matrix.go"
 	MOVD task+0(FP), R16
 #line 16 "matrix.go"
@@ -8828,19 +13787,19 @@ pause:
 #line 16 "matrix.go"
 	MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD 272(RSP), R9; MOVD 280(RSP), R4; MOVD 288(RSP), R6; MOVD 296(RSP), R8; MOVD 304(RSP), R15
 #line 16 "matrix.go"
-	MOVD 312(RSP), R13; FMOVQ 1280(RSP), F16; FMOVQ 1296(RSP), F5; FMOVQ 1312(RSP), F6; FMOVQ 1328(RSP), F7; FMOVQ 1344(RSP), F8
+	MOVD 312(RSP), R11; FMOVQ 1280(RSP), F31; FMOVQ 1296(RSP), F5; FMOVQ 1312(RSP), F6; FMOVQ 1328(RSP), F7; FMOVQ 1344(RSP), F8
 #line 16 "matrix.go"
 	FMOVQ 1360(RSP), F9; FMOVQ 1376(RSP), F10; FMOVQ 1392(RSP), F11; FMOVQ 1408(RSP), F12; FMOVQ 1424(RSP), F13; FMOVQ 1440(RSP), F14
 #line 16 "matrix.go"
-	FMOVQ 1456(RSP), F15; FMOVQ 1472(RSP), F17; FMOVQ 1488(RSP), F18; FMOVQ 1504(RSP), F19; FMOVQ 1520(RSP), F20; FMOVQ 1536(RSP), F21
+	FMOVQ 1456(RSP), F15; FMOVQ 1472(RSP), F16; FMOVQ 1488(RSP), F17; FMOVQ 1504(RSP), F18; FMOVQ 1520(RSP), F19; FMOVQ 1536(RSP), F20
 #line 16 "matrix.go"
-	FMOVQ 1552(RSP), F22; FMOVQ 1568(RSP), F23; FMOVQ 1584(RSP), F24; FMOVQ 1600(RSP), F25; FMOVQ 1616(RSP), F26; FMOVQ 1632(RSP), F27
+	FMOVQ 1552(RSP), F21; FMOVQ 1568(RSP), F22; FMOVQ 1584(RSP), F23; FMOVQ 1600(RSP), F24; FMOVQ 1616(RSP), F25; FMOVQ 1632(RSP), F26
 #line 16 "matrix.go"
-	FMOVQ 1648(RSP), F28; FMOVQ 1664(RSP), F29; MOVD 320(RSP), R1; MOVD 328(RSP), R11; MOVD 336(RSP), R10; MOVD 344(RSP), R7; MOVD 352(RSP), R5
+	FMOVQ 1648(RSP), F27; FMOVQ 1664(RSP), F28; MOVD 320(RSP), R1; MOVD 328(RSP), R10; MOVD 336(RSP), R7; MOVD 344(RSP), R5; MOVD 352(RSP), R2
 #line 16 "matrix.go"
-	MOVD 360(RSP), R2; MOVD 368(RSP), R24; MOVD 376(RSP), R23; MOVD 384(RSP), R22; MOVD 392(RSP), R20; MOVD 400(RSP), R19; FMOVQ 1680(RSP), F31
+	MOVD 360(RSP), R24; MOVD 368(RSP), R23; MOVD 376(RSP), R22; MOVD 384(RSP), R20; MOVD 392(RSP), R19; FMOVQ 1680(RSP), F30; FMOVQ 1696(RSP), F29
 #line 16 "matrix.go"
-	FMOVQ 1696(RSP), F30; FMOVQ 1712(RSP), F3; FMOVQ 1728(RSP), F4; MOVD 408(RSP), R21; MOVD 416(RSP), R12; MOVD 424(RSP), R14
+	FMOVQ 1712(RSP), F3; FMOVQ 1728(RSP), F4; MOVD 400(RSP), R21; MOVD 408(RSP), R12; MOVD 416(RSP), R13; MOVD 424(RSP), R14
 #line 16 "matrix.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 16 "matrix.go"
@@ -8862,9 +13821,9 @@ DATA volley_productKernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_productKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 35 "products.go"
-TEXT ·volley_productKernel_NEON(SB), 0, $2664-24
+TEXT ·volley_productKernel_NEON(SB), 0, $2648-24
 #line 35 "products.go"
-	NO_LOCAL_POINTERS; ADD $608, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R7
+	NO_LOCAL_POINTERS; ADD $592, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R7
 #line 35 "products.go"
 	MOVD task+0(FP), R4
 #line 35 "products.go"
@@ -8908,7 +13867,7 @@ l6:
 #line 35 "products.go"
 	MOVD 40(RSP), R0; CMP R0, R8; BGE l7; MOVD R8, R10; MOVD 40(RSP), R0; MOVD R0, 72(RSP); MOVD 48(RSP), R0; MOVD R0, 280(RSP); MOVD 72(RSP), R0
 #line 35 "products.go"
-	CMP R10, R0; BLE l8; MOVD $4, R0; MOVD R0, 168(RSP); FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
+	CMP R10, R0; BLE l8; MOVD $4, R0; MOVD R0, 168(RSP); FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
 #line 22 "matrix.go"
 	MOVD args+8(FP), R2
 #line 22 "matrix.go"
@@ -8924,18 +13883,16 @@ l6:
 #line 22 "matrix.go"
 	MOVD 48(R2), R9; MOVD 72(R2), R21
 #line 38 "products.go"
-	MOVD $3, R19; MOVD 272(RSP), R0; CMP $3, R0; CSEL LO, R19, R0, R0; SUB $3, R0, R15; WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD 56(R2), R0
-#line 38 "products.go"
-	MOVD R0, 144(RSP)
+	MOVD $3, R19; MOVD 272(RSP), R0; CMP $3, R0; CSEL LO, R19, R0, R0; SUB $3, R0, R15; MOVD 56(R2), R0; MOVD R0, 144(RSP)
 #line 38 "products.go"
 	MOVD task+0(FP), R0
 #line 38 "products.go"
-	MOVBU 104(R0), R14; MOVD 96(R2), R0; MOVD R0, 136(RSP); FMOVQ 32(R25), F8
+	MOVBU 104(R0), R14; MOVD 96(R2), R0; MOVD R0, 136(RSP); FMOVQ 32(R25), F7
 l9:
 #line 35 "products.go"
 	MOVD 72(RSP), R0; SUB R10, R0, R1; MOVD 168(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 35 "products.go"
-	WORD $0x4eea3407 /* cmgt v7.2d, v0.2d, v10.2d */; WORD $0x4ee93406 /* cmgt v6.2d, v0.2d, v9.2d */
+	WORD $0x4ee93406 /* cmgt v6.2d, v0.2d, v9.2d */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
 #line 22 "matrix.go"
 	MOVD 96(RSP), R0; MOVD 176(RSP), R1; CMP R1, R0; BHI l10; MOVD 80(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BHI l11; MOVD 88(RSP), R0
 #line 22 "matrix.go"
@@ -8943,15 +13900,15 @@ l9:
 #line 37 "products.go"
 	MOVD $0, R0; MOVD R0, R3
 #line 38 "products.go"
-	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee71c00 /* orn v0.16b, v0.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 38 "products.go"
-	WORD $0x4e083c08 /* umov x8, v0.d[0] */; MOVD 144(RSP), R0; ADD R10<<3, R0, R11; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; MOVD R0, 32(RSP)
+	WORD $0x4e083c08 /* umov x8, v0.d[0] */; MOVD 144(RSP), R0; ADD R10<<3, R0, R11; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; MOVD R0, 32(RSP)
 #line 38 "products.go"
-	WORD $0x4e183cf8 /* umov x24, v7.d[1] */; WORD $0x4e083cd7 /* umov x23, v6.d[0] */; WORD $0x4e183cd6 /* umov x22, v6.d[1] */; MOVD 80(RSP), R0
+	WORD $0x4e183cd8 /* umov x24, v6.d[1] */; WORD $0x4e083cb7 /* umov x23, v5.d[0] */; WORD $0x4e183cb6 /* umov x22, v5.d[1] */; MOVD 80(RSP), R0
 #line 38 "products.go"
-	ADD R10, R0, R1; MOVD 136(RSP), R0; ADD R1<<3, R0, R5; WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */
+	ADD R10, R0, R1; MOVD 136(RSP), R0; ADD R1<<3, R0, R5; WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */
 #line 38 "products.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e281c00 /* and v0.16b, v0.16b, v8.16b */
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */
 #line 38 "products.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 38 "products.go"
@@ -8968,7 +13925,7 @@ l21:
 	CMP $3, R2; CSEL LO, R19, R2, R0; SUB $3, R0, R0; CMP R10, R0; BLS l25
 l26:
 #line 38 "products.go"
-	VMOV V5.B16, V0.B16; VMOV V5.B16, V1.B16; CBNZ R8, l29; ADD R4<<3, R11, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l30
+	CBNZ R8, l29; ADD R4<<3, R11, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l30
 l29:
 #line 38 "products.go"
 	ADD R4<<3, R11, R1; MOVD 32(RSP), R0; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $8, R1, R17
@@ -9045,7 +14002,7 @@ resume0:
 #line 37 "products.go"
 	MOVD args+8(FP), R17
 #line 37 "products.go"
-	MOVD 96(R17), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25
+	MOVD 96(R17), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $592, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25
 #line 37 "products.go"
 	MOVD $131072, R7; JMP l15
 l14:
@@ -9075,12 +14032,12 @@ resume1:
 #line 35 "products.go"
 	MOVD args+8(FP), R17
 #line 35 "products.go"
-	MOVD 96(R17), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25
+	MOVD 96(R17), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $592, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25
 #line 35 "products.go"
 	MOVD $131072, R7; JMP l9
 l8:
 #line 35 "products.go"
-	MOVD R10, R8; MOVD 40(RSP), R8; MOVD 40(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BEQ l5
+	MOVD 40(RSP), R8; MOVD 40(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BEQ l5
 l7:
 #line 35 "products.go"
 	MOVD R7, R3; MOVD 64(RSP), R0; SUB $31, R0, R0; MOVD R0, R12; MOVD 48(RSP), R2; CMP R8, R12; BLE l38
@@ -9178,7 +14135,7 @@ resume2:
 #line 37 "products.go"
 	MOVD args+8(FP), R17
 #line 37 "products.go"
-	MOVD 96(R17), R17; ADD R17, R1; ADD $608, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l41
+	MOVD 96(R17), R17; ADD R17, R1; ADD $592, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l41
 l40:
 #line 35 "products.go"
 	ADD $32, R8, R8; CMP R8, R12; BLE l38; SUB $162, R3, R3; TBZ $63, R3, l39
@@ -9206,12 +14163,12 @@ resume3:
 #line 35 "products.go"
 	MOVD args+8(FP), R17
 #line 35 "products.go"
-	MOVD 96(R17), R17; ADD R17, R9; ADD $608, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l39
+	MOVD 96(R17), R17; ADD R17, R9; ADD $592, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l39
 l38:
 #line 35 "products.go"
 	MOVD R3, R7; MOVD 64(RSP), R0; CMP R0, R8; BGE l43; MOVD R8, R15; MOVD R7, R5; MOVD 64(RSP), R19; MOVD 48(RSP), R2; CMP R15, R19; BLE l44
 #line 35 "products.go"
-	MOVD $4, R24; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+	MOVD $4, R24; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 22 "matrix.go"
 	MOVD args+8(FP), R0
 #line 22 "matrix.go"
@@ -9221,12 +14178,12 @@ l38:
 #line 22 "matrix.go"
 	MOVD 48(R0), R8
 #line 38 "products.go"
-	WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD 56(R0), R21; MOVD 96(R0), R20; FMOVQ 32(R25), F6
+	MOVD 56(R0), R21; MOVD 96(R0), R20; FMOVQ 32(R25), F5
 l45:
 #line 35 "products.go"
-	SUB R15, R19, R0; CMP $4, R0; CSEL LT, R0, R24, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83402 /* cmgt v2.2d, v0.2d, v8.2d */
+	SUB R15, R19, R0; CMP $4, R0; CSEL LT, R0, R24, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
 #line 35 "products.go"
-	WORD $0x4ee73401 /* cmgt v1.2d, v0.2d, v7.2d */
+	WORD $0x4ee63401 /* cmgt v1.2d, v0.2d, v6.2d */
 #line 37 "products.go"
 	MOVD R22, R3
 #line 38 "products.go"
@@ -9238,36 +14195,36 @@ l45:
 #line 38 "products.go"
 	ADD R0<<3, R20, R2; WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 38 "products.go"
-	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 38 "products.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c0a /* umov w10, v0.b[0] */
 l47:
 #line 37 "products.go"
-	CMP R9, R3; BGE l46; FMOVD (R6)(R3<<3), F2
+	CMP R9, R3; BGE l46; FMOVD (R6)(R3<<3), F3
 #line 22 "matrix.go"
 	MUL R8, R3, R0
 #line 38 "products.go"
-	VMOV V5.B16, V1.B16; VMOV V5.B16, V0.B16; CBNZ R4, l49; ADD R0<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l50
+	CBNZ R4, l49; ADD R0<<3, R7, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l50
 l49:
 #line 38 "products.go"
-	ADD R0<<3, R7, R0; TST $0x1, R14; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R13
+	ADD R0<<3, R7, R0; TST $0x1, R14; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R13
 #line 38 "products.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R12; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R12; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R11; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R11; CSEL NE, R17, R26, R17
 #line 38 "products.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l50:
 #line 38 "products.go"
-	CBNZ R4, l51; FMOVQ 0(R2), F3; FMOVQ 16(R2), F4; ADD R3<<3, R6, R0; WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */
+	CBNZ R4, l51; FMOVQ 0(R2), F3; FMOVQ 16(R2), F4; ADD R3<<3, R6, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
 #line 38 "products.go"
-	WORD $0x4e61cc43 /* fmla v3.2d, v2.2d, v1.2d */; WORD $0x4e60cc44 /* fmla v4.2d, v2.2d, v0.2d */; FMOVQ F3, 0(R2); FMOVQ F4, 16(R2); JMP l52
+	WORD $0x4e62cc03 /* fmla v3.2d, v0.2d, v2.2d */; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ F3, 0(R2); FMOVQ F4, 16(R2); JMP l52
 l51:
 #line 38 "products.go"
-	FMOVQ F1, 1040(R26); FMOVQ F0, 1056(R26); MOVD R10, R1
+	FMOVQ F2, 1040(R26); FMOVQ F1, 1056(R26); MOVD R10, R1
 l53:
 #line 38 "products.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1040(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F2, F0; FMOVD F0, (R2)(R0<<3)
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1040(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F3, F0; FMOVD F0, (R2)(R0<<3)
 #line 38 "products.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l53
 l52:
@@ -9313,7 +14270,7 @@ resume4:
 #line 37 "products.go"
 	MOVD args+8(FP), R17
 #line 37 "products.go"
-	MOVD 96(R17), R17; ADD R17, R2; ADD $608, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l47
+	MOVD 96(R17), R17; ADD R17, R2; ADD $592, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l47
 l46:
 #line 35 "products.go"
 	ADD $4, R15, R15; CMP R15, R19; BLE l44; SUB $172, R5, R5; TBZ $63, R5, l45
@@ -9341,10 +14298,10 @@ resume5:
 #line 35 "products.go"
 	MOVD args+8(FP), R17
 #line 35 "products.go"
-	MOVD 96(R17), R17; ADD R17, R20; ADD $608, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l45
+	MOVD 96(R17), R17; ADD R17, R20; ADD $592, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l45
 l44:
 #line 35 "products.go"
-	MOVD R5, R7; MOVD R15, R8; MOVD 64(RSP), R8
+	MOVD R5, R7; MOVD 64(RSP), R8
 l43:
 #line 35 "products.go"
 	MOVD 56(RSP), R0; MOVD R0, 40(RSP); MOVD 64(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLT l6
@@ -9355,7 +14312,7 @@ l5:
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 35 "products.go"
-	ADD $608, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l4
+	ADD $592, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l4
 l3:
 #line 35 "products.go"
 	MOVD $0, R0
@@ -9376,7 +14333,7 @@ l1:
 	RET
 l10:
 #line 22 "matrix.go"
-	WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
@@ -9385,7 +14342,7 @@ l10:
 	MOVD 176(RSP), R0; MOVD R0, 272(RSP); ADD R1, R10, R0; MOVD R0, 288(RSP); MOVD $2, R0; MOVD R0, 168(RSP); JMP l1
 l11:
 #line 22 "matrix.go"
-	WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
@@ -9394,7 +14351,7 @@ l11:
 	MOVD 96(RSP), R0; MOVD R0, 272(RSP); ADD R1, R10, R0; MOVD R0, 288(RSP); MOVD $3, R0; MOVD R0, 168(RSP); JMP l1
 l12:
 #line 22 "matrix.go"
-	WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
@@ -9403,7 +14360,7 @@ l12:
 	MOVD 160(RSP), R0; MOVD R0, 272(RSP); ADD R1, R10, R0; MOVD R0, 288(RSP); JMP l1
 l13:
 #line 22 "matrix.go"
-	WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
@@ -9412,7 +14369,7 @@ l13:
 	MOVD 88(RSP), R0; MOVD R0, 272(RSP); ADD R1, R10, R0; MOVD R0, 288(RSP); MOVD $5, R0; MOVD R0, 168(RSP); JMP l1
 l17:
 #line 22 "matrix.go"
-	WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
@@ -9421,7 +14378,7 @@ l17:
 	MOVD R21, 272(RSP); ADD R1, R10, R0; MOVD R0, 288(RSP); MOVD $6, R0; MOVD R0, 168(RSP); JMP l1
 l18:
 #line 22 "matrix.go"
-	WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
@@ -9430,7 +14387,7 @@ l18:
 	ADD R1, R10, R0; MOVD R0, 288(RSP); MOVD $7, R0; MOVD R0, 168(RSP); JMP l1
 l20:
 #line 38 "products.go"
-	WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 38 "products.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 38 "products.go"
@@ -9445,7 +14402,7 @@ l23:
 	MOVD 296(RSP), R0; SUB $1, R0, R1; MOVD 296(RSP), R0; AND R1, R0, R0; MOVD R0, 296(RSP); CBNZ R0, l22; JMP l21
 l25:
 #line 38 "products.go"
-	WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 38 "products.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 38 "products.go"
@@ -9460,29 +14417,29 @@ l28:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l27; JMP l26
 pause:
 #line 38 "products.go"
-	ADD $608, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD R10, 304(RSP); FMOVQ F10, 512(RSP); FMOVQ F9, 528(RSP)
+	ADD $592, RSP, R26; MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD R10, 304(RSP); FMOVQ F9, 512(RSP); FMOVQ F8, 528(RSP)
 #line 38 "products.go"
-	FMOVQ F7, 544(RSP); FMOVQ F6, 560(RSP); MOVD R20, 312(RSP); MOVD R3, 320(RSP); MOVD R12, 328(RSP); MOVD R9, 336(RSP); MOVD R21, 344(RSP)
+	FMOVQ F6, 544(RSP); FMOVQ F5, 560(RSP); MOVD R20, 312(RSP); MOVD R3, 320(RSP); MOVD R12, 328(RSP); MOVD R9, 336(RSP); MOVD R21, 344(RSP)
 #line 38 "products.go"
-	MOVD R19, 352(RSP); MOVD R15, 360(RSP); FMOVQ F5, 576(RSP); MOVD R8, 368(RSP); MOVD R11, 376(RSP); MOVD R24, 384(RSP); MOVD R23, 392(RSP)
+	MOVD R19, 352(RSP); MOVD R15, 360(RSP); MOVD R8, 368(RSP); MOVD R11, 376(RSP); MOVD R24, 384(RSP); MOVD R23, 392(RSP); MOVD R22, 400(RSP)
 #line 38 "products.go"
-	MOVD R22, 400(RSP); MOVD R14, 408(RSP); MOVD R5, 416(RSP); FMOVQ F8, 592(RSP); MOVD R13, 424(RSP); MOVD R7, 432(RSP); MOVD R2, 440(RSP)
+	MOVD R14, 408(RSP); MOVD R5, 416(RSP); FMOVQ F7, 576(RSP); MOVD R13, 424(RSP); MOVD R7, 432(RSP); MOVD R2, 440(RSP); MOVD R6, 448(RSP)
 #line 38 "products.go"
-	MOVD R6, 448(RSP); MOVD R4, 456(RSP); MOVD R1, 464(RSP)
+	MOVD R4, 456(RSP); MOVD R1, 464(RSP)
 #line 38 "products.go"
 	MOVD task+0(FP), R16
 #line 38 "products.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $608, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $592, RSP, R26
 #line 38 "products.go"
-	MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD 304(RSP), R10; FMOVQ 512(RSP), F10; FMOVQ 528(RSP), F9; FMOVQ 544(RSP), F7
+	MOVD $volley_productKernel_NEONData<>(SB), R25; MOVD 304(RSP), R10; FMOVQ 512(RSP), F9; FMOVQ 528(RSP), F8; FMOVQ 544(RSP), F6
 #line 38 "products.go"
-	FMOVQ 560(RSP), F6; MOVD 312(RSP), R20; MOVD 320(RSP), R3; MOVD 328(RSP), R12; MOVD 336(RSP), R9; MOVD 344(RSP), R21; MOVD 352(RSP), R19
+	FMOVQ 560(RSP), F5; MOVD 312(RSP), R20; MOVD 320(RSP), R3; MOVD 328(RSP), R12; MOVD 336(RSP), R9; MOVD 344(RSP), R21; MOVD 352(RSP), R19
 #line 38 "products.go"
-	MOVD 360(RSP), R15; FMOVQ 576(RSP), F5; MOVD 368(RSP), R8; MOVD 376(RSP), R11; MOVD 384(RSP), R24; MOVD 392(RSP), R23; MOVD 400(RSP), R22
+	MOVD 360(RSP), R15; MOVD 368(RSP), R8; MOVD 376(RSP), R11; MOVD 384(RSP), R24; MOVD 392(RSP), R23; MOVD 400(RSP), R22; MOVD 408(RSP), R14
 #line 38 "products.go"
-	MOVD 408(RSP), R14; MOVD 416(RSP), R5; FMOVQ 592(RSP), F8; MOVD 424(RSP), R13; MOVD 432(RSP), R7; MOVD 440(RSP), R2; MOVD 448(RSP), R6
+	MOVD 416(RSP), R5; FMOVQ 576(RSP), F7; MOVD 424(RSP), R13; MOVD 432(RSP), R7; MOVD 440(RSP), R2; MOVD 448(RSP), R6; MOVD 456(RSP), R4
 #line 38 "products.go"
-	MOVD 456(RSP), R4; MOVD 464(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 464(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 38 "products.go"
 	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
@@ -9501,172 +14458,329 @@ DATA volley_syrkKernel_NEONData<>+32(SB)/8, $0x4
 DATA volley_syrkKernel_NEONData<>+40(SB)/8, $0x5
 DATA volley_syrkKernel_NEONData<>+48(SB)/8, $0x6
 DATA volley_syrkKernel_NEONData<>+56(SB)/8, $0x7
-DATA volley_syrkKernel_NEONData<>+64(SB)/8, $0x8040201008040201
-DATA volley_syrkKernel_NEONData<>+72(SB)/8, $0x0
-DATA volley_syrkKernel_NEONData<>+80(SB)/8, $0x8040201
-DATA volley_syrkKernel_NEONData<>+88(SB)/8, $0x0
-GLOBL volley_syrkKernel_NEONData<>(SB), RODATA|NOPTR, $96
+DATA volley_syrkKernel_NEONData<>+64(SB)/8, $0x8
+DATA volley_syrkKernel_NEONData<>+72(SB)/8, $0x9
+DATA volley_syrkKernel_NEONData<>+80(SB)/8, $0xa
+DATA volley_syrkKernel_NEONData<>+88(SB)/8, $0xb
+DATA volley_syrkKernel_NEONData<>+96(SB)/8, $0xc
+DATA volley_syrkKernel_NEONData<>+104(SB)/8, $0xd
+DATA volley_syrkKernel_NEONData<>+112(SB)/8, $0xe
+DATA volley_syrkKernel_NEONData<>+120(SB)/8, $0xf
+GLOBL volley_syrkKernel_NEONData<>(SB), RODATA|NOPTR, $128
 
 #line 48 "products.go"
-TEXT ·volley_syrkKernel_NEON(SB), 0, $2872-24
+TEXT ·volley_syrkKernel_NEON(SB), 0, $3080-24
 #line 48 "products.go"
-	NO_LOCAL_POINTERS; ADD $816, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R11
+	NO_LOCAL_POINTERS; ADD $1024, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R22
 #line 48 "products.go"
 	MOVD task+0(FP), R2
 #line 48 "products.go"
-	MOVD 16(R2), R0; MOVD R0, 104(RSP); MOVD 24(R2), R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BLE l3
+	MOVD 16(R2), R0; MOVD R0, 64(RSP); MOVD 24(R2), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l3; MOVD 0(R2), R0
 #line 48 "products.go"
-	MOVD 0(R2), R0; MOVD R0, 136(RSP); MOVD 8(R2), R0; MOVD R0, 120(RSP)
+	MOVD R0, 104(RSP); MOVD 8(R2), R0; MOVD R0, 72(RSP)
+#line 48 "products.go"
+	MOVD args+8(FP), R2
+#line 48 "products.go"
+	MOVD 16(R2), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; NEG R0, R0; MOVD R0, 96(RSP); MOVD 32(R2), R0; MOVD R0, 128(RSP); MOVD 96(RSP), R0
+#line 48 "products.go"
+	MOVD 128(RSP), R1; ADD R1, R0, R0; MOVD R0, 112(RSP); MOVD 64(R2), R0; MOVD R0, 120(RSP); MOVD 80(R2), R0; MOVD R0, 160(RSP); MOVD 88(RSP), R0
+#line 48 "products.go"
+	MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 152(RSP); MOVD 120(RSP), R0; MOVD $536870912, R1
+#line 48 "products.go"
+	ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 144(RSP)
 l4:
 #line 48 "products.go"
-	MOVD 136(RSP), R1; MOVD R1, 56(RSP); MOVD 120(RSP), R0; SUB $7, R0, R0; MOVD R0, 88(RSP); MOVD 104(RSP), R0; MOVD R0, 112(RSP)
+	MOVD 64(RSP), R0; MOVD 88(RSP), R1; MUL R1, R0, R4; NEG R4, R1; MOVD 96(RSP), R0; ADD R1, R0, R1; MOVD 128(RSP), R0; ADD R1, R0, R5
 #line 48 "products.go"
-	MOVD 88(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l5
-#line 50 "products.go"
-	MOVD 112(RSP), R0; WORD $0x4e080c1f /* dup v31.2d, x0 */
-#line 16 "matrix.go"
-	MOVD args+8(FP), R2
-#line 16 "matrix.go"
-	MOVD 16(R2), R0; MOVD R0, 32(RSP); MOVD 112(RSP), R0; MOVD 32(RSP), R1; MUL R1, R0, R0; MOVD R0, 40(RSP); MOVD 32(RSP), R0
-#line 16 "matrix.go"
-	WORD $0x4e080c01 /* dup v1.2d, x0 */; WORD $0x4ea00824 /* rev64 v4.4s, v1.4s */; FMOVQ 0(R25), F0
-#line 16 "matrix.go"
-	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 0(R25), F0
-#line 16 "matrix.go"
-	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x0ea12823 /* xtn v3.2s, v1.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
-#line 16 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 368(RSP); FMOVQ 16(R25), F0
-#line 16 "matrix.go"
-	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 16(R25), F0
-#line 16 "matrix.go"
-	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 16 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 352(RSP); FMOVQ 32(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */
-#line 16 "matrix.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 32(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
-#line 16 "matrix.go"
-	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 16 "matrix.go"
-	FMOVQ F0, 336(RSP); FMOVQ 48(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 16 "matrix.go"
-	FMOVQ 48(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
-#line 16 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 320(RSP)
-#line 54 "products.go"
-	WORD $0x4f00e418 /* movi v24.16b, #0 */
-#line 16 "matrix.go"
-	MOVD 32(R2), R0; MOVD R0, 48(RSP); MOVD 24(R2), R24; MOVD 40(RSP), R0; ADD R0<<3, R24, R23; MOVD 48(RSP), R0
-#line 16 "matrix.go"
-	WORD $0x4e080c0b /* dup v11.2d, x0 */; MOVD 64(R2), R1; MOVD 112(RSP), R0; MUL R1, R0, R0; MOVD R0, 72(RSP); MOVD 80(R2), R0; MOVD R0, 96(RSP)
-#line 16 "matrix.go"
-	MOVD $7, R1; MOVD 96(RSP), R0; CMP $7, R0; CSEL LO, R1, R0, R0; SUB $7, R0, R0; MOVD R0, 80(RSP); MOVD 72(R2), R1; MOVD 72(RSP), R0
-#line 16 "matrix.go"
-	ADD R0<<3, R1, R0; MOVD R0, 64(RSP)
-#line 57 "products.go"
-	FMOVD 0(R2), F0; WORD $0x4e08041e /* dup v30.2d, v0.d[0] */; FMOVD 48(R2), F0; WORD $0x4e08041d /* dup v29.2d, v0.d[0] */
+	MOVD 64(RSP), R0; MOVD 120(RSP), R1; MUL R1, R0, R0; NEG R0, R2; MOVD 160(RSP), R0; ADD R2, R0, R3; MOVD 64(RSP), R0; MOVD $536870912, R1
+#line 48 "products.go"
+	ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 152(RSP), R0; AND R0, R1, R1; MOVD 144(RSP), R0; AND R0, R1, R1
+#line 48 "products.go"
+	CMP $0, R4; CSET GE, R0; AND R0, R1, R1; CMP $0, R5; CSET GE, R0; AND R0, R1, R4; MOVD $-536870912, R0; CMP R0, R2; CSEL LT, R0, R2, R1
+#line 48 "products.go"
+	MOVD $536870912, R0; CMP R0, R3; CSEL LT, R3, R0, R2; MOVD 104(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R3; MOVD 72(RSP), R0; CMP R2, R0
+#line 48 "products.go"
+	CSEL LT, R0, R2, R5; MOVD 88(RSP), R0; MUL R3, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R1; SUB $1, R5, R2; MOVD 88(RSP), R0
+#line 48 "products.go"
+	MUL R2, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R4; MOVD 96(RSP), R0; MUL R3, R0, R1; MOVD 112(RSP), R0; ADD R1, R0, R0; CMP $0, R0
+#line 48 "products.go"
+	CSET GE, R0; AND R0, R4, R4; MOVD 96(RSP), R0; MUL R2, R0, R1; MOVD 112(RSP), R0; ADD R1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R0
+#line 48 "products.go"
+	TST $1, R0; CSEL NE, R5, R3, R1; MOVD 72(RSP), R0; CMP R1, R3; CSEL LT, R3, R0, R10; MOVD 72(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0
+#line 48 "products.go"
+	MOVD R0, 80(RSP); MOVD 104(RSP), R2
 l6:
-#line 50 "products.go"
-	MOVD 56(RSP), R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 0(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0
-#line 50 "products.go"
-	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 48(R25), F0
-#line 50 "products.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4eff3491 /* cmgt v17.2d, v4.2d, v31.2d */
-#line 50 "products.go"
-	WORD $0x4eff3477 /* cmgt v23.2d, v3.2d, v31.2d */; WORD $0x4eff3450 /* cmgt v16.2d, v2.2d, v31.2d */
-#line 50 "products.go"
-	WORD $0x4eff3416 /* cmgt v22.2d, v0.2d, v31.2d */; WORD $0x6e205a3b /* mvn v27.16b, v17.16b */; WORD $0x6e205af9 /* mvn v25.16b, v23.16b */
-#line 50 "products.go"
-	WORD $0x6e205a1c /* mvn v28.16b, v16.16b */; WORD $0x6e205ada /* mvn v26.16b, v22.16b */; WORD $0x4ef11f21 /* orn v1.16b, v25.16b, v17.16b */
-#line 50 "products.go"
-	WORD $0x4ef01f40 /* orn v0.16b, v26.16b, v16.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 50 "products.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l7
+#line 48 "products.go"
+	CMP R10, R2; BGE l7; MOVD R2, R9; MOVD R22, R2; MOVD R10, R19; MOVD 64(RSP), R20; CMP R9, R19; BLE l8
 #line 16 "matrix.go"
-	MOVD 56(RSP), R0; MOVD 32(RSP), R1; MUL R1, R0, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 368(RSP), F0
+	MOVD args+8(FP), R0
 #line 16 "matrix.go"
-	WORD $0x4ee0842f /* add v15.2d, v1.2d, v0.2d */; FMOVQ 352(RSP), F0; WORD $0x4ee0842e /* add v14.2d, v1.2d, v0.2d */; FMOVQ 336(RSP), F0
-#line 16 "matrix.go"
-	WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; FMOVQ 320(RSP), F0; WORD $0x4ee0842c /* add v12.2d, v1.2d, v0.2d */
+	MOVD 16(R0), R7; MUL R7, R20, R8
 #line 54 "products.go"
-	VMOV V24.B16, V18.B16; VMOV V24.B16, V19.B16; VMOV V24.B16, V20.B16; VMOV V24.B16, V21.B16; VMOV V24.B16, V18.B16; VMOV V24.B16, V19.B16
-#line 54 "products.go"
-	VMOV V24.B16, V20.B16; VMOV V24.B16, V21.B16; MOVD $0, R0; MOVD R0, R2
+	WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD $0, R15
 #line 16 "matrix.go"
-	WORD $0x4e083dea /* umov x10, v15.d[0] */; WORD $0x4e083f76 /* umov x22, v27.d[0] */; WORD $0x4e183de9 /* umov x9, v15.d[1] */
+	MOVD 32(R0), R5; MOVD 24(R0), R13; ADD R8<<3, R13, R6; MOVD 64(R0), R1; MUL R1, R20, R12; MOVD 80(R0), R14; MOVD 72(R0), R1
 #line 16 "matrix.go"
-	WORD $0x4e183f75 /* umov x21, v27.d[1] */; WORD $0x4e083dc8 /* umov x8, v14.d[0] */; WORD $0x4e083f34 /* umov x20, v25.d[0] */
-#line 16 "matrix.go"
-	WORD $0x4e183dc7 /* umov x7, v14.d[1] */; WORD $0x4e183f33 /* umov x19, v25.d[1] */; WORD $0x4e083da6 /* umov x6, v13.d[0] */
-#line 16 "matrix.go"
-	WORD $0x4e083f8f /* umov x15, v28.d[0] */; WORD $0x4e183da5 /* umov x5, v13.d[1] */; WORD $0x4e183f8e /* umov x14, v28.d[1] */
-#line 16 "matrix.go"
-	WORD $0x4e083d84 /* umov x4, v12.d[0] */; WORD $0x4e083f4d /* umov x13, v26.d[0] */; WORD $0x4e183d83 /* umov x3, v12.d[1] */
-#line 16 "matrix.go"
-	WORD $0x4e183f4c /* umov x12, v26.d[1] */
+	ADD R12<<3, R1, R11
+#line 57 "products.go"
+	FMOVD 0(R0), F4; FMOVD 48(R0), F3
 l9:
+#line 50 "products.go"
+	CMP R9, R20; BLT l10
+#line 16 "matrix.go"
+	MUL R7, R9, R4
 #line 54 "products.go"
-	MOVD 32(RSP), R0; CMP R0, R2; BGE l8
+	VMOV V5.B16, V2.B16; MOVD R15, R0
 #line 16 "matrix.go"
-	MOVD 40(RSP), R0; ADD R2, R0, R1; MOVD 48(RSP), R0; CMP R0, R1; BHS l11; WORD $0x4e080c40 /* dup v0.2d, x2 */
-#line 16 "matrix.go"
-	WORD $0x4ee085e7 /* add v7.2d, v15.2d, v0.2d */; WORD $0x4ee085c8 /* add v8.2d, v14.2d, v0.2d */
-#line 16 "matrix.go"
-	WORD $0x4ee085a9 /* add v9.2d, v13.2d, v0.2d */; WORD $0x4ee0858a /* add v10.2d, v12.2d, v0.2d */
-#line 16 "matrix.go"
-	WORD $0x6ee73560 /* cmhi v0.2d, v11.2d, v7.2d */; WORD $0x6ee83561 /* cmhi v1.2d, v11.2d, v8.2d */
-#line 16 "matrix.go"
-	WORD $0x6ee93562 /* cmhi v2.2d, v11.2d, v9.2d */; WORD $0x6eea3563 /* cmhi v3.2d, v11.2d, v10.2d */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x6e205842 /* mvn v2.16b, v2.16b */; WORD $0x6e205863 /* mvn v3.16b, v3.16b */
-#line 16 "matrix.go"
-	WORD $0x4e711c06 /* bic v6.16b, v0.16b, v17.16b */; WORD $0x4e771c24 /* bic v4.16b, v1.16b, v23.16b */
-#line 16 "matrix.go"
-	WORD $0x4e701c45 /* bic v5.16b, v2.16b, v16.16b */; WORD $0x4e761c62 /* bic v2.16b, v3.16b, v22.16b */
-#line 16 "matrix.go"
-	WORD $0x4ea41cc1 /* orr v1.16b, v6.16b, v4.16b */; WORD $0x4ea21ca0 /* orr v0.16b, v5.16b, v2.16b */
-#line 16 "matrix.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 16 "matrix.go"
-	CBNZ R0, l12; ADD R2<<3, R24, R0; ADD R10<<3, R0, R1; TST $0x1, R22; CSEL NE, R1, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
-#line 16 "matrix.go"
-	ADD R9<<3, R0, R1; TST $0x1, R21; CSEL NE, R1, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */; ADD R8<<3, R0, R1; TST $0x1, R20
-#line 16 "matrix.go"
-	CSEL NE, R1, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; ADD R7<<3, R0, R1; TST $0x1, R19; CSEL NE, R1, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; ADD R6<<3, R0, R1; TST $0x1, R15; CSEL NE, R1, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD R5<<3, R0, R1; TST $0x1, R14; CSEL NE, R1, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD R4<<3, R0, R1; TST $0x1, R13; CSEL NE, R1, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD R3<<3, R0, R0; TST $0x1, R12; CSEL NE, R0, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-#line 55 "products.go"
-	ADD R2<<3, R23, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e64cc12 /* fmla v18.2d, v0.2d, v4.2d */
-#line 55 "products.go"
-	WORD $0x4e63cc13 /* fmla v19.2d, v0.2d, v3.2d */; WORD $0x4e62cc14 /* fmla v20.2d, v0.2d, v2.2d */
-#line 55 "products.go"
-	WORD $0x4e61cc15 /* fmla v21.2d, v0.2d, v1.2d */
+	ADD R4<<3, R13, R3
+l13:
 #line 54 "products.go"
-	ADD $1, R2, R2; SUB $124, R11, R11; TBZ $63, R11, l9
+	CMP R7, R0; BGE l12
+#line 16 "matrix.go"
+	ADD R0, R8, R1; CMP R5, R1; BHS l15; FMOVD (R6)(R0<<3), F1; ADD R0, R4, R1; CMP R5, R1; BHS l16; FMOVD (R3)(R0<<3), F0
+#line 55 "products.go"
+	FMADDD F0, F2, F1, F2
+#line 54 "products.go"
+	ADD $1, R0, R0; SUB $26, R2, R2; TBZ $63, R2, l13
 #line 54 "products.go"
 	MOVD args+8(FP), R17
 #line 54 "products.go"
-	MOVD 24(R17), R17; SUB R17, R24
+	MOVD 24(R17), R17; SUB R17, R13
 #line 54 "products.go"
 	MOVD args+8(FP), R17
 #line 54 "products.go"
-	MOVD 24(R17), R17; SUB R17, R23
+	MOVD 24(R17), R17; SUB R17, R6
 #line 54 "products.go"
 	MOVD args+8(FP), R17
 #line 54 "products.go"
-	MOVD 72(R17), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R17), R17; SUB R17, R3
+#line 54 "products.go"
+	MOVD args+8(FP), R17
+#line 54 "products.go"
+	MOVD 72(R17), R17; SUB R17, R11; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 54 "products.go"
 	MOVD args+8(FP), R17
 #line 54 "products.go"
-	MOVD 24(R17), R17; ADD R17, R24
+	MOVD 24(R17), R17; ADD R17, R13
+#line 54 "products.go"
+	MOVD args+8(FP), R17
+#line 54 "products.go"
+	MOVD 24(R17), R17; ADD R17, R6
+#line 54 "products.go"
+	MOVD args+8(FP), R17
+#line 54 "products.go"
+	MOVD 24(R17), R17; ADD R17, R3
+#line 54 "products.go"
+	MOVD args+8(FP), R17
+#line 54 "products.go"
+	MOVD 72(R17), R17; ADD R17, R11; ADD $1024, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l13
+l12:
+#line 16 "matrix.go"
+	ADD R9, R12, R1; CMP R14, R1; BHS l17; FMOVD (R11)(R9<<3), F0
+#line 57 "products.go"
+	FMULD F4, F2, F1; FMULD F3, F0, F0; FADDD F0, F1, F0
+#line 19 "matrix.go"
+	FMOVD F0, (R11)(R9<<3)
+l10:
+#line 48 "products.go"
+	ADD $1, R9, R9; CMP R9, R19; BLE l8; SUB $68, R2, R2; TBZ $63, R2, l9
+#line 48 "products.go"
+	MOVD args+8(FP), R17
+#line 48 "products.go"
+	MOVD 24(R17), R17; SUB R17, R13
+#line 48 "products.go"
+	MOVD args+8(FP), R17
+#line 48 "products.go"
+	MOVD 24(R17), R17; SUB R17, R6
+#line 48 "products.go"
+	MOVD args+8(FP), R17
+#line 48 "products.go"
+	MOVD 72(R17), R17; SUB R17, R11; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 48 "products.go"
+	MOVD args+8(FP), R17
+#line 48 "products.go"
+	MOVD 24(R17), R17; ADD R17, R13
+#line 48 "products.go"
+	MOVD args+8(FP), R17
+#line 48 "products.go"
+	MOVD 24(R17), R17; ADD R17, R6
+#line 48 "products.go"
+	MOVD args+8(FP), R17
+#line 48 "products.go"
+	MOVD 72(R17), R17; ADD R17, R11; ADD $1024, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l9
+l8:
+#line 48 "products.go"
+	MOVD R2, R22; MOVD R10, R2; MOVD 72(RSP), R0; CMP R0, R10; BEQ l5
+l7:
+#line 48 "products.go"
+	MOVD R2, 40(RSP); MOVD 80(RSP), R0; SUB $15, R0, R0; MOVD R0, 56(RSP); MOVD 64(RSP), R3; MOVD 56(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0
+#line 48 "products.go"
+	BLE l18
+#line 50 "products.go"
+	WORD $0x4e080c78 /* dup v24.2d, x3 */
+#line 16 "matrix.go"
+	MOVD args+8(FP), R2
+#line 16 "matrix.go"
+	MOVD 16(R2), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MUL R0, R3, R1; MOVD 32(RSP), R0; WORD $0x4e080c01 /* dup v1.2d, x0 */
+#line 16 "matrix.go"
+	WORD $0x4ea00824 /* rev64 v4.4s, v1.4s */; FMOVQ 0(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */
+#line 16 "matrix.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 0(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x0ea12823 /* xtn v3.2s, v1.2d */
+#line 16 "matrix.go"
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ F0, 528(RSP); FMOVQ 16(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 16 "matrix.go"
+	FMOVQ 16(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 16 "matrix.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 512(RSP); FMOVQ 32(R25), F0
+#line 16 "matrix.go"
+	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 32(R25), F0
+#line 16 "matrix.go"
+	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 16 "matrix.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 496(RSP); FMOVQ 48(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */
+#line 16 "matrix.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 48(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
+#line 16 "matrix.go"
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ F0, 480(RSP); FMOVQ 64(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 16 "matrix.go"
+	FMOVQ 64(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 16 "matrix.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 464(RSP); FMOVQ 80(R25), F0
+#line 16 "matrix.go"
+	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 80(R25), F0
+#line 16 "matrix.go"
+	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 16 "matrix.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 448(RSP); FMOVQ 96(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */
+#line 16 "matrix.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 96(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
+#line 16 "matrix.go"
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ F0, 432(RSP); FMOVQ 112(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 16 "matrix.go"
+	FMOVQ 112(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 16 "matrix.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 416(RSP)
+#line 54 "products.go"
+	WORD $0x4f00e413 /* movi v19.16b, #0 */
+#line 16 "matrix.go"
+	MOVD 24(R2), R23; ADD R1<<3, R23, R24; MOVD 64(R2), R0; MUL R0, R3, R1; MOVD 72(R2), R0; ADD R1<<3, R0, R0; MOVD R0, 48(RSP)
+#line 57 "products.go"
+	FMOVD 0(R2), F0; WORD $0x4e080412 /* dup v18.2d, v0.d[0] */; FMOVD 48(R2), F0; WORD $0x4e080411 /* dup v17.2d, v0.d[0] */
+l19:
+#line 50 "products.go"
+	MOVD 40(RSP), R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 0(R25), F0; WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0
+#line 50 "products.go"
+	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 48(R25), F0
+#line 50 "products.go"
+	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0
+#line 50 "products.go"
+	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 112(R25), F0
+#line 50 "products.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ef83517 /* cmgt v23.2d, v8.2d, v24.2d */
+#line 50 "products.go"
+	WORD $0x4ef834fc /* cmgt v28.2d, v7.2d, v24.2d */; WORD $0x4ef834d6 /* cmgt v22.2d, v6.2d, v24.2d */
+#line 50 "products.go"
+	WORD $0x4ef834bb /* cmgt v27.2d, v5.2d, v24.2d */; WORD $0x4ef83495 /* cmgt v21.2d, v4.2d, v24.2d */
+#line 50 "products.go"
+	WORD $0x4ef8347a /* cmgt v26.2d, v3.2d, v24.2d */; WORD $0x4ef83454 /* cmgt v20.2d, v2.2d, v24.2d */
+#line 50 "products.go"
+	WORD $0x4ef83419 /* cmgt v25.2d, v0.2d, v24.2d */; WORD $0x6e205ae0 /* mvn v0.16b, v23.16b */; FMOVQ F0, 352(RSP)
+#line 50 "products.go"
+	WORD $0x6e205b9d /* mvn v29.16b, v28.16b */; WORD $0x6e205ac0 /* mvn v0.16b, v22.16b */; FMOVQ F0, 368(RSP)
+#line 50 "products.go"
+	WORD $0x6e205b7e /* mvn v30.16b, v27.16b */; WORD $0x6e205aa0 /* mvn v0.16b, v21.16b */; FMOVQ F0, 384(RSP)
+#line 50 "products.go"
+	WORD $0x6e205b5f /* mvn v31.16b, v26.16b */; WORD $0x6e205a80 /* mvn v0.16b, v20.16b */; FMOVQ F0, 400(RSP)
+#line 50 "products.go"
+	WORD $0x6e205b20 /* mvn v0.16b, v25.16b */; FMOVQ F0, 336(RSP); WORD $0x4ef71fa3 /* orn v3.16b, v29.16b, v23.16b */
+#line 50 "products.go"
+	WORD $0x4ef61fc1 /* orn v1.16b, v30.16b, v22.16b */; WORD $0x4ef51fe2 /* orn v2.16b, v31.16b, v21.16b */; FMOVQ 336(RSP), F0
+#line 50 "products.go"
+	WORD $0x4ef41c00 /* orn v0.16b, v0.16b, v20.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+#line 50 "products.go"
+	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 50 "products.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l20
+#line 16 "matrix.go"
+	MOVD 40(RSP), R0; MOVD 32(RSP), R1; MUL R1, R0, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 528(RSP), F0
+#line 16 "matrix.go"
+	WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 512(RSP), F0; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 496(RSP), F0
+#line 16 "matrix.go"
+	WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 480(RSP), F0; WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 464(RSP), F0
+#line 16 "matrix.go"
+	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 448(RSP), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 432(RSP), F0
+#line 16 "matrix.go"
+	WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 416(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 54 "products.go"
+	VMOV V19.B16, V9.B16; VMOV V19.B16, V10.B16; VMOV V19.B16, V11.B16; VMOV V19.B16, V12.B16; VMOV V19.B16, V13.B16; VMOV V19.B16, V14.B16
+#line 54 "products.go"
+	VMOV V19.B16, V15.B16; VMOV V19.B16, V16.B16; MOVD $0, R0; MOVD R0, R2
+#line 16 "matrix.go"
+	WORD $0x4e083c55 /* umov x21, v2.d[0] */; WORD $0x4e183c54 /* umov x20, v2.d[1] */; WORD $0x4e083c73 /* umov x19, v3.d[0] */
+#line 16 "matrix.go"
+	WORD $0x4e183c6f /* umov x15, v3.d[1] */; WORD $0x4e083c8e /* umov x14, v4.d[0] */; WORD $0x4e183c8d /* umov x13, v4.d[1] */
+#line 16 "matrix.go"
+	WORD $0x4e083cac /* umov x12, v5.d[0] */; WORD $0x4e183cab /* umov x11, v5.d[1] */; WORD $0x4e083cca /* umov x10, v6.d[0] */
+#line 16 "matrix.go"
+	WORD $0x4e183cc9 /* umov x9, v6.d[1] */; WORD $0x4e083ce8 /* umov x8, v7.d[0] */; WORD $0x4e183ce7 /* umov x7, v7.d[1] */
+#line 16 "matrix.go"
+	WORD $0x4e083d06 /* umov x6, v8.d[0] */; WORD $0x4e183d05 /* umov x5, v8.d[1] */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
+#line 16 "matrix.go"
+	WORD $0x4e183c03 /* umov x3, v0.d[1] */
+l22:
+#line 54 "products.go"
+	MOVD 32(RSP), R0; CMP R0, R2; BGE l21
+#line 16 "matrix.go"
+	ADD R2<<3, R23, R0; ADD R21<<3, R0, R1; WORD $0x4d40cc28 /* ld1r {v8.2d}, [x1] */; ADD R20<<3, R0, R1
+#line 16 "matrix.go"
+	WORD $0x4d408428 /* ld1 {v8.d}[1], [x1] */; ADD R19<<3, R0, R1; WORD $0x4d40cc27 /* ld1r {v7.2d}, [x1] */; ADD R15<<3, R0, R1
+#line 16 "matrix.go"
+	WORD $0x4d408427 /* ld1 {v7.d}[1], [x1] */; ADD R14<<3, R0, R1; WORD $0x4d40cc26 /* ld1r {v6.2d}, [x1] */; ADD R13<<3, R0, R1
+#line 16 "matrix.go"
+	WORD $0x4d408426 /* ld1 {v6.d}[1], [x1] */; ADD R12<<3, R0, R1; WORD $0x4d40cc25 /* ld1r {v5.2d}, [x1] */; ADD R11<<3, R0, R1
+#line 16 "matrix.go"
+	WORD $0x4d408425 /* ld1 {v5.d}[1], [x1] */; ADD R10<<3, R0, R1; WORD $0x4d40cc24 /* ld1r {v4.2d}, [x1] */; ADD R9<<3, R0, R1
+#line 16 "matrix.go"
+	WORD $0x4d408424 /* ld1 {v4.d}[1], [x1] */; ADD R8<<3, R0, R1; WORD $0x4d40cc23 /* ld1r {v3.2d}, [x1] */; ADD R7<<3, R0, R1
+#line 16 "matrix.go"
+	WORD $0x4d408423 /* ld1 {v3.d}[1], [x1] */; ADD R6<<3, R0, R1; WORD $0x4d40cc22 /* ld1r {v2.2d}, [x1] */; ADD R5<<3, R0, R1
+#line 16 "matrix.go"
+	WORD $0x4d408422 /* ld1 {v2.d}[1], [x1] */; ADD R4<<3, R0, R1; WORD $0x4d40cc21 /* ld1r {v1.2d}, [x1] */; ADD R3<<3, R0, R0
+#line 16 "matrix.go"
+	WORD $0x4d408401 /* ld1 {v1.d}[1], [x0] */
+#line 55 "products.go"
+	ADD R2<<3, R24, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e68cc09 /* fmla v9.2d, v0.2d, v8.2d */
+#line 55 "products.go"
+	WORD $0x4e67cc0a /* fmla v10.2d, v0.2d, v7.2d */; WORD $0x4e66cc0b /* fmla v11.2d, v0.2d, v6.2d */
+#line 55 "products.go"
+	WORD $0x4e65cc0c /* fmla v12.2d, v0.2d, v5.2d */; WORD $0x4e64cc0d /* fmla v13.2d, v0.2d, v4.2d */
+#line 55 "products.go"
+	WORD $0x4e63cc0e /* fmla v14.2d, v0.2d, v3.2d */; WORD $0x4e62cc0f /* fmla v15.2d, v0.2d, v2.2d */
+#line 55 "products.go"
+	WORD $0x4e61cc10 /* fmla v16.2d, v0.2d, v1.2d */
+#line 54 "products.go"
+	ADD $1, R2, R2; SUB $114, R22, R22; TBZ $63, R22, l22
+#line 54 "products.go"
+	MOVD args+8(FP), R17
+#line 54 "products.go"
+	MOVD 24(R17), R17; SUB R17, R23
+#line 54 "products.go"
+	MOVD args+8(FP), R17
+#line 54 "products.go"
+	MOVD 24(R17), R17; SUB R17, R24
+#line 54 "products.go"
+	MOVD args+8(FP), R17
+#line 54 "products.go"
+	MOVD 72(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
 #line 54 "products.go"
 	MOVD args+8(FP), R17
 #line 54 "products.go"
@@ -9674,81 +14788,98 @@ resume0:
 #line 54 "products.go"
 	MOVD args+8(FP), R17
 #line 54 "products.go"
-	MOVD 72(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $816, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25
+	MOVD 24(R17), R17; ADD R17, R24
 #line 54 "products.go"
-	MOVD $131072, R11; JMP l9
-l8:
-#line 16 "matrix.go"
-	MOVD 72(RSP), R0; MOVD 56(RSP), R1; ADD R1, R0, R2; MOVD 80(RSP), R0; CMP R2, R0; BLS l14
-l15:
-#line 16 "matrix.go"
-	VMOV V24.B16, V1.B16; VMOV V24.B16, V2.B16; VMOV V24.B16, V3.B16; VMOV V24.B16, V0.B16; WORD $0x4eb71e21 /* orr v1.16b, v17.16b, v23.16b */
-#line 16 "matrix.go"
-	WORD $0x4eb61e00 /* orr v0.16b, v16.16b, v22.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l18; MOVD 64(RSP), R0; MOVD 56(RSP), R1
-#line 16 "matrix.go"
-	ADD R1<<3, R0, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F0; JMP l19
-l18:
-#line 16 "matrix.go"
-	MOVD 64(RSP), R0; MOVD 56(RSP), R1; ADD R1<<3, R0, R0; TST $0x1, R22; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
-#line 16 "matrix.go"
-	ADD $8, R0, R17; TST $0x1, R21; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R20
-#line 16 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R19; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $32, R0, R17; TST $0x1, R15; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; ADD $40, R0, R17; TST $0x1, R14; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; ADD $48, R0, R17; TST $0x1, R13; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $56, R0, R17; TST $0x1, R12; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l19:
-#line 57 "products.go"
-	WORD $0x6e7ede44 /* fmul v4.2d, v18.2d, v30.2d */; WORD $0x6e7ede65 /* fmul v5.2d, v19.2d, v30.2d */
-#line 57 "products.go"
-	WORD $0x6e7ede86 /* fmul v6.2d, v20.2d, v30.2d */; WORD $0x6e7edea7 /* fmul v7.2d, v21.2d, v30.2d */
-#line 57 "products.go"
-	WORD $0x6e7ddc21 /* fmul v1.2d, v1.2d, v29.2d */; WORD $0x6e7ddc42 /* fmul v2.2d, v2.2d, v29.2d */
-#line 57 "products.go"
-	WORD $0x6e7ddc63 /* fmul v3.2d, v3.2d, v29.2d */; WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */
-#line 57 "products.go"
-	WORD $0x4e61d481 /* fadd v1.2d, v4.2d, v1.2d */; WORD $0x4e62d4a2 /* fadd v2.2d, v5.2d, v2.2d */
-#line 57 "products.go"
-	WORD $0x4e63d4c3 /* fadd v3.2d, v6.2d, v3.2d */; WORD $0x4e60d4e0 /* fadd v0.2d, v7.2d, v0.2d */
-#line 19 "matrix.go"
-	CBNZ R2, l20; MOVD 64(RSP), R0; MOVD 56(RSP), R1; ADD R1<<3, R0, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); FMOVQ F3, 32(R0); FMOVQ F0, 48(R0)
-#line 19 "matrix.go"
-	JMP l7
-l20:
-#line 19 "matrix.go"
-	MOVD 64(RSP), R0; MOVD 56(RSP), R1; ADD R1<<3, R0, R0; TST $0x1, R22; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
-#line 19 "matrix.go"
-	ADD $8, R0, R17; TST $0x1, R21; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R20
-#line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R19; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */; ADD $32, R0, R17; TST $0x1, R15; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; ADD $40, R0, R17; TST $0x1, R14; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */; ADD $48, R0, R17; TST $0x1, R13; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; ADD $56, R0, R17; TST $0x1, R12; CSEL NE, R17, R26, R17
-#line 19 "matrix.go"
-	WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-l7:
-#line 48 "products.go"
-	MOVD 56(RSP), R0; ADD $8, R0, R0; MOVD R0, 56(RSP); MOVD 88(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l5; SUB $405, R11, R11
-#line 48 "products.go"
-	TBZ $63, R11, l6
-#line 48 "products.go"
 	MOVD args+8(FP), R17
+#line 54 "products.go"
+	MOVD 72(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $1024, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25
+#line 54 "products.go"
+	MOVD $131072, R22; JMP l22
+l21:
+#line 16 "matrix.go"
+	MOVD 48(RSP), R0; MOVD 40(RSP), R1; ADD R1<<3, R0, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; FMOVQ 64(R1), F4
+#line 16 "matrix.go"
+	FMOVQ 80(R1), F5; FMOVQ 96(R1), F6; FMOVQ 112(R1), F7
+#line 57 "products.go"
+	WORD $0x6e72dd28 /* fmul v8.2d, v9.2d, v18.2d */; WORD $0x6e72dd49 /* fmul v9.2d, v10.2d, v18.2d */
+#line 57 "products.go"
+	WORD $0x6e72dd6a /* fmul v10.2d, v11.2d, v18.2d */; WORD $0x6e72dd8b /* fmul v11.2d, v12.2d, v18.2d */
+#line 57 "products.go"
+	WORD $0x6e72ddac /* fmul v12.2d, v13.2d, v18.2d */; WORD $0x6e72ddcd /* fmul v13.2d, v14.2d, v18.2d */
+#line 57 "products.go"
+	WORD $0x6e72ddee /* fmul v14.2d, v15.2d, v18.2d */; WORD $0x6e72de0f /* fmul v15.2d, v16.2d, v18.2d */
+#line 57 "products.go"
+	WORD $0x6e71dc00 /* fmul v0.2d, v0.2d, v17.2d */; WORD $0x6e71dc21 /* fmul v1.2d, v1.2d, v17.2d */
+#line 57 "products.go"
+	WORD $0x6e71dc42 /* fmul v2.2d, v2.2d, v17.2d */; WORD $0x6e71dc63 /* fmul v3.2d, v3.2d, v17.2d */
+#line 57 "products.go"
+	WORD $0x6e71dc84 /* fmul v4.2d, v4.2d, v17.2d */; WORD $0x6e71dca5 /* fmul v5.2d, v5.2d, v17.2d */
+#line 57 "products.go"
+	WORD $0x6e71dcc6 /* fmul v6.2d, v6.2d, v17.2d */; WORD $0x6e71dce7 /* fmul v7.2d, v7.2d, v17.2d */
+#line 57 "products.go"
+	WORD $0x4e60d508 /* fadd v8.2d, v8.2d, v0.2d */; WORD $0x4e61d529 /* fadd v9.2d, v9.2d, v1.2d */
+#line 57 "products.go"
+	WORD $0x4e62d54a /* fadd v10.2d, v10.2d, v2.2d */; WORD $0x4e63d56b /* fadd v11.2d, v11.2d, v3.2d */
+#line 57 "products.go"
+	WORD $0x4e64d584 /* fadd v4.2d, v12.2d, v4.2d */; WORD $0x4e65d5a5 /* fadd v5.2d, v13.2d, v5.2d */
+#line 57 "products.go"
+	WORD $0x4e66d5c6 /* fadd v6.2d, v14.2d, v6.2d */; WORD $0x4e67d5e7 /* fadd v7.2d, v15.2d, v7.2d */
+#line 19 "matrix.go"
+	WORD $0x4ebc1ee3 /* orr v3.16b, v23.16b, v28.16b */; WORD $0x4ebb1ec1 /* orr v1.16b, v22.16b, v27.16b */
+#line 19 "matrix.go"
+	WORD $0x4eba1ea2 /* orr v2.16b, v21.16b, v26.16b */; WORD $0x4eb91e80 /* orr v0.16b, v20.16b, v25.16b */
+#line 19 "matrix.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
+#line 19 "matrix.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 19 "matrix.go"
+	CBNZ R0, l24; FMOVQ F8, 0(R1); FMOVQ F9, 16(R1); FMOVQ F10, 32(R1); FMOVQ F11, 48(R1); FMOVQ F4, 64(R1); FMOVQ F5, 80(R1); FMOVQ F6, 96(R1)
+#line 19 "matrix.go"
+	FMOVQ F7, 112(R1); JMP l20
+l24:
+#line 19 "matrix.go"
+	FMOVQ 352(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */
+#line 19 "matrix.go"
+	FMOVQ 352(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */; WORD $0x4e083fa0 /* umov x0, v29.d[0] */; ADD $16, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */; WORD $0x4e183fa0 /* umov x0, v29.d[1] */; ADD $24, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */; FMOVQ 368(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $32, R1, R17; TST $0x1, R0
+#line 19 "matrix.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */; FMOVQ 368(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+#line 19 "matrix.go"
+	ADD $40, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */; WORD $0x4e083fc0 /* umov x0, v30.d[0] */
+#line 19 "matrix.go"
+	ADD $48, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */; WORD $0x4e183fc0 /* umov x0, v30.d[1] */
+#line 19 "matrix.go"
+	ADD $56, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */; FMOVQ 384(RSP), F0
+#line 19 "matrix.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $64, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
+#line 19 "matrix.go"
+	FMOVQ 384(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $72, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */; WORD $0x4e083fe0 /* umov x0, v31.d[0] */; ADD $80, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */; WORD $0x4e183fe0 /* umov x0, v31.d[1] */; ADD $88, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */; FMOVQ 400(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $96, R1, R17; TST $0x1, R0
+#line 19 "matrix.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */; FMOVQ 400(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+#line 19 "matrix.go"
+	ADD $104, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */; FMOVQ 336(RSP), F0
+#line 19 "matrix.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $112, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */
+#line 19 "matrix.go"
+	FMOVQ 336(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $120, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 19 "matrix.go"
+	WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */
+l20:
 #line 48 "products.go"
-	MOVD 24(R17), R17; SUB R17, R24
+	MOVD 40(RSP), R0; ADD $16, R0, R0; MOVD R0, 40(RSP); MOVD 56(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l18; SUB $498, R22, R22
+#line 48 "products.go"
+	TBZ $63, R22, l19
 #line 48 "products.go"
 	MOVD args+8(FP), R17
 #line 48 "products.go"
@@ -9756,12 +14887,12 @@ l7:
 #line 48 "products.go"
 	MOVD args+8(FP), R17
 #line 48 "products.go"
-	MOVD 72(R17), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
+	MOVD 24(R17), R17; SUB R17, R24
 #line 48 "products.go"
 	MOVD args+8(FP), R17
 #line 48 "products.go"
-	MOVD 24(R17), R17; ADD R17, R24
+	MOVD 72(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 48 "products.go"
 	MOVD args+8(FP), R17
 #line 48 "products.go"
@@ -9769,94 +14900,84 @@ resume1:
 #line 48 "products.go"
 	MOVD args+8(FP), R17
 #line 48 "products.go"
-	MOVD 72(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $816, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25
+	MOVD 24(R17), R17; ADD R17, R24
 #line 48 "products.go"
-	MOVD $131072, R11; JMP l6
-l5:
+	MOVD args+8(FP), R17
 #line 48 "products.go"
-	MOVD 56(RSP), R1; MOVD 120(RSP), R0; CMP R0, R1; BGE l22; MOVD R1, R19; MOVD R11, R7; MOVD 120(RSP), R21; MOVD 104(RSP), R0; MOVD R0, 112(RSP)
+	MOVD 72(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $1024, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25
 #line 48 "products.go"
-	CMP R19, R21; BLE l23; MOVD $4, R22; FMOVQ 0(R25), F16; FMOVQ 16(R25), F15
+	MOVD $131072, R22; JMP l19
+l18:
+#line 48 "products.go"
+	MOVD 40(RSP), R2; MOVD 80(RSP), R0; CMP R0, R2; BGE l26; MOVD R2, R15; MOVD R22, R11; MOVD 80(RSP), R20; MOVD 64(RSP), R2; CMP R15, R20
+#line 48 "products.go"
+	BLE l27; MOVD $4, R22; FMOVQ 0(R25), F13; FMOVQ 16(R25), F12
 #line 50 "products.go"
-	MOVD 112(RSP), R0; WORD $0x4e080c11 /* dup v17.2d, x0 */
+	WORD $0x4e080c4e /* dup v14.2d, x2 */; MOVD $0, R21
 #line 16 "matrix.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 16 "matrix.go"
-	MOVD 16(R2), R14; MOVD 112(RSP), R0; MUL R14, R0, R15; WORD $0x4e080dc0 /* dup v0.2d, x14 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+	MOVD 16(R1), R14; MUL R14, R2, R0; WORD $0x4e080dc0 /* dup v0.2d, x14 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4ea39e01 /* mul v1.4s, v16.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12a01 /* xtn v1.2s, v16.2d */
+	WORD $0x4ea39da1 /* mul v1.4s, v13.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea129a1 /* xtn v1.2s, v13.2d */
 #line 16 "matrix.go"
 	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4ee08433 /* add v19.2d, v1.2d, v0.2d */; WORD $0x4ea39de0 /* mul v0.4s, v15.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+	WORD $0x4ee08430 /* add v16.2d, v1.2d, v0.2d */; WORD $0x4ea39d80 /* mul v0.4s, v12.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x0ea129e0 /* xtn v0.2s, v15.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+	WORD $0x0ea12980 /* xtn v0.2s, v12.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */
+	WORD $0x4ee0842f /* add v15.2d, v1.2d, v0.2d */
 #line 54 "products.go"
-	WORD $0x4f00e40c /* movi v12.16b, #0 */
+	WORD $0x4f00e40b /* movi v11.16b, #0 */
 #line 16 "matrix.go"
-	MOVD 32(R2), R0; MOVD R0, 48(RSP); MOVD 24(R2), R13; ADD R15<<3, R13, R12; MOVD 48(RSP), R0; WORD $0x4e080c09 /* dup v9.2d, x0 */
-#line 16 "matrix.go"
-	MOVD 64(R2), R1; MOVD 112(RSP), R0; MUL R1, R0, R23; MOVD 80(R2), R0; MOVD R0, 144(RSP); MOVD $3, R1; MOVD 144(RSP), R0; CMP $3, R0
-#line 16 "matrix.go"
-	CSEL LO, R1, R0, R0; SUB $3, R0, R24; MOVD 72(R2), R0; ADD R23<<3, R0, R20
+	MOVD 24(R1), R13; ADD R0<<3, R13, R12; MOVD 64(R1), R0; MUL R0, R2, R2; MOVD 72(R1), R0; ADD R2<<3, R0, R19
 #line 57 "products.go"
-	FMOVD 0(R2), F0; WORD $0x4e08040e /* dup v14.2d, v0.d[0] */; FMOVD 48(R2), F0; WORD $0x4e08040d /* dup v13.2d, v0.d[0] */
-l24:
+	FMOVD 0(R1), F0; WORD $0x4e08040a /* dup v10.2d, v0.d[0] */; FMOVD 48(R1), F0; WORD $0x4e080409 /* dup v9.2d, v0.d[0] */
+l28:
 #line 48 "products.go"
-	SUB R19, R21, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef03402 /* cmgt v2.2d, v0.2d, v16.2d */
+	SUB R15, R20, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed3406 /* cmgt v6.2d, v0.2d, v13.2d */
 #line 48 "products.go"
-	WORD $0x4eef3403 /* cmgt v3.2d, v0.2d, v15.2d */
+	WORD $0x4eec3405 /* cmgt v5.2d, v0.2d, v12.2d */
 #line 50 "products.go"
-	WORD $0x4e080e60 /* dup v0.2d, x19 */; WORD $0x4ef08401 /* add v1.2d, v0.2d, v16.2d */; WORD $0x4eef8400 /* add v0.2d, v0.2d, v15.2d */
+	WORD $0x4e080de0 /* dup v0.2d, x15 */; WORD $0x4eed8401 /* add v1.2d, v0.2d, v13.2d */; WORD $0x4eec8400 /* add v0.2d, v0.2d, v12.2d */
 #line 50 "products.go"
-	WORD $0x4ef13421 /* cmgt v1.2d, v1.2d, v17.2d */; WORD $0x4ef13400 /* cmgt v0.2d, v0.2d, v17.2d */
+	WORD $0x4eee3421 /* cmgt v1.2d, v1.2d, v14.2d */; WORD $0x4eee3400 /* cmgt v0.2d, v0.2d, v14.2d */
 #line 50 "products.go"
-	WORD $0x4e611c48 /* bic v8.16b, v2.16b, v1.16b */; WORD $0x4e601c67 /* bic v7.16b, v3.16b, v0.16b */
+	WORD $0x4e611cc7 /* bic v7.16b, v6.16b, v1.16b */; WORD $0x4e601ca8 /* bic v8.16b, v5.16b, v0.16b */
 #line 50 "products.go"
-	WORD $0x4ea71d00 /* orr v0.16b, v8.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4ea81ce0 /* orr v0.16b, v7.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "products.go"
-	CBZ R0, l25
+	CBZ R0, l29
 #line 16 "matrix.go"
-	MUL R14, R19, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef38406 /* add v6.2d, v0.2d, v19.2d */
+	MUL R14, R15, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef08401 /* add v1.2d, v0.2d, v16.2d */
 #line 16 "matrix.go"
-	WORD $0x4ef28405 /* add v5.2d, v0.2d, v18.2d */
+	WORD $0x4eef8400 /* add v0.2d, v0.2d, v15.2d */
 #line 54 "products.go"
-	VMOV V12.B16, V10.B16; VMOV V12.B16, V11.B16; VMOV V12.B16, V10.B16; VMOV V12.B16, V11.B16; MOVD $0, R0; MOVD R0, R2
+	VMOV V11.B16, V3.B16; VMOV V11.B16, V4.B16; MOVD R21, R2
 #line 16 "matrix.go"
-	WORD $0x4e083cc6 /* umov x6, v6.d[0] */; WORD $0x4e083d0b /* umov x11, v8.d[0] */; WORD $0x4e183cc5 /* umov x5, v6.d[1] */
+	WORD $0x4e083c26 /* umov x6, v1.d[0] */; WORD $0x4e083cca /* umov x10, v6.d[0] */; WORD $0x4e183c25 /* umov x5, v1.d[1] */
 #line 16 "matrix.go"
-	WORD $0x4e183d0a /* umov x10, v8.d[1] */; WORD $0x4e083ca4 /* umov x4, v5.d[0] */; WORD $0x4e083ce9 /* umov x9, v7.d[0] */
+	WORD $0x4e183cc9 /* umov x9, v6.d[1] */; WORD $0x4e083c04 /* umov x4, v0.d[0] */; WORD $0x4e083ca8 /* umov x8, v5.d[0] */
 #line 16 "matrix.go"
-	WORD $0x4e183ca3 /* umov x3, v5.d[1] */; WORD $0x4e183ce8 /* umov x8, v7.d[1] */
-l27:
+	WORD $0x4e183c03 /* umov x3, v0.d[1] */; WORD $0x4e183ca7 /* umov x7, v5.d[1] */
+l31:
 #line 54 "products.go"
-	CMP R14, R2; BGE l26
+	CMP R14, R2; BGE l30
 #line 16 "matrix.go"
-	ADD R2, R15, R1; MOVD 48(RSP), R0; CMP R0, R1; BHS l29; WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ee084c3 /* add v3.2d, v6.2d, v0.2d */
+	ADD R2<<3, R13, R0; ADD R6<<3, R0, R1; TST $0x1, R10; CSEL NE, R1, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD R5<<3, R0, R1
 #line 16 "matrix.go"
-	WORD $0x4ee084a4 /* add v4.2d, v5.2d, v0.2d */; WORD $0x6ee33520 /* cmhi v0.2d, v9.2d, v3.2d */
+	TST $0x1, R9; CSEL NE, R1, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD R4<<3, R0, R1; TST $0x1, R8; CSEL NE, R1, R26, R17
 #line 16 "matrix.go"
-	WORD $0x6ee43521 /* cmhi v1.2d, v9.2d, v4.2d */; WORD $0x4e601d02 /* bic v2.16b, v8.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x4e611ce1 /* bic v1.16b, v7.16b, v1.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
-#line 16 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l30; ADD R2<<3, R13, R0; ADD R6<<3, R0, R1
-#line 16 "matrix.go"
-	TST $0x1, R11; CSEL NE, R1, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD R5<<3, R0, R1; TST $0x1, R10; CSEL NE, R1, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD R4<<3, R0, R1; TST $0x1, R9; CSEL NE, R1, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD R3<<3, R0, R0; TST $0x1, R8; CSEL NE, R0, R26, R17
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD R3<<3, R0, R0; TST $0x1, R7; CSEL NE, R0, R26, R17
 #line 16 "matrix.go"
 	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 #line 55 "products.go"
-	ADD R2<<3, R12, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc0a /* fmla v10.2d, v0.2d, v2.2d */
+	ADD R2<<3, R12, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e62cc03 /* fmla v3.2d, v0.2d, v2.2d */
 #line 55 "products.go"
-	WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */
+	WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */
 #line 54 "products.go"
-	ADD $1, R2, R2; SUB $76, R7, R7; TBZ $63, R7, l27
+	ADD $1, R2, R2; SUB $50, R11, R11; TBZ $63, R11, l31
 #line 54 "products.go"
 	MOVD args+8(FP), R17
 #line 54 "products.go"
@@ -9868,8 +14989,8 @@ l27:
 #line 54 "products.go"
 	MOVD args+8(FP), R17
 #line 54 "products.go"
-	MOVD 72(R17), R17; SUB R17, R20; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	MOVD 72(R17), R17; SUB R17, R19; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
 #line 54 "products.go"
 	MOVD args+8(FP), R17
 #line 54 "products.go"
@@ -9881,47 +15002,44 @@ resume2:
 #line 54 "products.go"
 	MOVD args+8(FP), R17
 #line 54 "products.go"
-	MOVD 72(R17), R17; ADD R17, R20; ADD $816, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l27
-l26:
+	MOVD 72(R17), R17; ADD R17, R19; ADD $1024, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l31
+l30:
 #line 16 "matrix.go"
-	ADD R19, R23, R2; CMP R2, R24; BLS l32
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 16 "matrix.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l33; ADD R15<<3, R19, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l34
 l33:
 #line 16 "matrix.go"
-	VMOV V12.B16, V1.B16; VMOV V12.B16, V0.B16; WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x4ee81c00 /* orn v0.16b, v0.16b, v8.16b */
+	ADD R15<<3, R19, R0; TST $0x1, R10; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R9
 #line 16 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l36; ADD R19<<3, R20, R0; FMOVQ 0(R0), F1
+	CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	FMOVQ 16(R0), F0; JMP l37
-l36:
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	ADD R19<<3, R20, R0; TST $0x1, R11; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R10
-#line 16 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R9; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l37:
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+l34:
 #line 57 "products.go"
-	WORD $0x6e6edd42 /* fmul v2.2d, v10.2d, v14.2d */; WORD $0x6e6edd63 /* fmul v3.2d, v11.2d, v14.2d */
+	WORD $0x6e6adc62 /* fmul v2.2d, v3.2d, v10.2d */; WORD $0x6e6adc83 /* fmul v3.2d, v4.2d, v10.2d */
 #line 57 "products.go"
-	WORD $0x6e6ddc21 /* fmul v1.2d, v1.2d, v13.2d */; WORD $0x6e6ddc00 /* fmul v0.2d, v0.2d, v13.2d */
+	WORD $0x6e69dc00 /* fmul v0.2d, v0.2d, v9.2d */; WORD $0x6e69dc21 /* fmul v1.2d, v1.2d, v9.2d */
 #line 57 "products.go"
-	WORD $0x4e61d441 /* fadd v1.2d, v2.2d, v1.2d */; WORD $0x4e60d460 /* fadd v0.2d, v3.2d, v0.2d */
+	WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */
 #line 19 "matrix.go"
-	CBNZ R1, l38; ADD R19<<3, R20, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l25
-l38:
+	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x4ee71c00 /* orn v0.16b, v0.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 19 "matrix.go"
-	ADD R19<<3, R20, R0; TST $0x1, R11; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R10
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l35; ADD R15<<3, R19, R0; FMOVQ F2, 0(R0); FMOVQ F1, 16(R0); JMP l29
+l35:
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R9; CSEL NE, R17, R26, R17
+	ADD R15<<3, R19, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-l25:
+	WORD $0x4e083d01 /* umov x1, v8.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
+#line 19 "matrix.go"
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
+l29:
 #line 48 "products.go"
-	ADD $4, R19, R19; CMP R19, R21; BLE l23; SUB $264, R7, R7; TBZ $63, R7, l24
+	ADD $4, R15, R15; CMP R15, R20; BLE l27; SUB $241, R11, R11; TBZ $63, R11, l28
 #line 48 "products.go"
 	MOVD args+8(FP), R17
 #line 48 "products.go"
@@ -9933,8 +15051,8 @@ l25:
 #line 48 "products.go"
 	MOVD args+8(FP), R17
 #line 48 "products.go"
-	MOVD 72(R17), R17; SUB R17, R20; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	MOVD 72(R17), R17; SUB R17, R19; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
 #line 48 "products.go"
 	MOVD args+8(FP), R17
 #line 48 "products.go"
@@ -9946,18 +15064,21 @@ resume3:
 #line 48 "products.go"
 	MOVD args+8(FP), R17
 #line 48 "products.go"
-	MOVD 72(R17), R17; ADD R17, R20; ADD $816, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l24
-l23:
+	MOVD 72(R17), R17; ADD R17, R19; ADD $1024, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l28
+l27:
 #line 48 "products.go"
-	MOVD R7, R11; MOVD R19, R1; MOVD 120(RSP), R1
-l22:
+	MOVD R11, R22; MOVD 80(RSP), R2
+l26:
 #line 48 "products.go"
-	MOVD 104(RSP), R0; ADD $1, R0, R0; MOVD R0, 104(RSP); MOVD 128(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BLE l3; SUB $739, R11, R11
+	MOVD 72(RSP), R10; MOVD 80(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLT l6
+l5:
 #line 48 "products.go"
-	TBZ $63, R11, l4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD 64(RSP), R0; ADD $1, R0, R0; MOVD R0, 64(RSP); MOVD 136(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l3; SUB $991, R22, R22
 #line 48 "products.go"
-	ADD $816, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l4
+	TBZ $63, R22, l4; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 48 "products.go"
+	ADD $1024, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R22; JMP l4
 l3:
 #line 48 "products.go"
 	MOVD $0, R0
@@ -9967,126 +15088,65 @@ l3:
 	RET
 l1:
 #line 48 "products.go"
-	MOVD task+0(FP), R3
+	MOVD task+0(FP), R2
 #line 48 "products.go"
-	MOVD R1, 136(R3); MOVD 48(RSP), R0; MOVD R0, 144(R3); MOVD R2, 120(R3); MOVD 112(RSP), R0; MOVD R0, 128(R3)
+	MOVD R1, 136(R2); MOVD R5, 144(R2); MOVD R9, 120(R2); MOVD R20, 128(R2)
 #line 48 "products.go"
-	MOVD R22, ret+16(FP)
+	MOVD R0, ret+16(FP)
 #line 48 "products.go"
 	RET
-l11:
+l15:
 #line 16 "matrix.go"
-	WORD $0x4e991b61 /* uzp1 v1.4s, v27.4s, v25.4s */; WORD $0x4e9a1b80 /* uzp1 v0.4s, v28.4s, v26.4s */
-#line 16 "matrix.go"
-	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 64(R25), F0
-#line 16 "matrix.go"
-	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; MOVD 56(RSP), R0; ADD R2, R0, R2; MOVD $2, R22; JMP l1
-l12:
-#line 16 "matrix.go"
-	WORD $0x4e8418c1 /* uzp1 v1.4s, v6.4s, v4.4s */; WORD $0x4e8218a0 /* uzp1 v0.4s, v5.4s, v2.4s */
-#line 16 "matrix.go"
-	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 64(R25), F0
-#line 16 "matrix.go"
-	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; FMOVQ F7, 16(R26); FMOVQ F8, 32(R26); FMOVQ F9, 48(R26); FMOVQ F10, 64(R26)
-#line 16 "matrix.go"
-	ADD R2<<3, R26, R17; MOVD 16(R17), R1; MOVD 56(RSP), R0; ADD R2, R0, R2; MOVD $3, R22; JMP l1
-l14:
-#line 16 "matrix.go"
-	WORD $0x4e991b61 /* uzp1 v1.4s, v27.4s, v25.4s */; WORD $0x4e9a1b80 /* uzp1 v0.4s, v28.4s, v26.4s */
-#line 16 "matrix.go"
-	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 64(R25), F0
-#line 16 "matrix.go"
-	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x0e013c03 /* umov w3, v0.b[0] */
+	MOVD $2, R0; JMP l1
 l16:
 #line 16 "matrix.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R1; MOVD 96(RSP), R0; CMP R0, R1; BLO l17; MOVD 96(RSP), R0; MOVD R0, 48(RSP); MOVD 56(RSP), R0
-#line 16 "matrix.go"
-	ADD R4, R0, R2; MOVD $4, R22; JMP l1
+	MOVD $3, R0; JMP l1
 l17:
 #line 16 "matrix.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l16; JMP l15
-l29:
-#line 16 "matrix.go"
-	WORD $0x4e871900 /* uzp1 v0.4s, v8.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 16 "matrix.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R19, R2
-#line 16 "matrix.go"
-	MOVD $2, R22; JMP l1
-l30:
-#line 16 "matrix.go"
-	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 16 "matrix.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F3, 16(R26)
-#line 16 "matrix.go"
-	FMOVQ F4, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R1; ADD R0, R19, R2; MOVD $3, R22; JMP l1
-l32:
-#line 16 "matrix.go"
-	WORD $0x4e871900 /* uzp1 v0.4s, v8.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 16 "matrix.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l34:
-#line 16 "matrix.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R1; MOVD 144(RSP), R0; CMP R0, R1; BLO l35; MOVD 144(RSP), R0; MOVD R0, 48(RSP); ADD R4, R19, R2; JMP l1
-l35:
-#line 16 "matrix.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l34; JMP l33
+	MOVD R14, R5; MOVD $4, R0; JMP l1
 pause:
 #line 16 "matrix.go"
-	ADD $816, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; FMOVQ F31, 384(RSP); FMOVQ F17, 400(RSP); FMOVQ F23, 416(RSP)
+	ADD $1024, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD R5, 168(RSP); MOVD R9, 176(RSP); MOVD R20, 184(RSP); MOVD R10, 192(RSP)
 #line 16 "matrix.go"
-	FMOVQ F16, 432(RSP); FMOVQ F22, 448(RSP); FMOVQ F27, 464(RSP); FMOVQ F25, 480(RSP); FMOVQ F28, 496(RSP); FMOVQ F26, 512(RSP)
+	MOVD R19, 200(RSP); MOVD R7, 208(RSP); MOVD R8, 216(RSP); MOVD R4, 224(RSP); FMOVQ F2, 544(RSP); FMOVQ F5, 560(RSP); MOVD R15, 232(RSP)
 #line 16 "matrix.go"
-	FMOVQ F15, 528(RSP); FMOVQ F14, 544(RSP); FMOVQ F13, 560(RSP); FMOVQ F12, 576(RSP); FMOVQ F24, 592(RSP); FMOVQ F18, 608(RSP)
+	MOVD R0, 240(RSP); MOVD R13, 248(RSP); MOVD R6, 256(RSP); MOVD R3, 264(RSP); MOVD R12, 272(RSP); MOVD R14, 280(RSP); MOVD R11, 288(RSP)
 #line 16 "matrix.go"
-	FMOVQ F19, 624(RSP); FMOVQ F20, 640(RSP); FMOVQ F21, 656(RSP); MOVD R2, 152(RSP); MOVD R24, 160(RSP); MOVD R23, 168(RSP); FMOVQ F11, 672(RSP)
+	FMOVQ F4, 576(RSP); FMOVQ F3, 592(RSP); FMOVQ F24, 608(RSP); FMOVQ F23, 624(RSP); FMOVQ F28, 640(RSP); FMOVQ F22, 656(RSP)
 #line 16 "matrix.go"
-	MOVD R10, 176(RSP); MOVD R22, 184(RSP); MOVD R9, 192(RSP); MOVD R21, 200(RSP); MOVD R8, 208(RSP); MOVD R20, 216(RSP); MOVD R7, 224(RSP)
+	FMOVQ F27, 672(RSP); FMOVQ F21, 688(RSP); FMOVQ F26, 704(RSP); FMOVQ F20, 720(RSP); FMOVQ F25, 736(RSP); FMOVQ F29, 752(RSP)
 #line 16 "matrix.go"
-	MOVD R19, 232(RSP); MOVD R6, 240(RSP); MOVD R15, 248(RSP); MOVD R5, 256(RSP); MOVD R14, 264(RSP); MOVD R4, 272(RSP); MOVD R13, 280(RSP)
+	FMOVQ F30, 768(RSP); FMOVQ F31, 784(RSP); FMOVQ F19, 800(RSP); FMOVQ F9, 816(RSP); FMOVQ F10, 832(RSP); FMOVQ F11, 848(RSP)
 #line 16 "matrix.go"
-	MOVD R3, 288(RSP); MOVD R12, 296(RSP); FMOVQ F30, 688(RSP); FMOVQ F29, 704(RSP); FMOVQ F8, 720(RSP); FMOVQ F7, 736(RSP); FMOVQ F6, 752(RSP)
+	FMOVQ F12, 864(RSP); FMOVQ F13, 880(RSP); FMOVQ F14, 896(RSP); FMOVQ F15, 912(RSP); FMOVQ F16, 928(RSP); MOVD R2, 296(RSP); MOVD R23, 304(RSP)
 #line 16 "matrix.go"
-	FMOVQ F5, 768(RSP); FMOVQ F10, 784(RSP); FMOVQ F9, 800(RSP); MOVD R11, 304(RSP)
+	MOVD R24, 312(RSP); MOVD R21, 320(RSP); FMOVQ F18, 944(RSP); FMOVQ F17, 960(RSP); MOVD R22, 328(RSP); FMOVQ F6, 976(RSP); FMOVQ F7, 992(RSP)
+#line 16 "matrix.go"
+	FMOVQ F8, 1008(RSP)
 #line 16 "matrix.go"
 	MOVD task+0(FP), R16
 #line 16 "matrix.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $816, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1024, RSP, R26
 #line 16 "matrix.go"
-	MOVD $volley_syrkKernel_NEONData<>(SB), R25; FMOVQ 384(RSP), F31; FMOVQ 400(RSP), F17; FMOVQ 416(RSP), F23; FMOVQ 432(RSP), F16
+	MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD 168(RSP), R5; MOVD 176(RSP), R9; MOVD 184(RSP), R20; MOVD 192(RSP), R10; MOVD 200(RSP), R19
 #line 16 "matrix.go"
-	FMOVQ 448(RSP), F22; FMOVQ 464(RSP), F27; FMOVQ 480(RSP), F25; FMOVQ 496(RSP), F28; FMOVQ 512(RSP), F26; FMOVQ 528(RSP), F15
+	MOVD 208(RSP), R7; MOVD 216(RSP), R8; MOVD 224(RSP), R4; FMOVQ 544(RSP), F2; FMOVQ 560(RSP), F5; MOVD 232(RSP), R15; MOVD 240(RSP), R0
 #line 16 "matrix.go"
-	FMOVQ 544(RSP), F14; FMOVQ 560(RSP), F13; FMOVQ 576(RSP), F12; FMOVQ 592(RSP), F24; FMOVQ 608(RSP), F18; FMOVQ 624(RSP), F19
+	MOVD 248(RSP), R13; MOVD 256(RSP), R6; MOVD 264(RSP), R3; MOVD 272(RSP), R12; MOVD 280(RSP), R14; MOVD 288(RSP), R11; FMOVQ 576(RSP), F4
 #line 16 "matrix.go"
-	FMOVQ 640(RSP), F20; FMOVQ 656(RSP), F21; MOVD 152(RSP), R2; MOVD 160(RSP), R24; MOVD 168(RSP), R23; FMOVQ 672(RSP), F11; MOVD 176(RSP), R10
+	FMOVQ 592(RSP), F3; FMOVQ 608(RSP), F24; FMOVQ 624(RSP), F23; FMOVQ 640(RSP), F28; FMOVQ 656(RSP), F22; FMOVQ 672(RSP), F27
 #line 16 "matrix.go"
-	MOVD 184(RSP), R22; MOVD 192(RSP), R9; MOVD 200(RSP), R21; MOVD 208(RSP), R8; MOVD 216(RSP), R20; MOVD 224(RSP), R7; MOVD 232(RSP), R19
+	FMOVQ 688(RSP), F21; FMOVQ 704(RSP), F26; FMOVQ 720(RSP), F20; FMOVQ 736(RSP), F25; FMOVQ 752(RSP), F29; FMOVQ 768(RSP), F30
 #line 16 "matrix.go"
-	MOVD 240(RSP), R6; MOVD 248(RSP), R15; MOVD 256(RSP), R5; MOVD 264(RSP), R14; MOVD 272(RSP), R4; MOVD 280(RSP), R13; MOVD 288(RSP), R3
+	FMOVQ 784(RSP), F31; FMOVQ 800(RSP), F19; FMOVQ 816(RSP), F9; FMOVQ 832(RSP), F10; FMOVQ 848(RSP), F11; FMOVQ 864(RSP), F12
 #line 16 "matrix.go"
-	MOVD 296(RSP), R12; FMOVQ 688(RSP), F30; FMOVQ 704(RSP), F29; FMOVQ 720(RSP), F8; FMOVQ 736(RSP), F7; FMOVQ 752(RSP), F6; FMOVQ 768(RSP), F5
+	FMOVQ 880(RSP), F13; FMOVQ 896(RSP), F14; FMOVQ 912(RSP), F15; FMOVQ 928(RSP), F16; MOVD 296(RSP), R2; MOVD 304(RSP), R23; MOVD 312(RSP), R24
 #line 16 "matrix.go"
-	FMOVQ 784(RSP), F10; FMOVQ 800(RSP), F9; MOVD 304(RSP), R11; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 320(RSP), R21; FMOVQ 944(RSP), F18; FMOVQ 960(RSP), F17; MOVD 328(RSP), R22; FMOVQ 976(RSP), F6; FMOVQ 992(RSP), F7; FMOVQ 1008(RSP), F8
 #line 16 "matrix.go"
-	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 16 "matrix.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 16 "matrix.go"
 	MOVD $1, R16
@@ -10106,9 +15166,9 @@ DATA volley_relaxKernel_NEONData<>+56(SB)/8, $0x0
 GLOBL volley_relaxKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 23 "stencils.go"
-TEXT ·volley_relaxKernel_NEON(SB), 0, $2600-24
+TEXT ·volley_relaxKernel_NEON(SB), 0, $2568-24
 #line 23 "stencils.go"
-	NO_LOCAL_POINTERS; ADD $544, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD $131072, R4
+	NO_LOCAL_POINTERS; ADD $512, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD $131072, R4
 #line 23 "stencils.go"
 	MOVD task+0(FP), R1
 #line 23 "stencils.go"
@@ -10129,11 +15189,11 @@ l4:
 #line 23 "stencils.go"
 	MUL R14, R11, R1; MOVD 32(RSP), R0; CMP R0, R1; CSET LS, R2; SUB $1, R11, R0; MUL R0, R14, R0; CMP R1, R0; CSET LS, R0; AND R0, R2, R3
 #line 23 "stencils.go"
-	ADD $1, R11, R22; MUL R22, R14, R2; MOVD 32(RSP), R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R3; CMP R2, R1; CSET LS, R0; AND R0, R3, R3
+	ADD $1, R11, R21; MUL R21, R14, R2; MOVD 32(RSP), R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R3; CMP R2, R1; CSET LS, R0; AND R0, R3, R3
 #line 23 "stencils.go"
 	ADD $2, R11, R0; MUL R0, R14, R1; MOVD 32(RSP), R0; CMP R0, R1; CSET LS, R0; AND R0, R3, R3; CMP R1, R2; CSET LS, R0; AND R0, R3, R2
 #line 23 "stencils.go"
-	MUL R24, R22, R1; MOVD 152(RSP), R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MUL R24, R11, R0; CMP R1, R0; CSET LS, R0; AND R0, R2, R1
+	MUL R24, R21, R1; MOVD 152(RSP), R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MUL R24, R11, R0; CMP R1, R0; CSET LS, R0; AND R0, R2, R1
 #line 23 "stencils.go"
 	MOVD 144(RSP), R0; AND R0, R1, R1; MOVD 136(RSP), R0; AND R0, R1, R1; MOVD 128(RSP), R0; TST $1, R1; CSEL NE, R0, R19, R0; CMP R0, R19
 #line 23 "stencils.go"
@@ -10142,7 +15202,7 @@ l6:
 #line 23 "stencils.go"
 	CMP R5, R1; BGE l7; MOVD R1, R2; MOVD R4, R8; MOVD R5, R23; MOVD R11, 160(RSP); CMP R2, R23; BLE l8; MOVD $4, R0; MOVD R0, 112(RSP)
 #line 23 "stencils.go"
-	FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
+	FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
 #line 22 "matrix.go"
 	MOVD 160(RSP), R0; SUB $1, R0, R0
 #line 22 "matrix.go"
@@ -10152,61 +15212,57 @@ l6:
 #line 22 "matrix.go"
 	MOVD R0, 184(RSP); MOVD 160(RSP), R0; ADD $1, R0, R3; MUL R3, R1, R7; SUB R9, R7, R0; MOVD R0, 192(RSP); MOVD 160(RSP), R0; ADD $2, R0, R0
 #line 22 "matrix.go"
-	MUL R0, R1, R21; SUB R7, R21, R0; MOVD R0, 176(RSP); MOVD 48(R15), R1; MOVD 160(RSP), R0; MUL R1, R0, R0; MOVD R0, 40(RSP); MUL R1, R3, R20
+	MUL R0, R1, R22; SUB R7, R22, R0; MOVD R0, 176(RSP); MOVD 48(R15), R1; MOVD 160(RSP), R0; MUL R1, R0, R0; MOVD R0, 40(RSP); MUL R1, R3, R20
 #line 22 "matrix.go"
 	MOVD 72(R15), R0; MOVD R0, 104(RSP); MOVD 40(RSP), R0; SUB R0, R20, R0; MOVD R0, 168(RSP)
 #line 26 "stencils.go"
-	MOVD $3, R3; MOVD 192(RSP), R0; CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R6; WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD 16(R15), R1
+	MOVD $3, R3; MOVD 192(RSP), R0; CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R6; MOVD 16(R15), R1; ADD R9<<3, R1, R4; MOVD 184(RSP), R0
 #line 26 "stencils.go"
-	ADD R9<<3, R1, R4; MOVD 184(RSP), R0; CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R0; MOVD R0, 88(RSP); MOVD 72(RSP), R0; ADD R0<<3, R1, R0
+	CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R0; MOVD R0, 88(RSP); MOVD 72(RSP), R0; ADD R0<<3, R1, R0; MOVD R0, 80(RSP); MOVD 176(RSP), R0
 #line 26 "stencils.go"
-	MOVD R0, 80(RSP); MOVD 176(RSP), R0; CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R0; MOVD R0, 64(RSP); ADD R7<<3, R1, R0; MOVD R0, 56(RSP)
+	CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R0; MOVD R0, 64(RSP); ADD R7<<3, R1, R0; MOVD R0, 56(RSP); FMOVQ 32(R25), F7; MOVD 168(RSP), R0
 #line 26 "stencils.go"
-	FMOVQ 32(R25), F8; MOVD 168(RSP), R0; CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R0; MOVD R0, 48(RSP); MOVD 56(R15), R1; MOVD 40(RSP), R0
-#line 26 "stencils.go"
-	ADD R0<<3, R1, R15
+	CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R0; MOVD R0, 48(RSP); MOVD 56(R15), R1; MOVD 40(RSP), R0; ADD R0<<3, R1, R15
 l9:
 #line 23 "stencils.go"
 	SUB R2, R23, R1; MOVD 112(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 23 "stencils.go"
-	WORD $0x4eea3406 /* cmgt v6.2d, v0.2d, v10.2d */; WORD $0x4ee93407 /* cmgt v7.2d, v0.2d, v9.2d */
+	WORD $0x4ee93405 /* cmgt v5.2d, v0.2d, v9.2d */; WORD $0x4ee83406 /* cmgt v6.2d, v0.2d, v8.2d */
 #line 22 "matrix.go"
-	CMP R10, R9; BHI l10; MOVD 72(RSP), R0; CMP R9, R0; BHI l11; CMP R10, R7; BHI l12; CMP R7, R9; BHI l13; CMP R10, R21; BHI l14; CMP R21, R7
+	CMP R10, R9; BHI l10; MOVD 72(RSP), R0; CMP R9, R0; BHI l11; CMP R10, R7; BHI l12; CMP R7, R9; BHI l13; CMP R10, R22; BHI l14; CMP R22, R7
 #line 22 "matrix.go"
 	BHI l15; MOVD 104(RSP), R0; CMP R0, R20; BHI l16; MOVD 40(RSP), R0; CMP R20, R0; BHI l17
 #line 26 "stencils.go"
 	CMP R2, R6; BLS l19
 l20:
 #line 26 "stencils.go"
-	VMOV V5.B16, V3.B16; VMOV V5.B16, V2.B16; WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */
+	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 26 "stencils.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l23; ADD R2<<3, R4, R0; FMOVQ 0(R0), F3
-#line 26 "stencils.go"
-	FMOVQ 16(R0), F2; JMP l24
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l23; ADD R2<<3, R4, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l24
 l23:
 #line 26 "stencils.go"
-	ADD R2<<3, R4, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R2<<3, R4, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 26 "stencils.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 #line 26 "stencils.go"
-	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 26 "stencils.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l24:
 #line 26 "stencils.go"
 	SUB $1, R2, R0; CMP R0, R6; BLS l26
 l27:
 #line 26 "stencils.go"
-	VMOV V5.B16, V1.B16; VMOV V5.B16, V0.B16; CBNZ R3, l30; ADD R2<<3, R4, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l31
+	CBNZ R3, l30; ADD R2<<3, R4, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l31
 l30:
 #line 26 "stencils.go"
-	ADD R2<<3, R4, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R2<<3, R4, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l31:
@@ -10214,16 +15270,16 @@ l31:
 	WORD $0x4e61d463 /* fadd v3.2d, v3.2d, v1.2d */; WORD $0x4e60d444 /* fadd v4.2d, v2.2d, v0.2d */; ADD $1, R2, R0; CMP R0, R6; BLS l33
 l34:
 #line 26 "stencils.go"
-	VMOV V5.B16, V1.B16; VMOV V5.B16, V0.B16; CBNZ R3, l37; ADD R2<<3, R4, R0; FMOVQ 8(R0), F1; FMOVQ 24(R0), F0; JMP l38
+	CBNZ R3, l37; ADD R2<<3, R4, R0; FMOVQ 8(R0), F1; FMOVQ 24(R0), F0; JMP l38
 l37:
 #line 26 "stencils.go"
-	ADD R2<<3, R4, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R2<<3, R4, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l38:
@@ -10231,16 +15287,16 @@ l38:
 	WORD $0x4e61d462 /* fadd v2.2d, v3.2d, v1.2d */; WORD $0x4e60d483 /* fadd v3.2d, v4.2d, v0.2d */; MOVD 88(RSP), R0; CMP R2, R0; BLS l40
 l41:
 #line 26 "stencils.go"
-	VMOV V5.B16, V1.B16; VMOV V5.B16, V0.B16; CBNZ R3, l44; MOVD 80(RSP), R0; ADD R2<<3, R0, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l45
+	CBNZ R3, l44; MOVD 80(RSP), R0; ADD R2<<3, R0, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l45
 l44:
 #line 26 "stencils.go"
-	MOVD 80(RSP), R0; ADD R2<<3, R0, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 80(RSP), R0; ADD R2<<3, R0, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l45:
@@ -10248,35 +15304,35 @@ l45:
 	WORD $0x4e61d442 /* fadd v2.2d, v2.2d, v1.2d */; WORD $0x4e60d463 /* fadd v3.2d, v3.2d, v0.2d */; MOVD 64(RSP), R0; CMP R2, R0; BLS l47
 l48:
 #line 26 "stencils.go"
-	VMOV V5.B16, V1.B16; VMOV V5.B16, V0.B16; CBNZ R3, l51; MOVD 56(RSP), R0; ADD R2<<3, R0, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l52
+	CBNZ R3, l51; MOVD 56(RSP), R0; ADD R2<<3, R0, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l52
 l51:
 #line 26 "stencils.go"
-	MOVD 56(RSP), R0; ADD R2<<3, R0, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 56(RSP), R0; ADD R2<<3, R0, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l52:
 #line 26 "stencils.go"
-	WORD $0x4e61d441 /* fadd v1.2d, v2.2d, v1.2d */; WORD $0x4e60d460 /* fadd v0.2d, v3.2d, v0.2d */
+	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */
 #line 26 "stencils.go"
-	WORD $0x6e68dc21 /* fmul v1.2d, v1.2d, v8.2d */; WORD $0x6e68dc00 /* fmul v0.2d, v0.2d, v8.2d */; MOVD 48(RSP), R0; CMP R2, R0; BLS l54
+	WORD $0x6e67dc00 /* fmul v0.2d, v0.2d, v7.2d */; WORD $0x6e67dc21 /* fmul v1.2d, v1.2d, v7.2d */; MOVD 48(RSP), R0; CMP R2, R0; BLS l54
 l55:
 #line 26 "stencils.go"
-	CBNZ R3, l58; ADD R2<<3, R15, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l59
+	CBNZ R3, l58; ADD R2<<3, R15, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l59
 l58:
 #line 26 "stencils.go"
-	ADD R2<<3, R15, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
+	ADD R2<<3, R15, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 26 "stencils.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
 #line 26 "stencils.go"
-	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
+	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 26 "stencils.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 l59:
 #line 23 "stencils.go"
 	ADD $4, R2, R2; CMP R2, R23; BLE l8; SUB $403, R8, R8; TBZ $63, R8, l9
@@ -10312,12 +15368,12 @@ resume0:
 #line 23 "stencils.go"
 	MOVD args+8(FP), R17
 #line 23 "stencils.go"
-	MOVD 16(R17), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $544, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25
+	MOVD 16(R17), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $512, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25
 #line 23 "stencils.go"
 	MOVD $131072, R8; JMP l9
 l8:
 #line 23 "stencils.go"
-	MOVD R8, R4; MOVD R2, R1; MOVD R5, R1; CMP R13, R5; BEQ l5
+	MOVD R8, R4; MOVD R5, R1; CMP R13, R5; BEQ l5
 l7:
 #line 23 "stencils.go"
 	MOVD R4, R2; SUB $15, R12, R0; MOVD R0, R8; MOVD R11, R3; CMP R8, R1; BGE l60
@@ -10419,7 +15475,7 @@ resume1:
 #line 23 "stencils.go"
 	MOVD args+8(FP), R17
 #line 23 "stencils.go"
-	MOVD 56(R17), R17; ADD R17, R6; ADD $544, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l63
+	MOVD 56(R17), R17; ADD R17, R6; ADD $512, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l63
 l62:
 #line 23 "stencils.go"
 	CMP R1, R12; BLE l64
@@ -10435,9 +15491,9 @@ l65:
 l64:
 l60:
 #line 23 "stencils.go"
-	MOVD R2, R4; CMP R12, R1; BGE l66; MOVD R1, R3; MOVD R4, R5; MOVD R12, R6; MOVD R11, R1; CMP R3, R6; BLE l67; MOVD $4, R10; FMOVQ 0(R25), F9
+	MOVD R2, R4; CMP R12, R1; BGE l66; MOVD R1, R3; MOVD R4, R5; MOVD R12, R6; MOVD R11, R1; CMP R3, R6; BLE l67; MOVD $4, R10; FMOVQ 0(R25), F8
 #line 23 "stencils.go"
-	FMOVQ 16(R25), F8
+	FMOVQ 16(R25), F7
 #line 22 "matrix.go"
 	SUB $1, R1, R4
 #line 22 "matrix.go"
@@ -10445,103 +15501,99 @@ l60:
 #line 22 "matrix.go"
 	MOVD 8(R2), R0; MUL R0, R4, R9; MUL R0, R1, R7; ADD $1, R1, R4; MUL R4, R0, R8; MOVD 48(R2), R0; MUL R0, R1, R1
 #line 26 "stencils.go"
-	WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD 16(R2), R0; ADD R7<<3, R0, R4; ADD R9<<3, R0, R9; ADD R8<<3, R0, R8; FMOVQ 32(R25), F7
-#line 26 "stencils.go"
-	MOVD 56(R2), R0; ADD R1<<3, R0, R7
+	MOVD 16(R2), R0; ADD R7<<3, R0, R4; ADD R9<<3, R0, R9; ADD R8<<3, R0, R8; FMOVQ 32(R25), F6; MOVD 56(R2), R0; ADD R1<<3, R0, R7
 l68:
 #line 23 "stencils.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee93405 /* cmgt v5.2d, v0.2d, v9.2d */
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83404 /* cmgt v4.2d, v0.2d, v8.2d */
 #line 23 "stencils.go"
-	WORD $0x4ee83406 /* cmgt v6.2d, v0.2d, v8.2d */
+	WORD $0x4ee73405 /* cmgt v5.2d, v0.2d, v7.2d */
 #line 26 "stencils.go"
-	VMOV V4.B16, V3.B16; VMOV V4.B16, V2.B16; WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 26 "stencils.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l69; ADD R3<<3, R4, R0; FMOVQ 0(R0), F3
-#line 26 "stencils.go"
-	FMOVQ 16(R0), F2; JMP l70
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l69; ADD R3<<3, R4, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l70
 l69:
 #line 26 "stencils.go"
-	ADD R3<<3, R4, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R3<<3, R4, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 26 "stencils.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 #line 26 "stencils.go"
-	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 26 "stencils.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l70:
 #line 26 "stencils.go"
-	VMOV V4.B16, V1.B16; VMOV V4.B16, V0.B16; CBNZ R2, l71; ADD R3<<3, R4, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l72
+	CBNZ R2, l71; ADD R3<<3, R4, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l72
 l71:
 #line 26 "stencils.go"
-	ADD R3<<3, R4, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R3<<3, R4, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183c81 /* umov x1, v4.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l72:
 #line 26 "stencils.go"
-	WORD $0x4e61d463 /* fadd v3.2d, v3.2d, v1.2d */; WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; VMOV V4.B16, V1.B16; VMOV V4.B16, V0.B16
+	WORD $0x4e61d463 /* fadd v3.2d, v3.2d, v1.2d */; WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; CBNZ R2, l73; ADD R3<<3, R4, R0
 #line 26 "stencils.go"
-	CBNZ R2, l73; ADD R3<<3, R4, R0; FMOVQ 8(R0), F1; FMOVQ 24(R0), F0; JMP l74
+	FMOVQ 8(R0), F1; FMOVQ 24(R0), F0; JMP l74
 l73:
 #line 26 "stencils.go"
-	ADD R3<<3, R4, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R3<<3, R4, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l74:
 #line 26 "stencils.go"
-	WORD $0x4e61d463 /* fadd v3.2d, v3.2d, v1.2d */; WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; VMOV V4.B16, V1.B16; VMOV V4.B16, V0.B16
+	WORD $0x4e61d463 /* fadd v3.2d, v3.2d, v1.2d */; WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; CBNZ R2, l75; ADD R3<<3, R9, R0
 #line 26 "stencils.go"
-	CBNZ R2, l75; ADD R3<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l76
+	FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l76
 l75:
 #line 26 "stencils.go"
-	ADD R3<<3, R9, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R3<<3, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 26 "stencils.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 #line 26 "stencils.go"
-	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 26 "stencils.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l76:
 #line 26 "stencils.go"
-	WORD $0x4e61d463 /* fadd v3.2d, v3.2d, v1.2d */; WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; VMOV V4.B16, V1.B16; VMOV V4.B16, V0.B16
+	WORD $0x4e61d463 /* fadd v3.2d, v3.2d, v1.2d */; WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; CBNZ R2, l77; ADD R3<<3, R8, R0
 #line 26 "stencils.go"
-	CBNZ R2, l77; ADD R3<<3, R8, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l78
+	FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l78
 l77:
 #line 26 "stencils.go"
-	ADD R3<<3, R8, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R3<<3, R8, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 26 "stencils.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 #line 26 "stencils.go"
-	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 26 "stencils.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l78:
 #line 26 "stencils.go"
-	WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+	WORD $0x4e60d460 /* fadd v0.2d, v3.2d, v0.2d */; WORD $0x4e61d441 /* fadd v1.2d, v2.2d, v1.2d */
 #line 26 "stencils.go"
-	WORD $0x6e67dc21 /* fmul v1.2d, v1.2d, v7.2d */; WORD $0x6e67dc00 /* fmul v0.2d, v0.2d, v7.2d */; CBNZ R2, l79; ADD R3<<3, R7, R0
+	WORD $0x6e66dc00 /* fmul v0.2d, v0.2d, v6.2d */; WORD $0x6e66dc21 /* fmul v1.2d, v1.2d, v6.2d */; CBNZ R2, l79; ADD R3<<3, R7, R0
 #line 26 "stencils.go"
-	FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l80
+	FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l80
 l79:
 #line 26 "stencils.go"
-	ADD R3<<3, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
+	ADD R3<<3, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 26 "stencils.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
 #line 26 "stencils.go"
-	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
+	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 26 "stencils.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 l80:
 #line 23 "stencils.go"
 	ADD $4, R3, R3; CMP R3, R6; BLE l67; SUB $313, R5, R5; TBZ $63, R5, l68
@@ -10577,19 +15629,19 @@ resume2:
 #line 23 "stencils.go"
 	MOVD args+8(FP), R17
 #line 23 "stencils.go"
-	MOVD 56(R17), R17; ADD R17, R7; ADD $544, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l68
+	MOVD 56(R17), R17; ADD R17, R7; ADD $512, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l68
 l67:
 #line 23 "stencils.go"
-	MOVD R5, R4; MOVD R3, R1; MOVD R12, R1
+	MOVD R5, R4; MOVD R12, R1
 l66:
 #line 23 "stencils.go"
 	MOVD R13, R5; CMP R13, R12; BLT l6
 l5:
 #line 23 "stencils.go"
-	MOVD R22, R11; MOVD 120(RSP), R0; CMP R11, R0; BLE l3; SUB $1087, R4, R4; TBZ $63, R4, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD R21, R11; MOVD 120(RSP), R0; CMP R11, R0; BLE l3; SUB $1087, R4, R4; TBZ $63, R4, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 23 "stencils.go"
-	ADD $544, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l4
+	ADD $512, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l4
 l3:
 #line 23 "stencils.go"
 	MOVD $0, R0
@@ -10610,7 +15662,7 @@ l1:
 	RET
 l10:
 #line 22 "matrix.go"
-	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
@@ -10619,7 +15671,7 @@ l10:
 	MOVD R10, 192(RSP); ADD R0, R2, R0; MOVD R0, 224(RSP); MOVD $2, R0; MOVD R0, 112(RSP); JMP l1
 l11:
 #line 22 "matrix.go"
-	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
@@ -10628,7 +15680,7 @@ l11:
 	MOVD R0, 200(RSP); MOVD R9, 192(RSP); ADD R1, R2, R0; MOVD R0, 224(RSP); MOVD $3, R0; MOVD R0, 112(RSP); JMP l1
 l12:
 #line 22 "matrix.go"
-	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
@@ -10637,7 +15689,7 @@ l12:
 	MOVD R10, 192(RSP); ADD R0, R2, R0; MOVD R0, 224(RSP); JMP l1
 l13:
 #line 22 "matrix.go"
-	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
@@ -10646,25 +15698,25 @@ l13:
 	MOVD R7, 192(RSP); ADD R0, R2, R0; MOVD R0, 224(RSP); MOVD $5, R0; MOVD R0, 112(RSP); JMP l1
 l14:
 #line 22 "matrix.go"
-	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R21, 200(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R22, 200(RSP)
 #line 22 "matrix.go"
 	MOVD R10, 192(RSP); ADD R0, R2, R0; MOVD R0, 224(RSP); MOVD $6, R0; MOVD R0, 112(RSP); JMP l1
 l15:
 #line 22 "matrix.go"
-	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R7, 200(RSP)
 #line 22 "matrix.go"
-	MOVD R21, 192(RSP); ADD R0, R2, R0; MOVD R0, 224(RSP); MOVD $7, R0; MOVD R0, 112(RSP); JMP l1
+	MOVD R22, 192(RSP); ADD R0, R2, R0; MOVD R0, 224(RSP); MOVD $7, R0; MOVD R0, 112(RSP); JMP l1
 l16:
 #line 22 "matrix.go"
-	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
@@ -10673,7 +15725,7 @@ l16:
 	MOVD 104(RSP), R0; MOVD R0, 192(RSP); ADD R1, R2, R0; MOVD R0, 224(RSP); MOVD $8, R0; MOVD R0, 112(RSP); JMP l1
 l17:
 #line 22 "matrix.go"
-	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
@@ -10682,7 +15734,7 @@ l17:
 	MOVD R0, 200(RSP); MOVD R20, 192(RSP); ADD R1, R2, R0; MOVD R0, 224(RSP); MOVD $9, R0; MOVD R0, 112(RSP); JMP l1
 l19:
 #line 26 "stencils.go"
-	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 26 "stencils.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 26 "stencils.go"
@@ -10697,7 +15749,7 @@ l22:
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l21; JMP l20
 l26:
 #line 26 "stencils.go"
-	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 26 "stencils.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 26 "stencils.go"
@@ -10712,7 +15764,7 @@ l29:
 	MOVD 208(RSP), R0; SUB $1, R0, R1; MOVD 208(RSP), R0; AND R1, R0, R0; MOVD R0, 208(RSP); CBNZ R0, l28; JMP l27
 l33:
 #line 26 "stencils.go"
-	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 26 "stencils.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 26 "stencils.go"
@@ -10727,7 +15779,7 @@ l36:
 	MOVD 216(RSP), R0; SUB $1, R0, R1; MOVD 216(RSP), R0; AND R1, R0, R0; MOVD R0, 216(RSP); CBNZ R0, l35; JMP l34
 l40:
 #line 26 "stencils.go"
-	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 26 "stencils.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 26 "stencils.go"
@@ -10742,7 +15794,7 @@ l43:
 	MOVD 232(RSP), R0; SUB $1, R0, R1; MOVD 232(RSP), R0; AND R1, R0, R0; MOVD R0, 232(RSP); CBNZ R0, l42; JMP l41
 l47:
 #line 26 "stencils.go"
-	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 26 "stencils.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 26 "stencils.go"
@@ -10757,7 +15809,7 @@ l50:
 	MOVD 240(RSP), R0; SUB $1, R0, R1; MOVD 240(RSP), R0; AND R1, R0, R0; MOVD R0, 240(RSP); CBNZ R0, l49; JMP l48
 l54:
 #line 26 "stencils.go"
-	WORD $0x4e8718c2 /* uzp1 v2.4s, v6.4s, v7.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
+	WORD $0x4e8618a2 /* uzp1 v2.4s, v5.4s, v6.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
 #line 26 "stencils.go"
 	FMOVQ 48(R25), F2; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */; WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */
 #line 26 "stencils.go"
@@ -10772,31 +15824,29 @@ l57:
 	MOVD 248(RSP), R0; SUB $1, R0, R1; MOVD 248(RSP), R0; AND R1, R0, R0; MOVD R0, 248(RSP); CBNZ R0, l56; JMP l55
 pause:
 #line 26 "stencils.go"
-	ADD $544, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD R11, 256(RSP); MOVD R13, 264(RSP); MOVD R14, 272(RSP)
+	ADD $512, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD R11, 256(RSP); MOVD R13, 264(RSP); MOVD R14, 272(RSP)
 #line 26 "stencils.go"
-	MOVD R22, 280(RSP); MOVD R24, 288(RSP); MOVD R19, 296(RSP); MOVD R12, 304(RSP); MOVD R5, 312(RSP); MOVD R2, 320(RSP); MOVD R23, 328(RSP)
+	MOVD R21, 280(RSP); MOVD R24, 288(RSP); MOVD R19, 296(RSP); MOVD R12, 304(RSP); MOVD R5, 312(RSP); MOVD R2, 320(RSP); MOVD R23, 328(RSP)
 #line 26 "stencils.go"
-	FMOVQ F10, 432(RSP); FMOVQ F9, 448(RSP); MOVD R9, 336(RSP); MOVD R10, 344(RSP); MOVD R7, 352(RSP); MOVD R21, 360(RSP); MOVD R20, 368(RSP)
+	FMOVQ F9, 432(RSP); FMOVQ F8, 448(RSP); MOVD R9, 336(RSP); MOVD R10, 344(RSP); MOVD R7, 352(RSP); MOVD R22, 360(RSP); MOVD R20, 368(RSP)
 #line 26 "stencils.go"
-	MOVD R6, 376(RSP); FMOVQ F5, 464(RSP); MOVD R4, 384(RSP); FMOVQ F8, 480(RSP); MOVD R15, 392(RSP); MOVD R1, 400(RSP); MOVD R8, 408(RSP)
+	MOVD R6, 376(RSP); MOVD R4, 384(RSP); FMOVQ F7, 464(RSP); MOVD R15, 392(RSP); MOVD R1, 400(RSP); MOVD R8, 408(RSP); FMOVQ F16, 480(RSP)
 #line 26 "stencils.go"
-	FMOVQ F16, 496(RSP); MOVD R3, 416(RSP); FMOVQ F4, 512(RSP); FMOVQ F7, 528(RSP)
+	MOVD R3, 416(RSP); FMOVQ F6, 496(RSP)
 #line 26 "stencils.go"
 	MOVD task+0(FP), R16
 #line 26 "stencils.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $544, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $512, RSP, R26
 #line 26 "stencils.go"
-	MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD 256(RSP), R11; MOVD 264(RSP), R13; MOVD 272(RSP), R14; MOVD 280(RSP), R22
+	MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD 256(RSP), R11; MOVD 264(RSP), R13; MOVD 272(RSP), R14; MOVD 280(RSP), R21
 #line 26 "stencils.go"
-	MOVD 288(RSP), R24; MOVD 296(RSP), R19; MOVD 304(RSP), R12; MOVD 312(RSP), R5; MOVD 320(RSP), R2; MOVD 328(RSP), R23; FMOVQ 432(RSP), F10
+	MOVD 288(RSP), R24; MOVD 296(RSP), R19; MOVD 304(RSP), R12; MOVD 312(RSP), R5; MOVD 320(RSP), R2; MOVD 328(RSP), R23; FMOVQ 432(RSP), F9
 #line 26 "stencils.go"
-	FMOVQ 448(RSP), F9; MOVD 336(RSP), R9; MOVD 344(RSP), R10; MOVD 352(RSP), R7; MOVD 360(RSP), R21; MOVD 368(RSP), R20; MOVD 376(RSP), R6
+	FMOVQ 448(RSP), F8; MOVD 336(RSP), R9; MOVD 344(RSP), R10; MOVD 352(RSP), R7; MOVD 360(RSP), R22; MOVD 368(RSP), R20; MOVD 376(RSP), R6
 #line 26 "stencils.go"
-	FMOVQ 464(RSP), F5; MOVD 384(RSP), R4; FMOVQ 480(RSP), F8; MOVD 392(RSP), R15; MOVD 400(RSP), R1; MOVD 408(RSP), R8; FMOVQ 496(RSP), F16
+	MOVD 384(RSP), R4; FMOVQ 464(RSP), F7; MOVD 392(RSP), R15; MOVD 400(RSP), R1; MOVD 408(RSP), R8; FMOVQ 480(RSP), F16; MOVD 416(RSP), R3
 #line 26 "stencils.go"
-	MOVD 416(RSP), R3; FMOVQ 512(RSP), F4; FMOVQ 528(RSP), F7; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
-#line 26 "stencils.go"
-	CMP $3, R16; BEQ resume3
+	FMOVQ 496(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 26 "stencils.go"
 	MOVD $1, R16
@@ -10860,15 +15910,15 @@ l6:
 #line 19 "matrix.go"
 	MOVD 192(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 32(RSP); FMOVD 8(R2), F0
 #line 19 "matrix.go"
-	WORD $0x4e08040a /* dup v10.2d, v0.d[0] */; MOVD 72(R2), R0; ADD R24<<3, R0, R10
+	WORD $0x4e080409 /* dup v9.2d, v0.d[0] */; MOVD 72(R2), R0; ADD R24<<3, R0, R10
 #line 16 "matrix.go"
-	WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD 104(R2), R3; MOVD 48(RSP), R0; MUL R3, R0, R21; MOVD 120(R2), R0; MOVD R0, 200(RSP)
+	WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD 104(R2), R3; MOVD 48(RSP), R0; MUL R3, R0, R21; MOVD 120(R2), R0; MOVD R0, 200(RSP)
 #line 16 "matrix.go"
 	MOVD 200(RSP), R0; MOVD 192(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 112(R2), R1; ADD R21<<3, R1, R9; MOVD 48(RSP), R0
 #line 16 "matrix.go"
 	SUB $1, R0, R0; MUL R0, R3, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; ADD R0<<3, R1, R0; MOVD R0, 120(RSP)
 #line 52 "stencils.go"
-	FMOVQ 32(R25), F9
+	FMOVQ 32(R25), F8
 #line 16 "matrix.go"
 	MOVD 24(R2), R1; MOVD 48(RSP), R0; MUL R1, R0, R0; MOVD R0, 56(RSP); MOVD 40(R2), R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; MOVD 192(RSP), R1
 #line 16 "matrix.go"
@@ -10883,25 +15933,25 @@ l9:
 #line 47 "stencils.go"
 	SUB R6, R15, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 47 "stencils.go"
-	WORD $0x4eec3404 /* cmgt v4.2d, v0.2d, v12.2d */; WORD $0x4eeb3406 /* cmgt v6.2d, v0.2d, v11.2d */
+	WORD $0x4eec3402 /* cmgt v2.2d, v0.2d, v12.2d */; WORD $0x4eeb3403 /* cmgt v3.2d, v0.2d, v11.2d */
 #line 49 "stencils.go"
 	MOVD 48(RSP), R0; CBNZ R0, l11
 #line 19 "matrix.go"
 	ADD R6, R24, R2; MOVD 32(RSP), R0; CMP R2, R0; BLS l13
 l14:
 #line 19 "matrix.go"
-	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 19 "matrix.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l17; ADD R6<<3, R10, R0; FMOVQ F10, 0(R0); FMOVQ F10, 16(R0); JMP l10
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l17; ADD R6<<3, R10, R0; FMOVQ F9, 0(R0); FMOVQ F9, 16(R0); JMP l10
 l17:
 #line 19 "matrix.go"
-	ADD R6<<3, R10, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */
+	ADD R6<<3, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
 #line 49 "stencils.go"
 	JMP l10
 l11:
@@ -10909,77 +15959,75 @@ l11:
 	ADD R6, R24, R2; MOVD 32(RSP), R0; CMP R2, R0; BLS l20
 l21:
 #line 16 "matrix.go"
-	VMOV V8.B16, V5.B16; VMOV V8.B16, V7.B16; WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l24; ADD R6<<3, R10, R0; FMOVQ 0(R0), F5
-#line 16 "matrix.go"
-	FMOVQ 16(R0), F7; JMP l25
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l24; ADD R6<<3, R10, R0; FMOVQ 0(R0), F6; FMOVQ 16(R0), F7; JMP l25
 l24:
 #line 16 "matrix.go"
-	ADD R6<<3, R10, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+	ADD R6<<3, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
 l25:
 #line 16 "matrix.go"
 	ADD R6, R21, R2; CMP R2, R8; BLS l27
 l28:
 #line 16 "matrix.go"
-	VMOV V8.B16, V3.B16; VMOV V8.B16, V2.B16; CBNZ R3, l31; ADD R6<<3, R9, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l32
+	CBNZ R3, l31; ADD R6<<3, R9, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F4; JMP l32
 l31:
 #line 16 "matrix.go"
-	ADD R6<<3, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R6<<3, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
 l32:
 #line 16 "matrix.go"
 	MOVD 104(RSP), R0; ADD R6, R0, R2; CMP R2, R8; BLS l34
 l35:
 #line 16 "matrix.go"
-	VMOV V8.B16, V1.B16; VMOV V8.B16, V0.B16; CBNZ R3, l38; MOVD 120(RSP), R0; ADD R6<<3, R0, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l39
+	CBNZ R3, l38; MOVD 120(RSP), R0; ADD R6<<3, R0, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l39
 l38:
 #line 16 "matrix.go"
-	MOVD 120(RSP), R0; ADD R6<<3, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 120(RSP), R0; ADD R6<<3, R0, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l39:
 #line 52 "stencils.go"
-	WORD $0x4ee1d461 /* fsub v1.2d, v3.2d, v1.2d */; WORD $0x4ee0d440 /* fsub v0.2d, v2.2d, v0.2d */
+	WORD $0x4ee0d4a0 /* fsub v0.2d, v5.2d, v0.2d */; WORD $0x4ee1d481 /* fsub v1.2d, v4.2d, v1.2d */
 #line 52 "stencils.go"
-	WORD $0x4e61cd25 /* fmla v5.2d, v9.2d, v1.2d */; WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */
+	WORD $0x4e60cd06 /* fmla v6.2d, v8.2d, v0.2d */; WORD $0x4e61cd07 /* fmla v7.2d, v8.2d, v1.2d */
 #line 19 "matrix.go"
-	CBNZ R3, l40; ADD R6<<3, R10, R0; FMOVQ F5, 0(R0); FMOVQ F7, 16(R0); JMP l10
+	CBNZ R3, l40; ADD R6<<3, R10, R0; FMOVQ F6, 0(R0); FMOVQ F7, 16(R0); JMP l10
 l40:
 #line 19 "matrix.go"
-	ADD R6<<3, R10, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */
+	ADD R6<<3, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */
 l10:
 #line 54 "stencils.go"
 	WORD $0x4e080cc0 /* dup v0.2d, x6 */; WORD $0x4eec8401 /* add v1.2d, v0.2d, v12.2d */; WORD $0x4eeb8400 /* add v0.2d, v0.2d, v11.2d */
 #line 54 "stencils.go"
-	WORD $0x4ee83421 /* cmgt v1.2d, v1.2d, v8.2d */; WORD $0x4ee83400 /* cmgt v0.2d, v0.2d, v8.2d */
+	WORD $0x4eea3421 /* cmgt v1.2d, v1.2d, v10.2d */; WORD $0x4eea3400 /* cmgt v0.2d, v0.2d, v10.2d */
 #line 54 "stencils.go"
-	WORD $0x4e211c85 /* and v5.16b, v4.16b, v1.16b */; WORD $0x4e201cc4 /* and v4.16b, v6.16b, v0.16b */
+	WORD $0x4e211c44 /* and v4.16b, v2.16b, v1.16b */; WORD $0x4e201c63 /* and v3.16b, v3.16b, v0.16b */
 #line 54 "stencils.go"
-	WORD $0x4ea41ca0 /* orr v0.16b, v5.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4ea31c80 /* orr v0.16b, v4.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 54 "stencils.go"
 	CBZ R0, l44
 #line 16 "matrix.go"
@@ -10989,47 +16037,45 @@ l47:
 	ADD R6, R21, R3; CMP R3, R8; BLS l51
 l52:
 #line 16 "matrix.go"
-	VMOV V8.B16, V3.B16; VMOV V8.B16, V2.B16; WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l55; ADD R6<<3, R9, R0; FMOVQ 0(R0), F3
-#line 16 "matrix.go"
-	FMOVQ 16(R0), F2; JMP l56
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l55; ADD R6<<3, R9, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F2; JMP l56
 l55:
 #line 16 "matrix.go"
-	ADD R6<<3, R9, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R6<<3, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l56:
 #line 16 "matrix.go"
 	SUB $1, R3, R0; CMP R0, R8; BLS l58
 l59:
 #line 16 "matrix.go"
-	VMOV V8.B16, V1.B16; VMOV V8.B16, V0.B16; CBNZ R2, l62; ADD R6<<3, R9, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l63
+	CBNZ R2, l62; ADD R6<<3, R9, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l63
 l62:
 #line 16 "matrix.go"
-	ADD R6<<3, R9, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R6<<3, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183c81 /* umov x1, v4.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l63:
 #line 55 "stencils.go"
-	WORD $0x4ee1d461 /* fsub v1.2d, v3.2d, v1.2d */; WORD $0x4ee0d440 /* fsub v0.2d, v2.2d, v0.2d */
+	WORD $0x4ee1d4a1 /* fsub v1.2d, v5.2d, v1.2d */; WORD $0x4ee0d440 /* fsub v0.2d, v2.2d, v0.2d */
 #line 19 "matrix.go"
 	MOVD 64(RSP), R0; TST $1, R0; BNE l64; CBNZ R2, l66; MOVD 184(RSP), R0; ADD R6<<3, R0, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3
 #line 19 "matrix.go"
-	WORD $0x4e61cd22 /* fmla v2.2d, v9.2d, v1.2d */; WORD $0x4e60cd23 /* fmla v3.2d, v9.2d, v0.2d */; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); JMP l44
+	WORD $0x4e61cd02 /* fmla v2.2d, v8.2d, v1.2d */; WORD $0x4e60cd03 /* fmla v3.2d, v8.2d, v0.2d */; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); JMP l44
 l66:
 #line 19 "matrix.go"
-	FMOVQ F1, 1040(R26); FMOVQ F0, 1056(R26); WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+	FMOVQ F1, 1040(R26); FMOVQ F0, 1056(R26); WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 19 "matrix.go"
 	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2d1c00 /* and v0.16b, v0.16b, v13.16b */
 #line 19 "matrix.go"
@@ -11038,12 +16084,12 @@ l66:
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */; MOVD 112(RSP), R0; ADD R4<<3, R0, R2
 l68:
 #line 19 "matrix.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1040(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F9, F0; FMOVD F0, (R2)(R0<<3)
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1040(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F8, F0; FMOVD F0, (R2)(R0<<3)
 #line 19 "matrix.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l68; JMP l44
 l64:
 #line 19 "matrix.go"
-	FMOVQ F1, 1040(R26); FMOVQ F0, 1056(R26); WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+	FMOVQ F1, 1040(R26); FMOVQ F0, 1056(R26); WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 19 "matrix.go"
 	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2d1c00 /* and v0.16b, v0.16b, v13.16b */
 #line 19 "matrix.go"
@@ -11055,7 +16101,7 @@ l69:
 	RBIT R3, R1; CLZ R1, R1; ADD R1<<3, R26, R17; FMOVD 1040(R17), F1; ADD R1<<3, R5, R4
 l70:
 #line 19 "matrix.go"
-	MOVD (R5)(R1<<3), R0; FMOVD R0, F0; FMADDD F1, F0, F9, F0; FMOVD F0, R2; LDAXR (R4), R16; CMP R0, R16; BNE l70; STLXR R2, (R4), R16
+	MOVD (R5)(R1<<3), R0; FMOVD R0, F0; FMADDD F1, F0, F8, F0; FMOVD F0, R2; LDAXR (R4), R16; CMP R0, R16; BNE l70; STLXR R2, (R4), R16
 #line 19 "matrix.go"
 	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l69
 l44:
@@ -11106,7 +16152,7 @@ resume0:
 	MOVD $131072, R11; JMP l9
 l8:
 #line 47 "stencils.go"
-	MOVD R6, R3; MOVD R7, R3; CMP R13, R7; BEQ l5
+	MOVD R7, R3; CMP R13, R7; BEQ l5
 l7:
 #line 47 "stencils.go"
 	MOVD R11, R4; SUB $15, R14, R0; MOVD R0, R9; MOVD R12, R6; CMP R3, R9; BLE l71
@@ -11214,129 +16260,127 @@ resume1:
 	MOVD 32(R17), R17; ADD R17, R5; ADD $496, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l72
 l71:
 #line 47 "stencils.go"
-	MOVD R4, R11; CMP R14, R3; BGE l73; MOVD R14, R8; MOVD R12, R7; CMP R3, R8; BLE l74; MOVD $4, R9; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
+	MOVD R4, R11; CMP R14, R3; BGE l73; MOVD R14, R7; MOVD R12, R8; CMP R3, R7; BLE l74; MOVD $4, R9; FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
 #line 16 "matrix.go"
 	MOVD args+8(FP), R0
 #line 16 "matrix.go"
-	MOVD 64(R0), R1; MUL R1, R7, R2; WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD 72(R0), R1; ADD R2<<3, R1, R6; MOVD 104(R0), R2; MUL R2, R7, R4
+	MOVD 64(R0), R1; MUL R1, R8, R2; MOVD 72(R0), R1; ADD R2<<3, R1, R6; MOVD 104(R0), R2; MUL R2, R8, R4; MOVD 112(R0), R1; ADD R4<<3, R1, R4
 #line 16 "matrix.go"
-	MOVD 112(R0), R1; ADD R4<<3, R1, R4; SUB $1, R7, R5; MUL R5, R2, R2; ADD R2<<3, R1, R5
+	SUB $1, R8, R5; MUL R5, R2, R2; ADD R2<<3, R1, R5
 #line 52 "stencils.go"
-	FMOVQ 32(R25), F9
+	FMOVQ 32(R25), F8
 #line 16 "matrix.go"
-	MOVD 24(R0), R1; MUL R1, R7, R10
+	MOVD 24(R0), R1; MUL R1, R8, R10
 #line 19 "matrix.go"
-	MOVD 32(R0), R7; ADD R10<<3, R7, R15; FMOVQ 48(R25), F12
+	MOVD 32(R0), R8; ADD R10<<3, R8, R15; FMOVQ 48(R25), F11
 l75:
 #line 47 "stencils.go"
-	SUB R3, R8, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eeb3407 /* cmgt v7.2d, v0.2d, v11.2d */
+	SUB R3, R7, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea3405 /* cmgt v5.2d, v0.2d, v10.2d */
 #line 47 "stencils.go"
-	WORD $0x4eea3406 /* cmgt v6.2d, v0.2d, v10.2d */
+	WORD $0x4ee93404 /* cmgt v4.2d, v0.2d, v9.2d */
 #line 16 "matrix.go"
-	VMOV V8.B16, V4.B16; VMOV V8.B16, V5.B16; WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee71c00 /* orn v0.16b, v0.16b, v7.16b */
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l76; ADD R3<<3, R6, R0; FMOVQ 0(R0), F4
-#line 16 "matrix.go"
-	FMOVQ 16(R0), F5; JMP l77
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l76; ADD R3<<3, R6, R0; FMOVQ 0(R0), F6; FMOVQ 16(R0), F7; JMP l77
 l76:
 #line 16 "matrix.go"
-	ADD R3<<3, R6, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+	ADD R3<<3, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
 l77:
 #line 16 "matrix.go"
-	VMOV V8.B16, V3.B16; VMOV V8.B16, V2.B16; CBNZ R2, l78; ADD R3<<3, R4, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l79
+	CBNZ R2, l78; ADD R3<<3, R4, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l79
 l78:
 #line 16 "matrix.go"
-	ADD R3<<3, R4, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R3<<3, R4, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l79:
 #line 16 "matrix.go"
-	VMOV V8.B16, V1.B16; VMOV V8.B16, V0.B16; CBNZ R2, l80; ADD R3<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l81
+	CBNZ R2, l80; ADD R3<<3, R5, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l81
 l80:
 #line 16 "matrix.go"
-	ADD R3<<3, R5, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R3<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l81:
 #line 52 "stencils.go"
-	WORD $0x4ee1d461 /* fsub v1.2d, v3.2d, v1.2d */; WORD $0x4ee0d440 /* fsub v0.2d, v2.2d, v0.2d */
+	WORD $0x4ee0d460 /* fsub v0.2d, v3.2d, v0.2d */; WORD $0x4ee1d441 /* fsub v1.2d, v2.2d, v1.2d */
 #line 52 "stencils.go"
-	WORD $0x4e61cd24 /* fmla v4.2d, v9.2d, v1.2d */; WORD $0x4e60cd25 /* fmla v5.2d, v9.2d, v0.2d */
+	WORD $0x4e60cd06 /* fmla v6.2d, v8.2d, v0.2d */; WORD $0x4e61cd07 /* fmla v7.2d, v8.2d, v1.2d */
 #line 19 "matrix.go"
-	CBNZ R2, l82; ADD R3<<3, R6, R0; FMOVQ F4, 0(R0); FMOVQ F5, 16(R0); JMP l83
+	CBNZ R2, l82; ADD R3<<3, R6, R0; FMOVQ F6, 0(R0); FMOVQ F7, 16(R0); JMP l83
 l82:
 #line 19 "matrix.go"
-	ADD R3<<3, R6, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
+	ADD R3<<3, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */
+	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */
 l83:
 #line 16 "matrix.go"
-	VMOV V8.B16, V3.B16; VMOV V8.B16, V2.B16; CBNZ R2, l84; ADD R3<<3, R4, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l85
+	CBNZ R2, l84; ADD R3<<3, R4, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l85
 l84:
 #line 16 "matrix.go"
-	ADD R3<<3, R4, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R3<<3, R4, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l85:
 #line 16 "matrix.go"
-	VMOV V8.B16, V1.B16; VMOV V8.B16, V0.B16; CBNZ R2, l86; ADD R3<<3, R4, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l87
+	CBNZ R2, l86; ADD R3<<3, R4, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l87
 l86:
 #line 16 "matrix.go"
-	ADD R3<<3, R4, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R3<<3, R4, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l87:
 #line 55 "stencils.go"
 	WORD $0x4ee1d461 /* fsub v1.2d, v3.2d, v1.2d */; WORD $0x4ee0d443 /* fsub v3.2d, v2.2d, v0.2d */
 #line 19 "matrix.go"
-	CBNZ R2, l88; ADD R3<<3, R15, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F2; WORD $0x4e61cd20 /* fmla v0.2d, v9.2d, v1.2d */
+	CBNZ R2, l88; ADD R3<<3, R15, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F2; WORD $0x4e61cd00 /* fmla v0.2d, v8.2d, v1.2d */
 #line 19 "matrix.go"
-	WORD $0x4e63cd22 /* fmla v2.2d, v9.2d, v3.2d */; FMOVQ F0, 0(R0); FMOVQ F2, 16(R0); JMP l89
+	WORD $0x4e63cd02 /* fmla v2.2d, v8.2d, v3.2d */; FMOVQ F0, 0(R0); FMOVQ F2, 16(R0); JMP l89
 l88:
 #line 19 "matrix.go"
-	FMOVQ F1, 1040(R26); FMOVQ F3, 1056(R26); WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+	FMOVQ F1, 1040(R26); FMOVQ F3, 1056(R26); WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 19 "matrix.go"
-	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2c1c00 /* and v0.16b, v0.16b, v12.16b */
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */
 #line 19 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 19 "matrix.go"
-	WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3, R10, R0; ADD R0<<3, R7, R2
+	WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3, R10, R0; ADD R0<<3, R8, R2
 l90:
 #line 19 "matrix.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1040(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F9, F0; FMOVD F0, (R2)(R0<<3)
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1040(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F8, F0; FMOVD F0, (R2)(R0<<3)
 #line 19 "matrix.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l90
 l89:
 #line 47 "stencils.go"
-	ADD $4, R3, R3; CMP R3, R8; BLE l74; SUB $414, R11, R11; TBZ $63, R11, l75
+	ADD $4, R3, R3; CMP R3, R7; BLE l74; SUB $414, R11, R11; TBZ $63, R11, l75
 #line 47 "stencils.go"
 	MOVD args+8(FP), R17
 #line 47 "stencils.go"
@@ -11352,7 +16396,7 @@ l89:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R17
 #line 47 "stencils.go"
-	MOVD 32(R17), R17; SUB R17, R7
+	MOVD 32(R17), R17; SUB R17, R8
 #line 47 "stencils.go"
 	MOVD args+8(FP), R17
 #line 47 "stencils.go"
@@ -11373,7 +16417,7 @@ resume2:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R17
 #line 47 "stencils.go"
-	MOVD 32(R17), R17; ADD R17, R7
+	MOVD 32(R17), R17; ADD R17, R8
 #line 47 "stencils.go"
 	MOVD args+8(FP), R17
 #line 47 "stencils.go"
@@ -11410,7 +16454,7 @@ l1:
 	RET
 l13:
 #line 19 "matrix.go"
-	WORD $0x4e861880 /* uzp1 v0.4s, v4.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 19 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 19 "matrix.go"
@@ -11425,7 +16469,7 @@ l16:
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l15; JMP l14
 l20:
 #line 16 "matrix.go"
-	WORD $0x4e861880 /* uzp1 v0.4s, v4.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
@@ -11440,7 +16484,7 @@ l23:
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l22; JMP l21
 l27:
 #line 16 "matrix.go"
-	WORD $0x4e861880 /* uzp1 v0.4s, v4.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
@@ -11455,7 +16499,7 @@ l30:
 	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l29; JMP l28
 l34:
 #line 16 "matrix.go"
-	WORD $0x4e861880 /* uzp1 v0.4s, v4.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
@@ -11470,7 +16514,7 @@ l37:
 	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l36; JMP l35
 l46:
 #line 16 "matrix.go"
-	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
@@ -11485,7 +16529,7 @@ l49:
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l48; JMP l47
 l51:
 #line 16 "matrix.go"
-	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
@@ -11500,7 +16544,7 @@ l54:
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l53; JMP l52
 l58:
 #line 16 "matrix.go"
-	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
@@ -11521,9 +16565,9 @@ pause:
 #line 16 "matrix.go"
 	MOVD R19, 264(RSP); MOVD R23, 272(RSP); MOVD R22, 280(RSP); MOVD R14, 288(RSP); MOVD R7, 296(RSP); MOVD R6, 304(RSP); MOVD R15, 312(RSP)
 #line 16 "matrix.go"
-	FMOVQ F12, 384(RSP); FMOVQ F11, 400(RSP); MOVD R24, 320(RSP); FMOVQ F10, 416(RSP); MOVD R10, 328(RSP); FMOVQ F8, 432(RSP); MOVD R21, 336(RSP)
+	FMOVQ F12, 384(RSP); FMOVQ F11, 400(RSP); MOVD R24, 320(RSP); FMOVQ F9, 416(RSP); MOVD R10, 328(RSP); FMOVQ F10, 432(RSP); MOVD R21, 336(RSP)
 #line 16 "matrix.go"
-	MOVD R8, 344(RSP); MOVD R9, 352(RSP); FMOVQ F9, 448(RSP); FMOVQ F13, 464(RSP); MOVD R3, 360(RSP); FMOVQ F0, 480(RSP); MOVD R5, 368(RSP)
+	MOVD R8, 344(RSP); MOVD R9, 352(RSP); FMOVQ F8, 448(RSP); FMOVQ F13, 464(RSP); MOVD R3, 360(RSP); FMOVQ F0, 480(RSP); MOVD R5, 368(RSP)
 #line 16 "matrix.go"
 	MOVD R4, 376(RSP)
 #line 16 "matrix.go"
@@ -11535,9 +16579,9 @@ pause:
 #line 16 "matrix.go"
 	MOVD 272(RSP), R23; MOVD 280(RSP), R22; MOVD 288(RSP), R14; MOVD 296(RSP), R7; MOVD 304(RSP), R6; MOVD 312(RSP), R15; FMOVQ 384(RSP), F12
 #line 16 "matrix.go"
-	FMOVQ 400(RSP), F11; MOVD 320(RSP), R24; FMOVQ 416(RSP), F10; MOVD 328(RSP), R10; FMOVQ 432(RSP), F8; MOVD 336(RSP), R21; MOVD 344(RSP), R8
+	FMOVQ 400(RSP), F11; MOVD 320(RSP), R24; FMOVQ 416(RSP), F9; MOVD 328(RSP), R10; FMOVQ 432(RSP), F10; MOVD 336(RSP), R21; MOVD 344(RSP), R8
 #line 16 "matrix.go"
-	MOVD 352(RSP), R9; FMOVQ 448(RSP), F9; FMOVQ 464(RSP), F13; MOVD 360(RSP), R3; FMOVQ 480(RSP), F0; MOVD 368(RSP), R5; MOVD 376(RSP), R4
+	MOVD 352(RSP), R9; FMOVQ 448(RSP), F8; FMOVQ 464(RSP), F13; MOVD 360(RSP), R3; FMOVQ 480(RSP), F0; MOVD 368(RSP), R5; MOVD 376(RSP), R4
 #line 16 "matrix.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -11559,9 +16603,9 @@ DATA volley_magneticKernel_NEONData<>+56(SB)/8, $0x0
 GLOBL volley_magneticKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 60 "stencils.go"
-TEXT ·volley_magneticKernel_NEON(SB), 0, $2552-24
+TEXT ·volley_magneticKernel_NEON(SB), 0, $2536-24
 #line 60 "stencils.go"
-	NO_LOCAL_POINTERS; ADD $496, RSP, R26; MOVD $volley_magneticKernel_NEONData<>(SB), R25; MOVD $131072, R13
+	NO_LOCAL_POINTERS; ADD $480, RSP, R26; MOVD $volley_magneticKernel_NEONData<>(SB), R25; MOVD $131072, R13
 #line 60 "stencils.go"
 	MOVD task+0(FP), R2
 #line 60 "stencils.go"
@@ -11624,7 +16668,7 @@ l8:
 	TBZ $63, R13, l8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 60 "stencils.go"
-	ADD $496, RSP, R26; MOVD $volley_magneticKernel_NEONData<>(SB), R25; MOVD $131072, R13; JMP l8
+	ADD $480, RSP, R26; MOVD $volley_magneticKernel_NEONData<>(SB), R25; MOVD $131072, R13; JMP l8
 l7:
 #line 60 "stencils.go"
 	CMP R8, R6; BGE l9; ADD $8, R6, R0; CMP R8, R0; BGT l10; MOVD R6, 136(RSP); MOVD R8, R21; MOVD R6, R22; MOVD R14, 96(RSP); MOVD R22, R2
@@ -11745,7 +16789,7 @@ resume1:
 #line 60 "stencils.go"
 	MOVD args+8(FP), R17
 #line 60 "stencils.go"
-	MOVD 104(R17), R17; ADD R17, R4; ADD $496, RSP, R26; MOVD $volley_magneticKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l12
+	MOVD 104(R17), R17; ADD R17, R4; ADD $480, RSP, R26; MOVD $volley_magneticKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l12
 l11:
 #line 60 "stencils.go"
 	MOVD R3, R13; MOVD R2, R22
@@ -11760,9 +16804,9 @@ l14:
 	MOVD 128(RSP), R0; MOVD 136(RSP), R7
 l16:
 #line 60 "stencils.go"
-	CMP R7, R0; BGE l17; MOVD R0, R6; MOVD R7, R11; MOVD R15, 224(RSP); CMP R6, R11; BLE l18; MOVD $4, R0; MOVD R0, 112(RSP); FMOVQ 16(R25), F13
+	CMP R7, R0; BGE l17; MOVD R0, R6; MOVD R7, R11; MOVD R15, 224(RSP); CMP R6, R11; BLE l18; MOVD $4, R0; MOVD R0, 112(RSP); FMOVQ 16(R25), F12
 #line 60 "stencils.go"
-	FMOVQ 32(R25), F12
+	FMOVQ 32(R25), F11
 #line 22 "matrix.go"
 	MOVD args+8(FP), R2
 #line 22 "matrix.go"
@@ -11772,13 +16816,13 @@ l16:
 #line 16 "matrix.go"
 	MOVD 16(R2), R1; MOVD 224(RSP), R0; MUL R1, R0, R0; MOVD R0, 72(RSP); MOVD 32(R2), R0; MOVD R0, 240(RSP); MOVD $3, R4; MOVD 240(RSP), R0
 #line 16 "matrix.go"
-	CMP $3, R0; CSEL LO, R4, R0, R0; SUB $3, R0, R10; WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD 24(R2), R1; MOVD 72(RSP), R0; ADD R0<<3, R1, R9
+	CMP $3, R0; CSEL LO, R4, R0, R0; SUB $3, R0, R10; MOVD 24(R2), R1; MOVD 72(RSP), R0; ADD R0<<3, R1, R9; MOVD 56(R2), R3; MUL R3, R5, R0
 #line 16 "matrix.go"
-	MOVD 56(R2), R3; MUL R3, R5, R0; MOVD R0, 48(RSP); MOVD 72(R2), R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; CMP $3, R0; CSEL LO, R4, R0, R0
+	MOVD R0, 48(RSP); MOVD 72(R2), R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; CMP $3, R0; CSEL LO, R4, R0, R0; SUB $3, R0, R8; MOVD 64(R2), R1
 #line 16 "matrix.go"
-	SUB $3, R0, R8; MOVD 64(R2), R1; MOVD 48(RSP), R0; ADD R0<<3, R1, R0; MOVD R0, 88(RSP); MOVD 224(RSP), R0; MUL R3, R0, R0; MOVD R0, 40(RSP)
+	MOVD 48(RSP), R0; ADD R0<<3, R1, R0; MOVD R0, 88(RSP); MOVD 224(RSP), R0; MUL R3, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0
 #line 16 "matrix.go"
-	MOVD 40(RSP), R0; ADD R0<<3, R1, R0; MOVD R0, 80(RSP)
+	ADD R0<<3, R1, R0; MOVD R0, 80(RSP)
 #line 62 "stencils.go"
 	MOVD 248(RSP), R0; CMP $3, R0; CSEL LO, R4, R0, R0; SUB $3, R0, R0; MOVD R0, 64(RSP)
 #line 62 "stencils.go"
@@ -11786,64 +16830,62 @@ l16:
 #line 62 "stencils.go"
 	MOVBU 104(R0), R0; MOVD R0, 56(RSP); MOVD 104(R2), R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; ADD R14<<3, R0, R0; MOVD R0, 208(RSP)
 #line 62 "stencils.go"
-	FMOVQ 0(R25), F11; FMOVQ 48(R25), F14
+	FMOVQ 0(R25), F10; FMOVQ 48(R25), F13
 l19:
 #line 60 "stencils.go"
 	SUB R6, R11, R1; MOVD 112(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 60 "stencils.go"
-	WORD $0x4eed3407 /* cmgt v7.2d, v0.2d, v13.2d */; WORD $0x4eec3406 /* cmgt v6.2d, v0.2d, v12.2d */
+	WORD $0x4eec3406 /* cmgt v6.2d, v0.2d, v12.2d */; WORD $0x4eeb3405 /* cmgt v5.2d, v0.2d, v11.2d */
 #line 22 "matrix.go"
 	MOVD 104(RSP), R0; CMP R0, R12; BHI l20; CMP R12, R14; BHI l21
 #line 16 "matrix.go"
 	MOVD 72(RSP), R0; ADD R6, R0, R2; ADD $1, R2, R0; CMP R0, R10; BLS l23
 l24:
 #line 16 "matrix.go"
-	VMOV V8.B16, V10.B16; VMOV V8.B16, V9.B16; WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee71c00 /* orn v0.16b, v0.16b, v7.16b */
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l27; ADD R6<<3, R9, R0; FMOVQ 8(R0), F10
-#line 16 "matrix.go"
-	FMOVQ 24(R0), F9; JMP l28
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l27; ADD R6<<3, R9, R0; FMOVQ 8(R0), F9; FMOVQ 24(R0), F8; JMP l28
 l27:
 #line 16 "matrix.go"
-	ADD R6<<3, R9, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R6<<3, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40862a /* ld1 {v10.d}[1], [x17] */; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
+	WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
 l28:
 #line 16 "matrix.go"
 	CMP R2, R10; BLS l30
 l31:
 #line 16 "matrix.go"
-	VMOV V8.B16, V0.B16; VMOV V8.B16, V1.B16; CBNZ R3, l34; ADD R6<<3, R9, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l35
+	CBNZ R3, l34; ADD R6<<3, R9, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l35
 l34:
 #line 16 "matrix.go"
-	ADD R6<<3, R9, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	ADD R6<<3, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l35:
 #line 16 "matrix.go"
 	MOVD 48(RSP), R0; ADD R6, R0, R1; CMP R1, R8; BLS l37
 l38:
 #line 16 "matrix.go"
-	VMOV V8.B16, V5.B16; VMOV V8.B16, V4.B16; CBNZ R3, l41; MOVD 88(RSP), R0; ADD R6<<3, R0, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F4; JMP l42
+	CBNZ R3, l41; MOVD 88(RSP), R0; ADD R6<<3, R0, R0; FMOVQ 0(R0), F7; FMOVQ 16(R0), F4; JMP l42
 l41:
 #line 16 "matrix.go"
-	MOVD 88(RSP), R0; ADD R6<<3, R0, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 88(RSP), R0; ADD R6<<3, R0, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
 	WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
 l42:
@@ -11851,16 +16893,16 @@ l42:
 	MOVD 40(RSP), R0; ADD R6, R0, R1; CMP R1, R8; BLS l44
 l45:
 #line 16 "matrix.go"
-	VMOV V8.B16, V3.B16; VMOV V8.B16, V2.B16; CBNZ R3, l48; MOVD 80(RSP), R0; ADD R6<<3, R0, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l49
+	CBNZ R3, l48; MOVD 80(RSP), R0; ADD R6<<3, R0, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l49
 l48:
 #line 16 "matrix.go"
-	MOVD 80(RSP), R0; ADD R6<<3, R0, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 80(RSP), R0; ADD R6<<3, R0, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
 	WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l49:
@@ -11868,34 +16910,34 @@ l49:
 	MOVD 64(RSP), R0; CMP R6, R0; BLS l51
 l52:
 #line 62 "stencils.go"
-	WORD $0x4ee0d540 /* fsub v0.2d, v10.2d, v0.2d */; WORD $0x4ee1d521 /* fsub v1.2d, v9.2d, v1.2d */
+	WORD $0x4ee0d520 /* fsub v0.2d, v9.2d, v0.2d */; WORD $0x4ee1d501 /* fsub v1.2d, v8.2d, v1.2d */
 #line 62 "stencils.go"
-	WORD $0x4e60d4a0 /* fadd v0.2d, v5.2d, v0.2d */; WORD $0x4e61d481 /* fadd v1.2d, v4.2d, v1.2d */
+	WORD $0x4e60d4e0 /* fadd v0.2d, v7.2d, v0.2d */; WORD $0x4e61d481 /* fadd v1.2d, v4.2d, v1.2d */
 #line 62 "stencils.go"
 	WORD $0x4ee3d400 /* fsub v0.2d, v0.2d, v3.2d */; WORD $0x4ee2d421 /* fsub v1.2d, v1.2d, v2.2d */; MOVD 56(RSP), R0; TST $1, R0; BNE l55
 #line 62 "stencils.go"
-	CBNZ R3, l57; MOVD 208(RSP), R0; ADD R6<<3, R0, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3; WORD $0x4e60cd62 /* fmla v2.2d, v11.2d, v0.2d */
+	CBNZ R3, l57; MOVD 208(RSP), R0; ADD R6<<3, R0, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3; WORD $0x4e60cd42 /* fmla v2.2d, v10.2d, v0.2d */
 #line 62 "stencils.go"
-	WORD $0x4e61cd63 /* fmla v3.2d, v11.2d, v1.2d */; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); JMP l56
+	WORD $0x4e61cd43 /* fmla v3.2d, v10.2d, v1.2d */; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); JMP l56
 l57:
 #line 62 "stencils.go"
-	FMOVQ F0, 1040(R26); FMOVQ F1, 1056(R26); WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+	FMOVQ F0, 1040(R26); FMOVQ F1, 1056(R26); WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 62 "stencils.go"
-	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2e1c00 /* and v0.16b, v0.16b, v14.16b */
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2d1c00 /* and v0.16b, v0.16b, v13.16b */
 #line 62 "stencils.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 62 "stencils.go"
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6, R14, R2; MOVD 120(RSP), R0; ADD R2<<3, R0, R2
 l59:
 #line 62 "stencils.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1040(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F11, F0; FMOVD F0, (R2)(R0<<3)
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1040(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F10, F0; FMOVD F0, (R2)(R0<<3)
 #line 62 "stencils.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l59; JMP l56
 l55:
 #line 62 "stencils.go"
-	FMOVQ F0, 1040(R26); FMOVQ F1, 1056(R26); WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+	FMOVQ F0, 1040(R26); FMOVQ F1, 1056(R26); WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 62 "stencils.go"
-	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2e1c00 /* and v0.16b, v0.16b, v14.16b */
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2d1c00 /* and v0.16b, v0.16b, v13.16b */
 #line 62 "stencils.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 62 "stencils.go"
@@ -11905,7 +16947,7 @@ l60:
 	RBIT R3, R1; CLZ R1, R1; ADD R1<<3, R26, R17; FMOVD 1040(R17), F1; ADD R1<<3, R5, R4
 l61:
 #line 62 "stencils.go"
-	MOVD (R5)(R1<<3), R0; FMOVD R0, F0; FMADDD F1, F0, F11, F0; FMOVD F0, R2; LDAXR (R4), R16; CMP R0, R16; BNE l61; STLXR R2, (R4), R16
+	MOVD (R5)(R1<<3), R0; FMOVD R0, F0; FMADDD F1, F0, F10, F0; FMOVD F0, R2; LDAXR (R4), R16; CMP R0, R16; BNE l61; STLXR R2, (R4), R16
 #line 62 "stencils.go"
 	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l60
 l56:
@@ -11951,108 +16993,106 @@ resume2:
 #line 60 "stencils.go"
 	MOVD args+8(FP), R17
 #line 60 "stencils.go"
-	MOVD 104(R17), R17; MOVD 208(RSP), R16; ADD R17, R16; MOVD R16, 208(RSP); ADD $496, RSP, R26; MOVD $volley_magneticKernel_NEONData<>(SB), R25
+	MOVD 104(R17), R17; MOVD 208(RSP), R16; ADD R17, R16; MOVD R16, 208(RSP); ADD $480, RSP, R26; MOVD $volley_magneticKernel_NEONData<>(SB), R25
 #line 60 "stencils.go"
 	MOVD $131072, R13; JMP l19
 l18:
 #line 60 "stencils.go"
-	MOVD R6, R0; MOVD R7, R0; CMP R20, R7; BEQ l15
+	CMP R20, R7; BEQ l15
 l17:
 #line 60 "stencils.go"
-	MOVD R22, R0; CMP R21, R0; BGE l62; MOVD R0, R3; MOVD R21, R5; MOVD R15, R7; CMP R3, R5; BLE l63; MOVD $4, R9; FMOVQ 16(R25), F13
+	MOVD R22, R0; CMP R21, R0; BGE l62; MOVD R0, R3; MOVD R21, R5; MOVD R15, R6; CMP R3, R5; BLE l63; MOVD $4, R8; FMOVQ 16(R25), F12
 #line 60 "stencils.go"
-	FMOVQ 32(R25), F12
+	FMOVQ 32(R25), F11
 #line 22 "matrix.go"
 	MOVD args+8(FP), R0
 #line 22 "matrix.go"
-	MOVD 96(R0), R1; MUL R1, R7, R10
+	MOVD 96(R0), R1; MUL R1, R6, R10
 #line 16 "matrix.go"
-	MOVD 16(R0), R1; MUL R1, R7, R2; WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD 24(R0), R1; ADD R2<<3, R1, R4; ADD $1, R7, R1; MOVD 56(R0), R2
+	MOVD 16(R0), R1; MUL R1, R6, R2; MOVD 24(R0), R1; ADD R2<<3, R1, R4; ADD $1, R6, R1; MOVD 56(R0), R2; MUL R2, R1, R7; MOVD 64(R0), R1
 #line 16 "matrix.go"
-	MUL R2, R1, R6; MOVD 64(R0), R1; ADD R6<<3, R1, R8; MUL R2, R7, R2; ADD R2<<3, R1, R6
+	ADD R7<<3, R1, R7; MUL R2, R6, R2; ADD R2<<3, R1, R6
 #line 62 "stencils.go"
-	MOVD 104(R0), R7; ADD R10<<3, R7, R11; FMOVQ 0(R25), F11; FMOVQ 48(R25), F14
+	MOVD 104(R0), R9; ADD R10<<3, R9, R11; FMOVQ 0(R25), F10; FMOVQ 48(R25), F13
 l64:
 #line 60 "stencils.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed3407 /* cmgt v7.2d, v0.2d, v13.2d */
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eec3406 /* cmgt v6.2d, v0.2d, v12.2d */
 #line 60 "stencils.go"
-	WORD $0x4eec3406 /* cmgt v6.2d, v0.2d, v12.2d */
+	WORD $0x4eeb3405 /* cmgt v5.2d, v0.2d, v11.2d */
 #line 16 "matrix.go"
-	VMOV V8.B16, V10.B16; VMOV V8.B16, V9.B16; WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee71c00 /* orn v0.16b, v0.16b, v7.16b */
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l65; ADD R3<<3, R4, R0; FMOVQ 8(R0), F10
-#line 16 "matrix.go"
-	FMOVQ 24(R0), F9; JMP l66
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l65; ADD R3<<3, R4, R0; FMOVQ 8(R0), F9; FMOVQ 24(R0), F8; JMP l66
 l65:
 #line 16 "matrix.go"
-	ADD R3<<3, R4, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R3<<3, R4, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40862a /* ld1 {v10.d}[1], [x17] */; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
+	WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
 l66:
 #line 16 "matrix.go"
-	VMOV V8.B16, V0.B16; VMOV V8.B16, V1.B16; CBNZ R2, l67; ADD R3<<3, R4, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l68
+	CBNZ R2, l67; ADD R3<<3, R4, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l68
 l67:
 #line 16 "matrix.go"
-	ADD R3<<3, R4, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	ADD R3<<3, R4, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l68:
 #line 16 "matrix.go"
-	VMOV V8.B16, V5.B16; VMOV V8.B16, V4.B16; CBNZ R2, l69; ADD R3<<3, R8, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F4; JMP l70
+	CBNZ R2, l69; ADD R3<<3, R7, R0; FMOVQ 0(R0), F7; FMOVQ 16(R0), F4; JMP l70
 l69:
 #line 16 "matrix.go"
-	ADD R3<<3, R8, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+	ADD R3<<3, R7, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
 l70:
 #line 16 "matrix.go"
-	VMOV V8.B16, V3.B16; VMOV V8.B16, V2.B16; CBNZ R2, l71; ADD R3<<3, R6, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l72
+	CBNZ R2, l71; ADD R3<<3, R6, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l72
 l71:
 #line 16 "matrix.go"
-	ADD R3<<3, R6, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R3<<3, R6, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l72:
 #line 62 "stencils.go"
-	WORD $0x4ee0d540 /* fsub v0.2d, v10.2d, v0.2d */; WORD $0x4ee1d521 /* fsub v1.2d, v9.2d, v1.2d */
+	WORD $0x4ee0d520 /* fsub v0.2d, v9.2d, v0.2d */; WORD $0x4ee1d501 /* fsub v1.2d, v8.2d, v1.2d */
 #line 62 "stencils.go"
-	WORD $0x4e60d4a0 /* fadd v0.2d, v5.2d, v0.2d */; WORD $0x4e61d481 /* fadd v1.2d, v4.2d, v1.2d */
+	WORD $0x4e60d4e0 /* fadd v0.2d, v7.2d, v0.2d */; WORD $0x4e61d481 /* fadd v1.2d, v4.2d, v1.2d */
 #line 62 "stencils.go"
 	WORD $0x4ee3d400 /* fsub v0.2d, v0.2d, v3.2d */; WORD $0x4ee2d423 /* fsub v3.2d, v1.2d, v2.2d */; CBNZ R2, l73; ADD R3<<3, R11, R0
 #line 62 "stencils.go"
-	FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; WORD $0x4e60cd61 /* fmla v1.2d, v11.2d, v0.2d */; WORD $0x4e63cd62 /* fmla v2.2d, v11.2d, v3.2d */
+	FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; WORD $0x4e60cd41 /* fmla v1.2d, v10.2d, v0.2d */; WORD $0x4e63cd42 /* fmla v2.2d, v10.2d, v3.2d */
 #line 62 "stencils.go"
 	FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l74
 l73:
 #line 62 "stencils.go"
-	FMOVQ F0, 1040(R26); FMOVQ F3, 1056(R26); WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+	FMOVQ F0, 1040(R26); FMOVQ F3, 1056(R26); WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 62 "stencils.go"
-	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2e1c00 /* and v0.16b, v0.16b, v14.16b */
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2d1c00 /* and v0.16b, v0.16b, v13.16b */
 #line 62 "stencils.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 62 "stencils.go"
-	WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3, R10, R0; ADD R0<<3, R7, R2
+	WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3, R10, R0; ADD R0<<3, R9, R2
 l75:
 #line 62 "stencils.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1040(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F11, F0; FMOVD F0, (R2)(R0<<3)
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1040(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F10, F0; FMOVD F0, (R2)(R0<<3)
 #line 62 "stencils.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l75
 l74:
@@ -12065,7 +17105,7 @@ l74:
 #line 60 "stencils.go"
 	MOVD args+8(FP), R17
 #line 60 "stencils.go"
-	MOVD 64(R17), R17; SUB R17, R8
+	MOVD 64(R17), R17; SUB R17, R7
 #line 60 "stencils.go"
 	MOVD args+8(FP), R17
 #line 60 "stencils.go"
@@ -12073,7 +17113,7 @@ l74:
 #line 60 "stencils.go"
 	MOVD args+8(FP), R17
 #line 60 "stencils.go"
-	MOVD 104(R17), R17; SUB R17, R7
+	MOVD 104(R17), R17; SUB R17, R9
 #line 60 "stencils.go"
 	MOVD args+8(FP), R17
 #line 60 "stencils.go"
@@ -12086,7 +17126,7 @@ resume3:
 #line 60 "stencils.go"
 	MOVD args+8(FP), R17
 #line 60 "stencils.go"
-	MOVD 64(R17), R17; ADD R17, R8
+	MOVD 64(R17), R17; ADD R17, R7
 #line 60 "stencils.go"
 	MOVD args+8(FP), R17
 #line 60 "stencils.go"
@@ -12094,14 +17134,14 @@ resume3:
 #line 60 "stencils.go"
 	MOVD args+8(FP), R17
 #line 60 "stencils.go"
-	MOVD 104(R17), R17; ADD R17, R7
+	MOVD 104(R17), R17; ADD R17, R9
 #line 60 "stencils.go"
 	MOVD args+8(FP), R17
 #line 60 "stencils.go"
-	MOVD 104(R17), R17; ADD R17, R11; ADD $496, RSP, R26; MOVD $volley_magneticKernel_NEONData<>(SB), R25; MOVD $131072, R13; JMP l64
+	MOVD 104(R17), R17; ADD R17, R11; ADD $480, RSP, R26; MOVD $volley_magneticKernel_NEONData<>(SB), R25; MOVD $131072, R13; JMP l64
 l63:
 #line 60 "stencils.go"
-	MOVD R3, R0; MOVD R21, R0
+	MOVD R21, R0
 l62:
 #line 60 "stencils.go"
 	MOVD R20, R7; CMP R20, R21; BLT l16
@@ -12110,13 +17150,13 @@ l15:
 	ADD $1, R15, R15; MOVD 96(RSP), R0; CMP R15, R0; BLE l13; SUB $1268, R13, R13; TBZ $63, R13, l14; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 60 "stencils.go"
-	ADD $496, RSP, R26; MOVD $volley_magneticKernel_NEONData<>(SB), R25; MOVD $131072, R13; JMP l14
+	ADD $480, RSP, R26; MOVD $volley_magneticKernel_NEONData<>(SB), R25; MOVD $131072, R13; JMP l14
 l13:
 #line 60 "stencils.go"
 	MOVD 200(RSP), R0; CMP R15, R0; BLE l3; SUB $1702, R13, R13; TBZ $63, R13, l4; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 60 "stencils.go"
-	ADD $496, RSP, R26; MOVD $volley_magneticKernel_NEONData<>(SB), R25; MOVD $131072, R13; JMP l4
+	ADD $480, RSP, R26; MOVD $volley_magneticKernel_NEONData<>(SB), R25; MOVD $131072, R13; JMP l4
 l3:
 #line 60 "stencils.go"
 	MOVD $0, R0
@@ -12135,7 +17175,7 @@ l1:
 	RET
 l20:
 #line 22 "matrix.go"
-	WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
@@ -12144,7 +17184,7 @@ l20:
 	MOVD 104(RSP), R0; MOVD R0, 240(RSP); ADD R1, R6, R2; MOVD $2, R0; MOVD R0, 112(RSP); JMP l1
 l21:
 #line 22 "matrix.go"
-	WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
@@ -12153,7 +17193,7 @@ l21:
 	MOVD R12, 240(RSP); ADD R0, R6, R2; MOVD $3, R0; MOVD R0, 112(RSP); JMP l1
 l23:
 #line 16 "matrix.go"
-	WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
@@ -12166,7 +17206,7 @@ l26:
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l25; JMP l24
 l30:
 #line 16 "matrix.go"
-	WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
@@ -12179,7 +17219,7 @@ l33:
 	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l32; JMP l31
 l37:
 #line 16 "matrix.go"
-	WORD $0x4e8618e2 /* uzp1 v2.4s, v7.4s, v6.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
+	WORD $0x4e8518c2 /* uzp1 v2.4s, v6.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
 #line 16 "matrix.go"
 	FMOVQ 48(R25), F2; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */; WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */
 #line 16 "matrix.go"
@@ -12194,7 +17234,7 @@ l40:
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l39; JMP l38
 l44:
 #line 16 "matrix.go"
-	WORD $0x4e8618e2 /* uzp1 v2.4s, v7.4s, v6.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
+	WORD $0x4e8518c2 /* uzp1 v2.4s, v6.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
 #line 16 "matrix.go"
 	FMOVQ 48(R25), F2; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */; WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */
 #line 16 "matrix.go"
@@ -12209,11 +17249,11 @@ l47:
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l46; JMP l45
 l51:
 #line 62 "stencils.go"
-	WORD $0x4e8618ef /* uzp1 v15.4s, v7.4s, v6.4s */; WORD $0x0e6129ef /* xtn v15.4h, v15.4s */; WORD $0x0e2129f0 /* xtn v16.8b, v15.8h */
+	WORD $0x4e8518ce /* uzp1 v14.4s, v6.4s, v5.4s */; WORD $0x0e6129ce /* xtn v14.4h, v14.4s */; WORD $0x0e2129cf /* xtn v15.8b, v14.8h */
 #line 62 "stencils.go"
-	FMOVQ 48(R25), F15; WORD $0x4e2f1e0f /* and v15.16b, v16.16b, v15.16b */; WORD $0x4e2fbdef /* addp v15.16b, v15.16b, v15.16b */
+	FMOVQ 48(R25), F14; WORD $0x4e2e1dee /* and v14.16b, v15.16b, v14.16b */; WORD $0x4e2ebdce /* addp v14.16b, v14.16b, v14.16b */
 #line 62 "stencils.go"
-	WORD $0x4e2fbdef /* addp v15.16b, v15.16b, v15.16b */; WORD $0x0e013de1 /* umov w1, v15.b[0] */
+	WORD $0x4e2ebdce /* addp v14.16b, v14.16b, v14.16b */; WORD $0x0e013dc1 /* umov w1, v14.b[0] */
 l53:
 #line 62 "stencils.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 248(RSP), R0; CMP R0, R2; BLO l54; MOVD R2, R5; MOVD 248(RSP), R0; MOVD R0, 240(RSP)
@@ -12224,17 +17264,17 @@ l54:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l53; JMP l52
 pause:
 #line 62 "stencils.go"
-	ADD $496, RSP, R26; MOVD $volley_magneticKernel_NEONData<>(SB), R25; MOVD R15, 256(RSP); MOVD R20, 264(RSP); MOVD R19, 272(RSP)
+	ADD $480, RSP, R26; MOVD $volley_magneticKernel_NEONData<>(SB), R25; MOVD R15, 256(RSP); MOVD R20, 264(RSP); MOVD R19, 272(RSP)
 #line 62 "stencils.go"
 	MOVD R23, 280(RSP); MOVD R24, 288(RSP); MOVD R21, 296(RSP); MOVD R22, 304(RSP); MOVD R14, 312(RSP); MOVD R6, 320(RSP); MOVD R8, 328(RSP)
 #line 62 "stencils.go"
 	MOVD R7, 336(RSP); MOVD R2, 344(RSP); MOVD R11, 352(RSP); MOVD R10, 360(RSP); MOVD R9, 368(RSP); MOVD R5, 376(RSP); FMOVQ F12, 416(RSP)
 #line 62 "stencils.go"
-	MOVD R4, 384(RSP); FMOVQ F13, 432(RSP); MOVD R12, 392(RSP); FMOVQ F8, 448(RSP); FMOVQ F11, 464(RSP); FMOVQ F14, 480(RSP); MOVD R3, 400(RSP)
+	MOVD R4, 384(RSP); FMOVQ F11, 432(RSP); MOVD R12, 392(RSP); FMOVQ F10, 448(RSP); FMOVQ F13, 464(RSP); MOVD R3, 400(RSP)
 #line 62 "stencils.go"
 	MOVD task+0(FP), R16
 #line 62 "stencils.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $496, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $480, RSP, R26
 #line 62 "stencils.go"
 	MOVD $volley_magneticKernel_NEONData<>(SB), R25; MOVD 256(RSP), R15; MOVD 264(RSP), R20; MOVD 272(RSP), R19; MOVD 280(RSP), R23
 #line 62 "stencils.go"
@@ -12242,11 +17282,9 @@ pause:
 #line 62 "stencils.go"
 	MOVD 344(RSP), R2; MOVD 352(RSP), R11; MOVD 360(RSP), R10; MOVD 368(RSP), R9; MOVD 376(RSP), R5; FMOVQ 416(RSP), F12; MOVD 384(RSP), R4
 #line 62 "stencils.go"
-	FMOVQ 432(RSP), F13; MOVD 392(RSP), R12; FMOVQ 448(RSP), F8; FMOVQ 464(RSP), F11; FMOVQ 480(RSP), F14; MOVD 400(RSP), R3
+	FMOVQ 432(RSP), F11; MOVD 392(RSP), R12; FMOVQ 448(RSP), F10; FMOVQ 464(RSP), F13; MOVD 400(RSP), R3; CMP $0, R16; BEQ resume0
 #line 62 "stencils.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
-#line 62 "stencils.go"
-	CMP $5, R16; BEQ resume5
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 stop:
 #line 62 "stencils.go"
 	MOVD $1, R16
@@ -12262,9 +17300,9 @@ DATA volley_hotspotKernel_NEONData<>+24(SB)/8, $0x300000002
 GLOBL volley_hotspotKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 83 "stencils.go"
-TEXT ·volley_hotspotKernel_NEON(SB), 0, $2632-24
+TEXT ·volley_hotspotKernel_NEON(SB), 0, $2616-24
 #line 83 "stencils.go"
-	NO_LOCAL_POINTERS; ADD $576, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R14
+	NO_LOCAL_POINTERS; ADD $560, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R14
 #line 83 "stencils.go"
 	MOVD task+0(FP), R1
 #line 83 "stencils.go"
@@ -12414,12 +17452,12 @@ resume0:
 #line 83 "stencils.go"
 	MOVD args+8(FP), R17
 #line 83 "stencils.go"
-	MOVD 40(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $576, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25
+	MOVD 40(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $560, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25
 #line 83 "stencils.go"
 	MOVD $131072, R14; JMP l9
 l8:
 #line 83 "stencils.go"
-	MOVD R4, R2; MOVD R7, R2; CMP R24, R7; BEQ l5
+	MOVD R7, R2; CMP R24, R7; BEQ l5
 l7:
 #line 83 "stencils.go"
 	MOVD R14, R3; SUB $15, R20, R0; MOVD R0, R12; MOVD R19, R7; CMP R12, R2; BGE l17
@@ -12543,7 +17581,7 @@ resume1:
 #line 83 "stencils.go"
 	MOVD args+8(FP), R17
 #line 83 "stencils.go"
-	MOVD 120(R17), R17; ADD R17, R7; ADD $576, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l20
+	MOVD 120(R17), R17; ADD R17, R7; ADD $560, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l20
 l19:
 #line 83 "stencils.go"
 	CMP R2, R20; BLE l21
@@ -12562,42 +17600,40 @@ l23:
 l21:
 l17:
 #line 83 "stencils.go"
-	MOVD R3, R14; CMP R20, R2; BGE l24; MOVD R2, R3; MOVD R20, R6; MOVD R19, R8; CMP R3, R6; BLE l25; MOVD $4, R13; FMOVQ 16(R25), F12
+	MOVD R3, R14; CMP R20, R2; BGE l24; MOVD R2, R3; MOVD R20, R5; MOVD R19, R9; CMP R3, R5; BLE l25; MOVD $4, R13; FMOVQ 16(R25), F11
 #line 85 "stencils.go"
-	MOVD $0, R10; CMP $0, R8; CSEL LT, R10, R8, R0
+	MOVD $0, R10; CMP $0, R9; CSEL LT, R10, R9, R0
 #line 85 "stencils.go"
 	MOVD args+8(FP), R1
 #line 85 "stencils.go"
 	MOVD 64(R1), R2; SUB $1, R2, R2; CMP R2, R0; CSEL LT, R0, R2, R0
 #line 16 "matrix.go"
-	MOVD 72(R1), R9; MUL R9, R0, R0; WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD 80(R1), R7; ADD R0<<2, R7, R4; MOVD 32(R1), R0; MUL R0, R8, R5
-#line 16 "matrix.go"
-	MOVD 40(R1), R0; ADD R5<<2, R0, R12
+	MOVD 72(R1), R8; MUL R8, R0, R0; MOVD 80(R1), R7; ADD R0<<2, R7, R4; MOVD 32(R1), R0; MUL R0, R9, R6; MOVD 40(R1), R0; ADD R6<<2, R0, R12
 #line 89 "stencils.go"
-	FMOVQ 0(R25), F6; FMOVS 0(R1), F0; WORD $0x4e04040b /* dup v11.4s, v0.s[0] */
+	FMOVQ 0(R25), F5; FMOVS 0(R1), F0; WORD $0x4e04040a /* dup v10.4s, v0.s[0] */
 #line 85 "stencils.go"
-	SUB $1, R8, R0; CMP $0, R0; CSEL LT, R10, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R0
+	SUB $1, R9, R0; CMP $0, R0; CSEL LT, R10, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R0
 #line 16 "matrix.go"
-	MUL R0, R9, R0; ADD R0<<2, R7, R11
+	MUL R0, R8, R0; ADD R0<<2, R7, R11
 #line 85 "stencils.go"
-	ADD $1, R8, R0; CMP $0, R0; CSEL LT, R10, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R0
+	ADD $1, R9, R0; CMP $0, R0; CSEL LT, R10, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R0
 #line 16 "matrix.go"
-	MUL R0, R9, R0; ADD R0<<2, R7, R7
+	MUL R0, R8, R0; ADD R0<<2, R7, R7
 #line 90 "stencils.go"
-	FMOVS 4(R1), F0; WORD $0x4e04040a /* dup v10.4s, v0.s[0] */
+	FMOVS 4(R1), F0; WORD $0x4e040409 /* dup v9.4s, v0.s[0] */
 #line 91 "stencils.go"
-	FMOVS 12(R1), F0; WORD $0x4e040409 /* dup v9.4s, v0.s[0] */; FMOVS 8(R1), F0; WORD $0x4e040408 /* dup v8.4s, v0.s[0] */
+	FMOVS 12(R1), F0; WORD $0x4e040408 /* dup v8.4s, v0.s[0] */; FMOVS 8(R1), F0; WORD $0x4e040407 /* dup v7.4s, v0.s[0] */
 #line 92 "stencils.go"
-	FMOVS 16(R1), F0; WORD $0x4e040407 /* dup v7.4s, v0.s[0] */
+	FMOVS 16(R1), F0; WORD $0x4e040406 /* dup v6.4s, v0.s[0] */
 #line 19 "matrix.go"
-	MOVD 112(R1), R0; MUL R0, R8, R2; MOVD 120(R1), R0; ADD R2<<2, R0, R5
+	MOVD 112(R1), R0; MUL R0, R9, R2; MOVD 120(R1), R0; ADD R2<<2, R0, R6
 l26:
 #line 83 "stencils.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eac3404 /* cmgt v4.4s, v0.4s, v12.4s */
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3404 /* cmgt v4.4s, v0.4s, v11.4s */
 #line 16 "matrix.go"
-	VMOV V5.B16, V2.B16; WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 16 "matrix.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l27; ADD R3<<2, R4, R0; FMOVQ 0(R0), F2; JMP l28
+	CBNZ R2, l27; ADD R3<<2, R4, R0; FMOVQ 0(R0), F2; JMP l28
 l27:
 #line 16 "matrix.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
@@ -12609,7 +17645,7 @@ l27:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
 l28:
 #line 16 "matrix.go"
-	VMOV V5.B16, V3.B16; CBNZ R2, l29; ADD R3<<2, R12, R0; FMOVQ 0(R0), F3; JMP l30
+	CBNZ R2, l29; ADD R3<<2, R12, R0; FMOVQ 0(R0), F3; JMP l30
 l29:
 #line 16 "matrix.go"
 	ADD R3<<2, R12, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
@@ -12621,7 +17657,7 @@ l29:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
 l30:
 #line 16 "matrix.go"
-	VMOV V5.B16, V1.B16; CBNZ R2, l31; ADD R3<<2, R4, R0; FMOVQ -4(R0), F1; JMP l32
+	CBNZ R2, l31; ADD R3<<2, R4, R0; FMOVQ -4(R0), F1; JMP l32
 l31:
 #line 16 "matrix.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
@@ -12633,7 +17669,7 @@ l31:
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l32:
 #line 16 "matrix.go"
-	VMOV V5.B16, V0.B16; CBNZ R2, l33; ADD R3<<2, R4, R0; FMOVQ 4(R0), F0; JMP l34
+	CBNZ R2, l33; ADD R3<<2, R4, R0; FMOVQ 4(R0), F0; JMP l34
 l33:
 #line 16 "matrix.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
@@ -12647,11 +17683,11 @@ l33:
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l34:
 #line 89 "stencils.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e22ccc0 /* fmla v0.4s, v6.4s, v2.4s */
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e22cca0 /* fmla v0.4s, v5.4s, v2.4s */
 #line 89 "stencils.go"
-	WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */
+	WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */
 #line 16 "matrix.go"
-	VMOV V5.B16, V1.B16; CBNZ R2, l35; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l36
+	CBNZ R2, l35; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l36
 l35:
 #line 16 "matrix.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
@@ -12663,7 +17699,7 @@ l35:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l36:
 #line 16 "matrix.go"
-	VMOV V5.B16, V0.B16; CBNZ R2, l37; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l38
+	CBNZ R2, l37; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l38
 l37:
 #line 16 "matrix.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
@@ -12675,18 +17711,18 @@ l37:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l38:
 #line 90 "stencils.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e22ccc0 /* fmla v0.4s, v6.4s, v2.4s */
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e22cca0 /* fmla v0.4s, v5.4s, v2.4s */
 #line 90 "stencils.go"
-	WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */
+	WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */
 #line 91 "stencils.go"
-	WORD $0x4ea2d520 /* fsub v0.4s, v9.4s, v2.4s */; WORD $0x4e20cd03 /* fmla v3.4s, v8.4s, v0.4s */
+	WORD $0x4ea2d500 /* fsub v0.4s, v8.4s, v2.4s */; WORD $0x4e20cce3 /* fmla v3.4s, v7.4s, v0.4s */
 #line 92 "stencils.go"
-	WORD $0x4e23cce2 /* fmla v2.4s, v7.4s, v3.4s */
+	WORD $0x4e23ccc2 /* fmla v2.4s, v6.4s, v3.4s */
 #line 19 "matrix.go"
-	CBNZ R2, l39; ADD R3<<2, R5, R0; FMOVQ F2, 0(R0); JMP l40
+	CBNZ R2, l39; ADD R3<<2, R6, R0; FMOVQ F2, 0(R0); JMP l40
 l39:
 #line 19 "matrix.go"
-	ADD R3<<2, R5, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
+	ADD R3<<2, R6, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 19 "matrix.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
 #line 19 "matrix.go"
@@ -12695,7 +17731,7 @@ l39:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
 l40:
 #line 83 "stencils.go"
-	ADD $4, R3, R3; CMP R3, R6; BLE l25; SUB $282, R14, R14; TBZ $63, R14, l26
+	ADD $4, R3, R3; CMP R3, R5; BLE l25; SUB $282, R14, R14; TBZ $63, R14, l26
 #line 83 "stencils.go"
 	MOVD args+8(FP), R17
 #line 83 "stencils.go"
@@ -12715,7 +17751,7 @@ l40:
 #line 83 "stencils.go"
 	MOVD args+8(FP), R17
 #line 83 "stencils.go"
-	MOVD 120(R17), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 120(R17), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 83 "stencils.go"
 	MOVD args+8(FP), R17
@@ -12736,10 +17772,10 @@ resume2:
 #line 83 "stencils.go"
 	MOVD args+8(FP), R17
 #line 83 "stencils.go"
-	MOVD 120(R17), R17; ADD R17, R5; ADD $576, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R14; JMP l26
+	MOVD 120(R17), R17; ADD R17, R6; ADD $560, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R14; JMP l26
 l25:
 #line 83 "stencils.go"
-	MOVD R3, R2; MOVD R20, R2
+	MOVD R20, R2
 l24:
 #line 83 "stencils.go"
 	MOVD R24, R7; CMP R24, R20; BLT l6
@@ -12748,7 +17784,7 @@ l5:
 	MOVD 80(RSP), R19; MOVD 128(RSP), R0; CMP R19, R0; BLE l3; SUB $806, R14, R14; TBZ $63, R14, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 83 "stencils.go"
-	ADD $576, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R14; JMP l4
+	ADD $560, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R14; JMP l4
 l3:
 #line 83 "stencils.go"
 	MOVD $0, R0
@@ -12788,7 +17824,7 @@ l16:
 	MOVD R13, R6; MOVD $8, R2; JMP l1
 pause:
 #line 19 "matrix.go"
-	ADD $576, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD R6, 184(RSP); MOVD R4, 192(RSP); MOVD R19, 200(RSP)
+	ADD $560, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD R6, 184(RSP); MOVD R4, 192(RSP); MOVD R19, 200(RSP)
 #line 19 "matrix.go"
 	MOVD R24, 208(RSP); MOVD R20, 216(RSP); MOVD R7, 224(RSP); MOVD R10, 232(RSP); MOVD R5, 240(RSP); MOVD R9, 248(RSP); MOVD R8, 256(RSP)
 #line 19 "matrix.go"
@@ -12798,11 +17834,11 @@ pause:
 #line 19 "matrix.go"
 	FMOVQ F16, 432(RSP); FMOVQ F21, 448(RSP); FMOVQ F20, 464(RSP); FMOVQ F19, 480(RSP); FMOVQ F18, 496(RSP); FMOVQ F17, 512(RSP)
 #line 19 "matrix.go"
-	MOVD R3, 328(RSP); FMOVQ F12, 528(RSP); FMOVQ F11, 544(RSP); FMOVQ F10, 560(RSP)
+	MOVD R3, 328(RSP); FMOVQ F11, 528(RSP); FMOVQ F10, 544(RSP)
 #line 19 "matrix.go"
 	MOVD task+0(FP), R16
 #line 19 "matrix.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $576, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $560, RSP, R26
 #line 19 "matrix.go"
 	MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD 184(RSP), R6; MOVD 192(RSP), R4; MOVD 200(RSP), R19; MOVD 208(RSP), R24
 #line 19 "matrix.go"
@@ -12814,7 +17850,7 @@ pause:
 #line 19 "matrix.go"
 	FMOVQ 448(RSP), F21; FMOVQ 464(RSP), F20; FMOVQ 480(RSP), F19; FMOVQ 496(RSP), F18; FMOVQ 512(RSP), F17; MOVD 328(RSP), R3
 #line 19 "matrix.go"
-	FMOVQ 528(RSP), F12; FMOVQ 544(RSP), F11; FMOVQ 560(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 528(RSP), F11; FMOVQ 544(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 19 "matrix.go"
 	CMP $3, R16; BEQ resume3
 stop:

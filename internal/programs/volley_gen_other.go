@@ -44,6 +44,18 @@ func volley_admitKernel_FoldNEON(*launch.Task, *volley_admitKernel_args) launch.
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_claimKernel_AVX2(*launch.Task, *volley_claimKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_claimKernel_AVX512(*launch.Task, *volley_claimKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_claimKernel_NEON(*launch.Task, *volley_claimKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_centreKernel_AVX2(*launch.Task, *volley_centreKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -128,6 +140,42 @@ func volley_eliminateKernel_NEON(*launch.Task, *volley_eliminateKernel_args) lau
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_factorCornerKernel_AVX2(*launch.Task, *volley_factorCornerKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_factorCornerKernel_AVX512(*launch.Task, *volley_factorCornerKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_factorCornerKernel_NEON(*launch.Task, *volley_factorCornerKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_solveStripsKernel_AVX2(*launch.Task, *volley_solveStripsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_solveStripsKernel_AVX512(*launch.Task, *volley_solveStripsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_solveStripsKernel_NEON(*launch.Task, *volley_solveStripsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_updateRestKernel_AVX2(*launch.Task, *volley_updateRestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_updateRestKernel_AVX512(*launch.Task, *volley_updateRestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_updateRestKernel_NEON(*launch.Task, *volley_updateRestKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_rowDotsKernel_AVX2(*launch.Task, *volley_rowDotsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -209,6 +257,18 @@ func volley_alignDiagonalKernel_AVX512(*launch.Task, *volley_alignDiagonalKernel
 }
 
 func volley_alignDiagonalKernel_NEON(*launch.Task, *volley_alignDiagonalKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_alignTilesKernel_AVX2(*launch.Task, *volley_alignTilesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_alignTilesKernel_AVX512(*launch.Task, *volley_alignTilesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_alignTilesKernel_NEON(*launch.Task, *volley_alignTilesKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
