@@ -32,27 +32,27 @@ func wantParts(t *testing.T, kernel, stage string, parts ...string) string {
 
 func TestAccessesAndChecks(t *testing.T) {
 	wantParts(t, "patterns", "",
-		"sample.go:11: kernel patterns",
-		"weights: read sample.go:15 read uniform weights[i]",
-		"x: read sample.go:13 read strided by 8 bytes x[2*it.X] sample.go:13 read gather x[order[it.X]] sample.go:15 read contiguous x[i*width+it.X]",
-		"order: read sample.go:12 read contiguous order[it.X]",
-		"points: read sample.go:13 read strided by 12 bytes points[it.X+1]+8",
-		"out: written sample.go:17 written scatter out[order[it.X]]",
+		"sample.go:12: kernel patterns",
+		"weights: read sample.go:16 read uniform weights[i]",
+		"x: read sample.go:14 read strided by 8 bytes x[2*it.X] sample.go:14 read gather x[order[it.X]] sample.go:16 read contiguous x[i*width+it.X]",
+		"order: read sample.go:13 read contiguous order[it.X]",
+		"points: read sample.go:14 read strided by 12 bytes points[it.X+1]+8",
+		"out: written sample.go:18 written scatter out[order[it.X]]",
 		"spare: no element is touched",
-		"counts: accumulated sample.go:18 accumulated scatter counts[order[it.X]&7]",
-		`checks in the fast body: sample.go:13 "index out of range" 0 <= order[it.X] < len(x)`,
-		`sample.go:17 "index out of range" 0 <= order[it.X] < len(out)`,
-		`checks that the interior test covers: sample.go:12 "index out of range" 0 <= it.X < len(order)`,
+		"counts: accumulated sample.go:19 accumulated scatter counts[order[it.X]&7]",
+		`checks in the fast body: sample.go:14 "index out of range" 0 <= order[it.X] < len(x)`,
+		`sample.go:18 "index out of range" 0 <= order[it.X] < len(out)`,
+		`checks that the interior test covers: sample.go:13 "index out of range" 0 <= it.X < len(order)`,
 		"0 <= i*width+it.X < len(x)",
 	)
 }
 
 func TestBordersAndFaults(t *testing.T) {
 	wantParts(t, "borders", "",
-		"sample.go:30 read contiguous x[it.X+1] x[it.X+2] x[it.X+3] and 2 more",
-		"first: written sample.go:24 written uniform, at borders only first[0]",
-		"checks in the fast body: sample.go:28", `negative\tinput"`,
-		`sample.go:30 "integer divide by zero" x[it.X-1] != 0`,
+		"sample.go:31 read contiguous x[it.X+1] x[it.X+2] x[it.X+3] and 2 more",
+		"first: written sample.go:25 written uniform, at borders only first[0]",
+		"checks in the fast body: sample.go:29", `negative\tinput"`,
+		`sample.go:31 "integer divide by zero" x[it.X-1] != 0`,
 		"checks that the interior test covers:",
 	)
 }
@@ -84,7 +84,7 @@ func TestEveryStageShowsSomethingElse(t *testing.T) {
 		if !known {
 			mark = strings.ToUpper(stage) + "(SB)"
 		}
-		text := wantParts(t, "patterns", stage, "sample.go:11: kernel patterns", mark)
+		text := wantParts(t, "patterns", stage, "sample.go:12: kernel patterns", mark)
 		if other := seen[text]; other != "" {
 			t.Errorf("stage %s is the same as %s", stage, other)
 		}
@@ -100,7 +100,7 @@ func TestUnknownNamesListTheKnown(t *testing.T) {
 		t.Errorf("an unknown stage gave %v", err)
 	}
 	_, err = explain(t, "absent", "")
-	if want := "no kernel absent in .; the kernels are borders, patterns, tangled, total, transpose, wave"; err == nil || err.Error() != want {
+	if want := "no kernel absent in .; the kernels are borders, patterns, reverse, tangled, total, transpose, wave"; err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
 }
@@ -117,4 +117,12 @@ func TestLibraryTablesAreListed(t *testing.T) {
 
 func TestArraysWithinElements(t *testing.T) {
 	wantParts(t, "transpose", "", "strided by 512 bytes a[it.X]+8*it.Y", "contiguous b[it.Y]+8*it.X")
+}
+
+func TestWorkGroups(t *testing.T) {
+	wantParts(t, "reverse", "",
+		"x: read and written",
+		"count: used atomically", "uniform count[it.Group().X]",
+		"tile (local): written and read", "contiguous tile[it.Local().X]", "strided by -4 bytes tile[31-it.Local().X]",
+	)
 }

@@ -3,6 +3,7 @@ package sample
 
 import (
 	"math"
+	"sync/atomic"
 
 	"github.com/volley-hpc/volley"
 )
@@ -47,3 +48,10 @@ func wave(it volley.Item, x []float64) { x[it.X] = math.Sin(x[it.X]) }
 
 //volley:kernel
 func transpose(it volley.Item, a, b *[64][64]float64) { b[it.Y][it.X] = a[it.X][it.Y] }
+
+//volley:kernel group=32
+func reverse(it volley.Item, x, count []int32, tile volley.Local[[32]int32]) {
+	tile[it.Local().X] = x[it.X]
+	it.Barrier()
+	x[it.X] = tile[31-it.Local().X] + atomic.AddInt32(&count[it.Group().X], 1)
+}
