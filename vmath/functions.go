@@ -36,7 +36,8 @@ func Sin[T Float](x T) T { return elementary.Sin(x) }
 // Cos returns the cosine of x radians.
 func Cos[T Float](x T) T { return elementary.Cos(x) }
 
-// Sincos returns Sin(x) and Cos(x), for less than the cost of both.
+// Sincos returns the sine and cosine of x radians, for less than the cost of both.
+// The sine may differ in its last place from that of [Sin].
 func Sincos[T Float](x T) (sin, cos T) { return elementary.Sincos(x) }
 
 // Tan returns the tangent of x radians.

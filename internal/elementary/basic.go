@@ -26,6 +26,10 @@ func choose[T Float](cond bool, then, otherwise T) T {
 	return otherwise
 }
 
+// rarely returns cond. As the whole condition of an if statement, it tells the
+// compiler to skip the body where no lane needs it, and to favour the other code.
+func rarely(cond bool) bool { return cond }
+
 func clamp[T Float](x, least, greatest T) T { return min(max(x, least), greatest) }
 
 func inf[T Float]() T { return T(math.Inf(1)) }

@@ -5,7 +5,6 @@ import "math"
 // The layouts of float32 and float64.
 const (
 	fractionBits32, fractionBits64 = 23, 52
-	bias32, bias64                 = 127, 1023
 	sign32, sign64                 = 1 << 31, 1 << 63
 	one32, one64                   = 1 << fractionBits32, 1 << fractionBits64 // of the exponent
 )
@@ -35,9 +34,7 @@ func withSignOf[T Float](x, sign T) T {
 // last place counts ones, so adding the offset rounds, and leaves n in the low bits.
 type whole[T Float] struct{ shifted T }
 
-// wholeOffset includes two biases of the exponent, for the two factors of scale.
-// That makes it 2 more than a multiple of 4.
-func wholeOffset[T Float]() T { return byType[T](3*one32/2+2*bias32, 3*one64/2+2*bias64) }
+func wholeOffset[T Float]() T { return byType[T](3*one32/2, 3*one64/2) }
 
 // nearest returns the integer nearest to x*y.
 func nearest[T Float](x, y T) whole[T] { return whole[T]{FMA(x, y, wholeOffset[T]())} }
@@ -55,33 +52,38 @@ func (n whole[T]) isOdd() bool {
 	return int64(bits64(n.shifted)<<63) < 0
 }
 
-// negateByHalf negates x if n/2, rounded down, is odd.
-func (n whole[T]) negateByHalf(x T) T {
+// negateByBit negates x if the given bit of n is set.
+func (n whole[T]) negateByBit(bit uint, x T) T {
 	if is32[T]() {
-		return from32[T](bits32(x) ^ sign32&^(bits32(n.shifted)<<30))
+		return from32[T](bits32(x) ^ bits32(n.shifted)>>bit<<31)
 	}
-	return from64[T](bits64(x) ^ sign64&^(bits64(n.shifted)<<62))
+	return from64[T](bits64(x) ^ bits64(n.shifted)>>bit<<63)
 }
 
 // power returns 2^n, which must be normal.
-func (n whole[T]) power() T {
-	if is32[T]() {
-		return from32[T]((bits32(n.shifted) - bias32) << fractionBits32)
-	}
-	return from64[T]((bits64(n.shifted) - bias64) << fractionBits64)
+func (n whole[T]) power() T { return n.shift(1) }
+
+// scale returns x * 2^n. It multiplies twice, so the result may overflow or be subnormal.
+func (n whole[T]) scale(x T) T {
+	half := nearest(n.value(), 0.5)
+	return T(x * half.power() * n.plus(-half.value()).power())
 }
 
-// scale returns x * 2^n, for an x near 1. It multiplies twice, so the result may
-// overflow or be subnormal.
-func (n whole[T]) scale(x T) T {
+// shift returns x * 2^n, for an x near 1 and a normal result.
+func (n whole[T]) shift(x T) T {
 	if is32[T]() {
-		both := bits32(n.shifted)
-		first := both << (fractionBits32 - 1) &^ (one32 - 1)
-		return T(x * from32[T](first) * from32[T](both<<fractionBits32-first))
+		return from32[T](bits32(x) + bits32(n.shifted)<<fractionBits32)
 	}
-	both := bits64(n.shifted)
-	first := both << (fractionBits64 - 1) &^ (one64 - 1)
-	return T(x * from64[T](first) * from64[T](both<<fractionBits64-first))
+	return from64[T](bits64(x) + bits64(n.shifted)<<fractionBits64)
+}
+
+// exceeds reports whether x is a NaN, or greater than limit in magnitude. It
+// compares integers, and so leaves the floating-point units free.
+func exceeds[T Float](x, limit T) bool {
+	if is32[T]() {
+		return int32(bits32(x)&^sign32) > int32(bits32(limit))
+	}
+	return int64(bits64(x)&^sign64) > int64(bits64(limit))
 }
 
 // isPositiveNormal reports whether x is finite, above 0 and not subnormal.
@@ -101,9 +103,9 @@ func splitNormal[T Float](x T) (f, n T) {
 	}
 	// Not every CPU converts vectors of int64, so the exponent goes by way of a whole.
 	above := bits64(x) - bits64(T(math.Sqrt2/2))
-	const lift = sign64 >> fractionBits64
-	lifted := from64[T]((above^sign64)>>fractionBits64 | bits64(T(one64)))
-	return from64[T](bits64(x)-above&^(one64-1)) - 1, lifted - (one64 + lift)
+	const lift float64 = sign64 >> fractionBits64
+	lifted := from64[T]((above^sign64)>>fractionBits64 | bits64(float64(one64)))
+	return from64[T](bits64(x)-above&^(one64-1)) - 1, lifted - T(one64+lift)
 }
 
 // split is splitNormal for any positive finite x.

@@ -48,15 +48,14 @@ func exp2Poly[T Float](x T) T {
 
 // logPoly is (ln(1+x) - x) / x², for 1+x between √½ and √2.
 func logPoly(x float32) float32 {
-	p := float32(-0.076230064)
-	p = FMA(p, x, 0.12908898)
-	p = FMA(p, x, -0.13244826)
-	p = FMA(p, x, 0.14181194)
-	p = FMA(p, x, -0.16608752)
-	p = FMA(p, x, 0.20002)
-	p = FMA(p, x, -0.250016)
-	p = FMA(p, x, 0.33333325)
-	return FMA(p, x, -0.49999988)
+	p := float32(0.08741065)
+	p = FMA(p, x, -0.1431215)
+	p = FMA(p, x, 0.14917637)
+	p = FMA(p, x, -0.16569787)
+	p = FMA(p, x, 0.19962049)
+	p = FMA(p, x, -0.2500179)
+	p = FMA(p, x, 0.3333395)
+	return FMA(p, x, -0.4999999)
 }
 
 // logRatioPoly is (ln((1+s)/(1-s)) - 2s) / s³, for x = s² up to 0.0295.
@@ -85,6 +84,27 @@ func powPoly[T Float](x T) T {
 	p = FMA(p, x, 0.22222222217196)
 	p = FMA(p, x, 0.28571428571446733)
 	return FMA(p, x, 0.39999999999999974)
+}
+
+// sinPoly is (sin r - r) / r³, for x = r² and |r| up to just over π/2.
+func sinPoly(x float64) float64 {
+	p := 2.7216701768537425e-15
+	p = FMA(p, x, -7.643042834028284e-13)
+	p = FMA(p, x, 1.6058941883843045e-10)
+	p = FMA(p, x, -2.5052106921323844e-08)
+	p = FMA(p, x, 2.7557319211742336e-06)
+	p = FMA(p, x, -0.00019841269841213362)
+	p = FMA(p, x, 0.008333333333333208)
+	return FMA(p, x, -0.16666666666666666)
+}
+
+// sinLessEighthPoly is (r - sin r) / r³ - 1/8, for x = r² and |r| up to just over π/2.
+func sinLessEighthPoly(x float32) float32 {
+	p := float32(2.429483e-08)
+	p = FMA(p, x, -2.7551546e-06)
+	p = FMA(p, x, 0.00019841461)
+	p = FMA(p, x, -0.008333337)
+	return FMA(p, x, 0.041666668)
 }
 
 // sinCosPoly is (sin r - r) / r³, or second (cos r - 1) / r², for x = r² and |r| up to just over π/4.

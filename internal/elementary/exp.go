@@ -5,12 +5,22 @@ import "math"
 // expLimit is a little beyond where e^x overflows, and where e^-x rounds to 0.
 func expLimit[T Float]() T { return byType[T](105, 746) }
 
-// Exp returns e^x, as 2^n * e^r with |r| at most ln(2)/2.
+// Exp returns e^x.
 func Exp[T Float](x T) T {
-	x = clamp(x, -expLimit[T](), expLimit[T]())
-	n := nearest(x, math.Log2E)
+	n, m := expParts(x)
+	y := n.shift(m)
+	if rarely(exceeds(x, byType[T](86, 707))) {
+		n, m = expParts(clamp(x, -expLimit[T](), expLimit[T]()))
+		y = n.scale(m)
+	}
+	return y
+}
+
+// expParts returns e^x as 2^n * e^r, with |r| at most ln(2)/2.
+func expParts[T Float](x T) (n whole[T], m T) {
+	n = nearest(x, math.Log2E)
 	r := FMA(n.value(), -ln2[T]().lo, FMA(n.value(), -ln2[T]().hi, x))
-	return n.scale(FMA(FMA(expPoly(r), r, 1), r, 1))
+	return n, FMA(FMA(expPoly(r), r, 1), r, 1)
 }
 
 // Exp2 returns 2^x.

@@ -14,7 +14,7 @@ func logTail[T Float](f T) (a, b T) {
 // Log returns the natural logarithm of x.
 func Log[T Float](x T) T {
 	y := logOfParts(splitNormal(x))
-	if !isPositiveNormal(x) {
+	if rarely(!isPositiveNormal(x)) {
 		y = withLogLimits(logOfParts(split(x)), x)
 	}
 	return y

@@ -9,7 +9,7 @@
 //
 // Every lane of a vector pays for every branch that any lane takes, so most
 // cases are chosen by selection. A costly rare case replaces the common result
-// within one if statement, which is skipped when no lane needs it.
+// within "if rarely(...)".
 package elementary
 
 import "embed"

@@ -2,30 +2,39 @@ package elementary
 
 import "math"
 
-// Sin returns the sine of x.
+// Sin returns the sine of x, by one polynomial for half a turn.
 func Sin[T Float](x T) T {
-	y := reduce(x).sin()
-	if isHugeAngle(x) {
+	halves, rough, rest := reduce(x, 2)
+	y := halves.negateByBit(0, sinOfHalfTurn(rest.hi, rough*rough))
+	if rarely(isHugeAngle(x)) {
 		y = reduceHuge(x).sin()
 	}
 	return y
 }
 
+// sinOfHalfTurn returns the sine of r, given its square. Adding 0 makes that of -0 be -0.
+func sinOfHalfTurn[T Float](r, square T) T {
+	if is32[T]() { // the tighter bound needs most of the cubic term to be exact
+		return FMA(-square, FMA(r, T(sinLessEighthPoly(float32(square))), FMA(r, 0.125, 0)), r)
+	}
+	return FMA(FMA(r, square, 0), T(sinPoly(float64(square))), r)
+}
+
 // Cos returns the cosine of x.
 func Cos[T Float](x T) T {
-	y := reduce(x).cos()
-	if isHugeAngle(x) {
+	y := reduceModerate(x).cos()
+	if rarely(isHugeAngle(x)) {
 		y = reduceHuge(x).cos()
 	}
 	return y
 }
 
-// Sincos returns Sin(x) and Cos(x).
+// Sincos returns the sine and cosine of x.
 func Sincos[T Float](x T) (sin, cos T) {
 	a := reduceAny(x)
 	sin, cos = sinOrCos(a.rest.hi, false), sinOrCos(a.rest.hi, true)
 	odd := a.quarters.isOdd()
-	return a.quarters.negateByHalf(choose(odd, cos, sin)), a.quarters.plus(1).negateByHalf(choose(odd, sin, cos))
+	return a.quarters.negateByBit(1, choose(odd, cos, sin)), a.quarters.plus(1).negateByBit(1, choose(odd, sin, cos))
 }
 
 // Tan returns the tangent of x.
@@ -47,7 +56,7 @@ type angle[T Float] struct {
 	rest     pair[T]
 }
 
-func (a angle[T]) sin() T { return a.quarters.negateByHalf(sinOrCos(a.rest.hi, a.quarters.isOdd())) }
+func (a angle[T]) sin() T { return a.quarters.negateByBit(1, sinOrCos(a.rest.hi, a.quarters.isOdd())) }
 
 func (a angle[T]) cos() T { return angle[T]{a.quarters.plus(1), a.rest}.sin() }
 
@@ -57,32 +66,40 @@ func sinOrCos[T Float](r T, cos bool) T {
 }
 
 // isHugeAngle reports whether x is beyond the reach of reduce.
-func isHugeAngle[T Float](x T) bool { return Abs(x) > byType[T](0x1p16, 0x1p32) }
+func isHugeAngle[T Float](x T) bool { return exceeds(x, byType[T](0x1p16, 0x1p32)) }
 
 func reduceAny[T Float](x T) angle[T] {
-	a := reduce(x)
-	if isHugeAngle(x) {
+	a := reduceModerate(x)
+	if rarely(isHugeAngle(x)) {
 		a = reduceHuge(x)
 	}
 	return a
 }
 
-// reduce subtracts a multiple of π/2 in three parts, after Cody and Waite. The
-// first step is exact. The parts are all positive, which keeps the sign of -0.
-func reduce[T Float](x T) angle[T] {
+func reduceModerate[T Float](x T) angle[T] {
+	quarters, _, rest := reduce(x, 1)
+	return angle[T]{quarters, rest}
+}
+
+// reduce subtracts the nearest multiple of a step of 1 or 2 quarter turns. It does
+// so in three parts, after Cody and Waite, the first of them exactly. The parts
+// are all positive, which keeps the sign of -0. The rough rest is ready sooner,
+// and differs only where it is tiny.
+func reduce[T Float](x, step T) (steps whole[T], rough T, rest pair[T]) {
 	const (
 		first32, second32 = 0x1.921fb4p0, 0x1.4442dp-24
 		first64, second64 = 0x1.921fb54442d18p0, 0x1.1a62633145c06p-54
 	)
-	first, second := byType[T](first32, first64), byType[T](second32, second64)
-	third := byType[T](math.Pi/2-first32-second32, math.Pi/2-first64-second64)
+	first, second := step*byType[T](first32, first64), step*byType[T](second32, second64)
+	third := step * byType[T](math.Pi/2-first32-second32, math.Pi/2-first64-second64)
 
-	quarters := nearest(x, 2/math.Pi)
-	n := quarters.value()
+	steps = nearest(x, 2/math.Pi/step)
+	n := steps.value()
 	exact := FMA(n, -first, x)
-	hi := FMA(n, -third, FMA(n, -second, exact))
+	rough = FMA(n, -second, exact)
+	hi := FMA(n, -third, rough)
 	fine := product(n, -second).plus(exact)
-	return angle[T]{quarters, pair[T]{hi, FMA(n, -third, fine.hi-hi+fine.lo)}}
+	return steps, rough, pair[T]{hi, FMA(n, -third, fine.hi-hi+fine.lo)}
 }
 
 // reduceHuge multiplies by as many digits of 2/π as matter, and drops whole turns
@@ -91,7 +108,7 @@ func reduce[T Float](x T) angle[T] {
 func reduceHuge[T Float](x T) angle[T] {
 	var quarters float64
 	fraction := pair[float64]{hi: float64(x - x)}
-	scaled := float64(x) + fraction.hi
+	scaled := float64(x + (x - x))
 	for i := uint(0); math.Abs(scaled) > 0x1p-130; i++ {
 		scaled *= 0x1p-48
 		term := product(scaled, twoOverPi[min(i, uint(len(twoOverPi)-1))]) // which needs no bounds check

@@ -14,9 +14,9 @@ import (
 	_ "github.com/volley-hpc/volley/launch" // so that a change to the runtime voids cached results
 )
 
-// Run compiles the kernels of the package in dir and runs "go test" there. The
-// generated files go to an overlay, so dir stays as it is.
-func Run(t *testing.T, dir string) {
+// Run compiles the kernels of the package in dir and runs "go test" there, with any
+// further flags. The generated files go to an overlay, so dir stays as it is.
+func Run(t *testing.T, dir string, flags ...string) {
 	t.Helper()
 	must := func(err error) {
 		t.Helper()
@@ -40,8 +40,9 @@ func Run(t *testing.T, dir string) {
 	must(os.WriteFile(overlayPath, overlay, 0o666))
 
 	command := exec.CommandContext(t.Context(), "go", "test", "-count=1", "-overlay", overlayPath, fmt.Sprint("-short=", testing.Short()))
-	command.Dir = dir
-	if output, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("go test in %s: %v\n%s", dir, err, output)
+	command.Args, command.Dir = append(command.Args, flags...), dir
+	command.Stdout, command.Stderr = t.Output(), t.Output()
+	if err := command.Run(); err != nil {
+		t.Fatalf("go test in %s: %v", dir, err)
 	}
 }

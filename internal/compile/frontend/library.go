@@ -20,9 +20,8 @@ var mathBitcasts = map[string]ir.Type{
 	"Float32bits": ir.I32, "Float64bits": ir.I64, "Float32frombits": ir.F32, "Float64frombits": ir.F64,
 }
 
-// exactMathFuncs are those whose own source is inlined. Their results are
-// exact, so they do not depend on the version of Go or on what fuses.
-var exactMathFuncs = []string{"Mod", "Remainder", "Modf", "Frexp", "Ldexp", "Logb", "Ilogb", "Nextafter", "Nextafter32"}
+// elementaryOps are the functions of package elementary whose bodies are only for plain Go.
+var elementaryOps = map[string]ir.Op{"FMA": ir.FMA, "rsqrtEstimate": ir.RsqrtApprox}
 
 // printingPackages hold no function that a kernel can call.
 var printingPackages = []string{"fmt", "log"}
@@ -32,25 +31,13 @@ var standInPrefixes = map[string]string{"math": "Math", "math/bits": "Bits"}
 
 // isCallable refuses, by name, a function that kernels cannot call.
 func (l *lowerer) isCallable(fn *types.Func) bool {
-	name := fn.Name()
 	switch path := fn.Pkg().Path(); {
-	case path == "math" && fn.Exported() && !l.hasMathFunc(fn):
-		l.refuse("math.%s is not supported in kernels yet; compute it before the launch, or write it with arithmetic", name)
-	case path == "sync/atomic":
-		l.refuse("sync/atomic is not supported in kernels yet; write s[i] += v, which is made safe, or use reduce=")
-	case path == volleyPath && slices.Contains([]string{"Barrier", "Fence", "Local", "Group"}, name):
-		l.refuse("work-groups, and so %s, are not supported yet; use one launch for each phase", name)
 	case slices.Contains(printingPackages, path):
 		l.refuse("a kernel cannot call %s; write the values to a slice, and print them after the launch", l.funcName(fn))
 	default:
 		return true
 	}
 	return false
-}
-
-func (l *lowerer) hasMathFunc(fn *types.Func) bool {
-	name := fn.Name()
-	return mathOps[name] != ir.Invalid || mathBitcasts[name] != ir.Void || l.standIn(fn) != nil || slices.Contains(exactMathFuncs, name)
 }
 
 // intrinsic lowers a call that the IR has operations for, or returns nil.
@@ -61,20 +48,36 @@ func (l *lowerer) intrinsic(fn *types.Func, args []value) value {
 		return valueOf(l.Op(mathOps[name], nodes...))
 	case path == "math" && mathBitcasts[name] != ir.Void:
 		return valueOf(l.Convert(ir.Bitcast, mathBitcasts[name], nodes[0]))
+	case path == elementaryPath && elementaryOps[name] != ir.Invalid:
+		return valueOf(l.Op(elementaryOps[name], nodes...))
+	case path == elementaryPath && name == "rarely":
+		l.rareCond = nodes[0]
+		return args[0]
 	case path == "math/bits" && name == "Mul64":
 		return valueOf(l.Op(ir.MulHiU, nodes[0], nodes[1]), l.Op(ir.Mul, nodes[0], nodes[1]))
 	}
 	return nil
 }
 
-// standIn returns the prelude function that replaces fn, or nil. A generic one
-// takes the type of its result.
+// standIn returns the function of package elementary or of the prelude that
+// replaces fn, or nil. A generic one takes the type of its first argument.
 func (l *lowerer) standIn(fn *types.Func) *types.Func {
-	prefix, ok := standInPrefixes[fn.Pkg().Path()]
-	if !ok {
+	path := fn.Pkg().Path()
+	prefix, ok := standInPrefixes[path]
+	if !ok || !fn.Exported() {
 		return nil
 	}
+	if own, ok := l.program.elementary.types.Scope().Lookup(fn.Name()).(*types.Func); ok && path == "math" {
+		return own
+	}
 	return l.preludeFunc(prefix + fn.Name())
+}
+
+func floatType(v value) types.Type {
+	if v.node().Type == ir.F32 {
+		return types.Typ[types.Float32]
+	}
+	return types.Typ[types.Float64]
 }
 
 func (l *lowerer) preludeFunc(name string) *types.Func {

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/volley-hpc/volley/internal/compile/frontend/prelude"
+	"github.com/volley-hpc/volley/internal/elementary"
 )
 
 const volleyPath = "github.com/volley-hpc/volley"
@@ -27,19 +28,21 @@ type program struct {
 	fset     *token.FileSet
 	overlay  map[string][]byte
 	sources  map[string]*source // by import path
-	prelude  *source
 	info     *types.Info
 	decls    map[token.Pos]*declaration // by the position of the name
 	refusals scanner.ErrorList
+
+	prelude, elementary *source // which the compiler carries
 }
 
 // A source is one package of a program.
 type source struct {
-	listed  *packages.Package
-	parsed  bool
-	files   []*ast.File
-	names   map[string][]*declaration // at package level
-	methods map[string][]*declaration // by the name of the receiver's type
+	listed   *packages.Package
+	embedded bool // in the compiler
+	parsed   bool
+	files    []*ast.File
+	names    map[string][]*declaration // at package level
+	methods  map[string][]*declaration // by the name of the receiver's type
 
 	types     *types.Package
 	checking  bool
@@ -74,13 +77,8 @@ func newProgram(roots []*packages.Package, overlay map[string][]byte) *program {
 	for listed := range packages.Postorder(roots) {
 		p.sources[listed.PkgPath] = &source{listed: listed}
 	}
-	p.prelude = &source{parsed: true, listed: &packages.Package{
-		PkgPath: "volley/prelude",
-		Imports: map[string]*packages.Package{"math": {PkgPath: "math", Name: "math"}},
-	}}
-	file, err := parser.ParseFile(p.fset, "prelude.go", prelude.Source, parser.SkipObjectResolution)
-	p.prelude.syntax = syntaxErrors(err)
-	p.index(p.prelude, file)
+	p.prelude = p.embed(preludePath, "prelude", prelude.Source)
+	p.elementary = p.embed(elementaryPath, "elementary", elementary.Source)
 	return p
 }
 
@@ -252,7 +250,7 @@ func (i importer) Import(path string) (*types.Package, error) {
 }
 
 // isLibrary reports whether src is code that the user cannot edit: the standard
-// library, Volley's prelude, or a module from the module cache.
+// library, what the compiler carries, or a module from the module cache.
 func (src *source) isLibrary() bool {
 	module := src.listed.Module
 	if module == nil {

@@ -21,8 +21,10 @@ func (p *program) reach(kernels []markedFunc) {
 		return
 	}
 	r := reacher{program: p, selected: map[string]bool{}, waiting: map[string][]*declaration{}}
-	for name := range p.prelude.names {
-		r.name(p.prelude, name)
+	for _, src := range []*source{p.prelude, p.elementary} {
+		for name := range src.names {
+			r.name(src, name)
+		}
 	}
 	for _, kernel := range kernels {
 		d := p.decls[kernel.decl.Name.Pos()]
@@ -38,6 +40,7 @@ func (p *program) reach(kernels []markedFunc) {
 		r.scan(d)
 	}
 	p.check(p.prelude)
+	p.check(p.elementary)
 }
 
 func (r *reacher) add(d *declaration) {

@@ -22,7 +22,7 @@ func (l *lowerer) refuse(format string, args ...any) {
 	message, pos, f := fmt.Sprintf(format, args...), l.at, l.frame
 	if entry := f.libraryEntry(); entry != nil {
 		entry.failedIn = l.pass
-		if entry.source != l.program.prelude {
+		if !entry.source.embedded {
 			message = fmt.Sprintf("%s cannot run in a kernel: at %s, %s", entry.name, l.shortPos(pos), message)
 		}
 		pos, f = entry.site, entry.caller

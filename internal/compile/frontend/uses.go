@@ -37,7 +37,7 @@ func (u *uses) object(object types.Object) bool {
 	if d == nil {
 		return true
 	}
-	if d.source != u.program.prelude {
+	if !d.source.embedded {
 		u.names[object.Pos()] = true
 	}
 	return u.add(d)

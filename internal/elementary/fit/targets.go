@@ -38,7 +38,7 @@ var polynomials = []polynomial{
 	},
 	{
 		name: "logPoly", doc: "is (ln(1+x) - x) / x², for 1+x between √½ and √2.",
-		single: span{-0.293, 0.4143, 9},
+		single: span{-0.293, 0.4143, 8},
 		target: func(x precise.Float) (value, weight precise.Float) {
 			return remainder(precise.Log1p(x), x, mul(x, x))
 		},
@@ -58,11 +58,21 @@ var polynomials = []polynomial{
 		}),
 	},
 	{
+		name: "sinPoly", doc: "is (sin r - r) / r³, for x = r² and |r| up to just over π/2.",
+		double: span{0, 2.468, 8}, target: sine,
+	},
+	{
+		name: "sinLessEighthPoly", doc: "is (r - sin r) / r³ - 1/8, for x = r² and |r| up to just over π/2.",
+		single: span{0, 2.48, 5},
+		target: ofRoot(func(r, x precise.Float) (value, weight precise.Float) {
+			cube := precise.Neg(mul(r, x))
+			return remainder(precise.Sin(r), add(r, div(cube, of(8))), cube)
+		}),
+	},
+	{
 		name: "sinCosPoly", doc: "is (sin r - r) / r³, or second (cos r - 1) / r², for x = r² and |r| up to just over π/4.",
 		single: span{0, 0.625, 4}, double: span{0, 0.617, 7},
-		target: ofRoot(func(r, x precise.Float) (value, weight precise.Float) {
-			return remainder(precise.Sin(r), r, mul(r, x))
-		}),
+		target: sine,
 		other: ofRoot(func(r, x precise.Float) (value, weight precise.Float) {
 			return remainder(precise.Cos(r), of(1), x)
 		}),
@@ -105,6 +115,10 @@ var polynomials = []polynomial{
 		},
 	},
 }
+
+var sine = ofRoot(func(r, x precise.Float) (value, weight precise.Float) {
+	return remainder(precise.Sin(r), r, mul(r, x))
+})
 
 // remainder is the target p, where whole = leading + factor*p.
 func remainder(whole, leading, factor precise.Float) (value, weight precise.Float) {

@@ -1,5 +1,5 @@
-// Package sweep measures the float32 functions against the float64 ones, in a
-// kernel. Its launcher is generated when it is tested.
+// Package sweep measures the float32 functions against the float64 ones, in
+// kernels. Its launchers are generated when it is tested.
 package sweep
 
 import (
@@ -34,8 +34,6 @@ func arguments(f kernels.Function, bits int) (x, y float32) {
 
 // ulps returns the error of f, in units in the last place of the true result. An
 // infinity counts as 2^128, and a wrong NaN or sign as an infinite error.
-//
-//volley:kernel reduce=argmax
 func ulps(it volley.Item, f kernels.Function) float64 {
 	x, y := arguments(f, it.X)
 	got, want := float64(kernels.Apply(f, x, y)), kernels.Apply(f, float64(x), float64(y))

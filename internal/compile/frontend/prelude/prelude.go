@@ -29,45 +29,6 @@ func MathIsInf(x float64, sign int) bool {
 	return sign >= 0 && x > math.MaxFloat64 || sign <= 0 && x < -math.MaxFloat64
 }
 
-// MathSignbit is math.Signbit.
-func MathSignbit(x float64) bool { return int64(math.Float64bits(x)) < 0 }
-
-// MathCopysign is math.Copysign.
-func MathCopysign(x, sign float64) float64 {
-	return math.Float64frombits(math.Float64bits(math.Abs(x)) | math.Float64bits(sign)&signBit)
-}
-
-// MathMax is math.Max, in which an infinity beats a NaN.
-func MathMax[T ~float32 | ~float64](x, y T) T {
-	if inf := T(MathInf(1)); x == inf || y == inf {
-		return inf
-	}
-	return max(x, y)
-}
-
-// MathMin is math.Min, in which an infinity beats a NaN.
-func MathMin[T ~float32 | ~float64](x, y T) T {
-	if inf := T(MathInf(-1)); x == inf || y == inf {
-		return inf
-	}
-	return min(x, y)
-}
-
-// MathDim is math.Dim.
-func MathDim[T ~float32 | ~float64](x, y T) T { return max(x-y, 0) }
-
-// MathRound is math.Round.
-func MathRound[T ~float32 | ~float64](x T) T {
-	whole := T(math.Trunc(float64(x)))
-	switch fraction := x - whole; {
-	case fraction >= 0.5:
-		return whole + 1
-	case fraction <= -0.5:
-		return whole - 1
-	}
-	return whole
-}
-
 // MultiplyComplex is x * y.
 func MultiplyComplex(x, y complex128) complex128 {
 	a, b, c, d := real(x), imag(x), real(y), imag(y)
@@ -94,7 +55,7 @@ func DivideComplex(x, y complex128) complex128 {
 	var scale float64
 	switch {
 	case y == 0 && (!MathIsNaN(a) || !MathIsNaN(b)):
-		scale = MathCopysign(MathInf(1), c)
+		scale = math.Copysign(MathInf(1), c)
 		return complex(scale*a, scale*b)
 	case isInfinite(x) && isFinite(y):
 		a, b, scale = direction(a), direction(b), MathInf(1)
@@ -115,9 +76,9 @@ func isFinite(x complex128) bool {
 // direction is 1 for an infinity and 0 for anything else, with the sign of x.
 func direction(x float64) float64 {
 	if MathIsInf(x, 0) {
-		return MathCopysign(1, x)
+		return math.Copysign(1, x)
 	}
-	return MathCopysign(0, x)
+	return math.Copysign(0, x)
 }
 
 // CompareStrings returns a number that compares with 0 as a does with b.
@@ -242,9 +203,9 @@ func BitsDiv64(hi, lo, y uint64) (quo, rem uint64) {
 
 func checkDivision(hi, y uint64) {
 	if y == 0 {
-		panic("integer divide by zero")
+		panic("runtime error: integer divide by zero")
 	}
 	if hi >= y {
-		panic("integer overflow")
+		panic("runtime error: integer overflow")
 	}
 }

@@ -6,9 +6,9 @@
 // sum is wrapped in a conversion.
 package prelude
 
-import _ "embed" // for Source
+import "embed"
 
-// Source is the text of the functions.
+// Source holds the file that defines the functions.
 //
 //go:embed prelude.go
-var Source string
+var Source embed.FS

@@ -2,7 +2,6 @@ package library
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"sort"
 	"strconv"
@@ -14,16 +13,16 @@ import (
 	"github.com/volley-hpc/volley"
 )
 
+var hits int32
+
 //volley:kernel
 func calls(it volley.Item, x []float64, n []int32, order []int) {
-	x[0] = math.Exp(x[0])                                     // want `math.Exp is not supported in kernels yet`
-	x[1] = float64(float32(math.Sin(float64(float32(x[1]))))) // want `math.Sin is not supported`
-	atomic.AddInt32(&n[0], 1)                                 // want `sync/atomic is not supported in kernels yet; write s\[i\] \+= v`
-	fmt.Println(it.X)                                         // want `cannot call fmt.Println`
-	x[2] = rand.Float64()                                     // want `^rand.Float64 cannot run in a kernel: at rand.go:\d+, `
-	sort.Ints(order)                                          // want `^sort.Ints cannot run in a kernel: .* is recursive`
-	order[0] = len(strconv.Itoa(it.X))                        // want `^strconv.Itoa cannot run in a kernel`
-	order[1] = time.Now().Second()                            // want `^time.Now cannot run in a kernel`
+	atomic.AddInt32(&hits, 1)          // want `cannot write the package variable hits`
+	fmt.Println(it.X)                  // want `cannot call fmt.Println`
+	x[2] = rand.Float64()              // want `^rand.Float64 cannot run in a kernel: at rand.go:\d+, `
+	sort.Ints(order)                   // want `^sort.Ints cannot run in a kernel: .* is recursive`
+	order[0] = len(strconv.Itoa(it.X)) // want `^strconv.Itoa cannot run in a kernel`
+	order[1] = time.Now().Second()     // want `^time.Now cannot run in a kernel`
 }
 
 //volley:kernel
