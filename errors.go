@@ -18,7 +18,7 @@ type Fault struct {
 	File    string
 	Line    int
 	Item    Index
-	Message string // Go's own, such as "integer divide by zero", or the value given to panic
+	Message string // Go's own, such as "runtime error: integer divide by zero", or the value given to panic
 }
 
 func (f *Fault) Error() string {

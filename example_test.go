@@ -54,5 +54,5 @@ func ExampleFault() {
 	if fault, ok := errors.AsType[*volley.Fault](err); ok {
 		fmt.Println(fault.Kernel, fault.Item.X, fault.Message)
 	}
-	// Output: Saxpy 3 index out of range [3] with length 3
+	// Output: Saxpy 3 runtime error: index out of range [3] with length 3
 }

@@ -162,12 +162,12 @@ func TestPanicsBecomeFaults(t *testing.T) {
 		item func()
 		want string
 	}{
-		{func() { three[zero-1]++ }, "index out of range [-1] with length 3"},
-		{func() { three[zero+3]++ }, "index out of range [3] with length 3"},
-		{func() { three[0] /= zero }, "integer divide by zero"},
-		{func() { three[0] <<= zero - 1 }, "negative shift amount"},
+		{func() { three[zero-1]++ }, "runtime error: index out of range [-1] with length 3"},
+		{func() { three[zero+3]++ }, "runtime error: index out of range [3] with length 3"},
+		{func() { three[0] /= zero }, "runtime error: integer divide by zero"},
+		{func() { three[0] <<= zero - 1 }, "runtime error: negative shift amount"},
 		{func() { panic("100% wrong") }, "100% wrong"},
-		{func() { *[]*int{nil}[zero] = 1 }, "invalid memory address or nil pointer dereference"},
+		{func() { *[]*int{nil}[zero] = 1 }, "runtime error: invalid memory address or nil pointer dereference"},
 	}
 	for i, test := range tests {
 		k := each(func(it volley.Item) {

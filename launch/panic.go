@@ -63,7 +63,7 @@ func message(value any) string {
 	if !ok {
 		return fmt.Sprint(value)
 	}
-	text := strings.TrimPrefix(err.Error(), "runtime error: ")
+	text := err.Error()
 	// Go leaves the length out when the index is negative, but its error holds it.
 	if strings.Contains(text, "index out of range [-") && strings.HasSuffix(text, "]") {
 		if fields := reflect.ValueOf(err); fields.Kind() == reflect.Struct && fields.FieldByName("y").CanInt() {

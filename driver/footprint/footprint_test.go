@@ -122,3 +122,17 @@ func TestMeetIsExactOnSmallBoxes(t *testing.T) {
 		}
 	}
 }
+
+func TestAtomicAccessesConflictOnlyWithPlainOnes(t *testing.T) {
+	kinds := []Kind{Read, Write, Accumulate, Atomic, AtomicRead}
+	peaceful := map[[2]Kind]bool{{Read, Read}: true, {Read, AtomicRead}: true, {Atomic, Atomic}: true, {Atomic, AtomicRead}: true, {AtomicRead, AtomicRead}: true}
+	for _, a := range kinds {
+		for _, b := range kinds {
+			f := image
+			f.Accesses = []Access{{Buffer: 0, Kind: a, Index: 1, Stride: 16, Size: 8}, {Buffer: 1, Kind: b, Index: 1, Stride: 16, Size: 8}}
+			if _, _, found := f.Conflict(imageLaunch(10, 16, 1)); found == peaceful[[2]Kind{min(a, b), max(a, b)}] {
+				t.Errorf("%v and %v: got a conflict: %v", a, b, found)
+			}
+		}
+	}
+}

@@ -21,7 +21,7 @@ type goPanic struct {
 
 func goPanicOf(f func()) (p goPanic) {
 	defer func() {
-		p.message = strings.TrimPrefix(fmt.Sprint(recover()), "runtime error: ")
+		p.message = fmt.Sprint(recover())
 		for skip := 1; ; skip++ {
 			pc, file, line, ok := runtime.Caller(skip)
 			if !ok || !strings.HasPrefix(runtime.FuncForPC(pc).Name(), "runtime.") {

@@ -86,17 +86,17 @@ var volley_visitKernel = launch.Kernel[volley_visitKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_visitKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2282, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2272, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_visitKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1141, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1136, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_visitKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3975, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3956, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -121,8 +121,8 @@ var volley_visitKernel = launch.Kernel[volley_visitKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 9, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 10, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 10, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -235,7 +235,7 @@ var volley_addBytesKernel = launch.Kernel[volley_addBytesKernel_args, launch.Non
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -328,7 +328,7 @@ var volley_locateKernel = launch.Kernel[volley_locateKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_locateKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1284},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1278},
 		},
 		{
 			ISA:    launch.NEON,
@@ -353,12 +353,12 @@ var volley_locateKernel = launch.Kernel[volley_locateKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 31, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 31, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 31, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -483,9 +483,9 @@ var volley_leaveEarlyKernel = launch.Kernel[volley_leaveEarlyKernel_args, launch
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 39, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 50, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 50, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 39, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -569,17 +569,17 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mazeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2160379, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2073294, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mazeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 784784, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 769784, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mazeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3736743, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3665940, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -599,9 +599,9 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 56, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 78, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 88, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 78, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 88, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -695,7 +695,7 @@ var volley_spinKernel = launch.Kernel[volley_spinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12211, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12094, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -724,7 +724,7 @@ var volley_spinKernel = launch.Kernel[volley_spinKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 105, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 105, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -898,19 +898,19 @@ var volley_churnKernel = launch.Kernel[volley_churnKernel_args, uint32]{
 			ISA:    launch.AVX2,
 			Run:    volley_churnKernel_AVX2,
 			Fold:   volley_churnKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1746, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1736, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_churnKernel_AVX512,
 			Fold:   volley_churnKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 873, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 868, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_churnKernel_NEON,
 			Fold:   volley_churnKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2848, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2828, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -933,9 +933,9 @@ var volley_churnKernel = launch.Kernel[volley_churnKernel_args, uint32]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 121, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 123, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 125, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/control.go", Line: 125, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1030,7 +1030,7 @@ var volley_riskKernel = launch.Kernel[volley_riskKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_riskKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2628},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2636},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1040,7 +1040,7 @@ var volley_riskKernel = launch.Kernel[volley_riskKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_riskKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2376},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2374},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1068,20 +1068,20 @@ var volley_riskKernel = launch.Kernel[volley_riskKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 21, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 24, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 24, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 26, Format: "index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 26, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 28, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 30, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 32, Format: "integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 34, Format: "integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 34, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 36, Format: "negative shift amount"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 32, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 34, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 36, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/faults.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1193,7 +1193,7 @@ var volley_refuseKernel = launch.Kernel[volley_refuseKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_refuseKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 165},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 158},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1312,12 +1312,12 @@ var volley_transposeTiledKernel = launch.Kernel[volley_transposeTiledKernel_args
 		},
 		Group: [3]int{16, 16, 1},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 13, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 13, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 13, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 15, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1404,12 +1404,12 @@ var volley_multiplyTiledKernel = launch.Kernel[volley_multiplyTiledKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyTiledKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3256653, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3256643, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyTiledKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1519634, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1519625, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1443,17 +1443,17 @@ var volley_multiplyTiledKernel = launch.Kernel[volley_multiplyTiledKernel_args, 
 		},
 		Group: [3]int{10, 10, 1},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 26, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 26, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 26, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 26, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 30, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1544,7 +1544,7 @@ var volley_sumByTreeKernel = launch.Kernel[volley_sumByTreeKernel_args, launch.N
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumByTreeKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1376019, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1358739, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1568,11 +1568,11 @@ var volley_sumByTreeKernel = launch.Kernel[volley_sumByTreeKernel_args, launch.N
 		},
 		Group: [3]int{64, 1, 1},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 40, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 40, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 44, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 40, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 40, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1646,17 +1646,17 @@ var volley_scanGroupsKernel = launch.Kernel[volley_scanGroupsKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanGroupsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1710990, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1686828, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanGroupsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 772782, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 760768, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanGroupsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2358240, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2358230, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1677,10 +1677,10 @@ var volley_scanGroupsKernel = launch.Kernel[volley_scanGroupsKernel_args, launch
 		},
 		Group: [3]int{3, 5, 2},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 53, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 55, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 58, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 62, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 62, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1795,10 +1795,10 @@ var volley_countInGroupsKernel = launch.Kernel[volley_countInGroupsKernel_args, 
 		},
 		Group: [3]int{48, 1, 1},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 67, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 67, Format: "index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 70, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 70, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 67, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 67, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 70, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 70, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1873,7 +1873,7 @@ var volley_halveUntilSmallKernel = launch.Kernel[volley_halveUntilSmallKernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_halveUntilSmallKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1549173, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1491020, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1904,10 +1904,10 @@ var volley_halveUntilSmallKernel = launch.Kernel[volley_halveUntilSmallKernel_ar
 		},
 		Group: [3]int{12, 1, 1},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 79, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 81, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 93, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 93, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 79, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 81, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 93, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 93, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1998,7 +1998,7 @@ var volley_waitInGroupsKernel = launch.Kernel[volley_waitInGroupsKernel_args, la
 		},
 		Group: [3]int{8, 1, 1},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 98, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 98, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2065,14 +2065,14 @@ var volley_sumMirroredKernel = launch.Kernel[volley_sumMirroredKernel_args, floa
 			Run:     volley_sumMirroredKernel_AVX2,
 			Fold:    volley_sumMirroredKernel_FoldAVX2,
 			Collect: volley_sumMirroredKernel_CollectAVX2,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 108577},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 108568},
 		},
 		{
 			ISA:     launch.AVX512,
 			Run:     volley_sumMirroredKernel_AVX512,
 			Fold:    volley_sumMirroredKernel_FoldAVX512,
 			Collect: volley_sumMirroredKernel_CollectAVX512,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 87849},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 87840},
 		},
 		{
 			ISA:     launch.NEON,
@@ -2096,9 +2096,9 @@ var volley_sumMirroredKernel = launch.Kernel[volley_sumMirroredKernel_args, floa
 		Group:  [3]int{10, 3, 2},
 		Window: unsafe.Offsetof(volley_sumMirroredKernel_args{}.window),
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 107, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 107, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 109, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 107, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 107, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 109, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2172,21 +2172,21 @@ var volley_bestMirroredKernel = launch.Kernel[volley_bestMirroredKernel_args, vo
 			Run:     volley_bestMirroredKernel_AVX2,
 			Fold:    volley_bestMirroredKernel_FoldAVX2,
 			Collect: volley_bestMirroredKernel_CollectAVX2,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 226367},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 226358},
 		},
 		{
 			ISA:     launch.AVX512,
 			Run:     volley_bestMirroredKernel_AVX512,
 			Fold:    volley_bestMirroredKernel_FoldAVX512,
 			Collect: volley_bestMirroredKernel_CollectAVX512,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 226367},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 226358},
 		},
 		{
 			ISA:     launch.NEON,
 			Run:     volley_bestMirroredKernel_NEON,
 			Fold:    volley_bestMirroredKernel_FoldNEON,
 			Collect: volley_bestMirroredKernel_CollectNEON,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 202817},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 202808},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2203,9 +2203,9 @@ var volley_bestMirroredKernel = launch.Kernel[volley_bestMirroredKernel_args, vo
 		Group:  [3]int{10, 3, 2},
 		Window: unsafe.Offsetof(volley_bestMirroredKernel_args{}.window),
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 107, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 107, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 109, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 107, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 107, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 109, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2319,7 +2319,7 @@ var volley_sumUngroupedKernel = launch.Kernel[volley_sumUngroupedKernel_args, fl
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 125, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 125, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2438,8 +2438,8 @@ var volley_takeTicketsKernel = launch.Kernel[volley_takeTicketsKernel_args, laun
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 131, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 131, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 131, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 131, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2575,14 +2575,14 @@ var volley_updateAtomicallyKernel = launch.Kernel[volley_updateAtomicallyKernel_
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 137, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 138, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 143, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 143, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 144, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 144, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 145, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 146, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 137, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 143, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 143, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 144, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 144, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 145, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 146, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2680,17 +2680,17 @@ var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mediansKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 303615, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 299873, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mediansKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 149045, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 147545, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mediansKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 391044, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 385044, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2719,14 +2719,14 @@ var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 158, Format: "slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 158, Format: "slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 159, Format: "index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 160, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 161, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 161, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 163, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 165, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 158, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 158, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 159, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 160, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 161, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 161, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 163, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 165, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2855,10 +2855,10 @@ var volley_copyRowKernel = launch.Kernel[volley_copyRowKernel_args, launch.None]
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 170, Format: "slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 170, Format: "slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 170, Format: "slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 170, Format: "slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 170, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 170, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 170, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/groups.go", Line: 170, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2963,17 +2963,17 @@ var volley_moveUint8Kernel = launch.Kernel[volley_moveUint8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 814},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 813},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 231},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 230},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_moveUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 912},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 911},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3001,29 +3001,29 @@ var volley_moveUint8Kernel = launch.Kernel[volley_moveUint8Kernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 34, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 34, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 46, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 47, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 47, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3167,17 +3167,17 @@ var volley_moveInt16Kernel = launch.Kernel[volley_moveInt16Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 841},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 840},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 250},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 248},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_moveInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 726},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 725},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3205,29 +3205,29 @@ var volley_moveInt16Kernel = launch.Kernel[volley_moveInt16Kernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 34, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 34, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 46, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 47, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 47, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3371,12 +3371,12 @@ var volley_moveFloat32Kernel = launch.Kernel[volley_moveFloat32Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 589},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 586},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 255},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 253},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3409,29 +3409,29 @@ var volley_moveFloat32Kernel = launch.Kernel[volley_moveFloat32Kernel_args, laun
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 34, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 34, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 46, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 47, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 47, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3575,17 +3575,17 @@ var volley_moveInt64Kernel = launch.Kernel[volley_moveInt64Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1071},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1065},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 412},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 411},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_moveInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 977},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 953},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3613,29 +3613,29 @@ var volley_moveInt64Kernel = launch.Kernel[volley_moveInt64Kernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 34, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 34, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 46, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 47, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 47, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3802,8 +3802,8 @@ var volley_forwardUint8Kernel = launch.Kernel[volley_forwardUint8Kernel_args, la
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 58, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 58, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3917,8 +3917,8 @@ var volley_forwardInt16Kernel = launch.Kernel[volley_forwardInt16Kernel_args, la
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 58, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 58, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -4032,8 +4032,8 @@ var volley_forwardFloat32Kernel = launch.Kernel[volley_forwardFloat32Kernel_args
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 58, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 58, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -4147,8 +4147,8 @@ var volley_forwardInt64Kernel = launch.Kernel[volley_forwardInt64Kernel_args, la
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 58, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 58, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -4262,8 +4262,8 @@ var volley_backwardUint8Kernel = launch.Kernel[volley_backwardUint8Kernel_args, 
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 63, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 63, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -4378,8 +4378,8 @@ var volley_backwardInt16Kernel = launch.Kernel[volley_backwardInt16Kernel_args, 
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 63, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 63, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -4494,8 +4494,8 @@ var volley_backwardFloat32Kernel = launch.Kernel[volley_backwardFloat32Kernel_ar
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 63, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 63, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -4610,8 +4610,8 @@ var volley_backwardInt64Kernel = launch.Kernel[volley_backwardInt64Kernel_args, 
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 63, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 63, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -4726,8 +4726,8 @@ var volley_strideUint8Kernel = launch.Kernel[volley_strideUint8Kernel_args, laun
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 68, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 68, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 68, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 68, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -4842,8 +4842,8 @@ var volley_strideInt16Kernel = launch.Kernel[volley_strideInt16Kernel_args, laun
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 68, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 68, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 68, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 68, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -4958,8 +4958,8 @@ var volley_strideFloat32Kernel = launch.Kernel[volley_strideFloat32Kernel_args, 
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 68, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 68, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 68, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 68, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -5074,8 +5074,8 @@ var volley_strideInt64Kernel = launch.Kernel[volley_strideInt64Kernel_args, laun
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 68, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 68, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 68, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 68, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -5190,8 +5190,8 @@ var volley_keepPositiveUint8Kernel = launch.Kernel[volley_keepPositiveUint8Kerne
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 73, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 74, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 73, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -5305,8 +5305,8 @@ var volley_keepPositiveInt16Kernel = launch.Kernel[volley_keepPositiveInt16Kerne
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 73, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 74, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 73, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -5420,8 +5420,8 @@ var volley_keepPositiveFloat32Kernel = launch.Kernel[volley_keepPositiveFloat32K
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 73, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 74, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 73, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -5535,8 +5535,8 @@ var volley_keepPositiveInt64Kernel = launch.Kernel[volley_keepPositiveInt64Kerne
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 73, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 74, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 73, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -5659,9 +5659,9 @@ var volley_gatherUint8Kernel = launch.Kernel[volley_gatherUint8Kernel_args, laun
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -5785,9 +5785,9 @@ var volley_gatherInt16Kernel = launch.Kernel[volley_gatherInt16Kernel_args, laun
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -5881,7 +5881,7 @@ var volley_gatherFloat32Kernel = launch.Kernel[volley_gatherFloat32Kernel_args, 
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 715},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 713},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5911,9 +5911,9 @@ var volley_gatherFloat32Kernel = launch.Kernel[volley_gatherFloat32Kernel_args, 
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -6037,9 +6037,9 @@ var volley_gatherInt64Kernel = launch.Kernel[volley_gatherInt64Kernel_args, laun
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -6163,9 +6163,9 @@ var volley_gatherUnsignedUint8Kernel = launch.Kernel[volley_gatherUnsignedUint8K
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -6290,9 +6290,9 @@ var volley_gatherUnsignedInt16Kernel = launch.Kernel[volley_gatherUnsignedInt16K
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -6387,7 +6387,7 @@ var volley_gatherUnsignedFloat32Kernel = launch.Kernel[volley_gatherUnsignedFloa
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUnsignedFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 725},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 724},
 		},
 		{
 			ISA:    launch.NEON,
@@ -6417,9 +6417,9 @@ var volley_gatherUnsignedFloat32Kernel = launch.Kernel[volley_gatherUnsignedFloa
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -6544,9 +6544,9 @@ var volley_gatherUnsignedInt64Kernel = launch.Kernel[volley_gatherUnsignedInt64K
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -6671,9 +6671,9 @@ var volley_scatterUint8Kernel = launch.Kernel[volley_scatterUint8Kernel_args, la
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -6797,9 +6797,9 @@ var volley_scatterInt16Kernel = launch.Kernel[volley_scatterInt16Kernel_args, la
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -6923,9 +6923,9 @@ var volley_scatterFloat32Kernel = launch.Kernel[volley_scatterFloat32Kernel_args
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -7049,9 +7049,9 @@ var volley_scatterInt64Kernel = launch.Kernel[volley_scatterInt64Kernel_args, la
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 90, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -7136,7 +7136,7 @@ var volley_chargesKernel = launch.Kernel[volley_chargesKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_chargesKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 617},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 597},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -7166,8 +7166,8 @@ var volley_chargesKernel = launch.Kernel[volley_chargesKernel_args, launch.None]
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 101, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 102, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 101, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 102, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -7289,8 +7289,8 @@ var volley_saxpyKernel = launch.Kernel[volley_saxpyKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 107, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 107, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 107, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 107, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -7377,12 +7377,12 @@ var volley_copyRowsKernel = launch.Kernel[volley_copyRowsKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_copyRowsKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 21},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 22},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_copyRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 11},
+			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 11},
 		},
 		{
 			ISA:    launch.NEON,
@@ -7410,8 +7410,8 @@ var volley_copyRowsKernel = launch.Kernel[volley_copyRowsKernel_args, launch.Non
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 112, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 112, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 112, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 112, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -7525,9 +7525,9 @@ var volley_smoothKernel = launch.Kernel[volley_smoothKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 117, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 117, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 117, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/memory.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -7615,17 +7615,17 @@ var volley_integerOpsInt8Kernel = launch.Kernel[volley_integerOpsInt8Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2316},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2300},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 427},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 424},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsInt8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2182},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2180},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7650,24 +7650,24 @@ var volley_integerOpsInt8Kernel = launch.Kernel[volley_integerOpsInt8Kernel_args
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 24, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 25, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "negative shift amount"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "negative shift amount"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 34, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 35, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 37, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -7778,17 +7778,17 @@ var volley_integerOpsUint8Kernel = launch.Kernel[volley_integerOpsUint8Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1561},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1517},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 346},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 343},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1496},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1495},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7813,22 +7813,22 @@ var volley_integerOpsUint8Kernel = launch.Kernel[volley_integerOpsUint8Kernel_ar
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 24, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 25, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 34, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 35, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 37, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -7944,12 +7944,12 @@ var volley_integerOpsInt16Kernel = launch.Kernel[volley_integerOpsInt16Kernel_ar
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 452},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 447},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2680},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2678},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7974,24 +7974,24 @@ var volley_integerOpsInt16Kernel = launch.Kernel[volley_integerOpsInt16Kernel_ar
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 24, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 25, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "negative shift amount"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "negative shift amount"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 34, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 35, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 37, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -8107,12 +8107,12 @@ var volley_integerOpsUint16Kernel = launch.Kernel[volley_integerOpsUint16Kernel_
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 394},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 389},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1855},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1854},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8137,22 +8137,22 @@ var volley_integerOpsUint16Kernel = launch.Kernel[volley_integerOpsUint16Kernel_
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 24, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 25, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 34, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 35, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 37, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -8263,12 +8263,12 @@ var volley_integerOpsInt32Kernel = launch.Kernel[volley_integerOpsInt32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3082},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3061},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 953},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 943},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8298,24 +8298,24 @@ var volley_integerOpsInt32Kernel = launch.Kernel[volley_integerOpsInt32Kernel_ar
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 24, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 25, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "negative shift amount"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "negative shift amount"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 34, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 35, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 37, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -8426,12 +8426,12 @@ var volley_integerOpsUint32Kernel = launch.Kernel[volley_integerOpsUint32Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2912},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2846},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 886},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 877},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8461,22 +8461,22 @@ var volley_integerOpsUint32Kernel = launch.Kernel[volley_integerOpsUint32Kernel_
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 24, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 25, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 34, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 35, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 37, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -8587,12 +8587,12 @@ var volley_integerOpsInt64Kernel = launch.Kernel[volley_integerOpsInt64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8475},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8383},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4593},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4573},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8622,24 +8622,24 @@ var volley_integerOpsInt64Kernel = launch.Kernel[volley_integerOpsInt64Kernel_ar
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 24, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 25, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "negative shift amount"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "negative shift amount"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 34, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 35, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 37, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -8750,12 +8750,12 @@ var volley_integerOpsUint64Kernel = launch.Kernel[volley_integerOpsUint64Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7135},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7042},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4398},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4378},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8785,22 +8785,22 @@ var volley_integerOpsUint64Kernel = launch.Kernel[volley_integerOpsUint64Kernel_
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 24, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 25, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 34, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 35, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 36, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 37, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -8911,12 +8911,12 @@ var volley_floatOpsFloat32Kernel = launch.Kernel[volley_floatOpsFloat32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_floatOpsFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2326},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2306},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_floatOpsFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1066},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1056},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8946,19 +8946,19 @@ var volley_floatOpsFloat32Kernel = launch.Kernel[volley_floatOpsFloat32Kernel_ar
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 46, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 46, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 47, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 48, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 49, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 50, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 51, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 52, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 53, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 54, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 55, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 55, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 57, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 51, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 54, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -9065,12 +9065,12 @@ var volley_floatOpsFloat64Kernel = launch.Kernel[volley_floatOpsFloat64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_floatOpsFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3784},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3783},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_floatOpsFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1774},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1751},
 		},
 		{
 			ISA:    launch.NEON,
@@ -9100,19 +9100,19 @@ var volley_floatOpsFloat64Kernel = launch.Kernel[volley_floatOpsFloat64Kernel_ar
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 46, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 46, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 47, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 48, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 49, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 50, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 51, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 52, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 53, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 54, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 55, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 55, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 57, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 51, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 54, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -9250,14 +9250,14 @@ var volley_fusionKernel = launch.Kernel[volley_fusionKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 70, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 71, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 72, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 73, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 74, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 75, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 76, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 77, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 70, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 71, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 73, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 75, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 76, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 77, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -9376,12 +9376,12 @@ var volley_saturateFloat32Kernel = launch.Kernel[volley_saturateFloat32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_saturateFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3862},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3738},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_saturateFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 725},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 714},
 		},
 		{
 			ISA:    launch.NEON,
@@ -9431,13 +9431,13 @@ var volley_saturateFloat32Kernel = launch.Kernel[volley_saturateFloat32Kernel_ar
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 83, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 83, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -9561,12 +9561,12 @@ var volley_saturateFloat64Kernel = launch.Kernel[volley_saturateFloat64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_saturateFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4727},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4375},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_saturateFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 922},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 911},
 		},
 		{
 			ISA:    launch.NEON,
@@ -9616,13 +9616,13 @@ var volley_saturateFloat64Kernel = launch.Kernel[volley_saturateFloat64Kernel_ar
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 83, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 83, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/numbers.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -9797,7 +9797,7 @@ var volley_sumPlacesKernel = launch.Kernel[volley_sumPlacesKernel_args, [3]int]{
 			ISA:    launch.AVX2,
 			Run:    volley_sumPlacesKernel_AVX2,
 			Fold:   volley_sumPlacesKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 137},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 126},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -9919,7 +9919,7 @@ var volley_sumInt8Kernel = launch.Kernel[volley_sumInt8Kernel_args, int8]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 19, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -10032,7 +10032,7 @@ var volley_sumUint16Kernel = launch.Kernel[volley_sumUint16Kernel_args, uint16]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 19, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -10145,7 +10145,7 @@ var volley_sumInt32Kernel = launch.Kernel[volley_sumInt32Kernel_args, int32]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 19, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -10258,7 +10258,7 @@ var volley_sumUint64Kernel = launch.Kernel[volley_sumUint64Kernel_args, uint64]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 19, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -10372,7 +10372,7 @@ var volley_sumFloat32Kernel = launch.Kernel[volley_sumFloat32Kernel_args, float3
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 19, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -10486,7 +10486,7 @@ var volley_sumFloat64Kernel = launch.Kernel[volley_sumFloat64Kernel_args, float6
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 19, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -10599,7 +10599,7 @@ var volley_leastInt8Kernel = launch.Kernel[volley_leastInt8Kernel_args, int8]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -10712,7 +10712,7 @@ var volley_leastUint16Kernel = launch.Kernel[volley_leastUint16Kernel_args, uint
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -10825,7 +10825,7 @@ var volley_leastInt32Kernel = launch.Kernel[volley_leastInt32Kernel_args, int32]
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -10938,7 +10938,7 @@ var volley_leastUint64Kernel = launch.Kernel[volley_leastUint64Kernel_args, uint
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -11051,7 +11051,7 @@ var volley_leastFloat32Kernel = launch.Kernel[volley_leastFloat32Kernel_args, fl
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -11164,7 +11164,7 @@ var volley_leastFloat64Kernel = launch.Kernel[volley_leastFloat64Kernel_args, fl
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 22, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -11277,7 +11277,7 @@ var volley_greatestInt8Kernel = launch.Kernel[volley_greatestInt8Kernel_args, in
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 25, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -11390,7 +11390,7 @@ var volley_greatestUint16Kernel = launch.Kernel[volley_greatestUint16Kernel_args
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 25, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -11503,7 +11503,7 @@ var volley_greatestInt32Kernel = launch.Kernel[volley_greatestInt32Kernel_args, 
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 25, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -11616,7 +11616,7 @@ var volley_greatestUint64Kernel = launch.Kernel[volley_greatestUint64Kernel_args
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 25, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -11729,7 +11729,7 @@ var volley_greatestFloat32Kernel = launch.Kernel[volley_greatestFloat32Kernel_ar
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 25, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -11842,7 +11842,7 @@ var volley_greatestFloat64Kernel = launch.Kernel[volley_greatestFloat64Kernel_ar
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 25, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -11955,7 +11955,7 @@ var volley_whereLeastInt8Kernel = launch.Kernel[volley_whereLeastInt8Kernel_args
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 28, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -12068,7 +12068,7 @@ var volley_whereLeastUint16Kernel = launch.Kernel[volley_whereLeastUint16Kernel_
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 28, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -12181,7 +12181,7 @@ var volley_whereLeastInt32Kernel = launch.Kernel[volley_whereLeastInt32Kernel_ar
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 28, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -12267,7 +12267,7 @@ var volley_whereLeastUint64Kernel = launch.Kernel[volley_whereLeastUint64Kernel_
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastUint64Kernel_AVX2,
 			Fold:   volley_whereLeastUint64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 611},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 605},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -12294,7 +12294,7 @@ var volley_whereLeastUint64Kernel = launch.Kernel[volley_whereLeastUint64Kernel_
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 28, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -12380,7 +12380,7 @@ var volley_whereLeastFloat32Kernel = launch.Kernel[volley_whereLeastFloat32Kerne
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastFloat32Kernel_AVX2,
 			Fold:   volley_whereLeastFloat32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 902},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 891},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -12407,7 +12407,7 @@ var volley_whereLeastFloat32Kernel = launch.Kernel[volley_whereLeastFloat32Kerne
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 28, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -12493,7 +12493,7 @@ var volley_whereLeastFloat64Kernel = launch.Kernel[volley_whereLeastFloat64Kerne
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastFloat64Kernel_AVX2,
 			Fold:   volley_whereLeastFloat64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 740},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 728},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -12520,7 +12520,7 @@ var volley_whereLeastFloat64Kernel = launch.Kernel[volley_whereLeastFloat64Kerne
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 28, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -12633,7 +12633,7 @@ var volley_whereGreatestInt8Kernel = launch.Kernel[volley_whereGreatestInt8Kerne
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 31, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -12746,7 +12746,7 @@ var volley_whereGreatestUint16Kernel = launch.Kernel[volley_whereGreatestUint16K
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 31, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -12859,7 +12859,7 @@ var volley_whereGreatestInt32Kernel = launch.Kernel[volley_whereGreatestInt32Ker
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 31, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -12945,7 +12945,7 @@ var volley_whereGreatestUint64Kernel = launch.Kernel[volley_whereGreatestUint64K
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestUint64Kernel_AVX2,
 			Fold:   volley_whereGreatestUint64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 611},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 605},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -12972,7 +12972,7 @@ var volley_whereGreatestUint64Kernel = launch.Kernel[volley_whereGreatestUint64K
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 31, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -13058,7 +13058,7 @@ var volley_whereGreatestFloat32Kernel = launch.Kernel[volley_whereGreatestFloat3
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestFloat32Kernel_AVX2,
 			Fold:   volley_whereGreatestFloat32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 902},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 891},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -13085,7 +13085,7 @@ var volley_whereGreatestFloat32Kernel = launch.Kernel[volley_whereGreatestFloat3
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 31, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -13171,7 +13171,7 @@ var volley_whereGreatestFloat64Kernel = launch.Kernel[volley_whereGreatestFloat6
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestFloat64Kernel_AVX2,
 			Fold:   volley_whereGreatestFloat64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 740},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 728},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -13198,7 +13198,7 @@ var volley_whereGreatestFloat64Kernel = launch.Kernel[volley_whereGreatestFloat6
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 31, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -13287,7 +13287,7 @@ var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, volley.Best[
 			ISA:    launch.AVX2,
 			Run:    volley_nearestKernel_AVX2,
 			Fold:   volley_nearestKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 865},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 838},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -13387,7 +13387,7 @@ var volley_measureKernel = launch.Kernel[volley_measureKernel_args, moments]{
 			ISA:    launch.AVX2,
 			Run:    volley_measureKernel_AVX2,
 			Fold:   volley_measureKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 603},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 594},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -13414,7 +13414,7 @@ var volley_measureKernel = launch.Kernel[volley_measureKernel_args, moments]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 44, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -13501,7 +13501,7 @@ var volley_boundsKernel = launch.Kernel[volley_boundsKernel_args, interval]{
 			ISA:    launch.AVX2,
 			Run:    volley_boundsKernel_AVX2,
 			Fold:   volley_boundsKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 337},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 335},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -13528,7 +13528,7 @@ var volley_boundsKernel = launch.Kernel[volley_boundsKernel_args, interval]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 58, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -13623,7 +13623,7 @@ var volley_rowSumsKernel = launch.Kernel[volley_rowSumsKernel_args, float32]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 63, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -13716,7 +13716,7 @@ var volley_rowLeastKernel = launch.Kernel[volley_rowLeastKernel_args, float32]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 66, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -13782,7 +13782,7 @@ var volley_rowWhereGreatestKernel = launch.Kernel[volley_rowWhereGreatestKernel_
 			ISA:    launch.AVX2,
 			Run:    volley_rowWhereGreatestKernel_AVX2,
 			Fold:   volley_rowWhereGreatestKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 902},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 891},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -13809,7 +13809,7 @@ var volley_rowWhereGreatestKernel = launch.Kernel[volley_rowWhereGreatestKernel_
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 69, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -13875,7 +13875,7 @@ var volley_rowBoundsKernel = launch.Kernel[volley_rowBoundsKernel_args, interval
 			ISA:    launch.AVX2,
 			Run:    volley_rowBoundsKernel_AVX2,
 			Fold:   volley_rowBoundsKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 337},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 335},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -13902,7 +13902,7 @@ var volley_rowBoundsKernel = launch.Kernel[volley_rowBoundsKernel_args, interval
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 73, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 73, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -14023,8 +14023,8 @@ var volley_histogramKernel = launch.Kernel[volley_histogramKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 79, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 79, Format: "index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 79, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 79, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -14149,11 +14149,11 @@ var volley_tallyInt8Kernel = launch.Kernel[volley_tallyInt8Kernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 84, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -14245,7 +14245,7 @@ var volley_tallyUint16Kernel = launch.Kernel[volley_tallyUint16Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1241},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1239},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -14281,11 +14281,11 @@ var volley_tallyUint16Kernel = launch.Kernel[volley_tallyUint16Kernel_args, laun
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 84, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -14413,11 +14413,11 @@ var volley_tallyInt32Kernel = launch.Kernel[volley_tallyInt32Kernel_args, launch
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 84, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -14545,11 +14545,11 @@ var volley_tallyUint64Kernel = launch.Kernel[volley_tallyUint64Kernel_args, laun
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 84, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -14677,11 +14677,11 @@ var volley_tallyFloat32Kernel = launch.Kernel[volley_tallyFloat32Kernel_args, la
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 84, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -14809,11 +14809,11 @@ var volley_tallyFloat64Kernel = launch.Kernel[volley_tallyFloat64Kernel_args, la
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 84, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -14955,10 +14955,10 @@ var volley_marginsKernel = launch.Kernel[volley_marginsKernel_args, launch.None]
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 93, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 94, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 95, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 96, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 93, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 95, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/reductions.go", Line: 96, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{

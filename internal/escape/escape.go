@@ -7,6 +7,10 @@ import "unsafe"
 // Hide returns p without letting what it points to escape. The result is a real
 // pointer, which follows a moving stack. It must not be stored in the heap or
 // outlive the caller's frame.
+//
+// Checking the conversion would call the runtime, and so could move the stack.
+//
+//go:nocheckptr
 func Hide[T any](p *T) *T {
 	// Only the address of p passes through an integer, and it is used at once. If p
 	// itself did, the compiler could keep the integer across a move of the stack.

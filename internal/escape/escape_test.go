@@ -36,3 +36,23 @@ func TestOnlyContentsEscape(t *testing.T) {
 		t.Errorf("%v allocations", allocations)
 	}
 }
+
+// Under -race, some depth leaves Hide with no room for a further call.
+func TestHidingAtEveryStackDepth(t *testing.T) {
+	var descend func(depth int) bool
+	descend = func(depth int) bool {
+		if depth > 0 {
+			return descend(depth - 1)
+		}
+		var local int
+		*Hide(&local) = 1
+		return local == 1
+	}
+	for depth := range 1000 {
+		done := make(chan bool)
+		go func() { done <- descend(depth) }()
+		if !<-done {
+			t.Fatalf("at depth %d the pointer led elsewhere", depth)
+		}
+	}
+}

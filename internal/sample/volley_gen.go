@@ -116,8 +116,8 @@ var volley_SaxpyKernel = launch.Kernel[volley_SaxpyKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/sample/sample.go", Line: 12, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/sample/sample.go", Line: 12, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/sample/sample.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/sample/sample.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -233,8 +233,8 @@ var volley_DotKernel = launch.Kernel[volley_DotKernel_args, int32]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/sample/sample.go", Line: 19, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/sample/sample.go", Line: 19, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/sample/sample.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/sample/sample.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -296,7 +296,7 @@ var volley_PeaksKernel = launch.Kernel[volley_PeaksKernel_args, volley.Best[floa
 			ISA:    launch.AVX2,
 			Run:    volley_PeaksKernel_AVX2,
 			Fold:   volley_PeaksKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 894},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 882},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -323,7 +323,7 @@ var volley_PeaksKernel = launch.Kernel[volley_PeaksKernel_args, volley.Best[floa
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/sample/sample.go", Line: 26, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/sample/sample.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{

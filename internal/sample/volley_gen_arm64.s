@@ -10,9 +10,9 @@ DATA volley_SaxpyKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_SaxpyKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 12 "sample.go"
-TEXT ·volley_SaxpyKernel_NEON(SB), 0, $2376-24
+TEXT ·volley_SaxpyKernel_NEON(SB), 0, $2360-24
 #line 12 "sample.go"
-	NO_LOCAL_POINTERS; ADD $320, RSP, R26; MOVD $volley_SaxpyKernel_NEONData<>(SB), R25; MOVD $131072, R4
+	NO_LOCAL_POINTERS; ADD $304, RSP, R26; MOVD $volley_SaxpyKernel_NEONData<>(SB), R25; MOVD $131072, R4
 #line 12 "sample.go"
 	MOVD task+0(FP), R2
 #line 12 "sample.go"
@@ -30,7 +30,7 @@ l4:
 	MOVD R20, R1; MOVD R24, R7
 l6:
 #line 12 "sample.go"
-	CMP R7, R1; BGE l7; MOVD R1, R6; MOVD R4, R8; MOVD R7, R11; MOVD R12, 56(RSP); CMP R6, R11; BLE l8; MOVD $4, R22; FMOVQ 0(R25), F4
+	CMP R7, R1; BGE l7; MOVD R1, R6; MOVD R4, R8; MOVD R7, R11; MOVD R12, 56(RSP); CMP R6, R11; BLE l8; MOVD $4, R22; FMOVQ 0(R25), F3
 #line 13 "sample.go"
 	MOVD args+8(FP), R2
 #line 13 "sample.go"
@@ -38,14 +38,14 @@ l6:
 #line 13 "sample.go"
 	SUB $3, R0, R21; MOVD 16(R2), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R19
 #line 13 "sample.go"
-	WORD $0x4f00e403 /* movi v3.16b, #0 */; MOVD 8(R2), R15
+	MOVD 8(R2), R15
 #line 13 "sample.go"
 	MOVD task+0(FP), R0
 #line 13 "sample.go"
-	MOVBU 104(R0), R14; MOVD 32(R2), R13; FMOVS 0(R2), F2; WORD $0x4e040446 /* dup v6.4s, v2.s[0] */; FMOVQ 16(R25), F5
+	MOVBU 104(R0), R14; MOVD 32(R2), R13; FMOVS 0(R2), F2; WORD $0x4e040445 /* dup v5.4s, v2.s[0] */; FMOVQ 16(R25), F4
 l9:
 #line 12 "sample.go"
-	SUB R6, R11, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
+	SUB R6, R11, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 13 "sample.go"
 	CMP R6, R21; BLS l11
 l12:
@@ -53,9 +53,9 @@ l12:
 	CMP R6, R19; BLS l16
 l17:
 #line 13 "sample.go"
-	VMOV V3.B16, V0.B16; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 13 "sample.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R6<<2, R15, R0; FMOVQ 0(R0), F0; JMP l21
+	CBNZ R2, l20; ADD R6<<2, R15, R0; FMOVQ 0(R0), F0; JMP l21
 l20:
 #line 13 "sample.go"
 	ADD R6<<2, R15, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
@@ -67,12 +67,12 @@ l20:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l21:
 #line 13 "sample.go"
-	TST $1, R14; BNE l22; CBNZ R2, l24; ADD R6<<2, R13, R0; FMOVQ 0(R0), F1; WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ F1, 0(R0)
+	TST $1, R14; BNE l22; CBNZ R2, l24; ADD R6<<2, R13, R0; FMOVQ 0(R0), F1; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 0(R0)
 #line 13 "sample.go"
 	JMP l23
 l24:
 #line 13 "sample.go"
-	FMOVQ F0, 1040(R26); WORD $0x4e251c20 /* and v0.16b, v1.16b, v5.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ F0, 1040(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 13 "sample.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R13, R2
 l26:
@@ -82,7 +82,7 @@ l26:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26; JMP l23
 l22:
 #line 13 "sample.go"
-	FMOVQ F0, 1040(R26); WORD $0x4e251c20 /* and v0.16b, v1.16b, v5.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ F0, 1040(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 13 "sample.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R6<<2, R13, R5
 l27:
@@ -112,10 +112,10 @@ resume0:
 #line 12 "sample.go"
 	MOVD args+8(FP), R17
 #line 12 "sample.go"
-	MOVD 32(R17), R17; ADD R17, R13; ADD $320, RSP, R26; MOVD $volley_SaxpyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l9
+	MOVD 32(R17), R17; ADD R17, R13; ADD $304, RSP, R26; MOVD $volley_SaxpyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l9
 l8:
 #line 12 "sample.go"
-	MOVD R8, R4; MOVD R6, R1; MOVD R7, R1; CMP R9, R7; BEQ l5
+	MOVD R8, R4; MOVD R7, R1; CMP R9, R7; BEQ l5
 l7:
 #line 12 "sample.go"
 	MOVD R4, R2; SUB $31, R10, R4; CMP R1, R4; BLE l29
@@ -158,23 +158,21 @@ resume1:
 #line 12 "sample.go"
 	MOVD args+8(FP), R17
 #line 12 "sample.go"
-	MOVD 32(R17), R17; ADD R17, R3; ADD $320, RSP, R26; MOVD $volley_SaxpyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l30
+	MOVD 32(R17), R17; ADD R17, R3; ADD $304, RSP, R26; MOVD $volley_SaxpyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l30
 l29:
 #line 12 "sample.go"
-	MOVD R2, R4; CMP R10, R1; BGE l31; MOVD R1, R3; MOVD R10, R5; CMP R3, R5; BLE l32; MOVD $4, R8; FMOVQ 0(R25), F4
-#line 13 "sample.go"
-	WORD $0x4f00e403 /* movi v3.16b, #0 */
+	MOVD R2, R4; CMP R10, R1; BGE l31; MOVD R1, R3; MOVD R10, R5; CMP R3, R5; BLE l32; MOVD $4, R8; FMOVQ 0(R25), F3
 #line 13 "sample.go"
 	MOVD args+8(FP), R0
 #line 13 "sample.go"
-	MOVD 8(R0), R7; MOVD 32(R0), R6; FMOVS 0(R0), F2; WORD $0x4e040446 /* dup v6.4s, v2.s[0] */; FMOVQ 16(R25), F5
+	MOVD 8(R0), R7; MOVD 32(R0), R6; FMOVS 0(R0), F2; WORD $0x4e040445 /* dup v5.4s, v2.s[0] */; FMOVQ 16(R25), F4
 l33:
 #line 12 "sample.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 13 "sample.go"
-	VMOV V3.B16, V0.B16; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 13 "sample.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l34; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l35
+	CBNZ R2, l34; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l35
 l34:
 #line 13 "sample.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
@@ -186,10 +184,10 @@ l34:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l35:
 #line 13 "sample.go"
-	CBNZ R2, l36; ADD R3<<2, R6, R0; FMOVQ 0(R0), F1; WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ F1, 0(R0); JMP l37
+	CBNZ R2, l36; ADD R3<<2, R6, R0; FMOVQ 0(R0), F1; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 0(R0); JMP l37
 l36:
 #line 13 "sample.go"
-	FMOVQ F0, 1040(R26); WORD $0x4e251c20 /* and v0.16b, v1.16b, v5.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ F0, 1040(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 13 "sample.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3<<2, R6, R2
 l38:
@@ -216,10 +214,10 @@ resume2:
 #line 12 "sample.go"
 	MOVD args+8(FP), R17
 #line 12 "sample.go"
-	MOVD 32(R17), R17; ADD R17, R6; ADD $320, RSP, R26; MOVD $volley_SaxpyKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l33
+	MOVD 32(R17), R17; ADD R17, R6; ADD $304, RSP, R26; MOVD $volley_SaxpyKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l33
 l32:
 #line 12 "sample.go"
-	MOVD R3, R1; MOVD R10, R1
+	MOVD R10, R1
 l31:
 #line 12 "sample.go"
 	MOVD R9, R7; CMP R9, R10; BLT l6
@@ -228,7 +226,7 @@ l5:
 	ADD $1, R12, R12; CMP R12, R23; BLE l3; SUB $942, R4, R4; TBZ $63, R4, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 12 "sample.go"
-	ADD $320, RSP, R26; MOVD $volley_SaxpyKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l4
+	ADD $304, RSP, R26; MOVD $volley_SaxpyKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l4
 l3:
 #line 12 "sample.go"
 	MOVD $0, R0
@@ -269,29 +267,27 @@ l19:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
 pause:
 #line 13 "sample.go"
-	ADD $320, RSP, R26; MOVD $volley_SaxpyKernel_NEONData<>(SB), R25; MOVD R12, 64(RSP); MOVD R23, 72(RSP); MOVD R20, 80(RSP); MOVD R9, 88(RSP)
+	ADD $304, RSP, R26; MOVD $volley_SaxpyKernel_NEONData<>(SB), R25; MOVD R12, 64(RSP); MOVD R23, 72(RSP); MOVD R20, 80(RSP); MOVD R9, 88(RSP)
 #line 13 "sample.go"
-	MOVD R24, 96(RSP); MOVD R10, 104(RSP); MOVD R7, 112(RSP); MOVD R6, 120(RSP); MOVD R11, 128(RSP); MOVD R22, 136(RSP); FMOVQ F4, 224(RSP)
+	MOVD R24, 96(RSP); MOVD R10, 104(RSP); MOVD R7, 112(RSP); MOVD R6, 120(RSP); MOVD R11, 128(RSP); MOVD R22, 136(RSP); FMOVQ F3, 224(RSP)
 #line 13 "sample.go"
-	MOVD R21, 144(RSP); MOVD R19, 152(RSP); FMOVQ F3, 240(RSP); MOVD R15, 160(RSP); MOVD R14, 168(RSP); MOVD R13, 176(RSP); FMOVQ F2, 256(RSP)
+	MOVD R21, 144(RSP); MOVD R19, 152(RSP); MOVD R15, 160(RSP); MOVD R14, 168(RSP); MOVD R13, 176(RSP); FMOVQ F2, 240(RSP); FMOVQ F5, 256(RSP)
 #line 13 "sample.go"
-	FMOVQ F6, 272(RSP); FMOVQ F5, 288(RSP); MOVD R1, 184(RSP); MOVD R4, 192(RSP); MOVD R5, 200(RSP); MOVD R3, 208(RSP); FMOVQ F0, 304(RSP)
-#line 13 "sample.go"
-	MOVD R8, 216(RSP)
+	FMOVQ F4, 272(RSP); MOVD R1, 184(RSP); MOVD R4, 192(RSP); MOVD R5, 200(RSP); MOVD R3, 208(RSP); FMOVQ F0, 288(RSP); MOVD R8, 216(RSP)
 #line 13 "sample.go"
 	MOVD task+0(FP), R16
 #line 13 "sample.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $320, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $304, RSP, R26
 #line 13 "sample.go"
 	MOVD $volley_SaxpyKernel_NEONData<>(SB), R25; MOVD 64(RSP), R12; MOVD 72(RSP), R23; MOVD 80(RSP), R20; MOVD 88(RSP), R9; MOVD 96(RSP), R24
 #line 13 "sample.go"
-	MOVD 104(RSP), R10; MOVD 112(RSP), R7; MOVD 120(RSP), R6; MOVD 128(RSP), R11; MOVD 136(RSP), R22; FMOVQ 224(RSP), F4; MOVD 144(RSP), R21
+	MOVD 104(RSP), R10; MOVD 112(RSP), R7; MOVD 120(RSP), R6; MOVD 128(RSP), R11; MOVD 136(RSP), R22; FMOVQ 224(RSP), F3; MOVD 144(RSP), R21
 #line 13 "sample.go"
-	MOVD 152(RSP), R19; FMOVQ 240(RSP), F3; MOVD 160(RSP), R15; MOVD 168(RSP), R14; MOVD 176(RSP), R13; FMOVQ 256(RSP), F2; FMOVQ 272(RSP), F6
+	MOVD 152(RSP), R19; MOVD 160(RSP), R15; MOVD 168(RSP), R14; MOVD 176(RSP), R13; FMOVQ 240(RSP), F2; FMOVQ 256(RSP), F5; FMOVQ 272(RSP), F4
 #line 13 "sample.go"
-	FMOVQ 288(RSP), F5; MOVD 184(RSP), R1; MOVD 192(RSP), R4; MOVD 200(RSP), R5; MOVD 208(RSP), R3; FMOVQ 304(RSP), F0; MOVD 216(RSP), R8
+	MOVD 184(RSP), R1; MOVD 192(RSP), R4; MOVD 200(RSP), R5; MOVD 208(RSP), R3; FMOVQ 288(RSP), F0; MOVD 216(RSP), R8; CMP $0, R16; BEQ resume0
 #line 13 "sample.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 13 "sample.go"
 	MOVD $1, R16
@@ -309,11 +305,11 @@ GLOBL volley_DotKernel_NEONData<>(SB), RODATA|NOPTR, $32
 #line 19 "sample.go"
 TEXT ·volley_DotKernel_NEON(SB), 0, $2344-24
 #line 19 "sample.go"
-	NO_LOCAL_POINTERS; ADD $288, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R3
+	NO_LOCAL_POINTERS; ADD $288, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R4
 #line 19 "sample.go"
 	MOVD task+0(FP), R2
 #line 19 "sample.go"
-	MOVD 16(R2), R20; MOVD R20, R8; MOVD 24(R2), R19; CMP R8, R19; BLE l3; MOVD 0(R2), R15; MOVD 8(R2), R6
+	MOVD 16(R2), R20; MOVD R20, R9; MOVD 24(R2), R19; CMP R9, R19; BLE l3; MOVD 0(R2), R15; MOVD 8(R2), R6
 #line 19 "sample.go"
 	MOVD args+8(FP), R0
 #line 19 "sample.go"
@@ -324,10 +320,10 @@ TEXT ·volley_DotKernel_NEON(SB), 0, $2344-24
 	MOVD 88(R2), R21
 l4:
 #line 19 "sample.go"
-	VMOV V11.B16, V10.B16; MOVD R15, R1; MOVD R22, R4
+	VMOV V11.B16, V10.B16; MOVD R15, R1; MOVD R22, R5
 l6:
 #line 19 "sample.go"
-	CMP R4, R1; BGE l7; MOVD R1, R2; MOVD R3, R5; MOVD R4, R7; MOVD R8, 40(RSP); CMP R2, R7; BLE l8; MOVD $4, R14; FMOVQ 0(R25), F5
+	CMP R5, R1; BGE l7; MOVD R1, R2; MOVD R5, R7; MOVD R9, 40(RSP); CMP R2, R7; BLE l8; MOVD $4, R14; FMOVQ 0(R25), F5
 #line 20 "sample.go"
 	MOVD args+8(FP), R1
 #line 20 "sample.go"
@@ -335,7 +331,7 @@ l6:
 #line 20 "sample.go"
 	WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD 0(R1), R12; MOVD 32(R1), R23; MOVD 32(RSP), R0; CMP $3, R23; CSEL LO, R0, R23, R0
 #line 20 "sample.go"
-	SUB $3, R0, R11; MOVD 24(R1), R9
+	SUB $3, R0, R11; MOVD 24(R1), R8
 l9:
 #line 19 "sample.go"
 	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253403 /* cmgt v3.16b, v0.16b, v5.16b */
@@ -343,9 +339,7 @@ l9:
 	CMP R2, R13; BLS l11
 l12:
 #line 20 "sample.go"
-	VMOV V4.B16, V1.B16; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c03 /* umov w3, v0.s[0] */; CBNZ R3, l15; ADD R2, R12, R0
-#line 20 "sample.go"
-	FMOVS 0(R0), F1; JMP l16
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c03 /* umov w3, v0.s[0] */; CBNZ R3, l15; ADD R2, R12, R0; FMOVS 0(R0), F1; JMP l16
 l15:
 #line 20 "sample.go"
 	ADD R2, R12, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
@@ -360,10 +354,10 @@ l16:
 	CMP R2, R11; BLS l18
 l19:
 #line 20 "sample.go"
-	VMOV V4.B16, V0.B16; CBNZ R3, l22; ADD R2, R9, R0; FMOVS 0(R0), F0; JMP l23
+	CBNZ R3, l22; ADD R2, R8, R0; FMOVS 0(R0), F0; JMP l23
 l22:
 #line 20 "sample.go"
-	ADD R2, R9, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+	ADD R2, R8, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 20 "sample.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 20 "sample.go"
@@ -380,7 +374,7 @@ l23:
 #line 19 "sample.go"
 	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R2, R2; CMP R2, R7; BLE l8
 #line 19 "sample.go"
-	SUB $136, R5, R5; TBZ $63, R5, l9
+	SUB $134, R4, R4; TBZ $63, R4, l9
 #line 19 "sample.go"
 	MOVD args+8(FP), R17
 #line 19 "sample.go"
@@ -388,7 +382,7 @@ l23:
 #line 19 "sample.go"
 	MOVD args+8(FP), R17
 #line 19 "sample.go"
-	MOVD 24(R17), R17; SUB R17, R9
+	MOVD 24(R17), R17; SUB R17, R8
 #line 19 "sample.go"
 	MOVD task+0(FP), R17
 #line 19 "sample.go"
@@ -401,17 +395,17 @@ resume0:
 #line 19 "sample.go"
 	MOVD args+8(FP), R17
 #line 19 "sample.go"
-	MOVD 24(R17), R17; ADD R17, R9
+	MOVD 24(R17), R17; ADD R17, R8
 #line 19 "sample.go"
 	MOVD task+0(FP), R17
 #line 19 "sample.go"
-	MOVD 88(R17), R17; ADD R17, R21; ADD $288, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
+	MOVD 88(R17), R17; ADD R17, R21; ADD $288, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l9
 l8:
 #line 19 "sample.go"
-	MOVD R5, R3; MOVD R2, R1; MOVD R4, R1; CMP R6, R4; BEQ l5
+	MOVD R5, R1; CMP R6, R5; BEQ l5
 l7:
 #line 19 "sample.go"
-	MOVD R3, R2; SUB $31, R10, R5; CMP R1, R5; BLE l24
+	MOVD R4, R2; SUB $31, R10, R5; CMP R1, R5; BLE l24
 #line 20 "sample.go"
 	MOVD args+8(FP), R0
 #line 20 "sample.go"
@@ -440,7 +434,7 @@ l25:
 #line 19 "sample.go"
 	WORD $0x4ea48521 /* add v1.4s, v9.4s, v4.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 19 "sample.go"
-	WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $32, R1, R1; CMP R1, R5; BLE l24; SUB $93, R2, R2; TBZ $63, R2, l25
+	WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $32, R1, R1; CMP R1, R5; BLE l24; SUB $85, R2, R2; TBZ $63, R2, l25
 #line 19 "sample.go"
 	MOVD args+8(FP), R17
 #line 19 "sample.go"
@@ -468,23 +462,21 @@ resume1:
 	MOVD 88(R17), R17; ADD R17, R21; ADD $288, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l25
 l24:
 #line 19 "sample.go"
-	MOVD R2, R3; CMP R10, R1; BGE l26; MOVD R1, R4; MOVD R10, R5; CMP R4, R5; BLE l27; MOVD $4, R11; FMOVQ 0(R25), F5
+	MOVD R2, R4; CMP R10, R1; BGE l26; MOVD R1, R3; MOVD R10, R5; CMP R3, R5; BLE l27; MOVD $4, R11; FMOVQ 0(R25), F5
 #line 20 "sample.go"
 	WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 20 "sample.go"
 	MOVD args+8(FP), R0
 #line 20 "sample.go"
-	MOVD 0(R0), R9; MOVD 24(R0), R7
+	MOVD 0(R0), R8; MOVD 24(R0), R7
 l28:
 #line 19 "sample.go"
-	SUB R4, R5, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253403 /* cmgt v3.16b, v0.16b, v5.16b */
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253403 /* cmgt v3.16b, v0.16b, v5.16b */
 #line 20 "sample.go"
-	VMOV V4.B16, V1.B16; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l29; ADD R4, R9, R0
-#line 20 "sample.go"
-	FMOVS 0(R0), F1; JMP l30
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l29; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l30
 l29:
 #line 20 "sample.go"
-	ADD R4, R9, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
+	ADD R3, R8, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 20 "sample.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 20 "sample.go"
@@ -493,10 +485,10 @@ l29:
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
 l30:
 #line 20 "sample.go"
-	VMOV V4.B16, V0.B16; CBNZ R2, l31; ADD R4, R7, R0; FMOVS 0(R0), F0; JMP l32
+	CBNZ R2, l31; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l32
 l31:
 #line 20 "sample.go"
-	ADD R4, R7, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+	ADD R3, R7, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 20 "sample.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 20 "sample.go"
@@ -511,13 +503,13 @@ l32:
 #line 19 "sample.go"
 	WORD $0x4e61c000 /* smull2 v0.4s, v0.8h, v1.8h */; WORD $0x4ea0bc40 /* addp v0.4s, v2.4s, v0.4s */
 #line 19 "sample.go"
-	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R4, R4; CMP R4, R5; BLE l27
+	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R3, R5; BLE l27
 #line 19 "sample.go"
-	SUB $112, R3, R3; TBZ $63, R3, l28
+	SUB $110, R4, R4; TBZ $63, R4, l28
 #line 19 "sample.go"
 	MOVD args+8(FP), R17
 #line 19 "sample.go"
-	MOVD 0(R17), R17; SUB R17, R9
+	MOVD 0(R17), R17; SUB R17, R8
 #line 19 "sample.go"
 	MOVD args+8(FP), R17
 #line 19 "sample.go"
@@ -530,7 +522,7 @@ resume2:
 #line 19 "sample.go"
 	MOVD args+8(FP), R17
 #line 19 "sample.go"
-	MOVD 0(R17), R17; ADD R17, R9
+	MOVD 0(R17), R17; ADD R17, R8
 #line 19 "sample.go"
 	MOVD args+8(FP), R17
 #line 19 "sample.go"
@@ -538,20 +530,20 @@ resume2:
 #line 19 "sample.go"
 	MOVD task+0(FP), R17
 #line 19 "sample.go"
-	MOVD 88(R17), R17; ADD R17, R21; ADD $288, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l28
+	MOVD 88(R17), R17; ADD R17, R21; ADD $288, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l28
 l27:
 #line 19 "sample.go"
-	MOVD R4, R1; MOVD R10, R1
+	MOVD R10, R1
 l26:
 #line 19 "sample.go"
-	MOVD R6, R4; CMP R6, R10; BLT l6
+	MOVD R6, R5; CMP R6, R10; BLT l6
 l5:
 #line 19 "sample.go"
 	WORD $0x6e0a4140 /* ext v0.16b, v10.16b, v10.16b, #8 */; WORD $0x4ea08540 /* add v0.4s, v10.4s, v0.4s */
 #line 19 "sample.go"
 	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c01 /* umov w1, v0.s[0] */
 #line 19 "sample.go"
-	SUB R20, R8, R0; LSL $2, R0, R0; MOVW R1, (R21)(R0); ADD $1, R8, R8; CMP R8, R19; BLE l3; SUB $468, R3, R3; TBZ $63, R3, l4
+	SUB R20, R9, R0; LSL $2, R0, R0; MOVW R1, (R21)(R0); ADD $1, R9, R9; CMP R9, R19; BLE l3; SUB $456, R4, R4; TBZ $63, R4, l4
 #line 19 "sample.go"
 	MOVD task+0(FP), R17
 #line 19 "sample.go"
@@ -560,7 +552,7 @@ resume3:
 #line 19 "sample.go"
 	MOVD task+0(FP), R17
 #line 19 "sample.go"
-	MOVD 88(R17), R17; ADD R17, R21; ADD $288, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l4
+	MOVD 88(R17), R17; ADD R17, R21; ADD $288, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l4
 l3:
 #line 19 "sample.go"
 	MOVD $0, R0
@@ -601,25 +593,25 @@ l21:
 	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l20; JMP l19
 pause:
 #line 20 "sample.go"
-	ADD $288, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD R24, 56(RSP); MOVD R20, 64(RSP); MOVD R8, 72(RSP); MOVD R19, 80(RSP)
+	ADD $288, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD R24, 56(RSP); MOVD R20, 64(RSP); MOVD R9, 72(RSP); MOVD R19, 80(RSP)
 #line 20 "sample.go"
-	MOVD R15, 88(RSP); MOVD R6, 96(RSP); MOVD R22, 104(RSP); MOVD R10, 112(RSP); FMOVQ F11, 224(RSP); FMOVQ F10, 240(RSP); MOVD R4, 120(RSP)
+	MOVD R15, 88(RSP); MOVD R6, 96(RSP); MOVD R22, 104(RSP); MOVD R10, 112(RSP); FMOVQ F11, 224(RSP); FMOVQ F10, 240(RSP); MOVD R5, 120(RSP)
 #line 20 "sample.go"
 	MOVD R2, 128(RSP); MOVD R7, 136(RSP); MOVD R14, 144(RSP); FMOVQ F5, 256(RSP); MOVD R13, 152(RSP); FMOVQ F4, 272(RSP); MOVD R12, 160(RSP)
 #line 20 "sample.go"
-	MOVD R23, 168(RSP); MOVD R11, 176(RSP); MOVD R9, 184(RSP); MOVD R21, 192(RSP); MOVD R1, 200(RSP); MOVD R5, 208(RSP); MOVD R3, 216(RSP)
+	MOVD R23, 168(RSP); MOVD R11, 176(RSP); MOVD R8, 184(RSP); MOVD R21, 192(RSP); MOVD R1, 200(RSP); MOVD R4, 208(RSP); MOVD R3, 216(RSP)
 #line 20 "sample.go"
 	MOVD task+0(FP), R16
 #line 20 "sample.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $288, RSP, R26
 #line 20 "sample.go"
-	MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD 56(RSP), R24; MOVD 64(RSP), R20; MOVD 72(RSP), R8; MOVD 80(RSP), R19; MOVD 88(RSP), R15
+	MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD 56(RSP), R24; MOVD 64(RSP), R20; MOVD 72(RSP), R9; MOVD 80(RSP), R19; MOVD 88(RSP), R15
 #line 20 "sample.go"
-	MOVD 96(RSP), R6; MOVD 104(RSP), R22; MOVD 112(RSP), R10; FMOVQ 224(RSP), F11; FMOVQ 240(RSP), F10; MOVD 120(RSP), R4; MOVD 128(RSP), R2
+	MOVD 96(RSP), R6; MOVD 104(RSP), R22; MOVD 112(RSP), R10; FMOVQ 224(RSP), F11; FMOVQ 240(RSP), F10; MOVD 120(RSP), R5; MOVD 128(RSP), R2
 #line 20 "sample.go"
 	MOVD 136(RSP), R7; MOVD 144(RSP), R14; FMOVQ 256(RSP), F5; MOVD 152(RSP), R13; FMOVQ 272(RSP), F4; MOVD 160(RSP), R12; MOVD 168(RSP), R23
 #line 20 "sample.go"
-	MOVD 176(RSP), R11; MOVD 184(RSP), R9; MOVD 192(RSP), R21; MOVD 200(RSP), R1; MOVD 208(RSP), R5; MOVD 216(RSP), R3; CMP $0, R16; BEQ resume0
+	MOVD 176(RSP), R11; MOVD 184(RSP), R8; MOVD 192(RSP), R21; MOVD 200(RSP), R1; MOVD 208(RSP), R4; MOVD 216(RSP), R3; CMP $0, R16; BEQ resume0
 #line 20 "sample.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -691,10 +683,10 @@ stop:
 #line 19 "sample.go"
 	RET
 
-DATA volley_PeaksKernel_NEONData<>+0(SB)/8, $0xff800000ff800000
-DATA volley_PeaksKernel_NEONData<>+8(SB)/8, $0xff800000ff800000
-DATA volley_PeaksKernel_NEONData<>+16(SB)/8, $0x7fffffffffffffff
-DATA volley_PeaksKernel_NEONData<>+24(SB)/8, $0x7fffffffffffffff
+DATA volley_PeaksKernel_NEONData<>+0(SB)/8, $0x7fffffffffffffff
+DATA volley_PeaksKernel_NEONData<>+8(SB)/8, $0x7fffffffffffffff
+DATA volley_PeaksKernel_NEONData<>+16(SB)/8, $0xff800000ff800000
+DATA volley_PeaksKernel_NEONData<>+24(SB)/8, $0xff800000ff800000
 DATA volley_PeaksKernel_NEONData<>+32(SB)/8, $0x100000000
 DATA volley_PeaksKernel_NEONData<>+40(SB)/8, $0x300000002
 DATA volley_PeaksKernel_NEONData<>+48(SB)/8, $0x0
@@ -724,7 +716,7 @@ TEXT ·volley_PeaksKernel_NEON(SB), 0, $2584-24
 #line 26 "sample.go"
 	MOVD 8(R0), R0; MOVD R0, 64(RSP); MOVD 32(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R0; MOVD $1073741824, R24; CMP R24, R0; CSET LS, R0
 #line 26 "sample.go"
-	MOVD R0, 56(RSP); MOVD $-576460752303423488, R23; MOVD $576460752303423488, R22; MOVD 88(R2), R21
+	MOVD R0, 56(RSP); MOVD $-576460752303423488, R23; MOVD $576460752303423488, R22; FMOVQ 0(R25), F0; FMOVQ F0, 304(RSP); MOVD 88(R2), R21
 l4:
 #line 26 "sample.go"
 	MOVD 32(RSP), R0; MUL R10, R0, R0; NEG R0, R1; MOVD 64(RSP), R0; ADD R1, R0, R2; MOVD $536870912, R0; ADD R0, R10, R0; CMP R24, R0
@@ -733,64 +725,64 @@ l4:
 #line 26 "sample.go"
 	CSEL LT, R0, R19, R0; CMP R1, R11; CSEL LT, R11, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R11, R4; CMP R1, R0
 #line 26 "sample.go"
-	CSEL LT, R1, R11, R12; FMOVQ 0(R25), F0; VMOV V0.B16, V24.B16; FMOVQ 0(R25), F0; VMOV V0.B16, V25.B16; FMOVQ 16(R25), F0; VMOV V0.B16, V31.B16
+	CSEL LT, R1, R11, R12; FMOVQ 16(R25), F0; VMOV V0.B16, V24.B16; FMOVQ 16(R25), F0; VMOV V0.B16, V25.B16; FMOVQ 304(RSP), F31
 #line 26 "sample.go"
-	FMOVQ 16(R25), F0; VMOV V0.B16, V30.B16; FMOVQ 16(R25), F0; FMOVQ F0, 272(RSP); FMOVQ 16(R25), F0; FMOVQ F0, 288(RSP); MOVD R19, R1
+	FMOVQ 304(RSP), F30; FMOVQ 304(RSP), F0; FMOVQ F0, 272(RSP); FMOVQ 304(RSP), F0; FMOVQ F0, 288(RSP); MOVD R19, R1
 l6:
 #line 26 "sample.go"
-	CMP R4, R1; BGE l7; MOVD R1, R3; MOVD R4, R6; MOVD R10, 80(RSP); CMP R3, R6; BLE l8; MOVD $4, R15; FMOVQ 32(R25), F16
+	CMP R4, R1; BGE l7; MOVD R1, R3; MOVD R4, R6; MOVD R10, 80(RSP); CMP R3, R6; BLE l8; MOVD $4, R15; FMOVQ 32(R25), F15
 #line 27 "sample.go"
 	MOVD task+0(FP), R1
 #line 27 "sample.go"
-	MOVD 40(R1), R20; MOVD 80(RSP), R0; MUL R0, R20, R14; FMOVQ 48(R25), F15; FMOVQ 64(R25), F14
+	MOVD 40(R1), R20; MOVD 80(RSP), R0; MUL R0, R20, R14; FMOVQ 48(R25), F14; FMOVQ 64(R25), F13
 #line 27 "sample.go"
-	MOVD args+8(FP), R7
+	MOVD args+8(FP), R2
 #line 27 "sample.go"
-	MOVD 8(R7), R0; MOVD R0, 72(RSP); MOVD $3, R2; MOVD 72(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R13
+	MOVD 8(R2), R0; MOVD R0, 72(RSP); MOVD $3, R7; MOVD 72(RSP), R0; CMP $3, R0; CSEL LO, R7, R0, R0; SUB $3, R0, R13; MOVD 0(R2), R0
 #line 27 "sample.go"
-	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD 0(R7), R0; ADD R14<<2, R0, R9
+	ADD R14<<2, R0, R9
 #line 26 "sample.go"
 	MOVD 64(R1), R0; NEG R0, R8; MOVD 72(R1), R2; MOVD 80(RSP), R0; SUB R2, R0, R7; MOVD 32(R1), R2; MOVD 80(R1), R0; SUB R0, R2, R2
 #line 26 "sample.go"
-	MOVD 48(R1), R0; MUL R0, R2, R0; ADD R0, R7, R0; MUL R0, R20, R7; FMOVQ 0(R25), F12; FMOVQ 16(R25), F11
+	MOVD 48(R1), R0; MUL R0, R2, R0; ADD R0, R7, R0; MUL R0, R20, R7; FMOVQ 16(R25), F12; FMOVQ 0(R25), F11
 l9:
 #line 26 "sample.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb03401 /* cmgt v1.4s, v0.4s, v16.4s */
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf3401 /* cmgt v1.4s, v0.4s, v15.4s */
 #line 27 "sample.go"
 	ADD R3, R14, R2; CMP R2, R13; BLS l11
 l12:
 #line 27 "sample.go"
-	VMOV V13.B16, V4.B16; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "sample.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l15; ADD R3<<2, R9, R0; FMOVQ 0(R0), F4; JMP l16
+	CBNZ R0, l15; ADD R3<<2, R9, R0; FMOVQ 0(R0), F5; JMP l16
 l15:
 #line 27 "sample.go"
-	ADD R3<<2, R9, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
+	ADD R3<<2, R9, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
 #line 27 "sample.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */
 #line 27 "sample.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
 #line 27 "sample.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
 l16:
 #line 26 "sample.go"
-	ADD R3, R8, R0; ADD R0, R7, R0; WORD $0x6ee11d84 /* bif v4.16b, v12.16b, v1.16b */; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	ADD R3, R8, R0; ADD R0, R7, R0; WORD $0x6ee11d85 /* bif v5.16b, v12.16b, v1.16b */; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 26 "sample.go"
-	WORD $0x4eef8409 /* add v9.2d, v0.2d, v15.2d */; WORD $0x4eee840a /* add v10.2d, v0.2d, v14.2d */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
+	WORD $0x4eee8409 /* add v9.2d, v0.2d, v14.2d */; WORD $0x4eed840a /* add v10.2d, v0.2d, v13.2d */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
 #line 26 "sample.go"
 	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x6ee01d69 /* bif v9.16b, v11.16b, v0.16b */
 #line 26 "sample.go"
-	WORD $0x6ee11d6a /* bif v10.16b, v11.16b, v1.16b */; WORD $0x6eb8e482 /* fcmgt v2.4s, v4.4s, v24.4s */
+	WORD $0x6ee11d6a /* bif v10.16b, v11.16b, v1.16b */; WORD $0x6eb8e4a2 /* fcmgt v2.4s, v5.4s, v24.4s */
 #line 26 "sample.go"
 	WORD $0x4ee937e6 /* cmgt v6.2d, v31.2d, v9.2d */; WORD $0x4eea37c7 /* cmgt v7.2d, v30.2d, v10.2d */
 #line 26 "sample.go"
-	WORD $0x4e38e480 /* fcmeq v0.4s, v4.4s, v24.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+	WORD $0x4e38e4a0 /* fcmeq v0.4s, v5.4s, v24.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
 #line 26 "sample.go"
-	WORD $0x4e211cc3 /* and v3.16b, v6.16b, v1.16b */; WORD $0x4e201ce5 /* and v5.16b, v7.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
+	WORD $0x4e211cc3 /* and v3.16b, v6.16b, v1.16b */; WORD $0x4e201ce4 /* and v4.16b, v7.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
 #line 26 "sample.go"
 	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea31c08 /* orr v8.16b, v0.16b, v3.16b */
 #line 26 "sample.go"
-	WORD $0x4ea51c25 /* orr v5.16b, v1.16b, v5.16b */; WORD $0x4e24e480 /* fcmeq v0.4s, v4.4s, v4.4s */; WORD $0x6e205801 /* mvn v1.16b, v0.16b */
+	WORD $0x4ea41c24 /* orr v4.16b, v1.16b, v4.16b */; WORD $0x4e25e4a0 /* fcmeq v0.4s, v5.4s, v5.4s */; WORD $0x6e205801 /* mvn v1.16b, v0.16b */
 #line 26 "sample.go"
 	WORD $0x4e38e700 /* fcmeq v0.4s, v24.4s, v24.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
 #line 26 "sample.go"
@@ -800,9 +792,9 @@ l16:
 #line 26 "sample.go"
 	WORD $0x4e231c21 /* and v1.16b, v1.16b, v3.16b */; WORD $0x4ea01d00 /* orr v0.16b, v8.16b, v0.16b */
 #line 26 "sample.go"
-	WORD $0x4ea11ca1 /* orr v1.16b, v5.16b, v1.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; VMOV V24.B16, V3.B16
+	WORD $0x4ea11c81 /* orr v1.16b, v4.16b, v1.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; VMOV V24.B16, V3.B16
 #line 26 "sample.go"
-	WORD $0x6ea21c83 /* bit v3.16b, v4.16b, v2.16b */; VMOV V31.B16, V2.B16; WORD $0x6ea01d22 /* bit v2.16b, v9.16b, v0.16b */
+	WORD $0x6ea21ca3 /* bit v3.16b, v5.16b, v2.16b */; VMOV V31.B16, V2.B16; WORD $0x6ea01d22 /* bit v2.16b, v9.16b, v0.16b */
 #line 26 "sample.go"
 	VMOV V30.B16, V0.B16; WORD $0x6ea11d40 /* bit v0.16b, v10.16b, v1.16b */; VMOV V25.B16, V24.B16; VMOV V3.B16, V25.B16; FMOVQ 272(RSP), F31
 #line 26 "sample.go"
@@ -826,7 +818,7 @@ resume0:
 	MOVD 88(R17), R17; ADD R17, R21; ADD $528, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
 l8:
 #line 26 "sample.go"
-	MOVD R3, R1; MOVD R4, R1; CMP R11, R4; BEQ l5
+	MOVD R4, R1; CMP R11, R4; BEQ l5
 l7:
 #line 26 "sample.go"
 	MOVD R5, R2; SUB $7, R12, R0; MOVD R0, R7; MOVD R10, R8; CMP R1, R7; BLE l17
@@ -922,11 +914,11 @@ resume1:
 	MOVD 88(R17), R17; ADD R17, R21; ADD $528, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l18
 l17:
 #line 26 "sample.go"
-	MOVD R2, R5; CMP R12, R1; BGE l19; MOVD R1, R2; MOVD R12, R3; MOVD R10, R9; CMP R2, R3; BLE l20; MOVD $4, R8; FMOVQ 32(R25), F16
+	MOVD R2, R5; CMP R12, R1; BGE l19; MOVD R1, R2; MOVD R12, R3; MOVD R10, R9; CMP R2, R3; BLE l20; MOVD $4, R8; FMOVQ 32(R25), F15
 #line 27 "sample.go"
 	MOVD task+0(FP), R0
 #line 27 "sample.go"
-	MOVD 40(R0), R13; MUL R9, R13, R4; WORD $0x4f00e40f /* movi v15.16b, #0 */
+	MOVD 40(R0), R13; MUL R9, R13, R4
 #line 27 "sample.go"
 	MOVD args+8(FP), R1
 #line 27 "sample.go"
@@ -934,42 +926,42 @@ l17:
 #line 26 "sample.go"
 	MOVD 64(R0), R1; NEG R1, R6; MOVD 72(R0), R1; SUB R1, R9, R9; MOVD 32(R0), R4; MOVD 80(R0), R1; SUB R1, R4, R1; MOVD 48(R0), R0
 #line 26 "sample.go"
-	MUL R0, R1, R0; ADD R0, R9, R0; MUL R0, R13, R4; FMOVQ 0(R25), F14; FMOVQ 48(R25), F13; FMOVQ 64(R25), F12; FMOVQ 16(R25), F11
+	MUL R0, R1, R0; ADD R0, R9, R0; MUL R0, R13, R4; FMOVQ 16(R25), F14; FMOVQ 48(R25), F13; FMOVQ 64(R25), F12; FMOVQ 0(R25), F11
 l21:
 #line 26 "sample.go"
-	SUB R2, R3, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb03401 /* cmgt v1.4s, v0.4s, v16.4s */
+	SUB R2, R3, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf3401 /* cmgt v1.4s, v0.4s, v15.4s */
 #line 27 "sample.go"
-	VMOV V15.B16, V4.B16; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "sample.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l22; ADD R2<<2, R7, R0; FMOVQ 0(R0), F4; JMP l23
+	CBNZ R0, l22; ADD R2<<2, R7, R0; FMOVQ 0(R0), F5; JMP l23
 l22:
 #line 27 "sample.go"
-	ADD R2<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
+	ADD R2<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
 #line 27 "sample.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */
 #line 27 "sample.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
 #line 27 "sample.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
 l23:
 #line 26 "sample.go"
-	ADD R2, R6, R0; ADD R0, R4, R0; WORD $0x6ee11dc4 /* bif v4.16b, v14.16b, v1.16b */; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	ADD R2, R6, R0; ADD R0, R4, R0; WORD $0x6ee11dc5 /* bif v5.16b, v14.16b, v1.16b */; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 26 "sample.go"
 	WORD $0x4eed8409 /* add v9.2d, v0.2d, v13.2d */; WORD $0x4eec840a /* add v10.2d, v0.2d, v12.2d */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
 #line 26 "sample.go"
 	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x6ee01d69 /* bif v9.16b, v11.16b, v0.16b */
 #line 26 "sample.go"
-	WORD $0x6ee11d6a /* bif v10.16b, v11.16b, v1.16b */; WORD $0x6eb8e482 /* fcmgt v2.4s, v4.4s, v24.4s */
+	WORD $0x6ee11d6a /* bif v10.16b, v11.16b, v1.16b */; WORD $0x6eb8e4a2 /* fcmgt v2.4s, v5.4s, v24.4s */
 #line 26 "sample.go"
 	WORD $0x4ee937e6 /* cmgt v6.2d, v31.2d, v9.2d */; WORD $0x4eea37c7 /* cmgt v7.2d, v30.2d, v10.2d */
 #line 26 "sample.go"
-	WORD $0x4e38e480 /* fcmeq v0.4s, v4.4s, v24.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+	WORD $0x4e38e4a0 /* fcmeq v0.4s, v5.4s, v24.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
 #line 26 "sample.go"
-	WORD $0x4e211cc3 /* and v3.16b, v6.16b, v1.16b */; WORD $0x4e201ce5 /* and v5.16b, v7.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
+	WORD $0x4e211cc3 /* and v3.16b, v6.16b, v1.16b */; WORD $0x4e201ce4 /* and v4.16b, v7.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
 #line 26 "sample.go"
 	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea31c08 /* orr v8.16b, v0.16b, v3.16b */
 #line 26 "sample.go"
-	WORD $0x4ea51c25 /* orr v5.16b, v1.16b, v5.16b */; WORD $0x4e24e480 /* fcmeq v0.4s, v4.4s, v4.4s */; WORD $0x6e205801 /* mvn v1.16b, v0.16b */
+	WORD $0x4ea41c24 /* orr v4.16b, v1.16b, v4.16b */; WORD $0x4e25e4a0 /* fcmeq v0.4s, v5.4s, v5.4s */; WORD $0x6e205801 /* mvn v1.16b, v0.16b */
 #line 26 "sample.go"
 	WORD $0x4e38e700 /* fcmeq v0.4s, v24.4s, v24.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
 #line 26 "sample.go"
@@ -979,9 +971,9 @@ l23:
 #line 26 "sample.go"
 	WORD $0x4e231c21 /* and v1.16b, v1.16b, v3.16b */; WORD $0x4ea01d00 /* orr v0.16b, v8.16b, v0.16b */
 #line 26 "sample.go"
-	WORD $0x4ea11ca1 /* orr v1.16b, v5.16b, v1.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; VMOV V24.B16, V3.B16
+	WORD $0x4ea11c81 /* orr v1.16b, v4.16b, v1.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; VMOV V24.B16, V3.B16
 #line 26 "sample.go"
-	WORD $0x6ea21c83 /* bit v3.16b, v4.16b, v2.16b */; VMOV V31.B16, V2.B16; WORD $0x6ea01d22 /* bit v2.16b, v9.16b, v0.16b */
+	WORD $0x6ea21ca3 /* bit v3.16b, v5.16b, v2.16b */; VMOV V31.B16, V2.B16; WORD $0x6ea01d22 /* bit v2.16b, v9.16b, v0.16b */
 #line 26 "sample.go"
 	VMOV V30.B16, V0.B16; WORD $0x6ea11d40 /* bit v0.16b, v10.16b, v1.16b */; VMOV V25.B16, V24.B16; VMOV V3.B16, V25.B16; FMOVQ 272(RSP), F31
 #line 26 "sample.go"
@@ -1005,7 +997,7 @@ resume2:
 	MOVD 88(R17), R17; ADD R17, R21; ADD $528, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l21
 l20:
 #line 26 "sample.go"
-	MOVD R2, R1; MOVD R12, R1
+	MOVD R12, R1
 l19:
 #line 26 "sample.go"
 	MOVD R11, R4; CMP R11, R12; BLT l6
@@ -1136,13 +1128,13 @@ pause:
 #line 27 "sample.go"
 	MOVD R24, 128(RSP); MOVD R23, 136(RSP); MOVD R22, 144(RSP); MOVD R12, 152(RSP); MOVD R4, 160(RSP); MOVD R3, 168(RSP); MOVD R6, 176(RSP)
 #line 27 "sample.go"
-	MOVD R15, 184(RSP); FMOVQ F16, 304(RSP); MOVD R14, 192(RSP); FMOVQ F15, 320(RSP); FMOVQ F14, 336(RSP); MOVD R13, 200(RSP); FMOVQ F13, 352(RSP)
+	MOVD R15, 184(RSP); FMOVQ F15, 320(RSP); MOVD R14, 192(RSP); FMOVQ F14, 336(RSP); FMOVQ F13, 352(RSP); MOVD R13, 200(RSP); MOVD R9, 208(RSP)
 #line 27 "sample.go"
-	MOVD R9, 208(RSP); MOVD R8, 216(RSP); MOVD R7, 224(RSP); FMOVQ F12, 368(RSP); FMOVQ F11, 384(RSP); FMOVQ F25, 400(RSP); FMOVQ F31, 416(RSP)
+	MOVD R8, 216(RSP); MOVD R7, 224(RSP); FMOVQ F12, 368(RSP); FMOVQ F11, 384(RSP); FMOVQ F25, 400(RSP); FMOVQ F31, 416(RSP); FMOVQ F30, 432(RSP)
 #line 27 "sample.go"
-	FMOVQ F30, 432(RSP); FMOVQ F24, 448(RSP); MOVD R21, 232(RSP); MOVD R1, 240(RSP); MOVD R5, 248(RSP); FMOVQ F29, 464(RSP); FMOVQ F28, 480(RSP)
+	FMOVQ F24, 448(RSP); MOVD R21, 232(RSP); MOVD R1, 240(RSP); MOVD R5, 248(RSP); FMOVQ F29, 464(RSP); FMOVQ F28, 480(RSP); FMOVQ F27, 496(RSP)
 #line 27 "sample.go"
-	FMOVQ F27, 496(RSP); FMOVQ F26, 512(RSP); MOVD R2, 256(RSP)
+	FMOVQ F26, 512(RSP); MOVD R2, 256(RSP)
 #line 27 "sample.go"
 	MOVD task+0(FP), R16
 #line 27 "sample.go"
@@ -1152,9 +1144,9 @@ pause:
 #line 27 "sample.go"
 	MOVD 136(RSP), R23; MOVD 144(RSP), R22; MOVD 152(RSP), R12; MOVD 160(RSP), R4; MOVD 168(RSP), R3; MOVD 176(RSP), R6; MOVD 184(RSP), R15
 #line 27 "sample.go"
-	FMOVQ 304(RSP), F16; MOVD 192(RSP), R14; FMOVQ 320(RSP), F15; FMOVQ 336(RSP), F14; MOVD 200(RSP), R13; FMOVQ 352(RSP), F13; MOVD 208(RSP), R9
+	FMOVQ 320(RSP), F15; MOVD 192(RSP), R14; FMOVQ 336(RSP), F14; FMOVQ 352(RSP), F13; MOVD 200(RSP), R13; MOVD 208(RSP), R9; MOVD 216(RSP), R8
 #line 27 "sample.go"
-	MOVD 216(RSP), R8; MOVD 224(RSP), R7; FMOVQ 368(RSP), F12; FMOVQ 384(RSP), F11; FMOVQ 400(RSP), F25; FMOVQ 416(RSP), F31; FMOVQ 432(RSP), F30
+	MOVD 224(RSP), R7; FMOVQ 368(RSP), F12; FMOVQ 384(RSP), F11; FMOVQ 400(RSP), F25; FMOVQ 416(RSP), F31; FMOVQ 432(RSP), F30
 #line 27 "sample.go"
 	FMOVQ 448(RSP), F24; MOVD 232(RSP), R21; MOVD 240(RSP), R1; MOVD 248(RSP), R5; FMOVQ 464(RSP), F29; FMOVQ 480(RSP), F28; FMOVQ 496(RSP), F27
 #line 27 "sample.go"

@@ -129,7 +129,7 @@ func (s *summariser) checks() {
 	inFast := map[uint64]bool{}
 	add := func(t *table, n *ir.Node) {
 		site := s.Kernel.Sites[n.Imm]
-		message, _, _ := strings.Cut(site.Format, " [") // the operands of a bad index
+		message, _, _ := strings.Cut(strings.TrimPrefix(site.Format, "runtime error: "), " [") // the operands of a bad index
 		t.add(s.requirement(n.Args[0]), place(s.source, site.Pos), strconv.Quote(message))
 	}
 	ir.Walk(s.Fast.Body, func(n *ir.Node) {

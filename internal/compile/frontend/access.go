@@ -49,6 +49,10 @@ func (l *lowerer) writeTargets(p place, result *shape, write func(targets) value
 		if reason := ts[0].region.frozen; reason != "" {
 			return l.refuseValue(result, "%s", reason)
 		}
+		if r := ts[0].region; r.kind == foreignRegion {
+			l.refuseForeign(r)
+			return l.zero(result)
+		}
 		l.noteWrite(ts[0].region)
 		return write(ts)
 	})
@@ -56,7 +60,13 @@ func (l *lowerer) writeTargets(p place, result *shape, write func(targets) value
 
 // loadFrom reads p, which is one of some targets in one region.
 func (l *lowerer) loadFrom(ts targets, p place) value {
-	if r := ts[0].region; r.kind == bufferRegion {
+	switch r := ts[0].region; {
+	case r.kind == foreignRegion:
+		l.refuseForeign(r)
+		return l.zero(p.shape)
+	case r.kind == bufferRegion && !p.shape.plain && p.shape.kind == structKind:
+		return l.loadMixed(ts, p)
+	case r.kind == bufferRegion:
 		if !l.fitsBuffer(r, p.shape) || r.source() == l.zeros {
 			return l.zero(p.shape)
 		}
@@ -71,6 +81,33 @@ func (l *lowerer) loadFrom(ts targets, p place) value {
 	v := l.contents(ts[0], p.shape)
 	for _, t := range ts[1:] {
 		v = l.choose(l.isAt(p, t), l.contents(t, p.shape), v)
+	}
+	return v
+}
+
+// loadMixed reads, from a buffer, what holds more than numbers. A kernel may
+// carry the references in it along, but not follow them.
+func (l *lowerer) loadMixed(ts targets, p place) (v value) {
+	r, s := ts[0].region, p.shape
+	switch {
+	case s.count == 0:
+	case s.plain:
+		v = l.loadFrom(ts, p)
+	case s.kind == structKind || s.kind == arrayKind:
+		p.selector.targets = ts
+		for i := range s.parts() {
+			v = append(v, l.loadMixed(ts, l.part(p, i))...)
+		}
+	default:
+		if r.beyond == nil {
+			r.beyond = l.newRegion(foreignRegion, "a reference in an element of "+r.name)
+		}
+		v = l.zero(s)
+		v[selectorCell] = l.selectorOf(r.beyond)
+		for i := lenCell; i < len(v); i++ {
+			word := cell{ir.I64, (i - offsetCell) * ir.I64.Size()}
+			v[i].node = l.Load(word.typ, l.bufferOf(r), l.cellIndex(r, p, word))
+		}
 	}
 	return v
 }

@@ -127,9 +127,12 @@ func (l *lowerer) bindPart(part argPart, s *shape) value {
 		v = append(l.newScalar(part.inner(".real", 0, 0), s.scalar), l.newScalar(part.inner(".imag", 1, s.size/2), s.scalar)...)
 	case s.kind == structKind:
 		for i, f := range s.fields {
-			if f.name == "_" {
+			switch {
+			case f.name == "_":
 				v = append(v, l.zero(f.shape)...)
-			} else {
+			case f.embedded && f.shape.kind == structKind:
+				v = append(v, l.bindPart(part.inner("", i, f.offset), f.shape)...)
+			default:
 				v = append(v, l.bindPart(part.inner("."+f.name, i, f.offset), f.shape)...)
 			}
 		}

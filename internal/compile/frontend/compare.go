@@ -99,7 +99,7 @@ func mayAlias(xs, ys targets) bool {
 	isOutside := func(r *region) bool { return r.kind != nilRegion && r.kind != variableRegion && r.space == ir.Global }
 	return xs.include(func(x *region) bool {
 		return ys.include(func(y *region) bool {
-			return x != y && (isOutside(x) && isOutside(y) || x.kind == foreignRegion || y.kind == foreignRegion)
+			return x != y && isOutside(x) && isOutside(y) || x.kind == foreignRegion || y.kind == foreignRegion
 		})
 	})
 }

@@ -64,8 +64,13 @@ func signed(op ir.Op, unsigned bool) ir.Op {
 	return op
 }
 
-// check emits a Check with a site of its own, which it returns.
+// check is panicUnless for one of Go's run-time errors.
 func (l *lowerer) check(ok *ir.Node, format string, operands ...*ir.Node) *ir.Site {
+	return l.panicUnless(ok, "runtime error: "+format, operands...)
+}
+
+// panicUnless emits a Check with a site of its own, which it returns.
+func (l *lowerer) panicUnless(ok *ir.Node, format string, operands ...*ir.Node) *ir.Site {
 	k := l.kernel.IR
 	k.Sites = append(k.Sites, ir.Site{Pos: l.Pos, Format: format, Operands: len(operands)})
 	l.Check(len(k.Sites)-1, ok, operands...)

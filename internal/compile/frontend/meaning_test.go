@@ -89,7 +89,7 @@ func compareTrial(t *testing.T, k *frontend.Kernel, fn reflect.Value, seed uint6
 func callGo(fn reflect.Value, item volley.Item, args []reflect.Value) (message string) {
 	defer func() {
 		if failure := recover(); failure != nil {
-			message = strings.TrimPrefix(fmt.Sprint(failure), "runtime error: ")
+			message = fmt.Sprint(failure)
 		}
 	}()
 	fn.Call(append([]reflect.Value{reflect.ValueOf(item)}, args...))

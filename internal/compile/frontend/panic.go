@@ -35,7 +35,7 @@ func (l *lowerer) panicStmt(call *ast.CallExpr) {
 			operands[i] = l.index(e)
 		}
 		l.moveTo(call.Pos())
-		l.check(l.Bool(false), m.format, operands...).Unsigned = len(operands) > 0 && l.shapeAt(m.operands[0]).unsigned
+		l.panicUnless(l.Bool(false), m.format, operands...).Unsigned = len(operands) > 0 && l.shapeAt(m.operands[0]).unsigned
 	} else if l.shapeAt(arg).kind != stringKind || !l.panicWithChosenText(arg) {
 		l.moveTo(call.Pos())
 		l.refuse("a kernel cannot build this panic's message; use a constant string, or fmt.Sprintf with at most two %%d")
@@ -56,9 +56,9 @@ func (l *lowerer) panicWithChosenText(e ast.Expr) bool {
 			return false
 		}
 		isWhole := l.Op(ir.And, l.names(text[selectorCell].node, r), l.Op(ir.Eq, text[lenCell].node, l.int(len(r.text))))
-		l.check(l.Op(ir.Not, isWhole), escapeFormat(r.text))
+		l.panicUnless(l.Op(ir.Not, isWhole), escapeFormat(r.text))
 	}
-	l.check(l.Bool(false), "panic with an empty string, or with part of one")
+	l.panicUnless(l.Bool(false), "panic with an empty string, or with part of one")
 	return true
 }
 

@@ -72,6 +72,7 @@ type region struct {
 	// A Global box lies start bytes into a field of the argument block.
 	field, start int
 	lender       *region // what a box stands for, while it is not written
+	beyond       *region // whatever the references in its elements refer to
 	written      bool
 	address      *ir.Node // of a slice's first element, once that is asked
 	origin       *Arg     // the slice argument that a buffer is, if it is all of one

@@ -58,6 +58,7 @@ type shape struct {
 // A field is a part of a struct, a tuple or an array.
 type field struct {
 	name         string
+	embedded     bool
 	shape        *shape
 	cell, offset int // where it starts
 }
@@ -138,7 +139,7 @@ func (s *shape) setBasic(t *types.Basic) {
 func (l *lowerer) setFields(s *shape, variables []*types.Var) {
 	s.kind, s.plain = structKind, true
 	for _, v := range variables {
-		f := field{name: v.Name(), shape: l.shapeOf(v.Type()), cell: s.count}
+		f := field{name: v.Name(), embedded: v.Embedded(), shape: l.shapeOf(v.Type()), cell: s.count}
 		s.fields = append(s.fields, f)
 		s.count += min(f.shape.count, maxCells+1)
 		s.numbers += min(f.shape.numbers, maxCells+1)

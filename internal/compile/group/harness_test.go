@@ -101,9 +101,10 @@ func runItems(t *testing.T, k *ir.Kernel) []byte {
 		for _, l := range box(3, 2, 2) {
 			m := machine(k, buffers, [3]int64{origin[0] + 3*g[0] + l[0], origin[1] + 2*g[1] + l[1], l[2]})
 			for i, b := range k.Buffers {
-				if b.Space == ir.Local {
+				switch b.Space {
+				case ir.Local:
 					clear(buffers[i].Bytes)
-				} else if b.Space == ir.Private {
+				case ir.Private:
 					m.Buffers[i].Bytes = slices.Clone(buffers[i].Bytes)
 				}
 			}

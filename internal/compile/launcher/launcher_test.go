@@ -130,7 +130,7 @@ func TestAnArrayThatShrankIsNotOverrun(t *testing.T) {
 	m.write("edited/main.go", strings.Replace(m.read("edited/main.go"), "[300]", "[50]", 1))
 	// Under -trimpath the source cannot be found, which leaves only the layout to check.
 	m.expect("go run -trimpath ./edited", false, "stale: the layout of its arguments",
-		"panic: volley: kernel count: example.com/user/edited/main.go:19: item (50, 0, 0): index out of range [50] with length 50")
+		"panic: volley: kernel count: example.com/user/edited/main.go:19: item (50, 0, 0): runtime error: index out of range [50] with length 50")
 }
 
 func TestTheRaceDetectorSeesRacesButNotAccumulations(t *testing.T) {

@@ -381,3 +381,21 @@ func corners[T integer](it volley.Item, v vector, _ int, a T, text string, wide 
 	}
 	return a
 }
+
+type named struct {
+	flag   bool
+	name   string
+	weight int32
+	inner  struct{ marks [2][]int16 }
+}
+
+//volley:kernel
+func namedElements(it volley.Item, all []named, out []int) {
+	for _, element := range all {
+		if element.flag {
+			out[0] += int(element.weight) + len(element.name)
+		}
+	}
+	one := all[it.X]
+	out[1], out[2] = len(one.inner.marks[1]), cap(one.inner.marks[0])
+}

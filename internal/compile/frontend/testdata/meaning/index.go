@@ -34,6 +34,7 @@ var Functions = map[string]any{
 	"largeArguments":       largeArguments,
 	"largeLiterals":        largeLiterals,
 	"atomics":              atomics,
+	"namedElements":        namedElements,
 	"copies":               copies,
 	"pointers":             pointers,
 	"functions":            functions,

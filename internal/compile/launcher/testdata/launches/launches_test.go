@@ -115,7 +115,7 @@ func TestCall(t *testing.T) {
 		}
 		want := volley.Fault{
 			Kernel: "saxpy", File: "example.com/user/launches/kernels.go", Line: 7,
-			Item: volley.Index{X: 3}, Message: "index out of range [3] with length 3",
+			Item: volley.Index{X: 3}, Message: "runtime error: index out of range [3] with length 3",
 		}
 		err := panicOf(func() { saxpyKernel.Call(4, 2, x, make([]float32, 4)) })
 		if fault, ok := errors.AsType[*volley.Fault](err); !ok || *fault != want {

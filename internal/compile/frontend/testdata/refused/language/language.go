@@ -203,6 +203,26 @@ func largeField(it volley.Item, p *struct{ table [500]int }) {
 	p.table[it.X] = 1 // want `cannot write through the pointer p`
 }
 
+type labelled struct {
+	label string
+	marks []int
+	next  *int
+}
+
+//volley:kernel
+func references(it volley.Item, all []labelled, x []int) {
+	a, b := all[0], all[1]
+	x[0] = int(a.label[0])  // want `cannot use a reference in an element of all`
+	a.marks[0] = 1          // want `cannot use a reference in an element of all`
+	x[1] = *a.next          // want `cannot use a reference in an element of all`
+	if a.label == b.label { // want `cannot use a reference in an element of all`
+		all[2] = a // want `only numbers and bools in the elements of all`
+	}
+	if a.next == b.next { // want `cannot compare pointers`
+		return
+	}
+}
+
 const broken = missing + 1 // want `undefined: missing`
 
 func helper() int {
