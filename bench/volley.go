@@ -46,6 +46,12 @@ func (l launches) LinReg(x, y, totals []float64) workload.Run {
 	}
 }
 
+func (l launches) BlackScholes(spot, strike, years, call, put []float32) workload.Run {
+	return func() error {
+		return kernels.BlackScholesKernel.Run(l.ctx, l.over(len(spot)), spot, strike, years, call, put)
+	}
+}
+
 func (l launches) Mandelbrot(n int, out []int32) workload.Run {
 	return func() error { return kernels.MandelbrotKernel.Run(l.ctx, l.over(n, n), n, out) }
 }
@@ -56,6 +62,10 @@ func (l launches) NBody(x, y, z, mass, out []float32) workload.Run {
 
 func (l launches) MatMul(n int, a, b, out []float32) workload.Run {
 	return func() error { return kernels.MatMulKernel.Run(l.ctx, l.over(n, n), n, a, b, out) }
+}
+
+func (l launches) MatMulTiled(n int, a, b, out []float32) workload.Run {
+	return func() error { return kernels.MatMulTiledKernel.Run(l.ctx, l.over(n, n), n, a, b, out) }
 }
 
 func (l launches) HeatStep(n int, u, next []float32) workload.Run {

@@ -17,6 +17,162 @@ const _ = launch.Version1
 // volley_pause is called now and then by running assembly.
 func volley_pause(task *launch.Task) bool { return launch.Pause(task) }
 
+// BlackScholesKernel launches the kernel BlackScholes.
+var BlackScholesKernel BlackScholesLauncher
+
+// BlackScholesLauncher is the type of BlackScholesKernel.
+type BlackScholesLauncher struct{}
+
+// Run runs BlackScholes for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (BlackScholesLauncher) Run(ctx context.Context, r volley.Range, spot []float32, strike []float32, years []float32, call []float32, put []float32) error {
+	kernel := &volley_BlackScholesKernel
+	var args volley_BlackScholesKernel_args
+	args.spot = spot
+	args.strike = strike
+	args.years = years
+	args.call = call
+	args.put = put
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs BlackScholes for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (BlackScholesLauncher) Call(n int, spot []float32, strike []float32, years []float32, call []float32, put []float32) {
+	kernel := &volley_BlackScholesKernel
+	var args volley_BlackScholesKernel_args
+	args.spot = spot
+	args.strike = strike
+	args.years = years
+	args.call = call
+	args.put = put
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 72, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 96, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_BlackScholesKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_BlackScholesKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_BlackScholesKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		BlackScholes(volley.Item{}, args.spot, args.strike, args.years, args.call, args.put)
+	}
+	kernel.Call(n, &args)
+}
+
+type volley_BlackScholesKernel_args struct {
+	spot   []float32
+	strike []float32
+	years  []float32
+	call   []float32
+	put    []float32
+}
+
+var volley_BlackScholesKernel = launch.Kernel[volley_BlackScholesKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_BlackScholesKernel_args) launch.None {
+		BlackScholes(it, args.spot, args.strike, args.years, args.call, args.put)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_BlackScholesKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_BlackScholesKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5692},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_BlackScholesKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2454},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_BlackScholesKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 10847},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "BlackScholes",
+		Package: "github.com/volley-hpc/volley/bench/kernels",
+		Dir:     launch.Here(),
+		Buffers: []launch.Buffer{
+			{
+				Name:  "spot",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".spot []float32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "strike",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".strike []float32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "years",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".years []float32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "call",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".call []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "put",
+				Field: launch.Field{Path: []int{4}, Offset: 96, Shape: ".put []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/kernels/blackscholes.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/blackscholes.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/blackscholes.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/blackscholes.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/blackscholes.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 4, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+			},
+			ElemSizes: []int{4, 4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Abs", File: "../../vmath/exact.go", Length: 115, Hash: 0xac362f5e96d6c582},
+			{Name: "Sqrt", File: "../../vmath/exact.go", Length: 117, Hash: 0x2c8dc83a09a64824},
+			{Name: "Exp", File: "../../vmath/functions.go", Length: 115, Hash: 0x033b24e1de955eca},
+			{Name: "Float", File: "../../vmath/functions.go", Length: 47, Hash: 0x7618018651f06c5f},
+			{Name: "Log", File: "../../vmath/functions.go", Length: 115, Hash: 0x5f1d77615ef6ad8e},
+			{Name: "BlackScholes", File: "blackscholes.go", Length: 692, Hash: 0x80773c68e4b67315},
+			{Name: "normalCDF", File: "blackscholes.go", Length: 367, Hash: 0xccec2c911cfaa11d},
+		},
+	},
+}
+
 // BlurKernel launches the kernel Blur.
 var BlurKernel BlurLauncher
 
@@ -27,7 +183,10 @@ type BlurLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (BlurLauncher) Run(ctx context.Context, r volley.Range, n int, in []byte, out []byte) error {
 	kernel := &volley_BlurKernel
-	args := volley_BlurKernel_args{n: n, in: in, out: out}
+	var args volley_BlurKernel_args
+	args.n = n
+	args.in = in
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -36,7 +195,10 @@ func (BlurLauncher) Run(ctx context.Context, r volley.Range, n int, in []byte, o
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (BlurLauncher) Call(n2 int, n int, in []byte, out []byte) {
 	kernel := &volley_BlurKernel
-	args := volley_BlurKernel_args{n: n, in: in, out: out}
+	var args volley_BlurKernel_args
+	args.n = n
+	args.in = in
+	args.out = out
 	if isa := kernel.Direct(n2); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 8, 1).Apart(launch.Length(unsafe.Pointer(&args), 32, 1)) {
 		var task launch.Task
@@ -47,6 +209,8 @@ func (BlurLauncher) Call(n2 int, n int, in []byte, out []byte) {
 			status = volley_BlurKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_BlurKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_BlurKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -74,12 +238,17 @@ var volley_BlurKernel = launch.Kernel[volley_BlurKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_BlurKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 731},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 487},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_BlurKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 325},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 178},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_BlurKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 707},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -102,10 +271,10 @@ var volley_BlurKernel = launch.Kernel[volley_BlurKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/kernels/blur.go", Line: 14, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/blur.go", Line: 14, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/blur.go", Line: 14, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/blur.go", Line: 17, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/blur.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/blur.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/blur.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/blur.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -165,8 +334,9 @@ var volley_BlurKernel = launch.Kernel[volley_BlurKernel_args, launch.None]{
 			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Blur", File: "blur.go", Length: 441, Hash: 0xa179e82ec3f2d6b1},
 			{Name: "clamp", File: "blur.go", Length: 74, Hash: 0xcff5def5fbb99233},
 		},
@@ -183,7 +353,9 @@ type DotLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (DotLauncher) Run(ctx context.Context, r volley.Range, a []float32, b []float32) (float32, error) {
 	kernel := &volley_DotKernel
-	args := volley_DotKernel_args{a: a, b: b}
+	var args volley_DotKernel_args
+	args.a = a
+	args.b = b
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -191,7 +363,9 @@ func (DotLauncher) Run(ctx context.Context, r volley.Range, a []float32, b []flo
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (DotLauncher) Call(n int, a []float32, b []float32) float32 {
 	kernel := &volley_DotKernel
-	args := volley_DotKernel_args{a: a, b: b}
+	var args volley_DotKernel_args
+	args.a = a
+	args.b = b
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -204,6 +378,8 @@ func (DotLauncher) Call(n int, a []float32, b []float32) float32 {
 			status = volley_DotKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_DotKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_DotKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -230,13 +406,19 @@ var volley_DotKernel = launch.Kernel[volley_DotKernel_args, float32]{
 			ISA:    launch.AVX2,
 			Run:    volley_DotKernel_AVX2,
 			Fold:   volley_DotKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 100},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 88},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_DotKernel_AVX512,
 			Fold:   volley_DotKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 50},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 44},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_DotKernel_NEON,
+			Fold:   volley_DotKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 168},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -256,8 +438,8 @@ var volley_DotKernel = launch.Kernel[volley_DotKernel_args, float32]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/kernels/dot.go", Line: 9, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/dot.go", Line: 9, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/dot.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/dot.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -271,8 +453,9 @@ var volley_DotKernel = launch.Kernel[volley_DotKernel_args, float32]{
 		},
 		Result: "float32", Lanes: 32,
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Dot", File: "dot.go", Length: 154, Hash: 0xf06d4c2fcd9610ae},
 		},
 	},
@@ -288,7 +471,7 @@ type EmptyLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (EmptyLauncher) Run(ctx context.Context, r volley.Range) error {
 	kernel := &volley_EmptyKernel
-	args := volley_EmptyKernel_args{}
+	var args volley_EmptyKernel_args
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -297,7 +480,7 @@ func (EmptyLauncher) Run(ctx context.Context, r volley.Range) error {
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (EmptyLauncher) Call(n int) {
 	kernel := &volley_EmptyKernel
-	args := volley_EmptyKernel_args{}
+	var args volley_EmptyKernel_args
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -307,6 +490,8 @@ func (EmptyLauncher) Call(n int) {
 			status = volley_EmptyKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_EmptyKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_EmptyKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -331,12 +516,17 @@ var volley_EmptyKernel = launch.Kernel[volley_EmptyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_EmptyKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 15},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 13},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_EmptyKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_EmptyKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 13},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -351,8 +541,9 @@ var volley_EmptyKernel = launch.Kernel[volley_EmptyKernel_args, launch.None]{
 			ElemSizes: []int(nil),
 		},
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Empty", File: "empty.go", Length: 79, Hash: 0x2497ae55feda518d},
 		},
 	},
@@ -368,7 +559,10 @@ type HeatLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (HeatLauncher) Run(ctx context.Context, r volley.Range, n int, u []float32, next []float32) error {
 	kernel := &volley_HeatKernel
-	args := volley_HeatKernel_args{n: n, u: u, next: next}
+	var args volley_HeatKernel_args
+	args.n = n
+	args.u = u
+	args.next = next
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -377,7 +571,10 @@ func (HeatLauncher) Run(ctx context.Context, r volley.Range, n int, u []float32,
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (HeatLauncher) Call(n2 int, n int, u []float32, next []float32) {
 	kernel := &volley_HeatKernel
-	args := volley_HeatKernel_args{n: n, u: u, next: next}
+	var args volley_HeatKernel_args
+	args.n = n
+	args.u = u
+	args.next = next
 	if isa := kernel.Direct(n2); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
 		var task launch.Task
@@ -388,6 +585,8 @@ func (HeatLauncher) Call(n2 int, n int, u []float32, next []float32) {
 			status = volley_HeatKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_HeatKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_HeatKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -415,12 +614,17 @@ var volley_HeatKernel = launch.Kernel[volley_HeatKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_HeatKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 278},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 255},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_HeatKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 128},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 122},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_HeatKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 452},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -443,15 +647,15 @@ var volley_HeatKernel = launch.Kernel[volley_HeatKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/kernels/heat.go", Line: 11, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/heat.go", Line: 11, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/heat.go", Line: 14, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/heat.go", Line: 14, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/heat.go", Line: 14, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/heat.go", Line: 14, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/heat.go", Line: 14, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/heat.go", Line: 14, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/heat.go", Line: 14, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/heat.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/heat.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/heat.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/heat.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/heat.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/heat.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/heat.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/heat.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/heat.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -477,8 +681,9 @@ var volley_HeatKernel = launch.Kernel[volley_HeatKernel_args, launch.None]{
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Heat", File: "heat.go", Length: 344, Hash: 0xfe7e40eb6eae3a9b},
 		},
 	},
@@ -494,7 +699,9 @@ type HistogramLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (HistogramLauncher) Run(ctx context.Context, r volley.Range, in []byte, hist []int32) error {
 	kernel := &volley_HistogramKernel
-	args := volley_HistogramKernel_args{in: in, hist: hist}
+	var args volley_HistogramKernel_args
+	args.in = in
+	args.hist = hist
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -503,7 +710,9 @@ func (HistogramLauncher) Run(ctx context.Context, r volley.Range, in []byte, his
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (HistogramLauncher) Call(n int, in []byte, hist []int32) {
 	kernel := &volley_HistogramKernel
-	args := volley_HistogramKernel_args{in: in, hist: hist}
+	var args volley_HistogramKernel_args
+	args.in = in
+	args.hist = hist
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
 		var task launch.Task
@@ -514,6 +723,8 @@ func (HistogramLauncher) Call(n int, in []byte, hist []int32) {
 			status = volley_HistogramKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_HistogramKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_HistogramKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -540,12 +751,17 @@ var volley_HistogramKernel = launch.Kernel[volley_HistogramKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_HistogramKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 833},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 660},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_HistogramKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 805},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 660},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_HistogramKernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 678},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -566,8 +782,8 @@ var volley_HistogramKernel = launch.Kernel[volley_HistogramKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/kernels/histogram.go", Line: 9, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/histogram.go", Line: 9, Format: "index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/kernels/histogram.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/histogram.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -582,8 +798,9 @@ var volley_HistogramKernel = launch.Kernel[volley_HistogramKernel_args, launch.N
 		},
 		Accumulations: 1,
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Histogram", File: "histogram.go", Length: 143, Hash: 0x6bfd681a7347a700},
 		},
 	},
@@ -599,7 +816,9 @@ type LinRegLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (LinRegLauncher) Run(ctx context.Context, r volley.Range, xs []float64, ys []float64) (Moments, error) {
 	kernel := &volley_LinRegKernel
-	args := volley_LinRegKernel_args{xs: xs, ys: ys}
+	var args volley_LinRegKernel_args
+	args.xs = xs
+	args.ys = ys
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -607,7 +826,9 @@ func (LinRegLauncher) Run(ctx context.Context, r volley.Range, xs []float64, ys 
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (LinRegLauncher) Call(n int, xs []float64, ys []float64) Moments {
 	kernel := &volley_LinRegKernel
-	args := volley_LinRegKernel_args{xs: xs, ys: ys}
+	var args volley_LinRegKernel_args
+	args.xs = xs
+	args.ys = ys
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -620,6 +841,8 @@ func (LinRegLauncher) Call(n int, xs []float64, ys []float64) Moments {
 			status = volley_LinRegKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_LinRegKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_LinRegKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -646,13 +869,19 @@ var volley_LinRegKernel = launch.Kernel[volley_LinRegKernel_args, Moments]{
 			ISA:    launch.AVX2,
 			Run:    volley_LinRegKernel_AVX2,
 			Fold:   volley_LinRegKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 703},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 656},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_LinRegKernel_AVX512,
 			Fold:   volley_LinRegKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 213},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 201},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_LinRegKernel_NEON,
+			Fold:   volley_LinRegKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1275},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -672,8 +901,8 @@ var volley_LinRegKernel = launch.Kernel[volley_LinRegKernel_args, Moments]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/kernels/linreg.go", Line: 14, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/linreg.go", Line: 14, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/linreg.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/linreg.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -687,8 +916,9 @@ var volley_LinRegKernel = launch.Kernel[volley_LinRegKernel_args, Moments]{
 		},
 		Result: "struct{X float64; Y float64; XX float64; XY float64; YY float64}", Lanes: 8,
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "LinReg", File: "linreg.go", Length: 237, Hash: 0x1576a4b5f81d216d},
 			{Name: "Moments", File: "linreg.go", Length: 53, Hash: 0x2906d07dc0093077},
 		},
@@ -705,7 +935,9 @@ type MandelbrotLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (MandelbrotLauncher) Run(ctx context.Context, r volley.Range, n int, out []int32) error {
 	kernel := &volley_MandelbrotKernel
-	args := volley_MandelbrotKernel_args{n: n, out: out}
+	var args volley_MandelbrotKernel_args
+	args.n = n
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -714,7 +946,9 @@ func (MandelbrotLauncher) Run(ctx context.Context, r volley.Range, n int, out []
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (MandelbrotLauncher) Call(n2 int, n int, out []int32) {
 	kernel := &volley_MandelbrotKernel
-	args := volley_MandelbrotKernel_args{n: n, out: out}
+	var args volley_MandelbrotKernel_args
+	args.n = n
+	args.out = out
 	if isa := kernel.Direct(n2); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n2)
@@ -724,6 +958,8 @@ func (MandelbrotLauncher) Call(n2 int, n int, out []int32) {
 			status = volley_MandelbrotKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_MandelbrotKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_MandelbrotKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -750,12 +986,17 @@ var volley_MandelbrotKernel = launch.Kernel[volley_MandelbrotKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_MandelbrotKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10540, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 18463, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_MandelbrotKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3243, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6073, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_MandelbrotKernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 27918, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -773,7 +1014,7 @@ var volley_MandelbrotKernel = launch.Kernel[volley_MandelbrotKernel_args, launch
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/kernels/mandelbrot.go", Line: 17, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/mandelbrot.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -786,8 +1027,9 @@ var volley_MandelbrotKernel = launch.Kernel[volley_MandelbrotKernel_args, launch
 			ElemSizes: []int{4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Mandelbrot", File: "mandelbrot.go", Length: 394, Hash: 0x78be9c04ff93bd7b},
 		},
 	},
@@ -803,7 +1045,11 @@ type MatMulLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (MatMulLauncher) Run(ctx context.Context, r volley.Range, n int, a []float32, b []float32, out []float32) error {
 	kernel := &volley_MatMulKernel
-	args := volley_MatMulKernel_args{n: n, a: a, b: b, out: out}
+	var args volley_MatMulKernel_args
+	args.n = n
+	args.a = a
+	args.b = b
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -812,7 +1058,11 @@ func (MatMulLauncher) Run(ctx context.Context, r volley.Range, n int, a []float3
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (MatMulLauncher) Call(n2 int, n int, a []float32, b []float32, out []float32) {
 	kernel := &volley_MatMulKernel
-	args := volley_MatMulKernel_args{n: n, a: a, b: b, out: out}
+	var args volley_MatMulKernel_args
+	args.n = n
+	args.a = a
+	args.b = b
+	args.out = out
 	if isa := kernel.Direct(n2); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
@@ -824,6 +1074,8 @@ func (MatMulLauncher) Call(n2 int, n int, a []float32, b []float32, out []float3
 			status = volley_MatMulKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_MatMulKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_MatMulKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -852,12 +1104,17 @@ var volley_MatMulKernel = launch.Kernel[volley_MatMulKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_MatMulKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 881, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 843, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_MatMulKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 326, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 314, Loops: true, Columns: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_MatMulKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1254, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -885,9 +1142,9 @@ var volley_MatMulKernel = launch.Kernel[volley_MatMulKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/kernels/matmul.go", Line: 11, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/matmul.go", Line: 11, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/matmul.go", Line: 13, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/matmul.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/matmul.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/matmul.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -904,9 +1161,146 @@ var volley_MatMulKernel = launch.Kernel[volley_MatMulKernel_args, launch.None]{
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "MatMul", File: "matmul.go", Length: 243, Hash: 0x12ee39cfb83420ba},
+		},
+	},
+}
+
+// MatMulTiledKernel launches the kernel MatMulTiled.
+var MatMulTiledKernel MatMulTiledLauncher
+
+// MatMulTiledLauncher is the type of MatMulTiledKernel.
+type MatMulTiledLauncher struct{}
+
+// Run runs MatMulTiled for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (MatMulTiledLauncher) Run(ctx context.Context, r volley.Range, n int, a []float32, b []float32, out []float32) error {
+	kernel := &volley_MatMulTiledKernel
+	var args volley_MatMulTiledKernel_args
+	args.n = n
+	args.a = a
+	args.b = b
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs MatMulTiled for X from 0 to n2-1 on this goroutine.
+// It panics where Run would fail.
+func (MatMulTiledLauncher) Call(n2 int, n int, a []float32, b []float32, out []float32) {
+	kernel := &volley_MatMulTiledKernel
+	var args volley_MatMulTiledKernel_args
+	args.n = n
+	args.a = a
+	args.b = b
+	args.out = out
+	launch.Share(&args)
+	if launch.Never() {
+		MatMulTiled(volley.Item{}, args.n, args.a, args.b, args.out, args.tileA, args.tileB)
+	}
+	kernel.Call(n2, &args)
+}
+
+type volley_MatMulTiledKernel_args struct {
+	n     int
+	a     []float32
+	b     []float32
+	out   []float32
+	tileA volley.Local[[32][32]float32]
+	tileB volley.Local[[32][32]float32]
+}
+
+var volley_MatMulTiledKernel = launch.Kernel[volley_MatMulTiledKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_MatMulTiledKernel_args) launch.None {
+		MatMulTiled(it, args.n, args.a, args.b, args.out, args.tileA, args.tileB)
+		return launch.None{}
+	}),
+	Locals: func(args *volley_MatMulTiledKernel_args) {
+		args.tileA = launch.Zero(args.tileA)
+		args.tileB = launch.Zero(args.tileB)
+	},
+	Entries: []launch.Entry[volley_MatMulTiledKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_MatMulTiledKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23458834, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_MatMulTiledKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 10864395, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_MatMulTiledKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 42824865, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:    "MatMulTiled",
+		Package: "github.com/volley-hpc/volley/bench/kernels",
+		Dir:     launch.Here(),
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "a",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".a []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "b",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".b []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".out []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Group: [3]int{32, 32, 1},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/kernels/matmul_tiled.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/matmul_tiled.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/matmul_tiled.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/matmul_tiled.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/matmul_tiled.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/matmul_tiled.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/matmul_tiled.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/matmul_tiled.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/matmul_tiled.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/matmul_tiled.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/matmul_tiled.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 1}, 4: {Op: footprint.Const, Imm: 32}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Add, A: 7, B: 11}, 7: {Op: footprint.Rem, A: 8, B: 4}, 8: {Op: footprint.Sub, A: 9, B: 10},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Origin}, 11: {Op: footprint.Add, A: 12, B: 2},
+				12: {Op: footprint.Mul, A: 13, B: 5}, 13: {Op: footprint.Item, Imm: 1}, 14: {Op: footprint.Add, A: 15, B: 9},
+				15: {Op: footprint.Mul, A: 16, B: 5}, 16: {Op: footprint.Add, A: 17, B: 2}, 17: {Op: footprint.Rem, A: 18, B: 4},
+				18: {Op: footprint.Sub, A: 13, B: 19}, 19: {Op: footprint.Origin, Imm: 1}, 20: {Op: footprint.Add, A: 12, B: 9},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 20, Stride: 4, Size: 4},
+			},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Local", File: "../../group.go", Length: 27, Hash: 0x6f6e3205b45391f9},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "MatMulTiled", File: "matmul_tiled.go", Length: 590, Hash: 0x150c510e51bef8b3},
+			{Name: "tile", File: "matmul_tiled.go", Length: 16, Hash: 0x879e5f90ec07a088},
 		},
 	},
 }
@@ -921,7 +1315,7 @@ type MonteCarloLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (MonteCarloLauncher) Run(ctx context.Context, r volley.Range) (int, error) {
 	kernel := &volley_MonteCarloKernel
-	args := volley_MonteCarloKernel_args{}
+	var args volley_MonteCarloKernel_args
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -929,7 +1323,7 @@ func (MonteCarloLauncher) Run(ctx context.Context, r volley.Range) (int, error) 
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (MonteCarloLauncher) Call(n int) int {
 	kernel := &volley_MonteCarloKernel
-	args := volley_MonteCarloKernel_args{}
+	var args volley_MonteCarloKernel_args
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -941,6 +1335,8 @@ func (MonteCarloLauncher) Call(n int) int {
 			status = volley_MonteCarloKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_MonteCarloKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_MonteCarloKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -965,13 +1361,19 @@ var volley_MonteCarloKernel = launch.Kernel[volley_MonteCarloKernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_MonteCarloKernel_AVX2,
 			Fold:   volley_MonteCarloKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4238},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4484},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_MonteCarloKernel_AVX512,
 			Fold:   volley_MonteCarloKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1730},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1643},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_MonteCarloKernel_NEON,
+			Fold:   volley_MonteCarloKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6946},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -987,8 +1389,9 @@ var volley_MonteCarloKernel = launch.Kernel[volley_MonteCarloKernel_args, int]{
 		},
 		Result: "int",
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "MonteCarlo", File: "montecarlo.go", Length: 283, Hash: 0x8358523532ce83ec},
 			{Name: "inCircle", File: "montecarlo.go", Length: 100, Hash: 0x45f914d6e630b85d},
 			{Name: "philox", File: "montecarlo.go", Length: 329, Hash: 0xce1db85b6775d47d},
@@ -1007,7 +1410,12 @@ type NBodyLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (NBodyLauncher) Run(ctx context.Context, r volley.Range, x []float32, y []float32, z []float32, mass []float32, out []float32) error {
 	kernel := &volley_NBodyKernel
-	args := volley_NBodyKernel_args{x: x, y: y, z: z, mass: mass, out: out}
+	var args volley_NBodyKernel_args
+	args.x = x
+	args.y = y
+	args.z = z
+	args.mass = mass
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -1016,7 +1424,12 @@ func (NBodyLauncher) Run(ctx context.Context, r volley.Range, x []float32, y []f
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (NBodyLauncher) Call(n int, x []float32, y []float32, z []float32, mass []float32, out []float32) {
 	kernel := &volley_NBodyKernel
-	args := volley_NBodyKernel_args{x: x, y: y, z: z, mass: mass, out: out}
+	var args volley_NBodyKernel_args
+	args.x = x
+	args.y = y
+	args.z = z
+	args.mass = mass
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
@@ -1030,6 +1443,8 @@ func (NBodyLauncher) Call(n int, x []float32, y []float32, z []float32, mass []f
 			status = volley_NBodyKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_NBodyKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_NBodyKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1059,12 +1474,17 @@ var volley_NBodyKernel = launch.Kernel[volley_NBodyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_NBodyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 17648, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 13830, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_NBodyKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6990, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6159, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_NBodyKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 21515, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1099,15 +1519,15 @@ var volley_NBodyKernel = launch.Kernel[volley_NBodyKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/kernels/nbody.go", Line: 16, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/nbody.go", Line: 16, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/nbody.go", Line: 16, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/nbody.go", Line: 16, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/nbody.go", Line: 16, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/nbody.go", Line: 16, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/nbody.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/nbody.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/nbody.go", Line: 23, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/nbody.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/nbody.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/nbody.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/nbody.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/nbody.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/nbody.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/nbody.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/nbody.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/nbody.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1130,8 +1550,9 @@ var volley_NBodyKernel = launch.Kernel[volley_NBodyKernel_args, launch.None]{
 			ElemSizes: []int{4, 4, 4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "NBody", File: "nbody.go", Length: 465, Hash: 0xbdf6968b97c0c3a9},
 			{Name: "sqrt", File: "nbody.go", Length: 91, Hash: 0x1e30fff3c3e17b0a},
 		},
@@ -1148,7 +1569,12 @@ type SpMVLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (SpMVLauncher) Run(ctx context.Context, r volley.Range, row []int32, col []int32, val []float32, x []float32, out []float32) error {
 	kernel := &volley_SpMVKernel
-	args := volley_SpMVKernel_args{row: row, col: col, val: val, x: x, out: out}
+	var args volley_SpMVKernel_args
+	args.row = row
+	args.col = col
+	args.val = val
+	args.x = x
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -1157,7 +1583,12 @@ func (SpMVLauncher) Run(ctx context.Context, r volley.Range, row []int32, col []
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (SpMVLauncher) Call(n int, row []int32, col []int32, val []float32, x []float32, out []float32) {
 	kernel := &volley_SpMVKernel
-	args := volley_SpMVKernel_args{row: row, col: col, val: val, x: x, out: out}
+	var args volley_SpMVKernel_args
+	args.row = row
+	args.col = col
+	args.val = val
+	args.x = x
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
@@ -1171,6 +1602,8 @@ func (SpMVLauncher) Call(n int, row []int32, col []int32, val []float32, x []flo
 			status = volley_SpMVKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_SpMVKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_SpMVKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1200,12 +1633,17 @@ var volley_SpMVKernel = launch.Kernel[volley_SpMVKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_SpMVKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 40783, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 39445, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_SpMVKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 30100, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 39445, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_SpMVKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 39028, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1240,12 +1678,12 @@ var volley_SpMVKernel = launch.Kernel[volley_SpMVKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/kernels/spmv.go", Line: 10, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/spmv.go", Line: 10, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/spmv.go", Line: 11, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/spmv.go", Line: 11, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/spmv.go", Line: 11, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/spmv.go", Line: 13, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/spmv.go", Line: 10, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/spmv.go", Line: 10, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/spmv.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/spmv.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/spmv.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/spmv.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1265,8 +1703,9 @@ var volley_SpMVKernel = launch.Kernel[volley_SpMVKernel_args, launch.None]{
 			ElemSizes: []int{4, 4, 4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "SpMV", File: "spmv.go", Length: 267, Hash: 0x42f5ff1646148182},
 		},
 	},
@@ -1282,7 +1721,10 @@ type VAddLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (VAddLauncher) Run(ctx context.Context, r volley.Range, a []float32, b []float32, out []float32) error {
 	kernel := &volley_VAddKernel
-	args := volley_VAddKernel_args{a: a, b: b, out: out}
+	var args volley_VAddKernel_args
+	args.a = a
+	args.b = b
+	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -1291,7 +1733,10 @@ func (VAddLauncher) Run(ctx context.Context, r volley.Range, a []float32, b []fl
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (VAddLauncher) Call(n int, a []float32, b []float32, out []float32) {
 	kernel := &volley_VAddKernel
-	args := volley_VAddKernel_args{a: a, b: b, out: out}
+	var args volley_VAddKernel_args
+	args.a = a
+	args.b = b
+	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 48, 4)) {
@@ -1303,6 +1748,8 @@ func (VAddLauncher) Call(n int, a []float32, b []float32, out []float32) {
 			status = volley_VAddKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_VAddKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_VAddKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1330,12 +1777,17 @@ var volley_VAddKernel = launch.Kernel[volley_VAddKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_VAddKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 119},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 111},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_VAddKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 59},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 55},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_VAddKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 174},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1360,9 +1812,9 @@ var volley_VAddKernel = launch.Kernel[volley_VAddKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/kernels/vadd.go", Line: 9, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/vadd.go", Line: 9, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/vadd.go", Line: 9, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/vadd.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/vadd.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/vadd.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1376,8 +1828,9 @@ var volley_VAddKernel = launch.Kernel[volley_VAddKernel_args, launch.None]{
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "VAdd", File: "vadd.go", Length: 152, Hash: 0x75ac6adfe9581c6a},
 		},
 	},
@@ -1393,7 +1846,8 @@ type WordCountLauncher struct{}
 // Whatever would panic in Go gives a *volley.Fault.
 func (WordCountLauncher) Run(ctx context.Context, r volley.Range, text []byte) (int, error) {
 	kernel := &volley_WordCountKernel
-	args := volley_WordCountKernel_args{text: text}
+	var args volley_WordCountKernel_args
+	args.text = text
 	return kernel.Run(ctx, &r, &args)
 }
 
@@ -1401,7 +1855,8 @@ func (WordCountLauncher) Run(ctx context.Context, r volley.Range, text []byte) (
 // It allocates nothing and no argument escapes. It panics where Run would fail.
 func (WordCountLauncher) Call(n int, text []byte) int {
 	kernel := &volley_WordCountKernel
-	args := volley_WordCountKernel_args{text: text}
+	var args volley_WordCountKernel_args
+	args.text = text
 	if isa := kernel.Direct(n); isa != launch.Go {
 		var task launch.Task
 		launch.Row(&task, n)
@@ -1413,6 +1868,8 @@ func (WordCountLauncher) Call(n int, text []byte) int {
 			status = volley_WordCountKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_WordCountKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_WordCountKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1438,13 +1895,19 @@ var volley_WordCountKernel = launch.Kernel[volley_WordCountKernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_WordCountKernel_AVX2,
 			Fold:   volley_WordCountKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 91},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 61},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_WordCountKernel_AVX512,
 			Fold:   volley_WordCountKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 35},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 23},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_WordCountKernel_NEON,
+			Fold:   volley_WordCountKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 96},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1459,8 +1922,8 @@ var volley_WordCountKernel = launch.Kernel[volley_WordCountKernel_args, int]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/kernels/wordcount.go", Line: 9, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/kernels/wordcount.go", Line: 9, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/wordcount.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/kernels/wordcount.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1475,8 +1938,9 @@ var volley_WordCountKernel = launch.Kernel[volley_WordCountKernel_args, int]{
 		},
 		Result: "int",
 		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 48, Hash: 0xe1510d2314f5da1f},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "WordCount", File: "wordcount.go", Length: 228, Hash: 0xe5fb37fe8ea8134c},
 			{Name: "isSpace", File: "wordcount.go", Length: 49, Hash: 0x9502f0766642bc1d},
 		},

@@ -7,10 +7,24 @@ import (
 )
 
 //go:noescape
+func volley_BlackScholesKernel_AVX2(task *launch.Task, args *volley_BlackScholesKernel_args) launch.Status
+
+//go:noescape
+func volley_BlackScholesKernel_AVX512(task *launch.Task, args *volley_BlackScholesKernel_args) launch.Status
+
+func volley_BlackScholesKernel_NEON(*launch.Task, *volley_BlackScholesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_BlurKernel_AVX2(task *launch.Task, args *volley_BlurKernel_args) launch.Status
 
 //go:noescape
 func volley_BlurKernel_AVX512(task *launch.Task, args *volley_BlurKernel_args) launch.Status
+
+func volley_BlurKernel_NEON(*launch.Task, *volley_BlurKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_DotKernel_AVX2(task *launch.Task, args *volley_DotKernel_args) launch.Status
@@ -24,11 +38,23 @@ func volley_DotKernel_AVX512(task *launch.Task, args *volley_DotKernel_args) lau
 //go:noescape
 func volley_DotKernel_FoldAVX512(task *launch.Task, args *volley_DotKernel_args) launch.Status
 
+func volley_DotKernel_NEON(*launch.Task, *volley_DotKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_DotKernel_FoldNEON(*launch.Task, *volley_DotKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_EmptyKernel_AVX2(task *launch.Task, args *volley_EmptyKernel_args) launch.Status
 
 //go:noescape
 func volley_EmptyKernel_AVX512(task *launch.Task, args *volley_EmptyKernel_args) launch.Status
+
+func volley_EmptyKernel_NEON(*launch.Task, *volley_EmptyKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_HeatKernel_AVX2(task *launch.Task, args *volley_HeatKernel_args) launch.Status
@@ -36,11 +62,19 @@ func volley_HeatKernel_AVX2(task *launch.Task, args *volley_HeatKernel_args) lau
 //go:noescape
 func volley_HeatKernel_AVX512(task *launch.Task, args *volley_HeatKernel_args) launch.Status
 
+func volley_HeatKernel_NEON(*launch.Task, *volley_HeatKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_HistogramKernel_AVX2(task *launch.Task, args *volley_HistogramKernel_args) launch.Status
 
 //go:noescape
 func volley_HistogramKernel_AVX512(task *launch.Task, args *volley_HistogramKernel_args) launch.Status
+
+func volley_HistogramKernel_NEON(*launch.Task, *volley_HistogramKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_LinRegKernel_AVX2(task *launch.Task, args *volley_LinRegKernel_args) launch.Status
@@ -54,17 +88,43 @@ func volley_LinRegKernel_AVX512(task *launch.Task, args *volley_LinRegKernel_arg
 //go:noescape
 func volley_LinRegKernel_FoldAVX512(task *launch.Task, args *volley_LinRegKernel_args) launch.Status
 
+func volley_LinRegKernel_NEON(*launch.Task, *volley_LinRegKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_LinRegKernel_FoldNEON(*launch.Task, *volley_LinRegKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_MandelbrotKernel_AVX2(task *launch.Task, args *volley_MandelbrotKernel_args) launch.Status
 
 //go:noescape
 func volley_MandelbrotKernel_AVX512(task *launch.Task, args *volley_MandelbrotKernel_args) launch.Status
 
+func volley_MandelbrotKernel_NEON(*launch.Task, *volley_MandelbrotKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_MatMulKernel_AVX2(task *launch.Task, args *volley_MatMulKernel_args) launch.Status
 
 //go:noescape
 func volley_MatMulKernel_AVX512(task *launch.Task, args *volley_MatMulKernel_args) launch.Status
+
+func volley_MatMulKernel_NEON(*launch.Task, *volley_MatMulKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_MatMulTiledKernel_AVX2(task *launch.Task, args *volley_MatMulTiledKernel_args) launch.Status
+
+//go:noescape
+func volley_MatMulTiledKernel_AVX512(task *launch.Task, args *volley_MatMulTiledKernel_args) launch.Status
+
+func volley_MatMulTiledKernel_NEON(*launch.Task, *volley_MatMulTiledKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_MonteCarloKernel_AVX2(task *launch.Task, args *volley_MonteCarloKernel_args) launch.Status
@@ -78,11 +138,23 @@ func volley_MonteCarloKernel_AVX512(task *launch.Task, args *volley_MonteCarloKe
 //go:noescape
 func volley_MonteCarloKernel_FoldAVX512(task *launch.Task, args *volley_MonteCarloKernel_args) launch.Status
 
+func volley_MonteCarloKernel_NEON(*launch.Task, *volley_MonteCarloKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_MonteCarloKernel_FoldNEON(*launch.Task, *volley_MonteCarloKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_NBodyKernel_AVX2(task *launch.Task, args *volley_NBodyKernel_args) launch.Status
 
 //go:noescape
 func volley_NBodyKernel_AVX512(task *launch.Task, args *volley_NBodyKernel_args) launch.Status
+
+func volley_NBodyKernel_NEON(*launch.Task, *volley_NBodyKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_SpMVKernel_AVX2(task *launch.Task, args *volley_SpMVKernel_args) launch.Status
@@ -90,11 +162,19 @@ func volley_SpMVKernel_AVX2(task *launch.Task, args *volley_SpMVKernel_args) lau
 //go:noescape
 func volley_SpMVKernel_AVX512(task *launch.Task, args *volley_SpMVKernel_args) launch.Status
 
+func volley_SpMVKernel_NEON(*launch.Task, *volley_SpMVKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 //go:noescape
 func volley_VAddKernel_AVX2(task *launch.Task, args *volley_VAddKernel_args) launch.Status
 
 //go:noescape
 func volley_VAddKernel_AVX512(task *launch.Task, args *volley_VAddKernel_args) launch.Status
+
+func volley_VAddKernel_NEON(*launch.Task, *volley_VAddKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
 
 //go:noescape
 func volley_WordCountKernel_AVX2(task *launch.Task, args *volley_WordCountKernel_args) launch.Status
@@ -107,3 +187,11 @@ func volley_WordCountKernel_AVX512(task *launch.Task, args *volley_WordCountKern
 
 //go:noescape
 func volley_WordCountKernel_FoldAVX512(task *launch.Task, args *volley_WordCountKernel_args) launch.Status
+
+func volley_WordCountKernel_NEON(*launch.Task, *volley_WordCountKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_WordCountKernel_FoldNEON(*launch.Task, *volley_WordCountKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}

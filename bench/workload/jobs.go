@@ -30,6 +30,14 @@ func linReg(impl Implementation, n int) job {
 	return job{impl.LinReg(x, y, totals), totalsChecksum(totals)}
 }
 
+func blackScholes(impl Implementation, n int) job {
+	between := func(stream uint32, least, width float32) []float32 {
+		return fill(n, func(i int) float32 { return least + width*unit(stream, i) })
+	}
+	out := make([]float32, 2*n)
+	return job{impl.BlackScholes(between(1, 16, 32), between(2, 16, 32), between(3, 0.25, 4), out[:n], out[n:]), arrayChecksum(out)}
+}
+
 func mandelbrot(impl Implementation, n int) job {
 	out := make([]int32, n*n)
 	return job{impl.Mandelbrot(n, out), weightedSum(out, func(int) float64 { return 1 })}
@@ -43,6 +51,11 @@ func nBody(impl Implementation, n int) job {
 func matMul(impl Implementation, n int) job {
 	out := make([]float32, n*n)
 	return job{impl.MatMul(n, units(1, n*n), units(2, n*n), out), arrayChecksum(out)}
+}
+
+func matMulTiled(impl Implementation, n int) job {
+	out := make([]float32, n*n)
+	return job{impl.MatMulTiled(n, units(1, n*n), units(2, n*n), out), arrayChecksum(out)}
 }
 
 func heat(impl Implementation, n int) job {

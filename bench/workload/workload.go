@@ -18,9 +18,11 @@ type Implementation interface {
 	Dot(a, b []float32, totals []float64) Run
 	MonteCarlo(n int, totals []float64) Run
 	LinReg(x, y, totals []float64) Run
+	BlackScholes(spot, strike, years, call, put []float32) Run
 	Mandelbrot(n int, out []int32) Run
 	NBody(x, y, z, mass, out []float32) Run
 	MatMul(n int, a, b, out []float32) Run
+	MatMulTiled(n int, a, b, out []float32) Run
 	HeatStep(n int, u, next []float32) Run
 	Blur(n int, in, out []byte) Run
 	Histogram(in []byte, totals []float64) Run
@@ -69,9 +71,11 @@ var All = []Workload{
 	{"dot", true, dot, instance{1 << 15, 8154.6013}, instance{1 << 26, 16775973.8}, 1e-5},
 	{"montecarlo", true, monteCarlo, instance{1 << 16, 102804}, instance{1 << 25, 52704595}, 1e-5},
 	{"linreg", true, linReg, instance{1 << 15, 700510.612267187}, instance{1 << 25, 721461089.301298}, 1e-11},
+	{"blackscholes", true, blackScholes, instance{1 << 15, -7559.667}, instance{1 << 24, 291966.5}, 1e-4},
 	{"mandelbrot", true, mandelbrot, instance{256, 3123600}, instance{2048, 199373811}, 1e-3},
 	{"nbody", true, nBody, instance{1024, -142369.1}, instance{16384, -8993355}, 1e-4},
 	{"matmul", true, matMul, instance{192, -5199.479}, instance{960, -2130745.8}, 1e-4},
+	{"matmul_tiled", true, matMulTiled, instance{192, -5199.479}, instance{960, -2130745.8}, 1e-4},
 	{"blur", true, blur, instance{512, -3356.5}, instance{8192, -2600183}, 0},
 	{"histogram", true, histogram, instance{1 << 19, 67299533}, instance{1 << 27, 17247088639}, 0},
 	{"wordcount", true, wordCount, instance{1 << 19, 79791}, instance{1 << 29, 81782821}, 0},

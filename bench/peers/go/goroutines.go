@@ -70,6 +70,10 @@ func (goroutines) LinReg(x, y, totals []float64) workload.Run {
 	return reduced(totals, len(x), 8192, func(lo, hi int, share []float64) { linreg(x[lo:hi], y[lo:], share) })
 }
 
+func (goroutines) BlackScholes(spot, strike, years, call, put []float32) workload.Run {
+	return mapped(len(spot), 8192, func(lo, hi int) { blackscholes(spot[lo:hi], strike[lo:], years[lo:], call[lo:], put[lo:]) })
+}
+
 func (goroutines) Mandelbrot(n int, out []int32) workload.Run {
 	return mapped(n, 4, func(lo, hi int) { mandelbrot(lo, hi, n, out) })
 }
@@ -80,6 +84,10 @@ func (goroutines) NBody(x, y, z, mass, out []float32) workload.Run {
 
 func (goroutines) MatMul(n int, a, b, out []float32) workload.Run {
 	return mapped(n, 4, func(lo, hi int) { matmul(lo, hi, n, a, b, out) })
+}
+
+func (goroutines) MatMulTiled(n int, a, b, out []float32) workload.Run {
+	return mapped(n, 32, func(lo, hi int) { matmulTiled(lo, hi, n, a, b, out) })
 }
 
 func (goroutines) HeatStep(n int, u, next []float32) workload.Run {

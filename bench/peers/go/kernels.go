@@ -60,6 +60,28 @@ func linreg(xs, ys, out []float64) {
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 
+func exp(x float32) float32 { return float32(math.Exp(float64(x))) }
+
+func normalCDF(d float32) float32 {
+	k := 1 / (1 + 0.2316419*math.Float32frombits(math.Float32bits(d)&^(1<<31)))
+	p := k * (0.31938153 + k*(-0.356563782+k*(1.781477937+k*(-1.821255978+k*1.330274429))))
+	w := 0.39894228 * exp(-0.5*d*d) * p
+	if d > 0 {
+		return 1 - w
+	}
+	return w
+}
+
+func blackscholes(spot, strike, years, call, put []float32) {
+	for i, s := range spot {
+		k, t := strike[i], years[i]
+		spread := 0.3 * float32(math.Sqrt(float64(t)))
+		d := (float32(math.Log(float64(s/k))) + 0.065*t) / spread
+		c1, c2, discounted := normalCDF(d), normalCDF(d-spread), k*exp(-0.02*t)
+		call[i], put[i] = s*c1-discounted*c2, discounted*(1-c2)-s*(1-c1)
+	}
+}
+
 func mandelbrot(lo, hi, n int, out []int32) {
 	step := 3 / float32(n)
 	for row := lo; row < hi; row++ {
@@ -99,6 +121,23 @@ func matmul(lo, hi, n int, a, b, c []float32) {
 				s += v * b[k*n+j]
 			}
 			c[i*n+j] = s
+		}
+	}
+}
+
+func matmulTiled(lo, hi, n int, a, b, c []float32) {
+	const side = 64
+	clear(c[lo*n : hi*n])
+	for left := 0; left < n; left += side {
+		for top := 0; top < n; top += side {
+			for y := lo; y < hi; y++ {
+				sums := (*[side]float32)(c[y*n+left:])
+				for k, factor := range a[y*n+top:][:side] {
+					for x, v := range (*[side]float32)(b[(top+k)*n+left:]) {
+						sums[x] += factor * v
+					}
+				}
+			}
 		}
 	}
 }
