@@ -69,7 +69,7 @@ func Trunc[T Float](x T) T { return T(math.Trunc(float64(x))) }
 // Round returns the nearest integer, away from zero at a tie.
 func Round[T Float](x T) T {
 	justUnderHalf := byType[T](0.5-0x1p-25, 0.5-0x1p-54)
-	return Trunc(x + withSignOf(justUnderHalf, x))
+	return Trunc(T(x) + withSignOf(justUnderHalf, x))
 }
 
 // Copysign returns x with the sign of sign.
@@ -82,4 +82,4 @@ func Max[T Float](x, y T) T { return choose(x == inf[T]() || y == inf[T](), inf[
 func Min[T Float](x, y T) T { return choose(x == -inf[T]() || y == -inf[T](), -inf[T](), min(x, y)) }
 
 // Dim returns x-y, or 0 if that is negative.
-func Dim[T Float](x, y T) T { return max(x-y, 0) }
+func Dim[T Float](x, y T) T { return max(T(x)-T(y), 0) }

@@ -101,7 +101,7 @@ func splitNormal[T Float](x T) (f, n T) {
 		above := bits32(x) - bits32(T(math.Sqrt2/2))
 		return from32[T](bits32(x)-above&^(one32-1)) - 1, T(int32(above) >> fractionBits32)
 	}
-	// Not every CPU converts vectors of int64, so the exponent goes by way of a whole.
+	// Not every CPU converts vectors of int64, so the exponent is set in the low bits of 2^52.
 	above := bits64(x) - bits64(T(math.Sqrt2/2))
 	const lift float64 = sign64 >> fractionBits64
 	lifted := from64[T]((above^sign64)>>fractionBits64 | bits64(float64(one64)))
