@@ -154,7 +154,7 @@ func (s *splitter) slot(each, n *ir.Node) (buffer int, index *ir.Node, t ir.Type
 	if !ok {
 		buffer = len(s.kernel.Buffers)
 		s.slots[n] = buffer
-		s.kernel.Buffers = append(s.kernel.Buffers, ir.Buffer{Name: "a value across a barrier", Space: ir.Local, ElemSize: t.Size(), Count: count})
+		s.kernel.Buffers = append(s.kernel.Buffers, ir.Buffer{Name: "keptAcrossBarrier", Space: ir.Local, ElemSize: t.Size(), Count: count})
 	}
 	return buffer, index, t
 }
