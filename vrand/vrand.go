@@ -116,9 +116,10 @@ func (s *spare[T]) take() T {
 
 // draw makes two normal numbers, by the method of Box and Muller, from u in (0, 1]
 // and turn in [0, 1). It returns one and holds the other.
-func (s *spare[T]) draw(u, turn T) T {
+func (s *spare[T]) draw(u, turn T) (first T) {
 	radius := vmath.Sqrt(-2 * vmath.Log(u))
-	sin, cos := vmath.Sincos(T(2 * math.Pi * turn))
-	s.value, s.held = T(radius*sin), true
-	return T(radius * cos)
+	sin, cos := vmath.Sincos(2 * math.Pi * turn)
+	s.held = true
+	s.value, first = T(radius*sin), T(radius*cos) //nolint:unconvert // so that they do not fuse with the caller's sums
+	return first
 }

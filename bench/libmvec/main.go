@@ -116,7 +116,7 @@ func (c contest[T]) run(ctx context.Context, device volley.Device, dir string, p
 		theirTime = min(theirTime, seconds)
 	}
 	for i, x := range in {
-		if !(vmath.Abs(ours[i]-theirs[i]) <= 1e-6*vmath.Abs(theirs[i])) {
+		if agree := vmath.Abs(ours[i]-theirs[i]) <= 1e-6*vmath.Abs(theirs[i]); !agree {
 			return fmt.Errorf("%s(%v) is %v in vmath and %v in libmvec", c.name, x, ours[i], theirs[i])
 		}
 	}

@@ -30,6 +30,9 @@ func choose[T Float](cond bool, then, otherwise T) T {
 // compiler to skip the body where no lane needs it, and to favour the other code.
 func rarely(cond bool) bool { return cond }
 
+// unfused returns x. If that is a product, no sum fuses with it.
+func unfused[T Float](x T) T { return T(x) } //nolint:unconvert // the conversion rounds
+
 func clamp[T Float](x, least, greatest T) T { return min(max(x, least), greatest) }
 
 func inf[T Float]() T { return T(math.Inf(1)) }
@@ -69,7 +72,7 @@ func Trunc[T Float](x T) T { return T(math.Trunc(float64(x))) }
 // Round returns the nearest integer, away from zero at a tie.
 func Round[T Float](x T) T {
 	justUnderHalf := byType[T](0.5-0x1p-25, 0.5-0x1p-54)
-	return Trunc(T(x) + withSignOf(justUnderHalf, x))
+	return Trunc(unfused(x) + withSignOf(justUnderHalf, x))
 }
 
 // Copysign returns x with the sign of sign.
@@ -82,4 +85,4 @@ func Max[T Float](x, y T) T { return choose(x == inf[T]() || y == inf[T](), inf[
 func Min[T Float](x, y T) T { return choose(x == -inf[T]() || y == -inf[T](), -inf[T](), min(x, y)) }
 
 // Dim returns x-y, or 0 if that is negative.
-func Dim[T Float](x, y T) T { return max(T(x)-T(y), 0) }
+func Dim[T Float](x, y T) T { return max(unfused(x)-unfused(y), 0) }

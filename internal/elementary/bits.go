@@ -66,7 +66,7 @@ func (n whole[T]) power() T { return n.shift(1) }
 // scale returns x * 2^n. It multiplies twice, so the result may overflow or be subnormal.
 func (n whole[T]) scale(x T) T {
 	half := nearest(n.value(), 0.5)
-	return T(x * half.power() * n.plus(-half.value()).power())
+	return unfused(x * half.power() * n.plus(-half.value()).power())
 }
 
 // shift returns x * 2^n, for an x near 1 and a normal result.

@@ -12,12 +12,12 @@ func meanOfExps[T Float](a, sign T) T {
 	m = m.normal()
 	rising := m.scaled(n.plus(-3).power())
 	falling := pair[T]{hi: sign}.over(m).scaled(wholeOf(-3 - min(n.value(), 40)).power())
-	return T(4 * rising.plusLesser(falling).rounded())
+	return unfused(4 * rising.plusLesser(falling).rounded())
 }
 
 // Tanh returns the hyperbolic tangent of x.
 func Tanh[T Float](x T) T {
-	m, n := expPair(pair[T]{hi: T(2 * min(Abs(x), 20))})
+	m, n := expPair(pair[T]{hi: unfused(2 * min(Abs(x), 20))})
 	e := m.normal().scaled(n.power())
 	below, above := e.plusLesser(pair[T]{hi: -1}), e.plusLesser(pair[T]{hi: 1})
 	return choose(isSlight(x), x, withSignOf(below.over(above).rounded(), x))
@@ -39,7 +39,7 @@ func logOfRootSum[T Float](a, k T) T {
 // Atanh returns the inverse hyperbolic tangent of x.
 func Atanh[T Float](x T) T {
 	a := Abs(x)
-	y := T(0.5 * logOfPair(orderedSum(1, a).over(orderedSum(1, -a)), 0))
+	y := unfused(0.5 * logOfPair(orderedSum(1, a).over(orderedSum(1, -a)), 0))
 	y = choose(a < 1, y, choose(a == 1, inf[T](), nan[T]()))
 	return choose(isSlight(x), x, withSignOf(y, x))
 }

@@ -16,7 +16,7 @@ func Acos[T Float](x T) T {
 // arcsine returns the arcsine of a, or, folded, half of its arccosine.
 func arcsine[T Float](a T) (arc pair[T], folded bool) {
 	folded = a > 0.5
-	z := choose(folded, FMA(a, -0.5, 0.5), T(a*a))
+	z := choose(folded, FMA(a, -0.5, 0.5), unfused(a*a))
 	s := choosePair(folded, pair[T]{hi: z}.sqrt(), pair[T]{hi: a})
 	return pair[T]{s.hi, FMA(s.hi*z, asinPoly(z), s.lo)}, folded
 }
@@ -44,7 +44,7 @@ func Atan2[T Float](y, x T) T {
 	// The sum of the two must not overflow, nor their quotient's remainder be subnormal.
 	scale := choose(greater < 1, 0x1p60, choose[T](greater > 0x1p60, 0.5, 1))
 	sign := withSignOf(1, x)
-	return withSignOf(arctangent(choose(steep, 1, 1-sign), choose(steep, -sign, sign), T(lesser*scale), T(greater*scale)), y)
+	return withSignOf(arctangent(choose(steep, 1, 1-sign), choose(steep, -sign, sign), unfused(lesser*scale), unfused(greater*scale)), y)
 }
 
 // arctangent returns quarters*π/2 + sign*atan(lesser/greater). It measures a large
@@ -55,7 +55,7 @@ func arctangent[T Float](quarters, sign, lesser, greater T) T {
 		quarters, lesser, divisor = FMA(sign, 0.5, quarters), lesser-greater, orderedSum(greater, lesser)
 	}
 	q := lesser / divisor.hi
-	z, lost := T(q*q), FMA(-q, divisor.lo, FMA(-q, divisor.hi, lesser))/divisor.hi
+	z, lost := unfused(q*q), FMA(-q, divisor.lo, FMA(-q, divisor.hi, lesser))/divisor.hi
 	roughSlope := 1 - z
 	return quartersPlus(quarters, sign, pair[T]{q, FMA(q*z, atanPoly(z), lost*roughSlope)})
 }

@@ -32,7 +32,7 @@ func orderedSum[T Float](x, y T) pair[T] {
 
 // product returns x*y exactly, barring underflow.
 func product[T Float](x, y T) pair[T] {
-	hi := T(x * y)
+	hi := unfused(x * y)
 	return pair[T]{hi, FMA(x, y, -hi)}
 }
 
@@ -41,7 +41,7 @@ func (x pair[T]) rounded() T { return x.hi + x.lo }
 func (x pair[T]) normal() pair[T] { return orderedSum(x.hi, x.lo) }
 
 // scaled multiplies by zero or a power of two, of either sign.
-func (x pair[T]) scaled(k T) pair[T] { return pair[T]{T(x.hi * k), T(x.lo * k)} }
+func (x pair[T]) scaled(k T) pair[T] { return pair[T]{unfused(x.hi * k), unfused(x.lo * k)} }
 
 func (x pair[T]) plus(y T) pair[T] {
 	s := sum(x.hi, y)
@@ -68,8 +68,8 @@ func (x pair[T]) timesPair(y pair[T]) pair[T] {
 // over divides by a y whose lo is slight.
 func (x pair[T]) over(y pair[T]) pair[T] {
 	inverse := 1 / y.hi
-	q := T(x.hi * inverse)
-	return pair[T]{q, T(FMA(-q, y.lo, FMA(-q, y.hi, x.hi)+x.lo) * inverse)}
+	q := unfused(x.hi * inverse)
+	return pair[T]{q, unfused(FMA(-q, y.lo, FMA(-q, y.hi, x.hi)+x.lo) * inverse)}
 }
 
 // sqrt takes the root of an x whose lo is slight, and which is 0 or not tiny.

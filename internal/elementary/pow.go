@@ -8,11 +8,11 @@ func Pow[T Float](x, y T) T {
 	limited := clamp(exponent.hi, -expLimit[T](), expLimit[T]())
 	m, n := expPair(pair[T]{limited, choose(limited == exponent.hi, exponent.lo, 0)})
 	power := n.scale(m.rounded())
-	if !(x > 0 && x < inf[T]()) {
+	if ordinary := x > 0 && x < inf[T](); !ordinary {
 		power = powLimits(power, x, y)
 	}
 	// A square is common, and a constant y then leaves only the product.
-	return choose(y == 2, T(x*x), choose(y == 0 || x == 1, 1, choose(y == 1, x, power)))
+	return choose(y == 2, unfused(x*x), choose(y == 0 || x == 1, 1, choose(y == 1, x, power)))
 }
 
 // powLimits returns x^y for an x that is not positive and finite, given |x|^y if

@@ -8,7 +8,7 @@ func Cbrt[T Float](x T) T {
 	third := nearest(n, 1.0/3)
 	spare := FMA(third.value(), -3, n) // -1, 0 or 1
 	cube := (1 + f) * wholeOf(spare).power()
-	root := cbrtStep(T(cbrtPoly(f)*choose(spare == 0, 1, choose[T](spare > 0, cbrt2, 1/cbrt2))), cube)
+	root := cbrtStep(unfused(cbrtPoly(f)*choose(spare == 0, 1, choose[T](spare > 0, cbrt2, 1/cbrt2))), cube)
 	if !is32[T]() {
 		root = cbrtStep(root, cube)
 	}
@@ -29,7 +29,7 @@ func Hypot[T Float](x, y T) T {
 	large, small := greater > safe, greater < 1/safe
 	scale := choose(large, 1/factor, choose(small, factor, 1))
 	lesser, greater = lesser*scale, greater*scale
-	length := T(Sqrt(FMA(greater, greater, lesser*lesser)) * choose(large, factor, choose(small, 1/factor, 1)))
+	length := unfused(Sqrt(FMA(greater, greater, lesser*lesser)) * choose(large, factor, choose(small, 1/factor, 1)))
 	return choose(x == inf[T]() || y == inf[T](), inf[T](), length)
 }
 

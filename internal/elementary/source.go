@@ -4,9 +4,9 @@
 //
 // The algorithms are generic, with polynomials and limits for each type. They
 // give the same bits compiled by Volley and by Go for any CPU, so they never leave
-// fusion to either: a product is an argument of [FMA], or is wrapped in a
-// conversion if a sum may use it, as is the argument of a function short enough
-// for Go to inline. Nor do they convert floats to integers.
+// fusion to either: a product that a sum may use is part of an [FMA] or is passed
+// to unfused, as is the argument of a function short enough for Go to inline. Nor
+// do they convert floats to integers.
 //
 // Every lane of a vector pays for every branch that any lane takes, so most
 // cases are chosen by selection. A costly rare case replaces the common result
