@@ -2,6 +2,7 @@ package vmath
 
 import (
 	"math"
+	"math/bits"
 	"unsafe"
 )
 
@@ -91,11 +92,10 @@ func toInteger[I Number, T Float](x T, mode Rounding) I {
 // toFloat chooses between the nearest float and the one on the other side of x.
 func toFloat[T Float, From Number](x From, mode Rounding) T {
 	nearest := T(x)
-	lost := float64(x) - float64(nearest)
-	if !isFloat[From]() && unsafe.Sizeof(x) == 8 { // a float64 holds each half exactly
-		low := From(uint32(x))
-		lost = float64(x-low) - float64(nearest) + float64(low)
+	if bits.UintSize == 32 && unsafe.Sizeof(nearest) == 4 && !isFloat[From]() {
+		nearest = T(roundToOdd(x)) // since Go's own conversion from 64 bits can misround there
 	}
+	lost := excess(x, float64(nearest))
 	outward := (lost > 0) != Signbit(nearest)
 	other := neighbour(nearest, outward)
 	switch {
@@ -106,6 +106,24 @@ func toFloat[T Float, From Number](x From, mode Rounding) T {
 		return other
 	}
 	return nearest
+}
+
+// excess returns x less a number near it.
+func excess[T Number](x T, near float64) float64 {
+	if !isFloat[T]() && unsafe.Sizeof(x) == 8 { // a float64 holds each half exactly
+		low := T(uint32(x))
+		return float64(x-low) - near + float64(low)
+	}
+	return float64(x) - near
+}
+
+// roundToOdd returns a float64 that rounds to the same float32 as an integer does.
+func roundToOdd[T Number](x T) float64 {
+	wide := float64(x)
+	if lost := excess(x, wide); lost != 0 && math.Float64bits(wide)&1 == 0 {
+		return neighbour(wide, (lost > 0) == (wide > 0))
+	}
+	return wide
 }
 
 // neighbour returns the next float from x, away from zero or toward it.
@@ -134,14 +152,14 @@ func Reinterpret[To, From Number](x From) To {
 
 // recast is Reinterpret, by way of the float and the unsigned type of that size.
 func recast[To, From Number, F Float, U Integer](x From, toBits func(F) U, fromBits func(U) F) To {
-	bits := U(x)
+	raw := U(x)
 	if isFloat[From]() {
-		bits = toBits(F(x))
+		raw = toBits(F(x))
 	}
 	if isFloat[To]() {
-		return To(fromBits(bits))
+		return To(fromBits(raw))
 	}
-	return To(bits)
+	return To(raw)
 }
 
 func isFloat[T Number]() bool { return T(1)/2 != 0 }
