@@ -94,17 +94,17 @@ var volley_BlackScholesKernel = launch.Kernel[volley_BlackScholesKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_BlackScholesKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5692},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4792},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_BlackScholesKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2454},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2060},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_BlackScholesKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 10847},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8876},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -238,17 +238,17 @@ var volley_BlurKernel = launch.Kernel[volley_BlurKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_BlurKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 487},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 520},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_BlurKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 178},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 192},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_BlurKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 707},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 747},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1226,17 +1226,17 @@ var volley_MatMulTiledKernel = launch.Kernel[volley_MatMulTiledKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_MatMulTiledKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23458834, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 25130521, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_MatMulTiledKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 10864395, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 11284146, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_MatMulTiledKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 42824865, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 44496552, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1361,19 +1361,19 @@ var volley_MonteCarloKernel = launch.Kernel[volley_MonteCarloKernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_MonteCarloKernel_AVX2,
 			Fold:   volley_MonteCarloKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4484},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4534},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_MonteCarloKernel_AVX512,
 			Fold:   volley_MonteCarloKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1643},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1701},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_MonteCarloKernel_NEON,
 			Fold:   volley_MonteCarloKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6946},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7179},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -21,30 +21,30 @@ DATA volley_BlackScholesKernel_AVX2Data<>+112(SB)/8, $0x3eaaab7a3eaaab7a
 DATA volley_BlackScholesKernel_AVX2Data<>+120(SB)/8, $0xbefffffdbefffffd
 DATA volley_BlackScholesKernel_AVX2Data<>+128(SB)/8, $0x3f3172183f317218
 DATA volley_BlackScholesKernel_AVX2Data<>+136(SB)/8, $0x80000000800000
-DATA volley_BlackScholesKernel_AVX2Data<>+144(SB)/8, $0x5d8000005d800000
-DATA volley_BlackScholesKernel_AVX2Data<>+152(SB)/8, $0x4270000042700000
-DATA volley_BlackScholesKernel_AVX2Data<>+160(SB)/8, $0x7f8000007f800000
-DATA volley_BlackScholesKernel_AVX2Data<>+168(SB)/8, $0x7fffffff7fffffff
-DATA volley_BlackScholesKernel_AVX2Data<>+176(SB)/8, $0x3e6d33893e6d3389
-DATA volley_BlackScholesKernel_AVX2Data<>+184(SB)/8, $0x3faa466f3faa466f
-DATA volley_BlackScholesKernel_AVX2Data<>+192(SB)/8, $0xbfe91eeabfe91eea
-DATA volley_BlackScholesKernel_AVX2Data<>+200(SB)/8, $0x3fe407783fe40778
-DATA volley_BlackScholesKernel_AVX2Data<>+208(SB)/8, $0xbeb68f87beb68f87
-DATA volley_BlackScholesKernel_AVX2Data<>+216(SB)/8, $0x3ea385fa3ea385fa
-DATA volley_BlackScholesKernel_AVX2Data<>+224(SB)/8, $0xbf000000bf000000
-DATA volley_BlackScholesKernel_AVX2Data<>+232(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_BlackScholesKernel_AVX2Data<>+240(SB)/8, $0x4b4000004b400000
-DATA volley_BlackScholesKernel_AVX2Data<>+248(SB)/8, $0xbf317218bf317218
-DATA volley_BlackScholesKernel_AVX2Data<>+256(SB)/8, $0x3102e3083102e308
-DATA volley_BlackScholesKernel_AVX2Data<>+264(SB)/8, $0x3ab5b8d43ab5b8d4
-DATA volley_BlackScholesKernel_AVX2Data<>+272(SB)/8, $0x3c0913e13c0913e1
-DATA volley_BlackScholesKernel_AVX2Data<>+280(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_BlackScholesKernel_AVX2Data<>+288(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_BlackScholesKernel_AVX2Data<>+296(SB)/8, $0x3effffff3effffff
-DATA volley_BlackScholesKernel_AVX2Data<>+304(SB)/8, $0x42ac000042ac0000
-DATA volley_BlackScholesKernel_AVX2Data<>+312(SB)/8, $0x3ecc422a3ecc422a
-DATA volley_BlackScholesKernel_AVX2Data<>+320(SB)/8, $0xbca3d70abca3d70a
-DATA volley_BlackScholesKernel_AVX2Data<>+328(SB)/8, $0x100000001000000
+DATA volley_BlackScholesKernel_AVX2Data<>+144(SB)/8, $0x7fffffff7fffffff
+DATA volley_BlackScholesKernel_AVX2Data<>+152(SB)/8, $0x3e6d33893e6d3389
+DATA volley_BlackScholesKernel_AVX2Data<>+160(SB)/8, $0x3faa466f3faa466f
+DATA volley_BlackScholesKernel_AVX2Data<>+168(SB)/8, $0xbfe91eeabfe91eea
+DATA volley_BlackScholesKernel_AVX2Data<>+176(SB)/8, $0x3fe407783fe40778
+DATA volley_BlackScholesKernel_AVX2Data<>+184(SB)/8, $0xbeb68f87beb68f87
+DATA volley_BlackScholesKernel_AVX2Data<>+192(SB)/8, $0x3ea385fa3ea385fa
+DATA volley_BlackScholesKernel_AVX2Data<>+200(SB)/8, $0xbf000000bf000000
+DATA volley_BlackScholesKernel_AVX2Data<>+208(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_BlackScholesKernel_AVX2Data<>+216(SB)/8, $0x4b4000004b400000
+DATA volley_BlackScholesKernel_AVX2Data<>+224(SB)/8, $0xbf317218bf317218
+DATA volley_BlackScholesKernel_AVX2Data<>+232(SB)/8, $0x3102e3083102e308
+DATA volley_BlackScholesKernel_AVX2Data<>+240(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_BlackScholesKernel_AVX2Data<>+248(SB)/8, $0x3c0913e13c0913e1
+DATA volley_BlackScholesKernel_AVX2Data<>+256(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_BlackScholesKernel_AVX2Data<>+264(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_BlackScholesKernel_AVX2Data<>+272(SB)/8, $0x3effffff3effffff
+DATA volley_BlackScholesKernel_AVX2Data<>+280(SB)/8, $0x42ac000042ac0000
+DATA volley_BlackScholesKernel_AVX2Data<>+288(SB)/8, $0x3ecc422a3ecc422a
+DATA volley_BlackScholesKernel_AVX2Data<>+296(SB)/8, $0xbca3d70abca3d70a
+DATA volley_BlackScholesKernel_AVX2Data<>+304(SB)/8, $0x100000001000000
+DATA volley_BlackScholesKernel_AVX2Data<>+312(SB)/8, $0x5d8000005d800000
+DATA volley_BlackScholesKernel_AVX2Data<>+320(SB)/8, $0x4270000042700000
+DATA volley_BlackScholesKernel_AVX2Data<>+328(SB)/8, $0x7f8000007f800000
 DATA volley_BlackScholesKernel_AVX2Data<>+336(SB)/8, $0x7fc000007fc00000
 DATA volley_BlackScholesKernel_AVX2Data<>+344(SB)/8, $0x3d851eb83d851eb8
 DATA volley_BlackScholesKernel_AVX2Data<>+352(SB)/8, $0xc2d20000c2d20000
@@ -54,7 +54,7 @@ DATA volley_BlackScholesKernel_AVX2Data<>+376(SB)/8, $0x8000000080000000
 GLOBL volley_BlackScholesKernel_AVX2Data<>(SB), RODATA|NOPTR, $384
 
 #line 12 "blackscholes.go"
-TEXT ·volley_BlackScholesKernel_AVX2(SB), 0, $13552-24
+TEXT ·volley_BlackScholesKernel_AVX2(SB), 0, $12656-24
 #line 12 "blackscholes.go"
 	NO_LOCAL_POINTERS; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8
 #line 12 "blackscholes.go"
@@ -80,7 +80,7 @@ l6:
 #line 12 "blackscholes.go"
 	CMPQ CX, DI; JGE l7; MOVQ CX, SI; MOVQ R8, 208(SP); MOVQ DI, R8; MOVQ 64(SP), BX; MOVQ BX, 200(SP); CMPQ R8, SI; JLE l8
 #line 12 "blackscholes.go"
-	VMOVUPS volley_BlackScholesKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 9536(R14)
+	VMOVUPS volley_BlackScholesKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 8704(R14)
 #line 14 "blackscholes.go"
 	MOVQ args+8(FP), CX
 #line 14 "blackscholes.go"
@@ -90,88 +90,78 @@ l6:
 #line 14 "blackscholes.go"
 	MOVQ 56(CX), BX; MOVQ BX, 184(SP); MOVQ 184(SP), R13; CMPQ R13, R9; CMOVQCS R9, R13; SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 72(SP)
 #line 15 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 9472(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 8640(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 8704(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 8576(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 8640(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 8512(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y7; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y0
 #line 16 "blackscholes.go"
-	VMOVUPS Y0, 8576(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 8512(R14)
+	VMOVUPS Y0, 8448(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 8384(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 8448(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 8320(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 8384(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 8256(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 8320(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 8192(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 8256(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 8128(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 8192(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 8064(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 8128(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 8000(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 8064(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 7936(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 9408(R14); VPXOR X15, X15, X15
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 9856(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 9792(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 9728(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 9664(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 9600(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 7872(R14)
 #line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 8000(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 6784(R14)
 #line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 7936(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 6720(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 7872(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 6656(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 7808(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 6592(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 7744(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 6528(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 7680(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 6464(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0; VMOVUPS Y0, 7616(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 6400(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0; VMOVUPS Y0, 7552(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 6336(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 6144(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 5632(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y12; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y12; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0
 #line 27 "blackscholes.go"
-	VMOVUPS Y0, 6080(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 6016(R14)
+	VMOVUPS Y0, 5568(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 5504(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 5952(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 5440(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VMOVUPS Y0, 5888(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 5376(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y0; VMOVUPS Y0, 5824(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 5312(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0; VMOVUPS Y0, 5760(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 5248(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+296(SB), Y0; VMOVUPS Y0, 5696(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VMOVUPS Y0, 5184(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 5632(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 11648(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+304(SB), Y0; VMOVUPS Y0, 12608(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y15; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+312(SB), Y0; VMOVUPS Y0, 7488(R14)
+	VMOVUPS Y0, 6272(R14)
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+320(SB), Y0; VMOVUPS Y0, 9344(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+296(SB), Y0; VMOVUPS Y0, 7808(R14)
 #line 19 "blackscholes.go"
 	MOVQ 80(CX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), R11; CMPQ R11, R9; CMOVQCS R9, R11; SUBQ $7, R11; MOVQ 72(CX), R12
 #line 20 "blackscholes.go"
 	MOVQ 104(CX), BX; MOVQ BX, 160(SP); MOVQ 160(SP), R10; CMPQ R10, R9; CMOVQCS R9, R10; SUBQ $7, R10; MOVQ 96(CX), R9
 l9:
 #line 12 "blackscholes.go"
-	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 9536(R14), Y0, Y8
+	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 8704(R14), Y0, Y8
 #line 14 "blackscholes.go"
 	CMPQ AX, SI; JLS l11
 l12:
@@ -182,211 +172,231 @@ l17:
 	MOVQ 80(SP), BX; VPMASKMOVD (BX)(SI*4), Y8, Y14; CMPQ R13, SI; JLS l21
 l22:
 #line 14 "blackscholes.go"
-	MOVQ 72(SP), BX; VPMASKMOVD (BX)(SI*4), Y8, Y10
+	MOVQ 72(SP), BX; VPMASKMOVD (BX)(SI*4), Y8, Y11
 #line 15 "blackscholes.go"
-	VSQRTPS Y10, Y0; VMULPS 9472(R14), Y0, Y9
+	VSQRTPS Y11, Y0; VMULPS 8640(R14), Y0, Y9
 #line 16 "blackscholes.go"
-	VDIVPS Y14, Y13, Y4; VPADDD 8704(R14), Y4, Y0; VPAND 8640(R14), Y0, Y1; VPSUBD Y1, Y4, Y1; VSUBPS Y7, Y1, Y3; VPSRAD $23, Y0, Y0
+	VDIVPS Y14, Y13, Y4; VPADDD 8576(R14), Y4, Y0; VPAND 8512(R14), Y0, Y1; VPSUBD Y1, Y4, Y1; VSUBPS Y6, Y1, Y2; VPSRAD $23, Y0, Y0
 #line 16 "blackscholes.go"
-	VCVTDQ2PS Y0, Y2; VMOVUPS 8576(R14), Y0; VFMADD213PS 8512(R14), Y3, Y0; VFMADD213PS 8448(R14), Y3, Y0; VFMADD213PS 8384(R14), Y3, Y0
+	VCVTDQ2PS Y0, Y3; VMOVUPS 8448(R14), Y0; VFMADD213PS 8384(R14), Y2, Y0; VFMADD213PS 8320(R14), Y2, Y0; VFMADD213PS 8256(R14), Y2, Y0
 #line 16 "blackscholes.go"
-	VFMADD213PS 8320(R14), Y3, Y0; VFMADD213PS 8256(R14), Y3, Y0; VFMADD213PS 8192(R14), Y3, Y0; VFMADD213PS 8128(R14), Y3, Y0; VMULPS Y3, Y3, Y1
+	VFMADD213PS 8192(R14), Y2, Y0; VFMADD213PS 8128(R14), Y2, Y0; VFMADD213PS 8064(R14), Y2, Y0; VFMADD213PS 8000(R14), Y2, Y0; VMULPS Y2, Y2, Y1
 #line 16 "blackscholes.go"
-	VFMADD231PS Y0, Y1, Y3; VFMADD231PS 8064(R14), Y2, Y3; VPADDD 9408(R14), Y4, Y1; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+328(SB), Y0
+	VFMADD231PS Y0, Y1, Y2; VFMADD231PS 7936(R14), Y3, Y2; VPADDD 7872(R14), Y4, Y1; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+304(SB), Y0
 #line 16 "blackscholes.go"
-	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y8, Y6; VMOVMSKPS Y6, BX; CMPQ BX, $0; JEQ l27; VCMPPS $1, 9856(R14), Y4, Y5; VMULPS 9792(R14), Y4, Y0
+	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y8, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l27; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0
 #line 16 "blackscholes.go"
-	VBLENDVPS Y5, Y0, Y4, Y0; VPADDD 8704(R14), Y0, Y2; VPAND 8640(R14), Y2, Y1; VPSUBD Y1, Y0, Y0; VSUBPS Y7, Y0, Y1; VPSRAD $23, Y2, Y0
+	VCMPPS $1, Y0, Y4, Y7; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+312(SB), Y0; VMULPS Y0, Y4, Y0; VBLENDVPS Y7, Y0, Y4, Y0
 #line 16 "blackscholes.go"
-	VCVTDQ2PS Y0, Y0; VSUBPS 9728(R14), Y0, Y2; VBLENDVPS Y5, Y2, Y0, Y5; VMOVUPS Y1, Y2; VMOVUPS 8576(R14), Y0; VFMADD213PS 8512(R14), Y0, Y2
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y3; VPADDD Y3, Y0, Y5; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y3
 #line 16 "blackscholes.go"
-	VFMADD213PS 8448(R14), Y1, Y2; VFMADD213PS 8384(R14), Y1, Y2; VFMADD213PS 8320(R14), Y1, Y2; VFMADD213PS 8256(R14), Y1, Y2
+	VPAND Y3, Y5, Y3; VPSUBD Y3, Y0, Y3; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VSUBPS Y0, Y3, Y3; VPSRAD $23, Y5, Y0
 #line 16 "blackscholes.go"
-	VFMADD213PS 8192(R14), Y1, Y2; VFMADD213PS 8128(R14), Y1, Y2; VMULPS Y1, Y1, Y0; VFMADD231PS Y2, Y0, Y1; VFMADD231PS 8064(R14), Y5, Y1
+	VCVTDQ2PS Y0, Y0; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+320(SB), Y5; VSUBPS Y5, Y0, Y5; VBLENDVPS Y7, Y5, Y0, Y7
 #line 16 "blackscholes.go"
-	VCMPPS $0, 9664(R14), Y4, Y0; VBLENDVPS Y0, Y4, Y1, Y2; VCMPPS $0, Y15, Y4, Y1; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+336(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y0; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y5
 #line 16 "blackscholes.go"
-	VBLENDVPS Y1, 9600(R14), Y0, Y1; VCMPPS $1, Y4, Y15, Y0; VBLENDVPS Y0, Y2, Y1, Y0; VBLENDVPS Y6, Y0, Y3, Y3
+	VFMADD213PS Y5, Y3, Y0; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+120(SB), Y5; VFMADD213PS Y5, Y3, Y0; VMULPS Y3, Y3, Y5; VFMADD231PS Y0, Y5, Y3
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+128(SB), Y0; VFMADD231PS Y0, Y7, Y3
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+328(SB), Y0; VCMPPS $0, Y0, Y4, Y0; VBLENDVPS Y0, Y4, Y3, Y0; VMOVUPS Y0, 10624(R14)
+#line 16 "blackscholes.go"
+	VPXOR X0, X0, X0; VCMPPS $0, Y0, Y4, Y7; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y5
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+336(SB), Y3; VBLENDVPS Y7, Y5, Y3, Y3; VCMPPS $1, Y4, Y0, Y0
+#line 16 "blackscholes.go"
+	VBLENDVPS Y0, 10624(R14), Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2
 l27:
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+344(SB), Y0; VFMADD231PS Y10, Y0, Y3; VDIVPS Y9, Y3, Y4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+344(SB), Y0; VFMADD231PS Y11, Y0, Y2; VDIVPS Y9, Y2, Y4
 #line 25 "blackscholes.go"
-	VPAND 8000(R14), Y4, Y1; VMOVUPS 7936(R14), Y0; VFMADD213PS Y7, Y1, Y0; VDIVPS Y0, Y7, Y1
+	VPAND 6784(R14), Y4, Y1; VMOVUPS 6720(R14), Y0; VFMADD213PS Y6, Y1, Y0; VDIVPS Y0, Y6, Y1
 #line 26 "blackscholes.go"
-	VMOVUPS 7872(R14), Y0; VFMADD213PS 7808(R14), Y1, Y0; VFMADD213PS 7744(R14), Y1, Y0; VFMADD213PS 7680(R14), Y1, Y0
+	VMOVUPS 6656(R14), Y0; VFMADD213PS 6592(R14), Y1, Y0; VFMADD213PS 6528(R14), Y1, Y0; VFMADD213PS 6464(R14), Y1, Y0
 #line 26 "blackscholes.go"
-	VFMADD213PS 7616(R14), Y1, Y0; VMULPS Y0, Y1, Y6
+	VFMADD213PS 6400(R14), Y1, Y0; VMULPS Y0, Y1, Y7
 #line 27 "blackscholes.go"
-	VMULPS 7552(R14), Y4, Y0; VMULPS Y0, Y4, Y3; VMOVUPS 6144(R14), Y2; VFMADD213PS Y12, Y3, Y2; VSUBPS Y12, Y2, Y1; VMOVUPS Y3, Y0
+	VMULPS 6336(R14), Y4, Y0; VMULPS Y0, Y4, Y3; VMOVUPS 5632(R14), Y2; VFMADD213PS Y12, Y3, Y2; VSUBPS Y12, Y2, Y1; VMOVUPS Y3, Y0
 #line 27 "blackscholes.go"
-	VFMADD231PS 6080(R14), Y1, Y0; VFMADD231PS 6016(R14), Y1, Y0; VMOVUPS 5952(R14), Y1; VFMADD213PS 5888(R14), Y0, Y1
+	VFMADD231PS 5568(R14), Y1, Y0; VFMADD231PS 5504(R14), Y1, Y0; VMOVUPS 5440(R14), Y1; VFMADD213PS 5376(R14), Y0, Y1
 #line 27 "blackscholes.go"
-	VFMADD213PS 5824(R14), Y0, Y1; VFMADD213PS 5760(R14), Y0, Y1; VFMADD213PS 5696(R14), Y0, Y1; VFMADD213PS Y7, Y0, Y1; VFMADD213PS Y7, Y0, Y1
+	VFMADD213PS 5312(R14), Y0, Y1; VFMADD213PS 5248(R14), Y0, Y1; VFMADD213PS 5184(R14), Y0, Y1; VFMADD213PS Y6, Y0, Y1; VFMADD213PS Y6, Y0, Y1
 #line 27 "blackscholes.go"
-	VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y5; VPAND 5632(R14), Y3, Y0; VPCMPGTD 12608(R14), Y0, Y0; VPAND Y0, Y8, Y2; VMOVMSKPS Y2, BX
+	VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y5; VPAND 11648(R14), Y3, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y8, Y2; VMOVMSKPS Y2, BX
 #line 27 "blackscholes.go"
 	CMPQ BX, $0; JEQ l30; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y3, Y0, Y1
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y1, Y0, Y3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 12096(R14); VMOVUPS 12096(R14), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 11136(R14); VMOVUPS 11136(R14), Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y1; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 12096(R14); VMOVUPS 12096(R14), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 11136(R14); VMOVUPS 11136(R14), Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 11456(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 10368(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y1; VMOVUPS 11456(R14), Y0; VFMADD231PS Y1, Y0, Y3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y1; VMOVUPS 10368(R14), Y0; VFMADD231PS Y1, Y0, Y3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y1; VMOVUPS 11456(R14), Y0; VFMADD231PS Y1, Y0, Y3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y1; VMOVUPS 10368(R14), Y0; VFMADD231PS Y1, Y0, Y3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y10; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0
 #line 27 "blackscholes.go"
-	VFMADD213PS Y0, Y3, Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y0; VFMADD213PS Y0, Y3, Y11
+	VFMADD213PS Y0, Y3, Y10; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VFMADD213PS Y0, Y3, Y10
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0; VFMADD213PS Y0, Y3, Y11
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VFMADD213PS Y0, Y3, Y10
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+296(SB), Y0; VFMADD213PS Y0, Y3, Y11
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VFMADD213PS Y0, Y3, Y10
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VFMADD213PS Y0, Y3, Y11; VFMADD213PS Y0, Y3, Y11
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VFMADD213PS Y0, Y3, Y10; VFMADD213PS Y0, Y3, Y10
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y3; VMOVUPS 11456(R14), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y3; VMOVUPS 10368(R14), Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y1; VFMADD213PS Y1, Y0, Y3; VPSLLD $23, Y3, Y1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VFMADD213PS Y1, Y0, Y3; VPSLLD $23, Y3, Y1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, 11712(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, 10688(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VSUBPS Y0, Y3, Y1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0; VSUBPS Y0, Y3, Y1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 12096(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 11136(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 11712(R14), Y11, Y0; VMULPS Y0, Y1, Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 10688(R14), Y10, Y0; VMULPS Y0, Y1, Y0
 #line 27 "blackscholes.go"
 	VBLENDVPS Y2, Y0, Y5, Y5
 l30:
 #line 27 "blackscholes.go"
-	VMULPS 7488(R14), Y5, Y0; VMULPS Y0, Y6, Y0
+	VMULPS 6272(R14), Y5, Y0; VMULPS Y0, Y7, Y1
 #line 28 "blackscholes.go"
-	VCMPPS $1, Y4, Y15, Y2
+	VPXOR X0, X0, X0; VCMPPS $1, Y4, Y0, Y2
 #line 29 "blackscholes.go"
-	VSUBPS Y0, Y7, Y1
+	VSUBPS Y1, Y6, Y0
 #line 31 "blackscholes.go"
-	VBLENDVPS Y2, Y1, Y0, Y11
+	VBLENDVPS Y2, Y0, Y1, Y10
 #line 17 "blackscholes.go"
 	VSUBPS Y9, Y4, Y5
 #line 25 "blackscholes.go"
-	VPAND 8000(R14), Y5, Y1; VMOVUPS 7936(R14), Y0; VFMADD213PS Y7, Y0, Y1; VDIVPS Y1, Y7, Y2
+	VPAND 6784(R14), Y5, Y1; VMOVUPS 6720(R14), Y0; VFMADD213PS Y6, Y0, Y1; VDIVPS Y1, Y6, Y2
 #line 26 "blackscholes.go"
-	VMOVUPS Y2, Y1; VMOVUPS 7872(R14), Y0; VFMADD213PS 7808(R14), Y0, Y1; VFMADD213PS 7744(R14), Y2, Y1; VFMADD213PS 7680(R14), Y2, Y1
+	VMOVUPS Y2, Y1; VMOVUPS 6656(R14), Y0; VFMADD213PS 6592(R14), Y0, Y1; VFMADD213PS 6528(R14), Y2, Y1; VFMADD213PS 6464(R14), Y2, Y1
 #line 26 "blackscholes.go"
-	VFMADD213PS 7616(R14), Y2, Y1; VMULPS Y1, Y2, Y6
+	VFMADD213PS 6400(R14), Y2, Y1; VMULPS Y1, Y2, Y7
 #line 27 "blackscholes.go"
-	VMULPS 7552(R14), Y5, Y0; VMULPS Y0, Y5, Y4; VMOVUPS Y4, Y3; VMOVUPS 6144(R14), Y0; VFMADD213PS Y12, Y0, Y3; VSUBPS Y12, Y3, Y0
+	VMULPS 6336(R14), Y5, Y0; VMULPS Y0, Y5, Y4; VMOVUPS Y4, Y3; VMOVUPS 5632(R14), Y0; VFMADD213PS Y12, Y0, Y3; VSUBPS Y12, Y3, Y0
 #line 27 "blackscholes.go"
-	VMOVUPS Y4, Y1; VFMADD231PS 6080(R14), Y0, Y1; VFMADD231PS 6016(R14), Y0, Y1; VMOVUPS Y1, Y2; VMOVUPS 5952(R14), Y0
+	VMOVUPS Y4, Y1; VFMADD231PS 5568(R14), Y0, Y1; VFMADD231PS 5504(R14), Y0, Y1; VMOVUPS Y1, Y2; VMOVUPS 5440(R14), Y0
 #line 27 "blackscholes.go"
-	VFMADD213PS 5888(R14), Y0, Y2; VFMADD213PS 5824(R14), Y1, Y2; VFMADD213PS 5760(R14), Y1, Y2; VFMADD213PS 5696(R14), Y1, Y2
+	VFMADD213PS 5376(R14), Y0, Y2; VFMADD213PS 5312(R14), Y1, Y2; VFMADD213PS 5248(R14), Y1, Y2; VFMADD213PS 5184(R14), Y1, Y2
 #line 27 "blackscholes.go"
-	VFMADD213PS Y7, Y1, Y2; VFMADD213PS Y7, Y1, Y2; VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y3; VPAND 5632(R14), Y4, Y0; VPCMPGTD 12608(R14), Y0, Y0
+	VFMADD213PS Y6, Y1, Y2; VFMADD213PS Y6, Y1, Y2; VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y3; VPAND 11648(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0
 #line 27 "blackscholes.go"
 	VPAND Y0, Y8, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l33; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y4, Y0, Y1
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y1, Y0, Y4
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 12160(R14); VMOVUPS 12160(R14), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 11200(R14); VMOVUPS 11200(R14), Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y1; VFMADD213PS Y1, Y4, Y0; VMOVUPS Y0, 12160(R14); VMOVUPS 12160(R14), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VFMADD213PS Y1, Y4, Y0; VMOVUPS Y0, 11200(R14); VMOVUPS 11200(R14), Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 11520(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 10432(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y1; VMOVUPS 11520(R14), Y0; VFMADD231PS Y1, Y0, Y4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y1; VMOVUPS 10432(R14), Y0; VFMADD231PS Y1, Y0, Y4
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y1; VMOVUPS 11520(R14), Y0; VFMADD231PS Y1, Y0, Y4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y1; VMOVUPS 10432(R14), Y0; VFMADD231PS Y1, Y0, Y4
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0
 #line 27 "blackscholes.go"
-	VFMADD213PS Y0, Y4, Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y0; VFMADD213PS Y0, Y4, Y9
+	VFMADD213PS Y0, Y4, Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VFMADD213PS Y0, Y4, Y9
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0; VFMADD213PS Y0, Y4, Y9
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VFMADD213PS Y0, Y4, Y9
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+296(SB), Y0; VFMADD213PS Y0, Y4, Y9
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VFMADD213PS Y0, Y4, Y9
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VFMADD213PS Y0, Y4, Y9; VFMADD213PS Y0, Y4, Y9
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y4; VMOVUPS 11520(R14), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y4; VMOVUPS 10432(R14), Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y1; VFMADD213PS Y1, Y0, Y4; VPSLLD $23, Y4, Y1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VFMADD213PS Y1, Y0, Y4; VPSLLD $23, Y4, Y1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, 11776(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, 10752(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VSUBPS Y0, Y4, Y1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0; VSUBPS Y0, Y4, Y1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 12160(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 11200(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 11776(R14), Y9, Y0; VMULPS Y0, Y1, Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 10752(R14), Y9, Y0; VMULPS Y0, Y1, Y0
 #line 27 "blackscholes.go"
 	VBLENDVPS Y2, Y0, Y3, Y3
 l33:
 #line 27 "blackscholes.go"
-	VMULPS 7488(R14), Y3, Y0; VMULPS Y0, Y6, Y0
+	VMULPS 6272(R14), Y3, Y0; VMULPS Y0, Y7, Y1
 #line 28 "blackscholes.go"
-	VCMPPS $1, Y5, Y15, Y2
+	VPXOR X0, X0, X0; VCMPPS $1, Y5, Y0, Y2
 #line 29 "blackscholes.go"
-	VSUBPS Y0, Y7, Y1
+	VSUBPS Y1, Y6, Y0
 #line 31 "blackscholes.go"
-	VBLENDVPS Y2, Y1, Y0, Y5
+	VBLENDVPS Y2, Y0, Y1, Y5
 #line 18 "blackscholes.go"
-	VMULPS 9344(R14), Y10, Y4; VMOVUPS Y4, Y3; VMOVUPS 6144(R14), Y0; VFMADD213PS Y12, Y0, Y3; VSUBPS Y12, Y3, Y0; VMOVUPS Y4, Y1
+	VMULPS 7808(R14), Y11, Y4; VMOVUPS Y4, Y3; VMOVUPS 5632(R14), Y0; VFMADD213PS Y12, Y0, Y3; VSUBPS Y12, Y3, Y0; VMOVUPS Y4, Y1
 #line 18 "blackscholes.go"
-	VFMADD231PS 6080(R14), Y0, Y1; VFMADD231PS 6016(R14), Y0, Y1; VMOVUPS Y1, Y2; VMOVUPS 5952(R14), Y0; VFMADD213PS 5888(R14), Y0, Y2
+	VFMADD231PS 5568(R14), Y0, Y1; VFMADD231PS 5504(R14), Y0, Y1; VMOVUPS Y1, Y2; VMOVUPS 5440(R14), Y0; VFMADD213PS 5376(R14), Y0, Y2
 #line 18 "blackscholes.go"
-	VFMADD213PS 5824(R14), Y1, Y2; VFMADD213PS 5760(R14), Y1, Y2; VFMADD213PS 5696(R14), Y1, Y2; VFMADD213PS Y7, Y1, Y2; VFMADD213PS Y7, Y1, Y2
+	VFMADD213PS 5312(R14), Y1, Y2; VFMADD213PS 5248(R14), Y1, Y2; VFMADD213PS 5184(R14), Y1, Y2; VFMADD213PS Y6, Y1, Y2; VFMADD213PS Y6, Y1, Y2
 #line 18 "blackscholes.go"
-	VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y2; VPAND 5632(R14), Y4, Y0; VPCMPGTD 12608(R14), Y0, Y0; VPAND Y0, Y8, Y1; VMOVMSKPS Y1, BX
+	VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y2; VPAND 11648(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y8, Y1; VMOVMSKPS Y1, BX
 #line 18 "blackscholes.go"
 	CMPQ BX, $0; JEQ l36; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y4, Y0, Y3
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y3, Y0, Y3
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 12224(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 11264(R14)
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y9; VMOVUPS 12224(R14), Y0; VFMADD213PS Y9, Y3, Y0; VMOVUPS Y0, 12224(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y9; VMOVUPS 11264(R14), Y0; VFMADD213PS Y9, Y3, Y0; VMOVUPS Y0, 11264(R14)
 #line 18 "blackscholes.go"
-	VMOVUPS 12224(R14), Y0; VSUBPS Y9, Y0, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0; VFMADD231PS Y0, Y6, Y3
+	VMOVUPS 11264(R14), Y0; VSUBPS Y9, Y0, Y7; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0; VFMADD231PS Y0, Y7, Y3
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VFMADD231PS Y0, Y6, Y3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VFMADD231PS Y0, Y7, Y3
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y4; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y4; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0
 #line 18 "blackscholes.go"
-	VFMADD213PS Y0, Y3, Y4; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y0; VFMADD213PS Y0, Y3, Y4
+	VFMADD213PS Y0, Y3, Y4; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VFMADD213PS Y0, Y3, Y4
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0; VFMADD213PS Y0, Y3, Y4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VFMADD213PS Y0, Y3, Y4
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+296(SB), Y0; VFMADD213PS Y0, Y3, Y4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VFMADD213PS Y0, Y3, Y4
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VFMADD213PS Y0, Y3, Y4; VFMADD213PS Y0, Y3, Y4
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y3; VFMADD213PS Y9, Y6, Y3; VPSLLD $23, Y3, Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y3; VFMADD213PS Y9, Y7, Y3; VPSLLD $23, Y3, Y0
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y6; VPADDD Y6, Y0, Y0; VMOVUPS Y0, 11840(R14); VSUBPS Y9, Y3, Y3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y7; VPADDD Y7, Y0, Y0; VMOVUPS Y0, 10816(R14); VSUBPS Y9, Y3, Y3
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y3, Y3; VMOVUPS 12224(R14), Y0; VADDPS Y3, Y0, Y0; VPSLLD $23, Y0, Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y3, Y3; VMOVUPS 11264(R14), Y0; VADDPS Y3, Y0, Y0; VPSLLD $23, Y0, Y0
 #line 18 "blackscholes.go"
-	VPADDD Y6, Y0, Y3; VMULPS 11840(R14), Y4, Y0; VMULPS Y0, Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2
+	VPADDD Y7, Y0, Y3; VMULPS 10816(R14), Y4, Y0; VMULPS Y0, Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2
 l36:
 #line 18 "blackscholes.go"
 	VMULPS Y2, Y14, Y2
 #line 19 "blackscholes.go"
-	VMULPS Y11, Y13, Y1; VMULPS Y2, Y5, Y0; VSUBPS Y0, Y1, Y0; CMPQ R11, SI; JLS l38
+	VMULPS Y10, Y13, Y1; VMULPS Y2, Y5, Y0; VSUBPS Y0, Y1, Y0; CMPQ R11, SI; JLS l38
 l39:
 #line 19 "blackscholes.go"
 	VPMASKMOVD Y0, Y8, (R12)(SI*4)
 #line 20 "blackscholes.go"
-	VSUBPS Y5, Y7, Y0; VMULPS Y0, Y2, Y1; VSUBPS Y11, Y7, Y0; VMULPS Y0, Y13, Y0; VSUBPS Y0, Y1, Y0; CMPQ R10, SI; JLS l43
+	VSUBPS Y5, Y6, Y0; VMULPS Y0, Y2, Y1; VSUBPS Y10, Y6, Y0; VMULPS Y0, Y13, Y0; VSUBPS Y0, Y1, Y0; CMPQ R10, SI; JLS l43
 l44:
 #line 20 "blackscholes.go"
 	VPMASKMOVD Y0, Y8, (R9)(SI*4)
 #line 12 "blackscholes.go"
-	LEAQ 8(SI), SI; CMPQ R8, SI; JLE l8; SUBQ $780, 208(SP); JGE l9
+	LEAQ 8(SI), SI; CMPQ R8, SI; JLE l8; SUBQ $819, 208(SP); JGE l9
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
@@ -433,411 +443,411 @@ l8:
 	MOVQ 208(SP), R8; MOVQ DI, CX; CMPQ DI, 56(SP); JEQ l5
 l7:
 #line 12 "blackscholes.go"
-	MOVQ CX, SI; MOVQ R8, 40(SP); MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 32(SP); CMPQ SI, 32(SP); JGE l47
+	MOVQ R8, 40(SP); MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 32(SP); CMPQ CX, 32(SP); JGE l47
 #line 14 "blackscholes.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), SI
 #line 14 "blackscholes.go"
-	MOVQ (CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), AX; MOVQ 48(CX), DX
+	MOVQ (SI), BX; MOVQ BX, 24(SP); MOVQ 24(SI), AX; MOVQ 48(SI), DX
 #line 15 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 4672(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 4608(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 4352(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 4544(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 4288(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 4480(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y14; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y0
 #line 16 "blackscholes.go"
-	VMOVUPS Y0, 4224(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 4160(R14)
+	VMOVUPS Y0, 4416(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 4352(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 4096(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 4288(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 4032(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 4224(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 3968(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 4160(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 3904(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 4096(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 3840(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 4032(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 3776(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 3968(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 3712(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 3904(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 4608(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2048(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 4992(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 4928(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 4864(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 4800(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 4736(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 3840(R14)
 #line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 3648(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 3584(R14)
 #line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 3584(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 3520(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 3520(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 3456(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 3456(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 3392(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 3392(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 3328(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 3328(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 3264(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0; VMOVUPS Y0, 3264(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 3200(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0; VMOVUPS Y0, 3200(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 3136(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 2944(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 2752(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 12480(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y12; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 2880(R14)
+	VMOVUPS Y0, 2688(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 2624(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 2816(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 2560(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 2624(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 2496(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VMOVUPS Y0, 2560(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 2432(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y0; VMOVUPS Y0, 2496(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 2368(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0; VMOVUPS Y0, 2432(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VMOVUPS Y0, 2304(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+296(SB), Y0; VMOVUPS Y0, 2368(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 2240(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 2304(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y0; VMOVUPS Y0, 2176(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+304(SB), Y0; VMOVUPS Y0, 2240(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+312(SB), Y0; VMOVUPS Y0, 3136(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0; VMOVUPS Y0, 3072(R14)
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+320(SB), Y0; VMOVUPS Y0, 4544(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+296(SB), Y0; VMOVUPS Y0, 3776(R14)
 #line 19 "blackscholes.go"
-	MOVQ 72(CX), R13
+	MOVQ 72(SI), R13
 #line 20 "blackscholes.go"
-	MOVQ 96(CX), R12
+	MOVQ 96(SI), R12
 l48:
 #line 12 "blackscholes.go"
-	MOVQ 32(SP), BX; CMPQ BX, SI; JLE l49
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l49
 l50:
 #line 14 "blackscholes.go"
-	MOVQ 24(SP), BX; VMOVUPS (BX)(SI*4), Y0; VMOVUPS Y0, 3008(R14); MOVQ 24(SP), BX; VMOVUPS 32(BX)(SI*4), Y0; VMOVUPS Y0, 3072(R14)
+	MOVQ 24(SP), BX; PREFETCHT0 2048(BX)(CX*4); MOVQ 24(SP), BX; VMOVUPS (BX)(CX*4), Y0; VMOVUPS Y0, 2944(R14); MOVQ 24(SP), BX
 #line 14 "blackscholes.go"
-	VMOVUPS (AX)(SI*4), Y0; VMOVUPS Y0, 4416(R14); VMOVUPS 32(AX)(SI*4), Y0; VMOVUPS Y0, 4480(R14); VMOVUPS (DX)(SI*4), Y0; VMOVUPS Y0, 2688(R14)
+	VMOVUPS 32(BX)(CX*4), Y0; VMOVUPS Y0, 3008(R14); PREFETCHT0 2048(AX)(CX*4); VMOVUPS (AX)(CX*4), Y0; VMOVUPS Y0, 3648(R14)
 #line 14 "blackscholes.go"
-	VMOVUPS 32(DX)(SI*4), Y0; VMOVUPS Y0, 2752(R14)
+	VMOVUPS 32(AX)(CX*4), Y0; VMOVUPS Y0, 3712(R14); PREFETCHT0 2048(DX)(CX*4); VMOVUPS (DX)(CX*4), Y0; VMOVUPS Y0, 2816(R14)
+#line 14 "blackscholes.go"
+	VMOVUPS 32(DX)(CX*4), Y0; VMOVUPS Y0, 2880(R14)
 #line 15 "blackscholes.go"
-	VMOVUPS 2688(R14), Y0; VSQRTPS Y0, Y1; VMOVUPS 2752(R14), Y0; VSQRTPS Y0, Y2; VMULPS 4672(R14), Y1, Y0; VMOVUPS Y0, 2112(R14)
+	VMOVUPS 2816(R14), Y0; VSQRTPS Y0, Y1; VMOVUPS 2880(R14), Y0; VSQRTPS Y0, Y2; VMULPS 4608(R14), Y1, Y0; VMOVUPS Y0, 2048(R14)
 #line 15 "blackscholes.go"
-	VMULPS 4672(R14), Y2, Y0; VMOVUPS Y0, 2176(R14)
+	VMULPS 4608(R14), Y2, Y0; VMOVUPS Y0, 2112(R14)
 #line 16 "blackscholes.go"
-	VMOVUPS 3008(R14), Y0; VDIVPS 4416(R14), Y0, Y11; VMOVUPS 3072(R14), Y0; VDIVPS 4480(R14), Y0, Y12; VPADDD 4352(R14), Y11, Y2
+	VMOVUPS 2944(R14), Y0; VDIVPS 3648(R14), Y0, Y10; VMOVUPS 3008(R14), Y0; VDIVPS 3712(R14), Y0, Y8; VPADDD 4544(R14), Y10, Y2
 #line 16 "blackscholes.go"
-	VPADDD 4352(R14), Y12, Y3; VPAND 4288(R14), Y2, Y0; VPAND 4288(R14), Y3, Y1; VPSUBD Y0, Y11, Y0; VPSUBD Y1, Y12, Y1; VSUBPS Y14, Y0, Y7
+	VPADDD 4544(R14), Y8, Y3; VPAND 4480(R14), Y2, Y0; VPAND 4480(R14), Y3, Y1; VPSUBD Y0, Y10, Y0; VPSUBD Y1, Y8, Y1; VSUBPS Y9, Y0, Y4
 #line 16 "blackscholes.go"
-	VSUBPS Y14, Y1, Y8; VPSRAD $23, Y2, Y0; VPSRAD $23, Y3, Y1; VCVTDQ2PS Y0, Y4; VCVTDQ2PS Y1, Y5; VMOVUPS 4224(R14), Y1
+	VSUBPS Y9, Y1, Y5; VPSRAD $23, Y2, Y0; VPSRAD $23, Y3, Y1; VCVTDQ2PS Y0, Y6; VCVTDQ2PS Y1, Y7; VMOVUPS 4416(R14), Y1
 #line 16 "blackscholes.go"
-	VFMADD213PS 4160(R14), Y7, Y1; VMOVUPS 4224(R14), Y0; VFMADD213PS 4160(R14), Y8, Y0; VFMADD213PS 4096(R14), Y7, Y1
+	VFMADD213PS 4352(R14), Y4, Y1; VMOVUPS 4416(R14), Y0; VFMADD213PS 4352(R14), Y5, Y0; VFMADD213PS 4288(R14), Y4, Y1
 #line 16 "blackscholes.go"
-	VFMADD213PS 4096(R14), Y8, Y0; VFMADD213PS 4032(R14), Y7, Y1; VFMADD213PS 4032(R14), Y8, Y0; VFMADD213PS 3968(R14), Y7, Y1
+	VFMADD213PS 4288(R14), Y5, Y0; VFMADD213PS 4224(R14), Y4, Y1; VFMADD213PS 4224(R14), Y5, Y0; VFMADD213PS 4160(R14), Y4, Y1
 #line 16 "blackscholes.go"
-	VFMADD213PS 3968(R14), Y8, Y0; VFMADD213PS 3904(R14), Y7, Y1; VFMADD213PS 3904(R14), Y8, Y0; VFMADD213PS 3840(R14), Y7, Y1
+	VFMADD213PS 4160(R14), Y5, Y0; VFMADD213PS 4096(R14), Y4, Y1; VFMADD213PS 4096(R14), Y5, Y0; VFMADD213PS 4032(R14), Y4, Y1
 #line 16 "blackscholes.go"
-	VFMADD213PS 3840(R14), Y8, Y0; VFMADD213PS 3776(R14), Y7, Y1; VFMADD213PS 3776(R14), Y8, Y0; VMULPS Y7, Y7, Y2; VMULPS Y8, Y8, Y3
+	VFMADD213PS 4032(R14), Y5, Y0; VFMADD213PS 3968(R14), Y4, Y1; VFMADD213PS 3968(R14), Y5, Y0; VMULPS Y4, Y4, Y2; VMULPS Y5, Y5, Y3
 #line 16 "blackscholes.go"
-	VFMADD231PS Y1, Y2, Y7; VFMADD231PS Y0, Y3, Y8; VFMADD231PS 3712(R14), Y4, Y7; VFMADD231PS 3712(R14), Y5, Y8; VPADDD 4608(R14), Y11, Y1
+	VFMADD231PS Y1, Y2, Y4; VFMADD231PS Y0, Y3, Y5; VFMADD231PS 3904(R14), Y6, Y4; VFMADD231PS 3904(R14), Y7, Y5; VPADDD 3840(R14), Y10, Y1
 #line 16 "blackscholes.go"
-	VPADDD 4608(R14), Y12, Y2; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+328(SB), Y0; VPCMPGTD Y1, Y0, Y15
+	VPADDD 3840(R14), Y8, Y2; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+304(SB), Y0; VPCMPGTD Y1, Y0, Y3
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+328(SB), Y0; VPCMPGTD Y2, Y0, Y13; VPOR Y13, Y15, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l53
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+304(SB), Y0; VPCMPGTD Y2, Y0, Y1; VPOR Y1, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l53
 #line 16 "blackscholes.go"
-	VCMPPS $1, 4992(R14), Y11, Y9; VCMPPS $1, 4992(R14), Y12, Y10; VMULPS 4928(R14), Y11, Y0; VMULPS 4928(R14), Y12, Y1; VBLENDVPS Y9, Y0, Y11, Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0; VCMPPS $1, Y0, Y10, Y15; VCMPPS $1, Y0, Y8, Y0; VMOVUPS Y0, 9920(R14)
 #line 16 "blackscholes.go"
-	VBLENDVPS Y10, Y1, Y12, Y1; VPADDD 4352(R14), Y0, Y5; VPADDD 4352(R14), Y1, Y6; VPAND 4288(R14), Y5, Y2; VPAND 4288(R14), Y6, Y3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+312(SB), Y0; VMULPS Y0, Y10, Y2; VMULPS Y0, Y8, Y6; VBLENDVPS Y15, Y2, Y10, Y7
 #line 16 "blackscholes.go"
-	VPSUBD Y2, Y0, Y0; VPSUBD Y3, Y1, Y1; VSUBPS Y14, Y0, Y3; VSUBPS Y14, Y1, Y4; VPSRAD $23, Y5, Y0; VPSRAD $23, Y6, Y1; VCVTDQ2PS Y0, Y0
+	VMOVUPS 9920(R14), Y0; VBLENDVPS Y0, Y6, Y8, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y0; VPADDD Y0, Y7, Y13
 #line 16 "blackscholes.go"
-	VCVTDQ2PS Y1, Y1; VSUBPS 4864(R14), Y0, Y2; VSUBPS 4864(R14), Y1, Y5; VBLENDVPS Y9, Y2, Y0, Y6; VBLENDVPS Y10, Y5, Y1, Y9; VMOVUPS Y3, Y2
+	VPADDD Y0, Y6, Y14; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y0; VPAND Y0, Y13, Y2; VPAND Y0, Y14, Y0; VPSUBD Y2, Y7, Y2
 #line 16 "blackscholes.go"
-	VMOVUPS 4224(R14), Y0; VFMADD213PS 4160(R14), Y0, Y2; VMOVUPS Y4, Y1; VMOVUPS 4224(R14), Y0; VFMADD213PS 4160(R14), Y0, Y1
+	VPSUBD Y0, Y6, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VSUBPS Y0, Y2, Y7; VSUBPS Y0, Y6, Y11; VPSRAD $23, Y13, Y0
 #line 16 "blackscholes.go"
-	VFMADD213PS 4096(R14), Y3, Y2; VFMADD213PS 4096(R14), Y4, Y1; VFMADD213PS 4032(R14), Y3, Y2; VFMADD213PS 4032(R14), Y4, Y1
+	VPSRAD $23, Y14, Y6; VCVTDQ2PS Y0, Y2; VCVTDQ2PS Y6, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+320(SB), Y0; VSUBPS Y0, Y2, Y13
 #line 16 "blackscholes.go"
-	VFMADD213PS 3968(R14), Y3, Y2; VFMADD213PS 3968(R14), Y4, Y1; VFMADD213PS 3904(R14), Y3, Y2; VFMADD213PS 3904(R14), Y4, Y1
+	VSUBPS Y0, Y6, Y14; VBLENDVPS Y15, Y13, Y2, Y15; VMOVUPS 9920(R14), Y0; VBLENDVPS Y0, Y14, Y6, Y14
 #line 16 "blackscholes.go"
-	VFMADD213PS 3840(R14), Y3, Y2; VFMADD213PS 3840(R14), Y4, Y1; VFMADD213PS 3776(R14), Y3, Y2; VFMADD213PS 3776(R14), Y4, Y1; VMULPS Y3, Y3, Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y2; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y2, Y6
 #line 16 "blackscholes.go"
-	VMULPS Y4, Y4, Y5; VFMADD231PS Y2, Y0, Y3; VFMADD231PS Y1, Y5, Y4; VFMADD231PS 3712(R14), Y6, Y3; VFMADD231PS 3712(R14), Y9, Y4
+	VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y11, Y2; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y0; VFMADD213PS Y0, Y7, Y6
 #line 16 "blackscholes.go"
-	VCMPPS $0, 4800(R14), Y11, Y0; VCMPPS $0, 4800(R14), Y12, Y1; VBLENDVPS Y0, Y11, Y3, Y5; VBLENDVPS Y1, Y12, Y4, Y4
+	VFMADD213PS Y0, Y11, Y2; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y11, Y2
 #line 16 "blackscholes.go"
-	VCMPPS $0, 2048(R14), Y11, Y1; VCMPPS $0, 2048(R14), Y12, Y2; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+336(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y11, Y2
 #line 16 "blackscholes.go"
-	VBLENDVPS Y1, 4736(R14), Y0, Y3; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+336(SB), Y0; VBLENDVPS Y2, 4736(R14), Y0, Y2
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y11, Y2
 #line 16 "blackscholes.go"
-	VMOVUPS 2048(R14), Y0; VCMPPS $1, Y11, Y0, Y1; VMOVUPS 2048(R14), Y0; VCMPPS $1, Y12, Y0, Y0; VBLENDVPS Y1, Y5, Y3, Y1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y11, Y2
 #line 16 "blackscholes.go"
-	VBLENDVPS Y0, Y4, Y2, Y0; VBLENDVPS Y15, Y1, Y7, Y7; VBLENDVPS Y13, Y0, Y8, Y8
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+120(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y11, Y2; VMULPS Y7, Y7, Y0
+#line 16 "blackscholes.go"
+	VMULPS Y11, Y11, Y13; VFMADD231PS Y6, Y0, Y7; VFMADD231PS Y2, Y13, Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+128(SB), Y0
+#line 16 "blackscholes.go"
+	VFMADD231PS Y0, Y15, Y7; VFMADD231PS Y0, Y14, Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+328(SB), Y0; VCMPPS $0, Y0, Y10, Y2
+#line 16 "blackscholes.go"
+	VCMPPS $0, Y0, Y8, Y0; VBLENDVPS Y2, Y10, Y7, Y13; VBLENDVPS Y0, Y8, Y11, Y14; VPXOR X0, X0, X0; VCMPPS $0, Y0, Y10, Y7
+#line 16 "blackscholes.go"
+	VCMPPS $0, Y0, Y8, Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y6
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+336(SB), Y2; VBLENDVPS Y7, Y6, Y2, Y7; VBLENDVPS Y11, Y6, Y2, Y6; VCMPPS $1, Y10, Y0, Y2
+#line 16 "blackscholes.go"
+	VCMPPS $1, Y8, Y0, Y0; VBLENDVPS Y2, Y13, Y7, Y2; VBLENDVPS Y0, Y14, Y6, Y0; VBLENDVPS Y3, Y2, Y4, Y4; VBLENDVPS Y1, Y0, Y5, Y5
 l53:
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+344(SB), Y0; VFMADD231PS 2688(R14), Y0, Y7
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+344(SB), Y0; VFMADD231PS 2816(R14), Y0, Y4
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+344(SB), Y0; VFMADD231PS 2752(R14), Y0, Y8; VDIVPS 2112(R14), Y7, Y9
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+344(SB), Y0; VFMADD231PS 2880(R14), Y0, Y5; VDIVPS 2048(R14), Y4, Y8
 #line 16 "blackscholes.go"
-	VDIVPS 2176(R14), Y8, Y8
+	VDIVPS 2112(R14), Y5, Y10
 #line 25 "blackscholes.go"
-	VPAND 3648(R14), Y9, Y0; VPAND 3648(R14), Y8, Y2; VMOVUPS 3584(R14), Y1; VFMADD213PS Y14, Y0, Y1; VMOVUPS 3584(R14), Y0
+	VPAND 3584(R14), Y8, Y0; VPAND 3584(R14), Y10, Y2; VMOVUPS 3520(R14), Y1; VFMADD213PS Y9, Y0, Y1; VMOVUPS 3520(R14), Y0
 #line 25 "blackscholes.go"
-	VFMADD213PS Y14, Y2, Y0; VDIVPS Y1, Y14, Y2; VDIVPS Y0, Y14, Y3
+	VFMADD213PS Y9, Y2, Y0; VDIVPS Y1, Y9, Y2; VDIVPS Y0, Y9, Y3
 #line 26 "blackscholes.go"
-	VMOVUPS 3520(R14), Y1; VFMADD213PS 3456(R14), Y2, Y1; VMOVUPS 3520(R14), Y0; VFMADD213PS 3456(R14), Y3, Y0; VFMADD213PS 3392(R14), Y2, Y1
+	VMOVUPS 3456(R14), Y1; VFMADD213PS 3392(R14), Y2, Y1; VMOVUPS 3456(R14), Y0; VFMADD213PS 3392(R14), Y3, Y0; VFMADD213PS 3328(R14), Y2, Y1
 #line 26 "blackscholes.go"
-	VFMADD213PS 3392(R14), Y3, Y0; VFMADD213PS 3328(R14), Y2, Y1; VFMADD213PS 3328(R14), Y3, Y0; VFMADD213PS 3264(R14), Y2, Y1
+	VFMADD213PS 3328(R14), Y3, Y0; VFMADD213PS 3264(R14), Y2, Y1; VFMADD213PS 3264(R14), Y3, Y0; VFMADD213PS 3200(R14), Y2, Y1
 #line 26 "blackscholes.go"
-	VFMADD213PS 3264(R14), Y3, Y0; VMULPS Y1, Y2, Y10; VMULPS Y0, Y3, Y11
+	VFMADD213PS 3200(R14), Y3, Y0; VMULPS Y1, Y2, Y11; VMULPS Y0, Y3, Y13
 #line 27 "blackscholes.go"
-	VMULPS 3200(R14), Y9, Y0; VMULPS 3200(R14), Y8, Y1; VMULPS Y0, Y9, Y6; VMULPS Y1, Y8, Y7; VMOVUPS 2944(R14), Y5
+	VMULPS 3136(R14), Y8, Y0; VMULPS 3136(R14), Y10, Y1; VMULPS Y0, Y8, Y6; VMULPS Y1, Y10, Y7; VMOVUPS 2752(R14), Y5; VFMADD213PS Y12, Y6, Y5
 #line 27 "blackscholes.go"
-	VFMADD213PS 12480(R14), Y6, Y5; VMOVUPS 2944(R14), Y4; VFMADD213PS 12480(R14), Y7, Y4; VSUBPS 12480(R14), Y5, Y1; VSUBPS 12480(R14), Y4, Y3
+	VMOVUPS 2752(R14), Y4; VFMADD213PS Y12, Y7, Y4; VSUBPS Y12, Y5, Y1; VSUBPS Y12, Y4, Y3; VMOVUPS Y6, Y2; VFMADD231PS 2688(R14), Y1, Y2
 #line 27 "blackscholes.go"
-	VMOVUPS Y6, Y2; VFMADD231PS 2880(R14), Y1, Y2; VMOVUPS Y7, Y0; VFMADD231PS 2880(R14), Y3, Y0; VFMADD231PS 2816(R14), Y1, Y2
+	VMOVUPS Y7, Y0; VFMADD231PS 2688(R14), Y3, Y0; VFMADD231PS 2624(R14), Y1, Y2; VFMADD231PS 2624(R14), Y3, Y0; VMOVUPS 2560(R14), Y3
 #line 27 "blackscholes.go"
-	VFMADD231PS 2816(R14), Y3, Y0; VMOVUPS 2624(R14), Y3; VFMADD213PS 2560(R14), Y2, Y3; VMOVUPS 2624(R14), Y1; VFMADD213PS 2560(R14), Y0, Y1
+	VFMADD213PS 2496(R14), Y2, Y3; VMOVUPS 2560(R14), Y1; VFMADD213PS 2496(R14), Y0, Y1; VFMADD213PS 2432(R14), Y2, Y3
 #line 27 "blackscholes.go"
-	VFMADD213PS 2496(R14), Y2, Y3; VFMADD213PS 2496(R14), Y0, Y1; VFMADD213PS 2432(R14), Y2, Y3; VFMADD213PS 2432(R14), Y0, Y1
+	VFMADD213PS 2432(R14), Y0, Y1; VFMADD213PS 2368(R14), Y2, Y3; VFMADD213PS 2368(R14), Y0, Y1; VFMADD213PS 2304(R14), Y2, Y3
 #line 27 "blackscholes.go"
-	VFMADD213PS 2368(R14), Y2, Y3; VFMADD213PS 2368(R14), Y0, Y1; VFMADD213PS Y14, Y2, Y3; VFMADD213PS Y14, Y0, Y1; VFMADD213PS Y14, Y2, Y3
+	VFMADD213PS 2304(R14), Y0, Y1; VFMADD213PS Y9, Y2, Y3; VFMADD213PS Y9, Y0, Y1; VFMADD213PS Y9, Y2, Y3; VFMADD213PS Y9, Y0, Y1
 #line 27 "blackscholes.go"
-	VFMADD213PS Y14, Y0, Y1; VPSLLD $23, Y5, Y0; VPSLLD $23, Y4, Y2; VPADDD Y0, Y3, Y3; VPADDD Y2, Y1, Y4; VPAND 2304(R14), Y6, Y0
+	VPSLLD $23, Y5, Y0; VPSLLD $23, Y4, Y2; VPADDD Y0, Y3, Y3; VPADDD Y2, Y1, Y4; VPAND 2240(R14), Y6, Y0; VPAND 2240(R14), Y7, Y1
 #line 27 "blackscholes.go"
-	VPAND 2304(R14), Y7, Y1; VPCMPGTD 2240(R14), Y0, Y2; VPCMPGTD 2240(R14), Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l56
+	VPCMPGTD 2176(R14), Y0, Y2; VPCMPGTD 2176(R14), Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l56
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y6, Y0, Y5; VMAXPS Y7, Y0, Y6
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y5, Y0, Y7; VMINPS Y6, Y0, Y6
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 11072(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 9984(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y15; VMOVUPS 11072(R14), Y0; VMOVUPS Y0, 11264(R14); VMOVUPS 11264(R14), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0; VMOVUPS Y0, 11776(R14); VMOVUPS 9984(R14), Y0; VMOVUPS Y0, 10176(R14)
 #line 27 "blackscholes.go"
-	VFMADD213PS Y15, Y7, Y0; VMOVUPS Y0, 11264(R14); VMOVUPS 11072(R14), Y0; VFMADD213PS Y15, Y6, Y0; VMOVUPS Y0, 11072(R14)
+	VMOVUPS 10176(R14), Y0; VFMADD213PS 11776(R14), Y7, Y0; VMOVUPS Y0, 10176(R14); VMOVUPS 9984(R14), Y0; VFMADD213PS 11776(R14), Y6, Y0
 #line 27 "blackscholes.go"
-	VMOVUPS 11264(R14), Y0; VSUBPS Y15, Y0, Y12; VMOVUPS 11072(R14), Y0; VSUBPS Y15, Y0, Y0; VMOVUPS Y0, 10560(R14)
+	VMOVUPS Y0, 9984(R14); VMOVUPS 10176(R14), Y0; VSUBPS 11776(R14), Y0, Y14; VMOVUPS 9984(R14), Y0; VSUBPS 11776(R14), Y0, Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y5; VFMADD231PS Y5, Y12, Y7; VMOVUPS 10560(R14), Y0; VFMADD231PS Y5, Y0, Y6
+	VMOVUPS Y0, 9408(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y5; VFMADD231PS Y5, Y14, Y7; VMOVUPS 9408(R14), Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y5; VFMADD231PS Y5, Y12, Y7; VMOVUPS 10560(R14), Y0; VFMADD231PS Y5, Y0, Y6
+	VFMADD231PS Y5, Y0, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y5; VFMADD231PS Y5, Y14, Y7; VMOVUPS 9408(R14), Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y5
+	VFMADD231PS Y5, Y0, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y15
 #line 27 "blackscholes.go"
-	VMOVUPS Y13, 10304(R14); VMOVUPS 10304(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 10304(R14); VFMADD213PS Y5, Y6, Y13
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y5; VMOVUPS Y15, 9152(R14); VMOVUPS 9152(R14), Y0; VFMADD213PS Y5, Y7, Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y5; VMOVUPS 10304(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 10304(R14)
+	VMOVUPS Y0, 9152(R14); VFMADD213PS Y5, Y6, Y15; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y5; VMOVUPS 9152(R14), Y0
 #line 27 "blackscholes.go"
-	VFMADD213PS Y5, Y6, Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+288(SB), Y5; VMOVUPS 10304(R14), Y0; VFMADD213PS Y5, Y7, Y0
+	VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9152(R14); VFMADD213PS Y5, Y6, Y15; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y5
 #line 27 "blackscholes.go"
-	VMOVUPS Y0, 10304(R14); VFMADD213PS Y5, Y6, Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+296(SB), Y5; VMOVUPS 10304(R14), Y0
+	VMOVUPS 9152(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9152(R14); VFMADD213PS Y5, Y6, Y15
 #line 27 "blackscholes.go"
-	VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 10304(R14); VFMADD213PS Y5, Y6, Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y5
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y5; VMOVUPS 9152(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9152(R14)
 #line 27 "blackscholes.go"
-	VMOVUPS 10304(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 10304(R14); VFMADD213PS Y5, Y6, Y13; VMOVUPS 10304(R14), Y0
+	VFMADD213PS Y5, Y6, Y15; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y5; VMOVUPS 9152(R14), Y0; VFMADD213PS Y5, Y7, Y0
 #line 27 "blackscholes.go"
-	VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 10304(R14); VFMADD213PS Y5, Y6, Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y5
+	VMOVUPS Y0, 9152(R14); VFMADD213PS Y5, Y6, Y15; VMOVUPS 9152(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9152(R14); VFMADD213PS Y5, Y6, Y15
 #line 27 "blackscholes.go"
-	VMOVUPS Y5, Y7; VFMADD213PS Y15, Y12, Y7; VMOVUPS 10560(R14), Y0; VFMADD213PS Y15, Y0, Y5; VPSLLD $23, Y7, Y12; VPSLLD $23, Y5, Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y5; VMOVUPS Y5, Y7; VFMADD213PS 11776(R14), Y14, Y7; VMOVUPS 9408(R14), Y0
 #line 27 "blackscholes.go"
-	VMOVUPS Y0, 9984(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y6; VPADDD Y6, Y12, Y0; VMOVUPS Y0, 12736(R14)
+	VFMADD213PS 11776(R14), Y0, Y5; VPSLLD $23, Y7, Y14; VPSLLD $23, Y5, Y0; VMOVUPS Y0, 8832(R14)
 #line 27 "blackscholes.go"
-	VMOVUPS 9984(R14), Y0; VPADDD Y6, Y0, Y0; VMOVUPS Y0, 10816(R14); VSUBPS Y15, Y7, Y7; VSUBPS Y15, Y5, Y5
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y6; VPADDD Y6, Y14, Y0; VMOVUPS Y0, 11840(R14); VMOVUPS 8832(R14), Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y7, Y7; VPXOR Y0, Y5, Y12; VMOVUPS 11264(R14), Y0; VADDPS Y7, Y0, Y5
+	VPADDD Y6, Y0, Y0; VMOVUPS Y0, 9664(R14); VSUBPS 11776(R14), Y7, Y7; VSUBPS 11776(R14), Y5, Y5
 #line 27 "blackscholes.go"
-	VMOVUPS 11072(R14), Y0; VADDPS Y12, Y0, Y0; VPSLLD $23, Y5, Y5; VPSLLD $23, Y0, Y0; VPADDD Y6, Y5, Y7; VPADDD Y6, Y0, Y6
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y7, Y7; VPXOR Y0, Y5, Y14; VMOVUPS 10176(R14), Y0; VADDPS Y7, Y0, Y5
 #line 27 "blackscholes.go"
-	VMOVUPS 10304(R14), Y0; VMULPS 12736(R14), Y0, Y0; VMULPS 10816(R14), Y13, Y5; VMULPS Y0, Y7, Y0; VMULPS Y5, Y6, Y5; VBLENDVPS Y2, Y0, Y3, Y3
+	VMOVUPS 9984(R14), Y0; VADDPS Y14, Y0, Y0; VPSLLD $23, Y5, Y5; VPSLLD $23, Y0, Y0; VPADDD Y6, Y5, Y7; VPADDD Y6, Y0, Y6; VMOVUPS 9152(R14), Y0
 #line 27 "blackscholes.go"
-	VBLENDVPS Y1, Y5, Y4, Y4
+	VMULPS 11840(R14), Y0, Y0; VMULPS 9664(R14), Y15, Y5; VMULPS Y0, Y7, Y0; VMULPS Y5, Y6, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4
 l56:
 #line 27 "blackscholes.go"
-	VMULPS 3136(R14), Y3, Y0; VMULPS 3136(R14), Y4, Y1; VMULPS Y0, Y10, Y2; VMULPS Y1, Y11, Y3
+	VMULPS 3072(R14), Y3, Y0; VMULPS 3072(R14), Y4, Y1; VMULPS Y0, Y11, Y2; VMULPS Y1, Y13, Y3
 #line 28 "blackscholes.go"
-	VMOVUPS 2048(R14), Y0; VCMPPS $1, Y9, Y0, Y5; VMOVUPS 2048(R14), Y0; VCMPPS $1, Y8, Y0, Y4
+	VPXOR X0, X0, X0; VCMPPS $1, Y8, Y0, Y5; VPXOR X0, X0, X0; VCMPPS $1, Y10, Y0, Y4
 #line 29 "blackscholes.go"
-	VSUBPS Y2, Y14, Y0; VSUBPS Y3, Y14, Y1
+	VSUBPS Y2, Y9, Y0; VSUBPS Y3, Y9, Y1
 #line 31 "blackscholes.go"
-	VBLENDVPS Y5, Y0, Y2, Y13; VBLENDVPS Y4, Y1, Y3, Y15
+	VBLENDVPS Y5, Y0, Y2, Y15; VBLENDVPS Y4, Y1, Y3, Y0; VMOVUPS Y0, 11520(R14)
 #line 17 "blackscholes.go"
-	VSUBPS 2112(R14), Y9, Y9; VSUBPS 2176(R14), Y8, Y10
+	VSUBPS 2048(R14), Y8, Y11; VSUBPS 2112(R14), Y10, Y10
 #line 25 "blackscholes.go"
-	VPAND 3648(R14), Y9, Y1; VPAND 3648(R14), Y10, Y2; VMOVUPS 3584(R14), Y0; VFMADD213PS Y14, Y0, Y1; VMOVUPS 3584(R14), Y0
+	VPAND 3584(R14), Y11, Y1; VPAND 3584(R14), Y10, Y2; VMOVUPS 3520(R14), Y0; VFMADD213PS Y9, Y0, Y1; VMOVUPS 3520(R14), Y0
 #line 25 "blackscholes.go"
-	VFMADD213PS Y14, Y0, Y2; VDIVPS Y1, Y14, Y3; VDIVPS Y2, Y14, Y4
+	VFMADD213PS Y9, Y0, Y2; VDIVPS Y1, Y9, Y3; VDIVPS Y2, Y9, Y4
 #line 26 "blackscholes.go"
-	VMOVUPS Y3, Y2; VMOVUPS 3520(R14), Y0; VFMADD213PS 3456(R14), Y0, Y2; VMOVUPS Y4, Y1; VMOVUPS 3520(R14), Y0; VFMADD213PS 3456(R14), Y0, Y1
+	VMOVUPS Y3, Y2; VMOVUPS 3456(R14), Y0; VFMADD213PS 3392(R14), Y0, Y2; VMOVUPS Y4, Y1; VMOVUPS 3456(R14), Y0; VFMADD213PS 3392(R14), Y0, Y1
 #line 26 "blackscholes.go"
-	VFMADD213PS 3392(R14), Y3, Y2; VFMADD213PS 3392(R14), Y4, Y1; VFMADD213PS 3328(R14), Y3, Y2; VFMADD213PS 3328(R14), Y4, Y1
+	VFMADD213PS 3328(R14), Y3, Y2; VFMADD213PS 3328(R14), Y4, Y1; VFMADD213PS 3264(R14), Y3, Y2; VFMADD213PS 3264(R14), Y4, Y1
 #line 26 "blackscholes.go"
-	VFMADD213PS 3264(R14), Y3, Y2; VFMADD213PS 3264(R14), Y4, Y1; VMULPS Y2, Y3, Y11; VMULPS Y1, Y4, Y12
+	VFMADD213PS 3200(R14), Y3, Y2; VFMADD213PS 3200(R14), Y4, Y1; VMULPS Y2, Y3, Y13; VMULPS Y1, Y4, Y14
 #line 27 "blackscholes.go"
-	VMULPS 3200(R14), Y9, Y0; VMULPS 3200(R14), Y10, Y1; VMULPS Y0, Y9, Y7; VMULPS Y1, Y10, Y8; VMOVUPS Y7, Y6; VMOVUPS 2944(R14), Y0
+	VMULPS 3136(R14), Y11, Y0; VMULPS 3136(R14), Y10, Y1; VMULPS Y0, Y11, Y7; VMULPS Y1, Y10, Y8; VMOVUPS Y7, Y6; VMOVUPS 2752(R14), Y0
 #line 27 "blackscholes.go"
-	VFMADD213PS 12480(R14), Y0, Y6; VMOVUPS Y8, Y5; VMOVUPS 2944(R14), Y0; VFMADD213PS 12480(R14), Y0, Y5; VSUBPS 12480(R14), Y6, Y0
+	VFMADD213PS Y12, Y0, Y6; VMOVUPS Y8, Y5; VMOVUPS 2752(R14), Y0; VFMADD213PS Y12, Y0, Y5; VSUBPS Y12, Y6, Y0; VSUBPS Y12, Y5, Y2
 #line 27 "blackscholes.go"
-	VSUBPS 12480(R14), Y5, Y2; VMOVUPS Y7, Y3; VFMADD231PS 2880(R14), Y0, Y3; VMOVUPS Y8, Y1; VFMADD231PS 2880(R14), Y2, Y1
+	VMOVUPS Y7, Y3; VFMADD231PS 2688(R14), Y0, Y3; VMOVUPS Y8, Y1; VFMADD231PS 2688(R14), Y2, Y1; VFMADD231PS 2624(R14), Y0, Y3
 #line 27 "blackscholes.go"
-	VFMADD231PS 2816(R14), Y0, Y3; VFMADD231PS 2816(R14), Y2, Y1; VMOVUPS Y3, Y4; VMOVUPS 2624(R14), Y0; VFMADD213PS 2560(R14), Y0, Y4
+	VFMADD231PS 2624(R14), Y2, Y1; VMOVUPS Y3, Y4; VMOVUPS 2560(R14), Y0; VFMADD213PS 2496(R14), Y0, Y4; VMOVUPS Y1, Y2; VMOVUPS 2560(R14), Y0
 #line 27 "blackscholes.go"
-	VMOVUPS Y1, Y2; VMOVUPS 2624(R14), Y0; VFMADD213PS 2560(R14), Y0, Y2; VFMADD213PS 2496(R14), Y3, Y4; VFMADD213PS 2496(R14), Y1, Y2
+	VFMADD213PS 2496(R14), Y0, Y2; VFMADD213PS 2432(R14), Y3, Y4; VFMADD213PS 2432(R14), Y1, Y2; VFMADD213PS 2368(R14), Y3, Y4
 #line 27 "blackscholes.go"
-	VFMADD213PS 2432(R14), Y3, Y4; VFMADD213PS 2432(R14), Y1, Y2; VFMADD213PS 2368(R14), Y3, Y4; VFMADD213PS 2368(R14), Y1, Y2
+	VFMADD213PS 2368(R14), Y1, Y2; VFMADD213PS 2304(R14), Y3, Y4; VFMADD213PS 2304(R14), Y1, Y2; VFMADD213PS Y9, Y3, Y4; VFMADD213PS Y9, Y1, Y2
 #line 27 "blackscholes.go"
-	VFMADD213PS Y14, Y3, Y4; VFMADD213PS Y14, Y1, Y2; VFMADD213PS Y14, Y3, Y4; VFMADD213PS Y14, Y1, Y2; VPSLLD $23, Y6, Y0; VPSLLD $23, Y5, Y1
+	VFMADD213PS Y9, Y3, Y4; VFMADD213PS Y9, Y1, Y2; VPSLLD $23, Y6, Y0; VPSLLD $23, Y5, Y1; VPADDD Y0, Y4, Y3; VPADDD Y1, Y2, Y4
 #line 27 "blackscholes.go"
-	VPADDD Y0, Y4, Y3; VPADDD Y1, Y2, Y4; VPAND 2304(R14), Y7, Y0; VPAND 2304(R14), Y8, Y1; VPCMPGTD 2240(R14), Y0, Y2; VPCMPGTD 2240(R14), Y1, Y1
+	VPAND 2240(R14), Y7, Y0; VPAND 2240(R14), Y8, Y1; VPCMPGTD 2176(R14), Y0, Y2; VPCMPGTD 2176(R14), Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX
 #line 27 "blackscholes.go"
-	VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l59; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y7, Y0, Y5
+	CMPQ BX, $0; JEQ l59; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y7, Y0, Y5; VMAXPS Y8, Y0, Y6
 #line 27 "blackscholes.go"
-	VMAXPS Y8, Y0, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y5, Y0, Y7; VMINPS Y6, Y0, Y6
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y5, Y0, Y7; VMINPS Y6, Y0, Y6
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 11136(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 10048(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 9920(R14); VMOVUPS 11136(R14), Y0; VMOVUPS Y0, 11328(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0; VMOVUPS Y0, 8768(R14); VMOVUPS 10048(R14), Y0; VMOVUPS Y0, 10240(R14)
 #line 27 "blackscholes.go"
-	VMOVUPS 11328(R14), Y0; VFMADD213PS 9920(R14), Y7, Y0; VMOVUPS Y0, 11328(R14); VMOVUPS 11136(R14), Y0; VFMADD213PS 9920(R14), Y6, Y0
+	VMOVUPS 10240(R14), Y0; VFMADD213PS 8768(R14), Y7, Y0; VMOVUPS Y0, 10240(R14); VMOVUPS 10048(R14), Y0; VFMADD213PS 8768(R14), Y6, Y0
 #line 27 "blackscholes.go"
-	VMOVUPS Y0, 11136(R14); VMOVUPS 11328(R14), Y0; VSUBPS 9920(R14), Y0, Y0; VMOVUPS Y0, 10624(R14); VMOVUPS 11136(R14), Y0
+	VMOVUPS Y0, 10048(R14); VMOVUPS 10240(R14), Y0; VSUBPS 8768(R14), Y0, Y0; VMOVUPS Y0, 9472(R14); VMOVUPS 10048(R14), Y0
 #line 27 "blackscholes.go"
-	VSUBPS 9920(R14), Y0, Y0; VMOVUPS Y0, 10688(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y5; VMOVUPS 10624(R14), Y0
+	VSUBPS 8768(R14), Y0, Y0; VMOVUPS Y0, 9536(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y5; VMOVUPS 9472(R14), Y0
 #line 27 "blackscholes.go"
-	VFMADD231PS Y5, Y0, Y7; VMOVUPS 10688(R14), Y0; VFMADD231PS Y5, Y0, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y5
+	VFMADD231PS Y5, Y0, Y7; VMOVUPS 9536(R14), Y0; VFMADD231PS Y5, Y0, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y5
 #line 27 "blackscholes.go"
-	VMOVUPS 10624(R14), Y0; VFMADD231PS Y5, Y0, Y7; VMOVUPS 10688(R14), Y0; VFMADD231PS Y5, Y0, Y6
+	VMOVUPS 9472(R14), Y0; VFMADD231PS Y5, Y0, Y7; VMOVUPS 9536(R14), Y0; VFMADD231PS Y5, Y0, Y6
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 12672(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 11712(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y5; VMOVUPS 12672(R14), Y0; VMOVUPS Y0, 10368(R14); VMOVUPS 10368(R14), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y5; VMOVUPS 11712(R14), Y0; VMOVUPS Y0, 9216(R14); VMOVUPS 9216(R14), Y0
 #line 27 "blackscholes.go"
-	VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 10368(R14); VMOVUPS 12672(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 12672(R14)
+	VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9216(R14); VMOVUPS 11712(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 11712(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y5; VMOVUPS 10368(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 10368(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y5; VMOVUPS 9216(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9216(R14)
 #line 27 "blackscholes.go"
-	VMOVUPS 12672(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 12672(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+288(SB), Y5
+	VMOVUPS 11712(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 11712(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y5
 #line 27 "blackscholes.go"
-	VMOVUPS 10368(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 10368(R14); VMOVUPS 12672(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 12672(R14)
+	VMOVUPS 9216(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9216(R14); VMOVUPS 11712(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 11712(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+296(SB), Y5; VMOVUPS 10368(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 10368(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y5; VMOVUPS 9216(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9216(R14)
 #line 27 "blackscholes.go"
-	VMOVUPS 12672(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 12672(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y5
+	VMOVUPS 11712(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 11712(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y5
 #line 27 "blackscholes.go"
-	VMOVUPS 10368(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 10368(R14); VMOVUPS 12672(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 12672(R14)
+	VMOVUPS 9216(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9216(R14); VMOVUPS 11712(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 11712(R14)
 #line 27 "blackscholes.go"
-	VMOVUPS 10368(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 10368(R14); VMOVUPS 12672(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 12672(R14)
+	VMOVUPS 9216(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9216(R14); VMOVUPS 11712(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 11712(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y5; VMOVUPS Y5, Y6; VMOVUPS 10624(R14), Y0; VFMADD213PS 9920(R14), Y0, Y6
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y5; VMOVUPS Y5, Y6; VMOVUPS 9472(R14), Y0; VFMADD213PS 8768(R14), Y0, Y6
 #line 27 "blackscholes.go"
-	VMOVUPS 10688(R14), Y0; VFMADD213PS 9920(R14), Y0, Y5; VPSLLD $23, Y6, Y0; VMOVUPS Y0, 10048(R14); VPSLLD $23, Y5, Y0; VMOVUPS Y0, 10112(R14)
+	VMOVUPS 9536(R14), Y0; VFMADD213PS 8768(R14), Y0, Y5; VPSLLD $23, Y6, Y0; VMOVUPS Y0, 8896(R14); VPSLLD $23, Y5, Y0; VMOVUPS Y0, 8960(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y7; VMOVUPS 10048(R14), Y0; VPADDD Y7, Y0, Y0; VMOVUPS Y0, 10880(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y7; VMOVUPS 8896(R14), Y0; VPADDD Y7, Y0, Y0; VMOVUPS Y0, 9728(R14)
 #line 27 "blackscholes.go"
-	VMOVUPS 10112(R14), Y0; VPADDD Y7, Y0, Y0; VMOVUPS Y0, 10944(R14); VSUBPS 9920(R14), Y6, Y6; VSUBPS 9920(R14), Y5, Y0; VMOVUPS Y0, 10176(R14)
+	VMOVUPS 8960(R14), Y0; VPADDD Y7, Y0, Y0; VMOVUPS Y0, 9792(R14); VSUBPS 8768(R14), Y6, Y6; VSUBPS 8768(R14), Y5, Y0; VMOVUPS Y0, 9024(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y5; VPXOR Y5, Y6, Y6; VMOVUPS 10176(R14), Y0; VPXOR Y5, Y0, Y8
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y5; VPXOR Y5, Y6, Y6; VMOVUPS 9024(R14), Y0; VPXOR Y5, Y0, Y8
 #line 27 "blackscholes.go"
-	VMOVUPS 11328(R14), Y0; VADDPS Y6, Y0, Y5; VMOVUPS 11136(R14), Y0; VADDPS Y8, Y0, Y0; VPSLLD $23, Y5, Y5; VPSLLD $23, Y0, Y6
+	VMOVUPS 10240(R14), Y0; VADDPS Y6, Y0, Y5; VMOVUPS 10048(R14), Y0; VADDPS Y8, Y0, Y0; VPSLLD $23, Y5, Y5; VPSLLD $23, Y0, Y6
 #line 27 "blackscholes.go"
-	VPADDD Y7, Y5, Y0; VMOVUPS Y0, 10496(R14); VPADDD Y7, Y6, Y7; VMOVUPS 10368(R14), Y0; VMULPS 10880(R14), Y0, Y6; VMOVUPS 12672(R14), Y0
+	VPADDD Y7, Y5, Y0; VMOVUPS Y0, 9344(R14); VPADDD Y7, Y6, Y7; VMOVUPS 9216(R14), Y0; VMULPS 9728(R14), Y0, Y6; VMOVUPS 11712(R14), Y0
 #line 27 "blackscholes.go"
-	VMULPS 10944(R14), Y0, Y5; VMOVUPS 10496(R14), Y0; VMULPS Y6, Y0, Y0; VMULPS Y5, Y7, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4
+	VMULPS 9792(R14), Y0, Y5; VMOVUPS 9344(R14), Y0; VMULPS Y6, Y0, Y0; VMULPS Y5, Y7, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4
 l59:
 #line 27 "blackscholes.go"
-	VMULPS 3136(R14), Y3, Y0; VMULPS 3136(R14), Y4, Y1; VMULPS Y0, Y11, Y2; VMULPS Y1, Y12, Y3
+	VMULPS 3072(R14), Y3, Y0; VMULPS 3072(R14), Y4, Y1; VMULPS Y0, Y13, Y2; VMULPS Y1, Y14, Y3
 #line 28 "blackscholes.go"
-	VMOVUPS 2048(R14), Y0; VCMPPS $1, Y9, Y0, Y5; VMOVUPS 2048(R14), Y0; VCMPPS $1, Y10, Y0, Y4
+	VPXOR X0, X0, X0; VCMPPS $1, Y11, Y0, Y5; VPXOR X0, X0, X0; VCMPPS $1, Y10, Y0, Y4
 #line 29 "blackscholes.go"
-	VSUBPS Y2, Y14, Y0; VSUBPS Y3, Y14, Y1
+	VSUBPS Y2, Y9, Y0; VSUBPS Y3, Y9, Y1
 #line 31 "blackscholes.go"
-	VBLENDVPS Y5, Y0, Y2, Y9; VBLENDVPS Y4, Y1, Y3, Y10
+	VBLENDVPS Y5, Y0, Y2, Y10; VBLENDVPS Y4, Y1, Y3, Y11
 #line 18 "blackscholes.go"
-	VMOVUPS 2688(R14), Y0; VMULPS 4544(R14), Y0, Y8; VMOVUPS 2752(R14), Y0; VMULPS 4544(R14), Y0, Y7; VMOVUPS Y8, Y6; VMOVUPS 2944(R14), Y0
+	VMOVUPS 2816(R14), Y0; VMULPS 3776(R14), Y0, Y8; VMOVUPS 2880(R14), Y0; VMULPS 3776(R14), Y0, Y7; VMOVUPS Y8, Y6; VMOVUPS 2752(R14), Y0
 #line 18 "blackscholes.go"
-	VFMADD213PS 12480(R14), Y0, Y6; VMOVUPS Y7, Y5; VMOVUPS 2944(R14), Y0; VFMADD213PS 12480(R14), Y0, Y5; VSUBPS 12480(R14), Y6, Y0
+	VFMADD213PS Y12, Y0, Y6; VMOVUPS Y7, Y5; VMOVUPS 2752(R14), Y0; VFMADD213PS Y12, Y0, Y5; VSUBPS Y12, Y6, Y0; VSUBPS Y12, Y5, Y2
 #line 18 "blackscholes.go"
-	VSUBPS 12480(R14), Y5, Y2; VMOVUPS Y8, Y3; VFMADD231PS 2880(R14), Y0, Y3; VMOVUPS Y7, Y1; VFMADD231PS 2880(R14), Y2, Y1
+	VMOVUPS Y8, Y3; VFMADD231PS 2688(R14), Y0, Y3; VMOVUPS Y7, Y1; VFMADD231PS 2688(R14), Y2, Y1; VFMADD231PS 2624(R14), Y0, Y3
 #line 18 "blackscholes.go"
-	VFMADD231PS 2816(R14), Y0, Y3; VFMADD231PS 2816(R14), Y2, Y1; VMOVUPS Y3, Y4; VMOVUPS 2624(R14), Y0; VFMADD213PS 2560(R14), Y0, Y4
+	VFMADD231PS 2624(R14), Y2, Y1; VMOVUPS Y3, Y4; VMOVUPS 2560(R14), Y0; VFMADD213PS 2496(R14), Y0, Y4; VMOVUPS Y1, Y2; VMOVUPS 2560(R14), Y0
 #line 18 "blackscholes.go"
-	VMOVUPS Y1, Y2; VMOVUPS 2624(R14), Y0; VFMADD213PS 2560(R14), Y0, Y2; VFMADD213PS 2496(R14), Y3, Y4; VFMADD213PS 2496(R14), Y1, Y2
+	VFMADD213PS 2496(R14), Y0, Y2; VFMADD213PS 2432(R14), Y3, Y4; VFMADD213PS 2432(R14), Y1, Y2; VFMADD213PS 2368(R14), Y3, Y4
 #line 18 "blackscholes.go"
-	VFMADD213PS 2432(R14), Y3, Y4; VFMADD213PS 2432(R14), Y1, Y2; VFMADD213PS 2368(R14), Y3, Y4; VFMADD213PS 2368(R14), Y1, Y2
+	VFMADD213PS 2368(R14), Y1, Y2; VFMADD213PS 2304(R14), Y3, Y4; VFMADD213PS 2304(R14), Y1, Y2; VFMADD213PS Y9, Y3, Y4; VFMADD213PS Y9, Y1, Y2
 #line 18 "blackscholes.go"
-	VFMADD213PS Y14, Y3, Y4; VFMADD213PS Y14, Y1, Y2; VFMADD213PS Y14, Y3, Y4; VFMADD213PS Y14, Y1, Y2; VPSLLD $23, Y6, Y0; VPSLLD $23, Y5, Y1
+	VFMADD213PS Y9, Y3, Y4; VFMADD213PS Y9, Y1, Y2; VPSLLD $23, Y6, Y0; VPSLLD $23, Y5, Y1; VPADDD Y0, Y4, Y3; VPADDD Y1, Y2, Y4
 #line 18 "blackscholes.go"
-	VPADDD Y0, Y4, Y3; VPADDD Y1, Y2, Y4; VPAND 2304(R14), Y8, Y0; VPAND 2304(R14), Y7, Y1; VPCMPGTD 2240(R14), Y0, Y2; VPCMPGTD 2240(R14), Y1, Y1
+	VPAND 2240(R14), Y8, Y0; VPAND 2240(R14), Y7, Y1; VPCMPGTD 2176(R14), Y0, Y2; VPCMPGTD 2176(R14), Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX
 #line 18 "blackscholes.go"
-	VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l62; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y8, Y0, Y5
+	CMPQ BX, $0; JEQ l62; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y8, Y0, Y5; VMAXPS Y7, Y0, Y6
 #line 18 "blackscholes.go"
-	VMAXPS Y7, Y0, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y5, Y0, Y7; VMINPS Y6, Y0, Y6
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y5, Y0, Y7; VMINPS Y6, Y0, Y6
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 11200(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 10112(R14)
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y12; VMOVUPS 11200(R14), Y0; VMOVUPS Y0, 11392(R14); VMOVUPS 11392(R14), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y14; VMOVUPS 10112(R14), Y0; VMOVUPS Y0, 10304(R14); VMOVUPS 10304(R14), Y0
 #line 18 "blackscholes.go"
-	VFMADD213PS Y12, Y7, Y0; VMOVUPS Y0, 11392(R14); VMOVUPS 11200(R14), Y0; VFMADD213PS Y12, Y6, Y0; VMOVUPS Y0, 11200(R14)
+	VFMADD213PS Y14, Y7, Y0; VMOVUPS Y0, 10304(R14); VMOVUPS 10112(R14), Y0; VFMADD213PS Y14, Y6, Y0; VMOVUPS Y0, 10112(R14)
 #line 18 "blackscholes.go"
-	VMOVUPS 11392(R14), Y0; VSUBPS Y12, Y0, Y8; VMOVUPS 11200(R14), Y0; VSUBPS Y12, Y0, Y0; VMOVUPS Y0, 10752(R14)
+	VMOVUPS 10304(R14), Y0; VSUBPS Y14, Y0, Y8; VMOVUPS 10112(R14), Y0; VSUBPS Y14, Y0, Y0; VMOVUPS Y0, 9600(R14)
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y5; VFMADD231PS Y5, Y8, Y7; VMOVUPS 10752(R14), Y0; VFMADD231PS Y5, Y0, Y6
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y5; VFMADD231PS Y5, Y8, Y7; VMOVUPS 9600(R14), Y0; VFMADD231PS Y5, Y0, Y6
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y5; VFMADD231PS Y5, Y8, Y7; VMOVUPS 10752(R14), Y0; VFMADD231PS Y5, Y0, Y6
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y5; VFMADD231PS Y5, Y8, Y7; VMOVUPS 9600(R14), Y0; VFMADD231PS Y5, Y0, Y6
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y5
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y5
 #line 18 "blackscholes.go"
-	VMOVUPS Y11, 10432(R14); VMOVUPS 10432(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 10432(R14); VFMADD213PS Y5, Y6, Y11
+	VMOVUPS Y13, 9280(R14); VMOVUPS 9280(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9280(R14); VFMADD213PS Y5, Y6, Y13
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y5; VMOVUPS 10432(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 10432(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y5; VMOVUPS 9280(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9280(R14)
 #line 18 "blackscholes.go"
-	VFMADD213PS Y5, Y6, Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+288(SB), Y5; VMOVUPS 10432(R14), Y0; VFMADD213PS Y5, Y7, Y0
+	VFMADD213PS Y5, Y6, Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y5; VMOVUPS 9280(R14), Y0; VFMADD213PS Y5, Y7, Y0
 #line 18 "blackscholes.go"
-	VMOVUPS Y0, 10432(R14); VFMADD213PS Y5, Y6, Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+296(SB), Y5; VMOVUPS 10432(R14), Y0
+	VMOVUPS Y0, 9280(R14); VFMADD213PS Y5, Y6, Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y5; VMOVUPS 9280(R14), Y0
 #line 18 "blackscholes.go"
-	VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 10432(R14); VFMADD213PS Y5, Y6, Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y5
+	VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9280(R14); VFMADD213PS Y5, Y6, Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y5
 #line 18 "blackscholes.go"
-	VMOVUPS 10432(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 10432(R14); VFMADD213PS Y5, Y6, Y11; VMOVUPS 10432(R14), Y0
+	VMOVUPS 9280(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9280(R14); VFMADD213PS Y5, Y6, Y13; VMOVUPS 9280(R14), Y0; VFMADD213PS Y5, Y7, Y0
 #line 18 "blackscholes.go"
-	VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 10432(R14); VFMADD213PS Y5, Y6, Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y5
+	VMOVUPS Y0, 9280(R14); VFMADD213PS Y5, Y6, Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y5; VMOVUPS Y5, Y7
 #line 18 "blackscholes.go"
-	VMOVUPS Y5, Y7; VFMADD213PS Y12, Y8, Y7; VMOVUPS 10752(R14), Y0; VFMADD213PS Y12, Y0, Y5; VPSLLD $23, Y7, Y8; VPSLLD $23, Y5, Y0
+	VFMADD213PS Y14, Y8, Y7; VMOVUPS 9600(R14), Y0; VFMADD213PS Y14, Y0, Y5; VPSLLD $23, Y7, Y8; VPSLLD $23, Y5, Y0; VMOVUPS Y0, 9088(R14)
 #line 18 "blackscholes.go"
-	VMOVUPS Y0, 10240(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y6; VPADDD Y6, Y8, Y0; VMOVUPS Y0, 12800(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y6; VPADDD Y6, Y8, Y0; VMOVUPS Y0, 11904(R14); VMOVUPS 9088(R14), Y0
 #line 18 "blackscholes.go"
-	VMOVUPS 10240(R14), Y0; VPADDD Y6, Y0, Y0; VMOVUPS Y0, 11008(R14); VSUBPS Y12, Y7, Y7; VSUBPS Y12, Y5, Y5
+	VPADDD Y6, Y0, Y0; VMOVUPS Y0, 9856(R14); VSUBPS Y14, Y7, Y7; VSUBPS Y14, Y5, Y5
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y7, Y7; VPXOR Y0, Y5, Y8; VMOVUPS 11392(R14), Y0; VADDPS Y7, Y0, Y5
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y7, Y7; VPXOR Y0, Y5, Y8; VMOVUPS 10304(R14), Y0; VADDPS Y7, Y0, Y5
 #line 18 "blackscholes.go"
-	VMOVUPS 11200(R14), Y0; VADDPS Y8, Y0, Y0; VPSLLD $23, Y5, Y5; VPSLLD $23, Y0, Y0; VPADDD Y6, Y5, Y7; VPADDD Y6, Y0, Y6
+	VMOVUPS 10112(R14), Y0; VADDPS Y8, Y0, Y0; VPSLLD $23, Y5, Y5; VPSLLD $23, Y0, Y0; VPADDD Y6, Y5, Y7; VPADDD Y6, Y0, Y6; VMOVUPS 9280(R14), Y0
 #line 18 "blackscholes.go"
-	VMOVUPS 10432(R14), Y0; VMULPS 12800(R14), Y0, Y0; VMULPS 11008(R14), Y11, Y5; VMULPS Y0, Y7, Y0; VMULPS Y5, Y6, Y5; VBLENDVPS Y2, Y0, Y3, Y3
-#line 18 "blackscholes.go"
-	VBLENDVPS Y1, Y5, Y4, Y4
+	VMULPS 11904(R14), Y0, Y0; VMULPS 9856(R14), Y13, Y5; VMULPS Y0, Y7, Y0; VMULPS Y5, Y6, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4
 l62:
 #line 18 "blackscholes.go"
-	VMOVUPS 4416(R14), Y0; VMULPS Y3, Y0, Y5; VMOVUPS 4480(R14), Y0; VMULPS Y4, Y0, Y4
+	VMOVUPS 3648(R14), Y0; VMULPS Y3, Y0, Y5; VMOVUPS 3712(R14), Y0; VMULPS Y4, Y0, Y4
 #line 19 "blackscholes.go"
-	VMOVUPS 3008(R14), Y0; VMULPS Y13, Y0, Y3; VMOVUPS 3072(R14), Y0; VMULPS Y15, Y0, Y2; VMULPS Y5, Y9, Y0; VMULPS Y4, Y10, Y1; VSUBPS Y0, Y3, Y0
+	VMOVUPS 2944(R14), Y0; VMULPS Y15, Y0, Y3; VMOVUPS 3008(R14), Y0; VMULPS 11520(R14), Y0, Y2; VMULPS Y5, Y10, Y0; VMULPS Y4, Y11, Y1
 #line 19 "blackscholes.go"
-	VSUBPS Y1, Y2, Y1; VMOVUPS Y0, (R13)(SI*4); VMOVUPS Y1, 32(R13)(SI*4)
+	VSUBPS Y0, Y3, Y0; VSUBPS Y1, Y2, Y1; PREFETCHT0 2048(R13)(CX*4); VMOVUPS Y0, (R13)(CX*4); VMOVUPS Y1, 32(R13)(CX*4)
 #line 20 "blackscholes.go"
-	VSUBPS Y9, Y14, Y0; VSUBPS Y10, Y14, Y1; VMULPS Y0, Y5, Y3; VMULPS Y1, Y4, Y4; VSUBPS Y13, Y14, Y1; VSUBPS Y15, Y14, Y2; VMOVUPS 3008(R14), Y0
+	VSUBPS Y10, Y9, Y0; VSUBPS Y11, Y9, Y1; VMULPS Y0, Y5, Y3; VMULPS Y1, Y4, Y4; VSUBPS Y15, Y9, Y1; VSUBPS 11520(R14), Y9, Y2
 #line 20 "blackscholes.go"
-	VMULPS Y1, Y0, Y1; VMOVUPS 3072(R14), Y0; VMULPS Y2, Y0, Y0; VSUBPS Y1, Y3, Y1; VSUBPS Y0, Y4, Y0; VMOVUPS Y1, (R12)(SI*4)
+	VMOVUPS 2944(R14), Y0; VMULPS Y1, Y0, Y1; VMOVUPS 3008(R14), Y0; VMULPS Y2, Y0, Y0; VSUBPS Y1, Y3, Y1; VSUBPS Y0, Y4, Y0
 #line 20 "blackscholes.go"
-	VMOVUPS Y0, 32(R12)(SI*4)
+	PREFETCHT0 2048(R12)(CX*4); VMOVUPS Y1, (R12)(CX*4); VMOVUPS Y0, 32(R12)(CX*4)
 #line 12 "blackscholes.go"
-	LEAQ 16(SI), SI; MOVQ 32(SP), BX; CMPQ BX, SI; JLE l49; SUBQ $1193, 40(SP); JGE l50
+	LEAQ 16(CX), CX; MOVQ 32(SP), BX; CMPQ BX, CX; JLE l49; SUBQ $1237, 40(SP); JGE l50
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
@@ -881,326 +891,336 @@ resume1:
 	MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l50
 l49:
 #line 12 "blackscholes.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLE l63
+	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l63
 #line 12 "blackscholes.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), SI
 #line 12 "blackscholes.go"
-	MOVQ (CX), R11; MOVQ 80(CX), BX; MOVQ 72(CX), R8; SHLQ $2, BX; LEAQ (BX)(R8*1), DI; CMPQ R11, DI; JCC l64; MOVQ 8(CX), BX; SHLQ $2, BX
+	MOVQ (SI), R11; MOVQ 80(SI), BX; MOVQ 72(SI), R8; SHLQ $2, BX; LEAQ (BX)(R8*1), DI; CMPQ R11, DI; JCC l64; MOVQ 8(SI), BX; SHLQ $2, BX
 #line 12 "blackscholes.go"
 	LEAQ (R11)(BX*1), BX; CMPQ R8, BX; JCS l63
 l64:
 #line 12 "blackscholes.go"
-	MOVQ 24(CX), R10; CMPQ R10, DI; JCC l65; MOVQ 32(CX), BX; SHLQ $2, BX; LEAQ (R10)(BX*1), BX; CMPQ R8, BX; JCS l63
+	MOVQ 24(SI), R10; CMPQ R10, DI; JCC l65; MOVQ 32(SI), BX; SHLQ $2, BX; LEAQ (R10)(BX*1), BX; CMPQ R8, BX; JCS l63
 l65:
 #line 12 "blackscholes.go"
-	MOVQ 48(CX), R9; CMPQ R9, DI; JCC l66; MOVQ 56(CX), BX; SHLQ $2, BX; LEAQ (R9)(BX*1), BX; CMPQ R8, BX; JCS l63
+	MOVQ 48(SI), R9; CMPQ R9, DI; JCC l66; MOVQ 56(SI), BX; SHLQ $2, BX; LEAQ (R9)(BX*1), BX; CMPQ R8, BX; JCS l63
 l66:
 #line 12 "blackscholes.go"
-	MOVQ 104(CX), BX; MOVQ 96(CX), R8; SHLQ $2, BX; LEAQ (BX)(R8*1), DI; CMPQ R11, DI; JCC l67; MOVQ 8(CX), BX; SHLQ $2, BX; LEAQ (R11)(BX*1), BX
+	MOVQ 104(SI), BX; MOVQ 96(SI), R8; SHLQ $2, BX; LEAQ (BX)(R8*1), DI; CMPQ R11, DI; JCC l67; MOVQ 8(SI), BX; SHLQ $2, BX; LEAQ (R11)(BX*1), BX
 #line 12 "blackscholes.go"
 	CMPQ R8, BX; JCS l63
 l67:
 #line 12 "blackscholes.go"
-	CMPQ R10, DI; JCC l68; MOVQ 32(CX), BX; SHLQ $2, BX; LEAQ (R10)(BX*1), BX; CMPQ R8, BX; JCS l63
+	CMPQ R10, DI; JCC l68; MOVQ 32(SI), BX; SHLQ $2, BX; LEAQ (R10)(BX*1), BX; CMPQ R8, BX; JCS l63
 l68:
 #line 12 "blackscholes.go"
-	CMPQ R9, DI; JCC l69; MOVQ 56(CX), BX; SHLQ $2, BX; LEAQ (R9)(BX*1), BX; CMPQ R8, BX; JCS l63
+	CMPQ R9, DI; JCC l69; MOVQ 56(SI), BX; SHLQ $2, BX; LEAQ (R9)(BX*1), BX; CMPQ R8, BX; JCS l63
 l69:
 #line 12 "blackscholes.go"
-	MOVQ 48(SP), BX; LEAQ -16(BX), SI; JMP l48
+	MOVQ 48(SP), BX; LEAQ -16(BX), CX; JMP l48
 l63:
 l47:
 #line 12 "blackscholes.go"
-	MOVQ 40(SP), R8; MOVQ SI, CX; CMPQ CX, 48(SP); JGE l70; MOVQ R8, R9; MOVQ 48(SP), SI; CMPQ SI, CX; JLE l71; MOVQ $8, R13
+	MOVQ 40(SP), R8; CMPQ CX, 48(SP); JGE l70; MOVQ R8, R9; MOVQ 48(SP), SI; CMPQ SI, CX; JLE l71; MOVQ $8, R13
 #line 12 "blackscholes.go"
-	VMOVUPS volley_BlackScholesKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 8960(R14)
+	VMOVUPS volley_BlackScholesKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 7744(R14)
 #line 14 "blackscholes.go"
 	MOVQ args+8(FP), BX
 #line 14 "blackscholes.go"
 	MOVQ (BX), R12; MOVQ 24(BX), R11; MOVQ 48(BX), R10
 #line 15 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 8896(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 7680(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 7424(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 7616(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 7360(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 7552(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y7; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y0
 #line 16 "blackscholes.go"
-	VMOVUPS Y0, 7296(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 7232(R14)
+	VMOVUPS Y0, 7488(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 7424(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 7168(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 7360(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 7104(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 7296(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 7040(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 7232(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 6976(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 7168(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 6912(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 7104(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 6848(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 7040(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 6784(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 6976(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 8832(R14); VPXOR X14, X14, X14
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 9280(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 9216(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 9152(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 9088(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 9024(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 6912(R14)
 #line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 6720(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 6208(R14)
 #line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 6656(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 6144(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 6592(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 6080(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 6528(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 6016(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 6464(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 5952(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 6400(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 5888(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0; VMOVUPS Y0, 6336(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 5824(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0; VMOVUPS Y0, 6272(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 5760(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 5568(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 5120(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0
 #line 27 "blackscholes.go"
-	VMOVUPS Y0, 5504(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 5440(R14)
+	VMOVUPS Y0, 5056(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 4992(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 5376(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 4928(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VMOVUPS Y0, 5312(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 4864(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y0; VMOVUPS Y0, 5248(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 4800(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0; VMOVUPS Y0, 5184(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 4736(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+296(SB), Y0; VMOVUPS Y0, 5120(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VMOVUPS Y0, 4672(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 5056(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 11584(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+304(SB), Y0; VMOVUPS Y0, 12544(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y15; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+312(SB), Y0; VMOVUPS Y0, 6208(R14)
+	VMOVUPS Y0, 5696(R14)
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+320(SB), Y0; VMOVUPS Y0, 8768(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+296(SB), Y0; VMOVUPS Y0, 6848(R14)
 #line 19 "blackscholes.go"
 	MOVQ 72(BX), R8
 #line 20 "blackscholes.go"
 	MOVQ 96(BX), DI
 l72:
 #line 12 "blackscholes.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 8960(R14), Y0, Y8
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 7744(R14), Y0, Y7
 #line 14 "blackscholes.go"
-	VPMASKMOVD (R12)(CX*4), Y8, Y13; VPMASKMOVD (R11)(CX*4), Y8, Y15; VPMASKMOVD (R10)(CX*4), Y8, Y12
+	VPMASKMOVD (R12)(CX*4), Y7, Y13; VPMASKMOVD (R11)(CX*4), Y7, Y14; VPMASKMOVD (R10)(CX*4), Y7, Y12
 #line 15 "blackscholes.go"
-	VSQRTPS Y12, Y0; VMULPS 8896(R14), Y0, Y9
+	VSQRTPS Y12, Y0; VMULPS 7680(R14), Y0, Y9
 #line 16 "blackscholes.go"
-	VDIVPS Y15, Y13, Y4; VPADDD 7424(R14), Y4, Y0; VPAND 7360(R14), Y0, Y1; VPSUBD Y1, Y4, Y1; VSUBPS Y7, Y1, Y3; VPSRAD $23, Y0, Y0
+	VDIVPS Y14, Y13, Y4; VPADDD 7616(R14), Y4, Y0; VPAND 7552(R14), Y0, Y1; VPSUBD Y1, Y4, Y1; VSUBPS Y6, Y1, Y2; VPSRAD $23, Y0, Y0
 #line 16 "blackscholes.go"
-	VCVTDQ2PS Y0, Y2; VMOVUPS 7296(R14), Y0; VFMADD213PS 7232(R14), Y3, Y0; VFMADD213PS 7168(R14), Y3, Y0; VFMADD213PS 7104(R14), Y3, Y0
+	VCVTDQ2PS Y0, Y3; VMOVUPS 7488(R14), Y0; VFMADD213PS 7424(R14), Y2, Y0; VFMADD213PS 7360(R14), Y2, Y0; VFMADD213PS 7296(R14), Y2, Y0
 #line 16 "blackscholes.go"
-	VFMADD213PS 7040(R14), Y3, Y0; VFMADD213PS 6976(R14), Y3, Y0; VFMADD213PS 6912(R14), Y3, Y0; VFMADD213PS 6848(R14), Y3, Y0; VMULPS Y3, Y3, Y1
+	VFMADD213PS 7232(R14), Y2, Y0; VFMADD213PS 7168(R14), Y2, Y0; VFMADD213PS 7104(R14), Y2, Y0; VFMADD213PS 7040(R14), Y2, Y0; VMULPS Y2, Y2, Y1
 #line 16 "blackscholes.go"
-	VFMADD231PS Y0, Y1, Y3; VFMADD231PS 6784(R14), Y2, Y3; VPADDD 8832(R14), Y4, Y1; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+328(SB), Y0
+	VFMADD231PS Y0, Y1, Y2; VFMADD231PS 6976(R14), Y3, Y2; VPADDD 6912(R14), Y4, Y1; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+304(SB), Y0
 #line 16 "blackscholes.go"
-	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y8, Y6; VMOVMSKPS Y6, BX; CMPQ BX, $0; JEQ l75; VCMPPS $1, 9280(R14), Y4, Y5; VMULPS 9216(R14), Y4, Y0
+	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l75; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0
 #line 16 "blackscholes.go"
-	VBLENDVPS Y5, Y0, Y4, Y0; VPADDD 7424(R14), Y0, Y2; VPAND 7360(R14), Y2, Y1; VPSUBD Y1, Y0, Y0; VSUBPS Y7, Y0, Y1; VPSRAD $23, Y2, Y0
+	VCMPPS $1, Y0, Y4, Y8; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+312(SB), Y0; VMULPS Y0, Y4, Y0; VBLENDVPS Y8, Y0, Y4, Y0
 #line 16 "blackscholes.go"
-	VCVTDQ2PS Y0, Y0; VSUBPS 9152(R14), Y0, Y2; VBLENDVPS Y5, Y2, Y0, Y5; VMOVUPS Y1, Y2; VMOVUPS 7296(R14), Y0; VFMADD213PS 7232(R14), Y0, Y2
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y3; VPADDD Y3, Y0, Y5; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y3
 #line 16 "blackscholes.go"
-	VFMADD213PS 7168(R14), Y1, Y2; VFMADD213PS 7104(R14), Y1, Y2; VFMADD213PS 7040(R14), Y1, Y2; VFMADD213PS 6976(R14), Y1, Y2
+	VPAND Y3, Y5, Y3; VPSUBD Y3, Y0, Y3; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VSUBPS Y0, Y3, Y3; VPSRAD $23, Y5, Y0
 #line 16 "blackscholes.go"
-	VFMADD213PS 6912(R14), Y1, Y2; VFMADD213PS 6848(R14), Y1, Y2; VMULPS Y1, Y1, Y0; VFMADD231PS Y2, Y0, Y1; VFMADD231PS 6784(R14), Y5, Y1
+	VCVTDQ2PS Y0, Y0; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+320(SB), Y5; VSUBPS Y5, Y0, Y5; VBLENDVPS Y8, Y5, Y0, Y8
 #line 16 "blackscholes.go"
-	VCMPPS $0, 9088(R14), Y4, Y0; VBLENDVPS Y0, Y4, Y1, Y2; VCMPPS $0, Y14, Y4, Y1; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+336(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y0; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y5
 #line 16 "blackscholes.go"
-	VBLENDVPS Y1, 9024(R14), Y0, Y1; VCMPPS $1, Y4, Y14, Y0; VBLENDVPS Y0, Y2, Y1, Y0; VBLENDVPS Y6, Y0, Y3, Y3
+	VFMADD213PS Y5, Y3, Y0; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+120(SB), Y5; VFMADD213PS Y5, Y3, Y0; VMULPS Y3, Y3, Y5; VFMADD231PS Y0, Y5, Y3
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+128(SB), Y0; VFMADD231PS Y0, Y8, Y3
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+328(SB), Y0; VCMPPS $0, Y0, Y4, Y0; VBLENDVPS Y0, Y4, Y3, Y0; VMOVUPS Y0, 10880(R14)
+#line 16 "blackscholes.go"
+	VPXOR X0, X0, X0; VCMPPS $0, Y0, Y4, Y8; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y5
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+336(SB), Y3; VBLENDVPS Y8, Y5, Y3, Y3; VCMPPS $1, Y4, Y0, Y0
+#line 16 "blackscholes.go"
+	VBLENDVPS Y0, 10880(R14), Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2
 l75:
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+344(SB), Y0; VFMADD231PS Y12, Y0, Y3; VDIVPS Y9, Y3, Y4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+344(SB), Y0; VFMADD231PS Y12, Y0, Y2; VDIVPS Y9, Y2, Y4
 #line 25 "blackscholes.go"
-	VPAND 6720(R14), Y4, Y1; VMOVUPS 6656(R14), Y0; VFMADD213PS Y7, Y1, Y0; VDIVPS Y0, Y7, Y1
+	VPAND 6208(R14), Y4, Y1; VMOVUPS 6144(R14), Y0; VFMADD213PS Y6, Y1, Y0; VDIVPS Y0, Y6, Y1
 #line 26 "blackscholes.go"
-	VMOVUPS 6592(R14), Y0; VFMADD213PS 6528(R14), Y1, Y0; VFMADD213PS 6464(R14), Y1, Y0; VFMADD213PS 6400(R14), Y1, Y0
+	VMOVUPS 6080(R14), Y0; VFMADD213PS 6016(R14), Y1, Y0; VFMADD213PS 5952(R14), Y1, Y0; VFMADD213PS 5888(R14), Y1, Y0
 #line 26 "blackscholes.go"
-	VFMADD213PS 6336(R14), Y1, Y0; VMULPS Y0, Y1, Y6
+	VFMADD213PS 5824(R14), Y1, Y0; VMULPS Y0, Y1, Y8
 #line 27 "blackscholes.go"
-	VMULPS 6272(R14), Y4, Y0; VMULPS Y0, Y4, Y3; VMOVUPS 5568(R14), Y2; VFMADD213PS Y11, Y3, Y2; VSUBPS Y11, Y2, Y1; VMOVUPS Y3, Y0
+	VMULPS 5760(R14), Y4, Y0; VMULPS Y0, Y4, Y3; VMOVUPS 5120(R14), Y2; VFMADD213PS Y11, Y3, Y2; VSUBPS Y11, Y2, Y1; VMOVUPS Y3, Y0
 #line 27 "blackscholes.go"
-	VFMADD231PS 5504(R14), Y1, Y0; VFMADD231PS 5440(R14), Y1, Y0; VMOVUPS 5376(R14), Y1; VFMADD213PS 5312(R14), Y0, Y1
+	VFMADD231PS 5056(R14), Y1, Y0; VFMADD231PS 4992(R14), Y1, Y0; VMOVUPS 4928(R14), Y1; VFMADD213PS 4864(R14), Y0, Y1
 #line 27 "blackscholes.go"
-	VFMADD213PS 5248(R14), Y0, Y1; VFMADD213PS 5184(R14), Y0, Y1; VFMADD213PS 5120(R14), Y0, Y1; VFMADD213PS Y7, Y0, Y1; VFMADD213PS Y7, Y0, Y1
+	VFMADD213PS 4800(R14), Y0, Y1; VFMADD213PS 4736(R14), Y0, Y1; VFMADD213PS 4672(R14), Y0, Y1; VFMADD213PS Y6, Y0, Y1; VFMADD213PS Y6, Y0, Y1
 #line 27 "blackscholes.go"
-	VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y5; VPAND 5056(R14), Y3, Y0; VPCMPGTD 12544(R14), Y0, Y0; VPAND Y0, Y8, Y2; VMOVMSKPS Y2, BX
+	VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y5; VPAND 11584(R14), Y3, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX
 #line 27 "blackscholes.go"
 	CMPQ BX, $0; JEQ l78; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y3, Y0, Y1
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y1, Y0, Y3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 12288(R14); VMOVUPS 12288(R14), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 11328(R14); VMOVUPS 11328(R14), Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y1; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 12288(R14); VMOVUPS 12288(R14), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 11328(R14); VMOVUPS 11328(R14), Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 11584(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 10496(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y1; VMOVUPS 11584(R14), Y0; VFMADD231PS Y1, Y0, Y3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y1; VMOVUPS 10496(R14), Y0; VFMADD231PS Y1, Y0, Y3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y1; VMOVUPS 11584(R14), Y0; VFMADD231PS Y1, Y0, Y3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y1; VMOVUPS 10496(R14), Y0; VFMADD231PS Y1, Y0, Y3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y10; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y10; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0
 #line 27 "blackscholes.go"
-	VFMADD213PS Y0, Y3, Y10; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y0; VFMADD213PS Y0, Y3, Y10
+	VFMADD213PS Y0, Y3, Y10; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VFMADD213PS Y0, Y3, Y10
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0; VFMADD213PS Y0, Y3, Y10
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VFMADD213PS Y0, Y3, Y10
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+296(SB), Y0; VFMADD213PS Y0, Y3, Y10
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VFMADD213PS Y0, Y3, Y10
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VFMADD213PS Y0, Y3, Y10; VFMADD213PS Y0, Y3, Y10
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y3; VMOVUPS 11584(R14), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y3; VMOVUPS 10496(R14), Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y1; VFMADD213PS Y1, Y0, Y3; VPSLLD $23, Y3, Y1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VFMADD213PS Y1, Y0, Y3; VPSLLD $23, Y3, Y1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, 11904(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, 10944(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VSUBPS Y0, Y3, Y1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0; VSUBPS Y0, Y3, Y1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 12288(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 11328(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 11904(R14), Y10, Y0; VMULPS Y0, Y1, Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 10944(R14), Y10, Y0; VMULPS Y0, Y1, Y0
 #line 27 "blackscholes.go"
 	VBLENDVPS Y2, Y0, Y5, Y5
 l78:
 #line 27 "blackscholes.go"
-	VMULPS 6208(R14), Y5, Y0; VMULPS Y0, Y6, Y0
+	VMULPS 5696(R14), Y5, Y0; VMULPS Y0, Y8, Y1
 #line 28 "blackscholes.go"
-	VCMPPS $1, Y4, Y14, Y2
+	VPXOR X0, X0, X0; VCMPPS $1, Y4, Y0, Y2
 #line 29 "blackscholes.go"
-	VSUBPS Y0, Y7, Y1
+	VSUBPS Y1, Y6, Y0
 #line 31 "blackscholes.go"
-	VBLENDVPS Y2, Y1, Y0, Y10
+	VBLENDVPS Y2, Y0, Y1, Y10
 #line 17 "blackscholes.go"
 	VSUBPS Y9, Y4, Y5
 #line 25 "blackscholes.go"
-	VPAND 6720(R14), Y5, Y1; VMOVUPS 6656(R14), Y0; VFMADD213PS Y7, Y0, Y1; VDIVPS Y1, Y7, Y2
+	VPAND 6208(R14), Y5, Y1; VMOVUPS 6144(R14), Y0; VFMADD213PS Y6, Y0, Y1; VDIVPS Y1, Y6, Y2
 #line 26 "blackscholes.go"
-	VMOVUPS Y2, Y1; VMOVUPS 6592(R14), Y0; VFMADD213PS 6528(R14), Y0, Y1; VFMADD213PS 6464(R14), Y2, Y1; VFMADD213PS 6400(R14), Y2, Y1
+	VMOVUPS Y2, Y1; VMOVUPS 6080(R14), Y0; VFMADD213PS 6016(R14), Y0, Y1; VFMADD213PS 5952(R14), Y2, Y1; VFMADD213PS 5888(R14), Y2, Y1
 #line 26 "blackscholes.go"
-	VFMADD213PS 6336(R14), Y2, Y1; VMULPS Y1, Y2, Y6
+	VFMADD213PS 5824(R14), Y2, Y1; VMULPS Y1, Y2, Y8
 #line 27 "blackscholes.go"
-	VMULPS 6272(R14), Y5, Y0; VMULPS Y0, Y5, Y4; VMOVUPS Y4, Y3; VMOVUPS 5568(R14), Y0; VFMADD213PS Y11, Y0, Y3; VSUBPS Y11, Y3, Y0
+	VMULPS 5760(R14), Y5, Y0; VMULPS Y0, Y5, Y4; VMOVUPS Y4, Y3; VMOVUPS 5120(R14), Y0; VFMADD213PS Y11, Y0, Y3; VSUBPS Y11, Y3, Y0
 #line 27 "blackscholes.go"
-	VMOVUPS Y4, Y1; VFMADD231PS 5504(R14), Y0, Y1; VFMADD231PS 5440(R14), Y0, Y1; VMOVUPS Y1, Y2; VMOVUPS 5376(R14), Y0
+	VMOVUPS Y4, Y1; VFMADD231PS 5056(R14), Y0, Y1; VFMADD231PS 4992(R14), Y0, Y1; VMOVUPS Y1, Y2; VMOVUPS 4928(R14), Y0
 #line 27 "blackscholes.go"
-	VFMADD213PS 5312(R14), Y0, Y2; VFMADD213PS 5248(R14), Y1, Y2; VFMADD213PS 5184(R14), Y1, Y2; VFMADD213PS 5120(R14), Y1, Y2
+	VFMADD213PS 4864(R14), Y0, Y2; VFMADD213PS 4800(R14), Y1, Y2; VFMADD213PS 4736(R14), Y1, Y2; VFMADD213PS 4672(R14), Y1, Y2
 #line 27 "blackscholes.go"
-	VFMADD213PS Y7, Y1, Y2; VFMADD213PS Y7, Y1, Y2; VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y3; VPAND 5056(R14), Y4, Y0; VPCMPGTD 12544(R14), Y0, Y0
+	VFMADD213PS Y6, Y1, Y2; VFMADD213PS Y6, Y1, Y2; VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y3; VPAND 11584(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0
 #line 27 "blackscholes.go"
-	VPAND Y0, Y8, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l81; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y4, Y0, Y1
+	VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l81; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y4, Y0, Y1
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y1, Y0, Y4
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 12352(R14); VMOVUPS 12352(R14), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 11392(R14); VMOVUPS 11392(R14), Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y1; VFMADD213PS Y1, Y4, Y0; VMOVUPS Y0, 12352(R14); VMOVUPS 12352(R14), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VFMADD213PS Y1, Y4, Y0; VMOVUPS Y0, 11392(R14); VMOVUPS 11392(R14), Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 11648(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 10560(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y1; VMOVUPS 11648(R14), Y0; VFMADD231PS Y1, Y0, Y4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y1; VMOVUPS 10560(R14), Y0; VFMADD231PS Y1, Y0, Y4
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y1; VMOVUPS 11648(R14), Y0; VFMADD231PS Y1, Y0, Y4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y1; VMOVUPS 10560(R14), Y0; VFMADD231PS Y1, Y0, Y4
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0
 #line 27 "blackscholes.go"
-	VFMADD213PS Y0, Y4, Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y0; VFMADD213PS Y0, Y4, Y9
+	VFMADD213PS Y0, Y4, Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VFMADD213PS Y0, Y4, Y9
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0; VFMADD213PS Y0, Y4, Y9
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VFMADD213PS Y0, Y4, Y9
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+296(SB), Y0; VFMADD213PS Y0, Y4, Y9
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VFMADD213PS Y0, Y4, Y9
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VFMADD213PS Y0, Y4, Y9; VFMADD213PS Y0, Y4, Y9
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y4; VMOVUPS 11648(R14), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y4; VMOVUPS 10560(R14), Y0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y1; VFMADD213PS Y1, Y0, Y4; VPSLLD $23, Y4, Y1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VFMADD213PS Y1, Y0, Y4; VPSLLD $23, Y4, Y1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, 11968(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, 11008(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VSUBPS Y0, Y4, Y1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0; VSUBPS Y0, Y4, Y1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 12352(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 11392(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 11968(R14), Y9, Y0; VMULPS Y0, Y1, Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 11008(R14), Y9, Y0; VMULPS Y0, Y1, Y0
 #line 27 "blackscholes.go"
 	VBLENDVPS Y2, Y0, Y3, Y3
 l81:
 #line 27 "blackscholes.go"
-	VMULPS 6208(R14), Y3, Y0; VMULPS Y0, Y6, Y0
+	VMULPS 5696(R14), Y3, Y0; VMULPS Y0, Y8, Y1
 #line 28 "blackscholes.go"
-	VCMPPS $1, Y5, Y14, Y2
+	VPXOR X0, X0, X0; VCMPPS $1, Y5, Y0, Y2
 #line 29 "blackscholes.go"
-	VSUBPS Y0, Y7, Y1
+	VSUBPS Y1, Y6, Y0
 #line 31 "blackscholes.go"
-	VBLENDVPS Y2, Y1, Y0, Y5
+	VBLENDVPS Y2, Y0, Y1, Y5
 #line 18 "blackscholes.go"
-	VMULPS 8768(R14), Y12, Y4; VMOVUPS Y4, Y3; VMOVUPS 5568(R14), Y0; VFMADD213PS Y11, Y0, Y3; VSUBPS Y11, Y3, Y0; VMOVUPS Y4, Y1
+	VMULPS 6848(R14), Y12, Y4; VMOVUPS Y4, Y3; VMOVUPS 5120(R14), Y0; VFMADD213PS Y11, Y0, Y3; VSUBPS Y11, Y3, Y0; VMOVUPS Y4, Y1
 #line 18 "blackscholes.go"
-	VFMADD231PS 5504(R14), Y0, Y1; VFMADD231PS 5440(R14), Y0, Y1; VMOVUPS Y1, Y2; VMOVUPS 5376(R14), Y0; VFMADD213PS 5312(R14), Y0, Y2
+	VFMADD231PS 5056(R14), Y0, Y1; VFMADD231PS 4992(R14), Y0, Y1; VMOVUPS Y1, Y2; VMOVUPS 4928(R14), Y0; VFMADD213PS 4864(R14), Y0, Y2
 #line 18 "blackscholes.go"
-	VFMADD213PS 5248(R14), Y1, Y2; VFMADD213PS 5184(R14), Y1, Y2; VFMADD213PS 5120(R14), Y1, Y2; VFMADD213PS Y7, Y1, Y2; VFMADD213PS Y7, Y1, Y2
+	VFMADD213PS 4800(R14), Y1, Y2; VFMADD213PS 4736(R14), Y1, Y2; VFMADD213PS 4672(R14), Y1, Y2; VFMADD213PS Y6, Y1, Y2; VFMADD213PS Y6, Y1, Y2
 #line 18 "blackscholes.go"
-	VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y2; VPAND 5056(R14), Y4, Y0; VPCMPGTD 12544(R14), Y0, Y0; VPAND Y0, Y8, Y1; VMOVMSKPS Y1, BX
+	VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y2; VPAND 11584(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX
 #line 18 "blackscholes.go"
 	CMPQ BX, $0; JEQ l84; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y4, Y0, Y3
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y3, Y0, Y3
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 12416(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 11456(R14)
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y9; VMOVUPS 12416(R14), Y0; VFMADD213PS Y9, Y3, Y0; VMOVUPS Y0, 12416(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y9; VMOVUPS 11456(R14), Y0; VFMADD213PS Y9, Y3, Y0; VMOVUPS Y0, 11456(R14)
 #line 18 "blackscholes.go"
-	VMOVUPS 12416(R14), Y0; VSUBPS Y9, Y0, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0; VFMADD231PS Y0, Y6, Y3
+	VMOVUPS 11456(R14), Y0; VSUBPS Y9, Y0, Y8; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0; VFMADD231PS Y0, Y8, Y3
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VFMADD231PS Y0, Y6, Y3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VFMADD231PS Y0, Y8, Y3
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y4; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y4; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0
 #line 18 "blackscholes.go"
-	VFMADD213PS Y0, Y3, Y4; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y0; VFMADD213PS Y0, Y3, Y4
+	VFMADD213PS Y0, Y3, Y4; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VFMADD213PS Y0, Y3, Y4
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0; VFMADD213PS Y0, Y3, Y4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VFMADD213PS Y0, Y3, Y4
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+296(SB), Y0; VFMADD213PS Y0, Y3, Y4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VFMADD213PS Y0, Y3, Y4
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VFMADD213PS Y0, Y3, Y4; VFMADD213PS Y0, Y3, Y4
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y3; VFMADD213PS Y9, Y6, Y3; VPSLLD $23, Y3, Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y3; VFMADD213PS Y9, Y8, Y3; VPSLLD $23, Y3, Y0
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y6; VPADDD Y6, Y0, Y0; VMOVUPS Y0, 12032(R14); VSUBPS Y9, Y3, Y3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y8; VPADDD Y8, Y0, Y0; VMOVUPS Y0, 11072(R14); VSUBPS Y9, Y3, Y3
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y3, Y3; VMOVUPS 12416(R14), Y0; VADDPS Y3, Y0, Y0; VPSLLD $23, Y0, Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y3, Y3; VMOVUPS 11456(R14), Y0; VADDPS Y3, Y0, Y0; VPSLLD $23, Y0, Y0
 #line 18 "blackscholes.go"
-	VPADDD Y6, Y0, Y3; VMULPS 12032(R14), Y4, Y0; VMULPS Y0, Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2
+	VPADDD Y8, Y0, Y3; VMULPS 11072(R14), Y4, Y0; VMULPS Y0, Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2
 l84:
 #line 18 "blackscholes.go"
-	VMULPS Y2, Y15, Y1
+	VMULPS Y2, Y14, Y1
 #line 19 "blackscholes.go"
-	VMULPS Y10, Y13, Y2; VMULPS Y1, Y5, Y0; VSUBPS Y0, Y2, Y0; VPMASKMOVD Y0, Y8, (R8)(CX*4)
+	VMULPS Y10, Y13, Y2; VMULPS Y1, Y5, Y0; VSUBPS Y0, Y2, Y0; VPMASKMOVD Y0, Y7, (R8)(CX*4)
 #line 20 "blackscholes.go"
-	VSUBPS Y5, Y7, Y0; VMULPS Y0, Y1, Y1; VSUBPS Y10, Y7, Y0; VMULPS Y0, Y13, Y0; VSUBPS Y0, Y1, Y0; VPMASKMOVD Y0, Y8, (DI)(CX*4)
+	VSUBPS Y5, Y6, Y0; VMULPS Y0, Y1, Y1; VSUBPS Y10, Y6, Y0; VMULPS Y0, Y13, Y0; VSUBPS Y0, Y1, Y0; VPMASKMOVD Y0, Y7, (DI)(CX*4)
 #line 12 "blackscholes.go"
-	LEAQ 8(CX), CX; CMPQ SI, CX; JLE l71; SUBQ $708, R9; JGE l72
+	LEAQ 8(CX), CX; CMPQ SI, CX; JLE l71; SUBQ $747, R9; JGE l72
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
@@ -1250,7 +1270,7 @@ l70:
 	MOVQ 56(SP), DI; MOVQ 48(SP), BX; CMPQ BX, 56(SP); JLT l6
 l5:
 #line 12 "blackscholes.go"
-	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 152(SP), BX; CMPQ BX, 64(SP); JLE l3; SUBQ $2876, R8; JGE l4; MOVQ $3, 16(SP)
+	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 152(SP), BX; CMPQ BX, 64(SP); JLE l3; SUBQ $2998, R8; JGE l4; MOVQ $3, 16(SP)
 #line 12 "blackscholes.go"
 	JMP pause
 resume3:
@@ -1317,19 +1337,19 @@ pause:
 #line 20 "blackscholes.go"
 	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ DI, 216(SP); MOVQ SI, 224(SP); MOVQ R8, 232(SP); MOVQ AX, 240(SP); MOVQ DX, 248(SP); MOVQ R13, 256(SP)
 #line 20 "blackscholes.go"
-	VMOVUPS Y7, 12864(R14); VMOVUPS Y15, 12928(R14); VMOVUPS Y12, 12992(R14); MOVQ R11, 264(SP); MOVQ R12, 272(SP); MOVQ R10, 280(SP)
+	VMOVUPS Y6, 11968(R14); VMOVUPS Y12, 12032(R14); VMOVUPS Y15, 12096(R14); MOVQ R11, 264(SP); MOVQ R12, 272(SP); MOVQ R10, 280(SP)
 #line 20 "blackscholes.go"
-	MOVQ R9, 288(SP); VMOVUPS Y14, 13056(R14); MOVQ CX, 296(SP); VMOVUPS Y11, 13120(R14)
+	MOVQ R9, 288(SP); MOVQ CX, 296(SP); VMOVUPS Y9, 12160(R14); VMOVUPS Y11, 12224(R14)
 #line 20 "blackscholes.go"
 	MOVQ task+0(FP), AX
 #line 20 "blackscholes.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ 216(SP), DI
 #line 20 "blackscholes.go"
-	MOVQ 224(SP), SI; MOVQ 232(SP), R8; MOVQ 240(SP), AX; MOVQ 248(SP), DX; MOVQ 256(SP), R13; VMOVUPS 12864(R14), Y7; VMOVUPS 12928(R14), Y15
+	MOVQ 224(SP), SI; MOVQ 232(SP), R8; MOVQ 240(SP), AX; MOVQ 248(SP), DX; MOVQ 256(SP), R13; VMOVUPS 11968(R14), Y6; VMOVUPS 12032(R14), Y12
 #line 20 "blackscholes.go"
-	VMOVUPS 12992(R14), Y12; MOVQ 264(SP), R11; MOVQ 272(SP), R12; MOVQ 280(SP), R10; MOVQ 288(SP), R9; VMOVUPS 13056(R14), Y14; MOVQ 296(SP), CX
+	VMOVUPS 12096(R14), Y15; MOVQ 264(SP), R11; MOVQ 272(SP), R12; MOVQ 280(SP), R10; MOVQ 288(SP), R9; MOVQ 296(SP), CX; VMOVUPS 12160(R14), Y9
 #line 20 "blackscholes.go"
-	VMOVUPS 13120(R14), Y11; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	VMOVUPS 12224(R14), Y11; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 20 "blackscholes.go"
 	CMPQ 16(SP), $3; JEQ resume3
 stop:
@@ -1350,38 +1370,38 @@ DATA volley_BlackScholesKernel_AVX512Data<>+80(SB)/8, $0x3eaaab7a3eaaab7a
 DATA volley_BlackScholesKernel_AVX512Data<>+88(SB)/8, $0xbefffffdbefffffd
 DATA volley_BlackScholesKernel_AVX512Data<>+96(SB)/8, $0x3f3172183f317218
 DATA volley_BlackScholesKernel_AVX512Data<>+104(SB)/8, $0x80000000800000
-DATA volley_BlackScholesKernel_AVX512Data<>+112(SB)/8, $0x5d8000005d800000
-DATA volley_BlackScholesKernel_AVX512Data<>+120(SB)/8, $0x4270000042700000
-DATA volley_BlackScholesKernel_AVX512Data<>+128(SB)/8, $0x7f8000007f800000
-DATA volley_BlackScholesKernel_AVX512Data<>+136(SB)/8, $0x7fffffff7fffffff
-DATA volley_BlackScholesKernel_AVX512Data<>+144(SB)/8, $0x3e6d33893e6d3389
-DATA volley_BlackScholesKernel_AVX512Data<>+152(SB)/8, $0x3faa466f3faa466f
-DATA volley_BlackScholesKernel_AVX512Data<>+160(SB)/8, $0xbfe91eeabfe91eea
-DATA volley_BlackScholesKernel_AVX512Data<>+168(SB)/8, $0x3fe407783fe40778
-DATA volley_BlackScholesKernel_AVX512Data<>+176(SB)/8, $0xbeb68f87beb68f87
-DATA volley_BlackScholesKernel_AVX512Data<>+184(SB)/8, $0x3ea385fa3ea385fa
-DATA volley_BlackScholesKernel_AVX512Data<>+192(SB)/8, $0xbf000000bf000000
-DATA volley_BlackScholesKernel_AVX512Data<>+200(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_BlackScholesKernel_AVX512Data<>+208(SB)/8, $0x4b4000004b400000
-DATA volley_BlackScholesKernel_AVX512Data<>+216(SB)/8, $0xbf317218bf317218
-DATA volley_BlackScholesKernel_AVX512Data<>+224(SB)/8, $0x3102e3083102e308
-DATA volley_BlackScholesKernel_AVX512Data<>+232(SB)/8, $0x3ab5b8d43ab5b8d4
-DATA volley_BlackScholesKernel_AVX512Data<>+240(SB)/8, $0x3c0913e13c0913e1
-DATA volley_BlackScholesKernel_AVX512Data<>+248(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_BlackScholesKernel_AVX512Data<>+256(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_BlackScholesKernel_AVX512Data<>+264(SB)/8, $0x3effffff3effffff
-DATA volley_BlackScholesKernel_AVX512Data<>+272(SB)/8, $0x42ac000042ac0000
-DATA volley_BlackScholesKernel_AVX512Data<>+280(SB)/8, $0x3ecc422a3ecc422a
-DATA volley_BlackScholesKernel_AVX512Data<>+288(SB)/8, $0xbca3d70abca3d70a
-DATA volley_BlackScholesKernel_AVX512Data<>+296(SB)/8, $0x100000000
-DATA volley_BlackScholesKernel_AVX512Data<>+304(SB)/8, $0x300000002
-DATA volley_BlackScholesKernel_AVX512Data<>+312(SB)/8, $0x500000004
-DATA volley_BlackScholesKernel_AVX512Data<>+320(SB)/8, $0x700000006
-DATA volley_BlackScholesKernel_AVX512Data<>+328(SB)/8, $0x900000008
-DATA volley_BlackScholesKernel_AVX512Data<>+336(SB)/8, $0xb0000000a
-DATA volley_BlackScholesKernel_AVX512Data<>+344(SB)/8, $0xd0000000c
-DATA volley_BlackScholesKernel_AVX512Data<>+352(SB)/8, $0xf0000000e
-DATA volley_BlackScholesKernel_AVX512Data<>+360(SB)/8, $0x100000001000000
+DATA volley_BlackScholesKernel_AVX512Data<>+112(SB)/8, $0x100000001000000
+DATA volley_BlackScholesKernel_AVX512Data<>+120(SB)/8, $0x7fffffff7fffffff
+DATA volley_BlackScholesKernel_AVX512Data<>+128(SB)/8, $0x3e6d33893e6d3389
+DATA volley_BlackScholesKernel_AVX512Data<>+136(SB)/8, $0x3faa466f3faa466f
+DATA volley_BlackScholesKernel_AVX512Data<>+144(SB)/8, $0xbfe91eeabfe91eea
+DATA volley_BlackScholesKernel_AVX512Data<>+152(SB)/8, $0x3fe407783fe40778
+DATA volley_BlackScholesKernel_AVX512Data<>+160(SB)/8, $0xbeb68f87beb68f87
+DATA volley_BlackScholesKernel_AVX512Data<>+168(SB)/8, $0x3ea385fa3ea385fa
+DATA volley_BlackScholesKernel_AVX512Data<>+176(SB)/8, $0xbf000000bf000000
+DATA volley_BlackScholesKernel_AVX512Data<>+184(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_BlackScholesKernel_AVX512Data<>+192(SB)/8, $0x4b4000004b400000
+DATA volley_BlackScholesKernel_AVX512Data<>+200(SB)/8, $0xbf317218bf317218
+DATA volley_BlackScholesKernel_AVX512Data<>+208(SB)/8, $0x3102e3083102e308
+DATA volley_BlackScholesKernel_AVX512Data<>+216(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_BlackScholesKernel_AVX512Data<>+224(SB)/8, $0x3c0913e13c0913e1
+DATA volley_BlackScholesKernel_AVX512Data<>+232(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_BlackScholesKernel_AVX512Data<>+240(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_BlackScholesKernel_AVX512Data<>+248(SB)/8, $0x3effffff3effffff
+DATA volley_BlackScholesKernel_AVX512Data<>+256(SB)/8, $0x42ac000042ac0000
+DATA volley_BlackScholesKernel_AVX512Data<>+264(SB)/8, $0x3ecc422a3ecc422a
+DATA volley_BlackScholesKernel_AVX512Data<>+272(SB)/8, $0xbca3d70abca3d70a
+DATA volley_BlackScholesKernel_AVX512Data<>+280(SB)/8, $0x100000000
+DATA volley_BlackScholesKernel_AVX512Data<>+288(SB)/8, $0x300000002
+DATA volley_BlackScholesKernel_AVX512Data<>+296(SB)/8, $0x500000004
+DATA volley_BlackScholesKernel_AVX512Data<>+304(SB)/8, $0x700000006
+DATA volley_BlackScholesKernel_AVX512Data<>+312(SB)/8, $0x900000008
+DATA volley_BlackScholesKernel_AVX512Data<>+320(SB)/8, $0xb0000000a
+DATA volley_BlackScholesKernel_AVX512Data<>+328(SB)/8, $0xd0000000c
+DATA volley_BlackScholesKernel_AVX512Data<>+336(SB)/8, $0xf0000000e
+DATA volley_BlackScholesKernel_AVX512Data<>+344(SB)/8, $0x5d8000005d800000
+DATA volley_BlackScholesKernel_AVX512Data<>+352(SB)/8, $0x4270000042700000
+DATA volley_BlackScholesKernel_AVX512Data<>+360(SB)/8, $0x7f8000007f800000
 DATA volley_BlackScholesKernel_AVX512Data<>+368(SB)/8, $0x7fc000007fc00000
 DATA volley_BlackScholesKernel_AVX512Data<>+376(SB)/8, $0x3d851eb83d851eb8
 DATA volley_BlackScholesKernel_AVX512Data<>+384(SB)/8, $0xc2d20000c2d20000
@@ -1391,7 +1411,7 @@ DATA volley_BlackScholesKernel_AVX512Data<>+408(SB)/8, $0x8000000080000000
 GLOBL volley_BlackScholesKernel_AVX512Data<>(SB), RODATA|NOPTR, $416
 
 #line 12 "blackscholes.go"
-TEXT ·volley_BlackScholesKernel_AVX512(SB), 0, $9800-24
+TEXT ·volley_BlackScholesKernel_AVX512(SB), 0, $8904-24
 #line 12 "blackscholes.go"
 	NO_LOCAL_POINTERS; LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8
 #line 12 "blackscholes.go"
@@ -1427,13 +1447,13 @@ l6:
 #line 14 "blackscholes.go"
 	MOVQ 152(SP), DX; CMPQ DX, R9; CMOVQCS R9, DX; SUBQ $15, DX; MOVQ 48(CX), BX; MOVQ BX, 80(SP)
 #line 15 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 6208(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 5568(R14)
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z0; VMOVUPS Z0, 5504(R14)
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z0; VMOVUPS Z0, 5440(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z0
 #line 16 "blackscholes.go"
 	VMOVUPS Z0, 5376(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z0, 5312(R14)
 #line 16 "blackscholes.go"
@@ -1451,43 +1471,33 @@ l6:
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VMOVUPS Z0, 4864(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 6144(R14); VPXORD X13, X13, X13
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 4800(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 6528(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+112(SB), Z0; VMOVUPS Z0, 6464(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+120(SB), Z0; VMOVUPS Z0, 6400(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+128(SB), Z0; VMOVUPS Z0, 6336(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z0; VMOVUPS Z0, 6272(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+112(SB), Z0; VMOVUPS Z0, 4736(R14)
 #line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+136(SB), Z0; VMOVUPS Z0, 4800(R14)
-#line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+144(SB), Z31
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+120(SB), Z31; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+128(SB), Z30
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+152(SB), Z30; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+160(SB), Z29
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+136(SB), Z29; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+144(SB), Z28
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+168(SB), Z28; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+176(SB), Z27
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+152(SB), Z27; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+160(SB), Z26
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z26
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+168(SB), Z25
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z25; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z23
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+176(SB), Z24; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z22
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z10; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z22
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z10; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z21
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z21; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z20
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z20; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z19
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z19; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z18
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z18; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z17
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+256(SB), Z17; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z16
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z16; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z15
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+136(SB), Z15; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+272(SB), Z14
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+120(SB), Z14; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+256(SB), Z13
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+280(SB), Z24
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z23
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+288(SB), Z0; VMOVUPS Z0, 6080(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+272(SB), Z0; VMOVUPS Z0, 4672(R14)
 #line 19 "blackscholes.go"
 	MOVQ 80(CX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), R11; CMPQ R11, R9; CMOVQCS R9, R11; SUBQ $15, R11; MOVQ 72(CX), R13
 #line 20 "blackscholes.go"
@@ -1496,195 +1506,215 @@ l9:
 #line 12 "blackscholes.go"
 	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z1
 #line 12 "blackscholes.go"
-	VMOVUPS volley_BlackScholesKernel_AVX512Data<>+296(SB), Z0; VPCMPD $1, Z1, Z0, K3
+	VMOVUPS volley_BlackScholesKernel_AVX512Data<>+280(SB), Z0; VPCMPD $1, Z1, Z0, K2
 #line 14 "blackscholes.go"
 	MOVQ 176(SP), BX; CMPQ BX, SI; JLS l11
 l12:
 #line 14 "blackscholes.go"
-	MOVQ 96(SP), BX; VMOVDQU32.Z (BX)(SI*4), K3, Z11; CMPQ AX, SI; JLS l16
+	MOVQ 96(SP), BX; VMOVDQU32.Z (BX)(SI*4), K2, Z11; CMPQ AX, SI; JLS l16
 l17:
 #line 14 "blackscholes.go"
-	MOVQ 88(SP), BX; VMOVDQU32.Z (BX)(SI*4), K3, Z12; CMPQ DX, SI; JLS l21
+	MOVQ 88(SP), BX; VMOVDQU32.Z (BX)(SI*4), K2, Z12; CMPQ DX, SI; JLS l21
 l22:
 #line 14 "blackscholes.go"
-	MOVQ 80(SP), BX; VMOVDQU32.Z (BX)(SI*4), K3, Z9
+	MOVQ 80(SP), BX; VMOVDQU32.Z (BX)(SI*4), K2, Z9
 #line 15 "blackscholes.go"
-	VSQRTPS Z9, Z0; VMULPS 6208(R14), Z0, Z7
+	VSQRTPS Z9, Z0; VMULPS 5568(R14), Z0, Z7
 #line 16 "blackscholes.go"
-	VDIVPS Z12, Z11, Z4; VPADDD 5504(R14), Z4, Z0; VPANDD 5440(R14), Z0, Z1; VPSUBD Z1, Z4, Z1; VSUBPS Z6, Z1, Z3; VPSRAD $23, Z0, Z0
+	VDIVPS Z12, Z11, Z4; VPADDD 5504(R14), Z4, Z0; VPANDD 5440(R14), Z0, Z1; VPSUBD Z1, Z4, Z1; VSUBPS Z5, Z1, Z2; VPSRAD $23, Z0, Z0
 #line 16 "blackscholes.go"
-	VCVTDQ2PS Z0, Z2; VMOVUPS 5376(R14), Z0; VFMADD213PS 5312(R14), Z3, Z0; VFMADD213PS 5248(R14), Z3, Z0; VFMADD213PS 5184(R14), Z3, Z0
+	VCVTDQ2PS Z0, Z3; VMOVUPS 5376(R14), Z0; VFMADD213PS 5312(R14), Z2, Z0; VFMADD213PS 5248(R14), Z2, Z0; VFMADD213PS 5184(R14), Z2, Z0
 #line 16 "blackscholes.go"
-	VFMADD213PS 5120(R14), Z3, Z0; VFMADD213PS 5056(R14), Z3, Z0; VFMADD213PS 4992(R14), Z3, Z0; VFMADD213PS 4928(R14), Z3, Z0; VMULPS Z3, Z3, Z1
+	VFMADD213PS 5120(R14), Z2, Z0; VFMADD213PS 5056(R14), Z2, Z0; VFMADD213PS 4992(R14), Z2, Z0; VFMADD213PS 4928(R14), Z2, Z0; VMULPS Z2, Z2, Z1
 #line 16 "blackscholes.go"
-	VFMADD231PS Z0, Z1, Z3; VFMADD231PS 4864(R14), Z2, Z3; VPADDD 6144(R14), Z4, Z1
+	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 4864(R14), Z3, Z2; VPADDD 4800(R14), Z4, Z0; VPCMPD $1, 4736(R14), Z0, K2, K1; KORTESTW K1, K1; JEQ l27
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z0; VPCMPD $6, Z1, Z0, K3, K2; KORTESTW K2, K2; JEQ l27
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VCMPPS $1, Z0, Z4, K3
 #line 16 "blackscholes.go"
-	VCMPPS $1, 6528(R14), Z4, K1; VMULPS 6464(R14), Z4, Z0; VPBLENDMD Z0, Z4, K1, Z0; VPADDD 5504(R14), Z0, Z2; VPANDD 5440(R14), Z2, Z1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+344(SB), Z0; VMULPS Z0, Z4, Z0; VPBLENDMD Z0, Z4, K3, Z0
 #line 16 "blackscholes.go"
-	VPSUBD Z1, Z0, Z0; VSUBPS Z6, Z0, Z1; VPSRAD $23, Z2, Z0; VCVTDQ2PS Z0, Z0; VSUBPS 6400(R14), Z0, Z2; VPBLENDMD Z2, Z0, K1, Z5; VMOVUPS Z1, Z2
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z1; VPADDD Z1, Z0, Z3
 #line 16 "blackscholes.go"
-	VMOVUPS 5376(R14), Z0; VFMADD213PS 5312(R14), Z0, Z2; VFMADD213PS 5248(R14), Z1, Z2; VFMADD213PS 5184(R14), Z1, Z2
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z1; VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1
 #line 16 "blackscholes.go"
-	VFMADD213PS 5120(R14), Z1, Z2; VFMADD213PS 5056(R14), Z1, Z2; VFMADD213PS 4992(R14), Z1, Z2; VFMADD213PS 4928(R14), Z1, Z2; VMULPS Z1, Z1, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0; VCVTDQ2PS Z0, Z0
 #line 16 "blackscholes.go"
-	VFMADD231PS Z2, Z0, Z1; VFMADD231PS 4864(R14), Z5, Z1; VCMPPS $0, 6336(R14), Z4, K1; VPBLENDMD Z4, Z1, K1, Z1; VCMPPS $0, Z13, Z4, K1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+352(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K3, Z6
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+368(SB), Z0; VPBLENDMD 6272(R14), Z0, K1, Z0; VCMPPS $1, Z4, Z13, K1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z0; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z3
 #line 16 "blackscholes.go"
-	VPBLENDMD Z1, Z0, K1, Z0; VPBLENDMD Z0, Z3, K2, Z3
+	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3; VFMADD231PS Z0, Z3, Z1
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VFMADD231PS Z0, Z6, Z1
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z0; VCMPPS $0, Z0, Z4, K3; VPBLENDMD Z4, Z1, K3, Z6; VPXORD X0, X0, X0
+#line 16 "blackscholes.go"
+	VCMPPS $0, Z0, Z4, K3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z3
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+368(SB), Z1; VPBLENDMD Z3, Z1, K3, Z1; VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z6, Z1, K3, Z0
+#line 16 "blackscholes.go"
+	VPBLENDMD Z0, Z2, K1, Z2
 l27:
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+376(SB), Z0; VFMADD231PS Z9, Z0, Z3; VDIVPS Z7, Z3, Z4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+376(SB), Z0; VFMADD231PS Z9, Z0, Z2; VDIVPS Z7, Z2, Z4
 #line 25 "blackscholes.go"
-	VPANDD 4800(R14), Z4, Z1; VMOVUPS Z31, Z0; VFMADD213PS Z6, Z1, Z0; VDIVPS Z0, Z6, Z1
+	VPANDD Z31, Z4, Z1; VMOVUPS Z30, Z0; VFMADD213PS Z5, Z1, Z0; VDIVPS Z0, Z5, Z1
 #line 26 "blackscholes.go"
-	VMOVUPS Z30, Z0; VFMADD213PS Z29, Z1, Z0; VFMADD213PS Z28, Z1, Z0; VFMADD213PS Z27, Z1, Z0; VFMADD213PS Z26, Z1, Z0; VMULPS Z0, Z1, Z5
+	VMOVUPS Z29, Z0; VFMADD213PS Z28, Z1, Z0; VFMADD213PS Z27, Z1, Z0; VFMADD213PS Z26, Z1, Z0; VFMADD213PS Z25, Z1, Z0; VMULPS Z0, Z1, Z6
 #line 27 "blackscholes.go"
-	VMULPS Z25, Z4, Z0; VMULPS Z0, Z4, Z3; VMOVUPS Z23, Z2; VFMADD213PS Z10, Z3, Z2; VSUBPS Z10, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z22, Z1, Z0
+	VMULPS Z24, Z4, Z0; VMULPS Z0, Z4, Z3; VMOVUPS Z22, Z2; VFMADD213PS Z10, Z3, Z2; VSUBPS Z10, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z21, Z1, Z0
 #line 27 "blackscholes.go"
-	VFMADD231PS Z21, Z1, Z0; VMOVUPS Z20, Z1; VFMADD213PS Z19, Z0, Z1; VFMADD213PS Z18, Z0, Z1; VFMADD213PS Z17, Z0, Z1; VFMADD213PS Z16, Z0, Z1
+	VFMADD231PS Z20, Z1, Z0; VMOVUPS Z19, Z1; VFMADD213PS Z18, Z0, Z1; VFMADD213PS Z17, Z0, Z1; VFMADD213PS Z16, Z0, Z1; VFMADD213PS Z15, Z0, Z1
 #line 27 "blackscholes.go"
-	VFMADD213PS Z6, Z0, Z1; VFMADD213PS Z6, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z15, Z3, Z0; VPCMPD $1, Z0, Z14, K3, K1
+	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 27 "blackscholes.go"
 	KORTESTW K1, K1; JEQ l30; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z1
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0; VMOVUPS Z0, 7104(R14); VMOVUPS 7104(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 6144(R14); VMOVUPS 6144(R14), Z0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 7104(R14); VMOVUPS 7104(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 6144(R14); VMOVUPS 6144(R14), Z0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 7616(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 6656(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z1; VMOVUPS 7616(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 6656(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z1; VMOVUPS 7616(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 6656(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0
 #line 27 "blackscholes.go"
-	VFMADD213PS Z0, Z3, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z3, Z8
+	VFMADD213PS Z0, Z3, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z0; VFMADD213PS Z0, Z3, Z8
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+256(SB), Z0; VFMADD213PS Z0, Z3, Z8
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0; VFMADD213PS Z0, Z3, Z8
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z0; VFMADD213PS Z0, Z3, Z8
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z3, Z8
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z3, Z8; VFMADD213PS Z0, Z3, Z8
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0
 #line 27 "blackscholes.go"
-	VMOVUPS 7616(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
+	VMOVUPS 6656(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
 #line 27 "blackscholes.go"
-	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 6848(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z0; VSUBPS Z0, Z3, Z1
+	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 5888(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0; VSUBPS Z0, Z3, Z1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 7104(R14), Z0; VADDPS Z1, Z0, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 6144(R14), Z0; VADDPS Z1, Z0, Z0
 #line 27 "blackscholes.go"
-	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 6848(R14), Z8, Z0
+	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 5888(R14), Z8, Z0
 #line 27 "blackscholes.go"
 	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2
 l30:
 #line 27 "blackscholes.go"
-	VMULPS Z24, Z2, Z0; VMULPS Z0, Z5, Z0
+	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
 #line 28 "blackscholes.go"
-	VCMPPS $1, Z4, Z13, K1
+	VPXORD X0, X0, X0; VCMPPS $1, Z4, Z0, K1
 #line 29 "blackscholes.go"
-	VSUBPS Z0, Z6, Z1
+	VSUBPS Z1, Z5, Z0
 #line 31 "blackscholes.go"
-	VPBLENDMD Z1, Z0, K1, Z8
+	VPBLENDMD Z0, Z1, K1, Z8
 #line 17 "blackscholes.go"
 	VSUBPS Z7, Z4, Z4
 #line 25 "blackscholes.go"
-	VPANDD 4800(R14), Z4, Z0; VFMADD213PS Z6, Z31, Z0; VDIVPS Z0, Z6, Z1
+	VPANDD Z31, Z4, Z0; VFMADD213PS Z5, Z30, Z0; VDIVPS Z0, Z5, Z1
 #line 26 "blackscholes.go"
-	VMOVUPS Z1, Z0; VFMADD213PS Z29, Z30, Z0; VFMADD213PS Z28, Z1, Z0; VFMADD213PS Z27, Z1, Z0; VFMADD213PS Z26, Z1, Z0; VMULPS Z0, Z1, Z5
+	VMOVUPS Z1, Z0; VFMADD213PS Z28, Z29, Z0; VFMADD213PS Z27, Z1, Z0; VFMADD213PS Z26, Z1, Z0; VFMADD213PS Z25, Z1, Z0; VMULPS Z0, Z1, Z6
 #line 27 "blackscholes.go"
-	VMULPS Z25, Z4, Z0; VMULPS Z0, Z4, Z3; VMOVUPS Z3, Z2; VFMADD213PS Z10, Z23, Z2; VSUBPS Z10, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z22, Z1, Z0
+	VMULPS Z24, Z4, Z0; VMULPS Z0, Z4, Z3; VMOVUPS Z3, Z2; VFMADD213PS Z10, Z22, Z2; VSUBPS Z10, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z21, Z1, Z0
 #line 27 "blackscholes.go"
-	VFMADD231PS Z21, Z1, Z0; VMOVUPS Z0, Z1; VFMADD213PS Z19, Z20, Z1; VFMADD213PS Z18, Z0, Z1; VFMADD213PS Z17, Z0, Z1; VFMADD213PS Z16, Z0, Z1
+	VFMADD231PS Z20, Z1, Z0; VMOVUPS Z0, Z1; VFMADD213PS Z18, Z19, Z1; VFMADD213PS Z17, Z0, Z1; VFMADD213PS Z16, Z0, Z1; VFMADD213PS Z15, Z0, Z1
 #line 27 "blackscholes.go"
-	VFMADD213PS Z6, Z0, Z1; VFMADD213PS Z6, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z15, Z3, Z0; VPCMPD $1, Z0, Z14, K3, K1
+	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 27 "blackscholes.go"
 	KORTESTW K1, K1; JEQ l33; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z1
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0; VMOVUPS Z0, 7168(R14); VMOVUPS 7168(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 6208(R14); VMOVUPS 6208(R14), Z0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 7168(R14); VMOVUPS 7168(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 6208(R14); VMOVUPS 6208(R14), Z0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 7680(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 6720(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z1; VMOVUPS 7680(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 6720(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z1; VMOVUPS 7680(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 6720(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0
 #line 27 "blackscholes.go"
-	VFMADD213PS Z0, Z3, Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z3, Z7
+	VFMADD213PS Z0, Z3, Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z0; VFMADD213PS Z0, Z3, Z7
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+256(SB), Z0; VFMADD213PS Z0, Z3, Z7
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0; VFMADD213PS Z0, Z3, Z7
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z0; VFMADD213PS Z0, Z3, Z7
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z3, Z7
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z3, Z7; VFMADD213PS Z0, Z3, Z7
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0
 #line 27 "blackscholes.go"
-	VMOVUPS 7680(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
+	VMOVUPS 6720(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
 #line 27 "blackscholes.go"
-	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 6912(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z0; VSUBPS Z0, Z3, Z1
+	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 5952(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0; VSUBPS Z0, Z3, Z1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 7168(R14), Z0; VADDPS Z1, Z0, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 6208(R14), Z0; VADDPS Z1, Z0, Z0
 #line 27 "blackscholes.go"
-	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 6912(R14), Z7, Z0
+	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 5952(R14), Z7, Z0
 #line 27 "blackscholes.go"
 	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2
 l33:
 #line 27 "blackscholes.go"
-	VMULPS Z24, Z2, Z0; VMULPS Z0, Z5, Z0
+	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
 #line 28 "blackscholes.go"
-	VCMPPS $1, Z4, Z13, K1
+	VPXORD X0, X0, X0; VCMPPS $1, Z4, Z0, K1
 #line 29 "blackscholes.go"
-	VSUBPS Z0, Z6, Z1
+	VSUBPS Z1, Z5, Z0
 #line 31 "blackscholes.go"
-	VPBLENDMD Z1, Z0, K1, Z4
+	VPBLENDMD Z0, Z1, K1, Z4
 #line 18 "blackscholes.go"
-	VMULPS 6080(R14), Z9, Z3; VMOVUPS Z3, Z2; VFMADD213PS Z10, Z23, Z2; VSUBPS Z10, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z22, Z1, Z0
+	VMULPS 4672(R14), Z9, Z3; VMOVUPS Z3, Z2; VFMADD213PS Z10, Z22, Z2; VSUBPS Z10, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z21, Z1, Z0
 #line 18 "blackscholes.go"
-	VFMADD231PS Z21, Z1, Z0; VMOVUPS Z0, Z1; VFMADD213PS Z19, Z20, Z1; VFMADD213PS Z18, Z0, Z1; VFMADD213PS Z17, Z0, Z1; VFMADD213PS Z16, Z0, Z1
+	VFMADD231PS Z20, Z1, Z0; VMOVUPS Z0, Z1; VFMADD213PS Z18, Z19, Z1; VFMADD213PS Z17, Z0, Z1; VFMADD213PS Z16, Z0, Z1; VFMADD213PS Z15, Z0, Z1
 #line 18 "blackscholes.go"
-	VFMADD213PS Z6, Z0, Z1; VFMADD213PS Z6, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z1; VPANDD Z15, Z3, Z0; VPCMPD $1, Z0, Z14, K3, K1
+	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z1; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 18 "blackscholes.go"
 	KORTESTW K1, K1; JEQ l36; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z2
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z2, Z0, Z2
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0; VMOVUPS Z0, 7232(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 6272(R14)
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z7; VMOVUPS 7232(R14), Z0; VFMADD213PS Z7, Z2, Z0; VMOVUPS Z0, 7232(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z7; VMOVUPS 6272(R14), Z0; VFMADD213PS Z7, Z2, Z0; VMOVUPS Z0, 6272(R14)
 #line 18 "blackscholes.go"
-	VMOVUPS 7232(R14), Z0; VSUBPS Z7, Z0, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z0; VFMADD231PS Z0, Z5, Z2
+	VMOVUPS 6272(R14), Z0; VSUBPS Z7, Z0, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0; VFMADD231PS Z0, Z6, Z2
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0; VFMADD231PS Z0, Z5, Z2
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z0; VFMADD231PS Z0, Z6, Z2
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0
 #line 18 "blackscholes.go"
-	VFMADD213PS Z0, Z2, Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z2, Z3
+	VFMADD213PS Z0, Z2, Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z0; VFMADD213PS Z0, Z2, Z3
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+256(SB), Z0; VFMADD213PS Z0, Z2, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0; VFMADD213PS Z0, Z2, Z3
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z0; VFMADD213PS Z0, Z2, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z2, Z3
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z2, Z3; VFMADD213PS Z0, Z2, Z3
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z0; VFMADD213PS Z7, Z5, Z0; VPSLLD $23, Z0, Z2
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z0; VFMADD213PS Z7, Z6, Z0; VPSLLD $23, Z0, Z2
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z5; VPADDD Z5, Z2, Z9; VSUBPS Z7, Z0, Z2
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z6; VPADDD Z6, Z2, Z9; VSUBPS Z7, Z0, Z2
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z2, Z2; VMOVUPS 7232(R14), Z0; VADDPS Z2, Z0, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z2, Z2; VMOVUPS 6272(R14), Z0; VADDPS Z2, Z0, Z0
 #line 18 "blackscholes.go"
-	VPSLLD $23, Z0, Z0; VPADDD Z5, Z0, Z2; VMULPS Z9, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1
+	VPSLLD $23, Z0, Z0; VPADDD Z6, Z0, Z2; VMULPS Z9, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1
 l36:
 #line 18 "blackscholes.go"
 	VMULPS Z1, Z12, Z2
@@ -1692,14 +1722,14 @@ l36:
 	VMULPS Z8, Z11, Z1; VMULPS Z2, Z4, Z0; VSUBPS Z0, Z1, Z0; CMPQ R11, SI; JLS l38
 l39:
 #line 19 "blackscholes.go"
-	VMOVDQU32 Z0, K3, (R13)(SI*4)
+	VMOVDQU32 Z0, K2, (R13)(SI*4)
 #line 20 "blackscholes.go"
-	VSUBPS Z4, Z6, Z0; VMULPS Z0, Z2, Z1; VSUBPS Z8, Z6, Z0; VMULPS Z0, Z11, Z0; VSUBPS Z0, Z1, Z0; CMPQ R10, SI; JLS l43
+	VSUBPS Z4, Z5, Z0; VMULPS Z0, Z2, Z1; VSUBPS Z8, Z5, Z0; VMULPS Z0, Z11, Z0; VSUBPS Z0, Z1, Z0; CMPQ R10, SI; JLS l43
 l44:
 #line 20 "blackscholes.go"
-	VMOVDQU32 Z0, K3, (R12)(SI*4)
+	VMOVDQU32 Z0, K2, (R12)(SI*4)
 #line 12 "blackscholes.go"
-	LEAQ 16(SI), SI; CMPQ R8, SI; JLE l8; SUBQ $710, 72(SP); JGE l9
+	LEAQ 16(SI), SI; CMPQ R8, SI; JLE l8; SUBQ $749, 72(SP); JGE l9
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
@@ -1754,71 +1784,63 @@ l7:
 #line 15 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 3648(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z0; VMOVUPS Z0, 3328(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z0; VMOVUPS Z0, 3584(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z0; VMOVUPS Z0, 3264(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z0; VMOVUPS Z0, 3520(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z12; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z0
 #line 16 "blackscholes.go"
-	VMOVUPS Z0, 3200(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z0, 3136(R14)
+	VMOVUPS Z0, 3456(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z0, 3392(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z0; VMOVUPS Z0, 3072(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z0; VMOVUPS Z0, 3328(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z0; VMOVUPS Z0, 3008(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z0; VMOVUPS Z0, 3264(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z0, 2944(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z0, 3200(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z0; VMOVUPS Z0, 2880(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z0; VMOVUPS Z0, 3136(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z0; VMOVUPS Z0, 2816(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z0; VMOVUPS Z0, 3072(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z0; VMOVUPS Z0, 2752(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z0; VMOVUPS Z0, 3008(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VMOVUPS Z0, 2688(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VMOVUPS Z0, 2944(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 3584(R14); VPXORD X14, X14, X14
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 2880(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 3968(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+112(SB), Z0; VMOVUPS Z0, 3904(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+120(SB), Z0; VMOVUPS Z0, 3840(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+128(SB), Z0; VMOVUPS Z0, 3776(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z0; VMOVUPS Z0, 3712(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+112(SB), Z0; VMOVUPS Z0, 2816(R14)
 #line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+136(SB), Z0; VMOVUPS Z0, 2624(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+120(SB), Z0; VMOVUPS Z0, 2560(R14)
 #line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+144(SB), Z0; VMOVUPS Z0, 2560(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+128(SB), Z0; VMOVUPS Z0, 2496(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+152(SB), Z0; VMOVUPS Z0, 2496(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+136(SB), Z0; VMOVUPS Z0, 2432(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+160(SB), Z0; VMOVUPS Z0, 2432(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+144(SB), Z0; VMOVUPS Z0, 2368(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+168(SB), Z0; VMOVUPS Z0, 2368(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+152(SB), Z0; VMOVUPS Z0, 2304(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+176(SB), Z0; VMOVUPS Z0, 2304(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+160(SB), Z0; VMOVUPS Z0, 2240(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 2240(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+168(SB), Z0; VMOVUPS Z0, 2176(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0; VMOVUPS Z0, 2176(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+176(SB), Z0; VMOVUPS Z0, 2112(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z30; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z13
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z29; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z11
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z29; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z26
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z28; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z27
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z25; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z24
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z24; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z23
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z23; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+256(SB), Z22
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z22; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z21
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z21; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+136(SB), Z20
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z20; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+120(SB), Z19
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+272(SB), Z19; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+280(SB), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+256(SB), Z18; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z0
 #line 27 "blackscholes.go"
-	VMOVUPS Z0, 2112(R14)
+	VMOVUPS Z0, 2048(R14)
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+288(SB), Z0; VMOVUPS Z0, 3520(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+272(SB), Z0; VMOVUPS Z0, 2752(R14)
 #line 19 "blackscholes.go"
 	MOVQ 72(SI), R13
 #line 20 "blackscholes.go"
@@ -1828,261 +1850,277 @@ l48:
 	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l49
 l50:
 #line 14 "blackscholes.go"
-	MOVQ 24(SP), BX; VMOVUPS (BX)(CX*4), Z31; MOVQ 24(SP), BX; VMOVUPS 64(BX)(CX*4), Z0; VMOVUPS Z0, 2048(R14); VMOVUPS (AX)(CX*4), Z0
+	MOVQ 24(SP), BX; PREFETCHT0 2048(BX)(CX*4); MOVQ 24(SP), BX; PREFETCHT0 2112(BX)(CX*4); MOVQ 24(SP), BX; VMOVUPS (BX)(CX*4), Z31
 #line 14 "blackscholes.go"
-	VMOVUPS Z0, 3392(R14); VMOVUPS 64(AX)(CX*4), Z0; VMOVUPS Z0, 3456(R14); VMOVUPS (DX)(CX*4), Z27; VMOVUPS 64(DX)(CX*4), Z28
+	MOVQ 24(SP), BX; VMOVUPS 64(BX)(CX*4), Z30; PREFETCHT0 2048(AX)(CX*4); PREFETCHT0 2112(AX)(CX*4); VMOVUPS (AX)(CX*4), Z0
+#line 14 "blackscholes.go"
+	VMOVUPS Z0, 2624(R14); VMOVUPS 64(AX)(CX*4), Z0; VMOVUPS Z0, 2688(R14); PREFETCHT0 2048(DX)(CX*4); PREFETCHT0 2112(DX)(CX*4)
+#line 14 "blackscholes.go"
+	VMOVUPS (DX)(CX*4), Z25; VMOVUPS 64(DX)(CX*4), Z26
 #line 15 "blackscholes.go"
-	VSQRTPS Z27, Z0; VSQRTPS Z28, Z1; VMULPS 3648(R14), Z0, Z15; VMULPS 3648(R14), Z1, Z16
+	VSQRTPS Z25, Z0; VSQRTPS Z26, Z1; VMULPS 3648(R14), Z0, Z14; VMULPS 3648(R14), Z1, Z15
 #line 16 "blackscholes.go"
-	VDIVPS 3392(R14), Z31, Z10; VMOVUPS 2048(R14), Z0; VDIVPS 3456(R14), Z0, Z9; VPADDD 3328(R14), Z10, Z2; VPADDD 3328(R14), Z9, Z3
+	VDIVPS 2624(R14), Z31, Z9; VDIVPS 2688(R14), Z30, Z10; VPADDD 3584(R14), Z9, Z2; VPADDD 3584(R14), Z10, Z3; VPANDD 3520(R14), Z2, Z0
 #line 16 "blackscholes.go"
-	VPANDD 3264(R14), Z2, Z0; VPANDD 3264(R14), Z3, Z1; VPSUBD Z0, Z10, Z0; VPSUBD Z1, Z9, Z1; VSUBPS Z12, Z0, Z7; VSUBPS Z12, Z1, Z8
+	VPANDD 3520(R14), Z3, Z1; VPSUBD Z0, Z9, Z0; VPSUBD Z1, Z10, Z1; VSUBPS Z8, Z0, Z4; VSUBPS Z8, Z1, Z5; VPSRAD $23, Z2, Z0; VPSRAD $23, Z3, Z1
 #line 16 "blackscholes.go"
-	VPSRAD $23, Z2, Z0; VPSRAD $23, Z3, Z1; VCVTDQ2PS Z0, Z4; VCVTDQ2PS Z1, Z5; VMOVUPS 3200(R14), Z1; VFMADD213PS 3136(R14), Z7, Z1
+	VCVTDQ2PS Z0, Z6; VCVTDQ2PS Z1, Z7; VMOVUPS 3456(R14), Z1; VFMADD213PS 3392(R14), Z4, Z1; VMOVUPS 3456(R14), Z0; VFMADD213PS 3392(R14), Z5, Z0
 #line 16 "blackscholes.go"
-	VMOVUPS 3200(R14), Z0; VFMADD213PS 3136(R14), Z8, Z0; VFMADD213PS 3072(R14), Z7, Z1; VFMADD213PS 3072(R14), Z8, Z0
+	VFMADD213PS 3328(R14), Z4, Z1; VFMADD213PS 3328(R14), Z5, Z0; VFMADD213PS 3264(R14), Z4, Z1; VFMADD213PS 3264(R14), Z5, Z0
 #line 16 "blackscholes.go"
-	VFMADD213PS 3008(R14), Z7, Z1; VFMADD213PS 3008(R14), Z8, Z0; VFMADD213PS 2944(R14), Z7, Z1; VFMADD213PS 2944(R14), Z8, Z0
+	VFMADD213PS 3200(R14), Z4, Z1; VFMADD213PS 3200(R14), Z5, Z0; VFMADD213PS 3136(R14), Z4, Z1; VFMADD213PS 3136(R14), Z5, Z0
 #line 16 "blackscholes.go"
-	VFMADD213PS 2880(R14), Z7, Z1; VFMADD213PS 2880(R14), Z8, Z0; VFMADD213PS 2816(R14), Z7, Z1; VFMADD213PS 2816(R14), Z8, Z0
+	VFMADD213PS 3072(R14), Z4, Z1; VFMADD213PS 3072(R14), Z5, Z0; VFMADD213PS 3008(R14), Z4, Z1; VFMADD213PS 3008(R14), Z5, Z0; VMULPS Z4, Z4, Z2
 #line 16 "blackscholes.go"
-	VFMADD213PS 2752(R14), Z7, Z1; VFMADD213PS 2752(R14), Z8, Z0; VMULPS Z7, Z7, Z2; VMULPS Z8, Z8, Z3; VFMADD231PS Z1, Z2, Z7
+	VMULPS Z5, Z5, Z3; VFMADD231PS Z1, Z2, Z4; VFMADD231PS Z0, Z3, Z5; VFMADD231PS 2944(R14), Z6, Z4; VFMADD231PS 2944(R14), Z7, Z5
 #line 16 "blackscholes.go"
-	VFMADD231PS Z0, Z3, Z8; VFMADD231PS 2688(R14), Z4, Z7; VFMADD231PS 2688(R14), Z5, Z8; VPADDD 3584(R14), Z10, Z1; VPADDD 3584(R14), Z9, Z2
+	VPADDD 2880(R14), Z9, Z0; VPADDD 2880(R14), Z10, Z1; VPCMPD $1, 2816(R14), Z0, K1; VPCMPD $1, 2816(R14), Z1, K2; KORTESTW K1, K2; JEQ l53
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z0; VPCMPD $6, Z1, Z0, K4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VCMPPS $1, Z0, Z9, K3; VCMPPS $1, Z0, Z10, K4
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z0; VPCMPD $6, Z2, Z0, K3; KORTESTW K4, K3; JEQ l53
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+344(SB), Z0; VMULPS Z0, Z9, Z1; VMULPS Z0, Z10, Z0; VPBLENDMD Z1, Z9, K3, Z2
 #line 16 "blackscholes.go"
-	VCMPPS $1, 3968(R14), Z10, K1; VCMPPS $1, 3968(R14), Z9, K2; VMULPS 3904(R14), Z10, Z0; VMULPS 3904(R14), Z9, Z1; VPBLENDMD Z0, Z10, K1, Z0
+	VPBLENDMD Z0, Z10, K4, Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z0; VPADDD Z0, Z2, Z7; VPADDD Z0, Z3, Z12
 #line 16 "blackscholes.go"
-	VPBLENDMD Z1, Z9, K2, Z1; VPADDD 3328(R14), Z0, Z5; VPADDD 3328(R14), Z1, Z6; VPANDD 3264(R14), Z5, Z2; VPANDD 3264(R14), Z6, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z0; VPANDD Z0, Z7, Z1; VPANDD Z0, Z12, Z0; VPSUBD Z1, Z2, Z1; VPSUBD Z0, Z3, Z2
 #line 16 "blackscholes.go"
-	VPSUBD Z2, Z0, Z0; VPSUBD Z3, Z1, Z1; VSUBPS Z12, Z0, Z3; VSUBPS Z12, Z1, Z4; VPSRAD $23, Z5, Z0; VPSRAD $23, Z6, Z1; VCVTDQ2PS Z0, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VSUBPS Z0, Z1, Z3; VSUBPS Z0, Z2, Z6; VPSRAD $23, Z7, Z0; VPSRAD $23, Z12, Z2
 #line 16 "blackscholes.go"
-	VCVTDQ2PS Z1, Z1; VSUBPS 3840(R14), Z0, Z2; VSUBPS 3840(R14), Z1, Z5; VPBLENDMD Z2, Z0, K1, Z6; VPBLENDMD Z5, Z1, K2, Z11; VMOVUPS Z3, Z2
+	VCVTDQ2PS Z0, Z1; VCVTDQ2PS Z2, Z2; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+352(SB), Z0; VSUBPS Z0, Z1, Z7; VSUBPS Z0, Z2, Z0
 #line 16 "blackscholes.go"
-	VMOVUPS 3200(R14), Z0; VFMADD213PS 3136(R14), Z0, Z2; VMOVUPS Z4, Z1; VMOVUPS 3200(R14), Z0; VFMADD213PS 3136(R14), Z0, Z1
+	VPBLENDMD Z7, Z1, K3, Z12; VPBLENDMD Z0, Z2, K4, Z13; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z1
 #line 16 "blackscholes.go"
-	VFMADD213PS 3072(R14), Z3, Z2; VFMADD213PS 3072(R14), Z4, Z1; VFMADD213PS 3008(R14), Z3, Z2; VFMADD213PS 3008(R14), Z4, Z1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z1, Z2; VFMADD213PS Z0, Z3, Z2; VFMADD213PS Z0, Z6, Z1
 #line 16 "blackscholes.go"
-	VFMADD213PS 2944(R14), Z3, Z2; VFMADD213PS 2944(R14), Z4, Z1; VFMADD213PS 2880(R14), Z3, Z2; VFMADD213PS 2880(R14), Z4, Z1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z0; VFMADD213PS Z0, Z3, Z2; VFMADD213PS Z0, Z6, Z1
 #line 16 "blackscholes.go"
-	VFMADD213PS 2816(R14), Z3, Z2; VFMADD213PS 2816(R14), Z4, Z1; VFMADD213PS 2752(R14), Z3, Z2; VFMADD213PS 2752(R14), Z4, Z1; VMULPS Z3, Z3, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z0; VFMADD213PS Z0, Z3, Z2; VFMADD213PS Z0, Z6, Z1
 #line 16 "blackscholes.go"
-	VMULPS Z4, Z4, Z5; VFMADD231PS Z2, Z0, Z3; VFMADD231PS Z1, Z5, Z4; VFMADD231PS 2688(R14), Z6, Z3; VFMADD231PS 2688(R14), Z11, Z4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z0; VFMADD213PS Z0, Z3, Z2; VFMADD213PS Z0, Z6, Z1
 #line 16 "blackscholes.go"
-	VCMPPS $0, 3776(R14), Z10, K1; VCMPPS $0, 3776(R14), Z9, K2; VPBLENDMD Z10, Z3, K1, Z3; VPBLENDMD Z9, Z4, K2, Z4; VCMPPS $0, Z14, Z10, K1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z0; VFMADD213PS Z0, Z3, Z2; VFMADD213PS Z0, Z6, Z1
 #line 16 "blackscholes.go"
-	VCMPPS $0, Z14, Z9, K2; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+368(SB), Z0; VPBLENDMD 3712(R14), Z0, K1, Z2
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z0; VFMADD213PS Z0, Z3, Z2; VFMADD213PS Z0, Z6, Z1
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+368(SB), Z0; VPBLENDMD 3712(R14), Z0, K2, Z1; VCMPPS $1, Z10, Z14, K1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z0; VFMADD213PS Z0, Z3, Z2; VFMADD213PS Z0, Z6, Z1; VMULPS Z3, Z3, Z0
 #line 16 "blackscholes.go"
-	VCMPPS $1, Z9, Z14, K2; VPBLENDMD Z3, Z2, K1, Z0; VPBLENDMD Z4, Z1, K2, Z1; VPBLENDMD Z0, Z7, K4, Z7; VPBLENDMD Z1, Z8, K3, Z8
+	VMULPS Z6, Z6, Z7; VFMADD231PS Z2, Z0, Z3; VFMADD231PS Z1, Z7, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0
+#line 16 "blackscholes.go"
+	VFMADD231PS Z0, Z12, Z3; VFMADD231PS Z0, Z13, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z0; VCMPPS $0, Z0, Z9, K3
+#line 16 "blackscholes.go"
+	VCMPPS $0, Z0, Z10, K4; VPBLENDMD Z9, Z3, K3, Z7; VPBLENDMD Z10, Z6, K4, Z6; VPXORD X0, X0, X0; VCMPPS $0, Z0, Z9, K3; VCMPPS $0, Z0, Z10, K4
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z2; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+368(SB), Z1
+#line 16 "blackscholes.go"
+	VPBLENDMD Z2, Z1, K3, Z3; VPBLENDMD Z2, Z1, K4, Z1; VCMPPS $1, Z9, Z0, K3; VCMPPS $1, Z10, Z0, K4; VPBLENDMD Z7, Z3, K3, Z0
+#line 16 "blackscholes.go"
+	VPBLENDMD Z6, Z1, K4, Z1; VPBLENDMD Z0, Z4, K1, Z4; VPBLENDMD Z1, Z5, K2, Z5
 l53:
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+376(SB), Z0; VFMADD231PS Z27, Z0, Z7
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+376(SB), Z0; VFMADD231PS Z25, Z0, Z4
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+376(SB), Z0; VFMADD231PS Z28, Z0, Z8; VDIVPS Z15, Z7, Z9; VDIVPS Z16, Z8, Z8
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+376(SB), Z0; VFMADD231PS Z26, Z0, Z5; VDIVPS Z14, Z4, Z9; VDIVPS Z15, Z5, Z10
 #line 25 "blackscholes.go"
-	VPANDD 2624(R14), Z9, Z0; VPANDD 2624(R14), Z8, Z2; VMOVUPS 2560(R14), Z1; VFMADD213PS Z12, Z0, Z1; VMOVUPS 2560(R14), Z0
+	VPANDD 2560(R14), Z9, Z0; VPANDD 2560(R14), Z10, Z2; VMOVUPS 2496(R14), Z1; VFMADD213PS Z8, Z0, Z1; VMOVUPS 2496(R14), Z0
 #line 25 "blackscholes.go"
-	VFMADD213PS Z12, Z2, Z0; VDIVPS Z1, Z12, Z2; VDIVPS Z0, Z12, Z3
+	VFMADD213PS Z8, Z2, Z0; VDIVPS Z1, Z8, Z2; VDIVPS Z0, Z8, Z3
 #line 26 "blackscholes.go"
-	VMOVUPS 2496(R14), Z1; VFMADD213PS 2432(R14), Z2, Z1; VMOVUPS 2496(R14), Z0; VFMADD213PS 2432(R14), Z3, Z0; VFMADD213PS 2368(R14), Z2, Z1
+	VMOVUPS 2432(R14), Z1; VFMADD213PS 2368(R14), Z2, Z1; VMOVUPS 2432(R14), Z0; VFMADD213PS 2368(R14), Z3, Z0; VFMADD213PS 2304(R14), Z2, Z1
 #line 26 "blackscholes.go"
-	VFMADD213PS 2368(R14), Z3, Z0; VFMADD213PS 2304(R14), Z2, Z1; VFMADD213PS 2304(R14), Z3, Z0; VFMADD213PS 2240(R14), Z2, Z1
+	VFMADD213PS 2304(R14), Z3, Z0; VFMADD213PS 2240(R14), Z2, Z1; VFMADD213PS 2240(R14), Z3, Z0; VFMADD213PS 2176(R14), Z2, Z1
 #line 26 "blackscholes.go"
-	VFMADD213PS 2240(R14), Z3, Z0; VMULPS Z1, Z2, Z10; VMULPS Z0, Z3, Z11
+	VFMADD213PS 2176(R14), Z3, Z0; VMULPS Z1, Z2, Z12; VMULPS Z0, Z3, Z13
 #line 27 "blackscholes.go"
-	VMULPS 2176(R14), Z9, Z0; VMULPS 2176(R14), Z8, Z1; VMULPS Z0, Z9, Z6; VMULPS Z1, Z8, Z7; VMOVUPS Z30, Z5; VFMADD213PS Z13, Z6, Z5
+	VMULPS 2112(R14), Z9, Z0; VMULPS 2112(R14), Z10, Z1; VMULPS Z0, Z9, Z6; VMULPS Z1, Z10, Z7; VMOVUPS Z29, Z5; VFMADD213PS Z11, Z6, Z5
 #line 27 "blackscholes.go"
-	VMOVUPS Z30, Z4; VFMADD213PS Z13, Z7, Z4; VSUBPS Z13, Z5, Z1; VSUBPS Z13, Z4, Z3; VMOVUPS Z6, Z2; VFMADD231PS Z29, Z1, Z2; VMOVUPS Z7, Z0
+	VMOVUPS Z29, Z4; VFMADD213PS Z11, Z7, Z4; VSUBPS Z11, Z5, Z1; VSUBPS Z11, Z4, Z3; VMOVUPS Z6, Z2; VFMADD231PS Z28, Z1, Z2; VMOVUPS Z7, Z0
 #line 27 "blackscholes.go"
-	VFMADD231PS Z29, Z3, Z0; VFMADD231PS Z26, Z1, Z2; VFMADD231PS Z26, Z3, Z0; VMOVUPS Z25, Z3; VFMADD213PS Z24, Z2, Z3; VMOVUPS Z25, Z1
+	VFMADD231PS Z28, Z3, Z0; VFMADD231PS Z27, Z1, Z2; VFMADD231PS Z27, Z3, Z0; VMOVUPS Z24, Z3; VFMADD213PS Z23, Z2, Z3; VMOVUPS Z24, Z1
 #line 27 "blackscholes.go"
-	VFMADD213PS Z24, Z0, Z1; VFMADD213PS Z23, Z2, Z3; VFMADD213PS Z23, Z0, Z1; VFMADD213PS Z22, Z2, Z3; VFMADD213PS Z22, Z0, Z1
+	VFMADD213PS Z23, Z0, Z1; VFMADD213PS Z22, Z2, Z3; VFMADD213PS Z22, Z0, Z1; VFMADD213PS Z21, Z2, Z3; VFMADD213PS Z21, Z0, Z1
 #line 27 "blackscholes.go"
-	VFMADD213PS Z21, Z2, Z3; VFMADD213PS Z21, Z0, Z1; VFMADD213PS Z12, Z2, Z3; VFMADD213PS Z12, Z0, Z1; VFMADD213PS Z12, Z2, Z3
+	VFMADD213PS Z20, Z2, Z3; VFMADD213PS Z20, Z0, Z1; VFMADD213PS Z8, Z2, Z3; VFMADD213PS Z8, Z0, Z1; VFMADD213PS Z8, Z2, Z3
 #line 27 "blackscholes.go"
-	VFMADD213PS Z12, Z0, Z1; VPSLLD $23, Z5, Z0; VPSLLD $23, Z4, Z2; VPADDD Z0, Z3, Z3; VPADDD Z2, Z1, Z2; VPANDD Z20, Z6, Z0; VPANDD Z20, Z7, Z1
+	VFMADD213PS Z8, Z0, Z1; VPSLLD $23, Z5, Z0; VPSLLD $23, Z4, Z2; VPADDD Z0, Z3, Z3; VPADDD Z2, Z1, Z2; VPANDD Z19, Z6, Z0; VPANDD Z19, Z7, Z1
 #line 27 "blackscholes.go"
-	VPCMPD $1, Z0, Z19, K1; VPCMPD $1, Z1, Z19, K2; KORTESTW K1, K2; JEQ l56; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0
+	VPCMPD $1, Z0, Z18, K1; VPCMPD $1, Z1, Z18, K2; KORTESTW K1, K2; JEQ l56; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0
 #line 27 "blackscholes.go"
 	VMAXPS Z6, Z0, Z1; VMAXPS Z7, Z0, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z1; VMINPS Z4, Z0, Z4
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0; VMOVUPS Z0, 6592(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 5632(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z18; VMOVUPS 6592(R14), Z0; VMOVUPS Z0, 6720(R14); VMOVUPS 6720(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z17; VMOVUPS 5632(R14), Z0; VMOVUPS Z0, 5760(R14); VMOVUPS 5760(R14), Z0
 #line 27 "blackscholes.go"
-	VFMADD213PS Z18, Z1, Z0; VMOVUPS Z0, 6720(R14); VMOVUPS 6592(R14), Z0; VFMADD213PS Z18, Z4, Z0; VMOVUPS Z0, 6592(R14); VMOVUPS 6720(R14), Z0
+	VFMADD213PS Z17, Z1, Z0; VMOVUPS Z0, 5760(R14); VMOVUPS 5632(R14), Z0; VFMADD213PS Z17, Z4, Z0; VMOVUPS Z0, 5632(R14); VMOVUPS 5760(R14), Z0
 #line 27 "blackscholes.go"
-	VSUBPS Z18, Z0, Z7; VMOVUPS 6592(R14), Z0; VSUBPS Z18, Z0, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z0
+	VSUBPS Z17, Z0, Z7; VMOVUPS 5632(R14), Z0; VSUBPS Z17, Z0, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0
 #line 27 "blackscholes.go"
-	VFMADD231PS Z0, Z7, Z1; VFMADD231PS Z0, Z5, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0; VFMADD231PS Z0, Z7, Z1
+	VFMADD231PS Z0, Z7, Z1; VFMADD231PS Z0, Z5, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z0; VFMADD231PS Z0, Z7, Z1
 #line 27 "blackscholes.go"
-	VFMADD231PS Z0, Z5, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z6
+	VFMADD231PS Z0, Z5, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z6
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0; VMOVUPS Z6, Z17; VFMADD213PS Z0, Z1, Z17; VFMADD213PS Z0, Z4, Z6
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0; VMOVUPS Z6, Z16; VFMADD213PS Z0, Z1, Z16; VFMADD213PS Z0, Z4, Z6
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z1, Z17; VFMADD213PS Z0, Z4, Z6
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z0; VFMADD213PS Z0, Z1, Z16; VFMADD213PS Z0, Z4, Z6
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+256(SB), Z0; VFMADD213PS Z0, Z1, Z17; VFMADD213PS Z0, Z4, Z6
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0; VFMADD213PS Z0, Z1, Z16; VFMADD213PS Z0, Z4, Z6
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z0; VFMADD213PS Z0, Z1, Z17; VFMADD213PS Z0, Z4, Z6
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z1, Z16; VFMADD213PS Z0, Z4, Z6
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z1, Z17; VFMADD213PS Z0, Z4, Z6; VFMADD213PS Z0, Z1, Z17
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z1, Z16; VFMADD213PS Z0, Z4, Z6; VFMADD213PS Z0, Z1, Z16
 #line 27 "blackscholes.go"
-	VFMADD213PS Z0, Z4, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z1; VMOVUPS Z1, Z4; VFMADD213PS Z18, Z7, Z4
+	VFMADD213PS Z0, Z4, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z1; VMOVUPS Z1, Z4; VFMADD213PS Z17, Z7, Z4
 #line 27 "blackscholes.go"
-	VFMADD213PS Z18, Z5, Z1; VPSLLD $23, Z4, Z0; VPSLLD $23, Z1, Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z5
+	VFMADD213PS Z17, Z5, Z1; VPSLLD $23, Z4, Z0; VPSLLD $23, Z1, Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z5
 #line 27 "blackscholes.go"
-	VPADDD Z5, Z0, Z0; VMOVUPS Z0, 7488(R14); VPADDD Z5, Z7, Z0; VMOVUPS Z0, 7872(R14); VSUBPS Z18, Z4, Z4; VSUBPS Z18, Z1, Z1
+	VPADDD Z5, Z0, Z0; VMOVUPS Z0, 6528(R14); VPADDD Z5, Z7, Z0; VMOVUPS Z0, 6912(R14); VSUBPS Z17, Z4, Z4; VSUBPS Z17, Z1, Z1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z4, Z4; VPXORD Z0, Z1, Z7; VMOVUPS 6720(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z4, Z4; VPXORD Z0, Z1, Z7; VMOVUPS 5760(R14), Z0
 #line 27 "blackscholes.go"
-	VADDPS Z4, Z0, Z1; VMOVUPS 6592(R14), Z0; VADDPS Z7, Z0, Z0; VPSLLD $23, Z1, Z1; VPSLLD $23, Z0, Z0; VPADDD Z5, Z1, Z4; VPADDD Z5, Z0, Z5
+	VADDPS Z4, Z0, Z1; VMOVUPS 5632(R14), Z0; VADDPS Z7, Z0, Z0; VPSLLD $23, Z1, Z1; VPSLLD $23, Z0, Z0; VPADDD Z5, Z1, Z4; VPADDD Z5, Z0, Z5
 #line 27 "blackscholes.go"
-	VMULPS 7488(R14), Z17, Z0; VMULPS 7872(R14), Z6, Z1; VMULPS Z0, Z4, Z0; VMULPS Z1, Z5, Z1; VPBLENDMD Z0, Z3, K1, Z3; VPBLENDMD Z1, Z2, K2, Z2
+	VMULPS 6528(R14), Z16, Z0; VMULPS 6912(R14), Z6, Z1; VMULPS Z0, Z4, Z0; VMULPS Z1, Z5, Z1; VPBLENDMD Z0, Z3, K1, Z3; VPBLENDMD Z1, Z2, K2, Z2
 l56:
 #line 27 "blackscholes.go"
-	VMULPS 2112(R14), Z3, Z0; VMULPS 2112(R14), Z2, Z1; VMULPS Z0, Z10, Z0; VMULPS Z1, Z11, Z1
+	VMULPS 2048(R14), Z3, Z0; VMULPS 2048(R14), Z2, Z1; VMULPS Z0, Z12, Z2; VMULPS Z1, Z13, Z3
 #line 28 "blackscholes.go"
-	VCMPPS $1, Z9, Z14, K1; VCMPPS $1, Z8, Z14, K2
+	VPXORD X0, X0, X0; VCMPPS $1, Z9, Z0, K2; VPXORD X0, X0, X0; VCMPPS $1, Z10, Z0, K1
 #line 29 "blackscholes.go"
-	VSUBPS Z0, Z12, Z2; VSUBPS Z1, Z12, Z3
+	VSUBPS Z2, Z8, Z0; VSUBPS Z3, Z8, Z1
 #line 31 "blackscholes.go"
-	VPBLENDMD Z2, Z0, K1, Z17; VPBLENDMD Z3, Z1, K2, Z18
+	VPBLENDMD Z0, Z2, K2, Z16; VPBLENDMD Z1, Z3, K1, Z17
 #line 17 "blackscholes.go"
-	VSUBPS Z15, Z9, Z9; VSUBPS Z16, Z8, Z8
+	VSUBPS Z14, Z9, Z9; VSUBPS Z15, Z10, Z10
 #line 25 "blackscholes.go"
-	VPANDD 2624(R14), Z9, Z1; VPANDD 2624(R14), Z8, Z2; VMOVUPS 2560(R14), Z0; VFMADD213PS Z12, Z0, Z1; VMOVUPS 2560(R14), Z0
+	VPANDD 2560(R14), Z9, Z1; VPANDD 2560(R14), Z10, Z2; VMOVUPS 2496(R14), Z0; VFMADD213PS Z8, Z0, Z1; VMOVUPS 2496(R14), Z0
 #line 25 "blackscholes.go"
-	VFMADD213PS Z12, Z0, Z2; VDIVPS Z1, Z12, Z3; VDIVPS Z2, Z12, Z4
+	VFMADD213PS Z8, Z0, Z2; VDIVPS Z1, Z8, Z3; VDIVPS Z2, Z8, Z4
 #line 26 "blackscholes.go"
-	VMOVUPS Z3, Z2; VMOVUPS 2496(R14), Z0; VFMADD213PS 2432(R14), Z0, Z2; VMOVUPS Z4, Z1; VMOVUPS 2496(R14), Z0; VFMADD213PS 2432(R14), Z0, Z1
+	VMOVUPS Z3, Z2; VMOVUPS 2432(R14), Z0; VFMADD213PS 2368(R14), Z0, Z2; VMOVUPS Z4, Z1; VMOVUPS 2432(R14), Z0; VFMADD213PS 2368(R14), Z0, Z1
 #line 26 "blackscholes.go"
-	VFMADD213PS 2368(R14), Z3, Z2; VFMADD213PS 2368(R14), Z4, Z1; VFMADD213PS 2304(R14), Z3, Z2; VFMADD213PS 2304(R14), Z4, Z1
+	VFMADD213PS 2304(R14), Z3, Z2; VFMADD213PS 2304(R14), Z4, Z1; VFMADD213PS 2240(R14), Z3, Z2; VFMADD213PS 2240(R14), Z4, Z1
 #line 26 "blackscholes.go"
-	VFMADD213PS 2240(R14), Z3, Z2; VFMADD213PS 2240(R14), Z4, Z1; VMULPS Z2, Z3, Z10; VMULPS Z1, Z4, Z11
+	VFMADD213PS 2176(R14), Z3, Z2; VFMADD213PS 2176(R14), Z4, Z1; VMULPS Z2, Z3, Z12; VMULPS Z1, Z4, Z13
 #line 27 "blackscholes.go"
-	VMULPS 2176(R14), Z9, Z0; VMULPS 2176(R14), Z8, Z1; VMULPS Z0, Z9, Z6; VMULPS Z1, Z8, Z7; VMOVUPS Z6, Z5; VFMADD213PS Z13, Z30, Z5
+	VMULPS 2112(R14), Z9, Z0; VMULPS 2112(R14), Z10, Z1; VMULPS Z0, Z9, Z6; VMULPS Z1, Z10, Z7; VMOVUPS Z6, Z5; VFMADD213PS Z11, Z29, Z5
 #line 27 "blackscholes.go"
-	VMOVUPS Z7, Z4; VFMADD213PS Z13, Z30, Z4; VSUBPS Z13, Z5, Z1; VSUBPS Z13, Z4, Z3; VMOVUPS Z6, Z2; VFMADD231PS Z29, Z1, Z2; VMOVUPS Z7, Z0
+	VMOVUPS Z7, Z4; VFMADD213PS Z11, Z29, Z4; VSUBPS Z11, Z5, Z1; VSUBPS Z11, Z4, Z3; VMOVUPS Z6, Z2; VFMADD231PS Z28, Z1, Z2; VMOVUPS Z7, Z0
 #line 27 "blackscholes.go"
-	VFMADD231PS Z29, Z3, Z0; VFMADD231PS Z26, Z1, Z2; VFMADD231PS Z26, Z3, Z0; VMOVUPS Z2, Z3; VFMADD213PS Z24, Z25, Z3; VMOVUPS Z0, Z1
+	VFMADD231PS Z28, Z3, Z0; VFMADD231PS Z27, Z1, Z2; VFMADD231PS Z27, Z3, Z0; VMOVUPS Z2, Z3; VFMADD213PS Z23, Z24, Z3; VMOVUPS Z0, Z1
 #line 27 "blackscholes.go"
-	VFMADD213PS Z24, Z25, Z1; VFMADD213PS Z23, Z2, Z3; VFMADD213PS Z23, Z0, Z1; VFMADD213PS Z22, Z2, Z3; VFMADD213PS Z22, Z0, Z1
+	VFMADD213PS Z23, Z24, Z1; VFMADD213PS Z22, Z2, Z3; VFMADD213PS Z22, Z0, Z1; VFMADD213PS Z21, Z2, Z3; VFMADD213PS Z21, Z0, Z1
 #line 27 "blackscholes.go"
-	VFMADD213PS Z21, Z2, Z3; VFMADD213PS Z21, Z0, Z1; VFMADD213PS Z12, Z2, Z3; VFMADD213PS Z12, Z0, Z1; VFMADD213PS Z12, Z2, Z3
+	VFMADD213PS Z20, Z2, Z3; VFMADD213PS Z20, Z0, Z1; VFMADD213PS Z8, Z2, Z3; VFMADD213PS Z8, Z0, Z1; VFMADD213PS Z8, Z2, Z3
 #line 27 "blackscholes.go"
-	VFMADD213PS Z12, Z0, Z1; VPSLLD $23, Z5, Z0; VPSLLD $23, Z4, Z2; VPADDD Z0, Z3, Z3; VPADDD Z2, Z1, Z2; VPANDD Z20, Z6, Z0; VPANDD Z20, Z7, Z1
+	VFMADD213PS Z8, Z0, Z1; VPSLLD $23, Z5, Z0; VPSLLD $23, Z4, Z2; VPADDD Z0, Z3, Z3; VPADDD Z2, Z1, Z2; VPANDD Z19, Z6, Z0; VPANDD Z19, Z7, Z1
 #line 27 "blackscholes.go"
-	VPCMPD $1, Z0, Z19, K1; VPCMPD $1, Z1, Z19, K2; KORTESTW K1, K2; JEQ l59; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0
+	VPCMPD $1, Z0, Z18, K1; VPCMPD $1, Z1, Z18, K2; KORTESTW K1, K2; JEQ l59; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0
 #line 27 "blackscholes.go"
 	VMAXPS Z6, Z0, Z1; VMAXPS Z7, Z0, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z1; VMINPS Z4, Z0, Z4
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0; VMOVUPS Z0, 6656(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 5696(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z16; VMOVUPS 6656(R14), Z0; VMOVUPS Z0, 6784(R14); VMOVUPS 6784(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z15; VMOVUPS 5696(R14), Z0; VMOVUPS Z0, 5824(R14); VMOVUPS 5824(R14), Z0
 #line 27 "blackscholes.go"
-	VFMADD213PS Z16, Z1, Z0; VMOVUPS Z0, 6784(R14); VMOVUPS 6656(R14), Z0; VFMADD213PS Z16, Z4, Z0; VMOVUPS Z0, 6656(R14); VMOVUPS 6784(R14), Z0
+	VFMADD213PS Z15, Z1, Z0; VMOVUPS Z0, 5824(R14); VMOVUPS 5696(R14), Z0; VFMADD213PS Z15, Z4, Z0; VMOVUPS Z0, 5696(R14); VMOVUPS 5824(R14), Z0
 #line 27 "blackscholes.go"
-	VSUBPS Z16, Z0, Z7; VMOVUPS 6656(R14), Z0; VSUBPS Z16, Z0, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z0
+	VSUBPS Z15, Z0, Z7; VMOVUPS 5696(R14), Z0; VSUBPS Z15, Z0, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0
 #line 27 "blackscholes.go"
-	VFMADD231PS Z0, Z7, Z1; VFMADD231PS Z0, Z5, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0; VFMADD231PS Z0, Z7, Z1
+	VFMADD231PS Z0, Z7, Z1; VFMADD231PS Z0, Z5, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z0; VFMADD231PS Z0, Z7, Z1
 #line 27 "blackscholes.go"
-	VFMADD231PS Z0, Z5, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z6
+	VFMADD231PS Z0, Z5, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z6
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0; VMOVUPS Z6, Z15; VFMADD213PS Z0, Z1, Z15; VFMADD213PS Z0, Z4, Z6
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0; VMOVUPS Z6, Z14; VFMADD213PS Z0, Z1, Z14; VFMADD213PS Z0, Z4, Z6
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z1, Z15; VFMADD213PS Z0, Z4, Z6
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z0; VFMADD213PS Z0, Z1, Z14; VFMADD213PS Z0, Z4, Z6
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+256(SB), Z0; VFMADD213PS Z0, Z1, Z15; VFMADD213PS Z0, Z4, Z6
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0; VFMADD213PS Z0, Z1, Z14; VFMADD213PS Z0, Z4, Z6
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z0; VFMADD213PS Z0, Z1, Z15; VFMADD213PS Z0, Z4, Z6
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z1, Z14; VFMADD213PS Z0, Z4, Z6
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z1, Z15; VFMADD213PS Z0, Z4, Z6; VFMADD213PS Z0, Z1, Z15
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z1, Z14; VFMADD213PS Z0, Z4, Z6; VFMADD213PS Z0, Z1, Z14
 #line 27 "blackscholes.go"
-	VFMADD213PS Z0, Z4, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z1; VMOVUPS Z1, Z4; VFMADD213PS Z16, Z7, Z4
+	VFMADD213PS Z0, Z4, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z1; VMOVUPS Z1, Z4; VFMADD213PS Z15, Z7, Z4
 #line 27 "blackscholes.go"
-	VFMADD213PS Z16, Z5, Z1; VPSLLD $23, Z4, Z0; VPSLLD $23, Z1, Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z5
+	VFMADD213PS Z15, Z5, Z1; VPSLLD $23, Z4, Z0; VPSLLD $23, Z1, Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z5
 #line 27 "blackscholes.go"
-	VPADDD Z5, Z0, Z0; VMOVUPS Z0, 7552(R14); VPADDD Z5, Z7, Z0; VMOVUPS Z0, 7936(R14); VSUBPS Z16, Z4, Z4; VSUBPS Z16, Z1, Z1
+	VPADDD Z5, Z0, Z0; VMOVUPS Z0, 6592(R14); VPADDD Z5, Z7, Z0; VMOVUPS Z0, 6976(R14); VSUBPS Z15, Z4, Z4; VSUBPS Z15, Z1, Z1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z4, Z4; VPXORD Z0, Z1, Z7; VMOVUPS 6784(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z4, Z4; VPXORD Z0, Z1, Z7; VMOVUPS 5824(R14), Z0
 #line 27 "blackscholes.go"
-	VADDPS Z4, Z0, Z1; VMOVUPS 6656(R14), Z0; VADDPS Z7, Z0, Z0; VPSLLD $23, Z1, Z1; VPSLLD $23, Z0, Z0; VPADDD Z5, Z1, Z4; VPADDD Z5, Z0, Z5
+	VADDPS Z4, Z0, Z1; VMOVUPS 5696(R14), Z0; VADDPS Z7, Z0, Z0; VPSLLD $23, Z1, Z1; VPSLLD $23, Z0, Z0; VPADDD Z5, Z1, Z4; VPADDD Z5, Z0, Z5
 #line 27 "blackscholes.go"
-	VMULPS 7552(R14), Z15, Z0; VMULPS 7936(R14), Z6, Z1; VMULPS Z0, Z4, Z0; VMULPS Z1, Z5, Z1; VPBLENDMD Z0, Z3, K1, Z3; VPBLENDMD Z1, Z2, K2, Z2
+	VMULPS 6592(R14), Z14, Z0; VMULPS 6976(R14), Z6, Z1; VMULPS Z0, Z4, Z0; VMULPS Z1, Z5, Z1; VPBLENDMD Z0, Z3, K1, Z3; VPBLENDMD Z1, Z2, K2, Z2
 l59:
 #line 27 "blackscholes.go"
-	VMULPS 2112(R14), Z3, Z0; VMULPS 2112(R14), Z2, Z1; VMULPS Z0, Z10, Z0; VMULPS Z1, Z11, Z1
+	VMULPS 2048(R14), Z3, Z0; VMULPS 2048(R14), Z2, Z1; VMULPS Z0, Z12, Z2; VMULPS Z1, Z13, Z3
 #line 28 "blackscholes.go"
-	VCMPPS $1, Z9, Z14, K1; VCMPPS $1, Z8, Z14, K2
+	VPXORD X0, X0, X0; VCMPPS $1, Z9, Z0, K2; VPXORD X0, X0, X0; VCMPPS $1, Z10, Z0, K1
 #line 29 "blackscholes.go"
-	VSUBPS Z0, Z12, Z2; VSUBPS Z1, Z12, Z3
+	VSUBPS Z2, Z8, Z0; VSUBPS Z3, Z8, Z1
 #line 31 "blackscholes.go"
-	VPBLENDMD Z2, Z0, K1, Z8; VPBLENDMD Z3, Z1, K2, Z9
+	VPBLENDMD Z0, Z2, K2, Z9; VPBLENDMD Z1, Z3, K1, Z10
 #line 18 "blackscholes.go"
-	VMULPS 3520(R14), Z27, Z6; VMULPS 3520(R14), Z28, Z7; VMOVUPS Z6, Z5; VFMADD213PS Z13, Z30, Z5; VMOVUPS Z7, Z4; VFMADD213PS Z13, Z30, Z4
+	VMULPS 2752(R14), Z25, Z6; VMULPS 2752(R14), Z26, Z7; VMOVUPS Z6, Z5; VFMADD213PS Z11, Z29, Z5; VMOVUPS Z7, Z4; VFMADD213PS Z11, Z29, Z4
 #line 18 "blackscholes.go"
-	VSUBPS Z13, Z5, Z1; VSUBPS Z13, Z4, Z3; VMOVUPS Z6, Z2; VFMADD231PS Z29, Z1, Z2; VMOVUPS Z7, Z0; VFMADD231PS Z29, Z3, Z0
+	VSUBPS Z11, Z5, Z1; VSUBPS Z11, Z4, Z3; VMOVUPS Z6, Z2; VFMADD231PS Z28, Z1, Z2; VMOVUPS Z7, Z0; VFMADD231PS Z28, Z3, Z0
 #line 18 "blackscholes.go"
-	VFMADD231PS Z26, Z1, Z2; VFMADD231PS Z26, Z3, Z0; VMOVUPS Z2, Z3; VFMADD213PS Z24, Z25, Z3; VMOVUPS Z0, Z1; VFMADD213PS Z24, Z25, Z1
+	VFMADD231PS Z27, Z1, Z2; VFMADD231PS Z27, Z3, Z0; VMOVUPS Z2, Z3; VFMADD213PS Z23, Z24, Z3; VMOVUPS Z0, Z1; VFMADD213PS Z23, Z24, Z1
 #line 18 "blackscholes.go"
-	VFMADD213PS Z23, Z2, Z3; VFMADD213PS Z23, Z0, Z1; VFMADD213PS Z22, Z2, Z3; VFMADD213PS Z22, Z0, Z1; VFMADD213PS Z21, Z2, Z3
+	VFMADD213PS Z22, Z2, Z3; VFMADD213PS Z22, Z0, Z1; VFMADD213PS Z21, Z2, Z3; VFMADD213PS Z21, Z0, Z1; VFMADD213PS Z20, Z2, Z3
 #line 18 "blackscholes.go"
-	VFMADD213PS Z21, Z0, Z1; VFMADD213PS Z12, Z2, Z3; VFMADD213PS Z12, Z0, Z1; VFMADD213PS Z12, Z2, Z3; VFMADD213PS Z12, Z0, Z1
+	VFMADD213PS Z20, Z0, Z1; VFMADD213PS Z8, Z2, Z3; VFMADD213PS Z8, Z0, Z1; VFMADD213PS Z8, Z2, Z3; VFMADD213PS Z8, Z0, Z1; VPSLLD $23, Z5, Z0
 #line 18 "blackscholes.go"
-	VPSLLD $23, Z5, Z0; VPSLLD $23, Z4, Z2; VPADDD Z0, Z3, Z3; VPADDD Z2, Z1, Z2; VPANDD Z20, Z6, Z0; VPANDD Z20, Z7, Z1; VPCMPD $1, Z0, Z19, K1
+	VPSLLD $23, Z4, Z2; VPADDD Z0, Z3, Z3; VPADDD Z2, Z1, Z2; VPANDD Z19, Z6, Z0; VPANDD Z19, Z7, Z1; VPCMPD $1, Z0, Z18, K1
 #line 18 "blackscholes.go"
-	VPCMPD $1, Z1, Z19, K2; KORTESTW K1, K2; JEQ l62; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z6, Z0, Z1
+	VPCMPD $1, Z1, Z18, K2; KORTESTW K1, K2; JEQ l62; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z6, Z0, Z1
 #line 18 "blackscholes.go"
 	VMAXPS Z7, Z0, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z1; VMINPS Z4, Z0, Z4
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z15; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z6
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z14; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z6
 #line 18 "blackscholes.go"
-	VMOVUPS Z15, Z16; VFMADD213PS Z6, Z1, Z16; VFMADD213PS Z6, Z4, Z15; VSUBPS Z6, Z16, Z7; VSUBPS Z6, Z15, Z10
+	VMOVUPS Z14, Z15; VFMADD213PS Z6, Z1, Z15; VFMADD213PS Z6, Z4, Z14; VSUBPS Z6, Z15, Z7; VSUBPS Z6, Z14, Z12
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z0; VFMADD231PS Z0, Z7, Z1; VFMADD231PS Z0, Z10, Z4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0; VFMADD231PS Z0, Z7, Z1; VFMADD231PS Z0, Z12, Z4
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0; VFMADD231PS Z0, Z7, Z1; VFMADD231PS Z0, Z10, Z4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z0; VFMADD231PS Z0, Z7, Z1; VFMADD231PS Z0, Z12, Z4
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0
 #line 18 "blackscholes.go"
-	VMOVUPS Z5, Z11; VFMADD213PS Z0, Z1, Z11; VFMADD213PS Z0, Z4, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0
+	VMOVUPS Z5, Z13; VFMADD213PS Z0, Z1, Z13; VFMADD213PS Z0, Z4, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z0
 #line 18 "blackscholes.go"
-	VFMADD213PS Z0, Z1, Z11; VFMADD213PS Z0, Z4, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+256(SB), Z0; VFMADD213PS Z0, Z1, Z11
+	VFMADD213PS Z0, Z1, Z13; VFMADD213PS Z0, Z4, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0; VFMADD213PS Z0, Z1, Z13
 #line 18 "blackscholes.go"
-	VFMADD213PS Z0, Z4, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z0; VFMADD213PS Z0, Z1, Z11; VFMADD213PS Z0, Z4, Z5
+	VFMADD213PS Z0, Z4, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z1, Z13; VFMADD213PS Z0, Z4, Z5
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z1, Z11; VFMADD213PS Z0, Z4, Z5; VFMADD213PS Z0, Z1, Z11
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z1, Z13; VFMADD213PS Z0, Z4, Z5; VFMADD213PS Z0, Z1, Z13
 #line 18 "blackscholes.go"
 	VFMADD213PS Z0, Z4, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z0; VMOVUPS Z0, Z1; VFMADD213PS Z6, Z7, Z1
 #line 18 "blackscholes.go"
-	VFMADD213PS Z6, Z10, Z0; VPSLLD $23, Z1, Z7; VPSLLD $23, Z0, Z10; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z4
+	VFMADD213PS Z6, Z12, Z0; VPSLLD $23, Z1, Z7; VPSLLD $23, Z0, Z12; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z4
 #line 18 "blackscholes.go"
-	VPADDD Z4, Z7, Z7; VPADDD Z4, Z10, Z10; VSUBPS Z6, Z1, Z1; VSUBPS Z6, Z0, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0
+	VPADDD Z4, Z7, Z7; VPADDD Z4, Z12, Z12; VSUBPS Z6, Z1, Z1; VSUBPS Z6, Z0, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0
 #line 18 "blackscholes.go"
-	VPXORD Z0, Z1, Z1; VPXORD Z0, Z6, Z0; VADDPS Z1, Z16, Z1; VADDPS Z0, Z15, Z0; VPSLLD $23, Z1, Z1; VPSLLD $23, Z0, Z0; VPADDD Z4, Z1, Z6
+	VPXORD Z0, Z1, Z1; VPXORD Z0, Z6, Z0; VADDPS Z1, Z15, Z1; VADDPS Z0, Z14, Z0; VPSLLD $23, Z1, Z1; VPSLLD $23, Z0, Z0; VPADDD Z4, Z1, Z6
 #line 18 "blackscholes.go"
-	VPADDD Z4, Z0, Z4; VMULPS Z7, Z11, Z0; VMULPS Z10, Z5, Z1; VMULPS Z0, Z6, Z0; VMULPS Z1, Z4, Z1; VPBLENDMD Z0, Z3, K1, Z3
+	VPADDD Z4, Z0, Z4; VMULPS Z7, Z13, Z0; VMULPS Z12, Z5, Z1; VMULPS Z0, Z6, Z0; VMULPS Z1, Z4, Z1; VPBLENDMD Z0, Z3, K1, Z3
 #line 18 "blackscholes.go"
 	VPBLENDMD Z1, Z2, K2, Z2
 l62:
 #line 18 "blackscholes.go"
-	VMOVUPS 3392(R14), Z0; VMULPS Z3, Z0, Z5; VMOVUPS 3456(R14), Z0; VMULPS Z2, Z0, Z4
+	VMOVUPS 2624(R14), Z0; VMULPS Z3, Z0, Z5; VMOVUPS 2688(R14), Z0; VMULPS Z2, Z0, Z4
 #line 19 "blackscholes.go"
-	VMULPS Z17, Z31, Z3; VMOVUPS 2048(R14), Z0; VMULPS Z18, Z0, Z2; VMULPS Z5, Z8, Z0; VMULPS Z4, Z9, Z1; VSUBPS Z0, Z3, Z0; VSUBPS Z1, Z2, Z1
+	VMULPS Z16, Z31, Z2; VMULPS Z17, Z30, Z3; VMULPS Z5, Z9, Z0; VMULPS Z4, Z10, Z1; VSUBPS Z0, Z2, Z0; VSUBPS Z1, Z3, Z1
 #line 19 "blackscholes.go"
-	VMOVUPS Z0, (R13)(CX*4); VMOVUPS Z1, 64(R13)(CX*4)
+	PREFETCHT0 2048(R13)(CX*4); PREFETCHT0 2112(R13)(CX*4); VMOVUPS Z0, (R13)(CX*4); VMOVUPS Z1, 64(R13)(CX*4)
 #line 20 "blackscholes.go"
-	VSUBPS Z8, Z12, Z0; VSUBPS Z9, Z12, Z1; VMULPS Z0, Z5, Z3; VMULPS Z1, Z4, Z4; VSUBPS Z17, Z12, Z0; VSUBPS Z18, Z12, Z1; VMULPS Z0, Z31, Z2
+	VSUBPS Z9, Z8, Z0; VSUBPS Z10, Z8, Z1; VMULPS Z0, Z5, Z2; VMULPS Z1, Z4, Z3; VSUBPS Z16, Z8, Z0; VSUBPS Z17, Z8, Z1; VMULPS Z0, Z31, Z0
 #line 20 "blackscholes.go"
-	VMOVUPS 2048(R14), Z0; VMULPS Z1, Z0, Z0; VSUBPS Z2, Z3, Z1; VSUBPS Z0, Z4, Z0; VMOVUPS Z1, (R12)(CX*4); VMOVUPS Z0, 64(R12)(CX*4)
+	VMULPS Z1, Z30, Z1; VSUBPS Z0, Z2, Z0; VSUBPS Z1, Z3, Z1; PREFETCHT0 2048(R12)(CX*4); PREFETCHT0 2112(R12)(CX*4); VMOVUPS Z0, (R12)(CX*4)
+#line 20 "blackscholes.go"
+	VMOVUPS Z1, 64(R12)(CX*4)
 #line 12 "blackscholes.go"
-	LEAQ 32(CX), CX; MOVQ 32(SP), BX; CMPQ BX, CX; JLE l49; SUBQ $1155, 40(SP); JGE l50
+	LEAQ 32(CX), CX; MOVQ 32(SP), BX; CMPQ BX, CX; JLE l49; SUBQ $1204, 40(SP); JGE l50
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
@@ -2162,264 +2200,274 @@ l47:
 #line 14 "blackscholes.go"
 	MOVQ (BX), R12; MOVQ 24(BX), R11; MOVQ 48(BX), R10
 #line 15 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 5696(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 4608(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z0; VMOVUPS Z0, 4736(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z0; VMOVUPS Z0, 4544(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z0; VMOVUPS Z0, 4672(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z0; VMOVUPS Z0, 4480(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z0
 #line 16 "blackscholes.go"
-	VMOVUPS Z0, 4608(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z0, 4544(R14)
+	VMOVUPS Z0, 4416(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z0, 4352(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z0; VMOVUPS Z0, 4480(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z0; VMOVUPS Z0, 4288(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z0; VMOVUPS Z0, 4416(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z0; VMOVUPS Z0, 4224(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z0, 4352(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z0, 4160(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z0; VMOVUPS Z0, 4288(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z0; VMOVUPS Z0, 4096(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z0; VMOVUPS Z0, 4224(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z0; VMOVUPS Z0, 4032(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z0; VMOVUPS Z0, 4160(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z0; VMOVUPS Z0, 3968(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VMOVUPS Z0, 4096(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VMOVUPS Z0, 3904(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 5632(R14); VPXORD X12, X12, X12
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 3840(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 6016(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+112(SB), Z0; VMOVUPS Z0, 5952(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+120(SB), Z0; VMOVUPS Z0, 5888(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+128(SB), Z0; VMOVUPS Z0, 5824(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z0; VMOVUPS Z0, 5760(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+112(SB), Z0; VMOVUPS Z0, 3776(R14)
 #line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+136(SB), Z0; VMOVUPS Z0, 4032(R14)
-#line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+144(SB), Z31
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+120(SB), Z31; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+128(SB), Z30
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+152(SB), Z30; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+160(SB), Z29
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+136(SB), Z29; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+144(SB), Z28
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+168(SB), Z28; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+176(SB), Z27
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+152(SB), Z27; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+160(SB), Z26
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z26
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+168(SB), Z25
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z25; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z23
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+176(SB), Z24; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z22
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z9; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z22
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z9; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z21
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z21; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z20
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z20; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z19
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z19; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z18
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z18; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z17
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+256(SB), Z17; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z16
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z16; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z15
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+136(SB), Z15; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+272(SB), Z14
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+120(SB), Z14; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+256(SB), Z13
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+280(SB), Z24
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z23
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+288(SB), Z0; VMOVUPS Z0, 5568(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+272(SB), Z0; VMOVUPS Z0, 3712(R14)
 #line 19 "blackscholes.go"
 	MOVQ 72(BX), R8
 #line 20 "blackscholes.go"
 	MOVQ 96(BX), DI
 l72:
 #line 12 "blackscholes.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z1; VMOVUPS volley_BlackScholesKernel_AVX512Data<>+296(SB), Z0
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z1; VMOVUPS volley_BlackScholesKernel_AVX512Data<>+280(SB), Z0
 #line 12 "blackscholes.go"
-	VPCMPD $1, Z1, Z0, K3
+	VPCMPD $1, Z1, Z0, K2
 #line 14 "blackscholes.go"
-	VMOVDQU32.Z (R12)(CX*4), K3, Z11; VMOVDQU32.Z (R11)(CX*4), K3, Z13; VMOVDQU32.Z (R10)(CX*4), K3, Z10
+	VMOVDQU32.Z (R12)(CX*4), K2, Z11; VMOVDQU32.Z (R11)(CX*4), K2, Z12; VMOVDQU32.Z (R10)(CX*4), K2, Z10
 #line 15 "blackscholes.go"
-	VSQRTPS Z10, Z0; VMULPS 5696(R14), Z0, Z7
+	VSQRTPS Z10, Z0; VMULPS 4608(R14), Z0, Z8
 #line 16 "blackscholes.go"
-	VDIVPS Z13, Z11, Z4; VPADDD 4736(R14), Z4, Z0; VPANDD 4672(R14), Z0, Z1; VPSUBD Z1, Z4, Z1; VSUBPS Z6, Z1, Z3; VPSRAD $23, Z0, Z0
+	VDIVPS Z12, Z11, Z4; VPADDD 4544(R14), Z4, Z0; VPANDD 4480(R14), Z0, Z1; VPSUBD Z1, Z4, Z1; VSUBPS Z5, Z1, Z2; VPSRAD $23, Z0, Z0
 #line 16 "blackscholes.go"
-	VCVTDQ2PS Z0, Z2; VMOVUPS 4608(R14), Z0; VFMADD213PS 4544(R14), Z3, Z0; VFMADD213PS 4480(R14), Z3, Z0; VFMADD213PS 4416(R14), Z3, Z0
+	VCVTDQ2PS Z0, Z3; VMOVUPS 4416(R14), Z0; VFMADD213PS 4352(R14), Z2, Z0; VFMADD213PS 4288(R14), Z2, Z0; VFMADD213PS 4224(R14), Z2, Z0
 #line 16 "blackscholes.go"
-	VFMADD213PS 4352(R14), Z3, Z0; VFMADD213PS 4288(R14), Z3, Z0; VFMADD213PS 4224(R14), Z3, Z0; VFMADD213PS 4160(R14), Z3, Z0; VMULPS Z3, Z3, Z1
+	VFMADD213PS 4160(R14), Z2, Z0; VFMADD213PS 4096(R14), Z2, Z0; VFMADD213PS 4032(R14), Z2, Z0; VFMADD213PS 3968(R14), Z2, Z0; VMULPS Z2, Z2, Z1
 #line 16 "blackscholes.go"
-	VFMADD231PS Z0, Z1, Z3; VFMADD231PS 4096(R14), Z2, Z3; VPADDD 5632(R14), Z4, Z1
+	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 3904(R14), Z3, Z2; VPADDD 3840(R14), Z4, Z0; VPCMPD $1, 3776(R14), Z0, K2, K1; KORTESTW K1, K1; JEQ l75
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z0; VPCMPD $6, Z1, Z0, K3, K2; KORTESTW K2, K2; JEQ l75
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VCMPPS $1, Z0, Z4, K3
 #line 16 "blackscholes.go"
-	VCMPPS $1, 6016(R14), Z4, K1; VMULPS 5952(R14), Z4, Z0; VPBLENDMD Z0, Z4, K1, Z0; VPADDD 4736(R14), Z0, Z2; VPANDD 4672(R14), Z2, Z1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+344(SB), Z0; VMULPS Z0, Z4, Z0; VPBLENDMD Z0, Z4, K3, Z0
 #line 16 "blackscholes.go"
-	VPSUBD Z1, Z0, Z0; VSUBPS Z6, Z0, Z1; VPSRAD $23, Z2, Z0; VCVTDQ2PS Z0, Z0; VSUBPS 5888(R14), Z0, Z2; VPBLENDMD Z2, Z0, K1, Z5; VMOVUPS Z1, Z2
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z1; VPADDD Z1, Z0, Z3
 #line 16 "blackscholes.go"
-	VMOVUPS 4608(R14), Z0; VFMADD213PS 4544(R14), Z0, Z2; VFMADD213PS 4480(R14), Z1, Z2; VFMADD213PS 4416(R14), Z1, Z2
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z1; VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1
 #line 16 "blackscholes.go"
-	VFMADD213PS 4352(R14), Z1, Z2; VFMADD213PS 4288(R14), Z1, Z2; VFMADD213PS 4224(R14), Z1, Z2; VFMADD213PS 4160(R14), Z1, Z2; VMULPS Z1, Z1, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0; VCVTDQ2PS Z0, Z0
 #line 16 "blackscholes.go"
-	VFMADD231PS Z2, Z0, Z1; VFMADD231PS 4096(R14), Z5, Z1; VCMPPS $0, 5824(R14), Z4, K1; VPBLENDMD Z4, Z1, K1, Z1; VCMPPS $0, Z12, Z4, K1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+352(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K3, Z6
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+368(SB), Z0; VPBLENDMD 5760(R14), Z0, K1, Z0; VCMPPS $1, Z4, Z12, K1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z0; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z3
 #line 16 "blackscholes.go"
-	VPBLENDMD Z1, Z0, K1, Z0; VPBLENDMD Z0, Z3, K2, Z3
+	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3; VFMADD231PS Z0, Z3, Z1
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VFMADD231PS Z0, Z6, Z1
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z0; VCMPPS $0, Z0, Z4, K3; VPBLENDMD Z4, Z1, K3, Z6; VPXORD X0, X0, X0
+#line 16 "blackscholes.go"
+	VCMPPS $0, Z0, Z4, K3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z3
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+368(SB), Z1; VPBLENDMD Z3, Z1, K3, Z1; VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z6, Z1, K3, Z0
+#line 16 "blackscholes.go"
+	VPBLENDMD Z0, Z2, K1, Z2
 l75:
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+376(SB), Z0; VFMADD231PS Z10, Z0, Z3; VDIVPS Z7, Z3, Z4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+376(SB), Z0; VFMADD231PS Z10, Z0, Z2; VDIVPS Z8, Z2, Z4
 #line 25 "blackscholes.go"
-	VPANDD 4032(R14), Z4, Z1; VMOVUPS Z31, Z0; VFMADD213PS Z6, Z1, Z0; VDIVPS Z0, Z6, Z1
+	VPANDD Z31, Z4, Z1; VMOVUPS Z30, Z0; VFMADD213PS Z5, Z1, Z0; VDIVPS Z0, Z5, Z1
 #line 26 "blackscholes.go"
-	VMOVUPS Z30, Z0; VFMADD213PS Z29, Z1, Z0; VFMADD213PS Z28, Z1, Z0; VFMADD213PS Z27, Z1, Z0; VFMADD213PS Z26, Z1, Z0; VMULPS Z0, Z1, Z5
+	VMOVUPS Z29, Z0; VFMADD213PS Z28, Z1, Z0; VFMADD213PS Z27, Z1, Z0; VFMADD213PS Z26, Z1, Z0; VFMADD213PS Z25, Z1, Z0; VMULPS Z0, Z1, Z6
 #line 27 "blackscholes.go"
-	VMULPS Z25, Z4, Z0; VMULPS Z0, Z4, Z3; VMOVUPS Z23, Z2; VFMADD213PS Z9, Z3, Z2; VSUBPS Z9, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z22, Z1, Z0
+	VMULPS Z24, Z4, Z0; VMULPS Z0, Z4, Z3; VMOVUPS Z22, Z2; VFMADD213PS Z9, Z3, Z2; VSUBPS Z9, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z21, Z1, Z0
 #line 27 "blackscholes.go"
-	VFMADD231PS Z21, Z1, Z0; VMOVUPS Z20, Z1; VFMADD213PS Z19, Z0, Z1; VFMADD213PS Z18, Z0, Z1; VFMADD213PS Z17, Z0, Z1; VFMADD213PS Z16, Z0, Z1
+	VFMADD231PS Z20, Z1, Z0; VMOVUPS Z19, Z1; VFMADD213PS Z18, Z0, Z1; VFMADD213PS Z17, Z0, Z1; VFMADD213PS Z16, Z0, Z1; VFMADD213PS Z15, Z0, Z1
 #line 27 "blackscholes.go"
-	VFMADD213PS Z6, Z0, Z1; VFMADD213PS Z6, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z15, Z3, Z0; VPCMPD $1, Z0, Z14, K3, K1
+	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 27 "blackscholes.go"
 	KORTESTW K1, K1; JEQ l78; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z1
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0; VMOVUPS Z0, 7296(R14); VMOVUPS 7296(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 6336(R14); VMOVUPS 6336(R14), Z0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 7296(R14); VMOVUPS 7296(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 6336(R14); VMOVUPS 6336(R14), Z0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 7744(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 6784(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z1; VMOVUPS 7744(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 6784(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z1; VMOVUPS 7744(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 6784(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0
 #line 27 "blackscholes.go"
-	VFMADD213PS Z0, Z3, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z3, Z8
+	VFMADD213PS Z0, Z3, Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z0; VFMADD213PS Z0, Z3, Z7
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+256(SB), Z0; VFMADD213PS Z0, Z3, Z8
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0; VFMADD213PS Z0, Z3, Z7
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z0; VFMADD213PS Z0, Z3, Z8
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z3, Z7
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z3, Z8; VFMADD213PS Z0, Z3, Z8
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z3, Z7; VFMADD213PS Z0, Z3, Z7
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0
 #line 27 "blackscholes.go"
-	VMOVUPS 7744(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
+	VMOVUPS 6784(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
 #line 27 "blackscholes.go"
-	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 6976(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z0; VSUBPS Z0, Z3, Z1
+	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 6016(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0; VSUBPS Z0, Z3, Z1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 7296(R14), Z0; VADDPS Z1, Z0, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 6336(R14), Z0; VADDPS Z1, Z0, Z0
 #line 27 "blackscholes.go"
-	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 6976(R14), Z8, Z0
+	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 6016(R14), Z7, Z0
 #line 27 "blackscholes.go"
 	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2
 l78:
 #line 27 "blackscholes.go"
-	VMULPS Z24, Z2, Z0; VMULPS Z0, Z5, Z0
+	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
 #line 28 "blackscholes.go"
-	VCMPPS $1, Z4, Z12, K1
+	VPXORD X0, X0, X0; VCMPPS $1, Z4, Z0, K1
 #line 29 "blackscholes.go"
-	VSUBPS Z0, Z6, Z1
+	VSUBPS Z1, Z5, Z0
 #line 31 "blackscholes.go"
-	VPBLENDMD Z1, Z0, K1, Z8
+	VPBLENDMD Z0, Z1, K1, Z7
 #line 17 "blackscholes.go"
-	VSUBPS Z7, Z4, Z4
+	VSUBPS Z8, Z4, Z4
 #line 25 "blackscholes.go"
-	VPANDD 4032(R14), Z4, Z0; VFMADD213PS Z6, Z31, Z0; VDIVPS Z0, Z6, Z1
+	VPANDD Z31, Z4, Z0; VFMADD213PS Z5, Z30, Z0; VDIVPS Z0, Z5, Z1
 #line 26 "blackscholes.go"
-	VMOVUPS Z1, Z0; VFMADD213PS Z29, Z30, Z0; VFMADD213PS Z28, Z1, Z0; VFMADD213PS Z27, Z1, Z0; VFMADD213PS Z26, Z1, Z0; VMULPS Z0, Z1, Z5
+	VMOVUPS Z1, Z0; VFMADD213PS Z28, Z29, Z0; VFMADD213PS Z27, Z1, Z0; VFMADD213PS Z26, Z1, Z0; VFMADD213PS Z25, Z1, Z0; VMULPS Z0, Z1, Z6
 #line 27 "blackscholes.go"
-	VMULPS Z25, Z4, Z0; VMULPS Z0, Z4, Z3; VMOVUPS Z3, Z2; VFMADD213PS Z9, Z23, Z2; VSUBPS Z9, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z22, Z1, Z0
+	VMULPS Z24, Z4, Z0; VMULPS Z0, Z4, Z3; VMOVUPS Z3, Z2; VFMADD213PS Z9, Z22, Z2; VSUBPS Z9, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z21, Z1, Z0
 #line 27 "blackscholes.go"
-	VFMADD231PS Z21, Z1, Z0; VMOVUPS Z0, Z1; VFMADD213PS Z19, Z20, Z1; VFMADD213PS Z18, Z0, Z1; VFMADD213PS Z17, Z0, Z1; VFMADD213PS Z16, Z0, Z1
+	VFMADD231PS Z20, Z1, Z0; VMOVUPS Z0, Z1; VFMADD213PS Z18, Z19, Z1; VFMADD213PS Z17, Z0, Z1; VFMADD213PS Z16, Z0, Z1; VFMADD213PS Z15, Z0, Z1
 #line 27 "blackscholes.go"
-	VFMADD213PS Z6, Z0, Z1; VFMADD213PS Z6, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z15, Z3, Z0; VPCMPD $1, Z0, Z14, K3, K1
+	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 27 "blackscholes.go"
 	KORTESTW K1, K1; JEQ l81; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z1
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0; VMOVUPS Z0, 7360(R14); VMOVUPS 7360(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 6400(R14); VMOVUPS 6400(R14), Z0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 7360(R14); VMOVUPS 7360(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 6400(R14); VMOVUPS 6400(R14), Z0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 7808(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 6848(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z1; VMOVUPS 7808(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 6848(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z1; VMOVUPS 7808(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 6848(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0
 #line 27 "blackscholes.go"
-	VFMADD213PS Z0, Z3, Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z3, Z7
+	VFMADD213PS Z0, Z3, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z0; VFMADD213PS Z0, Z3, Z8
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+256(SB), Z0; VFMADD213PS Z0, Z3, Z7
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0; VFMADD213PS Z0, Z3, Z8
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z0; VFMADD213PS Z0, Z3, Z7
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z3, Z8
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z3, Z7; VFMADD213PS Z0, Z3, Z7
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z3, Z8; VFMADD213PS Z0, Z3, Z8
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0
 #line 27 "blackscholes.go"
-	VMOVUPS 7808(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
+	VMOVUPS 6848(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
 #line 27 "blackscholes.go"
-	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 7040(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z0; VSUBPS Z0, Z3, Z1
+	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 6080(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0; VSUBPS Z0, Z3, Z1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 7360(R14), Z0; VADDPS Z1, Z0, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 6400(R14), Z0; VADDPS Z1, Z0, Z0
 #line 27 "blackscholes.go"
-	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 7040(R14), Z7, Z0
+	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 6080(R14), Z8, Z0
 #line 27 "blackscholes.go"
 	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2
 l81:
 #line 27 "blackscholes.go"
-	VMULPS Z24, Z2, Z0; VMULPS Z0, Z5, Z0
+	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
 #line 28 "blackscholes.go"
-	VCMPPS $1, Z4, Z12, K1
+	VPXORD X0, X0, X0; VCMPPS $1, Z4, Z0, K1
 #line 29 "blackscholes.go"
-	VSUBPS Z0, Z6, Z1
+	VSUBPS Z1, Z5, Z0
 #line 31 "blackscholes.go"
-	VPBLENDMD Z1, Z0, K1, Z4
+	VPBLENDMD Z0, Z1, K1, Z4
 #line 18 "blackscholes.go"
-	VMULPS 5568(R14), Z10, Z3; VMOVUPS Z3, Z2; VFMADD213PS Z9, Z23, Z2; VSUBPS Z9, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z22, Z1, Z0
+	VMULPS 3712(R14), Z10, Z3; VMOVUPS Z3, Z2; VFMADD213PS Z9, Z22, Z2; VSUBPS Z9, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z21, Z1, Z0
 #line 18 "blackscholes.go"
-	VFMADD231PS Z21, Z1, Z0; VMOVUPS Z0, Z1; VFMADD213PS Z19, Z20, Z1; VFMADD213PS Z18, Z0, Z1; VFMADD213PS Z17, Z0, Z1; VFMADD213PS Z16, Z0, Z1
+	VFMADD231PS Z20, Z1, Z0; VMOVUPS Z0, Z1; VFMADD213PS Z18, Z19, Z1; VFMADD213PS Z17, Z0, Z1; VFMADD213PS Z16, Z0, Z1; VFMADD213PS Z15, Z0, Z1
 #line 18 "blackscholes.go"
-	VFMADD213PS Z6, Z0, Z1; VFMADD213PS Z6, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z1; VPANDD Z15, Z3, Z0; VPCMPD $1, Z0, Z14, K3, K1
+	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z1; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 18 "blackscholes.go"
 	KORTESTW K1, K1; JEQ l84; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z2
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z2, Z0, Z2
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0; VMOVUPS Z0, 7424(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 6464(R14)
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z7; VMOVUPS 7424(R14), Z0; VFMADD213PS Z7, Z2, Z0; VMOVUPS Z0, 7424(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z8; VMOVUPS 6464(R14), Z0; VFMADD213PS Z8, Z2, Z0; VMOVUPS Z0, 6464(R14)
 #line 18 "blackscholes.go"
-	VMOVUPS 7424(R14), Z0; VSUBPS Z7, Z0, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z0; VFMADD231PS Z0, Z5, Z2
+	VMOVUPS 6464(R14), Z0; VSUBPS Z8, Z0, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0; VFMADD231PS Z0, Z6, Z2
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0; VFMADD231PS Z0, Z5, Z2
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z0; VFMADD231PS Z0, Z6, Z2
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0
 #line 18 "blackscholes.go"
-	VFMADD213PS Z0, Z2, Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z2, Z3
+	VFMADD213PS Z0, Z2, Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z0; VFMADD213PS Z0, Z2, Z3
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+256(SB), Z0; VFMADD213PS Z0, Z2, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0; VFMADD213PS Z0, Z2, Z3
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z0; VFMADD213PS Z0, Z2, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z2, Z3
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z2, Z3; VFMADD213PS Z0, Z2, Z3
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z0; VFMADD213PS Z7, Z5, Z0; VPSLLD $23, Z0, Z2
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z0; VFMADD213PS Z8, Z6, Z0; VPSLLD $23, Z0, Z2
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z5; VPADDD Z5, Z2, Z10; VSUBPS Z7, Z0, Z2
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z6; VPADDD Z6, Z2, Z10; VSUBPS Z8, Z0, Z2
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z2, Z2; VMOVUPS 7424(R14), Z0; VADDPS Z2, Z0, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z2, Z2; VMOVUPS 6464(R14), Z0; VADDPS Z2, Z0, Z0
 #line 18 "blackscholes.go"
-	VPSLLD $23, Z0, Z0; VPADDD Z5, Z0, Z2; VMULPS Z10, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1
+	VPSLLD $23, Z0, Z0; VPADDD Z6, Z0, Z2; VMULPS Z10, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1
 l84:
 #line 18 "blackscholes.go"
-	VMULPS Z1, Z13, Z1
+	VMULPS Z1, Z12, Z1
 #line 19 "blackscholes.go"
-	VMULPS Z8, Z11, Z2; VMULPS Z1, Z4, Z0; VSUBPS Z0, Z2, Z0; VMOVDQU32 Z0, K3, (R8)(CX*4)
+	VMULPS Z7, Z11, Z2; VMULPS Z1, Z4, Z0; VSUBPS Z0, Z2, Z0; VMOVDQU32 Z0, K2, (R8)(CX*4)
 #line 20 "blackscholes.go"
-	VSUBPS Z4, Z6, Z0; VMULPS Z0, Z1, Z1; VSUBPS Z8, Z6, Z0; VMULPS Z0, Z11, Z0; VSUBPS Z0, Z1, Z0; VMOVDQU32 Z0, K3, (DI)(CX*4)
+	VSUBPS Z4, Z5, Z0; VMULPS Z0, Z1, Z1; VSUBPS Z7, Z5, Z0; VMULPS Z0, Z11, Z0; VSUBPS Z0, Z1, Z0; VMOVDQU32 Z0, K2, (DI)(CX*4)
 #line 12 "blackscholes.go"
-	LEAQ 16(CX), CX; CMPQ SI, CX; JLE l71; SUBQ $662, R9; JGE l72
+	LEAQ 16(CX), CX; CMPQ SI, CX; JLE l71; SUBQ $701, R9; JGE l72
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
@@ -2469,7 +2517,7 @@ l70:
 	MOVQ 56(SP), DI; MOVQ 48(SP), BX; CMPQ BX, 56(SP); JLT l6
 l5:
 #line 12 "blackscholes.go"
-	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 120(SP), BX; CMPQ BX, 64(SP); JLE l3; SUBQ $2724, R8; JGE l4; MOVQ $3, 16(SP)
+	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 120(SP), BX; CMPQ BX, 64(SP); JLE l3; SUBQ $2851, R8; JGE l4; MOVQ $3, 16(SP)
 #line 12 "blackscholes.go"
 	JMP pause
 resume3:
@@ -2489,7 +2537,7 @@ l1:
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l11:
 #line 14 "blackscholes.go"
-	KMOVW K3, R9
+	KMOVW K2, R9
 l13:
 #line 14 "blackscholes.go"
 	TZCNTQ R9, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 128(SP); JCS l14; MOVQ CX, DI; MOVQ $2, SI; JMP l1
@@ -2498,7 +2546,7 @@ l14:
 	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l13; JMP l12
 l16:
 #line 14 "blackscholes.go"
-	KMOVW K3, R9
+	KMOVW K2, R9
 l18:
 #line 14 "blackscholes.go"
 	TZCNTQ R9, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 160(SP); JCS l19; MOVQ CX, DI; MOVQ 160(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
@@ -2507,7 +2555,7 @@ l19:
 	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l18; JMP l17
 l21:
 #line 14 "blackscholes.go"
-	KMOVW K3, R9
+	KMOVW K2, R9
 l23:
 #line 14 "blackscholes.go"
 	TZCNTQ R9, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 152(SP); JCS l24; MOVQ CX, DI; MOVQ 152(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
@@ -2516,7 +2564,7 @@ l24:
 	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l23; JMP l22
 l38:
 #line 19 "blackscholes.go"
-	KMOVW K3, R9
+	KMOVW K2, R9
 l40:
 #line 19 "blackscholes.go"
 	TZCNTQ R9, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 144(SP); JCS l41; MOVQ CX, DI; MOVQ 144(SP), BX; MOVQ BX, 128(SP); MOVQ $5, SI; JMP l1
@@ -2525,7 +2573,7 @@ l41:
 	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l40; JMP l39
 l43:
 #line 20 "blackscholes.go"
-	KMOVW K3, R9
+	KMOVW K2, R9
 l45:
 #line 20 "blackscholes.go"
 	TZCNTQ R9, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 136(SP); JCS l46; MOVQ CX, DI; MOVQ 136(SP), BX; MOVQ BX, 128(SP); MOVQ $6, SI; JMP l1
@@ -2536,31 +2584,31 @@ pause:
 #line 20 "blackscholes.go"
 	LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ DI, 184(SP); MOVQ SI, 192(SP); MOVQ R8, 200(SP); MOVQ AX, 208(SP); MOVQ DX, 216(SP)
 #line 20 "blackscholes.go"
-	VMOVUPS Z6, 8000(R14); VMOVUPS Z13, 8064(R14); VMOVUPS Z31, 8128(R14); VMOVUPS Z30, 8192(R14); VMOVUPS Z29, 8256(R14); VMOVUPS Z28, 8320(R14)
+	VMOVUPS Z5, 7040(R14); VMOVUPS Z31, 7104(R14); VMOVUPS Z30, 7168(R14); VMOVUPS Z29, 7232(R14); VMOVUPS Z28, 7296(R14); VMOVUPS Z27, 7360(R14)
 #line 20 "blackscholes.go"
-	VMOVUPS Z27, 8384(R14); VMOVUPS Z26, 8448(R14); VMOVUPS Z25, 8512(R14); VMOVUPS Z23, 8576(R14); VMOVUPS Z10, 8640(R14); VMOVUPS Z22, 8704(R14)
+	VMOVUPS Z26, 7424(R14); VMOVUPS Z25, 7488(R14); VMOVUPS Z24, 7552(R14); VMOVUPS Z22, 7616(R14); VMOVUPS Z10, 7680(R14); VMOVUPS Z21, 7744(R14)
 #line 20 "blackscholes.go"
-	VMOVUPS Z21, 8768(R14); VMOVUPS Z20, 8832(R14); VMOVUPS Z19, 8896(R14); VMOVUPS Z18, 8960(R14); VMOVUPS Z17, 9024(R14); VMOVUPS Z16, 9088(R14)
+	VMOVUPS Z20, 7808(R14); VMOVUPS Z19, 7872(R14); VMOVUPS Z18, 7936(R14); VMOVUPS Z17, 8000(R14); VMOVUPS Z16, 8064(R14); VMOVUPS Z15, 8128(R14)
 #line 20 "blackscholes.go"
-	VMOVUPS Z15, 9152(R14); VMOVUPS Z14, 9216(R14); VMOVUPS Z24, 9280(R14); MOVQ R11, 224(SP); MOVQ R13, 232(SP); MOVQ R10, 240(SP)
+	VMOVUPS Z14, 8192(R14); VMOVUPS Z13, 8256(R14); VMOVUPS Z23, 8320(R14); MOVQ R11, 224(SP); MOVQ R13, 232(SP); MOVQ R10, 240(SP)
 #line 20 "blackscholes.go"
-	MOVQ R12, 248(SP); MOVQ CX, 256(SP); VMOVUPS Z12, 9344(R14); VMOVUPS Z9, 9408(R14)
+	MOVQ R12, 248(SP); MOVQ CX, 256(SP); VMOVUPS Z8, 8384(R14); VMOVUPS Z11, 8448(R14); VMOVUPS Z9, 8512(R14)
 #line 20 "blackscholes.go"
 	MOVQ task+0(FP), AX
 #line 20 "blackscholes.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ 184(SP), DI
 #line 20 "blackscholes.go"
-	MOVQ 192(SP), SI; MOVQ 200(SP), R8; MOVQ 208(SP), AX; MOVQ 216(SP), DX; VMOVUPS 8000(R14), Z6; VMOVUPS 8064(R14), Z13; VMOVUPS 8128(R14), Z31
+	MOVQ 192(SP), SI; MOVQ 200(SP), R8; MOVQ 208(SP), AX; MOVQ 216(SP), DX; VMOVUPS 7040(R14), Z5; VMOVUPS 7104(R14), Z31; VMOVUPS 7168(R14), Z30
 #line 20 "blackscholes.go"
-	VMOVUPS 8192(R14), Z30; VMOVUPS 8256(R14), Z29; VMOVUPS 8320(R14), Z28; VMOVUPS 8384(R14), Z27; VMOVUPS 8448(R14), Z26; VMOVUPS 8512(R14), Z25
+	VMOVUPS 7232(R14), Z29; VMOVUPS 7296(R14), Z28; VMOVUPS 7360(R14), Z27; VMOVUPS 7424(R14), Z26; VMOVUPS 7488(R14), Z25; VMOVUPS 7552(R14), Z24
 #line 20 "blackscholes.go"
-	VMOVUPS 8576(R14), Z23; VMOVUPS 8640(R14), Z10; VMOVUPS 8704(R14), Z22; VMOVUPS 8768(R14), Z21; VMOVUPS 8832(R14), Z20; VMOVUPS 8896(R14), Z19
+	VMOVUPS 7616(R14), Z22; VMOVUPS 7680(R14), Z10; VMOVUPS 7744(R14), Z21; VMOVUPS 7808(R14), Z20; VMOVUPS 7872(R14), Z19; VMOVUPS 7936(R14), Z18
 #line 20 "blackscholes.go"
-	VMOVUPS 8960(R14), Z18; VMOVUPS 9024(R14), Z17; VMOVUPS 9088(R14), Z16; VMOVUPS 9152(R14), Z15; VMOVUPS 9216(R14), Z14; VMOVUPS 9280(R14), Z24
+	VMOVUPS 8000(R14), Z17; VMOVUPS 8064(R14), Z16; VMOVUPS 8128(R14), Z15; VMOVUPS 8192(R14), Z14; VMOVUPS 8256(R14), Z13; VMOVUPS 8320(R14), Z23
 #line 20 "blackscholes.go"
-	MOVQ 224(SP), R11; MOVQ 232(SP), R13; MOVQ 240(SP), R10; MOVQ 248(SP), R12; MOVQ 256(SP), CX; VMOVUPS 9344(R14), Z12; VMOVUPS 9408(R14), Z9
+	MOVQ 224(SP), R11; MOVQ 232(SP), R13; MOVQ 240(SP), R10; MOVQ 248(SP), R12; MOVQ 256(SP), CX; VMOVUPS 8384(R14), Z8; VMOVUPS 8448(R14), Z11
 #line 20 "blackscholes.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	VMOVUPS 8512(R14), Z9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 20 "blackscholes.go"
 	MOVQ $1, ret+16(FP); RET
@@ -2602,7 +2650,7 @@ TEXT ·volley_BlurKernel_AVX2(SB), 0, $3736-24
 	LEAQ -2(BX), BX; MOVQ BX, 544(SP); MOVQ $576460752303423488, CX; MOVQ 544(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 544(SP)
 l4:
 #line 9 "blur.go"
-	MOVQ 368(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 368(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ 368(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 368(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 9 "blur.go"
 	MOVQ 400(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8; MOVQ 352(SP), BX; MOVQ BX, 624(SP); MOVQ 624(SP), BX; IMULQ R8, BX; MOVQ BX, 624(SP)
 #line 9 "blur.go"
@@ -2614,7 +2662,7 @@ l4:
 #line 9 "blur.go"
 	MOVQ 400(SP), R11; CMPQ R11, CX; CMOVQGT CX, R11; MOVQ 352(SP), DX; IMULQ R11, DX; NEGQ DX; MOVQ 392(SP), BX; LEAQ (BX)(DX*1), BX
 #line 9 "blur.go"
-	MOVQ BX, 320(SP); MOVQ 56(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 400(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 352(SP), R12
+	MOVQ BX, 320(SP); MOVQ 88(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 400(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 352(SP), R12
 #line 9 "blur.go"
 	IMULQ DI, R12; NEGQ R12; MOVQ 392(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 312(SP); MOVQ 368(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX
 #line 9 "blur.go"
@@ -2640,42 +2688,42 @@ l4:
 #line 9 "blur.go"
 	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 216(SP); MOVQ 568(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 480(SP), DI; MOVQ 216(SP), BX
 #line 9 "blur.go"
-	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ SI, CX; CMPB R8, $0; CMOVQNE DI, CX; MOVQ 480(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ SI, CX; CMPB R8, $0; CMOVQNE DI, CX; MOVQ 480(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX
 #line 9 "blur.go"
-	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 72(SP); MOVQ 480(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
+	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 104(SP); MOVQ 480(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
 #line 9 "blur.go"
-	MOVQ BX, 280(SP); MOVQ 72(SP), BX; MOVQ BX, 528(SP); MOVQ 280(SP), BX; MOVQ BX, 488(SP); MOVQ 72(SP), BX; MOVQ BX, 496(SP); MOVQ 56(SP), BX
+	MOVQ BX, 280(SP); MOVQ 104(SP), BX; MOVQ BX, 528(SP); MOVQ 280(SP), BX; MOVQ BX, 488(SP); MOVQ 104(SP), BX; MOVQ BX, 496(SP); MOVQ 88(SP), BX
 #line 9 "blur.go"
-	MOVQ BX, 504(SP); MOVQ 368(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; CMPQ BX, 576(SP); JGT l5; MOVQ 72(SP), BX
+	MOVQ BX, 504(SP); MOVQ 368(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; CMPQ BX, 576(SP); JGT l5; MOVQ 104(SP), BX
 #line 9 "blur.go"
-	LEAQ 16(BX), BX; CMPQ BX, 280(SP); JGT l6; MOVQ 264(SP), BX; CMPQ BX, 56(SP); JLE l7
+	LEAQ 16(BX), BX; CMPQ BX, 280(SP); JGT l6; MOVQ 264(SP), BX; CMPQ BX, 88(SP); JLE l7
 l8:
 #line 9 "blur.go"
-	MOVQ 56(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 400(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 352(SP), BX
+	MOVQ 88(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 400(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 352(SP), BX
 #line 9 "blur.go"
 	MOVQ BX, 616(SP); MOVQ 616(SP), BX; IMULQ DI, BX; MOVQ BX, 616(SP); MOVQ 616(SP), BX; NEGQ BX; MOVQ BX, 616(SP); MOVQ 392(SP), BX
 #line 9 "blur.go"
-	MOVQ 616(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 184(SP); MOVQ 56(SP), BX; LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ 616(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 184(SP); MOVQ 88(SP), BX; LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 9 "blur.go"
 	MOVQ 400(SP), R13; CMPQ R13, CX; CMOVQGT CX, R13; MOVQ 352(SP), AX; IMULQ R13, AX; NEGQ AX; MOVQ 392(SP), BX; LEAQ (BX)(AX*1), BX
 #line 9 "blur.go"
-	MOVQ BX, 176(SP); MOVQ 56(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 400(SP), R11; CMPQ R11, CX; CMOVQGT CX, R11
+	MOVQ BX, 176(SP); MOVQ 88(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 400(SP), R11; CMPQ R11, CX; CMOVQGT CX, R11
 #line 9 "blur.go"
-	MOVQ 352(SP), DX; IMULQ R11, DX; NEGQ DX; MOVQ 392(SP), BX; LEAQ (BX)(DX*1), BX; MOVQ BX, 160(SP); MOVQ 56(SP), BX; LEAQ 1(BX), BX
+	MOVQ 352(SP), DX; IMULQ R11, DX; NEGQ DX; MOVQ 392(SP), BX; LEAQ (BX)(DX*1), BX; MOVQ BX, 160(SP); MOVQ 88(SP), BX; LEAQ 1(BX), BX
 #line 9 "blur.go"
 	MOVQ BX, 112(SP); MOVQ 112(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 400(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8; MOVQ 352(SP), R12
 #line 9 "blur.go"
-	IMULQ R8, R12; NEGQ R12; MOVQ 392(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 144(SP); MOVQ 56(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX
+	IMULQ R8, R12; NEGQ R12; MOVQ 392(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 144(SP); MOVQ 88(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX
 #line 9 "blur.go"
 	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 400(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 352(SP), R10; IMULQ SI, R10; NEGQ R10; MOVQ 392(SP), BX
 #line 9 "blur.go"
-	LEAQ (BX)(R10*1), BX; MOVQ BX, 128(SP); MOVQ 352(SP), R9; IMULQ 56(SP), R9; NEGQ R9; MOVQ 560(SP), BX; LEAQ (BX)(R9*1), BX; MOVQ BX, 64(SP)
+	LEAQ (BX)(R10*1), BX; MOVQ BX, 128(SP); MOVQ 352(SP), R9; IMULQ 88(SP), R9; NEGQ R9; MOVQ 560(SP), BX; LEAQ (BX)(R9*1), BX; MOVQ BX, 96(SP)
 #line 9 "blur.go"
 	LEAQ 536870912(DI), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 552(SP), DI; ANDQ BX, DI; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX
 #line 9 "blur.go"
 	ANDQ BX, DI; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; LEAQ 536870912(R8), BX; CMPQ BX, $1073741824; SETLS BX
 #line 9 "blur.go"
-	ANDQ BX, DI; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; MOVQ 56(SP), BX; LEAQ 536870912(BX), BX
+	ANDQ BX, DI; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; MOVQ 88(SP), BX; LEAQ 536870912(BX), BX
 #line 9 "blur.go"
 	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; MOVQ 616(SP), BX; LEAQ 2(BX), SI; MOVQ $2, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 184(SP), BX
 #line 9 "blur.go"
@@ -2685,115 +2733,119 @@ l8:
 #line 9 "blur.go"
 	LEAQ 2(R12), BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 144(SP), BX; LEAQ -2(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(R10), BX
 #line 9 "blur.go"
-	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 128(SP), BX; LEAQ -2(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ SI, R9; CMOVQLT R9, SI; MOVQ 64(SP), BX
+	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 128(SP), BX; LEAQ -2(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ SI, R9; CMOVQLT R9, SI; MOVQ 96(SP), BX
 #line 9 "blur.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 64(SP); MOVQ 72(SP), BX; CMPQ BX, SI; CMOVQLT SI, BX; MOVQ BX, 72(SP); MOVQ 280(SP), BX; MOVQ 64(SP), CX
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 96(SP); MOVQ 104(SP), BX; CMPQ BX, SI; CMOVQLT SI, BX; MOVQ BX, 104(SP); MOVQ 280(SP), BX
 #line 9 "blur.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 280(SP); MOVQ 72(SP), CX; MOVQ 280(SP), BX; CMPB DI, $0; CMOVQNE BX, CX; MOVQ CX, 280(SP)
+	MOVQ 96(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 280(SP); MOVQ 104(SP), CX; MOVQ 280(SP), BX; CMPB DI, $0; CMOVQNE BX, CX
 #line 9 "blur.go"
-	MOVQ 112(SP), BX; MOVQ BX, 56(SP); MOVQ 264(SP), BX; CMPQ BX, 56(SP); JLE l7; SUBQ $130, 344(SP); JGE l8; MOVQ $0, 16(SP); JMP pause
+	MOVQ CX, 280(SP); MOVQ 112(SP), BX; MOVQ BX, 88(SP); MOVQ 264(SP), BX; CMPQ BX, 88(SP); JLE l7; SUBQ $130, 344(SP); JGE l8; MOVQ $0, 16(SP)
+#line 9 "blur.go"
+	JMP pause
 resume0:
 #line 9 "blur.go"
 	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 344(SP); JMP l8
 l7:
 #line 9 "blur.go"
-	MOVQ 72(SP), BX; CMPQ BX, 280(SP); JGE l9; MOVQ 72(SP), BX; LEAQ 16(BX), BX; CMPQ BX, 280(SP); JGT l10; MOVQ 72(SP), BX; MOVQ BX, 528(SP)
+	MOVQ 104(SP), BX; CMPQ BX, 280(SP); JGE l9; MOVQ 104(SP), BX; LEAQ 16(BX), BX; CMPQ BX, 280(SP); JGT l10; MOVQ 104(SP), BX; MOVQ BX, 528(SP)
 #line 9 "blur.go"
-	MOVQ 280(SP), BX; MOVQ BX, 488(SP); MOVQ 72(SP), BX; MOVQ BX, 496(SP); MOVQ 264(SP), BX; MOVQ BX, 504(SP); MOVQ 496(SP), CX; MOVQ 344(SP), BX
+	MOVQ 280(SP), BX; MOVQ BX, 488(SP); MOVQ 104(SP), BX; MOVQ BX, 496(SP); MOVQ 264(SP), BX; MOVQ BX, 504(SP); MOVQ 496(SP), CX; MOVQ 344(SP), BX
 #line 9 "blur.go"
-	MOVQ BX, 152(SP); MOVQ 280(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 136(SP); MOVQ 368(SP), BX; MOVQ BX, 48(SP); CMPQ CX, 136(SP); JGE l11
+	MOVQ BX, 152(SP); MOVQ 280(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 136(SP); MOVQ 368(SP), BX; MOVQ BX, 80(SP); CMPQ CX, 136(SP); JGE l11
 #line 14 "blur.go"
 	MOVQ args+8(FP), BX
 #line 14 "blur.go"
-	MOVQ (BX), BX; MOVQ BX, 40(SP)
+	MOVQ (BX), BX; MOVQ BX, 72(SP)
 #line 22 "blur.go"
-	MOVQ 48(SP), BX; LEAQ -2(BX), SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 48(SP), BX; LEAQ -1(BX), R8; MOVQ $0, BX
+	MOVQ 80(SP), BX; LEAQ -2(BX), SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 80(SP), BX; LEAQ -1(BX), R8; MOVQ $0, BX
 #line 22 "blur.go"
-	CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 48(SP), R9; MOVQ $0, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 272(SP)
+	CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 80(SP), R9; MOVQ $0, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 272(SP)
 #line 22 "blur.go"
-	MOVQ 272(SP), DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 40(SP), BX; LEAQ -1(BX), AX; MOVQ AX, BX; CMPQ BX, SI; CMOVQGT SI, BX
+	MOVQ 272(SP), DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 72(SP), BX; LEAQ -1(BX), AX; MOVQ AX, BX; CMPQ BX, SI; CMOVQGT SI, BX
 #line 22 "blur.go"
 	MOVQ AX, SI; CMPQ SI, R8; CMOVQGT R8, SI; MOVQ AX, R8; CMPQ R8, R9; CMOVQGT R9, R8; MOVQ AX, R9; CMPQ R9, DI; CMOVQGT DI, R9
 #line 15 "blur.go"
-	MOVQ 40(SP), R11; IMULQ BX, R11; MOVQ 40(SP), R10; IMULQ SI, R10; MOVQ 40(SP), DI; IMULQ R8, DI; MOVQ 40(SP), SI; IMULQ R9, SI
+	MOVQ 72(SP), R11; IMULQ BX, R11; MOVQ 72(SP), R10; IMULQ SI, R10; MOVQ 72(SP), DI; IMULQ R8, DI; MOVQ 72(SP), SI; IMULQ R9, SI
 #line 15 "blur.go"
 	MOVQ args+8(FP), BX
 #line 15 "blur.go"
-	MOVQ 8(BX), R13; LEAQ (R13)(R11*1), DX; LEAQ (R13)(R10*1), R12; LEAQ (R13)(DI*1), R11; LEAQ (R13)(SI*1), R10
+	MOVQ 8(BX), DX; LEAQ (DX)(R11*1), R9; LEAQ (DX)(R10*1), R8; LEAQ (DX)(DI*1), DI; LEAQ (DX)(SI*1), SI
 #line 15 "blur.go"
 	VPBROADCASTQ volley_BlurKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2112(R14)
 #line 22 "blur.go"
-	MOVQ 48(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ AX, SI
+	MOVQ 80(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), R11; MOVQ $0, BX; CMPQ R11, BX; CMOVQLT BX, R11; MOVQ AX, R10
 #line 22 "blur.go"
-	CMPQ SI, DI; CMOVQGT DI, SI
+	CMPQ R10, R11; CMOVQGT R11, R10
 #line 15 "blur.go"
-	MOVQ 40(SP), BX; IMULQ SI, BX; LEAQ (R13)(BX*1), R9
+	MOVQ 72(SP), BX; IMULQ R10, BX; LEAQ (DX)(BX*1), R13
 #line 22 "blur.go"
-	MOVQ 48(SP), BX; LEAQ 3(BX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ AX, SI
+	MOVQ 80(SP), BX; LEAQ 3(BX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R11; MOVQ $0, BX; CMPQ R11, BX; CMOVQLT BX, R11; MOVQ AX, R10
 #line 22 "blur.go"
-	CMPQ SI, DI; CMOVQGT DI, SI
+	CMPQ R10, R11; CMOVQGT R11, R10
 #line 15 "blur.go"
-	MOVQ 40(SP), BX; IMULQ SI, BX; LEAQ (R13)(BX*1), R8
+	MOVQ 72(SP), BX; IMULQ R10, BX; LEAQ (DX)(BX*1), R12
 #line 22 "blur.go"
-	MOVQ 48(SP), BX; LEAQ 4(BX), DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ AX, SI; CMPQ SI, DI; CMOVQGT DI, SI
+	MOVQ 80(SP), BX; LEAQ 4(BX), R11; MOVQ $0, BX; CMPQ R11, BX; CMOVQLT BX, R11; MOVQ AX, R10; CMPQ R10, R11; CMOVQGT R11, R10
 #line 15 "blur.go"
-	MOVQ 40(SP), BX; IMULQ SI, BX; LEAQ (R13)(BX*1), DI
+	MOVQ 72(SP), BX; IMULQ R10, BX; LEAQ (DX)(BX*1), R11
 #line 22 "blur.go"
-	MOVQ 48(SP), BX; LEAQ 5(BX), SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; CMPQ AX, SI; CMOVQGT SI, AX
+	MOVQ 80(SP), BX; LEAQ 5(BX), R10; MOVQ $0, BX; CMPQ R10, BX; CMOVQLT BX, R10; CMPQ AX, R10; CMOVQGT R10, AX
 #line 15 "blur.go"
-	MOVQ 40(SP), BX; IMULQ AX, BX; LEAQ (R13)(BX*1), SI; VPBROADCASTQ volley_BlurKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 2560(R14)
+	MOVQ 72(SP), BX; IMULQ AX, BX; LEAQ (DX)(BX*1), R10; VPBROADCASTQ volley_BlurKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 2560(R14)
 #line 18 "blur.go"
-	VMOVUPS volley_BlurKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 2496(R14); MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; IMULQ 48(SP), BX
+	VMOVUPS volley_BlurKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 2496(R14); MOVQ 72(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; IMULQ 80(SP), BX
 #line 18 "blur.go"
-	MOVQ BX, 32(SP); MOVQ 40(SP), AX; IMULQ 272(SP), AX; MOVQ 40(SP), BX; MOVQ BX, 608(SP); MOVQ 608(SP), BX; IMULQ 168(SP), BX; MOVQ BX, 608(SP)
+	MOVQ BX, 32(SP); MOVQ 72(SP), AX; IMULQ 272(SP), AX; MOVQ 72(SP), BX; MOVQ BX, 608(SP); MOVQ 608(SP), BX; IMULQ 168(SP), BX; MOVQ BX, 608(SP)
 #line 18 "blur.go"
-	MOVQ 40(SP), BX; IMULQ 120(SP), BX; MOVQ BX, 40(SP)
+	MOVQ 72(SP), BX; IMULQ 120(SP), BX; MOVQ BX, 72(SP)
 #line 18 "blur.go"
 	MOVQ args+8(FP), BX
 #line 18 "blur.go"
-	MOVQ 32(BX), R13; MOVQ 32(SP), BX; LEAQ (R13)(BX*1), BX; MOVQ BX, 104(SP); LEAQ (R13)(AX*1), BX; MOVQ BX, 96(SP); MOVQ 608(SP), BX
+	MOVQ 32(BX), DX; MOVQ 32(SP), BX; LEAQ (DX)(BX*1), BX; MOVQ BX, 64(SP); LEAQ (DX)(AX*1), BX; MOVQ BX, 56(SP); MOVQ 608(SP), BX
 #line 18 "blur.go"
-	LEAQ (R13)(BX*1), BX; MOVQ BX, 88(SP); MOVQ 40(SP), BX; LEAQ (R13)(BX*1), BX; MOVQ BX, 80(SP)
+	LEAQ (DX)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 72(SP), BX; LEAQ (DX)(BX*1), BX; MOVQ BX, 40(SP)
 l12:
 #line 9 "blur.go"
 	MOVQ 136(SP), BX; CMPQ BX, CX; JLE l13
 l14:
 #line 15 "blur.go"
-	VPMOVZXBW (DX)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y11; VPMOVZXBW (R12)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y13; VPMOVZXBW (R11)(CX*1), Y0
+	PREFETCHT0 2046(R9)(CX*1); PREFETCHT0 2046(R8)(CX*1); PREFETCHT0 2046(DI)(CX*1); PREFETCHT0 2046(SI)(CX*1); VPMOVZXBW (R9)(CX*1), Y0
 #line 15 "blur.go"
-	VPMULLW 2112(R14), Y0, Y10; VPMOVZXBW (R10)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y12; VPMOVZXBW -1(DX)(CX*1), Y1; VPMOVZXBW 1(DX)(CX*1), Y0
+	VPMULLW 2112(R14), Y0, Y11; VPMOVZXBW (R8)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y13; VPMOVZXBW (DI)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y10
 #line 15 "blur.go"
-	VPADDW Y0, Y1, Y9; VPMOVZXBW -1(R12)(CX*1), Y1; VPMOVZXBW 1(R12)(CX*1), Y0; VPADDW Y0, Y1, Y8; VPMOVZXBW -1(R11)(CX*1), Y1
+	VPMOVZXBW (SI)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y12; VPMOVZXBW -1(R9)(CX*1), Y1; VPMOVZXBW 1(R9)(CX*1), Y0; VPADDW Y0, Y1, Y9
 #line 15 "blur.go"
-	VPMOVZXBW 1(R11)(CX*1), Y0; VPADDW Y0, Y1, Y2; VPMOVZXBW -1(R10)(CX*1), Y1; VPMOVZXBW 1(R10)(CX*1), Y0; VPADDW Y0, Y1, Y3
+	VPMOVZXBW -1(R8)(CX*1), Y1; VPMOVZXBW 1(R8)(CX*1), Y0; VPADDW Y0, Y1, Y8; VPMOVZXBW -1(DI)(CX*1), Y1; VPMOVZXBW 1(DI)(CX*1), Y0
 #line 15 "blur.go"
-	VPMOVZXBW -2(DX)(CX*1), Y1; VPMOVZXBW 2(DX)(CX*1), Y0; VPADDW Y0, Y1, Y7; VPMOVZXBW -2(R12)(CX*1), Y1; VPMOVZXBW 2(R12)(CX*1), Y0
+	VPADDW Y0, Y1, Y2; VPMOVZXBW -1(SI)(CX*1), Y1; VPMOVZXBW 1(SI)(CX*1), Y0; VPADDW Y0, Y1, Y3; VPMOVZXBW -2(R9)(CX*1), Y1
 #line 15 "blur.go"
-	VPADDW Y0, Y1, Y6; VPMOVZXBW -2(R11)(CX*1), Y1; VPMOVZXBW 2(R11)(CX*1), Y0; VPADDW Y0, Y1, Y5; VPMOVZXBW -2(R10)(CX*1), Y1
+	VPMOVZXBW 2(R9)(CX*1), Y0; VPADDW Y0, Y1, Y7; VPMOVZXBW -2(R8)(CX*1), Y1; VPMOVZXBW 2(R8)(CX*1), Y0; VPADDW Y0, Y1, Y6
 #line 15 "blur.go"
-	VPMOVZXBW 2(R10)(CX*1), Y0; VPADDW Y0, Y1, Y4; VPSLLW $2, Y9, Y0; VPSLLW $2, Y8, Y1; VPSLLW $2, Y2, Y2; VPSLLW $2, Y3, Y3; VPADDW Y0, Y7, Y0
+	VPMOVZXBW -2(DI)(CX*1), Y1; VPMOVZXBW 2(DI)(CX*1), Y0; VPADDW Y0, Y1, Y5; VPMOVZXBW -2(SI)(CX*1), Y1; VPMOVZXBW 2(SI)(CX*1), Y0
 #line 15 "blur.go"
-	VPADDW Y1, Y6, Y6; VPADDW Y2, Y5, Y5; VPADDW Y3, Y4, Y3; VPADDW Y0, Y11, Y0; VMOVUPS Y0, 2240(R14); VPADDW Y6, Y13, Y0; VMOVUPS Y0, 2304(R14)
+	VPADDW Y0, Y1, Y4; VPSLLW $2, Y9, Y0; VPSLLW $2, Y8, Y1; VPSLLW $2, Y2, Y2; VPSLLW $2, Y3, Y3; VPADDW Y0, Y7, Y0; VPADDW Y1, Y6, Y6
 #line 15 "blur.go"
-	VPADDW Y5, Y10, Y0; VMOVUPS Y0, 2368(R14); VPADDW Y3, Y12, Y0; VMOVUPS Y0, 2432(R14); VPMOVZXBW -1(R9)(CX*1), Y1; VPMOVZXBW 1(R9)(CX*1), Y0
+	VPADDW Y2, Y5, Y5; VPADDW Y3, Y4, Y3; VPADDW Y0, Y11, Y0; VMOVUPS Y0, 2240(R14); VPADDW Y6, Y13, Y0; VMOVUPS Y0, 2304(R14); VPADDW Y5, Y10, Y0
 #line 15 "blur.go"
-	VPADDW Y0, Y1, Y2; VPMOVZXBW -2(R9)(CX*1), Y1; VPMOVZXBW 2(R9)(CX*1), Y0; VPADDW Y0, Y1, Y1; VPSLLW $2, Y2, Y0; VPADDW Y0, Y1, Y15
+	VMOVUPS Y0, 2368(R14); VPADDW Y3, Y12, Y0; VMOVUPS Y0, 2432(R14); VPMOVZXBW -1(R13)(CX*1), Y1; VPMOVZXBW 1(R13)(CX*1), Y0; VPADDW Y0, Y1, Y2
 #line 15 "blur.go"
-	VPMOVZXBW (R9)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y11; VPADDW Y13, Y6, Y8; VPADDW Y10, Y5, Y0; VMOVUPS Y0, 2176(R14); VPADDW Y12, Y3, Y12
+	VPMOVZXBW -2(R13)(CX*1), Y1; VPMOVZXBW 2(R13)(CX*1), Y0; VPADDW Y0, Y1, Y1; VPSLLW $2, Y2, Y0; VPADDW Y0, Y1, Y15; VPMOVZXBW (R13)(CX*1), Y0
 #line 15 "blur.go"
-	VPADDW Y11, Y15, Y13; VPMOVZXBW -1(R8)(CX*1), Y1; VPMOVZXBW 1(R8)(CX*1), Y0; VPADDW Y0, Y1, Y2; VPMOVZXBW -2(R8)(CX*1), Y1
+	VPMULLW 2112(R14), Y0, Y11; VPADDW Y13, Y6, Y8; VPADDW Y10, Y5, Y0; VMOVUPS Y0, 2176(R14); VPADDW Y12, Y3, Y12; VPADDW Y11, Y15, Y13
 #line 15 "blur.go"
-	VPMOVZXBW 2(R8)(CX*1), Y0; VPADDW Y0, Y1, Y1; VPSLLW $2, Y2, Y0; VPADDW Y0, Y1, Y7; VPMOVZXBW (R8)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y6
+	VPMOVZXBW -1(R12)(CX*1), Y1; VPMOVZXBW 1(R12)(CX*1), Y0; VPADDW Y0, Y1, Y2; VPMOVZXBW -2(R12)(CX*1), Y1; VPMOVZXBW 2(R12)(CX*1), Y0
 #line 15 "blur.go"
-	VPADDW Y6, Y7, Y0; VMOVUPS Y0, 2048(R14); VPMOVZXBW -1(DI)(CX*1), Y1; VPMOVZXBW 1(DI)(CX*1), Y0; VPADDW Y0, Y1, Y2; VPMOVZXBW -2(DI)(CX*1), Y1
+	VPADDW Y0, Y1, Y1; VPSLLW $2, Y2, Y0; VPADDW Y0, Y1, Y7; VPMOVZXBW (R12)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y6; VPADDW Y6, Y7, Y0
 #line 15 "blur.go"
-	VPMOVZXBW 2(DI)(CX*1), Y0; VPADDW Y0, Y1, Y1; VPSLLW $2, Y2, Y0; VPADDW Y0, Y1, Y4; VPMOVZXBW (DI)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y3
+	VMOVUPS Y0, 2048(R14); VPMOVZXBW -1(R11)(CX*1), Y1; VPMOVZXBW 1(R11)(CX*1), Y0; VPADDW Y0, Y1, Y2; VPMOVZXBW -2(R11)(CX*1), Y1
+#line 15 "blur.go"
+	VPMOVZXBW 2(R11)(CX*1), Y0; VPADDW Y0, Y1, Y1; VPSLLW $2, Y2, Y0; VPADDW Y0, Y1, Y4; VPMOVZXBW (R11)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y3
 #line 15 "blur.go"
 	VPADDW Y3, Y4, Y1; VPADDW Y12, Y8, Y14; VMOVUPS 2176(R14), Y0; VPADDW Y13, Y0, Y8; VPADDW 2048(R14), Y12, Y9; VPADDW Y1, Y13, Y10
 #line 15 "blur.go"
-	VPMOVZXBW (SI)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y5; VPMOVZXBW -1(SI)(CX*1), Y1; VPMOVZXBW 1(SI)(CX*1), Y0; VPADDW Y0, Y1, Y2
+	VPMOVZXBW (R10)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y5; VPMOVZXBW -1(R10)(CX*1), Y1; VPMOVZXBW 1(R10)(CX*1), Y0; VPADDW Y0, Y1, Y2
 #line 15 "blur.go"
-	VPMOVZXBW -2(SI)(CX*1), Y1; VPMOVZXBW 2(SI)(CX*1), Y0; VPADDW Y0, Y1, Y1; VPSLLW $2, Y2, Y0; VPADDW Y0, Y1, Y0; VPADDW Y15, Y11, Y1
+	VPMOVZXBW -2(R10)(CX*1), Y1; VPMOVZXBW 2(R10)(CX*1), Y0; VPADDW Y0, Y1, Y1; VPSLLW $2, Y2, Y0; VPADDW Y0, Y1, Y0; VPADDW Y15, Y11, Y1
 #line 15 "blur.go"
 	VPADDW Y7, Y6, Y2; VPADDW Y4, Y3, Y3; VPADDW Y0, Y5, Y4; VMOVUPS 2240(R14), Y0; VPADDW Y1, Y0, Y7; VMOVUPS 2304(R14), Y0; VPADDW Y2, Y0, Y6
 #line 15 "blur.go"
@@ -2809,31 +2861,19 @@ l14:
 #line 18 "blur.go"
 	VPSRLW $8, Y1, Y1; VPSRLW $8, Y2, Y2; VPSRLW $8, Y3, Y3; VPSRLW $8, Y0, Y4; VPSHUFB 2496(R14), Y1, Y1
 #line 18 "blur.go"
-	VMOVUPS volley_BlurKernel_AVX2Data<>+48(SB), Y0; VPERMD Y1, Y0, Y6; VPSHUFB 2496(R14), Y2, Y1; VMOVUPS volley_BlurKernel_AVX2Data<>+48(SB), Y0
+	VMOVUPS volley_BlurKernel_AVX2Data<>+48(SB), Y0; VPERMD Y1, Y0, Y5; VPSHUFB 2496(R14), Y2, Y1; VMOVUPS volley_BlurKernel_AVX2Data<>+48(SB), Y0
 #line 18 "blur.go"
-	VPERMD Y1, Y0, Y5; VPSHUFB 2496(R14), Y3, Y1; VMOVUPS volley_BlurKernel_AVX2Data<>+48(SB), Y0; VPERMD Y1, Y0, Y2; VPSHUFB 2496(R14), Y4, Y1
+	VPERMD Y1, Y0, Y2; VPSHUFB 2496(R14), Y3, Y1; VMOVUPS volley_BlurKernel_AVX2Data<>+48(SB), Y0; VPERMD Y1, Y0, Y3; VPSHUFB 2496(R14), Y4, Y1
 #line 18 "blur.go"
-	VMOVUPS volley_BlurKernel_AVX2Data<>+48(SB), Y0; VPERMD Y1, Y0, Y0; MOVQ 104(SP), BX; VMOVUPS X6, (BX)(CX*1); MOVQ 96(SP), BX
+	VMOVUPS volley_BlurKernel_AVX2Data<>+48(SB), Y0; VPERMD Y1, Y0, Y0; MOVQ 64(SP), BX; PREFETCHT0 2048(BX)(CX*1); MOVQ 64(SP), BX
 #line 18 "blur.go"
-	VMOVUPS X5, (BX)(CX*1); MOVQ 88(SP), BX; VMOVUPS X2, (BX)(CX*1); MOVQ 80(SP), BX; VMOVUPS X0, (BX)(CX*1)
+	VMOVUPS X5, (BX)(CX*1); MOVQ 56(SP), BX; PREFETCHT0 2048(BX)(CX*1); MOVQ 56(SP), BX; VMOVUPS X2, (BX)(CX*1); MOVQ 48(SP), BX
+#line 18 "blur.go"
+	PREFETCHT0 2048(BX)(CX*1); MOVQ 48(SP), BX; VMOVUPS X3, (BX)(CX*1); MOVQ 40(SP), BX; PREFETCHT0 2048(BX)(CX*1); MOVQ 40(SP), BX
+#line 18 "blur.go"
+	VMOVUPS X0, (BX)(CX*1)
 #line 9 "blur.go"
-	LEAQ 16(CX), CX; MOVQ 136(SP), BX; CMPQ BX, CX; JLE l13; SUBQ $373, 152(SP); JGE l14
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 8(R14), R14; SUBQ R14, DX
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 8(R14), R14; SUBQ R14, R12
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 8(R14), R14; SUBQ R14, R11
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 8(R14), R14; SUBQ R14, R10
+	LEAQ 16(CX), CX; MOVQ 136(SP), BX; CMPQ BX, CX; JLE l13; SUBQ $381, 152(SP); JGE l14
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -2853,36 +2893,36 @@ l14:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 104(SP)
+	MOVQ 8(R14), R14; SUBQ R14, R13
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
+	MOVQ 8(R14), R14; SUBQ R14, R12
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 88(SP)
+	MOVQ 8(R14), R14; SUBQ R14, R11
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 80(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 8(R14), R14; SUBQ R14, R10
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 64(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 56(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 48(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 40(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 8(R14), R14; ADDQ R14, DX
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 8(R14), R14; ADDQ R14, R12
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 8(R14), R14; ADDQ R14, R11
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 8(R14), R14; ADDQ R14, R10
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -2902,28 +2942,44 @@ resume1:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 104(SP)
+	MOVQ 8(R14), R14; ADDQ R14, R13
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
+	MOVQ 8(R14), R14; ADDQ R14, R12
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 88(SP)
+	MOVQ 8(R14), R14; ADDQ R14, R11
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 80(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l14
+	MOVQ 8(R14), R14; ADDQ R14, R10
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 64(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 56(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 48(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 40(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l14
 l13:
 #line 9 "blur.go"
 	MOVQ 280(SP), BX; CMPQ BX, CX; JLE l15
 #line 9 "blur.go"
-	MOVQ args+8(FP), R13
+	MOVQ args+8(FP), DX
 #line 9 "blur.go"
-	MOVQ 8(R13), BX; MOVQ BX, 24(SP); MOVQ 40(R13), BX; MOVQ 32(R13), AX; LEAQ (BX)(AX*1), BX; MOVQ BX, 600(SP); MOVQ 24(SP), BX
+	MOVQ 8(DX), BX; MOVQ BX, 24(SP); MOVQ 40(DX), BX; MOVQ 32(DX), AX; LEAQ (BX)(AX*1), BX; MOVQ BX, 600(SP); MOVQ 24(SP), BX
 #line 9 "blur.go"
-	CMPQ BX, 600(SP); JCC l16; MOVQ 16(R13), R13; MOVQ 24(SP), BX; LEAQ (BX)(R13*1), BX; CMPQ AX, BX; JCS l15
+	CMPQ BX, 600(SP); JCC l16; MOVQ 16(DX), DX; MOVQ 24(SP), BX; LEAQ (BX)(DX*1), BX; CMPQ AX, BX; JCS l15
 l16:
 #line 9 "blur.go"
 	MOVQ 280(SP), BX; LEAQ -16(BX), CX; JMP l12
@@ -3473,7 +3529,7 @@ resume4:
 	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 344(SP); JMP l18
 l17:
 #line 9 "blur.go"
-	MOVQ 576(SP), BX; CMPQ BX, 368(SP); JLE l3; SUBQ $3896, 344(SP); JGE l4; MOVQ $5, 16(SP); JMP pause
+	MOVQ 576(SP), BX; CMPQ BX, 368(SP); JLE l3; SUBQ $3904, 344(SP); JGE l4; MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 9 "blur.go"
 	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 344(SP); JMP l4
@@ -3500,19 +3556,19 @@ l49:
 	MOVQ 384(SP), DI; MOVQ $5, BX; MOVQ BX, 592(SP); JMP l1
 pause:
 #line 18 "blur.go"
-	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ CX, 640(SP); MOVQ DX, 648(SP); MOVQ R12, 656(SP); MOVQ R11, 664(SP); MOVQ R10, 672(SP)
+	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ CX, 640(SP); MOVQ R9, 648(SP); MOVQ R8, 656(SP); MOVQ DI, 664(SP); MOVQ SI, 672(SP); MOVQ R13, 680(SP)
 #line 18 "blur.go"
-	MOVQ R9, 680(SP); MOVQ R8, 688(SP); MOVQ DI, 696(SP); MOVQ SI, 704(SP); MOVQ R13, 712(SP); MOVQ AX, 720(SP); VMOVUPS X14, 2624(R14)
+	MOVQ R12, 688(SP); MOVQ R11, 696(SP); MOVQ R10, 704(SP); MOVQ DX, 712(SP); MOVQ AX, 720(SP); VMOVUPS X14, 2624(R14); VMOVUPS X13, 2688(R14)
 #line 18 "blur.go"
-	VMOVUPS X13, 2688(R14); VMOVUPS X8, 2752(R14); VMOVUPS X12, 2816(R14); VMOVUPS X11, 2880(R14)
+	VMOVUPS X8, 2752(R14); VMOVUPS X12, 2816(R14); VMOVUPS X11, 2880(R14)
 #line 18 "blur.go"
 	MOVQ task+0(FP), AX
 #line 18 "blur.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ 640(SP), CX
 #line 18 "blur.go"
-	MOVQ 648(SP), DX; MOVQ 656(SP), R12; MOVQ 664(SP), R11; MOVQ 672(SP), R10; MOVQ 680(SP), R9; MOVQ 688(SP), R8; MOVQ 696(SP), DI
+	MOVQ 648(SP), R9; MOVQ 656(SP), R8; MOVQ 664(SP), DI; MOVQ 672(SP), SI; MOVQ 680(SP), R13; MOVQ 688(SP), R12; MOVQ 696(SP), R11
 #line 18 "blur.go"
-	MOVQ 704(SP), SI; MOVQ 712(SP), R13; MOVQ 720(SP), AX; VMOVUPS 2624(R14), X14; VMOVUPS 2688(R14), X13; VMOVUPS 2752(R14), X8
+	MOVQ 704(SP), R10; MOVQ 712(SP), DX; MOVQ 720(SP), AX; VMOVUPS 2624(R14), X14; VMOVUPS 2688(R14), X13; VMOVUPS 2752(R14), X8
 #line 18 "blur.go"
 	VMOVUPS 2816(R14), X12; VMOVUPS 2880(R14), X11; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 18 "blur.go"
@@ -3540,32 +3596,32 @@ TEXT ·volley_BlurKernel_AVX512(SB), 0, $3184-24
 #line 9 "blur.go"
 	MOVQ args+8(FP), CX
 #line 9 "blur.go"
-	MOVQ (CX), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 480(SP); MOVQ 16(CX), BX; MOVQ BX, 472(SP); MOVQ 40(CX), BX
+	MOVQ (CX), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 488(SP); MOVQ 16(CX), BX; MOVQ BX, 480(SP); MOVQ 40(CX), BX
 #line 9 "blur.go"
 	MOVQ BX, 600(SP); MOVQ 456(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 592(SP); MOVQ 456(SP), BX
 #line 9 "blur.go"
 	LEAQ -2(BX), BX; MOVQ BX, 584(SP); MOVQ $576460752303423488, CX; MOVQ 584(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 584(SP)
 l4:
 #line 9 "blur.go"
-	MOVQ 464(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 128(SP); MOVQ 464(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ 464(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 464(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 9 "blur.go"
-	MOVQ 480(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8; MOVQ 456(SP), BX; MOVQ BX, 656(SP); MOVQ 656(SP), BX; IMULQ R8, BX; MOVQ BX, 656(SP)
+	MOVQ 488(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8; MOVQ 456(SP), BX; MOVQ BX, 656(SP); MOVQ 656(SP), BX; IMULQ R8, BX; MOVQ BX, 656(SP)
 #line 9 "blur.go"
-	MOVQ 656(SP), BX; NEGQ BX; MOVQ BX, 656(SP); MOVQ 472(SP), BX; MOVQ 656(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 440(SP); MOVQ 464(SP), BX
+	MOVQ 656(SP), BX; NEGQ BX; MOVQ BX, 656(SP); MOVQ 480(SP), BX; MOVQ 656(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 440(SP); MOVQ 464(SP), BX
 #line 9 "blur.go"
-	LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 480(SP), R13; CMPQ R13, CX; CMOVQGT CX, R13; MOVQ 456(SP), AX; IMULQ R13, AX
+	LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 488(SP), R13; CMPQ R13, CX; CMOVQGT CX, R13; MOVQ 456(SP), AX; IMULQ R13, AX
 #line 9 "blur.go"
-	NEGQ AX; MOVQ 472(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 432(SP); MOVQ 464(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
+	NEGQ AX; MOVQ 480(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 432(SP); MOVQ 464(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 9 "blur.go"
-	MOVQ 480(SP), R11; CMPQ R11, CX; CMOVQGT CX, R11; MOVQ 456(SP), DX; IMULQ R11, DX; NEGQ DX; MOVQ 472(SP), BX; LEAQ (BX)(DX*1), BX
+	MOVQ 488(SP), R11; CMPQ R11, CX; CMOVQGT CX, R11; MOVQ 456(SP), DX; IMULQ R11, DX; NEGQ DX; MOVQ 480(SP), BX; LEAQ (BX)(DX*1), BX
 #line 9 "blur.go"
-	MOVQ BX, 424(SP); MOVQ 128(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 480(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 456(SP), R12
+	MOVQ BX, 424(SP); MOVQ 176(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 488(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 456(SP), R12
 #line 9 "blur.go"
-	IMULQ DI, R12; NEGQ R12; MOVQ 472(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 408(SP); MOVQ 464(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX
+	IMULQ DI, R12; NEGQ R12; MOVQ 480(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 400(SP); MOVQ 464(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX
 #line 9 "blur.go"
-	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 480(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 456(SP), R10; IMULQ SI, R10; NEGQ R10; MOVQ 472(SP), BX
+	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 488(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 456(SP), R10; IMULQ SI, R10; NEGQ R10; MOVQ 480(SP), BX
 #line 9 "blur.go"
-	LEAQ (BX)(R10*1), BX; MOVQ BX, 368(SP); MOVQ 456(SP), R9; IMULQ 464(SP), R9; NEGQ R9; MOVQ 600(SP), BX; LEAQ (BX)(R9*1), BX; MOVQ BX, 304(SP)
+	LEAQ (BX)(R10*1), BX; MOVQ BX, 368(SP); MOVQ 456(SP), R9; IMULQ 464(SP), R9; NEGQ R9; MOVQ 600(SP), BX; LEAQ (BX)(R9*1), BX; MOVQ BX, 296(SP)
 #line 9 "blur.go"
 	LEAQ 536870912(R8), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 592(SP), R8; ANDQ BX, R8; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX
 #line 9 "blur.go"
@@ -3579,50 +3635,50 @@ l4:
 #line 9 "blur.go"
 	CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(DX), BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 424(SP), BX; LEAQ -2(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 9 "blur.go"
-	LEAQ 2(R12), BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 408(SP), BX; LEAQ -2(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(R10), BX
+	LEAQ 2(R12), BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 400(SP), BX; LEAQ -2(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(R10), BX
 #line 9 "blur.go"
-	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 368(SP), BX; LEAQ -2(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ DI, R9; CMOVQLT R9, DI; MOVQ 304(SP), BX
+	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 368(SP), BX; LEAQ -2(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ DI, R9; CMOVQLT R9, DI; MOVQ 296(SP), BX
 #line 9 "blur.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 304(SP); MOVQ 608(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 552(SP), DI; MOVQ 304(SP), BX
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 296(SP); MOVQ 608(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 552(SP), DI; MOVQ 296(SP), BX
 #line 9 "blur.go"
-	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ SI, CX; CMPB R8, $0; CMOVQNE DI, CX; MOVQ 552(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ SI, CX; CMPB R8, $0; CMOVQNE DI, CX; MOVQ 552(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX
 #line 9 "blur.go"
-	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 144(SP); MOVQ 552(SP), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
+	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 192(SP); MOVQ 552(SP), BX; MOVQ BX, 416(SP); MOVQ 416(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
 #line 9 "blur.go"
-	MOVQ BX, 384(SP); MOVQ 144(SP), BX; MOVQ BX, 576(SP); MOVQ 384(SP), BX; MOVQ BX, 560(SP); MOVQ 144(SP), BX; MOVQ BX, 528(SP); MOVQ 128(SP), BX
+	MOVQ BX, 416(SP); MOVQ 192(SP), BX; MOVQ BX, 576(SP); MOVQ 416(SP), BX; MOVQ BX, 560(SP); MOVQ 192(SP), BX; MOVQ BX, 528(SP); MOVQ 176(SP), BX
 #line 9 "blur.go"
-	MOVQ BX, 568(SP); MOVQ 464(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; CMPQ BX, 624(SP); JGT l5; MOVQ 144(SP), BX
+	MOVQ BX, 568(SP); MOVQ 464(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; CMPQ BX, 624(SP); JGT l5; MOVQ 192(SP), BX
 #line 9 "blur.go"
-	LEAQ 32(BX), BX; CMPQ BX, 384(SP); JGT l6; MOVQ 352(SP), BX; CMPQ BX, 128(SP); JLE l7
+	LEAQ 32(BX), BX; CMPQ BX, 416(SP); JGT l6; MOVQ 352(SP), BX; CMPQ BX, 176(SP); JLE l7
 l8:
 #line 9 "blur.go"
-	MOVQ 128(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 480(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 456(SP), BX
+	MOVQ 176(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 488(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 456(SP), BX
 #line 9 "blur.go"
-	MOVQ BX, 648(SP); MOVQ 648(SP), BX; IMULQ DI, BX; MOVQ BX, 648(SP); MOVQ 648(SP), BX; NEGQ BX; MOVQ BX, 648(SP); MOVQ 472(SP), BX
+	MOVQ BX, 648(SP); MOVQ 648(SP), BX; IMULQ DI, BX; MOVQ BX, 648(SP); MOVQ 648(SP), BX; NEGQ BX; MOVQ BX, 648(SP); MOVQ 480(SP), BX
 #line 9 "blur.go"
-	MOVQ 648(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 264(SP); MOVQ 128(SP), BX; LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ 648(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 256(SP); MOVQ 176(SP), BX; LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 9 "blur.go"
-	MOVQ 480(SP), R13; CMPQ R13, CX; CMOVQGT CX, R13; MOVQ 456(SP), AX; IMULQ R13, AX; NEGQ AX; MOVQ 472(SP), BX; LEAQ (BX)(AX*1), BX
+	MOVQ 488(SP), R13; CMPQ R13, CX; CMOVQGT CX, R13; MOVQ 456(SP), AX; IMULQ R13, AX; NEGQ AX; MOVQ 480(SP), BX; LEAQ (BX)(AX*1), BX
 #line 9 "blur.go"
-	MOVQ BX, 248(SP); MOVQ 128(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 480(SP), R11; CMPQ R11, CX; CMOVQGT CX, R11
+	MOVQ BX, 248(SP); MOVQ 176(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 488(SP), R11; CMPQ R11, CX; CMOVQGT CX, R11
 #line 9 "blur.go"
-	MOVQ 456(SP), DX; IMULQ R11, DX; NEGQ DX; MOVQ 472(SP), BX; LEAQ (BX)(DX*1), BX; MOVQ BX, 232(SP); MOVQ 128(SP), BX; LEAQ 1(BX), BX
+	MOVQ 456(SP), DX; IMULQ R11, DX; NEGQ DX; MOVQ 480(SP), BX; LEAQ (BX)(DX*1), BX; MOVQ BX, 232(SP); MOVQ 176(SP), BX; LEAQ 1(BX), BX
 #line 9 "blur.go"
-	MOVQ BX, 192(SP); MOVQ 192(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 480(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8; MOVQ 456(SP), R12
+	MOVQ BX, 200(SP); MOVQ 200(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 488(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8; MOVQ 456(SP), R12
 #line 9 "blur.go"
-	IMULQ R8, R12; NEGQ R12; MOVQ 472(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 224(SP); MOVQ 128(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX
+	IMULQ R8, R12; NEGQ R12; MOVQ 480(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 224(SP); MOVQ 176(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX
 #line 9 "blur.go"
-	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 480(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 456(SP), R10; IMULQ SI, R10; NEGQ R10; MOVQ 472(SP), BX
+	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 488(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 456(SP), R10; IMULQ SI, R10; NEGQ R10; MOVQ 480(SP), BX
 #line 9 "blur.go"
-	LEAQ (BX)(R10*1), BX; MOVQ BX, 208(SP); MOVQ 456(SP), R9; IMULQ 128(SP), R9; NEGQ R9; MOVQ 600(SP), BX; LEAQ (BX)(R9*1), BX; MOVQ BX, 136(SP)
+	LEAQ (BX)(R10*1), BX; MOVQ BX, 208(SP); MOVQ 456(SP), R9; IMULQ 176(SP), R9; NEGQ R9; MOVQ 600(SP), BX; LEAQ (BX)(R9*1), BX; MOVQ BX, 184(SP)
 #line 9 "blur.go"
 	LEAQ 536870912(DI), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 592(SP), DI; ANDQ BX, DI; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX
 #line 9 "blur.go"
 	ANDQ BX, DI; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; LEAQ 536870912(R8), BX; CMPQ BX, $1073741824; SETLS BX
 #line 9 "blur.go"
-	ANDQ BX, DI; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; MOVQ 128(SP), BX; LEAQ 536870912(BX), BX
+	ANDQ BX, DI; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; MOVQ 176(SP), BX; LEAQ 536870912(BX), BX
 #line 9 "blur.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; MOVQ 648(SP), BX; LEAQ 2(BX), SI; MOVQ $2, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 264(SP), BX
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; MOVQ 648(SP), BX; LEAQ 2(BX), SI; MOVQ $2, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 256(SP), BX
 #line 9 "blur.go"
 	LEAQ -2(BX), BX; MOVQ 584(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(AX), BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 248(SP), BX; LEAQ -2(BX), BX
 #line 9 "blur.go"
@@ -3630,13 +3686,13 @@ l8:
 #line 9 "blur.go"
 	LEAQ 2(R12), BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 224(SP), BX; LEAQ -2(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(R10), BX
 #line 9 "blur.go"
-	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 208(SP), BX; LEAQ -2(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ SI, R9; CMOVQLT R9, SI; MOVQ 136(SP), BX
+	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 208(SP), BX; LEAQ -2(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ SI, R9; CMOVQLT R9, SI; MOVQ 184(SP), BX
 #line 9 "blur.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 136(SP); MOVQ 144(SP), BX; CMPQ BX, SI; CMOVQLT SI, BX; MOVQ BX, 144(SP); MOVQ 384(SP), BX
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 184(SP); MOVQ 192(SP), BX; CMPQ BX, SI; CMOVQLT SI, BX; MOVQ BX, 192(SP); MOVQ 416(SP), BX
 #line 9 "blur.go"
-	MOVQ 136(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 384(SP); MOVQ 144(SP), CX; MOVQ 384(SP), BX; CMPB DI, $0; CMOVQNE BX, CX
+	MOVQ 184(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 416(SP); MOVQ 192(SP), CX; MOVQ 416(SP), BX; CMPB DI, $0; CMOVQNE BX, CX
 #line 9 "blur.go"
-	MOVQ CX, 384(SP); MOVQ 192(SP), BX; MOVQ BX, 128(SP); MOVQ 352(SP), BX; CMPQ BX, 128(SP); JLE l7; SUBQ $130, 448(SP); JGE l8; MOVQ $0, 16(SP)
+	MOVQ CX, 416(SP); MOVQ 200(SP), BX; MOVQ BX, 176(SP); MOVQ 352(SP), BX; CMPQ BX, 176(SP); JLE l7; SUBQ $130, 448(SP); JGE l8; MOVQ $0, 16(SP)
 #line 9 "blur.go"
 	JMP pause
 resume0:
@@ -3644,23 +3700,23 @@ resume0:
 	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 448(SP); JMP l8
 l7:
 #line 9 "blur.go"
-	MOVQ 144(SP), BX; CMPQ BX, 384(SP); JGE l9; MOVQ 144(SP), BX; LEAQ 32(BX), BX; CMPQ BX, 384(SP); JGT l10; MOVQ 144(SP), BX; MOVQ BX, 576(SP)
+	MOVQ 192(SP), BX; CMPQ BX, 416(SP); JGE l9; MOVQ 192(SP), BX; LEAQ 32(BX), BX; CMPQ BX, 416(SP); JGT l10; MOVQ 192(SP), BX; MOVQ BX, 576(SP)
 #line 9 "blur.go"
-	MOVQ 384(SP), BX; MOVQ BX, 560(SP); MOVQ 144(SP), BX; MOVQ BX, 528(SP); MOVQ 352(SP), BX; MOVQ BX, 568(SP); MOVQ 528(SP), SI; MOVQ 448(SP), BX
+	MOVQ 416(SP), BX; MOVQ BX, 560(SP); MOVQ 192(SP), BX; MOVQ BX, 528(SP); MOVQ 352(SP), BX; MOVQ BX, 568(SP); MOVQ 528(SP), SI; MOVQ 448(SP), BX
 #line 9 "blur.go"
-	MOVQ BX, 280(SP); MOVQ 384(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 256(SP); MOVQ 464(SP), BX; MOVQ BX, 120(SP); CMPQ SI, 256(SP); JGE l11
+	MOVQ BX, 304(SP); MOVQ 416(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 264(SP); MOVQ 464(SP), BX; MOVQ BX, 168(SP); CMPQ SI, 264(SP); JGE l11
 #line 14 "blur.go"
 	MOVQ args+8(FP), BX
 #line 14 "blur.go"
 	MOVQ (BX), BX; MOVQ BX, 72(SP)
 #line 22 "blur.go"
-	MOVQ 120(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 120(SP), BX; LEAQ -1(BX), DI; MOVQ $0, BX
+	MOVQ 168(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 168(SP), BX; LEAQ -1(BX), DI; MOVQ $0, BX
 #line 22 "blur.go"
-	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 120(SP), R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 120(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 416(SP)
+	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 168(SP), R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 168(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 408(SP)
 #line 22 "blur.go"
-	MOVQ 416(SP), R9; MOVQ $0, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 120(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 400(SP); MOVQ 400(SP), R10; MOVQ $0, BX
+	MOVQ 408(SP), R9; MOVQ $0, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 168(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 392(SP); MOVQ 392(SP), R10; MOVQ $0, BX
 #line 22 "blur.go"
-	CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 120(SP), BX; LEAQ 3(BX), BX; MOVQ BX, 392(SP); MOVQ 392(SP), R11; MOVQ $0, BX
+	CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 168(SP), BX; LEAQ 3(BX), BX; MOVQ BX, 384(SP); MOVQ 384(SP), R11; MOVQ $0, BX
 #line 22 "blur.go"
 	CMPQ R11, BX; CMOVQLT BX, R11; MOVQ 72(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 22 "blur.go"
@@ -3668,135 +3724,129 @@ l7:
 #line 22 "blur.go"
 	MOVQ 80(SP), R9; CMPQ R9, R10; CMOVQGT R10, R9; MOVQ 80(SP), R10; CMPQ R10, R11; CMOVQGT R11, R10
 #line 15 "blur.go"
-	MOVQ 72(SP), R11; IMULQ BX, R11; MOVQ 72(SP), R12; IMULQ CX, R12; MOVQ 72(SP), CX; IMULQ DI, CX; MOVQ 72(SP), DI; IMULQ R8, DI
+	MOVQ 72(SP), R11; IMULQ BX, R11; MOVQ 72(SP), R13; IMULQ CX, R13; MOVQ 72(SP), CX; IMULQ DI, CX; MOVQ 72(SP), DI; IMULQ R8, DI
 #line 15 "blur.go"
-	MOVQ 72(SP), R8; IMULQ R9, R8; MOVQ 72(SP), R9; IMULQ R10, R9
+	MOVQ 72(SP), R8; IMULQ R9, R8; MOVQ 72(SP), DX; IMULQ R10, DX
 #line 15 "blur.go"
 	MOVQ args+8(FP), BX
 #line 15 "blur.go"
-	MOVQ 8(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; LEAQ (BX)(R11*1), BX; MOVQ BX, 640(SP); MOVQ 24(SP), BX; LEAQ (BX)(R12*1), AX
+	MOVQ 8(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; LEAQ (BX)(R11*1), R12; MOVQ 24(SP), BX; LEAQ (BX)(R13*1), R11; MOVQ 24(SP), BX
 #line 15 "blur.go"
-	MOVQ 24(SP), BX; LEAQ (BX)(CX*1), DX; MOVQ 24(SP), BX; LEAQ (BX)(DI*1), R13; MOVQ 24(SP), BX; LEAQ (BX)(R8*1), R12; MOVQ 24(SP), BX
+	LEAQ (BX)(CX*1), R10; MOVQ 24(SP), BX; LEAQ (BX)(DI*1), R9; MOVQ 24(SP), BX; LEAQ (BX)(R8*1), R8; MOVQ 24(SP), BX; LEAQ (BX)(DX*1), DI
 #line 15 "blur.go"
-	LEAQ (BX)(R9*1), R11; VPBROADCASTQ volley_BlurKernel_AVX512Data<>+0(SB), Z22
+	VPBROADCASTQ volley_BlurKernel_AVX512Data<>+0(SB), Z23
 #line 22 "blur.go"
-	MOVQ 120(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 240(SP); MOVQ 240(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 80(SP), BX
-#line 22 "blur.go"
-	CMPQ BX, CX; CMOVQGT CX, BX
-#line 15 "blur.go"
-	MOVQ 72(SP), CX; IMULQ BX, CX; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), R10
-#line 22 "blur.go"
-	MOVQ 120(SP), BX; LEAQ 5(BX), BX; MOVQ BX, 216(SP); MOVQ 216(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 80(SP), BX
+	MOVQ 168(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 240(SP); MOVQ 240(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 80(SP), BX
 #line 22 "blur.go"
 	CMPQ BX, CX; CMOVQGT CX, BX
 #line 15 "blur.go"
-	MOVQ 72(SP), CX; IMULQ BX, CX; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), R9
+	MOVQ 72(SP), CX; IMULQ BX, CX; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 640(SP)
 #line 22 "blur.go"
-	MOVQ 120(SP), BX; LEAQ 6(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 80(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
-#line 15 "blur.go"
-	MOVQ 72(SP), CX; IMULQ BX, CX; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), R8
+	MOVQ 168(SP), BX; LEAQ 5(BX), BX; MOVQ BX, 216(SP); MOVQ 216(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 80(SP), BX
 #line 22 "blur.go"
-	MOVQ 120(SP), BX; LEAQ 7(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 80(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 80(SP)
+	CMPQ BX, CX; CMOVQGT CX, BX
 #line 15 "blur.go"
-	MOVQ 72(SP), CX; IMULQ 80(SP), CX; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), DI; VPBROADCASTQ volley_BlurKernel_AVX512Data<>+8(SB), Z30
+	MOVQ 72(SP), CX; IMULQ BX, CX; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), AX
+#line 22 "blur.go"
+	MOVQ 168(SP), BX; LEAQ 6(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 80(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+#line 15 "blur.go"
+	MOVQ 72(SP), CX; IMULQ BX, CX; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), DX
+#line 22 "blur.go"
+	MOVQ 168(SP), BX; LEAQ 7(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 80(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 80(SP)
+#line 15 "blur.go"
+	MOVQ 72(SP), CX; IMULQ 80(SP), CX; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), R13; VPBROADCASTQ volley_BlurKernel_AVX512Data<>+8(SB), Z31
 #line 18 "blur.go"
-	MOVQ 72(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; IMULQ 120(SP), BX; MOVQ BX, 112(SP); MOVQ 72(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX
+	MOVQ 72(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; IMULQ 168(SP), BX; MOVQ BX, 112(SP); MOVQ 72(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX
 #line 18 "blur.go"
-	IMULQ 416(SP), BX; MOVQ BX, 104(SP); MOVQ 72(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; IMULQ 400(SP), BX; MOVQ BX, 96(SP); MOVQ 72(SP), BX
+	IMULQ 408(SP), BX; MOVQ BX, 104(SP); MOVQ 72(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; IMULQ 392(SP), BX; MOVQ BX, 96(SP); MOVQ 72(SP), BX
 #line 18 "blur.go"
-	MOVQ BX, 88(SP); MOVQ 88(SP), BX; IMULQ 392(SP), BX; MOVQ BX, 88(SP); MOVQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; IMULQ 240(SP), BX
+	MOVQ BX, 88(SP); MOVQ 88(SP), BX; IMULQ 384(SP), BX; MOVQ BX, 88(SP); MOVQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; IMULQ 240(SP), BX
 #line 18 "blur.go"
 	MOVQ BX, 64(SP); MOVQ 72(SP), BX; IMULQ 216(SP), BX; MOVQ BX, 72(SP)
 #line 18 "blur.go"
 	MOVQ args+8(FP), BX
 #line 18 "blur.go"
-	MOVQ 32(BX), CX; MOVQ 112(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 200(SP); MOVQ 104(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 184(SP)
+	MOVQ 32(BX), CX; MOVQ 112(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 104(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 152(SP)
 #line 18 "blur.go"
-	MOVQ 96(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 176(SP); MOVQ 88(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 168(SP); MOVQ 64(SP), BX
+	MOVQ 96(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 88(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 136(SP); MOVQ 64(SP), BX
 #line 18 "blur.go"
-	LEAQ (CX)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 72(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 152(SP)
+	LEAQ (CX)(BX*1), BX; MOVQ BX, 128(SP); MOVQ 72(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 120(SP)
 l12:
 #line 9 "blur.go"
-	MOVQ 256(SP), BX; CMPQ BX, SI; JLE l13
+	MOVQ 264(SP), BX; CMPQ BX, SI; JLE l13
 l14:
 #line 15 "blur.go"
-	MOVQ 640(SP), BX; VPMOVZXBW (BX)(SI*1), Z0; VPMULLW Z22, Z0, Z19; VPMOVZXBW (AX)(SI*1), Z0; VPMULLW Z22, Z0, Z18; VPMOVZXBW (DX)(SI*1), Z0
+	PREFETCHT0 2046(R12)(SI*1); PREFETCHT0 2046(R11)(SI*1); PREFETCHT0 2046(R10)(SI*1); PREFETCHT0 2046(R9)(SI*1); PREFETCHT0 2046(R8)(SI*1)
 #line 15 "blur.go"
-	VPMULLW Z22, Z0, Z17; VPMOVZXBW (R13)(SI*1), Z0; VPMULLW Z22, Z0, Z16; VPMOVZXBW (R12)(SI*1), Z0; VPMULLW Z22, Z0, Z15
+	PREFETCHT0 2046(DI)(SI*1); VPMOVZXBW (R12)(SI*1), Z0; VPMULLW Z23, Z0, Z19; VPMOVZXBW (R11)(SI*1), Z0; VPMULLW Z23, Z0, Z18
 #line 15 "blur.go"
-	VPMOVZXBW (R11)(SI*1), Z0; VPMULLW Z22, Z0, Z14; MOVQ 640(SP), BX; VPMOVZXBW -1(BX)(SI*1), Z1; MOVQ 640(SP), BX; VPMOVZXBW 1(BX)(SI*1), Z0
+	VPMOVZXBW (R10)(SI*1), Z0; VPMULLW Z23, Z0, Z17; VPMOVZXBW (R9)(SI*1), Z0; VPMULLW Z23, Z0, Z16; VPMOVZXBW (R8)(SI*1), Z0
 #line 15 "blur.go"
-	VPADDW Z0, Z1, Z13; VPMOVZXBW -1(AX)(SI*1), Z1; VPMOVZXBW 1(AX)(SI*1), Z0; VPADDW Z0, Z1, Z12; VPMOVZXBW -1(DX)(SI*1), Z1
+	VPMULLW Z23, Z0, Z15; VPMOVZXBW (DI)(SI*1), Z0; VPMULLW Z23, Z0, Z14; VPMOVZXBW -1(R12)(SI*1), Z1; VPMOVZXBW 1(R12)(SI*1), Z0
 #line 15 "blur.go"
-	VPMOVZXBW 1(DX)(SI*1), Z0; VPADDW Z0, Z1, Z2; VPMOVZXBW -1(R13)(SI*1), Z1; VPMOVZXBW 1(R13)(SI*1), Z0; VPADDW Z0, Z1, Z3
+	VPADDW Z0, Z1, Z13; VPMOVZXBW -1(R11)(SI*1), Z1; VPMOVZXBW 1(R11)(SI*1), Z0; VPADDW Z0, Z1, Z12; VPMOVZXBW -1(R10)(SI*1), Z1
 #line 15 "blur.go"
-	VPMOVZXBW -1(R12)(SI*1), Z1; VPMOVZXBW 1(R12)(SI*1), Z0; VPADDW Z0, Z1, Z4; VPMOVZXBW -1(R11)(SI*1), Z1; VPMOVZXBW 1(R11)(SI*1), Z0
+	VPMOVZXBW 1(R10)(SI*1), Z0; VPADDW Z0, Z1, Z2; VPMOVZXBW -1(R9)(SI*1), Z1; VPMOVZXBW 1(R9)(SI*1), Z0; VPADDW Z0, Z1, Z3
 #line 15 "blur.go"
-	VPADDW Z0, Z1, Z5; MOVQ 640(SP), BX; VPMOVZXBW -2(BX)(SI*1), Z1; MOVQ 640(SP), BX; VPMOVZXBW 2(BX)(SI*1), Z0; VPADDW Z0, Z1, Z11
+	VPMOVZXBW -1(R8)(SI*1), Z1; VPMOVZXBW 1(R8)(SI*1), Z0; VPADDW Z0, Z1, Z4; VPMOVZXBW -1(DI)(SI*1), Z1; VPMOVZXBW 1(DI)(SI*1), Z0
 #line 15 "blur.go"
-	VPMOVZXBW -2(AX)(SI*1), Z1; VPMOVZXBW 2(AX)(SI*1), Z0; VPADDW Z0, Z1, Z6; VPMOVZXBW -2(DX)(SI*1), Z1; VPMOVZXBW 2(DX)(SI*1), Z0
+	VPADDW Z0, Z1, Z5; VPMOVZXBW -2(R12)(SI*1), Z1; VPMOVZXBW 2(R12)(SI*1), Z0; VPADDW Z0, Z1, Z11; VPMOVZXBW -2(R11)(SI*1), Z1
 #line 15 "blur.go"
-	VPADDW Z0, Z1, Z7; VPMOVZXBW -2(R13)(SI*1), Z1; VPMOVZXBW 2(R13)(SI*1), Z0; VPADDW Z0, Z1, Z10; VPMOVZXBW -2(R12)(SI*1), Z1
+	VPMOVZXBW 2(R11)(SI*1), Z0; VPADDW Z0, Z1, Z8; VPMOVZXBW -2(R10)(SI*1), Z1; VPMOVZXBW 2(R10)(SI*1), Z0; VPADDW Z0, Z1, Z9
 #line 15 "blur.go"
-	VPMOVZXBW 2(R12)(SI*1), Z0; VPADDW Z0, Z1, Z9; VPMOVZXBW -2(R11)(SI*1), Z1; VPMOVZXBW 2(R11)(SI*1), Z0; VPADDW Z0, Z1, Z8; VPSLLW $2, Z13, Z0
+	VPMOVZXBW -2(R9)(SI*1), Z1; VPMOVZXBW 2(R9)(SI*1), Z0; VPADDW Z0, Z1, Z10; VPMOVZXBW -2(R8)(SI*1), Z1; VPMOVZXBW 2(R8)(SI*1), Z0
 #line 15 "blur.go"
-	VPSLLW $2, Z12, Z1; VPSLLW $2, Z2, Z2; VPSLLW $2, Z3, Z3; VPSLLW $2, Z4, Z4; VPSLLW $2, Z5, Z5; VPADDW Z0, Z11, Z0; VPADDW Z1, Z6, Z6
+	VPADDW Z0, Z1, Z7; VPMOVZXBW -2(DI)(SI*1), Z1; VPMOVZXBW 2(DI)(SI*1), Z0; VPADDW Z0, Z1, Z6; VPSLLW $2, Z13, Z0; VPSLLW $2, Z12, Z1
 #line 15 "blur.go"
-	VPADDW Z2, Z7, Z7; VPADDW Z3, Z10, Z3; VPADDW Z4, Z9, Z4; VPADDW Z5, Z8, Z5; VPADDW Z0, Z19, Z26; VPADDW Z6, Z18, Z27; VPADDW Z7, Z17, Z28
+	VPSLLW $2, Z2, Z2; VPSLLW $2, Z3, Z3; VPSLLW $2, Z4, Z4; VPSLLW $2, Z5, Z5; VPADDW Z0, Z11, Z0; VPADDW Z1, Z8, Z8; VPADDW Z2, Z9, Z9
 #line 15 "blur.go"
-	VPADDW Z3, Z16, Z29; VPADDW Z4, Z15, Z11; VPADDW Z5, Z14, Z24; VPMOVZXBW -1(R10)(SI*1), Z1; VPMOVZXBW 1(R10)(SI*1), Z0; VPADDW Z0, Z1, Z2
+	VPADDW Z3, Z10, Z3; VPADDW Z4, Z7, Z4; VPADDW Z5, Z6, Z5; VPADDW Z0, Z19, Z27; VPADDW Z8, Z18, Z28; VPADDW Z9, Z17, Z29; VPADDW Z3, Z16, Z30
 #line 15 "blur.go"
-	VPMOVZXBW -2(R10)(SI*1), Z1; VPMOVZXBW 2(R10)(SI*1), Z0; VPADDW Z0, Z1, Z1; VPSLLW $2, Z2, Z0; VPADDW Z0, Z1, Z10; VPMOVZXBW (R10)(SI*1), Z0
+	VPADDW Z4, Z15, Z25; VPADDW Z5, Z14, Z26; MOVQ 640(SP), BX; VPMOVZXBW -1(BX)(SI*1), Z1; MOVQ 640(SP), BX; VPMOVZXBW 1(BX)(SI*1), Z0
 #line 15 "blur.go"
-	VPMULLW Z22, Z0, Z8; VPADDW Z18, Z6, Z9; VPADDW Z17, Z7, Z25; VPADDW Z16, Z3, Z18; VPADDW Z15, Z4, Z19; VPADDW Z14, Z5, Z20
+	VPADDW Z0, Z1, Z2; MOVQ 640(SP), BX; VPMOVZXBW -2(BX)(SI*1), Z1; MOVQ 640(SP), BX; VPMOVZXBW 2(BX)(SI*1), Z0; VPADDW Z0, Z1, Z1
 #line 15 "blur.go"
-	VPADDW Z8, Z10, Z21; VPMOVZXBW -1(R9)(SI*1), Z1; VPMOVZXBW 1(R9)(SI*1), Z0; VPADDW Z0, Z1, Z2; VPMOVZXBW -2(R9)(SI*1), Z1
+	VPSLLW $2, Z2, Z0; VPADDW Z0, Z1, Z11; MOVQ 640(SP), BX; VPMOVZXBW (BX)(SI*1), Z0; VPMULLW Z23, Z0, Z10; VPADDW Z18, Z8, Z8
 #line 15 "blur.go"
-	VPMOVZXBW 2(R9)(SI*1), Z0; VPADDW Z0, Z1, Z1; VPSLLW $2, Z2, Z0; VPADDW Z0, Z1, Z7; VPMOVZXBW (R9)(SI*1), Z0; VPMULLW Z22, Z0, Z6
+	VPADDW Z17, Z9, Z24; VPADDW Z16, Z3, Z18; VPADDW Z15, Z4, Z19; VPADDW Z14, Z5, Z20; VPADDW Z10, Z11, Z21; VPMOVZXBW -1(AX)(SI*1), Z1
 #line 15 "blur.go"
-	VPADDW Z6, Z7, Z23; VPMOVZXBW -1(R8)(SI*1), Z1; VPMOVZXBW 1(R8)(SI*1), Z0; VPADDW Z0, Z1, Z2; VPMOVZXBW -2(R8)(SI*1), Z1
+	VPMOVZXBW 1(AX)(SI*1), Z0; VPADDW Z0, Z1, Z2; VPMOVZXBW -2(AX)(SI*1), Z1; VPMOVZXBW 2(AX)(SI*1), Z0; VPADDW Z0, Z1, Z1; VPSLLW $2, Z2, Z0
 #line 15 "blur.go"
-	VPMOVZXBW 2(R8)(SI*1), Z0; VPADDW Z0, Z1, Z1; VPSLLW $2, Z2, Z0; VPADDW Z0, Z1, Z4; VPMOVZXBW (R8)(SI*1), Z0; VPMULLW Z22, Z0, Z3
+	VPADDW Z0, Z1, Z7; VPMOVZXBW (AX)(SI*1), Z0; VPMULLW Z23, Z0, Z6; VPADDW Z6, Z7, Z22; VPMOVZXBW -1(DX)(SI*1), Z1; VPMOVZXBW 1(DX)(SI*1), Z0
 #line 15 "blur.go"
-	VPADDW Z3, Z4, Z0; VPADDW Z18, Z9, Z12; VPADDW Z19, Z25, Z13; VPADDW Z20, Z18, Z14; VPADDW Z21, Z19, Z15; VPADDW Z23, Z20, Z16
+	VPADDW Z0, Z1, Z2; VPMOVZXBW -2(DX)(SI*1), Z1; VPMOVZXBW 2(DX)(SI*1), Z0; VPADDW Z0, Z1, Z1; VPSLLW $2, Z2, Z0; VPADDW Z0, Z1, Z4
 #line 15 "blur.go"
-	VPADDW Z0, Z21, Z17; VPMOVZXBW (DI)(SI*1), Z0; VPMULLW Z22, Z0, Z5; VPMOVZXBW -1(DI)(SI*1), Z1; VPMOVZXBW 1(DI)(SI*1), Z0; VPADDW Z0, Z1, Z2
+	VPMOVZXBW (DX)(SI*1), Z0; VPMULLW Z23, Z0, Z3; VPADDW Z3, Z4, Z0; VPADDW Z18, Z8, Z12; VPADDW Z19, Z24, Z13; VPADDW Z20, Z18, Z14
 #line 15 "blur.go"
-	VPMOVZXBW -2(DI)(SI*1), Z1; VPMOVZXBW 2(DI)(SI*1), Z0; VPADDW Z0, Z1, Z1; VPSLLW $2, Z2, Z0; VPADDW Z0, Z1, Z0; VPADDW Z10, Z8, Z1
+	VPADDW Z21, Z19, Z15; VPADDW Z22, Z20, Z16; VPADDW Z0, Z21, Z17; VPMOVZXBW (R13)(SI*1), Z0; VPMULLW Z23, Z0, Z5; VPMOVZXBW -1(R13)(SI*1), Z1
 #line 15 "blur.go"
-	VPADDW Z7, Z6, Z2; VPADDW Z4, Z3, Z3; VPADDW Z0, Z5, Z0; VPADDW Z11, Z26, Z6; VPADDW Z24, Z27, Z7; VPADDW Z1, Z28, Z8; VPADDW Z2, Z29, Z9
+	VPMOVZXBW 1(R13)(SI*1), Z0; VPADDW Z0, Z1, Z2; VPMOVZXBW -2(R13)(SI*1), Z1; VPMOVZXBW 2(R13)(SI*1), Z0; VPADDW Z0, Z1, Z1; VPSLLW $2, Z2, Z0
 #line 15 "blur.go"
-	VPADDW Z3, Z11, Z10; VPADDW Z0, Z24, Z11; VPSLLW $2, Z12, Z0; VPSLLW $2, Z13, Z1; VPSLLW $2, Z14, Z2; VPSLLW $2, Z15, Z3; VPSLLW $2, Z16, Z4
+	VPADDW Z0, Z1, Z0; VPADDW Z11, Z10, Z1; VPADDW Z7, Z6, Z2; VPADDW Z4, Z3, Z3; VPADDW Z0, Z5, Z0; VPADDW Z25, Z27, Z6; VPADDW Z26, Z28, Z7
 #line 15 "blur.go"
-	VPSLLW $2, Z17, Z5; VPADDW Z0, Z6, Z6; VPADDW Z1, Z7, Z7; VPADDW Z2, Z8, Z8; VPADDW Z3, Z9, Z9; VPADDW Z4, Z10, Z10; VPADDW Z5, Z11, Z11
+	VPADDW Z1, Z29, Z8; VPADDW Z2, Z30, Z9; VPADDW Z3, Z25, Z10; VPADDW Z0, Z26, Z11; VPSLLW $2, Z12, Z0; VPSLLW $2, Z13, Z1; VPSLLW $2, Z14, Z2
 #line 15 "blur.go"
-	VPMULLW Z22, Z25, Z0; VPMULLW Z22, Z18, Z1; VPMULLW Z22, Z19, Z2; VPMULLW Z22, Z20, Z3; VPMULLW Z22, Z21, Z4; VPMULLW Z22, Z23, Z5
+	VPSLLW $2, Z15, Z3; VPSLLW $2, Z16, Z4; VPSLLW $2, Z17, Z5; VPADDW Z0, Z6, Z6; VPADDW Z1, Z7, Z7; VPADDW Z2, Z8, Z8; VPADDW Z3, Z9, Z9
 #line 15 "blur.go"
-	VPADDW Z0, Z6, Z0; VPADDW Z1, Z7, Z1; VPADDW Z2, Z8, Z2; VPADDW Z3, Z9, Z3; VPADDW Z4, Z10, Z4; VPADDW Z5, Z11, Z5; VPADDW Z30, Z0, Z0
+	VPADDW Z4, Z10, Z10; VPADDW Z5, Z11, Z11; VPMULLW Z23, Z24, Z0; VPMULLW Z23, Z18, Z1; VPMULLW Z23, Z19, Z2; VPMULLW Z23, Z20, Z3
 #line 15 "blur.go"
-	VPADDW Z30, Z1, Z1; VPADDW Z30, Z2, Z2; VPADDW Z30, Z3, Z3; VPADDW Z30, Z4, Z4; VPADDW Z30, Z5, Z5
+	VPMULLW Z23, Z21, Z4; VPMULLW Z23, Z22, Z5; VPADDW Z0, Z6, Z0; VPADDW Z1, Z7, Z1; VPADDW Z2, Z8, Z2; VPADDW Z3, Z9, Z3; VPADDW Z4, Z10, Z4
+#line 15 "blur.go"
+	VPADDW Z5, Z11, Z5; VPADDW Z31, Z0, Z0; VPADDW Z31, Z1, Z1; VPADDW Z31, Z2, Z2; VPADDW Z31, Z3, Z3; VPADDW Z31, Z4, Z4; VPADDW Z31, Z5, Z5
 #line 18 "blur.go"
 	VPSRLW $8, Z0, Z0; VPSRLW $8, Z1, Z1; VPSRLW $8, Z2, Z2; VPSRLW $8, Z3, Z3; VPSRLW $8, Z4, Z4; VPSRLW $8, Z5, Z5; VPMOVWB Z0, Y0
 #line 18 "blur.go"
-	VPMOVWB Z1, Y1; VPMOVWB Z2, Y2; VPMOVWB Z3, Y3; VPMOVWB Z4, Y4; VPMOVWB Z5, Y5; MOVQ 200(SP), BX; VMOVUPS Y0, (BX)(SI*1); MOVQ 184(SP), BX
+	VPMOVWB Z1, Y1; VPMOVWB Z2, Y2; VPMOVWB Z3, Y3; VPMOVWB Z4, Y4; VPMOVWB Z5, Y5; MOVQ 160(SP), BX; PREFETCHT0 2048(BX)(SI*1); MOVQ 160(SP), BX
 #line 18 "blur.go"
-	VMOVUPS Y1, (BX)(SI*1); MOVQ 176(SP), BX; VMOVUPS Y2, (BX)(SI*1); MOVQ 168(SP), BX; VMOVUPS Y3, (BX)(SI*1); MOVQ 160(SP), BX
+	VMOVUPS Y0, (BX)(SI*1); MOVQ 152(SP), BX; PREFETCHT0 2048(BX)(SI*1); MOVQ 152(SP), BX; VMOVUPS Y1, (BX)(SI*1); MOVQ 144(SP), BX
 #line 18 "blur.go"
-	VMOVUPS Y4, (BX)(SI*1); MOVQ 152(SP), BX; VMOVUPS Y5, (BX)(SI*1)
+	PREFETCHT0 2048(BX)(SI*1); MOVQ 144(SP), BX; VMOVUPS Y2, (BX)(SI*1); MOVQ 136(SP), BX; PREFETCHT0 2048(BX)(SI*1); MOVQ 136(SP), BX
+#line 18 "blur.go"
+	VMOVUPS Y3, (BX)(SI*1); MOVQ 128(SP), BX; PREFETCHT0 2048(BX)(SI*1); MOVQ 128(SP), BX; VMOVUPS Y4, (BX)(SI*1); MOVQ 120(SP), BX
+#line 18 "blur.go"
+	PREFETCHT0 2048(BX)(SI*1); MOVQ 120(SP), BX; VMOVUPS Y5, (BX)(SI*1)
 #line 9 "blur.go"
-	LEAQ 32(SI), SI; MOVQ 256(SP), BX; CMPQ BX, SI; JLE l13; SUBQ $477, 280(SP); JGE l14
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 8(R14), R14; SUBQ R14, AX
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 8(R14), R14; SUBQ R14, DX
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 8(R14), R14; SUBQ R14, R13
+	LEAQ 32(SI), SI; MOVQ 264(SP), BX; CMPQ BX, SI; JLE l13; SUBQ $489, 304(SP); JGE l14
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -3824,23 +3874,19 @@ l14:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
+	MOVQ 8(R14), R14; SUBQ R14, AX
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; SUBQ R14, DX
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; SUBQ R14, R13
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
 	MOVQ 8(R14), R14; SUBQ R14, 640(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 200(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 184(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 176(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 168(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -3848,20 +3894,24 @@ l14:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 152(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 32(R14), R14; SUBQ R14, 152(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 144(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 136(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 120(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 8(R14), R14; ADDQ R14, AX
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 8(R14), R14; ADDQ R14, DX
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 8(R14), R14; ADDQ R14, R13
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -3889,23 +3939,19 @@ resume1:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
+	MOVQ 8(R14), R14; ADDQ R14, AX
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; ADDQ R14, DX
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; ADDQ R14, R13
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
 	MOVQ 8(R14), R14; ADDQ R14, 640(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 200(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 184(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 176(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 168(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -3913,10 +3959,26 @@ resume1:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 152(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 280(SP); JMP l14
+	MOVQ 32(R14), R14; ADDQ R14, 152(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 144(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 136(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 304(SP); JMP l14
 l13:
 #line 9 "blur.go"
-	LEAQ 8(SI), CX; MOVQ 384(SP), BX; CMPQ BX, CX; JLE l15
+	LEAQ 8(SI), CX; MOVQ 416(SP), BX; CMPQ BX, CX; JLE l15
 #line 9 "blur.go"
 	MOVQ args+8(FP), BX
 #line 9 "blur.go"
@@ -3937,11 +3999,11 @@ l13:
 	MOVQ 16(BX), CX; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 32(SP), BX; CMPQ BX, CX; JCS l15
 l16:
 #line 9 "blur.go"
-	MOVQ 384(SP), BX; LEAQ -32(BX), SI; JMP l12
+	MOVQ 416(SP), BX; LEAQ -32(BX), SI; JMP l12
 l15:
 l11:
 #line 9 "blur.go"
-	MOVQ 280(SP), BX; MOVQ BX, 448(SP); MOVQ SI, 528(SP)
+	MOVQ 304(SP), BX; MOVQ BX, 448(SP); MOVQ SI, 528(SP)
 l10:
 l9:
 l6:
@@ -3975,7 +4037,7 @@ l20:
 #line 22 "blur.go"
 	MOVQ 616(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 328(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI
 #line 15 "blur.go"
-	MOVQ 496(SP), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; IMULQ SI, BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 296(SP)
+	MOVQ 496(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; IMULQ SI, BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 288(SP)
 #line 22 "blur.go"
 	MOVQ 616(SP), BX; LEAQ 1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 328(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI
 #line 15 "blur.go"
@@ -4020,15 +4082,15 @@ l23:
 #line 15 "blur.go"
 	MOVQ 312(SP), BX; LEAQ (BX)(R9*1), CX; CMPQ CX, DI; JCC l1; MOVQ 320(SP), BX; MOVBLZX (BX)(R9*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI
 #line 15 "blur.go"
-	MOVQ 288(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l1; MOVQ 296(SP), BX; MOVBLZX (BX)(R12*1), BX; IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI
+	MOVQ 280(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l1; MOVQ 288(SP), BX; MOVBLZX (BX)(R12*1), BX; IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI
 #line 15 "blur.go"
-	MOVQ 288(SP), BX; LEAQ (BX)(R10*1), CX; CMPQ CX, DI; JCC l1; MOVQ 296(SP), BX; MOVBLZX (BX)(R10*1), BX; IMUL3Q $24, BX, BX
+	MOVQ 280(SP), BX; LEAQ (BX)(R10*1), CX; CMPQ CX, DI; JCC l1; MOVQ 288(SP), BX; MOVBLZX (BX)(R10*1), BX; IMUL3Q $24, BX, BX
 #line 15 "blur.go"
-	LEAQ (SI)(BX*1), SI; MOVQ 288(SP), BX; LEAQ (BX)(R11*1), CX; CMPQ CX, DI; JCC l1; MOVQ 296(SP), BX; MOVBLZX (BX)(R11*1), BX
+	LEAQ (SI)(BX*1), SI; MOVQ 280(SP), BX; LEAQ (BX)(R11*1), CX; CMPQ CX, DI; JCC l1; MOVQ 288(SP), BX; MOVBLZX (BX)(R11*1), BX
 #line 15 "blur.go"
-	IMUL3Q $36, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 288(SP), BX; LEAQ (BX)(R8*1), CX; CMPQ CX, DI; JCC l1; MOVQ 296(SP), BX; MOVBLZX (BX)(R8*1), BX
+	IMUL3Q $36, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 280(SP), BX; LEAQ (BX)(R8*1), CX; CMPQ CX, DI; JCC l1; MOVQ 288(SP), BX; MOVBLZX (BX)(R8*1), BX
 #line 15 "blur.go"
-	IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 288(SP), BX; LEAQ (BX)(R9*1), CX; CMPQ CX, DI; JCC l1; MOVQ 296(SP), BX; MOVBLZX (BX)(R9*1), BX
+	IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 280(SP), BX; LEAQ (BX)(R9*1), CX; CMPQ CX, DI; JCC l1; MOVQ 288(SP), BX; MOVBLZX (BX)(R9*1), BX
 #line 15 "blur.go"
 	IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 664(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l1; MOVQ 272(SP), BX; MOVBLZX (BX)(R12*1), BX
 #line 15 "blur.go"
@@ -4068,7 +4130,7 @@ l23:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 8(R14), R14; SUBQ R14, 296(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 288(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -4093,7 +4155,7 @@ resume2:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 8(R14), R14; ADDQ R14, 296(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 288(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -4109,13 +4171,13 @@ l21:
 #line 9 "blur.go"
 	MOVQ 528(SP), CX; CMPQ CX, 560(SP); JGE l50; MOVQ CX, SI; MOVQ 448(SP), BX; MOVQ BX, 504(SP); MOVQ 560(SP), R12; MOVQ 464(SP), BX
 #line 9 "blur.go"
-	MOVQ BX, 488(SP); CMPQ R12, SI; JLE l51; VMOVUPS volley_BlurKernel_AVX512Data<>+16(SB), X11
+	MOVQ BX, 472(SP); CMPQ R12, SI; JLE l51; VMOVUPS volley_BlurKernel_AVX512Data<>+16(SB), X11
 #line 14 "blur.go"
 	MOVQ args+8(FP), BX
 #line 14 "blur.go"
 	MOVQ (BX), R13
 #line 22 "blur.go"
-	MOVQ 488(SP), BX; LEAQ -2(BX), CX; MOVQ $0, AX; CMPQ CX, AX; CMOVQLT AX, CX; LEAQ -1(R13), DI; MOVQ DI, BX; CMPQ BX, CX; CMOVQGT CX, BX
+	MOVQ 472(SP), BX; LEAQ -2(BX), CX; MOVQ $0, AX; CMPQ CX, AX; CMOVQLT AX, CX; LEAQ -1(R13), DI; MOVQ DI, BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 15 "blur.go"
 	MOVQ R13, CX; IMULQ BX, CX
 #line 15 "blur.go"
@@ -4123,23 +4185,23 @@ l21:
 #line 15 "blur.go"
 	MOVQ 8(BX), DX; LEAQ (DX)(CX*1), R11; VPBROADCASTQ volley_BlurKernel_AVX512Data<>+0(SB), Y8
 #line 22 "blur.go"
-	MOVQ 488(SP), BX; LEAQ -1(BX), BX; CMPQ BX, AX; CMOVQLT AX, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX
+	MOVQ 472(SP), BX; LEAQ -1(BX), BX; CMPQ BX, AX; CMOVQLT AX, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 15 "blur.go"
 	MOVQ R13, BX; IMULQ CX, BX; LEAQ (DX)(BX*1), R10
 #line 22 "blur.go"
-	MOVQ 488(SP), BX; CMPQ BX, AX; CMOVQLT AX, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX
+	MOVQ 472(SP), BX; CMPQ BX, AX; CMOVQLT AX, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 15 "blur.go"
 	MOVQ R13, BX; IMULQ CX, BX; LEAQ (DX)(BX*1), R9
 #line 22 "blur.go"
-	MOVQ 488(SP), BX; LEAQ 1(BX), BX; CMPQ BX, AX; CMOVQLT AX, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX
+	MOVQ 472(SP), BX; LEAQ 1(BX), BX; CMPQ BX, AX; CMOVQLT AX, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 15 "blur.go"
 	MOVQ R13, BX; IMULQ CX, BX; LEAQ (DX)(BX*1), R8
 #line 22 "blur.go"
-	MOVQ 488(SP), BX; LEAQ 2(BX), BX; CMPQ BX, AX; CMOVQLT AX, BX; CMPQ DI, BX; CMOVQGT BX, DI
+	MOVQ 472(SP), BX; LEAQ 2(BX), BX; CMPQ BX, AX; CMOVQLT AX, BX; CMPQ DI, BX; CMOVQGT BX, DI
 #line 15 "blur.go"
 	MOVQ R13, BX; IMULQ DI, BX; LEAQ (DX)(BX*1), DI; VPBROADCASTQ volley_BlurKernel_AVX512Data<>+8(SB), Y10
 #line 18 "blur.go"
-	IMULQ 488(SP), R13
+	IMULQ 472(SP), R13
 #line 18 "blur.go"
 	MOVQ args+8(FP), BX
 #line 18 "blur.go"
@@ -4246,7 +4308,7 @@ resume4:
 	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 448(SP); JMP l18
 l17:
 #line 9 "blur.go"
-	MOVQ 624(SP), BX; CMPQ BX, 464(SP); JLE l3; SUBQ $1371, 448(SP); JGE l4; MOVQ $5, 16(SP); JMP pause
+	MOVQ 624(SP), BX; CMPQ BX, 464(SP); JLE l3; SUBQ $1383, 448(SP); JGE l4; MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 9 "blur.go"
 	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 448(SP); JMP l4
@@ -4273,9 +4335,9 @@ l49:
 	MOVQ 520(SP), DI; MOVQ $5, BX; MOVQ BX, 632(SP); JMP l1
 pause:
 #line 18 "blur.go"
-	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ SI, 672(SP); MOVQ AX, 680(SP); MOVQ DX, 688(SP); MOVQ R13, 696(SP); MOVQ R12, 704(SP)
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ SI, 672(SP); MOVQ R12, 680(SP); MOVQ R11, 688(SP); MOVQ R10, 696(SP); MOVQ R9, 704(SP)
 #line 18 "blur.go"
-	MOVQ R11, 712(SP); VMOVUPS Z22, 2048(R14); MOVQ R10, 720(SP); MOVQ R9, 728(SP); MOVQ R8, 736(SP); MOVQ DI, 744(SP); VMOVUPS Z30, 2112(R14)
+	MOVQ R8, 712(SP); MOVQ DI, 720(SP); VMOVUPS Z23, 2048(R14); MOVQ AX, 728(SP); MOVQ DX, 736(SP); MOVQ R13, 744(SP); VMOVUPS Z31, 2112(R14)
 #line 18 "blur.go"
 	VMOVUPS X11, 2176(R14); VMOVUPS Y8, 2240(R14); VMOVUPS Y10, 2304(R14)
 #line 18 "blur.go"
@@ -4283,9 +4345,9 @@ pause:
 #line 18 "blur.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ 672(SP), SI
 #line 18 "blur.go"
-	MOVQ 680(SP), AX; MOVQ 688(SP), DX; MOVQ 696(SP), R13; MOVQ 704(SP), R12; MOVQ 712(SP), R11; VMOVUPS 2048(R14), Z22; MOVQ 720(SP), R10
+	MOVQ 680(SP), R12; MOVQ 688(SP), R11; MOVQ 696(SP), R10; MOVQ 704(SP), R9; MOVQ 712(SP), R8; MOVQ 720(SP), DI; VMOVUPS 2048(R14), Z23
 #line 18 "blur.go"
-	MOVQ 728(SP), R9; MOVQ 736(SP), R8; MOVQ 744(SP), DI; VMOVUPS 2112(R14), Z30; VMOVUPS 2176(R14), X11; VMOVUPS 2240(R14), Y8
+	MOVQ 728(SP), AX; MOVQ 736(SP), DX; MOVQ 744(SP), R13; VMOVUPS 2112(R14), Z31; VMOVUPS 2176(R14), X11; VMOVUPS 2240(R14), Y8
 #line 18 "blur.go"
 	VMOVUPS 2304(R14), Y10; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 18 "blur.go"
@@ -11677,180 +11739,240 @@ DATA volley_MonteCarloKernel_AVX2Data<>+0(SB)/8, $0x100000000
 DATA volley_MonteCarloKernel_AVX2Data<>+8(SB)/8, $0x300000002
 DATA volley_MonteCarloKernel_AVX2Data<>+16(SB)/8, $0x500000004
 DATA volley_MonteCarloKernel_AVX2Data<>+24(SB)/8, $0x700000006
-DATA volley_MonteCarloKernel_AVX2Data<>+32(SB)/8, $0xd2511f53d2511f53
-DATA volley_MonteCarloKernel_AVX2Data<>+40(SB)/8, $0x200000002
-DATA volley_MonteCarloKernel_AVX2Data<>+48(SB)/8, $0xcd9e8d57cd9e8d57
-DATA volley_MonteCarloKernel_AVX2Data<>+56(SB)/8, $0x9e3779ba9e3779ba
-DATA volley_MonteCarloKernel_AVX2Data<>+64(SB)/8, $0xbb67ae87bb67ae87
-DATA volley_MonteCarloKernel_AVX2Data<>+72(SB)/8, $0x3c6ef3733c6ef373
-DATA volley_MonteCarloKernel_AVX2Data<>+80(SB)/8, $0xa49e425fa49e425f
-DATA volley_MonteCarloKernel_AVX2Data<>+88(SB)/8, $0xdaa66d2cdaa66d2c
-DATA volley_MonteCarloKernel_AVX2Data<>+96(SB)/8, $0x32370b9132370b91
-DATA volley_MonteCarloKernel_AVX2Data<>+104(SB)/8, $0x78dde6e578dde6e5
-DATA volley_MonteCarloKernel_AVX2Data<>+112(SB)/8, $0xed9eba16ed9eba16
-DATA volley_MonteCarloKernel_AVX2Data<>+120(SB)/8, $0x1715609e1715609e
-DATA volley_MonteCarloKernel_AVX2Data<>+128(SB)/8, $0xa906689ba906689b
-DATA volley_MonteCarloKernel_AVX2Data<>+136(SB)/8, $0xb54cda57b54cda57
-DATA volley_MonteCarloKernel_AVX2Data<>+144(SB)/8, $0x646e1720646e1720
-DATA volley_MonteCarloKernel_AVX2Data<>+152(SB)/8, $0x5384541053845410
-DATA volley_MonteCarloKernel_AVX2Data<>+160(SB)/8, $0x1fd5c5a51fd5c5a5
-DATA volley_MonteCarloKernel_AVX2Data<>+168(SB)/8, $0xf1bbcdc9f1bbcdc9
-DATA volley_MonteCarloKernel_AVX2Data<>+176(SB)/8, $0xdb3d742adb3d742a
-DATA volley_MonteCarloKernel_AVX2Data<>+184(SB)/8, $0x8ff347828ff34782
-DATA volley_MonteCarloKernel_AVX2Data<>+192(SB)/8, $0x96a522af96a522af
-DATA volley_MonteCarloKernel_AVX2Data<>+200(SB)/8, $0x3380000033800000
-DATA volley_MonteCarloKernel_AVX2Data<>+208(SB)/8, $0x3f8000003f800000
-DATA volley_MonteCarloKernel_AVX2Data<>+216(SB)/8, $0x100000001
-GLOBL volley_MonteCarloKernel_AVX2Data<>(SB), RODATA|NOPTR, $224
+DATA volley_MonteCarloKernel_AVX2Data<>+32(SB)/8, $0x900000008
+DATA volley_MonteCarloKernel_AVX2Data<>+40(SB)/8, $0xb0000000a
+DATA volley_MonteCarloKernel_AVX2Data<>+48(SB)/8, $0xd0000000c
+DATA volley_MonteCarloKernel_AVX2Data<>+56(SB)/8, $0xf0000000e
+DATA volley_MonteCarloKernel_AVX2Data<>+64(SB)/8, $0xd2511f53d2511f53
+DATA volley_MonteCarloKernel_AVX2Data<>+72(SB)/8, $0x200000002
+DATA volley_MonteCarloKernel_AVX2Data<>+80(SB)/8, $0xcd9e8d57cd9e8d57
+DATA volley_MonteCarloKernel_AVX2Data<>+88(SB)/8, $0x9e3779ba9e3779ba
+DATA volley_MonteCarloKernel_AVX2Data<>+96(SB)/8, $0xbb67ae87bb67ae87
+DATA volley_MonteCarloKernel_AVX2Data<>+104(SB)/8, $0x3c6ef3733c6ef373
+DATA volley_MonteCarloKernel_AVX2Data<>+112(SB)/8, $0xa49e425fa49e425f
+DATA volley_MonteCarloKernel_AVX2Data<>+120(SB)/8, $0xdaa66d2cdaa66d2c
+DATA volley_MonteCarloKernel_AVX2Data<>+128(SB)/8, $0x32370b9132370b91
+DATA volley_MonteCarloKernel_AVX2Data<>+136(SB)/8, $0x78dde6e578dde6e5
+DATA volley_MonteCarloKernel_AVX2Data<>+144(SB)/8, $0xed9eba16ed9eba16
+DATA volley_MonteCarloKernel_AVX2Data<>+152(SB)/8, $0x1715609e1715609e
+DATA volley_MonteCarloKernel_AVX2Data<>+160(SB)/8, $0xa906689ba906689b
+DATA volley_MonteCarloKernel_AVX2Data<>+168(SB)/8, $0xb54cda57b54cda57
+DATA volley_MonteCarloKernel_AVX2Data<>+176(SB)/8, $0x646e1720646e1720
+DATA volley_MonteCarloKernel_AVX2Data<>+184(SB)/8, $0x5384541053845410
+DATA volley_MonteCarloKernel_AVX2Data<>+192(SB)/8, $0x1fd5c5a51fd5c5a5
+DATA volley_MonteCarloKernel_AVX2Data<>+200(SB)/8, $0xf1bbcdc9f1bbcdc9
+DATA volley_MonteCarloKernel_AVX2Data<>+208(SB)/8, $0xdb3d742adb3d742a
+DATA volley_MonteCarloKernel_AVX2Data<>+216(SB)/8, $0x8ff347828ff34782
+DATA volley_MonteCarloKernel_AVX2Data<>+224(SB)/8, $0x96a522af96a522af
+DATA volley_MonteCarloKernel_AVX2Data<>+232(SB)/8, $0x3380000033800000
+DATA volley_MonteCarloKernel_AVX2Data<>+240(SB)/8, $0x3f8000003f800000
+DATA volley_MonteCarloKernel_AVX2Data<>+248(SB)/8, $0x100000001
+GLOBL volley_MonteCarloKernel_AVX2Data<>(SB), RODATA|NOPTR, $256
 
 #line 9 "montecarlo.go"
-TEXT ·volley_MonteCarloKernel_AVX2(SB), 0, $5160-24
+TEXT ·volley_MonteCarloKernel_AVX2(SB), 0, $6120-24
 #line 9 "montecarlo.go"
 	NO_LOCAL_POINTERS; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), BX
 #line 9 "montecarlo.go"
-	MOVQ 16(BX), R12; MOVQ R12, DI; MOVQ 24(BX), R11; CMPQ R11, DI; JLE l3; MOVQ (BX), DX; MOVQ 8(BX), R8; MOVQ 88(BX), R13
+	MOVQ 16(BX), R12; MOVQ R12, DI; MOVQ 24(BX), R11; CMPQ R11, DI; JLE l3; MOVQ (BX), DX; MOVQ 8(BX), R10; MOVQ 88(BX), R13
 l4:
 #line 9 "montecarlo.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, 2816(R14); MOVQ DX, BX; LEAQ -7(R8), CX; CMPQ CX, BX; JLE l5
+	VPXOR X0, X0, X0; VMOVUPS Y0, 3968(R14); MOVQ DX, BX; MOVQ BX, CX; LEAQ -15(R10), BX; CMPQ BX, CX; JLE l5
 #line 24 "montecarlo.go"
-	VMOVUPS volley_MonteCarloKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3264(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+32(SB), Y6
-#line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 3200(R14)
+	VMOVUPS volley_MonteCarloKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 4096(R14); VMOVUPS volley_MonteCarloKernel_AVX2Data<>+32(SB), Y0
 #line 24 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+48(SB), Y5
+	VMOVUPS Y0, 4032(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+64(SB), Y6
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 3136(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+64(SB), Y0
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 3904(R14)
+#line 24 "montecarlo.go"
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+80(SB), Y5
 #line 25 "montecarlo.go"
-	VMOVUPS Y0, 3072(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 3008(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 3840(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+96(SB), Y0
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 2944(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+88(SB), Y0
+	VMOVUPS Y0, 3776(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 3712(R14)
 #line 25 "montecarlo.go"
-	VMOVUPS Y0, 2880(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 2752(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 3648(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 2688(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 3584(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 2624(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 3520(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 2560(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 3456(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 2496(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 3392(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 2432(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 3328(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 2368(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 3264(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 2304(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 3200(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 2240(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 3136(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 2176(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 3072(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 2112(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 3008(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 2048(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 2944(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+192(SB), Y15
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 2880(R14)
+#line 25 "montecarlo.go"
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+216(SB), Y0; VMOVUPS Y0, 2816(R14)
+#line 25 "montecarlo.go"
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+224(SB), Y0; VMOVUPS Y0, 2752(R14)
 #line 39 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+200(SB), Y12
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 2560(R14)
 #line 34 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+208(SB), Y14
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 2688(R14)
 #line 12 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+216(SB), Y13
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 2624(R14)
 l6:
 #line 24 "montecarlo.go"
-	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD 3264(R14), Y0, Y0; VPMULLD Y6, Y0, Y3
+	VMOVQ CX, X1; VPBROADCASTD X1, Y1; VPADDD 4096(R14), Y1, Y0; VPADDD 4032(R14), Y1, Y1; VPMULLD Y6, Y0, Y4; VPMULLD Y6, Y1, Y9
 #line 25 "montecarlo.go"
-	VPMULUDQ Y6, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR 3200(R14), Y0, Y0
+	VPMULUDQ Y6, Y0, Y3; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y6, Y0, Y2; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y3; VPMULUDQ Y6, Y1, Y2
+#line 25 "montecarlo.go"
+	VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y1; VPXOR 3904(R14), Y3, Y0
+#line 25 "montecarlo.go"
+	VPXOR 3904(R14), Y1, Y1
 #line 24 "montecarlo.go"
-	VPMULLD Y5, Y0, Y4
+	VPMULLD Y5, Y0, Y10; VPMULLD Y5, Y1, Y11
 #line 25 "montecarlo.go"
-	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR 3136(R14), Y0, Y1
+	VPMULUDQ Y5, Y0, Y3; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y3; VPMULUDQ Y5, Y1, Y2
 #line 25 "montecarlo.go"
-	VPXOR 3072(R14), Y3, Y0
+	VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR 3840(R14), Y3, Y7
+#line 25 "montecarlo.go"
+	VPXOR 3840(R14), Y0, Y8; VPXOR 3776(R14), Y4, Y1; VPXOR 3776(R14), Y9, Y2
 #line 24 "montecarlo.go"
-	VPMULLD Y6, Y1, Y9; VPMULLD Y5, Y0, Y7
+	VPMULLD Y6, Y7, Y15; VPMULLD Y6, Y8, Y0; VMOVUPS Y0, 5568(R14); VPMULLD Y5, Y1, Y12; VPMULLD Y5, Y2, Y13
 #line 25 "montecarlo.go"
-	VPMULUDQ Y5, Y0, Y3; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y0; VPXOR Y0, Y4, Y0
+	VPMULUDQ Y5, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y5, Y2, Y3
 #line 25 "montecarlo.go"
-	VPXOR 3008(R14), Y0, Y3; VPMULUDQ Y6, Y1, Y2; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y10, Y1; VPXOR Y0, Y11, Y0
 #line 25 "montecarlo.go"
-	VPXOR 2944(R14), Y0, Y0
+	VPXOR 3712(R14), Y1, Y9; VPXOR 3712(R14), Y0, Y10; VPMULUDQ Y6, Y7, Y2; VPSHUFD $0xf5, Y7, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 25 "montecarlo.go"
+	VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y6, Y8, Y2; VPSHUFD $0xf5, Y8, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+#line 25 "montecarlo.go"
+	VPXOR 3648(R14), Y3, Y1; VPXOR 3648(R14), Y0, Y2
 #line 24 "montecarlo.go"
-	VPMULLD Y6, Y3, Y10; VPMULLD Y5, Y0, Y8
+	VPMULLD Y6, Y9, Y0; VMOVUPS Y0, 2048(R14); VPMULLD Y6, Y10, Y0; VMOVUPS Y0, 2112(R14); VPMULLD Y5, Y1, Y8; VPMULLD Y5, Y2, Y14
 #line 25 "montecarlo.go"
-	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0
+	VPMULUDQ Y5, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y5, Y2, Y3
 #line 25 "montecarlo.go"
-	VPXOR 2880(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y12, Y1; VPXOR Y0, Y13, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y9, Y0; VPXOR 2752(R14), Y0, Y0
+	VPXOR 3584(R14), Y1, Y7; VPXOR 3584(R14), Y0, Y11; VPMULUDQ Y6, Y9, Y2; VPSHUFD $0xf5, Y9, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 25 "montecarlo.go"
+	VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y6, Y10, Y2; VPSHUFD $0xf5, Y10, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 25 "montecarlo.go"
+	VPBLENDD $0xaa, Y1, Y0, Y1; VPXOR Y3, Y15, Y2; VMOVUPS 5568(R14), Y0; VPXOR Y1, Y0, Y0; VPXOR 3520(R14), Y2, Y1; VPXOR 3520(R14), Y0, Y2
 #line 24 "montecarlo.go"
-	VPMULLD Y6, Y4, Y9; VPMULLD Y5, Y0, Y7
+	VPMULLD Y6, Y7, Y15; VPMULLD Y6, Y11, Y0; VMOVUPS Y0, 5440(R14); VPMULLD Y5, Y1, Y9; VPMULLD Y5, Y2, Y12
 #line 25 "montecarlo.go"
-	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y8, Y0
+	VPMULUDQ Y5, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y5, Y2, Y3
 #line 25 "montecarlo.go"
-	VPXOR 2688(R14), Y0, Y3; VPMULUDQ Y6, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y8, Y1; VPXOR Y0, Y14, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y10, Y0; VPXOR 2624(R14), Y0, Y0
+	VPXOR 3456(R14), Y1, Y8; VPXOR 3456(R14), Y0, Y10; VPMULUDQ Y6, Y7, Y2; VPSHUFD $0xf5, Y7, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 25 "montecarlo.go"
+	VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y6, Y11, Y2; VPSHUFD $0xf5, Y11, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 25 "montecarlo.go"
+	VPBLENDD $0xaa, Y1, Y0, Y2; VMOVUPS 2048(R14), Y0; VPXOR Y3, Y0, Y1; VMOVUPS 2112(R14), Y0; VPXOR Y2, Y0, Y0; VPXOR 3392(R14), Y1, Y1
+#line 25 "montecarlo.go"
+	VPXOR 3392(R14), Y0, Y2
 #line 24 "montecarlo.go"
-	VPMULLD Y6, Y3, Y10; VPMULLD Y5, Y0, Y8
+	VPMULLD Y6, Y8, Y14; VPMULLD Y6, Y10, Y0; VMOVUPS Y0, 2176(R14); VPMULLD Y5, Y1, Y7; VPMULLD Y5, Y2, Y13
 #line 25 "montecarlo.go"
-	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0
+	VPMULUDQ Y5, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y5, Y2, Y3
 #line 25 "montecarlo.go"
-	VPXOR 2560(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y9, Y1; VPXOR Y0, Y12, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y9, Y0; VPXOR 2496(R14), Y0, Y0
+	VPXOR 3328(R14), Y1, Y9; VPXOR 3328(R14), Y0, Y11; VPMULUDQ Y6, Y8, Y2; VPSHUFD $0xf5, Y8, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 25 "montecarlo.go"
+	VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y6, Y10, Y2; VPSHUFD $0xf5, Y10, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 25 "montecarlo.go"
+	VPBLENDD $0xaa, Y1, Y0, Y1; VPXOR Y3, Y15, Y2; VMOVUPS 5440(R14), Y0; VPXOR Y1, Y0, Y0; VPXOR 3264(R14), Y2, Y1; VPXOR 3264(R14), Y0, Y2
 #line 24 "montecarlo.go"
-	VPMULLD Y6, Y4, Y9; VPMULLD Y5, Y0, Y7
+	VPMULLD Y6, Y9, Y0; VMOVUPS Y0, 5504(R14); VPMULLD Y6, Y11, Y0; VMOVUPS Y0, 2240(R14); VPMULLD Y5, Y1, Y8; VPMULLD Y5, Y2, Y12
 #line 25 "montecarlo.go"
-	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y8, Y0
+	VPMULUDQ Y5, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y5, Y2, Y3
 #line 25 "montecarlo.go"
-	VPXOR 2432(R14), Y0, Y3; VPMULUDQ Y6, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y7, Y1; VPXOR Y0, Y13, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y10, Y0; VPXOR 2368(R14), Y0, Y0
+	VPXOR 3200(R14), Y1, Y7; VPXOR 3200(R14), Y0, Y10; VPMULUDQ Y6, Y9, Y2; VPSHUFD $0xf5, Y9, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 25 "montecarlo.go"
+	VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y6, Y11, Y2; VPSHUFD $0xf5, Y11, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 25 "montecarlo.go"
+	VPBLENDD $0xaa, Y1, Y0, Y1; VPXOR Y3, Y14, Y2; VMOVUPS 2176(R14), Y0; VPXOR Y1, Y0, Y0; VPXOR 3136(R14), Y2, Y1; VPXOR 3136(R14), Y0, Y2
 #line 24 "montecarlo.go"
-	VPMULLD Y6, Y3, Y10; VPMULLD Y5, Y0, Y8
+	VPMULLD Y6, Y7, Y15; VPMULLD Y6, Y10, Y0; VMOVUPS Y0, 2304(R14); VPMULLD Y5, Y1, Y9; VPMULLD Y5, Y2, Y14
 #line 25 "montecarlo.go"
-	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0
+	VPMULUDQ Y5, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y5, Y2, Y3
 #line 25 "montecarlo.go"
-	VPXOR 2304(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y8, Y1; VPXOR Y0, Y12, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y9, Y0; VPXOR 2240(R14), Y0, Y0
+	VPXOR 3072(R14), Y1, Y8; VPXOR 3072(R14), Y0, Y11; VPMULUDQ Y6, Y7, Y2; VPSHUFD $0xf5, Y7, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 25 "montecarlo.go"
+	VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y6, Y10, Y2; VPSHUFD $0xf5, Y10, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 25 "montecarlo.go"
+	VPBLENDD $0xaa, Y1, Y0, Y2; VMOVUPS 5504(R14), Y0; VPXOR Y3, Y0, Y1; VMOVUPS 2240(R14), Y0; VPXOR Y2, Y0, Y0; VPXOR 3008(R14), Y1, Y1
+#line 25 "montecarlo.go"
+	VPXOR 3008(R14), Y0, Y2
 #line 24 "montecarlo.go"
-	VPMULLD Y6, Y4, Y11; VPMULLD Y5, Y0, Y9
+	VPMULLD Y6, Y8, Y0; VMOVUPS Y0, 2368(R14); VPMULLD Y6, Y11, Y0; VMOVUPS Y0, 2432(R14); VPMULLD Y5, Y1, Y10; VPMULLD Y5, Y2, Y13
 #line 25 "montecarlo.go"
-	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y8, Y0
+	VPMULUDQ Y5, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y5, Y2, Y3
 #line 25 "montecarlo.go"
-	VPXOR 2176(R14), Y0, Y3; VPMULUDQ Y6, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y9, Y1; VPXOR Y0, Y14, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y10, Y0; VPXOR 2112(R14), Y0, Y0
+	VPXOR 2944(R14), Y1, Y7; VPXOR 2944(R14), Y0, Y9; VPMULUDQ Y6, Y8, Y2; VPSHUFD $0xf5, Y8, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 25 "montecarlo.go"
+	VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y6, Y11, Y2; VPSHUFD $0xf5, Y11, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 25 "montecarlo.go"
+	VPBLENDD $0xaa, Y1, Y0, Y1; VPXOR Y3, Y15, Y2; VMOVUPS 2304(R14), Y0; VPXOR Y1, Y0, Y0; VPXOR 2880(R14), Y2, Y1; VPXOR 2880(R14), Y0, Y2
 #line 24 "montecarlo.go"
-	VPMULLD Y6, Y3, Y8; VPMULLD Y5, Y0, Y7
+	VPMULLD Y6, Y7, Y14; VPMULLD Y6, Y9, Y0; VMOVUPS Y0, 2496(R14); VPMULLD Y5, Y1, Y11; VPMULLD Y5, Y2, Y12
 #line 25 "montecarlo.go"
-	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y9, Y0
+	VPMULUDQ Y5, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y5, Y2, Y3
 #line 25 "montecarlo.go"
-	VPXOR 2048(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y10, Y1; VPXOR Y0, Y13, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y11, Y0; VPXOR Y15, Y0, Y3
+	VPXOR 2816(R14), Y1, Y4; VPXOR 2816(R14), Y0, Y8; VPMULUDQ Y6, Y7, Y2; VPSHUFD $0xf5, Y7, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 25 "montecarlo.go"
+	VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y6, Y9, Y2; VPSHUFD $0xf5, Y9, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y2
+#line 25 "montecarlo.go"
+	VMOVUPS 2368(R14), Y0; VPXOR Y3, Y0, Y1; VMOVUPS 2432(R14), Y0; VPXOR Y2, Y0, Y0; VPXOR 2752(R14), Y1, Y9; VPXOR 2752(R14), Y0, Y10
 #line 39 "montecarlo.go"
-	VPSRLD $8, Y4, Y0; VCVTDQ2PS Y0, Y0; VMULPS Y12, Y0, Y1; VPSRLD $8, Y7, Y0; VCVTDQ2PS Y0, Y0; VMULPS Y12, Y0, Y0
+	VPSRLD $8, Y4, Y0; VPSRLD $8, Y8, Y1; VCVTDQ2PS Y0, Y0; VCVTDQ2PS Y1, Y1; VMULPS 2560(R14), Y0, Y2; VMULPS 2560(R14), Y1, Y3
+#line 39 "montecarlo.go"
+	VPSRLD $8, Y11, Y0; VPSRLD $8, Y12, Y1; VCVTDQ2PS Y0, Y0; VCVTDQ2PS Y1, Y1; VMULPS 2560(R14), Y0, Y0; VMULPS 2560(R14), Y1, Y1
 #line 34 "montecarlo.go"
-	VMULPS Y1, Y1, Y1; VMULPS Y0, Y0, Y0; VADDPS Y0, Y1, Y0; VCMPPS $1, Y14, Y0, Y0
+	VMULPS Y2, Y2, Y2; VMULPS Y3, Y3, Y3; VMULPS Y0, Y0, Y0; VMULPS Y1, Y1, Y1; VADDPS Y0, Y2, Y0; VADDPS Y1, Y3, Y1; VCMPPS $1, 2688(R14), Y0, Y2
+#line 34 "montecarlo.go"
+	VCMPPS $1, 2688(R14), Y1, Y1
 #line 12 "montecarlo.go"
-	VPAND Y0, Y13, Y2
+	VMOVUPS 2624(R14), Y0; VPAND Y2, Y0, Y8; VMOVUPS 2624(R14), Y0; VPAND Y1, Y0, Y7
 #line 39 "montecarlo.go"
-	VPSRLD $8, Y3, Y0; VCVTDQ2PS Y0, Y0; VMULPS Y12, Y0, Y1; VPSRLD $8, Y8, Y0; VCVTDQ2PS Y0, Y0; VMULPS Y12, Y0, Y0
+	VPSRLD $8, Y9, Y0; VPSRLD $8, Y10, Y1; VCVTDQ2PS Y0, Y0; VCVTDQ2PS Y1, Y1; VMULPS 2560(R14), Y0, Y3; VMULPS 2560(R14), Y1, Y4
+#line 39 "montecarlo.go"
+	VPSRLD $8, Y14, Y1; VMOVUPS 2496(R14), Y0; VPSRLD $8, Y0, Y0; VCVTDQ2PS Y1, Y1; VCVTDQ2PS Y0, Y2; VMULPS 2560(R14), Y1, Y0
+#line 39 "montecarlo.go"
+	VMULPS 2560(R14), Y2, Y1
 #line 34 "montecarlo.go"
-	VMULPS Y1, Y1, Y1; VMULPS Y0, Y0, Y0; VADDPS Y0, Y1, Y0; VCMPPS $1, Y14, Y0, Y1
+	VMULPS Y3, Y3, Y2; VMULPS Y4, Y4, Y3; VMULPS Y0, Y0, Y0; VMULPS Y1, Y1, Y1; VADDPS Y0, Y2, Y0; VADDPS Y1, Y3, Y1; VCMPPS $1, 2688(R14), Y0, Y2
+#line 34 "montecarlo.go"
+	VCMPPS $1, 2688(R14), Y1, Y3
 #line 16 "montecarlo.go"
-	VPADDD Y13, Y2, Y0
+	VPADDD 2624(R14), Y8, Y0; VPADDD 2624(R14), Y7, Y1
 #line 15 "montecarlo.go"
-	VBLENDVPS Y1, Y0, Y2, Y0
+	VBLENDVPS Y2, Y0, Y8, Y2; VBLENDVPS Y3, Y1, Y7, Y0
 #line 9 "montecarlo.go"
-	VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y1, Y1; VMOVUPS 2816(R14), Y0; VPADDQ Y1, Y0, Y0
+	VPADDD Y0, Y2, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y1, Y1; VMOVUPS 3968(R14), Y0; VPADDQ Y1, Y0, Y0
 #line 9 "montecarlo.go"
-	VMOVUPS Y0, 2816(R14); LEAQ 8(BX), BX; CMPQ CX, BX; JLE l5; SUBQ $376, SI; JGE l6
+	VMOVUPS Y0, 3968(R14); LEAQ 16(CX), CX; CMPQ BX, CX; JLE l5; SUBQ $729, SI; JGE l6
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
@@ -11862,130 +11984,132 @@ resume0:
 	MOVQ 88(R14), R14; ADDQ R14, R13; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l6
 l5:
 #line 9 "montecarlo.go"
-	CMPQ BX, R8; JGE l7; MOVQ BX, CX; MOVQ SI, R9; MOVQ R8, SI; CMPQ SI, CX; JLE l8; MOVQ $8, R10
+	MOVQ CX, BX; CMPQ BX, R10; JGE l7; MOVQ BX, CX; MOVQ SI, R8; MOVQ R10, SI; CMPQ SI, CX; JLE l8; MOVQ $8, R9
 #line 9 "montecarlo.go"
-	VMOVUPS volley_MonteCarloKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3328(R14)
+	VMOVUPS volley_MonteCarloKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 4160(R14)
 #line 24 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+32(SB), Y6
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+64(SB), Y6
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 4544(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 5376(R14)
 #line 24 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+48(SB), Y5
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+80(SB), Y5
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 4480(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+64(SB), Y0
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 5312(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+96(SB), Y0
 #line 25 "montecarlo.go"
-	VMOVUPS Y0, 4416(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 4352(R14)
+	VMOVUPS Y0, 5248(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 5184(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 4288(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+88(SB), Y0
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 5120(R14)
 #line 25 "montecarlo.go"
-	VMOVUPS Y0, 4224(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 4160(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 5056(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 4096(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 4992(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 4032(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 4928(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 3968(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 4864(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 3904(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 4800(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 3840(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 4736(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 3776(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 4672(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 3712(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 4608(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 3648(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 4544(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 3584(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 4480(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 3520(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 4416(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 3456(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 4352(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 3392(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+216(SB), Y0; VMOVUPS Y0, 4288(R14)
+#line 25 "montecarlo.go"
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+224(SB), Y0; VMOVUPS Y0, 4224(R14)
 #line 39 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+200(SB), Y12
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+232(SB), Y12
 #line 34 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+208(SB), Y15
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+240(SB), Y15
 #line 12 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+216(SB), Y14
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+248(SB), Y14
 l9:
 #line 9 "montecarlo.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 3328(R14), Y0, Y13
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 4160(R14), Y0, Y13
 #line 24 "montecarlo.go"
-	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPADDD 3328(R14), Y0, Y0; VPMULLD Y6, Y0, Y3
+	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPADDD 4160(R14), Y0, Y0; VPMULLD Y6, Y0, Y3
 #line 25 "montecarlo.go"
-	VPMULUDQ Y6, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR 4544(R14), Y0, Y0
+	VPMULUDQ Y6, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR 5376(R14), Y0, Y0
 #line 24 "montecarlo.go"
 	VPMULLD Y5, Y0, Y4
 #line 25 "montecarlo.go"
-	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR 4480(R14), Y0, Y1
+	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR 5312(R14), Y0, Y1
 #line 25 "montecarlo.go"
-	VPXOR 4416(R14), Y3, Y0
+	VPXOR 5248(R14), Y3, Y0
 #line 24 "montecarlo.go"
 	VPMULLD Y6, Y1, Y9; VPMULLD Y5, Y0, Y7
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y0, Y3; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y0; VPXOR Y0, Y4, Y0
 #line 25 "montecarlo.go"
-	VPXOR 4352(R14), Y0, Y3; VPMULUDQ Y6, Y1, Y2; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPXOR 5184(R14), Y0, Y3; VPMULUDQ Y6, Y1, Y2; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 25 "montecarlo.go"
-	VPXOR 4288(R14), Y0, Y0
+	VPXOR 5120(R14), Y0, Y0
 #line 24 "montecarlo.go"
 	VPMULLD Y6, Y3, Y10; VPMULLD Y5, Y0, Y8
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0
 #line 25 "montecarlo.go"
-	VPXOR 4224(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPXOR 5056(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y9, Y0; VPXOR 4160(R14), Y0, Y0
+	VPXOR Y0, Y9, Y0; VPXOR 4992(R14), Y0, Y0
 #line 24 "montecarlo.go"
 	VPMULLD Y6, Y4, Y9; VPMULLD Y5, Y0, Y7
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y8, Y0
 #line 25 "montecarlo.go"
-	VPXOR 4096(R14), Y0, Y3; VPMULUDQ Y6, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPXOR 4928(R14), Y0, Y3; VPMULUDQ Y6, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y10, Y0; VPXOR 4032(R14), Y0, Y0
+	VPXOR Y0, Y10, Y0; VPXOR 4864(R14), Y0, Y0
 #line 24 "montecarlo.go"
 	VPMULLD Y6, Y3, Y10; VPMULLD Y5, Y0, Y8
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0
 #line 25 "montecarlo.go"
-	VPXOR 3968(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPXOR 4800(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y9, Y0; VPXOR 3904(R14), Y0, Y0
+	VPXOR Y0, Y9, Y0; VPXOR 4736(R14), Y0, Y0
 #line 24 "montecarlo.go"
 	VPMULLD Y6, Y4, Y9; VPMULLD Y5, Y0, Y7
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y8, Y0
 #line 25 "montecarlo.go"
-	VPXOR 3840(R14), Y0, Y3; VPMULUDQ Y6, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPXOR 4672(R14), Y0, Y3; VPMULUDQ Y6, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y10, Y0; VPXOR 3776(R14), Y0, Y0
+	VPXOR Y0, Y10, Y0; VPXOR 4608(R14), Y0, Y0
 #line 24 "montecarlo.go"
 	VPMULLD Y6, Y3, Y10; VPMULLD Y5, Y0, Y8
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0
 #line 25 "montecarlo.go"
-	VPXOR 3712(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPXOR 4544(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y9, Y0; VPXOR 3648(R14), Y0, Y0
+	VPXOR Y0, Y9, Y0; VPXOR 4480(R14), Y0, Y0
 #line 24 "montecarlo.go"
 	VPMULLD Y6, Y4, Y11; VPMULLD Y5, Y0, Y9
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y8, Y0
 #line 25 "montecarlo.go"
-	VPXOR 3584(R14), Y0, Y3; VPMULUDQ Y6, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPXOR 4416(R14), Y0, Y3; VPMULUDQ Y6, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y10, Y0; VPXOR 3520(R14), Y0, Y0
+	VPXOR Y0, Y10, Y0; VPXOR 4352(R14), Y0, Y0
 #line 24 "montecarlo.go"
 	VPMULLD Y6, Y3, Y8; VPMULLD Y5, Y0, Y7
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y9, Y0
 #line 25 "montecarlo.go"
-	VPXOR 3456(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPXOR 4288(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y11, Y0; VPXOR 3392(R14), Y0, Y3
+	VPXOR Y0, Y11, Y0; VPXOR 4224(R14), Y0, Y3
 #line 39 "montecarlo.go"
 	VPSRLD $8, Y4, Y0; VCVTDQ2PS Y0, Y0; VMULPS Y12, Y0, Y1; VPSRLD $8, Y7, Y0; VCVTDQ2PS Y0, Y0; VMULPS Y12, Y0, Y0
 #line 34 "montecarlo.go"
@@ -12001,9 +12125,9 @@ l9:
 #line 15 "montecarlo.go"
 	VBLENDVPS Y1, Y0, Y2, Y0
 #line 9 "montecarlo.go"
-	VPAND Y13, Y0, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y1, Y1; VMOVUPS 2816(R14), Y0; VPADDQ Y1, Y0, Y0
+	VPAND Y13, Y0, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y1, Y1; VMOVUPS 3968(R14), Y0; VPADDQ Y1, Y0, Y0
 #line 9 "montecarlo.go"
-	VMOVUPS Y0, 2816(R14); LEAQ 8(CX), CX; CMPQ SI, CX; JLE l8; SUBQ $387, R9; JGE l9
+	VMOVUPS Y0, 3968(R14); LEAQ 8(CX), CX; CMPQ SI, CX; JLE l8; SUBQ $387, R8; JGE l9
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
@@ -12012,15 +12136,15 @@ resume1:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
-	MOVQ 88(R14), R14; ADDQ R14, R13; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l9
+	MOVQ 88(R14), R14; ADDQ R14, R13; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l9
 l8:
 #line 9 "montecarlo.go"
-	MOVQ R9, SI
+	MOVQ R8, SI
 l7:
 #line 9 "montecarlo.go"
-	VPERMQ $0x4e, 2816(R14), Y1; VMOVUPS 2816(R14), Y0; VPADDQ Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, CX; MOVQ DI, BX
+	VPERMQ $0x4e, 3968(R14), Y1; VMOVUPS 3968(R14), Y0; VPADDQ Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, CX; MOVQ DI, BX
 #line 9 "montecarlo.go"
-	SUBQ R12, BX; SHLQ $3, BX; MOVQ CX, (R13)(BX*1); LEAQ 1(DI), DI; CMPQ R11, DI; JLE l3; SUBQ $842, SI; JGE l4
+	SUBQ R12, BX; SHLQ $3, BX; MOVQ CX, (R13)(BX*1); LEAQ 1(DI), DI; CMPQ R11, DI; JLE l3; SUBQ $1195, SI; JGE l4
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
@@ -12037,21 +12161,21 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 pause:
 #line 9 "montecarlo.go"
-	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ R12, 24(SP); MOVQ DI, 32(SP); MOVQ R11, 40(SP); MOVQ DX, 48(SP); MOVQ R8, 56(SP); MOVQ BX, 64(SP)
+	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ R12, 24(SP); MOVQ DI, 32(SP); MOVQ R11, 40(SP); MOVQ DX, 48(SP); MOVQ R10, 56(SP); MOVQ CX, 64(SP)
 #line 9 "montecarlo.go"
-	MOVQ CX, 72(SP); VMOVUPS Y6, 4608(R14); VMOVUPS Y5, 4672(R14); VMOVUPS Y15, 4736(R14); VMOVUPS Y12, 4800(R14); VMOVUPS Y14, 4864(R14)
+	MOVQ BX, 72(SP); VMOVUPS Y6, 5632(R14); VMOVUPS Y5, 5696(R14); MOVQ R13, 80(SP); MOVQ SI, 88(SP); MOVQ R9, 96(SP); VMOVUPS Y12, 5760(R14)
 #line 9 "montecarlo.go"
-	VMOVUPS Y13, 4928(R14); MOVQ R13, 80(SP); MOVQ SI, 88(SP); MOVQ R10, 96(SP)
+	VMOVUPS Y15, 5824(R14); VMOVUPS Y14, 5888(R14)
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), AX
 #line 9 "montecarlo.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R12
 #line 9 "montecarlo.go"
-	MOVQ 32(SP), DI; MOVQ 40(SP), R11; MOVQ 48(SP), DX; MOVQ 56(SP), R8; MOVQ 64(SP), BX; MOVQ 72(SP), CX; VMOVUPS 4608(R14), Y6
+	MOVQ 32(SP), DI; MOVQ 40(SP), R11; MOVQ 48(SP), DX; MOVQ 56(SP), R10; MOVQ 64(SP), CX; MOVQ 72(SP), BX; VMOVUPS 5632(R14), Y6
 #line 9 "montecarlo.go"
-	VMOVUPS 4672(R14), Y5; VMOVUPS 4736(R14), Y15; VMOVUPS 4800(R14), Y12; VMOVUPS 4864(R14), Y14; VMOVUPS 4928(R14), Y13; MOVQ 80(SP), R13
+	VMOVUPS 5696(R14), Y5; MOVQ 80(SP), R13; MOVQ 88(SP), SI; MOVQ 96(SP), R9; VMOVUPS 5760(R14), Y12; VMOVUPS 5824(R14), Y15
 #line 9 "montecarlo.go"
-	MOVQ 88(SP), SI; MOVQ 96(SP), R10; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	VMOVUPS 5888(R14), Y14; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 9 "montecarlo.go"
 	MOVQ $1, ret+16(FP); RET
@@ -15308,10 +15432,10 @@ l6:
 	MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ $7, BX; MOVQ 72(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10; VPXOR X0, X0, X0
 #line 10 "wordcount.go"
 	VMOVUPS X0, 2176(R14); VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+80(SB), X8; MOVQ (CX), R11
-#line 17 "wordcount.go"
-	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+88(SB), X12
 #line 10 "wordcount.go"
-	VPXOR X11, X11, X11; VMOVUPS volley_WordCountKernel_AVX2Data<>+96(SB), Y10; VMOVUPS volley_WordCountKernel_AVX2Data<>+128(SB), X9
+	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+88(SB), X12; VPXOR X11, X11, X11; VMOVUPS volley_WordCountKernel_AVX2Data<>+96(SB), Y10
+#line 10 "wordcount.go"
+	VMOVUPS volley_WordCountKernel_AVX2Data<>+128(SB), X9
 #line 13 "wordcount.go"
 	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+144(SB), X14
 #line 9 "wordcount.go"
@@ -15331,14 +15455,14 @@ l17:
 #line 10 "wordcount.go"
 	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; VMOVSD 1536(R14), X0
 l16:
-#line 17 "wordcount.go"
-	VPMINUB X12, X0, X1; VPCMPEQB X0, X1, X0
 #line 10 "wordcount.go"
-	VMOVUPS 2176(R14), X5; VPANDN X7, X0, X3; VPMOVMSKB X3, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l20; VPCMPEQQ Y11, Y2, Y0; VPCMPEQQ Y11, Y4, Y1
+	VPMINUB X12, X0, X1; VPCMPEQB X0, X1, X0; VMOVUPS 2176(R14), X5; VPANDN X7, X0, X3; VPMOVMSKB X3, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l20
 #line 10 "wordcount.go"
-	VPERMD Y0, Y10, Y0; VPSHUFB X9, X0, X2; VPERMD Y1, Y10, Y0; VPSHUFB X9, X0, X0; VPUNPCKLDQ X0, X2, X0; VMOVUPS X8, X4; VPANDN X3, X0, X2
+	VPCMPEQQ Y11, Y2, Y0; VPCMPEQQ Y11, Y4, Y1; VPERMD Y0, Y10, Y0; VPSHUFB X9, X0, X2; VPERMD Y1, Y10, Y0; VPSHUFB X9, X0, X0
 #line 10 "wordcount.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l23; LEAQ -1(R8), BX; CMPQ R10, BX; JLS l25
+	VPUNPCKLDQ X0, X2, X0; VMOVUPS X8, X4; VPANDN X3, X0, X2; VPMOVMSKB X2, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l23; LEAQ -1(R8), BX
+#line 10 "wordcount.go"
+	CMPQ R10, BX; JLS l25
 l26:
 #line 10 "wordcount.go"
 	VPXOR X8, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l29; VMOVSD -1(R11)(R8*1), X0; JMP l30
@@ -15669,10 +15793,8 @@ l6:
 	MOVQ args+8(FP), R8
 #line 10 "wordcount.go"
 	MOVQ 8(R8), BX; MOVQ BX, 80(SP); MOVQ $15, BX; MOVQ 80(SP), DI; CMPQ DI, BX; CMOVQCS BX, DI; SUBQ $15, DI; MOVQ (R8), R8
-#line 17 "wordcount.go"
-	VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+144(SB), X6
 #line 10 "wordcount.go"
-	KXORQ K0, K0, K7; VPXORD X5, X5, X5
+	VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+144(SB), X6; KXORQ K0, K0, K7; VPXORD X5, X5, X5
 #line 13 "wordcount.go"
 	VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+152(SB), X8; VPXORD X3, X3, X3
 #line 9 "wordcount.go"
@@ -15684,7 +15806,7 @@ l9:
 	VPBROADCASTQ CX, Z0; VPADDQ Z10, Z0, Z1; VPADDQ Z9, Z0, Z2; CMPQ DI, CX; JLS l11
 l12:
 #line 10 "wordcount.go"
-	VMOVDQU8.Z (R8)(CX*1), K6, X0; KMOVQ K7, K5; VPCMPUB $6, X6, X0, K6, K3; KORTESTW K3, K3; JEQ l17; VPCMPQ $0, Z5, Z1, K2
+	VMOVDQU8.Z (R8)(CX*1), K6, X0; KMOVQ K7, K5; VPCMPUB $1, X0, X6, K6, K3; KORTESTW K3, K3; JEQ l17; VPCMPQ $0, Z5, Z1, K2
 #line 10 "wordcount.go"
 	VPCMPQ $0, Z5, Z2, K1; KUNPCKBW K2, K1, K2; KXNORQ K0, K0, K1; KMOVQ K1, K4; KANDNW K3, K2, K1; KORTESTW K1, K1; JEQ l20; LEAQ -1(CX), BX
 #line 10 "wordcount.go"

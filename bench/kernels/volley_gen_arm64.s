@@ -3,24 +3,24 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-DATA volley_BlackScholesKernel_NEONData<>+0(SB)/8, $0xff800000ff800000
-DATA volley_BlackScholesKernel_NEONData<>+8(SB)/8, $0xff800000ff800000
-DATA volley_BlackScholesKernel_NEONData<>+16(SB)/8, $0x3f8000003f800000
-DATA volley_BlackScholesKernel_NEONData<>+24(SB)/8, $0x3f8000003f800000
-DATA volley_BlackScholesKernel_NEONData<>+32(SB)/8, $0xbe128e71be128e71
-DATA volley_BlackScholesKernel_NEONData<>+40(SB)/8, $0xbe128e71be128e71
-DATA volley_BlackScholesKernel_NEONData<>+48(SB)/8, $0x3e18c1b13e18c1b1
-DATA volley_BlackScholesKernel_NEONData<>+56(SB)/8, $0x3e18c1b13e18c1b1
-DATA volley_BlackScholesKernel_NEONData<>+64(SB)/8, $0xbe29acb4be29acb4
-DATA volley_BlackScholesKernel_NEONData<>+72(SB)/8, $0xbe29acb4be29acb4
-DATA volley_BlackScholesKernel_NEONData<>+80(SB)/8, $0x3e4c69503e4c6950
-DATA volley_BlackScholesKernel_NEONData<>+88(SB)/8, $0x3e4c69503e4c6950
-DATA volley_BlackScholesKernel_NEONData<>+96(SB)/8, $0xbe800259be800259
-DATA volley_BlackScholesKernel_NEONData<>+104(SB)/8, $0xbe800259be800259
-DATA volley_BlackScholesKernel_NEONData<>+112(SB)/8, $0x3eaaab7a3eaaab7a
-DATA volley_BlackScholesKernel_NEONData<>+120(SB)/8, $0x3eaaab7a3eaaab7a
-DATA volley_BlackScholesKernel_NEONData<>+128(SB)/8, $0xbefffffdbefffffd
-DATA volley_BlackScholesKernel_NEONData<>+136(SB)/8, $0xbefffffdbefffffd
+DATA volley_BlackScholesKernel_NEONData<>+0(SB)/8, $0x3f8000003f800000
+DATA volley_BlackScholesKernel_NEONData<>+8(SB)/8, $0x3f8000003f800000
+DATA volley_BlackScholesKernel_NEONData<>+16(SB)/8, $0xbe128e71be128e71
+DATA volley_BlackScholesKernel_NEONData<>+24(SB)/8, $0xbe128e71be128e71
+DATA volley_BlackScholesKernel_NEONData<>+32(SB)/8, $0x3e18c1b13e18c1b1
+DATA volley_BlackScholesKernel_NEONData<>+40(SB)/8, $0x3e18c1b13e18c1b1
+DATA volley_BlackScholesKernel_NEONData<>+48(SB)/8, $0xbe29acb4be29acb4
+DATA volley_BlackScholesKernel_NEONData<>+56(SB)/8, $0xbe29acb4be29acb4
+DATA volley_BlackScholesKernel_NEONData<>+64(SB)/8, $0x3e4c69503e4c6950
+DATA volley_BlackScholesKernel_NEONData<>+72(SB)/8, $0x3e4c69503e4c6950
+DATA volley_BlackScholesKernel_NEONData<>+80(SB)/8, $0xbe800259be800259
+DATA volley_BlackScholesKernel_NEONData<>+88(SB)/8, $0xbe800259be800259
+DATA volley_BlackScholesKernel_NEONData<>+96(SB)/8, $0x3eaaab7a3eaaab7a
+DATA volley_BlackScholesKernel_NEONData<>+104(SB)/8, $0x3eaaab7a3eaaab7a
+DATA volley_BlackScholesKernel_NEONData<>+112(SB)/8, $0xbefffffdbefffffd
+DATA volley_BlackScholesKernel_NEONData<>+120(SB)/8, $0xbefffffdbefffffd
+DATA volley_BlackScholesKernel_NEONData<>+128(SB)/8, $0x3faa466f3faa466f
+DATA volley_BlackScholesKernel_NEONData<>+136(SB)/8, $0x3faa466f3faa466f
 DATA volley_BlackScholesKernel_NEONData<>+144(SB)/8, $0xbfe91eeabfe91eea
 DATA volley_BlackScholesKernel_NEONData<>+152(SB)/8, $0xbfe91eeabfe91eea
 DATA volley_BlackScholesKernel_NEONData<>+160(SB)/8, $0x3fe407783fe40778
@@ -61,28 +61,28 @@ DATA volley_BlackScholesKernel_NEONData<>+432(SB)/8, $0x3e99999a3e99999a
 DATA volley_BlackScholesKernel_NEONData<>+440(SB)/8, $0x3e99999a3e99999a
 DATA volley_BlackScholesKernel_NEONData<>+448(SB)/8, $0xc0cafb0dc0cafb0d
 DATA volley_BlackScholesKernel_NEONData<>+456(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_BlackScholesKernel_NEONData<>+464(SB)/8, $0x3db3045b3db3045b
-DATA volley_BlackScholesKernel_NEONData<>+472(SB)/8, $0x3db3045b3db3045b
-DATA volley_BlackScholesKernel_NEONData<>+480(SB)/8, $0x3f3172183f317218
-DATA volley_BlackScholesKernel_NEONData<>+488(SB)/8, $0x3f3172183f317218
-DATA volley_BlackScholesKernel_NEONData<>+496(SB)/8, $0x80000000800000
-DATA volley_BlackScholesKernel_NEONData<>+504(SB)/8, $0x80000000800000
-DATA volley_BlackScholesKernel_NEONData<>+512(SB)/8, $0x100000001000000
-DATA volley_BlackScholesKernel_NEONData<>+520(SB)/8, $0x100000001000000
-DATA volley_BlackScholesKernel_NEONData<>+528(SB)/8, $0x5d8000005d800000
-DATA volley_BlackScholesKernel_NEONData<>+536(SB)/8, $0x5d8000005d800000
-DATA volley_BlackScholesKernel_NEONData<>+544(SB)/8, $0x4270000042700000
-DATA volley_BlackScholesKernel_NEONData<>+552(SB)/8, $0x4270000042700000
-DATA volley_BlackScholesKernel_NEONData<>+560(SB)/8, $0x7f8000007f800000
-DATA volley_BlackScholesKernel_NEONData<>+568(SB)/8, $0x7f8000007f800000
-DATA volley_BlackScholesKernel_NEONData<>+576(SB)/8, $0x7fc000007fc00000
-DATA volley_BlackScholesKernel_NEONData<>+584(SB)/8, $0x7fc000007fc00000
-DATA volley_BlackScholesKernel_NEONData<>+592(SB)/8, $0x3d851eb83d851eb8
-DATA volley_BlackScholesKernel_NEONData<>+600(SB)/8, $0x3d851eb83d851eb8
-DATA volley_BlackScholesKernel_NEONData<>+608(SB)/8, $0x3e6d33893e6d3389
-DATA volley_BlackScholesKernel_NEONData<>+616(SB)/8, $0x3e6d33893e6d3389
-DATA volley_BlackScholesKernel_NEONData<>+624(SB)/8, $0x3faa466f3faa466f
-DATA volley_BlackScholesKernel_NEONData<>+632(SB)/8, $0x3faa466f3faa466f
+DATA volley_BlackScholesKernel_NEONData<>+464(SB)/8, $0xff800000ff800000
+DATA volley_BlackScholesKernel_NEONData<>+472(SB)/8, $0xff800000ff800000
+DATA volley_BlackScholesKernel_NEONData<>+480(SB)/8, $0x3db3045b3db3045b
+DATA volley_BlackScholesKernel_NEONData<>+488(SB)/8, $0x3db3045b3db3045b
+DATA volley_BlackScholesKernel_NEONData<>+496(SB)/8, $0x3f3172183f317218
+DATA volley_BlackScholesKernel_NEONData<>+504(SB)/8, $0x3f3172183f317218
+DATA volley_BlackScholesKernel_NEONData<>+512(SB)/8, $0x80000000800000
+DATA volley_BlackScholesKernel_NEONData<>+520(SB)/8, $0x80000000800000
+DATA volley_BlackScholesKernel_NEONData<>+528(SB)/8, $0x100000001000000
+DATA volley_BlackScholesKernel_NEONData<>+536(SB)/8, $0x100000001000000
+DATA volley_BlackScholesKernel_NEONData<>+544(SB)/8, $0x5d8000005d800000
+DATA volley_BlackScholesKernel_NEONData<>+552(SB)/8, $0x5d8000005d800000
+DATA volley_BlackScholesKernel_NEONData<>+560(SB)/8, $0x4270000042700000
+DATA volley_BlackScholesKernel_NEONData<>+568(SB)/8, $0x4270000042700000
+DATA volley_BlackScholesKernel_NEONData<>+576(SB)/8, $0x7f8000007f800000
+DATA volley_BlackScholesKernel_NEONData<>+584(SB)/8, $0x7f8000007f800000
+DATA volley_BlackScholesKernel_NEONData<>+592(SB)/8, $0x7fc000007fc00000
+DATA volley_BlackScholesKernel_NEONData<>+600(SB)/8, $0x7fc000007fc00000
+DATA volley_BlackScholesKernel_NEONData<>+608(SB)/8, $0x3d851eb83d851eb8
+DATA volley_BlackScholesKernel_NEONData<>+616(SB)/8, $0x3d851eb83d851eb8
+DATA volley_BlackScholesKernel_NEONData<>+624(SB)/8, $0x3e6d33893e6d3389
+DATA volley_BlackScholesKernel_NEONData<>+632(SB)/8, $0x3e6d33893e6d3389
 DATA volley_BlackScholesKernel_NEONData<>+640(SB)/8, $0xc2d20000c2d20000
 DATA volley_BlackScholesKernel_NEONData<>+648(SB)/8, $0xc2d20000c2d20000
 DATA volley_BlackScholesKernel_NEONData<>+656(SB)/8, $0x42d2000042d20000
@@ -96,9 +96,9 @@ DATA volley_BlackScholesKernel_NEONData<>+712(SB)/8, $0x800000004
 GLOBL volley_BlackScholesKernel_NEONData<>(SB), RODATA|NOPTR, $720
 
 #line 12 "blackscholes.go"
-TEXT ·volley_BlackScholesKernel_NEON(SB), 0, $3704-24
+TEXT ·volley_BlackScholesKernel_NEON(SB), 0, $3672-24
 #line 12 "blackscholes.go"
-	NO_LOCAL_POINTERS; ADD $1648, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R3
+	NO_LOCAL_POINTERS; ADD $1616, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R3
 #line 12 "blackscholes.go"
 	MOVD task+0(FP), R1
 #line 12 "blackscholes.go"
@@ -122,25 +122,25 @@ l6:
 #line 14 "blackscholes.go"
 	MOVD 8(R3), R0; MOVD R0, 72(RSP); MOVD $3, R0; MOVD R0, 48(RSP); MOVD 72(RSP), R0; MOVD 48(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 14 "blackscholes.go"
-	SUB $3, R0, R22; WORD $0x4f00e40f /* movi v15.16b, #0 */; MOVD 0(R3), R21; MOVD 32(R3), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0
+	SUB $3, R0, R22; MOVD 0(R3), R21; MOVD 32(R3), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD 48(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 14 "blackscholes.go"
-	MOVD 48(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 24(R3), R19; MOVD 56(R3), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0
+	SUB $3, R0, R20; MOVD 24(R3), R19; MOVD 56(R3), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 48(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 14 "blackscholes.go"
-	MOVD 48(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 48(R3), R13
+	SUB $3, R0, R15; MOVD 48(R3), R13
 #line 16 "blackscholes.go"
-	FMOVQ 0(R25), F26; FMOVQ 16(R25), F8; FMOVQ 32(R25), F0; FMOVQ F0, 800(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 784(RSP); FMOVQ 64(R25), F0
+	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 736(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 720(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 704(RSP)
 #line 16 "blackscholes.go"
-	FMOVQ F0, 768(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 752(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 736(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 720(RSP)
+	FMOVQ 64(R25), F0; FMOVQ F0, 688(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 672(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 656(RSP); FMOVQ 112(R25), F0
 #line 16 "blackscholes.go"
-	FMOVQ 128(R25), F0; FMOVQ F0, 704(RSP)
+	FMOVQ F0, 640(RSP)
 #line 26 "blackscholes.go"
-	FMOVQ 144(R25), F0; FMOVQ F0, 688(RSP); FMOVQ 160(R25), F31; FMOVQ 176(R25), F30; FMOVQ 192(R25), F29
+	FMOVQ 128(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
 #line 27 "blackscholes.go"
-	FMOVQ 208(R25), F28; FMOVQ 224(R25), F25; FMOVQ 240(R25), F14; FMOVQ 256(R25), F24; FMOVQ 272(R25), F23; FMOVQ 288(R25), F22
+	FMOVQ 208(R25), F26; FMOVQ 224(R25), F24; FMOVQ 240(R25), F14; FMOVQ 256(R25), F23; FMOVQ 272(R25), F22; FMOVQ 288(R25), F21
 #line 27 "blackscholes.go"
-	FMOVQ 304(R25), F21; FMOVQ 320(R25), F20; FMOVQ 336(R25), F19; FMOVQ 352(R25), F18; FMOVQ 368(R25), F17; FMOVQ 384(R25), F16
+	FMOVQ 304(R25), F20; FMOVQ 320(R25), F19; FMOVQ 336(R25), F18; FMOVQ 352(R25), F17; FMOVQ 368(R25), F16; FMOVQ 384(R25), F15
 #line 27 "blackscholes.go"
-	FMOVQ 400(R25), F27
+	FMOVQ 400(R25), F25
 #line 19 "blackscholes.go"
 	MOVD 80(R3), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 48(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R12; MOVD 72(R3), R11
 #line 20 "blackscholes.go"
@@ -200,216 +200,216 @@ l30:
 #line 15 "blackscholes.go"
 	WORD $0x6ea1f941 /* fsqrt v1.4s, v10.4s */; FMOVQ 432(R25), F0; WORD $0x6e20dc2b /* fmul v11.4s, v1.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e2dfd85 /* fdiv v5.4s, v12.4s, v13.4s */; FMOVQ 448(R25), F0; WORD $0x4ea084a0 /* add v0.4s, v5.4s, v0.4s */
+	WORD $0x6e2dfd84 /* fdiv v4.4s, v12.4s, v13.4s */; FMOVQ 448(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 464(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e3a1c01 /* and v1.16b, v0.16b, v26.16b */; WORD $0x6ea184a1 /* sub v1.4s, v5.4s, v1.4s */
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4ea8d423 /* fsub v3.4s, v1.4s, v8.4s */; WORD $0x4f290400 /* sshr v0.4s, v0.4s, #23 */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */
+	WORD $0x4ea7d402 /* fsub v2.4s, v0.4s, v7.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 800(RSP), F1; FMOVQ 464(R25), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; FMOVQ 784(RSP), F0
+	FMOVQ 736(RSP), F1; FMOVQ 480(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 720(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; FMOVQ 768(RSP), F1; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; FMOVQ 752(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 704(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 688(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; FMOVQ 736(RSP), F1; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; FMOVQ 720(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 672(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 656(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; FMOVQ 704(RSP), F1; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 640(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e23dc60 /* fmul v0.4s, v3.4s, v3.4s */; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F0
+	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e20cc43 /* fmla v3.4s, v2.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; FMOVQ 512(R25), F0
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 512(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 528(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4ea03c20 /* cmge v0.4s, v1.4s, v0.4s */; WORD $0x4e601d27 /* bic v7.16b, v9.16b, v0.16b */
+	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d21 /* and v1.16b, v9.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea7a4e0 /* umaxp v0.4s, v7.4s, v7.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l33; FMOVQ 496(R25), F0
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l33; FMOVQ 512(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x6ea5e404 /* fcmgt v4.4s, v0.4s, v5.4s */; FMOVQ 528(R25), F0; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */; VMOV V5.B16, V1.B16
+	WORD $0x6ea4e408 /* fcmgt v8.4s, v0.4s, v4.4s */; FMOVQ 544(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; VMOV V4.B16, V3.B16
 #line 16 "blackscholes.go"
-	WORD $0x6ea41c01 /* bit v1.16b, v0.16b, v4.16b */; FMOVQ 448(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea81c03 /* bit v3.16b, v0.16b, v8.16b */; FMOVQ 448(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */; FMOVQ 464(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e3a1c02 /* and v2.16b, v0.16b, v26.16b */; WORD $0x6ea28421 /* sub v1.4s, v1.4s, v2.4s */
+	WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4ea8d421 /* fsub v1.4s, v1.4s, v8.4s */; WORD $0x4f290400 /* sshr v0.4s, v0.4s, #23 */; WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */
+	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 544(R25), F0; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */; WORD $0x6ea41c06 /* bit v6.16b, v0.16b, v4.16b */; FMOVQ 800(RSP), F2
+	FMOVQ 560(R25), F0; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */; WORD $0x6ea81c06 /* bit v6.16b, v0.16b, v8.16b */; FMOVQ 480(R25), F5
 #line 16 "blackscholes.go"
-	FMOVQ 464(R25), F0; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 784(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+	FMOVQ 16(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 32(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 768(RSP), F2; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 752(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+	FMOVQ 48(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 64(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 736(RSP), F2; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 720(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+	FMOVQ 80(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 96(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 704(RSP), F2; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; WORD $0x6e21dc20 /* fmul v0.4s, v1.4s, v1.4s */
+	FMOVQ 112(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e23dc65 /* fmul v5.4s, v3.4s, v3.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 480(R25), F0; WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ 560(R25), F0
+	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; FMOVQ 576(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e25e400 /* fcmeq v0.4s, v0.4s, v5.4s */; WORD $0x6ea01ca1 /* bit v1.16b, v5.16b, v0.16b */
+	WORD $0x4e24e400 /* fcmeq v0.4s, v0.4s, v4.4s */; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f00e406 /* movi v6.16b, #0 */
 #line 16 "blackscholes.go"
-	WORD $0x4e25e5e2 /* fcmeq v2.4s, v15.4s, v5.4s */; FMOVQ 576(R25), F0; WORD $0x6e601f42 /* bsl v2.16b, v26.16b, v0.16b */
+	WORD $0x4e24e4c5 /* fcmeq v5.4s, v6.4s, v4.4s */; FMOVQ 592(R25), F8; FMOVQ 464(R25), F0; WORD $0x6e681c05 /* bsl v5.16b, v0.16b, v8.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6eafe4a0 /* fcmgt v0.4s, v5.4s, v15.4s */; WORD $0x6ea01c22 /* bit v2.16b, v1.16b, v0.16b */
+	WORD $0x6ea6e480 /* fcmgt v0.4s, v4.4s, v6.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea71c43 /* bit v3.16b, v2.16b, v7.16b */
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */
 l33:
 #line 16 "blackscholes.go"
-	FMOVQ 592(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; WORD $0x6e2bfc65 /* fdiv v5.4s, v3.4s, v11.4s */
+	FMOVQ 608(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; WORD $0x6e2bfc45 /* fdiv v5.4s, v2.4s, v11.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V8.B16, V1.B16; FMOVQ 608(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 624(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 25 "blackscholes.go"
-	WORD $0x6e21fd01 /* fdiv v1.4s, v8.4s, v1.4s */
+	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 26 "blackscholes.go"
-	FMOVQ 688(RSP), F2; FMOVQ 624(R25), F0; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V31.B16, V0.B16
+	VMOV V30.B16, V1.B16; WORD $0x4e3fcc01 /* fmla v1.4s, v0.4s, v31.4s */; VMOV V29.B16, V2.B16; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 26 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; VMOV V30.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V29.B16, V0.B16
+	VMOV V28.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V27.B16, V1.B16; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
 #line 26 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; WORD $0x6e20dc26 /* fmul v6.4s, v1.4s, v0.4s */
+	WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e3cdca0 /* fmul v0.4s, v5.4s, v28.4s */; WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; VMOV V14.B16, V3.B16
+	WORD $0x6e3adca0 /* fmul v0.4s, v5.4s, v26.4s */; WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; VMOV V14.B16, V3.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e39cc83 /* fmla v3.4s, v4.4s, v25.4s */; WORD $0x4eaed461 /* fsub v1.4s, v3.4s, v14.4s */; VMOV V4.B16, V0.B16
+	WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */; WORD $0x4eaed461 /* fsub v1.4s, v3.4s, v14.4s */; VMOV V4.B16, V0.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */; VMOV V21.B16, V1.B16
+	WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; VMOV V20.B16, V1.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cec1 /* fmla v1.4s, v22.4s, v0.4s */; VMOV V20.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V19.B16, V1.B16
+	WORD $0x4e20cea1 /* fmla v1.4s, v21.4s, v0.4s */; VMOV V19.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V18.B16, V1.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V18.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V8.B16, V1.B16
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V17.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V7.B16, V1.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V8.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V7.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
 	WORD $0x4f375460 /* shl v0.4s, v3.4s, #23 */; WORD $0x4ea08443 /* add v3.4s, v2.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4eb03400 /* cmgt v0.4s, v0.4s, v16.4s */
+	WORD $0x4e301c80 /* and v0.16b, v4.16b, v16.16b */; WORD $0x4eaf3400 /* cmgt v0.4s, v0.4s, v15.4s */
 #line 27 "blackscholes.go"
 	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "blackscholes.go"
 	CBZ R0, l36; FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F1; FMOVQ 240(R25), F0; FMOVQ F0, 1136(RSP); FMOVQ 1136(RSP), F0
+	WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F1; FMOVQ 240(R25), F0; FMOVQ F0, 1088(RSP); FMOVQ 1088(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1136(RSP); FMOVQ 1136(RSP), F0; FMOVQ 240(R25), F1
+	WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1088(RSP); FMOVQ 1088(RSP), F0; FMOVQ 240(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1072(RSP); FMOVQ 256(R25), F1; FMOVQ 1072(RSP), F0
+	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1024(RSP); FMOVQ 256(R25), F1; FMOVQ 1024(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 1072(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 1024(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
 	FMOVQ 288(R25), F1; FMOVQ 304(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 320(R25), F1
 #line 27 "blackscholes.go"
 	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 336(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 352(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 16(R25), F0; VMOV V0.B16, V7.B16; WORD $0x4e24cc27 /* fmla v7.4s, v1.4s, v4.4s */
+	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V8.B16; WORD $0x4e24cc28 /* fmla v8.4s, v1.4s, v4.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 16(R25), F0; FMOVQ F0, 1264(RSP); FMOVQ 1264(RSP), F0; WORD $0x4e24cce0 /* fmla v0.4s, v7.4s, v4.4s */; FMOVQ F0, 1264(RSP)
+	FMOVQ 0(R25), F0; FMOVQ F0, 1216(RSP); FMOVQ 1216(RSP), F0; WORD $0x4e24cd00 /* fmla v0.4s, v8.4s, v4.4s */; FMOVQ F0, 1216(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ 672(R25), F4; FMOVQ 240(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 1072(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 672(R25), F4; FMOVQ 240(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 1024(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 16(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1008(RSP)
+	WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 960(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ 240(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1136(RSP), F0
+	FMOVQ 240(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1088(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 16(R25), F0
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1008(RSP), F0; FMOVQ 1264(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
+	WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 960(RSP), F0; FMOVQ 1216(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
 	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */
 l36:
 #line 27 "blackscholes.go"
-	WORD $0x6e3bdc60 /* fmul v0.4s, v3.4s, v27.4s */; WORD $0x6e20dcc7 /* fmul v7.4s, v6.4s, v0.4s */
+	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc8 /* fmul v8.4s, v6.4s, v0.4s */
 #line 28 "blackscholes.go"
-	WORD $0x6eafe4a1 /* fcmgt v1.4s, v5.4s, v15.4s */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e4a1 /* fcmgt v1.4s, v5.4s, v0.4s */
 #line 29 "blackscholes.go"
-	WORD $0x4ea7d500 /* fsub v0.4s, v8.4s, v7.4s */
+	WORD $0x4ea8d4e0 /* fsub v0.4s, v7.4s, v8.4s */
 #line 31 "blackscholes.go"
-	WORD $0x6ea11c07 /* bit v7.16b, v0.16b, v1.16b */
+	WORD $0x6ea11c08 /* bit v8.16b, v0.16b, v1.16b */
 #line 17 "blackscholes.go"
 	WORD $0x4eabd4a5 /* fsub v5.4s, v5.4s, v11.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V8.B16, V1.B16; FMOVQ 608(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 624(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 25 "blackscholes.go"
-	WORD $0x6e21fd01 /* fdiv v1.4s, v8.4s, v1.4s */
+	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 26 "blackscholes.go"
-	FMOVQ 688(RSP), F2; FMOVQ 624(R25), F0; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V31.B16, V0.B16
+	VMOV V30.B16, V1.B16; WORD $0x4e3fcc01 /* fmla v1.4s, v0.4s, v31.4s */; VMOV V29.B16, V2.B16; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 26 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; VMOV V30.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V29.B16, V0.B16
+	VMOV V28.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V27.B16, V1.B16; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
 #line 26 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; WORD $0x6e20dc26 /* fmul v6.4s, v1.4s, v0.4s */
+	WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e3cdca0 /* fmul v0.4s, v5.4s, v28.4s */; WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; VMOV V14.B16, V3.B16
+	WORD $0x6e3adca0 /* fmul v0.4s, v5.4s, v26.4s */; WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; VMOV V14.B16, V3.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e39cc83 /* fmla v3.4s, v4.4s, v25.4s */; WORD $0x4eaed461 /* fsub v1.4s, v3.4s, v14.4s */; VMOV V4.B16, V0.B16
+	WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */; WORD $0x4eaed461 /* fsub v1.4s, v3.4s, v14.4s */; VMOV V4.B16, V0.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */; VMOV V21.B16, V1.B16
+	WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; VMOV V20.B16, V1.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cec1 /* fmla v1.4s, v22.4s, v0.4s */; VMOV V20.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V19.B16, V1.B16
+	WORD $0x4e20cea1 /* fmla v1.4s, v21.4s, v0.4s */; VMOV V19.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V18.B16, V1.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V18.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V8.B16, V1.B16
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V17.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V7.B16, V1.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V8.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V7.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
 	WORD $0x4f375460 /* shl v0.4s, v3.4s, #23 */; WORD $0x4ea08443 /* add v3.4s, v2.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4eb03400 /* cmgt v0.4s, v0.4s, v16.4s */
+	WORD $0x4e301c80 /* and v0.16b, v4.16b, v16.16b */; WORD $0x4eaf3400 /* cmgt v0.4s, v0.4s, v15.4s */
 #line 27 "blackscholes.go"
 	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "blackscholes.go"
 	CBZ R0, l39; FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F1; FMOVQ 240(R25), F0; FMOVQ F0, 1152(RSP); FMOVQ 1152(RSP), F0
+	WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F1; FMOVQ 240(R25), F0; FMOVQ F0, 1104(RSP); FMOVQ 1104(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1152(RSP); FMOVQ 1152(RSP), F0; FMOVQ 240(R25), F1
+	WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1104(RSP); FMOVQ 1104(RSP), F0; FMOVQ 240(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1088(RSP); FMOVQ 256(R25), F1; FMOVQ 1088(RSP), F0
+	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1040(RSP); FMOVQ 256(R25), F1; FMOVQ 1040(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 1088(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 1040(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
 	FMOVQ 288(R25), F1; FMOVQ 304(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 320(R25), F1
 #line 27 "blackscholes.go"
 	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 336(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 352(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 16(R25), F0; VMOV V0.B16, V11.B16; WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */
+	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16; WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 16(R25), F0; FMOVQ F0, 1280(RSP); FMOVQ 1280(RSP), F0; WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 1280(RSP)
+	FMOVQ 0(R25), F0; FMOVQ F0, 1232(RSP); FMOVQ 1232(RSP), F0; WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 1232(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ 672(R25), F4; FMOVQ 240(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 1088(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 672(R25), F4; FMOVQ 240(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 1040(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 16(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1024(RSP)
+	WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 976(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ 240(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1152(RSP), F0
+	FMOVQ 240(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1104(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 16(R25), F0
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1024(RSP), F0; FMOVQ 1280(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
+	WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 976(RSP), F0; FMOVQ 1232(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
 	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */
 l39:
 #line 27 "blackscholes.go"
-	WORD $0x6e3bdc60 /* fmul v0.4s, v3.4s, v27.4s */; WORD $0x6e20dcc6 /* fmul v6.4s, v6.4s, v0.4s */
+	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc6 /* fmul v6.4s, v6.4s, v0.4s */
 #line 28 "blackscholes.go"
-	WORD $0x6eafe4a1 /* fcmgt v1.4s, v5.4s, v15.4s */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e4a1 /* fcmgt v1.4s, v5.4s, v0.4s */
 #line 29 "blackscholes.go"
-	WORD $0x4ea6d500 /* fsub v0.4s, v8.4s, v6.4s */
+	WORD $0x4ea6d4e0 /* fsub v0.4s, v7.4s, v6.4s */
 #line 31 "blackscholes.go"
 	WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */
 #line 18 "blackscholes.go"
-	FMOVQ 688(R25), F0; WORD $0x6e20dd44 /* fmul v4.4s, v10.4s, v0.4s */; VMOV V14.B16, V3.B16; WORD $0x4e39cc83 /* fmla v3.4s, v4.4s, v25.4s */
+	FMOVQ 688(R25), F0; WORD $0x6e20dd44 /* fmul v4.4s, v10.4s, v0.4s */; VMOV V14.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4eaed461 /* fsub v1.4s, v3.4s, v14.4s */; VMOV V4.B16, V0.B16; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */
+	WORD $0x4eaed461 /* fsub v1.4s, v3.4s, v14.4s */; VMOV V4.B16, V0.B16; WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */; VMOV V21.B16, V1.B16; WORD $0x4e20cec1 /* fmla v1.4s, v22.4s, v0.4s */; VMOV V20.B16, V2.B16
+	WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; VMOV V20.B16, V1.B16; WORD $0x4e20cea1 /* fmla v1.4s, v21.4s, v0.4s */; VMOV V19.B16, V2.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V19.B16, V1.B16; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V18.B16, V2.B16
+	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V18.B16, V1.B16; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V17.B16, V2.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V8.B16, V1.B16; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V8.B16, V2.B16
+	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V7.B16, V1.B16; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V7.B16, V2.B16
 #line 18 "blackscholes.go"
 	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; WORD $0x4f375460 /* shl v0.4s, v3.4s, #23 */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4eb03400 /* cmgt v0.4s, v0.4s, v16.4s */
+	WORD $0x4e301c80 /* and v0.16b, v4.16b, v16.16b */; WORD $0x4eaf3400 /* cmgt v0.4s, v0.4s, v15.4s */
 #line 18 "blackscholes.go"
 	WORD $0x4e201d21 /* and v1.16b, v9.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "blackscholes.go"
 	CBZ R0, l42; FMOVQ 640(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 18 "blackscholes.go"
-	WORD $0x4ea0f463 /* fmin v3.4s, v3.4s, v0.4s */; FMOVQ 224(R25), F4; FMOVQ 240(R25), F11; FMOVQ F11, 1168(RSP); FMOVQ 1168(RSP), F0
+	WORD $0x4ea0f463 /* fmin v3.4s, v3.4s, v0.4s */; FMOVQ 224(R25), F4; FMOVQ 240(R25), F11; FMOVQ F11, 1120(RSP); FMOVQ 1120(RSP), F0
 #line 18 "blackscholes.go"
-	WORD $0x4e24cc60 /* fmla v0.4s, v3.4s, v4.4s */; FMOVQ F0, 1168(RSP); FMOVQ 1168(RSP), F0; WORD $0x4eabd40a /* fsub v10.4s, v0.4s, v11.4s */
+	WORD $0x4e24cc60 /* fmla v0.4s, v3.4s, v4.4s */; FMOVQ F0, 1120(RSP); FMOVQ 1120(RSP), F0; WORD $0x4eabd40a /* fsub v10.4s, v0.4s, v11.4s */
 #line 18 "blackscholes.go"
 	FMOVQ 256(R25), F0; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */; FMOVQ 272(R25), F0; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */
 #line 18 "blackscholes.go"
@@ -417,7 +417,7 @@ l39:
 #line 18 "blackscholes.go"
 	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 336(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; FMOVQ 352(R25), F4
 #line 18 "blackscholes.go"
-	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 16(R25), F5; VMOV V5.B16, V0.B16; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */
+	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 0(R25), F5; VMOV V5.B16, V0.B16; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */
 #line 18 "blackscholes.go"
 	VMOV V5.B16, V4.B16; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 672(R25), F3; VMOV V11.B16, V0.B16
 #line 18 "blackscholes.go"
@@ -425,7 +425,7 @@ l39:
 #line 18 "blackscholes.go"
 	WORD $0x4ea5846a /* add v10.4s, v3.4s, v5.4s */; WORD $0x4eabd400 /* fsub v0.4s, v0.4s, v11.4s */; WORD $0x6ea0f803 /* fneg v3.4s, v0.4s */
 #line 18 "blackscholes.go"
-	FMOVQ 1168(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+	FMOVQ 1120(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
 #line 18 "blackscholes.go"
 	WORD $0x4ea58403 /* add v3.4s, v0.4s, v5.4s */; WORD $0x6e2adc80 /* fmul v0.4s, v4.4s, v10.4s */
 #line 18 "blackscholes.go"
@@ -434,7 +434,7 @@ l42:
 #line 18 "blackscholes.go"
 	WORD $0x6e22dda2 /* fmul v2.4s, v13.4s, v2.4s */
 #line 19 "blackscholes.go"
-	WORD $0x6e27dd81 /* fmul v1.4s, v12.4s, v7.4s */; WORD $0x6e22dcc0 /* fmul v0.4s, v6.4s, v2.4s */
+	WORD $0x6e28dd81 /* fmul v1.4s, v12.4s, v8.4s */; WORD $0x6e22dcc0 /* fmul v0.4s, v6.4s, v2.4s */
 #line 19 "blackscholes.go"
 	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CMP R2, R12; BLS l44
 l45:
@@ -451,9 +451,9 @@ l48:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l49:
 #line 20 "blackscholes.go"
-	WORD $0x4ea6d500 /* fsub v0.4s, v8.4s, v6.4s */; WORD $0x6e20dc41 /* fmul v1.4s, v2.4s, v0.4s */
+	WORD $0x4ea6d4e0 /* fsub v0.4s, v7.4s, v6.4s */; WORD $0x6e20dc41 /* fmul v1.4s, v2.4s, v0.4s */
 #line 20 "blackscholes.go"
-	WORD $0x4ea7d500 /* fsub v0.4s, v8.4s, v7.4s */; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */
+	WORD $0x4ea8d4e0 /* fsub v0.4s, v7.4s, v8.4s */; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */
 #line 20 "blackscholes.go"
 	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CMP R2, R8; BLS l51
 l52:
@@ -470,7 +470,7 @@ l55:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l56:
 #line 12 "blackscholes.go"
-	ADD $4, R2, R2; CMP R2, R6; BLE l8; SUB $869, R5, R5; TBZ $63, R5, l9
+	ADD $4, R2, R2; CMP R2, R6; BLE l8; SUB $906, R5, R5; TBZ $63, R5, l9
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R17
 #line 12 "blackscholes.go"
@@ -511,7 +511,7 @@ resume0:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R17
 #line 12 "blackscholes.go"
-	MOVD 96(R17), R17; ADD R17, R7; ADD $1648, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
+	MOVD 96(R17), R17; ADD R17, R7; ADD $1616, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
 l8:
 #line 12 "blackscholes.go"
 	MOVD R5, R3; MOVD R4, R0; CMP R9, R4; BEQ l5
@@ -523,470 +523,480 @@ l7:
 #line 14 "blackscholes.go"
 	MOVD 0(R0), R8; MOVD 24(R0), R7; MOVD 48(R0), R6
 #line 16 "blackscholes.go"
-	FMOVQ 16(R25), F14; FMOVQ 32(R25), F0; FMOVQ F0, 512(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 496(RSP); FMOVQ 64(R25), F0; FMOVQ F0, 480(RSP)
+	FMOVQ 0(R25), F9; FMOVQ 16(R25), F0; FMOVQ F0, 512(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 496(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 480(RSP)
 #line 16 "blackscholes.go"
-	FMOVQ 80(R25), F0; FMOVQ F0, 464(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 448(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 432(RSP); FMOVQ 128(R25), F0
+	FMOVQ 64(R25), F0; FMOVQ F0, 464(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 448(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 432(RSP); FMOVQ 112(R25), F0
 #line 16 "blackscholes.go"
-	FMOVQ F0, 416(RSP); WORD $0x4f00e412 /* movi v18.16b, #0 */
+	FMOVQ F0, 416(RSP)
 #line 26 "blackscholes.go"
-	FMOVQ 144(R25), F0; FMOVQ F0, 400(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 384(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 368(RSP); FMOVQ 192(R25), F0
+	FMOVQ 144(R25), F0; FMOVQ F0, 368(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 352(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 336(RSP); FMOVQ 192(R25), F0
 #line 26 "blackscholes.go"
-	FMOVQ F0, 352(RSP)
+	FMOVQ F0, 320(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ 224(R25), F30; FMOVQ 240(R25), F17; FMOVQ 256(R25), F29; FMOVQ 272(R25), F28; FMOVQ 288(R25), F27; FMOVQ 304(R25), F26
+	FMOVQ 224(R25), F28; FMOVQ 240(R25), F14; FMOVQ 256(R25), F27; FMOVQ 272(R25), F26; FMOVQ 288(R25), F25; FMOVQ 304(R25), F24
 #line 27 "blackscholes.go"
-	FMOVQ 320(R25), F25; FMOVQ 336(R25), F24; FMOVQ 352(R25), F23; FMOVQ 368(R25), F22; FMOVQ 384(R25), F20
+	FMOVQ 320(R25), F23; FMOVQ 336(R25), F22; FMOVQ 352(R25), F21; FMOVQ 368(R25), F20; FMOVQ 384(R25), F19
 #line 19 "blackscholes.go"
 	MOVD 72(R0), R5
 #line 20 "blackscholes.go"
 	MOVD 96(R0), R4
 l58:
 #line 14 "blackscholes.go"
-	ADD R1<<2, R8, R0; FMOVQ 0(R0), F0; FMOVQ F0, 320(RSP); FMOVQ 16(R0), F0; FMOVQ F0, 336(RSP); ADD R1<<2, R7, R0; FMOVQ 0(R0), F0
+	ADD R1<<2, R8, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F31; FMOVQ 16(R0), F0; FMOVQ F0, 304(RSP); ADD R1<<2, R7, R0
 #line 14 "blackscholes.go"
-	FMOVQ F0, 528(RSP); FMOVQ 16(R0), F0; FMOVQ F0, 544(RSP); ADD R1<<2, R6, R0; FMOVQ 0(R0), F31; FMOVQ 16(R0), F0; FMOVQ F0, 304(RSP)
+	ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F0; FMOVQ F0, 384(RSP); FMOVQ 16(R0), F0; FMOVQ F0, 400(RSP); ADD R1<<2, R6, R0
+#line 14 "blackscholes.go"
+	ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F29; FMOVQ 16(R0), F30
 #line 15 "blackscholes.go"
-	WORD $0x6ea1fbe1 /* fsqrt v1.4s, v31.4s */; FMOVQ 304(RSP), F0; WORD $0x6ea1f802 /* fsqrt v2.4s, v0.4s */; FMOVQ 432(R25), F0
+	WORD $0x6ea1fba1 /* fsqrt v1.4s, v29.4s */; WORD $0x6ea1fbc2 /* fsqrt v2.4s, v30.4s */; FMOVQ 432(R25), F0
 #line 15 "blackscholes.go"
-	WORD $0x6e20dc35 /* fmul v21.4s, v1.4s, v0.4s */; FMOVQ 432(R25), F0; WORD $0x6e20dc53 /* fmul v19.4s, v2.4s, v0.4s */
+	WORD $0x6e20dc32 /* fmul v18.4s, v1.4s, v0.4s */; FMOVQ 432(R25), F0; WORD $0x6e20dc51 /* fmul v17.4s, v2.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 320(RSP), F0; FMOVQ 528(RSP), F1; WORD $0x6e21fc0d /* fdiv v13.4s, v0.4s, v1.4s */; FMOVQ 336(RSP), F0; FMOVQ 544(RSP), F1
+	FMOVQ 384(RSP), F0; WORD $0x6e20ffea /* fdiv v10.4s, v31.4s, v0.4s */; FMOVQ 304(RSP), F0; FMOVQ 400(RSP), F1
 #line 16 "blackscholes.go"
-	WORD $0x6e21fc0c /* fdiv v12.4s, v0.4s, v1.4s */; FMOVQ 448(R25), F0; WORD $0x4ea085a3 /* add v3.4s, v13.4s, v0.4s */; FMOVQ 448(R25), F0
+	WORD $0x6e21fc08 /* fdiv v8.4s, v0.4s, v1.4s */; FMOVQ 448(R25), F0; WORD $0x4ea08543 /* add v3.4s, v10.4s, v0.4s */; FMOVQ 448(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4ea08582 /* add v2.4s, v12.4s, v0.4s */; FMOVQ 0(R25), F0; WORD $0x4e201c61 /* and v1.16b, v3.16b, v0.16b */; FMOVQ 0(R25), F0
+	WORD $0x4ea08502 /* add v2.4s, v8.4s, v0.4s */; FMOVQ 464(R25), F0; WORD $0x4e201c61 /* and v1.16b, v3.16b, v0.16b */; FMOVQ 464(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x6ea185a1 /* sub v1.4s, v13.4s, v1.4s */
+	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x6ea18541 /* sub v1.4s, v10.4s, v1.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6ea08580 /* sub v0.4s, v12.4s, v0.4s */; WORD $0x4eaed428 /* fsub v8.4s, v1.4s, v14.4s */
+	WORD $0x6ea08500 /* sub v0.4s, v8.4s, v0.4s */; WORD $0x4ea9d424 /* fsub v4.4s, v1.4s, v9.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4eaed409 /* fsub v9.4s, v0.4s, v14.4s */; WORD $0x4f290460 /* sshr v0.4s, v3.4s, #23 */; WORD $0x4f290441 /* sshr v1.4s, v2.4s, #23 */
+	WORD $0x4ea9d405 /* fsub v5.4s, v0.4s, v9.4s */; WORD $0x4f290460 /* sshr v0.4s, v3.4s, #23 */; WORD $0x4f290441 /* sshr v1.4s, v2.4s, #23 */
 #line 16 "blackscholes.go"
-	WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; WORD $0x4e21d825 /* scvtf v5.4s, v1.4s */; FMOVQ 512(RSP), F1; FMOVQ 464(R25), F0
+	WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */; WORD $0x4e21d827 /* scvtf v7.4s, v1.4s */; FMOVQ 512(RSP), F1; FMOVQ 480(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 512(RSP), F2; FMOVQ 464(R25), F0; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
+	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 512(RSP), F2; FMOVQ 480(R25), F0; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 496(RSP), F0; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 496(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */
+	FMOVQ 496(RSP), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 496(RSP), F1; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 480(RSP), F2; WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */; FMOVQ 480(RSP), F0; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */
+	FMOVQ 480(RSP), F2; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 480(RSP), F0; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 464(RSP), F1; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; FMOVQ 464(RSP), F2; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
+	FMOVQ 464(RSP), F1; WORD $0x4e24cc41 /* fmla v1.4s, v2.4s, v4.4s */; FMOVQ 464(RSP), F2; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 448(RSP), F0; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 448(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */
+	FMOVQ 448(RSP), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 448(RSP), F1; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 432(RSP), F2; WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */; FMOVQ 432(RSP), F0; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */
+	FMOVQ 432(RSP), F2; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 432(RSP), F0; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 416(RSP), F3; WORD $0x4e28cc43 /* fmla v3.4s, v2.4s, v8.4s */; FMOVQ 416(RSP), F1; WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */
-#line 16 "blackscholes.go"
-	WORD $0x6e28dd00 /* fmul v0.4s, v8.4s, v8.4s */; WORD $0x6e29dd22 /* fmul v2.4s, v9.4s, v9.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4e23cc08 /* fmla v8.4s, v0.4s, v3.4s */; WORD $0x4e21cc49 /* fmla v9.4s, v2.4s, v1.4s */; FMOVQ 480(R25), F0
-#line 16 "blackscholes.go"
-	WORD $0x4e20cc88 /* fmla v8.4s, v4.4s, v0.4s */; FMOVQ 480(R25), F0; WORD $0x4e20cca9 /* fmla v9.4s, v5.4s, v0.4s */; FMOVQ 496(R25), F0
-#line 16 "blackscholes.go"
-	WORD $0x4ea085a1 /* add v1.4s, v13.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4ea08582 /* add v2.4s, v12.4s, v0.4s */; FMOVQ 512(R25), F0
-#line 16 "blackscholes.go"
-	WORD $0x4ea03c30 /* cmge v16.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0; WORD $0x4ea03c4f /* cmge v15.4s, v2.4s, v0.4s */
-#line 16 "blackscholes.go"
-	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x4ef01c00 /* orn v0.16b, v0.16b, v16.16b */
-#line 16 "blackscholes.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l61; FMOVQ 496(R25), F0
-#line 16 "blackscholes.go"
-	WORD $0x6eade40b /* fcmgt v11.4s, v0.4s, v13.4s */; FMOVQ 496(R25), F0; WORD $0x6eace40a /* fcmgt v10.4s, v0.4s, v12.4s */; FMOVQ 528(R25), F0
-#line 16 "blackscholes.go"
-	WORD $0x6e20dda1 /* fmul v1.4s, v13.4s, v0.4s */; FMOVQ 528(R25), F0; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */; VMOV V13.B16, V2.B16
-#line 16 "blackscholes.go"
-	WORD $0x6eab1c22 /* bit v2.16b, v1.16b, v11.16b */; VMOV V12.B16, V1.B16; WORD $0x6eaa1c01 /* bit v1.16b, v0.16b, v10.16b */
-#line 16 "blackscholes.go"
-	FMOVQ 448(R25), F0; WORD $0x4ea08447 /* add v7.4s, v2.4s, v0.4s */; FMOVQ 448(R25), F0; WORD $0x4ea08426 /* add v6.4s, v1.4s, v0.4s */
-#line 16 "blackscholes.go"
-	FMOVQ 0(R25), F0; WORD $0x4e201ce3 /* and v3.16b, v7.16b, v0.16b */; FMOVQ 0(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */
-#line 16 "blackscholes.go"
-	WORD $0x6ea38442 /* sub v2.4s, v2.4s, v3.4s */; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4eaed444 /* fsub v4.4s, v2.4s, v14.4s */; WORD $0x4eaed405 /* fsub v5.4s, v0.4s, v14.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4f2904e0 /* sshr v0.4s, v7.4s, #23 */; WORD $0x4f2904c1 /* sshr v1.4s, v6.4s, #23 */; WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4e21d827 /* scvtf v7.4s, v1.4s */; FMOVQ 544(R25), F0; WORD $0x4ea0d4c1 /* fsub v1.4s, v6.4s, v0.4s */; FMOVQ 544(R25), F0
-#line 16 "blackscholes.go"
-	WORD $0x4ea0d4e0 /* fsub v0.4s, v7.4s, v0.4s */; WORD $0x6eab1c26 /* bit v6.16b, v1.16b, v11.16b */
-#line 16 "blackscholes.go"
-	WORD $0x6eaa1c07 /* bit v7.16b, v0.16b, v10.16b */; FMOVQ 512(RSP), F1; FMOVQ 464(R25), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
-#line 16 "blackscholes.go"
-	FMOVQ 512(RSP), F2; FMOVQ 464(R25), F0; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */; FMOVQ 496(RSP), F0
-#line 16 "blackscholes.go"
-	WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 496(RSP), F1; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */; FMOVQ 480(RSP), F2
-#line 16 "blackscholes.go"
-	WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 480(RSP), F0; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; FMOVQ 464(RSP), F1
-#line 16 "blackscholes.go"
-	WORD $0x4e24cc41 /* fmla v1.4s, v2.4s, v4.4s */; FMOVQ 464(RSP), F2; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */; FMOVQ 448(RSP), F0
-#line 16 "blackscholes.go"
-	WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 448(RSP), F1; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */; FMOVQ 432(RSP), F2
-#line 16 "blackscholes.go"
-	WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 432(RSP), F0; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; FMOVQ 416(RSP), F3
-#line 16 "blackscholes.go"
-	WORD $0x4e24cc43 /* fmla v3.4s, v2.4s, v4.4s */; FMOVQ 416(RSP), F1; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */
+	FMOVQ 416(RSP), F3; WORD $0x4e24cc43 /* fmla v3.4s, v2.4s, v4.4s */; FMOVQ 416(RSP), F1; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */
 #line 16 "blackscholes.go"
 	WORD $0x6e24dc80 /* fmul v0.4s, v4.4s, v4.4s */; WORD $0x6e25dca2 /* fmul v2.4s, v5.4s, v5.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; WORD $0x4e21cc45 /* fmla v5.4s, v2.4s, v1.4s */; FMOVQ 480(R25), F0
+	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; WORD $0x4e21cc45 /* fmla v5.4s, v2.4s, v1.4s */; FMOVQ 496(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e20ccc4 /* fmla v4.4s, v6.4s, v0.4s */; FMOVQ 480(R25), F0; WORD $0x4e20cce5 /* fmla v5.4s, v7.4s, v0.4s */; FMOVQ 560(R25), F0
+	WORD $0x4e20ccc4 /* fmla v4.4s, v6.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4e20cce5 /* fmla v5.4s, v7.4s, v0.4s */; FMOVQ 512(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e2de401 /* fcmeq v1.4s, v0.4s, v13.4s */; FMOVQ 560(R25), F0; WORD $0x4e2ce400 /* fcmeq v0.4s, v0.4s, v12.4s */
+	WORD $0x4ea08541 /* add v1.4s, v10.4s, v0.4s */; FMOVQ 512(R25), F0; WORD $0x4ea08502 /* add v2.4s, v8.4s, v0.4s */; FMOVQ 528(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x6ea11da4 /* bit v4.16b, v13.16b, v1.16b */; WORD $0x6ea01d85 /* bit v5.16b, v12.16b, v0.16b */
+	WORD $0x4ea13403 /* cmgt v3.4s, v0.4s, v1.4s */; FMOVQ 528(R25), F0; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e2de642 /* fcmeq v2.4s, v18.4s, v13.4s */; WORD $0x4e2ce643 /* fcmeq v3.4s, v18.4s, v12.4s */; FMOVQ 0(R25), F0; FMOVQ 576(R25), F1
+	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 16 "blackscholes.go"
-	WORD $0x6e611c02 /* bsl v2.16b, v0.16b, v1.16b */; FMOVQ 0(R25), F0; FMOVQ 576(R25), F1; WORD $0x6e611c03 /* bsl v3.16b, v0.16b, v1.16b */
+	CBZ R0, l61; FMOVQ 512(R25), F0; WORD $0x6eaae410 /* fcmgt v16.4s, v0.4s, v10.4s */; WORD $0x6ea8e400 /* fcmgt v0.4s, v0.4s, v8.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6eb2e5a0 /* fcmgt v0.4s, v13.4s, v18.4s */; WORD $0x6eb2e581 /* fcmgt v1.4s, v12.4s, v18.4s */
+	FMOVQ F0, 848(RSP); FMOVQ 544(R25), F0; WORD $0x6e20dd42 /* fmul v2.4s, v10.4s, v0.4s */; WORD $0x6e20dd07 /* fmul v7.4s, v8.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6ea01c82 /* bit v2.16b, v4.16b, v0.16b */; WORD $0x6ea11ca3 /* bit v3.16b, v5.16b, v1.16b */
+	VMOV V10.B16, V6.B16; WORD $0x6eb01c46 /* bit v6.16b, v2.16b, v16.16b */; VMOV V8.B16, V2.B16; FMOVQ 848(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x6eb01d02 /* bit v2.16b, v8.16b, v16.16b */; WORD $0x6eaf1d23 /* bit v3.16b, v9.16b, v15.16b */; VMOV V2.B16, V8.B16
+	WORD $0x6ea01ce2 /* bit v2.16b, v7.16b, v0.16b */; FMOVQ 448(R25), F0; WORD $0x4ea084cb /* add v11.4s, v6.4s, v0.4s */
 #line 16 "blackscholes.go"
-	VMOV V3.B16, V9.B16
+	WORD $0x4ea0844f /* add v15.4s, v2.4s, v0.4s */; FMOVQ 464(R25), F0; WORD $0x4e201d67 /* and v7.16b, v11.16b, v0.16b */; FMOVQ 464(R25), F0
+#line 16 "blackscholes.go"
+	WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */; WORD $0x6ea784c6 /* sub v6.4s, v6.4s, v7.4s */
+#line 16 "blackscholes.go"
+	WORD $0x6ea08442 /* sub v2.4s, v2.4s, v0.4s */; FMOVQ 0(R25), F0; WORD $0x4ea0d4cc /* fsub v12.4s, v6.4s, v0.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4ea0d44d /* fsub v13.4s, v2.4s, v0.4s */; WORD $0x4f290560 /* sshr v0.4s, v11.4s, #23 */
+#line 16 "blackscholes.go"
+	WORD $0x4f2905e2 /* sshr v2.4s, v15.4s, #23 */; WORD $0x4e21d80b /* scvtf v11.4s, v0.4s */; WORD $0x4e21d84f /* scvtf v15.4s, v2.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 560(R25), F0; WORD $0x4ea0d562 /* fsub v2.4s, v11.4s, v0.4s */; WORD $0x4ea0d5e6 /* fsub v6.4s, v15.4s, v0.4s */
+#line 16 "blackscholes.go"
+	WORD $0x6eb01c4b /* bit v11.16b, v2.16b, v16.16b */; FMOVQ 848(RSP), F0; WORD $0x6ea01ccf /* bit v15.16b, v6.16b, v0.16b */
+#line 16 "blackscholes.go"
+	FMOVQ 480(R25), F2; FMOVQ 16(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2ccc46 /* fmla v6.4s, v2.4s, v12.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e2dcc40 /* fmla v0.4s, v2.4s, v13.4s */; FMOVQ 32(R25), F2; VMOV V2.B16, V7.B16; WORD $0x4e2cccc7 /* fmla v7.4s, v6.4s, v12.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e2dcc02 /* fmla v2.4s, v0.4s, v13.4s */; FMOVQ 48(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2ccce6 /* fmla v6.4s, v7.4s, v12.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e2dcc40 /* fmla v0.4s, v2.4s, v13.4s */; FMOVQ 64(R25), F2; VMOV V2.B16, V7.B16; WORD $0x4e2cccc7 /* fmla v7.4s, v6.4s, v12.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e2dcc02 /* fmla v2.4s, v0.4s, v13.4s */; FMOVQ 80(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2ccce6 /* fmla v6.4s, v7.4s, v12.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e2dcc40 /* fmla v0.4s, v2.4s, v13.4s */; FMOVQ 96(R25), F2; VMOV V2.B16, V7.B16; WORD $0x4e2cccc7 /* fmla v7.4s, v6.4s, v12.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e2dcc02 /* fmla v2.4s, v0.4s, v13.4s */; FMOVQ 112(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2ccce6 /* fmla v6.4s, v7.4s, v12.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e2dcc40 /* fmla v0.4s, v2.4s, v13.4s */; WORD $0x6e2cdd82 /* fmul v2.4s, v12.4s, v12.4s */
+#line 16 "blackscholes.go"
+	WORD $0x6e2ddda7 /* fmul v7.4s, v13.4s, v13.4s */; WORD $0x4e26cc4c /* fmla v12.4s, v2.4s, v6.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e20cced /* fmla v13.4s, v7.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4e20cd6c /* fmla v12.4s, v11.4s, v0.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e20cded /* fmla v13.4s, v15.4s, v0.4s */; FMOVQ 576(R25), F0; WORD $0x4e2ae402 /* fcmeq v2.4s, v0.4s, v10.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e28e400 /* fcmeq v0.4s, v0.4s, v8.4s */; WORD $0x6ea21d4c /* bit v12.16b, v10.16b, v2.16b */
+#line 16 "blackscholes.go"
+	WORD $0x6ea01d0d /* bit v13.16b, v8.16b, v0.16b */; WORD $0x4f00e402 /* movi v2.16b, #0 */; WORD $0x4e2ae447 /* fcmeq v7.4s, v2.4s, v10.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e28e44b /* fcmeq v11.4s, v2.4s, v8.4s */; FMOVQ 592(R25), F6; FMOVQ 464(R25), F0; WORD $0x6e661c07 /* bsl v7.16b, v0.16b, v6.16b */
+#line 16 "blackscholes.go"
+	FMOVQ 464(R25), F0; WORD $0x6e661c0b /* bsl v11.16b, v0.16b, v6.16b */; WORD $0x6ea2e540 /* fcmgt v0.4s, v10.4s, v2.4s */
+#line 16 "blackscholes.go"
+	WORD $0x6ea2e502 /* fcmgt v2.4s, v8.4s, v2.4s */; WORD $0x6ea01d87 /* bit v7.16b, v12.16b, v0.16b */
+#line 16 "blackscholes.go"
+	WORD $0x6ea21dab /* bit v11.16b, v13.16b, v2.16b */; WORD $0x6ea31ce4 /* bit v4.16b, v7.16b, v3.16b */
+#line 16 "blackscholes.go"
+	WORD $0x6ea11d65 /* bit v5.16b, v11.16b, v1.16b */
 l61:
 #line 16 "blackscholes.go"
-	FMOVQ 592(R25), F0; WORD $0x4e3fcc08 /* fmla v8.4s, v0.4s, v31.4s */; FMOVQ 592(R25), F0; FMOVQ 304(RSP), F1
+	FMOVQ 608(R25), F0; WORD $0x4e3dcc04 /* fmla v4.4s, v0.4s, v29.4s */; FMOVQ 608(R25), F0; WORD $0x4e3ecc05 /* fmla v5.4s, v0.4s, v30.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e21cc09 /* fmla v9.4s, v0.4s, v1.4s */; WORD $0x6e35fd0a /* fdiv v10.4s, v8.4s, v21.4s */
-#line 16 "blackscholes.go"
-	WORD $0x6e33fd29 /* fdiv v9.4s, v9.4s, v19.4s */
+	WORD $0x6e32fc8a /* fdiv v10.4s, v4.4s, v18.4s */; WORD $0x6e31fcab /* fdiv v11.4s, v5.4s, v17.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f941 /* fabs v1.4s, v10.4s */; WORD $0x4ea0f923 /* fabs v3.4s, v9.4s */; VMOV V14.B16, V2.B16; FMOVQ 608(R25), F0
+	WORD $0x4ea0f941 /* fabs v1.4s, v10.4s */; WORD $0x4ea0f963 /* fabs v3.4s, v11.4s */; VMOV V9.B16, V2.B16; FMOVQ 624(R25), F0
 #line 25 "blackscholes.go"
-	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V14.B16, V1.B16; FMOVQ 608(R25), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V9.B16, V1.B16; FMOVQ 624(R25), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
 #line 25 "blackscholes.go"
-	WORD $0x6e22fdc4 /* fdiv v4.4s, v14.4s, v2.4s */; WORD $0x6e21fdc5 /* fdiv v5.4s, v14.4s, v1.4s */
+	WORD $0x6e22fd24 /* fdiv v4.4s, v9.4s, v2.4s */; WORD $0x6e21fd25 /* fdiv v5.4s, v9.4s, v1.4s */
 #line 26 "blackscholes.go"
-	FMOVQ 400(RSP), F1; FMOVQ 624(R25), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 400(RSP), F2; FMOVQ 624(R25), F0
+	FMOVQ 368(RSP), F1; FMOVQ 128(R25), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 368(RSP), F2; FMOVQ 128(R25), F0
 #line 26 "blackscholes.go"
-	WORD $0x4e20cca2 /* fmla v2.4s, v5.4s, v0.4s */; FMOVQ 384(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ 384(RSP), F1
+	WORD $0x4e20cca2 /* fmla v2.4s, v5.4s, v0.4s */; FMOVQ 352(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ 352(RSP), F1
 #line 26 "blackscholes.go"
-	WORD $0x4e22cca1 /* fmla v1.4s, v5.4s, v2.4s */; FMOVQ 368(RSP), F2; WORD $0x4e20cc82 /* fmla v2.4s, v4.4s, v0.4s */; FMOVQ 368(RSP), F3
+	WORD $0x4e22cca1 /* fmla v1.4s, v5.4s, v2.4s */; FMOVQ 336(RSP), F2; WORD $0x4e20cc82 /* fmla v2.4s, v4.4s, v0.4s */; FMOVQ 336(RSP), F3
 #line 26 "blackscholes.go"
-	WORD $0x4e21cca3 /* fmla v3.4s, v5.4s, v1.4s */; FMOVQ 352(RSP), F1; WORD $0x4e22cc81 /* fmla v1.4s, v4.4s, v2.4s */; FMOVQ 352(RSP), F0
+	WORD $0x4e21cca3 /* fmla v3.4s, v5.4s, v1.4s */; FMOVQ 320(RSP), F1; WORD $0x4e22cc81 /* fmla v1.4s, v4.4s, v2.4s */; FMOVQ 320(RSP), F0
 #line 26 "blackscholes.go"
-	WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e21dc8b /* fmul v11.4s, v4.4s, v1.4s */
+	WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e21dc8c /* fmul v12.4s, v4.4s, v1.4s */
 #line 26 "blackscholes.go"
-	WORD $0x6e20dcac /* fmul v12.4s, v5.4s, v0.4s */
+	WORD $0x6e20dcad /* fmul v13.4s, v5.4s, v0.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 208(R25), F0; WORD $0x6e20dd41 /* fmul v1.4s, v10.4s, v0.4s */; FMOVQ 208(R25), F0; WORD $0x6e20dd20 /* fmul v0.4s, v9.4s, v0.4s */
+	FMOVQ 208(R25), F0; WORD $0x6e20dd41 /* fmul v1.4s, v10.4s, v0.4s */; FMOVQ 208(R25), F0; WORD $0x6e20dd60 /* fmul v0.4s, v11.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e21dd47 /* fmul v7.4s, v10.4s, v1.4s */; WORD $0x6e20dd28 /* fmul v8.4s, v9.4s, v0.4s */; VMOV V17.B16, V6.B16
+	WORD $0x6e21dd47 /* fmul v7.4s, v10.4s, v1.4s */; WORD $0x6e20dd68 /* fmul v8.4s, v11.4s, v0.4s */; VMOV V14.B16, V6.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e3ecce6 /* fmla v6.4s, v7.4s, v30.4s */; VMOV V17.B16, V5.B16; WORD $0x4e3ecd05 /* fmla v5.4s, v8.4s, v30.4s */
+	WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V14.B16, V5.B16; WORD $0x4e3ccd05 /* fmla v5.4s, v8.4s, v28.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4eb1d4c2 /* fsub v2.4s, v6.4s, v17.4s */; WORD $0x4eb1d4a3 /* fsub v3.4s, v5.4s, v17.4s */; VMOV V7.B16, V0.B16
+	WORD $0x4eaed4c2 /* fsub v2.4s, v6.4s, v14.4s */; WORD $0x4eaed4a3 /* fsub v3.4s, v5.4s, v14.4s */; VMOV V7.B16, V0.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e3dcc40 /* fmla v0.4s, v2.4s, v29.4s */; VMOV V8.B16, V1.B16; WORD $0x4e3dcc61 /* fmla v1.4s, v3.4s, v29.4s */
+	WORD $0x4e3bcc40 /* fmla v0.4s, v2.4s, v27.4s */; VMOV V8.B16, V1.B16; WORD $0x4e3bcc61 /* fmla v1.4s, v3.4s, v27.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e3ccc40 /* fmla v0.4s, v2.4s, v28.4s */; WORD $0x4e3ccc61 /* fmla v1.4s, v3.4s, v28.4s */; VMOV V26.B16, V2.B16
+	WORD $0x4e3acc40 /* fmla v0.4s, v2.4s, v26.4s */; WORD $0x4e3acc61 /* fmla v1.4s, v3.4s, v26.4s */; VMOV V24.B16, V2.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cf62 /* fmla v2.4s, v27.4s, v0.4s */; VMOV V26.B16, V3.B16; WORD $0x4e21cf63 /* fmla v3.4s, v27.4s, v1.4s */; VMOV V25.B16, V4.B16
+	WORD $0x4e20cf22 /* fmla v2.4s, v25.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e21cf23 /* fmla v3.4s, v25.4s, v1.4s */; VMOV V23.B16, V4.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V25.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V24.B16, V3.B16
+	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V22.B16, V3.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V24.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V23.B16, V2.B16
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V22.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V21.B16, V2.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V23.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V14.B16, V4.B16
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V21.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V14.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V14.B16, V3.B16
+	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V14.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18463 /* add v3.4s, v3.4s, v1.4s */
+	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18464 /* add v4.4s, v3.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4ea28404 /* add v4.4s, v0.4s, v2.4s */; WORD $0x4e361ce0 /* and v0.16b, v7.16b, v22.16b */
+	WORD $0x4ea28405 /* add v5.4s, v0.4s, v2.4s */; WORD $0x4e341ce0 /* and v0.16b, v7.16b, v20.16b */
 #line 27 "blackscholes.go"
-	WORD $0x4e361d01 /* and v1.16b, v8.16b, v22.16b */; WORD $0x4eb43402 /* cmgt v2.4s, v0.4s, v20.4s */
+	WORD $0x4e341d01 /* and v1.16b, v8.16b, v20.16b */; WORD $0x4eb33402 /* cmgt v2.4s, v0.4s, v19.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4eb43421 /* cmgt v1.4s, v1.4s, v20.4s */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
+	WORD $0x4eb33423 /* cmgt v3.4s, v1.4s, v19.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 27 "blackscholes.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l64; FMOVQ 640(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e20f4e5 /* fmax v5.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 656(R25), F0
+	WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea0f4ad /* fmin v13.4s, v5.4s, v0.4s */; WORD $0x4ea0f4cf /* fmin v15.4s, v6.4s, v0.4s */; FMOVQ 224(R25), F5; FMOVQ 240(R25), F16
+	WORD $0x4ea0f42f /* fmin v15.4s, v1.4s, v0.4s */; WORD $0x4ea0f4d0 /* fmin v16.4s, v6.4s, v0.4s */; FMOVQ 224(R25), F1; FMOVQ 240(R25), F0
 #line 27 "blackscholes.go"
-	FMOVQ F16, 960(RSP); FMOVQ 960(RSP), F0; WORD $0x4e25cda0 /* fmla v0.4s, v13.4s, v5.4s */; FMOVQ F0, 960(RSP); FMOVQ F16, 912(RSP)
+	FMOVQ F0, 912(RSP); FMOVQ 912(RSP), F0; WORD $0x4e21cde0 /* fmla v0.4s, v15.4s, v1.4s */; FMOVQ F0, 912(RSP); FMOVQ 240(R25), F0
 #line 27 "blackscholes.go"
-	FMOVQ 912(RSP), F0; WORD $0x4e25cde0 /* fmla v0.4s, v15.4s, v5.4s */; FMOVQ F0, 912(RSP); FMOVQ 960(RSP), F0
+	FMOVQ F0, 864(RSP); FMOVQ 864(RSP), F0; WORD $0x4e21ce00 /* fmla v0.4s, v16.4s, v1.4s */; FMOVQ F0, 864(RSP); FMOVQ 912(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4eb0d400 /* fsub v0.4s, v0.4s, v16.4s */; FMOVQ F0, 848(RSP); FMOVQ 912(RSP), F0; WORD $0x4eb0d400 /* fsub v0.4s, v0.4s, v16.4s */
+	FMOVQ 240(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 784(RSP); FMOVQ 864(RSP), F0; FMOVQ 240(R25), F1
 #line 27 "blackscholes.go"
-	FMOVQ F0, 880(RSP); FMOVQ 256(R25), F5; FMOVQ 848(RSP), F0; WORD $0x4e25cc0d /* fmla v13.4s, v0.4s, v5.4s */; FMOVQ 880(RSP), F0
+	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 816(RSP); FMOVQ 256(R25), F1; FMOVQ 784(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e25cc0f /* fmla v15.4s, v0.4s, v5.4s */; FMOVQ 272(R25), F5; FMOVQ 848(RSP), F0; WORD $0x4e25cc0d /* fmla v13.4s, v0.4s, v5.4s */
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 816(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1
 #line 27 "blackscholes.go"
-	FMOVQ 880(RSP), F0; WORD $0x4e25cc0f /* fmla v15.4s, v0.4s, v5.4s */; FMOVQ 288(R25), F5; FMOVQ 304(R25), F0; VMOV V0.B16, V6.B16
+	FMOVQ 784(RSP), F0; WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 816(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e2dcca6 /* fmla v6.4s, v5.4s, v13.4s */; WORD $0x4e2fcca0 /* fmla v0.4s, v5.4s, v15.4s */; FMOVQ 320(R25), F5; VMOV V5.B16, V7.B16
+	FMOVQ 288(R25), F1; FMOVQ 304(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2fcc26 /* fmla v6.4s, v1.4s, v15.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e2dccc7 /* fmla v7.4s, v6.4s, v13.4s */; WORD $0x4e2fcc05 /* fmla v5.4s, v0.4s, v15.4s */; FMOVQ 336(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4e30cc20 /* fmla v0.4s, v1.4s, v16.4s */; FMOVQ 320(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e2fccc7 /* fmla v7.4s, v6.4s, v15.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e2dcce6 /* fmla v6.4s, v7.4s, v13.4s */; WORD $0x4e2fcca0 /* fmla v0.4s, v5.4s, v15.4s */; FMOVQ 352(R25), F5; VMOV V5.B16, V7.B16
+	WORD $0x4e30cc01 /* fmla v1.4s, v0.4s, v16.4s */; FMOVQ 336(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2fcce6 /* fmla v6.4s, v7.4s, v15.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e2dccc7 /* fmla v7.4s, v6.4s, v13.4s */; WORD $0x4e2fcc05 /* fmla v5.4s, v0.4s, v15.4s */; FMOVQ 16(R25), F8; VMOV V8.B16, V6.B16
+	WORD $0x4e30cc20 /* fmla v0.4s, v1.4s, v16.4s */; FMOVQ 352(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e2fccc7 /* fmla v7.4s, v6.4s, v15.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e2dcce6 /* fmla v6.4s, v7.4s, v13.4s */; VMOV V8.B16, V7.B16; WORD $0x4e2fcca7 /* fmla v7.4s, v5.4s, v15.4s */; FMOVQ F8, 816(RSP)
+	WORD $0x4e30cc01 /* fmla v1.4s, v0.4s, v16.4s */; FMOVQ 0(R25), F8; VMOV V8.B16, V6.B16; WORD $0x4e2fcce6 /* fmla v6.4s, v7.4s, v15.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 816(RSP), F0; WORD $0x4e2dccc0 /* fmla v0.4s, v6.4s, v13.4s */; FMOVQ F0, 816(RSP); FMOVQ F8, 1232(RSP); FMOVQ 1232(RSP), F0
+	VMOV V8.B16, V7.B16; WORD $0x4e30cc27 /* fmla v7.4s, v1.4s, v16.4s */; FMOVQ F8, 752(RSP); FMOVQ 752(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e2fcce0 /* fmla v0.4s, v7.4s, v15.4s */; FMOVQ F0, 1232(RSP); FMOVQ 672(R25), F7; VMOV V16.B16, V6.B16; FMOVQ 848(RSP), F0
+	WORD $0x4e2fccc0 /* fmla v0.4s, v6.4s, v15.4s */; FMOVQ F0, 752(RSP); FMOVQ F8, 1184(RSP); FMOVQ 1184(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; VMOV V16.B16, V5.B16; FMOVQ 880(RSP), F0; WORD $0x4e27cc05 /* fmla v5.4s, v0.4s, v7.4s */
+	WORD $0x4e30cce0 /* fmla v0.4s, v7.4s, v16.4s */; FMOVQ F0, 1184(RSP); FMOVQ 672(R25), F7; FMOVQ 240(R25), F0; VMOV V0.B16, V6.B16
 #line 27 "blackscholes.go"
-	WORD $0x4f3754c0 /* shl v0.4s, v6.4s, #23 */; WORD $0x4f3754a7 /* shl v7.4s, v5.4s, #23 */; WORD $0x4ea8840d /* add v13.4s, v0.4s, v8.4s */
+	FMOVQ 784(RSP), F0; WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; FMOVQ 240(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 816(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea884ef /* add v15.4s, v7.4s, v8.4s */; WORD $0x4eb0d4c0 /* fsub v0.4s, v6.4s, v16.4s */
+	WORD $0x4e27cc01 /* fmla v1.4s, v0.4s, v7.4s */; WORD $0x4f3754c0 /* shl v0.4s, v6.4s, #23 */; WORD $0x4f375427 /* shl v7.4s, v1.4s, #23 */
 #line 27 "blackscholes.go"
-	WORD $0x4eb0d4a5 /* fsub v5.4s, v5.4s, v16.4s */; WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; WORD $0x6ea0f8a7 /* fneg v7.4s, v5.4s */
+	WORD $0x4ea8840f /* add v15.4s, v0.4s, v8.4s */; WORD $0x4ea884f0 /* add v16.4s, v7.4s, v8.4s */; FMOVQ 240(R25), F0
 #line 27 "blackscholes.go"
-	FMOVQ 960(RSP), F0; WORD $0x4e26d405 /* fadd v5.4s, v0.4s, v6.4s */; FMOVQ 912(RSP), F0; WORD $0x4e27d400 /* fadd v0.4s, v0.4s, v7.4s */
+	WORD $0x4ea0d4c6 /* fsub v6.4s, v6.4s, v0.4s */; FMOVQ 240(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4f3754a5 /* shl v5.4s, v5.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea884a6 /* add v6.4s, v5.4s, v8.4s */
+	WORD $0x6ea0f8c1 /* fneg v1.4s, v6.4s */; WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; FMOVQ 912(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea88407 /* add v7.4s, v0.4s, v8.4s */; FMOVQ 816(RSP), F0; WORD $0x6e2ddc05 /* fmul v5.4s, v0.4s, v13.4s */; FMOVQ 1232(RSP), F0
+	WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */; FMOVQ 864(RSP), F0; WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e2fdc00 /* fmul v0.4s, v0.4s, v15.4s */; WORD $0x6e25dcc5 /* fmul v5.4s, v6.4s, v5.4s */
+	WORD $0x4f375421 /* shl v1.4s, v1.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea88426 /* add v6.4s, v1.4s, v8.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e20dce0 /* fmul v0.4s, v7.4s, v0.4s */; WORD $0x6ea21ca3 /* bit v3.16b, v5.16b, v2.16b */
+	WORD $0x4ea88407 /* add v7.4s, v0.4s, v8.4s */; FMOVQ 752(RSP), F0; WORD $0x6e2fdc01 /* fmul v1.4s, v0.4s, v15.4s */; FMOVQ 1184(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x6ea11c04 /* bit v4.16b, v0.16b, v1.16b */
+	WORD $0x6e30dc00 /* fmul v0.4s, v0.4s, v16.4s */; WORD $0x6e21dcc1 /* fmul v1.4s, v6.4s, v1.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e20dce0 /* fmul v0.4s, v7.4s, v0.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
+#line 27 "blackscholes.go"
+	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */
 l64:
 #line 27 "blackscholes.go"
-	FMOVQ 400(R25), F0; WORD $0x6e20dc61 /* fmul v1.4s, v3.4s, v0.4s */; FMOVQ 400(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 400(R25), F0; WORD $0x6e20dc81 /* fmul v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e21dd6d /* fmul v13.4s, v11.4s, v1.4s */; WORD $0x6e20dd8f /* fmul v15.4s, v12.4s, v0.4s */
+	WORD $0x6e21dd8f /* fmul v15.4s, v12.4s, v1.4s */; WORD $0x6e20ddb0 /* fmul v16.4s, v13.4s, v0.4s */
 #line 28 "blackscholes.go"
-	WORD $0x6eb2e542 /* fcmgt v2.4s, v10.4s, v18.4s */; WORD $0x6eb2e523 /* fcmgt v3.4s, v9.4s, v18.4s */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e543 /* fcmgt v3.4s, v10.4s, v0.4s */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+#line 28 "blackscholes.go"
+	WORD $0x6ea0e562 /* fcmgt v2.4s, v11.4s, v0.4s */
 #line 29 "blackscholes.go"
-	WORD $0x4eadd5c0 /* fsub v0.4s, v14.4s, v13.4s */; WORD $0x4eafd5c1 /* fsub v1.4s, v14.4s, v15.4s */
+	WORD $0x4eafd520 /* fsub v0.4s, v9.4s, v15.4s */; WORD $0x4eb0d521 /* fsub v1.4s, v9.4s, v16.4s */
 #line 31 "blackscholes.go"
-	WORD $0x6ea21c0d /* bit v13.16b, v0.16b, v2.16b */; WORD $0x6ea31c2f /* bit v15.16b, v1.16b, v3.16b */
+	WORD $0x6ea31c0f /* bit v15.16b, v0.16b, v3.16b */; WORD $0x6ea21c30 /* bit v16.16b, v1.16b, v2.16b */
 #line 17 "blackscholes.go"
-	WORD $0x4eb5d54b /* fsub v11.4s, v10.4s, v21.4s */; WORD $0x4eb3d52c /* fsub v12.4s, v9.4s, v19.4s */
+	WORD $0x4eb2d54c /* fsub v12.4s, v10.4s, v18.4s */; WORD $0x4eb1d56d /* fsub v13.4s, v11.4s, v17.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f961 /* fabs v1.4s, v11.4s */; WORD $0x4ea0f983 /* fabs v3.4s, v12.4s */; VMOV V14.B16, V2.B16; FMOVQ 608(R25), F0
+	WORD $0x4ea0f981 /* fabs v1.4s, v12.4s */; WORD $0x4ea0f9a3 /* fabs v3.4s, v13.4s */; VMOV V9.B16, V2.B16; FMOVQ 624(R25), F0
 #line 25 "blackscholes.go"
-	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V14.B16, V1.B16; FMOVQ 608(R25), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V9.B16, V1.B16; FMOVQ 624(R25), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
 #line 25 "blackscholes.go"
-	WORD $0x6e22fdc4 /* fdiv v4.4s, v14.4s, v2.4s */; WORD $0x6e21fdc5 /* fdiv v5.4s, v14.4s, v1.4s */
+	WORD $0x6e22fd24 /* fdiv v4.4s, v9.4s, v2.4s */; WORD $0x6e21fd25 /* fdiv v5.4s, v9.4s, v1.4s */
 #line 26 "blackscholes.go"
-	FMOVQ 400(RSP), F1; FMOVQ 624(R25), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 400(RSP), F2; FMOVQ 624(R25), F0
+	FMOVQ 368(RSP), F1; FMOVQ 128(R25), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 368(RSP), F2; FMOVQ 128(R25), F0
 #line 26 "blackscholes.go"
-	WORD $0x4e20cca2 /* fmla v2.4s, v5.4s, v0.4s */; FMOVQ 384(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ 384(RSP), F1
+	WORD $0x4e20cca2 /* fmla v2.4s, v5.4s, v0.4s */; FMOVQ 352(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ 352(RSP), F1
 #line 26 "blackscholes.go"
-	WORD $0x4e22cca1 /* fmla v1.4s, v5.4s, v2.4s */; FMOVQ 368(RSP), F2; WORD $0x4e20cc82 /* fmla v2.4s, v4.4s, v0.4s */; FMOVQ 368(RSP), F3
+	WORD $0x4e22cca1 /* fmla v1.4s, v5.4s, v2.4s */; FMOVQ 336(RSP), F2; WORD $0x4e20cc82 /* fmla v2.4s, v4.4s, v0.4s */; FMOVQ 336(RSP), F3
 #line 26 "blackscholes.go"
-	WORD $0x4e21cca3 /* fmla v3.4s, v5.4s, v1.4s */; FMOVQ 352(RSP), F1; WORD $0x4e22cc81 /* fmla v1.4s, v4.4s, v2.4s */; FMOVQ 352(RSP), F0
+	WORD $0x4e21cca3 /* fmla v3.4s, v5.4s, v1.4s */; FMOVQ 320(RSP), F1; WORD $0x4e22cc81 /* fmla v1.4s, v4.4s, v2.4s */; FMOVQ 320(RSP), F0
 #line 26 "blackscholes.go"
-	WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e21dc89 /* fmul v9.4s, v4.4s, v1.4s */
+	WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e21dc8a /* fmul v10.4s, v4.4s, v1.4s */
 #line 26 "blackscholes.go"
-	WORD $0x6e20dcaa /* fmul v10.4s, v5.4s, v0.4s */
+	WORD $0x6e20dcab /* fmul v11.4s, v5.4s, v0.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 208(R25), F0; WORD $0x6e20dd61 /* fmul v1.4s, v11.4s, v0.4s */; FMOVQ 208(R25), F0; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */
+	FMOVQ 208(R25), F0; WORD $0x6e20dd81 /* fmul v1.4s, v12.4s, v0.4s */; FMOVQ 208(R25), F0; WORD $0x6e20dda0 /* fmul v0.4s, v13.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e21dd67 /* fmul v7.4s, v11.4s, v1.4s */; WORD $0x6e20dd88 /* fmul v8.4s, v12.4s, v0.4s */; VMOV V17.B16, V6.B16
+	WORD $0x6e21dd87 /* fmul v7.4s, v12.4s, v1.4s */; WORD $0x6e20dda8 /* fmul v8.4s, v13.4s, v0.4s */; VMOV V14.B16, V6.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e3ecce6 /* fmla v6.4s, v7.4s, v30.4s */; VMOV V17.B16, V5.B16; WORD $0x4e3ecd05 /* fmla v5.4s, v8.4s, v30.4s */
+	WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V14.B16, V5.B16; WORD $0x4e3ccd05 /* fmla v5.4s, v8.4s, v28.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4eb1d4c2 /* fsub v2.4s, v6.4s, v17.4s */; WORD $0x4eb1d4a3 /* fsub v3.4s, v5.4s, v17.4s */; VMOV V7.B16, V0.B16
+	WORD $0x4eaed4c2 /* fsub v2.4s, v6.4s, v14.4s */; WORD $0x4eaed4a3 /* fsub v3.4s, v5.4s, v14.4s */; VMOV V7.B16, V0.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e3dcc40 /* fmla v0.4s, v2.4s, v29.4s */; VMOV V8.B16, V1.B16; WORD $0x4e3dcc61 /* fmla v1.4s, v3.4s, v29.4s */
+	WORD $0x4e3bcc40 /* fmla v0.4s, v2.4s, v27.4s */; VMOV V8.B16, V1.B16; WORD $0x4e3bcc61 /* fmla v1.4s, v3.4s, v27.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e3ccc40 /* fmla v0.4s, v2.4s, v28.4s */; WORD $0x4e3ccc61 /* fmla v1.4s, v3.4s, v28.4s */; VMOV V26.B16, V2.B16
+	WORD $0x4e3acc40 /* fmla v0.4s, v2.4s, v26.4s */; WORD $0x4e3acc61 /* fmla v1.4s, v3.4s, v26.4s */; VMOV V24.B16, V2.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cf62 /* fmla v2.4s, v27.4s, v0.4s */; VMOV V26.B16, V3.B16; WORD $0x4e21cf63 /* fmla v3.4s, v27.4s, v1.4s */; VMOV V25.B16, V4.B16
+	WORD $0x4e20cf22 /* fmla v2.4s, v25.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e21cf23 /* fmla v3.4s, v25.4s, v1.4s */; VMOV V23.B16, V4.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V25.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V24.B16, V3.B16
+	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V22.B16, V3.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V24.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V23.B16, V2.B16
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V22.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V21.B16, V2.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V23.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V14.B16, V4.B16
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V21.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V14.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V14.B16, V3.B16
+	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V14.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18463 /* add v3.4s, v3.4s, v1.4s */
+	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18464 /* add v4.4s, v3.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4ea28404 /* add v4.4s, v0.4s, v2.4s */; WORD $0x4e361ce0 /* and v0.16b, v7.16b, v22.16b */
+	WORD $0x4ea28405 /* add v5.4s, v0.4s, v2.4s */; WORD $0x4e341ce0 /* and v0.16b, v7.16b, v20.16b */
 #line 27 "blackscholes.go"
-	WORD $0x4e361d01 /* and v1.16b, v8.16b, v22.16b */; WORD $0x4eb43402 /* cmgt v2.4s, v0.4s, v20.4s */
+	WORD $0x4e341d01 /* and v1.16b, v8.16b, v20.16b */; WORD $0x4eb33402 /* cmgt v2.4s, v0.4s, v19.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4eb43421 /* cmgt v1.4s, v1.4s, v20.4s */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
+	WORD $0x4eb33423 /* cmgt v3.4s, v1.4s, v19.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 27 "blackscholes.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l67; FMOVQ 640(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e20f4e5 /* fmax v5.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 656(R25), F0
+	WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea0f4b0 /* fmin v16.4s, v5.4s, v0.4s */; WORD $0x4ea0f4d3 /* fmin v19.4s, v6.4s, v0.4s */; FMOVQ 224(R25), F5; FMOVQ 240(R25), F21
+	WORD $0x4ea0f431 /* fmin v17.4s, v1.4s, v0.4s */; WORD $0x4ea0f4d2 /* fmin v18.4s, v6.4s, v0.4s */; FMOVQ 224(R25), F1; FMOVQ 240(R25), F0
 #line 27 "blackscholes.go"
-	FMOVQ F21, 976(RSP); FMOVQ 976(RSP), F0; WORD $0x4e25ce00 /* fmla v0.4s, v16.4s, v5.4s */; FMOVQ F0, 976(RSP); FMOVQ F21, 928(RSP)
+	FMOVQ F0, 928(RSP); FMOVQ 928(RSP), F0; WORD $0x4e21ce20 /* fmla v0.4s, v17.4s, v1.4s */; FMOVQ F0, 928(RSP); FMOVQ 240(R25), F0
 #line 27 "blackscholes.go"
-	FMOVQ 928(RSP), F0; WORD $0x4e25ce60 /* fmla v0.4s, v19.4s, v5.4s */; FMOVQ F0, 928(RSP); FMOVQ 976(RSP), F0
+	FMOVQ F0, 880(RSP); FMOVQ 880(RSP), F0; WORD $0x4e21ce40 /* fmla v0.4s, v18.4s, v1.4s */; FMOVQ F0, 880(RSP); FMOVQ 928(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4eb5d400 /* fsub v0.4s, v0.4s, v21.4s */; FMOVQ F0, 864(RSP); FMOVQ 928(RSP), F0; WORD $0x4eb5d400 /* fsub v0.4s, v0.4s, v21.4s */
+	FMOVQ 240(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 800(RSP); FMOVQ 880(RSP), F0; FMOVQ 240(R25), F1
 #line 27 "blackscholes.go"
-	FMOVQ F0, 896(RSP); FMOVQ 256(R25), F5; FMOVQ 864(RSP), F0; WORD $0x4e25cc10 /* fmla v16.4s, v0.4s, v5.4s */; FMOVQ 896(RSP), F0
+	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 832(RSP); FMOVQ 256(R25), F1; FMOVQ 800(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e25cc13 /* fmla v19.4s, v0.4s, v5.4s */; FMOVQ 272(R25), F5; FMOVQ 864(RSP), F0; WORD $0x4e25cc10 /* fmla v16.4s, v0.4s, v5.4s */
+	WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */; FMOVQ 832(RSP), F0; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1
 #line 27 "blackscholes.go"
-	FMOVQ 896(RSP), F0; WORD $0x4e25cc13 /* fmla v19.4s, v0.4s, v5.4s */; FMOVQ 288(R25), F5; FMOVQ 304(R25), F0; VMOV V0.B16, V6.B16
+	FMOVQ 800(RSP), F0; WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */; FMOVQ 832(RSP), F0; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e30cca6 /* fmla v6.4s, v5.4s, v16.4s */; WORD $0x4e33cca0 /* fmla v0.4s, v5.4s, v19.4s */; FMOVQ 320(R25), F5; VMOV V5.B16, V7.B16
+	FMOVQ 288(R25), F1; FMOVQ 304(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e31cc26 /* fmla v6.4s, v1.4s, v17.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e30ccc7 /* fmla v7.4s, v6.4s, v16.4s */; WORD $0x4e33cc05 /* fmla v5.4s, v0.4s, v19.4s */; FMOVQ 336(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4e32cc20 /* fmla v0.4s, v1.4s, v18.4s */; FMOVQ 320(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e31ccc7 /* fmla v7.4s, v6.4s, v17.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e30cce6 /* fmla v6.4s, v7.4s, v16.4s */; WORD $0x4e33cca0 /* fmla v0.4s, v5.4s, v19.4s */; FMOVQ 352(R25), F5; VMOV V5.B16, V7.B16
+	WORD $0x4e32cc01 /* fmla v1.4s, v0.4s, v18.4s */; FMOVQ 336(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e31cce6 /* fmla v6.4s, v7.4s, v17.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e30ccc7 /* fmla v7.4s, v6.4s, v16.4s */; WORD $0x4e33cc05 /* fmla v5.4s, v0.4s, v19.4s */; FMOVQ 16(R25), F8; VMOV V8.B16, V6.B16
+	WORD $0x4e32cc20 /* fmla v0.4s, v1.4s, v18.4s */; FMOVQ 352(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e31ccc7 /* fmla v7.4s, v6.4s, v17.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e30cce6 /* fmla v6.4s, v7.4s, v16.4s */; VMOV V8.B16, V7.B16; WORD $0x4e33cca7 /* fmla v7.4s, v5.4s, v19.4s */; FMOVQ F8, 832(RSP)
+	WORD $0x4e32cc01 /* fmla v1.4s, v0.4s, v18.4s */; FMOVQ 0(R25), F8; VMOV V8.B16, V6.B16; WORD $0x4e31cce6 /* fmla v6.4s, v7.4s, v17.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 832(RSP), F0; WORD $0x4e30ccc0 /* fmla v0.4s, v6.4s, v16.4s */; FMOVQ F0, 832(RSP); FMOVQ F8, 1248(RSP); FMOVQ 1248(RSP), F0
+	VMOV V8.B16, V7.B16; WORD $0x4e32cc27 /* fmla v7.4s, v1.4s, v18.4s */; FMOVQ F8, 768(RSP); FMOVQ 768(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e33cce0 /* fmla v0.4s, v7.4s, v19.4s */; FMOVQ F0, 1248(RSP); FMOVQ 672(R25), F7; VMOV V21.B16, V6.B16; FMOVQ 864(RSP), F0
+	WORD $0x4e31ccc0 /* fmla v0.4s, v6.4s, v17.4s */; FMOVQ F0, 768(RSP); FMOVQ F8, 1200(RSP); FMOVQ 1200(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; VMOV V21.B16, V5.B16; FMOVQ 896(RSP), F0; WORD $0x4e27cc05 /* fmla v5.4s, v0.4s, v7.4s */
+	WORD $0x4e32cce0 /* fmla v0.4s, v7.4s, v18.4s */; FMOVQ F0, 1200(RSP); FMOVQ 672(R25), F7; FMOVQ 240(R25), F0; VMOV V0.B16, V6.B16
 #line 27 "blackscholes.go"
-	WORD $0x4f3754c0 /* shl v0.4s, v6.4s, #23 */; WORD $0x4f3754a7 /* shl v7.4s, v5.4s, #23 */; WORD $0x4ea88410 /* add v16.4s, v0.4s, v8.4s */
+	FMOVQ 800(RSP), F0; WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; FMOVQ 240(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 832(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea884f3 /* add v19.4s, v7.4s, v8.4s */; WORD $0x4eb5d4c0 /* fsub v0.4s, v6.4s, v21.4s */
+	WORD $0x4e27cc01 /* fmla v1.4s, v0.4s, v7.4s */; WORD $0x4f3754c0 /* shl v0.4s, v6.4s, #23 */; WORD $0x4f375427 /* shl v7.4s, v1.4s, #23 */
 #line 27 "blackscholes.go"
-	WORD $0x4eb5d4a5 /* fsub v5.4s, v5.4s, v21.4s */; WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; WORD $0x6ea0f8a7 /* fneg v7.4s, v5.4s */
+	WORD $0x4ea88411 /* add v17.4s, v0.4s, v8.4s */; WORD $0x4ea884f2 /* add v18.4s, v7.4s, v8.4s */; FMOVQ 240(R25), F0
 #line 27 "blackscholes.go"
-	FMOVQ 976(RSP), F0; WORD $0x4e26d405 /* fadd v5.4s, v0.4s, v6.4s */; FMOVQ 928(RSP), F0; WORD $0x4e27d400 /* fadd v0.4s, v0.4s, v7.4s */
+	WORD $0x4ea0d4c6 /* fsub v6.4s, v6.4s, v0.4s */; FMOVQ 240(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4f3754a5 /* shl v5.4s, v5.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea884a6 /* add v6.4s, v5.4s, v8.4s */
+	WORD $0x6ea0f8c1 /* fneg v1.4s, v6.4s */; WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; FMOVQ 928(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea88407 /* add v7.4s, v0.4s, v8.4s */; FMOVQ 832(RSP), F0; WORD $0x6e30dc05 /* fmul v5.4s, v0.4s, v16.4s */; FMOVQ 1248(RSP), F0
+	WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */; FMOVQ 880(RSP), F0; WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e33dc00 /* fmul v0.4s, v0.4s, v19.4s */; WORD $0x6e25dcc5 /* fmul v5.4s, v6.4s, v5.4s */
+	WORD $0x4f375421 /* shl v1.4s, v1.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea88426 /* add v6.4s, v1.4s, v8.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e20dce0 /* fmul v0.4s, v7.4s, v0.4s */; WORD $0x6ea21ca3 /* bit v3.16b, v5.16b, v2.16b */
+	WORD $0x4ea88407 /* add v7.4s, v0.4s, v8.4s */; FMOVQ 768(RSP), F0; WORD $0x6e31dc01 /* fmul v1.4s, v0.4s, v17.4s */; FMOVQ 1200(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x6ea11c04 /* bit v4.16b, v0.16b, v1.16b */
+	WORD $0x6e32dc00 /* fmul v0.4s, v0.4s, v18.4s */; WORD $0x6e21dcc1 /* fmul v1.4s, v6.4s, v1.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e20dce0 /* fmul v0.4s, v7.4s, v0.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
+#line 27 "blackscholes.go"
+	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */
 l67:
 #line 27 "blackscholes.go"
-	FMOVQ 400(R25), F0; WORD $0x6e20dc61 /* fmul v1.4s, v3.4s, v0.4s */; FMOVQ 400(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 400(R25), F0; WORD $0x6e20dc81 /* fmul v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e21dd29 /* fmul v9.4s, v9.4s, v1.4s */; WORD $0x6e20dd4a /* fmul v10.4s, v10.4s, v0.4s */
+	WORD $0x6e21dd4a /* fmul v10.4s, v10.4s, v1.4s */; WORD $0x6e20dd6b /* fmul v11.4s, v11.4s, v0.4s */
 #line 28 "blackscholes.go"
-	WORD $0x6eb2e562 /* fcmgt v2.4s, v11.4s, v18.4s */; WORD $0x6eb2e583 /* fcmgt v3.4s, v12.4s, v18.4s */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e583 /* fcmgt v3.4s, v12.4s, v0.4s */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+#line 28 "blackscholes.go"
+	WORD $0x6ea0e5a2 /* fcmgt v2.4s, v13.4s, v0.4s */
 #line 29 "blackscholes.go"
-	WORD $0x4ea9d5c0 /* fsub v0.4s, v14.4s, v9.4s */; WORD $0x4eaad5c1 /* fsub v1.4s, v14.4s, v10.4s */
+	WORD $0x4eaad520 /* fsub v0.4s, v9.4s, v10.4s */; WORD $0x4eabd521 /* fsub v1.4s, v9.4s, v11.4s */
 #line 31 "blackscholes.go"
-	WORD $0x6ea21c09 /* bit v9.16b, v0.16b, v2.16b */; WORD $0x6ea31c2a /* bit v10.16b, v1.16b, v3.16b */
+	WORD $0x6ea31c0a /* bit v10.16b, v0.16b, v3.16b */; WORD $0x6ea21c2b /* bit v11.16b, v1.16b, v2.16b */
 #line 18 "blackscholes.go"
-	FMOVQ 688(R25), F0; WORD $0x6e20dfe8 /* fmul v8.4s, v31.4s, v0.4s */; FMOVQ 304(RSP), F0; FMOVQ 688(R25), F1
+	FMOVQ 688(R25), F0; WORD $0x6e20dfa8 /* fmul v8.4s, v29.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x6e20dfc7 /* fmul v7.4s, v30.4s, v0.4s */
 #line 18 "blackscholes.go"
-	WORD $0x6e21dc07 /* fmul v7.4s, v0.4s, v1.4s */; VMOV V17.B16, V6.B16; WORD $0x4e3ecd06 /* fmla v6.4s, v8.4s, v30.4s */; VMOV V17.B16, V5.B16
+	VMOV V14.B16, V6.B16; WORD $0x4e3ccd06 /* fmla v6.4s, v8.4s, v28.4s */; VMOV V14.B16, V5.B16; WORD $0x4e3ccce5 /* fmla v5.4s, v7.4s, v28.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4e3ecce5 /* fmla v5.4s, v7.4s, v30.4s */; WORD $0x4eb1d4c2 /* fsub v2.4s, v6.4s, v17.4s */
+	WORD $0x4eaed4c2 /* fsub v2.4s, v6.4s, v14.4s */; WORD $0x4eaed4a3 /* fsub v3.4s, v5.4s, v14.4s */; VMOV V8.B16, V0.B16
 #line 18 "blackscholes.go"
-	WORD $0x4eb1d4a3 /* fsub v3.4s, v5.4s, v17.4s */; VMOV V8.B16, V0.B16; WORD $0x4e3dcc40 /* fmla v0.4s, v2.4s, v29.4s */; VMOV V7.B16, V1.B16
+	WORD $0x4e3bcc40 /* fmla v0.4s, v2.4s, v27.4s */; VMOV V7.B16, V1.B16; WORD $0x4e3bcc61 /* fmla v1.4s, v3.4s, v27.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4e3dcc61 /* fmla v1.4s, v3.4s, v29.4s */; WORD $0x4e3ccc40 /* fmla v0.4s, v2.4s, v28.4s */
+	WORD $0x4e3acc40 /* fmla v0.4s, v2.4s, v26.4s */; WORD $0x4e3acc61 /* fmla v1.4s, v3.4s, v26.4s */; VMOV V24.B16, V2.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e3ccc61 /* fmla v1.4s, v3.4s, v28.4s */; VMOV V26.B16, V2.B16; WORD $0x4e20cf62 /* fmla v2.4s, v27.4s, v0.4s */; VMOV V26.B16, V3.B16
+	WORD $0x4e20cf22 /* fmla v2.4s, v25.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e21cf23 /* fmla v3.4s, v25.4s, v1.4s */; VMOV V23.B16, V4.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e21cf63 /* fmla v3.4s, v27.4s, v1.4s */; VMOV V25.B16, V4.B16; WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V25.B16, V2.B16
+	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V22.B16, V3.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V24.B16, V3.B16; WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V24.B16, V4.B16
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V22.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V21.B16, V2.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V23.B16, V2.B16; WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V23.B16, V3.B16
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V21.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V14.B16, V4.B16; WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V14.B16, V2.B16
+	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V14.B16, V3.B16; WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V14.B16, V0.B16
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */
+	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18463 /* add v3.4s, v3.4s, v1.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4ea18463 /* add v3.4s, v3.4s, v1.4s */; WORD $0x4ea28404 /* add v4.4s, v0.4s, v2.4s */
+	WORD $0x4ea28404 /* add v4.4s, v0.4s, v2.4s */; WORD $0x4e341d00 /* and v0.16b, v8.16b, v20.16b */
 #line 18 "blackscholes.go"
-	WORD $0x4e361d00 /* and v0.16b, v8.16b, v22.16b */; WORD $0x4e361ce1 /* and v1.16b, v7.16b, v22.16b */
+	WORD $0x4e341ce1 /* and v1.16b, v7.16b, v20.16b */; WORD $0x4eb33402 /* cmgt v2.4s, v0.4s, v19.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4eb43402 /* cmgt v2.4s, v0.4s, v20.4s */; WORD $0x4eb43421 /* cmgt v1.4s, v1.4s, v20.4s */
+	WORD $0x4eb33421 /* cmgt v1.4s, v1.4s, v19.4s */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 18 "blackscholes.go"
-	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l70; FMOVQ 640(R25), F0
 #line 18 "blackscholes.go"
-	CBZ R0, l70; FMOVQ 640(R25), F0; WORD $0x4e20f505 /* fmax v5.4s, v8.4s, v0.4s */; WORD $0x4e20f4e6 /* fmax v6.4s, v7.4s, v0.4s */
+	WORD $0x4e20f505 /* fmax v5.4s, v8.4s, v0.4s */; WORD $0x4e20f4e6 /* fmax v6.4s, v7.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 18 "blackscholes.go"
-	FMOVQ 656(R25), F0; WORD $0x4ea0f4ab /* fmin v11.4s, v5.4s, v0.4s */; WORD $0x4ea0f4cc /* fmin v12.4s, v6.4s, v0.4s */; FMOVQ 224(R25), F5
+	WORD $0x4ea0f4ac /* fmin v12.4s, v5.4s, v0.4s */; WORD $0x4ea0f4cd /* fmin v13.4s, v6.4s, v0.4s */; FMOVQ 224(R25), F5; FMOVQ 240(R25), F17
 #line 18 "blackscholes.go"
-	FMOVQ 240(R25), F16; FMOVQ F16, 992(RSP); FMOVQ 992(RSP), F0; WORD $0x4e25cd60 /* fmla v0.4s, v11.4s, v5.4s */; FMOVQ F0, 992(RSP)
+	FMOVQ F17, 944(RSP); FMOVQ 944(RSP), F0; WORD $0x4e25cd80 /* fmla v0.4s, v12.4s, v5.4s */; FMOVQ F0, 944(RSP); FMOVQ F17, 896(RSP)
 #line 18 "blackscholes.go"
-	FMOVQ F16, 944(RSP); FMOVQ 944(RSP), F0; WORD $0x4e25cd80 /* fmla v0.4s, v12.4s, v5.4s */; FMOVQ F0, 944(RSP); FMOVQ 992(RSP), F0
+	FMOVQ 896(RSP), F0; WORD $0x4e25cda0 /* fmla v0.4s, v13.4s, v5.4s */; FMOVQ F0, 896(RSP); FMOVQ 944(RSP), F0
 #line 18 "blackscholes.go"
-	WORD $0x4eb0d415 /* fsub v21.4s, v0.4s, v16.4s */; FMOVQ 944(RSP), F0; WORD $0x4eb0d41f /* fsub v31.4s, v0.4s, v16.4s */; FMOVQ 256(R25), F0
+	WORD $0x4eb1d41d /* fsub v29.4s, v0.4s, v17.4s */; FMOVQ 896(RSP), F0; WORD $0x4eb1d41e /* fsub v30.4s, v0.4s, v17.4s */; FMOVQ 256(R25), F0
 #line 18 "blackscholes.go"
-	WORD $0x4e20ceab /* fmla v11.4s, v21.4s, v0.4s */; WORD $0x4e20cfec /* fmla v12.4s, v31.4s, v0.4s */; FMOVQ 272(R25), F0
+	WORD $0x4e20cfac /* fmla v12.4s, v29.4s, v0.4s */; WORD $0x4e20cfcd /* fmla v13.4s, v30.4s, v0.4s */; FMOVQ 272(R25), F0
 #line 18 "blackscholes.go"
-	WORD $0x4e20ceab /* fmla v11.4s, v21.4s, v0.4s */; WORD $0x4e20cfec /* fmla v12.4s, v31.4s, v0.4s */; FMOVQ 288(R25), F5; FMOVQ 304(R25), F0
+	WORD $0x4e20cfac /* fmla v12.4s, v29.4s, v0.4s */; WORD $0x4e20cfcd /* fmla v13.4s, v30.4s, v0.4s */; FMOVQ 288(R25), F5; FMOVQ 304(R25), F0
 #line 18 "blackscholes.go"
-	VMOV V0.B16, V6.B16; WORD $0x4e2bcca6 /* fmla v6.4s, v5.4s, v11.4s */; WORD $0x4e2ccca0 /* fmla v0.4s, v5.4s, v12.4s */; FMOVQ 320(R25), F5
+	VMOV V0.B16, V6.B16; WORD $0x4e2ccca6 /* fmla v6.4s, v5.4s, v12.4s */; WORD $0x4e2dcca0 /* fmla v0.4s, v5.4s, v13.4s */; FMOVQ 320(R25), F5
 #line 18 "blackscholes.go"
-	VMOV V5.B16, V7.B16; WORD $0x4e2bccc7 /* fmla v7.4s, v6.4s, v11.4s */; WORD $0x4e2ccc05 /* fmla v5.4s, v0.4s, v12.4s */; FMOVQ 336(R25), F0
+	VMOV V5.B16, V7.B16; WORD $0x4e2cccc7 /* fmla v7.4s, v6.4s, v12.4s */; WORD $0x4e2dcc05 /* fmla v5.4s, v0.4s, v13.4s */; FMOVQ 336(R25), F0
 #line 18 "blackscholes.go"
-	VMOV V0.B16, V6.B16; WORD $0x4e2bcce6 /* fmla v6.4s, v7.4s, v11.4s */; WORD $0x4e2ccca0 /* fmla v0.4s, v5.4s, v12.4s */; FMOVQ 352(R25), F5
+	VMOV V0.B16, V6.B16; WORD $0x4e2ccce6 /* fmla v6.4s, v7.4s, v12.4s */; WORD $0x4e2dcca0 /* fmla v0.4s, v5.4s, v13.4s */; FMOVQ 352(R25), F5
 #line 18 "blackscholes.go"
-	VMOV V5.B16, V8.B16; WORD $0x4e2bccc8 /* fmla v8.4s, v6.4s, v11.4s */; WORD $0x4e2ccc05 /* fmla v5.4s, v0.4s, v12.4s */; FMOVQ 16(R25), F7
+	VMOV V5.B16, V8.B16; WORD $0x4e2cccc8 /* fmla v8.4s, v6.4s, v12.4s */; WORD $0x4e2dcc05 /* fmla v5.4s, v0.4s, v13.4s */; FMOVQ 0(R25), F7
 #line 18 "blackscholes.go"
-	VMOV V7.B16, V0.B16; WORD $0x4e2bcd00 /* fmla v0.4s, v8.4s, v11.4s */; VMOV V7.B16, V6.B16; WORD $0x4e2ccca6 /* fmla v6.4s, v5.4s, v12.4s */
+	VMOV V7.B16, V0.B16; WORD $0x4e2ccd00 /* fmla v0.4s, v8.4s, v12.4s */; VMOV V7.B16, V6.B16; WORD $0x4e2dcca6 /* fmla v6.4s, v5.4s, v13.4s */
 #line 18 "blackscholes.go"
-	VMOV V7.B16, V19.B16; WORD $0x4e2bcc13 /* fmla v19.4s, v0.4s, v11.4s */; VMOV V7.B16, V11.B16
+	VMOV V7.B16, V18.B16; WORD $0x4e2ccc12 /* fmla v18.4s, v0.4s, v12.4s */; VMOV V7.B16, V12.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e2ccccb /* fmla v11.4s, v6.4s, v12.4s */; FMOVQ 672(R25), F5; VMOV V16.B16, V6.B16; WORD $0x4e25cea6 /* fmla v6.4s, v21.4s, v5.4s */
+	WORD $0x4e2dcccc /* fmla v12.4s, v6.4s, v13.4s */; FMOVQ 672(R25), F5; VMOV V17.B16, V6.B16; WORD $0x4e25cfa6 /* fmla v6.4s, v29.4s, v5.4s */
 #line 18 "blackscholes.go"
-	VMOV V16.B16, V0.B16; WORD $0x4e25cfe0 /* fmla v0.4s, v31.4s, v5.4s */; WORD $0x4f3754c5 /* shl v5.4s, v6.4s, #23 */
+	VMOV V17.B16, V0.B16; WORD $0x4e25cfc0 /* fmla v0.4s, v30.4s, v5.4s */; WORD $0x4f3754c5 /* shl v5.4s, v6.4s, #23 */
 #line 18 "blackscholes.go"
-	WORD $0x4f375408 /* shl v8.4s, v0.4s, #23 */; WORD $0x4ea784ac /* add v12.4s, v5.4s, v7.4s */; WORD $0x4ea78508 /* add v8.4s, v8.4s, v7.4s */
+	WORD $0x4f375408 /* shl v8.4s, v0.4s, #23 */; WORD $0x4ea784ad /* add v13.4s, v5.4s, v7.4s */; WORD $0x4ea78508 /* add v8.4s, v8.4s, v7.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4eb0d4c5 /* fsub v5.4s, v6.4s, v16.4s */; WORD $0x4eb0d400 /* fsub v0.4s, v0.4s, v16.4s */; WORD $0x6ea0f8a5 /* fneg v5.4s, v5.4s */
+	WORD $0x4eb1d4c5 /* fsub v5.4s, v6.4s, v17.4s */; WORD $0x4eb1d400 /* fsub v0.4s, v0.4s, v17.4s */; WORD $0x6ea0f8a5 /* fneg v5.4s, v5.4s */
 #line 18 "blackscholes.go"
-	WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; FMOVQ 992(RSP), F0; WORD $0x4e25d405 /* fadd v5.4s, v0.4s, v5.4s */; FMOVQ 944(RSP), F0
+	WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; FMOVQ 944(RSP), F0; WORD $0x4e25d405 /* fadd v5.4s, v0.4s, v5.4s */; FMOVQ 896(RSP), F0
 #line 18 "blackscholes.go"
 	WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */; WORD $0x4f3754a5 /* shl v5.4s, v5.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
 #line 18 "blackscholes.go"
 	WORD $0x4ea784a6 /* add v6.4s, v5.4s, v7.4s */; WORD $0x4ea78407 /* add v7.4s, v0.4s, v7.4s */
 #line 18 "blackscholes.go"
-	WORD $0x6e2cde60 /* fmul v0.4s, v19.4s, v12.4s */; WORD $0x6e28dd65 /* fmul v5.4s, v11.4s, v8.4s */
+	WORD $0x6e2dde40 /* fmul v0.4s, v18.4s, v13.4s */; WORD $0x6e28dd85 /* fmul v5.4s, v12.4s, v8.4s */
 #line 18 "blackscholes.go"
 	WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */; WORD $0x6e25dce5 /* fmul v5.4s, v7.4s, v5.4s */
 #line 18 "blackscholes.go"
 	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; WORD $0x6ea11ca4 /* bit v4.16b, v5.16b, v1.16b */
 l70:
 #line 18 "blackscholes.go"
-	FMOVQ 528(RSP), F0; WORD $0x6e23dc05 /* fmul v5.4s, v0.4s, v3.4s */; FMOVQ 544(RSP), F0; WORD $0x6e24dc04 /* fmul v4.4s, v0.4s, v4.4s */
+	FMOVQ 384(RSP), F0; WORD $0x6e23dc05 /* fmul v5.4s, v0.4s, v3.4s */; FMOVQ 400(RSP), F0; WORD $0x6e24dc04 /* fmul v4.4s, v0.4s, v4.4s */
 #line 19 "blackscholes.go"
-	FMOVQ 320(RSP), F0; WORD $0x6e2ddc03 /* fmul v3.4s, v0.4s, v13.4s */; FMOVQ 336(RSP), F0; WORD $0x6e2fdc02 /* fmul v2.4s, v0.4s, v15.4s */
+	WORD $0x6e2fdfe3 /* fmul v3.4s, v31.4s, v15.4s */; FMOVQ 304(RSP), F0; WORD $0x6e30dc02 /* fmul v2.4s, v0.4s, v16.4s */
 #line 19 "blackscholes.go"
-	WORD $0x6e25dd20 /* fmul v0.4s, v9.4s, v5.4s */; WORD $0x6e24dd41 /* fmul v1.4s, v10.4s, v4.4s */
+	WORD $0x6e25dd40 /* fmul v0.4s, v10.4s, v5.4s */; WORD $0x6e24dd61 /* fmul v1.4s, v11.4s, v4.4s */
 #line 19 "blackscholes.go"
-	WORD $0x4ea0d460 /* fsub v0.4s, v3.4s, v0.4s */; WORD $0x4ea1d441 /* fsub v1.4s, v2.4s, v1.4s */; ADD R1<<2, R5, R0; FMOVQ F0, 0(R0)
+	WORD $0x4ea0d460 /* fsub v0.4s, v3.4s, v0.4s */; WORD $0x4ea1d441 /* fsub v1.4s, v2.4s, v1.4s */; ADD R1<<2, R5, R0; ADD $2048, R0, R17
 #line 19 "blackscholes.go"
-	FMOVQ F1, 16(R0)
+	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
 #line 20 "blackscholes.go"
-	WORD $0x4ea9d5c0 /* fsub v0.4s, v14.4s, v9.4s */; WORD $0x4eaad5c1 /* fsub v1.4s, v14.4s, v10.4s */
+	WORD $0x4eaad520 /* fsub v0.4s, v9.4s, v10.4s */; WORD $0x4eabd521 /* fsub v1.4s, v9.4s, v11.4s */
 #line 20 "blackscholes.go"
 	WORD $0x6e20dca3 /* fmul v3.4s, v5.4s, v0.4s */; WORD $0x6e21dc84 /* fmul v4.4s, v4.4s, v1.4s */
 #line 20 "blackscholes.go"
-	WORD $0x4eadd5c1 /* fsub v1.4s, v14.4s, v13.4s */; WORD $0x4eafd5c2 /* fsub v2.4s, v14.4s, v15.4s */; FMOVQ 320(RSP), F0
+	WORD $0x4eafd520 /* fsub v0.4s, v9.4s, v15.4s */; WORD $0x4eb0d521 /* fsub v1.4s, v9.4s, v16.4s */
 #line 20 "blackscholes.go"
-	WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 336(RSP), F0; WORD $0x6e22dc00 /* fmul v0.4s, v0.4s, v2.4s */
+	WORD $0x6e20dfe2 /* fmul v2.4s, v31.4s, v0.4s */; FMOVQ 304(RSP), F0; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */
 #line 20 "blackscholes.go"
-	WORD $0x4ea1d461 /* fsub v1.4s, v3.4s, v1.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */; ADD R1<<2, R4, R0; FMOVQ F1, 0(R0)
+	WORD $0x4ea2d461 /* fsub v1.4s, v3.4s, v2.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */; ADD R1<<2, R4, R0; ADD $2048, R0, R17
 #line 20 "blackscholes.go"
-	FMOVQ F0, 16(R0)
+	PRFM (R17), PLDL1KEEP; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0)
 #line 12 "blackscholes.go"
-	ADD $8, R1, R1; CMP R1, R2; BLE l57; SUB $1130, R3, R3; TBZ $63, R3, l58
+	ADD $8, R1, R1; CMP R1, R2; BLE l57; SUB $1172, R3, R3; TBZ $63, R3, l58
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R17
 #line 12 "blackscholes.go"
@@ -1027,30 +1037,28 @@ resume1:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R17
 #line 12 "blackscholes.go"
-	MOVD 96(R17), R17; ADD R17, R4; ADD $1648, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
+	MOVD 96(R17), R17; ADD R17, R4; ADD $1616, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
 l57:
 #line 12 "blackscholes.go"
 	MOVD R1, R0; CMP R10, R0; BGE l71; MOVD R0, R2; MOVD R3, R4; MOVD R10, R5; CMP R2, R5; BLE l72; MOVD $4, R13
-#line 14 "blackscholes.go"
-	WORD $0x4f00e40f /* movi v15.16b, #0 */
 #line 14 "blackscholes.go"
 	MOVD args+8(FP), R0
 #line 14 "blackscholes.go"
 	MOVD 0(R0), R12; MOVD 24(R0), R11; MOVD 48(R0), R8
 #line 16 "blackscholes.go"
-	FMOVQ 0(R25), F26; FMOVQ 16(R25), F8; FMOVQ 32(R25), F0; FMOVQ F0, 672(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 656(RSP); FMOVQ 64(R25), F0
+	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 624(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 608(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 592(RSP)
 #line 16 "blackscholes.go"
-	FMOVQ F0, 640(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 624(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 608(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 592(RSP)
+	FMOVQ 64(R25), F0; FMOVQ F0, 576(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 560(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 544(RSP); FMOVQ 112(R25), F0
 #line 16 "blackscholes.go"
-	FMOVQ 128(R25), F0; FMOVQ F0, 576(RSP)
+	FMOVQ F0, 528(RSP)
 #line 26 "blackscholes.go"
-	FMOVQ 144(R25), F0; FMOVQ F0, 560(RSP); FMOVQ 160(R25), F31; FMOVQ 176(R25), F30; FMOVQ 192(R25), F29
+	FMOVQ 128(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
 #line 27 "blackscholes.go"
-	FMOVQ 208(R25), F28; FMOVQ 224(R25), F25; FMOVQ 240(R25), F13; FMOVQ 256(R25), F24; FMOVQ 272(R25), F23; FMOVQ 288(R25), F22
+	FMOVQ 208(R25), F26; FMOVQ 224(R25), F24; FMOVQ 240(R25), F13; FMOVQ 256(R25), F23; FMOVQ 272(R25), F22; FMOVQ 288(R25), F21
 #line 27 "blackscholes.go"
-	FMOVQ 304(R25), F21; FMOVQ 320(R25), F20; FMOVQ 336(R25), F19; FMOVQ 352(R25), F18; FMOVQ 368(R25), F17; FMOVQ 384(R25), F16
+	FMOVQ 304(R25), F20; FMOVQ 320(R25), F19; FMOVQ 336(R25), F18; FMOVQ 352(R25), F17; FMOVQ 368(R25), F16; FMOVQ 384(R25), F15
 #line 27 "blackscholes.go"
-	FMOVQ 400(R25), F27
+	FMOVQ 400(R25), F25
 #line 19 "blackscholes.go"
 	MOVD 72(R0), R7
 #line 20 "blackscholes.go"
@@ -1059,18 +1067,18 @@ l73:
 #line 12 "blackscholes.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 416(R25), F0
 #line 12 "blackscholes.go"
-	WORD $0x4ea03429 /* cmgt v9.4s, v1.4s, v0.4s */
+	WORD $0x4ea03428 /* cmgt v8.4s, v1.4s, v0.4s */
 #line 14 "blackscholes.go"
-	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 14 "blackscholes.go"
 	CBNZ R3, l74; ADD R2<<2, R12, R0; FMOVQ 0(R0), F12; JMP l75
 l74:
 #line 14 "blackscholes.go"
-	ADD R2<<2, R12, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
+	ADD R2<<2, R12, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
 #line 14 "blackscholes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d40922c /* ld1 {v12.s}[1], [x17] */
 #line 14 "blackscholes.go"
-	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822c /* ld1 {v12.s}[2], [x17] */
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822c /* ld1 {v12.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922c /* ld1 {v12.s}[3], [x17] */
 l75:
@@ -1078,11 +1086,11 @@ l75:
 	CBNZ R3, l76; ADD R2<<2, R11, R0; FMOVQ 0(R0), F14; JMP l77
 l76:
 #line 14 "blackscholes.go"
-	ADD R2<<2, R11, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2e /* ld1r {v14.4s}, [x17] */
+	ADD R2<<2, R11, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2e /* ld1r {v14.4s}, [x17] */
 #line 14 "blackscholes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d40922e /* ld1 {v14.s}[1], [x17] */
 #line 14 "blackscholes.go"
-	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822e /* ld1 {v14.s}[2], [x17] */
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822e /* ld1 {v14.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922e /* ld1 {v14.s}[3], [x17] */
 l77:
@@ -1090,227 +1098,227 @@ l77:
 	CBNZ R3, l78; ADD R2<<2, R8, R0; FMOVQ 0(R0), F10; JMP l79
 l78:
 #line 14 "blackscholes.go"
-	ADD R2<<2, R8, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */
+	ADD R2<<2, R8, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */
 #line 14 "blackscholes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d40922a /* ld1 {v10.s}[1], [x17] */
 #line 14 "blackscholes.go"
-	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822a /* ld1 {v10.s}[2], [x17] */
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822a /* ld1 {v10.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922a /* ld1 {v10.s}[3], [x17] */
 l79:
 #line 15 "blackscholes.go"
 	WORD $0x6ea1f941 /* fsqrt v1.4s, v10.4s */; FMOVQ 432(R25), F0; WORD $0x6e20dc2b /* fmul v11.4s, v1.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e2efd85 /* fdiv v5.4s, v12.4s, v14.4s */; FMOVQ 448(R25), F0; WORD $0x4ea084a0 /* add v0.4s, v5.4s, v0.4s */
+	WORD $0x6e2efd84 /* fdiv v4.4s, v12.4s, v14.4s */; FMOVQ 448(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 464(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e3a1c01 /* and v1.16b, v0.16b, v26.16b */; WORD $0x6ea184a1 /* sub v1.4s, v5.4s, v1.4s */
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4ea8d423 /* fsub v3.4s, v1.4s, v8.4s */; WORD $0x4f290400 /* sshr v0.4s, v0.4s, #23 */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */
+	WORD $0x4ea7d402 /* fsub v2.4s, v0.4s, v7.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 672(RSP), F1; FMOVQ 464(R25), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; FMOVQ 656(RSP), F0
+	FMOVQ 624(RSP), F1; FMOVQ 480(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 608(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; FMOVQ 640(RSP), F1; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; FMOVQ 624(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 592(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 576(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; FMOVQ 608(RSP), F1; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; FMOVQ 592(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 560(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 544(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; FMOVQ 576(RSP), F1; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 528(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e23dc60 /* fmul v0.4s, v3.4s, v3.4s */; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F0
+	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e20cc43 /* fmla v3.4s, v2.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; FMOVQ 512(R25), F0
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 512(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 528(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4ea03c20 /* cmge v0.4s, v1.4s, v0.4s */; WORD $0x4e601d27 /* bic v7.16b, v9.16b, v0.16b */
+	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea7a4e0 /* umaxp v0.4s, v7.4s, v7.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l82; FMOVQ 496(R25), F0
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l82; FMOVQ 512(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x6ea5e404 /* fcmgt v4.4s, v0.4s, v5.4s */; FMOVQ 528(R25), F0; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */; VMOV V5.B16, V1.B16
+	WORD $0x6ea4e409 /* fcmgt v9.4s, v0.4s, v4.4s */; FMOVQ 544(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; VMOV V4.B16, V3.B16
 #line 16 "blackscholes.go"
-	WORD $0x6ea41c01 /* bit v1.16b, v0.16b, v4.16b */; FMOVQ 448(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea91c03 /* bit v3.16b, v0.16b, v9.16b */; FMOVQ 448(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */; FMOVQ 464(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e3a1c02 /* and v2.16b, v0.16b, v26.16b */; WORD $0x6ea28421 /* sub v1.4s, v1.4s, v2.4s */
+	WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4ea8d421 /* fsub v1.4s, v1.4s, v8.4s */; WORD $0x4f290400 /* sshr v0.4s, v0.4s, #23 */; WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */
+	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 544(R25), F0; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */; WORD $0x6ea41c06 /* bit v6.16b, v0.16b, v4.16b */; FMOVQ 672(RSP), F2
+	FMOVQ 560(R25), F0; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */; WORD $0x6ea91c06 /* bit v6.16b, v0.16b, v9.16b */; FMOVQ 480(R25), F5
 #line 16 "blackscholes.go"
-	FMOVQ 464(R25), F0; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 656(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+	FMOVQ 16(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 32(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 640(RSP), F2; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 624(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+	FMOVQ 48(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 64(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 608(RSP), F2; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 592(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+	FMOVQ 80(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 96(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 576(RSP), F2; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; WORD $0x6e21dc20 /* fmul v0.4s, v1.4s, v1.4s */
+	FMOVQ 112(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e23dc65 /* fmul v5.4s, v3.4s, v3.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 480(R25), F0; WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ 560(R25), F0
+	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; FMOVQ 576(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e25e400 /* fcmeq v0.4s, v0.4s, v5.4s */; WORD $0x6ea01ca1 /* bit v1.16b, v5.16b, v0.16b */
+	WORD $0x4e24e400 /* fcmeq v0.4s, v0.4s, v4.4s */; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f00e406 /* movi v6.16b, #0 */
 #line 16 "blackscholes.go"
-	WORD $0x4e25e5e2 /* fcmeq v2.4s, v15.4s, v5.4s */; FMOVQ 576(R25), F0; WORD $0x6e601f42 /* bsl v2.16b, v26.16b, v0.16b */
+	WORD $0x4e24e4c5 /* fcmeq v5.4s, v6.4s, v4.4s */; FMOVQ 592(R25), F9; FMOVQ 464(R25), F0; WORD $0x6e691c05 /* bsl v5.16b, v0.16b, v9.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6eafe4a0 /* fcmgt v0.4s, v5.4s, v15.4s */; WORD $0x6ea01c22 /* bit v2.16b, v1.16b, v0.16b */
+	WORD $0x6ea6e480 /* fcmgt v0.4s, v4.4s, v6.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea71c43 /* bit v3.16b, v2.16b, v7.16b */
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */
 l82:
 #line 16 "blackscholes.go"
-	FMOVQ 592(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; WORD $0x6e2bfc65 /* fdiv v5.4s, v3.4s, v11.4s */
+	FMOVQ 608(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; WORD $0x6e2bfc45 /* fdiv v5.4s, v2.4s, v11.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V8.B16, V1.B16; FMOVQ 608(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 624(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 25 "blackscholes.go"
-	WORD $0x6e21fd01 /* fdiv v1.4s, v8.4s, v1.4s */
+	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 26 "blackscholes.go"
-	FMOVQ 560(RSP), F2; FMOVQ 624(R25), F0; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V31.B16, V0.B16
+	VMOV V30.B16, V1.B16; WORD $0x4e3fcc01 /* fmla v1.4s, v0.4s, v31.4s */; VMOV V29.B16, V2.B16; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 26 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; VMOV V30.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V29.B16, V0.B16
+	VMOV V28.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V27.B16, V1.B16; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
 #line 26 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; WORD $0x6e20dc26 /* fmul v6.4s, v1.4s, v0.4s */
+	WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e3cdca0 /* fmul v0.4s, v5.4s, v28.4s */; WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; VMOV V13.B16, V3.B16
+	WORD $0x6e3adca0 /* fmul v0.4s, v5.4s, v26.4s */; WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; VMOV V13.B16, V3.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e39cc83 /* fmla v3.4s, v4.4s, v25.4s */; WORD $0x4eadd461 /* fsub v1.4s, v3.4s, v13.4s */; VMOV V4.B16, V0.B16
+	WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */; WORD $0x4eadd461 /* fsub v1.4s, v3.4s, v13.4s */; VMOV V4.B16, V0.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */; VMOV V21.B16, V1.B16
+	WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; VMOV V20.B16, V1.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cec1 /* fmla v1.4s, v22.4s, v0.4s */; VMOV V20.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V19.B16, V1.B16
+	WORD $0x4e20cea1 /* fmla v1.4s, v21.4s, v0.4s */; VMOV V19.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V18.B16, V1.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V18.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V8.B16, V1.B16
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V17.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V7.B16, V1.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V8.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V7.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
 	WORD $0x4f375460 /* shl v0.4s, v3.4s, #23 */; WORD $0x4ea08443 /* add v3.4s, v2.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4eb03400 /* cmgt v0.4s, v0.4s, v16.4s */
+	WORD $0x4e301c80 /* and v0.16b, v4.16b, v16.16b */; WORD $0x4eaf3400 /* cmgt v0.4s, v0.4s, v15.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "blackscholes.go"
 	CBZ R0, l85; FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F1; FMOVQ 240(R25), F0; FMOVQ F0, 1184(RSP); FMOVQ 1184(RSP), F0
+	WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F1; FMOVQ 240(R25), F0; FMOVQ F0, 1136(RSP); FMOVQ 1136(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1184(RSP); FMOVQ 1184(RSP), F0; FMOVQ 240(R25), F1
+	WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1136(RSP); FMOVQ 1136(RSP), F0; FMOVQ 240(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1104(RSP); FMOVQ 256(R25), F1; FMOVQ 1104(RSP), F0
+	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1056(RSP); FMOVQ 256(R25), F1; FMOVQ 1056(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 1104(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 1056(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
 	FMOVQ 288(R25), F1; FMOVQ 304(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 320(R25), F1
 #line 27 "blackscholes.go"
 	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 336(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 352(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 16(R25), F0; VMOV V0.B16, V7.B16; WORD $0x4e24cc27 /* fmla v7.4s, v1.4s, v4.4s */
+	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V9.B16; WORD $0x4e24cc29 /* fmla v9.4s, v1.4s, v4.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 16(R25), F0; FMOVQ F0, 1296(RSP); FMOVQ 1296(RSP), F0; WORD $0x4e24cce0 /* fmla v0.4s, v7.4s, v4.4s */; FMOVQ F0, 1296(RSP)
+	FMOVQ 0(R25), F0; FMOVQ F0, 1248(RSP); FMOVQ 1248(RSP), F0; WORD $0x4e24cd20 /* fmla v0.4s, v9.4s, v4.4s */; FMOVQ F0, 1248(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ 672(R25), F4; FMOVQ 240(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 1104(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 672(R25), F4; FMOVQ 240(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 1056(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 16(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1040(RSP)
+	WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 992(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ 240(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1184(RSP), F0
+	FMOVQ 240(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1136(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 16(R25), F0
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1040(RSP), F0; FMOVQ 1296(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
+	WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 992(RSP), F0; FMOVQ 1248(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
 	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */
 l85:
 #line 27 "blackscholes.go"
-	WORD $0x6e3bdc60 /* fmul v0.4s, v3.4s, v27.4s */; WORD $0x6e20dcc7 /* fmul v7.4s, v6.4s, v0.4s */
+	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc9 /* fmul v9.4s, v6.4s, v0.4s */
 #line 28 "blackscholes.go"
-	WORD $0x6eafe4a1 /* fcmgt v1.4s, v5.4s, v15.4s */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e4a1 /* fcmgt v1.4s, v5.4s, v0.4s */
 #line 29 "blackscholes.go"
-	WORD $0x4ea7d500 /* fsub v0.4s, v8.4s, v7.4s */
+	WORD $0x4ea9d4e0 /* fsub v0.4s, v7.4s, v9.4s */
 #line 31 "blackscholes.go"
-	WORD $0x6ea11c07 /* bit v7.16b, v0.16b, v1.16b */
+	WORD $0x6ea11c09 /* bit v9.16b, v0.16b, v1.16b */
 #line 17 "blackscholes.go"
 	WORD $0x4eabd4a6 /* fsub v6.4s, v5.4s, v11.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f8c2 /* fabs v2.4s, v6.4s */; VMOV V8.B16, V1.B16; FMOVQ 608(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8c2 /* fabs v2.4s, v6.4s */; VMOV V7.B16, V1.B16; FMOVQ 624(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 25 "blackscholes.go"
-	WORD $0x6e21fd01 /* fdiv v1.4s, v8.4s, v1.4s */
+	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 26 "blackscholes.go"
-	FMOVQ 560(RSP), F2; FMOVQ 624(R25), F0; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V31.B16, V0.B16
+	VMOV V30.B16, V1.B16; WORD $0x4e3fcc01 /* fmla v1.4s, v0.4s, v31.4s */; VMOV V29.B16, V2.B16; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 26 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; VMOV V30.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V29.B16, V0.B16
+	VMOV V28.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V27.B16, V1.B16; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
 #line 26 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; WORD $0x6e20dc25 /* fmul v5.4s, v1.4s, v0.4s */
+	WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e3cdcc0 /* fmul v0.4s, v6.4s, v28.4s */; WORD $0x6e20dcc4 /* fmul v4.4s, v6.4s, v0.4s */; VMOV V13.B16, V3.B16
+	WORD $0x6e3adcc0 /* fmul v0.4s, v6.4s, v26.4s */; WORD $0x6e20dcc4 /* fmul v4.4s, v6.4s, v0.4s */; VMOV V13.B16, V3.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e39cc83 /* fmla v3.4s, v4.4s, v25.4s */; WORD $0x4eadd461 /* fsub v1.4s, v3.4s, v13.4s */; VMOV V4.B16, V0.B16
+	WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */; WORD $0x4eadd461 /* fsub v1.4s, v3.4s, v13.4s */; VMOV V4.B16, V0.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */; VMOV V21.B16, V1.B16
+	WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; VMOV V20.B16, V1.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cec1 /* fmla v1.4s, v22.4s, v0.4s */; VMOV V20.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V19.B16, V1.B16
+	WORD $0x4e20cea1 /* fmla v1.4s, v21.4s, v0.4s */; VMOV V19.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V18.B16, V1.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V18.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V8.B16, V1.B16
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V17.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V7.B16, V1.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V8.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V7.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
 	WORD $0x4f375460 /* shl v0.4s, v3.4s, #23 */; WORD $0x4ea08443 /* add v3.4s, v2.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4eb03400 /* cmgt v0.4s, v0.4s, v16.4s */
+	WORD $0x4e301c80 /* and v0.16b, v4.16b, v16.16b */; WORD $0x4eaf3400 /* cmgt v0.4s, v0.4s, v15.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "blackscholes.go"
 	CBZ R0, l88; FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F1; FMOVQ 240(R25), F0; FMOVQ F0, 1200(RSP); FMOVQ 1200(RSP), F0
+	WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F1; FMOVQ 240(R25), F0; FMOVQ F0, 1152(RSP); FMOVQ 1152(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1200(RSP); FMOVQ 1200(RSP), F0; FMOVQ 240(R25), F1
+	WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1152(RSP); FMOVQ 1152(RSP), F0; FMOVQ 240(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1120(RSP); FMOVQ 256(R25), F1; FMOVQ 1120(RSP), F0
+	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1072(RSP); FMOVQ 256(R25), F1; FMOVQ 1072(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 1120(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 1072(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
 	FMOVQ 288(R25), F1; FMOVQ 304(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 320(R25), F1
 #line 27 "blackscholes.go"
 	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 336(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 352(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 16(R25), F0; VMOV V0.B16, V11.B16; WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */
+	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16; WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 16(R25), F0; FMOVQ F0, 1312(RSP); FMOVQ 1312(RSP), F0; WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 1312(RSP)
+	FMOVQ 0(R25), F0; FMOVQ F0, 1264(RSP); FMOVQ 1264(RSP), F0; WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 1264(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ 672(R25), F4; FMOVQ 240(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 1120(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 672(R25), F4; FMOVQ 240(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 1072(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 16(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1056(RSP)
+	WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1008(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ 240(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1200(RSP), F0
+	FMOVQ 240(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1152(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 16(R25), F0
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1056(RSP), F0; FMOVQ 1312(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
+	WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1008(RSP), F0; FMOVQ 1264(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
 	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */
 l88:
 #line 27 "blackscholes.go"
-	WORD $0x6e3bdc60 /* fmul v0.4s, v3.4s, v27.4s */; WORD $0x6e20dca5 /* fmul v5.4s, v5.4s, v0.4s */
+	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dca5 /* fmul v5.4s, v5.4s, v0.4s */
 #line 28 "blackscholes.go"
-	WORD $0x6eafe4c1 /* fcmgt v1.4s, v6.4s, v15.4s */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e4c1 /* fcmgt v1.4s, v6.4s, v0.4s */
 #line 29 "blackscholes.go"
-	WORD $0x4ea5d500 /* fsub v0.4s, v8.4s, v5.4s */
+	WORD $0x4ea5d4e0 /* fsub v0.4s, v7.4s, v5.4s */
 #line 31 "blackscholes.go"
 	WORD $0x6ea11c05 /* bit v5.16b, v0.16b, v1.16b */
 #line 18 "blackscholes.go"
-	FMOVQ 688(R25), F0; WORD $0x6e20dd44 /* fmul v4.4s, v10.4s, v0.4s */; VMOV V13.B16, V3.B16; WORD $0x4e39cc83 /* fmla v3.4s, v4.4s, v25.4s */
+	FMOVQ 688(R25), F0; WORD $0x6e20dd44 /* fmul v4.4s, v10.4s, v0.4s */; VMOV V13.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4eadd461 /* fsub v1.4s, v3.4s, v13.4s */; VMOV V4.B16, V0.B16; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */
+	WORD $0x4eadd461 /* fsub v1.4s, v3.4s, v13.4s */; VMOV V4.B16, V0.B16; WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */; VMOV V21.B16, V1.B16; WORD $0x4e20cec1 /* fmla v1.4s, v22.4s, v0.4s */; VMOV V20.B16, V2.B16
+	WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; VMOV V20.B16, V1.B16; WORD $0x4e20cea1 /* fmla v1.4s, v21.4s, v0.4s */; VMOV V19.B16, V2.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V19.B16, V1.B16; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V18.B16, V2.B16
+	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V18.B16, V1.B16; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V17.B16, V2.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V8.B16, V1.B16; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V8.B16, V2.B16
+	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V7.B16, V1.B16; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V7.B16, V2.B16
 #line 18 "blackscholes.go"
 	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; WORD $0x4f375460 /* shl v0.4s, v3.4s, #23 */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4eb03400 /* cmgt v0.4s, v0.4s, v16.4s */
+	WORD $0x4e301c80 /* and v0.16b, v4.16b, v16.16b */; WORD $0x4eaf3400 /* cmgt v0.4s, v0.4s, v15.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4e201d21 /* and v1.16b, v9.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "blackscholes.go"
 	CBZ R0, l91; FMOVQ 640(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 18 "blackscholes.go"
-	WORD $0x4ea0f463 /* fmin v3.4s, v3.4s, v0.4s */; FMOVQ 224(R25), F4; FMOVQ 240(R25), F11; FMOVQ F11, 1216(RSP); FMOVQ 1216(RSP), F0
+	WORD $0x4ea0f463 /* fmin v3.4s, v3.4s, v0.4s */; FMOVQ 224(R25), F4; FMOVQ 240(R25), F11; FMOVQ F11, 1168(RSP); FMOVQ 1168(RSP), F0
 #line 18 "blackscholes.go"
-	WORD $0x4e24cc60 /* fmla v0.4s, v3.4s, v4.4s */; FMOVQ F0, 1216(RSP); FMOVQ 1216(RSP), F0; WORD $0x4eabd40a /* fsub v10.4s, v0.4s, v11.4s */
+	WORD $0x4e24cc60 /* fmla v0.4s, v3.4s, v4.4s */; FMOVQ F0, 1168(RSP); FMOVQ 1168(RSP), F0; WORD $0x4eabd40a /* fsub v10.4s, v0.4s, v11.4s */
 #line 18 "blackscholes.go"
 	FMOVQ 256(R25), F0; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */; FMOVQ 272(R25), F0; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */
 #line 18 "blackscholes.go"
@@ -1318,7 +1326,7 @@ l88:
 #line 18 "blackscholes.go"
 	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 336(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; FMOVQ 352(R25), F4
 #line 18 "blackscholes.go"
-	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 16(R25), F6; VMOV V6.B16, V0.B16; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */
+	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 0(R25), F6; VMOV V6.B16, V0.B16; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */
 #line 18 "blackscholes.go"
 	VMOV V6.B16, V4.B16; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 672(R25), F3; VMOV V11.B16, V0.B16
 #line 18 "blackscholes.go"
@@ -1326,7 +1334,7 @@ l88:
 #line 18 "blackscholes.go"
 	WORD $0x4ea6846a /* add v10.4s, v3.4s, v6.4s */; WORD $0x4eabd400 /* fsub v0.4s, v0.4s, v11.4s */; WORD $0x6ea0f803 /* fneg v3.4s, v0.4s */
 #line 18 "blackscholes.go"
-	FMOVQ 1216(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+	FMOVQ 1168(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
 #line 18 "blackscholes.go"
 	WORD $0x4ea68403 /* add v3.4s, v0.4s, v6.4s */; WORD $0x6e2adc80 /* fmul v0.4s, v4.4s, v10.4s */
 #line 18 "blackscholes.go"
@@ -1335,37 +1343,37 @@ l91:
 #line 18 "blackscholes.go"
 	WORD $0x6e22ddc2 /* fmul v2.4s, v14.4s, v2.4s */
 #line 19 "blackscholes.go"
-	WORD $0x6e27dd81 /* fmul v1.4s, v12.4s, v7.4s */; WORD $0x6e22dca0 /* fmul v0.4s, v5.4s, v2.4s */
+	WORD $0x6e29dd81 /* fmul v1.4s, v12.4s, v9.4s */; WORD $0x6e22dca0 /* fmul v0.4s, v5.4s, v2.4s */
 #line 19 "blackscholes.go"
 	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CBNZ R3, l92; ADD R2<<2, R7, R0; FMOVQ F0, 0(R0); JMP l93
 l92:
 #line 19 "blackscholes.go"
-	ADD R2<<2, R7, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R2<<2, R7, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 19 "blackscholes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 19 "blackscholes.go"
-	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 19 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l93:
 #line 20 "blackscholes.go"
-	WORD $0x4ea5d500 /* fsub v0.4s, v8.4s, v5.4s */; WORD $0x6e20dc41 /* fmul v1.4s, v2.4s, v0.4s */
+	WORD $0x4ea5d4e0 /* fsub v0.4s, v7.4s, v5.4s */; WORD $0x6e20dc41 /* fmul v1.4s, v2.4s, v0.4s */
 #line 20 "blackscholes.go"
-	WORD $0x4ea7d500 /* fsub v0.4s, v8.4s, v7.4s */; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */
+	WORD $0x4ea9d4e0 /* fsub v0.4s, v7.4s, v9.4s */; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */
 #line 20 "blackscholes.go"
 	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CBNZ R3, l94; ADD R2<<2, R6, R0; FMOVQ F0, 0(R0); JMP l95
 l94:
 #line 20 "blackscholes.go"
-	ADD R2<<2, R6, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R2<<2, R6, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 20 "blackscholes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 20 "blackscholes.go"
-	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 20 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l95:
 #line 12 "blackscholes.go"
-	ADD $4, R2, R2; CMP R2, R5; BLE l72; SUB $821, R4, R4; TBZ $63, R4, l73
+	ADD $4, R2, R2; CMP R2, R5; BLE l72; SUB $858, R4, R4; TBZ $63, R4, l73
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R17
 #line 12 "blackscholes.go"
@@ -1406,7 +1414,7 @@ resume2:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R17
 #line 12 "blackscholes.go"
-	MOVD 96(R17), R17; ADD R17, R6; ADD $1648, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l73
+	MOVD 96(R17), R17; ADD R17, R6; ADD $1616, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l73
 l72:
 #line 12 "blackscholes.go"
 	MOVD R4, R3; MOVD R10, R0
@@ -1415,10 +1423,10 @@ l71:
 	MOVD R9, R4; CMP R9, R10; BLT l6
 l5:
 #line 12 "blackscholes.go"
-	ADD $1, R14, R14; MOVD 32(RSP), R0; CMP R14, R0; BLE l3; SUB $2931, R3, R3; TBZ $63, R3, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	ADD $1, R14, R14; MOVD 32(RSP), R0; CMP R14, R0; BLE l3; SUB $3047, R3, R3; TBZ $63, R3, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 12 "blackscholes.go"
-	ADD $1648, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l4
+	ADD $1616, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l4
 l3:
 #line 12 "blackscholes.go"
 	MOVD $0, R0
@@ -1500,39 +1508,39 @@ l54:
 	MOVD 128(RSP), R0; SUB $1, R0, R1; MOVD 128(RSP), R0; AND R1, R0, R0; MOVD R0, 128(RSP); CBNZ R0, l53; JMP l52
 pause:
 #line 20 "blackscholes.go"
-	ADD $1648, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD R14, 136(RSP); MOVD R24, 144(RSP); MOVD R9, 152(RSP)
+	ADD $1616, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD R14, 136(RSP); MOVD R24, 144(RSP); MOVD R9, 152(RSP)
 #line 20 "blackscholes.go"
-	MOVD R10, 160(RSP); MOVD R4, 168(RSP); MOVD R2, 176(RSP); MOVD R6, 184(RSP); MOVD R23, 192(RSP); MOVD R22, 200(RSP); FMOVQ F15, 1328(RSP)
+	MOVD R10, 160(RSP); MOVD R4, 168(RSP); MOVD R2, 176(RSP); MOVD R6, 184(RSP); MOVD R23, 192(RSP); MOVD R22, 200(RSP); MOVD R21, 208(RSP)
 #line 20 "blackscholes.go"
-	MOVD R21, 208(RSP); MOVD R20, 216(RSP); MOVD R19, 224(RSP); MOVD R15, 232(RSP); MOVD R13, 240(RSP); FMOVQ F26, 1344(RSP); FMOVQ F8, 1360(RSP)
+	MOVD R20, 216(RSP); MOVD R19, 224(RSP); MOVD R15, 232(RSP); MOVD R13, 240(RSP); FMOVQ F7, 1280(RSP); FMOVQ F31, 1296(RSP)
 #line 20 "blackscholes.go"
-	FMOVQ F31, 1376(RSP); FMOVQ F30, 1392(RSP); FMOVQ F29, 1408(RSP); FMOVQ F28, 1424(RSP); FMOVQ F25, 1440(RSP); FMOVQ F14, 1456(RSP)
+	FMOVQ F30, 1312(RSP); FMOVQ F29, 1328(RSP); FMOVQ F28, 1344(RSP); FMOVQ F27, 1360(RSP); FMOVQ F26, 1376(RSP); FMOVQ F24, 1392(RSP)
 #line 20 "blackscholes.go"
-	FMOVQ F24, 1472(RSP); FMOVQ F23, 1488(RSP); FMOVQ F22, 1504(RSP); FMOVQ F21, 1520(RSP); FMOVQ F20, 1536(RSP); FMOVQ F19, 1552(RSP)
+	FMOVQ F14, 1408(RSP); FMOVQ F23, 1424(RSP); FMOVQ F22, 1440(RSP); FMOVQ F21, 1456(RSP); FMOVQ F20, 1472(RSP); FMOVQ F19, 1488(RSP)
 #line 20 "blackscholes.go"
-	FMOVQ F18, 1568(RSP); FMOVQ F17, 1584(RSP); FMOVQ F16, 1600(RSP); FMOVQ F27, 1616(RSP); MOVD R12, 248(RSP); MOVD R11, 256(RSP)
+	FMOVQ F18, 1504(RSP); FMOVQ F17, 1520(RSP); FMOVQ F16, 1536(RSP); FMOVQ F15, 1552(RSP); FMOVQ F25, 1568(RSP); MOVD R12, 248(RSP)
 #line 20 "blackscholes.go"
-	MOVD R8, 264(RSP); MOVD R7, 272(RSP); MOVD R1, 280(RSP); MOVD R5, 288(RSP); FMOVQ F13, 1632(RSP)
+	MOVD R11, 256(RSP); MOVD R8, 264(RSP); MOVD R7, 272(RSP); MOVD R1, 280(RSP); FMOVQ F9, 1584(RSP); MOVD R5, 288(RSP); FMOVQ F13, 1600(RSP)
 #line 20 "blackscholes.go"
 	MOVD task+0(FP), R16
 #line 20 "blackscholes.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1648, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1616, RSP, R26
 #line 20 "blackscholes.go"
 	MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD 136(RSP), R14; MOVD 144(RSP), R24; MOVD 152(RSP), R9; MOVD 160(RSP), R10
 #line 20 "blackscholes.go"
-	MOVD 168(RSP), R4; MOVD 176(RSP), R2; MOVD 184(RSP), R6; MOVD 192(RSP), R23; MOVD 200(RSP), R22; FMOVQ 1328(RSP), F15; MOVD 208(RSP), R21
+	MOVD 168(RSP), R4; MOVD 176(RSP), R2; MOVD 184(RSP), R6; MOVD 192(RSP), R23; MOVD 200(RSP), R22; MOVD 208(RSP), R21; MOVD 216(RSP), R20
 #line 20 "blackscholes.go"
-	MOVD 216(RSP), R20; MOVD 224(RSP), R19; MOVD 232(RSP), R15; MOVD 240(RSP), R13; FMOVQ 1344(RSP), F26; FMOVQ 1360(RSP), F8
+	MOVD 224(RSP), R19; MOVD 232(RSP), R15; MOVD 240(RSP), R13; FMOVQ 1280(RSP), F7; FMOVQ 1296(RSP), F31; FMOVQ 1312(RSP), F30
 #line 20 "blackscholes.go"
-	FMOVQ 1376(RSP), F31; FMOVQ 1392(RSP), F30; FMOVQ 1408(RSP), F29; FMOVQ 1424(RSP), F28; FMOVQ 1440(RSP), F25; FMOVQ 1456(RSP), F14
+	FMOVQ 1328(RSP), F29; FMOVQ 1344(RSP), F28; FMOVQ 1360(RSP), F27; FMOVQ 1376(RSP), F26; FMOVQ 1392(RSP), F24; FMOVQ 1408(RSP), F14
 #line 20 "blackscholes.go"
-	FMOVQ 1472(RSP), F24; FMOVQ 1488(RSP), F23; FMOVQ 1504(RSP), F22; FMOVQ 1520(RSP), F21; FMOVQ 1536(RSP), F20; FMOVQ 1552(RSP), F19
+	FMOVQ 1424(RSP), F23; FMOVQ 1440(RSP), F22; FMOVQ 1456(RSP), F21; FMOVQ 1472(RSP), F20; FMOVQ 1488(RSP), F19; FMOVQ 1504(RSP), F18
 #line 20 "blackscholes.go"
-	FMOVQ 1568(RSP), F18; FMOVQ 1584(RSP), F17; FMOVQ 1600(RSP), F16; FMOVQ 1616(RSP), F27; MOVD 248(RSP), R12; MOVD 256(RSP), R11
+	FMOVQ 1520(RSP), F17; FMOVQ 1536(RSP), F16; FMOVQ 1552(RSP), F15; FMOVQ 1568(RSP), F25; MOVD 248(RSP), R12; MOVD 256(RSP), R11
 #line 20 "blackscholes.go"
-	MOVD 264(RSP), R8; MOVD 272(RSP), R7; MOVD 280(RSP), R1; MOVD 288(RSP), R5; FMOVQ 1632(RSP), F13; CMP $0, R16; BEQ resume0
+	MOVD 264(RSP), R8; MOVD 272(RSP), R7; MOVD 280(RSP), R1; FMOVQ 1584(RSP), F9; MOVD 288(RSP), R5; FMOVQ 1600(RSP), F13
 #line 20 "blackscholes.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 20 "blackscholes.go"
 	MOVD $1, R16
@@ -1550,9 +1558,9 @@ DATA volley_BlurKernel_NEONData<>+40(SB)/8, $0x302010003020100
 GLOBL volley_BlurKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 9 "blur.go"
-TEXT ·volley_BlurKernel_NEON(SB), 0, $2600-24
+TEXT ·volley_BlurKernel_NEON(SB), 0, $2584-24
 #line 9 "blur.go"
-	NO_LOCAL_POINTERS; ADD $544, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R24
+	NO_LOCAL_POINTERS; ADD $528, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R24
 #line 9 "blur.go"
 	MOVD task+0(FP), R2
 #line 9 "blur.go"
@@ -1607,7 +1615,7 @@ l4:
 #line 9 "blur.go"
 	CSEL LT, R1, R0, R1; MOVD 168(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R4; CSEL NE, R0, R1, R2; MOVD 168(RSP), R0; CMP R2, R1
 #line 9 "blur.go"
-	CSEL LT, R1, R0, R9; MOVD 168(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R13; MOVD R9, 216(RSP); MOVD R13, 184(RSP); MOVD R9, 176(RSP)
+	CSEL LT, R1, R0, R9; MOVD 168(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R13; MOVD R9, 224(RSP); MOVD R13, 184(RSP); MOVD R9, 176(RSP)
 #line 9 "blur.go"
 	MOVD R8, 200(RSP); MOVD 120(RSP), R0; ADD $6, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BGT l5
 #line 9 "blur.go"
@@ -1655,12 +1663,12 @@ l8:
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 9 "blur.go"
-	ADD $544, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R24; JMP l8
+	ADD $528, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R24; JMP l8
 l7:
 #line 9 "blur.go"
-	CMP R13, R9; BGE l9; ADD $8, R9, R0; CMP R13, R0; BGT l10; MOVD R9, 216(RSP); MOVD R13, 184(RSP); MOVD R9, 176(RSP); MOVD 80(RSP), R0
+	CMP R13, R9; BGE l9; ADD $8, R9, R0; CMP R13, R0; BGT l10; MOVD R9, 224(RSP); MOVD R13, 184(RSP); MOVD R9, 176(RSP); MOVD 80(RSP), R0
 #line 9 "blur.go"
-	MOVD R0, 200(RSP); MOVD 176(RSP), R6; MOVD R24, R8; SUB $7, R13, R0; MOVD R0, 72(RSP); MOVD 120(RSP), R5; MOVD 72(RSP), R0; CMP R6, R0
+	MOVD R0, 200(RSP); MOVD 176(RSP), R6; MOVD R24, R10; SUB $7, R13, R0; MOVD R0, 72(RSP); MOVD 120(RSP), R4; MOVD 72(RSP), R0; CMP R6, R0
 #line 9 "blur.go"
 	BLE l11
 #line 14 "blur.go"
@@ -1668,64 +1676,66 @@ l7:
 #line 14 "blur.go"
 	MOVD 0(R0), R3
 #line 22 "blur.go"
-	SUB $2, R5, R0; MOVD $0, R7; CMP $0, R0; CSEL LT, R7, R0, R11; SUB $1, R5, R0; CMP $0, R0; CSEL LT, R7, R0, R9; CMP $0, R5
+	SUB $2, R4, R0; MOVD $0, R5; CMP $0, R0; CSEL LT, R5, R0, R11; SUB $1, R4, R0; CMP $0, R0; CSEL LT, R5, R0, R8; CMP $0, R4
 #line 22 "blur.go"
-	CSEL LT, R7, R5, R10; ADD $1, R5, R0; MOVD R0, 264(RSP); MOVD 264(RSP), R0; CMP $0, R0; CSEL LT, R7, R0, R4; ADD $2, R5, R24; CMP $0, R24
+	CSEL LT, R5, R4, R9; ADD $1, R4, R23; CMP $0, R23; CSEL LT, R5, R23, R7; ADD $2, R4, R21; CMP $0, R21; CSEL LT, R5, R21, R2; ADD $3, R4, R19
 #line 22 "blur.go"
-	CSEL LT, R7, R24, R2; ADD $3, R5, R22; CMP $0, R22; CSEL LT, R7, R22, R0; SUB $1, R3, R1; CMP R11, R1; CSEL LT, R1, R11, R11; CMP R9, R1
+	CMP $0, R19; CSEL LT, R5, R19, R0; SUB $1, R3, R1; CMP R11, R1; CSEL LT, R1, R11, R11; CMP R8, R1; CSEL LT, R1, R8, R8; CMP R9, R1
 #line 22 "blur.go"
-	CSEL LT, R1, R9, R9; CMP R10, R1; CSEL LT, R1, R10, R10; CMP R4, R1; CSEL LT, R1, R4, R4; CMP R2, R1; CSEL LT, R1, R2, R2; CMP R0, R1
-#line 22 "blur.go"
-	CSEL LT, R1, R0, R0
+	CSEL LT, R1, R9, R9; CMP R7, R1; CSEL LT, R1, R7, R7; CMP R2, R1; CSEL LT, R1, R2, R2; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 15 "blur.go"
-	MUL R11, R3, R11; MUL R9, R3, R9; MUL R10, R3, R10; MUL R4, R3, R4; MUL R2, R3, R12; MUL R0, R3, R13
+	MUL R11, R3, R11; MUL R8, R3, R8; MUL R9, R3, R9; MUL R7, R3, R7; MUL R2, R3, R12; MUL R0, R3, R13
 #line 15 "blur.go"
 	MOVD args+8(FP), R0
 #line 15 "blur.go"
-	MOVD 8(R0), R2; ADD R11, R2, R0; MOVD R0, 64(RSP); ADD R9, R2, R0; MOVD R0, 56(RSP); ADD R10, R2, R0; MOVD R0, 48(RSP); ADD R4, R2, R0
+	MOVD 8(R0), R2; ADD R11, R2, R0; MOVD R0, 64(RSP); ADD R8, R2, R0; MOVD R0, 56(RSP); ADD R9, R2, R0; MOVD R0, 48(RSP); ADD R7, R2, R0
 #line 15 "blur.go"
-	MOVD R0, 40(RSP); ADD R12, R2, R23; ADD R13, R2, R21; WORD $0x4f00e4da /* movi v26.16b, #6 */
+	MOVD R0, 40(RSP); ADD R12, R2, R0; MOVD R0, 264(RSP); ADD R13, R2, R24; WORD $0x4f00e4da /* movi v26.16b, #6 */
 #line 22 "blur.go"
-	ADD $4, R5, R9; CMP $0, R9; CSEL LT, R7, R9, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	ADD $4, R4, R8; CMP $0, R8; CSEL LT, R5, R8, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+#line 15 "blur.go"
+	MUL R0, R3, R0; ADD R0, R2, R22
+#line 22 "blur.go"
+	ADD $5, R4, R7; CMP $0, R7; CSEL LT, R5, R7, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 15 "blur.go"
 	MUL R0, R3, R0; ADD R0, R2, R20
 #line 22 "blur.go"
-	ADD $5, R5, R4; CMP $0, R4; CSEL LT, R7, R4, R0; CMP R0, R1; CSEL LT, R1, R0, R0
-#line 15 "blur.go"
-	MUL R0, R3, R0; ADD R0, R2, R19
-#line 22 "blur.go"
-	ADD $6, R5, R0; CMP $0, R0; CSEL LT, R7, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	ADD $6, R4, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 15 "blur.go"
 	MUL R0, R3, R0; ADD R0, R2, R15
 #line 22 "blur.go"
-	ADD $7, R5, R0; CMP $0, R0; CSEL LT, R7, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	ADD $7, R4, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 15 "blur.go"
 	MUL R0, R3, R0; ADD R0, R2, R14; FMOVQ 0(R25), F31
 #line 18 "blur.go"
-	MUL R5, R3, R10; MOVD 264(RSP), R0; MUL R0, R3, R1; MUL R24, R3, R2; MUL R22, R3, R5; MUL R9, R3, R7; MUL R4, R3, R3
+	MUL R4, R3, R1; MUL R23, R3, R2; MUL R21, R3, R4; MUL R19, R3, R5; MUL R8, R3, R8; MUL R7, R3, R3
 #line 18 "blur.go"
 	MOVD args+8(FP), R0
 #line 18 "blur.go"
-	MOVD 32(R0), R0; ADD R10, R0, R13; ADD R1, R0, R12; ADD R2, R0, R11; ADD R5, R0, R10; ADD R7, R0, R9; ADD R3, R0, R7
+	MOVD 32(R0), R0; ADD R1, R0, R13; ADD R2, R0, R12; ADD R4, R0, R11; ADD R5, R0, R9; ADD R8, R0, R8; ADD R3, R0, R7
 l12:
 #line 15 "blur.go"
-	MOVD 64(RSP), R0; ADD R6, R0, R5; FMOVD -2(R5), F30; MOVD 56(RSP), R0; ADD R6, R0, R4; FMOVD -2(R4), F29; MOVD 48(RSP), R0; ADD R6, R0, R3
+	MOVD 64(RSP), R0; ADD R6, R0, R5; ADD $2046, R5, R17; PRFM (R17), PLDL1KEEP; FMOVD -2(R5), F30; MOVD 56(RSP), R0; ADD R6, R0, R4
 #line 15 "blur.go"
-	FMOVD -2(R3), F28; MOVD 40(RSP), R0; ADD R6, R0, R2; FMOVD -2(R2), F27; ADD R6, R23, R1; FMOVD -2(R1), F25; ADD R6, R21, R0; FMOVD -2(R0), F23
+	ADD $2046, R4, R17; PRFM (R17), PLDL1KEEP; FMOVD -2(R4), F29; MOVD 48(RSP), R0; ADD R6, R0, R3; ADD $2046, R3, R17; PRFM (R17), PLDL1KEEP
 #line 15 "blur.go"
-	FMOVD -1(R5), F12; FMOVD -1(R4), F13; FMOVD -1(R3), F14; FMOVD -1(R2), F15; FMOVD -1(R1), F16; FMOVD -1(R0), F17; FMOVD 0(R5), F0
+	FMOVD -2(R3), F28; MOVD 40(RSP), R0; ADD R6, R0, R2; ADD $2046, R2, R17; PRFM (R17), PLDL1KEEP; FMOVD -2(R2), F27; MOVD 264(RSP), R0
 #line 15 "blur.go"
-	FMOVD 0(R4), F1; FMOVD 0(R3), F2; FMOVD 0(R2), F3; FMOVD 0(R1), F4; FMOVD 0(R0), F5; WORD $0x2e3ac018 /* umull v24.8h, v0.8b, v26.8b */
+	ADD R6, R0, R1; ADD $2046, R1, R17; PRFM (R17), PLDL1KEEP; FMOVD -2(R1), F25; ADD R6, R24, R0; ADD $2046, R0, R17; PRFM (R17), PLDL1KEEP
 #line 15 "blur.go"
-	WORD $0x2e3ac032 /* umull v18.8h, v1.8b, v26.8b */; WORD $0x2e3ac053 /* umull v19.8h, v2.8b, v26.8b */
+	FMOVD -2(R0), F23; FMOVD -1(R5), F12; FMOVD -1(R4), F13; FMOVD -1(R3), F14; FMOVD -1(R2), F15; FMOVD -1(R1), F16; FMOVD -1(R0), F17
 #line 15 "blur.go"
-	WORD $0x2e3ac074 /* umull v20.8h, v3.8b, v26.8b */; WORD $0x2e3ac095 /* umull v21.8h, v4.8b, v26.8b */
+	FMOVD 0(R5), F0; FMOVD 0(R4), F1; FMOVD 0(R3), F2; FMOVD 0(R2), F3; FMOVD 0(R1), F4; FMOVD 0(R0), F5
 #line 15 "blur.go"
-	WORD $0x2e3ac0b6 /* umull v22.8h, v5.8b, v26.8b */; FMOVD 1(R5), F0; FMOVD 1(R4), F1; FMOVD 1(R3), F2; FMOVD 1(R2), F3; FMOVD 1(R1), F4
+	WORD $0x2e3ac018 /* umull v24.8h, v0.8b, v26.8b */; WORD $0x2e3ac032 /* umull v18.8h, v1.8b, v26.8b */
 #line 15 "blur.go"
-	FMOVD 1(R0), F5; FMOVD 2(R5), F6; FMOVD 2(R4), F7; FMOVD 2(R3), F8; FMOVD 2(R2), F9; FMOVD 2(R1), F10; FMOVD 2(R0), F11
+	WORD $0x2e3ac053 /* umull v19.8h, v2.8b, v26.8b */; WORD $0x2e3ac074 /* umull v20.8h, v3.8b, v26.8b */
 #line 15 "blur.go"
-	WORD $0x2e200180 /* uaddl v0.8h, v12.8b, v0.8b */; WORD $0x2e2101a1 /* uaddl v1.8h, v13.8b, v1.8b */
+	WORD $0x2e3ac095 /* umull v21.8h, v4.8b, v26.8b */; WORD $0x2e3ac0b6 /* umull v22.8h, v5.8b, v26.8b */; FMOVD 1(R5), F0; FMOVD 1(R4), F1
+#line 15 "blur.go"
+	FMOVD 1(R3), F2; FMOVD 1(R2), F3; FMOVD 1(R1), F4; FMOVD 1(R0), F5; FMOVD 2(R5), F6; FMOVD 2(R4), F7; FMOVD 2(R3), F8; FMOVD 2(R2), F9
+#line 15 "blur.go"
+	FMOVD 2(R1), F10; FMOVD 2(R0), F11; WORD $0x2e200180 /* uaddl v0.8h, v12.8b, v0.8b */; WORD $0x2e2101a1 /* uaddl v1.8h, v13.8b, v1.8b */
 #line 15 "blur.go"
 	WORD $0x2e2201c2 /* uaddl v2.8h, v14.8b, v2.8b */; WORD $0x2e2301e3 /* uaddl v3.8h, v15.8b, v3.8b */
 #line 15 "blur.go"
@@ -1751,7 +1761,7 @@ l12:
 #line 15 "blur.go"
 	WORD $0x4e68869e /* add v30.8h, v20.8h, v8.8h */; WORD $0x4e6986b7 /* add v23.8h, v21.8h, v9.8h */
 #line 15 "blur.go"
-	WORD $0x4e6586d8 /* add v24.8h, v22.8h, v5.8h */; ADD R6, R20, R0; FMOVD -2(R0), F3; FMOVD -1(R0), F2; FMOVD 0(R0), F4; FMOVD 1(R0), F0
+	WORD $0x4e6586d8 /* add v24.8h, v22.8h, v5.8h */; ADD R6, R22, R0; FMOVD -2(R0), F3; FMOVD -1(R0), F2; FMOVD 0(R0), F4; FMOVD 1(R0), F0
 #line 15 "blur.go"
 	FMOVD 2(R0), F1; WORD $0x2e200040 /* uaddl v0.8h, v2.8b, v0.8b */; WORD $0x2e210061 /* uaddl v1.8h, v3.8b, v1.8b */
 #line 15 "blur.go"
@@ -1763,7 +1773,7 @@ l12:
 #line 15 "blur.go"
 	WORD $0x4e758533 /* add v19.8h, v9.8h, v21.8h */; WORD $0x4e7684b4 /* add v20.8h, v5.8h, v22.8h */
 #line 15 "blur.go"
-	WORD $0x4e6a8575 /* add v21.8h, v11.8h, v10.8h */; ADD R6, R19, R0; FMOVD -2(R0), F3; FMOVD -1(R0), F2; FMOVD 0(R0), F4; FMOVD 1(R0), F0
+	WORD $0x4e6a8575 /* add v21.8h, v11.8h, v10.8h */; ADD R6, R20, R0; FMOVD -2(R0), F3; FMOVD -1(R0), F2; FMOVD 0(R0), F4; FMOVD 1(R0), F0
 #line 15 "blur.go"
 	FMOVD 2(R0), F1; WORD $0x2e200040 /* uaddl v0.8h, v2.8b, v0.8b */; WORD $0x2e210061 /* uaddl v1.8h, v3.8b, v1.8b */
 #line 15 "blur.go"
@@ -1831,27 +1841,27 @@ l12:
 #line 18 "blur.go"
 	WORD $0x0e212884 /* xtn v4.8b, v4.8h */; WORD $0x0e2128a5 /* xtn v5.8b, v5.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; ADD R6, R13, R0
 #line 18 "blur.go"
-	FMOVD F1, 0(R0); ADD R6, R12, R0; FMOVD F2, 0(R0); ADD R6, R11, R0; FMOVD F3, 0(R0); ADD R6, R10, R0; FMOVD F4, 0(R0); ADD R6, R9, R0
+	ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVD F1, 0(R0); ADD R6, R12, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVD F2, 0(R0)
 #line 18 "blur.go"
-	FMOVD F5, 0(R0); ADD R6, R7, R0; FMOVD F0, 0(R0)
+	ADD R6, R11, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVD F3, 0(R0); ADD R6, R9, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP
+#line 18 "blur.go"
+	FMOVD F4, 0(R0); ADD R6, R8, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVD F5, 0(R0); ADD R6, R7, R0; ADD $2048, R0, R17
+#line 18 "blur.go"
+	PRFM (R17), PLDL1KEEP; FMOVD F0, 0(R0)
 #line 9 "blur.go"
-	ADD $8, R6, R6; MOVD 72(RSP), R0; CMP R6, R0; BLE l11; SUB $493, R8, R8; TBZ $63, R8, l12
+	ADD $8, R6, R6; MOVD 72(RSP), R0; CMP R6, R0; BLE l11; SUB $505, R10, R10; TBZ $63, R10, l12
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 8(R17), R17; SUB R17, R23
+	MOVD 8(R17), R17; SUB R17, R24
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 8(R17), R17; SUB R17, R21
+	MOVD 8(R17), R17; SUB R17, R22
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
 	MOVD 8(R17), R17; SUB R17, R20
-#line 9 "blur.go"
-	MOVD args+8(FP), R17
-#line 9 "blur.go"
-	MOVD 8(R17), R17; SUB R17, R19
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
@@ -1875,11 +1885,11 @@ l12:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 32(R17), R17; SUB R17, R10
+	MOVD 32(R17), R17; SUB R17, R9
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 32(R17), R17; SUB R17, R9
+	MOVD 32(R17), R17; SUB R17, R8
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
@@ -1899,24 +1909,24 @@ l12:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 8(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+#line 9 "blur.go"
+	MOVD args+8(FP), R17
+#line 9 "blur.go"
+	MOVD 8(R17), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 8(R17), R17; ADD R17, R23
+	MOVD 8(R17), R17; ADD R17, R24
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 8(R17), R17; ADD R17, R21
+	MOVD 8(R17), R17; ADD R17, R22
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
 	MOVD 8(R17), R17; ADD R17, R20
-#line 9 "blur.go"
-	MOVD args+8(FP), R17
-#line 9 "blur.go"
-	MOVD 8(R17), R17; ADD R17, R19
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
@@ -1940,11 +1950,11 @@ resume1:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 32(R17), R17; ADD R17, R10
+	MOVD 32(R17), R17; ADD R17, R9
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 32(R17), R17; ADD R17, R9
+	MOVD 32(R17), R17; ADD R17, R8
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
@@ -1964,12 +1974,16 @@ resume1:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 8(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $544, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
+	MOVD 8(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
 #line 9 "blur.go"
-	MOVD $131072, R8; JMP l12
+	MOVD args+8(FP), R17
+#line 9 "blur.go"
+	MOVD 8(R17), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP); ADD $528, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
+#line 9 "blur.go"
+	MOVD $131072, R10; JMP l12
 l11:
 #line 9 "blur.go"
-	MOVD R8, R24; MOVD R6, 176(RSP)
+	MOVD R10, R24; MOVD R6, 176(RSP)
 l10:
 l9:
 l6:
@@ -1978,38 +1992,38 @@ l5:
 	MOVD 200(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BLE l13
 l14:
 #line 9 "blur.go"
-	MOVD 208(RSP), R2; MOVD 216(RSP), R0; MOVD R0, 88(RSP)
+	MOVD 208(RSP), R2; MOVD 224(RSP), R0; MOVD R0, 88(RSP)
 l16:
 #line 9 "blur.go"
 	MOVD 88(RSP), R0; CMP R0, R2; BGE l17; MOVD R2, R10; MOVD R24, 96(RSP); MOVD 88(RSP), R0; MOVD R0, 160(RSP); MOVD 120(RSP), R0
 #line 9 "blur.go"
-	MOVD R0, 224(RSP); MOVD 160(RSP), R0; CMP R10, R0; BLE l18
+	MOVD R0, 216(RSP); MOVD 160(RSP), R0; CMP R10, R0; BLE l18
 #line 14 "blur.go"
 	MOVD args+8(FP), R4
 #line 14 "blur.go"
 	MOVD 0(R4), R2
 #line 22 "blur.go"
-	MOVD $0, R23; SUB $1, R2, R9; MOVD 224(RSP), R0; SUB $2, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+	MOVD $0, R23; SUB $1, R2, R9; MOVD 216(RSP), R0; SUB $2, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
 #line 15 "blur.go"
 	MUL R0, R2, R0; MOVD R0, 272(RSP); MOVD 16(R4), R3; MOVD 8(R4), R1; MOVD 272(RSP), R0; ADD R0, R1, R24; MOVD $4, R0; MOVD R0, 256(RSP)
 #line 22 "blur.go"
-	MOVD 224(RSP), R0; SUB $1, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+	MOVD 216(RSP), R0; SUB $1, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
 #line 15 "blur.go"
 	MUL R0, R2, R21; ADD R21, R1, R22
 #line 22 "blur.go"
-	MOVD 224(RSP), R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+	MOVD 216(RSP), R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
 #line 15 "blur.go"
 	MUL R0, R2, R15; ADD R15, R1, R20
 #line 22 "blur.go"
-	MOVD 224(RSP), R0; ADD $1, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+	MOVD 216(RSP), R0; ADD $1, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
 #line 15 "blur.go"
 	MUL R0, R2, R13; ADD R13, R1, R14
 #line 22 "blur.go"
-	MOVD 224(RSP), R0; ADD $2, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+	MOVD 216(RSP), R0; ADD $2, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
 #line 15 "blur.go"
 	MUL R0, R2, R11; ADD R11, R1, R12
 #line 18 "blur.go"
-	MOVD 224(RSP), R0; MUL R0, R2, R0; MOVD R0, 128(RSP); MOVD 40(R4), R0; MOVD R0, 152(RSP); MOVD 32(R4), R1; MOVD 128(RSP), R0; ADD R0, R1, R0
+	MOVD 216(RSP), R0; MUL R0, R2, R0; MOVD R0, 128(RSP); MOVD 40(R4), R0; MOVD R0, 152(RSP); MOVD 32(R4), R1; MOVD 128(RSP), R0; ADD R0, R1, R0
 #line 18 "blur.go"
 	MOVD R0, 144(RSP)
 l19:
@@ -2111,7 +2125,7 @@ resume2:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 32(R17), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $544, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $528, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
 #line 9 "blur.go"
 	MOVD $131072, R0; MOVD R0, 96(RSP); JMP l19
 l18:
@@ -2561,7 +2575,7 @@ resume3:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 32(R17), R17; ADD R17, R9; ADD $544, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R24; JMP l48
+	MOVD 32(R17), R17; ADD R17, R9; ADD $528, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R24; JMP l48
 l47:
 #line 9 "blur.go"
 	MOVD 184(RSP), R2
@@ -2575,13 +2589,13 @@ l15:
 	TBZ $63, R24, l14; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 9 "blur.go"
-	ADD $544, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R24; JMP l14
+	ADD $528, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R24; JMP l14
 l13:
 #line 9 "blur.go"
-	MOVD 248(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BLE l3; SUB $2272, R24, R24; TBZ $63, R24, l4; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 248(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BLE l3; SUB $2284, R24, R24; TBZ $63, R24, l4; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 9 "blur.go"
-	ADD $544, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R24; JMP l4
+	ADD $528, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R24; JMP l4
 l3:
 #line 9 "blur.go"
 	MOVD $0, R0
@@ -2593,7 +2607,7 @@ l1:
 #line 9 "blur.go"
 	MOVD task+0(FP), R2
 #line 9 "blur.go"
-	MOVD R1, 136(R2); MOVD R3, 144(R2); MOVD R10, 120(R2); MOVD 224(RSP), R0; MOVD R0, 128(R2); MOVD 256(RSP), R0
+	MOVD R1, 136(R2); MOVD R3, 144(R2); MOVD R10, 120(R2); MOVD 216(RSP), R0; MOVD R0, 128(R2); MOVD 256(RSP), R0
 #line 9 "blur.go"
 	MOVD R0, ret+16(FP)
 #line 9 "blur.go"
@@ -2609,29 +2623,27 @@ l45:
 	MOVD 152(RSP), R3; MOVD $5, R0; MOVD R0, 256(RSP); JMP l1
 pause:
 #line 18 "blur.go"
-	ADD $544, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD R9, 288(RSP); MOVD R13, 296(RSP); MOVD R8, 304(RSP); MOVD R6, 312(RSP)
+	ADD $528, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD R9, 288(RSP); MOVD R13, 296(RSP); MOVD R8, 304(RSP); MOVD R6, 312(RSP)
 #line 18 "blur.go"
-	MOVD R23, 320(RSP); MOVD R21, 328(RSP); FMOVQ F26, 448(RSP); MOVD R20, 336(RSP); MOVD R19, 344(RSP); MOVD R15, 352(RSP); MOVD R14, 360(RSP)
+	MOVD R24, 320(RSP); FMOVQ F26, 432(RSP); MOVD R22, 328(RSP); MOVD R20, 336(RSP); MOVD R15, 344(RSP); MOVD R14, 352(RSP); FMOVQ F31, 448(RSP)
 #line 18 "blur.go"
-	FMOVQ F31, 464(RSP); MOVD R12, 368(RSP); MOVD R11, 376(RSP); MOVD R10, 384(RSP); MOVD R7, 392(RSP); MOVD R3, 400(RSP); MOVD R24, 408(RSP)
+	MOVD R12, 360(RSP); MOVD R11, 368(RSP); MOVD R7, 376(RSP); MOVD R3, 384(RSP); MOVD R10, 392(RSP); MOVD R23, 400(RSP); MOVD R21, 408(RSP)
 #line 18 "blur.go"
-	MOVD R22, 416(RSP); FMOVQ F12, 480(RSP); FMOVQ F11, 496(RSP); FMOVQ F8, 512(RSP); MOVD R5, 424(RSP); MOVD R4, 432(RSP); FMOVQ F10, 528(RSP)
+	FMOVQ F12, 464(RSP); FMOVQ F11, 480(RSP); FMOVQ F8, 496(RSP); MOVD R5, 416(RSP); MOVD R4, 424(RSP); FMOVQ F10, 512(RSP)
 #line 18 "blur.go"
 	MOVD task+0(FP), R16
 #line 18 "blur.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $544, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $528, RSP, R26
 #line 18 "blur.go"
-	MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD 288(RSP), R9; MOVD 296(RSP), R13; MOVD 304(RSP), R8; MOVD 312(RSP), R6; MOVD 320(RSP), R23
+	MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD 288(RSP), R9; MOVD 296(RSP), R13; MOVD 304(RSP), R8; MOVD 312(RSP), R6; MOVD 320(RSP), R24
 #line 18 "blur.go"
-	MOVD 328(RSP), R21; FMOVQ 448(RSP), F26; MOVD 336(RSP), R20; MOVD 344(RSP), R19; MOVD 352(RSP), R15; MOVD 360(RSP), R14; FMOVQ 464(RSP), F31
+	FMOVQ 432(RSP), F26; MOVD 328(RSP), R22; MOVD 336(RSP), R20; MOVD 344(RSP), R15; MOVD 352(RSP), R14; FMOVQ 448(RSP), F31; MOVD 360(RSP), R12
 #line 18 "blur.go"
-	MOVD 368(RSP), R12; MOVD 376(RSP), R11; MOVD 384(RSP), R10; MOVD 392(RSP), R7; MOVD 400(RSP), R3; MOVD 408(RSP), R24; MOVD 416(RSP), R22
+	MOVD 368(RSP), R11; MOVD 376(RSP), R7; MOVD 384(RSP), R3; MOVD 392(RSP), R10; MOVD 400(RSP), R23; MOVD 408(RSP), R21; FMOVQ 464(RSP), F12
 #line 18 "blur.go"
-	FMOVQ 480(RSP), F12; FMOVQ 496(RSP), F11; FMOVQ 512(RSP), F8; MOVD 424(RSP), R5; MOVD 432(RSP), R4; FMOVQ 528(RSP), F10
+	FMOVQ 480(RSP), F11; FMOVQ 496(RSP), F8; MOVD 416(RSP), R5; MOVD 424(RSP), R4; FMOVQ 512(RSP), F10; CMP $0, R16; BEQ resume0
 #line 18 "blur.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
-#line 18 "blur.go"
-	CMP $5, R16; BEQ resume5
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 stop:
 #line 18 "blur.go"
 	MOVD $1, R16
@@ -9731,10 +9743,8 @@ l6:
 	MOVD args+8(FP), R1
 #line 10 "wordcount.go"
 	MOVD 8(R1), R20; MOVD $3, R21; CMP $3, R20; CSEL LO, R21, R20, R0; SUB $3, R0, R9; WORD $0x4f00e407 /* movi v7.16b, #0 */; MOVD 0(R1), R6
-#line 17 "wordcount.go"
-	WORD $0x4f01e408 /* movi v8.16b, #32 */
 #line 10 "wordcount.go"
-	WORD $0x4f07e7ed /* movi v13.16b, #255 */
+	WORD $0x4f01e408 /* movi v8.16b, #32 */; WORD $0x4f07e7ed /* movi v13.16b, #255 */
 #line 13 "wordcount.go"
 	WORD $0x4f00e429 /* movi v9.16b, #1 */
 l9:
@@ -9757,18 +9767,16 @@ l15:
 #line 10 "wordcount.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l16:
-#line 17 "wordcount.go"
-	WORD $0x6e203d00 /* cmhs v0.16b, v8.16b, v0.16b */
 #line 10 "wordcount.go"
-	VMOV V7.B16, V4.B16; WORD $0x4e601ca2 /* bic v2.16b, v5.16b, v0.16b */; WORD $0x0e043c40 /* umov w0, v2.s[0] */; CBZ R0, l19
+	WORD $0x6e283400 /* cmhi v0.16b, v0.16b, v8.16b */; VMOV V7.B16, V4.B16; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */
 #line 10 "wordcount.go"
-	WORD $0x6ee18ce1 /* cmeq v1.2d, v7.2d, v1.2d */; WORD $0x6ee38ce0 /* cmeq v0.2d, v7.2d, v3.2d */
+	WORD $0x0e043c40 /* umov w0, v2.s[0] */; CBZ R0, l19; WORD $0x6ee18ce1 /* cmeq v1.2d, v7.2d, v1.2d */
 #line 10 "wordcount.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+	WORD $0x6ee38ce0 /* cmeq v0.2d, v7.2d, v3.2d */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 10 "wordcount.go"
-	VMOV V13.B16, V3.B16; WORD $0x4e601c41 /* bic v1.16b, v2.16b, v0.16b */; WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBZ R0, l22; SUB $1, R2, R0
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; VMOV V13.B16, V3.B16; WORD $0x4e601c41 /* bic v1.16b, v2.16b, v0.16b */
 #line 10 "wordcount.go"
-	CMP R0, R9; BLS l24
+	WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBZ R0, l22; SUB $1, R2, R0; CMP R0, R9; BLS l24
 l25:
 #line 10 "wordcount.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l28; ADD R2, R6, R0; FMOVS -1(R0), F0; JMP l29

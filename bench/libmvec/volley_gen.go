@@ -79,17 +79,17 @@ var volley_expFloat32Kernel = launch.Kernel[volley_expFloat32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_expFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 575},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 510},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_expFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 220},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 203},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_expFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 969},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 904},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -195,17 +195,17 @@ var volley_expFloat64Kernel = launch.Kernel[volley_expFloat64Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_expFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1546},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1386},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_expFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 585},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 532},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_expFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2951},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2738},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -311,17 +311,17 @@ var volley_logFloat32Kernel = launch.Kernel[volley_logFloat32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_logFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1530},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 617},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_logFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 567},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 244},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_logFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2628},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1118},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -427,17 +427,17 @@ var volley_logFloat64Kernel = launch.Kernel[volley_logFloat64Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_logFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4821},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2108},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_logFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1940},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 882},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_logFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 11173},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4336},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -547,17 +547,17 @@ var volley_sinFloat32Kernel = launch.Kernel[volley_sinFloat32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sinFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 874},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 686},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sinFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 332},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 279},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sinFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1526},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1227},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -676,17 +676,17 @@ var volley_sinFloat64Kernel = launch.Kernel[volley_sinFloat64Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sinFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1905},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1479},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sinFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 729},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 599},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sinFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3411},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2985},
 		},
 	},
 	Compiled: launch.Compiled{

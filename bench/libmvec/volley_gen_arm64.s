@@ -1386,368 +1386,512 @@ DATA volley_logFloat32Kernel_NEONData<>+312(SB)/8, $0x800000004
 GLOBL volley_logFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $320
 
 #line 15 "kernels.go"
-TEXT ·volley_logFloat32Kernel_NEON(SB), 0, $2616-24
+TEXT ·volley_logFloat32Kernel_NEON(SB), 0, $2968-24
 #line 15 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $560, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2
+	NO_LOCAL_POINTERS; ADD $912, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2
 #line 15 "kernels.go"
 	MOVD task+0(FP), R0
 #line 15 "kernels.go"
-	MOVD 16(R0), R11; MOVD 24(R0), R19; CMP R11, R19; BLE l3; MOVD 0(R0), R15; MOVD 8(R0), R7
+	MOVD 16(R0), R14; MOVD 24(R0), R19; CMP R14, R19; BLE l3; MOVD 0(R0), R15; MOVD 8(R0), R10
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R15; CSEL LT, R1, R15, R1; CMP R0, R7
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R15; CSEL LT, R1, R15, R1; CMP R0, R10
 #line 15 "kernels.go"
-	CSEL LT, R7, R0, R0; CMP R0, R1; CSEL LT, R1, R7, R20; CMP R0, R1; CSEL LT, R0, R7, R8
+	CSEL LT, R10, R0, R0; CMP R0, R1; CSEL LT, R1, R10, R20; CMP R0, R1; CSEL LT, R0, R10, R9
 l4:
 #line 15 "kernels.go"
-	MOVD R15, R1; MOVD R20, R4
+	MOVD R15, R0; MOVD R20, R4
 l6:
 #line 15 "kernels.go"
-	CMP R4, R1; BGE l7; MOVD R1, R3; MOVD R2, R5; MOVD R4, R6; MOVD R11, R24; CMP R3, R6; BLE l8; MOVD $4, R14; FMOVQ 0(R25), F28
+	CMP R4, R0; BGE l7; MOVD R0, R3; MOVD R2, R5; MOVD R4, R6; MOVD R14, R24; CMP R3, R6; BLE l8; MOVD $4, R13; FMOVQ 0(R25), F20
 #line 15 "kernels.go"
 	MOVD args+8(FP), R1
 #line 15 "kernels.go"
-	MOVD 8(R1), R22; MOVD $3, R23; CMP $3, R22; CSEL LO, R23, R22, R0; SUB $3, R0, R13; WORD $0x4f00e416 /* movi v22.16b, #0 */; MOVD 0(R1), R12
+	MOVD 8(R1), R22; MOVD $3, R23; CMP $3, R22; CSEL LO, R23, R22, R0; SUB $3, R0, R12; MOVD 0(R1), R11; FMOVQ 16(R25), F19; FMOVQ 32(R25), F18
 #line 15 "kernels.go"
-	FMOVQ 16(R25), F21; FMOVQ 32(R25), F9; FMOVQ 48(R25), F20; FMOVQ 64(R25), F19; FMOVQ 80(R25), F18; FMOVQ 96(R25), F17; FMOVQ 112(R25), F16
+	FMOVQ 48(R25), F17; FMOVQ 64(R25), F16; FMOVQ 80(R25), F15; FMOVQ 96(R25), F14; FMOVQ 112(R25), F13; FMOVQ 128(R25), F12; FMOVQ 144(R25), F11
 #line 15 "kernels.go"
-	FMOVQ 128(R25), F15; FMOVQ 144(R25), F14; FMOVQ 160(R25), F13; FMOVQ 176(R25), F12; FMOVQ 192(R25), F11; FMOVQ 208(R25), F10
+	FMOVQ 160(R25), F10; FMOVQ 176(R25), F9; FMOVQ 192(R25), F8; FMOVQ 208(R25), F7; FMOVQ 224(R25), F6; MOVD 32(R1), R21; CMP $3, R21
 #line 15 "kernels.go"
-	FMOVQ 224(R25), F23; FMOVQ 240(R25), F27; FMOVQ 256(R25), F26; FMOVQ 272(R25), F25; FMOVQ 288(R25), F24; MOVD 32(R1), R21; CMP $3, R21
-#line 15 "kernels.go"
-	CSEL LO, R23, R21, R0; SUB $3, R0, R10; MOVD 24(R1), R9
+	CSEL LO, R23, R21, R0; SUB $3, R0, R8; MOVD 24(R1), R7
 l9:
 #line 15 "kernels.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ebc3408 /* cmgt v8.4s, v0.4s, v28.4s */
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb43405 /* cmgt v5.4s, v0.4s, v20.4s */
 #line 15 "kernels.go"
-	CMP R3, R13; BLS l11
+	CMP R3, R12; BLS l11
 l12:
 #line 15 "kernels.go"
-	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 15 "kernels.go"
-	CBNZ R2, l15; ADD R3<<2, R12, R0; FMOVQ 0(R0), F4; JMP l16
+	CBNZ R2, l15; ADD R3<<2, R11, R0; FMOVQ 0(R0), F4; JMP l16
 l15:
 #line 15 "kernels.go"
-	ADD R3<<2, R12, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
+	ADD R3<<2, R11, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
 #line 15 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */
 #line 15 "kernels.go"
-	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
 l16:
 #line 15 "kernels.go"
-	WORD $0x4eb58480 /* add v0.4s, v4.4s, v21.4s */; WORD $0x4e291c01 /* and v1.16b, v0.16b, v9.16b */
+	WORD $0x4eb38480 /* add v0.4s, v4.4s, v19.4s */; WORD $0x4e321c01 /* and v1.16b, v0.16b, v18.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea18481 /* sub v1.4s, v4.4s, v1.4s */; WORD $0x4eb4d423 /* fsub v3.4s, v1.4s, v20.4s */
+	WORD $0x6ea18481 /* sub v1.4s, v4.4s, v1.4s */; WORD $0x4eb1d422 /* fsub v2.4s, v1.4s, v17.4s */
 #line 15 "kernels.go"
-	WORD $0x4f290400 /* sshr v0.4s, v0.4s, #23 */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; VMOV V18.B16, V0.B16
+	WORD $0x4f290400 /* sshr v0.4s, v0.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */; VMOV V15.B16, V0.B16
 #line 15 "kernels.go"
-	WORD $0x4e23ce60 /* fmla v0.4s, v19.4s, v3.4s */; VMOV V17.B16, V1.B16; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; VMOV V16.B16, V0.B16
+	WORD $0x4e22ce00 /* fmla v0.4s, v16.4s, v2.4s */; VMOV V14.B16, V1.B16; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; VMOV V13.B16, V0.B16
 #line 15 "kernels.go"
-	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; VMOV V15.B16, V1.B16; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; VMOV V14.B16, V0.B16
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; VMOV V12.B16, V1.B16; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; VMOV V11.B16, V0.B16
 #line 15 "kernels.go"
-	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; VMOV V13.B16, V1.B16; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; VMOV V12.B16, V0.B16
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; VMOV V10.B16, V1.B16; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; VMOV V9.B16, V0.B16
 #line 15 "kernels.go"
-	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; WORD $0x6e23dc61 /* fmul v1.4s, v3.4s, v3.4s */
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; WORD $0x6e22dc41 /* fmul v1.4s, v2.4s, v2.4s */
 #line 15 "kernels.go"
-	WORD $0x4e20cc23 /* fmla v3.4s, v1.4s, v0.4s */; WORD $0x4e2bcc43 /* fmla v3.4s, v2.4s, v11.4s */
+	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */
 #line 15 "kernels.go"
-	WORD $0x4eaa8480 /* add v0.4s, v4.4s, v10.4s */; WORD $0x4eb73c00 /* cmge v0.4s, v0.4s, v23.4s */
+	WORD $0x4ea78480 /* add v0.4s, v4.4s, v7.4s */; WORD $0x4ea034c0 /* cmgt v0.4s, v6.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4e601d07 /* bic v7.16b, v8.16b, v0.16b */; WORD $0x6ea7a4e0 /* umaxp v0.4s, v7.4s, v7.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 15 "kernels.go"
-	CBZ R0, l19; WORD $0x6ea4e545 /* fcmgt v5.4s, v10.4s, v4.4s */; WORD $0x6e3bdc81 /* fmul v1.4s, v4.4s, v27.4s */; VMOV V4.B16, V0.B16
+	CBZ R0, l19; FMOVQ 208(R25), F0; WORD $0x6ea4e417 /* fcmgt v23.4s, v0.4s, v4.4s */; FMOVQ 240(R25), F0
 #line 15 "kernels.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; WORD $0x4eb58401 /* add v1.4s, v0.4s, v21.4s */
+	WORD $0x6e20dc83 /* fmul v3.4s, v4.4s, v0.4s */; VMOV V4.B16, V0.B16; WORD $0x6eb71c60 /* bit v0.16b, v3.16b, v23.16b */; FMOVQ 16(R25), F3
 #line 15 "kernels.go"
-	WORD $0x4e291c22 /* and v2.16b, v1.16b, v9.16b */; WORD $0x6ea28400 /* sub v0.4s, v0.4s, v2.4s */
+	WORD $0x4ea38415 /* add v21.4s, v0.4s, v3.4s */; FMOVQ 32(R25), F24; WORD $0x4e381ea3 /* and v3.16b, v21.16b, v24.16b */
 #line 15 "kernels.go"
-	WORD $0x4eb4d400 /* fsub v0.4s, v0.4s, v20.4s */; WORD $0x4f290421 /* sshr v1.4s, v1.4s, #23 */; WORD $0x4e21d826 /* scvtf v6.4s, v1.4s */
+	WORD $0x6ea38403 /* sub v3.4s, v0.4s, v3.4s */; FMOVQ 48(R25), F0; WORD $0x4ea0d460 /* fsub v0.4s, v3.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4ebad4c1 /* fsub v1.4s, v6.4s, v26.4s */; WORD $0x6ea51c26 /* bit v6.16b, v1.16b, v5.16b */; VMOV V18.B16, V1.B16
+	WORD $0x4f2906a3 /* sshr v3.4s, v21.4s, #23 */; WORD $0x4e21d876 /* scvtf v22.4s, v3.4s */; FMOVQ 256(R25), F3
 #line 15 "kernels.go"
-	WORD $0x4e20ce61 /* fmla v1.4s, v19.4s, v0.4s */; VMOV V17.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V16.B16, V1.B16
+	WORD $0x4ea3d6c3 /* fsub v3.4s, v22.4s, v3.4s */; WORD $0x6eb71c76 /* bit v22.16b, v3.16b, v23.16b */; FMOVQ 64(R25), F21; FMOVQ 80(R25), F3
 #line 15 "kernels.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V15.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V14.B16, V1.B16
+	WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 96(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */; FMOVQ 112(R25), F3
 #line 15 "kernels.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V13.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V12.B16, V1.B16
+	WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 128(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */; FMOVQ 144(R25), F3
 #line 15 "kernels.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; WORD $0x6e20dc02 /* fmul v2.4s, v0.4s, v0.4s */
+	WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 160(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */; FMOVQ 176(R25), F3
 #line 15 "kernels.go"
-	WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; WORD $0x4e2bccc0 /* fmla v0.4s, v6.4s, v11.4s */
+	WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; WORD $0x6e20dc15 /* fmul v21.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4e24e721 /* fcmeq v1.4s, v25.4s, v4.4s */; WORD $0x6ea11c80 /* bit v0.16b, v4.16b, v1.16b */
+	WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; FMOVQ 192(R25), F3; WORD $0x4e23cec0 /* fmla v0.4s, v22.4s, v3.4s */; FMOVQ 272(R25), F3
 #line 15 "kernels.go"
-	WORD $0x4e24e6c1 /* fcmeq v1.4s, v22.4s, v4.4s */; WORD $0x6e781d21 /* bsl v1.16b, v9.16b, v24.16b */
+	WORD $0x4e24e463 /* fcmeq v3.4s, v3.4s, v4.4s */; WORD $0x6ea31c80 /* bit v0.16b, v4.16b, v3.16b */; WORD $0x4f00e415 /* movi v21.16b, #0 */
 #line 15 "kernels.go"
-	WORD $0x6eb6e482 /* fcmgt v2.4s, v4.4s, v22.4s */; WORD $0x6ea21c01 /* bit v1.16b, v0.16b, v2.16b */
+	WORD $0x4e24e6a3 /* fcmeq v3.4s, v21.4s, v4.4s */; FMOVQ 288(R25), F22; WORD $0x6e761f03 /* bsl v3.16b, v24.16b, v22.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea71c23 /* bit v3.16b, v1.16b, v7.16b */
+	WORD $0x6eb5e484 /* fcmgt v4.4s, v4.4s, v21.4s */; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */
+#line 15 "kernels.go"
+	WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */
 l19:
 #line 15 "kernels.go"
-	CMP R3, R10; BLS l21
+	CMP R3, R8; BLS l21
 l22:
 #line 15 "kernels.go"
-	CBNZ R2, l25; ADD R3<<2, R9, R0; FMOVQ F3, 0(R0); JMP l26
+	CBNZ R2, l25; ADD R3<<2, R7, R0; FMOVQ F2, 0(R0); JMP l26
 l25:
 #line 15 "kernels.go"
-	ADD R3<<2, R9, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 15 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
 #line 15 "kernels.go"
-	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 15 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
 l26:
 #line 15 "kernels.go"
-	ADD $4, R3, R3; CMP R3, R6; BLE l8; SUB $234, R5, R5; TBZ $63, R5, l9
+	ADD $4, R3, R3; CMP R3, R6; BLE l8; SUB $271, R5, R5; TBZ $63, R5, l9
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R12
+	MOVD 0(R17), R17; SUB R17, R11
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R17), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R12
+	MOVD 0(R17), R17; ADD R17, R11
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R9; ADD $560, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
+	MOVD 24(R17), R17; ADD R17, R7; ADD $912, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
 l8:
 #line 15 "kernels.go"
-	MOVD R5, R2; MOVD R4, R1; CMP R7, R4; BEQ l5
+	MOVD R5, R2; MOVD R4, R0; CMP R10, R4; BEQ l5
 l7:
 #line 15 "kernels.go"
-	SUB $7, R8, R0; MOVD R0, R4; CMP R1, R4; BLE l27
+	MOVD R0, R4; MOVD R2, R5; SUB $15, R9, R0; MOVD R0, R6; CMP R6, R4; BGE l27
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
-	MOVD 0(R0), R5; FMOVQ 16(R25), F29; FMOVQ 32(R25), F14; FMOVQ 48(R25), F28; FMOVQ 64(R25), F27; FMOVQ 80(R25), F26; FMOVQ 96(R25), F25
+	MOVD 0(R0), R8; FMOVQ 48(R25), F31; FMOVQ 64(R25), F30; FMOVQ 80(R25), F29; FMOVQ 96(R25), F28; FMOVQ 112(R25), F27; FMOVQ 128(R25), F26
 #line 15 "kernels.go"
-	FMOVQ 112(R25), F23; FMOVQ 128(R25), F22; FMOVQ 144(R25), F21; FMOVQ 160(R25), F20; FMOVQ 176(R25), F19; FMOVQ 192(R25), F18
-#line 15 "kernels.go"
-	FMOVQ 208(R25), F17; FMOVQ 224(R25), F30; WORD $0x4f00e418 /* movi v24.16b, #0 */; FMOVQ 288(R25), F31; MOVD 24(R0), R3
+	FMOVQ 144(R25), F25; FMOVQ 160(R25), F24; FMOVQ 176(R25), F23; FMOVQ 192(R25), F22; FMOVQ 208(R25), F21; FMOVQ 224(R25), F20; MOVD 24(R0), R7
 l28:
 #line 15 "kernels.go"
-	ADD R1<<2, R5, R0; FMOVQ 0(R0), F12; FMOVQ 16(R0), F13; WORD $0x4ebd8582 /* add v2.4s, v12.4s, v29.4s */
+	CMP R4, R6; BLE l29
+l30:
 #line 15 "kernels.go"
-	WORD $0x4ebd85a3 /* add v3.4s, v13.4s, v29.4s */; WORD $0x4e2e1c40 /* and v0.16b, v2.16b, v14.16b */
+	ADD R4<<2, R8, R0; FMOVQ 0(R0), F16; FMOVQ 16(R0), F17; FMOVQ 32(R0), F18; FMOVQ 48(R0), F19; FMOVQ 16(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4e2e1c61 /* and v1.16b, v3.16b, v14.16b */; WORD $0x6ea08580 /* sub v0.4s, v12.4s, v0.4s */
+	WORD $0x4ea08607 /* add v7.4s, v16.4s, v0.4s */; FMOVQ 16(R25), F0; WORD $0x4ea08626 /* add v6.4s, v17.4s, v0.4s */; FMOVQ 16(R25), F0
 #line 15 "kernels.go"
-	WORD $0x6ea185a1 /* sub v1.4s, v13.4s, v1.4s */; WORD $0x4ebcd408 /* fsub v8.4s, v0.4s, v28.4s */
+	WORD $0x4ea08645 /* add v5.4s, v18.4s, v0.4s */; FMOVQ 16(R25), F0; WORD $0x4ea08664 /* add v4.4s, v19.4s, v0.4s */; FMOVQ 32(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ebcd429 /* fsub v9.4s, v1.4s, v28.4s */; WORD $0x4f290440 /* sshr v0.4s, v2.4s, #23 */; WORD $0x4f290461 /* sshr v1.4s, v3.4s, #23 */
+	WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */; FMOVQ 32(R25), F0; WORD $0x4e201cc2 /* and v2.16b, v6.16b, v0.16b */; FMOVQ 32(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; WORD $0x4e21d825 /* scvtf v5.4s, v1.4s */; VMOV V26.B16, V0.B16
+	WORD $0x4e201ca3 /* and v3.16b, v5.16b, v0.16b */; FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x4e28cf60 /* fmla v0.4s, v27.4s, v8.4s */; VMOV V26.B16, V1.B16; WORD $0x4e29cf61 /* fmla v1.4s, v27.4s, v9.4s */; VMOV V25.B16, V2.B16
+	WORD $0x6ea18601 /* sub v1.4s, v16.4s, v1.4s */; WORD $0x6ea28622 /* sub v2.4s, v17.4s, v2.4s */
 #line 15 "kernels.go"
-	WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */; VMOV V25.B16, V0.B16; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */; VMOV V23.B16, V1.B16
+	WORD $0x6ea38643 /* sub v3.4s, v18.4s, v3.4s */; WORD $0x6ea08660 /* sub v0.4s, v19.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V23.B16, V2.B16; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */; VMOV V22.B16, V0.B16
+	WORD $0x4ebfd428 /* fsub v8.4s, v1.4s, v31.4s */; WORD $0x4ebfd449 /* fsub v9.4s, v2.4s, v31.4s */
 #line 15 "kernels.go"
-	WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; VMOV V22.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V21.B16, V2.B16
+	WORD $0x4ebfd46a /* fsub v10.4s, v3.4s, v31.4s */; WORD $0x4ebfd40b /* fsub v11.4s, v0.4s, v31.4s */
 #line 15 "kernels.go"
-	WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */; VMOV V21.B16, V0.B16; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */; VMOV V20.B16, V1.B16
+	WORD $0x4f2904e0 /* sshr v0.4s, v7.4s, #23 */; WORD $0x4f2904c1 /* sshr v1.4s, v6.4s, #23 */; WORD $0x4f2904a2 /* sshr v2.4s, v5.4s, #23 */
 #line 15 "kernels.go"
-	WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V20.B16, V2.B16; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */; VMOV V19.B16, V3.B16
+	WORD $0x4f290483 /* sshr v3.4s, v4.4s, #23 */; WORD $0x4e21d80c /* scvtf v12.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
 #line 15 "kernels.go"
-	WORD $0x4e28cc23 /* fmla v3.4s, v1.4s, v8.4s */; VMOV V19.B16, V0.B16; WORD $0x4e29cc40 /* fmla v0.4s, v2.4s, v9.4s */
+	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; VMOV V29.B16, V0.B16
 #line 15 "kernels.go"
-	WORD $0x6e28dd01 /* fmul v1.4s, v8.4s, v8.4s */; WORD $0x6e29dd22 /* fmul v2.4s, v9.4s, v9.4s */
+	WORD $0x4e28cfc0 /* fmla v0.4s, v30.4s, v8.4s */; VMOV V29.B16, V1.B16; WORD $0x4e29cfc1 /* fmla v1.4s, v30.4s, v9.4s */; VMOV V29.B16, V2.B16
 #line 15 "kernels.go"
-	WORD $0x4e23cc28 /* fmla v8.4s, v1.4s, v3.4s */; WORD $0x4e20cc49 /* fmla v9.4s, v2.4s, v0.4s */
+	WORD $0x4e2acfc2 /* fmla v2.4s, v30.4s, v10.4s */; VMOV V29.B16, V3.B16; WORD $0x4e2bcfc3 /* fmla v3.4s, v30.4s, v11.4s */
 #line 15 "kernels.go"
-	WORD $0x4e32cc88 /* fmla v8.4s, v4.4s, v18.4s */; WORD $0x4e32cca9 /* fmla v9.4s, v5.4s, v18.4s */
+	VMOV V28.B16, V4.B16; WORD $0x4e28cc04 /* fmla v4.4s, v0.4s, v8.4s */; VMOV V28.B16, V0.B16; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */
 #line 15 "kernels.go"
-	WORD $0x4eb18580 /* add v0.4s, v12.4s, v17.4s */; WORD $0x4eb185a1 /* add v1.4s, v13.4s, v17.4s */
+	VMOV V28.B16, V1.B16; WORD $0x4e2acc41 /* fmla v1.4s, v2.4s, v10.4s */; VMOV V28.B16, V2.B16; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */
 #line 15 "kernels.go"
-	WORD $0x4ebe3c0f /* cmge v15.4s, v0.4s, v30.4s */; WORD $0x4ebe3c30 /* cmge v16.4s, v1.4s, v30.4s */
+	VMOV V27.B16, V3.B16; WORD $0x4e28cc83 /* fmla v3.4s, v4.4s, v8.4s */; VMOV V27.B16, V4.B16; WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */
 #line 15 "kernels.go"
-	WORD $0x6e205a00 /* mvn v0.16b, v16.16b */; WORD $0x4eef1c00 /* orn v0.16b, v0.16b, v15.16b */
+	VMOV V27.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; VMOV V27.B16, V1.B16; WORD $0x4e2bcc41 /* fmla v1.4s, v2.4s, v11.4s */
 #line 15 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l31
+	VMOV V26.B16, V2.B16; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; VMOV V26.B16, V3.B16; WORD $0x4e29cc83 /* fmla v3.4s, v4.4s, v9.4s */
 #line 15 "kernels.go"
-	WORD $0x6eace62a /* fcmgt v10.4s, v17.4s, v12.4s */; WORD $0x6eade62b /* fcmgt v11.4s, v17.4s, v13.4s */; FMOVQ 240(R25), F0
+	VMOV V26.B16, V4.B16; WORD $0x4e2acc04 /* fmla v4.4s, v0.4s, v10.4s */; VMOV V26.B16, V0.B16; WORD $0x4e2bcc20 /* fmla v0.4s, v1.4s, v11.4s */
 #line 15 "kernels.go"
-	WORD $0x6e20dd82 /* fmul v2.4s, v12.4s, v0.4s */; FMOVQ 240(R25), F0; WORD $0x6e20dda3 /* fmul v3.4s, v13.4s, v0.4s */; VMOV V12.B16, V1.B16
+	VMOV V25.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V25.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */
 #line 15 "kernels.go"
-	WORD $0x6eaa1c41 /* bit v1.16b, v2.16b, v10.16b */; VMOV V13.B16, V0.B16; WORD $0x6eab1c60 /* bit v0.16b, v3.16b, v11.16b */
+	VMOV V25.B16, V3.B16; WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; VMOV V25.B16, V4.B16; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */
 #line 15 "kernels.go"
-	WORD $0x4ebd8426 /* add v6.4s, v1.4s, v29.4s */; WORD $0x4ebd8407 /* add v7.4s, v0.4s, v29.4s */
+	VMOV V24.B16, V0.B16; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; VMOV V24.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */
 #line 15 "kernels.go"
-	WORD $0x4e2e1cc2 /* and v2.16b, v6.16b, v14.16b */; WORD $0x4e2e1ce3 /* and v3.16b, v7.16b, v14.16b */
+	VMOV V24.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; VMOV V24.B16, V3.B16; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */
 #line 15 "kernels.go"
-	WORD $0x6ea28421 /* sub v1.4s, v1.4s, v2.4s */; WORD $0x6ea38400 /* sub v0.4s, v0.4s, v3.4s */
+	VMOV V23.B16, V7.B16; WORD $0x4e28cc07 /* fmla v7.4s, v0.4s, v8.4s */; VMOV V23.B16, V6.B16; WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */
 #line 15 "kernels.go"
-	WORD $0x4ebcd424 /* fsub v4.4s, v1.4s, v28.4s */; WORD $0x4ebcd405 /* fsub v5.4s, v0.4s, v28.4s */
+	VMOV V23.B16, V1.B16; WORD $0x4e2acc41 /* fmla v1.4s, v2.4s, v10.4s */; VMOV V23.B16, V0.B16; WORD $0x4e2bcc60 /* fmla v0.4s, v3.4s, v11.4s */
 #line 15 "kernels.go"
-	WORD $0x4f2904c0 /* sshr v0.4s, v6.4s, #23 */; WORD $0x4f2904e1 /* sshr v1.4s, v7.4s, #23 */; WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */
+	WORD $0x6e28dd02 /* fmul v2.4s, v8.4s, v8.4s */; WORD $0x6e29dd23 /* fmul v3.4s, v9.4s, v9.4s */
 #line 15 "kernels.go"
-	WORD $0x4e21d827 /* scvtf v7.4s, v1.4s */; FMOVQ 256(R25), F0; WORD $0x4ea0d4c1 /* fsub v1.4s, v6.4s, v0.4s */; FMOVQ 256(R25), F0
+	WORD $0x6e2add44 /* fmul v4.4s, v10.4s, v10.4s */; WORD $0x6e2bdd65 /* fmul v5.4s, v11.4s, v11.4s */
 #line 15 "kernels.go"
-	WORD $0x4ea0d4e0 /* fsub v0.4s, v7.4s, v0.4s */; WORD $0x6eaa1c26 /* bit v6.16b, v1.16b, v10.16b */
+	WORD $0x4e27cc48 /* fmla v8.4s, v2.4s, v7.4s */; WORD $0x4e26cc69 /* fmla v9.4s, v3.4s, v6.4s */
 #line 15 "kernels.go"
-	WORD $0x6eab1c07 /* bit v7.16b, v0.16b, v11.16b */; VMOV V26.B16, V0.B16; WORD $0x4e24cf60 /* fmla v0.4s, v27.4s, v4.4s */
+	WORD $0x4e21cc8a /* fmla v10.4s, v4.4s, v1.4s */; WORD $0x4e20ccab /* fmla v11.4s, v5.4s, v0.4s */
 #line 15 "kernels.go"
-	VMOV V26.B16, V1.B16; WORD $0x4e25cf61 /* fmla v1.4s, v27.4s, v5.4s */; VMOV V25.B16, V2.B16; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */
+	WORD $0x4e36cd88 /* fmla v8.4s, v12.4s, v22.4s */; WORD $0x4e36cda9 /* fmla v9.4s, v13.4s, v22.4s */
 #line 15 "kernels.go"
-	VMOV V25.B16, V0.B16; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; VMOV V23.B16, V1.B16; WORD $0x4e24cc41 /* fmla v1.4s, v2.4s, v4.4s */
+	WORD $0x4e36cdca /* fmla v10.4s, v14.4s, v22.4s */; WORD $0x4e36cdeb /* fmla v11.4s, v15.4s, v22.4s */
 #line 15 "kernels.go"
-	VMOV V23.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */; VMOV V22.B16, V0.B16; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	WORD $0x4eb58600 /* add v0.4s, v16.4s, v21.4s */; WORD $0x4eb58621 /* add v1.4s, v17.4s, v21.4s */
 #line 15 "kernels.go"
-	VMOV V22.B16, V1.B16; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */; VMOV V21.B16, V2.B16; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */
+	WORD $0x4eb58642 /* add v2.4s, v18.4s, v21.4s */; WORD $0x4eb58663 /* add v3.4s, v19.4s, v21.4s */
 #line 15 "kernels.go"
-	VMOV V21.B16, V0.B16; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; VMOV V20.B16, V1.B16; WORD $0x4e24cc41 /* fmla v1.4s, v2.4s, v4.4s */
+	WORD $0x4ea03684 /* cmgt v4.4s, v20.4s, v0.4s */; WORD $0x4ea13685 /* cmgt v5.4s, v20.4s, v1.4s */
 #line 15 "kernels.go"
-	VMOV V20.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */; VMOV V19.B16, V3.B16; WORD $0x4e24cc23 /* fmla v3.4s, v1.4s, v4.4s */
+	WORD $0x4ea23682 /* cmgt v2.4s, v20.4s, v2.4s */; WORD $0x4ea33683 /* cmgt v3.4s, v20.4s, v3.4s */
 #line 15 "kernels.go"
-	VMOV V19.B16, V0.B16; WORD $0x4e25cc40 /* fmla v0.4s, v2.4s, v5.4s */; WORD $0x6e24dc81 /* fmul v1.4s, v4.4s, v4.4s */
+	WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 15 "kernels.go"
-	WORD $0x6e25dca2 /* fmul v2.4s, v5.4s, v5.4s */; WORD $0x4e23cc24 /* fmla v4.4s, v1.4s, v3.4s */
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 15 "kernels.go"
-	WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; WORD $0x4e32ccc4 /* fmla v4.4s, v6.4s, v18.4s */
+	CBZ R0, l33; FMOVQ 208(R25), F1; WORD $0x6eb0e420 /* fcmgt v0.4s, v1.4s, v16.4s */; FMOVQ F0, 320(RSP)
 #line 15 "kernels.go"
-	WORD $0x4e32cce5 /* fmla v5.4s, v7.4s, v18.4s */; FMOVQ 272(R25), F0; WORD $0x4e2ce401 /* fcmeq v1.4s, v0.4s, v12.4s */; FMOVQ 272(R25), F0
+	WORD $0x6eb1e420 /* fcmgt v0.4s, v1.4s, v17.4s */; FMOVQ F0, 336(RSP); WORD $0x6eb2e420 /* fcmgt v0.4s, v1.4s, v18.4s */; FMOVQ F0, 352(RSP)
 #line 15 "kernels.go"
-	WORD $0x4e2de400 /* fcmeq v0.4s, v0.4s, v13.4s */; WORD $0x6ea11d84 /* bit v4.16b, v12.16b, v1.16b */
+	WORD $0x6eb3e420 /* fcmgt v0.4s, v1.4s, v19.4s */; FMOVQ F0, 368(RSP); FMOVQ 240(R25), F0; WORD $0x6e20de06 /* fmul v6.4s, v16.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x6ea01da5 /* bit v5.16b, v13.16b, v0.16b */; WORD $0x4e2ce700 /* fcmeq v0.4s, v24.4s, v12.4s */
+	WORD $0x6e20de27 /* fmul v7.4s, v17.4s, v0.4s */; WORD $0x6e20de4c /* fmul v12.4s, v18.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4e2de701 /* fcmeq v1.4s, v24.4s, v13.4s */; WORD $0x6e7f1dc0 /* bsl v0.16b, v14.16b, v31.16b */
+	WORD $0x6e20de6d /* fmul v13.4s, v19.4s, v0.4s */; FMOVQ F16, 480(RSP); FMOVQ 320(RSP), F0; FMOVQ 480(RSP), F1
 #line 15 "kernels.go"
-	WORD $0x6e7f1dc1 /* bsl v1.16b, v14.16b, v31.16b */; WORD $0x6eb8e582 /* fcmgt v2.4s, v12.4s, v24.4s */
+	WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */; FMOVQ F1, 480(RSP); VMOV V17.B16, V15.B16; FMOVQ 336(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6eb8e5a3 /* fcmgt v3.4s, v13.4s, v24.4s */; WORD $0x6ea21c80 /* bit v0.16b, v4.16b, v2.16b */
+	WORD $0x6ea01cef /* bit v15.16b, v7.16b, v0.16b */; VMOV V18.B16, V14.B16; FMOVQ 352(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6ea31ca1 /* bit v1.16b, v5.16b, v3.16b */; WORD $0x6eaf1d00 /* bit v0.16b, v8.16b, v15.16b */
+	WORD $0x6ea01d8e /* bit v14.16b, v12.16b, v0.16b */; VMOV V19.B16, V12.B16; FMOVQ 368(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6eb01d21 /* bit v1.16b, v9.16b, v16.16b */; VMOV V0.B16, V8.B16; VMOV V1.B16, V9.B16
-l31:
+	WORD $0x6ea01dac /* bit v12.16b, v13.16b, v0.16b */; FMOVQ 16(R25), F1; FMOVQ 480(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 15 "kernels.go"
-	ADD R1<<2, R3, R0; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0); ADD $8, R1, R1; CMP R1, R4; BLE l27; SUB $228, R2, R2; TBZ $63, R2, l28
+	FMOVQ F0, 192(RSP); WORD $0x4ea185e0 /* add v0.4s, v15.4s, v1.4s */; FMOVQ F0, 208(RSP); WORD $0x4ea185c0 /* add v0.4s, v14.4s, v1.4s */
+#line 15 "kernels.go"
+	FMOVQ F0, 224(RSP); WORD $0x4ea18580 /* add v0.4s, v12.4s, v1.4s */; FMOVQ F0, 240(RSP); FMOVQ 192(RSP), F0; FMOVQ 32(R25), F1
+#line 15 "kernels.go"
+	WORD $0x4e211c0d /* and v13.16b, v0.16b, v1.16b */; FMOVQ 208(RSP), F0; FMOVQ 32(R25), F1; WORD $0x4e211c06 /* and v6.16b, v0.16b, v1.16b */
+#line 15 "kernels.go"
+	FMOVQ 224(RSP), F0; FMOVQ 32(R25), F1; WORD $0x4e211c07 /* and v7.16b, v0.16b, v1.16b */; FMOVQ 240(RSP), F0; FMOVQ 32(R25), F1
+#line 15 "kernels.go"
+	WORD $0x4e211c01 /* and v1.16b, v0.16b, v1.16b */; FMOVQ 480(RSP), F0; WORD $0x6ead8400 /* sub v0.4s, v0.4s, v13.4s */
+#line 15 "kernels.go"
+	WORD $0x6ea685e6 /* sub v6.4s, v15.4s, v6.4s */; WORD $0x6ea785c7 /* sub v7.4s, v14.4s, v7.4s */
+#line 15 "kernels.go"
+	WORD $0x6ea1858c /* sub v12.4s, v12.4s, v1.4s */; FMOVQ 48(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 256(RSP)
+#line 15 "kernels.go"
+	WORD $0x4ea1d4c0 /* fsub v0.4s, v6.4s, v1.4s */; FMOVQ F0, 272(RSP); WORD $0x4ea1d4e0 /* fsub v0.4s, v7.4s, v1.4s */; FMOVQ F0, 288(RSP)
+#line 15 "kernels.go"
+	WORD $0x4ea1d580 /* fsub v0.4s, v12.4s, v1.4s */; FMOVQ F0, 304(RSP); FMOVQ 192(RSP), F0; WORD $0x4f290401 /* sshr v1.4s, v0.4s, #23 */
+#line 15 "kernels.go"
+	FMOVQ 208(RSP), F0; WORD $0x4f290406 /* sshr v6.4s, v0.4s, #23 */; FMOVQ 224(RSP), F0; WORD $0x4f290407 /* sshr v7.4s, v0.4s, #23 */
+#line 15 "kernels.go"
+	FMOVQ 240(RSP), F0; WORD $0x4f29040c /* sshr v12.4s, v0.4s, #23 */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; FMOVQ F0, 384(RSP)
+#line 15 "kernels.go"
+	WORD $0x4e21d8c0 /* scvtf v0.4s, v6.4s */; FMOVQ F0, 400(RSP); WORD $0x4e21d8e0 /* scvtf v0.4s, v7.4s */; FMOVQ F0, 416(RSP)
+#line 15 "kernels.go"
+	WORD $0x4e21d980 /* scvtf v0.4s, v12.4s */; FMOVQ F0, 432(RSP); FMOVQ 256(R25), F1; FMOVQ 384(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4ea1d406 /* fsub v6.4s, v0.4s, v1.4s */; FMOVQ 400(RSP), F0; WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ 416(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4ea1d40c /* fsub v12.4s, v0.4s, v1.4s */; FMOVQ 432(RSP), F0; WORD $0x4ea1d40d /* fsub v13.4s, v0.4s, v1.4s */; FMOVQ 384(RSP), F0
+#line 15 "kernels.go"
+	FMOVQ 320(RSP), F1; WORD $0x6ea11cc0 /* bit v0.16b, v6.16b, v1.16b */; FMOVQ F0, 384(RSP); FMOVQ 400(RSP), F0; FMOVQ 336(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; FMOVQ F0, 400(RSP); FMOVQ 416(RSP), F0; FMOVQ 352(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x6ea11d80 /* bit v0.16b, v12.16b, v1.16b */; FMOVQ F0, 416(RSP); FMOVQ 432(RSP), F0; FMOVQ 368(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; FMOVQ F0, 432(RSP); FMOVQ 64(R25), F1; FMOVQ 80(R25), F6; VMOV V6.B16, V7.B16
+#line 15 "kernels.go"
+	FMOVQ 256(RSP), F0; WORD $0x4e20cc27 /* fmla v7.4s, v1.4s, v0.4s */; VMOV V6.B16, V12.B16; FMOVQ 272(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20cc2c /* fmla v12.4s, v1.4s, v0.4s */; VMOV V6.B16, V13.B16; FMOVQ 288(RSP), F0; WORD $0x4e20cc2d /* fmla v13.4s, v1.4s, v0.4s */
+#line 15 "kernels.go"
+	FMOVQ 304(RSP), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 96(R25), F1; VMOV V1.B16, V14.B16; FMOVQ 256(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */; VMOV V1.B16, V7.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cd87 /* fmla v7.4s, v12.4s, v0.4s */
+#line 15 "kernels.go"
+	VMOV V1.B16, V12.B16; FMOVQ 288(RSP), F0; WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */; FMOVQ 304(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ 112(R25), F6; VMOV V6.B16, V13.B16; FMOVQ 256(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; VMOV V6.B16, V14.B16; FMOVQ 272(RSP), F0; WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */
+#line 15 "kernels.go"
+	VMOV V6.B16, V7.B16; FMOVQ 288(RSP), F0; WORD $0x4e20cd87 /* fmla v7.4s, v12.4s, v0.4s */; FMOVQ 304(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 128(R25), F1; VMOV V1.B16, V12.B16; FMOVQ 256(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */; VMOV V1.B16, V13.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */
+#line 15 "kernels.go"
+	VMOV V1.B16, V14.B16; FMOVQ 288(RSP), F0; WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */; FMOVQ 304(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ 144(R25), F6; VMOV V6.B16, V7.B16; FMOVQ 256(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20cd87 /* fmla v7.4s, v12.4s, v0.4s */; VMOV V6.B16, V12.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */
+#line 15 "kernels.go"
+	VMOV V6.B16, V13.B16; FMOVQ 288(RSP), F0; WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; FMOVQ 304(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 160(R25), F1; VMOV V1.B16, V14.B16; FMOVQ 256(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */; VMOV V1.B16, V7.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cd87 /* fmla v7.4s, v12.4s, v0.4s */
+#line 15 "kernels.go"
+	VMOV V1.B16, V12.B16; FMOVQ 288(RSP), F0; WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */; FMOVQ 304(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ 176(R25), F6; VMOV V6.B16, V13.B16; FMOVQ 256(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; VMOV V6.B16, V14.B16; FMOVQ 272(RSP), F0; WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */
+#line 15 "kernels.go"
+	VMOV V6.B16, V15.B16; FMOVQ 288(RSP), F0; WORD $0x4e20cd8f /* fmla v15.4s, v12.4s, v0.4s */; FMOVQ 304(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */; FMOVQ 272(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6e20dc07 /* fmul v7.4s, v0.4s, v0.4s */; FMOVQ 288(RSP), F0; WORD $0x6e20dc0c /* fmul v12.4s, v0.4s, v0.4s */; FMOVQ 304(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */; FMOVQ F0, 464(RSP); FMOVQ 256(RSP), F0; WORD $0x4e2dcc20 /* fmla v0.4s, v1.4s, v13.4s */
+#line 15 "kernels.go"
+	FMOVQ F0, 256(RSP); FMOVQ 272(RSP), F0; WORD $0x4e2ecce0 /* fmla v0.4s, v7.4s, v14.4s */; FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e2fcd80 /* fmla v0.4s, v12.4s, v15.4s */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0; FMOVQ 464(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 304(RSP); FMOVQ 192(R25), F6; FMOVQ 256(RSP), F0; FMOVQ 384(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 256(RSP); FMOVQ 272(RSP), F0; FMOVQ 400(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0; FMOVQ 416(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0; FMOVQ 432(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 304(RSP); FMOVQ 272(R25), F0; WORD $0x4e30e401 /* fcmeq v1.4s, v0.4s, v16.4s */
+#line 15 "kernels.go"
+	WORD $0x4e31e406 /* fcmeq v6.4s, v0.4s, v17.4s */; WORD $0x4e32e407 /* fcmeq v7.4s, v0.4s, v18.4s */
+#line 15 "kernels.go"
+	WORD $0x4e33e40c /* fcmeq v12.4s, v0.4s, v19.4s */; FMOVQ 256(RSP), F0; WORD $0x6ea11e00 /* bit v0.16b, v16.16b, v1.16b */; FMOVQ F0, 256(RSP)
+#line 15 "kernels.go"
+	FMOVQ 272(RSP), F0; WORD $0x6ea61e20 /* bit v0.16b, v17.16b, v6.16b */; FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea71e40 /* bit v0.16b, v18.16b, v7.16b */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6eac1e60 /* bit v0.16b, v19.16b, v12.16b */; FMOVQ F0, 304(RSP); WORD $0x4f00e406 /* movi v6.16b, #0 */
+#line 15 "kernels.go"
+	WORD $0x4e30e4cd /* fcmeq v13.4s, v6.4s, v16.4s */; WORD $0x4e31e4ce /* fcmeq v14.4s, v6.4s, v17.4s */
+#line 15 "kernels.go"
+	WORD $0x4e32e4cf /* fcmeq v15.4s, v6.4s, v18.4s */; WORD $0x4e33e4c0 /* fcmeq v0.4s, v6.4s, v19.4s */; FMOVQ F0, 448(RSP); FMOVQ 288(R25), F7
+#line 15 "kernels.go"
+	FMOVQ 32(R25), F0; WORD $0x6e671c0d /* bsl v13.16b, v0.16b, v7.16b */; FMOVQ 32(R25), F0; WORD $0x6e671c0e /* bsl v14.16b, v0.16b, v7.16b */
+#line 15 "kernels.go"
+	FMOVQ 32(R25), F0; WORD $0x6e671c0f /* bsl v15.16b, v0.16b, v7.16b */; FMOVQ 32(R25), F0; FMOVQ 448(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x6e671c01 /* bsl v1.16b, v0.16b, v7.16b */; FMOVQ F1, 448(RSP); WORD $0x6ea6e601 /* fcmgt v1.4s, v16.4s, v6.4s */
+#line 15 "kernels.go"
+	WORD $0x6ea6e627 /* fcmgt v7.4s, v17.4s, v6.4s */; WORD $0x6ea6e64c /* fcmgt v12.4s, v18.4s, v6.4s */
+#line 15 "kernels.go"
+	WORD $0x6ea6e666 /* fcmgt v6.4s, v19.4s, v6.4s */; FMOVQ 256(RSP), F0; WORD $0x6ea11c0d /* bit v13.16b, v0.16b, v1.16b */; FMOVQ 272(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */; FMOVQ 288(RSP), F0; WORD $0x6eac1c0f /* bit v15.16b, v0.16b, v12.16b */
+#line 15 "kernels.go"
+	FMOVQ 304(RSP), F0; FMOVQ 448(RSP), F1; WORD $0x6ea61c01 /* bit v1.16b, v0.16b, v6.16b */; FMOVQ F1, 448(RSP)
+#line 15 "kernels.go"
+	WORD $0x6ea41da8 /* bit v8.16b, v13.16b, v4.16b */; WORD $0x6ea51dc9 /* bit v9.16b, v14.16b, v5.16b */
+#line 15 "kernels.go"
+	WORD $0x6ea21dea /* bit v10.16b, v15.16b, v2.16b */; FMOVQ 448(RSP), F0; WORD $0x6ea31c0b /* bit v11.16b, v0.16b, v3.16b */
+l33:
+#line 15 "kernels.go"
+	ADD R4<<2, R7, R0; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0); FMOVQ F10, 32(R0); FMOVQ F11, 48(R0); ADD $16, R4, R4; CMP R4, R6; BLE l29
+#line 15 "kernels.go"
+	SUB $475, R5, R5; TBZ $63, R5, l30
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R5
+	MOVD 0(R17), R17; SUB R17, R8
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R17), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R5
+	MOVD 0(R17), R17; ADD R17, R8
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R3; ADD $560, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l28
-l27:
+	MOVD 24(R17), R17; ADD R17, R7; ADD $912, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
+l29:
 #line 15 "kernels.go"
-	CMP R8, R1; BGE l32; MOVD R1, R3; MOVD R2, R4; MOVD R8, R5; CMP R3, R5; BLE l33; MOVD $4, R10; FMOVQ 0(R25), F28
-#line 15 "kernels.go"
-	WORD $0x4f00e416 /* movi v22.16b, #0 */
+	CMP R4, R9; BLE l34
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
-	MOVD 0(R0), R9; FMOVQ 16(R25), F21; FMOVQ 32(R25), F9; FMOVQ 48(R25), F20; FMOVQ 64(R25), F19; FMOVQ 80(R25), F18; FMOVQ 96(R25), F17
+	MOVD 0(R0), R3; MOVD 32(R0), R1; MOVD 24(R0), R2; LSL $2, R1, R1; ADD R2, R1, R1; CMP R1, R3; BHS l35; MOVD 8(R0), R0; LSL $2, R0, R0
 #line 15 "kernels.go"
-	FMOVQ 112(R25), F16; FMOVQ 128(R25), F15; FMOVQ 144(R25), F14; FMOVQ 160(R25), F13; FMOVQ 176(R25), F12; FMOVQ 192(R25), F11
-#line 15 "kernels.go"
-	FMOVQ 208(R25), F10; FMOVQ 224(R25), F23; FMOVQ 240(R25), F27; FMOVQ 256(R25), F26; FMOVQ 272(R25), F25; FMOVQ 288(R25), F24; MOVD 24(R0), R6
-l34:
-#line 15 "kernels.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ebc3408 /* cmgt v8.4s, v0.4s, v28.4s */
-#line 15 "kernels.go"
-	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
-#line 15 "kernels.go"
-	CBNZ R2, l35; ADD R3<<2, R9, R0; FMOVQ 0(R0), F4; JMP l36
+	ADD R0, R3, R0; CMP R0, R2; BLO l34
 l35:
 #line 15 "kernels.go"
-	ADD R3<<2, R9, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
+	SUB $16, R9, R4; JMP l28
+l34:
+l27:
+#line 15 "kernels.go"
+	MOVD R5, R2; MOVD R4, R0; CMP R9, R0; BGE l36; MOVD R0, R3; MOVD R2, R4; MOVD R9, R5; CMP R3, R5; BLE l37; MOVD $4, R8; FMOVQ 0(R25), F20
+#line 15 "kernels.go"
+	MOVD args+8(FP), R0
+#line 15 "kernels.go"
+	MOVD 0(R0), R7; FMOVQ 16(R25), F19; FMOVQ 32(R25), F18; FMOVQ 48(R25), F17; FMOVQ 64(R25), F16; FMOVQ 80(R25), F15; FMOVQ 96(R25), F14
+#line 15 "kernels.go"
+	FMOVQ 112(R25), F13; FMOVQ 128(R25), F12; FMOVQ 144(R25), F11; FMOVQ 160(R25), F10; FMOVQ 176(R25), F9; FMOVQ 192(R25), F8; FMOVQ 208(R25), F7
+#line 15 "kernels.go"
+	FMOVQ 224(R25), F6; MOVD 24(R0), R6
+l38:
+#line 15 "kernels.go"
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb43405 /* cmgt v5.4s, v0.4s, v20.4s */
+#line 15 "kernels.go"
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+#line 15 "kernels.go"
+	CBNZ R2, l39; ADD R3<<2, R7, R0; FMOVQ 0(R0), F4; JMP l40
+l39:
+#line 15 "kernels.go"
+	ADD R3<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
 #line 15 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */
 #line 15 "kernels.go"
-	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
-l36:
-#line 15 "kernels.go"
-	WORD $0x4eb58480 /* add v0.4s, v4.4s, v21.4s */; WORD $0x4e291c01 /* and v1.16b, v0.16b, v9.16b */
-#line 15 "kernels.go"
-	WORD $0x6ea18481 /* sub v1.4s, v4.4s, v1.4s */; WORD $0x4eb4d423 /* fsub v3.4s, v1.4s, v20.4s */
-#line 15 "kernels.go"
-	WORD $0x4f290400 /* sshr v0.4s, v0.4s, #23 */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; VMOV V18.B16, V0.B16
-#line 15 "kernels.go"
-	WORD $0x4e23ce60 /* fmla v0.4s, v19.4s, v3.4s */; VMOV V17.B16, V1.B16; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; VMOV V16.B16, V0.B16
-#line 15 "kernels.go"
-	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; VMOV V15.B16, V1.B16; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; VMOV V14.B16, V0.B16
-#line 15 "kernels.go"
-	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; VMOV V13.B16, V1.B16; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; VMOV V12.B16, V0.B16
-#line 15 "kernels.go"
-	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; WORD $0x6e23dc61 /* fmul v1.4s, v3.4s, v3.4s */
-#line 15 "kernels.go"
-	WORD $0x4e20cc23 /* fmla v3.4s, v1.4s, v0.4s */; WORD $0x4e2bcc43 /* fmla v3.4s, v2.4s, v11.4s */
-#line 15 "kernels.go"
-	WORD $0x4eaa8480 /* add v0.4s, v4.4s, v10.4s */; WORD $0x4eb73c00 /* cmge v0.4s, v0.4s, v23.4s */
-#line 15 "kernels.go"
-	WORD $0x4e601d07 /* bic v7.16b, v8.16b, v0.16b */; WORD $0x6ea7a4e0 /* umaxp v0.4s, v7.4s, v7.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 15 "kernels.go"
-	CBZ R0, l39; WORD $0x6ea4e545 /* fcmgt v5.4s, v10.4s, v4.4s */; WORD $0x6e3bdc81 /* fmul v1.4s, v4.4s, v27.4s */; VMOV V4.B16, V0.B16
-#line 15 "kernels.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; WORD $0x4eb58401 /* add v1.4s, v0.4s, v21.4s */
-#line 15 "kernels.go"
-	WORD $0x4e291c22 /* and v2.16b, v1.16b, v9.16b */; WORD $0x6ea28400 /* sub v0.4s, v0.4s, v2.4s */
-#line 15 "kernels.go"
-	WORD $0x4eb4d400 /* fsub v0.4s, v0.4s, v20.4s */; WORD $0x4f290421 /* sshr v1.4s, v1.4s, #23 */; WORD $0x4e21d826 /* scvtf v6.4s, v1.4s */
-#line 15 "kernels.go"
-	WORD $0x4ebad4c1 /* fsub v1.4s, v6.4s, v26.4s */; WORD $0x6ea51c26 /* bit v6.16b, v1.16b, v5.16b */; VMOV V18.B16, V1.B16
-#line 15 "kernels.go"
-	WORD $0x4e20ce61 /* fmla v1.4s, v19.4s, v0.4s */; VMOV V17.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V16.B16, V1.B16
-#line 15 "kernels.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V15.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V14.B16, V1.B16
-#line 15 "kernels.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V13.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V12.B16, V1.B16
-#line 15 "kernels.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; WORD $0x6e20dc02 /* fmul v2.4s, v0.4s, v0.4s */
-#line 15 "kernels.go"
-	WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; WORD $0x4e2bccc0 /* fmla v0.4s, v6.4s, v11.4s */
-#line 15 "kernels.go"
-	WORD $0x4e24e721 /* fcmeq v1.4s, v25.4s, v4.4s */; WORD $0x6ea11c80 /* bit v0.16b, v4.16b, v1.16b */
-#line 15 "kernels.go"
-	WORD $0x4e24e6c1 /* fcmeq v1.4s, v22.4s, v4.4s */; WORD $0x6e781d21 /* bsl v1.16b, v9.16b, v24.16b */
-#line 15 "kernels.go"
-	WORD $0x6eb6e482 /* fcmgt v2.4s, v4.4s, v22.4s */; WORD $0x6ea21c01 /* bit v1.16b, v0.16b, v2.16b */
-#line 15 "kernels.go"
-	WORD $0x6ea71c23 /* bit v3.16b, v1.16b, v7.16b */
-l39:
-#line 15 "kernels.go"
-	CBNZ R2, l40; ADD R3<<2, R6, R0; FMOVQ F3, 0(R0); JMP l41
 l40:
 #line 15 "kernels.go"
-	ADD R3<<2, R6, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
+	WORD $0x4eb38480 /* add v0.4s, v4.4s, v19.4s */; WORD $0x4e321c01 /* and v1.16b, v0.16b, v18.16b */
 #line 15 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */
+	WORD $0x6ea18481 /* sub v1.4s, v4.4s, v1.4s */; WORD $0x4eb1d422 /* fsub v2.4s, v1.4s, v17.4s */
 #line 15 "kernels.go"
-	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
+	WORD $0x4f290400 /* sshr v0.4s, v0.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */; VMOV V15.B16, V0.B16
 #line 15 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l41:
+	WORD $0x4e22ce00 /* fmla v0.4s, v16.4s, v2.4s */; VMOV V14.B16, V1.B16; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; VMOV V13.B16, V0.B16
 #line 15 "kernels.go"
-	ADD $4, R3, R3; CMP R3, R5; BLE l33; SUB $210, R4, R4; TBZ $63, R4, l34
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; VMOV V12.B16, V1.B16; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; VMOV V11.B16, V0.B16
+#line 15 "kernels.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; VMOV V10.B16, V1.B16; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; VMOV V9.B16, V0.B16
+#line 15 "kernels.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; WORD $0x6e22dc41 /* fmul v1.4s, v2.4s, v2.4s */
+#line 15 "kernels.go"
+	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */
+#line 15 "kernels.go"
+	WORD $0x4ea78480 /* add v0.4s, v4.4s, v7.4s */; WORD $0x4ea034c0 /* cmgt v0.4s, v6.4s, v0.4s */
+#line 15 "kernels.go"
+	WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 15 "kernels.go"
+	CBZ R0, l43; FMOVQ 208(R25), F0; WORD $0x6ea4e417 /* fcmgt v23.4s, v0.4s, v4.4s */; FMOVQ 240(R25), F0
+#line 15 "kernels.go"
+	WORD $0x6e20dc83 /* fmul v3.4s, v4.4s, v0.4s */; VMOV V4.B16, V0.B16; WORD $0x6eb71c60 /* bit v0.16b, v3.16b, v23.16b */; FMOVQ 16(R25), F3
+#line 15 "kernels.go"
+	WORD $0x4ea38415 /* add v21.4s, v0.4s, v3.4s */; FMOVQ 32(R25), F24; WORD $0x4e381ea3 /* and v3.16b, v21.16b, v24.16b */
+#line 15 "kernels.go"
+	WORD $0x6ea38403 /* sub v3.4s, v0.4s, v3.4s */; FMOVQ 48(R25), F0; WORD $0x4ea0d460 /* fsub v0.4s, v3.4s, v0.4s */
+#line 15 "kernels.go"
+	WORD $0x4f2906a3 /* sshr v3.4s, v21.4s, #23 */; WORD $0x4e21d876 /* scvtf v22.4s, v3.4s */; FMOVQ 256(R25), F3
+#line 15 "kernels.go"
+	WORD $0x4ea3d6c3 /* fsub v3.4s, v22.4s, v3.4s */; WORD $0x6eb71c76 /* bit v22.16b, v3.16b, v23.16b */; FMOVQ 64(R25), F21; FMOVQ 80(R25), F3
+#line 15 "kernels.go"
+	WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 96(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */; FMOVQ 112(R25), F3
+#line 15 "kernels.go"
+	WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 128(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */; FMOVQ 144(R25), F3
+#line 15 "kernels.go"
+	WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 160(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */; FMOVQ 176(R25), F3
+#line 15 "kernels.go"
+	WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; WORD $0x6e20dc15 /* fmul v21.4s, v0.4s, v0.4s */
+#line 15 "kernels.go"
+	WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; FMOVQ 192(R25), F3; WORD $0x4e23cec0 /* fmla v0.4s, v22.4s, v3.4s */; FMOVQ 272(R25), F3
+#line 15 "kernels.go"
+	WORD $0x4e24e463 /* fcmeq v3.4s, v3.4s, v4.4s */; WORD $0x6ea31c80 /* bit v0.16b, v4.16b, v3.16b */; WORD $0x4f00e415 /* movi v21.16b, #0 */
+#line 15 "kernels.go"
+	WORD $0x4e24e6a3 /* fcmeq v3.4s, v21.4s, v4.4s */; FMOVQ 288(R25), F22; WORD $0x6e761f03 /* bsl v3.16b, v24.16b, v22.16b */
+#line 15 "kernels.go"
+	WORD $0x6eb5e484 /* fcmgt v4.4s, v4.4s, v21.4s */; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */
+#line 15 "kernels.go"
+	WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */
+l43:
+#line 15 "kernels.go"
+	CBNZ R2, l44; ADD R3<<2, R6, R0; FMOVQ F2, 0(R0); JMP l45
+l44:
+#line 15 "kernels.go"
+	ADD R3<<2, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
+#line 15 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
+#line 15 "kernels.go"
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
+#line 15 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l45:
+#line 15 "kernels.go"
+	ADD $4, R3, R3; CMP R3, R5; BLE l37; SUB $247, R4, R4; TBZ $63, R4, l38
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R9
+	MOVD 0(R17), R17; SUB R17, R7
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
@@ -1756,23 +1900,23 @@ resume2:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R9
+	MOVD 0(R17), R17; ADD R17, R7
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R6; ADD $560, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l34
-l33:
+	MOVD 24(R17), R17; ADD R17, R6; ADD $912, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l38
+l37:
 #line 15 "kernels.go"
-	MOVD R4, R2; MOVD R8, R1
-l32:
+	MOVD R4, R2; MOVD R9, R0
+l36:
 #line 15 "kernels.go"
-	MOVD R7, R4; CMP R7, R8; BLT l6
+	MOVD R10, R4; CMP R10, R9; BLT l6
 l5:
 #line 15 "kernels.go"
-	ADD $1, R11, R11; CMP R11, R19; BLE l3; SUB $783, R2, R2; TBZ $63, R2, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	ADD $1, R14, R14; CMP R14, R19; BLE l3; SUB $1136, R2, R2; TBZ $63, R2, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 15 "kernels.go"
-	ADD $560, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l4
+	ADD $912, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l4
 l3:
 #line 15 "kernels.go"
 	MOVD $0, R0
@@ -1791,7 +1935,7 @@ l1:
 	RET
 l11:
 #line 15 "kernels.go"
-	FMOVQ 304(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 304(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l13:
@@ -1802,7 +1946,7 @@ l14:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l13; JMP l12
 l21:
 #line 15 "kernels.go"
-	FMOVQ 304(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 304(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l23:
@@ -1813,41 +1957,41 @@ l24:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l23; JMP l22
 pause:
 #line 15 "kernels.go"
-	ADD $560, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R22, 40(RSP); MOVD R24, 48(RSP)
+	ADD $912, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R22, 40(RSP); MOVD R24, 48(RSP)
 #line 15 "kernels.go"
-	MOVD R11, 56(RSP); MOVD R19, 64(RSP); MOVD R15, 72(RSP); MOVD R7, 80(RSP); MOVD R20, 88(RSP); MOVD R8, 96(RSP); MOVD R4, 104(RSP)
+	MOVD R14, 56(RSP); MOVD R19, 64(RSP); MOVD R15, 72(RSP); MOVD R10, 80(RSP); MOVD R20, 88(RSP); MOVD R9, 96(RSP); MOVD R4, 104(RSP)
 #line 15 "kernels.go"
-	MOVD R3, 112(RSP); MOVD R6, 120(RSP); MOVD R14, 128(RSP); FMOVQ F28, 192(RSP); MOVD R13, 136(RSP); FMOVQ F22, 208(RSP); MOVD R12, 144(RSP)
+	MOVD R3, 112(RSP); MOVD R6, 120(RSP); MOVD R13, 128(RSP); FMOVQ F20, 496(RSP); MOVD R12, 136(RSP); MOVD R11, 144(RSP); FMOVQ F19, 512(RSP)
 #line 15 "kernels.go"
-	FMOVQ F21, 224(RSP); FMOVQ F9, 240(RSP); FMOVQ F20, 256(RSP); FMOVQ F19, 272(RSP); FMOVQ F18, 288(RSP); FMOVQ F17, 304(RSP)
+	FMOVQ F18, 528(RSP); FMOVQ F17, 544(RSP); FMOVQ F16, 560(RSP); FMOVQ F15, 576(RSP); FMOVQ F14, 592(RSP); FMOVQ F13, 608(RSP)
 #line 15 "kernels.go"
-	FMOVQ F16, 320(RSP); FMOVQ F15, 336(RSP); FMOVQ F14, 352(RSP); FMOVQ F13, 368(RSP); FMOVQ F12, 384(RSP); FMOVQ F11, 400(RSP)
+	FMOVQ F12, 624(RSP); FMOVQ F11, 640(RSP); FMOVQ F10, 656(RSP); FMOVQ F9, 672(RSP); FMOVQ F8, 688(RSP); FMOVQ F7, 704(RSP); FMOVQ F6, 720(RSP)
 #line 15 "kernels.go"
-	FMOVQ F10, 416(RSP); FMOVQ F23, 432(RSP); FMOVQ F27, 448(RSP); FMOVQ F26, 464(RSP); FMOVQ F25, 480(RSP); FMOVQ F24, 496(RSP)
+	MOVD R21, 152(RSP); MOVD R8, 160(RSP); MOVD R7, 168(RSP); FMOVQ F31, 736(RSP); FMOVQ F30, 752(RSP); FMOVQ F29, 768(RSP); FMOVQ F28, 784(RSP)
 #line 15 "kernels.go"
-	MOVD R21, 152(RSP); MOVD R10, 160(RSP); MOVD R9, 168(RSP); MOVD R1, 176(RSP); MOVD R5, 184(RSP); FMOVQ F29, 512(RSP); FMOVQ F30, 528(RSP)
+	FMOVQ F27, 800(RSP); FMOVQ F26, 816(RSP); FMOVQ F25, 832(RSP); FMOVQ F24, 848(RSP); FMOVQ F23, 864(RSP); FMOVQ F22, 880(RSP)
 #line 15 "kernels.go"
-	FMOVQ F31, 544(RSP)
+	FMOVQ F21, 896(RSP); MOVD R5, 176(RSP)
 #line 15 "kernels.go"
 	MOVD task+0(FP), R16
 #line 15 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $560, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $912, RSP, R26
 #line 15 "kernels.go"
-	MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R22; MOVD 48(RSP), R24; MOVD 56(RSP), R11
+	MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R22; MOVD 48(RSP), R24; MOVD 56(RSP), R14
 #line 15 "kernels.go"
-	MOVD 64(RSP), R19; MOVD 72(RSP), R15; MOVD 80(RSP), R7; MOVD 88(RSP), R20; MOVD 96(RSP), R8; MOVD 104(RSP), R4; MOVD 112(RSP), R3
+	MOVD 64(RSP), R19; MOVD 72(RSP), R15; MOVD 80(RSP), R10; MOVD 88(RSP), R20; MOVD 96(RSP), R9; MOVD 104(RSP), R4; MOVD 112(RSP), R3
 #line 15 "kernels.go"
-	MOVD 120(RSP), R6; MOVD 128(RSP), R14; FMOVQ 192(RSP), F28; MOVD 136(RSP), R13; FMOVQ 208(RSP), F22; MOVD 144(RSP), R12; FMOVQ 224(RSP), F21
+	MOVD 120(RSP), R6; MOVD 128(RSP), R13; FMOVQ 496(RSP), F20; MOVD 136(RSP), R12; MOVD 144(RSP), R11; FMOVQ 512(RSP), F19; FMOVQ 528(RSP), F18
 #line 15 "kernels.go"
-	FMOVQ 240(RSP), F9; FMOVQ 256(RSP), F20; FMOVQ 272(RSP), F19; FMOVQ 288(RSP), F18; FMOVQ 304(RSP), F17; FMOVQ 320(RSP), F16
+	FMOVQ 544(RSP), F17; FMOVQ 560(RSP), F16; FMOVQ 576(RSP), F15; FMOVQ 592(RSP), F14; FMOVQ 608(RSP), F13; FMOVQ 624(RSP), F12
 #line 15 "kernels.go"
-	FMOVQ 336(RSP), F15; FMOVQ 352(RSP), F14; FMOVQ 368(RSP), F13; FMOVQ 384(RSP), F12; FMOVQ 400(RSP), F11; FMOVQ 416(RSP), F10
+	FMOVQ 640(RSP), F11; FMOVQ 656(RSP), F10; FMOVQ 672(RSP), F9; FMOVQ 688(RSP), F8; FMOVQ 704(RSP), F7; FMOVQ 720(RSP), F6; MOVD 152(RSP), R21
 #line 15 "kernels.go"
-	FMOVQ 432(RSP), F23; FMOVQ 448(RSP), F27; FMOVQ 464(RSP), F26; FMOVQ 480(RSP), F25; FMOVQ 496(RSP), F24; MOVD 152(RSP), R21
+	MOVD 160(RSP), R8; MOVD 168(RSP), R7; FMOVQ 736(RSP), F31; FMOVQ 752(RSP), F30; FMOVQ 768(RSP), F29; FMOVQ 784(RSP), F28; FMOVQ 800(RSP), F27
 #line 15 "kernels.go"
-	MOVD 160(RSP), R10; MOVD 168(RSP), R9; MOVD 176(RSP), R1; MOVD 184(RSP), R5; FMOVQ 512(RSP), F29; FMOVQ 528(RSP), F30; FMOVQ 544(RSP), F31
+	FMOVQ 816(RSP), F26; FMOVQ 832(RSP), F25; FMOVQ 848(RSP), F24; FMOVQ 864(RSP), F23; FMOVQ 880(RSP), F22; FMOVQ 896(RSP), F21
 #line 15 "kernels.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 176(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 15 "kernels.go"
 	MOVD $1, R16
@@ -1856,46 +2000,46 @@ stop:
 #line 15 "kernels.go"
 	RET
 
-DATA volley_logFloat64Kernel_NEONData<>+0(SB)/8, $0xfff0000000000000
-DATA volley_logFloat64Kernel_NEONData<>+8(SB)/8, $0xfff0000000000000
-DATA volley_logFloat64Kernel_NEONData<>+16(SB)/8, $0x3fc39a05e36a8f76
-DATA volley_logFloat64Kernel_NEONData<>+24(SB)/8, $0x3fc39a05e36a8f76
-DATA volley_logFloat64Kernel_NEONData<>+32(SB)/8, $0x3fc74664b7ac8c71
-DATA volley_logFloat64Kernel_NEONData<>+40(SB)/8, $0x3fc74664b7ac8c71
-DATA volley_logFloat64Kernel_NEONData<>+48(SB)/8, $0x3fcc71c51d0e7349
-DATA volley_logFloat64Kernel_NEONData<>+56(SB)/8, $0x3fcc71c51d0e7349
-DATA volley_logFloat64Kernel_NEONData<>+64(SB)/8, $0x3fd24924942304d1
-DATA volley_logFloat64Kernel_NEONData<>+72(SB)/8, $0x3fd24924942304d1
-DATA volley_logFloat64Kernel_NEONData<>+80(SB)/8, $0x3fd999999997f9bd
-DATA volley_logFloat64Kernel_NEONData<>+88(SB)/8, $0x3fd999999997f9bd
-DATA volley_logFloat64Kernel_NEONData<>+96(SB)/8, $0x3fe5555555555593
-DATA volley_logFloat64Kernel_NEONData<>+104(SB)/8, $0x3fe5555555555593
-DATA volley_logFloat64Kernel_NEONData<>+112(SB)/8, $0x3c7abc9e3b39803f
-DATA volley_logFloat64Kernel_NEONData<>+120(SB)/8, $0x3c7abc9e3b39803f
-DATA volley_logFloat64Kernel_NEONData<>+128(SB)/8, $0x3fe62e42fefa39ef
-DATA volley_logFloat64Kernel_NEONData<>+136(SB)/8, $0x3fe62e42fefa39ef
-DATA volley_logFloat64Kernel_NEONData<>+144(SB)/8, $0x10000000000000
-DATA volley_logFloat64Kernel_NEONData<>+152(SB)/8, $0x10000000000000
-DATA volley_logFloat64Kernel_NEONData<>+160(SB)/8, $0x0
-DATA volley_logFloat64Kernel_NEONData<>+168(SB)/8, $0x1
-DATA volley_logFloat64Kernel_NEONData<>+176(SB)/8, $0x2
-DATA volley_logFloat64Kernel_NEONData<>+184(SB)/8, $0x3
-DATA volley_logFloat64Kernel_NEONData<>+192(SB)/8, $0xc0195f619980c433
-DATA volley_logFloat64Kernel_NEONData<>+200(SB)/8, $0xc0195f619980c433
-DATA volley_logFloat64Kernel_NEONData<>+208(SB)/8, $0x8000000000000000
-DATA volley_logFloat64Kernel_NEONData<>+216(SB)/8, $0x8000000000000000
-DATA volley_logFloat64Kernel_NEONData<>+224(SB)/8, $0x4330000000000000
-DATA volley_logFloat64Kernel_NEONData<>+232(SB)/8, $0x4330000000000000
-DATA volley_logFloat64Kernel_NEONData<>+240(SB)/8, $0x3ff0000000000000
-DATA volley_logFloat64Kernel_NEONData<>+248(SB)/8, $0x3ff0000000000000
-DATA volley_logFloat64Kernel_NEONData<>+256(SB)/8, $0x4330000000000800
-DATA volley_logFloat64Kernel_NEONData<>+264(SB)/8, $0x4330000000000800
-DATA volley_logFloat64Kernel_NEONData<>+272(SB)/8, $0x4000000000000000
-DATA volley_logFloat64Kernel_NEONData<>+280(SB)/8, $0x4000000000000000
-DATA volley_logFloat64Kernel_NEONData<>+288(SB)/8, $0x3fc2f140277c7261
-DATA volley_logFloat64Kernel_NEONData<>+296(SB)/8, $0x3fc2f140277c7261
-DATA volley_logFloat64Kernel_NEONData<>+304(SB)/8, $0x20000000000000
-DATA volley_logFloat64Kernel_NEONData<>+312(SB)/8, $0x20000000000000
+DATA volley_logFloat64Kernel_NEONData<>+0(SB)/8, $0x4330000000000000
+DATA volley_logFloat64Kernel_NEONData<>+8(SB)/8, $0x4330000000000000
+DATA volley_logFloat64Kernel_NEONData<>+16(SB)/8, $0xfff0000000000000
+DATA volley_logFloat64Kernel_NEONData<>+24(SB)/8, $0xfff0000000000000
+DATA volley_logFloat64Kernel_NEONData<>+32(SB)/8, $0x3ff0000000000000
+DATA volley_logFloat64Kernel_NEONData<>+40(SB)/8, $0x3ff0000000000000
+DATA volley_logFloat64Kernel_NEONData<>+48(SB)/8, $0x4330000000000800
+DATA volley_logFloat64Kernel_NEONData<>+56(SB)/8, $0x4330000000000800
+DATA volley_logFloat64Kernel_NEONData<>+64(SB)/8, $0x4000000000000000
+DATA volley_logFloat64Kernel_NEONData<>+72(SB)/8, $0x4000000000000000
+DATA volley_logFloat64Kernel_NEONData<>+80(SB)/8, $0x3fc2f140277c7261
+DATA volley_logFloat64Kernel_NEONData<>+88(SB)/8, $0x3fc2f140277c7261
+DATA volley_logFloat64Kernel_NEONData<>+96(SB)/8, $0x3fc39a05e36a8f76
+DATA volley_logFloat64Kernel_NEONData<>+104(SB)/8, $0x3fc39a05e36a8f76
+DATA volley_logFloat64Kernel_NEONData<>+112(SB)/8, $0x3fc74664b7ac8c71
+DATA volley_logFloat64Kernel_NEONData<>+120(SB)/8, $0x3fc74664b7ac8c71
+DATA volley_logFloat64Kernel_NEONData<>+128(SB)/8, $0x3fcc71c51d0e7349
+DATA volley_logFloat64Kernel_NEONData<>+136(SB)/8, $0x3fcc71c51d0e7349
+DATA volley_logFloat64Kernel_NEONData<>+144(SB)/8, $0x3fd24924942304d1
+DATA volley_logFloat64Kernel_NEONData<>+152(SB)/8, $0x3fd24924942304d1
+DATA volley_logFloat64Kernel_NEONData<>+160(SB)/8, $0x3fd999999997f9bd
+DATA volley_logFloat64Kernel_NEONData<>+168(SB)/8, $0x3fd999999997f9bd
+DATA volley_logFloat64Kernel_NEONData<>+176(SB)/8, $0x3fe5555555555593
+DATA volley_logFloat64Kernel_NEONData<>+184(SB)/8, $0x3fe5555555555593
+DATA volley_logFloat64Kernel_NEONData<>+192(SB)/8, $0x3c7abc9e3b39803f
+DATA volley_logFloat64Kernel_NEONData<>+200(SB)/8, $0x3c7abc9e3b39803f
+DATA volley_logFloat64Kernel_NEONData<>+208(SB)/8, $0x3fe62e42fefa39ef
+DATA volley_logFloat64Kernel_NEONData<>+216(SB)/8, $0x3fe62e42fefa39ef
+DATA volley_logFloat64Kernel_NEONData<>+224(SB)/8, $0x10000000000000
+DATA volley_logFloat64Kernel_NEONData<>+232(SB)/8, $0x10000000000000
+DATA volley_logFloat64Kernel_NEONData<>+240(SB)/8, $0x20000000000000
+DATA volley_logFloat64Kernel_NEONData<>+248(SB)/8, $0x20000000000000
+DATA volley_logFloat64Kernel_NEONData<>+256(SB)/8, $0x0
+DATA volley_logFloat64Kernel_NEONData<>+264(SB)/8, $0x1
+DATA volley_logFloat64Kernel_NEONData<>+272(SB)/8, $0x2
+DATA volley_logFloat64Kernel_NEONData<>+280(SB)/8, $0x3
+DATA volley_logFloat64Kernel_NEONData<>+288(SB)/8, $0xc0195f619980c433
+DATA volley_logFloat64Kernel_NEONData<>+296(SB)/8, $0xc0195f619980c433
+DATA volley_logFloat64Kernel_NEONData<>+304(SB)/8, $0x8000000000000000
+DATA volley_logFloat64Kernel_NEONData<>+312(SB)/8, $0x8000000000000000
 DATA volley_logFloat64Kernel_NEONData<>+320(SB)/8, $0x43b0000000000000
 DATA volley_logFloat64Kernel_NEONData<>+328(SB)/8, $0x43b0000000000000
 DATA volley_logFloat64Kernel_NEONData<>+336(SB)/8, $0x404e000000000000
@@ -1909,9 +2053,9 @@ DATA volley_logFloat64Kernel_NEONData<>+392(SB)/8, $0x0
 GLOBL volley_logFloat64Kernel_NEONData<>(SB), RODATA|NOPTR, $400
 
 #line 15 "kernels.go"
-TEXT ·volley_logFloat64Kernel_NEON(SB), 0, $2648-24
+TEXT ·volley_logFloat64Kernel_NEON(SB), 0, $3080-24
 #line 15 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $592, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2
+	NO_LOCAL_POINTERS; ADD $1024, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2
 #line 15 "kernels.go"
 	MOVD task+0(FP), R0
 #line 15 "kernels.go"
@@ -1931,173 +2075,183 @@ l6:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R1
 #line 15 "kernels.go"
-	MOVD 8(R1), R22; MOVD $3, R23; CMP $3, R22; CSEL LO, R23, R22, R0; SUB $3, R0, R13; MOVD 0(R1), R12; FMOVQ 0(R25), F21; FMOVQ 16(R25), F31
+	MOVD 8(R1), R22; MOVD $3, R23; CMP $3, R22; CSEL LO, R23, R22, R0; SUB $3, R0, R13; MOVD 0(R1), R12; FMOVQ 0(R25), F31; FMOVQ 16(R25), F30
 #line 15 "kernels.go"
-	FMOVQ 32(R25), F30; FMOVQ 48(R25), F29; FMOVQ 64(R25), F28; FMOVQ 80(R25), F27; FMOVQ 96(R25), F26; FMOVQ 112(R25), F25; FMOVQ 128(R25), F24
+	FMOVQ 32(R25), F29; FMOVQ 48(R25), F28; FMOVQ 64(R25), F27; FMOVQ 80(R25), F26; FMOVQ 96(R25), F25; FMOVQ 112(R25), F24; FMOVQ 128(R25), F23
 #line 15 "kernels.go"
-	FMOVQ 144(R25), F23; MOVD 32(R1), R21; CMP $3, R21; CSEL LO, R23, R21, R0; SUB $3, R0, R10; MOVD 24(R1), R9
+	FMOVQ 144(R25), F22; FMOVQ 160(R25), F21; FMOVQ 176(R25), F20; FMOVQ 192(R25), F19; FMOVQ 208(R25), F18; FMOVQ 224(R25), F17
+#line 15 "kernels.go"
+	FMOVQ 240(R25), F16; MOVD 32(R1), R21; CMP $3, R21; CSEL LO, R23, R21, R0; SUB $3, R0, R10; MOVD 24(R1), R9
 l9:
 #line 15 "kernels.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 160(R25), F0
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 256(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ee03434 /* cmgt v20.2d, v1.2d, v0.2d */; FMOVQ 176(R25), F0; WORD $0x4ee03436 /* cmgt v22.2d, v1.2d, v0.2d */; CMP R3, R13; BLS l11
+	WORD $0x4ee0342e /* cmgt v14.2d, v1.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x4ee0342f /* cmgt v15.2d, v1.2d, v0.2d */; CMP R3, R13; BLS l11
 l12:
 #line 15 "kernels.go"
-	WORD $0x6e205ac0 /* mvn v0.16b, v22.16b */; WORD $0x4ef41c00 /* orn v0.16b, v0.16b, v20.16b */
+	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x4eee1c00 /* orn v0.16b, v0.16b, v14.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l15; ADD R3<<3, R12, R0; FMOVQ 0(R0), F15
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l15; ADD R3<<3, R12, R0; FMOVQ 0(R0), F13
 #line 15 "kernels.go"
-	FMOVQ 16(R0), F14; JMP l16
+	FMOVQ 16(R0), F12; JMP l16
 l15:
 #line 15 "kernels.go"
-	ADD R3<<3, R12, R0; WORD $0x4e083e81 /* umov x1, v20.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2f /* ld1r {v15.2d}, [x17] */
+	ADD R3<<3, R12, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
 #line 15 "kernels.go"
-	WORD $0x4e183e81 /* umov x1, v20.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862f /* ld1 {v15.d}[1], [x17] */
+	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862d /* ld1 {v13.d}[1], [x17] */
 #line 15 "kernels.go"
-	WORD $0x4e083ec1 /* umov x1, v22.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2e /* ld1r {v14.2d}, [x17] */
+	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */
 #line 15 "kernels.go"
-	WORD $0x4e183ec1 /* umov x1, v22.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862e /* ld1 {v14.d}[1], [x17] */
+	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
 l16:
 #line 15 "kernels.go"
-	FMOVQ 192(R25), F0; WORD $0x4ee085e4 /* add v4.2d, v15.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x4ee085c3 /* add v3.2d, v14.2d, v0.2d */
+	FMOVQ 288(R25), F0; WORD $0x4ee085a3 /* add v3.2d, v13.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x4ee08582 /* add v2.2d, v12.2d, v0.2d */
 #line 15 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 208(R25), F0; WORD $0x6e201c60 /* eor v0.16b, v3.16b, v0.16b */
+	FMOVQ 304(R25), F0; WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */; WORD $0x6f4c0402 /* ushr v2.2d, v0.2d, #52 */; FMOVQ 224(R25), F0
+	WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */; WORD $0x6f4c0400 /* ushr v0.2d, v0.2d, #52 */
 #line 15 "kernels.go"
-	WORD $0x4ea01c25 /* orr v5.16b, v1.16b, v0.16b */; FMOVQ 224(R25), F0; WORD $0x4ea01c46 /* orr v6.16b, v2.16b, v0.16b */
+	WORD $0x4ebf1c24 /* orr v4.16b, v1.16b, v31.16b */; WORD $0x4ebf1c05 /* orr v5.16b, v0.16b, v31.16b */
 #line 15 "kernels.go"
-	WORD $0x4e351c80 /* and v0.16b, v4.16b, v21.16b */; WORD $0x4e351c61 /* and v1.16b, v3.16b, v21.16b */
+	WORD $0x4e3e1c60 /* and v0.16b, v3.16b, v30.16b */; WORD $0x4e3e1c41 /* and v1.16b, v2.16b, v30.16b */
 #line 15 "kernels.go"
-	WORD $0x6ee085e2 /* sub v2.2d, v15.2d, v0.2d */; WORD $0x6ee185c1 /* sub v1.2d, v14.2d, v1.2d */; FMOVQ 240(R25), F0
+	WORD $0x6ee085a0 /* sub v0.2d, v13.2d, v0.2d */; WORD $0x6ee18581 /* sub v1.2d, v12.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee0d450 /* fsub v16.2d, v2.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4ee0d431 /* fsub v17.2d, v1.2d, v0.2d */; FMOVQ 256(R25), F0
+	WORD $0x4efdd40a /* fsub v10.2d, v0.2d, v29.2d */; WORD $0x4efdd42b /* fsub v11.2d, v1.2d, v29.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee0d4a9 /* fsub v9.2d, v5.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x4ee0d4c8 /* fsub v8.2d, v6.2d, v0.2d */; FMOVQ 272(R25), F0
+	WORD $0x4efcd488 /* fsub v8.2d, v4.2d, v28.2d */; WORD $0x4efcd4a9 /* fsub v9.2d, v5.2d, v28.2d */
 #line 15 "kernels.go"
-	WORD $0x4e60d601 /* fadd v1.2d, v16.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x4e60d620 /* fadd v0.2d, v17.2d, v0.2d */
+	WORD $0x4e7bd540 /* fadd v0.2d, v10.2d, v27.2d */; WORD $0x4e7bd561 /* fadd v1.2d, v11.2d, v27.2d */
 #line 15 "kernels.go"
-	WORD $0x6e61fe06 /* fdiv v6.2d, v16.2d, v1.2d */; WORD $0x6e60fe27 /* fdiv v7.2d, v17.2d, v0.2d */
+	WORD $0x6e60fd46 /* fdiv v6.2d, v10.2d, v0.2d */; WORD $0x6e61fd67 /* fdiv v7.2d, v11.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x6e66dcc4 /* fmul v4.2d, v6.2d, v6.2d */; WORD $0x6e67dce5 /* fmul v5.2d, v7.2d, v7.2d */; VMOV V31.B16, V1.B16; FMOVQ 288(R25), F0
+	WORD $0x6e66dcc3 /* fmul v3.2d, v6.2d, v6.2d */; WORD $0x6e67dce4 /* fmul v4.2d, v7.2d, v7.2d */; VMOV V25.B16, V0.B16
 #line 15 "kernels.go"
-	WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; VMOV V31.B16, V2.B16; FMOVQ 288(R25), F0; WORD $0x4e65cc02 /* fmla v2.2d, v0.2d, v5.2d */
+	WORD $0x4e63cf40 /* fmla v0.2d, v26.2d, v3.2d */; VMOV V25.B16, V1.B16; WORD $0x4e64cf41 /* fmla v1.2d, v26.2d, v4.2d */; VMOV V24.B16, V2.B16
 #line 15 "kernels.go"
-	VMOV V30.B16, V0.B16; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; VMOV V30.B16, V1.B16; WORD $0x4e65cc41 /* fmla v1.2d, v2.2d, v5.2d */
+	WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; VMOV V24.B16, V0.B16; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; VMOV V23.B16, V1.B16
 #line 15 "kernels.go"
-	VMOV V29.B16, V2.B16; WORD $0x4e64cc02 /* fmla v2.2d, v0.2d, v4.2d */; VMOV V29.B16, V0.B16; WORD $0x4e65cc20 /* fmla v0.2d, v1.2d, v5.2d */
+	WORD $0x4e63cc41 /* fmla v1.2d, v2.2d, v3.2d */; VMOV V23.B16, V2.B16; WORD $0x4e64cc02 /* fmla v2.2d, v0.2d, v4.2d */; VMOV V22.B16, V0.B16
 #line 15 "kernels.go"
-	VMOV V28.B16, V1.B16; WORD $0x4e64cc41 /* fmla v1.2d, v2.2d, v4.2d */; VMOV V28.B16, V2.B16; WORD $0x4e65cc02 /* fmla v2.2d, v0.2d, v5.2d */
+	WORD $0x4e63cc20 /* fmla v0.2d, v1.2d, v3.2d */; VMOV V22.B16, V1.B16; WORD $0x4e64cc41 /* fmla v1.2d, v2.2d, v4.2d */; VMOV V21.B16, V2.B16
 #line 15 "kernels.go"
-	VMOV V27.B16, V0.B16; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; VMOV V27.B16, V1.B16; WORD $0x4e65cc41 /* fmla v1.2d, v2.2d, v5.2d */
+	WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; VMOV V21.B16, V0.B16; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; VMOV V20.B16, V5.B16
 #line 15 "kernels.go"
-	VMOV V26.B16, V3.B16; WORD $0x4e64cc03 /* fmla v3.2d, v0.2d, v4.2d */; VMOV V26.B16, V2.B16; WORD $0x4e65cc22 /* fmla v2.2d, v1.2d, v5.2d */
+	WORD $0x4e63cc45 /* fmla v5.2d, v2.2d, v3.2d */; VMOV V20.B16, V2.B16; WORD $0x4e64cc02 /* fmla v2.2d, v0.2d, v4.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee0fa00 /* fneg v0.2d, v16.2d */; WORD $0x6ee0fa21 /* fneg v1.2d, v17.2d */; WORD $0x4e63cc80 /* fmla v0.2d, v4.2d, v3.2d */
+	WORD $0x6ee0f940 /* fneg v0.2d, v10.2d */; WORD $0x6ee0f961 /* fneg v1.2d, v11.2d */; WORD $0x4e65cc60 /* fmla v0.2d, v3.2d, v5.2d */
 #line 15 "kernels.go"
-	WORD $0x4e62cca1 /* fmla v1.2d, v5.2d, v2.2d */; WORD $0x4e60ccd0 /* fmla v16.2d, v6.2d, v0.2d */
+	WORD $0x4e62cc81 /* fmla v1.2d, v4.2d, v2.2d */; WORD $0x4e60ccca /* fmla v10.2d, v6.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4e61ccf1 /* fmla v17.2d, v7.2d, v1.2d */; WORD $0x4e79cd30 /* fmla v16.2d, v9.2d, v25.2d */
+	WORD $0x4e61cceb /* fmla v11.2d, v7.2d, v1.2d */; WORD $0x4e73cd0a /* fmla v10.2d, v8.2d, v19.2d */
 #line 15 "kernels.go"
-	WORD $0x4e79cd11 /* fmla v17.2d, v8.2d, v25.2d */; WORD $0x4e78cd30 /* fmla v16.2d, v9.2d, v24.2d */
+	WORD $0x4e73cd2b /* fmla v11.2d, v9.2d, v19.2d */; WORD $0x4e72cd0a /* fmla v10.2d, v8.2d, v18.2d */
 #line 15 "kernels.go"
-	WORD $0x4e78cd11 /* fmla v17.2d, v8.2d, v24.2d */; WORD $0x4ef785e1 /* add v1.2d, v15.2d, v23.2d */
+	WORD $0x4e72cd2b /* fmla v11.2d, v9.2d, v18.2d */; WORD $0x4ef185a0 /* add v0.2d, v13.2d, v17.2d */
 #line 15 "kernels.go"
-	WORD $0x4ef785c2 /* add v2.2d, v14.2d, v23.2d */; FMOVQ 304(R25), F0; WORD $0x4ee03c21 /* cmge v1.2d, v1.2d, v0.2d */; FMOVQ 304(R25), F0
+	WORD $0x4ef18581 /* add v1.2d, v12.2d, v17.2d */; WORD $0x4ee03600 /* cmgt v0.2d, v16.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee03c40 /* cmge v0.2d, v2.2d, v0.2d */; WORD $0x4e611e92 /* bic v18.16b, v20.16b, v1.16b */
+	WORD $0x4ee13601 /* cmgt v1.2d, v16.2d, v1.2d */; WORD $0x4e201dc2 /* and v2.16b, v14.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x4e601ed3 /* bic v19.16b, v22.16b, v0.16b */; WORD $0x4eb31e40 /* orr v0.16b, v18.16b, v19.16b */
+	WORD $0x4e211de3 /* and v3.16b, v15.16b, v1.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l19
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l19; FMOVQ 224(R25), F1
 #line 15 "kernels.go"
-	WORD $0x6eefe6ec /* fcmgt v12.2d, v23.2d, v15.2d */; WORD $0x6eeee6ed /* fcmgt v13.2d, v23.2d, v14.2d */; FMOVQ 320(R25), F0
+	WORD $0x6eede420 /* fcmgt v0.2d, v1.2d, v13.2d */; FMOVQ F0, 656(RSP); WORD $0x6eece420 /* fcmgt v0.2d, v1.2d, v12.2d */; FMOVQ F0, 672(RSP)
 #line 15 "kernels.go"
-	WORD $0x6e60dde1 /* fmul v1.2d, v15.2d, v0.2d */; FMOVQ 320(R25), F0; WORD $0x6e60ddc0 /* fmul v0.2d, v14.2d, v0.2d */; VMOV V15.B16, V5.B16
+	FMOVQ 320(R25), F0; WORD $0x6e60dda1 /* fmul v1.2d, v13.2d, v0.2d */; WORD $0x6e60dd84 /* fmul v4.2d, v12.2d, v0.2d */; VMOV V13.B16, V9.B16
 #line 15 "kernels.go"
-	WORD $0x6eac1c25 /* bit v5.16b, v1.16b, v12.16b */; VMOV V14.B16, V4.B16; WORD $0x6ead1c04 /* bit v4.16b, v0.16b, v13.16b */
+	FMOVQ 656(RSP), F0; WORD $0x6ea01c29 /* bit v9.16b, v1.16b, v0.16b */; VMOV V12.B16, V7.B16; FMOVQ 672(RSP), F0
 #line 15 "kernels.go"
-	FMOVQ 192(R25), F0; WORD $0x4ee084a6 /* add v6.2d, v5.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x4ee08483 /* add v3.2d, v4.2d, v0.2d */
+	WORD $0x6ea01c87 /* bit v7.16b, v4.16b, v0.16b */; FMOVQ 288(R25), F0; WORD $0x4ee08526 /* add v6.2d, v9.2d, v0.2d */
 #line 15 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */; FMOVQ 208(R25), F0; WORD $0x6e201c60 /* eor v0.16b, v3.16b, v0.16b */
+	WORD $0x4ee084e8 /* add v8.2d, v7.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */; WORD $0x6f4c0402 /* ushr v2.2d, v0.2d, #52 */; FMOVQ 224(R25), F0
+	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6f4c0424 /* ushr v4.2d, v1.2d, #52 */
 #line 15 "kernels.go"
-	WORD $0x4ea01c28 /* orr v8.16b, v1.16b, v0.16b */; FMOVQ 224(R25), F0; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
+	WORD $0x6f4c0405 /* ushr v5.2d, v0.2d, #52 */; FMOVQ 0(R25), F1; WORD $0x4ea11c80 /* orr v0.16b, v4.16b, v1.16b */; FMOVQ F0, 464(RSP)
 #line 15 "kernels.go"
-	WORD $0x4e351cc0 /* and v0.16b, v6.16b, v21.16b */; WORD $0x4e351c61 /* and v1.16b, v3.16b, v21.16b */
+	WORD $0x4ea11ca0 /* orr v0.16b, v5.16b, v1.16b */; FMOVQ F0, 480(RSP); FMOVQ 16(R25), F0; WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x6ee084a2 /* sub v2.2d, v5.2d, v0.2d */; WORD $0x6ee18481 /* sub v1.2d, v4.2d, v1.2d */; FMOVQ 240(R25), F0
+	FMOVQ 16(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x6ee18521 /* sub v1.2d, v9.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee0d447 /* fsub v7.2d, v2.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4ee0d426 /* fsub v6.2d, v1.2d, v0.2d */; FMOVQ 256(R25), F0
+	WORD $0x6ee084e4 /* sub v4.2d, v7.2d, v0.2d */; FMOVQ 32(R25), F0; WORD $0x4ee0d429 /* fsub v9.2d, v1.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee0d50b /* fsub v11.2d, v8.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x4ee0d52a /* fsub v10.2d, v9.2d, v0.2d */; FMOVQ 336(R25), F0
+	WORD $0x4ee0d480 /* fsub v0.2d, v4.2d, v0.2d */; FMOVQ F0, 736(RSP); FMOVQ 48(R25), F1; FMOVQ 464(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4ee0d561 /* fsub v1.2d, v11.2d, v0.2d */; FMOVQ 336(R25), F0; WORD $0x4ee0d540 /* fsub v0.2d, v10.2d, v0.2d */
+	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 592(RSP); FMOVQ 480(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x6eac1c2b /* bit v11.16b, v1.16b, v12.16b */; WORD $0x6ead1c0a /* bit v10.16b, v0.16b, v13.16b */; FMOVQ 272(R25), F0
+	FMOVQ F0, 608(RSP); FMOVQ 336(R25), F1; FMOVQ 592(RSP), F0; WORD $0x4ee1d404 /* fsub v4.2d, v0.2d, v1.2d */; FMOVQ 608(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e60d4e1 /* fadd v1.2d, v7.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x4e60d4c0 /* fadd v0.2d, v6.2d, v0.2d */
+	WORD $0x4ee1d405 /* fsub v5.2d, v0.2d, v1.2d */; FMOVQ 592(RSP), F0; FMOVQ 656(RSP), F1; WORD $0x6ea11c80 /* bit v0.16b, v4.16b, v1.16b */
 #line 15 "kernels.go"
-	WORD $0x6e61fce8 /* fdiv v8.2d, v7.2d, v1.2d */; WORD $0x6e60fcc9 /* fdiv v9.2d, v6.2d, v0.2d */
+	FMOVQ F0, 592(RSP); FMOVQ 608(RSP), F0; FMOVQ 672(RSP), F1; WORD $0x6ea11ca0 /* bit v0.16b, v5.16b, v1.16b */; FMOVQ F0, 608(RSP)
 #line 15 "kernels.go"
-	WORD $0x6e68dd04 /* fmul v4.2d, v8.2d, v8.2d */; WORD $0x6e69dd25 /* fmul v5.2d, v9.2d, v9.2d */; VMOV V31.B16, V1.B16; FMOVQ 288(R25), F0
+	FMOVQ 64(R25), F1; WORD $0x4e61d524 /* fadd v4.2d, v9.2d, v1.2d */; FMOVQ 736(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; VMOV V31.B16, V2.B16; FMOVQ 288(R25), F0; WORD $0x4e65cc02 /* fmla v2.2d, v0.2d, v5.2d */
+	WORD $0x6e64fd20 /* fdiv v0.2d, v9.2d, v4.2d */; FMOVQ F0, 528(RSP); FMOVQ 736(RSP), F0; WORD $0x6e61fc00 /* fdiv v0.2d, v0.2d, v1.2d */
 #line 15 "kernels.go"
-	VMOV V30.B16, V0.B16; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; VMOV V30.B16, V1.B16; WORD $0x4e65cc41 /* fmla v1.2d, v2.2d, v5.2d */
+	FMOVQ F0, 544(RSP); FMOVQ 528(RSP), F0; WORD $0x6e60dc07 /* fmul v7.2d, v0.2d, v0.2d */; FMOVQ 544(RSP), F0
 #line 15 "kernels.go"
-	VMOV V29.B16, V2.B16; WORD $0x4e64cc02 /* fmla v2.2d, v0.2d, v4.2d */; VMOV V29.B16, V0.B16; WORD $0x4e65cc20 /* fmla v0.2d, v1.2d, v5.2d */
+	WORD $0x6e60dc06 /* fmul v6.2d, v0.2d, v0.2d */; FMOVQ 80(R25), F1; FMOVQ 96(R25), F0; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	VMOV V28.B16, V1.B16; WORD $0x4e64cc41 /* fmla v1.2d, v2.2d, v4.2d */; VMOV V28.B16, V2.B16; WORD $0x4e65cc02 /* fmla v2.2d, v0.2d, v5.2d */
+	WORD $0x4e67cc24 /* fmla v4.2d, v1.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 112(R25), F1; VMOV V1.B16, V5.B16
 #line 15 "kernels.go"
-	VMOV V27.B16, V0.B16; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; VMOV V27.B16, V1.B16; WORD $0x4e65cc41 /* fmla v1.2d, v2.2d, v5.2d */
+	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ 128(R25), F0; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	VMOV V26.B16, V3.B16; WORD $0x4e64cc03 /* fmla v3.2d, v0.2d, v4.2d */; VMOV V26.B16, V2.B16; WORD $0x4e65cc22 /* fmla v2.2d, v1.2d, v5.2d */
+	WORD $0x4e67cca4 /* fmla v4.2d, v5.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 144(R25), F1; VMOV V1.B16, V5.B16
 #line 15 "kernels.go"
-	WORD $0x6ee0f8e0 /* fneg v0.2d, v7.2d */; WORD $0x6ee0f8c1 /* fneg v1.2d, v6.2d */; WORD $0x4e63cc80 /* fmla v0.2d, v4.2d, v3.2d */
+	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ 160(R25), F0; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	WORD $0x4e62cca1 /* fmla v1.2d, v5.2d, v2.2d */; WORD $0x4e60cd07 /* fmla v7.2d, v8.2d, v0.2d */
+	WORD $0x4e67cca4 /* fmla v4.2d, v5.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 176(R25), F1; VMOV V1.B16, V5.B16
 #line 15 "kernels.go"
-	WORD $0x4e61cd26 /* fmla v6.2d, v9.2d, v1.2d */; WORD $0x4e79cd67 /* fmla v7.2d, v11.2d, v25.2d */
+	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; WORD $0x6ee0f924 /* fneg v4.2d, v9.2d */
 #line 15 "kernels.go"
-	WORD $0x4e79cd46 /* fmla v6.2d, v10.2d, v25.2d */; WORD $0x4e78cd67 /* fmla v7.2d, v11.2d, v24.2d */
+	FMOVQ 736(RSP), F0; WORD $0x6ee0f808 /* fneg v8.2d, v0.2d */; WORD $0x4e65cce4 /* fmla v4.2d, v7.2d, v5.2d */
 #line 15 "kernels.go"
-	WORD $0x4e78cd46 /* fmla v6.2d, v10.2d, v24.2d */; FMOVQ 352(R25), F0; WORD $0x4e6fe401 /* fcmeq v1.2d, v0.2d, v15.2d */; FMOVQ 352(R25), F0
+	WORD $0x4e61ccc8 /* fmla v8.2d, v6.2d, v1.2d */; FMOVQ 528(RSP), F0; WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 544(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e6ee400 /* fcmeq v0.2d, v0.2d, v14.2d */; WORD $0x6ea11de7 /* bit v7.16b, v15.16b, v1.16b */
+	FMOVQ 736(RSP), F1; WORD $0x4e68cc01 /* fmla v1.2d, v0.2d, v8.2d */; FMOVQ F1, 736(RSP); FMOVQ 192(R25), F4; FMOVQ 592(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6ea01dc6 /* bit v6.16b, v14.16b, v0.16b */; WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4e6fe402 /* fcmeq v2.2d, v0.2d, v15.2d */
+	WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 608(RSP), F0; FMOVQ 736(RSP), F1; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */
 #line 15 "kernels.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4e6ee401 /* fcmeq v1.2d, v0.2d, v14.2d */; FMOVQ 368(R25), F0
+	FMOVQ F1, 736(RSP); FMOVQ 208(R25), F4; FMOVQ 592(RSP), F0; WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 608(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6e601ea2 /* bsl v2.16b, v21.16b, v0.16b */; FMOVQ 368(R25), F0; WORD $0x6e601ea1 /* bsl v1.16b, v21.16b, v0.16b */
+	FMOVQ 736(RSP), F1; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; FMOVQ F1, 736(RSP); FMOVQ 352(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ee0e5e3 /* fcmgt v3.2d, v15.2d, v0.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+	WORD $0x4e6de401 /* fcmeq v1.2d, v0.2d, v13.2d */; WORD $0x4e6ce404 /* fcmeq v4.2d, v0.2d, v12.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee0e5c0 /* fcmgt v0.2d, v14.2d, v0.2d */; WORD $0x6ea31ce2 /* bit v2.16b, v7.16b, v3.16b */
+	WORD $0x6ea11da9 /* bit v9.16b, v13.16b, v1.16b */; FMOVQ 736(RSP), F0; WORD $0x6ea41d80 /* bit v0.16b, v12.16b, v4.16b */; FMOVQ F0, 736(RSP)
 #line 15 "kernels.go"
-	WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */; WORD $0x6eb21c50 /* bit v16.16b, v2.16b, v18.16b */
+	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e6de425 /* fcmeq v5.2d, v1.2d, v13.2d */; WORD $0x4e6ce426 /* fcmeq v6.2d, v1.2d, v12.2d */
 #line 15 "kernels.go"
-	WORD $0x6eb31c31 /* bit v17.16b, v1.16b, v19.16b */
+	FMOVQ 368(R25), F4; FMOVQ 16(R25), F0; WORD $0x6e641c05 /* bsl v5.16b, v0.16b, v4.16b */; FMOVQ 16(R25), F0
+#line 15 "kernels.go"
+	WORD $0x6e641c06 /* bsl v6.16b, v0.16b, v4.16b */; WORD $0x6ee1e5a0 /* fcmgt v0.2d, v13.2d, v1.2d */
+#line 15 "kernels.go"
+	WORD $0x6ee1e581 /* fcmgt v1.2d, v12.2d, v1.2d */; WORD $0x6ea01d25 /* bit v5.16b, v9.16b, v0.16b */; FMOVQ 736(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */; WORD $0x6ea21caa /* bit v10.16b, v5.16b, v2.16b */
+#line 15 "kernels.go"
+	WORD $0x6ea31ccb /* bit v11.16b, v6.16b, v3.16b */
 l19:
 #line 15 "kernels.go"
 	CMP R3, R10; BLS l21
 l22:
 #line 15 "kernels.go"
-	CBNZ R2, l25; ADD R3<<3, R9, R0; FMOVQ F16, 0(R0); FMOVQ F17, 16(R0); JMP l26
+	CBNZ R2, l25; ADD R3<<3, R9, R0; FMOVQ F10, 0(R0); FMOVQ F11, 16(R0); JMP l26
 l25:
 #line 15 "kernels.go"
-	ADD R3<<3, R9, R0; WORD $0x4e083e81 /* umov x1, v20.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008630 /* st1 {v16.d}[0], [x17] */
+	ADD R3<<3, R9, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */
 #line 15 "kernels.go"
-	WORD $0x4e183e81 /* umov x1, v20.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008630 /* st1 {v16.d}[1], [x17] */
+	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */
 #line 15 "kernels.go"
-	WORD $0x4e083ec1 /* umov x1, v22.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008631 /* st1 {v17.d}[0], [x17] */
+	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */
 #line 15 "kernels.go"
-	WORD $0x4e183ec1 /* umov x1, v22.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008631 /* st1 {v17.d}[1], [x17] */
+	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */
 l26:
 #line 15 "kernels.go"
-	ADD $4, R3, R3; CMP R3, R6; BLE l8; SUB $497, R5, R5; TBZ $63, R5, l9
+	ADD $4, R3, R3; CMP R3, R6; BLE l8; SUB $542, R5, R5; TBZ $63, R5, l9
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
@@ -2114,7 +2268,7 @@ resume0:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R9; ADD $592, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
+	MOVD 24(R17), R17; ADD R17, R9; ADD $1024, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
 l8:
 #line 15 "kernels.go"
 	MOVD R5, R2; MOVD R4, R0; CMP R7, R4; BEQ l5
@@ -2124,275 +2278,273 @@ l7:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
-	MOVD 0(R0), R5; FMOVQ 16(R25), F0; FMOVQ F0, 336(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 320(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 304(RSP)
+	MOVD 0(R0), R5; FMOVQ 96(R25), F0; FMOVQ F0, 272(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 256(RSP); FMOVQ 128(R25), F0; FMOVQ F0, 240(RSP)
 #line 15 "kernels.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 288(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 272(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 256(RSP); MOVD 24(R0), R4
+	FMOVQ 144(R25), F0; FMOVQ F0, 224(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 208(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 192(RSP); FMOVQ 208(R25), F30
+#line 15 "kernels.go"
+	FMOVQ 224(R25), F29; FMOVQ 240(R25), F28; MOVD 24(R0), R4
 l28:
 #line 15 "kernels.go"
-	ADD R1<<3, R5, R0; FMOVQ 0(R0), F28; FMOVQ 16(R0), F29; FMOVQ 32(R0), F30; FMOVQ 48(R0), F31; FMOVQ 192(R25), F0
+	ADD R1<<3, R5, R0; FMOVQ 0(R0), F24; FMOVQ 16(R0), F25; FMOVQ 32(R0), F26; FMOVQ 48(R0), F27; FMOVQ 288(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ee08785 /* add v5.2d, v28.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x4ee087a6 /* add v6.2d, v29.2d, v0.2d */; FMOVQ 192(R25), F0
+	WORD $0x4ee08705 /* add v5.2d, v24.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x4ee08726 /* add v6.2d, v25.2d, v0.2d */; FMOVQ 288(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ee087c7 /* add v7.2d, v30.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x4ee087e8 /* add v8.2d, v31.2d, v0.2d */; FMOVQ 208(R25), F0
+	WORD $0x4ee08747 /* add v7.2d, v26.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x4ee08768 /* add v8.2d, v27.2d, v0.2d */; FMOVQ 304(R25), F0
 #line 15 "kernels.go"
-	WORD $0x6e201ca2 /* eor v2.16b, v5.16b, v0.16b */; FMOVQ 208(R25), F0; WORD $0x6e201cc3 /* eor v3.16b, v6.16b, v0.16b */; FMOVQ 208(R25), F0
+	WORD $0x6e201ca2 /* eor v2.16b, v5.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x6e201cc3 /* eor v3.16b, v6.16b, v0.16b */; FMOVQ 304(R25), F0
 #line 15 "kernels.go"
-	WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */; FMOVQ 208(R25), F0; WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */
+	WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */
 #line 15 "kernels.go"
 	WORD $0x6f4c0442 /* ushr v2.2d, v2.2d, #52 */; WORD $0x6f4c0463 /* ushr v3.2d, v3.2d, #52 */; WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */
 #line 15 "kernels.go"
-	WORD $0x6f4c0404 /* ushr v4.2d, v0.2d, #52 */; FMOVQ 224(R25), F0; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */; FMOVQ 224(R25), F0
+	WORD $0x6f4c0404 /* ushr v4.2d, v0.2d, #52 */; FMOVQ 0(R25), F0; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */; FMOVQ 0(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ea01c6a /* orr v10.16b, v3.16b, v0.16b */; FMOVQ 224(R25), F0; WORD $0x4ea01c2b /* orr v11.16b, v1.16b, v0.16b */; FMOVQ 224(R25), F0
+	WORD $0x4ea01c6a /* orr v10.16b, v3.16b, v0.16b */; FMOVQ 0(R25), F0; WORD $0x4ea01c2b /* orr v11.16b, v1.16b, v0.16b */; FMOVQ 0(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ea01c8c /* orr v12.16b, v4.16b, v0.16b */; FMOVQ 0(R25), F0; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */; FMOVQ 0(R25), F0
+	WORD $0x4ea01c8c /* orr v12.16b, v4.16b, v0.16b */; FMOVQ 16(R25), F0; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */; FMOVQ 16(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */; FMOVQ 0(R25), F0; WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */; FMOVQ 0(R25), F0
+	WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */; FMOVQ 16(R25), F0; WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */; FMOVQ 16(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x6ee28782 /* sub v2.2d, v28.2d, v2.2d */
+	WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x6ee28702 /* sub v2.2d, v24.2d, v2.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee387a3 /* sub v3.2d, v29.2d, v3.2d */; WORD $0x6ee187c1 /* sub v1.2d, v30.2d, v1.2d */
+	WORD $0x6ee38723 /* sub v3.2d, v25.2d, v3.2d */; WORD $0x6ee18741 /* sub v1.2d, v26.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee087e4 /* sub v4.2d, v31.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4ee0d440 /* fsub v0.2d, v2.2d, v0.2d */; FMOVQ F0, 192(RSP)
+	WORD $0x6ee08764 /* sub v4.2d, v27.2d, v0.2d */; FMOVQ 32(R25), F0; WORD $0x4ee0d457 /* fsub v23.2d, v2.2d, v0.2d */; FMOVQ 32(R25), F0
 #line 15 "kernels.go"
-	FMOVQ 240(R25), F0; WORD $0x4ee0d460 /* fsub v0.2d, v3.2d, v0.2d */; FMOVQ F0, 208(RSP); FMOVQ 240(R25), F0
+	WORD $0x4ee0d476 /* fsub v22.2d, v3.2d, v0.2d */; FMOVQ 32(R25), F0; WORD $0x4ee0d435 /* fsub v21.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ee0d420 /* fsub v0.2d, v1.2d, v0.2d */; FMOVQ F0, 224(RSP); FMOVQ 240(R25), F0; WORD $0x4ee0d480 /* fsub v0.2d, v4.2d, v0.2d */
+	WORD $0x4ee0d494 /* fsub v20.2d, v4.2d, v0.2d */; FMOVQ 48(R25), F0; WORD $0x4ee0d533 /* fsub v19.2d, v9.2d, v0.2d */; FMOVQ 48(R25), F0
 #line 15 "kernels.go"
-	FMOVQ F0, 240(RSP); FMOVQ 256(R25), F0; WORD $0x4ee0d531 /* fsub v17.2d, v9.2d, v0.2d */; FMOVQ 256(R25), F0
+	WORD $0x4ee0d552 /* fsub v18.2d, v10.2d, v0.2d */; FMOVQ 48(R25), F0; WORD $0x4ee0d571 /* fsub v17.2d, v11.2d, v0.2d */; FMOVQ 48(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ee0d552 /* fsub v18.2d, v10.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x4ee0d573 /* fsub v19.2d, v11.2d, v0.2d */; FMOVQ 256(R25), F0
+	WORD $0x4ee0d590 /* fsub v16.2d, v12.2d, v0.2d */; FMOVQ 64(R25), F0; WORD $0x4e60d6e3 /* fadd v3.2d, v23.2d, v0.2d */; FMOVQ 64(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ee0d594 /* fsub v20.2d, v12.2d, v0.2d */; FMOVQ 192(RSP), F0; FMOVQ 272(R25), F1; WORD $0x4e61d404 /* fadd v4.2d, v0.2d, v1.2d */
+	WORD $0x4e60d6c2 /* fadd v2.2d, v22.2d, v0.2d */; FMOVQ 64(R25), F0; WORD $0x4e60d6a1 /* fadd v1.2d, v21.2d, v0.2d */; FMOVQ 64(R25), F0
 #line 15 "kernels.go"
-	FMOVQ 208(RSP), F0; FMOVQ 272(R25), F1; WORD $0x4e61d403 /* fadd v3.2d, v0.2d, v1.2d */; FMOVQ 224(RSP), F0; FMOVQ 272(R25), F1
+	WORD $0x4e60d680 /* fadd v0.2d, v20.2d, v0.2d */; WORD $0x6e63feec /* fdiv v12.2d, v23.2d, v3.2d */
 #line 15 "kernels.go"
-	WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 240(RSP), F0; FMOVQ 272(R25), F1; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
+	WORD $0x6e62fecd /* fdiv v13.2d, v22.2d, v2.2d */; WORD $0x6e61feae /* fdiv v14.2d, v21.2d, v1.2d */
 #line 15 "kernels.go"
-	FMOVQ 192(RSP), F0; WORD $0x6e64fc0d /* fdiv v13.2d, v0.2d, v4.2d */; FMOVQ 208(RSP), F0; WORD $0x6e63fc0e /* fdiv v14.2d, v0.2d, v3.2d */
-#line 15 "kernels.go"
-	FMOVQ 224(RSP), F0; WORD $0x6e62fc0f /* fdiv v15.2d, v0.2d, v2.2d */; FMOVQ 240(RSP), F0; WORD $0x6e61fc10 /* fdiv v16.2d, v0.2d, v1.2d */
+	WORD $0x6e60fe8f /* fdiv v15.2d, v20.2d, v0.2d */; WORD $0x6e6cdd88 /* fmul v8.2d, v12.2d, v12.2d */
 #line 15 "kernels.go"
 	WORD $0x6e6ddda9 /* fmul v9.2d, v13.2d, v13.2d */; WORD $0x6e6eddca /* fmul v10.2d, v14.2d, v14.2d */
 #line 15 "kernels.go"
-	WORD $0x6e6fddeb /* fmul v11.2d, v15.2d, v15.2d */; WORD $0x6e70de0c /* fmul v12.2d, v16.2d, v16.2d */; FMOVQ 336(RSP), F1; FMOVQ 288(R25), F0
+	WORD $0x6e6fddeb /* fmul v11.2d, v15.2d, v15.2d */; FMOVQ 272(RSP), F1; FMOVQ 80(R25), F0; WORD $0x4e68cc01 /* fmla v1.2d, v0.2d, v8.2d */
 #line 15 "kernels.go"
-	WORD $0x4e69cc01 /* fmla v1.2d, v0.2d, v9.2d */; FMOVQ 336(RSP), F2; FMOVQ 288(R25), F0; WORD $0x4e6acc02 /* fmla v2.2d, v0.2d, v10.2d */
+	FMOVQ 272(RSP), F2; FMOVQ 80(R25), F0; WORD $0x4e69cc02 /* fmla v2.2d, v0.2d, v9.2d */; FMOVQ 272(RSP), F3; FMOVQ 80(R25), F0
 #line 15 "kernels.go"
-	FMOVQ 336(RSP), F3; FMOVQ 288(R25), F0; WORD $0x4e6bcc03 /* fmla v3.2d, v0.2d, v11.2d */; FMOVQ 336(RSP), F4; FMOVQ 288(R25), F0
+	WORD $0x4e6acc03 /* fmla v3.2d, v0.2d, v10.2d */; FMOVQ 272(RSP), F4; FMOVQ 80(R25), F0; WORD $0x4e6bcc04 /* fmla v4.2d, v0.2d, v11.2d */
 #line 15 "kernels.go"
-	WORD $0x4e6ccc04 /* fmla v4.2d, v0.2d, v12.2d */; FMOVQ 320(RSP), F0; WORD $0x4e69cc20 /* fmla v0.2d, v1.2d, v9.2d */; FMOVQ 320(RSP), F1
+	FMOVQ 256(RSP), F0; WORD $0x4e68cc20 /* fmla v0.2d, v1.2d, v8.2d */; FMOVQ 256(RSP), F1; WORD $0x4e69cc41 /* fmla v1.2d, v2.2d, v9.2d */
 #line 15 "kernels.go"
-	WORD $0x4e6acc41 /* fmla v1.2d, v2.2d, v10.2d */; FMOVQ 320(RSP), F2; WORD $0x4e6bcc62 /* fmla v2.2d, v3.2d, v11.2d */; FMOVQ 320(RSP), F3
+	FMOVQ 256(RSP), F2; WORD $0x4e6acc62 /* fmla v2.2d, v3.2d, v10.2d */; FMOVQ 256(RSP), F3; WORD $0x4e6bcc83 /* fmla v3.2d, v4.2d, v11.2d */
 #line 15 "kernels.go"
-	WORD $0x4e6ccc83 /* fmla v3.2d, v4.2d, v12.2d */; FMOVQ 304(RSP), F4; WORD $0x4e69cc04 /* fmla v4.2d, v0.2d, v9.2d */; FMOVQ 304(RSP), F0
+	FMOVQ 240(RSP), F4; WORD $0x4e68cc04 /* fmla v4.2d, v0.2d, v8.2d */; FMOVQ 240(RSP), F0; WORD $0x4e69cc20 /* fmla v0.2d, v1.2d, v9.2d */
 #line 15 "kernels.go"
-	WORD $0x4e6acc20 /* fmla v0.2d, v1.2d, v10.2d */; FMOVQ 304(RSP), F1; WORD $0x4e6bcc41 /* fmla v1.2d, v2.2d, v11.2d */; FMOVQ 304(RSP), F2
+	FMOVQ 240(RSP), F1; WORD $0x4e6acc41 /* fmla v1.2d, v2.2d, v10.2d */; FMOVQ 240(RSP), F2; WORD $0x4e6bcc62 /* fmla v2.2d, v3.2d, v11.2d */
 #line 15 "kernels.go"
-	WORD $0x4e6ccc62 /* fmla v2.2d, v3.2d, v12.2d */; FMOVQ 288(RSP), F3; WORD $0x4e69cc83 /* fmla v3.2d, v4.2d, v9.2d */; FMOVQ 288(RSP), F4
+	FMOVQ 224(RSP), F3; WORD $0x4e68cc83 /* fmla v3.2d, v4.2d, v8.2d */; FMOVQ 224(RSP), F4; WORD $0x4e69cc04 /* fmla v4.2d, v0.2d, v9.2d */
 #line 15 "kernels.go"
-	WORD $0x4e6acc04 /* fmla v4.2d, v0.2d, v10.2d */; FMOVQ 288(RSP), F0; WORD $0x4e6bcc20 /* fmla v0.2d, v1.2d, v11.2d */; FMOVQ 288(RSP), F1
+	FMOVQ 224(RSP), F0; WORD $0x4e6acc20 /* fmla v0.2d, v1.2d, v10.2d */; FMOVQ 224(RSP), F1; WORD $0x4e6bcc41 /* fmla v1.2d, v2.2d, v11.2d */
 #line 15 "kernels.go"
-	WORD $0x4e6ccc41 /* fmla v1.2d, v2.2d, v12.2d */; FMOVQ 272(RSP), F2; WORD $0x4e69cc62 /* fmla v2.2d, v3.2d, v9.2d */; FMOVQ 272(RSP), F3
+	FMOVQ 208(RSP), F2; WORD $0x4e68cc62 /* fmla v2.2d, v3.2d, v8.2d */; FMOVQ 208(RSP), F3; WORD $0x4e69cc83 /* fmla v3.2d, v4.2d, v9.2d */
 #line 15 "kernels.go"
-	WORD $0x4e6acc83 /* fmla v3.2d, v4.2d, v10.2d */; FMOVQ 272(RSP), F4; WORD $0x4e6bcc04 /* fmla v4.2d, v0.2d, v11.2d */; FMOVQ 272(RSP), F0
+	FMOVQ 208(RSP), F4; WORD $0x4e6acc04 /* fmla v4.2d, v0.2d, v10.2d */; FMOVQ 208(RSP), F0; WORD $0x4e6bcc20 /* fmla v0.2d, v1.2d, v11.2d */
 #line 15 "kernels.go"
-	WORD $0x4e6ccc20 /* fmla v0.2d, v1.2d, v12.2d */; FMOVQ 256(RSP), F8; WORD $0x4e69cc48 /* fmla v8.2d, v2.2d, v9.2d */; FMOVQ 256(RSP), F6
+	FMOVQ 192(RSP), F7; WORD $0x4e68cc47 /* fmla v7.2d, v2.2d, v8.2d */; FMOVQ 192(RSP), F6; WORD $0x4e69cc66 /* fmla v6.2d, v3.2d, v9.2d */
 #line 15 "kernels.go"
-	WORD $0x4e6acc66 /* fmla v6.2d, v3.2d, v10.2d */; FMOVQ 256(RSP), F5; WORD $0x4e6bcc85 /* fmla v5.2d, v4.2d, v11.2d */; FMOVQ 256(RSP), F2
+	FMOVQ 192(RSP), F5; WORD $0x4e6acc85 /* fmla v5.2d, v4.2d, v10.2d */; FMOVQ 192(RSP), F4; WORD $0x4e6bcc04 /* fmla v4.2d, v0.2d, v11.2d */
 #line 15 "kernels.go"
-	WORD $0x4e6ccc02 /* fmla v2.2d, v0.2d, v12.2d */; FMOVQ 192(RSP), F0; WORD $0x6ee0f801 /* fneg v1.2d, v0.2d */; FMOVQ 208(RSP), F0
+	WORD $0x6ee0fae0 /* fneg v0.2d, v23.2d */; WORD $0x6ee0fac1 /* fneg v1.2d, v22.2d */; WORD $0x6ee0faa2 /* fneg v2.2d, v21.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee0f803 /* fneg v3.2d, v0.2d */; FMOVQ 224(RSP), F0; WORD $0x6ee0f804 /* fneg v4.2d, v0.2d */; FMOVQ 240(RSP), F0
+	WORD $0x6ee0fa83 /* fneg v3.2d, v20.2d */; WORD $0x4e67cd00 /* fmla v0.2d, v8.2d, v7.2d */; WORD $0x4e66cd21 /* fmla v1.2d, v9.2d, v6.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee0f807 /* fneg v7.2d, v0.2d */; WORD $0x4e68cd21 /* fmla v1.2d, v9.2d, v8.2d */; WORD $0x4e66cd43 /* fmla v3.2d, v10.2d, v6.2d */
+	WORD $0x4e65cd42 /* fmla v2.2d, v10.2d, v5.2d */; WORD $0x4e64cd63 /* fmla v3.2d, v11.2d, v4.2d */
 #line 15 "kernels.go"
-	WORD $0x4e65cd64 /* fmla v4.2d, v11.2d, v5.2d */; WORD $0x4e62cd87 /* fmla v7.2d, v12.2d, v2.2d */; FMOVQ 192(RSP), F0
+	WORD $0x4e60cd97 /* fmla v23.2d, v12.2d, v0.2d */; WORD $0x4e61cdb6 /* fmla v22.2d, v13.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x4e61cda0 /* fmla v0.2d, v13.2d, v1.2d */; FMOVQ F0, 192(RSP); FMOVQ 208(RSP), F0; WORD $0x4e63cdc0 /* fmla v0.2d, v14.2d, v3.2d */
+	WORD $0x4e62cdd5 /* fmla v21.2d, v14.2d, v2.2d */; WORD $0x4e63cdf4 /* fmla v20.2d, v15.2d, v3.2d */; FMOVQ 192(R25), F0
 #line 15 "kernels.go"
-	FMOVQ F0, 208(RSP); FMOVQ 224(RSP), F0; WORD $0x4e64cde0 /* fmla v0.2d, v15.2d, v4.2d */; FMOVQ F0, 224(RSP); FMOVQ 240(RSP), F0
+	WORD $0x4e60ce77 /* fmla v23.2d, v19.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x4e60ce56 /* fmla v22.2d, v18.2d, v0.2d */; FMOVQ 192(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4e67ce00 /* fmla v0.2d, v16.2d, v7.2d */; FMOVQ F0, 240(RSP); FMOVQ 192(RSP), F0; FMOVQ 112(R25), F1
+	WORD $0x4e60ce35 /* fmla v21.2d, v17.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x4e60ce14 /* fmla v20.2d, v16.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4e61ce20 /* fmla v0.2d, v17.2d, v1.2d */; FMOVQ F0, 192(RSP); FMOVQ 208(RSP), F0; FMOVQ 112(R25), F1
+	WORD $0x4e7ece77 /* fmla v23.2d, v19.2d, v30.2d */; WORD $0x4e7ece56 /* fmla v22.2d, v18.2d, v30.2d */
 #line 15 "kernels.go"
-	WORD $0x4e61ce40 /* fmla v0.2d, v18.2d, v1.2d */; FMOVQ F0, 208(RSP); FMOVQ 224(RSP), F0; FMOVQ 112(R25), F1
+	WORD $0x4e7ece35 /* fmla v21.2d, v17.2d, v30.2d */; WORD $0x4e7ece14 /* fmla v20.2d, v16.2d, v30.2d */
 #line 15 "kernels.go"
-	WORD $0x4e61ce60 /* fmla v0.2d, v19.2d, v1.2d */; FMOVQ F0, 224(RSP); FMOVQ 240(RSP), F0; FMOVQ 112(R25), F1
+	WORD $0x4efd8700 /* add v0.2d, v24.2d, v29.2d */; WORD $0x4efd8721 /* add v1.2d, v25.2d, v29.2d */
 #line 15 "kernels.go"
-	WORD $0x4e61ce80 /* fmla v0.2d, v20.2d, v1.2d */; FMOVQ F0, 240(RSP); FMOVQ 192(RSP), F0; FMOVQ 128(R25), F1
+	WORD $0x4efd8742 /* add v2.2d, v26.2d, v29.2d */; WORD $0x4efd8763 /* add v3.2d, v27.2d, v29.2d */
 #line 15 "kernels.go"
-	WORD $0x4e61ce20 /* fmla v0.2d, v17.2d, v1.2d */; FMOVQ F0, 192(RSP); FMOVQ 208(RSP), F0; FMOVQ 128(R25), F1
+	WORD $0x4ee03784 /* cmgt v4.2d, v28.2d, v0.2d */; WORD $0x4ee13785 /* cmgt v5.2d, v28.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x4e61ce40 /* fmla v0.2d, v18.2d, v1.2d */; FMOVQ F0, 208(RSP); FMOVQ 224(RSP), F0; FMOVQ 128(R25), F1
+	WORD $0x4ee23782 /* cmgt v2.2d, v28.2d, v2.2d */; WORD $0x4ee33783 /* cmgt v3.2d, v28.2d, v3.2d */
 #line 15 "kernels.go"
-	WORD $0x4e61ce60 /* fmla v0.2d, v19.2d, v1.2d */; FMOVQ F0, 224(RSP); FMOVQ 240(RSP), F0; FMOVQ 128(R25), F1
+	WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 15 "kernels.go"
-	WORD $0x4e61ce80 /* fmla v0.2d, v20.2d, v1.2d */; FMOVQ F0, 240(RSP); FMOVQ 144(R25), F0; WORD $0x4ee08781 /* add v1.2d, v28.2d, v0.2d */
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 15 "kernels.go"
-	FMOVQ 144(R25), F0; WORD $0x4ee087a2 /* add v2.2d, v29.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x4ee087c3 /* add v3.2d, v30.2d, v0.2d */
+	CBZ R0, l31; FMOVQ 224(R25), F1; WORD $0x6ef8e420 /* fcmgt v0.2d, v1.2d, v24.2d */; FMOVQ F0, 400(RSP)
 #line 15 "kernels.go"
-	FMOVQ 144(R25), F0; WORD $0x4ee087e4 /* add v4.2d, v31.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x4ee03c20 /* cmge v0.2d, v1.2d, v0.2d */
+	WORD $0x6ef9e420 /* fcmgt v0.2d, v1.2d, v25.2d */; FMOVQ F0, 416(RSP); WORD $0x6efae420 /* fcmgt v0.2d, v1.2d, v26.2d */; FMOVQ F0, 432(RSP)
 #line 15 "kernels.go"
-	FMOVQ F0, 352(RSP); FMOVQ 304(R25), F0; WORD $0x4ee03c40 /* cmge v0.2d, v2.2d, v0.2d */; FMOVQ F0, 368(RSP); FMOVQ 304(R25), F0
+	WORD $0x6efbe420 /* fcmgt v0.2d, v1.2d, v27.2d */; FMOVQ F0, 448(RSP); FMOVQ 320(R25), F0; WORD $0x6e60df01 /* fmul v1.2d, v24.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee03c60 /* cmge v0.2d, v3.2d, v0.2d */; FMOVQ F0, 384(RSP); FMOVQ 304(R25), F0; WORD $0x4ee03c80 /* cmge v0.2d, v4.2d, v0.2d */
+	WORD $0x6e60df26 /* fmul v6.2d, v25.2d, v0.2d */; WORD $0x6e60df47 /* fmul v7.2d, v26.2d, v0.2d */
 #line 15 "kernels.go"
-	FMOVQ F0, 400(RSP); FMOVQ 368(RSP), F0; WORD $0x6e205801 /* mvn v1.16b, v0.16b */; FMOVQ 400(RSP), F0
+	WORD $0x6e60df68 /* fmul v8.2d, v27.2d, v0.2d */; VMOV V24.B16, V16.B16; FMOVQ 400(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6e205802 /* mvn v2.16b, v0.16b */; FMOVQ 352(RSP), F0; WORD $0x4ee01c21 /* orn v1.16b, v1.16b, v0.16b */; FMOVQ 384(RSP), F0
+	WORD $0x6ea01c30 /* bit v16.16b, v1.16b, v0.16b */; VMOV V25.B16, V15.B16; FMOVQ 416(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4ee01c40 /* orn v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x6ea01ccf /* bit v15.16b, v6.16b, v0.16b */; VMOV V26.B16, V14.B16; FMOVQ 432(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l31; FMOVQ 144(R25), F0
+	WORD $0x6ea01cee /* bit v14.16b, v7.16b, v0.16b */; VMOV V27.B16, V13.B16; FMOVQ 448(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6efce41b /* fcmgt v27.2d, v0.2d, v28.2d */; FMOVQ 144(R25), F0; WORD $0x6efde41a /* fcmgt v26.2d, v0.2d, v29.2d */; FMOVQ 144(R25), F0
+	WORD $0x6ea01d0d /* bit v13.16b, v8.16b, v0.16b */; FMOVQ 288(R25), F0; WORD $0x4ee08609 /* add v9.2d, v16.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x6efee419 /* fcmgt v25.2d, v0.2d, v30.2d */; FMOVQ 144(R25), F0; WORD $0x6effe418 /* fcmgt v24.2d, v0.2d, v31.2d */; FMOVQ 320(R25), F0
+	WORD $0x4ee085ea /* add v10.2d, v15.2d, v0.2d */; WORD $0x4ee085cb /* add v11.2d, v14.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x6e60df81 /* fmul v1.2d, v28.2d, v0.2d */; FMOVQ 320(R25), F0; WORD $0x6e60dfa2 /* fmul v2.2d, v29.2d, v0.2d */; FMOVQ 320(R25), F0
+	WORD $0x4ee085ac /* add v12.2d, v13.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x6e201d21 /* eor v1.16b, v9.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x6e60dfc3 /* fmul v3.2d, v30.2d, v0.2d */; FMOVQ 320(R25), F0; WORD $0x6e60dfe0 /* fmul v0.2d, v31.2d, v0.2d */; VMOV V28.B16, V12.B16
+	WORD $0x6e201d46 /* eor v6.16b, v10.16b, v0.16b */; WORD $0x6e201d67 /* eor v7.16b, v11.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x6ebb1c2c /* bit v12.16b, v1.16b, v27.16b */; VMOV V29.B16, V11.B16; WORD $0x6eba1c4b /* bit v11.16b, v2.16b, v26.16b */
+	WORD $0x6e201d80 /* eor v0.16b, v12.16b, v0.16b */; WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */
 #line 15 "kernels.go"
-	VMOV V30.B16, V10.B16; WORD $0x6eb91c6a /* bit v10.16b, v3.16b, v25.16b */; VMOV V31.B16, V9.B16
+	WORD $0x6f4c04c6 /* ushr v6.2d, v6.2d, #52 */; WORD $0x6f4c04e7 /* ushr v7.2d, v7.2d, #52 */; WORD $0x6f4c0408 /* ushr v8.2d, v0.2d, #52 */
 #line 15 "kernels.go"
-	WORD $0x6eb81c09 /* bit v9.16b, v0.16b, v24.16b */; FMOVQ 192(R25), F0; WORD $0x4ee08585 /* add v5.2d, v12.2d, v0.2d */; FMOVQ 192(R25), F0
+	FMOVQ 0(R25), F0; WORD $0x4ea01c31 /* orr v17.16b, v1.16b, v0.16b */; WORD $0x4ea01cd2 /* orr v18.16b, v6.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x4ee08566 /* add v6.2d, v11.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x4ee08547 /* add v7.2d, v10.2d, v0.2d */; FMOVQ 192(R25), F0
+	WORD $0x4ea01cf3 /* orr v19.16b, v7.16b, v0.16b */; WORD $0x4ea01d1f /* orr v31.16b, v8.16b, v0.16b */; FMOVQ 16(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ee08528 /* add v8.2d, v9.2d, v0.2d */; FMOVQ 208(R25), F0; WORD $0x6e201ca2 /* eor v2.16b, v5.16b, v0.16b */; FMOVQ 208(R25), F0
+	WORD $0x4e201d26 /* and v6.16b, v9.16b, v0.16b */; FMOVQ 16(R25), F0; WORD $0x4e201d47 /* and v7.16b, v10.16b, v0.16b */; FMOVQ 16(R25), F0
 #line 15 "kernels.go"
-	WORD $0x6e201cc3 /* eor v3.16b, v6.16b, v0.16b */; FMOVQ 208(R25), F0; WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */; FMOVQ 208(R25), F0
+	WORD $0x4e201d61 /* and v1.16b, v11.16b, v0.16b */; FMOVQ 16(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6f4c0442 /* ushr v2.2d, v2.2d, #52 */
+	WORD $0x6ee68606 /* sub v6.2d, v16.2d, v6.2d */; WORD $0x6ee785e7 /* sub v7.2d, v15.2d, v7.2d */
 #line 15 "kernels.go"
-	WORD $0x6f4c0463 /* ushr v3.2d, v3.2d, #52 */; WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */; WORD $0x6f4c0404 /* ushr v4.2d, v0.2d, #52 */
+	WORD $0x6ee185c8 /* sub v8.2d, v14.2d, v1.2d */; WORD $0x6ee085a9 /* sub v9.2d, v13.2d, v0.2d */; FMOVQ 32(R25), F1
 #line 15 "kernels.go"
-	FMOVQ 224(R25), F0; WORD $0x4ea01c4d /* orr v13.16b, v2.16b, v0.16b */; FMOVQ 224(R25), F0; WORD $0x4ea01c6e /* orr v14.16b, v3.16b, v0.16b */
+	WORD $0x4ee1d4c0 /* fsub v0.2d, v6.2d, v1.2d */; FMOVQ F0, 720(RSP); WORD $0x4ee1d4e0 /* fsub v0.2d, v7.2d, v1.2d */; FMOVQ F0, 288(RSP)
 #line 15 "kernels.go"
-	FMOVQ 224(R25), F0; WORD $0x4ea01c2f /* orr v15.16b, v1.16b, v0.16b */; FMOVQ 224(R25), F0; WORD $0x4ea01c90 /* orr v16.16b, v4.16b, v0.16b */
+	WORD $0x4ee1d500 /* fsub v0.2d, v8.2d, v1.2d */; FMOVQ F0, 304(RSP); WORD $0x4ee1d520 /* fsub v0.2d, v9.2d, v1.2d */; FMOVQ F0, 320(RSP)
 #line 15 "kernels.go"
-	FMOVQ 0(R25), F0; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */; FMOVQ 0(R25), F0; WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */
+	FMOVQ 48(R25), F1; WORD $0x4ee1d620 /* fsub v0.2d, v17.2d, v1.2d */; FMOVQ F0, 336(RSP); WORD $0x4ee1d640 /* fsub v0.2d, v18.2d, v1.2d */
 #line 15 "kernels.go"
-	FMOVQ 0(R25), F0; WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */; FMOVQ 0(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */
+	FMOVQ F0, 352(RSP); WORD $0x4ee1d660 /* fsub v0.2d, v19.2d, v1.2d */; FMOVQ F0, 368(RSP); WORD $0x4ee1d7e0 /* fsub v0.2d, v31.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee28582 /* sub v2.2d, v12.2d, v2.2d */; WORD $0x6ee38563 /* sub v3.2d, v11.2d, v3.2d */
+	FMOVQ F0, 384(RSP); FMOVQ 336(R25), F1; FMOVQ 336(RSP), F0; WORD $0x4ee1d406 /* fsub v6.2d, v0.2d, v1.2d */; FMOVQ 352(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6ee18541 /* sub v1.2d, v10.2d, v1.2d */; WORD $0x6ee08524 /* sub v4.2d, v9.2d, v0.2d */; FMOVQ 240(R25), F0
+	WORD $0x4ee1d407 /* fsub v7.2d, v0.2d, v1.2d */; FMOVQ 368(RSP), F0; WORD $0x4ee1d408 /* fsub v8.2d, v0.2d, v1.2d */; FMOVQ 384(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4ee0d453 /* fsub v19.2d, v2.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4ee0d472 /* fsub v18.2d, v3.2d, v0.2d */; FMOVQ 240(R25), F0
+	WORD $0x4ee1d409 /* fsub v9.2d, v0.2d, v1.2d */; FMOVQ 336(RSP), F0; FMOVQ 400(RSP), F1; WORD $0x6ea11cc0 /* bit v0.16b, v6.16b, v1.16b */
 #line 15 "kernels.go"
-	WORD $0x4ee0d431 /* fsub v17.2d, v1.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4ee0d48c /* fsub v12.2d, v4.2d, v0.2d */; FMOVQ 256(R25), F0
+	FMOVQ F0, 336(RSP); FMOVQ 352(RSP), F0; FMOVQ 416(RSP), F1; WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; FMOVQ F0, 352(RSP)
 #line 15 "kernels.go"
-	WORD $0x4ee0d5b4 /* fsub v20.2d, v13.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x4ee0d5d5 /* fsub v21.2d, v14.2d, v0.2d */; FMOVQ 256(R25), F0
+	FMOVQ 368(RSP), F0; FMOVQ 432(RSP), F1; WORD $0x6ea11d00 /* bit v0.16b, v8.16b, v1.16b */; FMOVQ F0, 368(RSP); FMOVQ 384(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4ee0d5f6 /* fsub v22.2d, v15.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x4ee0d617 /* fsub v23.2d, v16.2d, v0.2d */; FMOVQ 336(R25), F0
+	FMOVQ 448(RSP), F1; WORD $0x6ea11d20 /* bit v0.16b, v9.16b, v1.16b */; FMOVQ F0, 384(RSP); FMOVQ 64(R25), F1; FMOVQ 720(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4ee0d683 /* fsub v3.2d, v20.2d, v0.2d */; FMOVQ 336(R25), F0; WORD $0x4ee0d6a2 /* fsub v2.2d, v21.2d, v0.2d */; FMOVQ 336(R25), F0
+	WORD $0x4e61d406 /* fadd v6.2d, v0.2d, v1.2d */; FMOVQ 288(RSP), F0; WORD $0x4e61d407 /* fadd v7.2d, v0.2d, v1.2d */; FMOVQ 304(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4ee0d6c1 /* fsub v1.2d, v22.2d, v0.2d */; FMOVQ 336(R25), F0; WORD $0x4ee0d6e0 /* fsub v0.2d, v23.2d, v0.2d */
+	WORD $0x4e61d408 /* fadd v8.2d, v0.2d, v1.2d */; FMOVQ 320(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 720(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6ebb1c74 /* bit v20.16b, v3.16b, v27.16b */; WORD $0x6eba1c55 /* bit v21.16b, v2.16b, v26.16b */
+	WORD $0x6e66fc11 /* fdiv v17.2d, v0.2d, v6.2d */; FMOVQ 288(RSP), F0; WORD $0x6e67fc12 /* fdiv v18.2d, v0.2d, v7.2d */; FMOVQ 304(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6eb91c36 /* bit v22.16b, v1.16b, v25.16b */; WORD $0x6eb81c17 /* bit v23.16b, v0.16b, v24.16b */; FMOVQ 272(R25), F0
+	WORD $0x6e68fc13 /* fdiv v19.2d, v0.2d, v8.2d */; FMOVQ 320(RSP), F0; WORD $0x6e61fc1f /* fdiv v31.2d, v0.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x4e60d663 /* fadd v3.2d, v19.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x4e60d642 /* fadd v2.2d, v18.2d, v0.2d */; FMOVQ 272(R25), F0
+	WORD $0x6e71de2d /* fmul v13.2d, v17.2d, v17.2d */; WORD $0x6e72de4e /* fmul v14.2d, v18.2d, v18.2d */
 #line 15 "kernels.go"
-	WORD $0x4e60d621 /* fadd v1.2d, v17.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x4e60d580 /* fadd v0.2d, v12.2d, v0.2d */
+	WORD $0x6e73de6f /* fmul v15.2d, v19.2d, v19.2d */; WORD $0x6e7fdff0 /* fmul v16.2d, v31.2d, v31.2d */; FMOVQ 80(R25), F0; FMOVQ 96(R25), F1
 #line 15 "kernels.go"
-	WORD $0x6e63fe6d /* fdiv v13.2d, v19.2d, v3.2d */; WORD $0x6e62fe4e /* fdiv v14.2d, v18.2d, v2.2d */
+	VMOV V1.B16, V6.B16; WORD $0x4e6dcc06 /* fmla v6.2d, v0.2d, v13.2d */; VMOV V1.B16, V7.B16; WORD $0x4e6ecc07 /* fmla v7.2d, v0.2d, v14.2d */
 #line 15 "kernels.go"
-	WORD $0x6e61fe2f /* fdiv v15.2d, v17.2d, v1.2d */; WORD $0x6e60fd90 /* fdiv v16.2d, v12.2d, v0.2d */
+	VMOV V1.B16, V8.B16; WORD $0x4e6fcc08 /* fmla v8.2d, v0.2d, v15.2d */; WORD $0x4e70cc01 /* fmla v1.2d, v0.2d, v16.2d */; FMOVQ 112(R25), F0
 #line 15 "kernels.go"
-	WORD $0x6e6ddda8 /* fmul v8.2d, v13.2d, v13.2d */; WORD $0x6e6eddc9 /* fmul v9.2d, v14.2d, v14.2d */
+	VMOV V0.B16, V9.B16; WORD $0x4e6dccc9 /* fmla v9.2d, v6.2d, v13.2d */; VMOV V0.B16, V6.B16; WORD $0x4e6ecce6 /* fmla v6.2d, v7.2d, v14.2d */
 #line 15 "kernels.go"
-	WORD $0x6e6fddea /* fmul v10.2d, v15.2d, v15.2d */; WORD $0x6e70de0b /* fmul v11.2d, v16.2d, v16.2d */; FMOVQ 336(RSP), F1; FMOVQ 288(R25), F0
+	VMOV V0.B16, V7.B16; WORD $0x4e6fcd07 /* fmla v7.2d, v8.2d, v15.2d */; WORD $0x4e70cc20 /* fmla v0.2d, v1.2d, v16.2d */; FMOVQ 128(R25), F1
 #line 15 "kernels.go"
-	WORD $0x4e68cc01 /* fmla v1.2d, v0.2d, v8.2d */; FMOVQ 336(RSP), F2; FMOVQ 288(R25), F0; WORD $0x4e69cc02 /* fmla v2.2d, v0.2d, v9.2d */
+	VMOV V1.B16, V8.B16; WORD $0x4e6dcd28 /* fmla v8.2d, v9.2d, v13.2d */; VMOV V1.B16, V9.B16; WORD $0x4e6eccc9 /* fmla v9.2d, v6.2d, v14.2d */
 #line 15 "kernels.go"
-	FMOVQ 336(RSP), F3; FMOVQ 288(R25), F0; WORD $0x4e6acc03 /* fmla v3.2d, v0.2d, v10.2d */; FMOVQ 336(RSP), F4; FMOVQ 288(R25), F0
+	VMOV V1.B16, V6.B16; WORD $0x4e6fcce6 /* fmla v6.2d, v7.2d, v15.2d */; WORD $0x4e70cc01 /* fmla v1.2d, v0.2d, v16.2d */; FMOVQ 144(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4e6bcc04 /* fmla v4.2d, v0.2d, v11.2d */; FMOVQ 320(RSP), F0; WORD $0x4e68cc20 /* fmla v0.2d, v1.2d, v8.2d */; FMOVQ 320(RSP), F1
+	VMOV V0.B16, V7.B16; WORD $0x4e6dcd07 /* fmla v7.2d, v8.2d, v13.2d */; VMOV V0.B16, V8.B16; WORD $0x4e6ecd28 /* fmla v8.2d, v9.2d, v14.2d */
 #line 15 "kernels.go"
-	WORD $0x4e69cc41 /* fmla v1.2d, v2.2d, v9.2d */; FMOVQ 320(RSP), F2; WORD $0x4e6acc62 /* fmla v2.2d, v3.2d, v10.2d */; FMOVQ 320(RSP), F3
+	VMOV V0.B16, V9.B16; WORD $0x4e6fccc9 /* fmla v9.2d, v6.2d, v15.2d */; WORD $0x4e70cc20 /* fmla v0.2d, v1.2d, v16.2d */; FMOVQ 160(R25), F1
 #line 15 "kernels.go"
-	WORD $0x4e6bcc83 /* fmla v3.2d, v4.2d, v11.2d */; FMOVQ 304(RSP), F4; WORD $0x4e68cc04 /* fmla v4.2d, v0.2d, v8.2d */; FMOVQ 304(RSP), F0
+	VMOV V1.B16, V10.B16; WORD $0x4e6dccea /* fmla v10.2d, v7.2d, v13.2d */; VMOV V1.B16, V7.B16; WORD $0x4e6ecd07 /* fmla v7.2d, v8.2d, v14.2d */
 #line 15 "kernels.go"
-	WORD $0x4e69cc20 /* fmla v0.2d, v1.2d, v9.2d */; FMOVQ 304(RSP), F1; WORD $0x4e6acc41 /* fmla v1.2d, v2.2d, v10.2d */; FMOVQ 304(RSP), F2
+	VMOV V1.B16, V8.B16; WORD $0x4e6fcd28 /* fmla v8.2d, v9.2d, v15.2d */; WORD $0x4e70cc01 /* fmla v1.2d, v0.2d, v16.2d */; FMOVQ 176(R25), F6
 #line 15 "kernels.go"
-	WORD $0x4e6bcc62 /* fmla v2.2d, v3.2d, v11.2d */; FMOVQ 288(RSP), F3; WORD $0x4e68cc83 /* fmla v3.2d, v4.2d, v8.2d */; FMOVQ 288(RSP), F4
+	VMOV V6.B16, V11.B16; WORD $0x4e6dcd4b /* fmla v11.2d, v10.2d, v13.2d */; VMOV V6.B16, V9.B16
 #line 15 "kernels.go"
-	WORD $0x4e69cc04 /* fmla v4.2d, v0.2d, v9.2d */; FMOVQ 288(RSP), F0; WORD $0x4e6acc20 /* fmla v0.2d, v1.2d, v10.2d */; FMOVQ 288(RSP), F1
+	WORD $0x4e6ecce9 /* fmla v9.2d, v7.2d, v14.2d */; VMOV V6.B16, V7.B16; WORD $0x4e6fcd07 /* fmla v7.2d, v8.2d, v15.2d */
 #line 15 "kernels.go"
-	WORD $0x4e6bcc41 /* fmla v1.2d, v2.2d, v11.2d */; FMOVQ 272(RSP), F2; WORD $0x4e68cc62 /* fmla v2.2d, v3.2d, v8.2d */; FMOVQ 272(RSP), F3
+	WORD $0x4e70cc26 /* fmla v6.2d, v1.2d, v16.2d */; FMOVQ 720(RSP), F0; WORD $0x6ee0f801 /* fneg v1.2d, v0.2d */; FMOVQ 288(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e69cc83 /* fmla v3.2d, v4.2d, v9.2d */; FMOVQ 272(RSP), F4; WORD $0x4e6acc04 /* fmla v4.2d, v0.2d, v10.2d */; FMOVQ 272(RSP), F0
+	WORD $0x6ee0f808 /* fneg v8.2d, v0.2d */; FMOVQ 304(RSP), F0; WORD $0x6ee0f80a /* fneg v10.2d, v0.2d */; FMOVQ 320(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e6bcc20 /* fmla v0.2d, v1.2d, v11.2d */; FMOVQ 256(RSP), F7; WORD $0x4e68cc47 /* fmla v7.2d, v2.2d, v8.2d */; FMOVQ 256(RSP), F6
+	WORD $0x6ee0f80c /* fneg v12.2d, v0.2d */; WORD $0x4e6bcda1 /* fmla v1.2d, v13.2d, v11.2d */; WORD $0x4e69cdc8 /* fmla v8.2d, v14.2d, v9.2d */
 #line 15 "kernels.go"
-	WORD $0x4e69cc66 /* fmla v6.2d, v3.2d, v9.2d */; FMOVQ 256(RSP), F5; WORD $0x4e6acc85 /* fmla v5.2d, v4.2d, v10.2d */; FMOVQ 256(RSP), F4
+	WORD $0x4e67cdea /* fmla v10.2d, v15.2d, v7.2d */; WORD $0x4e66ce0c /* fmla v12.2d, v16.2d, v6.2d */; FMOVQ 720(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e6bcc04 /* fmla v4.2d, v0.2d, v11.2d */; WORD $0x6ee0fa60 /* fneg v0.2d, v19.2d */; WORD $0x6ee0fa41 /* fneg v1.2d, v18.2d */
+	WORD $0x4e61ce20 /* fmla v0.2d, v17.2d, v1.2d */; FMOVQ F0, 720(RSP); FMOVQ 288(RSP), F0; WORD $0x4e68ce40 /* fmla v0.2d, v18.2d, v8.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee0fa22 /* fneg v2.2d, v17.2d */; WORD $0x6ee0f983 /* fneg v3.2d, v12.2d */; WORD $0x4e67cd00 /* fmla v0.2d, v8.2d, v7.2d */
+	FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0; WORD $0x4e6ace60 /* fmla v0.2d, v19.2d, v10.2d */; FMOVQ F0, 304(RSP); FMOVQ 320(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e66cd21 /* fmla v1.2d, v9.2d, v6.2d */; WORD $0x4e65cd42 /* fmla v2.2d, v10.2d, v5.2d */
+	WORD $0x4e6ccfe0 /* fmla v0.2d, v31.2d, v12.2d */; FMOVQ F0, 320(RSP); FMOVQ 192(R25), F6; FMOVQ 336(RSP), F0; FMOVQ 720(RSP), F1
 #line 15 "kernels.go"
-	WORD $0x4e64cd63 /* fmla v3.2d, v11.2d, v4.2d */; WORD $0x4e60cdb3 /* fmla v19.2d, v13.2d, v0.2d */
+	WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ F1, 720(RSP); FMOVQ 288(RSP), F0; FMOVQ 352(RSP), F1
 #line 15 "kernels.go"
-	WORD $0x4e61cdd2 /* fmla v18.2d, v14.2d, v1.2d */; WORD $0x4e62cdf1 /* fmla v17.2d, v15.2d, v2.2d */
+	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0; FMOVQ 368(RSP), F1
 #line 15 "kernels.go"
-	WORD $0x4e63ce0c /* fmla v12.2d, v16.2d, v3.2d */; FMOVQ 112(R25), F0; WORD $0x4e60ce93 /* fmla v19.2d, v20.2d, v0.2d */; FMOVQ 112(R25), F0
+	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 304(RSP); FMOVQ 320(RSP), F0; FMOVQ 384(RSP), F1
 #line 15 "kernels.go"
-	WORD $0x4e60ceb2 /* fmla v18.2d, v21.2d, v0.2d */; FMOVQ 112(R25), F0; WORD $0x4e60ced1 /* fmla v17.2d, v22.2d, v0.2d */; FMOVQ 112(R25), F0
+	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 320(RSP); FMOVQ 208(R25), F6; FMOVQ 336(RSP), F0; FMOVQ 720(RSP), F1
 #line 15 "kernels.go"
-	WORD $0x4e60ceec /* fmla v12.2d, v23.2d, v0.2d */; FMOVQ 128(R25), F0; WORD $0x4e60ce93 /* fmla v19.2d, v20.2d, v0.2d */; FMOVQ 128(R25), F0
+	WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ F1, 720(RSP); FMOVQ 288(RSP), F0; FMOVQ 352(RSP), F1
 #line 15 "kernels.go"
-	WORD $0x4e60ceb2 /* fmla v18.2d, v21.2d, v0.2d */; FMOVQ 128(R25), F0; WORD $0x4e60ced1 /* fmla v17.2d, v22.2d, v0.2d */; FMOVQ 128(R25), F0
+	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0; FMOVQ 368(RSP), F1
 #line 15 "kernels.go"
-	WORD $0x4e60ceec /* fmla v12.2d, v23.2d, v0.2d */; FMOVQ 352(R25), F0; WORD $0x4e7ce403 /* fcmeq v3.2d, v0.2d, v28.2d */; FMOVQ 352(R25), F0
+	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 304(RSP); FMOVQ 320(RSP), F0; FMOVQ 384(RSP), F1
 #line 15 "kernels.go"
-	WORD $0x4e7de402 /* fcmeq v2.2d, v0.2d, v29.2d */; FMOVQ 352(R25), F0; WORD $0x4e7ee401 /* fcmeq v1.2d, v0.2d, v30.2d */; FMOVQ 352(R25), F0
+	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 320(RSP); FMOVQ 352(R25), F0; WORD $0x4e78e401 /* fcmeq v1.2d, v0.2d, v24.2d */
 #line 15 "kernels.go"
-	WORD $0x4e7fe400 /* fcmeq v0.2d, v0.2d, v31.2d */; WORD $0x6ea31f93 /* bit v19.16b, v28.16b, v3.16b */
+	WORD $0x4e79e406 /* fcmeq v6.2d, v0.2d, v25.2d */; WORD $0x4e7ae407 /* fcmeq v7.2d, v0.2d, v26.2d */
 #line 15 "kernels.go"
-	WORD $0x6ea21fb2 /* bit v18.16b, v29.16b, v2.16b */; WORD $0x6ea11fd1 /* bit v17.16b, v30.16b, v1.16b */
+	WORD $0x4e7be408 /* fcmeq v8.2d, v0.2d, v27.2d */; FMOVQ 720(RSP), F0; WORD $0x6ea11f00 /* bit v0.16b, v24.16b, v1.16b */; FMOVQ F0, 720(RSP)
 #line 15 "kernels.go"
-	WORD $0x6ea01fec /* bit v12.16b, v31.16b, v0.16b */; WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4e7ce407 /* fcmeq v7.2d, v0.2d, v28.2d */
+	FMOVQ 288(RSP), F0; WORD $0x6ea61f20 /* bit v0.16b, v25.16b, v6.16b */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4e7de406 /* fcmeq v6.2d, v0.2d, v29.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+	WORD $0x6ea71f40 /* bit v0.16b, v26.16b, v7.16b */; FMOVQ F0, 304(RSP); FMOVQ 320(RSP), F0; WORD $0x6ea81f60 /* bit v0.16b, v27.16b, v8.16b */
 #line 15 "kernels.go"
-	WORD $0x4e7ee405 /* fcmeq v5.2d, v0.2d, v30.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4e7fe404 /* fcmeq v4.2d, v0.2d, v31.2d */
+	FMOVQ F0, 320(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e78e429 /* fcmeq v9.2d, v1.2d, v24.2d */
 #line 15 "kernels.go"
-	FMOVQ 0(R25), F0; FMOVQ 368(R25), F1; WORD $0x6e611c07 /* bsl v7.16b, v0.16b, v1.16b */; FMOVQ 0(R25), F0; FMOVQ 368(R25), F1
+	WORD $0x4e79e42a /* fcmeq v10.2d, v1.2d, v25.2d */; WORD $0x4e7ae42b /* fcmeq v11.2d, v1.2d, v26.2d */
 #line 15 "kernels.go"
-	WORD $0x6e611c06 /* bsl v6.16b, v0.16b, v1.16b */; FMOVQ 0(R25), F0; FMOVQ 368(R25), F1; WORD $0x6e611c05 /* bsl v5.16b, v0.16b, v1.16b */
+	WORD $0x4e7be42c /* fcmeq v12.2d, v1.2d, v27.2d */; FMOVQ 368(R25), F6; FMOVQ 16(R25), F0; WORD $0x6e661c09 /* bsl v9.16b, v0.16b, v6.16b */
 #line 15 "kernels.go"
-	FMOVQ 0(R25), F0; FMOVQ 368(R25), F1; WORD $0x6e611c04 /* bsl v4.16b, v0.16b, v1.16b */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+	FMOVQ 16(R25), F0; WORD $0x6e661c0a /* bsl v10.16b, v0.16b, v6.16b */; FMOVQ 16(R25), F0; WORD $0x6e661c0b /* bsl v11.16b, v0.16b, v6.16b */
 #line 15 "kernels.go"
-	WORD $0x6ee0e783 /* fcmgt v3.2d, v28.2d, v0.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ee0e7a2 /* fcmgt v2.2d, v29.2d, v0.2d */
+	FMOVQ 16(R25), F0; WORD $0x6e661c0c /* bsl v12.16b, v0.16b, v6.16b */; WORD $0x6ee1e706 /* fcmgt v6.2d, v24.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ee0e7c1 /* fcmgt v1.2d, v30.2d, v0.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+	WORD $0x6ee1e727 /* fcmgt v7.2d, v25.2d, v1.2d */; WORD $0x6ee1e748 /* fcmgt v8.2d, v26.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee0e7e0 /* fcmgt v0.2d, v31.2d, v0.2d */; WORD $0x6ea31e67 /* bit v7.16b, v19.16b, v3.16b */
+	WORD $0x6ee1e761 /* fcmgt v1.2d, v27.2d, v1.2d */; FMOVQ 720(RSP), F0; WORD $0x6ea61c09 /* bit v9.16b, v0.16b, v6.16b */; FMOVQ 288(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6ea21e46 /* bit v6.16b, v18.16b, v2.16b */; WORD $0x6ea11e25 /* bit v5.16b, v17.16b, v1.16b */
+	WORD $0x6ea71c0a /* bit v10.16b, v0.16b, v7.16b */; FMOVQ 304(RSP), F0; WORD $0x6ea81c0b /* bit v11.16b, v0.16b, v8.16b */; FMOVQ 320(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6ea01d84 /* bit v4.16b, v12.16b, v0.16b */; FMOVQ 192(RSP), F0; FMOVQ 352(RSP), F1; WORD $0x6ea11c07 /* bit v7.16b, v0.16b, v1.16b */
+	WORD $0x6ea11c0c /* bit v12.16b, v0.16b, v1.16b */; WORD $0x6ea41d37 /* bit v23.16b, v9.16b, v4.16b */
 #line 15 "kernels.go"
-	FMOVQ 208(RSP), F0; FMOVQ 368(RSP), F1; WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */; FMOVQ 224(RSP), F0; FMOVQ 384(RSP), F1
+	WORD $0x6ea51d56 /* bit v22.16b, v10.16b, v5.16b */; WORD $0x6ea21d75 /* bit v21.16b, v11.16b, v2.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea11c05 /* bit v5.16b, v0.16b, v1.16b */; FMOVQ 240(RSP), F0; FMOVQ 400(RSP), F1; WORD $0x6ea11c04 /* bit v4.16b, v0.16b, v1.16b */
-#line 15 "kernels.go"
-	FMOVQ F7, 192(RSP); FMOVQ F6, 208(RSP); FMOVQ F5, 224(RSP); FMOVQ F4, 240(RSP)
+	WORD $0x6ea31d94 /* bit v20.16b, v12.16b, v3.16b */
 l31:
 #line 15 "kernels.go"
-	ADD R1<<3, R4, R0; FMOVQ 192(RSP), F0; FMOVQ F0, 0(R0); FMOVQ 208(RSP), F0; FMOVQ F0, 16(R0); FMOVQ 224(RSP), F0; FMOVQ F0, 32(R0)
+	ADD R1<<3, R4, R0; FMOVQ F23, 0(R0); FMOVQ F22, 16(R0); FMOVQ F21, 32(R0); FMOVQ F20, 48(R0); ADD $8, R1, R1; CMP R1, R3; BLE l27
 #line 15 "kernels.go"
-	FMOVQ 240(RSP), F0; FMOVQ F0, 48(R0); ADD $8, R1, R1; CMP R1, R3; BLE l27; SUB $710, R2, R2; TBZ $63, R2, l28
+	SUB $755, R2, R2; TBZ $63, R2, l28
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
@@ -2409,174 +2561,184 @@ resume1:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R4; ADD $592, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l28
+	MOVD 24(R17), R17; ADD R17, R4; ADD $1024, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l28
 l27:
 #line 15 "kernels.go"
 	MOVD R1, R0; CMP R8, R0; BGE l32; MOVD R0, R3; MOVD R2, R4; MOVD R8, R5; CMP R3, R5; BLE l33; MOVD $4, R10
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
-	MOVD 0(R0), R9; FMOVQ 0(R25), F22; FMOVQ 16(R25), F31; FMOVQ 32(R25), F30; FMOVQ 48(R25), F29; FMOVQ 64(R25), F28; FMOVQ 80(R25), F27
+	MOVD 0(R0), R9; FMOVQ 0(R25), F31; FMOVQ 16(R25), F30; FMOVQ 32(R25), F29; FMOVQ 48(R25), F28; FMOVQ 64(R25), F27; FMOVQ 80(R25), F26
 #line 15 "kernels.go"
-	FMOVQ 96(R25), F26; FMOVQ 112(R25), F25; FMOVQ 128(R25), F24; FMOVQ 144(R25), F23; MOVD 24(R0), R6
+	FMOVQ 96(R25), F25; FMOVQ 112(R25), F24; FMOVQ 128(R25), F23; FMOVQ 144(R25), F22; FMOVQ 160(R25), F21; FMOVQ 176(R25), F20
+#line 15 "kernels.go"
+	FMOVQ 192(R25), F19; FMOVQ 208(R25), F18; FMOVQ 224(R25), F17; FMOVQ 240(R25), F16; MOVD 24(R0), R6
 l34:
 #line 15 "kernels.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 160(R25), F0
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 256(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ee03434 /* cmgt v20.2d, v1.2d, v0.2d */; FMOVQ 176(R25), F0; WORD $0x4ee03435 /* cmgt v21.2d, v1.2d, v0.2d */
+	WORD $0x4ee0342e /* cmgt v14.2d, v1.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x4ee0342f /* cmgt v15.2d, v1.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x6e205aa0 /* mvn v0.16b, v21.16b */; WORD $0x4ef41c00 /* orn v0.16b, v0.16b, v20.16b */
+	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x4eee1c00 /* orn v0.16b, v0.16b, v14.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l35; ADD R3<<3, R9, R0; FMOVQ 0(R0), F15
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l35; ADD R3<<3, R9, R0; FMOVQ 0(R0), F13
 #line 15 "kernels.go"
-	FMOVQ 16(R0), F14; JMP l36
+	FMOVQ 16(R0), F12; JMP l36
 l35:
 #line 15 "kernels.go"
-	ADD R3<<3, R9, R0; WORD $0x4e083e81 /* umov x1, v20.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2f /* ld1r {v15.2d}, [x17] */
+	ADD R3<<3, R9, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
 #line 15 "kernels.go"
-	WORD $0x4e183e81 /* umov x1, v20.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862f /* ld1 {v15.d}[1], [x17] */
+	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862d /* ld1 {v13.d}[1], [x17] */
 #line 15 "kernels.go"
-	WORD $0x4e083ea1 /* umov x1, v21.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2e /* ld1r {v14.2d}, [x17] */
+	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */
 #line 15 "kernels.go"
-	WORD $0x4e183ea1 /* umov x1, v21.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862e /* ld1 {v14.d}[1], [x17] */
+	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
 l36:
 #line 15 "kernels.go"
-	FMOVQ 192(R25), F0; WORD $0x4ee085e4 /* add v4.2d, v15.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x4ee085c3 /* add v3.2d, v14.2d, v0.2d */
+	FMOVQ 288(R25), F0; WORD $0x4ee085a3 /* add v3.2d, v13.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x4ee08582 /* add v2.2d, v12.2d, v0.2d */
 #line 15 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 208(R25), F0; WORD $0x6e201c60 /* eor v0.16b, v3.16b, v0.16b */
+	FMOVQ 304(R25), F0; WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */; WORD $0x6f4c0402 /* ushr v2.2d, v0.2d, #52 */; FMOVQ 224(R25), F0
+	WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */; WORD $0x6f4c0400 /* ushr v0.2d, v0.2d, #52 */
 #line 15 "kernels.go"
-	WORD $0x4ea01c25 /* orr v5.16b, v1.16b, v0.16b */; FMOVQ 224(R25), F0; WORD $0x4ea01c46 /* orr v6.16b, v2.16b, v0.16b */
+	WORD $0x4ebf1c24 /* orr v4.16b, v1.16b, v31.16b */; WORD $0x4ebf1c05 /* orr v5.16b, v0.16b, v31.16b */
 #line 15 "kernels.go"
-	WORD $0x4e361c80 /* and v0.16b, v4.16b, v22.16b */; WORD $0x4e361c61 /* and v1.16b, v3.16b, v22.16b */
+	WORD $0x4e3e1c60 /* and v0.16b, v3.16b, v30.16b */; WORD $0x4e3e1c41 /* and v1.16b, v2.16b, v30.16b */
 #line 15 "kernels.go"
-	WORD $0x6ee085e2 /* sub v2.2d, v15.2d, v0.2d */; WORD $0x6ee185c1 /* sub v1.2d, v14.2d, v1.2d */; FMOVQ 240(R25), F0
+	WORD $0x6ee085a0 /* sub v0.2d, v13.2d, v0.2d */; WORD $0x6ee18581 /* sub v1.2d, v12.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee0d450 /* fsub v16.2d, v2.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4ee0d431 /* fsub v17.2d, v1.2d, v0.2d */; FMOVQ 256(R25), F0
+	WORD $0x4efdd40a /* fsub v10.2d, v0.2d, v29.2d */; WORD $0x4efdd42b /* fsub v11.2d, v1.2d, v29.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee0d4a9 /* fsub v9.2d, v5.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x4ee0d4c8 /* fsub v8.2d, v6.2d, v0.2d */; FMOVQ 272(R25), F0
+	WORD $0x4efcd488 /* fsub v8.2d, v4.2d, v28.2d */; WORD $0x4efcd4a9 /* fsub v9.2d, v5.2d, v28.2d */
 #line 15 "kernels.go"
-	WORD $0x4e60d601 /* fadd v1.2d, v16.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x4e60d620 /* fadd v0.2d, v17.2d, v0.2d */
+	WORD $0x4e7bd540 /* fadd v0.2d, v10.2d, v27.2d */; WORD $0x4e7bd561 /* fadd v1.2d, v11.2d, v27.2d */
 #line 15 "kernels.go"
-	WORD $0x6e61fe06 /* fdiv v6.2d, v16.2d, v1.2d */; WORD $0x6e60fe27 /* fdiv v7.2d, v17.2d, v0.2d */
+	WORD $0x6e60fd46 /* fdiv v6.2d, v10.2d, v0.2d */; WORD $0x6e61fd67 /* fdiv v7.2d, v11.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x6e66dcc4 /* fmul v4.2d, v6.2d, v6.2d */; WORD $0x6e67dce5 /* fmul v5.2d, v7.2d, v7.2d */; VMOV V31.B16, V1.B16; FMOVQ 288(R25), F0
+	WORD $0x6e66dcc3 /* fmul v3.2d, v6.2d, v6.2d */; WORD $0x6e67dce4 /* fmul v4.2d, v7.2d, v7.2d */; VMOV V25.B16, V0.B16
 #line 15 "kernels.go"
-	WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; VMOV V31.B16, V2.B16; FMOVQ 288(R25), F0; WORD $0x4e65cc02 /* fmla v2.2d, v0.2d, v5.2d */
+	WORD $0x4e63cf40 /* fmla v0.2d, v26.2d, v3.2d */; VMOV V25.B16, V1.B16; WORD $0x4e64cf41 /* fmla v1.2d, v26.2d, v4.2d */; VMOV V24.B16, V2.B16
 #line 15 "kernels.go"
-	VMOV V30.B16, V0.B16; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; VMOV V30.B16, V1.B16; WORD $0x4e65cc41 /* fmla v1.2d, v2.2d, v5.2d */
+	WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; VMOV V24.B16, V0.B16; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; VMOV V23.B16, V1.B16
 #line 15 "kernels.go"
-	VMOV V29.B16, V2.B16; WORD $0x4e64cc02 /* fmla v2.2d, v0.2d, v4.2d */; VMOV V29.B16, V0.B16; WORD $0x4e65cc20 /* fmla v0.2d, v1.2d, v5.2d */
+	WORD $0x4e63cc41 /* fmla v1.2d, v2.2d, v3.2d */; VMOV V23.B16, V2.B16; WORD $0x4e64cc02 /* fmla v2.2d, v0.2d, v4.2d */; VMOV V22.B16, V0.B16
 #line 15 "kernels.go"
-	VMOV V28.B16, V1.B16; WORD $0x4e64cc41 /* fmla v1.2d, v2.2d, v4.2d */; VMOV V28.B16, V2.B16; WORD $0x4e65cc02 /* fmla v2.2d, v0.2d, v5.2d */
+	WORD $0x4e63cc20 /* fmla v0.2d, v1.2d, v3.2d */; VMOV V22.B16, V1.B16; WORD $0x4e64cc41 /* fmla v1.2d, v2.2d, v4.2d */; VMOV V21.B16, V2.B16
 #line 15 "kernels.go"
-	VMOV V27.B16, V0.B16; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; VMOV V27.B16, V1.B16; WORD $0x4e65cc41 /* fmla v1.2d, v2.2d, v5.2d */
+	WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; VMOV V21.B16, V0.B16; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; VMOV V20.B16, V5.B16
 #line 15 "kernels.go"
-	VMOV V26.B16, V3.B16; WORD $0x4e64cc03 /* fmla v3.2d, v0.2d, v4.2d */; VMOV V26.B16, V2.B16; WORD $0x4e65cc22 /* fmla v2.2d, v1.2d, v5.2d */
+	WORD $0x4e63cc45 /* fmla v5.2d, v2.2d, v3.2d */; VMOV V20.B16, V2.B16; WORD $0x4e64cc02 /* fmla v2.2d, v0.2d, v4.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee0fa00 /* fneg v0.2d, v16.2d */; WORD $0x6ee0fa21 /* fneg v1.2d, v17.2d */; WORD $0x4e63cc80 /* fmla v0.2d, v4.2d, v3.2d */
+	WORD $0x6ee0f940 /* fneg v0.2d, v10.2d */; WORD $0x6ee0f961 /* fneg v1.2d, v11.2d */; WORD $0x4e65cc60 /* fmla v0.2d, v3.2d, v5.2d */
 #line 15 "kernels.go"
-	WORD $0x4e62cca1 /* fmla v1.2d, v5.2d, v2.2d */; WORD $0x4e60ccd0 /* fmla v16.2d, v6.2d, v0.2d */
+	WORD $0x4e62cc81 /* fmla v1.2d, v4.2d, v2.2d */; WORD $0x4e60ccca /* fmla v10.2d, v6.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4e61ccf1 /* fmla v17.2d, v7.2d, v1.2d */; WORD $0x4e79cd30 /* fmla v16.2d, v9.2d, v25.2d */
+	WORD $0x4e61cceb /* fmla v11.2d, v7.2d, v1.2d */; WORD $0x4e73cd0a /* fmla v10.2d, v8.2d, v19.2d */
 #line 15 "kernels.go"
-	WORD $0x4e79cd11 /* fmla v17.2d, v8.2d, v25.2d */; WORD $0x4e78cd30 /* fmla v16.2d, v9.2d, v24.2d */
+	WORD $0x4e73cd2b /* fmla v11.2d, v9.2d, v19.2d */; WORD $0x4e72cd0a /* fmla v10.2d, v8.2d, v18.2d */
 #line 15 "kernels.go"
-	WORD $0x4e78cd11 /* fmla v17.2d, v8.2d, v24.2d */; WORD $0x4ef785e1 /* add v1.2d, v15.2d, v23.2d */
+	WORD $0x4e72cd2b /* fmla v11.2d, v9.2d, v18.2d */; WORD $0x4ef185a0 /* add v0.2d, v13.2d, v17.2d */
 #line 15 "kernels.go"
-	WORD $0x4ef785c2 /* add v2.2d, v14.2d, v23.2d */; FMOVQ 304(R25), F0; WORD $0x4ee03c21 /* cmge v1.2d, v1.2d, v0.2d */; FMOVQ 304(R25), F0
+	WORD $0x4ef18581 /* add v1.2d, v12.2d, v17.2d */; WORD $0x4ee03600 /* cmgt v0.2d, v16.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee03c40 /* cmge v0.2d, v2.2d, v0.2d */; WORD $0x4e611e92 /* bic v18.16b, v20.16b, v1.16b */
+	WORD $0x4ee13601 /* cmgt v1.2d, v16.2d, v1.2d */; WORD $0x4e201dc2 /* and v2.16b, v14.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x4e601eb3 /* bic v19.16b, v21.16b, v0.16b */; WORD $0x4eb31e40 /* orr v0.16b, v18.16b, v19.16b */
+	WORD $0x4e211de3 /* and v3.16b, v15.16b, v1.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l39
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l39; FMOVQ 224(R25), F1
 #line 15 "kernels.go"
-	WORD $0x6eefe6ec /* fcmgt v12.2d, v23.2d, v15.2d */; WORD $0x6eeee6ed /* fcmgt v13.2d, v23.2d, v14.2d */; FMOVQ 320(R25), F0
+	WORD $0x6eede420 /* fcmgt v0.2d, v1.2d, v13.2d */; FMOVQ F0, 688(RSP); WORD $0x6eece420 /* fcmgt v0.2d, v1.2d, v12.2d */; FMOVQ F0, 704(RSP)
 #line 15 "kernels.go"
-	WORD $0x6e60dde1 /* fmul v1.2d, v15.2d, v0.2d */; FMOVQ 320(R25), F0; WORD $0x6e60ddc0 /* fmul v0.2d, v14.2d, v0.2d */; VMOV V15.B16, V5.B16
+	FMOVQ 320(R25), F0; WORD $0x6e60dda1 /* fmul v1.2d, v13.2d, v0.2d */; WORD $0x6e60dd84 /* fmul v4.2d, v12.2d, v0.2d */; VMOV V13.B16, V9.B16
 #line 15 "kernels.go"
-	WORD $0x6eac1c25 /* bit v5.16b, v1.16b, v12.16b */; VMOV V14.B16, V4.B16; WORD $0x6ead1c04 /* bit v4.16b, v0.16b, v13.16b */
+	FMOVQ 688(RSP), F0; WORD $0x6ea01c29 /* bit v9.16b, v1.16b, v0.16b */; VMOV V12.B16, V7.B16; FMOVQ 704(RSP), F0
 #line 15 "kernels.go"
-	FMOVQ 192(R25), F0; WORD $0x4ee084a6 /* add v6.2d, v5.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x4ee08483 /* add v3.2d, v4.2d, v0.2d */
+	WORD $0x6ea01c87 /* bit v7.16b, v4.16b, v0.16b */; FMOVQ 288(R25), F0; WORD $0x4ee08526 /* add v6.2d, v9.2d, v0.2d */
 #line 15 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */; FMOVQ 208(R25), F0; WORD $0x6e201c60 /* eor v0.16b, v3.16b, v0.16b */
+	WORD $0x4ee084e8 /* add v8.2d, v7.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */; WORD $0x6f4c0402 /* ushr v2.2d, v0.2d, #52 */; FMOVQ 224(R25), F0
+	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6f4c0424 /* ushr v4.2d, v1.2d, #52 */
 #line 15 "kernels.go"
-	WORD $0x4ea01c28 /* orr v8.16b, v1.16b, v0.16b */; FMOVQ 224(R25), F0; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */
+	WORD $0x6f4c0405 /* ushr v5.2d, v0.2d, #52 */; FMOVQ 0(R25), F1; WORD $0x4ea11c80 /* orr v0.16b, v4.16b, v1.16b */; FMOVQ F0, 496(RSP)
 #line 15 "kernels.go"
-	WORD $0x4e361cc0 /* and v0.16b, v6.16b, v22.16b */; WORD $0x4e361c61 /* and v1.16b, v3.16b, v22.16b */
+	WORD $0x4ea11ca0 /* orr v0.16b, v5.16b, v1.16b */; FMOVQ F0, 512(RSP); FMOVQ 16(R25), F0; WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x6ee084a2 /* sub v2.2d, v5.2d, v0.2d */; WORD $0x6ee18481 /* sub v1.2d, v4.2d, v1.2d */; FMOVQ 240(R25), F0
+	FMOVQ 16(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x6ee18521 /* sub v1.2d, v9.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee0d447 /* fsub v7.2d, v2.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4ee0d426 /* fsub v6.2d, v1.2d, v0.2d */; FMOVQ 256(R25), F0
+	WORD $0x6ee084e4 /* sub v4.2d, v7.2d, v0.2d */; FMOVQ 32(R25), F0; WORD $0x4ee0d429 /* fsub v9.2d, v1.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee0d50b /* fsub v11.2d, v8.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x4ee0d52a /* fsub v10.2d, v9.2d, v0.2d */; FMOVQ 336(R25), F0
+	WORD $0x4ee0d480 /* fsub v0.2d, v4.2d, v0.2d */; FMOVQ F0, 752(RSP); FMOVQ 48(R25), F1; FMOVQ 496(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4ee0d561 /* fsub v1.2d, v11.2d, v0.2d */; FMOVQ 336(R25), F0; WORD $0x4ee0d540 /* fsub v0.2d, v10.2d, v0.2d */
+	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 624(RSP); FMOVQ 512(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x6eac1c2b /* bit v11.16b, v1.16b, v12.16b */; WORD $0x6ead1c0a /* bit v10.16b, v0.16b, v13.16b */; FMOVQ 272(R25), F0
+	FMOVQ F0, 640(RSP); FMOVQ 336(R25), F1; FMOVQ 624(RSP), F0; WORD $0x4ee1d404 /* fsub v4.2d, v0.2d, v1.2d */; FMOVQ 640(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e60d4e1 /* fadd v1.2d, v7.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x4e60d4c0 /* fadd v0.2d, v6.2d, v0.2d */
+	WORD $0x4ee1d405 /* fsub v5.2d, v0.2d, v1.2d */; FMOVQ 624(RSP), F0; FMOVQ 688(RSP), F1; WORD $0x6ea11c80 /* bit v0.16b, v4.16b, v1.16b */
 #line 15 "kernels.go"
-	WORD $0x6e61fce8 /* fdiv v8.2d, v7.2d, v1.2d */; WORD $0x6e60fcc9 /* fdiv v9.2d, v6.2d, v0.2d */
+	FMOVQ F0, 624(RSP); FMOVQ 640(RSP), F0; FMOVQ 704(RSP), F1; WORD $0x6ea11ca0 /* bit v0.16b, v5.16b, v1.16b */; FMOVQ F0, 640(RSP)
 #line 15 "kernels.go"
-	WORD $0x6e68dd04 /* fmul v4.2d, v8.2d, v8.2d */; WORD $0x6e69dd25 /* fmul v5.2d, v9.2d, v9.2d */; VMOV V31.B16, V1.B16; FMOVQ 288(R25), F0
+	FMOVQ 64(R25), F1; WORD $0x4e61d524 /* fadd v4.2d, v9.2d, v1.2d */; FMOVQ 752(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; VMOV V31.B16, V2.B16; FMOVQ 288(R25), F0; WORD $0x4e65cc02 /* fmla v2.2d, v0.2d, v5.2d */
+	WORD $0x6e64fd20 /* fdiv v0.2d, v9.2d, v4.2d */; FMOVQ F0, 560(RSP); FMOVQ 752(RSP), F0; WORD $0x6e61fc00 /* fdiv v0.2d, v0.2d, v1.2d */
 #line 15 "kernels.go"
-	VMOV V30.B16, V0.B16; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; VMOV V30.B16, V1.B16; WORD $0x4e65cc41 /* fmla v1.2d, v2.2d, v5.2d */
+	FMOVQ F0, 576(RSP); FMOVQ 560(RSP), F0; WORD $0x6e60dc07 /* fmul v7.2d, v0.2d, v0.2d */; FMOVQ 576(RSP), F0
 #line 15 "kernels.go"
-	VMOV V29.B16, V2.B16; WORD $0x4e64cc02 /* fmla v2.2d, v0.2d, v4.2d */; VMOV V29.B16, V0.B16; WORD $0x4e65cc20 /* fmla v0.2d, v1.2d, v5.2d */
+	WORD $0x6e60dc06 /* fmul v6.2d, v0.2d, v0.2d */; FMOVQ 80(R25), F1; FMOVQ 96(R25), F0; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	VMOV V28.B16, V1.B16; WORD $0x4e64cc41 /* fmla v1.2d, v2.2d, v4.2d */; VMOV V28.B16, V2.B16; WORD $0x4e65cc02 /* fmla v2.2d, v0.2d, v5.2d */
+	WORD $0x4e67cc24 /* fmla v4.2d, v1.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 112(R25), F1; VMOV V1.B16, V5.B16
 #line 15 "kernels.go"
-	VMOV V27.B16, V0.B16; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; VMOV V27.B16, V1.B16; WORD $0x4e65cc41 /* fmla v1.2d, v2.2d, v5.2d */
+	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ 128(R25), F0; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	VMOV V26.B16, V3.B16; WORD $0x4e64cc03 /* fmla v3.2d, v0.2d, v4.2d */; VMOV V26.B16, V2.B16; WORD $0x4e65cc22 /* fmla v2.2d, v1.2d, v5.2d */
+	WORD $0x4e67cca4 /* fmla v4.2d, v5.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 144(R25), F1; VMOV V1.B16, V5.B16
 #line 15 "kernels.go"
-	WORD $0x6ee0f8e0 /* fneg v0.2d, v7.2d */; WORD $0x6ee0f8c1 /* fneg v1.2d, v6.2d */; WORD $0x4e63cc80 /* fmla v0.2d, v4.2d, v3.2d */
+	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ 160(R25), F0; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	WORD $0x4e62cca1 /* fmla v1.2d, v5.2d, v2.2d */; WORD $0x4e60cd07 /* fmla v7.2d, v8.2d, v0.2d */
+	WORD $0x4e67cca4 /* fmla v4.2d, v5.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 176(R25), F1; VMOV V1.B16, V5.B16
 #line 15 "kernels.go"
-	WORD $0x4e61cd26 /* fmla v6.2d, v9.2d, v1.2d */; WORD $0x4e79cd67 /* fmla v7.2d, v11.2d, v25.2d */
+	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; WORD $0x6ee0f924 /* fneg v4.2d, v9.2d */
 #line 15 "kernels.go"
-	WORD $0x4e79cd46 /* fmla v6.2d, v10.2d, v25.2d */; WORD $0x4e78cd67 /* fmla v7.2d, v11.2d, v24.2d */
+	FMOVQ 752(RSP), F0; WORD $0x6ee0f808 /* fneg v8.2d, v0.2d */; WORD $0x4e65cce4 /* fmla v4.2d, v7.2d, v5.2d */
 #line 15 "kernels.go"
-	WORD $0x4e78cd46 /* fmla v6.2d, v10.2d, v24.2d */; FMOVQ 352(R25), F0; WORD $0x4e6fe401 /* fcmeq v1.2d, v0.2d, v15.2d */; FMOVQ 352(R25), F0
+	WORD $0x4e61ccc8 /* fmla v8.2d, v6.2d, v1.2d */; FMOVQ 560(RSP), F0; WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 576(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e6ee400 /* fcmeq v0.2d, v0.2d, v14.2d */; WORD $0x6ea11de7 /* bit v7.16b, v15.16b, v1.16b */
+	FMOVQ 752(RSP), F1; WORD $0x4e68cc01 /* fmla v1.2d, v0.2d, v8.2d */; FMOVQ F1, 752(RSP); FMOVQ 192(R25), F4; FMOVQ 624(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6ea01dc6 /* bit v6.16b, v14.16b, v0.16b */; WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4e6fe402 /* fcmeq v2.2d, v0.2d, v15.2d */
+	WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 640(RSP), F0; FMOVQ 752(RSP), F1; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */
 #line 15 "kernels.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4e6ee401 /* fcmeq v1.2d, v0.2d, v14.2d */; FMOVQ 368(R25), F0
+	FMOVQ F1, 752(RSP); FMOVQ 208(R25), F4; FMOVQ 624(RSP), F0; WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 640(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6e601ec2 /* bsl v2.16b, v22.16b, v0.16b */; FMOVQ 368(R25), F0; WORD $0x6e601ec1 /* bsl v1.16b, v22.16b, v0.16b */
+	FMOVQ 752(RSP), F1; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; FMOVQ F1, 752(RSP); FMOVQ 352(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ee0e5e3 /* fcmgt v3.2d, v15.2d, v0.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+	WORD $0x4e6de401 /* fcmeq v1.2d, v0.2d, v13.2d */; WORD $0x4e6ce404 /* fcmeq v4.2d, v0.2d, v12.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee0e5c0 /* fcmgt v0.2d, v14.2d, v0.2d */; WORD $0x6ea31ce2 /* bit v2.16b, v7.16b, v3.16b */
+	WORD $0x6ea11da9 /* bit v9.16b, v13.16b, v1.16b */; FMOVQ 752(RSP), F0; WORD $0x6ea41d80 /* bit v0.16b, v12.16b, v4.16b */; FMOVQ F0, 752(RSP)
 #line 15 "kernels.go"
-	WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */; WORD $0x6eb21c50 /* bit v16.16b, v2.16b, v18.16b */
+	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e6de425 /* fcmeq v5.2d, v1.2d, v13.2d */; WORD $0x4e6ce426 /* fcmeq v6.2d, v1.2d, v12.2d */
 #line 15 "kernels.go"
-	WORD $0x6eb31c31 /* bit v17.16b, v1.16b, v19.16b */
+	FMOVQ 368(R25), F4; FMOVQ 16(R25), F0; WORD $0x6e641c05 /* bsl v5.16b, v0.16b, v4.16b */; FMOVQ 16(R25), F0
+#line 15 "kernels.go"
+	WORD $0x6e641c06 /* bsl v6.16b, v0.16b, v4.16b */; WORD $0x6ee1e5a0 /* fcmgt v0.2d, v13.2d, v1.2d */
+#line 15 "kernels.go"
+	WORD $0x6ee1e581 /* fcmgt v1.2d, v12.2d, v1.2d */; WORD $0x6ea01d25 /* bit v5.16b, v9.16b, v0.16b */; FMOVQ 752(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */; WORD $0x6ea21caa /* bit v10.16b, v5.16b, v2.16b */
+#line 15 "kernels.go"
+	WORD $0x6ea31ccb /* bit v11.16b, v6.16b, v3.16b */
 l39:
 #line 15 "kernels.go"
-	CBNZ R2, l40; ADD R3<<3, R6, R0; FMOVQ F16, 0(R0); FMOVQ F17, 16(R0); JMP l41
+	CBNZ R2, l40; ADD R3<<3, R6, R0; FMOVQ F10, 0(R0); FMOVQ F11, 16(R0); JMP l41
 l40:
 #line 15 "kernels.go"
-	ADD R3<<3, R6, R0; WORD $0x4e083e81 /* umov x1, v20.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008630 /* st1 {v16.d}[0], [x17] */
+	ADD R3<<3, R6, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */
 #line 15 "kernels.go"
-	WORD $0x4e183e81 /* umov x1, v20.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008630 /* st1 {v16.d}[1], [x17] */
+	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */
 #line 15 "kernels.go"
-	WORD $0x4e083ea1 /* umov x1, v21.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008631 /* st1 {v17.d}[0], [x17] */
+	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */
 #line 15 "kernels.go"
-	WORD $0x4e183ea1 /* umov x1, v21.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008631 /* st1 {v17.d}[1], [x17] */
+	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */
 l41:
 #line 15 "kernels.go"
-	ADD $4, R3, R3; CMP R3, R5; BLE l33; SUB $473, R4, R4; TBZ $63, R4, l34
+	ADD $4, R3, R3; CMP R3, R5; BLE l33; SUB $518, R4, R4; TBZ $63, R4, l34
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
@@ -2593,7 +2755,7 @@ resume2:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R6; ADD $592, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l34
+	MOVD 24(R17), R17; ADD R17, R6; ADD $1024, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l34
 l33:
 #line 15 "kernels.go"
 	MOVD R4, R2; MOVD R8, R0
@@ -2602,10 +2764,10 @@ l32:
 	MOVD R7, R4; CMP R7, R8; BLT l6
 l5:
 #line 15 "kernels.go"
-	ADD $1, R11, R11; CMP R11, R19; BLE l3; SUB $1791, R2, R2; TBZ $63, R2, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	ADD $1, R11, R11; CMP R11, R19; BLE l3; SUB $1926, R2, R2; TBZ $63, R2, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 15 "kernels.go"
-	ADD $592, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l4
+	ADD $1024, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l4
 l3:
 #line 15 "kernels.go"
 	MOVD $0, R0
@@ -2624,7 +2786,7 @@ l1:
 	RET
 l11:
 #line 15 "kernels.go"
-	WORD $0x4e961a80 /* uzp1 v0.4s, v20.4s, v22.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8f19c0 /* uzp1 v0.4s, v14.4s, v15.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 15 "kernels.go"
 	FMOVQ 384(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 15 "kernels.go"
@@ -2637,7 +2799,7 @@ l14:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l13; JMP l12
 l21:
 #line 15 "kernels.go"
-	WORD $0x4e961a80 /* uzp1 v0.4s, v20.4s, v22.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8f19c0 /* uzp1 v0.4s, v14.4s, v15.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 15 "kernels.go"
 	FMOVQ 384(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 15 "kernels.go"
@@ -2650,31 +2812,33 @@ l24:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l23; JMP l22
 pause:
 #line 15 "kernels.go"
-	ADD $592, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R22, 40(RSP); MOVD R24, 48(RSP)
+	ADD $1024, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R22, 40(RSP); MOVD R24, 48(RSP)
 #line 15 "kernels.go"
 	MOVD R11, 56(RSP); MOVD R19, 64(RSP); MOVD R15, 72(RSP); MOVD R7, 80(RSP); MOVD R20, 88(RSP); MOVD R8, 96(RSP); MOVD R4, 104(RSP)
 #line 15 "kernels.go"
-	MOVD R3, 112(RSP); MOVD R6, 120(RSP); MOVD R14, 128(RSP); MOVD R13, 136(RSP); MOVD R12, 144(RSP); FMOVQ F21, 416(RSP); FMOVQ F31, 432(RSP)
+	MOVD R3, 112(RSP); MOVD R6, 120(RSP); MOVD R14, 128(RSP); MOVD R13, 136(RSP); MOVD R12, 144(RSP); FMOVQ F31, 768(RSP); FMOVQ F30, 784(RSP)
 #line 15 "kernels.go"
-	FMOVQ F30, 448(RSP); FMOVQ F29, 464(RSP); FMOVQ F28, 480(RSP); FMOVQ F27, 496(RSP); FMOVQ F26, 512(RSP); FMOVQ F25, 528(RSP)
+	FMOVQ F29, 800(RSP); FMOVQ F28, 816(RSP); FMOVQ F27, 832(RSP); FMOVQ F26, 848(RSP); FMOVQ F25, 864(RSP); FMOVQ F24, 880(RSP)
 #line 15 "kernels.go"
-	FMOVQ F24, 544(RSP); FMOVQ F23, 560(RSP); MOVD R21, 152(RSP); MOVD R10, 160(RSP); MOVD R9, 168(RSP); MOVD R1, 176(RSP); MOVD R5, 184(RSP)
+	FMOVQ F23, 896(RSP); FMOVQ F22, 912(RSP); FMOVQ F21, 928(RSP); FMOVQ F20, 944(RSP); FMOVQ F19, 960(RSP); FMOVQ F18, 976(RSP)
 #line 15 "kernels.go"
-	FMOVQ F22, 576(RSP)
+	FMOVQ F17, 992(RSP); FMOVQ F16, 1008(RSP); MOVD R21, 152(RSP); MOVD R10, 160(RSP); MOVD R9, 168(RSP); MOVD R1, 176(RSP); MOVD R5, 184(RSP)
 #line 15 "kernels.go"
 	MOVD task+0(FP), R16
 #line 15 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $592, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1024, RSP, R26
 #line 15 "kernels.go"
 	MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R22; MOVD 48(RSP), R24; MOVD 56(RSP), R11
 #line 15 "kernels.go"
 	MOVD 64(RSP), R19; MOVD 72(RSP), R15; MOVD 80(RSP), R7; MOVD 88(RSP), R20; MOVD 96(RSP), R8; MOVD 104(RSP), R4; MOVD 112(RSP), R3
 #line 15 "kernels.go"
-	MOVD 120(RSP), R6; MOVD 128(RSP), R14; MOVD 136(RSP), R13; MOVD 144(RSP), R12; FMOVQ 416(RSP), F21; FMOVQ 432(RSP), F31; FMOVQ 448(RSP), F30
+	MOVD 120(RSP), R6; MOVD 128(RSP), R14; MOVD 136(RSP), R13; MOVD 144(RSP), R12; FMOVQ 768(RSP), F31; FMOVQ 784(RSP), F30; FMOVQ 800(RSP), F29
 #line 15 "kernels.go"
-	FMOVQ 464(RSP), F29; FMOVQ 480(RSP), F28; FMOVQ 496(RSP), F27; FMOVQ 512(RSP), F26; FMOVQ 528(RSP), F25; FMOVQ 544(RSP), F24
+	FMOVQ 816(RSP), F28; FMOVQ 832(RSP), F27; FMOVQ 848(RSP), F26; FMOVQ 864(RSP), F25; FMOVQ 880(RSP), F24; FMOVQ 896(RSP), F23
 #line 15 "kernels.go"
-	FMOVQ 560(RSP), F23; MOVD 152(RSP), R21; MOVD 160(RSP), R10; MOVD 168(RSP), R9; MOVD 176(RSP), R1; MOVD 184(RSP), R5; FMOVQ 576(RSP), F22
+	FMOVQ 912(RSP), F22; FMOVQ 928(RSP), F21; FMOVQ 944(RSP), F20; FMOVQ 960(RSP), F19; FMOVQ 976(RSP), F18; FMOVQ 992(RSP), F17
+#line 15 "kernels.go"
+	FMOVQ 1008(RSP), F16; MOVD 152(RSP), R21; MOVD 160(RSP), R10; MOVD 168(RSP), R9; MOVD 176(RSP), R1; MOVD 184(RSP), R5
 #line 15 "kernels.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -2750,48 +2914,48 @@ DATA volley_sinFloat32Kernel_NEONData<>+488(SB)/8, $0x800000004
 GLOBL volley_sinFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $496
 
 #line 18 "kernels.go"
-TEXT ·volley_sinFloat32Kernel_NEON(SB), 0, $5752-24
+TEXT ·volley_sinFloat32Kernel_NEON(SB), 0, $4120-24
 #line 18 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $3696, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2
+	NO_LOCAL_POINTERS; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2
 #line 18 "kernels.go"
 	MOVD task+0(FP), R0
 #line 18 "kernels.go"
-	MOVD 16(R0), R14; MOVD 24(R0), R19; CMP R14, R19; BLE l3; MOVD 0(R0), R15; MOVD 8(R0), R13
+	MOVD 16(R0), R13; MOVD 24(R0), R19; CMP R13, R19; BLE l3; MOVD 0(R0), R15; MOVD 8(R0), R7
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R15; CSEL LT, R1, R15, R1; CMP R0, R13
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R15; CSEL LT, R1, R15, R1; CMP R0, R7
 #line 18 "kernels.go"
-	CSEL LT, R13, R0, R0; CMP R0, R1; CSEL LT, R1, R13, R20; CMP R0, R1; CSEL LT, R0, R13, R10
+	CSEL LT, R7, R0, R0; CMP R0, R1; CSEL LT, R1, R7, R20; CMP R0, R1; CSEL LT, R0, R7, R9
 l4:
 #line 18 "kernels.go"
 	MOVD R15, R0; MOVD R20, R4
 l6:
 #line 18 "kernels.go"
-	CMP R4, R0; BGE l7; MOVD R0, R3; MOVD R2, R5; MOVD R4, R6; MOVD R14, R23; CMP R3, R6; BLE l8; MOVD $4, R12; FMOVQ 0(R25), F22
+	CMP R4, R0; BGE l7; MOVD R0, R3; MOVD R2, R5; MOVD R4, R6; MOVD R13, R23; CMP R3, R6; BLE l8; MOVD $4, R14; FMOVQ 0(R25), F22
 #line 18 "kernels.go"
 	MOVD args+8(FP), R1
 #line 18 "kernels.go"
-	MOVD 8(R1), R22; MOVD $3, R2; CMP $3, R22; CSEL LO, R2, R22, R0; SUB $3, R0, R11; WORD $0x4f00e415 /* movi v21.16b, #0 */; MOVD 0(R1), R9
+	MOVD 8(R1), R22; MOVD $3, R2; CMP $3, R22; CSEL LO, R2, R22, R0; SUB $3, R0, R12; WORD $0x4f00e415 /* movi v21.16b, #0 */; MOVD 0(R1), R11
 #line 18 "kernels.go"
 	FMOVQ 16(R25), F20; FMOVQ 32(R25), F7; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18; FMOVQ 80(R25), F17; FMOVQ 96(R25), F16; FMOVQ 112(R25), F15
 #line 18 "kernels.go"
 	FMOVQ 128(R25), F14; FMOVQ 144(R25), F13; FMOVQ 160(R25), F12; FMOVQ 176(R25), F11; FMOVQ 192(R25), F10; FMOVQ 208(R25), F9
 #line 18 "kernels.go"
-	FMOVQ 224(R25), F8; MOVD 32(R1), R21; CMP $3, R21; CSEL LO, R2, R21, R0; SUB $3, R0, R8; MOVD 24(R1), R7
+	FMOVQ 224(R25), F8; MOVD 32(R1), R21; CMP $3, R21; CSEL LO, R2, R21, R0; SUB $3, R0, R10; MOVD 24(R1), R8
 l9:
 #line 18 "kernels.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63406 /* cmgt v6.4s, v0.4s, v22.4s */
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63406 /* cmgt v6.4s, v0.4s, v22.4s */
 #line 18 "kernels.go"
-	CMP R3, R11; BLS l11
+	CMP R3, R12; BLS l11
 l12:
 #line 18 "kernels.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 18 "kernels.go"
-	CBNZ R2, l15; ADD R3<<2, R9, R0; FMOVQ 0(R0), F5; JMP l16
+	CBNZ R2, l15; ADD R3<<2, R11, R0; FMOVQ 0(R0), F5; JMP l16
 l15:
 #line 18 "kernels.go"
-	ADD R3<<2, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
+	ADD R3<<2, R11, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
 #line 18 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */
 #line 18 "kernels.go"
@@ -2822,54 +2986,54 @@ l16:
 #line 18 "kernels.go"
 	WORD $0x4ea5d4a0 /* fsub v0.4s, v5.4s, v5.4s */; WORD $0x0e61781e /* fcvtl v30.2d, v0.2s */; WORD $0x4e61781d /* fcvtl2 v29.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20d4a1 /* fadd v1.4s, v5.4s, v0.4s */; WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 2528(RSP)
+	WORD $0x4e20d4a1 /* fadd v1.4s, v5.4s, v0.4s */; WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 1168(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 2496(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 3072(RSP)
+	WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 1136(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1520(RSP)
 #line 18 "kernels.go"
-	FMOVQ 3072(RSP), F0; FMOVQ F0, 3008(RSP); FMOVQ 3072(RSP), F0; FMOVQ F0, 3024(RSP); FMOVQ 3072(RSP), F0; FMOVQ F0, 2880(RSP)
+	FMOVQ 1520(RSP), F0; FMOVQ F0, 1456(RSP); FMOVQ 1520(RSP), F0; FMOVQ F0, 1472(RSP); FMOVQ 1520(RSP), F0; FMOVQ F0, 1328(RSP)
 #line 18 "kernels.go"
-	FMOVQ 3072(RSP), F0; FMOVQ F0, 2896(RSP); FMOVQ 3072(RSP), F0; FMOVQ F0, 2944(RSP); FMOVQ 3072(RSP), F0; FMOVQ F0, 2960(RSP)
+	FMOVQ 1520(RSP), F0; FMOVQ F0, 1344(RSP); FMOVQ 1520(RSP), F0; FMOVQ F0, 1392(RSP); FMOVQ 1520(RSP), F0; FMOVQ F0, 1408(RSP)
 #line 18 "kernels.go"
-	FMOVQ 3072(RSP), F0; FMOVQ F0, 2848(RSP); FMOVQ 3072(RSP), F0; FMOVQ F0, 2816(RSP); FMOVQ 3072(RSP), F0; FMOVQ F0, 2592(RSP)
+	FMOVQ 1520(RSP), F0; FMOVQ F0, 1296(RSP); FMOVQ 1520(RSP), F0; FMOVQ F0, 1264(RSP); FMOVQ 1520(RSP), F0; FMOVQ F0, 1232(RSP)
 #line 18 "kernels.go"
-	FMOVQ 3072(RSP), F0; FMOVQ F0, 2560(RSP); MOVD $0, R1; VMOV V3.B16, V31.B16
+	FMOVQ 1520(RSP), F0; FMOVQ F0, 1200(RSP); MOVD $0, R1; VMOV V3.B16, V31.B16
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
 	MOVD 48(R0), R24
 l21:
 #line 18 "kernels.go"
-	FMOVQ 2528(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 2496(RSP), F0; WORD $0x4ee0f804 /* fabs v4.2d, v0.2d */
+	FMOVQ 1168(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 1136(RSP), F0; WORD $0x4ee0f804 /* fabs v4.2d, v0.2d */
 #line 18 "kernels.go"
 	FMOVQ 240(R25), F0; WORD $0x6ee0e438 /* fcmgt v24.2d, v1.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x6ee0e497 /* fcmgt v23.2d, v4.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x0f20a7e4 /* sxtl v4.2d, v31.2s */; WORD $0x4f20a7e5 /* sxtl2 v5.2d, v31.4s */; FMOVQ 3008(RSP), F0; FMOVQ 2848(RSP), F1
+	WORD $0x0f20a7e4 /* sxtl v4.2d, v31.2s */; WORD $0x4f20a7e5 /* sxtl2 v5.2d, v31.4s */; FMOVQ 1456(RSP), F0; FMOVQ 1296(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 3008(RSP); FMOVQ 3024(RSP), F0; FMOVQ 2816(RSP), F1
+	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1456(RSP); FMOVQ 1472(RSP), F0; FMOVQ 1264(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 3024(RSP); FMOVQ 2880(RSP), F0
+	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1472(RSP); FMOVQ 1328(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ea41fc0 /* bit v0.16b, v30.16b, v4.16b */; FMOVQ F0, 2880(RSP); FMOVQ 2896(RSP), F0
+	WORD $0x6ea41fc0 /* bit v0.16b, v30.16b, v4.16b */; FMOVQ F0, 1328(RSP); FMOVQ 1344(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ea51fa0 /* bit v0.16b, v29.16b, v5.16b */; FMOVQ F0, 2896(RSP); FMOVQ 2944(RSP), F0; FMOVQ 2592(RSP), F1
+	WORD $0x6ea51fa0 /* bit v0.16b, v29.16b, v5.16b */; FMOVQ F0, 1344(RSP); FMOVQ 1392(RSP), F0; FMOVQ 1232(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2944(RSP); FMOVQ 2960(RSP), F0; FMOVQ 2560(RSP), F1
+	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1392(RSP); FMOVQ 1408(RSP), F0; FMOVQ 1200(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2960(RSP); WORD $0x4e971b00 /* uzp1 v0.4s, v24.4s, v23.4s */
+	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1408(RSP); WORD $0x4e971b00 /* uzp1 v0.4s, v24.4s, v23.4s */
 #line 18 "kernels.go"
 	WORD $0x4e201fff /* and v31.16b, v31.16b, v0.16b */; WORD $0x6ebfa7e0 /* umaxp v0.4s, v31.4s, v31.4s */
 #line 18 "kernels.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l20; FMOVQ 2528(RSP), F0; FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l20; FMOVQ 1168(RSP), F0; FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 2528(RSP); FMOVQ 2496(RSP), F0; FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2496(RSP)
+	FMOVQ F0, 1168(RSP); FMOVQ 1136(RSP), F0; FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1136(RSP)
 #line 18 "kernels.go"
-	MOVD $24, R0; CMP $24, R1; CSEL LO, R1, R0, R0; ADD R0<<3, R24, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */; FMOVQ 2528(RSP), F0
+	MOVD $24, R0; CMP $24, R1; CSEL LO, R1, R0, R0; ADD R0<<3, R24, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */; FMOVQ 1168(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e61dc18 /* fmul v24.2d, v0.2d, v1.2d */; FMOVQ 2496(RSP), F0; WORD $0x6e61dc17 /* fmul v23.2d, v0.2d, v1.2d */
+	WORD $0x6e61dc18 /* fmul v24.2d, v0.2d, v1.2d */; FMOVQ 1136(RSP), F0; WORD $0x6e61dc17 /* fmul v23.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee0fb1b /* fneg v27.2d, v24.2d */; WORD $0x6ee0fafc /* fneg v28.2d, v23.2d */; FMOVQ 2528(RSP), F0
+	WORD $0x6ee0fb1b /* fneg v27.2d, v24.2d */; WORD $0x6ee0fafc /* fneg v28.2d, v23.2d */; FMOVQ 1168(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e61cc1b /* fmla v27.2d, v0.2d, v1.2d */; FMOVQ 2496(RSP), F0; WORD $0x4e61cc1c /* fmla v28.2d, v0.2d, v1.2d */; FMOVQ 272(R25), F0
+	WORD $0x4e61cc1b /* fmla v27.2d, v0.2d, v1.2d */; FMOVQ 1136(RSP), F0; WORD $0x4e61cc1c /* fmla v28.2d, v0.2d, v1.2d */; FMOVQ 272(R25), F0
 #line 18 "kernels.go"
 	WORD $0x6e60df01 /* fmul v1.2d, v24.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x6e60dee0 /* fmul v0.2d, v23.2d, v0.2d */
 #line 18 "kernels.go"
@@ -2887,9 +3051,9 @@ l21:
 #line 18 "kernels.go"
 	WORD $0x4ee0d700 /* fsub v0.2d, v24.2d, v0.2d */; WORD $0x4ee1d6e1 /* fsub v1.2d, v23.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60d484 /* fadd v4.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */; FMOVQ 2592(RSP), F0
+	WORD $0x4e60d484 /* fadd v4.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */; FMOVQ 1232(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e64d41e /* fadd v30.2d, v0.2d, v4.2d */; FMOVQ 2560(RSP), F0; WORD $0x4e61d41d /* fadd v29.2d, v0.2d, v1.2d */; FMOVQ 272(R25), F0
+	WORD $0x4e64d41e /* fadd v30.2d, v0.2d, v4.2d */; FMOVQ 1200(RSP), F0; WORD $0x4e61d41d /* fadd v29.2d, v0.2d, v1.2d */; FMOVQ 272(R25), F0
 #line 18 "kernels.go"
 	WORD $0x6e60df61 /* fmul v1.2d, v27.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x6e60df80 /* fmul v0.2d, v28.2d, v0.2d */
 #line 18 "kernels.go"
@@ -2923,17 +3087,17 @@ l21:
 #line 18 "kernels.go"
 	WORD $0x4ef8d438 /* fsub v24.2d, v1.2d, v24.2d */; WORD $0x4ee4d720 /* fsub v0.2d, v25.2d, v4.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee5d741 /* fsub v1.2d, v26.2d, v5.2d */; WORD $0x4e60d6e0 /* fadd v0.2d, v23.2d, v0.2d */; FMOVQ F0, 2592(RSP)
+	WORD $0x4ee5d741 /* fsub v1.2d, v26.2d, v5.2d */; WORD $0x4e60d6e0 /* fadd v0.2d, v23.2d, v0.2d */; FMOVQ F0, 1232(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e61d700 /* fadd v0.2d, v24.2d, v1.2d */; FMOVQ F0, 2560(RSP); FMOVQ 2848(RSP), F0; WORD $0x4e7bd400 /* fadd v0.2d, v0.2d, v27.2d */
+	WORD $0x4e61d700 /* fadd v0.2d, v24.2d, v1.2d */; FMOVQ F0, 1200(RSP); FMOVQ 1296(RSP), F0; WORD $0x4e7bd400 /* fadd v0.2d, v0.2d, v27.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 2848(RSP); FMOVQ 2816(RSP), F0; WORD $0x4e7cd400 /* fadd v0.2d, v0.2d, v28.2d */; FMOVQ F0, 2816(RSP); ADD $1, R1, R1
+	FMOVQ F0, 1296(RSP); FMOVQ 1264(RSP), F0; WORD $0x4e7cd400 /* fadd v0.2d, v0.2d, v28.2d */; FMOVQ F0, 1264(RSP); ADD $1, R1, R1
 #line 18 "kernels.go"
 	SUB $216, R5, R5; TBZ $63, R5, l21
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R9
+	MOVD 0(R17), R17; SUB R17, R11
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
@@ -2941,12 +3105,12 @@ l21:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R17), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R9
+	MOVD 0(R17), R17; ADD R17, R11
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
@@ -2954,28 +3118,28 @@ resume0:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R7; ADD $3696, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l21
+	MOVD 24(R17), R17; ADD R17, R8; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l21
 l20:
 #line 18 "kernels.go"
-	FMOVQ 304(R25), F1; FMOVQ 2880(RSP), F0; WORD $0x6e61dc18 /* fmul v24.2d, v0.2d, v1.2d */; FMOVQ 2896(RSP), F0
+	FMOVQ 304(R25), F1; FMOVQ 1328(RSP), F0; WORD $0x6e61dc18 /* fmul v24.2d, v0.2d, v1.2d */; FMOVQ 1344(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x6e61dc17 /* fmul v23.2d, v0.2d, v1.2d */; WORD $0x6ee0fb04 /* fneg v4.2d, v24.2d */; WORD $0x6ee0fae5 /* fneg v5.2d, v23.2d */
 #line 18 "kernels.go"
-	FMOVQ 2880(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 2896(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
+	FMOVQ 1328(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1344(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ 2944(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 2960(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
+	FMOVQ 1392(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1408(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ 320(R25), F1; FMOVQ 2880(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 2896(RSP), F0
+	FMOVQ 320(R25), F1; FMOVQ 1328(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1344(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; WORD $0x4e64d704 /* fadd v4.2d, v24.2d, v4.2d */
 #line 18 "kernels.go"
-	WORD $0x4e65d6e5 /* fadd v5.2d, v23.2d, v5.2d */; FMOVQ 3008(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 3024(RSP), F0
+	WORD $0x4e65d6e5 /* fadd v5.2d, v23.2d, v5.2d */; FMOVQ 1456(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 1472(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F0
 #line 18 "kernels.go"
 	WORD $0x4e20d43b /* fadd v27.4s, v1.4s, v0.4s */; WORD $0x0e616881 /* fcvtn v1.2s, v4.2d */; WORD $0x0e6168a0 /* fcvtn v0.2s, v5.2d */
 #line 18 "kernels.go"
-	WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 192(R25), F26; WORD $0x4eba9f64 /* mul v4.4s, v27.4s, v26.4s */; FMOVQ 3072(RSP), F0
+	WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 192(R25), F26; WORD $0x4eba9f64 /* mul v4.4s, v27.4s, v26.4s */; FMOVQ 1520(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; FMOVQ 336(R25), F0; VMOV V1.B16, V25.B16; WORD $0x6ea41c19 /* bit v25.16b, v0.16b, v4.16b */
 #line 18 "kernels.go"
@@ -2987,22 +3151,22 @@ l20:
 #line 18 "kernels.go"
 	VMOV V4.B16, V0.B16; WORD $0x6e651ee0 /* bsl v0.16b, v23.16b, v5.16b */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 448(R25), F5
 #line 18 "kernels.go"
-	FMOVQ 464(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 3072(RSP), F0
+	FMOVQ 464(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 1520(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; FMOVQ F0, 3072(RSP); FMOVQ 3072(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
+	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; FMOVQ F0, 1520(RSP); FMOVQ 1520(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x6f3f0760 /* ushr v0.4s, v27.4s, #1 */; WORD $0x4eba9c00 /* mul v0.4s, v0.4s, v26.4s */
 #line 18 "kernels.go"
 	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */
 l19:
 #line 18 "kernels.go"
-	CMP R3, R8; BLS l23
+	CMP R3, R10; BLS l23
 l24:
 #line 18 "kernels.go"
-	CBNZ R2, l27; ADD R3<<2, R7, R0; FMOVQ F2, 0(R0); JMP l28
+	CBNZ R2, l27; ADD R3<<2, R8, R0; FMOVQ F2, 0(R0); JMP l28
 l27:
 #line 18 "kernels.go"
-	ADD R3<<2, R7, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
+	ADD R3<<2, R8, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 18 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
 #line 18 "kernels.go"
@@ -3015,881 +3179,460 @@ l28:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R9
+	MOVD 0(R17), R17; SUB R17, R11
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R17), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R9
+	MOVD 0(R17), R17; ADD R17, R11
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R7; ADD $3696, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
+	MOVD 24(R17), R17; ADD R17, R8; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
 l8:
 #line 18 "kernels.go"
-	MOVD R5, R2; MOVD R4, R0; CMP R13, R4; BEQ l5
+	MOVD R5, R2; MOVD R4, R0; CMP R7, R4; BEQ l5
 l7:
 #line 18 "kernels.go"
-	MOVD R0, R5; MOVD R2, R6; SUB $15, R10, R0; MOVD R0, R7; CMP R7, R5; BGE l29
+	MOVD R0, R1; SUB $7, R9, R0; MOVD R0, R3; CMP R1, R3; BLE l29
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
-	MOVD 0(R0), R9; FMOVQ 32(R25), F24; FMOVQ 112(R25), F0; FMOVQ F0, 224(RSP); FMOVQ 128(R25), F0; FMOVQ F0, 208(RSP); FMOVQ 144(R25), F31
+	MOVD 0(R0), R5; FMOVQ 16(R25), F27; FMOVQ 32(R25), F13; FMOVQ 48(R25), F26; FMOVQ 64(R25), F25; FMOVQ 80(R25), F24; FMOVQ 96(R25), F23
 #line 18 "kernels.go"
-	FMOVQ 160(R25), F30; FMOVQ 176(R25), F29; WORD $0x4f00e41c /* movi v28.16b, #0 */; FMOVQ 192(R25), F27; FMOVQ 208(R25), F26
+	FMOVQ 112(R25), F22; FMOVQ 128(R25), F21; FMOVQ 144(R25), F20; FMOVQ 160(R25), F19; FMOVQ 176(R25), F18
 #line 18 "kernels.go"
-	FMOVQ 224(R25), F25; MOVD 24(R0), R8
+	WORD $0x4f00e411 /* movi v17.16b, #0 */; FMOVQ 192(R25), F16; FMOVQ 208(R25), F15; FMOVQ 224(R25), F14; MOVD 24(R0), R4
 l30:
 #line 18 "kernels.go"
-	CMP R5, R7; BLE l31
-l32:
+	ADD R1<<2, R5, R0; FMOVQ 0(R0), F11; FMOVQ 16(R0), F12; VMOV V13.B16, V10.B16; WORD $0x4e3bcd6a /* fmla v10.4s, v11.4s, v27.4s */
 #line 18 "kernels.go"
-	ADD R5<<2, R9, R0; FMOVQ 0(R0), F20; FMOVQ 16(R0), F21; FMOVQ 32(R0), F22; FMOVQ 48(R0), F23; VMOV V24.B16, V19.B16; FMOVQ 16(R25), F0
+	VMOV V13.B16, V9.B16; WORD $0x4e3bcd89 /* fmla v9.4s, v12.4s, v27.4s */; WORD $0x4eadd542 /* fsub v2.4s, v10.4s, v13.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20ce93 /* fmla v19.4s, v20.4s, v0.4s */; VMOV V24.B16, V18.B16; FMOVQ 16(R25), F0; WORD $0x4e20ceb2 /* fmla v18.4s, v21.4s, v0.4s */
+	WORD $0x4eadd523 /* fsub v3.4s, v9.4s, v13.4s */; VMOV V11.B16, V1.B16; WORD $0x4e3acc41 /* fmla v1.4s, v2.4s, v26.4s */; VMOV V12.B16, V0.B16
 #line 18 "kernels.go"
-	VMOV V24.B16, V17.B16; FMOVQ 16(R25), F0; WORD $0x4e20ced1 /* fmla v17.4s, v22.4s, v0.4s */; VMOV V24.B16, V16.B16; FMOVQ 16(R25), F0
+	WORD $0x4e3acc60 /* fmla v0.4s, v3.4s, v26.4s */; WORD $0x4e39cc41 /* fmla v1.4s, v2.4s, v25.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20cef0 /* fmla v16.4s, v23.4s, v0.4s */; WORD $0x4eb8d665 /* fsub v5.4s, v19.4s, v24.4s */
+	WORD $0x4e39cc60 /* fmla v0.4s, v3.4s, v25.4s */; VMOV V1.B16, V8.B16; WORD $0x4e38cc48 /* fmla v8.4s, v2.4s, v24.4s */; VMOV V0.B16, V7.B16
 #line 18 "kernels.go"
-	WORD $0x4eb8d646 /* fsub v6.4s, v18.4s, v24.4s */; WORD $0x4eb8d627 /* fsub v7.4s, v17.4s, v24.4s */
+	WORD $0x4e38cc67 /* fmla v7.4s, v3.4s, v24.4s */; WORD $0x6e21dc24 /* fmul v4.4s, v1.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x4eb8d608 /* fsub v8.4s, v16.4s, v24.4s */; VMOV V20.B16, V4.B16; FMOVQ 48(R25), F0; WORD $0x4e20cca4 /* fmla v4.4s, v5.4s, v0.4s */
+	WORD $0x6e20dc05 /* fmul v5.4s, v0.4s, v0.4s */; VMOV V22.B16, V0.B16; WORD $0x4e24cee0 /* fmla v0.4s, v23.4s, v4.4s */; VMOV V22.B16, V1.B16
 #line 18 "kernels.go"
-	VMOV V21.B16, V3.B16; FMOVQ 48(R25), F0; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; VMOV V22.B16, V2.B16; FMOVQ 48(R25), F0
+	WORD $0x4e25cee1 /* fmla v1.4s, v23.4s, v5.4s */; VMOV V21.B16, V2.B16; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; VMOV V21.B16, V0.B16
 #line 18 "kernels.go"
-	WORD $0x4e20cce2 /* fmla v2.4s, v7.4s, v0.4s */; VMOV V23.B16, V1.B16; FMOVQ 48(R25), F0; WORD $0x4e20cd01 /* fmla v1.4s, v8.4s, v0.4s */
+	WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; VMOV V20.B16, V1.B16; WORD $0x4e24cc41 /* fmla v1.4s, v2.4s, v4.4s */; VMOV V20.B16, V2.B16
 #line 18 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e20cca4 /* fmla v4.4s, v5.4s, v0.4s */; FMOVQ 64(R25), F0; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */
+	WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */; VMOV V19.B16, V6.B16; WORD $0x4e24cc26 /* fmla v6.4s, v1.4s, v4.4s */; VMOV V19.B16, V3.B16
 #line 18 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e20cce2 /* fmla v2.4s, v7.4s, v0.4s */; FMOVQ 64(R25), F0; WORD $0x4e20cd01 /* fmla v1.4s, v8.4s, v0.4s */
+	WORD $0x4e25cc43 /* fmla v3.4s, v2.4s, v5.4s */; VMOV V17.B16, V1.B16; WORD $0x4e32cd01 /* fmla v1.4s, v8.4s, v18.4s */; VMOV V17.B16, V0.B16
 #line 18 "kernels.go"
-	VMOV V4.B16, V15.B16; FMOVQ 80(R25), F0; WORD $0x4e20ccaf /* fmla v15.4s, v5.4s, v0.4s */; VMOV V3.B16, V14.B16; FMOVQ 80(R25), F0
+	WORD $0x4e32cce0 /* fmla v0.4s, v7.4s, v18.4s */; WORD $0x4e26cd01 /* fmla v1.4s, v8.4s, v6.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20ccce /* fmla v14.4s, v6.4s, v0.4s */; VMOV V2.B16, V13.B16; FMOVQ 80(R25), F0; WORD $0x4e20cced /* fmla v13.4s, v7.4s, v0.4s */
+	WORD $0x4e23cce0 /* fmla v0.4s, v7.4s, v3.4s */; WORD $0x4ea1cc88 /* fmls v8.4s, v4.4s, v1.4s */
 #line 18 "kernels.go"
-	VMOV V1.B16, V12.B16; FMOVQ 80(R25), F0; WORD $0x4e20cd0c /* fmla v12.4s, v8.4s, v0.4s */; WORD $0x6e24dc88 /* fmul v8.4s, v4.4s, v4.4s */
+	WORD $0x4ea0cca7 /* fmls v7.4s, v5.4s, v0.4s */; WORD $0x4eb09d40 /* mul v0.4s, v10.4s, v16.4s */
 #line 18 "kernels.go"
-	WORD $0x6e23dc69 /* fmul v9.4s, v3.4s, v3.4s */; WORD $0x6e22dc4a /* fmul v10.4s, v2.4s, v2.4s */
+	WORD $0x4eb09d21 /* mul v1.4s, v9.4s, v16.4s */; WORD $0x6e201d04 /* eor v4.16b, v8.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6e21dc2b /* fmul v11.4s, v1.4s, v1.4s */; FMOVQ 224(RSP), F1; FMOVQ 96(R25), F0; WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */
+	WORD $0x6e211ce5 /* eor v5.16b, v7.16b, v1.16b */; WORD $0x4e2f1d60 /* and v0.16b, v11.16b, v15.16b */
 #line 18 "kernels.go"
-	FMOVQ 224(RSP), F2; FMOVQ 96(R25), F0; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */; FMOVQ 224(RSP), F3; FMOVQ 96(R25), F0
+	WORD $0x4e2f1d81 /* and v1.16b, v12.16b, v15.16b */; WORD $0x4eae3402 /* cmgt v2.4s, v0.4s, v14.4s */
 #line 18 "kernels.go"
-	WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; FMOVQ 224(RSP), F4; FMOVQ 96(R25), F0; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */
+	WORD $0x4eae3423 /* cmgt v3.4s, v1.4s, v14.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 18 "kernels.go"
-	FMOVQ 208(RSP), F0; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 208(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l33
 #line 18 "kernels.go"
-	FMOVQ 208(RSP), F2; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 208(RSP), F3; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */
+	WORD $0x4eabd561 /* fsub v1.4s, v11.4s, v11.4s */; WORD $0x4eacd586 /* fsub v6.4s, v12.4s, v12.4s */
 #line 18 "kernels.go"
-	VMOV V31.B16, V4.B16; WORD $0x4e28cc04 /* fmla v4.4s, v0.4s, v8.4s */; VMOV V31.B16, V0.B16; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */
+	WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 592(RSP); WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 576(RSP)
 #line 18 "kernels.go"
-	VMOV V31.B16, V1.B16; WORD $0x4e2acc41 /* fmla v1.4s, v2.4s, v10.4s */; VMOV V31.B16, V2.B16; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */
+	WORD $0x0e6178c0 /* fcvtl v0.2d, v6.2s */; FMOVQ F0, 560(RSP); WORD $0x4e6178c0 /* fcvtl2 v0.2d, v6.4s */; FMOVQ F0, 544(RSP)
 #line 18 "kernels.go"
-	VMOV V30.B16, V7.B16; WORD $0x4e28cc87 /* fmla v7.4s, v4.4s, v8.4s */; VMOV V30.B16, V6.B16; WORD $0x4e29cc06 /* fmla v6.4s, v0.4s, v9.4s */
+	WORD $0x4e21d561 /* fadd v1.4s, v11.4s, v1.4s */; WORD $0x4e26d586 /* fadd v6.4s, v12.4s, v6.4s */; WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */
 #line 18 "kernels.go"
-	VMOV V30.B16, V5.B16; WORD $0x4e2acc25 /* fmla v5.4s, v1.4s, v10.4s */; VMOV V30.B16, V4.B16; WORD $0x4e2bcc44 /* fmla v4.4s, v2.4s, v11.4s */
+	FMOVQ F0, 816(RSP); WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 800(RSP); WORD $0x0e6178c0 /* fcvtl v0.2d, v6.2s */
 #line 18 "kernels.go"
-	VMOV V28.B16, V3.B16; WORD $0x4e3dcde3 /* fmla v3.4s, v15.4s, v29.4s */; VMOV V28.B16, V2.B16
+	FMOVQ F0, 784(RSP); WORD $0x4e6178c0 /* fcvtl2 v0.2d, v6.4s */; FMOVQ F0, 768(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 960(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e3dcdc2 /* fmla v2.4s, v14.4s, v29.4s */; VMOV V28.B16, V1.B16; WORD $0x4e3dcda1 /* fmla v1.4s, v13.4s, v29.4s */
+	FMOVQ 960(RSP), F0; FMOVQ F0, 1040(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 1056(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 1072(RSP); FMOVQ 960(RSP), F0
 #line 18 "kernels.go"
-	VMOV V28.B16, V0.B16; WORD $0x4e3dcd80 /* fmla v0.4s, v12.4s, v29.4s */; WORD $0x4e27cde3 /* fmla v3.4s, v15.4s, v7.4s */
+	FMOVQ F0, 1088(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 896(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 912(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 928(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e26cdc2 /* fmla v2.4s, v14.4s, v6.4s */; WORD $0x4e25cda1 /* fmla v1.4s, v13.4s, v5.4s */
+	FMOVQ 960(RSP), F0; FMOVQ F0, 944(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 976(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 992(RSP); FMOVQ 960(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e24cd80 /* fmla v0.4s, v12.4s, v4.4s */; WORD $0x4ea3cd0f /* fmls v15.4s, v8.4s, v3.4s */
+	FMOVQ F0, 1008(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 1024(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 880(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 864(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ea2cd2e /* fmls v14.4s, v9.4s, v2.4s */; WORD $0x4ea1cd4d /* fmls v13.4s, v10.4s, v1.4s */
+	FMOVQ 960(RSP), F0; FMOVQ F0, 848(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 832(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 752(RSP); FMOVQ 960(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea0cd6c /* fmls v12.4s, v11.4s, v0.4s */; WORD $0x4ebb9e60 /* mul v0.4s, v19.4s, v27.4s */
+	FMOVQ F0, 736(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 720(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 704(RSP); MOVD $0, R6; FMOVQ F2, 688(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ebb9e41 /* mul v1.4s, v18.4s, v27.4s */; WORD $0x4ebb9e22 /* mul v2.4s, v17.4s, v27.4s */
-#line 18 "kernels.go"
-	WORD $0x4ebb9e03 /* mul v3.4s, v16.4s, v27.4s */; WORD $0x6e201de7 /* eor v7.16b, v15.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x6e211dc8 /* eor v8.16b, v14.16b, v1.16b */; WORD $0x6e221da9 /* eor v9.16b, v13.16b, v2.16b */
-#line 18 "kernels.go"
-	WORD $0x6e231d8a /* eor v10.16b, v12.16b, v3.16b */; WORD $0x4e3a1e80 /* and v0.16b, v20.16b, v26.16b */
-#line 18 "kernels.go"
-	WORD $0x4e3a1ea1 /* and v1.16b, v21.16b, v26.16b */; WORD $0x4e3a1ec2 /* and v2.16b, v22.16b, v26.16b */
-#line 18 "kernels.go"
-	WORD $0x4e3a1ee3 /* and v3.16b, v23.16b, v26.16b */; WORD $0x4eb93404 /* cmgt v4.4s, v0.4s, v25.4s */
-#line 18 "kernels.go"
-	WORD $0x4eb93425 /* cmgt v5.4s, v1.4s, v25.4s */; WORD $0x4eb93446 /* cmgt v6.4s, v2.4s, v25.4s */
-#line 18 "kernels.go"
-	WORD $0x4eb93463 /* cmgt v3.4s, v3.4s, v25.4s */; WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */
-#line 18 "kernels.go"
-	WORD $0x4ea31cc0 /* orr v0.16b, v6.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l35
-#line 18 "kernels.go"
-	WORD $0x4eb4d681 /* fsub v1.4s, v20.4s, v20.4s */; WORD $0x4eb5d6a2 /* fsub v2.4s, v21.4s, v21.4s */
-#line 18 "kernels.go"
-	WORD $0x4eb6d6cb /* fsub v11.4s, v22.4s, v22.4s */; WORD $0x4eb7d6ec /* fsub v12.4s, v23.4s, v23.4s */
-#line 18 "kernels.go"
-	WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 1504(RSP); WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 1488(RSP)
-#line 18 "kernels.go"
-	WORD $0x0e617840 /* fcvtl v0.2d, v2.2s */; FMOVQ F0, 1472(RSP); WORD $0x4e617840 /* fcvtl2 v0.2d, v2.4s */; FMOVQ F0, 1456(RSP)
-#line 18 "kernels.go"
-	WORD $0x0e617960 /* fcvtl v0.2d, v11.2s */; FMOVQ F0, 1440(RSP); WORD $0x4e617960 /* fcvtl2 v0.2d, v11.4s */; FMOVQ F0, 1424(RSP)
-#line 18 "kernels.go"
-	WORD $0x0e617980 /* fcvtl v0.2d, v12.2s */; FMOVQ F0, 1408(RSP); WORD $0x4e617980 /* fcvtl2 v0.2d, v12.4s */; FMOVQ F0, 1392(RSP)
-#line 18 "kernels.go"
-	WORD $0x4e21d681 /* fadd v1.4s, v20.4s, v1.4s */; WORD $0x4e22d6a2 /* fadd v2.4s, v21.4s, v2.4s */
-#line 18 "kernels.go"
-	WORD $0x4e2bd6cb /* fadd v11.4s, v22.4s, v11.4s */; WORD $0x4e2cd6ec /* fadd v12.4s, v23.4s, v12.4s */
-#line 18 "kernels.go"
-	WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 1952(RSP); WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 1936(RSP)
-#line 18 "kernels.go"
-	WORD $0x0e617840 /* fcvtl v0.2d, v2.2s */; FMOVQ F0, 1920(RSP); WORD $0x4e617840 /* fcvtl2 v0.2d, v2.4s */; FMOVQ F0, 1904(RSP)
-#line 18 "kernels.go"
-	WORD $0x0e617960 /* fcvtl v0.2d, v11.2s */; FMOVQ F0, 1888(RSP); WORD $0x4e617960 /* fcvtl2 v0.2d, v11.4s */; FMOVQ F0, 1872(RSP)
-#line 18 "kernels.go"
-	WORD $0x0e617980 /* fcvtl v0.2d, v12.2s */; FMOVQ F0, 1856(RSP); WORD $0x4e617980 /* fcvtl2 v0.2d, v12.4s */; FMOVQ F0, 1840(RSP)
-#line 18 "kernels.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 2096(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2624(RSP); FMOVQ 2096(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ F0, 2640(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2656(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2672(RSP); FMOVQ 2096(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ F0, 2688(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2704(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2720(RSP); FMOVQ 2096(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ F0, 2736(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2240(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2256(RSP); FMOVQ 2096(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ F0, 2272(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2288(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2304(RSP); FMOVQ 2096(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ F0, 2320(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2336(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2352(RSP); FMOVQ 2096(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ F0, 2368(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2384(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2400(RSP); FMOVQ 2096(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ F0, 2416(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2432(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2448(RSP); FMOVQ 2096(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ F0, 2464(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2480(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2080(RSP); FMOVQ 2096(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ F0, 2064(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2048(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2032(RSP); FMOVQ 2096(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ F0, 2016(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 2000(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 1984(RSP); FMOVQ 2096(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ F0, 1968(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 1824(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 1808(RSP); FMOVQ 2096(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ F0, 1792(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 1776(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 1760(RSP); FMOVQ 2096(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ F0, 1744(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 1696(RSP); FMOVQ 2096(RSP), F0; FMOVQ F0, 1648(RSP); MOVD $0, R1; FMOVQ F4, 1728(RSP)
-#line 18 "kernels.go"
-	FMOVQ F5, 1712(RSP); FMOVQ F6, 1680(RSP); FMOVQ F3, 1664(RSP); MOVD $24, R3
+	FMOVQ F3, 672(RSP); MOVD $24, R10
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
-	MOVD 48(R0), R2
-l37:
+	MOVD 48(R0), R8
+l35:
 #line 18 "kernels.go"
-	FMOVQ 1952(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 1936(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
+	FMOVQ 816(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 800(RSP), F0; WORD $0x4ee0f806 /* fabs v6.2d, v0.2d */; FMOVQ 784(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1920(RSP), F0; WORD $0x4ee0f80b /* fabs v11.2d, v0.2d */; FMOVQ 1904(RSP), F0; WORD $0x4ee0f80c /* fabs v12.2d, v0.2d */
+	WORD $0x4ee0f807 /* fabs v7.2d, v0.2d */; FMOVQ 768(RSP), F0; WORD $0x4ee0f808 /* fabs v8.2d, v0.2d */; FMOVQ 240(R25), F0
 #line 18 "kernels.go"
-	FMOVQ 1888(RSP), F0; WORD $0x4ee0f80d /* fabs v13.2d, v0.2d */; FMOVQ 1872(RSP), F0; WORD $0x4ee0f80e /* fabs v14.2d, v0.2d */
+	WORD $0x6ee0e43c /* fcmgt v28.2d, v1.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x6ee0e4cc /* fcmgt v12.2d, v6.2d, v0.2d */; FMOVQ 240(R25), F0
 #line 18 "kernels.go"
-	FMOVQ 1856(RSP), F0; WORD $0x4ee0f80f /* fabs v15.2d, v0.2d */; FMOVQ 1840(RSP), F0; WORD $0x4ee0f810 /* fabs v16.2d, v0.2d */
+	WORD $0x6ee0e4eb /* fcmgt v11.2d, v7.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x6ee0e50a /* fcmgt v10.2d, v8.2d, v0.2d */; FMOVQ 688(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 240(R25), F0; WORD $0x6ee0e420 /* fcmgt v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3184(RSP); FMOVQ 240(R25), F0
+	WORD $0x0f20a406 /* sxtl v6.2d, v0.2s */; FMOVQ 688(RSP), F0; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; FMOVQ 672(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee0e440 /* fcmgt v0.2d, v2.2d, v0.2d */; FMOVQ F0, 3168(RSP); FMOVQ 240(R25), F0; WORD $0x6ee0e577 /* fcmgt v23.2d, v11.2d, v0.2d */
+	WORD $0x0f20a408 /* sxtl v8.2d, v0.2s */; FMOVQ 672(RSP), F0; WORD $0x4f20a409 /* sxtl2 v9.2d, v0.4s */; FMOVQ 1040(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 240(R25), F0; WORD $0x6ee0e596 /* fcmgt v22.2d, v12.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x6ee0e5b5 /* fcmgt v21.2d, v13.2d, v0.2d */
+	FMOVQ 880(RSP), F1; WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 1040(RSP); FMOVQ 1056(RSP), F0; FMOVQ 864(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 240(R25), F0; WORD $0x6ee0e5d4 /* fcmgt v20.2d, v14.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x6ee0e5f3 /* fcmgt v19.2d, v15.2d, v0.2d */
+	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 1056(RSP); FMOVQ 1072(RSP), F0; FMOVQ 848(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 240(R25), F0; WORD $0x6ee0e612 /* fcmgt v18.2d, v16.2d, v0.2d */; FMOVQ 1728(RSP), F0; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
+	WORD $0x6ea81c20 /* bit v0.16b, v1.16b, v8.16b */; FMOVQ F0, 1072(RSP); FMOVQ 1088(RSP), F0; FMOVQ 832(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 1728(RSP), F0; WORD $0x4f20a40b /* sxtl2 v11.2d, v0.4s */; FMOVQ 1712(RSP), F0; WORD $0x0f20a40c /* sxtl v12.2d, v0.2s */
+	WORD $0x6ea91c20 /* bit v0.16b, v1.16b, v9.16b */; FMOVQ F0, 1088(RSP); FMOVQ 896(RSP), F0; FMOVQ 592(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 1712(RSP), F0; WORD $0x4f20a40d /* sxtl2 v13.2d, v0.4s */; FMOVQ 1680(RSP), F0; WORD $0x0f20a40e /* sxtl v14.2d, v0.2s */
+	WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 896(RSP); FMOVQ 912(RSP), F0; FMOVQ 576(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 1680(RSP), F0; WORD $0x4f20a40f /* sxtl2 v15.2d, v0.4s */; FMOVQ 1664(RSP), F0; WORD $0x0f20a410 /* sxtl v16.2d, v0.2s */
+	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 912(RSP); FMOVQ 928(RSP), F0; FMOVQ 560(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 1664(RSP), F0; WORD $0x4f20a411 /* sxtl2 v17.2d, v0.4s */; FMOVQ 2624(RSP), F0; FMOVQ 2080(RSP), F1
+	WORD $0x6ea81c20 /* bit v0.16b, v1.16b, v8.16b */; FMOVQ F0, 928(RSP); FMOVQ 944(RSP), F0; FMOVQ 544(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 2624(RSP); FMOVQ 2640(RSP), F0; FMOVQ 2064(RSP), F1
+	WORD $0x6ea91c20 /* bit v0.16b, v1.16b, v9.16b */; FMOVQ F0, 944(RSP); FMOVQ 976(RSP), F0; FMOVQ 752(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 2640(RSP); FMOVQ 2656(RSP), F0; FMOVQ 2048(RSP), F1
+	WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 976(RSP); FMOVQ 992(RSP), F0; FMOVQ 736(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6eac1c20 /* bit v0.16b, v1.16b, v12.16b */; FMOVQ F0, 2656(RSP); FMOVQ 2672(RSP), F0; FMOVQ 2032(RSP), F1
+	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 992(RSP); FMOVQ 1008(RSP), F0; FMOVQ 720(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ead1c20 /* bit v0.16b, v1.16b, v13.16b */; FMOVQ F0, 2672(RSP); FMOVQ 2688(RSP), F0; FMOVQ 2016(RSP), F1
+	WORD $0x6ea81c20 /* bit v0.16b, v1.16b, v8.16b */; FMOVQ F0, 1008(RSP); FMOVQ 1024(RSP), F0; FMOVQ 704(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6eae1c20 /* bit v0.16b, v1.16b, v14.16b */; FMOVQ F0, 2688(RSP); FMOVQ 2704(RSP), F0; FMOVQ 2000(RSP), F1
+	WORD $0x6ea91c20 /* bit v0.16b, v1.16b, v9.16b */; FMOVQ F0, 1024(RSP); WORD $0x4e8c1b81 /* uzp1 v1.4s, v28.4s, v12.4s */
 #line 18 "kernels.go"
-	WORD $0x6eaf1c20 /* bit v0.16b, v1.16b, v15.16b */; FMOVQ F0, 2704(RSP); FMOVQ 2720(RSP), F0; FMOVQ 1984(RSP), F1
+	WORD $0x4e8a1966 /* uzp1 v6.4s, v11.4s, v10.4s */; FMOVQ 688(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 688(RSP)
 #line 18 "kernels.go"
-	WORD $0x6eb01c20 /* bit v0.16b, v1.16b, v16.16b */; FMOVQ F0, 2720(RSP); FMOVQ 2736(RSP), F0; FMOVQ 1968(RSP), F1
+	FMOVQ 672(RSP), F0; WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */; FMOVQ F0, 672(RSP); FMOVQ 688(RSP), F0; FMOVQ 672(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6eb11c20 /* bit v0.16b, v1.16b, v17.16b */; FMOVQ F0, 2736(RSP); FMOVQ 2240(RSP), F0; FMOVQ 1504(RSP), F1
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "kernels.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 2240(RSP); FMOVQ 2256(RSP), F0; FMOVQ 1488(RSP), F1
+	CBZ R0, l34; FMOVQ 816(RSP), F0; FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 816(RSP); FMOVQ 800(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 2256(RSP); FMOVQ 2272(RSP), F0; FMOVQ 1472(RSP), F1
+	FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 800(RSP); FMOVQ 784(RSP), F0; FMOVQ 256(R25), F1
 #line 18 "kernels.go"
-	WORD $0x6eac1c20 /* bit v0.16b, v1.16b, v12.16b */; FMOVQ F0, 2272(RSP); FMOVQ 2288(RSP), F0; FMOVQ 1456(RSP), F1
+	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 784(RSP); FMOVQ 768(RSP), F0; FMOVQ 256(R25), F1
 #line 18 "kernels.go"
-	WORD $0x6ead1c20 /* bit v0.16b, v1.16b, v13.16b */; FMOVQ F0, 2288(RSP); FMOVQ 2304(RSP), F0; FMOVQ 1440(RSP), F1
+	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 768(RSP); CMP $24, R6; CSEL LO, R6, R10, R0; ADD R0<<3, R8, R0
 #line 18 "kernels.go"
-	WORD $0x6eae1c20 /* bit v0.16b, v1.16b, v14.16b */; FMOVQ F0, 2304(RSP); FMOVQ 2320(RSP), F0; FMOVQ 1424(RSP), F1
+	WORD $0x4d40cc06 /* ld1r {v6.2d}, [x0] */; FMOVQ 816(RSP), F0; WORD $0x6e66dc00 /* fmul v0.2d, v0.2d, v6.2d */; FMOVQ F0, 1568(RSP)
 #line 18 "kernels.go"
-	WORD $0x6eaf1c20 /* bit v0.16b, v1.16b, v15.16b */; FMOVQ F0, 2320(RSP); FMOVQ 2336(RSP), F0; FMOVQ 1408(RSP), F1
+	FMOVQ 800(RSP), F0; WORD $0x6e66dc1f /* fmul v31.2d, v0.2d, v6.2d */; FMOVQ 784(RSP), F0; WORD $0x6e66dc1e /* fmul v30.2d, v0.2d, v6.2d */
 #line 18 "kernels.go"
-	WORD $0x6eb01c20 /* bit v0.16b, v1.16b, v16.16b */; FMOVQ F0, 2336(RSP); FMOVQ 2352(RSP), F0; FMOVQ 1392(RSP), F1
+	FMOVQ 768(RSP), F0; WORD $0x6e66dc1d /* fmul v29.2d, v0.2d, v6.2d */; FMOVQ 1568(RSP), F0; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6eb11c20 /* bit v0.16b, v1.16b, v17.16b */; FMOVQ F0, 2352(RSP); FMOVQ 2368(RSP), F0; FMOVQ 1824(RSP), F1
+	FMOVQ F0, 480(RSP); WORD $0x6ee0fbe0 /* fneg v0.2d, v31.2d */; FMOVQ F0, 496(RSP); WORD $0x6ee0fbc0 /* fneg v0.2d, v30.2d */
 #line 18 "kernels.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 2368(RSP); FMOVQ 2384(RSP), F0; FMOVQ 1808(RSP), F1
+	FMOVQ F0, 512(RSP); WORD $0x6ee0fba0 /* fneg v0.2d, v29.2d */; FMOVQ F0, 528(RSP); FMOVQ 480(RSP), F0; FMOVQ 816(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 2384(RSP); FMOVQ 2400(RSP), F0; FMOVQ 1792(RSP), F1
+	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 480(RSP); FMOVQ 496(RSP), F0; FMOVQ 800(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6eac1c20 /* bit v0.16b, v1.16b, v12.16b */; FMOVQ F0, 2400(RSP); FMOVQ 2416(RSP), F0; FMOVQ 1776(RSP), F1
+	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 496(RSP); FMOVQ 512(RSP), F0; FMOVQ 784(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ead1c20 /* bit v0.16b, v1.16b, v13.16b */; FMOVQ F0, 2416(RSP); FMOVQ 2432(RSP), F0; FMOVQ 1760(RSP), F1
+	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0; FMOVQ 768(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6eae1c20 /* bit v0.16b, v1.16b, v14.16b */; FMOVQ F0, 2432(RSP); FMOVQ 2448(RSP), F0; FMOVQ 1744(RSP), F1
+	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 528(RSP); FMOVQ 272(R25), F0; FMOVQ 1568(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6eaf1c20 /* bit v0.16b, v1.16b, v15.16b */; FMOVQ F0, 2448(RSP); FMOVQ 2464(RSP), F0; FMOVQ 1696(RSP), F1
+	WORD $0x6e60dc27 /* fmul v7.2d, v1.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x6e60dfe6 /* fmul v6.2d, v31.2d, v0.2d */; FMOVQ 272(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6eb01c20 /* bit v0.16b, v1.16b, v16.16b */; FMOVQ F0, 2464(RSP); FMOVQ 2480(RSP), F0; FMOVQ 1648(RSP), F1
+	WORD $0x6e60dfc1 /* fmul v1.2d, v30.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x6e60dfa0 /* fmul v0.2d, v29.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6eb11c20 /* bit v0.16b, v1.16b, v17.16b */; FMOVQ F0, 2480(RSP); FMOVQ 3184(RSP), F0; FMOVQ 3168(RSP), F1
+	WORD $0x4e6188e7 /* frintn v7.2d, v7.2d */; WORD $0x4e6188c6 /* frintn v6.2d, v6.2d */; WORD $0x4e618828 /* frintn v8.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */; WORD $0x4e961ae2 /* uzp1 v2.4s, v23.4s, v22.4s */
+	WORD $0x4e618809 /* frintn v9.2d, v0.2d */; FMOVQ 288(R25), F0; FMOVQ 1568(RSP), F1; WORD $0x4e60cce1 /* fmla v1.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e941aab /* uzp1 v11.4s, v21.4s, v20.4s */; WORD $0x4e921a6c /* uzp1 v12.4s, v19.4s, v18.4s */; FMOVQ 1728(RSP), F0
+	FMOVQ F1, 1568(RSP); FMOVQ 288(R25), F0; WORD $0x4e60ccdf /* fmla v31.2d, v6.2d, v0.2d */; FMOVQ 288(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1728(RSP); FMOVQ 1712(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
+	WORD $0x4e60cd1e /* fmla v30.2d, v8.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x4e60cd3d /* fmla v29.2d, v9.2d, v0.2d */; FMOVQ 592(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ F0, 1712(RSP); FMOVQ 1680(RSP), F0; WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */; FMOVQ F0, 1680(RSP); FMOVQ 1664(RSP), F0
+	FMOVQ 1568(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 304(RSP); FMOVQ 576(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e2c1c00 /* and v0.16b, v0.16b, v12.16b */; FMOVQ F0, 1664(RSP); FMOVQ 1728(RSP), F0; FMOVQ 1712(RSP), F1
+	WORD $0x4e7fd400 /* fadd v0.2d, v0.2d, v31.2d */; FMOVQ F0, 320(RSP); FMOVQ 560(RSP), F0; WORD $0x4e7ed400 /* fadd v0.2d, v0.2d, v30.2d */
 #line 18 "kernels.go"
-	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 1680(RSP), F0; FMOVQ 1664(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+	FMOVQ F0, 336(RSP); FMOVQ 544(RSP), F0; WORD $0x4e7dd400 /* fadd v0.2d, v0.2d, v29.2d */; FMOVQ F0, 352(RSP); FMOVQ 304(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	FMOVQ 592(RSP), F1; WORD $0x4ee1d41c /* fsub v28.2d, v0.2d, v1.2d */; FMOVQ 320(RSP), F0; FMOVQ 576(RSP), F1
 #line 18 "kernels.go"
-	CBZ R0, l36; FMOVQ 1952(RSP), F0; FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1952(RSP)
+	WORD $0x4ee1d40c /* fsub v12.2d, v0.2d, v1.2d */; FMOVQ 336(RSP), F0; FMOVQ 560(RSP), F1; WORD $0x4ee1d40a /* fsub v10.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ 1936(RSP), F0; FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1936(RSP); FMOVQ 1920(RSP), F0
+	FMOVQ 352(RSP), F0; FMOVQ 544(RSP), F1; WORD $0x4ee1d409 /* fsub v9.2d, v0.2d, v1.2d */; FMOVQ 304(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1920(RSP); FMOVQ 1904(RSP), F0; FMOVQ 256(R25), F1
+	WORD $0x4efcd401 /* fsub v1.2d, v0.2d, v28.2d */; FMOVQ 320(RSP), F0; WORD $0x4eecd406 /* fsub v6.2d, v0.2d, v12.2d */; FMOVQ 336(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1904(RSP); FMOVQ 1888(RSP), F0; FMOVQ 256(R25), F1
+	WORD $0x4eead407 /* fsub v7.2d, v0.2d, v10.2d */; FMOVQ 352(RSP), F0; WORD $0x4ee9d408 /* fsub v8.2d, v0.2d, v9.2d */; FMOVQ 592(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1888(RSP); FMOVQ 1872(RSP), F0; FMOVQ 256(R25), F1
+	WORD $0x4ee1d40b /* fsub v11.2d, v0.2d, v1.2d */; FMOVQ 576(RSP), F0; WORD $0x4ee6d400 /* fsub v0.2d, v0.2d, v6.2d */; FMOVQ F0, 208(RSP)
 #line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1872(RSP); FMOVQ 1856(RSP), F0; FMOVQ 256(R25), F1
+	FMOVQ 560(RSP), F0; WORD $0x4ee7d400 /* fsub v0.2d, v0.2d, v7.2d */; FMOVQ F0, 224(RSP); FMOVQ 544(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1856(RSP); FMOVQ 1840(RSP), F0; FMOVQ 256(R25), F1
+	WORD $0x4ee8d400 /* fsub v0.2d, v0.2d, v8.2d */; FMOVQ F0, 240(RSP); FMOVQ 1568(RSP), F0; WORD $0x4efcd400 /* fsub v0.2d, v0.2d, v28.2d */
 #line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1840(RSP); CMP $24, R1; CSEL LO, R1, R3, R0; ADD R0<<3, R2, R0
+	WORD $0x4eecd7e1 /* fsub v1.2d, v31.2d, v12.2d */; WORD $0x4eead7c6 /* fsub v6.2d, v30.2d, v10.2d */
 #line 18 "kernels.go"
-	WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; FMOVQ 1952(RSP), F0; WORD $0x6e62dc00 /* fmul v0.2d, v0.2d, v2.2d */; FMOVQ F0, 752(RSP)
+	WORD $0x4ee9d7a7 /* fsub v7.2d, v29.2d, v9.2d */; WORD $0x4e60d568 /* fadd v8.2d, v11.2d, v0.2d */; FMOVQ 208(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1936(RSP), F0; WORD $0x6e62dc00 /* fmul v0.2d, v0.2d, v2.2d */; FMOVQ F0, 768(RSP); FMOVQ 1920(RSP), F0
+	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 224(RSP), F0; WORD $0x4e66d406 /* fadd v6.2d, v0.2d, v6.2d */; FMOVQ 240(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e62dc00 /* fmul v0.2d, v0.2d, v2.2d */; FMOVQ F0, 784(RSP); FMOVQ 1904(RSP), F0; WORD $0x6e62dc00 /* fmul v0.2d, v0.2d, v2.2d */
+	WORD $0x4e67d407 /* fadd v7.2d, v0.2d, v7.2d */; FMOVQ 752(RSP), F0; WORD $0x4e68d400 /* fadd v0.2d, v0.2d, v8.2d */; FMOVQ F0, 608(RSP)
 #line 18 "kernels.go"
-	FMOVQ F0, 800(RSP); FMOVQ 1888(RSP), F0; WORD $0x6e62dc00 /* fmul v0.2d, v0.2d, v2.2d */; FMOVQ F0, 816(RSP); FMOVQ 1872(RSP), F0
+	FMOVQ 736(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 624(RSP); FMOVQ 720(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e62dc00 /* fmul v0.2d, v0.2d, v2.2d */; FMOVQ F0, 832(RSP); FMOVQ 1856(RSP), F0; WORD $0x6e62dc00 /* fmul v0.2d, v0.2d, v2.2d */
+	WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */; FMOVQ F0, 640(RSP); FMOVQ 704(RSP), F0; WORD $0x4e67d400 /* fadd v0.2d, v0.2d, v7.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 848(RSP); FMOVQ 1840(RSP), F0; WORD $0x6e62dc00 /* fmul v0.2d, v0.2d, v2.2d */; FMOVQ F0, 864(RSP); FMOVQ 752(RSP), F0
+	FMOVQ F0, 656(RSP); FMOVQ 480(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc07 /* fmul v7.2d, v0.2d, v1.2d */; FMOVQ 496(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */; FMOVQ F0, 1264(RSP); FMOVQ 768(RSP), F0; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */
+	FMOVQ 272(R25), F1; WORD $0x6e61dc08 /* fmul v8.2d, v0.2d, v1.2d */; FMOVQ 512(RSP), F0; FMOVQ 272(R25), F1
 #line 18 "kernels.go"
-	FMOVQ F0, 1280(RSP); FMOVQ 784(RSP), F0; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */; FMOVQ F0, 1296(RSP); FMOVQ 800(RSP), F0
+	WORD $0x6e61dc06 /* fmul v6.2d, v0.2d, v1.2d */; FMOVQ 528(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */; FMOVQ F0, 1312(RSP); FMOVQ 816(RSP), F0; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */
+	WORD $0x4e6188e7 /* frintn v7.2d, v7.2d */; WORD $0x4e618908 /* frintn v8.2d, v8.2d */; WORD $0x4e6188c6 /* frintn v6.2d, v6.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 1328(RSP); FMOVQ 832(RSP), F0; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */; FMOVQ F0, 1344(RSP); FMOVQ 848(RSP), F0
+	WORD $0x4e618809 /* frintn v9.2d, v0.2d */; FMOVQ 480(RSP), F0; FMOVQ 288(R25), F1; WORD $0x4e61cce0 /* fmla v0.2d, v7.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */; FMOVQ F0, 1360(RSP); FMOVQ 864(RSP), F0; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */
+	FMOVQ F0, 480(RSP); FMOVQ 496(RSP), F0; FMOVQ 288(R25), F1; WORD $0x4e61cd00 /* fmla v0.2d, v8.2d, v1.2d */; FMOVQ F0, 496(RSP)
 #line 18 "kernels.go"
-	FMOVQ F0, 1376(RSP); FMOVQ 1264(RSP), F0; FMOVQ 1952(RSP), F1; WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1264(RSP)
+	FMOVQ 512(RSP), F0; FMOVQ 288(R25), F1; WORD $0x4e61ccc0 /* fmla v0.2d, v6.2d, v1.2d */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1280(RSP), F0; FMOVQ 1936(RSP), F1; WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1280(RSP); FMOVQ 1296(RSP), F0
+	FMOVQ 288(R25), F1; WORD $0x4e61cd20 /* fmla v0.2d, v9.2d, v1.2d */; FMOVQ F0, 528(RSP); FMOVQ 304(RSP), F0; FMOVQ 480(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 1920(RSP), F1; WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1296(RSP); FMOVQ 1312(RSP), F0; FMOVQ 1904(RSP), F1
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1552(RSP); FMOVQ 320(RSP), F0; FMOVQ 496(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1312(RSP); FMOVQ 1328(RSP), F0; FMOVQ 1888(RSP), F1
+	WORD $0x4e61d41e /* fadd v30.2d, v0.2d, v1.2d */; FMOVQ 336(RSP), F0; FMOVQ 512(RSP), F1; WORD $0x4e61d41d /* fadd v29.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1328(RSP); FMOVQ 1344(RSP), F0; FMOVQ 1872(RSP), F1
+	FMOVQ 352(RSP), F0; FMOVQ 528(RSP), F1; WORD $0x4e61d41f /* fadd v31.2d, v0.2d, v1.2d */; FMOVQ 304(RSP), F0; FMOVQ 1552(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1344(RSP); FMOVQ 1360(RSP), F0; FMOVQ 1856(RSP), F1
+	WORD $0x4ee0d429 /* fsub v9.2d, v1.2d, v0.2d */; FMOVQ 320(RSP), F0; WORD $0x4ee0d7ca /* fsub v10.2d, v30.2d, v0.2d */; FMOVQ 336(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1360(RSP); FMOVQ 1376(RSP), F0; FMOVQ 1840(RSP), F1
+	WORD $0x4ee0d7ab /* fsub v11.2d, v29.2d, v0.2d */; FMOVQ 352(RSP), F0; WORD $0x4ee0d7ec /* fsub v12.2d, v31.2d, v0.2d */; FMOVQ 1552(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1376(RSP); FMOVQ 752(RSP), F0; FMOVQ 272(R25), F1
+	WORD $0x4ee9d401 /* fsub v1.2d, v0.2d, v9.2d */; WORD $0x4eead7c6 /* fsub v6.2d, v30.2d, v10.2d */
 #line 18 "kernels.go"
-	WORD $0x6e61dc0b /* fmul v11.2d, v0.2d, v1.2d */; FMOVQ 768(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc0d /* fmul v13.2d, v0.2d, v1.2d */
+	WORD $0x4eebd7a7 /* fsub v7.2d, v29.2d, v11.2d */; WORD $0x4eecd7e8 /* fsub v8.2d, v31.2d, v12.2d */; FMOVQ 304(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 784(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc10 /* fmul v16.2d, v0.2d, v1.2d */; FMOVQ 800(RSP), F0; FMOVQ 272(R25), F1
+	WORD $0x4ee1d41c /* fsub v28.2d, v0.2d, v1.2d */; FMOVQ 320(RSP), F0; WORD $0x4ee6d400 /* fsub v0.2d, v0.2d, v6.2d */; FMOVQ F0, 256(RSP)
 #line 18 "kernels.go"
-	WORD $0x6e61dc0f /* fmul v15.2d, v0.2d, v1.2d */; FMOVQ 816(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc0e /* fmul v14.2d, v0.2d, v1.2d */
+	FMOVQ 336(RSP), F0; WORD $0x4ee7d400 /* fsub v0.2d, v0.2d, v7.2d */; FMOVQ F0, 272(RSP); FMOVQ 352(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 832(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc0c /* fmul v12.2d, v0.2d, v1.2d */; FMOVQ 848(RSP), F0; FMOVQ 272(R25), F1
+	WORD $0x4ee8d400 /* fsub v0.2d, v0.2d, v8.2d */; FMOVQ F0, 288(RSP); FMOVQ 480(RSP), F0; WORD $0x4ee9d401 /* fsub v1.2d, v0.2d, v9.2d */
 #line 18 "kernels.go"
-	WORD $0x6e61dc02 /* fmul v2.2d, v0.2d, v1.2d */; FMOVQ 864(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
+	FMOVQ 496(RSP), F0; WORD $0x4eead406 /* fsub v6.2d, v0.2d, v10.2d */; FMOVQ 512(RSP), F0; WORD $0x4eebd407 /* fsub v7.2d, v0.2d, v11.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61896b /* frintn v11.2d, v11.2d */; WORD $0x4e6189ad /* frintn v13.2d, v13.2d */; WORD $0x4e618a10 /* frintn v16.2d, v16.2d */
+	FMOVQ 528(RSP), F0; WORD $0x4eecd408 /* fsub v8.2d, v0.2d, v12.2d */; WORD $0x4e61d781 /* fadd v1.2d, v28.2d, v1.2d */; FMOVQ 256(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e6189ef /* frintn v15.2d, v15.2d */; WORD $0x4e6189ce /* frintn v14.2d, v14.2d */; WORD $0x4e61898c /* frintn v12.2d, v12.2d */
+	WORD $0x4e66d406 /* fadd v6.2d, v0.2d, v6.2d */; FMOVQ 272(RSP), F0; WORD $0x4e67d407 /* fadd v7.2d, v0.2d, v7.2d */; FMOVQ 288(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e618842 /* frintn v2.2d, v2.2d */; WORD $0x4e618811 /* frintn v17.2d, v0.2d */; FMOVQ 752(RSP), F0; FMOVQ 288(R25), F1
+	WORD $0x4e68d408 /* fadd v8.2d, v0.2d, v8.2d */; FMOVQ 608(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1584(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e61cd60 /* fmla v0.2d, v11.2d, v1.2d */; FMOVQ F0, 752(RSP); FMOVQ 768(RSP), F0; FMOVQ 288(R25), F1
+	FMOVQ 624(RSP), F0; WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */; FMOVQ F0, 368(RSP); FMOVQ 640(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e61cda0 /* fmla v0.2d, v13.2d, v1.2d */; FMOVQ F0, 768(RSP); FMOVQ 784(RSP), F0; FMOVQ 288(R25), F1
+	WORD $0x4e67d400 /* fadd v0.2d, v0.2d, v7.2d */; FMOVQ F0, 384(RSP); FMOVQ 656(RSP), F0; WORD $0x4e68d400 /* fadd v0.2d, v0.2d, v8.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61ce00 /* fmla v0.2d, v16.2d, v1.2d */; FMOVQ F0, 784(RSP); FMOVQ 800(RSP), F0; FMOVQ 288(R25), F1
+	FMOVQ F0, 400(RSP); FMOVQ 1552(RSP), F0; WORD $0x4e618800 /* frintn v0.2d, v0.2d */; FMOVQ F0, 416(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e61cde0 /* fmla v0.2d, v15.2d, v1.2d */; FMOVQ F0, 800(RSP); FMOVQ 816(RSP), F0; FMOVQ 288(R25), F1
+	WORD $0x4e618bc0 /* frintn v0.2d, v30.2d */; FMOVQ F0, 432(RSP); WORD $0x4e618ba0 /* frintn v0.2d, v29.2d */; FMOVQ F0, 448(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e61cdc0 /* fmla v0.2d, v14.2d, v1.2d */; FMOVQ F0, 816(RSP); FMOVQ 832(RSP), F0; FMOVQ 288(R25), F1
+	WORD $0x4e618be0 /* frintn v0.2d, v31.2d */; FMOVQ F0, 464(RSP); FMOVQ 416(RSP), F0; FMOVQ 1552(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e61cd80 /* fmla v0.2d, v12.2d, v1.2d */; FMOVQ F0, 832(RSP); FMOVQ 848(RSP), F0; FMOVQ 288(R25), F1
+	WORD $0x4ee0d43c /* fsub v28.2d, v1.2d, v0.2d */; FMOVQ 432(RSP), F0; WORD $0x4ee0d7de /* fsub v30.2d, v30.2d, v0.2d */; FMOVQ 448(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e61cc40 /* fmla v0.2d, v2.2d, v1.2d */; FMOVQ F0, 848(RSP); FMOVQ 864(RSP), F0; FMOVQ 288(R25), F1
+	WORD $0x4ee0d7bd /* fsub v29.2d, v29.2d, v0.2d */; FMOVQ 464(RSP), F0; WORD $0x4ee0d7ec /* fsub v12.2d, v31.2d, v0.2d */; FMOVQ 1584(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e61ce20 /* fmla v0.2d, v17.2d, v1.2d */; FMOVQ F0, 864(RSP); FMOVQ 1504(RSP), F0; FMOVQ 752(RSP), F1
+	WORD $0x4e7cd400 /* fadd v0.2d, v0.2d, v28.2d */; FMOVQ F0, 592(RSP); FMOVQ 368(RSP), F0; WORD $0x4e7ed400 /* fadd v0.2d, v0.2d, v30.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 880(RSP); FMOVQ 1488(RSP), F0; FMOVQ 768(RSP), F1
+	FMOVQ F0, 576(RSP); FMOVQ 384(RSP), F0; WORD $0x4e7dd400 /* fadd v0.2d, v0.2d, v29.2d */; FMOVQ F0, 560(RSP); FMOVQ 400(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 896(RSP); FMOVQ 1472(RSP), F0; FMOVQ 784(RSP), F1
+	WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 544(RSP); FMOVQ 592(RSP), F0; WORD $0x4efcd408 /* fsub v8.2d, v0.2d, v28.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 912(RSP); FMOVQ 1456(RSP), F0; FMOVQ 800(RSP), F1
+	FMOVQ 576(RSP), F0; WORD $0x4efed409 /* fsub v9.2d, v0.2d, v30.2d */; FMOVQ 560(RSP), F0; WORD $0x4efdd40a /* fsub v10.2d, v0.2d, v29.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 928(RSP); FMOVQ 1440(RSP), F0; FMOVQ 816(RSP), F1
+	FMOVQ 544(RSP), F0; WORD $0x4eecd40b /* fsub v11.2d, v0.2d, v12.2d */; FMOVQ 592(RSP), F0; WORD $0x4ee8d407 /* fsub v7.2d, v0.2d, v8.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 944(RSP); FMOVQ 1424(RSP), F0; FMOVQ 832(RSP), F1
+	FMOVQ 576(RSP), F0; WORD $0x4ee9d406 /* fsub v6.2d, v0.2d, v9.2d */; FMOVQ 560(RSP), F0; WORD $0x4eead401 /* fsub v1.2d, v0.2d, v10.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 960(RSP); FMOVQ 1408(RSP), F0; FMOVQ 848(RSP), F1
+	FMOVQ 544(RSP), F0; WORD $0x4eebd400 /* fsub v0.2d, v0.2d, v11.2d */; WORD $0x4ee7d79c /* fsub v28.2d, v28.2d, v7.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 976(RSP); FMOVQ 1392(RSP), F0; FMOVQ 864(RSP), F1
+	WORD $0x4ee6d7de /* fsub v30.2d, v30.2d, v6.2d */; WORD $0x4ee1d7bd /* fsub v29.2d, v29.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 992(RSP); FMOVQ 880(RSP), F0; FMOVQ 1504(RSP), F1
+	WORD $0x4ee0d58c /* fsub v12.2d, v12.2d, v0.2d */; FMOVQ 1584(RSP), F0; WORD $0x4ee8d401 /* fsub v1.2d, v0.2d, v8.2d */; FMOVQ 368(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3136(RSP); FMOVQ 896(RSP), F0; FMOVQ 1488(RSP), F1
+	WORD $0x4ee9d406 /* fsub v6.2d, v0.2d, v9.2d */; FMOVQ 384(RSP), F0; WORD $0x4eead407 /* fsub v7.2d, v0.2d, v10.2d */; FMOVQ 400(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ee1d417 /* fsub v23.2d, v0.2d, v1.2d */; FMOVQ 912(RSP), F0; FMOVQ 1472(RSP), F1; WORD $0x4ee1d416 /* fsub v22.2d, v0.2d, v1.2d */
+	WORD $0x4eebd408 /* fsub v8.2d, v0.2d, v11.2d */; WORD $0x4e61d780 /* fadd v0.2d, v28.2d, v1.2d */; FMOVQ F0, 752(RSP)
 #line 18 "kernels.go"
-	FMOVQ 928(RSP), F0; FMOVQ 1456(RSP), F1; WORD $0x4ee1d415 /* fsub v21.2d, v0.2d, v1.2d */; FMOVQ 944(RSP), F0; FMOVQ 1440(RSP), F1
+	WORD $0x4e66d7c0 /* fadd v0.2d, v30.2d, v6.2d */; FMOVQ F0, 736(RSP); WORD $0x4e67d7a0 /* fadd v0.2d, v29.2d, v7.2d */; FMOVQ F0, 720(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ee1d414 /* fsub v20.2d, v0.2d, v1.2d */; FMOVQ 960(RSP), F0; FMOVQ 1424(RSP), F1; WORD $0x4ee1d413 /* fsub v19.2d, v0.2d, v1.2d */
+	WORD $0x4e68d580 /* fadd v0.2d, v12.2d, v8.2d */; FMOVQ F0, 704(RSP); FMOVQ 880(RSP), F0; FMOVQ 416(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 976(RSP), F0; FMOVQ 1408(RSP), F1; WORD $0x4ee1d412 /* fsub v18.2d, v0.2d, v1.2d */; FMOVQ 992(RSP), F0; FMOVQ 1392(RSP), F1
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 880(RSP); FMOVQ 864(RSP), F0; FMOVQ 432(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4ee1d411 /* fsub v17.2d, v0.2d, v1.2d */; FMOVQ 880(RSP), F0; FMOVQ 3136(RSP), F1; WORD $0x4ee1d401 /* fsub v1.2d, v0.2d, v1.2d */
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 864(RSP); FMOVQ 848(RSP), F0; FMOVQ 448(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 896(RSP), F0; WORD $0x4ef7d402 /* fsub v2.2d, v0.2d, v23.2d */; FMOVQ 912(RSP), F0; WORD $0x4ef6d40b /* fsub v11.2d, v0.2d, v22.2d */
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 848(RSP); FMOVQ 832(RSP), F0; FMOVQ 464(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 928(RSP), F0; WORD $0x4ef5d40c /* fsub v12.2d, v0.2d, v21.2d */; FMOVQ 944(RSP), F0; WORD $0x4ef4d40d /* fsub v13.2d, v0.2d, v20.2d */
-#line 18 "kernels.go"
-	FMOVQ 960(RSP), F0; WORD $0x4ef3d40e /* fsub v14.2d, v0.2d, v19.2d */; FMOVQ 976(RSP), F0; WORD $0x4ef2d40f /* fsub v15.2d, v0.2d, v18.2d */
-#line 18 "kernels.go"
-	FMOVQ 992(RSP), F0; WORD $0x4ef1d410 /* fsub v16.2d, v0.2d, v17.2d */; FMOVQ 1504(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 368(RSP); FMOVQ 1488(RSP), F0; WORD $0x4ee2d400 /* fsub v0.2d, v0.2d, v2.2d */; FMOVQ F0, 384(RSP); FMOVQ 1472(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eebd400 /* fsub v0.2d, v0.2d, v11.2d */; FMOVQ F0, 400(RSP); FMOVQ 1456(RSP), F0; WORD $0x4eecd400 /* fsub v0.2d, v0.2d, v12.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 416(RSP); FMOVQ 1440(RSP), F0; WORD $0x4eedd400 /* fsub v0.2d, v0.2d, v13.2d */; FMOVQ F0, 432(RSP); FMOVQ 1424(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eeed400 /* fsub v0.2d, v0.2d, v14.2d */; FMOVQ F0, 448(RSP); FMOVQ 1408(RSP), F0; WORD $0x4eefd400 /* fsub v0.2d, v0.2d, v15.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 464(RSP); FMOVQ 1392(RSP), F0; WORD $0x4ef0d400 /* fsub v0.2d, v0.2d, v16.2d */; FMOVQ F0, 480(RSP); FMOVQ 752(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ 3136(RSP), F1; WORD $0x4ee1d401 /* fsub v1.2d, v0.2d, v1.2d */; FMOVQ 768(RSP), F0; WORD $0x4ef7d402 /* fsub v2.2d, v0.2d, v23.2d */
-#line 18 "kernels.go"
-	FMOVQ 784(RSP), F0; WORD $0x4ef6d40b /* fsub v11.2d, v0.2d, v22.2d */; FMOVQ 800(RSP), F0; WORD $0x4ef5d40c /* fsub v12.2d, v0.2d, v21.2d */
-#line 18 "kernels.go"
-	FMOVQ 816(RSP), F0; WORD $0x4ef4d40d /* fsub v13.2d, v0.2d, v20.2d */; FMOVQ 832(RSP), F0; WORD $0x4ef3d40e /* fsub v14.2d, v0.2d, v19.2d */
-#line 18 "kernels.go"
-	FMOVQ 848(RSP), F0; WORD $0x4ef2d40f /* fsub v15.2d, v0.2d, v18.2d */; FMOVQ 864(RSP), F0; WORD $0x4ef1d410 /* fsub v16.2d, v0.2d, v17.2d */
-#line 18 "kernels.go"
-	FMOVQ 368(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 384(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */
-#line 18 "kernels.go"
-	FMOVQ 400(RSP), F0; WORD $0x4e6bd40b /* fadd v11.2d, v0.2d, v11.2d */; FMOVQ 416(RSP), F0; WORD $0x4e6cd40c /* fadd v12.2d, v0.2d, v12.2d */
-#line 18 "kernels.go"
-	FMOVQ 432(RSP), F0; WORD $0x4e6dd40d /* fadd v13.2d, v0.2d, v13.2d */; FMOVQ 448(RSP), F0; WORD $0x4e6ed40e /* fadd v14.2d, v0.2d, v14.2d */
-#line 18 "kernels.go"
-	FMOVQ 464(RSP), F0; WORD $0x4e6fd40f /* fadd v15.2d, v0.2d, v15.2d */; FMOVQ 480(RSP), F0; WORD $0x4e70d410 /* fadd v16.2d, v0.2d, v16.2d */
-#line 18 "kernels.go"
-	FMOVQ 1824(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1520(RSP); FMOVQ 1808(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1536(RSP); FMOVQ 1792(RSP), F0; WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1552(RSP); FMOVQ 1776(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 1568(RSP); FMOVQ 1760(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 1584(RSP); FMOVQ 1744(RSP), F0; WORD $0x4e6ed400 /* fadd v0.2d, v0.2d, v14.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1600(RSP); FMOVQ 1696(RSP), F0; WORD $0x4e6fd400 /* fadd v0.2d, v0.2d, v15.2d */; FMOVQ F0, 1616(RSP); FMOVQ 1648(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e70d400 /* fadd v0.2d, v0.2d, v16.2d */; FMOVQ F0, 1632(RSP); FMOVQ 1264(RSP), F0; FMOVQ 272(R25), F1
-#line 18 "kernels.go"
-	WORD $0x6e61dc0b /* fmul v11.2d, v0.2d, v1.2d */; FMOVQ 1280(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc0d /* fmul v13.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 1296(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc10 /* fmul v16.2d, v0.2d, v1.2d */; FMOVQ 1312(RSP), F0; FMOVQ 272(R25), F1
-#line 18 "kernels.go"
-	WORD $0x6e61dc0f /* fmul v15.2d, v0.2d, v1.2d */; FMOVQ 1328(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc0e /* fmul v14.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 1344(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc0c /* fmul v12.2d, v0.2d, v1.2d */; FMOVQ 1360(RSP), F0; FMOVQ 272(R25), F1
-#line 18 "kernels.go"
-	WORD $0x6e61dc02 /* fmul v2.2d, v0.2d, v1.2d */; FMOVQ 1376(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	WORD $0x4e61896b /* frintn v11.2d, v11.2d */; WORD $0x4e6189ad /* frintn v13.2d, v13.2d */; WORD $0x4e618a10 /* frintn v16.2d, v16.2d */
-#line 18 "kernels.go"
-	WORD $0x4e6189ef /* frintn v15.2d, v15.2d */; WORD $0x4e6189ce /* frintn v14.2d, v14.2d */; WORD $0x4e61898c /* frintn v12.2d, v12.2d */
-#line 18 "kernels.go"
-	WORD $0x4e618842 /* frintn v2.2d, v2.2d */; WORD $0x4e618811 /* frintn v17.2d, v0.2d */; FMOVQ 1264(RSP), F0; FMOVQ 288(R25), F1
-#line 18 "kernels.go"
-	WORD $0x4e61cd60 /* fmla v0.2d, v11.2d, v1.2d */; FMOVQ F0, 1264(RSP); FMOVQ 1280(RSP), F0; FMOVQ 288(R25), F1
-#line 18 "kernels.go"
-	WORD $0x4e61cda0 /* fmla v0.2d, v13.2d, v1.2d */; FMOVQ F0, 1280(RSP); FMOVQ 1296(RSP), F0; FMOVQ 288(R25), F1
-#line 18 "kernels.go"
-	WORD $0x4e61ce00 /* fmla v0.2d, v16.2d, v1.2d */; FMOVQ F0, 1296(RSP); FMOVQ 1312(RSP), F0; FMOVQ 288(R25), F1
-#line 18 "kernels.go"
-	WORD $0x4e61cde0 /* fmla v0.2d, v15.2d, v1.2d */; FMOVQ F0, 1312(RSP); FMOVQ 1328(RSP), F0; FMOVQ 288(R25), F1
-#line 18 "kernels.go"
-	WORD $0x4e61cdc0 /* fmla v0.2d, v14.2d, v1.2d */; FMOVQ F0, 1328(RSP); FMOVQ 1344(RSP), F0; FMOVQ 288(R25), F1
-#line 18 "kernels.go"
-	WORD $0x4e61cd80 /* fmla v0.2d, v12.2d, v1.2d */; FMOVQ F0, 1344(RSP); FMOVQ 1360(RSP), F0; FMOVQ 288(R25), F1
-#line 18 "kernels.go"
-	WORD $0x4e61cc40 /* fmla v0.2d, v2.2d, v1.2d */; FMOVQ F0, 1360(RSP); FMOVQ 1376(RSP), F0; FMOVQ 288(R25), F1
-#line 18 "kernels.go"
-	WORD $0x4e61ce20 /* fmla v0.2d, v17.2d, v1.2d */; FMOVQ F0, 1376(RSP); FMOVQ 880(RSP), F0; FMOVQ 1264(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 624(RSP); FMOVQ 896(RSP), F0; FMOVQ 1280(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 640(RSP); FMOVQ 912(RSP), F0; FMOVQ 1296(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 656(RSP); FMOVQ 928(RSP), F0; FMOVQ 1312(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 672(RSP); FMOVQ 944(RSP), F0; FMOVQ 1328(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 688(RSP); FMOVQ 960(RSP), F0; FMOVQ 1344(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 704(RSP); FMOVQ 976(RSP), F0; FMOVQ 1360(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 720(RSP); FMOVQ 992(RSP), F0; FMOVQ 1376(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 736(RSP); FMOVQ 624(RSP), F0; FMOVQ 880(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3152(RSP); FMOVQ 640(RSP), F0; FMOVQ 896(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4ee1d417 /* fsub v23.2d, v0.2d, v1.2d */; FMOVQ 656(RSP), F0; FMOVQ 912(RSP), F1; WORD $0x4ee1d416 /* fsub v22.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 672(RSP), F0; FMOVQ 928(RSP), F1; WORD $0x4ee1d415 /* fsub v21.2d, v0.2d, v1.2d */; FMOVQ 688(RSP), F0; FMOVQ 944(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4ee1d414 /* fsub v20.2d, v0.2d, v1.2d */; FMOVQ 704(RSP), F0; FMOVQ 960(RSP), F1; WORD $0x4ee1d413 /* fsub v19.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 720(RSP), F0; FMOVQ 976(RSP), F1; WORD $0x4ee1d412 /* fsub v18.2d, v0.2d, v1.2d */; FMOVQ 736(RSP), F0; FMOVQ 992(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4ee1d411 /* fsub v17.2d, v0.2d, v1.2d */; FMOVQ 624(RSP), F0; FMOVQ 3152(RSP), F1; WORD $0x4ee1d401 /* fsub v1.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 640(RSP), F0; WORD $0x4ef7d402 /* fsub v2.2d, v0.2d, v23.2d */; FMOVQ 656(RSP), F0; WORD $0x4ef6d40b /* fsub v11.2d, v0.2d, v22.2d */
-#line 18 "kernels.go"
-	FMOVQ 672(RSP), F0; WORD $0x4ef5d40c /* fsub v12.2d, v0.2d, v21.2d */; FMOVQ 688(RSP), F0; WORD $0x4ef4d40d /* fsub v13.2d, v0.2d, v20.2d */
-#line 18 "kernels.go"
-	FMOVQ 704(RSP), F0; WORD $0x4ef3d40e /* fsub v14.2d, v0.2d, v19.2d */; FMOVQ 720(RSP), F0; WORD $0x4ef2d40f /* fsub v15.2d, v0.2d, v18.2d */
-#line 18 "kernels.go"
-	FMOVQ 736(RSP), F0; WORD $0x4ef1d410 /* fsub v16.2d, v0.2d, v17.2d */; FMOVQ 880(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 496(RSP); FMOVQ 896(RSP), F0; WORD $0x4ee2d400 /* fsub v0.2d, v0.2d, v2.2d */; FMOVQ F0, 512(RSP); FMOVQ 912(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eebd400 /* fsub v0.2d, v0.2d, v11.2d */; FMOVQ F0, 528(RSP); FMOVQ 928(RSP), F0; WORD $0x4eecd400 /* fsub v0.2d, v0.2d, v12.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 544(RSP); FMOVQ 944(RSP), F0; WORD $0x4eedd400 /* fsub v0.2d, v0.2d, v13.2d */; FMOVQ F0, 560(RSP); FMOVQ 960(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eeed400 /* fsub v0.2d, v0.2d, v14.2d */; FMOVQ F0, 576(RSP); FMOVQ 976(RSP), F0; WORD $0x4eefd400 /* fsub v0.2d, v0.2d, v15.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 592(RSP); FMOVQ 992(RSP), F0; WORD $0x4ef0d400 /* fsub v0.2d, v0.2d, v16.2d */; FMOVQ F0, 608(RSP); FMOVQ 1264(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ 3152(RSP), F1; WORD $0x4ee1d401 /* fsub v1.2d, v0.2d, v1.2d */; FMOVQ 1280(RSP), F0; WORD $0x4ef7d402 /* fsub v2.2d, v0.2d, v23.2d */
-#line 18 "kernels.go"
-	FMOVQ 1296(RSP), F0; WORD $0x4ef6d40b /* fsub v11.2d, v0.2d, v22.2d */; FMOVQ 1312(RSP), F0; WORD $0x4ef5d40c /* fsub v12.2d, v0.2d, v21.2d */
-#line 18 "kernels.go"
-	FMOVQ 1328(RSP), F0; WORD $0x4ef4d40d /* fsub v13.2d, v0.2d, v20.2d */; FMOVQ 1344(RSP), F0; WORD $0x4ef3d40e /* fsub v14.2d, v0.2d, v19.2d */
-#line 18 "kernels.go"
-	FMOVQ 1360(RSP), F0; WORD $0x4ef2d40f /* fsub v15.2d, v0.2d, v18.2d */; FMOVQ 1376(RSP), F0; WORD $0x4ef1d410 /* fsub v16.2d, v0.2d, v17.2d */
-#line 18 "kernels.go"
-	FMOVQ 496(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 512(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */
-#line 18 "kernels.go"
-	FMOVQ 528(RSP), F0; WORD $0x4e6bd40b /* fadd v11.2d, v0.2d, v11.2d */; FMOVQ 544(RSP), F0; WORD $0x4e6cd40c /* fadd v12.2d, v0.2d, v12.2d */
-#line 18 "kernels.go"
-	FMOVQ 560(RSP), F0; WORD $0x4e6dd40d /* fadd v13.2d, v0.2d, v13.2d */; FMOVQ 576(RSP), F0; WORD $0x4e6ed40e /* fadd v14.2d, v0.2d, v14.2d */
-#line 18 "kernels.go"
-	FMOVQ 592(RSP), F0; WORD $0x4e6fd40f /* fadd v15.2d, v0.2d, v15.2d */; FMOVQ 608(RSP), F0; WORD $0x4e70d410 /* fadd v16.2d, v0.2d, v16.2d */
-#line 18 "kernels.go"
-	FMOVQ 1520(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1008(RSP); FMOVQ 1536(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1024(RSP); FMOVQ 1552(RSP), F0; WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1040(RSP); FMOVQ 1568(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 1056(RSP); FMOVQ 1584(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 1072(RSP); FMOVQ 1600(RSP), F0; WORD $0x4e6ed400 /* fadd v0.2d, v0.2d, v14.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1088(RSP); FMOVQ 1616(RSP), F0; WORD $0x4e6fd400 /* fadd v0.2d, v0.2d, v15.2d */; FMOVQ F0, 1104(RSP); FMOVQ 1632(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e70d400 /* fadd v0.2d, v0.2d, v16.2d */; FMOVQ F0, 1120(RSP); FMOVQ 624(RSP), F0; WORD $0x4e618800 /* frintn v0.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1136(RSP); FMOVQ 640(RSP), F0; WORD $0x4e618800 /* frintn v0.2d, v0.2d */; FMOVQ F0, 1152(RSP); FMOVQ 656(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e618800 /* frintn v0.2d, v0.2d */; FMOVQ F0, 1168(RSP); FMOVQ 672(RSP), F0; WORD $0x4e618800 /* frintn v0.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1184(RSP); FMOVQ 688(RSP), F0; WORD $0x4e618800 /* frintn v0.2d, v0.2d */; FMOVQ F0, 1200(RSP); FMOVQ 704(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e618800 /* frintn v0.2d, v0.2d */; FMOVQ F0, 1216(RSP); FMOVQ 720(RSP), F0; WORD $0x4e618800 /* frintn v0.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1232(RSP); FMOVQ 736(RSP), F0; WORD $0x4e618800 /* frintn v0.2d, v0.2d */; FMOVQ F0, 1248(RSP); FMOVQ 624(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ 1136(RSP), F1; WORD $0x4ee1d411 /* fsub v17.2d, v0.2d, v1.2d */; FMOVQ 640(RSP), F0; FMOVQ 1152(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4ee1d412 /* fsub v18.2d, v0.2d, v1.2d */; FMOVQ 656(RSP), F0; FMOVQ 1168(RSP), F1; WORD $0x4ee1d413 /* fsub v19.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 672(RSP), F0; FMOVQ 1184(RSP), F1; WORD $0x4ee1d414 /* fsub v20.2d, v0.2d, v1.2d */; FMOVQ 688(RSP), F0; FMOVQ 1200(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4ee1d416 /* fsub v22.2d, v0.2d, v1.2d */; FMOVQ 704(RSP), F0; FMOVQ 1216(RSP), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 3120(RSP); FMOVQ 720(RSP), F0; FMOVQ 1232(RSP), F1; WORD $0x4ee1d417 /* fsub v23.2d, v0.2d, v1.2d */; FMOVQ 736(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ 1248(RSP), F1; WORD $0x4ee1d415 /* fsub v21.2d, v0.2d, v1.2d */; FMOVQ 1008(RSP), F0; WORD $0x4e71d400 /* fadd v0.2d, v0.2d, v17.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1504(RSP); FMOVQ 1024(RSP), F0; WORD $0x4e72d400 /* fadd v0.2d, v0.2d, v18.2d */; FMOVQ F0, 1488(RSP); FMOVQ 1040(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e73d400 /* fadd v0.2d, v0.2d, v19.2d */; FMOVQ F0, 1472(RSP); FMOVQ 1056(RSP), F0; WORD $0x4e74d400 /* fadd v0.2d, v0.2d, v20.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1456(RSP); FMOVQ 1072(RSP), F0; WORD $0x4e76d400 /* fadd v0.2d, v0.2d, v22.2d */; FMOVQ F0, 1440(RSP); FMOVQ 1088(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ 3120(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1424(RSP); FMOVQ 1104(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e77d400 /* fadd v0.2d, v0.2d, v23.2d */; FMOVQ F0, 1408(RSP); FMOVQ 1120(RSP), F0; WORD $0x4e75d400 /* fadd v0.2d, v0.2d, v21.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1392(RSP); FMOVQ 1504(RSP), F0; WORD $0x4ef1d400 /* fsub v0.2d, v0.2d, v17.2d */; FMOVQ F0, 240(RSP); FMOVQ 1488(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ef2d400 /* fsub v0.2d, v0.2d, v18.2d */; FMOVQ F0, 256(RSP); FMOVQ 1472(RSP), F0; WORD $0x4ef3d400 /* fsub v0.2d, v0.2d, v19.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 272(RSP); FMOVQ 1456(RSP), F0; WORD $0x4ef4d400 /* fsub v0.2d, v0.2d, v20.2d */; FMOVQ F0, 288(RSP); FMOVQ 1440(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ef6d400 /* fsub v0.2d, v0.2d, v22.2d */; FMOVQ F0, 304(RSP); FMOVQ 1424(RSP), F0; FMOVQ 3120(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 320(RSP); FMOVQ 1408(RSP), F0; WORD $0x4ef7d400 /* fsub v0.2d, v0.2d, v23.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 336(RSP); FMOVQ 1392(RSP), F0; WORD $0x4ef5d400 /* fsub v0.2d, v0.2d, v21.2d */; FMOVQ F0, 352(RSP); FMOVQ 1504(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ 240(RSP), F1; WORD $0x4ee1d410 /* fsub v16.2d, v0.2d, v1.2d */; FMOVQ 1488(RSP), F0; FMOVQ 256(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4ee1d40f /* fsub v15.2d, v0.2d, v1.2d */; FMOVQ 1472(RSP), F0; FMOVQ 272(RSP), F1; WORD $0x4ee1d40e /* fsub v14.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 1456(RSP), F0; FMOVQ 288(RSP), F1; WORD $0x4ee1d40d /* fsub v13.2d, v0.2d, v1.2d */; FMOVQ 1440(RSP), F0; FMOVQ 304(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4ee1d40c /* fsub v12.2d, v0.2d, v1.2d */; FMOVQ 1424(RSP), F0; FMOVQ 320(RSP), F1; WORD $0x4ee1d40b /* fsub v11.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 1408(RSP), F0; FMOVQ 336(RSP), F1; WORD $0x4ee1d402 /* fsub v2.2d, v0.2d, v1.2d */; FMOVQ 1392(RSP), F0; FMOVQ 352(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4ee1d401 /* fsub v1.2d, v0.2d, v1.2d */; WORD $0x4ef0d631 /* fsub v17.2d, v17.2d, v16.2d */
-#line 18 "kernels.go"
-	WORD $0x4eefd652 /* fsub v18.2d, v18.2d, v15.2d */; WORD $0x4eeed673 /* fsub v19.2d, v19.2d, v14.2d */
-#line 18 "kernels.go"
-	WORD $0x4eedd694 /* fsub v20.2d, v20.2d, v13.2d */; WORD $0x4eecd6d6 /* fsub v22.2d, v22.2d, v12.2d */; FMOVQ 3120(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eebd400 /* fsub v0.2d, v0.2d, v11.2d */; FMOVQ F0, 3104(RSP); WORD $0x4ee2d6f7 /* fsub v23.2d, v23.2d, v2.2d */
-#line 18 "kernels.go"
-	WORD $0x4ee1d6b5 /* fsub v21.2d, v21.2d, v1.2d */; FMOVQ 1008(RSP), F0; FMOVQ 240(RSP), F1; WORD $0x4ee1d410 /* fsub v16.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 1024(RSP), F0; FMOVQ 256(RSP), F1; WORD $0x4ee1d40f /* fsub v15.2d, v0.2d, v1.2d */; FMOVQ 1040(RSP), F0; FMOVQ 272(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4ee1d40e /* fsub v14.2d, v0.2d, v1.2d */; FMOVQ 1056(RSP), F0; FMOVQ 288(RSP), F1; WORD $0x4ee1d40d /* fsub v13.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 1072(RSP), F0; FMOVQ 304(RSP), F1; WORD $0x4ee1d40b /* fsub v11.2d, v0.2d, v1.2d */; FMOVQ 1088(RSP), F0; FMOVQ 320(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4ee1d40c /* fsub v12.2d, v0.2d, v1.2d */; FMOVQ 1104(RSP), F0; FMOVQ 336(RSP), F1; WORD $0x4ee1d402 /* fsub v2.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 1120(RSP), F0; FMOVQ 352(RSP), F1; WORD $0x4ee1d401 /* fsub v1.2d, v0.2d, v1.2d */; WORD $0x4e70d620 /* fadd v0.2d, v17.2d, v16.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1824(RSP); WORD $0x4e6fd640 /* fadd v0.2d, v18.2d, v15.2d */; FMOVQ F0, 1808(RSP); WORD $0x4e6ed660 /* fadd v0.2d, v19.2d, v14.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1792(RSP); WORD $0x4e6dd680 /* fadd v0.2d, v20.2d, v13.2d */; FMOVQ F0, 1776(RSP); WORD $0x4e6bd6c0 /* fadd v0.2d, v22.2d, v11.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1760(RSP); FMOVQ 3104(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 1744(RSP)
-#line 18 "kernels.go"
-	WORD $0x4e62d6e0 /* fadd v0.2d, v23.2d, v2.2d */; FMOVQ F0, 1696(RSP); WORD $0x4e61d6a0 /* fadd v0.2d, v21.2d, v1.2d */; FMOVQ F0, 1648(RSP)
-#line 18 "kernels.go"
-	FMOVQ 2080(RSP), F0; FMOVQ 1136(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2080(RSP); FMOVQ 2064(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ 1152(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2064(RSP); FMOVQ 2048(RSP), F0; FMOVQ 1168(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2048(RSP); FMOVQ 2032(RSP), F0; FMOVQ 1184(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2032(RSP); FMOVQ 2016(RSP), F0; FMOVQ 1200(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2016(RSP); FMOVQ 2000(RSP), F0; FMOVQ 1216(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2000(RSP); FMOVQ 1984(RSP), F0; FMOVQ 1232(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1984(RSP); FMOVQ 1968(RSP), F0; FMOVQ 1248(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1968(RSP); ADD $1, R1, R1; SUB $810, R6, R6; TBZ $63, R6, l37
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 832(RSP); ADD $1, R6, R6; SUB $414, R2, R2; TBZ $63, R2, l35
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R9
+	MOVD 0(R17), R17; SUB R17, R5
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 48(R17), R17; SUB R17, R2
+	MOVD 48(R17), R17; SUB R17, R8
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R9
+	MOVD 0(R17), R17; ADD R17, R5
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 48(R17), R17; ADD R17, R2
+	MOVD 48(R17), R17; ADD R17, R8
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R8; ADD $3696, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l37
-l36:
+	MOVD 24(R17), R17; ADD R17, R4; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l35
+l34:
 #line 18 "kernels.go"
-	FMOVQ 304(R25), F1; FMOVQ 2240(RSP), F0; WORD $0x6e61dc12 /* fmul v18.2d, v0.2d, v1.2d */; FMOVQ 2256(RSP), F0
+	FMOVQ 304(R25), F1; FMOVQ 896(RSP), F0; WORD $0x6e61dc0a /* fmul v10.2d, v0.2d, v1.2d */; FMOVQ 912(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e61dc13 /* fmul v19.2d, v0.2d, v1.2d */; FMOVQ 2272(RSP), F0; WORD $0x6e61dc14 /* fmul v20.2d, v0.2d, v1.2d */; FMOVQ 2288(RSP), F0
+	WORD $0x6e61dc0b /* fmul v11.2d, v0.2d, v1.2d */; FMOVQ 928(RSP), F0; WORD $0x6e61dc1c /* fmul v28.2d, v0.2d, v1.2d */; FMOVQ 944(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e61dc15 /* fmul v21.2d, v0.2d, v1.2d */; FMOVQ 2304(RSP), F0; WORD $0x6e61dc16 /* fmul v22.2d, v0.2d, v1.2d */; FMOVQ 2320(RSP), F0
+	WORD $0x6e61dc0c /* fmul v12.2d, v0.2d, v1.2d */; WORD $0x6ee0f946 /* fneg v6.2d, v10.2d */; WORD $0x6ee0f967 /* fneg v7.2d, v11.2d */
 #line 18 "kernels.go"
-	WORD $0x6e61dc17 /* fmul v23.2d, v0.2d, v1.2d */; FMOVQ 2336(RSP), F0; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3216(RSP)
+	WORD $0x6ee0fb88 /* fneg v8.2d, v28.2d */; WORD $0x6ee0f989 /* fneg v9.2d, v12.2d */; FMOVQ 896(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 2352(RSP), F0; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2160(RSP); WORD $0x6ee0fa42 /* fneg v2.2d, v18.2d */
+	WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; FMOVQ 912(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 928(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee0fa6b /* fneg v11.2d, v19.2d */; WORD $0x6ee0fa8c /* fneg v12.2d, v20.2d */; WORD $0x6ee0faad /* fneg v13.2d, v21.2d */
+	WORD $0x4e61cc08 /* fmla v8.2d, v0.2d, v1.2d */; FMOVQ 944(RSP), F0; WORD $0x4e61cc09 /* fmla v9.2d, v0.2d, v1.2d */; FMOVQ 976(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee0face /* fneg v14.2d, v22.2d */; WORD $0x6ee0faef /* fneg v15.2d, v23.2d */; FMOVQ 3216(RSP), F0
+	WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; FMOVQ 992(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 1008(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee0f810 /* fneg v16.2d, v0.2d */; FMOVQ 2160(RSP), F0; WORD $0x6ee0f811 /* fneg v17.2d, v0.2d */; FMOVQ 2240(RSP), F0
+	WORD $0x4e61cc08 /* fmla v8.2d, v0.2d, v1.2d */; FMOVQ 1024(RSP), F0; WORD $0x4e61cc09 /* fmla v9.2d, v0.2d, v1.2d */; FMOVQ 320(R25), F1
 #line 18 "kernels.go"
-	WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 2256(RSP), F0; WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */; FMOVQ 2272(RSP), F0
+	FMOVQ 896(RSP), F0; WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; FMOVQ 912(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61cc0c /* fmla v12.2d, v0.2d, v1.2d */; FMOVQ 2288(RSP), F0; WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; FMOVQ 2304(RSP), F0
+	FMOVQ 928(RSP), F0; WORD $0x4e61cc08 /* fmla v8.2d, v0.2d, v1.2d */; FMOVQ 944(RSP), F0; WORD $0x4e61cc09 /* fmla v9.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61cc0e /* fmla v14.2d, v0.2d, v1.2d */; FMOVQ 2320(RSP), F0; WORD $0x4e61cc0f /* fmla v15.2d, v0.2d, v1.2d */; FMOVQ 2336(RSP), F0
+	WORD $0x4e66d54a /* fadd v10.2d, v10.2d, v6.2d */; WORD $0x4e67d56b /* fadd v11.2d, v11.2d, v7.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61cc10 /* fmla v16.2d, v0.2d, v1.2d */; FMOVQ 2352(RSP), F0; WORD $0x4e61cc11 /* fmla v17.2d, v0.2d, v1.2d */; FMOVQ 2368(RSP), F0
+	WORD $0x4e68d788 /* fadd v8.2d, v28.2d, v8.2d */; WORD $0x4e69d589 /* fadd v9.2d, v12.2d, v9.2d */; FMOVQ 1040(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 2384(RSP), F0; WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */; FMOVQ 2400(RSP), F0
+	WORD $0x0e616807 /* fcvtn v7.2s, v0.2d */; FMOVQ 1056(RSP), F0; WORD $0x0e616806 /* fcvtn v6.2s, v0.2d */; FMOVQ 1072(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e61cc0c /* fmla v12.2d, v0.2d, v1.2d */; FMOVQ 2416(RSP), F0; WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; FMOVQ 2432(RSP), F0
+	WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 1088(RSP), F0; WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61cc0e /* fmla v14.2d, v0.2d, v1.2d */; FMOVQ 2448(RSP), F0; WORD $0x4e61cc0f /* fmla v15.2d, v0.2d, v1.2d */; FMOVQ 2464(RSP), F0
+	WORD $0x4ec638e6 /* zip1 v6.2d, v7.2d, v6.2d */; WORD $0x4ec03827 /* zip1 v7.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F1
 #line 18 "kernels.go"
-	WORD $0x4e61cc10 /* fmla v16.2d, v0.2d, v1.2d */; FMOVQ 2480(RSP), F0; WORD $0x4e61cc11 /* fmla v17.2d, v0.2d, v1.2d */; FMOVQ 320(R25), F1
+	WORD $0x4e21d4c0 /* fadd v0.4s, v6.4s, v1.4s */; FMOVQ F0, 1104(RSP); WORD $0x4e21d4e0 /* fadd v0.4s, v7.4s, v1.4s */; FMOVQ F0, 1120(RSP)
 #line 18 "kernels.go"
-	FMOVQ 2240(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 2256(RSP), F0; WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */
+	WORD $0x0e616947 /* fcvtn v7.2s, v10.2d */; WORD $0x0e616961 /* fcvtn v1.2s, v11.2d */; WORD $0x0e616906 /* fcvtn v6.2s, v8.2d */
 #line 18 "kernels.go"
-	FMOVQ 2272(RSP), F0; WORD $0x4e61cc0c /* fmla v12.2d, v0.2d, v1.2d */; FMOVQ 2288(RSP), F0; WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */
+	WORD $0x0e616920 /* fcvtn v0.2s, v9.2d */; WORD $0x4ec138e1 /* zip1 v1.2d, v7.2d, v1.2d */; WORD $0x4ec038c6 /* zip1 v6.2d, v6.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 2304(RSP), F0; WORD $0x4e61cc0e /* fmla v14.2d, v0.2d, v1.2d */; FMOVQ 2320(RSP), F0; WORD $0x4e61cc0f /* fmla v15.2d, v0.2d, v1.2d */
+	FMOVQ 192(R25), F31; FMOVQ 1104(RSP), F0; WORD $0x4ebf9c07 /* mul v7.4s, v0.4s, v31.4s */; FMOVQ 1120(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 2336(RSP), F0; WORD $0x4e61cc10 /* fmla v16.2d, v0.2d, v1.2d */; FMOVQ 2352(RSP), F0; WORD $0x4e61cc11 /* fmla v17.2d, v0.2d, v1.2d */
+	WORD $0x4ebf9c08 /* mul v8.4s, v0.4s, v31.4s */; FMOVQ 960(RSP), F0; WORD $0x4ea7340a /* cmgt v10.4s, v0.4s, v7.4s */; FMOVQ 960(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e62d652 /* fadd v18.2d, v18.2d, v2.2d */; WORD $0x4e6bd673 /* fadd v19.2d, v19.2d, v11.2d */
+	WORD $0x4ea8340b /* cmgt v11.4s, v0.4s, v8.4s */; FMOVQ 336(R25), F0; VMOV V1.B16, V30.B16
 #line 18 "kernels.go"
-	WORD $0x4e6cd694 /* fadd v20.2d, v20.2d, v12.2d */; WORD $0x4e6dd6b5 /* fadd v21.2d, v21.2d, v13.2d */
+	WORD $0x6eaa1c1e /* bit v30.16b, v0.16b, v10.16b */; VMOV V6.B16, V29.B16; WORD $0x6eab1c1d /* bit v29.16b, v0.16b, v11.16b */
 #line 18 "kernels.go"
-	WORD $0x4e6ed6d6 /* fadd v22.2d, v22.2d, v14.2d */; WORD $0x4e6fd6f7 /* fadd v23.2d, v23.2d, v15.2d */; FMOVQ 3216(RSP), F0
+	WORD $0x6e21dc2c /* fmul v12.4s, v1.4s, v1.4s */; WORD $0x6e26dcdc /* fmul v28.4s, v6.4s, v6.4s */; FMOVQ 352(R25), F1; FMOVQ 368(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4e70d400 /* fadd v0.2d, v0.2d, v16.2d */; FMOVQ F0, 3200(RSP); FMOVQ 2160(RSP), F0; WORD $0x4e71d410 /* fadd v16.2d, v0.2d, v17.2d */
+	VMOV V10.B16, V7.B16; WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; VMOV V11.B16, V6.B16
 #line 18 "kernels.go"
-	FMOVQ 2624(RSP), F0; WORD $0x0e61680f /* fcvtn v15.2s, v0.2d */; FMOVQ 2640(RSP), F0; WORD $0x0e616802 /* fcvtn v2.2s, v0.2d */
+	WORD $0x6e601c26 /* bsl v6.16b, v1.16b, v0.16b */; FMOVQ 384(R25), F1; FMOVQ 400(R25), F0; VMOV V10.B16, V9.B16
 #line 18 "kernels.go"
-	FMOVQ 2656(RSP), F0; WORD $0x0e61680e /* fcvtn v14.2s, v0.2d */; FMOVQ 2672(RSP), F0; WORD $0x0e61680b /* fcvtn v11.2s, v0.2d */
+	WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; VMOV V11.B16, V8.B16; WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	FMOVQ 2688(RSP), F0; WORD $0x0e61680d /* fcvtn v13.2s, v0.2d */; FMOVQ 2704(RSP), F0; WORD $0x0e61680c /* fcvtn v12.2s, v0.2d */
+	WORD $0x4e2ccce9 /* fmla v9.4s, v7.4s, v12.4s */; WORD $0x4e3cccc8 /* fmla v8.4s, v6.4s, v28.4s */; FMOVQ 416(R25), F1; FMOVQ 432(R25), F0
 #line 18 "kernels.go"
-	FMOVQ 2720(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 2736(RSP), F0; WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */
+	VMOV V10.B16, V7.B16; WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; VMOV V11.B16, V6.B16
 #line 18 "kernels.go"
-	WORD $0x4ec239e2 /* zip1 v2.2d, v15.2d, v2.2d */; WORD $0x4ecb39cb /* zip1 v11.2d, v14.2d, v11.2d */
+	WORD $0x6e601c26 /* bsl v6.16b, v1.16b, v0.16b */; WORD $0x4e2ccd27 /* fmla v7.4s, v9.4s, v12.4s */
 #line 18 "kernels.go"
-	WORD $0x4ecc39ac /* zip1 v12.2d, v13.2d, v12.2d */; WORD $0x4ec0382d /* zip1 v13.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F1
+	WORD $0x4e3ccd06 /* fmla v6.4s, v8.4s, v28.4s */; FMOVQ 448(R25), F1; FMOVQ 464(R25), F0; WORD $0x6e601c2a /* bsl v10.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 2752(RSP); WORD $0x4e21d560 /* fadd v0.4s, v11.4s, v1.4s */; FMOVQ F0, 2768(RSP)
+	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e2cccea /* fmla v10.4s, v7.4s, v12.4s */
 #line 18 "kernels.go"
-	WORD $0x4e21d580 /* fadd v0.4s, v12.4s, v1.4s */; FMOVQ F0, 2784(RSP); WORD $0x4e21d5a0 /* fadd v0.4s, v13.4s, v1.4s */; FMOVQ F0, 2800(RSP)
+	WORD $0x4e3ccccb /* fmla v11.4s, v6.4s, v28.4s */; FMOVQ 960(RSP), F1; WORD $0x4e3ecd81 /* fmla v1.4s, v12.4s, v30.4s */; FMOVQ 960(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x0e616a4f /* fcvtn v15.2s, v18.2d */; WORD $0x0e616a6d /* fcvtn v13.2s, v19.2d */; WORD $0x0e616a8e /* fcvtn v14.2s, v20.2d */
+	WORD $0x4e3dcf80 /* fmla v0.4s, v28.4s, v29.4s */; FMOVQ F0, 960(RSP); WORD $0x4e21cd5e /* fmla v30.4s, v10.4s, v1.4s */; FMOVQ 960(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x0e616aab /* fcvtn v11.2s, v21.2d */; WORD $0x0e616acc /* fcvtn v12.2s, v22.2d */; WORD $0x0e616ae2 /* fcvtn v2.2s, v23.2d */
+	WORD $0x4e20cd7d /* fmla v29.4s, v11.4s, v0.4s */; FMOVQ 1104(RSP), F0; WORD $0x6f3f0401 /* ushr v1.4s, v0.4s, #1 */; FMOVQ 1120(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 3200(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; WORD $0x0e616a00 /* fcvtn v0.2s, v16.2d */
+	WORD $0x6f3f0400 /* ushr v0.4s, v0.4s, #1 */; WORD $0x4ebf9c21 /* mul v1.4s, v1.4s, v31.4s */; WORD $0x4ebf9c00 /* mul v0.4s, v0.4s, v31.4s */
 #line 18 "kernels.go"
-	WORD $0x4ecd39ed /* zip1 v13.2d, v15.2d, v13.2d */; WORD $0x4ecb39ce /* zip1 v14.2d, v14.2d, v11.2d */
+	WORD $0x6e211fc1 /* eor v1.16b, v30.16b, v1.16b */; WORD $0x6e201fa0 /* eor v0.16b, v29.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ec2398f /* zip1 v15.2d, v12.2d, v2.2d */; WORD $0x4ec03830 /* zip1 v16.2d, v1.2d, v0.2d */; FMOVQ 192(R25), F23; FMOVQ 2752(RSP), F0
+	WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */; WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */
+l33:
 #line 18 "kernels.go"
-	WORD $0x4eb79c01 /* mul v1.4s, v0.4s, v23.4s */; FMOVQ 2768(RSP), F0; WORD $0x4eb79c02 /* mul v2.4s, v0.4s, v23.4s */; FMOVQ 2784(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eb79c0b /* mul v11.4s, v0.4s, v23.4s */; FMOVQ 2800(RSP), F0; WORD $0x4eb79c0c /* mul v12.4s, v0.4s, v23.4s */; FMOVQ 2096(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea13412 /* cmgt v18.4s, v0.4s, v1.4s */; FMOVQ 2096(RSP), F0; WORD $0x4ea23413 /* cmgt v19.4s, v0.4s, v2.4s */; FMOVQ 2096(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eab3414 /* cmgt v20.4s, v0.4s, v11.4s */; FMOVQ 2096(RSP), F0; WORD $0x4eac3415 /* cmgt v21.4s, v0.4s, v12.4s */; FMOVQ 336(R25), F1
-#line 18 "kernels.go"
-	FMOVQ F13, 2224(RSP); FMOVQ 2224(RSP), F0; WORD $0x6eb21c20 /* bit v0.16b, v1.16b, v18.16b */; FMOVQ F0, 2224(RSP); FMOVQ F14, 2208(RSP)
-#line 18 "kernels.go"
-	FMOVQ 2208(RSP), F0; WORD $0x6eb31c20 /* bit v0.16b, v1.16b, v19.16b */; FMOVQ F0, 2208(RSP); FMOVQ F15, 2192(RSP); FMOVQ 2192(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6eb41c20 /* bit v0.16b, v1.16b, v20.16b */; FMOVQ F0, 2192(RSP); FMOVQ F16, 2176(RSP); FMOVQ 2176(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6eb51c20 /* bit v0.16b, v1.16b, v21.16b */; FMOVQ F0, 2176(RSP); WORD $0x6e2dddb6 /* fmul v22.4s, v13.4s, v13.4s */
-#line 18 "kernels.go"
-	WORD $0x6e2eddc0 /* fmul v0.4s, v14.4s, v14.4s */; FMOVQ F0, 2112(RSP); WORD $0x6e2fdde0 /* fmul v0.4s, v15.4s, v15.4s */; FMOVQ F0, 2128(RSP)
-#line 18 "kernels.go"
-	WORD $0x6e30de00 /* fmul v0.4s, v16.4s, v16.4s */; FMOVQ F0, 2144(RSP); FMOVQ 352(R25), F1; FMOVQ 368(R25), F0; VMOV V18.B16, V2.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V19.B16, V11.B16; WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	VMOV V20.B16, V12.B16; WORD $0x6e601c2c /* bsl v12.16b, v1.16b, v0.16b */; VMOV V21.B16, V13.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c2d /* bsl v13.16b, v1.16b, v0.16b */; FMOVQ 384(R25), F1; FMOVQ 400(R25), F0; VMOV V18.B16, V14.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c2e /* bsl v14.16b, v1.16b, v0.16b */; VMOV V19.B16, V15.B16; WORD $0x6e601c2f /* bsl v15.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	VMOV V20.B16, V16.B16; WORD $0x6e601c30 /* bsl v16.16b, v1.16b, v0.16b */; VMOV V21.B16, V17.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c31 /* bsl v17.16b, v1.16b, v0.16b */; WORD $0x4e36cc4e /* fmla v14.4s, v2.4s, v22.4s */; FMOVQ 2112(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e20cd6f /* fmla v15.4s, v11.4s, v0.4s */; FMOVQ 2128(RSP), F0; WORD $0x4e20cd90 /* fmla v16.4s, v12.4s, v0.4s */; FMOVQ 2144(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e20cdb1 /* fmla v17.4s, v13.4s, v0.4s */; FMOVQ 416(R25), F1; FMOVQ 432(R25), F0; VMOV V18.B16, V2.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V19.B16, V11.B16; WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	VMOV V20.B16, V12.B16; WORD $0x6e601c2c /* bsl v12.16b, v1.16b, v0.16b */; VMOV V21.B16, V13.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c2d /* bsl v13.16b, v1.16b, v0.16b */; WORD $0x4e36cdc2 /* fmla v2.4s, v14.4s, v22.4s */; FMOVQ 2112(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e20cdeb /* fmla v11.4s, v15.4s, v0.4s */; FMOVQ 2128(RSP), F0; WORD $0x4e20ce0c /* fmla v12.4s, v16.4s, v0.4s */; FMOVQ 2144(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e20ce2d /* fmla v13.4s, v17.4s, v0.4s */; FMOVQ 448(R25), F1; FMOVQ 464(R25), F0; WORD $0x6e601c32 /* bsl v18.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x6e601c33 /* bsl v19.16b, v1.16b, v0.16b */; WORD $0x6e601c34 /* bsl v20.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x6e601c35 /* bsl v21.16b, v1.16b, v0.16b */; WORD $0x4e36cc52 /* fmla v18.4s, v2.4s, v22.4s */; FMOVQ 2112(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e20cd73 /* fmla v19.4s, v11.4s, v0.4s */; FMOVQ 2128(RSP), F0; WORD $0x4e20cd94 /* fmla v20.4s, v12.4s, v0.4s */; FMOVQ 2144(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e20cdb5 /* fmla v21.4s, v13.4s, v0.4s */; FMOVQ 2096(RSP), F12; FMOVQ 2224(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e20cecc /* fmla v12.4s, v22.4s, v0.4s */; FMOVQ 2096(RSP), F13; FMOVQ 2112(RSP), F0; FMOVQ 2208(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e21cc0d /* fmla v13.4s, v0.4s, v1.4s */; FMOVQ 2096(RSP), F11; FMOVQ 2128(RSP), F0; FMOVQ 2192(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; FMOVQ 2096(RSP), F0; FMOVQ 2144(RSP), F1; FMOVQ 2176(RSP), F2
-#line 18 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ F0, 2096(RSP); FMOVQ 2224(RSP), F0; WORD $0x4e2cce40 /* fmla v0.4s, v18.4s, v12.4s */
-#line 18 "kernels.go"
-	FMOVQ F0, 2224(RSP); FMOVQ 2208(RSP), F0; WORD $0x4e2dce60 /* fmla v0.4s, v19.4s, v13.4s */; FMOVQ F0, 2208(RSP); FMOVQ 2192(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e2bce80 /* fmla v0.4s, v20.4s, v11.4s */; FMOVQ F0, 2192(RSP); FMOVQ 2176(RSP), F0; FMOVQ 2096(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e21cea0 /* fmla v0.4s, v21.4s, v1.4s */; FMOVQ F0, 2176(RSP); FMOVQ 2752(RSP), F0; WORD $0x6f3f0402 /* ushr v2.4s, v0.4s, #1 */
-#line 18 "kernels.go"
-	FMOVQ 2768(RSP), F0; WORD $0x6f3f040b /* ushr v11.4s, v0.4s, #1 */; FMOVQ 2784(RSP), F0; WORD $0x6f3f0401 /* ushr v1.4s, v0.4s, #1 */
-#line 18 "kernels.go"
-	FMOVQ 2800(RSP), F0; WORD $0x6f3f0400 /* ushr v0.4s, v0.4s, #1 */; WORD $0x4eb79c42 /* mul v2.4s, v2.4s, v23.4s */
-#line 18 "kernels.go"
-	WORD $0x4eb79d6b /* mul v11.4s, v11.4s, v23.4s */; WORD $0x4eb79c21 /* mul v1.4s, v1.4s, v23.4s */
-#line 18 "kernels.go"
-	WORD $0x4eb79c0d /* mul v13.4s, v0.4s, v23.4s */; FMOVQ 2224(RSP), F0; WORD $0x6e221c0c /* eor v12.16b, v0.16b, v2.16b */; FMOVQ 2208(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6e2b1c02 /* eor v2.16b, v0.16b, v11.16b */; FMOVQ 2192(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
-#line 18 "kernels.go"
-	FMOVQ 2176(RSP), F0; WORD $0x6e2d1c00 /* eor v0.16b, v0.16b, v13.16b */; WORD $0x6ea41d87 /* bit v7.16b, v12.16b, v4.16b */
-#line 18 "kernels.go"
-	WORD $0x6ea51c48 /* bit v8.16b, v2.16b, v5.16b */; WORD $0x6ea61c29 /* bit v9.16b, v1.16b, v6.16b */
-#line 18 "kernels.go"
-	WORD $0x6ea31c0a /* bit v10.16b, v0.16b, v3.16b */
-l35:
-#line 18 "kernels.go"
-	ADD R5<<2, R8, R0; FMOVQ F7, 0(R0); FMOVQ F8, 16(R0); FMOVQ F9, 32(R0); FMOVQ F10, 48(R0); ADD $16, R5, R5; CMP R5, R7; BLE l31
-#line 18 "kernels.go"
-	SUB $1522, R6, R6; TBZ $63, R6, l32
+	ADD R1<<2, R4, R0; FMOVQ F4, 0(R0); FMOVQ F5, 16(R0); ADD $8, R1, R1; CMP R1, R3; BLE l29; SUB $798, R2, R2; TBZ $63, R2, l30
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R9
+	MOVD 0(R17), R17; SUB R17, R5
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R8; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R9
+	MOVD 0(R17), R17; ADD R17, R5
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R8; ADD $3696, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l32
-l31:
-#line 18 "kernels.go"
-	CMP R5, R10; BLE l38
-#line 18 "kernels.go"
-	MOVD args+8(FP), R0
-#line 18 "kernels.go"
-	MOVD 0(R0), R3; MOVD 32(R0), R1; MOVD 24(R0), R2; LSL $2, R1, R1; ADD R2, R1, R4; CMP R4, R3; BHS l39; MOVD 8(R0), R1; LSL $2, R1, R1
-#line 18 "kernels.go"
-	ADD R1, R3, R1; CMP R1, R2; BLO l38
-l39:
-#line 18 "kernels.go"
-	MOVD 48(R0), R1; CMP R4, R1; BHS l40; MOVD 56(R0), R0; ADD R0, R1, R0; CMP R0, R2; BLO l38
-l40:
-#line 18 "kernels.go"
-	SUB $16, R10, R5; JMP l30
-l38:
+	MOVD 24(R17), R17; ADD R17, R4; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l30
 l29:
 #line 18 "kernels.go"
-	MOVD R6, R2; MOVD R5, R0; CMP R10, R0; BGE l41; MOVD R0, R3; MOVD R2, R4; MOVD R10, R5; CMP R3, R5; BLE l42; MOVD $4, R8; FMOVQ 0(R25), F22
+	MOVD R1, R0; CMP R9, R0; BGE l36; MOVD R0, R3; MOVD R2, R4; MOVD R9, R5; CMP R3, R5; BLE l37; MOVD $4, R10; FMOVQ 0(R25), F22
 #line 18 "kernels.go"
 	WORD $0x4f00e415 /* movi v21.16b, #0 */
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
-	MOVD 0(R0), R7; FMOVQ 16(R25), F20; FMOVQ 32(R25), F7; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18; FMOVQ 80(R25), F17; FMOVQ 96(R25), F16
+	MOVD 0(R0), R8; FMOVQ 16(R25), F20; FMOVQ 32(R25), F7; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18; FMOVQ 80(R25), F17; FMOVQ 96(R25), F16
 #line 18 "kernels.go"
 	FMOVQ 112(R25), F15; FMOVQ 128(R25), F14; FMOVQ 144(R25), F13; FMOVQ 160(R25), F12; FMOVQ 176(R25), F11; FMOVQ 192(R25), F10
 #line 18 "kernels.go"
 	FMOVQ 208(R25), F9; FMOVQ 224(R25), F8; MOVD 24(R0), R6
-l43:
+l38:
 #line 18 "kernels.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63406 /* cmgt v6.4s, v0.4s, v22.4s */
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63406 /* cmgt v6.4s, v0.4s, v22.4s */
 #line 18 "kernels.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 18 "kernels.go"
-	CBNZ R2, l44; ADD R3<<2, R7, R0; FMOVQ 0(R0), F5; JMP l45
-l44:
+	CBNZ R2, l39; ADD R3<<2, R8, R0; FMOVQ 0(R0), F5; JMP l40
+l39:
 #line 18 "kernels.go"
-	ADD R3<<2, R7, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
+	ADD R3<<2, R8, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
 #line 18 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */
 #line 18 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
 #line 18 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
-l45:
+l40:
 #line 18 "kernels.go"
 	VMOV V7.B16, V4.B16; WORD $0x4e34cca4 /* fmla v4.4s, v5.4s, v20.4s */; WORD $0x4ea7d481 /* fsub v1.4s, v4.4s, v7.4s */; VMOV V5.B16, V0.B16
 #line 18 "kernels.go"
@@ -3909,58 +3652,58 @@ l45:
 #line 18 "kernels.go"
 	WORD $0x4ea83400 /* cmgt v0.4s, v0.4s, v8.4s */; WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l48
+	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l43
 #line 18 "kernels.go"
 	WORD $0x4ea5d4a0 /* fsub v0.4s, v5.4s, v5.4s */; WORD $0x0e61781e /* fcvtl v30.2d, v0.2s */; WORD $0x4e61781d /* fcvtl2 v29.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20d4a1 /* fadd v1.4s, v5.4s, v0.4s */; WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 2544(RSP)
+	WORD $0x4e20d4a1 /* fadd v1.4s, v5.4s, v0.4s */; WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 1184(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 2512(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 3088(RSP)
+	WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 1152(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1536(RSP)
 #line 18 "kernels.go"
-	FMOVQ 3088(RSP), F0; FMOVQ F0, 3040(RSP); FMOVQ 3088(RSP), F0; FMOVQ F0, 3056(RSP); FMOVQ 3088(RSP), F0; FMOVQ F0, 2912(RSP)
+	FMOVQ 1536(RSP), F0; FMOVQ F0, 1488(RSP); FMOVQ 1536(RSP), F0; FMOVQ F0, 1504(RSP); FMOVQ 1536(RSP), F0; FMOVQ F0, 1360(RSP)
 #line 18 "kernels.go"
-	FMOVQ 3088(RSP), F0; FMOVQ F0, 2928(RSP); FMOVQ 3088(RSP), F0; FMOVQ F0, 2976(RSP); FMOVQ 3088(RSP), F0; FMOVQ F0, 2992(RSP)
+	FMOVQ 1536(RSP), F0; FMOVQ F0, 1376(RSP); FMOVQ 1536(RSP), F0; FMOVQ F0, 1424(RSP); FMOVQ 1536(RSP), F0; FMOVQ F0, 1440(RSP)
 #line 18 "kernels.go"
-	FMOVQ 3088(RSP), F0; FMOVQ F0, 2864(RSP); FMOVQ 3088(RSP), F0; FMOVQ F0, 2832(RSP); FMOVQ 3088(RSP), F0; FMOVQ F0, 2608(RSP)
+	FMOVQ 1536(RSP), F0; FMOVQ F0, 1312(RSP); FMOVQ 1536(RSP), F0; FMOVQ F0, 1280(RSP); FMOVQ 1536(RSP), F0; FMOVQ F0, 1248(RSP)
 #line 18 "kernels.go"
-	FMOVQ 3088(RSP), F0; FMOVQ F0, 2576(RSP); MOVD $0, R1; VMOV V3.B16, V31.B16; MOVD $24, R11
+	FMOVQ 1536(RSP), F0; FMOVQ F0, 1216(RSP); MOVD $0, R1; VMOV V3.B16, V31.B16; MOVD $24, R12
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
-	MOVD 48(R0), R9
-l50:
+	MOVD 48(R0), R11
+l45:
 #line 18 "kernels.go"
-	FMOVQ 2544(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 2512(RSP), F0; WORD $0x4ee0f804 /* fabs v4.2d, v0.2d */
+	FMOVQ 1184(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 1152(RSP), F0; WORD $0x4ee0f804 /* fabs v4.2d, v0.2d */
 #line 18 "kernels.go"
 	FMOVQ 240(R25), F0; WORD $0x6ee0e438 /* fcmgt v24.2d, v1.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x6ee0e497 /* fcmgt v23.2d, v4.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x0f20a7e4 /* sxtl v4.2d, v31.2s */; WORD $0x4f20a7e5 /* sxtl2 v5.2d, v31.4s */; FMOVQ 3040(RSP), F0; FMOVQ 2864(RSP), F1
+	WORD $0x0f20a7e4 /* sxtl v4.2d, v31.2s */; WORD $0x4f20a7e5 /* sxtl2 v5.2d, v31.4s */; FMOVQ 1488(RSP), F0; FMOVQ 1312(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 3040(RSP); FMOVQ 3056(RSP), F0; FMOVQ 2832(RSP), F1
+	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1488(RSP); FMOVQ 1504(RSP), F0; FMOVQ 1280(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 3056(RSP); FMOVQ 2912(RSP), F0
+	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1504(RSP); FMOVQ 1360(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ea41fc0 /* bit v0.16b, v30.16b, v4.16b */; FMOVQ F0, 2912(RSP); FMOVQ 2928(RSP), F0
+	WORD $0x6ea41fc0 /* bit v0.16b, v30.16b, v4.16b */; FMOVQ F0, 1360(RSP); FMOVQ 1376(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ea51fa0 /* bit v0.16b, v29.16b, v5.16b */; FMOVQ F0, 2928(RSP); FMOVQ 2976(RSP), F0; FMOVQ 2608(RSP), F1
+	WORD $0x6ea51fa0 /* bit v0.16b, v29.16b, v5.16b */; FMOVQ F0, 1376(RSP); FMOVQ 1424(RSP), F0; FMOVQ 1248(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2976(RSP); FMOVQ 2992(RSP), F0; FMOVQ 2576(RSP), F1
+	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1424(RSP); FMOVQ 1440(RSP), F0; FMOVQ 1216(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2992(RSP); WORD $0x4e971b00 /* uzp1 v0.4s, v24.4s, v23.4s */
+	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1440(RSP); WORD $0x4e971b00 /* uzp1 v0.4s, v24.4s, v23.4s */
 #line 18 "kernels.go"
 	WORD $0x4e201fff /* and v31.16b, v31.16b, v0.16b */; WORD $0x6ebfa7e0 /* umaxp v0.4s, v31.4s, v31.4s */
 #line 18 "kernels.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l49; FMOVQ 2544(RSP), F0; FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l44; FMOVQ 1184(RSP), F0; FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 2544(RSP); FMOVQ 2512(RSP), F0; FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2512(RSP)
+	FMOVQ F0, 1184(RSP); FMOVQ 1152(RSP), F0; FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1152(RSP)
 #line 18 "kernels.go"
-	CMP $24, R1; CSEL LO, R1, R11, R0; ADD R0<<3, R9, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */; FMOVQ 2544(RSP), F0
+	CMP $24, R1; CSEL LO, R1, R12, R0; ADD R0<<3, R11, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */; FMOVQ 1184(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e61dc18 /* fmul v24.2d, v0.2d, v1.2d */; FMOVQ 2512(RSP), F0; WORD $0x6e61dc17 /* fmul v23.2d, v0.2d, v1.2d */
+	WORD $0x6e61dc18 /* fmul v24.2d, v0.2d, v1.2d */; FMOVQ 1152(RSP), F0; WORD $0x6e61dc17 /* fmul v23.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee0fb1b /* fneg v27.2d, v24.2d */; WORD $0x6ee0fafc /* fneg v28.2d, v23.2d */; FMOVQ 2544(RSP), F0
+	WORD $0x6ee0fb1b /* fneg v27.2d, v24.2d */; WORD $0x6ee0fafc /* fneg v28.2d, v23.2d */; FMOVQ 1184(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e61cc1b /* fmla v27.2d, v0.2d, v1.2d */; FMOVQ 2512(RSP), F0; WORD $0x4e61cc1c /* fmla v28.2d, v0.2d, v1.2d */; FMOVQ 272(R25), F0
+	WORD $0x4e61cc1b /* fmla v27.2d, v0.2d, v1.2d */; FMOVQ 1152(RSP), F0; WORD $0x4e61cc1c /* fmla v28.2d, v0.2d, v1.2d */; FMOVQ 272(R25), F0
 #line 18 "kernels.go"
 	WORD $0x6e60df01 /* fmul v1.2d, v24.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x6e60dee0 /* fmul v0.2d, v23.2d, v0.2d */
 #line 18 "kernels.go"
@@ -3978,9 +3721,9 @@ l50:
 #line 18 "kernels.go"
 	WORD $0x4ee0d700 /* fsub v0.2d, v24.2d, v0.2d */; WORD $0x4ee1d6e1 /* fsub v1.2d, v23.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60d484 /* fadd v4.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */; FMOVQ 2608(RSP), F0
+	WORD $0x4e60d484 /* fadd v4.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */; FMOVQ 1248(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e64d41e /* fadd v30.2d, v0.2d, v4.2d */; FMOVQ 2576(RSP), F0; WORD $0x4e61d41d /* fadd v29.2d, v0.2d, v1.2d */; FMOVQ 272(R25), F0
+	WORD $0x4e64d41e /* fadd v30.2d, v0.2d, v4.2d */; FMOVQ 1216(RSP), F0; WORD $0x4e61d41d /* fadd v29.2d, v0.2d, v1.2d */; FMOVQ 272(R25), F0
 #line 18 "kernels.go"
 	WORD $0x6e60df61 /* fmul v1.2d, v27.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x6e60df80 /* fmul v0.2d, v28.2d, v0.2d */
 #line 18 "kernels.go"
@@ -4014,21 +3757,21 @@ l50:
 #line 18 "kernels.go"
 	WORD $0x4ef8d438 /* fsub v24.2d, v1.2d, v24.2d */; WORD $0x4ee4d720 /* fsub v0.2d, v25.2d, v4.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee5d741 /* fsub v1.2d, v26.2d, v5.2d */; WORD $0x4e60d6e0 /* fadd v0.2d, v23.2d, v0.2d */; FMOVQ F0, 2608(RSP)
+	WORD $0x4ee5d741 /* fsub v1.2d, v26.2d, v5.2d */; WORD $0x4e60d6e0 /* fadd v0.2d, v23.2d, v0.2d */; FMOVQ F0, 1248(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e61d700 /* fadd v0.2d, v24.2d, v1.2d */; FMOVQ F0, 2576(RSP); FMOVQ 2864(RSP), F0; WORD $0x4e7bd400 /* fadd v0.2d, v0.2d, v27.2d */
+	WORD $0x4e61d700 /* fadd v0.2d, v24.2d, v1.2d */; FMOVQ F0, 1216(RSP); FMOVQ 1312(RSP), F0; WORD $0x4e7bd400 /* fadd v0.2d, v0.2d, v27.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 2864(RSP); FMOVQ 2832(RSP), F0; WORD $0x4e7cd400 /* fadd v0.2d, v0.2d, v28.2d */; FMOVQ F0, 2832(RSP); ADD $1, R1, R1
+	FMOVQ F0, 1312(RSP); FMOVQ 1280(RSP), F0; WORD $0x4e7cd400 /* fadd v0.2d, v0.2d, v28.2d */; FMOVQ F0, 1280(RSP); ADD $1, R1, R1
 #line 18 "kernels.go"
-	SUB $216, R4, R4; TBZ $63, R4, l50
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R7
+	SUB $216, R4, R4; TBZ $63, R4, l45
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 48(R17), R17; SUB R17, R9
+	MOVD 0(R17), R17; SUB R17, R8
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 48(R17), R17; SUB R17, R11
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
@@ -4037,36 +3780,36 @@ resume4:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R7
+	MOVD 0(R17), R17; ADD R17, R8
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 48(R17), R17; ADD R17, R9
+	MOVD 48(R17), R17; ADD R17, R11
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R6; ADD $3696, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l50
-l49:
+	MOVD 24(R17), R17; ADD R17, R6; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l45
+l44:
 #line 18 "kernels.go"
-	FMOVQ 304(R25), F1; FMOVQ 2912(RSP), F0; WORD $0x6e61dc18 /* fmul v24.2d, v0.2d, v1.2d */; FMOVQ 2928(RSP), F0
+	FMOVQ 304(R25), F1; FMOVQ 1360(RSP), F0; WORD $0x6e61dc18 /* fmul v24.2d, v0.2d, v1.2d */; FMOVQ 1376(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x6e61dc17 /* fmul v23.2d, v0.2d, v1.2d */; WORD $0x6ee0fb04 /* fneg v4.2d, v24.2d */; WORD $0x6ee0fae5 /* fneg v5.2d, v23.2d */
 #line 18 "kernels.go"
-	FMOVQ 2912(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 2928(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
+	FMOVQ 1360(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1376(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ 2976(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 2992(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
+	FMOVQ 1424(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1440(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ 320(R25), F1; FMOVQ 2912(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 2928(RSP), F0
+	FMOVQ 320(R25), F1; FMOVQ 1360(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1376(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; WORD $0x4e64d704 /* fadd v4.2d, v24.2d, v4.2d */
 #line 18 "kernels.go"
-	WORD $0x4e65d6e5 /* fadd v5.2d, v23.2d, v5.2d */; FMOVQ 3040(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 3056(RSP), F0
+	WORD $0x4e65d6e5 /* fadd v5.2d, v23.2d, v5.2d */; FMOVQ 1488(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 1504(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F0
 #line 18 "kernels.go"
 	WORD $0x4e20d43b /* fadd v27.4s, v1.4s, v0.4s */; WORD $0x0e616881 /* fcvtn v1.2s, v4.2d */; WORD $0x0e6168a0 /* fcvtn v0.2s, v5.2d */
 #line 18 "kernels.go"
-	WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 192(R25), F26; WORD $0x4eba9f64 /* mul v4.4s, v27.4s, v26.4s */; FMOVQ 3088(RSP), F0
+	WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 192(R25), F26; WORD $0x4eba9f64 /* mul v4.4s, v27.4s, v26.4s */; FMOVQ 1536(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; FMOVQ 336(R25), F0; VMOV V1.B16, V25.B16; WORD $0x6ea41c19 /* bit v25.16b, v0.16b, v4.16b */
 #line 18 "kernels.go"
@@ -4078,17 +3821,17 @@ l49:
 #line 18 "kernels.go"
 	VMOV V4.B16, V0.B16; WORD $0x6e651ee0 /* bsl v0.16b, v23.16b, v5.16b */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 448(R25), F5
 #line 18 "kernels.go"
-	FMOVQ 464(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 3088(RSP), F0
+	FMOVQ 464(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 1536(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; FMOVQ F0, 3088(RSP); FMOVQ 3088(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
+	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; FMOVQ F0, 1536(RSP); FMOVQ 1536(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x6f3f0760 /* ushr v0.4s, v27.4s, #1 */; WORD $0x4eba9c00 /* mul v0.4s, v0.4s, v26.4s */
 #line 18 "kernels.go"
 	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */
-l48:
+l43:
 #line 18 "kernels.go"
-	CBNZ R2, l51; ADD R3<<2, R6, R0; FMOVQ F2, 0(R0); JMP l52
-l51:
+	CBNZ R2, l46; ADD R3<<2, R6, R0; FMOVQ F2, 0(R0); JMP l47
+l46:
 #line 18 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 18 "kernels.go"
@@ -4097,13 +3840,13 @@ l51:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 18 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l52:
+l47:
 #line 18 "kernels.go"
-	ADD $4, R3, R3; CMP R3, R5; BLE l42; SUB $523, R4, R4; TBZ $63, R4, l43
+	ADD $4, R3, R3; CMP R3, R5; BLE l37; SUB $523, R4, R4; TBZ $63, R4, l38
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R7
+	MOVD 0(R17), R17; SUB R17, R8
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
@@ -4112,23 +3855,23 @@ resume5:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R7
+	MOVD 0(R17), R17; ADD R17, R8
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R6; ADD $3696, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l43
-l42:
+	MOVD 24(R17), R17; ADD R17, R6; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l38
+l37:
 #line 18 "kernels.go"
-	MOVD R4, R2; MOVD R10, R0
-l41:
+	MOVD R4, R2; MOVD R9, R0
+l36:
 #line 18 "kernels.go"
-	MOVD R13, R4; CMP R13, R10; BLT l6
+	MOVD R7, R4; CMP R7, R9; BLT l6
 l5:
 #line 18 "kernels.go"
-	ADD $1, R14, R14; CMP R14, R19; BLE l3; SUB $2746, R2, R2; TBZ $63, R2, l4; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	ADD $1, R13, R13; CMP R13, R19; BLE l3; SUB $1979, R2, R2; TBZ $63, R2, l4; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 18 "kernels.go"
-	ADD $3696, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l4
+	ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l4
 l3:
 #line 18 "kernels.go"
 	MOVD $0, R0
@@ -4142,7 +3885,7 @@ l1:
 #line 18 "kernels.go"
 	MOVD R1, 136(R2); MOVD R22, 144(R2); MOVD R0, 120(R2); MOVD R23, 128(R2)
 #line 18 "kernels.go"
-	MOVD R12, ret+16(FP)
+	MOVD R14, ret+16(FP)
 #line 18 "kernels.go"
 	RET
 l11:
@@ -4152,7 +3895,7 @@ l11:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l13:
 #line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R22, R0; BLO l14; MOVD R0, R1; MOVD $2, R12; JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R22, R0; BLO l14; MOVD R0, R1; MOVD $2, R14; JMP l1
 l14:
 #line 18 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l13; JMP l12
@@ -4169,45 +3912,45 @@ l26:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
 pause:
 #line 18 "kernels.go"
-	ADD $3696, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R12, 32(RSP); MOVD R22, 40(RSP); MOVD R23, 48(RSP)
+	ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R22, 40(RSP); MOVD R23, 48(RSP)
 #line 18 "kernels.go"
-	MOVD R14, 56(RSP); MOVD R19, 64(RSP); MOVD R15, 72(RSP); MOVD R13, 80(RSP); MOVD R20, 88(RSP); MOVD R10, 96(RSP); MOVD R4, 104(RSP)
+	MOVD R13, 56(RSP); MOVD R19, 64(RSP); MOVD R15, 72(RSP); MOVD R7, 80(RSP); MOVD R20, 88(RSP); MOVD R9, 96(RSP); MOVD R4, 104(RSP)
 #line 18 "kernels.go"
-	MOVD R3, 112(RSP); MOVD R6, 120(RSP); FMOVQ F22, 3232(RSP); FMOVQ F6, 3248(RSP); MOVD R11, 128(RSP); FMOVQ F21, 3264(RSP); MOVD R2, 136(RSP)
+	MOVD R3, 112(RSP); MOVD R6, 120(RSP); FMOVQ F22, 1600(RSP); FMOVQ F6, 1616(RSP); MOVD R12, 128(RSP); FMOVQ F21, 1632(RSP); MOVD R2, 136(RSP)
 #line 18 "kernels.go"
-	MOVD R9, 144(RSP); FMOVQ F20, 3280(RSP); FMOVQ F7, 3296(RSP); FMOVQ F19, 3312(RSP); FMOVQ F18, 3328(RSP); FMOVQ F17, 3344(RSP)
+	MOVD R11, 144(RSP); FMOVQ F20, 1648(RSP); FMOVQ F7, 1664(RSP); FMOVQ F19, 1680(RSP); FMOVQ F18, 1696(RSP); FMOVQ F17, 1712(RSP)
 #line 18 "kernels.go"
-	FMOVQ F16, 3360(RSP); FMOVQ F15, 3376(RSP); FMOVQ F14, 3392(RSP); FMOVQ F13, 3408(RSP); FMOVQ F12, 3424(RSP); FMOVQ F11, 3440(RSP)
+	FMOVQ F16, 1728(RSP); FMOVQ F15, 1744(RSP); FMOVQ F14, 1760(RSP); FMOVQ F13, 1776(RSP); FMOVQ F12, 1792(RSP); FMOVQ F11, 1808(RSP)
 #line 18 "kernels.go"
-	FMOVQ F10, 3456(RSP); FMOVQ F9, 3472(RSP); FMOVQ F8, 3488(RSP); FMOVQ F3, 3504(RSP); FMOVQ F30, 3520(RSP); FMOVQ F29, 3536(RSP)
+	FMOVQ F10, 1824(RSP); FMOVQ F9, 1840(RSP); FMOVQ F8, 1856(RSP); FMOVQ F3, 1872(RSP); FMOVQ F30, 1888(RSP); FMOVQ F29, 1904(RSP)
 #line 18 "kernels.go"
-	MOVD R1, 152(RSP); FMOVQ F31, 3552(RSP); MOVD R24, 160(RSP); FMOVQ F2, 3568(RSP); MOVD R21, 168(RSP); MOVD R8, 176(RSP); MOVD R7, 184(RSP)
+	MOVD R1, 152(RSP); FMOVQ F31, 1920(RSP); MOVD R24, 160(RSP); FMOVQ F2, 1936(RSP); MOVD R21, 168(RSP); MOVD R10, 176(RSP); MOVD R8, 184(RSP)
 #line 18 "kernels.go"
-	MOVD R5, 192(RSP); FMOVQ F24, 3584(RSP); FMOVQ F28, 3600(RSP); FMOVQ F27, 3616(RSP); FMOVQ F26, 3632(RSP); FMOVQ F25, 3648(RSP)
+	MOVD R5, 192(RSP); FMOVQ F27, 1952(RSP); FMOVQ F26, 1968(RSP); FMOVQ F25, 1984(RSP); FMOVQ F24, 2000(RSP); FMOVQ F23, 2016(RSP)
 #line 18 "kernels.go"
-	FMOVQ F4, 3664(RSP); FMOVQ F5, 3680(RSP)
+	FMOVQ F4, 2032(RSP); FMOVQ F5, 2048(RSP)
 #line 18 "kernels.go"
 	MOVD task+0(FP), R16
 #line 18 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $3696, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2064, RSP, R26
 #line 18 "kernels.go"
-	MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R12; MOVD 40(RSP), R22; MOVD 48(RSP), R23; MOVD 56(RSP), R14
+	MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R22; MOVD 48(RSP), R23; MOVD 56(RSP), R13
 #line 18 "kernels.go"
-	MOVD 64(RSP), R19; MOVD 72(RSP), R15; MOVD 80(RSP), R13; MOVD 88(RSP), R20; MOVD 96(RSP), R10; MOVD 104(RSP), R4; MOVD 112(RSP), R3
+	MOVD 64(RSP), R19; MOVD 72(RSP), R15; MOVD 80(RSP), R7; MOVD 88(RSP), R20; MOVD 96(RSP), R9; MOVD 104(RSP), R4; MOVD 112(RSP), R3
 #line 18 "kernels.go"
-	MOVD 120(RSP), R6; FMOVQ 3232(RSP), F22; FMOVQ 3248(RSP), F6; MOVD 128(RSP), R11; FMOVQ 3264(RSP), F21; MOVD 136(RSP), R2; MOVD 144(RSP), R9
+	MOVD 120(RSP), R6; FMOVQ 1600(RSP), F22; FMOVQ 1616(RSP), F6; MOVD 128(RSP), R12; FMOVQ 1632(RSP), F21; MOVD 136(RSP), R2; MOVD 144(RSP), R11
 #line 18 "kernels.go"
-	FMOVQ 3280(RSP), F20; FMOVQ 3296(RSP), F7; FMOVQ 3312(RSP), F19; FMOVQ 3328(RSP), F18; FMOVQ 3344(RSP), F17; FMOVQ 3360(RSP), F16
+	FMOVQ 1648(RSP), F20; FMOVQ 1664(RSP), F7; FMOVQ 1680(RSP), F19; FMOVQ 1696(RSP), F18; FMOVQ 1712(RSP), F17; FMOVQ 1728(RSP), F16
 #line 18 "kernels.go"
-	FMOVQ 3376(RSP), F15; FMOVQ 3392(RSP), F14; FMOVQ 3408(RSP), F13; FMOVQ 3424(RSP), F12; FMOVQ 3440(RSP), F11; FMOVQ 3456(RSP), F10
+	FMOVQ 1744(RSP), F15; FMOVQ 1760(RSP), F14; FMOVQ 1776(RSP), F13; FMOVQ 1792(RSP), F12; FMOVQ 1808(RSP), F11; FMOVQ 1824(RSP), F10
 #line 18 "kernels.go"
-	FMOVQ 3472(RSP), F9; FMOVQ 3488(RSP), F8; FMOVQ 3504(RSP), F3; FMOVQ 3520(RSP), F30; FMOVQ 3536(RSP), F29; MOVD 152(RSP), R1
+	FMOVQ 1840(RSP), F9; FMOVQ 1856(RSP), F8; FMOVQ 1872(RSP), F3; FMOVQ 1888(RSP), F30; FMOVQ 1904(RSP), F29; MOVD 152(RSP), R1
 #line 18 "kernels.go"
-	FMOVQ 3552(RSP), F31; MOVD 160(RSP), R24; FMOVQ 3568(RSP), F2; MOVD 168(RSP), R21; MOVD 176(RSP), R8; MOVD 184(RSP), R7; MOVD 192(RSP), R5
+	FMOVQ 1920(RSP), F31; MOVD 160(RSP), R24; FMOVQ 1936(RSP), F2; MOVD 168(RSP), R21; MOVD 176(RSP), R10; MOVD 184(RSP), R8; MOVD 192(RSP), R5
 #line 18 "kernels.go"
-	FMOVQ 3584(RSP), F24; FMOVQ 3600(RSP), F28; FMOVQ 3616(RSP), F27; FMOVQ 3632(RSP), F26; FMOVQ 3648(RSP), F25; FMOVQ 3664(RSP), F4
+	FMOVQ 1952(RSP), F27; FMOVQ 1968(RSP), F26; FMOVQ 1984(RSP), F25; FMOVQ 2000(RSP), F24; FMOVQ 2016(RSP), F23; FMOVQ 2032(RSP), F4
 #line 18 "kernels.go"
-	FMOVQ 3680(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 2048(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 18 "kernels.go"
 	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:

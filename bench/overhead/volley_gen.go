@@ -111,8 +111,8 @@ var volley_dotInt8Kernel = launch.Kernel[volley_dotInt8Kernel_args, int32]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/overhead/kernels.go", Line: 11, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/overhead/kernels.go", Line: 11, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/overhead/kernels.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/overhead/kernels.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -233,8 +233,8 @@ var volley_saxpyKernel = launch.Kernel[volley_saxpyKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/overhead/kernels.go", Line: 16, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/overhead/kernels.go", Line: 16, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/overhead/kernels.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/overhead/kernels.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -313,7 +313,7 @@ var volley_farnessKernel = launch.Kernel[volley_farnessKernel_args, float64]{
 			ISA:    launch.AVX2,
 			Run:    volley_farnessKernel_AVX2,
 			Fold:   volley_farnessKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 151},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 147},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -432,8 +432,8 @@ var volley_tripleKernel = launch.Kernel[volley_tripleKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/overhead/kernels.go", Line: 31, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/overhead/kernels.go", Line: 35, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/overhead/kernels.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/overhead/kernels.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{

@@ -12,11 +12,11 @@ GLOBL volley_dotInt8Kernel_NEONData<>(SB), RODATA|NOPTR, $32
 #line 11 "kernels.go"
 TEXT ·volley_dotInt8Kernel_NEON(SB), 0, $2344-24
 #line 11 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $288, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R3
+	NO_LOCAL_POINTERS; ADD $288, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4
 #line 11 "kernels.go"
 	MOVD task+0(FP), R2
 #line 11 "kernels.go"
-	MOVD 16(R2), R20; MOVD R20, R8; MOVD 24(R2), R19; CMP R8, R19; BLE l3; MOVD 0(R2), R15; MOVD 8(R2), R6
+	MOVD 16(R2), R20; MOVD R20, R9; MOVD 24(R2), R19; CMP R9, R19; BLE l3; MOVD 0(R2), R15; MOVD 8(R2), R6
 #line 11 "kernels.go"
 	MOVD args+8(FP), R0
 #line 11 "kernels.go"
@@ -27,10 +27,10 @@ TEXT ·volley_dotInt8Kernel_NEON(SB), 0, $2344-24
 	MOVD 88(R2), R21
 l4:
 #line 11 "kernels.go"
-	VMOV V11.B16, V10.B16; MOVD R15, R1; MOVD R22, R4
+	VMOV V11.B16, V10.B16; MOVD R15, R1; MOVD R22, R5
 l6:
 #line 11 "kernels.go"
-	CMP R4, R1; BGE l7; MOVD R1, R2; MOVD R3, R5; MOVD R4, R7; MOVD R8, 40(RSP); CMP R2, R7; BLE l8; MOVD $4, R14; FMOVQ 0(R25), F5
+	CMP R5, R1; BGE l7; MOVD R1, R2; MOVD R5, R7; MOVD R9, 40(RSP); CMP R2, R7; BLE l8; MOVD $4, R14; FMOVQ 0(R25), F5
 #line 12 "kernels.go"
 	MOVD args+8(FP), R1
 #line 12 "kernels.go"
@@ -38,7 +38,7 @@ l6:
 #line 12 "kernels.go"
 	WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD 0(R1), R12; MOVD 32(R1), R23; MOVD 32(RSP), R0; CMP $3, R23; CSEL LO, R0, R23, R0
 #line 12 "kernels.go"
-	SUB $3, R0, R11; MOVD 24(R1), R9
+	SUB $3, R0, R11; MOVD 24(R1), R8
 l9:
 #line 11 "kernels.go"
 	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253403 /* cmgt v3.16b, v0.16b, v5.16b */
@@ -46,9 +46,7 @@ l9:
 	CMP R2, R13; BLS l11
 l12:
 #line 12 "kernels.go"
-	VMOV V4.B16, V1.B16; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c03 /* umov w3, v0.s[0] */; CBNZ R3, l15; ADD R2, R12, R0
-#line 12 "kernels.go"
-	FMOVS 0(R0), F1; JMP l16
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c03 /* umov w3, v0.s[0] */; CBNZ R3, l15; ADD R2, R12, R0; FMOVS 0(R0), F1; JMP l16
 l15:
 #line 12 "kernels.go"
 	ADD R2, R12, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
@@ -63,10 +61,10 @@ l16:
 	CMP R2, R11; BLS l18
 l19:
 #line 12 "kernels.go"
-	VMOV V4.B16, V0.B16; CBNZ R3, l22; ADD R2, R9, R0; FMOVS 0(R0), F0; JMP l23
+	CBNZ R3, l22; ADD R2, R8, R0; FMOVS 0(R0), F0; JMP l23
 l22:
 #line 12 "kernels.go"
-	ADD R2, R9, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+	ADD R2, R8, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 12 "kernels.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 12 "kernels.go"
@@ -83,7 +81,7 @@ l23:
 #line 11 "kernels.go"
 	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R2, R2; CMP R2, R7; BLE l8
 #line 11 "kernels.go"
-	SUB $136, R5, R5; TBZ $63, R5, l9
+	SUB $134, R4, R4; TBZ $63, R4, l9
 #line 11 "kernels.go"
 	MOVD args+8(FP), R17
 #line 11 "kernels.go"
@@ -91,7 +89,7 @@ l23:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R17
 #line 11 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R9
+	MOVD 24(R17), R17; SUB R17, R8
 #line 11 "kernels.go"
 	MOVD task+0(FP), R17
 #line 11 "kernels.go"
@@ -104,17 +102,17 @@ resume0:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R17
 #line 11 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R9
+	MOVD 24(R17), R17; ADD R17, R8
 #line 11 "kernels.go"
 	MOVD task+0(FP), R17
 #line 11 "kernels.go"
-	MOVD 88(R17), R17; ADD R17, R21; ADD $288, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
+	MOVD 88(R17), R17; ADD R17, R21; ADD $288, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l9
 l8:
 #line 11 "kernels.go"
-	MOVD R5, R3; MOVD R2, R1; MOVD R4, R1; CMP R6, R4; BEQ l5
+	MOVD R5, R1; CMP R6, R5; BEQ l5
 l7:
 #line 11 "kernels.go"
-	MOVD R3, R2; SUB $31, R10, R5; CMP R1, R5; BLE l24
+	MOVD R4, R2; SUB $31, R10, R5; CMP R1, R5; BLE l24
 #line 12 "kernels.go"
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
@@ -143,7 +141,7 @@ l25:
 #line 11 "kernels.go"
 	WORD $0x4ea48521 /* add v1.4s, v9.4s, v4.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 11 "kernels.go"
-	WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $32, R1, R1; CMP R1, R5; BLE l24; SUB $93, R2, R2; TBZ $63, R2, l25
+	WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $32, R1, R1; CMP R1, R5; BLE l24; SUB $85, R2, R2; TBZ $63, R2, l25
 #line 11 "kernels.go"
 	MOVD args+8(FP), R17
 #line 11 "kernels.go"
@@ -171,23 +169,21 @@ resume1:
 	MOVD 88(R17), R17; ADD R17, R21; ADD $288, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l25
 l24:
 #line 11 "kernels.go"
-	MOVD R2, R3; CMP R10, R1; BGE l26; MOVD R1, R4; MOVD R10, R5; CMP R4, R5; BLE l27; MOVD $4, R11; FMOVQ 0(R25), F5
+	MOVD R2, R4; CMP R10, R1; BGE l26; MOVD R1, R3; MOVD R10, R5; CMP R3, R5; BLE l27; MOVD $4, R11; FMOVQ 0(R25), F5
 #line 12 "kernels.go"
 	WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 12 "kernels.go"
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
-	MOVD 0(R0), R9; MOVD 24(R0), R7
+	MOVD 0(R0), R8; MOVD 24(R0), R7
 l28:
 #line 11 "kernels.go"
-	SUB R4, R5, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253403 /* cmgt v3.16b, v0.16b, v5.16b */
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253403 /* cmgt v3.16b, v0.16b, v5.16b */
 #line 12 "kernels.go"
-	VMOV V4.B16, V1.B16; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l29; ADD R4, R9, R0
-#line 12 "kernels.go"
-	FMOVS 0(R0), F1; JMP l30
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l29; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l30
 l29:
 #line 12 "kernels.go"
-	ADD R4, R9, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
+	ADD R3, R8, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 12 "kernels.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 12 "kernels.go"
@@ -196,10 +192,10 @@ l29:
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
 l30:
 #line 12 "kernels.go"
-	VMOV V4.B16, V0.B16; CBNZ R2, l31; ADD R4, R7, R0; FMOVS 0(R0), F0; JMP l32
+	CBNZ R2, l31; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l32
 l31:
 #line 12 "kernels.go"
-	ADD R4, R7, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+	ADD R3, R7, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 12 "kernels.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 12 "kernels.go"
@@ -214,13 +210,13 @@ l32:
 #line 11 "kernels.go"
 	WORD $0x4e61c000 /* smull2 v0.4s, v0.8h, v1.8h */; WORD $0x4ea0bc40 /* addp v0.4s, v2.4s, v0.4s */
 #line 11 "kernels.go"
-	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R4, R4; CMP R4, R5; BLE l27
+	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R3, R5; BLE l27
 #line 11 "kernels.go"
-	SUB $112, R3, R3; TBZ $63, R3, l28
+	SUB $110, R4, R4; TBZ $63, R4, l28
 #line 11 "kernels.go"
 	MOVD args+8(FP), R17
 #line 11 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R9
+	MOVD 0(R17), R17; SUB R17, R8
 #line 11 "kernels.go"
 	MOVD args+8(FP), R17
 #line 11 "kernels.go"
@@ -233,7 +229,7 @@ resume2:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R17
 #line 11 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R9
+	MOVD 0(R17), R17; ADD R17, R8
 #line 11 "kernels.go"
 	MOVD args+8(FP), R17
 #line 11 "kernels.go"
@@ -241,20 +237,20 @@ resume2:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R17
 #line 11 "kernels.go"
-	MOVD 88(R17), R17; ADD R17, R21; ADD $288, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l28
+	MOVD 88(R17), R17; ADD R17, R21; ADD $288, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l28
 l27:
 #line 11 "kernels.go"
-	MOVD R4, R1; MOVD R10, R1
+	MOVD R10, R1
 l26:
 #line 11 "kernels.go"
-	MOVD R6, R4; CMP R6, R10; BLT l6
+	MOVD R6, R5; CMP R6, R10; BLT l6
 l5:
 #line 11 "kernels.go"
 	WORD $0x6e0a4140 /* ext v0.16b, v10.16b, v10.16b, #8 */; WORD $0x4ea08540 /* add v0.4s, v10.4s, v0.4s */
 #line 11 "kernels.go"
 	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c01 /* umov w1, v0.s[0] */
 #line 11 "kernels.go"
-	SUB R20, R8, R0; LSL $2, R0, R0; MOVW R1, (R21)(R0); ADD $1, R8, R8; CMP R8, R19; BLE l3; SUB $468, R3, R3; TBZ $63, R3, l4
+	SUB R20, R9, R0; LSL $2, R0, R0; MOVW R1, (R21)(R0); ADD $1, R9, R9; CMP R9, R19; BLE l3; SUB $456, R4, R4; TBZ $63, R4, l4
 #line 11 "kernels.go"
 	MOVD task+0(FP), R17
 #line 11 "kernels.go"
@@ -263,7 +259,7 @@ resume3:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R17
 #line 11 "kernels.go"
-	MOVD 88(R17), R17; ADD R17, R21; ADD $288, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l4
+	MOVD 88(R17), R17; ADD R17, R21; ADD $288, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l4
 l3:
 #line 11 "kernels.go"
 	MOVD $0, R0
@@ -304,25 +300,25 @@ l21:
 	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l20; JMP l19
 pause:
 #line 12 "kernels.go"
-	ADD $288, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD R24, 56(RSP); MOVD R20, 64(RSP); MOVD R8, 72(RSP); MOVD R19, 80(RSP)
+	ADD $288, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD R24, 56(RSP); MOVD R20, 64(RSP); MOVD R9, 72(RSP); MOVD R19, 80(RSP)
 #line 12 "kernels.go"
-	MOVD R15, 88(RSP); MOVD R6, 96(RSP); MOVD R22, 104(RSP); MOVD R10, 112(RSP); FMOVQ F11, 224(RSP); FMOVQ F10, 240(RSP); MOVD R4, 120(RSP)
+	MOVD R15, 88(RSP); MOVD R6, 96(RSP); MOVD R22, 104(RSP); MOVD R10, 112(RSP); FMOVQ F11, 224(RSP); FMOVQ F10, 240(RSP); MOVD R5, 120(RSP)
 #line 12 "kernels.go"
 	MOVD R2, 128(RSP); MOVD R7, 136(RSP); MOVD R14, 144(RSP); FMOVQ F5, 256(RSP); MOVD R13, 152(RSP); FMOVQ F4, 272(RSP); MOVD R12, 160(RSP)
 #line 12 "kernels.go"
-	MOVD R23, 168(RSP); MOVD R11, 176(RSP); MOVD R9, 184(RSP); MOVD R21, 192(RSP); MOVD R1, 200(RSP); MOVD R5, 208(RSP); MOVD R3, 216(RSP)
+	MOVD R23, 168(RSP); MOVD R11, 176(RSP); MOVD R8, 184(RSP); MOVD R21, 192(RSP); MOVD R1, 200(RSP); MOVD R4, 208(RSP); MOVD R3, 216(RSP)
 #line 12 "kernels.go"
 	MOVD task+0(FP), R16
 #line 12 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $288, RSP, R26
 #line 12 "kernels.go"
-	MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD 56(RSP), R24; MOVD 64(RSP), R20; MOVD 72(RSP), R8; MOVD 80(RSP), R19; MOVD 88(RSP), R15
+	MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD 56(RSP), R24; MOVD 64(RSP), R20; MOVD 72(RSP), R9; MOVD 80(RSP), R19; MOVD 88(RSP), R15
 #line 12 "kernels.go"
-	MOVD 96(RSP), R6; MOVD 104(RSP), R22; MOVD 112(RSP), R10; FMOVQ 224(RSP), F11; FMOVQ 240(RSP), F10; MOVD 120(RSP), R4; MOVD 128(RSP), R2
+	MOVD 96(RSP), R6; MOVD 104(RSP), R22; MOVD 112(RSP), R10; FMOVQ 224(RSP), F11; FMOVQ 240(RSP), F10; MOVD 120(RSP), R5; MOVD 128(RSP), R2
 #line 12 "kernels.go"
 	MOVD 136(RSP), R7; MOVD 144(RSP), R14; FMOVQ 256(RSP), F5; MOVD 152(RSP), R13; FMOVQ 272(RSP), F4; MOVD 160(RSP), R12; MOVD 168(RSP), R23
 #line 12 "kernels.go"
-	MOVD 176(RSP), R11; MOVD 184(RSP), R9; MOVD 192(RSP), R21; MOVD 200(RSP), R1; MOVD 208(RSP), R5; MOVD 216(RSP), R3; CMP $0, R16; BEQ resume0
+	MOVD 176(RSP), R11; MOVD 184(RSP), R8; MOVD 192(RSP), R21; MOVD 200(RSP), R1; MOVD 208(RSP), R4; MOVD 216(RSP), R3; CMP $0, R16; BEQ resume0
 #line 12 "kernels.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -401,9 +397,9 @@ DATA volley_saxpyKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_saxpyKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 16 "kernels.go"
-TEXT ·volley_saxpyKernel_NEON(SB), 0, $2376-24
+TEXT ·volley_saxpyKernel_NEON(SB), 0, $2360-24
 #line 16 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $320, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R4
+	NO_LOCAL_POINTERS; ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R4
 #line 16 "kernels.go"
 	MOVD task+0(FP), R2
 #line 16 "kernels.go"
@@ -421,7 +417,7 @@ l4:
 	MOVD R20, R1; MOVD R24, R7
 l6:
 #line 16 "kernels.go"
-	CMP R7, R1; BGE l7; MOVD R1, R6; MOVD R4, R8; MOVD R7, R11; MOVD R12, 56(RSP); CMP R6, R11; BLE l8; MOVD $4, R22; FMOVQ 0(R25), F4
+	CMP R7, R1; BGE l7; MOVD R1, R6; MOVD R4, R8; MOVD R7, R11; MOVD R12, 56(RSP); CMP R6, R11; BLE l8; MOVD $4, R22; FMOVQ 0(R25), F3
 #line 17 "kernels.go"
 	MOVD args+8(FP), R2
 #line 17 "kernels.go"
@@ -429,14 +425,14 @@ l6:
 #line 17 "kernels.go"
 	SUB $3, R0, R21; MOVD 16(R2), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R19
 #line 17 "kernels.go"
-	WORD $0x4f00e403 /* movi v3.16b, #0 */; MOVD 8(R2), R15
+	MOVD 8(R2), R15
 #line 17 "kernels.go"
 	MOVD task+0(FP), R0
 #line 17 "kernels.go"
-	MOVBU 104(R0), R14; MOVD 32(R2), R13; FMOVS 0(R2), F2; WORD $0x4e040446 /* dup v6.4s, v2.s[0] */; FMOVQ 16(R25), F5
+	MOVBU 104(R0), R14; MOVD 32(R2), R13; FMOVS 0(R2), F2; WORD $0x4e040445 /* dup v5.4s, v2.s[0] */; FMOVQ 16(R25), F4
 l9:
 #line 16 "kernels.go"
-	SUB R6, R11, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
+	SUB R6, R11, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 17 "kernels.go"
 	CMP R6, R21; BLS l11
 l12:
@@ -444,9 +440,9 @@ l12:
 	CMP R6, R19; BLS l16
 l17:
 #line 17 "kernels.go"
-	VMOV V3.B16, V0.B16; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 17 "kernels.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R6<<2, R15, R0; FMOVQ 0(R0), F0; JMP l21
+	CBNZ R2, l20; ADD R6<<2, R15, R0; FMOVQ 0(R0), F0; JMP l21
 l20:
 #line 17 "kernels.go"
 	ADD R6<<2, R15, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
@@ -458,12 +454,12 @@ l20:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l21:
 #line 17 "kernels.go"
-	TST $1, R14; BNE l22; CBNZ R2, l24; ADD R6<<2, R13, R0; FMOVQ 0(R0), F1; WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ F1, 0(R0)
+	TST $1, R14; BNE l22; CBNZ R2, l24; ADD R6<<2, R13, R0; FMOVQ 0(R0), F1; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 0(R0)
 #line 17 "kernels.go"
 	JMP l23
 l24:
 #line 17 "kernels.go"
-	FMOVQ F0, 1040(R26); WORD $0x4e251c20 /* and v0.16b, v1.16b, v5.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ F0, 1040(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R13, R2
 l26:
@@ -473,7 +469,7 @@ l26:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26; JMP l23
 l22:
 #line 17 "kernels.go"
-	FMOVQ F0, 1040(R26); WORD $0x4e251c20 /* and v0.16b, v1.16b, v5.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ F0, 1040(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R6<<2, R13, R5
 l27:
@@ -503,10 +499,10 @@ resume0:
 #line 16 "kernels.go"
 	MOVD args+8(FP), R17
 #line 16 "kernels.go"
-	MOVD 32(R17), R17; ADD R17, R13; ADD $320, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l9
+	MOVD 32(R17), R17; ADD R17, R13; ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l9
 l8:
 #line 16 "kernels.go"
-	MOVD R8, R4; MOVD R6, R1; MOVD R7, R1; CMP R9, R7; BEQ l5
+	MOVD R8, R4; MOVD R7, R1; CMP R9, R7; BEQ l5
 l7:
 #line 16 "kernels.go"
 	MOVD R4, R2; SUB $31, R10, R4; CMP R1, R4; BLE l29
@@ -549,23 +545,21 @@ resume1:
 #line 16 "kernels.go"
 	MOVD args+8(FP), R17
 #line 16 "kernels.go"
-	MOVD 32(R17), R17; ADD R17, R3; ADD $320, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l30
+	MOVD 32(R17), R17; ADD R17, R3; ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l30
 l29:
 #line 16 "kernels.go"
-	MOVD R2, R4; CMP R10, R1; BGE l31; MOVD R1, R3; MOVD R10, R5; CMP R3, R5; BLE l32; MOVD $4, R8; FMOVQ 0(R25), F4
-#line 17 "kernels.go"
-	WORD $0x4f00e403 /* movi v3.16b, #0 */
+	MOVD R2, R4; CMP R10, R1; BGE l31; MOVD R1, R3; MOVD R10, R5; CMP R3, R5; BLE l32; MOVD $4, R8; FMOVQ 0(R25), F3
 #line 17 "kernels.go"
 	MOVD args+8(FP), R0
 #line 17 "kernels.go"
-	MOVD 8(R0), R7; MOVD 32(R0), R6; FMOVS 0(R0), F2; WORD $0x4e040446 /* dup v6.4s, v2.s[0] */; FMOVQ 16(R25), F5
+	MOVD 8(R0), R7; MOVD 32(R0), R6; FMOVS 0(R0), F2; WORD $0x4e040445 /* dup v5.4s, v2.s[0] */; FMOVQ 16(R25), F4
 l33:
 #line 16 "kernels.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 17 "kernels.go"
-	VMOV V3.B16, V0.B16; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 17 "kernels.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l34; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l35
+	CBNZ R2, l34; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l35
 l34:
 #line 17 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
@@ -577,10 +571,10 @@ l34:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l35:
 #line 17 "kernels.go"
-	CBNZ R2, l36; ADD R3<<2, R6, R0; FMOVQ 0(R0), F1; WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ F1, 0(R0); JMP l37
+	CBNZ R2, l36; ADD R3<<2, R6, R0; FMOVQ 0(R0), F1; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 0(R0); JMP l37
 l36:
 #line 17 "kernels.go"
-	FMOVQ F0, 1040(R26); WORD $0x4e251c20 /* and v0.16b, v1.16b, v5.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ F0, 1040(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3<<2, R6, R2
 l38:
@@ -607,10 +601,10 @@ resume2:
 #line 16 "kernels.go"
 	MOVD args+8(FP), R17
 #line 16 "kernels.go"
-	MOVD 32(R17), R17; ADD R17, R6; ADD $320, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l33
+	MOVD 32(R17), R17; ADD R17, R6; ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l33
 l32:
 #line 16 "kernels.go"
-	MOVD R3, R1; MOVD R10, R1
+	MOVD R10, R1
 l31:
 #line 16 "kernels.go"
 	MOVD R9, R7; CMP R9, R10; BLT l6
@@ -619,7 +613,7 @@ l5:
 	ADD $1, R12, R12; CMP R12, R23; BLE l3; SUB $942, R4, R4; TBZ $63, R4, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 16 "kernels.go"
-	ADD $320, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l4
+	ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l4
 l3:
 #line 16 "kernels.go"
 	MOVD $0, R0
@@ -660,29 +654,27 @@ l19:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
 pause:
 #line 17 "kernels.go"
-	ADD $320, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD R12, 64(RSP); MOVD R23, 72(RSP); MOVD R20, 80(RSP); MOVD R9, 88(RSP)
+	ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD R12, 64(RSP); MOVD R23, 72(RSP); MOVD R20, 80(RSP); MOVD R9, 88(RSP)
 #line 17 "kernels.go"
-	MOVD R24, 96(RSP); MOVD R10, 104(RSP); MOVD R7, 112(RSP); MOVD R6, 120(RSP); MOVD R11, 128(RSP); MOVD R22, 136(RSP); FMOVQ F4, 224(RSP)
+	MOVD R24, 96(RSP); MOVD R10, 104(RSP); MOVD R7, 112(RSP); MOVD R6, 120(RSP); MOVD R11, 128(RSP); MOVD R22, 136(RSP); FMOVQ F3, 224(RSP)
 #line 17 "kernels.go"
-	MOVD R21, 144(RSP); MOVD R19, 152(RSP); FMOVQ F3, 240(RSP); MOVD R15, 160(RSP); MOVD R14, 168(RSP); MOVD R13, 176(RSP); FMOVQ F2, 256(RSP)
+	MOVD R21, 144(RSP); MOVD R19, 152(RSP); MOVD R15, 160(RSP); MOVD R14, 168(RSP); MOVD R13, 176(RSP); FMOVQ F2, 240(RSP); FMOVQ F5, 256(RSP)
 #line 17 "kernels.go"
-	FMOVQ F6, 272(RSP); FMOVQ F5, 288(RSP); MOVD R1, 184(RSP); MOVD R4, 192(RSP); MOVD R5, 200(RSP); MOVD R3, 208(RSP); FMOVQ F0, 304(RSP)
-#line 17 "kernels.go"
-	MOVD R8, 216(RSP)
+	FMOVQ F4, 272(RSP); MOVD R1, 184(RSP); MOVD R4, 192(RSP); MOVD R5, 200(RSP); MOVD R3, 208(RSP); FMOVQ F0, 288(RSP); MOVD R8, 216(RSP)
 #line 17 "kernels.go"
 	MOVD task+0(FP), R16
 #line 17 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $320, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $304, RSP, R26
 #line 17 "kernels.go"
 	MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD 64(RSP), R12; MOVD 72(RSP), R23; MOVD 80(RSP), R20; MOVD 88(RSP), R9; MOVD 96(RSP), R24
 #line 17 "kernels.go"
-	MOVD 104(RSP), R10; MOVD 112(RSP), R7; MOVD 120(RSP), R6; MOVD 128(RSP), R11; MOVD 136(RSP), R22; FMOVQ 224(RSP), F4; MOVD 144(RSP), R21
+	MOVD 104(RSP), R10; MOVD 112(RSP), R7; MOVD 120(RSP), R6; MOVD 128(RSP), R11; MOVD 136(RSP), R22; FMOVQ 224(RSP), F3; MOVD 144(RSP), R21
 #line 17 "kernels.go"
-	MOVD 152(RSP), R19; FMOVQ 240(RSP), F3; MOVD 160(RSP), R15; MOVD 168(RSP), R14; MOVD 176(RSP), R13; FMOVQ 256(RSP), F2; FMOVQ 272(RSP), F6
+	MOVD 152(RSP), R19; MOVD 160(RSP), R15; MOVD 168(RSP), R14; MOVD 176(RSP), R13; FMOVQ 240(RSP), F2; FMOVQ 256(RSP), F5; FMOVQ 272(RSP), F4
 #line 17 "kernels.go"
-	FMOVQ 288(RSP), F5; MOVD 184(RSP), R1; MOVD 192(RSP), R4; MOVD 200(RSP), R5; MOVD 208(RSP), R3; FMOVQ 304(RSP), F0; MOVD 216(RSP), R8
+	MOVD 184(RSP), R1; MOVD 192(RSP), R4; MOVD 200(RSP), R5; MOVD 208(RSP), R3; FMOVQ 288(RSP), F0; MOVD 216(RSP), R8; CMP $0, R16; BEQ resume0
 #line 17 "kernels.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 17 "kernels.go"
 	MOVD $1, R16
@@ -1041,9 +1033,9 @@ l9:
 	CMP R4, R11; BLS l11
 l12:
 #line 32 "kernels.go"
-	VMOV V4.B16, V2.B16; WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 32 "kernels.go"
-	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l15; ADD R4<<2, R6, R0; FMOVQ 0(R0), F2; JMP l16
+	CBNZ R3, l15; ADD R4<<2, R6, R0; FMOVQ 0(R0), F2; JMP l16
 l15:
 #line 32 "kernels.go"
 	ADD R4<<2, R6, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
@@ -1102,7 +1094,7 @@ resume1:
 	MOVD 0(R17), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l9
 l8:
 #line 31 "kernels.go"
-	MOVD R1, R2; MOVD R4, R3; MOVD R5, R3; CMP R8, R5; BEQ l5
+	MOVD R1, R2; MOVD R5, R3; CMP R8, R5; BEQ l5
 l7:
 #line 31 "kernels.go"
 	MOVD R2, R1; SUB $15, R9, R4; CMP R3, R4; BLE l21
@@ -1192,9 +1184,9 @@ l27:
 #line 31 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73406 /* cmgt v6.4s, v0.4s, v7.4s */
 #line 32 "kernels.go"
-	VMOV V4.B16, V2.B16; WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 32 "kernels.go"
-	WORD $0x4e083c04 /* umov x4, v0.d[0] */; CBNZ R4, l28; ADD R3<<2, R5, R0; FMOVQ 0(R0), F2; JMP l29
+	CBNZ R4, l28; ADD R3<<2, R5, R0; FMOVQ 0(R0), F2; JMP l29
 l28:
 #line 32 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */

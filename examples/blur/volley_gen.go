@@ -85,17 +85,17 @@ var volley_gaussKernel = launch.Kernel[volley_gaussKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gaussKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1228},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 1259},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gaussKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 517},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 543},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gaussKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 2362},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1824},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -119,10 +119,10 @@ var volley_gaussKernel = launch.Kernel[volley_gaussKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/examples/blur/blur.go", Line: 27, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/examples/blur/blur.go", Line: 27, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/examples/blur/blur.go", Line: 27, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/examples/blur/blur.go", Line: 30, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/examples/blur/blur.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/examples/blur/blur.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/examples/blur/blur.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/examples/blur/blur.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{

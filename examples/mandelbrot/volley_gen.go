@@ -77,17 +77,17 @@ var volley_escapeKernel = launch.Kernel[volley_escapeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_escapeKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 21217, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 20778, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_escapeKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6312, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6295, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_escapeKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 28936, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 28944, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -105,7 +105,7 @@ var volley_escapeKernel = launch.Kernel[volley_escapeKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/examples/mandelbrot/main.go", Line: 49, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/examples/mandelbrot/main.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{

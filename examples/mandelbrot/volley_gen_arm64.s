@@ -20,9 +20,9 @@ DATA volley_escapeKernel_NEONData<>+104(SB)/8, $0x800000004
 GLOBL volley_escapeKernel_NEONData<>(SB), RODATA|NOPTR, $112
 
 #line 37 "main.go"
-TEXT ·volley_escapeKernel_NEON(SB), 0, $2856-24
+TEXT ·volley_escapeKernel_NEON(SB), 0, $2888-24
 #line 37 "main.go"
-	NO_LOCAL_POINTERS; ADD $800, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R8
+	NO_LOCAL_POINTERS; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R8
 #line 37 "main.go"
 	MOVD task+0(FP), R1
 #line 37 "main.go"
@@ -59,26 +59,26 @@ l8:
 	TBZ $63, R8, l8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 37 "main.go"
-	ADD $800, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l8
+	ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l8
 l7:
 #line 37 "main.go"
 	CMP R5, R4; BGE l9; ADD $4, R4, R0; CMP R5, R0; BGT l10; MOVD R4, 88(RSP); MOVD R5, R15; MOVD R4, R9; MOVD R7, R22; MOVD R9, R3; MOVD R8, R2
 #line 37 "main.go"
-	SUB $3, R5, R0; MOVD R0, R10; MOVD R13, R7; CMP R3, R10; BLE l11
+	SUB $3, R5, R0; MOVD R0, R10; MOVD R13, R8; CMP R3, R10; BLE l11
 #line 39 "main.go"
 	MOVD task+0(FP), R1
 #line 39 "main.go"
-	MOVD 40(R1), R6; LSR $1, R6, R0; NEG R0, R11
+	MOVD 40(R1), R7; LSR $1, R7, R0; NEG R0, R11
 #line 39 "main.go"
 	MOVD args+8(FP), R12
 #line 39 "main.go"
-	FMOVS 0(R12), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 336(RSP)
+	FMOVS 0(R12), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 368(RSP)
 #line 40 "main.go"
-	MOVD 48(R1), R0; LSR $1, R0, R0; SUB R0, R7, R0; SCVTFS R0, F4; ADD $1, R0, R1; SCVTFS R1, F3; ADD $2, R0, R1; SCVTFS R1, F2; ADD $3, R0, R0
+	MOVD 48(R1), R0; LSR $1, R0, R0; SUB R0, R8, R0; SCVTFS R0, F4; ADD $1, R0, R1; SCVTFS R1, F3; ADD $2, R0, R1; SCVTFS R1, F2; ADD $3, R0, R0
 #line 40 "main.go"
 	SCVTFS R0, F0; FMULS F4, F1, F4; FMULS F3, F1, F3; FMULS F2, F1, F2; FMULS F0, F1, F1
 #line 43 "main.go"
-	MOVD $0, R9
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 336(RSP); MOVD $0, R9; WORD $0x4f07e7e0 /* movi v0.16b, #255 */; FMOVQ F0, 352(RSP)
 #line 45 "main.go"
 	FMOVQ 0(R25), F27
 #line 48 "main.go"
@@ -88,43 +88,33 @@ l7:
 #line 48 "main.go"
 	FMOVQ F0, 272(RSP)
 #line 50 "main.go"
-	MUL R7, R6, R8; ADD $1, R7, R0; MUL R0, R6, R5; ADD $2, R7, R0; MUL R0, R6, R4; ADD $3, R7, R0; MUL R0, R6, R1; MOVD 8(R12), R0
+	MUL R8, R7, R6; ADD $1, R8, R0; MUL R0, R7, R5; ADD $2, R8, R0; MUL R0, R7, R4; ADD $3, R8, R0; MUL R0, R7, R1; MOVD 8(R12), R0
 #line 50 "main.go"
-	ADD R8, R0, R7; ADD R5, R0, R6; ADD R4, R0, R5; ADD R1, R0, R4
+	ADD R6, R0, R7; ADD R5, R0, R6; ADD R4, R0, R5; ADD R1, R0, R4
 l12:
 #line 39 "main.go"
 	ADD R3, R11, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 32(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 39 "main.go"
-	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 336(RSP), F0; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ 48(R25), F0
+	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 368(RSP), F0; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ 48(R25), F0
 #line 39 "main.go"
 	WORD $0x4ea0d439 /* fsub v25.4s, v1.4s, v0.4s */
 #line 43 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; VMOV V0.B16, V28.B16; WORD $0x4f00e400 /* movi v0.16b, #0 */; VMOV V0.B16, V29.B16
+	FMOVQ 336(RSP), F28; FMOVQ 336(RSP), F29; FMOVQ 336(RSP), F30; FMOVQ 336(RSP), F31; FMOVQ 336(RSP), F16; FMOVQ 336(RSP), F15
 #line 43 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; VMOV V0.B16, V30.B16; WORD $0x4f00e400 /* movi v0.16b, #0 */; VMOV V0.B16, V31.B16
+	FMOVQ 336(RSP), F14; FMOVQ 336(RSP), F13; FMOVQ 336(RSP), F20; FMOVQ 336(RSP), F19; FMOVQ 336(RSP), F18; FMOVQ 336(RSP), F17; MOVD R9, R1
 #line 43 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; VMOV V0.B16, V19.B16; WORD $0x4f00e400 /* movi v0.16b, #0 */; VMOV V0.B16, V16.B16
-#line 43 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; VMOV V0.B16, V15.B16; WORD $0x4f00e400 /* movi v0.16b, #0 */; VMOV V0.B16, V13.B16
-#line 43 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; VMOV V0.B16, V24.B16; WORD $0x4f00e400 /* movi v0.16b, #0 */; VMOV V0.B16, V21.B16
-#line 43 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; VMOV V0.B16, V17.B16; WORD $0x4f00e400 /* movi v0.16b, #0 */; VMOV V0.B16, V14.B16; MOVD R9, R1
-#line 43 "main.go"
-	WORD $0x4f07e7e0 /* movi v0.16b, #255 */; VMOV V0.B16, V23.B16; WORD $0x4f07e7e0 /* movi v0.16b, #255 */; VMOV V0.B16, V22.B16
-#line 43 "main.go"
-	WORD $0x4f07e7e0 /* movi v0.16b, #255 */; VMOV V0.B16, V20.B16; WORD $0x4f07e7e0 /* movi v0.16b, #255 */; VMOV V0.B16, V18.B16
+	FMOVQ 352(RSP), F21; FMOVQ 352(RSP), F22; FMOVQ 352(RSP), F23; FMOVQ 352(RSP), F24
 l14:
 #line 43 "main.go"
 	CMP $255, R1; BGE l15
 #line 44 "main.go"
-	WORD $0x6e33de69 /* fmul v9.4s, v19.4s, v19.4s */; WORD $0x6e30de0a /* fmul v10.4s, v16.4s, v16.4s */
+	WORD $0x6e30de09 /* fmul v9.4s, v16.4s, v16.4s */; WORD $0x6e2fddea /* fmul v10.4s, v15.4s, v15.4s */
 #line 44 "main.go"
-	WORD $0x6e2fddeb /* fmul v11.4s, v15.4s, v15.4s */; WORD $0x6e2dddac /* fmul v12.4s, v13.4s, v13.4s */
+	WORD $0x6e2eddcb /* fmul v11.4s, v14.4s, v14.4s */; WORD $0x6e2dddac /* fmul v12.4s, v13.4s, v13.4s */
 #line 44 "main.go"
-	WORD $0x6e38df05 /* fmul v5.4s, v24.4s, v24.4s */; WORD $0x6e35dea6 /* fmul v6.4s, v21.4s, v21.4s */
+	WORD $0x6e34de85 /* fmul v5.4s, v20.4s, v20.4s */; WORD $0x6e33de66 /* fmul v6.4s, v19.4s, v19.4s */
 #line 44 "main.go"
-	WORD $0x6e31de27 /* fmul v7.4s, v17.4s, v17.4s */; WORD $0x6e2eddc8 /* fmul v8.4s, v14.4s, v14.4s */
+	WORD $0x6e32de47 /* fmul v7.4s, v18.4s, v18.4s */; WORD $0x6e31de28 /* fmul v8.4s, v17.4s, v17.4s */
 #line 45 "main.go"
 	WORD $0x4e25d520 /* fadd v0.4s, v9.4s, v5.4s */; WORD $0x4e26d541 /* fadd v1.4s, v10.4s, v6.4s */
 #line 45 "main.go"
@@ -134,15 +124,15 @@ l14:
 #line 45 "main.go"
 	WORD $0x6ebbe442 /* fcmgt v2.4s, v2.4s, v27.4s */; WORD $0x6ebbe463 /* fcmgt v3.4s, v3.4s, v27.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */
 #line 45 "main.go"
-	WORD $0x6eb71c1c /* bit v28.16b, v0.16b, v23.16b */; WORD $0x6eb61c1d /* bit v29.16b, v0.16b, v22.16b */
+	WORD $0x6eb51c1c /* bit v28.16b, v0.16b, v21.16b */; WORD $0x6eb61c1d /* bit v29.16b, v0.16b, v22.16b */
 #line 45 "main.go"
-	WORD $0x6eb41c1e /* bit v30.16b, v0.16b, v20.16b */; WORD $0x6eb21c1f /* bit v31.16b, v0.16b, v18.16b */
+	WORD $0x6eb71c1e /* bit v30.16b, v0.16b, v23.16b */; WORD $0x6eb81c1f /* bit v31.16b, v0.16b, v24.16b */
 #line 45 "main.go"
-	WORD $0x4e641ef7 /* bic v23.16b, v23.16b, v4.16b */; WORD $0x4e611ed6 /* bic v22.16b, v22.16b, v1.16b */
+	WORD $0x4e641eb5 /* bic v21.16b, v21.16b, v4.16b */; WORD $0x4e611ed6 /* bic v22.16b, v22.16b, v1.16b */
 #line 45 "main.go"
-	WORD $0x4e621e94 /* bic v20.16b, v20.16b, v2.16b */; WORD $0x4e631e52 /* bic v18.16b, v18.16b, v3.16b */
+	WORD $0x4e621ef7 /* bic v23.16b, v23.16b, v2.16b */; WORD $0x4e631f18 /* bic v24.16b, v24.16b, v3.16b */
 #line 45 "main.go"
-	WORD $0x4eb61ee1 /* orr v1.16b, v23.16b, v22.16b */; WORD $0x4eb21e80 /* orr v0.16b, v20.16b, v18.16b */
+	WORD $0x4eb61ea1 /* orr v1.16b, v21.16b, v22.16b */; WORD $0x4eb81ee0 /* orr v0.16b, v23.16b, v24.16b */
 #line 45 "main.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 45 "main.go"
@@ -156,19 +146,19 @@ l14:
 #line 48 "main.go"
 	WORD $0x4e22d727 /* fadd v7.4s, v25.4s, v2.4s */; WORD $0x4e23d728 /* fadd v8.4s, v25.4s, v3.4s */
 #line 48 "main.go"
-	WORD $0x6e3ade60 /* fmul v0.4s, v19.4s, v26.4s */; WORD $0x6e3ade01 /* fmul v1.4s, v16.4s, v26.4s */
+	WORD $0x6e3ade00 /* fmul v0.4s, v16.4s, v26.4s */; WORD $0x6e3adde1 /* fmul v1.4s, v15.4s, v26.4s */
 #line 48 "main.go"
-	WORD $0x6e3adde2 /* fmul v2.4s, v15.4s, v26.4s */; WORD $0x6e3adda3 /* fmul v3.4s, v13.4s, v26.4s */
+	WORD $0x6e3addc2 /* fmul v2.4s, v14.4s, v26.4s */; WORD $0x6e3adda3 /* fmul v3.4s, v13.4s, v26.4s */
 #line 48 "main.go"
-	WORD $0x6e20df04 /* fmul v4.4s, v24.4s, v0.4s */; WORD $0x6e21dea1 /* fmul v1.4s, v21.4s, v1.4s */
+	WORD $0x6e20de84 /* fmul v4.4s, v20.4s, v0.4s */; WORD $0x6e21de61 /* fmul v1.4s, v19.4s, v1.4s */
 #line 48 "main.go"
-	WORD $0x6e22de22 /* fmul v2.4s, v17.4s, v2.4s */; WORD $0x6e23ddc3 /* fmul v3.4s, v14.4s, v3.4s */; FMOVQ 320(RSP), F0
+	WORD $0x6e22de42 /* fmul v2.4s, v18.4s, v2.4s */; WORD $0x6e23de23 /* fmul v3.4s, v17.4s, v3.4s */; FMOVQ 320(RSP), F0
 #line 48 "main.go"
-	WORD $0x4e24d418 /* fadd v24.4s, v0.4s, v4.4s */; FMOVQ 304(RSP), F0; WORD $0x4e21d415 /* fadd v21.4s, v0.4s, v1.4s */; FMOVQ 288(RSP), F0
+	WORD $0x4e24d414 /* fadd v20.4s, v0.4s, v4.4s */; FMOVQ 304(RSP), F0; WORD $0x4e21d413 /* fadd v19.4s, v0.4s, v1.4s */; FMOVQ 288(RSP), F0
 #line 48 "main.go"
-	WORD $0x4e22d411 /* fadd v17.4s, v0.4s, v2.4s */; FMOVQ 272(RSP), F0; WORD $0x4e23d40e /* fadd v14.4s, v0.4s, v3.4s */
+	WORD $0x4e22d412 /* fadd v18.4s, v0.4s, v2.4s */; FMOVQ 272(RSP), F0; WORD $0x4e23d411 /* fadd v17.4s, v0.4s, v3.4s */
 #line 43 "main.go"
-	ADD $1, R1, R1; VMOV V5.B16, V19.B16; VMOV V6.B16, V16.B16; VMOV V7.B16, V15.B16; VMOV V8.B16, V13.B16; SUB $153, R2, R2; TBZ $63, R2, l14
+	ADD $1, R1, R1; VMOV V5.B16, V16.B16; VMOV V6.B16, V15.B16; VMOV V7.B16, V14.B16; VMOV V8.B16, V13.B16; SUB $153, R2, R2; TBZ $63, R2, l14
 #line 43 "main.go"
 	MOVD args+8(FP), R17
 #line 43 "main.go"
@@ -201,7 +191,7 @@ resume1:
 #line 43 "main.go"
 	MOVD args+8(FP), R17
 #line 43 "main.go"
-	MOVD 8(R17), R17; ADD R17, R4; ADD $800, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l14
+	MOVD 8(R17), R17; ADD R17, R4; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l14
 l13:
 #line 50 "main.go"
 	WORD $0x0e612b80 /* xtn v0.4h, v28.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; WORD $0x0e612ba0 /* xtn v0.4h, v29.4s */
@@ -245,7 +235,7 @@ resume2:
 #line 37 "main.go"
 	MOVD args+8(FP), R17
 #line 37 "main.go"
-	MOVD 8(R17), R17; ADD R17, R4; ADD $800, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l12
+	MOVD 8(R17), R17; ADD R17, R4; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l12
 l11:
 #line 37 "main.go"
 	MOVD R2, R8; MOVD R3, R9
@@ -325,7 +315,7 @@ resume3:
 #line 43 "main.go"
 	MOVD args+8(FP), R17
 #line 43 "main.go"
-	MOVD 8(R17), R17; ADD R17, R7; ADD $800, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l24
+	MOVD 8(R17), R17; ADD R17, R7; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l24
 l23:
 #line 50 "main.go"
 	WORD $0x0e612900 /* xtn v0.4h, v8.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; ADD R4, R8, R3; CMP R3, R10; BLS l27
@@ -356,10 +346,10 @@ resume4:
 #line 37 "main.go"
 	MOVD args+8(FP), R17
 #line 37 "main.go"
-	MOVD 8(R17), R17; ADD R17, R7; ADD $800, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l22
+	MOVD 8(R17), R17; ADD R17, R7; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l22
 l21:
 #line 37 "main.go"
-	MOVD R2, R8; MOVD R4, R0; MOVD R5, R0; CMP R14, R5; BEQ l18
+	MOVD R2, R8; CMP R14, R5; BEQ l18
 l20:
 #line 37 "main.go"
 	MOVD R9, R0; CMP R15, R0; BGE l33; MOVD R0, R3; MOVD R8, R2; MOVD R15, R4; MOVD R13, R11; CMP R3, R4; BLE l34; MOVD $4, R8; FMOVQ 32(R25), F14
@@ -417,7 +407,7 @@ resume5:
 #line 43 "main.go"
 	MOVD args+8(FP), R17
 #line 43 "main.go"
-	MOVD 8(R17), R17; ADD R17, R5; ADD $800, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l37
+	MOVD 8(R17), R17; ADD R17, R5; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l37
 l36:
 #line 50 "main.go"
 	WORD $0x0e612900 /* xtn v0.4h, v8.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; WORD $0x6e205980 /* mvn v0.16b, v12.16b */
@@ -447,10 +437,10 @@ resume6:
 #line 37 "main.go"
 	MOVD args+8(FP), R17
 #line 37 "main.go"
-	MOVD 8(R17), R17; ADD R17, R5; ADD $800, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l35
+	MOVD 8(R17), R17; ADD R17, R5; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l35
 l34:
 #line 37 "main.go"
-	MOVD R2, R8; MOVD R3, R0; MOVD R15, R0
+	MOVD R2, R8; MOVD R15, R0
 l33:
 #line 37 "main.go"
 	MOVD R14, R5; CMP R14, R15; BLT l19
@@ -459,13 +449,13 @@ l18:
 	ADD $1, R13, R13; CMP R13, R22; BLE l16; SUB $419, R8, R8; TBZ $63, R8, l17; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 37 "main.go"
-	ADD $800, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
+	ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
 l16:
 #line 37 "main.go"
 	MOVD 48(RSP), R0; CMP R13, R0; BLE l3; SUB $819, R8, R8; TBZ $63, R8, l4; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 37 "main.go"
-	ADD $800, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l4
+	ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l4
 l3:
 #line 37 "main.go"
 	MOVD $0, R0
@@ -484,9 +474,9 @@ l1:
 	RET
 l15:
 #line 43 "main.go"
-	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6eb71c1c /* bit v28.16b, v0.16b, v23.16b */; WORD $0x6eb61c1d /* bit v29.16b, v0.16b, v22.16b */
+	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6eb51c1c /* bit v28.16b, v0.16b, v21.16b */; WORD $0x6eb61c1d /* bit v29.16b, v0.16b, v22.16b */
 #line 43 "main.go"
-	WORD $0x6eb41c1e /* bit v30.16b, v0.16b, v20.16b */; WORD $0x6eb21c1f /* bit v31.16b, v0.16b, v18.16b */; JMP l13
+	WORD $0x6eb71c1e /* bit v30.16b, v0.16b, v23.16b */; WORD $0x6eb81c1f /* bit v31.16b, v0.16b, v24.16b */; JMP l13
 l25:
 #line 43 "main.go"
 	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; JMP l23
@@ -508,41 +498,41 @@ l38:
 	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; JMP l36
 pause:
 #line 43 "main.go"
-	ADD $800, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD R13, 104(RSP); MOVD R24, 112(RSP); MOVD R14, 120(RSP)
+	ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD R13, 104(RSP); MOVD R24, 112(RSP); MOVD R14, 120(RSP)
 #line 43 "main.go"
 	MOVD R23, 128(RSP); MOVD R21, 136(RSP); MOVD R20, 144(RSP); MOVD R15, 152(RSP); MOVD R9, 160(RSP); MOVD R22, 168(RSP); MOVD R7, 176(RSP)
 #line 43 "main.go"
-	MOVD R4, 184(RSP); MOVD R5, 192(RSP); MOVD R6, 200(RSP); MOVD R3, 208(RSP); MOVD R10, 216(RSP); MOVD R11, 224(RSP); FMOVQ F25, 352(RSP)
+	MOVD R4, 184(RSP); MOVD R5, 192(RSP); MOVD R6, 200(RSP); MOVD R3, 208(RSP); MOVD R10, 216(RSP); MOVD R11, 224(RSP); FMOVQ F25, 384(RSP)
 #line 43 "main.go"
-	FMOVQ F19, 368(RSP); FMOVQ F16, 384(RSP); FMOVQ F15, 400(RSP); FMOVQ F13, 416(RSP); FMOVQ F24, 432(RSP); FMOVQ F21, 448(RSP)
+	FMOVQ F16, 400(RSP); FMOVQ F15, 416(RSP); FMOVQ F14, 432(RSP); FMOVQ F13, 448(RSP); FMOVQ F20, 464(RSP); FMOVQ F19, 480(RSP)
 #line 43 "main.go"
-	FMOVQ F17, 464(RSP); FMOVQ F14, 480(RSP); MOVD R1, 232(RSP); FMOVQ F23, 496(RSP); FMOVQ F22, 512(RSP); FMOVQ F20, 528(RSP)
+	FMOVQ F18, 496(RSP); FMOVQ F17, 512(RSP); MOVD R1, 232(RSP); FMOVQ F21, 528(RSP); FMOVQ F22, 544(RSP); FMOVQ F23, 560(RSP)
 #line 43 "main.go"
-	FMOVQ F18, 544(RSP); FMOVQ F28, 560(RSP); FMOVQ F29, 576(RSP); FMOVQ F30, 592(RSP); FMOVQ F31, 608(RSP); FMOVQ F27, 624(RSP)
+	FMOVQ F24, 576(RSP); FMOVQ F28, 592(RSP); FMOVQ F29, 608(RSP); FMOVQ F30, 624(RSP); FMOVQ F31, 640(RSP); FMOVQ F27, 656(RSP)
 #line 43 "main.go"
-	FMOVQ F26, 640(RSP); MOVD R19, 240(RSP); FMOVQ F12, 656(RSP); MOVD R12, 248(RSP); FMOVQ F7, 672(RSP); FMOVQ F5, 688(RSP); FMOVQ F6, 704(RSP)
+	FMOVQ F26, 672(RSP); MOVD R19, 240(RSP); FMOVQ F12, 688(RSP); MOVD R12, 248(RSP); FMOVQ F7, 704(RSP); FMOVQ F5, 720(RSP); FMOVQ F6, 736(RSP)
 #line 43 "main.go"
-	FMOVQ F4, 720(RSP); FMOVQ F8, 736(RSP); FMOVQ F11, 752(RSP); FMOVQ F10, 768(RSP); FMOVQ F9, 784(RSP); MOVD R8, 256(RSP)
+	FMOVQ F4, 752(RSP); FMOVQ F8, 768(RSP); FMOVQ F11, 784(RSP); FMOVQ F10, 800(RSP); FMOVQ F9, 816(RSP); MOVD R8, 256(RSP)
 #line 43 "main.go"
 	MOVD task+0(FP), R16
 #line 43 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $800, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $832, RSP, R26
 #line 43 "main.go"
 	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD 104(RSP), R13; MOVD 112(RSP), R24; MOVD 120(RSP), R14; MOVD 128(RSP), R23
 #line 43 "main.go"
 	MOVD 136(RSP), R21; MOVD 144(RSP), R20; MOVD 152(RSP), R15; MOVD 160(RSP), R9; MOVD 168(RSP), R22; MOVD 176(RSP), R7; MOVD 184(RSP), R4
 #line 43 "main.go"
-	MOVD 192(RSP), R5; MOVD 200(RSP), R6; MOVD 208(RSP), R3; MOVD 216(RSP), R10; MOVD 224(RSP), R11; FMOVQ 352(RSP), F25; FMOVQ 368(RSP), F19
+	MOVD 192(RSP), R5; MOVD 200(RSP), R6; MOVD 208(RSP), R3; MOVD 216(RSP), R10; MOVD 224(RSP), R11; FMOVQ 384(RSP), F25; FMOVQ 400(RSP), F16
 #line 43 "main.go"
-	FMOVQ 384(RSP), F16; FMOVQ 400(RSP), F15; FMOVQ 416(RSP), F13; FMOVQ 432(RSP), F24; FMOVQ 448(RSP), F21; FMOVQ 464(RSP), F17
+	FMOVQ 416(RSP), F15; FMOVQ 432(RSP), F14; FMOVQ 448(RSP), F13; FMOVQ 464(RSP), F20; FMOVQ 480(RSP), F19; FMOVQ 496(RSP), F18
 #line 43 "main.go"
-	FMOVQ 480(RSP), F14; MOVD 232(RSP), R1; FMOVQ 496(RSP), F23; FMOVQ 512(RSP), F22; FMOVQ 528(RSP), F20; FMOVQ 544(RSP), F18
+	FMOVQ 512(RSP), F17; MOVD 232(RSP), R1; FMOVQ 528(RSP), F21; FMOVQ 544(RSP), F22; FMOVQ 560(RSP), F23; FMOVQ 576(RSP), F24
 #line 43 "main.go"
-	FMOVQ 560(RSP), F28; FMOVQ 576(RSP), F29; FMOVQ 592(RSP), F30; FMOVQ 608(RSP), F31; FMOVQ 624(RSP), F27; FMOVQ 640(RSP), F26
+	FMOVQ 592(RSP), F28; FMOVQ 608(RSP), F29; FMOVQ 624(RSP), F30; FMOVQ 640(RSP), F31; FMOVQ 656(RSP), F27; FMOVQ 672(RSP), F26
 #line 43 "main.go"
-	MOVD 240(RSP), R19; FMOVQ 656(RSP), F12; MOVD 248(RSP), R12; FMOVQ 672(RSP), F7; FMOVQ 688(RSP), F5; FMOVQ 704(RSP), F6; FMOVQ 720(RSP), F4
+	MOVD 240(RSP), R19; FMOVQ 688(RSP), F12; MOVD 248(RSP), R12; FMOVQ 704(RSP), F7; FMOVQ 720(RSP), F5; FMOVQ 736(RSP), F6; FMOVQ 752(RSP), F4
 #line 43 "main.go"
-	FMOVQ 736(RSP), F8; FMOVQ 752(RSP), F11; FMOVQ 768(RSP), F10; FMOVQ 784(RSP), F9; MOVD 256(RSP), R8; CMP $0, R16; BEQ resume0
+	FMOVQ 768(RSP), F8; FMOVQ 784(RSP), F11; FMOVQ 800(RSP), F10; FMOVQ 816(RSP), F9; MOVD 256(RSP), R8; CMP $0, R16; BEQ resume0
 #line 43 "main.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 43 "main.go"

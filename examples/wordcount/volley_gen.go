@@ -76,19 +76,19 @@ var volley_scanKernel = launch.Kernel[volley_scanKernel_args, tally]{
 			ISA:    launch.AVX2,
 			Run:    volley_scanKernel_AVX2,
 			Fold:   volley_scanKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16050, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 15956, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanKernel_AVX512,
 			Fold:   volley_scanKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1472, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1469, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanKernel_NEON,
 			Fold:   volley_scanKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 15478, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 15298, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -103,9 +103,9 @@ var volley_scanKernel = launch.Kernel[volley_scanKernel_args, tally]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/examples/wordcount/count.go", Line: 26, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/examples/wordcount/count.go", Line: 38, Format: "index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/examples/wordcount/count.go", Line: 40, Format: "index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/examples/wordcount/count.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/examples/wordcount/count.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/examples/wordcount/count.go", Line: 40, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{

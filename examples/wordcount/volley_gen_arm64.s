@@ -12,9 +12,9 @@ DATA volley_scanKernel_NEONData<>+40(SB)/8, $0x8040201008040201
 GLOBL volley_scanKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 25 "count.go"
-TEXT ·volley_scanKernel_NEON(SB), 0, $2664-24
+TEXT ·volley_scanKernel_NEON(SB), 0, $2680-24
 #line 25 "count.go"
-	NO_LOCAL_POINTERS; ADD $608, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3
+	NO_LOCAL_POINTERS; ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3
 #line 25 "count.go"
 	MOVD task+0(FP), R2
 #line 25 "count.go"
@@ -36,26 +36,24 @@ l6:
 #line 27 "count.go"
 	MOVD args+8(FP), R1
 #line 27 "count.go"
-	MOVD 8(R1), R10; MOVD $3, R24; CMP $3, R10; CSEL LO, R24, R10, R0; SUB $3, R0, R5; WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD 0(R1), R4
+	MOVD 8(R1), R10; MOVD $3, R24; CMP $3, R10; CSEL LO, R24, R10, R0; SUB $3, R0, R5; WORD $0x4f00e410 /* movi v16.16b, #0 */; MOVD 0(R1), R4
 #line 28 "count.go"
-	WORD $0x4f00e551 /* movi v17.16b, #10 */; WORD $0x4f00e430 /* movi v16.16b, #1 */
+	WORD $0x4f00e551 /* movi v17.16b, #10 */; WORD $0x4f00e42f /* movi v15.16b, #1 */
 #line 52 "count.go"
-	WORD $0x4f01e407 /* movi v7.16b, #32 */; WORD $0x4f03e7ea /* movi v10.16b, #127 */
+	WORD $0x4f01e407 /* movi v7.16b, #32 */; WORD $0x4f03e7e9 /* movi v9.16b, #127 */
 #line 47 "count.go"
-	WORD $0x4f00e52b /* movi v11.16b, #9 */; WORD $0x4f00e5a9 /* movi v9.16b, #13 */
+	WORD $0x4f00e52a /* movi v10.16b, #9 */; WORD $0x4f00e5a8 /* movi v8.16b, #13 */
 l9:
 #line 25 "count.go"
-	SUB R7, R11, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e32340d /* cmgt v13.16b, v0.16b, v18.16b */
+	SUB R7, R11, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e32340c /* cmgt v12.16b, v0.16b, v18.16b */
 #line 27 "count.go"
 	CMP R7, R5; BLS l11
 l12:
 #line 27 "count.go"
-	VMOV V8.B16, V0.B16; WORD $0x6e2059a0 /* mvn v0.16b, v13.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l15; ADD R7, R4, R0
-#line 27 "count.go"
-	FMOVS 0(R0), F0; JMP l16
+	WORD $0x6e205980 /* mvn v0.16b, v12.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l15; ADD R7, R4, R0; FMOVS 0(R0), F0; JMP l16
 l15:
 #line 27 "count.go"
-	ADD R7, R4, R1; WORD $0x4e083da0 /* umov x0, v13.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+	ADD R7, R4, R1; WORD $0x4e083d80 /* umov x0, v12.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 27 "count.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 27 "count.go"
@@ -64,25 +62,21 @@ l15:
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l16:
 #line 28 "count.go"
-	WORD $0x6e208e21 /* cmeq v1.16b, v17.16b, v0.16b */; WORD $0x4e211e0f /* and v15.16b, v16.16b, v1.16b */
+	WORD $0x6e208e21 /* cmeq v1.16b, v17.16b, v0.16b */; WORD $0x4e211dee /* and v14.16b, v15.16b, v1.16b */
 #line 52 "count.go"
-	WORD $0x6e273401 /* cmhi v1.16b, v0.16b, v7.16b */; WORD $0x6e208d40 /* cmeq v0.16b, v10.16b, v0.16b */
+	WORD $0x6e273401 /* cmhi v1.16b, v0.16b, v7.16b */; WORD $0x6e208d20 /* cmeq v0.16b, v9.16b, v0.16b */
 #line 52 "count.go"
 	WORD $0x4e601c20 /* bic v0.16b, v1.16b, v0.16b */
 #line 31 "count.go"
-	VMOV V8.B16, V14.B16; VMOV V8.B16, V14.B16; WORD $0x4e201dac /* and v12.16b, v13.16b, v0.16b */; WORD $0x0e043d80 /* umov w0, v12.s[0] */
-#line 31 "count.go"
-	CBZ R0, l19
+	VMOV V16.B16, V13.B16; WORD $0x4e201d8b /* and v11.16b, v12.16b, v0.16b */; WORD $0x0e043d60 /* umov w0, v11.s[0] */; CBZ R0, l19
 #line 39 "count.go"
 	SUB $1, R7, R0; CMP R0, R5; BLS l21
 l22:
 #line 39 "count.go"
-	VMOV V8.B16, V0.B16; WORD $0x6e205980 /* mvn v0.16b, v12.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l25; ADD R7, R4, R0
-#line 39 "count.go"
-	FMOVS -1(R0), F0; JMP l26
+	WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l25; ADD R7, R4, R0; FMOVS -1(R0), F0; JMP l26
 l25:
 #line 39 "count.go"
-	ADD R7, R4, R1; WORD $0x4e083d80 /* umov x0, v12.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	ADD R7, R4, R1; WORD $0x4e083d60 /* umov x0, v11.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 39 "count.go"
 	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */
 #line 39 "count.go"
@@ -91,16 +85,16 @@ l25:
 	CSEL NE, R17, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l26:
 #line 40 "count.go"
-	VMOV V8.B16, V6.B16; SUB $2, R7, R2; VMOV V12.B16, V5.B16
+	VMOV V16.B16, V6.B16; SUB $2, R7, R2; VMOV V11.B16, V5.B16
 l28:
 #line 52 "count.go"
-	WORD $0x6e273402 /* cmhi v2.16b, v0.16b, v7.16b */; WORD $0x6e208d41 /* cmeq v1.16b, v10.16b, v0.16b */
+	WORD $0x6e273402 /* cmhi v2.16b, v0.16b, v7.16b */; WORD $0x6e208d21 /* cmeq v1.16b, v9.16b, v0.16b */
 #line 52 "count.go"
 	WORD $0x4e611c43 /* bic v3.16b, v2.16b, v1.16b */
 #line 47 "count.go"
-	WORD $0x6e208ce4 /* cmeq v4.16b, v7.16b, v0.16b */; WORD $0x6e2b3c02 /* cmhs v2.16b, v0.16b, v11.16b */
+	WORD $0x6e208ce4 /* cmeq v4.16b, v7.16b, v0.16b */; WORD $0x6e2a3c02 /* cmhs v2.16b, v0.16b, v10.16b */
 #line 47 "count.go"
-	WORD $0x6e203d21 /* cmhs v1.16b, v9.16b, v0.16b */; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */
+	WORD $0x6e203d01 /* cmhs v1.16b, v8.16b, v0.16b */; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */
 #line 40 "count.go"
 	WORD $0x6ea51c06 /* bit v6.16b, v0.16b, v5.16b */; WORD $0x4e631ca0 /* bic v0.16b, v5.16b, v3.16b */
 #line 40 "count.go"
@@ -111,9 +105,7 @@ l28:
 	CMP R2, R5; BLS l30
 l31:
 #line 41 "count.go"
-	VMOV V8.B16, V0.B16; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l34; ADD R2, R4, R0
-#line 41 "count.go"
-	FMOVS 0(R0), F0; JMP l35
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l34; ADD R2, R4, R0; FMOVS 0(R0), F0; JMP l35
 l34:
 #line 41 "count.go"
 	ADD R2, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
@@ -142,23 +134,23 @@ resume0:
 #line 40 "count.go"
 	MOVD task+0(FP), R17
 #line 40 "count.go"
-	MOVD 88(R17), R17; ADD R17, R15; ADD $608, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l28
+	MOVD 88(R17), R17; ADD R17, R15; ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l28
 l27:
 #line 47 "count.go"
-	WORD $0x6e268ce2 /* cmeq v2.16b, v7.16b, v6.16b */; WORD $0x6e2b3cc1 /* cmhs v1.16b, v6.16b, v11.16b */
+	WORD $0x6e268ce2 /* cmeq v2.16b, v7.16b, v6.16b */; WORD $0x6e2a3cc1 /* cmhs v1.16b, v6.16b, v10.16b */
 #line 47 "count.go"
-	WORD $0x6e263d20 /* cmhs v0.16b, v9.16b, v6.16b */; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+	WORD $0x6e263d00 /* cmhs v0.16b, v8.16b, v6.16b */; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 47 "count.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 31 "count.go"
-	WORD $0x6eac1c0e /* bit v14.16b, v0.16b, v12.16b */
+	WORD $0x6eab1c0d /* bit v13.16b, v0.16b, v11.16b */
 l19:
 #line 31 "count.go"
-	WORD $0x4e2e1e01 /* and v1.16b, v16.16b, v14.16b */
+	WORD $0x4e2d1de1 /* and v1.16b, v15.16b, v13.16b */
 #line 25 "count.go"
-	WORD $0x4e2d1de0 /* and v0.16b, v15.16b, v13.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
+	WORD $0x4e2c1dc0 /* and v0.16b, v14.16b, v12.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
 #line 25 "count.go"
-	WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; WORD $0x4e2d1c20 /* and v0.16b, v1.16b, v13.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
+	WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; WORD $0x4e2c1c20 /* and v0.16b, v1.16b, v12.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
 #line 25 "count.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea0879c /* add v28.4s, v28.4s, v0.4s */; ADD $4, R7, R7; CMP R7, R11; BLE l8
 #line 25 "count.go"
@@ -179,7 +171,7 @@ resume1:
 #line 25 "count.go"
 	MOVD task+0(FP), R17
 #line 25 "count.go"
-	MOVD 88(R17), R17; ADD R17, R15; ADD $608, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l9
+	MOVD 88(R17), R17; ADD R17, R15; ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l9
 l8:
 #line 25 "count.go"
 	MOVD R9, R7; CMP R13, R9; BEQ l5
@@ -191,11 +183,11 @@ l7:
 #line 27 "count.go"
 	MOVD 0(R0), R4
 #line 28 "count.go"
-	WORD $0x4f00e55a /* movi v26.16b, #10 */; WORD $0x4f00e437 /* movi v23.16b, #1 */; WORD $0x4f00e40d /* movi v13.16b, #0 */
+	WORD $0x4f00e55a /* movi v26.16b, #10 */; WORD $0x4f00e434 /* movi v20.16b, #1 */; WORD $0x4f00e415 /* movi v21.16b, #0 */
 #line 52 "count.go"
-	WORD $0x4f01e40c /* movi v12.16b, #32 */; WORD $0x4f03e7ef /* movi v15.16b, #127 */
+	WORD $0x4f01e40c /* movi v12.16b, #32 */; WORD $0x4f03e7ee /* movi v14.16b, #127 */
 #line 47 "count.go"
-	WORD $0x4f00e530 /* movi v16.16b, #9 */; WORD $0x4f00e5ae /* movi v14.16b, #13 */
+	WORD $0x4f00e52f /* movi v15.16b, #9 */; WORD $0x4f00e5ad /* movi v13.16b, #13 */
 #line 41 "count.go"
 	MOVD 8(R0), R10; MOVD $31, R0; CMP $31, R10; CSEL LO, R0, R10, R0; SUB $31, R0, R5
 l37:
@@ -204,46 +196,44 @@ l37:
 #line 28 "count.go"
 	WORD $0x6e208f42 /* cmeq v2.16b, v26.16b, v0.16b */; WORD $0x6e218f43 /* cmeq v3.16b, v26.16b, v1.16b */
 #line 28 "count.go"
-	WORD $0x4e221ef9 /* and v25.16b, v23.16b, v2.16b */; WORD $0x4e231ef8 /* and v24.16b, v23.16b, v3.16b */
+	WORD $0x4e221e99 /* and v25.16b, v20.16b, v2.16b */; WORD $0x4e231e98 /* and v24.16b, v20.16b, v3.16b */
 #line 52 "count.go"
 	WORD $0x6e2c3402 /* cmhi v2.16b, v0.16b, v12.16b */; WORD $0x6e2c3423 /* cmhi v3.16b, v1.16b, v12.16b */
 #line 52 "count.go"
-	WORD $0x6e208de0 /* cmeq v0.16b, v15.16b, v0.16b */; WORD $0x6e218de1 /* cmeq v1.16b, v15.16b, v1.16b */
+	WORD $0x6e208dc0 /* cmeq v0.16b, v14.16b, v0.16b */; WORD $0x6e218dc1 /* cmeq v1.16b, v14.16b, v1.16b */
 #line 52 "count.go"
-	WORD $0x4e601c55 /* bic v21.16b, v2.16b, v0.16b */; WORD $0x4e611c76 /* bic v22.16b, v3.16b, v1.16b */
+	WORD $0x4e601c52 /* bic v18.16b, v2.16b, v0.16b */; WORD $0x4e611c73 /* bic v19.16b, v3.16b, v1.16b */
 #line 31 "count.go"
-	VMOV V13.B16, V19.B16; VMOV V13.B16, V20.B16; VMOV V13.B16, V19.B16; VMOV V13.B16, V20.B16
+	VMOV V21.B16, V22.B16; VMOV V21.B16, V23.B16; WORD $0x4eb31e40 /* orr v0.16b, v18.16b, v19.16b */
 #line 31 "count.go"
-	WORD $0x4eb61ea0 /* orr v0.16b, v21.16b, v22.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 31 "count.go"
-	CBZ R0, l40
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l40
 #line 39 "count.go"
-	FMOVQ -1(R1), F3; FMOVQ 15(R1), F0
+	FMOVQ -1(R1), F3; FMOVQ 15(R1), F2
 #line 40 "count.go"
-	VMOV V13.B16, V17.B16; VMOV V13.B16, V18.B16; SUB $2, R7, R2; VMOV V21.B16, V11.B16; VMOV V22.B16, V10.B16
+	VMOV V21.B16, V16.B16; VMOV V21.B16, V17.B16; SUB $2, R7, R2; VMOV V18.B16, V11.B16; VMOV V19.B16, V10.B16
 l42:
 #line 52 "count.go"
-	WORD $0x6e2c3464 /* cmhi v4.16b, v3.16b, v12.16b */; WORD $0x6e2c3405 /* cmhi v5.16b, v0.16b, v12.16b */
+	WORD $0x6e2c3464 /* cmhi v4.16b, v3.16b, v12.16b */; WORD $0x6e2c3445 /* cmhi v5.16b, v2.16b, v12.16b */
 #line 52 "count.go"
-	WORD $0x6e238de1 /* cmeq v1.16b, v15.16b, v3.16b */; WORD $0x6e208de2 /* cmeq v2.16b, v15.16b, v0.16b */
+	WORD $0x6e238dc0 /* cmeq v0.16b, v14.16b, v3.16b */; WORD $0x6e228dc1 /* cmeq v1.16b, v14.16b, v2.16b */
 #line 52 "count.go"
-	WORD $0x4e611c86 /* bic v6.16b, v4.16b, v1.16b */; WORD $0x4e621ca7 /* bic v7.16b, v5.16b, v2.16b */
+	WORD $0x4e601c86 /* bic v6.16b, v4.16b, v0.16b */; WORD $0x4e611ca7 /* bic v7.16b, v5.16b, v1.16b */
 #line 47 "count.go"
-	WORD $0x6e238d88 /* cmeq v8.16b, v12.16b, v3.16b */; WORD $0x6e208d89 /* cmeq v9.16b, v12.16b, v0.16b */
+	WORD $0x6e238d88 /* cmeq v8.16b, v12.16b, v3.16b */; WORD $0x6e228d89 /* cmeq v9.16b, v12.16b, v2.16b */
 #line 47 "count.go"
-	WORD $0x6e303c64 /* cmhs v4.16b, v3.16b, v16.16b */; WORD $0x6e303c05 /* cmhs v5.16b, v0.16b, v16.16b */
+	WORD $0x6e2f3c64 /* cmhs v4.16b, v3.16b, v15.16b */; WORD $0x6e2f3c45 /* cmhs v5.16b, v2.16b, v15.16b */
 #line 47 "count.go"
-	WORD $0x6e233dc1 /* cmhs v1.16b, v14.16b, v3.16b */; WORD $0x6e203dc2 /* cmhs v2.16b, v14.16b, v0.16b */
+	WORD $0x6e233da0 /* cmhs v0.16b, v13.16b, v3.16b */; WORD $0x6e223da1 /* cmhs v1.16b, v13.16b, v2.16b */
 #line 47 "count.go"
-	WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */; WORD $0x4e221ca2 /* and v2.16b, v5.16b, v2.16b */
+	WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x4e211ca5 /* and v5.16b, v5.16b, v1.16b */
 #line 40 "count.go"
-	WORD $0x6eab1c71 /* bit v17.16b, v3.16b, v11.16b */; WORD $0x6eaa1c12 /* bit v18.16b, v0.16b, v10.16b */
+	WORD $0x6eab1c70 /* bit v16.16b, v3.16b, v11.16b */; WORD $0x6eaa1c51 /* bit v17.16b, v2.16b, v10.16b */
 #line 40 "count.go"
 	WORD $0x4e661d60 /* bic v0.16b, v11.16b, v6.16b */; WORD $0x4e671d41 /* bic v1.16b, v10.16b, v7.16b */
 #line 40 "count.go"
 	WORD $0x4e681c00 /* bic v0.16b, v0.16b, v8.16b */; WORD $0x4e691c21 /* bic v1.16b, v1.16b, v9.16b */
 #line 40 "count.go"
-	WORD $0x4e641c0b /* bic v11.16b, v0.16b, v4.16b */; WORD $0x4e621c2a /* bic v10.16b, v1.16b, v2.16b */
+	WORD $0x4e641c0b /* bic v11.16b, v0.16b, v4.16b */; WORD $0x4e651c2a /* bic v10.16b, v1.16b, v5.16b */
 #line 40 "count.go"
 	WORD $0x4eaa1d60 /* orr v0.16b, v11.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 40 "count.go"
@@ -252,11 +242,11 @@ l42:
 	CMP R2, R5; BLS l44
 l45:
 #line 41 "count.go"
-	VMOV V13.B16, V3.B16; VMOV V13.B16, V0.B16; WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4eeb1c00 /* orn v0.16b, v0.16b, v11.16b */
+	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4eeb1c00 /* orn v0.16b, v0.16b, v11.16b */
 #line 41 "count.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l48; ADD R2, R4, R0; FMOVQ 0(R0), F3
 #line 41 "count.go"
-	FMOVQ 16(R0), F0; JMP l49
+	FMOVQ 16(R0), F2; JMP l49
 l48:
 #line 41 "count.go"
 	ADD R2, R4, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40c227 /* ld1r {v7.16b}, [x17] */
@@ -325,7 +315,7 @@ l48:
 #line 41 "count.go"
 	WORD $0x4e8238a2 /* zip1 v2.4s, v5.4s, v2.4s */; WORD $0x4e803820 /* zip1 v0.4s, v1.4s, v0.4s */
 #line 41 "count.go"
-	WORD $0x4ec33883 /* zip1 v3.2d, v4.2d, v3.2d */; WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */
+	WORD $0x4ec33883 /* zip1 v3.2d, v4.2d, v3.2d */; WORD $0x4ec03842 /* zip1 v2.2d, v2.2d, v0.2d */
 l49:
 #line 40 "count.go"
 	SUB $1, R2, R2; SUB $396, R3, R3; TBZ $63, R3, l42
@@ -345,23 +335,23 @@ resume2:
 #line 40 "count.go"
 	MOVD task+0(FP), R17
 #line 40 "count.go"
-	MOVD 88(R17), R17; ADD R17, R15; ADD $608, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l42
+	MOVD 88(R17), R17; ADD R17, R15; ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l42
 l41:
 #line 47 "count.go"
-	WORD $0x6e318d84 /* cmeq v4.16b, v12.16b, v17.16b */; WORD $0x6e328d85 /* cmeq v5.16b, v12.16b, v18.16b */
+	WORD $0x6e308d84 /* cmeq v4.16b, v12.16b, v16.16b */; WORD $0x6e318d85 /* cmeq v5.16b, v12.16b, v17.16b */
 #line 47 "count.go"
-	WORD $0x6e303e22 /* cmhs v2.16b, v17.16b, v16.16b */; WORD $0x6e303e43 /* cmhs v3.16b, v18.16b, v16.16b */
+	WORD $0x6e2f3e02 /* cmhs v2.16b, v16.16b, v15.16b */; WORD $0x6e2f3e23 /* cmhs v3.16b, v17.16b, v15.16b */
 #line 47 "count.go"
-	WORD $0x6e313dc0 /* cmhs v0.16b, v14.16b, v17.16b */; WORD $0x6e323dc1 /* cmhs v1.16b, v14.16b, v18.16b */
+	WORD $0x6e303da0 /* cmhs v0.16b, v13.16b, v16.16b */; WORD $0x6e313da1 /* cmhs v1.16b, v13.16b, v17.16b */
 #line 47 "count.go"
 	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */
 #line 47 "count.go"
 	WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */; WORD $0x4ea11ca1 /* orr v1.16b, v5.16b, v1.16b */
 #line 31 "count.go"
-	WORD $0x6eb51c13 /* bit v19.16b, v0.16b, v21.16b */; WORD $0x6eb61c34 /* bit v20.16b, v1.16b, v22.16b */
+	WORD $0x6eb21c16 /* bit v22.16b, v0.16b, v18.16b */; WORD $0x6eb31c37 /* bit v23.16b, v1.16b, v19.16b */
 l40:
 #line 31 "count.go"
-	WORD $0x4e331ee2 /* and v2.16b, v23.16b, v19.16b */; WORD $0x4e341ee1 /* and v1.16b, v23.16b, v20.16b */
+	WORD $0x4e361e82 /* and v2.16b, v20.16b, v22.16b */; WORD $0x4e371e81 /* and v1.16b, v20.16b, v23.16b */
 #line 25 "count.go"
 	WORD $0x4e388720 /* add v0.16b, v25.16b, v24.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
 #line 25 "count.go"
@@ -388,34 +378,32 @@ resume3:
 #line 25 "count.go"
 	MOVD task+0(FP), R17
 #line 25 "count.go"
-	MOVD 88(R17), R17; ADD R17, R15; ADD $608, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l37
+	MOVD 88(R17), R17; ADD R17, R15; ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l37
 l36:
 #line 25 "count.go"
 	CMP R14, R7; BGE l50; MOVD R14, R9; MOVD R12, R23; CMP R7, R9; BLE l51; MOVD $4, R8; FMOVQ 0(R25), F18
 #line 27 "count.go"
-	WORD $0x4f00e408 /* movi v8.16b, #0 */
+	WORD $0x4f00e410 /* movi v16.16b, #0 */
 #line 27 "count.go"
 	MOVD args+8(FP), R0
 #line 27 "count.go"
 	MOVD 0(R0), R4
 #line 28 "count.go"
-	WORD $0x4f00e551 /* movi v17.16b, #10 */; WORD $0x4f00e430 /* movi v16.16b, #1 */
+	WORD $0x4f00e551 /* movi v17.16b, #10 */; WORD $0x4f00e42f /* movi v15.16b, #1 */
 #line 52 "count.go"
-	WORD $0x4f01e407 /* movi v7.16b, #32 */; WORD $0x4f03e7eb /* movi v11.16b, #127 */
+	WORD $0x4f01e407 /* movi v7.16b, #32 */; WORD $0x4f03e7ea /* movi v10.16b, #127 */
 #line 47 "count.go"
-	WORD $0x4f00e52a /* movi v10.16b, #9 */; WORD $0x4f00e5a9 /* movi v9.16b, #13 */
+	WORD $0x4f00e529 /* movi v9.16b, #9 */; WORD $0x4f00e5a8 /* movi v8.16b, #13 */
 #line 41 "count.go"
 	MOVD 8(R0), R10; MOVD $3, R0; CMP $3, R10; CSEL LO, R0, R10, R0; SUB $3, R0, R5
 l52:
 #line 25 "count.go"
-	SUB R7, R9, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e32340c /* cmgt v12.16b, v0.16b, v18.16b */
+	SUB R7, R9, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e32340b /* cmgt v11.16b, v0.16b, v18.16b */
 #line 27 "count.go"
-	VMOV V8.B16, V0.B16; WORD $0x6e205980 /* mvn v0.16b, v12.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l53; ADD R7, R4, R0
-#line 27 "count.go"
-	FMOVS 0(R0), F0; JMP l54
+	WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l53; ADD R7, R4, R0; FMOVS 0(R0), F0; JMP l54
 l53:
 #line 27 "count.go"
-	ADD R7, R4, R1; WORD $0x4e083d80 /* umov x0, v12.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+	ADD R7, R4, R1; WORD $0x4e083d60 /* umov x0, v11.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 27 "count.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 27 "count.go"
@@ -424,20 +412,18 @@ l53:
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l54:
 #line 28 "count.go"
-	WORD $0x6e208e21 /* cmeq v1.16b, v17.16b, v0.16b */; WORD $0x4e211e0f /* and v15.16b, v16.16b, v1.16b */
+	WORD $0x6e208e21 /* cmeq v1.16b, v17.16b, v0.16b */; WORD $0x4e211dee /* and v14.16b, v15.16b, v1.16b */
 #line 52 "count.go"
-	WORD $0x6e273401 /* cmhi v1.16b, v0.16b, v7.16b */; WORD $0x6e208d60 /* cmeq v0.16b, v11.16b, v0.16b */
+	WORD $0x6e273401 /* cmhi v1.16b, v0.16b, v7.16b */; WORD $0x6e208d40 /* cmeq v0.16b, v10.16b, v0.16b */
 #line 52 "count.go"
 	WORD $0x4e601c20 /* bic v0.16b, v1.16b, v0.16b */
 #line 31 "count.go"
-	VMOV V8.B16, V14.B16; VMOV V8.B16, V14.B16; WORD $0x4e201d8d /* and v13.16b, v12.16b, v0.16b */; WORD $0x0e043da0 /* umov w0, v13.s[0] */
-#line 31 "count.go"
-	CBZ R0, l57
+	VMOV V16.B16, V13.B16; WORD $0x4e201d6c /* and v12.16b, v11.16b, v0.16b */; WORD $0x0e043d80 /* umov w0, v12.s[0] */; CBZ R0, l57
 #line 39 "count.go"
-	VMOV V8.B16, V0.B16; CBNZ R2, l58; ADD R7, R4, R0; FMOVS -1(R0), F0; JMP l59
+	CBNZ R2, l58; ADD R7, R4, R0; FMOVS -1(R0), F0; JMP l59
 l58:
 #line 39 "count.go"
-	ADD R7, R4, R1; WORD $0x4e083d80 /* umov x0, v12.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	ADD R7, R4, R1; WORD $0x4e083d60 /* umov x0, v11.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 39 "count.go"
 	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */
 #line 39 "count.go"
@@ -446,16 +432,16 @@ l58:
 	CSEL NE, R17, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l59:
 #line 40 "count.go"
-	VMOV V8.B16, V6.B16; SUB $2, R7, R2; VMOV V13.B16, V5.B16
+	VMOV V16.B16, V6.B16; SUB $2, R7, R2; VMOV V12.B16, V5.B16
 l61:
 #line 52 "count.go"
-	WORD $0x6e273402 /* cmhi v2.16b, v0.16b, v7.16b */; WORD $0x6e208d61 /* cmeq v1.16b, v11.16b, v0.16b */
+	WORD $0x6e273402 /* cmhi v2.16b, v0.16b, v7.16b */; WORD $0x6e208d41 /* cmeq v1.16b, v10.16b, v0.16b */
 #line 52 "count.go"
 	WORD $0x4e611c43 /* bic v3.16b, v2.16b, v1.16b */
 #line 47 "count.go"
-	WORD $0x6e208ce4 /* cmeq v4.16b, v7.16b, v0.16b */; WORD $0x6e2a3c02 /* cmhs v2.16b, v0.16b, v10.16b */
+	WORD $0x6e208ce4 /* cmeq v4.16b, v7.16b, v0.16b */; WORD $0x6e293c02 /* cmhs v2.16b, v0.16b, v9.16b */
 #line 47 "count.go"
-	WORD $0x6e203d21 /* cmhs v1.16b, v9.16b, v0.16b */; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */
+	WORD $0x6e203d01 /* cmhs v1.16b, v8.16b, v0.16b */; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */
 #line 40 "count.go"
 	WORD $0x6ea51c06 /* bit v6.16b, v0.16b, v5.16b */; WORD $0x4e631ca0 /* bic v0.16b, v5.16b, v3.16b */
 #line 40 "count.go"
@@ -466,9 +452,7 @@ l61:
 	CMP R2, R5; BLS l63
 l64:
 #line 41 "count.go"
-	VMOV V8.B16, V0.B16; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l67; ADD R2, R4, R0
-#line 41 "count.go"
-	FMOVS 0(R0), F0; JMP l68
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l67; ADD R2, R4, R0; FMOVS 0(R0), F0; JMP l68
 l67:
 #line 41 "count.go"
 	ADD R2, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
@@ -497,23 +481,23 @@ resume4:
 #line 40 "count.go"
 	MOVD task+0(FP), R17
 #line 40 "count.go"
-	MOVD 88(R17), R17; ADD R17, R15; ADD $608, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l61
+	MOVD 88(R17), R17; ADD R17, R15; ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l61
 l60:
 #line 47 "count.go"
-	WORD $0x6e268ce2 /* cmeq v2.16b, v7.16b, v6.16b */; WORD $0x6e2a3cc1 /* cmhs v1.16b, v6.16b, v10.16b */
+	WORD $0x6e268ce2 /* cmeq v2.16b, v7.16b, v6.16b */; WORD $0x6e293cc1 /* cmhs v1.16b, v6.16b, v9.16b */
 #line 47 "count.go"
-	WORD $0x6e263d20 /* cmhs v0.16b, v9.16b, v6.16b */; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+	WORD $0x6e263d00 /* cmhs v0.16b, v8.16b, v6.16b */; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 47 "count.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 31 "count.go"
-	WORD $0x6ead1c0e /* bit v14.16b, v0.16b, v13.16b */
+	WORD $0x6eac1c0d /* bit v13.16b, v0.16b, v12.16b */
 l57:
 #line 31 "count.go"
-	WORD $0x4e2e1e01 /* and v1.16b, v16.16b, v14.16b */
+	WORD $0x4e2d1de1 /* and v1.16b, v15.16b, v13.16b */
 #line 25 "count.go"
-	WORD $0x4e2c1de0 /* and v0.16b, v15.16b, v12.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
+	WORD $0x4e2b1dc0 /* and v0.16b, v14.16b, v11.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
 #line 25 "count.go"
-	WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; WORD $0x4e2c1c20 /* and v0.16b, v1.16b, v12.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
+	WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; WORD $0x4e2b1c20 /* and v0.16b, v1.16b, v11.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
 #line 25 "count.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea0879c /* add v28.4s, v28.4s, v0.4s */; ADD $4, R7, R7; CMP R7, R9; BLE l51
 #line 25 "count.go"
@@ -534,7 +518,7 @@ resume5:
 #line 25 "count.go"
 	MOVD task+0(FP), R17
 #line 25 "count.go"
-	MOVD 88(R17), R17; ADD R17, R15; ADD $608, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l52
+	MOVD 88(R17), R17; ADD R17, R15; ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l52
 l51:
 #line 25 "count.go"
 	MOVD R14, R7
@@ -562,7 +546,7 @@ resume6:
 #line 25 "count.go"
 	MOVD task+0(FP), R17
 #line 25 "count.go"
-	MOVD 88(R17), R17; ADD R17, R15; ADD $608, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l4
+	MOVD 88(R17), R17; ADD R17, R15; ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l4
 l3:
 #line 25 "count.go"
 	MOVD $0, R0
@@ -581,7 +565,7 @@ l1:
 	RET
 l11:
 #line 27 "count.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201da0 /* and v0.16b, v13.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 16(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "count.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l13:
@@ -592,7 +576,7 @@ l14:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l13; JMP l12
 l21:
 #line 39 "count.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 16(R25), F0; WORD $0x4e201d60 /* and v0.16b, v11.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 39 "count.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l23:
@@ -642,41 +626,43 @@ l66:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l65; JMP l64
 pause:
 #line 41 "count.go"
-	ADD $608, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD R8, 32(RSP); MOVD R10, 40(RSP); MOVD R23, 48(RSP); MOVD R21, 56(RSP)
+	ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD R8, 32(RSP); MOVD R10, 40(RSP); MOVD R23, 48(RSP); MOVD R21, 56(RSP)
 #line 41 "count.go"
 	MOVD R12, 64(RSP); MOVD R20, 72(RSP); MOVD R19, 80(RSP); MOVD R13, 88(RSP); MOVD R22, 96(RSP); MOVD R14, 104(RSP); FMOVQ F29, 176(RSP)
 #line 41 "count.go"
-	FMOVQ F27, 192(RSP); FMOVQ F28, 208(RSP); MOVD R9, 112(RSP); MOVD R7, 120(RSP); MOVD R11, 128(RSP); FMOVQ F18, 224(RSP); FMOVQ F13, 240(RSP)
+	FMOVQ F27, 192(RSP); FMOVQ F28, 208(RSP); MOVD R9, 112(RSP); MOVD R7, 120(RSP); MOVD R11, 128(RSP); FMOVQ F18, 224(RSP); FMOVQ F12, 240(RSP)
 #line 41 "count.go"
-	MOVD R24, 136(RSP); MOVD R5, 144(RSP); FMOVQ F8, 256(RSP); MOVD R4, 152(RSP); FMOVQ F17, 272(RSP); FMOVQ F16, 288(RSP); FMOVQ F15, 304(RSP)
+	MOVD R24, 136(RSP); MOVD R5, 144(RSP); FMOVQ F16, 256(RSP); MOVD R4, 152(RSP); FMOVQ F17, 272(RSP); FMOVQ F15, 288(RSP); FMOVQ F14, 304(RSP)
 #line 41 "count.go"
-	FMOVQ F7, 320(RSP); FMOVQ F10, 336(RSP); FMOVQ F12, 352(RSP); FMOVQ F0, 368(RSP); MOVD R2, 160(RSP); FMOVQ F5, 384(RSP); FMOVQ F11, 400(RSP)
+	FMOVQ F7, 320(RSP); FMOVQ F9, 336(RSP); FMOVQ F11, 352(RSP); FMOVQ F0, 368(RSP); MOVD R2, 160(RSP); FMOVQ F5, 384(RSP); FMOVQ F10, 400(RSP)
 #line 41 "count.go"
-	FMOVQ F9, 416(RSP); FMOVQ F6, 432(RSP); FMOVQ F14, 448(RSP); MOVD R15, 168(RSP); FMOVQ F26, 464(RSP); FMOVQ F23, 480(RSP); FMOVQ F25, 496(RSP)
+	FMOVQ F8, 416(RSP); FMOVQ F6, 432(RSP); FMOVQ F13, 448(RSP); MOVD R15, 168(RSP); FMOVQ F26, 464(RSP); FMOVQ F20, 480(RSP); FMOVQ F21, 496(RSP)
 #line 41 "count.go"
-	FMOVQ F24, 512(RSP); FMOVQ F21, 528(RSP); FMOVQ F22, 544(RSP); FMOVQ F3, 560(RSP); FMOVQ F19, 576(RSP); FMOVQ F20, 592(RSP)
+	FMOVQ F25, 512(RSP); FMOVQ F24, 528(RSP); FMOVQ F19, 544(RSP); FMOVQ F3, 560(RSP); FMOVQ F2, 576(RSP); FMOVQ F22, 592(RSP)
+#line 41 "count.go"
+	FMOVQ F23, 608(RSP)
 #line 41 "count.go"
 	MOVD task+0(FP), R16
 #line 41 "count.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $608, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $624, RSP, R26
 #line 41 "count.go"
 	MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD 32(RSP), R8; MOVD 40(RSP), R10; MOVD 48(RSP), R23; MOVD 56(RSP), R21; MOVD 64(RSP), R12
 #line 41 "count.go"
 	MOVD 72(RSP), R20; MOVD 80(RSP), R19; MOVD 88(RSP), R13; MOVD 96(RSP), R22; MOVD 104(RSP), R14; FMOVQ 176(RSP), F29; FMOVQ 192(RSP), F27
 #line 41 "count.go"
-	FMOVQ 208(RSP), F28; MOVD 112(RSP), R9; MOVD 120(RSP), R7; MOVD 128(RSP), R11; FMOVQ 224(RSP), F18; FMOVQ 240(RSP), F13; MOVD 136(RSP), R24
+	FMOVQ 208(RSP), F28; MOVD 112(RSP), R9; MOVD 120(RSP), R7; MOVD 128(RSP), R11; FMOVQ 224(RSP), F18; FMOVQ 240(RSP), F12; MOVD 136(RSP), R24
 #line 41 "count.go"
-	MOVD 144(RSP), R5; FMOVQ 256(RSP), F8; MOVD 152(RSP), R4; FMOVQ 272(RSP), F17; FMOVQ 288(RSP), F16; FMOVQ 304(RSP), F15; FMOVQ 320(RSP), F7
+	MOVD 144(RSP), R5; FMOVQ 256(RSP), F16; MOVD 152(RSP), R4; FMOVQ 272(RSP), F17; FMOVQ 288(RSP), F15; FMOVQ 304(RSP), F14; FMOVQ 320(RSP), F7
 #line 41 "count.go"
-	FMOVQ 336(RSP), F10; FMOVQ 352(RSP), F12; FMOVQ 368(RSP), F0; MOVD 160(RSP), R2; FMOVQ 384(RSP), F5; FMOVQ 400(RSP), F11; FMOVQ 416(RSP), F9
+	FMOVQ 336(RSP), F9; FMOVQ 352(RSP), F11; FMOVQ 368(RSP), F0; MOVD 160(RSP), R2; FMOVQ 384(RSP), F5; FMOVQ 400(RSP), F10; FMOVQ 416(RSP), F8
 #line 41 "count.go"
-	FMOVQ 432(RSP), F6; FMOVQ 448(RSP), F14; MOVD 168(RSP), R15; FMOVQ 464(RSP), F26; FMOVQ 480(RSP), F23; FMOVQ 496(RSP), F25
+	FMOVQ 432(RSP), F6; FMOVQ 448(RSP), F13; MOVD 168(RSP), R15; FMOVQ 464(RSP), F26; FMOVQ 480(RSP), F20; FMOVQ 496(RSP), F21
 #line 41 "count.go"
-	FMOVQ 512(RSP), F24; FMOVQ 528(RSP), F21; FMOVQ 544(RSP), F22; FMOVQ 560(RSP), F3; FMOVQ 576(RSP), F19; FMOVQ 592(RSP), F20
+	FMOVQ 512(RSP), F25; FMOVQ 528(RSP), F24; FMOVQ 544(RSP), F19; FMOVQ 560(RSP), F3; FMOVQ 576(RSP), F2; FMOVQ 592(RSP), F22
 #line 41 "count.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	FMOVQ 608(RSP), F23; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 41 "count.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 41 "count.go"
 	MOVD $1, R16

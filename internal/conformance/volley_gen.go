@@ -695,17 +695,17 @@ var volley_spinKernel = launch.Kernel[volley_spinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12094, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12194, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4227, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4244, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spinKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 18087, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 18153, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1030,17 +1030,17 @@ var volley_riskKernel = launch.Kernel[volley_riskKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_riskKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2636},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2645},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_riskKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1954},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1963},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_riskKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2374},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2384},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1404,17 +1404,17 @@ var volley_multiplyTiledKernel = launch.Kernel[volley_multiplyTiledKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyTiledKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3256643, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3256670, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyTiledKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1519625, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1519651, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyTiledKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 15157124, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 15157150, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1873,17 +1873,17 @@ var volley_halveUntilSmallKernel = launch.Kernel[volley_halveUntilSmallKernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_halveUntilSmallKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1491020, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1491350, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_halveUntilSmallKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 726173, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 726503, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_halveUntilSmallKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2024148, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2024448, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2535,17 +2535,17 @@ var volley_updateAtomicallyKernel = launch.Kernel[volley_updateAtomicallyKernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_updateAtomicallyKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 135950, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 147800, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_updateAtomicallyKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 135950, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 147800, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_updateAtomicallyKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 129934, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 141634, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2566,7 +2566,7 @@ var volley_updateAtomicallyKernel = launch.Kernel[volley_updateAtomicallyKernel_
 			{
 				Name:  "bounds",
 				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".bounds2 []uint32"},
-				Use:   launch.Written | launch.Accumulated,
+				Use:   launch.Read | launch.Written,
 			},
 			{
 				Name:  "sums",
@@ -2594,13 +2594,12 @@ var volley_updateAtomicallyKernel = launch.Kernel[volley_updateAtomicallyKernel_
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.AtomicRead, Index: 2, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Atomic, Index: 2, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Accumulate, Index: 4, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Atomic, Index: 4, Stride: 4, Size: 4},
 				{Buffer: 3, Kind: footprint.Atomic, Index: 5, Stride: 4, Size: 4},
 				{Buffer: 3, Kind: footprint.Write, Index: 6, Stride: 4, Size: 4},
 			},
 			ElemSizes: []int{4, 4, 4, 4},
 		},
-		Accumulations: 2,
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
@@ -7615,17 +7614,17 @@ var volley_integerOpsInt8Kernel = launch.Kernel[volley_integerOpsInt8Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2300},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2307},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 424},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 428},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsInt8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2180},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2187},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7778,17 +7777,17 @@ var volley_integerOpsUint8Kernel = launch.Kernel[volley_integerOpsUint8Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1517},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1544},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 343},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 347},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1495},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1502},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7939,17 +7938,17 @@ var volley_integerOpsInt16Kernel = launch.Kernel[volley_integerOpsInt16Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2361},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2375},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 447},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 454},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2678},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2611},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8102,17 +8101,17 @@ var volley_integerOpsUint16Kernel = launch.Kernel[volley_integerOpsUint16Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1618},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1632},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 389},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 396},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1854},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1861},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8263,17 +8262,17 @@ var volley_integerOpsInt32Kernel = launch.Kernel[volley_integerOpsInt32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3061},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3088},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 943},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 957},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsInt32Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4691},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4569},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8426,17 +8425,17 @@ var volley_integerOpsUint32Kernel = launch.Kernel[volley_integerOpsUint32Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2846},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2872},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 877},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 891},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3660},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3688},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8587,12 +8586,12 @@ var volley_integerOpsInt64Kernel = launch.Kernel[volley_integerOpsInt64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8383},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8411},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4573},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4601},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8750,12 +8749,12 @@ var volley_integerOpsUint64Kernel = launch.Kernel[volley_integerOpsUint64Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7042},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7070},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4378},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4406},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8911,17 +8910,17 @@ var volley_floatOpsFloat32Kernel = launch.Kernel[volley_floatOpsFloat32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_floatOpsFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2306},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2320},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_floatOpsFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1056},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1079},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_floatOpsFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3067},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3081},
 		},
 	},
 	Compiled: launch.Compiled{

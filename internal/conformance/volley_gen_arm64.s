@@ -2839,26 +2839,26 @@ DATA volley_spinKernel_NEONData<>+48(SB)/8, $0x100000001
 DATA volley_spinKernel_NEONData<>+56(SB)/8, $0x100000001
 DATA volley_spinKernel_NEONData<>+64(SB)/8, $0x200000002
 DATA volley_spinKernel_NEONData<>+72(SB)/8, $0x200000002
-DATA volley_spinKernel_NEONData<>+80(SB)/8, $0x6
-DATA volley_spinKernel_NEONData<>+88(SB)/8, $0x7
-DATA volley_spinKernel_NEONData<>+96(SB)/8, $0x8
-DATA volley_spinKernel_NEONData<>+104(SB)/8, $0x9
-DATA volley_spinKernel_NEONData<>+112(SB)/8, $0xa
-DATA volley_spinKernel_NEONData<>+120(SB)/8, $0xb
-DATA volley_spinKernel_NEONData<>+128(SB)/8, $0xc
-DATA volley_spinKernel_NEONData<>+136(SB)/8, $0xd
-DATA volley_spinKernel_NEONData<>+144(SB)/8, $0xe
-DATA volley_spinKernel_NEONData<>+152(SB)/8, $0xf
-DATA volley_spinKernel_NEONData<>+160(SB)/8, $0x4
-DATA volley_spinKernel_NEONData<>+168(SB)/8, $0x5
+DATA volley_spinKernel_NEONData<>+80(SB)/8, $0xc
+DATA volley_spinKernel_NEONData<>+88(SB)/8, $0xd
+DATA volley_spinKernel_NEONData<>+96(SB)/8, $0xe
+DATA volley_spinKernel_NEONData<>+104(SB)/8, $0xf
+DATA volley_spinKernel_NEONData<>+112(SB)/8, $0x4
+DATA volley_spinKernel_NEONData<>+120(SB)/8, $0x5
+DATA volley_spinKernel_NEONData<>+128(SB)/8, $0x6
+DATA volley_spinKernel_NEONData<>+136(SB)/8, $0x7
+DATA volley_spinKernel_NEONData<>+144(SB)/8, $0x8
+DATA volley_spinKernel_NEONData<>+152(SB)/8, $0x9
+DATA volley_spinKernel_NEONData<>+160(SB)/8, $0xa
+DATA volley_spinKernel_NEONData<>+168(SB)/8, $0xb
 DATA volley_spinKernel_NEONData<>+176(SB)/8, $0x200000001
 DATA volley_spinKernel_NEONData<>+184(SB)/8, $0x800000004
 GLOBL volley_spinKernel_NEONData<>(SB), RODATA|NOPTR, $192
 
 #line 95 "control.go"
-TEXT ·volley_spinKernel_NEON(SB), 0, $2696-24
+TEXT ·volley_spinKernel_NEON(SB), 0, $2648-24
 #line 95 "control.go"
-	NO_LOCAL_POINTERS; ADD $640, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R3
+	NO_LOCAL_POINTERS; ADD $592, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R3
 #line 95 "control.go"
 	MOVD task+0(FP), R0
 #line 95 "control.go"
@@ -2872,13 +2872,13 @@ l4:
 	MOVD R12, R2; MOVD R14, R5
 l6:
 #line 95 "control.go"
-	CMP R5, R2; BGE l7; MOVD R2, R4; MOVD R3, R1; MOVD R5, R3; MOVD R10, R19; CMP R4, R3; BLE l8; MOVD $4, R11; FMOVQ 0(R25), F13
+	CMP R5, R2; BGE l7; MOVD R2, R4; MOVD R3, R1; MOVD R5, R3; MOVD R10, R19; CMP R4, R3; BLE l8; MOVD $4, R11; FMOVQ 0(R25), F14
 #line 97 "control.go"
-	FMOVQ 16(R25), F12; FMOVQ 32(R25), F11
+	FMOVQ 16(R25), F13; FMOVQ 32(R25), F12
 #line 97 "control.go"
 	MOVD args+8(FP), R0
 #line 97 "control.go"
-	MOVD 0(R0), R2; WORD $0x4e080c48 /* dup v8.2d, x2 */; FMOVQ 48(R25), F10; FMOVQ 64(R25), F9
+	MOVD 0(R0), R2; WORD $0x4e080c49 /* dup v9.2d, x2 */; FMOVQ 48(R25), F11; FMOVQ 64(R25), F10
 #line 100 "control.go"
 	WORD $0x4f00e405 /* movi v5.16b, #0 */
 #line 101 "control.go"
@@ -2887,32 +2887,32 @@ l6:
 	MOVD 24(R0), R15; MOVD $3, R2; CMP $3, R15; CSEL LO, R2, R15, R2; SUB $3, R2, R9; MOVD 16(R0), R8
 l9:
 #line 95 "control.go"
-	SUB R4, R3, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3407 /* cmgt v7.4s, v0.4s, v13.4s */
+	SUB R4, R3, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae3408 /* cmgt v8.4s, v0.4s, v14.4s */
 #line 97 "control.go"
-	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4eec8401 /* add v1.2d, v0.2d, v12.2d */; WORD $0x4eeb8402 /* add v2.2d, v0.2d, v11.2d */
+	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4eed8401 /* add v1.2d, v0.2d, v13.2d */; WORD $0x4eec8400 /* add v0.2d, v0.2d, v12.2d */
 #line 97 "control.go"
-	WORD $0x6ee18d00 /* cmeq v0.2d, v8.2d, v1.2d */; WORD $0x6ee28d02 /* cmeq v2.2d, v8.2d, v2.2d */
+	WORD $0x6ee18d21 /* cmeq v1.2d, v9.2d, v1.2d */; WORD $0x6ee08d20 /* cmeq v0.2d, v9.2d, v0.2d */; WORD $0x6e205827 /* mvn v7.16b, v1.16b */
 #line 97 "control.go"
-	WORD $0x4e821801 /* uzp1 v1.4s, v0.4s, v2.4s */; WORD $0x6e691d41 /* bsl v1.16b, v10.16b, v9.16b */
-#line 102 "control.go"
-	WORD $0x6e205803 /* mvn v3.16b, v0.16b */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */
+	WORD $0x6e205803 /* mvn v3.16b, v0.16b */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */
+#line 97 "control.go"
+	WORD $0x6e6a1d60 /* bsl v0.16b, v11.16b, v10.16b */
 #line 100 "control.go"
-	VMOV V5.B16, V4.B16; VMOV V7.B16, V2.B16
+	VMOV V5.B16, V4.B16; VMOV V8.B16, V2.B16
 #line 102 "control.go"
-	WORD $0x4e801863 /* uzp1 v3.4s, v3.4s, v0.4s */
+	WORD $0x4e8318e3 /* uzp1 v3.4s, v7.4s, v3.4s */
 l11:
 #line 100 "control.go"
-	WORD $0x6ea18ca0 /* cmeq v0.4s, v5.4s, v1.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
+	WORD $0x6ea08ca1 /* cmeq v1.4s, v5.4s, v0.4s */; WORD $0x6ea21c04 /* bit v4.16b, v0.16b, v2.16b */
 #line 100 "control.go"
-	WORD $0x4e601c42 /* bic v2.16b, v2.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e611c42 /* bic v2.16b, v2.16b, v1.16b */; WORD $0x6ea2a441 /* umaxp v1.4s, v2.4s, v2.4s */; WORD $0x4e083c20 /* umov x0, v1.d[0] */
 #line 100 "control.go"
 	CBZ R0, l10
 #line 101 "control.go"
-	WORD $0x4ea69c21 /* mul v1.4s, v1.4s, v6.4s */
+	WORD $0x4ea69c00 /* mul v0.4s, v0.4s, v6.4s */
 #line 103 "control.go"
-	WORD $0x4f285420 /* shl v0.4s, v1.4s, #8 */
+	WORD $0x4f285401 /* shl v1.4s, v0.4s, #8 */
 #line 102 "control.go"
-	WORD $0x6ea31c01 /* bit v1.16b, v0.16b, v3.16b */
+	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */
 #line 100 "control.go"
 	SUB $30, R1, R1; TBZ $63, R1, l11
 #line 100 "control.go"
@@ -2923,22 +2923,22 @@ resume0:
 #line 100 "control.go"
 	MOVD args+8(FP), R17
 #line 100 "control.go"
-	MOVD 16(R17), R17; ADD R17, R8; ADD $640, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l11
+	MOVD 16(R17), R17; ADD R17, R8; ADD $592, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l11
 l10:
 #line 106 "control.go"
 	CMP R4, R9; BLS l13
 l14:
 #line 106 "control.go"
-	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 106 "control.go"
 	CBNZ R0, l17; ADD R4<<2, R8, R0; FMOVQ F4, 0(R0); JMP l18
 l17:
 #line 106 "control.go"
-	ADD R4<<2, R8, R0; WORD $0x4e083ce2 /* umov x2, v7.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */
+	ADD R4<<2, R8, R0; WORD $0x4e083d02 /* umov x2, v8.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */
 #line 106 "control.go"
 	ADD $4, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x0d009224 /* st1 {v4.s}[1], [x17] */
 #line 106 "control.go"
-	WORD $0x4e183ce2 /* umov x2, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */
+	WORD $0x4e183d02 /* umov x2, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */
 #line 106 "control.go"
 	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
 l18:
@@ -2952,7 +2952,7 @@ resume1:
 #line 95 "control.go"
 	MOVD args+8(FP), R17
 #line 95 "control.go"
-	MOVD 16(R17), R17; ADD R17, R8; ADD $640, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l9
+	MOVD 16(R17), R17; ADD R17, R8; ADD $592, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l9
 l8:
 #line 95 "control.go"
 	MOVD R1, R3; MOVD R5, R2; CMP R7, R5; BEQ l5
@@ -2960,13 +2960,13 @@ l7:
 #line 95 "control.go"
 	MOVD R3, R1; SUB $15, R6, R0; MOVD R0, R4; CMP R4, R2; BGE l19
 #line 97 "control.go"
-	FMOVQ 80(R25), F31; FMOVQ 96(R25), F30; FMOVQ 112(R25), F29; FMOVQ 128(R25), F28; FMOVQ 144(R25), F27
+	FMOVQ 80(R25), F31; FMOVQ 96(R25), F30
 #line 97 "control.go"
 	MOVD args+8(FP), R0
 #line 97 "control.go"
-	MOVD 0(R0), R3; WORD $0x4e080c77 /* dup v23.2d, x3 */; FMOVQ 48(R25), F26; FMOVQ 64(R25), F25
+	MOVD 0(R0), R3; WORD $0x4e080c78 /* dup v24.2d, x3 */; FMOVQ 48(R25), F29; FMOVQ 64(R25), F28
 #line 100 "control.go"
-	WORD $0x4f00e40c /* movi v12.16b, #0 */; WORD $0x4f07e7f8 /* movi v24.16b, #255 */
+	WORD $0x4f00e40c /* movi v12.16b, #0 */; WORD $0x4f07e7fb /* movi v27.16b, #255 */
 #line 101 "control.go"
 	MOVWU 8(R0), R3; WORD $0x4e040c6d /* dup v13.4s, w3 */
 #line 106 "control.go"
@@ -2976,45 +2976,43 @@ l20:
 	CMP R2, R4; BLE l21
 l22:
 #line 97 "control.go"
-	WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 16(R25), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F0
+	WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 16(R25), F0; WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F0
 #line 97 "control.go"
-	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 160(R25), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 112(R25), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 128(R25), F0
 #line 97 "control.go"
-	WORD $0x4eff8422 /* add v2.2d, v1.2d, v31.2d */; WORD $0x4efe8423 /* add v3.2d, v1.2d, v30.2d */
+	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 160(R25), F0
 #line 97 "control.go"
-	WORD $0x4efd8424 /* add v4.2d, v1.2d, v29.2d */; WORD $0x4efc8425 /* add v5.2d, v1.2d, v28.2d */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4eff8422 /* add v2.2d, v1.2d, v31.2d */
 #line 97 "control.go"
-	WORD $0x4efb8421 /* add v1.2d, v1.2d, v27.2d */; WORD $0x6ee78ee8 /* cmeq v8.2d, v23.2d, v7.2d */
+	WORD $0x4efe8427 /* add v7.2d, v1.2d, v30.2d */; WORD $0x6ee88f08 /* cmeq v8.2d, v24.2d, v8.2d */
 #line 97 "control.go"
-	WORD $0x6ee68ee9 /* cmeq v9.2d, v23.2d, v6.2d */; WORD $0x6ee08ee0 /* cmeq v0.2d, v23.2d, v0.2d */
+	WORD $0x6ee58f05 /* cmeq v5.2d, v24.2d, v5.2d */; WORD $0x6ee68f06 /* cmeq v6.2d, v24.2d, v6.2d */
 #line 97 "control.go"
-	WORD $0x6ee28ee2 /* cmeq v2.2d, v23.2d, v2.2d */; WORD $0x6ee38ee3 /* cmeq v3.2d, v23.2d, v3.2d */
+	WORD $0x6ee38f03 /* cmeq v3.2d, v24.2d, v3.2d */; WORD $0x6ee48f04 /* cmeq v4.2d, v24.2d, v4.2d */
 #line 97 "control.go"
-	WORD $0x6ee48eea /* cmeq v10.2d, v23.2d, v4.2d */; WORD $0x6ee58eeb /* cmeq v11.2d, v23.2d, v5.2d */
+	WORD $0x6ee08f01 /* cmeq v1.2d, v24.2d, v0.2d */; WORD $0x6ee28f02 /* cmeq v2.2d, v24.2d, v2.2d */
 #line 97 "control.go"
-	WORD $0x6ee18ee1 /* cmeq v1.2d, v23.2d, v1.2d */; WORD $0x4e891907 /* uzp1 v7.4s, v8.4s, v9.4s */
+	WORD $0x6ee78f00 /* cmeq v0.2d, v24.2d, v7.2d */; WORD $0x6e20591a /* mvn v26.16b, v8.16b */; WORD $0x6e2058b1 /* mvn v17.16b, v5.16b */
 #line 97 "control.go"
-	WORD $0x4e821806 /* uzp1 v6.4s, v0.4s, v2.4s */; WORD $0x4e8a1865 /* uzp1 v5.4s, v3.4s, v10.4s */
+	WORD $0x6e2058d9 /* mvn v25.16b, v6.16b */; WORD $0x6e205870 /* mvn v16.16b, v3.16b */; WORD $0x6e205897 /* mvn v23.16b, v4.16b */
 #line 97 "control.go"
-	WORD $0x4e811964 /* uzp1 v4.4s, v11.4s, v1.4s */; WORD $0x6e791f47 /* bsl v7.16b, v26.16b, v25.16b */
+	WORD $0x6e20582f /* mvn v15.16b, v1.16b */; WORD $0x6e205856 /* mvn v22.16b, v2.16b */; WORD $0x6e20580e /* mvn v14.16b, v0.16b */
 #line 97 "control.go"
-	WORD $0x6e791f46 /* bsl v6.16b, v26.16b, v25.16b */; WORD $0x6e791f45 /* bsl v5.16b, v26.16b, v25.16b */
+	WORD $0x4e851907 /* uzp1 v7.4s, v8.4s, v5.4s */; WORD $0x4e8318c6 /* uzp1 v6.4s, v6.4s, v3.4s */
 #line 97 "control.go"
-	WORD $0x6e791f44 /* bsl v4.16b, v26.16b, v25.16b */
-#line 102 "control.go"
-	WORD $0x6e205911 /* mvn v17.16b, v8.16b */; WORD $0x6e205930 /* mvn v16.16b, v9.16b */; WORD $0x6e205816 /* mvn v22.16b, v0.16b */
-#line 102 "control.go"
-	WORD $0x6e20584e /* mvn v14.16b, v2.16b */; WORD $0x6e20586f /* mvn v15.16b, v3.16b */; WORD $0x6e205942 /* mvn v2.16b, v10.16b */
-#line 102 "control.go"
-	WORD $0x6e205963 /* mvn v3.16b, v11.16b */; WORD $0x6e205820 /* mvn v0.16b, v1.16b */
+	WORD $0x4e811885 /* uzp1 v5.4s, v4.4s, v1.4s */; WORD $0x4e801844 /* uzp1 v4.4s, v2.4s, v0.4s */
+#line 97 "control.go"
+	WORD $0x6e7c1fa7 /* bsl v7.16b, v29.16b, v28.16b */; WORD $0x6e7c1fa6 /* bsl v6.16b, v29.16b, v28.16b */
+#line 97 "control.go"
+	WORD $0x6e7c1fa5 /* bsl v5.16b, v29.16b, v28.16b */; WORD $0x6e7c1fa4 /* bsl v4.16b, v29.16b, v28.16b */
 #line 100 "control.go"
-	VMOV V12.B16, V18.B16; VMOV V12.B16, V19.B16; VMOV V12.B16, V20.B16; VMOV V12.B16, V21.B16; VMOV V24.B16, V11.B16; VMOV V24.B16, V10.B16
+	VMOV V12.B16, V18.B16; VMOV V12.B16, V19.B16; VMOV V12.B16, V20.B16; VMOV V12.B16, V21.B16; VMOV V27.B16, V11.B16; VMOV V27.B16, V10.B16
 #line 100 "control.go"
-	VMOV V24.B16, V9.B16; VMOV V24.B16, V8.B16
+	VMOV V27.B16, V9.B16; VMOV V27.B16, V8.B16
 #line 102 "control.go"
-	WORD $0x4e901a31 /* uzp1 v17.4s, v17.4s, v16.4s */; WORD $0x4e8e1ad0 /* uzp1 v16.4s, v22.4s, v14.4s */
+	WORD $0x4e911b51 /* uzp1 v17.4s, v26.4s, v17.4s */; WORD $0x4e901b30 /* uzp1 v16.4s, v25.4s, v16.4s */
 #line 102 "control.go"
-	WORD $0x4e8219ef /* uzp1 v15.4s, v15.4s, v2.4s */; WORD $0x4e80186e /* uzp1 v14.4s, v3.4s, v0.4s */
+	WORD $0x4e8f1aef /* uzp1 v15.4s, v23.4s, v15.4s */; WORD $0x4e8e1ace /* uzp1 v14.4s, v22.4s, v14.4s */
 l24:
 #line 100 "control.go"
 	WORD $0x6ea78d80 /* cmeq v0.4s, v12.4s, v7.4s */; WORD $0x6ea68d81 /* cmeq v1.4s, v12.4s, v6.4s */
@@ -3056,7 +3054,7 @@ resume2:
 #line 100 "control.go"
 	MOVD args+8(FP), R17
 #line 100 "control.go"
-	MOVD 16(R17), R17; ADD R17, R3; ADD $640, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l24
+	MOVD 16(R17), R17; ADD R17, R3; ADD $592, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l24
 l23:
 #line 106 "control.go"
 	ADD R2<<2, R3, R0; FMOVQ F18, 0(R0); FMOVQ F19, 16(R0); FMOVQ F20, 32(R0); FMOVQ F21, 48(R0)
@@ -3070,20 +3068,20 @@ resume3:
 #line 95 "control.go"
 	MOVD args+8(FP), R17
 #line 95 "control.go"
-	MOVD 16(R17), R17; ADD R17, R3; ADD $640, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l22
+	MOVD 16(R17), R17; ADD R17, R3; ADD $592, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l22
 l21:
 #line 95 "control.go"
 	CMP R2, R6; BLE l25; SUB $16, R6, R2; JMP l20
 l25:
 l19:
 #line 95 "control.go"
-	MOVD R1, R3; CMP R6, R2; BGE l26; MOVD R2, R4; MOVD R3, R1; MOVD R6, R3; CMP R4, R3; BLE l27; MOVD $4, R8; FMOVQ 0(R25), F13
+	MOVD R1, R3; CMP R6, R2; BGE l26; MOVD R2, R4; MOVD R3, R1; MOVD R6, R3; CMP R4, R3; BLE l27; MOVD $4, R8; FMOVQ 0(R25), F14
 #line 97 "control.go"
-	FMOVQ 16(R25), F12; FMOVQ 32(R25), F11
+	FMOVQ 16(R25), F13; FMOVQ 32(R25), F12
 #line 97 "control.go"
 	MOVD args+8(FP), R0
 #line 97 "control.go"
-	MOVD 0(R0), R2; WORD $0x4e080c48 /* dup v8.2d, x2 */; FMOVQ 48(R25), F10; FMOVQ 64(R25), F9
+	MOVD 0(R0), R2; WORD $0x4e080c49 /* dup v9.2d, x2 */; FMOVQ 48(R25), F11; FMOVQ 64(R25), F10
 #line 100 "control.go"
 	WORD $0x4f00e405 /* movi v5.16b, #0 */
 #line 101 "control.go"
@@ -3092,32 +3090,32 @@ l19:
 	MOVD 16(R0), R5
 l28:
 #line 95 "control.go"
-	SUB R4, R3, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3407 /* cmgt v7.4s, v0.4s, v13.4s */
+	SUB R4, R3, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae3408 /* cmgt v8.4s, v0.4s, v14.4s */
 #line 97 "control.go"
-	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4eec8401 /* add v1.2d, v0.2d, v12.2d */; WORD $0x4eeb8402 /* add v2.2d, v0.2d, v11.2d */
+	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4eed8401 /* add v1.2d, v0.2d, v13.2d */; WORD $0x4eec8400 /* add v0.2d, v0.2d, v12.2d */
 #line 97 "control.go"
-	WORD $0x6ee18d00 /* cmeq v0.2d, v8.2d, v1.2d */; WORD $0x6ee28d02 /* cmeq v2.2d, v8.2d, v2.2d */
+	WORD $0x6ee18d21 /* cmeq v1.2d, v9.2d, v1.2d */; WORD $0x6ee08d20 /* cmeq v0.2d, v9.2d, v0.2d */; WORD $0x6e205827 /* mvn v7.16b, v1.16b */
 #line 97 "control.go"
-	WORD $0x4e821801 /* uzp1 v1.4s, v0.4s, v2.4s */; WORD $0x6e691d41 /* bsl v1.16b, v10.16b, v9.16b */
-#line 102 "control.go"
-	WORD $0x6e205803 /* mvn v3.16b, v0.16b */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */
+	WORD $0x6e205803 /* mvn v3.16b, v0.16b */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */
+#line 97 "control.go"
+	WORD $0x6e6a1d60 /* bsl v0.16b, v11.16b, v10.16b */
 #line 100 "control.go"
-	VMOV V5.B16, V4.B16; VMOV V7.B16, V2.B16
+	VMOV V5.B16, V4.B16; VMOV V8.B16, V2.B16
 #line 102 "control.go"
-	WORD $0x4e801863 /* uzp1 v3.4s, v3.4s, v0.4s */
+	WORD $0x4e8318e3 /* uzp1 v3.4s, v7.4s, v3.4s */
 l30:
 #line 100 "control.go"
-	WORD $0x6ea18ca0 /* cmeq v0.4s, v5.4s, v1.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
+	WORD $0x6ea08ca1 /* cmeq v1.4s, v5.4s, v0.4s */; WORD $0x6ea21c04 /* bit v4.16b, v0.16b, v2.16b */
 #line 100 "control.go"
-	WORD $0x4e601c42 /* bic v2.16b, v2.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e611c42 /* bic v2.16b, v2.16b, v1.16b */; WORD $0x6ea2a441 /* umaxp v1.4s, v2.4s, v2.4s */; WORD $0x4e083c20 /* umov x0, v1.d[0] */
 #line 100 "control.go"
 	CBZ R0, l29
 #line 101 "control.go"
-	WORD $0x4ea69c21 /* mul v1.4s, v1.4s, v6.4s */
+	WORD $0x4ea69c00 /* mul v0.4s, v0.4s, v6.4s */
 #line 103 "control.go"
-	WORD $0x4f285420 /* shl v0.4s, v1.4s, #8 */
+	WORD $0x4f285401 /* shl v1.4s, v0.4s, #8 */
 #line 102 "control.go"
-	WORD $0x6ea31c01 /* bit v1.16b, v0.16b, v3.16b */
+	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */
 #line 100 "control.go"
 	SUB $30, R1, R1; TBZ $63, R1, l30
 #line 100 "control.go"
@@ -3128,19 +3126,19 @@ resume4:
 #line 100 "control.go"
 	MOVD args+8(FP), R17
 #line 100 "control.go"
-	MOVD 16(R17), R17; ADD R17, R5; ADD $640, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l30
+	MOVD 16(R17), R17; ADD R17, R5; ADD $592, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l30
 l29:
 #line 106 "control.go"
-	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 106 "control.go"
 	CBNZ R0, l31; ADD R4<<2, R5, R0; FMOVQ F4, 0(R0); JMP l32
 l31:
 #line 106 "control.go"
-	ADD R4<<2, R5, R0; WORD $0x4e083ce2 /* umov x2, v7.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */
+	ADD R4<<2, R5, R0; WORD $0x4e083d02 /* umov x2, v8.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */
 #line 106 "control.go"
 	ADD $4, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x0d009224 /* st1 {v4.s}[1], [x17] */
 #line 106 "control.go"
-	WORD $0x4e183ce2 /* umov x2, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */
+	WORD $0x4e183d02 /* umov x2, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */
 #line 106 "control.go"
 	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
 l32:
@@ -3154,7 +3152,7 @@ resume5:
 #line 95 "control.go"
 	MOVD args+8(FP), R17
 #line 95 "control.go"
-	MOVD 16(R17), R17; ADD R17, R5; ADD $640, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l28
+	MOVD 16(R17), R17; ADD R17, R5; ADD $592, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l28
 l27:
 #line 95 "control.go"
 	MOVD R1, R3; MOVD R6, R2
@@ -3166,7 +3164,7 @@ l5:
 	ADD $1, R10, R10; CMP R10, R13; BLE l3; SUB $620, R3, R3; TBZ $63, R3, l4; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 95 "control.go"
-	ADD $640, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l4
+	ADD $592, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l4
 l3:
 #line 95 "control.go"
 	MOVD $0, R0
@@ -3185,7 +3183,7 @@ l1:
 	RET
 l13:
 #line 106 "control.go"
-	FMOVQ 176(R25), F0; WORD $0x4e201ce0 /* and v0.16b, v7.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 176(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 106 "control.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l15:
@@ -3196,43 +3194,39 @@ l16:
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l15; JMP l14
 pause:
 #line 106 "control.go"
-	ADD $640, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD R15, 32(RSP); MOVD R19, 40(RSP); MOVD R10, 48(RSP); MOVD R13, 56(RSP)
+	ADD $592, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD R15, 32(RSP); MOVD R19, 40(RSP); MOVD R10, 48(RSP); MOVD R13, 56(RSP)
 #line 106 "control.go"
 	MOVD R12, 64(RSP); MOVD R7, 72(RSP); MOVD R14, 80(RSP); MOVD R6, 88(RSP); MOVD R5, 96(RSP); MOVD R4, 104(RSP); MOVD R3, 112(RSP)
 #line 106 "control.go"
-	MOVD R11, 120(RSP); FMOVQ F13, 160(RSP); FMOVQ F7, 176(RSP); FMOVQ F12, 192(RSP); FMOVQ F11, 208(RSP); FMOVQ F8, 224(RSP); FMOVQ F10, 240(RSP)
+	MOVD R11, 120(RSP); FMOVQ F14, 160(RSP); FMOVQ F8, 176(RSP); FMOVQ F13, 192(RSP); FMOVQ F12, 208(RSP); FMOVQ F9, 224(RSP); FMOVQ F11, 240(RSP)
 #line 106 "control.go"
-	FMOVQ F9, 256(RSP); FMOVQ F5, 272(RSP); FMOVQ F1, 288(RSP); FMOVQ F2, 304(RSP); FMOVQ F4, 320(RSP); FMOVQ F6, 336(RSP); FMOVQ F3, 352(RSP)
+	FMOVQ F10, 256(RSP); FMOVQ F5, 272(RSP); FMOVQ F0, 288(RSP); FMOVQ F2, 304(RSP); FMOVQ F4, 320(RSP); FMOVQ F6, 336(RSP); FMOVQ F3, 352(RSP)
 #line 106 "control.go"
-	MOVD R9, 128(RSP); MOVD R8, 136(RSP); MOVD R2, 144(RSP); FMOVQ F31, 368(RSP); FMOVQ F30, 384(RSP); FMOVQ F29, 400(RSP); FMOVQ F28, 416(RSP)
+	MOVD R9, 128(RSP); MOVD R8, 136(RSP); MOVD R2, 144(RSP); FMOVQ F31, 368(RSP); FMOVQ F30, 384(RSP); FMOVQ F24, 400(RSP); FMOVQ F29, 416(RSP)
 #line 106 "control.go"
-	FMOVQ F27, 432(RSP); FMOVQ F23, 448(RSP); FMOVQ F26, 464(RSP); FMOVQ F25, 480(RSP); FMOVQ F24, 496(RSP); FMOVQ F18, 512(RSP)
+	FMOVQ F28, 432(RSP); FMOVQ F7, 448(RSP); FMOVQ F27, 464(RSP); FMOVQ F18, 480(RSP); FMOVQ F19, 496(RSP); FMOVQ F20, 512(RSP)
 #line 106 "control.go"
-	FMOVQ F19, 528(RSP); FMOVQ F20, 544(RSP); FMOVQ F21, 560(RSP); FMOVQ F17, 576(RSP); FMOVQ F16, 592(RSP); FMOVQ F15, 608(RSP)
-#line 106 "control.go"
-	FMOVQ F14, 624(RSP)
+	FMOVQ F21, 528(RSP); FMOVQ F17, 544(RSP); FMOVQ F16, 560(RSP); FMOVQ F15, 576(RSP)
 #line 106 "control.go"
 	MOVD task+0(FP), R16
 #line 106 "control.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $640, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $592, RSP, R26
 #line 106 "control.go"
 	MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD 32(RSP), R15; MOVD 40(RSP), R19; MOVD 48(RSP), R10; MOVD 56(RSP), R13; MOVD 64(RSP), R12
 #line 106 "control.go"
 	MOVD 72(RSP), R7; MOVD 80(RSP), R14; MOVD 88(RSP), R6; MOVD 96(RSP), R5; MOVD 104(RSP), R4; MOVD 112(RSP), R3; MOVD 120(RSP), R11
 #line 106 "control.go"
-	FMOVQ 160(RSP), F13; FMOVQ 176(RSP), F7; FMOVQ 192(RSP), F12; FMOVQ 208(RSP), F11; FMOVQ 224(RSP), F8; FMOVQ 240(RSP), F10; FMOVQ 256(RSP), F9
+	FMOVQ 160(RSP), F14; FMOVQ 176(RSP), F8; FMOVQ 192(RSP), F13; FMOVQ 208(RSP), F12; FMOVQ 224(RSP), F9; FMOVQ 240(RSP), F11
 #line 106 "control.go"
-	FMOVQ 272(RSP), F5; FMOVQ 288(RSP), F1; FMOVQ 304(RSP), F2; FMOVQ 320(RSP), F4; FMOVQ 336(RSP), F6; FMOVQ 352(RSP), F3; MOVD 128(RSP), R9
+	FMOVQ 256(RSP), F10; FMOVQ 272(RSP), F5; FMOVQ 288(RSP), F0; FMOVQ 304(RSP), F2; FMOVQ 320(RSP), F4; FMOVQ 336(RSP), F6; FMOVQ 352(RSP), F3
 #line 106 "control.go"
-	MOVD 136(RSP), R8; MOVD 144(RSP), R2; FMOVQ 368(RSP), F31; FMOVQ 384(RSP), F30; FMOVQ 400(RSP), F29; FMOVQ 416(RSP), F28; FMOVQ 432(RSP), F27
+	MOVD 128(RSP), R9; MOVD 136(RSP), R8; MOVD 144(RSP), R2; FMOVQ 368(RSP), F31; FMOVQ 384(RSP), F30; FMOVQ 400(RSP), F24; FMOVQ 416(RSP), F29
 #line 106 "control.go"
-	FMOVQ 448(RSP), F23; FMOVQ 464(RSP), F26; FMOVQ 480(RSP), F25; FMOVQ 496(RSP), F24; FMOVQ 512(RSP), F18; FMOVQ 528(RSP), F19
+	FMOVQ 432(RSP), F28; FMOVQ 448(RSP), F7; FMOVQ 464(RSP), F27; FMOVQ 480(RSP), F18; FMOVQ 496(RSP), F19; FMOVQ 512(RSP), F20
 #line 106 "control.go"
-	FMOVQ 544(RSP), F20; FMOVQ 560(RSP), F21; FMOVQ 576(RSP), F17; FMOVQ 592(RSP), F16; FMOVQ 608(RSP), F15; FMOVQ 624(RSP), F14
+	FMOVQ 528(RSP), F21; FMOVQ 544(RSP), F17; FMOVQ 560(RSP), F16; FMOVQ 576(RSP), F15; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 106 "control.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
-#line 106 "control.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 106 "control.go"
 	MOVD $1, R16
@@ -4128,9 +4122,9 @@ l7:
 	FMOVQ 48(R25), F25; FMOVQ 64(R25), F28
 l39:
 #line 22 "faults.go"
-	ADD R4<<3, R10, R0; FMOVQ 0(R0), F13; FMOVQ 16(R0), F16; FMOVQ 32(R0), F17; FMOVQ 48(R0), F18; FMOVQ 64(R0), F19; FMOVQ 80(R0), F20
+	ADD R4<<3, R10, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F13; FMOVQ 16(R0), F16
 #line 22 "faults.go"
-	FMOVQ 96(R0), F21; FMOVQ 112(R0), F22
+	FMOVQ 32(R0), F17; FMOVQ 48(R0), F18; FMOVQ 64(R0), F19; FMOVQ 80(R0), F20; FMOVQ 96(R0), F21; FMOVQ 112(R0), F22
 #line 24 "faults.go"
 	CBNZ R5, l41
 #line 25 "faults.go"
@@ -4534,7 +4528,7 @@ l57:
 	ADD R4<<2, R8, R0; FMOVQ F5, 0(R0); FMOVQ F3, 16(R0); FMOVQ F1, 32(R0); FMOVQ F0, 48(R0)
 l40:
 #line 20 "faults.go"
-	ADD $16, R4, R4; CMP R4, R9; BLE l38; SUB $2047, R6, R6; TBZ $63, R6, l39
+	ADD $16, R4, R4; CMP R4, R9; BLE l38; SUB $2049, R6, R6; TBZ $63, R6, l39
 #line 20 "faults.go"
 	MOVD args+8(FP), R17
 #line 20 "faults.go"
@@ -4867,7 +4861,7 @@ l62:
 	MOVD R19, R2; CMP R19, R22; BLT l6
 l5:
 #line 20 "faults.go"
-	ADD $1, R20, R20; MOVD 88(RSP), R0; CMP R20, R0; BLE l3; SUB $3404, R7, R7; TBZ $63, R7, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	ADD $1, R20, R20; MOVD 88(RSP), R0; CMP R20, R0; BLE l3; SUB $3406, R7, R7; TBZ $63, R7, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 20 "faults.go"
 	ADD $544, RSP, R26; MOVD $volley_riskKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l4
@@ -12528,52 +12522,48 @@ DATA volley_updateAtomicallyKernel_NEONData<>+24(SB)/8, $0x40a0000040a00000
 GLOBL volley_updateAtomicallyKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 137 "groups.go"
-TEXT ·volley_updateAtomicallyKernel_NEON(SB), 0, $2312-24
+TEXT ·volley_updateAtomicallyKernel_NEON(SB), 0, $2296-24
 #line 137 "groups.go"
-	NO_LOCAL_POINTERS; ADD $256, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD $131072, R6
+	NO_LOCAL_POINTERS; ADD $240, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD $131072, R6
 #line 137 "groups.go"
-	MOVD task+0(FP), R4
+	MOVD task+0(FP), R1
 #line 137 "groups.go"
-	MOVD 16(R4), R15; MOVD 24(R4), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; CMP R15, R0; BLE l3; MOVD 0(R4), R22; MOVD 8(R4), R14; MOVD $0, R5
+	MOVD 16(R1), R15; MOVD 24(R1), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; CMP R15, R0; BLE l3; MOVD 0(R1), R24; MOVD 8(R1), R14; MOVD $0, R4
 #line 137 "groups.go"
 	MOVD args+8(FP), R1
 #line 137 "groups.go"
 	MOVD 56(R1), R0; CMP $0, R0; CSET HI, R2; CMP $1, R0; CSET HI, R0; AND R0, R2, R3; MOVD 80(R1), R0; CMP $0, R0; CSET HI, R2; AND R2, R3, R2
 #line 137 "groups.go"
-	CMP $1, R0; CSET HI, R0; AND R0, R2, R3; MOVD 8(R1), R1; MOVD $2147483648, R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP $0, R22
+	CMP $1, R0; CSET HI, R0; AND R0, R2, R2; MOVD 8(R1), R1; MOVD $2147483648, R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP $0, R24
 #line 137 "groups.go"
-	CSEL LT, R5, R22, R2; CMP R0, R14; CSEL LT, R14, R0, R0; TST $1, R3; CSEL NE, R0, R2, R3; CMP R3, R2; CSET LT, R1; MOVBU 104(R4), R0
+	CSEL LT, R4, R24, R1; CMP R0, R14; CSEL LT, R14, R0, R0; TST $1, R2; CSEL NE, R0, R1, R2; CMP R2, R1; CSEL LT, R1, R14, R0; MOVD R0, 40(RSP)
 #line 137 "groups.go"
-	EOR $1, R0, R0; AND R0, R1, R1; TST $1, R1; CSEL NE, R2, R14, R0; MOVD R0, 48(RSP); TST $1, R1; CSEL NE, R3, R14, R21
+	CMP R2, R1; CSEL LT, R2, R14, R20
 l4:
 #line 137 "groups.go"
-	MOVD R22, R10; MOVD 48(RSP), R8
+	MOVD R24, R10; MOVD 40(RSP), R8
 l6:
 #line 137 "groups.go"
-	CMP R8, R10; BGE l7; MOVD R8, R24; MOVD R15, 56(RSP); CMP R10, R24; BLE l8
+	CMP R8, R10; BGE l7; MOVD R8, R22; MOVD R15, 48(RSP); CMP R10, R22; BLE l8
 #line 138 "groups.go"
-	MOVD $2, R0; MOVD R0, 64(RSP)
+	MOVD $2, R0; MOVD R0, 56(RSP)
 #line 138 "groups.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R0
 #line 138 "groups.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP)
+	MOVD 32(R0), R23
 #line 139 "groups.go"
-	MOVD 8(R1), R13; MOVD 24(R1), R23; MOVD 0(R1), R9
+	MOVD 8(R0), R13; MOVD 24(R0), R21; MOVD 0(R0), R9
 #line 144 "groups.go"
-	MOVD 56(R1), R19
-#line 144 "groups.go"
-	MOVD task+0(FP), R0
-#line 144 "groups.go"
-	MOVBU 104(R0), R12; MOVD 48(R1), R7
+	MOVD 56(R0), R12; MOVD 48(R0), R7
 #line 146 "groups.go"
-	MOVD 80(R1), R20; FMOVQ 0(R25), F1; MOVD 72(R1), R11; FMOVQ 16(R25), F2
+	MOVD 80(R0), R19; FMOVQ 0(R25), F1; MOVD 72(R0), R11; FMOVQ 16(R25), F2
 l9:
 #line 138 "groups.go"
 	ASR $63, R10, R0; EOR R0, R10, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; LSL $1, R0, R0; SUB R0, R10, R0
 #line 138 "groups.go"
-	MOVB R0, R1; MOVD 32(RSP), R0; CMP R0, R1; BHS l10
+	MOVB R0, R1; CMP R23, R1; BHS l10
 #line 139 "groups.go"
-	ADD R1<<2, R23, R4; ADD R10<<2, R9, R5
+	ADD R1<<2, R21, R4; ADD R10<<2, R9, R5
 l12:
 #line 139 "groups.go"
 	LDARW (R4), R1; CMP R13, R10; BHS l13; MOVWU 0(R5), R0; ORR $1, R0, R0; MUL R0, R1, R3
@@ -12587,7 +12577,7 @@ l14:
 #line 138 "groups.go"
 	MOVD args+8(FP), R17
 #line 138 "groups.go"
-	MOVD 24(R17), R17; SUB R17, R23
+	MOVD 24(R17), R17; SUB R17, R21
 #line 138 "groups.go"
 	MOVD args+8(FP), R17
 #line 138 "groups.go"
@@ -12612,7 +12602,7 @@ resume0:
 #line 138 "groups.go"
 	MOVD args+8(FP), R17
 #line 138 "groups.go"
-	MOVD 24(R17), R17; ADD R17, R23
+	MOVD 24(R17), R17; ADD R17, R21
 #line 138 "groups.go"
 	MOVD args+8(FP), R17
 #line 138 "groups.go"
@@ -12632,44 +12622,38 @@ resume0:
 #line 138 "groups.go"
 	MOVD args+8(FP), R17
 #line 138 "groups.go"
-	MOVD 72(R17), R17; ADD R17, R11; ADD $256, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l12
+	MOVD 72(R17), R17; ADD R17, R11; ADD $240, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l12
 l11:
 #line 143 "groups.go"
 	DMB $11
 #line 144 "groups.go"
-	CMP $0, R19; BLS l16; CMP R13, R10; BHS l17; MOVWU (R9)(R10<<2), R1; TST $1, R12; BNE l18; MOVWU 0(R7), R0; CMPW R1, R0; CSEL LO, R0, R1, R0
-#line 144 "groups.go"
-	MOVW R0, 0(R7); JMP l19
+	CMP $0, R12; BLS l16; CMP R13, R10; BHS l17; MOVWU (R9)(R10<<2), R1
 l18:
-l20:
 #line 144 "groups.go"
-	MOVWU 0(R7), R0; CMPW R1, R0; CSEL LO, R0, R1, R2; LDAXRW (R7), R16; CMP R0, R16; BNE l20; STLXRW R2, (R7), R16; CBNZ R16, -4(PC)
-l19:
+	MOVWU 0(R7), R0; CMPW R1, R0; CSEL LO, R0, R1, R2; LDAXRW (R7), R16; CMP R0, R16; BNE l18; STLXRW R2, (R7), R16; CBNZ R16, -4(PC)
 #line 145 "groups.go"
-	CMP $1, R19; BLS l21; MOVWU (R9)(R10<<2), R1; TST $1, R12; BNE l22; MOVWU 4(R7), R0; CMPW R1, R0; CSEL LO, R1, R0, R0; MOVW R0, 4(R7); JMP l23
-l22:
-l24:
+	CMP $1, R12; BLS l19; MOVWU (R9)(R10<<2), R1
+l20:
 #line 145 "groups.go"
-	MOVWU 4(R7), R0; CMPW R1, R0; CSEL LO, R1, R0, R2; ADD $4, R7, R17; LDAXRW (R17), R16; CMP R0, R16; BNE l24; STLXRW R2, (R17), R16
+	MOVWU 4(R7), R0; CMPW R1, R0; CSEL LO, R1, R0, R2; ADD $4, R7, R17; LDAXRW (R17), R16; CMP R0, R16; BNE l20; STLXRW R2, (R17), R16
 #line 145 "groups.go"
 	CBNZ R16, -4(PC)
-l23:
 #line 146 "groups.go"
-	CMP $0, R20; BLS l25
-l26:
+	CMP $0, R19; BLS l21
+l22:
 #line 146 "groups.go"
-	MOVWU 0(R11), R0; FMOVS R0, F0; FADDS F1, F0, F0; FMOVS F0, R1; LDAXRW (R11), R16; CMP R0, R16; BNE l26; STLXRW R1, (R11), R16
+	MOVWU 0(R11), R0; FMOVS R0, F0; FADDS F1, F0, F0; FMOVS F0, R1; LDAXRW (R11), R16; CMP R0, R16; BNE l22; STLXRW R1, (R11), R16
 #line 146 "groups.go"
-	CBNZ R16, -4(PC); FMOVS R0, F0; FADDS F1, F0, F0; FCMPS F2, F0; BNE l27
+	CBNZ R16, -4(PC); FMOVS R0, F0; FADDS F1, F0, F0; FCMPS F2, F0; BNE l23
 #line 147 "groups.go"
-	CMP $1, R20; BLS l29; FMOVS F1, 4(R11)
-l27:
+	CMP $1, R19; BLS l25; FMOVS F1, 4(R11)
+l23:
 #line 137 "groups.go"
-	ADD $1, R10, R10; CMP R10, R24; BLE l8; SUB $522, R6, R6; TBZ $63, R6, l9
+	ADD $1, R10, R10; CMP R10, R22; BLE l8; SUB $502, R6, R6; TBZ $63, R6, l9
 #line 137 "groups.go"
 	MOVD args+8(FP), R17
 #line 137 "groups.go"
-	MOVD 24(R17), R17; SUB R17, R23
+	MOVD 24(R17), R17; SUB R17, R21
 #line 137 "groups.go"
 	MOVD args+8(FP), R17
 #line 137 "groups.go"
@@ -12686,7 +12670,7 @@ resume1:
 #line 137 "groups.go"
 	MOVD args+8(FP), R17
 #line 137 "groups.go"
-	MOVD 24(R17), R17; ADD R17, R23
+	MOVD 24(R17), R17; ADD R17, R21
 #line 137 "groups.go"
 	MOVD args+8(FP), R17
 #line 137 "groups.go"
@@ -12698,13 +12682,13 @@ resume1:
 #line 137 "groups.go"
 	MOVD args+8(FP), R17
 #line 137 "groups.go"
-	MOVD 72(R17), R17; ADD R17, R11; ADD $256, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l9
+	MOVD 72(R17), R17; ADD R17, R11; ADD $240, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l9
 l8:
 #line 137 "groups.go"
 	MOVD R8, R10; CMP R14, R8; BEQ l5
 l7:
 #line 137 "groups.go"
-	MOVD R6, R5; MOVD R21, R12; MOVD R15, 56(RSP); CMP R10, R12; BLE l30
+	MOVD R6, R5; MOVD R20, R12; MOVD R15, 48(RSP); CMP R10, R12; BLE l26
 #line 138 "groups.go"
 	MOVD args+8(FP), R0
 #line 138 "groups.go"
@@ -12715,21 +12699,21 @@ l7:
 	MOVD 48(R0), R7
 #line 146 "groups.go"
 	FMOVQ 0(R25), F1; MOVD 72(R0), R9; FMOVQ 16(R25), F2
-l31:
+l27:
 #line 138 "groups.go"
-	AND $2147483647, R10, R0; MOVW R0, R0; AND $1, R0, R1; CMP R13, R1; BHS l32
+	AND $2147483647, R10, R0; MOVW R0, R0; AND $1, R0, R1; CMP R13, R1; BHS l28
 #line 139 "groups.go"
 	ADD R1<<2, R11, R4; ADD R10<<2, R8, R6
-l34:
+l30:
 #line 139 "groups.go"
 	LDARW (R4), R1; MOVWU 0(R6), R0; ORR $1, R0, R0; MUL R0, R1, R3
-l35:
+l31:
 #line 139 "groups.go"
-	MOVWU 0(R4), R0; CMPW R1, R0; CSEL EQ, R3, R0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l35; STLXRW R2, (R4), R16; CBNZ R16, -4(PC); CMPW R0, R1
+	MOVWU 0(R4), R0; CMPW R1, R0; CSEL EQ, R3, R0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l31; STLXRW R2, (R4), R16; CBNZ R16, -4(PC); CMPW R0, R1
 #line 139 "groups.go"
-	BEQ l33
+	BEQ l29
 #line 138 "groups.go"
-	SUB $98, R5, R5; TBZ $63, R5, l34
+	SUB $98, R5, R5; TBZ $63, R5, l30
 #line 138 "groups.go"
 	MOVD args+8(FP), R17
 #line 138 "groups.go"
@@ -12778,24 +12762,32 @@ resume2:
 #line 138 "groups.go"
 	MOVD args+8(FP), R17
 #line 138 "groups.go"
-	MOVD 72(R17), R17; ADD R17, R9; ADD $256, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l34
-l33:
+	MOVD 72(R17), R17; ADD R17, R9; ADD $240, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
+l29:
 #line 143 "groups.go"
 	DMB $11
 #line 144 "groups.go"
-	MOVWU (R8)(R10<<2), R1; MOVWU 0(R7), R0; CMPW R1, R0; CSEL LO, R0, R1, R0; MOVW R0, 0(R7)
+	MOVWU (R8)(R10<<2), R1
+l33:
+#line 144 "groups.go"
+	MOVWU 0(R7), R0; CMPW R1, R0; CSEL LO, R0, R1, R2; LDAXRW (R7), R16; CMP R0, R16; BNE l33; STLXRW R2, (R7), R16; CBNZ R16, -4(PC)
 #line 145 "groups.go"
-	MOVWU (R8)(R10<<2), R1; MOVWU 4(R7), R0; CMPW R1, R0; CSEL LO, R1, R0, R0; MOVW R0, 4(R7)
-l37:
+	MOVWU (R8)(R10<<2), R1
+l34:
+#line 145 "groups.go"
+	MOVWU 4(R7), R0; CMPW R1, R0; CSEL LO, R1, R0, R2; ADD $4, R7, R17; LDAXRW (R17), R16; CMP R0, R16; BNE l34; STLXRW R2, (R17), R16
+#line 145 "groups.go"
+	CBNZ R16, -4(PC)
+l35:
 #line 146 "groups.go"
-	MOVWU 0(R9), R0; FMOVS R0, F0; FADDS F1, F0, F0; FMOVS F0, R1; LDAXRW (R9), R16; CMP R0, R16; BNE l37; STLXRW R1, (R9), R16; CBNZ R16, -4(PC)
+	MOVWU 0(R9), R0; FMOVS R0, F0; FADDS F1, F0, F0; FMOVS F0, R1; LDAXRW (R9), R16; CMP R0, R16; BNE l35; STLXRW R1, (R9), R16; CBNZ R16, -4(PC)
 #line 146 "groups.go"
-	FMOVS R0, F0; FADDS F1, F0, F0; FCMPS F2, F0; BNE l38
+	FMOVS R0, F0; FADDS F1, F0, F0; FCMPS F2, F0; BNE l36
 #line 147 "groups.go"
 	FMOVS F1, 4(R9)
-l38:
+l36:
 #line 137 "groups.go"
-	ADD $1, R10, R10; CMP R10, R12; BLE l30; SUB $322, R5, R5; TBZ $63, R5, l31
+	ADD $1, R10, R10; CMP R10, R12; BLE l26; SUB $482, R5, R5; TBZ $63, R5, l27
 #line 137 "groups.go"
 	MOVD args+8(FP), R17
 #line 137 "groups.go"
@@ -12828,16 +12820,16 @@ resume3:
 #line 137 "groups.go"
 	MOVD args+8(FP), R17
 #line 137 "groups.go"
-	MOVD 72(R17), R17; ADD R17, R9; ADD $256, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l31
-l30:
+	MOVD 72(R17), R17; ADD R17, R9; ADD $240, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l27
+l26:
 #line 137 "groups.go"
-	MOVD R5, R6; MOVD R14, R8; CMP R14, R21; BLT l6
+	MOVD R5, R6; MOVD R14, R8; CMP R14, R20; BLT l6
 l5:
 #line 137 "groups.go"
-	ADD $1, R15, R15; MOVD 40(RSP), R0; CMP R15, R0; BLE l3; SUB $921, R6, R6; TBZ $63, R6, l4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	ADD $1, R15, R15; MOVD 32(RSP), R0; CMP R15, R0; BLE l3; SUB $1061, R6, R6; TBZ $63, R6, l4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 137 "groups.go"
-	ADD $256, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l4
+	ADD $240, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l4
 l3:
 #line 137 "groups.go"
 	MOVD $0, R0
@@ -12849,56 +12841,56 @@ l1:
 #line 137 "groups.go"
 	MOVD task+0(FP), R2
 #line 137 "groups.go"
-	MOVD R1, 136(R2); MOVD R13, 144(R2); MOVD R10, 120(R2); MOVD 56(RSP), R0; MOVD R0, 128(R2); MOVD 64(RSP), R0
+	MOVD R1, 136(R2); MOVD R13, 144(R2); MOVD R10, 120(R2); MOVD 48(RSP), R0; MOVD R0, 128(R2); MOVD 56(RSP), R0
 #line 137 "groups.go"
 	MOVD R0, ret+16(FP)
 #line 137 "groups.go"
 	RET
 l10:
 #line 138 "groups.go"
-	MOVD 32(RSP), R13; JMP l1
+	MOVD R23, R13; JMP l1
 l13:
 #line 139 "groups.go"
-	MOVD R10, R1; MOVD $3, R0; MOVD R0, 64(RSP); JMP l1
+	MOVD R10, R1; MOVD $3, R0; MOVD R0, 56(RSP); JMP l1
 l16:
 #line 144 "groups.go"
-	MOVD $0, R0; MOVD R0, R1; MOVD R19, R13; MOVD $4, R0; MOVD R0, 64(RSP); JMP l1
+	MOVD $0, R0; MOVD R0, R1; MOVD R12, R13; MOVD $4, R0; MOVD R0, 56(RSP); JMP l1
 l17:
 #line 144 "groups.go"
-	MOVD R10, R1; MOVD $5, R0; MOVD R0, 64(RSP); JMP l1
-l21:
+	MOVD R10, R1; MOVD $5, R0; MOVD R0, 56(RSP); JMP l1
+l19:
 #line 145 "groups.go"
-	MOVD $1, R0; MOVD R0, R1; MOVD R19, R13; MOVD $6, R0; MOVD R0, 64(RSP); JMP l1
-l25:
+	MOVD $1, R0; MOVD R0, R1; MOVD R12, R13; MOVD $6, R0; MOVD R0, 56(RSP); JMP l1
+l21:
 #line 146 "groups.go"
-	MOVD $0, R0; MOVD R0, R1; MOVD R20, R13; MOVD $8, R0; MOVD R0, 64(RSP); JMP l1
-l29:
+	MOVD $0, R0; MOVD R0, R1; MOVD R19, R13; MOVD $8, R0; MOVD R0, 56(RSP); JMP l1
+l25:
 #line 147 "groups.go"
-	MOVD $1, R0; MOVD R0, R1; MOVD R20, R13; MOVD $9, R0; MOVD R0, 64(RSP); JMP l1
-l32:
+	MOVD $1, R0; MOVD R0, R1; MOVD R19, R13; MOVD $9, R0; MOVD R0, 56(RSP); JMP l1
+l28:
 #line 138 "groups.go"
-	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
+	MOVD $2, R0; MOVD R0, 56(RSP); JMP l1
 pause:
 #line 138 "groups.go"
-	ADD $256, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD R13, 72(RSP); MOVD R10, 80(RSP); MOVD R15, 88(RSP)
+	ADD $240, RSP, R26; MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD R13, 64(RSP); MOVD R10, 72(RSP); MOVD R15, 80(RSP)
 #line 138 "groups.go"
-	MOVD R22, 96(RSP); MOVD R14, 104(RSP); MOVD R21, 112(RSP); MOVD R8, 120(RSP); MOVD R24, 128(RSP); MOVD R23, 136(RSP); MOVD R4, 144(RSP)
+	MOVD R24, 88(RSP); MOVD R14, 96(RSP); MOVD R20, 104(RSP); MOVD R8, 112(RSP); MOVD R22, 120(RSP); MOVD R23, 128(RSP); MOVD R21, 136(RSP)
 #line 138 "groups.go"
-	MOVD R9, 152(RSP); MOVD R5, 160(RSP); MOVD R19, 168(RSP); MOVD R12, 176(RSP); MOVD R7, 184(RSP); MOVD R20, 192(RSP); FMOVQ F1, 224(RSP)
+	MOVD R4, 144(RSP); MOVD R9, 152(RSP); MOVD R5, 160(RSP); MOVD R12, 168(RSP); MOVD R7, 176(RSP); MOVD R19, 184(RSP); FMOVQ F1, 208(RSP)
 #line 138 "groups.go"
-	MOVD R11, 200(RSP); FMOVQ F2, 240(RSP); MOVD R6, 208(RSP)
+	MOVD R11, 192(RSP); FMOVQ F2, 224(RSP); MOVD R6, 200(RSP)
 #line 138 "groups.go"
 	MOVD task+0(FP), R16
 #line 138 "groups.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $256, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $240, RSP, R26
 #line 138 "groups.go"
-	MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD 72(RSP), R13; MOVD 80(RSP), R10; MOVD 88(RSP), R15; MOVD 96(RSP), R22
+	MOVD $volley_updateAtomicallyKernel_NEONData<>(SB), R25; MOVD 64(RSP), R13; MOVD 72(RSP), R10; MOVD 80(RSP), R15; MOVD 88(RSP), R24
 #line 138 "groups.go"
-	MOVD 104(RSP), R14; MOVD 112(RSP), R21; MOVD 120(RSP), R8; MOVD 128(RSP), R24; MOVD 136(RSP), R23; MOVD 144(RSP), R4; MOVD 152(RSP), R9
+	MOVD 96(RSP), R14; MOVD 104(RSP), R20; MOVD 112(RSP), R8; MOVD 120(RSP), R22; MOVD 128(RSP), R23; MOVD 136(RSP), R21; MOVD 144(RSP), R4
 #line 138 "groups.go"
-	MOVD 160(RSP), R5; MOVD 168(RSP), R19; MOVD 176(RSP), R12; MOVD 184(RSP), R7; MOVD 192(RSP), R20; FMOVQ 224(RSP), F1; MOVD 200(RSP), R11
+	MOVD 152(RSP), R9; MOVD 160(RSP), R5; MOVD 168(RSP), R12; MOVD 176(RSP), R7; MOVD 184(RSP), R19; FMOVQ 208(RSP), F1; MOVD 192(RSP), R11
 #line 138 "groups.go"
-	FMOVQ 240(RSP), F2; MOVD 208(RSP), R6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 224(RSP), F2; MOVD 200(RSP), R6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 138 "groups.go"
 	CMP $4, R16; BEQ resume4
 stop:
@@ -28920,11 +28912,13 @@ l115:
 	CMP R3, R8; BLE l116
 l117:
 #line 23 "numbers.go"
-	ADD R3, R20, R0; FMOVQ 0(R0), F18; FMOVQ 16(R0), F19; ADD R3, R19, R0; FMOVQ 0(R0), F20; FMOVQ 16(R0), F21
+	ADD R3, R20, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F18; FMOVQ 16(R0), F19; ADD R3, R19, R0; ADD $2048, R0, R17
+#line 23 "numbers.go"
+	PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F20; FMOVQ 16(R0), F21
 #line 24 "numbers.go"
-	WORD $0x4e348640 /* add v0.16b, v18.16b, v20.16b */; WORD $0x4e358661 /* add v1.16b, v19.16b, v21.16b */; ADD R3, R7, R0; FMOVQ F0, 0(R0)
+	WORD $0x4e348640 /* add v0.16b, v18.16b, v20.16b */; WORD $0x4e358661 /* add v1.16b, v19.16b, v21.16b */; ADD R3, R7, R0; ADD $2048, R0, R17
 #line 24 "numbers.go"
-	FMOVQ F1, 16(R0)
+	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
 #line 25 "numbers.go"
 	WORD $0x6e348640 /* sub v0.16b, v18.16b, v20.16b */; WORD $0x6e358661 /* sub v1.16b, v19.16b, v21.16b */; ADD R3, R15, R0; FMOVQ F0, 0(R0)
 #line 25 "numbers.go"
@@ -29380,7 +29374,7 @@ l127:
 #line 39 "numbers.go"
 	WORD $0x4e751c21 /* bic v1.16b, v1.16b, v21.16b */; ADD R3, R9, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
 #line 21 "numbers.go"
-	ADD $32, R3, R3; CMP R3, R8; BLE l116; SUB $1601, R6, R6; TBZ $63, R6, l117
+	ADD $32, R3, R3; CMP R3, R8; BLE l116; SUB $1604, R6, R6; TBZ $63, R6, l117
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -29871,7 +29865,7 @@ l135:
 	MOVD 40(RSP), R8; MOVD 32(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLT l6
 l5:
 #line 21 "numbers.go"
-	MOVD 48(RSP), R0; ADD $1, R0, R0; MOVD R0, 48(RSP); MOVD 176(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l3; SUB $3255, R7, R7
+	MOVD 48(RSP), R0; ADD $1, R0, R0; MOVD R0, 48(RSP); MOVD 176(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l3; SUB $3258, R7, R7
 #line 21 "numbers.go"
 	TBZ $63, R7, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -30125,7 +30119,7 @@ TEXT ·volley_integerOpsUint8Kernel_NEON(SB), 0, $2712-24
 #line 21 "numbers.go"
 	MOVD 16(R2), R0; MOVD R0, 48(RSP); MOVD 24(R2), R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l3; MOVD 0(R2), R0
 #line 21 "numbers.go"
-	MOVD R0, 112(RSP); MOVD 8(R2), R0; MOVD R0, 40(RSP)
+	MOVD R0, 120(RSP); MOVD 8(R2), R0; MOVD R0, 40(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R10
 #line 21 "numbers.go"
@@ -30143,12 +30137,12 @@ TEXT ·volley_integerOpsUint8Kernel_NEON(SB), 0, $2712-24
 #line 21 "numbers.go"
 	CSEL LT, R8, R0, R0; CMP R0, R6; CSEL LT, R6, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R0; CMP R0, R3
 #line 21 "numbers.go"
-	CSEL LT, R3, R0, R1; MOVD $0, R2; MOVD 112(RSP), R0; CMP $0, R0; CSEL LT, R2, R0, R2; MOVD 40(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+	CSEL LT, R3, R0, R1; MOVD $0, R2; MOVD 120(RSP), R0; CMP $0, R0; CSEL LT, R2, R0, R2; MOVD 40(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
 #line 21 "numbers.go"
 	MOVD 40(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0; MOVD R0, 184(RSP); MOVD 40(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 32(RSP)
 l4:
 #line 21 "numbers.go"
-	MOVD 112(RSP), R2; MOVD 184(RSP), R8
+	MOVD 120(RSP), R2; MOVD 184(RSP), R8
 l6:
 #line 21 "numbers.go"
 	CMP R8, R2; BGE l7; MOVD R2, R4; MOVD R8, R9; MOVD 48(RSP), R0; MOVD R0, 312(RSP); CMP R4, R9; BLE l8; FMOVQ 0(R25), F10
@@ -30159,7 +30153,7 @@ l6:
 #line 23 "numbers.go"
 	WORD $0x4f00e409 /* movi v9.16b, #0 */; MOVD 0(R2), R0; MOVD R0, 128(RSP); MOVD 32(R2), R0; MOVD R0, 304(RSP); MOVD 304(RSP), R0
 #line 23 "numbers.go"
-	MOVD 288(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 120(RSP); MOVD 24(R2), R0; MOVD R0, 104(RSP)
+	MOVD 288(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 112(RSP); MOVD 24(R2), R0; MOVD R0, 104(RSP)
 #line 24 "numbers.go"
 	MOVD 56(R2), R0; MOVD R0, 296(RSP); MOVD 296(RSP), R0; MOVD 288(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R6; MOVD 48(R2), R10
 #line 25 "numbers.go"
@@ -30209,7 +30203,7 @@ l15:
 	WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
 l16:
 #line 23 "numbers.go"
-	MOVD 120(RSP), R0; CMP R4, R0; BLS l18
+	MOVD 112(RSP), R0; CMP R4, R0; BLS l18
 l19:
 #line 23 "numbers.go"
 	CBNZ R5, l22; MOVD 104(RSP), R0; ADD R4, R0, R0; FMOVS 0(R0), F4; JMP l23
@@ -30597,11 +30591,13 @@ l112:
 	CMP R2, R9; BLE l113
 l114:
 #line 23 "numbers.go"
-	ADD R2, R22, R0; FMOVQ 0(R0), F11; FMOVQ 16(R0), F12; ADD R2, R21, R0; FMOVQ 0(R0), F19; FMOVQ 16(R0), F20
+	ADD R2, R22, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F11; FMOVQ 16(R0), F12; ADD R2, R21, R0; ADD $2048, R0, R17
+#line 23 "numbers.go"
+	PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F19; FMOVQ 16(R0), F20
 #line 24 "numbers.go"
-	WORD $0x4e338560 /* add v0.16b, v11.16b, v19.16b */; WORD $0x4e348581 /* add v1.16b, v12.16b, v20.16b */; ADD R2, R7, R0; FMOVQ F0, 0(R0)
+	WORD $0x4e338560 /* add v0.16b, v11.16b, v19.16b */; WORD $0x4e348581 /* add v1.16b, v12.16b, v20.16b */; ADD R2, R7, R0; ADD $2048, R0, R17
 #line 24 "numbers.go"
-	FMOVQ F1, 16(R0)
+	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
 #line 25 "numbers.go"
 	WORD $0x6e338560 /* sub v0.16b, v11.16b, v19.16b */; WORD $0x6e348581 /* sub v1.16b, v12.16b, v20.16b */; ADD R2, R20, R0; FMOVQ F0, 0(R0)
 #line 25 "numbers.go"
@@ -30875,7 +30871,7 @@ l117:
 #line 39 "numbers.go"
 	WORD $0x4e741c21 /* bic v1.16b, v1.16b, v20.16b */; ADD R2, R8, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
 #line 21 "numbers.go"
-	ADD $32, R2, R2; CMP R2, R9; BLE l113; SUB $1006, R6, R6; TBZ $63, R6, l114
+	ADD $32, R2, R2; CMP R2, R9; BLE l113; SUB $1009, R6, R6; TBZ $63, R6, l114
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -31354,7 +31350,7 @@ l125:
 	MOVD 40(RSP), R8; MOVD 32(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLT l6
 l5:
 #line 21 "numbers.go"
-	MOVD 48(RSP), R0; ADD $1, R0, R0; MOVD R0, 48(RSP); MOVD 176(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l3; SUB $2582, R7, R7
+	MOVD 48(RSP), R0; ADD $1, R0, R0; MOVD R0, 48(RSP); MOVD 176(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l3; SUB $2585, R7, R7
 #line 21 "numbers.go"
 	TBZ $63, R7, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -31602,15 +31598,15 @@ DATA volley_integerOpsInt16Kernel_NEONData<>+56(SB)/8, $0x0
 GLOBL volley_integerOpsInt16Kernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 21 "numbers.go"
-TEXT ·volley_integerOpsInt16Kernel_NEON(SB), 0, $2648-24
+TEXT ·volley_integerOpsInt16Kernel_NEON(SB), 0, $2600-24
 #line 21 "numbers.go"
-	NO_LOCAL_POINTERS; ADD $592, RSP, R26; MOVD $volley_integerOpsInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R7
+	NO_LOCAL_POINTERS; ADD $544, RSP, R26; MOVD $volley_integerOpsInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R7
 #line 21 "numbers.go"
 	MOVD task+0(FP), R2
 #line 21 "numbers.go"
 	MOVD 16(R2), R0; MOVD R0, 48(RSP); MOVD 24(R2), R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l3; MOVD 0(R2), R0
 #line 21 "numbers.go"
-	MOVD R0, 56(RSP); MOVD 8(R2), R0; MOVD R0, 40(RSP)
+	MOVD R0, 168(RSP); MOVD 8(R2), R0; MOVD R0, 40(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R10
 #line 21 "numbers.go"
@@ -31628,37 +31624,37 @@ TEXT ·volley_integerOpsInt16Kernel_NEON(SB), 0, $2648-24
 #line 21 "numbers.go"
 	CSEL LT, R8, R0, R0; CMP R0, R6; CSEL LT, R6, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R0; CMP R0, R3
 #line 21 "numbers.go"
-	CSEL LT, R3, R0, R1; MOVD $0, R2; MOVD 56(RSP), R0; CMP $0, R0; CSEL LT, R2, R0, R2; MOVD 40(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+	CSEL LT, R3, R0, R1; MOVD $0, R2; MOVD 168(RSP), R0; CMP $0, R0; CSEL LT, R2, R0, R2; MOVD 40(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
 #line 21 "numbers.go"
-	MOVD 40(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0; MOVD R0, 184(RSP); MOVD 40(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 32(RSP)
+	MOVD 40(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0; MOVD R0, 208(RSP); MOVD 40(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 32(RSP)
 l4:
 #line 21 "numbers.go"
-	MOVD 56(RSP), R3; MOVD 184(RSP), R8
+	MOVD 168(RSP), R3; MOVD 208(RSP), R8
 l6:
 #line 21 "numbers.go"
 	CMP R8, R3; BGE l7; MOVD R3, R5; MOVD R7, R9; MOVD R8, R10; MOVD 48(RSP), R0; MOVD R0, 304(RSP); CMP R5, R10; BLE l8; FMOVQ 0(R25), F9
 #line 23 "numbers.go"
 	MOVD args+8(FP), R2
 #line 23 "numbers.go"
-	MOVD 8(R2), R12; MOVD $3, R0; MOVD R0, 280(RSP); MOVD 280(RSP), R0; CMP $3, R12; CSEL LO, R0, R12, R0; SUB $3, R0, R0; MOVD R0, 120(RSP)
+	MOVD 8(R2), R12; MOVD $3, R0; MOVD R0, 280(RSP); MOVD 280(RSP), R0; CMP $3, R12; CSEL LO, R0, R12, R0; SUB $3, R0, R0; MOVD R0, 112(RSP)
 #line 23 "numbers.go"
-	WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD 0(R2), R0; MOVD R0, 104(RSP); MOVD 32(R2), R0; MOVD R0, 296(RSP); MOVD 296(RSP), R0
+	WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD 0(R2), R0; MOVD R0, 96(RSP); MOVD 32(R2), R0; MOVD R0, 296(RSP); MOVD 296(RSP), R0
 #line 23 "numbers.go"
-	MOVD 280(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 88(RSP); MOVD 24(R2), R0; MOVD R0, 80(RSP)
+	MOVD 280(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 80(RSP); MOVD 24(R2), R0; MOVD R0, 72(RSP)
 #line 24 "numbers.go"
 	MOVD 56(R2), R0; MOVD R0, 288(RSP); MOVD 288(RSP), R0; MOVD 280(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R7; MOVD 48(R2), R11
 #line 25 "numbers.go"
-	ADD R12<<1, R11, R0; MOVD R0, 72(RSP)
+	ADD R12<<1, R11, R0; MOVD R0, 64(RSP)
 #line 26 "numbers.go"
-	LSL $1, R12, R24; ADD R24<<1, R11, R0; MOVD R0, 64(RSP)
+	LSL $1, R12, R24; ADD R24<<1, R11, R0; MOVD R0, 56(RSP)
 #line 28 "numbers.go"
-	MOVD 280(RSP), R0; MUL R0, R12, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; ADD R0<<1, R11, R0; MOVD R0, 168(RSP)
+	MOVD 280(RSP), R0; MUL R0, R12, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; ADD R0<<1, R11, R0; MOVD R0, 160(RSP)
 #line 29 "numbers.go"
-	LSL $2, R12, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; ADD R0<<1, R11, R0; MOVD R0, 160(RSP)
+	LSL $2, R12, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; ADD R0<<1, R11, R0; MOVD R0, 152(RSP)
 #line 32 "numbers.go"
-	FMOVQ 16(R25), F10; MOVD $5, R0; MUL R0, R12, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; ADD R0<<1, R11, R0; MOVD R0, 152(RSP)
+	FMOVQ 16(R25), F10; MOVD $5, R0; MUL R0, R12, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; ADD R0<<1, R11, R0; MOVD R0, 144(RSP)
 #line 33 "numbers.go"
-	MOVD $6, R0; MUL R0, R12, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; ADD R0<<1, R11, R0; MOVD R0, 144(RSP)
+	MOVD $6, R0; MUL R0, R12, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; ADD R0<<1, R11, R0; MOVD R0, 136(RSP)
 #line 35 "numbers.go"
 	MOVD $7, R0; MUL R0, R12, R20; ADD R20<<1, R11, R0; MOVD R0, 320(RSP)
 #line 36 "numbers.go"
@@ -31675,15 +31671,15 @@ l9:
 #line 21 "numbers.go"
 	WORD $0x4e693406 /* cmgt v6.8h, v0.8h, v9.8h */
 #line 23 "numbers.go"
-	MOVD 120(RSP), R0; CMP R5, R0; BLS l11
+	MOVD 112(RSP), R0; CMP R5, R0; BLS l11
 l12:
 #line 23 "numbers.go"
-	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4e083c06 /* umov x6, v0.d[0] */; CBNZ R6, l15; MOVD 104(RSP), R0; ADD R5<<1, R0, R0
+	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4e083c06 /* umov x6, v0.d[0] */; CBNZ R6, l15; MOVD 96(RSP), R0; ADD R5<<1, R0, R0
 #line 23 "numbers.go"
 	FMOVD 0(R0), F4; JMP l16
 l15:
 #line 23 "numbers.go"
-	MOVD 104(RSP), R0; ADD R5<<1, R0, R1; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
+	MOVD 96(RSP), R0; ADD R5<<1, R0, R1; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 23 "numbers.go"
 	WORD $0x4d40c624 /* ld1r {v4.8h}, [x17] */; ADD $2, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
 #line 23 "numbers.go"
@@ -31694,13 +31690,13 @@ l15:
 	WORD $0x0d405a24 /* ld1 {v4.h}[3], [x17] */
 l16:
 #line 23 "numbers.go"
-	MOVD 88(RSP), R0; CMP R5, R0; BLS l18
+	MOVD 80(RSP), R0; CMP R5, R0; BLS l18
 l19:
 #line 23 "numbers.go"
-	CBNZ R6, l22; MOVD 80(RSP), R0; ADD R5<<1, R0, R0; FMOVD 0(R0), F5; JMP l23
+	CBNZ R6, l22; MOVD 72(RSP), R0; ADD R5<<1, R0, R0; FMOVD 0(R0), F5; JMP l23
 l22:
 #line 23 "numbers.go"
-	MOVD 80(RSP), R0; ADD R5<<1, R0, R1; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
+	MOVD 72(RSP), R0; ADD R5<<1, R0, R1; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 23 "numbers.go"
 	WORD $0x4d40c625 /* ld1r {v5.8h}, [x17] */; ADD $2, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
 #line 23 "numbers.go"
@@ -31729,10 +31725,10 @@ l30:
 	WORD $0x6e658480 /* sub v0.8h, v4.8h, v5.8h */; ADD R5, R12, R2; CMP R2, R7; BLS l32
 l33:
 #line 25 "numbers.go"
-	CBNZ R6, l36; MOVD 72(RSP), R0; ADD R5<<1, R0, R0; FMOVD F0, 0(R0); JMP l37
+	CBNZ R6, l36; MOVD 64(RSP), R0; ADD R5<<1, R0, R0; FMOVD F0, 0(R0); JMP l37
 l36:
 #line 25 "numbers.go"
-	MOVD 72(RSP), R0; ADD R5<<1, R0, R1; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
+	MOVD 64(RSP), R0; ADD R5<<1, R0, R1; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 25 "numbers.go"
 	WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $2, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
 #line 25 "numbers.go"
@@ -31746,10 +31742,10 @@ l37:
 	WORD $0x4e659c80 /* mul v0.8h, v4.8h, v5.8h */; ADD R5, R24, R2; CMP R2, R7; BLS l39
 l40:
 #line 26 "numbers.go"
-	CBNZ R6, l43; MOVD 64(RSP), R0; ADD R5<<1, R0, R0; FMOVD F0, 0(R0); JMP l44
+	CBNZ R6, l43; MOVD 56(RSP), R0; ADD R5<<1, R0, R0; FMOVD F0, 0(R0); JMP l44
 l43:
 #line 26 "numbers.go"
-	MOVD 64(RSP), R0; ADD R5<<1, R0, R1; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
+	MOVD 56(RSP), R0; ADD R5<<1, R0, R1; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 26 "numbers.go"
 	WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $2, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
 #line 26 "numbers.go"
@@ -31768,15 +31764,15 @@ l44:
 #line 28 "numbers.go"
 	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e20fc20 /* fdiv v0.4s, v1.4s, v0.4s */; WORD $0x4ea1b800 /* fcvtzs v0.4s, v0.4s */
 #line 28 "numbers.go"
-	WORD $0x0e612801 /* xtn v1.4h, v0.4s */; MOVD 136(RSP), R0; ADD R5, R0, R2; CMP R2, R7; BLS l49
+	WORD $0x0e612801 /* xtn v1.4h, v0.4s */; MOVD 128(RSP), R0; ADD R5, R0, R2; CMP R2, R7; BLS l49
 l50:
 #line 28 "numbers.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l53; MOVD 168(RSP), R0; ADD R5<<1, R0, R0
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l53; MOVD 160(RSP), R0; ADD R5<<1, R0, R0
 #line 28 "numbers.go"
 	FMOVD F1, 0(R0); JMP l54
 l53:
 #line 28 "numbers.go"
-	MOVD 168(RSP), R0; ADD R5<<1, R0, R0; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x0d004221 /* st1 {v1.h}[0], [x17] */; ADD $2, R0, R17
+	MOVD 160(RSP), R0; ADD R5<<1, R0, R0; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x0d004221 /* st1 {v1.h}[0], [x17] */; ADD $2, R0, R17
 #line 28 "numbers.go"
 	TST $0x10000, R3; CSEL NE, R17, R26, R17; WORD $0x0d004a21 /* st1 {v1.h}[1], [x17] */; ADD $4, R0, R17; TST $0x100000000, R3
 #line 28 "numbers.go"
@@ -31785,15 +31781,15 @@ l53:
 	WORD $0x0d005a21 /* st1 {v1.h}[3], [x17] */
 l54:
 #line 29 "numbers.go"
-	WORD $0x4e619ca0 /* mul v0.8h, v5.8h, v1.8h */; WORD $0x6e608480 /* sub v0.8h, v4.8h, v0.8h */; MOVD 128(RSP), R0; ADD R5, R0, R4; CMP R4, R7
+	WORD $0x4e619ca0 /* mul v0.8h, v5.8h, v1.8h */; WORD $0x6e608480 /* sub v0.8h, v4.8h, v0.8h */; MOVD 120(RSP), R0; ADD R5, R0, R4; CMP R4, R7
 #line 29 "numbers.go"
 	BLS l56
 l57:
 #line 29 "numbers.go"
-	CBNZ R2, l60; MOVD 160(RSP), R0; ADD R5<<1, R0, R0; FMOVD F0, 0(R0); JMP l47
+	CBNZ R2, l60; MOVD 152(RSP), R0; ADD R5<<1, R0, R0; FMOVD F0, 0(R0); JMP l47
 l60:
 #line 29 "numbers.go"
-	MOVD 160(RSP), R0; ADD R5<<1, R0, R0; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $2, R0, R17
+	MOVD 152(RSP), R0; ADD R5<<1, R0, R0; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $2, R0, R17
 #line 29 "numbers.go"
 	TST $0x10000, R3; CSEL NE, R17, R26, R17; WORD $0x0d004a20 /* st1 {v0.h}[1], [x17] */; ADD $4, R0, R17; TST $0x100000000, R3
 #line 29 "numbers.go"
@@ -31806,17 +31802,17 @@ l47:
 #line 31 "numbers.go"
 	CBZ R2, l64
 #line 32 "numbers.go"
-	WORD $0x6e6a6ca2 /* umin v2.8h, v5.8h, v10.8h */; WORD $0x6e624481 /* ushl v1.8h, v4.8h, v2.8h */; MOVD 112(RSP), R0; ADD R5, R0, R3
+	WORD $0x6e6a6ca2 /* umin v2.8h, v5.8h, v10.8h */; WORD $0x6e624481 /* ushl v1.8h, v4.8h, v2.8h */; MOVD 104(RSP), R0; ADD R5, R0, R3
 #line 32 "numbers.go"
 	CMP R3, R7; BLS l66
 l67:
 #line 32 "numbers.go"
-	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l70; MOVD 152(RSP), R0; ADD R5<<1, R0, R0
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l70; MOVD 144(RSP), R0; ADD R5<<1, R0, R0
 #line 32 "numbers.go"
 	FMOVD F1, 0(R0); JMP l71
 l70:
 #line 32 "numbers.go"
-	MOVD 152(RSP), R0; ADD R5<<1, R0, R0; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d004221 /* st1 {v1.h}[0], [x17] */; ADD $2, R0, R17
+	MOVD 144(RSP), R0; ADD R5<<1, R0, R0; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d004221 /* st1 {v1.h}[0], [x17] */; ADD $2, R0, R17
 #line 32 "numbers.go"
 	TST $0x10000, R2; CSEL NE, R17, R26, R17; WORD $0x0d004a21 /* st1 {v1.h}[1], [x17] */; ADD $4, R0, R17; TST $0x100000000, R2
 #line 32 "numbers.go"
@@ -31825,15 +31821,15 @@ l70:
 	WORD $0x0d005a21 /* st1 {v1.h}[3], [x17] */
 l71:
 #line 33 "numbers.go"
-	WORD $0x6e60b840 /* neg v0.8h, v2.8h */; WORD $0x4e604480 /* sshl v0.8h, v4.8h, v0.8h */; MOVD 96(RSP), R0; ADD R5, R0, R4; CMP R4, R7
+	WORD $0x6e60b840 /* neg v0.8h, v2.8h */; WORD $0x4e604480 /* sshl v0.8h, v4.8h, v0.8h */; MOVD 88(RSP), R0; ADD R5, R0, R4; CMP R4, R7
 #line 33 "numbers.go"
 	BLS l73
 l74:
 #line 33 "numbers.go"
-	CBNZ R3, l77; MOVD 144(RSP), R0; ADD R5<<1, R0, R0; FMOVD F0, 0(R0); JMP l64
+	CBNZ R3, l77; MOVD 136(RSP), R0; ADD R5<<1, R0, R0; FMOVD F0, 0(R0); JMP l64
 l77:
 #line 33 "numbers.go"
-	MOVD 144(RSP), R0; ADD R5<<1, R0, R0; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $2, R0, R17
+	MOVD 136(RSP), R0; ADD R5<<1, R0, R0; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $2, R0, R17
 #line 33 "numbers.go"
 	TST $0x10000, R2; CSEL NE, R17, R26, R17; WORD $0x0d004a20 /* st1 {v0.h}[1], [x17] */; ADD $4, R0, R17; TST $0x100000000, R2
 #line 33 "numbers.go"
@@ -31955,15 +31951,11 @@ l113:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 0(R17), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 0(R17), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 24(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
-#line 21 "numbers.go"
-	MOVD args+8(FP), R17
-#line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+	MOVD 24(R17), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -31971,7 +31963,7 @@ l113:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 48(R17), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -31984,6 +31976,10 @@ l113:
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
 	MOVD 48(R17), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 21 "numbers.go"
+	MOVD args+8(FP), R17
+#line 21 "numbers.go"
+	MOVD 48(R17), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -32012,15 +32008,11 @@ resume0:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 0(R17), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 0(R17), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 24(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
-#line 21 "numbers.go"
-	MOVD args+8(FP), R17
-#line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+	MOVD 24(R17), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -32028,7 +32020,7 @@ resume0:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 48(R17), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -32044,11 +32036,15 @@ resume0:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
+	MOVD 48(R17), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 21 "numbers.go"
+	MOVD args+8(FP), R17
+#line 21 "numbers.go"
 	MOVD 48(R17), R17; MOVD 320(RSP), R16; ADD R17, R16; MOVD R16, 320(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP); ADD $592, RSP, R26
+	MOVD 48(R17), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP); ADD $544, RSP, R26
 #line 21 "numbers.go"
 	MOVD $volley_integerOpsInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l9
 l8:
@@ -32056,7 +32052,7 @@ l8:
 	MOVD R9, R7; MOVD R8, R3; MOVD 40(RSP), R0; CMP R0, R8; BEQ l5
 l7:
 #line 21 "numbers.go"
-	MOVD R7, R6; MOVD 32(RSP), R0; SUB $15, R0, R0; MOVD R0, R9; CMP R9, R3; BGE l114
+	MOVD R7, R6; MOVD 32(RSP), R0; SUB $31, R0, R0; MOVD R0, R8; CMP R8, R3; BGE l114
 #line 23 "numbers.go"
 	MOVD args+8(FP), R0
 #line 23 "numbers.go"
@@ -32067,14 +32063,12 @@ l7:
 	MOVD 8(R0), R0; ADD R0<<1, R7, R15
 #line 26 "numbers.go"
 	LSL $1, R0, R1; ADD R1<<1, R7, R14
-#line 27 "numbers.go"
-	WORD $0x4f00e411 /* movi v17.16b, #0 */
 #line 28 "numbers.go"
 	MOVD $3, R1; MUL R1, R0, R1; ADD R1<<1, R7, R24
 #line 29 "numbers.go"
 	LSL $2, R0, R1; ADD R1<<1, R7, R23
 #line 32 "numbers.go"
-	FMOVQ 16(R25), F18; MOVD $5, R1; MUL R1, R0, R1; ADD R1<<1, R7, R22
+	MOVD $5, R1; MUL R1, R0, R1; ADD R1<<1, R7, R22
 #line 33 "numbers.go"
 	MOVD $6, R1; MUL R1, R0, R1; ADD R1<<1, R7, R21
 #line 35 "numbers.go"
@@ -32082,70 +32076,106 @@ l7:
 #line 36 "numbers.go"
 	LSL $3, R0, R1; ADD R1<<1, R7, R12
 #line 37 "numbers.go"
-	FMOVQ 32(R25), F16; MOVD $9, R1; MUL R1, R0, R1; ADD R1<<1, R7, R11
+	MOVD $9, R1; MUL R1, R0, R1; ADD R1<<1, R7, R11
 #line 38 "numbers.go"
 	MOVD $10, R1; MUL R1, R0, R1; ADD R1<<1, R7, R10
 #line 39 "numbers.go"
-	MOVD $11, R1; MUL R1, R0, R0; ADD R0<<1, R7, R8
+	MOVD $11, R1; MUL R1, R0, R0; ADD R0<<1, R7, R9
 l115:
 #line 21 "numbers.go"
-	CMP R3, R9; BLE l116
+	CMP R3, R8; BLE l116
 l117:
 #line 23 "numbers.go"
-	ADD R3<<1, R20, R0; FMOVQ 0(R0), F10; FMOVQ 16(R0), F11; ADD R3<<1, R19, R0; FMOVQ 0(R0), F12; FMOVQ 16(R0), F13
+	ADD R3<<1, R20, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F20; FMOVQ 16(R0), F21; FMOVQ 32(R0), F22; FMOVQ 48(R0), F23
+#line 23 "numbers.go"
+	ADD R3<<1, R19, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F24; FMOVQ 16(R0), F25; FMOVQ 32(R0), F26; FMOVQ 48(R0), F27
 #line 24 "numbers.go"
-	WORD $0x4e6c8540 /* add v0.8h, v10.8h, v12.8h */; WORD $0x4e6d8561 /* add v1.8h, v11.8h, v13.8h */; ADD R3<<1, R7, R0; FMOVQ F0, 0(R0)
+	WORD $0x4e788680 /* add v0.8h, v20.8h, v24.8h */; WORD $0x4e7986a1 /* add v1.8h, v21.8h, v25.8h */
 #line 24 "numbers.go"
-	FMOVQ F1, 16(R0)
+	WORD $0x4e7a86c2 /* add v2.8h, v22.8h, v26.8h */; WORD $0x4e7b86e3 /* add v3.8h, v23.8h, v27.8h */; ADD R3<<1, R7, R0; ADD $2048, R0, R17
+#line 24 "numbers.go"
+	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 25 "numbers.go"
-	WORD $0x6e6c8540 /* sub v0.8h, v10.8h, v12.8h */; WORD $0x6e6d8561 /* sub v1.8h, v11.8h, v13.8h */; ADD R3<<1, R15, R0; FMOVQ F0, 0(R0)
+	WORD $0x6e788680 /* sub v0.8h, v20.8h, v24.8h */; WORD $0x6e7986a1 /* sub v1.8h, v21.8h, v25.8h */
 #line 25 "numbers.go"
-	FMOVQ F1, 16(R0)
+	WORD $0x6e7a86c2 /* sub v2.8h, v22.8h, v26.8h */; WORD $0x6e7b86e3 /* sub v3.8h, v23.8h, v27.8h */; ADD R3<<1, R15, R0; FMOVQ F0, 0(R0)
+#line 25 "numbers.go"
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 26 "numbers.go"
-	WORD $0x4e6c9d40 /* mul v0.8h, v10.8h, v12.8h */; WORD $0x4e6d9d61 /* mul v1.8h, v11.8h, v13.8h */; ADD R3<<1, R14, R0; FMOVQ F0, 0(R0)
+	WORD $0x4e789e80 /* mul v0.8h, v20.8h, v24.8h */; WORD $0x4e799ea1 /* mul v1.8h, v21.8h, v25.8h */
 #line 26 "numbers.go"
-	FMOVQ F1, 16(R0)
+	WORD $0x4e7a9ec2 /* mul v2.8h, v22.8h, v26.8h */; WORD $0x4e7b9ee3 /* mul v3.8h, v23.8h, v27.8h */; ADD R3<<1, R14, R0; FMOVQ F0, 0(R0)
+#line 26 "numbers.go"
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 27 "numbers.go"
-	WORD $0x6e6c8e25 /* cmeq v5.8h, v17.8h, v12.8h */; WORD $0x6e2058af /* mvn v15.16b, v5.16b */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6e788c11 /* cmeq v17.8h, v0.8h, v24.8h */; WORD $0x6e205a3e /* mvn v30.16b, v17.16b */
 #line 27 "numbers.go"
-	WORD $0x6e6d8e29 /* cmeq v9.8h, v17.8h, v13.8h */; WORD $0x6e20592e /* mvn v14.16b, v9.16b */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6e798c13 /* cmeq v19.8h, v0.8h, v25.8h */; WORD $0x6e205a7c /* mvn v28.16b, v19.16b */
 #line 27 "numbers.go"
-	WORD $0x4ee51dc0 /* orn v0.16b, v14.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6e7a8c10 /* cmeq v16.8h, v0.8h, v26.8h */; WORD $0x6e205a1f /* mvn v31.16b, v16.16b */
+#line 27 "numbers.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6e7b8c12 /* cmeq v18.8h, v0.8h, v27.8h */; WORD $0x6e205a5d /* mvn v29.16b, v18.16b */
+#line 27 "numbers.go"
+	WORD $0x4ef11f81 /* orn v1.16b, v28.16b, v17.16b */; WORD $0x4ef01fa0 /* orn v0.16b, v29.16b, v16.16b */
+#line 27 "numbers.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "numbers.go"
 	CBZ R0, l120
 #line 28 "numbers.go"
-	WORD $0x0f10a540 /* sxtl v0.4s, v10.4h */; WORD $0x4f10a541 /* sxtl2 v1.4s, v10.8h */; WORD $0x0f10a562 /* sxtl v2.4s, v11.4h */
+	WORD $0x0f10a680 /* sxtl v0.4s, v20.4h */; WORD $0x4f10a681 /* sxtl2 v1.4s, v20.8h */; WORD $0x0f10a6a2 /* sxtl v2.4s, v21.4h */
 #line 28 "numbers.go"
-	WORD $0x4f10a563 /* sxtl2 v3.4s, v11.8h */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; WORD $0x4e21d826 /* scvtf v6.4s, v1.4s */
+	WORD $0x4f10a6a3 /* sxtl2 v3.4s, v21.8h */; WORD $0x0f10a6c4 /* sxtl v4.4s, v22.4h */; WORD $0x4f10a6c5 /* sxtl2 v5.4s, v22.8h */
 #line 28 "numbers.go"
-	WORD $0x4e21d847 /* scvtf v7.4s, v2.4s */; WORD $0x4e21d868 /* scvtf v8.4s, v3.4s */; WORD $0x0f10a580 /* sxtl v0.4s, v12.4h */
+	WORD $0x0f10a6e6 /* sxtl v6.4s, v23.4h */; WORD $0x4f10a6e7 /* sxtl2 v7.4s, v23.8h */; WORD $0x4e21d808 /* scvtf v8.4s, v0.4s */
 #line 28 "numbers.go"
-	WORD $0x4f10a581 /* sxtl2 v1.4s, v12.8h */; WORD $0x0f10a5a2 /* sxtl v2.4s, v13.4h */; WORD $0x4f10a5a3 /* sxtl2 v3.4s, v13.8h */
+	WORD $0x4e21d829 /* scvtf v9.4s, v1.4s */; WORD $0x4e21d84a /* scvtf v10.4s, v2.4s */; WORD $0x4e21d86b /* scvtf v11.4s, v3.4s */
+#line 28 "numbers.go"
+	WORD $0x4e21d88c /* scvtf v12.4s, v4.4s */; WORD $0x4e21d8ad /* scvtf v13.4s, v5.4s */; WORD $0x4e21d8ce /* scvtf v14.4s, v6.4s */
+#line 28 "numbers.go"
+	WORD $0x4e21d8ef /* scvtf v15.4s, v7.4s */; WORD $0x0f10a700 /* sxtl v0.4s, v24.4h */; WORD $0x4f10a701 /* sxtl2 v1.4s, v24.8h */
+#line 28 "numbers.go"
+	WORD $0x0f10a722 /* sxtl v2.4s, v25.4h */; WORD $0x4f10a723 /* sxtl2 v3.4s, v25.8h */; WORD $0x0f10a744 /* sxtl v4.4s, v26.4h */
+#line 28 "numbers.go"
+	WORD $0x4f10a745 /* sxtl2 v5.4s, v26.8h */; WORD $0x0f10a766 /* sxtl v6.4s, v27.4h */; WORD $0x4f10a767 /* sxtl2 v7.4s, v27.8h */
 #line 28 "numbers.go"
 	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
 #line 28 "numbers.go"
-	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x6e20fc80 /* fdiv v0.4s, v4.4s, v0.4s */; WORD $0x6e21fcc1 /* fdiv v1.4s, v6.4s, v1.4s */
+	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d884 /* scvtf v4.4s, v4.4s */; WORD $0x4e21d8a5 /* scvtf v5.4s, v5.4s */
 #line 28 "numbers.go"
-	WORD $0x6e22fce2 /* fdiv v2.4s, v7.4s, v2.4s */; WORD $0x6e23fd03 /* fdiv v3.4s, v8.4s, v3.4s */; WORD $0x4ea1b804 /* fcvtzs v4.4s, v0.4s */
+	WORD $0x4e21d8c6 /* scvtf v6.4s, v6.4s */; WORD $0x4e21d8e7 /* scvtf v7.4s, v7.4s */; WORD $0x6e20fd00 /* fdiv v0.4s, v8.4s, v0.4s */
 #line 28 "numbers.go"
-	WORD $0x4ea1b821 /* fcvtzs v1.4s, v1.4s */; WORD $0x4ea1b842 /* fcvtzs v2.4s, v2.4s */; WORD $0x4ea1b860 /* fcvtzs v0.4s, v3.4s */
+	WORD $0x6e21fd21 /* fdiv v1.4s, v9.4s, v1.4s */; WORD $0x6e22fd42 /* fdiv v2.4s, v10.4s, v2.4s */
 #line 28 "numbers.go"
-	WORD $0x4e411881 /* uzp1 v1.8h, v4.8h, v1.8h */; WORD $0x4e401842 /* uzp1 v2.8h, v2.8h, v0.8h */
+	WORD $0x6e23fd63 /* fdiv v3.4s, v11.4s, v3.4s */; WORD $0x6e24fd84 /* fdiv v4.4s, v12.4s, v4.4s */
 #line 28 "numbers.go"
-	WORD $0x4ea91ca0 /* orr v0.16b, v5.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	WORD $0x6e25fda8 /* fdiv v8.4s, v13.4s, v5.4s */; WORD $0x6e26fdc9 /* fdiv v9.4s, v14.4s, v6.4s */
 #line 28 "numbers.go"
-	CBNZ R2, l121; ADD R3<<1, R24, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l122
+	WORD $0x6e27fde7 /* fdiv v7.4s, v15.4s, v7.4s */; WORD $0x4ea1b80a /* fcvtzs v10.4s, v0.4s */; WORD $0x4ea1b825 /* fcvtzs v5.4s, v1.4s */
+#line 28 "numbers.go"
+	WORD $0x4ea1b846 /* fcvtzs v6.4s, v2.4s */; WORD $0x4ea1b863 /* fcvtzs v3.4s, v3.4s */; WORD $0x4ea1b884 /* fcvtzs v4.4s, v4.4s */
+#line 28 "numbers.go"
+	WORD $0x4ea1b901 /* fcvtzs v1.4s, v8.4s */; WORD $0x4ea1b922 /* fcvtzs v2.4s, v9.4s */; WORD $0x4ea1b8e0 /* fcvtzs v0.4s, v7.4s */
+#line 28 "numbers.go"
+	WORD $0x4e451945 /* uzp1 v5.8h, v10.8h, v5.8h */; WORD $0x4e4318c3 /* uzp1 v3.8h, v6.8h, v3.8h */
+#line 28 "numbers.go"
+	WORD $0x4e411884 /* uzp1 v4.8h, v4.8h, v1.8h */; WORD $0x4e401846 /* uzp1 v6.8h, v2.8h, v0.8h */
+#line 28 "numbers.go"
+	WORD $0x4eb31e21 /* orr v1.16b, v17.16b, v19.16b */; WORD $0x4eb21e00 /* orr v0.16b, v16.16b, v18.16b */
+#line 28 "numbers.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+#line 28 "numbers.go"
+	CBNZ R2, l121; ADD R3<<1, R24, R0; FMOVQ F5, 0(R0); FMOVQ F3, 16(R0); FMOVQ F4, 32(R0); FMOVQ F6, 48(R0); JMP l122
 l121:
 #line 28 "numbers.go"
-	ADD R3<<1, R24, R0; WORD $0x4e083de1 /* umov x1, v15.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d004221 /* st1 {v1.h}[0], [x17] */
+	ADD R3<<1, R24, R0; WORD $0x4e083fc1 /* umov x1, v30.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d004225 /* st1 {v5.h}[0], [x17] */
 #line 28 "numbers.go"
-	ADD $2, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17; WORD $0x0d004a21 /* st1 {v1.h}[1], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1
+	ADD $2, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17; WORD $0x0d004a25 /* st1 {v5.h}[1], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1
 #line 28 "numbers.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d005221 /* st1 {v1.h}[2], [x17] */; ADD $6, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x0d005225 /* st1 {v5.h}[2], [x17] */; ADD $6, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
 #line 28 "numbers.go"
-	WORD $0x0d005a21 /* st1 {v1.h}[3], [x17] */; WORD $0x6e0f41e3 /* ext v3.16b, v15.16b, v15.16b, #8 */
+	WORD $0x0d005a25 /* st1 {v5.h}[3], [x17] */; WORD $0x6e1e43c1 /* ext v1.16b, v30.16b, v30.16b, #8 */
 #line 28 "numbers.go"
-	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $8, R0, R17; TST $0x1, R1
+	WORD $0x6e0540a0 /* ext v0.16b, v5.16b, v5.16b, #8 */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $8, R0, R17; TST $0x1, R1
 #line 28 "numbers.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $10, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
 #line 28 "numbers.go"
@@ -32153,17 +32183,17 @@ l121:
 #line 28 "numbers.go"
 	WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $14, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
 #line 28 "numbers.go"
-	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x4e083f81 /* umov x1, v28.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 28 "numbers.go"
-	WORD $0x0d004222 /* st1 {v2.h}[0], [x17] */; ADD $18, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+	WORD $0x0d004223 /* st1 {v3.h}[0], [x17] */; ADD $18, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
 #line 28 "numbers.go"
-	WORD $0x0d004a22 /* st1 {v2.h}[1], [x17] */; ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	WORD $0x0d004a23 /* st1 {v3.h}[1], [x17] */; ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 28 "numbers.go"
-	WORD $0x0d005222 /* st1 {v2.h}[2], [x17] */; ADD $22, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+	WORD $0x0d005223 /* st1 {v3.h}[2], [x17] */; ADD $22, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
 #line 28 "numbers.go"
-	WORD $0x0d005a22 /* st1 {v2.h}[3], [x17] */; WORD $0x6e0e41c3 /* ext v3.16b, v14.16b, v14.16b, #8 */
+	WORD $0x0d005a23 /* st1 {v3.h}[3], [x17] */; WORD $0x6e1c4381 /* ext v1.16b, v28.16b, v28.16b, #8 */
 #line 28 "numbers.go"
-	WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */; WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $24, R0, R17; TST $0x1, R1
+	WORD $0x6e034060 /* ext v0.16b, v3.16b, v3.16b, #8 */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $24, R0, R17; TST $0x1, R1
 #line 28 "numbers.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $26, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
 #line 28 "numbers.go"
@@ -32171,23 +32201,63 @@ l121:
 #line 28 "numbers.go"
 	WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $30, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
 #line 28 "numbers.go"
+	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x4e083fe1 /* umov x1, v31.d[0] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 28 "numbers.go"
+	WORD $0x0d004224 /* st1 {v4.h}[0], [x17] */; ADD $34, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 28 "numbers.go"
+	WORD $0x0d004a24 /* st1 {v4.h}[1], [x17] */; ADD $36, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 28 "numbers.go"
+	WORD $0x0d005224 /* st1 {v4.h}[2], [x17] */; ADD $38, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+#line 28 "numbers.go"
+	WORD $0x0d005a24 /* st1 {v4.h}[3], [x17] */; WORD $0x6e1f43e1 /* ext v1.16b, v31.16b, v31.16b, #8 */
+#line 28 "numbers.go"
+	WORD $0x6e044080 /* ext v0.16b, v4.16b, v4.16b, #8 */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $40, R0, R17; TST $0x1, R1
+#line 28 "numbers.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $42, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 28 "numbers.go"
+	WORD $0x0d004a20 /* st1 {v0.h}[1], [x17] */; ADD $44, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 28 "numbers.go"
+	WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $46, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+#line 28 "numbers.go"
+	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x4e083fa1 /* umov x1, v29.d[0] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 28 "numbers.go"
+	WORD $0x0d004226 /* st1 {v6.h}[0], [x17] */; ADD $50, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 28 "numbers.go"
+	WORD $0x0d004a26 /* st1 {v6.h}[1], [x17] */; ADD $52, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 28 "numbers.go"
+	WORD $0x0d005226 /* st1 {v6.h}[2], [x17] */; ADD $54, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+#line 28 "numbers.go"
+	WORD $0x0d005a26 /* st1 {v6.h}[3], [x17] */; WORD $0x6e1d43a1 /* ext v1.16b, v29.16b, v29.16b, #8 */
+#line 28 "numbers.go"
+	WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $56, R0, R17; TST $0x1, R1
+#line 28 "numbers.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $58, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 28 "numbers.go"
+	WORD $0x0d004a20 /* st1 {v0.h}[1], [x17] */; ADD $60, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 28 "numbers.go"
+	WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $62, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+#line 28 "numbers.go"
 	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
 l122:
 #line 29 "numbers.go"
-	WORD $0x4e619d80 /* mul v0.8h, v12.8h, v1.8h */; WORD $0x4e629da1 /* mul v1.8h, v13.8h, v2.8h */
+	WORD $0x4e659f00 /* mul v0.8h, v24.8h, v5.8h */; WORD $0x4e639f21 /* mul v1.8h, v25.8h, v3.8h */
 #line 29 "numbers.go"
-	WORD $0x6e608540 /* sub v0.8h, v10.8h, v0.8h */; WORD $0x6e618561 /* sub v1.8h, v11.8h, v1.8h */; CBNZ R2, l123; ADD R3<<1, R23, R0
+	WORD $0x4e649f42 /* mul v2.8h, v26.8h, v4.8h */; WORD $0x4e669f63 /* mul v3.8h, v27.8h, v6.8h */
 #line 29 "numbers.go"
-	FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l120
+	WORD $0x6e608680 /* sub v0.8h, v20.8h, v0.8h */; WORD $0x6e6186a1 /* sub v1.8h, v21.8h, v1.8h */
+#line 29 "numbers.go"
+	WORD $0x6e6286c4 /* sub v4.8h, v22.8h, v2.8h */; WORD $0x6e6386e3 /* sub v3.8h, v23.8h, v3.8h */; CBNZ R2, l123; ADD R3<<1, R23, R0
+#line 29 "numbers.go"
+	FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F4, 32(R0); FMOVQ F3, 48(R0); JMP l120
 l123:
 #line 29 "numbers.go"
-	ADD R3<<1, R23, R0; WORD $0x4e083de1 /* umov x1, v15.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */
+	ADD R3<<1, R23, R0; WORD $0x4e083fc1 /* umov x1, v30.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */
 #line 29 "numbers.go"
 	ADD $2, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17; WORD $0x0d004a20 /* st1 {v0.h}[1], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1
 #line 29 "numbers.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $6, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
 #line 29 "numbers.go"
-	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x6e0f41e2 /* ext v2.16b, v15.16b, v15.16b, #8 */
+	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x6e1e43c2 /* ext v2.16b, v30.16b, v30.16b, #8 */
 #line 29 "numbers.go"
 	WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $8, R0, R17; TST $0x1, R1
 #line 29 "numbers.go"
@@ -32197,7 +32267,7 @@ l123:
 #line 29 "numbers.go"
 	WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $14, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
 #line 29 "numbers.go"
-	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x4e083f81 /* umov x1, v28.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 29 "numbers.go"
 	WORD $0x0d004221 /* st1 {v1.h}[0], [x17] */; ADD $18, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
 #line 29 "numbers.go"
@@ -32205,7 +32275,7 @@ l123:
 #line 29 "numbers.go"
 	WORD $0x0d005221 /* st1 {v1.h}[2], [x17] */; ADD $22, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
 #line 29 "numbers.go"
-	WORD $0x0d005a21 /* st1 {v1.h}[3], [x17] */; WORD $0x6e0e41c2 /* ext v2.16b, v14.16b, v14.16b, #8 */
+	WORD $0x0d005a21 /* st1 {v1.h}[3], [x17] */; WORD $0x6e1c4382 /* ext v2.16b, v28.16b, v28.16b, #8 */
 #line 29 "numbers.go"
 	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $24, R0, R17; TST $0x1, R1
 #line 29 "numbers.go"
@@ -32215,33 +32285,81 @@ l123:
 #line 29 "numbers.go"
 	WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $30, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
 #line 29 "numbers.go"
+	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x4e083fe1 /* umov x1, v31.d[0] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 29 "numbers.go"
+	WORD $0x0d004224 /* st1 {v4.h}[0], [x17] */; ADD $34, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 29 "numbers.go"
+	WORD $0x0d004a24 /* st1 {v4.h}[1], [x17] */; ADD $36, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 29 "numbers.go"
+	WORD $0x0d005224 /* st1 {v4.h}[2], [x17] */; ADD $38, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+#line 29 "numbers.go"
+	WORD $0x0d005a24 /* st1 {v4.h}[3], [x17] */; WORD $0x6e1f43e1 /* ext v1.16b, v31.16b, v31.16b, #8 */
+#line 29 "numbers.go"
+	WORD $0x6e044080 /* ext v0.16b, v4.16b, v4.16b, #8 */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $40, R0, R17; TST $0x1, R1
+#line 29 "numbers.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $42, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 29 "numbers.go"
+	WORD $0x0d004a20 /* st1 {v0.h}[1], [x17] */; ADD $44, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 29 "numbers.go"
+	WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $46, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+#line 29 "numbers.go"
+	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x4e083fa1 /* umov x1, v29.d[0] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 29 "numbers.go"
+	WORD $0x0d004223 /* st1 {v3.h}[0], [x17] */; ADD $50, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 29 "numbers.go"
+	WORD $0x0d004a23 /* st1 {v3.h}[1], [x17] */; ADD $52, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 29 "numbers.go"
+	WORD $0x0d005223 /* st1 {v3.h}[2], [x17] */; ADD $54, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+#line 29 "numbers.go"
+	WORD $0x0d005a23 /* st1 {v3.h}[3], [x17] */; WORD $0x6e1d43a1 /* ext v1.16b, v29.16b, v29.16b, #8 */
+#line 29 "numbers.go"
+	WORD $0x6e034060 /* ext v0.16b, v3.16b, v3.16b, #8 */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $56, R0, R17; TST $0x1, R1
+#line 29 "numbers.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $58, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 29 "numbers.go"
+	WORD $0x0d004a20 /* st1 {v0.h}[1], [x17] */; ADD $60, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 29 "numbers.go"
+	WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $62, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+#line 29 "numbers.go"
 	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
 l120:
 #line 31 "numbers.go"
-	WORD $0x4e713d84 /* cmge v4.8h, v12.8h, v17.8h */; WORD $0x4e713da5 /* cmge v5.8h, v13.8h, v17.8h */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4e603f08 /* cmge v8.8h, v24.8h, v0.8h */; WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 31 "numbers.go"
-	WORD $0x6e2058a2 /* mvn v2.16b, v5.16b */; WORD $0x4ea51c80 /* orr v0.16b, v4.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x4e603f29 /* cmge v9.8h, v25.8h, v0.8h */; WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4e603f4a /* cmge v10.8h, v26.8h, v0.8h */
 #line 31 "numbers.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l127
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4e603f6d /* cmge v13.8h, v27.8h, v0.8h */; WORD $0x6e205924 /* mvn v4.16b, v9.16b */
+#line 31 "numbers.go"
+	WORD $0x6e2059a5 /* mvn v5.16b, v13.16b */; WORD $0x4ea91d01 /* orr v1.16b, v8.16b, v9.16b */
+#line 31 "numbers.go"
+	WORD $0x4ead1d40 /* orr v0.16b, v10.16b, v13.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 31 "numbers.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l127
 #line 32 "numbers.go"
-	WORD $0x6e726d86 /* umin v6.8h, v12.8h, v18.8h */; WORD $0x6e664541 /* ushl v1.8h, v10.8h, v6.8h */
+	FMOVQ 16(R25), F0; WORD $0x6e606f0f /* umin v15.8h, v24.8h, v0.8h */; WORD $0x6e6f4682 /* ushl v2.8h, v20.8h, v15.8h */; FMOVQ 16(R25), F0
 #line 32 "numbers.go"
-	WORD $0x6e726da7 /* umin v7.8h, v13.8h, v18.8h */; WORD $0x6e674563 /* ushl v3.8h, v11.8h, v7.8h */
+	WORD $0x6e606f2e /* umin v14.8h, v25.8h, v0.8h */; WORD $0x6e6e46a3 /* ushl v3.8h, v21.8h, v14.8h */; FMOVQ 16(R25), F0
 #line 32 "numbers.go"
-	WORD $0x4ee41c40 /* orn v0.16b, v2.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	WORD $0x6e606f4c /* umin v12.8h, v26.8h, v0.8h */; WORD $0x6e6c46c6 /* ushl v6.8h, v22.8h, v12.8h */; FMOVQ 16(R25), F0
 #line 32 "numbers.go"
-	CBNZ R2, l128; ADD R3<<1, R22, R0; FMOVQ F1, 0(R0); FMOVQ F3, 16(R0); JMP l129
+	WORD $0x6e606f6b /* umin v11.8h, v27.8h, v0.8h */; WORD $0x6e6b46e7 /* ushl v7.8h, v23.8h, v11.8h */
+#line 32 "numbers.go"
+	WORD $0x4ee81c81 /* orn v1.16b, v4.16b, v8.16b */; WORD $0x4eea1ca0 /* orn v0.16b, v5.16b, v10.16b */
+#line 32 "numbers.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+#line 32 "numbers.go"
+	CBNZ R2, l128; ADD R3<<1, R22, R0; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); FMOVQ F6, 32(R0); FMOVQ F7, 48(R0); JMP l129
 l128:
 #line 32 "numbers.go"
-	ADD R3<<1, R22, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d004221 /* st1 {v1.h}[0], [x17] */
+	ADD R3<<1, R22, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d004222 /* st1 {v2.h}[0], [x17] */
 #line 32 "numbers.go"
-	ADD $2, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17; WORD $0x0d004a21 /* st1 {v1.h}[1], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1
+	ADD $2, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17; WORD $0x0d004a22 /* st1 {v2.h}[1], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1
 #line 32 "numbers.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d005221 /* st1 {v1.h}[2], [x17] */; ADD $6, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x0d005222 /* st1 {v2.h}[2], [x17] */; ADD $6, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
 #line 32 "numbers.go"
-	WORD $0x0d005a21 /* st1 {v1.h}[3], [x17] */; WORD $0x6e044082 /* ext v2.16b, v4.16b, v4.16b, #8 */
+	WORD $0x0d005a22 /* st1 {v2.h}[3], [x17] */; WORD $0x6e084101 /* ext v1.16b, v8.16b, v8.16b, #8 */
 #line 32 "numbers.go"
-	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $8, R0, R17; TST $0x1, R1
+	WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $8, R0, R17; TST $0x1, R1
 #line 32 "numbers.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $10, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
 #line 32 "numbers.go"
@@ -32249,7 +32367,7 @@ l128:
 #line 32 "numbers.go"
 	WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $14, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
 #line 32 "numbers.go"
-	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x4e083d21 /* umov x1, v9.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 32 "numbers.go"
 	WORD $0x0d004223 /* st1 {v3.h}[0], [x17] */; ADD $18, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
 #line 32 "numbers.go"
@@ -32257,7 +32375,7 @@ l128:
 #line 32 "numbers.go"
 	WORD $0x0d005223 /* st1 {v3.h}[2], [x17] */; ADD $22, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
 #line 32 "numbers.go"
-	WORD $0x0d005a23 /* st1 {v3.h}[3], [x17] */; WORD $0x6e0540a1 /* ext v1.16b, v5.16b, v5.16b, #8 */
+	WORD $0x0d005a23 /* st1 {v3.h}[3], [x17] */; WORD $0x6e094121 /* ext v1.16b, v9.16b, v9.16b, #8 */
 #line 32 "numbers.go"
 	WORD $0x6e034060 /* ext v0.16b, v3.16b, v3.16b, #8 */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $24, R0, R17; TST $0x1, R1
 #line 32 "numbers.go"
@@ -32267,21 +32385,61 @@ l128:
 #line 32 "numbers.go"
 	WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $30, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
 #line 32 "numbers.go"
+	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 32 "numbers.go"
+	WORD $0x0d004226 /* st1 {v6.h}[0], [x17] */; ADD $34, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 32 "numbers.go"
+	WORD $0x0d004a26 /* st1 {v6.h}[1], [x17] */; ADD $36, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 32 "numbers.go"
+	WORD $0x0d005226 /* st1 {v6.h}[2], [x17] */; ADD $38, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+#line 32 "numbers.go"
+	WORD $0x0d005a26 /* st1 {v6.h}[3], [x17] */; WORD $0x6e0a4141 /* ext v1.16b, v10.16b, v10.16b, #8 */
+#line 32 "numbers.go"
+	WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $40, R0, R17; TST $0x1, R1
+#line 32 "numbers.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $42, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 32 "numbers.go"
+	WORD $0x0d004a20 /* st1 {v0.h}[1], [x17] */; ADD $44, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 32 "numbers.go"
+	WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $46, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+#line 32 "numbers.go"
+	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x4e083da1 /* umov x1, v13.d[0] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 32 "numbers.go"
+	WORD $0x0d004227 /* st1 {v7.h}[0], [x17] */; ADD $50, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 32 "numbers.go"
+	WORD $0x0d004a27 /* st1 {v7.h}[1], [x17] */; ADD $52, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 32 "numbers.go"
+	WORD $0x0d005227 /* st1 {v7.h}[2], [x17] */; ADD $54, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+#line 32 "numbers.go"
+	WORD $0x0d005a27 /* st1 {v7.h}[3], [x17] */; WORD $0x6e0d41a1 /* ext v1.16b, v13.16b, v13.16b, #8 */
+#line 32 "numbers.go"
+	WORD $0x6e0740e0 /* ext v0.16b, v7.16b, v7.16b, #8 */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $56, R0, R17; TST $0x1, R1
+#line 32 "numbers.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $58, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 32 "numbers.go"
+	WORD $0x0d004a20 /* st1 {v0.h}[1], [x17] */; ADD $60, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 32 "numbers.go"
+	WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $62, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+#line 32 "numbers.go"
 	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
 l129:
 #line 33 "numbers.go"
-	WORD $0x6e60b8c0 /* neg v0.8h, v6.8h */; WORD $0x4e604541 /* sshl v1.8h, v10.8h, v0.8h */; WORD $0x6e60b8e0 /* neg v0.8h, v7.8h */
+	WORD $0x6e60b9e0 /* neg v0.8h, v15.8h */; WORD $0x4e604681 /* sshl v1.8h, v20.8h, v0.8h */; WORD $0x6e60b9c0 /* neg v0.8h, v14.8h */
 #line 33 "numbers.go"
-	WORD $0x4e604562 /* sshl v2.8h, v11.8h, v0.8h */; CBNZ R2, l130; ADD R3<<1, R21, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l127
+	WORD $0x4e6046a2 /* sshl v2.8h, v21.8h, v0.8h */; WORD $0x6e60b980 /* neg v0.8h, v12.8h */; WORD $0x4e6046c4 /* sshl v4.8h, v22.8h, v0.8h */
+#line 33 "numbers.go"
+	WORD $0x6e60b960 /* neg v0.8h, v11.8h */; WORD $0x4e6046e5 /* sshl v5.8h, v23.8h, v0.8h */; CBNZ R2, l130; ADD R3<<1, R21, R0; FMOVQ F1, 0(R0)
+#line 33 "numbers.go"
+	FMOVQ F2, 16(R0); FMOVQ F4, 32(R0); FMOVQ F5, 48(R0); JMP l127
 l130:
 #line 33 "numbers.go"
-	ADD R3<<1, R21, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d004221 /* st1 {v1.h}[0], [x17] */
+	ADD R3<<1, R21, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d004221 /* st1 {v1.h}[0], [x17] */
 #line 33 "numbers.go"
 	ADD $2, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17; WORD $0x0d004a21 /* st1 {v1.h}[1], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1
 #line 33 "numbers.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d005221 /* st1 {v1.h}[2], [x17] */; ADD $6, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
 #line 33 "numbers.go"
-	WORD $0x0d005a21 /* st1 {v1.h}[3], [x17] */; WORD $0x6e044083 /* ext v3.16b, v4.16b, v4.16b, #8 */
+	WORD $0x0d005a21 /* st1 {v1.h}[3], [x17] */; WORD $0x6e084103 /* ext v3.16b, v8.16b, v8.16b, #8 */
 #line 33 "numbers.go"
 	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $8, R0, R17; TST $0x1, R1
 #line 33 "numbers.go"
@@ -32291,7 +32449,7 @@ l130:
 #line 33 "numbers.go"
 	WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $14, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
 #line 33 "numbers.go"
-	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x4e083d21 /* umov x1, v9.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 33 "numbers.go"
 	WORD $0x0d004222 /* st1 {v2.h}[0], [x17] */; ADD $18, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
 #line 33 "numbers.go"
@@ -32299,7 +32457,7 @@ l130:
 #line 33 "numbers.go"
 	WORD $0x0d005222 /* st1 {v2.h}[2], [x17] */; ADD $22, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
 #line 33 "numbers.go"
-	WORD $0x0d005a22 /* st1 {v2.h}[3], [x17] */; WORD $0x6e0540a1 /* ext v1.16b, v5.16b, v5.16b, #8 */
+	WORD $0x0d005a22 /* st1 {v2.h}[3], [x17] */; WORD $0x6e094121 /* ext v1.16b, v9.16b, v9.16b, #8 */
 #line 33 "numbers.go"
 	WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $24, R0, R17; TST $0x1, R1
 #line 33 "numbers.go"
@@ -32309,52 +32467,122 @@ l130:
 #line 33 "numbers.go"
 	WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $30, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
 #line 33 "numbers.go"
+	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 33 "numbers.go"
+	WORD $0x0d004224 /* st1 {v4.h}[0], [x17] */; ADD $34, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 33 "numbers.go"
+	WORD $0x0d004a24 /* st1 {v4.h}[1], [x17] */; ADD $36, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 33 "numbers.go"
+	WORD $0x0d005224 /* st1 {v4.h}[2], [x17] */; ADD $38, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+#line 33 "numbers.go"
+	WORD $0x0d005a24 /* st1 {v4.h}[3], [x17] */; WORD $0x6e0a4141 /* ext v1.16b, v10.16b, v10.16b, #8 */
+#line 33 "numbers.go"
+	WORD $0x6e044080 /* ext v0.16b, v4.16b, v4.16b, #8 */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $40, R0, R17; TST $0x1, R1
+#line 33 "numbers.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $42, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 33 "numbers.go"
+	WORD $0x0d004a20 /* st1 {v0.h}[1], [x17] */; ADD $44, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 33 "numbers.go"
+	WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $46, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+#line 33 "numbers.go"
+	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */; WORD $0x4e083da1 /* umov x1, v13.d[0] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 33 "numbers.go"
+	WORD $0x0d004225 /* st1 {v5.h}[0], [x17] */; ADD $50, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 33 "numbers.go"
+	WORD $0x0d004a25 /* st1 {v5.h}[1], [x17] */; ADD $52, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 33 "numbers.go"
+	WORD $0x0d005225 /* st1 {v5.h}[2], [x17] */; ADD $54, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+#line 33 "numbers.go"
+	WORD $0x0d005a25 /* st1 {v5.h}[3], [x17] */; WORD $0x6e0d41a1 /* ext v1.16b, v13.16b, v13.16b, #8 */
+#line 33 "numbers.go"
+	WORD $0x6e0540a0 /* ext v0.16b, v5.16b, v5.16b, #8 */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $56, R0, R17; TST $0x1, R1
+#line 33 "numbers.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */; ADD $58, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 33 "numbers.go"
+	WORD $0x0d004a20 /* st1 {v0.h}[1], [x17] */; ADD $60, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 33 "numbers.go"
+	WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $62, R0, R17; TST $0x1000000000000, R1; CSEL NE, R17, R26, R17
+#line 33 "numbers.go"
 	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
 l127:
 #line 35 "numbers.go"
-	WORD $0x4e6c6d40 /* smin v0.8h, v10.8h, v12.8h */; WORD $0x4e6d6d61 /* smin v1.8h, v11.8h, v13.8h */; ADD R3<<1, R13, R0; FMOVQ F0, 0(R0)
+	WORD $0x4e786e80 /* smin v0.8h, v20.8h, v24.8h */; WORD $0x4e796ea1 /* smin v1.8h, v21.8h, v25.8h */
 #line 35 "numbers.go"
-	FMOVQ F1, 16(R0)
+	WORD $0x4e7a6ec2 /* smin v2.8h, v22.8h, v26.8h */; WORD $0x4e7b6ee3 /* smin v3.8h, v23.8h, v27.8h */; ADD R3<<1, R13, R0; FMOVQ F0, 0(R0)
+#line 35 "numbers.go"
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 36 "numbers.go"
-	WORD $0x4e6c6540 /* smax v0.8h, v10.8h, v12.8h */; WORD $0x4e6d6561 /* smax v1.8h, v11.8h, v13.8h */; ADD R3<<1, R12, R0; FMOVQ F0, 0(R0)
+	WORD $0x4e786680 /* smax v0.8h, v20.8h, v24.8h */; WORD $0x4e7966a1 /* smax v1.8h, v21.8h, v25.8h */
 #line 36 "numbers.go"
-	FMOVQ F1, 16(R0)
+	WORD $0x4e7a66c2 /* smax v2.8h, v22.8h, v26.8h */; WORD $0x4e7b66e3 /* smax v3.8h, v23.8h, v27.8h */; ADD R3<<1, R12, R0; FMOVQ F0, 0(R0)
+#line 36 "numbers.go"
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 37 "numbers.go"
-	WORD $0x4f110541 /* sshr v1.8h, v10.8h, #15 */; WORD $0x4f110562 /* sshr v2.8h, v11.8h, #15 */
+	WORD $0x4f110684 /* sshr v4.8h, v20.8h, #15 */; WORD $0x4f1106a5 /* sshr v5.8h, v21.8h, #15 */; WORD $0x4f1106c6 /* sshr v6.8h, v22.8h, #15 */
 #line 37 "numbers.go"
-	WORD $0x6e211d40 /* eor v0.16b, v10.16b, v1.16b */; WORD $0x6e221d63 /* eor v3.16b, v11.16b, v2.16b */
+	WORD $0x4f1106e7 /* sshr v7.8h, v23.8h, #15 */; WORD $0x6e241e80 /* eor v0.16b, v20.16b, v4.16b */
 #line 37 "numbers.go"
-	WORD $0x6e618405 /* sub v5.8h, v0.8h, v1.8h */; WORD $0x6e628466 /* sub v6.8h, v3.8h, v2.8h */
+	WORD $0x6e251ea1 /* eor v1.16b, v21.16b, v5.16b */; WORD $0x6e261ec2 /* eor v2.16b, v22.16b, v6.16b */
 #line 37 "numbers.go"
-	WORD $0x2e70c0a3 /* umull v3.4s, v5.4h, v16.4h */; WORD $0x6e70c0a0 /* umull2 v0.4s, v5.8h, v16.8h */
+	WORD $0x6e271ee3 /* eor v3.16b, v23.16b, v7.16b */; WORD $0x6e648409 /* sub v9.8h, v0.8h, v4.8h */
 #line 37 "numbers.go"
-	WORD $0x4e405864 /* uzp2 v4.8h, v3.8h, v0.8h */; WORD $0x2e70c0c3 /* umull v3.4s, v6.4h, v16.4h */
+	WORD $0x6e65842a /* sub v10.8h, v1.8h, v5.8h */; WORD $0x6e66844b /* sub v11.8h, v2.8h, v6.8h */
 #line 37 "numbers.go"
-	WORD $0x6e70c0c0 /* umull2 v0.4s, v6.8h, v16.8h */; WORD $0x4e405860 /* uzp2 v0.8h, v3.8h, v0.8h */
+	WORD $0x6e67846c /* sub v12.8h, v3.8h, v7.8h */; FMOVQ 32(R25), F0; WORD $0x2e60c121 /* umull v1.4s, v9.4h, v0.4h */; FMOVQ 32(R25), F0
 #line 37 "numbers.go"
-	WORD $0x6f1f0483 /* ushr v3.8h, v4.8h, #1 */; WORD $0x6f1f0400 /* ushr v0.8h, v0.8h, #1 */; WORD $0x6e231c23 /* eor v3.16b, v1.16b, v3.16b */
+	WORD $0x6e60c120 /* umull2 v0.4s, v9.8h, v0.8h */; WORD $0x4e405828 /* uzp2 v8.8h, v1.8h, v0.8h */; FMOVQ 32(R25), F0
 #line 37 "numbers.go"
-	WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */; WORD $0x6e618463 /* sub v3.8h, v3.8h, v1.8h */
+	WORD $0x2e60c141 /* umull v1.4s, v10.4h, v0.4h */; FMOVQ 32(R25), F0; WORD $0x6e60c140 /* umull2 v0.4s, v10.8h, v0.8h */
 #line 37 "numbers.go"
-	WORD $0x6e628400 /* sub v0.8h, v0.8h, v2.8h */; ADD R3<<1, R11, R0; FMOVQ F3, 0(R0); FMOVQ F0, 16(R0)
+	WORD $0x4e405822 /* uzp2 v2.8h, v1.8h, v0.8h */; FMOVQ 32(R25), F0; WORD $0x2e60c161 /* umull v1.4s, v11.4h, v0.4h */; FMOVQ 32(R25), F0
+#line 37 "numbers.go"
+	WORD $0x6e60c160 /* umull2 v0.4s, v11.8h, v0.8h */; WORD $0x4e405823 /* uzp2 v3.8h, v1.8h, v0.8h */; FMOVQ 32(R25), F0
+#line 37 "numbers.go"
+	WORD $0x2e60c181 /* umull v1.4s, v12.4h, v0.4h */; FMOVQ 32(R25), F0; WORD $0x6e60c180 /* umull2 v0.4s, v12.8h, v0.8h */
+#line 37 "numbers.go"
+	WORD $0x4e405820 /* uzp2 v0.8h, v1.8h, v0.8h */; WORD $0x6f1f0501 /* ushr v1.8h, v8.8h, #1 */; WORD $0x6f1f0442 /* ushr v2.8h, v2.8h, #1 */
+#line 37 "numbers.go"
+	WORD $0x6f1f0463 /* ushr v3.8h, v3.8h, #1 */; WORD $0x6f1f0400 /* ushr v0.8h, v0.8h, #1 */; WORD $0x6e211c81 /* eor v1.16b, v4.16b, v1.16b */
+#line 37 "numbers.go"
+	WORD $0x6e221ca2 /* eor v2.16b, v5.16b, v2.16b */; WORD $0x6e231cc3 /* eor v3.16b, v6.16b, v3.16b */
+#line 37 "numbers.go"
+	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6e648421 /* sub v1.8h, v1.8h, v4.8h */
+#line 37 "numbers.go"
+	WORD $0x6e658442 /* sub v2.8h, v2.8h, v5.8h */; WORD $0x6e668463 /* sub v3.8h, v3.8h, v6.8h */; WORD $0x6e678400 /* sub v0.8h, v0.8h, v7.8h */
+#line 37 "numbers.go"
+	ADD R3<<1, R11, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); FMOVQ F3, 32(R0); FMOVQ F0, 48(R0)
 #line 38 "numbers.go"
-	WORD $0x6f1d04a0 /* ushr v0.8h, v5.8h, #3 */; WORD $0x6f1d04c3 /* ushr v3.8h, v6.8h, #3 */; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+	WORD $0x6f1d0520 /* ushr v0.8h, v9.8h, #3 */; WORD $0x6f1d0541 /* ushr v1.8h, v10.8h, #3 */; WORD $0x6f1d0562 /* ushr v2.8h, v11.8h, #3 */
 #line 38 "numbers.go"
-	WORD $0x6e231c43 /* eor v3.16b, v2.16b, v3.16b */; WORD $0x6e618400 /* sub v0.8h, v0.8h, v1.8h */
+	WORD $0x6f1d0583 /* ushr v3.8h, v12.8h, #3 */; WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */
 #line 38 "numbers.go"
-	WORD $0x6e628461 /* sub v1.8h, v3.8h, v2.8h */; WORD $0x4f135400 /* shl v0.8h, v0.8h, #3 */; WORD $0x4f135421 /* shl v1.8h, v1.8h, #3 */
+	WORD $0x6e211ca1 /* eor v1.16b, v5.16b, v1.16b */; WORD $0x6e221cc2 /* eor v2.16b, v6.16b, v2.16b */
 #line 38 "numbers.go"
-	WORD $0x6e608542 /* sub v2.8h, v10.8h, v0.8h */; WORD $0x6e618560 /* sub v0.8h, v11.8h, v1.8h */
+	WORD $0x6e231ce3 /* eor v3.16b, v7.16b, v3.16b */; WORD $0x6e648400 /* sub v0.8h, v0.8h, v4.8h */
 #line 38 "numbers.go"
-	WORD $0x4e001840 /* uzp1 v0.16b, v2.16b, v0.16b */; WORD $0x0f08a401 /* sxtl v1.8h, v0.8b */; WORD $0x4f08a400 /* sxtl2 v0.8h, v0.16b */
+	WORD $0x6e658421 /* sub v1.8h, v1.8h, v5.8h */; WORD $0x6e668442 /* sub v2.8h, v2.8h, v6.8h */; WORD $0x6e678463 /* sub v3.8h, v3.8h, v7.8h */
 #line 38 "numbers.go"
-	ADD R3<<1, R10, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0)
+	WORD $0x4f135400 /* shl v0.8h, v0.8h, #3 */; WORD $0x4f135421 /* shl v1.8h, v1.8h, #3 */; WORD $0x4f135442 /* shl v2.8h, v2.8h, #3 */
+#line 38 "numbers.go"
+	WORD $0x4f135463 /* shl v3.8h, v3.8h, #3 */; WORD $0x6e608684 /* sub v4.8h, v20.8h, v0.8h */; WORD $0x6e6186a0 /* sub v0.8h, v21.8h, v1.8h */
+#line 38 "numbers.go"
+	WORD $0x6e6286c2 /* sub v2.8h, v22.8h, v2.8h */; WORD $0x6e6386e1 /* sub v1.8h, v23.8h, v3.8h */
+#line 38 "numbers.go"
+	WORD $0x4e001880 /* uzp1 v0.16b, v4.16b, v0.16b */; WORD $0x4e011841 /* uzp1 v1.16b, v2.16b, v1.16b */
+#line 38 "numbers.go"
+	WORD $0x0f08a402 /* sxtl v2.8h, v0.8b */; WORD $0x4f08a400 /* sxtl2 v0.8h, v0.16b */; WORD $0x0f08a423 /* sxtl v3.8h, v1.8b */
+#line 38 "numbers.go"
+	WORD $0x4f08a421 /* sxtl2 v1.8h, v1.16b */; ADD R3<<1, R10, R0; FMOVQ F2, 0(R0); FMOVQ F0, 16(R0); FMOVQ F3, 32(R0); FMOVQ F1, 48(R0)
 #line 39 "numbers.go"
-	WORD $0x6e60b940 /* neg v0.8h, v10.8h */; WORD $0x6e60b961 /* neg v1.8h, v11.8h */; WORD $0x4e6c1c00 /* bic v0.16b, v0.16b, v12.16b */
+	WORD $0x6e60ba80 /* neg v0.8h, v20.8h */; WORD $0x6e60baa1 /* neg v1.8h, v21.8h */; WORD $0x6e60bac2 /* neg v2.8h, v22.8h */
 #line 39 "numbers.go"
-	WORD $0x4e6d1c21 /* bic v1.16b, v1.16b, v13.16b */; ADD R3<<1, R8, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
+	WORD $0x6e60bae3 /* neg v3.8h, v23.8h */; WORD $0x4e781c00 /* bic v0.16b, v0.16b, v24.16b */
+#line 39 "numbers.go"
+	WORD $0x4e791c21 /* bic v1.16b, v1.16b, v25.16b */; WORD $0x4e7a1c42 /* bic v2.16b, v2.16b, v26.16b */
+#line 39 "numbers.go"
+	WORD $0x4e7b1c63 /* bic v3.16b, v3.16b, v27.16b */; ADD R3<<1, R9, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 21 "numbers.go"
-	ADD $16, R3, R3; CMP R3, R9; BLE l116; SUB $893, R6, R6; TBZ $63, R6, l117
+	ADD $32, R3, R3; CMP R3, R8; BLE l116; SUB $1736, R6, R6; TBZ $63, R6, l117
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -32410,7 +32638,7 @@ l127:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R17), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
@@ -32467,7 +32695,7 @@ resume1:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; ADD R17, R8; ADD $592, RSP, R26; MOVD $volley_integerOpsInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l117
+	MOVD 48(R17), R17; ADD R17, R9; ADD $544, RSP, R26; MOVD $volley_integerOpsInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l117
 l116:
 #line 21 "numbers.go"
 	MOVD 32(RSP), R0; CMP R3, R0; BLE l132
@@ -32482,7 +32710,7 @@ l133:
 	MOVD 24(R0), R1; CMP R4, R1; BHS l134; MOVD 32(R0), R0; LSL $1, R0, R0; ADD R0, R1, R0; CMP R0, R5; BLO l132
 l134:
 #line 21 "numbers.go"
-	MOVD 32(RSP), R0; SUB $16, R0, R3; JMP l115
+	MOVD 32(RSP), R0; SUB $32, R0, R3; JMP l115
 l132:
 l114:
 #line 21 "numbers.go"
@@ -32840,7 +33068,7 @@ resume2:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; ADD R17, R8; ADD $592, RSP, R26; MOVD $volley_integerOpsInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l137
+	MOVD 48(R17), R17; ADD R17, R8; ADD $544, RSP, R26; MOVD $volley_integerOpsInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l137
 l136:
 #line 21 "numbers.go"
 	MOVD 32(RSP), R3
@@ -32849,12 +33077,12 @@ l135:
 	MOVD 40(RSP), R8; MOVD 32(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLT l6
 l5:
 #line 21 "numbers.go"
-	MOVD 48(RSP), R0; ADD $1, R0, R0; MOVD R0, 48(RSP); MOVD 176(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l3; SUB $2531, R7, R7
+	MOVD 48(RSP), R0; ADD $1, R0, R0; MOVD R0, 48(RSP); MOVD 176(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l3; SUB $3374, R7, R7
 #line 21 "numbers.go"
 	TBZ $63, R7, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 21 "numbers.go"
-	ADD $592, RSP, R26; MOVD $volley_integerOpsInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l4
+	ADD $544, RSP, R26; MOVD $volley_integerOpsInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l4
 l3:
 #line 21 "numbers.go"
 	MOVD $0, R0
@@ -32866,7 +33094,7 @@ l1:
 #line 21 "numbers.go"
 	MOVD task+0(FP), R2
 #line 21 "numbers.go"
-	MOVD 192(RSP), R0; MOVD R0, 136(R2); MOVD R12, 144(R2); MOVD R1, 120(R2); MOVD 304(RSP), R0; MOVD R0, 128(R2); MOVD 280(RSP), R0
+	MOVD 184(RSP), R0; MOVD R0, 136(R2); MOVD R12, 144(R2); MOVD R1, 120(R2); MOVD 304(RSP), R0; MOVD R0, 128(R2); MOVD 280(RSP), R0
 #line 21 "numbers.go"
 	MOVD R0, ret+16(FP)
 #line 21 "numbers.go"
@@ -32880,7 +33108,7 @@ l11:
 	WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l13:
 #line 23 "numbers.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R5, R1; CMP R12, R1; BLO l14; MOVD R1, 192(RSP); MOVD $2, R0; MOVD R0, 280(RSP); JMP l1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R5, R1; CMP R12, R1; BLO l14; MOVD R1, 184(RSP); MOVD $2, R0; MOVD R0, 280(RSP); JMP l1
 l14:
 #line 23 "numbers.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l13; JMP l12
@@ -32893,7 +33121,7 @@ l18:
 	WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l20:
 #line 23 "numbers.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R5, R1; MOVD 296(RSP), R0; CMP R0, R1; BLO l21; MOVD R1, 192(RSP); MOVD 296(RSP), R12; JMP l1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R5, R1; MOVD 296(RSP), R0; CMP R0, R1; BLO l21; MOVD R1, 184(RSP); MOVD 296(RSP), R12; JMP l1
 l21:
 #line 23 "numbers.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l20; JMP l19
@@ -32906,7 +33134,7 @@ l25:
 	WORD $0x0e013c22 /* umov w2, v1.b[0] */
 l27:
 #line 24 "numbers.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R5, R1; MOVD 288(RSP), R0; CMP R0, R1; BLO l28; MOVD R1, 192(RSP); MOVD 288(RSP), R12; MOVD $4, R0
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R5, R1; MOVD 288(RSP), R0; CMP R0, R1; BLO l28; MOVD R1, 184(RSP); MOVD 288(RSP), R12; MOVD $4, R0
 #line 24 "numbers.go"
 	MOVD R0, 280(RSP); JMP l1
 l28:
@@ -32921,7 +33149,7 @@ l32:
 	WORD $0x0e013c23 /* umov w3, v1.b[0] */
 l34:
 #line 25 "numbers.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLO l35; MOVD 288(RSP), R12
+	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLO l35; MOVD 288(RSP), R12
 #line 25 "numbers.go"
 	ADD R4, R5, R1; MOVD $5, R0; MOVD R0, 280(RSP); JMP l1
 l35:
@@ -32936,7 +33164,7 @@ l39:
 	WORD $0x0e013c23 /* umov w3, v1.b[0] */
 l41:
 #line 26 "numbers.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLO l42; MOVD 288(RSP), R12
+	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLO l42; MOVD 288(RSP), R12
 #line 26 "numbers.go"
 	ADD R4, R5, R1; MOVD $6, R0; MOVD R0, 280(RSP); JMP l1
 l42:
@@ -32951,7 +33179,7 @@ l49:
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 216(RSP)
 l51:
 #line 28 "numbers.go"
-	MOVD 216(RSP), R0; RBIT R0, R4; CLZ R4, R4; ADD R4, R2, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLO l52
+	MOVD 216(RSP), R0; RBIT R0, R4; CLZ R4, R4; ADD R4, R2, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLO l52
 #line 28 "numbers.go"
 	MOVD 288(RSP), R12; ADD R4, R5, R1; MOVD $8, R0; MOVD R0, 280(RSP); JMP l1
 l52:
@@ -32966,14 +33194,14 @@ l56:
 	WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 224(RSP)
 l58:
 #line 29 "numbers.go"
-	MOVD 224(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; ADD R0, R4, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0
+	MOVD 224(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; ADD R0, R4, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0
 #line 29 "numbers.go"
 	MOVD 288(RSP), R1; CMP R1, R0; BLO l59; MOVD 288(RSP), R12; MOVD 248(RSP), R0; ADD R0, R5, R1; MOVD $10, R0; MOVD R0, 280(RSP); JMP l1
 l59:
 #line 29 "numbers.go"
-	MOVD 224(RSP), R0; SUB $1, R0, R0; MOVD R0, 264(RSP); MOVD 224(RSP), R0; MOVD 264(RSP), R1; AND R1, R0, R0; MOVD R0, 200(RSP)
+	MOVD 224(RSP), R0; SUB $1, R0, R0; MOVD R0, 264(RSP); MOVD 224(RSP), R0; MOVD 264(RSP), R1; AND R1, R0, R0; MOVD R0, 192(RSP)
 #line 29 "numbers.go"
-	MOVD 200(RSP), R0; MOVD R0, 224(RSP); MOVD 200(RSP), R0; CBNZ R0, l58; JMP l57
+	MOVD 192(RSP), R0; MOVD R0, 224(RSP); MOVD 192(RSP), R0; CBNZ R0, l58; JMP l57
 l66:
 #line 32 "numbers.go"
 	WORD $0x0e21286b /* xtn v11.8b, v3.8h */; FMOVQ 48(R25), F0; WORD $0x4e201d60 /* and v0.16b, v11.16b, v0.16b */
@@ -32983,7 +33211,7 @@ l66:
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 232(RSP)
 l68:
 #line 32 "numbers.go"
-	MOVD 232(RSP), R0; RBIT R0, R4; CLZ R4, R4; ADD R4, R3, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLO l69
+	MOVD 232(RSP), R0; RBIT R0, R4; CLZ R4, R4; ADD R4, R3, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLO l69
 #line 32 "numbers.go"
 	MOVD 288(RSP), R12; ADD R4, R5, R1; MOVD $12, R0; MOVD R0, 280(RSP); JMP l1
 l69:
@@ -32998,14 +33226,14 @@ l73:
 	WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 240(RSP)
 l75:
 #line 33 "numbers.go"
-	MOVD 240(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 256(RSP); MOVD 256(RSP), R0; ADD R0, R4, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0
+	MOVD 240(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 256(RSP); MOVD 256(RSP), R0; ADD R0, R4, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0
 #line 33 "numbers.go"
 	MOVD 288(RSP), R1; CMP R1, R0; BLO l76; MOVD 288(RSP), R12; MOVD 256(RSP), R0; ADD R0, R5, R1; MOVD $14, R0; MOVD R0, 280(RSP); JMP l1
 l76:
 #line 33 "numbers.go"
-	MOVD 240(RSP), R0; SUB $1, R0, R0; MOVD R0, 272(RSP); MOVD 240(RSP), R0; MOVD 272(RSP), R1; AND R1, R0, R0; MOVD R0, 208(RSP)
+	MOVD 240(RSP), R0; SUB $1, R0, R0; MOVD R0, 272(RSP); MOVD 240(RSP), R0; MOVD 272(RSP), R1; AND R1, R0, R0; MOVD R0, 200(RSP)
 #line 33 "numbers.go"
-	MOVD 208(RSP), R0; MOVD R0, 240(RSP); MOVD 208(RSP), R0; CBNZ R0, l75; JMP l74
+	MOVD 200(RSP), R0; MOVD R0, 240(RSP); MOVD 200(RSP), R0; CBNZ R0, l75; JMP l74
 l80:
 #line 35 "numbers.go"
 	WORD $0x0e2128c2 /* xtn v2.8b, v6.8h */; FMOVQ 48(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */
@@ -33015,7 +33243,7 @@ l80:
 	WORD $0x0e013c23 /* umov w3, v1.b[0] */
 l82:
 #line 35 "numbers.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLO l83; MOVD 288(RSP), R12
+	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLO l83; MOVD 288(RSP), R12
 #line 35 "numbers.go"
 	ADD R4, R5, R1; MOVD $15, R0; MOVD R0, 280(RSP); JMP l1
 l83:
@@ -33030,7 +33258,7 @@ l87:
 	WORD $0x0e013c23 /* umov w3, v1.b[0] */
 l89:
 #line 36 "numbers.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLO l90; MOVD 288(RSP), R12
+	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLO l90; MOVD 288(RSP), R12
 #line 36 "numbers.go"
 	ADD R4, R5, R1; MOVD $16, R0; MOVD R0, 280(RSP); JMP l1
 l90:
@@ -33045,7 +33273,7 @@ l94:
 	WORD $0x0e013c23 /* umov w3, v1.b[0] */
 l96:
 #line 37 "numbers.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLO l97; MOVD 288(RSP), R12
+	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLO l97; MOVD 288(RSP), R12
 #line 37 "numbers.go"
 	ADD R4, R5, R1; MOVD $17, R0; MOVD R0, 280(RSP); JMP l1
 l97:
@@ -33060,7 +33288,7 @@ l101:
 	WORD $0x0e013c23 /* umov w3, v1.b[0] */
 l103:
 #line 38 "numbers.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLO l104; MOVD 288(RSP), R12
+	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLO l104; MOVD 288(RSP), R12
 #line 38 "numbers.go"
 	ADD R4, R5, R1; MOVD $18, R0; MOVD R0, 280(RSP); JMP l1
 l104:
@@ -33075,7 +33303,7 @@ l108:
 	WORD $0x0e013c23 /* umov w3, v1.b[0] */
 l110:
 #line 39 "numbers.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLO l111; MOVD 288(RSP), R12
+	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BLO l111; MOVD 288(RSP), R12
 #line 39 "numbers.go"
 	ADD R4, R5, R1; MOVD $19, R0; MOVD R0, 280(RSP); JMP l1
 l111:
@@ -33083,19 +33311,17 @@ l111:
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l110; JMP l109
 pause:
 #line 39 "numbers.go"
-	ADD $592, RSP, R26; MOVD $volley_integerOpsInt16Kernel_NEONData<>(SB), R25; MOVD R12, 328(RSP); MOVD R8, 336(RSP); MOVD R5, 344(RSP)
+	ADD $544, RSP, R26; MOVD $volley_integerOpsInt16Kernel_NEONData<>(SB), R25; MOVD R12, 328(RSP); MOVD R8, 336(RSP); MOVD R5, 344(RSP)
 #line 39 "numbers.go"
 	MOVD R10, 352(RSP); FMOVQ F9, 480(RSP); FMOVQ F8, 496(RSP); MOVD R7, 360(RSP); MOVD R11, 368(RSP); MOVD R24, 376(RSP); FMOVQ F10, 512(RSP)
 #line 39 "numbers.go"
 	MOVD R20, 384(RSP); MOVD R19, 392(RSP); FMOVQ F7, 528(RSP); MOVD R15, 400(RSP); MOVD R23, 408(RSP); MOVD R14, 416(RSP); MOVD R22, 424(RSP)
 #line 39 "numbers.go"
-	MOVD R13, 432(RSP); MOVD R21, 440(RSP); MOVD R3, 448(RSP); MOVD R9, 456(RSP); FMOVQ F17, 544(RSP); FMOVQ F18, 560(RSP); FMOVQ F16, 576(RSP)
-#line 39 "numbers.go"
-	MOVD R6, 464(RSP)
+	MOVD R13, 432(RSP); MOVD R21, 440(RSP); MOVD R3, 448(RSP); MOVD R9, 456(RSP); MOVD R6, 464(RSP)
 #line 39 "numbers.go"
 	MOVD task+0(FP), R16
 #line 39 "numbers.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $592, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $544, RSP, R26
 #line 39 "numbers.go"
 	MOVD $volley_integerOpsInt16Kernel_NEONData<>(SB), R25; MOVD 328(RSP), R12; MOVD 336(RSP), R8; MOVD 344(RSP), R5; MOVD 352(RSP), R10
 #line 39 "numbers.go"
@@ -33103,9 +33329,9 @@ pause:
 #line 39 "numbers.go"
 	MOVD 392(RSP), R19; FMOVQ 528(RSP), F7; MOVD 400(RSP), R15; MOVD 408(RSP), R23; MOVD 416(RSP), R14; MOVD 424(RSP), R22; MOVD 432(RSP), R13
 #line 39 "numbers.go"
-	MOVD 440(RSP), R21; MOVD 448(RSP), R3; MOVD 456(RSP), R9; FMOVQ 544(RSP), F17; FMOVQ 560(RSP), F18; FMOVQ 576(RSP), F16; MOVD 464(RSP), R6
+	MOVD 440(RSP), R21; MOVD 448(RSP), R3; MOVD 456(RSP), R9; MOVD 464(RSP), R6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 39 "numbers.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 39 "numbers.go"
 	MOVD $1, R16
@@ -33601,15 +33827,15 @@ l112:
 	CMP R2, R8; BLE l113
 l114:
 #line 23 "numbers.go"
-	ADD R2<<1, R22, R0; FMOVQ 0(R0), F18; FMOVQ 16(R0), F19; FMOVQ 32(R0), F20; FMOVQ 48(R0), F21; ADD R2<<1, R21, R0; FMOVQ 0(R0), F24
+	ADD R2<<1, R22, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F18; FMOVQ 16(R0), F19; FMOVQ 32(R0), F20; FMOVQ 48(R0), F21
 #line 23 "numbers.go"
-	FMOVQ 16(R0), F25; FMOVQ 32(R0), F26; FMOVQ 48(R0), F27
+	ADD R2<<1, R21, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F24; FMOVQ 16(R0), F25; FMOVQ 32(R0), F26; FMOVQ 48(R0), F27
 #line 24 "numbers.go"
 	WORD $0x4e788640 /* add v0.8h, v18.8h, v24.8h */; WORD $0x4e798661 /* add v1.8h, v19.8h, v25.8h */
 #line 24 "numbers.go"
-	WORD $0x4e7a8682 /* add v2.8h, v20.8h, v26.8h */; WORD $0x4e7b86a3 /* add v3.8h, v21.8h, v27.8h */; ADD R2<<1, R7, R0; FMOVQ F0, 0(R0)
+	WORD $0x4e7a8682 /* add v2.8h, v20.8h, v26.8h */; WORD $0x4e7b86a3 /* add v3.8h, v21.8h, v27.8h */; ADD R2<<1, R7, R0; ADD $2048, R0, R17
 #line 24 "numbers.go"
-	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 25 "numbers.go"
 	WORD $0x6e788640 /* sub v0.8h, v18.8h, v24.8h */; WORD $0x6e798661 /* sub v1.8h, v19.8h, v25.8h */
 #line 25 "numbers.go"
@@ -33909,7 +34135,7 @@ l117:
 #line 39 "numbers.go"
 	WORD $0x4e7b1c63 /* bic v3.16b, v3.16b, v27.16b */; ADD R2<<1, R9, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 21 "numbers.go"
-	ADD $32, R2, R2; CMP R2, R8; BLE l113; SUB $1102, R6, R6; TBZ $63, R6, l114
+	ADD $32, R2, R2; CMP R2, R8; BLE l113; SUB $1105, R6, R6; TBZ $63, R6, l114
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -34392,7 +34618,7 @@ l125:
 	MOVD 40(RSP), R8; MOVD 32(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLT l6
 l5:
 #line 21 "numbers.go"
-	MOVD 48(RSP), R0; ADD $1, R0, R0; MOVD R0, 48(RSP); MOVD 176(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l3; SUB $2670, R7, R7
+	MOVD 48(RSP), R0; ADD $1, R0, R0; MOVD R0, 48(RSP); MOVD 176(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l3; SUB $2673, R7, R7
 #line 21 "numbers.go"
 	TBZ $63, R7, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -34666,15 +34892,15 @@ DATA volley_integerOpsInt32Kernel_NEONData<>+56(SB)/8, $0x800000004
 GLOBL volley_integerOpsInt32Kernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 21 "numbers.go"
-TEXT ·volley_integerOpsInt32Kernel_NEON(SB), 0, $2696-24
+TEXT ·volley_integerOpsInt32Kernel_NEON(SB), 0, $2632-24
 #line 21 "numbers.go"
-	NO_LOCAL_POINTERS; ADD $640, RSP, R26; MOVD $volley_integerOpsInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R6
+	NO_LOCAL_POINTERS; ADD $576, RSP, R26; MOVD $volley_integerOpsInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R7
 #line 21 "numbers.go"
 	MOVD task+0(FP), R2
 #line 21 "numbers.go"
-	MOVD 16(R2), R0; MOVD R0, 48(RSP); MOVD 24(R2), R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l3; MOVD 0(R2), R0
+	MOVD 16(R2), R0; MOVD R0, 48(RSP); MOVD 24(R2), R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l3; MOVD 0(R2), R0
 #line 21 "numbers.go"
-	MOVD R0, 56(RSP); MOVD 8(R2), R23
+	MOVD R0, 152(RSP); MOVD 8(R2), R0; MOVD R0, 40(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R10
 #line 21 "numbers.go"
@@ -34682,7 +34908,7 @@ TEXT ·volley_integerOpsInt32Kernel_NEON(SB), 0, $2696-24
 #line 21 "numbers.go"
 	ADD R1, R0, R13; MOVD $-4, R1; MUL R1, R2, R1; ADD R1, R0, R12; MOVD $-5, R1; MUL R1, R2, R1; ADD R1, R0, R11; MOVD $-6, R1; MUL R1, R2, R1
 #line 21 "numbers.go"
-	ADD R1, R0, R9; MOVD $-7, R1; MUL R1, R2, R1; ADD R1, R0, R8; MOVD $-8, R1; MUL R1, R2, R1; ADD R1, R0, R7; MOVD $-9, R1; MUL R1, R2, R1
+	ADD R1, R0, R9; MOVD $-7, R1; MUL R1, R2, R1; ADD R1, R0, R8; MOVD $-8, R1; MUL R1, R2, R1; ADD R1, R0, R6; MOVD $-9, R1; MUL R1, R2, R1
 #line 21 "numbers.go"
 	ADD R1, R0, R5; MOVD $-10, R1; MUL R1, R2, R1; ADD R1, R0, R4; MOVD $-11, R1; MUL R1, R2, R1; ADD R1, R0, R3; MOVD 32(R10), R1; CMP R1, R2
 #line 21 "numbers.go"
@@ -34690,45 +34916,45 @@ TEXT ·volley_integerOpsInt32Kernel_NEON(SB), 0, $2696-24
 #line 21 "numbers.go"
 	CSEL LT, R13, R0, R0; CMP R0, R12; CSEL LT, R12, R0, R0; CMP R0, R11; CSEL LT, R11, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0; CMP R0, R8
 #line 21 "numbers.go"
-	CSEL LT, R8, R0, R0; CMP R0, R7; CSEL LT, R7, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R0; CMP R0, R3
+	CSEL LT, R8, R0, R0; CMP R0, R6; CSEL LT, R6, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R0; CMP R0, R3
 #line 21 "numbers.go"
-	CSEL LT, R3, R0, R1; MOVD $0, R2; MOVD 56(RSP), R0; CMP $0, R0; CSEL LT, R2, R0, R2; CMP R1, R23; CSEL LT, R23, R1, R1; CMP R1, R2
+	CSEL LT, R3, R0, R1; MOVD $0, R2; MOVD 152(RSP), R0; CMP $0, R0; CSEL LT, R2, R0, R2; MOVD 40(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
 #line 21 "numbers.go"
-	CSEL LT, R2, R23, R0; MOVD R0, 200(RSP); CMP R1, R2; CSEL LT, R1, R23, R24
+	MOVD 40(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0; MOVD R0, 184(RSP); MOVD 40(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 32(RSP)
 l4:
 #line 21 "numbers.go"
-	MOVD 56(RSP), R3; MOVD 200(RSP), R7
+	MOVD 152(RSP), R3; MOVD 184(RSP), R8
 l6:
 #line 21 "numbers.go"
-	CMP R7, R3; BGE l7; MOVD R3, R4; MOVD R6, R8; MOVD R7, R9; MOVD 48(RSP), R0; MOVD R0, 336(RSP); CMP R4, R9; BLE l8; FMOVQ 0(R25), F10
+	CMP R8, R3; BGE l7; MOVD R3, R4; MOVD R8, R9; MOVD 48(RSP), R0; MOVD R0, 320(RSP); CMP R4, R9; BLE l8; FMOVQ 0(R25), F10
 #line 23 "numbers.go"
 	MOVD args+8(FP), R2
 #line 23 "numbers.go"
-	MOVD 8(R2), R11; MOVD $3, R0; MOVD R0, 312(RSP); MOVD 312(RSP), R0; CMP $3, R11; CSEL LO, R0, R11, R0; SUB $3, R0, R0; MOVD R0, 128(RSP)
+	MOVD 8(R2), R11; MOVD $3, R0; MOVD R0, 296(RSP); MOVD 296(RSP), R0; CMP $3, R11; CSEL LO, R0, R11, R0; SUB $3, R0, R0; MOVD R0, 104(RSP)
 #line 23 "numbers.go"
-	WORD $0x4f00e409 /* movi v9.16b, #0 */; MOVD 0(R2), R0; MOVD R0, 120(RSP); MOVD 32(R2), R0; MOVD R0, 328(RSP); MOVD 328(RSP), R0
+	WORD $0x4f00e409 /* movi v9.16b, #0 */; MOVD 0(R2), R0; MOVD R0, 96(RSP); MOVD 32(R2), R0; MOVD R0, 312(RSP); MOVD 312(RSP), R0
 #line 23 "numbers.go"
-	MOVD 312(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 104(RSP); MOVD 24(R2), R0; MOVD R0, 96(RSP)
+	MOVD 296(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 80(RSP); MOVD 24(R2), R0; MOVD R0, 72(RSP)
 #line 24 "numbers.go"
-	MOVD 56(R2), R0; MOVD R0, 320(RSP); MOVD 320(RSP), R0; MOVD 312(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R6; MOVD 48(R2), R10
+	MOVD 56(R2), R0; MOVD R0, 304(RSP); MOVD 304(RSP), R0; MOVD 296(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R6; MOVD 48(R2), R10
 #line 25 "numbers.go"
-	ADD R11<<2, R10, R0; MOVD R0, 88(RSP)
+	ADD R11<<2, R10, R0; MOVD R0, 64(RSP)
 #line 26 "numbers.go"
-	LSL $1, R11, R22; ADD R22<<2, R10, R0; MOVD R0, 80(RSP)
+	LSL $1, R11, R22; ADD R22<<2, R10, R0; MOVD R0, 56(RSP)
 #line 28 "numbers.go"
-	MOVD 312(RSP), R0; MUL R0, R11, R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; ADD R0<<2, R10, R0; MOVD R0, 184(RSP)
+	MOVD 296(RSP), R0; MUL R0, R11, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; ADD R0<<2, R10, R0; MOVD R0, 168(RSP)
 #line 29 "numbers.go"
-	LSL $2, R11, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; ADD R0<<2, R10, R0; MOVD R0, 176(RSP)
+	LSL $2, R11, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; ADD R0<<2, R10, R0; MOVD R0, 160(RSP)
 #line 32 "numbers.go"
-	FMOVQ 16(R25), F11; MOVD $5, R0; MUL R0, R11, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; ADD R0<<2, R10, R0; MOVD R0, 168(RSP)
+	FMOVQ 16(R25), F11; MOVD $5, R0; MUL R0, R11, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; ADD R0<<2, R10, R0; MOVD R0, 144(RSP)
 #line 33 "numbers.go"
-	MOVD $6, R0; MUL R0, R11, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; ADD R0<<2, R10, R0; MOVD R0, 160(RSP)
+	MOVD $6, R0; MUL R0, R11, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; ADD R0<<2, R10, R0; MOVD R0, 136(RSP)
 #line 35 "numbers.go"
-	MOVD $7, R0; MUL R0, R11, R19; ADD R19<<2, R10, R0; MOVD R0, 72(RSP)
+	MOVD $7, R0; MUL R0, R11, R19; ADD R19<<2, R10, R0; MOVD R0, 352(RSP)
 #line 36 "numbers.go"
-	LSL $3, R11, R15; ADD R15<<2, R10, R0; MOVD R0, 64(RSP)
+	LSL $3, R11, R15; ADD R15<<2, R10, R24
 #line 37 "numbers.go"
-	FMOVQ 32(R25), F8; MOVD $9, R0; MUL R0, R11, R14; ADD R14<<2, R10, R0; MOVD R0, 368(RSP)
+	FMOVQ 32(R25), F8; MOVD $9, R0; MUL R0, R11, R14; ADD R14<<2, R10, R23
 #line 38 "numbers.go"
 	MOVD $10, R0; MUL R0, R11, R13; ADD R13<<2, R10, R21
 #line 39 "numbers.go"
@@ -34739,15 +34965,15 @@ l9:
 #line 21 "numbers.go"
 	WORD $0x4eaa3407 /* cmgt v7.4s, v0.4s, v10.4s */
 #line 23 "numbers.go"
-	MOVD 128(RSP), R0; CMP R4, R0; BLS l11
+	MOVD 104(RSP), R0; CMP R4, R0; BLS l11
 l12:
 #line 23 "numbers.go"
 	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c05 /* umov x5, v0.d[0] */
 #line 23 "numbers.go"
-	CBNZ R5, l15; MOVD 120(RSP), R0; ADD R4<<2, R0, R0; FMOVQ 0(R0), F5; JMP l16
+	CBNZ R5, l15; MOVD 96(RSP), R0; ADD R4<<2, R0, R0; FMOVQ 0(R0), F5; JMP l16
 l15:
 #line 23 "numbers.go"
-	MOVD 120(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 96(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 23 "numbers.go"
 	WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 23 "numbers.go"
@@ -34758,13 +34984,13 @@ l15:
 	WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
 l16:
 #line 23 "numbers.go"
-	MOVD 104(RSP), R0; CMP R4, R0; BLS l18
+	MOVD 80(RSP), R0; CMP R4, R0; BLS l18
 l19:
 #line 23 "numbers.go"
-	CBNZ R5, l22; MOVD 96(RSP), R0; ADD R4<<2, R0, R0; FMOVQ 0(R0), F6; JMP l23
+	CBNZ R5, l22; MOVD 72(RSP), R0; ADD R4<<2, R0, R0; FMOVQ 0(R0), F6; JMP l23
 l22:
 #line 23 "numbers.go"
-	MOVD 96(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 72(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 23 "numbers.go"
 	WORD $0x4d40ca26 /* ld1r {v6.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 23 "numbers.go"
@@ -34793,10 +35019,10 @@ l30:
 	WORD $0x6ea684a0 /* sub v0.4s, v5.4s, v6.4s */; ADD R4, R11, R2; CMP R2, R6; BLS l32
 l33:
 #line 25 "numbers.go"
-	CBNZ R5, l36; MOVD 88(RSP), R0; ADD R4<<2, R0, R0; FMOVQ F0, 0(R0); JMP l37
+	CBNZ R5, l36; MOVD 64(RSP), R0; ADD R4<<2, R0, R0; FMOVQ F0, 0(R0); JMP l37
 l36:
 #line 25 "numbers.go"
-	MOVD 88(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 64(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 25 "numbers.go"
 	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 25 "numbers.go"
@@ -34810,10 +35036,10 @@ l37:
 	WORD $0x4ea69ca0 /* mul v0.4s, v5.4s, v6.4s */; ADD R4, R22, R2; CMP R2, R6; BLS l39
 l40:
 #line 26 "numbers.go"
-	CBNZ R5, l43; MOVD 80(RSP), R0; ADD R4<<2, R0, R0; FMOVQ F0, 0(R0); JMP l44
+	CBNZ R5, l43; MOVD 56(RSP), R0; ADD R4<<2, R0, R0; FMOVQ F0, 0(R0); JMP l44
 l43:
 #line 26 "numbers.go"
-	MOVD 80(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 56(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 26 "numbers.go"
 	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 26 "numbers.go"
@@ -34836,15 +35062,15 @@ l44:
 #line 28 "numbers.go"
 	WORD $0x6e60fc40 /* fdiv v0.2d, v2.2d, v0.2d */; WORD $0x4ee1b821 /* fcvtzs v1.2d, v1.2d */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */
 #line 28 "numbers.go"
-	WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; MOVD 152(RSP), R0; ADD R4, R0, R2; CMP R2, R6; BLS l49
+	WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; MOVD 128(RSP), R0; ADD R4, R0, R2; CMP R2, R6; BLS l49
 l50:
 #line 28 "numbers.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 28 "numbers.go"
-	CBNZ R3, l53; MOVD 184(RSP), R0; ADD R4<<2, R0, R0; FMOVQ F1, 0(R0); JMP l54
+	CBNZ R3, l53; MOVD 168(RSP), R0; ADD R4<<2, R0, R0; FMOVQ F1, 0(R0); JMP l54
 l53:
 #line 28 "numbers.go"
-	MOVD 184(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 168(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 28 "numbers.go"
 	WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 28 "numbers.go"
@@ -34855,15 +35081,15 @@ l53:
 	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 l54:
 #line 29 "numbers.go"
-	WORD $0x4ea19cc0 /* mul v0.4s, v6.4s, v1.4s */; WORD $0x6ea084a0 /* sub v0.4s, v5.4s, v0.4s */; MOVD 144(RSP), R0; ADD R4, R0, R2; CMP R2, R6
+	WORD $0x4ea19cc0 /* mul v0.4s, v6.4s, v1.4s */; WORD $0x6ea084a0 /* sub v0.4s, v5.4s, v0.4s */; MOVD 120(RSP), R0; ADD R4, R0, R2; CMP R2, R6
 #line 29 "numbers.go"
 	BLS l56
 l57:
 #line 29 "numbers.go"
-	CBNZ R3, l60; MOVD 176(RSP), R0; ADD R4<<2, R0, R0; FMOVQ F0, 0(R0); JMP l47
+	CBNZ R3, l60; MOVD 160(RSP), R0; ADD R4<<2, R0, R0; FMOVQ F0, 0(R0); JMP l47
 l60:
 #line 29 "numbers.go"
-	MOVD 176(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 160(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 29 "numbers.go"
 	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 29 "numbers.go"
@@ -34878,17 +35104,17 @@ l47:
 #line 31 "numbers.go"
 	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l64
 #line 32 "numbers.go"
-	WORD $0x6eab6cc3 /* umin v3.4s, v6.4s, v11.4s */; WORD $0x6ea344a1 /* ushl v1.4s, v5.4s, v3.4s */; MOVD 136(RSP), R0; ADD R4, R0, R2
+	WORD $0x6eab6cc3 /* umin v3.4s, v6.4s, v11.4s */; WORD $0x6ea344a1 /* ushl v1.4s, v5.4s, v3.4s */; MOVD 112(RSP), R0; ADD R4, R0, R2
 #line 32 "numbers.go"
 	CMP R2, R6; BLS l66
 l67:
 #line 32 "numbers.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 32 "numbers.go"
-	CBNZ R3, l70; MOVD 168(RSP), R0; ADD R4<<2, R0, R0; FMOVQ F1, 0(R0); JMP l71
+	CBNZ R3, l70; MOVD 144(RSP), R0; ADD R4<<2, R0, R0; FMOVQ F1, 0(R0); JMP l71
 l70:
 #line 32 "numbers.go"
-	MOVD 168(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 144(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 32 "numbers.go"
 	WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 32 "numbers.go"
@@ -34899,15 +35125,15 @@ l70:
 	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 l71:
 #line 33 "numbers.go"
-	WORD $0x6ea0b860 /* neg v0.4s, v3.4s */; WORD $0x4ea044a0 /* sshl v0.4s, v5.4s, v0.4s */; MOVD 112(RSP), R0; ADD R4, R0, R2; CMP R2, R6
+	WORD $0x6ea0b860 /* neg v0.4s, v3.4s */; WORD $0x4ea044a0 /* sshl v0.4s, v5.4s, v0.4s */; MOVD 88(RSP), R0; ADD R4, R0, R2; CMP R2, R6
 #line 33 "numbers.go"
 	BLS l73
 l74:
 #line 33 "numbers.go"
-	CBNZ R3, l77; MOVD 160(RSP), R0; ADD R4<<2, R0, R0; FMOVQ F0, 0(R0); JMP l64
+	CBNZ R3, l77; MOVD 136(RSP), R0; ADD R4<<2, R0, R0; FMOVQ F0, 0(R0); JMP l64
 l77:
 #line 33 "numbers.go"
-	MOVD 160(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 136(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 33 "numbers.go"
 	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 33 "numbers.go"
@@ -34921,10 +35147,10 @@ l64:
 	WORD $0x4ea66ca0 /* smin v0.4s, v5.4s, v6.4s */; ADD R4, R19, R2; CMP R2, R6; BLS l80
 l81:
 #line 35 "numbers.go"
-	CBNZ R5, l84; MOVD 72(RSP), R0; ADD R4<<2, R0, R0; FMOVQ F0, 0(R0); JMP l85
+	CBNZ R5, l84; MOVD 352(RSP), R0; ADD R4<<2, R0, R0; FMOVQ F0, 0(R0); JMP l85
 l84:
 #line 35 "numbers.go"
-	MOVD 72(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 352(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 35 "numbers.go"
 	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 35 "numbers.go"
@@ -34938,18 +35164,16 @@ l85:
 	WORD $0x4ea664a0 /* smax v0.4s, v5.4s, v6.4s */; ADD R4, R15, R2; CMP R2, R6; BLS l87
 l88:
 #line 36 "numbers.go"
-	CBNZ R5, l91; MOVD 64(RSP), R0; ADD R4<<2, R0, R0; FMOVQ F0, 0(R0); JMP l92
+	CBNZ R5, l91; ADD R4<<2, R24, R0; FMOVQ F0, 0(R0); JMP l92
 l91:
 #line 36 "numbers.go"
-	MOVD 64(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R4<<2, R24, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 36 "numbers.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 36 "numbers.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 36 "numbers.go"
-	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 36 "numbers.go"
-	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l92:
 #line 37 "numbers.go"
 	WORD $0x4f2104a2 /* sshr v2.4s, v5.4s, #31 */; WORD $0x6e221ca0 /* eor v0.16b, v5.16b, v2.16b */
@@ -34963,18 +35187,16 @@ l92:
 	WORD $0x6ea28400 /* sub v0.4s, v0.4s, v2.4s */; ADD R4, R14, R2; CMP R2, R6; BLS l94
 l95:
 #line 37 "numbers.go"
-	CBNZ R5, l98; MOVD 368(RSP), R0; ADD R4<<2, R0, R0; FMOVQ F0, 0(R0); JMP l99
+	CBNZ R5, l98; ADD R4<<2, R23, R0; FMOVQ F0, 0(R0); JMP l99
 l98:
 #line 37 "numbers.go"
-	MOVD 368(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R4<<2, R23, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 37 "numbers.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 37 "numbers.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 37 "numbers.go"
-	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 37 "numbers.go"
-	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l99:
 #line 38 "numbers.go"
 	WORD $0x6f3d0460 /* ushr v0.4s, v3.4s, #3 */; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
@@ -35015,11 +35237,19 @@ l112:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l113:
 #line 21 "numbers.go"
-	ADD $4, R4, R4; CMP R4, R9; BLE l8; SUB $957, R8, R8; TBZ $63, R8, l9
+	ADD $4, R4, R4; CMP R4, R9; BLE l8; SUB $957, R7, R7; TBZ $63, R7, l9
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
 	MOVD 48(R17), R17; SUB R17, R10
+#line 21 "numbers.go"
+	MOVD args+8(FP), R17
+#line 21 "numbers.go"
+	MOVD 48(R17), R17; SUB R17, R24
+#line 21 "numbers.go"
+	MOVD args+8(FP), R17
+#line 21 "numbers.go"
+	MOVD 48(R17), R17; SUB R17, R23
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -35031,27 +35261,19 @@ l113:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 0(R17), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
+	MOVD 0(R17), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 24(R17), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 24(R17), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+	MOVD 48(R17), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
-#line 21 "numbers.go"
-	MOVD args+8(FP), R17
-#line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 184(RSP), R16; SUB R17, R16; MOVD R16, 184(RSP)
-#line 21 "numbers.go"
-	MOVD args+8(FP), R17
-#line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+	MOVD 48(R17), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -35063,20 +35285,28 @@ l113:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+	MOVD 48(R17), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+	MOVD 48(R17), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 368(RSP), R16; SUB R17, R16; MOVD R16, 368(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R17), R17; MOVD 352(RSP), R16; SUB R17, R16; MOVD R16, 352(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
 	MOVD 48(R17), R17; ADD R17, R10
+#line 21 "numbers.go"
+	MOVD args+8(FP), R17
+#line 21 "numbers.go"
+	MOVD 48(R17), R17; ADD R17, R24
+#line 21 "numbers.go"
+	MOVD args+8(FP), R17
+#line 21 "numbers.go"
+	MOVD 48(R17), R17; ADD R17, R23
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -35088,27 +35318,19 @@ resume0:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 0(R17), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
+	MOVD 0(R17), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 24(R17), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 24(R17), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+	MOVD 48(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
-#line 21 "numbers.go"
-	MOVD args+8(FP), R17
-#line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP)
-#line 21 "numbers.go"
-	MOVD args+8(FP), R17
-#line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+	MOVD 48(R17), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -35120,258 +35342,423 @@ resume0:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+	MOVD 48(R17), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
+	MOVD 48(R17), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 368(RSP), R16; ADD R17, R16; MOVD R16, 368(RSP); ADD $640, RSP, R26
+	MOVD 48(R17), R17; MOVD 352(RSP), R16; ADD R17, R16; MOVD R16, 352(RSP); ADD $576, RSP, R26
 #line 21 "numbers.go"
-	MOVD $volley_integerOpsInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l9
+	MOVD $volley_integerOpsInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l9
 l8:
 #line 21 "numbers.go"
-	MOVD R8, R6; MOVD R7, R3; CMP R23, R7; BEQ l5
+	MOVD R8, R3; MOVD 40(RSP), R0; CMP R0, R8; BEQ l5
 l7:
 #line 21 "numbers.go"
-	MOVD R6, R4; SUB $7, R24, R0; MOVD R0, R11; CMP R3, R11; BLE l114
+	MOVD R7, R6; MOVD 32(RSP), R0; SUB $15, R0, R0; MOVD R0, R8; CMP R8, R3; BGE l114
 #line 23 "numbers.go"
 	MOVD args+8(FP), R0
 #line 23 "numbers.go"
-	MOVD 0(R0), R15; MOVD 24(R0), R14
+	MOVD 0(R0), R20; MOVD 24(R0), R19
 #line 24 "numbers.go"
-	MOVD 48(R0), R5
+	MOVD 48(R0), R7
 #line 25 "numbers.go"
-	MOVD 8(R0), R0; ADD R0<<2, R5, R13
+	MOVD 8(R0), R0; ADD R0<<2, R7, R15
 #line 26 "numbers.go"
-	LSL $1, R0, R1; ADD R1<<2, R5, R12
-#line 27 "numbers.go"
-	WORD $0x4f00e411 /* movi v17.16b, #0 */
+	LSL $1, R0, R1; ADD R1<<2, R7, R14
 #line 28 "numbers.go"
-	MOVD $3, R1; MUL R1, R0, R1; ADD R1<<2, R5, R22
+	MOVD $3, R1; MUL R1, R0, R1; ADD R1<<2, R7, R24
 #line 29 "numbers.go"
-	LSL $2, R0, R1; ADD R1<<2, R5, R21
+	LSL $2, R0, R1; ADD R1<<2, R7, R23
 #line 32 "numbers.go"
-	FMOVQ 16(R25), F18; MOVD $5, R1; MUL R1, R0, R1; ADD R1<<2, R5, R20
+	MOVD $5, R1; MUL R1, R0, R1; ADD R1<<2, R7, R22
 #line 33 "numbers.go"
-	MOVD $6, R1; MUL R1, R0, R1; ADD R1<<2, R5, R19
+	MOVD $6, R1; MUL R1, R0, R1; ADD R1<<2, R7, R21
 #line 35 "numbers.go"
-	MOVD $7, R1; MUL R1, R0, R1; ADD R1<<2, R5, R10
+	MOVD $7, R1; MUL R1, R0, R1; ADD R1<<2, R7, R13
 #line 36 "numbers.go"
-	LSL $3, R0, R1; ADD R1<<2, R5, R9
+	LSL $3, R0, R1; ADD R1<<2, R7, R12
 #line 37 "numbers.go"
-	FMOVQ 32(R25), F16; MOVD $9, R1; MUL R1, R0, R1; ADD R1<<2, R5, R8
+	MOVD $9, R1; MUL R1, R0, R1; ADD R1<<2, R7, R11
 #line 38 "numbers.go"
-	MOVD $10, R1; MUL R1, R0, R1; ADD R1<<2, R5, R7
+	MOVD $10, R1; MUL R1, R0, R1; ADD R1<<2, R7, R10
 #line 39 "numbers.go"
-	MOVD $11, R1; MUL R1, R0, R0; ADD R0<<2, R5, R6
+	MOVD $11, R1; MUL R1, R0, R0; ADD R0<<2, R7, R9
 l115:
+#line 21 "numbers.go"
+	CMP R3, R8; BLE l116
+l117:
 #line 23 "numbers.go"
-	ADD R3<<2, R15, R0; FMOVQ 0(R0), F10; FMOVQ 16(R0), F11; ADD R3<<2, R14, R0; FMOVQ 0(R0), F12; FMOVQ 16(R0), F13
+	ADD R3<<2, R20, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F20; FMOVQ 16(R0), F21; FMOVQ 32(R0), F22; FMOVQ 48(R0), F23
+#line 23 "numbers.go"
+	ADD R3<<2, R19, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F24; FMOVQ 16(R0), F25; FMOVQ 32(R0), F26; FMOVQ 48(R0), F27
 #line 24 "numbers.go"
-	WORD $0x4eac8540 /* add v0.4s, v10.4s, v12.4s */; WORD $0x4ead8561 /* add v1.4s, v11.4s, v13.4s */; ADD R3<<2, R5, R0; FMOVQ F0, 0(R0)
+	WORD $0x4eb88680 /* add v0.4s, v20.4s, v24.4s */; WORD $0x4eb986a1 /* add v1.4s, v21.4s, v25.4s */
 #line 24 "numbers.go"
-	FMOVQ F1, 16(R0)
+	WORD $0x4eba86c2 /* add v2.4s, v22.4s, v26.4s */; WORD $0x4ebb86e3 /* add v3.4s, v23.4s, v27.4s */; ADD R3<<2, R7, R0; ADD $2048, R0, R17
+#line 24 "numbers.go"
+	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 25 "numbers.go"
-	WORD $0x6eac8540 /* sub v0.4s, v10.4s, v12.4s */; WORD $0x6ead8561 /* sub v1.4s, v11.4s, v13.4s */; ADD R3<<2, R13, R0; FMOVQ F0, 0(R0)
+	WORD $0x6eb88680 /* sub v0.4s, v20.4s, v24.4s */; WORD $0x6eb986a1 /* sub v1.4s, v21.4s, v25.4s */
 #line 25 "numbers.go"
-	FMOVQ F1, 16(R0)
+	WORD $0x6eba86c2 /* sub v2.4s, v22.4s, v26.4s */; WORD $0x6ebb86e3 /* sub v3.4s, v23.4s, v27.4s */; ADD R3<<2, R15, R0; FMOVQ F0, 0(R0)
+#line 25 "numbers.go"
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 26 "numbers.go"
-	WORD $0x4eac9d40 /* mul v0.4s, v10.4s, v12.4s */; WORD $0x4ead9d61 /* mul v1.4s, v11.4s, v13.4s */; ADD R3<<2, R12, R0; FMOVQ F0, 0(R0)
+	WORD $0x4eb89e80 /* mul v0.4s, v20.4s, v24.4s */; WORD $0x4eb99ea1 /* mul v1.4s, v21.4s, v25.4s */
 #line 26 "numbers.go"
-	FMOVQ F1, 16(R0)
+	WORD $0x4eba9ec2 /* mul v2.4s, v22.4s, v26.4s */; WORD $0x4ebb9ee3 /* mul v3.4s, v23.4s, v27.4s */; ADD R3<<2, R14, R0; FMOVQ F0, 0(R0)
+#line 26 "numbers.go"
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 27 "numbers.go"
-	WORD $0x6eac8e25 /* cmeq v5.4s, v17.4s, v12.4s */; WORD $0x6e2058af /* mvn v15.16b, v5.16b */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6eb88c0d /* cmeq v13.4s, v0.4s, v24.4s */; WORD $0x6e2059be /* mvn v30.16b, v13.16b */
 #line 27 "numbers.go"
-	WORD $0x6ead8e29 /* cmeq v9.4s, v17.4s, v13.4s */; WORD $0x6e20592e /* mvn v14.16b, v9.16b */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6eb98c13 /* cmeq v19.4s, v0.4s, v25.4s */; WORD $0x6e205a7c /* mvn v28.16b, v19.16b */
 #line 27 "numbers.go"
-	WORD $0x4ee51dc0 /* orn v0.16b, v14.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6eba8c0b /* cmeq v11.4s, v0.4s, v26.4s */; WORD $0x6e20597f /* mvn v31.16b, v11.16b */
 #line 27 "numbers.go"
-	CBZ R0, l118
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ebb8c12 /* cmeq v18.4s, v0.4s, v27.4s */; WORD $0x6e205a5d /* mvn v29.16b, v18.16b */
+#line 27 "numbers.go"
+	WORD $0x4eed1f81 /* orn v1.16b, v28.16b, v13.16b */; WORD $0x4eeb1fa0 /* orn v0.16b, v29.16b, v11.16b */
+#line 27 "numbers.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 27 "numbers.go"
+	CBZ R0, l120
 #line 28 "numbers.go"
-	WORD $0x0f20a540 /* sxtl v0.2d, v10.2s */; WORD $0x4e61d808 /* scvtf v8.2d, v0.2d */; WORD $0x4f20a540 /* sxtl2 v0.2d, v10.4s */
+	WORD $0x0f20a680 /* sxtl v0.2d, v20.2s */; WORD $0x4e61d811 /* scvtf v17.2d, v0.2d */; WORD $0x4f20a680 /* sxtl2 v0.2d, v20.4s */
 #line 28 "numbers.go"
-	WORD $0x4e61d807 /* scvtf v7.2d, v0.2d */; WORD $0x0f20a560 /* sxtl v0.2d, v11.2s */; WORD $0x4e61d806 /* scvtf v6.2d, v0.2d */
+	WORD $0x4e61d810 /* scvtf v16.2d, v0.2d */; WORD $0x0f20a6a0 /* sxtl v0.2d, v21.2s */; WORD $0x4e61d80f /* scvtf v15.2d, v0.2d */
 #line 28 "numbers.go"
-	WORD $0x4f20a560 /* sxtl2 v0.2d, v11.4s */; WORD $0x4e61d804 /* scvtf v4.2d, v0.2d */; WORD $0x0f20a580 /* sxtl v0.2d, v12.2s */
+	WORD $0x4f20a6a0 /* sxtl2 v0.2d, v21.4s */; WORD $0x4e61d80e /* scvtf v14.2d, v0.2d */; WORD $0x0f20a6c0 /* sxtl v0.2d, v22.2s */
 #line 28 "numbers.go"
-	WORD $0x4e61d801 /* scvtf v1.2d, v0.2d */; WORD $0x4f20a580 /* sxtl2 v0.2d, v12.4s */; WORD $0x4e61d802 /* scvtf v2.2d, v0.2d */
+	WORD $0x4e61d80c /* scvtf v12.2d, v0.2d */; WORD $0x4f20a6c0 /* sxtl2 v0.2d, v22.4s */; WORD $0x4e61d808 /* scvtf v8.2d, v0.2d */
 #line 28 "numbers.go"
-	WORD $0x0f20a5a0 /* sxtl v0.2d, v13.2s */; WORD $0x4e61d803 /* scvtf v3.2d, v0.2d */; WORD $0x4f20a5a0 /* sxtl2 v0.2d, v13.4s */
+	WORD $0x0f20a6e0 /* sxtl v0.2d, v23.2s */; WORD $0x4e61d809 /* scvtf v9.2d, v0.2d */; WORD $0x4f20a6e0 /* sxtl2 v0.2d, v23.4s */
 #line 28 "numbers.go"
-	WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */; WORD $0x6e61fd01 /* fdiv v1.2d, v8.2d, v1.2d */; WORD $0x6e62fce2 /* fdiv v2.2d, v7.2d, v2.2d */
+	WORD $0x4e61d80a /* scvtf v10.2d, v0.2d */; WORD $0x0f20a700 /* sxtl v0.2d, v24.2s */; WORD $0x4e61d801 /* scvtf v1.2d, v0.2d */
 #line 28 "numbers.go"
-	WORD $0x6e63fcc3 /* fdiv v3.2d, v6.2d, v3.2d */; WORD $0x6e60fc80 /* fdiv v0.2d, v4.2d, v0.2d */; WORD $0x4ee1b824 /* fcvtzs v4.2d, v1.2d */
+	WORD $0x4f20a700 /* sxtl2 v0.2d, v24.4s */; WORD $0x4e61d802 /* scvtf v2.2d, v0.2d */; WORD $0x0f20a720 /* sxtl v0.2d, v25.2s */
 #line 28 "numbers.go"
-	WORD $0x4ee1b841 /* fcvtzs v1.2d, v2.2d */; WORD $0x4ee1b862 /* fcvtzs v2.2d, v3.2d */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */
+	WORD $0x4e61d803 /* scvtf v3.2d, v0.2d */; WORD $0x4f20a720 /* sxtl2 v0.2d, v25.4s */; WORD $0x4e61d804 /* scvtf v4.2d, v0.2d */
 #line 28 "numbers.go"
-	WORD $0x4e811881 /* uzp1 v1.4s, v4.4s, v1.4s */; WORD $0x4e801842 /* uzp1 v2.4s, v2.4s, v0.4s */
+	WORD $0x0f20a740 /* sxtl v0.2d, v26.2s */; WORD $0x4e61d807 /* scvtf v7.2d, v0.2d */; WORD $0x4f20a740 /* sxtl2 v0.2d, v26.4s */
 #line 28 "numbers.go"
-	WORD $0x4ea91ca0 /* orr v0.16b, v5.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	WORD $0x4e61d806 /* scvtf v6.2d, v0.2d */; WORD $0x0f20a760 /* sxtl v0.2d, v27.2s */; WORD $0x4e61d805 /* scvtf v5.2d, v0.2d */
 #line 28 "numbers.go"
-	CBNZ R2, l119; ADD R3<<2, R22, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l120
-l119:
+	WORD $0x4f20a760 /* sxtl2 v0.2d, v27.4s */; WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */; WORD $0x6e61fe21 /* fdiv v1.2d, v17.2d, v1.2d */
 #line 28 "numbers.go"
-	ADD R3<<2, R22, R0; WORD $0x4e083de1 /* umov x1, v15.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
+	WORD $0x6e62fe02 /* fdiv v2.2d, v16.2d, v2.2d */; WORD $0x6e63fde3 /* fdiv v3.2d, v15.2d, v3.2d */
 #line 28 "numbers.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
+	WORD $0x6e64fdc4 /* fdiv v4.2d, v14.2d, v4.2d */; WORD $0x6e67fd87 /* fdiv v7.2d, v12.2d, v7.2d */
 #line 28 "numbers.go"
-	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
+	WORD $0x6e66fd08 /* fdiv v8.2d, v8.2d, v6.2d */; WORD $0x6e65fd29 /* fdiv v9.2d, v9.2d, v5.2d */
 #line 28 "numbers.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+	WORD $0x6e60fd40 /* fdiv v0.2d, v10.2d, v0.2d */; WORD $0x4ee1b82a /* fcvtzs v10.2d, v1.2d */; WORD $0x4ee1b845 /* fcvtzs v5.2d, v2.2d */
 #line 28 "numbers.go"
-	WORD $0x4e083dc1 /* umov x1, v14.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
+	WORD $0x4ee1b866 /* fcvtzs v6.2d, v3.2d */; WORD $0x4ee1b883 /* fcvtzs v3.2d, v4.2d */; WORD $0x4ee1b8e4 /* fcvtzs v4.2d, v7.2d */
 #line 28 "numbers.go"
-	ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
+	WORD $0x4ee1b901 /* fcvtzs v1.2d, v8.2d */; WORD $0x4ee1b922 /* fcvtzs v2.2d, v9.2d */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */
 #line 28 "numbers.go"
-	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
+	WORD $0x4e851945 /* uzp1 v5.4s, v10.4s, v5.4s */; WORD $0x4e8318c3 /* uzp1 v3.4s, v6.4s, v3.4s */
 #line 28 "numbers.go"
-	ADD $28, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l120:
-#line 29 "numbers.go"
-	WORD $0x4ea19d80 /* mul v0.4s, v12.4s, v1.4s */; WORD $0x4ea29da1 /* mul v1.4s, v13.4s, v2.4s */
-#line 29 "numbers.go"
-	WORD $0x6ea08540 /* sub v0.4s, v10.4s, v0.4s */; WORD $0x6ea18561 /* sub v1.4s, v11.4s, v1.4s */; CBNZ R2, l121; ADD R3<<2, R21, R0
-#line 29 "numbers.go"
-	FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l118
+	WORD $0x4e811884 /* uzp1 v4.4s, v4.4s, v1.4s */; WORD $0x4e801846 /* uzp1 v6.4s, v2.4s, v0.4s */
+#line 28 "numbers.go"
+	WORD $0x4eb31da1 /* orr v1.16b, v13.16b, v19.16b */; WORD $0x4eb21d60 /* orr v0.16b, v11.16b, v18.16b */
+#line 28 "numbers.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+#line 28 "numbers.go"
+	CBNZ R2, l121; ADD R3<<2, R24, R0; FMOVQ F5, 0(R0); FMOVQ F3, 16(R0); FMOVQ F4, 32(R0); FMOVQ F6, 48(R0); JMP l122
 l121:
+#line 28 "numbers.go"
+	ADD R3<<2, R24, R0; WORD $0x4e083fc1 /* umov x1, v30.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */
+#line 28 "numbers.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009225 /* st1 {v5.s}[1], [x17] */
+#line 28 "numbers.go"
+	WORD $0x4e183fc1 /* umov x1, v30.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008225 /* st1 {v5.s}[2], [x17] */
+#line 28 "numbers.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
+#line 28 "numbers.go"
+	WORD $0x4e083f81 /* umov x1, v28.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
+#line 28 "numbers.go"
+	ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */
+#line 28 "numbers.go"
+	WORD $0x4e183f81 /* umov x1, v28.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
+#line 28 "numbers.go"
+	ADD $28, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
+#line 28 "numbers.go"
+	WORD $0x4e083fe1 /* umov x1, v31.d[0] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */
+#line 28 "numbers.go"
+	ADD $36, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009224 /* st1 {v4.s}[1], [x17] */
+#line 28 "numbers.go"
+	WORD $0x4e183fe1 /* umov x1, v31.d[1] */; ADD $40, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */
+#line 28 "numbers.go"
+	ADD $44, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
+#line 28 "numbers.go"
+	WORD $0x4e083fa1 /* umov x1, v29.d[0] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */
+#line 28 "numbers.go"
+	ADD $52, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009226 /* st1 {v6.s}[1], [x17] */
+#line 28 "numbers.go"
+	WORD $0x4e183fa1 /* umov x1, v29.d[1] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */
+#line 28 "numbers.go"
+	ADD $60, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
+l122:
 #line 29 "numbers.go"
-	ADD R3<<2, R21, R0; WORD $0x4e083de1 /* umov x1, v15.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	WORD $0x4ea59f00 /* mul v0.4s, v24.4s, v5.4s */; WORD $0x4ea39f21 /* mul v1.4s, v25.4s, v3.4s */
+#line 29 "numbers.go"
+	WORD $0x4ea49f42 /* mul v2.4s, v26.4s, v4.4s */; WORD $0x4ea69f63 /* mul v3.4s, v27.4s, v6.4s */
+#line 29 "numbers.go"
+	WORD $0x6ea08680 /* sub v0.4s, v20.4s, v0.4s */; WORD $0x6ea186a1 /* sub v1.4s, v21.4s, v1.4s */
+#line 29 "numbers.go"
+	WORD $0x6ea286c2 /* sub v2.4s, v22.4s, v2.4s */; WORD $0x6ea386e3 /* sub v3.4s, v23.4s, v3.4s */; CBNZ R2, l123; ADD R3<<2, R23, R0
+#line 29 "numbers.go"
+	FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); JMP l120
+l123:
+#line 29 "numbers.go"
+	ADD R3<<2, R23, R0; WORD $0x4e083fc1 /* umov x1, v30.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 29 "numbers.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 29 "numbers.go"
-	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
+	WORD $0x4e183fc1 /* umov x1, v30.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 29 "numbers.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 #line 29 "numbers.go"
-	WORD $0x4e083dc1 /* umov x1, v14.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
+	WORD $0x4e083f81 /* umov x1, v28.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 29 "numbers.go"
 	ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
 #line 29 "numbers.go"
-	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
+	WORD $0x4e183f81 /* umov x1, v28.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
 #line 29 "numbers.go"
 	ADD $28, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l118:
+#line 29 "numbers.go"
+	WORD $0x4e083fe1 /* umov x1, v31.d[0] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
+#line 29 "numbers.go"
+	ADD $36, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
+#line 29 "numbers.go"
+	WORD $0x4e183fe1 /* umov x1, v31.d[1] */; ADD $40, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
+#line 29 "numbers.go"
+	ADD $44, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+#line 29 "numbers.go"
+	WORD $0x4e083fa1 /* umov x1, v29.d[0] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
+#line 29 "numbers.go"
+	ADD $52, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */
+#line 29 "numbers.go"
+	WORD $0x4e183fa1 /* umov x1, v29.d[1] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
+#line 29 "numbers.go"
+	ADD $60, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
+l120:
 #line 31 "numbers.go"
-	WORD $0x4eb13d84 /* cmge v4.4s, v12.4s, v17.4s */; WORD $0x4eb13da5 /* cmge v5.4s, v13.4s, v17.4s */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4ea03f08 /* cmge v8.4s, v24.4s, v0.4s */; WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 31 "numbers.go"
-	WORD $0x6e2058a2 /* mvn v2.16b, v5.16b */; WORD $0x4ea51c80 /* orr v0.16b, v4.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x4ea03f29 /* cmge v9.4s, v25.4s, v0.4s */; WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4ea03f4b /* cmge v11.4s, v26.4s, v0.4s */
 #line 31 "numbers.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l125
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4ea03f6d /* cmge v13.4s, v27.4s, v0.4s */; WORD $0x6e205926 /* mvn v6.16b, v9.16b */
+#line 31 "numbers.go"
+	WORD $0x6e2059a7 /* mvn v7.16b, v13.16b */; WORD $0x4ea91d01 /* orr v1.16b, v8.16b, v9.16b */
+#line 31 "numbers.go"
+	WORD $0x4ead1d60 /* orr v0.16b, v11.16b, v13.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 31 "numbers.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l127
 #line 32 "numbers.go"
-	WORD $0x6eb26d86 /* umin v6.4s, v12.4s, v18.4s */; WORD $0x6ea64541 /* ushl v1.4s, v10.4s, v6.4s */
+	FMOVQ 16(R25), F0; WORD $0x6ea06f0f /* umin v15.4s, v24.4s, v0.4s */; WORD $0x6eaf4682 /* ushl v2.4s, v20.4s, v15.4s */; FMOVQ 16(R25), F0
 #line 32 "numbers.go"
-	WORD $0x6eb26da7 /* umin v7.4s, v13.4s, v18.4s */; WORD $0x6ea74563 /* ushl v3.4s, v11.4s, v7.4s */
+	WORD $0x6ea06f2e /* umin v14.4s, v25.4s, v0.4s */; WORD $0x6eae46a3 /* ushl v3.4s, v21.4s, v14.4s */; FMOVQ 16(R25), F0
 #line 32 "numbers.go"
-	WORD $0x4ee41c40 /* orn v0.16b, v2.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	WORD $0x6ea06f4c /* umin v12.4s, v26.4s, v0.4s */; WORD $0x6eac46c4 /* ushl v4.4s, v22.4s, v12.4s */; FMOVQ 16(R25), F0
 #line 32 "numbers.go"
-	CBNZ R2, l126; ADD R3<<2, R20, R0; FMOVQ F1, 0(R0); FMOVQ F3, 16(R0); JMP l127
-l126:
+	WORD $0x6ea06f6a /* umin v10.4s, v27.4s, v0.4s */; WORD $0x6eaa46e5 /* ushl v5.4s, v23.4s, v10.4s */
 #line 32 "numbers.go"
-	ADD R3<<2, R20, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
+	WORD $0x4ee81cc1 /* orn v1.16b, v6.16b, v8.16b */; WORD $0x4eeb1ce0 /* orn v0.16b, v7.16b, v11.16b */
 #line 32 "numbers.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 32 "numbers.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
+	CBNZ R2, l128; ADD R3<<2, R22, R0; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); FMOVQ F4, 32(R0); FMOVQ F5, 48(R0); JMP l129
+l128:
 #line 32 "numbers.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+	ADD R3<<2, R22, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 32 "numbers.go"
-	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
+#line 32 "numbers.go"
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
+#line 32 "numbers.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+#line 32 "numbers.go"
+	WORD $0x4e083d21 /* umov x1, v9.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 32 "numbers.go"
 	ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */
 #line 32 "numbers.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
+	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
 #line 32 "numbers.go"
 	ADD $28, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l127:
+#line 32 "numbers.go"
+	WORD $0x4e083d61 /* umov x1, v11.d[0] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */
+#line 32 "numbers.go"
+	ADD $36, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009224 /* st1 {v4.s}[1], [x17] */
+#line 32 "numbers.go"
+	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $40, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */
+#line 32 "numbers.go"
+	ADD $44, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
+#line 32 "numbers.go"
+	WORD $0x4e083da1 /* umov x1, v13.d[0] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */
+#line 32 "numbers.go"
+	ADD $52, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009225 /* st1 {v5.s}[1], [x17] */
+#line 32 "numbers.go"
+	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008225 /* st1 {v5.s}[2], [x17] */
+#line 32 "numbers.go"
+	ADD $60, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
+l129:
 #line 33 "numbers.go"
-	WORD $0x6ea0b8c0 /* neg v0.4s, v6.4s */; WORD $0x4ea04541 /* sshl v1.4s, v10.4s, v0.4s */; WORD $0x6ea0b8e0 /* neg v0.4s, v7.4s */
+	WORD $0x6ea0b9e0 /* neg v0.4s, v15.4s */; WORD $0x4ea04681 /* sshl v1.4s, v20.4s, v0.4s */; WORD $0x6ea0b9c0 /* neg v0.4s, v14.4s */
 #line 33 "numbers.go"
-	WORD $0x4ea04560 /* sshl v0.4s, v11.4s, v0.4s */; CBNZ R2, l128; ADD R3<<2, R19, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l125
-l128:
+	WORD $0x4ea046a2 /* sshl v2.4s, v21.4s, v0.4s */; WORD $0x6ea0b980 /* neg v0.4s, v12.4s */; WORD $0x4ea046c3 /* sshl v3.4s, v22.4s, v0.4s */
 #line 33 "numbers.go"
-	ADD R3<<2, R19, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
+	WORD $0x6ea0b940 /* neg v0.4s, v10.4s */; WORD $0x4ea046e0 /* sshl v0.4s, v23.4s, v0.4s */; CBNZ R2, l130; ADD R3<<2, R21, R0; FMOVQ F1, 0(R0)
+#line 33 "numbers.go"
+	FMOVQ F2, 16(R0); FMOVQ F3, 32(R0); FMOVQ F0, 48(R0); JMP l127
+l130:
+#line 33 "numbers.go"
+	ADD R3<<2, R21, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 33 "numbers.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
 #line 33 "numbers.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
 #line 33 "numbers.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 #line 33 "numbers.go"
-	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	WORD $0x4e083d21 /* umov x1, v9.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 33 "numbers.go"
-	ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+	ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
 #line 33 "numbers.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
+	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 33 "numbers.go"
-	ADD $28, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l125:
+	ADD $28, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+#line 33 "numbers.go"
+	WORD $0x4e083d61 /* umov x1, v11.d[0] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
+#line 33 "numbers.go"
+	ADD $36, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */
+#line 33 "numbers.go"
+	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $40, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
+#line 33 "numbers.go"
+	ADD $44, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
+#line 33 "numbers.go"
+	WORD $0x4e083da1 /* umov x1, v13.d[0] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+#line 33 "numbers.go"
+	ADD $52, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+#line 33 "numbers.go"
+	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
+#line 33 "numbers.go"
+	ADD $60, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l127:
 #line 35 "numbers.go"
-	WORD $0x4eac6d40 /* smin v0.4s, v10.4s, v12.4s */; WORD $0x4ead6d61 /* smin v1.4s, v11.4s, v13.4s */; ADD R3<<2, R10, R0; FMOVQ F0, 0(R0)
+	WORD $0x4eb86e80 /* smin v0.4s, v20.4s, v24.4s */; WORD $0x4eb96ea1 /* smin v1.4s, v21.4s, v25.4s */
 #line 35 "numbers.go"
-	FMOVQ F1, 16(R0)
+	WORD $0x4eba6ec2 /* smin v2.4s, v22.4s, v26.4s */; WORD $0x4ebb6ee3 /* smin v3.4s, v23.4s, v27.4s */; ADD R3<<2, R13, R0; FMOVQ F0, 0(R0)
+#line 35 "numbers.go"
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 36 "numbers.go"
-	WORD $0x4eac6540 /* smax v0.4s, v10.4s, v12.4s */; WORD $0x4ead6561 /* smax v1.4s, v11.4s, v13.4s */; ADD R3<<2, R9, R0; FMOVQ F0, 0(R0)
+	WORD $0x4eb86680 /* smax v0.4s, v20.4s, v24.4s */; WORD $0x4eb966a1 /* smax v1.4s, v21.4s, v25.4s */
 #line 36 "numbers.go"
-	FMOVQ F1, 16(R0)
+	WORD $0x4eba66c2 /* smax v2.4s, v22.4s, v26.4s */; WORD $0x4ebb66e3 /* smax v3.4s, v23.4s, v27.4s */; ADD R3<<2, R12, R0; FMOVQ F0, 0(R0)
+#line 36 "numbers.go"
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 37 "numbers.go"
-	WORD $0x4f210541 /* sshr v1.4s, v10.4s, #31 */; WORD $0x4f210562 /* sshr v2.4s, v11.4s, #31 */
+	WORD $0x4f210684 /* sshr v4.4s, v20.4s, #31 */; WORD $0x4f2106a5 /* sshr v5.4s, v21.4s, #31 */; WORD $0x4f2106c6 /* sshr v6.4s, v22.4s, #31 */
 #line 37 "numbers.go"
-	WORD $0x6e211d40 /* eor v0.16b, v10.16b, v1.16b */; WORD $0x6e221d63 /* eor v3.16b, v11.16b, v2.16b */
+	WORD $0x4f2106e7 /* sshr v7.4s, v23.4s, #31 */; WORD $0x6e241e80 /* eor v0.16b, v20.16b, v4.16b */
 #line 37 "numbers.go"
-	WORD $0x6ea18405 /* sub v5.4s, v0.4s, v1.4s */; WORD $0x6ea28466 /* sub v6.4s, v3.4s, v2.4s */
+	WORD $0x6e251ea1 /* eor v1.16b, v21.16b, v5.16b */; WORD $0x6e261ec2 /* eor v2.16b, v22.16b, v6.16b */
 #line 37 "numbers.go"
-	WORD $0x2eb0c0a3 /* umull v3.2d, v5.2s, v16.2s */; WORD $0x6eb0c0a0 /* umull2 v0.2d, v5.4s, v16.4s */
+	WORD $0x6e271ee3 /* eor v3.16b, v23.16b, v7.16b */; WORD $0x6ea48409 /* sub v9.4s, v0.4s, v4.4s */
 #line 37 "numbers.go"
-	WORD $0x4e805864 /* uzp2 v4.4s, v3.4s, v0.4s */; WORD $0x2eb0c0c3 /* umull v3.2d, v6.2s, v16.2s */
+	WORD $0x6ea5842a /* sub v10.4s, v1.4s, v5.4s */; WORD $0x6ea6844b /* sub v11.4s, v2.4s, v6.4s */
 #line 37 "numbers.go"
-	WORD $0x6eb0c0c0 /* umull2 v0.2d, v6.4s, v16.4s */; WORD $0x4e805860 /* uzp2 v0.4s, v3.4s, v0.4s */
+	WORD $0x6ea7846c /* sub v12.4s, v3.4s, v7.4s */; FMOVQ 32(R25), F0; WORD $0x2ea0c121 /* umull v1.2d, v9.2s, v0.2s */; FMOVQ 32(R25), F0
 #line 37 "numbers.go"
-	WORD $0x6f3e0483 /* ushr v3.4s, v4.4s, #2 */; WORD $0x6f3e0400 /* ushr v0.4s, v0.4s, #2 */; WORD $0x6e231c23 /* eor v3.16b, v1.16b, v3.16b */
+	WORD $0x6ea0c120 /* umull2 v0.2d, v9.4s, v0.4s */; WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; FMOVQ 32(R25), F0
 #line 37 "numbers.go"
-	WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */; WORD $0x6ea18463 /* sub v3.4s, v3.4s, v1.4s */
+	WORD $0x2ea0c141 /* umull v1.2d, v10.2s, v0.2s */; FMOVQ 32(R25), F0; WORD $0x6ea0c140 /* umull2 v0.2d, v10.4s, v0.4s */
 #line 37 "numbers.go"
-	WORD $0x6ea28400 /* sub v0.4s, v0.4s, v2.4s */; ADD R3<<2, R8, R0; FMOVQ F3, 0(R0); FMOVQ F0, 16(R0)
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 32(R25), F0; WORD $0x2ea0c161 /* umull v1.2d, v11.2s, v0.2s */; FMOVQ 32(R25), F0
+#line 37 "numbers.go"
+	WORD $0x6ea0c160 /* umull2 v0.2d, v11.4s, v0.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 32(R25), F0
+#line 37 "numbers.go"
+	WORD $0x2ea0c181 /* umull v1.2d, v12.2s, v0.2s */; FMOVQ 32(R25), F0; WORD $0x6ea0c180 /* umull2 v0.2d, v12.4s, v0.4s */
+#line 37 "numbers.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6f3e0501 /* ushr v1.4s, v8.4s, #2 */; WORD $0x6f3e0442 /* ushr v2.4s, v2.4s, #2 */
+#line 37 "numbers.go"
+	WORD $0x6f3e0463 /* ushr v3.4s, v3.4s, #2 */; WORD $0x6f3e0400 /* ushr v0.4s, v0.4s, #2 */; WORD $0x6e211c81 /* eor v1.16b, v4.16b, v1.16b */
+#line 37 "numbers.go"
+	WORD $0x6e221ca2 /* eor v2.16b, v5.16b, v2.16b */; WORD $0x6e231cc3 /* eor v3.16b, v6.16b, v3.16b */
+#line 37 "numbers.go"
+	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6ea48421 /* sub v1.4s, v1.4s, v4.4s */
+#line 37 "numbers.go"
+	WORD $0x6ea58442 /* sub v2.4s, v2.4s, v5.4s */; WORD $0x6ea68463 /* sub v3.4s, v3.4s, v6.4s */; WORD $0x6ea78400 /* sub v0.4s, v0.4s, v7.4s */
+#line 37 "numbers.go"
+	ADD R3<<2, R11, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); FMOVQ F3, 32(R0); FMOVQ F0, 48(R0)
 #line 38 "numbers.go"
-	WORD $0x6f3d04a0 /* ushr v0.4s, v5.4s, #3 */; WORD $0x6f3d04c3 /* ushr v3.4s, v6.4s, #3 */; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+	WORD $0x6f3d0520 /* ushr v0.4s, v9.4s, #3 */; WORD $0x6f3d0541 /* ushr v1.4s, v10.4s, #3 */; WORD $0x6f3d0562 /* ushr v2.4s, v11.4s, #3 */
 #line 38 "numbers.go"
-	WORD $0x6e231c43 /* eor v3.16b, v2.16b, v3.16b */; WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */
+	WORD $0x6f3d0583 /* ushr v3.4s, v12.4s, #3 */; WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */
 #line 38 "numbers.go"
-	WORD $0x6ea28461 /* sub v1.4s, v3.4s, v2.4s */; WORD $0x4f235400 /* shl v0.4s, v0.4s, #3 */; WORD $0x4f235421 /* shl v1.4s, v1.4s, #3 */
+	WORD $0x6e211ca1 /* eor v1.16b, v5.16b, v1.16b */; WORD $0x6e221cc2 /* eor v2.16b, v6.16b, v2.16b */
 #line 38 "numbers.go"
-	WORD $0x6ea08542 /* sub v2.4s, v10.4s, v0.4s */; WORD $0x6ea18560 /* sub v0.4s, v11.4s, v1.4s */
+	WORD $0x6e231ce3 /* eor v3.16b, v7.16b, v3.16b */; WORD $0x6ea48400 /* sub v0.4s, v0.4s, v4.4s */
 #line 38 "numbers.go"
-	WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */
+	WORD $0x6ea58421 /* sub v1.4s, v1.4s, v5.4s */; WORD $0x6ea68442 /* sub v2.4s, v2.4s, v6.4s */; WORD $0x6ea78463 /* sub v3.4s, v3.4s, v7.4s */
 #line 38 "numbers.go"
-	WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; ADD R3<<2, R7, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0)
+	WORD $0x4f235400 /* shl v0.4s, v0.4s, #3 */; WORD $0x4f235421 /* shl v1.4s, v1.4s, #3 */; WORD $0x4f235442 /* shl v2.4s, v2.4s, #3 */
+#line 38 "numbers.go"
+	WORD $0x4f235463 /* shl v3.4s, v3.4s, #3 */; WORD $0x6ea08684 /* sub v4.4s, v20.4s, v0.4s */; WORD $0x6ea186a1 /* sub v1.4s, v21.4s, v1.4s */
+#line 38 "numbers.go"
+	WORD $0x6ea286c2 /* sub v2.4s, v22.4s, v2.4s */; WORD $0x6ea386e0 /* sub v0.4s, v23.4s, v3.4s */
+#line 38 "numbers.go"
+	WORD $0x4e411881 /* uzp1 v1.8h, v4.8h, v1.8h */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
+#line 38 "numbers.go"
+	WORD $0x4e001820 /* uzp1 v0.16b, v1.16b, v0.16b */; WORD $0x0f08a401 /* sxtl v1.8h, v0.8b */; WORD $0x4f08a400 /* sxtl2 v0.8h, v0.16b */
+#line 38 "numbers.go"
+	WORD $0x0f10a422 /* sxtl v2.4s, v1.4h */; WORD $0x4f10a421 /* sxtl2 v1.4s, v1.8h */; WORD $0x0f10a403 /* sxtl v3.4s, v0.4h */
+#line 38 "numbers.go"
+	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; ADD R3<<2, R10, R0; FMOVQ F2, 0(R0); FMOVQ F1, 16(R0); FMOVQ F3, 32(R0); FMOVQ F0, 48(R0)
 #line 39 "numbers.go"
-	WORD $0x6ea0b940 /* neg v0.4s, v10.4s */; WORD $0x6ea0b961 /* neg v1.4s, v11.4s */; WORD $0x4e6c1c00 /* bic v0.16b, v0.16b, v12.16b */
+	WORD $0x6ea0ba80 /* neg v0.4s, v20.4s */; WORD $0x6ea0baa1 /* neg v1.4s, v21.4s */; WORD $0x6ea0bac2 /* neg v2.4s, v22.4s */
 #line 39 "numbers.go"
-	WORD $0x4e6d1c21 /* bic v1.16b, v1.16b, v13.16b */; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
+	WORD $0x6ea0bae3 /* neg v3.4s, v23.4s */; WORD $0x4e781c00 /* bic v0.16b, v0.16b, v24.16b */
+#line 39 "numbers.go"
+	WORD $0x4e791c21 /* bic v1.16b, v1.16b, v25.16b */; WORD $0x4e7a1c42 /* bic v2.16b, v2.16b, v26.16b */
+#line 39 "numbers.go"
+	WORD $0x4e7b1c63 /* bic v3.16b, v3.16b, v27.16b */; ADD R3<<2, R9, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 21 "numbers.go"
-	ADD $8, R3, R3; CMP R3, R11; BLE l114; SUB $689, R4, R4; TBZ $63, R4, l115
-#line 21 "numbers.go"
-	MOVD args+8(FP), R17
-#line 21 "numbers.go"
-	MOVD 0(R17), R17; SUB R17, R15
-#line 21 "numbers.go"
-	MOVD args+8(FP), R17
-#line 21 "numbers.go"
-	MOVD 24(R17), R17; SUB R17, R14
+	ADD $16, R3, R3; CMP R3, R8; BLE l116; SUB $1332, R6, R6; TBZ $63, R6, l117
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; SUB R17, R5
+	MOVD 0(R17), R17; SUB R17, R20
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; SUB R17, R13
+	MOVD 24(R17), R17; SUB R17, R19
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; SUB R17, R12
+	MOVD 48(R17), R17; SUB R17, R7
+#line 21 "numbers.go"
+	MOVD args+8(FP), R17
+#line 21 "numbers.go"
+	MOVD 48(R17), R17; SUB R17, R15
+#line 21 "numbers.go"
+	MOVD args+8(FP), R17
+#line 21 "numbers.go"
+	MOVD 48(R17), R17; SUB R17, R14
+#line 21 "numbers.go"
+	MOVD args+8(FP), R17
+#line 21 "numbers.go"
+	MOVD 48(R17), R17; SUB R17, R24
+#line 21 "numbers.go"
+	MOVD args+8(FP), R17
+#line 21 "numbers.go"
+	MOVD 48(R17), R17; SUB R17, R23
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -35383,11 +35770,15 @@ l125:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; SUB R17, R20
+	MOVD 48(R17), R17; SUB R17, R13
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; SUB R17, R19
+	MOVD 48(R17), R17; SUB R17, R12
+#line 21 "numbers.go"
+	MOVD args+8(FP), R17
+#line 21 "numbers.go"
+	MOVD 48(R17), R17; SUB R17, R11
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -35395,40 +35786,36 @@ l125:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; SUB R17, R9
-#line 21 "numbers.go"
-	MOVD args+8(FP), R17
-#line 21 "numbers.go"
-	MOVD 48(R17), R17; SUB R17, R8
-#line 21 "numbers.go"
-	MOVD args+8(FP), R17
-#line 21 "numbers.go"
-	MOVD 48(R17), R17; SUB R17, R7
-#line 21 "numbers.go"
-	MOVD args+8(FP), R17
-#line 21 "numbers.go"
-	MOVD 48(R17), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R17), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 0(R17), R17; ADD R17, R15
+	MOVD 0(R17), R17; ADD R17, R20
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 24(R17), R17; ADD R17, R14
+	MOVD 24(R17), R17; ADD R17, R19
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; ADD R17, R5
+	MOVD 48(R17), R17; ADD R17, R7
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; ADD R17, R13
+	MOVD 48(R17), R17; ADD R17, R15
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; ADD R17, R12
+	MOVD 48(R17), R17; ADD R17, R14
+#line 21 "numbers.go"
+	MOVD args+8(FP), R17
+#line 21 "numbers.go"
+	MOVD 48(R17), R17; ADD R17, R24
+#line 21 "numbers.go"
+	MOVD args+8(FP), R17
+#line 21 "numbers.go"
+	MOVD 48(R17), R17; ADD R17, R23
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -35440,11 +35827,15 @@ resume1:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; ADD R17, R20
+	MOVD 48(R17), R17; ADD R17, R13
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; ADD R17, R19
+	MOVD 48(R17), R17; ADD R17, R12
+#line 21 "numbers.go"
+	MOVD args+8(FP), R17
+#line 21 "numbers.go"
+	MOVD 48(R17), R17; ADD R17, R11
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -35452,22 +35843,26 @@ resume1:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; ADD R17, R9
+	MOVD 48(R17), R17; ADD R17, R9; ADD $576, RSP, R26; MOVD $volley_integerOpsInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l117
+l116:
 #line 21 "numbers.go"
-	MOVD args+8(FP), R17
+	MOVD 32(RSP), R0; CMP R3, R0; BLE l132
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; ADD R17, R8
+	MOVD args+8(FP), R0
 #line 21 "numbers.go"
-	MOVD args+8(FP), R17
+	MOVD 0(R0), R2; MOVD 56(R0), R1; MOVD 48(R0), R5; LSL $2, R1, R1; ADD R5, R1, R4; CMP R4, R2; BHS l133; MOVD 8(R0), R1; LSL $2, R1, R1
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; ADD R17, R7
+	ADD R1, R2, R1; CMP R1, R5; BLO l132
+l133:
 #line 21 "numbers.go"
-	MOVD args+8(FP), R17
+	MOVD 24(R0), R1; CMP R4, R1; BHS l134; MOVD 32(R0), R0; LSL $2, R0, R0; ADD R0, R1, R0; CMP R0, R5; BLO l132
+l134:
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; ADD R17, R6; ADD $640, RSP, R26; MOVD $volley_integerOpsInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l115
+	MOVD 32(RSP), R0; SUB $16, R0, R3; JMP l115
+l132:
 l114:
 #line 21 "numbers.go"
-	MOVD R4, R6; CMP R24, R3; BGE l130; MOVD R24, R5; CMP R3, R5; BLE l131; MOVD $4, R20; FMOVQ 0(R25), F10
+	MOVD R6, R7; MOVD 32(RSP), R0; CMP R0, R3; BGE l135; MOVD 32(RSP), R5; CMP R3, R5; BLE l136; MOVD $4, R20; FMOVQ 0(R25), F10
 #line 23 "numbers.go"
 	WORD $0x4f00e409 /* movi v9.16b, #0 */
 #line 23 "numbers.go"
@@ -35475,37 +35870,37 @@ l114:
 #line 23 "numbers.go"
 	MOVD 0(R0), R19; MOVD 24(R0), R15
 #line 24 "numbers.go"
-	MOVD 48(R0), R7
+	MOVD 48(R0), R6
 #line 25 "numbers.go"
-	MOVD 8(R0), R1; ADD R1<<2, R7, R14
+	MOVD 8(R0), R0; ADD R0<<2, R6, R14
 #line 26 "numbers.go"
-	LSL $1, R1, R0; ADD R0<<2, R7, R13
+	LSL $1, R0, R1; ADD R1<<2, R6, R13
 #line 28 "numbers.go"
-	MOVD $3, R0; MUL R0, R1, R0; ADD R0<<2, R7, R0; MOVD R0, 40(RSP)
+	MOVD $3, R1; MUL R1, R0, R1; ADD R1<<2, R6, R24
 #line 29 "numbers.go"
-	LSL $2, R1, R0; ADD R0<<2, R7, R0; MOVD R0, 32(RSP)
+	LSL $2, R0, R1; ADD R1<<2, R6, R23
 #line 32 "numbers.go"
-	FMOVQ 16(R25), F11; MOVD $5, R0; MUL R0, R1, R0; ADD R0<<2, R7, R22
+	FMOVQ 16(R25), F11; MOVD $5, R1; MUL R1, R0, R1; ADD R1<<2, R6, R22
 #line 33 "numbers.go"
-	MOVD $6, R0; MUL R0, R1, R0; ADD R0<<2, R7, R21
+	MOVD $6, R1; MUL R1, R0, R1; ADD R1<<2, R6, R21
 #line 35 "numbers.go"
-	MOVD $7, R0; MUL R0, R1, R0; ADD R0<<2, R7, R12
+	MOVD $7, R1; MUL R1, R0, R1; ADD R1<<2, R6, R12
 #line 36 "numbers.go"
-	LSL $3, R1, R0; ADD R0<<2, R7, R11
+	LSL $3, R0, R1; ADD R1<<2, R6, R11
 #line 37 "numbers.go"
-	FMOVQ 32(R25), F8; MOVD $9, R0; MUL R0, R1, R0; ADD R0<<2, R7, R10
+	FMOVQ 32(R25), F8; MOVD $9, R1; MUL R1, R0, R1; ADD R1<<2, R6, R10
 #line 38 "numbers.go"
-	MOVD $10, R0; MUL R0, R1, R0; ADD R0<<2, R7, R9
+	MOVD $10, R1; MUL R1, R0, R1; ADD R1<<2, R6, R9
 #line 39 "numbers.go"
-	MOVD $11, R0; MUL R0, R1, R0; ADD R0<<2, R7, R8
-l132:
+	MOVD $11, R1; MUL R1, R0, R0; ADD R0<<2, R6, R8
+l137:
 #line 21 "numbers.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3407 /* cmgt v7.4s, v0.4s, v10.4s */
 #line 23 "numbers.go"
 	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 23 "numbers.go"
-	CBNZ R4, l133; ADD R3<<2, R19, R0; FMOVQ 0(R0), F5; JMP l134
-l133:
+	CBNZ R4, l138; ADD R3<<2, R19, R0; FMOVQ 0(R0), F5; JMP l139
+l138:
 #line 23 "numbers.go"
 	ADD R3<<2, R19, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
 #line 23 "numbers.go"
@@ -35514,10 +35909,10 @@ l133:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
 #line 23 "numbers.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
-l134:
+l139:
 #line 23 "numbers.go"
-	CBNZ R4, l135; ADD R3<<2, R15, R0; FMOVQ 0(R0), F6; JMP l136
-l135:
+	CBNZ R4, l140; ADD R3<<2, R15, R0; FMOVQ 0(R0), F6; JMP l141
+l140:
 #line 23 "numbers.go"
 	ADD R3<<2, R15, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca26 /* ld1r {v6.4s}, [x17] */
 #line 23 "numbers.go"
@@ -35526,22 +35921,22 @@ l135:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408226 /* ld1 {v6.s}[2], [x17] */
 #line 23 "numbers.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */
-l136:
+l141:
 #line 24 "numbers.go"
-	WORD $0x4ea684a0 /* add v0.4s, v5.4s, v6.4s */; CBNZ R4, l137; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l138
-l137:
+	WORD $0x4ea684a0 /* add v0.4s, v5.4s, v6.4s */; CBNZ R4, l142; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l143
+l142:
 #line 24 "numbers.go"
-	ADD R3<<2, R7, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R3<<2, R6, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 24 "numbers.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 24 "numbers.go"
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 24 "numbers.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l138:
+l143:
 #line 25 "numbers.go"
-	WORD $0x6ea684a0 /* sub v0.4s, v5.4s, v6.4s */; CBNZ R4, l139; ADD R3<<2, R14, R0; FMOVQ F0, 0(R0); JMP l140
-l139:
+	WORD $0x6ea684a0 /* sub v0.4s, v5.4s, v6.4s */; CBNZ R4, l144; ADD R3<<2, R14, R0; FMOVQ F0, 0(R0); JMP l145
+l144:
 #line 25 "numbers.go"
 	ADD R3<<2, R14, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 25 "numbers.go"
@@ -35550,10 +35945,10 @@ l139:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 25 "numbers.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l140:
+l145:
 #line 26 "numbers.go"
-	WORD $0x4ea69ca0 /* mul v0.4s, v5.4s, v6.4s */; CBNZ R4, l141; ADD R3<<2, R13, R0; FMOVQ F0, 0(R0); JMP l142
-l141:
+	WORD $0x4ea69ca0 /* mul v0.4s, v5.4s, v6.4s */; CBNZ R4, l146; ADD R3<<2, R13, R0; FMOVQ F0, 0(R0); JMP l147
+l146:
 #line 26 "numbers.go"
 	ADD R3<<2, R13, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 26 "numbers.go"
@@ -35562,11 +35957,11 @@ l141:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 26 "numbers.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l142:
+l147:
 #line 27 "numbers.go"
 	WORD $0x6ea68d20 /* cmeq v0.4s, v9.4s, v6.4s */; WORD $0x4e601ce4 /* bic v4.16b, v7.16b, v0.16b */
 #line 27 "numbers.go"
-	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l145
+	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l150
 #line 28 "numbers.go"
 	WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; WORD $0x4e61d803 /* scvtf v3.2d, v0.2d */; WORD $0x4f20a4a0 /* sxtl2 v0.2d, v5.4s */
 #line 28 "numbers.go"
@@ -35578,46 +35973,42 @@ l142:
 #line 28 "numbers.go"
 	WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 28 "numbers.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l146; MOVD 40(RSP), R0; ADD R3<<2, R0, R0; FMOVQ F1, 0(R0); JMP l147
-l146:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l151; ADD R3<<2, R24, R0; FMOVQ F1, 0(R0); JMP l152
+l151:
 #line 28 "numbers.go"
-	MOVD 40(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R3<<2, R24, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 28 "numbers.go"
-	WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
 #line 28 "numbers.go"
-	WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
 #line 28 "numbers.go"
-	WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 28 "numbers.go"
-	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l147:
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+l152:
 #line 29 "numbers.go"
-	WORD $0x4ea19cc0 /* mul v0.4s, v6.4s, v1.4s */; WORD $0x6ea084a0 /* sub v0.4s, v5.4s, v0.4s */; CBNZ R2, l148; MOVD 32(RSP), R0
+	WORD $0x4ea19cc0 /* mul v0.4s, v6.4s, v1.4s */; WORD $0x6ea084a0 /* sub v0.4s, v5.4s, v0.4s */; CBNZ R2, l153; ADD R3<<2, R23, R0
 #line 29 "numbers.go"
-	ADD R3<<2, R0, R0; FMOVQ F0, 0(R0); JMP l145
-l148:
+	FMOVQ F0, 0(R0); JMP l150
+l153:
 #line 29 "numbers.go"
-	MOVD 32(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R3<<2, R23, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 29 "numbers.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 29 "numbers.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 29 "numbers.go"
-	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 29 "numbers.go"
-	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l145:
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l150:
 #line 31 "numbers.go"
 	WORD $0x4ea93cc0 /* cmge v0.4s, v6.4s, v9.4s */; WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */
 #line 31 "numbers.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l152
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l157
 #line 32 "numbers.go"
 	WORD $0x6eab6cc3 /* umin v3.4s, v6.4s, v11.4s */; WORD $0x6ea344a2 /* ushl v2.4s, v5.4s, v3.4s */; WORD $0x6e205820 /* mvn v0.16b, v1.16b */
 #line 32 "numbers.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l153; ADD R3<<2, R22, R0; FMOVQ F2, 0(R0)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l158; ADD R3<<2, R22, R0; FMOVQ F2, 0(R0)
 #line 32 "numbers.go"
-	JMP l154
-l153:
+	JMP l159
+l158:
 #line 32 "numbers.go"
 	ADD R3<<2, R22, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 32 "numbers.go"
@@ -35626,12 +36017,12 @@ l153:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 32 "numbers.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l154:
+l159:
 #line 33 "numbers.go"
-	WORD $0x6ea0b860 /* neg v0.4s, v3.4s */; WORD $0x4ea044a0 /* sshl v0.4s, v5.4s, v0.4s */; CBNZ R2, l155; ADD R3<<2, R21, R0; FMOVQ F0, 0(R0)
+	WORD $0x6ea0b860 /* neg v0.4s, v3.4s */; WORD $0x4ea044a0 /* sshl v0.4s, v5.4s, v0.4s */; CBNZ R2, l160; ADD R3<<2, R21, R0; FMOVQ F0, 0(R0)
 #line 33 "numbers.go"
-	JMP l152
-l155:
+	JMP l157
+l160:
 #line 33 "numbers.go"
 	ADD R3<<2, R21, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 33 "numbers.go"
@@ -35640,10 +36031,10 @@ l155:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 33 "numbers.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l152:
-#line 35 "numbers.go"
-	WORD $0x4ea66ca0 /* smin v0.4s, v5.4s, v6.4s */; CBNZ R4, l157; ADD R3<<2, R12, R0; FMOVQ F0, 0(R0); JMP l158
 l157:
+#line 35 "numbers.go"
+	WORD $0x4ea66ca0 /* smin v0.4s, v5.4s, v6.4s */; CBNZ R4, l162; ADD R3<<2, R12, R0; FMOVQ F0, 0(R0); JMP l163
+l162:
 #line 35 "numbers.go"
 	ADD R3<<2, R12, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 35 "numbers.go"
@@ -35652,10 +36043,10 @@ l157:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 35 "numbers.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l158:
+l163:
 #line 36 "numbers.go"
-	WORD $0x4ea664a0 /* smax v0.4s, v5.4s, v6.4s */; CBNZ R4, l159; ADD R3<<2, R11, R0; FMOVQ F0, 0(R0); JMP l160
-l159:
+	WORD $0x4ea664a0 /* smax v0.4s, v5.4s, v6.4s */; CBNZ R4, l164; ADD R3<<2, R11, R0; FMOVQ F0, 0(R0); JMP l165
+l164:
 #line 36 "numbers.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 36 "numbers.go"
@@ -35664,7 +36055,7 @@ l159:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 36 "numbers.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l160:
+l165:
 #line 37 "numbers.go"
 	WORD $0x4f2104a1 /* sshr v1.4s, v5.4s, #31 */; WORD $0x6e211ca0 /* eor v0.16b, v5.16b, v1.16b */
 #line 37 "numbers.go"
@@ -35674,8 +36065,8 @@ l160:
 #line 37 "numbers.go"
 	WORD $0x6f3e0400 /* ushr v0.4s, v0.4s, #2 */; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
 #line 37 "numbers.go"
-	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; CBNZ R4, l161; ADD R3<<2, R10, R0; FMOVQ F0, 0(R0); JMP l162
-l161:
+	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; CBNZ R4, l166; ADD R3<<2, R10, R0; FMOVQ F0, 0(R0); JMP l167
+l166:
 #line 37 "numbers.go"
 	ADD R3<<2, R10, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 37 "numbers.go"
@@ -35684,16 +36075,16 @@ l161:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 37 "numbers.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l162:
+l167:
 #line 38 "numbers.go"
 	WORD $0x6f3d0460 /* ushr v0.4s, v3.4s, #3 */; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
 #line 38 "numbers.go"
 	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; WORD $0x4f235400 /* shl v0.4s, v0.4s, #3 */; WORD $0x6ea084a0 /* sub v0.4s, v5.4s, v0.4s */
 #line 38 "numbers.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; CBNZ R4, l163; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; CBNZ R4, l168; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */
 #line 38 "numbers.go"
-	WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; ADD R3<<2, R9, R0; FMOVQ F0, 0(R0); JMP l164
-l163:
+	WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; ADD R3<<2, R9, R0; FMOVQ F0, 0(R0); JMP l169
+l168:
 #line 38 "numbers.go"
 	WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; ADD R3<<2, R9, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */
 #line 38 "numbers.go"
@@ -35704,12 +36095,12 @@ l163:
 	CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 38 "numbers.go"
 	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l164:
+l169:
 #line 39 "numbers.go"
-	WORD $0x6ea0b8a0 /* neg v0.4s, v5.4s */; WORD $0x4e661c00 /* bic v0.16b, v0.16b, v6.16b */; CBNZ R4, l165; ADD R3<<2, R8, R0; FMOVQ F0, 0(R0)
+	WORD $0x6ea0b8a0 /* neg v0.4s, v5.4s */; WORD $0x4e661c00 /* bic v0.16b, v0.16b, v6.16b */; CBNZ R4, l170; ADD R3<<2, R8, R0; FMOVQ F0, 0(R0)
 #line 39 "numbers.go"
-	JMP l166
-l165:
+	JMP l171
+l170:
 #line 39 "numbers.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 39 "numbers.go"
@@ -35718,9 +36109,9 @@ l165:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 39 "numbers.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l166:
+l171:
 #line 21 "numbers.go"
-	ADD $4, R3, R3; CMP R3, R5; BLE l131; SUB $738, R6, R6; TBZ $63, R6, l132
+	ADD $4, R3, R3; CMP R3, R5; BLE l136; SUB $738, R7, R7; TBZ $63, R7, l137
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -35732,7 +36123,7 @@ l166:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; SUB R17, R7
+	MOVD 48(R17), R17; SUB R17, R6
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -35741,6 +36132,14 @@ l166:
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
 	MOVD 48(R17), R17; SUB R17, R13
+#line 21 "numbers.go"
+	MOVD args+8(FP), R17
+#line 21 "numbers.go"
+	MOVD 48(R17), R17; SUB R17, R24
+#line 21 "numbers.go"
+	MOVD args+8(FP), R17
+#line 21 "numbers.go"
+	MOVD 48(R17), R17; SUB R17, R23
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -35768,15 +36167,7 @@ l166:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; SUB R17, R8
-#line 21 "numbers.go"
-	MOVD args+8(FP), R17
-#line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
-#line 21 "numbers.go"
-	MOVD args+8(FP), R17
-#line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R17), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
@@ -35789,7 +36180,7 @@ resume2:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; ADD R17, R7
+	MOVD 48(R17), R17; ADD R17, R6
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -35798,6 +36189,14 @@ resume2:
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
 	MOVD 48(R17), R17; ADD R17, R13
+#line 21 "numbers.go"
+	MOVD args+8(FP), R17
+#line 21 "numbers.go"
+	MOVD 48(R17), R17; ADD R17, R24
+#line 21 "numbers.go"
+	MOVD args+8(FP), R17
+#line 21 "numbers.go"
+	MOVD 48(R17), R17; ADD R17, R23
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -35825,31 +36224,21 @@ resume2:
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; ADD R17, R8
+	MOVD 48(R17), R17; ADD R17, R8; ADD $576, RSP, R26; MOVD $volley_integerOpsInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l137
+l136:
 #line 21 "numbers.go"
-	MOVD args+8(FP), R17
+	MOVD 32(RSP), R3
+l135:
 #line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
-#line 21 "numbers.go"
-	MOVD args+8(FP), R17
-#line 21 "numbers.go"
-	MOVD 48(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $640, RSP, R26
-#line 21 "numbers.go"
-	MOVD $volley_integerOpsInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l132
-l131:
-#line 21 "numbers.go"
-	MOVD R24, R3
-l130:
-#line 21 "numbers.go"
-	MOVD R23, R7; CMP R23, R24; BLT l6
+	MOVD 40(RSP), R8; MOVD 32(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLT l6
 l5:
 #line 21 "numbers.go"
-	MOVD 48(RSP), R0; ADD $1, R0, R0; MOVD R0, 48(RSP); MOVD 192(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l3; SUB $2495, R6, R6
+	MOVD 48(RSP), R0; ADD $1, R0, R0; MOVD R0, 48(RSP); MOVD 176(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l3; SUB $3182, R7, R7
 #line 21 "numbers.go"
-	TBZ $63, R6, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	TBZ $63, R7, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 21 "numbers.go"
-	ADD $640, RSP, R26; MOVD $volley_integerOpsInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l4
+	ADD $576, RSP, R26; MOVD $volley_integerOpsInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l4
 l3:
 #line 21 "numbers.go"
 	MOVD $0, R0
@@ -35861,7 +36250,7 @@ l1:
 #line 21 "numbers.go"
 	MOVD task+0(FP), R2
 #line 21 "numbers.go"
-	MOVD 344(RSP), R0; MOVD R0, 136(R2); MOVD R11, 144(R2); MOVD R1, 120(R2); MOVD 336(RSP), R0; MOVD R0, 128(R2); MOVD 312(RSP), R0
+	MOVD 328(RSP), R0; MOVD R0, 136(R2); MOVD R11, 144(R2); MOVD R1, 120(R2); MOVD 320(RSP), R0; MOVD R0, 128(R2); MOVD 296(RSP), R0
 #line 21 "numbers.go"
 	MOVD R0, ret+16(FP)
 #line 21 "numbers.go"
@@ -35873,7 +36262,7 @@ l11:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l13:
 #line 23 "numbers.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; CMP R11, R1; BLO l14; MOVD R1, 344(RSP); MOVD $2, R0; MOVD R0, 312(RSP); JMP l1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; CMP R11, R1; BLO l14; MOVD R1, 328(RSP); MOVD $2, R0; MOVD R0, 296(RSP); JMP l1
 l14:
 #line 23 "numbers.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l13; JMP l12
@@ -35884,7 +36273,7 @@ l18:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l20:
 #line 23 "numbers.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 328(RSP), R0; CMP R0, R1; BLO l21; MOVD R1, 344(RSP); MOVD 328(RSP), R11; JMP l1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 312(RSP), R0; CMP R0, R1; BLO l21; MOVD R1, 328(RSP); MOVD 312(RSP), R11; JMP l1
 l21:
 #line 23 "numbers.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l20; JMP l19
@@ -35895,9 +36284,9 @@ l25:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c22 /* umov w2, v1.b[0] */
 l27:
 #line 24 "numbers.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 320(RSP), R0; CMP R0, R1; BLO l28; MOVD R1, 344(RSP); MOVD 320(RSP), R11; MOVD $4, R0
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 304(RSP), R0; CMP R0, R1; BLO l28; MOVD R1, 328(RSP); MOVD 304(RSP), R11; MOVD $4, R0
 #line 24 "numbers.go"
-	MOVD R0, 312(RSP); JMP l1
+	MOVD R0, 296(RSP); JMP l1
 l28:
 #line 24 "numbers.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l27; JMP l26
@@ -35908,9 +36297,9 @@ l32:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c23 /* umov w3, v1.b[0] */
 l34:
 #line 25 "numbers.go"
-	RBIT R3, R0; CLZ R0, R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; ADD R0, R2, R0; MOVD R0, 344(RSP); MOVD 320(RSP), R0; MOVD 344(RSP), R1
+	RBIT R3, R0; CLZ R0, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; ADD R0, R2, R0; MOVD R0, 328(RSP); MOVD 304(RSP), R0; MOVD 328(RSP), R1
 #line 25 "numbers.go"
-	CMP R0, R1; BLO l35; MOVD 320(RSP), R11; MOVD 208(RSP), R0; ADD R0, R4, R1; MOVD $5, R0; MOVD R0, 312(RSP); JMP l1
+	CMP R0, R1; BLO l35; MOVD 304(RSP), R11; MOVD 192(RSP), R0; ADD R0, R4, R1; MOVD $5, R0; MOVD R0, 296(RSP); JMP l1
 l35:
 #line 25 "numbers.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l34; JMP l33
@@ -35921,9 +36310,9 @@ l39:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c23 /* umov w3, v1.b[0] */
 l41:
 #line 26 "numbers.go"
-	RBIT R3, R0; CLZ R0, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; ADD R0, R2, R0; MOVD R0, 344(RSP); MOVD 320(RSP), R0; MOVD 344(RSP), R1
+	RBIT R3, R0; CLZ R0, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; ADD R0, R2, R0; MOVD R0, 328(RSP); MOVD 304(RSP), R0; MOVD 328(RSP), R1
 #line 26 "numbers.go"
-	CMP R0, R1; BLO l42; MOVD 320(RSP), R11; MOVD 216(RSP), R0; ADD R0, R4, R1; MOVD $6, R0; MOVD R0, 312(RSP); JMP l1
+	CMP R0, R1; BLO l42; MOVD 304(RSP), R11; MOVD 200(RSP), R0; ADD R0, R4, R1; MOVD $6, R0; MOVD R0, 296(RSP); JMP l1
 l42:
 #line 26 "numbers.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l41; JMP l40
@@ -35934,9 +36323,9 @@ l49:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l51:
 #line 28 "numbers.go"
-	RBIT R3, R0; CLZ R0, R0; MOVD R0, 280(RSP); MOVD 280(RSP), R0; ADD R0, R2, R0; MOVD R0, 344(RSP); MOVD 320(RSP), R0; MOVD 344(RSP), R1
+	RBIT R3, R0; CLZ R0, R0; MOVD R0, 264(RSP); MOVD 264(RSP), R0; ADD R0, R2, R0; MOVD R0, 328(RSP); MOVD 304(RSP), R0; MOVD 328(RSP), R1
 #line 28 "numbers.go"
-	CMP R0, R1; BLO l52; MOVD 320(RSP), R11; MOVD 280(RSP), R0; ADD R0, R4, R1; MOVD $8, R0; MOVD R0, 312(RSP); JMP l1
+	CMP R0, R1; BLO l52; MOVD 304(RSP), R11; MOVD 264(RSP), R0; ADD R0, R4, R1; MOVD $8, R0; MOVD R0, 296(RSP); JMP l1
 l52:
 #line 28 "numbers.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l51; JMP l50
@@ -35944,15 +36333,15 @@ l56:
 #line 29 "numbers.go"
 	FMOVQ 48(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 29 "numbers.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 264(RSP)
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 248(RSP)
 l58:
 #line 29 "numbers.go"
-	MOVD 264(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 288(RSP); MOVD 288(RSP), R0; ADD R0, R2, R0; MOVD R0, 344(RSP); MOVD 320(RSP), R0
+	MOVD 248(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 272(RSP); MOVD 272(RSP), R0; ADD R0, R2, R0; MOVD R0, 328(RSP); MOVD 304(RSP), R0
 #line 29 "numbers.go"
-	MOVD 344(RSP), R1; CMP R0, R1; BLO l59; MOVD 320(RSP), R11; MOVD 288(RSP), R0; ADD R0, R4, R1; MOVD $10, R0; MOVD R0, 312(RSP); JMP l1
+	MOVD 328(RSP), R1; CMP R0, R1; BLO l59; MOVD 304(RSP), R11; MOVD 272(RSP), R0; ADD R0, R4, R1; MOVD $10, R0; MOVD R0, 296(RSP); JMP l1
 l59:
 #line 29 "numbers.go"
-	MOVD 264(RSP), R0; SUB $1, R0, R0; MOVD R0, 352(RSP); MOVD 264(RSP), R0; MOVD 352(RSP), R1; AND R1, R0, R0; MOVD R0, 264(RSP); CBNZ R0, l58
+	MOVD 248(RSP), R0; SUB $1, R0, R0; MOVD R0, 336(RSP); MOVD 248(RSP), R0; MOVD 336(RSP), R1; AND R1, R0, R0; MOVD R0, 248(RSP); CBNZ R0, l58
 #line 29 "numbers.go"
 	JMP l57
 l66:
@@ -35962,9 +36351,9 @@ l66:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l68:
 #line 32 "numbers.go"
-	RBIT R3, R0; CLZ R0, R0; MOVD R0, 296(RSP); MOVD 296(RSP), R0; ADD R0, R2, R0; MOVD R0, 344(RSP); MOVD 320(RSP), R0; MOVD 344(RSP), R1
+	RBIT R3, R0; CLZ R0, R0; MOVD R0, 280(RSP); MOVD 280(RSP), R0; ADD R0, R2, R0; MOVD R0, 328(RSP); MOVD 304(RSP), R0; MOVD 328(RSP), R1
 #line 32 "numbers.go"
-	CMP R0, R1; BLO l69; MOVD 320(RSP), R11; MOVD 296(RSP), R0; ADD R0, R4, R1; MOVD $12, R0; MOVD R0, 312(RSP); JMP l1
+	CMP R0, R1; BLO l69; MOVD 304(RSP), R11; MOVD 280(RSP), R0; ADD R0, R4, R1; MOVD $12, R0; MOVD R0, 296(RSP); JMP l1
 l69:
 #line 32 "numbers.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l68; JMP l67
@@ -35972,15 +36361,15 @@ l73:
 #line 33 "numbers.go"
 	FMOVQ 48(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 33 "numbers.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 272(RSP)
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 256(RSP)
 l75:
 #line 33 "numbers.go"
-	MOVD 272(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 304(RSP); MOVD 304(RSP), R0; ADD R0, R2, R0; MOVD R0, 344(RSP); MOVD 320(RSP), R0
+	MOVD 256(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 288(RSP); MOVD 288(RSP), R0; ADD R0, R2, R0; MOVD R0, 328(RSP); MOVD 304(RSP), R0
 #line 33 "numbers.go"
-	MOVD 344(RSP), R1; CMP R0, R1; BLO l76; MOVD 320(RSP), R11; MOVD 304(RSP), R0; ADD R0, R4, R1; MOVD $14, R0; MOVD R0, 312(RSP); JMP l1
+	MOVD 328(RSP), R1; CMP R0, R1; BLO l76; MOVD 304(RSP), R11; MOVD 288(RSP), R0; ADD R0, R4, R1; MOVD $14, R0; MOVD R0, 296(RSP); JMP l1
 l76:
 #line 33 "numbers.go"
-	MOVD 272(RSP), R0; SUB $1, R0, R0; MOVD R0, 360(RSP); MOVD 272(RSP), R0; MOVD 360(RSP), R1; AND R1, R0, R0; MOVD R0, 272(RSP); CBNZ R0, l75
+	MOVD 256(RSP), R0; SUB $1, R0, R0; MOVD R0, 344(RSP); MOVD 256(RSP), R0; MOVD 344(RSP), R1; AND R1, R0, R0; MOVD R0, 256(RSP); CBNZ R0, l75
 #line 33 "numbers.go"
 	JMP l74
 l80:
@@ -35990,9 +36379,9 @@ l80:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c23 /* umov w3, v1.b[0] */
 l82:
 #line 35 "numbers.go"
-	RBIT R3, R0; CLZ R0, R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; ADD R0, R2, R0; MOVD R0, 344(RSP); MOVD 320(RSP), R0; MOVD 344(RSP), R1
+	RBIT R3, R0; CLZ R0, R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; ADD R0, R2, R0; MOVD R0, 328(RSP); MOVD 304(RSP), R0; MOVD 328(RSP), R1
 #line 35 "numbers.go"
-	CMP R0, R1; BLO l83; MOVD 320(RSP), R11; MOVD 224(RSP), R0; ADD R0, R4, R1; MOVD $15, R0; MOVD R0, 312(RSP); JMP l1
+	CMP R0, R1; BLO l83; MOVD 304(RSP), R11; MOVD 208(RSP), R0; ADD R0, R4, R1; MOVD $15, R0; MOVD R0, 296(RSP); JMP l1
 l83:
 #line 35 "numbers.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l82; JMP l81
@@ -36003,9 +36392,9 @@ l87:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c23 /* umov w3, v1.b[0] */
 l89:
 #line 36 "numbers.go"
-	RBIT R3, R0; CLZ R0, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; ADD R0, R2, R0; MOVD R0, 344(RSP); MOVD 320(RSP), R0; MOVD 344(RSP), R1
+	RBIT R3, R0; CLZ R0, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; ADD R0, R2, R0; MOVD R0, 328(RSP); MOVD 304(RSP), R0; MOVD 328(RSP), R1
 #line 36 "numbers.go"
-	CMP R0, R1; BLO l90; MOVD 320(RSP), R11; MOVD 232(RSP), R0; ADD R0, R4, R1; MOVD $16, R0; MOVD R0, 312(RSP); JMP l1
+	CMP R0, R1; BLO l90; MOVD 304(RSP), R11; MOVD 216(RSP), R0; ADD R0, R4, R1; MOVD $16, R0; MOVD R0, 296(RSP); JMP l1
 l90:
 #line 36 "numbers.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l89; JMP l88
@@ -36016,9 +36405,9 @@ l94:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c23 /* umov w3, v1.b[0] */
 l96:
 #line 37 "numbers.go"
-	RBIT R3, R0; CLZ R0, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; ADD R0, R2, R0; MOVD R0, 344(RSP); MOVD 320(RSP), R0; MOVD 344(RSP), R1
+	RBIT R3, R0; CLZ R0, R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; ADD R0, R2, R0; MOVD R0, 328(RSP); MOVD 304(RSP), R0; MOVD 328(RSP), R1
 #line 37 "numbers.go"
-	CMP R0, R1; BLO l97; MOVD 320(RSP), R11; MOVD 240(RSP), R0; ADD R0, R4, R1; MOVD $17, R0; MOVD R0, 312(RSP); JMP l1
+	CMP R0, R1; BLO l97; MOVD 304(RSP), R11; MOVD 224(RSP), R0; ADD R0, R4, R1; MOVD $17, R0; MOVD R0, 296(RSP); JMP l1
 l97:
 #line 37 "numbers.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l96; JMP l95
@@ -36029,9 +36418,9 @@ l101:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c23 /* umov w3, v1.b[0] */
 l103:
 #line 38 "numbers.go"
-	RBIT R3, R0; CLZ R0, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; ADD R0, R2, R0; MOVD R0, 344(RSP); MOVD 320(RSP), R0; MOVD 344(RSP), R1
+	RBIT R3, R0; CLZ R0, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; ADD R0, R2, R0; MOVD R0, 328(RSP); MOVD 304(RSP), R0; MOVD 328(RSP), R1
 #line 38 "numbers.go"
-	CMP R0, R1; BLO l104; MOVD 320(RSP), R11; MOVD 248(RSP), R0; ADD R0, R4, R1; MOVD $18, R0; MOVD R0, 312(RSP); JMP l1
+	CMP R0, R1; BLO l104; MOVD 304(RSP), R11; MOVD 232(RSP), R0; ADD R0, R4, R1; MOVD $18, R0; MOVD R0, 296(RSP); JMP l1
 l104:
 #line 38 "numbers.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l103; JMP l102
@@ -36042,37 +36431,35 @@ l108:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c23 /* umov w3, v1.b[0] */
 l110:
 #line 39 "numbers.go"
-	RBIT R3, R0; CLZ R0, R0; MOVD R0, 256(RSP); MOVD 256(RSP), R0; ADD R0, R2, R0; MOVD R0, 344(RSP); MOVD 320(RSP), R0; MOVD 344(RSP), R1
+	RBIT R3, R0; CLZ R0, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; ADD R0, R2, R0; MOVD R0, 328(RSP); MOVD 304(RSP), R0; MOVD 328(RSP), R1
 #line 39 "numbers.go"
-	CMP R0, R1; BLO l111; MOVD 320(RSP), R11; MOVD 256(RSP), R0; ADD R0, R4, R1; MOVD $19, R0; MOVD R0, 312(RSP); JMP l1
+	CMP R0, R1; BLO l111; MOVD 304(RSP), R11; MOVD 240(RSP), R0; ADD R0, R4, R1; MOVD $19, R0; MOVD R0, 296(RSP); JMP l1
 l111:
 #line 39 "numbers.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l110; JMP l109
 pause:
 #line 39 "numbers.go"
-	ADD $640, RSP, R26; MOVD $volley_integerOpsInt32Kernel_NEONData<>(SB), R25; MOVD R11, 376(RSP); MOVD R23, 384(RSP); MOVD R24, 392(RSP)
+	ADD $576, RSP, R26; MOVD $volley_integerOpsInt32Kernel_NEONData<>(SB), R25; MOVD R11, 360(RSP); MOVD R8, 368(RSP); MOVD R4, 376(RSP)
 #line 39 "numbers.go"
-	MOVD R7, 400(RSP); MOVD R4, 408(RSP); MOVD R9, 416(RSP); FMOVQ F10, 528(RSP); FMOVQ F9, 544(RSP); MOVD R6, 424(RSP); MOVD R10, 432(RSP)
+	MOVD R9, 384(RSP); FMOVQ F10, 512(RSP); FMOVQ F9, 528(RSP); MOVD R6, 392(RSP); MOVD R10, 400(RSP); MOVD R22, 408(RSP); FMOVQ F11, 544(RSP)
 #line 39 "numbers.go"
-	MOVD R22, 440(RSP); FMOVQ F11, 560(RSP); MOVD R19, 448(RSP); MOVD R15, 456(RSP); FMOVQ F8, 576(RSP); MOVD R14, 464(RSP); MOVD R13, 472(RSP)
+	MOVD R19, 416(RSP); MOVD R15, 424(RSP); MOVD R24, 432(RSP); FMOVQ F8, 560(RSP); MOVD R14, 440(RSP); MOVD R23, 448(RSP); MOVD R13, 456(RSP)
 #line 39 "numbers.go"
-	MOVD R21, 480(RSP); MOVD R12, 488(RSP); MOVD R20, 496(RSP); MOVD R3, 504(RSP); MOVD R5, 512(RSP); FMOVQ F17, 592(RSP); FMOVQ F18, 608(RSP)
-#line 39 "numbers.go"
-	FMOVQ F16, 624(RSP); MOVD R8, 520(RSP)
+	MOVD R21, 464(RSP); MOVD R12, 472(RSP); MOVD R20, 480(RSP); MOVD R3, 488(RSP); MOVD R7, 496(RSP); MOVD R5, 504(RSP)
 #line 39 "numbers.go"
 	MOVD task+0(FP), R16
 #line 39 "numbers.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $640, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $576, RSP, R26
 #line 39 "numbers.go"
-	MOVD $volley_integerOpsInt32Kernel_NEONData<>(SB), R25; MOVD 376(RSP), R11; MOVD 384(RSP), R23; MOVD 392(RSP), R24; MOVD 400(RSP), R7
+	MOVD $volley_integerOpsInt32Kernel_NEONData<>(SB), R25; MOVD 360(RSP), R11; MOVD 368(RSP), R8; MOVD 376(RSP), R4; MOVD 384(RSP), R9
 #line 39 "numbers.go"
-	MOVD 408(RSP), R4; MOVD 416(RSP), R9; FMOVQ 528(RSP), F10; FMOVQ 544(RSP), F9; MOVD 424(RSP), R6; MOVD 432(RSP), R10; MOVD 440(RSP), R22
+	FMOVQ 512(RSP), F10; FMOVQ 528(RSP), F9; MOVD 392(RSP), R6; MOVD 400(RSP), R10; MOVD 408(RSP), R22; FMOVQ 544(RSP), F11; MOVD 416(RSP), R19
 #line 39 "numbers.go"
-	FMOVQ 560(RSP), F11; MOVD 448(RSP), R19; MOVD 456(RSP), R15; FMOVQ 576(RSP), F8; MOVD 464(RSP), R14; MOVD 472(RSP), R13; MOVD 480(RSP), R21
+	MOVD 424(RSP), R15; MOVD 432(RSP), R24; FMOVQ 560(RSP), F8; MOVD 440(RSP), R14; MOVD 448(RSP), R23; MOVD 456(RSP), R13; MOVD 464(RSP), R21
 #line 39 "numbers.go"
-	MOVD 488(RSP), R12; MOVD 496(RSP), R20; MOVD 504(RSP), R3; MOVD 512(RSP), R5; FMOVQ 592(RSP), F17; FMOVQ 608(RSP), F18; FMOVQ 624(RSP), F16
+	MOVD 472(RSP), R12; MOVD 480(RSP), R20; MOVD 488(RSP), R3; MOVD 496(RSP), R7; MOVD 504(RSP), R5; CMP $0, R16; BEQ resume0
 #line 39 "numbers.go"
-	MOVD 520(RSP), R8; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 39 "numbers.go"
 	MOVD $1, R16
@@ -36577,11 +36964,13 @@ l7:
 	MOVD $11, R1; MUL R1, R0, R0; ADD R0<<2, R5, R6
 l112:
 #line 23 "numbers.go"
-	ADD R3<<2, R20, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F6; ADD R3<<2, R19, R0; FMOVQ 0(R0), F11; FMOVQ 16(R0), F12
+	ADD R3<<2, R20, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F5; FMOVQ 16(R0), F6; ADD R3<<2, R19, R0; ADD $2048, R0, R17
+#line 23 "numbers.go"
+	PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F11; FMOVQ 16(R0), F12
 #line 24 "numbers.go"
-	WORD $0x4eab84a0 /* add v0.4s, v5.4s, v11.4s */; WORD $0x4eac84c1 /* add v1.4s, v6.4s, v12.4s */; ADD R3<<2, R5, R0; FMOVQ F0, 0(R0)
+	WORD $0x4eab84a0 /* add v0.4s, v5.4s, v11.4s */; WORD $0x4eac84c1 /* add v1.4s, v6.4s, v12.4s */; ADD R3<<2, R5, R0; ADD $2048, R0, R17
 #line 24 "numbers.go"
-	FMOVQ F1, 16(R0)
+	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
 #line 25 "numbers.go"
 	WORD $0x6eab84a0 /* sub v0.4s, v5.4s, v11.4s */; WORD $0x6eac84c1 /* sub v1.4s, v6.4s, v12.4s */; ADD R3<<2, R15, R0; FMOVQ F0, 0(R0)
 #line 25 "numbers.go"
@@ -36703,7 +37092,7 @@ l115:
 #line 39 "numbers.go"
 	WORD $0x4e6c1c21 /* bic v1.16b, v1.16b, v12.16b */; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
 #line 21 "numbers.go"
-	ADD $8, R3, R3; CMP R3, R13; BLE l111; SUB $490, R4, R4; TBZ $63, R4, l112
+	ADD $8, R3, R3; CMP R3, R13; BLE l111; SUB $493, R4, R4; TBZ $63, R4, l112
 #line 21 "numbers.go"
 	MOVD args+8(FP), R17
 #line 21 "numbers.go"
@@ -37180,7 +37569,7 @@ l120:
 	MOVD R23, R7; CMP R23, R24; BLT l6
 l5:
 #line 21 "numbers.go"
-	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 192(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BLE l3; SUB $2198, R6, R6
+	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 192(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BLE l3; SUB $2201, R6, R6
 #line 21 "numbers.go"
 	TBZ $63, R6, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -38416,7 +38805,7 @@ TEXT ·volley_floatOpsFloat32Kernel_NEON(SB), 0, $2680-24
 #line 45 "numbers.go"
 	MOVD 16(R2), R0; MOVD R0, 32(RSP); MOVD 24(R2), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BLE l3; MOVD 0(R2), R0
 #line 45 "numbers.go"
-	MOVD R0, 48(RSP); MOVD 8(R2), R24
+	MOVD R0, 56(RSP); MOVD 8(R2), R24
 #line 45 "numbers.go"
 	MOVD args+8(FP), R8
 #line 45 "numbers.go"
@@ -38432,12 +38821,12 @@ TEXT ·volley_floatOpsFloat32Kernel_NEON(SB), 0, $2680-24
 #line 45 "numbers.go"
 	CMP R0, R7; CSEL LT, R7, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R1
 #line 45 "numbers.go"
-	MOVD $0, R2; MOVD 48(RSP), R0; CMP $0, R0; CSEL LT, R2, R0, R2; CMP R1, R24; CSEL LT, R24, R1, R1; CMP R1, R2; CSEL LT, R2, R24, R0
+	MOVD $0, R2; MOVD 56(RSP), R0; CMP $0, R0; CSEL LT, R2, R0, R2; CMP R1, R24; CSEL LT, R24, R1, R1; CMP R1, R2; CSEL LT, R2, R24, R0
 #line 45 "numbers.go"
 	MOVD R0, 144(RSP); CMP R1, R2; CSEL LT, R1, R24, R23
 l4:
 #line 45 "numbers.go"
-	MOVD 48(RSP), R2; MOVD 144(RSP), R7
+	MOVD 56(RSP), R2; MOVD 144(RSP), R7
 l6:
 #line 45 "numbers.go"
 	CMP R7, R2; BGE l7; MOVD R2, R3; MOVD R7, R8; MOVD 32(RSP), R0; MOVD R0, 312(RSP); CMP R3, R8; BLE l8; FMOVQ 0(R25), F7
@@ -38460,7 +38849,7 @@ l6:
 #line 52 "numbers.go"
 	LSL $2, R11, R19; ADD R19<<2, R10, R0; MOVD R0, 64(RSP)
 #line 53 "numbers.go"
-	MOVD $5, R0; MUL R0, R11, R15; ADD R15<<2, R10, R0; MOVD R0, 56(RSP)
+	MOVD $5, R0; MUL R0, R11, R15; ADD R15<<2, R10, R0; MOVD R0, 48(RSP)
 #line 54 "numbers.go"
 	MOVD $6, R0; MUL R0, R11, R14; ADD R14<<2, R10, R0; MOVD R0, 40(RSP)
 #line 55 "numbers.go"
@@ -38595,10 +38984,10 @@ l58:
 	WORD $0x4e25f460 /* fmax v0.4s, v3.4s, v5.4s */; ADD R3, R15, R2; CMP R2, R5; BLS l60
 l61:
 #line 53 "numbers.go"
-	CBNZ R4, l64; MOVD 56(RSP), R0; ADD R3<<2, R0, R0; FMOVQ F0, 0(R0); JMP l65
+	CBNZ R4, l64; MOVD 48(RSP), R0; ADD R3<<2, R0, R0; FMOVQ F0, 0(R0); JMP l65
 l64:
 #line 53 "numbers.go"
-	MOVD 56(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 48(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 53 "numbers.go"
 	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 53 "numbers.go"
@@ -38737,7 +39126,7 @@ l91:
 #line 45 "numbers.go"
 	MOVD args+8(FP), R17
 #line 45 "numbers.go"
-	MOVD 48(R17), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
+	MOVD 48(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
 #line 45 "numbers.go"
 	MOVD args+8(FP), R17
 #line 45 "numbers.go"
@@ -38786,7 +39175,7 @@ resume0:
 #line 45 "numbers.go"
 	MOVD args+8(FP), R17
 #line 45 "numbers.go"
-	MOVD 48(R17), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
+	MOVD 48(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
 #line 45 "numbers.go"
 	MOVD args+8(FP), R17
 #line 45 "numbers.go"
@@ -38810,7 +39199,7 @@ l7:
 #line 47 "numbers.go"
 	MOVD args+8(FP), R0
 #line 47 "numbers.go"
-	MOVD 0(R0), R22; MOVD 24(R0), R21
+	MOVD 0(R0), R22; MOVD 24(R0), R20
 #line 48 "numbers.go"
 	MOVD 48(R0), R7
 #line 49 "numbers.go"
@@ -38830,21 +39219,21 @@ l7:
 #line 56 "numbers.go"
 	LSL $3, R0, R1; ADD R1<<2, R7, R9
 #line 58 "numbers.go"
-	WORD $0x4f00e415 /* movi v21.16b, #0 */; MOVD $9, R1; MUL R1, R0, R0; ADD R0<<2, R7, R20
+	WORD $0x4f00e415 /* movi v21.16b, #0 */; MOVD $9, R1; MUL R1, R0, R0; ADD R0<<2, R7, R21
 l100:
 #line 45 "numbers.go"
 	CMP R2, R8; BLE l101
 l102:
 #line 47 "numbers.go"
-	ADD R2<<2, R22, R1; FMOVQ 0(R1), F13; FMOVQ 16(R1), F14; FMOVQ 32(R1), F15; FMOVQ 48(R1), F16; ADD R2<<2, R21, R0; FMOVQ 0(R0), F17
+	ADD R2<<2, R22, R1; ADD $2048, R1, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R1), F13; FMOVQ 16(R1), F14; FMOVQ 32(R1), F15; FMOVQ 48(R1), F16
 #line 47 "numbers.go"
-	FMOVQ 16(R0), F18; FMOVQ 32(R0), F19; FMOVQ 48(R0), F20
+	ADD R2<<2, R20, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F17; FMOVQ 16(R0), F18; FMOVQ 32(R0), F19; FMOVQ 48(R0), F20
 #line 48 "numbers.go"
 	WORD $0x4e31d5a0 /* fadd v0.4s, v13.4s, v17.4s */; WORD $0x4e32d5c1 /* fadd v1.4s, v14.4s, v18.4s */
 #line 48 "numbers.go"
-	WORD $0x4e33d5e2 /* fadd v2.4s, v15.4s, v19.4s */; WORD $0x4e34d603 /* fadd v3.4s, v16.4s, v20.4s */; ADD R2<<2, R7, R0; FMOVQ F0, 0(R0)
+	WORD $0x4e33d5e2 /* fadd v2.4s, v15.4s, v19.4s */; WORD $0x4e34d603 /* fadd v3.4s, v16.4s, v20.4s */; ADD R2<<2, R7, R0; ADD $2048, R0, R17
 #line 48 "numbers.go"
-	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 49 "numbers.go"
 	WORD $0x4eb1d5a0 /* fsub v0.4s, v13.4s, v17.4s */; WORD $0x4eb2d5c1 /* fsub v1.4s, v14.4s, v18.4s */
 #line 49 "numbers.go"
@@ -38942,12 +39331,12 @@ l102:
 #line 58 "numbers.go"
 	WORD $0x4eea1ce0 /* orn v0.16b, v7.16b, v10.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 58 "numbers.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l106; ADD R2<<2, R20, R0; FMOVQ F2, 0(R0)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l106; ADD R2<<2, R21, R0; FMOVQ F2, 0(R0)
 #line 58 "numbers.go"
 	FMOVQ F3, 16(R0); FMOVQ F4, 32(R0); FMOVQ F5, 48(R0); JMP l105
 l106:
 #line 58 "numbers.go"
-	ADD R2<<2, R20, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
+	ADD R2<<2, R21, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 58 "numbers.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
 #line 58 "numbers.go"
@@ -38980,7 +39369,7 @@ l106:
 	ADD $60, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
 l105:
 #line 45 "numbers.go"
-	ADD $16, R2, R2; CMP R2, R8; BLE l101; SUB $738, R5, R5; TBZ $63, R5, l102
+	ADD $16, R2, R2; CMP R2, R8; BLE l101; SUB $741, R5, R5; TBZ $63, R5, l102
 #line 45 "numbers.go"
 	MOVD args+8(FP), R17
 #line 45 "numbers.go"
@@ -38988,7 +39377,7 @@ l105:
 #line 45 "numbers.go"
 	MOVD args+8(FP), R17
 #line 45 "numbers.go"
-	MOVD 24(R17), R17; SUB R17, R21
+	MOVD 24(R17), R17; SUB R17, R20
 #line 45 "numbers.go"
 	MOVD args+8(FP), R17
 #line 45 "numbers.go"
@@ -39028,7 +39417,7 @@ l105:
 #line 45 "numbers.go"
 	MOVD args+8(FP), R17
 #line 45 "numbers.go"
-	MOVD 48(R17), R17; SUB R17, R20; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R17), R17; SUB R17, R21; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 45 "numbers.go"
 	MOVD args+8(FP), R17
@@ -39037,7 +39426,7 @@ resume1:
 #line 45 "numbers.go"
 	MOVD args+8(FP), R17
 #line 45 "numbers.go"
-	MOVD 24(R17), R17; ADD R17, R21
+	MOVD 24(R17), R17; ADD R17, R20
 #line 45 "numbers.go"
 	MOVD args+8(FP), R17
 #line 45 "numbers.go"
@@ -39077,7 +39466,7 @@ resume1:
 #line 45 "numbers.go"
 	MOVD args+8(FP), R17
 #line 45 "numbers.go"
-	MOVD 48(R17), R17; ADD R17, R20; ADD $624, RSP, R26; MOVD $volley_floatOpsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l102
+	MOVD 48(R17), R17; ADD R17, R21; ADD $624, RSP, R26; MOVD $volley_floatOpsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l102
 l101:
 #line 45 "numbers.go"
 	CMP R2, R23; BLE l108
@@ -39407,7 +39796,7 @@ l111:
 	MOVD R24, R7; CMP R24, R23; BLT l6
 l5:
 #line 45 "numbers.go"
-	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 136(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BLE l3; SUB $2342, R6, R6
+	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 136(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BLE l3; SUB $2345, R6, R6
 #line 45 "numbers.go"
 	TBZ $63, R6, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -59237,7 +59626,7 @@ l24:
 #line 88 "reductions.go"
 	ADD R5, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6e20b804 /* neg v4.16b, v0.16b */; WORD $0x6e20b825 /* neg v5.16b, v1.16b */
 #line 88 "reductions.go"
-	WORD $0x4e4919a3 /* uzp1 v3.8h, v13.8h, v9.8h */; WORD $0x4e481981 /* uzp1 v1.8h, v12.8h, v8.8h */
+	MOVBU 0(R4), R1; WORD $0x4e4919a3 /* uzp1 v3.8h, v13.8h, v9.8h */; WORD $0x4e481981 /* uzp1 v1.8h, v12.8h, v8.8h */
 #line 88 "reductions.go"
 	WORD $0x4e471962 /* uzp1 v2.8h, v11.8h, v7.8h */; WORD $0x4e461940 /* uzp1 v0.8h, v10.8h, v6.8h */
 #line 88 "reductions.go"
@@ -59253,7 +59642,7 @@ l24:
 #line 88 "reductions.go"
 	WORD $0x4e218400 /* add v0.16b, v0.16b, v1.16b */; WORD $0x4e201801 /* rev16 v1.16b, v0.16b */
 #line 88 "reductions.go"
-	WORD $0x4e218400 /* add v0.16b, v0.16b, v1.16b */; MOVBU 0(R4), R1; WORD $0x0e013c00 /* umov w0, v0.b[0] */; ADD R0, R1, R0; MOVB R0, 0(R4)
+	WORD $0x4e218400 /* add v0.16b, v0.16b, v1.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; ADD R0, R1, R0; MOVB R0, 0(R4)
 l27:
 #line 84 "reductions.go"
 	ADD $32, R5, R5; CMP R5, R8; BLE l21; SUB $872, R6, R6; TBZ $63, R6, l22
@@ -59363,13 +59752,13 @@ l40:
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l41:
 #line 88 "reductions.go"
-	WORD $0x6e20b801 /* neg v1.16b, v0.16b */; WORD $0x0e612840 /* xtn v0.4h, v2.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+	WORD $0x6e20b801 /* neg v1.16b, v0.16b */; MOVBU 0(R4), R1; WORD $0x0e612840 /* xtn v0.4h, v2.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 88 "reductions.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x6e600801 /* rev32 v1.8h, v0.8h */
 #line 88 "reductions.go"
 	WORD $0x4e218400 /* add v0.16b, v0.16b, v1.16b */; WORD $0x4e201801 /* rev16 v1.16b, v0.16b */
 #line 88 "reductions.go"
-	WORD $0x4e218400 /* add v0.16b, v0.16b, v1.16b */; MOVBU 0(R4), R1; WORD $0x0e013c00 /* umov w0, v0.b[0] */; ADD R0, R1, R0; MOVB R0, 0(R4)
+	WORD $0x4e218400 /* add v0.16b, v0.16b, v1.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; ADD R0, R1, R0; MOVB R0, 0(R4)
 l39:
 #line 84 "reductions.go"
 	ADD $4, R7, R7; CMP R7, R8; BLE l29; SUB $271, R6, R6; TBZ $63, R6, l30
@@ -59606,19 +59995,19 @@ l7:
 	FMOVQ 0(R25), F31; MOVD 48(R1), R4
 l22:
 #line 85 "reductions.go"
-	ADD R5<<2, R9, R0; FMOVQ 0(R0), F14; FMOVQ 16(R0), F18; FMOVQ 32(R0), F25; FMOVQ 48(R0), F26; FMOVQ 64(R0), F27; FMOVQ 80(R0), F28
+	ADD R5<<2, R9, R0; FMOVQ 0(R0), F17; FMOVQ 16(R0), F19; FMOVQ 32(R0), F25; FMOVQ 48(R0), F26; FMOVQ 64(R0), F27; FMOVQ 80(R0), F28
 #line 85 "reductions.go"
-	FMOVQ 96(R0), F29; FMOVQ 112(R0), F30; WORD $0x4eb73dd3 /* cmge v19.4s, v14.4s, v23.4s */; WORD $0x4eb73e4d /* cmge v13.4s, v18.4s, v23.4s */
+	FMOVQ 96(R0), F29; FMOVQ 112(R0), F30; WORD $0x4eb73e32 /* cmge v18.4s, v17.4s, v23.4s */; WORD $0x4eb73e6d /* cmge v13.4s, v19.4s, v23.4s */
 #line 85 "reductions.go"
-	WORD $0x4eb73f31 /* cmge v17.4s, v25.4s, v23.4s */; WORD $0x4eb73f54 /* cmge v20.4s, v26.4s, v23.4s */
+	WORD $0x4eb73f30 /* cmge v16.4s, v25.4s, v23.4s */; WORD $0x4eb73f54 /* cmge v20.4s, v26.4s, v23.4s */
 #line 85 "reductions.go"
-	WORD $0x4eb73f70 /* cmge v16.4s, v27.4s, v23.4s */; WORD $0x4eb73f95 /* cmge v21.4s, v28.4s, v23.4s */
+	WORD $0x4eb73f6f /* cmge v15.4s, v27.4s, v23.4s */; WORD $0x4eb73f95 /* cmge v21.4s, v28.4s, v23.4s */
 #line 85 "reductions.go"
-	WORD $0x4eb73faf /* cmge v15.4s, v29.4s, v23.4s */; WORD $0x4eb73fd6 /* cmge v22.4s, v30.4s, v23.4s */
+	WORD $0x4eb73fae /* cmge v14.4s, v29.4s, v23.4s */; WORD $0x4eb73fd6 /* cmge v22.4s, v30.4s, v23.4s */
 #line 85 "reductions.go"
-	WORD $0x4ead1e63 /* orr v3.16b, v19.16b, v13.16b */; WORD $0x4eb41e21 /* orr v1.16b, v17.16b, v20.16b */
+	WORD $0x4ead1e43 /* orr v3.16b, v18.16b, v13.16b */; WORD $0x4eb41e01 /* orr v1.16b, v16.16b, v20.16b */
 #line 85 "reductions.go"
-	WORD $0x4eb51e02 /* orr v2.16b, v16.16b, v21.16b */; WORD $0x4eb61de0 /* orr v0.16b, v15.16b, v22.16b */
+	WORD $0x4eb51de2 /* orr v2.16b, v15.16b, v21.16b */; WORD $0x4eb61dc0 /* orr v0.16b, v14.16b, v22.16b */
 #line 85 "reductions.go"
 	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 85 "reductions.go"
@@ -59626,7 +60015,7 @@ l22:
 #line 85 "reductions.go"
 	CBZ R0, l24
 #line 86 "reductions.go"
-	WORD $0x6eae3700 /* cmhi v0.4s, v24.4s, v14.4s */; WORD $0x6eb23701 /* cmhi v1.4s, v24.4s, v18.4s */
+	WORD $0x6eb13700 /* cmhi v0.4s, v24.4s, v17.4s */; WORD $0x6eb33701 /* cmhi v1.4s, v24.4s, v19.4s */
 #line 86 "reductions.go"
 	WORD $0x6eb93702 /* cmhi v2.4s, v24.4s, v25.4s */; WORD $0x6eba3703 /* cmhi v3.4s, v24.4s, v26.4s */
 #line 86 "reductions.go"
@@ -59634,13 +60023,13 @@ l22:
 #line 86 "reductions.go"
 	WORD $0x6ebd3706 /* cmhi v6.4s, v24.4s, v29.4s */; WORD $0x6ebe3707 /* cmhi v7.4s, v24.4s, v30.4s */
 #line 86 "reductions.go"
-	WORD $0x4e601e6c /* bic v12.16b, v19.16b, v0.16b */; WORD $0x4e611daa /* bic v10.16b, v13.16b, v1.16b */
+	WORD $0x4e601e4c /* bic v12.16b, v18.16b, v0.16b */; WORD $0x4e611daa /* bic v10.16b, v13.16b, v1.16b */
 #line 86 "reductions.go"
-	WORD $0x4e621e2b /* bic v11.16b, v17.16b, v2.16b */; WORD $0x4e631e88 /* bic v8.16b, v20.16b, v3.16b */
+	WORD $0x4e621e0b /* bic v11.16b, v16.16b, v2.16b */; WORD $0x4e631e88 /* bic v8.16b, v20.16b, v3.16b */
 #line 86 "reductions.go"
-	WORD $0x4e641e09 /* bic v9.16b, v16.16b, v4.16b */; WORD $0x4e651ea5 /* bic v5.16b, v21.16b, v5.16b */
+	WORD $0x4e641de9 /* bic v9.16b, v15.16b, v4.16b */; WORD $0x4e651ea5 /* bic v5.16b, v21.16b, v5.16b */
 #line 86 "reductions.go"
-	WORD $0x4e661de6 /* bic v6.16b, v15.16b, v6.16b */; WORD $0x4e671ec4 /* bic v4.16b, v22.16b, v7.16b */
+	WORD $0x4e661dc6 /* bic v6.16b, v14.16b, v6.16b */; WORD $0x4e671ec4 /* bic v4.16b, v22.16b, v7.16b */
 #line 86 "reductions.go"
 	WORD $0x4eaa1d83 /* orr v3.16b, v12.16b, v10.16b */; WORD $0x4ea81d61 /* orr v1.16b, v11.16b, v8.16b */
 #line 86 "reductions.go"
@@ -59650,15 +60039,15 @@ l22:
 #line 86 "reductions.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 86 "reductions.go"
-	CBNZ R0, l25; ADD R5<<1, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ F14, 16(R26); FMOVQ F18, 32(R26)
+	CBNZ R0, l25; ADD R5<<1, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ F17, 16(R26); FMOVQ F19, 32(R26)
 #line 86 "reductions.go"
 	FMOVQ F25, 48(R26); FMOVQ F26, 64(R26); FMOVQ F27, 80(R26); FMOVQ F28, 96(R26); FMOVQ F29, 112(R26); FMOVQ F30, 128(R26); FMOVQ F0, 528(R26)
 #line 86 "reductions.go"
-	FMOVQ F1, 544(R26); FMOVQ F2, 560(R26); FMOVQ F3, 576(R26); WORD $0x4e4d1a63 /* uzp1 v3.8h, v19.8h, v13.8h */
+	FMOVQ F1, 544(R26); FMOVQ F2, 560(R26); FMOVQ F3, 576(R26); WORD $0x4e4d1a43 /* uzp1 v3.8h, v18.8h, v13.8h */
 #line 86 "reductions.go"
-	WORD $0x4e541a21 /* uzp1 v1.8h, v17.8h, v20.8h */; WORD $0x4e551a02 /* uzp1 v2.8h, v16.8h, v21.8h */
+	WORD $0x4e541a01 /* uzp1 v1.8h, v16.8h, v20.8h */; WORD $0x4e5519e2 /* uzp1 v2.8h, v15.8h, v21.8h */
 #line 86 "reductions.go"
-	WORD $0x4e5619e0 /* uzp1 v0.8h, v15.8h, v22.8h */; WORD $0x4e011861 /* uzp1 v1.16b, v3.16b, v1.16b */
+	WORD $0x4e5619c0 /* uzp1 v0.8h, v14.8h, v22.8h */; WORD $0x4e011861 /* uzp1 v1.16b, v3.16b, v1.16b */
 #line 86 "reductions.go"
 	WORD $0x4e001842 /* uzp1 v2.16b, v2.16b, v0.16b */; WORD $0x4e3f1c20 /* and v0.16b, v1.16b, v31.16b */
 #line 86 "reductions.go"
@@ -59678,15 +60067,15 @@ l26:
 	MOVH R0, (R4)(R1<<1); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l26
 l24:
 #line 85 "reductions.go"
-	WORD $0x6e205a72 /* mvn v18.16b, v19.16b */; WORD $0x6e2059ab /* mvn v11.16b, v13.16b */; WORD $0x6e205a2e /* mvn v14.16b, v17.16b */
+	WORD $0x6e205a53 /* mvn v19.16b, v18.16b */; WORD $0x6e2059ab /* mvn v11.16b, v13.16b */; WORD $0x6e205a11 /* mvn v17.16b, v16.16b */
 #line 85 "reductions.go"
-	WORD $0x6e205a8a /* mvn v10.16b, v20.16b */; WORD $0x6e205a0d /* mvn v13.16b, v16.16b */; WORD $0x6e205aa9 /* mvn v9.16b, v21.16b */
+	WORD $0x6e205a8a /* mvn v10.16b, v20.16b */; WORD $0x6e2059ed /* mvn v13.16b, v15.16b */; WORD $0x6e205aa9 /* mvn v9.16b, v21.16b */
 #line 85 "reductions.go"
-	WORD $0x6e2059ec /* mvn v12.16b, v15.16b */; WORD $0x6e205ac8 /* mvn v8.16b, v22.16b */; WORD $0x4ef31d63 /* orn v3.16b, v11.16b, v19.16b */
+	WORD $0x6e2059cc /* mvn v12.16b, v14.16b */; WORD $0x6e205ac8 /* mvn v8.16b, v22.16b */; WORD $0x4ef21d63 /* orn v3.16b, v11.16b, v18.16b */
 #line 85 "reductions.go"
-	WORD $0x4ef11d41 /* orn v1.16b, v10.16b, v17.16b */; WORD $0x4ef01d22 /* orn v2.16b, v9.16b, v16.16b */
+	WORD $0x4ef01d41 /* orn v1.16b, v10.16b, v16.16b */; WORD $0x4eef1d22 /* orn v2.16b, v9.16b, v15.16b */
 #line 85 "reductions.go"
-	WORD $0x4eef1d00 /* orn v0.16b, v8.16b, v15.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+	WORD $0x4eee1d00 /* orn v0.16b, v8.16b, v14.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
 #line 85 "reductions.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 85 "reductions.go"
@@ -59694,9 +60083,9 @@ l24:
 #line 88 "reductions.go"
 	ADD R5<<1, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x6e60b804 /* neg v4.8h, v0.8h */
 #line 88 "reductions.go"
-	WORD $0x6e60b825 /* neg v5.8h, v1.8h */; WORD $0x6e60b846 /* neg v6.8h, v2.8h */; WORD $0x6e60b867 /* neg v7.8h, v3.8h */
+	WORD $0x6e60b825 /* neg v5.8h, v1.8h */; WORD $0x6e60b846 /* neg v6.8h, v2.8h */; WORD $0x6e60b867 /* neg v7.8h, v3.8h */; MOVHU 0(R4), R1
 #line 88 "reductions.go"
-	WORD $0x4e4b1a40 /* uzp1 v0.8h, v18.8h, v11.8h */; WORD $0x4e4a19c1 /* uzp1 v1.8h, v14.8h, v10.8h */
+	WORD $0x4e4b1a60 /* uzp1 v0.8h, v19.8h, v11.8h */; WORD $0x4e4a1a21 /* uzp1 v1.8h, v17.8h, v10.8h */
 #line 88 "reductions.go"
 	WORD $0x4e4919a2 /* uzp1 v2.8h, v13.8h, v9.8h */; WORD $0x4e481983 /* uzp1 v3.8h, v12.8h, v8.8h */
 #line 88 "reductions.go"
@@ -59710,7 +60099,7 @@ l24:
 #line 88 "reductions.go"
 	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e618400 /* add v0.8h, v0.8h, v1.8h */; WORD $0x6e600801 /* rev32 v1.8h, v0.8h */
 #line 88 "reductions.go"
-	WORD $0x4e618400 /* add v0.8h, v0.8h, v1.8h */; MOVHU 0(R4), R1; WORD $0x0e023c00 /* umov w0, v0.h[0] */; ADD R0, R1, R0; MOVH R0, 0(R4)
+	WORD $0x4e618400 /* add v0.8h, v0.8h, v1.8h */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; ADD R0, R1, R0; MOVH R0, 0(R4)
 l27:
 #line 84 "reductions.go"
 	ADD $32, R5, R5; CMP R5, R8; BLE l21; SUB $880, R6, R6; TBZ $63, R6, l22
@@ -59820,11 +60209,13 @@ l40:
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
 l41:
 #line 88 "reductions.go"
-	WORD $0x6e60b801 /* neg v1.8h, v0.8h */; WORD $0x0e612840 /* xtn v0.4h, v2.4s */; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+	WORD $0x6e60b801 /* neg v1.8h, v0.8h */; MOVHU 0(R4), R1; WORD $0x0e612840 /* xtn v0.4h, v2.4s */
 #line 88 "reductions.go"
-	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e618400 /* add v0.8h, v0.8h, v1.8h */; WORD $0x6e600801 /* rev32 v1.8h, v0.8h */
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e618400 /* add v0.8h, v0.8h, v1.8h */
 #line 88 "reductions.go"
-	WORD $0x4e618400 /* add v0.8h, v0.8h, v1.8h */; MOVHU 0(R4), R1; WORD $0x0e023c00 /* umov w0, v0.h[0] */; ADD R0, R1, R0; MOVH R0, 0(R4)
+	WORD $0x6e600801 /* rev32 v1.8h, v0.8h */; WORD $0x4e618400 /* add v0.8h, v0.8h, v1.8h */; WORD $0x0e023c00 /* umov w0, v0.h[0] */
+#line 88 "reductions.go"
+	ADD R0, R1, R0; MOVH R0, 0(R4)
 l39:
 #line 84 "reductions.go"
 	ADD $4, R7, R7; CMP R7, R8; BLE l29; SUB $265, R6, R6; TBZ $63, R6, l30
@@ -59912,7 +60303,7 @@ l25:
 #line 86 "reductions.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 86 "reductions.go"
-	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; RBIT R0, R0; CLZ R0, R0; FMOVQ F14, 16(R26); FMOVQ F18, 32(R26)
+	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; RBIT R0, R0; CLZ R0, R0; FMOVQ F17, 16(R26); FMOVQ F19, 32(R26)
 #line 86 "reductions.go"
 	FMOVQ F25, 48(R26); FMOVQ F26, 64(R26); FMOVQ F27, 80(R26); FMOVQ F28, 96(R26); FMOVQ F29, 112(R26); FMOVQ F30, 128(R26); ADD R0<<2, R26, R17
 #line 86 "reductions.go"
@@ -60061,19 +60452,19 @@ l7:
 	FMOVQ 0(R25), F31; MOVD 48(R1), R4
 l22:
 #line 85 "reductions.go"
-	ADD R5<<2, R9, R0; FMOVQ 0(R0), F14; FMOVQ 16(R0), F15; FMOVQ 32(R0), F24; FMOVQ 48(R0), F25; FMOVQ 64(R0), F26; FMOVQ 80(R0), F27
+	ADD R5<<2, R9, R0; FMOVQ 0(R0), F14; FMOVQ 16(R0), F15; FMOVQ 32(R0), F16; FMOVQ 48(R0), F25; FMOVQ 64(R0), F26; FMOVQ 80(R0), F27
 #line 85 "reductions.go"
-	FMOVQ 96(R0), F29; FMOVQ 112(R0), F30; WORD $0x4ead3dd0 /* cmge v16.4s, v14.4s, v13.4s */; WORD $0x4ead3df1 /* cmge v17.4s, v15.4s, v13.4s */
+	FMOVQ 96(R0), F29; FMOVQ 112(R0), F30; WORD $0x4ead3dd1 /* cmge v17.4s, v14.4s, v13.4s */; WORD $0x4ead3df2 /* cmge v18.4s, v15.4s, v13.4s */
 #line 85 "reductions.go"
-	WORD $0x4ead3f12 /* cmge v18.4s, v24.4s, v13.4s */; WORD $0x4ead3f33 /* cmge v19.4s, v25.4s, v13.4s */
+	WORD $0x4ead3e13 /* cmge v19.4s, v16.4s, v13.4s */; WORD $0x4ead3f34 /* cmge v20.4s, v25.4s, v13.4s */
 #line 85 "reductions.go"
-	WORD $0x4ead3f54 /* cmge v20.4s, v26.4s, v13.4s */; WORD $0x4ead3f75 /* cmge v21.4s, v27.4s, v13.4s */
+	WORD $0x4ead3f55 /* cmge v21.4s, v26.4s, v13.4s */; WORD $0x4ead3f76 /* cmge v22.4s, v27.4s, v13.4s */
 #line 85 "reductions.go"
-	WORD $0x4ead3fb6 /* cmge v22.4s, v29.4s, v13.4s */; WORD $0x4ead3fd7 /* cmge v23.4s, v30.4s, v13.4s */
+	WORD $0x4ead3fb7 /* cmge v23.4s, v29.4s, v13.4s */; WORD $0x4ead3fd8 /* cmge v24.4s, v30.4s, v13.4s */
 #line 85 "reductions.go"
-	WORD $0x4eb11e03 /* orr v3.16b, v16.16b, v17.16b */; WORD $0x4eb31e41 /* orr v1.16b, v18.16b, v19.16b */
+	WORD $0x4eb21e23 /* orr v3.16b, v17.16b, v18.16b */; WORD $0x4eb41e61 /* orr v1.16b, v19.16b, v20.16b */
 #line 85 "reductions.go"
-	WORD $0x4eb51e82 /* orr v2.16b, v20.16b, v21.16b */; WORD $0x4eb71ec0 /* orr v0.16b, v22.16b, v23.16b */
+	WORD $0x4eb61ea2 /* orr v2.16b, v21.16b, v22.16b */; WORD $0x4eb81ee0 /* orr v0.16b, v23.16b, v24.16b */
 #line 85 "reductions.go"
 	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 85 "reductions.go"
@@ -60083,19 +60474,19 @@ l22:
 #line 86 "reductions.go"
 	WORD $0x6eae3780 /* cmhi v0.4s, v28.4s, v14.4s */; WORD $0x6eaf3781 /* cmhi v1.4s, v28.4s, v15.4s */
 #line 86 "reductions.go"
-	WORD $0x6eb83782 /* cmhi v2.4s, v28.4s, v24.4s */; WORD $0x6eb93783 /* cmhi v3.4s, v28.4s, v25.4s */
+	WORD $0x6eb03782 /* cmhi v2.4s, v28.4s, v16.4s */; WORD $0x6eb93783 /* cmhi v3.4s, v28.4s, v25.4s */
 #line 86 "reductions.go"
 	WORD $0x6eba3784 /* cmhi v4.4s, v28.4s, v26.4s */; WORD $0x6ebb3785 /* cmhi v5.4s, v28.4s, v27.4s */
 #line 86 "reductions.go"
 	WORD $0x6ebd3786 /* cmhi v6.4s, v28.4s, v29.4s */; WORD $0x6ebe3787 /* cmhi v7.4s, v28.4s, v30.4s */
 #line 86 "reductions.go"
-	WORD $0x4e601e0c /* bic v12.16b, v16.16b, v0.16b */; WORD $0x4e611e2a /* bic v10.16b, v17.16b, v1.16b */
+	WORD $0x4e601e2c /* bic v12.16b, v17.16b, v0.16b */; WORD $0x4e611e4a /* bic v10.16b, v18.16b, v1.16b */
 #line 86 "reductions.go"
-	WORD $0x4e621e4b /* bic v11.16b, v18.16b, v2.16b */; WORD $0x4e631e68 /* bic v8.16b, v19.16b, v3.16b */
+	WORD $0x4e621e6b /* bic v11.16b, v19.16b, v2.16b */; WORD $0x4e631e88 /* bic v8.16b, v20.16b, v3.16b */
 #line 86 "reductions.go"
-	WORD $0x4e641e89 /* bic v9.16b, v20.16b, v4.16b */; WORD $0x4e651ea5 /* bic v5.16b, v21.16b, v5.16b */
+	WORD $0x4e641ea9 /* bic v9.16b, v21.16b, v4.16b */; WORD $0x4e651ec5 /* bic v5.16b, v22.16b, v5.16b */
 #line 86 "reductions.go"
-	WORD $0x4e661ec6 /* bic v6.16b, v22.16b, v6.16b */; WORD $0x4e671ee4 /* bic v4.16b, v23.16b, v7.16b */
+	WORD $0x4e661ee6 /* bic v6.16b, v23.16b, v6.16b */; WORD $0x4e671f04 /* bic v4.16b, v24.16b, v7.16b */
 #line 86 "reductions.go"
 	WORD $0x4eaa1d83 /* orr v3.16b, v12.16b, v10.16b */; WORD $0x4ea81d61 /* orr v1.16b, v11.16b, v8.16b */
 #line 86 "reductions.go"
@@ -60107,15 +60498,15 @@ l22:
 #line 86 "reductions.go"
 	CBNZ R0, l25; ADD R5<<2, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5
 #line 86 "reductions.go"
-	FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; FMOVQ F14, 16(R26); FMOVQ F15, 32(R26); FMOVQ F24, 48(R26); FMOVQ F25, 64(R26); FMOVQ F26, 80(R26)
+	FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; FMOVQ F14, 16(R26); FMOVQ F15, 32(R26); FMOVQ F16, 48(R26); FMOVQ F25, 64(R26); FMOVQ F26, 80(R26)
 #line 86 "reductions.go"
 	FMOVQ F27, 96(R26); FMOVQ F29, 112(R26); FMOVQ F30, 128(R26); FMOVQ F0, 528(R26); FMOVQ F1, 544(R26); FMOVQ F2, 560(R26); FMOVQ F3, 576(R26)
 #line 86 "reductions.go"
-	FMOVQ F4, 592(R26); FMOVQ F5, 608(R26); FMOVQ F6, 624(R26); FMOVQ F7, 640(R26); WORD $0x4e511a03 /* uzp1 v3.8h, v16.8h, v17.8h */
+	FMOVQ F4, 592(R26); FMOVQ F5, 608(R26); FMOVQ F6, 624(R26); FMOVQ F7, 640(R26); WORD $0x4e521a23 /* uzp1 v3.8h, v17.8h, v18.8h */
 #line 86 "reductions.go"
-	WORD $0x4e531a41 /* uzp1 v1.8h, v18.8h, v19.8h */; WORD $0x4e551a82 /* uzp1 v2.8h, v20.8h, v21.8h */
+	WORD $0x4e541a61 /* uzp1 v1.8h, v19.8h, v20.8h */; WORD $0x4e561aa2 /* uzp1 v2.8h, v21.8h, v22.8h */
 #line 86 "reductions.go"
-	WORD $0x4e571ac0 /* uzp1 v0.8h, v22.8h, v23.8h */; WORD $0x4e011861 /* uzp1 v1.16b, v3.16b, v1.16b */
+	WORD $0x4e581ae0 /* uzp1 v0.8h, v23.8h, v24.8h */; WORD $0x4e011861 /* uzp1 v1.16b, v3.16b, v1.16b */
 #line 86 "reductions.go"
 	WORD $0x4e001842 /* uzp1 v2.16b, v2.16b, v0.16b */; WORD $0x4e3f1c20 /* and v0.16b, v1.16b, v31.16b */
 #line 86 "reductions.go"
@@ -60135,13 +60526,13 @@ l26:
 	MOVW R0, (R4)(R1<<2); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l26
 l24:
 #line 85 "reductions.go"
-	WORD $0x6e205a20 /* mvn v0.16b, v17.16b */; WORD $0x6e205a61 /* mvn v1.16b, v19.16b */; WORD $0x6e205aa2 /* mvn v2.16b, v21.16b */
+	WORD $0x6e205a40 /* mvn v0.16b, v18.16b */; WORD $0x6e205a81 /* mvn v1.16b, v20.16b */; WORD $0x6e205ac2 /* mvn v2.16b, v22.16b */
 #line 85 "reductions.go"
-	WORD $0x6e205ae3 /* mvn v3.16b, v23.16b */; WORD $0x4ef01c04 /* orn v4.16b, v0.16b, v16.16b */
+	WORD $0x6e205b03 /* mvn v3.16b, v24.16b */; WORD $0x4ef11c04 /* orn v4.16b, v0.16b, v17.16b */
 #line 85 "reductions.go"
-	WORD $0x4ef21c21 /* orn v1.16b, v1.16b, v18.16b */; WORD $0x4ef41c42 /* orn v2.16b, v2.16b, v20.16b */
+	WORD $0x4ef31c21 /* orn v1.16b, v1.16b, v19.16b */; WORD $0x4ef51c42 /* orn v2.16b, v2.16b, v21.16b */
 #line 85 "reductions.go"
-	WORD $0x4ef61c60 /* orn v0.16b, v3.16b, v22.16b */; WORD $0x4ea11c81 /* orr v1.16b, v4.16b, v1.16b */
+	WORD $0x4ef71c60 /* orn v0.16b, v3.16b, v23.16b */; WORD $0x4ea11c81 /* orr v1.16b, v4.16b, v1.16b */
 #line 85 "reductions.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 85 "reductions.go"
@@ -60153,23 +60544,23 @@ l24:
 #line 88 "reductions.go"
 	WORD $0x6ea0b868 /* neg v8.4s, v3.4s */; WORD $0x6ea0b884 /* neg v4.4s, v4.4s */; WORD $0x6ea0b8a9 /* neg v9.4s, v5.4s */
 #line 88 "reductions.go"
-	WORD $0x6ea0b8ca /* neg v10.4s, v6.4s */; WORD $0x6ea0b8e7 /* neg v7.4s, v7.4s */; WORD $0x4e701c0b /* bic v11.16b, v0.16b, v16.16b */
+	WORD $0x6ea0b8ca /* neg v10.4s, v6.4s */; WORD $0x6ea0b8eb /* neg v11.4s, v7.4s */; MOVWU 0(R4), R1
 #line 88 "reductions.go"
-	WORD $0x4e711c23 /* bic v3.16b, v1.16b, v17.16b */; WORD $0x4e721c46 /* bic v6.16b, v2.16b, v18.16b */
+	WORD $0x4e711c07 /* bic v7.16b, v0.16b, v17.16b */; WORD $0x4e721c23 /* bic v3.16b, v1.16b, v18.16b */
 #line 88 "reductions.go"
-	WORD $0x4e731d01 /* bic v1.16b, v8.16b, v19.16b */; WORD $0x4e741c85 /* bic v5.16b, v4.16b, v20.16b */
+	WORD $0x4e731c46 /* bic v6.16b, v2.16b, v19.16b */; WORD $0x4e741d01 /* bic v1.16b, v8.16b, v20.16b */
 #line 88 "reductions.go"
-	WORD $0x4e751d22 /* bic v2.16b, v9.16b, v21.16b */; WORD $0x4e761d44 /* bic v4.16b, v10.16b, v22.16b */
+	WORD $0x4e751c85 /* bic v5.16b, v4.16b, v21.16b */; WORD $0x4e761d22 /* bic v2.16b, v9.16b, v22.16b */
 #line 88 "reductions.go"
-	WORD $0x4e771ce0 /* bic v0.16b, v7.16b, v23.16b */; WORD $0x4ea38563 /* add v3.4s, v11.4s, v3.4s */
+	WORD $0x4e771d44 /* bic v4.16b, v10.16b, v23.16b */; WORD $0x4e781d60 /* bic v0.16b, v11.16b, v24.16b */
 #line 88 "reductions.go"
-	WORD $0x4ea184c1 /* add v1.4s, v6.4s, v1.4s */; WORD $0x4ea284a2 /* add v2.4s, v5.4s, v2.4s */; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */
+	WORD $0x4ea384e3 /* add v3.4s, v7.4s, v3.4s */; WORD $0x4ea184c1 /* add v1.4s, v6.4s, v1.4s */; WORD $0x4ea284a2 /* add v2.4s, v5.4s, v2.4s */
 #line 88 "reductions.go"
-	WORD $0x4ea18461 /* add v1.4s, v3.4s, v1.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; WORD $0x4ea18461 /* add v1.4s, v3.4s, v1.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
 #line 88 "reductions.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 88 "reductions.go"
-	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; MOVWU 0(R4), R1
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 88 "reductions.go"
 	WORD $0x0e043c00 /* umov w0, v0.s[0] */; ADD R0, R1, R0; MOVW R0, 0(R4)
 l27:
@@ -60277,13 +60668,13 @@ l40:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l41:
 #line 88 "reductions.go"
-	WORD $0x6ea0b800 /* neg v0.4s, v0.4s */; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+	WORD $0x6ea0b800 /* neg v0.4s, v0.4s */; MOVWU 0(R4), R1; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
 #line 88 "reductions.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 88 "reductions.go"
-	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; MOVWU 0(R4), R1
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c00 /* umov w0, v0.s[0] */
 #line 88 "reductions.go"
-	WORD $0x0e043c00 /* umov w0, v0.s[0] */; ADD R0, R1, R0; MOVW R0, 0(R4)
+	ADD R0, R1, R0; MOVW R0, 0(R4)
 l39:
 #line 84 "reductions.go"
 	ADD $4, R7, R7; CMP R7, R8; BLE l29; SUB $263, R6, R6; TBZ $63, R6, l30
@@ -60373,7 +60764,7 @@ l25:
 #line 86 "reductions.go"
 	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; RBIT R0, R0; CLZ R0, R0; FMOVQ F14, 16(R26); FMOVQ F15, 32(R26)
 #line 86 "reductions.go"
-	FMOVQ F24, 48(R26); FMOVQ F25, 64(R26); FMOVQ F26, 80(R26); FMOVQ F27, 96(R26); FMOVQ F29, 112(R26); FMOVQ F30, 128(R26); ADD R0<<2, R26, R17
+	FMOVQ F16, 48(R26); FMOVQ F25, 64(R26); FMOVQ F26, 80(R26); FMOVQ F27, 96(R26); FMOVQ F29, 112(R26); FMOVQ F30, 128(R26); ADD R0<<2, R26, R17
 #line 86 "reductions.go"
 	MOVW 16(R17), R3; ADD R0, R5, R5; MOVD $3, R0; JMP l1
 l35:
@@ -60520,23 +60911,23 @@ l7:
 	FMOVQ 0(R25), F22; MOVD 48(R1), R4
 l22:
 #line 85 "reductions.go"
-	ADD R5<<2, R9, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9; FMOVQ 32(R0), F10; FMOVQ 48(R0), F15; WORD $0x4eb43d0c /* cmge v12.4s, v8.4s, v20.4s */
+	ADD R5<<2, R9, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9; FMOVQ 32(R0), F11; FMOVQ 48(R0), F15; WORD $0x4eb43d0c /* cmge v12.4s, v8.4s, v20.4s */
 #line 85 "reductions.go"
-	WORD $0x4eb43d2d /* cmge v13.4s, v9.4s, v20.4s */; WORD $0x4eb43d4b /* cmge v11.4s, v10.4s, v20.4s */
+	WORD $0x4eb43d2d /* cmge v13.4s, v9.4s, v20.4s */; WORD $0x4eb43d6a /* cmge v10.4s, v11.4s, v20.4s */
 #line 85 "reductions.go"
 	WORD $0x4eb43dee /* cmge v14.4s, v15.4s, v20.4s */; WORD $0x4ead1d81 /* orr v1.16b, v12.16b, v13.16b */
 #line 85 "reductions.go"
-	WORD $0x4eae1d60 /* orr v0.16b, v11.16b, v14.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x4eae1d40 /* orr v0.16b, v10.16b, v14.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 85 "reductions.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l24
 #line 86 "reductions.go"
 	WORD $0x6ea836a0 /* cmhi v0.4s, v21.4s, v8.4s */; WORD $0x6ea936a1 /* cmhi v1.4s, v21.4s, v9.4s */
 #line 86 "reductions.go"
-	WORD $0x6eaa36a2 /* cmhi v2.4s, v21.4s, v10.4s */; WORD $0x6eaf36a3 /* cmhi v3.4s, v21.4s, v15.4s */
+	WORD $0x6eab36a2 /* cmhi v2.4s, v21.4s, v11.4s */; WORD $0x6eaf36a3 /* cmhi v3.4s, v21.4s, v15.4s */
 #line 86 "reductions.go"
 	WORD $0x4e601d86 /* bic v6.16b, v12.16b, v0.16b */; WORD $0x4e611da4 /* bic v4.16b, v13.16b, v1.16b */
 #line 86 "reductions.go"
-	WORD $0x4e621d65 /* bic v5.16b, v11.16b, v2.16b */; WORD $0x4e631dc2 /* bic v2.16b, v14.16b, v3.16b */
+	WORD $0x4e621d45 /* bic v5.16b, v10.16b, v2.16b */; WORD $0x4e631dc2 /* bic v2.16b, v14.16b, v3.16b */
 #line 86 "reductions.go"
 	WORD $0x4ea41cc1 /* orr v1.16b, v6.16b, v4.16b */; WORD $0x4ea21ca0 /* orr v0.16b, v5.16b, v2.16b */
 #line 86 "reductions.go"
@@ -60544,11 +60935,11 @@ l22:
 #line 86 "reductions.go"
 	CBNZ R0, l25; ADD R5<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5
 #line 86 "reductions.go"
-	FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; FMOVQ F8, 16(R26); FMOVQ F9, 32(R26); FMOVQ F10, 48(R26); FMOVQ F15, 64(R26); FMOVQ F0, 528(R26)
+	FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; FMOVQ F8, 16(R26); FMOVQ F9, 32(R26); FMOVQ F11, 48(R26); FMOVQ F15, 64(R26); FMOVQ F0, 528(R26)
 #line 86 "reductions.go"
 	FMOVQ F1, 544(R26); FMOVQ F2, 560(R26); FMOVQ F3, 576(R26); FMOVQ F4, 592(R26); FMOVQ F5, 608(R26); FMOVQ F6, 624(R26); FMOVQ F7, 640(R26)
 #line 86 "reductions.go"
-	WORD $0x4e4d1981 /* uzp1 v1.8h, v12.8h, v13.8h */; WORD $0x4e4e1960 /* uzp1 v0.8h, v11.8h, v14.8h */
+	WORD $0x4e4d1981 /* uzp1 v1.8h, v12.8h, v13.8h */; WORD $0x4e4e1940 /* uzp1 v0.8h, v10.8h, v14.8h */
 #line 86 "reductions.go"
 	WORD $0x4e001820 /* uzp1 v0.16b, v1.16b, v0.16b */; WORD $0x4e361c00 /* and v0.16b, v0.16b, v22.16b */
 #line 86 "reductions.go"
@@ -60562,27 +60953,27 @@ l26:
 	MOVD R0, (R4)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l26
 l24:
 #line 85 "reductions.go"
-	WORD $0x6e20598a /* mvn v10.16b, v12.16b */; WORD $0x6e2059a8 /* mvn v8.16b, v13.16b */; WORD $0x6e205973 /* mvn v19.16b, v11.16b */
+	WORD $0x6e20598b /* mvn v11.16b, v12.16b */; WORD $0x6e2059a8 /* mvn v8.16b, v13.16b */; WORD $0x6e205953 /* mvn v19.16b, v10.16b */
 #line 85 "reductions.go"
 	WORD $0x6e2059c9 /* mvn v9.16b, v14.16b */; WORD $0x4eec1d01 /* orn v1.16b, v8.16b, v12.16b */
 #line 85 "reductions.go"
-	WORD $0x4eeb1d20 /* orn v0.16b, v9.16b, v11.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x4eea1d20 /* orn v0.16b, v9.16b, v10.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 85 "reductions.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l27
 #line 88 "reductions.go"
 	ADD R5<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
 #line 88 "reductions.go"
-	FMOVQ 112(R0), F7; WORD $0x6ee0b80b /* neg v11.2d, v0.2d */; WORD $0x6ee0b82c /* neg v12.2d, v1.2d */
+	FMOVQ 112(R0), F7; WORD $0x6ee0b80a /* neg v10.2d, v0.2d */; WORD $0x6ee0b82c /* neg v12.2d, v1.2d */
 #line 88 "reductions.go"
 	WORD $0x6ee0b84d /* neg v13.2d, v2.2d */; WORD $0x6ee0b86e /* neg v14.2d, v3.2d */; WORD $0x6ee0b88f /* neg v15.2d, v4.2d */
 #line 88 "reductions.go"
-	WORD $0x6ee0b8b0 /* neg v16.2d, v5.2d */; WORD $0x6ee0b8d1 /* neg v17.2d, v6.2d */; WORD $0x6ee0b8f2 /* neg v18.2d, v7.2d */
+	WORD $0x6ee0b8b0 /* neg v16.2d, v5.2d */; WORD $0x6ee0b8d1 /* neg v17.2d, v6.2d */; WORD $0x6ee0b8f2 /* neg v18.2d, v7.2d */; MOVD 0(R4), R1
 #line 88 "reductions.go"
-	WORD $0x0f20a540 /* sxtl v0.2d, v10.2s */; WORD $0x4f20a541 /* sxtl2 v1.2d, v10.4s */; WORD $0x0f20a502 /* sxtl v2.2d, v8.2s */
+	WORD $0x0f20a560 /* sxtl v0.2d, v11.2s */; WORD $0x4f20a561 /* sxtl2 v1.2d, v11.4s */; WORD $0x0f20a502 /* sxtl v2.2d, v8.2s */
 #line 88 "reductions.go"
 	WORD $0x4f20a504 /* sxtl2 v4.2d, v8.4s */; WORD $0x0f20a665 /* sxtl v5.2d, v19.2s */; WORD $0x4f20a667 /* sxtl2 v7.2d, v19.4s */
 #line 88 "reductions.go"
-	WORD $0x0f20a528 /* sxtl v8.2d, v9.2s */; WORD $0x4f20a529 /* sxtl2 v9.2d, v9.4s */; WORD $0x4e201d6a /* and v10.16b, v11.16b, v0.16b */
+	WORD $0x0f20a528 /* sxtl v8.2d, v9.2s */; WORD $0x4f20a529 /* sxtl2 v9.2d, v9.4s */; WORD $0x4e201d4a /* and v10.16b, v10.16b, v0.16b */
 #line 88 "reductions.go"
 	WORD $0x4e211d83 /* and v3.16b, v12.16b, v1.16b */; WORD $0x4e221da6 /* and v6.16b, v13.16b, v2.16b */
 #line 88 "reductions.go"
@@ -60596,9 +60987,9 @@ l24:
 #line 88 "reductions.go"
 	WORD $0x4ee18461 /* add v1.2d, v3.2d, v1.2d */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 88 "reductions.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; MOVD 0(R4), R1
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 88 "reductions.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD R0, R1, R0; MOVD R0, 0(R4)
+	ADD R0, R1, R0; MOVD R0, 0(R4)
 l27:
 #line 84 "reductions.go"
 	ADD $16, R5, R5; CMP R5, R8; BLE l21; SUB $538, R6, R6; TBZ $63, R6, l22
@@ -60708,15 +61099,15 @@ l40:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l41:
 #line 88 "reductions.go"
-	WORD $0x6ee0b842 /* neg v2.2d, v2.2d */; WORD $0x6ee0b803 /* neg v3.2d, v0.2d */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
+	WORD $0x6ee0b842 /* neg v2.2d, v2.2d */; WORD $0x6ee0b803 /* neg v3.2d, v0.2d */; MOVD 0(R4), R1; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
 #line 88 "reductions.go"
 	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
 #line 88 "reductions.go"
 	WORD $0x4e211c60 /* and v0.16b, v3.16b, v1.16b */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */
 #line 88 "reductions.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; MOVD 0(R4), R1
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 88 "reductions.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD R0, R1, R0; MOVD R0, 0(R4)
+	ADD R0, R1, R0; MOVD R0, 0(R4)
 l39:
 #line 84 "reductions.go"
 	ADD $4, R7, R7; CMP R7, R8; BLE l29; SUB $305, R6, R6; TBZ $63, R6, l30
@@ -60798,7 +61189,7 @@ l25:
 #line 86 "reductions.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F8, 16(R26)
 #line 86 "reductions.go"
-	FMOVQ F9, 32(R26); FMOVQ F10, 48(R26); FMOVQ F15, 64(R26); ADD R0<<2, R26, R17; MOVW 16(R17), R3; ADD R0, R5, R5; MOVD $3, R0; JMP l1
+	FMOVQ F9, 32(R26); FMOVQ F11, 48(R26); FMOVQ F15, 64(R26); ADD R0<<2, R26, R17; MOVW 16(R17), R3; ADD R0, R5, R5; MOVD $3, R0; JMP l1
 l35:
 #line 86 "reductions.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -61686,63 +62077,63 @@ DATA volley_marginsKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_marginsKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 93 "reductions.go"
-TEXT ·volley_marginsKernel_NEON(SB), 0, $2472-24
+TEXT ·volley_marginsKernel_NEON(SB), 0, $2456-24
 #line 93 "reductions.go"
-	NO_LOCAL_POINTERS; ADD $416, RSP, R26; MOVD $volley_marginsKernel_NEONData<>(SB), R25; MOVD $131072, R10
+	NO_LOCAL_POINTERS; ADD $400, RSP, R26; MOVD $volley_marginsKernel_NEONData<>(SB), R25; MOVD $131072, R10
 #line 93 "reductions.go"
 	MOVD task+0(FP), R3
 #line 93 "reductions.go"
-	MOVD 16(R3), R12; MOVD 24(R3), R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0; CMP R12, R0; BLE l3; MOVD 0(R3), R0; MOVD R0, 88(RSP)
+	MOVD 16(R3), R12; MOVD 24(R3), R0; MOVD R0, 160(RSP); MOVD 160(RSP), R0; CMP R12, R0; BLE l3; MOVD 0(R3), R0; MOVD R0, 80(RSP)
 #line 93 "reductions.go"
-	MOVD 8(R3), R14; MOVD 48(R3), R5; MOVD 32(R3), R6; MUL R6, R5, R1; MOVD 40(R3), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MUL R0, R1, R0
+	MOVD 8(R3), R14; MOVD 48(R3), R5; MOVD 32(R3), R6; MUL R6, R5, R1; MOVD 40(R3), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MUL R0, R1, R0
 #line 93 "reductions.go"
-	MOVD R0, 104(RSP); MOVD 104(RSP), R0; NEG R0, R0; MOVD R0, 160(RSP)
+	MOVD R0, 96(RSP); MOVD 96(RSP), R0; NEG R0, R0; MOVD R0, 152(RSP)
 #line 93 "reductions.go"
 	MOVD args+8(FP), R4
 #line 93 "reductions.go"
-	MOVD 8(R4), R0; MOVD R0, 152(RSP); MOVD 56(R4), R0; MOVD R0, 144(RSP); MOVD 80(R4), R0; CMP $0, R0; CSET HI, R0; MOVD R0, 136(RSP)
+	MOVD 8(R4), R0; MOVD R0, 144(RSP); MOVD 56(R4), R0; MOVD R0, 136(RSP); MOVD 80(R4), R0; CMP $0, R0; CSET HI, R0; MOVD R0, 128(RSP)
 #line 93 "reductions.go"
-	MOVD $524288, R2; ADD R2, R5, R0; MOVD $1048576, R1; CMP R1, R0; CSET LS, R0; MOVD R0, 128(RSP); ADD R2, R6, R0; CMP R1, R0; CSET LS, R0
+	MOVD $524288, R2; ADD R2, R5, R0; MOVD $1048576, R1; CMP R1, R0; CSET LS, R0; MOVD R0, 120(RSP); ADD R2, R6, R0; CMP R1, R0; CSET LS, R0
 #line 93 "reductions.go"
-	MOVD R0, 120(RSP); MOVD 80(RSP), R0; ADD R2, R0, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 112(RSP); MOVD $288230376151711744, R24
+	MOVD R0, 112(RSP); MOVD 72(RSP), R0; ADD R2, R0, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 104(RSP); MOVD 32(R4), R0; MOVD R0, 40(RSP)
 #line 93 "reductions.go"
-	MOVD 32(R4), R23; MOVBU 104(R3), R0; EOR $1, R0, R0; MOVD R0, 176(RSP)
+	MOVBU 104(R3), R0; EOR $1, R0, R0; MOVD R0, 168(RSP)
 l4:
 #line 93 "reductions.go"
-	ADD $1, R12, R6; MOVD 80(RSP), R0; MUL R12, R0, R1; MOVD 104(RSP), R0; ADD R1, R0, R5; MOVD 160(RSP), R0; SUB R1, R0, R1; MOVD 152(RSP), R0
+	ADD $1, R12, R6; MOVD 72(RSP), R0; MUL R12, R0, R1; MOVD 96(RSP), R0; ADD R1, R0, R5; MOVD 152(RSP), R0; SUB R1, R0, R1; MOVD 144(RSP), R0
 #line 93 "reductions.go"
-	ADD R1, R0, R3; MOVD 144(RSP), R0; CMP R0, R12; CSET LO, R1; MOVD 136(RSP), R0; AND R0, R1, R1; MOVD 128(RSP), R0; AND R0, R1, R1
+	ADD R1, R0, R3; MOVD 136(RSP), R0; CMP R0, R12; CSET LO, R1; MOVD 128(RSP), R0; AND R0, R1, R1; MOVD 120(RSP), R0; AND R0, R1, R1
 #line 93 "reductions.go"
-	MOVD 120(RSP), R0; AND R0, R1, R1; MOVD 112(RSP), R0; AND R0, R1, R2; MOVD $536870912, R0; ADD R0, R12, R1; MOVD $1073741824, R0; CMP R0, R1
+	MOVD 112(RSP), R0; AND R0, R1, R1; MOVD 104(RSP), R0; AND R0, R1, R2; MOVD $536870912, R0; ADD R0, R12, R1; MOVD $1073741824, R0; CMP R0, R1
 #line 93 "reductions.go"
-	CSET LS, R0; AND R0, R2, R4; NEG R5, R1; CMP R24, R3; CSEL LT, R3, R24, R2; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; CMP R23, R2
+	CSET LS, R0; AND R0, R2, R4; NEG R5, R1; MOVD $288230376151711744, R0; CMP R0, R3; CSEL LT, R3, R0, R2; MOVD $0, R0; CMP $0, R1
 #line 93 "reductions.go"
-	CSEL LT, R2, R23, R2; MOVD 88(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R1; CMP R2, R14; CSEL LT, R14, R2, R0; TST $1, R4; CSEL NE, R0, R1, R2
+	CSEL LT, R0, R1, R1; MOVD 40(RSP), R0; CMP R0, R2; CSEL LT, R2, R0, R2; MOVD 80(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R1; CMP R2, R14
 #line 93 "reductions.go"
-	CMP R2, R1; CSET LT, R3; MOVD 176(RSP), R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R1, R14, R4; TST $1, R0; CSEL NE, R2, R14, R7
+	CSEL LT, R14, R2, R0; TST $1, R4; CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R3; MOVD 168(RSP), R0; AND R0, R3, R0; TST $1, R0
 #line 93 "reductions.go"
-	MOVD R4, 96(RSP); MOVD R7, R15; MOVD R4, R19; MOVD R6, 72(RSP); ADD $2, R12, R9; MOVD 168(RSP), R0; CMP R0, R9; BGT l5; ADD $32, R4, R0
+	CSEL NE, R1, R14, R3; TST $1, R0; CSEL NE, R2, R14, R7; MOVD R3, 88(RSP); MOVD R7, R19; MOVD R3, R15; MOVD R6, 64(RSP); ADD $2, R12, R9
 #line 93 "reductions.go"
-	CMP R7, R0; BGT l6; CMP R6, R9; BLE l7
+	MOVD 160(RSP), R0; CMP R0, R9; BGT l5; ADD $32, R3, R0; CMP R7, R0; BGT l6; CMP R6, R9; BLE l7
 l8:
 #line 93 "reductions.go"
-	MOVD 80(RSP), R0; MUL R6, R0, R1; MOVD 104(RSP), R0; ADD R1, R0, R8; MOVD 160(RSP), R0; SUB R1, R0, R1; MOVD 152(RSP), R0; ADD R1, R0, R5
+	MOVD 72(RSP), R0; MUL R6, R0, R1; MOVD 96(RSP), R0; ADD R1, R0, R8; MOVD 152(RSP), R0; SUB R1, R0, R1; MOVD 144(RSP), R0; ADD R1, R0, R4
 #line 93 "reductions.go"
-	MOVD 144(RSP), R0; CMP R0, R6; CSET LO, R1; MOVD 136(RSP), R0; AND R0, R1, R1; MOVD 128(RSP), R0; AND R0, R1, R1; MOVD 120(RSP), R0
+	MOVD 136(RSP), R0; CMP R0, R6; CSET LO, R1; MOVD 128(RSP), R0; AND R0, R1, R1; MOVD 120(RSP), R0; AND R0, R1, R1; MOVD 112(RSP), R0
 #line 93 "reductions.go"
-	AND R0, R1, R1; MOVD 112(RSP), R0; AND R0, R1, R2; MOVD $536870912, R0; ADD R0, R6, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0
+	AND R0, R1, R1; MOVD 104(RSP), R0; AND R0, R1, R2; MOVD $536870912, R0; ADD R0, R6, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0
 #line 93 "reductions.go"
-	AND R0, R2, R3; NEG R8, R1; CMP R24, R5; CSEL LT, R5, R24, R2; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R0; CMP R23, R2; CSEL LT, R2, R23, R1
+	AND R0, R2, R5; NEG R8, R1; MOVD $288230376151711744, R0; CMP R0, R4; CSEL LT, R4, R0, R2; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1
 #line 93 "reductions.go"
-	CMP R0, R4; CSEL LT, R0, R4, R4; CMP R1, R7; CSEL LT, R7, R1, R0; TST $1, R3; CSEL NE, R0, R4, R7; ADD $1, R6, R6; CMP R6, R9; BLE l7
+	MOVD 40(RSP), R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R1, R3; CSEL LT, R1, R3, R3; CMP R0, R7; CSEL LT, R7, R0, R0; TST $1, R5
 #line 93 "reductions.go"
-	SUB $52, R10, R10; TBZ $63, R10, l8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	CSEL NE, R0, R3, R7; ADD $1, R6, R6; CMP R6, R9; BLE l7; SUB $52, R10, R10; TBZ $63, R10, l8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 93 "reductions.go"
-	ADD $416, RSP, R26; MOVD $volley_marginsKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l8
+	ADD $400, RSP, R26; MOVD $volley_marginsKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l8
 l7:
 #line 93 "reductions.go"
-	CMP R7, R4; BGE l9; ADD $32, R4, R0; CMP R7, R0; BGT l10; MOVD R4, 96(RSP); MOVD R7, R15; MOVD R4, R19; MOVD R9, 72(RSP); MOVD R19, R3
+	CMP R7, R3; BGE l9; ADD $32, R3, R0; CMP R7, R0; BGT l10; MOVD R3, 88(RSP); MOVD R7, R19; MOVD R3, R15; MOVD R9, 64(RSP); MOVD R15, R3
 #line 93 "reductions.go"
 	MOVD R10, R6; SUB $31, R7, R0; MOVD R0, R10; MOVD R12, R5; CMP R3, R10; BLE l11
 #line 11 "reductions.go"
@@ -61791,7 +62182,7 @@ l12:
 #line 95 "reductions.go"
 	FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
 #line 96 "reductions.go"
-	WORD $0x4ead85e3 /* add v3.4s, v15.4s, v13.4s */; WORD $0x4eab85c1 /* add v1.4s, v14.4s, v11.4s */
+	MOVWU 0(R5), R0; WORD $0x4ead85e3 /* add v3.4s, v15.4s, v13.4s */; WORD $0x4eab85c1 /* add v1.4s, v14.4s, v11.4s */
 #line 96 "reductions.go"
 	WORD $0x4ea98582 /* add v2.4s, v12.4s, v9.4s */; WORD $0x4ea88540 /* add v0.4s, v10.4s, v8.4s */
 #line 96 "reductions.go"
@@ -61799,9 +62190,9 @@ l12:
 #line 96 "reductions.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 96 "reductions.go"
-	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; MOVWU 0(R5), R0
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
 #line 96 "reductions.go"
-	WORD $0x0e043c02 /* umov w2, v0.s[0] */; ADD R2, R0, R0; MOVW R0, 0(R5); WORD $0x4eb586e3 /* add v3.4s, v23.4s, v21.4s */
+	ADD R2, R0, R0; MOVW R0, 0(R5); MOVWU 4(R5), R0; WORD $0x4eb586e3 /* add v3.4s, v23.4s, v21.4s */
 #line 96 "reductions.go"
 	WORD $0x4eb386c1 /* add v1.4s, v22.4s, v19.4s */; WORD $0x4eb18682 /* add v2.4s, v20.4s, v17.4s */
 #line 96 "reductions.go"
@@ -61811,9 +62202,9 @@ l12:
 #line 96 "reductions.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 96 "reductions.go"
-	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; MOVWU 4(R5), R0
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c01 /* umov w1, v0.s[0] */
 #line 96 "reductions.go"
-	WORD $0x0e043c01 /* umov w1, v0.s[0] */; ADD R1, R0, R0; MOVW R0, 4(R5)
+	ADD R1, R0, R0; MOVW R0, 4(R5)
 #line 97 "reductions.go"
 	MOVWU 0(R4), R0; ADD R2, R0, R0; MOVW R0, 0(R4); MOVWU 0(R4), R0; ADD R1, R0, R0; MOVW R0, 0(R4)
 #line 93 "reductions.go"
@@ -61858,74 +62249,72 @@ resume1:
 #line 93 "reductions.go"
 	MOVD args+8(FP), R17
 #line 93 "reductions.go"
-	MOVD 72(R17), R17; ADD R17, R4; ADD $416, RSP, R26; MOVD $volley_marginsKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l12
+	MOVD 72(R17), R17; ADD R17, R4; ADD $400, RSP, R26; MOVD $volley_marginsKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l12
 l11:
 #line 93 "reductions.go"
-	MOVD R6, R10; MOVD R3, R19
+	MOVD R6, R10; MOVD R3, R15
 l10:
 l9:
 l6:
 l5:
 #line 93 "reductions.go"
-	MOVD 72(RSP), R0; CMP R12, R0; BLE l13
+	MOVD 64(RSP), R0; CMP R12, R0; BLE l13
 l14:
 #line 93 "reductions.go"
-	MOVD 88(RSP), R0; MOVD 96(RSP), R7
+	MOVD 80(RSP), R0; MOVD 88(RSP), R7
 l16:
 #line 93 "reductions.go"
-	CMP R7, R0; BGE l17; MOVD R0, R6; MOVD R10, R11; MOVD R7, R13; MOVD R12, 64(RSP); CMP R6, R13; BLE l18; FMOVQ 0(R25), F5
+	CMP R7, R0; BGE l17; MOVD R0, R6; MOVD R7, R9; MOVD R12, 56(RSP); CMP R6, R9; BLE l18; FMOVQ 0(R25), F4
 #line 11 "reductions.go"
 	MOVD task+0(FP), R3
 #line 11 "reductions.go"
-	MOVD 48(R3), R1; MOVD 32(R3), R0; MUL R0, R1, R1; MOVD 64(RSP), R0; ADD R1, R0, R1; MOVD 40(R3), R0; MUL R0, R1, R0; MOVD R0, 32(RSP)
+	MOVD 48(R3), R1; MOVD 32(R3), R0; MUL R0, R1, R1; MOVD 56(RSP), R0; ADD R1, R0, R1; MOVD 40(R3), R0; MUL R0, R1, R24
 #line 94 "reductions.go"
 	MOVD args+8(FP), R2
 #line 94 "reductions.go"
-	MOVD 8(R2), R0; MOVD R0, 192(RSP); MOVD $3, R0; MOVD R0, 200(RSP); MOVD 192(RSP), R0; MOVD 200(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 8(R2), R0; MOVD R0, 184(RSP); MOVD $3, R0; MOVD R0, 192(RSP); MOVD 184(RSP), R0; MOVD 192(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 94 "reductions.go"
-	SUB $3, R0, R0; MOVD R0, 56(RSP); MOVD 0(R2), R1; MOVD 32(RSP), R0; ADD R0<<2, R1, R0; MOVD R0, 40(RSP)
+	SUB $3, R0, R0; MOVD R0, 48(RSP); MOVD 0(R2), R0; ADD R24<<2, R0, R23
 #line 95 "reductions.go"
-	MOVD 32(R2), R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; MOVD 200(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R22; MOVBU 104(R3), R10
+	MOVD 32(R2), R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0; MOVD 192(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R22; MOVBU 104(R3), R8
 #line 95 "reductions.go"
-	MOVD 24(R2), R20; FMOVQ 16(R25), F4
+	MOVD 24(R2), R20; FMOVQ 16(R25), F5
 #line 96 "reductions.go"
-	MOVD 56(R2), R0; MOVD R0, 48(RSP); MOVD 48(R2), R1; MOVD 64(RSP), R0; ADD R0<<2, R1, R9
+	MOVD 56(R2), R0; MOVD R0, 32(RSP); MOVD 48(R2), R1; MOVD 56(RSP), R0; ADD R0<<2, R1, R13
 #line 97 "reductions.go"
-	MOVD 80(R2), R21; MOVD 72(R2), R8
+	MOVD 80(R2), R21; MOVD 72(R2), R11
 l19:
 #line 93 "reductions.go"
-	SUB R6, R13, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	SUB R6, R9, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 93 "reductions.go"
-	WORD $0x4ea53403 /* cmgt v3.4s, v0.4s, v5.4s */
+	WORD $0x4ea43403 /* cmgt v3.4s, v0.4s, v4.4s */
 #line 94 "reductions.go"
-	MOVD 32(RSP), R0; ADD R6, R0, R1; MOVD 56(RSP), R0; CMP R1, R0; BLS l21
+	ADD R6, R24, R1; MOVD 48(RSP), R0; CMP R1, R0; BLS l21
 l22:
 #line 94 "reductions.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 94 "reductions.go"
-	CBNZ R2, l25; MOVD 40(RSP), R0; ADD R6<<2, R0, R0; FMOVQ 0(R0), F2; JMP l26
+	CBNZ R2, l25; ADD R6<<2, R23, R0; FMOVQ 0(R0), F2; JMP l26
 l25:
 #line 94 "reductions.go"
-	MOVD 40(RSP), R0; ADD R6<<2, R0, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R6<<2, R23, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 94 "reductions.go"
-	WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
 #line 94 "reductions.go"
-	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 94 "reductions.go"
-	WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 94 "reductions.go"
-	WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
 l26:
 #line 95 "reductions.go"
 	CMP R6, R22; BLS l28
 l29:
 #line 95 "reductions.go"
-	TST $1, R10; BNE l32; CBNZ R2, l34; ADD R6<<2, R20, R0; FMOVQ 0(R0), F0; WORD $0x4ea28400 /* add v0.4s, v0.4s, v2.4s */; FMOVQ F0, 0(R0)
+	TST $1, R8; BNE l32; CBNZ R2, l34; ADD R6<<2, R20, R0; FMOVQ 0(R0), F0; WORD $0x4ea28400 /* add v0.4s, v0.4s, v2.4s */; FMOVQ F0, 0(R0)
 #line 95 "reductions.go"
 	JMP l33
 l34:
 #line 95 "reductions.go"
-	FMOVQ F2, 528(R26); WORD $0x4e241c60 /* and v0.16b, v3.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ F2, 528(R26); WORD $0x4e251c60 /* and v0.16b, v3.16b, v5.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 95 "reductions.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R20, R4
 l36:
@@ -61935,7 +62324,7 @@ l36:
 	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l36; JMP l33
 l32:
 #line 95 "reductions.go"
-	FMOVQ F2, 528(R26); WORD $0x4e241c60 /* and v0.16b, v3.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ F2, 528(R26); WORD $0x4e251c60 /* and v0.16b, v3.16b, v5.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 95 "reductions.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R20, R5
 l37:
@@ -61945,45 +62334,43 @@ l37:
 	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l37
 l33:
 #line 96 "reductions.go"
-	MOVD 64(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BHS l38; TST $1, R10; BNE l39; WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */
+	MOVD 56(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BHS l38; TST $1, R8; BNE l39; MOVWU 0(R13), R1
 #line 96 "reductions.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 96 "reductions.go"
-	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; MOVWU 0(R9), R1
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 96 "reductions.go"
-	WORD $0x0e043c00 /* umov w0, v0.s[0] */; ADD R0, R1, R0; MOVW R0, 0(R9); JMP l40
+	WORD $0x0e043c00 /* umov w0, v0.s[0] */; ADD R0, R1, R0; MOVW R0, 0(R13); JMP l40
 l39:
 #line 96 "reductions.go"
-	FMOVQ F2, 528(R26); WORD $0x4e241c60 /* and v0.16b, v3.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 96 "reductions.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l41:
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 96 "reductions.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R0; LDAXRW (R9), R2; ADD R0, R2, R3; STLXRW R3, (R9), R16; CBNZ R16, -3(PC)
-#line 96 "reductions.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l41
+	WORD $0x0e043c00 /* umov w0, v0.s[0] */; LDAXRW (R13), R1; ADD R0, R1, R2; STLXRW R2, (R13), R16; CBNZ R16, -3(PC)
 l40:
 #line 97 "reductions.go"
-	CMP $0, R21; BLS l42; TST $1, R10; BNE l43; WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */
+	CMP $0, R21; BLS l41; TST $1, R8; BNE l42; MOVWU 0(R11), R1; WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */
 #line 97 "reductions.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 97 "reductions.go"
-	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; MOVWU 0(R8), R1
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c00 /* umov w0, v0.s[0] */
 #line 97 "reductions.go"
-	WORD $0x0e043c00 /* umov w0, v0.s[0] */; ADD R0, R1, R0; MOVW R0, 0(R8); JMP l44
+	ADD R0, R1, R0; MOVW R0, 0(R11); JMP l43
+l42:
+#line 97 "reductions.go"
+	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 97 "reductions.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 97 "reductions.go"
+	WORD $0x0e043c00 /* umov w0, v0.s[0] */; LDAXRW (R11), R1; ADD R0, R1, R2; STLXRW R2, (R11), R16; CBNZ R16, -3(PC)
 l43:
-#line 97 "reductions.go"
-	FMOVQ F2, 528(R26); WORD $0x4e241c60 /* and v0.16b, v3.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 97 "reductions.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l45:
-#line 97 "reductions.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R0; LDAXRW (R8), R2; ADD R0, R2, R3; STLXRW R3, (R8), R16; CBNZ R16, -3(PC)
-#line 97 "reductions.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l45
-l44:
 #line 93 "reductions.go"
-	ADD $4, R6, R6; CMP R6, R13; BLE l18; SUB $1348, R11, R11; TBZ $63, R11, l19
+	ADD $4, R6, R6; CMP R6, R9; BLE l18; SUB $782, R10, R10; TBZ $63, R10, l19
+#line 93 "reductions.go"
+	MOVD args+8(FP), R17
+#line 93 "reductions.go"
+	MOVD 0(R17), R17; SUB R17, R23
 #line 93 "reductions.go"
 	MOVD args+8(FP), R17
 #line 93 "reductions.go"
@@ -61991,16 +62378,16 @@ l44:
 #line 93 "reductions.go"
 	MOVD args+8(FP), R17
 #line 93 "reductions.go"
-	MOVD 48(R17), R17; SUB R17, R9
+	MOVD 48(R17), R17; SUB R17, R13
 #line 93 "reductions.go"
 	MOVD args+8(FP), R17
 #line 93 "reductions.go"
-	MOVD 72(R17), R17; SUB R17, R8
-#line 93 "reductions.go"
-	MOVD args+8(FP), R17
-#line 93 "reductions.go"
-	MOVD 0(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 72(R17), R17; SUB R17, R11; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
+#line 93 "reductions.go"
+	MOVD args+8(FP), R17
+#line 93 "reductions.go"
+	MOVD 0(R17), R17; ADD R17, R23
 #line 93 "reductions.go"
 	MOVD args+8(FP), R17
 #line 93 "reductions.go"
@@ -62008,23 +62395,17 @@ resume2:
 #line 93 "reductions.go"
 	MOVD args+8(FP), R17
 #line 93 "reductions.go"
-	MOVD 48(R17), R17; ADD R17, R9
+	MOVD 48(R17), R17; ADD R17, R13
 #line 93 "reductions.go"
 	MOVD args+8(FP), R17
 #line 93 "reductions.go"
-	MOVD 72(R17), R17; ADD R17, R8
-#line 93 "reductions.go"
-	MOVD args+8(FP), R17
-#line 93 "reductions.go"
-	MOVD 0(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $416, RSP, R26; MOVD $volley_marginsKernel_NEONData<>(SB), R25
-#line 93 "reductions.go"
-	MOVD $131072, R11; JMP l19
+	MOVD 72(R17), R17; ADD R17, R11; ADD $400, RSP, R26; MOVD $volley_marginsKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l19
 l18:
 #line 93 "reductions.go"
-	MOVD R11, R10; CMP R14, R7; BEQ l15
+	CMP R14, R7; BEQ l15
 l17:
 #line 93 "reductions.go"
-	MOVD R19, R0; CMP R15, R0; BGE l46; MOVD R0, R5; MOVD R15, R8; MOVD R12, R3; CMP R5, R8; BLE l47; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R15, R0; CMP R19, R0; BGE l44; MOVD R0, R5; MOVD R19, R8; MOVD R12, R3; CMP R5, R8; BLE l45; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 11 "reductions.go"
 	MOVD task+0(FP), R0
 #line 11 "reductions.go"
@@ -62039,14 +62420,14 @@ l17:
 	MOVD 48(R0), R1; ADD R3<<2, R1, R7
 #line 97 "reductions.go"
 	MOVD 72(R0), R6
-l48:
+l46:
 #line 93 "reductions.go"
 	SUB R5, R8, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 94 "reductions.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 94 "reductions.go"
-	CBNZ R2, l49; ADD R5<<2, R11, R0; FMOVQ 0(R0), F1; JMP l50
-l49:
+	CBNZ R2, l47; ADD R5<<2, R11, R0; FMOVQ 0(R0), F1; JMP l48
+l47:
 #line 94 "reductions.go"
 	ADD R5<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 94 "reductions.go"
@@ -62055,30 +62436,30 @@ l49:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 94 "reductions.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l50:
+l48:
 #line 95 "reductions.go"
-	CBNZ R2, l51; ADD R5<<2, R9, R0; FMOVQ 0(R0), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 0(R0); JMP l52
-l51:
+	CBNZ R2, l49; ADD R5<<2, R9, R0; FMOVQ 0(R0), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 0(R0); JMP l50
+l49:
 #line 95 "reductions.go"
 	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 95 "reductions.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R5<<2, R9, R4
-l53:
+l51:
 #line 95 "reductions.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
 #line 95 "reductions.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l53
-l52:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l51
+l50:
 #line 96 "reductions.go"
-	WORD $0x4e221c20 /* and v0.16b, v1.16b, v2.16b */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+	MOVWU 0(R7), R1; WORD $0x4e221c20 /* and v0.16b, v1.16b, v2.16b */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 96 "reductions.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 96 "reductions.go"
-	MOVWU 0(R7), R1; WORD $0x0e043c00 /* umov w0, v0.s[0] */; ADD R0, R1, R1; MOVW R1, 0(R7)
+	WORD $0x0e043c00 /* umov w0, v0.s[0] */; ADD R0, R1, R1; MOVW R1, 0(R7)
 #line 97 "reductions.go"
 	MOVWU 0(R6), R1; ADD R0, R1, R0; MOVW R0, 0(R6)
 #line 93 "reductions.go"
-	ADD $4, R5, R5; CMP R5, R8; BLE l47; SUB $161, R10, R10; TBZ $63, R10, l48
+	ADD $4, R5, R5; CMP R5, R8; BLE l45; SUB $161, R10, R10; TBZ $63, R10, l46
 #line 93 "reductions.go"
 	MOVD args+8(FP), R17
 #line 93 "reductions.go"
@@ -62111,25 +62492,25 @@ resume3:
 #line 93 "reductions.go"
 	MOVD args+8(FP), R17
 #line 93 "reductions.go"
-	MOVD 72(R17), R17; ADD R17, R6; ADD $416, RSP, R26; MOVD $volley_marginsKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l48
-l47:
+	MOVD 72(R17), R17; ADD R17, R6; ADD $400, RSP, R26; MOVD $volley_marginsKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l46
+l45:
 #line 93 "reductions.go"
-	MOVD R15, R0
-l46:
+	MOVD R19, R0
+l44:
 #line 93 "reductions.go"
-	MOVD R14, R7; CMP R14, R15; BLT l16
+	MOVD R14, R7; CMP R14, R19; BLT l16
 l15:
 #line 93 "reductions.go"
-	ADD $1, R12, R12; MOVD 72(RSP), R0; CMP R12, R0; BLE l13; SUB $1593, R10, R10; TBZ $63, R10, l14; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	ADD $1, R12, R12; MOVD 64(RSP), R0; CMP R12, R0; BLE l13; SUB $1027, R10, R10; TBZ $63, R10, l14; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 93 "reductions.go"
-	ADD $416, RSP, R26; MOVD $volley_marginsKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l14
+	ADD $400, RSP, R26; MOVD $volley_marginsKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l14
 l13:
 #line 93 "reductions.go"
-	MOVD 168(RSP), R0; CMP R12, R0; BLE l3; SUB $1991, R10, R10; TBZ $63, R10, l4; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 160(RSP), R0; CMP R12, R0; BLE l3; SUB $1425, R10, R10; TBZ $63, R10, l4; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 93 "reductions.go"
-	ADD $416, RSP, R26; MOVD $volley_marginsKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l4
+	ADD $400, RSP, R26; MOVD $volley_marginsKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l4
 l3:
 #line 93 "reductions.go"
 	MOVD $0, R0
@@ -62141,7 +62522,7 @@ l1:
 #line 93 "reductions.go"
 	MOVD task+0(FP), R1
 #line 93 "reductions.go"
-	MOVD R4, 136(R1); MOVD 192(RSP), R0; MOVD R0, 144(R1); MOVD R3, 120(R1); MOVD 64(RSP), R0; MOVD R0, 128(R1); MOVD 200(RSP), R0
+	MOVD R4, 136(R1); MOVD 184(RSP), R0; MOVD R0, 144(R1); MOVD R3, 120(R1); MOVD 56(RSP), R0; MOVD R0, 128(R1); MOVD 192(RSP), R0
 #line 93 "reductions.go"
 	MOVD R0, ret+16(FP)
 #line 93 "reductions.go"
@@ -62153,7 +62534,7 @@ l21:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l23:
 #line 94 "reductions.go"
-	RBIT R3, R2; CLZ R2, R2; ADD R2, R1, R4; MOVD 192(RSP), R0; CMP R0, R4; BLO l24; ADD R2, R6, R3; MOVD $2, R0; MOVD R0, 200(RSP); JMP l1
+	RBIT R3, R2; CLZ R2, R2; ADD R2, R1, R4; MOVD 184(RSP), R0; CMP R0, R4; BLO l24; ADD R2, R6, R3; MOVD $2, R0; MOVD R0, 192(RSP); JMP l1
 l24:
 #line 94 "reductions.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l23; JMP l22
@@ -62164,45 +62545,45 @@ l28:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l30:
 #line 95 "reductions.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R3; MOVD 184(RSP), R0; CMP R0, R3; BLO l31; MOVD R3, R4; MOVD 184(RSP), R0; MOVD R0, 192(RSP); JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R3; MOVD 176(RSP), R0; CMP R0, R3; BLO l31; MOVD R3, R4; MOVD 176(RSP), R0; MOVD R0, 184(RSP); JMP l1
 l31:
 #line 95 "reductions.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l29
 l38:
 #line 96 "reductions.go"
-	WORD $0x4e241c60 /* and v0.16b, v3.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	WORD $0x4e251c60 /* and v0.16b, v3.16b, v5.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 96 "reductions.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD 64(RSP), R4
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD 56(RSP), R4
 #line 96 "reductions.go"
-	MOVD 48(RSP), R0; MOVD R0, 192(RSP); ADD R1, R6, R3; MOVD $4, R0; MOVD R0, 200(RSP); JMP l1
-l42:
+	MOVD 32(RSP), R0; MOVD R0, 184(RSP); ADD R1, R6, R3; MOVD $4, R0; MOVD R0, 192(RSP); JMP l1
+l41:
 #line 97 "reductions.go"
-	WORD $0x4e241c60 /* and v0.16b, v3.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	WORD $0x4e251c60 /* and v0.16b, v3.16b, v5.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 97 "reductions.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD $0, R0; MOVD R0, R4
 #line 97 "reductions.go"
-	MOVD R21, 192(RSP); ADD R1, R6, R3; MOVD $5, R0; MOVD R0, 200(RSP); JMP l1
+	MOVD R21, 184(RSP); ADD R1, R6, R3; MOVD $5, R0; MOVD R0, 192(RSP); JMP l1
 pause:
 #line 97 "reductions.go"
-	ADD $416, RSP, R26; MOVD $volley_marginsKernel_NEONData<>(SB), R25; MOVD R12, 208(RSP); MOVD R14, 216(RSP); MOVD R24, 224(RSP)
+	ADD $400, RSP, R26; MOVD $volley_marginsKernel_NEONData<>(SB), R25; MOVD R12, 200(RSP); MOVD R14, 208(RSP); MOVD R19, 216(RSP)
 #line 97 "reductions.go"
-	MOVD R23, 232(RSP); MOVD R15, 240(RSP); MOVD R19, 248(RSP); MOVD R9, 256(RSP); MOVD R4, 264(RSP); MOVD R7, 272(RSP); MOVD R6, 280(RSP)
+	MOVD R15, 224(RSP); MOVD R9, 232(RSP); MOVD R3, 240(RSP); MOVD R7, 248(RSP); MOVD R6, 256(RSP); MOVD R10, 264(RSP); MOVD R8, 272(RSP)
 #line 97 "reductions.go"
-	MOVD R3, 288(RSP); MOVD R10, 296(RSP); MOVD R8, 304(RSP); MOVD R5, 312(RSP); MOVD R13, 320(RSP); FMOVQ F5, 368(RSP); MOVD R22, 328(RSP)
+	MOVD R5, 280(RSP); MOVD R4, 288(RSP); FMOVQ F4, 352(RSP); MOVD R24, 296(RSP); MOVD R23, 304(RSP); MOVD R22, 312(RSP); MOVD R20, 320(RSP)
 #line 97 "reductions.go"
-	MOVD R20, 336(RSP); FMOVQ F4, 384(RSP); MOVD R21, 344(RSP); FMOVQ F3, 400(RSP); MOVD R11, 352(RSP)
+	FMOVQ F5, 368(RSP); MOVD R13, 328(RSP); MOVD R21, 336(RSP); MOVD R11, 344(RSP); FMOVQ F3, 384(RSP)
 #line 97 "reductions.go"
 	MOVD task+0(FP), R16
 #line 97 "reductions.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $400, RSP, R26
 #line 97 "reductions.go"
-	MOVD $volley_marginsKernel_NEONData<>(SB), R25; MOVD 208(RSP), R12; MOVD 216(RSP), R14; MOVD 224(RSP), R24; MOVD 232(RSP), R23
+	MOVD $volley_marginsKernel_NEONData<>(SB), R25; MOVD 200(RSP), R12; MOVD 208(RSP), R14; MOVD 216(RSP), R19; MOVD 224(RSP), R15
 #line 97 "reductions.go"
-	MOVD 240(RSP), R15; MOVD 248(RSP), R19; MOVD 256(RSP), R9; MOVD 264(RSP), R4; MOVD 272(RSP), R7; MOVD 280(RSP), R6; MOVD 288(RSP), R3
+	MOVD 232(RSP), R9; MOVD 240(RSP), R3; MOVD 248(RSP), R7; MOVD 256(RSP), R6; MOVD 264(RSP), R10; MOVD 272(RSP), R8; MOVD 280(RSP), R5
 #line 97 "reductions.go"
-	MOVD 296(RSP), R10; MOVD 304(RSP), R8; MOVD 312(RSP), R5; MOVD 320(RSP), R13; FMOVQ 368(RSP), F5; MOVD 328(RSP), R22; MOVD 336(RSP), R20
+	MOVD 288(RSP), R4; FMOVQ 352(RSP), F4; MOVD 296(RSP), R24; MOVD 304(RSP), R23; MOVD 312(RSP), R22; MOVD 320(RSP), R20; FMOVQ 368(RSP), F5
 #line 97 "reductions.go"
-	FMOVQ 384(RSP), F4; MOVD 344(RSP), R21; FMOVQ 400(RSP), F3; MOVD 352(RSP), R11; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 328(RSP), R13; MOVD 336(RSP), R21; MOVD 344(RSP), R11; FMOVQ 384(RSP), F3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 97 "reductions.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 stop:

@@ -8908,39 +8908,21 @@ l7:
 	MOVD 64(R0), R1; ADD R2<<3, R1, R6; MOVD 112(R0), R7
 l12:
 #line 16 "matrix.go"
-	ADD R3<<3, R11, R2; FMOVQ 0(R2), F0; FMOVQ 16(R2), F1; FMOVQ 32(R2), F2; FMOVQ 48(R2), F4; FMOVQ 64(R2), F5; FMOVQ 80(R2), F16
+	ADD R3<<3, R11, R2; FMOVQ 0(R2), F0; FMOVQ 16(R2), F1; FMOVQ 32(R2), F2; FMOVQ 48(R2), F4; FMOVQ 64(R2), F5; FMOVQ 80(R2), F8
 #line 16 "matrix.go"
 	FMOVQ 96(R2), F17; FMOVQ 112(R2), F18; ADD R3<<3, R9, R1; FMOVQ 0(R1), F19; FMOVQ 16(R1), F20; FMOVQ 32(R1), F21; FMOVQ 48(R1), F22
 #line 16 "matrix.go"
 	FMOVQ 64(R1), F23; FMOVQ 80(R1), F24; FMOVQ 96(R1), F25; FMOVQ 112(R1), F26
 #line 41 "matvec.go"
-	ADD R3<<3, R8, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9; FMOVQ 32(R0), F10; FMOVQ 48(R0), F11; FMOVQ 64(R0), F12; FMOVQ 80(R0), F13
+	ADD R3<<3, R8, R0; FMOVQ 0(R0), F9; FMOVQ 16(R0), F10; FMOVQ 32(R0), F11; FMOVQ 48(R0), F12; FMOVQ 64(R0), F13; FMOVQ 80(R0), F14
 #line 41 "matvec.go"
-	FMOVQ 96(R0), F14; FMOVQ 112(R0), F15; WORD $0x6e68dc07 /* fmul v7.2d, v0.2d, v8.2d */; WORD $0x6e69dc23 /* fmul v3.2d, v1.2d, v9.2d */
+	FMOVQ 96(R0), F15; FMOVQ 112(R0), F16; WORD $0x6e69dc07 /* fmul v7.2d, v0.2d, v9.2d */; WORD $0x6e6adc23 /* fmul v3.2d, v1.2d, v10.2d */
 #line 41 "matvec.go"
-	WORD $0x6e6adc46 /* fmul v6.2d, v2.2d, v10.2d */; WORD $0x6e6bdc81 /* fmul v1.2d, v4.2d, v11.2d */
+	WORD $0x6e6bdc46 /* fmul v6.2d, v2.2d, v11.2d */; WORD $0x6e6cdc81 /* fmul v1.2d, v4.2d, v12.2d */
 #line 41 "matvec.go"
-	WORD $0x6e6cdca5 /* fmul v5.2d, v5.2d, v12.2d */; WORD $0x6e6dde02 /* fmul v2.2d, v16.2d, v13.2d */
+	WORD $0x6e6ddca5 /* fmul v5.2d, v5.2d, v13.2d */; WORD $0x6e6edd02 /* fmul v2.2d, v8.2d, v14.2d */
 #line 41 "matvec.go"
-	WORD $0x6e6ede24 /* fmul v4.2d, v17.2d, v14.2d */; WORD $0x6e6fde40 /* fmul v0.2d, v18.2d, v15.2d */
-#line 41 "matvec.go"
-	WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4e61d4c1 /* fadd v1.2d, v6.2d, v1.2d */
-#line 41 "matvec.go"
-	WORD $0x4e62d4a2 /* fadd v2.2d, v5.2d, v2.2d */; WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */
-#line 41 "matvec.go"
-	WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
-#line 41 "matvec.go"
-	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
-#line 41 "matvec.go"
-	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVD 0(R4), F0; FADDD F1, F0, F0; FMOVD F0, 0(R4)
-#line 41 "matvec.go"
-	WORD $0x6e68de67 /* fmul v7.2d, v19.2d, v8.2d */; WORD $0x6e69de83 /* fmul v3.2d, v20.2d, v9.2d */
-#line 41 "matvec.go"
-	WORD $0x6e6adea6 /* fmul v6.2d, v21.2d, v10.2d */; WORD $0x6e6bdec1 /* fmul v1.2d, v22.2d, v11.2d */
-#line 41 "matvec.go"
-	WORD $0x6e6cdee5 /* fmul v5.2d, v23.2d, v12.2d */; WORD $0x6e6ddf02 /* fmul v2.2d, v24.2d, v13.2d */
-#line 41 "matvec.go"
-	WORD $0x6e6edf24 /* fmul v4.2d, v25.2d, v14.2d */; WORD $0x6e6fdf40 /* fmul v0.2d, v26.2d, v15.2d */
+	WORD $0x6e6fde24 /* fmul v4.2d, v17.2d, v15.2d */; WORD $0x6e70de40 /* fmul v0.2d, v18.2d, v16.2d */; FMOVD 0(R4), F8
 #line 41 "matvec.go"
 	WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4e61d4c1 /* fadd v1.2d, v6.2d, v1.2d */
 #line 41 "matvec.go"
@@ -8950,7 +8932,23 @@ l12:
 #line 41 "matvec.go"
 	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 41 "matvec.go"
-	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVD 8(R4), F0; FADDD F1, F0, F0; FMOVD F0, 8(R4)
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FADDD F0, F8, F0; FMOVD F0, 0(R4); WORD $0x6e69de67 /* fmul v7.2d, v19.2d, v9.2d */
+#line 41 "matvec.go"
+	WORD $0x6e6ade83 /* fmul v3.2d, v20.2d, v10.2d */; WORD $0x6e6bdea6 /* fmul v6.2d, v21.2d, v11.2d */
+#line 41 "matvec.go"
+	WORD $0x6e6cdec1 /* fmul v1.2d, v22.2d, v12.2d */; WORD $0x6e6ddee5 /* fmul v5.2d, v23.2d, v13.2d */
+#line 41 "matvec.go"
+	WORD $0x6e6edf02 /* fmul v2.2d, v24.2d, v14.2d */; WORD $0x6e6fdf24 /* fmul v4.2d, v25.2d, v15.2d */
+#line 41 "matvec.go"
+	WORD $0x6e70df40 /* fmul v0.2d, v26.2d, v16.2d */; FMOVD 8(R4), F8; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */
+#line 41 "matvec.go"
+	WORD $0x4e61d4c1 /* fadd v1.2d, v6.2d, v1.2d */; WORD $0x4e62d4a2 /* fadd v2.2d, v5.2d, v2.2d */
+#line 41 "matvec.go"
+	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */
+#line 41 "matvec.go"
+	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 41 "matvec.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FADDD F0, F8, F0; FMOVD F0, 8(R4)
 #line 16 "matrix.go"
 	FMOVQ 0(R2), F9; FMOVQ 16(R2), F10; FMOVQ 32(R2), F11; FMOVQ 48(R2), F12; FMOVQ 64(R2), F13; FMOVQ 80(R2), F14; FMOVQ 96(R2), F15
 #line 16 "matrix.go"

@@ -87,6 +87,12 @@ func (e *emitter) Store(s shape, at machine.Address, value, mask reg) {
 	e.effect(machine.Effect, 0, in, uses...)
 }
 
+func (e *emitter) Prefetch(at machine.Address) {
+	in := e.expand(inst{text: "PREFETCHT0 @", at: &at}, nil, nil)
+	in.Form = machine.Effect
+	e.b.Add(in)
+}
+
 // indexed describes a gather or a scatter. Both wear their mask away, so they
 // take a copy of it.
 func (e *emitter) indexed(s shape, at *machine.Address, index ir.Type, mask reg) (in inst, sizes string, active reg) {

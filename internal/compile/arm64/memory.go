@@ -108,6 +108,13 @@ func (e *emitter) LoadBroadcast(s shape, at machine.Address) reg {
 	return e.value(s, in)
 }
 
+func (e *emitter) Prefetch(at machine.Address) {
+	in := inst{cost: 1}
+	pointer := e.pointer(&in, 0, at)
+	in.text += "PRFM (" + pointer + "), PLDL1KEEP"
+	e.effect(machine.Effect, 0, in)
+}
+
 // write emits an instruction that changes memory.
 func (e *emitter) write(in inst) {
 	in.cost += 2 + strings.Count(in.text, ";")

@@ -108,6 +108,8 @@ type Emitter interface {
 	LoadExtended(op ir.Op, to Shape, from ir.Type, at Address) Reg
 	LoadBroadcast(s Shape, at Address) Reg
 	Store(s Shape, at Address, value, mask Reg)
+	// Prefetch is a hint, at any address, and never faults.
+	Prefetch(at Address)
 	// Gather and Scatter take a vector of I32 or I64 as at.Index.
 	Gather(s Shape, at Address, index ir.Type, mask Reg) Reg
 	Scatter(s Shape, at Address, index ir.Type, value, mask Reg)

@@ -8,27 +8,21 @@ import (
 )
 
 // Accumulations returns a copy of k's function in which each Global buffer that
-// is only ever updated, as by h[i] += v or by an Atomic whose result is unused,
-// is touched only by Accumulate. So is each update of a Local buffer. It comes
+// is only ever updated, as by h[i] += v, is touched only by Accumulate. So is each
+// update of a Local buffer, by an Atomic too if its result is unused. It comes
 // before Simplify, whose algebra would hide the pattern.
 func Accumulations(k *ir.Kernel) *ir.Func {
-	f := k.Func
-	for range 2 { // the first round inlines blocks, so that the second finds equal indexes
-		r := NewRewriter()
-		r.literal = true
-		f = r.Rewrite(f)
-		Prune(f)
-	}
+	f := simplify(k.Func, true)
 	finder := updateFinder{uses: ir.Uses(f.Body), updates: map[*ir.Node]*ir.Node{}, polys: poly.Reader{}}
 	finder.search(f.Body)
 	unmatched := map[uint64]int{} // loads and stores of each buffer
 	isBlind := func(n *ir.Node) bool {
-		return n.Op == ir.Atomic && finder.uses[n] == 0 && n.Combine.IsPure() && n.Combine != ir.Eq
+		return n.Op == ir.Atomic && k.Buffers[n.Imm].Space == ir.Local && finder.uses[n] == 0 && combination(n.Combine) != ir.Invalid
 	}
 	ir.Walk(f.Body, func(n *ir.Node) {
 		if finder.updates[n] != nil {
 			unmatched[n.Imm]--
-		} else if n.Op.IsAccess() && !isBlind(n) {
+		} else if n.Op.IsAccess() {
 			unmatched[n.Imm]++
 		}
 	})
@@ -98,7 +92,7 @@ func (u *updateFinder) distance(a, b *ir.Node) (bytes int, known bool) {
 // isUpdate reports whether value is load combined with something else, and
 // nothing else sees either.
 func (u *updateFinder) isUpdate(value, load *ir.Node) bool {
-	op := combination(value)
+	op := combination(value.Op)
 	switch {
 	case value == load: // a field that is put back as it was
 		return true
@@ -112,17 +106,17 @@ func (u *updateFinder) isUpdate(value, load *ir.Node) bool {
 		operands = operands[:1]
 	}
 	return slices.ContainsFunc(operands, func(operand *ir.Node) bool {
-		return operand == load || value.Type.IsInt() && combination(operand) == op && u.isUpdate(operand, load)
+		return operand == load || value.Type.IsInt() && combination(operand.Op) == op && u.isUpdate(operand, load)
 	})
 }
 
-// combination returns the operation that could accumulate n, or Invalid.
-func combination(n *ir.Node) ir.Op {
-	switch n.Op {
+// combination returns the operation that could accumulate op's result, or Invalid.
+func combination(op ir.Op) ir.Op {
+	switch op {
 	case ir.Sub:
 		return ir.Add
 	case ir.Add, ir.Mul, ir.Min, ir.Max, ir.MinU, ir.MaxU, ir.And, ir.Or, ir.Xor, ir.FMA:
-		return n.Op
+		return op
 	}
 	return ir.Invalid
 }
@@ -131,7 +125,7 @@ func combination(n *ir.Node) ir.Op {
 // identity, which leaves the stored value as what the element takes in.
 func makeAccumulation(store, load *ir.Node) {
 	value := store.Args[1]
-	store.Op, store.Combine = ir.Accumulate, combination(value)
+	store.Op, store.Combine = ir.Accumulate, combination(value.Op)
 	switch at := slices.Index(value.Args, load); {
 	case value.Op == ir.FMA:
 		store.Args = []*ir.Node{store.Args[0], value.Args[0], value.Args[1]}

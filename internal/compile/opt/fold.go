@@ -23,8 +23,6 @@ func (r *Rewriter) fold(op ir.Op, t ir.Type, args []*ir.Node) *ir.Node {
 		return r.Const(t, v)
 	}
 	switch {
-	case r.literal:
-		return nil
 	case op == ir.Select:
 		return r.foldSelect(args[0], args[1], args[2])
 	case op.IsConversion():

@@ -8,9 +8,15 @@ import "github.com/volley-hpc/volley/internal/compile/ir"
 const maxRounds = 8
 
 // Simplify returns a cheaper copy of f.
-func Simplify(f *ir.Func) *ir.Func {
+func Simplify(f *ir.Func) *ir.Func { return simplify(f, false) }
+
+// simplify can keep arithmetic on loaded values as it is written.
+func simplify(f *ir.Func, keepUpdates bool) *ir.Func {
 	for range maxRounds {
 		r := NewRewriter()
+		if keepUpdates {
+			r.kept = map[*ir.Node]bool{}
+		}
 		r.unrollings = chooseUnrollings(f)
 		before := ir.Count(f.Body)
 		f = r.Rewrite(f)

@@ -16,7 +16,7 @@ type Rewriter struct {
 	Replace func(old *ir.Node) *ir.Node
 	Ranges  Ranges
 
-	literal    bool // keep arithmetic as written
+	kept       map[*ir.Node]bool // if not nil, the arithmetic on loaded values, which is not to be folded
 	noFacts    bool
 	oldRanges  Ranges
 	unrollings map[*ir.Node]bool
@@ -126,14 +126,19 @@ func (r *Rewriter) Make(op ir.Op, t ir.Type, args ...*ir.Node) *ir.Node {
 	if op.Commutes() && before(args[1], args[0]) {
 		args = []*ir.Node{args[1], args[0]}
 	}
-	if simpler := r.fold(op, t, args); simpler != nil {
-		return simpler
+	keep := r.kept != nil && combination(op) != ir.Invalid && slices.ContainsFunc(args, func(n *ir.Node) bool { return n.Op == ir.Load || r.kept[n] })
+	if !keep {
+		if simpler := r.fold(op, t, args); simpler != nil {
+			return simpler
+		}
 	}
 	key := keyOf(op, t, args...)
 	n := r.known[key]
 	if n == nil {
 		n = r.Append(r.New(op, t, args...))
-		r.bind(key, n)
+		if r.bind(key, n); keep {
+			r.kept[n] = true
+		}
 	}
 	return r.decided(n)
 }

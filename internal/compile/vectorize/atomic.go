@@ -7,8 +7,12 @@ import (
 
 // atomic does an Atomic or an Accumulate lane by lane, and returns the elements from before.
 func (a access) atomic() (old value) {
+	if a.uses[a.node] == 0 && a.combinesLanes() && a.node.Combine != ir.FMA {
+		a.atomicStep(a.at(a.first), []reg{a.across(a.node.Combine, a.vector(a.node.Args[1], a.row, a.typ))})
+		return value{}
+	}
 	s, buffer := machine.Scalar(a.typ), a.laneBuffer(laneBuffers-1)
-	wanted := a.node.Op == ir.Atomic && a.size.Lanes > 1
+	wanted := a.uses[a.node] > 0 && a.size.Lanes > 1
 	a.eachElement(func(lane linear, at machine.Address, taken []reg) {
 		element := a.atomicStep(at, taken)
 		if old.scalar = inReg(element); wanted {

@@ -49,6 +49,7 @@ func wideBody(k *ir.Kernel, f *ir.Func, size Gang, target machine.Target) *body 
 	if size == oneItem && !k.OfGroups && ir.Count(f.Body) <= maxCopiedNodes && !ir.Contains(f.Body, isLoop) {
 		b.copies = scalarCopies
 	}
+	b.streams = !k.OfGroups && usualSize(f.Body) > windowNodes/2 && !ir.ContainsUsually(f.Body, isLoop)
 	b.overlaps = size.Lanes > minLanes && trafficOf(b.layout).repeatable
 	return b
 }

@@ -54,7 +54,13 @@ func (l *layout) stalls(loop *ir.Node, body []*ir.Node) float64 {
 			carried = max(carried, w.carried[arg])
 		}
 	}
-	return w.total + float64(2*carried) + float64(float64(w.longest)*min(float64(ir.Count(body))/windowNodes, 1))
+	return w.total + float64(2*carried) + float64(float64(w.longest)*min(float64(usualSize(body))/windowNodes, 2))
+}
+
+// usualSize counts the nodes of body that do not run rarely.
+func usualSize(body []*ir.Node) (size int) {
+	ir.ContainsUsually(body, func(*ir.Node) bool { size++; return false })
+	return size
 }
 
 type waiter struct {

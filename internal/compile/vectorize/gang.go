@@ -31,10 +31,19 @@ type gang struct {
 	active  []bundle
 	// mayShare is set if accumulations must heed the task's Atomic.
 	mayShare bool
+	// streams is set if it is to prefetch, and fetched holds what it has.
+	streams bool
+	fetched map[stream]bool
 
 	values    map[*ir.Node][]value // by row
 	open      []*construct
 	postponed map[*ir.Node][]*ir.Node // stores that wait for the last of their kind, which lists them all
+}
+
+// A stream is one row's part of a buffer.
+type stream struct {
+	buffer uint64
+	row    int
 }
 
 // A value is one row of an IR value: lanes if it is varying, and otherwise the
@@ -56,7 +65,7 @@ type source struct {
 }
 
 func (n *entry) newGang(l *layout, x, y linear) *gang {
-	return &gang{entry: n, layout: l, x: x, y: y, values: map[*ir.Node][]value{}, postponed: map[*ir.Node][]*ir.Node{}}
+	return &gang{entry: n, layout: l, x: x, y: y, values: map[*ir.Node][]value{}, postponed: map[*ir.Node][]*ir.Node{}, fetched: map[stream]bool{}}
 }
 
 func (g *gang) whole(t ir.Type) machine.Shape { return machine.Shape{Type: t, Lanes: g.size.Lanes} }

@@ -131,10 +131,27 @@ func (a access) ifAllLanes(all func(access), some func()) {
 	a.b.Mark(done)
 }
 
+// prefetch asks for the lines that later gangs will need. In a long body the
+// processor does not look far enough ahead to overlap their misses by itself.
+func (a access) prefetch() {
+	const lineBytes, distance = 64, 2048
+	stream := stream{a.node.Imm, a.row}
+	if !a.streams || len(a.open) > 0 || a.fetched[stream] {
+		return
+	}
+	a.fetched[stream] = true
+	for offset := 0; offset < a.size.Lanes*a.typ.Size(); offset += lineBytes {
+		a.e.Prefetch(a.at(a.first).Plus(distance + offset))
+	}
+}
+
 func (g *gang) load(n *ir.Node, row int) value {
 	a := g.access(n, row)
 	if a.space == ir.Private && a.contiguous() {
 		a.mask = bundle{}
+	}
+	if a.contiguous() && a.space == ir.Global {
+		a.prefetch()
 	}
 	var v value
 	switch {
@@ -182,6 +199,9 @@ func (a access) loadEachLane() bundle {
 
 func (g *gang) write(n *ir.Node, row int) {
 	a := g.access(n, row)
+	if a.contiguous() && a.space == ir.Global {
+		a.prefetch()
+	}
 	switch {
 	case n.Op == ir.Store:
 		a.store()
@@ -260,7 +280,7 @@ func (a access) accumulate() {
 		return all
 	}
 	switch {
-	case a.uniform() && a.size.Lanes > 1 && a.supports(op) && (a.mask.regs == nil || op == ir.Add && a.typ.IsInt()):
+	case a.combinesLanes():
 		a.accumulateTogether(op, taken())
 	case !a.contiguous() || !a.supports(op):
 		a.accumulateEachLane()
@@ -271,17 +291,28 @@ func (a access) accumulate() {
 	}
 }
 
+// combinesLanes reports whether an update's lanes all share one element, and can be combined first.
+func (a access) combinesLanes() bool {
+	op := a.node.Combine
+	return a.uniform() && a.size.Lanes > 1 && op.IsPure() && op != ir.Eq && a.supports(op) && (a.mask.regs == nil || op == ir.Add && a.typ.IsInt())
+}
+
 // accumulateTogether combines lanes that all share one element, and then updates it once.
 func (a access) accumulateTogether(op ir.Op, taken []bundle) {
 	v, s := taken[0], machine.Scalar(a.typ)
 	if op == ir.FMA {
 		op, v = ir.Add, a.apply(ir.Mul, taken...)
 	}
+	a.e.Store(s, a.at(a.first), a.e.Op(op, s, a.e.Load(s, a.at(a.first), 0), a.across(op, v)), 0)
+}
+
+// across combines the active lanes into a scalar. Under a mask, op must be Add.
+func (a access) across(op ir.Op, v bundle) reg {
 	v = a.fold(op, a.blend(a.mask, v, a.constant(a.whole(a.typ), 0)))
 	for distance := v.each.Lanes / 2; distance > 0; distance /= 2 {
 		v = a.apply(op, v, a.swap(v, distance))
 	}
-	a.e.Store(s, a.at(a.first), a.e.Op(op, s, a.e.Load(s, a.at(a.first), 0), a.e.FirstLane(v.each, v.regs[0])), 0)
+	return a.e.FirstLane(v.each, v.regs[0])
 }
 
 // eachElement calls do for each active lane in turn, as lanes may share an

@@ -13,6 +13,7 @@ type body struct {
 	*layout
 	copies   int     // gangs side by side in each step
 	partial  bool    // it takes a last gang that is not full
+	streams  bool    // see gang
 	overlaps bool    // it may finish with a gang that runs some items again
 	mayShare bool    // see gang
 	share    float64 // of the time, roughly
@@ -54,7 +55,7 @@ func (n *entry) sweep(b *body, x machine.Var, end, y reg) {
 		pass := func(first reg) {
 			for i := range b.copies {
 				g := n.newGang(b.layout, inReg(first).plus(int64(i*b.size.Lanes)), inReg(y))
-				if g.mayShare = b.mayShare; b.partial && b.step() > 1 {
+				if g.mayShare, g.streams = b.mayShare, b.streams; b.partial && b.step() > 1 {
 					g.keepFirst(n.wordOp(ir.Sub, limit, first))
 				}
 				g.run(b.Body)

@@ -95,3 +95,9 @@ func packed(it volley.Item, src, dst []float32) vec.V3[float32] {
 	vec.Store(dst, 3*it.X, vec.Swizzle[vec.V3[float32]](v, 2, 0, 1))
 	return v
 }
+
+//volley:kernel
+func deposit(it volley.Item, v, sums []vec.V3[float32]) {
+	cell := int(vmath.Abs(v[it.X][0])) % len(sums)
+	sums[cell] = vec.Add(sums[cell], v[it.X])
+}

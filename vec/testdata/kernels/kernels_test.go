@@ -78,3 +78,17 @@ func TestLoadsStoresAndSums(t *testing.T) {
 		}
 	}
 }
+
+func TestItemsMayAddToOneVector(t *testing.T) {
+	v := slices.Repeat(vectors[vec.V3[float32]](rand.New(rand.NewPCG(1, 2))), 500)
+	all, want := volley.Over(len(v)), make([]vec.V3[float32], 3)
+	for i := range v {
+		deposit(all.Item(i), v, want)
+	}
+	for _, device := range volley.Devices() {
+		got := make([]vec.V3[float32], len(want))
+		if err := depositKernel.Run(t.Context(), all.On(device), v, got); err != nil || !slices.Equal(got, want) {
+			t.Errorf("on %s: got %v and error %v, want %v", device.Name(), got, err, want)
+		}
+	}
+}

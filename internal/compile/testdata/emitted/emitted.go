@@ -2,7 +2,11 @@
 // not hold: "STAGE has PATTERN" or "STAGE lacks PATTERN".
 package emitted
 
-import "github.com/volley-hpc/volley"
+import (
+	"sync/atomic"
+
+	"github.com/volley-hpc/volley"
+)
 
 // optimised has accumulate fma
 // fast lacks check
@@ -181,5 +185,28 @@ func complexSum(it volley.Item, cell []int32, v, sums []complex64) {
 func triangle(it volley.Item, n int, a, out []float32) {
 	if it.X <= it.Y {
 		out[it.Y*n+it.X] = a[it.Y*n+it.X] + a[it.X*n+it.Y]
+	}
+}
+
+// optimised lacks store|load buf1
+//
+//volley:kernel
+func updatedInALoop(it volley.Item, cell []int32, sums [][3]float32) {
+	s := sums[cell[it.X]]
+	for i := range s {
+		s[i]++
+	}
+	sums[cell[it.X]] = s
+}
+
+// Another launch may share the counter, so it stays atomic.
+//
+// optimised has atomic add
+// avx512 has LOCK
+//
+//volley:kernel
+func counted(it volley.Item, x []int32, count []int64) {
+	if x[it.X] > 0 {
+		atomic.AddInt64(&count[0], 1)
 	}
 }
