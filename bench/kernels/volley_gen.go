@@ -94,17 +94,17 @@ var volley_BlackScholesKernel = launch.Kernel[volley_BlackScholesKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_BlackScholesKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4792},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5467},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_BlackScholesKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2060},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2244},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_BlackScholesKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8876},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 10229},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -238,17 +238,17 @@ var volley_BlurKernel = launch.Kernel[volley_BlurKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_BlurKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 520},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 573},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_BlurKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 192},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 209},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_BlurKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 747},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 833},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -406,19 +406,19 @@ var volley_DotKernel = launch.Kernel[volley_DotKernel_args, float32]{
 			ISA:    launch.AVX2,
 			Run:    volley_DotKernel_AVX2,
 			Fold:   volley_DotKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 88},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 91},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_DotKernel_AVX512,
 			Fold:   volley_DotKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 44},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 45},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_DotKernel_NEON,
 			Fold:   volley_DotKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 168},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 171},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -516,17 +516,17 @@ var volley_EmptyKernel = launch.Kernel[volley_EmptyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_EmptyKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 13},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 15},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_EmptyKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_EmptyKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 13},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 15},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -614,17 +614,17 @@ var volley_HeatKernel = launch.Kernel[volley_HeatKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_HeatKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 255},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 280},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_HeatKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 122},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 136},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_HeatKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 452},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 477},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -751,17 +751,17 @@ var volley_HistogramKernel = launch.Kernel[volley_HistogramKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_HistogramKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 660},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 710},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_HistogramKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 660},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 710},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_HistogramKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 678},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 729},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -869,19 +869,19 @@ var volley_LinRegKernel = launch.Kernel[volley_LinRegKernel_args, Moments]{
 			ISA:    launch.AVX2,
 			Run:    volley_LinRegKernel_AVX2,
 			Fold:   volley_LinRegKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 656},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 670},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_LinRegKernel_AVX512,
 			Fold:   volley_LinRegKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 201},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 205},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_LinRegKernel_NEON,
 			Fold:   volley_LinRegKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1275},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1303},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -986,17 +986,17 @@ var volley_MandelbrotKernel = launch.Kernel[volley_MandelbrotKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_MandelbrotKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 18463, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 19100, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_MandelbrotKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6073, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6232, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_MandelbrotKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 27918, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 28555, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1104,17 +1104,17 @@ var volley_MatMulKernel = launch.Kernel[volley_MatMulKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_MatMulKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 843, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 878, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_MatMulKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 314, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 323, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_MatMulKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1254, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1289, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1226,17 +1226,17 @@ var volley_MatMulTiledKernel = launch.Kernel[volley_MatMulTiledKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_MatMulTiledKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 25130521, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 28836487, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_MatMulTiledKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 11284146, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12210102, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_MatMulTiledKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 44496552, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 48202518, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1361,19 +1361,19 @@ var volley_MonteCarloKernel = launch.Kernel[volley_MonteCarloKernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_MonteCarloKernel_AVX2,
 			Fold:   volley_MonteCarloKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4534},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5030},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_MonteCarloKernel_AVX512,
 			Fold:   volley_MonteCarloKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1701},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1949},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_MonteCarloKernel_NEON,
 			Fold:   volley_MonteCarloKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7179},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7875},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1474,17 +1474,17 @@ var volley_NBodyKernel = launch.Kernel[volley_NBodyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_NBodyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 13830, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15089, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_NBodyKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6159, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6378, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_NBodyKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 21515, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 23008, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1633,17 +1633,17 @@ var volley_SpMVKernel = launch.Kernel[volley_SpMVKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_SpMVKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 39445, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 44045, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_SpMVKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 39445, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 44045, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_SpMVKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 39028, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 43633, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1777,17 +1777,17 @@ var volley_VAddKernel = launch.Kernel[volley_VAddKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_VAddKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 111},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 114},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_VAddKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 55},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 57},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_VAddKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 174},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 178},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1895,19 +1895,19 @@ var volley_WordCountKernel = launch.Kernel[volley_WordCountKernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_WordCountKernel_AVX2,
 			Fold:   volley_WordCountKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 61},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 65},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_WordCountKernel_AVX512,
 			Fold:   volley_WordCountKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 23},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 25},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_WordCountKernel_NEON,
 			Fold:   volley_WordCountKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 96},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 100},
 		},
 	},
 	Compiled: launch.Compiled{

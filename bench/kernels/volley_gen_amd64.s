@@ -3,50 +3,50 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-DATA volley_BlackScholesKernel_AVX2Data<>+0(SB)/8, $0x100000000
-DATA volley_BlackScholesKernel_AVX2Data<>+8(SB)/8, $0x300000002
-DATA volley_BlackScholesKernel_AVX2Data<>+16(SB)/8, $0x500000004
-DATA volley_BlackScholesKernel_AVX2Data<>+24(SB)/8, $0x700000006
-DATA volley_BlackScholesKernel_AVX2Data<>+32(SB)/8, $0x3e99999a3e99999a
-DATA volley_BlackScholesKernel_AVX2Data<>+40(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_BlackScholesKernel_AVX2Data<>+48(SB)/8, $0xff800000ff800000
-DATA volley_BlackScholesKernel_AVX2Data<>+56(SB)/8, $0x3f8000003f800000
-DATA volley_BlackScholesKernel_AVX2Data<>+64(SB)/8, $0x3db3045b3db3045b
-DATA volley_BlackScholesKernel_AVX2Data<>+72(SB)/8, $0xbe128e71be128e71
-DATA volley_BlackScholesKernel_AVX2Data<>+80(SB)/8, $0x3e18c1b13e18c1b1
-DATA volley_BlackScholesKernel_AVX2Data<>+88(SB)/8, $0xbe29acb4be29acb4
-DATA volley_BlackScholesKernel_AVX2Data<>+96(SB)/8, $0x3e4c69503e4c6950
-DATA volley_BlackScholesKernel_AVX2Data<>+104(SB)/8, $0xbe800259be800259
-DATA volley_BlackScholesKernel_AVX2Data<>+112(SB)/8, $0x3eaaab7a3eaaab7a
-DATA volley_BlackScholesKernel_AVX2Data<>+120(SB)/8, $0xbefffffdbefffffd
-DATA volley_BlackScholesKernel_AVX2Data<>+128(SB)/8, $0x3f3172183f317218
-DATA volley_BlackScholesKernel_AVX2Data<>+136(SB)/8, $0x80000000800000
-DATA volley_BlackScholesKernel_AVX2Data<>+144(SB)/8, $0x7fffffff7fffffff
-DATA volley_BlackScholesKernel_AVX2Data<>+152(SB)/8, $0x3e6d33893e6d3389
-DATA volley_BlackScholesKernel_AVX2Data<>+160(SB)/8, $0x3faa466f3faa466f
-DATA volley_BlackScholesKernel_AVX2Data<>+168(SB)/8, $0xbfe91eeabfe91eea
-DATA volley_BlackScholesKernel_AVX2Data<>+176(SB)/8, $0x3fe407783fe40778
-DATA volley_BlackScholesKernel_AVX2Data<>+184(SB)/8, $0xbeb68f87beb68f87
-DATA volley_BlackScholesKernel_AVX2Data<>+192(SB)/8, $0x3ea385fa3ea385fa
-DATA volley_BlackScholesKernel_AVX2Data<>+200(SB)/8, $0xbf000000bf000000
-DATA volley_BlackScholesKernel_AVX2Data<>+208(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_BlackScholesKernel_AVX2Data<>+216(SB)/8, $0x4b4000004b400000
-DATA volley_BlackScholesKernel_AVX2Data<>+224(SB)/8, $0xbf317218bf317218
-DATA volley_BlackScholesKernel_AVX2Data<>+232(SB)/8, $0x3102e3083102e308
-DATA volley_BlackScholesKernel_AVX2Data<>+240(SB)/8, $0x3ab5b8d43ab5b8d4
-DATA volley_BlackScholesKernel_AVX2Data<>+248(SB)/8, $0x3c0913e13c0913e1
-DATA volley_BlackScholesKernel_AVX2Data<>+256(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_BlackScholesKernel_AVX2Data<>+264(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_BlackScholesKernel_AVX2Data<>+272(SB)/8, $0x3effffff3effffff
-DATA volley_BlackScholesKernel_AVX2Data<>+280(SB)/8, $0x42ac000042ac0000
-DATA volley_BlackScholesKernel_AVX2Data<>+288(SB)/8, $0x3ecc422a3ecc422a
-DATA volley_BlackScholesKernel_AVX2Data<>+296(SB)/8, $0xbca3d70abca3d70a
-DATA volley_BlackScholesKernel_AVX2Data<>+304(SB)/8, $0x100000001000000
-DATA volley_BlackScholesKernel_AVX2Data<>+312(SB)/8, $0x5d8000005d800000
-DATA volley_BlackScholesKernel_AVX2Data<>+320(SB)/8, $0x4270000042700000
-DATA volley_BlackScholesKernel_AVX2Data<>+328(SB)/8, $0x7f8000007f800000
-DATA volley_BlackScholesKernel_AVX2Data<>+336(SB)/8, $0x7fc000007fc00000
-DATA volley_BlackScholesKernel_AVX2Data<>+344(SB)/8, $0x3d851eb83d851eb8
+DATA volley_BlackScholesKernel_AVX2Data<>+0(SB)/8, $0x3e99999a3e99999a
+DATA volley_BlackScholesKernel_AVX2Data<>+8(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_BlackScholesKernel_AVX2Data<>+16(SB)/8, $0xff800000ff800000
+DATA volley_BlackScholesKernel_AVX2Data<>+24(SB)/8, $0x3f8000003f800000
+DATA volley_BlackScholesKernel_AVX2Data<>+32(SB)/8, $0x3db3045b3db3045b
+DATA volley_BlackScholesKernel_AVX2Data<>+40(SB)/8, $0xbe128e71be128e71
+DATA volley_BlackScholesKernel_AVX2Data<>+48(SB)/8, $0x3e18c1b13e18c1b1
+DATA volley_BlackScholesKernel_AVX2Data<>+56(SB)/8, $0xbe29acb4be29acb4
+DATA volley_BlackScholesKernel_AVX2Data<>+64(SB)/8, $0x3e4c69503e4c6950
+DATA volley_BlackScholesKernel_AVX2Data<>+72(SB)/8, $0xbe800259be800259
+DATA volley_BlackScholesKernel_AVX2Data<>+80(SB)/8, $0x3eaaab7a3eaaab7a
+DATA volley_BlackScholesKernel_AVX2Data<>+88(SB)/8, $0xbefffffdbefffffd
+DATA volley_BlackScholesKernel_AVX2Data<>+96(SB)/8, $0x3f3172183f317218
+DATA volley_BlackScholesKernel_AVX2Data<>+104(SB)/8, $0x80000000800000
+DATA volley_BlackScholesKernel_AVX2Data<>+112(SB)/8, $0x7fffffff7fffffff
+DATA volley_BlackScholesKernel_AVX2Data<>+120(SB)/8, $0x3e6d33893e6d3389
+DATA volley_BlackScholesKernel_AVX2Data<>+128(SB)/8, $0x3faa466f3faa466f
+DATA volley_BlackScholesKernel_AVX2Data<>+136(SB)/8, $0xbfe91eeabfe91eea
+DATA volley_BlackScholesKernel_AVX2Data<>+144(SB)/8, $0x3fe407783fe40778
+DATA volley_BlackScholesKernel_AVX2Data<>+152(SB)/8, $0xbeb68f87beb68f87
+DATA volley_BlackScholesKernel_AVX2Data<>+160(SB)/8, $0x3ea385fa3ea385fa
+DATA volley_BlackScholesKernel_AVX2Data<>+168(SB)/8, $0xbf000000bf000000
+DATA volley_BlackScholesKernel_AVX2Data<>+176(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_BlackScholesKernel_AVX2Data<>+184(SB)/8, $0x4b4000004b400000
+DATA volley_BlackScholesKernel_AVX2Data<>+192(SB)/8, $0xbf317218bf317218
+DATA volley_BlackScholesKernel_AVX2Data<>+200(SB)/8, $0x3102e3083102e308
+DATA volley_BlackScholesKernel_AVX2Data<>+208(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_BlackScholesKernel_AVX2Data<>+216(SB)/8, $0x3c0913e13c0913e1
+DATA volley_BlackScholesKernel_AVX2Data<>+224(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_BlackScholesKernel_AVX2Data<>+232(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_BlackScholesKernel_AVX2Data<>+240(SB)/8, $0x3effffff3effffff
+DATA volley_BlackScholesKernel_AVX2Data<>+248(SB)/8, $0x42ac000042ac0000
+DATA volley_BlackScholesKernel_AVX2Data<>+256(SB)/8, $0x3ecc422a3ecc422a
+DATA volley_BlackScholesKernel_AVX2Data<>+264(SB)/8, $0xbca3d70abca3d70a
+DATA volley_BlackScholesKernel_AVX2Data<>+272(SB)/8, $0x100000001000000
+DATA volley_BlackScholesKernel_AVX2Data<>+280(SB)/8, $0x3d851eb83d851eb8
+DATA volley_BlackScholesKernel_AVX2Data<>+288(SB)/8, $0x100000000
+DATA volley_BlackScholesKernel_AVX2Data<>+296(SB)/8, $0x300000002
+DATA volley_BlackScholesKernel_AVX2Data<>+304(SB)/8, $0x500000004
+DATA volley_BlackScholesKernel_AVX2Data<>+312(SB)/8, $0x700000006
+DATA volley_BlackScholesKernel_AVX2Data<>+320(SB)/8, $0x5d8000005d800000
+DATA volley_BlackScholesKernel_AVX2Data<>+328(SB)/8, $0x4270000042700000
+DATA volley_BlackScholesKernel_AVX2Data<>+336(SB)/8, $0x7f8000007f800000
+DATA volley_BlackScholesKernel_AVX2Data<>+344(SB)/8, $0x7fc000007fc00000
 DATA volley_BlackScholesKernel_AVX2Data<>+352(SB)/8, $0xc2d20000c2d20000
 DATA volley_BlackScholesKernel_AVX2Data<>+360(SB)/8, $0x42d2000042d20000
 DATA volley_BlackScholesKernel_AVX2Data<>+368(SB)/8, $0x3f0000003f000000
@@ -54,474 +54,110 @@ DATA volley_BlackScholesKernel_AVX2Data<>+376(SB)/8, $0x8000000080000000
 GLOBL volley_BlackScholesKernel_AVX2Data<>(SB), RODATA|NOPTR, $384
 
 #line 12 "blackscholes.go"
-TEXT ·volley_BlackScholesKernel_AVX2(SB), 0, $12656-24
+TEXT ·volley_BlackScholesKernel_AVX2(SB), 0, $12640-24
 #line 12 "blackscholes.go"
-	NO_LOCAL_POINTERS; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8
+	NO_LOCAL_POINTERS; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 12 "blackscholes.go"
 	MOVQ task+0(FP), CX
 #line 12 "blackscholes.go"
-	MOVQ 16(CX), BX; MOVQ BX, 64(SP); MOVQ 24(CX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, 64(SP); JLE l3; MOVQ (CX), BX
+	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 136(SP)
+l4:
 #line 12 "blackscholes.go"
-	MOVQ BX, 144(SP); MOVQ 8(CX), BX; MOVQ BX, 56(SP)
+	MOVQ task+0(FP), BX
+#line 12 "blackscholes.go"
+	MOVQ (BX), R8; MOVQ 8(BX), BX; MOVQ BX, 56(SP)
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), BX
 #line 12 "blackscholes.go"
-	MOVQ 8(BX), CX; MOVQ 32(BX), SI; CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 56(BX), SI; CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 80(BX), SI
+	MOVQ 8(BX), DI; MOVQ 32(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 56(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 80(BX), CX
 #line 12 "blackscholes.go"
-	CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 104(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ $0, BX; MOVQ 144(SP), DI; CMPQ DI, BX; CMOVQLT BX, DI
+	CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 104(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI
 #line 12 "blackscholes.go"
-	MOVQ 56(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 56(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; CMPQ DI, SI; CMOVQLT DI, BX
+	MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX
 #line 12 "blackscholes.go"
-	MOVQ BX, 136(SP); MOVQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ DI, SI; CMOVQLT SI, BX; MOVQ BX, 48(SP)
-l4:
-#line 12 "blackscholes.go"
-	MOVQ 144(SP), CX; MOVQ 136(SP), DI
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
 l6:
 #line 12 "blackscholes.go"
-	CMPQ CX, DI; JGE l7; MOVQ CX, SI; MOVQ R8, 208(SP); MOVQ DI, R8; MOVQ 64(SP), BX; MOVQ BX, 200(SP); CMPQ R8, SI; JLE l8
-#line 12 "blackscholes.go"
-	VMOVUPS volley_BlackScholesKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 8704(R14)
-#line 14 "blackscholes.go"
-	MOVQ args+8(FP), CX
-#line 14 "blackscholes.go"
-	MOVQ 8(CX), BX; MOVQ BX, 176(SP); MOVQ $7, R9; MOVQ 176(SP), AX; CMPQ AX, R9; CMOVQCS R9, AX; SUBQ $7, AX; MOVQ (CX), BX; MOVQ BX, 88(SP)
-#line 14 "blackscholes.go"
-	MOVQ 32(CX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), DX; CMPQ DX, R9; CMOVQCS R9, DX; SUBQ $7, DX; MOVQ 24(CX), BX; MOVQ BX, 80(SP)
-#line 14 "blackscholes.go"
-	MOVQ 56(CX), BX; MOVQ BX, 184(SP); MOVQ 184(SP), R13; CMPQ R13, R9; CMOVQCS R9, R13; SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 72(SP)
-#line 15 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 8640(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 8576(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 8512(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y0
-#line 16 "blackscholes.go"
-	VMOVUPS Y0, 8448(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 8384(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 8320(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 8256(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 8192(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 8128(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 8064(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 8000(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 7936(R14)
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 7872(R14)
-#line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 6784(R14)
-#line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 6720(R14)
-#line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 6656(R14)
-#line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 6592(R14)
-#line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 6528(R14)
-#line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 6464(R14)
-#line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 6400(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 6336(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 5632(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y12; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0
-#line 27 "blackscholes.go"
-	VMOVUPS Y0, 5568(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 5504(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 5440(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 5376(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 5312(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 5248(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VMOVUPS Y0, 5184(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 11648(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y15; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0
-#line 27 "blackscholes.go"
-	VMOVUPS Y0, 6272(R14)
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+296(SB), Y0; VMOVUPS Y0, 7808(R14)
-#line 19 "blackscholes.go"
-	MOVQ 80(CX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), R11; CMPQ R11, R9; CMOVQCS R9, R11; SUBQ $7, R11; MOVQ 72(CX), R12
-#line 20 "blackscholes.go"
-	MOVQ 104(CX), BX; MOVQ BX, 160(SP); MOVQ 160(SP), R10; CMPQ R10, R9; CMOVQCS R9, R10; SUBQ $7, R10; MOVQ 96(CX), R9
-l9:
-#line 12 "blackscholes.go"
-	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 8704(R14), Y0, Y8
-#line 14 "blackscholes.go"
-	CMPQ AX, SI; JLS l11
-l12:
-#line 14 "blackscholes.go"
-	MOVQ 88(SP), BX; VPMASKMOVD (BX)(SI*4), Y8, Y13; CMPQ DX, SI; JLS l16
-l17:
-#line 14 "blackscholes.go"
-	MOVQ 80(SP), BX; VPMASKMOVD (BX)(SI*4), Y8, Y14; CMPQ R13, SI; JLS l21
-l22:
-#line 14 "blackscholes.go"
-	MOVQ 72(SP), BX; VPMASKMOVD (BX)(SI*4), Y8, Y11
-#line 15 "blackscholes.go"
-	VSQRTPS Y11, Y0; VMULPS 8640(R14), Y0, Y9
-#line 16 "blackscholes.go"
-	VDIVPS Y14, Y13, Y4; VPADDD 8576(R14), Y4, Y0; VPAND 8512(R14), Y0, Y1; VPSUBD Y1, Y4, Y1; VSUBPS Y6, Y1, Y2; VPSRAD $23, Y0, Y0
-#line 16 "blackscholes.go"
-	VCVTDQ2PS Y0, Y3; VMOVUPS 8448(R14), Y0; VFMADD213PS 8384(R14), Y2, Y0; VFMADD213PS 8320(R14), Y2, Y0; VFMADD213PS 8256(R14), Y2, Y0
-#line 16 "blackscholes.go"
-	VFMADD213PS 8192(R14), Y2, Y0; VFMADD213PS 8128(R14), Y2, Y0; VFMADD213PS 8064(R14), Y2, Y0; VFMADD213PS 8000(R14), Y2, Y0; VMULPS Y2, Y2, Y1
-#line 16 "blackscholes.go"
-	VFMADD231PS Y0, Y1, Y2; VFMADD231PS 7936(R14), Y3, Y2; VPADDD 7872(R14), Y4, Y1; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+304(SB), Y0
-#line 16 "blackscholes.go"
-	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y8, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l27; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0
-#line 16 "blackscholes.go"
-	VCMPPS $1, Y0, Y4, Y7; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+312(SB), Y0; VMULPS Y0, Y4, Y0; VBLENDVPS Y7, Y0, Y4, Y0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y3; VPADDD Y3, Y0, Y5; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y3
-#line 16 "blackscholes.go"
-	VPAND Y3, Y5, Y3; VPSUBD Y3, Y0, Y3; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VSUBPS Y0, Y3, Y3; VPSRAD $23, Y5, Y0
-#line 16 "blackscholes.go"
-	VCVTDQ2PS Y0, Y0; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+320(SB), Y5; VSUBPS Y5, Y0, Y5; VBLENDVPS Y7, Y5, Y0, Y7
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y0; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y5
-#line 16 "blackscholes.go"
-	VFMADD213PS Y5, Y3, Y0; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y5; VFMADD213PS Y5, Y3, Y0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y5; VFMADD213PS Y5, Y3, Y0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y5; VFMADD213PS Y5, Y3, Y0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y5; VFMADD213PS Y5, Y3, Y0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y5; VFMADD213PS Y5, Y3, Y0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+120(SB), Y5; VFMADD213PS Y5, Y3, Y0; VMULPS Y3, Y3, Y5; VFMADD231PS Y0, Y5, Y3
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+128(SB), Y0; VFMADD231PS Y0, Y7, Y3
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+328(SB), Y0; VCMPPS $0, Y0, Y4, Y0; VBLENDVPS Y0, Y4, Y3, Y0; VMOVUPS Y0, 10624(R14)
-#line 16 "blackscholes.go"
-	VPXOR X0, X0, X0; VCMPPS $0, Y0, Y4, Y7; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y5
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+336(SB), Y3; VBLENDVPS Y7, Y5, Y3, Y3; VCMPPS $1, Y4, Y0, Y0
-#line 16 "blackscholes.go"
-	VBLENDVPS Y0, 10624(R14), Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2
-l27:
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+344(SB), Y0; VFMADD231PS Y11, Y0, Y2; VDIVPS Y9, Y2, Y4
-#line 25 "blackscholes.go"
-	VPAND 6784(R14), Y4, Y1; VMOVUPS 6720(R14), Y0; VFMADD213PS Y6, Y1, Y0; VDIVPS Y0, Y6, Y1
-#line 26 "blackscholes.go"
-	VMOVUPS 6656(R14), Y0; VFMADD213PS 6592(R14), Y1, Y0; VFMADD213PS 6528(R14), Y1, Y0; VFMADD213PS 6464(R14), Y1, Y0
-#line 26 "blackscholes.go"
-	VFMADD213PS 6400(R14), Y1, Y0; VMULPS Y0, Y1, Y7
-#line 27 "blackscholes.go"
-	VMULPS 6336(R14), Y4, Y0; VMULPS Y0, Y4, Y3; VMOVUPS 5632(R14), Y2; VFMADD213PS Y12, Y3, Y2; VSUBPS Y12, Y2, Y1; VMOVUPS Y3, Y0
-#line 27 "blackscholes.go"
-	VFMADD231PS 5568(R14), Y1, Y0; VFMADD231PS 5504(R14), Y1, Y0; VMOVUPS 5440(R14), Y1; VFMADD213PS 5376(R14), Y0, Y1
-#line 27 "blackscholes.go"
-	VFMADD213PS 5312(R14), Y0, Y1; VFMADD213PS 5248(R14), Y0, Y1; VFMADD213PS 5184(R14), Y0, Y1; VFMADD213PS Y6, Y0, Y1; VFMADD213PS Y6, Y0, Y1
-#line 27 "blackscholes.go"
-	VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y5; VPAND 11648(R14), Y3, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y8, Y2; VMOVMSKPS Y2, BX
-#line 27 "blackscholes.go"
-	CMPQ BX, $0; JEQ l30; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y3, Y0, Y1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y1, Y0, Y3
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 11136(R14); VMOVUPS 11136(R14), Y0
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 11136(R14); VMOVUPS 11136(R14), Y0
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 10368(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y1; VMOVUPS 10368(R14), Y0; VFMADD231PS Y1, Y0, Y3
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y1; VMOVUPS 10368(R14), Y0; VFMADD231PS Y1, Y0, Y3
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y10; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0
-#line 27 "blackscholes.go"
-	VFMADD213PS Y0, Y3, Y10; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VFMADD213PS Y0, Y3, Y10
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VFMADD213PS Y0, Y3, Y10
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VFMADD213PS Y0, Y3, Y10
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VFMADD213PS Y0, Y3, Y10; VFMADD213PS Y0, Y3, Y10
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y3; VMOVUPS 10368(R14), Y0
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VFMADD213PS Y1, Y0, Y3; VPSLLD $23, Y3, Y1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, 10688(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0; VSUBPS Y0, Y3, Y1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 11136(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 10688(R14), Y10, Y0; VMULPS Y0, Y1, Y0
-#line 27 "blackscholes.go"
-	VBLENDVPS Y2, Y0, Y5, Y5
-l30:
-#line 27 "blackscholes.go"
-	VMULPS 6272(R14), Y5, Y0; VMULPS Y0, Y7, Y1
-#line 28 "blackscholes.go"
-	VPXOR X0, X0, X0; VCMPPS $1, Y4, Y0, Y2
-#line 29 "blackscholes.go"
-	VSUBPS Y1, Y6, Y0
-#line 31 "blackscholes.go"
-	VBLENDVPS Y2, Y0, Y1, Y10
-#line 17 "blackscholes.go"
-	VSUBPS Y9, Y4, Y5
-#line 25 "blackscholes.go"
-	VPAND 6784(R14), Y5, Y1; VMOVUPS 6720(R14), Y0; VFMADD213PS Y6, Y0, Y1; VDIVPS Y1, Y6, Y2
-#line 26 "blackscholes.go"
-	VMOVUPS Y2, Y1; VMOVUPS 6656(R14), Y0; VFMADD213PS 6592(R14), Y0, Y1; VFMADD213PS 6528(R14), Y2, Y1; VFMADD213PS 6464(R14), Y2, Y1
-#line 26 "blackscholes.go"
-	VFMADD213PS 6400(R14), Y2, Y1; VMULPS Y1, Y2, Y7
-#line 27 "blackscholes.go"
-	VMULPS 6336(R14), Y5, Y0; VMULPS Y0, Y5, Y4; VMOVUPS Y4, Y3; VMOVUPS 5632(R14), Y0; VFMADD213PS Y12, Y0, Y3; VSUBPS Y12, Y3, Y0
-#line 27 "blackscholes.go"
-	VMOVUPS Y4, Y1; VFMADD231PS 5568(R14), Y0, Y1; VFMADD231PS 5504(R14), Y0, Y1; VMOVUPS Y1, Y2; VMOVUPS 5440(R14), Y0
-#line 27 "blackscholes.go"
-	VFMADD213PS 5376(R14), Y0, Y2; VFMADD213PS 5312(R14), Y1, Y2; VFMADD213PS 5248(R14), Y1, Y2; VFMADD213PS 5184(R14), Y1, Y2
-#line 27 "blackscholes.go"
-	VFMADD213PS Y6, Y1, Y2; VFMADD213PS Y6, Y1, Y2; VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y3; VPAND 11648(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0
-#line 27 "blackscholes.go"
-	VPAND Y0, Y8, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l33; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y4, Y0, Y1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y1, Y0, Y4
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 11200(R14); VMOVUPS 11200(R14), Y0
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VFMADD213PS Y1, Y4, Y0; VMOVUPS Y0, 11200(R14); VMOVUPS 11200(R14), Y0
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 10432(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y1; VMOVUPS 10432(R14), Y0; VFMADD231PS Y1, Y0, Y4
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y1; VMOVUPS 10432(R14), Y0; VFMADD231PS Y1, Y0, Y4
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0
-#line 27 "blackscholes.go"
-	VFMADD213PS Y0, Y4, Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VFMADD213PS Y0, Y4, Y9
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VFMADD213PS Y0, Y4, Y9
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VFMADD213PS Y0, Y4, Y9
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VFMADD213PS Y0, Y4, Y9; VFMADD213PS Y0, Y4, Y9
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y4; VMOVUPS 10432(R14), Y0
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VFMADD213PS Y1, Y0, Y4; VPSLLD $23, Y4, Y1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, 10752(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0; VSUBPS Y0, Y4, Y1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 11200(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 10752(R14), Y9, Y0; VMULPS Y0, Y1, Y0
-#line 27 "blackscholes.go"
-	VBLENDVPS Y2, Y0, Y3, Y3
-l33:
-#line 27 "blackscholes.go"
-	VMULPS 6272(R14), Y3, Y0; VMULPS Y0, Y7, Y1
-#line 28 "blackscholes.go"
-	VPXOR X0, X0, X0; VCMPPS $1, Y5, Y0, Y2
-#line 29 "blackscholes.go"
-	VSUBPS Y1, Y6, Y0
-#line 31 "blackscholes.go"
-	VBLENDVPS Y2, Y0, Y1, Y5
-#line 18 "blackscholes.go"
-	VMULPS 7808(R14), Y11, Y4; VMOVUPS Y4, Y3; VMOVUPS 5632(R14), Y0; VFMADD213PS Y12, Y0, Y3; VSUBPS Y12, Y3, Y0; VMOVUPS Y4, Y1
-#line 18 "blackscholes.go"
-	VFMADD231PS 5568(R14), Y0, Y1; VFMADD231PS 5504(R14), Y0, Y1; VMOVUPS Y1, Y2; VMOVUPS 5440(R14), Y0; VFMADD213PS 5376(R14), Y0, Y2
-#line 18 "blackscholes.go"
-	VFMADD213PS 5312(R14), Y1, Y2; VFMADD213PS 5248(R14), Y1, Y2; VFMADD213PS 5184(R14), Y1, Y2; VFMADD213PS Y6, Y1, Y2; VFMADD213PS Y6, Y1, Y2
-#line 18 "blackscholes.go"
-	VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y2; VPAND 11648(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y8, Y1; VMOVMSKPS Y1, BX
-#line 18 "blackscholes.go"
-	CMPQ BX, $0; JEQ l36; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y4, Y0, Y3
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y3, Y0, Y3
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 11264(R14)
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y9; VMOVUPS 11264(R14), Y0; VFMADD213PS Y9, Y3, Y0; VMOVUPS Y0, 11264(R14)
-#line 18 "blackscholes.go"
-	VMOVUPS 11264(R14), Y0; VSUBPS Y9, Y0, Y7; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0; VFMADD231PS Y0, Y7, Y3
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VFMADD231PS Y0, Y7, Y3
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y4; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0
-#line 18 "blackscholes.go"
-	VFMADD213PS Y0, Y3, Y4; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VFMADD213PS Y0, Y3, Y4
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VFMADD213PS Y0, Y3, Y4
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VFMADD213PS Y0, Y3, Y4
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VFMADD213PS Y0, Y3, Y4; VFMADD213PS Y0, Y3, Y4
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y3; VFMADD213PS Y9, Y7, Y3; VPSLLD $23, Y3, Y0
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y7; VPADDD Y7, Y0, Y0; VMOVUPS Y0, 10816(R14); VSUBPS Y9, Y3, Y3
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y3, Y3; VMOVUPS 11264(R14), Y0; VADDPS Y3, Y0, Y0; VPSLLD $23, Y0, Y0
-#line 18 "blackscholes.go"
-	VPADDD Y7, Y0, Y3; VMULPS 10816(R14), Y4, Y0; VMULPS Y0, Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2
-l36:
-#line 18 "blackscholes.go"
-	VMULPS Y2, Y14, Y2
-#line 19 "blackscholes.go"
-	VMULPS Y10, Y13, Y1; VMULPS Y2, Y5, Y0; VSUBPS Y0, Y1, Y0; CMPQ R11, SI; JLS l38
-l39:
-#line 19 "blackscholes.go"
-	VPMASKMOVD Y0, Y8, (R12)(SI*4)
-#line 20 "blackscholes.go"
-	VSUBPS Y5, Y6, Y0; VMULPS Y0, Y2, Y1; VSUBPS Y10, Y6, Y0; VMULPS Y0, Y13, Y0; VSUBPS Y0, Y1, Y0; CMPQ R10, SI; JLS l43
-l44:
-#line 20 "blackscholes.go"
-	VPMASKMOVD Y0, Y8, (R9)(SI*4)
-#line 12 "blackscholes.go"
-	LEAQ 8(SI), SI; CMPQ R8, SI; JLE l8; SUBQ $819, 208(SP); JGE l9
-#line 12 "blackscholes.go"
-	MOVQ args+8(FP), R14
-#line 12 "blackscholes.go"
-	MOVQ 72(R14), R14; SUBQ R14, R12
-#line 12 "blackscholes.go"
-	MOVQ args+8(FP), R14
-#line 12 "blackscholes.go"
-	MOVQ 96(R14), R14; SUBQ R14, R9
-#line 12 "blackscholes.go"
-	MOVQ args+8(FP), R14
-#line 12 "blackscholes.go"
-	MOVQ 0(R14), R14; SUBQ R14, 88(SP)
-#line 12 "blackscholes.go"
-	MOVQ args+8(FP), R14
-#line 12 "blackscholes.go"
-	MOVQ 24(R14), R14; SUBQ R14, 80(SP)
-#line 12 "blackscholes.go"
-	MOVQ args+8(FP), R14
-#line 12 "blackscholes.go"
-	MOVQ 48(R14), R14; SUBQ R14, 72(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 12 "blackscholes.go"
-	MOVQ args+8(FP), R14
-#line 12 "blackscholes.go"
-	MOVQ 72(R14), R14; ADDQ R14, R12
-#line 12 "blackscholes.go"
-	MOVQ args+8(FP), R14
-#line 12 "blackscholes.go"
-	MOVQ 96(R14), R14; ADDQ R14, R9
-#line 12 "blackscholes.go"
-	MOVQ args+8(FP), R14
-#line 12 "blackscholes.go"
-	MOVQ 0(R14), R14; ADDQ R14, 88(SP)
-#line 12 "blackscholes.go"
-	MOVQ args+8(FP), R14
-#line 12 "blackscholes.go"
-	MOVQ 24(R14), R14; ADDQ R14, 80(SP)
-#line 12 "blackscholes.go"
-	MOVQ args+8(FP), R14
-#line 12 "blackscholes.go"
-	MOVQ 48(R14), R14; ADDQ R14, 72(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 208(SP); JMP l9
+	CMPQ R8, DI; JLT l7
 l8:
 #line 12 "blackscholes.go"
-	MOVQ 208(SP), R8; MOVQ DI, CX; CMPQ DI, 56(SP); JEQ l5
-l7:
-#line 12 "blackscholes.go"
-	MOVQ R8, 40(SP); MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 32(SP); CMPQ CX, 32(SP); JGE l47
+	MOVQ R8, CX; MOVQ R9, 40(SP); MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 32(SP); CMPQ CX, 32(SP); JGE l54
 #line 14 "blackscholes.go"
 	MOVQ args+8(FP), SI
 #line 14 "blackscholes.go"
 	MOVQ (SI), BX; MOVQ BX, 24(SP); MOVQ 24(SI), AX; MOVQ 48(SI), DX
 #line 15 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 4608(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 4608(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 4544(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 4544(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 4480(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 4480(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+32(SB), Y0
 #line 16 "blackscholes.go"
-	VMOVUPS Y0, 4416(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 4352(R14)
+	VMOVUPS Y0, 4416(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 4352(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 4288(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 4288(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 4224(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 4224(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 4160(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 4160(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 4096(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 4096(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 4032(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 4032(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 3968(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 3968(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 3904(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 3904(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 3840(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 3840(R14)
 #line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 3584(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 3584(R14)
 #line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 3520(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 3520(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 3456(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 3456(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 3392(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 3392(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 3328(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 3328(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 3264(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 3264(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 3200(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 3200(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 3136(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 3136(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 2752(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 2752(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y12; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y12; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y0
 #line 27 "blackscholes.go"
-	VMOVUPS Y0, 2688(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 2624(R14)
+	VMOVUPS Y0, 2688(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 2624(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 2560(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 2560(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 2496(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0; VMOVUPS Y0, 2496(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 2432(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0; VMOVUPS Y0, 2432(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 2368(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 2368(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VMOVUPS Y0, 2304(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 2304(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 2240(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 2240(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y0; VMOVUPS Y0, 2176(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 2176(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0; VMOVUPS Y0, 3072(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 3072(R14)
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+296(SB), Y0; VMOVUPS Y0, 3776(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 3776(R14)
 #line 19 "blackscholes.go"
 	MOVQ 72(SI), R13
 #line 20 "blackscholes.go"
 	MOVQ 96(SI), R12
-l48:
-#line 12 "blackscholes.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l49
-l50:
+l55:
+l57:
 #line 14 "blackscholes.go"
 	MOVQ 24(SP), BX; PREFETCHT0 2048(BX)(CX*4); MOVQ 24(SP), BX; VMOVUPS (BX)(CX*4), Y0; VMOVUPS Y0, 2944(R14); MOVQ 24(SP), BX
 #line 14 "blackscholes.go"
@@ -551,54 +187,14 @@ l50:
 #line 16 "blackscholes.go"
 	VFMADD231PS Y1, Y2, Y4; VFMADD231PS Y0, Y3, Y5; VFMADD231PS 3904(R14), Y6, Y4; VFMADD231PS 3904(R14), Y7, Y5; VPADDD 3840(R14), Y10, Y1
 #line 16 "blackscholes.go"
-	VPADDD 3840(R14), Y8, Y2; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+304(SB), Y0; VPCMPGTD Y1, Y0, Y3
+	VPADDD 3840(R14), Y8, Y2; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VPCMPGTD Y1, Y0, Y3
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+304(SB), Y0; VPCMPGTD Y2, Y0, Y1; VPOR Y1, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l53
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VPCMPGTD Y2, Y0, Y1; VPOR Y1, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l61
+l60:
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0; VCMPPS $1, Y0, Y10, Y15; VCMPPS $1, Y0, Y8, Y0; VMOVUPS Y0, 9920(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y0; VFMADD231PS 2816(R14), Y0, Y4
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+312(SB), Y0; VMULPS Y0, Y10, Y2; VMULPS Y0, Y8, Y6; VBLENDVPS Y15, Y2, Y10, Y7
-#line 16 "blackscholes.go"
-	VMOVUPS 9920(R14), Y0; VBLENDVPS Y0, Y6, Y8, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y0; VPADDD Y0, Y7, Y13
-#line 16 "blackscholes.go"
-	VPADDD Y0, Y6, Y14; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y0; VPAND Y0, Y13, Y2; VPAND Y0, Y14, Y0; VPSUBD Y2, Y7, Y2
-#line 16 "blackscholes.go"
-	VPSUBD Y0, Y6, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VSUBPS Y0, Y2, Y7; VSUBPS Y0, Y6, Y11; VPSRAD $23, Y13, Y0
-#line 16 "blackscholes.go"
-	VPSRAD $23, Y14, Y6; VCVTDQ2PS Y0, Y2; VCVTDQ2PS Y6, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+320(SB), Y0; VSUBPS Y0, Y2, Y13
-#line 16 "blackscholes.go"
-	VSUBPS Y0, Y6, Y14; VBLENDVPS Y15, Y13, Y2, Y15; VMOVUPS 9920(R14), Y0; VBLENDVPS Y0, Y14, Y6, Y14
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y2; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y2, Y6
-#line 16 "blackscholes.go"
-	VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y11, Y2; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y0; VFMADD213PS Y0, Y7, Y6
-#line 16 "blackscholes.go"
-	VFMADD213PS Y0, Y11, Y2; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y11, Y2
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y11, Y2
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y11, Y2
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y11, Y2
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+120(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y11, Y2; VMULPS Y7, Y7, Y0
-#line 16 "blackscholes.go"
-	VMULPS Y11, Y11, Y13; VFMADD231PS Y6, Y0, Y7; VFMADD231PS Y2, Y13, Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+128(SB), Y0
-#line 16 "blackscholes.go"
-	VFMADD231PS Y0, Y15, Y7; VFMADD231PS Y0, Y14, Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+328(SB), Y0; VCMPPS $0, Y0, Y10, Y2
-#line 16 "blackscholes.go"
-	VCMPPS $0, Y0, Y8, Y0; VBLENDVPS Y2, Y10, Y7, Y13; VBLENDVPS Y0, Y8, Y11, Y14; VPXOR X0, X0, X0; VCMPPS $0, Y0, Y10, Y7
-#line 16 "blackscholes.go"
-	VCMPPS $0, Y0, Y8, Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y6
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+336(SB), Y2; VBLENDVPS Y7, Y6, Y2, Y7; VBLENDVPS Y11, Y6, Y2, Y6; VCMPPS $1, Y10, Y0, Y2
-#line 16 "blackscholes.go"
-	VCMPPS $1, Y8, Y0, Y0; VBLENDVPS Y2, Y13, Y7, Y2; VBLENDVPS Y0, Y14, Y6, Y0; VBLENDVPS Y3, Y2, Y4, Y4; VBLENDVPS Y1, Y0, Y5, Y5
-l53:
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+344(SB), Y0; VFMADD231PS 2816(R14), Y0, Y4
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+344(SB), Y0; VFMADD231PS 2880(R14), Y0, Y5; VDIVPS 2048(R14), Y4, Y8
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y0; VFMADD231PS 2880(R14), Y0, Y5; VDIVPS 2048(R14), Y4, Y8
 #line 16 "blackscholes.go"
 	VDIVPS 2112(R14), Y5, Y10
 #line 25 "blackscholes.go"
@@ -626,54 +222,8 @@ l53:
 #line 27 "blackscholes.go"
 	VPSLLD $23, Y5, Y0; VPSLLD $23, Y4, Y2; VPADDD Y0, Y3, Y3; VPADDD Y2, Y1, Y4; VPAND 2240(R14), Y6, Y0; VPAND 2240(R14), Y7, Y1
 #line 27 "blackscholes.go"
-	VPCMPGTD 2176(R14), Y0, Y2; VPCMPGTD 2176(R14), Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l56
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y6, Y0, Y5; VMAXPS Y7, Y0, Y6
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y5, Y0, Y7; VMINPS Y6, Y0, Y6
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 9984(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0; VMOVUPS Y0, 11776(R14); VMOVUPS 9984(R14), Y0; VMOVUPS Y0, 10176(R14)
-#line 27 "blackscholes.go"
-	VMOVUPS 10176(R14), Y0; VFMADD213PS 11776(R14), Y7, Y0; VMOVUPS Y0, 10176(R14); VMOVUPS 9984(R14), Y0; VFMADD213PS 11776(R14), Y6, Y0
-#line 27 "blackscholes.go"
-	VMOVUPS Y0, 9984(R14); VMOVUPS 10176(R14), Y0; VSUBPS 11776(R14), Y0, Y14; VMOVUPS 9984(R14), Y0; VSUBPS 11776(R14), Y0, Y0
-#line 27 "blackscholes.go"
-	VMOVUPS Y0, 9408(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y5; VFMADD231PS Y5, Y14, Y7; VMOVUPS 9408(R14), Y0
-#line 27 "blackscholes.go"
-	VFMADD231PS Y5, Y0, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y5; VFMADD231PS Y5, Y14, Y7; VMOVUPS 9408(R14), Y0
-#line 27 "blackscholes.go"
-	VFMADD231PS Y5, Y0, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y15
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y5; VMOVUPS Y15, 9152(R14); VMOVUPS 9152(R14), Y0; VFMADD213PS Y5, Y7, Y0
-#line 27 "blackscholes.go"
-	VMOVUPS Y0, 9152(R14); VFMADD213PS Y5, Y6, Y15; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y5; VMOVUPS 9152(R14), Y0
-#line 27 "blackscholes.go"
-	VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9152(R14); VFMADD213PS Y5, Y6, Y15; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y5
-#line 27 "blackscholes.go"
-	VMOVUPS 9152(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9152(R14); VFMADD213PS Y5, Y6, Y15
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y5; VMOVUPS 9152(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9152(R14)
-#line 27 "blackscholes.go"
-	VFMADD213PS Y5, Y6, Y15; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y5; VMOVUPS 9152(R14), Y0; VFMADD213PS Y5, Y7, Y0
-#line 27 "blackscholes.go"
-	VMOVUPS Y0, 9152(R14); VFMADD213PS Y5, Y6, Y15; VMOVUPS 9152(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9152(R14); VFMADD213PS Y5, Y6, Y15
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y5; VMOVUPS Y5, Y7; VFMADD213PS 11776(R14), Y14, Y7; VMOVUPS 9408(R14), Y0
-#line 27 "blackscholes.go"
-	VFMADD213PS 11776(R14), Y0, Y5; VPSLLD $23, Y7, Y14; VPSLLD $23, Y5, Y0; VMOVUPS Y0, 8832(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y6; VPADDD Y6, Y14, Y0; VMOVUPS Y0, 11840(R14); VMOVUPS 8832(R14), Y0
-#line 27 "blackscholes.go"
-	VPADDD Y6, Y0, Y0; VMOVUPS Y0, 9664(R14); VSUBPS 11776(R14), Y7, Y7; VSUBPS 11776(R14), Y5, Y5
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y7, Y7; VPXOR Y0, Y5, Y14; VMOVUPS 10176(R14), Y0; VADDPS Y7, Y0, Y5
-#line 27 "blackscholes.go"
-	VMOVUPS 9984(R14), Y0; VADDPS Y14, Y0, Y0; VPSLLD $23, Y5, Y5; VPSLLD $23, Y0, Y0; VPADDD Y6, Y5, Y7; VPADDD Y6, Y0, Y6; VMOVUPS 9152(R14), Y0
-#line 27 "blackscholes.go"
-	VMULPS 11840(R14), Y0, Y0; VMULPS 9664(R14), Y15, Y5; VMULPS Y0, Y7, Y0; VMULPS Y5, Y6, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4
-l56:
+	VPCMPGTD 2176(R14), Y0, Y2; VPCMPGTD 2176(R14), Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l65
+l64:
 #line 27 "blackscholes.go"
 	VMULPS 3072(R14), Y3, Y0; VMULPS 3072(R14), Y4, Y1; VMULPS Y0, Y11, Y2; VMULPS Y1, Y13, Y3
 #line 28 "blackscholes.go"
@@ -711,60 +261,8 @@ l56:
 #line 27 "blackscholes.go"
 	VPAND 2240(R14), Y7, Y0; VPAND 2240(R14), Y8, Y1; VPCMPGTD 2176(R14), Y0, Y2; VPCMPGTD 2176(R14), Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX
 #line 27 "blackscholes.go"
-	CMPQ BX, $0; JEQ l59; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y7, Y0, Y5; VMAXPS Y8, Y0, Y6
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y5, Y0, Y7; VMINPS Y6, Y0, Y6
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 10048(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0; VMOVUPS Y0, 8768(R14); VMOVUPS 10048(R14), Y0; VMOVUPS Y0, 10240(R14)
-#line 27 "blackscholes.go"
-	VMOVUPS 10240(R14), Y0; VFMADD213PS 8768(R14), Y7, Y0; VMOVUPS Y0, 10240(R14); VMOVUPS 10048(R14), Y0; VFMADD213PS 8768(R14), Y6, Y0
-#line 27 "blackscholes.go"
-	VMOVUPS Y0, 10048(R14); VMOVUPS 10240(R14), Y0; VSUBPS 8768(R14), Y0, Y0; VMOVUPS Y0, 9472(R14); VMOVUPS 10048(R14), Y0
-#line 27 "blackscholes.go"
-	VSUBPS 8768(R14), Y0, Y0; VMOVUPS Y0, 9536(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y5; VMOVUPS 9472(R14), Y0
-#line 27 "blackscholes.go"
-	VFMADD231PS Y5, Y0, Y7; VMOVUPS 9536(R14), Y0; VFMADD231PS Y5, Y0, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y5
-#line 27 "blackscholes.go"
-	VMOVUPS 9472(R14), Y0; VFMADD231PS Y5, Y0, Y7; VMOVUPS 9536(R14), Y0; VFMADD231PS Y5, Y0, Y6
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 11712(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y5; VMOVUPS 11712(R14), Y0; VMOVUPS Y0, 9216(R14); VMOVUPS 9216(R14), Y0
-#line 27 "blackscholes.go"
-	VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9216(R14); VMOVUPS 11712(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 11712(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y5; VMOVUPS 9216(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9216(R14)
-#line 27 "blackscholes.go"
-	VMOVUPS 11712(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 11712(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y5
-#line 27 "blackscholes.go"
-	VMOVUPS 9216(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9216(R14); VMOVUPS 11712(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 11712(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y5; VMOVUPS 9216(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9216(R14)
-#line 27 "blackscholes.go"
-	VMOVUPS 11712(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 11712(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y5
-#line 27 "blackscholes.go"
-	VMOVUPS 9216(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9216(R14); VMOVUPS 11712(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 11712(R14)
-#line 27 "blackscholes.go"
-	VMOVUPS 9216(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9216(R14); VMOVUPS 11712(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 11712(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y5; VMOVUPS Y5, Y6; VMOVUPS 9472(R14), Y0; VFMADD213PS 8768(R14), Y0, Y6
-#line 27 "blackscholes.go"
-	VMOVUPS 9536(R14), Y0; VFMADD213PS 8768(R14), Y0, Y5; VPSLLD $23, Y6, Y0; VMOVUPS Y0, 8896(R14); VPSLLD $23, Y5, Y0; VMOVUPS Y0, 8960(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y7; VMOVUPS 8896(R14), Y0; VPADDD Y7, Y0, Y0; VMOVUPS Y0, 9728(R14)
-#line 27 "blackscholes.go"
-	VMOVUPS 8960(R14), Y0; VPADDD Y7, Y0, Y0; VMOVUPS Y0, 9792(R14); VSUBPS 8768(R14), Y6, Y6; VSUBPS 8768(R14), Y5, Y0; VMOVUPS Y0, 9024(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y5; VPXOR Y5, Y6, Y6; VMOVUPS 9024(R14), Y0; VPXOR Y5, Y0, Y8
-#line 27 "blackscholes.go"
-	VMOVUPS 10240(R14), Y0; VADDPS Y6, Y0, Y5; VMOVUPS 10048(R14), Y0; VADDPS Y8, Y0, Y0; VPSLLD $23, Y5, Y5; VPSLLD $23, Y0, Y6
-#line 27 "blackscholes.go"
-	VPADDD Y7, Y5, Y0; VMOVUPS Y0, 9344(R14); VPADDD Y7, Y6, Y7; VMOVUPS 9216(R14), Y0; VMULPS 9728(R14), Y0, Y6; VMOVUPS 11712(R14), Y0
-#line 27 "blackscholes.go"
-	VMULPS 9792(R14), Y0, Y5; VMOVUPS 9344(R14), Y0; VMULPS Y6, Y0, Y0; VMULPS Y5, Y7, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4
-l59:
+	CMPQ BX, $0; JNE l69
+l68:
 #line 27 "blackscholes.go"
 	VMULPS 3072(R14), Y3, Y0; VMULPS 3072(R14), Y4, Y1; VMULPS Y0, Y13, Y2; VMULPS Y1, Y14, Y3
 #line 28 "blackscholes.go"
@@ -790,50 +288,8 @@ l59:
 #line 18 "blackscholes.go"
 	VPAND 2240(R14), Y8, Y0; VPAND 2240(R14), Y7, Y1; VPCMPGTD 2176(R14), Y0, Y2; VPCMPGTD 2176(R14), Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX
 #line 18 "blackscholes.go"
-	CMPQ BX, $0; JEQ l62; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y8, Y0, Y5; VMAXPS Y7, Y0, Y6
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y5, Y0, Y7; VMINPS Y6, Y0, Y6
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 10112(R14)
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y14; VMOVUPS 10112(R14), Y0; VMOVUPS Y0, 10304(R14); VMOVUPS 10304(R14), Y0
-#line 18 "blackscholes.go"
-	VFMADD213PS Y14, Y7, Y0; VMOVUPS Y0, 10304(R14); VMOVUPS 10112(R14), Y0; VFMADD213PS Y14, Y6, Y0; VMOVUPS Y0, 10112(R14)
-#line 18 "blackscholes.go"
-	VMOVUPS 10304(R14), Y0; VSUBPS Y14, Y0, Y8; VMOVUPS 10112(R14), Y0; VSUBPS Y14, Y0, Y0; VMOVUPS Y0, 9600(R14)
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y5; VFMADD231PS Y5, Y8, Y7; VMOVUPS 9600(R14), Y0; VFMADD231PS Y5, Y0, Y6
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y5; VFMADD231PS Y5, Y8, Y7; VMOVUPS 9600(R14), Y0; VFMADD231PS Y5, Y0, Y6
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y5
-#line 18 "blackscholes.go"
-	VMOVUPS Y13, 9280(R14); VMOVUPS 9280(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9280(R14); VFMADD213PS Y5, Y6, Y13
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y5; VMOVUPS 9280(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9280(R14)
-#line 18 "blackscholes.go"
-	VFMADD213PS Y5, Y6, Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y5; VMOVUPS 9280(R14), Y0; VFMADD213PS Y5, Y7, Y0
-#line 18 "blackscholes.go"
-	VMOVUPS Y0, 9280(R14); VFMADD213PS Y5, Y6, Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y5; VMOVUPS 9280(R14), Y0
-#line 18 "blackscholes.go"
-	VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9280(R14); VFMADD213PS Y5, Y6, Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y5
-#line 18 "blackscholes.go"
-	VMOVUPS 9280(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9280(R14); VFMADD213PS Y5, Y6, Y13; VMOVUPS 9280(R14), Y0; VFMADD213PS Y5, Y7, Y0
-#line 18 "blackscholes.go"
-	VMOVUPS Y0, 9280(R14); VFMADD213PS Y5, Y6, Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y5; VMOVUPS Y5, Y7
-#line 18 "blackscholes.go"
-	VFMADD213PS Y14, Y8, Y7; VMOVUPS 9600(R14), Y0; VFMADD213PS Y14, Y0, Y5; VPSLLD $23, Y7, Y8; VPSLLD $23, Y5, Y0; VMOVUPS Y0, 9088(R14)
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y6; VPADDD Y6, Y8, Y0; VMOVUPS Y0, 11904(R14); VMOVUPS 9088(R14), Y0
-#line 18 "blackscholes.go"
-	VPADDD Y6, Y0, Y0; VMOVUPS Y0, 9856(R14); VSUBPS Y14, Y7, Y7; VSUBPS Y14, Y5, Y5
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y7, Y7; VPXOR Y0, Y5, Y8; VMOVUPS 10304(R14), Y0; VADDPS Y7, Y0, Y5
-#line 18 "blackscholes.go"
-	VMOVUPS 10112(R14), Y0; VADDPS Y8, Y0, Y0; VPSLLD $23, Y5, Y5; VPSLLD $23, Y0, Y0; VPADDD Y6, Y5, Y7; VPADDD Y6, Y0, Y6; VMOVUPS 9280(R14), Y0
-#line 18 "blackscholes.go"
-	VMULPS 11904(R14), Y0, Y0; VMULPS 9856(R14), Y13, Y5; VMULPS Y0, Y7, Y0; VMULPS Y5, Y6, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4
-l62:
+	CMPQ BX, $0; JNE l73
+l72:
 #line 18 "blackscholes.go"
 	VMOVUPS 3648(R14), Y0; VMULPS Y3, Y0, Y5; VMOVUPS 3712(R14), Y0; VMULPS Y4, Y0, Y4
 #line 19 "blackscholes.go"
@@ -847,7 +303,677 @@ l62:
 #line 20 "blackscholes.go"
 	PREFETCHT0 2048(R12)(CX*4); VMOVUPS Y1, (R12)(CX*4); VMOVUPS Y0, 32(R12)(CX*4)
 #line 12 "blackscholes.go"
-	LEAQ 16(CX), CX; MOVQ 32(SP), BX; CMPQ BX, CX; JLE l49; SUBQ $1237, 40(SP); JGE l50
+	LEAQ 16(CX), CX; MOVQ 32(SP), BX; CMPQ BX, CX; JLE l56; SUBQ $1237, 40(SP); JGE l57; JMP l74
+l56:
+#line 12 "blackscholes.go"
+	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l75
+#line 12 "blackscholes.go"
+	MOVQ args+8(FP), SI
+#line 12 "blackscholes.go"
+	MOVQ (SI), R11; MOVQ 80(SI), BX; MOVQ 72(SI), R8; SHLQ $2, BX; LEAQ (BX)(R8*1), DI; CMPQ R11, DI; JCC l76; MOVQ 8(SI), BX; SHLQ $2, BX
+#line 12 "blackscholes.go"
+	LEAQ (R11)(BX*1), BX; CMPQ R8, BX; JCS l75
+l76:
+#line 12 "blackscholes.go"
+	MOVQ 24(SI), R10; CMPQ R10, DI; JCC l77; MOVQ 32(SI), BX; SHLQ $2, BX; LEAQ (R10)(BX*1), BX; CMPQ R8, BX; JCS l75
+l77:
+#line 12 "blackscholes.go"
+	MOVQ 48(SI), R9; CMPQ R9, DI; JCC l78; MOVQ 56(SI), BX; SHLQ $2, BX; LEAQ (R9)(BX*1), BX; CMPQ R8, BX; JCS l75
+l78:
+#line 12 "blackscholes.go"
+	MOVQ 104(SI), BX; MOVQ 96(SI), R8; SHLQ $2, BX; LEAQ (BX)(R8*1), DI; CMPQ R11, DI; JCC l79; MOVQ 8(SI), BX; SHLQ $2, BX; LEAQ (R11)(BX*1), BX
+#line 12 "blackscholes.go"
+	CMPQ R8, BX; JCS l75
+l79:
+#line 12 "blackscholes.go"
+	CMPQ R10, DI; JCC l80; MOVQ 32(SI), BX; SHLQ $2, BX; LEAQ (R10)(BX*1), BX; CMPQ R8, BX; JCS l75
+l80:
+#line 12 "blackscholes.go"
+	CMPQ R9, DI; JCC l81; MOVQ 56(SI), BX; SHLQ $2, BX; LEAQ (R9)(BX*1), BX; CMPQ R8, BX; JCS l75
+l81:
+#line 12 "blackscholes.go"
+	MOVQ 48(SP), BX; LEAQ -16(BX), CX; JMP l55
+l75:
+l54:
+#line 12 "blackscholes.go"
+	MOVQ 40(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l82
+l83:
+#line 12 "blackscholes.go"
+	MOVQ 56(SP), DI; MOVQ 48(SP), BX; CMPQ BX, 56(SP); JLT l6
+l5:
+#line 12 "blackscholes.go"
+	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 136(SP), BX; CMPQ BX, 88(SP); JLE l3; SUBQ $3017, R9; JGE l4; JMP l104
+l3:
+#line 12 "blackscholes.go"
+	MOVQ $0, BX
+#line 12 "blackscholes.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 12 "blackscholes.go"
+	MOVQ task+0(FP), R8
+#line 12 "blackscholes.go"
+	MOVQ DI, 136(R8); MOVQ 152(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 184(SP), BX; MOVQ BX, 128(R8)
+#line 12 "blackscholes.go"
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 12 "blackscholes.go"
+	MOVQ R9, 192(SP); MOVQ DI, SI; MOVQ 88(SP), BX; MOVQ BX, 184(SP); CMPQ R8, SI; JGE l9
+#line 12 "blackscholes.go"
+	VMOVUPS volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0; VMOVUPS Y0, 8704(R14)
+#line 14 "blackscholes.go"
+	MOVQ args+8(FP), CX
+#line 14 "blackscholes.go"
+	MOVQ 8(CX), BX; MOVQ BX, 152(SP); MOVQ $7, R9; MOVQ 152(SP), AX; CMPQ AX, R9; CMOVQCS R9, AX; SUBQ $7, AX; MOVQ (CX), BX; MOVQ BX, 80(SP)
+#line 14 "blackscholes.go"
+	MOVQ 32(CX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), DX; CMPQ DX, R9; CMOVQCS R9, DX; SUBQ $7, DX; MOVQ 24(CX), BX; MOVQ BX, 72(SP)
+#line 14 "blackscholes.go"
+	MOVQ 56(CX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), R13; CMPQ R13, R9; CMOVQCS R9, R13; SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 64(SP)
+#line 15 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 8640(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 8576(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 8512(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+32(SB), Y0
+#line 16 "blackscholes.go"
+	VMOVUPS Y0, 8448(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 8384(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 8320(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 8256(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 8192(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 8128(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 8064(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 8000(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 7936(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 7872(R14)
+#line 25 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 6784(R14)
+#line 25 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 6720(R14)
+#line 26 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 6656(R14)
+#line 26 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 6592(R14)
+#line 26 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 6528(R14)
+#line 26 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 6464(R14)
+#line 26 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 6400(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 6336(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 5632(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y12; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y0
+#line 27 "blackscholes.go"
+	VMOVUPS Y0, 5568(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 5504(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 5440(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0; VMOVUPS Y0, 5376(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0; VMOVUPS Y0, 5312(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 5248(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 5184(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 11648(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y15; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0
+#line 27 "blackscholes.go"
+	VMOVUPS Y0, 6272(R14)
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 7808(R14)
+#line 19 "blackscholes.go"
+	MOVQ 80(CX), BX; MOVQ BX, 160(SP); MOVQ 160(SP), R11; CMPQ R11, R9; CMOVQCS R9, R11; SUBQ $7, R11; MOVQ 72(CX), R12
+#line 20 "blackscholes.go"
+	MOVQ 104(CX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), R10; CMPQ R10, R9; CMOVQCS R9, R10; SUBQ $7, R10; MOVQ 96(CX), R9
+l11:
+#line 12 "blackscholes.go"
+	MOVQ SI, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 8704(R14), Y0, Y7
+#line 14 "blackscholes.go"
+	CMPQ AX, R8; JLS l13
+l14:
+#line 14 "blackscholes.go"
+	MOVQ 80(SP), BX; VPMASKMOVD (BX)(R8*4), Y7, Y13; CMPQ DX, R8; JLS l18
+l19:
+#line 14 "blackscholes.go"
+	MOVQ 72(SP), BX; VPMASKMOVD (BX)(R8*4), Y7, Y14; CMPQ R13, R8; JLS l23
+l24:
+#line 14 "blackscholes.go"
+	MOVQ 64(SP), BX; VPMASKMOVD (BX)(R8*4), Y7, Y11
+#line 15 "blackscholes.go"
+	VSQRTPS Y11, Y0; VMULPS 8640(R14), Y0, Y9
+#line 16 "blackscholes.go"
+	VDIVPS Y14, Y13, Y4; VPADDD 8576(R14), Y4, Y0; VPAND 8512(R14), Y0, Y1; VPSUBD Y1, Y4, Y1; VSUBPS Y6, Y1, Y2; VPSRAD $23, Y0, Y0
+#line 16 "blackscholes.go"
+	VCVTDQ2PS Y0, Y3; VMOVUPS 8448(R14), Y0; VFMADD213PS 8384(R14), Y2, Y0; VFMADD213PS 8320(R14), Y2, Y0; VFMADD213PS 8256(R14), Y2, Y0
+#line 16 "blackscholes.go"
+	VFMADD213PS 8192(R14), Y2, Y0; VFMADD213PS 8128(R14), Y2, Y0; VFMADD213PS 8064(R14), Y2, Y0; VFMADD213PS 8000(R14), Y2, Y0; VMULPS Y2, Y2, Y1
+#line 16 "blackscholes.go"
+	VFMADD231PS Y0, Y1, Y2; VFMADD231PS 7936(R14), Y3, Y2; VPADDD 7872(R14), Y4, Y1; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0
+#line 16 "blackscholes.go"
+	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l30
+l29:
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y0; VFMADD231PS Y11, Y0, Y2; VDIVPS Y9, Y2, Y4
+#line 25 "blackscholes.go"
+	VPAND 6784(R14), Y4, Y1; VMOVUPS 6720(R14), Y0; VFMADD213PS Y6, Y1, Y0; VDIVPS Y0, Y6, Y1
+#line 26 "blackscholes.go"
+	VMOVUPS 6656(R14), Y0; VFMADD213PS 6592(R14), Y1, Y0; VFMADD213PS 6528(R14), Y1, Y0; VFMADD213PS 6464(R14), Y1, Y0
+#line 26 "blackscholes.go"
+	VFMADD213PS 6400(R14), Y1, Y0; VMULPS Y0, Y1, Y8
+#line 27 "blackscholes.go"
+	VMULPS 6336(R14), Y4, Y0; VMULPS Y0, Y4, Y3; VMOVUPS 5632(R14), Y2; VFMADD213PS Y12, Y3, Y2; VSUBPS Y12, Y2, Y1; VMOVUPS Y3, Y0
+#line 27 "blackscholes.go"
+	VFMADD231PS 5568(R14), Y1, Y0; VFMADD231PS 5504(R14), Y1, Y0; VMOVUPS 5440(R14), Y1; VFMADD213PS 5376(R14), Y0, Y1
+#line 27 "blackscholes.go"
+	VFMADD213PS 5312(R14), Y0, Y1; VFMADD213PS 5248(R14), Y0, Y1; VFMADD213PS 5184(R14), Y0, Y1; VFMADD213PS Y6, Y0, Y1; VFMADD213PS Y6, Y0, Y1
+#line 27 "blackscholes.go"
+	VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y5; VPAND 11648(R14), Y3, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX
+#line 27 "blackscholes.go"
+	CMPQ BX, $0; JNE l34
+l33:
+#line 27 "blackscholes.go"
+	VMULPS 6272(R14), Y5, Y0; VMULPS Y0, Y8, Y1
+#line 28 "blackscholes.go"
+	VPXOR X0, X0, X0; VCMPPS $1, Y4, Y0, Y2
+#line 29 "blackscholes.go"
+	VSUBPS Y1, Y6, Y0
+#line 31 "blackscholes.go"
+	VBLENDVPS Y2, Y0, Y1, Y10
+#line 17 "blackscholes.go"
+	VSUBPS Y9, Y4, Y5
+#line 25 "blackscholes.go"
+	VPAND 6784(R14), Y5, Y1; VMOVUPS 6720(R14), Y0; VFMADD213PS Y6, Y0, Y1; VDIVPS Y1, Y6, Y2
+#line 26 "blackscholes.go"
+	VMOVUPS Y2, Y1; VMOVUPS 6656(R14), Y0; VFMADD213PS 6592(R14), Y0, Y1; VFMADD213PS 6528(R14), Y2, Y1; VFMADD213PS 6464(R14), Y2, Y1
+#line 26 "blackscholes.go"
+	VFMADD213PS 6400(R14), Y2, Y1; VMULPS Y1, Y2, Y8
+#line 27 "blackscholes.go"
+	VMULPS 6336(R14), Y5, Y0; VMULPS Y0, Y5, Y4; VMOVUPS Y4, Y3; VMOVUPS 5632(R14), Y0; VFMADD213PS Y12, Y0, Y3; VSUBPS Y12, Y3, Y0
+#line 27 "blackscholes.go"
+	VMOVUPS Y4, Y1; VFMADD231PS 5568(R14), Y0, Y1; VFMADD231PS 5504(R14), Y0, Y1; VMOVUPS Y1, Y2; VMOVUPS 5440(R14), Y0
+#line 27 "blackscholes.go"
+	VFMADD213PS 5376(R14), Y0, Y2; VFMADD213PS 5312(R14), Y1, Y2; VFMADD213PS 5248(R14), Y1, Y2; VFMADD213PS 5184(R14), Y1, Y2
+#line 27 "blackscholes.go"
+	VFMADD213PS Y6, Y1, Y2; VFMADD213PS Y6, Y1, Y2; VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y3; VPAND 11648(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0
+#line 27 "blackscholes.go"
+	VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l38
+l37:
+#line 27 "blackscholes.go"
+	VMULPS 6272(R14), Y3, Y0; VMULPS Y0, Y8, Y1
+#line 28 "blackscholes.go"
+	VPXOR X0, X0, X0; VCMPPS $1, Y5, Y0, Y2
+#line 29 "blackscholes.go"
+	VSUBPS Y1, Y6, Y0
+#line 31 "blackscholes.go"
+	VBLENDVPS Y2, Y0, Y1, Y5
+#line 18 "blackscholes.go"
+	VMULPS 7808(R14), Y11, Y4; VMOVUPS Y4, Y3; VMOVUPS 5632(R14), Y0; VFMADD213PS Y12, Y0, Y3; VSUBPS Y12, Y3, Y0; VMOVUPS Y4, Y1
+#line 18 "blackscholes.go"
+	VFMADD231PS 5568(R14), Y0, Y1; VFMADD231PS 5504(R14), Y0, Y1; VMOVUPS Y1, Y2; VMOVUPS 5440(R14), Y0; VFMADD213PS 5376(R14), Y0, Y2
+#line 18 "blackscholes.go"
+	VFMADD213PS 5312(R14), Y1, Y2; VFMADD213PS 5248(R14), Y1, Y2; VFMADD213PS 5184(R14), Y1, Y2; VFMADD213PS Y6, Y1, Y2; VFMADD213PS Y6, Y1, Y2
+#line 18 "blackscholes.go"
+	VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y2; VPAND 11648(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX
+#line 18 "blackscholes.go"
+	CMPQ BX, $0; JNE l42
+l41:
+#line 18 "blackscholes.go"
+	VMULPS Y2, Y14, Y2
+#line 19 "blackscholes.go"
+	VMULPS Y10, Y13, Y1; VMULPS Y2, Y5, Y0; VSUBPS Y0, Y1, Y0; CMPQ R11, R8; JLS l44
+l45:
+#line 19 "blackscholes.go"
+	VPMASKMOVD Y0, Y7, (R12)(R8*4)
+#line 20 "blackscholes.go"
+	VSUBPS Y5, Y6, Y0; VMULPS Y0, Y2, Y1; VSUBPS Y10, Y6, Y0; VMULPS Y0, Y13, Y0; VSUBPS Y0, Y1, Y0; CMPQ R10, R8; JLS l49
+l50:
+#line 20 "blackscholes.go"
+	VPMASKMOVD Y0, Y7, (R9)(R8*4)
+#line 12 "blackscholes.go"
+	LEAQ 8(R8), R8; CMPQ SI, R8; JLE l10; SUBQ $819, 192(SP); JGE l11; JMP l53
+l10:
+l9:
+#line 12 "blackscholes.go"
+	MOVQ 192(SP), R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+l13:
+#line 14 "blackscholes.go"
+	VMOVMSKPS Y7, BX; MOVQ BX, 96(SP)
+l15:
+#line 14 "blackscholes.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 152(SP); JCS l16; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l16:
+#line 14 "blackscholes.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l15; JMP l14
+l18:
+#line 14 "blackscholes.go"
+	VMOVMSKPS Y7, BX; MOVQ BX, 104(SP)
+l20:
+#line 14 "blackscholes.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 176(SP); JCS l21; MOVQ CX, DI; MOVQ 176(SP), BX; MOVQ BX, 152(SP); MOVQ $3, SI; JMP l1
+l21:
+#line 14 "blackscholes.go"
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l20; JMP l19
+l23:
+#line 14 "blackscholes.go"
+	VMOVMSKPS Y7, BX; MOVQ BX, 112(SP)
+l25:
+#line 14 "blackscholes.go"
+	TZCNTQ 112(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 168(SP); JCS l26; MOVQ CX, DI; MOVQ 168(SP), BX; MOVQ BX, 152(SP); MOVQ $4, SI; JMP l1
+l26:
+#line 14 "blackscholes.go"
+	BLSRQ 112(SP), BX; MOVQ BX, 112(SP); CMPQ BX, $0; JNE l25; JMP l24
+l30:
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VCMPPS $1, Y0, Y4, Y8
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+320(SB), Y0; VMULPS Y0, Y4, Y0; VBLENDVPS Y8, Y0, Y4, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+8(SB), Y3; VPADDD Y3, Y0, Y5; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+16(SB), Y3
+#line 16 "blackscholes.go"
+	VPAND Y3, Y5, Y3; VPSUBD Y3, Y0, Y3; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VSUBPS Y0, Y3, Y3; VPSRAD $23, Y5, Y0
+#line 16 "blackscholes.go"
+	VCVTDQ2PS Y0, Y0; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+328(SB), Y5; VSUBPS Y5, Y0, Y5; VBLENDVPS Y8, Y5, Y0, Y8
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+32(SB), Y0; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y5
+#line 16 "blackscholes.go"
+	VFMADD213PS Y5, Y3, Y0; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y5; VFMADD213PS Y5, Y3, Y0; VMULPS Y3, Y3, Y5; VFMADD231PS Y0, Y5, Y3
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y0; VFMADD231PS Y0, Y8, Y3
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+336(SB), Y0; VCMPPS $0, Y0, Y4, Y0; VBLENDVPS Y0, Y4, Y3, Y0; VMOVUPS Y0, 10624(R14)
+#line 16 "blackscholes.go"
+	VPXOR X0, X0, X0; VCMPPS $0, Y0, Y4, Y8; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+16(SB), Y5
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+344(SB), Y3; VBLENDVPS Y8, Y5, Y3, Y3; VCMPPS $1, Y4, Y0, Y0
+#line 16 "blackscholes.go"
+	VBLENDVPS Y0, 10624(R14), Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2; JMP l29
+l34:
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y3, Y0, Y1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y1, Y0, Y3
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 11136(R14); VMOVUPS 11136(R14), Y0
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y1; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 11136(R14); VMOVUPS 11136(R14), Y0
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 10368(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y1; VMOVUPS 10368(R14), Y0; VFMADD231PS Y1, Y0, Y3
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y1; VMOVUPS 10368(R14), Y0; VFMADD231PS Y1, Y0, Y3
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y10; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0
+#line 27 "blackscholes.go"
+	VFMADD213PS Y0, Y3, Y10; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0; VFMADD213PS Y0, Y3, Y10
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VFMADD213PS Y0, Y3, Y10
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VFMADD213PS Y0, Y3, Y10
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VFMADD213PS Y0, Y3, Y10; VFMADD213PS Y0, Y3, Y10
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y3; VMOVUPS 10368(R14), Y0
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y1; VFMADD213PS Y1, Y0, Y3; VPSLLD $23, Y3, Y1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, 10688(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y0; VSUBPS Y0, Y3, Y1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 11136(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 10688(R14), Y10, Y0; VMULPS Y0, Y1, Y0
+#line 27 "blackscholes.go"
+	VBLENDVPS Y2, Y0, Y5, Y5; JMP l33
+l38:
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y4, Y0, Y1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y1, Y0, Y4
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 11200(R14); VMOVUPS 11200(R14), Y0
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y1; VFMADD213PS Y1, Y4, Y0; VMOVUPS Y0, 11200(R14); VMOVUPS 11200(R14), Y0
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 10432(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y1; VMOVUPS 10432(R14), Y0; VFMADD231PS Y1, Y0, Y4
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y1; VMOVUPS 10432(R14), Y0; VFMADD231PS Y1, Y0, Y4
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0
+#line 27 "blackscholes.go"
+	VFMADD213PS Y0, Y4, Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0; VFMADD213PS Y0, Y4, Y9
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VFMADD213PS Y0, Y4, Y9
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VFMADD213PS Y0, Y4, Y9
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VFMADD213PS Y0, Y4, Y9; VFMADD213PS Y0, Y4, Y9
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y4; VMOVUPS 10432(R14), Y0
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y1; VFMADD213PS Y1, Y0, Y4; VPSLLD $23, Y4, Y1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, 10752(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y0; VSUBPS Y0, Y4, Y1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 11200(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 10752(R14), Y9, Y0; VMULPS Y0, Y1, Y0
+#line 27 "blackscholes.go"
+	VBLENDVPS Y2, Y0, Y3, Y3; JMP l37
+l42:
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y4, Y0, Y3
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y3, Y0, Y3
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 11264(R14)
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y9; VMOVUPS 11264(R14), Y0; VFMADD213PS Y9, Y3, Y0; VMOVUPS Y0, 11264(R14)
+#line 18 "blackscholes.go"
+	VMOVUPS 11264(R14), Y0; VSUBPS Y9, Y0, Y8; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y0; VFMADD231PS Y0, Y8, Y3
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y0; VFMADD231PS Y0, Y8, Y3
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y4; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0
+#line 18 "blackscholes.go"
+	VFMADD213PS Y0, Y3, Y4; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0; VFMADD213PS Y0, Y3, Y4
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VFMADD213PS Y0, Y3, Y4
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VFMADD213PS Y0, Y3, Y4
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VFMADD213PS Y0, Y3, Y4; VFMADD213PS Y0, Y3, Y4
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y3; VFMADD213PS Y9, Y8, Y3; VPSLLD $23, Y3, Y0
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y8; VPADDD Y8, Y0, Y0; VMOVUPS Y0, 10816(R14); VSUBPS Y9, Y3, Y3
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y3, Y3; VMOVUPS 11264(R14), Y0; VADDPS Y3, Y0, Y0; VPSLLD $23, Y0, Y0
+#line 18 "blackscholes.go"
+	VPADDD Y8, Y0, Y3; VMULPS 10816(R14), Y4, Y0; VMULPS Y0, Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2; JMP l41
+l44:
+#line 19 "blackscholes.go"
+	VMOVMSKPS Y7, BX; MOVQ BX, 120(SP)
+l46:
+#line 19 "blackscholes.go"
+	TZCNTQ 120(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 160(SP); JCS l47; MOVQ CX, DI; MOVQ 160(SP), BX; MOVQ BX, 152(SP); MOVQ $5, SI; JMP l1
+l47:
+#line 19 "blackscholes.go"
+	BLSRQ 120(SP), BX; MOVQ BX, 120(SP); CMPQ BX, $0; JNE l46; JMP l45
+l49:
+#line 20 "blackscholes.go"
+	VMOVMSKPS Y7, BX; MOVQ BX, 128(SP)
+l51:
+#line 20 "blackscholes.go"
+	TZCNTQ 128(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 144(SP); JCS l52; MOVQ CX, DI; MOVQ 144(SP), BX; MOVQ BX, 152(SP); MOVQ $6, SI; JMP l1
+l52:
+#line 20 "blackscholes.go"
+	BLSRQ 128(SP), BX; MOVQ BX, 128(SP); CMPQ BX, $0; JNE l51; JMP l50
+l53:
+#line 12 "blackscholes.go"
+	MOVQ args+8(FP), R14
+#line 12 "blackscholes.go"
+	MOVQ 72(R14), R14; SUBQ R14, R12
+#line 12 "blackscholes.go"
+	MOVQ args+8(FP), R14
+#line 12 "blackscholes.go"
+	MOVQ 96(R14), R14; SUBQ R14, R9
+#line 12 "blackscholes.go"
+	MOVQ args+8(FP), R14
+#line 12 "blackscholes.go"
+	MOVQ 0(R14), R14; SUBQ R14, 80(SP)
+#line 12 "blackscholes.go"
+	MOVQ args+8(FP), R14
+#line 12 "blackscholes.go"
+	MOVQ 24(R14), R14; SUBQ R14, 72(SP)
+#line 12 "blackscholes.go"
+	MOVQ args+8(FP), R14
+#line 12 "blackscholes.go"
+	MOVQ 48(R14), R14; SUBQ R14, 64(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 12 "blackscholes.go"
+	MOVQ args+8(FP), R14
+#line 12 "blackscholes.go"
+	MOVQ 72(R14), R14; ADDQ R14, R12
+#line 12 "blackscholes.go"
+	MOVQ args+8(FP), R14
+#line 12 "blackscholes.go"
+	MOVQ 96(R14), R14; ADDQ R14, R9
+#line 12 "blackscholes.go"
+	MOVQ args+8(FP), R14
+#line 12 "blackscholes.go"
+	MOVQ 0(R14), R14; ADDQ R14, 80(SP)
+#line 12 "blackscholes.go"
+	MOVQ args+8(FP), R14
+#line 12 "blackscholes.go"
+	MOVQ 24(R14), R14; ADDQ R14, 72(SP)
+#line 12 "blackscholes.go"
+	MOVQ args+8(FP), R14
+#line 12 "blackscholes.go"
+	MOVQ 48(R14), R14; ADDQ R14, 64(SP); LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 192(SP); JMP l11
+l61:
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VCMPPS $1, Y0, Y10, Y15; VCMPPS $1, Y0, Y8, Y0; VMOVUPS Y0, 9920(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+320(SB), Y0; VMULPS Y0, Y10, Y2; VMULPS Y0, Y8, Y6; VBLENDVPS Y15, Y2, Y10, Y7
+#line 16 "blackscholes.go"
+	VMOVUPS 9920(R14), Y0; VBLENDVPS Y0, Y6, Y8, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+8(SB), Y0; VPADDD Y0, Y7, Y13
+#line 16 "blackscholes.go"
+	VPADDD Y0, Y6, Y14; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+16(SB), Y0; VPAND Y0, Y13, Y2; VPAND Y0, Y14, Y0; VPSUBD Y2, Y7, Y2
+#line 16 "blackscholes.go"
+	VPSUBD Y0, Y6, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VSUBPS Y0, Y2, Y7; VSUBPS Y0, Y6, Y11; VPSRAD $23, Y13, Y0
+#line 16 "blackscholes.go"
+	VPSRAD $23, Y14, Y6; VCVTDQ2PS Y0, Y2; VCVTDQ2PS Y6, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+328(SB), Y0; VSUBPS Y0, Y2, Y13
+#line 16 "blackscholes.go"
+	VSUBPS Y0, Y6, Y14; VBLENDVPS Y15, Y13, Y2, Y15; VMOVUPS 9920(R14), Y0; VBLENDVPS Y0, Y14, Y6, Y14
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+32(SB), Y2; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y2, Y6
+#line 16 "blackscholes.go"
+	VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y11, Y2; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y0; VFMADD213PS Y0, Y7, Y6
+#line 16 "blackscholes.go"
+	VFMADD213PS Y0, Y11, Y2; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y11, Y2
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y11, Y2
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y11, Y2
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y11, Y2
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y11, Y2; VMULPS Y7, Y7, Y0
+#line 16 "blackscholes.go"
+	VMULPS Y11, Y11, Y13; VFMADD231PS Y6, Y0, Y7; VFMADD231PS Y2, Y13, Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y0
+#line 16 "blackscholes.go"
+	VFMADD231PS Y0, Y15, Y7; VFMADD231PS Y0, Y14, Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+336(SB), Y0; VCMPPS $0, Y0, Y10, Y2
+#line 16 "blackscholes.go"
+	VCMPPS $0, Y0, Y8, Y0; VBLENDVPS Y2, Y10, Y7, Y13; VBLENDVPS Y0, Y8, Y11, Y14; VPXOR X0, X0, X0; VCMPPS $0, Y0, Y10, Y7
+#line 16 "blackscholes.go"
+	VCMPPS $0, Y0, Y8, Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+16(SB), Y6
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+344(SB), Y2; VBLENDVPS Y7, Y6, Y2, Y7; VBLENDVPS Y11, Y6, Y2, Y6; VCMPPS $1, Y10, Y0, Y2
+#line 16 "blackscholes.go"
+	VCMPPS $1, Y8, Y0, Y0; VBLENDVPS Y2, Y13, Y7, Y2; VBLENDVPS Y0, Y14, Y6, Y0; VBLENDVPS Y3, Y2, Y4, Y4; VBLENDVPS Y1, Y0, Y5, Y5; JMP l60
+l65:
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y6, Y0, Y5; VMAXPS Y7, Y0, Y6
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y5, Y0, Y7; VMINPS Y6, Y0, Y6
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 9984(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 11776(R14); VMOVUPS 9984(R14), Y0; VMOVUPS Y0, 10176(R14)
+#line 27 "blackscholes.go"
+	VMOVUPS 10176(R14), Y0; VFMADD213PS 11776(R14), Y7, Y0; VMOVUPS Y0, 10176(R14); VMOVUPS 9984(R14), Y0; VFMADD213PS 11776(R14), Y6, Y0
+#line 27 "blackscholes.go"
+	VMOVUPS Y0, 9984(R14); VMOVUPS 10176(R14), Y0; VSUBPS 11776(R14), Y0, Y14; VMOVUPS 9984(R14), Y0; VSUBPS 11776(R14), Y0, Y0
+#line 27 "blackscholes.go"
+	VMOVUPS Y0, 9408(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y5; VFMADD231PS Y5, Y14, Y7; VMOVUPS 9408(R14), Y0
+#line 27 "blackscholes.go"
+	VFMADD231PS Y5, Y0, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y5; VFMADD231PS Y5, Y14, Y7; VMOVUPS 9408(R14), Y0
+#line 27 "blackscholes.go"
+	VFMADD231PS Y5, Y0, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y15
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y5; VMOVUPS Y15, 9152(R14); VMOVUPS 9152(R14), Y0; VFMADD213PS Y5, Y7, Y0
+#line 27 "blackscholes.go"
+	VMOVUPS Y0, 9152(R14); VFMADD213PS Y5, Y6, Y15; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y5; VMOVUPS 9152(R14), Y0
+#line 27 "blackscholes.go"
+	VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9152(R14); VFMADD213PS Y5, Y6, Y15; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y5
+#line 27 "blackscholes.go"
+	VMOVUPS 9152(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9152(R14); VFMADD213PS Y5, Y6, Y15
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y5; VMOVUPS 9152(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9152(R14)
+#line 27 "blackscholes.go"
+	VFMADD213PS Y5, Y6, Y15; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y5; VMOVUPS 9152(R14), Y0; VFMADD213PS Y5, Y7, Y0
+#line 27 "blackscholes.go"
+	VMOVUPS Y0, 9152(R14); VFMADD213PS Y5, Y6, Y15; VMOVUPS 9152(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9152(R14); VFMADD213PS Y5, Y6, Y15
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y5; VMOVUPS Y5, Y7; VFMADD213PS 11776(R14), Y14, Y7; VMOVUPS 9408(R14), Y0
+#line 27 "blackscholes.go"
+	VFMADD213PS 11776(R14), Y0, Y5; VPSLLD $23, Y7, Y14; VPSLLD $23, Y5, Y0; VMOVUPS Y0, 8832(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y6; VPADDD Y6, Y14, Y0; VMOVUPS Y0, 11840(R14); VMOVUPS 8832(R14), Y0
+#line 27 "blackscholes.go"
+	VPADDD Y6, Y0, Y0; VMOVUPS Y0, 9664(R14); VSUBPS 11776(R14), Y7, Y7; VSUBPS 11776(R14), Y5, Y5
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y7, Y7; VPXOR Y0, Y5, Y14; VMOVUPS 10176(R14), Y0; VADDPS Y7, Y0, Y5
+#line 27 "blackscholes.go"
+	VMOVUPS 9984(R14), Y0; VADDPS Y14, Y0, Y0; VPSLLD $23, Y5, Y5; VPSLLD $23, Y0, Y0; VPADDD Y6, Y5, Y7; VPADDD Y6, Y0, Y6; VMOVUPS 9152(R14), Y0
+#line 27 "blackscholes.go"
+	VMULPS 11840(R14), Y0, Y0; VMULPS 9664(R14), Y15, Y5; VMULPS Y0, Y7, Y0; VMULPS Y5, Y6, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4
+#line 27 "blackscholes.go"
+	JMP l64
+l69:
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y7, Y0, Y5; VMAXPS Y8, Y0, Y6
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y5, Y0, Y7; VMINPS Y6, Y0, Y6
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 10048(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 8768(R14); VMOVUPS 10048(R14), Y0; VMOVUPS Y0, 10240(R14)
+#line 27 "blackscholes.go"
+	VMOVUPS 10240(R14), Y0; VFMADD213PS 8768(R14), Y7, Y0; VMOVUPS Y0, 10240(R14); VMOVUPS 10048(R14), Y0; VFMADD213PS 8768(R14), Y6, Y0
+#line 27 "blackscholes.go"
+	VMOVUPS Y0, 10048(R14); VMOVUPS 10240(R14), Y0; VSUBPS 8768(R14), Y0, Y0; VMOVUPS Y0, 9472(R14); VMOVUPS 10048(R14), Y0
+#line 27 "blackscholes.go"
+	VSUBPS 8768(R14), Y0, Y0; VMOVUPS Y0, 9536(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y5; VMOVUPS 9472(R14), Y0
+#line 27 "blackscholes.go"
+	VFMADD231PS Y5, Y0, Y7; VMOVUPS 9536(R14), Y0; VFMADD231PS Y5, Y0, Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y5
+#line 27 "blackscholes.go"
+	VMOVUPS 9472(R14), Y0; VFMADD231PS Y5, Y0, Y7; VMOVUPS 9536(R14), Y0; VFMADD231PS Y5, Y0, Y6
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 11712(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y5; VMOVUPS 11712(R14), Y0; VMOVUPS Y0, 9216(R14); VMOVUPS 9216(R14), Y0
+#line 27 "blackscholes.go"
+	VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9216(R14); VMOVUPS 11712(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 11712(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y5; VMOVUPS 9216(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9216(R14)
+#line 27 "blackscholes.go"
+	VMOVUPS 11712(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 11712(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y5
+#line 27 "blackscholes.go"
+	VMOVUPS 9216(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9216(R14); VMOVUPS 11712(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 11712(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y5; VMOVUPS 9216(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9216(R14)
+#line 27 "blackscholes.go"
+	VMOVUPS 11712(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 11712(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y5
+#line 27 "blackscholes.go"
+	VMOVUPS 9216(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9216(R14); VMOVUPS 11712(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 11712(R14)
+#line 27 "blackscholes.go"
+	VMOVUPS 9216(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9216(R14); VMOVUPS 11712(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 11712(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y5; VMOVUPS Y5, Y6; VMOVUPS 9472(R14), Y0; VFMADD213PS 8768(R14), Y0, Y6
+#line 27 "blackscholes.go"
+	VMOVUPS 9536(R14), Y0; VFMADD213PS 8768(R14), Y0, Y5; VPSLLD $23, Y6, Y0; VMOVUPS Y0, 8896(R14); VPSLLD $23, Y5, Y0; VMOVUPS Y0, 8960(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y7; VMOVUPS 8896(R14), Y0; VPADDD Y7, Y0, Y0; VMOVUPS Y0, 9728(R14)
+#line 27 "blackscholes.go"
+	VMOVUPS 8960(R14), Y0; VPADDD Y7, Y0, Y0; VMOVUPS Y0, 9792(R14); VSUBPS 8768(R14), Y6, Y6; VSUBPS 8768(R14), Y5, Y0; VMOVUPS Y0, 9024(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y5; VPXOR Y5, Y6, Y6; VMOVUPS 9024(R14), Y0; VPXOR Y5, Y0, Y8
+#line 27 "blackscholes.go"
+	VMOVUPS 10240(R14), Y0; VADDPS Y6, Y0, Y5; VMOVUPS 10048(R14), Y0; VADDPS Y8, Y0, Y0; VPSLLD $23, Y5, Y5; VPSLLD $23, Y0, Y6
+#line 27 "blackscholes.go"
+	VPADDD Y7, Y5, Y0; VMOVUPS Y0, 9344(R14); VPADDD Y7, Y6, Y7; VMOVUPS 9216(R14), Y0; VMULPS 9728(R14), Y0, Y6; VMOVUPS 11712(R14), Y0
+#line 27 "blackscholes.go"
+	VMULPS 9792(R14), Y0, Y5; VMOVUPS 9344(R14), Y0; VMULPS Y6, Y0, Y0; VMULPS Y5, Y7, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4
+#line 27 "blackscholes.go"
+	JMP l68
+l73:
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y8, Y0, Y5; VMAXPS Y7, Y0, Y6
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y5, Y0, Y7; VMINPS Y6, Y0, Y6
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 10112(R14)
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y14; VMOVUPS 10112(R14), Y0; VMOVUPS Y0, 10304(R14); VMOVUPS 10304(R14), Y0
+#line 18 "blackscholes.go"
+	VFMADD213PS Y14, Y7, Y0; VMOVUPS Y0, 10304(R14); VMOVUPS 10112(R14), Y0; VFMADD213PS Y14, Y6, Y0; VMOVUPS Y0, 10112(R14)
+#line 18 "blackscholes.go"
+	VMOVUPS 10304(R14), Y0; VSUBPS Y14, Y0, Y8; VMOVUPS 10112(R14), Y0; VSUBPS Y14, Y0, Y0; VMOVUPS Y0, 9600(R14)
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y5; VFMADD231PS Y5, Y8, Y7; VMOVUPS 9600(R14), Y0; VFMADD231PS Y5, Y0, Y6
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y5; VFMADD231PS Y5, Y8, Y7; VMOVUPS 9600(R14), Y0; VFMADD231PS Y5, Y0, Y6
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y5
+#line 18 "blackscholes.go"
+	VMOVUPS Y13, 9280(R14); VMOVUPS 9280(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9280(R14); VFMADD213PS Y5, Y6, Y13
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y5; VMOVUPS 9280(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9280(R14)
+#line 18 "blackscholes.go"
+	VFMADD213PS Y5, Y6, Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y5; VMOVUPS 9280(R14), Y0; VFMADD213PS Y5, Y7, Y0
+#line 18 "blackscholes.go"
+	VMOVUPS Y0, 9280(R14); VFMADD213PS Y5, Y6, Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y5; VMOVUPS 9280(R14), Y0
+#line 18 "blackscholes.go"
+	VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9280(R14); VFMADD213PS Y5, Y6, Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y5
+#line 18 "blackscholes.go"
+	VMOVUPS 9280(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 9280(R14); VFMADD213PS Y5, Y6, Y13; VMOVUPS 9280(R14), Y0; VFMADD213PS Y5, Y7, Y0
+#line 18 "blackscholes.go"
+	VMOVUPS Y0, 9280(R14); VFMADD213PS Y5, Y6, Y13; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y5; VMOVUPS Y5, Y7
+#line 18 "blackscholes.go"
+	VFMADD213PS Y14, Y8, Y7; VMOVUPS 9600(R14), Y0; VFMADD213PS Y14, Y0, Y5; VPSLLD $23, Y7, Y8; VPSLLD $23, Y5, Y0; VMOVUPS Y0, 9088(R14)
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y6; VPADDD Y6, Y8, Y0; VMOVUPS Y0, 11904(R14); VMOVUPS 9088(R14), Y0
+#line 18 "blackscholes.go"
+	VPADDD Y6, Y0, Y0; VMOVUPS Y0, 9856(R14); VSUBPS Y14, Y7, Y7; VSUBPS Y14, Y5, Y5
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y7, Y7; VPXOR Y0, Y5, Y8; VMOVUPS 10304(R14), Y0; VADDPS Y7, Y0, Y5
+#line 18 "blackscholes.go"
+	VMOVUPS 10112(R14), Y0; VADDPS Y8, Y0, Y0; VPSLLD $23, Y5, Y5; VPSLLD $23, Y0, Y0; VPADDD Y6, Y5, Y7; VPADDD Y6, Y0, Y6; VMOVUPS 9280(R14), Y0
+#line 18 "blackscholes.go"
+	VMULPS 11904(R14), Y0, Y0; VMULPS 9856(R14), Y13, Y5; VMULPS Y0, Y7, Y0; VMULPS Y5, Y6, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4
+#line 18 "blackscholes.go"
+	JMP l72
+l74:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
@@ -888,121 +1014,89 @@ resume1:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l50
-l49:
+	MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l57
+l82:
 #line 12 "blackscholes.go"
-	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l63
-#line 12 "blackscholes.go"
-	MOVQ args+8(FP), SI
-#line 12 "blackscholes.go"
-	MOVQ (SI), R11; MOVQ 80(SI), BX; MOVQ 72(SI), R8; SHLQ $2, BX; LEAQ (BX)(R8*1), DI; CMPQ R11, DI; JCC l64; MOVQ 8(SI), BX; SHLQ $2, BX
-#line 12 "blackscholes.go"
-	LEAQ (R11)(BX*1), BX; CMPQ R8, BX; JCS l63
-l64:
-#line 12 "blackscholes.go"
-	MOVQ 24(SI), R10; CMPQ R10, DI; JCC l65; MOVQ 32(SI), BX; SHLQ $2, BX; LEAQ (R10)(BX*1), BX; CMPQ R8, BX; JCS l63
-l65:
-#line 12 "blackscholes.go"
-	MOVQ 48(SI), R9; CMPQ R9, DI; JCC l66; MOVQ 56(SI), BX; SHLQ $2, BX; LEAQ (R9)(BX*1), BX; CMPQ R8, BX; JCS l63
-l66:
-#line 12 "blackscholes.go"
-	MOVQ 104(SI), BX; MOVQ 96(SI), R8; SHLQ $2, BX; LEAQ (BX)(R8*1), DI; CMPQ R11, DI; JCC l67; MOVQ 8(SI), BX; SHLQ $2, BX; LEAQ (R11)(BX*1), BX
-#line 12 "blackscholes.go"
-	CMPQ R8, BX; JCS l63
-l67:
-#line 12 "blackscholes.go"
-	CMPQ R10, DI; JCC l68; MOVQ 32(SI), BX; SHLQ $2, BX; LEAQ (R10)(BX*1), BX; CMPQ R8, BX; JCS l63
-l68:
-#line 12 "blackscholes.go"
-	CMPQ R9, DI; JCC l69; MOVQ 56(SI), BX; SHLQ $2, BX; LEAQ (R9)(BX*1), BX; CMPQ R8, BX; JCS l63
-l69:
-#line 12 "blackscholes.go"
-	MOVQ 48(SP), BX; LEAQ -16(BX), CX; JMP l48
-l63:
-l47:
-#line 12 "blackscholes.go"
-	MOVQ 40(SP), R8; CMPQ CX, 48(SP); JGE l70; MOVQ R8, R9; MOVQ 48(SP), SI; CMPQ SI, CX; JLE l71; MOVQ $8, R13
-#line 12 "blackscholes.go"
-	VMOVUPS volley_BlackScholesKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 7744(R14)
+	MOVQ 48(SP), CX; CMPQ R8, CX; JGE l84; MOVQ $8, R13; VMOVUPS volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0; VMOVUPS Y0, 7744(R14)
 #line 14 "blackscholes.go"
 	MOVQ args+8(FP), BX
 #line 14 "blackscholes.go"
 	MOVQ (BX), R12; MOVQ 24(BX), R11; MOVQ 48(BX), R10
 #line 15 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 7680(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 7680(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 7616(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 7616(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 7552(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 7552(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y6; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+32(SB), Y0
 #line 16 "blackscholes.go"
-	VMOVUPS Y0, 7488(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 7424(R14)
+	VMOVUPS Y0, 7488(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 7424(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 7360(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 7360(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 7296(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 7296(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 7232(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 7232(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 7168(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 7168(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 7104(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 7104(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 7040(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 7040(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 6976(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 6976(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 6912(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 6912(R14)
 #line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 6208(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 6208(R14)
 #line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 6144(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 6144(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 6080(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 6080(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 6016(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 6016(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 5952(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 5952(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 5888(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 5888(R14)
 #line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 5824(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 5824(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 5760(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 5760(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 5120(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 5120(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y11; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y0
 #line 27 "blackscholes.go"
-	VMOVUPS Y0, 5056(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 4992(R14)
+	VMOVUPS Y0, 5056(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 4992(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 4928(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 4928(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 4864(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0; VMOVUPS Y0, 4864(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 4800(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0; VMOVUPS Y0, 4800(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 4736(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 4736(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VMOVUPS Y0, 4672(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 4672(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 11584(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 11584(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y15; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y15; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0
 #line 27 "blackscholes.go"
 	VMOVUPS Y0, 5696(R14)
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+296(SB), Y0; VMOVUPS Y0, 6848(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 6848(R14)
 #line 19 "blackscholes.go"
-	MOVQ 72(BX), R8
+	MOVQ 72(BX), DI
 #line 20 "blackscholes.go"
-	MOVQ 96(BX), DI
-l72:
+	MOVQ 96(BX), SI
+l86:
 #line 12 "blackscholes.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 7744(R14), Y0, Y7
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 7744(R14), Y0, Y7
 #line 14 "blackscholes.go"
-	VPMASKMOVD (R12)(CX*4), Y7, Y13; VPMASKMOVD (R11)(CX*4), Y7, Y14; VPMASKMOVD (R10)(CX*4), Y7, Y12
+	VPMASKMOVD (R12)(R8*4), Y7, Y13; VPMASKMOVD (R11)(R8*4), Y7, Y14; VPMASKMOVD (R10)(R8*4), Y7, Y12
 #line 15 "blackscholes.go"
 	VSQRTPS Y12, Y0; VMULPS 7680(R14), Y0, Y9
 #line 16 "blackscholes.go"
@@ -1012,44 +1106,12 @@ l72:
 #line 16 "blackscholes.go"
 	VFMADD213PS 7232(R14), Y2, Y0; VFMADD213PS 7168(R14), Y2, Y0; VFMADD213PS 7104(R14), Y2, Y0; VFMADD213PS 7040(R14), Y2, Y0; VMULPS Y2, Y2, Y1
 #line 16 "blackscholes.go"
-	VFMADD231PS Y0, Y1, Y2; VFMADD231PS 6976(R14), Y3, Y2; VPADDD 6912(R14), Y4, Y1; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+304(SB), Y0
+	VFMADD231PS Y0, Y1, Y2; VFMADD231PS 6976(R14), Y3, Y2; VPADDD 6912(R14), Y4, Y1; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0
 #line 16 "blackscholes.go"
-	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l75; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+136(SB), Y0
+	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l90
+l89:
 #line 16 "blackscholes.go"
-	VCMPPS $1, Y0, Y4, Y8; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+312(SB), Y0; VMULPS Y0, Y4, Y0; VBLENDVPS Y8, Y0, Y4, Y0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y3; VPADDD Y3, Y0, Y5; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y3
-#line 16 "blackscholes.go"
-	VPAND Y3, Y5, Y3; VPSUBD Y3, Y0, Y3; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VSUBPS Y0, Y3, Y3; VPSRAD $23, Y5, Y0
-#line 16 "blackscholes.go"
-	VCVTDQ2PS Y0, Y0; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+320(SB), Y5; VSUBPS Y5, Y0, Y5; VBLENDVPS Y8, Y5, Y0, Y8
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y0; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y5
-#line 16 "blackscholes.go"
-	VFMADD213PS Y5, Y3, Y0; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y5; VFMADD213PS Y5, Y3, Y0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y5; VFMADD213PS Y5, Y3, Y0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y5; VFMADD213PS Y5, Y3, Y0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y5; VFMADD213PS Y5, Y3, Y0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+112(SB), Y5; VFMADD213PS Y5, Y3, Y0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+120(SB), Y5; VFMADD213PS Y5, Y3, Y0; VMULPS Y3, Y3, Y5; VFMADD231PS Y0, Y5, Y3
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+128(SB), Y0; VFMADD231PS Y0, Y8, Y3
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+328(SB), Y0; VCMPPS $0, Y0, Y4, Y0; VBLENDVPS Y0, Y4, Y3, Y0; VMOVUPS Y0, 10880(R14)
-#line 16 "blackscholes.go"
-	VPXOR X0, X0, X0; VCMPPS $0, Y0, Y4, Y8; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y5
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+336(SB), Y3; VBLENDVPS Y8, Y5, Y3, Y3; VCMPPS $1, Y4, Y0, Y0
-#line 16 "blackscholes.go"
-	VBLENDVPS Y0, 10880(R14), Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2
-l75:
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+344(SB), Y0; VFMADD231PS Y12, Y0, Y2; VDIVPS Y9, Y2, Y4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y0; VFMADD231PS Y12, Y0, Y2; VDIVPS Y9, Y2, Y4
 #line 25 "blackscholes.go"
 	VPAND 6208(R14), Y4, Y1; VMOVUPS 6144(R14), Y0; VFMADD213PS Y6, Y1, Y0; VDIVPS Y0, Y6, Y1
 #line 26 "blackscholes.go"
@@ -1065,44 +1127,8 @@ l75:
 #line 27 "blackscholes.go"
 	VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y5; VPAND 11584(R14), Y3, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX
 #line 27 "blackscholes.go"
-	CMPQ BX, $0; JEQ l78; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y3, Y0, Y1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y1, Y0, Y3
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 11328(R14); VMOVUPS 11328(R14), Y0
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 11328(R14); VMOVUPS 11328(R14), Y0
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 10496(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y1; VMOVUPS 10496(R14), Y0; VFMADD231PS Y1, Y0, Y3
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y1; VMOVUPS 10496(R14), Y0; VFMADD231PS Y1, Y0, Y3
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y10; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0
-#line 27 "blackscholes.go"
-	VFMADD213PS Y0, Y3, Y10; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VFMADD213PS Y0, Y3, Y10
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VFMADD213PS Y0, Y3, Y10
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VFMADD213PS Y0, Y3, Y10
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VFMADD213PS Y0, Y3, Y10; VFMADD213PS Y0, Y3, Y10
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y3; VMOVUPS 10496(R14), Y0
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VFMADD213PS Y1, Y0, Y3; VPSLLD $23, Y3, Y1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, 10944(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0; VSUBPS Y0, Y3, Y1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 11328(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 10944(R14), Y10, Y0; VMULPS Y0, Y1, Y0
-#line 27 "blackscholes.go"
-	VBLENDVPS Y2, Y0, Y5, Y5
-l78:
+	CMPQ BX, $0; JNE l94
+l93:
 #line 27 "blackscholes.go"
 	VMULPS 5696(R14), Y5, Y0; VMULPS Y0, Y8, Y1
 #line 28 "blackscholes.go"
@@ -1128,44 +1154,8 @@ l78:
 #line 27 "blackscholes.go"
 	VFMADD213PS Y6, Y1, Y2; VFMADD213PS Y6, Y1, Y2; VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y3; VPAND 11584(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0
 #line 27 "blackscholes.go"
-	VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l81; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y4, Y0, Y1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y1, Y0, Y4
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 11392(R14); VMOVUPS 11392(R14), Y0
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VFMADD213PS Y1, Y4, Y0; VMOVUPS Y0, 11392(R14); VMOVUPS 11392(R14), Y0
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 10560(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y1; VMOVUPS 10560(R14), Y0; VFMADD231PS Y1, Y0, Y4
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y1; VMOVUPS 10560(R14), Y0; VFMADD231PS Y1, Y0, Y4
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0
-#line 27 "blackscholes.go"
-	VFMADD213PS Y0, Y4, Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VFMADD213PS Y0, Y4, Y9
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VFMADD213PS Y0, Y4, Y9
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VFMADD213PS Y0, Y4, Y9
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VFMADD213PS Y0, Y4, Y9; VFMADD213PS Y0, Y4, Y9
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y4; VMOVUPS 10560(R14), Y0
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y1; VFMADD213PS Y1, Y0, Y4; VPSLLD $23, Y4, Y1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, 11008(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0; VSUBPS Y0, Y4, Y1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 11392(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 11008(R14), Y9, Y0; VMULPS Y0, Y1, Y0
-#line 27 "blackscholes.go"
-	VBLENDVPS Y2, Y0, Y3, Y3
-l81:
+	VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l98
+l97:
 #line 27 "blackscholes.go"
 	VMULPS 5696(R14), Y3, Y0; VMULPS Y0, Y8, Y1
 #line 28 "blackscholes.go"
@@ -1183,44 +1173,165 @@ l81:
 #line 18 "blackscholes.go"
 	VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y2; VPAND 11584(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX
 #line 18 "blackscholes.go"
-	CMPQ BX, $0; JEQ l84; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y4, Y0, Y3
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y3, Y0, Y3
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 11456(R14)
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y9; VMOVUPS 11456(R14), Y0; VFMADD213PS Y9, Y3, Y0; VMOVUPS Y0, 11456(R14)
-#line 18 "blackscholes.go"
-	VMOVUPS 11456(R14), Y0; VSUBPS Y9, Y0, Y8; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0; VFMADD231PS Y0, Y8, Y3
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VFMADD231PS Y0, Y8, Y3
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y4; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+248(SB), Y0
-#line 18 "blackscholes.go"
-	VFMADD213PS Y0, Y3, Y4; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+256(SB), Y0; VFMADD213PS Y0, Y3, Y4
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+264(SB), Y0; VFMADD213PS Y0, Y3, Y4
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VFMADD213PS Y0, Y3, Y4
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y0; VFMADD213PS Y0, Y3, Y4; VFMADD213PS Y0, Y3, Y4
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y3; VFMADD213PS Y9, Y8, Y3; VPSLLD $23, Y3, Y0
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y8; VPADDD Y8, Y0, Y0; VMOVUPS Y0, 11072(R14); VSUBPS Y9, Y3, Y3
-#line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y3, Y3; VMOVUPS 11456(R14), Y0; VADDPS Y3, Y0, Y0; VPSLLD $23, Y0, Y0
-#line 18 "blackscholes.go"
-	VPADDD Y8, Y0, Y3; VMULPS 11072(R14), Y4, Y0; VMULPS Y0, Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2
-l84:
+	CMPQ BX, $0; JNE l102
+l101:
 #line 18 "blackscholes.go"
 	VMULPS Y2, Y14, Y1
 #line 19 "blackscholes.go"
-	VMULPS Y10, Y13, Y2; VMULPS Y1, Y5, Y0; VSUBPS Y0, Y2, Y0; VPMASKMOVD Y0, Y7, (R8)(CX*4)
+	VMULPS Y10, Y13, Y2; VMULPS Y1, Y5, Y0; VSUBPS Y0, Y2, Y0; VPMASKMOVD Y0, Y7, (DI)(R8*4)
 #line 20 "blackscholes.go"
-	VSUBPS Y5, Y6, Y0; VMULPS Y0, Y1, Y1; VSUBPS Y10, Y6, Y0; VMULPS Y0, Y13, Y0; VSUBPS Y0, Y1, Y0; VPMASKMOVD Y0, Y7, (DI)(CX*4)
+	VSUBPS Y5, Y6, Y0; VMULPS Y0, Y1, Y1; VSUBPS Y10, Y6, Y0; VMULPS Y0, Y13, Y0; VSUBPS Y0, Y1, Y0; VPMASKMOVD Y0, Y7, (SI)(R8*4)
 #line 12 "blackscholes.go"
-	LEAQ 8(CX), CX; CMPQ SI, CX; JLE l71; SUBQ $747, R9; JGE l72
+	LEAQ 8(R8), R8; CMPQ CX, R8; JLE l85; SUBQ $747, R9; JGE l86; JMP l103
+l85:
+l84:
+#line 12 "blackscholes.go"
+	MOVQ 48(SP), R8; JMP l83
+l90:
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VCMPPS $1, Y0, Y4, Y8
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+320(SB), Y0; VMULPS Y0, Y4, Y0; VBLENDVPS Y8, Y0, Y4, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+8(SB), Y3; VPADDD Y3, Y0, Y5; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+16(SB), Y3
+#line 16 "blackscholes.go"
+	VPAND Y3, Y5, Y3; VPSUBD Y3, Y0, Y3; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VSUBPS Y0, Y3, Y3; VPSRAD $23, Y5, Y0
+#line 16 "blackscholes.go"
+	VCVTDQ2PS Y0, Y0; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+328(SB), Y5; VSUBPS Y5, Y0, Y5; VBLENDVPS Y8, Y5, Y0, Y8
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+32(SB), Y0; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+40(SB), Y5
+#line 16 "blackscholes.go"
+	VFMADD213PS Y5, Y3, Y0; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+48(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+56(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+64(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+72(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+80(SB), Y5; VFMADD213PS Y5, Y3, Y0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+88(SB), Y5; VFMADD213PS Y5, Y3, Y0; VMULPS Y3, Y3, Y5; VFMADD231PS Y0, Y5, Y3
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+96(SB), Y0; VFMADD231PS Y0, Y8, Y3
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+336(SB), Y0; VCMPPS $0, Y0, Y4, Y0; VBLENDVPS Y0, Y4, Y3, Y0; VMOVUPS Y0, 10880(R14)
+#line 16 "blackscholes.go"
+	VPXOR X0, X0, X0; VCMPPS $0, Y0, Y4, Y8; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+16(SB), Y5
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+344(SB), Y3; VBLENDVPS Y8, Y5, Y3, Y3; VCMPPS $1, Y4, Y0, Y0
+#line 16 "blackscholes.go"
+	VBLENDVPS Y0, 10880(R14), Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2; JMP l89
+l94:
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y3, Y0, Y1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y1, Y0, Y3
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 11328(R14); VMOVUPS 11328(R14), Y0
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y1; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 11328(R14); VMOVUPS 11328(R14), Y0
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 10496(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y1; VMOVUPS 10496(R14), Y0; VFMADD231PS Y1, Y0, Y3
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y1; VMOVUPS 10496(R14), Y0; VFMADD231PS Y1, Y0, Y3
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y10; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0
+#line 27 "blackscholes.go"
+	VFMADD213PS Y0, Y3, Y10; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0; VFMADD213PS Y0, Y3, Y10
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VFMADD213PS Y0, Y3, Y10
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VFMADD213PS Y0, Y3, Y10
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VFMADD213PS Y0, Y3, Y10; VFMADD213PS Y0, Y3, Y10
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y3; VMOVUPS 10496(R14), Y0
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y1; VFMADD213PS Y1, Y0, Y3; VPSLLD $23, Y3, Y1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, 10944(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y0; VSUBPS Y0, Y3, Y1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 11328(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 10944(R14), Y10, Y0; VMULPS Y0, Y1, Y0
+#line 27 "blackscholes.go"
+	VBLENDVPS Y2, Y0, Y5, Y5; JMP l93
+l98:
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y4, Y0, Y1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y1, Y0, Y4
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 11392(R14); VMOVUPS 11392(R14), Y0
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y1; VFMADD213PS Y1, Y4, Y0; VMOVUPS Y0, 11392(R14); VMOVUPS 11392(R14), Y0
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 10560(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y1; VMOVUPS 10560(R14), Y0; VFMADD231PS Y1, Y0, Y4
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y1; VMOVUPS 10560(R14), Y0; VFMADD231PS Y1, Y0, Y4
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0
+#line 27 "blackscholes.go"
+	VFMADD213PS Y0, Y4, Y9; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0; VFMADD213PS Y0, Y4, Y9
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VFMADD213PS Y0, Y4, Y9
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VFMADD213PS Y0, Y4, Y9
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VFMADD213PS Y0, Y4, Y9; VFMADD213PS Y0, Y4, Y9
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y4; VMOVUPS 10560(R14), Y0
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y1; VFMADD213PS Y1, Y0, Y4; VPSLLD $23, Y4, Y1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, 11008(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y0; VSUBPS Y0, Y4, Y1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 11392(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 11008(R14), Y9, Y0; VMULPS Y0, Y1, Y0
+#line 27 "blackscholes.go"
+	VBLENDVPS Y2, Y0, Y3, Y3; JMP l97
+l102:
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y4, Y0, Y3
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+360(SB), Y0; VMINPS Y3, Y0, Y3
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 11456(R14)
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+184(SB), Y9; VMOVUPS 11456(R14), Y0; VFMADD213PS Y9, Y3, Y0; VMOVUPS Y0, 11456(R14)
+#line 18 "blackscholes.go"
+	VMOVUPS 11456(R14), Y0; VSUBPS Y9, Y0, Y8; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+192(SB), Y0; VFMADD231PS Y0, Y8, Y3
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+200(SB), Y0; VFMADD231PS Y0, Y8, Y3
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+208(SB), Y4; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+216(SB), Y0
+#line 18 "blackscholes.go"
+	VFMADD213PS Y0, Y3, Y4; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+224(SB), Y0; VFMADD213PS Y0, Y3, Y4
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+232(SB), Y0; VFMADD213PS Y0, Y3, Y4
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+240(SB), Y0; VFMADD213PS Y0, Y3, Y4
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VFMADD213PS Y0, Y3, Y4; VFMADD213PS Y0, Y3, Y4
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+368(SB), Y3; VFMADD213PS Y9, Y8, Y3; VPSLLD $23, Y3, Y0
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y8; VPADDD Y8, Y0, Y0; VMOVUPS Y0, 11072(R14); VSUBPS Y9, Y3, Y3
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y3, Y3; VMOVUPS 11456(R14), Y0; VADDPS Y3, Y0, Y0; VPSLLD $23, Y0, Y0
+#line 18 "blackscholes.go"
+	VPADDD Y8, Y0, Y3; VMULPS 11072(R14), Y4, Y0; VMULPS Y0, Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2; JMP l101
+l103:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
@@ -1236,11 +1347,11 @@ l84:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 72(R14), R14; SUBQ R14, R8
+	MOVQ 72(R14), R14; SUBQ R14, DI
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 96(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
+	MOVQ 96(R14), R14; SUBQ R14, SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
@@ -1257,103 +1368,38 @@ resume2:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 72(R14), R14; ADDQ R14, R8
+	MOVQ 72(R14), R14; ADDQ R14, DI
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 96(R14), R14; ADDQ R14, DI; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l72
-l71:
+	MOVQ 96(R14), R14; ADDQ R14, SI; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l86
+l104:
 #line 12 "blackscholes.go"
-	MOVQ R9, R8; MOVQ 48(SP), CX
-l70:
-#line 12 "blackscholes.go"
-	MOVQ 56(SP), DI; MOVQ 48(SP), BX; CMPQ BX, 56(SP); JLT l6
-l5:
-#line 12 "blackscholes.go"
-	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 152(SP), BX; CMPQ BX, 64(SP); JLE l3; SUBQ $2998, R8; JGE l4; MOVQ $3, 16(SP)
-#line 12 "blackscholes.go"
-	JMP pause
+	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 12 "blackscholes.go"
-	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l4
-l3:
-#line 12 "blackscholes.go"
-	MOVQ $0, BX
-#line 12 "blackscholes.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 12 "blackscholes.go"
-	MOVQ task+0(FP), R8
-#line 12 "blackscholes.go"
-	MOVQ DI, 136(R8); MOVQ 176(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 200(SP), BX; MOVQ BX, 128(R8)
-#line 12 "blackscholes.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l11:
-#line 14 "blackscholes.go"
-	VMOVMSKPS Y8, BX; MOVQ BX, 96(SP)
-l13:
-#line 14 "blackscholes.go"
-	TZCNTQ 96(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 176(SP); JCS l14; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l14:
-#line 14 "blackscholes.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l13; JMP l12
-l16:
-#line 14 "blackscholes.go"
-	VMOVMSKPS Y8, BX; MOVQ BX, 104(SP)
-l18:
-#line 14 "blackscholes.go"
-	TZCNTQ 104(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 192(SP); JCS l19; MOVQ CX, DI; MOVQ 192(SP), BX; MOVQ BX, 176(SP); MOVQ $3, SI; JMP l1
-l19:
-#line 14 "blackscholes.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
-#line 14 "blackscholes.go"
-	VMOVMSKPS Y8, BX; MOVQ BX, 112(SP)
-l23:
-#line 14 "blackscholes.go"
-	TZCNTQ 112(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 184(SP); JCS l24; MOVQ CX, DI; MOVQ 184(SP), BX; MOVQ BX, 176(SP); MOVQ $4, SI; JMP l1
-l24:
-#line 14 "blackscholes.go"
-	BLSRQ 112(SP), BX; MOVQ BX, 112(SP); CMPQ BX, $0; JNE l23; JMP l22
-l38:
-#line 19 "blackscholes.go"
-	VMOVMSKPS Y8, BX; MOVQ BX, 120(SP)
-l40:
-#line 19 "blackscholes.go"
-	TZCNTQ 120(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 168(SP); JCS l41; MOVQ CX, DI; MOVQ 168(SP), BX; MOVQ BX, 176(SP); MOVQ $5, SI; JMP l1
-l41:
-#line 19 "blackscholes.go"
-	BLSRQ 120(SP), BX; MOVQ BX, 120(SP); CMPQ BX, $0; JNE l40; JMP l39
-l43:
-#line 20 "blackscholes.go"
-	VMOVMSKPS Y8, BX; MOVQ BX, 128(SP)
-l45:
-#line 20 "blackscholes.go"
-	TZCNTQ 128(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 160(SP); JCS l46; MOVQ CX, DI; MOVQ 160(SP), BX; MOVQ BX, 176(SP); MOVQ $6, SI; JMP l1
-l46:
-#line 20 "blackscholes.go"
-	BLSRQ 128(SP), BX; MOVQ BX, 128(SP); CMPQ BX, $0; JNE l45; JMP l44
+	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
-#line 20 "blackscholes.go"
-	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ DI, 216(SP); MOVQ SI, 224(SP); MOVQ R8, 232(SP); MOVQ AX, 240(SP); MOVQ DX, 248(SP); MOVQ R13, 256(SP)
-#line 20 "blackscholes.go"
-	VMOVUPS Y6, 11968(R14); VMOVUPS Y12, 12032(R14); VMOVUPS Y15, 12096(R14); MOVQ R11, 264(SP); MOVQ R12, 272(SP); MOVQ R10, 280(SP)
-#line 20 "blackscholes.go"
-	MOVQ R9, 288(SP); MOVQ CX, 296(SP); VMOVUPS Y9, 12160(R14); VMOVUPS Y11, 12224(R14)
-#line 20 "blackscholes.go"
+#line 12 "blackscholes.go"
+	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ DI, 200(SP); MOVQ R8, 208(SP); MOVQ SI, 216(SP); MOVQ AX, 224(SP); MOVQ DX, 232(SP); MOVQ R13, 240(SP)
+#line 12 "blackscholes.go"
+	VMOVUPS Y6, 11968(R14); VMOVUPS Y12, 12032(R14); VMOVUPS Y15, 12096(R14); MOVQ R11, 248(SP); MOVQ R12, 256(SP); MOVQ R10, 264(SP)
+#line 12 "blackscholes.go"
+	MOVQ R9, 272(SP); MOVQ CX, 280(SP); VMOVUPS Y9, 12160(R14); VMOVUPS Y11, 12224(R14)
+#line 12 "blackscholes.go"
 	MOVQ task+0(FP), AX
-#line 20 "blackscholes.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ 216(SP), DI
-#line 20 "blackscholes.go"
-	MOVQ 224(SP), SI; MOVQ 232(SP), R8; MOVQ 240(SP), AX; MOVQ 248(SP), DX; MOVQ 256(SP), R13; VMOVUPS 11968(R14), Y6; VMOVUPS 12032(R14), Y12
-#line 20 "blackscholes.go"
-	VMOVUPS 12096(R14), Y15; MOVQ 264(SP), R11; MOVQ 272(SP), R12; MOVQ 280(SP), R10; MOVQ 288(SP), R9; MOVQ 296(SP), CX; VMOVUPS 12160(R14), Y9
-#line 20 "blackscholes.go"
+#line 12 "blackscholes.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ 200(SP), DI
+#line 12 "blackscholes.go"
+	MOVQ 208(SP), R8; MOVQ 216(SP), SI; MOVQ 224(SP), AX; MOVQ 232(SP), DX; MOVQ 240(SP), R13; VMOVUPS 11968(R14), Y6; VMOVUPS 12032(R14), Y12
+#line 12 "blackscholes.go"
+	VMOVUPS 12096(R14), Y15; MOVQ 248(SP), R11; MOVQ 256(SP), R12; MOVQ 264(SP), R10; MOVQ 272(SP), R9; MOVQ 280(SP), CX; VMOVUPS 12160(R14), Y9
+#line 12 "blackscholes.go"
 	VMOVUPS 12224(R14), Y11; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 20 "blackscholes.go"
+#line 12 "blackscholes.go"
 	CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 20 "blackscholes.go"
+#line 12 "blackscholes.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_BlackScholesKernel_AVX512Data<>+0(SB)/8, $0x3e99999a3e99999a
@@ -1391,19 +1437,19 @@ DATA volley_BlackScholesKernel_AVX512Data<>+248(SB)/8, $0x3effffff3effffff
 DATA volley_BlackScholesKernel_AVX512Data<>+256(SB)/8, $0x42ac000042ac0000
 DATA volley_BlackScholesKernel_AVX512Data<>+264(SB)/8, $0x3ecc422a3ecc422a
 DATA volley_BlackScholesKernel_AVX512Data<>+272(SB)/8, $0xbca3d70abca3d70a
-DATA volley_BlackScholesKernel_AVX512Data<>+280(SB)/8, $0x100000000
-DATA volley_BlackScholesKernel_AVX512Data<>+288(SB)/8, $0x300000002
-DATA volley_BlackScholesKernel_AVX512Data<>+296(SB)/8, $0x500000004
-DATA volley_BlackScholesKernel_AVX512Data<>+304(SB)/8, $0x700000006
-DATA volley_BlackScholesKernel_AVX512Data<>+312(SB)/8, $0x900000008
-DATA volley_BlackScholesKernel_AVX512Data<>+320(SB)/8, $0xb0000000a
-DATA volley_BlackScholesKernel_AVX512Data<>+328(SB)/8, $0xd0000000c
-DATA volley_BlackScholesKernel_AVX512Data<>+336(SB)/8, $0xf0000000e
-DATA volley_BlackScholesKernel_AVX512Data<>+344(SB)/8, $0x5d8000005d800000
-DATA volley_BlackScholesKernel_AVX512Data<>+352(SB)/8, $0x4270000042700000
-DATA volley_BlackScholesKernel_AVX512Data<>+360(SB)/8, $0x7f8000007f800000
-DATA volley_BlackScholesKernel_AVX512Data<>+368(SB)/8, $0x7fc000007fc00000
-DATA volley_BlackScholesKernel_AVX512Data<>+376(SB)/8, $0x3d851eb83d851eb8
+DATA volley_BlackScholesKernel_AVX512Data<>+280(SB)/8, $0x3d851eb83d851eb8
+DATA volley_BlackScholesKernel_AVX512Data<>+288(SB)/8, $0x100000000
+DATA volley_BlackScholesKernel_AVX512Data<>+296(SB)/8, $0x300000002
+DATA volley_BlackScholesKernel_AVX512Data<>+304(SB)/8, $0x500000004
+DATA volley_BlackScholesKernel_AVX512Data<>+312(SB)/8, $0x700000006
+DATA volley_BlackScholesKernel_AVX512Data<>+320(SB)/8, $0x900000008
+DATA volley_BlackScholesKernel_AVX512Data<>+328(SB)/8, $0xb0000000a
+DATA volley_BlackScholesKernel_AVX512Data<>+336(SB)/8, $0xd0000000c
+DATA volley_BlackScholesKernel_AVX512Data<>+344(SB)/8, $0xf0000000e
+DATA volley_BlackScholesKernel_AVX512Data<>+352(SB)/8, $0x5d8000005d800000
+DATA volley_BlackScholesKernel_AVX512Data<>+360(SB)/8, $0x4270000042700000
+DATA volley_BlackScholesKernel_AVX512Data<>+368(SB)/8, $0x7f8000007f800000
+DATA volley_BlackScholesKernel_AVX512Data<>+376(SB)/8, $0x7fc000007fc00000
 DATA volley_BlackScholesKernel_AVX512Data<>+384(SB)/8, $0xc2d20000c2d20000
 DATA volley_BlackScholesKernel_AVX512Data<>+392(SB)/8, $0x42d2000042d20000
 DATA volley_BlackScholesKernel_AVX512Data<>+400(SB)/8, $0x3f0000003f000000
@@ -1411,69 +1457,452 @@ DATA volley_BlackScholesKernel_AVX512Data<>+408(SB)/8, $0x8000000080000000
 GLOBL volley_BlackScholesKernel_AVX512Data<>(SB), RODATA|NOPTR, $416
 
 #line 12 "blackscholes.go"
-TEXT ·volley_BlackScholesKernel_AVX512(SB), 0, $8904-24
+TEXT ·volley_BlackScholesKernel_AVX512(SB), 0, $12920-24
 #line 12 "blackscholes.go"
-	NO_LOCAL_POINTERS; LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8
+	NO_LOCAL_POINTERS; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 12 "blackscholes.go"
 	MOVQ task+0(FP), CX
 #line 12 "blackscholes.go"
-	MOVQ 16(CX), BX; MOVQ BX, 64(SP); MOVQ 24(CX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ BX, 64(SP); JLE l3; MOVQ (CX), BX
+	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
+l4:
 #line 12 "blackscholes.go"
-	MOVQ BX, 112(SP); MOVQ 8(CX), BX; MOVQ BX, 56(SP)
+	MOVQ task+0(FP), BX
+#line 12 "blackscholes.go"
+	MOVQ (BX), R8; MOVQ 8(BX), BX; MOVQ BX, 56(SP)
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), BX
 #line 12 "blackscholes.go"
-	MOVQ 8(BX), CX; MOVQ 32(BX), SI; CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 56(BX), SI; CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 80(BX), SI
+	MOVQ 8(BX), DI; MOVQ 32(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 56(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 80(BX), CX
 #line 12 "blackscholes.go"
-	CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 104(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ $0, BX; MOVQ 112(SP), DI; CMPQ DI, BX; CMOVQLT BX, DI
+	CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 104(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI
 #line 12 "blackscholes.go"
-	MOVQ 56(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 56(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ DI, SI; CMOVQLT DI, BX
+	MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX
 #line 12 "blackscholes.go"
-	MOVQ BX, 104(SP); MOVQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ DI, SI; CMOVQLT SI, BX; MOVQ BX, 48(SP)
-l4:
-#line 12 "blackscholes.go"
-	MOVQ 112(SP), CX; MOVQ 104(SP), DI
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
 l6:
 #line 12 "blackscholes.go"
-	CMPQ CX, DI; JGE l7; MOVQ CX, SI; MOVQ R8, 72(SP); MOVQ DI, R8; MOVQ 64(SP), BX; MOVQ BX, 168(SP); CMPQ R8, SI; JLE l8
+	CMPQ R8, DI; JLT l7
+l8:
+#line 12 "blackscholes.go"
+	MOVQ R8, CX; MOVQ R9, 40(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 32(SP); CMPQ CX, 32(SP); JGE l54
+#line 14 "blackscholes.go"
+	MOVQ args+8(FP), SI
+#line 14 "blackscholes.go"
+	MOVQ (SI), BX; MOVQ BX, 24(SP); MOVQ 24(SI), AX; MOVQ 48(SI), DX
+#line 15 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 5056(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z0; VMOVUPS Z0, 4992(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z0; VMOVUPS Z0, 4928(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z16; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z0
+#line 16 "blackscholes.go"
+	VMOVUPS Z0, 4864(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z0, 4800(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z0; VMOVUPS Z0, 4736(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z0; VMOVUPS Z0, 4672(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z0, 4608(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z0; VMOVUPS Z0, 4544(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z0; VMOVUPS Z0, 4480(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z0; VMOVUPS Z0, 4416(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VMOVUPS Z0, 4352(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 4288(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+112(SB), Z0; VMOVUPS Z0, 4224(R14)
+#line 25 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+120(SB), Z0; VMOVUPS Z0, 3072(R14)
+#line 25 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+128(SB), Z0; VMOVUPS Z0, 3008(R14)
+#line 26 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+136(SB), Z0; VMOVUPS Z0, 2944(R14)
+#line 26 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+144(SB), Z0; VMOVUPS Z0, 2880(R14)
+#line 26 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+152(SB), Z0; VMOVUPS Z0, 2816(R14)
+#line 26 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+160(SB), Z0; VMOVUPS Z0, 2752(R14)
+#line 26 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+168(SB), Z0; VMOVUPS Z0, 2688(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+176(SB), Z0; VMOVUPS Z0, 2624(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z31; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z21
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z30; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z29
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z28; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z27
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z26; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z25
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z24; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+120(SB), Z23
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+256(SB), Z22; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z0
+#line 27 "blackscholes.go"
+	VMOVUPS Z0, 2560(R14)
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+272(SB), Z0; VMOVUPS Z0, 4160(R14)
+#line 19 "blackscholes.go"
+	MOVQ 72(SI), R13
+#line 20 "blackscholes.go"
+	MOVQ 96(SI), R12
+l55:
+l57:
+#line 14 "blackscholes.go"
+	MOVQ 24(SP), BX; PREFETCHT0 2048(BX)(CX*4); MOVQ 24(SP), BX; PREFETCHT0 2112(BX)(CX*4); MOVQ 24(SP), BX; PREFETCHT0 2176(BX)(CX*4)
+#line 14 "blackscholes.go"
+	MOVQ 24(SP), BX; PREFETCHT0 2240(BX)(CX*4); MOVQ 24(SP), BX; VMOVUPS (BX)(CX*4), Z0; VMOVUPS Z0, 3904(R14); MOVQ 24(SP), BX
+#line 14 "blackscholes.go"
+	VMOVUPS 64(BX)(CX*4), Z0; VMOVUPS Z0, 3968(R14); MOVQ 24(SP), BX; VMOVUPS 128(BX)(CX*4), Z0; VMOVUPS Z0, 4032(R14); MOVQ 24(SP), BX
+#line 14 "blackscholes.go"
+	VMOVUPS 192(BX)(CX*4), Z0; VMOVUPS Z0, 4096(R14); PREFETCHT0 2048(AX)(CX*4); PREFETCHT0 2112(AX)(CX*4); PREFETCHT0 2176(AX)(CX*4)
+#line 14 "blackscholes.go"
+	PREFETCHT0 2240(AX)(CX*4); VMOVUPS (AX)(CX*4), Z0; VMOVUPS Z0, 5120(R14); VMOVUPS 64(AX)(CX*4), Z0; VMOVUPS Z0, 5184(R14)
+#line 14 "blackscholes.go"
+	VMOVUPS 128(AX)(CX*4), Z0; VMOVUPS Z0, 5248(R14); VMOVUPS 192(AX)(CX*4), Z0; VMOVUPS Z0, 5312(R14); PREFETCHT0 2048(DX)(CX*4)
+#line 14 "blackscholes.go"
+	PREFETCHT0 2112(DX)(CX*4); PREFETCHT0 2176(DX)(CX*4); PREFETCHT0 2240(DX)(CX*4); VMOVUPS (DX)(CX*4), Z0; VMOVUPS Z0, 3648(R14)
+#line 14 "blackscholes.go"
+	VMOVUPS 64(DX)(CX*4), Z0; VMOVUPS Z0, 3712(R14); VMOVUPS 128(DX)(CX*4), Z0; VMOVUPS Z0, 3776(R14); VMOVUPS 192(DX)(CX*4), Z0
+#line 14 "blackscholes.go"
+	VMOVUPS Z0, 3840(R14)
+#line 15 "blackscholes.go"
+	VMOVUPS 3648(R14), Z0; VSQRTPS Z0, Z1; VMOVUPS 3712(R14), Z0; VSQRTPS Z0, Z2; VMOVUPS 3776(R14), Z0; VSQRTPS Z0, Z3; VMOVUPS 3840(R14), Z0
+#line 15 "blackscholes.go"
+	VSQRTPS Z0, Z4; VMULPS 5056(R14), Z1, Z0; VMOVUPS Z0, 3392(R14); VMULPS 5056(R14), Z2, Z0; VMOVUPS Z0, 3456(R14); VMULPS 5056(R14), Z3, Z0
+#line 15 "blackscholes.go"
+	VMOVUPS Z0, 3520(R14); VMULPS 5056(R14), Z4, Z0; VMOVUPS Z0, 3584(R14)
+#line 16 "blackscholes.go"
+	VMOVUPS 3904(R14), Z0; VDIVPS 5120(R14), Z0, Z20; VMOVUPS 3968(R14), Z0; VDIVPS 5184(R14), Z0, Z19; VMOVUPS 4032(R14), Z0
+#line 16 "blackscholes.go"
+	VDIVPS 5248(R14), Z0, Z17; VMOVUPS 4096(R14), Z0; VDIVPS 5312(R14), Z0, Z18; VPADDD 4992(R14), Z20, Z4; VPADDD 4992(R14), Z19, Z5
+#line 16 "blackscholes.go"
+	VPADDD 4992(R14), Z17, Z6; VPADDD 4992(R14), Z18, Z7; VPANDD 4928(R14), Z4, Z0; VPANDD 4928(R14), Z5, Z1; VPANDD 4928(R14), Z6, Z2
+#line 16 "blackscholes.go"
+	VPANDD 4928(R14), Z7, Z3; VPSUBD Z0, Z20, Z0; VPSUBD Z1, Z19, Z1; VPSUBD Z2, Z17, Z2; VPSUBD Z3, Z18, Z3; VSUBPS Z16, Z0, Z8
+#line 16 "blackscholes.go"
+	VSUBPS Z16, Z1, Z9; VSUBPS Z16, Z2, Z10; VSUBPS Z16, Z3, Z11; VPSRAD $23, Z4, Z0; VPSRAD $23, Z5, Z1; VPSRAD $23, Z6, Z2; VPSRAD $23, Z7, Z3
+#line 16 "blackscholes.go"
+	VCVTDQ2PS Z0, Z12; VCVTDQ2PS Z1, Z13; VCVTDQ2PS Z2, Z14; VCVTDQ2PS Z3, Z15; VMOVUPS 4864(R14), Z3; VFMADD213PS 4800(R14), Z8, Z3
+#line 16 "blackscholes.go"
+	VMOVUPS 4864(R14), Z2; VFMADD213PS 4800(R14), Z9, Z2; VMOVUPS 4864(R14), Z1; VFMADD213PS 4800(R14), Z10, Z1; VMOVUPS 4864(R14), Z0
+#line 16 "blackscholes.go"
+	VFMADD213PS 4800(R14), Z11, Z0; VFMADD213PS 4736(R14), Z8, Z3; VFMADD213PS 4736(R14), Z9, Z2; VFMADD213PS 4736(R14), Z10, Z1
+#line 16 "blackscholes.go"
+	VFMADD213PS 4736(R14), Z11, Z0; VFMADD213PS 4672(R14), Z8, Z3; VFMADD213PS 4672(R14), Z9, Z2; VFMADD213PS 4672(R14), Z10, Z1
+#line 16 "blackscholes.go"
+	VFMADD213PS 4672(R14), Z11, Z0; VFMADD213PS 4608(R14), Z8, Z3; VFMADD213PS 4608(R14), Z9, Z2; VFMADD213PS 4608(R14), Z10, Z1
+#line 16 "blackscholes.go"
+	VFMADD213PS 4608(R14), Z11, Z0; VFMADD213PS 4544(R14), Z8, Z3; VFMADD213PS 4544(R14), Z9, Z2; VFMADD213PS 4544(R14), Z10, Z1
+#line 16 "blackscholes.go"
+	VFMADD213PS 4544(R14), Z11, Z0; VFMADD213PS 4480(R14), Z8, Z3; VFMADD213PS 4480(R14), Z9, Z2; VFMADD213PS 4480(R14), Z10, Z1
+#line 16 "blackscholes.go"
+	VFMADD213PS 4480(R14), Z11, Z0; VFMADD213PS 4416(R14), Z8, Z3; VFMADD213PS 4416(R14), Z9, Z2; VFMADD213PS 4416(R14), Z10, Z1
+#line 16 "blackscholes.go"
+	VFMADD213PS 4416(R14), Z11, Z0; VMULPS Z8, Z8, Z4; VMULPS Z9, Z9, Z5; VMULPS Z10, Z10, Z6; VMULPS Z11, Z11, Z7; VFMADD231PS Z3, Z4, Z8
+#line 16 "blackscholes.go"
+	VFMADD231PS Z2, Z5, Z9; VFMADD231PS Z1, Z6, Z10; VFMADD231PS Z0, Z7, Z11; VFMADD231PS 4352(R14), Z12, Z8; VFMADD231PS 4352(R14), Z13, Z9
+#line 16 "blackscholes.go"
+	VFMADD231PS 4352(R14), Z14, Z10; VFMADD231PS 4352(R14), Z15, Z11; VPADDD 4288(R14), Z20, Z0; VPADDD 4288(R14), Z19, Z1
+#line 16 "blackscholes.go"
+	VPADDD 4288(R14), Z17, Z2; VPADDD 4288(R14), Z18, Z3; VPCMPD $1, 4224(R14), Z0, K3; VPCMPD $1, 4224(R14), Z1, K4; VPCMPD $1, 4224(R14), Z2, K5
+#line 16 "blackscholes.go"
+	VPCMPD $1, 4224(R14), Z3, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l61
+l60:
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+280(SB), Z0; VFMADD231PS 3648(R14), Z0, Z8
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+280(SB), Z0; VFMADD231PS 3712(R14), Z0, Z9
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+280(SB), Z0; VFMADD231PS 3776(R14), Z0, Z10
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+280(SB), Z0; VFMADD231PS 3840(R14), Z0, Z11; VDIVPS 3392(R14), Z8, Z17
+#line 16 "blackscholes.go"
+	VDIVPS 3456(R14), Z9, Z18; VDIVPS 3520(R14), Z10, Z19; VDIVPS 3584(R14), Z11, Z20
+#line 25 "blackscholes.go"
+	VPANDD 3072(R14), Z17, Z0; VPANDD 3072(R14), Z18, Z1; VPANDD 3072(R14), Z19, Z4; VPANDD 3072(R14), Z20, Z5; VMOVUPS 3008(R14), Z3
+#line 25 "blackscholes.go"
+	VFMADD213PS Z16, Z0, Z3; VMOVUPS 3008(R14), Z2; VFMADD213PS Z16, Z1, Z2; VMOVUPS 3008(R14), Z1; VFMADD213PS Z16, Z4, Z1; VMOVUPS 3008(R14), Z0
+#line 25 "blackscholes.go"
+	VFMADD213PS Z16, Z5, Z0; VDIVPS Z3, Z16, Z4; VDIVPS Z2, Z16, Z5; VDIVPS Z1, Z16, Z6; VDIVPS Z0, Z16, Z7
+#line 26 "blackscholes.go"
+	VMOVUPS 2944(R14), Z0; VFMADD213PS 2880(R14), Z4, Z0; VMOVUPS 2944(R14), Z1; VFMADD213PS 2880(R14), Z5, Z1; VMOVUPS 2944(R14), Z2
+#line 26 "blackscholes.go"
+	VFMADD213PS 2880(R14), Z6, Z2; VMOVUPS 2944(R14), Z3; VFMADD213PS 2880(R14), Z7, Z3; VFMADD213PS 2816(R14), Z4, Z0
+#line 26 "blackscholes.go"
+	VFMADD213PS 2816(R14), Z5, Z1; VFMADD213PS 2816(R14), Z6, Z2; VFMADD213PS 2816(R14), Z7, Z3; VFMADD213PS 2752(R14), Z4, Z0
+#line 26 "blackscholes.go"
+	VFMADD213PS 2752(R14), Z5, Z1; VFMADD213PS 2752(R14), Z6, Z2; VFMADD213PS 2752(R14), Z7, Z3; VFMADD213PS 2688(R14), Z4, Z0
+#line 26 "blackscholes.go"
+	VFMADD213PS 2688(R14), Z5, Z1; VFMADD213PS 2688(R14), Z6, Z2; VFMADD213PS 2688(R14), Z7, Z3; VMULPS Z0, Z4, Z0; VMOVUPS Z0, 2048(R14)
+#line 26 "blackscholes.go"
+	VMULPS Z1, Z5, Z0; VMOVUPS Z0, 2112(R14); VMULPS Z2, Z6, Z0; VMOVUPS Z0, 2176(R14); VMULPS Z3, Z7, Z0; VMOVUPS Z0, 2240(R14)
+#line 27 "blackscholes.go"
+	VMULPS 2624(R14), Z17, Z0; VMULPS 2624(R14), Z18, Z1; VMULPS 2624(R14), Z19, Z2; VMULPS 2624(R14), Z20, Z3; VMULPS Z0, Z17, Z12
+#line 27 "blackscholes.go"
+	VMULPS Z1, Z18, Z13; VMULPS Z2, Z19, Z14; VMULPS Z3, Z20, Z15; VMOVUPS Z31, Z11; VFMADD213PS Z21, Z12, Z11; VMOVUPS Z31, Z10
+#line 27 "blackscholes.go"
+	VFMADD213PS Z21, Z13, Z10; VMOVUPS Z31, Z9; VFMADD213PS Z21, Z14, Z9; VMOVUPS Z31, Z8; VFMADD213PS Z21, Z15, Z8; VSUBPS Z21, Z11, Z1
+#line 27 "blackscholes.go"
+	VSUBPS Z21, Z10, Z3; VSUBPS Z21, Z9, Z5; VSUBPS Z21, Z8, Z7; VMOVUPS Z12, Z6; VFMADD231PS Z30, Z1, Z6; VMOVUPS Z13, Z4
+#line 27 "blackscholes.go"
+	VFMADD231PS Z30, Z3, Z4; VMOVUPS Z14, Z2; VFMADD231PS Z30, Z5, Z2; VMOVUPS Z15, Z0; VFMADD231PS Z30, Z7, Z0; VFMADD231PS Z29, Z1, Z6
+#line 27 "blackscholes.go"
+	VFMADD231PS Z29, Z3, Z4; VFMADD231PS Z29, Z5, Z2; VFMADD231PS Z29, Z7, Z0; VMOVUPS Z28, Z7; VFMADD213PS Z27, Z6, Z7; VMOVUPS Z28, Z5
+#line 27 "blackscholes.go"
+	VFMADD213PS Z27, Z4, Z5; VMOVUPS Z28, Z3; VFMADD213PS Z27, Z2, Z3; VMOVUPS Z28, Z1; VFMADD213PS Z27, Z0, Z1; VFMADD213PS Z26, Z6, Z7
+#line 27 "blackscholes.go"
+	VFMADD213PS Z26, Z4, Z5; VFMADD213PS Z26, Z2, Z3; VFMADD213PS Z26, Z0, Z1; VFMADD213PS Z25, Z6, Z7; VFMADD213PS Z25, Z4, Z5
+#line 27 "blackscholes.go"
+	VFMADD213PS Z25, Z2, Z3; VFMADD213PS Z25, Z0, Z1; VFMADD213PS Z24, Z6, Z7; VFMADD213PS Z24, Z4, Z5; VFMADD213PS Z24, Z2, Z3
+#line 27 "blackscholes.go"
+	VFMADD213PS Z24, Z0, Z1; VFMADD213PS Z16, Z6, Z7; VFMADD213PS Z16, Z4, Z5; VFMADD213PS Z16, Z2, Z3; VFMADD213PS Z16, Z0, Z1
+#line 27 "blackscholes.go"
+	VFMADD213PS Z16, Z6, Z7; VFMADD213PS Z16, Z4, Z5; VFMADD213PS Z16, Z2, Z3; VFMADD213PS Z16, Z0, Z1; VPSLLD $23, Z11, Z0; VPSLLD $23, Z10, Z2
+#line 27 "blackscholes.go"
+	VPSLLD $23, Z9, Z4; VPSLLD $23, Z8, Z6; VPADDD Z0, Z7, Z7; VPADDD Z2, Z5, Z5; VPADDD Z4, Z3, Z4; VPADDD Z6, Z1, Z6; VPANDD Z23, Z12, Z0
+#line 27 "blackscholes.go"
+	VPANDD Z23, Z13, Z1; VPANDD Z23, Z14, Z2; VPANDD Z23, Z15, Z3; VPCMPD $1, Z0, Z22, K3; VPCMPD $1, Z1, Z22, K4; VPCMPD $1, Z2, Z22, K5
+#line 27 "blackscholes.go"
+	VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l65
+l64:
+#line 27 "blackscholes.go"
+	VMULPS 2560(R14), Z7, Z1; VMULPS 2560(R14), Z5, Z2; VMULPS 2560(R14), Z4, Z3; VMULPS 2560(R14), Z6, Z4; VMOVUPS 2048(R14), Z0
+#line 27 "blackscholes.go"
+	VMULPS Z1, Z0, Z5; VMOVUPS 2112(R14), Z0; VMULPS Z2, Z0, Z6; VMOVUPS 2176(R14), Z0; VMULPS Z3, Z0, Z7; VMOVUPS 2240(R14), Z0
+#line 27 "blackscholes.go"
+	VMULPS Z4, Z0, Z4
+#line 28 "blackscholes.go"
+	VPXORD X0, X0, X0; VCMPPS $1, Z17, Z0, K1; VPXORD X0, X0, X0; VCMPPS $1, Z18, Z0, K2; VPXORD X0, X0, X0; VCMPPS $1, Z19, Z0, K3
+#line 28 "blackscholes.go"
+	VPXORD X0, X0, X0; VCMPPS $1, Z20, Z0, K4
+#line 29 "blackscholes.go"
+	VSUBPS Z5, Z16, Z0; VSUBPS Z6, Z16, Z1; VSUBPS Z7, Z16, Z2; VSUBPS Z4, Z16, Z3
+#line 31 "blackscholes.go"
+	VPBLENDMD Z0, Z5, K1, Z0; VMOVUPS Z0, 3136(R14); VPBLENDMD Z1, Z6, K2, Z0; VMOVUPS Z0, 3200(R14); VPBLENDMD Z2, Z7, K3, Z0
+#line 31 "blackscholes.go"
+	VMOVUPS Z0, 3264(R14); VPBLENDMD Z3, Z4, K4, Z0; VMOVUPS Z0, 3328(R14)
+#line 17 "blackscholes.go"
+	VSUBPS 3392(R14), Z17, Z17; VSUBPS 3456(R14), Z18, Z18; VSUBPS 3520(R14), Z19, Z19; VSUBPS 3584(R14), Z20, Z20
+#line 25 "blackscholes.go"
+	VPANDD 3072(R14), Z17, Z1; VPANDD 3072(R14), Z18, Z2; VPANDD 3072(R14), Z19, Z3; VPANDD 3072(R14), Z20, Z4; VMOVUPS 3008(R14), Z0
+#line 25 "blackscholes.go"
+	VFMADD213PS Z16, Z0, Z1; VMOVUPS 3008(R14), Z0; VFMADD213PS Z16, Z0, Z2; VMOVUPS 3008(R14), Z0; VFMADD213PS Z16, Z0, Z3; VMOVUPS 3008(R14), Z0
+#line 25 "blackscholes.go"
+	VFMADD213PS Z16, Z0, Z4; VDIVPS Z1, Z16, Z5; VDIVPS Z2, Z16, Z6; VDIVPS Z3, Z16, Z7; VDIVPS Z4, Z16, Z8
+#line 26 "blackscholes.go"
+	VMOVUPS Z5, Z4; VMOVUPS 2944(R14), Z0; VFMADD213PS 2880(R14), Z0, Z4; VMOVUPS Z6, Z3; VMOVUPS 2944(R14), Z0; VFMADD213PS 2880(R14), Z0, Z3
+#line 26 "blackscholes.go"
+	VMOVUPS Z7, Z2; VMOVUPS 2944(R14), Z0; VFMADD213PS 2880(R14), Z0, Z2; VMOVUPS Z8, Z1; VMOVUPS 2944(R14), Z0; VFMADD213PS 2880(R14), Z0, Z1
+#line 26 "blackscholes.go"
+	VFMADD213PS 2816(R14), Z5, Z4; VFMADD213PS 2816(R14), Z6, Z3; VFMADD213PS 2816(R14), Z7, Z2; VFMADD213PS 2816(R14), Z8, Z1
+#line 26 "blackscholes.go"
+	VFMADD213PS 2752(R14), Z5, Z4; VFMADD213PS 2752(R14), Z6, Z3; VFMADD213PS 2752(R14), Z7, Z2; VFMADD213PS 2752(R14), Z8, Z1
+#line 26 "blackscholes.go"
+	VFMADD213PS 2688(R14), Z5, Z4; VFMADD213PS 2688(R14), Z6, Z3; VFMADD213PS 2688(R14), Z7, Z2; VFMADD213PS 2688(R14), Z8, Z1; VMULPS Z4, Z5, Z0
+#line 26 "blackscholes.go"
+	VMOVUPS Z0, 2304(R14); VMULPS Z3, Z6, Z0; VMOVUPS Z0, 2368(R14); VMULPS Z2, Z7, Z0; VMOVUPS Z0, 2432(R14); VMULPS Z1, Z8, Z0
+#line 26 "blackscholes.go"
+	VMOVUPS Z0, 2496(R14)
+#line 27 "blackscholes.go"
+	VMULPS 2624(R14), Z17, Z0; VMULPS 2624(R14), Z18, Z1; VMULPS 2624(R14), Z19, Z2; VMULPS 2624(R14), Z20, Z3; VMULPS Z0, Z17, Z12
+#line 27 "blackscholes.go"
+	VMULPS Z1, Z18, Z13; VMULPS Z2, Z19, Z14; VMULPS Z3, Z20, Z15; VMOVUPS Z12, Z11; VFMADD213PS Z21, Z31, Z11; VMOVUPS Z13, Z10
+#line 27 "blackscholes.go"
+	VFMADD213PS Z21, Z31, Z10; VMOVUPS Z14, Z9; VFMADD213PS Z21, Z31, Z9; VMOVUPS Z15, Z8; VFMADD213PS Z21, Z31, Z8; VSUBPS Z21, Z11, Z1
+#line 27 "blackscholes.go"
+	VSUBPS Z21, Z10, Z3; VSUBPS Z21, Z9, Z5; VSUBPS Z21, Z8, Z7; VMOVUPS Z12, Z6; VFMADD231PS Z30, Z1, Z6; VMOVUPS Z13, Z4
+#line 27 "blackscholes.go"
+	VFMADD231PS Z30, Z3, Z4; VMOVUPS Z14, Z2; VFMADD231PS Z30, Z5, Z2; VMOVUPS Z15, Z0; VFMADD231PS Z30, Z7, Z0; VFMADD231PS Z29, Z1, Z6
+#line 27 "blackscholes.go"
+	VFMADD231PS Z29, Z3, Z4; VFMADD231PS Z29, Z5, Z2; VFMADD231PS Z29, Z7, Z0; VMOVUPS Z6, Z7; VFMADD213PS Z27, Z28, Z7; VMOVUPS Z4, Z5
+#line 27 "blackscholes.go"
+	VFMADD213PS Z27, Z28, Z5; VMOVUPS Z2, Z3; VFMADD213PS Z27, Z28, Z3; VMOVUPS Z0, Z1; VFMADD213PS Z27, Z28, Z1; VFMADD213PS Z26, Z6, Z7
+#line 27 "blackscholes.go"
+	VFMADD213PS Z26, Z4, Z5; VFMADD213PS Z26, Z2, Z3; VFMADD213PS Z26, Z0, Z1; VFMADD213PS Z25, Z6, Z7; VFMADD213PS Z25, Z4, Z5
+#line 27 "blackscholes.go"
+	VFMADD213PS Z25, Z2, Z3; VFMADD213PS Z25, Z0, Z1; VFMADD213PS Z24, Z6, Z7; VFMADD213PS Z24, Z4, Z5; VFMADD213PS Z24, Z2, Z3
+#line 27 "blackscholes.go"
+	VFMADD213PS Z24, Z0, Z1; VFMADD213PS Z16, Z6, Z7; VFMADD213PS Z16, Z4, Z5; VFMADD213PS Z16, Z2, Z3; VFMADD213PS Z16, Z0, Z1
+#line 27 "blackscholes.go"
+	VFMADD213PS Z16, Z6, Z7; VFMADD213PS Z16, Z4, Z5; VFMADD213PS Z16, Z2, Z3; VFMADD213PS Z16, Z0, Z1; VPSLLD $23, Z11, Z0; VPSLLD $23, Z10, Z2
+#line 27 "blackscholes.go"
+	VPSLLD $23, Z9, Z4; VPSLLD $23, Z8, Z6; VPADDD Z0, Z7, Z7; VPADDD Z2, Z5, Z5; VPADDD Z4, Z3, Z4; VPADDD Z6, Z1, Z6; VPANDD Z23, Z12, Z0
+#line 27 "blackscholes.go"
+	VPANDD Z23, Z13, Z1; VPANDD Z23, Z14, Z2; VPANDD Z23, Z15, Z3; VPCMPD $1, Z0, Z22, K3; VPCMPD $1, Z1, Z22, K4; VPCMPD $1, Z2, Z22, K5
+#line 27 "blackscholes.go"
+	VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l69
+l68:
+#line 27 "blackscholes.go"
+	VMULPS 2560(R14), Z7, Z1; VMULPS 2560(R14), Z5, Z2; VMULPS 2560(R14), Z4, Z3; VMULPS 2560(R14), Z6, Z4; VMOVUPS 2304(R14), Z0
+#line 27 "blackscholes.go"
+	VMULPS Z1, Z0, Z7; VMOVUPS 2368(R14), Z0; VMULPS Z2, Z0, Z6; VMOVUPS 2432(R14), Z0; VMULPS Z3, Z0, Z5; VMOVUPS 2496(R14), Z0
+#line 27 "blackscholes.go"
+	VMULPS Z4, Z0, Z4
+#line 28 "blackscholes.go"
+	VPXORD X0, X0, X0; VCMPPS $1, Z17, Z0, K4; VPXORD X0, X0, X0; VCMPPS $1, Z18, Z0, K3; VPXORD X0, X0, X0; VCMPPS $1, Z19, Z0, K2
+#line 28 "blackscholes.go"
+	VPXORD X0, X0, X0; VCMPPS $1, Z20, Z0, K1
+#line 29 "blackscholes.go"
+	VSUBPS Z7, Z16, Z0; VSUBPS Z6, Z16, Z1; VSUBPS Z5, Z16, Z2; VSUBPS Z4, Z16, Z3
+#line 31 "blackscholes.go"
+	VPBLENDMD Z0, Z7, K4, Z17; VPBLENDMD Z1, Z6, K3, Z18; VPBLENDMD Z2, Z5, K2, Z19; VPBLENDMD Z3, Z4, K1, Z20
+#line 18 "blackscholes.go"
+	VMOVUPS 3648(R14), Z0; VMULPS 4160(R14), Z0, Z15; VMOVUPS 3712(R14), Z0; VMULPS 4160(R14), Z0, Z14; VMOVUPS 3776(R14), Z0
+#line 18 "blackscholes.go"
+	VMULPS 4160(R14), Z0, Z13; VMOVUPS 3840(R14), Z0; VMULPS 4160(R14), Z0, Z12; VMOVUPS Z15, Z11; VFMADD213PS Z21, Z31, Z11; VMOVUPS Z14, Z10
+#line 18 "blackscholes.go"
+	VFMADD213PS Z21, Z31, Z10; VMOVUPS Z13, Z9; VFMADD213PS Z21, Z31, Z9; VMOVUPS Z12, Z8; VFMADD213PS Z21, Z31, Z8; VSUBPS Z21, Z11, Z1
+#line 18 "blackscholes.go"
+	VSUBPS Z21, Z10, Z3; VSUBPS Z21, Z9, Z5; VSUBPS Z21, Z8, Z7; VMOVUPS Z15, Z6; VFMADD231PS Z30, Z1, Z6; VMOVUPS Z14, Z4
+#line 18 "blackscholes.go"
+	VFMADD231PS Z30, Z3, Z4; VMOVUPS Z13, Z2; VFMADD231PS Z30, Z5, Z2; VMOVUPS Z12, Z0; VFMADD231PS Z30, Z7, Z0; VFMADD231PS Z29, Z1, Z6
+#line 18 "blackscholes.go"
+	VFMADD231PS Z29, Z3, Z4; VFMADD231PS Z29, Z5, Z2; VFMADD231PS Z29, Z7, Z0; VMOVUPS Z6, Z7; VFMADD213PS Z27, Z28, Z7; VMOVUPS Z4, Z5
+#line 18 "blackscholes.go"
+	VFMADD213PS Z27, Z28, Z5; VMOVUPS Z2, Z3; VFMADD213PS Z27, Z28, Z3; VMOVUPS Z0, Z1; VFMADD213PS Z27, Z28, Z1; VFMADD213PS Z26, Z6, Z7
+#line 18 "blackscholes.go"
+	VFMADD213PS Z26, Z4, Z5; VFMADD213PS Z26, Z2, Z3; VFMADD213PS Z26, Z0, Z1; VFMADD213PS Z25, Z6, Z7; VFMADD213PS Z25, Z4, Z5
+#line 18 "blackscholes.go"
+	VFMADD213PS Z25, Z2, Z3; VFMADD213PS Z25, Z0, Z1; VFMADD213PS Z24, Z6, Z7; VFMADD213PS Z24, Z4, Z5; VFMADD213PS Z24, Z2, Z3
+#line 18 "blackscholes.go"
+	VFMADD213PS Z24, Z0, Z1; VFMADD213PS Z16, Z6, Z7; VFMADD213PS Z16, Z4, Z5; VFMADD213PS Z16, Z2, Z3; VFMADD213PS Z16, Z0, Z1
+#line 18 "blackscholes.go"
+	VFMADD213PS Z16, Z6, Z7; VFMADD213PS Z16, Z4, Z5; VFMADD213PS Z16, Z2, Z3; VFMADD213PS Z16, Z0, Z1; VPSLLD $23, Z11, Z0; VPSLLD $23, Z10, Z2
+#line 18 "blackscholes.go"
+	VPSLLD $23, Z9, Z4; VPSLLD $23, Z8, Z6; VPADDD Z0, Z7, Z7; VPADDD Z2, Z5, Z5; VPADDD Z4, Z3, Z4; VPADDD Z6, Z1, Z6; VPANDD Z23, Z15, Z0
+#line 18 "blackscholes.go"
+	VPANDD Z23, Z14, Z1; VPANDD Z23, Z13, Z2; VPANDD Z23, Z12, Z3; VPCMPD $1, Z0, Z22, K3; VPCMPD $1, Z1, Z22, K4; VPCMPD $1, Z2, Z22, K5
+#line 18 "blackscholes.go"
+	VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l73
+l72:
+#line 18 "blackscholes.go"
+	VMOVUPS 5120(R14), Z0; VMULPS Z7, Z0, Z11; VMOVUPS 5184(R14), Z0; VMULPS Z5, Z0, Z10; VMOVUPS 5248(R14), Z0; VMULPS Z4, Z0, Z8
+#line 18 "blackscholes.go"
+	VMOVUPS 5312(R14), Z0; VMULPS Z6, Z0, Z9
+#line 19 "blackscholes.go"
+	VMOVUPS 3904(R14), Z0; VMULPS 3136(R14), Z0, Z7; VMOVUPS 3968(R14), Z0; VMULPS 3200(R14), Z0, Z6; VMOVUPS 4032(R14), Z0
+#line 19 "blackscholes.go"
+	VMULPS 3264(R14), Z0, Z5; VMOVUPS 4096(R14), Z0; VMULPS 3328(R14), Z0, Z4; VMULPS Z11, Z17, Z0; VMULPS Z10, Z18, Z1; VMULPS Z8, Z19, Z2
+#line 19 "blackscholes.go"
+	VMULPS Z9, Z20, Z3; VSUBPS Z0, Z7, Z0; VSUBPS Z1, Z6, Z1; VSUBPS Z2, Z5, Z2; VSUBPS Z3, Z4, Z3; PREFETCHT0 2048(R13)(CX*4)
+#line 19 "blackscholes.go"
+	PREFETCHT0 2112(R13)(CX*4); PREFETCHT0 2176(R13)(CX*4); PREFETCHT0 2240(R13)(CX*4); VMOVUPS Z0, (R13)(CX*4); VMOVUPS Z1, 64(R13)(CX*4)
+#line 19 "blackscholes.go"
+	VMOVUPS Z2, 128(R13)(CX*4); VMOVUPS Z3, 192(R13)(CX*4)
+#line 20 "blackscholes.go"
+	VSUBPS Z17, Z16, Z0; VSUBPS Z18, Z16, Z1; VSUBPS Z19, Z16, Z2; VSUBPS Z20, Z16, Z3; VMULPS Z0, Z11, Z6; VMULPS Z1, Z10, Z7; VMULPS Z2, Z8, Z8
+#line 20 "blackscholes.go"
+	VMULPS Z3, Z9, Z9; VSUBPS 3136(R14), Z16, Z1; VSUBPS 3200(R14), Z16, Z2; VSUBPS 3264(R14), Z16, Z3; VSUBPS 3328(R14), Z16, Z5
+#line 20 "blackscholes.go"
+	VMOVUPS 3904(R14), Z0; VMULPS Z1, Z0, Z4; VMOVUPS 3968(R14), Z0; VMULPS Z2, Z0, Z2; VMOVUPS 4032(R14), Z0; VMULPS Z3, Z0, Z1
+#line 20 "blackscholes.go"
+	VMOVUPS 4096(R14), Z0; VMULPS Z5, Z0, Z0; VSUBPS Z4, Z6, Z3; VSUBPS Z2, Z7, Z2; VSUBPS Z1, Z8, Z1; VSUBPS Z0, Z9, Z0
+#line 20 "blackscholes.go"
+	PREFETCHT0 2048(R12)(CX*4); PREFETCHT0 2112(R12)(CX*4); PREFETCHT0 2176(R12)(CX*4); PREFETCHT0 2240(R12)(CX*4); VMOVUPS Z3, (R12)(CX*4)
+#line 20 "blackscholes.go"
+	VMOVUPS Z2, 64(R12)(CX*4); VMOVUPS Z1, 128(R12)(CX*4); VMOVUPS Z0, 192(R12)(CX*4)
+#line 12 "blackscholes.go"
+	LEAQ 64(CX), CX; MOVQ 32(SP), BX; CMPQ BX, CX; JLE l56; SUBQ $2250, 40(SP); JGE l57; JMP l74
+l56:
+#line 12 "blackscholes.go"
+	LEAQ 16(CX), SI; MOVQ 48(SP), BX; CMPQ BX, SI; JLE l75
+#line 12 "blackscholes.go"
+	MOVQ args+8(FP), SI
+#line 12 "blackscholes.go"
+	MOVQ (SI), R11; MOVQ 80(SI), BX; MOVQ 72(SI), R8; SHLQ $2, BX; LEAQ (BX)(R8*1), DI; CMPQ R11, DI; JCC l76; MOVQ 8(SI), BX; SHLQ $2, BX
+#line 12 "blackscholes.go"
+	LEAQ (R11)(BX*1), BX; CMPQ R8, BX; JCS l75
+l76:
+#line 12 "blackscholes.go"
+	MOVQ 24(SI), R10; CMPQ R10, DI; JCC l77; MOVQ 32(SI), BX; SHLQ $2, BX; LEAQ (R10)(BX*1), BX; CMPQ R8, BX; JCS l75
+l77:
+#line 12 "blackscholes.go"
+	MOVQ 48(SI), R9; CMPQ R9, DI; JCC l78; MOVQ 56(SI), BX; SHLQ $2, BX; LEAQ (R9)(BX*1), BX; CMPQ R8, BX; JCS l75
+l78:
+#line 12 "blackscholes.go"
+	MOVQ 104(SI), BX; MOVQ 96(SI), R8; SHLQ $2, BX; LEAQ (BX)(R8*1), DI; CMPQ R11, DI; JCC l79; MOVQ 8(SI), BX; SHLQ $2, BX; LEAQ (R11)(BX*1), BX
+#line 12 "blackscholes.go"
+	CMPQ R8, BX; JCS l75
+l79:
+#line 12 "blackscholes.go"
+	CMPQ R10, DI; JCC l80; MOVQ 32(SI), BX; SHLQ $2, BX; LEAQ (R10)(BX*1), BX; CMPQ R8, BX; JCS l75
+l80:
+#line 12 "blackscholes.go"
+	CMPQ R9, DI; JCC l81; MOVQ 56(SI), BX; SHLQ $2, BX; LEAQ (R9)(BX*1), BX; CMPQ R8, BX; JCS l75
+l81:
+#line 12 "blackscholes.go"
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l55
+l75:
+l54:
+#line 12 "blackscholes.go"
+	MOVQ 40(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l82
+l83:
+#line 12 "blackscholes.go"
+	MOVQ 56(SP), DI; MOVQ 48(SP), BX; CMPQ BX, 56(SP); JLT l6
+l5:
+#line 12 "blackscholes.go"
+	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 104(SP), BX; CMPQ BX, 96(SP); JLE l3; SUBQ $3916, R9; JGE l4; JMP l104
+l3:
+#line 12 "blackscholes.go"
+	MOVQ $0, BX
+#line 12 "blackscholes.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 12 "blackscholes.go"
+	MOVQ task+0(FP), R8
+#line 12 "blackscholes.go"
+	MOVQ DI, 136(R8); MOVQ 112(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 152(SP), BX; MOVQ BX, 128(R8)
+#line 12 "blackscholes.go"
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 12 "blackscholes.go"
+	MOVQ R9, 64(SP); MOVQ DI, SI; MOVQ 96(SP), BX; MOVQ BX, 152(SP); CMPQ R8, SI; JGE l9
 #line 14 "blackscholes.go"
 	MOVQ args+8(FP), CX
 #line 14 "blackscholes.go"
-	MOVQ 8(CX), BX; MOVQ BX, 128(SP); MOVQ $15, R9; MOVQ 128(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, R9; CMOVQCS R9, BX
+	MOVQ 8(CX), BX; MOVQ BX, 112(SP); MOVQ $15, R9; MOVQ 112(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, R9; CMOVQCS R9, BX
 #line 14 "blackscholes.go"
-	MOVQ BX, 176(SP); MOVQ 176(SP), BX; SUBQ $15, BX; MOVQ BX, 176(SP); MOVQ (CX), BX; MOVQ BX, 96(SP); MOVQ 32(CX), BX; MOVQ BX, 160(SP)
+	MOVQ BX, 160(SP); MOVQ 160(SP), BX; SUBQ $15, BX; MOVQ BX, 160(SP); MOVQ (CX), BX; MOVQ BX, 88(SP); MOVQ 32(CX), BX; MOVQ BX, 144(SP)
 #line 14 "blackscholes.go"
-	MOVQ 160(SP), AX; CMPQ AX, R9; CMOVQCS R9, AX; SUBQ $15, AX; MOVQ 24(CX), BX; MOVQ BX, 88(SP); MOVQ 56(CX), BX; MOVQ BX, 152(SP)
+	MOVQ 144(SP), AX; CMPQ AX, R9; CMOVQCS R9, AX; SUBQ $15, AX; MOVQ 24(CX), BX; MOVQ BX, 80(SP); MOVQ 56(CX), BX; MOVQ BX, 136(SP)
 #line 14 "blackscholes.go"
-	MOVQ 152(SP), DX; CMPQ DX, R9; CMOVQCS R9, DX; SUBQ $15, DX; MOVQ 48(CX), BX; MOVQ BX, 80(SP)
+	MOVQ 136(SP), DX; CMPQ DX, R9; CMOVQCS R9, DX; SUBQ $15, DX; MOVQ 48(CX), BX; MOVQ BX, 72(SP)
 #line 15 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 5568(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 7232(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z0; VMOVUPS Z0, 5504(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z0; VMOVUPS Z0, 7168(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z0; VMOVUPS Z0, 5440(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z0; VMOVUPS Z0, 7104(R14)
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z0
 #line 16 "blackscholes.go"
-	VMOVUPS Z0, 5376(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z0, 5312(R14)
+	VMOVUPS Z0, 7040(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z0, 6976(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z0; VMOVUPS Z0, 5248(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z0; VMOVUPS Z0, 6912(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z0; VMOVUPS Z0, 5184(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z0; VMOVUPS Z0, 6848(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z0, 5120(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z0, 6784(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z0; VMOVUPS Z0, 5056(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z0; VMOVUPS Z0, 6720(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z0; VMOVUPS Z0, 4992(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z0; VMOVUPS Z0, 6656(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z0; VMOVUPS Z0, 4928(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z0; VMOVUPS Z0, 6592(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VMOVUPS Z0, 4864(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VMOVUPS Z0, 6528(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 4800(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 6464(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+112(SB), Z0; VMOVUPS Z0, 4736(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+112(SB), Z0; VMOVUPS Z0, 6400(R14)
 #line 25 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+120(SB), Z31; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+128(SB), Z30
 #line 26 "blackscholes.go"
@@ -1497,76 +1926,40 @@ l6:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z23
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+272(SB), Z0; VMOVUPS Z0, 4672(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+272(SB), Z0; VMOVUPS Z0, 6336(R14)
 #line 19 "blackscholes.go"
-	MOVQ 80(CX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), R11; CMPQ R11, R9; CMOVQCS R9, R11; SUBQ $15, R11; MOVQ 72(CX), R13
+	MOVQ 80(CX), BX; MOVQ BX, 128(SP); MOVQ 128(SP), R11; CMPQ R11, R9; CMOVQCS R9, R11; SUBQ $15, R11; MOVQ 72(CX), R13
 #line 20 "blackscholes.go"
-	MOVQ 104(CX), BX; MOVQ BX, 136(SP); MOVQ 136(SP), R10; CMPQ R10, R9; CMOVQCS R9, R10; SUBQ $15, R10; MOVQ 96(CX), R12
-l9:
+	MOVQ 104(CX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; CMPQ R10, R9; CMOVQCS R9, R10; SUBQ $15, R10; MOVQ 96(CX), R12
+l11:
 #line 12 "blackscholes.go"
-	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z1
+	MOVQ SI, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z1
 #line 12 "blackscholes.go"
-	VMOVUPS volley_BlackScholesKernel_AVX512Data<>+280(SB), Z0; VPCMPD $1, Z1, Z0, K2
+	VMOVUPS volley_BlackScholesKernel_AVX512Data<>+288(SB), Z0; VPCMPD $1, Z1, Z0, K2
 #line 14 "blackscholes.go"
-	MOVQ 176(SP), BX; CMPQ BX, SI; JLS l11
-l12:
+	MOVQ 160(SP), BX; CMPQ BX, R8; JLS l13
+l14:
 #line 14 "blackscholes.go"
-	MOVQ 96(SP), BX; VMOVDQU32.Z (BX)(SI*4), K2, Z11; CMPQ AX, SI; JLS l16
-l17:
+	MOVQ 88(SP), BX; VMOVDQU32.Z (BX)(R8*4), K2, Z11; CMPQ AX, R8; JLS l18
+l19:
 #line 14 "blackscholes.go"
-	MOVQ 88(SP), BX; VMOVDQU32.Z (BX)(SI*4), K2, Z12; CMPQ DX, SI; JLS l21
-l22:
+	MOVQ 80(SP), BX; VMOVDQU32.Z (BX)(R8*4), K2, Z12; CMPQ DX, R8; JLS l23
+l24:
 #line 14 "blackscholes.go"
-	MOVQ 80(SP), BX; VMOVDQU32.Z (BX)(SI*4), K2, Z9
+	MOVQ 72(SP), BX; VMOVDQU32.Z (BX)(R8*4), K2, Z9
 #line 15 "blackscholes.go"
-	VSQRTPS Z9, Z0; VMULPS 5568(R14), Z0, Z7
+	VSQRTPS Z9, Z0; VMULPS 7232(R14), Z0, Z7
 #line 16 "blackscholes.go"
-	VDIVPS Z12, Z11, Z4; VPADDD 5504(R14), Z4, Z0; VPANDD 5440(R14), Z0, Z1; VPSUBD Z1, Z4, Z1; VSUBPS Z5, Z1, Z2; VPSRAD $23, Z0, Z0
+	VDIVPS Z12, Z11, Z4; VPADDD 7168(R14), Z4, Z0; VPANDD 7104(R14), Z0, Z1; VPSUBD Z1, Z4, Z1; VSUBPS Z5, Z1, Z2; VPSRAD $23, Z0, Z0
 #line 16 "blackscholes.go"
-	VCVTDQ2PS Z0, Z3; VMOVUPS 5376(R14), Z0; VFMADD213PS 5312(R14), Z2, Z0; VFMADD213PS 5248(R14), Z2, Z0; VFMADD213PS 5184(R14), Z2, Z0
+	VCVTDQ2PS Z0, Z3; VMOVUPS 7040(R14), Z0; VFMADD213PS 6976(R14), Z2, Z0; VFMADD213PS 6912(R14), Z2, Z0; VFMADD213PS 6848(R14), Z2, Z0
 #line 16 "blackscholes.go"
-	VFMADD213PS 5120(R14), Z2, Z0; VFMADD213PS 5056(R14), Z2, Z0; VFMADD213PS 4992(R14), Z2, Z0; VFMADD213PS 4928(R14), Z2, Z0; VMULPS Z2, Z2, Z1
+	VFMADD213PS 6784(R14), Z2, Z0; VFMADD213PS 6720(R14), Z2, Z0; VFMADD213PS 6656(R14), Z2, Z0; VFMADD213PS 6592(R14), Z2, Z0; VMULPS Z2, Z2, Z1
 #line 16 "blackscholes.go"
-	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 4864(R14), Z3, Z2; VPADDD 4800(R14), Z4, Z0; VPCMPD $1, 4736(R14), Z0, K2, K1; KORTESTW K1, K1; JEQ l27
+	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 6528(R14), Z3, Z2; VPADDD 6464(R14), Z4, Z0; VPCMPD $1, 6400(R14), Z0, K2, K1; KORTESTW K1, K1; JNE l30
+l29:
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VCMPPS $1, Z0, Z4, K3
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+344(SB), Z0; VMULPS Z0, Z4, Z0; VPBLENDMD Z0, Z4, K3, Z0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z1; VPADDD Z1, Z0, Z3
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z1; VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0; VCVTDQ2PS Z0, Z0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+352(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K3, Z6
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z0; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z3
-#line 16 "blackscholes.go"
-	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z1, Z0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z1, Z0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z1, Z0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z1, Z0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z1, Z0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3; VFMADD231PS Z0, Z3, Z1
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VFMADD231PS Z0, Z6, Z1
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z0; VCMPPS $0, Z0, Z4, K3; VPBLENDMD Z4, Z1, K3, Z6; VPXORD X0, X0, X0
-#line 16 "blackscholes.go"
-	VCMPPS $0, Z0, Z4, K3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z3
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+368(SB), Z1; VPBLENDMD Z3, Z1, K3, Z1; VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z6, Z1, K3, Z0
-#line 16 "blackscholes.go"
-	VPBLENDMD Z0, Z2, K1, Z2
-l27:
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+376(SB), Z0; VFMADD231PS Z9, Z0, Z2; VDIVPS Z7, Z2, Z4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+280(SB), Z0; VFMADD231PS Z9, Z0, Z2; VDIVPS Z7, Z2, Z4
 #line 25 "blackscholes.go"
 	VPANDD Z31, Z4, Z1; VMOVUPS Z30, Z0; VFMADD213PS Z5, Z1, Z0; VDIVPS Z0, Z5, Z1
 #line 26 "blackscholes.go"
@@ -1578,42 +1971,8 @@ l27:
 #line 27 "blackscholes.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 27 "blackscholes.go"
-	KORTESTW K1, K1; JEQ l30; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z3
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 6144(R14); VMOVUPS 6144(R14), Z0
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 6144(R14); VMOVUPS 6144(R14), Z0
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 6656(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 6656(R14), Z0; VFMADD231PS Z1, Z0, Z3
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 6656(R14), Z0; VFMADD231PS Z1, Z0, Z3
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0
-#line 27 "blackscholes.go"
-	VFMADD213PS Z0, Z3, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z0; VFMADD213PS Z0, Z3, Z8
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0; VFMADD213PS Z0, Z3, Z8
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z3, Z8
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z3, Z8; VFMADD213PS Z0, Z3, Z8
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0
-#line 27 "blackscholes.go"
-	VMOVUPS 6656(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
-#line 27 "blackscholes.go"
-	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 5888(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0; VSUBPS Z0, Z3, Z1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 6144(R14), Z0; VADDPS Z1, Z0, Z0
-#line 27 "blackscholes.go"
-	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 5888(R14), Z8, Z0
-#line 27 "blackscholes.go"
-	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2
-l30:
+	KORTESTW K1, K1; JNE l34
+l33:
 #line 27 "blackscholes.go"
 	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
 #line 28 "blackscholes.go"
@@ -1635,19 +1994,159 @@ l30:
 #line 27 "blackscholes.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 27 "blackscholes.go"
-	KORTESTW K1, K1; JEQ l33; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z1
+	KORTESTW K1, K1; JNE l38
+l37:
+#line 27 "blackscholes.go"
+	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
+#line 28 "blackscholes.go"
+	VPXORD X0, X0, X0; VCMPPS $1, Z4, Z0, K1
+#line 29 "blackscholes.go"
+	VSUBPS Z1, Z5, Z0
+#line 31 "blackscholes.go"
+	VPBLENDMD Z0, Z1, K1, Z4
+#line 18 "blackscholes.go"
+	VMULPS 6336(R14), Z9, Z3; VMOVUPS Z3, Z2; VFMADD213PS Z10, Z22, Z2; VSUBPS Z10, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z21, Z1, Z0
+#line 18 "blackscholes.go"
+	VFMADD231PS Z20, Z1, Z0; VMOVUPS Z0, Z1; VFMADD213PS Z18, Z19, Z1; VFMADD213PS Z17, Z0, Z1; VFMADD213PS Z16, Z0, Z1; VFMADD213PS Z15, Z0, Z1
+#line 18 "blackscholes.go"
+	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z1; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
+#line 18 "blackscholes.go"
+	KORTESTW K1, K1; JNE l42
+l41:
+#line 18 "blackscholes.go"
+	VMULPS Z1, Z12, Z2
+#line 19 "blackscholes.go"
+	VMULPS Z8, Z11, Z1; VMULPS Z2, Z4, Z0; VSUBPS Z0, Z1, Z0; CMPQ R11, R8; JLS l44
+l45:
+#line 19 "blackscholes.go"
+	VMOVDQU32 Z0, K2, (R13)(R8*4)
+#line 20 "blackscholes.go"
+	VSUBPS Z4, Z5, Z0; VMULPS Z0, Z2, Z1; VSUBPS Z8, Z5, Z0; VMULPS Z0, Z11, Z0; VSUBPS Z0, Z1, Z0; CMPQ R10, R8; JLS l49
+l50:
+#line 20 "blackscholes.go"
+	VMOVDQU32 Z0, K2, (R12)(R8*4)
+#line 12 "blackscholes.go"
+	LEAQ 16(R8), R8; CMPQ SI, R8; JLE l10; SUBQ $749, 64(SP); JGE l11; JMP l53
+l10:
+l9:
+#line 12 "blackscholes.go"
+	MOVQ 64(SP), R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+l13:
+#line 14 "blackscholes.go"
+	KMOVW K2, R9
+l15:
+#line 14 "blackscholes.go"
+	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l16; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l16:
+#line 14 "blackscholes.go"
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l15; JMP l14
+l18:
+#line 14 "blackscholes.go"
+	KMOVW K2, R9
+l20:
+#line 14 "blackscholes.go"
+	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 144(SP); JCS l21; MOVQ CX, DI; MOVQ 144(SP), BX; MOVQ BX, 112(SP); MOVQ $3, SI; JMP l1
+l21:
+#line 14 "blackscholes.go"
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l20; JMP l19
+l23:
+#line 14 "blackscholes.go"
+	KMOVW K2, R9
+l25:
+#line 14 "blackscholes.go"
+	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 136(SP); JCS l26; MOVQ CX, DI; MOVQ 136(SP), BX; MOVQ BX, 112(SP); MOVQ $4, SI; JMP l1
+l26:
+#line 14 "blackscholes.go"
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l25; JMP l24
+l30:
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VCMPPS $1, Z0, Z4, K3
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+352(SB), Z0; VMULPS Z0, Z4, Z0; VPBLENDMD Z0, Z4, K3, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z1; VPADDD Z1, Z0, Z3
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z1; VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0; VCVTDQ2PS Z0, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K3, Z6
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z0; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z3
+#line 16 "blackscholes.go"
+	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3; VFMADD231PS Z0, Z3, Z1
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VFMADD231PS Z0, Z6, Z1
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+368(SB), Z0; VCMPPS $0, Z0, Z4, K3; VPBLENDMD Z4, Z1, K3, Z6; VPXORD X0, X0, X0
+#line 16 "blackscholes.go"
+	VCMPPS $0, Z0, Z4, K3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z3
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+376(SB), Z1; VPBLENDMD Z3, Z1, K3, Z1; VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z6, Z1, K3, Z0
+#line 16 "blackscholes.go"
+	VPBLENDMD Z0, Z2, K1, Z2; JMP l29
+l34:
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z1
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 6208(R14); VMOVUPS 6208(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 9856(R14); VMOVUPS 9856(R14), Z0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 6208(R14); VMOVUPS 6208(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 9856(R14); VMOVUPS 9856(R14), Z0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 6720(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 10752(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 6720(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 10752(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 6720(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 10752(R14), Z0; VFMADD231PS Z1, Z0, Z3
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0
+#line 27 "blackscholes.go"
+	VFMADD213PS Z0, Z3, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z0; VFMADD213PS Z0, Z3, Z8
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0; VFMADD213PS Z0, Z3, Z8
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z3, Z8
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z3, Z8; VFMADD213PS Z0, Z3, Z8
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0
+#line 27 "blackscholes.go"
+	VMOVUPS 10752(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
+#line 27 "blackscholes.go"
+	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 9600(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0; VSUBPS Z0, Z3, Z1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 9856(R14), Z0; VADDPS Z1, Z0, Z0
+#line 27 "blackscholes.go"
+	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 9600(R14), Z8, Z0
+#line 27 "blackscholes.go"
+	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l33
+l38:
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z3
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 9920(R14); VMOVUPS 9920(R14), Z0
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 9920(R14); VMOVUPS 9920(R14), Z0
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 10816(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 10816(R14), Z0; VFMADD231PS Z1, Z0, Z3
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 10816(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0
 #line 27 "blackscholes.go"
@@ -1661,40 +2160,26 @@ l30:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0
 #line 27 "blackscholes.go"
-	VMOVUPS 6720(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
+	VMOVUPS 10816(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
 #line 27 "blackscholes.go"
-	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 5952(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0; VSUBPS Z0, Z3, Z1
+	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 9664(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0; VSUBPS Z0, Z3, Z1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 6208(R14), Z0; VADDPS Z1, Z0, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 9920(R14), Z0; VADDPS Z1, Z0, Z0
 #line 27 "blackscholes.go"
-	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 5952(R14), Z7, Z0
+	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 9664(R14), Z7, Z0
 #line 27 "blackscholes.go"
-	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2
-l33:
-#line 27 "blackscholes.go"
-	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
-#line 28 "blackscholes.go"
-	VPXORD X0, X0, X0; VCMPPS $1, Z4, Z0, K1
-#line 29 "blackscholes.go"
-	VSUBPS Z1, Z5, Z0
-#line 31 "blackscholes.go"
-	VPBLENDMD Z0, Z1, K1, Z4
+	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l37
+l42:
 #line 18 "blackscholes.go"
-	VMULPS 4672(R14), Z9, Z3; VMOVUPS Z3, Z2; VFMADD213PS Z10, Z22, Z2; VSUBPS Z10, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z21, Z1, Z0
-#line 18 "blackscholes.go"
-	VFMADD231PS Z20, Z1, Z0; VMOVUPS Z0, Z1; VFMADD213PS Z18, Z19, Z1; VFMADD213PS Z17, Z0, Z1; VFMADD213PS Z16, Z0, Z1; VFMADD213PS Z15, Z0, Z1
-#line 18 "blackscholes.go"
-	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z1; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
-#line 18 "blackscholes.go"
-	KORTESTW K1, K1; JEQ l36; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z2
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z2
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z2, Z0, Z2
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 6272(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 9984(R14)
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z7; VMOVUPS 6272(R14), Z0; VFMADD213PS Z7, Z2, Z0; VMOVUPS Z0, 6272(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z7; VMOVUPS 9984(R14), Z0; VFMADD213PS Z7, Z2, Z0; VMOVUPS Z0, 9984(R14)
 #line 18 "blackscholes.go"
-	VMOVUPS 6272(R14), Z0; VSUBPS Z7, Z0, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0; VFMADD231PS Z0, Z6, Z2
+	VMOVUPS 9984(R14), Z0; VSUBPS Z7, Z0, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0; VFMADD231PS Z0, Z6, Z2
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z0; VFMADD231PS Z0, Z6, Z2
 #line 18 "blackscholes.go"
@@ -1712,24 +2197,28 @@ l33:
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z6; VPADDD Z6, Z2, Z9; VSUBPS Z7, Z0, Z2
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z2, Z2; VMOVUPS 6272(R14), Z0; VADDPS Z2, Z0, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z2, Z2; VMOVUPS 9984(R14), Z0; VADDPS Z2, Z0, Z0
 #line 18 "blackscholes.go"
-	VPSLLD $23, Z0, Z0; VPADDD Z6, Z0, Z2; VMULPS Z9, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1
-l36:
-#line 18 "blackscholes.go"
-	VMULPS Z1, Z12, Z2
-#line 19 "blackscholes.go"
-	VMULPS Z8, Z11, Z1; VMULPS Z2, Z4, Z0; VSUBPS Z0, Z1, Z0; CMPQ R11, SI; JLS l38
-l39:
-#line 19 "blackscholes.go"
-	VMOVDQU32 Z0, K2, (R13)(SI*4)
-#line 20 "blackscholes.go"
-	VSUBPS Z4, Z5, Z0; VMULPS Z0, Z2, Z1; VSUBPS Z8, Z5, Z0; VMULPS Z0, Z11, Z0; VSUBPS Z0, Z1, Z0; CMPQ R10, SI; JLS l43
+	VPSLLD $23, Z0, Z0; VPADDD Z6, Z0, Z2; VMULPS Z9, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1; JMP l41
 l44:
+#line 19 "blackscholes.go"
+	KMOVW K2, R9
+l46:
+#line 19 "blackscholes.go"
+	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l47; MOVQ CX, DI; MOVQ 128(SP), BX; MOVQ BX, 112(SP); MOVQ $5, SI; JMP l1
+l47:
+#line 19 "blackscholes.go"
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l46; JMP l45
+l49:
 #line 20 "blackscholes.go"
-	VMOVDQU32 Z0, K2, (R12)(SI*4)
-#line 12 "blackscholes.go"
-	LEAQ 16(SI), SI; CMPQ R8, SI; JLE l8; SUBQ $749, 72(SP); JGE l9
+	KMOVW K2, R9
+l51:
+#line 20 "blackscholes.go"
+	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l52; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 112(SP); MOVQ $6, SI; JMP l1
+l52:
+#line 20 "blackscholes.go"
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l51; JMP l50
+l53:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
@@ -1741,15 +2230,15 @@ l44:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 0(R14), R14; SUBQ R14, 96(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 88(SP)
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 24(R14), R14; SUBQ R14, 88(SP)
+	MOVQ 24(R14), R14; SUBQ R14, 80(SP)
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 48(R14), R14; SUBQ R14, 80(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 48(R14), R14; SUBQ R14, 72(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
@@ -1762,365 +2251,304 @@ resume0:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 0(R14), R14; ADDQ R14, 96(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 88(SP)
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 24(R14), R14; ADDQ R14, 88(SP)
+	MOVQ 24(R14), R14; ADDQ R14, 80(SP)
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 48(R14), R14; ADDQ R14, 80(SP); LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l9
-l8:
-#line 12 "blackscholes.go"
-	MOVQ 72(SP), R8; MOVQ DI, CX; CMPQ DI, 56(SP); JEQ l5
-l7:
-#line 12 "blackscholes.go"
-	MOVQ R8, 40(SP); MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 32(SP); CMPQ CX, 32(SP); JGE l47
-#line 14 "blackscholes.go"
-	MOVQ args+8(FP), SI
-#line 14 "blackscholes.go"
-	MOVQ (SI), BX; MOVQ BX, 24(SP); MOVQ 24(SI), AX; MOVQ 48(SI), DX
-#line 15 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 3648(R14)
+	MOVQ 48(R14), R14; ADDQ R14, 72(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l11
+l61:
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z0; VMOVUPS Z0, 3584(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VCMPPS $1, Z0, Z20, K2; VCMPPS $1, Z0, Z19, K7; VCMPPS $1, Z0, Z17, K1
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z0; VMOVUPS Z0, 3520(R14)
+	KMOVQ K1, 10688(R14); VCMPPS $1, Z0, Z18, K1; KMOVQ K1, 8704(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+352(SB), Z0
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z0
+	VMULPS Z0, Z20, Z1; VMULPS Z0, Z19, Z2; VMULPS Z0, Z17, Z3; VMULPS Z0, Z18, Z0; VPBLENDMD Z1, Z20, K2, Z7; VPBLENDMD Z2, Z19, K7, Z12
 #line 16 "blackscholes.go"
-	VMOVUPS Z0, 3456(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z0, 3392(R14)
+	KMOVQ 10688(R14), K1; VPBLENDMD Z3, Z17, K1, Z6; KMOVQ 8704(R14), K1; VPBLENDMD Z0, Z18, K1, Z5
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z0; VMOVUPS Z0, 3328(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z1; VPADDD Z1, Z7, Z0; VMOVUPS Z0, 7488(R14); VPADDD Z1, Z12, Z0
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z0; VMOVUPS Z0, 3264(R14)
+	VMOVUPS Z0, 7552(R14); VPADDD Z1, Z6, Z0; VMOVUPS Z0, 7616(R14); VPADDD Z1, Z5, Z0; VMOVUPS Z0, 7680(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z0, 3200(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z1; VMOVUPS 7488(R14), Z0; VPANDD Z1, Z0, Z4; VMOVUPS 7552(R14), Z0
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z0; VMOVUPS Z0, 3136(R14)
+	VPANDD Z1, Z0, Z3; VMOVUPS 7616(R14), Z0; VPANDD Z1, Z0, Z2; VMOVUPS 7680(R14), Z0; VPANDD Z1, Z0, Z0; VPSUBD Z4, Z7, Z1; VPSUBD Z3, Z12, Z3
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z0; VMOVUPS Z0, 3072(R14)
+	VPSUBD Z2, Z6, Z2; VPSUBD Z0, Z5, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VSUBPS Z0, Z1, Z12; VSUBPS Z0, Z3, Z13
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z0; VMOVUPS Z0, 3008(R14)
+	VSUBPS Z0, Z2, Z14; VSUBPS Z0, Z4, Z15; VMOVUPS 7488(R14), Z0; VPSRAD $23, Z0, Z1; VMOVUPS 7552(R14), Z0; VPSRAD $23, Z0, Z2
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VMOVUPS Z0, 2944(R14)
+	VMOVUPS 7616(R14), Z0; VPSRAD $23, Z0, Z3; VMOVUPS 7680(R14), Z0; VPSRAD $23, Z0, Z0; VCVTDQ2PS Z1, Z1; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z3, Z4
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 2880(R14)
+	VCVTDQ2PS Z0, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z0; VSUBPS Z0, Z1, Z3; VSUBPS Z0, Z2, Z5; VSUBPS Z0, Z4, Z7
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+112(SB), Z0; VMOVUPS Z0, 2816(R14)
-#line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+120(SB), Z0; VMOVUPS Z0, 2560(R14)
-#line 25 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+128(SB), Z0; VMOVUPS Z0, 2496(R14)
-#line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+136(SB), Z0; VMOVUPS Z0, 2432(R14)
-#line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+144(SB), Z0; VMOVUPS Z0, 2368(R14)
-#line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+152(SB), Z0; VMOVUPS Z0, 2304(R14)
-#line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+160(SB), Z0; VMOVUPS Z0, 2240(R14)
-#line 26 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+168(SB), Z0; VMOVUPS Z0, 2176(R14)
+	VSUBPS Z0, Z6, Z0; VMOVUPS Z0, 10432(R14); VPBLENDMD Z3, Z1, K2, Z0; VMOVUPS Z0, 9344(R14); VPBLENDMD Z5, Z2, K7, Z0; VMOVUPS Z0, 9408(R14)
+#line 16 "blackscholes.go"
+	KMOVQ 10688(R14), K1; VPBLENDMD Z7, Z4, K1, Z0; VMOVUPS Z0, 9472(R14); KMOVQ 8704(R14), K1; VPBLENDMD 10432(R14), Z6, K1, Z0
+#line 16 "blackscholes.go"
+	VMOVUPS Z0, 9536(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z1
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z1, Z4; VFMADD213PS Z0, Z12, Z4; VMOVUPS Z1, Z3
+#line 16 "blackscholes.go"
+	VFMADD213PS Z0, Z13, Z3; VMOVUPS Z1, Z2; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
+#line 16 "blackscholes.go"
+	VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3
+#line 16 "blackscholes.go"
+	VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z0; VFMADD213PS Z0, Z12, Z4
+#line 16 "blackscholes.go"
+	VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z0
+#line 16 "blackscholes.go"
+	VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
+#line 16 "blackscholes.go"
+	VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3
+#line 16 "blackscholes.go"
+	VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VMULPS Z12, Z12, Z0; VMULPS Z13, Z13, Z5; VMULPS Z14, Z14, Z6; VMULPS Z15, Z15, Z7
+#line 16 "blackscholes.go"
+	VFMADD231PS Z4, Z0, Z12; VFMADD231PS Z3, Z5, Z13; VFMADD231PS Z2, Z6, Z14; VFMADD231PS Z1, Z7, Z15
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z1; VMOVUPS 9344(R14), Z0; VFMADD231PS Z1, Z0, Z12; VMOVUPS 9408(R14), Z0
+#line 16 "blackscholes.go"
+	VFMADD231PS Z1, Z0, Z13; VMOVUPS 9472(R14), Z0; VFMADD231PS Z1, Z0, Z14; VMOVUPS 9536(R14), Z0; VFMADD231PS Z1, Z0, Z15
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+368(SB), Z0; VCMPPS $0, Z0, Z20, K2; VCMPPS $0, Z0, Z19, K7; VCMPPS $0, Z0, Z17, K1
+#line 16 "blackscholes.go"
+	KMOVQ K1, 10240(R14); VCMPPS $0, Z0, Z18, K1; KMOVQ K1, 7296(R14); VPBLENDMD Z20, Z12, K2, Z6; VPBLENDMD Z19, Z13, K7, Z7
+#line 16 "blackscholes.go"
+	KMOVQ 10240(R14), K1; VPBLENDMD Z17, Z14, K1, Z12; KMOVQ 7296(R14), K1; VPBLENDMD Z18, Z15, K1, Z13; VPXORD X1, X1, X1; VCMPPS $0, Z1, Z20, K2
+#line 16 "blackscholes.go"
+	VCMPPS $0, Z1, Z19, K7; VCMPPS $0, Z1, Z17, K1; KMOVQ K1, 10368(R14); VCMPPS $0, Z1, Z18, K1; KMOVQ K1, 7424(R14)
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z2; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+376(SB), Z0
+#line 16 "blackscholes.go"
+	VPBLENDMD Z2, Z0, K2, Z3; VPBLENDMD Z2, Z0, K7, Z4; KMOVQ 10368(R14), K1; VPBLENDMD Z2, Z0, K1, Z5; KMOVQ 7424(R14), K1
+#line 16 "blackscholes.go"
+	VPBLENDMD Z2, Z0, K1, Z0; VCMPPS $1, Z20, Z1, K2; VCMPPS $1, Z19, Z1, K7; VCMPPS $1, Z17, Z1, K1; KMOVQ K1, 10304(R14); VCMPPS $1, Z18, Z1, K1
+#line 16 "blackscholes.go"
+	KMOVQ K1, 7360(R14); VPBLENDMD Z6, Z3, K2, Z2; VPBLENDMD Z7, Z4, K7, Z3; KMOVQ 10304(R14), K1; VPBLENDMD Z12, Z5, K1, Z1; KMOVQ 7360(R14), K1
+#line 16 "blackscholes.go"
+	VPBLENDMD Z13, Z0, K1, Z0; VPBLENDMD Z2, Z8, K3, Z8; VPBLENDMD Z3, Z9, K4, Z9; VPBLENDMD Z1, Z10, K5, Z10; VPBLENDMD Z0, Z11, K6, Z11; JMP l60
+l65:
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+176(SB), Z0; VMOVUPS Z0, 2112(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z12, Z0, Z1; VMAXPS Z13, Z0, Z2; VMAXPS Z14, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z29; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z11
+	VMAXPS Z15, Z0, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z9; VMINPS Z2, Z0, Z2; VMINPS Z3, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z28; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z27
+	VMINPS Z8, Z0, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 8128(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z24; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z23
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z12; VMOVUPS 8128(R14), Z0; VMOVUPS Z0, 9152(R14); VMOVUPS 9152(R14), Z0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z22; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z21
+	VFMADD213PS Z12, Z9, Z0; VMOVUPS Z0, 9152(R14); VMOVUPS 8128(R14), Z0; VMOVUPS Z0, 8960(R14); VMOVUPS 8960(R14), Z0; VFMADD213PS Z12, Z2, Z0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z20; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+120(SB), Z19
+	VMOVUPS Z0, 8960(R14); VMOVUPS 8128(R14), Z0; VMOVUPS Z0, 8768(R14); VMOVUPS 8768(R14), Z0; VFMADD213PS Z12, Z3, Z0; VMOVUPS Z0, 8768(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+256(SB), Z18; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z0
+	VMOVUPS 8128(R14), Z0; VFMADD213PS Z12, Z8, Z0; VMOVUPS Z0, 8128(R14); VMOVUPS 9152(R14), Z0; VSUBPS Z12, Z0, Z11; VMOVUPS 8960(R14), Z0
 #line 27 "blackscholes.go"
-	VMOVUPS Z0, 2048(R14)
+	VSUBPS Z12, Z0, Z13; VMOVUPS 8768(R14), Z0; VSUBPS Z12, Z0, Z0; VMOVUPS Z0, 10496(R14); VMOVUPS 8128(R14), Z0; VSUBPS Z12, Z0, Z10
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 10496(R14), Z0
+#line 27 "blackscholes.go"
+	VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VFMADD231PS Z1, Z11, Z9
+#line 27 "blackscholes.go"
+	VFMADD231PS Z1, Z13, Z2; VMOVUPS 10496(R14), Z0; VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z14; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z1
+#line 27 "blackscholes.go"
+	VMOVUPS Z14, 7936(R14); VMOVUPS 7936(R14), Z0; VFMADD213PS Z1, Z9, Z0; VMOVUPS Z0, 7936(R14); VMOVUPS Z14, 7744(R14); VMOVUPS 7744(R14), Z0
+#line 27 "blackscholes.go"
+	VFMADD213PS Z1, Z2, Z0; VMOVUPS Z0, 7744(R14); VMOVUPS Z14, Z15; VFMADD213PS Z1, Z3, Z15; VFMADD213PS Z1, Z8, Z14
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z1; VMOVUPS 7936(R14), Z0; VFMADD213PS Z1, Z9, Z0; VMOVUPS Z0, 7936(R14)
+#line 27 "blackscholes.go"
+	VMOVUPS 7744(R14), Z0; VFMADD213PS Z1, Z2, Z0; VMOVUPS Z0, 7744(R14); VFMADD213PS Z1, Z3, Z15; VFMADD213PS Z1, Z8, Z14
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z1; VMOVUPS 7936(R14), Z0; VFMADD213PS Z1, Z9, Z0; VMOVUPS Z0, 7936(R14)
+#line 27 "blackscholes.go"
+	VMOVUPS 7744(R14), Z0; VFMADD213PS Z1, Z2, Z0; VMOVUPS Z0, 7744(R14); VFMADD213PS Z1, Z3, Z15; VFMADD213PS Z1, Z8, Z14
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z1; VMOVUPS 7936(R14), Z0; VFMADD213PS Z1, Z9, Z0; VMOVUPS Z0, 7936(R14)
+#line 27 "blackscholes.go"
+	VMOVUPS 7744(R14), Z0; VFMADD213PS Z1, Z2, Z0; VMOVUPS Z0, 7744(R14); VFMADD213PS Z1, Z3, Z15; VFMADD213PS Z1, Z8, Z14
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z1; VMOVUPS 7936(R14), Z0; VFMADD213PS Z1, Z9, Z0; VMOVUPS Z0, 7936(R14)
+#line 27 "blackscholes.go"
+	VMOVUPS 7744(R14), Z0; VFMADD213PS Z1, Z2, Z0; VMOVUPS Z0, 7744(R14); VFMADD213PS Z1, Z3, Z15; VFMADD213PS Z1, Z8, Z14; VMOVUPS 7936(R14), Z0
+#line 27 "blackscholes.go"
+	VFMADD213PS Z1, Z9, Z0; VMOVUPS Z0, 7936(R14); VMOVUPS 7744(R14), Z0; VFMADD213PS Z1, Z2, Z0; VMOVUPS Z0, 7744(R14); VFMADD213PS Z1, Z3, Z15
+#line 27 "blackscholes.go"
+	VFMADD213PS Z1, Z8, Z14; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z2; VMOVUPS Z2, Z8; VFMADD213PS Z12, Z11, Z8
+#line 27 "blackscholes.go"
+	VMOVUPS Z2, Z9; VFMADD213PS Z12, Z13, Z9; VMOVUPS Z2, Z3; VMOVUPS 10496(R14), Z0; VFMADD213PS Z12, Z0, Z3; VFMADD213PS Z12, Z10, Z2
+#line 27 "blackscholes.go"
+	VPSLLD $23, Z8, Z0; VPSLLD $23, Z9, Z10; VPSLLD $23, Z3, Z11; VPSLLD $23, Z2, Z13
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z1; VPADDD Z1, Z0, Z0; VMOVUPS Z0, 8320(R14); VPADDD Z1, Z10, Z0
+#line 27 "blackscholes.go"
+	VMOVUPS Z0, 8384(R14); VPADDD Z1, Z11, Z0; VMOVUPS Z0, 11008(R14); VPADDD Z1, Z13, Z13; VSUBPS Z12, Z8, Z8; VSUBPS Z12, Z9, Z9
+#line 27 "blackscholes.go"
+	VSUBPS Z12, Z3, Z3; VSUBPS Z12, Z2, Z2; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z8, Z8; VPXORD Z0, Z9, Z9
+#line 27 "blackscholes.go"
+	VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 9152(R14), Z0; VADDPS Z8, Z0, Z2; VMOVUPS 8960(R14), Z0; VADDPS Z9, Z0, Z3
+#line 27 "blackscholes.go"
+	VMOVUPS 8768(R14), Z0; VADDPS Z10, Z0, Z8; VMOVUPS 8128(R14), Z0; VADDPS Z11, Z0, Z0; VPSLLD $23, Z2, Z2; VPSLLD $23, Z3, Z3
+#line 27 "blackscholes.go"
+	VPSLLD $23, Z8, Z8; VPSLLD $23, Z0, Z0; VPADDD Z1, Z2, Z9; VPADDD Z1, Z3, Z10; VPADDD Z1, Z8, Z8; VPADDD Z1, Z0, Z11; VMOVUPS 7936(R14), Z0
+#line 27 "blackscholes.go"
+	VMULPS 8320(R14), Z0, Z3; VMOVUPS 7744(R14), Z0; VMULPS 8384(R14), Z0, Z0; VMULPS 11008(R14), Z15, Z1; VMULPS Z13, Z14, Z2; VMULPS Z3, Z9, Z3
+#line 27 "blackscholes.go"
+	VMULPS Z0, Z10, Z0; VMULPS Z1, Z8, Z1; VMULPS Z2, Z11, Z2; VPBLENDMD Z3, Z7, K3, Z7; VPBLENDMD Z0, Z5, K4, Z5; VPBLENDMD Z1, Z4, K5, Z4
+#line 27 "blackscholes.go"
+	VPBLENDMD Z2, Z6, K6, Z6; JMP l64
+l69:
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z12, Z0, Z1; VMAXPS Z13, Z0, Z2; VMAXPS Z14, Z0, Z3
+#line 27 "blackscholes.go"
+	VMAXPS Z15, Z0, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z9; VMINPS Z2, Z0, Z2; VMINPS Z3, Z0, Z3
+#line 27 "blackscholes.go"
+	VMINPS Z8, Z0, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 8192(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z12; VMOVUPS 8192(R14), Z0; VMOVUPS Z0, 9216(R14); VMOVUPS 9216(R14), Z0
+#line 27 "blackscholes.go"
+	VFMADD213PS Z12, Z9, Z0; VMOVUPS Z0, 9216(R14); VMOVUPS 8192(R14), Z0; VMOVUPS Z0, 9024(R14); VMOVUPS 9024(R14), Z0; VFMADD213PS Z12, Z2, Z0
+#line 27 "blackscholes.go"
+	VMOVUPS Z0, 9024(R14); VMOVUPS 8192(R14), Z0; VMOVUPS Z0, 8832(R14); VMOVUPS 8832(R14), Z0; VFMADD213PS Z12, Z3, Z0; VMOVUPS Z0, 8832(R14)
+#line 27 "blackscholes.go"
+	VMOVUPS 8192(R14), Z0; VFMADD213PS Z12, Z8, Z0; VMOVUPS Z0, 8192(R14); VMOVUPS 9216(R14), Z0; VSUBPS Z12, Z0, Z11; VMOVUPS 9024(R14), Z0
+#line 27 "blackscholes.go"
+	VSUBPS Z12, Z0, Z13; VMOVUPS 8832(R14), Z0; VSUBPS Z12, Z0, Z0; VMOVUPS Z0, 10560(R14); VMOVUPS 8192(R14), Z0; VSUBPS Z12, Z0, Z10
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 10560(R14), Z0
+#line 27 "blackscholes.go"
+	VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VFMADD231PS Z1, Z11, Z9
+#line 27 "blackscholes.go"
+	VFMADD231PS Z1, Z13, Z2; VMOVUPS 10560(R14), Z0; VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z14; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z1
+#line 27 "blackscholes.go"
+	VMOVUPS Z14, 8000(R14); VMOVUPS 8000(R14), Z0; VFMADD213PS Z1, Z9, Z0; VMOVUPS Z0, 8000(R14); VMOVUPS Z14, 7808(R14); VMOVUPS 7808(R14), Z0
+#line 27 "blackscholes.go"
+	VFMADD213PS Z1, Z2, Z0; VMOVUPS Z0, 7808(R14); VMOVUPS Z14, Z15; VFMADD213PS Z1, Z3, Z15; VFMADD213PS Z1, Z8, Z14
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z1; VMOVUPS 8000(R14), Z0; VFMADD213PS Z1, Z9, Z0; VMOVUPS Z0, 8000(R14)
+#line 27 "blackscholes.go"
+	VMOVUPS 7808(R14), Z0; VFMADD213PS Z1, Z2, Z0; VMOVUPS Z0, 7808(R14); VFMADD213PS Z1, Z3, Z15; VFMADD213PS Z1, Z8, Z14
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z1; VMOVUPS 8000(R14), Z0; VFMADD213PS Z1, Z9, Z0; VMOVUPS Z0, 8000(R14)
+#line 27 "blackscholes.go"
+	VMOVUPS 7808(R14), Z0; VFMADD213PS Z1, Z2, Z0; VMOVUPS Z0, 7808(R14); VFMADD213PS Z1, Z3, Z15; VFMADD213PS Z1, Z8, Z14
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z1; VMOVUPS 8000(R14), Z0; VFMADD213PS Z1, Z9, Z0; VMOVUPS Z0, 8000(R14)
+#line 27 "blackscholes.go"
+	VMOVUPS 7808(R14), Z0; VFMADD213PS Z1, Z2, Z0; VMOVUPS Z0, 7808(R14); VFMADD213PS Z1, Z3, Z15; VFMADD213PS Z1, Z8, Z14
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z1; VMOVUPS 8000(R14), Z0; VFMADD213PS Z1, Z9, Z0; VMOVUPS Z0, 8000(R14)
+#line 27 "blackscholes.go"
+	VMOVUPS 7808(R14), Z0; VFMADD213PS Z1, Z2, Z0; VMOVUPS Z0, 7808(R14); VFMADD213PS Z1, Z3, Z15; VFMADD213PS Z1, Z8, Z14; VMOVUPS 8000(R14), Z0
+#line 27 "blackscholes.go"
+	VFMADD213PS Z1, Z9, Z0; VMOVUPS Z0, 8000(R14); VMOVUPS 7808(R14), Z0; VFMADD213PS Z1, Z2, Z0; VMOVUPS Z0, 7808(R14); VFMADD213PS Z1, Z3, Z15
+#line 27 "blackscholes.go"
+	VFMADD213PS Z1, Z8, Z14; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z2; VMOVUPS Z2, Z8; VFMADD213PS Z12, Z11, Z8
+#line 27 "blackscholes.go"
+	VMOVUPS Z2, Z9; VFMADD213PS Z12, Z13, Z9; VMOVUPS Z2, Z3; VMOVUPS 10560(R14), Z0; VFMADD213PS Z12, Z0, Z3; VFMADD213PS Z12, Z10, Z2
+#line 27 "blackscholes.go"
+	VPSLLD $23, Z8, Z0; VPSLLD $23, Z9, Z10; VPSLLD $23, Z3, Z11; VPSLLD $23, Z2, Z13
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z1; VPADDD Z1, Z0, Z0; VMOVUPS Z0, 8448(R14); VPADDD Z1, Z10, Z0
+#line 27 "blackscholes.go"
+	VMOVUPS Z0, 8512(R14); VPADDD Z1, Z11, Z0; VMOVUPS Z0, 11072(R14); VPADDD Z1, Z13, Z13; VSUBPS Z12, Z8, Z8; VSUBPS Z12, Z9, Z9
+#line 27 "blackscholes.go"
+	VSUBPS Z12, Z3, Z3; VSUBPS Z12, Z2, Z2; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z8, Z8; VPXORD Z0, Z9, Z9
+#line 27 "blackscholes.go"
+	VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 9216(R14), Z0; VADDPS Z8, Z0, Z2; VMOVUPS 9024(R14), Z0; VADDPS Z9, Z0, Z3
+#line 27 "blackscholes.go"
+	VMOVUPS 8832(R14), Z0; VADDPS Z10, Z0, Z8; VMOVUPS 8192(R14), Z0; VADDPS Z11, Z0, Z0; VPSLLD $23, Z2, Z2; VPSLLD $23, Z3, Z3
+#line 27 "blackscholes.go"
+	VPSLLD $23, Z8, Z8; VPSLLD $23, Z0, Z0; VPADDD Z1, Z2, Z9; VPADDD Z1, Z3, Z10; VPADDD Z1, Z8, Z8; VPADDD Z1, Z0, Z11; VMOVUPS 8000(R14), Z0
+#line 27 "blackscholes.go"
+	VMULPS 8448(R14), Z0, Z3; VMOVUPS 7808(R14), Z0; VMULPS 8512(R14), Z0, Z0; VMULPS 11072(R14), Z15, Z1; VMULPS Z13, Z14, Z2; VMULPS Z3, Z9, Z3
+#line 27 "blackscholes.go"
+	VMULPS Z0, Z10, Z0; VMULPS Z1, Z8, Z1; VMULPS Z2, Z11, Z2; VPBLENDMD Z3, Z7, K3, Z7; VPBLENDMD Z0, Z5, K4, Z5; VPBLENDMD Z1, Z4, K5, Z4
+#line 27 "blackscholes.go"
+	VPBLENDMD Z2, Z6, K6, Z6; JMP l68
+l73:
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+272(SB), Z0; VMOVUPS Z0, 2752(R14)
-#line 19 "blackscholes.go"
-	MOVQ 72(SI), R13
-#line 20 "blackscholes.go"
-	MOVQ 96(SI), R12
-l48:
-#line 12 "blackscholes.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l49
-l50:
-#line 14 "blackscholes.go"
-	MOVQ 24(SP), BX; PREFETCHT0 2048(BX)(CX*4); MOVQ 24(SP), BX; PREFETCHT0 2112(BX)(CX*4); MOVQ 24(SP), BX; VMOVUPS (BX)(CX*4), Z31
-#line 14 "blackscholes.go"
-	MOVQ 24(SP), BX; VMOVUPS 64(BX)(CX*4), Z30; PREFETCHT0 2048(AX)(CX*4); PREFETCHT0 2112(AX)(CX*4); VMOVUPS (AX)(CX*4), Z0
-#line 14 "blackscholes.go"
-	VMOVUPS Z0, 2624(R14); VMOVUPS 64(AX)(CX*4), Z0; VMOVUPS Z0, 2688(R14); PREFETCHT0 2048(DX)(CX*4); PREFETCHT0 2112(DX)(CX*4)
-#line 14 "blackscholes.go"
-	VMOVUPS (DX)(CX*4), Z25; VMOVUPS 64(DX)(CX*4), Z26
-#line 15 "blackscholes.go"
-	VSQRTPS Z25, Z0; VSQRTPS Z26, Z1; VMULPS 3648(R14), Z0, Z14; VMULPS 3648(R14), Z1, Z15
-#line 16 "blackscholes.go"
-	VDIVPS 2624(R14), Z31, Z9; VDIVPS 2688(R14), Z30, Z10; VPADDD 3584(R14), Z9, Z2; VPADDD 3584(R14), Z10, Z3; VPANDD 3520(R14), Z2, Z0
-#line 16 "blackscholes.go"
-	VPANDD 3520(R14), Z3, Z1; VPSUBD Z0, Z9, Z0; VPSUBD Z1, Z10, Z1; VSUBPS Z8, Z0, Z4; VSUBPS Z8, Z1, Z5; VPSRAD $23, Z2, Z0; VPSRAD $23, Z3, Z1
-#line 16 "blackscholes.go"
-	VCVTDQ2PS Z0, Z6; VCVTDQ2PS Z1, Z7; VMOVUPS 3456(R14), Z1; VFMADD213PS 3392(R14), Z4, Z1; VMOVUPS 3456(R14), Z0; VFMADD213PS 3392(R14), Z5, Z0
-#line 16 "blackscholes.go"
-	VFMADD213PS 3328(R14), Z4, Z1; VFMADD213PS 3328(R14), Z5, Z0; VFMADD213PS 3264(R14), Z4, Z1; VFMADD213PS 3264(R14), Z5, Z0
-#line 16 "blackscholes.go"
-	VFMADD213PS 3200(R14), Z4, Z1; VFMADD213PS 3200(R14), Z5, Z0; VFMADD213PS 3136(R14), Z4, Z1; VFMADD213PS 3136(R14), Z5, Z0
-#line 16 "blackscholes.go"
-	VFMADD213PS 3072(R14), Z4, Z1; VFMADD213PS 3072(R14), Z5, Z0; VFMADD213PS 3008(R14), Z4, Z1; VFMADD213PS 3008(R14), Z5, Z0; VMULPS Z4, Z4, Z2
-#line 16 "blackscholes.go"
-	VMULPS Z5, Z5, Z3; VFMADD231PS Z1, Z2, Z4; VFMADD231PS Z0, Z3, Z5; VFMADD231PS 2944(R14), Z6, Z4; VFMADD231PS 2944(R14), Z7, Z5
-#line 16 "blackscholes.go"
-	VPADDD 2880(R14), Z9, Z0; VPADDD 2880(R14), Z10, Z1; VPCMPD $1, 2816(R14), Z0, K1; VPCMPD $1, 2816(R14), Z1, K2; KORTESTW K1, K2; JEQ l53
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VCMPPS $1, Z0, Z9, K3; VCMPPS $1, Z0, Z10, K4
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+344(SB), Z0; VMULPS Z0, Z9, Z1; VMULPS Z0, Z10, Z0; VPBLENDMD Z1, Z9, K3, Z2
-#line 16 "blackscholes.go"
-	VPBLENDMD Z0, Z10, K4, Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z0; VPADDD Z0, Z2, Z7; VPADDD Z0, Z3, Z12
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z0; VPANDD Z0, Z7, Z1; VPANDD Z0, Z12, Z0; VPSUBD Z1, Z2, Z1; VPSUBD Z0, Z3, Z2
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VSUBPS Z0, Z1, Z3; VSUBPS Z0, Z2, Z6; VPSRAD $23, Z7, Z0; VPSRAD $23, Z12, Z2
-#line 16 "blackscholes.go"
-	VCVTDQ2PS Z0, Z1; VCVTDQ2PS Z2, Z2; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+352(SB), Z0; VSUBPS Z0, Z1, Z7; VSUBPS Z0, Z2, Z0
-#line 16 "blackscholes.go"
-	VPBLENDMD Z7, Z1, K3, Z12; VPBLENDMD Z0, Z2, K4, Z13; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z1
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z1, Z2; VFMADD213PS Z0, Z3, Z2; VFMADD213PS Z0, Z6, Z1
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z0; VFMADD213PS Z0, Z3, Z2; VFMADD213PS Z0, Z6, Z1
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z0; VFMADD213PS Z0, Z3, Z2; VFMADD213PS Z0, Z6, Z1
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z0; VFMADD213PS Z0, Z3, Z2; VFMADD213PS Z0, Z6, Z1
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z0; VFMADD213PS Z0, Z3, Z2; VFMADD213PS Z0, Z6, Z1
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z0; VFMADD213PS Z0, Z3, Z2; VFMADD213PS Z0, Z6, Z1
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z0; VFMADD213PS Z0, Z3, Z2; VFMADD213PS Z0, Z6, Z1; VMULPS Z3, Z3, Z0
-#line 16 "blackscholes.go"
-	VMULPS Z6, Z6, Z7; VFMADD231PS Z2, Z0, Z3; VFMADD231PS Z1, Z7, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0
-#line 16 "blackscholes.go"
-	VFMADD231PS Z0, Z12, Z3; VFMADD231PS Z0, Z13, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z0; VCMPPS $0, Z0, Z9, K3
-#line 16 "blackscholes.go"
-	VCMPPS $0, Z0, Z10, K4; VPBLENDMD Z9, Z3, K3, Z7; VPBLENDMD Z10, Z6, K4, Z6; VPXORD X0, X0, X0; VCMPPS $0, Z0, Z9, K3; VCMPPS $0, Z0, Z10, K4
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z2; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+368(SB), Z1
-#line 16 "blackscholes.go"
-	VPBLENDMD Z2, Z1, K3, Z3; VPBLENDMD Z2, Z1, K4, Z1; VCMPPS $1, Z9, Z0, K3; VCMPPS $1, Z10, Z0, K4; VPBLENDMD Z7, Z3, K3, Z0
-#line 16 "blackscholes.go"
-	VPBLENDMD Z6, Z1, K4, Z1; VPBLENDMD Z0, Z4, K1, Z4; VPBLENDMD Z1, Z5, K2, Z5
-l53:
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+376(SB), Z0; VFMADD231PS Z25, Z0, Z4
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+376(SB), Z0; VFMADD231PS Z26, Z0, Z5; VDIVPS Z14, Z4, Z9; VDIVPS Z15, Z5, Z10
-#line 25 "blackscholes.go"
-	VPANDD 2560(R14), Z9, Z0; VPANDD 2560(R14), Z10, Z2; VMOVUPS 2496(R14), Z1; VFMADD213PS Z8, Z0, Z1; VMOVUPS 2496(R14), Z0
-#line 25 "blackscholes.go"
-	VFMADD213PS Z8, Z2, Z0; VDIVPS Z1, Z8, Z2; VDIVPS Z0, Z8, Z3
-#line 26 "blackscholes.go"
-	VMOVUPS 2432(R14), Z1; VFMADD213PS 2368(R14), Z2, Z1; VMOVUPS 2432(R14), Z0; VFMADD213PS 2368(R14), Z3, Z0; VFMADD213PS 2304(R14), Z2, Z1
-#line 26 "blackscholes.go"
-	VFMADD213PS 2304(R14), Z3, Z0; VFMADD213PS 2240(R14), Z2, Z1; VFMADD213PS 2240(R14), Z3, Z0; VFMADD213PS 2176(R14), Z2, Z1
-#line 26 "blackscholes.go"
-	VFMADD213PS 2176(R14), Z3, Z0; VMULPS Z1, Z2, Z12; VMULPS Z0, Z3, Z13
-#line 27 "blackscholes.go"
-	VMULPS 2112(R14), Z9, Z0; VMULPS 2112(R14), Z10, Z1; VMULPS Z0, Z9, Z6; VMULPS Z1, Z10, Z7; VMOVUPS Z29, Z5; VFMADD213PS Z11, Z6, Z5
-#line 27 "blackscholes.go"
-	VMOVUPS Z29, Z4; VFMADD213PS Z11, Z7, Z4; VSUBPS Z11, Z5, Z1; VSUBPS Z11, Z4, Z3; VMOVUPS Z6, Z2; VFMADD231PS Z28, Z1, Z2; VMOVUPS Z7, Z0
-#line 27 "blackscholes.go"
-	VFMADD231PS Z28, Z3, Z0; VFMADD231PS Z27, Z1, Z2; VFMADD231PS Z27, Z3, Z0; VMOVUPS Z24, Z3; VFMADD213PS Z23, Z2, Z3; VMOVUPS Z24, Z1
-#line 27 "blackscholes.go"
-	VFMADD213PS Z23, Z0, Z1; VFMADD213PS Z22, Z2, Z3; VFMADD213PS Z22, Z0, Z1; VFMADD213PS Z21, Z2, Z3; VFMADD213PS Z21, Z0, Z1
-#line 27 "blackscholes.go"
-	VFMADD213PS Z20, Z2, Z3; VFMADD213PS Z20, Z0, Z1; VFMADD213PS Z8, Z2, Z3; VFMADD213PS Z8, Z0, Z1; VFMADD213PS Z8, Z2, Z3
-#line 27 "blackscholes.go"
-	VFMADD213PS Z8, Z0, Z1; VPSLLD $23, Z5, Z0; VPSLLD $23, Z4, Z2; VPADDD Z0, Z3, Z3; VPADDD Z2, Z1, Z2; VPANDD Z19, Z6, Z0; VPANDD Z19, Z7, Z1
-#line 27 "blackscholes.go"
-	VPCMPD $1, Z0, Z18, K1; VPCMPD $1, Z1, Z18, K2; KORTESTW K1, K2; JEQ l56; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0
-#line 27 "blackscholes.go"
-	VMAXPS Z6, Z0, Z1; VMAXPS Z7, Z0, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z1; VMINPS Z4, Z0, Z4
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 5632(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z17; VMOVUPS 5632(R14), Z0; VMOVUPS Z0, 5760(R14); VMOVUPS 5760(R14), Z0
-#line 27 "blackscholes.go"
-	VFMADD213PS Z17, Z1, Z0; VMOVUPS Z0, 5760(R14); VMOVUPS 5632(R14), Z0; VFMADD213PS Z17, Z4, Z0; VMOVUPS Z0, 5632(R14); VMOVUPS 5760(R14), Z0
-#line 27 "blackscholes.go"
-	VSUBPS Z17, Z0, Z7; VMOVUPS 5632(R14), Z0; VSUBPS Z17, Z0, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0
-#line 27 "blackscholes.go"
-	VFMADD231PS Z0, Z7, Z1; VFMADD231PS Z0, Z5, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z0; VFMADD231PS Z0, Z7, Z1
-#line 27 "blackscholes.go"
-	VFMADD231PS Z0, Z5, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z6
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0; VMOVUPS Z6, Z16; VFMADD213PS Z0, Z1, Z16; VFMADD213PS Z0, Z4, Z6
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z0; VFMADD213PS Z0, Z1, Z16; VFMADD213PS Z0, Z4, Z6
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0; VFMADD213PS Z0, Z1, Z16; VFMADD213PS Z0, Z4, Z6
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z1, Z16; VFMADD213PS Z0, Z4, Z6
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z1, Z16; VFMADD213PS Z0, Z4, Z6; VFMADD213PS Z0, Z1, Z16
-#line 27 "blackscholes.go"
-	VFMADD213PS Z0, Z4, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z1; VMOVUPS Z1, Z4; VFMADD213PS Z17, Z7, Z4
-#line 27 "blackscholes.go"
-	VFMADD213PS Z17, Z5, Z1; VPSLLD $23, Z4, Z0; VPSLLD $23, Z1, Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z5
-#line 27 "blackscholes.go"
-	VPADDD Z5, Z0, Z0; VMOVUPS Z0, 6528(R14); VPADDD Z5, Z7, Z0; VMOVUPS Z0, 6912(R14); VSUBPS Z17, Z4, Z4; VSUBPS Z17, Z1, Z1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z4, Z4; VPXORD Z0, Z1, Z7; VMOVUPS 5760(R14), Z0
-#line 27 "blackscholes.go"
-	VADDPS Z4, Z0, Z1; VMOVUPS 5632(R14), Z0; VADDPS Z7, Z0, Z0; VPSLLD $23, Z1, Z1; VPSLLD $23, Z0, Z0; VPADDD Z5, Z1, Z4; VPADDD Z5, Z0, Z5
-#line 27 "blackscholes.go"
-	VMULPS 6528(R14), Z16, Z0; VMULPS 6912(R14), Z6, Z1; VMULPS Z0, Z4, Z0; VMULPS Z1, Z5, Z1; VPBLENDMD Z0, Z3, K1, Z3; VPBLENDMD Z1, Z2, K2, Z2
-l56:
-#line 27 "blackscholes.go"
-	VMULPS 2048(R14), Z3, Z0; VMULPS 2048(R14), Z2, Z1; VMULPS Z0, Z12, Z2; VMULPS Z1, Z13, Z3
-#line 28 "blackscholes.go"
-	VPXORD X0, X0, X0; VCMPPS $1, Z9, Z0, K2; VPXORD X0, X0, X0; VCMPPS $1, Z10, Z0, K1
-#line 29 "blackscholes.go"
-	VSUBPS Z2, Z8, Z0; VSUBPS Z3, Z8, Z1
-#line 31 "blackscholes.go"
-	VPBLENDMD Z0, Z2, K2, Z16; VPBLENDMD Z1, Z3, K1, Z17
-#line 17 "blackscholes.go"
-	VSUBPS Z14, Z9, Z9; VSUBPS Z15, Z10, Z10
-#line 25 "blackscholes.go"
-	VPANDD 2560(R14), Z9, Z1; VPANDD 2560(R14), Z10, Z2; VMOVUPS 2496(R14), Z0; VFMADD213PS Z8, Z0, Z1; VMOVUPS 2496(R14), Z0
-#line 25 "blackscholes.go"
-	VFMADD213PS Z8, Z0, Z2; VDIVPS Z1, Z8, Z3; VDIVPS Z2, Z8, Z4
-#line 26 "blackscholes.go"
-	VMOVUPS Z3, Z2; VMOVUPS 2432(R14), Z0; VFMADD213PS 2368(R14), Z0, Z2; VMOVUPS Z4, Z1; VMOVUPS 2432(R14), Z0; VFMADD213PS 2368(R14), Z0, Z1
-#line 26 "blackscholes.go"
-	VFMADD213PS 2304(R14), Z3, Z2; VFMADD213PS 2304(R14), Z4, Z1; VFMADD213PS 2240(R14), Z3, Z2; VFMADD213PS 2240(R14), Z4, Z1
-#line 26 "blackscholes.go"
-	VFMADD213PS 2176(R14), Z3, Z2; VFMADD213PS 2176(R14), Z4, Z1; VMULPS Z2, Z3, Z12; VMULPS Z1, Z4, Z13
-#line 27 "blackscholes.go"
-	VMULPS 2112(R14), Z9, Z0; VMULPS 2112(R14), Z10, Z1; VMULPS Z0, Z9, Z6; VMULPS Z1, Z10, Z7; VMOVUPS Z6, Z5; VFMADD213PS Z11, Z29, Z5
-#line 27 "blackscholes.go"
-	VMOVUPS Z7, Z4; VFMADD213PS Z11, Z29, Z4; VSUBPS Z11, Z5, Z1; VSUBPS Z11, Z4, Z3; VMOVUPS Z6, Z2; VFMADD231PS Z28, Z1, Z2; VMOVUPS Z7, Z0
-#line 27 "blackscholes.go"
-	VFMADD231PS Z28, Z3, Z0; VFMADD231PS Z27, Z1, Z2; VFMADD231PS Z27, Z3, Z0; VMOVUPS Z2, Z3; VFMADD213PS Z23, Z24, Z3; VMOVUPS Z0, Z1
-#line 27 "blackscholes.go"
-	VFMADD213PS Z23, Z24, Z1; VFMADD213PS Z22, Z2, Z3; VFMADD213PS Z22, Z0, Z1; VFMADD213PS Z21, Z2, Z3; VFMADD213PS Z21, Z0, Z1
-#line 27 "blackscholes.go"
-	VFMADD213PS Z20, Z2, Z3; VFMADD213PS Z20, Z0, Z1; VFMADD213PS Z8, Z2, Z3; VFMADD213PS Z8, Z0, Z1; VFMADD213PS Z8, Z2, Z3
-#line 27 "blackscholes.go"
-	VFMADD213PS Z8, Z0, Z1; VPSLLD $23, Z5, Z0; VPSLLD $23, Z4, Z2; VPADDD Z0, Z3, Z3; VPADDD Z2, Z1, Z2; VPANDD Z19, Z6, Z0; VPANDD Z19, Z7, Z1
-#line 27 "blackscholes.go"
-	VPCMPD $1, Z0, Z18, K1; VPCMPD $1, Z1, Z18, K2; KORTESTW K1, K2; JEQ l59; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0
-#line 27 "blackscholes.go"
-	VMAXPS Z6, Z0, Z1; VMAXPS Z7, Z0, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z1; VMINPS Z4, Z0, Z4
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 5696(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z15; VMOVUPS 5696(R14), Z0; VMOVUPS Z0, 5824(R14); VMOVUPS 5824(R14), Z0
-#line 27 "blackscholes.go"
-	VFMADD213PS Z15, Z1, Z0; VMOVUPS Z0, 5824(R14); VMOVUPS 5696(R14), Z0; VFMADD213PS Z15, Z4, Z0; VMOVUPS Z0, 5696(R14); VMOVUPS 5824(R14), Z0
-#line 27 "blackscholes.go"
-	VSUBPS Z15, Z0, Z7; VMOVUPS 5696(R14), Z0; VSUBPS Z15, Z0, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0
-#line 27 "blackscholes.go"
-	VFMADD231PS Z0, Z7, Z1; VFMADD231PS Z0, Z5, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z0; VFMADD231PS Z0, Z7, Z1
-#line 27 "blackscholes.go"
-	VFMADD231PS Z0, Z5, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z6
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0; VMOVUPS Z6, Z14; VFMADD213PS Z0, Z1, Z14; VFMADD213PS Z0, Z4, Z6
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z0; VFMADD213PS Z0, Z1, Z14; VFMADD213PS Z0, Z4, Z6
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0; VFMADD213PS Z0, Z1, Z14; VFMADD213PS Z0, Z4, Z6
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z1, Z14; VFMADD213PS Z0, Z4, Z6
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z1, Z14; VFMADD213PS Z0, Z4, Z6; VFMADD213PS Z0, Z1, Z14
-#line 27 "blackscholes.go"
-	VFMADD213PS Z0, Z4, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z1; VMOVUPS Z1, Z4; VFMADD213PS Z15, Z7, Z4
-#line 27 "blackscholes.go"
-	VFMADD213PS Z15, Z5, Z1; VPSLLD $23, Z4, Z0; VPSLLD $23, Z1, Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z5
-#line 27 "blackscholes.go"
-	VPADDD Z5, Z0, Z0; VMOVUPS Z0, 6592(R14); VPADDD Z5, Z7, Z0; VMOVUPS Z0, 6976(R14); VSUBPS Z15, Z4, Z4; VSUBPS Z15, Z1, Z1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z4, Z4; VPXORD Z0, Z1, Z7; VMOVUPS 5824(R14), Z0
-#line 27 "blackscholes.go"
-	VADDPS Z4, Z0, Z1; VMOVUPS 5696(R14), Z0; VADDPS Z7, Z0, Z0; VPSLLD $23, Z1, Z1; VPSLLD $23, Z0, Z0; VPADDD Z5, Z1, Z4; VPADDD Z5, Z0, Z5
-#line 27 "blackscholes.go"
-	VMULPS 6592(R14), Z14, Z0; VMULPS 6976(R14), Z6, Z1; VMULPS Z0, Z4, Z0; VMULPS Z1, Z5, Z1; VPBLENDMD Z0, Z3, K1, Z3; VPBLENDMD Z1, Z2, K2, Z2
-l59:
-#line 27 "blackscholes.go"
-	VMULPS 2048(R14), Z3, Z0; VMULPS 2048(R14), Z2, Z1; VMULPS Z0, Z12, Z2; VMULPS Z1, Z13, Z3
-#line 28 "blackscholes.go"
-	VPXORD X0, X0, X0; VCMPPS $1, Z9, Z0, K2; VPXORD X0, X0, X0; VCMPPS $1, Z10, Z0, K1
-#line 29 "blackscholes.go"
-	VSUBPS Z2, Z8, Z0; VSUBPS Z3, Z8, Z1
-#line 31 "blackscholes.go"
-	VPBLENDMD Z0, Z2, K2, Z9; VPBLENDMD Z1, Z3, K1, Z10
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z15, Z0, Z1; VMAXPS Z14, Z0, Z2; VMAXPS Z13, Z0, Z3
 #line 18 "blackscholes.go"
-	VMULPS 2752(R14), Z25, Z6; VMULPS 2752(R14), Z26, Z7; VMOVUPS Z6, Z5; VFMADD213PS Z11, Z29, Z5; VMOVUPS Z7, Z4; VFMADD213PS Z11, Z29, Z4
+	VMAXPS Z12, Z0, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z9; VMINPS Z2, Z0, Z2; VMINPS Z3, Z0, Z3
 #line 18 "blackscholes.go"
-	VSUBPS Z11, Z5, Z1; VSUBPS Z11, Z4, Z3; VMOVUPS Z6, Z2; VFMADD231PS Z28, Z1, Z2; VMOVUPS Z7, Z0; VFMADD231PS Z28, Z3, Z0
+	VMINPS Z8, Z0, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 8256(R14)
 #line 18 "blackscholes.go"
-	VFMADD231PS Z27, Z1, Z2; VFMADD231PS Z27, Z3, Z0; VMOVUPS Z2, Z3; VFMADD213PS Z23, Z24, Z3; VMOVUPS Z0, Z1; VFMADD213PS Z23, Z24, Z1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z12; VMOVUPS 8256(R14), Z0; VMOVUPS Z0, 9280(R14); VMOVUPS 9280(R14), Z0
 #line 18 "blackscholes.go"
-	VFMADD213PS Z22, Z2, Z3; VFMADD213PS Z22, Z0, Z1; VFMADD213PS Z21, Z2, Z3; VFMADD213PS Z21, Z0, Z1; VFMADD213PS Z20, Z2, Z3
+	VFMADD213PS Z12, Z9, Z0; VMOVUPS Z0, 9280(R14); VMOVUPS 8256(R14), Z0; VMOVUPS Z0, 9088(R14); VMOVUPS 9088(R14), Z0; VFMADD213PS Z12, Z2, Z0
 #line 18 "blackscholes.go"
-	VFMADD213PS Z20, Z0, Z1; VFMADD213PS Z8, Z2, Z3; VFMADD213PS Z8, Z0, Z1; VFMADD213PS Z8, Z2, Z3; VFMADD213PS Z8, Z0, Z1; VPSLLD $23, Z5, Z0
+	VMOVUPS Z0, 9088(R14); VMOVUPS 8256(R14), Z0; VMOVUPS Z0, 8896(R14); VMOVUPS 8896(R14), Z0; VFMADD213PS Z12, Z3, Z0; VMOVUPS Z0, 8896(R14)
 #line 18 "blackscholes.go"
-	VPSLLD $23, Z4, Z2; VPADDD Z0, Z3, Z3; VPADDD Z2, Z1, Z2; VPANDD Z19, Z6, Z0; VPANDD Z19, Z7, Z1; VPCMPD $1, Z0, Z18, K1
+	VMOVUPS 8256(R14), Z0; VFMADD213PS Z12, Z8, Z0; VMOVUPS Z0, 8256(R14); VMOVUPS 9280(R14), Z0; VSUBPS Z12, Z0, Z11; VMOVUPS 9088(R14), Z0
 #line 18 "blackscholes.go"
-	VPCMPD $1, Z1, Z18, K2; KORTESTW K1, K2; JEQ l62; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z6, Z0, Z1
+	VSUBPS Z12, Z0, Z13; VMOVUPS 8896(R14), Z0; VSUBPS Z12, Z0, Z0; VMOVUPS Z0, 10624(R14); VMOVUPS 8256(R14), Z0; VSUBPS Z12, Z0, Z10
 #line 18 "blackscholes.go"
-	VMAXPS Z7, Z0, Z4; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z1; VMINPS Z4, Z0, Z4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 10624(R14), Z0
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z14; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z6
+	VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VFMADD231PS Z1, Z11, Z9
 #line 18 "blackscholes.go"
-	VMOVUPS Z14, Z15; VFMADD213PS Z6, Z1, Z15; VFMADD213PS Z6, Z4, Z14; VSUBPS Z6, Z15, Z7; VSUBPS Z6, Z14, Z12
+	VFMADD231PS Z1, Z13, Z2; VMOVUPS 10624(R14), Z0; VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0; VFMADD231PS Z0, Z7, Z1; VFMADD231PS Z0, Z12, Z4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z14; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z1
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z0; VFMADD231PS Z0, Z7, Z1; VFMADD231PS Z0, Z12, Z4
+	VMOVUPS Z14, 8064(R14); VMOVUPS 8064(R14), Z0; VFMADD213PS Z1, Z9, Z0; VMOVUPS Z0, 8064(R14); VMOVUPS Z14, 7872(R14); VMOVUPS 7872(R14), Z0
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0
+	VFMADD213PS Z1, Z2, Z0; VMOVUPS Z0, 7872(R14); VMOVUPS Z14, Z15; VFMADD213PS Z1, Z3, Z15; VFMADD213PS Z1, Z8, Z14
 #line 18 "blackscholes.go"
-	VMOVUPS Z5, Z13; VFMADD213PS Z0, Z1, Z13; VFMADD213PS Z0, Z4, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z1; VMOVUPS 8064(R14), Z0; VFMADD213PS Z1, Z9, Z0; VMOVUPS Z0, 8064(R14)
 #line 18 "blackscholes.go"
-	VFMADD213PS Z0, Z1, Z13; VFMADD213PS Z0, Z4, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0; VFMADD213PS Z0, Z1, Z13
+	VMOVUPS 7872(R14), Z0; VFMADD213PS Z1, Z2, Z0; VMOVUPS Z0, 7872(R14); VFMADD213PS Z1, Z3, Z15; VFMADD213PS Z1, Z8, Z14
 #line 18 "blackscholes.go"
-	VFMADD213PS Z0, Z4, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z1, Z13; VFMADD213PS Z0, Z4, Z5
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z1; VMOVUPS 8064(R14), Z0; VFMADD213PS Z1, Z9, Z0; VMOVUPS Z0, 8064(R14)
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z1, Z13; VFMADD213PS Z0, Z4, Z5; VFMADD213PS Z0, Z1, Z13
+	VMOVUPS 7872(R14), Z0; VFMADD213PS Z1, Z2, Z0; VMOVUPS Z0, 7872(R14); VFMADD213PS Z1, Z3, Z15; VFMADD213PS Z1, Z8, Z14
 #line 18 "blackscholes.go"
-	VFMADD213PS Z0, Z4, Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z0; VMOVUPS Z0, Z1; VFMADD213PS Z6, Z7, Z1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z1; VMOVUPS 8064(R14), Z0; VFMADD213PS Z1, Z9, Z0; VMOVUPS Z0, 8064(R14)
 #line 18 "blackscholes.go"
-	VFMADD213PS Z6, Z12, Z0; VPSLLD $23, Z1, Z7; VPSLLD $23, Z0, Z12; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z4
+	VMOVUPS 7872(R14), Z0; VFMADD213PS Z1, Z2, Z0; VMOVUPS Z0, 7872(R14); VFMADD213PS Z1, Z3, Z15; VFMADD213PS Z1, Z8, Z14
 #line 18 "blackscholes.go"
-	VPADDD Z4, Z7, Z7; VPADDD Z4, Z12, Z12; VSUBPS Z6, Z1, Z1; VSUBPS Z6, Z0, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z1; VMOVUPS 8064(R14), Z0; VFMADD213PS Z1, Z9, Z0; VMOVUPS Z0, 8064(R14)
 #line 18 "blackscholes.go"
-	VPXORD Z0, Z1, Z1; VPXORD Z0, Z6, Z0; VADDPS Z1, Z15, Z1; VADDPS Z0, Z14, Z0; VPSLLD $23, Z1, Z1; VPSLLD $23, Z0, Z0; VPADDD Z4, Z1, Z6
+	VMOVUPS 7872(R14), Z0; VFMADD213PS Z1, Z2, Z0; VMOVUPS Z0, 7872(R14); VFMADD213PS Z1, Z3, Z15; VFMADD213PS Z1, Z8, Z14; VMOVUPS 8064(R14), Z0
 #line 18 "blackscholes.go"
-	VPADDD Z4, Z0, Z4; VMULPS Z7, Z13, Z0; VMULPS Z12, Z5, Z1; VMULPS Z0, Z6, Z0; VMULPS Z1, Z4, Z1; VPBLENDMD Z0, Z3, K1, Z3
+	VFMADD213PS Z1, Z9, Z0; VMOVUPS Z0, 8064(R14); VMOVUPS 7872(R14), Z0; VFMADD213PS Z1, Z2, Z0; VMOVUPS Z0, 7872(R14); VFMADD213PS Z1, Z3, Z15
 #line 18 "blackscholes.go"
-	VPBLENDMD Z1, Z2, K2, Z2
-l62:
+	VFMADD213PS Z1, Z8, Z14; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z2; VMOVUPS Z2, Z8; VFMADD213PS Z12, Z11, Z8
 #line 18 "blackscholes.go"
-	VMOVUPS 2624(R14), Z0; VMULPS Z3, Z0, Z5; VMOVUPS 2688(R14), Z0; VMULPS Z2, Z0, Z4
-#line 19 "blackscholes.go"
-	VMULPS Z16, Z31, Z2; VMULPS Z17, Z30, Z3; VMULPS Z5, Z9, Z0; VMULPS Z4, Z10, Z1; VSUBPS Z0, Z2, Z0; VSUBPS Z1, Z3, Z1
-#line 19 "blackscholes.go"
-	PREFETCHT0 2048(R13)(CX*4); PREFETCHT0 2112(R13)(CX*4); VMOVUPS Z0, (R13)(CX*4); VMOVUPS Z1, 64(R13)(CX*4)
-#line 20 "blackscholes.go"
-	VSUBPS Z9, Z8, Z0; VSUBPS Z10, Z8, Z1; VMULPS Z0, Z5, Z2; VMULPS Z1, Z4, Z3; VSUBPS Z16, Z8, Z0; VSUBPS Z17, Z8, Z1; VMULPS Z0, Z31, Z0
-#line 20 "blackscholes.go"
-	VMULPS Z1, Z30, Z1; VSUBPS Z0, Z2, Z0; VSUBPS Z1, Z3, Z1; PREFETCHT0 2048(R12)(CX*4); PREFETCHT0 2112(R12)(CX*4); VMOVUPS Z0, (R12)(CX*4)
-#line 20 "blackscholes.go"
-	VMOVUPS Z1, 64(R12)(CX*4)
-#line 12 "blackscholes.go"
-	LEAQ 32(CX), CX; MOVQ 32(SP), BX; CMPQ BX, CX; JLE l49; SUBQ $1204, 40(SP); JGE l50
+	VMOVUPS Z2, Z9; VFMADD213PS Z12, Z13, Z9; VMOVUPS Z2, Z3; VMOVUPS 10624(R14), Z0; VFMADD213PS Z12, Z0, Z3; VFMADD213PS Z12, Z10, Z2
+#line 18 "blackscholes.go"
+	VPSLLD $23, Z8, Z0; VPSLLD $23, Z9, Z10; VPSLLD $23, Z3, Z11; VPSLLD $23, Z2, Z13
+#line 18 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z1; VPADDD Z1, Z0, Z0; VMOVUPS Z0, 8576(R14); VPADDD Z1, Z10, Z0
+#line 18 "blackscholes.go"
+	VMOVUPS Z0, 8640(R14); VPADDD Z1, Z11, Z0; VMOVUPS Z0, 11136(R14); VPADDD Z1, Z13, Z13; VSUBPS Z12, Z8, Z8; VSUBPS Z12, Z9, Z9
+#line 18 "blackscholes.go"
+	VSUBPS Z12, Z3, Z3; VSUBPS Z12, Z2, Z2; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z8, Z8; VPXORD Z0, Z9, Z9
+#line 18 "blackscholes.go"
+	VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 9280(R14), Z0; VADDPS Z8, Z0, Z2; VMOVUPS 9088(R14), Z0; VADDPS Z9, Z0, Z3
+#line 18 "blackscholes.go"
+	VMOVUPS 8896(R14), Z0; VADDPS Z10, Z0, Z8; VMOVUPS 8256(R14), Z0; VADDPS Z11, Z0, Z0; VPSLLD $23, Z2, Z2; VPSLLD $23, Z3, Z3
+#line 18 "blackscholes.go"
+	VPSLLD $23, Z8, Z8; VPSLLD $23, Z0, Z0; VPADDD Z1, Z2, Z9; VPADDD Z1, Z3, Z10; VPADDD Z1, Z8, Z8; VPADDD Z1, Z0, Z11; VMOVUPS 8064(R14), Z0
+#line 18 "blackscholes.go"
+	VMULPS 8576(R14), Z0, Z3; VMOVUPS 7872(R14), Z0; VMULPS 8640(R14), Z0, Z0; VMULPS 11136(R14), Z15, Z1; VMULPS Z13, Z14, Z2; VMULPS Z3, Z9, Z3
+#line 18 "blackscholes.go"
+	VMULPS Z0, Z10, Z0; VMULPS Z1, Z8, Z1; VMULPS Z2, Z11, Z2; VPBLENDMD Z3, Z7, K3, Z7; VPBLENDMD Z0, Z5, K4, Z5; VPBLENDMD Z1, Z4, K5, Z4
+#line 18 "blackscholes.go"
+	VPBLENDMD Z2, Z6, K6, Z6; JMP l72
+l74:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
@@ -2161,72 +2589,42 @@ resume1:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l50
-l49:
+	MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l57
+l82:
 #line 12 "blackscholes.go"
-	LEAQ 8(CX), SI; MOVQ 48(SP), BX; CMPQ BX, SI; JLE l63
-#line 12 "blackscholes.go"
-	MOVQ args+8(FP), SI
-#line 12 "blackscholes.go"
-	MOVQ (SI), R11; MOVQ 80(SI), BX; MOVQ 72(SI), R8; SHLQ $2, BX; LEAQ (BX)(R8*1), DI; CMPQ R11, DI; JCC l64; MOVQ 8(SI), BX; SHLQ $2, BX
-#line 12 "blackscholes.go"
-	LEAQ (R11)(BX*1), BX; CMPQ R8, BX; JCS l63
-l64:
-#line 12 "blackscholes.go"
-	MOVQ 24(SI), R10; CMPQ R10, DI; JCC l65; MOVQ 32(SI), BX; SHLQ $2, BX; LEAQ (R10)(BX*1), BX; CMPQ R8, BX; JCS l63
-l65:
-#line 12 "blackscholes.go"
-	MOVQ 48(SI), R9; CMPQ R9, DI; JCC l66; MOVQ 56(SI), BX; SHLQ $2, BX; LEAQ (R9)(BX*1), BX; CMPQ R8, BX; JCS l63
-l66:
-#line 12 "blackscholes.go"
-	MOVQ 104(SI), BX; MOVQ 96(SI), R8; SHLQ $2, BX; LEAQ (BX)(R8*1), DI; CMPQ R11, DI; JCC l67; MOVQ 8(SI), BX; SHLQ $2, BX; LEAQ (R11)(BX*1), BX
-#line 12 "blackscholes.go"
-	CMPQ R8, BX; JCS l63
-l67:
-#line 12 "blackscholes.go"
-	CMPQ R10, DI; JCC l68; MOVQ 32(SI), BX; SHLQ $2, BX; LEAQ (R10)(BX*1), BX; CMPQ R8, BX; JCS l63
-l68:
-#line 12 "blackscholes.go"
-	CMPQ R9, DI; JCC l69; MOVQ 56(SI), BX; SHLQ $2, BX; LEAQ (R9)(BX*1), BX; CMPQ R8, BX; JCS l63
-l69:
-#line 12 "blackscholes.go"
-	MOVQ 48(SP), BX; LEAQ -32(BX), CX; JMP l48
-l63:
-l47:
-#line 12 "blackscholes.go"
-	MOVQ 40(SP), R8; CMPQ CX, 48(SP); JGE l70; MOVQ R8, R9; MOVQ 48(SP), SI; CMPQ SI, CX; JLE l71; MOVQ $16, R13
+	MOVQ 48(SP), CX; CMPQ R8, CX; JGE l84; MOVQ $16, R13
 #line 14 "blackscholes.go"
 	MOVQ args+8(FP), BX
 #line 14 "blackscholes.go"
 	MOVQ (BX), R12; MOVQ 24(BX), R11; MOVQ 48(BX), R10
 #line 15 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 4608(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 6272(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z0; VMOVUPS Z0, 4544(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z0; VMOVUPS Z0, 6208(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z0; VMOVUPS Z0, 4480(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z0; VMOVUPS Z0, 6144(R14)
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z5; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z0
 #line 16 "blackscholes.go"
-	VMOVUPS Z0, 4416(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z0, 4352(R14)
+	VMOVUPS Z0, 6080(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z0, 6016(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z0; VMOVUPS Z0, 4288(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z0; VMOVUPS Z0, 5952(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z0; VMOVUPS Z0, 4224(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z0; VMOVUPS Z0, 5888(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z0, 4160(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z0, 5824(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z0; VMOVUPS Z0, 4096(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z0; VMOVUPS Z0, 5760(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z0; VMOVUPS Z0, 4032(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z0; VMOVUPS Z0, 5696(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z0; VMOVUPS Z0, 3968(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z0; VMOVUPS Z0, 5632(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VMOVUPS Z0, 3904(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VMOVUPS Z0, 5568(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 3840(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 5504(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+112(SB), Z0; VMOVUPS Z0, 3776(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+112(SB), Z0; VMOVUPS Z0, 5440(R14)
 #line 25 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+120(SB), Z31; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+128(SB), Z30
 #line 26 "blackscholes.go"
@@ -2250,67 +2648,31 @@ l47:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+264(SB), Z23
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+272(SB), Z0; VMOVUPS Z0, 3712(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+272(SB), Z0; VMOVUPS Z0, 5376(R14)
 #line 19 "blackscholes.go"
-	MOVQ 72(BX), R8
+	MOVQ 72(BX), DI
 #line 20 "blackscholes.go"
-	MOVQ 96(BX), DI
-l72:
+	MOVQ 96(BX), SI
+l86:
 #line 12 "blackscholes.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z1; VMOVUPS volley_BlackScholesKernel_AVX512Data<>+280(SB), Z0
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z1; VMOVUPS volley_BlackScholesKernel_AVX512Data<>+288(SB), Z0
 #line 12 "blackscholes.go"
 	VPCMPD $1, Z1, Z0, K2
 #line 14 "blackscholes.go"
-	VMOVDQU32.Z (R12)(CX*4), K2, Z11; VMOVDQU32.Z (R11)(CX*4), K2, Z12; VMOVDQU32.Z (R10)(CX*4), K2, Z10
+	VMOVDQU32.Z (R12)(R8*4), K2, Z11; VMOVDQU32.Z (R11)(R8*4), K2, Z12; VMOVDQU32.Z (R10)(R8*4), K2, Z10
 #line 15 "blackscholes.go"
-	VSQRTPS Z10, Z0; VMULPS 4608(R14), Z0, Z8
+	VSQRTPS Z10, Z0; VMULPS 6272(R14), Z0, Z8
 #line 16 "blackscholes.go"
-	VDIVPS Z12, Z11, Z4; VPADDD 4544(R14), Z4, Z0; VPANDD 4480(R14), Z0, Z1; VPSUBD Z1, Z4, Z1; VSUBPS Z5, Z1, Z2; VPSRAD $23, Z0, Z0
+	VDIVPS Z12, Z11, Z4; VPADDD 6208(R14), Z4, Z0; VPANDD 6144(R14), Z0, Z1; VPSUBD Z1, Z4, Z1; VSUBPS Z5, Z1, Z2; VPSRAD $23, Z0, Z0
 #line 16 "blackscholes.go"
-	VCVTDQ2PS Z0, Z3; VMOVUPS 4416(R14), Z0; VFMADD213PS 4352(R14), Z2, Z0; VFMADD213PS 4288(R14), Z2, Z0; VFMADD213PS 4224(R14), Z2, Z0
+	VCVTDQ2PS Z0, Z3; VMOVUPS 6080(R14), Z0; VFMADD213PS 6016(R14), Z2, Z0; VFMADD213PS 5952(R14), Z2, Z0; VFMADD213PS 5888(R14), Z2, Z0
 #line 16 "blackscholes.go"
-	VFMADD213PS 4160(R14), Z2, Z0; VFMADD213PS 4096(R14), Z2, Z0; VFMADD213PS 4032(R14), Z2, Z0; VFMADD213PS 3968(R14), Z2, Z0; VMULPS Z2, Z2, Z1
+	VFMADD213PS 5824(R14), Z2, Z0; VFMADD213PS 5760(R14), Z2, Z0; VFMADD213PS 5696(R14), Z2, Z0; VFMADD213PS 5632(R14), Z2, Z0; VMULPS Z2, Z2, Z1
 #line 16 "blackscholes.go"
-	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 3904(R14), Z3, Z2; VPADDD 3840(R14), Z4, Z0; VPCMPD $1, 3776(R14), Z0, K2, K1; KORTESTW K1, K1; JEQ l75
+	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 5568(R14), Z3, Z2; VPADDD 5504(R14), Z4, Z0; VPCMPD $1, 5440(R14), Z0, K2, K1; KORTESTW K1, K1; JNE l90
+l89:
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VCMPPS $1, Z0, Z4, K3
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+344(SB), Z0; VMULPS Z0, Z4, Z0; VPBLENDMD Z0, Z4, K3, Z0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z1; VPADDD Z1, Z0, Z3
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z1; VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0; VCVTDQ2PS Z0, Z0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+352(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K3, Z6
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z0; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z3
-#line 16 "blackscholes.go"
-	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z1, Z0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z1, Z0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z1, Z0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z1, Z0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z1, Z0
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3; VFMADD231PS Z0, Z3, Z1
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VFMADD231PS Z0, Z6, Z1
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z0; VCMPPS $0, Z0, Z4, K3; VPBLENDMD Z4, Z1, K3, Z6; VPXORD X0, X0, X0
-#line 16 "blackscholes.go"
-	VCMPPS $0, Z0, Z4, K3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z3
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+368(SB), Z1; VPBLENDMD Z3, Z1, K3, Z1; VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z6, Z1, K3, Z0
-#line 16 "blackscholes.go"
-	VPBLENDMD Z0, Z2, K1, Z2
-l75:
-#line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+376(SB), Z0; VFMADD231PS Z10, Z0, Z2; VDIVPS Z8, Z2, Z4
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+280(SB), Z0; VFMADD231PS Z10, Z0, Z2; VDIVPS Z8, Z2, Z4
 #line 25 "blackscholes.go"
 	VPANDD Z31, Z4, Z1; VMOVUPS Z30, Z0; VFMADD213PS Z5, Z1, Z0; VDIVPS Z0, Z5, Z1
 #line 26 "blackscholes.go"
@@ -2322,42 +2684,8 @@ l75:
 #line 27 "blackscholes.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 27 "blackscholes.go"
-	KORTESTW K1, K1; JEQ l78; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z3
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 6336(R14); VMOVUPS 6336(R14), Z0
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 6336(R14); VMOVUPS 6336(R14), Z0
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 6784(R14)
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 6784(R14), Z0; VFMADD231PS Z1, Z0, Z3
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 6784(R14), Z0; VFMADD231PS Z1, Z0, Z3
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0
-#line 27 "blackscholes.go"
-	VFMADD213PS Z0, Z3, Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z0; VFMADD213PS Z0, Z3, Z7
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0; VFMADD213PS Z0, Z3, Z7
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z3, Z7
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z3, Z7; VFMADD213PS Z0, Z3, Z7
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0
-#line 27 "blackscholes.go"
-	VMOVUPS 6784(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
-#line 27 "blackscholes.go"
-	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 6016(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0; VSUBPS Z0, Z3, Z1
-#line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 6336(R14), Z0; VADDPS Z1, Z0, Z0
-#line 27 "blackscholes.go"
-	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 6016(R14), Z7, Z0
-#line 27 "blackscholes.go"
-	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2
-l78:
+	KORTESTW K1, K1; JNE l94
+l93:
 #line 27 "blackscholes.go"
 	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
 #line 28 "blackscholes.go"
@@ -2379,19 +2707,126 @@ l78:
 #line 27 "blackscholes.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 27 "blackscholes.go"
-	KORTESTW K1, K1; JEQ l81; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z1
+	KORTESTW K1, K1; JNE l98
+l97:
+#line 27 "blackscholes.go"
+	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
+#line 28 "blackscholes.go"
+	VPXORD X0, X0, X0; VCMPPS $1, Z4, Z0, K1
+#line 29 "blackscholes.go"
+	VSUBPS Z1, Z5, Z0
+#line 31 "blackscholes.go"
+	VPBLENDMD Z0, Z1, K1, Z4
+#line 18 "blackscholes.go"
+	VMULPS 5376(R14), Z10, Z3; VMOVUPS Z3, Z2; VFMADD213PS Z9, Z22, Z2; VSUBPS Z9, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z21, Z1, Z0
+#line 18 "blackscholes.go"
+	VFMADD231PS Z20, Z1, Z0; VMOVUPS Z0, Z1; VFMADD213PS Z18, Z19, Z1; VFMADD213PS Z17, Z0, Z1; VFMADD213PS Z16, Z0, Z1; VFMADD213PS Z15, Z0, Z1
+#line 18 "blackscholes.go"
+	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z1; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
+#line 18 "blackscholes.go"
+	KORTESTW K1, K1; JNE l102
+l101:
+#line 18 "blackscholes.go"
+	VMULPS Z1, Z12, Z1
+#line 19 "blackscholes.go"
+	VMULPS Z7, Z11, Z2; VMULPS Z1, Z4, Z0; VSUBPS Z0, Z2, Z0; VMOVDQU32 Z0, K2, (DI)(R8*4)
+#line 20 "blackscholes.go"
+	VSUBPS Z4, Z5, Z0; VMULPS Z0, Z1, Z1; VSUBPS Z7, Z5, Z0; VMULPS Z0, Z11, Z0; VSUBPS Z0, Z1, Z0; VMOVDQU32 Z0, K2, (SI)(R8*4)
+#line 12 "blackscholes.go"
+	LEAQ 16(R8), R8; CMPQ CX, R8; JLE l85; SUBQ $701, R9; JGE l86; JMP l103
+l85:
+l84:
+#line 12 "blackscholes.go"
+	MOVQ 48(SP), R8; JMP l83
+l90:
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VCMPPS $1, Z0, Z4, K3
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+352(SB), Z0; VMULPS Z0, Z4, Z0; VPBLENDMD Z0, Z4, K3, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z1; VPADDD Z1, Z0, Z3
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z1; VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0; VCVTDQ2PS Z0, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K3, Z6
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z0; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z3
+#line 16 "blackscholes.go"
+	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3; VFMADD231PS Z0, Z3, Z1
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VFMADD231PS Z0, Z6, Z1
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+368(SB), Z0; VCMPPS $0, Z0, Z4, K3; VPBLENDMD Z4, Z1, K3, Z6; VPXORD X0, X0, X0
+#line 16 "blackscholes.go"
+	VCMPPS $0, Z0, Z4, K3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z3
+#line 16 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+376(SB), Z1; VPBLENDMD Z3, Z1, K3, Z1; VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z6, Z1, K3, Z0
+#line 16 "blackscholes.go"
+	VPBLENDMD Z0, Z2, K1, Z2; JMP l89
+l94:
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z1
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 6400(R14); VMOVUPS 6400(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 10048(R14); VMOVUPS 10048(R14), Z0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 6400(R14); VMOVUPS 6400(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 10048(R14); VMOVUPS 10048(R14), Z0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 6848(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 10880(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 6848(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 10880(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 6848(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 10880(R14), Z0; VFMADD231PS Z1, Z0, Z3
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0
+#line 27 "blackscholes.go"
+	VFMADD213PS Z0, Z3, Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+232(SB), Z0; VFMADD213PS Z0, Z3, Z7
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+240(SB), Z0; VFMADD213PS Z0, Z3, Z7
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+248(SB), Z0; VFMADD213PS Z0, Z3, Z7
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VFMADD213PS Z0, Z3, Z7; VFMADD213PS Z0, Z3, Z7
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0
+#line 27 "blackscholes.go"
+	VMOVUPS 10880(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
+#line 27 "blackscholes.go"
+	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 9728(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0; VSUBPS Z0, Z3, Z1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 10048(R14), Z0; VADDPS Z1, Z0, Z0
+#line 27 "blackscholes.go"
+	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 9728(R14), Z7, Z0
+#line 27 "blackscholes.go"
+	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l93
+l98:
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z1
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z1, Z0, Z3
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 10112(R14); VMOVUPS 10112(R14), Z0
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 10112(R14); VMOVUPS 10112(R14), Z0
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 10944(R14)
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 10944(R14), Z0; VFMADD231PS Z1, Z0, Z3
+#line 27 "blackscholes.go"
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 10944(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0
 #line 27 "blackscholes.go"
@@ -2405,40 +2840,26 @@ l78:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0
 #line 27 "blackscholes.go"
-	VMOVUPS 6848(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
+	VMOVUPS 10944(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
 #line 27 "blackscholes.go"
-	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 6080(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0; VSUBPS Z0, Z3, Z1
+	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 9792(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0; VSUBPS Z0, Z3, Z1
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 6400(R14), Z0; VADDPS Z1, Z0, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 10112(R14), Z0; VADDPS Z1, Z0, Z0
 #line 27 "blackscholes.go"
-	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 6080(R14), Z8, Z0
+	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 9792(R14), Z8, Z0
 #line 27 "blackscholes.go"
-	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2
-l81:
-#line 27 "blackscholes.go"
-	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
-#line 28 "blackscholes.go"
-	VPXORD X0, X0, X0; VCMPPS $1, Z4, Z0, K1
-#line 29 "blackscholes.go"
-	VSUBPS Z1, Z5, Z0
-#line 31 "blackscholes.go"
-	VPBLENDMD Z0, Z1, K1, Z4
+	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l97
+l102:
 #line 18 "blackscholes.go"
-	VMULPS 3712(R14), Z10, Z3; VMOVUPS Z3, Z2; VFMADD213PS Z9, Z22, Z2; VSUBPS Z9, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z21, Z1, Z0
-#line 18 "blackscholes.go"
-	VFMADD231PS Z20, Z1, Z0; VMOVUPS Z0, Z1; VFMADD213PS Z18, Z19, Z1; VFMADD213PS Z17, Z0, Z1; VFMADD213PS Z16, Z0, Z1; VFMADD213PS Z15, Z0, Z1
-#line 18 "blackscholes.go"
-	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z1; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
-#line 18 "blackscholes.go"
-	KORTESTW K1, K1; JEQ l84; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z2
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z2
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+392(SB), Z0; VMINPS Z2, Z0, Z2
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 6464(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 10176(R14)
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z8; VMOVUPS 6464(R14), Z0; VFMADD213PS Z8, Z2, Z0; VMOVUPS Z0, 6464(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z8; VMOVUPS 10176(R14), Z0; VFMADD213PS Z8, Z2, Z0; VMOVUPS Z0, 10176(R14)
 #line 18 "blackscholes.go"
-	VMOVUPS 6464(R14), Z0; VSUBPS Z8, Z0, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0; VFMADD231PS Z0, Z6, Z2
+	VMOVUPS 10176(R14), Z0; VSUBPS Z8, Z0, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z0; VFMADD231PS Z0, Z6, Z2
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z0; VFMADD231PS Z0, Z6, Z2
 #line 18 "blackscholes.go"
@@ -2456,18 +2877,10 @@ l81:
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z6; VPADDD Z6, Z2, Z10; VSUBPS Z8, Z0, Z2
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z2, Z2; VMOVUPS 6464(R14), Z0; VADDPS Z2, Z0, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z2, Z2; VMOVUPS 10176(R14), Z0; VADDPS Z2, Z0, Z0
 #line 18 "blackscholes.go"
-	VPSLLD $23, Z0, Z0; VPADDD Z6, Z0, Z2; VMULPS Z10, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1
-l84:
-#line 18 "blackscholes.go"
-	VMULPS Z1, Z12, Z1
-#line 19 "blackscholes.go"
-	VMULPS Z7, Z11, Z2; VMULPS Z1, Z4, Z0; VSUBPS Z0, Z2, Z0; VMOVDQU32 Z0, K2, (R8)(CX*4)
-#line 20 "blackscholes.go"
-	VSUBPS Z4, Z5, Z0; VMULPS Z0, Z1, Z1; VSUBPS Z7, Z5, Z0; VMULPS Z0, Z11, Z0; VSUBPS Z0, Z1, Z0; VMOVDQU32 Z0, K2, (DI)(CX*4)
-#line 12 "blackscholes.go"
-	LEAQ 16(CX), CX; CMPQ SI, CX; JLE l71; SUBQ $701, R9; JGE l72
+	VPSLLD $23, Z0, Z0; VPADDD Z6, Z0, Z2; VMULPS Z10, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1; JMP l101
+l103:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
@@ -2483,11 +2896,11 @@ l84:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 72(R14), R14; SUBQ R14, R8
+	MOVQ 72(R14), R14; SUBQ R14, DI
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 96(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
+	MOVQ 96(R14), R14; SUBQ R14, SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
@@ -2504,113 +2917,50 @@ resume2:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 72(R14), R14; ADDQ R14, R8
+	MOVQ 72(R14), R14; ADDQ R14, DI
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 96(R14), R14; ADDQ R14, DI; LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l72
-l71:
+	MOVQ 96(R14), R14; ADDQ R14, SI; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l86
+l104:
 #line 12 "blackscholes.go"
-	MOVQ R9, R8; MOVQ 48(SP), CX
-l70:
-#line 12 "blackscholes.go"
-	MOVQ 56(SP), DI; MOVQ 48(SP), BX; CMPQ BX, 56(SP); JLT l6
-l5:
-#line 12 "blackscholes.go"
-	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 120(SP), BX; CMPQ BX, 64(SP); JLE l3; SUBQ $2851, R8; JGE l4; MOVQ $3, 16(SP)
-#line 12 "blackscholes.go"
-	JMP pause
+	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 12 "blackscholes.go"
-	LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l4
-l3:
-#line 12 "blackscholes.go"
-	MOVQ $0, BX
-#line 12 "blackscholes.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 12 "blackscholes.go"
-	MOVQ task+0(FP), R8
-#line 12 "blackscholes.go"
-	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 168(SP), BX; MOVQ BX, 128(R8)
-#line 12 "blackscholes.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l11:
-#line 14 "blackscholes.go"
-	KMOVW K2, R9
-l13:
-#line 14 "blackscholes.go"
-	TZCNTQ R9, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 128(SP); JCS l14; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l14:
-#line 14 "blackscholes.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l13; JMP l12
-l16:
-#line 14 "blackscholes.go"
-	KMOVW K2, R9
-l18:
-#line 14 "blackscholes.go"
-	TZCNTQ R9, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 160(SP); JCS l19; MOVQ CX, DI; MOVQ 160(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l19:
-#line 14 "blackscholes.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l18; JMP l17
-l21:
-#line 14 "blackscholes.go"
-	KMOVW K2, R9
-l23:
-#line 14 "blackscholes.go"
-	TZCNTQ R9, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 152(SP); JCS l24; MOVQ CX, DI; MOVQ 152(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
-l24:
-#line 14 "blackscholes.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l23; JMP l22
-l38:
-#line 19 "blackscholes.go"
-	KMOVW K2, R9
-l40:
-#line 19 "blackscholes.go"
-	TZCNTQ R9, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 144(SP); JCS l41; MOVQ CX, DI; MOVQ 144(SP), BX; MOVQ BX, 128(SP); MOVQ $5, SI; JMP l1
-l41:
-#line 19 "blackscholes.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l40; JMP l39
-l43:
-#line 20 "blackscholes.go"
-	KMOVW K2, R9
-l45:
-#line 20 "blackscholes.go"
-	TZCNTQ R9, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 136(SP); JCS l46; MOVQ CX, DI; MOVQ 136(SP), BX; MOVQ BX, 128(SP); MOVQ $6, SI; JMP l1
-l46:
-#line 20 "blackscholes.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l45; JMP l44
+	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
-#line 20 "blackscholes.go"
-	LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ DI, 184(SP); MOVQ SI, 192(SP); MOVQ R8, 200(SP); MOVQ AX, 208(SP); MOVQ DX, 216(SP)
-#line 20 "blackscholes.go"
-	VMOVUPS Z5, 7040(R14); VMOVUPS Z31, 7104(R14); VMOVUPS Z30, 7168(R14); VMOVUPS Z29, 7232(R14); VMOVUPS Z28, 7296(R14); VMOVUPS Z27, 7360(R14)
-#line 20 "blackscholes.go"
-	VMOVUPS Z26, 7424(R14); VMOVUPS Z25, 7488(R14); VMOVUPS Z24, 7552(R14); VMOVUPS Z22, 7616(R14); VMOVUPS Z10, 7680(R14); VMOVUPS Z21, 7744(R14)
-#line 20 "blackscholes.go"
-	VMOVUPS Z20, 7808(R14); VMOVUPS Z19, 7872(R14); VMOVUPS Z18, 7936(R14); VMOVUPS Z17, 8000(R14); VMOVUPS Z16, 8064(R14); VMOVUPS Z15, 8128(R14)
-#line 20 "blackscholes.go"
-	VMOVUPS Z14, 8192(R14); VMOVUPS Z13, 8256(R14); VMOVUPS Z23, 8320(R14); MOVQ R11, 224(SP); MOVQ R13, 232(SP); MOVQ R10, 240(SP)
-#line 20 "blackscholes.go"
-	MOVQ R12, 248(SP); MOVQ CX, 256(SP); VMOVUPS Z8, 8384(R14); VMOVUPS Z11, 8448(R14); VMOVUPS Z9, 8512(R14)
-#line 20 "blackscholes.go"
+#line 12 "blackscholes.go"
+	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ DI, 168(SP); MOVQ R8, 176(SP); MOVQ SI, 184(SP); MOVQ AX, 192(SP); MOVQ DX, 200(SP)
+#line 12 "blackscholes.go"
+	VMOVUPS Z5, 11200(R14); VMOVUPS Z31, 11264(R14); VMOVUPS Z30, 11328(R14); VMOVUPS Z29, 11392(R14); VMOVUPS Z28, 11456(R14)
+#line 12 "blackscholes.go"
+	VMOVUPS Z27, 11520(R14); VMOVUPS Z26, 11584(R14); VMOVUPS Z25, 11648(R14); VMOVUPS Z24, 11712(R14); VMOVUPS Z22, 11776(R14)
+#line 12 "blackscholes.go"
+	VMOVUPS Z10, 11840(R14); VMOVUPS Z21, 11904(R14); VMOVUPS Z20, 11968(R14); VMOVUPS Z19, 12032(R14); VMOVUPS Z18, 12096(R14)
+#line 12 "blackscholes.go"
+	VMOVUPS Z17, 12160(R14); VMOVUPS Z16, 12224(R14); VMOVUPS Z15, 12288(R14); VMOVUPS Z14, 12352(R14); VMOVUPS Z13, 12416(R14)
+#line 12 "blackscholes.go"
+	VMOVUPS Z23, 12480(R14); MOVQ R11, 208(SP); MOVQ R13, 216(SP); MOVQ R10, 224(SP); MOVQ R12, 232(SP); MOVQ CX, 240(SP); VMOVUPS Z9, 12544(R14)
+#line 12 "blackscholes.go"
 	MOVQ task+0(FP), AX
-#line 20 "blackscholes.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ 184(SP), DI
-#line 20 "blackscholes.go"
-	MOVQ 192(SP), SI; MOVQ 200(SP), R8; MOVQ 208(SP), AX; MOVQ 216(SP), DX; VMOVUPS 7040(R14), Z5; VMOVUPS 7104(R14), Z31; VMOVUPS 7168(R14), Z30
-#line 20 "blackscholes.go"
-	VMOVUPS 7232(R14), Z29; VMOVUPS 7296(R14), Z28; VMOVUPS 7360(R14), Z27; VMOVUPS 7424(R14), Z26; VMOVUPS 7488(R14), Z25; VMOVUPS 7552(R14), Z24
-#line 20 "blackscholes.go"
-	VMOVUPS 7616(R14), Z22; VMOVUPS 7680(R14), Z10; VMOVUPS 7744(R14), Z21; VMOVUPS 7808(R14), Z20; VMOVUPS 7872(R14), Z19; VMOVUPS 7936(R14), Z18
-#line 20 "blackscholes.go"
-	VMOVUPS 8000(R14), Z17; VMOVUPS 8064(R14), Z16; VMOVUPS 8128(R14), Z15; VMOVUPS 8192(R14), Z14; VMOVUPS 8256(R14), Z13; VMOVUPS 8320(R14), Z23
-#line 20 "blackscholes.go"
-	MOVQ 224(SP), R11; MOVQ 232(SP), R13; MOVQ 240(SP), R10; MOVQ 248(SP), R12; MOVQ 256(SP), CX; VMOVUPS 8384(R14), Z8; VMOVUPS 8448(R14), Z11
-#line 20 "blackscholes.go"
-	VMOVUPS 8512(R14), Z9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 12 "blackscholes.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ 168(SP), DI
+#line 12 "blackscholes.go"
+	MOVQ 176(SP), R8; MOVQ 184(SP), SI; MOVQ 192(SP), AX; MOVQ 200(SP), DX; VMOVUPS 11200(R14), Z5; VMOVUPS 11264(R14), Z31
+#line 12 "blackscholes.go"
+	VMOVUPS 11328(R14), Z30; VMOVUPS 11392(R14), Z29; VMOVUPS 11456(R14), Z28; VMOVUPS 11520(R14), Z27; VMOVUPS 11584(R14), Z26
+#line 12 "blackscholes.go"
+	VMOVUPS 11648(R14), Z25; VMOVUPS 11712(R14), Z24; VMOVUPS 11776(R14), Z22; VMOVUPS 11840(R14), Z10; VMOVUPS 11904(R14), Z21
+#line 12 "blackscholes.go"
+	VMOVUPS 11968(R14), Z20; VMOVUPS 12032(R14), Z19; VMOVUPS 12096(R14), Z18; VMOVUPS 12160(R14), Z17; VMOVUPS 12224(R14), Z16
+#line 12 "blackscholes.go"
+	VMOVUPS 12288(R14), Z15; VMOVUPS 12352(R14), Z14; VMOVUPS 12416(R14), Z13; VMOVUPS 12480(R14), Z23; MOVQ 208(SP), R11; MOVQ 216(SP), R13
+#line 12 "blackscholes.go"
+	MOVQ 224(SP), R10; MOVQ 232(SP), R12; MOVQ 240(SP), CX; VMOVUPS 12544(R14), Z9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 12 "blackscholes.go"
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 20 "blackscholes.go"
+#line 12 "blackscholes.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_BlurKernel_AVX2Data<>+0(SB)/8, $0x6000600060006
@@ -2637,9 +2987,7 @@ TEXT ·volley_BlurKernel_AVX2(SB), 0, $3736-24
 #line 9 "blur.go"
 	MOVQ task+0(FP), CX
 #line 9 "blur.go"
-	MOVQ 16(CX), BX; MOVQ BX, 368(SP); MOVQ 24(CX), BX; MOVQ BX, 576(SP); MOVQ 576(SP), BX; CMPQ BX, 368(SP); JLE l3; MOVQ (CX), BX
-#line 9 "blur.go"
-	MOVQ BX, 568(SP); MOVQ 8(CX), BX; MOVQ BX, 480(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 384(SP); MOVQ 24(CX), BX; MOVQ BX, 584(SP); MOVQ (CX), BX; MOVQ BX, 568(SP); MOVQ 8(CX), BX; MOVQ BX, 480(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), CX
 #line 9 "blur.go"
@@ -2650,31 +2998,31 @@ TEXT ·volley_BlurKernel_AVX2(SB), 0, $3736-24
 	LEAQ -2(BX), BX; MOVQ BX, 544(SP); MOVQ $576460752303423488, CX; MOVQ 544(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 544(SP)
 l4:
 #line 9 "blur.go"
-	MOVQ 368(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 368(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ 384(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 384(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 9 "blur.go"
 	MOVQ 400(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8; MOVQ 352(SP), BX; MOVQ BX, 624(SP); MOVQ 624(SP), BX; IMULQ R8, BX; MOVQ BX, 624(SP)
 #line 9 "blur.go"
-	MOVQ 624(SP), BX; NEGQ BX; MOVQ BX, 624(SP); MOVQ 392(SP), BX; MOVQ 624(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 336(SP); MOVQ 368(SP), BX
+	MOVQ 624(SP), BX; NEGQ BX; MOVQ BX, 624(SP); MOVQ 392(SP), BX; MOVQ 624(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 336(SP); MOVQ 384(SP), BX
 #line 9 "blur.go"
 	LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 400(SP), R13; CMPQ R13, CX; CMOVQGT CX, R13; MOVQ 352(SP), AX; IMULQ R13, AX
 #line 9 "blur.go"
-	NEGQ AX; MOVQ 392(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 328(SP); MOVQ 368(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
+	NEGQ AX; MOVQ 392(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 328(SP); MOVQ 384(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 9 "blur.go"
 	MOVQ 400(SP), R11; CMPQ R11, CX; CMOVQGT CX, R11; MOVQ 352(SP), DX; IMULQ R11, DX; NEGQ DX; MOVQ 392(SP), BX; LEAQ (BX)(DX*1), BX
 #line 9 "blur.go"
 	MOVQ BX, 320(SP); MOVQ 88(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 400(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 352(SP), R12
 #line 9 "blur.go"
-	IMULQ DI, R12; NEGQ R12; MOVQ 392(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 312(SP); MOVQ 368(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX
+	IMULQ DI, R12; NEGQ R12; MOVQ 392(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 312(SP); MOVQ 384(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX
 #line 9 "blur.go"
 	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 400(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 352(SP), R10; IMULQ SI, R10; NEGQ R10; MOVQ 392(SP), BX
 #line 9 "blur.go"
-	LEAQ (BX)(R10*1), BX; MOVQ BX, 296(SP); MOVQ 352(SP), R9; IMULQ 368(SP), R9; NEGQ R9; MOVQ 560(SP), BX; LEAQ (BX)(R9*1), BX; MOVQ BX, 216(SP)
+	LEAQ (BX)(R10*1), BX; MOVQ BX, 296(SP); MOVQ 352(SP), R9; IMULQ 384(SP), R9; NEGQ R9; MOVQ 560(SP), BX; LEAQ (BX)(R9*1), BX; MOVQ BX, 216(SP)
 #line 9 "blur.go"
 	LEAQ 536870912(R8), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 552(SP), R8; ANDQ BX, R8; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX
 #line 9 "blur.go"
 	ANDQ BX, R8; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; LEAQ 536870912(DI), BX; CMPQ BX, $1073741824; SETLS BX
 #line 9 "blur.go"
-	ANDQ BX, R8; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ 368(SP), BX; LEAQ 536870912(BX), BX
+	ANDQ BX, R8; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ 384(SP), BX; LEAQ 536870912(BX), BX
 #line 9 "blur.go"
 	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ 624(SP), BX; LEAQ 2(BX), DI; MOVQ $2, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 336(SP), BX
 #line 9 "blur.go"
@@ -2690,14 +3038,14 @@ l4:
 #line 9 "blur.go"
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ SI, CX; CMPB R8, $0; CMOVQNE DI, CX; MOVQ 480(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX
 #line 9 "blur.go"
-	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 104(SP); MOVQ 480(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
+	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 104(SP); MOVQ 480(SP), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
 #line 9 "blur.go"
-	MOVQ BX, 280(SP); MOVQ 104(SP), BX; MOVQ BX, 528(SP); MOVQ 280(SP), BX; MOVQ BX, 488(SP); MOVQ 104(SP), BX; MOVQ BX, 496(SP); MOVQ 88(SP), BX
+	MOVQ BX, 288(SP); MOVQ 104(SP), BX; MOVQ BX, 528(SP); MOVQ 288(SP), BX; MOVQ BX, 488(SP); MOVQ 104(SP), BX; MOVQ BX, 496(SP); MOVQ 88(SP), BX
 #line 9 "blur.go"
-	MOVQ BX, 504(SP); MOVQ 368(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; CMPQ BX, 576(SP); JGT l5; MOVQ 104(SP), BX
+	MOVQ BX, 520(SP); MOVQ 384(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; CMPQ BX, 584(SP); JGT l5; MOVQ 104(SP), BX
 #line 9 "blur.go"
-	LEAQ 16(BX), BX; CMPQ BX, 280(SP); JGT l6; MOVQ 264(SP), BX; CMPQ BX, 88(SP); JLE l7
-l8:
+	LEAQ 16(BX), BX; CMPQ BX, 288(SP); JGT l6; MOVQ 88(SP), BX; CMPQ BX, 264(SP); JGE l7
+l9:
 #line 9 "blur.go"
 	MOVQ 88(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 400(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 352(SP), BX
 #line 9 "blur.go"
@@ -2713,7 +3061,7 @@ l8:
 #line 9 "blur.go"
 	MOVQ BX, 112(SP); MOVQ 112(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 400(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8; MOVQ 352(SP), R12
 #line 9 "blur.go"
-	IMULQ R8, R12; NEGQ R12; MOVQ 392(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 144(SP); MOVQ 88(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX
+	IMULQ R8, R12; NEGQ R12; MOVQ 392(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 136(SP); MOVQ 88(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX
 #line 9 "blur.go"
 	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 400(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 352(SP), R10; IMULQ SI, R10; NEGQ R10; MOVQ 392(SP), BX
 #line 9 "blur.go"
@@ -2731,27 +3079,23 @@ l8:
 #line 9 "blur.go"
 	CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(DX), BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 160(SP), BX; LEAQ -2(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 9 "blur.go"
-	LEAQ 2(R12), BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 144(SP), BX; LEAQ -2(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(R10), BX
+	LEAQ 2(R12), BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 136(SP), BX; LEAQ -2(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(R10), BX
 #line 9 "blur.go"
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 128(SP), BX; LEAQ -2(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ SI, R9; CMOVQLT R9, SI; MOVQ 96(SP), BX
 #line 9 "blur.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 96(SP); MOVQ 104(SP), BX; CMPQ BX, SI; CMOVQLT SI, BX; MOVQ BX, 104(SP); MOVQ 280(SP), BX
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 96(SP); MOVQ 104(SP), BX; CMPQ BX, SI; CMOVQLT SI, BX; MOVQ BX, 104(SP); MOVQ 288(SP), BX
 #line 9 "blur.go"
-	MOVQ 96(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 280(SP); MOVQ 104(SP), CX; MOVQ 280(SP), BX; CMPB DI, $0; CMOVQNE BX, CX
+	MOVQ 96(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 288(SP); MOVQ 104(SP), CX; MOVQ 288(SP), BX; CMPB DI, $0; CMOVQNE BX, CX
 #line 9 "blur.go"
-	MOVQ CX, 280(SP); MOVQ 112(SP), BX; MOVQ BX, 88(SP); MOVQ 264(SP), BX; CMPQ BX, 88(SP); JLE l7; SUBQ $130, 344(SP); JGE l8; MOVQ $0, 16(SP)
-#line 9 "blur.go"
-	JMP pause
-resume0:
-#line 9 "blur.go"
-	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 344(SP); JMP l8
+	MOVQ CX, 288(SP); MOVQ 112(SP), BX; MOVQ BX, 88(SP); MOVQ 264(SP), BX; CMPQ BX, 88(SP); JLE l8; SUBQ $130, 344(SP); JGE l9; JMP l10
+l8:
 l7:
 #line 9 "blur.go"
-	MOVQ 104(SP), BX; CMPQ BX, 280(SP); JGE l9; MOVQ 104(SP), BX; LEAQ 16(BX), BX; CMPQ BX, 280(SP); JGT l10; MOVQ 104(SP), BX; MOVQ BX, 528(SP)
+	MOVQ 104(SP), BX; CMPQ BX, 288(SP); JGE l11; MOVQ 104(SP), BX; LEAQ 16(BX), BX; CMPQ BX, 288(SP); JGT l12; MOVQ 104(SP), BX; MOVQ BX, 528(SP)
 #line 9 "blur.go"
-	MOVQ 280(SP), BX; MOVQ BX, 488(SP); MOVQ 104(SP), BX; MOVQ BX, 496(SP); MOVQ 264(SP), BX; MOVQ BX, 504(SP); MOVQ 496(SP), CX; MOVQ 344(SP), BX
+	MOVQ 288(SP), BX; MOVQ BX, 488(SP); MOVQ 104(SP), BX; MOVQ BX, 496(SP); MOVQ 264(SP), BX; MOVQ BX, 520(SP); MOVQ 496(SP), CX; MOVQ 344(SP), BX
 #line 9 "blur.go"
-	MOVQ BX, 152(SP); MOVQ 280(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 136(SP); MOVQ 368(SP), BX; MOVQ BX, 80(SP); CMPQ CX, 136(SP); JGE l11
+	MOVQ BX, 152(SP); MOVQ 288(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 144(SP); MOVQ 384(SP), BX; MOVQ BX, 80(SP); CMPQ CX, 144(SP); JGE l13
 #line 14 "blur.go"
 	MOVQ args+8(FP), BX
 #line 14 "blur.go"
@@ -2804,10 +3148,8 @@ l7:
 	MOVQ 32(BX), DX; MOVQ 32(SP), BX; LEAQ (DX)(BX*1), BX; MOVQ BX, 64(SP); LEAQ (DX)(AX*1), BX; MOVQ BX, 56(SP); MOVQ 608(SP), BX
 #line 18 "blur.go"
 	LEAQ (DX)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 72(SP), BX; LEAQ (DX)(BX*1), BX; MOVQ BX, 40(SP)
-l12:
-#line 9 "blur.go"
-	MOVQ 136(SP), BX; CMPQ BX, CX; JLE l13
 l14:
+l16:
 #line 15 "blur.go"
 	PREFETCHT0 2046(R9)(CX*1); PREFETCHT0 2046(R8)(CX*1); PREFETCHT0 2046(DI)(CX*1); PREFETCHT0 2046(SI)(CX*1); VPMOVZXBW (R9)(CX*1), Y0
 #line 15 "blur.go"
@@ -2873,7 +3215,64 @@ l14:
 #line 18 "blur.go"
 	VMOVUPS X0, (BX)(CX*1)
 #line 9 "blur.go"
-	LEAQ 16(CX), CX; MOVQ 136(SP), BX; CMPQ BX, CX; JLE l13; SUBQ $381, 152(SP); JGE l14
+	LEAQ 16(CX), CX; MOVQ 144(SP), BX; CMPQ BX, CX; JLE l15; SUBQ $381, 152(SP); JGE l16; JMP l17
+l15:
+#line 9 "blur.go"
+	MOVQ 288(SP), BX; CMPQ BX, CX; JLE l18
+#line 9 "blur.go"
+	MOVQ args+8(FP), DX
+#line 9 "blur.go"
+	MOVQ 8(DX), BX; MOVQ BX, 24(SP); MOVQ 40(DX), BX; MOVQ 32(DX), AX; LEAQ (BX)(AX*1), BX; MOVQ BX, 600(SP); MOVQ 24(SP), BX
+#line 9 "blur.go"
+	CMPQ BX, 600(SP); JCC l19; MOVQ 16(DX), DX; MOVQ 24(SP), BX; LEAQ (BX)(DX*1), BX; CMPQ AX, BX; JCS l18
+l19:
+#line 9 "blur.go"
+	MOVQ 288(SP), BX; LEAQ -16(BX), CX; JMP l14
+l18:
+l13:
+#line 9 "blur.go"
+	MOVQ 152(SP), BX; MOVQ BX, 344(SP); MOVQ CX, 496(SP)
+l12:
+l11:
+l6:
+l5:
+l21:
+#line 9 "blur.go"
+	MOVQ 568(SP), CX; MOVQ 528(SP), BX; MOVQ BX, 304(SP)
+l23:
+#line 9 "blur.go"
+	CMPQ CX, 304(SP); JLT l24
+l25:
+#line 9 "blur.go"
+	MOVQ 496(SP), CX; CMPQ CX, 488(SP); JLT l56
+l57:
+#line 9 "blur.go"
+	MOVQ 480(SP), BX; MOVQ BX, 304(SP); MOVQ 488(SP), BX; CMPQ BX, 480(SP); JLT l23
+l22:
+#line 9 "blur.go"
+	MOVQ 384(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 384(SP); MOVQ 520(SP), BX; CMPQ BX, 384(SP); JLE l20; SUBQ $3152, 344(SP); JGE l21; JMP l140
+l20:
+#line 9 "blur.go"
+	MOVQ 584(SP), BX; CMPQ BX, 384(SP); JLE l3; SUBQ $3886, 344(SP); JGE l4; JMP l141
+l3:
+#line 9 "blur.go"
+	MOVQ $0, BX
+#line 9 "blur.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 9 "blur.go"
+	MOVQ task+0(FP), SI
+#line 9 "blur.go"
+	MOVQ CX, 136(SI); MOVQ DI, 144(SI); MOVQ R13, 120(SI); MOVQ 536(SP), BX; MOVQ BX, 128(SI); MOVQ 592(SP), BX
+#line 9 "blur.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l10:
+#line 9 "blur.go"
+	MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 9 "blur.go"
+	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 344(SP); JMP l9
+l17:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -2970,37 +3369,12 @@ resume1:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 40(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l14
-l13:
+	MOVQ 32(R14), R14; ADDQ R14, 40(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l16
+l24:
 #line 9 "blur.go"
-	MOVQ 280(SP), BX; CMPQ BX, CX; JLE l15
+	MOVQ CX, R13; MOVQ 344(SP), BX; MOVQ BX, 408(SP); MOVQ 304(SP), BX; MOVQ BX, 416(SP); MOVQ 384(SP), BX; MOVQ BX, 536(SP)
 #line 9 "blur.go"
-	MOVQ args+8(FP), DX
-#line 9 "blur.go"
-	MOVQ 8(DX), BX; MOVQ BX, 24(SP); MOVQ 40(DX), BX; MOVQ 32(DX), AX; LEAQ (BX)(AX*1), BX; MOVQ BX, 600(SP); MOVQ 24(SP), BX
-#line 9 "blur.go"
-	CMPQ BX, 600(SP); JCC l16; MOVQ 16(DX), DX; MOVQ 24(SP), BX; LEAQ (BX)(DX*1), BX; CMPQ AX, BX; JCS l15
-l16:
-#line 9 "blur.go"
-	MOVQ 280(SP), BX; LEAQ -16(BX), CX; JMP l12
-l15:
-l11:
-#line 9 "blur.go"
-	MOVQ 152(SP), BX; MOVQ BX, 344(SP); MOVQ CX, 496(SP)
-l10:
-l9:
-l6:
-l5:
-#line 9 "blur.go"
-	MOVQ 504(SP), BX; CMPQ BX, 368(SP); JLE l17
-l18:
-#line 9 "blur.go"
-	MOVQ 568(SP), CX; MOVQ 528(SP), BX; MOVQ BX, 304(SP)
-l20:
-#line 9 "blur.go"
-	CMPQ CX, 304(SP); JGE l21; MOVQ CX, R13; MOVQ 344(SP), BX; MOVQ BX, 416(SP); MOVQ 304(SP), BX; MOVQ BX, 408(SP); MOVQ 368(SP), BX
-#line 9 "blur.go"
-	MOVQ BX, 536(SP); MOVQ 408(SP), BX; CMPQ BX, R13; JLE l22
+	CMPQ R13, 416(SP); JGE l26
 #line 14 "blur.go"
 	MOVQ args+8(FP), R9
 #line 14 "blur.go"
@@ -3030,24 +3404,24 @@ l20:
 #line 15 "blur.go"
 	MOVQ 360(SP), DX; IMULQ BX, DX; LEAQ (R8)(DX*1), AX
 #line 18 "blur.go"
-	MOVQ 360(SP), BX; IMULQ 536(SP), BX; MOVQ BX, 360(SP); MOVQ 40(R9), BX; MOVQ BX, 384(SP); MOVQ 32(R9), CX; MOVQ 360(SP), BX
+	MOVQ 360(SP), BX; IMULQ 536(SP), BX; MOVQ BX, 360(SP); MOVQ 40(R9), BX; MOVQ BX, 376(SP); MOVQ 32(R9), CX; MOVQ 360(SP), BX
 #line 18 "blur.go"
-	LEAQ (CX)(BX*1), BX; MOVQ BX, 376(SP)
-l23:
+	LEAQ (CX)(BX*1), BX; MOVQ BX, 368(SP)
+l28:
 #line 22 "blur.go"
 	LEAQ -2(R13), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 240(SP), R12; CMPQ R12, CX; CMOVQGT CX, R12; LEAQ -1(R13), CX; MOVQ $0, BX
 #line 22 "blur.go"
 	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 240(SP), R10; CMPQ R10, CX; CMOVQGT CX, R10; MOVQ R13, CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 22 "blur.go"
-	MOVQ 240(SP), R11; CMPQ R11, CX; CMOVQGT CX, R11; LEAQ 1(R13), BX; MOVQ BX, 288(SP); MOVQ 288(SP), CX; MOVQ $0, BX
+	MOVQ 240(SP), R11; CMPQ R11, CX; CMOVQGT CX, R11; LEAQ 1(R13), BX; MOVQ BX, 280(SP); MOVQ 280(SP), CX; MOVQ $0, BX
 #line 22 "blur.go"
 	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 240(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8; LEAQ 2(R13), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 22 "blur.go"
 	MOVQ 240(SP), R9; CMPQ R9, CX; CMOVQGT CX, R9
 #line 15 "blur.go"
-	MOVQ 248(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l24; MOVQ 256(SP), BX; MOVBLZX (BX)(R12*1), SI; MOVQ 248(SP), BX
+	MOVQ 248(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l29; MOVQ 256(SP), BX; MOVBLZX (BX)(R12*1), SI; MOVQ 248(SP), BX
 #line 15 "blur.go"
-	LEAQ (BX)(R10*1), CX; CMPQ CX, DI; JCC l25; MOVQ 256(SP), BX; MOVBLZX (BX)(R10*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 248(SP), BX
+	LEAQ (BX)(R10*1), CX; CMPQ CX, DI; JCC l30; MOVQ 256(SP), BX; MOVBLZX (BX)(R10*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 248(SP), BX
 #line 15 "blur.go"
 	LEAQ (BX)(R11*1), CX; CMPQ CX, DI; JCC l1; MOVQ 256(SP), BX; MOVBLZX (BX)(R11*1), BX; IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 248(SP), BX
 #line 15 "blur.go"
@@ -3095,9 +3469,23 @@ l23:
 #line 15 "blur.go"
 	LEAQ (SI)(BX*1), BX
 #line 18 "blur.go"
-	LEAQ 128(BX), SI; SHRQ $8, SI; MOVQ 360(SP), BX; LEAQ (BX)(R13*1), CX; CMPQ CX, 384(SP); JCC l49; MOVQ 376(SP), BX; MOVB SI, (BX)(R13*1)
+	LEAQ 128(BX), SI; SHRQ $8, SI; MOVQ 360(SP), BX; LEAQ (BX)(R13*1), CX; CMPQ CX, 376(SP); JCC l54; MOVQ 368(SP), BX; MOVB SI, (BX)(R13*1)
 #line 9 "blur.go"
-	MOVQ 288(SP), R13; MOVQ 408(SP), BX; CMPQ BX, R13; JLE l22; SUBQ $245, 416(SP); JGE l23
+	MOVQ 280(SP), R13; MOVQ 416(SP), BX; CMPQ BX, R13; JLE l27; SUBQ $245, 408(SP); JGE l28; JMP l55
+l27:
+l26:
+#line 9 "blur.go"
+	MOVQ 408(SP), BX; MOVQ BX, 344(SP); MOVQ 304(SP), BX; CMPQ BX, 480(SP); JEQ l22; JMP l25
+l29:
+#line 15 "blur.go"
+	MOVQ $4, BX; MOVQ BX, 592(SP); JMP l1
+l30:
+#line 15 "blur.go"
+	MOVQ $4, BX; MOVQ BX, 592(SP); JMP l1
+l54:
+#line 18 "blur.go"
+	MOVQ 376(SP), DI; MOVQ $5, BX; MOVQ BX, 592(SP); JMP l1
+l55:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -3121,7 +3509,7 @@ l23:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 376(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 32(R14), R14; SUBQ R14, 368(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
@@ -3146,23 +3534,20 @@ resume2:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 376(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 416(SP); JMP l23
-l22:
+	MOVQ 32(R14), R14; ADDQ R14, 368(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 408(SP); JMP l28
+l56:
 #line 9 "blur.go"
-	MOVQ 416(SP), BX; MOVQ BX, 344(SP); MOVQ 304(SP), BX; CMPQ BX, 480(SP); JEQ l19
-l21:
+	MOVQ CX, R9; MOVQ 344(SP), BX; MOVQ BX, 504(SP); MOVQ 488(SP), BX; MOVQ BX, 472(SP); MOVQ 384(SP), R11; CMPQ R9, 472(SP); JGE l58
 #line 9 "blur.go"
-	MOVQ 496(SP), CX; CMPQ CX, 488(SP); JGE l50; MOVQ CX, R9; MOVQ 344(SP), BX; MOVQ BX, 512(SP); MOVQ 488(SP), BX; MOVQ BX, 472(SP)
-#line 9 "blur.go"
-	MOVQ 368(SP), R11; MOVQ 472(SP), BX; CMPQ BX, R9; JLE l51; VMOVUPS volley_BlurKernel_AVX2Data<>+80(SB), X14
+	VMOVUPS volley_BlurKernel_AVX2Data<>+80(SB), X14
 #line 14 "blur.go"
 	MOVQ args+8(FP), BX
 #line 14 "blur.go"
-	MOVQ (BX), BX; MOVQ BX, 520(SP)
+	MOVQ (BX), BX; MOVQ BX, 512(SP)
 #line 22 "blur.go"
-	LEAQ -2(R11), SI; MOVQ $0, R8; CMPQ SI, R8; CMOVQLT R8, SI; MOVQ 520(SP), BX; LEAQ -1(BX), DI; MOVQ DI, CX; CMPQ CX, SI; CMOVQGT SI, CX
+	LEAQ -2(R11), SI; MOVQ $0, R8; CMPQ SI, R8; CMOVQLT R8, SI; MOVQ 512(SP), BX; LEAQ -1(BX), DI; MOVQ DI, CX; CMPQ CX, SI; CMOVQGT SI, CX
 #line 15 "blur.go"
-	MOVQ 520(SP), BX; MOVQ BX, 432(SP); MOVQ 432(SP), BX; IMULQ CX, BX; MOVQ BX, 432(SP); VPBROADCASTQ volley_BlurKernel_AVX2Data<>+96(SB), X13
+	MOVQ 512(SP), BX; MOVQ BX, 432(SP); MOVQ 432(SP), BX; IMULQ CX, BX; MOVQ BX, 432(SP); VPBROADCASTQ volley_BlurKernel_AVX2Data<>+96(SB), X13
 #line 15 "blur.go"
 	MOVQ args+8(FP), BX
 #line 15 "blur.go"
@@ -3170,267 +3555,267 @@ l21:
 #line 22 "blur.go"
 	LEAQ -1(R11), BX; CMPQ BX, R8; CMOVQLT R8, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 15 "blur.go"
-	MOVQ 520(SP), AX; IMULQ CX, AX; LEAQ (R10)(AX*1), BX; MOVQ BX, 456(SP)
+	MOVQ 512(SP), AX; IMULQ CX, AX; LEAQ (R10)(AX*1), BX; MOVQ BX, 456(SP)
 #line 22 "blur.go"
 	MOVQ R11, BX; CMPQ BX, R8; CMOVQLT R8, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 15 "blur.go"
-	MOVQ 520(SP), DX; IMULQ CX, DX; LEAQ (R10)(DX*1), BX; MOVQ BX, 448(SP)
+	MOVQ 512(SP), DX; IMULQ CX, DX; LEAQ (R10)(DX*1), BX; MOVQ BX, 448(SP)
 #line 22 "blur.go"
 	LEAQ 1(R11), BX; CMPQ BX, R8; CMOVQLT R8, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX
 #line 15 "blur.go"
-	MOVQ 520(SP), R13; IMULQ CX, R13; LEAQ (R10)(R13*1), BX; MOVQ BX, 440(SP)
+	MOVQ 512(SP), R13; IMULQ CX, R13; LEAQ (R10)(R13*1), BX; MOVQ BX, 440(SP)
 #line 22 "blur.go"
 	LEAQ 2(R11), BX; CMPQ BX, R8; CMOVQLT R8, BX; CMPQ DI, BX; CMOVQGT BX, DI
 #line 15 "blur.go"
-	MOVQ 520(SP), R12; IMULQ DI, R12; LEAQ (R10)(R12*1), BX; MOVQ BX, 424(SP); VPBROADCASTQ volley_BlurKernel_AVX2Data<>+8(SB), X12
+	MOVQ 512(SP), R12; IMULQ DI, R12; LEAQ (R10)(R12*1), BX; MOVQ BX, 424(SP); VPBROADCASTQ volley_BlurKernel_AVX2Data<>+8(SB), X12
 #line 18 "blur.go"
-	VMOVUPS volley_BlurKernel_AVX2Data<>+104(SB), X11; MOVQ 520(SP), BX; IMULQ R11, BX; MOVQ BX, 520(SP)
+	VMOVUPS volley_BlurKernel_AVX2Data<>+104(SB), X11; MOVQ 512(SP), BX; IMULQ R11, BX; MOVQ BX, 512(SP)
 #line 18 "blur.go"
 	MOVQ args+8(FP), BX
 #line 18 "blur.go"
-	MOVQ 32(BX), R11; MOVQ 520(SP), BX; LEAQ (R11)(BX*1), BX; MOVQ BX, 584(SP)
-l52:
+	MOVQ 32(BX), R11; MOVQ 512(SP), BX; LEAQ (R11)(BX*1), BX; MOVQ BX, 576(SP)
+l60:
 #line 9 "blur.go"
 	MOVQ 472(SP), CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X14, X0, X5
 #line 15 "blur.go"
-	VPXOR X13, X5, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l53; MOVQ 464(SP), BX; VMOVSD -2(BX)(R9*1), X6; JMP l54
-l53:
-#line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; MOVQ 432(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l55:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l55; VMOVSD 1536(R14), X6
-l54:
-#line 15 "blur.go"
-	CMPQ R8, $0; JNE l56; MOVQ 464(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l57
-l56:
-#line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; MOVQ 432(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l58:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l58; VMOVSD 1536(R14), X1
-l57:
-#line 15 "blur.go"
-	CMPQ R8, $0; JNE l59; MOVQ 464(SP), BX; VMOVSD (BX)(R9*1), X0; JMP l60
-l59:
-#line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; MOVQ 432(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (R10)(BX*1), DI
+	VPXOR X13, X5, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l61; MOVQ 464(SP), BX; VMOVSD -2(BX)(R9*1), X6; JMP l62
 l61:
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l61; VMOVSD 1536(R14), X0
-l60:
-#line 15 "blur.go"
-	VPMOVZXBW X0, X0; VPMULLW X8, X0, X4; CMPQ R8, $0; JNE l62; MOVQ 464(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l63
-l62:
-#line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; MOVQ 432(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l64:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l64; VMOVSD 1536(R14), X0
 l63:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l65; MOVQ 464(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l66
-l65:
+	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l63; VMOVSD 1536(R14), X6
+l62:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l64; MOVQ 464(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l65
+l64:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; MOVQ 432(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l67:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l67; VMOVSD 1536(R14), X3
 l66:
 #line 15 "blur.go"
-	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPADDW X0, X1, X2; VPMOVZXBW X6, X1; VPMOVZXBW X3, X0; VPADDW X0, X1, X1; VPSLLW $2, X2, X0
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l66; VMOVSD 1536(R14), X1
+l65:
 #line 15 "blur.go"
-	VPADDW X0, X1, X0; VPADDW X0, X4, X10; CMPQ R8, $0; JNE l68; MOVQ 456(SP), BX; VMOVSD -2(BX)(R9*1), X6; JMP l69
-l68:
+	CMPQ R8, $0; JNE l67; MOVQ 464(SP), BX; VMOVSD (BX)(R9*1), X0; JMP l68
+l67:
 #line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (AX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l70:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l70; VMOVSD 1536(R14), X6
+	VPMOVMSKB X5, SI; ANDQ $255, SI; MOVQ 432(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l69:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l71; MOVQ 456(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l72
-l71:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l69; VMOVSD 1536(R14), X0
+l68:
 #line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (AX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l73:
+	VPMOVZXBW X0, X0; VPMULLW X8, X0, X4; CMPQ R8, $0; JNE l70; MOVQ 464(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l71
+l70:
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l73; VMOVSD 1536(R14), X1
+	VPMOVMSKB X5, SI; ANDQ $255, SI; MOVQ 432(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l72:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l74; MOVQ 456(SP), BX; VMOVSD (BX)(R9*1), X4; JMP l75
-l74:
+	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l72; VMOVSD 1536(R14), X0
+l71:
 #line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (AX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l76:
+	CMPQ R8, $0; JNE l73; MOVQ 464(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l74
+l73:
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l76; VMOVSD 1536(R14), X4
+	VPMOVMSKB X5, SI; ANDQ $255, SI; MOVQ 432(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l75:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l77; MOVQ 456(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l78
-l77:
+	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l75; VMOVSD 1536(R14), X3
+l74:
+#line 15 "blur.go"
+	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPADDW X0, X1, X2; VPMOVZXBW X6, X1; VPMOVZXBW X3, X0; VPADDW X0, X1, X1; VPSLLW $2, X2, X0
+#line 15 "blur.go"
+	VPADDW X0, X1, X0; VPADDW X0, X4, X10; CMPQ R8, $0; JNE l76; MOVQ 456(SP), BX; VMOVSD -2(BX)(R9*1), X6; JMP l77
+l76:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (AX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l79:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l79; VMOVSD 1536(R14), X0
 l78:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l80; MOVQ 456(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l81
-l80:
+	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l78; VMOVSD 1536(R14), X6
+l77:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l79; MOVQ 456(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l80
+l79:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (AX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l82:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l82; VMOVSD 1536(R14), X3
 l81:
 #line 15 "blur.go"
-	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPADDW X0, X1, X2; VPMOVZXBW X6, X1; VPMOVZXBW X3, X0; VPADDW X0, X1, X1; VPSLLW $2, X2, X0
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l81; VMOVSD 1536(R14), X1
+l80:
 #line 15 "blur.go"
-	VPADDW X0, X1, X1; VPMOVZXBW X4, X0; VPMULLW X8, X0, X0; VPADDW X0, X1, X7; CMPQ R8, $0; JNE l83; MOVQ 448(SP), BX; VMOVSD -2(BX)(R9*1), X6
+	CMPQ R8, $0; JNE l82; MOVQ 456(SP), BX; VMOVSD (BX)(R9*1), X4; JMP l83
+l82:
 #line 15 "blur.go"
-	JMP l84
-l83:
-#line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l85:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l85; VMOVSD 1536(R14), X6
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (AX)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l84:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l86; MOVQ 448(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l87
-l86:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l84; VMOVSD 1536(R14), X4
+l83:
 #line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l88:
+	CMPQ R8, $0; JNE l85; MOVQ 456(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l86
+l85:
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l88; VMOVSD 1536(R14), X1
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (AX)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l87:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l89; MOVQ 448(SP), BX; VMOVSD (BX)(R9*1), X4; JMP l90
-l89:
+	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l87; VMOVSD 1536(R14), X0
+l86:
 #line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l91:
+	CMPQ R8, $0; JNE l88; MOVQ 456(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l89
+l88:
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l91; VMOVSD 1536(R14), X4
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (AX)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l90:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l92; MOVQ 448(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l93
-l92:
+	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l90; VMOVSD 1536(R14), X3
+l89:
+#line 15 "blur.go"
+	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPADDW X0, X1, X2; VPMOVZXBW X6, X1; VPMOVZXBW X3, X0; VPADDW X0, X1, X1; VPSLLW $2, X2, X0
+#line 15 "blur.go"
+	VPADDW X0, X1, X1; VPMOVZXBW X4, X0; VPMULLW X8, X0, X0; VPADDW X0, X1, X7; CMPQ R8, $0; JNE l91; MOVQ 448(SP), BX; VMOVSD -2(BX)(R9*1), X6
+#line 15 "blur.go"
+	JMP l92
+l91:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l94:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l94; VMOVSD 1536(R14), X0
 l93:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l95; MOVQ 448(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l96
-l95:
+	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l93; VMOVSD 1536(R14), X6
+l92:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l94; MOVQ 448(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l95
+l94:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l97:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l97; VMOVSD 1536(R14), X3
 l96:
 #line 15 "blur.go"
-	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPADDW X0, X1, X2; VPMOVZXBW X6, X1; VPMOVZXBW X3, X0; VPADDW X0, X1, X1; VPSLLW $2, X2, X0
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l96; VMOVSD 1536(R14), X1
+l95:
 #line 15 "blur.go"
-	VPADDW X0, X1, X1; VPMOVZXBW X4, X0; VPMULLW X8, X0, X0; VPADDW X0, X1, X9; CMPQ R8, $0; JNE l98; MOVQ 440(SP), BX; VMOVSD -2(BX)(R9*1), X6
+	CMPQ R8, $0; JNE l97; MOVQ 448(SP), BX; VMOVSD (BX)(R9*1), X4; JMP l98
+l97:
 #line 15 "blur.go"
-	JMP l99
-l98:
-#line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l100:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l100; VMOVSD 1536(R14), X6
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l99:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l101; MOVQ 440(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l102
-l101:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l99; VMOVSD 1536(R14), X4
+l98:
 #line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l103:
+	CMPQ R8, $0; JNE l100; MOVQ 448(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l101
+l100:
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l103; VMOVSD 1536(R14), X1
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l102:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l104; MOVQ 440(SP), BX; VMOVSD (BX)(R9*1), X4; JMP l105
-l104:
+	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l102; VMOVSD 1536(R14), X0
+l101:
 #line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l106:
+	CMPQ R8, $0; JNE l103; MOVQ 448(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l104
+l103:
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l106; VMOVSD 1536(R14), X4
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l105:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l107; MOVQ 440(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l108
-l107:
-#line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l109:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l109; VMOVSD 1536(R14), X0
-l108:
-#line 15 "blur.go"
-	CMPQ R8, $0; JNE l110; MOVQ 440(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l111
-l110:
-#line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l112:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l112; VMOVSD 1536(R14), X3
-l111:
+	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l105; VMOVSD 1536(R14), X3
+l104:
 #line 15 "blur.go"
 	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPADDW X0, X1, X2; VPMOVZXBW X6, X1; VPMOVZXBW X3, X0; VPADDW X0, X1, X1; VPSLLW $2, X2, X0
 #line 15 "blur.go"
-	VPADDW X0, X1, X1; VPMOVZXBW X4, X0; VPMULLW X8, X0, X0; VPADDW X0, X1, X0; VPADDW X0, X7, X7; CMPQ R8, $0; JNE l113; MOVQ 424(SP), BX
+	VPADDW X0, X1, X1; VPMOVZXBW X4, X0; VPMULLW X8, X0, X0; VPADDW X0, X1, X9; CMPQ R8, $0; JNE l106; MOVQ 440(SP), BX; VMOVSD -2(BX)(R9*1), X6
 #line 15 "blur.go"
-	VMOVSD -2(BX)(R9*1), X6; JMP l114
-l113:
+	JMP l107
+l106:
 #line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l115:
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), BX; LEAQ (R10)(BX*1), DI
+l108:
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l115; VMOVSD 1536(R14), X6
+	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l108; VMOVSD 1536(R14), X6
+l107:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l109; MOVQ 440(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l110
+l109:
+#line 15 "blur.go"
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), BX; LEAQ (R10)(BX*1), DI
+l111:
+#line 15 "blur.go"
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l111; VMOVSD 1536(R14), X1
+l110:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l112; MOVQ 440(SP), BX; VMOVSD (BX)(R9*1), X4; JMP l113
+l112:
+#line 15 "blur.go"
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l114:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l116; MOVQ 424(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l117
-l116:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l114; VMOVSD 1536(R14), X4
+l113:
 #line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l118:
+	CMPQ R8, $0; JNE l115; MOVQ 440(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l116
+l115:
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l118; VMOVSD 1536(R14), X1
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l117:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l119; MOVQ 424(SP), BX; VMOVSD (BX)(R9*1), X0; JMP l120
-l119:
+	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l117; VMOVSD 1536(R14), X0
+l116:
 #line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l121:
+	CMPQ R8, $0; JNE l118; MOVQ 440(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l119
+l118:
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l121; VMOVSD 1536(R14), X0
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l120:
 #line 15 "blur.go"
-	VPMOVZXBW X0, X0; VPMULLW X8, X0, X4; CMPQ R8, $0; JNE l122; MOVQ 424(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l123
-l122:
+	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l120; VMOVSD 1536(R14), X3
+l119:
+#line 15 "blur.go"
+	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPADDW X0, X1, X2; VPMOVZXBW X6, X1; VPMOVZXBW X3, X0; VPADDW X0, X1, X1; VPSLLW $2, X2, X0
+#line 15 "blur.go"
+	VPADDW X0, X1, X1; VPMOVZXBW X4, X0; VPMULLW X8, X0, X0; VPADDW X0, X1, X0; VPADDW X0, X7, X7; CMPQ R8, $0; JNE l121; MOVQ 424(SP), BX
+#line 15 "blur.go"
+	VMOVSD -2(BX)(R9*1), X6; JMP l122
+l121:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l124:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l124; VMOVSD 1536(R14), X0
 l123:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l125; MOVQ 424(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l126
-l125:
+	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l123; VMOVSD 1536(R14), X6
+l122:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l124; MOVQ 424(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l125
+l124:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), BX; LEAQ (R10)(BX*1), DI
+l126:
+#line 15 "blur.go"
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l126; VMOVSD 1536(R14), X1
+l125:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l127; MOVQ 424(SP), BX; VMOVSD (BX)(R9*1), X0; JMP l128
 l127:
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l127; VMOVSD 1536(R14), X3
-l126:
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), BX; LEAQ (R10)(BX*1), DI
+l129:
+#line 15 "blur.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l129; VMOVSD 1536(R14), X0
+l128:
+#line 15 "blur.go"
+	VPMOVZXBW X0, X0; VPMULLW X8, X0, X4; CMPQ R8, $0; JNE l130; MOVQ 424(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l131
+l130:
+#line 15 "blur.go"
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), BX; LEAQ (R10)(BX*1), DI
+l132:
+#line 15 "blur.go"
+	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l132; VMOVSD 1536(R14), X0
+l131:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l133; MOVQ 424(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l134
+l133:
+#line 15 "blur.go"
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), BX; LEAQ (R10)(BX*1), DI
+l135:
+#line 15 "blur.go"
+	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l135; VMOVSD 1536(R14), X3
+l134:
 #line 15 "blur.go"
 	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPADDW X0, X1, X2; VPMOVZXBW X6, X1; VPMOVZXBW X3, X0; VPADDW X0, X1, X1; VPSLLW $2, X2, X0
 #line 15 "blur.go"
@@ -3438,16 +3823,21 @@ l126:
 #line 15 "blur.go"
 	VPADDW X12, X0, X0
 #line 18 "blur.go"
-	VPSRLW $8, X0, X0; VPSHUFB X11, X0, X0; CMPQ R8, $0; JNE l128; MOVQ 584(SP), BX; VMOVSD X0, (BX)(R9*1); JMP l129
-l128:
+	VPSRLW $8, X0, X0; VPSHUFB X11, X0, X0; CMPQ R8, $0; JNE l136; MOVQ 576(SP), BX; VMOVSD X0, (BX)(R9*1); JMP l137
+l136:
 #line 18 "blur.go"
-	VMOVSD X0, 512(R14); VPMOVMSKB X5, SI; ANDQ $255, SI; MOVQ 520(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (R11)(BX*1), DI
-l130:
+	VMOVSD X0, 512(R14); VPMOVMSKB X5, SI; ANDQ $255, SI; MOVQ 512(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (R11)(BX*1), DI
+l138:
 #line 18 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l130
-l129:
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l138
+l137:
 #line 9 "blur.go"
-	LEAQ 8(R9), R9; MOVQ 472(SP), BX; CMPQ BX, R9; JLE l51; SUBQ $2831, 512(SP); JGE l52
+	LEAQ 8(R9), R9; MOVQ 472(SP), BX; CMPQ BX, R9; JLE l59; SUBQ $2831, 504(SP); JGE l60; JMP l139
+l59:
+l58:
+#line 9 "blur.go"
+	MOVQ 504(SP), BX; MOVQ BX, 344(SP); MOVQ 488(SP), CX; JMP l57
+l139:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -3479,7 +3869,7 @@ l129:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 584(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 32(R14), R14; SUBQ R14, 576(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
@@ -3512,69 +3902,40 @@ resume3:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 584(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 512(SP); JMP l52
-l51:
+	MOVQ 32(R14), R14; ADDQ R14, 576(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 504(SP); JMP l60
+l140:
 #line 9 "blur.go"
-	MOVQ 512(SP), BX; MOVQ BX, 344(SP); MOVQ 488(SP), CX
-l50:
-#line 9 "blur.go"
-	MOVQ 480(SP), BX; MOVQ BX, 304(SP); MOVQ 488(SP), BX; CMPQ BX, 480(SP); JLT l20
-l19:
-#line 9 "blur.go"
-	MOVQ 368(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 368(SP); MOVQ 504(SP), BX; CMPQ BX, 368(SP); JLE l17; SUBQ $3154, 344(SP); JGE l18; MOVQ $4, 16(SP)
-#line 9 "blur.go"
-	JMP pause
+	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 9 "blur.go"
-	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 344(SP); JMP l18
-l17:
+	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 344(SP); JMP l21
+l141:
 #line 9 "blur.go"
-	MOVQ 576(SP), BX; CMPQ BX, 368(SP); JLE l3; SUBQ $3904, 344(SP); JGE l4; MOVQ $5, 16(SP); JMP pause
+	MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 9 "blur.go"
 	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 344(SP); JMP l4
-l3:
-#line 9 "blur.go"
-	MOVQ $0, BX
-#line 9 "blur.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 9 "blur.go"
-	MOVQ task+0(FP), SI
-#line 9 "blur.go"
-	MOVQ CX, 136(SI); MOVQ DI, 144(SI); MOVQ R13, 120(SI); MOVQ 536(SP), BX; MOVQ BX, 128(SI); MOVQ 592(SP), BX
-#line 9 "blur.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l24:
-#line 15 "blur.go"
-	MOVQ $4, BX; MOVQ BX, 592(SP); JMP l1
-l25:
-#line 15 "blur.go"
-	MOVQ $4, BX; MOVQ BX, 592(SP); JMP l1
-l49:
-#line 18 "blur.go"
-	MOVQ 384(SP), DI; MOVQ $5, BX; MOVQ BX, 592(SP); JMP l1
 pause:
-#line 18 "blur.go"
+#line 9 "blur.go"
 	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ CX, 640(SP); MOVQ R9, 648(SP); MOVQ R8, 656(SP); MOVQ DI, 664(SP); MOVQ SI, 672(SP); MOVQ R13, 680(SP)
-#line 18 "blur.go"
+#line 9 "blur.go"
 	MOVQ R12, 688(SP); MOVQ R11, 696(SP); MOVQ R10, 704(SP); MOVQ DX, 712(SP); MOVQ AX, 720(SP); VMOVUPS X14, 2624(R14); VMOVUPS X13, 2688(R14)
-#line 18 "blur.go"
+#line 9 "blur.go"
 	VMOVUPS X8, 2752(R14); VMOVUPS X12, 2816(R14); VMOVUPS X11, 2880(R14)
-#line 18 "blur.go"
+#line 9 "blur.go"
 	MOVQ task+0(FP), AX
-#line 18 "blur.go"
+#line 9 "blur.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ 640(SP), CX
-#line 18 "blur.go"
+#line 9 "blur.go"
 	MOVQ 648(SP), R9; MOVQ 656(SP), R8; MOVQ 664(SP), DI; MOVQ 672(SP), SI; MOVQ 680(SP), R13; MOVQ 688(SP), R12; MOVQ 696(SP), R11
-#line 18 "blur.go"
+#line 9 "blur.go"
 	MOVQ 704(SP), R10; MOVQ 712(SP), DX; MOVQ 720(SP), AX; VMOVUPS 2624(R14), X14; VMOVUPS 2688(R14), X13; VMOVUPS 2752(R14), X8
-#line 18 "blur.go"
+#line 9 "blur.go"
 	VMOVUPS 2816(R14), X12; VMOVUPS 2880(R14), X11; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 18 "blur.go"
+#line 9 "blur.go"
 	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 stop:
-#line 18 "blur.go"
+#line 9 "blur.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_BlurKernel_AVX512Data<>+0(SB)/8, $0x6000600060006
@@ -3590,9 +3951,7 @@ TEXT ·volley_BlurKernel_AVX512(SB), 0, $3184-24
 #line 9 "blur.go"
 	MOVQ task+0(FP), CX
 #line 9 "blur.go"
-	MOVQ 16(CX), BX; MOVQ BX, 464(SP); MOVQ 24(CX), BX; MOVQ BX, 624(SP); MOVQ 624(SP), BX; CMPQ BX, 464(SP); JLE l3; MOVQ (CX), BX
-#line 9 "blur.go"
-	MOVQ BX, 608(SP); MOVQ 8(CX), BX; MOVQ BX, 552(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 464(SP); MOVQ 24(CX), BX; MOVQ BX, 624(SP); MOVQ (CX), BX; MOVQ BX, 608(SP); MOVQ 8(CX), BX; MOVQ BX, 552(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), CX
 #line 9 "blur.go"
@@ -3621,7 +3980,7 @@ l4:
 #line 9 "blur.go"
 	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 488(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 456(SP), R10; IMULQ SI, R10; NEGQ R10; MOVQ 480(SP), BX
 #line 9 "blur.go"
-	LEAQ (BX)(R10*1), BX; MOVQ BX, 368(SP); MOVQ 456(SP), R9; IMULQ 464(SP), R9; NEGQ R9; MOVQ 600(SP), BX; LEAQ (BX)(R9*1), BX; MOVQ BX, 296(SP)
+	LEAQ (BX)(R10*1), BX; MOVQ BX, 368(SP); MOVQ 456(SP), R9; IMULQ 464(SP), R9; NEGQ R9; MOVQ 600(SP), BX; LEAQ (BX)(R9*1), BX; MOVQ BX, 288(SP)
 #line 9 "blur.go"
 	LEAQ 536870912(R8), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 592(SP), R8; ANDQ BX, R8; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX
 #line 9 "blur.go"
@@ -3637,9 +3996,9 @@ l4:
 #line 9 "blur.go"
 	LEAQ 2(R12), BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 400(SP), BX; LEAQ -2(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(R10), BX
 #line 9 "blur.go"
-	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 368(SP), BX; LEAQ -2(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ DI, R9; CMOVQLT R9, DI; MOVQ 296(SP), BX
+	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 368(SP), BX; LEAQ -2(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ DI, R9; CMOVQLT R9, DI; MOVQ 288(SP), BX
 #line 9 "blur.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 296(SP); MOVQ 608(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 552(SP), DI; MOVQ 296(SP), BX
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 288(SP); MOVQ 608(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 552(SP), DI; MOVQ 288(SP), BX
 #line 9 "blur.go"
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ SI, CX; CMPB R8, $0; CMOVQNE DI, CX; MOVQ 552(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX
 #line 9 "blur.go"
@@ -3649,8 +4008,8 @@ l4:
 #line 9 "blur.go"
 	MOVQ BX, 568(SP); MOVQ 464(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; CMPQ BX, 624(SP); JGT l5; MOVQ 192(SP), BX
 #line 9 "blur.go"
-	LEAQ 32(BX), BX; CMPQ BX, 416(SP); JGT l6; MOVQ 352(SP), BX; CMPQ BX, 176(SP); JLE l7
-l8:
+	LEAQ 32(BX), BX; CMPQ BX, 416(SP); JGT l6; MOVQ 176(SP), BX; CMPQ BX, 352(SP); JGE l7
+l9:
 #line 9 "blur.go"
 	MOVQ 176(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 488(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 456(SP), BX
 #line 9 "blur.go"
@@ -3692,19 +4051,15 @@ l8:
 #line 9 "blur.go"
 	MOVQ 184(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 416(SP); MOVQ 192(SP), CX; MOVQ 416(SP), BX; CMPB DI, $0; CMOVQNE BX, CX
 #line 9 "blur.go"
-	MOVQ CX, 416(SP); MOVQ 200(SP), BX; MOVQ BX, 176(SP); MOVQ 352(SP), BX; CMPQ BX, 176(SP); JLE l7; SUBQ $130, 448(SP); JGE l8; MOVQ $0, 16(SP)
-#line 9 "blur.go"
-	JMP pause
-resume0:
-#line 9 "blur.go"
-	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 448(SP); JMP l8
+	MOVQ CX, 416(SP); MOVQ 200(SP), BX; MOVQ BX, 176(SP); MOVQ 352(SP), BX; CMPQ BX, 176(SP); JLE l8; SUBQ $130, 448(SP); JGE l9; JMP l10
+l8:
 l7:
 #line 9 "blur.go"
-	MOVQ 192(SP), BX; CMPQ BX, 416(SP); JGE l9; MOVQ 192(SP), BX; LEAQ 32(BX), BX; CMPQ BX, 416(SP); JGT l10; MOVQ 192(SP), BX; MOVQ BX, 576(SP)
+	MOVQ 192(SP), BX; CMPQ BX, 416(SP); JGE l11; MOVQ 192(SP), BX; LEAQ 32(BX), BX; CMPQ BX, 416(SP); JGT l12; MOVQ 192(SP), BX; MOVQ BX, 576(SP)
 #line 9 "blur.go"
 	MOVQ 416(SP), BX; MOVQ BX, 560(SP); MOVQ 192(SP), BX; MOVQ BX, 528(SP); MOVQ 352(SP), BX; MOVQ BX, 568(SP); MOVQ 528(SP), SI; MOVQ 448(SP), BX
 #line 9 "blur.go"
-	MOVQ BX, 304(SP); MOVQ 416(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 264(SP); MOVQ 464(SP), BX; MOVQ BX, 168(SP); CMPQ SI, 264(SP); JGE l11
+	MOVQ BX, 304(SP); MOVQ 416(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 296(SP); MOVQ 464(SP), BX; MOVQ BX, 168(SP); CMPQ SI, 296(SP); JGE l13
 #line 14 "blur.go"
 	MOVQ args+8(FP), BX
 #line 14 "blur.go"
@@ -3714,9 +4069,9 @@ l7:
 #line 22 "blur.go"
 	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 168(SP), R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 168(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 408(SP)
 #line 22 "blur.go"
-	MOVQ 408(SP), R9; MOVQ $0, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 168(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 392(SP); MOVQ 392(SP), R10; MOVQ $0, BX
+	MOVQ 408(SP), R9; MOVQ $0, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 168(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 384(SP); MOVQ 384(SP), R10; MOVQ $0, BX
 #line 22 "blur.go"
-	CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 168(SP), BX; LEAQ 3(BX), BX; MOVQ BX, 384(SP); MOVQ 384(SP), R11; MOVQ $0, BX
+	CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 168(SP), BX; LEAQ 3(BX), BX; MOVQ BX, 376(SP); MOVQ 376(SP), R11; MOVQ $0, BX
 #line 22 "blur.go"
 	CMPQ R11, BX; CMOVQLT BX, R11; MOVQ 72(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 22 "blur.go"
@@ -3758,9 +4113,9 @@ l7:
 #line 18 "blur.go"
 	MOVQ 72(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; IMULQ 168(SP), BX; MOVQ BX, 112(SP); MOVQ 72(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX
 #line 18 "blur.go"
-	IMULQ 408(SP), BX; MOVQ BX, 104(SP); MOVQ 72(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; IMULQ 392(SP), BX; MOVQ BX, 96(SP); MOVQ 72(SP), BX
+	IMULQ 408(SP), BX; MOVQ BX, 104(SP); MOVQ 72(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; IMULQ 384(SP), BX; MOVQ BX, 96(SP); MOVQ 72(SP), BX
 #line 18 "blur.go"
-	MOVQ BX, 88(SP); MOVQ 88(SP), BX; IMULQ 384(SP), BX; MOVQ BX, 88(SP); MOVQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; IMULQ 240(SP), BX
+	MOVQ BX, 88(SP); MOVQ 88(SP), BX; IMULQ 376(SP), BX; MOVQ BX, 88(SP); MOVQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; IMULQ 240(SP), BX
 #line 18 "blur.go"
 	MOVQ BX, 64(SP); MOVQ 72(SP), BX; IMULQ 216(SP), BX; MOVQ BX, 72(SP)
 #line 18 "blur.go"
@@ -3771,10 +4126,8 @@ l7:
 	MOVQ 96(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 88(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 136(SP); MOVQ 64(SP), BX
 #line 18 "blur.go"
 	LEAQ (CX)(BX*1), BX; MOVQ BX, 128(SP); MOVQ 72(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 120(SP)
-l12:
-#line 9 "blur.go"
-	MOVQ 264(SP), BX; CMPQ BX, SI; JLE l13
 l14:
+l16:
 #line 15 "blur.go"
 	PREFETCHT0 2046(R12)(SI*1); PREFETCHT0 2046(R11)(SI*1); PREFETCHT0 2046(R10)(SI*1); PREFETCHT0 2046(R9)(SI*1); PREFETCHT0 2046(R8)(SI*1)
 #line 15 "blur.go"
@@ -3846,7 +4199,76 @@ l14:
 #line 18 "blur.go"
 	PREFETCHT0 2048(BX)(SI*1); MOVQ 120(SP), BX; VMOVUPS Y5, (BX)(SI*1)
 #line 9 "blur.go"
-	LEAQ 32(SI), SI; MOVQ 264(SP), BX; CMPQ BX, SI; JLE l13; SUBQ $489, 304(SP); JGE l14
+	LEAQ 32(SI), SI; MOVQ 296(SP), BX; CMPQ BX, SI; JLE l15; SUBQ $489, 304(SP); JGE l16; JMP l17
+l15:
+#line 9 "blur.go"
+	LEAQ 8(SI), CX; MOVQ 416(SP), BX; CMPQ BX, CX; JLE l18
+#line 9 "blur.go"
+	MOVQ args+8(FP), BX
+#line 9 "blur.go"
+	MOVQ 8(BX), BX; MOVQ BX, 48(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), BX
+#line 9 "blur.go"
+	MOVQ 40(BX), BX; MOVQ BX, 56(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), BX
+#line 9 "blur.go"
+	MOVQ 32(BX), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; MOVQ 32(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 40(SP); MOVQ 48(SP), BX
+#line 9 "blur.go"
+	CMPQ BX, 40(SP); JCC l19
+#line 9 "blur.go"
+	MOVQ args+8(FP), BX
+#line 9 "blur.go"
+	MOVQ 16(BX), CX; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 32(SP), BX; CMPQ BX, CX; JCS l18
+l19:
+#line 9 "blur.go"
+	MOVQ 416(SP), BX; LEAQ -32(BX), SI; JMP l14
+l18:
+l13:
+#line 9 "blur.go"
+	MOVQ 304(SP), BX; MOVQ BX, 448(SP); MOVQ SI, 528(SP)
+l12:
+l11:
+l6:
+l5:
+l21:
+#line 9 "blur.go"
+	MOVQ 608(SP), CX; MOVQ 576(SP), BX; MOVQ BX, 392(SP)
+l23:
+#line 9 "blur.go"
+	CMPQ CX, 392(SP); JLT l24
+l25:
+#line 9 "blur.go"
+	MOVQ 528(SP), CX; CMPQ CX, 560(SP); JLT l56
+l57:
+#line 9 "blur.go"
+	MOVQ 552(SP), BX; MOVQ BX, 392(SP); MOVQ 560(SP), BX; CMPQ BX, 552(SP); JLT l23
+l22:
+#line 9 "blur.go"
+	MOVQ 464(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 464(SP); MOVQ 568(SP), BX; CMPQ BX, 464(SP); JLE l20; SUBQ $521, 448(SP); JGE l21; JMP l62
+l20:
+#line 9 "blur.go"
+	MOVQ 624(SP), BX; CMPQ BX, 464(SP); JLE l3; SUBQ $1365, 448(SP); JGE l4; JMP l63
+l3:
+#line 9 "blur.go"
+	MOVQ $0, BX
+#line 9 "blur.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 9 "blur.go"
+	MOVQ task+0(FP), SI
+#line 9 "blur.go"
+	MOVQ CX, 136(SI); MOVQ DI, 144(SI); MOVQ R13, 120(SI); MOVQ 616(SP), BX; MOVQ BX, 128(SI); MOVQ 632(SP), BX
+#line 9 "blur.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l10:
+#line 9 "blur.go"
+	MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 9 "blur.go"
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 448(SP); JMP l9
+l17:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -3975,49 +4397,12 @@ resume1:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 304(SP); JMP l14
-l13:
+	MOVQ 32(R14), R14; ADDQ R14, 120(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 304(SP); JMP l16
+l24:
 #line 9 "blur.go"
-	LEAQ 8(SI), CX; MOVQ 416(SP), BX; CMPQ BX, CX; JLE l15
+	MOVQ CX, R13; MOVQ 448(SP), BX; MOVQ BX, 536(SP); MOVQ 392(SP), BX; MOVQ BX, 544(SP); MOVQ 464(SP), BX; MOVQ BX, 616(SP)
 #line 9 "blur.go"
-	MOVQ args+8(FP), BX
-#line 9 "blur.go"
-	MOVQ 8(BX), BX; MOVQ BX, 48(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), BX
-#line 9 "blur.go"
-	MOVQ 40(BX), BX; MOVQ BX, 56(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), BX
-#line 9 "blur.go"
-	MOVQ 32(BX), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; MOVQ 32(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 40(SP); MOVQ 48(SP), BX
-#line 9 "blur.go"
-	CMPQ BX, 40(SP); JCC l16
-#line 9 "blur.go"
-	MOVQ args+8(FP), BX
-#line 9 "blur.go"
-	MOVQ 16(BX), CX; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 32(SP), BX; CMPQ BX, CX; JCS l15
-l16:
-#line 9 "blur.go"
-	MOVQ 416(SP), BX; LEAQ -32(BX), SI; JMP l12
-l15:
-l11:
-#line 9 "blur.go"
-	MOVQ 304(SP), BX; MOVQ BX, 448(SP); MOVQ SI, 528(SP)
-l10:
-l9:
-l6:
-l5:
-#line 9 "blur.go"
-	MOVQ 568(SP), BX; CMPQ BX, 464(SP); JLE l17
-l18:
-#line 9 "blur.go"
-	MOVQ 608(SP), CX; MOVQ 576(SP), BX; MOVQ BX, 376(SP)
-l20:
-#line 9 "blur.go"
-	CMPQ CX, 376(SP); JGE l21; MOVQ CX, R13; MOVQ 448(SP), BX; MOVQ BX, 544(SP); MOVQ 376(SP), BX; MOVQ BX, 536(SP); MOVQ 464(SP), BX
-#line 9 "blur.go"
-	MOVQ BX, 616(SP); MOVQ 536(SP), BX; CMPQ BX, R13; JLE l22
+	CMPQ R13, 544(SP); JGE l26
 #line 14 "blur.go"
 	MOVQ args+8(FP), R9
 #line 14 "blur.go"
@@ -4037,11 +4422,11 @@ l20:
 #line 22 "blur.go"
 	MOVQ 616(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 328(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI
 #line 15 "blur.go"
-	MOVQ 496(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; IMULQ SI, BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 288(SP)
+	MOVQ 496(SP), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; IMULQ SI, BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 280(SP)
 #line 22 "blur.go"
 	MOVQ 616(SP), BX; LEAQ 1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 328(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI
 #line 15 "blur.go"
-	MOVQ 496(SP), BX; MOVQ BX, 664(SP); MOVQ 664(SP), BX; IMULQ SI, BX; MOVQ BX, 664(SP); MOVQ 664(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 272(SP)
+	MOVQ 496(SP), BX; MOVQ BX, 664(SP); MOVQ 664(SP), BX; IMULQ SI, BX; MOVQ BX, 664(SP); MOVQ 664(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 264(SP)
 #line 22 "blur.go"
 	MOVQ 616(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 328(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 15 "blur.go"
@@ -4050,7 +4435,7 @@ l20:
 	MOVQ 496(SP), BX; IMULQ 616(SP), BX; MOVQ BX, 496(SP); MOVQ 40(R9), BX; MOVQ BX, 520(SP); MOVQ 32(R9), CX; MOVQ 496(SP), BX
 #line 18 "blur.go"
 	LEAQ (CX)(BX*1), BX; MOVQ BX, 512(SP)
-l23:
+l28:
 #line 22 "blur.go"
 	LEAQ -2(R13), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 328(SP), R12; CMPQ R12, CX; CMOVQGT CX, R12; LEAQ -1(R13), CX; MOVQ $0, BX
 #line 22 "blur.go"
@@ -4062,9 +4447,9 @@ l23:
 #line 22 "blur.go"
 	MOVQ 328(SP), R9; CMPQ R9, CX; CMOVQGT CX, R9
 #line 15 "blur.go"
-	MOVQ 336(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l24; MOVQ 344(SP), BX; MOVBLZX (BX)(R12*1), SI; MOVQ 336(SP), BX
+	MOVQ 336(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l29; MOVQ 344(SP), BX; MOVBLZX (BX)(R12*1), SI; MOVQ 336(SP), BX
 #line 15 "blur.go"
-	LEAQ (BX)(R10*1), CX; CMPQ CX, DI; JCC l25; MOVQ 344(SP), BX; MOVBLZX (BX)(R10*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 336(SP), BX
+	LEAQ (BX)(R10*1), CX; CMPQ CX, DI; JCC l30; MOVQ 344(SP), BX; MOVBLZX (BX)(R10*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 336(SP), BX
 #line 15 "blur.go"
 	LEAQ (BX)(R11*1), CX; CMPQ CX, DI; JCC l1; MOVQ 344(SP), BX; MOVBLZX (BX)(R11*1), BX; IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 336(SP), BX
 #line 15 "blur.go"
@@ -4082,25 +4467,25 @@ l23:
 #line 15 "blur.go"
 	MOVQ 312(SP), BX; LEAQ (BX)(R9*1), CX; CMPQ CX, DI; JCC l1; MOVQ 320(SP), BX; MOVBLZX (BX)(R9*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI
 #line 15 "blur.go"
-	MOVQ 280(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l1; MOVQ 288(SP), BX; MOVBLZX (BX)(R12*1), BX; IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI
+	MOVQ 272(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l1; MOVQ 280(SP), BX; MOVBLZX (BX)(R12*1), BX; IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI
 #line 15 "blur.go"
-	MOVQ 280(SP), BX; LEAQ (BX)(R10*1), CX; CMPQ CX, DI; JCC l1; MOVQ 288(SP), BX; MOVBLZX (BX)(R10*1), BX; IMUL3Q $24, BX, BX
+	MOVQ 272(SP), BX; LEAQ (BX)(R10*1), CX; CMPQ CX, DI; JCC l1; MOVQ 280(SP), BX; MOVBLZX (BX)(R10*1), BX; IMUL3Q $24, BX, BX
 #line 15 "blur.go"
-	LEAQ (SI)(BX*1), SI; MOVQ 280(SP), BX; LEAQ (BX)(R11*1), CX; CMPQ CX, DI; JCC l1; MOVQ 288(SP), BX; MOVBLZX (BX)(R11*1), BX
+	LEAQ (SI)(BX*1), SI; MOVQ 272(SP), BX; LEAQ (BX)(R11*1), CX; CMPQ CX, DI; JCC l1; MOVQ 280(SP), BX; MOVBLZX (BX)(R11*1), BX
 #line 15 "blur.go"
-	IMUL3Q $36, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 280(SP), BX; LEAQ (BX)(R8*1), CX; CMPQ CX, DI; JCC l1; MOVQ 288(SP), BX; MOVBLZX (BX)(R8*1), BX
+	IMUL3Q $36, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 272(SP), BX; LEAQ (BX)(R8*1), CX; CMPQ CX, DI; JCC l1; MOVQ 280(SP), BX; MOVBLZX (BX)(R8*1), BX
 #line 15 "blur.go"
-	IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 280(SP), BX; LEAQ (BX)(R9*1), CX; CMPQ CX, DI; JCC l1; MOVQ 288(SP), BX; MOVBLZX (BX)(R9*1), BX
+	IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 272(SP), BX; LEAQ (BX)(R9*1), CX; CMPQ CX, DI; JCC l1; MOVQ 280(SP), BX; MOVBLZX (BX)(R9*1), BX
 #line 15 "blur.go"
-	IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 664(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l1; MOVQ 272(SP), BX; MOVBLZX (BX)(R12*1), BX
+	IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 664(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l1; MOVQ 264(SP), BX; MOVBLZX (BX)(R12*1), BX
 #line 15 "blur.go"
-	SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 664(SP), BX; LEAQ (BX)(R10*1), CX; CMPQ CX, DI; JCC l1; MOVQ 272(SP), BX; MOVBLZX (BX)(R10*1), BX
+	SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 664(SP), BX; LEAQ (BX)(R10*1), CX; CMPQ CX, DI; JCC l1; MOVQ 264(SP), BX; MOVBLZX (BX)(R10*1), BX
 #line 15 "blur.go"
-	SHLQ $4, BX; LEAQ (SI)(BX*1), SI; MOVQ 664(SP), BX; LEAQ (BX)(R11*1), CX; CMPQ CX, DI; JCC l1; MOVQ 272(SP), BX; MOVBLZX (BX)(R11*1), BX
+	SHLQ $4, BX; LEAQ (SI)(BX*1), SI; MOVQ 664(SP), BX; LEAQ (BX)(R11*1), CX; CMPQ CX, DI; JCC l1; MOVQ 264(SP), BX; MOVBLZX (BX)(R11*1), BX
 #line 15 "blur.go"
-	IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 664(SP), BX; LEAQ (BX)(R8*1), CX; CMPQ CX, DI; JCC l1; MOVQ 272(SP), BX; MOVBLZX (BX)(R8*1), BX
+	IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 664(SP), BX; LEAQ (BX)(R8*1), CX; CMPQ CX, DI; JCC l1; MOVQ 264(SP), BX; MOVBLZX (BX)(R8*1), BX
 #line 15 "blur.go"
-	SHLQ $4, BX; LEAQ (SI)(BX*1), SI; MOVQ 664(SP), BX; LEAQ (BX)(R9*1), CX; CMPQ CX, DI; JCC l1; MOVQ 272(SP), BX; MOVBLZX (BX)(R9*1), BX
+	SHLQ $4, BX; LEAQ (SI)(BX*1), SI; MOVQ 664(SP), BX; LEAQ (BX)(R9*1), CX; CMPQ CX, DI; JCC l1; MOVQ 264(SP), BX; MOVBLZX (BX)(R9*1), BX
 #line 15 "blur.go"
 	SHLQ $2, BX; LEAQ (SI)(BX*1), SI; LEAQ (DX)(R12*1), CX; CMPQ CX, DI; JCC l1; MOVBLZX (AX)(R12*1), BX; LEAQ (SI)(BX*1), SI
 #line 15 "blur.go"
@@ -4112,9 +4497,23 @@ l23:
 #line 15 "blur.go"
 	LEAQ (SI)(BX*1), BX
 #line 18 "blur.go"
-	LEAQ 128(BX), SI; SHRQ $8, SI; MOVQ 496(SP), BX; LEAQ (BX)(R13*1), CX; CMPQ CX, 520(SP); JCC l49; MOVQ 512(SP), BX; MOVB SI, (BX)(R13*1)
+	LEAQ 128(BX), SI; SHRQ $8, SI; MOVQ 496(SP), BX; LEAQ (BX)(R13*1), CX; CMPQ CX, 520(SP); JCC l54; MOVQ 512(SP), BX; MOVB SI, (BX)(R13*1)
 #line 9 "blur.go"
-	MOVQ 360(SP), R13; MOVQ 536(SP), BX; CMPQ BX, R13; JLE l22; SUBQ $245, 544(SP); JGE l23
+	MOVQ 360(SP), R13; MOVQ 544(SP), BX; CMPQ BX, R13; JLE l27; SUBQ $245, 536(SP); JGE l28; JMP l55
+l27:
+l26:
+#line 9 "blur.go"
+	MOVQ 536(SP), BX; MOVQ BX, 448(SP); MOVQ 392(SP), BX; CMPQ BX, 552(SP); JEQ l22; JMP l25
+l29:
+#line 15 "blur.go"
+	MOVQ $4, BX; MOVQ BX, 632(SP); JMP l1
+l30:
+#line 15 "blur.go"
+	MOVQ $4, BX; MOVQ BX, 632(SP); JMP l1
+l54:
+#line 18 "blur.go"
+	MOVQ 520(SP), DI; MOVQ $5, BX; MOVQ BX, 632(SP); JMP l1
+l55:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -4130,11 +4529,11 @@ l23:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 8(R14), R14; SUBQ R14, 288(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 280(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 8(R14), R14; SUBQ R14, 272(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 264(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -4155,23 +4554,20 @@ resume2:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 8(R14), R14; ADDQ R14, 288(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 280(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 8(R14), R14; ADDQ R14, 272(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 264(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 512(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 544(SP); JMP l23
-l22:
+	MOVQ 32(R14), R14; ADDQ R14, 512(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 536(SP); JMP l28
+l56:
 #line 9 "blur.go"
-	MOVQ 544(SP), BX; MOVQ BX, 448(SP); MOVQ 376(SP), BX; CMPQ BX, 552(SP); JEQ l19
-l21:
+	MOVQ CX, SI; MOVQ 448(SP), BX; MOVQ BX, 504(SP); MOVQ 560(SP), R12; MOVQ 464(SP), BX; MOVQ BX, 472(SP); CMPQ SI, R12; JGE l58
 #line 9 "blur.go"
-	MOVQ 528(SP), CX; CMPQ CX, 560(SP); JGE l50; MOVQ CX, SI; MOVQ 448(SP), BX; MOVQ BX, 504(SP); MOVQ 560(SP), R12; MOVQ 464(SP), BX
-#line 9 "blur.go"
-	MOVQ BX, 472(SP); CMPQ R12, SI; JLE l51; VMOVUPS volley_BlurKernel_AVX512Data<>+16(SB), X11
+	VMOVUPS volley_BlurKernel_AVX512Data<>+16(SB), X11
 #line 14 "blur.go"
 	MOVQ args+8(FP), BX
 #line 14 "blur.go"
@@ -4206,7 +4602,7 @@ l21:
 	MOVQ args+8(FP), BX
 #line 18 "blur.go"
 	MOVQ 32(BX), BX; LEAQ (BX)(R13*1), R13
-l52:
+l60:
 #line 9 "blur.go"
 	MOVQ R12, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTB CX, X0; VPCMPB $1, X0, X11, K1
 #line 15 "blur.go"
@@ -4242,7 +4638,12 @@ l52:
 #line 18 "blur.go"
 	VPSRLW $8, Y0, Y0; VPMOVWB Y0, X0; VMOVDQU8 X0, K1, (R13)(SI*1)
 #line 9 "blur.go"
-	LEAQ 16(SI), SI; CMPQ R12, SI; JLE l51; SUBQ $200, 504(SP); JGE l52
+	LEAQ 16(SI), SI; CMPQ R12, SI; JLE l59; SUBQ $200, 504(SP); JGE l60; JMP l61
+l59:
+l58:
+#line 9 "blur.go"
+	MOVQ 504(SP), BX; MOVQ BX, 448(SP); MOVQ 560(SP), CX; JMP l57
+l61:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -4291,69 +4692,40 @@ resume3:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, R13; LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 504(SP); JMP l52
-l51:
+	MOVQ 32(R14), R14; ADDQ R14, R13; LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 504(SP); JMP l60
+l62:
 #line 9 "blur.go"
-	MOVQ 504(SP), BX; MOVQ BX, 448(SP); MOVQ 560(SP), CX
-l50:
-#line 9 "blur.go"
-	MOVQ 552(SP), BX; MOVQ BX, 376(SP); MOVQ 560(SP), BX; CMPQ BX, 552(SP); JLT l20
-l19:
-#line 9 "blur.go"
-	MOVQ 464(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 464(SP); MOVQ 568(SP), BX; CMPQ BX, 464(SP); JLE l17; SUBQ $523, 448(SP); JGE l18; MOVQ $4, 16(SP)
-#line 9 "blur.go"
-	JMP pause
+	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 9 "blur.go"
-	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 448(SP); JMP l18
-l17:
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 448(SP); JMP l21
+l63:
 #line 9 "blur.go"
-	MOVQ 624(SP), BX; CMPQ BX, 464(SP); JLE l3; SUBQ $1383, 448(SP); JGE l4; MOVQ $5, 16(SP); JMP pause
+	MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 9 "blur.go"
 	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 448(SP); JMP l4
-l3:
-#line 9 "blur.go"
-	MOVQ $0, BX
-#line 9 "blur.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 9 "blur.go"
-	MOVQ task+0(FP), SI
-#line 9 "blur.go"
-	MOVQ CX, 136(SI); MOVQ DI, 144(SI); MOVQ R13, 120(SI); MOVQ 616(SP), BX; MOVQ BX, 128(SI); MOVQ 632(SP), BX
-#line 9 "blur.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l24:
-#line 15 "blur.go"
-	MOVQ $4, BX; MOVQ BX, 632(SP); JMP l1
-l25:
-#line 15 "blur.go"
-	MOVQ $4, BX; MOVQ BX, 632(SP); JMP l1
-l49:
-#line 18 "blur.go"
-	MOVQ 520(SP), DI; MOVQ $5, BX; MOVQ BX, 632(SP); JMP l1
 pause:
-#line 18 "blur.go"
+#line 9 "blur.go"
 	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ SI, 672(SP); MOVQ R12, 680(SP); MOVQ R11, 688(SP); MOVQ R10, 696(SP); MOVQ R9, 704(SP)
-#line 18 "blur.go"
+#line 9 "blur.go"
 	MOVQ R8, 712(SP); MOVQ DI, 720(SP); VMOVUPS Z23, 2048(R14); MOVQ AX, 728(SP); MOVQ DX, 736(SP); MOVQ R13, 744(SP); VMOVUPS Z31, 2112(R14)
-#line 18 "blur.go"
+#line 9 "blur.go"
 	VMOVUPS X11, 2176(R14); VMOVUPS Y8, 2240(R14); VMOVUPS Y10, 2304(R14)
-#line 18 "blur.go"
+#line 9 "blur.go"
 	MOVQ task+0(FP), AX
-#line 18 "blur.go"
+#line 9 "blur.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ 672(SP), SI
-#line 18 "blur.go"
+#line 9 "blur.go"
 	MOVQ 680(SP), R12; MOVQ 688(SP), R11; MOVQ 696(SP), R10; MOVQ 704(SP), R9; MOVQ 712(SP), R8; MOVQ 720(SP), DI; VMOVUPS 2048(R14), Z23
-#line 18 "blur.go"
+#line 9 "blur.go"
 	MOVQ 728(SP), AX; MOVQ 736(SP), DX; MOVQ 744(SP), R13; VMOVUPS 2112(R14), Z31; VMOVUPS 2176(R14), X11; VMOVUPS 2240(R14), Y8
-#line 18 "blur.go"
+#line 9 "blur.go"
 	VMOVUPS 2304(R14), Y10; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 18 "blur.go"
+#line 9 "blur.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 stop:
-#line 18 "blur.go"
+#line 9 "blur.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_DotKernel_AVX2Data<>+0(SB)/8, $0x100000000
@@ -4363,99 +4735,54 @@ DATA volley_DotKernel_AVX2Data<>+24(SB)/8, $0x700000006
 GLOBL volley_DotKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
 #line 9 "dot.go"
-TEXT ·volley_DotKernel_AVX2(SB), 0, $3000-24
+TEXT ·volley_DotKernel_AVX2(SB), 0, $2976-24
 #line 9 "dot.go"
-	NO_LOCAL_POINTERS; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13
+	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 9 "dot.go"
-	MOVQ task+0(FP), R8
+	MOVQ task+0(FP), CX
 #line 9 "dot.go"
-	MOVQ 16(R8), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ BX, 40(SP); MOVQ 24(R8), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 40(SP); JLE l3
+	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
+l4:
 #line 9 "dot.go"
-	MOVQ (R8), BX; MOVQ BX, 48(SP); MOVQ 8(R8), DX
+	MOVQ task+0(FP), BX
+#line 9 "dot.go"
+	MOVQ (BX), DI
+#line 9 "dot.go"
+	MOVQ task+0(FP), BX
+#line 9 "dot.go"
+	MOVQ 8(BX), DX
 #line 9 "dot.go"
 	MOVQ args+8(FP), BX
 #line 9 "dot.go"
-	MOVQ 8(BX), SI; MOVQ 32(BX), BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ 48(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
+	MOVQ 8(BX), SI; MOVQ 32(BX), BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ DI, CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
 #line 9 "dot.go"
-	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ DX, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT BX, DI; SUBQ 48(SP), SI
+	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ DX, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ DX, R8; CMPQ CX, BX; CMOVQLT BX, R8; SUBQ DI, SI; LEAQ 7(SI), BX
 #line 9 "dot.go"
-	LEAQ 7(SI), CX; ANDQ $-8, CX; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 72(SP); MOVQ DI, CX; SUBQ 48(SP), CX; ANDQ $-8, CX
+	ANDQ $-8, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 64(SP); MOVQ R8, BX; SUBQ DI, BX; ANDQ $-8, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 40(SP)
 #line 9 "dot.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ DI, DX; CMOVQEQ DX, BX; MOVQ BX, 56(SP); MOVQ 96(R8), BX
+	MOVQ 40(SP), BX; CMPQ R8, DX; CMOVQEQ DX, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R9
 #line 9 "dot.go"
-	MOVQ BX, 64(SP); VPXOR X12, X12, X12; MOVQ 88(R8), BX; MOVQ BX, 96(SP)
-l4:
+	MOVQ task+0(FP), BX
 #line 9 "dot.go"
-	MOVQ 48(SP), CX; MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R9
+	MOVQ 96(BX), BX; MOVQ BX, 56(SP); VPXOR X12, X12, X12
 l6:
 #line 9 "dot.go"
-	MOVQ 64(SP), BX; LEAQ (CX)(BX*1), R10; CMPQ R10, DX; CMOVQGT DX, R10; MOVQ 72(SP), DI; CMPQ DI, CX; CMOVQLT CX, DI
+	MOVQ 56(SP), BX; LEAQ (DI)(BX*1), R10; CMPQ R10, DX; CMOVQGT DX, R10; MOVQ 64(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI
 #line 9 "dot.go"
-	CMPQ DI, R10; CMOVQGT R10, DI; MOVQ 56(SP), R11; CMPQ R11, DI; CMOVQLT DI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VMOVUPS Y12, Y10
+	CMPQ SI, R10; CMOVQGT R10, SI; MOVQ 40(SP), R11; CMPQ R11, SI; CMOVQLT SI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VMOVUPS Y12, Y10
 #line 9 "dot.go"
 	VMOVUPS Y12, Y11; VMOVUPS Y12, Y8; VMOVUPS Y12, Y9
 l8:
 #line 9 "dot.go"
-	CMPQ CX, DI; JGE l9; MOVQ CX, SI; MOVQ R13, 32(SP); MOVQ DI, R8; MOVQ 40(SP), BX; MOVQ BX, 136(SP); CMPQ R8, SI; JLE l10
-#line 9 "dot.go"
-	VMOVUPS volley_DotKernel_AVX2Data<>+0(SB), Y3
-#line 10 "dot.go"
-	MOVQ args+8(FP), CX
-#line 10 "dot.go"
-	MOVQ 8(CX), BX; MOVQ BX, 112(SP); MOVQ $7, R13; MOVQ 112(SP), AX; CMPQ AX, R13; CMOVQCS R13, AX; SUBQ $7, AX; MOVQ (CX), BX; MOVQ BX, 144(SP)
-#line 10 "dot.go"
-	MOVQ 32(CX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), R12; CMPQ R12, R13; CMOVQCS R13, R12; SUBQ $7, R12; MOVQ 24(CX), R13
-l11:
-#line 9 "dot.go"
-	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y1
-#line 10 "dot.go"
-	CMPQ AX, SI; JLS l13
-l14:
-#line 10 "dot.go"
-	MOVQ 144(SP), BX; VPMASKMOVD (BX)(SI*4), Y1, Y2; CMPQ R12, SI; JLS l18
-l19:
-#line 10 "dot.go"
-	VPMASKMOVD (R13)(SI*4), Y1, Y0; VMULPS Y0, Y2, Y0
-#line 9 "dot.go"
-	VPAND Y1, Y0, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(SI), SI; CMPQ R8, SI; JLE l10
-#line 9 "dot.go"
-	SUBQ $74, 32(SP); JGE l11
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 24(R14), R14; SUBQ R14, R13
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 0(R14), R14; SUBQ R14, 144(SP)
-#line 9 "dot.go"
-	MOVQ task+0(FP), R14
-#line 9 "dot.go"
-	MOVQ 88(R14), R14; SUBQ R14, 96(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 24(R14), R14; ADDQ R14, R13
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 0(R14), R14; ADDQ R14, 144(SP)
-#line 9 "dot.go"
-	MOVQ task+0(FP), R14
-#line 9 "dot.go"
-	MOVQ 88(R14), R14; ADDQ R14, 96(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l11
+	CMPQ DI, SI; JLT l9
 l10:
 #line 9 "dot.go"
-	MOVQ 32(SP), R13; MOVQ DI, CX; CMPQ DI, R10; JEQ l7
-l9:
-#line 9 "dot.go"
-	MOVQ CX, BX; MOVQ R13, R8; LEAQ -31(R11), DI; CMPQ DI, BX; JLE l22
+	MOVQ DI, BX; MOVQ R12, R8; LEAQ -31(R11), DI; CMPQ BX, DI; JGE l25
 #line 10 "dot.go"
 	MOVQ args+8(FP), CX
 #line 10 "dot.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l23:
+l27:
 #line 10 "dot.go"
 	VMOVUPS (SI)(BX*4), Y4; VMOVUPS 32(SI)(BX*4), Y5; VMOVUPS 64(SI)(BX*4), Y6; VMOVUPS 96(SI)(BX*4), Y7; VMOVUPS (CX)(BX*4), Y0
 #line 10 "dot.go"
@@ -4463,117 +4790,40 @@ l23:
 #line 10 "dot.go"
 	VMULPS Y3, Y7, Y3
 #line 9 "dot.go"
-	VADDPS Y0, Y10, Y10; VADDPS Y1, Y11, Y11; VADDPS Y2, Y8, Y8; VADDPS Y3, Y9, Y9; LEAQ 32(BX), BX; CMPQ DI, BX; JLE l22; SUBQ $49, R8; JGE l23
+	VADDPS Y0, Y10, Y10; VADDPS Y1, Y11, Y11; VADDPS Y2, Y8, Y8; VADDPS Y3, Y9, Y9; LEAQ 32(BX), BX; CMPQ DI, BX; JLE l26; SUBQ $49, R8; JGE l27
 #line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 0(R14), R14; SUBQ R14, SI
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 24(R14), R14; SUBQ R14, CX
-#line 9 "dot.go"
-	MOVQ task+0(FP), R14
-#line 9 "dot.go"
-	MOVQ 88(R14), R14; SUBQ R14, 96(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 0(R14), R14; ADDQ R14, SI
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 24(R14), R14; ADDQ R14, CX
-#line 9 "dot.go"
-	MOVQ task+0(FP), R14
-#line 9 "dot.go"
-	MOVQ 88(R14), R14; ADDQ R14, 96(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l23
-l22:
-#line 9 "dot.go"
-	MOVQ R8, R13; MOVQ BX, CX; CMPQ CX, R11; JGE l24; MOVQ R11, SI; CMPQ SI, CX; JLE l25; MOVQ $8, R12
-#line 9 "dot.go"
-	VMOVUPS volley_DotKernel_AVX2Data<>+0(SB), Y3
-#line 10 "dot.go"
-	MOVQ args+8(FP), BX
-#line 10 "dot.go"
-	MOVQ (BX), R8; MOVQ 24(BX), DI
+	JMP l28
 l26:
-#line 9 "dot.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
-#line 10 "dot.go"
-	VPMASKMOVD (R8)(CX*4), Y0, Y2; VPMASKMOVD (DI)(CX*4), Y0, Y1; VMULPS Y1, Y2, Y1
-#line 9 "dot.go"
-	VPAND Y0, Y1, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(CX), CX; CMPQ SI, CX; JLE l25
-#line 9 "dot.go"
-	SUBQ $38, R13; JGE l26
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 24(R14), R14; SUBQ R14, DI
-#line 9 "dot.go"
-	MOVQ task+0(FP), R14
-#line 9 "dot.go"
-	MOVQ 88(R14), R14; SUBQ R14, 96(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 24(R14), R14; ADDQ R14, DI
-#line 9 "dot.go"
-	MOVQ task+0(FP), R14
-#line 9 "dot.go"
-	MOVQ 88(R14), R14; ADDQ R14, 96(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l26
 l25:
 #line 9 "dot.go"
-	MOVQ R11, CX
-l24:
+	MOVQ R8, R12; MOVQ BX, DI; CMPQ DI, R11; JLT l29
+l30:
 #line 9 "dot.go"
-	MOVQ R10, DI; CMPQ R11, R10; JLT l8
+	MOVQ R10, SI; CMPQ R11, R10; JLT l8
 l7:
 #line 9 "dot.go"
 	VADDPS Y8, Y10, Y1; VADDPS Y9, Y11, Y0; VADDPS Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0
 #line 9 "dot.go"
 	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R9, CX; SUBQ BX, CX
 #line 9 "dot.go"
-	MOVQ $0, BX; CMPQ R10, DX; CMOVQEQ BX, CX; CMPQ CX, R9; JGE l27
-l28:
+	MOVQ $0, BX; CMPQ R10, DX; CMOVQEQ BX, CX; CMPQ CX, R9; JGE l35
+l36:
 #line 9 "dot.go"
-	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $2, BX; VMOVSS 2048(R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R9; JLT l28
-l27:
+	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $2, BX; VMOVSS 2048(R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R9; JLT l36
+l35:
 #line 9 "dot.go"
-	CMPQ R10, DX; JEQ l5; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, 2048(R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $351, R13; JGE l6
-#line 9 "dot.go"
-	MOVQ task+0(FP), R14
-#line 9 "dot.go"
-	MOVQ 88(R14), R14; SUBQ R14, 96(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 9 "dot.go"
-	MOVQ task+0(FP), R14
-#line 9 "dot.go"
-	MOVQ 88(R14), R14; ADDQ R14, 96(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l6
+	CMPQ R10, DX; JEQ l5; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, 2048(R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, DI; SUBQ $347, R12; JGE l6; JMP l37
 l5:
 #line 9 "dot.go"
-	MOVQ 40(SP), CX; SUBQ 88(SP), CX; SHLQ $2, CX; MOVQ 96(SP), BX; VMOVSS X1, (BX)(CX*1); MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP)
+	MOVQ task+0(FP), BX
 #line 9 "dot.go"
-	MOVQ 80(SP), BX; CMPQ BX, 40(SP); JLE l3; SUBQ $374, R13; JGE l4
+	MOVQ 88(BX), SI
 #line 9 "dot.go"
-	MOVQ task+0(FP), R14
+	MOVQ task+0(FP), BX
 #line 9 "dot.go"
-	MOVQ 88(R14), R14; SUBQ R14, 96(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
+	MOVQ 16(BX), CX; MOVQ 48(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP)
 #line 9 "dot.go"
-	MOVQ task+0(FP), R14
-#line 9 "dot.go"
-	MOVQ 88(R14), R14; ADDQ R14, 96(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l4
+	MOVQ 72(SP), BX; CMPQ BX, 48(SP); JLE l3; SUBQ $402, R12; JGE l4; JMP l38
 l3:
 #line 9 "dot.go"
 	MOVQ $0, BX
@@ -4583,66 +4833,191 @@ l1:
 #line 9 "dot.go"
 	MOVQ task+0(FP), R8
 #line 9 "dot.go"
-	MOVQ SI, 136(R8); MOVQ 112(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
+	MOVQ SI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 9 "dot.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l9:
+#line 9 "dot.go"
+	MOVQ R12, 32(SP); MOVQ SI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ DI, R8; JGE l11; VMOVUPS volley_DotKernel_AVX2Data<>+0(SB), Y3
+#line 10 "dot.go"
+	MOVQ args+8(FP), CX
+#line 10 "dot.go"
+	MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ $7, R13; MOVQ 88(SP), AX; CMPQ AX, R13; CMOVQCS R13, AX; SUBQ $7, AX; MOVQ (CX), BX; MOVQ BX, 120(SP)
+#line 10 "dot.go"
+	MOVQ 32(CX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), R12; CMPQ R12, R13; CMOVQCS R13, R12; SUBQ $7, R12; MOVQ 24(CX), R13
 l13:
+#line 9 "dot.go"
+	MOVQ R8, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y1
 #line 10 "dot.go"
-	VMOVMSKPS Y1, BX; MOVQ BX, 120(SP)
-l15:
-#line 10 "dot.go"
-	TZCNTQ 120(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 112(SP); JCS l16; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	CMPQ AX, DI; JLS l15
 l16:
 #line 10 "dot.go"
-	BLSRQ 120(SP), BX; MOVQ BX, 120(SP); CMPQ BX, $0; JNE l15; JMP l14
-l18:
-#line 10 "dot.go"
-	VMOVMSKPS Y1, BX; MOVQ BX, 128(SP)
-l20:
-#line 10 "dot.go"
-	TZCNTQ 128(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l21; MOVQ CX, SI; MOVQ 104(SP), BX; MOVQ BX, 112(SP); MOVQ $3, DI; JMP l1
+	MOVQ 120(SP), BX; VPMASKMOVD (BX)(DI*4), Y1, Y2; CMPQ R12, DI; JLS l20
 l21:
 #line 10 "dot.go"
-	BLSRQ 128(SP), BX; MOVQ BX, 128(SP); CMPQ BX, $0; JNE l20; JMP l19
+	VPMASKMOVD (R13)(DI*4), Y1, Y0; VMULPS Y0, Y2, Y0
+#line 9 "dot.go"
+	VPAND Y1, Y0, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(DI), DI; CMPQ R8, DI; JLE l12
+#line 9 "dot.go"
+	SUBQ $74, 32(SP); JGE l13; JMP l24
+l12:
+l11:
+#line 9 "dot.go"
+	MOVQ 32(SP), R12; MOVQ SI, DI; CMPQ SI, R10; JEQ l7; JMP l10
+l15:
+#line 10 "dot.go"
+	VMOVMSKPS Y1, BX; MOVQ BX, 96(SP)
+l17:
+#line 10 "dot.go"
+	TZCNTQ 96(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 88(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l18:
+#line 10 "dot.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 10 "dot.go"
+	VMOVMSKPS Y1, BX; MOVQ BX, 104(SP)
+l22:
+#line 10 "dot.go"
+	TZCNTQ 104(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 80(SP); JCS l23; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+l23:
+#line 10 "dot.go"
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l22; JMP l21
+l24:
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 24(R14), R14; SUBQ R14, R13
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 0(R14), R14; SUBQ R14, 120(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 24(R14), R14; ADDQ R14, R13
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l13
+l28:
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 0(R14), R14; SUBQ R14, SI
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 0(R14), R14; ADDQ R14, SI
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l27
+l29:
+#line 9 "dot.go"
+	MOVQ DI, CX; MOVQ R11, SI; CMPQ CX, SI; JGE l31; MOVQ $8, R13; VMOVUPS volley_DotKernel_AVX2Data<>+0(SB), Y3
+#line 10 "dot.go"
+	MOVQ args+8(FP), BX
+#line 10 "dot.go"
+	MOVQ (BX), R8; MOVQ 24(BX), DI
+l33:
+#line 9 "dot.go"
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
+#line 10 "dot.go"
+	VPMASKMOVD (R8)(CX*4), Y0, Y2; VPMASKMOVD (DI)(CX*4), Y0, Y1; VMULPS Y1, Y2, Y1
+#line 9 "dot.go"
+	VPAND Y0, Y1, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(CX), CX; CMPQ SI, CX; JLE l32
+#line 9 "dot.go"
+	SUBQ $38, R12; JGE l33; JMP l34
+l32:
+l31:
+#line 9 "dot.go"
+	MOVQ R11, DI; JMP l30
+l34:
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 0(R14), R14; SUBQ R14, R8
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 24(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 0(R14), R14; ADDQ R14, R8
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l33
+l37:
+#line 9 "dot.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 9 "dot.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
+l38:
+#line 9 "dot.go"
+	MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 9 "dot.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
-#line 10 "dot.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ DX, 152(SP); MOVQ R9, 160(SP); MOVQ R10, 168(SP); MOVQ R11, 176(SP); VMOVUPS Y12, 2304(R14)
-#line 10 "dot.go"
-	VMOVUPS Y10, 2368(R14); VMOVUPS Y11, 2432(R14); VMOVUPS Y8, 2496(R14); VMOVUPS Y9, 2560(R14); MOVQ DI, 184(SP); MOVQ SI, 192(SP)
-#line 10 "dot.go"
-	MOVQ R8, 200(SP); VMOVUPS Y3, 2624(R14); MOVQ AX, 208(SP); MOVQ R12, 216(SP); MOVQ R13, 224(SP); MOVQ BX, 232(SP); MOVQ CX, 240(SP)
-#line 10 "dot.go"
+#line 9 "dot.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ DX, 128(SP); MOVQ R9, 136(SP); MOVQ R10, 144(SP); MOVQ R11, 152(SP); VMOVUPS Y12, 2304(R14)
+#line 9 "dot.go"
+	VMOVUPS Y10, 2368(R14); VMOVUPS Y11, 2432(R14); VMOVUPS Y8, 2496(R14); VMOVUPS Y9, 2560(R14); MOVQ SI, 160(SP); MOVQ DI, 168(SP)
+#line 9 "dot.go"
+	MOVQ R8, 176(SP); VMOVUPS Y3, 2624(R14); MOVQ AX, 184(SP); MOVQ R12, 192(SP); MOVQ R13, 200(SP); MOVQ BX, 208(SP); MOVQ CX, 216(SP)
+#line 9 "dot.go"
 	MOVQ task+0(FP), AX
-#line 10 "dot.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ 152(SP), DX
-#line 10 "dot.go"
-	MOVQ 160(SP), R9; MOVQ 168(SP), R10; MOVQ 176(SP), R11; VMOVUPS 2304(R14), Y12; VMOVUPS 2368(R14), Y10; VMOVUPS 2432(R14), Y11
-#line 10 "dot.go"
-	VMOVUPS 2496(R14), Y8; VMOVUPS 2560(R14), Y9; MOVQ 184(SP), DI; MOVQ 192(SP), SI; MOVQ 200(SP), R8; VMOVUPS 2624(R14), Y3; MOVQ 208(SP), AX
-#line 10 "dot.go"
-	MOVQ 216(SP), R12; MOVQ 224(SP), R13; MOVQ 232(SP), BX; MOVQ 240(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 10 "dot.go"
+#line 9 "dot.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), DX
+#line 9 "dot.go"
+	MOVQ 136(SP), R9; MOVQ 144(SP), R10; MOVQ 152(SP), R11; VMOVUPS 2304(R14), Y12; VMOVUPS 2368(R14), Y10; VMOVUPS 2432(R14), Y11
+#line 9 "dot.go"
+	VMOVUPS 2496(R14), Y8; VMOVUPS 2560(R14), Y9; MOVQ 160(SP), SI; MOVQ 168(SP), DI; MOVQ 176(SP), R8; VMOVUPS 2624(R14), Y3; MOVQ 184(SP), AX
+#line 9 "dot.go"
+	MOVQ 192(SP), R12; MOVQ 200(SP), R13; MOVQ 208(SP), BX; MOVQ 216(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 9 "dot.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 stop:
-#line 10 "dot.go"
+#line 9 "dot.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 9 "dot.go"
-TEXT ·volley_DotKernel_FoldAVX2(SB), 0, $2176-24
+TEXT ·volley_DotKernel_FoldAVX2(SB), 0, $2184-24
 #line 9 "dot.go"
-	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; MOVQ R12, R10
 #line 9 "dot.go"
 	MOVQ task+0(FP), BX
 #line 9 "dot.go"
-	MOVQ 8(BX), R10; MOVQ $1, R9; CMPQ R10, R9; JLE l3; MOVQ 88(BX), DI
-l4:
+	MOVQ 8(BX), R11; MOVQ $1, R9; CMPQ R9, R11; JGE l3; MOVQ 88(BX), DI
+l5:
 #line 9 "dot.go"
-	LEAQ (R9)(R9*1), R8; MOVQ R9, SI; CMPQ R10, SI; JLE l5
-l6:
+	LEAQ (R9)(R9*1), R8; MOVQ R9, SI; CMPQ SI, R11; JGE l6
+l8:
 #line 9 "dot.go"
 	MOVQ SI, BX; SUBQ R9, BX; SHLQ $2, BX; VMOVSS (DI)(BX*1), X1; MOVQ SI, CX; SHLQ $2, CX; VMOVSS (DI)(CX*1), X0; VADDSS X0, X1, X0
 #line 9 "dot.go"
-	VMOVSS X0, (DI)(BX*1); LEAQ (SI)(R8*1), SI; CMPQ R10, SI; JLE l5; SUBQ $22, R11; JGE l6
+	VMOVSS X0, (DI)(BX*1); LEAQ (SI)(R8*1), SI; CMPQ R11, SI; JLE l7; SUBQ $22, R10; JGE l8; JMP l9
+l7:
+l6:
+#line 9 "dot.go"
+	MOVQ R8, R9; CMPQ R11, R9; JLE l4; SUBQ $39, R10; JGE l5; JMP l10
+l4:
+l3:
+#line 9 "dot.go"
+	MOVQ $0, BX
+#line 9 "dot.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
 #line 9 "dot.go"
 	MOVQ task+0(FP), R14
 #line 9 "dot.go"
@@ -4651,10 +5026,8 @@ resume0:
 #line 9 "dot.go"
 	MOVQ task+0(FP), R14
 #line 9 "dot.go"
-	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l6
-l5:
-#line 9 "dot.go"
-	MOVQ R8, R9; CMPQ R10, R9; JLE l3; SUBQ $41, R11; JGE l4
+	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, R10; JMP l8
+l10:
 #line 9 "dot.go"
 	MOVQ task+0(FP), R14
 #line 9 "dot.go"
@@ -4663,21 +5036,18 @@ resume1:
 #line 9 "dot.go"
 	MOVQ task+0(FP), R14
 #line 9 "dot.go"
-	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l4
-l3:
-#line 9 "dot.go"
-	MOVQ $0, BX
-#line 9 "dot.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, R10; JMP l5
 pause:
 #line 9 "dot.go"
-	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R10, 24(SP); MOVQ R9, 32(SP); MOVQ R8, 40(SP); MOVQ SI, 48(SP); MOVQ DI, 56(SP)
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, 24(SP); MOVQ R11, 32(SP); MOVQ R9, 40(SP); MOVQ R8, 48(SP); MOVQ SI, 56(SP); MOVQ DI, 64(SP)
 #line 9 "dot.go"
 	MOVQ task+0(FP), AX
 #line 9 "dot.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R10
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R12
 #line 9 "dot.go"
-	MOVQ 32(SP), R9; MOVQ 40(SP), R8; MOVQ 48(SP), SI; MOVQ 56(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 32(SP), R11; MOVQ 40(SP), R9; MOVQ 48(SP), R8; MOVQ 56(SP), SI; MOVQ 64(SP), DI; CMPQ 16(SP), $0; JEQ resume0
+#line 9 "dot.go"
+	CMPQ 16(SP), $1; JEQ resume1
 stop:
 #line 9 "dot.go"
 	MOVQ $1, ret+16(FP); RET
@@ -4693,97 +5063,54 @@ DATA volley_DotKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
 GLOBL volley_DotKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
 #line 9 "dot.go"
-TEXT ·volley_DotKernel_AVX512(SB), 0, $2872-24
+TEXT ·volley_DotKernel_AVX512(SB), 0, $2848-24
 #line 9 "dot.go"
-	NO_LOCAL_POINTERS; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13
+	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 9 "dot.go"
-	MOVQ task+0(FP), R8
+	MOVQ task+0(FP), CX
 #line 9 "dot.go"
-	MOVQ 16(R8), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ BX, 40(SP); MOVQ 24(R8), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 40(SP); JLE l3
+	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), BX; MOVQ BX, 88(SP)
+l4:
 #line 9 "dot.go"
-	MOVQ (R8), BX; MOVQ BX, 48(SP); MOVQ 8(R8), DX
+	MOVQ task+0(FP), BX
+#line 9 "dot.go"
+	MOVQ (BX), SI
+#line 9 "dot.go"
+	MOVQ task+0(FP), BX
+#line 9 "dot.go"
+	MOVQ 8(BX), DX
 #line 9 "dot.go"
 	MOVQ args+8(FP), BX
 #line 9 "dot.go"
-	MOVQ 8(BX), SI; MOVQ 32(BX), BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ 48(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ SI, CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
 #line 9 "dot.go"
-	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ DX, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT BX, DI; SUBQ 48(SP), SI
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, R8; CMPQ CX, BX; CMOVQLT BX, R8; SUBQ SI, DI; LEAQ 15(DI), BX
 #line 9 "dot.go"
-	LEAQ 15(SI), CX; ANDQ $-16, CX; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 72(SP); MOVQ DI, CX; SUBQ 48(SP), CX; ANDQ $-16, CX
+	ANDQ $-16, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP); MOVQ R8, BX; SUBQ SI, BX; ANDQ $-16, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 40(SP)
 #line 9 "dot.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ DI, DX; CMOVQEQ DX, BX; MOVQ BX, 56(SP); MOVQ 96(R8), BX
+	MOVQ 40(SP), BX; CMPQ R8, DX; CMOVQEQ DX, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R9
 #line 9 "dot.go"
-	MOVQ BX, 64(SP); VPXORD X10, X10, X10; MOVQ 88(R8), BX; MOVQ BX, 96(SP)
-l4:
+	MOVQ task+0(FP), BX
 #line 9 "dot.go"
-	MOVQ 48(SP), CX; MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R9
+	MOVQ 96(BX), BX; MOVQ BX, 56(SP); VPXORD X10, X10, X10
 l6:
 #line 9 "dot.go"
-	MOVQ 64(SP), BX; LEAQ (CX)(BX*1), R10; CMPQ R10, DX; CMOVQGT DX, R10; MOVQ 72(SP), DI; CMPQ DI, CX; CMOVQLT CX, DI
+	MOVQ 56(SP), BX; LEAQ (SI)(BX*1), R10; CMPQ R10, DX; CMOVQGT DX, R10; MOVQ 64(SP), DI; CMPQ DI, SI; CMOVQLT SI, DI
 #line 9 "dot.go"
-	CMPQ DI, R10; CMOVQGT R10, DI; MOVQ 56(SP), R11; CMPQ R11, DI; CMOVQLT DI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VMOVUPS Z10, Z9
+	CMPQ DI, R10; CMOVQGT R10, DI; MOVQ 40(SP), R11; CMPQ R11, DI; CMOVQLT DI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VMOVUPS Z10, Z9
 #line 9 "dot.go"
 	VMOVUPS Z10, Z8
 l8:
 #line 9 "dot.go"
-	CMPQ CX, DI; JGE l9; MOVQ CX, SI; MOVQ R13, 32(SP); MOVQ DI, R8; MOVQ 40(SP), BX; MOVQ BX, 136(SP); CMPQ R8, SI; JLE l10
-#line 9 "dot.go"
-	VMOVUPS volley_DotKernel_AVX512Data<>+0(SB), Z2
-#line 10 "dot.go"
-	MOVQ args+8(FP), CX
-#line 10 "dot.go"
-	MOVQ 8(CX), BX; MOVQ BX, 128(SP); MOVQ $15, R13; MOVQ 128(SP), AX; CMPQ AX, R13; CMOVQCS R13, AX; SUBQ $15, AX; MOVQ (CX), BX
-#line 10 "dot.go"
-	MOVQ BX, 144(SP); MOVQ 32(CX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R12; CMPQ R12, R13; CMOVQCS R13, R12; SUBQ $15, R12; MOVQ 24(CX), R13
-l11:
-#line 9 "dot.go"
-	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z2, K1
-#line 10 "dot.go"
-	CMPQ AX, SI; JLS l13
-l14:
-#line 10 "dot.go"
-	MOVQ 144(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z1; CMPQ R12, SI; JLS l18
-l19:
-#line 10 "dot.go"
-	VMOVDQU32.Z (R13)(SI*4), K1, Z0; VMULPS Z0, Z1, Z0
-#line 9 "dot.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(SI), SI; CMPQ R8, SI; JLE l10; SUBQ $56, 32(SP); JGE l11
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 24(R14), R14; SUBQ R14, R13
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 0(R14), R14; SUBQ R14, 144(SP)
-#line 9 "dot.go"
-	MOVQ task+0(FP), R14
-#line 9 "dot.go"
-	MOVQ 88(R14), R14; SUBQ R14, 96(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 24(R14), R14; ADDQ R14, R13
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 0(R14), R14; ADDQ R14, 144(SP)
-#line 9 "dot.go"
-	MOVQ task+0(FP), R14
-#line 9 "dot.go"
-	MOVQ 88(R14), R14; ADDQ R14, 96(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l11
+	CMPQ SI, DI; JLT l9
 l10:
 #line 9 "dot.go"
-	MOVQ 32(SP), R13; MOVQ DI, CX; CMPQ DI, R10; JEQ l7
-l9:
-#line 9 "dot.go"
-	MOVQ CX, BX; MOVQ R13, R8; LEAQ -63(R11), DI; CMPQ DI, BX; JLE l22
+	MOVQ SI, BX; MOVQ R12, R8; LEAQ -63(R11), DI; CMPQ BX, DI; JGE l25
 #line 10 "dot.go"
 	MOVQ args+8(FP), CX
 #line 10 "dot.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l23:
+l27:
 #line 10 "dot.go"
 	VMOVUPS (SI)(BX*4), Z4; VMOVUPS 64(SI)(BX*4), Z5; VMOVUPS 128(SI)(BX*4), Z6; VMOVUPS 192(SI)(BX*4), Z7; VMOVUPS (CX)(BX*4), Z0
 #line 10 "dot.go"
@@ -4791,77 +5118,14 @@ l23:
 #line 10 "dot.go"
 	VMULPS Z3, Z7, Z3
 #line 9 "dot.go"
-	VADDPS Z0, Z9, Z0; VADDPS Z1, Z8, Z1; VADDPS Z2, Z0, Z9; VADDPS Z3, Z1, Z8; LEAQ 64(BX), BX; CMPQ DI, BX; JLE l22; SUBQ $45, R8; JGE l23
+	VADDPS Z0, Z9, Z0; VADDPS Z1, Z8, Z1; VADDPS Z2, Z0, Z9; VADDPS Z3, Z1, Z8; LEAQ 64(BX), BX; CMPQ DI, BX; JLE l26; SUBQ $45, R8; JGE l27
 #line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 0(R14), R14; SUBQ R14, SI
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 24(R14), R14; SUBQ R14, CX
-#line 9 "dot.go"
-	MOVQ task+0(FP), R14
-#line 9 "dot.go"
-	MOVQ 88(R14), R14; SUBQ R14, 96(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 0(R14), R14; ADDQ R14, SI
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 24(R14), R14; ADDQ R14, CX
-#line 9 "dot.go"
-	MOVQ task+0(FP), R14
-#line 9 "dot.go"
-	MOVQ 88(R14), R14; ADDQ R14, 96(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l23
-l22:
-#line 9 "dot.go"
-	MOVQ R8, R13; MOVQ BX, CX; CMPQ CX, R11; JGE l24; MOVQ R11, SI; CMPQ SI, CX; JLE l25; MOVQ $16, R12
-#line 9 "dot.go"
-	VMOVUPS volley_DotKernel_AVX512Data<>+0(SB), Z2
-#line 10 "dot.go"
-	MOVQ args+8(FP), BX
-#line 10 "dot.go"
-	MOVQ (BX), R8; MOVQ 24(BX), DI
+	JMP l28
 l26:
-#line 9 "dot.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
-#line 10 "dot.go"
-	VMOVDQU32.Z (R8)(CX*4), K1, Z1; VMOVDQU32.Z (DI)(CX*4), K1, Z0; VMULPS Z0, Z1, Z0
-#line 9 "dot.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(CX), CX; CMPQ SI, CX; JLE l25; SUBQ $32, R13; JGE l26
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 24(R14), R14; SUBQ R14, DI
-#line 9 "dot.go"
-	MOVQ task+0(FP), R14
-#line 9 "dot.go"
-	MOVQ 88(R14), R14; SUBQ R14, 96(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 9 "dot.go"
-	MOVQ args+8(FP), R14
-#line 9 "dot.go"
-	MOVQ 24(R14), R14; ADDQ R14, DI
-#line 9 "dot.go"
-	MOVQ task+0(FP), R14
-#line 9 "dot.go"
-	MOVQ 88(R14), R14; ADDQ R14, 96(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l26
 l25:
 #line 9 "dot.go"
-	MOVQ R11, CX
-l24:
+	MOVQ R8, R12; MOVQ BX, SI; CMPQ SI, R11; JLT l29
+l30:
 #line 9 "dot.go"
 	MOVQ R10, DI; CMPQ R11, R10; JLT l8
 l7:
@@ -4870,36 +5134,24 @@ l7:
 #line 9 "dot.go"
 	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R9, CX
 #line 9 "dot.go"
-	SUBQ BX, CX; MOVQ $0, BX; CMPQ R10, DX; CMOVQEQ BX, CX; CMPQ CX, R9; JGE l27
-l28:
+	SUBQ BX, CX; MOVQ $0, BX; CMPQ R10, DX; CMOVQEQ BX, CX; CMPQ CX, R9; JGE l35
+l36:
 #line 9 "dot.go"
-	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $2, BX; VMOVSS 2048(R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R9; JLT l28
-l27:
+	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $2, BX; VMOVSS 2048(R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R9; JLT l36
+l35:
 #line 9 "dot.go"
-	CMPQ R10, DX; JEQ l5; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, 2048(R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $319, R13; JGE l6
-#line 9 "dot.go"
-	MOVQ task+0(FP), R14
-#line 9 "dot.go"
-	MOVQ 88(R14), R14; SUBQ R14, 96(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 9 "dot.go"
-	MOVQ task+0(FP), R14
-#line 9 "dot.go"
-	MOVQ 88(R14), R14; ADDQ R14, 96(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l6
+	CMPQ R10, DX; JEQ l5; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, 2048(R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, SI; SUBQ $315, R12; JGE l6; JMP l37
 l5:
 #line 9 "dot.go"
-	MOVQ 40(SP), CX; SUBQ 88(SP), CX; SHLQ $2, CX; MOVQ 96(SP), BX; VMOVSS X1, (BX)(CX*1); MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP)
+	MOVQ task+0(FP), BX
 #line 9 "dot.go"
-	MOVQ 80(SP), BX; CMPQ BX, 40(SP); JLE l3; SUBQ $342, R13; JGE l4
+	MOVQ 88(BX), SI
 #line 9 "dot.go"
-	MOVQ task+0(FP), R14
+	MOVQ task+0(FP), BX
 #line 9 "dot.go"
-	MOVQ 88(R14), R14; SUBQ R14, 96(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
+	MOVQ 16(BX), CX; MOVQ 48(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP)
 #line 9 "dot.go"
-	MOVQ task+0(FP), R14
-#line 9 "dot.go"
-	MOVQ 88(R14), R14; ADDQ R14, 96(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l4
+	MOVQ 88(SP), BX; CMPQ BX, 48(SP); JLE l3; SUBQ $370, R12; JGE l4; JMP l38
 l3:
 #line 9 "dot.go"
 	MOVQ $0, BX
@@ -4909,66 +5161,191 @@ l1:
 #line 9 "dot.go"
 	MOVQ task+0(FP), R8
 #line 9 "dot.go"
-	MOVQ SI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
+	MOVQ SI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 9 "dot.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l9:
+#line 9 "dot.go"
+	MOVQ R12, 32(SP); MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l11; VMOVUPS volley_DotKernel_AVX512Data<>+0(SB), Z2
+#line 10 "dot.go"
+	MOVQ args+8(FP), CX
+#line 10 "dot.go"
+	MOVQ 8(CX), BX; MOVQ BX, 104(SP); MOVQ $15, R13; MOVQ 104(SP), AX; CMPQ AX, R13; CMOVQCS R13, AX; SUBQ $15, AX; MOVQ (CX), BX
+#line 10 "dot.go"
+	MOVQ BX, 120(SP); MOVQ 32(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), R12; CMPQ R12, R13; CMOVQCS R13, R12; SUBQ $15, R12; MOVQ 24(CX), R13
 l13:
+#line 9 "dot.go"
+	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z2, K1
 #line 10 "dot.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l15:
-#line 10 "dot.go"
-	TZCNTQ 104(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 128(SP); JCS l16; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	CMPQ AX, SI; JLS l15
 l16:
 #line 10 "dot.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l15; JMP l14
-l18:
-#line 10 "dot.go"
-	KMOVW K1, BX; MOVQ BX, 112(SP)
-l20:
-#line 10 "dot.go"
-	TZCNTQ 112(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 120(SP); JCS l21; MOVQ CX, SI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, DI; JMP l1
+	MOVQ 120(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z1; CMPQ R12, SI; JLS l20
 l21:
 #line 10 "dot.go"
-	BLSRQ 112(SP), BX; MOVQ BX, 112(SP); CMPQ BX, $0; JNE l20; JMP l19
+	VMOVDQU32.Z (R13)(SI*4), K1, Z0; VMULPS Z0, Z1, Z0
+#line 9 "dot.go"
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(SI), SI; CMPQ R8, SI; JLE l12; SUBQ $56, 32(SP); JGE l13
+#line 9 "dot.go"
+	JMP l24
+l12:
+l11:
+#line 9 "dot.go"
+	MOVQ 32(SP), R12; MOVQ DI, SI; CMPQ DI, R10; JEQ l7; JMP l10
+l15:
+#line 10 "dot.go"
+	KMOVW K1, BX; MOVQ BX, 72(SP)
+l17:
+#line 10 "dot.go"
+	TZCNTQ 72(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l18:
+#line 10 "dot.go"
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 10 "dot.go"
+	KMOVW K1, BX; MOVQ BX, 80(SP)
+l22:
+#line 10 "dot.go"
+	TZCNTQ 80(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 96(SP); JCS l23; MOVQ CX, SI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
+l23:
+#line 10 "dot.go"
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l22; JMP l21
+l24:
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 24(R14), R14; SUBQ R14, R13
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 0(R14), R14; SUBQ R14, 120(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 24(R14), R14; ADDQ R14, R13
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l13
+l28:
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 0(R14), R14; SUBQ R14, SI
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 0(R14), R14; ADDQ R14, SI
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l27
+l29:
+#line 9 "dot.go"
+	MOVQ SI, CX; MOVQ R11, SI; CMPQ CX, SI; JGE l31; MOVQ $16, R13; VMOVUPS volley_DotKernel_AVX512Data<>+0(SB), Z2
+#line 10 "dot.go"
+	MOVQ args+8(FP), BX
+#line 10 "dot.go"
+	MOVQ (BX), R8; MOVQ 24(BX), DI
+l33:
+#line 9 "dot.go"
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
+#line 10 "dot.go"
+	VMOVDQU32.Z (R8)(CX*4), K1, Z1; VMOVDQU32.Z (DI)(CX*4), K1, Z0; VMULPS Z0, Z1, Z0
+#line 9 "dot.go"
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(CX), CX; CMPQ SI, CX; JLE l32; SUBQ $32, R12; JGE l33
+#line 9 "dot.go"
+	JMP l34
+l32:
+l31:
+#line 9 "dot.go"
+	MOVQ R11, SI; JMP l30
+l34:
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 0(R14), R14; SUBQ R14, R8
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 24(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 0(R14), R14; ADDQ R14, R8
+#line 9 "dot.go"
+	MOVQ args+8(FP), R14
+#line 9 "dot.go"
+	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l33
+l37:
+#line 9 "dot.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 9 "dot.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
+l38:
+#line 9 "dot.go"
+	MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 9 "dot.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
-#line 10 "dot.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ DX, 152(SP); MOVQ R9, 160(SP); MOVQ R10, 168(SP); MOVQ R11, 176(SP); VMOVUPS Z10, 2304(R14)
-#line 10 "dot.go"
-	VMOVUPS Z9, 2368(R14); VMOVUPS Z8, 2432(R14); MOVQ DI, 184(SP); MOVQ SI, 192(SP); MOVQ R8, 200(SP); VMOVUPS Z2, 2496(R14); MOVQ AX, 208(SP)
-#line 10 "dot.go"
-	MOVQ R12, 216(SP); MOVQ R13, 224(SP); MOVQ BX, 232(SP); MOVQ CX, 240(SP)
-#line 10 "dot.go"
+#line 9 "dot.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ DX, 128(SP); MOVQ R9, 136(SP); MOVQ R10, 144(SP); MOVQ R11, 152(SP); VMOVUPS Z10, 2304(R14)
+#line 9 "dot.go"
+	VMOVUPS Z9, 2368(R14); VMOVUPS Z8, 2432(R14); MOVQ DI, 160(SP); MOVQ SI, 168(SP); MOVQ R8, 176(SP); VMOVUPS Z2, 2496(R14); MOVQ AX, 184(SP)
+#line 9 "dot.go"
+	MOVQ R12, 192(SP); MOVQ R13, 200(SP); MOVQ BX, 208(SP); MOVQ CX, 216(SP)
+#line 9 "dot.go"
 	MOVQ task+0(FP), AX
-#line 10 "dot.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ 152(SP), DX
-#line 10 "dot.go"
-	MOVQ 160(SP), R9; MOVQ 168(SP), R10; MOVQ 176(SP), R11; VMOVUPS 2304(R14), Z10; VMOVUPS 2368(R14), Z9; VMOVUPS 2432(R14), Z8; MOVQ 184(SP), DI
-#line 10 "dot.go"
-	MOVQ 192(SP), SI; MOVQ 200(SP), R8; VMOVUPS 2496(R14), Z2; MOVQ 208(SP), AX; MOVQ 216(SP), R12; MOVQ 224(SP), R13; MOVQ 232(SP), BX
-#line 10 "dot.go"
-	MOVQ 240(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 10 "dot.go"
+#line 9 "dot.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), DX
+#line 9 "dot.go"
+	MOVQ 136(SP), R9; MOVQ 144(SP), R10; MOVQ 152(SP), R11; VMOVUPS 2304(R14), Z10; VMOVUPS 2368(R14), Z9; VMOVUPS 2432(R14), Z8; MOVQ 160(SP), DI
+#line 9 "dot.go"
+	MOVQ 168(SP), SI; MOVQ 176(SP), R8; VMOVUPS 2496(R14), Z2; MOVQ 184(SP), AX; MOVQ 192(SP), R12; MOVQ 200(SP), R13; MOVQ 208(SP), BX
+#line 9 "dot.go"
+	MOVQ 216(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 9 "dot.go"
 	CMPQ 16(SP), $4; JEQ resume4
 stop:
-#line 10 "dot.go"
+#line 9 "dot.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 9 "dot.go"
-TEXT ·volley_DotKernel_FoldAVX512(SB), 0, $2176-24
+TEXT ·volley_DotKernel_FoldAVX512(SB), 0, $2184-24
 #line 9 "dot.go"
-	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; MOVQ R12, R10
 #line 9 "dot.go"
 	MOVQ task+0(FP), BX
 #line 9 "dot.go"
-	MOVQ 8(BX), R10; MOVQ $1, R9; CMPQ R10, R9; JLE l3; MOVQ 88(BX), DI
-l4:
+	MOVQ 8(BX), R11; MOVQ $1, R9; CMPQ R9, R11; JGE l3; MOVQ 88(BX), DI
+l5:
 #line 9 "dot.go"
-	LEAQ (R9)(R9*1), R8; MOVQ R9, SI; CMPQ R10, SI; JLE l5
-l6:
+	LEAQ (R9)(R9*1), R8; MOVQ R9, SI; CMPQ SI, R11; JGE l6
+l8:
 #line 9 "dot.go"
 	MOVQ SI, BX; SUBQ R9, BX; SHLQ $2, BX; VMOVSS (DI)(BX*1), X1; MOVQ SI, CX; SHLQ $2, CX; VMOVSS (DI)(CX*1), X0; VADDSS X0, X1, X0
 #line 9 "dot.go"
-	VMOVSS X0, (DI)(BX*1); LEAQ (SI)(R8*1), SI; CMPQ R10, SI; JLE l5; SUBQ $22, R11; JGE l6
+	VMOVSS X0, (DI)(BX*1); LEAQ (SI)(R8*1), SI; CMPQ R11, SI; JLE l7; SUBQ $22, R10; JGE l8; JMP l9
+l7:
+l6:
+#line 9 "dot.go"
+	MOVQ R8, R9; CMPQ R11, R9; JLE l4; SUBQ $39, R10; JGE l5; JMP l10
+l4:
+l3:
+#line 9 "dot.go"
+	MOVQ $0, BX
+#line 9 "dot.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
 #line 9 "dot.go"
 	MOVQ task+0(FP), R14
 #line 9 "dot.go"
@@ -4977,10 +5354,8 @@ resume0:
 #line 9 "dot.go"
 	MOVQ task+0(FP), R14
 #line 9 "dot.go"
-	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l6
-l5:
-#line 9 "dot.go"
-	MOVQ R8, R9; CMPQ R10, R9; JLE l3; SUBQ $41, R11; JGE l4
+	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, R10; JMP l8
+l10:
 #line 9 "dot.go"
 	MOVQ task+0(FP), R14
 #line 9 "dot.go"
@@ -4989,21 +5364,18 @@ resume1:
 #line 9 "dot.go"
 	MOVQ task+0(FP), R14
 #line 9 "dot.go"
-	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l4
-l3:
-#line 9 "dot.go"
-	MOVQ $0, BX
-#line 9 "dot.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, R10; JMP l5
 pause:
 #line 9 "dot.go"
-	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R10, 24(SP); MOVQ R9, 32(SP); MOVQ R8, 40(SP); MOVQ SI, 48(SP); MOVQ DI, 56(SP)
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, 24(SP); MOVQ R11, 32(SP); MOVQ R9, 40(SP); MOVQ R8, 48(SP); MOVQ SI, 56(SP); MOVQ DI, 64(SP)
 #line 9 "dot.go"
 	MOVQ task+0(FP), AX
 #line 9 "dot.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R10
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R12
 #line 9 "dot.go"
-	MOVQ 32(SP), R9; MOVQ 40(SP), R8; MOVQ 48(SP), SI; MOVQ 56(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 32(SP), R11; MOVQ 40(SP), R9; MOVQ 48(SP), R8; MOVQ 56(SP), SI; MOVQ 64(SP), DI; CMPQ 16(SP), $0; JEQ resume0
+#line 9 "dot.go"
+	CMPQ 16(SP), $1; JEQ resume1
 stop:
 #line 9 "dot.go"
 	MOVQ $1, ret+16(FP); RET
@@ -5011,57 +5383,65 @@ stop:
 #line 9 "empty.go"
 TEXT ·volley_EmptyKernel_AVX2(SB), 0, $2184-24
 #line 9 "empty.go"
-	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; MOVQ R10, SI
 #line 9 "empty.go"
 	MOVQ task+0(FP), BX
 #line 9 "empty.go"
-	MOVQ 16(BX), R8; MOVQ 24(BX), R9; CMPQ R9, R8; JLE l3; MOVQ (BX), R10; MOVQ 8(BX), DI
+	MOVQ 16(BX), R8; MOVQ 24(BX), R9
 l4:
 #line 9 "empty.go"
-	MOVQ R10, BX; LEAQ -31(DI), CX; CMPQ BX, CX; JGE l5
-l6:
+	MOVQ task+0(FP), CX
 #line 9 "empty.go"
-	CMPQ CX, BX; JLE l7
+	MOVQ (CX), BX; MOVQ 8(CX), DI; LEAQ -31(DI), CX; CMPQ BX, CX; JGE l5
+l6:
 l8:
 #line 9 "empty.go"
-	LEAQ 32(BX), BX; CMPQ CX, BX; JLE l7; SUBQ $9, SI; JGE l8; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 9 "empty.go"
-	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l8
+	LEAQ 32(BX), BX; CMPQ CX, BX; JLE l7; SUBQ $9, SI; JGE l8; JMP l9
 l7:
 #line 9 "empty.go"
-	CMPQ DI, BX; JLE l9; LEAQ -32(DI), BX; JMP l6
-l9:
+	CMPQ DI, BX; JLE l10; LEAQ -32(DI), BX; JMP l6
+l10:
 l5:
 #line 9 "empty.go"
-	CMPQ BX, DI; JGE l10; MOVQ DI, CX; CMPQ CX, BX; JLE l11
+	CMPQ BX, DI; JLT l11
 l12:
 #line 9 "empty.go"
-	LEAQ 8(BX), BX; CMPQ CX, BX; JLE l11; SUBQ $18, SI; JGE l12; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 9 "empty.go"
-	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l12
-l11:
-l10:
-#line 9 "empty.go"
-	LEAQ 1(R8), R8; CMPQ R9, R8; JLE l3; SUBQ $105, SI; JGE l4; MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 9 "empty.go"
-	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l4
+	LEAQ 1(R8), R8; CMPQ R9, R8; JLE l3; SUBQ $100, SI; JGE l4; JMP l17
 l3:
 #line 9 "empty.go"
 	MOVQ $0, BX
 #line 9 "empty.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
+#line 9 "empty.go"
+	MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 9 "empty.go"
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l8
+l11:
+#line 9 "empty.go"
+	CMPQ BX, DI; JGE l12
+l15:
+#line 9 "empty.go"
+	LEAQ 8(BX), BX; CMPQ DI, BX; JLE l12; SUBQ $18, SI; JGE l15; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 9 "empty.go"
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l15
+l17:
+#line 9 "empty.go"
+	MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 9 "empty.go"
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R10, SI; JMP l4
 pause:
 #line 9 "empty.go"
-	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R8, 24(SP); MOVQ R9, 32(SP); MOVQ R10, 40(SP); MOVQ DI, 48(SP); MOVQ BX, 56(SP); MOVQ CX, 64(SP)
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R10, 24(SP); MOVQ R8, 32(SP); MOVQ R9, 40(SP); MOVQ DI, 48(SP); MOVQ BX, 56(SP); MOVQ CX, 64(SP)
 #line 9 "empty.go"
 	MOVQ task+0(FP), AX
 #line 9 "empty.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R8
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R10
 #line 9 "empty.go"
-	MOVQ 32(SP), R9; MOVQ 40(SP), R10; MOVQ 48(SP), DI; MOVQ 56(SP), BX; MOVQ 64(SP), CX; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 32(SP), R8; MOVQ 40(SP), R9; MOVQ 48(SP), DI; MOVQ 56(SP), BX; MOVQ 64(SP), CX; CMPQ 16(SP), $0; JEQ resume0
 #line 9 "empty.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
@@ -5071,200 +5451,361 @@ stop:
 #line 9 "empty.go"
 TEXT ·volley_EmptyKernel_AVX512(SB), 0, $2184-24
 #line 9 "empty.go"
-	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; MOVQ R11, SI
 #line 9 "empty.go"
 	MOVQ task+0(FP), BX
 #line 9 "empty.go"
-	MOVQ 16(BX), R9; MOVQ 24(BX), R10; CMPQ R10, R9; JLE l3; MOVQ (BX), R11; MOVQ 8(BX), R8
+	MOVQ 16(BX), R9; MOVQ 24(BX), R10
 l4:
 #line 9 "empty.go"
-	MOVQ R11, BX; LEAQ -63(R8), CX; CMPQ BX, CX; JGE l5
-l6:
+	MOVQ task+0(FP), CX
 #line 9 "empty.go"
-	CMPQ CX, BX; JLE l7
+	MOVQ (CX), BX; MOVQ 8(CX), R8; LEAQ -63(R8), CX; CMPQ BX, CX; JGE l5
+l6:
 l8:
 #line 9 "empty.go"
-	LEAQ 64(BX), BX; CMPQ CX, BX; JLE l7; SUBQ $9, SI; JGE l8; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 9 "empty.go"
-	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l8
+	LEAQ 64(BX), BX; CMPQ CX, BX; JLE l7; SUBQ $9, SI; JGE l8; JMP l9
 l7:
 #line 9 "empty.go"
-	LEAQ 16(BX), DI; CMPQ R8, DI; JLE l9; LEAQ -64(R8), BX; JMP l6
-l9:
+	LEAQ 16(BX), DI; CMPQ R8, DI; JLE l10; LEAQ -64(R8), BX; JMP l6
+l10:
 l5:
 #line 9 "empty.go"
-	CMPQ BX, R8; JGE l10; MOVQ R8, CX; CMPQ CX, BX; JLE l11
+	CMPQ BX, R8; JLT l11
 l12:
 #line 9 "empty.go"
-	LEAQ 16(BX), BX; CMPQ CX, BX; JLE l11; SUBQ $18, SI; JGE l12; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 9 "empty.go"
-	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l12
-l11:
-l10:
-#line 9 "empty.go"
-	LEAQ 1(R9), R9; CMPQ R10, R9; JLE l3; SUBQ $107, SI; JGE l4; MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 9 "empty.go"
-	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l4
+	LEAQ 1(R9), R9; CMPQ R10, R9; JLE l3; SUBQ $102, SI; JGE l4; JMP l17
 l3:
 #line 9 "empty.go"
 	MOVQ $0, BX
 #line 9 "empty.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
+#line 9 "empty.go"
+	MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 9 "empty.go"
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l8
+l11:
+#line 9 "empty.go"
+	CMPQ BX, R8; JGE l12
+l15:
+#line 9 "empty.go"
+	LEAQ 16(BX), BX; CMPQ R8, BX; JLE l12; SUBQ $18, SI; JGE l15; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 9 "empty.go"
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l15
+l17:
+#line 9 "empty.go"
+	MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 9 "empty.go"
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R11, SI; JMP l4
 pause:
 #line 9 "empty.go"
-	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R9, 24(SP); MOVQ R10, 32(SP); MOVQ R11, 40(SP); MOVQ R8, 48(SP); MOVQ BX, 56(SP); MOVQ CX, 64(SP)
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R11, 24(SP); MOVQ R9, 32(SP); MOVQ R10, 40(SP); MOVQ R8, 48(SP); MOVQ BX, 56(SP); MOVQ CX, 64(SP)
 #line 9 "empty.go"
 	MOVQ task+0(FP), AX
 #line 9 "empty.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R11
 #line 9 "empty.go"
-	MOVQ 32(SP), R10; MOVQ 40(SP), R11; MOVQ 48(SP), R8; MOVQ 56(SP), BX; MOVQ 64(SP), CX; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 32(SP), R9; MOVQ 40(SP), R10; MOVQ 48(SP), R8; MOVQ 56(SP), BX; MOVQ 64(SP), CX; CMPQ 16(SP), $0; JEQ resume0
 #line 9 "empty.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 9 "empty.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_HeatKernel_AVX2Data<>+0(SB)/8, $0x100000000
-DATA volley_HeatKernel_AVX2Data<>+8(SB)/8, $0x300000002
-DATA volley_HeatKernel_AVX2Data<>+16(SB)/8, $0x500000004
-DATA volley_HeatKernel_AVX2Data<>+24(SB)/8, $0x700000006
-DATA volley_HeatKernel_AVX2Data<>+32(SB)/8, $0x0
-DATA volley_HeatKernel_AVX2Data<>+40(SB)/8, $0x1
-DATA volley_HeatKernel_AVX2Data<>+48(SB)/8, $0x2
-DATA volley_HeatKernel_AVX2Data<>+56(SB)/8, $0x3
-DATA volley_HeatKernel_AVX2Data<>+64(SB)/8, $0x4
-DATA volley_HeatKernel_AVX2Data<>+72(SB)/8, $0x5
-DATA volley_HeatKernel_AVX2Data<>+80(SB)/8, $0x6
-DATA volley_HeatKernel_AVX2Data<>+88(SB)/8, $0x7
-DATA volley_HeatKernel_AVX2Data<>+96(SB)/8, $0x200000000
-DATA volley_HeatKernel_AVX2Data<>+104(SB)/8, $0x600000004
-DATA volley_HeatKernel_AVX2Data<>+112(SB)/8, $0x0
-DATA volley_HeatKernel_AVX2Data<>+120(SB)/8, $0x0
-DATA volley_HeatKernel_AVX2Data<>+128(SB)/8, $0xc0800000c0800000
-DATA volley_HeatKernel_AVX2Data<>+136(SB)/8, $0x3e4ccccd3e4ccccd
+DATA volley_HeatKernel_AVX2Data<>+0(SB)/8, $0xc0800000c0800000
+DATA volley_HeatKernel_AVX2Data<>+8(SB)/8, $0x3e4ccccd3e4ccccd
+DATA volley_HeatKernel_AVX2Data<>+16(SB)/8, $0x100000000
+DATA volley_HeatKernel_AVX2Data<>+24(SB)/8, $0x300000002
+DATA volley_HeatKernel_AVX2Data<>+32(SB)/8, $0x500000004
+DATA volley_HeatKernel_AVX2Data<>+40(SB)/8, $0x700000006
+DATA volley_HeatKernel_AVX2Data<>+48(SB)/8, $0x0
+DATA volley_HeatKernel_AVX2Data<>+56(SB)/8, $0x1
+DATA volley_HeatKernel_AVX2Data<>+64(SB)/8, $0x2
+DATA volley_HeatKernel_AVX2Data<>+72(SB)/8, $0x3
+DATA volley_HeatKernel_AVX2Data<>+80(SB)/8, $0x4
+DATA volley_HeatKernel_AVX2Data<>+88(SB)/8, $0x5
+DATA volley_HeatKernel_AVX2Data<>+96(SB)/8, $0x6
+DATA volley_HeatKernel_AVX2Data<>+104(SB)/8, $0x7
+DATA volley_HeatKernel_AVX2Data<>+112(SB)/8, $0x200000000
+DATA volley_HeatKernel_AVX2Data<>+120(SB)/8, $0x600000004
+DATA volley_HeatKernel_AVX2Data<>+128(SB)/8, $0x0
+DATA volley_HeatKernel_AVX2Data<>+136(SB)/8, $0x0
 GLOBL volley_HeatKernel_AVX2Data<>(SB), RODATA|NOPTR, $144
 
 #line 9 "heat.go"
-TEXT ·volley_HeatKernel_AVX2(SB), 0, $3216-24
+TEXT ·volley_HeatKernel_AVX2(SB), 0, $3160-24
 #line 9 "heat.go"
-	NO_LOCAL_POINTERS; LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX
+	NO_LOCAL_POINTERS; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP)
 #line 9 "heat.go"
 	MOVQ task+0(FP), CX
 #line 9 "heat.go"
-	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; CMPQ BX, 24(SP); JLE l3; MOVQ (CX), BX
-#line 9 "heat.go"
-	MOVQ BX, 104(SP); MOVQ 8(CX), BX; MOVQ BX, 32(SP)
-#line 9 "heat.go"
-	MOVQ args+8(FP), CX
-#line 9 "heat.go"
-	MOVQ (CX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 128(SP); MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 40(SP), BX
-#line 9 "heat.go"
-	MOVQ BX, 64(SP); MOVQ 64(SP), BX; NEGQ BX; MOVQ BX, 64(SP); MOVQ 40(CX), BX; MOVQ BX, 152(SP); MOVQ 40(SP), BX; LEAQ 536870912(BX), BX
-#line 9 "heat.go"
-	CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 144(SP); MOVQ $288230376151711744, CX; MOVQ 128(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX
-#line 9 "heat.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 120(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
 l4:
 #line 9 "heat.go"
-	MOVQ 24(SP), BX; CMPQ BX, $0; SETNE R10; MOVQ 24(SP), BX; CMPQ BX, 128(SP); SETNE BX; ANDQ BX, R10; MOVQ 24(SP), CX; IMULQ 40(SP), CX
+	MOVQ task+0(FP), BX
 #line 9 "heat.go"
-	MOVQ CX, SI; NEGQ SI; MOVQ 48(SP), BX; LEAQ (BX)(SI*1), R13; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), R11; MOVQ 40(SP), BX; LEAQ (BX)(SI*1), DI
+	MOVQ (BX), R12; MOVQ 8(BX), BX; MOVQ BX, 40(SP); MOVQ 32(SP), BX; CMPQ BX, $0; SETNE DX
 #line 9 "heat.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(DI*1), R12; MOVQ 40(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ 64(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 48(SP), BX
+	MOVQ args+8(FP), R9
 #line 9 "heat.go"
-	LEAQ (BX)(CX*1), DI; MOVQ 152(SP), BX; LEAQ (BX)(SI*1), R9; ANDQ 144(SP), R10; MOVQ 24(SP), BX; LEAQ 536870912(BX), BX
+	MOVQ (R9), CX; LEAQ -1(CX), R11; MOVQ 32(SP), BX; CMPQ BX, R11; SETNE BX; ANDQ BX, DX; MOVQ 32(SP), BX; IMULQ CX, BX; MOVQ BX, R8; NEGQ R8
 #line 9 "heat.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10; LEAQ 1(SI), SI; MOVQ $1, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ -1(R13), CX; MOVQ 120(SP), BX
+	MOVQ 16(R9), SI; LEAQ (R8)(SI*1), AX; MOVQ BX, R10; SUBQ CX, R10; LEAQ (CX)(R8*1), DI; LEAQ (SI)(DI*1), R13; LEAQ (CX)(BX*1), DI; MOVQ R8, BX
 #line 9 "heat.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; NEGQ R11; CMPQ SI, R11; CMOVQLT R11, SI; CMPQ R12, BX; CMOVQGT BX, R12; NEGQ R8; CMPQ SI, R8; CMOVQLT R8, SI
+	SUBQ CX, BX; LEAQ (SI)(BX*1), SI; MOVQ 40(R9), BX; LEAQ (R8)(BX*1), R9; LEAQ 536870912(CX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DX
 #line 9 "heat.go"
-	CMPQ DI, R12; CMOVQGT R12, DI; CMPQ R9, DI; CMOVQGT DI, R9; MOVQ 104(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 32(SP), SI
+	MOVQ 32(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DX; MOVQ $288230376151711744, BX
 #line 9 "heat.go"
-	CMPQ SI, R9; CMOVQGT R9, SI; MOVQ CX, BX; CMPB R10, $0; CMOVQNE SI, BX; MOVQ 32(SP), R9; CMPQ CX, BX; CMOVQLT CX, R9; MOVQ 32(SP), AX
+	CMPQ R11, BX; CMOVQGT BX, R11; MOVQ $1, CX; LEAQ 1(R8), BX; CMPQ BX, CX; CMOVQLT CX, BX; LEAQ -1(AX), CX; CMPQ R11, CX; CMOVQGT CX, R11
 #line 9 "heat.go"
-	CMPQ CX, BX; CMOVQLT BX, AX; MOVQ 104(SP), BX
+	NEGQ R10; CMPQ BX, R10; CMOVQLT R10, BX; CMPQ R13, R11; CMOVQGT R11, R13; NEGQ DI; CMPQ BX, DI; CMOVQLT DI, BX; CMPQ SI, R13; CMOVQGT R13, SI
+#line 9 "heat.go"
+	CMPQ R9, SI; CMOVQGT SI, R9; MOVQ R12, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 40(SP), SI; CMPQ SI, R9; CMOVQGT R9, SI; MOVQ CX, BX
+#line 9 "heat.go"
+	CMPB DX, $0; CMOVQNE SI, BX; MOVQ 40(SP), R8; CMPQ CX, BX; CMOVQLT CX, R8; MOVQ 40(SP), AX; CMPQ CX, BX; CMOVQLT BX, AX
 l6:
 #line 9 "heat.go"
-	CMPQ BX, R9; JGE l7; MOVQ BX, SI; MOVQ DX, 112(SP); MOVQ R9, 296(SP); MOVQ 24(SP), BX; MOVQ BX, 272(SP); MOVQ 296(SP), BX; CMPQ BX, SI; JLE l8
+	CMPQ R12, R8; JLT l7
+l8:
 #line 9 "heat.go"
-	VMOVUPS volley_HeatKernel_AVX2Data<>+0(SB), Y14
+	MOVQ R12, BX; MOVQ 24(SP), DX; LEAQ -31(AX), CX; MOVQ CX, R13; MOVQ 32(SP), R10; CMPQ BX, R13; JGE l57
 #line 10 "heat.go"
-	MOVQ args+8(FP), DI
+	MOVQ args+8(FP), R11
 #line 10 "heat.go"
-	MOVQ (DI), BX; MOVQ BX, 56(SP); MOVQ 272(SP), R13; IMULQ 56(SP), R13
-#line 11 "heat.go"
-	VMOVUPS volley_HeatKernel_AVX2Data<>+32(SB), Y13; VMOVUPS volley_HeatKernel_AVX2Data<>+64(SB), Y12; VPXOR X5, X5, X5; MOVQ 272(SP), BX
-#line 11 "heat.go"
-	CMPQ BX, $0; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X9; VPBROADCASTQ X9, Y9; MOVQ 56(SP), BX; LEAQ -1(BX), CX
-#line 11 "heat.go"
-	VMOVQ CX, X8; VPBROADCASTQ X8, Y8; MOVQ 272(SP), BX; CMPQ BX, CX; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X7; VPBROADCASTQ X7, Y7
-#line 11 "heat.go"
-	VMOVUPS volley_HeatKernel_AVX2Data<>+96(SB), Y6
-#line 12 "heat.go"
-	MOVQ 16(DI), BX; MOVQ BX, 280(SP); MOVQ $7, BX; MOVQ BX, 264(SP); MOVQ 280(SP), R8; MOVQ 264(SP), BX; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $7, R8
-#line 12 "heat.go"
-	MOVQ 8(DI), CX; LEAQ (CX)(R13*4), R10; MOVQ 40(DI), BX; MOVQ BX, 288(SP); MOVQ 288(SP), R12; MOVQ 264(SP), BX; CMPQ R12, BX; CMOVQCS BX, R12
-#line 12 "heat.go"
-	SUBQ $7, R12; MOVQ 32(DI), BX; LEAQ (BX)(R13*4), DX
+	MOVQ (R11), R9; IMULQ R9, R10
 #line 15 "heat.go"
-	MOVQ R13, 72(SP); MOVQ 72(SP), BX; SUBQ 56(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 96(SP); MOVQ 56(SP), BX
+	MOVQ 8(R11), DI; LEAQ (DI)(R10*4), CX; MOVQ R10, SI; SUBQ R9, SI; LEAQ (DI)(SI*4), R8; LEAQ (R9)(R10*1), SI; LEAQ (DI)(SI*4), DI
 #line 15 "heat.go"
-	LEAQ (BX)(R13*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 88(SP)
+	VPBROADCASTQ volley_HeatKernel_AVX2Data<>+0(SB), Y13; VPBROADCASTQ volley_HeatKernel_AVX2Data<>+8(SB), Y12; MOVQ 32(R11), SI
 #line 15 "heat.go"
-	VPBROADCASTQ volley_HeatKernel_AVX2Data<>+128(SB), Y11; VPBROADCASTQ volley_HeatKernel_AVX2Data<>+136(SB), Y10
-l9:
+	LEAQ (SI)(R10*4), SI
+l58:
+l60:
+#line 15 "heat.go"
+	PREFETCHT0 2048(CX)(BX*4); PREFETCHT0 2112(CX)(BX*4); VMOVUPS (CX)(BX*4), Y8; VMOVUPS 32(CX)(BX*4), Y9; VMOVUPS 64(CX)(BX*4), Y10
+#line 15 "heat.go"
+	VMOVUPS 96(CX)(BX*4), Y11; VMOVUPS -4(CX)(BX*4), Y4; VMOVUPS 28(CX)(BX*4), Y5; VMOVUPS 60(CX)(BX*4), Y6; VMOVUPS 92(CX)(BX*4), Y7
+#line 15 "heat.go"
+	VMOVUPS 4(CX)(BX*4), Y0; VMOVUPS 36(CX)(BX*4), Y1; VMOVUPS 68(CX)(BX*4), Y2; VMOVUPS 100(CX)(BX*4), Y3; VADDPS Y0, Y4, Y4; VADDPS Y1, Y5, Y5
+#line 15 "heat.go"
+	VADDPS Y2, Y6, Y6; VADDPS Y3, Y7, Y7; VMOVUPS (R8)(BX*4), Y0; VMOVUPS 32(R8)(BX*4), Y1; VMOVUPS 64(R8)(BX*4), Y2; VMOVUPS 96(R8)(BX*4), Y3
+#line 15 "heat.go"
+	VADDPS Y0, Y4, Y4; VADDPS Y1, Y5, Y5; VADDPS Y2, Y6, Y6; VADDPS Y3, Y7, Y7; VMOVUPS (DI)(BX*4), Y0; VMOVUPS 32(DI)(BX*4), Y1
+#line 15 "heat.go"
+	VMOVUPS 64(DI)(BX*4), Y2; VMOVUPS 96(DI)(BX*4), Y3; VADDPS Y0, Y4, Y0; VADDPS Y1, Y5, Y1; VADDPS Y2, Y6, Y2; VADDPS Y3, Y7, Y3
+#line 15 "heat.go"
+	VFMADD231PS Y8, Y13, Y0; VFMADD231PS Y9, Y13, Y1; VFMADD231PS Y10, Y13, Y2; VFMADD231PS Y11, Y13, Y3; VFMADD231PS Y0, Y12, Y8
+#line 15 "heat.go"
+	VFMADD231PS Y1, Y12, Y9; VFMADD231PS Y2, Y12, Y10; VFMADD231PS Y3, Y12, Y11; PREFETCHT0 2048(SI)(BX*4); PREFETCHT0 2112(SI)(BX*4)
+#line 15 "heat.go"
+	VMOVUPS Y8, (SI)(BX*4); VMOVUPS Y9, 32(SI)(BX*4); VMOVUPS Y10, 64(SI)(BX*4); VMOVUPS Y11, 96(SI)(BX*4)
 #line 9 "heat.go"
-	MOVQ 296(SP), CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y14, Y0, Y4
+	LEAQ 32(BX), BX; CMPQ R13, BX; JLE l59; SUBQ $109, DX; JGE l60; JMP l61
+l59:
+#line 9 "heat.go"
+	CMPQ AX, BX; JLE l62
+#line 9 "heat.go"
+	MOVQ args+8(FP), R9
+#line 9 "heat.go"
+	MOVQ 8(R9), R12; MOVQ 40(R9), R10; MOVQ 32(R9), R11; SHLQ $2, R10; LEAQ (R10)(R11*1), R10; CMPQ R12, R10; JCC l63; MOVQ 16(R9), R9
+#line 9 "heat.go"
+	SHLQ $2, R9; LEAQ (R12)(R9*1), R9; CMPQ R11, R9; JCS l62
+l63:
+#line 9 "heat.go"
+	LEAQ -32(AX), BX; JMP l58
+l62:
+l57:
+#line 9 "heat.go"
+	MOVQ DX, 24(SP); MOVQ BX, R12; CMPQ R12, AX; JLT l64
+l65:
+#line 9 "heat.go"
+	MOVQ 40(SP), R8; CMPQ AX, 40(SP); JLT l6
+l5:
+#line 9 "heat.go"
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 96(SP), BX; CMPQ BX, 32(SP); JLE l3; SUBQ $665, 24(SP); JGE l4; JMP l70
+l3:
+#line 9 "heat.go"
+	MOVQ $0, BX
+#line 9 "heat.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 9 "heat.go"
+	MOVQ task+0(FP), SI
+#line 9 "heat.go"
+	MOVQ 104(SP), BX; MOVQ BX, 136(SI); MOVQ 224(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 216(SP), BX; MOVQ BX, 128(SI); MOVQ 208(SP), BX
+#line 9 "heat.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 9 "heat.go"
+	MOVQ 24(SP), BX; MOVQ BX, 88(SP); MOVQ R8, 240(SP); MOVQ 32(SP), BX; MOVQ BX, 216(SP); CMPQ R12, 240(SP); JGE l9
+#line 9 "heat.go"
+	VMOVUPS volley_HeatKernel_AVX2Data<>+16(SB), Y14
+#line 10 "heat.go"
+	MOVQ args+8(FP), SI
+#line 10 "heat.go"
+	MOVQ (SI), BX; MOVQ BX, 48(SP); MOVQ 216(SP), R13; IMULQ 48(SP), R13
 #line 11 "heat.go"
-	VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y13, Y0, Y1; VPADDQ Y12, Y0, Y0; VPCMPEQQ Y5, Y1, Y2; VPCMPEQQ Y5, Y0, Y3; VPOR Y9, Y2, Y2
+	VMOVUPS volley_HeatKernel_AVX2Data<>+48(SB), Y13; VMOVUPS volley_HeatKernel_AVX2Data<>+80(SB), Y12; VPXOR X5, X5, X5; MOVQ 216(SP), BX
+#line 11 "heat.go"
+	CMPQ BX, $0; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X9; VPBROADCASTQ X9, Y9; MOVQ 48(SP), BX; LEAQ -1(BX), CX
+#line 11 "heat.go"
+	VMOVQ CX, X8; VPBROADCASTQ X8, Y8; MOVQ 216(SP), BX; CMPQ BX, CX; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X7; VPBROADCASTQ X7, Y7
+#line 11 "heat.go"
+	VMOVUPS volley_HeatKernel_AVX2Data<>+112(SB), Y6
+#line 12 "heat.go"
+	MOVQ 16(SI), BX; MOVQ BX, 224(SP); MOVQ $7, BX; MOVQ BX, 208(SP); MOVQ 224(SP), DI; MOVQ 208(SP), BX; CMPQ DI, BX; CMOVQCS BX, DI; SUBQ $7, DI
+#line 12 "heat.go"
+	MOVQ 8(SI), CX; LEAQ (CX)(R13*4), R9; MOVQ 40(SI), BX; MOVQ BX, 232(SP); MOVQ 232(SP), R11; MOVQ 208(SP), BX; CMPQ R11, BX; CMOVQCS BX, R11
+#line 12 "heat.go"
+	SUBQ $7, R11; MOVQ 32(SI), BX; LEAQ (BX)(R13*4), DX
+#line 15 "heat.go"
+	MOVQ R13, 56(SP); MOVQ 56(SP), BX; SUBQ 48(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 80(SP); MOVQ 48(SP), BX
+#line 15 "heat.go"
+	LEAQ (BX)(R13*1), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 72(SP)
+#line 15 "heat.go"
+	VPBROADCASTQ volley_HeatKernel_AVX2Data<>+0(SB), Y11; VPBROADCASTQ volley_HeatKernel_AVX2Data<>+8(SB), Y10
+l11:
+#line 9 "heat.go"
+	MOVQ 240(SP), CX; SUBQ R12, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y14, Y0, Y4
+#line 11 "heat.go"
+	VMOVQ R12, X0; VPBROADCASTQ X0, Y0; VPADDQ Y13, Y0, Y1; VPADDQ Y12, Y0, Y0; VPCMPEQQ Y5, Y1, Y2; VPCMPEQQ Y5, Y0, Y3; VPOR Y9, Y2, Y2
 #line 11 "heat.go"
 	VPOR Y9, Y3, Y3; VPCMPEQQ Y8, Y1, Y1; VPCMPEQQ Y8, Y0, Y0; VPOR Y1, Y2, Y1; VPOR Y0, Y3, Y0; VPOR Y7, Y1, Y1; VPOR Y7, Y0, Y0; VMOVUPS Y5, Y2
 #line 11 "heat.go"
-	VPERMD Y1, Y6, Y1; VPERMD Y0, Y6, Y0; VINSERTI128 $1, X0, Y1, Y0; VPANDN Y4, Y0, Y1; VPOR Y1, Y2, Y2; VPAND Y0, Y4, Y0; VMOVMSKPS Y0, DI
+	VPERMD Y1, Y6, Y1; VPERMD Y0, Y6, Y0; VINSERTI128 $1, X0, Y1, Y0; VPANDN Y4, Y0, Y1; VPOR Y1, Y2, Y2; VPAND Y0, Y4, Y0; VMOVMSKPS Y0, SI
 #line 11 "heat.go"
-	CMPQ DI, $0; JEQ l13
+	CMPQ SI, $0; JEQ l15
 #line 12 "heat.go"
-	LEAQ (R13)(SI*1), CX; CMPQ R8, CX; JLS l15
-l16:
+	LEAQ (R13)(R12*1), CX; CMPQ DI, CX; JLS l17
+l18:
 #line 12 "heat.go"
-	VPMASKMOVD (R10)(SI*4), Y0, Y1; CMPQ R12, CX; JLS l20
-l21:
+	VPMASKMOVD (R9)(R12*4), Y0, Y1; CMPQ R11, CX; JLS l22
+l23:
 #line 12 "heat.go"
-	VPMASKMOVD Y1, Y0, (DX)(SI*4)
-l13:
+	VPMASKMOVD Y1, Y0, (DX)(R12*4)
+l15:
 #line 13 "heat.go"
-	VMOVMSKPS Y2, R11; CMPQ R11, $0; JEQ l10
+	VMOVMSKPS Y2, R10; CMPQ R10, $0; JEQ l12
 #line 15 "heat.go"
-	LEAQ (R13)(SI*1), DI; CMPQ R8, DI; JLS l25
-l26:
+	LEAQ (R13)(R12*1), SI; CMPQ DI, SI; JLS l27
+l28:
 #line 15 "heat.go"
-	VPMASKMOVD (R10)(SI*4), Y2, Y3; LEAQ -1(DI), BX; CMPQ R8, BX; JLS l30
-l31:
+	VPMASKMOVD (R9)(R12*4), Y2, Y3; LEAQ -1(SI), BX; CMPQ DI, BX; JLS l32
+l33:
 #line 15 "heat.go"
-	VPMASKMOVD -4(R10)(SI*4), Y2, Y1; LEAQ 1(DI), BX; CMPQ R8, BX; JLS l35
-l36:
+	VPMASKMOVD -4(R9)(R12*4), Y2, Y1; LEAQ 1(SI), BX; CMPQ DI, BX; JLS l37
+l38:
 #line 15 "heat.go"
-	VPMASKMOVD 4(R10)(SI*4), Y2, Y0; VADDPS Y0, Y1, Y1; MOVQ 72(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R8, CX; JLS l40
-l41:
+	VPMASKMOVD 4(R9)(R12*4), Y2, Y0; VADDPS Y0, Y1, Y1; MOVQ 56(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ DI, CX; JLS l42
+l43:
 #line 15 "heat.go"
-	MOVQ 96(SP), BX; VPMASKMOVD (BX)(SI*4), Y2, Y0; VADDPS Y0, Y1, Y1; MOVQ 80(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R8, CX; JLS l45
-l46:
+	MOVQ 80(SP), BX; VPMASKMOVD (BX)(R12*4), Y2, Y0; VADDPS Y0, Y1, Y1; MOVQ 64(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ DI, CX; JLS l47
+l48:
 #line 15 "heat.go"
-	MOVQ 88(SP), BX; VPMASKMOVD (BX)(SI*4), Y2, Y0; VADDPS Y0, Y1, Y0; VFMADD231PS Y3, Y11, Y0; VFMADD231PS Y0, Y10, Y3; CMPQ R12, DI; JLS l50
-l51:
+	MOVQ 72(SP), BX; VPMASKMOVD (BX)(R12*4), Y2, Y0; VADDPS Y0, Y1, Y0; VFMADD231PS Y3, Y11, Y0; VFMADD231PS Y0, Y10, Y3; CMPQ R11, SI; JLS l52
+l53:
 #line 15 "heat.go"
-	VPMASKMOVD Y3, Y2, (DX)(SI*4)
-l10:
+	VPMASKMOVD Y3, Y2, (DX)(R12*4)
+l12:
 #line 9 "heat.go"
-	LEAQ 8(SI), SI; MOVQ 296(SP), BX; CMPQ BX, SI; JLE l8; SUBQ $305, 112(SP); JGE l9
+	LEAQ 8(R12), R12; MOVQ 240(SP), BX; CMPQ BX, R12; JLE l10; SUBQ $305, 88(SP); JGE l11; JMP l56
+l10:
+l9:
+#line 9 "heat.go"
+	MOVQ 88(SP), BX; MOVQ BX, 24(SP); MOVQ R8, R12; CMPQ R8, 40(SP); JEQ l5; JMP l8
+l17:
+#line 12 "heat.go"
+	MOVQ SI, 200(SP)
+l19:
+#line 12 "heat.go"
+	TZCNTQ 200(SP), R10; LEAQ (CX)(R10*1), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, 224(SP); JCS l20; LEAQ (R12)(R10*1), CX; MOVQ $2, BX
+#line 12 "heat.go"
+	MOVQ BX, 208(SP); JMP l1
+l20:
+#line 12 "heat.go"
+	BLSRQ 200(SP), BX; MOVQ BX, 200(SP); CMPQ BX, $0; JNE l19; JMP l18
+l22:
+l24:
+#line 12 "heat.go"
+	TZCNTQ SI, R10; LEAQ (CX)(R10*1), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, 232(SP); JCS l25; MOVQ 232(SP), BX; MOVQ BX, 224(SP)
+#line 12 "heat.go"
+	LEAQ (R12)(R10*1), CX; MOVQ $3, BX; MOVQ BX, 208(SP); JMP l1
+l25:
+#line 12 "heat.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l24; JMP l23
+l27:
+#line 15 "heat.go"
+	MOVQ R10, 160(SP)
+l29:
+#line 15 "heat.go"
+	TZCNTQ 160(SP), CX; LEAQ (SI)(CX*1), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, 224(SP); JCS l30; LEAQ (R12)(CX*1), CX; MOVQ $4, BX
+#line 15 "heat.go"
+	MOVQ BX, 208(SP); JMP l1
+l30:
+#line 15 "heat.go"
+	BLSRQ 160(SP), BX; MOVQ BX, 160(SP); CMPQ BX, $0; JNE l29; JMP l28
+l32:
+#line 15 "heat.go"
+	MOVQ R10, 184(SP)
+l34:
+#line 15 "heat.go"
+	TZCNTQ 184(SP), CX; LEAQ (SI)(CX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX
+#line 15 "heat.go"
+	CMPQ BX, 224(SP); JCS l35; LEAQ (R12)(CX*1), CX; MOVQ $5, BX; MOVQ BX, 208(SP); JMP l1
+l35:
+#line 15 "heat.go"
+	BLSRQ 184(SP), BX; MOVQ BX, 184(SP); CMPQ BX, $0; JNE l34; JMP l33
+l37:
+#line 15 "heat.go"
+	MOVQ R10, 192(SP)
+l39:
+#line 15 "heat.go"
+	TZCNTQ 192(SP), CX; LEAQ (SI)(CX*1), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX
+#line 15 "heat.go"
+	CMPQ BX, 224(SP); JCS l40; LEAQ (R12)(CX*1), CX; MOVQ $6, BX; MOVQ BX, 208(SP); JMP l1
+l40:
+#line 15 "heat.go"
+	BLSRQ 192(SP), BX; MOVQ BX, 192(SP); CMPQ BX, $0; JNE l39; JMP l38
+l42:
+#line 15 "heat.go"
+	MOVQ R10, 168(SP)
+l44:
+#line 15 "heat.go"
+	TZCNTQ 168(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, 224(SP); JCS l45
+#line 15 "heat.go"
+	MOVQ 128(SP), BX; LEAQ (R12)(BX*1), CX; JMP l1
+l45:
+#line 15 "heat.go"
+	BLSRQ 168(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ BX, 168(SP); MOVQ 112(SP), BX; CMPQ BX, $0; JNE l44; JMP l43
+l47:
+#line 15 "heat.go"
+	MOVQ R10, 176(SP)
+l49:
+#line 15 "heat.go"
+	TZCNTQ 176(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, 224(SP); JCS l50
+#line 15 "heat.go"
+	MOVQ 136(SP), BX; LEAQ (R12)(BX*1), CX; MOVQ $8, BX; MOVQ BX, 208(SP); JMP l1
+l50:
+#line 15 "heat.go"
+	BLSRQ 176(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; MOVQ BX, 176(SP); MOVQ 120(SP), BX; CMPQ BX, $0; JNE l49; JMP l48
+l52:
+l54:
+#line 15 "heat.go"
+	TZCNTQ R10, CX; LEAQ (SI)(CX*1), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, 232(SP); JCS l55; MOVQ 232(SP), BX; MOVQ BX, 224(SP)
+#line 15 "heat.go"
+	LEAQ (R12)(CX*1), CX; MOVQ $10, BX; MOVQ BX, 208(SP); JMP l1
+l55:
+#line 15 "heat.go"
+	BLSRQ R10, BX; MOVQ BX, R10; CMPQ BX, $0; JNE l54; JMP l53
+l56:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	MOVQ 8(R14), R14; SUBQ R14, R10
+	MOVQ 8(R14), R14; SUBQ R14, R9
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
@@ -5272,16 +5813,16 @@ l10:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	MOVQ 8(R14), R14; SUBQ R14, 96(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 80(SP)
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	MOVQ 8(R14), R14; SUBQ R14, 88(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 8(R14), R14; SUBQ R14, 72(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	MOVQ 8(R14), R14; ADDQ R14, R10
+	MOVQ 8(R14), R14; ADDQ R14, R9
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
@@ -5289,49 +5830,12 @@ resume0:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	MOVQ 8(R14), R14; ADDQ R14, 96(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 80(SP)
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	MOVQ 8(R14), R14; ADDQ R14, 88(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 112(SP); JMP l9
-l8:
-#line 9 "heat.go"
-	MOVQ 112(SP), DX; MOVQ R9, BX; CMPQ R9, 32(SP); JEQ l5
-l7:
-#line 9 "heat.go"
-	LEAQ -31(AX), CX; MOVQ CX, R11; MOVQ 24(SP), R10; CMPQ BX, R11; JGE l54
-#line 10 "heat.go"
-	MOVQ args+8(FP), R12
-#line 10 "heat.go"
-	MOVQ (R12), R9; IMULQ R9, R10
-#line 15 "heat.go"
-	MOVQ 8(R12), DI; LEAQ (DI)(R10*4), CX; MOVQ R10, SI; SUBQ R9, SI; LEAQ (DI)(SI*4), R8; LEAQ (R9)(R10*1), SI; LEAQ (DI)(SI*4), DI
-#line 15 "heat.go"
-	VPBROADCASTQ volley_HeatKernel_AVX2Data<>+128(SB), Y13; VPBROADCASTQ volley_HeatKernel_AVX2Data<>+136(SB), Y12; MOVQ 32(R12), SI
-#line 15 "heat.go"
-	LEAQ (SI)(R10*4), SI
-l55:
-#line 9 "heat.go"
-	CMPQ R11, BX; JLE l56
-l57:
-#line 15 "heat.go"
-	VMOVUPS (CX)(BX*4), Y8; VMOVUPS 32(CX)(BX*4), Y9; VMOVUPS 64(CX)(BX*4), Y10; VMOVUPS 96(CX)(BX*4), Y11; VMOVUPS -4(CX)(BX*4), Y4
-#line 15 "heat.go"
-	VMOVUPS 28(CX)(BX*4), Y5; VMOVUPS 60(CX)(BX*4), Y6; VMOVUPS 92(CX)(BX*4), Y7; VMOVUPS 4(CX)(BX*4), Y0; VMOVUPS 36(CX)(BX*4), Y1
-#line 15 "heat.go"
-	VMOVUPS 68(CX)(BX*4), Y2; VMOVUPS 100(CX)(BX*4), Y3; VADDPS Y0, Y4, Y4; VADDPS Y1, Y5, Y5; VADDPS Y2, Y6, Y6; VADDPS Y3, Y7, Y7
-#line 15 "heat.go"
-	VMOVUPS (R8)(BX*4), Y0; VMOVUPS 32(R8)(BX*4), Y1; VMOVUPS 64(R8)(BX*4), Y2; VMOVUPS 96(R8)(BX*4), Y3; VADDPS Y0, Y4, Y4; VADDPS Y1, Y5, Y5
-#line 15 "heat.go"
-	VADDPS Y2, Y6, Y6; VADDPS Y3, Y7, Y7; VMOVUPS (DI)(BX*4), Y0; VMOVUPS 32(DI)(BX*4), Y1; VMOVUPS 64(DI)(BX*4), Y2; VMOVUPS 96(DI)(BX*4), Y3
-#line 15 "heat.go"
-	VADDPS Y0, Y4, Y0; VADDPS Y1, Y5, Y1; VADDPS Y2, Y6, Y2; VADDPS Y3, Y7, Y3; VFMADD231PS Y8, Y13, Y0; VFMADD231PS Y9, Y13, Y1
-#line 15 "heat.go"
-	VFMADD231PS Y10, Y13, Y2; VFMADD231PS Y11, Y13, Y3; VFMADD231PS Y0, Y12, Y8; VFMADD231PS Y1, Y12, Y9; VFMADD231PS Y2, Y12, Y10
-#line 15 "heat.go"
-	VFMADD231PS Y3, Y12, Y11; VMOVUPS Y8, (SI)(BX*4); VMOVUPS Y9, 32(SI)(BX*4); VMOVUPS Y10, 64(SI)(BX*4); VMOVUPS Y11, 96(SI)(BX*4)
-#line 9 "heat.go"
-	LEAQ 32(BX), BX; CMPQ R11, BX; JLE l56; SUBQ $105, DX; JGE l57
+	MOVQ 8(R14), R14; ADDQ R14, 72(SP); LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l11
+l61:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
@@ -5364,36 +5868,23 @@ resume1:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	MOVQ 32(R14), R14; ADDQ R14, SI; LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l57
-l56:
+	MOVQ 32(R14), R14; ADDQ R14, SI; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l60
+l64:
 #line 9 "heat.go"
-	CMPQ AX, BX; JLE l58
+	MOVQ R12, CX; MOVQ 24(SP), R12; MOVQ AX, DI; MOVQ 32(SP), R13; CMPQ CX, DI; JGE l66; MOVQ $8, R11
 #line 9 "heat.go"
-	MOVQ args+8(FP), R9
-#line 9 "heat.go"
-	MOVQ 8(R9), R13; MOVQ 40(R9), R10; MOVQ 32(R9), R12; SHLQ $2, R10; LEAQ (R10)(R12*1), R10; CMPQ R13, R10; JCC l59; MOVQ 16(R9), R9
-#line 9 "heat.go"
-	SHLQ $2, R9; LEAQ (R13)(R9*1), R9; CMPQ R12, R9; JCS l58
-l59:
-#line 9 "heat.go"
-	LEAQ -32(AX), BX; JMP l55
-l58:
-l54:
-#line 9 "heat.go"
-	CMPQ BX, AX; JGE l60; MOVQ BX, CX; MOVQ AX, DI; MOVQ 24(SP), R12; CMPQ DI, CX; JLE l61; MOVQ $8, R11
-#line 9 "heat.go"
-	VMOVUPS volley_HeatKernel_AVX2Data<>+0(SB), Y6
+	VMOVUPS volley_HeatKernel_AVX2Data<>+16(SB), Y6
 #line 10 "heat.go"
-	MOVQ args+8(FP), R13
+	MOVQ args+8(FP), DX
 #line 10 "heat.go"
-	MOVQ (R13), R9; IMULQ R9, R12
+	MOVQ (DX), R9; IMULQ R9, R13
 #line 15 "heat.go"
-	MOVQ 8(R13), R8; LEAQ (R8)(R12*4), SI; MOVQ R12, BX; SUBQ R9, BX; LEAQ (R8)(BX*4), R10; LEAQ (R9)(R12*1), BX; LEAQ (R8)(BX*4), R9
+	MOVQ 8(DX), R8; LEAQ (R8)(R13*4), SI; MOVQ R13, BX; SUBQ R9, BX; LEAQ (R8)(BX*4), R10; LEAQ (R9)(R13*1), BX; LEAQ (R8)(BX*4), R9
 #line 15 "heat.go"
-	VPBROADCASTQ volley_HeatKernel_AVX2Data<>+128(SB), Y5; VPBROADCASTQ volley_HeatKernel_AVX2Data<>+136(SB), Y4; MOVQ 32(R13), BX
+	VPBROADCASTQ volley_HeatKernel_AVX2Data<>+0(SB), Y5; VPBROADCASTQ volley_HeatKernel_AVX2Data<>+8(SB), Y4; MOVQ 32(DX), BX
 #line 15 "heat.go"
-	LEAQ (BX)(R12*4), R8
-l62:
+	LEAQ (BX)(R13*4), R8
+l68:
 #line 9 "heat.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y0
 #line 15 "heat.go"
@@ -5403,7 +5894,12 @@ l62:
 #line 15 "heat.go"
 	VFMADD231PS Y1, Y4, Y2; VPMASKMOVD Y2, Y0, (R8)(CX*4)
 #line 9 "heat.go"
-	LEAQ 8(CX), CX; CMPQ DI, CX; JLE l61; SUBQ $55, DX; JGE l62
+	LEAQ 8(CX), CX; CMPQ DI, CX; JLE l67; SUBQ $55, R12; JGE l68; JMP l69
+l67:
+l66:
+#line 9 "heat.go"
+	MOVQ R12, 24(SP); MOVQ AX, R12; JMP l65
+l69:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
@@ -5436,140 +5932,38 @@ resume2:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	MOVQ 32(R14), R14; ADDQ R14, R8; LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l62
-l61:
+	MOVQ 32(R14), R14; ADDQ R14, R8; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l68
+l70:
 #line 9 "heat.go"
-	MOVQ AX, BX
-l60:
-#line 9 "heat.go"
-	MOVQ 32(SP), R9; CMPQ AX, 32(SP); JLT l6
-l5:
-#line 9 "heat.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 136(SP), BX; CMPQ BX, 24(SP); JLE l3; SUBQ $651, DX; JGE l4; MOVQ $3, 16(SP); JMP pause
+	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 9 "heat.go"
-	LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l4
-l3:
-#line 9 "heat.go"
-	MOVQ $0, BX
-#line 9 "heat.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 9 "heat.go"
-	MOVQ task+0(FP), SI
-#line 9 "heat.go"
-	MOVQ 160(SP), BX; MOVQ BX, 136(SI); MOVQ 280(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 272(SP), BX; MOVQ BX, 128(SI); MOVQ 264(SP), BX
-#line 9 "heat.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l15:
-#line 12 "heat.go"
-	MOVQ DI, 256(SP)
-l17:
-#line 12 "heat.go"
-	TZCNTQ 256(SP), R11; LEAQ (CX)(R11*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 280(SP); JCS l18; LEAQ (SI)(R11*1), CX; MOVQ $2, BX
-#line 12 "heat.go"
-	MOVQ BX, 264(SP); JMP l1
-l18:
-#line 12 "heat.go"
-	BLSRQ 256(SP), BX; MOVQ BX, 256(SP); CMPQ BX, $0; JNE l17; JMP l16
-l20:
-l22:
-#line 12 "heat.go"
-	TZCNTQ DI, R11; LEAQ (CX)(R11*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 288(SP); JCS l23; MOVQ 288(SP), BX; MOVQ BX, 280(SP)
-#line 12 "heat.go"
-	LEAQ (SI)(R11*1), CX; MOVQ $3, BX; MOVQ BX, 264(SP); JMP l1
-l23:
-#line 12 "heat.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l22; JMP l21
-l25:
-#line 15 "heat.go"
-	MOVQ R11, 216(SP)
-l27:
-#line 15 "heat.go"
-	TZCNTQ 216(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 280(SP); JCS l28; LEAQ (SI)(CX*1), CX; MOVQ $4, BX
-#line 15 "heat.go"
-	MOVQ BX, 264(SP); JMP l1
-l28:
-#line 15 "heat.go"
-	BLSRQ 216(SP), BX; MOVQ BX, 216(SP); CMPQ BX, $0; JNE l27; JMP l26
-l30:
-#line 15 "heat.go"
-	MOVQ R11, 240(SP)
-l32:
-#line 15 "heat.go"
-	TZCNTQ 240(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX
-#line 15 "heat.go"
-	CMPQ BX, 280(SP); JCS l33; LEAQ (SI)(CX*1), CX; MOVQ $5, BX; MOVQ BX, 264(SP); JMP l1
-l33:
-#line 15 "heat.go"
-	BLSRQ 240(SP), BX; MOVQ BX, 240(SP); CMPQ BX, $0; JNE l32; JMP l31
-l35:
-#line 15 "heat.go"
-	MOVQ R11, 248(SP)
-l37:
-#line 15 "heat.go"
-	TZCNTQ 248(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX
-#line 15 "heat.go"
-	CMPQ BX, 280(SP); JCS l38; LEAQ (SI)(CX*1), CX; MOVQ $6, BX; MOVQ BX, 264(SP); JMP l1
-l38:
-#line 15 "heat.go"
-	BLSRQ 248(SP), BX; MOVQ BX, 248(SP); CMPQ BX, $0; JNE l37; JMP l36
-l40:
-#line 15 "heat.go"
-	MOVQ R11, 224(SP)
-l42:
-#line 15 "heat.go"
-	TZCNTQ 224(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 280(SP); JCS l43
-#line 15 "heat.go"
-	MOVQ 184(SP), BX; LEAQ (SI)(BX*1), CX; JMP l1
-l43:
-#line 15 "heat.go"
-	BLSRQ 224(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; MOVQ BX, 224(SP); MOVQ 168(SP), BX; CMPQ BX, $0; JNE l42; JMP l41
-l45:
-#line 15 "heat.go"
-	MOVQ R11, 232(SP)
-l47:
-#line 15 "heat.go"
-	TZCNTQ 232(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 280(SP); JCS l48
-#line 15 "heat.go"
-	MOVQ 192(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $8, BX; MOVQ BX, 264(SP); JMP l1
-l48:
-#line 15 "heat.go"
-	BLSRQ 232(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; MOVQ BX, 232(SP); MOVQ 176(SP), BX; CMPQ BX, $0; JNE l47; JMP l46
-l50:
-l52:
-#line 15 "heat.go"
-	TZCNTQ R11, CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 288(SP); JCS l53; MOVQ 288(SP), BX; MOVQ BX, 280(SP)
-#line 15 "heat.go"
-	LEAQ (SI)(CX*1), CX; MOVQ $10, BX; MOVQ BX, 264(SP); JMP l1
-l53:
-#line 15 "heat.go"
-	BLSRQ R11, BX; MOVQ BX, R11; CMPQ BX, $0; JNE l52; JMP l51
+	LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l4
 pause:
-#line 15 "heat.go"
-	LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ AX, 304(SP); MOVQ R9, 312(SP); MOVQ SI, 320(SP); VMOVUPS Y14, 2048(R14); MOVQ R13, 328(SP)
-#line 15 "heat.go"
+#line 9 "heat.go"
+	LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ AX, 248(SP); MOVQ R8, 256(SP); MOVQ R12, 264(SP); VMOVUPS Y14, 2048(R14); MOVQ R13, 272(SP)
+#line 9 "heat.go"
 	VMOVUPS Y13, 2112(R14); VMOVUPS Y12, 2176(R14); VMOVUPS Y5, 2240(R14); VMOVUPS Y9, 2304(R14); VMOVUPS Y8, 2368(R14); VMOVUPS Y7, 2432(R14)
-#line 15 "heat.go"
-	VMOVUPS Y6, 2496(R14); MOVQ R8, 336(SP); MOVQ R10, 344(SP); MOVQ R12, 352(SP); MOVQ DX, 360(SP); VMOVUPS Y11, 2560(R14)
-#line 15 "heat.go"
-	VMOVUPS Y10, 2624(R14); MOVQ BX, 368(SP); MOVQ R11, 376(SP); MOVQ CX, 384(SP); MOVQ DI, 392(SP); VMOVUPS Y4, 2688(R14)
-#line 15 "heat.go"
+#line 9 "heat.go"
+	VMOVUPS Y6, 2496(R14); MOVQ DI, 280(SP); MOVQ R9, 288(SP); MOVQ R11, 296(SP); MOVQ DX, 304(SP); VMOVUPS Y11, 2560(R14); VMOVUPS Y10, 2624(R14)
+#line 9 "heat.go"
+	MOVQ BX, 312(SP); MOVQ CX, 320(SP); MOVQ SI, 328(SP); MOVQ R10, 336(SP); VMOVUPS Y4, 2688(R14)
+#line 9 "heat.go"
 	MOVQ task+0(FP), AX
-#line 15 "heat.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ 304(SP), AX
-#line 15 "heat.go"
-	MOVQ 312(SP), R9; MOVQ 320(SP), SI; VMOVUPS 2048(R14), Y14; MOVQ 328(SP), R13; VMOVUPS 2112(R14), Y13; VMOVUPS 2176(R14), Y12
-#line 15 "heat.go"
-	VMOVUPS 2240(R14), Y5; VMOVUPS 2304(R14), Y9; VMOVUPS 2368(R14), Y8; VMOVUPS 2432(R14), Y7; VMOVUPS 2496(R14), Y6; MOVQ 336(SP), R8
-#line 15 "heat.go"
-	MOVQ 344(SP), R10; MOVQ 352(SP), R12; MOVQ 360(SP), DX; VMOVUPS 2560(R14), Y11; VMOVUPS 2624(R14), Y10; MOVQ 368(SP), BX; MOVQ 376(SP), R11
-#line 15 "heat.go"
-	MOVQ 384(SP), CX; MOVQ 392(SP), DI; VMOVUPS 2688(R14), Y4; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 15 "heat.go"
+#line 9 "heat.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ 248(SP), AX
+#line 9 "heat.go"
+	MOVQ 256(SP), R8; MOVQ 264(SP), R12; VMOVUPS 2048(R14), Y14; MOVQ 272(SP), R13; VMOVUPS 2112(R14), Y13; VMOVUPS 2176(R14), Y12
+#line 9 "heat.go"
+	VMOVUPS 2240(R14), Y5; VMOVUPS 2304(R14), Y9; VMOVUPS 2368(R14), Y8; VMOVUPS 2432(R14), Y7; VMOVUPS 2496(R14), Y6; MOVQ 280(SP), DI
+#line 9 "heat.go"
+	MOVQ 288(SP), R9; MOVQ 296(SP), R11; MOVQ 304(SP), DX; VMOVUPS 2560(R14), Y11; VMOVUPS 2624(R14), Y10; MOVQ 312(SP), BX; MOVQ 320(SP), CX
+#line 9 "heat.go"
+	MOVQ 328(SP), SI; MOVQ 336(SP), R10; VMOVUPS 2688(R14), Y4; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 9 "heat.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 15 "heat.go"
+#line 9 "heat.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_HeatKernel_AVX512Data<>+0(SB)/8, $0xc0800000c0800000
@@ -5607,51 +6001,49 @@ TEXT ·volley_HeatKernel_AVX512(SB), 0, $3280-24
 #line 9 "heat.go"
 	MOVQ task+0(FP), CX
 #line 9 "heat.go"
-	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; CMPQ BX, 72(SP); JLE l3; MOVQ (CX), BX
-#line 9 "heat.go"
-	MOVQ BX, 256(SP); MOVQ 8(CX), BX; MOVQ BX, 104(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 328(SP); MOVQ (CX), BX; MOVQ BX, 288(SP); MOVQ 8(CX), BX; MOVQ BX, 104(SP)
 #line 9 "heat.go"
 	MOVQ args+8(FP), CX
 #line 9 "heat.go"
-	MOVQ (CX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 216(SP); MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ 80(SP), BX
+	MOVQ (CX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 232(SP); MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ 80(SP), BX
 #line 9 "heat.go"
-	MOVQ BX, 120(SP); MOVQ 120(SP), BX; NEGQ BX; MOVQ BX, 120(SP); MOVQ 40(CX), BX; MOVQ BX, 248(SP); MOVQ 80(SP), BX; LEAQ 536870912(BX), BX
+	MOVQ BX, 136(SP); MOVQ 136(SP), BX; NEGQ BX; MOVQ BX, 136(SP); MOVQ 40(CX), BX; MOVQ BX, 280(SP); MOVQ 80(SP), BX; LEAQ 536870912(BX), BX
 #line 9 "heat.go"
-	CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 240(SP); MOVQ $288230376151711744, CX; MOVQ 216(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX
+	CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 272(SP); MOVQ $288230376151711744, CX; MOVQ 232(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX
 #line 9 "heat.go"
 	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 208(SP)
 l4:
 #line 9 "heat.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), AX; MOVQ 72(SP), BX; CMPQ BX, $0; SETNE R10; MOVQ 72(SP), BX; CMPQ BX, 216(SP); SETNE BX; ANDQ BX, R10
+	MOVQ 72(SP), BX; LEAQ 1(BX), AX; MOVQ 72(SP), BX; CMPQ BX, $0; SETNE R10; MOVQ 72(SP), BX; CMPQ BX, 232(SP); SETNE BX; ANDQ BX, R10
 #line 9 "heat.go"
-	MOVQ 72(SP), CX; IMULQ 80(SP), CX; MOVQ CX, SI; NEGQ SI; MOVQ 96(SP), BX; LEAQ (BX)(SI*1), R13; MOVQ 120(SP), BX; LEAQ (BX)(CX*1), R11
+	MOVQ 72(SP), CX; IMULQ 80(SP), CX; MOVQ CX, SI; NEGQ SI; MOVQ 96(SP), BX; LEAQ (BX)(SI*1), R13; MOVQ 136(SP), BX; LEAQ (BX)(CX*1), R11
 #line 9 "heat.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(SI*1), DI; MOVQ 96(SP), BX; LEAQ (BX)(DI*1), R12; MOVQ 80(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ 120(SP), BX
+	MOVQ 80(SP), BX; LEAQ (BX)(SI*1), DI; MOVQ 96(SP), BX; LEAQ (BX)(DI*1), R12; MOVQ 80(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ 136(SP), BX
 #line 9 "heat.go"
-	LEAQ (BX)(SI*1), CX; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ 248(SP), BX; LEAQ (BX)(SI*1), R9; ANDQ 240(SP), R10; MOVQ 72(SP), BX
+	LEAQ (BX)(SI*1), CX; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ 280(SP), BX; LEAQ (BX)(SI*1), R9; ANDQ 272(SP), R10; MOVQ 72(SP), BX
 #line 9 "heat.go"
 	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10; LEAQ 1(SI), CX; MOVQ $1, BX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 9 "heat.go"
 	LEAQ -1(R13), SI; MOVQ 208(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; NEGQ R11; CMPQ CX, R11; CMOVQLT R11, CX; CMPQ R12, BX; CMOVQGT BX, R12
 #line 9 "heat.go"
-	NEGQ R8; CMPQ CX, R8; CMOVQLT R8, CX; CMPQ DI, R12; CMOVQGT R12, DI; CMPQ R9, DI; CMOVQGT DI, R9; MOVQ 256(SP), SI
+	NEGQ R8; CMPQ CX, R8; CMOVQLT R8, CX; CMPQ DI, R12; CMOVQGT R12, DI; CMPQ R9, DI; CMOVQGT DI, R9; MOVQ 288(SP), SI
 #line 9 "heat.go"
 	CMPQ SI, CX; CMOVQLT CX, SI; MOVQ 104(SP), BX; CMPQ BX, R9; CMOVQGT R9, BX; MOVQ SI, CX; CMPB R10, $0; CMOVQNE BX, CX; MOVQ 104(SP), R13
 #line 9 "heat.go"
 	CMPQ SI, CX; CMOVQLT SI, R13; MOVQ 104(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 56(SP)
 #line 9 "heat.go"
-	MOVQ R13, 200(SP); MOVQ 56(SP), BX; MOVQ BX, 112(SP); MOVQ R13, 88(SP); MOVQ AX, 152(SP); MOVQ 72(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 48(SP)
+	MOVQ R13, 200(SP); MOVQ 56(SP), BX; MOVQ BX, 112(SP); MOVQ R13, 88(SP); MOVQ AX, 192(SP); MOVQ 72(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 48(SP)
 #line 9 "heat.go"
-	MOVQ 48(SP), BX; CMPQ BX, 328(SP); JGT l5; LEAQ 64(R13), BX; CMPQ BX, 56(SP); JGT l6; MOVQ 48(SP), BX; CMPQ BX, AX; JLE l7
-l8:
+	MOVQ 48(SP), BX; CMPQ BX, 328(SP); JGT l5; LEAQ 64(R13), BX; CMPQ BX, 56(SP); JGT l6; CMPQ AX, 48(SP); JGE l7
+l9:
 #line 9 "heat.go"
-	CMPQ AX, $0; SETNE R12; CMPQ AX, 216(SP); SETNE BX; ANDQ BX, R12; MOVQ AX, CX; IMULQ 80(SP), CX; MOVQ CX, SI; NEGQ SI; MOVQ 96(SP), BX
+	CMPQ AX, $0; SETNE R12; CMPQ AX, 232(SP); SETNE BX; ANDQ BX, R12; MOVQ AX, CX; IMULQ 80(SP), CX; MOVQ CX, SI; NEGQ SI; MOVQ 96(SP), BX
 #line 9 "heat.go"
-	LEAQ (BX)(SI*1), DX; MOVQ 120(SP), BX; LEAQ (BX)(CX*1), R10; MOVQ 80(SP), BX; LEAQ (BX)(SI*1), DI; MOVQ 96(SP), BX; LEAQ (BX)(DI*1), R11
+	LEAQ (BX)(SI*1), DX; MOVQ 136(SP), BX; LEAQ (BX)(CX*1), R10; MOVQ 80(SP), BX; LEAQ (BX)(SI*1), DI; MOVQ 96(SP), BX; LEAQ (BX)(DI*1), R11
 #line 9 "heat.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(CX*1), R9; MOVQ 120(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ 248(SP), BX
+	MOVQ 80(SP), BX; LEAQ (BX)(CX*1), R9; MOVQ 136(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ 280(SP), BX
 #line 9 "heat.go"
-	LEAQ (BX)(SI*1), R8; ANDQ 240(SP), R12; LEAQ 536870912(AX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R12; LEAQ 1(SI), CX; MOVQ $1, BX
+	LEAQ (BX)(SI*1), R8; ANDQ 272(SP), R12; LEAQ 536870912(AX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R12; LEAQ 1(SI), CX; MOVQ $1, BX
 #line 9 "heat.go"
 	CMPQ CX, BX; CMOVQLT BX, CX; LEAQ -1(DX), SI; MOVQ 208(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; NEGQ R10; CMPQ CX, R10; CMOVQLT R10, CX
 #line 9 "heat.go"
@@ -5659,19 +6051,15 @@ l8:
 #line 9 "heat.go"
 	CMPQ R13, CX; CMOVQLT CX, R13; MOVQ 56(SP), BX; CMPQ BX, R8; CMOVQGT R8, BX; MOVQ BX, 56(SP); MOVQ R13, CX; MOVQ 56(SP), BX
 #line 9 "heat.go"
-	CMPB R12, $0; CMOVQNE BX, CX; MOVQ CX, 56(SP); LEAQ 1(AX), AX; MOVQ 48(SP), BX; CMPQ BX, AX; JLE l7; SUBQ $59, 64(SP); JGE l8; MOVQ $0, 16(SP)
-#line 9 "heat.go"
-	JMP pause
-resume0:
-#line 9 "heat.go"
-	LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l8
+	CMPB R12, $0; CMOVQNE BX, CX; MOVQ CX, 56(SP); LEAQ 1(AX), AX; MOVQ 48(SP), BX; CMPQ BX, AX; JLE l8; SUBQ $59, 64(SP); JGE l9; JMP l10
+l8:
 l7:
 #line 9 "heat.go"
-	CMPQ R13, 56(SP); JGE l9; LEAQ 64(R13), BX; CMPQ BX, 56(SP); JGT l10; MOVQ R13, 200(SP); MOVQ 56(SP), BX; MOVQ BX, 112(SP); MOVQ R13, 88(SP)
+	CMPQ R13, 56(SP); JGE l11; LEAQ 64(R13), BX; CMPQ BX, 56(SP); JGT l12; MOVQ R13, 200(SP); MOVQ 56(SP), BX; MOVQ BX, 112(SP); MOVQ R13, 88(SP)
 #line 9 "heat.go"
-	MOVQ 48(SP), BX; MOVQ BX, 152(SP); MOVQ 88(SP), CX; MOVQ 64(SP), BX; MOVQ BX, 40(SP); MOVQ 56(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 32(SP)
+	MOVQ 48(SP), BX; MOVQ BX, 192(SP); MOVQ 88(SP), CX; MOVQ 64(SP), BX; MOVQ BX, 40(SP); MOVQ 56(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 32(SP)
 #line 9 "heat.go"
-	MOVQ 72(SP), SI; CMPQ CX, 32(SP); JGE l11
+	MOVQ 72(SP), SI; CMPQ CX, 32(SP); JGE l13
 #line 10 "heat.go"
 	MOVQ args+8(FP), BX
 #line 10 "heat.go"
@@ -5688,46 +6076,109 @@ l7:
 	MOVQ args+8(FP), BX
 #line 15 "heat.go"
 	MOVQ 32(BX), BX; LEAQ (BX)(AX*4), R9; LEAQ (BX)(DX*4), R8
-l12:
-#line 9 "heat.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l13
 l14:
+l16:
 #line 15 "heat.go"
-	VMOVUPS (DI)(CX*4), Z18; VMOVUPS 64(DI)(CX*4), Z19; VMOVUPS 128(DI)(CX*4), Z20; VMOVUPS 192(DI)(CX*4), Z21; VMOVUPS (SI)(CX*4), Z22
+	PREFETCHT0 2048(DI)(CX*4); PREFETCHT0 2112(DI)(CX*4); PREFETCHT0 2176(DI)(CX*4); PREFETCHT0 2240(DI)(CX*4); VMOVUPS (DI)(CX*4), Z18
 #line 15 "heat.go"
-	VMOVUPS 64(SI)(CX*4), Z23; VMOVUPS 128(SI)(CX*4), Z24; VMOVUPS 192(SI)(CX*4), Z25; VMOVUPS -4(DI)(CX*4), Z8; VMOVUPS 60(DI)(CX*4), Z9
+	VMOVUPS 64(DI)(CX*4), Z19; VMOVUPS 128(DI)(CX*4), Z20; VMOVUPS 192(DI)(CX*4), Z21; PREFETCHT0 2048(SI)(CX*4); PREFETCHT0 2112(SI)(CX*4)
 #line 15 "heat.go"
-	VMOVUPS 124(DI)(CX*4), Z10; VMOVUPS 188(DI)(CX*4), Z11; VMOVUPS -4(SI)(CX*4), Z12; VMOVUPS 60(SI)(CX*4), Z13; VMOVUPS 124(SI)(CX*4), Z14
+	PREFETCHT0 2176(SI)(CX*4); PREFETCHT0 2240(SI)(CX*4); VMOVUPS (SI)(CX*4), Z22; VMOVUPS 64(SI)(CX*4), Z23; VMOVUPS 128(SI)(CX*4), Z24
 #line 15 "heat.go"
-	VMOVUPS 188(SI)(CX*4), Z15; VMOVUPS 4(DI)(CX*4), Z0; VMOVUPS 68(DI)(CX*4), Z1; VMOVUPS 132(DI)(CX*4), Z2; VMOVUPS 196(DI)(CX*4), Z3
+	VMOVUPS 192(SI)(CX*4), Z25; VMOVUPS -4(DI)(CX*4), Z8; VMOVUPS 60(DI)(CX*4), Z9; VMOVUPS 124(DI)(CX*4), Z10; VMOVUPS 188(DI)(CX*4), Z11
 #line 15 "heat.go"
-	VMOVUPS 4(SI)(CX*4), Z4; VMOVUPS 68(SI)(CX*4), Z5; VMOVUPS 132(SI)(CX*4), Z6; VMOVUPS 196(SI)(CX*4), Z7; VADDPS Z0, Z8, Z8; VADDPS Z1, Z9, Z9
+	VMOVUPS -4(SI)(CX*4), Z12; VMOVUPS 60(SI)(CX*4), Z13; VMOVUPS 124(SI)(CX*4), Z14; VMOVUPS 188(SI)(CX*4), Z15; VMOVUPS 4(DI)(CX*4), Z0
 #line 15 "heat.go"
-	VADDPS Z2, Z10, Z10; VADDPS Z3, Z11, Z11; VADDPS Z4, Z12, Z12; VADDPS Z5, Z13, Z13; VADDPS Z6, Z14, Z14; VADDPS Z7, Z15, Z15
+	VMOVUPS 68(DI)(CX*4), Z1; VMOVUPS 132(DI)(CX*4), Z2; VMOVUPS 196(DI)(CX*4), Z3; VMOVUPS 4(SI)(CX*4), Z4; VMOVUPS 68(SI)(CX*4), Z5
 #line 15 "heat.go"
-	VMOVUPS (R13)(CX*4), Z0; VMOVUPS 64(R13)(CX*4), Z1; VMOVUPS 128(R13)(CX*4), Z2; VMOVUPS 192(R13)(CX*4), Z3; VMOVUPS (R12)(CX*4), Z4
+	VMOVUPS 132(SI)(CX*4), Z6; VMOVUPS 196(SI)(CX*4), Z7; VADDPS Z0, Z8, Z8; VADDPS Z1, Z9, Z9; VADDPS Z2, Z10, Z10; VADDPS Z3, Z11, Z11
 #line 15 "heat.go"
-	VMOVUPS 64(R12)(CX*4), Z5; VMOVUPS 128(R12)(CX*4), Z6; VMOVUPS 192(R12)(CX*4), Z7; VADDPS Z0, Z8, Z8; VADDPS Z1, Z9, Z9; VADDPS Z2, Z10, Z10
+	VADDPS Z4, Z12, Z12; VADDPS Z5, Z13, Z13; VADDPS Z6, Z14, Z14; VADDPS Z7, Z15, Z15; VMOVUPS (R13)(CX*4), Z0; VMOVUPS 64(R13)(CX*4), Z1
 #line 15 "heat.go"
-	VADDPS Z3, Z11, Z11; VADDPS Z4, Z12, Z12; VADDPS Z5, Z13, Z13; VADDPS Z6, Z14, Z14; VADDPS Z7, Z15, Z15; VMOVUPS (R11)(CX*4), Z0
+	VMOVUPS 128(R13)(CX*4), Z2; VMOVUPS 192(R13)(CX*4), Z3; VMOVUPS (R12)(CX*4), Z4; VMOVUPS 64(R12)(CX*4), Z5; VMOVUPS 128(R12)(CX*4), Z6
 #line 15 "heat.go"
-	VMOVUPS 64(R11)(CX*4), Z1; VMOVUPS 128(R11)(CX*4), Z2; VMOVUPS 192(R11)(CX*4), Z3; VMOVUPS (R10)(CX*4), Z4; VMOVUPS 64(R10)(CX*4), Z5
+	VMOVUPS 192(R12)(CX*4), Z7; VADDPS Z0, Z8, Z8; VADDPS Z1, Z9, Z9; VADDPS Z2, Z10, Z10; VADDPS Z3, Z11, Z11; VADDPS Z4, Z12, Z12
 #line 15 "heat.go"
-	VMOVUPS 128(R10)(CX*4), Z6; VMOVUPS 192(R10)(CX*4), Z7; VADDPS Z0, Z8, Z0; VADDPS Z1, Z9, Z1; VADDPS Z2, Z10, Z2; VADDPS Z3, Z11, Z3
+	VADDPS Z5, Z13, Z13; VADDPS Z6, Z14, Z14; VADDPS Z7, Z15, Z15; VMOVUPS (R11)(CX*4), Z0; VMOVUPS 64(R11)(CX*4), Z1; VMOVUPS 128(R11)(CX*4), Z2
 #line 15 "heat.go"
-	VADDPS Z4, Z12, Z4; VADDPS Z5, Z13, Z5; VADDPS Z6, Z14, Z6; VADDPS Z7, Z15, Z7; VFMADD231PS Z18, Z17, Z0; VFMADD231PS Z19, Z17, Z1
+	VMOVUPS 192(R11)(CX*4), Z3; VMOVUPS (R10)(CX*4), Z4; VMOVUPS 64(R10)(CX*4), Z5; VMOVUPS 128(R10)(CX*4), Z6; VMOVUPS 192(R10)(CX*4), Z7
 #line 15 "heat.go"
-	VFMADD231PS Z20, Z17, Z2; VFMADD231PS Z21, Z17, Z3; VFMADD231PS Z22, Z17, Z4; VFMADD231PS Z23, Z17, Z5; VFMADD231PS Z24, Z17, Z6
+	VADDPS Z0, Z8, Z0; VADDPS Z1, Z9, Z1; VADDPS Z2, Z10, Z2; VADDPS Z3, Z11, Z3; VADDPS Z4, Z12, Z4; VADDPS Z5, Z13, Z5; VADDPS Z6, Z14, Z6
 #line 15 "heat.go"
-	VFMADD231PS Z25, Z17, Z7; VFMADD231PS Z0, Z16, Z18; VFMADD231PS Z1, Z16, Z19; VFMADD231PS Z2, Z16, Z20; VFMADD231PS Z3, Z16, Z21
+	VADDPS Z7, Z15, Z7; VFMADD231PS Z18, Z17, Z0; VFMADD231PS Z19, Z17, Z1; VFMADD231PS Z20, Z17, Z2; VFMADD231PS Z21, Z17, Z3
 #line 15 "heat.go"
-	VFMADD231PS Z4, Z16, Z22; VFMADD231PS Z5, Z16, Z23; VFMADD231PS Z6, Z16, Z24; VFMADD231PS Z7, Z16, Z25; VMOVUPS Z18, (R9)(CX*4)
+	VFMADD231PS Z22, Z17, Z4; VFMADD231PS Z23, Z17, Z5; VFMADD231PS Z24, Z17, Z6; VFMADD231PS Z25, Z17, Z7; VFMADD231PS Z0, Z16, Z18
 #line 15 "heat.go"
-	VMOVUPS Z19, 64(R9)(CX*4); VMOVUPS Z20, 128(R9)(CX*4); VMOVUPS Z21, 192(R9)(CX*4); VMOVUPS Z22, (R8)(CX*4); VMOVUPS Z23, 64(R8)(CX*4)
+	VFMADD231PS Z1, Z16, Z19; VFMADD231PS Z2, Z16, Z20; VFMADD231PS Z3, Z16, Z21; VFMADD231PS Z4, Z16, Z22; VFMADD231PS Z5, Z16, Z23
 #line 15 "heat.go"
-	VMOVUPS Z24, 128(R8)(CX*4); VMOVUPS Z25, 192(R8)(CX*4)
+	VFMADD231PS Z6, Z16, Z24; VFMADD231PS Z7, Z16, Z25; PREFETCHT0 2048(R9)(CX*4); PREFETCHT0 2112(R9)(CX*4); PREFETCHT0 2176(R9)(CX*4)
+#line 15 "heat.go"
+	PREFETCHT0 2240(R9)(CX*4); VMOVUPS Z18, (R9)(CX*4); VMOVUPS Z19, 64(R9)(CX*4); VMOVUPS Z20, 128(R9)(CX*4); VMOVUPS Z21, 192(R9)(CX*4)
+#line 15 "heat.go"
+	PREFETCHT0 2048(R8)(CX*4); PREFETCHT0 2112(R8)(CX*4); PREFETCHT0 2176(R8)(CX*4); PREFETCHT0 2240(R8)(CX*4); VMOVUPS Z22, (R8)(CX*4)
+#line 15 "heat.go"
+	VMOVUPS Z23, 64(R8)(CX*4); VMOVUPS Z24, 128(R8)(CX*4); VMOVUPS Z25, 192(R8)(CX*4)
 #line 9 "heat.go"
-	LEAQ 64(CX), CX; MOVQ 32(SP), BX; CMPQ BX, CX; JLE l13; SUBQ $201, 40(SP); JGE l14
+	LEAQ 64(CX), CX; MOVQ 32(SP), BX; CMPQ BX, CX; JLE l15; SUBQ $217, 40(SP); JGE l16; JMP l17
+l15:
+#line 9 "heat.go"
+	LEAQ 16(CX), DX; MOVQ 56(SP), BX; CMPQ BX, DX; JLE l18
+#line 9 "heat.go"
+	MOVQ args+8(FP), DX
+#line 9 "heat.go"
+	MOVQ 8(DX), BX; MOVQ BX, 24(SP); MOVQ 40(DX), AX; MOVQ 32(DX), BX; MOVQ BX, 360(SP); SHLQ $2, AX; MOVQ 360(SP), BX; LEAQ (AX)(BX*1), AX
+#line 9 "heat.go"
+	MOVQ 24(SP), BX; CMPQ BX, AX; JCC l19; MOVQ 16(DX), DX; SHLQ $2, DX; MOVQ 24(SP), BX; LEAQ (BX)(DX*1), DX; MOVQ 360(SP), BX
+#line 9 "heat.go"
+	CMPQ BX, DX; JCS l18
+l19:
+#line 9 "heat.go"
+	MOVQ 56(SP), BX; LEAQ -64(BX), CX; JMP l14
+l18:
+l13:
+#line 9 "heat.go"
+	MOVQ 40(SP), BX; MOVQ BX, 64(SP); MOVQ CX, 88(SP)
+l12:
+l11:
+l6:
+l5:
+l21:
+#line 9 "heat.go"
+	MOVQ 288(SP), CX; MOVQ 200(SP), R10
+l23:
+#line 9 "heat.go"
+	CMPQ CX, R10; JLT l24
+l25:
+#line 9 "heat.go"
+	MOVQ 88(SP), CX; CMPQ CX, 112(SP); JLT l74
+l75:
+#line 9 "heat.go"
+	MOVQ 104(SP), R10; MOVQ 112(SP), BX; CMPQ BX, 104(SP); JLT l23
+l22:
+#line 9 "heat.go"
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 192(SP), BX; CMPQ BX, 72(SP); JLE l20; SUBQ $333, 64(SP); JGE l21; JMP l80
+l20:
+#line 9 "heat.go"
+	MOVQ 328(SP), BX; CMPQ BX, 72(SP); JLE l3; SUBQ $766, 64(SP); JGE l4; JMP l81
+l3:
+#line 9 "heat.go"
+	MOVQ $0, BX
+#line 9 "heat.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 9 "heat.go"
+	MOVQ task+0(FP), DI
+#line 9 "heat.go"
+	MOVQ 152(SP), BX; MOVQ BX, 136(DI); MOVQ 336(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 344(SP), BX; MOVQ BX, 128(DI)
+#line 9 "heat.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l10:
+#line 9 "heat.go"
+	MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 9 "heat.go"
+	LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l9
+l17:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
@@ -5792,37 +6243,10 @@ resume1:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	MOVQ 32(R14), R14; ADDQ R14, R8; LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l14
-l13:
+	MOVQ 32(R14), R14; ADDQ R14, R8; LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l16
+l24:
 #line 9 "heat.go"
-	LEAQ 16(CX), DX; MOVQ 56(SP), BX; CMPQ BX, DX; JLE l15
-#line 9 "heat.go"
-	MOVQ args+8(FP), DX
-#line 9 "heat.go"
-	MOVQ 8(DX), BX; MOVQ BX, 24(SP); MOVQ 40(DX), AX; MOVQ 32(DX), BX; MOVQ BX, 360(SP); SHLQ $2, AX; MOVQ 360(SP), BX; LEAQ (AX)(BX*1), AX
-#line 9 "heat.go"
-	MOVQ 24(SP), BX; CMPQ BX, AX; JCC l16; MOVQ 16(DX), DX; SHLQ $2, DX; MOVQ 24(SP), BX; LEAQ (BX)(DX*1), DX; MOVQ 360(SP), BX
-#line 9 "heat.go"
-	CMPQ BX, DX; JCS l15
-l16:
-#line 9 "heat.go"
-	MOVQ 56(SP), BX; LEAQ -64(BX), CX; JMP l12
-l15:
-l11:
-#line 9 "heat.go"
-	MOVQ 40(SP), BX; MOVQ BX, 64(SP); MOVQ CX, 88(SP)
-l10:
-l9:
-l6:
-l5:
-#line 9 "heat.go"
-	MOVQ 152(SP), BX; CMPQ BX, 72(SP); JLE l17
-l18:
-#line 9 "heat.go"
-	MOVQ 256(SP), CX; MOVQ 200(SP), R10
-l20:
-#line 9 "heat.go"
-	CMPQ CX, R10; JGE l21; MOVQ CX, SI; MOVQ 64(SP), BX; MOVQ BX, 144(SP); MOVQ R10, DX; MOVQ 72(SP), BX; MOVQ BX, 344(SP); CMPQ DX, SI; JLE l22
+	MOVQ CX, SI; MOVQ 64(SP), BX; MOVQ BX, 144(SP); MOVQ R10, DX; MOVQ 72(SP), BX; MOVQ BX, 344(SP); CMPQ SI, DX; JGE l26
 #line 9 "heat.go"
 	VMOVUPS volley_HeatKernel_AVX512Data<>+16(SB), Z5
 #line 10 "heat.go"
@@ -5842,12 +6266,12 @@ l20:
 #line 12 "heat.go"
 	LEAQ (BX)(R13*4), R11
 #line 15 "heat.go"
-	MOVQ R13, 368(SP); MOVQ 368(SP), BX; SUBQ AX, BX; MOVQ BX, 368(SP); MOVQ 368(SP), BX; LEAQ (DI)(BX*4), BX; MOVQ BX, 136(SP)
+	MOVQ R13, 368(SP); MOVQ 368(SP), BX; SUBQ AX, BX; MOVQ BX, 368(SP); MOVQ 368(SP), BX; LEAQ (DI)(BX*4), BX; MOVQ BX, 128(SP)
 #line 15 "heat.go"
-	LEAQ (AX)(R13*1), AX; LEAQ (DI)(AX*4), BX; MOVQ BX, 128(SP); VPBROADCASTQ volley_HeatKernel_AVX512Data<>+0(SB), Z7
+	LEAQ (AX)(R13*1), AX; LEAQ (DI)(AX*4), BX; MOVQ BX, 120(SP); VPBROADCASTQ volley_HeatKernel_AVX512Data<>+0(SB), Z7
 #line 15 "heat.go"
 	VPBROADCASTQ volley_HeatKernel_AVX512Data<>+8(SB), Z6
-l23:
+l28:
 #line 9 "heat.go"
 	MOVQ DX, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z2; VPCMPD $1, Z2, Z5, K5
 #line 11 "heat.go"
@@ -5855,41 +6279,134 @@ l23:
 #line 11 "heat.go"
 	VPCMPQ $0, Z3, Z1, K1; VPCMPQ $0, Z3, Z0, K2; KORB K3, K1, K1; KORB K4, K2, K2; KORB K1, K6, K3; KORB K2, K6, K2; KXORQ K0, K0, K1
 #line 11 "heat.go"
-	KMOVQ K1, K4; KUNPCKBW K3, K2, K1; KANDNW K5, K1, K2; KORW K4, K2, K4; VPCMPD $1, Z2, Z5, K1, K1; KORTESTW K1, K1; JEQ l27
+	KMOVQ K1, K4; KUNPCKBW K3, K2, K1; KANDNW K5, K1, K2; KORW K4, K2, K4; VPCMPD $1, Z2, Z5, K1, K1; KORTESTW K1, K1; JEQ l32
 #line 12 "heat.go"
-	LEAQ (R13)(SI*1), CX; CMPQ R8, CX; JLS l29
-l30:
-#line 12 "heat.go"
-	VMOVDQU32.Z (R9)(SI*4), K1, Z0; CMPQ R12, CX; JLS l34
+	LEAQ (R13)(SI*1), CX; CMPQ R8, CX; JLS l34
 l35:
 #line 12 "heat.go"
-	VMOVDQU32 Z0, K1, (R11)(SI*4)
-l27:
-#line 13 "heat.go"
-	KORTESTW K4, K4; JEQ l24
-#line 15 "heat.go"
-	LEAQ (R13)(SI*1), DI; CMPQ R8, DI; JLS l39
+	VMOVDQU32.Z (R9)(SI*4), K1, Z0; CMPQ R12, CX; JLS l39
 l40:
+#line 12 "heat.go"
+	VMOVDQU32 Z0, K1, (R11)(SI*4)
+l32:
+#line 13 "heat.go"
+	KORTESTW K4, K4; JEQ l29
 #line 15 "heat.go"
-	VMOVDQU32.Z (R9)(SI*4), K4, Z2; LEAQ -1(DI), BX; CMPQ R8, BX; JLS l44
+	LEAQ (R13)(SI*1), DI; CMPQ R8, DI; JLS l44
 l45:
 #line 15 "heat.go"
-	VMOVDQU32.Z -4(R9)(SI*4), K4, Z1; LEAQ 1(DI), BX; CMPQ R8, BX; JLS l49
+	VMOVDQU32.Z (R9)(SI*4), K4, Z2; LEAQ -1(DI), BX; CMPQ R8, BX; JLS l49
 l50:
 #line 15 "heat.go"
-	VMOVDQU32.Z 4(R9)(SI*4), K4, Z0; VADDPS Z0, Z1, Z1; MOVQ 368(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R8, CX; JLS l54
+	VMOVDQU32.Z -4(R9)(SI*4), K4, Z1; LEAQ 1(DI), BX; CMPQ R8, BX; JLS l54
 l55:
 #line 15 "heat.go"
-	MOVQ 136(SP), BX; VMOVDQU32.Z (BX)(SI*4), K4, Z0; VADDPS Z0, Z1, Z1; LEAQ (AX)(SI*1), CX; CMPQ R8, CX; JLS l59
+	VMOVDQU32.Z 4(R9)(SI*4), K4, Z0; VADDPS Z0, Z1, Z1; MOVQ 368(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R8, CX; JLS l59
 l60:
 #line 15 "heat.go"
-	MOVQ 128(SP), BX; VMOVDQU32.Z (BX)(SI*4), K4, Z0; VADDPS Z0, Z1, Z0; VFMADD231PS Z2, Z7, Z0; VFMADD231PS Z0, Z6, Z2; CMPQ R12, DI; JLS l64
+	MOVQ 128(SP), BX; VMOVDQU32.Z (BX)(SI*4), K4, Z0; VADDPS Z0, Z1, Z1; LEAQ (AX)(SI*1), CX; CMPQ R8, CX; JLS l64
 l65:
 #line 15 "heat.go"
+	MOVQ 120(SP), BX; VMOVDQU32.Z (BX)(SI*4), K4, Z0; VADDPS Z0, Z1, Z0; VFMADD231PS Z2, Z7, Z0; VFMADD231PS Z0, Z6, Z2; CMPQ R12, DI; JLS l69
+l70:
+#line 15 "heat.go"
 	VMOVDQU32 Z2, K4, (R11)(SI*4)
-l24:
+l29:
 #line 9 "heat.go"
-	LEAQ 16(SI), SI; CMPQ DX, SI; JLE l22; SUBQ $215, 144(SP); JGE l23
+	LEAQ 16(SI), SI; CMPQ DX, SI; JLE l27; SUBQ $215, 144(SP); JGE l28; JMP l73
+l27:
+l26:
+#line 9 "heat.go"
+	MOVQ 144(SP), BX; MOVQ BX, 64(SP); CMPQ R10, 104(SP); JEQ l22; JMP l25
+l34:
+#line 12 "heat.go"
+	KMOVW K1, BX; MOVQ BX, 312(SP)
+l36:
+#line 12 "heat.go"
+	TZCNTQ 312(SP), DI; LEAQ (CX)(DI*1), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, 336(SP); JCS l37; LEAQ (SI)(DI*1), SI; MOVQ $2, CX
+#line 12 "heat.go"
+	JMP l1
+l37:
+#line 12 "heat.go"
+	BLSRQ 312(SP), BX; MOVQ BX, 312(SP); CMPQ BX, $0; JNE l36; JMP l35
+l39:
+#line 12 "heat.go"
+	KMOVW K1, BX; MOVQ BX, 320(SP)
+l41:
+#line 12 "heat.go"
+	TZCNTQ 320(SP), DI; LEAQ (CX)(DI*1), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, 352(SP); JCS l42; MOVQ 352(SP), BX; MOVQ BX, 336(SP)
+#line 12 "heat.go"
+	LEAQ (SI)(DI*1), SI; MOVQ $3, CX; JMP l1
+l42:
+#line 12 "heat.go"
+	BLSRQ 320(SP), BX; MOVQ BX, 320(SP); CMPQ BX, $0; JNE l41; JMP l40
+l44:
+#line 15 "heat.go"
+	KMOVW K4, BX; MOVQ BX, 240(SP)
+l46:
+#line 15 "heat.go"
+	TZCNTQ 240(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, 336(SP); JCS l47; LEAQ (SI)(CX*1), SI; MOVQ $4, CX
+#line 15 "heat.go"
+	JMP l1
+l47:
+#line 15 "heat.go"
+	BLSRQ 240(SP), BX; MOVQ BX, 240(SP); CMPQ BX, $0; JNE l46; JMP l45
+l49:
+#line 15 "heat.go"
+	KMOVW K4, BX; MOVQ BX, 296(SP)
+l51:
+#line 15 "heat.go"
+	TZCNTQ 296(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX
+#line 15 "heat.go"
+	CMPQ BX, 336(SP); JCS l52; LEAQ (SI)(CX*1), SI; MOVQ $5, CX; JMP l1
+l52:
+#line 15 "heat.go"
+	BLSRQ 296(SP), BX; MOVQ BX, 296(SP); CMPQ BX, $0; JNE l51; JMP l50
+l54:
+#line 15 "heat.go"
+	KMOVW K4, BX; MOVQ BX, 304(SP)
+l56:
+#line 15 "heat.go"
+	TZCNTQ 304(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX
+#line 15 "heat.go"
+	CMPQ BX, 336(SP); JCS l57; LEAQ (SI)(CX*1), SI; MOVQ $6, CX; JMP l1
+l57:
+#line 15 "heat.go"
+	BLSRQ 304(SP), BX; MOVQ BX, 304(SP); CMPQ BX, $0; JNE l56; JMP l55
+l59:
+#line 15 "heat.go"
+	KMOVW K4, BX; MOVQ BX, 248(SP)
+l61:
+#line 15 "heat.go"
+	TZCNTQ 248(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, 336(SP); JCS l62
+#line 15 "heat.go"
+	MOVQ 176(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $7, CX; JMP l1
+l62:
+#line 15 "heat.go"
+	BLSRQ 248(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ BX, 248(SP); MOVQ 160(SP), BX; CMPQ BX, $0; JNE l61; JMP l60
+l64:
+#line 15 "heat.go"
+	KMOVW K4, BX; MOVQ BX, 256(SP)
+l66:
+#line 15 "heat.go"
+	TZCNTQ 256(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, 336(SP); JCS l67
+#line 15 "heat.go"
+	MOVQ 184(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $8, CX; JMP l1
+l67:
+#line 15 "heat.go"
+	BLSRQ 256(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; MOVQ BX, 256(SP); MOVQ 168(SP), BX; CMPQ BX, $0; JNE l66; JMP l65
+l69:
+#line 15 "heat.go"
+	KMOVW K4, BX; MOVQ BX, 264(SP)
+l71:
+#line 15 "heat.go"
+	TZCNTQ 264(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, 352(SP); JCS l72; MOVQ 352(SP), BX; MOVQ BX, 336(SP)
+#line 15 "heat.go"
+	LEAQ (SI)(CX*1), SI; MOVQ $10, CX; JMP l1
+l72:
+#line 15 "heat.go"
+	BLSRQ 264(SP), BX; MOVQ BX, 264(SP); CMPQ BX, $0; JNE l71; JMP l70
+l73:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
@@ -5901,11 +6418,11 @@ l24:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 128(SP)
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	MOVQ 8(R14), R14; SUBQ R14, 128(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 8(R14), R14; SUBQ R14, 120(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
@@ -5918,19 +6435,14 @@ resume2:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 128(SP)
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	MOVQ 8(R14), R14; ADDQ R14, 128(SP); LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 144(SP); JMP l23
-l22:
+	MOVQ 8(R14), R14; ADDQ R14, 120(SP); LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 144(SP); JMP l28
+l74:
 #line 9 "heat.go"
-	MOVQ 144(SP), BX; MOVQ BX, 64(SP); CMPQ R10, 104(SP); JEQ l19
-l21:
-#line 9 "heat.go"
-	MOVQ 88(SP), CX; CMPQ CX, 112(SP); JGE l68; MOVQ 64(SP), R12; MOVQ 112(SP), DI; MOVQ 72(SP), R13; CMPQ DI, CX; JLE l69; MOVQ $16, R11
-#line 9 "heat.go"
-	VMOVUPS volley_HeatKernel_AVX512Data<>+16(SB), Z5
+	MOVQ 64(SP), R12; MOVQ 112(SP), DI; MOVQ 72(SP), R13; CMPQ CX, DI; JGE l76; MOVQ $16, R11; VMOVUPS volley_HeatKernel_AVX512Data<>+16(SB), Z5
 #line 10 "heat.go"
 	MOVQ args+8(FP), DX
 #line 10 "heat.go"
@@ -5941,7 +6453,7 @@ l21:
 	VPBROADCASTQ volley_HeatKernel_AVX512Data<>+0(SB), Z4; VPBROADCASTQ volley_HeatKernel_AVX512Data<>+8(SB), Z3; MOVQ 32(DX), BX
 #line 15 "heat.go"
 	LEAQ (BX)(R13*4), R8
-l70:
+l78:
 #line 9 "heat.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1
 #line 15 "heat.go"
@@ -5951,7 +6463,12 @@ l70:
 #line 15 "heat.go"
 	VFMADD231PS Z0, Z3, Z1; VMOVDQU32 Z1, K1, (R8)(CX*4)
 #line 9 "heat.go"
-	LEAQ 16(CX), CX; CMPQ DI, CX; JLE l69; SUBQ $42, R12; JGE l70
+	LEAQ 16(CX), CX; CMPQ DI, CX; JLE l77; SUBQ $42, R12; JGE l78; JMP l79
+l77:
+l76:
+#line 9 "heat.go"
+	MOVQ R12, 64(SP); MOVQ 112(SP), CX; JMP l75
+l79:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
@@ -5984,227 +6501,165 @@ resume3:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	MOVQ 32(R14), R14; ADDQ R14, R8; LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l70
-l69:
+	MOVQ 32(R14), R14; ADDQ R14, R8; LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l78
+l80:
 #line 9 "heat.go"
-	MOVQ R12, 64(SP); MOVQ 112(SP), CX
-l68:
-#line 9 "heat.go"
-	MOVQ 104(SP), R10; MOVQ 112(SP), BX; CMPQ BX, 104(SP); JLT l20
-l19:
-#line 9 "heat.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 152(SP), BX; CMPQ BX, 72(SP); JLE l17; SUBQ $335, 64(SP); JGE l18; MOVQ $4, 16(SP)
-#line 9 "heat.go"
-	JMP pause
+	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 9 "heat.go"
-	LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l18
-l17:
+	LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l21
+l81:
 #line 9 "heat.go"
-	MOVQ 328(SP), BX; CMPQ BX, 72(SP); JLE l3; SUBQ $768, 64(SP); JGE l4; MOVQ $5, 16(SP); JMP pause
+	MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 9 "heat.go"
 	LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l4
-l3:
-#line 9 "heat.go"
-	MOVQ $0, BX
-#line 9 "heat.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 9 "heat.go"
-	MOVQ task+0(FP), DI
-#line 9 "heat.go"
-	MOVQ 160(SP), BX; MOVQ BX, 136(DI); MOVQ 336(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 344(SP), BX; MOVQ BX, 128(DI)
-#line 9 "heat.go"
-	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l29:
-#line 12 "heat.go"
-	KMOVW K1, BX; MOVQ BX, 312(SP)
-l31:
-#line 12 "heat.go"
-	TZCNTQ 312(SP), DI; LEAQ (CX)(DI*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 336(SP); JCS l32; LEAQ (SI)(DI*1), SI; MOVQ $2, CX
-#line 12 "heat.go"
-	JMP l1
-l32:
-#line 12 "heat.go"
-	BLSRQ 312(SP), BX; MOVQ BX, 312(SP); CMPQ BX, $0; JNE l31; JMP l30
-l34:
-#line 12 "heat.go"
-	KMOVW K1, BX; MOVQ BX, 320(SP)
-l36:
-#line 12 "heat.go"
-	TZCNTQ 320(SP), DI; LEAQ (CX)(DI*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 352(SP); JCS l37; MOVQ 352(SP), BX; MOVQ BX, 336(SP)
-#line 12 "heat.go"
-	LEAQ (SI)(DI*1), SI; MOVQ $3, CX; JMP l1
-l37:
-#line 12 "heat.go"
-	BLSRQ 320(SP), BX; MOVQ BX, 320(SP); CMPQ BX, $0; JNE l36; JMP l35
-l39:
-#line 15 "heat.go"
-	KMOVW K4, BX; MOVQ BX, 264(SP)
-l41:
-#line 15 "heat.go"
-	TZCNTQ 264(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 336(SP); JCS l42; LEAQ (SI)(CX*1), SI; MOVQ $4, CX
-#line 15 "heat.go"
-	JMP l1
-l42:
-#line 15 "heat.go"
-	BLSRQ 264(SP), BX; MOVQ BX, 264(SP); CMPQ BX, $0; JNE l41; JMP l40
-l44:
-#line 15 "heat.go"
-	KMOVW K4, BX; MOVQ BX, 296(SP)
-l46:
-#line 15 "heat.go"
-	TZCNTQ 296(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX
-#line 15 "heat.go"
-	CMPQ BX, 336(SP); JCS l47; LEAQ (SI)(CX*1), SI; MOVQ $5, CX; JMP l1
-l47:
-#line 15 "heat.go"
-	BLSRQ 296(SP), BX; MOVQ BX, 296(SP); CMPQ BX, $0; JNE l46; JMP l45
-l49:
-#line 15 "heat.go"
-	KMOVW K4, BX; MOVQ BX, 304(SP)
-l51:
-#line 15 "heat.go"
-	TZCNTQ 304(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX
-#line 15 "heat.go"
-	CMPQ BX, 336(SP); JCS l52; LEAQ (SI)(CX*1), SI; MOVQ $6, CX; JMP l1
-l52:
-#line 15 "heat.go"
-	BLSRQ 304(SP), BX; MOVQ BX, 304(SP); CMPQ BX, $0; JNE l51; JMP l50
-l54:
-#line 15 "heat.go"
-	KMOVW K4, BX; MOVQ BX, 272(SP)
-l56:
-#line 15 "heat.go"
-	TZCNTQ 272(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 336(SP); JCS l57
-#line 15 "heat.go"
-	MOVQ 184(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $7, CX; JMP l1
-l57:
-#line 15 "heat.go"
-	BLSRQ 272(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; MOVQ BX, 272(SP); MOVQ 168(SP), BX; CMPQ BX, $0; JNE l56; JMP l55
-l59:
-#line 15 "heat.go"
-	KMOVW K4, BX; MOVQ BX, 280(SP)
-l61:
-#line 15 "heat.go"
-	TZCNTQ 280(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 336(SP); JCS l62
-#line 15 "heat.go"
-	MOVQ 192(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $8, CX; JMP l1
-l62:
-#line 15 "heat.go"
-	BLSRQ 280(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; MOVQ BX, 280(SP); MOVQ 176(SP), BX; CMPQ BX, $0; JNE l61; JMP l60
-l64:
-#line 15 "heat.go"
-	KMOVW K4, BX; MOVQ BX, 288(SP)
-l66:
-#line 15 "heat.go"
-	TZCNTQ 288(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 352(SP); JCS l67; MOVQ 352(SP), BX; MOVQ BX, 336(SP)
-#line 15 "heat.go"
-	LEAQ (SI)(CX*1), SI; MOVQ $10, CX; JMP l1
-l67:
-#line 15 "heat.go"
-	BLSRQ 288(SP), BX; MOVQ BX, 288(SP); CMPQ BX, $0; JNE l66; JMP l65
 pause:
-#line 15 "heat.go"
+#line 9 "heat.go"
 	LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ AX, 376(SP); MOVQ R13, 384(SP); MOVQ CX, 392(SP); MOVQ DI, 400(SP); MOVQ SI, 408(SP)
-#line 15 "heat.go"
+#line 9 "heat.go"
 	MOVQ R12, 416(SP); MOVQ R11, 424(SP); MOVQ R10, 432(SP); VMOVUPS Z17, 2048(R14); VMOVUPS Z16, 2112(R14); MOVQ R9, 440(SP); MOVQ R8, 448(SP)
-#line 15 "heat.go"
+#line 9 "heat.go"
 	MOVQ DX, 456(SP); VMOVUPS Z5, 2176(R14); VMOVUPS Z9, 2240(R14); VMOVUPS Z8, 2304(R14); VMOVUPS Z4, 2368(R14); KMOVQ K7, 2432(R14)
-#line 15 "heat.go"
+#line 9 "heat.go"
 	VMOVUPS Z3, 2496(R14); KMOVQ K6, 2560(R14); VMOVUPS Z7, 2624(R14); VMOVUPS Z6, 2688(R14)
-#line 15 "heat.go"
+#line 9 "heat.go"
 	MOVQ task+0(FP), AX
-#line 15 "heat.go"
+#line 9 "heat.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ 376(SP), AX
-#line 15 "heat.go"
+#line 9 "heat.go"
 	MOVQ 384(SP), R13; MOVQ 392(SP), CX; MOVQ 400(SP), DI; MOVQ 408(SP), SI; MOVQ 416(SP), R12; MOVQ 424(SP), R11; MOVQ 432(SP), R10
-#line 15 "heat.go"
+#line 9 "heat.go"
 	VMOVUPS 2048(R14), Z17; VMOVUPS 2112(R14), Z16; MOVQ 440(SP), R9; MOVQ 448(SP), R8; MOVQ 456(SP), DX; VMOVUPS 2176(R14), Z5
-#line 15 "heat.go"
+#line 9 "heat.go"
 	VMOVUPS 2240(R14), Z9; VMOVUPS 2304(R14), Z8; VMOVUPS 2368(R14), Z4; KMOVQ 2432(R14), K7; VMOVUPS 2496(R14), Z3; KMOVQ 2560(R14), K6
-#line 15 "heat.go"
+#line 9 "heat.go"
 	VMOVUPS 2624(R14), Z7; VMOVUPS 2688(R14), Z6; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 15 "heat.go"
+#line 9 "heat.go"
 	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 stop:
-#line 15 "heat.go"
+#line 9 "heat.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 9 "histogram.go"
-TEXT ·volley_HistogramKernel_AVX2(SB), 0, $2272-24
+TEXT ·volley_HistogramKernel_AVX2(SB), 0, $2256-24
 #line 9 "histogram.go"
-	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 9 "histogram.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), BX
 #line 9 "histogram.go"
-	MOVQ 16(CX), R13; MOVQ 24(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, R13; JLE l3; MOVQ (CX), BX; MOVQ BX, 48(SP); MOVQ 8(CX), R12
-#line 9 "histogram.go"
-	MOVQ $0, BX; MOVQ 48(SP), R8; CMPQ R8, BX; CMOVQLT BX, R8
-#line 9 "histogram.go"
-	MOVQ args+8(FP), BX
-#line 9 "histogram.go"
-	MOVQ 8(BX), BX; MOVQ R12, DI; CMPQ DI, BX; CMOVQGT BX, DI; CMPQ R8, DI; SETLT SI; MOVBLZX 104(CX), BX; XORQ $1, BX; ANDQ BX, SI
-#line 9 "histogram.go"
-	MOVQ R12, 40(SP); MOVQ 40(SP), BX; CMPB SI, $0; CMOVQNE R8, BX; MOVQ BX, 40(SP); MOVQ R12, R11; CMPB SI, $0; CMOVQNE DI, R11
+	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 40(SP)
 l4:
 #line 9 "histogram.go"
-	MOVQ 48(SP), DI; MOVQ 40(SP), SI
+	MOVQ task+0(FP), DI
+#line 9 "histogram.go"
+	MOVQ (DI), R9; MOVQ 8(DI), R12; MOVQ $0, BX; MOVQ R9, R8; CMPQ R8, BX; CMOVQLT BX, R8
+#line 9 "histogram.go"
+	MOVQ args+8(FP), BX
+#line 9 "histogram.go"
+	MOVQ 8(BX), BX; MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; CMPQ R8, SI; SETLT CX; MOVBLZX 104(DI), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R10
+#line 9 "histogram.go"
+	CMPB CX, $0; CMOVQNE R8, R10; MOVQ R12, R13; CMPB CX, $0; CMOVQNE SI, R13
 l6:
 #line 9 "histogram.go"
-	CMPQ DI, SI; JGE l7; MOVQ R10, 32(SP); MOVQ SI, 24(SP); MOVQ R13, 64(SP); MOVQ 24(SP), BX; CMPQ BX, DI; JLE l8
-#line 10 "histogram.go"
-	MOVQ args+8(FP), BX
-#line 10 "histogram.go"
-	MOVQ 8(BX), R8; MOVQ (BX), DX; MOVQ 32(BX), AX
-#line 10 "histogram.go"
-	MOVQ task+0(FP), CX
-#line 10 "histogram.go"
-	MOVBLZX 104(CX), R10; MOVQ 24(BX), R9
-l9:
-#line 10 "histogram.go"
-	CMPQ DI, R8; JCC l10; MOVBLZX (DX)(DI*1), CX; CMPQ CX, AX; JCC l11; CMPB R10, $0; JNE l12; ADDL $1, (R9)(CX*4); JMP l13
-l12:
-#line 10 "histogram.go"
-	MOVQ $1, BX; LOCK; XADDL BX, (R9)(CX*4)
-l13:
-#line 9 "histogram.go"
-	LEAQ 1(DI), DI; MOVQ 24(SP), BX; CMPQ BX, DI; JLE l8; SUBQ $105, 32(SP); JGE l9
-#line 9 "histogram.go"
-	MOVQ args+8(FP), R14
-#line 9 "histogram.go"
-	MOVQ 0(R14), R14; SUBQ R14, DX
-#line 9 "histogram.go"
-	MOVQ args+8(FP), R14
-#line 9 "histogram.go"
-	MOVQ 24(R14), R14; SUBQ R14, R9; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 9 "histogram.go"
-	MOVQ args+8(FP), R14
-#line 9 "histogram.go"
-	MOVQ 0(R14), R14; ADDQ R14, DX
-#line 9 "histogram.go"
-	MOVQ args+8(FP), R14
-#line 9 "histogram.go"
-	MOVQ 24(R14), R14; ADDQ R14, R9; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l9
+	CMPQ R9, R10; JLT l7
 l8:
 #line 9 "histogram.go"
-	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R12; JEQ l5
-l7:
-#line 9 "histogram.go"
-	LEAQ -3(R11), R9; MOVQ R13, 64(SP); CMPQ R9, DI; JLE l14
+	MOVQ R9, DI; MOVQ R11, R10; LEAQ -3(R13), R9; MOVQ DX, 48(SP); CMPQ DI, R9; JGE l17
 #line 10 "histogram.go"
 	MOVQ args+8(FP), BX
 #line 10 "histogram.go"
 	MOVQ (BX), SI; MOVQ 32(BX), R8; MOVQ 24(BX), BX
-l15:
+l19:
 #line 10 "histogram.go"
-	MOVBLZX (SI)(DI*1), CX; CMPQ CX, R8; JCC l16; ADDL $1, (BX)(CX*4); MOVBLZX 1(SI)(DI*1), CX; CMPQ CX, R8; JCC l17; ADDL $1, (BX)(CX*4)
+	MOVBLZX (SI)(DI*1), CX; CMPQ CX, R8; JCC l20; ADDL $1, (BX)(CX*4); MOVBLZX 1(SI)(DI*1), CX; CMPQ CX, R8; JCC l21; ADDL $1, (BX)(CX*4)
 #line 10 "histogram.go"
-	MOVBLZX 2(SI)(DI*1), CX; CMPQ CX, R8; JCC l18; ADDL $1, (BX)(CX*4); MOVBLZX 3(SI)(DI*1), CX; CMPQ CX, R8; JCC l19; ADDL $1, (BX)(CX*4)
+	MOVBLZX 2(SI)(DI*1), CX; CMPQ CX, R8; JCC l22; ADDL $1, (BX)(CX*4); MOVBLZX 3(SI)(DI*1), CX; CMPQ CX, R8; JCC l23; ADDL $1, (BX)(CX*4)
 #line 9 "histogram.go"
-	LEAQ 4(DI), DI; CMPQ R9, DI; JLE l14; SUBQ $45, R10; JGE l15
+	LEAQ 4(DI), DI; CMPQ R9, DI; JLE l18; SUBQ $45, R10; JGE l19; JMP l24
+l18:
+l17:
+#line 9 "histogram.go"
+	MOVQ R10, R11; MOVQ DI, R9; CMPQ R9, R13; JLT l25
+l26:
+#line 9 "histogram.go"
+	MOVQ R12, R10; CMPQ R13, R12; JLT l6
+l5:
+#line 9 "histogram.go"
+	LEAQ 1(DX), DX; MOVQ 40(SP), BX; CMPQ BX, DX; JLE l3; SUBQ $285, R11; JGE l4; JMP l32
+l3:
+#line 9 "histogram.go"
+	MOVQ $0, BX
+#line 9 "histogram.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 9 "histogram.go"
+	MOVQ task+0(FP), R9
+#line 9 "histogram.go"
+	MOVQ CX, 136(R9); MOVQ R8, 144(R9); MOVQ DI, 120(R9); MOVQ 48(SP), BX; MOVQ BX, 128(R9)
+#line 9 "histogram.go"
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 9 "histogram.go"
+	MOVQ R9, DI; MOVQ R11, 24(SP); MOVQ R10, 32(SP); MOVQ DX, 48(SP); CMPQ DI, 32(SP); JGE l9
+#line 10 "histogram.go"
+	MOVQ args+8(FP), BX
+#line 10 "histogram.go"
+	MOVQ 8(BX), R8; MOVQ (BX), R11; MOVQ 32(BX), AX
+#line 10 "histogram.go"
+	MOVQ task+0(FP), CX
+#line 10 "histogram.go"
+	MOVBLZX 104(CX), R9; MOVQ 24(BX), SI
+l11:
+#line 10 "histogram.go"
+	CMPQ DI, R8; JCC l12; MOVBLZX (R11)(DI*1), CX; CMPQ CX, AX; JCC l13; CMPB R9, $0; JNE l14; ADDL $1, (SI)(CX*4); JMP l15
+l14:
+#line 10 "histogram.go"
+	MOVQ $1, BX; LOCK; XADDL BX, (SI)(CX*4)
+l15:
+#line 9 "histogram.go"
+	LEAQ 1(DI), DI; MOVQ 32(SP), BX; CMPQ BX, DI; JLE l10; SUBQ $105, 24(SP); JGE l11; JMP l16
+l10:
+l9:
+#line 9 "histogram.go"
+	MOVQ 24(SP), R11; MOVQ R10, R9; CMPQ R10, R12; JEQ l5; JMP l8
+l12:
+#line 10 "histogram.go"
+	MOVQ DI, CX; MOVQ $2, SI; JMP l1
+l13:
+#line 10 "histogram.go"
+	MOVQ AX, R8; MOVQ $3, SI; JMP l1
+l16:
+#line 9 "histogram.go"
+	MOVQ args+8(FP), R14
+#line 9 "histogram.go"
+	MOVQ 0(R14), R14; SUBQ R14, R11
+#line 9 "histogram.go"
+	MOVQ args+8(FP), R14
+#line 9 "histogram.go"
+	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 9 "histogram.go"
+	MOVQ args+8(FP), R14
+#line 9 "histogram.go"
+	MOVQ 0(R14), R14; ADDQ R14, R11
+#line 9 "histogram.go"
+	MOVQ args+8(FP), R14
+#line 9 "histogram.go"
+	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l11
+l20:
+#line 10 "histogram.go"
+	MOVQ $3, SI; JMP l1
+l21:
+#line 10 "histogram.go"
+	LEAQ 1(DI), DI; MOVQ $3, SI; JMP l1
+l22:
+#line 10 "histogram.go"
+	LEAQ 2(DI), DI; MOVQ $3, SI; JMP l1
+l23:
+#line 10 "histogram.go"
+	MOVQ $3, SI; LEAQ 3(DI), DI; JMP l1
+l24:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
@@ -6221,19 +6676,27 @@ resume1:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	MOVQ 24(R14), R14; ADDQ R14, BX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l15
-l14:
+	MOVQ 24(R14), R14; ADDQ R14, BX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l19
+l25:
 #line 9 "histogram.go"
-	CMPQ DI, R11; JGE l20; MOVQ R11, R9; MOVQ R13, 64(SP); CMPQ R9, DI; JLE l21
+	MOVQ R9, DI; MOVQ R13, R9; MOVQ DX, 48(SP); CMPQ DI, R9; JGE l27
 #line 10 "histogram.go"
 	MOVQ args+8(FP), BX
 #line 10 "histogram.go"
 	MOVQ (BX), SI; MOVQ 32(BX), R8; MOVQ 24(BX), BX
-l22:
+l29:
 #line 10 "histogram.go"
-	MOVBLZX (SI)(DI*1), CX; CMPQ CX, R8; JCC l23; ADDL $1, (BX)(CX*4)
+	MOVBLZX (SI)(DI*1), CX; CMPQ CX, R8; JCC l30; ADDL $1, (BX)(CX*4)
 #line 9 "histogram.go"
-	LEAQ 1(DI), DI; CMPQ R9, DI; JLE l21; SUBQ $18, R10; JGE l22
+	LEAQ 1(DI), DI; CMPQ R9, DI; JLE l28; SUBQ $18, R11; JGE l29; JMP l31
+l28:
+l27:
+#line 9 "histogram.go"
+	MOVQ R13, R9; JMP l26
+l30:
+#line 10 "histogram.go"
+	MOVQ $3, SI; JMP l1
+l31:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
@@ -6250,19 +6713,78 @@ resume2:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	MOVQ 24(R14), R14; ADDQ R14, BX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l22
-l21:
+	MOVQ 24(R14), R14; ADDQ R14, BX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l29
+l32:
 #line 9 "histogram.go"
-	MOVQ R11, DI
-l20:
-#line 9 "histogram.go"
-	MOVQ R12, SI; CMPQ R11, R12; JLT l6
-l5:
-#line 9 "histogram.go"
-	LEAQ 1(R13), R13; MOVQ 56(SP), BX; CMPQ BX, R13; JLE l3; SUBQ $270, R10; JGE l4; MOVQ $3, 16(SP); JMP pause
+	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 9 "histogram.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l4
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+pause:
+#line 9 "histogram.go"
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R8, 56(SP); MOVQ DI, 64(SP); MOVQ DX, 72(SP); MOVQ R12, 80(SP); MOVQ R13, 88(SP); MOVQ R10, 96(SP)
+#line 9 "histogram.go"
+	MOVQ R11, 104(SP); MOVQ AX, 112(SP); MOVQ R9, 120(SP); MOVQ SI, 128(SP); MOVQ BX, 136(SP)
+#line 9 "histogram.go"
+	MOVQ task+0(FP), AX
+#line 9 "histogram.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R8
+#line 9 "histogram.go"
+	MOVQ 64(SP), DI; MOVQ 72(SP), DX; MOVQ 80(SP), R12; MOVQ 88(SP), R13; MOVQ 96(SP), R10; MOVQ 104(SP), R11; MOVQ 112(SP), AX; MOVQ 120(SP), R9
+#line 9 "histogram.go"
+	MOVQ 128(SP), SI; MOVQ 136(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 9 "histogram.go"
+	CMPQ 16(SP), $3; JEQ resume3
+stop:
+#line 9 "histogram.go"
+	MOVQ $1, ret+16(FP); RET
+
+#line 9 "histogram.go"
+TEXT ·volley_HistogramKernel_AVX512(SB), 0, $2256-24
+#line 9 "histogram.go"
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+#line 9 "histogram.go"
+	MOVQ task+0(FP), BX
+#line 9 "histogram.go"
+	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 40(SP)
+l4:
+#line 9 "histogram.go"
+	MOVQ task+0(FP), DI
+#line 9 "histogram.go"
+	MOVQ (DI), R9; MOVQ 8(DI), R12; MOVQ $0, BX; MOVQ R9, R8; CMPQ R8, BX; CMOVQLT BX, R8
+#line 9 "histogram.go"
+	MOVQ args+8(FP), BX
+#line 9 "histogram.go"
+	MOVQ 8(BX), BX; MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; CMPQ R8, SI; SETLT CX; MOVBLZX 104(DI), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R10
+#line 9 "histogram.go"
+	CMPB CX, $0; CMOVQNE R8, R10; MOVQ R12, R13; CMPB CX, $0; CMOVQNE SI, R13
+l6:
+#line 9 "histogram.go"
+	CMPQ R9, R10; JLT l7
+l8:
+#line 9 "histogram.go"
+	MOVQ R9, DI; MOVQ R11, R10; LEAQ -3(R13), R9; MOVQ DX, 48(SP); CMPQ DI, R9; JGE l17
+#line 10 "histogram.go"
+	MOVQ args+8(FP), BX
+#line 10 "histogram.go"
+	MOVQ (BX), SI; MOVQ 32(BX), R8; MOVQ 24(BX), BX
+l19:
+#line 10 "histogram.go"
+	MOVBLZX (SI)(DI*1), CX; CMPQ CX, R8; JCC l20; ADDL $1, (BX)(CX*4); MOVBLZX 1(SI)(DI*1), CX; CMPQ CX, R8; JCC l21; ADDL $1, (BX)(CX*4)
+#line 10 "histogram.go"
+	MOVBLZX 2(SI)(DI*1), CX; CMPQ CX, R8; JCC l22; ADDL $1, (BX)(CX*4); MOVBLZX 3(SI)(DI*1), CX; CMPQ CX, R8; JCC l23; ADDL $1, (BX)(CX*4)
+#line 9 "histogram.go"
+	LEAQ 4(DI), DI; CMPQ R9, DI; JLE l18; SUBQ $45, R10; JGE l19; JMP l24
+l18:
+l17:
+#line 9 "histogram.go"
+	MOVQ R10, R11; MOVQ DI, R9; CMPQ R9, R13; JLT l25
+l26:
+#line 9 "histogram.go"
+	MOVQ R12, R10; CMPQ R13, R12; JLT l6
+l5:
+#line 9 "histogram.go"
+	LEAQ 1(DX), DX; MOVQ 40(SP), BX; CMPQ BX, DX; JLE l3; SUBQ $285, R11; JGE l4; JMP l32
 l3:
 #line 9 "histogram.go"
 	MOVQ $0, BX
@@ -6272,122 +6794,70 @@ l1:
 #line 9 "histogram.go"
 	MOVQ task+0(FP), R9
 #line 9 "histogram.go"
-	MOVQ CX, 136(R9); MOVQ R8, 144(R9); MOVQ DI, 120(R9); MOVQ 64(SP), BX; MOVQ BX, 128(R9)
+	MOVQ CX, 136(R9); MOVQ R8, 144(R9); MOVQ DI, 120(R9); MOVQ 48(SP), BX; MOVQ BX, 128(R9)
 #line 9 "histogram.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 9 "histogram.go"
+	MOVQ R9, DI; MOVQ R11, 24(SP); MOVQ R10, 32(SP); MOVQ DX, 48(SP); CMPQ DI, 32(SP); JGE l9
+#line 10 "histogram.go"
+	MOVQ args+8(FP), BX
+#line 10 "histogram.go"
+	MOVQ 8(BX), R8; MOVQ (BX), R11; MOVQ 32(BX), AX
+#line 10 "histogram.go"
+	MOVQ task+0(FP), CX
+#line 10 "histogram.go"
+	MOVBLZX 104(CX), R9; MOVQ 24(BX), SI
+l11:
+#line 10 "histogram.go"
+	CMPQ DI, R8; JCC l12; MOVBLZX (R11)(DI*1), CX; CMPQ CX, AX; JCC l13; CMPB R9, $0; JNE l14; ADDL $1, (SI)(CX*4); JMP l15
+l14:
+#line 10 "histogram.go"
+	MOVQ $1, BX; LOCK; XADDL BX, (SI)(CX*4)
+l15:
+#line 9 "histogram.go"
+	LEAQ 1(DI), DI; MOVQ 32(SP), BX; CMPQ BX, DI; JLE l10; SUBQ $105, 24(SP); JGE l11; JMP l16
 l10:
+l9:
+#line 9 "histogram.go"
+	MOVQ 24(SP), R11; MOVQ R10, R9; CMPQ R10, R12; JEQ l5; JMP l8
+l12:
 #line 10 "histogram.go"
 	MOVQ DI, CX; MOVQ $2, SI; JMP l1
-l11:
+l13:
 #line 10 "histogram.go"
 	MOVQ AX, R8; MOVQ $3, SI; JMP l1
 l16:
-#line 10 "histogram.go"
-	MOVQ $3, SI; JMP l1
-l17:
-#line 10 "histogram.go"
-	LEAQ 1(DI), DI; MOVQ $3, SI; JMP l1
-l18:
-#line 10 "histogram.go"
-	LEAQ 2(DI), DI; MOVQ $3, SI; JMP l1
-l19:
-#line 10 "histogram.go"
-	MOVQ $3, SI; LEAQ 3(DI), DI; JMP l1
-l23:
-#line 10 "histogram.go"
-	MOVQ $3, SI; JMP l1
-pause:
-#line 10 "histogram.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R8, 72(SP); MOVQ DI, 80(SP); MOVQ R13, 88(SP); MOVQ R12, 96(SP); MOVQ R11, 104(SP); MOVQ SI, 112(SP)
-#line 10 "histogram.go"
-	MOVQ DX, 120(SP); MOVQ AX, 128(SP); MOVQ R10, 136(SP); MOVQ R9, 144(SP); MOVQ BX, 152(SP)
-#line 10 "histogram.go"
-	MOVQ task+0(FP), AX
-#line 10 "histogram.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), R8
-#line 10 "histogram.go"
-	MOVQ 80(SP), DI; MOVQ 88(SP), R13; MOVQ 96(SP), R12; MOVQ 104(SP), R11; MOVQ 112(SP), SI; MOVQ 120(SP), DX; MOVQ 128(SP), AX
-#line 10 "histogram.go"
-	MOVQ 136(SP), R10; MOVQ 144(SP), R9; MOVQ 152(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 10 "histogram.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-stop:
-#line 10 "histogram.go"
-	MOVQ $1, ret+16(FP); RET
-
-#line 9 "histogram.go"
-TEXT ·volley_HistogramKernel_AVX512(SB), 0, $2272-24
-#line 9 "histogram.go"
-	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10
-#line 9 "histogram.go"
-	MOVQ task+0(FP), CX
-#line 9 "histogram.go"
-	MOVQ 16(CX), R13; MOVQ 24(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, R13; JLE l3; MOVQ (CX), BX; MOVQ BX, 48(SP); MOVQ 8(CX), R12
-#line 9 "histogram.go"
-	MOVQ $0, BX; MOVQ 48(SP), R8; CMPQ R8, BX; CMOVQLT BX, R8
-#line 9 "histogram.go"
-	MOVQ args+8(FP), BX
-#line 9 "histogram.go"
-	MOVQ 8(BX), BX; MOVQ R12, DI; CMPQ DI, BX; CMOVQGT BX, DI; CMPQ R8, DI; SETLT SI; MOVBLZX 104(CX), BX; XORQ $1, BX; ANDQ BX, SI
-#line 9 "histogram.go"
-	MOVQ R12, 40(SP); MOVQ 40(SP), BX; CMPB SI, $0; CMOVQNE R8, BX; MOVQ BX, 40(SP); MOVQ R12, R11; CMPB SI, $0; CMOVQNE DI, R11
-l4:
-#line 9 "histogram.go"
-	MOVQ 48(SP), DI; MOVQ 40(SP), SI
-l6:
-#line 9 "histogram.go"
-	CMPQ DI, SI; JGE l7; MOVQ R10, 32(SP); MOVQ SI, 24(SP); MOVQ R13, 64(SP); MOVQ 24(SP), BX; CMPQ BX, DI; JLE l8
-#line 10 "histogram.go"
-	MOVQ args+8(FP), BX
-#line 10 "histogram.go"
-	MOVQ 8(BX), R8; MOVQ (BX), DX; MOVQ 32(BX), AX
-#line 10 "histogram.go"
-	MOVQ task+0(FP), CX
-#line 10 "histogram.go"
-	MOVBLZX 104(CX), R10; MOVQ 24(BX), R9
-l9:
-#line 10 "histogram.go"
-	CMPQ DI, R8; JCC l10; MOVBLZX (DX)(DI*1), CX; CMPQ CX, AX; JCC l11; CMPB R10, $0; JNE l12; ADDL $1, (R9)(CX*4); JMP l13
-l12:
-#line 10 "histogram.go"
-	MOVQ $1, BX; LOCK; XADDL BX, (R9)(CX*4)
-l13:
-#line 9 "histogram.go"
-	LEAQ 1(DI), DI; MOVQ 24(SP), BX; CMPQ BX, DI; JLE l8; SUBQ $105, 32(SP); JGE l9
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	MOVQ 0(R14), R14; SUBQ R14, DX
+	MOVQ 0(R14), R14; SUBQ R14, R11
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	MOVQ 24(R14), R14; SUBQ R14, R9; MOVQ $0, 16(SP); JMP pause
+	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	MOVQ 0(R14), R14; ADDQ R14, DX
+	MOVQ 0(R14), R14; ADDQ R14, R11
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	MOVQ 24(R14), R14; ADDQ R14, R9; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l9
-l8:
-#line 9 "histogram.go"
-	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R12; JEQ l5
-l7:
-#line 9 "histogram.go"
-	LEAQ -3(R11), R9; MOVQ R13, 64(SP); CMPQ R9, DI; JLE l14
+	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l11
+l20:
 #line 10 "histogram.go"
-	MOVQ args+8(FP), BX
+	MOVQ $3, SI; JMP l1
+l21:
 #line 10 "histogram.go"
-	MOVQ (BX), SI; MOVQ 32(BX), R8; MOVQ 24(BX), BX
-l15:
+	LEAQ 1(DI), DI; MOVQ $3, SI; JMP l1
+l22:
 #line 10 "histogram.go"
-	MOVBLZX (SI)(DI*1), CX; CMPQ CX, R8; JCC l16; ADDL $1, (BX)(CX*4); MOVBLZX 1(SI)(DI*1), CX; CMPQ CX, R8; JCC l17; ADDL $1, (BX)(CX*4)
+	LEAQ 2(DI), DI; MOVQ $3, SI; JMP l1
+l23:
 #line 10 "histogram.go"
-	MOVBLZX 2(SI)(DI*1), CX; CMPQ CX, R8; JCC l18; ADDL $1, (BX)(CX*4); MOVBLZX 3(SI)(DI*1), CX; CMPQ CX, R8; JCC l19; ADDL $1, (BX)(CX*4)
-#line 9 "histogram.go"
-	LEAQ 4(DI), DI; CMPQ R9, DI; JLE l14; SUBQ $45, R10; JGE l15
+	MOVQ $3, SI; LEAQ 3(DI), DI; JMP l1
+l24:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
@@ -6404,19 +6874,27 @@ resume1:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	MOVQ 24(R14), R14; ADDQ R14, BX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l15
-l14:
+	MOVQ 24(R14), R14; ADDQ R14, BX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l19
+l25:
 #line 9 "histogram.go"
-	CMPQ DI, R11; JGE l20; MOVQ R11, R9; MOVQ R13, 64(SP); CMPQ R9, DI; JLE l21
+	MOVQ R9, DI; MOVQ R13, R9; MOVQ DX, 48(SP); CMPQ DI, R9; JGE l27
 #line 10 "histogram.go"
 	MOVQ args+8(FP), BX
 #line 10 "histogram.go"
 	MOVQ (BX), SI; MOVQ 32(BX), R8; MOVQ 24(BX), BX
-l22:
+l29:
 #line 10 "histogram.go"
-	MOVBLZX (SI)(DI*1), CX; CMPQ CX, R8; JCC l23; ADDL $1, (BX)(CX*4)
+	MOVBLZX (SI)(DI*1), CX; CMPQ CX, R8; JCC l30; ADDL $1, (BX)(CX*4)
 #line 9 "histogram.go"
-	LEAQ 1(DI), DI; CMPQ R9, DI; JLE l21; SUBQ $18, R10; JGE l22
+	LEAQ 1(DI), DI; CMPQ R9, DI; JLE l28; SUBQ $18, R11; JGE l29; JMP l31
+l28:
+l27:
+#line 9 "histogram.go"
+	MOVQ R13, R9; JMP l26
+l30:
+#line 10 "histogram.go"
+	MOVQ $3, SI; JMP l1
+l31:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
@@ -6433,69 +6911,30 @@ resume2:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	MOVQ 24(R14), R14; ADDQ R14, BX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l22
-l21:
+	MOVQ 24(R14), R14; ADDQ R14, BX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l29
+l32:
 #line 9 "histogram.go"
-	MOVQ R11, DI
-l20:
-#line 9 "histogram.go"
-	MOVQ R12, SI; CMPQ R11, R12; JLT l6
-l5:
-#line 9 "histogram.go"
-	LEAQ 1(R13), R13; MOVQ 56(SP), BX; CMPQ BX, R13; JLE l3; SUBQ $270, R10; JGE l4; MOVQ $3, 16(SP); JMP pause
+	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 9 "histogram.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l4
-l3:
-#line 9 "histogram.go"
-	MOVQ $0, BX
-#line 9 "histogram.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 9 "histogram.go"
-	MOVQ task+0(FP), R9
-#line 9 "histogram.go"
-	MOVQ CX, 136(R9); MOVQ R8, 144(R9); MOVQ DI, 120(R9); MOVQ 64(SP), BX; MOVQ BX, 128(R9)
-#line 9 "histogram.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l10:
-#line 10 "histogram.go"
-	MOVQ DI, CX; MOVQ $2, SI; JMP l1
-l11:
-#line 10 "histogram.go"
-	MOVQ AX, R8; MOVQ $3, SI; JMP l1
-l16:
-#line 10 "histogram.go"
-	MOVQ $3, SI; JMP l1
-l17:
-#line 10 "histogram.go"
-	LEAQ 1(DI), DI; MOVQ $3, SI; JMP l1
-l18:
-#line 10 "histogram.go"
-	LEAQ 2(DI), DI; MOVQ $3, SI; JMP l1
-l19:
-#line 10 "histogram.go"
-	MOVQ $3, SI; LEAQ 3(DI), DI; JMP l1
-l23:
-#line 10 "histogram.go"
-	MOVQ $3, SI; JMP l1
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
-#line 10 "histogram.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R8, 72(SP); MOVQ DI, 80(SP); MOVQ R13, 88(SP); MOVQ R12, 96(SP); MOVQ R11, 104(SP); MOVQ SI, 112(SP)
-#line 10 "histogram.go"
-	MOVQ DX, 120(SP); MOVQ AX, 128(SP); MOVQ R10, 136(SP); MOVQ R9, 144(SP); MOVQ BX, 152(SP)
-#line 10 "histogram.go"
+#line 9 "histogram.go"
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R8, 56(SP); MOVQ DI, 64(SP); MOVQ DX, 72(SP); MOVQ R12, 80(SP); MOVQ R13, 88(SP); MOVQ R10, 96(SP)
+#line 9 "histogram.go"
+	MOVQ R11, 104(SP); MOVQ AX, 112(SP); MOVQ R9, 120(SP); MOVQ SI, 128(SP); MOVQ BX, 136(SP)
+#line 9 "histogram.go"
 	MOVQ task+0(FP), AX
-#line 10 "histogram.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), R8
-#line 10 "histogram.go"
-	MOVQ 80(SP), DI; MOVQ 88(SP), R13; MOVQ 96(SP), R12; MOVQ 104(SP), R11; MOVQ 112(SP), SI; MOVQ 120(SP), DX; MOVQ 128(SP), AX
-#line 10 "histogram.go"
-	MOVQ 136(SP), R10; MOVQ 144(SP), R9; MOVQ 152(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 10 "histogram.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 9 "histogram.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R8
+#line 9 "histogram.go"
+	MOVQ 64(SP), DI; MOVQ 72(SP), DX; MOVQ 80(SP), R12; MOVQ 88(SP), R13; MOVQ 96(SP), R10; MOVQ 104(SP), R11; MOVQ 112(SP), AX; MOVQ 120(SP), R9
+#line 9 "histogram.go"
+	MOVQ 128(SP), SI; MOVQ 136(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 9 "histogram.go"
+	CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 10 "histogram.go"
+#line 9 "histogram.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_LinRegKernel_AVX2Data<>+0(SB)/8, $0x0
@@ -6515,35 +6954,41 @@ DATA volley_LinRegKernel_AVX2Data<>+104(SB)/8, $0xc0804000c080400
 GLOBL volley_LinRegKernel_AVX2Data<>(SB), RODATA|NOPTR, $112
 
 #line 14 "linreg.go"
-TEXT ·volley_LinRegKernel_AVX2(SB), 0, $6392-24
+TEXT ·volley_LinRegKernel_AVX2(SB), 0, $6368-24
 #line 14 "linreg.go"
-	NO_LOCAL_POINTERS; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
+	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 14 "linreg.go"
-	MOVQ task+0(FP), R8
+	MOVQ task+0(FP), CX
 #line 14 "linreg.go"
-	MOVQ 16(R8), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; MOVQ BX, 48(SP); MOVQ 24(R8), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 48(SP); JLE l3
+	MOVQ 16(CX), BX; MOVQ BX, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
+l4:
 #line 14 "linreg.go"
-	MOVQ (R8), BX; MOVQ BX, 56(SP); MOVQ 8(R8), DX
+	MOVQ task+0(FP), BX
+#line 14 "linreg.go"
+	MOVQ (BX), DI
+#line 14 "linreg.go"
+	MOVQ task+0(FP), BX
+#line 14 "linreg.go"
+	MOVQ 8(BX), DX
 #line 14 "linreg.go"
 	MOVQ args+8(FP), BX
 #line 14 "linreg.go"
-	MOVQ 8(BX), SI; MOVQ 32(BX), BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ 56(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
+	MOVQ 8(BX), SI; MOVQ 32(BX), BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ DI, CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
 #line 14 "linreg.go"
-	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ DX, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT BX, DI; SUBQ 56(SP), SI
+	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ DX, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ DX, R8; CMPQ CX, BX; CMOVQLT BX, R8; SUBQ DI, SI; LEAQ 7(SI), BX
 #line 14 "linreg.go"
-	LEAQ 7(SI), CX; ANDQ $-8, CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 80(SP); MOVQ DI, CX; SUBQ 56(SP), CX; ANDQ $-8, CX
+	ANDQ $-8, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 64(SP); MOVQ R8, BX; SUBQ DI, BX; ANDQ $-8, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 48(SP)
 #line 14 "linreg.go"
-	MOVQ 56(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ DI, DX; CMOVQEQ DX, BX; MOVQ BX, 64(SP); MOVQ 96(R8), BX
+	MOVQ 48(SP), BX; CMPQ R8, DX; CMOVQEQ DX, BX; MOVQ BX, 48(SP); MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R9
 #line 14 "linreg.go"
-	MOVQ BX, 72(SP); VPXOR X0, X0, X0; VMOVUPS Y0, 5120(R14); MOVQ 88(R8), BX; MOVQ BX, 40(SP)
-l4:
+	MOVQ task+0(FP), BX
 #line 14 "linreg.go"
-	MOVQ 56(SP), CX; MOVQ $0, BX; MOVQ BX, 144(SP); MOVQ $0, BX; MOVQ BX, R9
+	MOVQ 96(BX), BX; MOVQ BX, 56(SP); VPXOR X0, X0, X0; VMOVUPS Y0, 5120(R14)
 l6:
 #line 14 "linreg.go"
-	MOVQ 72(SP), BX; LEAQ (CX)(BX*1), R10; CMPQ R10, DX; CMOVQGT DX, R10; MOVQ 80(SP), DI; CMPQ DI, CX; CMOVQLT CX, DI
+	MOVQ 56(SP), BX; LEAQ (DI)(BX*1), R10; CMPQ R10, DX; CMOVQGT DX, R10; MOVQ 64(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI
 #line 14 "linreg.go"
-	CMPQ DI, R10; CMOVQGT R10, DI; MOVQ 64(SP), R11; CMPQ R11, DI; CMOVQLT DI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VMOVUPS 5120(R14), Y11
+	CMPQ SI, R10; CMOVQGT R10, SI; MOVQ 48(SP), R11; CMPQ R11, SI; CMOVQLT SI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VMOVUPS 5120(R14), Y11
 #line 14 "linreg.go"
 	VMOVUPS 5120(R14), Y10; VMOVUPS 5120(R14), Y13; VMOVUPS 5120(R14), Y12; VMOVUPS 5120(R14), Y15; VMOVUPS 5120(R14), Y14; VMOVUPS 5120(R14), Y0
 #line 14 "linreg.go"
@@ -6552,84 +6997,15 @@ l6:
 	VMOVUPS Y0, 4736(R14)
 l8:
 #line 14 "linreg.go"
-	CMPQ CX, DI; JGE l9; MOVQ CX, SI; MOVQ R12, 32(SP); MOVQ DI, R13; MOVQ 48(SP), BX; MOVQ BX, 136(SP); CMPQ R13, SI; JLE l10
-#line 14 "linreg.go"
-	VMOVUPS volley_LinRegKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 5376(R14); VMOVUPS volley_LinRegKernel_AVX2Data<>+32(SB), Y0
-#line 14 "linreg.go"
-	VMOVUPS Y0, 5312(R14)
-#line 15 "linreg.go"
-	MOVQ args+8(FP), CX
-#line 15 "linreg.go"
-	MOVQ 8(CX), BX; MOVQ BX, 128(SP); MOVQ $7, R8; MOVQ 128(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, R8; CMOVQCS R8, BX
-#line 15 "linreg.go"
-	MOVQ BX, 24(SP); MOVQ 24(SP), BX; SUBQ $7, BX; MOVQ BX, 24(SP); MOVQ (CX), R12; MOVQ 32(CX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), AX
-#line 15 "linreg.go"
-	CMPQ AX, R8; CMOVQCS R8, AX; SUBQ $7, AX; MOVQ 24(CX), R8
-l11:
-#line 14 "linreg.go"
-	MOVQ R13, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 5376(R14), Y0, Y9
-#line 14 "linreg.go"
-	VPCMPGTQ 5312(R14), Y0, Y0; VMOVUPS Y0, 5504(R14)
-#line 15 "linreg.go"
-	MOVQ 24(SP), BX; CMPQ BX, SI; JLS l13
-l14:
-#line 15 "linreg.go"
-	VPMASKMOVQ (R12)(SI*8), Y9, Y4; VMOVUPS 5504(R14), Y0; VPMASKMOVQ 32(R12)(SI*8), Y0, Y3; CMPQ AX, SI; JLS l18
-l19:
-#line 15 "linreg.go"
-	VPMASKMOVQ (R8)(SI*8), Y9, Y2; VMOVUPS 5504(R14), Y0; VPMASKMOVQ 32(R8)(SI*8), Y0, Y1
-#line 16 "linreg.go"
-	VMULPD Y4, Y4, Y5; VMULPD Y3, Y3, Y6; VMULPD Y2, Y4, Y7; VMULPD Y1, Y3, Y8; VMULPD Y2, Y2, Y0; VMOVUPS Y0, 4864(R14); VMULPD Y1, Y1, Y0
-#line 16 "linreg.go"
-	VMOVUPS Y0, 4928(R14)
-#line 14 "linreg.go"
-	VPAND Y9, Y4, Y4; VPAND 5504(R14), Y3, Y3; VPAND Y9, Y2, Y2; VPAND 5504(R14), Y1, Y1; VPAND Y9, Y5, Y5; VPAND 5504(R14), Y6, Y6
-#line 14 "linreg.go"
-	VPAND Y9, Y7, Y7; VPAND 5504(R14), Y8, Y8; VMOVUPS 4864(R14), Y0; VPAND Y9, Y0, Y9; VMOVUPS 4928(R14), Y0; VPAND 5504(R14), Y0, Y0
-#line 14 "linreg.go"
-	VMOVUPS Y0, 5632(R14); VADDPD Y4, Y11, Y11; VADDPD Y3, Y10, Y10; VADDPD Y2, Y13, Y13; VADDPD Y1, Y12, Y12; VADDPD Y5, Y15, Y15
-#line 14 "linreg.go"
-	VADDPD Y6, Y14, Y14; VMOVUPS 4672(R14), Y0; VADDPD Y7, Y0, Y0; VMOVUPS Y0, 4672(R14); VMOVUPS 4608(R14), Y0; VADDPD Y8, Y0, Y0
-#line 14 "linreg.go"
-	VMOVUPS Y0, 4608(R14); VMOVUPS 4800(R14), Y0; VADDPD Y9, Y0, Y0; VMOVUPS Y0, 4800(R14); VMOVUPS 4736(R14), Y0; VADDPD 5632(R14), Y0, Y0
-#line 14 "linreg.go"
-	VMOVUPS Y0, 4736(R14); LEAQ 8(SI), SI; CMPQ R13, SI; JLE l10; SUBQ $140, 32(SP); JGE l11
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 0(R14), R14; SUBQ R14, R12
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 24(R14), R14; SUBQ R14, R8
-#line 14 "linreg.go"
-	MOVQ task+0(FP), R14
-#line 14 "linreg.go"
-	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 0(R14), R14; ADDQ R14, R12
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 24(R14), R14; ADDQ R14, R8
-#line 14 "linreg.go"
-	MOVQ task+0(FP), R14
-#line 14 "linreg.go"
-	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l11
+	CMPQ DI, SI; JLT l9
 l10:
 #line 14 "linreg.go"
-	MOVQ 32(SP), R12; MOVQ DI, CX; CMPQ DI, R10; JEQ l7
-l9:
-#line 14 "linreg.go"
-	MOVQ CX, BX; MOVQ R12, R8; LEAQ -7(R11), DI; CMPQ DI, BX; JLE l22
+	MOVQ DI, BX; MOVQ R12, R8; LEAQ -7(R11), DI; CMPQ BX, DI; JGE l25
 #line 15 "linreg.go"
 	MOVQ args+8(FP), CX
 #line 15 "linreg.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l23:
+l27:
 #line 15 "linreg.go"
 	VMOVUPS (SI)(BX*8), Y0; VMOVUPS 32(SI)(BX*8), Y1; VMOVUPS (CX)(BX*8), Y2; VMOVUPS 32(CX)(BX*8), Y3
 #line 16 "linreg.go"
@@ -6641,97 +7017,14 @@ l23:
 #line 14 "linreg.go"
 	VMOVUPS 4800(R14), Y0; VADDPD Y8, Y0, Y0; VMOVUPS Y0, 4800(R14); VMOVUPS 4736(R14), Y0; VADDPD Y9, Y0, Y0; VMOVUPS Y0, 4736(R14)
 #line 14 "linreg.go"
-	LEAQ 8(BX), BX; CMPQ DI, BX; JLE l22; SUBQ $69, R8; JGE l23
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 0(R14), R14; SUBQ R14, SI
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 24(R14), R14; SUBQ R14, CX
-#line 14 "linreg.go"
-	MOVQ task+0(FP), R14
-#line 14 "linreg.go"
-	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 0(R14), R14; ADDQ R14, SI
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 24(R14), R14; ADDQ R14, CX
-#line 14 "linreg.go"
-	MOVQ task+0(FP), R14
-#line 14 "linreg.go"
-	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l23
-l22:
-#line 14 "linreg.go"
-	MOVQ R8, R12; MOVQ BX, CX; CMPQ CX, R11; JGE l24; MOVQ R11, R8; CMPQ R8, CX; JLE l25; MOVQ $8, R13
-#line 14 "linreg.go"
-	VMOVUPS volley_LinRegKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 5248(R14); VMOVUPS volley_LinRegKernel_AVX2Data<>+32(SB), Y0
-#line 14 "linreg.go"
-	VMOVUPS Y0, 5184(R14)
-#line 15 "linreg.go"
-	MOVQ args+8(FP), BX
-#line 15 "linreg.go"
-	MOVQ (BX), DI; MOVQ 24(BX), SI
+	LEAQ 8(BX), BX; CMPQ DI, BX; JLE l26; SUBQ $69, R8; JGE l27; JMP l28
 l26:
-#line 14 "linreg.go"
-	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 5248(R14), Y0, Y5
-#line 14 "linreg.go"
-	VPCMPGTQ 5184(R14), Y0, Y6
-#line 15 "linreg.go"
-	VPMASKMOVQ (DI)(CX*8), Y5, Y1; VPMASKMOVQ 32(DI)(CX*8), Y6, Y2; VPMASKMOVQ (SI)(CX*8), Y5, Y3; VPMASKMOVQ 32(SI)(CX*8), Y6, Y4
-#line 16 "linreg.go"
-	VMULPD Y1, Y1, Y7; VMULPD Y2, Y2, Y8; VMULPD Y3, Y1, Y9; VMULPD Y4, Y2, Y0; VMOVUPS Y0, 5440(R14); VMULPD Y3, Y3, Y0; VMOVUPS Y0, 4992(R14)
-#line 16 "linreg.go"
-	VMULPD Y4, Y4, Y0; VMOVUPS Y0, 5056(R14)
-#line 14 "linreg.go"
-	VPAND Y5, Y1, Y1; VPAND Y6, Y2, Y2; VPAND Y5, Y3, Y3; VPAND Y6, Y4, Y4; VPAND Y5, Y7, Y7; VPAND Y6, Y8, Y8; VPAND Y5, Y9, Y9
-#line 14 "linreg.go"
-	VMOVUPS 5440(R14), Y0; VPAND Y6, Y0, Y0; VMOVUPS Y0, 5568(R14); VMOVUPS 4992(R14), Y0; VPAND Y5, Y0, Y5; VMOVUPS 5056(R14), Y0
-#line 14 "linreg.go"
-	VPAND Y6, Y0, Y6; VADDPD Y1, Y11, Y11; VADDPD Y2, Y10, Y10; VADDPD Y3, Y13, Y13; VADDPD Y4, Y12, Y12; VADDPD Y7, Y15, Y15; VADDPD Y8, Y14, Y14
-#line 14 "linreg.go"
-	VMOVUPS 4672(R14), Y0; VADDPD Y9, Y0, Y0; VMOVUPS Y0, 4672(R14); VMOVUPS 4608(R14), Y0; VADDPD 5568(R14), Y0, Y0; VMOVUPS Y0, 4608(R14)
-#line 14 "linreg.go"
-	VMOVUPS 4800(R14), Y0; VADDPD Y5, Y0, Y0; VMOVUPS Y0, 4800(R14); VMOVUPS 4736(R14), Y0; VADDPD Y6, Y0, Y0; VMOVUPS Y0, 4736(R14)
-#line 14 "linreg.go"
-	LEAQ 8(CX), CX; CMPQ R8, CX; JLE l25; SUBQ $104, R12; JGE l26
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 0(R14), R14; SUBQ R14, DI
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 24(R14), R14; SUBQ R14, SI
-#line 14 "linreg.go"
-	MOVQ task+0(FP), R14
-#line 14 "linreg.go"
-	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 0(R14), R14; ADDQ R14, DI
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI
-#line 14 "linreg.go"
-	MOVQ task+0(FP), R14
-#line 14 "linreg.go"
-	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l26
 l25:
 #line 14 "linreg.go"
-	MOVQ R11, CX
-l24:
+	MOVQ R8, R12; MOVQ BX, DI; CMPQ DI, R11; JLT l29
+l30:
 #line 14 "linreg.go"
-	MOVQ R10, DI; CMPQ R11, R10; JLT l8
+	MOVQ R10, SI; CMPQ R11, R10; JLT l8
 l7:
 #line 14 "linreg.go"
 	VADDPD Y10, Y11, Y0; VPERMQ $0x4e, Y0, Y1; VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y9; VADDPD Y12, Y13, Y0
@@ -6742,46 +7035,34 @@ l7:
 #line 14 "linreg.go"
 	VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y6; VMOVUPS 4800(R14), Y0; VADDPD 4736(R14), Y0, Y0; VPERMQ $0x4e, Y0, Y1
 #line 14 "linreg.go"
-	VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y5; MOVQ 144(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 144(SP); TZCNTQ 144(SP), BX
+	VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y5; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R9, CX
 #line 14 "linreg.go"
-	MOVQ R9, CX; SUBQ BX, CX; MOVQ $0, BX; CMPQ R10, DX; CMOVQEQ BX, CX; CMPQ CX, R9; JGE l27
-l28:
+	SUBQ BX, CX; MOVQ $0, BX; CMPQ R10, DX; CMOVQEQ BX, CX; CMPQ CX, R9; JGE l35
+l36:
 #line 14 "linreg.go"
 	LEAQ -1(R9), R9; IMUL3Q $40, R9, BX; VMOVSD 2048(R14)(BX*1), X0; VMOVSD 2056(R14)(BX*1), X1; VMOVSD 2064(R14)(BX*1), X2
 #line 14 "linreg.go"
 	VMOVSD 2072(R14)(BX*1), X3; VMOVSD 2080(R14)(BX*1), X4; VADDSD X9, X0, X9; VADDSD X8, X1, X8; VADDSD X7, X2, X7; VADDSD X6, X3, X6
 #line 14 "linreg.go"
-	VADDSD X5, X4, X5; CMPQ CX, R9; JLT l28
-l27:
+	VADDSD X5, X4, X5; CMPQ CX, R9; JLT l36
+l35:
 #line 14 "linreg.go"
 	CMPQ R10, DX; JEQ l5; IMUL3Q $40, CX, BX; VMOVSD X9, 2048(R14)(BX*1); VMOVSD X8, 2056(R14)(BX*1); VMOVSD X7, 2064(R14)(BX*1)
 #line 14 "linreg.go"
-	VMOVSD X6, 2072(R14)(BX*1); VMOVSD X5, 2080(R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $672, R12; JGE l6
-#line 14 "linreg.go"
-	MOVQ task+0(FP), R14
-#line 14 "linreg.go"
-	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 14 "linreg.go"
-	MOVQ task+0(FP), R14
-#line 14 "linreg.go"
-	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
+	VMOVSD X6, 2072(R14)(BX*1); VMOVSD X5, 2080(R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, DI; SUBQ $668, R12; JGE l6; JMP l37
 l5:
 #line 14 "linreg.go"
-	MOVQ 48(SP), BX; SUBQ 96(SP), BX; IMUL3Q $40, BX, CX; MOVQ 40(SP), BX; VMOVSD X9, (BX)(CX*1); MOVQ 40(SP), BX; VMOVSD X8, 8(BX)(CX*1)
+	MOVQ task+0(FP), BX
 #line 14 "linreg.go"
-	MOVQ 40(SP), BX; VMOVSD X7, 16(BX)(CX*1); MOVQ 40(SP), BX; VMOVSD X6, 24(BX)(CX*1); MOVQ 40(SP), BX; VMOVSD X5, 32(BX)(CX*1); MOVQ 48(SP), BX
+	MOVQ 88(BX), CX
 #line 14 "linreg.go"
-	LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 88(SP), BX; CMPQ BX, 48(SP); JLE l3; SUBQ $716, R12; JGE l4
+	MOVQ task+0(FP), BX
 #line 14 "linreg.go"
-	MOVQ task+0(FP), R14
+	MOVQ 16(BX), SI; MOVQ 40(SP), BX; SUBQ SI, BX; IMUL3Q $40, BX, BX; VMOVSD X9, (CX)(BX*1); VMOVSD X8, 8(CX)(BX*1); VMOVSD X7, 16(CX)(BX*1)
 #line 14 "linreg.go"
-	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
+	VMOVSD X6, 24(CX)(BX*1); VMOVSD X5, 32(CX)(BX*1); MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 72(SP), BX; CMPQ BX, 40(SP); JLE l3
 #line 14 "linreg.go"
-	MOVQ task+0(FP), R14
-#line 14 "linreg.go"
-	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
+	SUBQ $744, R12; JGE l4; JMP l38
 l3:
 #line 14 "linreg.go"
 	MOVQ $0, BX
@@ -6791,70 +7072,218 @@ l1:
 #line 14 "linreg.go"
 	MOVQ task+0(FP), R8
 #line 14 "linreg.go"
-	MOVQ SI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
+	MOVQ SI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 14 "linreg.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l9:
+#line 14 "linreg.go"
+	MOVQ R12, 32(SP); MOVQ SI, R13; MOVQ 40(SP), BX; MOVQ BX, 112(SP); CMPQ DI, R13; JGE l11; VMOVUPS volley_LinRegKernel_AVX2Data<>+0(SB), Y0
+#line 14 "linreg.go"
+	VMOVUPS Y0, 5376(R14); VMOVUPS volley_LinRegKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 5312(R14)
+#line 15 "linreg.go"
+	MOVQ args+8(FP), CX
+#line 15 "linreg.go"
+	MOVQ 8(CX), BX; MOVQ BX, 104(SP); MOVQ $7, R8; MOVQ 104(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ BX, R8; CMOVQCS R8, BX
+#line 15 "linreg.go"
+	MOVQ BX, 120(SP); MOVQ 120(SP), BX; SUBQ $7, BX; MOVQ BX, 120(SP); MOVQ (CX), R12; MOVQ 32(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), AX
+#line 15 "linreg.go"
+	CMPQ AX, R8; CMOVQCS R8, AX; SUBQ $7, AX; MOVQ 24(CX), R8
 l13:
+#line 14 "linreg.go"
+	MOVQ R13, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 5376(R14), Y0, Y5
+#line 14 "linreg.go"
+	VPCMPGTQ 5312(R14), Y0, Y6
 #line 15 "linreg.go"
-	VMOVUPS volley_LinRegKernel_AVX2Data<>+64(SB), Y1; VPERMD Y9, Y1, Y2; VMOVUPS volley_LinRegKernel_AVX2Data<>+96(SB), X0; VPSHUFB X0, X2, X2
-#line 15 "linreg.go"
-	VPERMD 5504(R14), Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; ANDQ $255, BX
-#line 15 "linreg.go"
-	MOVQ BX, 104(SP)
-l15:
-#line 15 "linreg.go"
-	TZCNTQ 104(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 128(SP); JCS l16; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ 120(SP), BX; CMPQ BX, DI; JLS l15
 l16:
 #line 15 "linreg.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l15; JMP l14
-l18:
-#line 15 "linreg.go"
-	VMOVUPS volley_LinRegKernel_AVX2Data<>+64(SB), Y1; VPERMD Y9, Y1, Y2; VMOVUPS volley_LinRegKernel_AVX2Data<>+96(SB), X0; VPSHUFB X0, X2, X2
-#line 15 "linreg.go"
-	VPERMD 5504(R14), Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; ANDQ $255, BX
-#line 15 "linreg.go"
-	MOVQ BX, 112(SP)
-l20:
-#line 15 "linreg.go"
-	TZCNTQ 112(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 120(SP); JCS l21; MOVQ CX, SI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, DI; JMP l1
+	VPMASKMOVQ (R12)(DI*8), Y5, Y3; VPMASKMOVQ 32(R12)(DI*8), Y6, Y4; CMPQ AX, DI; JLS l20
 l21:
 #line 15 "linreg.go"
-	BLSRQ 112(SP), BX; MOVQ BX, 112(SP); CMPQ BX, $0; JNE l20; JMP l19
+	VPMASKMOVQ (R8)(DI*8), Y5, Y1; VPMASKMOVQ 32(R8)(DI*8), Y6, Y2
+#line 16 "linreg.go"
+	VMULPD Y3, Y3, Y7; VMULPD Y4, Y4, Y8; VMULPD Y1, Y3, Y9; VMULPD Y2, Y4, Y0; VMOVUPS Y0, 5440(R14); VMULPD Y1, Y1, Y0; VMOVUPS Y0, 4864(R14)
+#line 16 "linreg.go"
+	VMULPD Y2, Y2, Y0; VMOVUPS Y0, 4928(R14)
+#line 14 "linreg.go"
+	VPAND Y5, Y3, Y3; VPAND Y6, Y4, Y4; VPAND Y5, Y1, Y1; VPAND Y6, Y2, Y2; VPAND Y5, Y7, Y7; VPAND Y6, Y8, Y8; VPAND Y5, Y9, Y9
+#line 14 "linreg.go"
+	VMOVUPS 5440(R14), Y0; VPAND Y6, Y0, Y0; VMOVUPS Y0, 5568(R14); VMOVUPS 4864(R14), Y0; VPAND Y5, Y0, Y5; VMOVUPS 4928(R14), Y0
+#line 14 "linreg.go"
+	VPAND Y6, Y0, Y6; VADDPD Y3, Y11, Y11; VADDPD Y4, Y10, Y10; VADDPD Y1, Y13, Y13; VADDPD Y2, Y12, Y12; VADDPD Y7, Y15, Y15; VADDPD Y8, Y14, Y14
+#line 14 "linreg.go"
+	VMOVUPS 4672(R14), Y0; VADDPD Y9, Y0, Y0; VMOVUPS Y0, 4672(R14); VMOVUPS 4608(R14), Y0; VADDPD 5568(R14), Y0, Y0; VMOVUPS Y0, 4608(R14)
+#line 14 "linreg.go"
+	VMOVUPS 4800(R14), Y0; VADDPD Y5, Y0, Y0; VMOVUPS Y0, 4800(R14); VMOVUPS 4736(R14), Y0; VADDPD Y6, Y0, Y0; VMOVUPS Y0, 4736(R14)
+#line 14 "linreg.go"
+	LEAQ 8(DI), DI; CMPQ R13, DI; JLE l12; SUBQ $140, 32(SP); JGE l13; JMP l24
+l12:
+l11:
+#line 14 "linreg.go"
+	MOVQ 32(SP), R12; MOVQ SI, DI; CMPQ SI, R10; JEQ l7; JMP l10
+l15:
+#line 15 "linreg.go"
+	VMOVUPS volley_LinRegKernel_AVX2Data<>+64(SB), Y1; VPERMD Y5, Y1, Y2; VMOVUPS volley_LinRegKernel_AVX2Data<>+96(SB), X0; VPSHUFB X0, X2, X2
+#line 15 "linreg.go"
+	VPERMD Y6, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; ANDQ $255, BX
+#line 15 "linreg.go"
+	MOVQ BX, 80(SP)
+l17:
+#line 15 "linreg.go"
+	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 104(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l18:
+#line 15 "linreg.go"
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 15 "linreg.go"
+	VMOVUPS volley_LinRegKernel_AVX2Data<>+64(SB), Y1; VPERMD Y5, Y1, Y2; VMOVUPS volley_LinRegKernel_AVX2Data<>+96(SB), X0; VPSHUFB X0, X2, X2
+#line 15 "linreg.go"
+	VPERMD Y6, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; ANDQ $255, BX
+#line 15 "linreg.go"
+	MOVQ BX, 88(SP)
+l22:
+#line 15 "linreg.go"
+	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 96(SP); JCS l23; MOVQ CX, SI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
+l23:
+#line 15 "linreg.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l22; JMP l21
+l24:
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 0(R14), R14; SUBQ R14, R12
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 24(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 0(R14), R14; ADDQ R14, R12
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l13
+l28:
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 0(R14), R14; SUBQ R14, SI
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 0(R14), R14; ADDQ R14, SI
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l27
+l29:
+#line 14 "linreg.go"
+	MOVQ R11, R8; CMPQ DI, R8; JGE l31; MOVQ $8, R13; VMOVUPS volley_LinRegKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 5248(R14)
+#line 14 "linreg.go"
+	VMOVUPS volley_LinRegKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 5184(R14)
+#line 15 "linreg.go"
+	MOVQ args+8(FP), BX
+#line 15 "linreg.go"
+	MOVQ (BX), SI; MOVQ 24(BX), CX
+l33:
+#line 14 "linreg.go"
+	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 5248(R14), Y0, Y5
+#line 14 "linreg.go"
+	VPCMPGTQ 5184(R14), Y0, Y6
+#line 15 "linreg.go"
+	VPMASKMOVQ (SI)(DI*8), Y5, Y1; VPMASKMOVQ 32(SI)(DI*8), Y6, Y2; VPMASKMOVQ (CX)(DI*8), Y5, Y3; VPMASKMOVQ 32(CX)(DI*8), Y6, Y4
+#line 16 "linreg.go"
+	VMULPD Y1, Y1, Y7; VMULPD Y2, Y2, Y8; VMULPD Y3, Y1, Y9; VMULPD Y4, Y2, Y0; VMOVUPS Y0, 5504(R14); VMULPD Y3, Y3, Y0; VMOVUPS Y0, 4992(R14)
+#line 16 "linreg.go"
+	VMULPD Y4, Y4, Y0; VMOVUPS Y0, 5056(R14)
+#line 14 "linreg.go"
+	VPAND Y5, Y1, Y1; VPAND Y6, Y2, Y2; VPAND Y5, Y3, Y3; VPAND Y6, Y4, Y4; VPAND Y5, Y7, Y7; VPAND Y6, Y8, Y8; VPAND Y5, Y9, Y9
+#line 14 "linreg.go"
+	VMOVUPS 5504(R14), Y0; VPAND Y6, Y0, Y0; VMOVUPS Y0, 5632(R14); VMOVUPS 4992(R14), Y0; VPAND Y5, Y0, Y5; VMOVUPS 5056(R14), Y0
+#line 14 "linreg.go"
+	VPAND Y6, Y0, Y6; VADDPD Y1, Y11, Y11; VADDPD Y2, Y10, Y10; VADDPD Y3, Y13, Y13; VADDPD Y4, Y12, Y12; VADDPD Y7, Y15, Y15; VADDPD Y8, Y14, Y14
+#line 14 "linreg.go"
+	VMOVUPS 4672(R14), Y0; VADDPD Y9, Y0, Y0; VMOVUPS Y0, 4672(R14); VMOVUPS 4608(R14), Y0; VADDPD 5632(R14), Y0, Y0; VMOVUPS Y0, 4608(R14)
+#line 14 "linreg.go"
+	VMOVUPS 4800(R14), Y0; VADDPD Y5, Y0, Y0; VMOVUPS Y0, 4800(R14); VMOVUPS 4736(R14), Y0; VADDPD Y6, Y0, Y0; VMOVUPS Y0, 4736(R14)
+#line 14 "linreg.go"
+	LEAQ 8(DI), DI; CMPQ R8, DI; JLE l32; SUBQ $104, R12; JGE l33; JMP l34
+l32:
+l31:
+#line 14 "linreg.go"
+	MOVQ R11, DI; JMP l30
+l34:
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 0(R14), R14; SUBQ R14, SI
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 0(R14), R14; ADDQ R14, SI
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l33
+l37:
+#line 14 "linreg.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 14 "linreg.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
+l38:
+#line 14 "linreg.go"
+	MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 14 "linreg.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
-#line 15 "linreg.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ DX, 152(SP); MOVQ R9, 160(SP); MOVQ R10, 168(SP); MOVQ R11, 176(SP); VMOVUPS Y11, 5696(R14)
-#line 15 "linreg.go"
-	VMOVUPS Y10, 5760(R14); VMOVUPS Y13, 5824(R14); VMOVUPS Y12, 5888(R14); VMOVUPS Y15, 5952(R14); VMOVUPS Y14, 6016(R14); MOVQ DI, 184(SP)
-#line 15 "linreg.go"
-	MOVQ SI, 192(SP); MOVQ R13, 200(SP); MOVQ R12, 208(SP); MOVQ AX, 216(SP); MOVQ R8, 224(SP); MOVQ BX, 232(SP); MOVQ CX, 240(SP)
-#line 15 "linreg.go"
+#line 14 "linreg.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ DX, 128(SP); MOVQ R9, 136(SP); MOVQ R10, 144(SP); MOVQ R11, 152(SP); VMOVUPS Y11, 5696(R14)
+#line 14 "linreg.go"
+	VMOVUPS Y10, 5760(R14); VMOVUPS Y13, 5824(R14); VMOVUPS Y12, 5888(R14); VMOVUPS Y15, 5952(R14); VMOVUPS Y14, 6016(R14); MOVQ SI, 160(SP)
+#line 14 "linreg.go"
+	MOVQ DI, 168(SP); MOVQ R13, 176(SP); MOVQ R12, 184(SP); MOVQ AX, 192(SP); MOVQ R8, 200(SP); MOVQ BX, 208(SP); MOVQ CX, 216(SP)
+#line 14 "linreg.go"
 	MOVQ task+0(FP), AX
-#line 15 "linreg.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ 152(SP), DX
-#line 15 "linreg.go"
-	MOVQ 160(SP), R9; MOVQ 168(SP), R10; MOVQ 176(SP), R11; VMOVUPS 5696(R14), Y11; VMOVUPS 5760(R14), Y10; VMOVUPS 5824(R14), Y13
-#line 15 "linreg.go"
-	VMOVUPS 5888(R14), Y12; VMOVUPS 5952(R14), Y15; VMOVUPS 6016(R14), Y14; MOVQ 184(SP), DI; MOVQ 192(SP), SI; MOVQ 200(SP), R13
-#line 15 "linreg.go"
-	MOVQ 208(SP), R12; MOVQ 216(SP), AX; MOVQ 224(SP), R8; MOVQ 232(SP), BX; MOVQ 240(SP), CX; CMPQ 16(SP), $0; JEQ resume0
-#line 15 "linreg.go"
+#line 14 "linreg.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), DX
+#line 14 "linreg.go"
+	MOVQ 136(SP), R9; MOVQ 144(SP), R10; MOVQ 152(SP), R11; VMOVUPS 5696(R14), Y11; VMOVUPS 5760(R14), Y10; VMOVUPS 5824(R14), Y13
+#line 14 "linreg.go"
+	VMOVUPS 5888(R14), Y12; VMOVUPS 5952(R14), Y15; VMOVUPS 6016(R14), Y14; MOVQ 160(SP), SI; MOVQ 168(SP), DI; MOVQ 176(SP), R13
+#line 14 "linreg.go"
+	MOVQ 184(SP), R12; MOVQ 192(SP), AX; MOVQ 200(SP), R8; MOVQ 208(SP), BX; MOVQ 216(SP), CX; CMPQ 16(SP), $0; JEQ resume0
+#line 14 "linreg.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 stop:
-#line 15 "linreg.go"
+#line 14 "linreg.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 14 "linreg.go"
-TEXT ·volley_LinRegKernel_FoldAVX2(SB), 0, $2176-24
+TEXT ·volley_LinRegKernel_FoldAVX2(SB), 0, $2184-24
 #line 14 "linreg.go"
-	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; MOVQ R12, R10
 #line 14 "linreg.go"
 	MOVQ task+0(FP), BX
 #line 14 "linreg.go"
-	MOVQ 8(BX), R10; MOVQ $1, R8; CMPQ R10, R8; JLE l3; MOVQ 88(BX), SI
-l4:
+	MOVQ 8(BX), R11; MOVQ $1, R8; CMPQ R8, R11; JGE l3; MOVQ 88(BX), SI
+l5:
 #line 14 "linreg.go"
-	LEAQ (R8)(R8*1), R9; MOVQ R8, DI; CMPQ R10, DI; JLE l5
-l6:
+	LEAQ (R8)(R8*1), R9; MOVQ R8, DI; CMPQ DI, R11; JGE l6
+l8:
 #line 14 "linreg.go"
 	MOVQ DI, BX; SUBQ R8, BX; IMUL3Q $40, BX, CX; VMOVSD (SI)(CX*1), X5; VMOVSD 8(SI)(CX*1), X6; VMOVSD 16(SI)(CX*1), X7; VMOVSD 24(SI)(CX*1), X8
 #line 14 "linreg.go"
@@ -6862,9 +7291,20 @@ l6:
 #line 14 "linreg.go"
 	VMOVSD 32(SI)(BX*1), X4; VADDSD X0, X5, X0; VADDSD X1, X6, X1; VADDSD X2, X7, X2; VADDSD X3, X8, X3; VADDSD X4, X9, X4; VMOVSD X0, (SI)(CX*1)
 #line 14 "linreg.go"
-	VMOVSD X1, 8(SI)(CX*1); VMOVSD X2, 16(SI)(CX*1); VMOVSD X3, 24(SI)(CX*1); VMOVSD X4, 32(SI)(CX*1); LEAQ (DI)(R9*1), DI; CMPQ R10, DI; JLE l5
+	VMOVSD X1, 8(SI)(CX*1); VMOVSD X2, 16(SI)(CX*1); VMOVSD X3, 24(SI)(CX*1); VMOVSD X4, 32(SI)(CX*1); LEAQ (DI)(R9*1), DI; CMPQ R11, DI; JLE l7
 #line 14 "linreg.go"
-	SUBQ $64, R11; JGE l6
+	SUBQ $64, R10; JGE l8; JMP l9
+l7:
+l6:
+#line 14 "linreg.go"
+	MOVQ R9, R8; CMPQ R11, R8; JLE l4; SUBQ $81, R10; JGE l5; JMP l10
+l4:
+l3:
+#line 14 "linreg.go"
+	MOVQ $0, BX
+#line 14 "linreg.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
 #line 14 "linreg.go"
 	MOVQ task+0(FP), R14
 #line 14 "linreg.go"
@@ -6873,10 +7313,8 @@ resume0:
 #line 14 "linreg.go"
 	MOVQ task+0(FP), R14
 #line 14 "linreg.go"
-	MOVQ 88(R14), R14; ADDQ R14, SI; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l6
-l5:
-#line 14 "linreg.go"
-	MOVQ R9, R8; CMPQ R10, R8; JLE l3; SUBQ $83, R11; JGE l4
+	MOVQ 88(R14), R14; ADDQ R14, SI; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, R10; JMP l8
+l10:
 #line 14 "linreg.go"
 	MOVQ task+0(FP), R14
 #line 14 "linreg.go"
@@ -6885,21 +7323,18 @@ resume1:
 #line 14 "linreg.go"
 	MOVQ task+0(FP), R14
 #line 14 "linreg.go"
-	MOVQ 88(R14), R14; ADDQ R14, SI; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l4
-l3:
-#line 14 "linreg.go"
-	MOVQ $0, BX
-#line 14 "linreg.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+	MOVQ 88(R14), R14; ADDQ R14, SI; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, R10; JMP l5
 pause:
 #line 14 "linreg.go"
-	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R10, 24(SP); MOVQ R8, 32(SP); MOVQ R9, 40(SP); MOVQ DI, 48(SP); MOVQ SI, 56(SP)
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, 24(SP); MOVQ R11, 32(SP); MOVQ R8, 40(SP); MOVQ R9, 48(SP); MOVQ DI, 56(SP); MOVQ SI, 64(SP)
 #line 14 "linreg.go"
 	MOVQ task+0(FP), AX
 #line 14 "linreg.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R10
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R12
 #line 14 "linreg.go"
-	MOVQ 32(SP), R8; MOVQ 40(SP), R9; MOVQ 48(SP), DI; MOVQ 56(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 32(SP), R11; MOVQ 40(SP), R8; MOVQ 48(SP), R9; MOVQ 56(SP), DI; MOVQ 64(SP), SI; CMPQ 16(SP), $0; JEQ resume0
+#line 14 "linreg.go"
+	CMPQ 16(SP), $1; JEQ resume1
 stop:
 #line 14 "linreg.go"
 	MOVQ $1, ret+16(FP); RET
@@ -6915,103 +7350,54 @@ DATA volley_LinRegKernel_AVX512Data<>+56(SB)/8, $0x7
 GLOBL volley_LinRegKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
 #line 14 "linreg.go"
-TEXT ·volley_LinRegKernel_AVX512(SB), 0, $5368-24
+TEXT ·volley_LinRegKernel_AVX512(SB), 0, $5344-24
 #line 14 "linreg.go"
-	NO_LOCAL_POINTERS; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13
+	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 14 "linreg.go"
-	MOVQ task+0(FP), R8
+	MOVQ task+0(FP), CX
 #line 14 "linreg.go"
-	MOVQ 16(R8), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; MOVQ BX, 48(SP); MOVQ 24(R8), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 48(SP); JLE l3
+	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
+l4:
 #line 14 "linreg.go"
-	MOVQ (R8), BX; MOVQ BX, 56(SP); MOVQ 8(R8), BX; MOVQ BX, 144(SP)
+	MOVQ task+0(FP), BX
+#line 14 "linreg.go"
+	MOVQ (BX), DI
+#line 14 "linreg.go"
+	MOVQ task+0(FP), BX
+#line 14 "linreg.go"
+	MOVQ 8(BX), DX
 #line 14 "linreg.go"
 	MOVQ args+8(FP), BX
 #line 14 "linreg.go"
-	MOVQ 8(BX), SI; MOVQ 32(BX), BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ 56(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 144(SP), BX
+	MOVQ 8(BX), SI; MOVQ 32(BX), BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ DI, CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
 #line 14 "linreg.go"
-	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ 144(SP), SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ 144(SP), DI; CMPQ CX, BX; CMOVQLT BX, DI; SUBQ 56(SP), SI
+	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ DX, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ DX, R8; CMPQ CX, BX; CMOVQLT BX, R8; SUBQ DI, SI; LEAQ 7(SI), BX
 #line 14 "linreg.go"
-	LEAQ 7(SI), CX; ANDQ $-8, CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 80(SP); MOVQ DI, CX; SUBQ 56(SP), CX; ANDQ $-8, CX
+	ANDQ $-8, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 64(SP); MOVQ R8, BX; SUBQ DI, BX; ANDQ $-8, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 40(SP)
 #line 14 "linreg.go"
-	MOVQ 56(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; MOVQ 144(SP), CX; CMPQ DI, CX; CMOVQEQ CX, BX; MOVQ BX, 64(SP)
+	MOVQ 40(SP), BX; CMPQ R8, DX; CMOVQEQ DX, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, 32(SP); MOVQ $0, BX; MOVQ BX, R9
 #line 14 "linreg.go"
-	MOVQ 96(R8), BX; MOVQ BX, 72(SP); VPXORD X25, X25, X25; MOVQ 88(R8), BX; MOVQ BX, 40(SP)
-l4:
+	MOVQ task+0(FP), BX
 #line 14 "linreg.go"
-	MOVQ 56(SP), CX; MOVQ $0, BX; MOVQ BX, 32(SP); MOVQ $0, BX; MOVQ BX, R9
+	MOVQ 96(BX), BX; MOVQ BX, 56(SP); VPXORD X25, X25, X25
 l6:
 #line 14 "linreg.go"
-	MOVQ 72(SP), BX; LEAQ (CX)(BX*1), R10; MOVQ 144(SP), BX; CMPQ R10, BX; CMOVQGT BX, R10; MOVQ 80(SP), DI; CMPQ DI, CX; CMOVQLT CX, DI
+	MOVQ 56(SP), BX; LEAQ (DI)(BX*1), R10; CMPQ R10, DX; CMOVQGT DX, R10; MOVQ 64(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI
 #line 14 "linreg.go"
-	CMPQ DI, R10; CMOVQGT R10, DI; MOVQ 64(SP), R11; CMPQ R11, DI; CMOVQLT DI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VMOVUPS Z25, Z20
+	CMPQ SI, R10; CMOVQGT R10, SI; MOVQ 40(SP), R11; CMPQ R11, SI; CMOVQLT SI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VMOVUPS Z25, Z20
 #line 14 "linreg.go"
 	VMOVUPS Z25, Z21; VMOVUPS Z25, Z22; VMOVUPS Z25, Z23; VMOVUPS Z25, Z24
 l8:
 #line 14 "linreg.go"
-	CMPQ CX, DI; JGE l9; MOVQ CX, SI; MOVQ R13, 24(SP); MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 136(SP); CMPQ R8, SI; JLE l10
-#line 14 "linreg.go"
-	VMOVUPS volley_LinRegKernel_AVX512Data<>+0(SB), Z5
-#line 15 "linreg.go"
-	MOVQ args+8(FP), CX
-#line 15 "linreg.go"
-	MOVQ 8(CX), BX; MOVQ BX, 112(SP); MOVQ $7, R13; MOVQ 112(SP), DX; CMPQ DX, R13; CMOVQCS R13, DX; SUBQ $7, DX; MOVQ (CX), AX; MOVQ 32(CX), BX
-#line 15 "linreg.go"
-	MOVQ BX, 104(SP); MOVQ 104(SP), R12; CMPQ R12, R13; CMOVQCS R13, R12; SUBQ $7, R12; MOVQ 24(CX), R13
-l11:
-#line 14 "linreg.go"
-	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z5, K1
-#line 15 "linreg.go"
-	CMPQ DX, SI; JLS l13
-l14:
-#line 15 "linreg.go"
-	VMOVDQU64.Z (AX)(SI*8), K1, Z1; CMPQ R12, SI; JLS l18
-l19:
-#line 15 "linreg.go"
-	VMOVDQU64.Z (R13)(SI*8), K1, Z0
-#line 16 "linreg.go"
-	VMULPD Z1, Z1, Z2; VMULPD Z0, Z1, Z3; VMULPD Z0, Z0, Z4
-#line 14 "linreg.go"
-	VMOVDQU64.Z Z1, K1, Z1; VMOVDQU64.Z Z0, K1, Z0; VMOVDQU64.Z Z2, K1, Z2; VMOVDQU64.Z Z3, K1, Z3; VMOVDQU64.Z Z4, K1, Z4; VADDPD Z1, Z20, Z20
-#line 14 "linreg.go"
-	VADDPD Z0, Z21, Z21; VADDPD Z2, Z22, Z22; VADDPD Z3, Z23, Z23; VADDPD Z4, Z24, Z24; LEAQ 8(SI), SI; CMPQ R8, SI; JLE l10
-#line 14 "linreg.go"
-	SUBQ $76, 24(SP); JGE l11
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 0(R14), R14; SUBQ R14, AX
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 24(R14), R14; SUBQ R14, R13
-#line 14 "linreg.go"
-	MOVQ task+0(FP), R14
-#line 14 "linreg.go"
-	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 0(R14), R14; ADDQ R14, AX
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 24(R14), R14; ADDQ R14, R13
-#line 14 "linreg.go"
-	MOVQ task+0(FP), R14
-#line 14 "linreg.go"
-	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l11
+	CMPQ DI, SI; JLT l9
 l10:
 #line 14 "linreg.go"
-	MOVQ 24(SP), R13; MOVQ DI, CX; CMPQ DI, R10; JEQ l7
-l9:
-#line 14 "linreg.go"
-	MOVQ CX, BX; MOVQ R13, R8; LEAQ -31(R11), DI; CMPQ DI, BX; JLE l22
+	MOVQ DI, BX; MOVQ R12, R8; LEAQ -31(R11), DI; CMPQ BX, DI; JGE l25
 #line 15 "linreg.go"
 	MOVQ args+8(FP), CX
 #line 15 "linreg.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l23:
+l27:
 #line 15 "linreg.go"
 	VMOVUPS (SI)(BX*8), Z1; VMOVUPS 64(SI)(BX*8), Z3; VMOVUPS 128(SI)(BX*8), Z8; VMOVUPS 192(SI)(BX*8), Z10; VMOVUPS (CX)(BX*8), Z0
 #line 15 "linreg.go"
@@ -7027,85 +7413,14 @@ l23:
 #line 14 "linreg.go"
 	VADDPD Z13, Z4, Z4; VADDPD Z10, Z1, Z20; VADDPD Z9, Z0, Z21; VADDPD Z19, Z2, Z22; VADDPD Z18, Z3, Z23; VADDPD Z16, Z4, Z24; LEAQ 32(BX), BX
 #line 14 "linreg.go"
-	CMPQ DI, BX; JLE l22; SUBQ $99, R8; JGE l23
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 0(R14), R14; SUBQ R14, SI
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 24(R14), R14; SUBQ R14, CX
-#line 14 "linreg.go"
-	MOVQ task+0(FP), R14
-#line 14 "linreg.go"
-	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 0(R14), R14; ADDQ R14, SI
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 24(R14), R14; ADDQ R14, CX
-#line 14 "linreg.go"
-	MOVQ task+0(FP), R14
-#line 14 "linreg.go"
-	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l23
-l22:
-#line 14 "linreg.go"
-	MOVQ R8, R13; MOVQ BX, CX; CMPQ CX, R11; JGE l24; MOVQ R11, SI; CMPQ SI, CX; JLE l25; MOVQ $8, R12
-#line 14 "linreg.go"
-	VMOVUPS volley_LinRegKernel_AVX512Data<>+0(SB), Z5
-#line 15 "linreg.go"
-	MOVQ args+8(FP), BX
-#line 15 "linreg.go"
-	MOVQ (BX), R8; MOVQ 24(BX), DI
+	CMPQ DI, BX; JLE l26; SUBQ $99, R8; JGE l27; JMP l28
 l26:
-#line 14 "linreg.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1
-#line 15 "linreg.go"
-	VMOVDQU64.Z (R8)(CX*8), K1, Z0; VMOVDQU64.Z (DI)(CX*8), K1, Z1
-#line 16 "linreg.go"
-	VMULPD Z0, Z0, Z2; VMULPD Z1, Z0, Z3; VMULPD Z1, Z1, Z4
-#line 14 "linreg.go"
-	VMOVDQU64.Z Z0, K1, Z0; VMOVDQU64.Z Z1, K1, Z1; VMOVDQU64.Z Z2, K1, Z2; VMOVDQU64.Z Z3, K1, Z3; VMOVDQU64.Z Z4, K1, Z4; VADDPD Z0, Z20, Z20
-#line 14 "linreg.go"
-	VADDPD Z1, Z21, Z21; VADDPD Z2, Z22, Z22; VADDPD Z3, Z23, Z23; VADDPD Z4, Z24, Z24; LEAQ 8(CX), CX; CMPQ SI, CX; JLE l25
-#line 14 "linreg.go"
-	SUBQ $58, R13; JGE l26
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 24(R14), R14; SUBQ R14, DI
-#line 14 "linreg.go"
-	MOVQ task+0(FP), R14
-#line 14 "linreg.go"
-	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 14 "linreg.go"
-	MOVQ args+8(FP), R14
-#line 14 "linreg.go"
-	MOVQ 24(R14), R14; ADDQ R14, DI
-#line 14 "linreg.go"
-	MOVQ task+0(FP), R14
-#line 14 "linreg.go"
-	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l26
 l25:
 #line 14 "linreg.go"
-	MOVQ R11, CX
-l24:
+	MOVQ R8, R12; MOVQ BX, DI; CMPQ DI, R11; JLT l29
+l30:
 #line 14 "linreg.go"
-	MOVQ R10, DI; CMPQ R11, R10; JLT l8
+	MOVQ R10, SI; CMPQ R11, R10; JLT l8
 l7:
 #line 14 "linreg.go"
 	VSHUFI64X2 $0x4e, Z20, Z20, Z0; VADDPD Z0, Z20, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VADDPD Z1, Z0, Z9
@@ -7118,46 +7433,34 @@ l7:
 #line 14 "linreg.go"
 	VSHUFI64X2 $0x4e, Z24, Z24, Z0; VADDPD Z0, Z24, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VADDPD Z1, Z0, Z5
 #line 14 "linreg.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); TZCNTQ 32(SP), BX; MOVQ R9, CX; SUBQ BX, CX; MOVQ $0, BX; CMPQ R10, 144(SP); CMOVQEQ BX, CX
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); TZCNTQ 32(SP), BX; MOVQ R9, CX; SUBQ BX, CX; MOVQ $0, BX; CMPQ R10, DX; CMOVQEQ BX, CX
 #line 14 "linreg.go"
-	CMPQ CX, R9; JGE l27
-l28:
+	CMPQ CX, R9; JGE l35
+l36:
 #line 14 "linreg.go"
 	LEAQ -1(R9), R9; IMUL3Q $40, R9, BX; VMOVSD 2048(R14)(BX*1), X0; VMOVSD 2056(R14)(BX*1), X1; VMOVSD 2064(R14)(BX*1), X2
 #line 14 "linreg.go"
 	VMOVSD 2072(R14)(BX*1), X3; VMOVSD 2080(R14)(BX*1), X4; VADDSD X9, X0, X9; VADDSD X8, X1, X8; VADDSD X7, X2, X7; VADDSD X6, X3, X6
 #line 14 "linreg.go"
-	VADDSD X5, X4, X5; CMPQ CX, R9; JLT l28
-l27:
+	VADDSD X5, X4, X5; CMPQ CX, R9; JLT l36
+l35:
 #line 14 "linreg.go"
-	CMPQ R10, 144(SP); JEQ l5; IMUL3Q $40, CX, BX; VMOVSD X9, 2048(R14)(BX*1); VMOVSD X8, 2056(R14)(BX*1); VMOVSD X7, 2064(R14)(BX*1)
+	CMPQ R10, DX; JEQ l5; IMUL3Q $40, CX, BX; VMOVSD X9, 2048(R14)(BX*1); VMOVSD X8, 2056(R14)(BX*1); VMOVSD X7, 2064(R14)(BX*1)
 #line 14 "linreg.go"
-	VMOVSD X6, 2072(R14)(BX*1); VMOVSD X5, 2080(R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $542, R13; JGE l6
-#line 14 "linreg.go"
-	MOVQ task+0(FP), R14
-#line 14 "linreg.go"
-	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 14 "linreg.go"
-	MOVQ task+0(FP), R14
-#line 14 "linreg.go"
-	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l6
+	VMOVSD X6, 2072(R14)(BX*1); VMOVSD X5, 2080(R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, DI; SUBQ $538, R12; JGE l6; JMP l37
 l5:
 #line 14 "linreg.go"
-	MOVQ 48(SP), BX; SUBQ 96(SP), BX; IMUL3Q $40, BX, CX; MOVQ 40(SP), BX; VMOVSD X9, (BX)(CX*1); MOVQ 40(SP), BX; VMOVSD X8, 8(BX)(CX*1)
+	MOVQ task+0(FP), BX
 #line 14 "linreg.go"
-	MOVQ 40(SP), BX; VMOVSD X7, 16(BX)(CX*1); MOVQ 40(SP), BX; VMOVSD X6, 24(BX)(CX*1); MOVQ 40(SP), BX; VMOVSD X5, 32(BX)(CX*1); MOVQ 48(SP), BX
+	MOVQ 88(BX), CX
 #line 14 "linreg.go"
-	LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 88(SP), BX; CMPQ BX, 48(SP); JLE l3; SUBQ $586, R13; JGE l4
+	MOVQ task+0(FP), BX
 #line 14 "linreg.go"
-	MOVQ task+0(FP), R14
+	MOVQ 16(BX), SI; MOVQ 48(SP), BX; SUBQ SI, BX; IMUL3Q $40, BX, BX; VMOVSD X9, (CX)(BX*1); VMOVSD X8, 8(CX)(BX*1); VMOVSD X7, 16(CX)(BX*1)
 #line 14 "linreg.go"
-	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
+	VMOVSD X6, 24(CX)(BX*1); VMOVSD X5, 32(CX)(BX*1); MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 72(SP), BX; CMPQ BX, 48(SP); JLE l3
 #line 14 "linreg.go"
-	MOVQ task+0(FP), R14
-#line 14 "linreg.go"
-	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l4
+	SUBQ $614, R12; JGE l4; JMP l38
 l3:
 #line 14 "linreg.go"
 	MOVQ $0, BX
@@ -7167,64 +7470,188 @@ l1:
 #line 14 "linreg.go"
 	MOVQ task+0(FP), R8
 #line 14 "linreg.go"
-	MOVQ SI, 136(R8); MOVQ 112(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
+	MOVQ SI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 14 "linreg.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l9:
+#line 14 "linreg.go"
+	MOVQ R12, 24(SP); MOVQ SI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ DI, R8; JGE l11; VMOVUPS volley_LinRegKernel_AVX512Data<>+0(SB), Z5
+#line 15 "linreg.go"
+	MOVQ args+8(FP), CX
+#line 15 "linreg.go"
+	MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ $7, R13; MOVQ 88(SP), AX; CMPQ AX, R13; CMOVQCS R13, AX; SUBQ $7, AX; MOVQ (CX), BX; MOVQ BX, 120(SP)
+#line 15 "linreg.go"
+	MOVQ 32(CX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), R12; CMPQ R12, R13; CMOVQCS R13, R12; SUBQ $7, R12; MOVQ 24(CX), R13
 l13:
+#line 14 "linreg.go"
+	MOVQ R8, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z5, K1
 #line 15 "linreg.go"
-	KMOVB K1, BX; MOVQ BX, 120(SP)
-l15:
-#line 15 "linreg.go"
-	TZCNTQ 120(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 112(SP); JCS l16; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	CMPQ AX, DI; JLS l15
 l16:
 #line 15 "linreg.go"
-	BLSRQ 120(SP), BX; MOVQ BX, 120(SP); CMPQ BX, $0; JNE l15; JMP l14
-l18:
-#line 15 "linreg.go"
-	KMOVB K1, BX; MOVQ BX, 128(SP)
-l20:
-#line 15 "linreg.go"
-	TZCNTQ 128(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l21; MOVQ CX, SI; MOVQ 104(SP), BX; MOVQ BX, 112(SP); MOVQ $3, DI; JMP l1
+	MOVQ 120(SP), BX; VMOVDQU64.Z (BX)(DI*8), K1, Z1; CMPQ R12, DI; JLS l20
 l21:
 #line 15 "linreg.go"
-	BLSRQ 128(SP), BX; MOVQ BX, 128(SP); CMPQ BX, $0; JNE l20; JMP l19
+	VMOVDQU64.Z (R13)(DI*8), K1, Z0
+#line 16 "linreg.go"
+	VMULPD Z1, Z1, Z2; VMULPD Z0, Z1, Z3; VMULPD Z0, Z0, Z4
+#line 14 "linreg.go"
+	VMOVDQU64.Z Z1, K1, Z1; VMOVDQU64.Z Z0, K1, Z0; VMOVDQU64.Z Z2, K1, Z2; VMOVDQU64.Z Z3, K1, Z3; VMOVDQU64.Z Z4, K1, Z4; VADDPD Z1, Z20, Z20
+#line 14 "linreg.go"
+	VADDPD Z0, Z21, Z21; VADDPD Z2, Z22, Z22; VADDPD Z3, Z23, Z23; VADDPD Z4, Z24, Z24; LEAQ 8(DI), DI; CMPQ R8, DI; JLE l12
+#line 14 "linreg.go"
+	SUBQ $76, 24(SP); JGE l13; JMP l24
+l12:
+l11:
+#line 14 "linreg.go"
+	MOVQ 24(SP), R12; MOVQ SI, DI; CMPQ SI, R10; JEQ l7; JMP l10
+l15:
+#line 15 "linreg.go"
+	KMOVB K1, BX; MOVQ BX, 96(SP)
+l17:
+#line 15 "linreg.go"
+	TZCNTQ 96(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 88(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l18:
+#line 15 "linreg.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 15 "linreg.go"
+	KMOVB K1, BX; MOVQ BX, 104(SP)
+l22:
+#line 15 "linreg.go"
+	TZCNTQ 104(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 80(SP); JCS l23; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+l23:
+#line 15 "linreg.go"
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l22; JMP l21
+l24:
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 24(R14), R14; SUBQ R14, R13
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 0(R14), R14; SUBQ R14, 120(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 24(R14), R14; ADDQ R14, R13
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l13
+l28:
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 0(R14), R14; SUBQ R14, SI
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 0(R14), R14; ADDQ R14, SI
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l27
+l29:
+#line 14 "linreg.go"
+	MOVQ R11, CX; CMPQ DI, CX; JGE l31; MOVQ $8, R13; VMOVUPS volley_LinRegKernel_AVX512Data<>+0(SB), Z5
+#line 15 "linreg.go"
+	MOVQ args+8(FP), BX
+#line 15 "linreg.go"
+	MOVQ (BX), R8; MOVQ 24(BX), SI
+l33:
+#line 14 "linreg.go"
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1
+#line 15 "linreg.go"
+	VMOVDQU64.Z (R8)(DI*8), K1, Z0; VMOVDQU64.Z (SI)(DI*8), K1, Z1
+#line 16 "linreg.go"
+	VMULPD Z0, Z0, Z2; VMULPD Z1, Z0, Z3; VMULPD Z1, Z1, Z4
+#line 14 "linreg.go"
+	VMOVDQU64.Z Z0, K1, Z0; VMOVDQU64.Z Z1, K1, Z1; VMOVDQU64.Z Z2, K1, Z2; VMOVDQU64.Z Z3, K1, Z3; VMOVDQU64.Z Z4, K1, Z4; VADDPD Z0, Z20, Z20
+#line 14 "linreg.go"
+	VADDPD Z1, Z21, Z21; VADDPD Z2, Z22, Z22; VADDPD Z3, Z23, Z23; VADDPD Z4, Z24, Z24; LEAQ 8(DI), DI; CMPQ CX, DI; JLE l32
+#line 14 "linreg.go"
+	SUBQ $58, R12; JGE l33; JMP l34
+l32:
+l31:
+#line 14 "linreg.go"
+	MOVQ R11, DI; JMP l30
+l34:
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 0(R14), R14; SUBQ R14, R8
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 0(R14), R14; ADDQ R14, R8
+#line 14 "linreg.go"
+	MOVQ args+8(FP), R14
+#line 14 "linreg.go"
+	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l33
+l37:
+#line 14 "linreg.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 14 "linreg.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
+l38:
+#line 14 "linreg.go"
+	MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 14 "linreg.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
-#line 15 "linreg.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ R9, 152(SP); MOVQ R10, 160(SP); MOVQ R11, 168(SP); VMOVUPS Z25, 4608(R14); VMOVUPS Z20, 4672(R14)
-#line 15 "linreg.go"
-	VMOVUPS Z21, 4736(R14); VMOVUPS Z22, 4800(R14); VMOVUPS Z23, 4864(R14); VMOVUPS Z24, 4928(R14); MOVQ DI, 176(SP); MOVQ SI, 184(SP)
-#line 15 "linreg.go"
-	MOVQ R8, 192(SP); VMOVUPS Z5, 4992(R14); MOVQ DX, 200(SP); MOVQ AX, 208(SP); MOVQ R12, 216(SP); MOVQ R13, 224(SP); MOVQ BX, 232(SP)
-#line 15 "linreg.go"
-	MOVQ CX, 240(SP)
-#line 15 "linreg.go"
+#line 14 "linreg.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ DX, 128(SP); MOVQ R9, 136(SP); MOVQ R10, 144(SP); MOVQ R11, 152(SP); VMOVUPS Z25, 4608(R14)
+#line 14 "linreg.go"
+	VMOVUPS Z20, 4672(R14); VMOVUPS Z21, 4736(R14); VMOVUPS Z22, 4800(R14); VMOVUPS Z23, 4864(R14); VMOVUPS Z24, 4928(R14); MOVQ SI, 160(SP)
+#line 14 "linreg.go"
+	MOVQ DI, 168(SP); MOVQ R8, 176(SP); VMOVUPS Z5, 4992(R14); MOVQ AX, 184(SP); MOVQ R12, 192(SP); MOVQ R13, 200(SP); MOVQ BX, 208(SP)
+#line 14 "linreg.go"
+	MOVQ CX, 216(SP)
+#line 14 "linreg.go"
 	MOVQ task+0(FP), AX
-#line 15 "linreg.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ 152(SP), R9
-#line 15 "linreg.go"
-	MOVQ 160(SP), R10; MOVQ 168(SP), R11; VMOVUPS 4608(R14), Z25; VMOVUPS 4672(R14), Z20; VMOVUPS 4736(R14), Z21; VMOVUPS 4800(R14), Z22
-#line 15 "linreg.go"
-	VMOVUPS 4864(R14), Z23; VMOVUPS 4928(R14), Z24; MOVQ 176(SP), DI; MOVQ 184(SP), SI; MOVQ 192(SP), R8; VMOVUPS 4992(R14), Z5; MOVQ 200(SP), DX
-#line 15 "linreg.go"
-	MOVQ 208(SP), AX; MOVQ 216(SP), R12; MOVQ 224(SP), R13; MOVQ 232(SP), BX; MOVQ 240(SP), CX; CMPQ 16(SP), $0; JEQ resume0
-#line 15 "linreg.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+#line 14 "linreg.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), DX
+#line 14 "linreg.go"
+	MOVQ 136(SP), R9; MOVQ 144(SP), R10; MOVQ 152(SP), R11; VMOVUPS 4608(R14), Z25; VMOVUPS 4672(R14), Z20; VMOVUPS 4736(R14), Z21
+#line 14 "linreg.go"
+	VMOVUPS 4800(R14), Z22; VMOVUPS 4864(R14), Z23; VMOVUPS 4928(R14), Z24; MOVQ 160(SP), SI; MOVQ 168(SP), DI; MOVQ 176(SP), R8
+#line 14 "linreg.go"
+	VMOVUPS 4992(R14), Z5; MOVQ 184(SP), AX; MOVQ 192(SP), R12; MOVQ 200(SP), R13; MOVQ 208(SP), BX; MOVQ 216(SP), CX
+#line 14 "linreg.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 14 "linreg.go"
+	CMPQ 16(SP), $4; JEQ resume4
 stop:
-#line 15 "linreg.go"
+#line 14 "linreg.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 14 "linreg.go"
-TEXT ·volley_LinRegKernel_FoldAVX512(SB), 0, $2176-24
+TEXT ·volley_LinRegKernel_FoldAVX512(SB), 0, $2184-24
 #line 14 "linreg.go"
-	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; MOVQ R12, R10
 #line 14 "linreg.go"
 	MOVQ task+0(FP), BX
 #line 14 "linreg.go"
-	MOVQ 8(BX), R10; MOVQ $1, R8; CMPQ R10, R8; JLE l3; MOVQ 88(BX), SI
-l4:
+	MOVQ 8(BX), R11; MOVQ $1, R8; CMPQ R8, R11; JGE l3; MOVQ 88(BX), SI
+l5:
 #line 14 "linreg.go"
-	LEAQ (R8)(R8*1), R9; MOVQ R8, DI; CMPQ R10, DI; JLE l5
-l6:
+	LEAQ (R8)(R8*1), R9; MOVQ R8, DI; CMPQ DI, R11; JGE l6
+l8:
 #line 14 "linreg.go"
 	MOVQ DI, BX; SUBQ R8, BX; IMUL3Q $40, BX, CX; VMOVSD (SI)(CX*1), X5; VMOVSD 8(SI)(CX*1), X6; VMOVSD 16(SI)(CX*1), X7; VMOVSD 24(SI)(CX*1), X8
 #line 14 "linreg.go"
@@ -7232,9 +7659,20 @@ l6:
 #line 14 "linreg.go"
 	VMOVSD 32(SI)(BX*1), X4; VADDSD X0, X5, X0; VADDSD X1, X6, X1; VADDSD X2, X7, X2; VADDSD X3, X8, X3; VADDSD X4, X9, X4; VMOVSD X0, (SI)(CX*1)
 #line 14 "linreg.go"
-	VMOVSD X1, 8(SI)(CX*1); VMOVSD X2, 16(SI)(CX*1); VMOVSD X3, 24(SI)(CX*1); VMOVSD X4, 32(SI)(CX*1); LEAQ (DI)(R9*1), DI; CMPQ R10, DI; JLE l5
+	VMOVSD X1, 8(SI)(CX*1); VMOVSD X2, 16(SI)(CX*1); VMOVSD X3, 24(SI)(CX*1); VMOVSD X4, 32(SI)(CX*1); LEAQ (DI)(R9*1), DI; CMPQ R11, DI; JLE l7
 #line 14 "linreg.go"
-	SUBQ $64, R11; JGE l6
+	SUBQ $64, R10; JGE l8; JMP l9
+l7:
+l6:
+#line 14 "linreg.go"
+	MOVQ R9, R8; CMPQ R11, R8; JLE l4; SUBQ $81, R10; JGE l5; JMP l10
+l4:
+l3:
+#line 14 "linreg.go"
+	MOVQ $0, BX
+#line 14 "linreg.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
 #line 14 "linreg.go"
 	MOVQ task+0(FP), R14
 #line 14 "linreg.go"
@@ -7243,10 +7681,8 @@ resume0:
 #line 14 "linreg.go"
 	MOVQ task+0(FP), R14
 #line 14 "linreg.go"
-	MOVQ 88(R14), R14; ADDQ R14, SI; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l6
-l5:
-#line 14 "linreg.go"
-	MOVQ R9, R8; CMPQ R10, R8; JLE l3; SUBQ $83, R11; JGE l4
+	MOVQ 88(R14), R14; ADDQ R14, SI; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, R10; JMP l8
+l10:
 #line 14 "linreg.go"
 	MOVQ task+0(FP), R14
 #line 14 "linreg.go"
@@ -7255,21 +7691,18 @@ resume1:
 #line 14 "linreg.go"
 	MOVQ task+0(FP), R14
 #line 14 "linreg.go"
-	MOVQ 88(R14), R14; ADDQ R14, SI; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l4
-l3:
-#line 14 "linreg.go"
-	MOVQ $0, BX
-#line 14 "linreg.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+	MOVQ 88(R14), R14; ADDQ R14, SI; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, R10; JMP l5
 pause:
 #line 14 "linreg.go"
-	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R10, 24(SP); MOVQ R8, 32(SP); MOVQ R9, 40(SP); MOVQ DI, 48(SP); MOVQ SI, 56(SP)
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, 24(SP); MOVQ R11, 32(SP); MOVQ R8, 40(SP); MOVQ R9, 48(SP); MOVQ DI, 56(SP); MOVQ SI, 64(SP)
 #line 14 "linreg.go"
 	MOVQ task+0(FP), AX
 #line 14 "linreg.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R10
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R12
 #line 14 "linreg.go"
-	MOVQ 32(SP), R8; MOVQ 40(SP), R9; MOVQ 48(SP), DI; MOVQ 56(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 32(SP), R11; MOVQ 40(SP), R8; MOVQ 48(SP), R9; MOVQ 56(SP), DI; MOVQ 64(SP), SI; CMPQ 16(SP), $0; JEQ resume0
+#line 14 "linreg.go"
+	CMPQ 16(SP), $1; JEQ resume1
 stop:
 #line 14 "linreg.go"
 	MOVQ $1, ret+16(FP); RET
@@ -7289,13 +7722,11 @@ GLOBL volley_MandelbrotKernel_AVX2Data<>(SB), RODATA|NOPTR, $80
 #line 9 "mandelbrot.go"
 TEXT ·volley_MandelbrotKernel_AVX2(SB), 0, $3848-24
 #line 9 "mandelbrot.go"
-	NO_LOCAL_POINTERS; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
+	NO_LOCAL_POINTERS; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 9 "mandelbrot.go"
 	MOVQ task+0(FP), CX
 #line 9 "mandelbrot.go"
-	MOVQ 16(CX), R13; MOVQ 24(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, R13; JLE l3; MOVQ (CX), BX; MOVQ BX, 88(SP); MOVQ 8(CX), BX
-#line 9 "mandelbrot.go"
-	MOVQ BX, 24(SP)
+	MOVQ 16(CX), R13; MOVQ 24(CX), BX; MOVQ BX, 96(SP); MOVQ (CX), BX; MOVQ BX, 88(SP); MOVQ 8(CX), BX; MOVQ BX, 24(SP)
 #line 9 "mandelbrot.go"
 	MOVQ args+8(FP), CX
 #line 9 "mandelbrot.go"
@@ -7314,8 +7745,8 @@ l4:
 #line 9 "mandelbrot.go"
 	MOVQ R8, 40(SP); MOVQ R9, 32(SP); MOVQ R10, 48(SP); LEAQ 2(R13), R11; CMPQ R11, 96(SP); JGT l5; LEAQ 8(R9), BX; CMPQ BX, R8; JGT l6
 #line 9 "mandelbrot.go"
-	CMPQ R11, R10; JLE l7
-l8:
+	CMPQ R10, R11; JGE l7
+l9:
 #line 9 "mandelbrot.go"
 	MOVQ 64(SP), CX; IMULQ R10, CX; NEGQ CX; MOVQ 80(SP), BX; LEAQ (BX)(CX*1), DI; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX
 #line 9 "mandelbrot.go"
@@ -7323,15 +7754,13 @@ l8:
 #line 9 "mandelbrot.go"
 	CMPQ R9, CX; CMOVQLT CX, R9; CMPQ R8, DI; CMOVQGT DI, R8; MOVQ R9, BX; CMPB SI, $0; CMOVQNE R8, BX; MOVQ BX, R8; LEAQ 1(R10), R10
 #line 9 "mandelbrot.go"
-	CMPQ R11, R10; JLE l7; SUBQ $32, R12; JGE l8; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 9 "mandelbrot.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l8
+	CMPQ R11, R10; JLE l8; SUBQ $32, R12; JGE l9; JMP l10
+l8:
 l7:
 #line 9 "mandelbrot.go"
-	CMPQ R9, R8; JGE l9; LEAQ 8(R9), BX; CMPQ BX, R8; JGT l10; MOVQ R9, 56(SP); MOVQ R8, 40(SP); MOVQ R9, 32(SP); MOVQ R11, 48(SP)
+	CMPQ R9, R8; JGE l11; LEAQ 8(R9), BX; CMPQ BX, R8; JGT l12; MOVQ R9, 56(SP); MOVQ R8, 40(SP); MOVQ R9, 32(SP); MOVQ R11, 48(SP)
 #line 9 "mandelbrot.go"
-	MOVQ 32(SP), DI; MOVQ R12, SI; LEAQ -7(R8), BX; MOVQ BX, R11; MOVQ R13, R9; CMPQ R11, DI; JLE l11
+	MOVQ 32(SP), DI; MOVQ R12, SI; LEAQ -7(R8), BX; MOVQ BX, R11; MOVQ R13, R9; CMPQ DI, R11; JGE l13
 #line 10 "mandelbrot.go"
 	MOVQ args+8(FP), R12
 #line 10 "mandelbrot.go"
@@ -7352,28 +7781,78 @@ l7:
 	VPBROADCASTD X1, Y0; VMOVUPS Y0, 2176(R14)
 #line 18 "mandelbrot.go"
 	MOVQ R8, CX; IMULQ R9, CX; IMULQ BX, R8; MOVQ 8(R12), BX; LEAQ (BX)(CX*4), R9; LEAQ (BX)(R8*4), R8
-l12:
+l15:
 #line 11 "mandelbrot.go"
 	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD 2560(R14), Y0, Y0; VCVTDQ2PS Y0, Y0; VMOVUPS 2496(R14), Y15; VFMADD213PS 2432(R14), Y0, Y15
 #line 14 "mandelbrot.go"
 	VMOVUPS 2304(R14), Y13; VMOVUPS 2304(R14), Y14; VMOVUPS 2304(R14), Y11; VMOVUPS 2304(R14), Y9; VMOVUPS 2304(R14), Y8; VMOVUPS 2304(R14), Y7
 #line 14 "mandelbrot.go"
 	MOVQ R10, CX; VMOVUPS 2368(R14), Y12; VMOVUPS 2368(R14), Y10
-l14:
+l17:
 #line 14 "mandelbrot.go"
 	VMULPS Y11, Y11, Y5; VMULPS Y9, Y9, Y6; VMULPS Y8, Y8, Y3; VMULPS Y7, Y7, Y4; VADDPS Y3, Y5, Y0; VADDPS Y4, Y6, Y1
 #line 14 "mandelbrot.go"
 	VCMPPS $2, 2112(R14), Y0, Y2; VCMPPS $2, 2112(R14), Y1, Y1; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y12, Y0, Y13, Y13
 #line 14 "mandelbrot.go"
-	VBLENDVPS Y10, Y0, Y14, Y14; CMPQ CX, $256; JGE l13; VPAND Y2, Y12, Y12; VPAND Y1, Y10, Y10; VPOR Y10, Y12, Y0; VMOVMSKPS Y0, BX
+	VBLENDVPS Y10, Y0, Y14, Y14; CMPQ CX, $256; JGE l16; VPAND Y2, Y12, Y12; VPAND Y1, Y10, Y10; VPOR Y10, Y12, Y0; VMOVMSKPS Y0, BX
 #line 14 "mandelbrot.go"
-	CMPQ BX, $0; JEQ l13
+	CMPQ BX, $0; JEQ l16
 #line 15 "mandelbrot.go"
 	VSUBPS Y3, Y5, Y0; VSUBPS Y4, Y6, Y1; VADDPS Y0, Y15, Y2; VADDPS Y1, Y15, Y3; VMULPS 2048(R14), Y11, Y0; VMULPS 2048(R14), Y9, Y1
 #line 15 "mandelbrot.go"
 	VFMADD213PS 2240(R14), Y8, Y0; VFMADD213PS 2176(R14), Y7, Y1
 #line 14 "mandelbrot.go"
-	LEAQ 1(CX), CX; VMOVUPS Y2, Y11; VMOVUPS Y3, Y9; VMOVUPS Y0, Y8; VMOVUPS Y1, Y7; SUBQ $88, SI; JGE l14
+	LEAQ 1(CX), CX; VMOVUPS Y2, Y11; VMOVUPS Y3, Y9; VMOVUPS Y0, Y8; VMOVUPS Y1, Y7; SUBQ $88, SI; JGE l17; JMP l18
+l16:
+#line 18 "mandelbrot.go"
+	VMOVUPS Y13, (R9)(DI*4); VMOVUPS Y14, (R8)(DI*4)
+#line 9 "mandelbrot.go"
+	LEAQ 8(DI), DI; CMPQ R11, DI; JLE l14; SUBQ $128, SI; JGE l15; JMP l19
+l14:
+l13:
+#line 9 "mandelbrot.go"
+	MOVQ SI, R12; MOVQ DI, 32(SP)
+l12:
+l11:
+l6:
+l5:
+l21:
+#line 9 "mandelbrot.go"
+	MOVQ 88(SP), CX; MOVQ 56(SP), R9
+l23:
+#line 9 "mandelbrot.go"
+	CMPQ CX, R9; JLT l24
+l25:
+#line 9 "mandelbrot.go"
+	MOVQ 32(SP), CX; CMPQ CX, 40(SP); JLT l39
+l40:
+#line 9 "mandelbrot.go"
+	MOVQ 24(SP), R9; MOVQ 40(SP), BX; CMPQ BX, 24(SP); JLT l23
+l22:
+#line 9 "mandelbrot.go"
+	LEAQ 1(R13), R13; MOVQ 48(SP), BX; CMPQ BX, R13; JLE l20; SUBQ $424, R12; JGE l21; JMP l48
+l20:
+#line 9 "mandelbrot.go"
+	MOVQ 96(SP), BX; CMPQ BX, R13; JLE l3; SUBQ $685, R12; JGE l4; JMP l49
+l3:
+#line 9 "mandelbrot.go"
+	MOVQ $0, BX
+#line 9 "mandelbrot.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 9 "mandelbrot.go"
+	MOVQ task+0(FP), R8
+#line 9 "mandelbrot.go"
+	MOVQ SI, 136(R8); MOVQ 112(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 104(SP), BX; MOVQ BX, 128(R8)
+#line 9 "mandelbrot.go"
+	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l10:
+#line 9 "mandelbrot.go"
+	MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 9 "mandelbrot.go"
+	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l9
+l18:
 #line 14 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 14 "mandelbrot.go"
@@ -7390,12 +7869,8 @@ resume1:
 #line 14 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 14 "mandelbrot.go"
-	MOVQ 8(R14), R14; ADDQ R14, R8; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l14
-l13:
-#line 18 "mandelbrot.go"
-	VMOVUPS Y13, (R9)(DI*4); VMOVUPS Y14, (R8)(DI*4)
-#line 9 "mandelbrot.go"
-	LEAQ 8(DI), DI; CMPQ R11, DI; JLE l11; SUBQ $130, SI; JGE l12
+	MOVQ 8(R14), R14; ADDQ R14, R8; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l17
+l19:
 #line 9 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 9 "mandelbrot.go"
@@ -7412,24 +7887,12 @@ resume2:
 #line 9 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 9 "mandelbrot.go"
-	MOVQ 8(R14), R14; ADDQ R14, R8; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l12
-l11:
+	MOVQ 8(R14), R14; ADDQ R14, R8; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l15
+l24:
 #line 9 "mandelbrot.go"
-	MOVQ SI, R12; MOVQ DI, 32(SP)
-l10:
-l9:
-l6:
-l5:
+	MOVQ CX, R8; MOVQ R12, DI; MOVQ R9, R11; MOVQ R13, 104(SP); CMPQ R8, R11; JGE l26; VMOVUPS volley_MandelbrotKernel_AVX2Data<>+8(SB), Y0
 #line 9 "mandelbrot.go"
-	MOVQ 48(SP), BX; CMPQ BX, R13; JLE l15
-l16:
-#line 9 "mandelbrot.go"
-	MOVQ 88(SP), CX; MOVQ 56(SP), R9
-l18:
-#line 9 "mandelbrot.go"
-	CMPQ CX, R9; JGE l19; MOVQ CX, R8; MOVQ R12, DI; MOVQ R9, R11; MOVQ R13, 104(SP); CMPQ R11, R8; JLE l20
-#line 9 "mandelbrot.go"
-	VMOVUPS volley_MandelbrotKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 2752(R14)
+	VMOVUPS Y0, 2752(R14)
 #line 10 "mandelbrot.go"
 	MOVQ args+8(FP), CX
 #line 10 "mandelbrot.go"
@@ -7446,27 +7909,40 @@ l18:
 	IMULQ 104(SP), AX; MOVQ 16(CX), BX; MOVQ BX, 112(SP); MOVQ $7, BX; MOVQ 112(SP), R12; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $7, R12
 #line 18 "mandelbrot.go"
 	MOVQ 8(CX), BX; LEAQ (BX)(AX*4), DX
-l21:
+l28:
 #line 9 "mandelbrot.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 2752(R14), Y0, Y13
 #line 11 "mandelbrot.go"
 	VMOVMSKPS Y13, R10; MOVQ R10, SI
-l22:
+l29:
 #line 11 "mandelbrot.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; VCVTSI2SSQ CX, X12, X0; VMOVSS X0, 1536(R14)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; VCVTSI2SSQ CX, X12, X0; VMOVSS X0, 1536(R14)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29
 #line 11 "mandelbrot.go"
 	VMOVUPS 1536(R14), Y0; VMOVUPS 2688(R14), Y8; VFMADD213PS Y15, Y0, Y8
 #line 14 "mandelbrot.go"
 	VMOVUPS Y14, Y7; VMOVUPS Y14, Y6; VMOVUPS Y14, Y4; MOVQ $0, BX; MOVQ BX, CX; VMOVUPS Y13, Y5
-l24:
+l31:
 #line 14 "mandelbrot.go"
 	VMULPS Y6, Y6, Y2; VMULPS Y4, Y4, Y1; VADDPS Y1, Y2, Y0; VCMPPS $2, Y11, Y0, Y3; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y5, Y0, Y7, Y7
 #line 14 "mandelbrot.go"
-	CMPQ CX, $256; JGE l23; VPAND Y3, Y5, Y5; VMOVMSKPS Y5, BX; CMPQ BX, $0; JEQ l23
+	CMPQ CX, $256; JGE l30; VPAND Y3, Y5, Y5; VMOVMSKPS Y5, BX; CMPQ BX, $0; JEQ l30
 #line 15 "mandelbrot.go"
 	VSUBPS Y1, Y2, Y0; VADDPS Y0, Y8, Y1; VMULPS Y10, Y6, Y0; VFMADD213PS Y9, Y4, Y0
 #line 14 "mandelbrot.go"
-	LEAQ 1(CX), CX; VMOVUPS Y1, Y6; VMOVUPS Y0, Y4; SUBQ $55, DI; JGE l24
+	LEAQ 1(CX), CX; VMOVUPS Y1, Y6; VMOVUPS Y0, Y4; SUBQ $55, DI; JGE l31; JMP l32
+l30:
+#line 18 "mandelbrot.go"
+	LEAQ (AX)(R8*1), BX; CMPQ R12, BX; JLS l34
+l35:
+#line 18 "mandelbrot.go"
+	VPMASKMOVD Y7, Y13, (DX)(R8*4)
+#line 9 "mandelbrot.go"
+	LEAQ 8(R8), R8; CMPQ R11, R8; JLE l27; SUBQ $245, DI; JGE l28; JMP l38
+l27:
+l26:
+#line 9 "mandelbrot.go"
+	MOVQ DI, R12; CMPQ R9, 24(SP); JEQ l22; JMP l25
+l32:
 #line 14 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 14 "mandelbrot.go"
@@ -7475,15 +7951,15 @@ resume3:
 #line 14 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 14 "mandelbrot.go"
-	MOVQ 8(R14), R14; ADDQ R14, DX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l24
-l23:
+	MOVQ 8(R14), R14; ADDQ R14, DX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l31
+l34:
+l36:
 #line 18 "mandelbrot.go"
-	LEAQ (AX)(R8*1), BX; CMPQ R12, BX; JLS l26
-l27:
+	TZCNTQ R10, CX; LEAQ (BX)(CX*1), SI; CMPQ SI, 112(SP); JCS l37; LEAQ (R8)(CX*1), CX; MOVQ $2, DI; JMP l1
+l37:
 #line 18 "mandelbrot.go"
-	VPMASKMOVD Y7, Y13, (DX)(R8*4)
-#line 9 "mandelbrot.go"
-	LEAQ 8(R8), R8; CMPQ R11, R8; JLE l20; SUBQ $247, DI; JGE l21
+	BLSRQ R10, CX; MOVQ CX, R10; CMPQ CX, $0; JNE l36; JMP l35
+l38:
 #line 9 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 9 "mandelbrot.go"
@@ -7492,13 +7968,10 @@ resume4:
 #line 9 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 9 "mandelbrot.go"
-	MOVQ 8(R14), R14; ADDQ R14, DX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l21
-l20:
+	MOVQ 8(R14), R14; ADDQ R14, DX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l28
+l39:
 #line 9 "mandelbrot.go"
-	MOVQ DI, R12; CMPQ R9, 24(SP); JEQ l17
-l19:
-#line 9 "mandelbrot.go"
-	MOVQ 32(SP), CX; CMPQ CX, 40(SP); JGE l30; MOVQ CX, DI; MOVQ R12, SI; MOVQ 40(SP), R8; MOVQ R13, R9; CMPQ R8, DI; JLE l31; MOVQ $8, R11
+	MOVQ CX, DI; MOVQ R12, SI; MOVQ 40(SP), R8; MOVQ R13, R9; CMPQ DI, R8; JGE l41; MOVQ $8, R11
 #line 9 "mandelbrot.go"
 	VMOVUPS volley_MandelbrotKernel_AVX2Data<>+8(SB), Y14
 #line 10 "mandelbrot.go"
@@ -7515,22 +7988,32 @@ l19:
 	VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+72(SB), Y10; VPBROADCASTD X2, Y9
 #line 18 "mandelbrot.go"
 	IMULQ R9, CX; MOVQ 8(BX), BX; LEAQ (BX)(CX*4), R9
-l32:
+l43:
 #line 9 "mandelbrot.go"
 	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y14, Y0, Y12
 #line 11 "mandelbrot.go"
 	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD Y14, Y0, Y0; VCVTDQ2PS Y0, Y0; VMOVUPS 2624(R14), Y8; VFMADD213PS Y15, Y0, Y8
 #line 14 "mandelbrot.go"
 	VMOVUPS Y13, Y7; VMOVUPS Y13, Y5; VMOVUPS Y13, Y4; MOVQ R10, CX; VMOVUPS Y12, Y6
-l34:
+l45:
 #line 14 "mandelbrot.go"
 	VMULPS Y5, Y5, Y2; VMULPS Y4, Y4, Y1; VADDPS Y1, Y2, Y0; VCMPPS $2, Y11, Y0, Y3; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y6, Y0, Y7, Y7
 #line 14 "mandelbrot.go"
-	CMPQ CX, $256; JGE l33; VPAND Y3, Y6, Y6; VMOVMSKPS Y6, BX; CMPQ BX, $0; JEQ l33
+	CMPQ CX, $256; JGE l44; VPAND Y3, Y6, Y6; VMOVMSKPS Y6, BX; CMPQ BX, $0; JEQ l44
 #line 15 "mandelbrot.go"
 	VSUBPS Y1, Y2, Y0; VADDPS Y0, Y8, Y1; VMULPS Y10, Y5, Y0; VFMADD213PS Y9, Y4, Y0
 #line 14 "mandelbrot.go"
-	LEAQ 1(CX), CX; VMOVUPS Y1, Y5; VMOVUPS Y0, Y4; SUBQ $55, SI; JGE l34
+	LEAQ 1(CX), CX; VMOVUPS Y1, Y5; VMOVUPS Y0, Y4; SUBQ $55, SI; JGE l45; JMP l46
+l44:
+#line 18 "mandelbrot.go"
+	VPMASKMOVD Y7, Y12, (R9)(DI*4)
+#line 9 "mandelbrot.go"
+	LEAQ 8(DI), DI; CMPQ R8, DI; JLE l42; SUBQ $103, SI; JGE l43; JMP l47
+l42:
+l41:
+#line 9 "mandelbrot.go"
+	MOVQ SI, R12; MOVQ 40(SP), CX; JMP l40
+l46:
 #line 14 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 14 "mandelbrot.go"
@@ -7539,12 +8022,8 @@ resume5:
 #line 14 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 14 "mandelbrot.go"
-	MOVQ 8(R14), R14; ADDQ R14, R9; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l34
-l33:
-#line 18 "mandelbrot.go"
-	VPMASKMOVD Y7, Y12, (R9)(DI*4)
-#line 9 "mandelbrot.go"
-	LEAQ 8(DI), DI; CMPQ R8, DI; JLE l31; SUBQ $105, SI; JGE l32
+	MOVQ 8(R14), R14; ADDQ R14, R9; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l45
+l47:
 #line 9 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 9 "mandelbrot.go"
@@ -7553,248 +8032,156 @@ resume6:
 #line 9 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 9 "mandelbrot.go"
-	MOVQ 8(R14), R14; ADDQ R14, R9; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l32
-l31:
+	MOVQ 8(R14), R14; ADDQ R14, R9; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l43
+l48:
 #line 9 "mandelbrot.go"
-	MOVQ SI, R12; MOVQ 40(SP), CX
-l30:
-#line 9 "mandelbrot.go"
-	MOVQ 24(SP), R9; MOVQ 40(SP), BX; CMPQ BX, 24(SP); JLT l18
-l17:
-#line 9 "mandelbrot.go"
-	LEAQ 1(R13), R13; MOVQ 48(SP), BX; CMPQ BX, R13; JLE l15; SUBQ $430, R12; JGE l16; MOVQ $7, 16(SP); JMP pause
+	MOVQ $7, 16(SP); JMP pause
 resume7:
 #line 9 "mandelbrot.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l16
-l15:
+	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l21
+l49:
 #line 9 "mandelbrot.go"
-	MOVQ 96(SP), BX; CMPQ BX, R13; JLE l3; SUBQ $704, R12; JGE l4; MOVQ $8, 16(SP); JMP pause
+	MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 9 "mandelbrot.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
-l3:
-#line 9 "mandelbrot.go"
-	MOVQ $0, BX
-#line 9 "mandelbrot.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 9 "mandelbrot.go"
-	MOVQ task+0(FP), R8
-#line 9 "mandelbrot.go"
-	MOVQ SI, 136(R8); MOVQ 112(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 104(SP), BX; MOVQ BX, 128(R8)
-#line 9 "mandelbrot.go"
-	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l26:
-l28:
-#line 18 "mandelbrot.go"
-	TZCNTQ R10, CX; LEAQ (BX)(CX*1), SI; CMPQ SI, 112(SP); JCS l29; LEAQ (R8)(CX*1), CX; MOVQ $2, DI; JMP l1
-l29:
-#line 18 "mandelbrot.go"
-	BLSRQ R10, CX; MOVQ CX, R10; CMPQ CX, $0; JNE l28; JMP l27
+	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ R13, 120(SP); MOVQ R11, 128(SP); MOVQ R10, 136(SP); MOVQ R9, 144(SP); MOVQ R8, 152(SP)
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	MOVQ DI, 160(SP); VMOVUPS Y15, 2816(R14); VMOVUPS Y13, 2880(R14); VMOVUPS Y14, 2944(R14); VMOVUPS Y11, 3008(R14); VMOVUPS Y9, 3072(R14)
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	VMOVUPS Y8, 3136(R14); VMOVUPS Y7, 3200(R14); MOVQ CX, 168(SP); VMOVUPS Y12, 3264(R14); VMOVUPS Y10, 3328(R14); VMOVUPS Y6, 3392(R14)
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	VMOVUPS Y4, 3456(R14); VMOVUPS Y5, 3520(R14); MOVQ AX, 176(SP); MOVQ R12, 184(SP); MOVQ DX, 192(SP)
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	MOVQ task+0(FP), AX
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ 120(SP), R13
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	MOVQ 128(SP), R11; MOVQ 136(SP), R10; MOVQ 144(SP), R9; MOVQ 152(SP), R8; MOVQ 160(SP), DI; VMOVUPS 2816(R14), Y15; VMOVUPS 2880(R14), Y13
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	VMOVUPS 2944(R14), Y14; VMOVUPS 3008(R14), Y11; VMOVUPS 3072(R14), Y9; VMOVUPS 3136(R14), Y8; VMOVUPS 3200(R14), Y7; MOVQ 168(SP), CX
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	VMOVUPS 3264(R14), Y12; VMOVUPS 3328(R14), Y10; VMOVUPS 3392(R14), Y6; VMOVUPS 3456(R14), Y4; VMOVUPS 3520(R14), Y5; MOVQ 176(SP), AX
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	MOVQ 184(SP), R12; MOVQ 192(SP), DX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
 stop:
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_MandelbrotKernel_AVX512Data<>+0(SB)/8, $0x100000000
-DATA volley_MandelbrotKernel_AVX512Data<>+8(SB)/8, $0x300000002
-DATA volley_MandelbrotKernel_AVX512Data<>+16(SB)/8, $0x500000004
-DATA volley_MandelbrotKernel_AVX512Data<>+24(SB)/8, $0x700000006
-DATA volley_MandelbrotKernel_AVX512Data<>+32(SB)/8, $0x900000008
-DATA volley_MandelbrotKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
-DATA volley_MandelbrotKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
-DATA volley_MandelbrotKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
-DATA volley_MandelbrotKernel_AVX512Data<>+64(SB)/8, $0x4040000040400000
-DATA volley_MandelbrotKernel_AVX512Data<>+72(SB)/8, $0x0
-DATA volley_MandelbrotKernel_AVX512Data<>+80(SB)/8, $0x1
-DATA volley_MandelbrotKernel_AVX512Data<>+88(SB)/8, $0x2
-DATA volley_MandelbrotKernel_AVX512Data<>+96(SB)/8, $0x3
-DATA volley_MandelbrotKernel_AVX512Data<>+104(SB)/8, $0x4
-DATA volley_MandelbrotKernel_AVX512Data<>+112(SB)/8, $0x5
-DATA volley_MandelbrotKernel_AVX512Data<>+120(SB)/8, $0x6
-DATA volley_MandelbrotKernel_AVX512Data<>+128(SB)/8, $0x7
-DATA volley_MandelbrotKernel_AVX512Data<>+136(SB)/8, $0x8
-DATA volley_MandelbrotKernel_AVX512Data<>+144(SB)/8, $0x9
-DATA volley_MandelbrotKernel_AVX512Data<>+152(SB)/8, $0xa
-DATA volley_MandelbrotKernel_AVX512Data<>+160(SB)/8, $0xb
-DATA volley_MandelbrotKernel_AVX512Data<>+168(SB)/8, $0xc
-DATA volley_MandelbrotKernel_AVX512Data<>+176(SB)/8, $0xd
-DATA volley_MandelbrotKernel_AVX512Data<>+184(SB)/8, $0xe
-DATA volley_MandelbrotKernel_AVX512Data<>+192(SB)/8, $0xf
-DATA volley_MandelbrotKernel_AVX512Data<>+200(SB)/8, $0xc0000000c0000000
-DATA volley_MandelbrotKernel_AVX512Data<>+208(SB)/8, $0xbfc00000bfc00000
-DATA volley_MandelbrotKernel_AVX512Data<>+216(SB)/8, $0x4080000040800000
-DATA volley_MandelbrotKernel_AVX512Data<>+224(SB)/8, $0x4000000040000000
-DATA volley_MandelbrotKernel_AVX512Data<>+232(SB)/8, $0x1100000010
-DATA volley_MandelbrotKernel_AVX512Data<>+240(SB)/8, $0x1300000012
-DATA volley_MandelbrotKernel_AVX512Data<>+248(SB)/8, $0x1500000014
-DATA volley_MandelbrotKernel_AVX512Data<>+256(SB)/8, $0x1700000016
-DATA volley_MandelbrotKernel_AVX512Data<>+264(SB)/8, $0x1900000018
-DATA volley_MandelbrotKernel_AVX512Data<>+272(SB)/8, $0x1b0000001a
-DATA volley_MandelbrotKernel_AVX512Data<>+280(SB)/8, $0x1d0000001c
-DATA volley_MandelbrotKernel_AVX512Data<>+288(SB)/8, $0x1f0000001e
-DATA volley_MandelbrotKernel_AVX512Data<>+296(SB)/8, $0x2100000020
-DATA volley_MandelbrotKernel_AVX512Data<>+304(SB)/8, $0x2300000022
-DATA volley_MandelbrotKernel_AVX512Data<>+312(SB)/8, $0x2500000024
-DATA volley_MandelbrotKernel_AVX512Data<>+320(SB)/8, $0x2700000026
-DATA volley_MandelbrotKernel_AVX512Data<>+328(SB)/8, $0x2900000028
-DATA volley_MandelbrotKernel_AVX512Data<>+336(SB)/8, $0x2b0000002a
-DATA volley_MandelbrotKernel_AVX512Data<>+344(SB)/8, $0x2d0000002c
-DATA volley_MandelbrotKernel_AVX512Data<>+352(SB)/8, $0x2f0000002e
-DATA volley_MandelbrotKernel_AVX512Data<>+360(SB)/8, $0x3100000030
-DATA volley_MandelbrotKernel_AVX512Data<>+368(SB)/8, $0x3300000032
-DATA volley_MandelbrotKernel_AVX512Data<>+376(SB)/8, $0x3500000034
-DATA volley_MandelbrotKernel_AVX512Data<>+384(SB)/8, $0x3700000036
-DATA volley_MandelbrotKernel_AVX512Data<>+392(SB)/8, $0x3900000038
-DATA volley_MandelbrotKernel_AVX512Data<>+400(SB)/8, $0x3b0000003a
-DATA volley_MandelbrotKernel_AVX512Data<>+408(SB)/8, $0x3d0000003c
-DATA volley_MandelbrotKernel_AVX512Data<>+416(SB)/8, $0x3f0000003e
+DATA volley_MandelbrotKernel_AVX512Data<>+0(SB)/8, $0x4040000040400000
+DATA volley_MandelbrotKernel_AVX512Data<>+8(SB)/8, $0x100000000
+DATA volley_MandelbrotKernel_AVX512Data<>+16(SB)/8, $0x300000002
+DATA volley_MandelbrotKernel_AVX512Data<>+24(SB)/8, $0x500000004
+DATA volley_MandelbrotKernel_AVX512Data<>+32(SB)/8, $0x700000006
+DATA volley_MandelbrotKernel_AVX512Data<>+40(SB)/8, $0x900000008
+DATA volley_MandelbrotKernel_AVX512Data<>+48(SB)/8, $0xb0000000a
+DATA volley_MandelbrotKernel_AVX512Data<>+56(SB)/8, $0xd0000000c
+DATA volley_MandelbrotKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
+DATA volley_MandelbrotKernel_AVX512Data<>+72(SB)/8, $0x1100000010
+DATA volley_MandelbrotKernel_AVX512Data<>+80(SB)/8, $0x1300000012
+DATA volley_MandelbrotKernel_AVX512Data<>+88(SB)/8, $0x1500000014
+DATA volley_MandelbrotKernel_AVX512Data<>+96(SB)/8, $0x1700000016
+DATA volley_MandelbrotKernel_AVX512Data<>+104(SB)/8, $0x1900000018
+DATA volley_MandelbrotKernel_AVX512Data<>+112(SB)/8, $0x1b0000001a
+DATA volley_MandelbrotKernel_AVX512Data<>+120(SB)/8, $0x1d0000001c
+DATA volley_MandelbrotKernel_AVX512Data<>+128(SB)/8, $0x1f0000001e
+DATA volley_MandelbrotKernel_AVX512Data<>+136(SB)/8, $0x2100000020
+DATA volley_MandelbrotKernel_AVX512Data<>+144(SB)/8, $0x2300000022
+DATA volley_MandelbrotKernel_AVX512Data<>+152(SB)/8, $0x2500000024
+DATA volley_MandelbrotKernel_AVX512Data<>+160(SB)/8, $0x2700000026
+DATA volley_MandelbrotKernel_AVX512Data<>+168(SB)/8, $0x2900000028
+DATA volley_MandelbrotKernel_AVX512Data<>+176(SB)/8, $0x2b0000002a
+DATA volley_MandelbrotKernel_AVX512Data<>+184(SB)/8, $0x2d0000002c
+DATA volley_MandelbrotKernel_AVX512Data<>+192(SB)/8, $0x2f0000002e
+DATA volley_MandelbrotKernel_AVX512Data<>+200(SB)/8, $0x3100000030
+DATA volley_MandelbrotKernel_AVX512Data<>+208(SB)/8, $0x3300000032
+DATA volley_MandelbrotKernel_AVX512Data<>+216(SB)/8, $0x3500000034
+DATA volley_MandelbrotKernel_AVX512Data<>+224(SB)/8, $0x3700000036
+DATA volley_MandelbrotKernel_AVX512Data<>+232(SB)/8, $0x3900000038
+DATA volley_MandelbrotKernel_AVX512Data<>+240(SB)/8, $0x3b0000003a
+DATA volley_MandelbrotKernel_AVX512Data<>+248(SB)/8, $0x3d0000003c
+DATA volley_MandelbrotKernel_AVX512Data<>+256(SB)/8, $0x3f0000003e
+DATA volley_MandelbrotKernel_AVX512Data<>+264(SB)/8, $0xc0000000c0000000
+DATA volley_MandelbrotKernel_AVX512Data<>+272(SB)/8, $0xbfc00000bfc00000
+DATA volley_MandelbrotKernel_AVX512Data<>+280(SB)/8, $0x4080000040800000
+DATA volley_MandelbrotKernel_AVX512Data<>+288(SB)/8, $0x4000000040000000
+DATA volley_MandelbrotKernel_AVX512Data<>+296(SB)/8, $0x0
+DATA volley_MandelbrotKernel_AVX512Data<>+304(SB)/8, $0x1
+DATA volley_MandelbrotKernel_AVX512Data<>+312(SB)/8, $0x2
+DATA volley_MandelbrotKernel_AVX512Data<>+320(SB)/8, $0x3
+DATA volley_MandelbrotKernel_AVX512Data<>+328(SB)/8, $0x4
+DATA volley_MandelbrotKernel_AVX512Data<>+336(SB)/8, $0x5
+DATA volley_MandelbrotKernel_AVX512Data<>+344(SB)/8, $0x6
+DATA volley_MandelbrotKernel_AVX512Data<>+352(SB)/8, $0x7
+DATA volley_MandelbrotKernel_AVX512Data<>+360(SB)/8, $0x8
+DATA volley_MandelbrotKernel_AVX512Data<>+368(SB)/8, $0x9
+DATA volley_MandelbrotKernel_AVX512Data<>+376(SB)/8, $0xa
+DATA volley_MandelbrotKernel_AVX512Data<>+384(SB)/8, $0xb
+DATA volley_MandelbrotKernel_AVX512Data<>+392(SB)/8, $0xc
+DATA volley_MandelbrotKernel_AVX512Data<>+400(SB)/8, $0xd
+DATA volley_MandelbrotKernel_AVX512Data<>+408(SB)/8, $0xe
+DATA volley_MandelbrotKernel_AVX512Data<>+416(SB)/8, $0xf
 GLOBL volley_MandelbrotKernel_AVX512Data<>(SB), RODATA|NOPTR, $424
 
 #line 9 "mandelbrot.go"
-TEXT ·volley_MandelbrotKernel_AVX512(SB), 0, $5000-24
+TEXT ·volley_MandelbrotKernel_AVX512(SB), 0, $4968-24
 #line 9 "mandelbrot.go"
-	NO_LOCAL_POINTERS; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9
+	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
 #line 9 "mandelbrot.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), BX
 #line 9 "mandelbrot.go"
-	MOVQ 16(CX), R12; MOVQ 24(CX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, R12; JLE l3; MOVQ (CX), BX; MOVQ BX, 24(SP); MOVQ 8(CX), R13
-#line 9 "mandelbrot.go"
-	MOVQ args+8(FP), CX
-#line 9 "mandelbrot.go"
-	MOVQ (CX), BX; MOVQ BX, 32(SP); MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 32(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX
-#line 9 "mandelbrot.go"
-	MOVQ BX, 64(SP)
+	MOVQ 16(BX), R13; MOVQ 24(BX), BX; MOVQ BX, 40(SP)
 l4:
 #line 9 "mandelbrot.go"
-	MOVQ 32(SP), SI; IMULQ R12, SI; NEGQ SI; MOVQ 72(SP), BX; LEAQ (BX)(SI*1), R8; LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS BX
+	MOVQ task+0(FP), BX
 #line 9 "mandelbrot.go"
-	MOVQ 64(SP), DI; ANDQ BX, DI; MOVQ $-2147483647, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ $2147483648, BX; CMPQ R8, BX; CMOVQGT BX, R8
+	MOVQ (BX), DI; MOVQ 8(BX), R12
 #line 9 "mandelbrot.go"
-	MOVQ 24(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R13, SI; CMPQ SI, R8; CMOVQGT R8, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX
+	MOVQ args+8(FP), CX
 #line 9 "mandelbrot.go"
-	MOVQ R13, R8; CMPQ CX, BX; CMOVQLT CX, R8; MOVQ R13, R11; CMPQ CX, BX; CMOVQLT BX, R11; MOVQ 24(SP), SI
+	MOVQ (CX), SI; MOVQ SI, BX; IMULQ R13, BX; NEGQ BX; MOVQ 16(CX), CX; LEAQ (BX)(CX*1), R9; LEAQ 536870912(SI), CX
+#line 9 "mandelbrot.go"
+	CMPQ CX, $1073741824; SETLS R8; LEAQ 536870912(R13), CX; CMPQ CX, $1073741824; SETLS CX; ANDQ CX, R8; MOVQ $-2147483647, CX
+#line 9 "mandelbrot.go"
+	CMPQ BX, CX; CMOVQLT CX, BX; MOVQ $2147483648, CX; CMPQ R9, CX; CMOVQGT CX, R9; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R12, SI
+#line 9 "mandelbrot.go"
+	CMPQ SI, R9; CMOVQGT R9, SI; MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX; MOVQ R12, R8; CMPQ CX, BX; CMOVQLT CX, R8; MOVQ R12, R11
+#line 9 "mandelbrot.go"
+	CMPQ CX, BX; CMOVQLT BX, R11
 l6:
 #line 9 "mandelbrot.go"
-	CMPQ SI, R8; JGE l7; MOVQ SI, DI; MOVQ R9, SI; MOVQ R8, R9; MOVQ R12, 96(SP); CMPQ R9, DI; JLE l8
-#line 9 "mandelbrot.go"
-	VMOVUPS volley_MandelbrotKernel_AVX512Data<>+0(SB), Z16
-#line 10 "mandelbrot.go"
-	MOVQ args+8(FP), CX
-#line 10 "mandelbrot.go"
-	MOVQ (CX), AX; VPXORD X3, X3, X3; VCVTSI2SSQ AX, X3, X1; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+64(SB), X0; VDIVSS X1, X0, X2
-#line 11 "mandelbrot.go"
-	VMOVUPS volley_MandelbrotKernel_AVX512Data<>+72(SB), Z15; VMOVUPS volley_MandelbrotKernel_AVX512Data<>+136(SB), Z14; VPBROADCASTD X2, Z13
-#line 11 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+200(SB), Z12; VCVTSI2SSQ 96(SP), X3, X1
-#line 11 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+208(SB), X0; VFMADD213SS X0, X2, X1
-#line 14 "mandelbrot.go"
-	VPXORD X11, X11, X11; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+216(SB), Z10
-#line 15 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+224(SB), Z9; VPBROADCASTD X1, Z8
-#line 18 "mandelbrot.go"
-	IMULQ 96(SP), AX; MOVQ 16(CX), BX; MOVQ BX, 104(SP); MOVQ $15, BX; MOVQ 104(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10
-#line 18 "mandelbrot.go"
-	MOVQ 8(CX), BX; LEAQ (BX)(AX*4), DX
-l9:
-#line 9 "mandelbrot.go"
-	MOVQ R9, CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z16, K2
-#line 11 "mandelbrot.go"
-	VPBROADCASTQ DI, Z0; VPADDQ Z15, Z0, Z1; VPADDQ Z14, Z0, Z0; VCVTQQ2PS Z1, Y1; VCVTQQ2PS Z0, Y0; VINSERTI64X4 $1, Y0, Z1, Z0; VMOVUPS Z13, Z7
-#line 11 "mandelbrot.go"
-	VFMADD213PS Z12, Z0, Z7
-#line 14 "mandelbrot.go"
-	VMOVUPS Z11, Z6; VMOVUPS Z11, Z5; VMOVUPS Z11, Z4; MOVQ $0, BX; KMOVQ K2, K1
-l11:
-#line 14 "mandelbrot.go"
-	VMULPS Z5, Z5, Z2; VMULPS Z4, Z4, Z1; VADDPS Z1, Z2, Z3; VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; CMPQ BX, $256; JGE l10
-#line 14 "mandelbrot.go"
-	VCMPPS $2, Z10, Z3, K1, K1; KORTESTW K1, K1; JEQ l10
-#line 15 "mandelbrot.go"
-	VSUBPS Z1, Z2, Z0; VADDPS Z0, Z7, Z1; VMULPS Z9, Z5, Z0; VFMADD213PS Z8, Z4, Z0
-#line 14 "mandelbrot.go"
-	LEAQ 1(BX), BX; VMOVUPS Z1, Z5; VMOVUPS Z0, Z4; SUBQ $48, SI; JGE l11
-#line 14 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 14 "mandelbrot.go"
-	MOVQ 8(R14), R14; SUBQ R14, DX; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 14 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 14 "mandelbrot.go"
-	MOVQ 8(R14), R14; ADDQ R14, DX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l11
-l10:
-#line 18 "mandelbrot.go"
-	LEAQ (AX)(DI*1), CX; CMPQ R10, CX; JLS l13
-l14:
-#line 18 "mandelbrot.go"
-	VMOVDQU32 Z6, K2, (DX)(DI*4)
-#line 9 "mandelbrot.go"
-	LEAQ 16(DI), DI; CMPQ R9, DI; JLE l8; SUBQ $113, SI; JGE l9
-#line 9 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 9 "mandelbrot.go"
-	MOVQ 8(R14), R14; SUBQ R14, DX; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 9 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 9 "mandelbrot.go"
-	MOVQ 8(R14), R14; ADDQ R14, DX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
+	CMPQ DI, R8; JLT l7
 l8:
 #line 9 "mandelbrot.go"
-	MOVQ SI, R9; MOVQ R8, SI; CMPQ R8, R13; JEQ l5
-l7:
-#line 9 "mandelbrot.go"
-	MOVQ R9, CX; LEAQ -63(R11), BX; MOVQ BX, R9; MOVQ R12, R10; CMPQ SI, R9; JGE l17
+	MOVQ DI, SI; MOVQ R10, CX; LEAQ -63(R11), BX; MOVQ BX, R9; MOVQ R13, R10; CMPQ SI, R9; JGE l21
 #line 10 "mandelbrot.go"
 	MOVQ args+8(FP), BX
 #line 10 "mandelbrot.go"
-	MOVQ (BX), DI; VPXORD X3, X3, X3; VCVTSI2SSQ DI, X3, X1; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+64(SB), X0; VDIVSS X1, X0, X2
+	MOVQ (BX), DI; VPXORD X3, X3, X3; VCVTSI2SSQ DI, X3, X1; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+0(SB), X0; VDIVSS X1, X0, X2
 #line 11 "mandelbrot.go"
-	VMOVUPS volley_MandelbrotKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 2432(R14); VMOVUPS volley_MandelbrotKernel_AVX512Data<>+232(SB), Z0
+	VMOVUPS volley_MandelbrotKernel_AVX512Data<>+8(SB), Z0; VMOVUPS Z0, 2432(R14); VMOVUPS volley_MandelbrotKernel_AVX512Data<>+72(SB), Z0
 #line 11 "mandelbrot.go"
-	VMOVUPS Z0, 2368(R14); VMOVUPS volley_MandelbrotKernel_AVX512Data<>+296(SB), Z0; VMOVUPS Z0, 2304(R14)
+	VMOVUPS Z0, 2368(R14); VMOVUPS volley_MandelbrotKernel_AVX512Data<>+136(SB), Z0; VMOVUPS Z0, 2304(R14)
 #line 11 "mandelbrot.go"
-	VMOVUPS volley_MandelbrotKernel_AVX512Data<>+360(SB), Z0; VMOVUPS Z0, 2240(R14); VPBROADCASTD X2, Z0; VMOVUPS Z0, 2176(R14)
+	VMOVUPS volley_MandelbrotKernel_AVX512Data<>+200(SB), Z0; VMOVUPS Z0, 2240(R14); VPBROADCASTD X2, Z0; VMOVUPS Z0, 2176(R14)
 #line 11 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+200(SB), Z0; VMOVUPS Z0, 2112(R14); VCVTSI2SSQ R10, X3, X1
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+264(SB), Z0; VMOVUPS Z0, 2112(R14); VCVTSI2SSQ R10, X3, X1
 #line 11 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+208(SB), X0; VFMADD213SS X0, X2, X1
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+272(SB), X0; VFMADD213SS X0, X2, X1
 #line 14 "mandelbrot.go"
-	VPXORD X0, X0, X0; VMOVUPS Z0, 2048(R14); MOVQ $0, R8; KXNORQ K0, K0, K7; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+216(SB), Z23
+	VPXORD X0, X0, X0; VMOVUPS Z0, 2048(R14); MOVQ $0, R8; KXNORQ K0, K0, K7; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+280(SB), Z23
 #line 15 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+224(SB), Z22; VPBROADCASTD X1, Z21
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+288(SB), Z22; VPBROADCASTD X1, Z21
 #line 18 "mandelbrot.go"
 	IMULQ R10, DI; MOVQ 8(BX), BX; LEAQ (BX)(DI*4), DI
-l18:
-#line 9 "mandelbrot.go"
-	CMPQ R9, SI; JLE l19
-l20:
+l22:
+l24:
 #line 11 "mandelbrot.go"
 	VPBROADCASTD SI, Z0; VPADDD 2432(R14), Z0, Z1; VPADDD 2368(R14), Z0, Z2; VPADDD 2304(R14), Z0, Z3; VPADDD 2240(R14), Z0, Z0; VCVTDQ2PS Z1, Z1
 #line 11 "mandelbrot.go"
@@ -7807,17 +8194,17 @@ l20:
 	VMOVUPS 2048(R14), Z18; VMOVUPS 2048(R14), Z17; VMOVUPS 2048(R14), Z16; VMOVUPS 2048(R14), Z15; VMOVUPS 2048(R14), Z14; VMOVUPS 2048(R14), Z13
 #line 14 "mandelbrot.go"
 	MOVQ R8, BX; KMOVQ K7, K6; KMOVQ K7, K5; KMOVQ K7, K4; KMOVQ K7, K3
-l22:
+l26:
 #line 14 "mandelbrot.go"
 	VMULPS Z20, Z20, Z9; VMULPS Z19, Z19, Z10; VMULPS Z18, Z18, Z11; VMULPS Z17, Z17, Z12; VMULPS Z16, Z16, Z5; VMULPS Z15, Z15, Z6
 #line 14 "mandelbrot.go"
 	VMULPS Z14, Z14, Z7; VMULPS Z13, Z13, Z8; VADDPS Z5, Z9, Z1; VADDPS Z6, Z10, Z2; VADDPS Z7, Z11, Z3; VADDPS Z8, Z12, Z4; VPBROADCASTD BX, Z0
 #line 14 "mandelbrot.go"
-	VPBLENDMD Z0, Z24, K6, Z24; VPBLENDMD Z0, Z25, K5, Z25; VPBLENDMD Z0, Z26, K4, Z26; VPBLENDMD Z0, Z27, K3, Z27; CMPQ BX, $256; JGE l21
+	VPBLENDMD Z0, Z24, K6, Z24; VPBLENDMD Z0, Z25, K5, Z25; VPBLENDMD Z0, Z26, K4, Z26; VPBLENDMD Z0, Z27, K3, Z27; CMPQ BX, $256; JGE l25
 #line 14 "mandelbrot.go"
 	VCMPPS $2, Z23, Z1, K6, K6; VCMPPS $2, Z23, Z2, K5, K5; VCMPPS $2, Z23, Z3, K4, K4; VCMPPS $2, Z23, Z4, K3, K3; KORW K6, K5, K2
 #line 14 "mandelbrot.go"
-	KORW K4, K3, K1; KORTESTW K2, K1; JEQ l21
+	KORW K4, K3, K1; KORTESTW K2, K1; JEQ l25
 #line 15 "mandelbrot.go"
 	VSUBPS Z5, Z9, Z0; VSUBPS Z6, Z10, Z1; VSUBPS Z7, Z11, Z2; VSUBPS Z8, Z12, Z3; VADDPS Z0, Z31, Z4; VADDPS Z1, Z30, Z5; VADDPS Z2, Z29, Z6
 #line 15 "mandelbrot.go"
@@ -7827,104 +8214,25 @@ l22:
 #line 14 "mandelbrot.go"
 	LEAQ 1(BX), BX; VMOVUPS Z4, Z20; VMOVUPS Z5, Z19; VMOVUPS Z6, Z18; VMOVUPS Z7, Z17; VMOVUPS Z0, Z16; VMOVUPS Z1, Z15; VMOVUPS Z2, Z14
 #line 14 "mandelbrot.go"
-	VMOVUPS Z3, Z13; SUBQ $144, CX; JGE l22
-#line 14 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 14 "mandelbrot.go"
-	MOVQ 8(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 14 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 14 "mandelbrot.go"
-	MOVQ 8(R14), R14; ADDQ R14, DI; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l22
-l21:
+	VMOVUPS Z3, Z13; SUBQ $144, CX; JGE l26; JMP l27
+l25:
 #line 18 "mandelbrot.go"
 	VMOVUPS Z24, (DI)(SI*4); VMOVUPS Z25, 64(DI)(SI*4); VMOVUPS Z26, 128(DI)(SI*4); VMOVUPS Z27, 192(DI)(SI*4)
 #line 9 "mandelbrot.go"
-	LEAQ 64(SI), SI; CMPQ R9, SI; JLE l19; SUBQ $222, CX; JGE l20
-#line 9 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 9 "mandelbrot.go"
-	MOVQ 8(R14), R14; SUBQ R14, DI; MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 9 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 9 "mandelbrot.go"
-	MOVQ 8(R14), R14; ADDQ R14, DI; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l20
-l19:
-#line 9 "mandelbrot.go"
-	LEAQ 16(SI), BX; CMPQ R11, BX; JLE l23; LEAQ -64(R11), SI; JMP l18
+	LEAQ 64(SI), SI; CMPQ R9, SI; JLE l23; SUBQ $220, CX; JGE l24; JMP l28
 l23:
-l17:
 #line 9 "mandelbrot.go"
-	MOVQ CX, R9; CMPQ SI, R11; JGE l24; MOVQ R9, CX; MOVQ R11, DI; MOVQ R12, DX; CMPQ DI, SI; JLE l25; MOVQ $16, R10
+	LEAQ 16(SI), BX; CMPQ R11, BX; JLE l29; LEAQ -64(R11), SI; JMP l22
+l29:
+l21:
 #line 9 "mandelbrot.go"
-	VMOVUPS volley_MandelbrotKernel_AVX512Data<>+0(SB), Z12
-#line 10 "mandelbrot.go"
-	MOVQ args+8(FP), BX
-#line 10 "mandelbrot.go"
-	MOVQ (BX), R8; VPXORD X1, X1, X1; VCVTSI2SSQ R8, X1, X2; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+64(SB), X0; VDIVSS X2, X0, X0
-#line 11 "mandelbrot.go"
-	VPBROADCASTD X0, Z14; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+200(SB), Z13; VCVTSI2SSQ DX, X1, X2
-#line 11 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+208(SB), X1; VFMADD213SS X1, X0, X2
-#line 14 "mandelbrot.go"
-	VPXORD X11, X11, X11; MOVQ $0, R9; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+216(SB), Z10
-#line 15 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+224(SB), Z9; VPBROADCASTD X2, Z8
-#line 18 "mandelbrot.go"
-	IMULQ DX, R8; MOVQ 8(BX), BX; LEAQ (BX)(R8*4), R8
-l26:
+	MOVQ CX, R10; MOVQ SI, DI; CMPQ DI, R11; JLT l30
+l31:
 #line 9 "mandelbrot.go"
-	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z12, K2
-#line 11 "mandelbrot.go"
-	VPBROADCASTD SI, Z0; VPADDD Z12, Z0, Z0; VCVTDQ2PS Z0, Z0; VMOVUPS Z14, Z7; VFMADD213PS Z13, Z0, Z7
-#line 14 "mandelbrot.go"
-	VMOVUPS Z11, Z6; VMOVUPS Z11, Z5; VMOVUPS Z11, Z4; MOVQ R9, BX; KMOVQ K2, K1
-l28:
-#line 14 "mandelbrot.go"
-	VMULPS Z5, Z5, Z2; VMULPS Z4, Z4, Z1; VADDPS Z1, Z2, Z3; VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; CMPQ BX, $256; JGE l27
-#line 14 "mandelbrot.go"
-	VCMPPS $2, Z10, Z3, K1, K1; KORTESTW K1, K1; JEQ l27
-#line 15 "mandelbrot.go"
-	VSUBPS Z1, Z2, Z0; VADDPS Z0, Z7, Z1; VMULPS Z9, Z5, Z0; VFMADD213PS Z8, Z4, Z0
-#line 14 "mandelbrot.go"
-	LEAQ 1(BX), BX; VMOVUPS Z1, Z5; VMOVUPS Z0, Z4; SUBQ $48, CX; JGE l28
-#line 14 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 14 "mandelbrot.go"
-	MOVQ 8(R14), R14; SUBQ R14, R8; MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 14 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 14 "mandelbrot.go"
-	MOVQ 8(R14), R14; ADDQ R14, R8; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l28
-l27:
-#line 18 "mandelbrot.go"
-	VMOVDQU32 Z6, K2, (R8)(SI*4)
-#line 9 "mandelbrot.go"
-	LEAQ 16(SI), SI; CMPQ DI, SI; JLE l25; SUBQ $90, CX; JGE l26
-#line 9 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 9 "mandelbrot.go"
-	MOVQ 8(R14), R14; SUBQ R14, R8; MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 9 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 9 "mandelbrot.go"
-	MOVQ 8(R14), R14; ADDQ R14, R8; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l26
-l25:
-#line 9 "mandelbrot.go"
-	MOVQ CX, R9; MOVQ R11, SI
-l24:
-#line 9 "mandelbrot.go"
-	MOVQ R13, R8; CMPQ R11, R13; JLT l6
+	MOVQ R12, R8; CMPQ R11, R12; JLT l6
 l5:
 #line 9 "mandelbrot.go"
-	LEAQ 1(R12), R12; MOVQ 40(SP), BX; CMPQ BX, R12; JLE l3; SUBQ $568, R9; JGE l4; MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 9 "mandelbrot.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l4
+	LEAQ 1(R13), R13; MOVQ 40(SP), BX; CMPQ BX, R13; JLE l3; SUBQ $567, R10; JGE l4; JMP l39
 l3:
 #line 9 "mandelbrot.go"
 	MOVQ $0, BX
@@ -7934,61 +8242,220 @@ l1:
 #line 9 "mandelbrot.go"
 	MOVQ task+0(FP), DI
 #line 9 "mandelbrot.go"
-	MOVQ 88(SP), BX; MOVQ BX, 136(DI); MOVQ 104(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 96(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 56(SP), BX; MOVQ BX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 64(SP), BX; MOVQ BX, 128(DI)
 #line 9 "mandelbrot.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 9 "mandelbrot.go"
+	MOVQ R10, SI; MOVQ R8, R9; MOVQ R13, 64(SP); CMPQ DI, R9; JGE l9; VMOVUPS volley_MandelbrotKernel_AVX512Data<>+8(SB), Z16
+#line 10 "mandelbrot.go"
+	MOVQ args+8(FP), CX
+#line 10 "mandelbrot.go"
+	MOVQ (CX), AX; VPXORD X3, X3, X3; VCVTSI2SSQ AX, X3, X1; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+0(SB), X0; VDIVSS X1, X0, X2
+#line 11 "mandelbrot.go"
+	VMOVUPS volley_MandelbrotKernel_AVX512Data<>+296(SB), Z15; VMOVUPS volley_MandelbrotKernel_AVX512Data<>+360(SB), Z14; VPBROADCASTD X2, Z13
+#line 11 "mandelbrot.go"
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+264(SB), Z12; VCVTSI2SSQ 64(SP), X3, X1
+#line 11 "mandelbrot.go"
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+272(SB), X0; VFMADD213SS X0, X2, X1
+#line 14 "mandelbrot.go"
+	VPXORD X11, X11, X11; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+280(SB), Z10
+#line 15 "mandelbrot.go"
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+288(SB), Z9; VPBROADCASTD X1, Z8
+#line 18 "mandelbrot.go"
+	IMULQ 64(SP), AX; MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ $15, BX; MOVQ 72(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10
+#line 18 "mandelbrot.go"
+	MOVQ 8(CX), BX; LEAQ (BX)(AX*4), DX
+l11:
+#line 9 "mandelbrot.go"
+	MOVQ R9, CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z16, K2
+#line 11 "mandelbrot.go"
+	VPBROADCASTQ DI, Z0; VPADDQ Z15, Z0, Z1; VPADDQ Z14, Z0, Z0; VCVTQQ2PS Z1, Y1; VCVTQQ2PS Z0, Y0; VINSERTI64X4 $1, Y0, Z1, Z0; VMOVUPS Z13, Z7
+#line 11 "mandelbrot.go"
+	VFMADD213PS Z12, Z0, Z7
+#line 14 "mandelbrot.go"
+	VMOVUPS Z11, Z6; VMOVUPS Z11, Z5; VMOVUPS Z11, Z4; MOVQ $0, BX; KMOVQ K2, K1
 l13:
+#line 14 "mandelbrot.go"
+	VMULPS Z5, Z5, Z2; VMULPS Z4, Z4, Z1; VADDPS Z1, Z2, Z3; VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; CMPQ BX, $256; JGE l12
+#line 14 "mandelbrot.go"
+	VCMPPS $2, Z10, Z3, K1, K1; KORTESTW K1, K1; JEQ l12
+#line 15 "mandelbrot.go"
+	VSUBPS Z1, Z2, Z0; VADDPS Z0, Z7, Z1; VMULPS Z9, Z5, Z0; VFMADD213PS Z8, Z4, Z0
+#line 14 "mandelbrot.go"
+	LEAQ 1(BX), BX; VMOVUPS Z1, Z5; VMOVUPS Z0, Z4; SUBQ $48, SI; JGE l13; JMP l14
+l12:
 #line 18 "mandelbrot.go"
-	KMOVW K2, BX; MOVQ BX, 80(SP)
-l15:
+	LEAQ (AX)(DI*1), CX; CMPQ R10, CX; JLS l16
+l17:
 #line 18 "mandelbrot.go"
-	TZCNTQ 80(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 104(SP); JCS l16
-#line 18 "mandelbrot.go"
-	MOVQ 56(SP), BX; LEAQ (DI)(BX*1), CX; MOVQ $2, SI; JMP l1
+	VMOVDQU32 Z6, K2, (DX)(DI*4)
+#line 9 "mandelbrot.go"
+	LEAQ 16(DI), DI; CMPQ R9, DI; JLE l10; SUBQ $111, SI; JGE l11; JMP l20
+l10:
+l9:
+#line 9 "mandelbrot.go"
+	MOVQ SI, R10; MOVQ R8, DI; CMPQ R8, R12; JEQ l5; JMP l8
+l14:
+#line 14 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 14 "mandelbrot.go"
+	MOVQ 8(R14), R14; SUBQ R14, DX; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 14 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 14 "mandelbrot.go"
+	MOVQ 8(R14), R14; ADDQ R14, DX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l13
 l16:
 #line 18 "mandelbrot.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ BX, 80(SP); MOVQ 48(SP), BX; CMPQ BX, $0; JNE l15; JMP l14
+	KMOVW K2, BX; MOVQ BX, 48(SP)
+l18:
+#line 18 "mandelbrot.go"
+	TZCNTQ 48(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 72(SP); JCS l19
+#line 18 "mandelbrot.go"
+	MOVQ 32(SP), BX; LEAQ (DI)(BX*1), CX; MOVQ $2, SI; JMP l1
+l19:
+#line 18 "mandelbrot.go"
+	BLSRQ 48(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; MOVQ BX, 48(SP); MOVQ 24(SP), BX; CMPQ BX, $0; JNE l18; JMP l17
+l20:
+#line 9 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	MOVQ 8(R14), R14; SUBQ R14, DX; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 9 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	MOVQ 8(R14), R14; ADDQ R14, DX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l11
+l27:
+#line 14 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 14 "mandelbrot.go"
+	MOVQ 8(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 14 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 14 "mandelbrot.go"
+	MOVQ 8(R14), R14; ADDQ R14, DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l26
+l28:
+#line 9 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	MOVQ 8(R14), R14; SUBQ R14, DI; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 9 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	MOVQ 8(R14), R14; ADDQ R14, DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l24
+l30:
+#line 9 "mandelbrot.go"
+	MOVQ R10, CX; MOVQ R11, SI; MOVQ R13, DX; CMPQ DI, SI; JGE l32; MOVQ $16, R10; VMOVUPS volley_MandelbrotKernel_AVX512Data<>+8(SB), Z12
+#line 10 "mandelbrot.go"
+	MOVQ args+8(FP), BX
+#line 10 "mandelbrot.go"
+	MOVQ (BX), R8; VPXORD X1, X1, X1; VCVTSI2SSQ R8, X1, X2; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+0(SB), X0; VDIVSS X2, X0, X0
+#line 11 "mandelbrot.go"
+	VPBROADCASTD X0, Z14; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+264(SB), Z13; VCVTSI2SSQ DX, X1, X2
+#line 11 "mandelbrot.go"
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+272(SB), X1; VFMADD213SS X1, X0, X2
+#line 14 "mandelbrot.go"
+	VPXORD X11, X11, X11; MOVQ $0, R9; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+280(SB), Z10
+#line 15 "mandelbrot.go"
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+288(SB), Z9; VPBROADCASTD X2, Z8
+#line 18 "mandelbrot.go"
+	IMULQ DX, R8; MOVQ 8(BX), BX; LEAQ (BX)(R8*4), R8
+l34:
+#line 9 "mandelbrot.go"
+	MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z12, K2
+#line 11 "mandelbrot.go"
+	VPBROADCASTD DI, Z0; VPADDD Z12, Z0, Z0; VCVTDQ2PS Z0, Z0; VMOVUPS Z14, Z7; VFMADD213PS Z13, Z0, Z7
+#line 14 "mandelbrot.go"
+	VMOVUPS Z11, Z6; VMOVUPS Z11, Z5; VMOVUPS Z11, Z4; MOVQ R9, BX; KMOVQ K2, K1
+l36:
+#line 14 "mandelbrot.go"
+	VMULPS Z5, Z5, Z2; VMULPS Z4, Z4, Z1; VADDPS Z1, Z2, Z3; VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; CMPQ BX, $256; JGE l35
+#line 14 "mandelbrot.go"
+	VCMPPS $2, Z10, Z3, K1, K1; KORTESTW K1, K1; JEQ l35
+#line 15 "mandelbrot.go"
+	VSUBPS Z1, Z2, Z0; VADDPS Z0, Z7, Z1; VMULPS Z9, Z5, Z0; VFMADD213PS Z8, Z4, Z0
+#line 14 "mandelbrot.go"
+	LEAQ 1(BX), BX; VMOVUPS Z1, Z5; VMOVUPS Z0, Z4; SUBQ $48, CX; JGE l36; JMP l37
+l35:
+#line 18 "mandelbrot.go"
+	VMOVDQU32 Z6, K2, (R8)(DI*4)
+#line 9 "mandelbrot.go"
+	LEAQ 16(DI), DI; CMPQ SI, DI; JLE l33; SUBQ $88, CX; JGE l34; JMP l38
+l33:
+l32:
+#line 9 "mandelbrot.go"
+	MOVQ CX, R10; MOVQ R11, DI; JMP l31
+l37:
+#line 14 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 14 "mandelbrot.go"
+	MOVQ 8(R14), R14; SUBQ R14, R8; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 14 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 14 "mandelbrot.go"
+	MOVQ 8(R14), R14; ADDQ R14, R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l36
+l38:
+#line 9 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	MOVQ 8(R14), R14; SUBQ R14, R8; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 9 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	MOVQ 8(R14), R14; ADDQ R14, R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l34
+l39:
+#line 9 "mandelbrot.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 9 "mandelbrot.go"
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
 pause:
-#line 18 "mandelbrot.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ R12, 112(SP); MOVQ R13, 120(SP); MOVQ R11, 128(SP); MOVQ R8, 136(SP); MOVQ DI, 144(SP)
-#line 18 "mandelbrot.go"
-	MOVQ R9, 152(SP); VMOVUPS Z16, 2496(R14); KMOVQ K2, 2560(R14); VMOVUPS Z15, 2624(R14); VMOVUPS Z14, 2688(R14); VMOVUPS Z13, 2752(R14)
-#line 18 "mandelbrot.go"
-	VMOVUPS Z12, 2816(R14); VMOVUPS Z7, 2880(R14); VMOVUPS Z11, 2944(R14); VMOVUPS Z6, 3008(R14); VMOVUPS Z5, 3072(R14); VMOVUPS Z4, 3136(R14)
-#line 18 "mandelbrot.go"
-	MOVQ BX, 160(SP); KMOVQ K1, 3200(R14); VMOVUPS Z10, 3264(R14); VMOVUPS Z9, 3328(R14); VMOVUPS Z8, 3392(R14); MOVQ AX, 168(SP)
-#line 18 "mandelbrot.go"
-	MOVQ R10, 176(SP); MOVQ DX, 184(SP); MOVQ SI, 192(SP); VMOVUPS Z31, 3456(R14); VMOVUPS Z30, 3520(R14); VMOVUPS Z29, 3584(R14)
-#line 18 "mandelbrot.go"
-	VMOVUPS Z28, 3648(R14); VMOVUPS Z24, 3712(R14); VMOVUPS Z25, 3776(R14); VMOVUPS Z26, 3840(R14); VMOVUPS Z27, 3904(R14); VMOVUPS Z20, 3968(R14)
-#line 18 "mandelbrot.go"
-	VMOVUPS Z19, 4032(R14); VMOVUPS Z18, 4096(R14); VMOVUPS Z17, 4160(R14); KMOVQ K7, 4224(R14); KMOVQ K6, 4288(R14); KMOVQ K5, 4352(R14)
-#line 18 "mandelbrot.go"
-	KMOVQ K4, 4416(R14); KMOVQ K3, 4480(R14); VMOVUPS Z23, 4544(R14); VMOVUPS Z22, 4608(R14); VMOVUPS Z21, 4672(R14)
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ R13, 80(SP); MOVQ R12, 88(SP); MOVQ R11, 96(SP); MOVQ R8, 104(SP); MOVQ DI, 112(SP); MOVQ R9, 120(SP)
+#line 9 "mandelbrot.go"
+	VMOVUPS Z16, 2496(R14); KMOVQ K2, 2560(R14); VMOVUPS Z15, 2624(R14); VMOVUPS Z14, 2688(R14); VMOVUPS Z13, 2752(R14); VMOVUPS Z12, 2816(R14)
+#line 9 "mandelbrot.go"
+	VMOVUPS Z7, 2880(R14); VMOVUPS Z11, 2944(R14); VMOVUPS Z6, 3008(R14); VMOVUPS Z5, 3072(R14); VMOVUPS Z4, 3136(R14); MOVQ BX, 128(SP)
+#line 9 "mandelbrot.go"
+	KMOVQ K1, 3200(R14); VMOVUPS Z10, 3264(R14); VMOVUPS Z9, 3328(R14); VMOVUPS Z8, 3392(R14); MOVQ AX, 136(SP); MOVQ R10, 144(SP)
+#line 9 "mandelbrot.go"
+	MOVQ DX, 152(SP); MOVQ SI, 160(SP); VMOVUPS Z31, 3456(R14); VMOVUPS Z30, 3520(R14); VMOVUPS Z29, 3584(R14); VMOVUPS Z28, 3648(R14)
+#line 9 "mandelbrot.go"
+	VMOVUPS Z24, 3712(R14); VMOVUPS Z25, 3776(R14); VMOVUPS Z26, 3840(R14); VMOVUPS Z27, 3904(R14); VMOVUPS Z20, 3968(R14); VMOVUPS Z19, 4032(R14)
+#line 9 "mandelbrot.go"
+	VMOVUPS Z18, 4096(R14); VMOVUPS Z17, 4160(R14); KMOVQ K7, 4224(R14); KMOVQ K6, 4288(R14); KMOVQ K5, 4352(R14); KMOVQ K4, 4416(R14)
+#line 9 "mandelbrot.go"
+	KMOVQ K3, 4480(R14); VMOVUPS Z23, 4544(R14); VMOVUPS Z22, 4608(R14); VMOVUPS Z21, 4672(R14)
+#line 9 "mandelbrot.go"
 	MOVQ task+0(FP), AX
-#line 18 "mandelbrot.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), R12
-#line 18 "mandelbrot.go"
-	MOVQ 120(SP), R13; MOVQ 128(SP), R11; MOVQ 136(SP), R8; MOVQ 144(SP), DI; MOVQ 152(SP), R9; VMOVUPS 2496(R14), Z16; KMOVQ 2560(R14), K2
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), R13
+#line 9 "mandelbrot.go"
+	MOVQ 88(SP), R12; MOVQ 96(SP), R11; MOVQ 104(SP), R8; MOVQ 112(SP), DI; MOVQ 120(SP), R9; VMOVUPS 2496(R14), Z16; KMOVQ 2560(R14), K2
+#line 9 "mandelbrot.go"
 	VMOVUPS 2624(R14), Z15; VMOVUPS 2688(R14), Z14; VMOVUPS 2752(R14), Z13; VMOVUPS 2816(R14), Z12; VMOVUPS 2880(R14), Z7; VMOVUPS 2944(R14), Z11
-#line 18 "mandelbrot.go"
-	VMOVUPS 3008(R14), Z6; VMOVUPS 3072(R14), Z5; VMOVUPS 3136(R14), Z4; MOVQ 160(SP), BX; KMOVQ 3200(R14), K1; VMOVUPS 3264(R14), Z10
-#line 18 "mandelbrot.go"
-	VMOVUPS 3328(R14), Z9; VMOVUPS 3392(R14), Z8; MOVQ 168(SP), AX; MOVQ 176(SP), R10; MOVQ 184(SP), DX; MOVQ 192(SP), SI; VMOVUPS 3456(R14), Z31
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
+	VMOVUPS 3008(R14), Z6; VMOVUPS 3072(R14), Z5; VMOVUPS 3136(R14), Z4; MOVQ 128(SP), BX; KMOVQ 3200(R14), K1; VMOVUPS 3264(R14), Z10
+#line 9 "mandelbrot.go"
+	VMOVUPS 3328(R14), Z9; VMOVUPS 3392(R14), Z8; MOVQ 136(SP), AX; MOVQ 144(SP), R10; MOVQ 152(SP), DX; MOVQ 160(SP), SI; VMOVUPS 3456(R14), Z31
+#line 9 "mandelbrot.go"
 	VMOVUPS 3520(R14), Z30; VMOVUPS 3584(R14), Z29; VMOVUPS 3648(R14), Z28; VMOVUPS 3712(R14), Z24; VMOVUPS 3776(R14), Z25; VMOVUPS 3840(R14), Z26
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	VMOVUPS 3904(R14), Z27; VMOVUPS 3968(R14), Z20; VMOVUPS 4032(R14), Z19; VMOVUPS 4096(R14), Z18; VMOVUPS 4160(R14), Z17; KMOVQ 4224(R14), K7
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	KMOVQ 4288(R14), K6; KMOVQ 4352(R14), K5; KMOVQ 4416(R14), K4; KMOVQ 4480(R14), K3; VMOVUPS 4544(R14), Z23; VMOVUPS 4608(R14), Z22
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	VMOVUPS 4672(R14), Z21; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_MatMulKernel_AVX2Data<>+0(SB)/8, $0x100000000
@@ -8000,13 +8467,11 @@ GLOBL volley_MatMulKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 #line 9 "matmul.go"
 TEXT ·volley_MatMulKernel_AVX2(SB), 0, $3464-24
 #line 9 "matmul.go"
-	NO_LOCAL_POINTERS; LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX
+	NO_LOCAL_POINTERS; LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 9 "matmul.go"
 	MOVQ task+0(FP), CX
 #line 9 "matmul.go"
-	MOVQ 16(CX), BX; MOVQ BX, 176(SP); MOVQ 24(CX), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; CMPQ BX, 176(SP); JLE l3; MOVQ (CX), BX
-#line 9 "matmul.go"
-	MOVQ BX, 304(SP); MOVQ 8(CX), BX; MOVQ BX, 216(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 184(SP); MOVQ 24(CX), BX; MOVQ BX, 312(SP); MOVQ (CX), BX; MOVQ BX, 304(SP); MOVQ 8(CX), BX; MOVQ BX, 216(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), SI
 #line 9 "matmul.go"
@@ -8021,9 +8486,9 @@ TEXT ·volley_MatMulKernel_AVX2(SB), 0, $3464-24
 	MOVQ BX, 256(SP)
 l4:
 #line 9 "matmul.go"
-	MOVQ 176(SP), BX; LEAQ 1(BX), R11; MOVQ 232(SP), SI; IMULQ 176(SP), SI; MOVQ 264(SP), CX; SUBQ SI, CX; MOVQ 296(SP), BX; LEAQ (BX)(CX*1), R9
+	MOVQ 184(SP), BX; LEAQ 1(BX), R11; MOVQ 232(SP), SI; IMULQ 184(SP), SI; MOVQ 264(SP), CX; SUBQ SI, CX; MOVQ 296(SP), BX; LEAQ (BX)(CX*1), R9
 #line 9 "matmul.go"
-	MOVQ SI, CX; NEGQ CX; MOVQ 288(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ 176(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX
+	MOVQ SI, CX; NEGQ CX; MOVQ 288(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ 184(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX
 #line 9 "matmul.go"
 	MOVQ 280(SP), DI; ANDQ BX, DI; CMPQ SI, $0; SETGE BX; ANDQ BX, DI; CMPQ R9, $0; SETGE BX; ANDQ BX, DI; ANDQ 272(SP), DI; MOVQ $0, BX
 #line 9 "matmul.go"
@@ -8033,10 +8498,10 @@ l4:
 #line 9 "matmul.go"
 	MOVQ BX, 136(SP); MOVQ 136(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 136(SP); MOVQ R10, 248(SP); MOVQ 136(SP), BX; MOVQ BX, 224(SP)
 #line 9 "matmul.go"
-	MOVQ R10, 208(SP); MOVQ R11, 240(SP); MOVQ 176(SP), BX; LEAQ 6(BX), R12; CMPQ R12, 312(SP); JGT l5; LEAQ 16(R10), BX; CMPQ BX, 136(SP); JGT l6
+	MOVQ R10, 208(SP); MOVQ R11, 240(SP); MOVQ 184(SP), BX; LEAQ 6(BX), R12; CMPQ R12, 312(SP); JGT l5; LEAQ 16(R10), BX; CMPQ BX, 136(SP); JGT l6
 #line 9 "matmul.go"
-	CMPQ R12, R11; JLE l7
-l8:
+	CMPQ R11, R12; JGE l7
+l9:
 #line 9 "matmul.go"
 	MOVQ 232(SP), DI; IMULQ R11, DI; MOVQ 264(SP), CX; SUBQ DI, CX; MOVQ 296(SP), BX; LEAQ (BX)(CX*1), R9; MOVQ DI, CX; NEGQ CX; MOVQ 288(SP), BX
 #line 9 "matmul.go"
@@ -8046,19 +8511,15 @@ l8:
 #line 9 "matmul.go"
 	CMPQ R8, BX; CMOVQGT BX, R8; CMPQ R10, CX; CMOVQLT CX, R10; MOVQ 136(SP), BX; CMPQ BX, R8; CMOVQGT R8, BX; MOVQ BX, 136(SP); MOVQ R10, CX
 #line 9 "matmul.go"
-	MOVQ 136(SP), BX; CMPB SI, $0; CMOVQNE BX, CX; MOVQ CX, 136(SP); LEAQ 1(R11), R11; CMPQ R12, R11; JLE l7; SUBQ $41, DX; JGE l8
-#line 9 "matmul.go"
-	MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 9 "matmul.go"
-	LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l8
+	MOVQ 136(SP), BX; CMPB SI, $0; CMOVQNE BX, CX; MOVQ CX, 136(SP); LEAQ 1(R11), R11; CMPQ R12, R11; JLE l8; SUBQ $41, DX; JGE l9; JMP l10
+l8:
 l7:
 #line 9 "matmul.go"
-	CMPQ R10, 136(SP); JGE l9; LEAQ 16(R10), BX; CMPQ BX, 136(SP); JGT l10; MOVQ R10, 248(SP); MOVQ 136(SP), BX; MOVQ BX, 224(SP)
+	CMPQ R10, 136(SP); JGE l11; LEAQ 16(R10), BX; CMPQ BX, 136(SP); JGT l12; MOVQ R10, 248(SP); MOVQ 136(SP), BX; MOVQ BX, 224(SP)
 #line 9 "matmul.go"
-	MOVQ R10, 208(SP); MOVQ R12, 240(SP); MOVQ 208(SP), AX; MOVQ 136(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 96(SP); MOVQ 176(SP), CX
+	MOVQ R10, 208(SP); MOVQ R12, 240(SP); MOVQ 208(SP), AX; MOVQ 136(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 104(SP); MOVQ 184(SP), CX
 #line 9 "matmul.go"
-	CMPQ AX, 96(SP); JGE l11
+	CMPQ AX, 104(SP); JGE l13
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
@@ -8066,7 +8527,7 @@ l7:
 #line 12 "matmul.go"
 	IMULQ SI, BX; MOVQ BX, 120(SP); LEAQ 2(CX), SI; MOVQ DI, 112(SP); MOVQ 112(SP), BX; IMULQ SI, BX; MOVQ BX, 112(SP); LEAQ 3(CX), SI
 #line 12 "matmul.go"
-	MOVQ DI, 104(SP); MOVQ 104(SP), BX; IMULQ SI, BX; MOVQ BX, 104(SP); LEAQ 4(CX), SI; MOVQ DI, 360(SP); MOVQ 360(SP), BX; IMULQ SI, BX
+	MOVQ DI, 96(SP); MOVQ 96(SP), BX; IMULQ SI, BX; MOVQ BX, 96(SP); LEAQ 4(CX), SI; MOVQ DI, 360(SP); MOVQ 360(SP), BX; IMULQ SI, BX
 #line 12 "matmul.go"
 	MOVQ BX, 360(SP); LEAQ 5(CX), BX; MOVQ DI, SI; IMULQ BX, SI
 #line 11 "matmul.go"
@@ -8076,7 +8537,7 @@ l7:
 #line 12 "matmul.go"
 	MOVQ 8(BX), CX; MOVQ 128(SP), BX; LEAQ (CX)(BX*4), R13; MOVQ 120(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ 112(SP), BX; LEAQ (CX)(BX*4), R11
 #line 12 "matmul.go"
-	MOVQ 104(SP), BX; LEAQ (CX)(BX*4), R10; MOVQ 360(SP), BX; LEAQ (CX)(BX*4), R9; LEAQ (CX)(SI*4), R8
+	MOVQ 96(SP), BX; LEAQ (CX)(BX*4), R10; MOVQ 360(SP), BX; LEAQ (CX)(BX*4), R9; LEAQ (CX)(SI*4), R8
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
@@ -8086,22 +8547,20 @@ l7:
 #line 14 "matmul.go"
 	MOVQ 56(BX), CX; MOVQ 128(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 64(SP); MOVQ 120(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 56(SP)
 #line 14 "matmul.go"
-	MOVQ 112(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 48(SP); MOVQ 104(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 40(SP); MOVQ 360(SP), BX
+	MOVQ 112(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 48(SP); MOVQ 96(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 40(SP); MOVQ 360(SP), BX
 #line 14 "matmul.go"
 	LEAQ (CX)(BX*4), BX; MOVQ BX, 32(SP); LEAQ (CX)(SI*4), BX; MOVQ BX, 24(SP)
-l12:
-#line 9 "matmul.go"
-	MOVQ 96(SP), BX; CMPQ BX, AX; JLE l13
 l14:
+l16:
 #line 11 "matmul.go"
 	VMOVUPS Y15, Y3; VMOVUPS Y15, Y4; VMOVUPS Y15, Y5; VMOVUPS Y15, Y6; VMOVUPS Y15, Y7; VMOVUPS Y15, Y8; VMOVUPS Y15, Y9; VMOVUPS Y15, Y10
 #line 11 "matmul.go"
 	VMOVUPS Y15, Y11; VMOVUPS Y15, Y12; VMOVUPS Y15, Y13; VMOVUPS Y15, Y14; MOVQ $0, BX; MOVQ BX, CX
 #line 12 "matmul.go"
 	MOVQ 88(SP), BX; LEAQ (BX)(AX*4), SI
-l16:
+l18:
 #line 11 "matmul.go"
-	CMPQ CX, DI; JGE l15
+	CMPQ CX, DI; JGE l17
 #line 12 "matmul.go"
 	MOVQ DI, BX; IMULQ CX, BX; VMOVUPS (SI)(BX*4), Y1; VMOVUPS 32(SI)(BX*4), Y2; VPBROADCASTD (R13)(CX*4), Y0; VFMADD231PS Y1, Y0, Y3
 #line 12 "matmul.go"
@@ -8113,7 +8572,80 @@ l16:
 #line 12 "matmul.go"
 	VFMADD231PS Y2, Y0, Y14
 #line 11 "matmul.go"
-	LEAQ 1(CX), CX; SUBQ $87, DX; JGE l16
+	LEAQ 1(CX), CX; SUBQ $87, DX; JGE l18; JMP l20
+l17:
+#line 14 "matmul.go"
+	MOVQ 64(SP), BX; VMOVUPS Y3, (BX)(AX*4); MOVQ 64(SP), BX; VMOVUPS Y4, 32(BX)(AX*4); MOVQ 56(SP), BX; VMOVUPS Y5, (BX)(AX*4); MOVQ 56(SP), BX
+#line 14 "matmul.go"
+	VMOVUPS Y6, 32(BX)(AX*4); MOVQ 48(SP), BX; VMOVUPS Y7, (BX)(AX*4); MOVQ 48(SP), BX; VMOVUPS Y8, 32(BX)(AX*4); MOVQ 40(SP), BX
+#line 14 "matmul.go"
+	VMOVUPS Y9, (BX)(AX*4); MOVQ 40(SP), BX; VMOVUPS Y10, 32(BX)(AX*4); MOVQ 32(SP), BX; VMOVUPS Y11, (BX)(AX*4); MOVQ 32(SP), BX
+#line 14 "matmul.go"
+	VMOVUPS Y12, 32(BX)(AX*4); MOVQ 24(SP), BX; VMOVUPS Y13, (BX)(AX*4); MOVQ 24(SP), BX; VMOVUPS Y14, 32(BX)(AX*4)
+#line 9 "matmul.go"
+	LEAQ 16(AX), AX; MOVQ 104(SP), BX; CMPQ BX, AX; JLE l15; SUBQ $183, DX; JGE l16; JMP l21
+l15:
+#line 9 "matmul.go"
+	MOVQ 136(SP), BX; CMPQ BX, AX; JLE l22
+#line 9 "matmul.go"
+	MOVQ args+8(FP), SI
+#line 9 "matmul.go"
+	MOVQ 8(SI), BX; MOVQ BX, 352(SP); MOVQ 64(SI), CX; MOVQ 56(SI), BX; MOVQ BX, 80(SP); SHLQ $2, CX; MOVQ 80(SP), BX; LEAQ (CX)(BX*1), BX
+#line 9 "matmul.go"
+	MOVQ BX, 72(SP); MOVQ 352(SP), BX; CMPQ BX, 72(SP); JCC l23; MOVQ 16(SI), CX; SHLQ $2, CX; MOVQ 352(SP), BX; LEAQ (BX)(CX*1), CX
+#line 9 "matmul.go"
+	MOVQ 80(SP), BX; CMPQ BX, CX; JCS l22
+l23:
+#line 9 "matmul.go"
+	MOVQ 32(SI), CX; CMPQ CX, 72(SP); JCC l24; MOVQ 40(SI), BX; SHLQ $2, BX; LEAQ (CX)(BX*1), CX; MOVQ 80(SP), BX; CMPQ BX, CX; JCS l22
+l24:
+#line 9 "matmul.go"
+	MOVQ 136(SP), BX; LEAQ -16(BX), AX; JMP l14
+l22:
+l13:
+#line 9 "matmul.go"
+	MOVQ AX, 208(SP)
+l12:
+l11:
+l6:
+l5:
+l26:
+#line 9 "matmul.go"
+	MOVQ 304(SP), CX; MOVQ 248(SP), BX; MOVQ BX, 144(SP)
+l28:
+#line 9 "matmul.go"
+	CMPQ CX, 144(SP); JLT l29
+l30:
+#line 9 "matmul.go"
+	MOVQ 208(SP), CX; CMPQ CX, 224(SP); JLT l50
+l51:
+#line 9 "matmul.go"
+	MOVQ 216(SP), BX; MOVQ BX, 144(SP); MOVQ 224(SP), BX; CMPQ BX, 216(SP); JLT l28
+l27:
+#line 9 "matmul.go"
+	MOVQ 184(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 184(SP); MOVQ 240(SP), BX; CMPQ BX, 184(SP); JLE l25; SUBQ $247, DX; JGE l26; JMP l60
+l25:
+#line 9 "matmul.go"
+	MOVQ 312(SP), BX; CMPQ BX, 184(SP); JLE l3; SUBQ $620, DX; JGE l4; JMP l61
+l3:
+#line 9 "matmul.go"
+	MOVQ $0, BX
+#line 9 "matmul.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 9 "matmul.go"
+	MOVQ task+0(FP), DI
+#line 9 "matmul.go"
+	MOVQ R8, 136(DI); MOVQ 320(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 336(SP), BX; MOVQ BX, 128(DI)
+#line 9 "matmul.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l10:
+#line 9 "matmul.go"
+	MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 9 "matmul.go"
+	LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l9
+l20:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
@@ -8226,18 +8758,8 @@ resume1:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 24(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l16
-l15:
-#line 14 "matmul.go"
-	MOVQ 64(SP), BX; VMOVUPS Y3, (BX)(AX*4); MOVQ 64(SP), BX; VMOVUPS Y4, 32(BX)(AX*4); MOVQ 56(SP), BX; VMOVUPS Y5, (BX)(AX*4); MOVQ 56(SP), BX
-#line 14 "matmul.go"
-	VMOVUPS Y6, 32(BX)(AX*4); MOVQ 48(SP), BX; VMOVUPS Y7, (BX)(AX*4); MOVQ 48(SP), BX; VMOVUPS Y8, 32(BX)(AX*4); MOVQ 40(SP), BX
-#line 14 "matmul.go"
-	VMOVUPS Y9, (BX)(AX*4); MOVQ 40(SP), BX; VMOVUPS Y10, 32(BX)(AX*4); MOVQ 32(SP), BX; VMOVUPS Y11, (BX)(AX*4); MOVQ 32(SP), BX
-#line 14 "matmul.go"
-	VMOVUPS Y12, 32(BX)(AX*4); MOVQ 24(SP), BX; VMOVUPS Y13, (BX)(AX*4); MOVQ 24(SP), BX; VMOVUPS Y14, 32(BX)(AX*4)
-#line 9 "matmul.go"
-	LEAQ 16(AX), AX; MOVQ 96(SP), BX; CMPQ BX, AX; JLE l13; SUBQ $185, DX; JGE l14
+	MOVQ 56(R14), R14; ADDQ R14, 24(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l18
+l21:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -8342,42 +8864,12 @@ resume2:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 24(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l13:
+	MOVQ 56(R14), R14; ADDQ R14, 24(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l16
+l29:
 #line 9 "matmul.go"
-	MOVQ 136(SP), BX; CMPQ BX, AX; JLE l18
+	MOVQ CX, R11; MOVQ DX, AX; MOVQ 144(SP), BX; MOVQ BX, 168(SP); MOVQ 184(SP), BX; MOVQ BX, 336(SP); CMPQ R11, 168(SP); JGE l31
 #line 9 "matmul.go"
-	MOVQ args+8(FP), SI
-#line 9 "matmul.go"
-	MOVQ 8(SI), BX; MOVQ BX, 352(SP); MOVQ 64(SI), CX; MOVQ 56(SI), BX; MOVQ BX, 80(SP); SHLQ $2, CX; MOVQ 80(SP), BX; LEAQ (CX)(BX*1), BX
-#line 9 "matmul.go"
-	MOVQ BX, 72(SP); MOVQ 352(SP), BX; CMPQ BX, 72(SP); JCC l19; MOVQ 16(SI), CX; SHLQ $2, CX; MOVQ 352(SP), BX; LEAQ (BX)(CX*1), CX
-#line 9 "matmul.go"
-	MOVQ 80(SP), BX; CMPQ BX, CX; JCS l18
-l19:
-#line 9 "matmul.go"
-	MOVQ 32(SI), CX; CMPQ CX, 72(SP); JCC l20; MOVQ 40(SI), BX; SHLQ $2, BX; LEAQ (CX)(BX*1), CX; MOVQ 80(SP), BX; CMPQ BX, CX; JCS l18
-l20:
-#line 9 "matmul.go"
-	MOVQ 136(SP), BX; LEAQ -16(BX), AX; JMP l12
-l18:
-l11:
-#line 9 "matmul.go"
-	MOVQ AX, 208(SP)
-l10:
-l9:
-l6:
-l5:
-#line 9 "matmul.go"
-	MOVQ 240(SP), BX; CMPQ BX, 176(SP); JLE l21
-l22:
-#line 9 "matmul.go"
-	MOVQ 304(SP), CX; MOVQ 248(SP), BX; MOVQ BX, 144(SP)
-l24:
-#line 9 "matmul.go"
-	CMPQ CX, 144(SP); JGE l25; MOVQ CX, R11; MOVQ DX, 344(SP); MOVQ 144(SP), BX; MOVQ BX, 168(SP); MOVQ 176(SP), BX; MOVQ BX, 336(SP)
-#line 9 "matmul.go"
-	MOVQ 168(SP), BX; CMPQ BX, R11; JLE l26; VMOVUPS volley_MatMulKernel_AVX2Data<>+0(SB), Y5
+	VMOVUPS volley_MatMulKernel_AVX2Data<>+0(SB), Y5
 #line 12 "matmul.go"
 	MOVQ args+8(FP), CX
 #line 12 "matmul.go"
@@ -8385,30 +8877,57 @@ l24:
 #line 11 "matmul.go"
 	VPXOR X4, X4, X4
 #line 12 "matmul.go"
-	MOVQ 16(CX), AX; MOVQ 8(CX), BX; LEAQ (BX)(R13*4), DX; MOVQ 40(CX), BX; MOVQ BX, 320(SP); MOVQ $7, SI; MOVQ 320(SP), R12
+	MOVQ 16(CX), BX; MOVQ BX, 344(SP); MOVQ 8(CX), BX; LEAQ (BX)(R13*4), DX; MOVQ 40(CX), BX; MOVQ BX, 320(SP); MOVQ $7, SI; MOVQ 320(SP), R12
 #line 12 "matmul.go"
 	CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ 32(CX), BX; MOVQ BX, 200(SP)
 #line 14 "matmul.go"
-	MOVQ 64(CX), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 184(SP)
+	MOVQ 64(CX), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 176(SP)
 #line 14 "matmul.go"
-	MOVQ 184(SP), BX; SUBQ $7, BX; MOVQ BX, 184(SP); MOVQ 56(CX), BX; LEAQ (BX)(R13*4), BX; MOVQ BX, 192(SP)
-l27:
+	MOVQ 176(SP), BX; SUBQ $7, BX; MOVQ BX, 176(SP); MOVQ 56(CX), BX; LEAQ (BX)(R13*4), BX; MOVQ BX, 192(SP)
+l33:
 #line 9 "matmul.go"
 	MOVQ 168(SP), CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
 #line 11 "matmul.go"
 	VMOVUPS Y4, Y2; MOVQ $0, BX; MOVQ BX, SI
 #line 12 "matmul.go"
 	MOVQ 200(SP), BX; LEAQ (BX)(R11*4), R9
-l29:
+l35:
 #line 11 "matmul.go"
-	CMPQ SI, R10; JGE l28
+	CMPQ SI, R10; JGE l34
 #line 12 "matmul.go"
-	LEAQ (R13)(SI*1), R8; CMPQ R8, AX; JCC l31; MOVQ R10, CX; IMULQ SI, CX; LEAQ (R11)(CX*1), DI; CMPQ R12, DI; JLS l33
-l34:
+	LEAQ (R13)(SI*1), R8; CMPQ R8, 344(SP); JCC l37; MOVQ R10, CX; IMULQ SI, CX; LEAQ (R11)(CX*1), DI; CMPQ R12, DI; JLS l39
+l40:
 #line 12 "matmul.go"
 	VPMASKMOVD (R9)(CX*4), Y3, Y1; VPBROADCASTD (DX)(SI*4), Y0; VFMADD231PS Y1, Y0, Y2
 #line 11 "matmul.go"
-	LEAQ 1(SI), SI; SUBQ $52, 344(SP); JGE l29
+	LEAQ 1(SI), SI; SUBQ $52, AX; JGE l35; JMP l43
+l34:
+#line 14 "matmul.go"
+	LEAQ (R13)(R11*1), CX; MOVQ 176(SP), BX; CMPQ BX, CX; JLS l45
+l46:
+#line 14 "matmul.go"
+	MOVQ 192(SP), BX; VPMASKMOVD Y2, Y3, (BX)(R11*4)
+#line 9 "matmul.go"
+	LEAQ 8(R11), R11; MOVQ 168(SP), BX; CMPQ BX, R11; JLE l32; SUBQ $113, AX; JGE l33; JMP l49
+l32:
+l31:
+#line 9 "matmul.go"
+	MOVQ AX, DX; MOVQ 144(SP), BX; CMPQ BX, 216(SP); JEQ l27; JMP l30
+l37:
+#line 12 "matmul.go"
+	VMOVMSKPS Y3, BX; TZCNTQ BX, CX; MOVQ 344(SP), BX; MOVQ BX, 320(SP); LEAQ (R11)(CX*1), SI; MOVQ $2, CX; JMP l1
+l39:
+#line 12 "matmul.go"
+	VMOVMSKPS Y3, BX; MOVQ BX, 160(SP)
+l41:
+#line 12 "matmul.go"
+	TZCNTQ 160(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 320(SP); JCS l42; MOVQ 152(SP), BX; LEAQ (R11)(BX*1), SI
+#line 12 "matmul.go"
+	MOVQ $3, CX; JMP l1
+l42:
+#line 12 "matmul.go"
+	BLSRQ 160(SP), BX; MOVQ BX, 160(SP); CMPQ BX, $0; JNE l41; JMP l40
+l43:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
@@ -8441,15 +8960,17 @@ resume3:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 192(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 344(SP); JMP l29
-l28:
+	MOVQ 56(R14), R14; ADDQ R14, 192(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l35
+l45:
 #line 14 "matmul.go"
-	LEAQ (R13)(R11*1), CX; MOVQ 184(SP), BX; CMPQ BX, CX; JLS l38
-l39:
+	VMOVMSKPS Y3, DI
+l47:
 #line 14 "matmul.go"
-	MOVQ 192(SP), BX; VPMASKMOVD Y2, Y3, (BX)(R11*4)
-#line 9 "matmul.go"
-	LEAQ 8(R11), R11; MOVQ 168(SP), BX; CMPQ BX, R11; JLE l26; SUBQ $115, 344(SP); JGE l27
+	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 328(SP); JCS l48; MOVQ 328(SP), BX; MOVQ BX, 320(SP); LEAQ (R11)(SI*1), SI; MOVQ $4, CX; JMP l1
+l48:
+#line 14 "matmul.go"
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l47; JMP l46
+l49:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -8474,15 +8995,12 @@ resume4:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 192(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 344(SP); JMP l27
-l26:
+	MOVQ 56(R14), R14; ADDQ R14, 192(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l33
+l50:
 #line 9 "matmul.go"
-	MOVQ 344(SP), DX; MOVQ 144(SP), BX; CMPQ BX, 216(SP); JEQ l23
-l25:
+	MOVQ CX, R10; MOVQ DX, R9; MOVQ 224(SP), R11; MOVQ 184(SP), SI; CMPQ R10, R11; JGE l52; MOVQ $8, AX
 #line 9 "matmul.go"
-	MOVQ 208(SP), CX; CMPQ CX, 224(SP); JGE l42; MOVQ CX, R10; MOVQ DX, R9; MOVQ 224(SP), R11; MOVQ 176(SP), SI; CMPQ R11, R10; JLE l43
-#line 9 "matmul.go"
-	MOVQ $8, AX; VMOVUPS volley_MatMulKernel_AVX2Data<>+0(SB), Y5
+	VMOVUPS volley_MatMulKernel_AVX2Data<>+0(SB), Y5
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
@@ -8493,20 +9011,30 @@ l25:
 	MOVQ 8(BX), SI; LEAQ (SI)(CX*4), R8; MOVQ 32(BX), R13
 #line 14 "matmul.go"
 	MOVQ 56(BX), BX; LEAQ (BX)(CX*4), R12
-l44:
+l54:
 #line 9 "matmul.go"
 	MOVQ R11, BX; SUBQ R10, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
 #line 11 "matmul.go"
 	VMOVUPS Y4, Y2; MOVQ DX, CX
 #line 12 "matmul.go"
 	LEAQ (R13)(R10*4), SI
-l46:
+l56:
 #line 11 "matmul.go"
-	CMPQ CX, DI; JGE l45
+	CMPQ CX, DI; JGE l55
 #line 12 "matmul.go"
 	MOVQ DI, BX; IMULQ CX, BX; VPMASKMOVD (SI)(BX*4), Y3, Y1; VPBROADCASTD (R8)(CX*4), Y0; VFMADD231PS Y1, Y0, Y2
 #line 11 "matmul.go"
-	LEAQ 1(CX), CX; SUBQ $22, R9; JGE l46
+	LEAQ 1(CX), CX; SUBQ $22, R9; JGE l56; JMP l58
+l55:
+#line 14 "matmul.go"
+	VPMASKMOVD Y2, Y3, (R12)(R10*4)
+#line 9 "matmul.go"
+	LEAQ 8(R10), R10; CMPQ R11, R10; JLE l53; SUBQ $58, R9; JGE l54; JMP l59
+l53:
+l52:
+#line 9 "matmul.go"
+	MOVQ R9, DX; MOVQ 224(SP), CX; JMP l51
+l58:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
@@ -8539,12 +9067,8 @@ resume5:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, R12; LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l46
-l45:
-#line 14 "matmul.go"
-	VPMASKMOVD Y2, Y3, (R12)(R10*4)
-#line 9 "matmul.go"
-	LEAQ 8(R10), R10; CMPQ R11, R10; JLE l43; SUBQ $60, R9; JGE l44
+	MOVQ 56(R14), R14; ADDQ R14, R12; LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l56
+l59:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -8569,91 +9093,48 @@ resume6:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, R12; LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l44
-l43:
+	MOVQ 56(R14), R14; ADDQ R14, R12; LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l54
+l60:
 #line 9 "matmul.go"
-	MOVQ R9, DX; MOVQ 224(SP), CX
-l42:
-#line 9 "matmul.go"
-	MOVQ 216(SP), BX; MOVQ BX, 144(SP); MOVQ 224(SP), BX; CMPQ BX, 216(SP); JLT l24
-l23:
-#line 9 "matmul.go"
-	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 240(SP), BX; CMPQ BX, 176(SP); JLE l21; SUBQ $253, DX; JGE l22; MOVQ $7, 16(SP)
-#line 9 "matmul.go"
-	JMP pause
+	MOVQ $7, 16(SP); JMP pause
 resume7:
 #line 9 "matmul.go"
-	LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l22
-l21:
+	LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l26
+l61:
 #line 9 "matmul.go"
-	MOVQ 312(SP), BX; CMPQ BX, 176(SP); JLE l3; SUBQ $644, DX; JGE l4; MOVQ $8, 16(SP); JMP pause
+	MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 9 "matmul.go"
-	LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l4
-l3:
-#line 9 "matmul.go"
-	MOVQ $0, BX
-#line 9 "matmul.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 9 "matmul.go"
-	MOVQ task+0(FP), DI
-#line 9 "matmul.go"
-	MOVQ R8, 136(DI); MOVQ 320(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 336(SP), BX; MOVQ BX, 128(DI)
-#line 9 "matmul.go"
-	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l31:
-#line 12 "matmul.go"
-	VMOVMSKPS Y3, BX; TZCNTQ BX, BX; MOVQ AX, 320(SP); LEAQ (R11)(BX*1), SI; MOVQ $2, CX; JMP l1
-l33:
-#line 12 "matmul.go"
-	VMOVMSKPS Y3, BX; MOVQ BX, 160(SP)
-l35:
-#line 12 "matmul.go"
-	TZCNTQ 160(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 320(SP); JCS l36; MOVQ 152(SP), BX; LEAQ (R11)(BX*1), SI
-#line 12 "matmul.go"
-	MOVQ $3, CX; JMP l1
-l36:
-#line 12 "matmul.go"
-	BLSRQ 160(SP), BX; MOVQ BX, 160(SP); CMPQ BX, $0; JNE l35; JMP l34
-l38:
-#line 14 "matmul.go"
-	VMOVMSKPS Y3, DI
-l40:
-#line 14 "matmul.go"
-	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 328(SP); JCS l41; MOVQ 328(SP), BX; MOVQ BX, 320(SP); LEAQ (R11)(SI*1), SI; MOVQ $4, CX; JMP l1
-l41:
-#line 14 "matmul.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l40; JMP l39
+	LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ R12, 368(SP); MOVQ R11, 376(SP); MOVQ R10, 384(SP); MOVQ AX, 392(SP); MOVQ DI, 400(SP)
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	VMOVUPS Y15, 2048(R14); VMOVUPS Y3, 2112(R14); VMOVUPS Y4, 2176(R14); VMOVUPS Y5, 2240(R14); VMOVUPS Y6, 2304(R14); VMOVUPS Y7, 2368(R14)
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	VMOVUPS Y8, 2432(R14); VMOVUPS Y9, 2496(R14); VMOVUPS Y10, 2560(R14); VMOVUPS Y11, 2624(R14); VMOVUPS Y12, 2688(R14); VMOVUPS Y13, 2752(R14)
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	VMOVUPS Y14, 2816(R14); MOVQ CX, 408(SP); MOVQ R13, 416(SP); MOVQ R9, 424(SP); MOVQ R8, 432(SP); MOVQ SI, 440(SP); VMOVUPS Y2, 2880(R14)
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	MOVQ DX, 448(SP)
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	MOVQ task+0(FP), AX
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ 368(SP), R12
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	MOVQ 376(SP), R11; MOVQ 384(SP), R10; MOVQ 392(SP), AX; MOVQ 400(SP), DI; VMOVUPS 2048(R14), Y15; VMOVUPS 2112(R14), Y3; VMOVUPS 2176(R14), Y4
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	VMOVUPS 2240(R14), Y5; VMOVUPS 2304(R14), Y6; VMOVUPS 2368(R14), Y7; VMOVUPS 2432(R14), Y8; VMOVUPS 2496(R14), Y9; VMOVUPS 2560(R14), Y10
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	VMOVUPS 2624(R14), Y11; VMOVUPS 2688(R14), Y12; VMOVUPS 2752(R14), Y13; VMOVUPS 2816(R14), Y14; MOVQ 408(SP), CX; MOVQ 416(SP), R13
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	MOVQ 424(SP), R9; MOVQ 432(SP), R8; MOVQ 440(SP), SI; VMOVUPS 2880(R14), Y2; MOVQ 448(SP), DX; CMPQ 16(SP), $0; JEQ resume0
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
 stop:
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_MatMulKernel_AVX512Data<>+0(SB)/8, $0x100000000
@@ -8669,13 +9150,11 @@ GLOBL volley_MatMulKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 #line 9 "matmul.go"
 TEXT ·volley_MatMulKernel_AVX512(SB), 0, $4424-24
 #line 9 "matmul.go"
-	NO_LOCAL_POINTERS; LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX
+	NO_LOCAL_POINTERS; LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
 #line 9 "matmul.go"
 	MOVQ task+0(FP), CX
 #line 9 "matmul.go"
-	MOVQ 16(CX), BX; MOVQ BX, 184(SP); MOVQ 24(CX), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; CMPQ BX, 184(SP); JLE l3; MOVQ (CX), BX
-#line 9 "matmul.go"
-	MOVQ BX, 312(SP); MOVQ 8(CX), BX; MOVQ BX, 216(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 200(SP); MOVQ 24(CX), BX; MOVQ BX, 320(SP); MOVQ (CX), BX; MOVQ BX, 312(SP); MOVQ 8(CX), BX; MOVQ BX, 216(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), SI
 #line 9 "matmul.go"
@@ -8690,9 +9169,9 @@ TEXT ·volley_MatMulKernel_AVX512(SB), 0, $4424-24
 	MOVQ BX, 256(SP)
 l4:
 #line 9 "matmul.go"
-	MOVQ 184(SP), BX; LEAQ 1(BX), R11; MOVQ 232(SP), SI; IMULQ 184(SP), SI; MOVQ 264(SP), CX; SUBQ SI, CX; MOVQ 304(SP), BX; LEAQ (BX)(CX*1), R9
+	MOVQ 200(SP), BX; LEAQ 1(BX), R11; MOVQ 232(SP), SI; IMULQ 200(SP), SI; MOVQ 264(SP), CX; SUBQ SI, CX; MOVQ 304(SP), BX; LEAQ (BX)(CX*1), R9
 #line 9 "matmul.go"
-	MOVQ SI, CX; NEGQ CX; MOVQ 296(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ 184(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX
+	MOVQ SI, CX; NEGQ CX; MOVQ 296(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ 200(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX
 #line 9 "matmul.go"
 	MOVQ 288(SP), DI; ANDQ BX, DI; CMPQ SI, $0; SETGE BX; ANDQ BX, DI; CMPQ R9, $0; SETGE BX; ANDQ BX, DI; ANDQ 280(SP), DI; MOVQ $0, BX
 #line 9 "matmul.go"
@@ -8702,10 +9181,10 @@ l4:
 #line 9 "matmul.go"
 	MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 160(SP); MOVQ R10, 248(SP); MOVQ 160(SP), BX; MOVQ BX, 224(SP)
 #line 9 "matmul.go"
-	MOVQ R10, 208(SP); MOVQ R11, 240(SP); MOVQ 184(SP), BX; LEAQ 6(BX), R12; CMPQ R12, 320(SP); JGT l5; LEAQ 64(R10), BX; CMPQ BX, 160(SP); JGT l6
+	MOVQ R10, 208(SP); MOVQ R11, 240(SP); MOVQ 200(SP), BX; LEAQ 6(BX), R12; CMPQ R12, 320(SP); JGT l5; LEAQ 64(R10), BX; CMPQ BX, 160(SP); JGT l6
 #line 9 "matmul.go"
-	CMPQ R12, R11; JLE l7
-l8:
+	CMPQ R11, R12; JGE l7
+l9:
 #line 9 "matmul.go"
 	MOVQ 232(SP), DI; IMULQ R11, DI; MOVQ 264(SP), CX; SUBQ DI, CX; MOVQ 304(SP), BX; LEAQ (BX)(CX*1), R9; MOVQ DI, CX; NEGQ CX; MOVQ 296(SP), BX
 #line 9 "matmul.go"
@@ -8715,19 +9194,15 @@ l8:
 #line 9 "matmul.go"
 	CMPQ R8, BX; CMOVQGT BX, R8; CMPQ R10, CX; CMOVQLT CX, R10; MOVQ 160(SP), BX; CMPQ BX, R8; CMOVQGT R8, BX; MOVQ BX, 160(SP); MOVQ R10, CX
 #line 9 "matmul.go"
-	MOVQ 160(SP), BX; CMPB SI, $0; CMOVQNE BX, CX; MOVQ CX, 160(SP); LEAQ 1(R11), R11; CMPQ R12, R11; JLE l7; SUBQ $41, AX; JGE l8
-#line 9 "matmul.go"
-	MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 9 "matmul.go"
-	LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l8
+	MOVQ 160(SP), BX; CMPB SI, $0; CMOVQNE BX, CX; MOVQ CX, 160(SP); LEAQ 1(R11), R11; CMPQ R12, R11; JLE l8; SUBQ $41, AX; JGE l9; JMP l10
+l8:
 l7:
 #line 9 "matmul.go"
-	CMPQ R10, 160(SP); JGE l9; LEAQ 64(R10), BX; CMPQ BX, 160(SP); JGT l10; MOVQ R10, 248(SP); MOVQ 160(SP), BX; MOVQ BX, 224(SP)
+	CMPQ R10, 160(SP); JGE l11; LEAQ 64(R10), BX; CMPQ BX, 160(SP); JGT l12; MOVQ R10, 248(SP); MOVQ 160(SP), BX; MOVQ BX, 224(SP)
 #line 9 "matmul.go"
-	MOVQ R10, 208(SP); MOVQ R12, 240(SP); MOVQ 208(SP), R8; MOVQ 160(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 136(SP); MOVQ 184(SP), CX
+	MOVQ R10, 208(SP); MOVQ R12, 240(SP); MOVQ 208(SP), R8; MOVQ 160(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 136(SP); MOVQ 200(SP), CX
 #line 9 "matmul.go"
-	CMPQ R8, 136(SP); JGE l11
+	CMPQ R8, 136(SP); JGE l13
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
@@ -8758,10 +9233,8 @@ l7:
 	MOVQ 104(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 48(SP); MOVQ 96(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 40(SP); MOVQ 360(SP), BX
 #line 14 "matmul.go"
 	LEAQ (CX)(BX*4), BX; MOVQ BX, 32(SP); LEAQ (CX)(SI*4), BX; MOVQ BX, 24(SP)
-l12:
-#line 9 "matmul.go"
-	MOVQ 136(SP), BX; CMPQ BX, R8; JLE l13
 l14:
+l16:
 #line 11 "matmul.go"
 	VMOVUPS Z29, Z5; VMOVUPS Z29, Z6; VMOVUPS Z29, Z7; VMOVUPS Z29, Z8; VMOVUPS Z29, Z9; VMOVUPS Z29, Z10; VMOVUPS Z29, Z11; VMOVUPS Z29, Z12
 #line 11 "matmul.go"
@@ -8772,9 +9245,9 @@ l14:
 	MOVQ $0, BX; MOVQ BX, CX
 #line 12 "matmul.go"
 	MOVQ 120(SP), BX; LEAQ (BX)(R8*4), SI
-l16:
+l18:
 #line 11 "matmul.go"
-	CMPQ CX, DI; JGE l15
+	CMPQ CX, DI; JGE l17
 #line 12 "matmul.go"
 	MOVQ DI, BX; IMULQ CX, BX; VMOVUPS (SI)(BX*4), Z1; VMOVUPS 64(SI)(BX*4), Z2; VMOVUPS 128(SI)(BX*4), Z3; VMOVUPS 192(SI)(BX*4), Z4
 #line 12 "matmul.go"
@@ -8790,7 +9263,88 @@ l16:
 #line 12 "matmul.go"
 	VPBROADCASTD (R9)(CX*4), Z0; VFMADD231PS Z1, Z0, Z25; VFMADD231PS Z2, Z0, Z26; VFMADD231PS Z3, Z0, Z27; VFMADD231PS Z4, Z0, Z28
 #line 11 "matmul.go"
-	LEAQ 1(CX), CX; SUBQ $139, AX; JGE l16
+	LEAQ 1(CX), CX; SUBQ $139, AX; JGE l18; JMP l20
+l17:
+#line 14 "matmul.go"
+	MOVQ 64(SP), BX; VMOVUPS Z5, (BX)(R8*4); MOVQ 64(SP), BX; VMOVUPS Z6, 64(BX)(R8*4); MOVQ 64(SP), BX; VMOVUPS Z7, 128(BX)(R8*4)
+#line 14 "matmul.go"
+	MOVQ 64(SP), BX; VMOVUPS Z8, 192(BX)(R8*4); MOVQ 56(SP), BX; VMOVUPS Z9, (BX)(R8*4); MOVQ 56(SP), BX; VMOVUPS Z10, 64(BX)(R8*4)
+#line 14 "matmul.go"
+	MOVQ 56(SP), BX; VMOVUPS Z11, 128(BX)(R8*4); MOVQ 56(SP), BX; VMOVUPS Z12, 192(BX)(R8*4); MOVQ 48(SP), BX; VMOVUPS Z13, (BX)(R8*4)
+#line 14 "matmul.go"
+	MOVQ 48(SP), BX; VMOVUPS Z14, 64(BX)(R8*4); MOVQ 48(SP), BX; VMOVUPS Z15, 128(BX)(R8*4); MOVQ 48(SP), BX; VMOVUPS Z16, 192(BX)(R8*4)
+#line 14 "matmul.go"
+	MOVQ 40(SP), BX; VMOVUPS Z17, (BX)(R8*4); MOVQ 40(SP), BX; VMOVUPS Z18, 64(BX)(R8*4); MOVQ 40(SP), BX; VMOVUPS Z19, 128(BX)(R8*4)
+#line 14 "matmul.go"
+	MOVQ 40(SP), BX; VMOVUPS Z20, 192(BX)(R8*4); MOVQ 32(SP), BX; VMOVUPS Z21, (BX)(R8*4); MOVQ 32(SP), BX; VMOVUPS Z22, 64(BX)(R8*4)
+#line 14 "matmul.go"
+	MOVQ 32(SP), BX; VMOVUPS Z23, 128(BX)(R8*4); MOVQ 32(SP), BX; VMOVUPS Z24, 192(BX)(R8*4); MOVQ 24(SP), BX; VMOVUPS Z25, (BX)(R8*4)
+#line 14 "matmul.go"
+	MOVQ 24(SP), BX; VMOVUPS Z26, 64(BX)(R8*4); MOVQ 24(SP), BX; VMOVUPS Z27, 128(BX)(R8*4); MOVQ 24(SP), BX; VMOVUPS Z28, 192(BX)(R8*4)
+#line 9 "matmul.go"
+	LEAQ 64(R8), R8; MOVQ 136(SP), BX; CMPQ BX, R8; JLE l15; SUBQ $319, AX; JGE l16; JMP l21
+l15:
+#line 9 "matmul.go"
+	LEAQ 16(R8), CX; MOVQ 160(SP), BX; CMPQ BX, CX; JLE l22
+#line 9 "matmul.go"
+	MOVQ args+8(FP), SI
+#line 9 "matmul.go"
+	MOVQ 8(SI), BX; MOVQ BX, 352(SP); MOVQ 64(SI), CX; MOVQ 56(SI), BX; MOVQ BX, 80(SP); SHLQ $2, CX; MOVQ 80(SP), BX; LEAQ (CX)(BX*1), BX
+#line 9 "matmul.go"
+	MOVQ BX, 72(SP); MOVQ 352(SP), BX; CMPQ BX, 72(SP); JCC l23; MOVQ 16(SI), CX; SHLQ $2, CX; MOVQ 352(SP), BX; LEAQ (BX)(CX*1), CX
+#line 9 "matmul.go"
+	MOVQ 80(SP), BX; CMPQ BX, CX; JCS l22
+l23:
+#line 9 "matmul.go"
+	MOVQ 32(SI), CX; CMPQ CX, 72(SP); JCC l24; MOVQ 40(SI), BX; SHLQ $2, BX; LEAQ (CX)(BX*1), CX; MOVQ 80(SP), BX; CMPQ BX, CX; JCS l22
+l24:
+#line 9 "matmul.go"
+	MOVQ 160(SP), BX; LEAQ -64(BX), R8; JMP l14
+l22:
+l13:
+#line 9 "matmul.go"
+	MOVQ R8, 208(SP)
+l12:
+l11:
+l6:
+l5:
+l26:
+#line 9 "matmul.go"
+	MOVQ 312(SP), CX; MOVQ 248(SP), BX; MOVQ BX, 152(SP)
+l28:
+#line 9 "matmul.go"
+	CMPQ CX, 152(SP); JLT l29
+l30:
+#line 9 "matmul.go"
+	MOVQ 208(SP), CX; CMPQ CX, 224(SP); JLT l50
+l51:
+#line 9 "matmul.go"
+	MOVQ 216(SP), BX; MOVQ BX, 152(SP); MOVQ 224(SP), BX; CMPQ BX, 216(SP); JLT l28
+l27:
+#line 9 "matmul.go"
+	MOVQ 200(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 200(SP); MOVQ 240(SP), BX; CMPQ BX, 200(SP); JLE l25; SUBQ $213, AX; JGE l26; JMP l60
+l25:
+#line 9 "matmul.go"
+	MOVQ 320(SP), BX; CMPQ BX, 200(SP); JLE l3; SUBQ $724, AX; JGE l4; JMP l61
+l3:
+#line 9 "matmul.go"
+	MOVQ $0, BX
+#line 9 "matmul.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 9 "matmul.go"
+	MOVQ task+0(FP), DI
+#line 9 "matmul.go"
+	MOVQ R8, 136(DI); MOVQ 272(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 336(SP), BX; MOVQ BX, 128(DI)
+#line 9 "matmul.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l10:
+#line 9 "matmul.go"
+	MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 9 "matmul.go"
+	LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l9
+l20:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
@@ -8903,26 +9457,8 @@ resume1:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 24(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l16
-l15:
-#line 14 "matmul.go"
-	MOVQ 64(SP), BX; VMOVUPS Z5, (BX)(R8*4); MOVQ 64(SP), BX; VMOVUPS Z6, 64(BX)(R8*4); MOVQ 64(SP), BX; VMOVUPS Z7, 128(BX)(R8*4)
-#line 14 "matmul.go"
-	MOVQ 64(SP), BX; VMOVUPS Z8, 192(BX)(R8*4); MOVQ 56(SP), BX; VMOVUPS Z9, (BX)(R8*4); MOVQ 56(SP), BX; VMOVUPS Z10, 64(BX)(R8*4)
-#line 14 "matmul.go"
-	MOVQ 56(SP), BX; VMOVUPS Z11, 128(BX)(R8*4); MOVQ 56(SP), BX; VMOVUPS Z12, 192(BX)(R8*4); MOVQ 48(SP), BX; VMOVUPS Z13, (BX)(R8*4)
-#line 14 "matmul.go"
-	MOVQ 48(SP), BX; VMOVUPS Z14, 64(BX)(R8*4); MOVQ 48(SP), BX; VMOVUPS Z15, 128(BX)(R8*4); MOVQ 48(SP), BX; VMOVUPS Z16, 192(BX)(R8*4)
-#line 14 "matmul.go"
-	MOVQ 40(SP), BX; VMOVUPS Z17, (BX)(R8*4); MOVQ 40(SP), BX; VMOVUPS Z18, 64(BX)(R8*4); MOVQ 40(SP), BX; VMOVUPS Z19, 128(BX)(R8*4)
-#line 14 "matmul.go"
-	MOVQ 40(SP), BX; VMOVUPS Z20, 192(BX)(R8*4); MOVQ 32(SP), BX; VMOVUPS Z21, (BX)(R8*4); MOVQ 32(SP), BX; VMOVUPS Z22, 64(BX)(R8*4)
-#line 14 "matmul.go"
-	MOVQ 32(SP), BX; VMOVUPS Z23, 128(BX)(R8*4); MOVQ 32(SP), BX; VMOVUPS Z24, 192(BX)(R8*4); MOVQ 24(SP), BX; VMOVUPS Z25, (BX)(R8*4)
-#line 14 "matmul.go"
-	MOVQ 24(SP), BX; VMOVUPS Z26, 64(BX)(R8*4); MOVQ 24(SP), BX; VMOVUPS Z27, 128(BX)(R8*4); MOVQ 24(SP), BX; VMOVUPS Z28, 192(BX)(R8*4)
-#line 9 "matmul.go"
-	LEAQ 64(R8), R8; MOVQ 136(SP), BX; CMPQ BX, R8; JLE l13; SUBQ $321, AX; JGE l14
+	MOVQ 56(R14), R14; ADDQ R14, 24(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l18
+l21:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -9027,42 +9563,12 @@ resume2:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 24(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l13:
+	MOVQ 56(R14), R14; ADDQ R14, 24(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l16
+l29:
 #line 9 "matmul.go"
-	LEAQ 16(R8), CX; MOVQ 160(SP), BX; CMPQ BX, CX; JLE l18
+	MOVQ CX, R11; MOVQ 152(SP), BX; MOVQ BX, 168(SP); MOVQ 200(SP), BX; MOVQ BX, 336(SP); CMPQ R11, 168(SP); JGE l31
 #line 9 "matmul.go"
-	MOVQ args+8(FP), SI
-#line 9 "matmul.go"
-	MOVQ 8(SI), BX; MOVQ BX, 352(SP); MOVQ 64(SI), CX; MOVQ 56(SI), BX; MOVQ BX, 80(SP); SHLQ $2, CX; MOVQ 80(SP), BX; LEAQ (CX)(BX*1), BX
-#line 9 "matmul.go"
-	MOVQ BX, 72(SP); MOVQ 352(SP), BX; CMPQ BX, 72(SP); JCC l19; MOVQ 16(SI), CX; SHLQ $2, CX; MOVQ 352(SP), BX; LEAQ (BX)(CX*1), CX
-#line 9 "matmul.go"
-	MOVQ 80(SP), BX; CMPQ BX, CX; JCS l18
-l19:
-#line 9 "matmul.go"
-	MOVQ 32(SI), CX; CMPQ CX, 72(SP); JCC l20; MOVQ 40(SI), BX; SHLQ $2, BX; LEAQ (CX)(BX*1), CX; MOVQ 80(SP), BX; CMPQ BX, CX; JCS l18
-l20:
-#line 9 "matmul.go"
-	MOVQ 160(SP), BX; LEAQ -64(BX), R8; JMP l12
-l18:
-l11:
-#line 9 "matmul.go"
-	MOVQ R8, 208(SP)
-l10:
-l9:
-l6:
-l5:
-#line 9 "matmul.go"
-	MOVQ 240(SP), BX; CMPQ BX, 184(SP); JLE l21
-l22:
-#line 9 "matmul.go"
-	MOVQ 312(SP), CX; MOVQ 248(SP), BX; MOVQ BX, 152(SP)
-l24:
-#line 9 "matmul.go"
-	CMPQ CX, 152(SP); JGE l25; MOVQ CX, R11; MOVQ AX, 344(SP); MOVQ 152(SP), BX; MOVQ BX, 168(SP); MOVQ 184(SP), BX; MOVQ BX, 336(SP)
-#line 9 "matmul.go"
-	MOVQ 168(SP), BX; CMPQ BX, R11; JLE l26; VMOVUPS volley_MatMulKernel_AVX512Data<>+0(SB), Z4
+	VMOVUPS volley_MatMulKernel_AVX512Data<>+0(SB), Z4
 #line 12 "matmul.go"
 	MOVQ args+8(FP), CX
 #line 12 "matmul.go"
@@ -9070,30 +9576,57 @@ l24:
 #line 11 "matmul.go"
 	VPXORD X3, X3, X3
 #line 12 "matmul.go"
-	MOVQ 16(CX), AX; MOVQ 8(CX), BX; LEAQ (BX)(R13*4), DX; MOVQ 40(CX), BX; MOVQ BX, 272(SP); MOVQ $15, SI; MOVQ 272(SP), R12
+	MOVQ 16(CX), BX; MOVQ BX, 344(SP); MOVQ 8(CX), BX; LEAQ (BX)(R13*4), DX; MOVQ 40(CX), BX; MOVQ BX, 272(SP); MOVQ $15, SI; MOVQ 272(SP), R12
 #line 12 "matmul.go"
-	CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $15, R12; MOVQ 32(CX), BX; MOVQ BX, 200(SP)
+	CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $15, R12; MOVQ 32(CX), BX; MOVQ BX, 192(SP)
 #line 14 "matmul.go"
 	MOVQ 64(CX), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 176(SP)
 #line 14 "matmul.go"
-	MOVQ 176(SP), BX; SUBQ $15, BX; MOVQ BX, 176(SP); MOVQ 56(CX), BX; LEAQ (BX)(R13*4), BX; MOVQ BX, 192(SP)
-l27:
+	MOVQ 176(SP), BX; SUBQ $15, BX; MOVQ BX, 176(SP); MOVQ 56(CX), BX; LEAQ (BX)(R13*4), BX; MOVQ BX, 184(SP)
+l33:
 #line 9 "matmul.go"
 	MOVQ 168(SP), CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
 #line 11 "matmul.go"
 	VMOVUPS Z3, Z2; MOVQ $0, BX; MOVQ BX, SI
 #line 12 "matmul.go"
-	MOVQ 200(SP), BX; LEAQ (BX)(R11*4), R9
-l29:
+	MOVQ 192(SP), BX; LEAQ (BX)(R11*4), R9
+l35:
 #line 11 "matmul.go"
-	CMPQ SI, R10; JGE l28
+	CMPQ SI, R10; JGE l34
 #line 12 "matmul.go"
-	LEAQ (R13)(SI*1), R8; CMPQ R8, AX; JCC l31; MOVQ R10, CX; IMULQ SI, CX; LEAQ (R11)(CX*1), DI; CMPQ R12, DI; JLS l33
-l34:
+	LEAQ (R13)(SI*1), R8; CMPQ R8, 344(SP); JCC l37; MOVQ R10, CX; IMULQ SI, CX; LEAQ (R11)(CX*1), DI; CMPQ R12, DI; JLS l39
+l40:
 #line 12 "matmul.go"
 	VMOVDQU32.Z (R9)(CX*4), K1, Z1; VPBROADCASTD (DX)(SI*4), Z0; VFMADD231PS Z1, Z0, Z2
 #line 11 "matmul.go"
-	LEAQ 1(SI), SI; SUBQ $43, 344(SP); JGE l29
+	LEAQ 1(SI), SI; SUBQ $43, AX; JGE l35; JMP l43
+l34:
+#line 14 "matmul.go"
+	LEAQ (R13)(R11*1), CX; MOVQ 176(SP), BX; CMPQ BX, CX; JLS l45
+l46:
+#line 14 "matmul.go"
+	MOVQ 184(SP), BX; VMOVDQU32 Z2, K1, (BX)(R11*4)
+#line 9 "matmul.go"
+	LEAQ 16(R11), R11; MOVQ 168(SP), BX; CMPQ BX, R11; JLE l32; SUBQ $88, AX; JGE l33; JMP l49
+l32:
+l31:
+#line 9 "matmul.go"
+	MOVQ 152(SP), BX; CMPQ BX, 216(SP); JEQ l27; JMP l30
+l37:
+#line 12 "matmul.go"
+	KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 344(SP), BX; MOVQ BX, 272(SP); LEAQ (R11)(CX*1), SI; MOVQ $2, CX; JMP l1
+l39:
+#line 12 "matmul.go"
+	KMOVW K1, BX; MOVQ BX, 144(SP)
+l41:
+#line 12 "matmul.go"
+	TZCNTQ 144(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 272(SP); JCS l42; MOVQ 88(SP), BX; LEAQ (R11)(BX*1), SI
+#line 12 "matmul.go"
+	MOVQ $3, CX; JMP l1
+l42:
+#line 12 "matmul.go"
+	BLSRQ 144(SP), BX; MOVQ BX, 144(SP); CMPQ BX, $0; JNE l41; JMP l40
+l43:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
@@ -9105,11 +9638,11 @@ l34:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 200(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 192(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 192(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -9122,19 +9655,21 @@ resume3:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 200(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 192(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 192(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 344(SP); JMP l29
-l28:
+	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l35
+l45:
 #line 14 "matmul.go"
-	LEAQ (R13)(R11*1), CX; MOVQ 176(SP), BX; CMPQ BX, CX; JLS l38
-l39:
+	KMOVW K1, DI
+l47:
 #line 14 "matmul.go"
-	MOVQ 192(SP), BX; VMOVDQU32 Z2, K1, (BX)(R11*4)
-#line 9 "matmul.go"
-	LEAQ 16(R11), R11; MOVQ 168(SP), BX; CMPQ BX, R11; JLE l26; SUBQ $90, 344(SP); JGE l27
+	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 328(SP); JCS l48; MOVQ 328(SP), BX; MOVQ BX, 272(SP); LEAQ (R11)(SI*1), SI; MOVQ $4, CX; JMP l1
+l48:
+#line 14 "matmul.go"
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l47; JMP l46
+l49:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -9142,11 +9677,11 @@ l39:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 200(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 192(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 192(SP); MOVQ $4, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
@@ -9155,19 +9690,16 @@ resume4:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 200(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 192(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 192(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 344(SP); JMP l27
-l26:
+	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l33
+l50:
 #line 9 "matmul.go"
-	MOVQ 344(SP), AX; MOVQ 152(SP), BX; CMPQ BX, 216(SP); JEQ l23
-l25:
+	MOVQ CX, R10; MOVQ AX, R9; MOVQ 224(SP), R11; MOVQ 200(SP), SI; CMPQ R10, R11; JGE l52; MOVQ $16, AX
 #line 9 "matmul.go"
-	MOVQ 208(SP), CX; CMPQ CX, 224(SP); JGE l42; MOVQ CX, R10; MOVQ AX, R9; MOVQ 224(SP), R11; MOVQ 184(SP), SI; CMPQ R11, R10; JLE l43
-#line 9 "matmul.go"
-	MOVQ $16, AX; VMOVUPS volley_MatMulKernel_AVX512Data<>+0(SB), Z4
+	VMOVUPS volley_MatMulKernel_AVX512Data<>+0(SB), Z4
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
@@ -9178,20 +9710,30 @@ l25:
 	MOVQ 8(BX), SI; LEAQ (SI)(CX*4), R8; MOVQ 32(BX), R13
 #line 14 "matmul.go"
 	MOVQ 56(BX), BX; LEAQ (BX)(CX*4), R12
-l44:
+l54:
 #line 9 "matmul.go"
 	MOVQ R11, BX; SUBQ R10, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1
 #line 11 "matmul.go"
 	VMOVUPS Z3, Z2; MOVQ DX, CX
 #line 12 "matmul.go"
 	LEAQ (R13)(R10*4), SI
-l46:
+l56:
 #line 11 "matmul.go"
-	CMPQ CX, DI; JGE l45
+	CMPQ CX, DI; JGE l55
 #line 12 "matmul.go"
 	MOVQ DI, BX; IMULQ CX, BX; VMOVDQU32.Z (SI)(BX*4), K1, Z1; VPBROADCASTD (R8)(CX*4), Z0; VFMADD231PS Z1, Z0, Z2
 #line 11 "matmul.go"
-	LEAQ 1(CX), CX; SUBQ $21, R9; JGE l46
+	LEAQ 1(CX), CX; SUBQ $21, R9; JGE l56; JMP l58
+l55:
+#line 14 "matmul.go"
+	VMOVDQU32 Z2, K1, (R12)(R10*4)
+#line 9 "matmul.go"
+	LEAQ 16(R10), R10; CMPQ R11, R10; JLE l53; SUBQ $49, R9; JGE l54; JMP l59
+l53:
+l52:
+#line 9 "matmul.go"
+	MOVQ R9, AX; MOVQ 224(SP), CX; JMP l51
+l58:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
@@ -9224,12 +9766,8 @@ resume5:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, R12; LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l46
-l45:
-#line 14 "matmul.go"
-	VMOVDQU32 Z2, K1, (R12)(R10*4)
-#line 9 "matmul.go"
-	LEAQ 16(R10), R10; CMPQ R11, R10; JLE l43; SUBQ $51, R9; JGE l44
+	MOVQ 56(R14), R14; ADDQ R14, R12; LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l56
+l59:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -9254,605 +9792,109 @@ resume6:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, R12; LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l44
-l43:
+	MOVQ 56(R14), R14; ADDQ R14, R12; LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l54
+l60:
 #line 9 "matmul.go"
-	MOVQ R9, AX; MOVQ 224(SP), CX
-l42:
-#line 9 "matmul.go"
-	MOVQ 216(SP), BX; MOVQ BX, 152(SP); MOVQ 224(SP), BX; CMPQ BX, 216(SP); JLT l24
-l23:
-#line 9 "matmul.go"
-	MOVQ 184(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 184(SP); MOVQ 240(SP), BX; CMPQ BX, 184(SP); JLE l21; SUBQ $219, AX; JGE l22; MOVQ $7, 16(SP)
-#line 9 "matmul.go"
-	JMP pause
+	MOVQ $7, 16(SP); JMP pause
 resume7:
 #line 9 "matmul.go"
-	LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l22
-l21:
+	LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l26
+l61:
 #line 9 "matmul.go"
-	MOVQ 320(SP), BX; CMPQ BX, 184(SP); JLE l3; SUBQ $748, AX; JGE l4; MOVQ $8, 16(SP); JMP pause
+	MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 9 "matmul.go"
-	LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l4
-l3:
-#line 9 "matmul.go"
-	MOVQ $0, BX
-#line 9 "matmul.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 9 "matmul.go"
-	MOVQ task+0(FP), DI
-#line 9 "matmul.go"
-	MOVQ R8, 136(DI); MOVQ 272(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 336(SP), BX; MOVQ BX, 128(DI)
-#line 9 "matmul.go"
-	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l31:
-#line 12 "matmul.go"
-	KMOVW K1, BX; TZCNTQ BX, BX; MOVQ AX, 272(SP); LEAQ (R11)(BX*1), SI; MOVQ $2, CX; JMP l1
-l33:
-#line 12 "matmul.go"
-	KMOVW K1, BX; MOVQ BX, 144(SP)
-l35:
-#line 12 "matmul.go"
-	TZCNTQ 144(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 272(SP); JCS l36; MOVQ 88(SP), BX; LEAQ (R11)(BX*1), SI
-#line 12 "matmul.go"
-	MOVQ $3, CX; JMP l1
-l36:
-#line 12 "matmul.go"
-	BLSRQ 144(SP), BX; MOVQ BX, 144(SP); CMPQ BX, $0; JNE l35; JMP l34
-l38:
-#line 14 "matmul.go"
-	KMOVW K1, DI
-l40:
-#line 14 "matmul.go"
-	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 328(SP); JCS l41; MOVQ 328(SP), BX; MOVQ BX, 272(SP); LEAQ (R11)(SI*1), SI; MOVQ $4, CX; JMP l1
-l41:
-#line 14 "matmul.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l40; JMP l39
+	LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ R12, 368(SP); MOVQ R11, 376(SP); MOVQ R10, 384(SP); MOVQ R8, 392(SP); MOVQ DI, 400(SP)
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	VMOVUPS Z29, 2048(R14); VMOVUPS Z5, 2112(R14); VMOVUPS Z6, 2176(R14); VMOVUPS Z7, 2240(R14); VMOVUPS Z8, 2304(R14); VMOVUPS Z9, 2368(R14)
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	VMOVUPS Z10, 2432(R14); VMOVUPS Z11, 2496(R14); VMOVUPS Z12, 2560(R14); VMOVUPS Z13, 2624(R14); VMOVUPS Z14, 2688(R14); VMOVUPS Z15, 2752(R14)
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	VMOVUPS Z16, 2816(R14); VMOVUPS Z17, 2880(R14); VMOVUPS Z18, 2944(R14); VMOVUPS Z19, 3008(R14); VMOVUPS Z20, 3072(R14); VMOVUPS Z21, 3136(R14)
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	VMOVUPS Z22, 3200(R14); VMOVUPS Z23, 3264(R14); VMOVUPS Z24, 3328(R14); VMOVUPS Z25, 3392(R14); VMOVUPS Z26, 3456(R14); VMOVUPS Z27, 3520(R14)
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	VMOVUPS Z28, 3584(R14); MOVQ CX, 408(SP); MOVQ DX, 416(SP); MOVQ R13, 424(SP); MOVQ R9, 432(SP); MOVQ SI, 440(SP); VMOVUPS Z4, 3648(R14)
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	KMOVQ K1, 3712(R14); VMOVUPS Z3, 3776(R14); VMOVUPS Z2, 3840(R14); MOVQ AX, 448(SP)
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	MOVQ task+0(FP), AX
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ 368(SP), R12
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	MOVQ 376(SP), R11; MOVQ 384(SP), R10; MOVQ 392(SP), R8; MOVQ 400(SP), DI; VMOVUPS 2048(R14), Z29; VMOVUPS 2112(R14), Z5; VMOVUPS 2176(R14), Z6
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	VMOVUPS 2240(R14), Z7; VMOVUPS 2304(R14), Z8; VMOVUPS 2368(R14), Z9; VMOVUPS 2432(R14), Z10; VMOVUPS 2496(R14), Z11; VMOVUPS 2560(R14), Z12
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	VMOVUPS 2624(R14), Z13; VMOVUPS 2688(R14), Z14; VMOVUPS 2752(R14), Z15; VMOVUPS 2816(R14), Z16; VMOVUPS 2880(R14), Z17; VMOVUPS 2944(R14), Z18
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	VMOVUPS 3008(R14), Z19; VMOVUPS 3072(R14), Z20; VMOVUPS 3136(R14), Z21; VMOVUPS 3200(R14), Z22; VMOVUPS 3264(R14), Z23; VMOVUPS 3328(R14), Z24
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	VMOVUPS 3392(R14), Z25; VMOVUPS 3456(R14), Z26; VMOVUPS 3520(R14), Z27; VMOVUPS 3584(R14), Z28; MOVQ 408(SP), CX; MOVQ 416(SP), DX
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	MOVQ 424(SP), R13; MOVQ 432(SP), R9; MOVQ 440(SP), SI; VMOVUPS 3648(R14), Z4; KMOVQ 3712(R14), K1; VMOVUPS 3776(R14), Z3
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	VMOVUPS 3840(R14), Z2; MOVQ 448(SP), AX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
 stop:
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 11 "matmul_tiled.go"
-TEXT ·volley_MatMulTiledKernel_AVX2(SB), 0, $15048-24
+TEXT ·volley_MatMulTiledKernel_AVX2(SB), 0, $14928-24
 #line 11 "matmul_tiled.go"
-	NO_LOCAL_POINTERS; LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX
+	NO_LOCAL_POINTERS; LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 200(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ task+0(FP), CX
 #line 11 "matmul_tiled.go"
-	MOVQ 16(CX), BX; MOVQ BX, 240(SP); MOVQ 24(CX), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; CMPQ BX, 240(SP); JLE l3; MOVQ (CX), BX
-#line 11 "matmul_tiled.go"
-	MOVQ BX, 320(SP); MOVQ 8(CX), BX; MOVQ BX, 256(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), SI
-#line 11 "matmul_tiled.go"
-	MOVQ (SI), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; ANDQ $31, BX; MOVQ BX, 312(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ 72(CX), DI; MOVQ 248(SP), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; IMULQ DI, BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; MOVQ BX, 336(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ 336(SP), BX; NEGQ BX; MOVQ BX, 336(SP); IMUL3Q $-32, 248(SP), BX; MOVQ BX, 408(SP); MOVQ 16(SI), BX; MOVQ BX, 400(SP); MOVQ 64(CX), BX
-#line 11 "matmul_tiled.go"
-	MOVQ BX, 288(SP); MOVQ 288(SP), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; NEGQ BX; MOVQ BX, 296(SP); IMUL3Q $-30, 248(SP), CX; MOVQ 296(SP), BX
-#line 11 "matmul_tiled.go"
-	LEAQ (BX)(CX*1), CX; MOVQ 248(SP), BX; IMULQ 248(SP), BX; SUBQ BX, CX; MOVQ 248(SP), BX; IMULQ 312(SP), BX; LEAQ (CX)(BX*1), CX
-#line 11 "matmul_tiled.go"
-	MOVQ 40(SI), BX; LEAQ (CX)(BX*1), R8; IMUL3Q $-31, 248(SP), BX; MOVQ BX, 392(SP); MOVQ 64(SI), BX; MOVQ BX, 384(SP); MOVQ 248(SP), BX
-#line 11 "matmul_tiled.go"
-	LEAQ 134217728(BX), BX; CMPQ BX, $268435456; SETLS BX; MOVQ BX, 376(SP); LEAQ 134217728(DI), BX; CMPQ BX, $268435456; SETLS BX
-#line 11 "matmul_tiled.go"
-	MOVQ BX, 368(SP); MOVQ $18014398509481984, SI; MOVQ 288(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ $36028797018963968, BX; CMPQ CX, BX; SETLS BX
-#line 11 "matmul_tiled.go"
-	MOVQ BX, 360(SP); MOVQ 248(SP), BX; CMPQ BX, $0; SETGE BX; MOVQ BX, 352(SP); MOVQ 288(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; SARQ $5, BX
-#line 11 "matmul_tiled.go"
-	MOVQ BX, 280(SP); MOVQ 280(SP), BX; NEGQ BX; MOVQ BX, 280(SP); MOVQ $-18014398509481984, CX; MOVQ 280(SP), BX; CMPQ BX, CX; CMOVQLT CX, BX
-#line 11 "matmul_tiled.go"
-	MOVQ BX, 280(SP); LEAQ -32(R8), BX; SARQ $5, BX; LEAQ 1(BX), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX
-#line 11 "matmul_tiled.go"
-	MOVQ BX, 328(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 264(SP); MOVQ 24(CX), BX; MOVQ BX, 288(SP)
 l4:
 #line 11 "matmul_tiled.go"
-	MOVQ 248(SP), CX; IMULQ 240(SP), CX; MOVQ CX, SI; SHLQ $5, SI; MOVQ 304(SP), BX; LEAQ (BX)(SI*1), R8; IMUL3Q $-32, CX, CX; MOVQ 336(SP), BX
+	MOVQ task+0(FP), R8
 #line 11 "matmul_tiled.go"
-	LEAQ (BX)(CX*1), SI; MOVQ 408(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 400(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 312(SP), BX; LEAQ (BX)(CX*1), R10
+	MOVQ (R8), DX; MOVQ 8(R8), BX; MOVQ BX, 256(SP)
 #line 11 "matmul_tiled.go"
-	MOVQ 288(SP), BX; LEAQ (BX)(R8*1), R9; MOVQ 296(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 392(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 384(SP), BX
+	MOVQ args+8(FP), R11
 #line 11 "matmul_tiled.go"
-	LEAQ (BX)(CX*1), CX; MOVQ 240(SP), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435456; SETLS BX; MOVQ 376(SP), DI; ANDQ BX, DI; ANDQ 368(SP), DI
+	MOVQ (R11), DI; LEAQ -1(DI), R10; ANDQ $31, R10; MOVQ DI, CX; IMULQ 264(SP), CX; MOVQ CX, SI; SHLQ $5, SI; MOVQ 72(R8), R12; MOVQ DI, BX
 #line 11 "matmul_tiled.go"
-	ANDQ 360(SP), DI; ANDQ 352(SP), DI; CMPQ R8, $0; SETGE BX; ANDQ BX, DI; LEAQ -31(R10), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; SARQ $5, R9
+	IMULQ R12, BX; LEAQ (SI)(BX*1), R13; IMUL3Q $-32, CX, SI; SUBQ BX, SI; IMUL3Q $-32, DI, BX; LEAQ (SI)(BX*1), CX; MOVQ 16(R11), BX
 #line 11 "matmul_tiled.go"
-	NEGQ R9; MOVQ 280(SP), R8; CMPQ R8, R9; CMOVQLT R9, R8; LEAQ -32(CX), BX; SARQ $5, BX; LEAQ 1(BX), BX; MOVQ 328(SP), CX
+	LEAQ (CX)(BX*1), BX; LEAQ (R10)(BX*1), BX; MOVQ BX, 192(SP); MOVQ 64(R8), R9; MOVQ R9, BX; NEGQ BX; IMUL3Q $-30, DI, CX; LEAQ (BX)(CX*1), CX
 #line 11 "matmul_tiled.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 320(SP), SI; CMPQ SI, R8; CMOVQLT R8, SI; MOVQ 256(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX
+	MOVQ DI, BX; IMULQ DI, BX; SUBQ BX, CX; MOVQ DI, BX; IMULQ R10, BX; LEAQ (CX)(BX*1), CX; MOVQ 40(R11), BX; LEAQ (CX)(BX*1), AX
 #line 11 "matmul_tiled.go"
-	CMPB DI, $0; CMOVQNE BX, CX; MOVQ 256(SP), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 224(SP)
+	LEAQ (R13)(R9*1), R10; SUBQ R9, SI; IMUL3Q $-31, DI, BX; LEAQ (SI)(BX*1), CX; MOVQ 64(R11), BX; LEAQ (CX)(BX*1), R11; LEAQ 134217728(DI), BX
 #line 11 "matmul_tiled.go"
-	MOVQ 256(SP), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 264(SP); MOVQ 320(SP), CX
+	CMPQ BX, $268435456; SETLS R8; MOVQ 264(SP), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435456; SETLS BX; ANDQ BX, R8; LEAQ 134217728(R12), BX
+#line 11 "matmul_tiled.go"
+	CMPQ BX, $268435456; SETLS BX; ANDQ BX, R8; MOVQ $18014398509481984, SI; LEAQ (R9)(SI*1), CX; MOVQ $36028797018963968, BX
+#line 11 "matmul_tiled.go"
+	CMPQ CX, BX; SETLS BX; ANDQ BX, R8; CMPQ DI, $0; SETGE BX; ANDQ BX, R8; CMPQ R13, $0; SETGE BX; ANDQ BX, R8; MOVQ 192(SP), BX
+#line 11 "matmul_tiled.go"
+	LEAQ -31(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; SARQ $5, R9; NEGQ R9; MOVQ $-18014398509481984, BX; CMPQ R9, BX; CMOVQLT BX, R9
+#line 11 "matmul_tiled.go"
+	LEAQ -32(AX), BX; SARQ $5, BX; LEAQ 1(BX), CX; CMPQ CX, SI; CMOVQGT SI, CX; SARQ $5, R10; NEGQ R10; CMPQ R9, R10; CMOVQLT R10, R9
+#line 11 "matmul_tiled.go"
+	LEAQ -32(R11), BX; SARQ $5, BX; LEAQ 1(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ DX, SI; CMPQ SI, R9; CMOVQLT R9, SI; MOVQ 256(SP), BX
+#line 11 "matmul_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB R8, $0; CMOVQNE BX, CX; MOVQ 256(SP), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX
+#line 11 "matmul_tiled.go"
+	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 240(SP); MOVQ 256(SP), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
+#line 11 "matmul_tiled.go"
+	MOVQ BX, 272(SP)
 l6:
 #line 11 "matmul_tiled.go"
-	CMPQ CX, 224(SP); JGE l7; MOVQ CX, 136(SP); MOVQ 224(SP), BX; MOVQ BX, 272(SP); MOVQ 240(SP), CX; MOVQ 272(SP), BX; CMPQ BX, 136(SP); JLE l8
-#line 14 "matmul_tiled.go"
-	VPXOR X3, X3, X3
-#line 15 "matmul_tiled.go"
-	SHLQ $5, CX
-#line 15 "matmul_tiled.go"
-	MOVQ task+0(FP), BX
-#line 15 "matmul_tiled.go"
-	MOVQ 72(BX), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 88(SP)
-#line 16 "matmul_tiled.go"
-	MOVQ task+0(FP), BX
-#line 16 "matmul_tiled.go"
-	MOVQ 64(BX), BX; MOVQ BX, 184(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), CX
-#line 14 "matmul_tiled.go"
-	MOVQ (CX), BX; MOVQ BX, 48(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ 16(CX), BX; MOVQ BX, 168(SP); MOVQ $7, SI; MOVQ 168(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
-#line 15 "matmul_tiled.go"
-	MOVQ BX, 24(SP); MOVQ 24(SP), BX; SUBQ $7, BX; MOVQ BX, 24(SP); MOVQ 8(CX), BX; MOVQ BX, 104(SP)
-#line 16 "matmul_tiled.go"
-	MOVQ 40(CX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; MOVQ BX, 416(SP); MOVQ 416(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 416(SP)
-#line 16 "matmul_tiled.go"
-	MOVQ 416(SP), BX; SUBQ $7, BX; MOVQ BX, 416(SP); MOVQ 32(CX), BX; MOVQ BX, 96(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ 64(CX), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 120(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ 120(SP), BX; SUBQ $7, BX; MOVQ BX, 120(SP); MOVQ 56(CX), BX; MOVQ BX, 144(SP)
-l9:
-#line 14 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, DI; CMPQ DI, $32; JGE l10
-l11:
-#line 14 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $32; JGE l12; MOVQ DI, SI; SHLQ $5, SI
-l13:
-#line 14 "matmul_tiled.go"
-	LEAQ (SI)(CX*1), BX; VMOVUPS Y3, 10240(R14)(BX*4); LEAQ 8(CX), CX; CMPQ CX, $32; JGE l12; SUBQ $15, DX; JGE l13
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l12:
-#line 14 "matmul_tiled.go"
-	LEAQ 1(DI), DI; CMPQ DI, $32; JGE l10; SUBQ $34, DX; JGE l11
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l11
-l10:
-#line 14 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, 32(SP)
-#line 16 "matmul_tiled.go"
-	MOVQ 136(SP), CX; SHLQ $5, CX; MOVQ 184(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 80(SP)
-l16:
-#line 14 "matmul_tiled.go"
-	MOVQ 32(SP), BX; CMPQ BX, 48(SP); JGE l15
-#line 15 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, R13; CMPQ R13, $32; JGE l18
-l19:
-#line 15 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, SI; CMPQ SI, $32; JGE l20; MOVQ 88(SP), BX; LEAQ (BX)(R13*1), AX; MOVQ 48(SP), CX; IMULQ AX, CX; MOVQ 32(SP), BX
-#line 15 "matmul_tiled.go"
-	LEAQ (BX)(CX*1), R10; MOVQ 104(SP), BX; LEAQ (BX)(R10*4), R12; MOVQ R13, R9; SHLQ $5, R9
-#line 16 "matmul_tiled.go"
-	MOVQ 32(SP), BX; LEAQ (BX)(R13*1), BX; MOVQ 48(SP), CX; IMULQ BX, CX; MOVQ 80(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ 96(SP), BX
-#line 16 "matmul_tiled.go"
-	LEAQ (BX)(R8*4), R11
-l21:
-#line 15 "matmul_tiled.go"
-	LEAQ (R10)(SI*1), CX; MOVQ 24(SP), BX; CMPQ BX, CX; JLS l24
-l25:
-#line 15 "matmul_tiled.go"
-	VMOVUPS (R12)(SI*4), Y0; LEAQ (R9)(SI*1), CX; VMOVUPS Y0, 2048(R14)(CX*4)
-#line 16 "matmul_tiled.go"
-	LEAQ (R8)(SI*1), DI; MOVQ 416(SP), BX; CMPQ BX, DI; JLS l29
-l30:
-#line 16 "matmul_tiled.go"
-	VMOVUPS (R11)(SI*4), Y0; VMOVUPS Y0, 6144(R14)(CX*4)
-#line 19 "matmul_tiled.go"
-	LEAQ 8(SI), SI; CMPQ SI, $32; JGE l20
-#line 15 "matmul_tiled.go"
-	SUBQ $73, DX; JGE l21
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, R12
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, R11
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, R12
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, R11
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l21
-l20:
-#line 15 "matmul_tiled.go"
-	LEAQ 1(R13), R13; CMPQ R13, $32; JGE l18; SUBQ $92, DX; JGE l19
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l19
-l18:
-#line 19 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, DI; CMPQ DI, $32; JGE l33
-l34:
-#line 19 "matmul_tiled.go"
-	MOVQ $0, BX; CMPQ BX, $32; JGE l35; MOVQ DI, CX; SHLQ $5, CX
-l36:
-#line 19 "matmul_tiled.go"
-	VMOVUPS 6144(R14)(BX*4), Y2; LEAQ (CX)(BX*1), SI; VMOVUPS 10240(R14)(SI*4), Y0; VPBROADCASTD 2048(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0
-#line 19 "matmul_tiled.go"
-	VMOVUPS 6272(R14)(BX*4), Y2; VPBROADCASTD 2052(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 6400(R14)(BX*4), Y2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2056(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 6528(R14)(BX*4), Y2; VPBROADCASTD 2060(R14)(CX*4), Y1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Y2, Y1, Y0; VMOVUPS 6656(R14)(BX*4), Y2; VPBROADCASTD 2064(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 6784(R14)(BX*4), Y2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2068(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 6912(R14)(BX*4), Y2; VPBROADCASTD 2072(R14)(CX*4), Y1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Y2, Y1, Y0; VMOVUPS 7040(R14)(BX*4), Y2; VPBROADCASTD 2076(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 7168(R14)(BX*4), Y2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2080(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 7296(R14)(BX*4), Y2; VPBROADCASTD 2084(R14)(CX*4), Y1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Y2, Y1, Y0; VMOVUPS 7424(R14)(BX*4), Y2; VPBROADCASTD 2088(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 7552(R14)(BX*4), Y2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2092(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 7680(R14)(BX*4), Y2; VPBROADCASTD 2096(R14)(CX*4), Y1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Y2, Y1, Y0; VMOVUPS 7808(R14)(BX*4), Y2; VPBROADCASTD 2100(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 7936(R14)(BX*4), Y2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2104(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 8064(R14)(BX*4), Y2; VPBROADCASTD 2108(R14)(CX*4), Y1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Y2, Y1, Y0; VMOVUPS 8192(R14)(BX*4), Y2; VPBROADCASTD 2112(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 8320(R14)(BX*4), Y2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2116(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 8448(R14)(BX*4), Y2; VPBROADCASTD 2120(R14)(CX*4), Y1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Y2, Y1, Y0; VMOVUPS 8576(R14)(BX*4), Y2; VPBROADCASTD 2124(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 8704(R14)(BX*4), Y2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2128(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 8832(R14)(BX*4), Y2; VPBROADCASTD 2132(R14)(CX*4), Y1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Y2, Y1, Y0; VMOVUPS 8960(R14)(BX*4), Y2; VPBROADCASTD 2136(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 9088(R14)(BX*4), Y2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2140(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 9216(R14)(BX*4), Y2; VPBROADCASTD 2144(R14)(CX*4), Y1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Y2, Y1, Y0; VMOVUPS 9344(R14)(BX*4), Y2; VPBROADCASTD 2148(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 9472(R14)(BX*4), Y2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2152(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 9600(R14)(BX*4), Y2; VPBROADCASTD 2156(R14)(CX*4), Y1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Y2, Y1, Y0; VMOVUPS 9728(R14)(BX*4), Y2; VPBROADCASTD 2160(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 9856(R14)(BX*4), Y2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2164(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 9984(R14)(BX*4), Y2; VPBROADCASTD 2168(R14)(CX*4), Y1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Y2, Y1, Y0; VMOVUPS 10112(R14)(BX*4), Y2; VPBROADCASTD 2172(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0
-#line 14 "matmul_tiled.go"
-	VMOVUPS Y0, 10240(R14)(SI*4); LEAQ 8(BX), BX; CMPQ BX, $32; JGE l35
-#line 19 "matmul_tiled.go"
-	SUBQ $273, DX; JGE l36
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l36
-l35:
-#line 19 "matmul_tiled.go"
-	LEAQ 1(DI), DI; CMPQ DI, $32; JGE l33; SUBQ $292, DX; JGE l34
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
-l33:
-#line 14 "matmul_tiled.go"
-	MOVQ 32(SP), BX; LEAQ 32(BX), BX; MOVQ BX, 32(SP); SUBQ $412, DX; JGE l16
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l16
-l15:
-#line 23 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, R10; CMPQ R10, $32; JGE l38
-l39:
-#line 23 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $32; JGE l40; MOVQ 88(SP), BX; LEAQ (BX)(R10*1), AX
-#line 15 "matmul_tiled.go"
-	MOVQ 48(SP), SI; IMULQ AX, SI
-#line 23 "matmul_tiled.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(SI*1), R8; MOVQ R10, DI; SHLQ $5, DI; MOVQ 144(SP), BX; LEAQ (BX)(R8*4), R9
-l41:
-#line 23 "matmul_tiled.go"
-	LEAQ (R8)(CX*1), SI; MOVQ 120(SP), BX; CMPQ BX, SI; JLS l44
-l45:
-#line 23 "matmul_tiled.go"
-	LEAQ (DI)(CX*1), BX; VMOVUPS 10240(R14)(BX*4), Y0; VMOVUPS Y0, (R9)(CX*4)
-#line 11 "matmul_tiled.go"
-	LEAQ 8(CX), CX; CMPQ CX, $32; JGE l40
-#line 23 "matmul_tiled.go"
-	SUBQ $42, DX; JGE l41
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, R9
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $7, 16(SP); JMP pause
-resume7:
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, R9
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l41
-l40:
-#line 23 "matmul_tiled.go"
-	LEAQ 1(R10), R10; CMPQ R10, $32; JGE l38; SUBQ $61, DX; JGE l39
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $8, 16(SP); JMP pause
-resume8:
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l39
-l38:
-#line 11 "matmul_tiled.go"
-	MOVQ 136(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 136(SP); MOVQ 272(SP), BX; CMPQ BX, 136(SP); JLE l8; SUBQ $541, DX; JGE l9
-#line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $9, 16(SP); JMP pause
-resume9:
-#line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l9
+	CMPQ DX, 240(SP); JLT l7
 l8:
 #line 11 "matmul_tiled.go"
-	MOVQ 224(SP), CX; MOVQ 224(SP), BX; CMPQ BX, 256(SP); JEQ l5
-l7:
-#line 11 "matmul_tiled.go"
-	MOVQ CX, 160(SP); MOVQ DX, R12; MOVQ 264(SP), BX; MOVQ BX, 192(SP); MOVQ 240(SP), SI; MOVQ 192(SP), BX; CMPQ BX, 160(SP); JLE l48
+	MOVQ DX, 160(SP); MOVQ 200(SP), R12; MOVQ 272(SP), BX; MOVQ BX, 208(SP); MOVQ 264(SP), SI; MOVQ 160(SP), BX; CMPQ BX, 208(SP); JGE l60
 #line 14 "matmul_tiled.go"
 	MOVQ $0, AX; VPXOR X13, X13, X13
 #line 15 "matmul_tiled.go"
@@ -9862,7 +9904,7 @@ l7:
 #line 15 "matmul_tiled.go"
 	MOVQ 72(BX), CX; LEAQ (SI)(CX*1), DX
 #line 16 "matmul_tiled.go"
-	MOVQ 64(BX), BX; MOVQ BX, 216(SP)
+	MOVQ 64(BX), BX; MOVQ BX, 232(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), CX
 #line 14 "matmul_tiled.go"
@@ -9870,57 +9912,32 @@ l7:
 #line 15 "matmul_tiled.go"
 	MOVQ 8(CX), BX; MOVQ BX, 128(SP)
 #line 16 "matmul_tiled.go"
-	MOVQ 32(CX), BX; MOVQ BX, 208(SP)
+	MOVQ 32(CX), BX; MOVQ BX, 224(SP)
 #line 23 "matmul_tiled.go"
-	MOVQ 56(CX), BX; MOVQ BX, 200(SP)
-l49:
+	MOVQ 56(CX), BX; MOVQ BX, 216(SP)
+l62:
 #line 14 "matmul_tiled.go"
-	MOVQ AX, CX; CMPQ CX, $32; JGE l50
-l51:
+	MOVQ AX, CX
+l64:
 #line 14 "matmul_tiled.go"
 	MOVQ CX, BX; SHLQ $5, BX; VMOVUPS Y13, 10240(R14)(BX*4); VMOVUPS Y13, 10272(R14)(BX*4); VMOVUPS Y13, 10304(R14)(BX*4)
 #line 14 "matmul_tiled.go"
 	VMOVUPS Y13, 10336(R14)(BX*4); VMOVUPS Y13, 10368(R14)(BX*4); VMOVUPS Y13, 10400(R14)(BX*4); VMOVUPS Y13, 10432(R14)(BX*4)
 #line 14 "matmul_tiled.go"
-	VMOVUPS Y13, 10464(R14)(BX*4); LEAQ 2(CX), CX; CMPQ CX, $32; JGE l50; SUBQ $43, R12; JGE l51
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 128(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $10, 16(SP); JMP pause
-resume10:
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 128(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l51
-l50:
+	VMOVUPS Y13, 10464(R14)(BX*4); LEAQ 2(CX), CX; CMPQ CX, $32; JGE l63; SUBQ $43, R12; JGE l64; JMP l66
+l63:
 #line 14 "matmul_tiled.go"
 	MOVQ AX, R13
 #line 16 "matmul_tiled.go"
-	MOVQ 160(SP), CX; SHLQ $5, CX; MOVQ 216(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 176(SP); MOVQ 208(SP), BX; MOVQ 176(SP), CX
+	MOVQ 160(SP), CX; SHLQ $5, CX; MOVQ 232(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 176(SP); MOVQ 224(SP), BX; MOVQ 176(SP), CX
 #line 16 "matmul_tiled.go"
 	LEAQ (BX)(CX*4), R10
-l54:
+l68:
 #line 14 "matmul_tiled.go"
-	CMPQ R13, R11; JGE l53
+	CMPQ R13, R11; JGE l67
 #line 15 "matmul_tiled.go"
-	MOVQ AX, R9; CMPQ R9, $32; JGE l56; MOVQ 128(SP), BX; LEAQ (BX)(R13*4), R8
-l57:
+	MOVQ AX, R9; MOVQ 128(SP), BX; LEAQ (BX)(R13*4), R8
+l71:
 #line 15 "matmul_tiled.go"
 	LEAQ (DX)(R9*1), CX; MOVQ R11, BX; IMULQ CX, BX; LEAQ 1(CX), SI; MOVQ R11, CX; IMULQ SI, CX; VMOVUPS (R8)(BX*4), Y0; VMOVUPS 32(R8)(BX*4), Y1
 #line 15 "matmul_tiled.go"
@@ -9942,54 +9959,13 @@ l57:
 #line 16 "matmul_tiled.go"
 	VMOVUPS Y7, 6368(R14)(BX*4)
 #line 19 "matmul_tiled.go"
-	LEAQ 2(R9), R9; CMPQ R9, $32; JGE l56
+	LEAQ 2(R9), R9; CMPQ R9, $32; JGE l70
 #line 15 "matmul_tiled.go"
-	SUBQ $123, R12; JGE l57
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, R8
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, R10
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 128(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $11, 16(SP); JMP pause
-resume11:
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, R8
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, R10
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 128(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l57
-l56:
+	SUBQ $123, R12; JGE l71; JMP l73
+l70:
 #line 19 "matmul_tiled.go"
-	MOVQ AX, CX; CMPQ CX, $32; JGE l59
-l60:
+	MOVQ AX, CX
+l75:
 #line 19 "matmul_tiled.go"
 	MOVQ CX, BX; SHLQ $5, BX; VMOVUPS 6144(R14), Y1; VMOVUPS 6176(R14), Y2; VMOVUPS 6208(R14), Y3; VMOVUPS 6240(R14), Y4
 #line 19 "matmul_tiled.go"
@@ -10177,82 +10153,16 @@ l60:
 #line 14 "matmul_tiled.go"
 	VMOVUPS Y9, 10368(R14)(BX*4); VMOVUPS Y10, 10400(R14)(BX*4); VMOVUPS Y11, 10432(R14)(BX*4); VMOVUPS Y12, 10464(R14)(BX*4); LEAQ 2(CX), CX
 #line 14 "matmul_tiled.go"
-	CMPQ CX, $32; JGE l59
+	CMPQ CX, $32; JGE l74
 #line 19 "matmul_tiled.go"
-	SUBQ $1083, R12; JGE l60
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, R10
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 128(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $12, 16(SP); JMP pause
-resume12:
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, R10
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 128(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l60
-l59:
+	SUBQ $1083, R12; JGE l75; JMP l77
+l74:
 #line 14 "matmul_tiled.go"
-	LEAQ 32(R13), R13; SUBQ $1234, R12; JGE l54
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, R10
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 128(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $13, 16(SP); JMP pause
-resume13:
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, R10
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 128(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l54
-l53:
+	LEAQ 32(R13), R13; SUBQ $1220, R12; JGE l68; JMP l78
+l67:
 #line 23 "matmul_tiled.go"
-	MOVQ AX, R8; CMPQ R8, $32; JGE l62; MOVQ 200(SP), BX; MOVQ 176(SP), CX; LEAQ (BX)(CX*4), DI
-l63:
+	MOVQ AX, R8; MOVQ 216(SP), BX; MOVQ 176(SP), CX; LEAQ (BX)(CX*4), DI
+l80:
 #line 23 "matmul_tiled.go"
 	LEAQ (DX)(R8*1), BX
 #line 15 "matmul_tiled.go"
@@ -10266,81 +10176,19 @@ l63:
 #line 23 "matmul_tiled.go"
 	VMOVUPS Y4, (DI)(SI*4); VMOVUPS Y5, 32(DI)(SI*4); VMOVUPS Y6, 64(DI)(SI*4); VMOVUPS Y7, 96(DI)(SI*4)
 #line 11 "matmul_tiled.go"
-	LEAQ 2(R8), R8; CMPQ R8, $32; JGE l62
+	LEAQ 2(R8), R8; CMPQ R8, $32; JGE l79
 #line 23 "matmul_tiled.go"
-	SUBQ $67, R12; JGE l63
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, DI
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 128(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $14, 16(SP); JMP pause
-resume14:
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, DI
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 128(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l63
-l62:
+	SUBQ $67, R12; JGE l80; JMP l82
+l79:
 #line 11 "matmul_tiled.go"
-	MOVQ 160(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 160(SP); MOVQ 192(SP), BX; CMPQ BX, 160(SP); JLE l48; SUBQ $1378, R12; JGE l49
+	MOVQ 160(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 160(SP); MOVQ 208(SP), BX; CMPQ BX, 160(SP); JLE l61; SUBQ $1348, R12; JGE l62; JMP l83
+l61:
+l60:
 #line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 128(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 200(SP); MOVQ $15, 16(SP); JMP pause
-resume15:
-#line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 128(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l49
-l48:
-#line 11 "matmul_tiled.go"
-	MOVQ R12, DX; MOVQ 160(SP), CX; MOVQ 256(SP), BX; MOVQ BX, 224(SP); MOVQ 264(SP), BX; CMPQ BX, 256(SP); JLT l6
+	MOVQ R12, 200(SP); MOVQ 160(SP), DX; MOVQ 256(SP), BX; MOVQ BX, 240(SP); MOVQ 272(SP), BX; CMPQ BX, 256(SP); JLT l6
 l5:
 #line 11 "matmul_tiled.go"
-	MOVQ 240(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 240(SP); MOVQ 344(SP), BX; CMPQ BX, 240(SP); JLE l3; SUBQ $2040, DX; JGE l4; MOVQ $16, 16(SP)
-#line 11 "matmul_tiled.go"
-	JMP pause
-resume16:
-#line 11 "matmul_tiled.go"
-	LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l4
+	MOVQ 264(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 264(SP); MOVQ 288(SP), BX; CMPQ BX, 264(SP); JLE l3; SUBQ $2015, 200(SP); JGE l4; JMP l84
 l3:
 #line 11 "matmul_tiled.go"
 	MOVQ $0, BX
@@ -10353,12 +10201,235 @@ l1:
 	MOVQ 112(SP), BX; MOVQ BX, 136(DI); MOVQ 168(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ AX, 128(DI); MOVQ SI, 152(DI)
 #line 11 "matmul_tiled.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 11 "matmul_tiled.go"
+	MOVQ DX, 136(SP); MOVQ 200(SP), DX; MOVQ 240(SP), BX; MOVQ BX, 280(SP); MOVQ 264(SP), CX; MOVQ 136(SP), BX; CMPQ BX, 280(SP); JGE l9
+#line 14 "matmul_tiled.go"
+	VPXOR X3, X3, X3
+#line 15 "matmul_tiled.go"
+	SHLQ $5, CX
+#line 15 "matmul_tiled.go"
+	MOVQ task+0(FP), BX
+#line 15 "matmul_tiled.go"
+	MOVQ 72(BX), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 88(SP)
+#line 16 "matmul_tiled.go"
+	MOVQ task+0(FP), BX
+#line 16 "matmul_tiled.go"
+	MOVQ 64(BX), BX; MOVQ BX, 184(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), CX
+#line 14 "matmul_tiled.go"
+	MOVQ (CX), BX; MOVQ BX, 48(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ 16(CX), BX; MOVQ BX, 168(SP); MOVQ $7, SI; MOVQ 168(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
+#line 15 "matmul_tiled.go"
+	MOVQ BX, 24(SP); MOVQ 24(SP), BX; SUBQ $7, BX; MOVQ BX, 24(SP); MOVQ 8(CX), BX; MOVQ BX, 104(SP)
+#line 16 "matmul_tiled.go"
+	MOVQ 40(CX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 296(SP)
+#line 16 "matmul_tiled.go"
+	MOVQ 296(SP), BX; SUBQ $7, BX; MOVQ BX, 296(SP); MOVQ 32(CX), BX; MOVQ BX, 96(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ 64(CX), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 120(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ 120(SP), BX; SUBQ $7, BX; MOVQ BX, 120(SP); MOVQ 56(CX), BX; MOVQ BX, 144(SP)
+l11:
+#line 14 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ BX, DI
+l13:
+#line 14 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; MOVQ DI, SI; SHLQ $5, SI
+l15:
+#line 14 "matmul_tiled.go"
+	LEAQ (SI)(CX*1), BX; VMOVUPS Y3, 10240(R14)(BX*4); LEAQ 8(CX), CX; CMPQ CX, $32; JGE l14; SUBQ $15, DX; JGE l15; JMP l17
+l14:
+#line 14 "matmul_tiled.go"
+	LEAQ 1(DI), DI; CMPQ DI, $32; JGE l12; SUBQ $27, DX; JGE l13; JMP l18
+l12:
+#line 14 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ BX, 32(SP)
+#line 16 "matmul_tiled.go"
+	MOVQ 136(SP), CX; SHLQ $5, CX; MOVQ 184(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 80(SP)
+l20:
+#line 14 "matmul_tiled.go"
+	MOVQ 32(SP), BX; CMPQ BX, 48(SP); JGE l19
+#line 15 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ BX, R13
+l23:
+#line 15 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ BX, SI; MOVQ 88(SP), BX; LEAQ (BX)(R13*1), AX; MOVQ 48(SP), CX; IMULQ AX, CX; MOVQ 32(SP), BX; LEAQ (BX)(CX*1), R10
+#line 15 "matmul_tiled.go"
+	MOVQ 104(SP), BX; LEAQ (BX)(R10*4), R12; MOVQ R13, R9; SHLQ $5, R9
+#line 16 "matmul_tiled.go"
+	MOVQ 32(SP), BX; LEAQ (BX)(R13*1), BX; MOVQ 48(SP), CX; IMULQ BX, CX; MOVQ 80(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ 96(SP), BX
+#line 16 "matmul_tiled.go"
+	LEAQ (BX)(R8*4), R11
+l25:
+#line 15 "matmul_tiled.go"
+	LEAQ (R10)(SI*1), CX; MOVQ 24(SP), BX; CMPQ BX, CX; JLS l28
+l29:
+#line 15 "matmul_tiled.go"
+	VMOVUPS (R12)(SI*4), Y0; LEAQ (R9)(SI*1), CX; VMOVUPS Y0, 2048(R14)(CX*4)
+#line 16 "matmul_tiled.go"
+	LEAQ (R8)(SI*1), DI; MOVQ 296(SP), BX; CMPQ BX, DI; JLS l33
+l34:
+#line 16 "matmul_tiled.go"
+	VMOVUPS (R11)(SI*4), Y0; VMOVUPS Y0, 6144(R14)(CX*4)
+#line 19 "matmul_tiled.go"
+	LEAQ 8(SI), SI; CMPQ SI, $32; JGE l24
+#line 15 "matmul_tiled.go"
+	SUBQ $73, DX; JGE l25; JMP l37
 l24:
 #line 15 "matmul_tiled.go"
-	MOVQ $255, BX; MOVQ BX, 56(SP)
-l26:
+	LEAQ 1(R13), R13; CMPQ R13, $32; JGE l22; SUBQ $85, DX; JGE l23; JMP l38
+l22:
+#line 19 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ BX, DI
+l40:
+#line 19 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ DI, CX; SHLQ $5, CX
+l42:
+#line 19 "matmul_tiled.go"
+	VMOVUPS 6144(R14)(BX*4), Y2; LEAQ (CX)(BX*1), SI; VMOVUPS 10240(R14)(SI*4), Y0; VPBROADCASTD 2048(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0
+#line 19 "matmul_tiled.go"
+	VMOVUPS 6272(R14)(BX*4), Y2; VPBROADCASTD 2052(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 6400(R14)(BX*4), Y2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2056(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 6528(R14)(BX*4), Y2; VPBROADCASTD 2060(R14)(CX*4), Y1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Y2, Y1, Y0; VMOVUPS 6656(R14)(BX*4), Y2; VPBROADCASTD 2064(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 6784(R14)(BX*4), Y2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2068(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 6912(R14)(BX*4), Y2; VPBROADCASTD 2072(R14)(CX*4), Y1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Y2, Y1, Y0; VMOVUPS 7040(R14)(BX*4), Y2; VPBROADCASTD 2076(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 7168(R14)(BX*4), Y2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2080(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 7296(R14)(BX*4), Y2; VPBROADCASTD 2084(R14)(CX*4), Y1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Y2, Y1, Y0; VMOVUPS 7424(R14)(BX*4), Y2; VPBROADCASTD 2088(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 7552(R14)(BX*4), Y2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2092(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 7680(R14)(BX*4), Y2; VPBROADCASTD 2096(R14)(CX*4), Y1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Y2, Y1, Y0; VMOVUPS 7808(R14)(BX*4), Y2; VPBROADCASTD 2100(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 7936(R14)(BX*4), Y2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2104(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 8064(R14)(BX*4), Y2; VPBROADCASTD 2108(R14)(CX*4), Y1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Y2, Y1, Y0; VMOVUPS 8192(R14)(BX*4), Y2; VPBROADCASTD 2112(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 8320(R14)(BX*4), Y2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2116(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 8448(R14)(BX*4), Y2; VPBROADCASTD 2120(R14)(CX*4), Y1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Y2, Y1, Y0; VMOVUPS 8576(R14)(BX*4), Y2; VPBROADCASTD 2124(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 8704(R14)(BX*4), Y2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2128(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 8832(R14)(BX*4), Y2; VPBROADCASTD 2132(R14)(CX*4), Y1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Y2, Y1, Y0; VMOVUPS 8960(R14)(BX*4), Y2; VPBROADCASTD 2136(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 9088(R14)(BX*4), Y2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2140(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 9216(R14)(BX*4), Y2; VPBROADCASTD 2144(R14)(CX*4), Y1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Y2, Y1, Y0; VMOVUPS 9344(R14)(BX*4), Y2; VPBROADCASTD 2148(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 9472(R14)(BX*4), Y2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2152(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 9600(R14)(BX*4), Y2; VPBROADCASTD 2156(R14)(CX*4), Y1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Y2, Y1, Y0; VMOVUPS 9728(R14)(BX*4), Y2; VPBROADCASTD 2160(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 9856(R14)(BX*4), Y2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2164(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0; VMOVUPS 9984(R14)(BX*4), Y2; VPBROADCASTD 2168(R14)(CX*4), Y1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Y2, Y1, Y0; VMOVUPS 10112(R14)(BX*4), Y2; VPBROADCASTD 2172(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0
+#line 14 "matmul_tiled.go"
+	VMOVUPS Y0, 10240(R14)(SI*4); LEAQ 8(BX), BX; CMPQ BX, $32; JGE l41
+#line 19 "matmul_tiled.go"
+	SUBQ $273, DX; JGE l42; JMP l44
+l41:
+#line 19 "matmul_tiled.go"
+	LEAQ 1(DI), DI; CMPQ DI, $32; JGE l39; SUBQ $285, DX; JGE l40; JMP l45
+l39:
+#line 14 "matmul_tiled.go"
+	MOVQ 32(SP), BX; LEAQ 32(BX), BX; MOVQ BX, 32(SP); SUBQ $384, DX; JGE l20; JMP l46
+l19:
+#line 23 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ BX, R10
+l48:
+#line 23 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; MOVQ 88(SP), BX; LEAQ (BX)(R10*1), AX
 #line 15 "matmul_tiled.go"
-	TZCNTQ 56(SP), DI; LEAQ (CX)(DI*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 168(SP); JCS l27
+	MOVQ 48(SP), SI; IMULQ AX, SI
+#line 23 "matmul_tiled.go"
+	MOVQ 80(SP), BX; LEAQ (BX)(SI*1), R8; MOVQ R10, DI; SHLQ $5, DI; MOVQ 144(SP), BX; LEAQ (BX)(R8*4), R9
+l50:
+#line 23 "matmul_tiled.go"
+	LEAQ (R8)(CX*1), SI; MOVQ 120(SP), BX; CMPQ BX, SI; JLS l53
+l54:
+#line 23 "matmul_tiled.go"
+	LEAQ (DI)(CX*1), BX; VMOVUPS 10240(R14)(BX*4), Y0; VMOVUPS Y0, (R9)(CX*4)
+#line 11 "matmul_tiled.go"
+	LEAQ 8(CX), CX; CMPQ CX, $32; JGE l49
+#line 23 "matmul_tiled.go"
+	SUBQ $42, DX; JGE l50; JMP l57
+l49:
+#line 23 "matmul_tiled.go"
+	LEAQ 1(R10), R10; CMPQ R10, $32; JGE l47; SUBQ $54, DX; JGE l48; JMP l58
+l47:
+#line 11 "matmul_tiled.go"
+	MOVQ 136(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 136(SP); MOVQ 280(SP), BX; CMPQ BX, 136(SP); JLE l10; SUBQ $483, DX; JGE l11; JMP l59
+l10:
+l9:
+#line 11 "matmul_tiled.go"
+	MOVQ DX, 200(SP); MOVQ 240(SP), DX; MOVQ 240(SP), BX; CMPQ BX, 256(SP); JEQ l5; JMP l8
+l17:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l15
+l18:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l28:
+#line 15 "matmul_tiled.go"
+	MOVQ $255, BX; MOVQ BX, 56(SP)
+l30:
+#line 15 "matmul_tiled.go"
+	TZCNTQ 56(SP), DI; LEAQ (CX)(DI*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 168(SP); JCS l31
 #line 15 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 15 "matmul_tiled.go"
@@ -10369,15 +10440,15 @@ l26:
 	MOVQ 80(BX), R8; MOVQ 136(SP), BX; SHLQ $5, BX; MOVQ BX, 136(SP); MOVQ 184(SP), BX; MOVQ 136(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(SI*1), BX
 #line 15 "matmul_tiled.go"
 	LEAQ (BX)(DI*1), R10; LEAQ (R9)(R8*1), SI; MOVQ $2, CX; JMP l1
-l27:
+l31:
 #line 15 "matmul_tiled.go"
-	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l26; JMP l25
-l29:
+	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l30; JMP l29
+l33:
 #line 16 "matmul_tiled.go"
 	MOVQ $255, BX; MOVQ BX, 64(SP)
-l31:
+l35:
 #line 16 "matmul_tiled.go"
-	TZCNTQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 152(SP); JCS l32
+	TZCNTQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 152(SP); JCS l36
 #line 16 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 16 "matmul_tiled.go"
@@ -10388,15 +10459,161 @@ l31:
 	MOVQ 80(BX), DI; MOVQ 152(SP), BX; MOVQ BX, 168(SP); MOVQ 80(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 72(SP), BX; LEAQ (CX)(BX*1), R10
 #line 16 "matmul_tiled.go"
 	LEAQ (R8)(DI*1), SI; MOVQ $5, CX; JMP l1
-l32:
+l36:
 #line 16 "matmul_tiled.go"
-	BLSRQ 64(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ BX, 64(SP); MOVQ 40(SP), BX; CMPQ BX, $0; JNE l31; JMP l30
+	BLSRQ 64(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ BX, 64(SP); MOVQ 40(SP), BX; CMPQ BX, $0; JNE l35; JMP l34
+l37:
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, R12
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, R11
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, R12
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, R11
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l25
+l38:
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l23
 l44:
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l42
+l45:
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l40
+l46:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l20
+l53:
 #line 23 "matmul_tiled.go"
 	MOVQ $255, R11
-l46:
+l55:
 #line 23 "matmul_tiled.go"
-	TZCNTQ R11, R12; LEAQ (SI)(R12*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 232(SP); JCS l47
+	TZCNTQ R11, R12; LEAQ (SI)(R12*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 248(SP); JCS l56
 #line 23 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 23 "matmul_tiled.go"
@@ -10404,543 +10621,380 @@ l46:
 #line 23 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 23 "matmul_tiled.go"
-	MOVQ 80(BX), SI; MOVQ 232(SP), BX; MOVQ BX, 168(SP); MOVQ 80(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(R12*1), R10; LEAQ (DI)(SI*1), SI
+	MOVQ 80(BX), SI; MOVQ 248(SP), BX; MOVQ BX, 168(SP); MOVQ 80(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(R12*1), R10; LEAQ (DI)(SI*1), SI
 #line 23 "matmul_tiled.go"
 	MOVQ $12, CX; JMP l1
-l47:
+l56:
 #line 23 "matmul_tiled.go"
-	BLSRQ R11, BX; MOVQ BX, R11; CMPQ BX, $0; JNE l46; JMP l45
-pause:
-#line 23 "matmul_tiled.go"
-	LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ DI, 424(SP); MOVQ CX, 432(SP); VMOVUPS Y3, 14336(R14); MOVQ SI, 440(SP); MOVQ AX, 448(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ R13, 456(SP); MOVQ R10, 464(SP); MOVQ R12, 472(SP); MOVQ R9, 480(SP); MOVQ R8, 488(SP); MOVQ R11, 496(SP); MOVQ BX, 504(SP)
-#line 23 "matmul_tiled.go"
-	VMOVUPS Y13, 14400(R14); MOVQ DX, 512(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ task+0(FP), AX
-#line 23 "matmul_tiled.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ 424(SP), DI
-#line 23 "matmul_tiled.go"
-	MOVQ 432(SP), CX; VMOVUPS 14336(R14), Y3; MOVQ 440(SP), SI; MOVQ 448(SP), AX; MOVQ 456(SP), R13; MOVQ 464(SP), R10; MOVQ 472(SP), R12
-#line 23 "matmul_tiled.go"
-	MOVQ 480(SP), R9; MOVQ 488(SP), R8; MOVQ 496(SP), R11; MOVQ 504(SP), BX; VMOVUPS 14400(R14), Y13; MOVQ 512(SP), DX
-#line 23 "matmul_tiled.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 23 "matmul_tiled.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
-#line 23 "matmul_tiled.go"
-	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11
-#line 23 "matmul_tiled.go"
-	CMPQ 16(SP), $12; JEQ resume12; CMPQ 16(SP), $13; JEQ resume13; CMPQ 16(SP), $14; JEQ resume14; CMPQ 16(SP), $15; JEQ resume15
-#line 23 "matmul_tiled.go"
-	CMPQ 16(SP), $16; JEQ resume16
-stop:
-#line 23 "matmul_tiled.go"
-	MOVQ $1, ret+16(FP); RET
-
-#line 11 "matmul_tiled.go"
-TEXT ·volley_MatMulTiledKernel_AVX512(SB), 0, $15088-24
-#line 11 "matmul_tiled.go"
-	NO_LOCAL_POINTERS; LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX
-#line 11 "matmul_tiled.go"
-	MOVQ task+0(FP), CX
-#line 11 "matmul_tiled.go"
-	MOVQ 16(CX), BX; MOVQ BX, 280(SP); MOVQ 24(CX), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX; CMPQ BX, 280(SP); JLE l3; MOVQ (CX), BX
-#line 11 "matmul_tiled.go"
-	MOVQ BX, 360(SP); MOVQ 8(CX), BX; MOVQ BX, 296(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), SI
-#line 11 "matmul_tiled.go"
-	MOVQ (SI), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; ANDQ $31, BX; MOVQ BX, 352(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ 72(CX), DI; MOVQ 288(SP), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; IMULQ DI, BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; MOVQ BX, 376(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ 376(SP), BX; NEGQ BX; MOVQ BX, 376(SP); IMUL3Q $-32, 288(SP), BX; MOVQ BX, 448(SP); MOVQ 16(SI), BX; MOVQ BX, 440(SP); MOVQ 64(CX), BX
-#line 11 "matmul_tiled.go"
-	MOVQ BX, 328(SP); MOVQ 328(SP), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; NEGQ BX; MOVQ BX, 336(SP); IMUL3Q $-30, 288(SP), CX; MOVQ 336(SP), BX
-#line 11 "matmul_tiled.go"
-	LEAQ (BX)(CX*1), CX; MOVQ 288(SP), BX; IMULQ 288(SP), BX; SUBQ BX, CX; MOVQ 288(SP), BX; IMULQ 352(SP), BX; LEAQ (CX)(BX*1), CX
-#line 11 "matmul_tiled.go"
-	MOVQ 40(SI), BX; LEAQ (CX)(BX*1), R8; IMUL3Q $-31, 288(SP), BX; MOVQ BX, 432(SP); MOVQ 64(SI), BX; MOVQ BX, 424(SP); MOVQ 288(SP), BX
-#line 11 "matmul_tiled.go"
-	LEAQ 134217728(BX), BX; CMPQ BX, $268435456; SETLS BX; MOVQ BX, 416(SP); LEAQ 134217728(DI), BX; CMPQ BX, $268435456; SETLS BX
-#line 11 "matmul_tiled.go"
-	MOVQ BX, 408(SP); MOVQ $18014398509481984, SI; MOVQ 328(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ $36028797018963968, BX; CMPQ CX, BX; SETLS BX
-#line 11 "matmul_tiled.go"
-	MOVQ BX, 400(SP); MOVQ 288(SP), BX; CMPQ BX, $0; SETGE BX; MOVQ BX, 392(SP); MOVQ 328(SP), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; SARQ $5, BX
-#line 11 "matmul_tiled.go"
-	MOVQ BX, 320(SP); MOVQ 320(SP), BX; NEGQ BX; MOVQ BX, 320(SP); MOVQ $-18014398509481984, CX; MOVQ 320(SP), BX; CMPQ BX, CX; CMOVQLT CX, BX
-#line 11 "matmul_tiled.go"
-	MOVQ BX, 320(SP); LEAQ -32(R8), BX; SARQ $5, BX; LEAQ 1(BX), BX; MOVQ BX, 368(SP); MOVQ 368(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX
-#line 11 "matmul_tiled.go"
-	MOVQ BX, 368(SP)
-l4:
-#line 11 "matmul_tiled.go"
-	MOVQ 288(SP), CX; IMULQ 280(SP), CX; MOVQ CX, SI; SHLQ $5, SI; MOVQ 344(SP), BX; LEAQ (BX)(SI*1), R8; IMUL3Q $-32, CX, CX; MOVQ 376(SP), BX
-#line 11 "matmul_tiled.go"
-	LEAQ (BX)(CX*1), SI; MOVQ 448(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 440(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 352(SP), BX; LEAQ (BX)(CX*1), R10
-#line 11 "matmul_tiled.go"
-	MOVQ 328(SP), BX; LEAQ (BX)(R8*1), R9; MOVQ 336(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 432(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 424(SP), BX
-#line 11 "matmul_tiled.go"
-	LEAQ (BX)(CX*1), CX; MOVQ 280(SP), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435456; SETLS BX; MOVQ 416(SP), DI; ANDQ BX, DI; ANDQ 408(SP), DI
-#line 11 "matmul_tiled.go"
-	ANDQ 400(SP), DI; ANDQ 392(SP), DI; CMPQ R8, $0; SETGE BX; ANDQ BX, DI; LEAQ -31(R10), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; SARQ $5, R9
-#line 11 "matmul_tiled.go"
-	NEGQ R9; MOVQ 320(SP), R8; CMPQ R8, R9; CMOVQLT R9, R8; LEAQ -32(CX), BX; SARQ $5, BX; LEAQ 1(BX), BX; MOVQ 368(SP), CX
-#line 11 "matmul_tiled.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 360(SP), SI; CMPQ SI, R8; CMOVQLT R8, SI; MOVQ 296(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX
-#line 11 "matmul_tiled.go"
-	CMPB DI, $0; CMOVQNE BX, CX; MOVQ 296(SP), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 232(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ 296(SP), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 312(SP); MOVQ 360(SP), CX
-l6:
-#line 11 "matmul_tiled.go"
-	CMPQ CX, 232(SP); JGE l7; MOVQ CX, 176(SP); MOVQ 232(SP), BX; MOVQ BX, 304(SP); MOVQ 280(SP), CX; MOVQ 304(SP), BX; CMPQ BX, 176(SP); JLE l8
-#line 14 "matmul_tiled.go"
-	VPXORD X3, X3, X3
-#line 15 "matmul_tiled.go"
-	SHLQ $5, CX
-#line 15 "matmul_tiled.go"
-	MOVQ task+0(FP), BX
-#line 15 "matmul_tiled.go"
-	MOVQ 72(BX), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 120(SP)
-#line 16 "matmul_tiled.go"
-	MOVQ task+0(FP), BX
-#line 16 "matmul_tiled.go"
-	MOVQ 64(BX), BX; MOVQ BX, 216(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), CX
-#line 14 "matmul_tiled.go"
-	MOVQ (CX), BX; MOVQ BX, 48(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ 16(CX), BX; MOVQ BX, 200(SP); MOVQ $15, SI; MOVQ 200(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
-#line 15 "matmul_tiled.go"
-	MOVQ BX, 64(SP); MOVQ 64(SP), BX; SUBQ $15, BX; MOVQ BX, 64(SP); MOVQ 8(CX), BX; MOVQ BX, 136(SP)
-#line 16 "matmul_tiled.go"
-	MOVQ 40(CX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 56(SP)
-#line 16 "matmul_tiled.go"
-	MOVQ 56(SP), BX; SUBQ $15, BX; MOVQ BX, 56(SP); MOVQ 32(CX), BX; MOVQ BX, 128(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ 64(CX), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 168(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ 168(SP), BX; SUBQ $15, BX; MOVQ BX, 168(SP); MOVQ 56(CX), BX; MOVQ BX, 184(SP)
-l9:
-#line 14 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, DI; CMPQ DI, $32; JGE l10
-l11:
-#line 14 "matmul_tiled.go"
-	MOVQ $0, BX; CMPQ BX, $32; JGE l12; MOVQ DI, SI; SHLQ $5, SI
-l13:
-#line 14 "matmul_tiled.go"
-	LEAQ (SI)(BX*1), CX; VMOVUPS Z3, 10240(R14)(CX*4); LEAQ 16(BX), BX; CMPQ BX, $32; JGE l12; SUBQ $15, DX; JGE l13
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l12:
-#line 14 "matmul_tiled.go"
-	LEAQ 1(DI), DI; CMPQ DI, $32; JGE l10; SUBQ $34, DX; JGE l11
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l11
-l10:
-#line 14 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, 456(SP)
-#line 16 "matmul_tiled.go"
-	MOVQ 176(SP), CX; SHLQ $5, CX; MOVQ 216(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 96(SP)
-l16:
-#line 14 "matmul_tiled.go"
-	MOVQ 456(SP), BX; CMPQ BX, 48(SP); JGE l15
-#line 15 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, R8; CMPQ R8, $32; JGE l18
-l19:
-#line 15 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, SI; CMPQ SI, $32; JGE l20; MOVQ 120(SP), BX; LEAQ (BX)(R8*1), AX; MOVQ 48(SP), CX; IMULQ AX, CX; MOVQ 456(SP), BX
-#line 15 "matmul_tiled.go"
-	LEAQ (BX)(CX*1), R11; MOVQ 136(SP), BX; LEAQ (BX)(R11*4), R13; MOVQ R8, R10; SHLQ $5, R10
-#line 16 "matmul_tiled.go"
-	MOVQ 456(SP), BX; LEAQ (BX)(R8*1), BX; MOVQ 48(SP), CX; IMULQ BX, CX; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), R9; MOVQ 128(SP), BX
-#line 16 "matmul_tiled.go"
-	LEAQ (BX)(R9*4), R12
-l21:
-#line 15 "matmul_tiled.go"
-	LEAQ (R11)(SI*1), CX; MOVQ 64(SP), BX; CMPQ BX, CX; JLS l24
-l25:
-#line 15 "matmul_tiled.go"
-	VMOVUPS (R13)(SI*4), Z0; LEAQ (R10)(SI*1), CX; VMOVUPS Z0, 2048(R14)(CX*4)
-#line 16 "matmul_tiled.go"
-	LEAQ (R9)(SI*1), DI; MOVQ 56(SP), BX; CMPQ BX, DI; JLS l29
-l30:
-#line 16 "matmul_tiled.go"
-	VMOVUPS (R12)(SI*4), Z0; VMOVUPS Z0, 6144(R14)(CX*4)
-#line 19 "matmul_tiled.go"
-	LEAQ 16(SI), SI; CMPQ SI, $32; JGE l20
-#line 15 "matmul_tiled.go"
-	SUBQ $57, DX; JGE l21
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, R13
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, R12
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, R13
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, R12
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l21
-l20:
-#line 15 "matmul_tiled.go"
-	LEAQ 1(R8), R8; CMPQ R8, $32; JGE l18; SUBQ $76, DX; JGE l19
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l19
-l18:
-#line 19 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, DI; CMPQ DI, $32; JGE l33
-l34:
-#line 19 "matmul_tiled.go"
-	MOVQ $0, BX; CMPQ BX, $32; JGE l35; MOVQ DI, CX; SHLQ $5, CX
-l36:
-#line 19 "matmul_tiled.go"
-	VMOVUPS 6144(R14)(BX*4), Z2; LEAQ (CX)(BX*1), SI; VMOVUPS 10240(R14)(SI*4), Z0; VPBROADCASTD 2048(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0
-#line 19 "matmul_tiled.go"
-	VMOVUPS 6272(R14)(BX*4), Z2; VPBROADCASTD 2052(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 6400(R14)(BX*4), Z2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2056(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 6528(R14)(BX*4), Z2; VPBROADCASTD 2060(R14)(CX*4), Z1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Z2, Z1, Z0; VMOVUPS 6656(R14)(BX*4), Z2; VPBROADCASTD 2064(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 6784(R14)(BX*4), Z2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2068(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 6912(R14)(BX*4), Z2; VPBROADCASTD 2072(R14)(CX*4), Z1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Z2, Z1, Z0; VMOVUPS 7040(R14)(BX*4), Z2; VPBROADCASTD 2076(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 7168(R14)(BX*4), Z2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2080(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 7296(R14)(BX*4), Z2; VPBROADCASTD 2084(R14)(CX*4), Z1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Z2, Z1, Z0; VMOVUPS 7424(R14)(BX*4), Z2; VPBROADCASTD 2088(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 7552(R14)(BX*4), Z2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2092(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 7680(R14)(BX*4), Z2; VPBROADCASTD 2096(R14)(CX*4), Z1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Z2, Z1, Z0; VMOVUPS 7808(R14)(BX*4), Z2; VPBROADCASTD 2100(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 7936(R14)(BX*4), Z2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2104(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 8064(R14)(BX*4), Z2; VPBROADCASTD 2108(R14)(CX*4), Z1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Z2, Z1, Z0; VMOVUPS 8192(R14)(BX*4), Z2; VPBROADCASTD 2112(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 8320(R14)(BX*4), Z2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2116(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 8448(R14)(BX*4), Z2; VPBROADCASTD 2120(R14)(CX*4), Z1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Z2, Z1, Z0; VMOVUPS 8576(R14)(BX*4), Z2; VPBROADCASTD 2124(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 8704(R14)(BX*4), Z2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2128(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 8832(R14)(BX*4), Z2; VPBROADCASTD 2132(R14)(CX*4), Z1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Z2, Z1, Z0; VMOVUPS 8960(R14)(BX*4), Z2; VPBROADCASTD 2136(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 9088(R14)(BX*4), Z2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2140(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 9216(R14)(BX*4), Z2; VPBROADCASTD 2144(R14)(CX*4), Z1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Z2, Z1, Z0; VMOVUPS 9344(R14)(BX*4), Z2; VPBROADCASTD 2148(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 9472(R14)(BX*4), Z2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2152(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 9600(R14)(BX*4), Z2; VPBROADCASTD 2156(R14)(CX*4), Z1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Z2, Z1, Z0; VMOVUPS 9728(R14)(BX*4), Z2; VPBROADCASTD 2160(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 9856(R14)(BX*4), Z2
-#line 19 "matmul_tiled.go"
-	VPBROADCASTD 2164(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 9984(R14)(BX*4), Z2; VPBROADCASTD 2168(R14)(CX*4), Z1
-#line 19 "matmul_tiled.go"
-	VFMADD231PS Z2, Z1, Z0; VMOVUPS 10112(R14)(BX*4), Z2; VPBROADCASTD 2172(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0
-#line 14 "matmul_tiled.go"
-	VMOVUPS Z0, 10240(R14)(SI*4); LEAQ 16(BX), BX; CMPQ BX, $32; JGE l35
-#line 19 "matmul_tiled.go"
-	SUBQ $273, DX; JGE l36
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l36
-l35:
-#line 19 "matmul_tiled.go"
-	LEAQ 1(DI), DI; CMPQ DI, $32; JGE l33; SUBQ $292, DX; JGE l34
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
-l33:
-#line 14 "matmul_tiled.go"
-	MOVQ 456(SP), BX; LEAQ 32(BX), BX; MOVQ BX, 456(SP); SUBQ $396, DX; JGE l16
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l16
-l15:
-#line 23 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, R9; CMPQ R9, $32; JGE l38
-l39:
-#line 23 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, SI; CMPQ SI, $32; JGE l40; MOVQ 120(SP), BX; LEAQ (BX)(R9*1), AX
-#line 15 "matmul_tiled.go"
-	MOVQ 48(SP), CX; IMULQ AX, CX
-#line 23 "matmul_tiled.go"
-	MOVQ 96(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ R9, DI; SHLQ $5, DI; MOVQ 184(SP), BX; LEAQ (BX)(R8*4), R10
-l41:
-#line 23 "matmul_tiled.go"
-	LEAQ (R8)(SI*1), CX; MOVQ 168(SP), BX; CMPQ BX, CX; JLS l44
-l45:
-#line 23 "matmul_tiled.go"
-	LEAQ (DI)(SI*1), BX; VMOVUPS 10240(R14)(BX*4), Z0; VMOVUPS Z0, (R10)(SI*4)
-#line 11 "matmul_tiled.go"
-	LEAQ 16(SI), SI; CMPQ SI, $32; JGE l40
-#line 23 "matmul_tiled.go"
-	SUBQ $34, DX; JGE l41
+	BLSRQ R11, BX; MOVQ BX, R11; CMPQ BX, $0; JNE l55; JMP l54
+l57:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, R10
+	MOVQ 56(R14), R14; SUBQ R14, R9
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $7, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $7, 16(SP); JMP pause
 resume7:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, R10
+	MOVQ 56(R14), R14; ADDQ R14, R9
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l41
-l40:
-#line 23 "matmul_tiled.go"
-	LEAQ 1(R9), R9; CMPQ R9, $32; JGE l38; SUBQ $53, DX; JGE l39
+	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l50
+l58:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $8, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l39
-l38:
-#line 11 "matmul_tiled.go"
-	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 304(SP), BX; CMPQ BX, 176(SP); JLE l8; SUBQ $517, DX; JGE l9
+	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l48
+l59:
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $9, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $9, 16(SP); JMP pause
 resume9:
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l9
+	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l11
+l66:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 128(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 224(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 216(SP); MOVQ $10, 16(SP); JMP pause
+resume10:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 128(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 224(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 216(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l64
+l73:
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, R8
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, R10
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 128(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 224(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 216(SP); MOVQ $11, 16(SP); JMP pause
+resume11:
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, R8
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, R10
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 128(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 224(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 216(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l71
+l77:
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, R10
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 128(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 224(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 216(SP); MOVQ $12, 16(SP); JMP pause
+resume12:
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, R10
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 128(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 224(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 216(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l75
+l78:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, R10
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 128(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 224(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 216(SP); MOVQ $13, 16(SP); JMP pause
+resume13:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, R10
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 128(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 224(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 216(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l68
+l82:
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, DI
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 128(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 224(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 216(SP); MOVQ $14, 16(SP); JMP pause
+resume14:
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, DI
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 128(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 224(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 216(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l80
+l83:
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 128(SP)
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 224(SP)
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 216(SP); MOVQ $15, 16(SP); JMP pause
+resume15:
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 128(SP)
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 224(SP)
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 216(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l62
+l84:
+#line 11 "matmul_tiled.go"
+	MOVQ $16, 16(SP); JMP pause
+resume16:
+#line 11 "matmul_tiled.go"
+	LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 200(SP); JMP l4
+pause:
+#line 11 "matmul_tiled.go"
+	LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ DI, 304(SP); MOVQ CX, 312(SP); VMOVUPS Y3, 14336(R14); MOVQ SI, 320(SP); MOVQ AX, 328(SP)
+#line 11 "matmul_tiled.go"
+	MOVQ R13, 336(SP); MOVQ R10, 344(SP); MOVQ R12, 352(SP); MOVQ R9, 360(SP); MOVQ R8, 368(SP); MOVQ R11, 376(SP); MOVQ BX, 384(SP)
+#line 11 "matmul_tiled.go"
+	VMOVUPS Y13, 14400(R14); MOVQ DX, 392(SP)
+#line 11 "matmul_tiled.go"
+	MOVQ task+0(FP), AX
+#line 11 "matmul_tiled.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ 304(SP), DI
+#line 11 "matmul_tiled.go"
+	MOVQ 312(SP), CX; VMOVUPS 14336(R14), Y3; MOVQ 320(SP), SI; MOVQ 328(SP), AX; MOVQ 336(SP), R13; MOVQ 344(SP), R10; MOVQ 352(SP), R12
+#line 11 "matmul_tiled.go"
+	MOVQ 360(SP), R9; MOVQ 368(SP), R8; MOVQ 376(SP), R11; MOVQ 384(SP), BX; VMOVUPS 14400(R14), Y13; MOVQ 392(SP), DX
+#line 11 "matmul_tiled.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 11 "matmul_tiled.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+#line 11 "matmul_tiled.go"
+	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11
+#line 11 "matmul_tiled.go"
+	CMPQ 16(SP), $12; JEQ resume12; CMPQ 16(SP), $13; JEQ resume13; CMPQ 16(SP), $14; JEQ resume14; CMPQ 16(SP), $15; JEQ resume15
+#line 11 "matmul_tiled.go"
+	CMPQ 16(SP), $16; JEQ resume16
+stop:
+#line 11 "matmul_tiled.go"
+	MOVQ $1, ret+16(FP); RET
+
+#line 11 "matmul_tiled.go"
+TEXT ·volley_MatMulTiledKernel_AVX512(SB), 0, $14968-24
+#line 11 "matmul_tiled.go"
+	NO_LOCAL_POINTERS; LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 240(SP)
+#line 11 "matmul_tiled.go"
+	MOVQ task+0(FP), CX
+#line 11 "matmul_tiled.go"
+	MOVQ 16(CX), BX; MOVQ BX, 304(SP); MOVQ 24(CX), BX; MOVQ BX, 328(SP)
+l4:
+#line 11 "matmul_tiled.go"
+	MOVQ task+0(FP), R8
+#line 11 "matmul_tiled.go"
+	MOVQ (R8), DX; MOVQ 8(R8), BX; MOVQ BX, 296(SP)
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R11
+#line 11 "matmul_tiled.go"
+	MOVQ (R11), DI; LEAQ -1(DI), R10; ANDQ $31, R10; MOVQ DI, CX; IMULQ 304(SP), CX; MOVQ CX, SI; SHLQ $5, SI; MOVQ 72(R8), R12; MOVQ DI, BX
+#line 11 "matmul_tiled.go"
+	IMULQ R12, BX; LEAQ (SI)(BX*1), R13; IMUL3Q $-32, CX, SI; SUBQ BX, SI; IMUL3Q $-32, DI, BX; LEAQ (SI)(BX*1), CX; MOVQ 16(R11), BX
+#line 11 "matmul_tiled.go"
+	LEAQ (CX)(BX*1), BX; LEAQ (R10)(BX*1), BX; MOVQ BX, 232(SP); MOVQ 64(R8), R9; MOVQ R9, BX; NEGQ BX; IMUL3Q $-30, DI, CX; LEAQ (BX)(CX*1), CX
+#line 11 "matmul_tiled.go"
+	MOVQ DI, BX; IMULQ DI, BX; SUBQ BX, CX; MOVQ DI, BX; IMULQ R10, BX; LEAQ (CX)(BX*1), CX; MOVQ 40(R11), BX; LEAQ (CX)(BX*1), AX
+#line 11 "matmul_tiled.go"
+	LEAQ (R13)(R9*1), R10; SUBQ R9, SI; IMUL3Q $-31, DI, BX; LEAQ (SI)(BX*1), CX; MOVQ 64(R11), BX; LEAQ (CX)(BX*1), R11; LEAQ 134217728(DI), BX
+#line 11 "matmul_tiled.go"
+	CMPQ BX, $268435456; SETLS R8; MOVQ 304(SP), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435456; SETLS BX; ANDQ BX, R8; LEAQ 134217728(R12), BX
+#line 11 "matmul_tiled.go"
+	CMPQ BX, $268435456; SETLS BX; ANDQ BX, R8; MOVQ $18014398509481984, SI; LEAQ (R9)(SI*1), CX; MOVQ $36028797018963968, BX
+#line 11 "matmul_tiled.go"
+	CMPQ CX, BX; SETLS BX; ANDQ BX, R8; CMPQ DI, $0; SETGE BX; ANDQ BX, R8; CMPQ R13, $0; SETGE BX; ANDQ BX, R8; MOVQ 232(SP), BX
+#line 11 "matmul_tiled.go"
+	LEAQ -31(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; SARQ $5, R9; NEGQ R9; MOVQ $-18014398509481984, BX; CMPQ R9, BX; CMOVQLT BX, R9
+#line 11 "matmul_tiled.go"
+	LEAQ -32(AX), BX; SARQ $5, BX; LEAQ 1(BX), CX; CMPQ CX, SI; CMOVQGT SI, CX; SARQ $5, R10; NEGQ R10; CMPQ R9, R10; CMOVQLT R10, R9
+#line 11 "matmul_tiled.go"
+	LEAQ -32(R11), BX; SARQ $5, BX; LEAQ 1(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ DX, SI; CMPQ SI, R9; CMOVQLT R9, SI; MOVQ 296(SP), BX
+#line 11 "matmul_tiled.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB R8, $0; CMOVQNE BX, CX; MOVQ 296(SP), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX
+#line 11 "matmul_tiled.go"
+	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 248(SP); MOVQ 296(SP), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
+#line 11 "matmul_tiled.go"
+	MOVQ BX, 320(SP)
+l6:
+#line 11 "matmul_tiled.go"
+	CMPQ DX, 248(SP); JLT l7
 l8:
 #line 11 "matmul_tiled.go"
-	MOVQ 232(SP), CX; MOVQ 232(SP), BX; CMPQ BX, 296(SP); JEQ l5
-l7:
+	MOVQ DX, 208(SP); MOVQ 240(SP), BX; MOVQ BX, 96(SP); MOVQ 320(SP), BX; MOVQ BX, 256(SP); MOVQ 304(SP), SI; MOVQ 208(SP), BX
 #line 11 "matmul_tiled.go"
-	MOVQ CX, 208(SP); MOVQ DX, 104(SP); MOVQ 312(SP), BX; MOVQ BX, 240(SP); MOVQ 280(SP), SI; MOVQ 240(SP), BX; CMPQ BX, 208(SP); JLE l48
+	CMPQ BX, 256(SP); JGE l60
 #line 14 "matmul_tiled.go"
 	VPXORD X19, X19, X19
 #line 15 "matmul_tiled.go"
@@ -10950,7 +11004,7 @@ l7:
 #line 15 "matmul_tiled.go"
 	MOVQ 72(CX), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 152(SP)
 #line 16 "matmul_tiled.go"
-	MOVQ 64(CX), BX; MOVQ BX, 264(SP)
+	MOVQ 64(CX), BX; MOVQ BX, 280(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), CX
 #line 14 "matmul_tiled.go"
@@ -10958,13 +11012,13 @@ l7:
 #line 15 "matmul_tiled.go"
 	MOVQ 8(CX), BX; MOVQ BX, 160(SP)
 #line 16 "matmul_tiled.go"
-	MOVQ 32(CX), BX; MOVQ BX, 256(SP)
+	MOVQ 32(CX), BX; MOVQ BX, 272(SP)
 #line 23 "matmul_tiled.go"
-	MOVQ 56(CX), BX; MOVQ BX, 248(SP)
-l49:
+	MOVQ 56(CX), BX; MOVQ BX, 264(SP)
+l62:
 #line 14 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $32; JGE l50
-l51:
+	MOVQ $0, BX; MOVQ BX, CX
+l64:
 #line 14 "matmul_tiled.go"
 	MOVQ CX, BX; SHLQ $5, BX; VMOVUPS Z19, 10240(R14)(BX*4); VMOVUPS Z19, 10304(R14)(BX*4); VMOVUPS Z19, 10368(R14)(BX*4)
 #line 14 "matmul_tiled.go"
@@ -10974,45 +11028,20 @@ l51:
 #line 14 "matmul_tiled.go"
 	VMOVUPS Z19, 10944(R14)(BX*4); VMOVUPS Z19, 11008(R14)(BX*4); VMOVUPS Z19, 11072(R14)(BX*4); VMOVUPS Z19, 11136(R14)(BX*4)
 #line 14 "matmul_tiled.go"
-	VMOVUPS Z19, 11200(R14)(BX*4); LEAQ 8(CX), CX; CMPQ CX, $32; JGE l50; SUBQ $75, 104(SP); JGE l51
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 160(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 256(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 248(SP); MOVQ $10, 16(SP); JMP pause
-resume10:
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 160(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 256(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 248(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l51
-l50:
+	VMOVUPS Z19, 11200(R14)(BX*4); LEAQ 8(CX), CX; CMPQ CX, $32; JGE l63; SUBQ $75, 96(SP); JGE l64; JMP l66
+l63:
 #line 14 "matmul_tiled.go"
 	MOVQ $0, BX; MOVQ BX, 112(SP)
 #line 16 "matmul_tiled.go"
-	MOVQ 208(SP), CX; SHLQ $5, CX; MOVQ 264(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 224(SP); MOVQ 256(SP), BX; MOVQ 224(SP), CX
+	MOVQ 208(SP), CX; SHLQ $5, CX; MOVQ 280(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 224(SP); MOVQ 272(SP), BX; MOVQ 224(SP), CX
 #line 16 "matmul_tiled.go"
 	LEAQ (BX)(CX*4), BX; MOVQ BX, 24(SP)
-l54:
+l68:
 #line 14 "matmul_tiled.go"
-	MOVQ 112(SP), BX; CMPQ BX, 32(SP); JGE l53
+	MOVQ 112(SP), BX; CMPQ BX, 32(SP); JGE l67
 #line 15 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, AX; CMPQ AX, $32; JGE l56; MOVQ 160(SP), BX; MOVQ 112(SP), CX; LEAQ (BX)(CX*4), R13
-l57:
+	MOVQ $0, BX; MOVQ BX, AX; MOVQ 160(SP), BX; MOVQ 112(SP), CX; LEAQ (BX)(CX*4), R13
+l71:
 #line 15 "matmul_tiled.go"
 	MOVQ 152(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ 32(SP), R12; IMULQ BX, R12; LEAQ 1(BX), CX; MOVQ 32(SP), R11; IMULQ CX, R11; LEAQ 2(BX), CX
 #line 15 "matmul_tiled.go"
@@ -11062,54 +11091,13 @@ l57:
 #line 16 "matmul_tiled.go"
 	VMOVUPS Z0, 7104(R14)(CX*4)
 #line 19 "matmul_tiled.go"
-	LEAQ 8(AX), AX; CMPQ AX, $32; JGE l56
+	LEAQ 8(AX), AX; CMPQ AX, $32; JGE l70
 #line 15 "matmul_tiled.go"
-	SUBQ $267, 104(SP); JGE l57
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, R13
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 160(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 256(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 24(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 248(SP); MOVQ $11, 16(SP); JMP pause
-resume11:
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, R13
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 160(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 256(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 24(SP)
-#line 15 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 248(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l57
-l56:
+	SUBQ $267, 96(SP); JGE l71; JMP l73
+l70:
 #line 19 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, CX; CMPQ CX, $32; JGE l59
-l60:
+	MOVQ $0, BX; MOVQ BX, CX
+l75:
 #line 19 "matmul_tiled.go"
 	MOVQ CX, BX; SHLQ $5, BX; VMOVUPS 6144(R14), Z1; VMOVUPS 6208(R14), Z2; VMOVUPS 10240(R14)(BX*4), Z3; VMOVUPS 10304(R14)(BX*4), Z4
 #line 19 "matmul_tiled.go"
@@ -11461,82 +11449,16 @@ l60:
 #line 14 "matmul_tiled.go"
 	VMOVUPS Z15, 11008(R14)(BX*4); VMOVUPS Z16, 11072(R14)(BX*4); VMOVUPS Z17, 11136(R14)(BX*4); VMOVUPS Z18, 11200(R14)(BX*4); LEAQ 8(CX), CX
 #line 14 "matmul_tiled.go"
-	CMPQ CX, $32; JGE l59
+	CMPQ CX, $32; JGE l74
 #line 19 "matmul_tiled.go"
-	SUBQ $2283, 104(SP); JGE l60
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 160(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 256(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 24(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 248(SP); MOVQ $12, 16(SP); JMP pause
-resume12:
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 160(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 256(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 24(SP)
-#line 19 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 248(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l60
-l59:
+	SUBQ $2283, 96(SP); JGE l75; JMP l77
+l74:
 #line 14 "matmul_tiled.go"
-	MOVQ 112(SP), BX; LEAQ 32(BX), BX; MOVQ BX, 112(SP); SUBQ $2578, 104(SP); JGE l54
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 160(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 256(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 24(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 248(SP); MOVQ $13, 16(SP); JMP pause
-resume13:
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 160(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 256(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 24(SP)
-#line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 248(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l54
-l53:
+	MOVQ 112(SP), BX; LEAQ 32(BX), BX; MOVQ BX, 112(SP); SUBQ $2564, 96(SP); JGE l68; JMP l78
+l67:
 #line 23 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, DX; CMPQ DX, $32; JGE l62; MOVQ 248(SP), BX; MOVQ 224(SP), CX; LEAQ (BX)(CX*4), CX
-l63:
+	MOVQ $0, BX; MOVQ BX, DX; MOVQ 264(SP), BX; MOVQ 224(SP), CX; LEAQ (BX)(CX*4), CX
+l80:
 #line 23 "matmul_tiled.go"
 	MOVQ 152(SP), BX; LEAQ (BX)(DX*1), BX
 #line 15 "matmul_tiled.go"
@@ -11562,81 +11484,19 @@ l63:
 #line 23 "matmul_tiled.go"
 	VMOVUPS Z14, (CX)(SI*4); VMOVUPS Z15, 64(CX)(SI*4)
 #line 11 "matmul_tiled.go"
-	LEAQ 8(DX), DX; CMPQ DX, $32; JGE l62
+	LEAQ 8(DX), DX; CMPQ DX, $32; JGE l79
 #line 23 "matmul_tiled.go"
-	SUBQ $139, 104(SP); JGE l63
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, CX
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 160(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 256(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 248(SP); MOVQ $14, 16(SP); JMP pause
-resume14:
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, CX
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 160(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 256(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 248(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l63
-l62:
+	SUBQ $139, 96(SP); JGE l80; JMP l82
+l79:
 #line 11 "matmul_tiled.go"
-	MOVQ 208(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 208(SP); MOVQ 240(SP), BX; CMPQ BX, 208(SP); JLE l48; SUBQ $2826, 104(SP); JGE l49
+	MOVQ 208(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 208(SP); MOVQ 256(SP), BX; CMPQ BX, 208(SP); JLE l61; SUBQ $2796, 96(SP); JGE l62; JMP l83
+l61:
+l60:
 #line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 160(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 256(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 248(SP); MOVQ $15, 16(SP); JMP pause
-resume15:
-#line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 160(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 256(SP)
-#line 11 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 248(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l49
-l48:
-#line 11 "matmul_tiled.go"
-	MOVQ 104(SP), DX; MOVQ 208(SP), CX; MOVQ 296(SP), BX; MOVQ BX, 232(SP); MOVQ 312(SP), BX; CMPQ BX, 296(SP); JLT l6
+	MOVQ 96(SP), BX; MOVQ BX, 240(SP); MOVQ 208(SP), DX; MOVQ 296(SP), BX; MOVQ BX, 248(SP); MOVQ 320(SP), BX; CMPQ BX, 296(SP); JLT l6
 l5:
 #line 11 "matmul_tiled.go"
-	MOVQ 280(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 280(SP); MOVQ 384(SP), BX; CMPQ BX, 280(SP); JLE l3; SUBQ $3464, DX; JGE l4; MOVQ $16, 16(SP)
-#line 11 "matmul_tiled.go"
-	JMP pause
-resume16:
-#line 11 "matmul_tiled.go"
-	LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l4
+	MOVQ 304(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 304(SP); MOVQ 328(SP), BX; CMPQ BX, 304(SP); JLE l3; SUBQ $3439, 240(SP); JGE l4; JMP l84
 l3:
 #line 11 "matmul_tiled.go"
 	MOVQ $0, BX
@@ -11649,12 +11509,235 @@ l1:
 	MOVQ 144(SP), BX; MOVQ BX, 136(DI); MOVQ 200(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ AX, 128(DI); MOVQ SI, 152(DI)
 #line 11 "matmul_tiled.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 11 "matmul_tiled.go"
+	MOVQ DX, 176(SP); MOVQ 240(SP), DX; MOVQ 248(SP), BX; MOVQ BX, 312(SP); MOVQ 304(SP), CX; MOVQ 176(SP), BX; CMPQ BX, 312(SP); JGE l9
+#line 14 "matmul_tiled.go"
+	VPXORD X3, X3, X3
+#line 15 "matmul_tiled.go"
+	SHLQ $5, CX
+#line 15 "matmul_tiled.go"
+	MOVQ task+0(FP), BX
+#line 15 "matmul_tiled.go"
+	MOVQ 72(BX), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 120(SP)
+#line 16 "matmul_tiled.go"
+	MOVQ task+0(FP), BX
+#line 16 "matmul_tiled.go"
+	MOVQ 64(BX), BX; MOVQ BX, 216(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), CX
+#line 14 "matmul_tiled.go"
+	MOVQ (CX), BX; MOVQ BX, 48(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ 16(CX), BX; MOVQ BX, 200(SP); MOVQ $15, SI; MOVQ 200(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
+#line 15 "matmul_tiled.go"
+	MOVQ BX, 64(SP); MOVQ 64(SP), BX; SUBQ $15, BX; MOVQ BX, 64(SP); MOVQ 8(CX), BX; MOVQ BX, 136(SP)
+#line 16 "matmul_tiled.go"
+	MOVQ 40(CX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 56(SP)
+#line 16 "matmul_tiled.go"
+	MOVQ 56(SP), BX; SUBQ $15, BX; MOVQ BX, 56(SP); MOVQ 32(CX), BX; MOVQ BX, 128(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ 64(CX), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 168(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ 168(SP), BX; SUBQ $15, BX; MOVQ BX, 168(SP); MOVQ 56(CX), BX; MOVQ BX, 184(SP)
+l11:
+#line 14 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ BX, DI
+l13:
+#line 14 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ BX, CX; MOVQ DI, SI; SHLQ $5, SI
+l15:
+#line 14 "matmul_tiled.go"
+	LEAQ (SI)(CX*1), BX; VMOVUPS Z3, 10240(R14)(BX*4); LEAQ 16(CX), CX; CMPQ CX, $32; JGE l14; SUBQ $15, DX; JGE l15; JMP l17
+l14:
+#line 14 "matmul_tiled.go"
+	LEAQ 1(DI), DI; CMPQ DI, $32; JGE l12; SUBQ $27, DX; JGE l13; JMP l18
+l12:
+#line 14 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ BX, 336(SP)
+#line 16 "matmul_tiled.go"
+	MOVQ 176(SP), CX; SHLQ $5, CX; MOVQ 216(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 104(SP)
+l20:
+#line 14 "matmul_tiled.go"
+	MOVQ 336(SP), BX; CMPQ BX, 48(SP); JGE l19
+#line 15 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ BX, R8
+l23:
+#line 15 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ BX, SI; MOVQ 120(SP), BX; LEAQ (BX)(R8*1), AX; MOVQ 48(SP), CX; IMULQ AX, CX; MOVQ 336(SP), BX; LEAQ (BX)(CX*1), R11
+#line 15 "matmul_tiled.go"
+	MOVQ 136(SP), BX; LEAQ (BX)(R11*4), R13; MOVQ R8, R10; SHLQ $5, R10
+#line 16 "matmul_tiled.go"
+	MOVQ 336(SP), BX; LEAQ (BX)(R8*1), BX; MOVQ 48(SP), CX; IMULQ BX, CX; MOVQ 104(SP), BX; LEAQ (BX)(CX*1), R9; MOVQ 128(SP), BX
+#line 16 "matmul_tiled.go"
+	LEAQ (BX)(R9*4), R12
+l25:
+#line 15 "matmul_tiled.go"
+	LEAQ (R11)(SI*1), CX; MOVQ 64(SP), BX; CMPQ BX, CX; JLS l28
+l29:
+#line 15 "matmul_tiled.go"
+	VMOVUPS (R13)(SI*4), Z0; LEAQ (R10)(SI*1), CX; VMOVUPS Z0, 2048(R14)(CX*4)
+#line 16 "matmul_tiled.go"
+	LEAQ (R9)(SI*1), DI; MOVQ 56(SP), BX; CMPQ BX, DI; JLS l33
+l34:
+#line 16 "matmul_tiled.go"
+	VMOVUPS (R12)(SI*4), Z0; VMOVUPS Z0, 6144(R14)(CX*4)
+#line 19 "matmul_tiled.go"
+	LEAQ 16(SI), SI; CMPQ SI, $32; JGE l24
+#line 15 "matmul_tiled.go"
+	SUBQ $57, DX; JGE l25; JMP l37
 l24:
 #line 15 "matmul_tiled.go"
-	MOVQ $65535, BX; MOVQ BX, 80(SP)
-l26:
+	LEAQ 1(R8), R8; CMPQ R8, $32; JGE l22; SUBQ $69, DX; JGE l23; JMP l38
+l22:
+#line 19 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ BX, DI
+l40:
+#line 19 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ DI, CX; SHLQ $5, CX
+l42:
+#line 19 "matmul_tiled.go"
+	VMOVUPS 6144(R14)(BX*4), Z2; LEAQ (CX)(BX*1), SI; VMOVUPS 10240(R14)(SI*4), Z0; VPBROADCASTD 2048(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0
+#line 19 "matmul_tiled.go"
+	VMOVUPS 6272(R14)(BX*4), Z2; VPBROADCASTD 2052(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 6400(R14)(BX*4), Z2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2056(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 6528(R14)(BX*4), Z2; VPBROADCASTD 2060(R14)(CX*4), Z1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Z2, Z1, Z0; VMOVUPS 6656(R14)(BX*4), Z2; VPBROADCASTD 2064(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 6784(R14)(BX*4), Z2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2068(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 6912(R14)(BX*4), Z2; VPBROADCASTD 2072(R14)(CX*4), Z1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Z2, Z1, Z0; VMOVUPS 7040(R14)(BX*4), Z2; VPBROADCASTD 2076(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 7168(R14)(BX*4), Z2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2080(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 7296(R14)(BX*4), Z2; VPBROADCASTD 2084(R14)(CX*4), Z1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Z2, Z1, Z0; VMOVUPS 7424(R14)(BX*4), Z2; VPBROADCASTD 2088(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 7552(R14)(BX*4), Z2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2092(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 7680(R14)(BX*4), Z2; VPBROADCASTD 2096(R14)(CX*4), Z1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Z2, Z1, Z0; VMOVUPS 7808(R14)(BX*4), Z2; VPBROADCASTD 2100(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 7936(R14)(BX*4), Z2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2104(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 8064(R14)(BX*4), Z2; VPBROADCASTD 2108(R14)(CX*4), Z1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Z2, Z1, Z0; VMOVUPS 8192(R14)(BX*4), Z2; VPBROADCASTD 2112(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 8320(R14)(BX*4), Z2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2116(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 8448(R14)(BX*4), Z2; VPBROADCASTD 2120(R14)(CX*4), Z1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Z2, Z1, Z0; VMOVUPS 8576(R14)(BX*4), Z2; VPBROADCASTD 2124(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 8704(R14)(BX*4), Z2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2128(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 8832(R14)(BX*4), Z2; VPBROADCASTD 2132(R14)(CX*4), Z1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Z2, Z1, Z0; VMOVUPS 8960(R14)(BX*4), Z2; VPBROADCASTD 2136(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 9088(R14)(BX*4), Z2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2140(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 9216(R14)(BX*4), Z2; VPBROADCASTD 2144(R14)(CX*4), Z1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Z2, Z1, Z0; VMOVUPS 9344(R14)(BX*4), Z2; VPBROADCASTD 2148(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 9472(R14)(BX*4), Z2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2152(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 9600(R14)(BX*4), Z2; VPBROADCASTD 2156(R14)(CX*4), Z1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Z2, Z1, Z0; VMOVUPS 9728(R14)(BX*4), Z2; VPBROADCASTD 2160(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 9856(R14)(BX*4), Z2
+#line 19 "matmul_tiled.go"
+	VPBROADCASTD 2164(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0; VMOVUPS 9984(R14)(BX*4), Z2; VPBROADCASTD 2168(R14)(CX*4), Z1
+#line 19 "matmul_tiled.go"
+	VFMADD231PS Z2, Z1, Z0; VMOVUPS 10112(R14)(BX*4), Z2; VPBROADCASTD 2172(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0
+#line 14 "matmul_tiled.go"
+	VMOVUPS Z0, 10240(R14)(SI*4); LEAQ 16(BX), BX; CMPQ BX, $32; JGE l41
+#line 19 "matmul_tiled.go"
+	SUBQ $273, DX; JGE l42; JMP l44
+l41:
+#line 19 "matmul_tiled.go"
+	LEAQ 1(DI), DI; CMPQ DI, $32; JGE l39; SUBQ $285, DX; JGE l40; JMP l45
+l39:
+#line 14 "matmul_tiled.go"
+	MOVQ 336(SP), BX; LEAQ 32(BX), BX; MOVQ BX, 336(SP); SUBQ $368, DX; JGE l20; JMP l46
+l19:
+#line 23 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ BX, R9
+l48:
+#line 23 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ BX, SI; MOVQ 120(SP), BX; LEAQ (BX)(R9*1), AX
 #line 15 "matmul_tiled.go"
-	TZCNTQ 80(SP), DI; LEAQ (CX)(DI*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 200(SP); JCS l27
+	MOVQ 48(SP), CX; IMULQ AX, CX
+#line 23 "matmul_tiled.go"
+	MOVQ 104(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ R9, DI; SHLQ $5, DI; MOVQ 184(SP), BX; LEAQ (BX)(R8*4), R10
+l50:
+#line 23 "matmul_tiled.go"
+	LEAQ (R8)(SI*1), CX; MOVQ 168(SP), BX; CMPQ BX, CX; JLS l53
+l54:
+#line 23 "matmul_tiled.go"
+	LEAQ (DI)(SI*1), BX; VMOVUPS 10240(R14)(BX*4), Z0; VMOVUPS Z0, (R10)(SI*4)
+#line 11 "matmul_tiled.go"
+	LEAQ 16(SI), SI; CMPQ SI, $32; JGE l49
+#line 23 "matmul_tiled.go"
+	SUBQ $34, DX; JGE l50; JMP l57
+l49:
+#line 23 "matmul_tiled.go"
+	LEAQ 1(R9), R9; CMPQ R9, $32; JGE l47; SUBQ $46, DX; JGE l48; JMP l58
+l47:
+#line 11 "matmul_tiled.go"
+	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 312(SP), BX; CMPQ BX, 176(SP); JLE l10; SUBQ $459, DX; JGE l11; JMP l59
+l10:
+l9:
+#line 11 "matmul_tiled.go"
+	MOVQ DX, 240(SP); MOVQ 248(SP), DX; MOVQ 248(SP), BX; CMPQ BX, 296(SP); JEQ l5; JMP l8
+l17:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l15
+l18:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l28:
+#line 15 "matmul_tiled.go"
+	MOVQ $65535, BX; MOVQ BX, 80(SP)
+l30:
+#line 15 "matmul_tiled.go"
+	TZCNTQ 80(SP), DI; LEAQ (CX)(DI*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 200(SP); JCS l31
 #line 15 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 15 "matmul_tiled.go"
@@ -11665,15 +11748,15 @@ l26:
 	MOVQ 80(BX), R8; MOVQ 176(SP), BX; SHLQ $5, BX; MOVQ BX, 176(SP); MOVQ 216(SP), BX; MOVQ 176(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(SI*1), BX
 #line 15 "matmul_tiled.go"
 	LEAQ (BX)(DI*1), R10; LEAQ (R9)(R8*1), SI; MOVQ $2, CX; JMP l1
-l27:
+l31:
 #line 15 "matmul_tiled.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l26; JMP l25
-l29:
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l30; JMP l29
+l33:
 #line 16 "matmul_tiled.go"
 	MOVQ $65535, BX; MOVQ BX, 88(SP)
-l31:
+l35:
 #line 16 "matmul_tiled.go"
-	TZCNTQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 192(SP); JCS l32
+	TZCNTQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 192(SP); JCS l36
 #line 16 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 16 "matmul_tiled.go"
@@ -11681,18 +11764,164 @@ l31:
 #line 16 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 16 "matmul_tiled.go"
-	MOVQ 80(BX), DI; MOVQ 192(SP), BX; MOVQ BX, 200(SP); MOVQ 96(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 72(SP), BX; LEAQ (CX)(BX*1), R10
+	MOVQ 80(BX), DI; MOVQ 192(SP), BX; MOVQ BX, 200(SP); MOVQ 104(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 72(SP), BX; LEAQ (CX)(BX*1), R10
 #line 16 "matmul_tiled.go"
 	LEAQ (R8)(DI*1), SI; MOVQ $5, CX; JMP l1
-l32:
+l36:
 #line 16 "matmul_tiled.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ BX, 88(SP); MOVQ 40(SP), BX; CMPQ BX, $0; JNE l31; JMP l30
+	BLSRQ 88(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ BX, 88(SP); MOVQ 40(SP), BX; CMPQ BX, $0; JNE l35; JMP l34
+l37:
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, R13
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, R12
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, R13
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, R12
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l25
+l38:
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l23
 l44:
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l42
+l45:
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l40
+l46:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l20
+l53:
 #line 23 "matmul_tiled.go"
 	MOVQ $65535, R11
-l46:
+l55:
 #line 23 "matmul_tiled.go"
-	TZCNTQ R11, R12; LEAQ (CX)(R12*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 272(SP); JCS l47
+	TZCNTQ R11, R12; LEAQ (CX)(R12*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 288(SP); JCS l56
 #line 23 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 23 "matmul_tiled.go"
@@ -11700,39 +11929,327 @@ l46:
 #line 23 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 23 "matmul_tiled.go"
-	MOVQ 80(BX), CX; MOVQ 272(SP), BX; MOVQ BX, 200(SP); MOVQ 96(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(R12*1), R10; LEAQ (DI)(CX*1), SI
+	MOVQ 80(BX), CX; MOVQ 288(SP), BX; MOVQ BX, 200(SP); MOVQ 104(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(R12*1), R10; LEAQ (DI)(CX*1), SI
 #line 23 "matmul_tiled.go"
 	MOVQ $12, CX; JMP l1
-l47:
+l56:
 #line 23 "matmul_tiled.go"
-	BLSRQ R11, BX; MOVQ BX, R11; CMPQ BX, $0; JNE l46; JMP l45
+	BLSRQ R11, BX; MOVQ BX, R11; CMPQ BX, $0; JNE l55; JMP l54
+l57:
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, R10
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, R10
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l50
+l58:
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l48
+l59:
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l11
+l66:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 160(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 264(SP); MOVQ $10, 16(SP); JMP pause
+resume10:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 160(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 264(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l64
+l73:
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, R13
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 160(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 24(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 264(SP); MOVQ $11, 16(SP); JMP pause
+resume11:
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, R13
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 160(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 24(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 264(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l71
+l77:
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 160(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 24(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 264(SP); MOVQ $12, 16(SP); JMP pause
+resume12:
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 160(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 24(SP)
+#line 19 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 19 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 264(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l75
+l78:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 160(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 24(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 264(SP); MOVQ $13, 16(SP); JMP pause
+resume13:
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 160(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 24(SP)
+#line 14 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 14 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 264(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l68
+l82:
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, CX
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 160(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 264(SP); MOVQ $14, 16(SP); JMP pause
+resume14:
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, CX
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 160(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 264(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l80
+l83:
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 160(SP)
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 272(SP)
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 264(SP); MOVQ $15, 16(SP); JMP pause
+resume15:
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 160(SP)
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 272(SP)
+#line 11 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 264(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l62
+l84:
+#line 11 "matmul_tiled.go"
+	MOVQ $16, 16(SP); JMP pause
+resume16:
+#line 11 "matmul_tiled.go"
+	LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 240(SP); JMP l4
 pause:
-#line 23 "matmul_tiled.go"
-	LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ DI, 464(SP); MOVQ BX, 472(SP); VMOVUPS Z3, 14336(R14); MOVQ SI, 480(SP); MOVQ AX, 488(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ R8, 496(SP); MOVQ R11, 504(SP); MOVQ R13, 512(SP); MOVQ R10, 520(SP); MOVQ R9, 528(SP); MOVQ R12, 536(SP); MOVQ CX, 544(SP)
-#line 23 "matmul_tiled.go"
-	VMOVUPS Z19, 14400(R14); MOVQ DX, 552(SP)
-#line 23 "matmul_tiled.go"
+#line 11 "matmul_tiled.go"
+	LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ DI, 344(SP); MOVQ CX, 352(SP); VMOVUPS Z3, 14336(R14); MOVQ SI, 360(SP); MOVQ AX, 368(SP)
+#line 11 "matmul_tiled.go"
+	MOVQ R8, 376(SP); MOVQ R11, 384(SP); MOVQ R13, 392(SP); MOVQ R10, 400(SP); MOVQ R9, 408(SP); MOVQ R12, 416(SP); MOVQ BX, 424(SP)
+#line 11 "matmul_tiled.go"
+	VMOVUPS Z19, 14400(R14); MOVQ DX, 432(SP)
+#line 11 "matmul_tiled.go"
 	MOVQ task+0(FP), AX
-#line 23 "matmul_tiled.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ 464(SP), DI
-#line 23 "matmul_tiled.go"
-	MOVQ 472(SP), BX; VMOVUPS 14336(R14), Z3; MOVQ 480(SP), SI; MOVQ 488(SP), AX; MOVQ 496(SP), R8; MOVQ 504(SP), R11; MOVQ 512(SP), R13
-#line 23 "matmul_tiled.go"
-	MOVQ 520(SP), R10; MOVQ 528(SP), R9; MOVQ 536(SP), R12; MOVQ 544(SP), CX; VMOVUPS 14400(R14), Z19; MOVQ 552(SP), DX
-#line 23 "matmul_tiled.go"
+#line 11 "matmul_tiled.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ 344(SP), DI
+#line 11 "matmul_tiled.go"
+	MOVQ 352(SP), CX; VMOVUPS 14336(R14), Z3; MOVQ 360(SP), SI; MOVQ 368(SP), AX; MOVQ 376(SP), R8; MOVQ 384(SP), R11; MOVQ 392(SP), R13
+#line 11 "matmul_tiled.go"
+	MOVQ 400(SP), R10; MOVQ 408(SP), R9; MOVQ 416(SP), R12; MOVQ 424(SP), BX; VMOVUPS 14400(R14), Z19; MOVQ 432(SP), DX
+#line 11 "matmul_tiled.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 23 "matmul_tiled.go"
+#line 11 "matmul_tiled.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
-#line 23 "matmul_tiled.go"
+#line 11 "matmul_tiled.go"
 	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11
-#line 23 "matmul_tiled.go"
+#line 11 "matmul_tiled.go"
 	CMPQ 16(SP), $12; JEQ resume12; CMPQ 16(SP), $13; JEQ resume13; CMPQ 16(SP), $14; JEQ resume14; CMPQ 16(SP), $15; JEQ resume15
-#line 23 "matmul_tiled.go"
+#line 11 "matmul_tiled.go"
 	CMPQ 16(SP), $16; JEQ resume16
 stop:
-#line 23 "matmul_tiled.go"
+#line 11 "matmul_tiled.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_MonteCarloKernel_AVX2Data<>+0(SB)/8, $0x100000000
@@ -11770,16 +12287,18 @@ DATA volley_MonteCarloKernel_AVX2Data<>+248(SB)/8, $0x100000001
 GLOBL volley_MonteCarloKernel_AVX2Data<>(SB), RODATA|NOPTR, $256
 
 #line 9 "montecarlo.go"
-TEXT ·volley_MonteCarloKernel_AVX2(SB), 0, $6120-24
+TEXT ·volley_MonteCarloKernel_AVX2(SB), 0, $6104-24
 #line 9 "montecarlo.go"
-	NO_LOCAL_POINTERS; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI
+	NO_LOCAL_POINTERS; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; MOVQ R12, R8
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), BX
 #line 9 "montecarlo.go"
-	MOVQ 16(BX), R12; MOVQ R12, DI; MOVQ 24(BX), R11; CMPQ R11, DI; JLE l3; MOVQ (BX), DX; MOVQ 8(BX), R10; MOVQ 88(BX), R13
+	MOVQ 16(BX), R10; MOVQ 24(BX), R11
 l4:
 #line 9 "montecarlo.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, 3968(R14); MOVQ DX, BX; MOVQ BX, CX; LEAQ -15(R10), BX; CMPQ BX, CX; JLE l5
+	MOVQ task+0(FP), R9
+#line 9 "montecarlo.go"
+	MOVQ (R9), BX; MOVQ 8(R9), SI; VPXOR X0, X0, X0; VMOVUPS Y0, 3968(R14); MOVQ BX, CX; LEAQ -15(SI), BX; CMPQ CX, BX; JGE l5
 #line 24 "montecarlo.go"
 	VMOVUPS volley_MonteCarloKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 4096(R14); VMOVUPS volley_MonteCarloKernel_AVX2Data<>+32(SB), Y0
 #line 24 "montecarlo.go"
@@ -11828,7 +12347,7 @@ l4:
 	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 2688(R14)
 #line 12 "montecarlo.go"
 	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 2624(R14)
-l6:
+l7:
 #line 24 "montecarlo.go"
 	VMOVQ CX, X1; VPBROADCASTD X1, Y1; VPADDD 4096(R14), Y1, Y0; VPADDD 4032(R14), Y1, Y1; VPMULLD Y6, Y0, Y4; VPMULLD Y6, Y1, Y9
 #line 25 "montecarlo.go"
@@ -11972,21 +12491,36 @@ l6:
 #line 9 "montecarlo.go"
 	VPADDD Y0, Y2, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y1, Y1; VMOVUPS 3968(R14), Y0; VPADDQ Y1, Y0, Y0
 #line 9 "montecarlo.go"
-	VMOVUPS Y0, 3968(R14); LEAQ 16(CX), CX; CMPQ BX, CX; JLE l5; SUBQ $729, SI; JGE l6
+	VMOVUPS Y0, 3968(R14); LEAQ 16(CX), CX; CMPQ BX, CX; JLE l6; SUBQ $729, R8; JGE l7; JMP l8
+l6:
+l5:
+#line 9 "montecarlo.go"
+	MOVQ CX, BX; CMPQ BX, SI; JLT l9
+l10:
+#line 9 "montecarlo.go"
+	VPERMQ $0x4e, 3968(R14), Y1; VMOVUPS 3968(R14), Y0; VPADDQ Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R9), SI
+#line 9 "montecarlo.go"
+	MOVQ 16(R9), CX; MOVQ R10, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R10), R10; CMPQ R11, R10; JLE l3; SUBQ $1200, R8; JGE l4
+#line 9 "montecarlo.go"
+	JMP l15
+l3:
+#line 9 "montecarlo.go"
+	MOVQ $0, BX
+#line 9 "montecarlo.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l8:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
-	MOVQ 88(R14), R14; SUBQ R14, R13; MOVQ $0, 16(SP); JMP pause
+	SUBQ R14, R9; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
-	MOVQ 88(R14), R14; ADDQ R14, R13; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l6
-l5:
+	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l7
+l9:
 #line 9 "montecarlo.go"
-	MOVQ CX, BX; CMPQ BX, R10; JGE l7; MOVQ BX, CX; MOVQ SI, R8; MOVQ R10, SI; CMPQ SI, CX; JLE l8; MOVQ $8, R9
-#line 9 "montecarlo.go"
-	VMOVUPS volley_MonteCarloKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 4160(R14)
+	MOVQ BX, CX; CMPQ CX, SI; JGE l10; MOVQ $8, DI; VMOVUPS volley_MonteCarloKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 4160(R14)
 #line 24 "montecarlo.go"
 	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+64(SB), Y6
 #line 25 "montecarlo.go"
@@ -12033,9 +12567,9 @@ l5:
 	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+240(SB), Y15
 #line 12 "montecarlo.go"
 	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+248(SB), Y14
-l9:
+l13:
 #line 9 "montecarlo.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 4160(R14), Y0, Y13
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 4160(R14), Y0, Y13
 #line 24 "montecarlo.go"
 	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPADDD 4160(R14), Y0, Y0; VPMULLD Y6, Y0, Y3
 #line 25 "montecarlo.go"
@@ -12127,75 +12661,70 @@ l9:
 #line 9 "montecarlo.go"
 	VPAND Y13, Y0, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y1, Y1; VMOVUPS 3968(R14), Y0; VPADDQ Y1, Y0, Y0
 #line 9 "montecarlo.go"
-	VMOVUPS Y0, 3968(R14); LEAQ 8(CX), CX; CMPQ SI, CX; JLE l8; SUBQ $387, R8; JGE l9
+	VMOVUPS Y0, 3968(R14); LEAQ 8(CX), CX; CMPQ SI, CX; JLE l10; SUBQ $387, R8; JGE l13
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
-	MOVQ 88(R14), R14; SUBQ R14, R13; MOVQ $1, 16(SP); JMP pause
+	SUBQ R14, R9; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
-	MOVQ 88(R14), R14; ADDQ R14, R13; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l9
-l8:
+	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
+l15:
 #line 9 "montecarlo.go"
-	MOVQ R8, SI
-l7:
-#line 9 "montecarlo.go"
-	VPERMQ $0x4e, 3968(R14), Y1; VMOVUPS 3968(R14), Y0; VPADDQ Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, CX; MOVQ DI, BX
-#line 9 "montecarlo.go"
-	SUBQ R12, BX; SHLQ $3, BX; MOVQ CX, (R13)(BX*1); LEAQ 1(DI), DI; CMPQ R11, DI; JLE l3; SUBQ $1195, SI; JGE l4
-#line 9 "montecarlo.go"
-	MOVQ task+0(FP), R14
-#line 9 "montecarlo.go"
-	MOVQ 88(R14), R14; SUBQ R14, R13; MOVQ $2, 16(SP); JMP pause
+	MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 9 "montecarlo.go"
-	MOVQ task+0(FP), R14
-#line 9 "montecarlo.go"
-	MOVQ 88(R14), R14; ADDQ R14, R13; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l4
-l3:
-#line 9 "montecarlo.go"
-	MOVQ $0, BX
-#line 9 "montecarlo.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ R12, R8; JMP l4
 pause:
 #line 9 "montecarlo.go"
-	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ R12, 24(SP); MOVQ DI, 32(SP); MOVQ R11, 40(SP); MOVQ DX, 48(SP); MOVQ R10, 56(SP); MOVQ CX, 64(SP)
+	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ R12, 24(SP); MOVQ R10, 32(SP); MOVQ R11, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ CX, 64(SP)
 #line 9 "montecarlo.go"
-	MOVQ BX, 72(SP); VMOVUPS Y6, 5632(R14); VMOVUPS Y5, 5696(R14); MOVQ R13, 80(SP); MOVQ SI, 88(SP); MOVQ R9, 96(SP); VMOVUPS Y12, 5760(R14)
+	MOVQ BX, 72(SP); VMOVUPS Y6, 5632(R14); VMOVUPS Y5, 5696(R14); MOVQ DI, 80(SP); VMOVUPS Y12, 5760(R14); VMOVUPS Y15, 5824(R14)
 #line 9 "montecarlo.go"
-	VMOVUPS Y15, 5824(R14); VMOVUPS Y14, 5888(R14)
+	VMOVUPS Y14, 5888(R14)
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), AX
 #line 9 "montecarlo.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R12
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R12
 #line 9 "montecarlo.go"
-	MOVQ 32(SP), DI; MOVQ 40(SP), R11; MOVQ 48(SP), DX; MOVQ 56(SP), R10; MOVQ 64(SP), CX; MOVQ 72(SP), BX; VMOVUPS 5632(R14), Y6
+	MOVQ 32(SP), R10; MOVQ 40(SP), R11; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), CX; MOVQ 72(SP), BX; VMOVUPS 5632(R14), Y6
 #line 9 "montecarlo.go"
-	VMOVUPS 5696(R14), Y5; MOVQ 80(SP), R13; MOVQ 88(SP), SI; MOVQ 96(SP), R9; VMOVUPS 5760(R14), Y12; VMOVUPS 5824(R14), Y15
+	VMOVUPS 5696(R14), Y5; MOVQ 80(SP), DI; VMOVUPS 5760(R14), Y12; VMOVUPS 5824(R14), Y15; VMOVUPS 5888(R14), Y14; CMPQ 16(SP), $0; JEQ resume0
 #line 9 "montecarlo.go"
-	VMOVUPS 5888(R14), Y14; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 9 "montecarlo.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 9 "montecarlo.go"
-TEXT ·volley_MonteCarloKernel_FoldAVX2(SB), 0, $2176-24
+TEXT ·volley_MonteCarloKernel_FoldAVX2(SB), 0, $2184-24
 #line 9 "montecarlo.go"
-	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), BX
 #line 9 "montecarlo.go"
-	MOVQ 8(BX), R11; MOVQ $1, R10; CMPQ R11, R10; JLE l3; MOVQ 88(BX), R8
-l4:
+	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
+l5:
 #line 9 "montecarlo.go"
-	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ R11, SI; JLE l5
-l6:
+	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
+l8:
 #line 9 "montecarlo.go"
 	MOVQ SI, BX; SUBQ R10, BX; SHLQ $3, BX; MOVQ (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $3, CX; MOVQ (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
 #line 9 "montecarlo.go"
-	MOVQ CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R11, SI; JLE l5; SUBQ $17, R12; JGE l6
+	MOVQ CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R12, SI; JLE l7; SUBQ $17, R11; JGE l8; JMP l9
+l7:
+l6:
+#line 9 "montecarlo.go"
+	MOVQ R9, R10; CMPQ R12, R10; JLE l4; SUBQ $34, R11; JGE l5; JMP l10
+l4:
+l3:
+#line 9 "montecarlo.go"
+	MOVQ $0, BX
+#line 9 "montecarlo.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
@@ -12204,10 +12733,8 @@ resume0:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
-	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
-l5:
-#line 9 "montecarlo.go"
-	MOVQ R9, R10; CMPQ R11, R10; JLE l3; SUBQ $36, R12; JGE l4
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
+l10:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
@@ -12216,21 +12743,18 @@ resume1:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
-	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
-l3:
-#line 9 "montecarlo.go"
-	MOVQ $0, BX
-#line 9 "montecarlo.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
 pause:
 #line 9 "montecarlo.go"
-	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R11, 24(SP); MOVQ R10, 32(SP); MOVQ R9, 40(SP); MOVQ SI, 48(SP); MOVQ R8, 56(SP)
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), AX
 #line 9 "montecarlo.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
 #line 9 "montecarlo.go"
-	MOVQ 32(SP), R10; MOVQ 40(SP), R9; MOVQ 48(SP), SI; MOVQ 56(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
+#line 9 "montecarlo.go"
+	CMPQ 16(SP), $1; JEQ resume1
 stop:
 #line 9 "montecarlo.go"
 	MOVQ $1, ret+16(FP); RET
@@ -12279,16 +12803,18 @@ DATA volley_MonteCarloKernel_AVX512Data<>+320(SB)/8, $0x100000001
 GLOBL volley_MonteCarloKernel_AVX512Data<>(SB), RODATA|NOPTR, $328
 
 #line 9 "montecarlo.go"
-TEXT ·volley_MonteCarloKernel_AVX512(SB), 0, $4776-24
+TEXT ·volley_MonteCarloKernel_AVX512(SB), 0, $4824-24
 #line 9 "montecarlo.go"
-	NO_LOCAL_POINTERS; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI
+	NO_LOCAL_POINTERS; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; MOVQ R12, R8
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), BX
 #line 9 "montecarlo.go"
-	MOVQ 16(BX), R12; MOVQ R12, DI; MOVQ 24(BX), R11; CMPQ R11, DI; JLE l3; MOVQ (BX), DX; MOVQ 8(BX), R10; MOVQ 88(BX), R13
+	MOVQ 16(BX), R10; MOVQ 24(BX), R11
 l4:
 #line 9 "montecarlo.go"
-	VPXORD X0, X0, X0; VMOVUPS Z0, 2624(R14); MOVQ DX, BX; MOVQ BX, CX; LEAQ -31(R10), BX; CMPQ BX, CX; JLE l5
+	MOVQ task+0(FP), R9
+#line 9 "montecarlo.go"
+	MOVQ (R9), BX; MOVQ 8(R9), SI; VPXORD X0, X0, X0; VMOVUPS Z0, 2624(R14); MOVQ BX, CX; LEAQ -31(SI), BX; CMPQ CX, BX; JGE l5
 #line 24 "montecarlo.go"
 	VMOVUPS volley_MonteCarloKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 2752(R14); VMOVUPS volley_MonteCarloKernel_AVX512Data<>+64(SB), Z0
 #line 24 "montecarlo.go"
@@ -12329,7 +12855,7 @@ l4:
 	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+312(SB), Z21
 #line 12 "montecarlo.go"
 	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+320(SB), Z20
-l6:
+l7:
 #line 24 "montecarlo.go"
 	VPBROADCASTD CX, Z1; VPADDD 2752(R14), Z1, Z0; VPADDD 2688(R14), Z1, Z1; VPMULLD Z5, Z0, Z9; VPMULLD Z5, Z1, Z11
 #line 25 "montecarlo.go"
@@ -12449,23 +12975,38 @@ l6:
 #line 9 "montecarlo.go"
 	VPADDD Z0, Z2, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPADDQ Z0, Z1, Z1; VMOVUPS 2624(R14), Z0; VPADDQ Z1, Z0, Z0
 #line 9 "montecarlo.go"
-	VMOVUPS Z0, 2624(R14); LEAQ 32(CX), CX; CMPQ BX, CX; JLE l5; SUBQ $655, SI; JGE l6
+	VMOVUPS Z0, 2624(R14); LEAQ 32(CX), CX; CMPQ BX, CX; JLE l6; SUBQ $655, R8; JGE l7; JMP l8
+l6:
+l5:
+#line 9 "montecarlo.go"
+	MOVQ CX, BX; CMPQ BX, SI; JLT l9
+l10:
+#line 9 "montecarlo.go"
+	VMOVUPS 2624(R14), Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VMOVUPS 2624(R14), Z0; VPADDQ Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
+#line 9 "montecarlo.go"
+	VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R9), SI; MOVQ 16(R9), CX; MOVQ R10, BX; SUBQ CX, BX; SHLQ $3, BX
+#line 9 "montecarlo.go"
+	MOVQ DI, (SI)(BX*1); LEAQ 1(R10), R10; CMPQ R11, R10; JLE l3; SUBQ $1093, R8; JGE l4; JMP l15
+l3:
+#line 9 "montecarlo.go"
+	MOVQ $0, BX
+#line 9 "montecarlo.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l8:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
-	MOVQ 88(R14), R14; SUBQ R14, R13; MOVQ $0, 16(SP); JMP pause
+	SUBQ R14, R9; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
-	MOVQ 88(R14), R14; ADDQ R14, R13; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l6
-l5:
+	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l7
+l9:
 #line 9 "montecarlo.go"
-	MOVQ CX, BX; CMPQ BX, R10; JGE l7; MOVQ BX, CX; MOVQ SI, R8; MOVQ R10, SI; CMPQ SI, CX; JLE l8; MOVQ $16, R9
-#line 9 "montecarlo.go"
-	VMOVUPS volley_MonteCarloKernel_AVX512Data<>+0(SB), Z13
+	MOVQ BX, CX; CMPQ CX, SI; JGE l10; MOVQ $16, DI; VMOVUPS volley_MonteCarloKernel_AVX512Data<>+0(SB), Z13
 #line 24 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+128(SB), Z4
+	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+128(SB), Z6
 #line 25 "montecarlo.go"
 	KMOVQ volley_MonteCarloKernel_AVX512Data<>+136(SB), K2; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+144(SB), Z0; VMOVUPS Z0, 2816(R14)
 #line 24 "montecarlo.go"
@@ -12494,67 +13035,67 @@ l5:
 	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+312(SB), Z12
 #line 12 "montecarlo.go"
 	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+320(SB), Z11
-l9:
+l13:
 #line 9 "montecarlo.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z13, K3
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z13, K3
 #line 24 "montecarlo.go"
-	VPBROADCASTD CX, Z0; VPADDD Z13, Z0, Z0; VPMULLD Z4, Z0, Z2
+	VPBROADCASTD CX, Z0; VPADDD Z13, Z0, Z0; VPMULLD Z6, Z0, Z2
 #line 25 "montecarlo.go"
-	VPMULUDQ Z4, Z0, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z4, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPXORD 2816(R14), Z0, Z0
+	VPMULUDQ Z6, Z0, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPXORD 2816(R14), Z0, Z0
 #line 24 "montecarlo.go"
-	VPMULLD Z3, Z0, Z5
+	VPMULLD Z3, Z0, Z4
 #line 25 "montecarlo.go"
 	VPMULUDQ Z3, Z0, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPXORD Z31, Z0, Z1; VPXORD Z30, Z2, Z0
 #line 24 "montecarlo.go"
-	VPMULLD Z4, Z1, Z6; VPMULLD Z3, Z0, Z7
+	VPMULLD Z6, Z1, Z5; VPMULLD Z3, Z0, Z7
 #line 25 "montecarlo.go"
-	VPMULUDQ Z3, Z0, Z2; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z2, K2, Z0; VPTERNLOGD $0x96, Z29, Z0, Z5; VPMULUDQ Z4, Z1, Z2
+	VPMULUDQ Z3, Z0, Z2; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z2, K2, Z0; VPTERNLOGD $0x96, Z29, Z0, Z4; VPMULUDQ Z6, Z1, Z2
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z4, Z0, Z0; VPSHUFD $0xf5, Z2, K2, Z0; VPXORD Z28, Z0, Z0
+	VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z2, K2, Z0; VPXORD Z28, Z0, Z0
 #line 24 "montecarlo.go"
-	VPMULLD Z4, Z5, Z2; VPMULLD Z3, Z0, Z8
+	VPMULLD Z6, Z4, Z2; VPMULLD Z3, Z0, Z8
 #line 25 "montecarlo.go"
-	VPMULUDQ Z3, Z0, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z27, Z0, Z7; VPMULUDQ Z4, Z5, Z1
+	VPMULUDQ Z3, Z0, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z27, Z0, Z7; VPMULUDQ Z6, Z4, Z1
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z5, Z0; VPMULUDQ Z4, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z26, Z0, Z6
+	VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z26, Z0, Z5
 #line 24 "montecarlo.go"
-	VPMULLD Z4, Z7, Z5; VPMULLD Z3, Z6, Z9
+	VPMULLD Z6, Z7, Z4; VPMULLD Z3, Z5, Z9
 #line 25 "montecarlo.go"
-	VPMULUDQ Z3, Z6, Z1; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z25, Z0, Z8; VPMULUDQ Z4, Z7, Z1
+	VPMULUDQ Z3, Z5, Z1; VPSHUFD $0xf5, Z5, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z25, Z0, Z8; VPMULUDQ Z6, Z7, Z1
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z4, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z24, Z0, Z2
+	VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z24, Z0, Z2
 #line 24 "montecarlo.go"
-	VPMULLD Z4, Z8, Z6; VPMULLD Z3, Z2, Z7
+	VPMULLD Z6, Z8, Z5; VPMULLD Z3, Z2, Z7
 #line 25 "montecarlo.go"
-	VPMULUDQ Z3, Z2, Z1; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z23, Z0, Z9; VPMULUDQ Z4, Z8, Z1
+	VPMULUDQ Z3, Z2, Z1; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z23, Z0, Z9; VPMULUDQ Z6, Z8, Z1
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z4, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z22, Z0, Z5
+	VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z22, Z0, Z4
 #line 24 "montecarlo.go"
-	VPMULLD Z4, Z9, Z2; VPMULLD Z3, Z5, Z8
+	VPMULLD Z6, Z9, Z2; VPMULLD Z3, Z4, Z8
 #line 25 "montecarlo.go"
-	VPMULUDQ Z3, Z5, Z1; VPSHUFD $0xf5, Z5, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z21, Z0, Z7; VPMULUDQ Z4, Z9, Z1
+	VPMULUDQ Z3, Z4, Z1; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z21, Z0, Z7; VPMULUDQ Z6, Z9, Z1
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z4, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z20, Z0, Z6
+	VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z20, Z0, Z5
 #line 24 "montecarlo.go"
-	VPMULLD Z4, Z7, Z5; VPMULLD Z3, Z6, Z9
+	VPMULLD Z6, Z7, Z4; VPMULLD Z3, Z5, Z9
 #line 25 "montecarlo.go"
-	VPMULUDQ Z3, Z6, Z1; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z19, Z0, Z8; VPMULUDQ Z4, Z7, Z1
+	VPMULUDQ Z3, Z5, Z1; VPSHUFD $0xf5, Z5, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z19, Z0, Z8; VPMULUDQ Z6, Z7, Z1
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z4, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z18, Z0, Z2
+	VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z18, Z0, Z2
 #line 24 "montecarlo.go"
-	VPMULLD Z4, Z8, Z7; VPMULLD Z3, Z2, Z6
+	VPMULLD Z6, Z8, Z7; VPMULLD Z3, Z2, Z5
 #line 25 "montecarlo.go"
-	VPMULUDQ Z3, Z2, Z1; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z17, Z0, Z9; VPMULUDQ Z4, Z8, Z1
+	VPMULUDQ Z3, Z2, Z1; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z17, Z0, Z9; VPMULUDQ Z6, Z8, Z1
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z4, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z16, Z0, Z5
+	VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z16, Z0, Z4
 #line 24 "montecarlo.go"
-	VPMULLD Z4, Z9, Z8; VPMULLD Z3, Z5, Z2
+	VPMULLD Z6, Z9, Z8; VPMULLD Z3, Z4, Z2
 #line 25 "montecarlo.go"
-	VPMULUDQ Z3, Z5, Z1; VPSHUFD $0xf5, Z5, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z15, Z0, Z6; VPMULUDQ Z4, Z9, Z1
+	VPMULUDQ Z3, Z4, Z1; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z15, Z0, Z5; VPMULUDQ Z6, Z9, Z1
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z4, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z14, Z0, Z7
+	VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z14, Z0, Z7
 #line 39 "montecarlo.go"
-	VPSRLD $8, Z6, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z10, Z0, Z1; VPSRLD $8, Z2, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z10, Z0, Z0
+	VPSRLD $8, Z5, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z10, Z0, Z1; VPSRLD $8, Z2, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z10, Z0, Z0
 #line 34 "montecarlo.go"
 	VMULPS Z1, Z1, Z1; VMULPS Z0, Z0, Z0; VADDPS Z0, Z1, Z0; VCMPPS $1, Z12, Z0, K1
 #line 12 "montecarlo.go"
@@ -12570,93 +13111,84 @@ l9:
 #line 9 "montecarlo.go"
 	VMOVDQU32.Z Z0, K3, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPADDQ Z0, Z1, Z1; VMOVUPS 2624(R14), Z0
 #line 9 "montecarlo.go"
-	VPADDQ Z1, Z0, Z0; VMOVUPS Z0, 2624(R14); LEAQ 16(CX), CX; CMPQ SI, CX; JLE l8; SUBQ $350, R8; JGE l9
+	VPADDQ Z1, Z0, Z0; VMOVUPS Z0, 2624(R14); LEAQ 16(CX), CX; CMPQ SI, CX; JLE l10; SUBQ $350, R8; JGE l13
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
-	MOVQ 88(R14), R14; SUBQ R14, R13; MOVQ $1, 16(SP); JMP pause
+	SUBQ R14, R9; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
-	MOVQ 88(R14), R14; ADDQ R14, R13; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l9
-l8:
+	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
+l15:
 #line 9 "montecarlo.go"
-	MOVQ R8, SI
-l7:
-#line 9 "montecarlo.go"
-	VMOVUPS 2624(R14), Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VMOVUPS 2624(R14), Z0; VPADDQ Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
-#line 9 "montecarlo.go"
-	VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VMOVQ X0, CX; MOVQ DI, BX; SUBQ R12, BX; SHLQ $3, BX; MOVQ CX, (R13)(BX*1); LEAQ 1(DI), DI
-#line 9 "montecarlo.go"
-	CMPQ R11, DI; JLE l3; SUBQ $1088, SI; JGE l4
-#line 9 "montecarlo.go"
-	MOVQ task+0(FP), R14
-#line 9 "montecarlo.go"
-	MOVQ 88(R14), R14; SUBQ R14, R13; MOVQ $2, 16(SP); JMP pause
+	MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 9 "montecarlo.go"
-	MOVQ task+0(FP), R14
-#line 9 "montecarlo.go"
-	MOVQ 88(R14), R14; ADDQ R14, R13; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l4
-l3:
-#line 9 "montecarlo.go"
-	MOVQ $0, BX
-#line 9 "montecarlo.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ R12, R8; JMP l4
 pause:
 #line 9 "montecarlo.go"
-	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ R12, 24(SP); MOVQ DI, 32(SP); MOVQ R11, 40(SP); MOVQ DX, 48(SP); MOVQ R10, 56(SP); MOVQ CX, 64(SP)
+	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ R12, 24(SP); MOVQ R10, 32(SP); MOVQ R11, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ CX, 64(SP)
 #line 9 "montecarlo.go"
 	MOVQ BX, 72(SP); VMOVUPS Z5, 2880(R14); KMOVQ K3, 2944(R14); VMOVUPS Z4, 3008(R14); VMOVUPS Z31, 3072(R14); VMOVUPS Z30, 3136(R14)
 #line 9 "montecarlo.go"
 	VMOVUPS Z29, 3200(R14); VMOVUPS Z28, 3264(R14); VMOVUPS Z27, 3328(R14); VMOVUPS Z26, 3392(R14); VMOVUPS Z25, 3456(R14); VMOVUPS Z24, 3520(R14)
 #line 9 "montecarlo.go"
-	VMOVUPS Z23, 3584(R14); VMOVUPS Z22, 3648(R14); VMOVUPS Z19, 3712(R14); VMOVUPS Z21, 3776(R14); VMOVUPS Z20, 3840(R14); MOVQ R13, 80(SP)
+	VMOVUPS Z23, 3584(R14); VMOVUPS Z22, 3648(R14); VMOVUPS Z19, 3712(R14); VMOVUPS Z21, 3776(R14); VMOVUPS Z20, 3840(R14); MOVQ DI, 80(SP)
 #line 9 "montecarlo.go"
-	MOVQ SI, 88(SP); MOVQ R9, 96(SP); VMOVUPS Z13, 3904(R14); KMOVQ K2, 3968(R14); VMOVUPS Z3, 4032(R14); VMOVUPS Z18, 4096(R14)
+	VMOVUPS Z13, 3904(R14); VMOVUPS Z6, 3968(R14); KMOVQ K2, 4032(R14); VMOVUPS Z3, 4096(R14); VMOVUPS Z18, 4160(R14); VMOVUPS Z17, 4224(R14)
 #line 9 "montecarlo.go"
-	VMOVUPS Z17, 4160(R14); VMOVUPS Z16, 4224(R14); VMOVUPS Z15, 4288(R14); VMOVUPS Z14, 4352(R14); VMOVUPS Z10, 4416(R14); VMOVUPS Z12, 4480(R14)
-#line 9 "montecarlo.go"
-	VMOVUPS Z11, 4544(R14)
+	VMOVUPS Z16, 4288(R14); VMOVUPS Z15, 4352(R14); VMOVUPS Z14, 4416(R14); VMOVUPS Z10, 4480(R14); VMOVUPS Z12, 4544(R14); VMOVUPS Z11, 4608(R14)
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), AX
 #line 9 "montecarlo.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R12
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R12
 #line 9 "montecarlo.go"
-	MOVQ 32(SP), DI; MOVQ 40(SP), R11; MOVQ 48(SP), DX; MOVQ 56(SP), R10; MOVQ 64(SP), CX; MOVQ 72(SP), BX; VMOVUPS 2880(R14), Z5
+	MOVQ 32(SP), R10; MOVQ 40(SP), R11; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), CX; MOVQ 72(SP), BX; VMOVUPS 2880(R14), Z5
 #line 9 "montecarlo.go"
 	KMOVQ 2944(R14), K3; VMOVUPS 3008(R14), Z4; VMOVUPS 3072(R14), Z31; VMOVUPS 3136(R14), Z30; VMOVUPS 3200(R14), Z29; VMOVUPS 3264(R14), Z28
 #line 9 "montecarlo.go"
 	VMOVUPS 3328(R14), Z27; VMOVUPS 3392(R14), Z26; VMOVUPS 3456(R14), Z25; VMOVUPS 3520(R14), Z24; VMOVUPS 3584(R14), Z23; VMOVUPS 3648(R14), Z22
 #line 9 "montecarlo.go"
-	VMOVUPS 3712(R14), Z19; VMOVUPS 3776(R14), Z21; VMOVUPS 3840(R14), Z20; MOVQ 80(SP), R13; MOVQ 88(SP), SI; MOVQ 96(SP), R9
+	VMOVUPS 3712(R14), Z19; VMOVUPS 3776(R14), Z21; VMOVUPS 3840(R14), Z20; MOVQ 80(SP), DI; VMOVUPS 3904(R14), Z13; VMOVUPS 3968(R14), Z6
 #line 9 "montecarlo.go"
-	VMOVUPS 3904(R14), Z13; KMOVQ 3968(R14), K2; VMOVUPS 4032(R14), Z3; VMOVUPS 4096(R14), Z18; VMOVUPS 4160(R14), Z17; VMOVUPS 4224(R14), Z16
+	KMOVQ 4032(R14), K2; VMOVUPS 4096(R14), Z3; VMOVUPS 4160(R14), Z18; VMOVUPS 4224(R14), Z17; VMOVUPS 4288(R14), Z16; VMOVUPS 4352(R14), Z15
 #line 9 "montecarlo.go"
-	VMOVUPS 4288(R14), Z15; VMOVUPS 4352(R14), Z14; VMOVUPS 4416(R14), Z10; VMOVUPS 4480(R14), Z12; VMOVUPS 4544(R14), Z11
+	VMOVUPS 4416(R14), Z14; VMOVUPS 4480(R14), Z10; VMOVUPS 4544(R14), Z12; VMOVUPS 4608(R14), Z11; CMPQ 16(SP), $0; JEQ resume0
 #line 9 "montecarlo.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 9 "montecarlo.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 9 "montecarlo.go"
-TEXT ·volley_MonteCarloKernel_FoldAVX512(SB), 0, $2176-24
+TEXT ·volley_MonteCarloKernel_FoldAVX512(SB), 0, $2184-24
 #line 9 "montecarlo.go"
-	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), BX
 #line 9 "montecarlo.go"
-	MOVQ 8(BX), R11; MOVQ $1, R10; CMPQ R11, R10; JLE l3; MOVQ 88(BX), R8
-l4:
+	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
+l5:
 #line 9 "montecarlo.go"
-	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ R11, SI; JLE l5
-l6:
+	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
+l8:
 #line 9 "montecarlo.go"
 	MOVQ SI, BX; SUBQ R10, BX; SHLQ $3, BX; MOVQ (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $3, CX; MOVQ (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
 #line 9 "montecarlo.go"
-	MOVQ CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R11, SI; JLE l5; SUBQ $17, R12; JGE l6
+	MOVQ CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R12, SI; JLE l7; SUBQ $17, R11; JGE l8; JMP l9
+l7:
+l6:
+#line 9 "montecarlo.go"
+	MOVQ R9, R10; CMPQ R12, R10; JLE l4; SUBQ $34, R11; JGE l5; JMP l10
+l4:
+l3:
+#line 9 "montecarlo.go"
+	MOVQ $0, BX
+#line 9 "montecarlo.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
@@ -12665,10 +13197,8 @@ resume0:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
-	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
-l5:
-#line 9 "montecarlo.go"
-	MOVQ R9, R10; CMPQ R11, R10; JLE l3; SUBQ $36, R12; JGE l4
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
+l10:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
@@ -12677,300 +13207,77 @@ resume1:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
-	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
-l3:
-#line 9 "montecarlo.go"
-	MOVQ $0, BX
-#line 9 "montecarlo.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
 pause:
 #line 9 "montecarlo.go"
-	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R11, 24(SP); MOVQ R10, 32(SP); MOVQ R9, 40(SP); MOVQ SI, 48(SP); MOVQ R8, 56(SP)
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), AX
 #line 9 "montecarlo.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
 #line 9 "montecarlo.go"
-	MOVQ 32(SP), R10; MOVQ 40(SP), R9; MOVQ 48(SP), SI; MOVQ 56(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
+#line 9 "montecarlo.go"
+	CMPQ 16(SP), $1; JEQ resume1
 stop:
 #line 9 "montecarlo.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_NBodyKernel_AVX2Data<>+0(SB)/8, $0x100000000
-DATA volley_NBodyKernel_AVX2Data<>+8(SB)/8, $0x300000002
-DATA volley_NBodyKernel_AVX2Data<>+16(SB)/8, $0x500000004
-DATA volley_NBodyKernel_AVX2Data<>+24(SB)/8, $0x700000006
-DATA volley_NBodyKernel_AVX2Data<>+32(SB)/8, $0x3c23d70a3c23d70a
-DATA volley_NBodyKernel_AVX2Data<>+40(SB)/8, $0x3f8000003f800000
+DATA volley_NBodyKernel_AVX2Data<>+0(SB)/8, $0x3c23d70a3c23d70a
+DATA volley_NBodyKernel_AVX2Data<>+8(SB)/8, $0x3f8000003f800000
+DATA volley_NBodyKernel_AVX2Data<>+16(SB)/8, $0x100000000
+DATA volley_NBodyKernel_AVX2Data<>+24(SB)/8, $0x300000002
+DATA volley_NBodyKernel_AVX2Data<>+32(SB)/8, $0x500000004
+DATA volley_NBodyKernel_AVX2Data<>+40(SB)/8, $0x700000006
 GLOBL volley_NBodyKernel_AVX2Data<>(SB), RODATA|NOPTR, $48
 
 #line 13 "nbody.go"
-TEXT ·volley_NBodyKernel_AVX2(SB), 0, $3832-24
+TEXT ·volley_NBodyKernel_AVX2(SB), 0, $3824-24
 #line 13 "nbody.go"
-	NO_LOCAL_POINTERS; LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX
+	NO_LOCAL_POINTERS; LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 112(SP)
 #line 13 "nbody.go"
 	MOVQ task+0(FP), CX
 #line 13 "nbody.go"
-	MOVQ 16(CX), BX; MOVQ BX, 232(SP); MOVQ 24(CX), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; CMPQ BX, 232(SP); JLE l3; MOVQ (CX), BX
+	MOVQ 16(CX), BX; MOVQ BX, 256(SP); MOVQ 24(CX), BX; MOVQ BX, 288(SP)
+l4:
 #line 13 "nbody.go"
-	MOVQ BX, 280(SP); MOVQ 8(CX), BX; MOVQ BX, 224(SP)
+	MOVQ task+0(FP), BX
+#line 13 "nbody.go"
+	MOVQ (BX), DX; MOVQ 8(BX), BX; MOVQ BX, 224(SP)
 #line 13 "nbody.go"
 	MOVQ args+8(FP), BX
 #line 13 "nbody.go"
 	MOVQ 8(BX), R12; MOVQ 80(BX), CX; MOVQ R12, DI; SUBQ CX, DI; MOVQ 32(BX), R13; MOVQ R13, R9; SUBQ CX, R9; MOVQ 56(BX), R8; MOVQ R8, R10
 #line 13 "nbody.go"
-	SUBQ CX, R10; MOVQ CX, SI; NEGQ SI; MOVQ 104(BX), BX; LEAQ (SI)(BX*1), SI; IMUL3Q $-2, CX, CX; LEAQ (BX)(CX*1), R11; MOVQ $0, DX
+	SUBQ CX, R10; MOVQ CX, SI; NEGQ SI; MOVQ 104(BX), BX; LEAQ (SI)(BX*1), SI; IMUL3Q $-2, CX, CX; LEAQ (BX)(CX*1), R11; MOVQ $0, AX
 #line 13 "nbody.go"
 	CMPQ DI, $0; SETGE DI; CMPQ R9, $0; SETGE CX; ANDQ CX, DI; CMPQ R12, R13; CMOVQGT R13, R12; CMPQ R10, $0; SETGE CX; ANDQ CX, DI
 #line 13 "nbody.go"
-	CMPQ R8, R12; CMOVQGT R12, R8; CMPQ BX, R8; CMOVQGT R8, BX; CMPQ SI, BX; CMOVQGT BX, SI; CMPQ R11, SI; CMOVQGT SI, R11; MOVQ 280(SP), SI
+	CMPQ R8, R12; CMOVQGT R12, R8; CMPQ BX, R8; CMOVQGT R8, BX; CMPQ SI, BX; CMOVQGT BX, SI; CMPQ R11, SI; CMOVQGT SI, R11; MOVQ DX, SI
 #line 13 "nbody.go"
-	CMPQ SI, DX; CMOVQLT DX, SI; MOVQ 224(SP), BX; CMPQ BX, R11; CMOVQGT R11, BX; MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX; MOVQ 224(SP), BX
+	CMPQ SI, AX; CMOVQLT AX, SI; MOVQ 224(SP), BX; CMPQ BX, R11; CMOVQGT R11, BX; MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX; MOVQ 224(SP), BX
 #line 13 "nbody.go"
-	MOVQ BX, 272(SP); MOVQ 272(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 272(SP); MOVQ 224(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX
+	MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 144(SP); MOVQ 224(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX
 #line 13 "nbody.go"
-	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 208(SP)
-l4:
-#line 13 "nbody.go"
-	MOVQ 280(SP), R11; MOVQ 272(SP), BX; MOVQ BX, 168(SP)
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 216(SP)
 l6:
 #line 13 "nbody.go"
-	CMPQ R11, 168(SP); JGE l7; MOVQ AX, 80(SP); MOVQ 168(SP), BX; MOVQ BX, 216(SP); MOVQ 232(SP), BX; MOVQ BX, 312(SP); MOVQ 216(SP), BX
-#line 13 "nbody.go"
-	CMPQ BX, R11; JLE l8; VMOVUPS volley_NBodyKernel_AVX2Data<>+0(SB), Y12
-#line 17 "nbody.go"
-	MOVQ args+8(FP), SI
-#line 17 "nbody.go"
-	MOVQ 8(SI), BX; MOVQ BX, 104(SP); MOVQ 32(SI), BX; MOVQ BX, 96(SP); MOVQ 56(SI), BX; MOVQ BX, 88(SP)
-#line 16 "nbody.go"
-	VPXOR X11, X11, X11; MOVQ 80(SI), AX; MOVQ 72(SI), BX; MOVQ BX, 72(SP)
-#line 17 "nbody.go"
-	MOVQ (SI), DX; MOVQ $7, BX; MOVQ BX, 296(SP); MOVQ 104(SP), BX; MOVQ BX, 328(SP); MOVQ 296(SP), BX; MOVQ 328(SP), CX
-#line 17 "nbody.go"
-	CMPQ CX, BX; CMOVQCS BX, CX; MOVQ CX, 328(SP); MOVQ 328(SP), BX; SUBQ $7, BX; MOVQ BX, 328(SP); MOVQ 24(SI), R10; MOVQ 96(SP), R13
-#line 17 "nbody.go"
-	MOVQ 296(SP), BX; CMPQ R13, BX; CMOVQCS BX, R13; SUBQ $7, R13; MOVQ 48(SI), R9; MOVQ 88(SP), R12; MOVQ 296(SP), BX
-#line 17 "nbody.go"
-	CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $7, R12
-#line 18 "nbody.go"
-	VPBROADCASTQ volley_NBodyKernel_AVX2Data<>+32(SB), Y10; VPBROADCASTQ volley_NBodyKernel_AVX2Data<>+40(SB), Y9
-#line 24 "nbody.go"
-	MOVQ 104(SI), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; MOVQ 296(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX
-#line 24 "nbody.go"
-	MOVQ BX, 200(SP); MOVQ 200(SP), BX; SUBQ $7, BX; MOVQ BX, 200(SP); MOVQ 96(SI), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; LEAQ (BX)(AX*4), BX
-#line 24 "nbody.go"
-	MOVQ BX, 264(SP); MOVQ AX, 240(SP); MOVQ 240(SP), BX; SHLQ $1, BX; MOVQ BX, 240(SP); MOVQ 248(SP), BX; MOVQ 240(SP), CX; LEAQ (BX)(CX*4), BX
-#line 24 "nbody.go"
-	MOVQ BX, 256(SP)
-l9:
-#line 13 "nbody.go"
-	MOVQ 216(SP), CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y12, Y0, Y5
-#line 16 "nbody.go"
-	VMOVUPS Y11, Y6; VMOVUPS Y11, Y7; VMOVUPS Y11, Y8; MOVQ $0, BX; MOVQ BX, CX
-#line 17 "nbody.go"
-	LEAQ (DX)(R11*4), R8; LEAQ (R10)(R11*4), DI; LEAQ (R9)(R11*4), SI
-l11:
-#line 16 "nbody.go"
-	CMPQ CX, AX; JGE l10
-#line 17 "nbody.go"
-	CMPQ CX, 104(SP); JCC l13; MOVQ 328(SP), BX; CMPQ BX, R11; JLS l15
-l16:
-#line 17 "nbody.go"
-	VPMASKMOVD (R8), Y5, Y1; VPBROADCASTD (DX)(CX*4), Y0; VSUBPS Y1, Y0, Y4; CMPQ CX, 96(SP); JCC l19; CMPQ R13, R11; JLS l21
-l22:
-#line 17 "nbody.go"
-	VPMASKMOVD (DI), Y5, Y1; VPBROADCASTD (R10)(CX*4), Y0; VSUBPS Y1, Y0, Y3; CMPQ CX, 88(SP); JCC l25; CMPQ R12, R11; JLS l27
-l28:
-#line 17 "nbody.go"
-	VPMASKMOVD (SI), Y5, Y1; VPBROADCASTD (R9)(CX*4), Y0; VSUBPS Y1, Y0, Y2
-#line 18 "nbody.go"
-	VMOVUPS Y4, Y0; VFMADD213PS Y10, Y4, Y0; VFMADD231PS Y3, Y3, Y0; VFMADD231PS Y2, Y2, Y0
-#line 28 "nbody.go"
-	VSQRTPS Y0, Y0
-#line 18 "nbody.go"
-	VDIVPS Y0, Y9, Y0
-#line 19 "nbody.go"
-	MOVQ 72(SP), BX; VPBROADCASTD (BX)(CX*4), Y1; VMULPS Y0, Y1, Y1; VMULPS Y1, Y0, Y1; VMULPS Y1, Y0, Y0
-#line 20 "nbody.go"
-	VFMADD231PS Y0, Y4, Y6
-#line 21 "nbody.go"
-	VFMADD231PS Y0, Y3, Y7
-#line 22 "nbody.go"
-	VFMADD231PS Y0, Y2, Y8
-#line 16 "nbody.go"
-	LEAQ 1(CX), CX; SUBQ $117, 80(SP); JGE l11
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 0(R14), R14; SUBQ R14, DX
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 24(R14), R14; SUBQ R14, R10
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 24(R14), R14; SUBQ R14, DI
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 48(R14), R14; SUBQ R14, R9
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 48(R14), R14; SUBQ R14, SI
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 72(R14), R14; SUBQ R14, 72(SP)
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, 248(SP)
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, 264(SP)
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, 256(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 0(R14), R14; ADDQ R14, DX
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 24(R14), R14; ADDQ R14, R10
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 24(R14), R14; ADDQ R14, DI
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 48(R14), R14; ADDQ R14, R9
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 48(R14), R14; ADDQ R14, SI
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 72(R14), R14; ADDQ R14, 72(SP)
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 248(SP)
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 264(SP)
-#line 16 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 16 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 256(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l11
-l10:
-#line 24 "nbody.go"
-	MOVQ 200(SP), BX; CMPQ BX, R11; JLS l32
-l33:
-#line 24 "nbody.go"
-	MOVQ 248(SP), BX; VPMASKMOVD Y6, Y5, (BX)(R11*4); LEAQ (AX)(R11*1), SI; MOVQ 200(SP), BX; CMPQ BX, SI; JLS l37
-l38:
-#line 24 "nbody.go"
-	MOVQ 264(SP), BX; VPMASKMOVD Y7, Y5, (BX)(R11*4); MOVQ 240(SP), BX; LEAQ (BX)(R11*1), SI; MOVQ 200(SP), BX; CMPQ BX, SI; JLS l42
-l43:
-#line 24 "nbody.go"
-	MOVQ 256(SP), BX; VPMASKMOVD Y8, Y5, (BX)(R11*4)
-#line 13 "nbody.go"
-	LEAQ 8(R11), R11; MOVQ 216(SP), BX; CMPQ BX, R11; JLE l8; SUBQ $283, 80(SP); JGE l9
-#line 13 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 13 "nbody.go"
-	MOVQ 0(R14), R14; SUBQ R14, DX
-#line 13 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 13 "nbody.go"
-	MOVQ 24(R14), R14; SUBQ R14, R10
-#line 13 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 13 "nbody.go"
-	MOVQ 48(R14), R14; SUBQ R14, R9
-#line 13 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 13 "nbody.go"
-	MOVQ 72(R14), R14; SUBQ R14, 72(SP)
-#line 13 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 13 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, 248(SP)
-#line 13 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 13 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, 264(SP)
-#line 13 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 13 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, 256(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 13 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 13 "nbody.go"
-	MOVQ 0(R14), R14; ADDQ R14, DX
-#line 13 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 13 "nbody.go"
-	MOVQ 24(R14), R14; ADDQ R14, R10
-#line 13 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 13 "nbody.go"
-	MOVQ 48(R14), R14; ADDQ R14, R9
-#line 13 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 13 "nbody.go"
-	MOVQ 72(R14), R14; ADDQ R14, 72(SP)
-#line 13 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 13 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 248(SP)
-#line 13 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 13 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 264(SP)
-#line 13 "nbody.go"
-	MOVQ args+8(FP), R14
-#line 13 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 256(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l9
+	CMPQ DX, 144(SP); JLT l7
 l8:
 #line 13 "nbody.go"
-	MOVQ 80(SP), AX; MOVQ 168(SP), R11; MOVQ 168(SP), BX; CMPQ BX, 224(SP); JEQ l5
-l7:
-#line 13 "nbody.go"
-	MOVQ AX, R10; MOVQ 208(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 64(SP); CMPQ R11, 64(SP); JGE l46
+	MOVQ DX, R11; MOVQ 112(SP), R8; MOVQ 216(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 64(SP); CMPQ R11, 64(SP); JGE l50
 #line 17 "nbody.go"
 	MOVQ args+8(FP), BX
 #line 17 "nbody.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI; MOVQ 48(BX), CX
 #line 16 "nbody.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, 2560(R14); MOVQ 80(BX), R8; MOVQ 72(BX), R9
+	VPXOR X0, X0, X0; VMOVUPS Y0, 2560(R14); MOVQ 80(BX), R9; MOVQ 72(BX), R10
 #line 18 "nbody.go"
-	VPBROADCASTQ volley_NBodyKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2496(R14)
+	VPBROADCASTQ volley_NBodyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2496(R14)
 #line 24 "nbody.go"
-	MOVQ 96(BX), R13; LEAQ (R13)(R8*4), BX; MOVQ BX, 320(SP); MOVQ R8, BX; SHLQ $1, BX; LEAQ (R13)(BX*4), DX
-l47:
-#line 13 "nbody.go"
-	MOVQ 64(SP), BX; CMPQ BX, R11; JLE l48
-l49:
+	MOVQ 96(BX), R13; LEAQ (R13)(R9*4), BX; MOVQ BX, 312(SP); MOVQ R9, BX; SHLQ $1, BX; LEAQ (R13)(BX*4), AX
+l51:
+l53:
 #line 17 "nbody.go"
 	VMOVUPS (DI)(R11*4), Y0; VMOVUPS Y0, 2432(R14); VMOVUPS 32(DI)(R11*4), Y0; VMOVUPS Y0, 2368(R14); VMOVUPS (SI)(R11*4), Y0
 #line 17 "nbody.go"
@@ -12981,9 +13288,9 @@ l49:
 	VMOVUPS 2560(R14), Y11; VMOVUPS 2560(R14), Y12; VMOVUPS 2560(R14), Y13; VMOVUPS 2560(R14), Y14; VMOVUPS 2560(R14), Y15; VMOVUPS 2560(R14), Y0
 #line 16 "nbody.go"
 	VMOVUPS Y0, 2048(R14); MOVQ $0, BX
-l51:
+l55:
 #line 16 "nbody.go"
-	CMPQ BX, R8; JGE l50
+	CMPQ BX, R9; JGE l54
 #line 17 "nbody.go"
 	VPBROADCASTD (DI)(BX*4), Y0; VSUBPS 2432(R14), Y0, Y9; VSUBPS 2368(R14), Y0, Y10; VPBROADCASTD (SI)(BX*4), Y0; VSUBPS 2304(R14), Y0, Y6
 #line 17 "nbody.go"
@@ -12995,11 +13302,11 @@ l51:
 #line 28 "nbody.go"
 	VSQRTPS Y1, Y1; VSQRTPS Y0, Y3
 #line 18 "nbody.go"
-	VPBROADCASTQ volley_NBodyKernel_AVX2Data<>+40(SB), Y0; VDIVPS Y1, Y0, Y2; VPBROADCASTQ volley_NBodyKernel_AVX2Data<>+40(SB), Y0
+	VPBROADCASTQ volley_NBodyKernel_AVX2Data<>+8(SB), Y0; VDIVPS Y1, Y0, Y2; VPBROADCASTQ volley_NBodyKernel_AVX2Data<>+8(SB), Y0
 #line 18 "nbody.go"
 	VDIVPS Y3, Y0, Y1
 #line 19 "nbody.go"
-	VPBROADCASTD (R9)(BX*4), Y0; VMULPS Y2, Y0, Y3; VMULPS Y1, Y0, Y0; VMULPS Y3, Y2, Y3; VMULPS Y0, Y1, Y4; VMULPS Y3, Y2, Y0; VMULPS Y4, Y1, Y1
+	VPBROADCASTD (R10)(BX*4), Y0; VMULPS Y2, Y0, Y3; VMULPS Y1, Y0, Y0; VMULPS Y3, Y2, Y3; VMULPS Y0, Y1, Y4; VMULPS Y3, Y2, Y0; VMULPS Y4, Y1, Y1
 #line 20 "nbody.go"
 	VFMADD231PS Y0, Y9, Y11; VFMADD231PS Y1, Y10, Y12
 #line 21 "nbody.go"
@@ -13007,7 +13314,367 @@ l51:
 #line 22 "nbody.go"
 	VFMADD231PS Y0, Y5, Y15; VMOVUPS 2048(R14), Y0; VFMADD231PS Y1, Y8, Y0; VMOVUPS Y0, 2048(R14)
 #line 16 "nbody.go"
-	LEAQ 1(BX), BX; SUBQ $156, R10; JGE l51
+	LEAQ 1(BX), BX; SUBQ $156, R8; JGE l55; JMP l57
+l54:
+#line 24 "nbody.go"
+	VMOVUPS Y11, (R13)(R11*4); VMOVUPS Y12, 32(R13)(R11*4); MOVQ 312(SP), BX; VMOVUPS Y13, (BX)(R11*4); MOVQ 312(SP), BX
+#line 24 "nbody.go"
+	VMOVUPS Y14, 32(BX)(R11*4); VMOVUPS Y15, (AX)(R11*4); VMOVUPS 2048(R14), Y0; VMOVUPS Y0, 32(AX)(R11*4)
+#line 13 "nbody.go"
+	LEAQ 16(R11), R11; MOVQ 64(SP), BX; CMPQ BX, R11; JLE l52; SUBQ $222, R8; JGE l53; JMP l58
+l52:
+#line 13 "nbody.go"
+	MOVQ 216(SP), BX; CMPQ BX, R11; JLE l59
+#line 13 "nbody.go"
+	MOVQ args+8(FP), DX
+#line 13 "nbody.go"
+	MOVQ 72(DX), BX; MOVQ BX, 40(SP); MOVQ 104(DX), R12; MOVQ 96(DX), BX; MOVQ BX, 48(SP); SHLQ $2, R12; MOVQ 48(SP), BX; LEAQ (R12)(BX*1), BX
+#line 13 "nbody.go"
+	MOVQ BX, 56(SP); MOVQ 40(SP), BX; CMPQ BX, 56(SP); JCC l60; MOVQ 80(DX), R12; SHLQ $2, R12; MOVQ 40(SP), BX; LEAQ (BX)(R12*1), R12
+#line 13 "nbody.go"
+	MOVQ 48(SP), BX; CMPQ BX, R12; JCS l59
+l60:
+#line 13 "nbody.go"
+	MOVQ (DX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 56(SP); JCC l61; MOVQ 8(DX), R12; SHLQ $2, R12; MOVQ 24(SP), BX
+#line 13 "nbody.go"
+	LEAQ (BX)(R12*1), R12; MOVQ 48(SP), BX; CMPQ BX, R12; JCS l59
+l61:
+#line 13 "nbody.go"
+	MOVQ 24(DX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 56(SP); JCC l62; MOVQ 32(DX), R12; SHLQ $2, R12; MOVQ 32(SP), BX
+#line 13 "nbody.go"
+	LEAQ (BX)(R12*1), R12; MOVQ 48(SP), BX; CMPQ BX, R12; JCS l59
+l62:
+#line 13 "nbody.go"
+	MOVQ 48(DX), R12; CMPQ R12, 56(SP); JCC l63; MOVQ 56(DX), BX; SHLQ $2, BX; LEAQ (R12)(BX*1), R12; MOVQ 48(SP), BX; CMPQ BX, R12; JCS l59
+l63:
+#line 13 "nbody.go"
+	MOVQ 216(SP), BX; LEAQ -16(BX), R11; JMP l51
+l59:
+l50:
+#line 13 "nbody.go"
+	MOVQ R8, 112(SP); MOVQ R11, DX; CMPQ DX, 216(SP); JLT l64
+l65:
+#line 13 "nbody.go"
+	MOVQ 224(SP), BX; MOVQ BX, 144(SP); MOVQ 216(SP), BX; CMPQ BX, 224(SP); JLT l6
+l5:
+#line 13 "nbody.go"
+	MOVQ 256(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 256(SP); MOVQ 288(SP), BX; CMPQ BX, 256(SP); JLE l3; SUBQ $879, 112(SP); JGE l4; JMP l74
+l3:
+#line 13 "nbody.go"
+	MOVQ $0, BX
+#line 13 "nbody.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 13 "nbody.go"
+	MOVQ task+0(FP), SI
+#line 13 "nbody.go"
+	MOVQ CX, 136(SI); MOVQ 104(SP), BX; MOVQ BX, 144(SI); MOVQ 176(SP), BX; MOVQ BX, 120(SI); MOVQ 304(SP), BX; MOVQ BX, 128(SI); MOVQ 280(SP), BX
+#line 13 "nbody.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 13 "nbody.go"
+	MOVQ DX, SI; MOVQ 112(SP), BX; MOVQ BX, 72(SP); MOVQ 144(SP), BX; MOVQ BX, 232(SP); MOVQ 256(SP), BX; MOVQ BX, 304(SP)
+#line 13 "nbody.go"
+	CMPQ SI, 232(SP); JGE l9; VMOVUPS volley_NBodyKernel_AVX2Data<>+16(SB), Y12
+#line 17 "nbody.go"
+	MOVQ args+8(FP), DI
+#line 17 "nbody.go"
+	MOVQ 8(DI), BX; MOVQ BX, 104(SP); MOVQ 32(DI), BX; MOVQ BX, 96(SP); MOVQ 56(DI), BX; MOVQ BX, 88(SP)
+#line 16 "nbody.go"
+	VPXOR X11, X11, X11; MOVQ 80(DI), AX; MOVQ 72(DI), BX; MOVQ BX, 80(SP)
+#line 17 "nbody.go"
+	MOVQ (DI), DX; MOVQ $7, BX; MOVQ BX, 280(SP); MOVQ 104(SP), BX; MOVQ BX, 320(SP); MOVQ 280(SP), BX; MOVQ 320(SP), CX
+#line 17 "nbody.go"
+	CMPQ CX, BX; CMOVQCS BX, CX; MOVQ CX, 320(SP); MOVQ 320(SP), BX; SUBQ $7, BX; MOVQ BX, 320(SP); MOVQ 24(DI), R11; MOVQ 96(SP), R13
+#line 17 "nbody.go"
+	MOVQ 280(SP), BX; CMPQ R13, BX; CMOVQCS BX, R13; SUBQ $7, R13; MOVQ 48(DI), R10; MOVQ 88(SP), R12; MOVQ 280(SP), BX
+#line 17 "nbody.go"
+	CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $7, R12
+#line 18 "nbody.go"
+	VPBROADCASTQ volley_NBodyKernel_AVX2Data<>+0(SB), Y10; VPBROADCASTQ volley_NBodyKernel_AVX2Data<>+8(SB), Y9
+#line 24 "nbody.go"
+	MOVQ 104(DI), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; MOVQ 280(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX
+#line 24 "nbody.go"
+	MOVQ BX, 208(SP); MOVQ 208(SP), BX; SUBQ $7, BX; MOVQ BX, 208(SP); MOVQ 96(DI), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; LEAQ (BX)(AX*4), BX
+#line 24 "nbody.go"
+	MOVQ BX, 272(SP); MOVQ AX, 240(SP); MOVQ 240(SP), BX; SHLQ $1, BX; MOVQ BX, 240(SP); MOVQ 248(SP), BX; MOVQ 240(SP), CX; LEAQ (BX)(CX*4), BX
+#line 24 "nbody.go"
+	MOVQ BX, 264(SP)
+l11:
+#line 13 "nbody.go"
+	MOVQ 232(SP), CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y12, Y0, Y5
+#line 16 "nbody.go"
+	VMOVUPS Y11, Y6; VMOVUPS Y11, Y7; VMOVUPS Y11, Y8; MOVQ $0, BX; MOVQ BX, CX
+#line 17 "nbody.go"
+	LEAQ (DX)(SI*4), R9; LEAQ (R11)(SI*4), R8; LEAQ (R10)(SI*4), DI
+l13:
+#line 16 "nbody.go"
+	CMPQ CX, AX; JGE l12
+#line 17 "nbody.go"
+	CMPQ CX, 104(SP); JCC l15; MOVQ 320(SP), BX; CMPQ BX, SI; JLS l17
+l18:
+#line 17 "nbody.go"
+	VPMASKMOVD (R9), Y5, Y1; VPBROADCASTD (DX)(CX*4), Y0; VSUBPS Y1, Y0, Y4; CMPQ CX, 96(SP); JCC l21; CMPQ R13, SI; JLS l23
+l24:
+#line 17 "nbody.go"
+	VPMASKMOVD (R8), Y5, Y1; VPBROADCASTD (R11)(CX*4), Y0; VSUBPS Y1, Y0, Y3; CMPQ CX, 88(SP); JCC l27; CMPQ R12, SI; JLS l29
+l30:
+#line 17 "nbody.go"
+	VPMASKMOVD (DI), Y5, Y1; VPBROADCASTD (R10)(CX*4), Y0; VSUBPS Y1, Y0, Y2
+#line 18 "nbody.go"
+	VMOVUPS Y4, Y0; VFMADD213PS Y10, Y4, Y0; VFMADD231PS Y3, Y3, Y0; VFMADD231PS Y2, Y2, Y0
+#line 28 "nbody.go"
+	VSQRTPS Y0, Y0
+#line 18 "nbody.go"
+	VDIVPS Y0, Y9, Y0
+#line 19 "nbody.go"
+	MOVQ 80(SP), BX; VPBROADCASTD (BX)(CX*4), Y1; VMULPS Y0, Y1, Y1; VMULPS Y1, Y0, Y1; VMULPS Y1, Y0, Y0
+#line 20 "nbody.go"
+	VFMADD231PS Y0, Y4, Y6
+#line 21 "nbody.go"
+	VFMADD231PS Y0, Y3, Y7
+#line 22 "nbody.go"
+	VFMADD231PS Y0, Y2, Y8
+#line 16 "nbody.go"
+	LEAQ 1(CX), CX; SUBQ $117, 72(SP); JGE l13; JMP l33
+l12:
+#line 24 "nbody.go"
+	MOVQ 208(SP), BX; CMPQ BX, SI; JLS l35
+l36:
+#line 24 "nbody.go"
+	MOVQ 248(SP), BX; VPMASKMOVD Y6, Y5, (BX)(SI*4); LEAQ (AX)(SI*1), DI; MOVQ 208(SP), BX; CMPQ BX, DI; JLS l40
+l41:
+#line 24 "nbody.go"
+	MOVQ 272(SP), BX; VPMASKMOVD Y7, Y5, (BX)(SI*4); MOVQ 240(SP), BX; LEAQ (BX)(SI*1), DI; MOVQ 208(SP), BX; CMPQ BX, DI; JLS l45
+l46:
+#line 24 "nbody.go"
+	MOVQ 264(SP), BX; VPMASKMOVD Y8, Y5, (BX)(SI*4)
+#line 13 "nbody.go"
+	LEAQ 8(SI), SI; MOVQ 232(SP), BX; CMPQ BX, SI; JLE l10; SUBQ $281, 72(SP); JGE l11; JMP l49
+l10:
+l9:
+#line 13 "nbody.go"
+	MOVQ 72(SP), BX; MOVQ BX, 112(SP); MOVQ 144(SP), DX; MOVQ 144(SP), BX; CMPQ BX, 224(SP); JEQ l5; JMP l8
+l15:
+#line 17 "nbody.go"
+	VMOVMSKPS Y5, BX; TZCNTQ BX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 176(SP); MOVQ $2, BX; MOVQ BX, 280(SP); JMP l1
+l17:
+#line 17 "nbody.go"
+	VMOVMSKPS Y5, BX; MOVQ BX, 184(SP)
+l19:
+#line 17 "nbody.go"
+	TZCNTQ 184(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 104(SP); JCS l20
+#line 17 "nbody.go"
+	MOVQ 176(SP), CX; MOVQ $3, BX; MOVQ BX, 280(SP); JMP l1
+l20:
+#line 17 "nbody.go"
+	BLSRQ 184(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; MOVQ BX, 184(SP); MOVQ 120(SP), BX; CMPQ BX, $0; JNE l19; JMP l18
+l21:
+#line 17 "nbody.go"
+	VMOVMSKPS Y5, BX; TZCNTQ BX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); LEAQ (SI)(DI*1), BX; MOVQ BX, 176(SP); MOVQ $4, BX; MOVQ BX, 280(SP)
+#line 17 "nbody.go"
+	JMP l1
+l23:
+#line 17 "nbody.go"
+	VMOVMSKPS Y5, BX; MOVQ BX, 192(SP)
+l25:
+#line 17 "nbody.go"
+	TZCNTQ 192(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 96(SP); JCS l26
+#line 17 "nbody.go"
+	MOVQ 176(SP), CX; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $5, BX; MOVQ BX, 280(SP); JMP l1
+l26:
+#line 17 "nbody.go"
+	BLSRQ 192(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ BX, 192(SP); MOVQ 128(SP), BX; CMPQ BX, $0; JNE l25; JMP l24
+l27:
+#line 17 "nbody.go"
+	VMOVMSKPS Y5, BX; TZCNTQ BX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); LEAQ (SI)(DI*1), BX; MOVQ BX, 176(SP); MOVQ $6, BX; MOVQ BX, 280(SP)
+#line 17 "nbody.go"
+	JMP l1
+l29:
+#line 17 "nbody.go"
+	VMOVMSKPS Y5, BX; MOVQ BX, 200(SP)
+l31:
+#line 17 "nbody.go"
+	TZCNTQ 200(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 88(SP); JCS l32
+#line 17 "nbody.go"
+	MOVQ 176(SP), CX; MOVQ 88(SP), BX; MOVQ BX, 104(SP); JMP l1
+l32:
+#line 17 "nbody.go"
+	BLSRQ 200(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; MOVQ BX, 200(SP); MOVQ 136(SP), BX; CMPQ BX, $0; JNE l31; JMP l30
+l33:
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 0(R14), R14; SUBQ R14, DX
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 0(R14), R14; SUBQ R14, R9
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 24(R14), R14; SUBQ R14, R11
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 24(R14), R14; SUBQ R14, R8
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 48(R14), R14; SUBQ R14, R10
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 48(R14), R14; SUBQ R14, DI
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 72(R14), R14; SUBQ R14, 80(SP)
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 96(R14), R14; SUBQ R14, 248(SP)
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 96(R14), R14; SUBQ R14, 272(SP)
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 96(R14), R14; SUBQ R14, 264(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 0(R14), R14; ADDQ R14, DX
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 0(R14), R14; ADDQ R14, R9
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 24(R14), R14; ADDQ R14, R11
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 24(R14), R14; ADDQ R14, R8
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 48(R14), R14; ADDQ R14, R10
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 48(R14), R14; ADDQ R14, DI
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 72(R14), R14; ADDQ R14, 80(SP)
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 96(R14), R14; ADDQ R14, 248(SP)
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 96(R14), R14; ADDQ R14, 272(SP)
+#line 16 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 16 "nbody.go"
+	MOVQ 96(R14), R14; ADDQ R14, 264(SP); LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+l35:
+#line 24 "nbody.go"
+	VMOVMSKPS Y5, CX
+l37:
+#line 24 "nbody.go"
+	TZCNTQ CX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 296(SP); JCS l38; MOVQ 176(SP), CX; MOVQ 296(SP), BX
+#line 24 "nbody.go"
+	MOVQ BX, 104(SP); MOVQ $8, BX; MOVQ BX, 280(SP); JMP l1
+l38:
+#line 24 "nbody.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l37; JMP l36
+l40:
+#line 24 "nbody.go"
+	VMOVMSKPS Y5, R9
+l42:
+#line 24 "nbody.go"
+	TZCNTQ R9, R8; LEAQ (DI)(R8*1), CX; CMPQ CX, 296(SP); JCS l43; MOVQ 296(SP), BX; MOVQ BX, 104(SP); LEAQ (SI)(R8*1), BX; MOVQ BX, 176(SP)
+#line 24 "nbody.go"
+	MOVQ $9, BX; MOVQ BX, 280(SP); JMP l1
+l43:
+#line 24 "nbody.go"
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l42; JMP l41
+l45:
+#line 24 "nbody.go"
+	VMOVMSKPS Y5, R9
+l47:
+#line 24 "nbody.go"
+	TZCNTQ R9, R8; LEAQ (DI)(R8*1), CX; CMPQ CX, 296(SP); JCS l48; MOVQ 296(SP), BX; MOVQ BX, 104(SP); LEAQ (SI)(R8*1), BX; MOVQ BX, 176(SP)
+#line 24 "nbody.go"
+	MOVQ $10, BX; MOVQ BX, 280(SP); JMP l1
+l48:
+#line 24 "nbody.go"
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l47; JMP l46
+l49:
+#line 13 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 13 "nbody.go"
+	MOVQ 0(R14), R14; SUBQ R14, DX
+#line 13 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 13 "nbody.go"
+	MOVQ 24(R14), R14; SUBQ R14, R11
+#line 13 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 13 "nbody.go"
+	MOVQ 48(R14), R14; SUBQ R14, R10
+#line 13 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 13 "nbody.go"
+	MOVQ 72(R14), R14; SUBQ R14, 80(SP)
+#line 13 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 13 "nbody.go"
+	MOVQ 96(R14), R14; SUBQ R14, 248(SP)
+#line 13 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 13 "nbody.go"
+	MOVQ 96(R14), R14; SUBQ R14, 272(SP)
+#line 13 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 13 "nbody.go"
+	MOVQ 96(R14), R14; SUBQ R14, 264(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 13 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 13 "nbody.go"
+	MOVQ 0(R14), R14; ADDQ R14, DX
+#line 13 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 13 "nbody.go"
+	MOVQ 24(R14), R14; ADDQ R14, R11
+#line 13 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 13 "nbody.go"
+	MOVQ 48(R14), R14; ADDQ R14, R10
+#line 13 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 13 "nbody.go"
+	MOVQ 72(R14), R14; ADDQ R14, 80(SP)
+#line 13 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 13 "nbody.go"
+	MOVQ 96(R14), R14; ADDQ R14, 248(SP)
+#line 13 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 13 "nbody.go"
+	MOVQ 96(R14), R14; ADDQ R14, 272(SP)
+#line 13 "nbody.go"
+	MOVQ args+8(FP), R14
+#line 13 "nbody.go"
+	MOVQ 96(R14), R14; ADDQ R14, 264(SP); LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l11
+l57:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
@@ -13023,7 +13690,7 @@ l51:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 72(R14), R14; SUBQ R14, R9
+	MOVQ 72(R14), R14; SUBQ R14, R10
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
@@ -13031,11 +13698,11 @@ l51:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, DX
+	MOVQ 96(R14), R14; SUBQ R14, AX
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, 320(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 96(R14), R14; SUBQ R14, 312(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
@@ -13052,7 +13719,7 @@ resume2:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 72(R14), R14; ADDQ R14, R9
+	MOVQ 72(R14), R14; ADDQ R14, R10
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
@@ -13060,18 +13727,12 @@ resume2:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, DX
+	MOVQ 96(R14), R14; ADDQ R14, AX
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 320(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l51
-l50:
-#line 24 "nbody.go"
-	VMOVUPS Y11, (R13)(R11*4); VMOVUPS Y12, 32(R13)(R11*4); MOVQ 320(SP), BX; VMOVUPS Y13, (BX)(R11*4); MOVQ 320(SP), BX
-#line 24 "nbody.go"
-	VMOVUPS Y14, 32(BX)(R11*4); VMOVUPS Y15, (DX)(R11*4); VMOVUPS 2048(R14), Y0; VMOVUPS Y0, 32(DX)(R11*4)
-#line 13 "nbody.go"
-	LEAQ 16(R11), R11; MOVQ 64(SP), BX; CMPQ BX, R11; JLE l48; SUBQ $224, R10; JGE l49
+	MOVQ 96(R14), R14; ADDQ R14, 312(SP); LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l55
+l58:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
@@ -13087,7 +13748,7 @@ l50:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 72(R14), R14; SUBQ R14, R9
+	MOVQ 72(R14), R14; SUBQ R14, R10
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
@@ -13095,11 +13756,11 @@ l50:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, DX
+	MOVQ 96(R14), R14; SUBQ R14, AX
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, 320(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 96(R14), R14; SUBQ R14, 312(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
@@ -13116,7 +13777,7 @@ resume3:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 72(R14), R14; ADDQ R14, R9
+	MOVQ 72(R14), R14; ADDQ R14, R10
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
@@ -13124,66 +13785,36 @@ resume3:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, DX
+	MOVQ 96(R14), R14; ADDQ R14, AX
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 320(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l49
-l48:
+	MOVQ 96(R14), R14; ADDQ R14, 312(SP); LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l53
+l64:
 #line 13 "nbody.go"
-	MOVQ 208(SP), BX; CMPQ BX, R11; JLE l53
-#line 13 "nbody.go"
-	MOVQ args+8(FP), AX
-#line 13 "nbody.go"
-	MOVQ 72(AX), BX; MOVQ BX, 40(SP); MOVQ 104(AX), R12; MOVQ 96(AX), BX; MOVQ BX, 48(SP); SHLQ $2, R12; MOVQ 48(SP), BX; LEAQ (R12)(BX*1), BX
-#line 13 "nbody.go"
-	MOVQ BX, 56(SP); MOVQ 40(SP), BX; CMPQ BX, 56(SP); JCC l54; MOVQ 80(AX), R12; SHLQ $2, R12; MOVQ 40(SP), BX; LEAQ (BX)(R12*1), R12
-#line 13 "nbody.go"
-	MOVQ 48(SP), BX; CMPQ BX, R12; JCS l53
-l54:
-#line 13 "nbody.go"
-	MOVQ (AX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 56(SP); JCC l55; MOVQ 8(AX), R12; SHLQ $2, R12; MOVQ 24(SP), BX
-#line 13 "nbody.go"
-	LEAQ (BX)(R12*1), R12; MOVQ 48(SP), BX; CMPQ BX, R12; JCS l53
-l55:
-#line 13 "nbody.go"
-	MOVQ 24(AX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 56(SP); JCC l56; MOVQ 32(AX), R12; SHLQ $2, R12; MOVQ 32(SP), BX
-#line 13 "nbody.go"
-	LEAQ (BX)(R12*1), R12; MOVQ 48(SP), BX; CMPQ BX, R12; JCS l53
-l56:
-#line 13 "nbody.go"
-	MOVQ 48(AX), R12; CMPQ R12, 56(SP); JCC l57; MOVQ 56(AX), BX; SHLQ $2, BX; LEAQ (R12)(BX*1), R12; MOVQ 48(SP), BX; CMPQ BX, R12; JCS l53
-l57:
-#line 13 "nbody.go"
-	MOVQ 208(SP), BX; LEAQ -16(BX), R11; JMP l47
-l53:
-l46:
-#line 13 "nbody.go"
-	MOVQ R10, AX; CMPQ R11, 208(SP); JGE l58; MOVQ R11, R12; MOVQ AX, R11; MOVQ 208(SP), R13; CMPQ R13, R12; JLE l59
-#line 13 "nbody.go"
-	VMOVUPS volley_NBodyKernel_AVX2Data<>+0(SB), Y15
+	MOVQ DX, R12; MOVQ 112(SP), R11; MOVQ 216(SP), R13; CMPQ R12, R13; JGE l66; VMOVUPS volley_NBodyKernel_AVX2Data<>+16(SB), Y15
 #line 17 "nbody.go"
 	MOVQ args+8(FP), BX
 #line 17 "nbody.go"
-	MOVQ (BX), R10; MOVQ 24(BX), DI; MOVQ 48(BX), SI
+	MOVQ (BX), R9; MOVQ 24(BX), DI; MOVQ 48(BX), SI
 #line 16 "nbody.go"
-	VPXOR X14, X14, X14; MOVQ 80(BX), R9; MOVQ 72(BX), R8
+	VPXOR X14, X14, X14; MOVQ 80(BX), R10; MOVQ 72(BX), R8
 #line 18 "nbody.go"
-	VPBROADCASTQ volley_NBodyKernel_AVX2Data<>+32(SB), Y12; VPBROADCASTQ volley_NBodyKernel_AVX2Data<>+40(SB), Y11
+	VPBROADCASTQ volley_NBodyKernel_AVX2Data<>+0(SB), Y12; VPBROADCASTQ volley_NBodyKernel_AVX2Data<>+8(SB), Y11
 #line 24 "nbody.go"
-	MOVQ 96(BX), DX; LEAQ (DX)(R9*4), BX; MOVQ BX, 336(SP); MOVQ R9, BX; SHLQ $1, BX; LEAQ (DX)(BX*4), AX
-l60:
+	MOVQ 96(BX), DX; LEAQ (DX)(R10*4), BX; MOVQ BX, 328(SP); MOVQ R10, BX; SHLQ $1, BX; LEAQ (DX)(BX*4), AX
+l68:
 #line 13 "nbody.go"
 	MOVQ R13, CX; SUBQ R12, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y15, Y0, Y13
 #line 17 "nbody.go"
-	VPMASKMOVD (R10)(R12*4), Y13, Y10; VPMASKMOVD (DI)(R12*4), Y13, Y7; VPMASKMOVD (SI)(R12*4), Y13, Y5
+	VPMASKMOVD (R9)(R12*4), Y13, Y10; VPMASKMOVD (DI)(R12*4), Y13, Y7; VPMASKMOVD (SI)(R12*4), Y13, Y5
 #line 16 "nbody.go"
 	VMOVUPS Y14, Y6; VMOVUPS Y14, Y8; VMOVUPS Y14, Y9; MOVQ $0, BX
-l62:
+l70:
 #line 16 "nbody.go"
-	CMPQ BX, R9; JGE l61
+	CMPQ BX, R10; JGE l69
 #line 17 "nbody.go"
-	VPBROADCASTD (R10)(BX*4), Y0; VSUBPS Y10, Y0, Y4; VPBROADCASTD (DI)(BX*4), Y0; VSUBPS Y7, Y0, Y3; VPBROADCASTD (SI)(BX*4), Y0
+	VPBROADCASTD (R9)(BX*4), Y0; VSUBPS Y10, Y0, Y4; VPBROADCASTD (DI)(BX*4), Y0; VSUBPS Y7, Y0, Y3; VPBROADCASTD (SI)(BX*4), Y0
 #line 17 "nbody.go"
 	VSUBPS Y5, Y0, Y2
 #line 18 "nbody.go"
@@ -13201,11 +13832,21 @@ l62:
 #line 22 "nbody.go"
 	VFMADD231PS Y0, Y2, Y9
 #line 16 "nbody.go"
-	LEAQ 1(BX), BX; SUBQ $90, R11; JGE l62
+	LEAQ 1(BX), BX; SUBQ $90, R11; JGE l70; JMP l72
+l69:
+#line 24 "nbody.go"
+	VPMASKMOVD Y6, Y13, (DX)(R12*4); MOVQ 328(SP), BX; VPMASKMOVD Y8, Y13, (BX)(R12*4); VPMASKMOVD Y9, Y13, (AX)(R12*4)
+#line 13 "nbody.go"
+	LEAQ 8(R12), R12; CMPQ R13, R12; JLE l67; SUBQ $165, R11; JGE l68; JMP l73
+l67:
+l66:
+#line 13 "nbody.go"
+	MOVQ R11, 112(SP); MOVQ 216(SP), DX; JMP l65
+l72:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 0(R14), R14; SUBQ R14, R10
+	MOVQ 0(R14), R14; SUBQ R14, R9
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
@@ -13229,12 +13870,12 @@ l62:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, 336(SP); MOVQ $4, 16(SP); JMP pause
+	MOVQ 96(R14), R14; SUBQ R14, 328(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 0(R14), R14; ADDQ R14, R10
+	MOVQ 0(R14), R14; ADDQ R14, R9
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
@@ -13258,16 +13899,12 @@ resume4:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 336(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l62
-l61:
-#line 24 "nbody.go"
-	VPMASKMOVD Y6, Y13, (DX)(R12*4); MOVQ 336(SP), BX; VPMASKMOVD Y8, Y13, (BX)(R12*4); VPMASKMOVD Y9, Y13, (AX)(R12*4)
-#line 13 "nbody.go"
-	LEAQ 8(R12), R12; CMPQ R13, R12; JLE l59; SUBQ $167, R11; JGE l60
+	MOVQ 96(R14), R14; ADDQ R14, 328(SP); LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l70
+l73:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 0(R14), R14; SUBQ R14, R10
+	MOVQ 0(R14), R14; SUBQ R14, R9
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
@@ -13291,12 +13928,12 @@ l61:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, 336(SP); MOVQ $5, 16(SP); JMP pause
+	MOVQ 96(R14), R14; SUBQ R14, 328(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 0(R14), R14; ADDQ R14, R10
+	MOVQ 0(R14), R14; ADDQ R14, R9
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
@@ -13320,21 +13957,220 @@ resume5:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 336(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l60
-l59:
+	MOVQ 96(R14), R14; ADDQ R14, 328(SP); LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l68
+l74:
 #line 13 "nbody.go"
-	MOVQ R11, AX; MOVQ 208(SP), R11
-l58:
-#line 13 "nbody.go"
-	MOVQ 224(SP), BX; MOVQ BX, 168(SP); MOVQ 208(SP), BX; CMPQ BX, 224(SP); JLT l6
-l5:
-#line 13 "nbody.go"
-	MOVQ 232(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 232(SP); MOVQ 288(SP), BX; CMPQ BX, 232(SP); JLE l3; SUBQ $844, AX; JGE l4; MOVQ $6, 16(SP)
-#line 13 "nbody.go"
-	JMP pause
+	MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 13 "nbody.go"
-	LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l4
+	LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 112(SP); JMP l4
+pause:
+#line 13 "nbody.go"
+	LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ CX, 336(SP); MOVQ SI, 344(SP); VMOVUPS Y12, 2624(R14); VMOVUPS Y5, 2688(R14); VMOVUPS Y11, 2752(R14)
+#line 13 "nbody.go"
+	VMOVUPS Y6, 2816(R14); VMOVUPS Y7, 2880(R14); VMOVUPS Y8, 2944(R14); MOVQ AX, 352(SP); MOVQ DX, 360(SP); MOVQ R9, 368(SP); MOVQ R11, 376(SP)
+#line 13 "nbody.go"
+	MOVQ R13, 384(SP); MOVQ R8, 392(SP); MOVQ R10, 400(SP); MOVQ R12, 408(SP); MOVQ DI, 416(SP); VMOVUPS Y10, 3008(R14); VMOVUPS Y9, 3072(R14)
+#line 13 "nbody.go"
+	VMOVUPS Y13, 3136(R14); VMOVUPS Y14, 3200(R14); VMOVUPS Y15, 3264(R14); MOVQ BX, 424(SP)
+#line 13 "nbody.go"
+	MOVQ task+0(FP), AX
+#line 13 "nbody.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ 336(SP), CX
+#line 13 "nbody.go"
+	MOVQ 344(SP), SI; VMOVUPS 2624(R14), Y12; VMOVUPS 2688(R14), Y5; VMOVUPS 2752(R14), Y11; VMOVUPS 2816(R14), Y6; VMOVUPS 2880(R14), Y7
+#line 13 "nbody.go"
+	VMOVUPS 2944(R14), Y8; MOVQ 352(SP), AX; MOVQ 360(SP), DX; MOVQ 368(SP), R9; MOVQ 376(SP), R11; MOVQ 384(SP), R13; MOVQ 392(SP), R8
+#line 13 "nbody.go"
+	MOVQ 400(SP), R10; MOVQ 408(SP), R12; MOVQ 416(SP), DI; VMOVUPS 3008(R14), Y10; VMOVUPS 3072(R14), Y9; VMOVUPS 3136(R14), Y13
+#line 13 "nbody.go"
+	VMOVUPS 3200(R14), Y14; VMOVUPS 3264(R14), Y15; MOVQ 424(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 13 "nbody.go"
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+#line 13 "nbody.go"
+	CMPQ 16(SP), $6; JEQ resume6
+stop:
+#line 13 "nbody.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_NBodyKernel_AVX512Data<>+0(SB)/8, $0x3c23d70a3c23d70a
+DATA volley_NBodyKernel_AVX512Data<>+8(SB)/8, $0x3f8000003f800000
+DATA volley_NBodyKernel_AVX512Data<>+16(SB)/8, $0x100000000
+DATA volley_NBodyKernel_AVX512Data<>+24(SB)/8, $0x300000002
+DATA volley_NBodyKernel_AVX512Data<>+32(SB)/8, $0x500000004
+DATA volley_NBodyKernel_AVX512Data<>+40(SB)/8, $0x700000006
+DATA volley_NBodyKernel_AVX512Data<>+48(SB)/8, $0x900000008
+DATA volley_NBodyKernel_AVX512Data<>+56(SB)/8, $0xb0000000a
+DATA volley_NBodyKernel_AVX512Data<>+64(SB)/8, $0xd0000000c
+DATA volley_NBodyKernel_AVX512Data<>+72(SB)/8, $0xf0000000e
+GLOBL volley_NBodyKernel_AVX512Data<>(SB), RODATA|NOPTR, $80
+
+#line 13 "nbody.go"
+TEXT ·volley_NBodyKernel_AVX512(SB), 0, $4960-24
+#line 13 "nbody.go"
+	NO_LOCAL_POINTERS; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 192(SP)
+#line 13 "nbody.go"
+	MOVQ task+0(FP), CX
+#line 13 "nbody.go"
+	MOVQ 16(CX), BX; MOVQ BX, 272(SP); MOVQ 24(CX), BX; MOVQ BX, 280(SP)
+l4:
+#line 13 "nbody.go"
+	MOVQ task+0(FP), BX
+#line 13 "nbody.go"
+	MOVQ (BX), DX; MOVQ 8(BX), BX; MOVQ BX, 224(SP)
+#line 13 "nbody.go"
+	MOVQ args+8(FP), BX
+#line 13 "nbody.go"
+	MOVQ 8(BX), R12; MOVQ 80(BX), CX; MOVQ R12, DI; SUBQ CX, DI; MOVQ 32(BX), R13; MOVQ R13, R9; SUBQ CX, R9; MOVQ 56(BX), R8; MOVQ R8, R10
+#line 13 "nbody.go"
+	SUBQ CX, R10; MOVQ CX, SI; NEGQ SI; MOVQ 104(BX), BX; LEAQ (SI)(BX*1), SI; IMUL3Q $-2, CX, CX; LEAQ (BX)(CX*1), R11; MOVQ $0, AX
+#line 13 "nbody.go"
+	CMPQ DI, $0; SETGE DI; CMPQ R9, $0; SETGE CX; ANDQ CX, DI; CMPQ R12, R13; CMOVQGT R13, R12; CMPQ R10, $0; SETGE CX; ANDQ CX, DI
+#line 13 "nbody.go"
+	CMPQ R8, R12; CMOVQGT R12, R8; CMPQ BX, R8; CMOVQGT R8, BX; CMPQ SI, BX; CMOVQGT BX, SI; CMPQ R11, SI; CMOVQGT SI, R11; MOVQ DX, SI
+#line 13 "nbody.go"
+	CMPQ SI, AX; CMOVQLT AX, SI; MOVQ 224(SP), BX; CMPQ BX, R11; CMOVQGT R11, BX; MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX; MOVQ 224(SP), BX
+#line 13 "nbody.go"
+	MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 200(SP); MOVQ 224(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX
+#line 13 "nbody.go"
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 216(SP)
+l6:
+#line 13 "nbody.go"
+	CMPQ DX, 200(SP); JLT l7
+l8:
+#line 13 "nbody.go"
+	MOVQ DX, CX; MOVQ 192(SP), R9; MOVQ 216(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 64(SP); CMPQ CX, 64(SP); JGE l50
+#line 17 "nbody.go"
+	MOVQ args+8(FP), BX
+#line 17 "nbody.go"
+	MOVQ (BX), R8; MOVQ 24(BX), DI; MOVQ 48(BX), SI
+#line 16 "nbody.go"
+	VPXORD X0, X0, X0; VMOVUPS Z0, 3008(R14); MOVQ 80(BX), R10; MOVQ 72(BX), R11
+#line 18 "nbody.go"
+	VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+0(SB), Z22; VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+8(SB), Z21
+#line 24 "nbody.go"
+	MOVQ 96(BX), R12; LEAQ (R12)(R10*4), DX; MOVQ R10, BX; SHLQ $1, BX; LEAQ (R12)(BX*4), R13
+l51:
+l53:
+#line 17 "nbody.go"
+	VMOVUPS (R8)(CX*4), Z0; VMOVUPS Z0, 2944(R14); VMOVUPS 64(R8)(CX*4), Z0; VMOVUPS Z0, 2880(R14); VMOVUPS 128(R8)(CX*4), Z0
+#line 17 "nbody.go"
+	VMOVUPS Z0, 2816(R14); VMOVUPS 192(R8)(CX*4), Z0; VMOVUPS Z0, 2752(R14); VMOVUPS (DI)(CX*4), Z0; VMOVUPS Z0, 2688(R14)
+#line 17 "nbody.go"
+	VMOVUPS 64(DI)(CX*4), Z0; VMOVUPS Z0, 2624(R14); VMOVUPS 128(DI)(CX*4), Z0; VMOVUPS Z0, 2560(R14); VMOVUPS 192(DI)(CX*4), Z0
+#line 17 "nbody.go"
+	VMOVUPS Z0, 2496(R14); VMOVUPS (SI)(CX*4), Z0; VMOVUPS Z0, 2432(R14); VMOVUPS 64(SI)(CX*4), Z0; VMOVUPS Z0, 2368(R14)
+#line 17 "nbody.go"
+	VMOVUPS 128(SI)(CX*4), Z0; VMOVUPS Z0, 2304(R14); VMOVUPS 192(SI)(CX*4), Z0; VMOVUPS Z0, 2240(R14)
+#line 16 "nbody.go"
+	VMOVUPS 3008(R14), Z23; VMOVUPS 3008(R14), Z24; VMOVUPS 3008(R14), Z25; VMOVUPS 3008(R14), Z26; VMOVUPS 3008(R14), Z27; VMOVUPS 3008(R14), Z28
+#line 16 "nbody.go"
+	VMOVUPS 3008(R14), Z29; VMOVUPS 3008(R14), Z30; VMOVUPS 3008(R14), Z31; VMOVUPS 3008(R14), Z0; VMOVUPS Z0, 2048(R14); VMOVUPS 3008(R14), Z0
+#line 16 "nbody.go"
+	VMOVUPS Z0, 2112(R14); VMOVUPS 3008(R14), Z0; VMOVUPS Z0, 2176(R14); MOVQ $0, BX
+l55:
+#line 16 "nbody.go"
+	CMPQ BX, R10; JGE l54
+#line 17 "nbody.go"
+	VPBROADCASTD (R8)(BX*4), Z0; VSUBPS 2944(R14), Z0, Z15; VSUBPS 2880(R14), Z0, Z16; VSUBPS 2816(R14), Z0, Z17; VSUBPS 2752(R14), Z0, Z18
+#line 17 "nbody.go"
+	VPBROADCASTD (DI)(BX*4), Z0; VSUBPS 2688(R14), Z0, Z10; VSUBPS 2624(R14), Z0, Z11; VSUBPS 2560(R14), Z0, Z12; VSUBPS 2496(R14), Z0, Z13
+#line 17 "nbody.go"
+	VPBROADCASTD (SI)(BX*4), Z0; VSUBPS 2432(R14), Z0, Z9; VSUBPS 2368(R14), Z0, Z14; VSUBPS 2304(R14), Z0, Z19; VSUBPS 2240(R14), Z0, Z20
+#line 18 "nbody.go"
+	VMOVUPS Z15, Z3; VFMADD213PS Z22, Z15, Z3; VMOVUPS Z16, Z2; VFMADD213PS Z22, Z16, Z2; VMOVUPS Z17, Z1; VFMADD213PS Z22, Z17, Z1
+#line 18 "nbody.go"
+	VMOVUPS Z18, Z0; VFMADD213PS Z22, Z18, Z0; VFMADD231PS Z10, Z10, Z3; VFMADD231PS Z11, Z11, Z2; VFMADD231PS Z12, Z12, Z1
+#line 18 "nbody.go"
+	VFMADD231PS Z13, Z13, Z0; VFMADD231PS Z9, Z9, Z3; VFMADD231PS Z14, Z14, Z2; VFMADD231PS Z19, Z19, Z1; VFMADD231PS Z20, Z20, Z0
+#line 28 "nbody.go"
+	VSQRTPS Z3, Z3; VSQRTPS Z2, Z2; VSQRTPS Z1, Z4; VSQRTPS Z0, Z0
+#line 18 "nbody.go"
+	VDIVPS Z3, Z21, Z1; VDIVPS Z2, Z21, Z2; VDIVPS Z4, Z21, Z3; VDIVPS Z0, Z21, Z4
+#line 19 "nbody.go"
+	VPBROADCASTD (R11)(BX*4), Z0; VMULPS Z1, Z0, Z5; VMULPS Z2, Z0, Z6; VMULPS Z3, Z0, Z7; VMULPS Z4, Z0, Z0; VMULPS Z5, Z1, Z5; VMULPS Z6, Z2, Z6
+#line 19 "nbody.go"
+	VMULPS Z7, Z3, Z7; VMULPS Z0, Z4, Z8; VMULPS Z5, Z1, Z0; VMULPS Z6, Z2, Z1; VMULPS Z7, Z3, Z2; VMULPS Z8, Z4, Z3
+#line 20 "nbody.go"
+	VFMADD231PS Z0, Z15, Z23; VFMADD231PS Z1, Z16, Z24; VFMADD231PS Z2, Z17, Z25; VFMADD231PS Z3, Z18, Z26
+#line 21 "nbody.go"
+	VFMADD231PS Z0, Z10, Z27; VFMADD231PS Z1, Z11, Z28; VFMADD231PS Z2, Z12, Z29; VFMADD231PS Z3, Z13, Z30
+#line 22 "nbody.go"
+	VFMADD231PS Z0, Z9, Z31; VMOVUPS 2048(R14), Z0; VFMADD231PS Z1, Z14, Z0; VMOVUPS Z0, 2048(R14); VMOVUPS 2112(R14), Z0; VFMADD231PS Z2, Z19, Z0
+#line 22 "nbody.go"
+	VMOVUPS Z0, 2112(R14); VMOVUPS 2176(R14), Z0; VFMADD231PS Z3, Z20, Z0; VMOVUPS Z0, 2176(R14)
+#line 16 "nbody.go"
+	LEAQ 1(BX), BX; SUBQ $288, R9; JGE l55; JMP l57
+l54:
+#line 24 "nbody.go"
+	VMOVUPS Z23, (R12)(CX*4); VMOVUPS Z24, 64(R12)(CX*4); VMOVUPS Z25, 128(R12)(CX*4); VMOVUPS Z26, 192(R12)(CX*4); VMOVUPS Z27, (DX)(CX*4)
+#line 24 "nbody.go"
+	VMOVUPS Z28, 64(DX)(CX*4); VMOVUPS Z29, 128(DX)(CX*4); VMOVUPS Z30, 192(DX)(CX*4); VMOVUPS Z31, (R13)(CX*4); VMOVUPS 2048(R14), Z0
+#line 24 "nbody.go"
+	VMOVUPS Z0, 64(R13)(CX*4); VMOVUPS 2112(R14), Z0; VMOVUPS Z0, 128(R13)(CX*4); VMOVUPS 2176(R14), Z0; VMOVUPS Z0, 192(R13)(CX*4)
+#line 13 "nbody.go"
+	LEAQ 64(CX), CX; MOVQ 64(SP), BX; CMPQ BX, CX; JLE l52; SUBQ $408, R9; JGE l53; JMP l58
+l52:
+#line 13 "nbody.go"
+	LEAQ 16(CX), AX; MOVQ 216(SP), BX; CMPQ BX, AX; JLE l59
+#line 13 "nbody.go"
+	MOVQ args+8(FP), BX
+#line 13 "nbody.go"
+	MOVQ 72(BX), BX; MOVQ BX, 40(SP)
+#line 13 "nbody.go"
+	MOVQ args+8(FP), BX
+#line 13 "nbody.go"
+	MOVQ 104(BX), AX
+#line 13 "nbody.go"
+	MOVQ args+8(FP), BX
+#line 13 "nbody.go"
+	MOVQ 96(BX), BX; MOVQ BX, 48(SP); SHLQ $2, AX; MOVQ 48(SP), BX; LEAQ (AX)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 40(SP), BX
+#line 13 "nbody.go"
+	CMPQ BX, 56(SP); JCC l60
+#line 13 "nbody.go"
+	MOVQ args+8(FP), BX
+#line 13 "nbody.go"
+	MOVQ 80(BX), AX; SHLQ $2, AX; MOVQ 40(SP), BX; LEAQ (BX)(AX*1), AX; MOVQ 48(SP), BX; CMPQ BX, AX; JCS l59
+l60:
+#line 13 "nbody.go"
+	MOVQ args+8(FP), BX
+#line 13 "nbody.go"
+	MOVQ (BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 56(SP); JCC l61
+#line 13 "nbody.go"
+	MOVQ args+8(FP), BX
+#line 13 "nbody.go"
+	MOVQ 8(BX), AX; SHLQ $2, AX; MOVQ 24(SP), BX; LEAQ (BX)(AX*1), AX; MOVQ 48(SP), BX; CMPQ BX, AX; JCS l59
+l61:
+#line 13 "nbody.go"
+	MOVQ args+8(FP), BX
+#line 13 "nbody.go"
+	MOVQ 24(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 56(SP); JCC l62
+#line 13 "nbody.go"
+	MOVQ args+8(FP), BX
+#line 13 "nbody.go"
+	MOVQ 32(BX), AX; SHLQ $2, AX; MOVQ 32(SP), BX; LEAQ (BX)(AX*1), AX; MOVQ 48(SP), BX; CMPQ BX, AX; JCS l59
+l62:
+#line 13 "nbody.go"
+	MOVQ args+8(FP), BX
+#line 13 "nbody.go"
+	MOVQ 48(BX), AX; CMPQ AX, 56(SP); JCC l63
+#line 13 "nbody.go"
+	MOVQ args+8(FP), BX
+#line 13 "nbody.go"
+	MOVQ 56(BX), BX; SHLQ $2, BX; LEAQ (AX)(BX*1), AX; MOVQ 48(SP), BX; CMPQ BX, AX; JCS l59
+l63:
+#line 13 "nbody.go"
+	MOVQ 216(SP), BX; LEAQ -64(BX), CX; JMP l51
+l59:
+l50:
+#line 13 "nbody.go"
+	MOVQ R9, 192(SP); MOVQ CX, DX; CMPQ DX, 216(SP); JLT l64
+l65:
+#line 13 "nbody.go"
+	MOVQ 224(SP), BX; MOVQ BX, 200(SP); MOVQ 216(SP), BX; CMPQ BX, 224(SP); JLT l6
+l5:
+#line 13 "nbody.go"
+	MOVQ 272(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 272(SP); MOVQ 280(SP), BX; CMPQ BX, 272(SP); JLE l3; SUBQ $977, 192(SP); JGE l4; JMP l74
 l3:
 #line 13 "nbody.go"
 	MOVQ $0, BX
@@ -13342,206 +14178,57 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 13 "nbody.go"
-	MOVQ task+0(FP), SI
+	MOVQ task+0(FP), DI
 #line 13 "nbody.go"
-	MOVQ CX, 136(SI); MOVQ 104(SP), BX; MOVQ BX, 144(SI); MOVQ 160(SP), BX; MOVQ BX, 120(SI); MOVQ 312(SP), BX; MOVQ BX, 128(SI); MOVQ 296(SP), BX
+	MOVQ CX, 136(DI); MOVQ 104(SP), BX; MOVQ BX, 144(DI); MOVQ 160(SP), BX; MOVQ BX, 120(DI); MOVQ 296(SP), BX; MOVQ BX, 128(DI)
 #line 13 "nbody.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l13:
-#line 17 "nbody.go"
-	VMOVMSKPS Y5, BX; TZCNTQ BX, BX; LEAQ (R11)(BX*1), BX; MOVQ BX, 160(SP); MOVQ $2, BX; MOVQ BX, 296(SP); JMP l1
-l15:
-#line 17 "nbody.go"
-	VMOVMSKPS Y5, BX; MOVQ BX, 176(SP)
-l17:
-#line 17 "nbody.go"
-	TZCNTQ 176(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (R11)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 104(SP); JCS l18
-#line 17 "nbody.go"
-	MOVQ 160(SP), CX; MOVQ $3, BX; MOVQ BX, 296(SP); JMP l1
-l18:
-#line 17 "nbody.go"
-	BLSRQ 176(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ BX, 176(SP); MOVQ 112(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
-l19:
-#line 17 "nbody.go"
-	VMOVMSKPS Y5, BX; TZCNTQ BX, SI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); LEAQ (R11)(SI*1), BX; MOVQ BX, 160(SP); MOVQ $4, BX; MOVQ BX, 296(SP)
-#line 17 "nbody.go"
-	JMP l1
-l21:
-#line 17 "nbody.go"
-	VMOVMSKPS Y5, BX; MOVQ BX, 184(SP)
-l23:
-#line 17 "nbody.go"
-	TZCNTQ 184(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (R11)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 96(SP); JCS l24
-#line 17 "nbody.go"
-	MOVQ 160(SP), CX; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $5, BX; MOVQ BX, 296(SP); JMP l1
-l24:
-#line 17 "nbody.go"
-	BLSRQ 184(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; MOVQ BX, 184(SP); MOVQ 120(SP), BX; CMPQ BX, $0; JNE l23; JMP l22
-l25:
-#line 17 "nbody.go"
-	VMOVMSKPS Y5, BX; TZCNTQ BX, SI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); LEAQ (R11)(SI*1), BX; MOVQ BX, 160(SP); MOVQ $6, BX; MOVQ BX, 296(SP)
-#line 17 "nbody.go"
-	JMP l1
-l27:
-#line 17 "nbody.go"
-	VMOVMSKPS Y5, BX; MOVQ BX, 192(SP)
-l29:
-#line 17 "nbody.go"
-	TZCNTQ 192(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ (R11)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 88(SP); JCS l30
-#line 17 "nbody.go"
-	MOVQ 160(SP), CX; MOVQ 88(SP), BX; MOVQ BX, 104(SP); JMP l1
-l30:
-#line 17 "nbody.go"
-	BLSRQ 192(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ BX, 192(SP); MOVQ 128(SP), BX; CMPQ BX, $0; JNE l29; JMP l28
-l32:
-#line 24 "nbody.go"
-	VMOVMSKPS Y5, CX
-l34:
-#line 24 "nbody.go"
-	TZCNTQ CX, BX; LEAQ (R11)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 304(SP); JCS l35; MOVQ 160(SP), CX; MOVQ 304(SP), BX
-#line 24 "nbody.go"
-	MOVQ BX, 104(SP); MOVQ $8, BX; MOVQ BX, 296(SP); JMP l1
-l35:
-#line 24 "nbody.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l34; JMP l33
-l37:
-#line 24 "nbody.go"
-	VMOVMSKPS Y5, R8
-l39:
-#line 24 "nbody.go"
-	TZCNTQ R8, DI; LEAQ (SI)(DI*1), CX; CMPQ CX, 304(SP); JCS l40; MOVQ 304(SP), BX; MOVQ BX, 104(SP); LEAQ (R11)(DI*1), BX; MOVQ BX, 160(SP)
-#line 24 "nbody.go"
-	MOVQ $9, BX; MOVQ BX, 296(SP); JMP l1
-l40:
-#line 24 "nbody.go"
-	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l39; JMP l38
-l42:
-#line 24 "nbody.go"
-	VMOVMSKPS Y5, R8
-l44:
-#line 24 "nbody.go"
-	TZCNTQ R8, DI; LEAQ (SI)(DI*1), CX; CMPQ CX, 304(SP); JCS l45; MOVQ 304(SP), BX; MOVQ BX, 104(SP); LEAQ (R11)(DI*1), BX; MOVQ BX, 160(SP)
-#line 24 "nbody.go"
-	MOVQ $10, BX; MOVQ BX, 296(SP); JMP l1
-l45:
-#line 24 "nbody.go"
-	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l44; JMP l43
-pause:
-#line 24 "nbody.go"
-	LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ CX, 344(SP); MOVQ R11, 352(SP); VMOVUPS Y12, 2624(R14); VMOVUPS Y5, 2688(R14); VMOVUPS Y11, 2752(R14)
-#line 24 "nbody.go"
-	VMOVUPS Y6, 2816(R14); VMOVUPS Y7, 2880(R14); VMOVUPS Y8, 2944(R14); MOVQ AX, 360(SP); MOVQ DX, 368(SP); MOVQ R8, 376(SP); MOVQ R10, 384(SP)
-#line 24 "nbody.go"
-	MOVQ R13, 392(SP); MOVQ DI, 400(SP); MOVQ R9, 408(SP); MOVQ R12, 416(SP); MOVQ SI, 424(SP); VMOVUPS Y10, 3008(R14); VMOVUPS Y9, 3072(R14)
-#line 24 "nbody.go"
-	VMOVUPS Y13, 3136(R14); VMOVUPS Y14, 3200(R14); VMOVUPS Y15, 3264(R14); MOVQ BX, 432(SP)
-#line 24 "nbody.go"
-	MOVQ task+0(FP), AX
-#line 24 "nbody.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ 344(SP), CX
-#line 24 "nbody.go"
-	MOVQ 352(SP), R11; VMOVUPS 2624(R14), Y12; VMOVUPS 2688(R14), Y5; VMOVUPS 2752(R14), Y11; VMOVUPS 2816(R14), Y6; VMOVUPS 2880(R14), Y7
-#line 24 "nbody.go"
-	VMOVUPS 2944(R14), Y8; MOVQ 360(SP), AX; MOVQ 368(SP), DX; MOVQ 376(SP), R8; MOVQ 384(SP), R10; MOVQ 392(SP), R13; MOVQ 400(SP), DI
-#line 24 "nbody.go"
-	MOVQ 408(SP), R9; MOVQ 416(SP), R12; MOVQ 424(SP), SI; VMOVUPS 3008(R14), Y10; VMOVUPS 3072(R14), Y9; VMOVUPS 3136(R14), Y13
-#line 24 "nbody.go"
-	VMOVUPS 3200(R14), Y14; VMOVUPS 3264(R14), Y15; MOVQ 432(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 24 "nbody.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
-#line 24 "nbody.go"
-	CMPQ 16(SP), $6; JEQ resume6
-stop:
-#line 24 "nbody.go"
-	MOVQ $1, ret+16(FP); RET
-
-DATA volley_NBodyKernel_AVX512Data<>+0(SB)/8, $0x100000000
-DATA volley_NBodyKernel_AVX512Data<>+8(SB)/8, $0x300000002
-DATA volley_NBodyKernel_AVX512Data<>+16(SB)/8, $0x500000004
-DATA volley_NBodyKernel_AVX512Data<>+24(SB)/8, $0x700000006
-DATA volley_NBodyKernel_AVX512Data<>+32(SB)/8, $0x900000008
-DATA volley_NBodyKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
-DATA volley_NBodyKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
-DATA volley_NBodyKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
-DATA volley_NBodyKernel_AVX512Data<>+64(SB)/8, $0x3c23d70a3c23d70a
-DATA volley_NBodyKernel_AVX512Data<>+72(SB)/8, $0x3f8000003f800000
-GLOBL volley_NBodyKernel_AVX512Data<>(SB), RODATA|NOPTR, $80
-
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l7:
 #line 13 "nbody.go"
-TEXT ·volley_NBodyKernel_AVX512(SB), 0, $3944-24
+	MOVQ DX, SI; MOVQ 192(SP), BX; MOVQ BX, 72(SP); MOVQ 200(SP), BX; MOVQ BX, 232(SP); MOVQ 272(SP), BX; MOVQ BX, 296(SP)
 #line 13 "nbody.go"
-	NO_LOCAL_POINTERS; LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX
-#line 13 "nbody.go"
-	MOVQ task+0(FP), CX
-#line 13 "nbody.go"
-	MOVQ 16(CX), BX; MOVQ BX, 232(SP); MOVQ 24(CX), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; CMPQ BX, 232(SP); JLE l3; MOVQ (CX), BX
-#line 13 "nbody.go"
-	MOVQ BX, 280(SP); MOVQ 8(CX), BX; MOVQ BX, 224(SP)
-#line 13 "nbody.go"
-	MOVQ args+8(FP), BX
-#line 13 "nbody.go"
-	MOVQ 8(BX), R12; MOVQ 80(BX), CX; MOVQ R12, DI; SUBQ CX, DI; MOVQ 32(BX), R13; MOVQ R13, R9; SUBQ CX, R9; MOVQ 56(BX), R8; MOVQ R8, R10
-#line 13 "nbody.go"
-	SUBQ CX, R10; MOVQ CX, SI; NEGQ SI; MOVQ 104(BX), BX; LEAQ (SI)(BX*1), SI; IMUL3Q $-2, CX, CX; LEAQ (BX)(CX*1), R11; MOVQ $0, DX
-#line 13 "nbody.go"
-	CMPQ DI, $0; SETGE DI; CMPQ R9, $0; SETGE CX; ANDQ CX, DI; CMPQ R12, R13; CMOVQGT R13, R12; CMPQ R10, $0; SETGE CX; ANDQ CX, DI
-#line 13 "nbody.go"
-	CMPQ R8, R12; CMOVQGT R12, R8; CMPQ BX, R8; CMOVQGT R8, BX; CMPQ SI, BX; CMOVQGT BX, SI; CMPQ R11, SI; CMOVQGT SI, R11; MOVQ 280(SP), SI
-#line 13 "nbody.go"
-	CMPQ SI, DX; CMOVQLT DX, SI; MOVQ 224(SP), BX; CMPQ BX, R11; CMOVQGT R11, BX; MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX; MOVQ 224(SP), BX
-#line 13 "nbody.go"
-	MOVQ BX, 272(SP); MOVQ 272(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 272(SP); MOVQ 224(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX
-#line 13 "nbody.go"
-	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 208(SP)
-l4:
-#line 13 "nbody.go"
-	MOVQ 280(SP), R11; MOVQ 272(SP), BX; MOVQ BX, 192(SP)
-l6:
-#line 13 "nbody.go"
-	CMPQ R11, 192(SP); JGE l7; MOVQ AX, 80(SP); MOVQ 192(SP), BX; MOVQ BX, 216(SP); MOVQ 232(SP), BX; MOVQ BX, 304(SP); MOVQ 216(SP), BX
-#line 13 "nbody.go"
-	CMPQ BX, R11; JLE l8; VMOVUPS volley_NBodyKernel_AVX512Data<>+0(SB), Z11
+	CMPQ SI, 232(SP); JGE l9; VMOVUPS volley_NBodyKernel_AVX512Data<>+16(SB), Z11
 #line 17 "nbody.go"
 	MOVQ args+8(FP), CX
 #line 17 "nbody.go"
 	MOVQ 8(CX), BX; MOVQ BX, 104(SP); MOVQ 32(CX), BX; MOVQ BX, 96(SP); MOVQ 56(CX), BX; MOVQ BX, 88(SP)
 #line 16 "nbody.go"
-	VPXORD X10, X10, X10; MOVQ 80(CX), AX; MOVQ 72(CX), BX; MOVQ BX, 72(SP)
+	VPXORD X10, X10, X10; MOVQ 80(CX), AX; MOVQ 72(CX), BX; MOVQ BX, 80(SP)
 #line 17 "nbody.go"
-	MOVQ (CX), R13; MOVQ $15, SI; MOVQ 104(SP), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 312(SP)
+	MOVQ (CX), R13; MOVQ $15, DI; MOVQ 104(SP), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; CMPQ BX, DI; CMOVQCS DI, BX; MOVQ BX, 304(SP)
 #line 17 "nbody.go"
-	MOVQ 312(SP), BX; SUBQ $15, BX; MOVQ BX, 312(SP); MOVQ 24(CX), R10; MOVQ 96(SP), DX; CMPQ DX, SI; CMOVQCS SI, DX; SUBQ $15, DX
+	MOVQ 304(SP), BX; SUBQ $15, BX; MOVQ BX, 304(SP); MOVQ 24(CX), R11; MOVQ 96(SP), DX; CMPQ DX, DI; CMOVQCS DI, DX; SUBQ $15, DX
 #line 17 "nbody.go"
-	MOVQ 48(CX), R9; MOVQ 88(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $15, R12
+	MOVQ 48(CX), R10; MOVQ 88(SP), R12; CMPQ R12, DI; CMOVQCS DI, R12; SUBQ $15, R12
 #line 18 "nbody.go"
-	VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+64(SB), Z9; VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+72(SB), Z8
+	VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+0(SB), Z9; VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+8(SB), Z8
 #line 24 "nbody.go"
-	MOVQ 104(CX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 200(SP)
+	MOVQ 104(CX), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ BX, DI; CMOVQCS DI, BX; MOVQ BX, 208(SP)
 #line 24 "nbody.go"
-	MOVQ 200(SP), BX; SUBQ $15, BX; MOVQ BX, 200(SP); MOVQ 96(CX), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; LEAQ (BX)(AX*4), BX; MOVQ BX, 264(SP)
+	MOVQ 208(SP), BX; SUBQ $15, BX; MOVQ BX, 208(SP); MOVQ 96(CX), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; LEAQ (BX)(AX*4), BX; MOVQ BX, 264(SP)
 #line 24 "nbody.go"
 	MOVQ AX, 240(SP); MOVQ 240(SP), BX; SHLQ $1, BX; MOVQ BX, 240(SP); MOVQ 248(SP), BX; MOVQ 240(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 256(SP)
-l9:
+l11:
 #line 13 "nbody.go"
-	MOVQ 216(SP), CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z11, K1
+	MOVQ 232(SP), CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z11, K1
 #line 16 "nbody.go"
 	VMOVUPS Z10, Z5; VMOVUPS Z10, Z6; VMOVUPS Z10, Z7; MOVQ $0, BX; MOVQ BX, CX
 #line 17 "nbody.go"
-	LEAQ (R13)(R11*4), R8; LEAQ (R10)(R11*4), DI; LEAQ (R9)(R11*4), SI
-l11:
+	LEAQ (R13)(SI*4), R9; LEAQ (R11)(SI*4), R8; LEAQ (R10)(SI*4), DI
+l13:
 #line 16 "nbody.go"
-	CMPQ CX, AX; JGE l10
+	CMPQ CX, AX; JGE l12
 #line 17 "nbody.go"
-	CMPQ CX, 104(SP); JCC l13; MOVQ 312(SP), BX; CMPQ BX, R11; JLS l15
-l16:
+	CMPQ CX, 104(SP); JCC l15; MOVQ 304(SP), BX; CMPQ BX, SI; JLS l17
+l18:
 #line 17 "nbody.go"
-	VMOVDQU32.Z (R8), K1, Z1; VPBROADCASTD (R13)(CX*4), Z0; VSUBPS Z1, Z0, Z4; CMPQ CX, 96(SP); JCC l19; CMPQ DX, R11; JLS l21
-l22:
+	VMOVDQU32.Z (R9), K1, Z1; VPBROADCASTD (R13)(CX*4), Z0; VSUBPS Z1, Z0, Z4; CMPQ CX, 96(SP); JCC l21; CMPQ DX, SI; JLS l23
+l24:
 #line 17 "nbody.go"
-	VMOVDQU32.Z (DI), K1, Z1; VPBROADCASTD (R10)(CX*4), Z0; VSUBPS Z1, Z0, Z3; CMPQ CX, 88(SP); JCC l25; CMPQ R12, R11; JLS l27
-l28:
+	VMOVDQU32.Z (R8), K1, Z1; VPBROADCASTD (R11)(CX*4), Z0; VSUBPS Z1, Z0, Z3; CMPQ CX, 88(SP); JCC l27; CMPQ R12, SI; JLS l29
+l30:
 #line 17 "nbody.go"
-	VMOVDQU32.Z (SI), K1, Z1; VPBROADCASTD (R9)(CX*4), Z0; VSUBPS Z1, Z0, Z2
+	VMOVDQU32.Z (DI), K1, Z1; VPBROADCASTD (R10)(CX*4), Z0; VSUBPS Z1, Z0, Z2
 #line 18 "nbody.go"
 	VMOVUPS Z4, Z0; VFMADD213PS Z9, Z4, Z0; VFMADD231PS Z3, Z3, Z0; VFMADD231PS Z2, Z2, Z0
 #line 28 "nbody.go"
@@ -13549,7 +14236,7 @@ l28:
 #line 18 "nbody.go"
 	VDIVPS Z0, Z8, Z0
 #line 19 "nbody.go"
-	MOVQ 72(SP), BX; VPBROADCASTD (BX)(CX*4), Z1; VMULPS Z0, Z1, Z1; VMULPS Z1, Z0, Z1; VMULPS Z1, Z0, Z0
+	MOVQ 80(SP), BX; VPBROADCASTD (BX)(CX*4), Z1; VMULPS Z0, Z1, Z1; VMULPS Z1, Z0, Z1; VMULPS Z1, Z0, Z0
 #line 20 "nbody.go"
 	VFMADD231PS Z0, Z4, Z5
 #line 21 "nbody.go"
@@ -13557,7 +14244,68 @@ l28:
 #line 22 "nbody.go"
 	VFMADD231PS Z0, Z2, Z7
 #line 16 "nbody.go"
-	LEAQ 1(CX), CX; SUBQ $114, 80(SP); JGE l11
+	LEAQ 1(CX), CX; SUBQ $114, 72(SP); JGE l13; JMP l33
+l12:
+#line 24 "nbody.go"
+	MOVQ 208(SP), BX; CMPQ BX, SI; JLS l35
+l36:
+#line 24 "nbody.go"
+	MOVQ 248(SP), BX; VMOVDQU32 Z5, K1, (BX)(SI*4); LEAQ (AX)(SI*1), DI; MOVQ 208(SP), BX; CMPQ BX, DI; JLS l40
+l41:
+#line 24 "nbody.go"
+	MOVQ 264(SP), BX; VMOVDQU32 Z6, K1, (BX)(SI*4); MOVQ 240(SP), BX; LEAQ (BX)(SI*1), DI; MOVQ 208(SP), BX; CMPQ BX, DI; JLS l45
+l46:
+#line 24 "nbody.go"
+	MOVQ 256(SP), BX; VMOVDQU32 Z7, K1, (BX)(SI*4)
+#line 13 "nbody.go"
+	LEAQ 16(SI), SI; MOVQ 232(SP), BX; CMPQ BX, SI; JLE l10; SUBQ $218, 72(SP); JGE l11; JMP l49
+l10:
+l9:
+#line 13 "nbody.go"
+	MOVQ 72(SP), BX; MOVQ BX, 192(SP); MOVQ 200(SP), DX; MOVQ 200(SP), BX; CMPQ BX, 224(SP); JEQ l5; JMP l8
+l15:
+#line 17 "nbody.go"
+	KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 160(SP); MOVQ $2, SI; JMP l1
+l17:
+#line 17 "nbody.go"
+	KMOVW K1, BX; MOVQ BX, 168(SP)
+l19:
+#line 17 "nbody.go"
+	TZCNTQ 168(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 104(SP); JCS l20
+#line 17 "nbody.go"
+	MOVQ 160(SP), CX; MOVQ $3, SI; JMP l1
+l20:
+#line 17 "nbody.go"
+	BLSRQ 168(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ BX, 168(SP); MOVQ 112(SP), BX; CMPQ BX, $0; JNE l19; JMP l18
+l21:
+#line 17 "nbody.go"
+	KMOVW K1, BX; TZCNTQ BX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); LEAQ (SI)(DI*1), BX; MOVQ BX, 160(SP); MOVQ $4, SI; JMP l1
+l23:
+#line 17 "nbody.go"
+	KMOVW K1, BX; MOVQ BX, 176(SP)
+l25:
+#line 17 "nbody.go"
+	TZCNTQ 176(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 96(SP); JCS l26
+#line 17 "nbody.go"
+	MOVQ 160(SP), CX; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $5, SI; JMP l1
+l26:
+#line 17 "nbody.go"
+	BLSRQ 176(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; MOVQ BX, 176(SP); MOVQ 120(SP), BX; CMPQ BX, $0; JNE l25; JMP l24
+l27:
+#line 17 "nbody.go"
+	KMOVW K1, BX; TZCNTQ BX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); LEAQ (SI)(DI*1), BX; MOVQ BX, 160(SP); MOVQ $6, SI; JMP l1
+l29:
+#line 17 "nbody.go"
+	KMOVW K1, BX; MOVQ BX, 184(SP)
+l31:
+#line 17 "nbody.go"
+	TZCNTQ 184(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 88(SP); JCS l32
+#line 17 "nbody.go"
+	MOVQ 160(SP), CX; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $7, SI; JMP l1
+l32:
+#line 17 "nbody.go"
+	BLSRQ 184(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ BX, 184(SP); MOVQ 128(SP), BX; CMPQ BX, $0; JNE l31; JMP l30
+l33:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
@@ -13565,27 +14313,27 @@ l28:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 0(R14), R14; SUBQ R14, R8
+	MOVQ 0(R14), R14; SUBQ R14, R9
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 24(R14), R14; SUBQ R14, R10
+	MOVQ 24(R14), R14; SUBQ R14, R11
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 24(R14), R14; SUBQ R14, DI
+	MOVQ 24(R14), R14; SUBQ R14, R8
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 48(R14), R14; SUBQ R14, R9
+	MOVQ 48(R14), R14; SUBQ R14, R10
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 48(R14), R14; SUBQ R14, SI
+	MOVQ 48(R14), R14; SUBQ R14, DI
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 72(R14), R14; SUBQ R14, 72(SP)
+	MOVQ 72(R14), R14; SUBQ R14, 80(SP)
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
@@ -13606,27 +14354,27 @@ resume0:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 0(R14), R14; ADDQ R14, R8
+	MOVQ 0(R14), R14; ADDQ R14, R9
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 24(R14), R14; ADDQ R14, R10
+	MOVQ 24(R14), R14; ADDQ R14, R11
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 24(R14), R14; ADDQ R14, DI
+	MOVQ 24(R14), R14; ADDQ R14, R8
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 48(R14), R14; ADDQ R14, R9
+	MOVQ 48(R14), R14; ADDQ R14, R10
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 48(R14), R14; ADDQ R14, SI
+	MOVQ 48(R14), R14; ADDQ R14, DI
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 72(R14), R14; ADDQ R14, 72(SP)
+	MOVQ 72(R14), R14; ADDQ R14, 80(SP)
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
@@ -13638,21 +14386,41 @@ resume0:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 256(SP); LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l11
-l10:
+	MOVQ 96(R14), R14; ADDQ R14, 256(SP); LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+l35:
 #line 24 "nbody.go"
-	MOVQ 200(SP), BX; CMPQ BX, R11; JLS l32
-l33:
+	KMOVW K1, CX
+l37:
 #line 24 "nbody.go"
-	MOVQ 248(SP), BX; VMOVDQU32 Z5, K1, (BX)(R11*4); LEAQ (AX)(R11*1), SI; MOVQ 200(SP), BX; CMPQ BX, SI; JLS l37
+	TZCNTQ CX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 288(SP); JCS l38; MOVQ 160(SP), CX; MOVQ 288(SP), BX
+#line 24 "nbody.go"
+	MOVQ BX, 104(SP); MOVQ $8, SI; JMP l1
 l38:
 #line 24 "nbody.go"
-	MOVQ 264(SP), BX; VMOVDQU32 Z6, K1, (BX)(R11*4); MOVQ 240(SP), BX; LEAQ (BX)(R11*1), SI; MOVQ 200(SP), BX; CMPQ BX, SI; JLS l42
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l37; JMP l36
+l40:
+#line 24 "nbody.go"
+	KMOVW K1, R9
+l42:
+#line 24 "nbody.go"
+	TZCNTQ R9, R8; LEAQ (DI)(R8*1), CX; CMPQ CX, 288(SP); JCS l43; MOVQ 288(SP), BX; MOVQ BX, 104(SP); LEAQ (SI)(R8*1), BX; MOVQ BX, 160(SP)
+#line 24 "nbody.go"
+	MOVQ $9, SI; JMP l1
 l43:
 #line 24 "nbody.go"
-	MOVQ 256(SP), BX; VMOVDQU32 Z7, K1, (BX)(R11*4)
-#line 13 "nbody.go"
-	LEAQ 16(R11), R11; MOVQ 216(SP), BX; CMPQ BX, R11; JLE l8; SUBQ $220, 80(SP); JGE l9
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l42; JMP l41
+l45:
+#line 24 "nbody.go"
+	KMOVW K1, R9
+l47:
+#line 24 "nbody.go"
+	TZCNTQ R9, R8; LEAQ (DI)(R8*1), CX; CMPQ CX, 288(SP); JCS l48; MOVQ 288(SP), BX; MOVQ BX, 104(SP); LEAQ (SI)(R8*1), BX; MOVQ BX, 160(SP)
+#line 24 "nbody.go"
+	MOVQ $10, SI; JMP l1
+l48:
+#line 24 "nbody.go"
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l47; JMP l46
+l49:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
@@ -13660,15 +14428,15 @@ l43:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 24(R14), R14; SUBQ R14, R10
+	MOVQ 24(R14), R14; SUBQ R14, R11
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 48(R14), R14; SUBQ R14, R9
+	MOVQ 48(R14), R14; SUBQ R14, R10
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 72(R14), R14; SUBQ R14, 72(SP)
+	MOVQ 72(R14), R14; SUBQ R14, 80(SP)
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
@@ -13689,15 +14457,15 @@ resume1:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 24(R14), R14; ADDQ R14, R10
+	MOVQ 24(R14), R14; ADDQ R14, R11
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 48(R14), R14; ADDQ R14, R9
+	MOVQ 48(R14), R14; ADDQ R14, R10
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 72(R14), R14; ADDQ R14, 72(SP)
+	MOVQ 72(R14), R14; ADDQ R14, 80(SP)
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
@@ -13709,258 +14477,148 @@ resume1:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 256(SP); LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l9
-l8:
-#line 13 "nbody.go"
-	MOVQ 80(SP), AX; MOVQ 192(SP), R11; MOVQ 192(SP), BX; CMPQ BX, 224(SP); JEQ l5
-l7:
-#line 13 "nbody.go"
-	MOVQ AX, R10; MOVQ 208(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 64(SP); CMPQ R11, 64(SP); JGE l46
-#line 17 "nbody.go"
-	MOVQ args+8(FP), BX
-#line 17 "nbody.go"
-	MOVQ (BX), DI; MOVQ 24(BX), SI; MOVQ 48(BX), CX
-#line 16 "nbody.go"
-	VPXORD X25, X25, X25; MOVQ 80(BX), R8; MOVQ 72(BX), R9
-#line 18 "nbody.go"
-	VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+64(SB), Z24; VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+72(SB), Z23
-#line 24 "nbody.go"
-	MOVQ 96(BX), R13; LEAQ (R13)(R8*4), AX; MOVQ R8, BX; SHLQ $1, BX; LEAQ (R13)(BX*4), DX
-l47:
-#line 13 "nbody.go"
-	MOVQ 64(SP), BX; CMPQ BX, R11; JLE l48
-l49:
-#line 17 "nbody.go"
-	VMOVUPS (DI)(R11*4), Z22; VMOVUPS 64(DI)(R11*4), Z21; VMOVUPS (SI)(R11*4), Z20; VMOVUPS 64(SI)(R11*4), Z19; VMOVUPS (CX)(R11*4), Z18
-#line 17 "nbody.go"
-	VMOVUPS 64(CX)(R11*4), Z17
-#line 16 "nbody.go"
-	VMOVUPS Z25, Z11; VMOVUPS Z25, Z12; VMOVUPS Z25, Z13; VMOVUPS Z25, Z14; VMOVUPS Z25, Z15; VMOVUPS Z25, Z16; MOVQ $0, BX
-l51:
-#line 16 "nbody.go"
-	CMPQ BX, R8; JGE l50
-#line 17 "nbody.go"
-	VPBROADCASTD (DI)(BX*4), Z0; VSUBPS Z22, Z0, Z9; VSUBPS Z21, Z0, Z10; VPBROADCASTD (SI)(BX*4), Z0; VSUBPS Z20, Z0, Z7; VSUBPS Z19, Z0, Z8
-#line 17 "nbody.go"
-	VPBROADCASTD (CX)(BX*4), Z0; VSUBPS Z18, Z0, Z5; VSUBPS Z17, Z0, Z6
-#line 18 "nbody.go"
-	VMOVUPS Z9, Z1; VFMADD213PS Z24, Z9, Z1; VMOVUPS Z10, Z0; VFMADD213PS Z24, Z10, Z0; VFMADD231PS Z7, Z7, Z1; VFMADD231PS Z8, Z8, Z0
-#line 18 "nbody.go"
-	VFMADD231PS Z5, Z5, Z1; VFMADD231PS Z6, Z6, Z0
-#line 28 "nbody.go"
-	VSQRTPS Z1, Z1; VSQRTPS Z0, Z0
-#line 18 "nbody.go"
-	VDIVPS Z1, Z23, Z1; VDIVPS Z0, Z23, Z2
-#line 19 "nbody.go"
-	VPBROADCASTD (R9)(BX*4), Z0; VMULPS Z1, Z0, Z3; VMULPS Z2, Z0, Z0; VMULPS Z3, Z1, Z3; VMULPS Z0, Z2, Z4; VMULPS Z3, Z1, Z0; VMULPS Z4, Z2, Z1
-#line 20 "nbody.go"
-	VFMADD231PS Z0, Z9, Z11; VFMADD231PS Z1, Z10, Z12
-#line 21 "nbody.go"
-	VFMADD231PS Z0, Z7, Z13; VFMADD231PS Z1, Z8, Z14
-#line 22 "nbody.go"
-	VFMADD231PS Z0, Z5, Z15; VFMADD231PS Z1, Z6, Z16
-#line 16 "nbody.go"
-	LEAQ 1(BX), BX; SUBQ $156, R10; JGE l51
+	MOVQ 96(R14), R14; ADDQ R14, 256(SP); LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l11
+l57:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 0(R14), R14; SUBQ R14, DI
+	MOVQ 0(R14), R14; SUBQ R14, R8
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 24(R14), R14; SUBQ R14, SI
+	MOVQ 24(R14), R14; SUBQ R14, DI
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 48(R14), R14; SUBQ R14, CX
+	MOVQ 48(R14), R14; SUBQ R14, SI
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 72(R14), R14; SUBQ R14, R9
+	MOVQ 72(R14), R14; SUBQ R14, R11
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, R13
+	MOVQ 96(R14), R14; SUBQ R14, R12
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, AX
+	MOVQ 96(R14), R14; SUBQ R14, DX
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, DX; MOVQ $2, 16(SP); JMP pause
+	MOVQ 96(R14), R14; SUBQ R14, R13; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 0(R14), R14; ADDQ R14, DI
+	MOVQ 0(R14), R14; ADDQ R14, R8
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI
+	MOVQ 24(R14), R14; ADDQ R14, DI
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 48(R14), R14; ADDQ R14, CX
+	MOVQ 48(R14), R14; ADDQ R14, SI
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 72(R14), R14; ADDQ R14, R9
+	MOVQ 72(R14), R14; ADDQ R14, R11
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, R13
+	MOVQ 96(R14), R14; ADDQ R14, R12
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, AX
+	MOVQ 96(R14), R14; ADDQ R14, DX
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, DX; LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l51
-l50:
-#line 24 "nbody.go"
-	VMOVUPS Z11, (R13)(R11*4); VMOVUPS Z12, 64(R13)(R11*4); VMOVUPS Z13, (AX)(R11*4); VMOVUPS Z14, 64(AX)(R11*4); VMOVUPS Z15, (DX)(R11*4)
-#line 24 "nbody.go"
-	VMOVUPS Z16, 64(DX)(R11*4)
-#line 13 "nbody.go"
-	LEAQ 32(R11), R11; MOVQ 64(SP), BX; CMPQ BX, R11; JLE l48; SUBQ $224, R10; JGE l49
+	MOVQ 96(R14), R14; ADDQ R14, R13; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l55
+l58:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 0(R14), R14; SUBQ R14, DI
+	MOVQ 0(R14), R14; SUBQ R14, R8
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 24(R14), R14; SUBQ R14, SI
+	MOVQ 24(R14), R14; SUBQ R14, DI
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 48(R14), R14; SUBQ R14, CX
+	MOVQ 48(R14), R14; SUBQ R14, SI
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 72(R14), R14; SUBQ R14, R9
+	MOVQ 72(R14), R14; SUBQ R14, R11
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, R13
+	MOVQ 96(R14), R14; SUBQ R14, R12
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, AX
+	MOVQ 96(R14), R14; SUBQ R14, DX
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, DX; MOVQ $3, 16(SP); JMP pause
+	MOVQ 96(R14), R14; SUBQ R14, R13; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 0(R14), R14; ADDQ R14, DI
+	MOVQ 0(R14), R14; ADDQ R14, R8
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI
+	MOVQ 24(R14), R14; ADDQ R14, DI
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 48(R14), R14; ADDQ R14, CX
+	MOVQ 48(R14), R14; ADDQ R14, SI
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 72(R14), R14; ADDQ R14, R9
+	MOVQ 72(R14), R14; ADDQ R14, R11
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, R13
+	MOVQ 96(R14), R14; ADDQ R14, R12
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, AX
+	MOVQ 96(R14), R14; ADDQ R14, DX
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, DX; LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l49
-l48:
+	MOVQ 96(R14), R14; ADDQ R14, R13; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l53
+l64:
 #line 13 "nbody.go"
-	LEAQ 8(R11), R12; MOVQ 208(SP), BX; CMPQ BX, R12; JLE l53
-#line 13 "nbody.go"
-	MOVQ args+8(FP), BX
-#line 13 "nbody.go"
-	MOVQ 72(BX), BX; MOVQ BX, 40(SP)
-#line 13 "nbody.go"
-	MOVQ args+8(FP), BX
-#line 13 "nbody.go"
-	MOVQ 104(BX), R12
-#line 13 "nbody.go"
-	MOVQ args+8(FP), BX
-#line 13 "nbody.go"
-	MOVQ 96(BX), BX; MOVQ BX, 48(SP); SHLQ $2, R12; MOVQ 48(SP), BX; LEAQ (R12)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 40(SP), BX
-#line 13 "nbody.go"
-	CMPQ BX, 56(SP); JCC l54
-#line 13 "nbody.go"
-	MOVQ args+8(FP), BX
-#line 13 "nbody.go"
-	MOVQ 80(BX), R12; SHLQ $2, R12; MOVQ 40(SP), BX; LEAQ (BX)(R12*1), R12; MOVQ 48(SP), BX; CMPQ BX, R12; JCS l53
-l54:
-#line 13 "nbody.go"
-	MOVQ args+8(FP), BX
-#line 13 "nbody.go"
-	MOVQ (BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 56(SP); JCC l55
-#line 13 "nbody.go"
-	MOVQ args+8(FP), BX
-#line 13 "nbody.go"
-	MOVQ 8(BX), R12; SHLQ $2, R12; MOVQ 24(SP), BX; LEAQ (BX)(R12*1), R12; MOVQ 48(SP), BX; CMPQ BX, R12; JCS l53
-l55:
-#line 13 "nbody.go"
-	MOVQ args+8(FP), BX
-#line 13 "nbody.go"
-	MOVQ 24(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 56(SP); JCC l56
-#line 13 "nbody.go"
-	MOVQ args+8(FP), BX
-#line 13 "nbody.go"
-	MOVQ 32(BX), R12; SHLQ $2, R12; MOVQ 32(SP), BX; LEAQ (BX)(R12*1), R12; MOVQ 48(SP), BX; CMPQ BX, R12; JCS l53
-l56:
-#line 13 "nbody.go"
-	MOVQ args+8(FP), BX
-#line 13 "nbody.go"
-	MOVQ 48(BX), R12; CMPQ R12, 56(SP); JCC l57
-#line 13 "nbody.go"
-	MOVQ args+8(FP), BX
-#line 13 "nbody.go"
-	MOVQ 56(BX), BX; SHLQ $2, BX; LEAQ (R12)(BX*1), R12; MOVQ 48(SP), BX; CMPQ BX, R12; JCS l53
-l57:
-#line 13 "nbody.go"
-	MOVQ 208(SP), BX; LEAQ -32(BX), R11; JMP l47
-l53:
-l46:
-#line 13 "nbody.go"
-	MOVQ R10, AX; CMPQ R11, 208(SP); JGE l58; MOVQ R11, R12; MOVQ AX, R11; MOVQ 208(SP), R13; CMPQ R13, R12; JLE l59
-#line 13 "nbody.go"
-	VMOVUPS volley_NBodyKernel_AVX512Data<>+0(SB), Z14
+	MOVQ DX, R12; MOVQ 192(SP), R11; MOVQ 216(SP), R13; CMPQ R12, R13; JGE l66; VMOVUPS volley_NBodyKernel_AVX512Data<>+16(SB), Z14
 #line 17 "nbody.go"
 	MOVQ args+8(FP), BX
 #line 17 "nbody.go"
-	MOVQ (BX), R10; MOVQ 24(BX), DI; MOVQ 48(BX), SI
+	MOVQ (BX), R9; MOVQ 24(BX), DI; MOVQ 48(BX), SI
 #line 16 "nbody.go"
-	VPXORD X13, X13, X13; MOVQ 80(BX), R9; MOVQ 72(BX), R8
+	VPXORD X13, X13, X13; MOVQ 80(BX), R10; MOVQ 72(BX), R8
 #line 18 "nbody.go"
-	VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+64(SB), Z12; VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+72(SB), Z11
+	VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+0(SB), Z12; VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+8(SB), Z11
 #line 24 "nbody.go"
-	MOVQ 96(BX), DX; LEAQ (DX)(R9*4), BX; MOVQ BX, 320(SP); MOVQ R9, BX; SHLQ $1, BX; LEAQ (DX)(BX*4), AX
-l60:
+	MOVQ 96(BX), DX; LEAQ (DX)(R10*4), BX; MOVQ BX, 312(SP); MOVQ R10, BX; SHLQ $1, BX; LEAQ (DX)(BX*4), AX
+l68:
 #line 13 "nbody.go"
 	MOVQ R13, CX; SUBQ R12, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z14, K1
 #line 17 "nbody.go"
-	VMOVDQU32.Z (R10)(R12*4), K1, Z10; VMOVDQU32.Z (DI)(R12*4), K1, Z7; VMOVDQU32.Z (SI)(R12*4), K1, Z5
+	VMOVDQU32.Z (R9)(R12*4), K1, Z10; VMOVDQU32.Z (DI)(R12*4), K1, Z7; VMOVDQU32.Z (SI)(R12*4), K1, Z5
 #line 16 "nbody.go"
 	VMOVUPS Z13, Z6; VMOVUPS Z13, Z8; VMOVUPS Z13, Z9; MOVQ $0, BX
-l62:
+l70:
 #line 16 "nbody.go"
-	CMPQ BX, R9; JGE l61
+	CMPQ BX, R10; JGE l69
 #line 17 "nbody.go"
-	VPBROADCASTD (R10)(BX*4), Z0; VSUBPS Z10, Z0, Z4; VPBROADCASTD (DI)(BX*4), Z0; VSUBPS Z7, Z0, Z3; VPBROADCASTD (SI)(BX*4), Z0
+	VPBROADCASTD (R9)(BX*4), Z0; VSUBPS Z10, Z0, Z4; VPBROADCASTD (DI)(BX*4), Z0; VSUBPS Z7, Z0, Z3; VPBROADCASTD (SI)(BX*4), Z0
 #line 17 "nbody.go"
 	VSUBPS Z5, Z0, Z2
 #line 18 "nbody.go"
@@ -13978,11 +14636,21 @@ l62:
 #line 22 "nbody.go"
 	VFMADD231PS Z0, Z2, Z9
 #line 16 "nbody.go"
-	LEAQ 1(BX), BX; SUBQ $90, R11; JGE l62
+	LEAQ 1(BX), BX; SUBQ $90, R11; JGE l70; JMP l72
+l69:
+#line 24 "nbody.go"
+	VMOVDQU32 Z6, K1, (DX)(R12*4); MOVQ 312(SP), BX; VMOVDQU32 Z8, K1, (BX)(R12*4); VMOVDQU32 Z9, K1, (AX)(R12*4)
+#line 13 "nbody.go"
+	LEAQ 16(R12), R12; CMPQ R13, R12; JLE l67; SUBQ $138, R11; JGE l68; JMP l73
+l67:
+l66:
+#line 13 "nbody.go"
+	MOVQ R11, 192(SP); MOVQ 216(SP), DX; JMP l65
+l72:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 0(R14), R14; SUBQ R14, R10
+	MOVQ 0(R14), R14; SUBQ R14, R9
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
@@ -14006,12 +14674,12 @@ l62:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, 320(SP); MOVQ $4, 16(SP); JMP pause
+	MOVQ 96(R14), R14; SUBQ R14, 312(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 0(R14), R14; ADDQ R14, R10
+	MOVQ 0(R14), R14; ADDQ R14, R9
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
@@ -14035,16 +14703,12 @@ resume4:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 320(SP); LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l62
-l61:
-#line 24 "nbody.go"
-	VMOVDQU32 Z6, K1, (DX)(R12*4); MOVQ 320(SP), BX; VMOVDQU32 Z8, K1, (BX)(R12*4); VMOVDQU32 Z9, K1, (AX)(R12*4)
-#line 13 "nbody.go"
-	LEAQ 16(R12), R12; CMPQ R13, R12; JLE l59; SUBQ $140, R11; JGE l60
+	MOVQ 96(R14), R14; ADDQ R14, 312(SP); LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l70
+l73:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 0(R14), R14; SUBQ R14, R10
+	MOVQ 0(R14), R14; SUBQ R14, R9
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
@@ -14068,12 +14732,12 @@ l61:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; SUBQ R14, 320(SP); MOVQ $5, 16(SP); JMP pause
+	MOVQ 96(R14), R14; SUBQ R14, 312(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 0(R14), R14; ADDQ R14, R10
+	MOVQ 0(R14), R14; ADDQ R14, R9
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
@@ -14097,189 +14761,169 @@ resume5:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 320(SP); LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l60
-l59:
+	MOVQ 96(R14), R14; ADDQ R14, 312(SP); LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l68
+l74:
 #line 13 "nbody.go"
-	MOVQ R11, AX; MOVQ 208(SP), R11
-l58:
-#line 13 "nbody.go"
-	MOVQ 224(SP), BX; MOVQ BX, 192(SP); MOVQ 208(SP), BX; CMPQ BX, 224(SP); JLT l6
-l5:
-#line 13 "nbody.go"
-	MOVQ 232(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 232(SP); MOVQ 288(SP), BX; CMPQ BX, 232(SP); JLE l3; SUBQ $756, AX; JGE l4; MOVQ $6, 16(SP)
-#line 13 "nbody.go"
-	JMP pause
+	MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 13 "nbody.go"
-	LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l4
-l3:
-#line 13 "nbody.go"
-	MOVQ $0, BX
-#line 13 "nbody.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 13 "nbody.go"
-	MOVQ task+0(FP), DI
-#line 13 "nbody.go"
-	MOVQ CX, 136(DI); MOVQ 104(SP), BX; MOVQ BX, 144(DI); MOVQ 160(SP), BX; MOVQ BX, 120(DI); MOVQ 304(SP), BX; MOVQ BX, 128(DI)
-#line 13 "nbody.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l13:
-#line 17 "nbody.go"
-	KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R11)(BX*1), BX; MOVQ BX, 160(SP); MOVQ $2, SI; JMP l1
-l15:
-#line 17 "nbody.go"
-	KMOVW K1, BX; MOVQ BX, 168(SP)
-l17:
-#line 17 "nbody.go"
-	TZCNTQ 168(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (R11)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 104(SP); JCS l18
-#line 17 "nbody.go"
-	MOVQ 160(SP), CX; MOVQ $3, SI; JMP l1
-l18:
-#line 17 "nbody.go"
-	BLSRQ 168(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ BX, 168(SP); MOVQ 112(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
-l19:
-#line 17 "nbody.go"
-	KMOVW K1, BX; TZCNTQ BX, SI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); LEAQ (R11)(SI*1), BX; MOVQ BX, 160(SP); MOVQ $4, SI; JMP l1
-l21:
-#line 17 "nbody.go"
-	KMOVW K1, BX; MOVQ BX, 176(SP)
-l23:
-#line 17 "nbody.go"
-	TZCNTQ 176(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (R11)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 96(SP); JCS l24
-#line 17 "nbody.go"
-	MOVQ 160(SP), CX; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $5, SI; JMP l1
-l24:
-#line 17 "nbody.go"
-	BLSRQ 176(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; MOVQ BX, 176(SP); MOVQ 120(SP), BX; CMPQ BX, $0; JNE l23; JMP l22
-l25:
-#line 17 "nbody.go"
-	KMOVW K1, BX; TZCNTQ BX, SI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); LEAQ (R11)(SI*1), BX; MOVQ BX, 160(SP); MOVQ $6, SI; JMP l1
-l27:
-#line 17 "nbody.go"
-	KMOVW K1, BX; MOVQ BX, 184(SP)
-l29:
-#line 17 "nbody.go"
-	TZCNTQ 184(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ (R11)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 88(SP); JCS l30
-#line 17 "nbody.go"
-	MOVQ 160(SP), CX; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $7, SI; JMP l1
-l30:
-#line 17 "nbody.go"
-	BLSRQ 184(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ BX, 184(SP); MOVQ 128(SP), BX; CMPQ BX, $0; JNE l29; JMP l28
-l32:
-#line 24 "nbody.go"
-	KMOVW K1, CX
-l34:
-#line 24 "nbody.go"
-	TZCNTQ CX, BX; LEAQ (R11)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 296(SP); JCS l35; MOVQ 160(SP), CX; MOVQ 296(SP), BX
-#line 24 "nbody.go"
-	MOVQ BX, 104(SP); MOVQ $8, SI; JMP l1
-l35:
-#line 24 "nbody.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l34; JMP l33
-l37:
-#line 24 "nbody.go"
-	KMOVW K1, R8
-l39:
-#line 24 "nbody.go"
-	TZCNTQ R8, DI; LEAQ (SI)(DI*1), CX; CMPQ CX, 296(SP); JCS l40; MOVQ 296(SP), BX; MOVQ BX, 104(SP); LEAQ (R11)(DI*1), BX; MOVQ BX, 160(SP)
-#line 24 "nbody.go"
-	MOVQ $9, SI; JMP l1
-l40:
-#line 24 "nbody.go"
-	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l39; JMP l38
-l42:
-#line 24 "nbody.go"
-	KMOVW K1, R8
-l44:
-#line 24 "nbody.go"
-	TZCNTQ R8, DI; LEAQ (SI)(DI*1), CX; CMPQ CX, 296(SP); JCS l45; MOVQ 296(SP), BX; MOVQ BX, 104(SP); LEAQ (R11)(DI*1), BX; MOVQ BX, 160(SP)
-#line 24 "nbody.go"
-	MOVQ $10, SI; JMP l1
-l45:
-#line 24 "nbody.go"
-	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l44; JMP l43
+	LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 192(SP); JMP l4
 pause:
-#line 24 "nbody.go"
-	LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ CX, 328(SP); MOVQ R11, 336(SP); VMOVUPS Z11, 2048(R14); KMOVQ K1, 2112(R14); VMOVUPS Z10, 2176(R14)
-#line 24 "nbody.go"
-	VMOVUPS Z5, 2240(R14); VMOVUPS Z6, 2304(R14); VMOVUPS Z7, 2368(R14); MOVQ AX, 344(SP); MOVQ R13, 352(SP); MOVQ R8, 360(SP); MOVQ R10, 368(SP)
-#line 24 "nbody.go"
-	MOVQ DX, 376(SP); MOVQ DI, 384(SP); MOVQ R9, 392(SP); MOVQ R12, 400(SP); MOVQ SI, 408(SP); VMOVUPS Z9, 2432(R14); VMOVUPS Z8, 2496(R14)
-#line 24 "nbody.go"
-	VMOVUPS Z22, 2560(R14); VMOVUPS Z21, 2624(R14); VMOVUPS Z20, 2688(R14); VMOVUPS Z19, 2752(R14); VMOVUPS Z18, 2816(R14); VMOVUPS Z17, 2880(R14)
-#line 24 "nbody.go"
-	VMOVUPS Z25, 2944(R14); VMOVUPS Z12, 3008(R14); VMOVUPS Z13, 3072(R14); VMOVUPS Z14, 3136(R14); VMOVUPS Z15, 3200(R14); VMOVUPS Z16, 3264(R14)
-#line 24 "nbody.go"
-	MOVQ BX, 416(SP); VMOVUPS Z24, 3328(R14); VMOVUPS Z23, 3392(R14)
-#line 24 "nbody.go"
+#line 13 "nbody.go"
+	LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ CX, 320(SP); MOVQ SI, 328(SP); VMOVUPS Z11, 3072(R14); KMOVQ K1, 3136(R14); VMOVUPS Z10, 3200(R14)
+#line 13 "nbody.go"
+	VMOVUPS Z5, 3264(R14); VMOVUPS Z6, 3328(R14); VMOVUPS Z7, 3392(R14); MOVQ AX, 336(SP); MOVQ R13, 344(SP); MOVQ R9, 352(SP); MOVQ R11, 360(SP)
+#line 13 "nbody.go"
+	MOVQ DX, 368(SP); MOVQ R8, 376(SP); MOVQ R10, 384(SP); MOVQ R12, 392(SP); MOVQ DI, 400(SP); VMOVUPS Z9, 3456(R14); VMOVUPS Z8, 3520(R14)
+#line 13 "nbody.go"
+	VMOVUPS Z23, 3584(R14); VMOVUPS Z24, 3648(R14); VMOVUPS Z25, 3712(R14); VMOVUPS Z26, 3776(R14); VMOVUPS Z27, 3840(R14); VMOVUPS Z28, 3904(R14)
+#line 13 "nbody.go"
+	VMOVUPS Z29, 3968(R14); VMOVUPS Z30, 4032(R14); VMOVUPS Z31, 4096(R14); MOVQ BX, 408(SP); VMOVUPS Z22, 4160(R14); VMOVUPS Z21, 4224(R14)
+#line 13 "nbody.go"
+	VMOVUPS Z14, 4288(R14); VMOVUPS Z13, 4352(R14); VMOVUPS Z12, 4416(R14)
+#line 13 "nbody.go"
 	MOVQ task+0(FP), AX
-#line 24 "nbody.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ 328(SP), CX
-#line 24 "nbody.go"
-	MOVQ 336(SP), R11; VMOVUPS 2048(R14), Z11; KMOVQ 2112(R14), K1; VMOVUPS 2176(R14), Z10; VMOVUPS 2240(R14), Z5; VMOVUPS 2304(R14), Z6
-#line 24 "nbody.go"
-	VMOVUPS 2368(R14), Z7; MOVQ 344(SP), AX; MOVQ 352(SP), R13; MOVQ 360(SP), R8; MOVQ 368(SP), R10; MOVQ 376(SP), DX; MOVQ 384(SP), DI
-#line 24 "nbody.go"
-	MOVQ 392(SP), R9; MOVQ 400(SP), R12; MOVQ 408(SP), SI; VMOVUPS 2432(R14), Z9; VMOVUPS 2496(R14), Z8; VMOVUPS 2560(R14), Z22
-#line 24 "nbody.go"
-	VMOVUPS 2624(R14), Z21; VMOVUPS 2688(R14), Z20; VMOVUPS 2752(R14), Z19; VMOVUPS 2816(R14), Z18; VMOVUPS 2880(R14), Z17; VMOVUPS 2944(R14), Z25
-#line 24 "nbody.go"
-	VMOVUPS 3008(R14), Z12; VMOVUPS 3072(R14), Z13; VMOVUPS 3136(R14), Z14; VMOVUPS 3200(R14), Z15; VMOVUPS 3264(R14), Z16; MOVQ 416(SP), BX
-#line 24 "nbody.go"
-	VMOVUPS 3328(R14), Z24; VMOVUPS 3392(R14), Z23; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 24 "nbody.go"
+#line 13 "nbody.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ 320(SP), CX
+#line 13 "nbody.go"
+	MOVQ 328(SP), SI; VMOVUPS 3072(R14), Z11; KMOVQ 3136(R14), K1; VMOVUPS 3200(R14), Z10; VMOVUPS 3264(R14), Z5; VMOVUPS 3328(R14), Z6
+#line 13 "nbody.go"
+	VMOVUPS 3392(R14), Z7; MOVQ 336(SP), AX; MOVQ 344(SP), R13; MOVQ 352(SP), R9; MOVQ 360(SP), R11; MOVQ 368(SP), DX; MOVQ 376(SP), R8
+#line 13 "nbody.go"
+	MOVQ 384(SP), R10; MOVQ 392(SP), R12; MOVQ 400(SP), DI; VMOVUPS 3456(R14), Z9; VMOVUPS 3520(R14), Z8; VMOVUPS 3584(R14), Z23
+#line 13 "nbody.go"
+	VMOVUPS 3648(R14), Z24; VMOVUPS 3712(R14), Z25; VMOVUPS 3776(R14), Z26; VMOVUPS 3840(R14), Z27; VMOVUPS 3904(R14), Z28; VMOVUPS 3968(R14), Z29
+#line 13 "nbody.go"
+	VMOVUPS 4032(R14), Z30; VMOVUPS 4096(R14), Z31; MOVQ 408(SP), BX; VMOVUPS 4160(R14), Z22; VMOVUPS 4224(R14), Z21; VMOVUPS 4288(R14), Z14
+#line 13 "nbody.go"
+	VMOVUPS 4352(R14), Z13; VMOVUPS 4416(R14), Z12; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 13 "nbody.go"
 	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
-#line 24 "nbody.go"
+#line 13 "nbody.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 9 "spmv.go"
-TEXT ·volley_SpMVKernel_AVX2(SB), 0, $2464-24
+TEXT ·volley_SpMVKernel_AVX2(SB), 0, $2448-24
 #line 9 "spmv.go"
-	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
+	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 9 "spmv.go"
 	MOVQ task+0(FP), CX
 #line 9 "spmv.go"
-	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ BX, 72(SP); JLE l3; MOVQ (CX), BX
+	MOVQ 16(CX), BX; MOVQ BX, 80(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP)
+l4:
 #line 9 "spmv.go"
-	MOVQ BX, 120(SP); MOVQ 8(CX), BX; MOVQ BX, 64(SP)
+	MOVQ task+0(FP), BX
+#line 9 "spmv.go"
+	MOVQ (BX), DX; MOVQ 8(BX), BX; MOVQ BX, 48(SP)
 #line 9 "spmv.go"
 	MOVQ args+8(FP), BX
 #line 9 "spmv.go"
-	MOVQ 8(BX), CX; LEAQ -1(CX), DI; MOVQ 104(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 120(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI
+	MOVQ 8(BX), CX; LEAQ -1(CX), DI; MOVQ 104(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ DX, SI; CMPQ SI, BX; CMOVQLT BX, SI
 #line 9 "spmv.go"
-	MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX
+	MOVQ 48(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 48(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 40(SP)
 #line 9 "spmv.go"
-	MOVQ BX, 112(SP); MOVQ 64(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 88(SP)
-l4:
-#line 9 "spmv.go"
-	MOVQ 120(SP), AX; MOVQ 112(SP), BX; MOVQ BX, 40(SP)
+	MOVQ 48(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 72(SP)
 l6:
 #line 9 "spmv.go"
-	CMPQ AX, 40(SP); JGE l7; MOVQ 40(SP), BX; MOVQ BX, 104(SP); MOVQ 72(SP), BX; MOVQ BX, 136(SP); MOVQ 104(SP), BX; CMPQ BX, AX; JLE l8
+	CMPQ DX, 40(SP); JLT l7
+l8:
+#line 9 "spmv.go"
+	MOVQ 72(SP), BX; MOVQ BX, 32(SP); MOVQ 80(SP), BX; MOVQ BX, 120(SP); CMPQ DX, 32(SP); JGE l23
+#line 11 "spmv.go"
+	MOVQ args+8(FP), BX
+#line 11 "spmv.go"
+	MOVQ (BX), AX; VPXOR X3, X3, X3
+#line 12 "spmv.go"
+	MOVQ 56(BX), R13; MOVQ 48(BX), R10; MOVQ 32(BX), R11; MOVQ 24(BX), R8; MOVQ 80(BX), R9; MOVQ 72(BX), DI
+#line 14 "spmv.go"
+	MOVQ 96(BX), BX; MOVQ BX, 24(SP)
+l25:
+#line 11 "spmv.go"
+	MOVL (AX)(DX*4), CX; MOVL 4(AX)(DX*4), SI; VMOVUPS X3, X2
+l27:
+#line 11 "spmv.go"
+	CMPL CX, SI; JGE l26
+#line 12 "spmv.go"
+	MOVLQSX CX, BX; CMPQ BX, R13; JCC l29; VMOVSS (R10)(BX*4), X1; CMPQ BX, R11; JCC l30; MOVLQSX (R8)(BX*4), BX; CMPQ BX, R9; JCC l31
+#line 12 "spmv.go"
+	VMOVSS (DI)(BX*4), X0; VFMADD231SS X0, X1, X2
+#line 11 "spmv.go"
+	LEAQ 1(CX), CX; SUBQ $31, R12; JGE l27; JMP l32
+l26:
+#line 14 "spmv.go"
+	MOVQ 24(SP), BX; VMOVSS X2, (BX)(DX*4)
+#line 9 "spmv.go"
+	LEAQ 1(DX), DX; MOVQ 32(SP), BX; CMPQ BX, DX; JLE l24; SUBQ $51, R12; JGE l25; JMP l33
+l24:
+l23:
+#line 9 "spmv.go"
+	MOVQ 48(SP), BX; MOVQ BX, 40(SP); MOVQ 72(SP), BX; CMPQ BX, 48(SP); JLT l6
+l5:
+#line 9 "spmv.go"
+	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); MOVQ 112(SP), BX; CMPQ BX, 80(SP); JLE l3; SUBQ $203, R12; JGE l4; JMP l34
+l3:
+#line 9 "spmv.go"
+	MOVQ $0, BX
+#line 9 "spmv.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 9 "spmv.go"
+	MOVQ task+0(FP), SI
+#line 9 "spmv.go"
+	MOVQ BX, 136(SI); MOVQ R13, 144(SI); MOVQ DX, 120(SI); MOVQ 120(SP), BX; MOVQ BX, 128(SI)
+#line 9 "spmv.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 9 "spmv.go"
+	MOVQ 40(SP), BX; MOVQ BX, 104(SP); MOVQ 80(SP), BX; MOVQ BX, 120(SP); CMPQ DX, 104(SP); JGE l9
 #line 11 "spmv.go"
 	MOVQ args+8(FP), CX
 #line 11 "spmv.go"
-	MOVQ 8(CX), BX; MOVQ BX, 56(SP); MOVQ (CX), BX; MOVQ BX, 48(SP); VPXOR X3, X3, X3
+	MOVQ 8(CX), BX; MOVQ BX, 64(SP); MOVQ (CX), BX; MOVQ BX, 56(SP); VPXOR X3, X3, X3
 #line 12 "spmv.go"
 	MOVQ 56(CX), R13; MOVQ 48(CX), R10; MOVQ 32(CX), R11; MOVQ 24(CX), R8; MOVQ 80(CX), R9; MOVQ 72(CX), DI
 #line 14 "spmv.go"
-	MOVQ 104(CX), BX; MOVQ BX, 96(SP); MOVQ 96(CX), BX; MOVQ BX, 80(SP)
+	MOVQ 104(CX), BX; MOVQ BX, 96(SP); MOVQ 96(CX), BX; MOVQ BX, 88(SP)
+l11:
+#line 11 "spmv.go"
+	CMPQ DX, 64(SP); JCC l12; MOVQ 56(SP), BX; MOVL (BX)(DX*4), CX; LEAQ 1(DX), AX; CMPQ AX, 64(SP); JCC l13; MOVQ 56(SP), BX
+#line 11 "spmv.go"
+	MOVL 4(BX)(DX*4), SI; VMOVUPS X3, X2
+l15:
+#line 11 "spmv.go"
+	CMPL CX, SI; JGE l14
+#line 12 "spmv.go"
+	MOVLQSX CX, BX; CMPQ BX, R13; JCC l17; VMOVSS (R10)(BX*4), X1; CMPQ BX, R11; JCC l18; MOVLQSX (R8)(BX*4), BX; CMPQ BX, R9; JCC l19
+#line 12 "spmv.go"
+	VMOVSS (DI)(BX*4), X0; VFMADD231SS X0, X1, X2
+#line 11 "spmv.go"
+	LEAQ 1(CX), CX; SUBQ $31, R12; JGE l15; JMP l20
+l14:
+#line 14 "spmv.go"
+	CMPQ DX, 96(SP); JCC l21; MOVQ 88(SP), BX; VMOVSS X2, (BX)(DX*4)
+#line 9 "spmv.go"
+	MOVQ AX, DX; MOVQ 104(SP), BX; CMPQ BX, DX; JLE l10; SUBQ $63, R12; JGE l11; JMP l22
+l10:
 l9:
+#line 9 "spmv.go"
+	MOVQ 40(SP), DX; MOVQ 40(SP), BX; CMPQ BX, 48(SP); JEQ l5; JMP l8
+l12:
 #line 11 "spmv.go"
-	CMPQ AX, 56(SP); JCC l10; MOVQ 48(SP), BX; MOVL (BX)(AX*4), SI; LEAQ 1(AX), DX; CMPQ DX, 56(SP); JCC l11; MOVQ 48(SP), BX
-#line 11 "spmv.go"
-	MOVL 4(BX)(AX*4), BX; VMOVUPS X3, X2
+	MOVQ DX, BX; MOVQ 64(SP), R13; MOVQ $2, CX; JMP l1
 l13:
 #line 11 "spmv.go"
-	CMPL SI, BX; JGE l12
+	MOVQ AX, BX; MOVQ 64(SP), R13; MOVQ $3, CX; JMP l1
+l17:
 #line 12 "spmv.go"
-	MOVLQSX SI, CX; CMPQ CX, R13; JCC l15; VMOVSS (R10)(CX*4), X1; CMPQ CX, R11; JCC l16; MOVLQSX (R8)(CX*4), CX; CMPQ CX, R9; JCC l17
+	MOVQ $4, CX; JMP l1
+l18:
 #line 12 "spmv.go"
-	VMOVSS (DI)(CX*4), X0; VFMADD231SS X0, X1, X2
-#line 11 "spmv.go"
-	LEAQ 1(SI), SI; SUBQ $31, R12; JGE l13
+	MOVQ R11, R13; MOVQ $5, CX; JMP l1
+l19:
+#line 12 "spmv.go"
+	MOVQ R9, R13; MOVQ $6, CX; JMP l1
+l20:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
@@ -14295,11 +14939,11 @@ l13:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 0(R14), R14; SUBQ R14, 48(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 96(R14), R14; SUBQ R14, 80(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 96(R14), R14; SUBQ R14, 88(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
@@ -14316,16 +14960,15 @@ resume0:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 0(R14), R14; ADDQ R14, 48(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 56(SP)
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 96(R14), R14; ADDQ R14, 80(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
-l12:
+	MOVQ 96(R14), R14; ADDQ R14, 88(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l15
+l21:
 #line 14 "spmv.go"
-	CMPQ AX, 96(SP); JCC l18; MOVQ 80(SP), BX; VMOVSS X2, (BX)(AX*4)
-#line 9 "spmv.go"
-	MOVQ DX, AX; MOVQ 104(SP), BX; CMPQ BX, AX; JLE l8; SUBQ $65, R12; JGE l9
+	MOVQ DX, BX; MOVQ 96(SP), R13; MOVQ $7, CX; JMP l1
+l22:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
@@ -14341,11 +14984,11 @@ l12:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 0(R14), R14; SUBQ R14, 48(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 96(R14), R14; SUBQ R14, 80(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 96(R14), R14; SUBQ R14, 88(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
@@ -14362,41 +15005,25 @@ resume1:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 0(R14), R14; ADDQ R14, 48(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 56(SP)
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 96(R14), R14; ADDQ R14, 80(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l9
-l8:
-#line 9 "spmv.go"
-	MOVQ 40(SP), AX; MOVQ 40(SP), BX; CMPQ BX, 64(SP); JEQ l5
-l7:
-#line 9 "spmv.go"
-	MOVQ 88(SP), BX; MOVQ BX, 32(SP); MOVQ 72(SP), BX; MOVQ BX, 136(SP); MOVQ 32(SP), BX; CMPQ BX, AX; JLE l19
-#line 11 "spmv.go"
-	MOVQ args+8(FP), BX
-#line 11 "spmv.go"
-	MOVQ (BX), DX; VPXOR X3, X3, X3
+	MOVQ 96(R14), R14; ADDQ R14, 88(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l11
+l29:
 #line 12 "spmv.go"
-	MOVQ 56(BX), R13; MOVQ 48(BX), R10; MOVQ 32(BX), R11; MOVQ 24(BX), R8; MOVQ 80(BX), R9; MOVQ 72(BX), DI
-#line 14 "spmv.go"
-	MOVQ 96(BX), BX; MOVQ BX, 24(SP)
-l20:
-#line 11 "spmv.go"
-	MOVL (DX)(AX*4), BX; MOVL 4(DX)(AX*4), SI; VMOVUPS X3, X2
-l22:
-#line 11 "spmv.go"
-	CMPL BX, SI; JGE l21
+	MOVQ $4, CX; JMP l1
+l30:
 #line 12 "spmv.go"
-	MOVLQSX BX, CX; CMPQ CX, R13; JCC l24; VMOVSS (R10)(CX*4), X1; CMPQ CX, R11; JCC l25; MOVLQSX (R8)(CX*4), CX; CMPQ CX, R9; JCC l26
+	MOVQ R11, R13; MOVQ $5, CX; JMP l1
+l31:
 #line 12 "spmv.go"
-	VMOVSS (DI)(CX*4), X0; VFMADD231SS X0, X1, X2
-#line 11 "spmv.go"
-	LEAQ 1(BX), BX; SUBQ $31, R12; JGE l22
+	MOVQ R9, R13; MOVQ $6, CX; JMP l1
+l32:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 0(R14), R14; SUBQ R14, DX
+	MOVQ 0(R14), R14; SUBQ R14, AX
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
@@ -14417,7 +15044,7 @@ resume2:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 0(R14), R14; ADDQ R14, DX
+	MOVQ 0(R14), R14; ADDQ R14, AX
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
@@ -14433,16 +15060,12 @@ resume2:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 96(R14), R14; ADDQ R14, 24(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l22
-l21:
-#line 14 "spmv.go"
-	MOVQ 24(SP), BX; VMOVSS X2, (BX)(AX*4)
-#line 9 "spmv.go"
-	LEAQ 1(AX), AX; MOVQ 32(SP), BX; CMPQ BX, AX; JLE l19; SUBQ $53, R12; JGE l20
+	MOVQ 96(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l27
+l33:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 0(R14), R14; SUBQ R14, DX
+	MOVQ 0(R14), R14; SUBQ R14, AX
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
@@ -14463,7 +15086,7 @@ resume3:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 0(R14), R14; ADDQ R14, DX
+	MOVQ 0(R14), R14; ADDQ R14, AX
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
@@ -14479,18 +15102,91 @@ resume3:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 96(R14), R14; ADDQ R14, 24(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l20
-l19:
+	MOVQ 96(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l25
+l34:
 #line 9 "spmv.go"
-	MOVQ 64(SP), BX; MOVQ BX, 40(SP); MOVQ 88(SP), BX; CMPQ BX, 64(SP); JLT l6
-l5:
-#line 9 "spmv.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 128(SP), BX; CMPQ BX, 72(SP); JLE l3; SUBQ $189, R12; JGE l4; MOVQ $4, 16(SP)
-#line 9 "spmv.go"
-	JMP pause
+	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 9 "spmv.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+pause:
+#line 9 "spmv.go"
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ R13, 128(SP); MOVQ DX, 136(SP); MOVQ AX, 144(SP); MOVQ SI, 152(SP); VMOVUPS X2, 2048(R14)
+#line 9 "spmv.go"
+	VMOVUPS X3, 2112(R14); MOVQ CX, 160(SP); MOVQ R10, 168(SP); MOVQ R11, 176(SP); MOVQ R8, 184(SP); MOVQ R9, 192(SP); MOVQ DI, 200(SP)
+#line 9 "spmv.go"
+	MOVQ task+0(FP), AX
+#line 9 "spmv.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), R13
+#line 9 "spmv.go"
+	MOVQ 136(SP), DX; MOVQ 144(SP), AX; MOVQ 152(SP), SI; VMOVUPS 2048(R14), X2; VMOVUPS 2112(R14), X3; MOVQ 160(SP), CX; MOVQ 168(SP), R10
+#line 9 "spmv.go"
+	MOVQ 176(SP), R11; MOVQ 184(SP), R8; MOVQ 192(SP), R9; MOVQ 200(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 9 "spmv.go"
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+stop:
+#line 9 "spmv.go"
+	MOVQ $1, ret+16(FP); RET
+
+#line 9 "spmv.go"
+TEXT ·volley_SpMVKernel_AVX512(SB), 0, $2448-24
+#line 9 "spmv.go"
+	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+#line 9 "spmv.go"
+	MOVQ task+0(FP), CX
+#line 9 "spmv.go"
+	MOVQ 16(CX), BX; MOVQ BX, 80(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP)
+l4:
+#line 9 "spmv.go"
+	MOVQ task+0(FP), BX
+#line 9 "spmv.go"
+	MOVQ (BX), DX; MOVQ 8(BX), BX; MOVQ BX, 48(SP)
+#line 9 "spmv.go"
+	MOVQ args+8(FP), BX
+#line 9 "spmv.go"
+	MOVQ 8(BX), CX; LEAQ -1(CX), DI; MOVQ 104(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ DX, SI; CMPQ SI, BX; CMOVQLT BX, SI
+#line 9 "spmv.go"
+	MOVQ 48(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 48(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 40(SP)
+#line 9 "spmv.go"
+	MOVQ 48(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 72(SP)
+l6:
+#line 9 "spmv.go"
+	CMPQ DX, 40(SP); JLT l7
+l8:
+#line 9 "spmv.go"
+	MOVQ 72(SP), BX; MOVQ BX, 32(SP); MOVQ 80(SP), BX; MOVQ BX, 120(SP); CMPQ DX, 32(SP); JGE l23
+#line 11 "spmv.go"
+	MOVQ args+8(FP), BX
+#line 11 "spmv.go"
+	MOVQ (BX), AX; VPXORD X3, X3, X3
+#line 12 "spmv.go"
+	MOVQ 56(BX), R13; MOVQ 48(BX), R10; MOVQ 32(BX), R11; MOVQ 24(BX), R8; MOVQ 80(BX), R9; MOVQ 72(BX), DI
+#line 14 "spmv.go"
+	MOVQ 96(BX), BX; MOVQ BX, 24(SP)
+l25:
+#line 11 "spmv.go"
+	MOVL (AX)(DX*4), CX; MOVL 4(AX)(DX*4), SI; VMOVUPS X3, X2
+l27:
+#line 11 "spmv.go"
+	CMPL CX, SI; JGE l26
+#line 12 "spmv.go"
+	MOVLQSX CX, BX; CMPQ BX, R13; JCC l29; VMOVSS (R10)(BX*4), X1; CMPQ BX, R11; JCC l30; MOVLQSX (R8)(BX*4), BX; CMPQ BX, R9; JCC l31
+#line 12 "spmv.go"
+	VMOVSS (DI)(BX*4), X0; VFMADD231SS X0, X1, X2
+#line 11 "spmv.go"
+	LEAQ 1(CX), CX; SUBQ $31, R12; JGE l27; JMP l32
+l26:
+#line 14 "spmv.go"
+	MOVQ 24(SP), BX; VMOVSS X2, (BX)(DX*4)
+#line 9 "spmv.go"
+	LEAQ 1(DX), DX; MOVQ 32(SP), BX; CMPQ BX, DX; JLE l24; SUBQ $51, R12; JGE l25; JMP l33
+l24:
+l23:
+#line 9 "spmv.go"
+	MOVQ 48(SP), BX; MOVQ BX, 40(SP); MOVQ 72(SP), BX; CMPQ BX, 48(SP); JLT l6
+l5:
+#line 9 "spmv.go"
+	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); MOVQ 112(SP), BX; CMPQ BX, 80(SP); JLE l3; SUBQ $203, R12; JGE l4; JMP l34
 l3:
 #line 9 "spmv.go"
 	MOVQ $0, BX
@@ -14498,103 +15194,61 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 9 "spmv.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), SI
 #line 9 "spmv.go"
-	MOVQ CX, 136(DI); MOVQ R13, 144(DI); MOVQ AX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
+	MOVQ BX, 136(SI); MOVQ R13, 144(SI); MOVQ DX, 120(SI); MOVQ 120(SP), BX; MOVQ BX, 128(SI)
 #line 9 "spmv.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l10:
-#line 11 "spmv.go"
-	MOVQ AX, CX; MOVQ 56(SP), R13; MOVQ $2, SI; JMP l1
-l11:
-#line 11 "spmv.go"
-	MOVQ DX, CX; MOVQ 56(SP), R13; MOVQ $3, SI; JMP l1
-l15:
-#line 12 "spmv.go"
-	MOVQ $4, SI; JMP l1
-l16:
-#line 12 "spmv.go"
-	MOVQ R11, R13; MOVQ $5, SI; JMP l1
-l17:
-#line 12 "spmv.go"
-	MOVQ R9, R13; MOVQ $6, SI; JMP l1
-l18:
-#line 14 "spmv.go"
-	MOVQ AX, CX; MOVQ 96(SP), R13; MOVQ $7, SI; JMP l1
-l24:
-#line 12 "spmv.go"
-	MOVQ $4, SI; JMP l1
-l25:
-#line 12 "spmv.go"
-	MOVQ R11, R13; MOVQ $5, SI; JMP l1
-l26:
-#line 12 "spmv.go"
-	MOVQ R9, R13; MOVQ $6, SI; JMP l1
-pause:
-#line 12 "spmv.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ R13, 144(SP); MOVQ AX, 152(SP); MOVQ DX, 160(SP); MOVQ BX, 168(SP); VMOVUPS X2, 2048(R14)
-#line 12 "spmv.go"
-	VMOVUPS X3, 2112(R14); MOVQ SI, 176(SP); MOVQ R10, 184(SP); MOVQ R11, 192(SP); MOVQ R8, 200(SP); MOVQ R9, 208(SP); MOVQ DI, 216(SP)
-#line 12 "spmv.go"
-	MOVQ task+0(FP), AX
-#line 12 "spmv.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), R13
-#line 12 "spmv.go"
-	MOVQ 152(SP), AX; MOVQ 160(SP), DX; MOVQ 168(SP), BX; VMOVUPS 2048(R14), X2; VMOVUPS 2112(R14), X3; MOVQ 176(SP), SI; MOVQ 184(SP), R10
-#line 12 "spmv.go"
-	MOVQ 192(SP), R11; MOVQ 200(SP), R8; MOVQ 208(SP), R9; MOVQ 216(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 12 "spmv.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
-stop:
-#line 12 "spmv.go"
-	MOVQ $1, ret+16(FP); RET
-
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l7:
 #line 9 "spmv.go"
-TEXT ·volley_SpMVKernel_AVX512(SB), 0, $2464-24
-#line 9 "spmv.go"
-	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
-#line 9 "spmv.go"
-	MOVQ task+0(FP), CX
-#line 9 "spmv.go"
-	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ BX, 72(SP); JLE l3; MOVQ (CX), BX
-#line 9 "spmv.go"
-	MOVQ BX, 120(SP); MOVQ 8(CX), BX; MOVQ BX, 64(SP)
-#line 9 "spmv.go"
-	MOVQ args+8(FP), BX
-#line 9 "spmv.go"
-	MOVQ 8(BX), CX; LEAQ -1(CX), DI; MOVQ 104(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 120(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI
-#line 9 "spmv.go"
-	MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX
-#line 9 "spmv.go"
-	MOVQ BX, 112(SP); MOVQ 64(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 88(SP)
-l4:
-#line 9 "spmv.go"
-	MOVQ 120(SP), AX; MOVQ 112(SP), BX; MOVQ BX, 40(SP)
-l6:
-#line 9 "spmv.go"
-	CMPQ AX, 40(SP); JGE l7; MOVQ 40(SP), BX; MOVQ BX, 104(SP); MOVQ 72(SP), BX; MOVQ BX, 136(SP); MOVQ 104(SP), BX; CMPQ BX, AX; JLE l8
+	MOVQ 40(SP), BX; MOVQ BX, 104(SP); MOVQ 80(SP), BX; MOVQ BX, 120(SP); CMPQ DX, 104(SP); JGE l9
 #line 11 "spmv.go"
 	MOVQ args+8(FP), CX
 #line 11 "spmv.go"
-	MOVQ 8(CX), BX; MOVQ BX, 56(SP); MOVQ (CX), BX; MOVQ BX, 48(SP); VPXORD X3, X3, X3
+	MOVQ 8(CX), BX; MOVQ BX, 64(SP); MOVQ (CX), BX; MOVQ BX, 56(SP); VPXORD X3, X3, X3
 #line 12 "spmv.go"
 	MOVQ 56(CX), R13; MOVQ 48(CX), R10; MOVQ 32(CX), R11; MOVQ 24(CX), R8; MOVQ 80(CX), R9; MOVQ 72(CX), DI
 #line 14 "spmv.go"
-	MOVQ 104(CX), BX; MOVQ BX, 96(SP); MOVQ 96(CX), BX; MOVQ BX, 80(SP)
+	MOVQ 104(CX), BX; MOVQ BX, 96(SP); MOVQ 96(CX), BX; MOVQ BX, 88(SP)
+l11:
+#line 11 "spmv.go"
+	CMPQ DX, 64(SP); JCC l12; MOVQ 56(SP), BX; MOVL (BX)(DX*4), CX; LEAQ 1(DX), AX; CMPQ AX, 64(SP); JCC l13; MOVQ 56(SP), BX
+#line 11 "spmv.go"
+	MOVL 4(BX)(DX*4), SI; VMOVUPS X3, X2
+l15:
+#line 11 "spmv.go"
+	CMPL CX, SI; JGE l14
+#line 12 "spmv.go"
+	MOVLQSX CX, BX; CMPQ BX, R13; JCC l17; VMOVSS (R10)(BX*4), X1; CMPQ BX, R11; JCC l18; MOVLQSX (R8)(BX*4), BX; CMPQ BX, R9; JCC l19
+#line 12 "spmv.go"
+	VMOVSS (DI)(BX*4), X0; VFMADD231SS X0, X1, X2
+#line 11 "spmv.go"
+	LEAQ 1(CX), CX; SUBQ $31, R12; JGE l15; JMP l20
+l14:
+#line 14 "spmv.go"
+	CMPQ DX, 96(SP); JCC l21; MOVQ 88(SP), BX; VMOVSS X2, (BX)(DX*4)
+#line 9 "spmv.go"
+	MOVQ AX, DX; MOVQ 104(SP), BX; CMPQ BX, DX; JLE l10; SUBQ $63, R12; JGE l11; JMP l22
+l10:
 l9:
+#line 9 "spmv.go"
+	MOVQ 40(SP), DX; MOVQ 40(SP), BX; CMPQ BX, 48(SP); JEQ l5; JMP l8
+l12:
 #line 11 "spmv.go"
-	CMPQ AX, 56(SP); JCC l10; MOVQ 48(SP), BX; MOVL (BX)(AX*4), SI; LEAQ 1(AX), DX; CMPQ DX, 56(SP); JCC l11; MOVQ 48(SP), BX
-#line 11 "spmv.go"
-	MOVL 4(BX)(AX*4), BX; VMOVUPS X3, X2
+	MOVQ DX, BX; MOVQ 64(SP), R13; MOVQ $2, CX; JMP l1
 l13:
 #line 11 "spmv.go"
-	CMPL SI, BX; JGE l12
+	MOVQ AX, BX; MOVQ 64(SP), R13; MOVQ $3, CX; JMP l1
+l17:
 #line 12 "spmv.go"
-	MOVLQSX SI, CX; CMPQ CX, R13; JCC l15; VMOVSS (R10)(CX*4), X1; CMPQ CX, R11; JCC l16; MOVLQSX (R8)(CX*4), CX; CMPQ CX, R9; JCC l17
+	MOVQ $4, CX; JMP l1
+l18:
 #line 12 "spmv.go"
-	VMOVSS (DI)(CX*4), X0; VFMADD231SS X0, X1, X2
-#line 11 "spmv.go"
-	LEAQ 1(SI), SI; SUBQ $31, R12; JGE l13
+	MOVQ R11, R13; MOVQ $5, CX; JMP l1
+l19:
+#line 12 "spmv.go"
+	MOVQ R9, R13; MOVQ $6, CX; JMP l1
+l20:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
@@ -14610,11 +15264,11 @@ l13:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 0(R14), R14; SUBQ R14, 48(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 96(R14), R14; SUBQ R14, 80(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 96(R14), R14; SUBQ R14, 88(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
@@ -14631,16 +15285,15 @@ resume0:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 0(R14), R14; ADDQ R14, 48(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 56(SP)
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 96(R14), R14; ADDQ R14, 80(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
-l12:
+	MOVQ 96(R14), R14; ADDQ R14, 88(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l15
+l21:
 #line 14 "spmv.go"
-	CMPQ AX, 96(SP); JCC l18; MOVQ 80(SP), BX; VMOVSS X2, (BX)(AX*4)
-#line 9 "spmv.go"
-	MOVQ DX, AX; MOVQ 104(SP), BX; CMPQ BX, AX; JLE l8; SUBQ $65, R12; JGE l9
+	MOVQ DX, BX; MOVQ 96(SP), R13; MOVQ $7, CX; JMP l1
+l22:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
@@ -14656,11 +15309,11 @@ l12:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 0(R14), R14; SUBQ R14, 48(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 96(R14), R14; SUBQ R14, 80(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 96(R14), R14; SUBQ R14, 88(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
@@ -14677,41 +15330,25 @@ resume1:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 0(R14), R14; ADDQ R14, 48(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 56(SP)
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 96(R14), R14; ADDQ R14, 80(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l9
-l8:
-#line 9 "spmv.go"
-	MOVQ 40(SP), AX; MOVQ 40(SP), BX; CMPQ BX, 64(SP); JEQ l5
-l7:
-#line 9 "spmv.go"
-	MOVQ 88(SP), BX; MOVQ BX, 32(SP); MOVQ 72(SP), BX; MOVQ BX, 136(SP); MOVQ 32(SP), BX; CMPQ BX, AX; JLE l19
-#line 11 "spmv.go"
-	MOVQ args+8(FP), BX
-#line 11 "spmv.go"
-	MOVQ (BX), DX; VPXORD X3, X3, X3
+	MOVQ 96(R14), R14; ADDQ R14, 88(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l11
+l29:
 #line 12 "spmv.go"
-	MOVQ 56(BX), R13; MOVQ 48(BX), R10; MOVQ 32(BX), R11; MOVQ 24(BX), R8; MOVQ 80(BX), R9; MOVQ 72(BX), DI
-#line 14 "spmv.go"
-	MOVQ 96(BX), BX; MOVQ BX, 24(SP)
-l20:
-#line 11 "spmv.go"
-	MOVL (DX)(AX*4), BX; MOVL 4(DX)(AX*4), SI; VMOVUPS X3, X2
-l22:
-#line 11 "spmv.go"
-	CMPL BX, SI; JGE l21
+	MOVQ $4, CX; JMP l1
+l30:
 #line 12 "spmv.go"
-	MOVLQSX BX, CX; CMPQ CX, R13; JCC l24; VMOVSS (R10)(CX*4), X1; CMPQ CX, R11; JCC l25; MOVLQSX (R8)(CX*4), CX; CMPQ CX, R9; JCC l26
+	MOVQ R11, R13; MOVQ $5, CX; JMP l1
+l31:
 #line 12 "spmv.go"
-	VMOVSS (DI)(CX*4), X0; VFMADD231SS X0, X1, X2
-#line 11 "spmv.go"
-	LEAQ 1(BX), BX; SUBQ $31, R12; JGE l22
+	MOVQ R9, R13; MOVQ $6, CX; JMP l1
+l32:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 0(R14), R14; SUBQ R14, DX
+	MOVQ 0(R14), R14; SUBQ R14, AX
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
@@ -14732,7 +15369,7 @@ resume2:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 0(R14), R14; ADDQ R14, DX
+	MOVQ 0(R14), R14; ADDQ R14, AX
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
@@ -14748,16 +15385,12 @@ resume2:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 96(R14), R14; ADDQ R14, 24(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l22
-l21:
-#line 14 "spmv.go"
-	MOVQ 24(SP), BX; VMOVSS X2, (BX)(AX*4)
-#line 9 "spmv.go"
-	LEAQ 1(AX), AX; MOVQ 32(SP), BX; CMPQ BX, AX; JLE l19; SUBQ $53, R12; JGE l20
+	MOVQ 96(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l27
+l33:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 0(R14), R14; SUBQ R14, DX
+	MOVQ 0(R14), R14; SUBQ R14, AX
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
@@ -14778,7 +15411,7 @@ resume3:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 0(R14), R14; ADDQ R14, DX
+	MOVQ 0(R14), R14; ADDQ R14, AX
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
@@ -14794,74 +15427,30 @@ resume3:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 96(R14), R14; ADDQ R14, 24(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l20
-l19:
+	MOVQ 96(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l25
+l34:
 #line 9 "spmv.go"
-	MOVQ 64(SP), BX; MOVQ BX, 40(SP); MOVQ 88(SP), BX; CMPQ BX, 64(SP); JLT l6
-l5:
-#line 9 "spmv.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 128(SP), BX; CMPQ BX, 72(SP); JLE l3; SUBQ $189, R12; JGE l4; MOVQ $4, 16(SP)
-#line 9 "spmv.go"
-	JMP pause
+	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 9 "spmv.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
-l3:
-#line 9 "spmv.go"
-	MOVQ $0, BX
-#line 9 "spmv.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 9 "spmv.go"
-	MOVQ task+0(FP), DI
-#line 9 "spmv.go"
-	MOVQ CX, 136(DI); MOVQ R13, 144(DI); MOVQ AX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
-#line 9 "spmv.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l10:
-#line 11 "spmv.go"
-	MOVQ AX, CX; MOVQ 56(SP), R13; MOVQ $2, SI; JMP l1
-l11:
-#line 11 "spmv.go"
-	MOVQ DX, CX; MOVQ 56(SP), R13; MOVQ $3, SI; JMP l1
-l15:
-#line 12 "spmv.go"
-	MOVQ $4, SI; JMP l1
-l16:
-#line 12 "spmv.go"
-	MOVQ R11, R13; MOVQ $5, SI; JMP l1
-l17:
-#line 12 "spmv.go"
-	MOVQ R9, R13; MOVQ $6, SI; JMP l1
-l18:
-#line 14 "spmv.go"
-	MOVQ AX, CX; MOVQ 96(SP), R13; MOVQ $7, SI; JMP l1
-l24:
-#line 12 "spmv.go"
-	MOVQ $4, SI; JMP l1
-l25:
-#line 12 "spmv.go"
-	MOVQ R11, R13; MOVQ $5, SI; JMP l1
-l26:
-#line 12 "spmv.go"
-	MOVQ R9, R13; MOVQ $6, SI; JMP l1
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
-#line 12 "spmv.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ R13, 144(SP); MOVQ AX, 152(SP); MOVQ DX, 160(SP); MOVQ BX, 168(SP); VMOVUPS X2, 2048(R14)
-#line 12 "spmv.go"
-	VMOVUPS X3, 2112(R14); MOVQ SI, 176(SP); MOVQ R10, 184(SP); MOVQ R11, 192(SP); MOVQ R8, 200(SP); MOVQ R9, 208(SP); MOVQ DI, 216(SP)
-#line 12 "spmv.go"
+#line 9 "spmv.go"
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ R13, 128(SP); MOVQ DX, 136(SP); MOVQ AX, 144(SP); MOVQ SI, 152(SP); VMOVUPS X2, 2048(R14)
+#line 9 "spmv.go"
+	VMOVUPS X3, 2112(R14); MOVQ CX, 160(SP); MOVQ R10, 168(SP); MOVQ R11, 176(SP); MOVQ R8, 184(SP); MOVQ R9, 192(SP); MOVQ DI, 200(SP)
+#line 9 "spmv.go"
 	MOVQ task+0(FP), AX
-#line 12 "spmv.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), R13
-#line 12 "spmv.go"
-	MOVQ 152(SP), AX; MOVQ 160(SP), DX; MOVQ 168(SP), BX; VMOVUPS 2048(R14), X2; VMOVUPS 2112(R14), X3; MOVQ 176(SP), SI; MOVQ 184(SP), R10
-#line 12 "spmv.go"
-	MOVQ 192(SP), R11; MOVQ 200(SP), R8; MOVQ 208(SP), R9; MOVQ 216(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 12 "spmv.go"
+#line 9 "spmv.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), R13
+#line 9 "spmv.go"
+	MOVQ 136(SP), DX; MOVQ 144(SP), AX; MOVQ 152(SP), SI; VMOVUPS 2048(R14), X2; VMOVUPS 2112(R14), X3; MOVQ 160(SP), CX; MOVQ 168(SP), R10
+#line 9 "spmv.go"
+	MOVQ 176(SP), R11; MOVQ 184(SP), R8; MOVQ 192(SP), R9; MOVQ 200(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 9 "spmv.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 stop:
-#line 12 "spmv.go"
+#line 9 "spmv.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_VAddKernel_AVX2Data<>+0(SB)/8, $0x100000000
@@ -14871,55 +15460,142 @@ DATA volley_VAddKernel_AVX2Data<>+24(SB)/8, $0x700000006
 GLOBL volley_VAddKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
 #line 9 "vadd.go"
-TEXT ·volley_VAddKernel_AVX2(SB), 0, $2400-24
+TEXT ·volley_VAddKernel_AVX2(SB), 0, $2384-24
 #line 9 "vadd.go"
-	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
+	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 9 "vadd.go"
 	MOVQ task+0(FP), CX
 #line 9 "vadd.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JLE l3; MOVQ (CX), BX; MOVQ BX, 48(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
+l4:
 #line 9 "vadd.go"
-	MOVQ 8(CX), BX; MOVQ BX, 24(SP)
+	MOVQ task+0(FP), BX
+#line 9 "vadd.go"
+	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 24(SP)
 #line 9 "vadd.go"
 	MOVQ args+8(FP), BX
 #line 9 "vadd.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 56(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 48(SP), SI
+	MOVQ 8(BX), SI; MOVQ 32(BX), CX; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 56(BX), BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ $0, BX; MOVQ DI, CX
 #line 9 "vadd.go"
-	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 24(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 24(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
+	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 24(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ 24(SP), SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ 24(SP), AX
 #line 9 "vadd.go"
-	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 40(SP); MOVQ 24(SP), AX; CMPQ SI, CX; CMOVQLT CX, AX
-l4:
-#line 9 "vadd.go"
-	MOVQ 48(SP), BX; MOVQ 40(SP), DI
+	CMPQ CX, BX; CMOVQLT BX, AX
 l6:
 #line 9 "vadd.go"
-	CMPQ BX, DI; JGE l7; MOVQ BX, SI; MOVQ R11, 120(SP); MOVQ DI, R8; MOVQ 32(SP), BX; MOVQ BX, 112(SP); CMPQ R8, SI; JLE l8
+	CMPQ DI, SI; JLT l7
+l8:
 #line 9 "vadd.go"
-	VMOVUPS volley_VAddKernel_AVX2Data<>+0(SB), Y3
+	MOVQ DI, BX; LEAQ -31(AX), R10; CMPQ BX, R10; JGE l28
 #line 10 "vadd.go"
 	MOVQ args+8(FP), CX
 #line 10 "vadd.go"
-	MOVQ 8(CX), BX; MOVQ BX, 80(SP); MOVQ $7, R10; MOVQ 80(SP), R13; CMPQ R13, R10; CMOVQCS R10, R13; SUBQ $7, R13; MOVQ (CX), DX; MOVQ 32(CX), BX
+	MOVQ (CX), DI; MOVQ 24(CX), SI; MOVQ 48(CX), CX
+l29:
+l31:
 #line 10 "vadd.go"
-	MOVQ BX, 72(SP); MOVQ 72(SP), R11; CMPQ R11, R10; CMOVQCS R10, R11; SUBQ $7, R11; MOVQ 24(CX), R12; MOVQ 56(CX), BX; MOVQ BX, 64(SP)
+	VMOVUPS (DI)(BX*4), Y4; VMOVUPS 32(DI)(BX*4), Y5; VMOVUPS 64(DI)(BX*4), Y6; VMOVUPS 96(DI)(BX*4), Y7; VMOVUPS (SI)(BX*4), Y0
 #line 10 "vadd.go"
-	MOVQ 64(SP), R9; CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $7, R9; MOVQ 48(CX), R10
+	VMOVUPS 32(SI)(BX*4), Y1; VMOVUPS 64(SI)(BX*4), Y2; VMOVUPS 96(SI)(BX*4), Y3; VADDPS Y0, Y4, Y0; VADDPS Y1, Y5, Y1; VADDPS Y2, Y6, Y2
+#line 10 "vadd.go"
+	VADDPS Y3, Y7, Y3; VMOVUPS Y0, (CX)(BX*4); VMOVUPS Y1, 32(CX)(BX*4); VMOVUPS Y2, 64(CX)(BX*4); VMOVUPS Y3, 96(CX)(BX*4)
+#line 9 "vadd.go"
+	LEAQ 32(BX), BX; CMPQ R10, BX; JLE l30; SUBQ $49, R11; JGE l31; JMP l32
+l30:
+#line 9 "vadd.go"
+	CMPQ AX, BX; JLE l33
+#line 9 "vadd.go"
+	MOVQ args+8(FP), R8
+#line 9 "vadd.go"
+	MOVQ (R8), R12; MOVQ 56(R8), R9; MOVQ 48(R8), DX; SHLQ $2, R9; LEAQ (R9)(DX*1), R13; CMPQ R12, R13; JCC l34; MOVQ 8(R8), R9; SHLQ $2, R9
+#line 9 "vadd.go"
+	LEAQ (R12)(R9*1), R9; CMPQ DX, R9; JCS l33
+l34:
+#line 9 "vadd.go"
+	MOVQ 24(R8), R9; CMPQ R9, R13; JCC l35; MOVQ 32(R8), R8; SHLQ $2, R8; LEAQ (R9)(R8*1), R8; CMPQ DX, R8; JCS l33
+l35:
+#line 9 "vadd.go"
+	LEAQ -32(AX), BX; JMP l29
+l33:
+l28:
+#line 9 "vadd.go"
+	MOVQ BX, DI; CMPQ DI, AX; JLT l36
+l37:
+#line 9 "vadd.go"
+	MOVQ 24(SP), SI; CMPQ AX, 24(SP); JLT l6
+l5:
+#line 9 "vadd.go"
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 40(SP), BX; CMPQ BX, 32(SP); JLE l3; SUBQ $332, R11; JGE l4; JMP l42
+l3:
+#line 9 "vadd.go"
+	MOVQ $0, BX
+#line 9 "vadd.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 9 "vadd.go"
+	MOVQ task+0(FP), R8
+#line 9 "vadd.go"
+	MOVQ DI, 136(R8); MOVQ 64(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
+#line 9 "vadd.go"
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 9 "vadd.go"
+	MOVQ R11, 104(SP); MOVQ SI, R8; MOVQ 32(SP), BX; MOVQ BX, 96(SP); CMPQ DI, R8; JGE l9; VMOVUPS volley_VAddKernel_AVX2Data<>+0(SB), Y3
+#line 10 "vadd.go"
+	MOVQ args+8(FP), CX
+#line 10 "vadd.go"
+	MOVQ 8(CX), BX; MOVQ BX, 64(SP); MOVQ $7, R10; MOVQ 64(SP), R12; CMPQ R12, R10; CMOVQCS R10, R12; SUBQ $7, R12; MOVQ (CX), DX; MOVQ 32(CX), BX
+#line 10 "vadd.go"
+	MOVQ BX, 56(SP); MOVQ 56(SP), R11; CMPQ R11, R10; CMOVQCS R10, R11; SUBQ $7, R11; MOVQ 24(CX), R13; MOVQ 56(CX), BX; MOVQ BX, 48(SP)
+#line 10 "vadd.go"
+	MOVQ 48(SP), R9; CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $7, R9; MOVQ 48(CX), R10
+l11:
+#line 9 "vadd.go"
+	MOVQ R8, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y2
+#line 10 "vadd.go"
+	CMPQ R12, DI; JLS l13
+l14:
+#line 10 "vadd.go"
+	VPMASKMOVD (DX)(DI*4), Y2, Y1; CMPQ R11, DI; JLS l18
+l19:
+#line 10 "vadd.go"
+	VPMASKMOVD (R13)(DI*4), Y2, Y0; VADDPS Y0, Y1, Y0; CMPQ R9, DI; JLS l23
+l24:
+#line 10 "vadd.go"
+	VPMASKMOVD Y0, Y2, (R10)(DI*4)
+#line 9 "vadd.go"
+	LEAQ 8(DI), DI; CMPQ R8, DI; JLE l10; SUBQ $86, 104(SP); JGE l11; JMP l27
+l10:
 l9:
 #line 9 "vadd.go"
-	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y2
+	MOVQ 104(SP), R11; MOVQ SI, DI; CMPQ SI, 24(SP); JEQ l5; JMP l8
+l13:
 #line 10 "vadd.go"
-	CMPQ R13, SI; JLS l11
-l12:
+	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
+l15:
 #line 10 "vadd.go"
-	VPMASKMOVD (DX)(SI*4), Y2, Y1; CMPQ R11, SI; JLS l16
-l17:
+	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l16; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l16:
 #line 10 "vadd.go"
-	VPMASKMOVD (R12)(SI*4), Y2, Y0; VADDPS Y0, Y1, Y0; CMPQ R9, SI; JLS l21
-l22:
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l15; JMP l14
+l18:
 #line 10 "vadd.go"
-	VPMASKMOVD Y0, Y2, (R10)(SI*4)
-#line 9 "vadd.go"
-	LEAQ 8(SI), SI; CMPQ R8, SI; JLE l8; SUBQ $86, 120(SP); JGE l9
+	VMOVMSKPS Y2, BX; MOVQ BX, 80(SP)
+l20:
+#line 10 "vadd.go"
+	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l21; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
+l21:
+#line 10 "vadd.go"
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l20; JMP l19
+l23:
+#line 10 "vadd.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 88(SP)
+l25:
+#line 10 "vadd.go"
+	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l26; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
+l26:
+#line 10 "vadd.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l25; JMP l24
+l27:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
@@ -14927,7 +15603,7 @@ l22:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
-	MOVQ 24(R14), R14; SUBQ R14, R12
+	MOVQ 24(R14), R14; SUBQ R14, R13
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
@@ -14940,33 +15616,12 @@ resume0:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
-	MOVQ 24(R14), R14; ADDQ R14, R12
+	MOVQ 24(R14), R14; ADDQ R14, R13
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
-	MOVQ 48(R14), R14; ADDQ R14, R10; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l9
-l8:
-#line 9 "vadd.go"
-	MOVQ 120(SP), R11; MOVQ DI, BX; CMPQ DI, 24(SP); JEQ l5
-l7:
-#line 9 "vadd.go"
-	LEAQ -31(AX), R9; CMPQ BX, R9; JGE l25
-#line 10 "vadd.go"
-	MOVQ args+8(FP), CX
-#line 10 "vadd.go"
-	MOVQ (CX), DI; MOVQ 24(CX), SI; MOVQ 48(CX), CX
-l26:
-#line 9 "vadd.go"
-	CMPQ R9, BX; JLE l27
-l28:
-#line 10 "vadd.go"
-	VMOVUPS (DI)(BX*4), Y4; VMOVUPS 32(DI)(BX*4), Y5; VMOVUPS 64(DI)(BX*4), Y6; VMOVUPS 96(DI)(BX*4), Y7; VMOVUPS (SI)(BX*4), Y0
-#line 10 "vadd.go"
-	VMOVUPS 32(SI)(BX*4), Y1; VMOVUPS 64(SI)(BX*4), Y2; VMOVUPS 96(SI)(BX*4), Y3; VADDPS Y0, Y4, Y0; VADDPS Y1, Y5, Y1; VADDPS Y2, Y6, Y2
-#line 10 "vadd.go"
-	VADDPS Y3, Y7, Y3; VMOVUPS Y0, (CX)(BX*4); VMOVUPS Y1, 32(CX)(BX*4); VMOVUPS Y2, 64(CX)(BX*4); VMOVUPS Y3, 96(CX)(BX*4)
-#line 9 "vadd.go"
-	LEAQ 32(BX), BX; CMPQ R9, BX; JLE l27; SUBQ $49, R11; JGE l28
+	MOVQ 48(R14), R14; ADDQ R14, R10; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l11
+l32:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
@@ -14991,37 +15646,26 @@ resume1:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
-	MOVQ 48(R14), R14; ADDQ R14, CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l28
-l27:
+	MOVQ 48(R14), R14; ADDQ R14, CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l31
+l36:
 #line 9 "vadd.go"
-	CMPQ AX, BX; JLE l29
-#line 9 "vadd.go"
-	MOVQ args+8(FP), R8
-#line 9 "vadd.go"
-	MOVQ (R8), R12; MOVQ 56(R8), R10; MOVQ 48(R8), DX; SHLQ $2, R10; LEAQ (R10)(DX*1), R13; CMPQ R12, R13; JCC l30; MOVQ 8(R8), R10; SHLQ $2, R10
-#line 9 "vadd.go"
-	LEAQ (R12)(R10*1), R10; CMPQ DX, R10; JCS l29
-l30:
-#line 9 "vadd.go"
-	MOVQ 24(R8), R10; CMPQ R10, R13; JCC l31; MOVQ 32(R8), R8; SHLQ $2, R8; LEAQ (R10)(R8*1), R8; CMPQ DX, R8; JCS l29
-l31:
-#line 9 "vadd.go"
-	LEAQ -32(AX), BX; JMP l26
-l29:
-l25:
-#line 9 "vadd.go"
-	CMPQ BX, AX; JGE l32; MOVQ BX, CX; MOVQ AX, SI; CMPQ SI, CX; JLE l33; MOVQ $8, R10; VMOVUPS volley_VAddKernel_AVX2Data<>+0(SB), Y3
+	MOVQ DI, CX; MOVQ AX, SI; CMPQ CX, SI; JGE l38; MOVQ $8, R10; VMOVUPS volley_VAddKernel_AVX2Data<>+0(SB), Y3
 #line 10 "vadd.go"
 	MOVQ args+8(FP), BX
 #line 10 "vadd.go"
 	MOVQ (BX), R9; MOVQ 24(BX), R8; MOVQ 48(BX), DI
-l34:
+l40:
 #line 9 "vadd.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
 #line 10 "vadd.go"
 	VPMASKMOVD (R9)(CX*4), Y0, Y2; VPMASKMOVD (R8)(CX*4), Y0, Y1; VADDPS Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (DI)(CX*4)
 #line 9 "vadd.go"
-	LEAQ 8(CX), CX; CMPQ SI, CX; JLE l33; SUBQ $38, R11; JGE l34
+	LEAQ 8(CX), CX; CMPQ SI, CX; JLE l39; SUBQ $38, R11; JGE l40; JMP l41
+l39:
+l38:
+#line 9 "vadd.go"
+	MOVQ AX, DI; JMP l37
+l41:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
@@ -15046,77 +15690,32 @@ resume2:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
-	MOVQ 48(R14), R14; ADDQ R14, DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l34
-l33:
+	MOVQ 48(R14), R14; ADDQ R14, DI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l40
+l42:
 #line 9 "vadd.go"
-	MOVQ AX, BX
-l32:
-#line 9 "vadd.go"
-	MOVQ 24(SP), DI; CMPQ AX, 24(SP); JLT l6
-l5:
-#line 9 "vadd.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JLE l3; SUBQ $319, R11; JGE l4; MOVQ $3, 16(SP); JMP pause
+	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 9 "vadd.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l4
-l3:
-#line 9 "vadd.go"
-	MOVQ $0, BX
-#line 9 "vadd.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 9 "vadd.go"
-	MOVQ task+0(FP), R8
-#line 9 "vadd.go"
-	MOVQ DI, 136(R8); MOVQ 80(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
-#line 9 "vadd.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l11:
-#line 10 "vadd.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 88(SP)
-l13:
-#line 10 "vadd.go"
-	TZCNTQ 88(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 80(SP); JCS l14; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l14:
-#line 10 "vadd.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l13; JMP l12
-l16:
-#line 10 "vadd.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 96(SP)
-l18:
-#line 10 "vadd.go"
-	TZCNTQ 96(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 72(SP); JCS l19; MOVQ CX, DI; MOVQ 72(SP), BX; MOVQ BX, 80(SP); MOVQ $3, SI; JMP l1
-l19:
-#line 10 "vadd.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
-#line 10 "vadd.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 104(SP)
-l23:
-#line 10 "vadd.go"
-	TZCNTQ 104(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l24; MOVQ CX, DI; MOVQ 64(SP), BX; MOVQ BX, 80(SP); MOVQ $4, SI; JMP l1
-l24:
-#line 10 "vadd.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l23; JMP l22
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
-#line 10 "vadd.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ AX, 128(SP); MOVQ DI, 136(SP); MOVQ SI, 144(SP); MOVQ R8, 152(SP); VMOVUPS Y3, 2048(R14)
-#line 10 "vadd.go"
-	MOVQ R13, 160(SP); MOVQ DX, 168(SP); MOVQ R11, 176(SP); MOVQ R12, 184(SP); MOVQ R9, 192(SP); MOVQ R10, 200(SP); MOVQ BX, 208(SP)
-#line 10 "vadd.go"
-	MOVQ CX, 216(SP)
-#line 10 "vadd.go"
+#line 9 "vadd.go"
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ AX, 112(SP); MOVQ SI, 120(SP); MOVQ DI, 128(SP); MOVQ R8, 136(SP); VMOVUPS Y3, 2048(R14)
+#line 9 "vadd.go"
+	MOVQ R12, 144(SP); MOVQ DX, 152(SP); MOVQ R11, 160(SP); MOVQ R13, 168(SP); MOVQ R9, 176(SP); MOVQ R10, 184(SP); MOVQ BX, 192(SP)
+#line 9 "vadd.go"
+	MOVQ CX, 200(SP)
+#line 9 "vadd.go"
 	MOVQ task+0(FP), AX
-#line 10 "vadd.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), AX
-#line 10 "vadd.go"
-	MOVQ 136(SP), DI; MOVQ 144(SP), SI; MOVQ 152(SP), R8; VMOVUPS 2048(R14), Y3; MOVQ 160(SP), R13; MOVQ 168(SP), DX; MOVQ 176(SP), R11
-#line 10 "vadd.go"
-	MOVQ 184(SP), R12; MOVQ 192(SP), R9; MOVQ 200(SP), R10; MOVQ 208(SP), BX; MOVQ 216(SP), CX; CMPQ 16(SP), $0; JEQ resume0
-#line 10 "vadd.go"
+#line 9 "vadd.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), AX
+#line 9 "vadd.go"
+	MOVQ 120(SP), SI; MOVQ 128(SP), DI; MOVQ 136(SP), R8; VMOVUPS 2048(R14), Y3; MOVQ 144(SP), R12; MOVQ 152(SP), DX; MOVQ 160(SP), R11
+#line 9 "vadd.go"
+	MOVQ 168(SP), R13; MOVQ 176(SP), R9; MOVQ 184(SP), R10; MOVQ 192(SP), BX; MOVQ 200(SP), CX; CMPQ 16(SP), $0; JEQ resume0
+#line 9 "vadd.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 10 "vadd.go"
+#line 9 "vadd.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_VAddKernel_AVX512Data<>+0(SB)/8, $0x100000000
@@ -15130,55 +15729,142 @@ DATA volley_VAddKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
 GLOBL volley_VAddKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
 #line 9 "vadd.go"
-TEXT ·volley_VAddKernel_AVX512(SB), 0, $2400-24
+TEXT ·volley_VAddKernel_AVX512(SB), 0, $2384-24
 #line 9 "vadd.go"
-	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
+	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 9 "vadd.go"
 	MOVQ task+0(FP), CX
 #line 9 "vadd.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JLE l3; MOVQ (CX), BX; MOVQ BX, 48(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
+l4:
 #line 9 "vadd.go"
-	MOVQ 8(CX), BX; MOVQ BX, 24(SP)
+	MOVQ task+0(FP), BX
+#line 9 "vadd.go"
+	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 24(SP)
 #line 9 "vadd.go"
 	MOVQ args+8(FP), BX
 #line 9 "vadd.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 56(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 48(SP), SI
+	MOVQ 8(BX), SI; MOVQ 32(BX), CX; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 56(BX), BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ $0, BX; MOVQ DI, CX
 #line 9 "vadd.go"
-	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 24(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 24(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
+	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 24(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ 24(SP), SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ 24(SP), AX
 #line 9 "vadd.go"
-	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 40(SP); MOVQ 24(SP), AX; CMPQ SI, CX; CMOVQLT CX, AX
-l4:
-#line 9 "vadd.go"
-	MOVQ 48(SP), BX; MOVQ 40(SP), DI
+	CMPQ CX, BX; CMOVQLT BX, AX
 l6:
 #line 9 "vadd.go"
-	CMPQ BX, DI; JGE l7; MOVQ BX, SI; MOVQ R11, 120(SP); MOVQ DI, R8; MOVQ 32(SP), BX; MOVQ BX, 112(SP); CMPQ R8, SI; JLE l8
+	CMPQ DI, SI; JLT l7
+l8:
 #line 9 "vadd.go"
-	VMOVUPS volley_VAddKernel_AVX512Data<>+0(SB), Z2
+	MOVQ DI, BX; LEAQ -63(AX), R10; CMPQ BX, R10; JGE l28
 #line 10 "vadd.go"
 	MOVQ args+8(FP), CX
 #line 10 "vadd.go"
-	MOVQ 8(CX), BX; MOVQ BX, 104(SP); MOVQ $15, R10; MOVQ 104(SP), R13; CMPQ R13, R10; CMOVQCS R10, R13; SUBQ $15, R13; MOVQ (CX), DX
+	MOVQ (CX), DI; MOVQ 24(CX), SI; MOVQ 48(CX), CX
+l29:
+l31:
 #line 10 "vadd.go"
-	MOVQ 32(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), R11; CMPQ R11, R10; CMOVQCS R10, R11; SUBQ $15, R11; MOVQ 24(CX), R12; MOVQ 56(CX), BX
+	VMOVUPS (DI)(BX*4), Z4; VMOVUPS 64(DI)(BX*4), Z5; VMOVUPS 128(DI)(BX*4), Z6; VMOVUPS 192(DI)(BX*4), Z7; VMOVUPS (SI)(BX*4), Z0
 #line 10 "vadd.go"
-	MOVQ BX, 88(SP); MOVQ 88(SP), R9; CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $15, R9; MOVQ 48(CX), R10
+	VMOVUPS 64(SI)(BX*4), Z1; VMOVUPS 128(SI)(BX*4), Z2; VMOVUPS 192(SI)(BX*4), Z3; VADDPS Z0, Z4, Z0; VADDPS Z1, Z5, Z1; VADDPS Z2, Z6, Z2
+#line 10 "vadd.go"
+	VADDPS Z3, Z7, Z3; VMOVUPS Z0, (CX)(BX*4); VMOVUPS Z1, 64(CX)(BX*4); VMOVUPS Z2, 128(CX)(BX*4); VMOVUPS Z3, 192(CX)(BX*4)
+#line 9 "vadd.go"
+	LEAQ 64(BX), BX; CMPQ R10, BX; JLE l30; SUBQ $49, R11; JGE l31; JMP l32
+l30:
+#line 9 "vadd.go"
+	LEAQ 16(BX), R8; CMPQ AX, R8; JLE l33
+#line 9 "vadd.go"
+	MOVQ args+8(FP), R8
+#line 9 "vadd.go"
+	MOVQ (R8), R12; MOVQ 56(R8), R9; MOVQ 48(R8), DX; SHLQ $2, R9; LEAQ (R9)(DX*1), R13; CMPQ R12, R13; JCC l34; MOVQ 8(R8), R9; SHLQ $2, R9
+#line 9 "vadd.go"
+	LEAQ (R12)(R9*1), R9; CMPQ DX, R9; JCS l33
+l34:
+#line 9 "vadd.go"
+	MOVQ 24(R8), R9; CMPQ R9, R13; JCC l35; MOVQ 32(R8), R8; SHLQ $2, R8; LEAQ (R9)(R8*1), R8; CMPQ DX, R8; JCS l33
+l35:
+#line 9 "vadd.go"
+	LEAQ -64(AX), BX; JMP l29
+l33:
+l28:
+#line 9 "vadd.go"
+	MOVQ BX, DI; CMPQ DI, AX; JLT l36
+l37:
+#line 9 "vadd.go"
+	MOVQ 24(SP), SI; CMPQ AX, 24(SP); JLT l6
+l5:
+#line 9 "vadd.go"
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 40(SP), BX; CMPQ BX, 32(SP); JLE l3; SUBQ $298, R11; JGE l4; JMP l42
+l3:
+#line 9 "vadd.go"
+	MOVQ $0, BX
+#line 9 "vadd.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 9 "vadd.go"
+	MOVQ task+0(FP), R8
+#line 9 "vadd.go"
+	MOVQ DI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
+#line 9 "vadd.go"
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 9 "vadd.go"
+	MOVQ R11, 104(SP); MOVQ SI, R8; MOVQ 32(SP), BX; MOVQ BX, 96(SP); CMPQ DI, R8; JGE l9; VMOVUPS volley_VAddKernel_AVX512Data<>+0(SB), Z2
+#line 10 "vadd.go"
+	MOVQ args+8(FP), CX
+#line 10 "vadd.go"
+	MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ $15, R10; MOVQ 88(SP), R12; CMPQ R12, R10; CMOVQCS R10, R12; SUBQ $15, R12; MOVQ (CX), DX
+#line 10 "vadd.go"
+	MOVQ 32(CX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), R11; CMPQ R11, R10; CMOVQCS R10, R11; SUBQ $15, R11; MOVQ 24(CX), R13; MOVQ 56(CX), BX
+#line 10 "vadd.go"
+	MOVQ BX, 72(SP); MOVQ 72(SP), R9; CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $15, R9; MOVQ 48(CX), R10
+l11:
+#line 9 "vadd.go"
+	MOVQ R8, CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z2, K1
+#line 10 "vadd.go"
+	CMPQ R12, DI; JLS l13
+l14:
+#line 10 "vadd.go"
+	VMOVDQU32.Z (DX)(DI*4), K1, Z1; CMPQ R11, DI; JLS l18
+l19:
+#line 10 "vadd.go"
+	VMOVDQU32.Z (R13)(DI*4), K1, Z0; VADDPS Z0, Z1, Z0; CMPQ R9, DI; JLS l23
+l24:
+#line 10 "vadd.go"
+	VMOVDQU32 Z0, K1, (R10)(DI*4)
+#line 9 "vadd.go"
+	LEAQ 16(DI), DI; CMPQ R8, DI; JLE l10; SUBQ $60, 104(SP); JGE l11; JMP l27
+l10:
 l9:
 #line 9 "vadd.go"
-	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z2, K1
+	MOVQ 104(SP), R11; MOVQ SI, DI; CMPQ SI, 24(SP); JEQ l5; JMP l8
+l13:
 #line 10 "vadd.go"
-	CMPQ R13, SI; JLS l11
-l12:
+	KMOVW K1, BX; MOVQ BX, 48(SP)
+l15:
 #line 10 "vadd.go"
-	VMOVDQU32.Z (DX)(SI*4), K1, Z1; CMPQ R11, SI; JLS l16
-l17:
+	TZCNTQ 48(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 88(SP); JCS l16; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l16:
 #line 10 "vadd.go"
-	VMOVDQU32.Z (R12)(SI*4), K1, Z0; VADDPS Z0, Z1, Z0; CMPQ R9, SI; JLS l21
-l22:
+	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l15; JMP l14
+l18:
 #line 10 "vadd.go"
-	VMOVDQU32 Z0, K1, (R10)(SI*4)
-#line 9 "vadd.go"
-	LEAQ 16(SI), SI; CMPQ R8, SI; JLE l8; SUBQ $60, 120(SP); JGE l9
+	KMOVW K1, BX; MOVQ BX, 56(SP)
+l20:
+#line 10 "vadd.go"
+	TZCNTQ 56(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 80(SP); JCS l21; MOVQ CX, DI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, SI; JMP l1
+l21:
+#line 10 "vadd.go"
+	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l20; JMP l19
+l23:
+#line 10 "vadd.go"
+	KMOVW K1, BX; MOVQ BX, 64(SP)
+l25:
+#line 10 "vadd.go"
+	TZCNTQ 64(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 72(SP); JCS l26; MOVQ CX, DI; MOVQ 72(SP), BX; MOVQ BX, 88(SP); MOVQ $4, SI; JMP l1
+l26:
+#line 10 "vadd.go"
+	BLSRQ 64(SP), BX; MOVQ BX, 64(SP); CMPQ BX, $0; JNE l25; JMP l24
+l27:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
@@ -15186,7 +15872,7 @@ l22:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
-	MOVQ 24(R14), R14; SUBQ R14, R12
+	MOVQ 24(R14), R14; SUBQ R14, R13
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
@@ -15199,33 +15885,12 @@ resume0:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
-	MOVQ 24(R14), R14; ADDQ R14, R12
+	MOVQ 24(R14), R14; ADDQ R14, R13
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
-	MOVQ 48(R14), R14; ADDQ R14, R10; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l9
-l8:
-#line 9 "vadd.go"
-	MOVQ 120(SP), R11; MOVQ DI, BX; CMPQ DI, 24(SP); JEQ l5
-l7:
-#line 9 "vadd.go"
-	LEAQ -63(AX), R9; CMPQ BX, R9; JGE l25
-#line 10 "vadd.go"
-	MOVQ args+8(FP), CX
-#line 10 "vadd.go"
-	MOVQ (CX), DI; MOVQ 24(CX), SI; MOVQ 48(CX), CX
-l26:
-#line 9 "vadd.go"
-	CMPQ R9, BX; JLE l27
-l28:
-#line 10 "vadd.go"
-	VMOVUPS (DI)(BX*4), Z4; VMOVUPS 64(DI)(BX*4), Z5; VMOVUPS 128(DI)(BX*4), Z6; VMOVUPS 192(DI)(BX*4), Z7; VMOVUPS (SI)(BX*4), Z0
-#line 10 "vadd.go"
-	VMOVUPS 64(SI)(BX*4), Z1; VMOVUPS 128(SI)(BX*4), Z2; VMOVUPS 192(SI)(BX*4), Z3; VADDPS Z0, Z4, Z0; VADDPS Z1, Z5, Z1; VADDPS Z2, Z6, Z2
-#line 10 "vadd.go"
-	VADDPS Z3, Z7, Z3; VMOVUPS Z0, (CX)(BX*4); VMOVUPS Z1, 64(CX)(BX*4); VMOVUPS Z2, 128(CX)(BX*4); VMOVUPS Z3, 192(CX)(BX*4)
-#line 9 "vadd.go"
-	LEAQ 64(BX), BX; CMPQ R9, BX; JLE l27; SUBQ $49, R11; JGE l28
+	MOVQ 48(R14), R14; ADDQ R14, R10; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l11
+l32:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
@@ -15250,37 +15915,26 @@ resume1:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
-	MOVQ 48(R14), R14; ADDQ R14, CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l28
-l27:
+	MOVQ 48(R14), R14; ADDQ R14, CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l31
+l36:
 #line 9 "vadd.go"
-	LEAQ 16(BX), R8; CMPQ AX, R8; JLE l29
-#line 9 "vadd.go"
-	MOVQ args+8(FP), R8
-#line 9 "vadd.go"
-	MOVQ (R8), R12; MOVQ 56(R8), R10; MOVQ 48(R8), DX; SHLQ $2, R10; LEAQ (R10)(DX*1), R13; CMPQ R12, R13; JCC l30; MOVQ 8(R8), R10; SHLQ $2, R10
-#line 9 "vadd.go"
-	LEAQ (R12)(R10*1), R10; CMPQ DX, R10; JCS l29
-l30:
-#line 9 "vadd.go"
-	MOVQ 24(R8), R10; CMPQ R10, R13; JCC l31; MOVQ 32(R8), R8; SHLQ $2, R8; LEAQ (R10)(R8*1), R8; CMPQ DX, R8; JCS l29
-l31:
-#line 9 "vadd.go"
-	LEAQ -64(AX), BX; JMP l26
-l29:
-l25:
-#line 9 "vadd.go"
-	CMPQ BX, AX; JGE l32; MOVQ BX, CX; MOVQ AX, SI; CMPQ SI, CX; JLE l33; MOVQ $16, R10; VMOVUPS volley_VAddKernel_AVX512Data<>+0(SB), Z2
+	MOVQ DI, CX; MOVQ AX, SI; CMPQ CX, SI; JGE l38; MOVQ $16, R10; VMOVUPS volley_VAddKernel_AVX512Data<>+0(SB), Z2
 #line 10 "vadd.go"
 	MOVQ args+8(FP), BX
 #line 10 "vadd.go"
 	MOVQ (BX), R9; MOVQ 24(BX), R8; MOVQ 48(BX), DI
-l34:
+l40:
 #line 9 "vadd.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
 #line 10 "vadd.go"
 	VMOVDQU32.Z (R9)(CX*4), K1, Z1; VMOVDQU32.Z (R8)(CX*4), K1, Z0; VADDPS Z0, Z1, Z0; VMOVDQU32 Z0, K1, (DI)(CX*4)
 #line 9 "vadd.go"
-	LEAQ 16(CX), CX; CMPQ SI, CX; JLE l33; SUBQ $28, R11; JGE l34
+	LEAQ 16(CX), CX; CMPQ SI, CX; JLE l39; SUBQ $28, R11; JGE l40; JMP l41
+l39:
+l38:
+#line 9 "vadd.go"
+	MOVQ AX, DI; JMP l37
+l41:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
@@ -15305,218 +15959,88 @@ resume2:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
-	MOVQ 48(R14), R14; ADDQ R14, DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l34
-l33:
+	MOVQ 48(R14), R14; ADDQ R14, DI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l40
+l42:
 #line 9 "vadd.go"
-	MOVQ AX, BX
-l32:
-#line 9 "vadd.go"
-	MOVQ 24(SP), DI; CMPQ AX, 24(SP); JLT l6
-l5:
-#line 9 "vadd.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JLE l3; SUBQ $285, R11; JGE l4; MOVQ $3, 16(SP); JMP pause
+	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 9 "vadd.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l4
-l3:
-#line 9 "vadd.go"
-	MOVQ $0, BX
-#line 9 "vadd.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 9 "vadd.go"
-	MOVQ task+0(FP), R8
-#line 9 "vadd.go"
-	MOVQ DI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
-#line 9 "vadd.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l11:
-#line 10 "vadd.go"
-	KMOVW K1, BX; MOVQ BX, 64(SP)
-l13:
-#line 10 "vadd.go"
-	TZCNTQ 64(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l14; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l14:
-#line 10 "vadd.go"
-	BLSRQ 64(SP), BX; MOVQ BX, 64(SP); CMPQ BX, $0; JNE l13; JMP l12
-l16:
-#line 10 "vadd.go"
-	KMOVW K1, BX; MOVQ BX, 72(SP)
-l18:
-#line 10 "vadd.go"
-	TZCNTQ 72(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 96(SP); JCS l19; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
-l19:
-#line 10 "vadd.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
-#line 10 "vadd.go"
-	KMOVW K1, BX; MOVQ BX, 80(SP)
-l23:
-#line 10 "vadd.go"
-	TZCNTQ 80(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l24; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
-l24:
-#line 10 "vadd.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l23; JMP l22
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
-#line 10 "vadd.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ AX, 128(SP); MOVQ DI, 136(SP); MOVQ SI, 144(SP); MOVQ R8, 152(SP); VMOVUPS Z2, 2048(R14)
-#line 10 "vadd.go"
-	MOVQ R13, 160(SP); MOVQ DX, 168(SP); MOVQ R11, 176(SP); MOVQ R12, 184(SP); MOVQ R9, 192(SP); MOVQ R10, 200(SP); MOVQ BX, 208(SP)
-#line 10 "vadd.go"
-	MOVQ CX, 216(SP)
-#line 10 "vadd.go"
+#line 9 "vadd.go"
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ AX, 112(SP); MOVQ SI, 120(SP); MOVQ DI, 128(SP); MOVQ R8, 136(SP); VMOVUPS Z2, 2048(R14)
+#line 9 "vadd.go"
+	MOVQ R12, 144(SP); MOVQ DX, 152(SP); MOVQ R11, 160(SP); MOVQ R13, 168(SP); MOVQ R9, 176(SP); MOVQ R10, 184(SP); MOVQ BX, 192(SP)
+#line 9 "vadd.go"
+	MOVQ CX, 200(SP)
+#line 9 "vadd.go"
 	MOVQ task+0(FP), AX
-#line 10 "vadd.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), AX
-#line 10 "vadd.go"
-	MOVQ 136(SP), DI; MOVQ 144(SP), SI; MOVQ 152(SP), R8; VMOVUPS 2048(R14), Z2; MOVQ 160(SP), R13; MOVQ 168(SP), DX; MOVQ 176(SP), R11
-#line 10 "vadd.go"
-	MOVQ 184(SP), R12; MOVQ 192(SP), R9; MOVQ 200(SP), R10; MOVQ 208(SP), BX; MOVQ 216(SP), CX; CMPQ 16(SP), $0; JEQ resume0
-#line 10 "vadd.go"
+#line 9 "vadd.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), AX
+#line 9 "vadd.go"
+	MOVQ 120(SP), SI; MOVQ 128(SP), DI; MOVQ 136(SP), R8; VMOVUPS 2048(R14), Z2; MOVQ 144(SP), R12; MOVQ 152(SP), DX; MOVQ 160(SP), R11
+#line 9 "vadd.go"
+	MOVQ 168(SP), R13; MOVQ 176(SP), R9; MOVQ 184(SP), R10; MOVQ 192(SP), BX; MOVQ 200(SP), CX; CMPQ 16(SP), $0; JEQ resume0
+#line 9 "vadd.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 10 "vadd.go"
+#line 9 "vadd.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_WordCountKernel_AVX2Data<>+0(SB)/8, $0x706050403020100
-DATA volley_WordCountKernel_AVX2Data<>+8(SB)/8, $0x0
-DATA volley_WordCountKernel_AVX2Data<>+16(SB)/8, $0x0
-DATA volley_WordCountKernel_AVX2Data<>+24(SB)/8, $0x1
-DATA volley_WordCountKernel_AVX2Data<>+32(SB)/8, $0x2
-DATA volley_WordCountKernel_AVX2Data<>+40(SB)/8, $0x3
-DATA volley_WordCountKernel_AVX2Data<>+48(SB)/8, $0x4
-DATA volley_WordCountKernel_AVX2Data<>+56(SB)/8, $0x5
-DATA volley_WordCountKernel_AVX2Data<>+64(SB)/8, $0x6
-DATA volley_WordCountKernel_AVX2Data<>+72(SB)/8, $0x7
-DATA volley_WordCountKernel_AVX2Data<>+80(SB)/8, $0xffffffffffffffff
-DATA volley_WordCountKernel_AVX2Data<>+88(SB)/8, $0x2020202020202020
-DATA volley_WordCountKernel_AVX2Data<>+96(SB)/8, $0x200000000
-DATA volley_WordCountKernel_AVX2Data<>+104(SB)/8, $0x600000004
-DATA volley_WordCountKernel_AVX2Data<>+112(SB)/8, $0x0
+DATA volley_WordCountKernel_AVX2Data<>+0(SB)/8, $0x2020202020202020
+DATA volley_WordCountKernel_AVX2Data<>+8(SB)/8, $0x101010101010101
+DATA volley_WordCountKernel_AVX2Data<>+16(SB)/8, $0x706050403020100
+DATA volley_WordCountKernel_AVX2Data<>+24(SB)/8, $0x0
+DATA volley_WordCountKernel_AVX2Data<>+32(SB)/8, $0x0
+DATA volley_WordCountKernel_AVX2Data<>+40(SB)/8, $0x1
+DATA volley_WordCountKernel_AVX2Data<>+48(SB)/8, $0x2
+DATA volley_WordCountKernel_AVX2Data<>+56(SB)/8, $0x3
+DATA volley_WordCountKernel_AVX2Data<>+64(SB)/8, $0x4
+DATA volley_WordCountKernel_AVX2Data<>+72(SB)/8, $0x5
+DATA volley_WordCountKernel_AVX2Data<>+80(SB)/8, $0x6
+DATA volley_WordCountKernel_AVX2Data<>+88(SB)/8, $0x7
+DATA volley_WordCountKernel_AVX2Data<>+96(SB)/8, $0xffffffffffffffff
+DATA volley_WordCountKernel_AVX2Data<>+104(SB)/8, $0x200000000
+DATA volley_WordCountKernel_AVX2Data<>+112(SB)/8, $0x600000004
 DATA volley_WordCountKernel_AVX2Data<>+120(SB)/8, $0x0
-DATA volley_WordCountKernel_AVX2Data<>+128(SB)/8, $0xc0804000c080400
+DATA volley_WordCountKernel_AVX2Data<>+128(SB)/8, $0x0
 DATA volley_WordCountKernel_AVX2Data<>+136(SB)/8, $0xc0804000c080400
-DATA volley_WordCountKernel_AVX2Data<>+144(SB)/8, $0x101010101010101
+DATA volley_WordCountKernel_AVX2Data<>+144(SB)/8, $0xc0804000c080400
 DATA volley_WordCountKernel_AVX2Data<>+152(SB)/8, $0x1000100010001
 GLOBL volley_WordCountKernel_AVX2Data<>(SB), RODATA|NOPTR, $160
 
 #line 9 "wordcount.go"
-TEXT ·volley_WordCountKernel_AVX2(SB), 0, $3312-24
+TEXT ·volley_WordCountKernel_AVX2(SB), 0, $3296-24
 #line 9 "wordcount.go"
-	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10
+	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 9 "wordcount.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), BX
 #line 9 "wordcount.go"
-	MOVQ 16(DI), BX; MOVQ BX, 56(SP); MOVQ 56(SP), DX; MOVQ 24(DI), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, DX; JLE l3; MOVQ (DI), BX
+	MOVQ 16(BX), AX; MOVQ 24(BX), BX; MOVQ BX, 48(SP)
+l4:
 #line 9 "wordcount.go"
-	MOVQ BX, 40(SP); MOVQ 8(DI), R13; MOVQ $1, BX; MOVQ 40(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI
+	MOVQ task+0(FP), DX
+#line 9 "wordcount.go"
+	MOVQ (DX), SI; MOVQ 8(DX), R12; MOVQ $1, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 9 "wordcount.go"
 	MOVQ args+8(FP), BX
 #line 9 "wordcount.go"
-	MOVQ 8(BX), BX; MOVQ R13, CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ R13, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 32(SP)
+	MOVQ 8(BX), DI; MOVQ R12, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R12, R10; CMPQ CX, BX; CMOVQLT CX, R10; MOVQ R12, R13
 #line 9 "wordcount.go"
-	MOVQ R13, R12; CMPQ SI, CX; CMOVQLT CX, R12; MOVQ 88(DI), BX; MOVQ BX, 64(SP)
-l4:
-#line 9 "wordcount.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, Y6; MOVQ 40(SP), BX; MOVQ 32(SP), R9
+	CMPQ CX, BX; CMOVQLT BX, R13; VPXOR X6, X6, X6
 l6:
 #line 9 "wordcount.go"
-	CMPQ BX, R9; JGE l7; MOVQ BX, R8; MOVQ R10, 24(SP); MOVQ R9, AX; MOVQ DX, 80(SP); CMPQ AX, R8; JLE l8
-#line 9 "wordcount.go"
-	VMOVUPS volley_WordCountKernel_AVX2Data<>+0(SB), X0; VMOVUPS X0, 2112(R14)
-#line 10 "wordcount.go"
-	VMOVUPS volley_WordCountKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 2048(R14); VMOVUPS volley_WordCountKernel_AVX2Data<>+48(SB), Y15
-#line 10 "wordcount.go"
-	MOVQ args+8(FP), CX
-#line 10 "wordcount.go"
-	MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ $7, BX; MOVQ 72(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10; VPXOR X0, X0, X0
-#line 10 "wordcount.go"
-	VMOVUPS X0, 2176(R14); VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+80(SB), X8; MOVQ (CX), R11
-#line 10 "wordcount.go"
-	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+88(SB), X12; VPXOR X11, X11, X11; VMOVUPS volley_WordCountKernel_AVX2Data<>+96(SB), Y10
-#line 10 "wordcount.go"
-	VMOVUPS volley_WordCountKernel_AVX2Data<>+128(SB), X9
-#line 13 "wordcount.go"
-	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+144(SB), X14
-#line 9 "wordcount.go"
-	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+152(SB), X13
-l9:
-#line 9 "wordcount.go"
-	MOVQ AX, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB 2112(R14), X0, X7
-#line 10 "wordcount.go"
-	VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ 2048(R14), Y0, Y2; VPADDQ Y15, Y0, Y4; CMPQ R10, R8; JLS l11
-l12:
-#line 10 "wordcount.go"
-	VPXOR X8, X7, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l15; VMOVSD (R11)(R8*1), X0; JMP l16
-l15:
-#line 10 "wordcount.go"
-	VPMOVMSKB X7, SI; ANDQ $255, SI; LEAQ (R11)(R8*1), DI
-l17:
-#line 10 "wordcount.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; VMOVSD 1536(R14), X0
-l16:
-#line 10 "wordcount.go"
-	VPMINUB X12, X0, X1; VPCMPEQB X0, X1, X0; VMOVUPS 2176(R14), X5; VPANDN X7, X0, X3; VPMOVMSKB X3, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l20
-#line 10 "wordcount.go"
-	VPCMPEQQ Y11, Y2, Y0; VPCMPEQQ Y11, Y4, Y1; VPERMD Y0, Y10, Y0; VPSHUFB X9, X0, X2; VPERMD Y1, Y10, Y0; VPSHUFB X9, X0, X0
-#line 10 "wordcount.go"
-	VPUNPCKLDQ X0, X2, X0; VMOVUPS X8, X4; VPANDN X3, X0, X2; VPMOVMSKB X2, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l23; LEAQ -1(R8), BX
-#line 10 "wordcount.go"
-	CMPQ R10, BX; JLS l25
-l26:
-#line 10 "wordcount.go"
-	VPXOR X8, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l29; VMOVSD -1(R11)(R8*1), X0; JMP l30
-l29:
-#line 10 "wordcount.go"
-	LEAQ (R11)(R8*1), DI
-l31:
-#line 10 "wordcount.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l31; VMOVSD 1536(R14), X0
-l30:
-#line 17 "wordcount.go"
-	VPMINUB X12, X0, X1; VPCMPEQB X0, X1, X0
-#line 10 "wordcount.go"
-	VPAND X2, X0, X1; VPANDN X4, X2, X0; VPOR X0, X1, X4
-l23:
-#line 10 "wordcount.go"
-	VPAND X3, X4, X1; VPANDN X5, X3, X0; VPOR X0, X1, X5
-l20:
-#line 13 "wordcount.go"
-	VPAND X5, X14, X0
-#line 9 "wordcount.go"
-	VPAND X7, X0, X0; VPMOVZXBW X0, X0; VPMADDWD X13, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y6, Y6; LEAQ 8(R8), R8; CMPQ AX, R8; JLE l8
-#line 9 "wordcount.go"
-	SUBQ $372, 24(SP); JGE l9
-#line 9 "wordcount.go"
-	MOVQ args+8(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 0(R14), R14; SUBQ R14, R11
-#line 9 "wordcount.go"
-	MOVQ task+0(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 88(R14), R14; SUBQ R14, 64(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 9 "wordcount.go"
-	MOVQ args+8(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 0(R14), R14; ADDQ R14, R11
-#line 9 "wordcount.go"
-	MOVQ task+0(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 88(R14), R14; ADDQ R14, 64(SP); LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l9
+	CMPQ SI, R10; JLT l7
 l8:
 #line 9 "wordcount.go"
-	MOVQ 24(SP), R10; MOVQ R9, BX; CMPQ R9, R13; JEQ l5
-l7:
-#line 9 "wordcount.go"
-	MOVQ R10, DI; LEAQ -31(R12), SI; CMPQ SI, BX; JLE l32
+	MOVQ SI, BX; MOVQ R8, DI; LEAQ -31(R13), SI; CMPQ BX, SI; JGE l35
 #line 10 "wordcount.go"
 	MOVQ args+8(FP), CX
 #line 10 "wordcount.go"
-	MOVQ (CX), CX; VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+88(SB), Y3
+	MOVQ (CX), CX; VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+0(SB), Y3
 #line 13 "wordcount.go"
-	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+144(SB), Y5; VPXOR X4, X4, X4
-l33:
+	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+8(SB), Y5; VPXOR X4, X4, X4
+l37:
 #line 10 "wordcount.go"
 	VMOVUPS (CX)(BX*1), Y0; VPMINUB Y3, Y0, Y1; VPCMPEQB Y0, Y1, Y2; VMOVUPS -1(CX)(BX*1), Y0
 #line 17 "wordcount.go"
@@ -15526,107 +16050,19 @@ l33:
 #line 13 "wordcount.go"
 	VPAND Y0, Y5, Y0
 #line 9 "wordcount.go"
-	VPSADBW Y4, Y0, Y0; VPADDQ Y0, Y6, Y6; LEAQ 32(BX), BX; CMPQ SI, BX; JLE l32; SUBQ $33, DI; JGE l33
-#line 9 "wordcount.go"
-	MOVQ args+8(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 0(R14), R14; SUBQ R14, CX
-#line 9 "wordcount.go"
-	MOVQ task+0(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 88(R14), R14; SUBQ R14, 64(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 9 "wordcount.go"
-	MOVQ args+8(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 0(R14), R14; ADDQ R14, CX
-#line 9 "wordcount.go"
-	MOVQ task+0(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 88(R14), R14; ADDQ R14, 64(SP); LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l33
-l32:
-#line 9 "wordcount.go"
-	MOVQ DI, R10; CMPQ BX, R12; JGE l34; MOVQ BX, R9; MOVQ R10, AX; MOVQ R12, R11; CMPQ R11, R9; JLE l35
-#line 9 "wordcount.go"
-	VMOVUPS volley_WordCountKernel_AVX2Data<>+0(SB), X9
-#line 10 "wordcount.go"
-	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+80(SB), X8
-#line 10 "wordcount.go"
-	MOVQ args+8(FP), BX
-#line 10 "wordcount.go"
-	MOVQ (BX), R10; VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+88(SB), X4
-#line 13 "wordcount.go"
-	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+144(SB), X7
-#line 9 "wordcount.go"
-	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+152(SB), X5
+	VPSADBW Y4, Y0, Y0; VPADDQ Y0, Y6, Y6; LEAQ 32(BX), BX; CMPQ SI, BX; JLE l36; SUBQ $33, DI; JGE l37; JMP l38
 l36:
-#line 9 "wordcount.go"
-	MOVQ R11, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X9, X0, X2
-#line 10 "wordcount.go"
-	VPXOR X8, X2, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l37; VMOVSD (R10)(R9*1), X0; JMP l38
-l37:
-#line 10 "wordcount.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (R10)(R9*1), DI
-l39:
-#line 10 "wordcount.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l39; VMOVSD 1536(R14), X0
-l38:
-#line 10 "wordcount.go"
-	VPMINUB X4, X0, X1; VPCMPEQB X0, X1, X3; CMPQ R8, $0; JNE l40; VMOVSD -1(R10)(R9*1), X0; JMP l41
-l40:
-#line 10 "wordcount.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (R10)(R9*1), DI
-l42:
-#line 10 "wordcount.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l42; VMOVSD 1536(R14), X0
-l41:
-#line 17 "wordcount.go"
-	VPMINUB X4, X0, X1; VPCMPEQB X0, X1, X0
-#line 10 "wordcount.go"
-	VPANDN X0, X3, X0
-#line 13 "wordcount.go"
-	VPAND X0, X7, X0
-#line 9 "wordcount.go"
-	VPAND X2, X0, X0; VPMOVZXBW X0, X0; VPMADDWD X5, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y6, Y6; LEAQ 8(R9), R9; CMPQ R11, R9; JLE l35
-#line 9 "wordcount.go"
-	SUBQ $257, AX; JGE l36
-#line 9 "wordcount.go"
-	MOVQ args+8(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 0(R14), R14; SUBQ R14, R10
-#line 9 "wordcount.go"
-	MOVQ task+0(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 88(R14), R14; SUBQ R14, 64(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 9 "wordcount.go"
-	MOVQ args+8(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 0(R14), R14; ADDQ R14, R10
-#line 9 "wordcount.go"
-	MOVQ task+0(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 88(R14), R14; ADDQ R14, 64(SP); LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l36
 l35:
 #line 9 "wordcount.go"
-	MOVQ AX, R10; MOVQ R12, BX
-l34:
+	MOVQ DI, R8; MOVQ BX, SI; CMPQ SI, R13; JLT l39
+l40:
 #line 9 "wordcount.go"
-	MOVQ R13, R9; CMPQ R12, R13; JLT l6
+	MOVQ R12, R10; CMPQ R13, R12; JLT l6
 l5:
 #line 9 "wordcount.go"
-	VPERMQ $0x4e, Y6, Y0; VPADDQ Y0, Y6, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, SI; MOVQ DX, CX; SUBQ 56(SP), CX; SHLQ $3, CX
+	VPERMQ $0x4e, Y6, Y0; VPADDQ Y0, Y6, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(DX), SI; MOVQ 16(DX), CX; MOVQ AX, BX
 #line 9 "wordcount.go"
-	MOVQ 64(SP), BX; MOVQ SI, (BX)(CX*1); LEAQ 1(DX), DX; MOVQ 48(SP), BX; CMPQ BX, DX; JLE l3; SUBQ $779, R10; JGE l4
-#line 9 "wordcount.go"
-	MOVQ task+0(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 88(R14), R14; SUBQ R14, 64(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 9 "wordcount.go"
-	MOVQ task+0(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 88(R14), R14; ADDQ R14, 64(SP); LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l4
+	SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(AX), AX; MOVQ 48(SP), BX; CMPQ BX, AX; JLE l3; SUBQ $796, R8; JGE l4; JMP l51
 l3:
 #line 9 "wordcount.go"
 	MOVQ $0, BX
@@ -15636,72 +16072,263 @@ l1:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), DI
 #line 9 "wordcount.go"
-	MOVQ BX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
+	MOVQ BX, 136(DI); MOVQ 56(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 64(SP), BX; MOVQ BX, 128(DI)
 #line 9 "wordcount.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 9 "wordcount.go"
+	MOVQ SI, R9; MOVQ R8, 40(SP); MOVQ R10, R11; MOVQ AX, 64(SP); CMPQ R9, R11; JGE l9; VMOVUPS volley_WordCountKernel_AVX2Data<>+16(SB), X0
+#line 9 "wordcount.go"
+	VMOVUPS X0, 2112(R14)
+#line 10 "wordcount.go"
+	VMOVUPS volley_WordCountKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2048(R14); VMOVUPS volley_WordCountKernel_AVX2Data<>+64(SB), Y15
+#line 10 "wordcount.go"
+	MOVQ args+8(FP), CX
+#line 10 "wordcount.go"
+	MOVQ 8(CX), BX; MOVQ BX, 56(SP); MOVQ $7, BX; MOVQ 56(SP), R8; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $7, R8; VPXOR X0, X0, X0
+#line 10 "wordcount.go"
+	VMOVUPS X0, 2176(R14); VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+96(SB), X8; MOVQ (CX), BX; MOVQ BX, 32(SP)
+#line 10 "wordcount.go"
+	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+0(SB), X12; VPXOR X11, X11, X11; VMOVUPS volley_WordCountKernel_AVX2Data<>+104(SB), Y10
+#line 10 "wordcount.go"
+	VMOVUPS volley_WordCountKernel_AVX2Data<>+136(SB), X9
+#line 13 "wordcount.go"
+	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+8(SB), X14
+#line 9 "wordcount.go"
+	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+152(SB), X13
 l11:
+#line 9 "wordcount.go"
+	MOVQ R11, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB 2112(R14), X0, X7
 #line 10 "wordcount.go"
-	VPMOVMSKB X7, SI; ANDQ $255, SI
-l13:
-#line 10 "wordcount.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 72(SP); JCS l14; MOVQ CX, BX; MOVQ $2, SI; JMP l1
+	VMOVQ R9, X0; VPBROADCASTQ X0, Y0; VPADDQ 2048(R14), Y0, Y2; VPADDQ Y15, Y0, Y4; CMPQ R8, R9; JLS l13
 l14:
 #line 10 "wordcount.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l13; JMP l12
-l25:
+	VPXOR X8, X7, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l17; MOVQ 32(SP), BX; VMOVSD (BX)(R9*1), X0; JMP l18
+l17:
 #line 10 "wordcount.go"
-	MOVQ SI, DI
-l27:
+	VPMOVMSKB X7, SI; ANDQ $255, SI; MOVQ 32(SP), BX; LEAQ (BX)(R9*1), DI
+l19:
 #line 10 "wordcount.go"
-	TZCNTQ DI, BX; LEAQ (R8)(BX*1), CX; LEAQ -1(CX), BX; CMPQ BX, 72(SP); JCS l28; MOVQ $3, SI; JMP l1
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l19; VMOVSD 1536(R14), X0
+l18:
+#line 10 "wordcount.go"
+	VPMINUB X12, X0, X1; VPCMPEQB X0, X1, X0; VMOVUPS 2176(R14), X5; VPANDN X7, X0, X3; VPMOVMSKB X3, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l22
+#line 10 "wordcount.go"
+	VPCMPEQQ Y11, Y2, Y0; VPCMPEQQ Y11, Y4, Y1; VPERMD Y0, Y10, Y0; VPSHUFB X9, X0, X2; VPERMD Y1, Y10, Y0; VPSHUFB X9, X0, X0
+#line 10 "wordcount.go"
+	VPUNPCKLDQ X0, X2, X0; VMOVUPS X8, X4; VPANDN X3, X0, X2; VPMOVMSKB X2, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l25; LEAQ -1(R9), BX
+#line 10 "wordcount.go"
+	CMPQ R8, BX; JLS l27
 l28:
 #line 10 "wordcount.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l27; JMP l26
+	VPXOR X8, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l31; MOVQ 32(SP), BX; VMOVSD -1(BX)(R9*1), X0; JMP l32
+l31:
+#line 10 "wordcount.go"
+	MOVQ 32(SP), BX; LEAQ (BX)(R9*1), DI
+l33:
+#line 10 "wordcount.go"
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; VMOVSD 1536(R14), X0
+l32:
+#line 17 "wordcount.go"
+	VPMINUB X12, X0, X1; VPCMPEQB X0, X1, X0
+#line 10 "wordcount.go"
+	VPAND X2, X0, X1; VPANDN X4, X2, X0; VPOR X0, X1, X4
+l25:
+#line 10 "wordcount.go"
+	VPAND X3, X4, X1; VPANDN X5, X3, X0; VPOR X0, X1, X5
+l22:
+#line 13 "wordcount.go"
+	VPAND X5, X14, X0
+#line 9 "wordcount.go"
+	VPAND X7, X0, X0; VPMOVZXBW X0, X0; VPMADDWD X13, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y6, Y6; LEAQ 8(R9), R9; CMPQ R11, R9; JLE l10
+#line 9 "wordcount.go"
+	SUBQ $372, 40(SP); JGE l11; JMP l34
+l10:
+l9:
+#line 9 "wordcount.go"
+	MOVQ 40(SP), R8; MOVQ R10, SI; CMPQ R10, R12; JEQ l5; JMP l8
+l13:
+#line 10 "wordcount.go"
+	VPMOVMSKB X7, SI; ANDQ $255, SI
+l15:
+#line 10 "wordcount.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 56(SP); JCS l16; MOVQ CX, BX; MOVQ $2, SI; JMP l1
+l16:
+#line 10 "wordcount.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l15; JMP l14
+l27:
+#line 10 "wordcount.go"
+	MOVQ SI, DI
+l29:
+#line 10 "wordcount.go"
+	TZCNTQ DI, BX; LEAQ (R9)(BX*1), CX; LEAQ -1(CX), BX; CMPQ BX, 56(SP); JCS l30; MOVQ $3, SI; JMP l1
+l30:
+#line 10 "wordcount.go"
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l29; JMP l28
+l34:
+#line 9 "wordcount.go"
+	MOVQ task+0(FP), R14
+#line 9 "wordcount.go"
+	SUBQ R14, DX
+#line 9 "wordcount.go"
+	MOVQ args+8(FP), R14
+#line 9 "wordcount.go"
+	MOVQ 0(R14), R14; SUBQ R14, 32(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 9 "wordcount.go"
+	MOVQ task+0(FP), R14
+#line 9 "wordcount.go"
+	ADDQ R14, DX
+#line 9 "wordcount.go"
+	MOVQ args+8(FP), R14
+#line 9 "wordcount.go"
+	MOVQ 0(R14), R14; ADDQ R14, 32(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l11
+l38:
+#line 9 "wordcount.go"
+	MOVQ task+0(FP), R14
+#line 9 "wordcount.go"
+	SUBQ R14, DX
+#line 9 "wordcount.go"
+	MOVQ args+8(FP), R14
+#line 9 "wordcount.go"
+	MOVQ 0(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 9 "wordcount.go"
+	MOVQ task+0(FP), R14
+#line 9 "wordcount.go"
+	ADDQ R14, DX
+#line 9 "wordcount.go"
+	MOVQ args+8(FP), R14
+#line 9 "wordcount.go"
+	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l37
+l39:
+#line 9 "wordcount.go"
+	MOVQ SI, R9; MOVQ R8, 24(SP); MOVQ R13, R11; CMPQ R9, R11; JGE l41; VMOVUPS volley_WordCountKernel_AVX2Data<>+16(SB), X9
+#line 10 "wordcount.go"
+	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+96(SB), X8
+#line 10 "wordcount.go"
+	MOVQ args+8(FP), BX
+#line 10 "wordcount.go"
+	MOVQ (BX), R10; VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+0(SB), X4
+#line 13 "wordcount.go"
+	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+8(SB), X7
+#line 9 "wordcount.go"
+	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+152(SB), X5
+l43:
+#line 9 "wordcount.go"
+	MOVQ R11, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X9, X0, X2
+#line 10 "wordcount.go"
+	VPXOR X8, X2, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l44; VMOVSD (R10)(R9*1), X0; JMP l45
+l44:
+#line 10 "wordcount.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (R10)(R9*1), DI
+l46:
+#line 10 "wordcount.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l46; VMOVSD 1536(R14), X0
+l45:
+#line 10 "wordcount.go"
+	VPMINUB X4, X0, X1; VPCMPEQB X0, X1, X3; CMPQ R8, $0; JNE l47; VMOVSD -1(R10)(R9*1), X0; JMP l48
+l47:
+#line 10 "wordcount.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (R10)(R9*1), DI
+l49:
+#line 10 "wordcount.go"
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l49; VMOVSD 1536(R14), X0
+l48:
+#line 17 "wordcount.go"
+	VPMINUB X4, X0, X1; VPCMPEQB X0, X1, X0
+#line 10 "wordcount.go"
+	VPANDN X0, X3, X0
+#line 13 "wordcount.go"
+	VPAND X0, X7, X0
+#line 9 "wordcount.go"
+	VPAND X2, X0, X0; VPMOVZXBW X0, X0; VPMADDWD X5, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y6, Y6; LEAQ 8(R9), R9; CMPQ R11, R9; JLE l42
+#line 9 "wordcount.go"
+	SUBQ $257, 24(SP); JGE l43; JMP l50
+l42:
+l41:
+#line 9 "wordcount.go"
+	MOVQ 24(SP), R8; MOVQ R13, SI; JMP l40
+l50:
+#line 9 "wordcount.go"
+	MOVQ task+0(FP), R14
+#line 9 "wordcount.go"
+	SUBQ R14, DX
+#line 9 "wordcount.go"
+	MOVQ args+8(FP), R14
+#line 9 "wordcount.go"
+	MOVQ 0(R14), R14; SUBQ R14, R10; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 9 "wordcount.go"
+	MOVQ task+0(FP), R14
+#line 9 "wordcount.go"
+	ADDQ R14, DX
+#line 9 "wordcount.go"
+	MOVQ args+8(FP), R14
+#line 9 "wordcount.go"
+	MOVQ 0(R14), R14; ADDQ R14, R10; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l43
+l51:
+#line 9 "wordcount.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 9 "wordcount.go"
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
-#line 10 "wordcount.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ DX, 88(SP); MOVQ R13, 96(SP); MOVQ R12, 104(SP); VMOVUPS Y6, 2240(R14); MOVQ R9, 112(SP)
-#line 10 "wordcount.go"
-	MOVQ R8, 120(SP); MOVQ AX, 128(SP); VMOVUPS Y15, 2304(R14); MOVQ R10, 136(SP); VMOVUPS X8, 2368(R14); MOVQ R11, 144(SP)
-#line 10 "wordcount.go"
+#line 9 "wordcount.go"
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ AX, 72(SP); MOVQ DX, 80(SP); MOVQ R12, 88(SP); MOVQ R13, 96(SP); VMOVUPS Y6, 2240(R14)
+#line 9 "wordcount.go"
+	MOVQ R10, 104(SP); MOVQ R9, 112(SP); MOVQ R11, 120(SP); VMOVUPS Y15, 2304(R14); MOVQ R8, 128(SP); VMOVUPS X8, 2368(R14)
+#line 9 "wordcount.go"
 	VMOVUPS X12, 2432(R14); VMOVUPS Y11, 2496(R14); VMOVUPS Y10, 2560(R14); VMOVUPS X9, 2624(R14); VMOVUPS X14, 2688(R14); VMOVUPS X13, 2752(R14)
-#line 10 "wordcount.go"
-	MOVQ BX, 152(SP); MOVQ SI, 160(SP); MOVQ CX, 168(SP); VMOVUPS Y3, 2816(R14); VMOVUPS Y5, 2880(R14); VMOVUPS Y4, 2944(R14)
-#line 10 "wordcount.go"
+#line 9 "wordcount.go"
+	MOVQ BX, 136(SP); MOVQ SI, 144(SP); MOVQ CX, 152(SP); VMOVUPS Y3, 2816(R14); VMOVUPS Y5, 2880(R14); VMOVUPS Y4, 2944(R14)
+#line 9 "wordcount.go"
 	VMOVUPS X7, 3008(R14)
-#line 10 "wordcount.go"
+#line 9 "wordcount.go"
 	MOVQ task+0(FP), AX
-#line 10 "wordcount.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), DX
-#line 10 "wordcount.go"
-	MOVQ 96(SP), R13; MOVQ 104(SP), R12; VMOVUPS 2240(R14), Y6; MOVQ 112(SP), R9; MOVQ 120(SP), R8; MOVQ 128(SP), AX; VMOVUPS 2304(R14), Y15
-#line 10 "wordcount.go"
-	MOVQ 136(SP), R10; VMOVUPS 2368(R14), X8; MOVQ 144(SP), R11; VMOVUPS 2432(R14), X12; VMOVUPS 2496(R14), Y11; VMOVUPS 2560(R14), Y10
-#line 10 "wordcount.go"
-	VMOVUPS 2624(R14), X9; VMOVUPS 2688(R14), X14; VMOVUPS 2752(R14), X13; MOVQ 152(SP), BX; MOVQ 160(SP), SI; MOVQ 168(SP), CX
-#line 10 "wordcount.go"
+#line 9 "wordcount.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), AX
+#line 9 "wordcount.go"
+	MOVQ 80(SP), DX; MOVQ 88(SP), R12; MOVQ 96(SP), R13; VMOVUPS 2240(R14), Y6; MOVQ 104(SP), R10; MOVQ 112(SP), R9; MOVQ 120(SP), R11
+#line 9 "wordcount.go"
+	VMOVUPS 2304(R14), Y15; MOVQ 128(SP), R8; VMOVUPS 2368(R14), X8; VMOVUPS 2432(R14), X12; VMOVUPS 2496(R14), Y11; VMOVUPS 2560(R14), Y10
+#line 9 "wordcount.go"
+	VMOVUPS 2624(R14), X9; VMOVUPS 2688(R14), X14; VMOVUPS 2752(R14), X13; MOVQ 136(SP), BX; MOVQ 144(SP), SI; MOVQ 152(SP), CX
+#line 9 "wordcount.go"
 	VMOVUPS 2816(R14), Y3; VMOVUPS 2880(R14), Y5; VMOVUPS 2944(R14), Y4; VMOVUPS 3008(R14), X7; CMPQ 16(SP), $0; JEQ resume0
-#line 10 "wordcount.go"
+#line 9 "wordcount.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 10 "wordcount.go"
+#line 9 "wordcount.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 9 "wordcount.go"
-TEXT ·volley_WordCountKernel_FoldAVX2(SB), 0, $2176-24
+TEXT ·volley_WordCountKernel_FoldAVX2(SB), 0, $2184-24
 #line 9 "wordcount.go"
-	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), BX
 #line 9 "wordcount.go"
-	MOVQ 8(BX), R11; MOVQ $1, R10; CMPQ R11, R10; JLE l3; MOVQ 88(BX), R8
-l4:
+	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
+l5:
 #line 9 "wordcount.go"
-	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ R11, SI; JLE l5
-l6:
+	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
+l8:
 #line 9 "wordcount.go"
 	MOVQ SI, BX; SUBQ R10, BX; SHLQ $3, BX; MOVQ (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $3, CX; MOVQ (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
 #line 9 "wordcount.go"
-	MOVQ CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R11, SI; JLE l5; SUBQ $17, R12; JGE l6
+	MOVQ CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R12, SI; JLE l7; SUBQ $17, R11; JGE l8; JMP l9
+l7:
+l6:
+#line 9 "wordcount.go"
+	MOVQ R9, R10; CMPQ R12, R10; JLE l4; SUBQ $34, R11; JGE l5; JMP l10
+l4:
+l3:
+#line 9 "wordcount.go"
+	MOVQ $0, BX
+#line 9 "wordcount.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), R14
 #line 9 "wordcount.go"
@@ -15710,10 +16337,8 @@ resume0:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), R14
 #line 9 "wordcount.go"
-	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
-l5:
-#line 9 "wordcount.go"
-	MOVQ R9, R10; CMPQ R11, R10; JLE l3; SUBQ $36, R12; JGE l4
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
+l10:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), R14
 #line 9 "wordcount.go"
@@ -15722,224 +16347,96 @@ resume1:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), R14
 #line 9 "wordcount.go"
-	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
-l3:
-#line 9 "wordcount.go"
-	MOVQ $0, BX
-#line 9 "wordcount.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
 pause:
 #line 9 "wordcount.go"
-	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R11, 24(SP); MOVQ R10, 32(SP); MOVQ R9, 40(SP); MOVQ SI, 48(SP); MOVQ R8, 56(SP)
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), AX
 #line 9 "wordcount.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
 #line 9 "wordcount.go"
-	MOVQ 32(SP), R10; MOVQ 40(SP), R9; MOVQ 48(SP), SI; MOVQ 56(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
+#line 9 "wordcount.go"
+	CMPQ 16(SP), $1; JEQ resume1
 stop:
 #line 9 "wordcount.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_WordCountKernel_AVX512Data<>+0(SB)/8, $0x706050403020100
-DATA volley_WordCountKernel_AVX512Data<>+8(SB)/8, $0xf0e0d0c0b0a0908
-DATA volley_WordCountKernel_AVX512Data<>+16(SB)/8, $0x0
-DATA volley_WordCountKernel_AVX512Data<>+24(SB)/8, $0x1
-DATA volley_WordCountKernel_AVX512Data<>+32(SB)/8, $0x2
-DATA volley_WordCountKernel_AVX512Data<>+40(SB)/8, $0x3
-DATA volley_WordCountKernel_AVX512Data<>+48(SB)/8, $0x4
-DATA volley_WordCountKernel_AVX512Data<>+56(SB)/8, $0x5
-DATA volley_WordCountKernel_AVX512Data<>+64(SB)/8, $0x6
-DATA volley_WordCountKernel_AVX512Data<>+72(SB)/8, $0x7
-DATA volley_WordCountKernel_AVX512Data<>+80(SB)/8, $0x8
-DATA volley_WordCountKernel_AVX512Data<>+88(SB)/8, $0x9
-DATA volley_WordCountKernel_AVX512Data<>+96(SB)/8, $0xa
-DATA volley_WordCountKernel_AVX512Data<>+104(SB)/8, $0xb
-DATA volley_WordCountKernel_AVX512Data<>+112(SB)/8, $0xc
-DATA volley_WordCountKernel_AVX512Data<>+120(SB)/8, $0xd
-DATA volley_WordCountKernel_AVX512Data<>+128(SB)/8, $0xe
-DATA volley_WordCountKernel_AVX512Data<>+136(SB)/8, $0xf
-DATA volley_WordCountKernel_AVX512Data<>+144(SB)/8, $0x2020202020202020
-DATA volley_WordCountKernel_AVX512Data<>+152(SB)/8, $0x101010101010101
+DATA volley_WordCountKernel_AVX512Data<>+0(SB)/8, $0x2020202020202020
+DATA volley_WordCountKernel_AVX512Data<>+8(SB)/8, $0x101010101010101
+DATA volley_WordCountKernel_AVX512Data<>+16(SB)/8, $0x706050403020100
+DATA volley_WordCountKernel_AVX512Data<>+24(SB)/8, $0xf0e0d0c0b0a0908
+DATA volley_WordCountKernel_AVX512Data<>+32(SB)/8, $0x0
+DATA volley_WordCountKernel_AVX512Data<>+40(SB)/8, $0x1
+DATA volley_WordCountKernel_AVX512Data<>+48(SB)/8, $0x2
+DATA volley_WordCountKernel_AVX512Data<>+56(SB)/8, $0x3
+DATA volley_WordCountKernel_AVX512Data<>+64(SB)/8, $0x4
+DATA volley_WordCountKernel_AVX512Data<>+72(SB)/8, $0x5
+DATA volley_WordCountKernel_AVX512Data<>+80(SB)/8, $0x6
+DATA volley_WordCountKernel_AVX512Data<>+88(SB)/8, $0x7
+DATA volley_WordCountKernel_AVX512Data<>+96(SB)/8, $0x8
+DATA volley_WordCountKernel_AVX512Data<>+104(SB)/8, $0x9
+DATA volley_WordCountKernel_AVX512Data<>+112(SB)/8, $0xa
+DATA volley_WordCountKernel_AVX512Data<>+120(SB)/8, $0xb
+DATA volley_WordCountKernel_AVX512Data<>+128(SB)/8, $0xc
+DATA volley_WordCountKernel_AVX512Data<>+136(SB)/8, $0xd
+DATA volley_WordCountKernel_AVX512Data<>+144(SB)/8, $0xe
+DATA volley_WordCountKernel_AVX512Data<>+152(SB)/8, $0xf
 GLOBL volley_WordCountKernel_AVX512Data<>(SB), RODATA|NOPTR, $160
 
 #line 9 "wordcount.go"
-TEXT ·volley_WordCountKernel_AVX512(SB), 0, $3136-24
+TEXT ·volley_WordCountKernel_AVX512(SB), 0, $3048-24
 #line 9 "wordcount.go"
-	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8
+	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 9 "wordcount.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), BX
 #line 9 "wordcount.go"
-	MOVQ 16(DI), BX; MOVQ BX, 40(SP); MOVQ 40(SP), R12; MOVQ 24(DI), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, R12; JLE l3; MOVQ (DI), BX
+	MOVQ 16(BX), R13; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
+l4:
 #line 9 "wordcount.go"
-	MOVQ BX, 24(SP); MOVQ 8(DI), R11; MOVQ $1, BX; MOVQ 24(SP), CX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ task+0(FP), R12
+#line 9 "wordcount.go"
+	MOVQ (R12), SI; MOVQ 8(R12), R9; MOVQ $1, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 9 "wordcount.go"
 	MOVQ args+8(FP), BX
 #line 9 "wordcount.go"
-	MOVQ 8(BX), SI; MOVQ R11, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R11, AX; CMPQ CX, BX; CMOVQLT CX, AX; MOVQ R11, R10
+	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R10; CMPQ CX, BX; CMOVQLT BX, R10
 #line 9 "wordcount.go"
-	CMPQ CX, BX; CMOVQLT BX, R10; VPXORD X12, X12, X12; MOVQ 88(DI), BX; MOVQ BX, 48(SP)
-l4:
-#line 9 "wordcount.go"
-	VMOVUPS Z12, Z4; MOVQ 24(SP), BX; MOVQ AX, SI
+	VPXORD X4, X4, X4
 l6:
 #line 9 "wordcount.go"
-	CMPQ BX, SI; JGE l7; MOVQ BX, CX; MOVQ R8, R13; MOVQ SI, R9; MOVQ R12, 88(SP); CMPQ R9, CX; JLE l8; MOVQ $16, DX
-#line 9 "wordcount.go"
-	VMOVUPS volley_WordCountKernel_AVX512Data<>+0(SB), X11
-#line 10 "wordcount.go"
-	VMOVUPS volley_WordCountKernel_AVX512Data<>+16(SB), Z10; VMOVUPS volley_WordCountKernel_AVX512Data<>+80(SB), Z9
-#line 10 "wordcount.go"
-	MOVQ args+8(FP), R8
-#line 10 "wordcount.go"
-	MOVQ 8(R8), BX; MOVQ BX, 80(SP); MOVQ $15, BX; MOVQ 80(SP), DI; CMPQ DI, BX; CMOVQCS BX, DI; SUBQ $15, DI; MOVQ (R8), R8
-#line 10 "wordcount.go"
-	VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+144(SB), X6; KXORQ K0, K0, K7; VPXORD X5, X5, X5
-#line 13 "wordcount.go"
-	VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+152(SB), X8; VPXORD X3, X3, X3
-#line 9 "wordcount.go"
-	VPXORD X7, X7, X7
-l9:
-#line 9 "wordcount.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X11, K6
-#line 10 "wordcount.go"
-	VPBROADCASTQ CX, Z0; VPADDQ Z10, Z0, Z1; VPADDQ Z9, Z0, Z2; CMPQ DI, CX; JLS l11
-l12:
-#line 10 "wordcount.go"
-	VMOVDQU8.Z (R8)(CX*1), K6, X0; KMOVQ K7, K5; VPCMPUB $1, X0, X6, K6, K3; KORTESTW K3, K3; JEQ l17; VPCMPQ $0, Z5, Z1, K2
-#line 10 "wordcount.go"
-	VPCMPQ $0, Z5, Z2, K1; KUNPCKBW K2, K1, K2; KXNORQ K0, K0, K1; KMOVQ K1, K4; KANDNW K3, K2, K1; KORTESTW K1, K1; JEQ l20; LEAQ -1(CX), BX
-#line 10 "wordcount.go"
-	CMPQ DI, BX; JLS l22
-l23:
-#line 10 "wordcount.go"
-	VMOVDQU8.Z -1(R8)(CX*1), K1, X0; VPCMPUB $2, X6, X0, K1, K2; KANDNW K4, K1, K1; KORW K2, K1, K4
-l20:
-#line 10 "wordcount.go"
-	KANDW K4, K3, K2; KANDNW K5, K3, K1; KORW K2, K1, K5
-l17:
-#line 13 "wordcount.go"
-	VMOVDQU8.Z X8, K5, X0
-#line 9 "wordcount.go"
-	VMOVDQU8.Z X0, K6, X0; VPSADBW X3, X0, X0; VINSERTI32X4 $1, X3, Y0, Y0; VINSERTI64X4 $1, Y7, Z0, Z0; VPADDQ Z0, Z4, Z4; LEAQ 16(CX), CX
-#line 9 "wordcount.go"
-	CMPQ R9, CX; JLE l8; SUBQ $121, R13; JGE l9
-#line 9 "wordcount.go"
-	MOVQ args+8(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 9 "wordcount.go"
-	MOVQ task+0(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 88(R14), R14; SUBQ R14, 48(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 9 "wordcount.go"
-	MOVQ args+8(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 9 "wordcount.go"
-	MOVQ task+0(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 88(R14), R14; ADDQ R14, 48(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l9
+	CMPQ SI, DI; JLT l7
 l8:
 #line 9 "wordcount.go"
-	MOVQ R13, R8; MOVQ SI, BX; CMPQ SI, R11; JEQ l5
-l7:
-#line 9 "wordcount.go"
-	MOVQ R8, DI; LEAQ -63(R10), SI; CMPQ SI, BX; JLE l26
+	MOVQ SI, BX; MOVQ R8, DI; LEAQ -63(R10), SI; CMPQ BX, SI; JGE l29
 #line 10 "wordcount.go"
 	MOVQ args+8(FP), CX
 #line 10 "wordcount.go"
-	MOVQ (CX), CX; VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+144(SB), Z1
+	MOVQ (CX), CX; VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+0(SB), Z1
 #line 13 "wordcount.go"
-	VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+152(SB), Z3; VPXORD X2, X2, X2
-l27:
+	VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+8(SB), Z3; VPXORD X2, X2, X2
+l31:
 #line 10 "wordcount.go"
 	VMOVUPS (CX)(BX*1), Z0; VPCMPUB $1, Z0, Z1, K1; VMOVUPS -1(CX)(BX*1), Z0; VPCMPUB $2, Z1, Z0, K1, K1
 #line 13 "wordcount.go"
 	VMOVDQU8.Z Z3, K1, Z0
 #line 9 "wordcount.go"
-	VPSADBW Z2, Z0, Z0; VPADDQ Z0, Z4, Z4; LEAQ 64(BX), BX; CMPQ SI, BX; JLE l26; SUBQ $27, DI; JGE l27
-#line 9 "wordcount.go"
-	MOVQ args+8(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 0(R14), R14; SUBQ R14, CX
-#line 9 "wordcount.go"
-	MOVQ task+0(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 88(R14), R14; SUBQ R14, 48(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 9 "wordcount.go"
-	MOVQ args+8(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 0(R14), R14; ADDQ R14, CX
-#line 9 "wordcount.go"
-	MOVQ task+0(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 88(R14), R14; ADDQ R14, 48(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l27
-l26:
-#line 9 "wordcount.go"
-	MOVQ DI, R8; CMPQ BX, R10; JGE l28; MOVQ BX, CX; MOVQ R8, R9; MOVQ R10, DI; CMPQ DI, CX; JLE l29; MOVQ $16, R8
-#line 9 "wordcount.go"
-	VMOVUPS volley_WordCountKernel_AVX512Data<>+0(SB), X6
-#line 10 "wordcount.go"
-	MOVQ args+8(FP), BX
-#line 10 "wordcount.go"
-	MOVQ (BX), SI; VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+144(SB), X2
-#line 13 "wordcount.go"
-	VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+152(SB), X5; VPXORD X1, X1, X1
-#line 9 "wordcount.go"
-	VPXORD X3, X3, X3
+	VPSADBW Z2, Z0, Z0; VPADDQ Z0, Z4, Z4; LEAQ 64(BX), BX; CMPQ SI, BX; JLE l30; SUBQ $27, DI; JGE l31; JMP l32
 l30:
-#line 9 "wordcount.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X6, K1
-#line 10 "wordcount.go"
-	VMOVDQU8.Z (SI)(CX*1), K1, X0; VPCMPUB $1, X0, X2, K2; VMOVDQU8.Z -1(SI)(CX*1), K1, X0; VPCMPUB $2, X2, X0, K2, K2
-#line 13 "wordcount.go"
-	VMOVDQU8.Z X5, K2, X0
-#line 9 "wordcount.go"
-	VMOVDQU8.Z X0, K1, X0; VPSADBW X1, X0, X0; VINSERTI32X4 $1, X1, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z4, Z4; LEAQ 16(CX), CX
-#line 9 "wordcount.go"
-	CMPQ DI, CX; JLE l29; SUBQ $42, R9; JGE l30
-#line 9 "wordcount.go"
-	MOVQ args+8(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 0(R14), R14; SUBQ R14, SI
-#line 9 "wordcount.go"
-	MOVQ task+0(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 88(R14), R14; SUBQ R14, 48(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 9 "wordcount.go"
-	MOVQ args+8(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 0(R14), R14; ADDQ R14, SI
-#line 9 "wordcount.go"
-	MOVQ task+0(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 88(R14), R14; ADDQ R14, 48(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
 l29:
 #line 9 "wordcount.go"
-	MOVQ R9, R8; MOVQ R10, BX
-l28:
+	MOVQ DI, R8; MOVQ BX, SI; CMPQ SI, R10; JLT l33
+l34:
 #line 9 "wordcount.go"
-	MOVQ R11, SI; CMPQ R10, R11; JLT l6
+	MOVQ R9, DI; CMPQ R10, R9; JLT l6
 l5:
 #line 9 "wordcount.go"
 	VSHUFI64X2 $0x4e, Z4, Z4, Z0; VPADDQ Z0, Z4, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
 #line 9 "wordcount.go"
-	VMOVQ X0, SI; MOVQ R12, CX; SUBQ 40(SP), CX; SHLQ $3, CX; MOVQ 48(SP), BX; MOVQ SI, (BX)(CX*1); LEAQ 1(R12), R12; MOVQ 32(SP), BX
+	VMOVQ X0, DI; MOVQ 88(R12), SI; MOVQ 16(R12), CX; MOVQ R13, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R13), R13
 #line 9 "wordcount.go"
-	CMPQ BX, R12; JLE l3; SUBQ $311, R8; JGE l4
-#line 9 "wordcount.go"
-	MOVQ task+0(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 88(R14), R14; SUBQ R14, 48(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 9 "wordcount.go"
-	MOVQ task+0(FP), R14
-#line 9 "wordcount.go"
-	MOVQ 88(R14), R14; ADDQ R14, 48(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l4
+	MOVQ 24(SP), BX; CMPQ BX, R13; JLE l3; SUBQ $328, R8; JGE l4; JMP l39
 l3:
 #line 9 "wordcount.go"
 	MOVQ $0, BX
@@ -15949,74 +16446,215 @@ l1:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), SI
 #line 9 "wordcount.go"
-	MOVQ 64(SP), BX; MOVQ BX, 136(SI); MOVQ 80(SP), BX; MOVQ BX, 144(SI); MOVQ 96(SP), BX; MOVQ BX, 120(SI); MOVQ 88(SP), BX; MOVQ BX, 128(SI)
+	MOVQ 40(SP), BX; MOVQ BX, 136(SI); MOVQ 56(SP), BX; MOVQ BX, 144(SI); MOVQ 72(SP), BX; MOVQ BX, 120(SI); MOVQ 64(SP), BX; MOVQ BX, 128(SI)
 #line 9 "wordcount.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 9 "wordcount.go"
+	MOVQ R8, DX; MOVQ DI, R11; MOVQ R13, 64(SP); CMPQ SI, R11; JGE l9; MOVQ $16, AX; VMOVUPS volley_WordCountKernel_AVX512Data<>+16(SB), X11
+#line 10 "wordcount.go"
+	VMOVUPS volley_WordCountKernel_AVX512Data<>+32(SB), Z10; VMOVUPS volley_WordCountKernel_AVX512Data<>+96(SB), Z9
+#line 10 "wordcount.go"
+	MOVQ args+8(FP), R8
+#line 10 "wordcount.go"
+	MOVQ 8(R8), BX; MOVQ BX, 56(SP); MOVQ $15, BX; MOVQ 56(SP), CX; CMPQ CX, BX; CMOVQCS BX, CX; SUBQ $15, CX; MOVQ (R8), R8
+#line 10 "wordcount.go"
+	VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+0(SB), X6; KXORQ K0, K0, K7; VPXORD X5, X5, X5
+#line 13 "wordcount.go"
+	VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+8(SB), X8; VPXORD X3, X3, X3
+#line 9 "wordcount.go"
+	VPXORD X7, X7, X7
 l11:
+#line 9 "wordcount.go"
+	MOVQ R11, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X11, K6
 #line 10 "wordcount.go"
-	KMOVW K6, BX; MOVQ BX, 56(SP)
-l13:
-#line 10 "wordcount.go"
-	TZCNTQ 56(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 80(SP); JCS l14; MOVQ 96(SP), BX; MOVQ BX, 64(SP)
-#line 10 "wordcount.go"
-	MOVQ $2, CX; JMP l1
+	VPBROADCASTQ SI, Z0; VPADDQ Z10, Z0, Z1; VPADDQ Z9, Z0, Z2; CMPQ CX, SI; JLS l13
 l14:
 #line 10 "wordcount.go"
-	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l13; JMP l12
-l22:
+	VMOVDQU8.Z (R8)(SI*1), K6, X0; KMOVQ K7, K5; VPCMPUB $1, X0, X6, K6, K3; KORTESTW K3, K3; JEQ l19; VPCMPQ $0, Z5, Z1, K2
 #line 10 "wordcount.go"
-	KMOVW K1, BX; MOVQ BX, 72(SP)
-l24:
+	VPCMPQ $0, Z5, Z2, K1; KUNPCKBW K2, K1, K2; KXNORQ K0, K0, K1; KMOVQ K1, K4; KANDNW K3, K2, K1; KORTESTW K1, K1; JEQ l22; LEAQ -1(SI), BX
 #line 10 "wordcount.go"
-	TZCNTQ 72(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX
-#line 10 "wordcount.go"
-	CMPQ BX, 80(SP); JCS l25; MOVQ $3, CX; JMP l1
+	CMPQ CX, BX; JLS l24
 l25:
 #line 10 "wordcount.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l24; JMP l23
+	VMOVDQU8.Z -1(R8)(SI*1), K1, X0; VPCMPUB $2, X6, X0, K1, K2; KANDNW K4, K1, K1; KORW K2, K1, K4
+l22:
+#line 10 "wordcount.go"
+	KANDW K4, K3, K2; KANDNW K5, K3, K1; KORW K2, K1, K5
+l19:
+#line 13 "wordcount.go"
+	VMOVDQU8.Z X8, K5, X0
+#line 9 "wordcount.go"
+	VMOVDQU8.Z X0, K6, X0; VPSADBW X3, X0, X0; VINSERTI32X4 $1, X3, Y0, Y0; VINSERTI64X4 $1, Y7, Z0, Z0; VPADDQ Z0, Z4, Z4; LEAQ 16(SI), SI
+#line 9 "wordcount.go"
+	CMPQ R11, SI; JLE l10; SUBQ $121, DX; JGE l11; JMP l28
+l10:
+l9:
+#line 9 "wordcount.go"
+	MOVQ DX, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l5; JMP l8
+l13:
+#line 10 "wordcount.go"
+	KMOVW K6, BX; MOVQ BX, 32(SP)
+l15:
+#line 10 "wordcount.go"
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 56(SP); JCS l16; MOVQ 72(SP), BX; MOVQ BX, 40(SP)
+#line 10 "wordcount.go"
+	MOVQ $2, CX; JMP l1
+l16:
+#line 10 "wordcount.go"
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l15; JMP l14
+l24:
+#line 10 "wordcount.go"
+	KMOVW K1, BX; MOVQ BX, 48(SP)
+l26:
+#line 10 "wordcount.go"
+	TZCNTQ 48(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
+#line 10 "wordcount.go"
+	CMPQ BX, 56(SP); JCS l27; MOVQ $3, CX; JMP l1
+l27:
+#line 10 "wordcount.go"
+	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l26; JMP l25
+l28:
+#line 9 "wordcount.go"
+	MOVQ task+0(FP), R14
+#line 9 "wordcount.go"
+	SUBQ R14, R12
+#line 9 "wordcount.go"
+	MOVQ args+8(FP), R14
+#line 9 "wordcount.go"
+	MOVQ 0(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 9 "wordcount.go"
+	MOVQ task+0(FP), R14
+#line 9 "wordcount.go"
+	ADDQ R14, R12
+#line 9 "wordcount.go"
+	MOVQ args+8(FP), R14
+#line 9 "wordcount.go"
+	MOVQ 0(R14), R14; ADDQ R14, R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l11
+l32:
+#line 9 "wordcount.go"
+	MOVQ task+0(FP), R14
+#line 9 "wordcount.go"
+	SUBQ R14, R12
+#line 9 "wordcount.go"
+	MOVQ args+8(FP), R14
+#line 9 "wordcount.go"
+	MOVQ 0(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 9 "wordcount.go"
+	MOVQ task+0(FP), R14
+#line 9 "wordcount.go"
+	ADDQ R14, R12
+#line 9 "wordcount.go"
+	MOVQ args+8(FP), R14
+#line 9 "wordcount.go"
+	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l31
+l33:
+#line 9 "wordcount.go"
+	MOVQ R10, DI; CMPQ SI, DI; JGE l35; MOVQ $16, R11; VMOVUPS volley_WordCountKernel_AVX512Data<>+16(SB), X6
+#line 10 "wordcount.go"
+	MOVQ args+8(FP), BX
+#line 10 "wordcount.go"
+	MOVQ (BX), CX; VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+0(SB), X2
+#line 13 "wordcount.go"
+	VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+8(SB), X5; VPXORD X1, X1, X1
+#line 9 "wordcount.go"
+	VPXORD X3, X3, X3
+l37:
+#line 9 "wordcount.go"
+	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X6, K1
+#line 10 "wordcount.go"
+	VMOVDQU8.Z (CX)(SI*1), K1, X0; VPCMPUB $1, X0, X2, K2; VMOVDQU8.Z -1(CX)(SI*1), K1, X0; VPCMPUB $2, X2, X0, K2, K2
+#line 13 "wordcount.go"
+	VMOVDQU8.Z X5, K2, X0
+#line 9 "wordcount.go"
+	VMOVDQU8.Z X0, K1, X0; VPSADBW X1, X0, X0; VINSERTI32X4 $1, X1, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z4, Z4; LEAQ 16(SI), SI
+#line 9 "wordcount.go"
+	CMPQ DI, SI; JLE l36; SUBQ $42, R8; JGE l37; JMP l38
+l36:
+l35:
+#line 9 "wordcount.go"
+	MOVQ R10, SI; JMP l34
+l38:
+#line 9 "wordcount.go"
+	MOVQ task+0(FP), R14
+#line 9 "wordcount.go"
+	SUBQ R14, R12
+#line 9 "wordcount.go"
+	MOVQ args+8(FP), R14
+#line 9 "wordcount.go"
+	MOVQ 0(R14), R14; SUBQ R14, CX; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 9 "wordcount.go"
+	MOVQ task+0(FP), R14
+#line 9 "wordcount.go"
+	ADDQ R14, R12
+#line 9 "wordcount.go"
+	MOVQ args+8(FP), R14
+#line 9 "wordcount.go"
+	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l37
+l39:
+#line 9 "wordcount.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 9 "wordcount.go"
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
-#line 10 "wordcount.go"
-	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ R12, 104(SP); MOVQ R11, 112(SP); MOVQ AX, 120(SP); MOVQ R10, 128(SP); VMOVUPS Z12, 2048(R14)
-#line 10 "wordcount.go"
-	VMOVUPS Z4, 2112(R14); MOVQ SI, 136(SP); MOVQ CX, 144(SP); MOVQ R9, 152(SP); MOVQ DX, 160(SP); VMOVUPS X11, 2176(R14); VMOVUPS Z10, 2240(R14)
-#line 10 "wordcount.go"
-	VMOVUPS Z9, 2304(R14); MOVQ DI, 168(SP); MOVQ R8, 176(SP); VMOVUPS X6, 2368(R14); KMOVQ K7, 2432(R14); VMOVUPS Z5, 2496(R14)
-#line 10 "wordcount.go"
-	VMOVUPS X8, 2560(R14); VMOVUPS Z3, 2624(R14); VMOVUPS Y7, 2688(R14); MOVQ BX, 184(SP); VMOVUPS Z1, 2752(R14); VMOVUPS Z2, 2816(R14)
-#line 10 "wordcount.go"
+#line 9 "wordcount.go"
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ R13, 80(SP); MOVQ R12, 88(SP); MOVQ R9, 96(SP); MOVQ R10, 104(SP); VMOVUPS Z4, 2048(R14)
+#line 9 "wordcount.go"
+	MOVQ DI, 112(SP); MOVQ SI, 120(SP); MOVQ R11, 128(SP); MOVQ AX, 136(SP); VMOVUPS X11, 2112(R14); VMOVUPS Z10, 2176(R14); VMOVUPS Z9, 2240(R14)
+#line 9 "wordcount.go"
+	MOVQ CX, 144(SP); MOVQ R8, 152(SP); VMOVUPS X6, 2304(R14); KMOVQ K7, 2368(R14); VMOVUPS Z5, 2432(R14); VMOVUPS X8, 2496(R14)
+#line 9 "wordcount.go"
+	VMOVUPS Z3, 2560(R14); VMOVUPS Y7, 2624(R14); MOVQ BX, 160(SP); VMOVUPS Z1, 2688(R14); VMOVUPS Z2, 2752(R14)
+#line 9 "wordcount.go"
 	MOVQ task+0(FP), AX
-#line 10 "wordcount.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), R12
-#line 10 "wordcount.go"
-	MOVQ 112(SP), R11; MOVQ 120(SP), AX; MOVQ 128(SP), R10; VMOVUPS 2048(R14), Z12; VMOVUPS 2112(R14), Z4; MOVQ 136(SP), SI; MOVQ 144(SP), CX
-#line 10 "wordcount.go"
-	MOVQ 152(SP), R9; MOVQ 160(SP), DX; VMOVUPS 2176(R14), X11; VMOVUPS 2240(R14), Z10; VMOVUPS 2304(R14), Z9; MOVQ 168(SP), DI; MOVQ 176(SP), R8
-#line 10 "wordcount.go"
-	VMOVUPS 2368(R14), X6; KMOVQ 2432(R14), K7; VMOVUPS 2496(R14), Z5; VMOVUPS 2560(R14), X8; VMOVUPS 2624(R14), Z3; VMOVUPS 2688(R14), Y7
-#line 10 "wordcount.go"
-	MOVQ 184(SP), BX; VMOVUPS 2752(R14), Z1; VMOVUPS 2816(R14), Z2; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 10 "wordcount.go"
+#line 9 "wordcount.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), R13
+#line 9 "wordcount.go"
+	MOVQ 88(SP), R12; MOVQ 96(SP), R9; MOVQ 104(SP), R10; VMOVUPS 2048(R14), Z4; MOVQ 112(SP), DI; MOVQ 120(SP), SI; MOVQ 128(SP), R11
+#line 9 "wordcount.go"
+	MOVQ 136(SP), AX; VMOVUPS 2112(R14), X11; VMOVUPS 2176(R14), Z10; VMOVUPS 2240(R14), Z9; MOVQ 144(SP), CX; MOVQ 152(SP), R8
+#line 9 "wordcount.go"
+	VMOVUPS 2304(R14), X6; KMOVQ 2368(R14), K7; VMOVUPS 2432(R14), Z5; VMOVUPS 2496(R14), X8; VMOVUPS 2560(R14), Z3; VMOVUPS 2624(R14), Y7
+#line 9 "wordcount.go"
+	MOVQ 160(SP), BX; VMOVUPS 2688(R14), Z1; VMOVUPS 2752(R14), Z2; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 9 "wordcount.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 10 "wordcount.go"
+#line 9 "wordcount.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 9 "wordcount.go"
-TEXT ·volley_WordCountKernel_FoldAVX512(SB), 0, $2176-24
+TEXT ·volley_WordCountKernel_FoldAVX512(SB), 0, $2184-24
 #line 9 "wordcount.go"
-	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), BX
 #line 9 "wordcount.go"
-	MOVQ 8(BX), R11; MOVQ $1, R10; CMPQ R11, R10; JLE l3; MOVQ 88(BX), R8
-l4:
+	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
+l5:
 #line 9 "wordcount.go"
-	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ R11, SI; JLE l5
-l6:
+	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
+l8:
 #line 9 "wordcount.go"
 	MOVQ SI, BX; SUBQ R10, BX; SHLQ $3, BX; MOVQ (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $3, CX; MOVQ (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
 #line 9 "wordcount.go"
-	MOVQ CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R11, SI; JLE l5; SUBQ $17, R12; JGE l6
+	MOVQ CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R12, SI; JLE l7; SUBQ $17, R11; JGE l8; JMP l9
+l7:
+l6:
+#line 9 "wordcount.go"
+	MOVQ R9, R10; CMPQ R12, R10; JLE l4; SUBQ $34, R11; JGE l5; JMP l10
+l4:
+l3:
+#line 9 "wordcount.go"
+	MOVQ $0, BX
+#line 9 "wordcount.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), R14
 #line 9 "wordcount.go"
@@ -16025,10 +16663,8 @@ resume0:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), R14
 #line 9 "wordcount.go"
-	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
-l5:
-#line 9 "wordcount.go"
-	MOVQ R9, R10; CMPQ R11, R10; JLE l3; SUBQ $36, R12; JGE l4
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
+l10:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), R14
 #line 9 "wordcount.go"
@@ -16037,21 +16673,18 @@ resume1:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), R14
 #line 9 "wordcount.go"
-	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
-l3:
-#line 9 "wordcount.go"
-	MOVQ $0, BX
-#line 9 "wordcount.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
 pause:
 #line 9 "wordcount.go"
-	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R11, 24(SP); MOVQ R10, 32(SP); MOVQ R9, 40(SP); MOVQ SI, 48(SP); MOVQ R8, 56(SP)
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), AX
 #line 9 "wordcount.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
 #line 9 "wordcount.go"
-	MOVQ 32(SP), R10; MOVQ 40(SP), R9; MOVQ 48(SP), SI; MOVQ 56(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
+#line 9 "wordcount.go"
+	CMPQ 16(SP), $1; JEQ resume1
 stop:
 #line 9 "wordcount.go"
 	MOVQ $1, ret+16(FP); RET

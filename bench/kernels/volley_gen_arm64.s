@@ -19,241 +19,516 @@ DATA volley_BlackScholesKernel_NEONData<>+96(SB)/8, $0x3eaaab7a3eaaab7a
 DATA volley_BlackScholesKernel_NEONData<>+104(SB)/8, $0x3eaaab7a3eaaab7a
 DATA volley_BlackScholesKernel_NEONData<>+112(SB)/8, $0xbefffffdbefffffd
 DATA volley_BlackScholesKernel_NEONData<>+120(SB)/8, $0xbefffffdbefffffd
-DATA volley_BlackScholesKernel_NEONData<>+128(SB)/8, $0x3faa466f3faa466f
-DATA volley_BlackScholesKernel_NEONData<>+136(SB)/8, $0x3faa466f3faa466f
-DATA volley_BlackScholesKernel_NEONData<>+144(SB)/8, $0xbfe91eeabfe91eea
-DATA volley_BlackScholesKernel_NEONData<>+152(SB)/8, $0xbfe91eeabfe91eea
-DATA volley_BlackScholesKernel_NEONData<>+160(SB)/8, $0x3fe407783fe40778
-DATA volley_BlackScholesKernel_NEONData<>+168(SB)/8, $0x3fe407783fe40778
-DATA volley_BlackScholesKernel_NEONData<>+176(SB)/8, $0xbeb68f87beb68f87
-DATA volley_BlackScholesKernel_NEONData<>+184(SB)/8, $0xbeb68f87beb68f87
-DATA volley_BlackScholesKernel_NEONData<>+192(SB)/8, $0x3ea385fa3ea385fa
-DATA volley_BlackScholesKernel_NEONData<>+200(SB)/8, $0x3ea385fa3ea385fa
-DATA volley_BlackScholesKernel_NEONData<>+208(SB)/8, $0xbf000000bf000000
-DATA volley_BlackScholesKernel_NEONData<>+216(SB)/8, $0xbf000000bf000000
-DATA volley_BlackScholesKernel_NEONData<>+224(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_BlackScholesKernel_NEONData<>+232(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_BlackScholesKernel_NEONData<>+240(SB)/8, $0x4b4000004b400000
-DATA volley_BlackScholesKernel_NEONData<>+248(SB)/8, $0x4b4000004b400000
-DATA volley_BlackScholesKernel_NEONData<>+256(SB)/8, $0xbf317218bf317218
-DATA volley_BlackScholesKernel_NEONData<>+264(SB)/8, $0xbf317218bf317218
-DATA volley_BlackScholesKernel_NEONData<>+272(SB)/8, $0x3102e3083102e308
-DATA volley_BlackScholesKernel_NEONData<>+280(SB)/8, $0x3102e3083102e308
-DATA volley_BlackScholesKernel_NEONData<>+288(SB)/8, $0x3ab5b8d43ab5b8d4
-DATA volley_BlackScholesKernel_NEONData<>+296(SB)/8, $0x3ab5b8d43ab5b8d4
-DATA volley_BlackScholesKernel_NEONData<>+304(SB)/8, $0x3c0913e13c0913e1
-DATA volley_BlackScholesKernel_NEONData<>+312(SB)/8, $0x3c0913e13c0913e1
-DATA volley_BlackScholesKernel_NEONData<>+320(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_BlackScholesKernel_NEONData<>+328(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_BlackScholesKernel_NEONData<>+336(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_BlackScholesKernel_NEONData<>+344(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_BlackScholesKernel_NEONData<>+352(SB)/8, $0x3effffff3effffff
-DATA volley_BlackScholesKernel_NEONData<>+360(SB)/8, $0x3effffff3effffff
-DATA volley_BlackScholesKernel_NEONData<>+368(SB)/8, $0x7fffffff7fffffff
-DATA volley_BlackScholesKernel_NEONData<>+376(SB)/8, $0x7fffffff7fffffff
-DATA volley_BlackScholesKernel_NEONData<>+384(SB)/8, $0x42ac000042ac0000
-DATA volley_BlackScholesKernel_NEONData<>+392(SB)/8, $0x42ac000042ac0000
-DATA volley_BlackScholesKernel_NEONData<>+400(SB)/8, $0x3ecc422a3ecc422a
-DATA volley_BlackScholesKernel_NEONData<>+408(SB)/8, $0x3ecc422a3ecc422a
-DATA volley_BlackScholesKernel_NEONData<>+416(SB)/8, $0x100000000
-DATA volley_BlackScholesKernel_NEONData<>+424(SB)/8, $0x300000002
-DATA volley_BlackScholesKernel_NEONData<>+432(SB)/8, $0x3e99999a3e99999a
-DATA volley_BlackScholesKernel_NEONData<>+440(SB)/8, $0x3e99999a3e99999a
-DATA volley_BlackScholesKernel_NEONData<>+448(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_BlackScholesKernel_NEONData<>+456(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_BlackScholesKernel_NEONData<>+464(SB)/8, $0xff800000ff800000
-DATA volley_BlackScholesKernel_NEONData<>+472(SB)/8, $0xff800000ff800000
-DATA volley_BlackScholesKernel_NEONData<>+480(SB)/8, $0x3db3045b3db3045b
-DATA volley_BlackScholesKernel_NEONData<>+488(SB)/8, $0x3db3045b3db3045b
-DATA volley_BlackScholesKernel_NEONData<>+496(SB)/8, $0x3f3172183f317218
-DATA volley_BlackScholesKernel_NEONData<>+504(SB)/8, $0x3f3172183f317218
-DATA volley_BlackScholesKernel_NEONData<>+512(SB)/8, $0x80000000800000
-DATA volley_BlackScholesKernel_NEONData<>+520(SB)/8, $0x80000000800000
-DATA volley_BlackScholesKernel_NEONData<>+528(SB)/8, $0x100000001000000
-DATA volley_BlackScholesKernel_NEONData<>+536(SB)/8, $0x100000001000000
-DATA volley_BlackScholesKernel_NEONData<>+544(SB)/8, $0x5d8000005d800000
-DATA volley_BlackScholesKernel_NEONData<>+552(SB)/8, $0x5d8000005d800000
-DATA volley_BlackScholesKernel_NEONData<>+560(SB)/8, $0x4270000042700000
-DATA volley_BlackScholesKernel_NEONData<>+568(SB)/8, $0x4270000042700000
-DATA volley_BlackScholesKernel_NEONData<>+576(SB)/8, $0x7f8000007f800000
-DATA volley_BlackScholesKernel_NEONData<>+584(SB)/8, $0x7f8000007f800000
-DATA volley_BlackScholesKernel_NEONData<>+592(SB)/8, $0x7fc000007fc00000
-DATA volley_BlackScholesKernel_NEONData<>+600(SB)/8, $0x7fc000007fc00000
-DATA volley_BlackScholesKernel_NEONData<>+608(SB)/8, $0x3d851eb83d851eb8
-DATA volley_BlackScholesKernel_NEONData<>+616(SB)/8, $0x3d851eb83d851eb8
-DATA volley_BlackScholesKernel_NEONData<>+624(SB)/8, $0x3e6d33893e6d3389
-DATA volley_BlackScholesKernel_NEONData<>+632(SB)/8, $0x3e6d33893e6d3389
-DATA volley_BlackScholesKernel_NEONData<>+640(SB)/8, $0xc2d20000c2d20000
-DATA volley_BlackScholesKernel_NEONData<>+648(SB)/8, $0xc2d20000c2d20000
-DATA volley_BlackScholesKernel_NEONData<>+656(SB)/8, $0x42d2000042d20000
-DATA volley_BlackScholesKernel_NEONData<>+664(SB)/8, $0x42d2000042d20000
-DATA volley_BlackScholesKernel_NEONData<>+672(SB)/8, $0x3f0000003f000000
-DATA volley_BlackScholesKernel_NEONData<>+680(SB)/8, $0x3f0000003f000000
-DATA volley_BlackScholesKernel_NEONData<>+688(SB)/8, $0xbca3d70abca3d70a
-DATA volley_BlackScholesKernel_NEONData<>+696(SB)/8, $0xbca3d70abca3d70a
-DATA volley_BlackScholesKernel_NEONData<>+704(SB)/8, $0x200000001
-DATA volley_BlackScholesKernel_NEONData<>+712(SB)/8, $0x800000004
+DATA volley_BlackScholesKernel_NEONData<>+128(SB)/8, $0xbfe91eeabfe91eea
+DATA volley_BlackScholesKernel_NEONData<>+136(SB)/8, $0xbfe91eeabfe91eea
+DATA volley_BlackScholesKernel_NEONData<>+144(SB)/8, $0x3fe407783fe40778
+DATA volley_BlackScholesKernel_NEONData<>+152(SB)/8, $0x3fe407783fe40778
+DATA volley_BlackScholesKernel_NEONData<>+160(SB)/8, $0xbeb68f87beb68f87
+DATA volley_BlackScholesKernel_NEONData<>+168(SB)/8, $0xbeb68f87beb68f87
+DATA volley_BlackScholesKernel_NEONData<>+176(SB)/8, $0x3ea385fa3ea385fa
+DATA volley_BlackScholesKernel_NEONData<>+184(SB)/8, $0x3ea385fa3ea385fa
+DATA volley_BlackScholesKernel_NEONData<>+192(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_BlackScholesKernel_NEONData<>+200(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_BlackScholesKernel_NEONData<>+208(SB)/8, $0x4b4000004b400000
+DATA volley_BlackScholesKernel_NEONData<>+216(SB)/8, $0x4b4000004b400000
+DATA volley_BlackScholesKernel_NEONData<>+224(SB)/8, $0xbf317218bf317218
+DATA volley_BlackScholesKernel_NEONData<>+232(SB)/8, $0xbf317218bf317218
+DATA volley_BlackScholesKernel_NEONData<>+240(SB)/8, $0x3102e3083102e308
+DATA volley_BlackScholesKernel_NEONData<>+248(SB)/8, $0x3102e3083102e308
+DATA volley_BlackScholesKernel_NEONData<>+256(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_BlackScholesKernel_NEONData<>+264(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_BlackScholesKernel_NEONData<>+272(SB)/8, $0x3c0913e13c0913e1
+DATA volley_BlackScholesKernel_NEONData<>+280(SB)/8, $0x3c0913e13c0913e1
+DATA volley_BlackScholesKernel_NEONData<>+288(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_BlackScholesKernel_NEONData<>+296(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_BlackScholesKernel_NEONData<>+304(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_BlackScholesKernel_NEONData<>+312(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_BlackScholesKernel_NEONData<>+320(SB)/8, $0x3effffff3effffff
+DATA volley_BlackScholesKernel_NEONData<>+328(SB)/8, $0x3effffff3effffff
+DATA volley_BlackScholesKernel_NEONData<>+336(SB)/8, $0x7fffffff7fffffff
+DATA volley_BlackScholesKernel_NEONData<>+344(SB)/8, $0x7fffffff7fffffff
+DATA volley_BlackScholesKernel_NEONData<>+352(SB)/8, $0x42ac000042ac0000
+DATA volley_BlackScholesKernel_NEONData<>+360(SB)/8, $0x42ac000042ac0000
+DATA volley_BlackScholesKernel_NEONData<>+368(SB)/8, $0x3e99999a3e99999a
+DATA volley_BlackScholesKernel_NEONData<>+376(SB)/8, $0x3e99999a3e99999a
+DATA volley_BlackScholesKernel_NEONData<>+384(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_BlackScholesKernel_NEONData<>+392(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_BlackScholesKernel_NEONData<>+400(SB)/8, $0xff800000ff800000
+DATA volley_BlackScholesKernel_NEONData<>+408(SB)/8, $0xff800000ff800000
+DATA volley_BlackScholesKernel_NEONData<>+416(SB)/8, $0x3db3045b3db3045b
+DATA volley_BlackScholesKernel_NEONData<>+424(SB)/8, $0x3db3045b3db3045b
+DATA volley_BlackScholesKernel_NEONData<>+432(SB)/8, $0x3f3172183f317218
+DATA volley_BlackScholesKernel_NEONData<>+440(SB)/8, $0x3f3172183f317218
+DATA volley_BlackScholesKernel_NEONData<>+448(SB)/8, $0x80000000800000
+DATA volley_BlackScholesKernel_NEONData<>+456(SB)/8, $0x80000000800000
+DATA volley_BlackScholesKernel_NEONData<>+464(SB)/8, $0x100000001000000
+DATA volley_BlackScholesKernel_NEONData<>+472(SB)/8, $0x100000001000000
+DATA volley_BlackScholesKernel_NEONData<>+480(SB)/8, $0x3d851eb83d851eb8
+DATA volley_BlackScholesKernel_NEONData<>+488(SB)/8, $0x3d851eb83d851eb8
+DATA volley_BlackScholesKernel_NEONData<>+496(SB)/8, $0x3e6d33893e6d3389
+DATA volley_BlackScholesKernel_NEONData<>+504(SB)/8, $0x3e6d33893e6d3389
+DATA volley_BlackScholesKernel_NEONData<>+512(SB)/8, $0x3faa466f3faa466f
+DATA volley_BlackScholesKernel_NEONData<>+520(SB)/8, $0x3faa466f3faa466f
+DATA volley_BlackScholesKernel_NEONData<>+528(SB)/8, $0xbf000000bf000000
+DATA volley_BlackScholesKernel_NEONData<>+536(SB)/8, $0xbf000000bf000000
+DATA volley_BlackScholesKernel_NEONData<>+544(SB)/8, $0x3ecc422a3ecc422a
+DATA volley_BlackScholesKernel_NEONData<>+552(SB)/8, $0x3ecc422a3ecc422a
+DATA volley_BlackScholesKernel_NEONData<>+560(SB)/8, $0xbca3d70abca3d70a
+DATA volley_BlackScholesKernel_NEONData<>+568(SB)/8, $0xbca3d70abca3d70a
+DATA volley_BlackScholesKernel_NEONData<>+576(SB)/8, $0x100000000
+DATA volley_BlackScholesKernel_NEONData<>+584(SB)/8, $0x300000002
+DATA volley_BlackScholesKernel_NEONData<>+592(SB)/8, $0x200000001
+DATA volley_BlackScholesKernel_NEONData<>+600(SB)/8, $0x800000004
+DATA volley_BlackScholesKernel_NEONData<>+608(SB)/8, $0x5d8000005d800000
+DATA volley_BlackScholesKernel_NEONData<>+616(SB)/8, $0x5d8000005d800000
+DATA volley_BlackScholesKernel_NEONData<>+624(SB)/8, $0x4270000042700000
+DATA volley_BlackScholesKernel_NEONData<>+632(SB)/8, $0x4270000042700000
+DATA volley_BlackScholesKernel_NEONData<>+640(SB)/8, $0x7f8000007f800000
+DATA volley_BlackScholesKernel_NEONData<>+648(SB)/8, $0x7f8000007f800000
+DATA volley_BlackScholesKernel_NEONData<>+656(SB)/8, $0x7fc000007fc00000
+DATA volley_BlackScholesKernel_NEONData<>+664(SB)/8, $0x7fc000007fc00000
+DATA volley_BlackScholesKernel_NEONData<>+672(SB)/8, $0xc2d20000c2d20000
+DATA volley_BlackScholesKernel_NEONData<>+680(SB)/8, $0xc2d20000c2d20000
+DATA volley_BlackScholesKernel_NEONData<>+688(SB)/8, $0x42d2000042d20000
+DATA volley_BlackScholesKernel_NEONData<>+696(SB)/8, $0x42d2000042d20000
+DATA volley_BlackScholesKernel_NEONData<>+704(SB)/8, $0x3f0000003f000000
+DATA volley_BlackScholesKernel_NEONData<>+712(SB)/8, $0x3f0000003f000000
 GLOBL volley_BlackScholesKernel_NEONData<>(SB), RODATA|NOPTR, $720
 
 #line 12 "blackscholes.go"
-TEXT ·volley_BlackScholesKernel_NEON(SB), 0, $3672-24
+TEXT ·volley_BlackScholesKernel_NEON(SB), 0, $3624-24
 #line 12 "blackscholes.go"
-	NO_LOCAL_POINTERS; ADD $1616, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R3
+	NO_LOCAL_POINTERS; ADD $1568, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 12 "blackscholes.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 12 "blackscholes.go"
-	MOVD 16(R1), R14; MOVD 24(R1), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; CMP R14, R0; BLE l3; MOVD 0(R1), R24; MOVD 8(R1), R9
+	MOVD 16(R0), R14; MOVD 24(R0), R0; MOVD R0, 88(RSP)
+l4:
+#line 12 "blackscholes.go"
+	MOVD task+0(FP), R0
+#line 12 "blackscholes.go"
+	MOVD 0(R0), R3; MOVD 8(R0), R9
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R0
 #line 12 "blackscholes.go"
 	MOVD 8(R0), R2; MOVD 32(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R2; MOVD 80(R0), R1
 #line 12 "blackscholes.go"
-	CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 104(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R24; CSEL LT, R1, R24, R2; CMP R0, R9
+	CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 104(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R9
 #line 12 "blackscholes.go"
-	CSEL LT, R9, R0, R1; CMP R1, R2; CSEL LT, R2, R9, R0; MOVD R0, 40(RSP); CMP R1, R2; CSEL LT, R1, R9, R10
-l4:
-#line 12 "blackscholes.go"
-	MOVD R24, R0; MOVD 40(RSP), R4
+	CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R5; CMP R0, R1; CSEL LT, R0, R9, R10
 l6:
 #line 12 "blackscholes.go"
-	CMP R4, R0; BGE l7; MOVD R0, R2; MOVD R3, R5; MOVD R4, R6; MOVD R14, 96(RSP); CMP R2, R6; BLE l8; MOVD $4, R23
-#line 14 "blackscholes.go"
-	MOVD args+8(FP), R3
-#line 14 "blackscholes.go"
-	MOVD 8(R3), R0; MOVD R0, 72(RSP); MOVD $3, R0; MOVD R0, 48(RSP); MOVD 72(RSP), R0; MOVD 48(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 14 "blackscholes.go"
-	SUB $3, R0, R22; MOVD 0(R3), R21; MOVD 32(R3), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD 48(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 14 "blackscholes.go"
-	SUB $3, R0, R20; MOVD 24(R3), R19; MOVD 56(R3), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 48(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 14 "blackscholes.go"
-	SUB $3, R0, R15; MOVD 48(R3), R13
-#line 16 "blackscholes.go"
-	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 736(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 720(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 704(RSP)
-#line 16 "blackscholes.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 688(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 672(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 656(RSP); FMOVQ 112(R25), F0
-#line 16 "blackscholes.go"
-	FMOVQ F0, 640(RSP)
-#line 26 "blackscholes.go"
-	FMOVQ 128(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
-#line 27 "blackscholes.go"
-	FMOVQ 208(R25), F26; FMOVQ 224(R25), F24; FMOVQ 240(R25), F14; FMOVQ 256(R25), F23; FMOVQ 272(R25), F22; FMOVQ 288(R25), F21
-#line 27 "blackscholes.go"
-	FMOVQ 304(R25), F20; FMOVQ 320(R25), F19; FMOVQ 336(R25), F18; FMOVQ 352(R25), F17; FMOVQ 368(R25), F16; FMOVQ 384(R25), F15
-#line 27 "blackscholes.go"
-	FMOVQ 400(R25), F25
-#line 19 "blackscholes.go"
-	MOVD 80(R3), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 48(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R12; MOVD 72(R3), R11
-#line 20 "blackscholes.go"
-	MOVD 104(R3), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD 48(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 96(R3), R7
-l9:
+	CMP R5, R3; BLT l7
+l8:
 #line 12 "blackscholes.go"
-	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 416(R25), F0
+	SUB $7, R10, R0; MOVD R0, R1; CMP R1, R3; BGE l64
+#line 14 "blackscholes.go"
+	MOVD args+8(FP), R0
+#line 14 "blackscholes.go"
+	MOVD 0(R0), R8; MOVD 24(R0), R7; MOVD 48(R0), R6
+#line 16 "blackscholes.go"
+	FMOVQ 0(R25), F9; FMOVQ 16(R25), F0; FMOVQ F0, 464(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 448(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 432(RSP)
+#line 16 "blackscholes.go"
+	FMOVQ 64(R25), F0; FMOVQ F0, 416(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 400(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 384(RSP); FMOVQ 112(R25), F0
+#line 16 "blackscholes.go"
+	FMOVQ F0, 368(RSP)
+#line 26 "blackscholes.go"
+	FMOVQ 128(R25), F0; FMOVQ F0, 320(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 304(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 288(RSP); FMOVQ 176(R25), F0
+#line 26 "blackscholes.go"
+	FMOVQ F0, 272(RSP)
+#line 27 "blackscholes.go"
+	FMOVQ 192(R25), F28; FMOVQ 208(R25), F14; FMOVQ 224(R25), F27; FMOVQ 240(R25), F26; FMOVQ 256(R25), F25; FMOVQ 272(R25), F24
+#line 27 "blackscholes.go"
+	FMOVQ 288(R25), F23; FMOVQ 304(R25), F22; FMOVQ 320(R25), F21; FMOVQ 336(R25), F20; FMOVQ 352(R25), F19
+#line 19 "blackscholes.go"
+	MOVD 72(R0), R5
+#line 20 "blackscholes.go"
+	MOVD 96(R0), R2
+l66:
+#line 14 "blackscholes.go"
+	ADD R3<<2, R8, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F31; FMOVQ 16(R0), F0; FMOVQ F0, 256(RSP); ADD R3<<2, R7, R0
+#line 14 "blackscholes.go"
+	ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F0; FMOVQ F0, 336(RSP); FMOVQ 16(R0), F0; FMOVQ F0, 352(RSP); ADD R3<<2, R6, R0
+#line 14 "blackscholes.go"
+	ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F29; FMOVQ 16(R0), F30
+#line 15 "blackscholes.go"
+	WORD $0x6ea1fba1 /* fsqrt v1.4s, v29.4s */; WORD $0x6ea1fbc2 /* fsqrt v2.4s, v30.4s */; FMOVQ 368(R25), F0
+#line 15 "blackscholes.go"
+	WORD $0x6e20dc32 /* fmul v18.4s, v1.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x6e20dc51 /* fmul v17.4s, v2.4s, v0.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 336(RSP), F0; WORD $0x6e20ffea /* fdiv v10.4s, v31.4s, v0.4s */; FMOVQ 256(RSP), F0; FMOVQ 352(RSP), F1
+#line 16 "blackscholes.go"
+	WORD $0x6e21fc08 /* fdiv v8.4s, v0.4s, v1.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08543 /* add v3.4s, v10.4s, v0.4s */; FMOVQ 384(R25), F0
+#line 16 "blackscholes.go"
+	WORD $0x4ea08502 /* add v2.4s, v8.4s, v0.4s */; FMOVQ 400(R25), F0; WORD $0x4e201c61 /* and v1.16b, v3.16b, v0.16b */; FMOVQ 400(R25), F0
+#line 16 "blackscholes.go"
+	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x6ea18541 /* sub v1.4s, v10.4s, v1.4s */
+#line 16 "blackscholes.go"
+	WORD $0x6ea08500 /* sub v0.4s, v8.4s, v0.4s */; WORD $0x4ea9d424 /* fsub v4.4s, v1.4s, v9.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4ea9d405 /* fsub v5.4s, v0.4s, v9.4s */; WORD $0x4f290460 /* sshr v0.4s, v3.4s, #23 */; WORD $0x4f290441 /* sshr v1.4s, v2.4s, #23 */
+#line 16 "blackscholes.go"
+	WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */; WORD $0x4e21d827 /* scvtf v7.4s, v1.4s */; FMOVQ 464(RSP), F1; FMOVQ 416(R25), F0
+#line 16 "blackscholes.go"
+	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 464(RSP), F2; FMOVQ 416(R25), F0; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 448(RSP), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 448(RSP), F1; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 432(RSP), F2; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 432(RSP), F0; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 416(RSP), F1; WORD $0x4e24cc41 /* fmla v1.4s, v2.4s, v4.4s */; FMOVQ 416(RSP), F2; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 400(RSP), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 400(RSP), F1; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 384(RSP), F2; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 384(RSP), F0; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 368(RSP), F3; WORD $0x4e24cc43 /* fmla v3.4s, v2.4s, v4.4s */; FMOVQ 368(RSP), F1; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */
+#line 16 "blackscholes.go"
+	WORD $0x6e24dc80 /* fmul v0.4s, v4.4s, v4.4s */; WORD $0x6e25dca2 /* fmul v2.4s, v5.4s, v5.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; WORD $0x4e21cc45 /* fmla v5.4s, v2.4s, v1.4s */; FMOVQ 432(R25), F0
+#line 16 "blackscholes.go"
+	WORD $0x4e20ccc4 /* fmla v4.4s, v6.4s, v0.4s */; FMOVQ 432(R25), F0; WORD $0x4e20cce5 /* fmla v5.4s, v7.4s, v0.4s */; FMOVQ 448(R25), F0
+#line 16 "blackscholes.go"
+	WORD $0x4ea08541 /* add v1.4s, v10.4s, v0.4s */; FMOVQ 448(R25), F0; WORD $0x4ea08502 /* add v2.4s, v8.4s, v0.4s */; FMOVQ 464(R25), F0
+#line 16 "blackscholes.go"
+	WORD $0x4ea13403 /* cmgt v3.4s, v0.4s, v1.4s */; FMOVQ 464(R25), F0; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 16 "blackscholes.go"
+	CBNZ R0, l70
+l69:
+#line 16 "blackscholes.go"
+	FMOVQ 480(R25), F0; WORD $0x4e3dcc04 /* fmla v4.4s, v0.4s, v29.4s */; FMOVQ 480(R25), F0; WORD $0x4e3ecc05 /* fmla v5.4s, v0.4s, v30.4s */
+#line 16 "blackscholes.go"
+	WORD $0x6e32fc8a /* fdiv v10.4s, v4.4s, v18.4s */; WORD $0x6e31fcab /* fdiv v11.4s, v5.4s, v17.4s */
+#line 25 "blackscholes.go"
+	WORD $0x4ea0f941 /* fabs v1.4s, v10.4s */; WORD $0x4ea0f963 /* fabs v3.4s, v11.4s */; VMOV V9.B16, V2.B16; FMOVQ 496(R25), F0
+#line 25 "blackscholes.go"
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V9.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
+#line 25 "blackscholes.go"
+	WORD $0x6e22fd24 /* fdiv v4.4s, v9.4s, v2.4s */; WORD $0x6e21fd25 /* fdiv v5.4s, v9.4s, v1.4s */
+#line 26 "blackscholes.go"
+	FMOVQ 320(RSP), F1; FMOVQ 512(R25), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 320(RSP), F2; FMOVQ 512(R25), F0
+#line 26 "blackscholes.go"
+	WORD $0x4e20cca2 /* fmla v2.4s, v5.4s, v0.4s */; FMOVQ 304(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ 304(RSP), F1
+#line 26 "blackscholes.go"
+	WORD $0x4e22cca1 /* fmla v1.4s, v5.4s, v2.4s */; FMOVQ 288(RSP), F2; WORD $0x4e20cc82 /* fmla v2.4s, v4.4s, v0.4s */; FMOVQ 288(RSP), F3
+#line 26 "blackscholes.go"
+	WORD $0x4e21cca3 /* fmla v3.4s, v5.4s, v1.4s */; FMOVQ 272(RSP), F1; WORD $0x4e22cc81 /* fmla v1.4s, v4.4s, v2.4s */; FMOVQ 272(RSP), F0
+#line 26 "blackscholes.go"
+	WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e21dc8c /* fmul v12.4s, v4.4s, v1.4s */
+#line 26 "blackscholes.go"
+	WORD $0x6e20dcad /* fmul v13.4s, v5.4s, v0.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 528(R25), F0; WORD $0x6e20dd41 /* fmul v1.4s, v10.4s, v0.4s */; FMOVQ 528(R25), F0; WORD $0x6e20dd60 /* fmul v0.4s, v11.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e21dd47 /* fmul v7.4s, v10.4s, v1.4s */; WORD $0x6e20dd68 /* fmul v8.4s, v11.4s, v0.4s */; VMOV V14.B16, V6.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V14.B16, V5.B16; WORD $0x4e3ccd05 /* fmla v5.4s, v8.4s, v28.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4eaed4c2 /* fsub v2.4s, v6.4s, v14.4s */; WORD $0x4eaed4a3 /* fsub v3.4s, v5.4s, v14.4s */; VMOV V7.B16, V0.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e3bcc40 /* fmla v0.4s, v2.4s, v27.4s */; VMOV V8.B16, V1.B16; WORD $0x4e3bcc61 /* fmla v1.4s, v3.4s, v27.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4e3acc40 /* fmla v0.4s, v2.4s, v26.4s */; WORD $0x4e3acc61 /* fmla v1.4s, v3.4s, v26.4s */; VMOV V24.B16, V2.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20cf22 /* fmla v2.4s, v25.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e21cf23 /* fmla v3.4s, v25.4s, v1.4s */; VMOV V23.B16, V4.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V22.B16, V3.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V22.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V21.B16, V2.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V21.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18464 /* add v4.4s, v3.4s, v1.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4ea28405 /* add v5.4s, v0.4s, v2.4s */; WORD $0x4e341ce0 /* and v0.16b, v7.16b, v20.16b */
+#line 27 "blackscholes.go"
+	WORD $0x4e341d01 /* and v1.16b, v8.16b, v20.16b */; WORD $0x4eb33402 /* cmgt v2.4s, v0.4s, v19.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4eb33423 /* cmgt v3.4s, v1.4s, v19.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
+#line 27 "blackscholes.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l74
+l73:
+#line 27 "blackscholes.go"
+	FMOVQ 544(R25), F0; WORD $0x6e20dc81 /* fmul v1.4s, v4.4s, v0.4s */; FMOVQ 544(R25), F0; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e21dd8f /* fmul v15.4s, v12.4s, v1.4s */; WORD $0x6e20ddb0 /* fmul v16.4s, v13.4s, v0.4s */
+#line 28 "blackscholes.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e543 /* fcmgt v3.4s, v10.4s, v0.4s */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+#line 28 "blackscholes.go"
+	WORD $0x6ea0e562 /* fcmgt v2.4s, v11.4s, v0.4s */
+#line 29 "blackscholes.go"
+	WORD $0x4eafd520 /* fsub v0.4s, v9.4s, v15.4s */; WORD $0x4eb0d521 /* fsub v1.4s, v9.4s, v16.4s */
+#line 31 "blackscholes.go"
+	WORD $0x6ea31c0f /* bit v15.16b, v0.16b, v3.16b */; WORD $0x6ea21c30 /* bit v16.16b, v1.16b, v2.16b */
+#line 17 "blackscholes.go"
+	WORD $0x4eb2d54c /* fsub v12.4s, v10.4s, v18.4s */; WORD $0x4eb1d56d /* fsub v13.4s, v11.4s, v17.4s */
+#line 25 "blackscholes.go"
+	WORD $0x4ea0f981 /* fabs v1.4s, v12.4s */; WORD $0x4ea0f9a3 /* fabs v3.4s, v13.4s */; VMOV V9.B16, V2.B16; FMOVQ 496(R25), F0
+#line 25 "blackscholes.go"
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V9.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
+#line 25 "blackscholes.go"
+	WORD $0x6e22fd24 /* fdiv v4.4s, v9.4s, v2.4s */; WORD $0x6e21fd25 /* fdiv v5.4s, v9.4s, v1.4s */
+#line 26 "blackscholes.go"
+	FMOVQ 320(RSP), F1; FMOVQ 512(R25), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 320(RSP), F2; FMOVQ 512(R25), F0
+#line 26 "blackscholes.go"
+	WORD $0x4e20cca2 /* fmla v2.4s, v5.4s, v0.4s */; FMOVQ 304(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ 304(RSP), F1
+#line 26 "blackscholes.go"
+	WORD $0x4e22cca1 /* fmla v1.4s, v5.4s, v2.4s */; FMOVQ 288(RSP), F2; WORD $0x4e20cc82 /* fmla v2.4s, v4.4s, v0.4s */; FMOVQ 288(RSP), F3
+#line 26 "blackscholes.go"
+	WORD $0x4e21cca3 /* fmla v3.4s, v5.4s, v1.4s */; FMOVQ 272(RSP), F1; WORD $0x4e22cc81 /* fmla v1.4s, v4.4s, v2.4s */; FMOVQ 272(RSP), F0
+#line 26 "blackscholes.go"
+	WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e21dc8a /* fmul v10.4s, v4.4s, v1.4s */
+#line 26 "blackscholes.go"
+	WORD $0x6e20dcab /* fmul v11.4s, v5.4s, v0.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 528(R25), F0; WORD $0x6e20dd81 /* fmul v1.4s, v12.4s, v0.4s */; FMOVQ 528(R25), F0; WORD $0x6e20dda0 /* fmul v0.4s, v13.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e21dd87 /* fmul v7.4s, v12.4s, v1.4s */; WORD $0x6e20dda8 /* fmul v8.4s, v13.4s, v0.4s */; VMOV V14.B16, V6.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V14.B16, V5.B16; WORD $0x4e3ccd05 /* fmla v5.4s, v8.4s, v28.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4eaed4c2 /* fsub v2.4s, v6.4s, v14.4s */; WORD $0x4eaed4a3 /* fsub v3.4s, v5.4s, v14.4s */; VMOV V7.B16, V0.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e3bcc40 /* fmla v0.4s, v2.4s, v27.4s */; VMOV V8.B16, V1.B16; WORD $0x4e3bcc61 /* fmla v1.4s, v3.4s, v27.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4e3acc40 /* fmla v0.4s, v2.4s, v26.4s */; WORD $0x4e3acc61 /* fmla v1.4s, v3.4s, v26.4s */; VMOV V24.B16, V2.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20cf22 /* fmla v2.4s, v25.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e21cf23 /* fmla v3.4s, v25.4s, v1.4s */; VMOV V23.B16, V4.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V22.B16, V3.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V22.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V21.B16, V2.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V21.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18464 /* add v4.4s, v3.4s, v1.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4ea28405 /* add v5.4s, v0.4s, v2.4s */; WORD $0x4e341ce0 /* and v0.16b, v7.16b, v20.16b */
+#line 27 "blackscholes.go"
+	WORD $0x4e341d01 /* and v1.16b, v8.16b, v20.16b */; WORD $0x4eb33402 /* cmgt v2.4s, v0.4s, v19.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4eb33423 /* cmgt v3.4s, v1.4s, v19.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
+#line 27 "blackscholes.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l78
+l77:
+#line 27 "blackscholes.go"
+	FMOVQ 544(R25), F0; WORD $0x6e20dc81 /* fmul v1.4s, v4.4s, v0.4s */; FMOVQ 544(R25), F0; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e21dd4a /* fmul v10.4s, v10.4s, v1.4s */; WORD $0x6e20dd6b /* fmul v11.4s, v11.4s, v0.4s */
+#line 28 "blackscholes.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e583 /* fcmgt v3.4s, v12.4s, v0.4s */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+#line 28 "blackscholes.go"
+	WORD $0x6ea0e5a2 /* fcmgt v2.4s, v13.4s, v0.4s */
+#line 29 "blackscholes.go"
+	WORD $0x4eaad520 /* fsub v0.4s, v9.4s, v10.4s */; WORD $0x4eabd521 /* fsub v1.4s, v9.4s, v11.4s */
+#line 31 "blackscholes.go"
+	WORD $0x6ea31c0a /* bit v10.16b, v0.16b, v3.16b */; WORD $0x6ea21c2b /* bit v11.16b, v1.16b, v2.16b */
+#line 18 "blackscholes.go"
+	FMOVQ 560(R25), F0; WORD $0x6e20dfa8 /* fmul v8.4s, v29.4s, v0.4s */; FMOVQ 560(R25), F0; WORD $0x6e20dfc7 /* fmul v7.4s, v30.4s, v0.4s */
+#line 18 "blackscholes.go"
+	VMOV V14.B16, V6.B16; WORD $0x4e3ccd06 /* fmla v6.4s, v8.4s, v28.4s */; VMOV V14.B16, V5.B16; WORD $0x4e3ccce5 /* fmla v5.4s, v7.4s, v28.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4eaed4c2 /* fsub v2.4s, v6.4s, v14.4s */; WORD $0x4eaed4a3 /* fsub v3.4s, v5.4s, v14.4s */; VMOV V8.B16, V0.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e3bcc40 /* fmla v0.4s, v2.4s, v27.4s */; VMOV V7.B16, V1.B16; WORD $0x4e3bcc61 /* fmla v1.4s, v3.4s, v27.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4e3acc40 /* fmla v0.4s, v2.4s, v26.4s */; WORD $0x4e3acc61 /* fmla v1.4s, v3.4s, v26.4s */; VMOV V24.B16, V2.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e20cf22 /* fmla v2.4s, v25.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e21cf23 /* fmla v3.4s, v25.4s, v1.4s */; VMOV V23.B16, V4.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V22.B16, V3.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V22.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V21.B16, V2.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V21.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18463 /* add v3.4s, v3.4s, v1.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4ea28404 /* add v4.4s, v0.4s, v2.4s */; WORD $0x4e341d00 /* and v0.16b, v8.16b, v20.16b */
+#line 18 "blackscholes.go"
+	WORD $0x4e341ce1 /* and v1.16b, v7.16b, v20.16b */; WORD $0x4eb33402 /* cmgt v2.4s, v0.4s, v19.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4eb33421 /* cmgt v1.4s, v1.4s, v19.4s */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
+#line 18 "blackscholes.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l82
+l81:
+#line 18 "blackscholes.go"
+	FMOVQ 336(RSP), F0; WORD $0x6e23dc05 /* fmul v5.4s, v0.4s, v3.4s */; FMOVQ 352(RSP), F0; WORD $0x6e24dc04 /* fmul v4.4s, v0.4s, v4.4s */
+#line 19 "blackscholes.go"
+	WORD $0x6e2fdfe3 /* fmul v3.4s, v31.4s, v15.4s */; FMOVQ 256(RSP), F0; WORD $0x6e30dc02 /* fmul v2.4s, v0.4s, v16.4s */
+#line 19 "blackscholes.go"
+	WORD $0x6e25dd40 /* fmul v0.4s, v10.4s, v5.4s */; WORD $0x6e24dd61 /* fmul v1.4s, v11.4s, v4.4s */
+#line 19 "blackscholes.go"
+	WORD $0x4ea0d460 /* fsub v0.4s, v3.4s, v0.4s */; WORD $0x4ea1d441 /* fsub v1.4s, v2.4s, v1.4s */; ADD R3<<2, R5, R0; ADD $2048, R0, R17
+#line 19 "blackscholes.go"
+	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
+#line 20 "blackscholes.go"
+	WORD $0x4eaad520 /* fsub v0.4s, v9.4s, v10.4s */; WORD $0x4eabd521 /* fsub v1.4s, v9.4s, v11.4s */
+#line 20 "blackscholes.go"
+	WORD $0x6e20dca3 /* fmul v3.4s, v5.4s, v0.4s */; WORD $0x6e21dc84 /* fmul v4.4s, v4.4s, v1.4s */
+#line 20 "blackscholes.go"
+	WORD $0x4eafd520 /* fsub v0.4s, v9.4s, v15.4s */; WORD $0x4eb0d521 /* fsub v1.4s, v9.4s, v16.4s */
+#line 20 "blackscholes.go"
+	WORD $0x6e20dfe2 /* fmul v2.4s, v31.4s, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */
+#line 20 "blackscholes.go"
+	WORD $0x4ea2d461 /* fsub v1.4s, v3.4s, v2.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */; ADD R3<<2, R2, R0; ADD $2048, R0, R17
+#line 20 "blackscholes.go"
+	PRFM (R17), PLDL1KEEP; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0)
+#line 12 "blackscholes.go"
+	ADD $8, R3, R3; CMP R3, R1; BLE l65; SUB $1172, R4, R4; TBZ $63, R4, l66; JMP l83
+l65:
+l64:
+#line 12 "blackscholes.go"
+	CMP R10, R3; BLT l84
+l85:
+#line 12 "blackscholes.go"
+	MOVD R9, R5; CMP R9, R10; BLT l6
+l5:
+#line 12 "blackscholes.go"
+	ADD $1, R14, R14; MOVD 88(RSP), R0; CMP R14, R0; BLE l3; SUB $3083, R4, R4; TBZ $63, R4, l4; JMP l116
+l3:
+#line 12 "blackscholes.go"
+	MOVD $0, R0
+#line 12 "blackscholes.go"
+	MOVD R0, ret+16(FP)
+#line 12 "blackscholes.go"
+	RET
+l1:
+#line 12 "blackscholes.go"
+	MOVD task+0(FP), R3
+#line 12 "blackscholes.go"
+	MOVD R2, 136(R3); MOVD 56(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 80(RSP), R0; MOVD R0, 128(R3); MOVD 32(RSP), R0
+#line 12 "blackscholes.go"
+	MOVD R0, ret+16(FP)
+#line 12 "blackscholes.go"
+	RET
+l7:
+#line 12 "blackscholes.go"
+	MOVD R5, R6; MOVD R14, 80(RSP); CMP R6, R3; BGE l9; MOVD $4, R23
+#line 14 "blackscholes.go"
+	MOVD args+8(FP), R2
+#line 14 "blackscholes.go"
+	MOVD 8(R2), R0; MOVD R0, 56(RSP); MOVD $3, R0; MOVD R0, 32(RSP); MOVD 56(RSP), R0; MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+#line 14 "blackscholes.go"
+	SUB $3, R0, R22; MOVD 0(R2), R21; MOVD 32(R2), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+#line 14 "blackscholes.go"
+	SUB $3, R0, R20; MOVD 24(R2), R19; MOVD 56(R2), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+#line 14 "blackscholes.go"
+	SUB $3, R0, R15; MOVD 48(R2), R13
+#line 16 "blackscholes.go"
+	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 688(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 672(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 656(RSP)
+#line 16 "blackscholes.go"
+	FMOVQ 64(R25), F0; FMOVQ F0, 640(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 624(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 608(RSP); FMOVQ 112(R25), F0
+#line 16 "blackscholes.go"
+	FMOVQ F0, 592(RSP)
+#line 26 "blackscholes.go"
+	FMOVQ 512(R25), F31; FMOVQ 128(R25), F30; FMOVQ 144(R25), F29; FMOVQ 160(R25), F28; FMOVQ 176(R25), F27
+#line 27 "blackscholes.go"
+	FMOVQ 528(R25), F26; FMOVQ 192(R25), F24; FMOVQ 208(R25), F14; FMOVQ 224(R25), F23; FMOVQ 240(R25), F22; FMOVQ 256(R25), F21
+#line 27 "blackscholes.go"
+	FMOVQ 272(R25), F20; FMOVQ 288(R25), F19; FMOVQ 304(R25), F18; FMOVQ 320(R25), F17; FMOVQ 336(R25), F16; FMOVQ 352(R25), F15
+#line 27 "blackscholes.go"
+	FMOVQ 544(R25), F25
+#line 19 "blackscholes.go"
+	MOVD 80(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R12; MOVD 72(R2), R11
+#line 20 "blackscholes.go"
+	MOVD 104(R2), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 96(R2), R7
+l11:
+#line 12 "blackscholes.go"
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 576(R25), F0
 #line 12 "blackscholes.go"
 	WORD $0x4ea03429 /* cmgt v9.4s, v1.4s, v0.4s */
 #line 14 "blackscholes.go"
-	CMP R2, R22; BLS l11
-l12:
+	CMP R3, R22; BLS l13
+l14:
 #line 14 "blackscholes.go"
-	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 14 "blackscholes.go"
-	CBNZ R3, l15; ADD R2<<2, R21, R0; FMOVQ 0(R0), F12; JMP l16
-l15:
+	CBNZ R2, l17; ADD R3<<2, R21, R0; FMOVQ 0(R0), F12; JMP l18
+l17:
 #line 14 "blackscholes.go"
-	ADD R2<<2, R21, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
+	ADD R3<<2, R21, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
 #line 14 "blackscholes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d40922c /* ld1 {v12.s}[1], [x17] */
 #line 14 "blackscholes.go"
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822c /* ld1 {v12.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922c /* ld1 {v12.s}[3], [x17] */
-l16:
+l18:
 #line 14 "blackscholes.go"
-	CMP R2, R20; BLS l18
-l19:
+	CMP R3, R20; BLS l20
+l21:
 #line 14 "blackscholes.go"
-	CBNZ R3, l22; ADD R2<<2, R19, R0; FMOVQ 0(R0), F13; JMP l23
-l22:
+	CBNZ R2, l24; ADD R3<<2, R19, R0; FMOVQ 0(R0), F13; JMP l25
+l24:
 #line 14 "blackscholes.go"
-	ADD R2<<2, R19, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2d /* ld1r {v13.4s}, [x17] */
+	ADD R3<<2, R19, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2d /* ld1r {v13.4s}, [x17] */
 #line 14 "blackscholes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d40922d /* ld1 {v13.s}[1], [x17] */
 #line 14 "blackscholes.go"
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822d /* ld1 {v13.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922d /* ld1 {v13.s}[3], [x17] */
-l23:
+l25:
 #line 14 "blackscholes.go"
-	CMP R2, R15; BLS l25
-l26:
+	CMP R3, R15; BLS l27
+l28:
 #line 14 "blackscholes.go"
-	CBNZ R3, l29; ADD R2<<2, R13, R0; FMOVQ 0(R0), F10; JMP l30
-l29:
+	CBNZ R2, l31; ADD R3<<2, R13, R0; FMOVQ 0(R0), F10; JMP l32
+l31:
 #line 14 "blackscholes.go"
-	ADD R2<<2, R13, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */
+	ADD R3<<2, R13, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */
 #line 14 "blackscholes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d40922a /* ld1 {v10.s}[1], [x17] */
 #line 14 "blackscholes.go"
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822a /* ld1 {v10.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922a /* ld1 {v10.s}[3], [x17] */
-l30:
+l32:
 #line 15 "blackscholes.go"
-	WORD $0x6ea1f941 /* fsqrt v1.4s, v10.4s */; FMOVQ 432(R25), F0; WORD $0x6e20dc2b /* fmul v11.4s, v1.4s, v0.4s */
+	WORD $0x6ea1f941 /* fsqrt v1.4s, v10.4s */; FMOVQ 368(R25), F0; WORD $0x6e20dc2b /* fmul v11.4s, v1.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e2dfd84 /* fdiv v4.4s, v12.4s, v13.4s */; FMOVQ 448(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 464(R25), F0
+	WORD $0x6e2dfd84 /* fdiv v4.4s, v12.4s, v13.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */
 #line 16 "blackscholes.go"
 	WORD $0x4ea7d402 /* fsub v2.4s, v0.4s, v7.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 736(RSP), F1; FMOVQ 480(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 720(RSP), F0
+	FMOVQ 688(RSP), F1; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 672(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 704(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 688(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 656(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 640(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 672(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 656(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 624(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 608(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 640(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 592(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F0
+	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 432(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 512(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 528(R25), F0
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 448(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 464(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d21 /* and v1.16b, v9.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l33; FMOVQ 512(R25), F0
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l36
+l35:
 #line 16 "blackscholes.go"
-	WORD $0x6ea4e408 /* fcmgt v8.4s, v0.4s, v4.4s */; FMOVQ 544(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; VMOV V4.B16, V3.B16
-#line 16 "blackscholes.go"
-	WORD $0x6ea81c03 /* bit v3.16b, v0.16b, v8.16b */; FMOVQ 448(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */; FMOVQ 464(R25), F0
-#line 16 "blackscholes.go"
-	WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
-#line 16 "blackscholes.go"
-	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */
-#line 16 "blackscholes.go"
-	FMOVQ 560(R25), F0; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */; WORD $0x6ea81c06 /* bit v6.16b, v0.16b, v8.16b */; FMOVQ 480(R25), F5
-#line 16 "blackscholes.go"
-	FMOVQ 16(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 32(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
-#line 16 "blackscholes.go"
-	FMOVQ 48(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 64(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
-#line 16 "blackscholes.go"
-	FMOVQ 80(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 96(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
-#line 16 "blackscholes.go"
-	FMOVQ 112(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e23dc65 /* fmul v5.4s, v3.4s, v3.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; FMOVQ 576(R25), F0
-#line 16 "blackscholes.go"
-	WORD $0x4e24e400 /* fcmeq v0.4s, v0.4s, v4.4s */; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f00e406 /* movi v6.16b, #0 */
-#line 16 "blackscholes.go"
-	WORD $0x4e24e4c5 /* fcmeq v5.4s, v6.4s, v4.4s */; FMOVQ 592(R25), F8; FMOVQ 464(R25), F0; WORD $0x6e681c05 /* bsl v5.16b, v0.16b, v8.16b */
-#line 16 "blackscholes.go"
-	WORD $0x6ea6e480 /* fcmgt v0.4s, v4.4s, v6.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
-#line 16 "blackscholes.go"
-	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */
-l33:
-#line 16 "blackscholes.go"
-	FMOVQ 608(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; WORD $0x6e2bfc45 /* fdiv v5.4s, v2.4s, v11.4s */
+	FMOVQ 480(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; WORD $0x6e2bfc45 /* fdiv v5.4s, v2.4s, v11.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 624(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 25 "blackscholes.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 26 "blackscholes.go"
@@ -281,36 +556,8 @@ l33:
 #line 27 "blackscholes.go"
 	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "blackscholes.go"
-	CBZ R0, l36; FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0
-#line 27 "blackscholes.go"
-	WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F1; FMOVQ 240(R25), F0; FMOVQ F0, 1088(RSP); FMOVQ 1088(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1088(RSP); FMOVQ 1088(RSP), F0; FMOVQ 240(R25), F1
-#line 27 "blackscholes.go"
-	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1024(RSP); FMOVQ 256(R25), F1; FMOVQ 1024(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 1024(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
-#line 27 "blackscholes.go"
-	FMOVQ 288(R25), F1; FMOVQ 304(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 320(R25), F1
-#line 27 "blackscholes.go"
-	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 336(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 352(R25), F1
-#line 27 "blackscholes.go"
-	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V8.B16; WORD $0x4e24cc28 /* fmla v8.4s, v1.4s, v4.4s */
-#line 27 "blackscholes.go"
-	FMOVQ 0(R25), F0; FMOVQ F0, 1216(RSP); FMOVQ 1216(RSP), F0; WORD $0x4e24cd00 /* fmla v0.4s, v8.4s, v4.4s */; FMOVQ F0, 1216(RSP)
-#line 27 "blackscholes.go"
-	FMOVQ 672(R25), F4; FMOVQ 240(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 1024(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 960(RSP)
-#line 27 "blackscholes.go"
-	FMOVQ 240(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1088(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0
-#line 27 "blackscholes.go"
-	WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 960(RSP), F0; FMOVQ 1216(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
-#line 27 "blackscholes.go"
-	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */
-l36:
+	CBNZ R0, l40
+l39:
 #line 27 "blackscholes.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc8 /* fmul v8.4s, v6.4s, v0.4s */
 #line 28 "blackscholes.go"
@@ -322,7 +569,7 @@ l36:
 #line 17 "blackscholes.go"
 	WORD $0x4eabd4a5 /* fsub v5.4s, v5.4s, v11.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 624(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 25 "blackscholes.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 26 "blackscholes.go"
@@ -350,36 +597,8 @@ l36:
 #line 27 "blackscholes.go"
 	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "blackscholes.go"
-	CBZ R0, l39; FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0
-#line 27 "blackscholes.go"
-	WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F1; FMOVQ 240(R25), F0; FMOVQ F0, 1104(RSP); FMOVQ 1104(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1104(RSP); FMOVQ 1104(RSP), F0; FMOVQ 240(R25), F1
-#line 27 "blackscholes.go"
-	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1040(RSP); FMOVQ 256(R25), F1; FMOVQ 1040(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 1040(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
-#line 27 "blackscholes.go"
-	FMOVQ 288(R25), F1; FMOVQ 304(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 320(R25), F1
-#line 27 "blackscholes.go"
-	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 336(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 352(R25), F1
-#line 27 "blackscholes.go"
-	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16; WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */
-#line 27 "blackscholes.go"
-	FMOVQ 0(R25), F0; FMOVQ F0, 1232(RSP); FMOVQ 1232(RSP), F0; WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 1232(RSP)
-#line 27 "blackscholes.go"
-	FMOVQ 672(R25), F4; FMOVQ 240(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 1040(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 976(RSP)
-#line 27 "blackscholes.go"
-	FMOVQ 240(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1104(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0
-#line 27 "blackscholes.go"
-	WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 976(RSP), F0; FMOVQ 1232(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
-#line 27 "blackscholes.go"
-	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */
-l39:
+	CBNZ R0, l44
+l43:
 #line 27 "blackscholes.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc6 /* fmul v6.4s, v6.4s, v0.4s */
 #line 28 "blackscholes.go"
@@ -389,7 +608,7 @@ l39:
 #line 31 "blackscholes.go"
 	WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */
 #line 18 "blackscholes.go"
-	FMOVQ 688(R25), F0; WORD $0x6e20dd44 /* fmul v4.4s, v10.4s, v0.4s */; VMOV V14.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
+	FMOVQ 560(R25), F0; WORD $0x6e20dd44 /* fmul v4.4s, v10.4s, v0.4s */; VMOV V14.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
 #line 18 "blackscholes.go"
 	WORD $0x4eaed461 /* fsub v1.4s, v3.4s, v14.4s */; VMOV V4.B16, V0.B16; WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */
 #line 18 "blackscholes.go"
@@ -405,72 +624,232 @@ l39:
 #line 18 "blackscholes.go"
 	WORD $0x4e201d21 /* and v1.16b, v9.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "blackscholes.go"
-	CBZ R0, l42; FMOVQ 640(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0
-#line 18 "blackscholes.go"
-	WORD $0x4ea0f463 /* fmin v3.4s, v3.4s, v0.4s */; FMOVQ 224(R25), F4; FMOVQ 240(R25), F11; FMOVQ F11, 1120(RSP); FMOVQ 1120(RSP), F0
-#line 18 "blackscholes.go"
-	WORD $0x4e24cc60 /* fmla v0.4s, v3.4s, v4.4s */; FMOVQ F0, 1120(RSP); FMOVQ 1120(RSP), F0; WORD $0x4eabd40a /* fsub v10.4s, v0.4s, v11.4s */
-#line 18 "blackscholes.go"
-	FMOVQ 256(R25), F0; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */; FMOVQ 272(R25), F0; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */
-#line 18 "blackscholes.go"
-	FMOVQ 288(R25), F4; FMOVQ 304(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; FMOVQ 320(R25), F4
-#line 18 "blackscholes.go"
-	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 336(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; FMOVQ 352(R25), F4
-#line 18 "blackscholes.go"
-	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 0(R25), F5; VMOV V5.B16, V0.B16; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */
-#line 18 "blackscholes.go"
-	VMOV V5.B16, V4.B16; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 672(R25), F3; VMOV V11.B16, V0.B16
-#line 18 "blackscholes.go"
-	WORD $0x4e23cd40 /* fmla v0.4s, v10.4s, v3.4s */; WORD $0x4f375403 /* shl v3.4s, v0.4s, #23 */
-#line 18 "blackscholes.go"
-	WORD $0x4ea5846a /* add v10.4s, v3.4s, v5.4s */; WORD $0x4eabd400 /* fsub v0.4s, v0.4s, v11.4s */; WORD $0x6ea0f803 /* fneg v3.4s, v0.4s */
-#line 18 "blackscholes.go"
-	FMOVQ 1120(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
-#line 18 "blackscholes.go"
-	WORD $0x4ea58403 /* add v3.4s, v0.4s, v5.4s */; WORD $0x6e2adc80 /* fmul v0.4s, v4.4s, v10.4s */
-#line 18 "blackscholes.go"
-	WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */
-l42:
+	CBNZ R0, l48
+l47:
 #line 18 "blackscholes.go"
 	WORD $0x6e22dda2 /* fmul v2.4s, v13.4s, v2.4s */
 #line 19 "blackscholes.go"
 	WORD $0x6e28dd81 /* fmul v1.4s, v12.4s, v8.4s */; WORD $0x6e22dcc0 /* fmul v0.4s, v6.4s, v2.4s */
 #line 19 "blackscholes.go"
-	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CMP R2, R12; BLS l44
-l45:
+	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CMP R3, R12; BLS l50
+l51:
 #line 19 "blackscholes.go"
-	CBNZ R3, l48; ADD R2<<2, R11, R0; FMOVQ F0, 0(R0); JMP l49
-l48:
+	CBNZ R2, l54; ADD R3<<2, R11, R0; FMOVQ F0, 0(R0); JMP l55
+l54:
 #line 19 "blackscholes.go"
-	ADD R2<<2, R11, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R3<<2, R11, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 19 "blackscholes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 19 "blackscholes.go"
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 19 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l49:
+l55:
 #line 20 "blackscholes.go"
 	WORD $0x4ea6d4e0 /* fsub v0.4s, v7.4s, v6.4s */; WORD $0x6e20dc41 /* fmul v1.4s, v2.4s, v0.4s */
 #line 20 "blackscholes.go"
 	WORD $0x4ea8d4e0 /* fsub v0.4s, v7.4s, v8.4s */; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */
 #line 20 "blackscholes.go"
-	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CMP R2, R8; BLS l51
-l52:
+	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l57
+l58:
 #line 20 "blackscholes.go"
-	CBNZ R3, l55; ADD R2<<2, R7, R0; FMOVQ F0, 0(R0); JMP l56
-l55:
+	CBNZ R2, l61; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l62
+l61:
 #line 20 "blackscholes.go"
-	ADD R2<<2, R7, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 20 "blackscholes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 20 "blackscholes.go"
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 20 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l56:
+l62:
 #line 12 "blackscholes.go"
-	ADD $4, R2, R2; CMP R2, R6; BLE l8; SUB $906, R5, R5; TBZ $63, R5, l9
+	ADD $4, R3, R3; CMP R3, R6; BLE l10; SUB $906, R4, R4; TBZ $63, R4, l11; JMP l63
+l10:
+l9:
+#line 12 "blackscholes.go"
+	MOVD R5, R3; CMP R9, R5; BEQ l5; JMP l8
+l13:
+#line 14 "blackscholes.go"
+	FMOVQ 592(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 14 "blackscholes.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l15:
+#line 14 "blackscholes.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l16; MOVD R1, R2; MOVD $2, R0; MOVD R0, 32(RSP); JMP l1
+l16:
+#line 14 "blackscholes.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l15; JMP l14
+l20:
+#line 14 "blackscholes.go"
+	FMOVQ 592(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 14 "blackscholes.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c18 /* umov w24, v0.b[0] */
+l22:
+#line 14 "blackscholes.go"
+	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l23; MOVD R1, R2; MOVD 72(RSP), R0; MOVD R0, 56(RSP); JMP l1
+l23:
+#line 14 "blackscholes.go"
+	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l22; JMP l21
+l27:
+#line 14 "blackscholes.go"
+	FMOVQ 592(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 14 "blackscholes.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c18 /* umov w24, v0.b[0] */
+l29:
+#line 14 "blackscholes.go"
+	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l30; MOVD R1, R2; MOVD 64(RSP), R0; MOVD R0, 56(RSP)
+#line 14 "blackscholes.go"
+	MOVD R23, 32(RSP); JMP l1
+l30:
+#line 14 "blackscholes.go"
+	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l29; JMP l28
+l36:
+#line 16 "blackscholes.go"
+	FMOVQ 448(R25), F0; WORD $0x6ea4e408 /* fcmgt v8.4s, v0.4s, v4.4s */; FMOVQ 608(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+#line 16 "blackscholes.go"
+	VMOV V4.B16, V3.B16; WORD $0x6ea81c03 /* bit v3.16b, v0.16b, v8.16b */; FMOVQ 384(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 400(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
+#line 16 "blackscholes.go"
+	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 624(R25), F0; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */; WORD $0x6ea81c06 /* bit v6.16b, v0.16b, v8.16b */; FMOVQ 416(R25), F5
+#line 16 "blackscholes.go"
+	FMOVQ 16(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 32(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 48(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 64(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 80(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 96(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 112(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e23dc65 /* fmul v5.4s, v3.4s, v3.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 432(R25), F0; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; FMOVQ 640(R25), F0
+#line 16 "blackscholes.go"
+	WORD $0x4e24e400 /* fcmeq v0.4s, v0.4s, v4.4s */; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f00e406 /* movi v6.16b, #0 */
+#line 16 "blackscholes.go"
+	WORD $0x4e24e4c5 /* fcmeq v5.4s, v6.4s, v4.4s */; FMOVQ 656(R25), F8; FMOVQ 400(R25), F0; WORD $0x6e681c05 /* bsl v5.16b, v0.16b, v8.16b */
+#line 16 "blackscholes.go"
+	WORD $0x6ea6e480 /* fcmgt v0.4s, v4.4s, v6.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
+#line 16 "blackscholes.go"
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l35
+l40:
+#line 27 "blackscholes.go"
+	FMOVQ 672(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 192(R25), F1; FMOVQ 208(R25), F0; FMOVQ F0, 1040(RSP); FMOVQ 1040(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */
+#line 27 "blackscholes.go"
+	FMOVQ F0, 1040(RSP); FMOVQ 1040(RSP), F0; FMOVQ 208(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 976(RSP)
+#line 27 "blackscholes.go"
+	FMOVQ 224(R25), F1; FMOVQ 976(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 240(R25), F1; FMOVQ 976(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 272(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 288(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 304(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 320(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V8.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e24cc28 /* fmla v8.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0; FMOVQ F0, 1168(RSP); FMOVQ 1168(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x4e24cd00 /* fmla v0.4s, v8.4s, v4.4s */; FMOVQ F0, 1168(RSP); FMOVQ 704(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16
+#line 27 "blackscholes.go"
+	FMOVQ 976(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0
+#line 27 "blackscholes.go"
+	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 912(RSP); FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1040(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 912(RSP), F0
+#line 27 "blackscholes.go"
+	FMOVQ 1168(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l39
+l44:
+#line 27 "blackscholes.go"
+	FMOVQ 672(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 192(R25), F1; FMOVQ 208(R25), F0; FMOVQ F0, 1056(RSP); FMOVQ 1056(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */
+#line 27 "blackscholes.go"
+	FMOVQ F0, 1056(RSP); FMOVQ 1056(RSP), F0; FMOVQ 208(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 992(RSP)
+#line 27 "blackscholes.go"
+	FMOVQ 224(R25), F1; FMOVQ 992(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 240(R25), F1; FMOVQ 992(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 272(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 288(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 304(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 320(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0; FMOVQ F0, 1184(RSP); FMOVQ 1184(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 1184(RSP); FMOVQ 704(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16
+#line 27 "blackscholes.go"
+	FMOVQ 992(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0
+#line 27 "blackscholes.go"
+	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 928(RSP); FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1056(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 928(RSP), F0
+#line 27 "blackscholes.go"
+	FMOVQ 1184(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l43
+l48:
+#line 18 "blackscholes.go"
+	FMOVQ 672(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f463 /* fmin v3.4s, v3.4s, v0.4s */
+#line 18 "blackscholes.go"
+	FMOVQ 192(R25), F4; FMOVQ 208(R25), F11; FMOVQ F11, 1072(RSP); FMOVQ 1072(RSP), F0; WORD $0x4e24cc60 /* fmla v0.4s, v3.4s, v4.4s */
+#line 18 "blackscholes.go"
+	FMOVQ F0, 1072(RSP); FMOVQ 1072(RSP), F0; WORD $0x4eabd40a /* fsub v10.4s, v0.4s, v11.4s */; FMOVQ 224(R25), F0
+#line 18 "blackscholes.go"
+	WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */; FMOVQ 240(R25), F0; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */; FMOVQ 256(R25), F4
+#line 18 "blackscholes.go"
+	FMOVQ 272(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; FMOVQ 288(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
+#line 18 "blackscholes.go"
+	FMOVQ 304(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; FMOVQ 320(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
+#line 18 "blackscholes.go"
+	FMOVQ 0(R25), F5; VMOV V5.B16, V0.B16; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; VMOV V5.B16, V4.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 704(R25), F3; VMOV V11.B16, V0.B16; WORD $0x4e23cd40 /* fmla v0.4s, v10.4s, v3.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4f375403 /* shl v3.4s, v0.4s, #23 */; WORD $0x4ea5846a /* add v10.4s, v3.4s, v5.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4eabd400 /* fsub v0.4s, v0.4s, v11.4s */; WORD $0x6ea0f803 /* fneg v3.4s, v0.4s */; FMOVQ 1072(RSP), F0
+#line 18 "blackscholes.go"
+	WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea58403 /* add v3.4s, v0.4s, v5.4s */
+#line 18 "blackscholes.go"
+	WORD $0x6e2adc80 /* fmul v0.4s, v4.4s, v10.4s */; WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */
+#line 18 "blackscholes.go"
+	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l47
+l50:
+#line 19 "blackscholes.go"
+	FMOVQ 592(R25), F1; WORD $0x4e211d21 /* and v1.16b, v9.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
+#line 19 "blackscholes.go"
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c38 /* umov w24, v1.b[0] */
+l52:
+#line 19 "blackscholes.go"
+	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l53; MOVD R1, R2; MOVD 48(RSP), R0; MOVD R0, 56(RSP); MOVD $5, R0
+#line 19 "blackscholes.go"
+	MOVD R0, 32(RSP); JMP l1
+l53:
+#line 19 "blackscholes.go"
+	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l52; JMP l51
+l57:
+#line 20 "blackscholes.go"
+	FMOVQ 592(R25), F1; WORD $0x4e211d21 /* and v1.16b, v9.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
+#line 20 "blackscholes.go"
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c38 /* umov w24, v1.b[0] */
+l59:
+#line 20 "blackscholes.go"
+	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l60; MOVD R1, R2; MOVD 40(RSP), R0; MOVD R0, 56(RSP); MOVD $6, R0
+#line 20 "blackscholes.go"
+	MOVD R0, 32(RSP); JMP l1
+l60:
+#line 20 "blackscholes.go"
+	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l59; JMP l58
+l63:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R17
 #line 12 "blackscholes.go"
@@ -511,441 +890,197 @@ resume0:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R17
 #line 12 "blackscholes.go"
-	MOVD 96(R17), R17; ADD R17, R7; ADD $1616, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
-l8:
-#line 12 "blackscholes.go"
-	MOVD R5, R3; MOVD R4, R0; CMP R9, R4; BEQ l5
-l7:
-#line 12 "blackscholes.go"
-	MOVD R0, R1; SUB $7, R10, R0; MOVD R0, R2; CMP R1, R2; BLE l57
-#line 14 "blackscholes.go"
-	MOVD args+8(FP), R0
-#line 14 "blackscholes.go"
-	MOVD 0(R0), R8; MOVD 24(R0), R7; MOVD 48(R0), R6
+	MOVD 96(R17), R17; ADD R17, R7; ADD $1568, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l11
+l70:
 #line 16 "blackscholes.go"
-	FMOVQ 0(R25), F9; FMOVQ 16(R25), F0; FMOVQ F0, 512(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 496(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 480(RSP)
+	FMOVQ 448(R25), F0; WORD $0x6eaae410 /* fcmgt v16.4s, v0.4s, v10.4s */; WORD $0x6ea8e400 /* fcmgt v0.4s, v0.4s, v8.4s */; FMOVQ F0, 800(RSP)
 #line 16 "blackscholes.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 464(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 448(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 432(RSP); FMOVQ 112(R25), F0
+	FMOVQ 608(R25), F0; WORD $0x6e20dd42 /* fmul v2.4s, v10.4s, v0.4s */; WORD $0x6e20dd07 /* fmul v7.4s, v8.4s, v0.4s */; VMOV V10.B16, V6.B16
 #line 16 "blackscholes.go"
-	FMOVQ F0, 416(RSP)
-#line 26 "blackscholes.go"
-	FMOVQ 144(R25), F0; FMOVQ F0, 368(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 352(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 336(RSP); FMOVQ 192(R25), F0
-#line 26 "blackscholes.go"
-	FMOVQ F0, 320(RSP)
-#line 27 "blackscholes.go"
-	FMOVQ 224(R25), F28; FMOVQ 240(R25), F14; FMOVQ 256(R25), F27; FMOVQ 272(R25), F26; FMOVQ 288(R25), F25; FMOVQ 304(R25), F24
-#line 27 "blackscholes.go"
-	FMOVQ 320(R25), F23; FMOVQ 336(R25), F22; FMOVQ 352(R25), F21; FMOVQ 368(R25), F20; FMOVQ 384(R25), F19
-#line 19 "blackscholes.go"
-	MOVD 72(R0), R5
-#line 20 "blackscholes.go"
-	MOVD 96(R0), R4
-l58:
-#line 14 "blackscholes.go"
-	ADD R1<<2, R8, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F31; FMOVQ 16(R0), F0; FMOVQ F0, 304(RSP); ADD R1<<2, R7, R0
-#line 14 "blackscholes.go"
-	ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F0; FMOVQ F0, 384(RSP); FMOVQ 16(R0), F0; FMOVQ F0, 400(RSP); ADD R1<<2, R6, R0
-#line 14 "blackscholes.go"
-	ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F29; FMOVQ 16(R0), F30
-#line 15 "blackscholes.go"
-	WORD $0x6ea1fba1 /* fsqrt v1.4s, v29.4s */; WORD $0x6ea1fbc2 /* fsqrt v2.4s, v30.4s */; FMOVQ 432(R25), F0
-#line 15 "blackscholes.go"
-	WORD $0x6e20dc32 /* fmul v18.4s, v1.4s, v0.4s */; FMOVQ 432(R25), F0; WORD $0x6e20dc51 /* fmul v17.4s, v2.4s, v0.4s */
+	WORD $0x6eb01c46 /* bit v6.16b, v2.16b, v16.16b */; VMOV V8.B16, V2.B16; FMOVQ 800(RSP), F0; WORD $0x6ea01ce2 /* bit v2.16b, v7.16b, v0.16b */
 #line 16 "blackscholes.go"
-	FMOVQ 384(RSP), F0; WORD $0x6e20ffea /* fdiv v10.4s, v31.4s, v0.4s */; FMOVQ 304(RSP), F0; FMOVQ 400(RSP), F1
+	FMOVQ 384(R25), F0; WORD $0x4ea084cb /* add v11.4s, v6.4s, v0.4s */; WORD $0x4ea0844f /* add v15.4s, v2.4s, v0.4s */; FMOVQ 400(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x6e21fc08 /* fdiv v8.4s, v0.4s, v1.4s */; FMOVQ 448(R25), F0; WORD $0x4ea08543 /* add v3.4s, v10.4s, v0.4s */; FMOVQ 448(R25), F0
+	WORD $0x4e201d67 /* and v7.16b, v11.16b, v0.16b */; FMOVQ 400(R25), F0; WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x4ea08502 /* add v2.4s, v8.4s, v0.4s */; FMOVQ 464(R25), F0; WORD $0x4e201c61 /* and v1.16b, v3.16b, v0.16b */; FMOVQ 464(R25), F0
+	WORD $0x6ea784c6 /* sub v6.4s, v6.4s, v7.4s */; WORD $0x6ea08442 /* sub v2.4s, v2.4s, v0.4s */; FMOVQ 0(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x6ea18541 /* sub v1.4s, v10.4s, v1.4s */
+	WORD $0x4ea0d4cc /* fsub v12.4s, v6.4s, v0.4s */; WORD $0x4ea0d44d /* fsub v13.4s, v2.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6ea08500 /* sub v0.4s, v8.4s, v0.4s */; WORD $0x4ea9d424 /* fsub v4.4s, v1.4s, v9.4s */
+	WORD $0x4f290560 /* sshr v0.4s, v11.4s, #23 */; WORD $0x4f2905e2 /* sshr v2.4s, v15.4s, #23 */; WORD $0x4e21d80b /* scvtf v11.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4ea9d405 /* fsub v5.4s, v0.4s, v9.4s */; WORD $0x4f290460 /* sshr v0.4s, v3.4s, #23 */; WORD $0x4f290441 /* sshr v1.4s, v2.4s, #23 */
+	WORD $0x4e21d84f /* scvtf v15.4s, v2.4s */; FMOVQ 624(R25), F0; WORD $0x4ea0d562 /* fsub v2.4s, v11.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */; WORD $0x4e21d827 /* scvtf v7.4s, v1.4s */; FMOVQ 512(RSP), F1; FMOVQ 480(R25), F0
+	WORD $0x4ea0d5e6 /* fsub v6.4s, v15.4s, v0.4s */; WORD $0x6eb01c4b /* bit v11.16b, v2.16b, v16.16b */; FMOVQ 800(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 512(RSP), F2; FMOVQ 480(R25), F0; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+	WORD $0x6ea01ccf /* bit v15.16b, v6.16b, v0.16b */; FMOVQ 416(R25), F2; FMOVQ 16(R25), F0; VMOV V0.B16, V6.B16
 #line 16 "blackscholes.go"
-	FMOVQ 496(RSP), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 496(RSP), F1; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */
+	WORD $0x4e2ccc46 /* fmla v6.4s, v2.4s, v12.4s */; WORD $0x4e2dcc40 /* fmla v0.4s, v2.4s, v13.4s */; FMOVQ 32(R25), F2; VMOV V2.B16, V7.B16
 #line 16 "blackscholes.go"
-	FMOVQ 480(RSP), F2; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 480(RSP), F0; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */
+	WORD $0x4e2cccc7 /* fmla v7.4s, v6.4s, v12.4s */; WORD $0x4e2dcc02 /* fmla v2.4s, v0.4s, v13.4s */; FMOVQ 48(R25), F0; VMOV V0.B16, V6.B16
 #line 16 "blackscholes.go"
-	FMOVQ 464(RSP), F1; WORD $0x4e24cc41 /* fmla v1.4s, v2.4s, v4.4s */; FMOVQ 464(RSP), F2; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+	WORD $0x4e2ccce6 /* fmla v6.4s, v7.4s, v12.4s */; WORD $0x4e2dcc40 /* fmla v0.4s, v2.4s, v13.4s */; FMOVQ 64(R25), F2; VMOV V2.B16, V7.B16
 #line 16 "blackscholes.go"
-	FMOVQ 448(RSP), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 448(RSP), F1; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */
+	WORD $0x4e2cccc7 /* fmla v7.4s, v6.4s, v12.4s */; WORD $0x4e2dcc02 /* fmla v2.4s, v0.4s, v13.4s */; FMOVQ 80(R25), F0; VMOV V0.B16, V6.B16
 #line 16 "blackscholes.go"
-	FMOVQ 432(RSP), F2; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 432(RSP), F0; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */
+	WORD $0x4e2ccce6 /* fmla v6.4s, v7.4s, v12.4s */; WORD $0x4e2dcc40 /* fmla v0.4s, v2.4s, v13.4s */; FMOVQ 96(R25), F2; VMOV V2.B16, V7.B16
 #line 16 "blackscholes.go"
-	FMOVQ 416(RSP), F3; WORD $0x4e24cc43 /* fmla v3.4s, v2.4s, v4.4s */; FMOVQ 416(RSP), F1; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */
+	WORD $0x4e2cccc7 /* fmla v7.4s, v6.4s, v12.4s */; WORD $0x4e2dcc02 /* fmla v2.4s, v0.4s, v13.4s */; FMOVQ 112(R25), F0; VMOV V0.B16, V6.B16
 #line 16 "blackscholes.go"
-	WORD $0x6e24dc80 /* fmul v0.4s, v4.4s, v4.4s */; WORD $0x6e25dca2 /* fmul v2.4s, v5.4s, v5.4s */
+	WORD $0x4e2ccce6 /* fmla v6.4s, v7.4s, v12.4s */; WORD $0x4e2dcc40 /* fmla v0.4s, v2.4s, v13.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; WORD $0x4e21cc45 /* fmla v5.4s, v2.4s, v1.4s */; FMOVQ 496(R25), F0
+	WORD $0x6e2cdd82 /* fmul v2.4s, v12.4s, v12.4s */; WORD $0x6e2ddda7 /* fmul v7.4s, v13.4s, v13.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e20ccc4 /* fmla v4.4s, v6.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4e20cce5 /* fmla v5.4s, v7.4s, v0.4s */; FMOVQ 512(R25), F0
+	WORD $0x4e26cc4c /* fmla v12.4s, v2.4s, v6.4s */; WORD $0x4e20cced /* fmla v13.4s, v7.4s, v0.4s */; FMOVQ 432(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4ea08541 /* add v1.4s, v10.4s, v0.4s */; FMOVQ 512(R25), F0; WORD $0x4ea08502 /* add v2.4s, v8.4s, v0.4s */; FMOVQ 528(R25), F0
+	WORD $0x4e20cd6c /* fmla v12.4s, v11.4s, v0.4s */; WORD $0x4e20cded /* fmla v13.4s, v15.4s, v0.4s */; FMOVQ 640(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4ea13403 /* cmgt v3.4s, v0.4s, v1.4s */; FMOVQ 528(R25), F0; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
+	WORD $0x4e2ae402 /* fcmeq v2.4s, v0.4s, v10.4s */; WORD $0x4e28e400 /* fcmeq v0.4s, v0.4s, v8.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x6ea21d4c /* bit v12.16b, v10.16b, v2.16b */; WORD $0x6ea01d0d /* bit v13.16b, v8.16b, v0.16b */
 #line 16 "blackscholes.go"
-	CBZ R0, l61; FMOVQ 512(R25), F0; WORD $0x6eaae410 /* fcmgt v16.4s, v0.4s, v10.4s */; WORD $0x6ea8e400 /* fcmgt v0.4s, v0.4s, v8.4s */
+	WORD $0x4f00e402 /* movi v2.16b, #0 */; WORD $0x4e2ae447 /* fcmeq v7.4s, v2.4s, v10.4s */; WORD $0x4e28e44b /* fcmeq v11.4s, v2.4s, v8.4s */
 #line 16 "blackscholes.go"
-	FMOVQ F0, 848(RSP); FMOVQ 544(R25), F0; WORD $0x6e20dd42 /* fmul v2.4s, v10.4s, v0.4s */; WORD $0x6e20dd07 /* fmul v7.4s, v8.4s, v0.4s */
+	FMOVQ 656(R25), F6; FMOVQ 400(R25), F0; WORD $0x6e661c07 /* bsl v7.16b, v0.16b, v6.16b */; FMOVQ 400(R25), F0
 #line 16 "blackscholes.go"
-	VMOV V10.B16, V6.B16; WORD $0x6eb01c46 /* bit v6.16b, v2.16b, v16.16b */; VMOV V8.B16, V2.B16; FMOVQ 848(RSP), F0
-#line 16 "blackscholes.go"
-	WORD $0x6ea01ce2 /* bit v2.16b, v7.16b, v0.16b */; FMOVQ 448(R25), F0; WORD $0x4ea084cb /* add v11.4s, v6.4s, v0.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4ea0844f /* add v15.4s, v2.4s, v0.4s */; FMOVQ 464(R25), F0; WORD $0x4e201d67 /* and v7.16b, v11.16b, v0.16b */; FMOVQ 464(R25), F0
-#line 16 "blackscholes.go"
-	WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */; WORD $0x6ea784c6 /* sub v6.4s, v6.4s, v7.4s */
-#line 16 "blackscholes.go"
-	WORD $0x6ea08442 /* sub v2.4s, v2.4s, v0.4s */; FMOVQ 0(R25), F0; WORD $0x4ea0d4cc /* fsub v12.4s, v6.4s, v0.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4ea0d44d /* fsub v13.4s, v2.4s, v0.4s */; WORD $0x4f290560 /* sshr v0.4s, v11.4s, #23 */
-#line 16 "blackscholes.go"
-	WORD $0x4f2905e2 /* sshr v2.4s, v15.4s, #23 */; WORD $0x4e21d80b /* scvtf v11.4s, v0.4s */; WORD $0x4e21d84f /* scvtf v15.4s, v2.4s */
-#line 16 "blackscholes.go"
-	FMOVQ 560(R25), F0; WORD $0x4ea0d562 /* fsub v2.4s, v11.4s, v0.4s */; WORD $0x4ea0d5e6 /* fsub v6.4s, v15.4s, v0.4s */
-#line 16 "blackscholes.go"
-	WORD $0x6eb01c4b /* bit v11.16b, v2.16b, v16.16b */; FMOVQ 848(RSP), F0; WORD $0x6ea01ccf /* bit v15.16b, v6.16b, v0.16b */
-#line 16 "blackscholes.go"
-	FMOVQ 480(R25), F2; FMOVQ 16(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2ccc46 /* fmla v6.4s, v2.4s, v12.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4e2dcc40 /* fmla v0.4s, v2.4s, v13.4s */; FMOVQ 32(R25), F2; VMOV V2.B16, V7.B16; WORD $0x4e2cccc7 /* fmla v7.4s, v6.4s, v12.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4e2dcc02 /* fmla v2.4s, v0.4s, v13.4s */; FMOVQ 48(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2ccce6 /* fmla v6.4s, v7.4s, v12.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4e2dcc40 /* fmla v0.4s, v2.4s, v13.4s */; FMOVQ 64(R25), F2; VMOV V2.B16, V7.B16; WORD $0x4e2cccc7 /* fmla v7.4s, v6.4s, v12.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4e2dcc02 /* fmla v2.4s, v0.4s, v13.4s */; FMOVQ 80(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2ccce6 /* fmla v6.4s, v7.4s, v12.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4e2dcc40 /* fmla v0.4s, v2.4s, v13.4s */; FMOVQ 96(R25), F2; VMOV V2.B16, V7.B16; WORD $0x4e2cccc7 /* fmla v7.4s, v6.4s, v12.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4e2dcc02 /* fmla v2.4s, v0.4s, v13.4s */; FMOVQ 112(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2ccce6 /* fmla v6.4s, v7.4s, v12.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4e2dcc40 /* fmla v0.4s, v2.4s, v13.4s */; WORD $0x6e2cdd82 /* fmul v2.4s, v12.4s, v12.4s */
-#line 16 "blackscholes.go"
-	WORD $0x6e2ddda7 /* fmul v7.4s, v13.4s, v13.4s */; WORD $0x4e26cc4c /* fmla v12.4s, v2.4s, v6.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4e20cced /* fmla v13.4s, v7.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4e20cd6c /* fmla v12.4s, v11.4s, v0.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4e20cded /* fmla v13.4s, v15.4s, v0.4s */; FMOVQ 576(R25), F0; WORD $0x4e2ae402 /* fcmeq v2.4s, v0.4s, v10.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4e28e400 /* fcmeq v0.4s, v0.4s, v8.4s */; WORD $0x6ea21d4c /* bit v12.16b, v10.16b, v2.16b */
-#line 16 "blackscholes.go"
-	WORD $0x6ea01d0d /* bit v13.16b, v8.16b, v0.16b */; WORD $0x4f00e402 /* movi v2.16b, #0 */; WORD $0x4e2ae447 /* fcmeq v7.4s, v2.4s, v10.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4e28e44b /* fcmeq v11.4s, v2.4s, v8.4s */; FMOVQ 592(R25), F6; FMOVQ 464(R25), F0; WORD $0x6e661c07 /* bsl v7.16b, v0.16b, v6.16b */
-#line 16 "blackscholes.go"
-	FMOVQ 464(R25), F0; WORD $0x6e661c0b /* bsl v11.16b, v0.16b, v6.16b */; WORD $0x6ea2e540 /* fcmgt v0.4s, v10.4s, v2.4s */
+	WORD $0x6e661c0b /* bsl v11.16b, v0.16b, v6.16b */; WORD $0x6ea2e540 /* fcmgt v0.4s, v10.4s, v2.4s */
 #line 16 "blackscholes.go"
 	WORD $0x6ea2e502 /* fcmgt v2.4s, v8.4s, v2.4s */; WORD $0x6ea01d87 /* bit v7.16b, v12.16b, v0.16b */
 #line 16 "blackscholes.go"
 	WORD $0x6ea21dab /* bit v11.16b, v13.16b, v2.16b */; WORD $0x6ea31ce4 /* bit v4.16b, v7.16b, v3.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea11d65 /* bit v5.16b, v11.16b, v1.16b */
-l61:
-#line 16 "blackscholes.go"
-	FMOVQ 608(R25), F0; WORD $0x4e3dcc04 /* fmla v4.4s, v0.4s, v29.4s */; FMOVQ 608(R25), F0; WORD $0x4e3ecc05 /* fmla v5.4s, v0.4s, v30.4s */
-#line 16 "blackscholes.go"
-	WORD $0x6e32fc8a /* fdiv v10.4s, v4.4s, v18.4s */; WORD $0x6e31fcab /* fdiv v11.4s, v5.4s, v17.4s */
-#line 25 "blackscholes.go"
-	WORD $0x4ea0f941 /* fabs v1.4s, v10.4s */; WORD $0x4ea0f963 /* fabs v3.4s, v11.4s */; VMOV V9.B16, V2.B16; FMOVQ 624(R25), F0
-#line 25 "blackscholes.go"
-	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V9.B16, V1.B16; FMOVQ 624(R25), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
-#line 25 "blackscholes.go"
-	WORD $0x6e22fd24 /* fdiv v4.4s, v9.4s, v2.4s */; WORD $0x6e21fd25 /* fdiv v5.4s, v9.4s, v1.4s */
-#line 26 "blackscholes.go"
-	FMOVQ 368(RSP), F1; FMOVQ 128(R25), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 368(RSP), F2; FMOVQ 128(R25), F0
-#line 26 "blackscholes.go"
-	WORD $0x4e20cca2 /* fmla v2.4s, v5.4s, v0.4s */; FMOVQ 352(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ 352(RSP), F1
-#line 26 "blackscholes.go"
-	WORD $0x4e22cca1 /* fmla v1.4s, v5.4s, v2.4s */; FMOVQ 336(RSP), F2; WORD $0x4e20cc82 /* fmla v2.4s, v4.4s, v0.4s */; FMOVQ 336(RSP), F3
-#line 26 "blackscholes.go"
-	WORD $0x4e21cca3 /* fmla v3.4s, v5.4s, v1.4s */; FMOVQ 320(RSP), F1; WORD $0x4e22cc81 /* fmla v1.4s, v4.4s, v2.4s */; FMOVQ 320(RSP), F0
-#line 26 "blackscholes.go"
-	WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e21dc8c /* fmul v12.4s, v4.4s, v1.4s */
-#line 26 "blackscholes.go"
-	WORD $0x6e20dcad /* fmul v13.4s, v5.4s, v0.4s */
+	WORD $0x6ea11d65 /* bit v5.16b, v11.16b, v1.16b */; JMP l69
+l74:
 #line 27 "blackscholes.go"
-	FMOVQ 208(R25), F0; WORD $0x6e20dd41 /* fmul v1.4s, v10.4s, v0.4s */; FMOVQ 208(R25), F0; WORD $0x6e20dd60 /* fmul v0.4s, v11.4s, v0.4s */
+	FMOVQ 672(R25), F0; WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 688(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x6e21dd47 /* fmul v7.4s, v10.4s, v1.4s */; WORD $0x6e20dd68 /* fmul v8.4s, v11.4s, v0.4s */; VMOV V14.B16, V6.B16
+	WORD $0x4ea0f42f /* fmin v15.4s, v1.4s, v0.4s */; WORD $0x4ea0f4d0 /* fmin v16.4s, v6.4s, v0.4s */; FMOVQ 192(R25), F1; FMOVQ 208(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V14.B16, V5.B16; WORD $0x4e3ccd05 /* fmla v5.4s, v8.4s, v28.4s */
+	FMOVQ F0, 864(RSP); FMOVQ 864(RSP), F0; WORD $0x4e21cde0 /* fmla v0.4s, v15.4s, v1.4s */; FMOVQ F0, 864(RSP); FMOVQ 208(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4eaed4c2 /* fsub v2.4s, v6.4s, v14.4s */; WORD $0x4eaed4a3 /* fsub v3.4s, v5.4s, v14.4s */; VMOV V7.B16, V0.B16
+	FMOVQ F0, 816(RSP); FMOVQ 816(RSP), F0; WORD $0x4e21ce00 /* fmla v0.4s, v16.4s, v1.4s */; FMOVQ F0, 816(RSP); FMOVQ 864(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e3bcc40 /* fmla v0.4s, v2.4s, v27.4s */; VMOV V8.B16, V1.B16; WORD $0x4e3bcc61 /* fmla v1.4s, v3.4s, v27.4s */
+	FMOVQ 208(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 736(RSP); FMOVQ 816(RSP), F0; FMOVQ 208(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4e3acc40 /* fmla v0.4s, v2.4s, v26.4s */; WORD $0x4e3acc61 /* fmla v1.4s, v3.4s, v26.4s */; VMOV V24.B16, V2.B16
+	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 768(RSP); FMOVQ 224(R25), F1; FMOVQ 736(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e20cf22 /* fmla v2.4s, v25.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e21cf23 /* fmla v3.4s, v25.4s, v1.4s */; VMOV V23.B16, V4.B16
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 768(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */; FMOVQ 240(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V22.B16, V3.B16
+	FMOVQ 736(RSP), F0; WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 768(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V22.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V21.B16, V2.B16
+	FMOVQ 256(R25), F1; FMOVQ 272(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2fcc26 /* fmla v6.4s, v1.4s, v15.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V21.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
+	WORD $0x4e30cc20 /* fmla v0.4s, v1.4s, v16.4s */; FMOVQ 288(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e2fccc7 /* fmla v7.4s, v6.4s, v15.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18464 /* add v4.4s, v3.4s, v1.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4ea28405 /* add v5.4s, v0.4s, v2.4s */; WORD $0x4e341ce0 /* and v0.16b, v7.16b, v20.16b */
-#line 27 "blackscholes.go"
-	WORD $0x4e341d01 /* and v1.16b, v8.16b, v20.16b */; WORD $0x4eb33402 /* cmgt v2.4s, v0.4s, v19.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4eb33423 /* cmgt v3.4s, v1.4s, v19.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
-#line 27 "blackscholes.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l64; FMOVQ 640(R25), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 656(R25), F0
-#line 27 "blackscholes.go"
-	WORD $0x4ea0f42f /* fmin v15.4s, v1.4s, v0.4s */; WORD $0x4ea0f4d0 /* fmin v16.4s, v6.4s, v0.4s */; FMOVQ 224(R25), F1; FMOVQ 240(R25), F0
-#line 27 "blackscholes.go"
-	FMOVQ F0, 912(RSP); FMOVQ 912(RSP), F0; WORD $0x4e21cde0 /* fmla v0.4s, v15.4s, v1.4s */; FMOVQ F0, 912(RSP); FMOVQ 240(R25), F0
-#line 27 "blackscholes.go"
-	FMOVQ F0, 864(RSP); FMOVQ 864(RSP), F0; WORD $0x4e21ce00 /* fmla v0.4s, v16.4s, v1.4s */; FMOVQ F0, 864(RSP); FMOVQ 912(RSP), F0
-#line 27 "blackscholes.go"
-	FMOVQ 240(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 784(RSP); FMOVQ 864(RSP), F0; FMOVQ 240(R25), F1
-#line 27 "blackscholes.go"
-	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 816(RSP); FMOVQ 256(R25), F1; FMOVQ 784(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 816(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1
-#line 27 "blackscholes.go"
-	FMOVQ 784(RSP), F0; WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 816(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */
-#line 27 "blackscholes.go"
-	FMOVQ 288(R25), F1; FMOVQ 304(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2fcc26 /* fmla v6.4s, v1.4s, v15.4s */
+	WORD $0x4e30cc01 /* fmla v1.4s, v0.4s, v16.4s */; FMOVQ 304(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2fcce6 /* fmla v6.4s, v7.4s, v15.4s */
 #line 27 "blackscholes.go"
 	WORD $0x4e30cc20 /* fmla v0.4s, v1.4s, v16.4s */; FMOVQ 320(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e2fccc7 /* fmla v7.4s, v6.4s, v15.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e30cc01 /* fmla v1.4s, v0.4s, v16.4s */; FMOVQ 336(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2fcce6 /* fmla v6.4s, v7.4s, v15.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4e30cc20 /* fmla v0.4s, v1.4s, v16.4s */; FMOVQ 352(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e2fccc7 /* fmla v7.4s, v6.4s, v15.4s */
-#line 27 "blackscholes.go"
 	WORD $0x4e30cc01 /* fmla v1.4s, v0.4s, v16.4s */; FMOVQ 0(R25), F8; VMOV V8.B16, V6.B16; WORD $0x4e2fcce6 /* fmla v6.4s, v7.4s, v15.4s */
 #line 27 "blackscholes.go"
-	VMOV V8.B16, V7.B16; WORD $0x4e30cc27 /* fmla v7.4s, v1.4s, v16.4s */; FMOVQ F8, 752(RSP); FMOVQ 752(RSP), F0
+	VMOV V8.B16, V7.B16; WORD $0x4e30cc27 /* fmla v7.4s, v1.4s, v16.4s */; FMOVQ F8, 704(RSP); FMOVQ 704(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e2fccc0 /* fmla v0.4s, v6.4s, v15.4s */; FMOVQ F0, 752(RSP); FMOVQ F8, 1184(RSP); FMOVQ 1184(RSP), F0
+	WORD $0x4e2fccc0 /* fmla v0.4s, v6.4s, v15.4s */; FMOVQ F0, 704(RSP); FMOVQ F8, 1136(RSP); FMOVQ 1136(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e30cce0 /* fmla v0.4s, v7.4s, v16.4s */; FMOVQ F0, 1184(RSP); FMOVQ 672(R25), F7; FMOVQ 240(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4e30cce0 /* fmla v0.4s, v7.4s, v16.4s */; FMOVQ F0, 1136(RSP); FMOVQ 704(R25), F7; FMOVQ 208(R25), F0; VMOV V0.B16, V6.B16
 #line 27 "blackscholes.go"
-	FMOVQ 784(RSP), F0; WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; FMOVQ 240(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 816(RSP), F0
+	FMOVQ 736(RSP), F0; WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 768(RSP), F0
 #line 27 "blackscholes.go"
 	WORD $0x4e27cc01 /* fmla v1.4s, v0.4s, v7.4s */; WORD $0x4f3754c0 /* shl v0.4s, v6.4s, #23 */; WORD $0x4f375427 /* shl v7.4s, v1.4s, #23 */
 #line 27 "blackscholes.go"
-	WORD $0x4ea8840f /* add v15.4s, v0.4s, v8.4s */; WORD $0x4ea884f0 /* add v16.4s, v7.4s, v8.4s */; FMOVQ 240(R25), F0
+	WORD $0x4ea8840f /* add v15.4s, v0.4s, v8.4s */; WORD $0x4ea884f0 /* add v16.4s, v7.4s, v8.4s */; FMOVQ 208(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea0d4c6 /* fsub v6.4s, v6.4s, v0.4s */; FMOVQ 240(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	WORD $0x4ea0d4c6 /* fsub v6.4s, v6.4s, v0.4s */; FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea0f8c1 /* fneg v1.4s, v6.4s */; WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; FMOVQ 912(RSP), F0
+	WORD $0x6ea0f8c1 /* fneg v1.4s, v6.4s */; WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; FMOVQ 864(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */; FMOVQ 864(RSP), F0; WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */
+	WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */; FMOVQ 816(RSP), F0; WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */
 #line 27 "blackscholes.go"
 	WORD $0x4f375421 /* shl v1.4s, v1.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea88426 /* add v6.4s, v1.4s, v8.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4ea88407 /* add v7.4s, v0.4s, v8.4s */; FMOVQ 752(RSP), F0; WORD $0x6e2fdc01 /* fmul v1.4s, v0.4s, v15.4s */; FMOVQ 1184(RSP), F0
+	WORD $0x4ea88407 /* add v7.4s, v0.4s, v8.4s */; FMOVQ 704(RSP), F0; WORD $0x6e2fdc01 /* fmul v1.4s, v0.4s, v15.4s */; FMOVQ 1136(RSP), F0
 #line 27 "blackscholes.go"
 	WORD $0x6e30dc00 /* fmul v0.4s, v0.4s, v16.4s */; WORD $0x6e21dcc1 /* fmul v1.4s, v6.4s, v1.4s */
 #line 27 "blackscholes.go"
 	WORD $0x6e20dce0 /* fmul v0.4s, v7.4s, v0.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
 #line 27 "blackscholes.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */
-l64:
+	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l73
+l78:
 #line 27 "blackscholes.go"
-	FMOVQ 400(R25), F0; WORD $0x6e20dc81 /* fmul v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */
+	FMOVQ 672(R25), F0; WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 688(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x6e21dd8f /* fmul v15.4s, v12.4s, v1.4s */; WORD $0x6e20ddb0 /* fmul v16.4s, v13.4s, v0.4s */
-#line 28 "blackscholes.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e543 /* fcmgt v3.4s, v10.4s, v0.4s */; WORD $0x4f00e400 /* movi v0.16b, #0 */
-#line 28 "blackscholes.go"
-	WORD $0x6ea0e562 /* fcmgt v2.4s, v11.4s, v0.4s */
-#line 29 "blackscholes.go"
-	WORD $0x4eafd520 /* fsub v0.4s, v9.4s, v15.4s */; WORD $0x4eb0d521 /* fsub v1.4s, v9.4s, v16.4s */
-#line 31 "blackscholes.go"
-	WORD $0x6ea31c0f /* bit v15.16b, v0.16b, v3.16b */; WORD $0x6ea21c30 /* bit v16.16b, v1.16b, v2.16b */
-#line 17 "blackscholes.go"
-	WORD $0x4eb2d54c /* fsub v12.4s, v10.4s, v18.4s */; WORD $0x4eb1d56d /* fsub v13.4s, v11.4s, v17.4s */
-#line 25 "blackscholes.go"
-	WORD $0x4ea0f981 /* fabs v1.4s, v12.4s */; WORD $0x4ea0f9a3 /* fabs v3.4s, v13.4s */; VMOV V9.B16, V2.B16; FMOVQ 624(R25), F0
-#line 25 "blackscholes.go"
-	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V9.B16, V1.B16; FMOVQ 624(R25), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
-#line 25 "blackscholes.go"
-	WORD $0x6e22fd24 /* fdiv v4.4s, v9.4s, v2.4s */; WORD $0x6e21fd25 /* fdiv v5.4s, v9.4s, v1.4s */
-#line 26 "blackscholes.go"
-	FMOVQ 368(RSP), F1; FMOVQ 128(R25), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 368(RSP), F2; FMOVQ 128(R25), F0
-#line 26 "blackscholes.go"
-	WORD $0x4e20cca2 /* fmla v2.4s, v5.4s, v0.4s */; FMOVQ 352(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ 352(RSP), F1
-#line 26 "blackscholes.go"
-	WORD $0x4e22cca1 /* fmla v1.4s, v5.4s, v2.4s */; FMOVQ 336(RSP), F2; WORD $0x4e20cc82 /* fmla v2.4s, v4.4s, v0.4s */; FMOVQ 336(RSP), F3
-#line 26 "blackscholes.go"
-	WORD $0x4e21cca3 /* fmla v3.4s, v5.4s, v1.4s */; FMOVQ 320(RSP), F1; WORD $0x4e22cc81 /* fmla v1.4s, v4.4s, v2.4s */; FMOVQ 320(RSP), F0
-#line 26 "blackscholes.go"
-	WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e21dc8a /* fmul v10.4s, v4.4s, v1.4s */
-#line 26 "blackscholes.go"
-	WORD $0x6e20dcab /* fmul v11.4s, v5.4s, v0.4s */
+	WORD $0x4ea0f431 /* fmin v17.4s, v1.4s, v0.4s */; WORD $0x4ea0f4d2 /* fmin v18.4s, v6.4s, v0.4s */; FMOVQ 192(R25), F1; FMOVQ 208(R25), F0
 #line 27 "blackscholes.go"
-	FMOVQ 208(R25), F0; WORD $0x6e20dd81 /* fmul v1.4s, v12.4s, v0.4s */; FMOVQ 208(R25), F0; WORD $0x6e20dda0 /* fmul v0.4s, v13.4s, v0.4s */
+	FMOVQ F0, 880(RSP); FMOVQ 880(RSP), F0; WORD $0x4e21ce20 /* fmla v0.4s, v17.4s, v1.4s */; FMOVQ F0, 880(RSP); FMOVQ 208(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x6e21dd87 /* fmul v7.4s, v12.4s, v1.4s */; WORD $0x6e20dda8 /* fmul v8.4s, v13.4s, v0.4s */; VMOV V14.B16, V6.B16
+	FMOVQ F0, 832(RSP); FMOVQ 832(RSP), F0; WORD $0x4e21ce40 /* fmla v0.4s, v18.4s, v1.4s */; FMOVQ F0, 832(RSP); FMOVQ 880(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V14.B16, V5.B16; WORD $0x4e3ccd05 /* fmla v5.4s, v8.4s, v28.4s */
+	FMOVQ 208(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 752(RSP); FMOVQ 832(RSP), F0; FMOVQ 208(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4eaed4c2 /* fsub v2.4s, v6.4s, v14.4s */; WORD $0x4eaed4a3 /* fsub v3.4s, v5.4s, v14.4s */; VMOV V7.B16, V0.B16
+	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 784(RSP); FMOVQ 224(R25), F1; FMOVQ 752(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e3bcc40 /* fmla v0.4s, v2.4s, v27.4s */; VMOV V8.B16, V1.B16; WORD $0x4e3bcc61 /* fmla v1.4s, v3.4s, v27.4s */
+	WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */; FMOVQ 784(RSP), F0; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */; FMOVQ 240(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4e3acc40 /* fmla v0.4s, v2.4s, v26.4s */; WORD $0x4e3acc61 /* fmla v1.4s, v3.4s, v26.4s */; VMOV V24.B16, V2.B16
+	FMOVQ 752(RSP), F0; WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */; FMOVQ 784(RSP), F0; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cf22 /* fmla v2.4s, v25.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e21cf23 /* fmla v3.4s, v25.4s, v1.4s */; VMOV V23.B16, V4.B16
+	FMOVQ 256(R25), F1; FMOVQ 272(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e31cc26 /* fmla v6.4s, v1.4s, v17.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V22.B16, V3.B16
+	WORD $0x4e32cc20 /* fmla v0.4s, v1.4s, v18.4s */; FMOVQ 288(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e31ccc7 /* fmla v7.4s, v6.4s, v17.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V22.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V21.B16, V2.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V21.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18464 /* add v4.4s, v3.4s, v1.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4ea28405 /* add v5.4s, v0.4s, v2.4s */; WORD $0x4e341ce0 /* and v0.16b, v7.16b, v20.16b */
-#line 27 "blackscholes.go"
-	WORD $0x4e341d01 /* and v1.16b, v8.16b, v20.16b */; WORD $0x4eb33402 /* cmgt v2.4s, v0.4s, v19.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4eb33423 /* cmgt v3.4s, v1.4s, v19.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
-#line 27 "blackscholes.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l67; FMOVQ 640(R25), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 656(R25), F0
-#line 27 "blackscholes.go"
-	WORD $0x4ea0f431 /* fmin v17.4s, v1.4s, v0.4s */; WORD $0x4ea0f4d2 /* fmin v18.4s, v6.4s, v0.4s */; FMOVQ 224(R25), F1; FMOVQ 240(R25), F0
-#line 27 "blackscholes.go"
-	FMOVQ F0, 928(RSP); FMOVQ 928(RSP), F0; WORD $0x4e21ce20 /* fmla v0.4s, v17.4s, v1.4s */; FMOVQ F0, 928(RSP); FMOVQ 240(R25), F0
-#line 27 "blackscholes.go"
-	FMOVQ F0, 880(RSP); FMOVQ 880(RSP), F0; WORD $0x4e21ce40 /* fmla v0.4s, v18.4s, v1.4s */; FMOVQ F0, 880(RSP); FMOVQ 928(RSP), F0
-#line 27 "blackscholes.go"
-	FMOVQ 240(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 800(RSP); FMOVQ 880(RSP), F0; FMOVQ 240(R25), F1
-#line 27 "blackscholes.go"
-	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 832(RSP); FMOVQ 256(R25), F1; FMOVQ 800(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */; FMOVQ 832(RSP), F0; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1
-#line 27 "blackscholes.go"
-	FMOVQ 800(RSP), F0; WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */; FMOVQ 832(RSP), F0; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */
-#line 27 "blackscholes.go"
-	FMOVQ 288(R25), F1; FMOVQ 304(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e31cc26 /* fmla v6.4s, v1.4s, v17.4s */
+	WORD $0x4e32cc01 /* fmla v1.4s, v0.4s, v18.4s */; FMOVQ 304(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e31cce6 /* fmla v6.4s, v7.4s, v17.4s */
 #line 27 "blackscholes.go"
 	WORD $0x4e32cc20 /* fmla v0.4s, v1.4s, v18.4s */; FMOVQ 320(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e31ccc7 /* fmla v7.4s, v6.4s, v17.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e32cc01 /* fmla v1.4s, v0.4s, v18.4s */; FMOVQ 336(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e31cce6 /* fmla v6.4s, v7.4s, v17.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4e32cc20 /* fmla v0.4s, v1.4s, v18.4s */; FMOVQ 352(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e31ccc7 /* fmla v7.4s, v6.4s, v17.4s */
-#line 27 "blackscholes.go"
 	WORD $0x4e32cc01 /* fmla v1.4s, v0.4s, v18.4s */; FMOVQ 0(R25), F8; VMOV V8.B16, V6.B16; WORD $0x4e31cce6 /* fmla v6.4s, v7.4s, v17.4s */
 #line 27 "blackscholes.go"
-	VMOV V8.B16, V7.B16; WORD $0x4e32cc27 /* fmla v7.4s, v1.4s, v18.4s */; FMOVQ F8, 768(RSP); FMOVQ 768(RSP), F0
+	VMOV V8.B16, V7.B16; WORD $0x4e32cc27 /* fmla v7.4s, v1.4s, v18.4s */; FMOVQ F8, 720(RSP); FMOVQ 720(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e31ccc0 /* fmla v0.4s, v6.4s, v17.4s */; FMOVQ F0, 768(RSP); FMOVQ F8, 1200(RSP); FMOVQ 1200(RSP), F0
+	WORD $0x4e31ccc0 /* fmla v0.4s, v6.4s, v17.4s */; FMOVQ F0, 720(RSP); FMOVQ F8, 1152(RSP); FMOVQ 1152(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e32cce0 /* fmla v0.4s, v7.4s, v18.4s */; FMOVQ F0, 1200(RSP); FMOVQ 672(R25), F7; FMOVQ 240(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4e32cce0 /* fmla v0.4s, v7.4s, v18.4s */; FMOVQ F0, 1152(RSP); FMOVQ 704(R25), F7; FMOVQ 208(R25), F0; VMOV V0.B16, V6.B16
 #line 27 "blackscholes.go"
-	FMOVQ 800(RSP), F0; WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; FMOVQ 240(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 832(RSP), F0
+	FMOVQ 752(RSP), F0; WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 784(RSP), F0
 #line 27 "blackscholes.go"
 	WORD $0x4e27cc01 /* fmla v1.4s, v0.4s, v7.4s */; WORD $0x4f3754c0 /* shl v0.4s, v6.4s, #23 */; WORD $0x4f375427 /* shl v7.4s, v1.4s, #23 */
 #line 27 "blackscholes.go"
-	WORD $0x4ea88411 /* add v17.4s, v0.4s, v8.4s */; WORD $0x4ea884f2 /* add v18.4s, v7.4s, v8.4s */; FMOVQ 240(R25), F0
+	WORD $0x4ea88411 /* add v17.4s, v0.4s, v8.4s */; WORD $0x4ea884f2 /* add v18.4s, v7.4s, v8.4s */; FMOVQ 208(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea0d4c6 /* fsub v6.4s, v6.4s, v0.4s */; FMOVQ 240(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	WORD $0x4ea0d4c6 /* fsub v6.4s, v6.4s, v0.4s */; FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea0f8c1 /* fneg v1.4s, v6.4s */; WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; FMOVQ 928(RSP), F0
+	WORD $0x6ea0f8c1 /* fneg v1.4s, v6.4s */; WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; FMOVQ 880(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */; FMOVQ 880(RSP), F0; WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */
+	WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */; FMOVQ 832(RSP), F0; WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */
 #line 27 "blackscholes.go"
 	WORD $0x4f375421 /* shl v1.4s, v1.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea88426 /* add v6.4s, v1.4s, v8.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4ea88407 /* add v7.4s, v0.4s, v8.4s */; FMOVQ 768(RSP), F0; WORD $0x6e31dc01 /* fmul v1.4s, v0.4s, v17.4s */; FMOVQ 1200(RSP), F0
+	WORD $0x4ea88407 /* add v7.4s, v0.4s, v8.4s */; FMOVQ 720(RSP), F0; WORD $0x6e31dc01 /* fmul v1.4s, v0.4s, v17.4s */; FMOVQ 1152(RSP), F0
 #line 27 "blackscholes.go"
 	WORD $0x6e32dc00 /* fmul v0.4s, v0.4s, v18.4s */; WORD $0x6e21dcc1 /* fmul v1.4s, v6.4s, v1.4s */
 #line 27 "blackscholes.go"
 	WORD $0x6e20dce0 /* fmul v0.4s, v7.4s, v0.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
 #line 27 "blackscholes.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */
-l67:
-#line 27 "blackscholes.go"
-	FMOVQ 400(R25), F0; WORD $0x6e20dc81 /* fmul v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */
-#line 27 "blackscholes.go"
-	WORD $0x6e21dd4a /* fmul v10.4s, v10.4s, v1.4s */; WORD $0x6e20dd6b /* fmul v11.4s, v11.4s, v0.4s */
-#line 28 "blackscholes.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e583 /* fcmgt v3.4s, v12.4s, v0.4s */; WORD $0x4f00e400 /* movi v0.16b, #0 */
-#line 28 "blackscholes.go"
-	WORD $0x6ea0e5a2 /* fcmgt v2.4s, v13.4s, v0.4s */
-#line 29 "blackscholes.go"
-	WORD $0x4eaad520 /* fsub v0.4s, v9.4s, v10.4s */; WORD $0x4eabd521 /* fsub v1.4s, v9.4s, v11.4s */
-#line 31 "blackscholes.go"
-	WORD $0x6ea31c0a /* bit v10.16b, v0.16b, v3.16b */; WORD $0x6ea21c2b /* bit v11.16b, v1.16b, v2.16b */
+	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l77
+l82:
 #line 18 "blackscholes.go"
-	FMOVQ 688(R25), F0; WORD $0x6e20dfa8 /* fmul v8.4s, v29.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x6e20dfc7 /* fmul v7.4s, v30.4s, v0.4s */
+	FMOVQ 672(R25), F0; WORD $0x4e20f505 /* fmax v5.4s, v8.4s, v0.4s */; WORD $0x4e20f4e6 /* fmax v6.4s, v7.4s, v0.4s */; FMOVQ 688(R25), F0
 #line 18 "blackscholes.go"
-	VMOV V14.B16, V6.B16; WORD $0x4e3ccd06 /* fmla v6.4s, v8.4s, v28.4s */; VMOV V14.B16, V5.B16; WORD $0x4e3ccce5 /* fmla v5.4s, v7.4s, v28.4s */
+	WORD $0x4ea0f4ac /* fmin v12.4s, v5.4s, v0.4s */; WORD $0x4ea0f4cd /* fmin v13.4s, v6.4s, v0.4s */; FMOVQ 192(R25), F5; FMOVQ 208(R25), F17
 #line 18 "blackscholes.go"
-	WORD $0x4eaed4c2 /* fsub v2.4s, v6.4s, v14.4s */; WORD $0x4eaed4a3 /* fsub v3.4s, v5.4s, v14.4s */; VMOV V8.B16, V0.B16
+	FMOVQ F17, 896(RSP); FMOVQ 896(RSP), F0; WORD $0x4e25cd80 /* fmla v0.4s, v12.4s, v5.4s */; FMOVQ F0, 896(RSP); FMOVQ F17, 848(RSP)
 #line 18 "blackscholes.go"
-	WORD $0x4e3bcc40 /* fmla v0.4s, v2.4s, v27.4s */; VMOV V7.B16, V1.B16; WORD $0x4e3bcc61 /* fmla v1.4s, v3.4s, v27.4s */
+	FMOVQ 848(RSP), F0; WORD $0x4e25cda0 /* fmla v0.4s, v13.4s, v5.4s */; FMOVQ F0, 848(RSP); FMOVQ 896(RSP), F0
 #line 18 "blackscholes.go"
-	WORD $0x4e3acc40 /* fmla v0.4s, v2.4s, v26.4s */; WORD $0x4e3acc61 /* fmla v1.4s, v3.4s, v26.4s */; VMOV V24.B16, V2.B16
+	WORD $0x4eb1d41d /* fsub v29.4s, v0.4s, v17.4s */; FMOVQ 848(RSP), F0; WORD $0x4eb1d41e /* fsub v30.4s, v0.4s, v17.4s */; FMOVQ 224(R25), F0
 #line 18 "blackscholes.go"
-	WORD $0x4e20cf22 /* fmla v2.4s, v25.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e21cf23 /* fmla v3.4s, v25.4s, v1.4s */; VMOV V23.B16, V4.B16
+	WORD $0x4e20cfac /* fmla v12.4s, v29.4s, v0.4s */; WORD $0x4e20cfcd /* fmla v13.4s, v30.4s, v0.4s */; FMOVQ 240(R25), F0
 #line 18 "blackscholes.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V22.B16, V3.B16
+	WORD $0x4e20cfac /* fmla v12.4s, v29.4s, v0.4s */; WORD $0x4e20cfcd /* fmla v13.4s, v30.4s, v0.4s */; FMOVQ 256(R25), F5; FMOVQ 272(R25), F0
 #line 18 "blackscholes.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V22.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V21.B16, V2.B16
+	VMOV V0.B16, V6.B16; WORD $0x4e2ccca6 /* fmla v6.4s, v5.4s, v12.4s */; WORD $0x4e2dcca0 /* fmla v0.4s, v5.4s, v13.4s */; FMOVQ 288(R25), F5
 #line 18 "blackscholes.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V21.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
+	VMOV V5.B16, V7.B16; WORD $0x4e2cccc7 /* fmla v7.4s, v6.4s, v12.4s */; WORD $0x4e2dcc05 /* fmla v5.4s, v0.4s, v13.4s */; FMOVQ 304(R25), F0
 #line 18 "blackscholes.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
-#line 18 "blackscholes.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
-#line 18 "blackscholes.go"
-	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18463 /* add v3.4s, v3.4s, v1.4s */
-#line 18 "blackscholes.go"
-	WORD $0x4ea28404 /* add v4.4s, v0.4s, v2.4s */; WORD $0x4e341d00 /* and v0.16b, v8.16b, v20.16b */
-#line 18 "blackscholes.go"
-	WORD $0x4e341ce1 /* and v1.16b, v7.16b, v20.16b */; WORD $0x4eb33402 /* cmgt v2.4s, v0.4s, v19.4s */
-#line 18 "blackscholes.go"
-	WORD $0x4eb33421 /* cmgt v1.4s, v1.4s, v19.4s */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
-#line 18 "blackscholes.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l70; FMOVQ 640(R25), F0
-#line 18 "blackscholes.go"
-	WORD $0x4e20f505 /* fmax v5.4s, v8.4s, v0.4s */; WORD $0x4e20f4e6 /* fmax v6.4s, v7.4s, v0.4s */; FMOVQ 656(R25), F0
-#line 18 "blackscholes.go"
-	WORD $0x4ea0f4ac /* fmin v12.4s, v5.4s, v0.4s */; WORD $0x4ea0f4cd /* fmin v13.4s, v6.4s, v0.4s */; FMOVQ 224(R25), F5; FMOVQ 240(R25), F17
-#line 18 "blackscholes.go"
-	FMOVQ F17, 944(RSP); FMOVQ 944(RSP), F0; WORD $0x4e25cd80 /* fmla v0.4s, v12.4s, v5.4s */; FMOVQ F0, 944(RSP); FMOVQ F17, 896(RSP)
-#line 18 "blackscholes.go"
-	FMOVQ 896(RSP), F0; WORD $0x4e25cda0 /* fmla v0.4s, v13.4s, v5.4s */; FMOVQ F0, 896(RSP); FMOVQ 944(RSP), F0
-#line 18 "blackscholes.go"
-	WORD $0x4eb1d41d /* fsub v29.4s, v0.4s, v17.4s */; FMOVQ 896(RSP), F0; WORD $0x4eb1d41e /* fsub v30.4s, v0.4s, v17.4s */; FMOVQ 256(R25), F0
-#line 18 "blackscholes.go"
-	WORD $0x4e20cfac /* fmla v12.4s, v29.4s, v0.4s */; WORD $0x4e20cfcd /* fmla v13.4s, v30.4s, v0.4s */; FMOVQ 272(R25), F0
-#line 18 "blackscholes.go"
-	WORD $0x4e20cfac /* fmla v12.4s, v29.4s, v0.4s */; WORD $0x4e20cfcd /* fmla v13.4s, v30.4s, v0.4s */; FMOVQ 288(R25), F5; FMOVQ 304(R25), F0
-#line 18 "blackscholes.go"
-	VMOV V0.B16, V6.B16; WORD $0x4e2ccca6 /* fmla v6.4s, v5.4s, v12.4s */; WORD $0x4e2dcca0 /* fmla v0.4s, v5.4s, v13.4s */; FMOVQ 320(R25), F5
-#line 18 "blackscholes.go"
-	VMOV V5.B16, V7.B16; WORD $0x4e2cccc7 /* fmla v7.4s, v6.4s, v12.4s */; WORD $0x4e2dcc05 /* fmla v5.4s, v0.4s, v13.4s */; FMOVQ 336(R25), F0
-#line 18 "blackscholes.go"
-	VMOV V0.B16, V6.B16; WORD $0x4e2ccce6 /* fmla v6.4s, v7.4s, v12.4s */; WORD $0x4e2dcca0 /* fmla v0.4s, v5.4s, v13.4s */; FMOVQ 352(R25), F5
+	VMOV V0.B16, V6.B16; WORD $0x4e2ccce6 /* fmla v6.4s, v7.4s, v12.4s */; WORD $0x4e2dcca0 /* fmla v0.4s, v5.4s, v13.4s */; FMOVQ 320(R25), F5
 #line 18 "blackscholes.go"
 	VMOV V5.B16, V8.B16; WORD $0x4e2cccc8 /* fmla v8.4s, v6.4s, v12.4s */; WORD $0x4e2dcc05 /* fmla v5.4s, v0.4s, v13.4s */; FMOVQ 0(R25), F7
 #line 18 "blackscholes.go"
@@ -953,7 +1088,7 @@ l67:
 #line 18 "blackscholes.go"
 	VMOV V7.B16, V18.B16; WORD $0x4e2ccc12 /* fmla v18.4s, v0.4s, v12.4s */; VMOV V7.B16, V12.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e2dcccc /* fmla v12.4s, v6.4s, v13.4s */; FMOVQ 672(R25), F5; VMOV V17.B16, V6.B16; WORD $0x4e25cfa6 /* fmla v6.4s, v29.4s, v5.4s */
+	WORD $0x4e2dcccc /* fmla v12.4s, v6.4s, v13.4s */; FMOVQ 704(R25), F5; VMOV V17.B16, V6.B16; WORD $0x4e25cfa6 /* fmla v6.4s, v29.4s, v5.4s */
 #line 18 "blackscholes.go"
 	VMOV V17.B16, V0.B16; WORD $0x4e25cfc0 /* fmla v0.4s, v30.4s, v5.4s */; WORD $0x4f3754c5 /* shl v5.4s, v6.4s, #23 */
 #line 18 "blackscholes.go"
@@ -961,7 +1096,7 @@ l67:
 #line 18 "blackscholes.go"
 	WORD $0x4eb1d4c5 /* fsub v5.4s, v6.4s, v17.4s */; WORD $0x4eb1d400 /* fsub v0.4s, v0.4s, v17.4s */; WORD $0x6ea0f8a5 /* fneg v5.4s, v5.4s */
 #line 18 "blackscholes.go"
-	WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; FMOVQ 944(RSP), F0; WORD $0x4e25d405 /* fadd v5.4s, v0.4s, v5.4s */; FMOVQ 896(RSP), F0
+	WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; FMOVQ 896(RSP), F0; WORD $0x4e25d405 /* fadd v5.4s, v0.4s, v5.4s */; FMOVQ 848(RSP), F0
 #line 18 "blackscholes.go"
 	WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */; WORD $0x4f3754a5 /* shl v5.4s, v5.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
 #line 18 "blackscholes.go"
@@ -971,32 +1106,8 @@ l67:
 #line 18 "blackscholes.go"
 	WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */; WORD $0x6e25dce5 /* fmul v5.4s, v7.4s, v5.4s */
 #line 18 "blackscholes.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; WORD $0x6ea11ca4 /* bit v4.16b, v5.16b, v1.16b */
-l70:
-#line 18 "blackscholes.go"
-	FMOVQ 384(RSP), F0; WORD $0x6e23dc05 /* fmul v5.4s, v0.4s, v3.4s */; FMOVQ 400(RSP), F0; WORD $0x6e24dc04 /* fmul v4.4s, v0.4s, v4.4s */
-#line 19 "blackscholes.go"
-	WORD $0x6e2fdfe3 /* fmul v3.4s, v31.4s, v15.4s */; FMOVQ 304(RSP), F0; WORD $0x6e30dc02 /* fmul v2.4s, v0.4s, v16.4s */
-#line 19 "blackscholes.go"
-	WORD $0x6e25dd40 /* fmul v0.4s, v10.4s, v5.4s */; WORD $0x6e24dd61 /* fmul v1.4s, v11.4s, v4.4s */
-#line 19 "blackscholes.go"
-	WORD $0x4ea0d460 /* fsub v0.4s, v3.4s, v0.4s */; WORD $0x4ea1d441 /* fsub v1.4s, v2.4s, v1.4s */; ADD R1<<2, R5, R0; ADD $2048, R0, R17
-#line 19 "blackscholes.go"
-	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
-#line 20 "blackscholes.go"
-	WORD $0x4eaad520 /* fsub v0.4s, v9.4s, v10.4s */; WORD $0x4eabd521 /* fsub v1.4s, v9.4s, v11.4s */
-#line 20 "blackscholes.go"
-	WORD $0x6e20dca3 /* fmul v3.4s, v5.4s, v0.4s */; WORD $0x6e21dc84 /* fmul v4.4s, v4.4s, v1.4s */
-#line 20 "blackscholes.go"
-	WORD $0x4eafd520 /* fsub v0.4s, v9.4s, v15.4s */; WORD $0x4eb0d521 /* fsub v1.4s, v9.4s, v16.4s */
-#line 20 "blackscholes.go"
-	WORD $0x6e20dfe2 /* fmul v2.4s, v31.4s, v0.4s */; FMOVQ 304(RSP), F0; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */
-#line 20 "blackscholes.go"
-	WORD $0x4ea2d461 /* fsub v1.4s, v3.4s, v2.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */; ADD R1<<2, R4, R0; ADD $2048, R0, R17
-#line 20 "blackscholes.go"
-	PRFM (R17), PLDL1KEEP; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0)
-#line 12 "blackscholes.go"
-	ADD $8, R1, R1; CMP R1, R2; BLE l57; SUB $1172, R3, R3; TBZ $63, R3, l58
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; WORD $0x6ea11ca4 /* bit v4.16b, v5.16b, v1.16b */; JMP l81
+l83:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R17
 #line 12 "blackscholes.go"
@@ -1016,7 +1127,7 @@ l70:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R17
 #line 12 "blackscholes.go"
-	MOVD 96(R17), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R17), R17; SUB R17, R2; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R17
@@ -1037,132 +1148,104 @@ resume1:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R17
 #line 12 "blackscholes.go"
-	MOVD 96(R17), R17; ADD R17, R4; ADD $1616, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
-l57:
+	MOVD 96(R17), R17; ADD R17, R2; ADD $1568, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l66
+l84:
 #line 12 "blackscholes.go"
-	MOVD R1, R0; CMP R10, R0; BGE l71; MOVD R0, R2; MOVD R3, R4; MOVD R10, R5; CMP R2, R5; BLE l72; MOVD $4, R13
+	MOVD R10, R5; CMP R5, R3; BGE l86; MOVD $4, R13
 #line 14 "blackscholes.go"
 	MOVD args+8(FP), R0
 #line 14 "blackscholes.go"
 	MOVD 0(R0), R12; MOVD 24(R0), R11; MOVD 48(R0), R8
 #line 16 "blackscholes.go"
-	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 624(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 608(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 592(RSP)
+	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 576(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 560(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 544(RSP)
 #line 16 "blackscholes.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 576(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 560(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 544(RSP); FMOVQ 112(R25), F0
+	FMOVQ 64(R25), F0; FMOVQ F0, 528(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 512(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 496(RSP); FMOVQ 112(R25), F0
 #line 16 "blackscholes.go"
-	FMOVQ F0, 528(RSP)
+	FMOVQ F0, 480(RSP)
 #line 26 "blackscholes.go"
-	FMOVQ 128(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
+	FMOVQ 512(R25), F31; FMOVQ 128(R25), F30; FMOVQ 144(R25), F29; FMOVQ 160(R25), F28; FMOVQ 176(R25), F27
 #line 27 "blackscholes.go"
-	FMOVQ 208(R25), F26; FMOVQ 224(R25), F24; FMOVQ 240(R25), F13; FMOVQ 256(R25), F23; FMOVQ 272(R25), F22; FMOVQ 288(R25), F21
+	FMOVQ 528(R25), F26; FMOVQ 192(R25), F24; FMOVQ 208(R25), F13; FMOVQ 224(R25), F23; FMOVQ 240(R25), F22; FMOVQ 256(R25), F21
 #line 27 "blackscholes.go"
-	FMOVQ 304(R25), F20; FMOVQ 320(R25), F19; FMOVQ 336(R25), F18; FMOVQ 352(R25), F17; FMOVQ 368(R25), F16; FMOVQ 384(R25), F15
+	FMOVQ 272(R25), F20; FMOVQ 288(R25), F19; FMOVQ 304(R25), F18; FMOVQ 320(R25), F17; FMOVQ 336(R25), F16; FMOVQ 352(R25), F15
 #line 27 "blackscholes.go"
-	FMOVQ 400(R25), F25
+	FMOVQ 544(R25), F25
 #line 19 "blackscholes.go"
 	MOVD 72(R0), R7
 #line 20 "blackscholes.go"
 	MOVD 96(R0), R6
-l73:
+l88:
 #line 12 "blackscholes.go"
-	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 416(R25), F0
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 576(R25), F0
 #line 12 "blackscholes.go"
 	WORD $0x4ea03428 /* cmgt v8.4s, v1.4s, v0.4s */
 #line 14 "blackscholes.go"
-	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 14 "blackscholes.go"
-	CBNZ R3, l74; ADD R2<<2, R12, R0; FMOVQ 0(R0), F12; JMP l75
-l74:
+	CBNZ R2, l89; ADD R3<<2, R12, R0; FMOVQ 0(R0), F12; JMP l90
+l89:
 #line 14 "blackscholes.go"
-	ADD R2<<2, R12, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
+	ADD R3<<2, R12, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
 #line 14 "blackscholes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d40922c /* ld1 {v12.s}[1], [x17] */
 #line 14 "blackscholes.go"
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822c /* ld1 {v12.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922c /* ld1 {v12.s}[3], [x17] */
-l75:
+l90:
 #line 14 "blackscholes.go"
-	CBNZ R3, l76; ADD R2<<2, R11, R0; FMOVQ 0(R0), F14; JMP l77
-l76:
+	CBNZ R2, l91; ADD R3<<2, R11, R0; FMOVQ 0(R0), F14; JMP l92
+l91:
 #line 14 "blackscholes.go"
-	ADD R2<<2, R11, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2e /* ld1r {v14.4s}, [x17] */
+	ADD R3<<2, R11, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2e /* ld1r {v14.4s}, [x17] */
 #line 14 "blackscholes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d40922e /* ld1 {v14.s}[1], [x17] */
 #line 14 "blackscholes.go"
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822e /* ld1 {v14.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922e /* ld1 {v14.s}[3], [x17] */
-l77:
+l92:
 #line 14 "blackscholes.go"
-	CBNZ R3, l78; ADD R2<<2, R8, R0; FMOVQ 0(R0), F10; JMP l79
-l78:
+	CBNZ R2, l93; ADD R3<<2, R8, R0; FMOVQ 0(R0), F10; JMP l94
+l93:
 #line 14 "blackscholes.go"
-	ADD R2<<2, R8, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */
+	ADD R3<<2, R8, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */
 #line 14 "blackscholes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d40922a /* ld1 {v10.s}[1], [x17] */
 #line 14 "blackscholes.go"
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822a /* ld1 {v10.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922a /* ld1 {v10.s}[3], [x17] */
-l79:
+l94:
 #line 15 "blackscholes.go"
-	WORD $0x6ea1f941 /* fsqrt v1.4s, v10.4s */; FMOVQ 432(R25), F0; WORD $0x6e20dc2b /* fmul v11.4s, v1.4s, v0.4s */
+	WORD $0x6ea1f941 /* fsqrt v1.4s, v10.4s */; FMOVQ 368(R25), F0; WORD $0x6e20dc2b /* fmul v11.4s, v1.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e2efd84 /* fdiv v4.4s, v12.4s, v14.4s */; FMOVQ 448(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 464(R25), F0
+	WORD $0x6e2efd84 /* fdiv v4.4s, v12.4s, v14.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */
 #line 16 "blackscholes.go"
 	WORD $0x4ea7d402 /* fsub v2.4s, v0.4s, v7.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 624(RSP), F1; FMOVQ 480(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 608(RSP), F0
+	FMOVQ 576(RSP), F1; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 560(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 592(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 576(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 544(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 528(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 560(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 544(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 512(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 496(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 528(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 480(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F0
+	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 432(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 512(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 528(R25), F0
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 448(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 464(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l82; FMOVQ 512(R25), F0
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l98
+l97:
 #line 16 "blackscholes.go"
-	WORD $0x6ea4e409 /* fcmgt v9.4s, v0.4s, v4.4s */; FMOVQ 544(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; VMOV V4.B16, V3.B16
-#line 16 "blackscholes.go"
-	WORD $0x6ea91c03 /* bit v3.16b, v0.16b, v9.16b */; FMOVQ 448(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */; FMOVQ 464(R25), F0
-#line 16 "blackscholes.go"
-	WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
-#line 16 "blackscholes.go"
-	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */
-#line 16 "blackscholes.go"
-	FMOVQ 560(R25), F0; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */; WORD $0x6ea91c06 /* bit v6.16b, v0.16b, v9.16b */; FMOVQ 480(R25), F5
-#line 16 "blackscholes.go"
-	FMOVQ 16(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 32(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
-#line 16 "blackscholes.go"
-	FMOVQ 48(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 64(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
-#line 16 "blackscholes.go"
-	FMOVQ 80(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 96(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
-#line 16 "blackscholes.go"
-	FMOVQ 112(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e23dc65 /* fmul v5.4s, v3.4s, v3.4s */
-#line 16 "blackscholes.go"
-	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; FMOVQ 576(R25), F0
-#line 16 "blackscholes.go"
-	WORD $0x4e24e400 /* fcmeq v0.4s, v0.4s, v4.4s */; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f00e406 /* movi v6.16b, #0 */
-#line 16 "blackscholes.go"
-	WORD $0x4e24e4c5 /* fcmeq v5.4s, v6.4s, v4.4s */; FMOVQ 592(R25), F9; FMOVQ 464(R25), F0; WORD $0x6e691c05 /* bsl v5.16b, v0.16b, v9.16b */
-#line 16 "blackscholes.go"
-	WORD $0x6ea6e480 /* fcmgt v0.4s, v4.4s, v6.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
-#line 16 "blackscholes.go"
-	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */
-l82:
-#line 16 "blackscholes.go"
-	FMOVQ 608(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; WORD $0x6e2bfc45 /* fdiv v5.4s, v2.4s, v11.4s */
+	FMOVQ 480(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; WORD $0x6e2bfc45 /* fdiv v5.4s, v2.4s, v11.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 624(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 25 "blackscholes.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 26 "blackscholes.go"
@@ -1190,36 +1273,8 @@ l82:
 #line 27 "blackscholes.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "blackscholes.go"
-	CBZ R0, l85; FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0
-#line 27 "blackscholes.go"
-	WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F1; FMOVQ 240(R25), F0; FMOVQ F0, 1136(RSP); FMOVQ 1136(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1136(RSP); FMOVQ 1136(RSP), F0; FMOVQ 240(R25), F1
-#line 27 "blackscholes.go"
-	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1056(RSP); FMOVQ 256(R25), F1; FMOVQ 1056(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 1056(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
-#line 27 "blackscholes.go"
-	FMOVQ 288(R25), F1; FMOVQ 304(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 320(R25), F1
-#line 27 "blackscholes.go"
-	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 336(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 352(R25), F1
-#line 27 "blackscholes.go"
-	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V9.B16; WORD $0x4e24cc29 /* fmla v9.4s, v1.4s, v4.4s */
-#line 27 "blackscholes.go"
-	FMOVQ 0(R25), F0; FMOVQ F0, 1248(RSP); FMOVQ 1248(RSP), F0; WORD $0x4e24cd20 /* fmla v0.4s, v9.4s, v4.4s */; FMOVQ F0, 1248(RSP)
-#line 27 "blackscholes.go"
-	FMOVQ 672(R25), F4; FMOVQ 240(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 1056(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 992(RSP)
-#line 27 "blackscholes.go"
-	FMOVQ 240(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1136(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0
-#line 27 "blackscholes.go"
-	WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 992(RSP), F0; FMOVQ 1248(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
-#line 27 "blackscholes.go"
-	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */
-l85:
+	CBNZ R0, l102
+l101:
 #line 27 "blackscholes.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc9 /* fmul v9.4s, v6.4s, v0.4s */
 #line 28 "blackscholes.go"
@@ -1231,7 +1286,7 @@ l85:
 #line 17 "blackscholes.go"
 	WORD $0x4eabd4a6 /* fsub v6.4s, v5.4s, v11.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f8c2 /* fabs v2.4s, v6.4s */; VMOV V7.B16, V1.B16; FMOVQ 624(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8c2 /* fabs v2.4s, v6.4s */; VMOV V7.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 25 "blackscholes.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 26 "blackscholes.go"
@@ -1259,36 +1314,8 @@ l85:
 #line 27 "blackscholes.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "blackscholes.go"
-	CBZ R0, l88; FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0
-#line 27 "blackscholes.go"
-	WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F1; FMOVQ 240(R25), F0; FMOVQ F0, 1152(RSP); FMOVQ 1152(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1152(RSP); FMOVQ 1152(RSP), F0; FMOVQ 240(R25), F1
-#line 27 "blackscholes.go"
-	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1072(RSP); FMOVQ 256(R25), F1; FMOVQ 1072(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 1072(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
-#line 27 "blackscholes.go"
-	FMOVQ 288(R25), F1; FMOVQ 304(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 320(R25), F1
-#line 27 "blackscholes.go"
-	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 336(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 352(R25), F1
-#line 27 "blackscholes.go"
-	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16; WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */
-#line 27 "blackscholes.go"
-	FMOVQ 0(R25), F0; FMOVQ F0, 1264(RSP); FMOVQ 1264(RSP), F0; WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 1264(RSP)
-#line 27 "blackscholes.go"
-	FMOVQ 672(R25), F4; FMOVQ 240(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 1072(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1008(RSP)
-#line 27 "blackscholes.go"
-	FMOVQ 240(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1152(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0
-#line 27 "blackscholes.go"
-	WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1008(RSP), F0; FMOVQ 1264(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
-#line 27 "blackscholes.go"
-	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */
-l88:
+	CBNZ R0, l106
+l105:
 #line 27 "blackscholes.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dca5 /* fmul v5.4s, v5.4s, v0.4s */
 #line 28 "blackscholes.go"
@@ -1298,7 +1325,7 @@ l88:
 #line 31 "blackscholes.go"
 	WORD $0x6ea11c05 /* bit v5.16b, v0.16b, v1.16b */
 #line 18 "blackscholes.go"
-	FMOVQ 688(R25), F0; WORD $0x6e20dd44 /* fmul v4.4s, v10.4s, v0.4s */; VMOV V13.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
+	FMOVQ 560(R25), F0; WORD $0x6e20dd44 /* fmul v4.4s, v10.4s, v0.4s */; VMOV V13.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
 #line 18 "blackscholes.go"
 	WORD $0x4eadd461 /* fsub v1.4s, v3.4s, v13.4s */; VMOV V4.B16, V0.B16; WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */
 #line 18 "blackscholes.go"
@@ -1314,66 +1341,165 @@ l88:
 #line 18 "blackscholes.go"
 	WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "blackscholes.go"
-	CBZ R0, l91; FMOVQ 640(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0
-#line 18 "blackscholes.go"
-	WORD $0x4ea0f463 /* fmin v3.4s, v3.4s, v0.4s */; FMOVQ 224(R25), F4; FMOVQ 240(R25), F11; FMOVQ F11, 1168(RSP); FMOVQ 1168(RSP), F0
-#line 18 "blackscholes.go"
-	WORD $0x4e24cc60 /* fmla v0.4s, v3.4s, v4.4s */; FMOVQ F0, 1168(RSP); FMOVQ 1168(RSP), F0; WORD $0x4eabd40a /* fsub v10.4s, v0.4s, v11.4s */
-#line 18 "blackscholes.go"
-	FMOVQ 256(R25), F0; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */; FMOVQ 272(R25), F0; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */
-#line 18 "blackscholes.go"
-	FMOVQ 288(R25), F4; FMOVQ 304(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; FMOVQ 320(R25), F4
-#line 18 "blackscholes.go"
-	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 336(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; FMOVQ 352(R25), F4
-#line 18 "blackscholes.go"
-	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 0(R25), F6; VMOV V6.B16, V0.B16; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */
-#line 18 "blackscholes.go"
-	VMOV V6.B16, V4.B16; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 672(R25), F3; VMOV V11.B16, V0.B16
-#line 18 "blackscholes.go"
-	WORD $0x4e23cd40 /* fmla v0.4s, v10.4s, v3.4s */; WORD $0x4f375403 /* shl v3.4s, v0.4s, #23 */
-#line 18 "blackscholes.go"
-	WORD $0x4ea6846a /* add v10.4s, v3.4s, v6.4s */; WORD $0x4eabd400 /* fsub v0.4s, v0.4s, v11.4s */; WORD $0x6ea0f803 /* fneg v3.4s, v0.4s */
-#line 18 "blackscholes.go"
-	FMOVQ 1168(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
-#line 18 "blackscholes.go"
-	WORD $0x4ea68403 /* add v3.4s, v0.4s, v6.4s */; WORD $0x6e2adc80 /* fmul v0.4s, v4.4s, v10.4s */
-#line 18 "blackscholes.go"
-	WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */
-l91:
+	CBNZ R0, l110
+l109:
 #line 18 "blackscholes.go"
 	WORD $0x6e22ddc2 /* fmul v2.4s, v14.4s, v2.4s */
 #line 19 "blackscholes.go"
 	WORD $0x6e29dd81 /* fmul v1.4s, v12.4s, v9.4s */; WORD $0x6e22dca0 /* fmul v0.4s, v5.4s, v2.4s */
 #line 19 "blackscholes.go"
-	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CBNZ R3, l92; ADD R2<<2, R7, R0; FMOVQ F0, 0(R0); JMP l93
-l92:
+	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CBNZ R2, l111; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l112
+l111:
 #line 19 "blackscholes.go"
-	ADD R2<<2, R7, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 19 "blackscholes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 19 "blackscholes.go"
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 19 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l93:
+l112:
 #line 20 "blackscholes.go"
 	WORD $0x4ea5d4e0 /* fsub v0.4s, v7.4s, v5.4s */; WORD $0x6e20dc41 /* fmul v1.4s, v2.4s, v0.4s */
 #line 20 "blackscholes.go"
 	WORD $0x4ea9d4e0 /* fsub v0.4s, v7.4s, v9.4s */; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */
 #line 20 "blackscholes.go"
-	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CBNZ R3, l94; ADD R2<<2, R6, R0; FMOVQ F0, 0(R0); JMP l95
-l94:
+	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CBNZ R2, l113; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l114
+l113:
 #line 20 "blackscholes.go"
-	ADD R2<<2, R6, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R3<<2, R6, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 20 "blackscholes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 20 "blackscholes.go"
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 20 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l95:
+l114:
 #line 12 "blackscholes.go"
-	ADD $4, R2, R2; CMP R2, R5; BLE l72; SUB $858, R4, R4; TBZ $63, R4, l73
+	ADD $4, R3, R3; CMP R3, R5; BLE l87; SUB $858, R4, R4; TBZ $63, R4, l88; JMP l115
+l87:
+l86:
+#line 12 "blackscholes.go"
+	MOVD R10, R3; JMP l85
+l98:
+#line 16 "blackscholes.go"
+	FMOVQ 448(R25), F0; WORD $0x6ea4e409 /* fcmgt v9.4s, v0.4s, v4.4s */; FMOVQ 608(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+#line 16 "blackscholes.go"
+	VMOV V4.B16, V3.B16; WORD $0x6ea91c03 /* bit v3.16b, v0.16b, v9.16b */; FMOVQ 384(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 400(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
+#line 16 "blackscholes.go"
+	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 624(R25), F0; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */; WORD $0x6ea91c06 /* bit v6.16b, v0.16b, v9.16b */; FMOVQ 416(R25), F5
+#line 16 "blackscholes.go"
+	FMOVQ 16(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 32(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 48(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 64(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 80(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 96(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 112(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e23dc65 /* fmul v5.4s, v3.4s, v3.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 432(R25), F0; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; FMOVQ 640(R25), F0
+#line 16 "blackscholes.go"
+	WORD $0x4e24e400 /* fcmeq v0.4s, v0.4s, v4.4s */; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f00e406 /* movi v6.16b, #0 */
+#line 16 "blackscholes.go"
+	WORD $0x4e24e4c5 /* fcmeq v5.4s, v6.4s, v4.4s */; FMOVQ 656(R25), F9; FMOVQ 400(R25), F0; WORD $0x6e691c05 /* bsl v5.16b, v0.16b, v9.16b */
+#line 16 "blackscholes.go"
+	WORD $0x6ea6e480 /* fcmgt v0.4s, v4.4s, v6.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
+#line 16 "blackscholes.go"
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l97
+l102:
+#line 27 "blackscholes.go"
+	FMOVQ 672(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 192(R25), F1; FMOVQ 208(R25), F0; FMOVQ F0, 1088(RSP); FMOVQ 1088(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */
+#line 27 "blackscholes.go"
+	FMOVQ F0, 1088(RSP); FMOVQ 1088(RSP), F0; FMOVQ 208(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1008(RSP)
+#line 27 "blackscholes.go"
+	FMOVQ 224(R25), F1; FMOVQ 1008(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 240(R25), F1; FMOVQ 1008(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 272(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 288(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 304(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 320(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V9.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e24cc29 /* fmla v9.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0; FMOVQ F0, 1200(RSP); FMOVQ 1200(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x4e24cd20 /* fmla v0.4s, v9.4s, v4.4s */; FMOVQ F0, 1200(RSP); FMOVQ 704(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16
+#line 27 "blackscholes.go"
+	FMOVQ 1008(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0
+#line 27 "blackscholes.go"
+	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 944(RSP); FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1088(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 944(RSP), F0
+#line 27 "blackscholes.go"
+	FMOVQ 1200(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l101
+l106:
+#line 27 "blackscholes.go"
+	FMOVQ 672(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 192(R25), F1; FMOVQ 208(R25), F0; FMOVQ F0, 1104(RSP); FMOVQ 1104(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */
+#line 27 "blackscholes.go"
+	FMOVQ F0, 1104(RSP); FMOVQ 1104(RSP), F0; FMOVQ 208(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1024(RSP)
+#line 27 "blackscholes.go"
+	FMOVQ 224(R25), F1; FMOVQ 1024(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 240(R25), F1; FMOVQ 1024(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 272(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 288(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 304(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 320(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0; FMOVQ F0, 1216(RSP); FMOVQ 1216(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 1216(RSP); FMOVQ 704(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16
+#line 27 "blackscholes.go"
+	FMOVQ 1024(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0
+#line 27 "blackscholes.go"
+	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 960(RSP); FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1104(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 960(RSP), F0
+#line 27 "blackscholes.go"
+	FMOVQ 1216(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l105
+l110:
+#line 18 "blackscholes.go"
+	FMOVQ 672(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f463 /* fmin v3.4s, v3.4s, v0.4s */
+#line 18 "blackscholes.go"
+	FMOVQ 192(R25), F4; FMOVQ 208(R25), F11; FMOVQ F11, 1120(RSP); FMOVQ 1120(RSP), F0; WORD $0x4e24cc60 /* fmla v0.4s, v3.4s, v4.4s */
+#line 18 "blackscholes.go"
+	FMOVQ F0, 1120(RSP); FMOVQ 1120(RSP), F0; WORD $0x4eabd40a /* fsub v10.4s, v0.4s, v11.4s */; FMOVQ 224(R25), F0
+#line 18 "blackscholes.go"
+	WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */; FMOVQ 240(R25), F0; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */; FMOVQ 256(R25), F4
+#line 18 "blackscholes.go"
+	FMOVQ 272(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; FMOVQ 288(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
+#line 18 "blackscholes.go"
+	FMOVQ 304(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; FMOVQ 320(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
+#line 18 "blackscholes.go"
+	FMOVQ 0(R25), F6; VMOV V6.B16, V0.B16; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; VMOV V6.B16, V4.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 704(R25), F3; VMOV V11.B16, V0.B16; WORD $0x4e23cd40 /* fmla v0.4s, v10.4s, v3.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4f375403 /* shl v3.4s, v0.4s, #23 */; WORD $0x4ea6846a /* add v10.4s, v3.4s, v6.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4eabd400 /* fsub v0.4s, v0.4s, v11.4s */; WORD $0x6ea0f803 /* fneg v3.4s, v0.4s */; FMOVQ 1120(RSP), F0
+#line 18 "blackscholes.go"
+	WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea68403 /* add v3.4s, v0.4s, v6.4s */
+#line 18 "blackscholes.go"
+	WORD $0x6e2adc80 /* fmul v0.4s, v4.4s, v10.4s */; WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */
+#line 18 "blackscholes.go"
+	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l109
+l115:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R17
 #line 12 "blackscholes.go"
@@ -1414,446 +1540,455 @@ resume2:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R17
 #line 12 "blackscholes.go"
-	MOVD 96(R17), R17; ADD R17, R6; ADD $1616, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l73
-l72:
+	MOVD 96(R17), R17; ADD R17, R6; ADD $1568, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l88
+l116:
 #line 12 "blackscholes.go"
-	MOVD R4, R3; MOVD R10, R0
-l71:
-#line 12 "blackscholes.go"
-	MOVD R9, R4; CMP R9, R10; BLT l6
-l5:
-#line 12 "blackscholes.go"
-	ADD $1, R14, R14; MOVD 32(RSP), R0; CMP R14, R0; BLE l3; SUB $3047, R3, R3; TBZ $63, R3, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 12 "blackscholes.go"
-	ADD $1616, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l4
-l3:
-#line 12 "blackscholes.go"
-	MOVD $0, R0
-#line 12 "blackscholes.go"
-	MOVD R0, ret+16(FP)
-#line 12 "blackscholes.go"
-	RET
-l1:
-#line 12 "blackscholes.go"
-	MOVD task+0(FP), R3
-#line 12 "blackscholes.go"
-	MOVD R2, 136(R3); MOVD 72(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 96(RSP), R0; MOVD R0, 128(R3); MOVD 48(RSP), R0
-#line 12 "blackscholes.go"
-	MOVD R0, ret+16(FP)
-#line 12 "blackscholes.go"
-	RET
-l11:
-#line 14 "blackscholes.go"
-	FMOVQ 704(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 14 "blackscholes.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l13:
-#line 14 "blackscholes.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l14; MOVD R1, R2; MOVD $2, R0; MOVD R0, 48(RSP); JMP l1
-l14:
-#line 14 "blackscholes.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l13; JMP l12
-l18:
-#line 14 "blackscholes.go"
-	FMOVQ 704(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 14 "blackscholes.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 104(RSP)
-l20:
-#line 14 "blackscholes.go"
-	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD 88(RSP), R0; CMP R0, R1; BLO l21; MOVD R1, R2; MOVD 88(RSP), R0
-#line 14 "blackscholes.go"
-	MOVD R0, 72(RSP); JMP l1
-l21:
-#line 14 "blackscholes.go"
-	MOVD 104(RSP), R0; SUB $1, R0, R1; MOVD 104(RSP), R0; AND R1, R0, R0; MOVD R0, 104(RSP); CBNZ R0, l20; JMP l19
-l25:
-#line 14 "blackscholes.go"
-	FMOVQ 704(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 14 "blackscholes.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 112(RSP)
-l27:
-#line 14 "blackscholes.go"
-	MOVD 112(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD 80(RSP), R0; CMP R0, R1; BLO l28; MOVD R1, R2; MOVD 80(RSP), R0
-#line 14 "blackscholes.go"
-	MOVD R0, 72(RSP); MOVD R23, 48(RSP); JMP l1
-l28:
-#line 14 "blackscholes.go"
-	MOVD 112(RSP), R0; SUB $1, R0, R1; MOVD 112(RSP), R0; AND R1, R0, R0; MOVD R0, 112(RSP); CBNZ R0, l27; JMP l26
-l44:
-#line 19 "blackscholes.go"
-	FMOVQ 704(R25), F1; WORD $0x4e211d21 /* and v1.16b, v9.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
-#line 19 "blackscholes.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 120(RSP)
-l46:
-#line 19 "blackscholes.go"
-	MOVD 120(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l47; MOVD R1, R2; MOVD 64(RSP), R0
-#line 19 "blackscholes.go"
-	MOVD R0, 72(RSP); MOVD $5, R0; MOVD R0, 48(RSP); JMP l1
-l47:
-#line 19 "blackscholes.go"
-	MOVD 120(RSP), R0; SUB $1, R0, R1; MOVD 120(RSP), R0; AND R1, R0, R0; MOVD R0, 120(RSP); CBNZ R0, l46; JMP l45
-l51:
-#line 20 "blackscholes.go"
-	FMOVQ 704(R25), F1; WORD $0x4e211d21 /* and v1.16b, v9.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
-#line 20 "blackscholes.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 128(RSP)
-l53:
-#line 20 "blackscholes.go"
-	MOVD 128(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l54; MOVD R1, R2; MOVD 56(RSP), R0
-#line 20 "blackscholes.go"
-	MOVD R0, 72(RSP); MOVD $6, R0; MOVD R0, 48(RSP); JMP l1
-l54:
-#line 20 "blackscholes.go"
-	MOVD 128(RSP), R0; SUB $1, R0, R1; MOVD 128(RSP), R0; AND R1, R0, R0; MOVD R0, 128(RSP); CBNZ R0, l53; JMP l52
+	ADD $1568, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
-#line 20 "blackscholes.go"
-	ADD $1616, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD R14, 136(RSP); MOVD R24, 144(RSP); MOVD R9, 152(RSP)
-#line 20 "blackscholes.go"
-	MOVD R10, 160(RSP); MOVD R4, 168(RSP); MOVD R2, 176(RSP); MOVD R6, 184(RSP); MOVD R23, 192(RSP); MOVD R22, 200(RSP); MOVD R21, 208(RSP)
-#line 20 "blackscholes.go"
-	MOVD R20, 216(RSP); MOVD R19, 224(RSP); MOVD R15, 232(RSP); MOVD R13, 240(RSP); FMOVQ F7, 1280(RSP); FMOVQ F31, 1296(RSP)
-#line 20 "blackscholes.go"
-	FMOVQ F30, 1312(RSP); FMOVQ F29, 1328(RSP); FMOVQ F28, 1344(RSP); FMOVQ F27, 1360(RSP); FMOVQ F26, 1376(RSP); FMOVQ F24, 1392(RSP)
-#line 20 "blackscholes.go"
-	FMOVQ F14, 1408(RSP); FMOVQ F23, 1424(RSP); FMOVQ F22, 1440(RSP); FMOVQ F21, 1456(RSP); FMOVQ F20, 1472(RSP); FMOVQ F19, 1488(RSP)
-#line 20 "blackscholes.go"
-	FMOVQ F18, 1504(RSP); FMOVQ F17, 1520(RSP); FMOVQ F16, 1536(RSP); FMOVQ F15, 1552(RSP); FMOVQ F25, 1568(RSP); MOVD R12, 248(RSP)
-#line 20 "blackscholes.go"
-	MOVD R11, 256(RSP); MOVD R8, 264(RSP); MOVD R7, 272(RSP); MOVD R1, 280(RSP); FMOVQ F9, 1584(RSP); MOVD R5, 288(RSP); FMOVQ F13, 1600(RSP)
-#line 20 "blackscholes.go"
+#line 12 "blackscholes.go"
+	ADD $1568, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD R14, 96(RSP); MOVD R9, 104(RSP); MOVD R10, 112(RSP)
+#line 12 "blackscholes.go"
+	MOVD R5, 120(RSP); MOVD R3, 128(RSP); MOVD R6, 136(RSP); MOVD R23, 144(RSP); MOVD R22, 152(RSP); MOVD R21, 160(RSP); MOVD R20, 168(RSP)
+#line 12 "blackscholes.go"
+	MOVD R19, 176(RSP); MOVD R15, 184(RSP); MOVD R13, 192(RSP); FMOVQ F7, 1232(RSP); FMOVQ F31, 1248(RSP); FMOVQ F30, 1264(RSP)
+#line 12 "blackscholes.go"
+	FMOVQ F29, 1280(RSP); FMOVQ F28, 1296(RSP); FMOVQ F27, 1312(RSP); FMOVQ F26, 1328(RSP); FMOVQ F24, 1344(RSP); FMOVQ F14, 1360(RSP)
+#line 12 "blackscholes.go"
+	FMOVQ F23, 1376(RSP); FMOVQ F22, 1392(RSP); FMOVQ F21, 1408(RSP); FMOVQ F20, 1424(RSP); FMOVQ F19, 1440(RSP); FMOVQ F18, 1456(RSP)
+#line 12 "blackscholes.go"
+	FMOVQ F17, 1472(RSP); FMOVQ F16, 1488(RSP); FMOVQ F15, 1504(RSP); FMOVQ F25, 1520(RSP); MOVD R12, 200(RSP); MOVD R11, 208(RSP)
+#line 12 "blackscholes.go"
+	MOVD R8, 216(RSP); MOVD R7, 224(RSP); MOVD R1, 232(RSP); FMOVQ F9, 1536(RSP); MOVD R2, 240(RSP); FMOVQ F13, 1552(RSP)
+#line 12 "blackscholes.go"
 	MOVD task+0(FP), R16
-#line 20 "blackscholes.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1616, RSP, R26
-#line 20 "blackscholes.go"
-	MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD 136(RSP), R14; MOVD 144(RSP), R24; MOVD 152(RSP), R9; MOVD 160(RSP), R10
-#line 20 "blackscholes.go"
-	MOVD 168(RSP), R4; MOVD 176(RSP), R2; MOVD 184(RSP), R6; MOVD 192(RSP), R23; MOVD 200(RSP), R22; MOVD 208(RSP), R21; MOVD 216(RSP), R20
-#line 20 "blackscholes.go"
-	MOVD 224(RSP), R19; MOVD 232(RSP), R15; MOVD 240(RSP), R13; FMOVQ 1280(RSP), F7; FMOVQ 1296(RSP), F31; FMOVQ 1312(RSP), F30
-#line 20 "blackscholes.go"
-	FMOVQ 1328(RSP), F29; FMOVQ 1344(RSP), F28; FMOVQ 1360(RSP), F27; FMOVQ 1376(RSP), F26; FMOVQ 1392(RSP), F24; FMOVQ 1408(RSP), F14
-#line 20 "blackscholes.go"
-	FMOVQ 1424(RSP), F23; FMOVQ 1440(RSP), F22; FMOVQ 1456(RSP), F21; FMOVQ 1472(RSP), F20; FMOVQ 1488(RSP), F19; FMOVQ 1504(RSP), F18
-#line 20 "blackscholes.go"
-	FMOVQ 1520(RSP), F17; FMOVQ 1536(RSP), F16; FMOVQ 1552(RSP), F15; FMOVQ 1568(RSP), F25; MOVD 248(RSP), R12; MOVD 256(RSP), R11
-#line 20 "blackscholes.go"
-	MOVD 264(RSP), R8; MOVD 272(RSP), R7; MOVD 280(RSP), R1; FMOVQ 1584(RSP), F9; MOVD 288(RSP), R5; FMOVQ 1600(RSP), F13
-#line 20 "blackscholes.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 12 "blackscholes.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1568, RSP, R26
+#line 12 "blackscholes.go"
+	MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD 96(RSP), R14; MOVD 104(RSP), R9; MOVD 112(RSP), R10; MOVD 120(RSP), R5
+#line 12 "blackscholes.go"
+	MOVD 128(RSP), R3; MOVD 136(RSP), R6; MOVD 144(RSP), R23; MOVD 152(RSP), R22; MOVD 160(RSP), R21; MOVD 168(RSP), R20; MOVD 176(RSP), R19
+#line 12 "blackscholes.go"
+	MOVD 184(RSP), R15; MOVD 192(RSP), R13; FMOVQ 1232(RSP), F7; FMOVQ 1248(RSP), F31; FMOVQ 1264(RSP), F30; FMOVQ 1280(RSP), F29
+#line 12 "blackscholes.go"
+	FMOVQ 1296(RSP), F28; FMOVQ 1312(RSP), F27; FMOVQ 1328(RSP), F26; FMOVQ 1344(RSP), F24; FMOVQ 1360(RSP), F14; FMOVQ 1376(RSP), F23
+#line 12 "blackscholes.go"
+	FMOVQ 1392(RSP), F22; FMOVQ 1408(RSP), F21; FMOVQ 1424(RSP), F20; FMOVQ 1440(RSP), F19; FMOVQ 1456(RSP), F18; FMOVQ 1472(RSP), F17
+#line 12 "blackscholes.go"
+	FMOVQ 1488(RSP), F16; FMOVQ 1504(RSP), F15; FMOVQ 1520(RSP), F25; MOVD 200(RSP), R12; MOVD 208(RSP), R11; MOVD 216(RSP), R8; MOVD 224(RSP), R7
+#line 12 "blackscholes.go"
+	MOVD 232(RSP), R1; FMOVQ 1536(RSP), F9; MOVD 240(RSP), R2; FMOVQ 1552(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 12 "blackscholes.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 20 "blackscholes.go"
+#line 12 "blackscholes.go"
 	MOVD $1, R16
-#line 20 "blackscholes.go"
+#line 12 "blackscholes.go"
 	MOVD R16, ret+16(FP)
-#line 20 "blackscholes.go"
+#line 12 "blackscholes.go"
 	RET
 
-DATA volley_BlurKernel_NEONData<>+0(SB)/8, $0x80008000800080
-DATA volley_BlurKernel_NEONData<>+8(SB)/8, $0x80008000800080
-DATA volley_BlurKernel_NEONData<>+16(SB)/8, $0x6000600060006
-DATA volley_BlurKernel_NEONData<>+24(SB)/8, $0x6000600060006
+DATA volley_BlurKernel_NEONData<>+0(SB)/8, $0x6000600060006
+DATA volley_BlurKernel_NEONData<>+8(SB)/8, $0x6000600060006
+DATA volley_BlurKernel_NEONData<>+16(SB)/8, $0x80008000800080
+DATA volley_BlurKernel_NEONData<>+24(SB)/8, $0x80008000800080
 DATA volley_BlurKernel_NEONData<>+32(SB)/8, $0x302010003020100
 DATA volley_BlurKernel_NEONData<>+40(SB)/8, $0x302010003020100
 GLOBL volley_BlurKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 9 "blur.go"
-TEXT ·volley_BlurKernel_NEON(SB), 0, $2584-24
+TEXT ·volley_BlurKernel_NEON(SB), 0, $2776-24
 #line 9 "blur.go"
-	NO_LOCAL_POINTERS; ADD $528, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R24
+	NO_LOCAL_POINTERS; ADD $720, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R23
 #line 9 "blur.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R1
 #line 9 "blur.go"
-	MOVD 16(R2), R0; MOVD R0, 120(RSP); MOVD 24(R2), R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BLE l3
-#line 9 "blur.go"
-	MOVD 0(R2), R0; MOVD R0, 208(RSP); MOVD 8(R2), R0; MOVD R0, 168(RSP)
+	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 24(R1), R0; MOVD R0, 208(RSP); MOVD 0(R1), R0; MOVD R0, 168(RSP); MOVD 8(R1), R0; MOVD R0, 128(RSP)
 #line 9 "blur.go"
 	MOVD args+8(FP), R1
 #line 9 "blur.go"
-	MOVD 0(R1), R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; SUB $1, R0, R0; MOVD R0, 104(RSP); MOVD 16(R1), R0; MOVD R0, 136(RSP); MOVD 40(R1), R0
+	MOVD 0(R1), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; SUB $1, R0, R0; MOVD R0, 64(RSP); MOVD 16(R1), R0; MOVD R0, 112(RSP); MOVD 40(R1), R0
 #line 9 "blur.go"
-	MOVD R0, 240(RSP); MOVD 112(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 232(RSP)
+	MOVD R0, 200(RSP); MOVD 72(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 192(RSP)
 #line 9 "blur.go"
-	MOVD 112(RSP), R0; SUB $2, R0, R1; MOVD $576460752303423488, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 192(RSP)
+	MOVD 72(RSP), R0; SUB $2, R0, R1; MOVD $576460752303423488, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 152(RSP)
 l4:
 #line 9 "blur.go"
-	MOVD 120(RSP), R0; ADD $1, R0, R8; MOVD 120(RSP), R0; SUB $2, R0, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 104(RSP), R0
+	MOVD 80(RSP), R0; ADD $1, R0, R8; MOVD 80(RSP), R0; SUB $2, R0, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 64(RSP), R0; CMP R1, R0
 #line 9 "blur.go"
-	CMP R1, R0; CSEL LT, R0, R1, R2; MOVD 112(RSP), R0; MUL R2, R0, R0; NEG R0, R14; MOVD 136(RSP), R0; ADD R14, R0, R22; MOVD 120(RSP), R0
+	CSEL LT, R0, R1, R2; MOVD 72(RSP), R0; MUL R2, R0, R0; NEG R0, R14; MOVD 112(RSP), R0; ADD R14, R0, R22; MOVD 80(RSP), R0; SUB $1, R0, R1
 #line 9 "blur.go"
-	SUB $1, R0, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 104(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R7; MOVD 112(RSP), R0
+	MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R7; MOVD 72(RSP), R0; MUL R7, R0, R0; NEG R0, R13
 #line 9 "blur.go"
-	MUL R7, R0, R0; NEG R0, R13; MOVD 136(RSP), R0; ADD R13, R0, R21; MOVD 120(RSP), R0; MOVD $0, R1; CMP $0, R0; CSEL LT, R1, R0, R1
+	MOVD 112(RSP), R0; ADD R13, R0, R21; MOVD 80(RSP), R0; MOVD $0, R1; CMP $0, R0; CSEL LT, R1, R0, R1; MOVD 64(RSP), R0; CMP R1, R0
 #line 9 "blur.go"
-	MOVD 104(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R6; MOVD 112(RSP), R0; MUL R6, R0, R0; NEG R0, R12; MOVD 136(RSP), R0; ADD R12, R0, R20
+	CSEL LT, R0, R1, R6; MOVD 72(RSP), R0; MUL R6, R0, R0; NEG R0, R12; MOVD 112(RSP), R0; ADD R12, R0, R20; MOVD $0, R0; CMP $0, R8
 #line 9 "blur.go"
-	MOVD $0, R0; CMP $0, R8; CSEL LT, R0, R8, R1; MOVD 104(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R4; MOVD 112(RSP), R0; MUL R4, R0, R0
+	CSEL LT, R0, R8, R1; MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R4; MOVD 72(RSP), R0; MUL R4, R0, R0; NEG R0, R11; MOVD 112(RSP), R0
 #line 9 "blur.go"
-	NEG R0, R11; MOVD 136(RSP), R0; ADD R11, R0, R19; MOVD 120(RSP), R0; ADD $2, R0, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1
+	ADD R11, R0, R19; MOVD 80(RSP), R0; ADD $2, R0, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 64(RSP), R0; CMP R1, R0
 #line 9 "blur.go"
-	MOVD 104(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R3; MOVD 112(RSP), R0; MUL R3, R0, R0; NEG R0, R10; MOVD 136(RSP), R0; ADD R10, R0, R15
+	CSEL LT, R0, R1, R3; MOVD 72(RSP), R0; MUL R3, R0, R0; NEG R0, R10; MOVD 112(RSP), R0; ADD R10, R0, R15; MOVD 72(RSP), R0; MOVD 80(RSP), R1
 #line 9 "blur.go"
-	MOVD 112(RSP), R0; MOVD 120(RSP), R1; MUL R1, R0, R0; NEG R0, R5; MOVD 240(RSP), R0; ADD R5, R0, R9; MOVD $536870912, R0; ADD R0, R2, R1
+	MUL R1, R0, R0; NEG R0, R5; MOVD 200(RSP), R0; ADD R5, R0, R9; MOVD $536870912, R0; ADD R0, R2, R1; MOVD $1073741824, R0; CMP R0, R1
 #line 9 "blur.go"
-	MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 232(RSP), R0; AND R1, R0, R2; MOVD $536870912, R0; ADD R0, R7, R1; MOVD $1073741824, R0
+	CSET LS, R1; MOVD 192(RSP), R0; AND R1, R0, R2; MOVD $536870912, R0; ADD R0, R7, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0
 #line 9 "blur.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R6, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2
+	AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R6, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0
 #line 9 "blur.go"
-	MOVD $536870912, R0; ADD R0, R4, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R3, R1
+	ADD R0, R4, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R3, R1; MOVD $1073741824, R0
 #line 9 "blur.go"
-	MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD 120(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0
+	CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD 80(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0
 #line 9 "blur.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R2, R4; ADD $2, R14, R1; MOVD $2, R0; CMP $2, R1; CSEL LT, R0, R1, R2; SUB $2, R22, R1; MOVD 192(RSP), R0
+	AND R0, R2, R4; ADD $2, R14, R1; MOVD $2, R0; CMP $2, R1; CSEL LT, R0, R1, R2; SUB $2, R22, R1; MOVD 152(RSP), R0; CMP R1, R0
 #line 9 "blur.go"
-	CMP R1, R0; CSEL LT, R0, R1, R1; ADD $2, R13, R0; CMP R0, R2; CSEL LT, R0, R2, R2; SUB $2, R21, R0; CMP R0, R1; CSEL LT, R1, R0, R1
+	CSEL LT, R0, R1, R1; ADD $2, R13, R0; CMP R0, R2; CSEL LT, R0, R2, R2; SUB $2, R21, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R12, R0
 #line 9 "blur.go"
-	ADD $2, R12, R0; CMP R0, R2; CSEL LT, R0, R2, R2; SUB $2, R20, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R11, R0; CMP R0, R2
+	CMP R0, R2; CSEL LT, R0, R2, R2; SUB $2, R20, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R11, R0; CMP R0, R2; CSEL LT, R0, R2, R2
 #line 9 "blur.go"
-	CSEL LT, R0, R2, R2; SUB $2, R19, R0; CMP R0, R1; CSEL LT, R1, R0, R3; ADD $2, R10, R0; CMP R0, R2; CSEL LT, R0, R2, R1; SUB $2, R15, R0
+	SUB $2, R19, R0; CMP R0, R1; CSEL LT, R1, R0, R3; ADD $2, R10, R0; CMP R0, R2; CSEL LT, R0, R2, R1; SUB $2, R15, R0; CMP R0, R3
 #line 9 "blur.go"
-	CMP R0, R3; CSEL LT, R3, R0, R0; CMP R5, R1; CSEL LT, R5, R1, R1; CMP R0, R9; CSEL LT, R9, R0, R2; MOVD 208(RSP), R0; CMP R1, R0
+	CSEL LT, R3, R0, R0; CMP R5, R1; CSEL LT, R5, R1, R1; CMP R0, R9; CSEL LT, R9, R0, R2; MOVD 168(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R1
 #line 9 "blur.go"
-	CSEL LT, R1, R0, R1; MOVD 168(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R4; CSEL NE, R0, R1, R2; MOVD 168(RSP), R0; CMP R2, R1
+	MOVD 128(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R4; CSEL NE, R0, R1, R2; MOVD 128(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R9
 #line 9 "blur.go"
-	CSEL LT, R1, R0, R9; MOVD 168(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R13; MOVD R9, 224(RSP); MOVD R13, 184(RSP); MOVD R9, 176(RSP)
+	MOVD 128(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 48(RSP); MOVD R9, 184(RSP); MOVD 48(RSP), R0; MOVD R0, 144(RSP)
 #line 9 "blur.go"
-	MOVD R8, 200(RSP); MOVD 120(RSP), R0; ADD $6, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BGT l5
+	MOVD R9, 136(RSP); MOVD R8, 176(RSP); MOVD 80(RSP), R0; ADD $4, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 208(RSP), R1; CMP R1, R0
 #line 9 "blur.go"
-	ADD $8, R9, R0; CMP R13, R0; BGT l6; MOVD 80(RSP), R0; CMP R8, R0; BLE l7
+	BGT l5; ADD $16, R9, R1; MOVD 48(RSP), R0; CMP R0, R1; BGT l6; MOVD 32(RSP), R0; CMP R0, R8; BGE l7
+l9:
+#line 9 "blur.go"
+	SUB $2, R8, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2; MOVD 72(RSP), R0
+#line 9 "blur.go"
+	MUL R2, R0, R0; NEG R0, R19; MOVD 112(RSP), R0; ADD R19, R0, R0; MOVD R0, 232(RSP); SUB $1, R8, R1; MOVD $0, R0; CMP $0, R1
+#line 9 "blur.go"
+	CSEL LT, R0, R1, R1; MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R7; MOVD 72(RSP), R0; MUL R7, R0, R0; NEG R0, R15; MOVD 112(RSP), R0
+#line 9 "blur.go"
+	ADD R15, R0, R24; MOVD $0, R0; CMP $0, R8; CSEL LT, R0, R8, R1; MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R6; MOVD 72(RSP), R0
+#line 9 "blur.go"
+	MUL R6, R0, R0; NEG R0, R14; MOVD 112(RSP), R0; ADD R14, R0, R22; ADD $1, R8, R12; MOVD $0, R0; CMP $0, R12; CSEL LT, R0, R12, R1
+#line 9 "blur.go"
+	MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R4; MOVD 72(RSP), R0; MUL R4, R0, R0; NEG R0, R13; MOVD 112(RSP), R0; ADD R13, R0, R21
+#line 9 "blur.go"
+	ADD $2, R8, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R3; MOVD 72(RSP), R0
+#line 9 "blur.go"
+	MUL R3, R0, R0; NEG R0, R11; MOVD 112(RSP), R0; ADD R11, R0, R20; MOVD 72(RSP), R0; MUL R8, R0, R0; NEG R0, R5; MOVD 200(RSP), R0
+#line 9 "blur.go"
+	ADD R5, R0, R10; MOVD $536870912, R0; ADD R0, R2, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 192(RSP), R0; AND R1, R0, R2
+#line 9 "blur.go"
+	MOVD $536870912, R0; ADD R0, R7, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R6, R1
+#line 9 "blur.go"
+	MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R4, R1; MOVD $1073741824, R0; CMP R0, R1
+#line 9 "blur.go"
+	CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R3, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2
+#line 9 "blur.go"
+	MOVD $536870912, R0; ADD R0, R8, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R4; ADD $2, R19, R1; MOVD $2, R0; CMP $2, R1
+#line 9 "blur.go"
+	CSEL LT, R0, R1, R2; MOVD 232(RSP), R0; SUB $2, R0, R1; MOVD 152(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; ADD $2, R15, R0; CMP R0, R2
+#line 9 "blur.go"
+	CSEL LT, R0, R2, R2; SUB $2, R24, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R14, R0; CMP R0, R2; CSEL LT, R0, R2, R2; SUB $2, R22, R0
+#line 9 "blur.go"
+	CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R13, R0; CMP R0, R2; CSEL LT, R0, R2, R2; SUB $2, R21, R0; CMP R0, R1; CSEL LT, R1, R0, R3
+#line 9 "blur.go"
+	ADD $2, R11, R0; CMP R0, R2; CSEL LT, R0, R2, R1; SUB $2, R20, R0; CMP R0, R3; CSEL LT, R3, R0, R0; CMP R5, R1; CSEL LT, R5, R1, R1
+#line 9 "blur.go"
+	CMP R0, R10; CSEL LT, R10, R0, R2; CMP R1, R9; CSEL LT, R1, R9, R9; MOVD 48(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R4
+#line 9 "blur.go"
+	CSEL NE, R0, R9, R0; MOVD R0, 48(RSP); MOVD R12, R8; MOVD 32(RSP), R0; CMP R8, R0; BLE l8; SUB $178, R23, R23; TBZ $63, R23, l9; JMP l10
 l8:
+l7:
 #line 9 "blur.go"
-	SUB $2, R8, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 104(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2; MOVD 112(RSP), R0
+	MOVD 48(RSP), R0; CMP R0, R9; BGE l11; ADD $16, R9, R1; MOVD 48(RSP), R0; CMP R0, R1; BGT l12; MOVD R9, 184(RSP); MOVD 48(RSP), R0
 #line 9 "blur.go"
-	MUL R2, R0, R0; NEG R0, R20; MOVD 136(RSP), R0; ADD R20, R0, R0; MOVD R0, 32(RSP); SUB $1, R8, R1; MOVD $0, R0; CMP $0, R1
+	MOVD R0, 144(RSP); MOVD R9, 136(RSP); MOVD 32(RSP), R0; MOVD R0, 176(RSP); MOVD 136(RSP), R4; MOVD R23, R10; MOVD 48(RSP), R0; SUB $15, R0, R0
 #line 9 "blur.go"
-	CSEL LT, R0, R1, R1; MOVD 104(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R7; MOVD 112(RSP), R0; MUL R7, R0, R0; NEG R0, R19; MOVD 136(RSP), R0
+	MOVD R0, R23; MOVD 80(RSP), R6; CMP R23, R4; BGE l13
+#line 14 "blur.go"
+	MOVD args+8(FP), R12
+#line 14 "blur.go"
+	MOVD 0(R12), R3
+#line 22 "blur.go"
+	SUB $2, R6, R0; MOVD $0, R8; CMP $0, R0; CSEL LT, R8, R0, R7; SUB $1, R6, R0; CMP $0, R0; CSEL LT, R8, R0, R2; CMP $0, R6; CSEL LT, R8, R6, R5
+#line 22 "blur.go"
+	ADD $1, R6, R11; CMP $0, R11; CSEL LT, R8, R11, R1; SUB $1, R3, R0; CMP R7, R0; CSEL LT, R0, R7, R7; CMP R2, R0; CSEL LT, R0, R2, R2
+#line 22 "blur.go"
+	CMP R5, R0; CSEL LT, R0, R5, R5; CMP R1, R0; CSEL LT, R0, R1, R1
+#line 15 "blur.go"
+	MUL R7, R3, R7; MUL R2, R3, R9; MUL R5, R3, R5; MUL R1, R3, R1; MOVD 8(R12), R2; ADD R7, R2, R22; ADD R9, R2, R21; ADD R5, R2, R20
+#line 15 "blur.go"
+	ADD R1, R2, R19; WORD $0x4f00e4d8 /* movi v24.16b, #6 */
+#line 22 "blur.go"
+	ADD $2, R6, R7; CMP $0, R7; CSEL LT, R8, R7, R1; CMP R1, R0; CSEL LT, R0, R1, R1
+#line 15 "blur.go"
+	MUL R1, R3, R1; ADD R1, R2, R15
+#line 22 "blur.go"
+	ADD $3, R6, R5; CMP $0, R5; CSEL LT, R8, R5, R1; CMP R1, R0; CSEL LT, R0, R1, R1
+#line 15 "blur.go"
+	MUL R1, R3, R1; ADD R1, R2, R14
+#line 22 "blur.go"
+	ADD $4, R6, R1; CMP $0, R1; CSEL LT, R8, R1, R1; CMP R1, R0; CSEL LT, R0, R1, R1
+#line 15 "blur.go"
+	MUL R1, R3, R1; ADD R1, R2, R13
+#line 22 "blur.go"
+	ADD $5, R6, R1; CMP $0, R1; CSEL LT, R8, R1, R1; CMP R1, R0; CSEL LT, R0, R1, R0
+#line 15 "blur.go"
+	MUL R0, R3, R0; ADD R0, R2, R9
+#line 18 "blur.go"
+	MUL R6, R3, R1; MUL R11, R3, R2; MUL R7, R3, R6; MUL R5, R3, R3; MOVD 32(R12), R0; ADD R1, R0, R8; ADD R2, R0, R7; ADD R6, R0, R6
+#line 18 "blur.go"
+	ADD R3, R0, R5
+l14:
+l16:
+#line 15 "blur.go"
+	ADD R4, R22, R3; ADD $2046, R3, R17; PRFM (R17), PLDL1KEEP; FMOVQ -2(R3), F17; ADD R4, R21, R2; ADD $2046, R2, R17; PRFM (R17), PLDL1KEEP
+#line 15 "blur.go"
+	FMOVQ -2(R2), F19; ADD R4, R20, R1; ADD $2046, R1, R17; PRFM (R17), PLDL1KEEP; FMOVQ -2(R1), F21; ADD R4, R19, R0; ADD $2046, R0, R17
+#line 15 "blur.go"
+	PRFM (R17), PLDL1KEEP; FMOVQ -2(R0), F23; FMOVQ -1(R3), F8; FMOVQ -1(R2), F9; FMOVQ -1(R1), F10; FMOVQ -1(R0), F15; FMOVQ 0(R3), F0
+#line 15 "blur.go"
+	FMOVQ 0(R2), F1; FMOVQ 0(R1), F2; FMOVQ 0(R0), F3; WORD $0x2e38c019 /* umull v25.8h, v0.8b, v24.8b */
+#line 15 "blur.go"
+	WORD $0x6e38c000 /* umull2 v0.8h, v0.16b, v24.16b */; FMOVQ F0, 448(RSP); WORD $0x2e38c03a /* umull v26.8h, v1.8b, v24.8b */
+#line 15 "blur.go"
+	WORD $0x6e38c03b /* umull2 v27.8h, v1.16b, v24.16b */; WORD $0x2e38c05c /* umull v28.8h, v2.8b, v24.8b */
+#line 15 "blur.go"
+	WORD $0x6e38c05d /* umull2 v29.8h, v2.16b, v24.16b */; WORD $0x2e38c07e /* umull v30.8h, v3.8b, v24.8b */
+#line 15 "blur.go"
+	WORD $0x6e38c07f /* umull2 v31.8h, v3.16b, v24.16b */; FMOVQ 1(R3), F0; FMOVQ 1(R2), F1; FMOVQ 1(R1), F2; FMOVQ 1(R0), F3; FMOVQ 2(R3), F4
+#line 15 "blur.go"
+	FMOVQ 2(R2), F5; FMOVQ 2(R1), F6; FMOVQ 2(R0), F7; WORD $0x2e20010b /* uaddl v11.8h, v8.8b, v0.8b */
+#line 15 "blur.go"
+	WORD $0x6e200108 /* uaddl2 v8.8h, v8.16b, v0.16b */; WORD $0x2e21012c /* uaddl v12.8h, v9.8b, v1.8b */
+#line 15 "blur.go"
+	WORD $0x6e210129 /* uaddl2 v9.8h, v9.16b, v1.16b */; WORD $0x2e22014d /* uaddl v13.8h, v10.8b, v2.8b */
+#line 15 "blur.go"
+	WORD $0x6e22014a /* uaddl2 v10.8h, v10.16b, v2.16b */; WORD $0x2e2301ee /* uaddl v14.8h, v15.8b, v3.8b */
+#line 15 "blur.go"
+	WORD $0x6e2301ef /* uaddl2 v15.8h, v15.16b, v3.16b */; WORD $0x2e240230 /* uaddl v16.8h, v17.8b, v4.8b */
+#line 15 "blur.go"
+	WORD $0x6e240231 /* uaddl2 v17.8h, v17.16b, v4.16b */; WORD $0x2e250272 /* uaddl v18.8h, v19.8b, v5.8b */
+#line 15 "blur.go"
+	WORD $0x6e250273 /* uaddl2 v19.8h, v19.16b, v5.16b */; WORD $0x2e2602b4 /* uaddl v20.8h, v21.8b, v6.8b */
+#line 15 "blur.go"
+	WORD $0x6e2602b5 /* uaddl2 v21.8h, v21.16b, v6.16b */; WORD $0x2e2702f6 /* uaddl v22.8h, v23.8b, v7.8b */
+#line 15 "blur.go"
+	WORD $0x6e2702f7 /* uaddl2 v23.8h, v23.16b, v7.16b */; WORD $0x4f125560 /* shl v0.8h, v11.8h, #2 */
+#line 15 "blur.go"
+	WORD $0x4f125501 /* shl v1.8h, v8.8h, #2 */; WORD $0x4f125582 /* shl v2.8h, v12.8h, #2 */; WORD $0x4f125523 /* shl v3.8h, v9.8h, #2 */
+#line 15 "blur.go"
+	WORD $0x4f1255a4 /* shl v4.8h, v13.8h, #2 */; WORD $0x4f125545 /* shl v5.8h, v10.8h, #2 */; WORD $0x4f1255c6 /* shl v6.8h, v14.8h, #2 */
+#line 15 "blur.go"
+	WORD $0x4f1255e7 /* shl v7.8h, v15.8h, #2 */; WORD $0x4e608600 /* add v0.8h, v16.8h, v0.8h */; WORD $0x4e618621 /* add v1.8h, v17.8h, v1.8h */
+#line 15 "blur.go"
+	WORD $0x4e628648 /* add v8.8h, v18.8h, v2.8h */; WORD $0x4e638669 /* add v9.8h, v19.8h, v3.8h */
+#line 15 "blur.go"
+	WORD $0x4e64868a /* add v10.8h, v20.8h, v4.8h */; WORD $0x4e6586ab /* add v11.8h, v21.8h, v5.8h */
+#line 15 "blur.go"
+	WORD $0x4e6686cc /* add v12.8h, v22.8h, v6.8h */; WORD $0x4e6786e7 /* add v7.8h, v23.8h, v7.8h */
+#line 15 "blur.go"
+	WORD $0x4e608720 /* add v0.8h, v25.8h, v0.8h */; FMOVQ F0, 512(RSP); FMOVQ 448(RSP), F0; WORD $0x4e618400 /* add v0.8h, v0.8h, v1.8h */
+#line 15 "blur.go"
+	FMOVQ F0, 528(RSP); WORD $0x4e688740 /* add v0.8h, v26.8h, v8.8h */; FMOVQ F0, 544(RSP); WORD $0x4e698760 /* add v0.8h, v27.8h, v9.8h */
+#line 15 "blur.go"
+	FMOVQ F0, 560(RSP); WORD $0x4e6a8780 /* add v0.8h, v28.8h, v10.8h */; FMOVQ F0, 576(RSP); WORD $0x4e6b87a0 /* add v0.8h, v29.8h, v11.8h */
+#line 15 "blur.go"
+	FMOVQ F0, 592(RSP); WORD $0x4e6c87c0 /* add v0.8h, v30.8h, v12.8h */; FMOVQ F0, 608(RSP); WORD $0x4e6787e0 /* add v0.8h, v31.8h, v7.8h */
+#line 15 "blur.go"
+	FMOVQ F0, 624(RSP); ADD R4, R15, R0; FMOVQ -2(R0), F3; FMOVQ -1(R0), F2; FMOVQ 0(R0), F6; FMOVQ 1(R0), F0; FMOVQ 2(R0), F1
+#line 15 "blur.go"
+	WORD $0x2e200044 /* uaddl v4.8h, v2.8b, v0.8b */; WORD $0x6e200042 /* uaddl2 v2.8h, v2.16b, v0.16b */
+#line 15 "blur.go"
+	WORD $0x2e210065 /* uaddl v5.8h, v3.8b, v1.8b */; WORD $0x6e210063 /* uaddl2 v3.8h, v3.16b, v1.16b */
+#line 15 "blur.go"
+	WORD $0x4f125480 /* shl v0.8h, v4.8h, #2 */; WORD $0x4f125441 /* shl v1.8h, v2.8h, #2 */; WORD $0x4e6084a0 /* add v0.8h, v5.8h, v0.8h */
+#line 15 "blur.go"
+	FMOVQ F0, 416(RSP); WORD $0x4e618460 /* add v0.8h, v3.8h, v1.8h */; FMOVQ F0, 432(RSP); WORD $0x2e38c0d4 /* umull v20.8h, v6.8b, v24.8b */
+#line 15 "blur.go"
+	WORD $0x6e38c0c0 /* umull2 v0.8h, v6.16b, v24.16b */; FMOVQ F0, 400(RSP); WORD $0x4e7a8511 /* add v17.8h, v8.8h, v26.8h */
+#line 15 "blur.go"
+	WORD $0x4e7b8529 /* add v9.8h, v9.8h, v27.8h */; WORD $0x4e7c8540 /* add v0.8h, v10.8h, v28.8h */; FMOVQ F0, 480(RSP)
+#line 15 "blur.go"
+	WORD $0x4e7d8560 /* add v0.8h, v11.8h, v29.8h */; FMOVQ F0, 496(RSP); WORD $0x4e7e859b /* add v27.8h, v12.8h, v30.8h */
+#line 15 "blur.go"
+	WORD $0x4e7f84fd /* add v29.8h, v7.8h, v31.8h */; FMOVQ 416(RSP), F0; WORD $0x4e74841e /* add v30.8h, v0.8h, v20.8h */; FMOVQ 432(RSP), F0
+#line 15 "blur.go"
+	FMOVQ 400(RSP), F1; WORD $0x4e61841c /* add v28.8h, v0.8h, v1.8h */; ADD R4, R14, R0; FMOVQ -2(R0), F3; FMOVQ -1(R0), F2; FMOVQ 0(R0), F6
+#line 15 "blur.go"
+	FMOVQ 1(R0), F0; FMOVQ 2(R0), F1; WORD $0x2e200044 /* uaddl v4.8h, v2.8b, v0.8b */; WORD $0x6e200042 /* uaddl2 v2.8h, v2.16b, v0.16b */
+#line 15 "blur.go"
+	WORD $0x2e210065 /* uaddl v5.8h, v3.8b, v1.8b */; WORD $0x6e210063 /* uaddl2 v3.8h, v3.16b, v1.16b */
+#line 15 "blur.go"
+	WORD $0x4f125480 /* shl v0.8h, v4.8h, #2 */; WORD $0x4f125441 /* shl v1.8h, v2.8h, #2 */; WORD $0x4e6084af /* add v15.8h, v5.8h, v0.8h */
+#line 15 "blur.go"
+	WORD $0x4e618470 /* add v16.8h, v3.8h, v1.8h */; WORD $0x2e38c0cd /* umull v13.8h, v6.8b, v24.8b */
+#line 15 "blur.go"
+	WORD $0x6e38c0ce /* umull2 v14.8h, v6.16b, v24.16b */; WORD $0x4e6d85ff /* add v31.8h, v15.8h, v13.8h */
+#line 15 "blur.go"
+	WORD $0x4e6e8600 /* add v0.8h, v16.8h, v14.8h */; FMOVQ F0, 464(RSP); ADD R4, R13, R0; FMOVQ -2(R0), F3; FMOVQ -1(R0), F2; FMOVQ 0(R0), F6
+#line 15 "blur.go"
+	FMOVQ 1(R0), F0; FMOVQ 2(R0), F1; WORD $0x2e200044 /* uaddl v4.8h, v2.8b, v0.8b */; WORD $0x6e200042 /* uaddl2 v2.8h, v2.16b, v0.16b */
+#line 15 "blur.go"
+	WORD $0x2e210065 /* uaddl v5.8h, v3.8b, v1.8b */; WORD $0x6e210063 /* uaddl2 v3.8h, v3.16b, v1.16b */
+#line 15 "blur.go"
+	WORD $0x4f125480 /* shl v0.8h, v4.8h, #2 */; WORD $0x4f125441 /* shl v1.8h, v2.8h, #2 */; WORD $0x4e6084ab /* add v11.8h, v5.8h, v0.8h */
+#line 15 "blur.go"
+	WORD $0x4e61846c /* add v12.8h, v3.8h, v1.8h */; WORD $0x2e38c0c7 /* umull v7.8h, v6.8b, v24.8b */
+#line 15 "blur.go"
+	WORD $0x6e38c0c8 /* umull2 v8.8h, v6.16b, v24.16b */; WORD $0x4e678561 /* add v1.8h, v11.8h, v7.8h */
+#line 15 "blur.go"
+	WORD $0x4e688582 /* add v2.8h, v12.8h, v8.8h */; WORD $0x4e7b8639 /* add v25.8h, v17.8h, v27.8h */
+#line 15 "blur.go"
+	WORD $0x4e7d853a /* add v26.8h, v9.8h, v29.8h */; FMOVQ 480(RSP), F0; WORD $0x4e7e8417 /* add v23.8h, v0.8h, v30.8h */; FMOVQ 496(RSP), F0
+#line 15 "blur.go"
+	WORD $0x4e7c8415 /* add v21.8h, v0.8h, v28.8h */; WORD $0x4e7f8776 /* add v22.8h, v27.8h, v31.8h */; FMOVQ 464(RSP), F0
+#line 15 "blur.go"
+	WORD $0x4e6087b1 /* add v17.8h, v29.8h, v0.8h */; WORD $0x4e6187d2 /* add v18.8h, v30.8h, v1.8h */
+#line 15 "blur.go"
+	WORD $0x4e628793 /* add v19.8h, v28.8h, v2.8h */; ADD R4, R9, R0; FMOVQ -2(R0), F3; FMOVQ -1(R0), F2; FMOVQ 0(R0), F0
+#line 15 "blur.go"
+	WORD $0x2e38c009 /* umull v9.8h, v0.8b, v24.8b */; WORD $0x6e38c00a /* umull2 v10.8h, v0.16b, v24.16b */; FMOVQ 1(R0), F0; FMOVQ 2(R0), F1
+#line 15 "blur.go"
+	WORD $0x2e200044 /* uaddl v4.8h, v2.8b, v0.8b */; WORD $0x6e200042 /* uaddl2 v2.8h, v2.16b, v0.16b */
+#line 15 "blur.go"
+	WORD $0x2e210065 /* uaddl v5.8h, v3.8b, v1.8b */; WORD $0x6e210063 /* uaddl2 v3.8h, v3.16b, v1.16b */
+#line 15 "blur.go"
+	WORD $0x4f125480 /* shl v0.8h, v4.8h, #2 */; WORD $0x4f125441 /* shl v1.8h, v2.8h, #2 */; WORD $0x4e6084a2 /* add v2.8h, v5.8h, v0.8h */
+#line 15 "blur.go"
+	WORD $0x4e618463 /* add v3.8h, v3.8h, v1.8h */; FMOVQ 416(RSP), F0; WORD $0x4e608684 /* add v4.8h, v20.8h, v0.8h */; FMOVQ 400(RSP), F0
+#line 15 "blur.go"
+	FMOVQ 432(RSP), F1; WORD $0x4e618401 /* add v1.8h, v0.8h, v1.8h */; WORD $0x4e6f85a5 /* add v5.8h, v13.8h, v15.8h */
+#line 15 "blur.go"
+	WORD $0x4e7085c6 /* add v6.8h, v14.8h, v16.8h */; WORD $0x4e6b84e7 /* add v7.8h, v7.8h, v11.8h */
+#line 15 "blur.go"
+	WORD $0x4e6c8508 /* add v8.8h, v8.8h, v12.8h */; WORD $0x4e628522 /* add v2.8h, v9.8h, v2.8h */
+#line 15 "blur.go"
+	WORD $0x4e638543 /* add v3.8h, v10.8h, v3.8h */; FMOVQ 512(RSP), F0; WORD $0x4e64840f /* add v15.8h, v0.8h, v4.8h */; FMOVQ 528(RSP), F0
+#line 15 "blur.go"
+	WORD $0x4e61840e /* add v14.8h, v0.8h, v1.8h */; FMOVQ 544(RSP), F0; WORD $0x4e65840d /* add v13.8h, v0.8h, v5.8h */; FMOVQ 560(RSP), F0
+#line 15 "blur.go"
+	WORD $0x4e66840c /* add v12.8h, v0.8h, v6.8h */; FMOVQ 576(RSP), F0; WORD $0x4e67840b /* add v11.8h, v0.8h, v7.8h */; FMOVQ 592(RSP), F0
+#line 15 "blur.go"
+	WORD $0x4e68840a /* add v10.8h, v0.8h, v8.8h */; FMOVQ 608(RSP), F0; WORD $0x4e628409 /* add v9.8h, v0.8h, v2.8h */; FMOVQ 624(RSP), F0
+#line 15 "blur.go"
+	WORD $0x4e638408 /* add v8.8h, v0.8h, v3.8h */; WORD $0x4f125720 /* shl v0.8h, v25.8h, #2 */; WORD $0x4f125741 /* shl v1.8h, v26.8h, #2 */
+#line 15 "blur.go"
+	WORD $0x4f1256e2 /* shl v2.8h, v23.8h, #2 */; WORD $0x4f1256a3 /* shl v3.8h, v21.8h, #2 */; WORD $0x4f1256c4 /* shl v4.8h, v22.8h, #2 */
+#line 15 "blur.go"
+	WORD $0x4f125625 /* shl v5.8h, v17.8h, #2 */; WORD $0x4f125646 /* shl v6.8h, v18.8h, #2 */; WORD $0x4f125667 /* shl v7.8h, v19.8h, #2 */
+#line 15 "blur.go"
+	WORD $0x4e6085ef /* add v15.8h, v15.8h, v0.8h */; WORD $0x4e6185ce /* add v14.8h, v14.8h, v1.8h */
+#line 15 "blur.go"
+	WORD $0x4e6285ad /* add v13.8h, v13.8h, v2.8h */; WORD $0x4e63858c /* add v12.8h, v12.8h, v3.8h */
+#line 15 "blur.go"
+	WORD $0x4e64856b /* add v11.8h, v11.8h, v4.8h */; WORD $0x4e65854a /* add v10.8h, v10.8h, v5.8h */
+#line 15 "blur.go"
+	WORD $0x4e668530 /* add v16.8h, v9.8h, v6.8h */; WORD $0x4e678511 /* add v17.8h, v8.8h, v7.8h */; FMOVQ 480(RSP), F0; FMOVQ 0(R25), F1
+#line 15 "blur.go"
+	WORD $0x4e619c08 /* mul v8.8h, v0.8h, v1.8h */; FMOVQ 496(RSP), F0; FMOVQ 0(R25), F1; WORD $0x4e619c03 /* mul v3.8h, v0.8h, v1.8h */
+#line 15 "blur.go"
+	FMOVQ 0(R25), F0; WORD $0x4e609f65 /* mul v5.8h, v27.8h, v0.8h */; FMOVQ 0(R25), F0; WORD $0x4e609fa7 /* mul v7.8h, v29.8h, v0.8h */
+#line 15 "blur.go"
+	FMOVQ 0(R25), F0; WORD $0x4e609fc6 /* mul v6.8h, v30.8h, v0.8h */; FMOVQ 0(R25), F0; WORD $0x4e609f84 /* mul v4.8h, v28.8h, v0.8h */
+#line 15 "blur.go"
+	FMOVQ 0(R25), F0; WORD $0x4e609fe2 /* mul v2.8h, v31.8h, v0.8h */; FMOVQ 464(RSP), F0; FMOVQ 0(R25), F1
+#line 15 "blur.go"
+	WORD $0x4e619c00 /* mul v0.8h, v0.8h, v1.8h */; WORD $0x4e6885e1 /* add v1.8h, v15.8h, v8.8h */
+#line 15 "blur.go"
+	WORD $0x4e6385c3 /* add v3.8h, v14.8h, v3.8h */; WORD $0x4e6585a5 /* add v5.8h, v13.8h, v5.8h */
+#line 15 "blur.go"
+	WORD $0x4e678587 /* add v7.8h, v12.8h, v7.8h */; WORD $0x4e668566 /* add v6.8h, v11.8h, v6.8h */
+#line 15 "blur.go"
+	WORD $0x4e648549 /* add v9.8h, v10.8h, v4.8h */; WORD $0x4e628602 /* add v2.8h, v16.8h, v2.8h */
+#line 15 "blur.go"
+	WORD $0x4e60862c /* add v12.8h, v17.8h, v0.8h */; FMOVQ 16(R25), F0; WORD $0x4e60842b /* add v11.8h, v1.8h, v0.8h */; FMOVQ 16(R25), F0
+#line 15 "blur.go"
+	WORD $0x4e60846a /* add v10.8h, v3.8h, v0.8h */; FMOVQ 16(R25), F0; WORD $0x4e6084a8 /* add v8.8h, v5.8h, v0.8h */; FMOVQ 16(R25), F0
+#line 15 "blur.go"
+	WORD $0x4e6084e3 /* add v3.8h, v7.8h, v0.8h */; FMOVQ 16(R25), F0; WORD $0x4e6084c4 /* add v4.8h, v6.8h, v0.8h */; FMOVQ 16(R25), F0
+#line 15 "blur.go"
+	WORD $0x4e608521 /* add v1.8h, v9.8h, v0.8h */; FMOVQ 16(R25), F0; WORD $0x4e608442 /* add v2.8h, v2.8h, v0.8h */; FMOVQ 16(R25), F0
+#line 15 "blur.go"
+	WORD $0x4e608580 /* add v0.8h, v12.8h, v0.8h */
+#line 18 "blur.go"
+	WORD $0x6f180567 /* ushr v7.8h, v11.8h, #8 */; WORD $0x6f180545 /* ushr v5.8h, v10.8h, #8 */; WORD $0x6f180506 /* ushr v6.8h, v8.8h, #8 */
+#line 18 "blur.go"
+	WORD $0x6f180463 /* ushr v3.8h, v3.8h, #8 */; WORD $0x6f180484 /* ushr v4.8h, v4.8h, #8 */; WORD $0x6f180421 /* ushr v1.8h, v1.8h, #8 */
+#line 18 "blur.go"
+	WORD $0x6f180442 /* ushr v2.8h, v2.8h, #8 */; WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x4e0518e5 /* uzp1 v5.16b, v7.16b, v5.16b */
+#line 18 "blur.go"
+	WORD $0x4e0318c3 /* uzp1 v3.16b, v6.16b, v3.16b */; WORD $0x4e011881 /* uzp1 v1.16b, v4.16b, v1.16b */
+#line 18 "blur.go"
+	WORD $0x4e001840 /* uzp1 v0.16b, v2.16b, v0.16b */; ADD R4, R8, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F5, 0(R0); ADD R4, R7, R0
+#line 18 "blur.go"
+	ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F3, 0(R0); ADD R4, R6, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F1, 0(R0)
+#line 18 "blur.go"
+	ADD R4, R5, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0)
 #line 9 "blur.go"
-	ADD R19, R0, R0; MOVD R0, 280(RSP); MOVD $0, R0; CMP $0, R8; CSEL LT, R0, R8, R1; MOVD 104(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R6
+	ADD $16, R4, R4; CMP R4, R23; BLE l15; SUB $741, R10, R10; TBZ $63, R10, l16; JMP l17
+l15:
 #line 9 "blur.go"
-	MOVD 112(RSP), R0; MUL R6, R0, R0; NEG R0, R15; MOVD 136(RSP), R0; ADD R15, R0, R23; ADD $1, R8, R12; MOVD $0, R0; CMP $0, R12
+	MOVD 48(RSP), R0; CMP R4, R0; BLE l18
 #line 9 "blur.go"
-	CSEL LT, R0, R12, R1; MOVD 104(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R4; MOVD 112(RSP), R0; MUL R4, R0, R0; NEG R0, R14; MOVD 136(RSP), R0
+	MOVD args+8(FP), R0
 #line 9 "blur.go"
-	ADD R14, R0, R22; ADD $2, R8, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 104(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R3
+	MOVD 8(R0), R3; MOVD 40(R0), R2; MOVD 32(R0), R1; ADD R1, R2, R2; CMP R2, R3; BHS l19; MOVD 16(R0), R0; ADD R0, R3, R0; CMP R0, R1; BLO l18
+l19:
 #line 9 "blur.go"
-	MOVD 112(RSP), R0; MUL R3, R0, R0; NEG R0, R11; MOVD 136(RSP), R0; ADD R11, R0, R21; MOVD 112(RSP), R0; MUL R8, R0, R0; NEG R0, R5
+	MOVD 48(RSP), R0; SUB $16, R0, R4; JMP l14
+l18:
+l13:
 #line 9 "blur.go"
-	MOVD 240(RSP), R0; ADD R5, R0, R10; MOVD $536870912, R0; ADD R0, R2, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 232(RSP), R0
+	MOVD R10, R23; MOVD R4, 136(RSP)
+l12:
+l11:
+l6:
+l5:
+l21:
 #line 9 "blur.go"
-	AND R1, R0, R2; MOVD $536870912, R0; ADD R0, R7, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0
+	MOVD 168(RSP), R2; MOVD 184(RSP), R0; MOVD R0, 40(RSP)
+l23:
 #line 9 "blur.go"
-	ADD R0, R6, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R4, R1; MOVD $1073741824, R0
+	MOVD 40(RSP), R0; CMP R0, R2; BLT l24
+l25:
 #line 9 "blur.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R3, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2
+	MOVD 136(RSP), R2; MOVD 144(RSP), R0; CMP R0, R2; BLT l56
+l57:
 #line 9 "blur.go"
-	MOVD $536870912, R0; ADD R0, R8, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R4; ADD $2, R20, R1; MOVD $2, R0; CMP $2, R1
+	MOVD 128(RSP), R0; MOVD R0, 40(RSP); MOVD 144(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BLT l23
+l22:
 #line 9 "blur.go"
-	CSEL LT, R0, R1, R2; MOVD 32(RSP), R0; SUB $2, R0, R1; MOVD 192(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; ADD $2, R19, R0; CMP R0, R2
+	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 176(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BLE l20; SUB $1332, R23, R23
 #line 9 "blur.go"
-	CSEL LT, R0, R2, R2; MOVD 280(RSP), R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R15, R0; CMP R0, R2; CSEL LT, R0, R2, R2
+	TBZ $63, R23, l21; JMP l114
+l20:
 #line 9 "blur.go"
-	SUB $2, R23, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R14, R0; CMP R0, R2; CSEL LT, R0, R2, R2; SUB $2, R22, R0; CMP R0, R1
+	MOVD 208(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BLE l3; SUB $2531, R23, R23; TBZ $63, R23, l4; JMP l115
+l3:
 #line 9 "blur.go"
-	CSEL LT, R1, R0, R3; ADD $2, R11, R0; CMP R0, R2; CSEL LT, R0, R2, R1; SUB $2, R21, R0; CMP R0, R3; CSEL LT, R3, R0, R0; CMP R5, R1
+	MOVD $0, R0
 #line 9 "blur.go"
-	CSEL LT, R5, R1, R1; CMP R0, R10; CSEL LT, R10, R0, R0; CMP R1, R9; CSEL LT, R1, R9, R9; CMP R0, R13; CSEL LT, R13, R0, R0; TST $1, R4
+	MOVD R0, ret+16(FP)
 #line 9 "blur.go"
-	CSEL NE, R0, R9, R13; MOVD R12, R8; MOVD 80(RSP), R0; CMP R8, R0; BLE l7; SUB $178, R24, R24; TBZ $63, R24, l8
+	RET
+l1:
+#line 9 "blur.go"
+	MOVD task+0(FP), R2
+#line 9 "blur.go"
+	MOVD R1, 136(R2); MOVD R3, 144(R2); MOVD R10, 120(R2); MOVD 160(RSP), R0; MOVD R0, 128(R2); MOVD 216(RSP), R0
+#line 9 "blur.go"
+	MOVD R0, ret+16(FP)
+#line 9 "blur.go"
+	RET
+l10:
 #line 9 "blur.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 9 "blur.go"
-	ADD $528, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R24; JMP l8
-l7:
-#line 9 "blur.go"
-	CMP R13, R9; BGE l9; ADD $8, R9, R0; CMP R13, R0; BGT l10; MOVD R9, 224(RSP); MOVD R13, 184(RSP); MOVD R9, 176(RSP); MOVD 80(RSP), R0
-#line 9 "blur.go"
-	MOVD R0, 200(RSP); MOVD 176(RSP), R6; MOVD R24, R10; SUB $7, R13, R0; MOVD R0, 72(RSP); MOVD 120(RSP), R4; MOVD 72(RSP), R0; CMP R6, R0
-#line 9 "blur.go"
-	BLE l11
-#line 14 "blur.go"
-	MOVD args+8(FP), R0
-#line 14 "blur.go"
-	MOVD 0(R0), R3
-#line 22 "blur.go"
-	SUB $2, R4, R0; MOVD $0, R5; CMP $0, R0; CSEL LT, R5, R0, R11; SUB $1, R4, R0; CMP $0, R0; CSEL LT, R5, R0, R8; CMP $0, R4
-#line 22 "blur.go"
-	CSEL LT, R5, R4, R9; ADD $1, R4, R23; CMP $0, R23; CSEL LT, R5, R23, R7; ADD $2, R4, R21; CMP $0, R21; CSEL LT, R5, R21, R2; ADD $3, R4, R19
-#line 22 "blur.go"
-	CMP $0, R19; CSEL LT, R5, R19, R0; SUB $1, R3, R1; CMP R11, R1; CSEL LT, R1, R11, R11; CMP R8, R1; CSEL LT, R1, R8, R8; CMP R9, R1
-#line 22 "blur.go"
-	CSEL LT, R1, R9, R9; CMP R7, R1; CSEL LT, R1, R7, R7; CMP R2, R1; CSEL LT, R1, R2, R2; CMP R0, R1; CSEL LT, R1, R0, R0
-#line 15 "blur.go"
-	MUL R11, R3, R11; MUL R8, R3, R8; MUL R9, R3, R9; MUL R7, R3, R7; MUL R2, R3, R12; MUL R0, R3, R13
-#line 15 "blur.go"
-	MOVD args+8(FP), R0
-#line 15 "blur.go"
-	MOVD 8(R0), R2; ADD R11, R2, R0; MOVD R0, 64(RSP); ADD R8, R2, R0; MOVD R0, 56(RSP); ADD R9, R2, R0; MOVD R0, 48(RSP); ADD R7, R2, R0
-#line 15 "blur.go"
-	MOVD R0, 40(RSP); ADD R12, R2, R0; MOVD R0, 264(RSP); ADD R13, R2, R24; WORD $0x4f00e4da /* movi v26.16b, #6 */
-#line 22 "blur.go"
-	ADD $4, R4, R8; CMP $0, R8; CSEL LT, R5, R8, R0; CMP R0, R1; CSEL LT, R1, R0, R0
-#line 15 "blur.go"
-	MUL R0, R3, R0; ADD R0, R2, R22
-#line 22 "blur.go"
-	ADD $5, R4, R7; CMP $0, R7; CSEL LT, R5, R7, R0; CMP R0, R1; CSEL LT, R1, R0, R0
-#line 15 "blur.go"
-	MUL R0, R3, R0; ADD R0, R2, R20
-#line 22 "blur.go"
-	ADD $6, R4, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
-#line 15 "blur.go"
-	MUL R0, R3, R0; ADD R0, R2, R15
-#line 22 "blur.go"
-	ADD $7, R4, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
-#line 15 "blur.go"
-	MUL R0, R3, R0; ADD R0, R2, R14; FMOVQ 0(R25), F31
-#line 18 "blur.go"
-	MUL R4, R3, R1; MUL R23, R3, R2; MUL R21, R3, R4; MUL R19, R3, R5; MUL R8, R3, R8; MUL R7, R3, R3
-#line 18 "blur.go"
-	MOVD args+8(FP), R0
-#line 18 "blur.go"
-	MOVD 32(R0), R0; ADD R1, R0, R13; ADD R2, R0, R12; ADD R4, R0, R11; ADD R5, R0, R9; ADD R8, R0, R8; ADD R3, R0, R7
-l12:
-#line 15 "blur.go"
-	MOVD 64(RSP), R0; ADD R6, R0, R5; ADD $2046, R5, R17; PRFM (R17), PLDL1KEEP; FMOVD -2(R5), F30; MOVD 56(RSP), R0; ADD R6, R0, R4
-#line 15 "blur.go"
-	ADD $2046, R4, R17; PRFM (R17), PLDL1KEEP; FMOVD -2(R4), F29; MOVD 48(RSP), R0; ADD R6, R0, R3; ADD $2046, R3, R17; PRFM (R17), PLDL1KEEP
-#line 15 "blur.go"
-	FMOVD -2(R3), F28; MOVD 40(RSP), R0; ADD R6, R0, R2; ADD $2046, R2, R17; PRFM (R17), PLDL1KEEP; FMOVD -2(R2), F27; MOVD 264(RSP), R0
-#line 15 "blur.go"
-	ADD R6, R0, R1; ADD $2046, R1, R17; PRFM (R17), PLDL1KEEP; FMOVD -2(R1), F25; ADD R6, R24, R0; ADD $2046, R0, R17; PRFM (R17), PLDL1KEEP
-#line 15 "blur.go"
-	FMOVD -2(R0), F23; FMOVD -1(R5), F12; FMOVD -1(R4), F13; FMOVD -1(R3), F14; FMOVD -1(R2), F15; FMOVD -1(R1), F16; FMOVD -1(R0), F17
-#line 15 "blur.go"
-	FMOVD 0(R5), F0; FMOVD 0(R4), F1; FMOVD 0(R3), F2; FMOVD 0(R2), F3; FMOVD 0(R1), F4; FMOVD 0(R0), F5
-#line 15 "blur.go"
-	WORD $0x2e3ac018 /* umull v24.8h, v0.8b, v26.8b */; WORD $0x2e3ac032 /* umull v18.8h, v1.8b, v26.8b */
-#line 15 "blur.go"
-	WORD $0x2e3ac053 /* umull v19.8h, v2.8b, v26.8b */; WORD $0x2e3ac074 /* umull v20.8h, v3.8b, v26.8b */
-#line 15 "blur.go"
-	WORD $0x2e3ac095 /* umull v21.8h, v4.8b, v26.8b */; WORD $0x2e3ac0b6 /* umull v22.8h, v5.8b, v26.8b */; FMOVD 1(R5), F0; FMOVD 1(R4), F1
-#line 15 "blur.go"
-	FMOVD 1(R3), F2; FMOVD 1(R2), F3; FMOVD 1(R1), F4; FMOVD 1(R0), F5; FMOVD 2(R5), F6; FMOVD 2(R4), F7; FMOVD 2(R3), F8; FMOVD 2(R2), F9
-#line 15 "blur.go"
-	FMOVD 2(R1), F10; FMOVD 2(R0), F11; WORD $0x2e200180 /* uaddl v0.8h, v12.8b, v0.8b */; WORD $0x2e2101a1 /* uaddl v1.8h, v13.8b, v1.8b */
-#line 15 "blur.go"
-	WORD $0x2e2201c2 /* uaddl v2.8h, v14.8b, v2.8b */; WORD $0x2e2301e3 /* uaddl v3.8h, v15.8b, v3.8b */
-#line 15 "blur.go"
-	WORD $0x2e240204 /* uaddl v4.8h, v16.8b, v4.8b */; WORD $0x2e250225 /* uaddl v5.8h, v17.8b, v5.8b */
-#line 15 "blur.go"
-	WORD $0x2e2603c6 /* uaddl v6.8h, v30.8b, v6.8b */; WORD $0x2e2703a7 /* uaddl v7.8h, v29.8b, v7.8b */
-#line 15 "blur.go"
-	WORD $0x2e280388 /* uaddl v8.8h, v28.8b, v8.8b */; WORD $0x2e290369 /* uaddl v9.8h, v27.8b, v9.8b */
-#line 15 "blur.go"
-	WORD $0x2e2a032a /* uaddl v10.8h, v25.8b, v10.8b */; WORD $0x2e2b02eb /* uaddl v11.8h, v23.8b, v11.8b */
-#line 15 "blur.go"
-	WORD $0x4f125400 /* shl v0.8h, v0.8h, #2 */; WORD $0x4f125421 /* shl v1.8h, v1.8h, #2 */; WORD $0x4f125442 /* shl v2.8h, v2.8h, #2 */
-#line 15 "blur.go"
-	WORD $0x4f125463 /* shl v3.8h, v3.8h, #2 */; WORD $0x4f125484 /* shl v4.8h, v4.8h, #2 */; WORD $0x4f1254a5 /* shl v5.8h, v5.8h, #2 */
-#line 15 "blur.go"
-	WORD $0x4e6084c0 /* add v0.8h, v6.8h, v0.8h */; WORD $0x4e6184e6 /* add v6.8h, v7.8h, v1.8h */; WORD $0x4e628507 /* add v7.8h, v8.8h, v2.8h */
-#line 15 "blur.go"
-	WORD $0x4e638528 /* add v8.8h, v9.8h, v3.8h */; WORD $0x4e648549 /* add v9.8h, v10.8h, v4.8h */
-#line 15 "blur.go"
-	WORD $0x4e658565 /* add v5.8h, v11.8h, v5.8h */; WORD $0x4e60871b /* add v27.8h, v24.8h, v0.8h */
-#line 15 "blur.go"
-	WORD $0x4e66865c /* add v28.8h, v18.8h, v6.8h */; WORD $0x4e67867d /* add v29.8h, v19.8h, v7.8h */
-#line 15 "blur.go"
-	WORD $0x4e68869e /* add v30.8h, v20.8h, v8.8h */; WORD $0x4e6986b7 /* add v23.8h, v21.8h, v9.8h */
-#line 15 "blur.go"
-	WORD $0x4e6586d8 /* add v24.8h, v22.8h, v5.8h */; ADD R6, R22, R0; FMOVD -2(R0), F3; FMOVD -1(R0), F2; FMOVD 0(R0), F4; FMOVD 1(R0), F0
-#line 15 "blur.go"
-	FMOVD 2(R0), F1; WORD $0x2e200040 /* uaddl v0.8h, v2.8b, v0.8b */; WORD $0x2e210061 /* uaddl v1.8h, v3.8b, v1.8b */
-#line 15 "blur.go"
-	WORD $0x4f125400 /* shl v0.8h, v0.8h, #2 */; WORD $0x4e60842b /* add v11.8h, v1.8h, v0.8h */
-#line 15 "blur.go"
-	WORD $0x2e3ac08a /* umull v10.8h, v4.8b, v26.8b */; WORD $0x4e7284cc /* add v12.8h, v6.8h, v18.8h */
-#line 15 "blur.go"
-	WORD $0x4e7384f9 /* add v25.8h, v7.8h, v19.8h */; WORD $0x4e748512 /* add v18.8h, v8.8h, v20.8h */
-#line 15 "blur.go"
-	WORD $0x4e758533 /* add v19.8h, v9.8h, v21.8h */; WORD $0x4e7684b4 /* add v20.8h, v5.8h, v22.8h */
-#line 15 "blur.go"
-	WORD $0x4e6a8575 /* add v21.8h, v11.8h, v10.8h */; ADD R6, R20, R0; FMOVD -2(R0), F3; FMOVD -1(R0), F2; FMOVD 0(R0), F4; FMOVD 1(R0), F0
-#line 15 "blur.go"
-	FMOVD 2(R0), F1; WORD $0x2e200040 /* uaddl v0.8h, v2.8b, v0.8b */; WORD $0x2e210061 /* uaddl v1.8h, v3.8b, v1.8b */
-#line 15 "blur.go"
-	WORD $0x4f125400 /* shl v0.8h, v0.8h, #2 */; WORD $0x4e608428 /* add v8.8h, v1.8h, v0.8h */; WORD $0x2e3ac087 /* umull v7.8h, v4.8b, v26.8b */
-#line 15 "blur.go"
-	WORD $0x4e678516 /* add v22.8h, v8.8h, v7.8h */; ADD R6, R15, R0; FMOVD -2(R0), F3; FMOVD -1(R0), F2; FMOVD 0(R0), F4; FMOVD 1(R0), F0
-#line 15 "blur.go"
-	FMOVD 2(R0), F1; WORD $0x2e200040 /* uaddl v0.8h, v2.8b, v0.8b */; WORD $0x2e210061 /* uaddl v1.8h, v3.8b, v1.8b */
-#line 15 "blur.go"
-	WORD $0x4f125400 /* shl v0.8h, v0.8h, #2 */; WORD $0x4e608426 /* add v6.8h, v1.8h, v0.8h */; WORD $0x2e3ac085 /* umull v5.8h, v4.8b, v26.8b */
-#line 15 "blur.go"
-	WORD $0x4e6584c0 /* add v0.8h, v6.8h, v5.8h */; WORD $0x4e72858c /* add v12.8h, v12.8h, v18.8h */
-#line 15 "blur.go"
-	WORD $0x4e73872d /* add v13.8h, v25.8h, v19.8h */; WORD $0x4e74864e /* add v14.8h, v18.8h, v20.8h */
-#line 15 "blur.go"
-	WORD $0x4e75866f /* add v15.8h, v19.8h, v21.8h */; WORD $0x4e768690 /* add v16.8h, v20.8h, v22.8h */
-#line 15 "blur.go"
-	WORD $0x4e6086b1 /* add v17.8h, v21.8h, v0.8h */; ADD R6, R14, R0; FMOVD -2(R0), F3; FMOVD -1(R0), F2; FMOVD 0(R0), F0
-#line 15 "blur.go"
-	WORD $0x2e3ac004 /* umull v4.8h, v0.8b, v26.8b */; FMOVD 1(R0), F0; FMOVD 2(R0), F1; WORD $0x2e200040 /* uaddl v0.8h, v2.8b, v0.8b */
-#line 15 "blur.go"
-	WORD $0x2e210061 /* uaddl v1.8h, v3.8b, v1.8b */; WORD $0x4f125400 /* shl v0.8h, v0.8h, #2 */; WORD $0x4e608420 /* add v0.8h, v1.8h, v0.8h */
-#line 15 "blur.go"
-	WORD $0x4e6b8541 /* add v1.8h, v10.8h, v11.8h */; WORD $0x4e6884e2 /* add v2.8h, v7.8h, v8.8h */
-#line 15 "blur.go"
-	WORD $0x4e6684a3 /* add v3.8h, v5.8h, v6.8h */; WORD $0x4e608480 /* add v0.8h, v4.8h, v0.8h */
-#line 15 "blur.go"
-	WORD $0x4e778766 /* add v6.8h, v27.8h, v23.8h */; WORD $0x4e788787 /* add v7.8h, v28.8h, v24.8h */
-#line 15 "blur.go"
-	WORD $0x4e6187a8 /* add v8.8h, v29.8h, v1.8h */; WORD $0x4e6287c9 /* add v9.8h, v30.8h, v2.8h */
-#line 15 "blur.go"
-	WORD $0x4e6386ea /* add v10.8h, v23.8h, v3.8h */; WORD $0x4e60870b /* add v11.8h, v24.8h, v0.8h */
-#line 15 "blur.go"
-	WORD $0x4f125580 /* shl v0.8h, v12.8h, #2 */; WORD $0x4f1255a1 /* shl v1.8h, v13.8h, #2 */; WORD $0x4f1255c2 /* shl v2.8h, v14.8h, #2 */
-#line 15 "blur.go"
-	WORD $0x4f1255e3 /* shl v3.8h, v15.8h, #2 */; WORD $0x4f125604 /* shl v4.8h, v16.8h, #2 */; WORD $0x4f125625 /* shl v5.8h, v17.8h, #2 */
-#line 15 "blur.go"
-	WORD $0x4e6084c6 /* add v6.8h, v6.8h, v0.8h */; WORD $0x4e6184e7 /* add v7.8h, v7.8h, v1.8h */; WORD $0x4e628508 /* add v8.8h, v8.8h, v2.8h */
-#line 15 "blur.go"
-	WORD $0x4e638529 /* add v9.8h, v9.8h, v3.8h */; WORD $0x4e64854a /* add v10.8h, v10.8h, v4.8h */
-#line 15 "blur.go"
-	WORD $0x4e65856b /* add v11.8h, v11.8h, v5.8h */; FMOVQ 16(R25), F0; WORD $0x4e609f21 /* mul v1.8h, v25.8h, v0.8h */; FMOVQ 16(R25), F0
-#line 15 "blur.go"
-	WORD $0x4e609e42 /* mul v2.8h, v18.8h, v0.8h */; FMOVQ 16(R25), F0; WORD $0x4e609e63 /* mul v3.8h, v19.8h, v0.8h */; FMOVQ 16(R25), F0
-#line 15 "blur.go"
-	WORD $0x4e609e84 /* mul v4.8h, v20.8h, v0.8h */; FMOVQ 16(R25), F0; WORD $0x4e609ea5 /* mul v5.8h, v21.8h, v0.8h */; FMOVQ 16(R25), F0
-#line 15 "blur.go"
-	WORD $0x4e609ec0 /* mul v0.8h, v22.8h, v0.8h */; WORD $0x4e6184c1 /* add v1.8h, v6.8h, v1.8h */
-#line 15 "blur.go"
-	WORD $0x4e6284e2 /* add v2.8h, v7.8h, v2.8h */; WORD $0x4e638503 /* add v3.8h, v8.8h, v3.8h */; WORD $0x4e648524 /* add v4.8h, v9.8h, v4.8h */
-#line 15 "blur.go"
-	WORD $0x4e658545 /* add v5.8h, v10.8h, v5.8h */; WORD $0x4e608560 /* add v0.8h, v11.8h, v0.8h */
-#line 15 "blur.go"
-	WORD $0x4e7f8421 /* add v1.8h, v1.8h, v31.8h */; WORD $0x4e7f8442 /* add v2.8h, v2.8h, v31.8h */
-#line 15 "blur.go"
-	WORD $0x4e7f8463 /* add v3.8h, v3.8h, v31.8h */; WORD $0x4e7f8484 /* add v4.8h, v4.8h, v31.8h */
-#line 15 "blur.go"
-	WORD $0x4e7f84a5 /* add v5.8h, v5.8h, v31.8h */; WORD $0x4e7f8400 /* add v0.8h, v0.8h, v31.8h */
-#line 18 "blur.go"
-	WORD $0x6f180421 /* ushr v1.8h, v1.8h, #8 */; WORD $0x6f180442 /* ushr v2.8h, v2.8h, #8 */; WORD $0x6f180463 /* ushr v3.8h, v3.8h, #8 */
-#line 18 "blur.go"
-	WORD $0x6f180484 /* ushr v4.8h, v4.8h, #8 */; WORD $0x6f1804a5 /* ushr v5.8h, v5.8h, #8 */; WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */
-#line 18 "blur.go"
-	WORD $0x0e212821 /* xtn v1.8b, v1.8h */; WORD $0x0e212842 /* xtn v2.8b, v2.8h */; WORD $0x0e212863 /* xtn v3.8b, v3.8h */
-#line 18 "blur.go"
-	WORD $0x0e212884 /* xtn v4.8b, v4.8h */; WORD $0x0e2128a5 /* xtn v5.8b, v5.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; ADD R6, R13, R0
-#line 18 "blur.go"
-	ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVD F1, 0(R0); ADD R6, R12, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVD F2, 0(R0)
-#line 18 "blur.go"
-	ADD R6, R11, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVD F3, 0(R0); ADD R6, R9, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP
-#line 18 "blur.go"
-	FMOVD F4, 0(R0); ADD R6, R8, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVD F5, 0(R0); ADD R6, R7, R0; ADD $2048, R0, R17
-#line 18 "blur.go"
-	PRFM (R17), PLDL1KEEP; FMOVD F0, 0(R0)
-#line 9 "blur.go"
-	ADD $8, R6, R6; MOVD 72(RSP), R0; CMP R6, R0; BLE l11; SUB $505, R10, R10; TBZ $63, R10, l12
-#line 9 "blur.go"
-	MOVD args+8(FP), R17
-#line 9 "blur.go"
-	MOVD 8(R17), R17; SUB R17, R24
+	ADD $720, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R23; JMP l9
+l17:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
@@ -1861,7 +1996,15 @@ l12:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
+	MOVD 8(R17), R17; SUB R17, R21
+#line 9 "blur.go"
+	MOVD args+8(FP), R17
+#line 9 "blur.go"
 	MOVD 8(R17), R17; SUB R17, R20
+#line 9 "blur.go"
+	MOVD args+8(FP), R17
+#line 9 "blur.go"
+	MOVD 8(R17), R17; SUB R17, R19
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
@@ -1873,19 +2016,11 @@ l12:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 32(R17), R17; SUB R17, R13
+	MOVD 8(R17), R17; SUB R17, R13
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 32(R17), R17; SUB R17, R12
-#line 9 "blur.go"
-	MOVD args+8(FP), R17
-#line 9 "blur.go"
-	MOVD 32(R17), R17; SUB R17, R11
-#line 9 "blur.go"
-	MOVD args+8(FP), R17
-#line 9 "blur.go"
-	MOVD 32(R17), R17; SUB R17, R9
+	MOVD 8(R17), R17; SUB R17, R9
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
@@ -1897,28 +2032,12 @@ l12:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 8(R17), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+	MOVD 32(R17), R17; SUB R17, R6
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 8(R17), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R17
-#line 9 "blur.go"
-	MOVD 8(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R17
-#line 9 "blur.go"
-	MOVD 8(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R17
-#line 9 "blur.go"
-	MOVD 8(R17), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R17), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 9 "blur.go"
-	MOVD args+8(FP), R17
-#line 9 "blur.go"
-	MOVD 8(R17), R17; ADD R17, R24
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
@@ -1926,7 +2045,15 @@ resume1:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
+	MOVD 8(R17), R17; ADD R17, R21
+#line 9 "blur.go"
+	MOVD args+8(FP), R17
+#line 9 "blur.go"
 	MOVD 8(R17), R17; ADD R17, R20
+#line 9 "blur.go"
+	MOVD args+8(FP), R17
+#line 9 "blur.go"
+	MOVD 8(R17), R17; ADD R17, R19
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
@@ -1938,19 +2065,11 @@ resume1:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 32(R17), R17; ADD R17, R13
+	MOVD 8(R17), R17; ADD R17, R13
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 32(R17), R17; ADD R17, R12
-#line 9 "blur.go"
-	MOVD args+8(FP), R17
-#line 9 "blur.go"
-	MOVD 32(R17), R17; ADD R17, R11
-#line 9 "blur.go"
-	MOVD args+8(FP), R17
-#line 9 "blur.go"
-	MOVD 32(R17), R17; ADD R17, R9
+	MOVD 8(R17), R17; ADD R17, R9
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
@@ -1962,85 +2081,59 @@ resume1:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 8(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
+	MOVD 32(R17), R17; ADD R17, R6
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 8(R17), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
+	MOVD 32(R17), R17; ADD R17, R5; ADD $720, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l16
+l24:
 #line 9 "blur.go"
-	MOVD args+8(FP), R17
+	MOVD R2, R10; MOVD R23, 56(RSP); MOVD 40(RSP), R0; MOVD R0, 120(RSP); MOVD 80(RSP), R0; MOVD R0, 160(RSP); MOVD 120(RSP), R0; CMP R0, R10
 #line 9 "blur.go"
-	MOVD 8(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R17
-#line 9 "blur.go"
-	MOVD 8(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R17
-#line 9 "blur.go"
-	MOVD 8(R17), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP); ADD $528, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
-#line 9 "blur.go"
-	MOVD $131072, R10; JMP l12
-l11:
-#line 9 "blur.go"
-	MOVD R10, R24; MOVD R6, 176(RSP)
-l10:
-l9:
-l6:
-l5:
-#line 9 "blur.go"
-	MOVD 200(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BLE l13
-l14:
-#line 9 "blur.go"
-	MOVD 208(RSP), R2; MOVD 224(RSP), R0; MOVD R0, 88(RSP)
-l16:
-#line 9 "blur.go"
-	MOVD 88(RSP), R0; CMP R0, R2; BGE l17; MOVD R2, R10; MOVD R24, 96(RSP); MOVD 88(RSP), R0; MOVD R0, 160(RSP); MOVD 120(RSP), R0
-#line 9 "blur.go"
-	MOVD R0, 216(RSP); MOVD 160(RSP), R0; CMP R10, R0; BLE l18
+	BGE l26
 #line 14 "blur.go"
 	MOVD args+8(FP), R4
 #line 14 "blur.go"
 	MOVD 0(R4), R2
 #line 22 "blur.go"
-	MOVD $0, R23; SUB $1, R2, R9; MOVD 216(RSP), R0; SUB $2, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+	MOVD $0, R23; SUB $1, R2, R9; MOVD 160(RSP), R0; SUB $2, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
 #line 15 "blur.go"
-	MUL R0, R2, R0; MOVD R0, 272(RSP); MOVD 16(R4), R3; MOVD 8(R4), R1; MOVD 272(RSP), R0; ADD R0, R1, R24; MOVD $4, R0; MOVD R0, 256(RSP)
+	MUL R0, R2, R0; MOVD R0, 224(RSP); MOVD 16(R4), R3; MOVD 8(R4), R1; MOVD 224(RSP), R0; ADD R0, R1, R24; MOVD $4, R0; MOVD R0, 216(RSP)
 #line 22 "blur.go"
-	MOVD 216(RSP), R0; SUB $1, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+	MOVD 160(RSP), R0; SUB $1, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
 #line 15 "blur.go"
 	MUL R0, R2, R21; ADD R21, R1, R22
 #line 22 "blur.go"
-	MOVD 216(RSP), R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+	MOVD 160(RSP), R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
 #line 15 "blur.go"
-	MUL R0, R2, R15; ADD R15, R1, R20
+	MUL R0, R2, R19; ADD R19, R1, R20
 #line 22 "blur.go"
-	MOVD 216(RSP), R0; ADD $1, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+	MOVD 160(RSP), R0; ADD $1, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
 #line 15 "blur.go"
 	MUL R0, R2, R13; ADD R13, R1, R14
 #line 22 "blur.go"
-	MOVD 216(RSP), R0; ADD $2, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+	MOVD 160(RSP), R0; ADD $2, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
 #line 15 "blur.go"
 	MUL R0, R2, R11; ADD R11, R1, R12
 #line 18 "blur.go"
-	MOVD 216(RSP), R0; MUL R0, R2, R0; MOVD R0, 128(RSP); MOVD 40(R4), R0; MOVD R0, 152(RSP); MOVD 32(R4), R1; MOVD 128(RSP), R0; ADD R0, R1, R0
+	MOVD 160(RSP), R0; MUL R0, R2, R0; MOVD R0, 88(RSP); MOVD 40(R4), R0; MOVD R0, 104(RSP); MOVD 32(R4), R1; MOVD 88(RSP), R0; ADD R0, R1, R0
 #line 18 "blur.go"
-	MOVD R0, 144(RSP)
-l19:
+	MOVD R0, 96(RSP)
+l28:
 #line 22 "blur.go"
 	SUB $2, R10, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R4; SUB $1, R10, R0; CMP $0, R0; CSEL LT, R23, R0, R0
 #line 22 "blur.go"
-	CMP R0, R9; CSEL LT, R9, R0, R5; CMP $0, R10; CSEL LT, R23, R10, R0; CMP R0, R9; CSEL LT, R9, R0, R6; ADD $1, R10, R19; CMP $0, R19
+	CMP R0, R9; CSEL LT, R9, R0, R5; CMP $0, R10; CSEL LT, R23, R10, R0; CMP R0, R9; CSEL LT, R9, R0, R6; ADD $1, R10, R15; CMP $0, R15
 #line 22 "blur.go"
-	CSEL LT, R23, R19, R0; CMP R0, R9; CSEL LT, R9, R0, R7; ADD $2, R10, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R8
+	CSEL LT, R23, R15, R0; CMP R0, R9; CSEL LT, R9, R0, R7; ADD $2, R10, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R8
 #line 15 "blur.go"
-	MOVD 272(RSP), R0; ADD R4, R0, R1; CMP R3, R1; BHS l20; MOVBU (R24)(R4), R2; MOVD 272(RSP), R0; ADD R5, R0, R1; CMP R3, R1; BHS l21
+	MOVD 224(RSP), R0; ADD R4, R0, R1; CMP R3, R1; BHS l29; MOVBU (R24)(R4), R2; MOVD 224(RSP), R0; ADD R5, R0, R1; CMP R3, R1; BHS l30
 #line 15 "blur.go"
-	MOVBU (R24)(R5), R0; LSL $2, R0, R0; ADD R0, R2, R2; MOVD 272(RSP), R0; ADD R6, R0, R1; CMP R3, R1; BHS l1; MOVBU (R24)(R6), R1; MOVD $6, R0
+	MOVBU (R24)(R5), R0; LSL $2, R0, R0; ADD R0, R2, R2; MOVD 224(RSP), R0; ADD R6, R0, R1; CMP R3, R1; BHS l1; MOVBU (R24)(R6), R1; MOVD $6, R0
 #line 15 "blur.go"
-	MUL R0, R1, R0; ADD R0, R2, R2; MOVD 272(RSP), R0; ADD R7, R0, R1; CMP R3, R1; BHS l1; MOVBU (R24)(R7), R0; LSL $2, R0, R0; ADD R0, R2, R2
+	MUL R0, R1, R0; ADD R0, R2, R2; MOVD 224(RSP), R0; ADD R7, R0, R1; CMP R3, R1; BHS l1; MOVBU (R24)(R7), R0; LSL $2, R0, R0; ADD R0, R2, R2
 #line 15 "blur.go"
-	MOVD 272(RSP), R0; ADD R8, R0, R1; CMP R3, R1; BHS l1; MOVBU (R24)(R8), R0; ADD R0, R2, R2; ADD R4, R21, R1; CMP R3, R1; BHS l1
+	MOVD 224(RSP), R0; ADD R8, R0, R1; CMP R3, R1; BHS l1; MOVBU (R24)(R8), R0; ADD R0, R2, R2; ADD R4, R21, R1; CMP R3, R1; BHS l1
 #line 15 "blur.go"
 	MOVBU (R22)(R4), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R5, R21, R1; CMP R3, R1; BHS l1; MOVBU (R22)(R5), R0; LSL $4, R0, R0; ADD R0, R2, R2
 #line 15 "blur.go"
@@ -2048,13 +2141,13 @@ l19:
 #line 15 "blur.go"
 	MOVBU (R22)(R7), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R8, R21, R1; CMP R3, R1; BHS l1; MOVBU (R22)(R8), R0; LSL $2, R0, R0; ADD R0, R2, R2
 #line 15 "blur.go"
-	ADD R4, R15, R1; CMP R3, R1; BHS l1; MOVBU (R20)(R4), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R5, R15, R1; CMP R3, R1; BHS l1
+	ADD R4, R19, R1; CMP R3, R1; BHS l1; MOVBU (R20)(R4), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R5, R19, R1; CMP R3, R1; BHS l1
 #line 15 "blur.go"
-	MOVBU (R20)(R5), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R15, R1; CMP R3, R1; BHS l1; MOVBU (R20)(R6), R1; MOVD $36, R0
+	MOVBU (R20)(R5), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R19, R1; CMP R3, R1; BHS l1; MOVBU (R20)(R6), R1; MOVD $36, R0
 #line 15 "blur.go"
-	MUL R0, R1, R0; ADD R0, R2, R2; ADD R7, R15, R1; CMP R3, R1; BHS l1; MOVBU (R20)(R7), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2
+	MUL R0, R1, R0; ADD R0, R2, R2; ADD R7, R19, R1; CMP R3, R1; BHS l1; MOVBU (R20)(R7), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2
 #line 15 "blur.go"
-	ADD R8, R15, R1; CMP R3, R1; BHS l1; MOVBU (R20)(R8), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R4, R13, R1; CMP R3, R1; BHS l1
+	ADD R8, R19, R1; CMP R3, R1; BHS l1; MOVBU (R20)(R8), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R4, R13, R1; CMP R3, R1; BHS l1
 #line 15 "blur.go"
 	MOVBU (R14)(R4), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R5, R13, R1; CMP R3, R1; BHS l1; MOVBU (R14)(R5), R0; LSL $4, R0, R0; ADD R0, R2, R2
 #line 15 "blur.go"
@@ -2070,13 +2163,27 @@ l19:
 #line 15 "blur.go"
 	MOVBU (R12)(R8), R0; ADD R0, R2, R0
 #line 18 "blur.go"
-	ADD $128, R0, R0; LSR $8, R0, R2; MOVD 128(RSP), R0; ADD R10, R0, R1; MOVD 152(RSP), R0; CMP R0, R1; BHS l45; MOVD 144(RSP), R0
+	ADD $128, R0, R0; LSR $8, R0, R2; MOVD 88(RSP), R0; ADD R10, R0, R1; MOVD 104(RSP), R0; CMP R0, R1; BHS l54; MOVD 96(RSP), R0
 #line 18 "blur.go"
 	MOVB R2, (R0)(R10)
 #line 9 "blur.go"
-	MOVD R19, R10; MOVD 160(RSP), R0; CMP R10, R0; BLE l18; MOVD 96(RSP), R0; SUB $274, R0, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0
+	MOVD R15, R10; MOVD 120(RSP), R0; CMP R10, R0; BLE l27; MOVD 56(RSP), R0; SUB $274, R0, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0
 #line 9 "blur.go"
-	TBZ $63, R0, l19
+	TBZ $63, R0, l28; JMP l55
+l27:
+l26:
+#line 9 "blur.go"
+	MOVD 56(RSP), R23; MOVD 40(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BEQ l22; JMP l25
+l29:
+#line 15 "blur.go"
+	MOVD $4, R0; MOVD R0, 216(RSP); JMP l1
+l30:
+#line 15 "blur.go"
+	MOVD $4, R0; MOVD R0, 216(RSP); JMP l1
+l54:
+#line 18 "blur.go"
+	MOVD 104(RSP), R3; MOVD $5, R0; MOVD R0, 216(RSP); JMP l1
+l55:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
@@ -2100,7 +2207,7 @@ l19:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 32(R17), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R17), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
@@ -2125,17 +2232,12 @@ resume2:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 32(R17), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $528, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
+	MOVD 32(R17), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $720, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
 #line 9 "blur.go"
-	MOVD $131072, R0; MOVD R0, 96(RSP); JMP l19
-l18:
+	MOVD $131072, R0; MOVD R0, 56(RSP); JMP l28
+l56:
 #line 9 "blur.go"
-	MOVD 96(RSP), R24; MOVD 88(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BEQ l15
-l17:
-#line 9 "blur.go"
-	MOVD 176(RSP), R2; MOVD 184(RSP), R0; CMP R0, R2; BGE l46; MOVD R2, R3; MOVD 184(RSP), R12; MOVD 120(RSP), R10; CMP R3, R12; BLE l47
-#line 9 "blur.go"
-	MOVD $4, R13; FMOVQ 32(R25), F12
+	MOVD R2, R3; MOVD 144(RSP), R12; MOVD 80(RSP), R10; CMP R12, R3; BGE l58; MOVD $4, R13; FMOVQ 32(R25), F12
 #line 14 "blur.go"
 	MOVD args+8(FP), R11
 #line 14 "blur.go"
@@ -2143,7 +2245,7 @@ l17:
 #line 22 "blur.go"
 	SUB $2, R10, R0; MOVD $0, R9; CMP $0, R0; CSEL LT, R9, R0, R1; SUB $1, R2, R0; CMP R1, R0; CSEL LT, R0, R1, R1
 #line 15 "blur.go"
-	MUL R1, R2, R1; MOVD 8(R11), R4; ADD R1, R4, R8; FMOVQ 16(R25), F11; WORD $0x4f00e4c8 /* movi v8.16b, #6 */
+	MUL R1, R2, R1; MOVD 8(R11), R4; ADD R1, R4, R8; FMOVQ 0(R25), F11; WORD $0x4f00e4c8 /* movi v8.16b, #6 */
 #line 22 "blur.go"
 	SUB $1, R10, R1; CMP $0, R1; CSEL LT, R9, R1, R1; CMP R1, R0; CSEL LT, R0, R1, R1
 #line 15 "blur.go"
@@ -2159,15 +2261,15 @@ l17:
 #line 22 "blur.go"
 	ADD $2, R10, R1; CMP $0, R1; CSEL LT, R9, R1, R1; CMP R1, R0; CSEL LT, R0, R1, R0
 #line 15 "blur.go"
-	MUL R0, R2, R0; ADD R0, R4, R4; FMOVQ 0(R25), F10
+	MUL R0, R2, R0; ADD R0, R4, R4; FMOVQ 16(R25), F10
 #line 18 "blur.go"
 	MUL R10, R2, R1; MOVD 32(R11), R0; ADD R1, R0, R9
-l48:
+l60:
 #line 9 "blur.go"
 	SUB R3, R12, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2c3405 /* cmgt v5.16b, v0.16b, v12.16b */
 #line 15 "blur.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l49; ADD R3, R8, R0; FMOVS -2(R0), F3; JMP l50
-l49:
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l61; ADD R3, R8, R0; FMOVS -2(R0), F3; JMP l62
+l61:
 #line 15 "blur.go"
 	ADD R3, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2176,10 +2278,10 @@ l49:
 	WORD $0x0d400623 /* ld1 {v3.b}[1], [x17] */; TST $0x10000, R0; CSEL NE, R1, R26, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */
 #line 15 "blur.go"
 	ADD $1, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
-l50:
+l62:
 #line 15 "blur.go"
-	CBNZ R2, l51; ADD R3, R8, R0; FMOVS -1(R0), F2; JMP l52
-l51:
+	CBNZ R2, l63; ADD R3, R8, R0; FMOVS -1(R0), F2; JMP l64
+l63:
 #line 15 "blur.go"
 	ADD R3, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2188,10 +2290,10 @@ l51:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 15 "blur.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
-l52:
+l64:
 #line 15 "blur.go"
-	CBNZ R2, l53; ADD R3, R8, R0; FMOVS 0(R0), F0; JMP l54
-l53:
+	CBNZ R2, l65; ADD R3, R8, R0; FMOVS 0(R0), F0; JMP l66
+l65:
 #line 15 "blur.go"
 	ADD R3, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 15 "blur.go"
@@ -2200,10 +2302,10 @@ l53:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l54:
+l66:
 #line 15 "blur.go"
-	WORD $0x2e28c004 /* umull v4.8h, v0.8b, v8.8b */; CBNZ R2, l55; ADD R3, R8, R0; FMOVS 1(R0), F1; JMP l56
-l55:
+	WORD $0x2e28c004 /* umull v4.8h, v0.8b, v8.8b */; CBNZ R2, l67; ADD R3, R8, R0; FMOVS 1(R0), F1; JMP l68
+l67:
 #line 15 "blur.go"
 	ADD R3, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2214,10 +2316,10 @@ l55:
 	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $4, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l56:
+l68:
 #line 15 "blur.go"
-	CBNZ R2, l57; ADD R3, R8, R0; FMOVS 2(R0), F0; JMP l58
-l57:
+	CBNZ R2, l69; ADD R3, R8, R0; FMOVS 2(R0), F0; JMP l70
+l69:
 #line 15 "blur.go"
 	ADD R3, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2228,14 +2330,14 @@ l57:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $5, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l58:
+l70:
 #line 15 "blur.go"
 	WORD $0x2e210041 /* uaddl v1.8h, v2.8b, v1.8b */; WORD $0x2e200062 /* uaddl v2.8h, v3.8b, v0.8b */
 #line 15 "blur.go"
 	WORD $0x4f125420 /* shl v0.8h, v1.8h, #2 */; WORD $0x4e608440 /* add v0.8h, v2.8h, v0.8h */; WORD $0x4e608489 /* add v9.8h, v4.8h, v0.8h */
 #line 15 "blur.go"
-	CBNZ R2, l59; ADD R3, R7, R0; FMOVS -2(R0), F4; JMP l60
-l59:
+	CBNZ R2, l71; ADD R3, R7, R0; FMOVS -2(R0), F4; JMP l72
+l71:
 #line 15 "blur.go"
 	ADD R3, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2244,10 +2346,10 @@ l59:
 	WORD $0x0d400624 /* ld1 {v4.b}[1], [x17] */; TST $0x10000, R0; CSEL NE, R1, R26, R17; WORD $0x0d400a24 /* ld1 {v4.b}[2], [x17] */
 #line 15 "blur.go"
 	ADD $1, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400e24 /* ld1 {v4.b}[3], [x17] */
-l60:
+l72:
 #line 15 "blur.go"
-	CBNZ R2, l61; ADD R3, R7, R0; FMOVS -1(R0), F2; JMP l62
-l61:
+	CBNZ R2, l73; ADD R3, R7, R0; FMOVS -1(R0), F2; JMP l74
+l73:
 #line 15 "blur.go"
 	ADD R3, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2256,10 +2358,10 @@ l61:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 15 "blur.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
-l62:
+l74:
 #line 15 "blur.go"
-	CBNZ R2, l63; ADD R3, R7, R0; FMOVS 0(R0), F3; JMP l64
-l63:
+	CBNZ R2, l75; ADD R3, R7, R0; FMOVS 0(R0), F3; JMP l76
+l75:
 #line 15 "blur.go"
 	ADD R3, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c223 /* ld1r {v3.16b}, [x17] */
 #line 15 "blur.go"
@@ -2268,10 +2370,10 @@ l63:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
-l64:
+l76:
 #line 15 "blur.go"
-	CBNZ R2, l65; ADD R3, R7, R0; FMOVS 1(R0), F1; JMP l66
-l65:
+	CBNZ R2, l77; ADD R3, R7, R0; FMOVS 1(R0), F1; JMP l78
+l77:
 #line 15 "blur.go"
 	ADD R3, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2282,10 +2384,10 @@ l65:
 	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $4, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l66:
+l78:
 #line 15 "blur.go"
-	CBNZ R2, l67; ADD R3, R7, R0; FMOVS 2(R0), F0; JMP l68
-l67:
+	CBNZ R2, l79; ADD R3, R7, R0; FMOVS 2(R0), F0; JMP l80
+l79:
 #line 15 "blur.go"
 	ADD R3, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2296,14 +2398,14 @@ l67:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $5, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l68:
+l80:
 #line 15 "blur.go"
 	WORD $0x2e210041 /* uaddl v1.8h, v2.8b, v1.8b */; WORD $0x2e200082 /* uaddl v2.8h, v4.8b, v0.8b */
 #line 15 "blur.go"
 	WORD $0x4f125420 /* shl v0.8h, v1.8h, #2 */; WORD $0x4e608441 /* add v1.8h, v2.8h, v0.8h */; WORD $0x2e28c060 /* umull v0.8h, v3.8b, v8.8b */
 #line 15 "blur.go"
-	WORD $0x4e608426 /* add v6.8h, v1.8h, v0.8h */; CBNZ R2, l69; ADD R3, R6, R0; FMOVS -2(R0), F4; JMP l70
-l69:
+	WORD $0x4e608426 /* add v6.8h, v1.8h, v0.8h */; CBNZ R2, l81; ADD R3, R6, R0; FMOVS -2(R0), F4; JMP l82
+l81:
 #line 15 "blur.go"
 	ADD R3, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2312,10 +2414,10 @@ l69:
 	WORD $0x0d400624 /* ld1 {v4.b}[1], [x17] */; TST $0x10000, R0; CSEL NE, R1, R26, R17; WORD $0x0d400a24 /* ld1 {v4.b}[2], [x17] */
 #line 15 "blur.go"
 	ADD $1, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400e24 /* ld1 {v4.b}[3], [x17] */
-l70:
+l82:
 #line 15 "blur.go"
-	CBNZ R2, l71; ADD R3, R6, R0; FMOVS -1(R0), F2; JMP l72
-l71:
+	CBNZ R2, l83; ADD R3, R6, R0; FMOVS -1(R0), F2; JMP l84
+l83:
 #line 15 "blur.go"
 	ADD R3, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2324,10 +2426,10 @@ l71:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 15 "blur.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
-l72:
+l84:
 #line 15 "blur.go"
-	CBNZ R2, l73; ADD R3, R6, R0; FMOVS 0(R0), F3; JMP l74
-l73:
+	CBNZ R2, l85; ADD R3, R6, R0; FMOVS 0(R0), F3; JMP l86
+l85:
 #line 15 "blur.go"
 	ADD R3, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c223 /* ld1r {v3.16b}, [x17] */
 #line 15 "blur.go"
@@ -2336,10 +2438,10 @@ l73:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
-l74:
+l86:
 #line 15 "blur.go"
-	CBNZ R2, l75; ADD R3, R6, R0; FMOVS 1(R0), F1; JMP l76
-l75:
+	CBNZ R2, l87; ADD R3, R6, R0; FMOVS 1(R0), F1; JMP l88
+l87:
 #line 15 "blur.go"
 	ADD R3, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2350,10 +2452,10 @@ l75:
 	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $4, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l76:
+l88:
 #line 15 "blur.go"
-	CBNZ R2, l77; ADD R3, R6, R0; FMOVS 2(R0), F0; JMP l78
-l77:
+	CBNZ R2, l89; ADD R3, R6, R0; FMOVS 2(R0), F0; JMP l90
+l89:
 #line 15 "blur.go"
 	ADD R3, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2364,14 +2466,14 @@ l77:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $5, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l78:
+l90:
 #line 15 "blur.go"
 	WORD $0x2e210041 /* uaddl v1.8h, v2.8b, v1.8b */; WORD $0x2e200082 /* uaddl v2.8h, v4.8b, v0.8b */
 #line 15 "blur.go"
 	WORD $0x4f125420 /* shl v0.8h, v1.8h, #2 */; WORD $0x4e608441 /* add v1.8h, v2.8h, v0.8h */; WORD $0x2e28c060 /* umull v0.8h, v3.8b, v8.8b */
 #line 15 "blur.go"
-	WORD $0x4e608427 /* add v7.8h, v1.8h, v0.8h */; CBNZ R2, l79; ADD R3, R5, R0; FMOVS -2(R0), F4; JMP l80
-l79:
+	WORD $0x4e608427 /* add v7.8h, v1.8h, v0.8h */; CBNZ R2, l91; ADD R3, R5, R0; FMOVS -2(R0), F4; JMP l92
+l91:
 #line 15 "blur.go"
 	ADD R3, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2380,10 +2482,10 @@ l79:
 	WORD $0x0d400624 /* ld1 {v4.b}[1], [x17] */; TST $0x10000, R0; CSEL NE, R1, R26, R17; WORD $0x0d400a24 /* ld1 {v4.b}[2], [x17] */
 #line 15 "blur.go"
 	ADD $1, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400e24 /* ld1 {v4.b}[3], [x17] */
-l80:
+l92:
 #line 15 "blur.go"
-	CBNZ R2, l81; ADD R3, R5, R0; FMOVS -1(R0), F2; JMP l82
-l81:
+	CBNZ R2, l93; ADD R3, R5, R0; FMOVS -1(R0), F2; JMP l94
+l93:
 #line 15 "blur.go"
 	ADD R3, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2392,10 +2494,10 @@ l81:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 15 "blur.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
-l82:
+l94:
 #line 15 "blur.go"
-	CBNZ R2, l83; ADD R3, R5, R0; FMOVS 0(R0), F3; JMP l84
-l83:
+	CBNZ R2, l95; ADD R3, R5, R0; FMOVS 0(R0), F3; JMP l96
+l95:
 #line 15 "blur.go"
 	ADD R3, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c223 /* ld1r {v3.16b}, [x17] */
 #line 15 "blur.go"
@@ -2404,10 +2506,10 @@ l83:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
-l84:
+l96:
 #line 15 "blur.go"
-	CBNZ R2, l85; ADD R3, R5, R0; FMOVS 1(R0), F1; JMP l86
-l85:
+	CBNZ R2, l97; ADD R3, R5, R0; FMOVS 1(R0), F1; JMP l98
+l97:
 #line 15 "blur.go"
 	ADD R3, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2418,10 +2520,10 @@ l85:
 	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $4, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l86:
+l98:
 #line 15 "blur.go"
-	CBNZ R2, l87; ADD R3, R5, R0; FMOVS 2(R0), F0; JMP l88
-l87:
+	CBNZ R2, l99; ADD R3, R5, R0; FMOVS 2(R0), F0; JMP l100
+l99:
 #line 15 "blur.go"
 	ADD R3, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2432,16 +2534,16 @@ l87:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $5, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l88:
+l100:
 #line 15 "blur.go"
 	WORD $0x2e210041 /* uaddl v1.8h, v2.8b, v1.8b */; WORD $0x2e200082 /* uaddl v2.8h, v4.8b, v0.8b */
 #line 15 "blur.go"
 	WORD $0x4f125420 /* shl v0.8h, v1.8h, #2 */; WORD $0x4e608441 /* add v1.8h, v2.8h, v0.8h */; WORD $0x2e28c060 /* umull v0.8h, v3.8b, v8.8b */
 #line 15 "blur.go"
-	WORD $0x4e608420 /* add v0.8h, v1.8h, v0.8h */; WORD $0x4e6084c6 /* add v6.8h, v6.8h, v0.8h */; CBNZ R2, l89; ADD R3, R4, R0; FMOVS -2(R0), F3
+	WORD $0x4e608420 /* add v0.8h, v1.8h, v0.8h */; WORD $0x4e6084c6 /* add v6.8h, v6.8h, v0.8h */; CBNZ R2, l101; ADD R3, R4, R0
 #line 15 "blur.go"
-	JMP l90
-l89:
+	FMOVS -2(R0), F3; JMP l102
+l101:
 #line 15 "blur.go"
 	ADD R3, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2450,10 +2552,10 @@ l89:
 	WORD $0x0d400623 /* ld1 {v3.b}[1], [x17] */; TST $0x10000, R0; CSEL NE, R1, R26, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */
 #line 15 "blur.go"
 	ADD $1, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
-l90:
+l102:
 #line 15 "blur.go"
-	CBNZ R2, l91; ADD R3, R4, R0; FMOVS -1(R0), F2; JMP l92
-l91:
+	CBNZ R2, l103; ADD R3, R4, R0; FMOVS -1(R0), F2; JMP l104
+l103:
 #line 15 "blur.go"
 	ADD R3, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2462,10 +2564,10 @@ l91:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 15 "blur.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
-l92:
+l104:
 #line 15 "blur.go"
-	CBNZ R2, l93; ADD R3, R4, R0; FMOVS 0(R0), F0; JMP l94
-l93:
+	CBNZ R2, l105; ADD R3, R4, R0; FMOVS 0(R0), F0; JMP l106
+l105:
 #line 15 "blur.go"
 	ADD R3, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 15 "blur.go"
@@ -2474,10 +2576,10 @@ l93:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l94:
+l106:
 #line 15 "blur.go"
-	WORD $0x2e28c004 /* umull v4.8h, v0.8b, v8.8b */; CBNZ R2, l95; ADD R3, R4, R0; FMOVS 1(R0), F1; JMP l96
-l95:
+	WORD $0x2e28c004 /* umull v4.8h, v0.8b, v8.8b */; CBNZ R2, l107; ADD R3, R4, R0; FMOVS 1(R0), F1; JMP l108
+l107:
 #line 15 "blur.go"
 	ADD R3, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2488,10 +2590,10 @@ l95:
 	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $4, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l96:
+l108:
 #line 15 "blur.go"
-	CBNZ R2, l97; ADD R3, R4, R0; FMOVS 2(R0), F0; JMP l98
-l97:
+	CBNZ R2, l109; ADD R3, R4, R0; FMOVS 2(R0), F0; JMP l110
+l109:
 #line 15 "blur.go"
 	ADD R3, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2502,7 +2604,7 @@ l97:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $5, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l98:
+l110:
 #line 15 "blur.go"
 	WORD $0x2e210041 /* uaddl v1.8h, v2.8b, v1.8b */; WORD $0x2e200062 /* uaddl v2.8h, v3.8b, v0.8b */
 #line 15 "blur.go"
@@ -2514,8 +2616,10 @@ l98:
 #line 15 "blur.go"
 	WORD $0x4e6a8400 /* add v0.8h, v0.8h, v10.8h */
 #line 18 "blur.go"
-	WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; CBNZ R2, l99; ADD R3, R9, R0; FMOVS F0, 0(R0); JMP l100
-l99:
+	WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; CBNZ R2, l111; ADD R3, R9, R0; FMOVS F0, 0(R0)
+#line 18 "blur.go"
+	JMP l112
+l111:
 #line 18 "blur.go"
 	ADD R3, R9, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 18 "blur.go"
@@ -2524,9 +2628,14 @@ l99:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 18 "blur.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l100:
+l112:
 #line 9 "blur.go"
-	ADD $4, R3, R3; CMP R3, R12; BLE l47; SUB $976, R24, R24; TBZ $63, R24, l48
+	ADD $4, R3, R3; CMP R3, R12; BLE l59; SUB $976, R23, R23; TBZ $63, R23, l60; JMP l113
+l59:
+l58:
+#line 9 "blur.go"
+	MOVD 144(RSP), R2; JMP l57
+l113:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
@@ -2575,81 +2684,48 @@ resume3:
 #line 9 "blur.go"
 	MOVD args+8(FP), R17
 #line 9 "blur.go"
-	MOVD 32(R17), R17; ADD R17, R9; ADD $528, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R24; JMP l48
-l47:
+	MOVD 32(R17), R17; ADD R17, R9; ADD $720, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R23; JMP l60
+l114:
 #line 9 "blur.go"
-	MOVD 184(RSP), R2
-l46:
-#line 9 "blur.go"
-	MOVD 168(RSP), R0; MOVD R0, 88(RSP); MOVD 184(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BLT l16
-l15:
-#line 9 "blur.go"
-	MOVD 120(RSP), R0; ADD $1, R0, R0; MOVD R0, 120(RSP); MOVD 200(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BLE l13; SUB $1334, R24, R24
-#line 9 "blur.go"
-	TBZ $63, R24, l14; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 9 "blur.go"
-	ADD $528, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R24; JMP l14
-l13:
+	ADD $720, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R23; JMP l21
+l115:
 #line 9 "blur.go"
-	MOVD 248(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BLE l3; SUB $2284, R24, R24; TBZ $63, R24, l4; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 9 "blur.go"
-	ADD $528, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R24; JMP l4
-l3:
-#line 9 "blur.go"
-	MOVD $0, R0
-#line 9 "blur.go"
-	MOVD R0, ret+16(FP)
-#line 9 "blur.go"
-	RET
-l1:
-#line 9 "blur.go"
-	MOVD task+0(FP), R2
-#line 9 "blur.go"
-	MOVD R1, 136(R2); MOVD R3, 144(R2); MOVD R10, 120(R2); MOVD 216(RSP), R0; MOVD R0, 128(R2); MOVD 256(RSP), R0
-#line 9 "blur.go"
-	MOVD R0, ret+16(FP)
-#line 9 "blur.go"
-	RET
-l20:
-#line 15 "blur.go"
-	MOVD $4, R0; MOVD R0, 256(RSP); JMP l1
-l21:
-#line 15 "blur.go"
-	MOVD $4, R0; MOVD R0, 256(RSP); JMP l1
-l45:
-#line 18 "blur.go"
-	MOVD 152(RSP), R3; MOVD $5, R0; MOVD R0, 256(RSP); JMP l1
+	ADD $720, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R23; JMP l4
 pause:
-#line 18 "blur.go"
-	ADD $528, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD R9, 288(RSP); MOVD R13, 296(RSP); MOVD R8, 304(RSP); MOVD R6, 312(RSP)
-#line 18 "blur.go"
-	MOVD R24, 320(RSP); FMOVQ F26, 432(RSP); MOVD R22, 328(RSP); MOVD R20, 336(RSP); MOVD R15, 344(RSP); MOVD R14, 352(RSP); FMOVQ F31, 448(RSP)
-#line 18 "blur.go"
-	MOVD R12, 360(RSP); MOVD R11, 368(RSP); MOVD R7, 376(RSP); MOVD R3, 384(RSP); MOVD R10, 392(RSP); MOVD R23, 400(RSP); MOVD R21, 408(RSP)
-#line 18 "blur.go"
-	FMOVQ F12, 464(RSP); FMOVQ F11, 480(RSP); FMOVQ F8, 496(RSP); MOVD R5, 416(RSP); MOVD R4, 424(RSP); FMOVQ F10, 512(RSP)
-#line 18 "blur.go"
+#line 9 "blur.go"
+	ADD $720, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD R9, 240(RSP); MOVD R8, 248(RSP); MOVD R4, 256(RSP); MOVD R23, 264(RSP)
+#line 9 "blur.go"
+	MOVD R22, 272(RSP); MOVD R21, 280(RSP); MOVD R20, 288(RSP); MOVD R19, 296(RSP); FMOVQ F24, 640(RSP); MOVD R15, 304(RSP); MOVD R14, 312(RSP)
+#line 9 "blur.go"
+	MOVD R13, 320(RSP); MOVD R7, 328(RSP); MOVD R6, 336(RSP); MOVD R5, 344(RSP); MOVD R3, 352(RSP); MOVD R10, 360(RSP); MOVD R24, 368(RSP)
+#line 9 "blur.go"
+	MOVD R11, 376(RSP); MOVD R12, 384(RSP); FMOVQ F12, 656(RSP); FMOVQ F11, 672(RSP); FMOVQ F8, 688(RSP); FMOVQ F10, 704(RSP)
+#line 9 "blur.go"
 	MOVD task+0(FP), R16
-#line 18 "blur.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $528, RSP, R26
-#line 18 "blur.go"
-	MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD 288(RSP), R9; MOVD 296(RSP), R13; MOVD 304(RSP), R8; MOVD 312(RSP), R6; MOVD 320(RSP), R24
-#line 18 "blur.go"
-	FMOVQ 432(RSP), F26; MOVD 328(RSP), R22; MOVD 336(RSP), R20; MOVD 344(RSP), R15; MOVD 352(RSP), R14; FMOVQ 448(RSP), F31; MOVD 360(RSP), R12
-#line 18 "blur.go"
-	MOVD 368(RSP), R11; MOVD 376(RSP), R7; MOVD 384(RSP), R3; MOVD 392(RSP), R10; MOVD 400(RSP), R23; MOVD 408(RSP), R21; FMOVQ 464(RSP), F12
-#line 18 "blur.go"
-	FMOVQ 480(RSP), F11; FMOVQ 496(RSP), F8; MOVD 416(RSP), R5; MOVD 424(RSP), R4; FMOVQ 512(RSP), F10; CMP $0, R16; BEQ resume0
-#line 18 "blur.go"
+#line 9 "blur.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $720, RSP, R26
+#line 9 "blur.go"
+	MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD 240(RSP), R9; MOVD 248(RSP), R8; MOVD 256(RSP), R4; MOVD 264(RSP), R23; MOVD 272(RSP), R22
+#line 9 "blur.go"
+	MOVD 280(RSP), R21; MOVD 288(RSP), R20; MOVD 296(RSP), R19; FMOVQ 640(RSP), F24; MOVD 304(RSP), R15; MOVD 312(RSP), R14; MOVD 320(RSP), R13
+#line 9 "blur.go"
+	MOVD 328(RSP), R7; MOVD 336(RSP), R6; MOVD 344(RSP), R5; MOVD 352(RSP), R3; MOVD 360(RSP), R10; MOVD 368(RSP), R24; MOVD 376(RSP), R11
+#line 9 "blur.go"
+	MOVD 384(RSP), R12; FMOVQ 656(RSP), F12; FMOVQ 672(RSP), F11; FMOVQ 688(RSP), F8; FMOVQ 704(RSP), F10; CMP $0, R16; BEQ resume0
+#line 9 "blur.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 stop:
-#line 18 "blur.go"
+#line 9 "blur.go"
 	MOVD $1, R16
-#line 18 "blur.go"
+#line 9 "blur.go"
 	MOVD R16, ret+16(FP)
-#line 18 "blur.go"
+#line 9 "blur.go"
 	RET
 
 DATA volley_DotKernel_NEONData<>+0(SB)/8, $0x100000000
@@ -2659,127 +2735,46 @@ DATA volley_DotKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_DotKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 9 "dot.go"
-TEXT ·volley_DotKernel_NEON(SB), 0, $2744-24
+TEXT ·volley_DotKernel_NEON(SB), 0, $2728-24
 #line 9 "dot.go"
-	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R2
+	NO_LOCAL_POINTERS; ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 9 "dot.go"
-	MOVD task+0(FP), R4
+	MOVD task+0(FP), R0
 #line 9 "dot.go"
-	MOVD 16(R4), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R21; MOVD 24(R4), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; CMP R21, R0; BLE l3
+	MOVD 16(R0), R24; MOVD 24(R0), R0; MOVD R0, 40(RSP)
+l4:
 #line 9 "dot.go"
-	MOVD 0(R4), R24; MOVD 8(R4), R11
+	MOVD task+0(FP), R20
+#line 9 "dot.go"
+	MOVD 0(R20), R1; MOVD 8(R20), R8
 #line 9 "dot.go"
 	MOVD args+8(FP), R0
 #line 9 "dot.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R20; CMP $0, R24; CSEL LT, R20, R24, R1; CMP R0, R11
+	MOVD 8(R0), R2; MOVD 32(R0), R0; CMP R0, R2; CSEL LT, R2, R0, R0; MOVD $0, R19; CMP $0, R1; CSEL LT, R19, R1, R2; CMP R0, R8
 #line 9 "dot.go"
-	CSEL LT, R11, R0, R0; CMP R0, R1; CSEL LT, R1, R11, R3; CMP R0, R1; CSEL LT, R0, R11, R1; SUB R24, R3, R0; ADD $3, R0, R0; AND $-4, R0, R0
+	CSEL LT, R8, R0, R0; CMP R0, R2; CSEL LT, R2, R8, R3; CMP R0, R2; CSEL LT, R0, R8, R2; SUB R1, R3, R0; ADD $3, R0, R0; AND $-4, R0, R0
 #line 9 "dot.go"
-	ADD R0, R24, R23; SUB R24, R1, R0; AND $-4, R0, R0; ADD R0, R24, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD 96(R4), R0; MOVD R0, 32(RSP)
+	ADD R0, R1, R23; SUB R1, R2, R0; AND $-4, R0, R0; ADD R0, R1, R0; CMP R8, R2; CSEL EQ, R8, R0, R22; MOVD R19, R13; MOVD R19, R6
 #line 9 "dot.go"
-	WORD $0x4f00e418 /* movi v24.16b, #0 */; MOVD 88(R4), R0; MOVD R0, 56(RSP)
-l4:
-#line 9 "dot.go"
-	MOVD R24, R1; MOVD R20, R13; MOVD R20, R6
+	MOVD 96(R20), R0; MOVD R0, 32(RSP); WORD $0x4f00e418 /* movi v24.16b, #0 */
 l6:
 #line 9 "dot.go"
-	MOVD 32(RSP), R0; ADD R0, R1, R0; CMP R11, R0; CSEL LT, R0, R11, R7; CMP R1, R23; CSEL LT, R1, R23, R0; CMP R7, R0; CSEL LT, R0, R7, R4
+	MOVD 32(RSP), R0; ADD R0, R1, R0; CMP R8, R0; CSEL LT, R0, R8, R7; CMP R1, R23; CSEL LT, R1, R23, R0; CMP R7, R0; CSEL LT, R0, R7, R5
 #line 9 "dot.go"
-	CMP R4, R22; CSEL LT, R4, R22, R0; CMP R7, R0; CSEL LT, R0, R7, R8; VMOV V24.B16, V20.B16; VMOV V24.B16, V21.B16; VMOV V24.B16, V22.B16
+	CMP R5, R22; CSEL LT, R5, R22, R0; CMP R7, R0; CSEL LT, R0, R7, R9; VMOV V24.B16, V20.B16; VMOV V24.B16, V21.B16; VMOV V24.B16, V22.B16
 #line 9 "dot.go"
 	VMOV V24.B16, V23.B16; VMOV V24.B16, V16.B16; VMOV V24.B16, V17.B16; VMOV V24.B16, V18.B16; VMOV V24.B16, V19.B16
 l8:
 #line 9 "dot.go"
-	CMP R4, R1; BGE l9; MOVD R1, R3; MOVD R2, R5; MOVD R4, R9; MOVD R21, 88(RSP); CMP R3, R9; BLE l10; MOVD $4, R19; FMOVQ 0(R25), F3
-#line 10 "dot.go"
-	MOVD args+8(FP), R2
-#line 10 "dot.go"
-	MOVD 8(R2), R0; MOVD R0, 72(RSP); MOVD $3, R0; MOVD R0, 80(RSP); MOVD 72(RSP), R0; MOVD 80(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 10 "dot.go"
-	SUB $3, R0, R15; MOVD 0(R2), R14; MOVD 32(R2), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 80(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 10 "dot.go"
-	SUB $3, R0, R12; MOVD 24(R2), R10
-l11:
-#line 9 "dot.go"
-	SUB R3, R9, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
-#line 10 "dot.go"
-	CMP R3, R15; BLS l13
-l14:
-#line 10 "dot.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
-#line 10 "dot.go"
-	CBNZ R2, l17; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l18
-l17:
-#line 10 "dot.go"
-	ADD R3<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 10 "dot.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
-#line 10 "dot.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
-#line 10 "dot.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l18:
-#line 10 "dot.go"
-	CMP R3, R12; BLS l20
-l21:
-#line 10 "dot.go"
-	CBNZ R2, l24; ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; JMP l25
-l24:
-#line 10 "dot.go"
-	ADD R3<<2, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 10 "dot.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 10 "dot.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 10 "dot.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l25:
-#line 10 "dot.go"
-	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
-#line 9 "dot.go"
-	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4e20d680 /* fadd v0.4s, v20.4s, v0.4s */; VMOV V21.B16, V20.B16
-#line 9 "dot.go"
-	VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16; VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16
-#line 9 "dot.go"
-	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R3, R9; BLE l10; SUB $140, R5, R5; TBZ $63, R5, l11
-#line 9 "dot.go"
-	MOVD args+8(FP), R17
-#line 9 "dot.go"
-	MOVD 0(R17), R17; SUB R17, R14
-#line 9 "dot.go"
-	MOVD args+8(FP), R17
-#line 9 "dot.go"
-	MOVD 24(R17), R17; SUB R17, R10
-#line 9 "dot.go"
-	MOVD task+0(FP), R17
-#line 9 "dot.go"
-	MOVD 88(R17), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 9 "dot.go"
-	MOVD args+8(FP), R17
-#line 9 "dot.go"
-	MOVD 0(R17), R17; ADD R17, R14
-#line 9 "dot.go"
-	MOVD args+8(FP), R17
-#line 9 "dot.go"
-	MOVD 24(R17), R17; ADD R17, R10
-#line 9 "dot.go"
-	MOVD task+0(FP), R17
-#line 9 "dot.go"
-	MOVD 88(R17), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $432, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
-#line 9 "dot.go"
-	MOVD $131072, R5; JMP l11
+	CMP R5, R1; BLT l9
 l10:
 #line 9 "dot.go"
-	MOVD R5, R2; MOVD R4, R1; CMP R7, R4; BEQ l7
-l9:
-#line 9 "dot.go"
-	SUB $31, R8, R4; CMP R1, R4; BLE l26
+	MOVD R4, R2; SUB $31, R9, R4; CMP R4, R1; BGE l29
 #line 10 "dot.go"
 	MOVD args+8(FP), R0
 #line 10 "dot.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R3
-l27:
+l31:
 #line 10 "dot.go"
 	ADD R1<<2, R5, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9; FMOVQ 32(R0), F10; FMOVQ 48(R0), F11; FMOVQ 64(R0), F12; FMOVQ 80(R0), F13
 #line 10 "dot.go"
@@ -2801,113 +2796,16 @@ l27:
 #line 9 "dot.go"
 	WORD $0x4e24d610 /* fadd v16.4s, v16.4s, v4.4s */; WORD $0x4e25d631 /* fadd v17.4s, v17.4s, v5.4s */
 #line 9 "dot.go"
-	WORD $0x4e26d652 /* fadd v18.4s, v18.4s, v6.4s */; WORD $0x4e27d673 /* fadd v19.4s, v19.4s, v7.4s */; ADD $32, R1, R1; CMP R1, R4; BLE l26
+	WORD $0x4e26d652 /* fadd v18.4s, v18.4s, v6.4s */; WORD $0x4e27d673 /* fadd v19.4s, v19.4s, v7.4s */; ADD $32, R1, R1; CMP R1, R4; BLE l30
 #line 9 "dot.go"
-	SUB $91, R2, R2; TBZ $63, R2, l27
-#line 9 "dot.go"
-	MOVD args+8(FP), R17
-#line 9 "dot.go"
-	MOVD 0(R17), R17; SUB R17, R5
-#line 9 "dot.go"
-	MOVD args+8(FP), R17
-#line 9 "dot.go"
-	MOVD 24(R17), R17; SUB R17, R3
-#line 9 "dot.go"
-	MOVD task+0(FP), R17
-#line 9 "dot.go"
-	MOVD 88(R17), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 9 "dot.go"
-	MOVD args+8(FP), R17
-#line 9 "dot.go"
-	MOVD 0(R17), R17; ADD R17, R5
-#line 9 "dot.go"
-	MOVD args+8(FP), R17
-#line 9 "dot.go"
-	MOVD 24(R17), R17; ADD R17, R3
-#line 9 "dot.go"
-	MOVD task+0(FP), R17
-#line 9 "dot.go"
-	MOVD 88(R17), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $432, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
-#line 9 "dot.go"
-	MOVD $131072, R2; JMP l27
-l26:
-#line 9 "dot.go"
-	CMP R8, R1; BGE l28; MOVD R1, R3; MOVD R2, R4; MOVD R8, R5; CMP R3, R5; BLE l29; MOVD $4, R12; FMOVQ 0(R25), F3
-#line 10 "dot.go"
-	MOVD args+8(FP), R0
-#line 10 "dot.go"
-	MOVD 0(R0), R10; MOVD 24(R0), R9
+	SUB $91, R2, R2; TBZ $63, R2, l31; JMP l32
 l30:
-#line 9 "dot.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
-#line 10 "dot.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
-#line 10 "dot.go"
-	CBNZ R2, l31; ADD R3<<2, R10, R0; FMOVQ 0(R0), F2; JMP l32
-l31:
-#line 10 "dot.go"
-	ADD R3<<2, R10, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
-#line 10 "dot.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
-#line 10 "dot.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
-#line 10 "dot.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l32:
-#line 10 "dot.go"
-	CBNZ R2, l33; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l34
-l33:
-#line 10 "dot.go"
-	ADD R3<<2, R9, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 10 "dot.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 10 "dot.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 10 "dot.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l34:
-#line 10 "dot.go"
-	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */
-#line 9 "dot.go"
-	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d680 /* fadd v0.4s, v20.4s, v0.4s */; VMOV V21.B16, V20.B16
-#line 9 "dot.go"
-	VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16; VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16
-#line 9 "dot.go"
-	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R3, R5; BLE l29; SUB $116, R4, R4; TBZ $63, R4, l30
-#line 9 "dot.go"
-	MOVD args+8(FP), R17
-#line 9 "dot.go"
-	MOVD 0(R17), R17; SUB R17, R10
-#line 9 "dot.go"
-	MOVD args+8(FP), R17
-#line 9 "dot.go"
-	MOVD 24(R17), R17; SUB R17, R9
-#line 9 "dot.go"
-	MOVD task+0(FP), R17
-#line 9 "dot.go"
-	MOVD 88(R17), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 9 "dot.go"
-	MOVD args+8(FP), R17
-#line 9 "dot.go"
-	MOVD 0(R17), R17; ADD R17, R10
-#line 9 "dot.go"
-	MOVD args+8(FP), R17
-#line 9 "dot.go"
-	MOVD 24(R17), R17; ADD R17, R9
-#line 9 "dot.go"
-	MOVD task+0(FP), R17
-#line 9 "dot.go"
-	MOVD 88(R17), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $432, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
-#line 9 "dot.go"
-	MOVD $131072, R4; JMP l30
 l29:
 #line 9 "dot.go"
-	MOVD R4, R2; MOVD R8, R1
-l28:
+	MOVD R2, R4; CMP R9, R1; BLT l33
+l34:
 #line 9 "dot.go"
-	MOVD R7, R4; CMP R7, R8; BLT l8
+	MOVD R7, R5; CMP R7, R9; BLT l8
 l7:
 #line 9 "dot.go"
 	WORD $0x4e30d682 /* fadd v2.4s, v20.4s, v16.4s */; WORD $0x4e31d6a3 /* fadd v3.4s, v21.4s, v17.4s */
@@ -2920,40 +2818,20 @@ l7:
 #line 9 "dot.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 9 "dot.go"
-	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R6, R0; CMP R11, R7; CSEL EQ, R20, R0, R1; CMP R6, R1; BGE l35
-l36:
+	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R6, R0; CMP R8, R7; CSEL EQ, R19, R0, R1; CMP R6, R1; BGE l43
+l44:
 #line 9 "dot.go"
-	SUB $1, R6, R6; LSL $2, R6, R0; ADD R0, R26, R17; FMOVS 2064(R17), F0; FADDS F1, F0, F1; CMP R6, R1; BLT l36
-l35:
+	SUB $1, R6, R6; LSL $2, R6, R0; ADD R0, R26, R17; FMOVS 2064(R17), F0; FADDS F1, F0, F1; CMP R6, R1; BLT l44
+l43:
 #line 9 "dot.go"
-	CMP R11, R7; BEQ l5; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 2064(R17); ADD $1, R1, R6; MOVD R7, R1; SUB $580, R2, R2; TBZ $63, R2, l6
+	CMP R8, R7; BEQ l5; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 2064(R17); ADD $1, R1, R6; MOVD R7, R1; SUB $576, R4, R4; TBZ $63, R4, l6
 #line 9 "dot.go"
-	MOVD task+0(FP), R17
-#line 9 "dot.go"
-	MOVD 88(R17), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 9 "dot.go"
-	MOVD task+0(FP), R17
-#line 9 "dot.go"
-	MOVD 88(R17), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $432, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
-#line 9 "dot.go"
-	MOVD $131072, R2; JMP l6
+	JMP l45
 l5:
 #line 9 "dot.go"
-	MOVD 48(RSP), R0; SUB R0, R21, R0; LSL $2, R0, R1; MOVD 56(RSP), R0; FMOVS F1, (R0)(R1); ADD $1, R21, R21; MOVD 40(RSP), R0; CMP R21, R0
+	MOVD 88(R20), R1; MOVD 16(R20), R0; SUB R0, R24, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R24, R24; MOVD 40(RSP), R0; CMP R24, R0
 #line 9 "dot.go"
-	BLE l3; SUB $604, R2, R2; TBZ $63, R2, l4
-#line 9 "dot.go"
-	MOVD task+0(FP), R17
-#line 9 "dot.go"
-	MOVD 88(R17), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
-#line 9 "dot.go"
-	MOVD task+0(FP), R17
-#line 9 "dot.go"
-	MOVD 88(R17), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $432, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
-#line 9 "dot.go"
-	MOVD $131072, R2; JMP l4
+	BLE l3; SUB $638, R4, R4; TBZ $63, R4, l4; JMP l46
 l3:
 #line 9 "dot.go"
 	MOVD $0, R0
@@ -2965,88 +2843,301 @@ l1:
 #line 9 "dot.go"
 	MOVD task+0(FP), R2
 #line 9 "dot.go"
-	MOVD R1, 136(R2); MOVD 72(RSP), R0; MOVD R0, 144(R2); MOVD 96(RSP), R0; MOVD R0, 120(R2); MOVD 88(RSP), R0; MOVD R0, 128(R2); MOVD 80(RSP), R0
+	MOVD R1, 136(R2); MOVD 56(RSP), R0; MOVD R0, 144(R2); MOVD 80(RSP), R0; MOVD R0, 120(R2); MOVD 72(RSP), R0; MOVD R0, 128(R2); MOVD 64(RSP), R0
 #line 9 "dot.go"
 	MOVD R0, ret+16(FP)
 #line 9 "dot.go"
 	RET
+l9:
+#line 9 "dot.go"
+	MOVD R1, R3; MOVD R5, R10; MOVD R24, 72(RSP); CMP R10, R3; BGE l11; MOVD $4, R21; FMOVQ 0(R25), F3
+#line 10 "dot.go"
+	MOVD args+8(FP), R2
+#line 10 "dot.go"
+	MOVD 8(R2), R0; MOVD R0, 56(RSP); MOVD $3, R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+#line 10 "dot.go"
+	SUB $3, R0, R15; MOVD 0(R2), R14; MOVD 32(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+#line 10 "dot.go"
+	SUB $3, R0, R12; MOVD 24(R2), R11
 l13:
+#line 9 "dot.go"
+	SUB R3, R10, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+#line 10 "dot.go"
+	CMP R3, R15; BLS l15
+l16:
+#line 10 "dot.go"
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+#line 10 "dot.go"
+	CBNZ R2, l19; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l20
+l19:
+#line 10 "dot.go"
+	ADD R3<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 10 "dot.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 10 "dot.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 10 "dot.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l20:
+#line 10 "dot.go"
+	CMP R3, R12; BLS l22
+l23:
+#line 10 "dot.go"
+	CBNZ R2, l26; ADD R3<<2, R11, R0; FMOVQ 0(R0), F0; JMP l27
+l26:
+#line 10 "dot.go"
+	ADD R3<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 10 "dot.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 10 "dot.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 10 "dot.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l27:
+#line 10 "dot.go"
+	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
+#line 9 "dot.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4e20d680 /* fadd v0.4s, v20.4s, v0.4s */; VMOV V21.B16, V20.B16
+#line 9 "dot.go"
+	VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16; VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16
+#line 9 "dot.go"
+	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R3, R10; BLE l12; SUB $140, R4, R4; TBZ $63, R4, l13; JMP l28
+l12:
+l11:
+#line 9 "dot.go"
+	MOVD R5, R1; CMP R7, R5; BEQ l7; JMP l10
+l15:
 #line 10 "dot.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 10 "dot.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l15:
+l17:
 #line 10 "dot.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 96(RSP); MOVD 72(RSP), R0; MOVD 96(RSP), R1; CMP R0, R1; BLO l16; MOVD 96(RSP), R1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l18; MOVD 80(RSP), R1
 #line 10 "dot.go"
-	MOVD $2, R0; MOVD R0, 80(RSP); JMP l1
-l16:
+	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
+l18:
 #line 10 "dot.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l15; JMP l14
-l20:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 10 "dot.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 10 "dot.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 104(RSP)
-l22:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
+l24:
 #line 10 "dot.go"
-	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 96(RSP); MOVD 64(RSP), R0; MOVD 96(RSP), R1; CMP R0, R1; BLO l23
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l25
 #line 10 "dot.go"
-	MOVD 96(RSP), R1; MOVD 64(RSP), R0; MOVD R0, 72(RSP); JMP l1
-l23:
+	MOVD 80(RSP), R1; MOVD 48(RSP), R0; MOVD R0, 56(RSP); JMP l1
+l25:
 #line 10 "dot.go"
-	MOVD 104(RSP), R0; SUB $1, R0, R1; MOVD 104(RSP), R0; AND R1, R0, R0; MOVD R0, 104(RSP); CBNZ R0, l22; JMP l21
+	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l24; JMP l23
+l28:
+#line 9 "dot.go"
+	MOVD task+0(FP), R17
+#line 9 "dot.go"
+	SUB R17, R20
+#line 9 "dot.go"
+	MOVD args+8(FP), R17
+#line 9 "dot.go"
+	MOVD 0(R17), R17; SUB R17, R14
+#line 9 "dot.go"
+	MOVD args+8(FP), R17
+#line 9 "dot.go"
+	MOVD 24(R17), R17; SUB R17, R11; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 9 "dot.go"
+	MOVD task+0(FP), R17
+#line 9 "dot.go"
+	ADD R17, R20
+#line 9 "dot.go"
+	MOVD args+8(FP), R17
+#line 9 "dot.go"
+	MOVD 0(R17), R17; ADD R17, R14
+#line 9 "dot.go"
+	MOVD args+8(FP), R17
+#line 9 "dot.go"
+	MOVD 24(R17), R17; ADD R17, R11; ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l32:
+#line 9 "dot.go"
+	MOVD task+0(FP), R17
+#line 9 "dot.go"
+	SUB R17, R20
+#line 9 "dot.go"
+	MOVD args+8(FP), R17
+#line 9 "dot.go"
+	MOVD 0(R17), R17; SUB R17, R5
+#line 9 "dot.go"
+	MOVD args+8(FP), R17
+#line 9 "dot.go"
+	MOVD 24(R17), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 9 "dot.go"
+	MOVD task+0(FP), R17
+#line 9 "dot.go"
+	ADD R17, R20
+#line 9 "dot.go"
+	MOVD args+8(FP), R17
+#line 9 "dot.go"
+	MOVD 0(R17), R17; ADD R17, R5
+#line 9 "dot.go"
+	MOVD args+8(FP), R17
+#line 9 "dot.go"
+	MOVD 24(R17), R17; ADD R17, R3; ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l31
+l33:
+#line 9 "dot.go"
+	MOVD R1, R3; MOVD R9, R5; CMP R5, R3; BGE l35; MOVD $4, R12; FMOVQ 0(R25), F3
+#line 10 "dot.go"
+	MOVD args+8(FP), R0
+#line 10 "dot.go"
+	MOVD 0(R0), R11; MOVD 24(R0), R10
+l37:
+#line 9 "dot.go"
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+#line 10 "dot.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+#line 10 "dot.go"
+	CBNZ R2, l38; ADD R3<<2, R11, R0; FMOVQ 0(R0), F2; JMP l39
+l38:
+#line 10 "dot.go"
+	ADD R3<<2, R11, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+#line 10 "dot.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
+#line 10 "dot.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
+#line 10 "dot.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
+l39:
+#line 10 "dot.go"
+	CBNZ R2, l40; ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; JMP l41
+l40:
+#line 10 "dot.go"
+	ADD R3<<2, R10, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 10 "dot.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 10 "dot.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 10 "dot.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l41:
+#line 10 "dot.go"
+	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */
+#line 9 "dot.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d680 /* fadd v0.4s, v20.4s, v0.4s */; VMOV V21.B16, V20.B16
+#line 9 "dot.go"
+	VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16; VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16
+#line 9 "dot.go"
+	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R3, R5; BLE l36; SUB $116, R4, R4; TBZ $63, R4, l37; JMP l42
+l36:
+l35:
+#line 9 "dot.go"
+	MOVD R9, R1; JMP l34
+l42:
+#line 9 "dot.go"
+	MOVD task+0(FP), R17
+#line 9 "dot.go"
+	SUB R17, R20
+#line 9 "dot.go"
+	MOVD args+8(FP), R17
+#line 9 "dot.go"
+	MOVD 0(R17), R17; SUB R17, R11
+#line 9 "dot.go"
+	MOVD args+8(FP), R17
+#line 9 "dot.go"
+	MOVD 24(R17), R17; SUB R17, R10; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 9 "dot.go"
+	MOVD task+0(FP), R17
+#line 9 "dot.go"
+	ADD R17, R20
+#line 9 "dot.go"
+	MOVD args+8(FP), R17
+#line 9 "dot.go"
+	MOVD 0(R17), R17; ADD R17, R11
+#line 9 "dot.go"
+	MOVD args+8(FP), R17
+#line 9 "dot.go"
+	MOVD 24(R17), R17; ADD R17, R10; ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l37
+l45:
+#line 9 "dot.go"
+	MOVD task+0(FP), R17
+#line 9 "dot.go"
+	SUB R17, R20; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 9 "dot.go"
+	MOVD task+0(FP), R17
+#line 9 "dot.go"
+	ADD R17, R20; ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l6
+l46:
+#line 9 "dot.go"
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 9 "dot.go"
+	ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
-#line 10 "dot.go"
-	ADD $432, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD R21, 112(RSP); MOVD R24, 120(RSP); MOVD R11, 128(RSP); MOVD R20, 136(RSP)
-#line 10 "dot.go"
-	MOVD R23, 144(RSP); MOVD R22, 152(RSP); MOVD R13, 160(RSP); MOVD R6, 168(RSP); MOVD R7, 176(RSP); MOVD R8, 184(RSP); FMOVQ F24, 272(RSP)
-#line 10 "dot.go"
-	FMOVQ F20, 288(RSP); FMOVQ F21, 304(RSP); FMOVQ F22, 320(RSP); FMOVQ F23, 336(RSP); FMOVQ F16, 352(RSP); FMOVQ F17, 368(RSP)
-#line 10 "dot.go"
-	FMOVQ F18, 384(RSP); FMOVQ F19, 400(RSP); MOVD R4, 192(RSP); MOVD R3, 200(RSP); MOVD R9, 208(RSP); MOVD R19, 216(RSP); FMOVQ F3, 416(RSP)
-#line 10 "dot.go"
-	MOVD R15, 224(RSP); MOVD R14, 232(RSP); MOVD R12, 240(RSP); MOVD R10, 248(RSP); MOVD R1, 256(RSP); MOVD R5, 264(RSP)
-#line 10 "dot.go"
+#line 9 "dot.go"
+	ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R20, 104(RSP); MOVD R8, 112(RSP); MOVD R19, 120(RSP)
+#line 9 "dot.go"
+	MOVD R23, 128(RSP); MOVD R22, 136(RSP); MOVD R13, 144(RSP); MOVD R6, 152(RSP); MOVD R7, 160(RSP); MOVD R9, 168(RSP); FMOVQ F24, 256(RSP)
+#line 9 "dot.go"
+	FMOVQ F20, 272(RSP); FMOVQ F21, 288(RSP); FMOVQ F22, 304(RSP); FMOVQ F23, 320(RSP); FMOVQ F16, 336(RSP); FMOVQ F17, 352(RSP)
+#line 9 "dot.go"
+	FMOVQ F18, 368(RSP); FMOVQ F19, 384(RSP); MOVD R5, 176(RSP); MOVD R3, 184(RSP); MOVD R10, 192(RSP); MOVD R21, 200(RSP); FMOVQ F3, 400(RSP)
+#line 9 "dot.go"
+	MOVD R15, 208(RSP); MOVD R14, 216(RSP); MOVD R12, 224(RSP); MOVD R11, 232(RSP); MOVD R1, 240(RSP); MOVD R4, 248(RSP)
+#line 9 "dot.go"
 	MOVD task+0(FP), R16
-#line 10 "dot.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26
-#line 10 "dot.go"
-	MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD 112(RSP), R21; MOVD 120(RSP), R24; MOVD 128(RSP), R11; MOVD 136(RSP), R20; MOVD 144(RSP), R23
-#line 10 "dot.go"
-	MOVD 152(RSP), R22; MOVD 160(RSP), R13; MOVD 168(RSP), R6; MOVD 176(RSP), R7; MOVD 184(RSP), R8; FMOVQ 272(RSP), F24; FMOVQ 288(RSP), F20
-#line 10 "dot.go"
-	FMOVQ 304(RSP), F21; FMOVQ 320(RSP), F22; FMOVQ 336(RSP), F23; FMOVQ 352(RSP), F16; FMOVQ 368(RSP), F17; FMOVQ 384(RSP), F18
-#line 10 "dot.go"
-	FMOVQ 400(RSP), F19; MOVD 192(RSP), R4; MOVD 200(RSP), R3; MOVD 208(RSP), R9; MOVD 216(RSP), R19; FMOVQ 416(RSP), F3; MOVD 224(RSP), R15
-#line 10 "dot.go"
-	MOVD 232(RSP), R14; MOVD 240(RSP), R12; MOVD 248(RSP), R10; MOVD 256(RSP), R1; MOVD 264(RSP), R5; CMP $0, R16; BEQ resume0
-#line 10 "dot.go"
+#line 9 "dot.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26
+#line 9 "dot.go"
+	MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R20; MOVD 112(RSP), R8; MOVD 120(RSP), R19; MOVD 128(RSP), R23
+#line 9 "dot.go"
+	MOVD 136(RSP), R22; MOVD 144(RSP), R13; MOVD 152(RSP), R6; MOVD 160(RSP), R7; MOVD 168(RSP), R9; FMOVQ 256(RSP), F24; FMOVQ 272(RSP), F20
+#line 9 "dot.go"
+	FMOVQ 288(RSP), F21; FMOVQ 304(RSP), F22; FMOVQ 320(RSP), F23; FMOVQ 336(RSP), F16; FMOVQ 352(RSP), F17; FMOVQ 368(RSP), F18
+#line 9 "dot.go"
+	FMOVQ 384(RSP), F19; MOVD 176(RSP), R5; MOVD 184(RSP), R3; MOVD 192(RSP), R10; MOVD 200(RSP), R21; FMOVQ 400(RSP), F3; MOVD 208(RSP), R15
+#line 9 "dot.go"
+	MOVD 216(RSP), R14; MOVD 224(RSP), R12; MOVD 232(RSP), R11; MOVD 240(RSP), R1; MOVD 248(RSP), R4; CMP $0, R16; BEQ resume0
+#line 9 "dot.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
-#line 10 "dot.go"
+#line 9 "dot.go"
 	MOVD $1, R16
-#line 10 "dot.go"
+#line 9 "dot.go"
 	MOVD R16, ret+16(FP)
-#line 10 "dot.go"
+#line 9 "dot.go"
 	RET
 
 #line 9 "dot.go"
 TEXT ·volley_DotKernel_FoldNEON(SB), 0, $2136-24
 #line 9 "dot.go"
-	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R3
+	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R8; MOVD R8, R3
 #line 9 "dot.go"
 	MOVD task+0(FP), R0
 #line 9 "dot.go"
-	MOVD 8(R0), R7; MOVD $1, R6; CMP R6, R7; BLE l3; MOVD 88(R0), R4
-l4:
+	MOVD 8(R0), R7; MOVD $1, R6; CMP R7, R6; BGE l3; MOVD 88(R0), R4
+l5:
 #line 9 "dot.go"
-	ADD R6, R6, R5; MOVD R6, R2; CMP R2, R7; BLE l5
-l6:
+	ADD R6, R6, R5; MOVD R6, R2; CMP R7, R2; BGE l6
+l8:
 #line 9 "dot.go"
 	SUB R6, R2, R0; LSL $2, R0, R0; FMOVS (R4)(R0), F1; LSL $2, R2, R1; FMOVS (R4)(R1), F0; FADDS F0, F1, F0; FMOVS F0, (R4)(R0); ADD R5, R2, R2
 #line 9 "dot.go"
-	CMP R2, R7; BLE l5; SUB $20, R3, R3; TBZ $63, R3, l6
+	CMP R2, R7; BLE l7; SUB $20, R3, R3; TBZ $63, R3, l8; JMP l9
+l7:
+l6:
+#line 9 "dot.go"
+	MOVD R5, R6; CMP R6, R7; BLE l4; SUB $40, R3, R3; TBZ $63, R3, l5; JMP l10
+l4:
+l3:
+#line 9 "dot.go"
+	MOVD $0, R0
+#line 9 "dot.go"
+	MOVD R0, ret+16(FP)
+#line 9 "dot.go"
+	RET
+l9:
 #line 9 "dot.go"
 	MOVD task+0(FP), R17
 #line 9 "dot.go"
@@ -3055,10 +3146,8 @@ resume0:
 #line 9 "dot.go"
 	MOVD task+0(FP), R17
 #line 9 "dot.go"
-	MOVD 88(R17), R17; ADD R17, R4; ADD $80, RSP, R26; MOVD $131072, R3; JMP l6
-l5:
-#line 9 "dot.go"
-	MOVD R5, R6; CMP R6, R7; BLE l3; SUB $42, R3, R3; TBZ $63, R3, l4
+	MOVD 88(R17), R17; ADD R17, R4; ADD $80, RSP, R26; MOVD R8, R3; JMP l8
+l10:
 #line 9 "dot.go"
 	MOVD task+0(FP), R17
 #line 9 "dot.go"
@@ -3067,23 +3156,16 @@ resume1:
 #line 9 "dot.go"
 	MOVD task+0(FP), R17
 #line 9 "dot.go"
-	MOVD 88(R17), R17; ADD R17, R4; ADD $80, RSP, R26; MOVD $131072, R3; JMP l4
-l3:
-#line 9 "dot.go"
-	MOVD $0, R0
-#line 9 "dot.go"
-	MOVD R0, ret+16(FP)
-#line 9 "dot.go"
-	RET
+	MOVD 88(R17), R17; ADD R17, R4; ADD $80, RSP, R26; MOVD R8, R3; JMP l5
 pause:
 #line 9 "dot.go"
-	ADD $80, RSP, R26; MOVD R7, 32(RSP); MOVD R6, 40(RSP); MOVD R5, 48(RSP); MOVD R2, 56(RSP); MOVD R4, 64(RSP)
+	ADD $80, RSP, R26; MOVD R8, 32(RSP); MOVD R7, 40(RSP); MOVD R6, 48(RSP); MOVD R5, 56(RSP); MOVD R2, 64(RSP); MOVD R4, 72(RSP)
 #line 9 "dot.go"
 	MOVD task+0(FP), R16
 #line 9 "dot.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R7
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R8
 #line 9 "dot.go"
-	MOVD 40(RSP), R6; MOVD 48(RSP), R5; MOVD 56(RSP), R2; MOVD 64(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 40(RSP), R7; MOVD 48(RSP), R6; MOVD 56(RSP), R5; MOVD 64(RSP), R2; MOVD 72(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 stop:
 #line 9 "dot.go"
 	MOVD $1, R16
@@ -3095,43 +3177,30 @@ stop:
 #line 9 "empty.go"
 TEXT ·volley_EmptyKernel_NEON(SB), 0, $2136-24
 #line 9 "empty.go"
-	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R0
+	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R6; MOVD R6, R2
 #line 9 "empty.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 9 "empty.go"
-	MOVD 16(R1), R4; MOVD 24(R1), R5; CMP R4, R5; BLE l3; MOVD 0(R1), R6; MOVD 8(R1), R3
+	MOVD 16(R0), R4; MOVD 24(R0), R5
 l4:
 #line 9 "empty.go"
-	MOVD R6, R1; SUB $31, R3, R2; CMP R2, R1; BGE l5
-l6:
+	MOVD task+0(FP), R0
 #line 9 "empty.go"
-	CMP R1, R2; BLE l7
+	MOVD 0(R0), R1; MOVD 8(R0), R3; MOVD R2, R0; SUB $31, R3, R2; CMP R2, R1; BGE l5
+l6:
 l8:
 #line 9 "empty.go"
-	ADD $32, R1, R1; CMP R1, R2; BLE l7; SUB $9, R0, R0; TBZ $63, R0, l8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 9 "empty.go"
-	ADD $80, RSP, R26; MOVD $131072, R0; JMP l8
+	ADD $32, R1, R1; CMP R1, R2; BLE l7; SUB $9, R0, R0; TBZ $63, R0, l8; JMP l9
 l7:
 #line 9 "empty.go"
-	CMP R1, R3; BLE l9; SUB $32, R3, R1; JMP l6
-l9:
+	CMP R1, R3; BLE l10; SUB $32, R3, R1; JMP l6
+l10:
 l5:
 #line 9 "empty.go"
-	CMP R3, R1; BGE l10; MOVD R3, R2; CMP R1, R2; BLE l11
+	MOVD R0, R2; CMP R3, R1; BLT l11
 l12:
 #line 9 "empty.go"
-	ADD $4, R1, R1; CMP R1, R2; BLE l11; SUB $20, R0, R0; TBZ $63, R0, l12; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 9 "empty.go"
-	ADD $80, RSP, R26; MOVD $131072, R0; JMP l12
-l11:
-l10:
-#line 9 "empty.go"
-	ADD $1, R4, R4; CMP R4, R5; BLE l3; SUB $113, R0, R0; TBZ $63, R0, l4; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 9 "empty.go"
-	ADD $80, RSP, R26; MOVD $131072, R0; JMP l4
+	ADD $1, R4, R4; CMP R4, R5; BLE l3; SUB $108, R2, R2; TBZ $63, R2, l4; JMP l17
 l3:
 #line 9 "empty.go"
 	MOVD $0, R0
@@ -3139,15 +3208,36 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 9 "empty.go"
 	RET
+l9:
+#line 9 "empty.go"
+	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 9 "empty.go"
+	ADD $80, RSP, R26; MOVD $131072, R0; JMP l8
+l11:
+#line 9 "empty.go"
+	CMP R3, R1; BGE l12
+l15:
+#line 9 "empty.go"
+	ADD $4, R1, R1; CMP R1, R3; BLE l12; SUB $20, R2, R2; TBZ $63, R2, l15; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 9 "empty.go"
+	ADD $80, RSP, R26; MOVD $131072, R2; JMP l15
+l17:
+#line 9 "empty.go"
+	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 9 "empty.go"
+	ADD $80, RSP, R26; MOVD R6, R2; JMP l4
 pause:
 #line 9 "empty.go"
-	ADD $80, RSP, R26; MOVD R4, 32(RSP); MOVD R5, 40(RSP); MOVD R6, 48(RSP); MOVD R3, 56(RSP); MOVD R1, 64(RSP); MOVD R2, 72(RSP)
+	ADD $80, RSP, R26; MOVD R6, 32(RSP); MOVD R4, 40(RSP); MOVD R5, 48(RSP); MOVD R3, 56(RSP); MOVD R1, 64(RSP); MOVD R2, 72(RSP)
 #line 9 "empty.go"
 	MOVD task+0(FP), R16
 #line 9 "empty.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R4
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R6
 #line 9 "empty.go"
-	MOVD 40(RSP), R5; MOVD 48(RSP), R6; MOVD 56(RSP), R3; MOVD 64(RSP), R1; MOVD 72(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 40(RSP), R4; MOVD 48(RSP), R5; MOVD 56(RSP), R3; MOVD 64(RSP), R1; MOVD 72(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 9 "empty.go"
 	CMP $2, R16; BEQ resume2
 stop:
@@ -3158,81 +3248,187 @@ stop:
 #line 9 "empty.go"
 	RET
 
-DATA volley_HeatKernel_NEONData<>+0(SB)/8, $0x100000000
-DATA volley_HeatKernel_NEONData<>+8(SB)/8, $0x300000002
-DATA volley_HeatKernel_NEONData<>+16(SB)/8, $0x0
-DATA volley_HeatKernel_NEONData<>+24(SB)/8, $0x1
-DATA volley_HeatKernel_NEONData<>+32(SB)/8, $0x2
-DATA volley_HeatKernel_NEONData<>+40(SB)/8, $0x3
-DATA volley_HeatKernel_NEONData<>+48(SB)/8, $0xc0800000c0800000
-DATA volley_HeatKernel_NEONData<>+56(SB)/8, $0xc0800000c0800000
-DATA volley_HeatKernel_NEONData<>+64(SB)/8, $0x3e4ccccd3e4ccccd
-DATA volley_HeatKernel_NEONData<>+72(SB)/8, $0x3e4ccccd3e4ccccd
+DATA volley_HeatKernel_NEONData<>+0(SB)/8, $0xc0800000c0800000
+DATA volley_HeatKernel_NEONData<>+8(SB)/8, $0xc0800000c0800000
+DATA volley_HeatKernel_NEONData<>+16(SB)/8, $0x3e4ccccd3e4ccccd
+DATA volley_HeatKernel_NEONData<>+24(SB)/8, $0x3e4ccccd3e4ccccd
+DATA volley_HeatKernel_NEONData<>+32(SB)/8, $0x100000000
+DATA volley_HeatKernel_NEONData<>+40(SB)/8, $0x300000002
+DATA volley_HeatKernel_NEONData<>+48(SB)/8, $0x0
+DATA volley_HeatKernel_NEONData<>+56(SB)/8, $0x1
+DATA volley_HeatKernel_NEONData<>+64(SB)/8, $0x2
+DATA volley_HeatKernel_NEONData<>+72(SB)/8, $0x3
 DATA volley_HeatKernel_NEONData<>+80(SB)/8, $0x200000001
 DATA volley_HeatKernel_NEONData<>+88(SB)/8, $0x800000004
 GLOBL volley_HeatKernel_NEONData<>(SB), RODATA|NOPTR, $96
 
 #line 9 "heat.go"
-TEXT ·volley_HeatKernel_NEON(SB), 0, $2600-24
+TEXT ·volley_HeatKernel_NEON(SB), 0, $2552-24
 #line 9 "heat.go"
-	NO_LOCAL_POINTERS; ADD $544, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R10
+	NO_LOCAL_POINTERS; ADD $496, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R14
 #line 9 "heat.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 9 "heat.go"
-	MOVD 16(R1), R11; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; CMP R11, R0; BLE l3; MOVD 0(R1), R22; MOVD 8(R1), R13
-#line 9 "heat.go"
-	MOVD args+8(FP), R1
-#line 9 "heat.go"
-	MOVD 0(R1), R15; SUB $1, R15, R0; MOVD R0, 184(RSP); MOVD 16(R1), R21; NEG R15, R24; MOVD 40(R1), R0; MOVD R0, 88(RSP); MOVD $536870912, R0
-#line 9 "heat.go"
-	ADD R0, R15, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 80(RSP); MOVD $288230376151711744, R1; MOVD 184(RSP), R0; CMP R1, R0
-#line 9 "heat.go"
-	CSEL LT, R0, R1, R23
+	MOVD 16(R0), R15; MOVD 24(R0), R0; MOVD R0, 144(RSP)
 l4:
 #line 9 "heat.go"
-	CMP $0, R11; CSET NE, R1; MOVD 184(RSP), R0; CMP R0, R11; CSET NE, R0; AND R0, R1, R3; MUL R15, R11, R0; NEG R0, R1; ADD R1, R21, R7
+	MOVD task+0(FP), R0
 #line 9 "heat.go"
-	ADD R0, R24, R8; ADD R1, R15, R2; ADD R2, R21, R5; ADD R0, R15, R9; ADD R1, R24, R0; ADD R0, R21, R6; MOVD 88(RSP), R0; ADD R1, R0, R4
+	MOVD 0(R0), R6; MOVD 8(R0), R19; CMP $0, R15; CSET NE, R2
 #line 9 "heat.go"
-	MOVD 80(RSP), R0; AND R0, R3, R3; MOVD $536870912, R0; ADD R0, R11, R2; MOVD $1073741824, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R3
+	MOVD args+8(FP), R5
 #line 9 "heat.go"
-	ADD $1, R1, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R2; SUB $1, R7, R0; CMP R0, R23; CSEL LT, R23, R0, R1; NEG R8, R0; CMP R0, R2
+	MOVD 0(R5), R0; SUB $1, R0, R7; CMP R7, R15; CSET NE, R1; AND R1, R2, R10; MUL R0, R15, R1; NEG R1, R4; MOVD 16(R5), R2; ADD R2, R4, R11
 #line 9 "heat.go"
-	CSEL LT, R0, R2, R2; CMP R1, R5; CSEL LT, R5, R1, R1; NEG R9, R0; CMP R0, R2; CSEL LT, R0, R2, R2; CMP R1, R6; CSEL LT, R6, R1, R0; CMP R0, R4
+	SUB R0, R1, R12; ADD R4, R0, R3; ADD R3, R2, R8; ADD R1, R0, R13; SUB R0, R4, R1; ADD R1, R2, R9; MOVD 40(R5), R1; ADD R1, R4, R3
 #line 9 "heat.go"
-	CSEL LT, R4, R0, R1; CMP R2, R22; CSEL LT, R2, R22, R0; CMP R1, R13; CSEL LT, R13, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0
+	MOVD $536870912, R1; ADD R1, R0, R2; MOVD $1073741824, R0; CMP R0, R2; CSET LS, R2; AND R2, R10, R2; ADD R1, R15, R1; CMP R0, R1; CSET LS, R0
 #line 9 "heat.go"
-	CSEL LT, R0, R13, R6; CMP R1, R0; CSEL LT, R1, R13, R12; MOVD R22, R1
+	AND R0, R2, R5; MOVD $288230376151711744, R0; CMP R0, R7; CSEL LT, R7, R0, R1; MOVD $1, R2; ADD $1, R4, R0; CMP $1, R0; CSEL LT, R2, R0, R2
+#line 9 "heat.go"
+	SUB $1, R11, R0; CMP R0, R1; CSEL LT, R1, R0, R1; NEG R12, R0; CMP R0, R2; CSEL LT, R0, R2, R2; CMP R1, R8; CSEL LT, R8, R1, R1; NEG R13, R0
+#line 9 "heat.go"
+	CMP R0, R2; CSEL LT, R0, R2, R2; CMP R1, R9; CSEL LT, R9, R1, R0; CMP R0, R3; CSEL LT, R3, R0, R1; CMP R2, R6; CSEL LT, R2, R6, R0
+#line 9 "heat.go"
+	CMP R1, R19; CSEL LT, R19, R1, R1; TST $1, R5; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R19, R7; CMP R1, R0; CSEL LT, R1, R19, R11
 l6:
 #line 9 "heat.go"
-	CMP R6, R1; BGE l7; MOVD R1, R4; MOVD R6, R20; MOVD R11, 160(RSP); CMP R4, R20; BLE l8; MOVD $4, R0; MOVD R0, 64(RSP); FMOVQ 0(R25), F13
-#line 10 "heat.go"
-	MOVD args+8(FP), R2
-#line 10 "heat.go"
-	MOVD 0(R2), R8; MOVD 160(RSP), R0; MUL R8, R0, R9
-#line 11 "heat.go"
-	FMOVQ 16(R25), F12; FMOVQ 32(R25), F11; WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD 160(RSP), R0; CMP $0, R0; CSET EQ, R0
-#line 11 "heat.go"
-	SBFX $0, R0, $1, R0; WORD $0x4e080c08 /* dup v8.2d, x0 */; SUB $1, R8, R1; WORD $0x4e080c27 /* dup v7.2d, x1 */; MOVD 160(RSP), R0; CMP R1, R0
-#line 11 "heat.go"
-	CSET EQ, R0; SBFX $0, R0, $1, R0; WORD $0x4e080c06 /* dup v6.2d, x0 */
-#line 12 "heat.go"
-	MOVD 16(R2), R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R5; MOVD 8(R2), R3
-#line 12 "heat.go"
-	ADD R9<<2, R3, R7; MOVD 40(R2), R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R19
-#line 12 "heat.go"
-	MOVD 32(R2), R0; ADD R9<<2, R0, R14
-#line 15 "heat.go"
-	SUB R8, R9, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; ADD R0<<2, R3, R0; MOVD R0, 56(RSP); ADD R9, R8, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0
-#line 15 "heat.go"
-	ADD R0<<2, R3, R0; MOVD R0, 48(RSP); FMOVQ 48(R25), F10; FMOVQ 64(R25), F9
-l9:
+	CMP R7, R6; BLT l7
+l8:
 #line 9 "heat.go"
-	SUB R4, R20, R1; MOVD 64(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	MOVD R6, R1; MOVD R14, R2; SUB $31, R11, R0; MOVD R0, R9; MOVD R15, R0; CMP R9, R1; BGE l73
+#line 10 "heat.go"
+	MOVD args+8(FP), R6
+#line 10 "heat.go"
+	MOVD 0(R6), R3; MUL R3, R0, R4
+#line 15 "heat.go"
+	MOVD 8(R6), R0; ADD R4<<2, R0, R10; SUB R3, R4, R5; ADD R5<<2, R0, R8; ADD R4, R3, R3; ADD R3<<2, R0, R7; FMOVQ 0(R25), F17
+#line 15 "heat.go"
+	FMOVQ 16(R25), F16; MOVD 32(R6), R0; ADD R4<<2, R0, R6
+l74:
+l76:
+#line 15 "heat.go"
+	ADD R1<<2, R10, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F18; FMOVQ 16(R0), F19
+#line 15 "heat.go"
+	FMOVQ 32(R0), F20; FMOVQ 48(R0), F21; FMOVQ 64(R0), F22; FMOVQ 80(R0), F23; FMOVQ 96(R0), F24; FMOVQ 112(R0), F25; FMOVQ -4(R0), F8
+#line 15 "heat.go"
+	FMOVQ 12(R0), F9; FMOVQ 28(R0), F10; FMOVQ 44(R0), F11; FMOVQ 60(R0), F12; FMOVQ 76(R0), F13; FMOVQ 92(R0), F14; FMOVQ 108(R0), F15
+#line 15 "heat.go"
+	FMOVQ 4(R0), F0; FMOVQ 20(R0), F1; FMOVQ 36(R0), F2; FMOVQ 52(R0), F3; FMOVQ 68(R0), F4; FMOVQ 84(R0), F5; FMOVQ 100(R0), F6
+#line 15 "heat.go"
+	FMOVQ 116(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */; WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */
+#line 15 "heat.go"
+	WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */; WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */
+#line 15 "heat.go"
+	WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */; WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */
+#line 15 "heat.go"
+	WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */; WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R1<<2, R8, R0; FMOVQ 0(R0), F0
+#line 15 "heat.go"
+	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+#line 15 "heat.go"
+	WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */; WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */
+#line 15 "heat.go"
+	WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */; WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */
+#line 15 "heat.go"
+	WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */; WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */
+#line 15 "heat.go"
+	WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */; WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R1<<2, R7, R0; FMOVQ 0(R0), F0
+#line 15 "heat.go"
+	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+#line 15 "heat.go"
+	WORD $0x4e20d500 /* fadd v0.4s, v8.4s, v0.4s */; WORD $0x4e21d521 /* fadd v1.4s, v9.4s, v1.4s */
+#line 15 "heat.go"
+	WORD $0x4e22d542 /* fadd v2.4s, v10.4s, v2.4s */; WORD $0x4e23d563 /* fadd v3.4s, v11.4s, v3.4s */
+#line 15 "heat.go"
+	WORD $0x4e24d584 /* fadd v4.4s, v12.4s, v4.4s */; WORD $0x4e25d5a5 /* fadd v5.4s, v13.4s, v5.4s */
+#line 15 "heat.go"
+	WORD $0x4e26d5c6 /* fadd v6.4s, v14.4s, v6.4s */; WORD $0x4e27d5e7 /* fadd v7.4s, v15.4s, v7.4s */
+#line 15 "heat.go"
+	WORD $0x4e32ce20 /* fmla v0.4s, v17.4s, v18.4s */; WORD $0x4e33ce21 /* fmla v1.4s, v17.4s, v19.4s */
+#line 15 "heat.go"
+	WORD $0x4e34ce22 /* fmla v2.4s, v17.4s, v20.4s */; WORD $0x4e35ce23 /* fmla v3.4s, v17.4s, v21.4s */
+#line 15 "heat.go"
+	WORD $0x4e36ce24 /* fmla v4.4s, v17.4s, v22.4s */; WORD $0x4e37ce25 /* fmla v5.4s, v17.4s, v23.4s */
+#line 15 "heat.go"
+	WORD $0x4e38ce26 /* fmla v6.4s, v17.4s, v24.4s */; WORD $0x4e39ce27 /* fmla v7.4s, v17.4s, v25.4s */
+#line 15 "heat.go"
+	WORD $0x4e20ce12 /* fmla v18.4s, v16.4s, v0.4s */; WORD $0x4e21ce13 /* fmla v19.4s, v16.4s, v1.4s */
+#line 15 "heat.go"
+	WORD $0x4e22ce14 /* fmla v20.4s, v16.4s, v2.4s */; WORD $0x4e23ce15 /* fmla v21.4s, v16.4s, v3.4s */
+#line 15 "heat.go"
+	WORD $0x4e24ce16 /* fmla v22.4s, v16.4s, v4.4s */; WORD $0x4e25ce17 /* fmla v23.4s, v16.4s, v5.4s */
+#line 15 "heat.go"
+	WORD $0x4e26ce18 /* fmla v24.4s, v16.4s, v6.4s */; WORD $0x4e27ce19 /* fmla v25.4s, v16.4s, v7.4s */; ADD R1<<2, R6, R0; ADD $2048, R0, R17
+#line 15 "heat.go"
+	PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F18, 0(R0); FMOVQ F19, 16(R0); FMOVQ F20, 32(R0); FMOVQ F21, 48(R0)
+#line 15 "heat.go"
+	FMOVQ F22, 64(R0); FMOVQ F23, 80(R0); FMOVQ F24, 96(R0); FMOVQ F25, 112(R0)
 #line 9 "heat.go"
-	WORD $0x4ead3404 /* cmgt v4.4s, v0.4s, v13.4s */
+	ADD $32, R1, R1; CMP R1, R9; BLE l75; SUB $193, R2, R2; TBZ $63, R2, l76; JMP l77
+l75:
+#line 9 "heat.go"
+	CMP R1, R11; BLE l78
+#line 9 "heat.go"
+	MOVD args+8(FP), R0
+#line 9 "heat.go"
+	MOVD 8(R0), R5; MOVD 40(R0), R3; MOVD 32(R0), R4; LSL $2, R3, R3; ADD R4, R3, R3; CMP R3, R5; BHS l79; MOVD 16(R0), R0; LSL $2, R0, R0
+#line 9 "heat.go"
+	ADD R0, R5, R0; CMP R0, R4; BLO l78
+l79:
+#line 9 "heat.go"
+	SUB $32, R11, R1; JMP l74
+l78:
+l73:
+#line 9 "heat.go"
+	MOVD R2, R14; MOVD R1, R6; CMP R11, R6; BLT l80
+l81:
+#line 9 "heat.go"
+	MOVD R19, R7; CMP R19, R11; BLT l6
+l5:
+#line 9 "heat.go"
+	ADD $1, R15, R15; MOVD 144(RSP), R0; CMP R15, R0; BLE l3; SUB $1159, R14, R14; TBZ $63, R14, l4; JMP l98
+l3:
+#line 9 "heat.go"
+	MOVD $0, R0
+#line 9 "heat.go"
+	MOVD R0, ret+16(FP)
+#line 9 "heat.go"
+	RET
+l1:
+#line 9 "heat.go"
+	MOVD task+0(FP), R2
+#line 9 "heat.go"
+	MOVD 120(RSP), R0; MOVD R0, 136(R2); MOVD 112(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 96(RSP), R0; MOVD R0, 128(R2)
+#line 9 "heat.go"
+	MOVD R24, ret+16(FP)
+#line 9 "heat.go"
+	RET
+l7:
+#line 9 "heat.go"
+	MOVD R7, R13; MOVD R15, 96(RSP); CMP R13, R6; BGE l9; MOVD $4, R24; FMOVQ 32(R25), F13
+#line 10 "heat.go"
+	MOVD args+8(FP), R3
+#line 10 "heat.go"
+	MOVD 0(R3), R4; MOVD 96(RSP), R0; MUL R4, R0, R9
 #line 11 "heat.go"
-	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4eec8401 /* add v1.2d, v0.2d, v12.2d */; WORD $0x4eeb8400 /* add v0.2d, v0.2d, v11.2d */
+	FMOVQ 48(R25), F12; FMOVQ 64(R25), F11; WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD 96(RSP), R0; CMP $0, R0; CSET EQ, R0; SBFX $0, R0, $1, R0
+#line 11 "heat.go"
+	WORD $0x4e080c08 /* dup v8.2d, x0 */; SUB $1, R4, R1; WORD $0x4e080c27 /* dup v7.2d, x1 */; MOVD 96(RSP), R0; CMP R1, R0; CSET EQ, R0
+#line 11 "heat.go"
+	SBFX $0, R0, $1, R0; WORD $0x4e080c06 /* dup v6.2d, x0 */
+#line 12 "heat.go"
+	MOVD 16(R3), R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R5; MOVD 8(R3), R2
+#line 12 "heat.go"
+	ADD R9<<2, R2, R8; MOVD 40(R3), R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R12
+#line 12 "heat.go"
+	MOVD 32(R3), R0; ADD R9<<2, R0, R10
+#line 15 "heat.go"
+	SUB R4, R9, R21; ADD R21<<2, R2, R23; ADD R9, R4, R20; ADD R20<<2, R2, R22; FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
+l11:
+#line 9 "heat.go"
+	SUB R6, R13, R0; CMP $4, R0; CSEL LT, R0, R24, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3404 /* cmgt v4.4s, v0.4s, v13.4s */
+#line 11 "heat.go"
+	WORD $0x4e080cc0 /* dup v0.2d, x6 */; WORD $0x4eec8401 /* add v1.2d, v0.2d, v12.2d */; WORD $0x4eeb8400 /* add v0.2d, v0.2d, v11.2d */
 #line 11 "heat.go"
 	WORD $0x6ee18ca2 /* cmeq v2.2d, v5.2d, v1.2d */; WORD $0x6ee08ca3 /* cmeq v3.2d, v5.2d, v0.2d */
 #line 11 "heat.go"
@@ -3248,81 +3444,81 @@ l9:
 #line 11 "heat.go"
 	WORD $0x4ea11c42 /* orr v2.16b, v2.16b, v1.16b */; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
 #line 11 "heat.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l13
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l15
 #line 12 "heat.go"
-	ADD R4, R9, R3; CMP R3, R5; BLS l15
-l16:
+	ADD R6, R9, R3; CMP R3, R5; BLS l17
+l18:
 #line 12 "heat.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 12 "heat.go"
-	CBNZ R2, l19; ADD R4<<2, R7, R0; FMOVQ 0(R0), F0; JMP l20
-l19:
+	CBNZ R2, l21; ADD R6<<2, R8, R0; FMOVQ 0(R0), F0; JMP l22
+l21:
 #line 12 "heat.go"
-	ADD R4<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R6<<2, R8, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 12 "heat.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 12 "heat.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 12 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l20:
+l22:
 #line 12 "heat.go"
-	CMP R3, R19; BLS l22
-l23:
+	CMP R3, R12; BLS l24
+l25:
 #line 12 "heat.go"
-	CBNZ R2, l26; ADD R4<<2, R14, R0; FMOVQ F0, 0(R0); JMP l13
-l26:
+	CBNZ R2, l28; ADD R6<<2, R10, R0; FMOVQ F0, 0(R0); JMP l15
+l28:
 #line 12 "heat.go"
-	ADD R4<<2, R14, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R6<<2, R10, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 12 "heat.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 12 "heat.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 12 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l13:
+l15:
 #line 13 "heat.go"
-	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l10
+	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l12
 #line 15 "heat.go"
-	ADD R4, R9, R3; CMP R3, R5; BLS l29
-l30:
+	ADD R6, R9, R4; CMP R4, R5; BLS l31
+l32:
 #line 15 "heat.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 15 "heat.go"
-	CBNZ R2, l33; ADD R4<<2, R7, R0; FMOVQ 0(R0), F3; JMP l34
-l33:
+	CBNZ R3, l35; ADD R6<<2, R8, R0; FMOVQ 0(R0), F3; JMP l36
+l35:
 #line 15 "heat.go"
-	ADD R4<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
+	ADD R6<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 15 "heat.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */
 #line 15 "heat.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
-l34:
+l36:
 #line 15 "heat.go"
-	SUB $1, R3, R0; CMP R0, R5; BLS l36
-l37:
+	SUB $1, R4, R0; CMP R0, R5; BLS l38
+l39:
 #line 15 "heat.go"
-	CBNZ R2, l40; ADD R4<<2, R7, R0; FMOVQ -4(R0), F1; JMP l41
-l40:
+	CBNZ R3, l42; ADD R6<<2, R8, R0; FMOVQ -4(R0), F1; JMP l43
+l42:
 #line 15 "heat.go"
-	ADD R4<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R6<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 15 "heat.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l41:
+l43:
 #line 15 "heat.go"
-	ADD $1, R3, R0; CMP R0, R5; BLS l43
-l44:
+	ADD $1, R4, R0; CMP R0, R5; BLS l45
+l46:
 #line 15 "heat.go"
-	CBNZ R2, l47; ADD R4<<2, R7, R0; FMOVQ 4(R0), F0; JMP l48
-l47:
+	CBNZ R3, l49; ADD R6<<2, R8, R0; FMOVQ 4(R0), F0; JMP l50
+l49:
 #line 15 "heat.go"
-	ADD R4<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R6<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
@@ -3331,169 +3527,201 @@ l47:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l48:
+l50:
 #line 15 "heat.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; MOVD 40(RSP), R0; ADD R4, R0, R1; CMP R1, R5; BLS l50
-l51:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R6, R21, R2; CMP R2, R5; BLS l52
+l53:
 #line 15 "heat.go"
-	CBNZ R2, l54; MOVD 56(RSP), R0; ADD R4<<2, R0, R0; FMOVQ 0(R0), F0; JMP l55
-l54:
+	CBNZ R3, l56; ADD R6<<2, R23, R0; FMOVQ 0(R0), F0; JMP l57
+l56:
 #line 15 "heat.go"
-	MOVD 56(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R6<<2, R23, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 15 "heat.go"
-	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 15 "heat.go"
-	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 15 "heat.go"
-	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l57:
 #line 15 "heat.go"
-	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l55:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R6, R20, R2; CMP R2, R5; BLS l59
+l60:
 #line 15 "heat.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; MOVD 32(RSP), R0; ADD R4, R0, R1; CMP R1, R5; BLS l57
-l58:
+	CBNZ R3, l63; ADD R6<<2, R22, R0; FMOVQ 0(R0), F0; JMP l64
+l63:
 #line 15 "heat.go"
-	CBNZ R2, l61; MOVD 48(RSP), R0; ADD R4<<2, R0, R0; FMOVQ 0(R0), F0; JMP l62
-l61:
+	ADD R6<<2, R22, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 15 "heat.go"
-	MOVD 48(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 15 "heat.go"
-	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 15 "heat.go"
-	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 15 "heat.go"
-	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 15 "heat.go"
-	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l62:
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l64:
 #line 15 "heat.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e23cd40 /* fmla v0.4s, v10.4s, v3.4s */
 #line 15 "heat.go"
-	WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; CMP R3, R19; BLS l64
-l65:
+	WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; CMP R4, R12; BLS l66
+l67:
 #line 15 "heat.go"
-	CBNZ R2, l68; ADD R4<<2, R14, R0; FMOVQ F3, 0(R0); JMP l10
-l68:
+	CBNZ R3, l70; ADD R6<<2, R10, R0; FMOVQ F3, 0(R0); JMP l12
+l70:
 #line 15 "heat.go"
-	ADD R4<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
+	ADD R6<<2, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 15 "heat.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */
 #line 15 "heat.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
+l12:
+#line 9 "heat.go"
+	ADD $4, R6, R6; CMP R6, R13; BLE l10; SUB $500, R14, R14; TBZ $63, R14, l11; JMP l72
 l10:
+l9:
 #line 9 "heat.go"
-	ADD $4, R4, R4; CMP R4, R20; BLE l8; SUB $500, R10, R10; TBZ $63, R10, l9
+	MOVD R7, R6; CMP R19, R7; BEQ l5; JMP l8
+l17:
+#line 12 "heat.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 12 "heat.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l19:
+#line 12 "heat.go"
+	RBIT R2, R4; CLZ R4, R4; ADD R4, R3, R0; MOVD R0, 120(RSP); MOVD 112(RSP), R0; MOVD 120(RSP), R1; CMP R0, R1; BLO l20; ADD R4, R6, R1
+#line 12 "heat.go"
+	MOVD $2, R24; JMP l1
+l20:
+#line 12 "heat.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+l24:
+#line 12 "heat.go"
+	FMOVQ 80(R25), F3; WORD $0x4e231c23 /* and v3.16b, v1.16b, v3.16b */; WORD $0x4ea3bc63 /* addp v3.4s, v3.4s, v3.4s */
+#line 12 "heat.go"
+	WORD $0x4ea3bc63 /* addp v3.4s, v3.4s, v3.4s */; WORD $0x0e013c60 /* umov w0, v3.b[0] */; MOVD R0, 88(RSP)
+l26:
+#line 12 "heat.go"
+	MOVD 88(RSP), R0; RBIT R0, R4; CLZ R4, R4; ADD R4, R3, R0; MOVD R0, 120(RSP); MOVD 104(RSP), R0; MOVD 120(RSP), R1; CMP R0, R1; BLO l27
+#line 12 "heat.go"
+	MOVD 104(RSP), R0; MOVD R0, 112(RSP); ADD R4, R6, R1; MOVD $3, R0; MOVD R0, R24; JMP l1
+l27:
+#line 12 "heat.go"
+	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l26; JMP l25
+l31:
+#line 15 "heat.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 15 "heat.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l33:
+#line 15 "heat.go"
+	RBIT R2, R3; CLZ R3, R3; ADD R3, R4, R0; MOVD R0, 120(RSP); MOVD 112(RSP), R0; MOVD 120(RSP), R1; CMP R0, R1; BLO l34; ADD R3, R6, R1; JMP l1
+l34:
+#line 15 "heat.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l33; JMP l32
+l38:
+#line 15 "heat.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 15 "heat.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 72(RSP)
+l40:
+#line 15 "heat.go"
+	MOVD 72(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R4, R0; SUB $1, R0, R0; MOVD R0, 120(RSP); MOVD 112(RSP), R0; MOVD 120(RSP), R1; CMP R0, R1
+#line 15 "heat.go"
+	BLO l41; ADD R2, R6, R1; MOVD $5, R24; JMP l1
+l41:
+#line 15 "heat.go"
+	MOVD 72(RSP), R0; SUB $1, R0, R1; MOVD 72(RSP), R0; AND R1, R0, R0; MOVD R0, 72(RSP); CBNZ R0, l40; JMP l39
+l45:
+#line 15 "heat.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 15 "heat.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 80(RSP)
+l47:
+#line 15 "heat.go"
+	MOVD 80(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R4, R0; ADD $1, R0, R0; MOVD R0, 120(RSP); MOVD 112(RSP), R0; MOVD 120(RSP), R1; CMP R0, R1
+#line 15 "heat.go"
+	BLO l48; ADD R2, R6, R1; MOVD $6, R24; JMP l1
+l48:
+#line 15 "heat.go"
+	MOVD 80(RSP), R0; SUB $1, R0, R1; MOVD 80(RSP), R0; AND R1, R0, R0; MOVD R0, 80(RSP); CBNZ R0, l47; JMP l46
+l52:
+#line 15 "heat.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 15 "heat.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l54:
+#line 15 "heat.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; ADD R0, R2, R0; MOVD R0, 120(RSP); MOVD 112(RSP), R0
+#line 15 "heat.go"
+	MOVD 120(RSP), R1; CMP R0, R1; BLO l55; MOVD 32(RSP), R0; ADD R0, R6, R1; MOVD $7, R24; JMP l1
+l55:
+#line 15 "heat.go"
+	MOVD 48(RSP), R0; SUB $1, R0, R0; MOVD R0, 128(RSP); MOVD 48(RSP), R0; MOVD 128(RSP), R1; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l54
+#line 15 "heat.go"
+	JMP l53
+l59:
+#line 15 "heat.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 15 "heat.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 56(RSP)
+l61:
+#line 15 "heat.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; ADD R0, R2, R0; MOVD R0, 120(RSP); MOVD 112(RSP), R0
+#line 15 "heat.go"
+	MOVD 120(RSP), R1; CMP R0, R1; BLO l62; MOVD 40(RSP), R0; ADD R0, R6, R1; MOVD $8, R24; JMP l1
+l62:
+#line 15 "heat.go"
+	MOVD 56(RSP), R0; SUB $1, R0, R0; MOVD R0, 136(RSP); MOVD 56(RSP), R0; MOVD 136(RSP), R1; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l61
+#line 15 "heat.go"
+	JMP l60
+l66:
+#line 15 "heat.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 15 "heat.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 64(RSP)
+l68:
+#line 15 "heat.go"
+	MOVD 64(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R4, R0; MOVD R0, 120(RSP); MOVD 104(RSP), R0; MOVD 120(RSP), R1; CMP R0, R1; BLO l69
+#line 15 "heat.go"
+	MOVD 104(RSP), R0; MOVD R0, 112(RSP); ADD R2, R6, R1; MOVD $10, R24; JMP l1
+l69:
+#line 15 "heat.go"
+	MOVD 64(RSP), R0; SUB $1, R0, R1; MOVD 64(RSP), R0; AND R1, R0, R0; MOVD R0, 64(RSP); CBNZ R0, l68; JMP l67
+l72:
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
-	MOVD 8(R17), R17; SUB R17, R7
+	MOVD 8(R17), R17; SUB R17, R8
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
-	MOVD 32(R17), R17; SUB R17, R14
+	MOVD 32(R17), R17; SUB R17, R10
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
-	MOVD 8(R17), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
+	MOVD 8(R17), R17; SUB R17, R23
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
-	MOVD 8(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R17), R17; SUB R17, R22; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
-	MOVD 8(R17), R17; ADD R17, R7
+	MOVD 8(R17), R17; ADD R17, R8
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
-	MOVD 32(R17), R17; ADD R17, R14
+	MOVD 32(R17), R17; ADD R17, R10
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
-	MOVD 8(R17), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
+	MOVD 8(R17), R17; ADD R17, R23
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
-	MOVD 8(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $544, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
-#line 9 "heat.go"
-	MOVD $131072, R10; JMP l9
-l8:
-#line 9 "heat.go"
-	MOVD R6, R1; CMP R13, R6; BEQ l5
-l7:
-#line 9 "heat.go"
-	MOVD R10, R2; SUB $31, R12, R0; MOVD R0, R7; MOVD R11, R0; CMP R7, R1; BGE l70
-#line 10 "heat.go"
-	MOVD args+8(FP), R6
-#line 10 "heat.go"
-	MOVD 0(R6), R3; MUL R3, R0, R4
-#line 15 "heat.go"
-	MOVD 8(R6), R0; ADD R4<<2, R0, R10; SUB R3, R4, R5; ADD R5<<2, R0, R9; ADD R4, R3, R3; ADD R3<<2, R0, R8; FMOVQ 48(R25), F17
-#line 15 "heat.go"
-	FMOVQ 64(R25), F16; MOVD 32(R6), R0; ADD R4<<2, R0, R6
-l71:
-#line 9 "heat.go"
-	CMP R1, R7; BLE l72
-l73:
-#line 15 "heat.go"
-	ADD R1<<2, R10, R0; FMOVQ 0(R0), F18; FMOVQ 16(R0), F19; FMOVQ 32(R0), F20; FMOVQ 48(R0), F21; FMOVQ 64(R0), F22; FMOVQ 80(R0), F23
-#line 15 "heat.go"
-	FMOVQ 96(R0), F24; FMOVQ 112(R0), F25; FMOVQ -4(R0), F8; FMOVQ 12(R0), F9; FMOVQ 28(R0), F10; FMOVQ 44(R0), F11; FMOVQ 60(R0), F12
-#line 15 "heat.go"
-	FMOVQ 76(R0), F13; FMOVQ 92(R0), F14; FMOVQ 108(R0), F15; FMOVQ 4(R0), F0; FMOVQ 20(R0), F1; FMOVQ 36(R0), F2; FMOVQ 52(R0), F3
-#line 15 "heat.go"
-	FMOVQ 68(R0), F4; FMOVQ 84(R0), F5; FMOVQ 100(R0), F6; FMOVQ 116(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */
-#line 15 "heat.go"
-	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */
-#line 15 "heat.go"
-	WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */; WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */
-#line 15 "heat.go"
-	WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R1<<2, R9, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
-#line 15 "heat.go"
-	FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */
-#line 15 "heat.go"
-	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */
-#line 15 "heat.go"
-	WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */; WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */
-#line 15 "heat.go"
-	WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R1<<2, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
-#line 15 "heat.go"
-	FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4e20d500 /* fadd v0.4s, v8.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4e21d521 /* fadd v1.4s, v9.4s, v1.4s */; WORD $0x4e22d542 /* fadd v2.4s, v10.4s, v2.4s */
-#line 15 "heat.go"
-	WORD $0x4e23d563 /* fadd v3.4s, v11.4s, v3.4s */; WORD $0x4e24d584 /* fadd v4.4s, v12.4s, v4.4s */
-#line 15 "heat.go"
-	WORD $0x4e25d5a5 /* fadd v5.4s, v13.4s, v5.4s */; WORD $0x4e26d5c6 /* fadd v6.4s, v14.4s, v6.4s */
-#line 15 "heat.go"
-	WORD $0x4e27d5e7 /* fadd v7.4s, v15.4s, v7.4s */; WORD $0x4e32ce20 /* fmla v0.4s, v17.4s, v18.4s */
-#line 15 "heat.go"
-	WORD $0x4e33ce21 /* fmla v1.4s, v17.4s, v19.4s */; WORD $0x4e34ce22 /* fmla v2.4s, v17.4s, v20.4s */
-#line 15 "heat.go"
-	WORD $0x4e35ce23 /* fmla v3.4s, v17.4s, v21.4s */; WORD $0x4e36ce24 /* fmla v4.4s, v17.4s, v22.4s */
-#line 15 "heat.go"
-	WORD $0x4e37ce25 /* fmla v5.4s, v17.4s, v23.4s */; WORD $0x4e38ce26 /* fmla v6.4s, v17.4s, v24.4s */
-#line 15 "heat.go"
-	WORD $0x4e39ce27 /* fmla v7.4s, v17.4s, v25.4s */; WORD $0x4e20ce12 /* fmla v18.4s, v16.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4e21ce13 /* fmla v19.4s, v16.4s, v1.4s */; WORD $0x4e22ce14 /* fmla v20.4s, v16.4s, v2.4s */
-#line 15 "heat.go"
-	WORD $0x4e23ce15 /* fmla v21.4s, v16.4s, v3.4s */; WORD $0x4e24ce16 /* fmla v22.4s, v16.4s, v4.4s */
-#line 15 "heat.go"
-	WORD $0x4e25ce17 /* fmla v23.4s, v16.4s, v5.4s */; WORD $0x4e26ce18 /* fmla v24.4s, v16.4s, v6.4s */
-#line 15 "heat.go"
-	WORD $0x4e27ce19 /* fmla v25.4s, v16.4s, v7.4s */; ADD R1<<2, R6, R0; FMOVQ F18, 0(R0); FMOVQ F19, 16(R0); FMOVQ F20, 32(R0)
-#line 15 "heat.go"
-	FMOVQ F21, 48(R0); FMOVQ F22, 64(R0); FMOVQ F23, 80(R0); FMOVQ F24, 96(R0); FMOVQ F25, 112(R0)
-#line 9 "heat.go"
-	ADD $32, R1, R1; CMP R1, R7; BLE l72; SUB $189, R2, R2; TBZ $63, R2, l73
+	MOVD 8(R17), R17; ADD R17, R22; ADD $496, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R14; JMP l11
+l77:
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
@@ -3501,11 +3729,11 @@ l73:
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
-	MOVD 8(R17), R17; SUB R17, R9
+	MOVD 8(R17), R17; SUB R17, R8
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
-	MOVD 8(R17), R17; SUB R17, R8
+	MOVD 8(R17), R17; SUB R17, R7
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
@@ -3518,73 +3746,60 @@ resume1:
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
-	MOVD 8(R17), R17; ADD R17, R9
-#line 9 "heat.go"
-	MOVD args+8(FP), R17
-#line 9 "heat.go"
 	MOVD 8(R17), R17; ADD R17, R8
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
-	MOVD 32(R17), R17; ADD R17, R6; ADD $544, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l73
-l72:
+	MOVD 8(R17), R17; ADD R17, R7
 #line 9 "heat.go"
-	CMP R1, R12; BLE l74
+	MOVD args+8(FP), R17
 #line 9 "heat.go"
-	MOVD args+8(FP), R0
+	MOVD 32(R17), R17; ADD R17, R6; ADD $496, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l76
+l80:
 #line 9 "heat.go"
-	MOVD 8(R0), R5; MOVD 40(R0), R3; MOVD 32(R0), R4; LSL $2, R3, R3; ADD R4, R3, R3; CMP R3, R5; BHS l75; MOVD 16(R0), R0; LSL $2, R0, R0
-#line 9 "heat.go"
-	ADD R0, R5, R0; CMP R0, R4; BLO l74
-l75:
-#line 9 "heat.go"
-	SUB $32, R12, R1; JMP l71
-l74:
-l70:
-#line 9 "heat.go"
-	MOVD R2, R10; CMP R12, R1; BGE l76; MOVD R1, R3; MOVD R12, R5; MOVD R11, R0; CMP R3, R5; BLE l77; MOVD $4, R14; FMOVQ 0(R25), F6
+	MOVD R11, R4; MOVD R15, R0; CMP R4, R6; BGE l82; MOVD $4, R10; FMOVQ 32(R25), F6
 #line 10 "heat.go"
 	MOVD args+8(FP), R7
 #line 10 "heat.go"
 	MOVD 0(R7), R1; MUL R1, R0, R2
 #line 15 "heat.go"
-	MOVD 8(R7), R0; ADD R2<<2, R0, R4; SUB R1, R2, R6; ADD R6<<2, R0, R9; ADD R2, R1, R1; ADD R1<<2, R0, R8; FMOVQ 48(R25), F5; FMOVQ 64(R25), F4
+	MOVD 8(R7), R0; ADD R2<<2, R0, R3; SUB R1, R2, R5; ADD R5<<2, R0, R9; ADD R2, R1, R1; ADD R1<<2, R0, R8; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
 #line 15 "heat.go"
-	MOVD 32(R7), R0; ADD R2<<2, R0, R6
-l78:
+	MOVD 32(R7), R0; ADD R2<<2, R0, R5
+l84:
 #line 9 "heat.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
+	SUB R6, R4, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
 #line 15 "heat.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 15 "heat.go"
-	CBNZ R2, l79; ADD R3<<2, R4, R0; FMOVQ 0(R0), F3; JMP l80
-l79:
+	CBNZ R2, l85; ADD R6<<2, R3, R0; FMOVQ 0(R0), F3; JMP l86
+l85:
 #line 15 "heat.go"
-	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
+	ADD R6<<2, R3, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 15 "heat.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */
 #line 15 "heat.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
-l80:
+l86:
 #line 15 "heat.go"
-	CBNZ R2, l81; ADD R3<<2, R4, R0; FMOVQ -4(R0), F1; JMP l82
-l81:
+	CBNZ R2, l87; ADD R6<<2, R3, R0; FMOVQ -4(R0), F1; JMP l88
+l87:
 #line 15 "heat.go"
-	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R6<<2, R3, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 15 "heat.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l82:
+l88:
 #line 15 "heat.go"
-	CBNZ R2, l83; ADD R3<<2, R4, R0; FMOVQ 4(R0), F0; JMP l84
-l83:
+	CBNZ R2, l89; ADD R6<<2, R3, R0; FMOVQ 4(R0), F0; JMP l90
+l89:
 #line 15 "heat.go"
-	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R6<<2, R3, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
@@ -3593,51 +3808,56 @@ l83:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l84:
+l90:
 #line 15 "heat.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l85; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l86
-l85:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l91; ADD R6<<2, R9, R0; FMOVQ 0(R0), F0; JMP l92
+l91:
 #line 15 "heat.go"
-	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 15 "heat.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 15 "heat.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 15 "heat.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l86:
-#line 15 "heat.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l87; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0; JMP l88
-l87:
-#line 15 "heat.go"
-	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R6<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 15 "heat.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 15 "heat.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l88:
+l92:
+#line 15 "heat.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l93; ADD R6<<2, R8, R0; FMOVQ 0(R0), F0; JMP l94
+l93:
+#line 15 "heat.go"
+	ADD R6<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 15 "heat.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 15 "heat.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 15 "heat.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l94:
 #line 15 "heat.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */
 #line 15 "heat.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; CBNZ R2, l89; ADD R3<<2, R6, R0; FMOVQ F3, 0(R0); JMP l90
-l89:
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; CBNZ R2, l95; ADD R6<<2, R5, R0; FMOVQ F3, 0(R0); JMP l96
+l95:
 #line 15 "heat.go"
-	ADD R3<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
+	ADD R6<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 15 "heat.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */
 #line 15 "heat.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l90:
+l96:
 #line 9 "heat.go"
-	ADD $4, R3, R3; CMP R3, R5; BLE l77; SUB $241, R10, R10; TBZ $63, R10, l78
+	ADD $4, R6, R6; CMP R6, R4; BLE l83; SUB $241, R14, R14; TBZ $63, R14, l84; JMP l97
+l83:
+l82:
+#line 9 "heat.go"
+	MOVD R11, R6; JMP l81
+l97:
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
-	MOVD 8(R17), R17; SUB R17, R4
+	MOVD 8(R17), R17; SUB R17, R3
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
@@ -3649,12 +3869,12 @@ l90:
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
-	MOVD 32(R17), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R17), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
-	MOVD 8(R17), R17; ADD R17, R4
+	MOVD 8(R17), R17; ADD R17, R3
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
@@ -3666,247 +3886,175 @@ resume2:
 #line 9 "heat.go"
 	MOVD args+8(FP), R17
 #line 9 "heat.go"
-	MOVD 32(R17), R17; ADD R17, R6; ADD $544, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l78
-l77:
+	MOVD 32(R17), R17; ADD R17, R5; ADD $496, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R14; JMP l84
+l98:
 #line 9 "heat.go"
-	MOVD R12, R1
-l76:
-#line 9 "heat.go"
-	MOVD R13, R6; CMP R13, R12; BLT l6
-l5:
-#line 9 "heat.go"
-	ADD $1, R11, R11; MOVD 72(RSP), R0; CMP R11, R0; BLE l3; SUB $1143, R10, R10; TBZ $63, R10, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 9 "heat.go"
-	ADD $544, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l4
-l3:
-#line 9 "heat.go"
-	MOVD $0, R0
-#line 9 "heat.go"
-	MOVD R0, ret+16(FP)
-#line 9 "heat.go"
-	RET
-l1:
-#line 9 "heat.go"
-	MOVD task+0(FP), R2
-#line 9 "heat.go"
-	MOVD R8, 136(R2); MOVD 176(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 160(RSP), R0; MOVD R0, 128(R2); MOVD 64(RSP), R0
-#line 9 "heat.go"
-	MOVD R0, ret+16(FP)
-#line 9 "heat.go"
-	RET
-l15:
-#line 12 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 12 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l17:
-#line 12 "heat.go"
-	RBIT R2, R1; CLZ R1, R1; ADD R1, R3, R8; MOVD 176(RSP), R0; CMP R0, R8; BLO l18; ADD R1, R4, R1; MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
-l18:
-#line 12 "heat.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
-l22:
-#line 12 "heat.go"
-	FMOVQ 80(R25), F3; WORD $0x4e231c23 /* and v3.16b, v1.16b, v3.16b */; WORD $0x4ea3bc63 /* addp v3.4s, v3.4s, v3.4s */
-#line 12 "heat.go"
-	WORD $0x4ea3bc63 /* addp v3.4s, v3.4s, v3.4s */; WORD $0x0e013c60 /* umov w0, v3.b[0] */; MOVD R0, 152(RSP)
-l24:
-#line 12 "heat.go"
-	MOVD 152(RSP), R0; RBIT R0, R1; CLZ R1, R1; ADD R1, R3, R8; MOVD 168(RSP), R0; CMP R0, R8; BLO l25; MOVD 168(RSP), R0; MOVD R0, 176(RSP)
-#line 12 "heat.go"
-	ADD R1, R4, R1; MOVD $3, R0; MOVD R0, 64(RSP); JMP l1
-l25:
-#line 12 "heat.go"
-	MOVD 152(RSP), R0; SUB $1, R0, R1; MOVD 152(RSP), R0; AND R1, R0, R0; MOVD R0, 152(RSP); CBNZ R0, l24; JMP l23
-l29:
-#line 15 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l31:
-#line 15 "heat.go"
-	RBIT R2, R1; CLZ R1, R1; ADD R1, R3, R8; MOVD 176(RSP), R0; CMP R0, R8; BLO l32; ADD R1, R4, R1; JMP l1
-l32:
-#line 15 "heat.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l31; JMP l30
-l36:
-#line 15 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 136(RSP)
-l38:
-#line 15 "heat.go"
-	MOVD 136(RSP), R0; RBIT R0, R1; CLZ R1, R1; ADD R1, R3, R0; SUB $1, R0, R8; MOVD 176(RSP), R0; CMP R0, R8; BLO l39; ADD R1, R4, R1
-#line 15 "heat.go"
-	MOVD $5, R0; MOVD R0, 64(RSP); JMP l1
-l39:
-#line 15 "heat.go"
-	MOVD 136(RSP), R0; SUB $1, R0, R1; MOVD 136(RSP), R0; AND R1, R0, R0; MOVD R0, 136(RSP); CBNZ R0, l38; JMP l37
-l43:
-#line 15 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 144(RSP)
-l45:
-#line 15 "heat.go"
-	MOVD 144(RSP), R0; RBIT R0, R1; CLZ R1, R1; ADD R1, R3, R0; ADD $1, R0, R8; MOVD 176(RSP), R0; CMP R0, R8; BLO l46; ADD R1, R4, R1
-#line 15 "heat.go"
-	MOVD $6, R0; MOVD R0, 64(RSP); JMP l1
-l46:
-#line 15 "heat.go"
-	MOVD 144(RSP), R0; SUB $1, R0, R1; MOVD 144(RSP), R0; AND R1, R0, R0; MOVD R0, 144(RSP); CBNZ R0, l45; JMP l44
-l50:
-#line 15 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 112(RSP)
-l52:
-#line 15 "heat.go"
-	MOVD 112(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; ADD R0, R1, R8; MOVD 176(RSP), R0; CMP R0, R8; BLO l53
-#line 15 "heat.go"
-	MOVD 96(RSP), R0; ADD R0, R4, R1; MOVD $7, R0; MOVD R0, 64(RSP); JMP l1
-l53:
-#line 15 "heat.go"
-	MOVD 112(RSP), R0; SUB $1, R0, R8; MOVD 112(RSP), R0; AND R8, R0, R0; MOVD R0, 112(RSP); CBNZ R0, l52; JMP l51
-l57:
-#line 15 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 120(RSP)
-l59:
-#line 15 "heat.go"
-	MOVD 120(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; ADD R0, R1, R8; MOVD 176(RSP), R0; CMP R0, R8; BLO l60
-#line 15 "heat.go"
-	MOVD 104(RSP), R0; ADD R0, R4, R1; MOVD $8, R0; MOVD R0, 64(RSP); JMP l1
-l60:
-#line 15 "heat.go"
-	MOVD 120(RSP), R0; SUB $1, R0, R8; MOVD 120(RSP), R0; AND R8, R0, R0; MOVD R0, 120(RSP); CBNZ R0, l59; JMP l58
-l64:
-#line 15 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 128(RSP)
-l66:
-#line 15 "heat.go"
-	MOVD 128(RSP), R0; RBIT R0, R1; CLZ R1, R1; ADD R1, R3, R8; MOVD 168(RSP), R0; CMP R0, R8; BLO l67; MOVD 168(RSP), R0; MOVD R0, 176(RSP)
-#line 15 "heat.go"
-	ADD R1, R4, R1; MOVD $10, R0; MOVD R0, 64(RSP); JMP l1
-l67:
-#line 15 "heat.go"
-	MOVD 128(RSP), R0; SUB $1, R0, R1; MOVD 128(RSP), R0; AND R1, R0, R0; MOVD R0, 128(RSP); CBNZ R0, l66; JMP l65
+	ADD $496, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R14; JMP l4
 pause:
-#line 15 "heat.go"
-	ADD $544, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD R11, 192(RSP); MOVD R22, 200(RSP); MOVD R13, 208(RSP)
-#line 15 "heat.go"
-	MOVD R15, 216(RSP); MOVD R21, 224(RSP); MOVD R24, 232(RSP); MOVD R23, 240(RSP); MOVD R12, 248(RSP); MOVD R6, 256(RSP); MOVD R4, 264(RSP)
-#line 15 "heat.go"
-	MOVD R20, 272(RSP); FMOVQ F13, 352(RSP); MOVD R9, 280(RSP); FMOVQ F12, 368(RSP); FMOVQ F11, 384(RSP); FMOVQ F5, 400(RSP); FMOVQ F8, 416(RSP)
-#line 15 "heat.go"
-	FMOVQ F7, 432(RSP); FMOVQ F6, 448(RSP); MOVD R5, 288(RSP); MOVD R7, 296(RSP); MOVD R19, 304(RSP); MOVD R14, 312(RSP); FMOVQ F10, 464(RSP)
-#line 15 "heat.go"
-	FMOVQ F9, 480(RSP); MOVD R1, 320(RSP); MOVD R10, 328(RSP); MOVD R8, 336(RSP); FMOVQ F17, 496(RSP); FMOVQ F16, 512(RSP); MOVD R3, 344(RSP)
-#line 15 "heat.go"
-	FMOVQ F4, 528(RSP)
-#line 15 "heat.go"
+#line 9 "heat.go"
+	ADD $496, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD R24, 152(RSP); MOVD R15, 160(RSP); MOVD R19, 168(RSP)
+#line 9 "heat.go"
+	MOVD R11, 176(RSP); MOVD R7, 184(RSP); MOVD R6, 192(RSP); MOVD R13, 200(RSP); FMOVQ F13, 304(RSP); MOVD R9, 208(RSP); FMOVQ F12, 320(RSP)
+#line 9 "heat.go"
+	FMOVQ F11, 336(RSP); FMOVQ F5, 352(RSP); FMOVQ F8, 368(RSP); FMOVQ F7, 384(RSP); FMOVQ F6, 400(RSP); MOVD R5, 216(RSP); MOVD R8, 224(RSP)
+#line 9 "heat.go"
+	MOVD R12, 232(RSP); MOVD R10, 240(RSP); MOVD R21, 248(RSP); MOVD R23, 256(RSP); MOVD R20, 264(RSP); MOVD R22, 272(RSP); FMOVQ F10, 416(RSP)
+#line 9 "heat.go"
+	FMOVQ F9, 432(RSP); MOVD R1, 280(RSP); FMOVQ F17, 448(RSP); FMOVQ F16, 464(RSP); MOVD R4, 288(RSP); MOVD R3, 296(RSP); FMOVQ F4, 480(RSP)
+#line 9 "heat.go"
 	MOVD task+0(FP), R16
-#line 15 "heat.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $544, RSP, R26
-#line 15 "heat.go"
-	MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD 192(RSP), R11; MOVD 200(RSP), R22; MOVD 208(RSP), R13; MOVD 216(RSP), R15
-#line 15 "heat.go"
-	MOVD 224(RSP), R21; MOVD 232(RSP), R24; MOVD 240(RSP), R23; MOVD 248(RSP), R12; MOVD 256(RSP), R6; MOVD 264(RSP), R4; MOVD 272(RSP), R20
-#line 15 "heat.go"
-	FMOVQ 352(RSP), F13; MOVD 280(RSP), R9; FMOVQ 368(RSP), F12; FMOVQ 384(RSP), F11; FMOVQ 400(RSP), F5; FMOVQ 416(RSP), F8; FMOVQ 432(RSP), F7
-#line 15 "heat.go"
-	FMOVQ 448(RSP), F6; MOVD 288(RSP), R5; MOVD 296(RSP), R7; MOVD 304(RSP), R19; MOVD 312(RSP), R14; FMOVQ 464(RSP), F10; FMOVQ 480(RSP), F9
-#line 15 "heat.go"
-	MOVD 320(RSP), R1; MOVD 328(RSP), R10; MOVD 336(RSP), R8; FMOVQ 496(RSP), F17; FMOVQ 512(RSP), F16; MOVD 344(RSP), R3; FMOVQ 528(RSP), F4
-#line 15 "heat.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 9 "heat.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $496, RSP, R26
+#line 9 "heat.go"
+	MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD 152(RSP), R24; MOVD 160(RSP), R15; MOVD 168(RSP), R19; MOVD 176(RSP), R11; MOVD 184(RSP), R7
+#line 9 "heat.go"
+	MOVD 192(RSP), R6; MOVD 200(RSP), R13; FMOVQ 304(RSP), F13; MOVD 208(RSP), R9; FMOVQ 320(RSP), F12; FMOVQ 336(RSP), F11; FMOVQ 352(RSP), F5
+#line 9 "heat.go"
+	FMOVQ 368(RSP), F8; FMOVQ 384(RSP), F7; FMOVQ 400(RSP), F6; MOVD 216(RSP), R5; MOVD 224(RSP), R8; MOVD 232(RSP), R12; MOVD 240(RSP), R10
+#line 9 "heat.go"
+	MOVD 248(RSP), R21; MOVD 256(RSP), R23; MOVD 264(RSP), R20; MOVD 272(RSP), R22; FMOVQ 416(RSP), F10; FMOVQ 432(RSP), F9; MOVD 280(RSP), R1
+#line 9 "heat.go"
+	FMOVQ 448(RSP), F17; FMOVQ 464(RSP), F16; MOVD 288(RSP), R4; MOVD 296(RSP), R3; FMOVQ 480(RSP), F4; CMP $0, R16; BEQ resume0
+#line 9 "heat.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 15 "heat.go"
+#line 9 "heat.go"
 	MOVD $1, R16
-#line 15 "heat.go"
+#line 9 "heat.go"
 	MOVD R16, ret+16(FP)
-#line 15 "heat.go"
+#line 9 "heat.go"
 	RET
 
 #line 9 "histogram.go"
 TEXT ·volley_HistogramKernel_NEON(SB), 0, $2232-24
 #line 9 "histogram.go"
-	NO_LOCAL_POINTERS; ADD $176, RSP, R26; MOVD $131072, R4
+	NO_LOCAL_POINTERS; ADD $176, RSP, R26; MOVD $131072, R21; MOVD R21, R5
 #line 9 "histogram.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 9 "histogram.go"
-	MOVD 16(R1), R10; MOVD 24(R1), R20; CMP R10, R20; BLE l3; MOVD 0(R1), R19; MOVD 8(R1), R9; MOVD $0, R0; CMP $0, R19; CSEL LT, R0, R19, R3
-#line 9 "histogram.go"
-	MOVD args+8(FP), R0
-#line 9 "histogram.go"
-	MOVD 8(R0), R0; CMP R0, R9; CSEL LT, R9, R0, R2; CMP R2, R3; CSET LT, R5; MOVBU 104(R1), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0
-#line 9 "histogram.go"
-	CSEL NE, R3, R9, R21; TST $1, R0; CSEL NE, R2, R9, R11
+	MOVD 16(R0), R13; MOVD 24(R0), R19
 l4:
 #line 9 "histogram.go"
-	MOVD R19, R6; MOVD R21, R2
+	MOVD task+0(FP), R1
+#line 9 "histogram.go"
+	MOVD 0(R1), R6; MOVD 8(R1), R9; MOVD $0, R0; CMP $0, R6; CSEL LT, R0, R6, R3
+#line 9 "histogram.go"
+	MOVD args+8(FP), R0
+#line 9 "histogram.go"
+	MOVD 8(R0), R0; CMP R0, R9; CSEL LT, R9, R0, R2; CMP R2, R3; CSET LT, R4; MOVBU 104(R1), R0; EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0
+#line 9 "histogram.go"
+	CSEL NE, R3, R9, R3; TST $1, R0; CSEL NE, R2, R9, R10
 l6:
 #line 9 "histogram.go"
-	CMP R2, R6; BGE l7; MOVD R2, R14; MOVD R10, R22; CMP R6, R14; BLE l8
+	CMP R3, R6; BLT l7
+l8:
+#line 9 "histogram.go"
+	MOVD R5, R4; SUB $3, R10, R8; MOVD R13, R20; CMP R8, R6; BGE l17
 #line 10 "histogram.go"
 	MOVD args+8(FP), R0
 #line 10 "histogram.go"
-	MOVD 8(R0), R7; MOVD 0(R0), R12; MOVD 32(R0), R13
+	MOVD 0(R0), R5; MOVD 32(R0), R7; MOVD 24(R0), R3
+l19:
+#line 10 "histogram.go"
+	MOVBU (R5)(R6), R0; CMP R7, R0; BHS l20; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); ADD R6, R5, R2; MOVBU 1(R2), R0
+#line 10 "histogram.go"
+	CMP R7, R0; BHS l21; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVBU 2(R2), R0; CMP R7, R0; BHS l22; MOVWU (R3)(R0<<2), R1
+#line 10 "histogram.go"
+	ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVBU 3(R2), R0; CMP R7, R0; BHS l23; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2)
+#line 9 "histogram.go"
+	ADD $4, R6, R6; CMP R6, R8; BLE l18; SUB $46, R4, R4; TBZ $63, R4, l19; JMP l24
+l18:
+l17:
+#line 9 "histogram.go"
+	MOVD R4, R5; CMP R10, R6; BLT l25
+l26:
+#line 9 "histogram.go"
+	MOVD R9, R3; CMP R9, R10; BLT l6
+l5:
+#line 9 "histogram.go"
+	ADD $1, R13, R13; CMP R13, R19; BLE l3; SUB $300, R5, R5; TBZ $63, R5, l4; JMP l32
+l3:
+#line 9 "histogram.go"
+	MOVD $0, R0
+#line 9 "histogram.go"
+	MOVD R0, ret+16(FP)
+#line 9 "histogram.go"
+	RET
+l1:
+#line 9 "histogram.go"
+	MOVD task+0(FP), R2
+#line 9 "histogram.go"
+	MOVD R0, 136(R2); MOVD R7, 144(R2); MOVD R6, 120(R2); MOVD R20, 128(R2)
+#line 9 "histogram.go"
+	MOVD R1, ret+16(FP)
+#line 9 "histogram.go"
+	RET
+l7:
+#line 9 "histogram.go"
+	MOVD R3, R14; MOVD R13, R20; CMP R14, R6; BGE l9
+#line 10 "histogram.go"
+	MOVD args+8(FP), R0
+#line 10 "histogram.go"
+	MOVD 8(R0), R7; MOVD 0(R0), R11; MOVD 32(R0), R12
 #line 10 "histogram.go"
 	MOVD task+0(FP), R1
 #line 10 "histogram.go"
-	MOVBU 104(R1), R8; MOVD 24(R0), R5; MOVD $1, R15
+	MOVBU 104(R1), R8; MOVD 24(R0), R4; MOVD $1, R15
+l11:
+#line 10 "histogram.go"
+	CMP R7, R6; BHS l12; MOVBU (R11)(R6), R0; CMP R12, R0; BHS l13; TST $1, R8; BNE l14; MOVWU (R4)(R0<<2), R1; ADD $1, R1, R1
+#line 10 "histogram.go"
+	MOVW R1, (R4)(R0<<2); JMP l15
+l14:
+#line 10 "histogram.go"
+	ADD R0<<2, R4, R0; LDAXRW (R0), R1; ADD R15, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC)
+l15:
+#line 9 "histogram.go"
+	ADD $1, R6, R6; CMP R6, R14; BLE l10; SUB $106, R5, R5; TBZ $63, R5, l11; JMP l16
+l10:
 l9:
-#line 10 "histogram.go"
-	CMP R7, R6; BHS l10; MOVBU (R12)(R6), R0; CMP R13, R0; BHS l11; TST $1, R8; BNE l12; MOVWU (R5)(R0<<2), R1; ADD $1, R1, R1
-#line 10 "histogram.go"
-	MOVW R1, (R5)(R0<<2); JMP l13
+#line 9 "histogram.go"
+	MOVD R3, R6; CMP R9, R3; BEQ l5; JMP l8
 l12:
 #line 10 "histogram.go"
-	ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R15, R1, R3; STLXRW R3, (R0), R16; CBNZ R16, -3(PC)
+	MOVD R6, R0; MOVD $2, R1; JMP l1
 l13:
-#line 9 "histogram.go"
-	ADD $1, R6, R6; CMP R6, R14; BLE l8; SUB $106, R4, R4; TBZ $63, R4, l9
-#line 9 "histogram.go"
-	MOVD args+8(FP), R17
-#line 9 "histogram.go"
-	MOVD 0(R17), R17; SUB R17, R12
+#line 10 "histogram.go"
+	MOVD R12, R7; MOVD $3, R1; JMP l1
+l16:
 #line 9 "histogram.go"
 	MOVD args+8(FP), R17
 #line 9 "histogram.go"
-	MOVD 24(R17), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R17), R17; SUB R17, R11
+#line 9 "histogram.go"
+	MOVD args+8(FP), R17
+#line 9 "histogram.go"
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 9 "histogram.go"
 	MOVD args+8(FP), R17
 #line 9 "histogram.go"
-	MOVD 0(R17), R17; ADD R17, R12
+	MOVD 0(R17), R17; ADD R17, R11
 #line 9 "histogram.go"
 	MOVD args+8(FP), R17
 #line 9 "histogram.go"
-	MOVD 24(R17), R17; ADD R17, R5; ADD $176, RSP, R26; MOVD $131072, R4; JMP l9
-l8:
-#line 9 "histogram.go"
-	MOVD R2, R6; CMP R9, R2; BEQ l5
-l7:
-#line 9 "histogram.go"
-	SUB $3, R11, R8; MOVD R10, R22; CMP R6, R8; BLE l14
+	MOVD 24(R17), R17; ADD R17, R4; ADD $176, RSP, R26; MOVD $131072, R5; JMP l11
+l20:
 #line 10 "histogram.go"
-	MOVD args+8(FP), R0
+	MOVD $3, R1; JMP l1
+l21:
 #line 10 "histogram.go"
-	MOVD 0(R0), R5; MOVD 32(R0), R7; MOVD 24(R0), R2
-l15:
+	ADD $1, R6, R6; MOVD $3, R1; JMP l1
+l22:
 #line 10 "histogram.go"
-	MOVBU (R5)(R6), R0; CMP R7, R0; BHS l16; MOVWU (R2)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R2)(R0<<2); ADD R6, R5, R3; MOVBU 1(R3), R0
+	ADD $2, R6, R6; MOVD $3, R1; JMP l1
+l23:
 #line 10 "histogram.go"
-	CMP R7, R0; BHS l17; MOVWU (R2)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R2)(R0<<2); MOVBU 2(R3), R0; CMP R7, R0; BHS l18; MOVWU (R2)(R0<<2), R1
-#line 10 "histogram.go"
-	ADD $1, R1, R1; MOVW R1, (R2)(R0<<2); MOVBU 3(R3), R0; CMP R7, R0; BHS l19; MOVWU (R2)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R2)(R0<<2)
-#line 9 "histogram.go"
-	ADD $4, R6, R6; CMP R6, R8; BLE l14; SUB $46, R4, R4; TBZ $63, R4, l15
+	MOVD $3, R1; ADD $3, R6, R6; JMP l1
+l24:
 #line 9 "histogram.go"
 	MOVD args+8(FP), R17
 #line 9 "histogram.go"
@@ -3914,7 +4062,7 @@ l15:
 #line 9 "histogram.go"
 	MOVD args+8(FP), R17
 #line 9 "histogram.go"
-	MOVD 24(R17), R17; SUB R17, R2; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R17), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 9 "histogram.go"
 	MOVD args+8(FP), R17
@@ -3923,19 +4071,27 @@ resume1:
 #line 9 "histogram.go"
 	MOVD args+8(FP), R17
 #line 9 "histogram.go"
-	MOVD 24(R17), R17; ADD R17, R2; ADD $176, RSP, R26; MOVD $131072, R4; JMP l15
-l14:
+	MOVD 24(R17), R17; ADD R17, R3; ADD $176, RSP, R26; MOVD $131072, R4; JMP l19
+l25:
 #line 9 "histogram.go"
-	CMP R11, R6; BGE l20; MOVD R11, R5; MOVD R10, R22; CMP R6, R5; BLE l21
+	MOVD R10, R4; MOVD R13, R20; CMP R4, R6; BGE l27
 #line 10 "histogram.go"
 	MOVD args+8(FP), R0
 #line 10 "histogram.go"
 	MOVD 0(R0), R3; MOVD 32(R0), R7; MOVD 24(R0), R2
-l22:
+l29:
 #line 10 "histogram.go"
-	MOVBU (R3)(R6), R0; CMP R7, R0; BHS l23; MOVWU (R2)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R2)(R0<<2)
+	MOVBU (R3)(R6), R0; CMP R7, R0; BHS l30; MOVWU (R2)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R2)(R0<<2)
 #line 9 "histogram.go"
-	ADD $1, R6, R6; CMP R6, R5; BLE l21; SUB $18, R4, R4; TBZ $63, R4, l22
+	ADD $1, R6, R6; CMP R6, R4; BLE l28; SUB $18, R5, R5; TBZ $63, R5, l29; JMP l31
+l28:
+l27:
+#line 9 "histogram.go"
+	MOVD R10, R6; JMP l26
+l30:
+#line 10 "histogram.go"
+	MOVD $3, R1; JMP l1
+l31:
 #line 9 "histogram.go"
 	MOVD args+8(FP), R17
 #line 9 "histogram.go"
@@ -3952,79 +4108,36 @@ resume2:
 #line 9 "histogram.go"
 	MOVD args+8(FP), R17
 #line 9 "histogram.go"
-	MOVD 24(R17), R17; ADD R17, R2; ADD $176, RSP, R26; MOVD $131072, R4; JMP l22
-l21:
+	MOVD 24(R17), R17; ADD R17, R2; ADD $176, RSP, R26; MOVD $131072, R5; JMP l29
+l32:
 #line 9 "histogram.go"
-	MOVD R11, R6
-l20:
-#line 9 "histogram.go"
-	MOVD R9, R2; CMP R9, R11; BLT l6
-l5:
-#line 9 "histogram.go"
-	ADD $1, R10, R10; CMP R10, R20; BLE l3; SUB $281, R4, R4; TBZ $63, R4, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 9 "histogram.go"
-	ADD $176, RSP, R26; MOVD $131072, R4; JMP l4
-l3:
-#line 9 "histogram.go"
-	MOVD $0, R0
-#line 9 "histogram.go"
-	MOVD R0, ret+16(FP)
-#line 9 "histogram.go"
-	RET
-l1:
-#line 9 "histogram.go"
-	MOVD task+0(FP), R2
-#line 9 "histogram.go"
-	MOVD R0, 136(R2); MOVD R7, 144(R2); MOVD R6, 120(R2); MOVD R22, 128(R2)
-#line 9 "histogram.go"
-	MOVD R1, ret+16(FP)
-#line 9 "histogram.go"
-	RET
-l10:
-#line 10 "histogram.go"
-	MOVD R6, R0; MOVD $2, R1; JMP l1
-l11:
-#line 10 "histogram.go"
-	MOVD R13, R7; MOVD $3, R1; JMP l1
-l16:
-#line 10 "histogram.go"
-	MOVD $3, R1; JMP l1
-l17:
-#line 10 "histogram.go"
-	ADD $1, R6, R6; MOVD $3, R1; JMP l1
-l18:
-#line 10 "histogram.go"
-	ADD $2, R6, R6; MOVD $3, R1; JMP l1
-l19:
-#line 10 "histogram.go"
-	MOVD $3, R1; ADD $3, R6, R6; JMP l1
-l23:
-#line 10 "histogram.go"
-	MOVD $3, R1; JMP l1
+	ADD $176, RSP, R26; MOVD R21, R5; JMP l4
 pause:
-#line 10 "histogram.go"
-	ADD $176, RSP, R26; MOVD R7, 32(RSP); MOVD R6, 40(RSP); MOVD R22, 48(RSP); MOVD R10, 56(RSP); MOVD R20, 64(RSP); MOVD R19, 72(RSP)
-#line 10 "histogram.go"
-	MOVD R9, 80(RSP); MOVD R21, 88(RSP); MOVD R11, 96(RSP); MOVD R2, 104(RSP); MOVD R14, 112(RSP); MOVD R12, 120(RSP); MOVD R13, 128(RSP)
-#line 10 "histogram.go"
-	MOVD R8, 136(RSP); MOVD R5, 144(RSP); MOVD R15, 152(RSP); MOVD R3, 160(RSP)
-#line 10 "histogram.go"
+#line 9 "histogram.go"
+	ADD $176, RSP, R26; MOVD R21, 32(RSP); MOVD R7, 40(RSP); MOVD R6, 48(RSP); MOVD R20, 56(RSP); MOVD R13, 64(RSP); MOVD R19, 72(RSP)
+#line 9 "histogram.go"
+	MOVD R9, 80(RSP); MOVD R10, 88(RSP); MOVD R3, 96(RSP); MOVD R14, 104(RSP); MOVD R11, 112(RSP); MOVD R12, 120(RSP); MOVD R8, 128(RSP)
+#line 9 "histogram.go"
+	MOVD R4, 136(RSP); MOVD R15, 144(RSP); MOVD R5, 152(RSP); MOVD R2, 160(RSP)
+#line 9 "histogram.go"
 	MOVD task+0(FP), R16
-#line 10 "histogram.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $176, RSP, R26; MOVD 32(RSP), R7
-#line 10 "histogram.go"
-	MOVD 40(RSP), R6; MOVD 48(RSP), R22; MOVD 56(RSP), R10; MOVD 64(RSP), R20; MOVD 72(RSP), R19; MOVD 80(RSP), R9; MOVD 88(RSP), R21
-#line 10 "histogram.go"
-	MOVD 96(RSP), R11; MOVD 104(RSP), R2; MOVD 112(RSP), R14; MOVD 120(RSP), R12; MOVD 128(RSP), R13; MOVD 136(RSP), R8; MOVD 144(RSP), R5
-#line 10 "histogram.go"
-	MOVD 152(RSP), R15; MOVD 160(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 9 "histogram.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $176, RSP, R26; MOVD 32(RSP), R21
+#line 9 "histogram.go"
+	MOVD 40(RSP), R7; MOVD 48(RSP), R6; MOVD 56(RSP), R20; MOVD 64(RSP), R13; MOVD 72(RSP), R19; MOVD 80(RSP), R9; MOVD 88(RSP), R10
+#line 9 "histogram.go"
+	MOVD 96(RSP), R3; MOVD 104(RSP), R14; MOVD 112(RSP), R11; MOVD 120(RSP), R12; MOVD 128(RSP), R8; MOVD 136(RSP), R4; MOVD 144(RSP), R15
+#line 9 "histogram.go"
+	MOVD 152(RSP), R5; MOVD 160(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 10 "histogram.go"
+#line 9 "histogram.go"
 	MOVD $1, R16
-#line 10 "histogram.go"
+#line 9 "histogram.go"
 	MOVD R16, ret+16(FP)
-#line 10 "histogram.go"
+#line 9 "histogram.go"
 	RET
 
 DATA volley_LinRegKernel_NEONData<>+0(SB)/8, $0x0
@@ -4036,163 +4149,50 @@ DATA volley_LinRegKernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_LinRegKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 14 "linreg.go"
-TEXT ·volley_LinRegKernel_NEON(SB), 0, $5240-24
+TEXT ·volley_LinRegKernel_NEON(SB), 0, $5224-24
 #line 14 "linreg.go"
-	NO_LOCAL_POINTERS; ADD $624, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R4
+	NO_LOCAL_POINTERS; ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 14 "linreg.go"
-	MOVD task+0(FP), R3
+	MOVD task+0(FP), R1
 #line 14 "linreg.go"
-	MOVD 16(R3), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R21; MOVD 24(R3), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; CMP R21, R0; BLE l3; MOVD 0(R3), R0
+	MOVD 16(R1), R0; MOVD R0, 32(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP)
+l4:
 #line 14 "linreg.go"
-	MOVD R0, 32(RSP); MOVD 8(R3), R10
+	MOVD task+0(FP), R21
+#line 14 "linreg.go"
+	MOVD 0(R21), R2; MOVD 8(R21), R8
 #line 14 "linreg.go"
 	MOVD args+8(FP), R0
 #line 14 "linreg.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD $0, R22; MOVD 32(RSP), R0; CMP $0, R0; CSEL LT, R22, R0, R1
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R20; CMP $0, R2; CSEL LT, R20, R2, R1; CMP R0, R8
 #line 14 "linreg.go"
-	CMP R2, R10; CSEL LT, R10, R2, R0; CMP R0, R1; CSEL LT, R1, R10, R2; CMP R0, R1; CSEL LT, R0, R10, R5; MOVD 32(RSP), R0; SUB R0, R2, R0
+	CSEL LT, R8, R0, R0; CMP R0, R1; CSEL LT, R1, R8, R3; CMP R0, R1; CSEL LT, R0, R8, R1; SUB R2, R3, R0; ADD $3, R0, R0; AND $-4, R0, R0
 #line 14 "linreg.go"
-	ADD $3, R0, R0; AND $-4, R0, R1; MOVD 32(RSP), R0; ADD R1, R0, R24; MOVD 32(RSP), R0; SUB R0, R5, R0; AND $-4, R0, R1; MOVD 32(RSP), R0
+	ADD R0, R2, R24; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R8, R1; CSEL EQ, R8, R0, R23; MOVD R20, R14; MOVD R20, R6
 #line 14 "linreg.go"
-	ADD R1, R0, R0; CMP R10, R5; CSEL EQ, R10, R0, R23; MOVD 96(R3), R0; MOVD R0, 48(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */
-#line 14 "linreg.go"
-	FMOVQ F0, 288(RSP); MOVD $40, R13; MOVD 88(R3), R0; MOVD R0, 40(RSP)
-l4:
-#line 14 "linreg.go"
-	MOVD 32(RSP), R1; MOVD R22, R14; MOVD R22, R6
+	MOVD 96(R21), R0; MOVD R0, 40(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 272(RSP); MOVD $40, R13
 l6:
 #line 14 "linreg.go"
-	MOVD 48(RSP), R0; ADD R0, R1, R0; CMP R10, R0; CSEL LT, R0, R10, R7; CMP R1, R24; CSEL LT, R1, R24, R0; CMP R7, R0; CSEL LT, R0, R7, R5
+	MOVD 40(RSP), R0; ADD R0, R2, R0; CMP R8, R0; CSEL LT, R0, R8, R7; CMP R2, R24; CSEL LT, R2, R24, R0; CMP R7, R0; CSEL LT, R0, R7, R5
 #line 14 "linreg.go"
-	CMP R5, R23; CSEL LT, R5, R23, R0; CMP R7, R0; CSEL LT, R0, R7, R8; FMOVQ 288(RSP), F20; FMOVQ 288(RSP), F21; FMOVQ 288(RSP), F22
+	CMP R5, R23; CSEL LT, R5, R23, R0; CMP R7, R0; CSEL LT, R0, R7, R9; FMOVQ 272(RSP), F20; FMOVQ 272(RSP), F21; FMOVQ 272(RSP), F22
 #line 14 "linreg.go"
-	FMOVQ 288(RSP), F23; FMOVQ 288(RSP), F18; FMOVQ 288(RSP), F19; FMOVQ 288(RSP), F24; FMOVQ 288(RSP), F25; FMOVQ 288(RSP), F14
+	FMOVQ 272(RSP), F23; FMOVQ 272(RSP), F18; FMOVQ 272(RSP), F19; FMOVQ 272(RSP), F24; FMOVQ 272(RSP), F25; FMOVQ 272(RSP), F16
 #line 14 "linreg.go"
-	FMOVQ 288(RSP), F15; FMOVQ 288(RSP), F26; FMOVQ 288(RSP), F27; FMOVQ 288(RSP), F12; FMOVQ 288(RSP), F13; FMOVQ 288(RSP), F28
+	FMOVQ 272(RSP), F17; FMOVQ 272(RSP), F26; FMOVQ 272(RSP), F27; FMOVQ 272(RSP), F14; FMOVQ 272(RSP), F15; FMOVQ 272(RSP), F28
 #line 14 "linreg.go"
-	FMOVQ 288(RSP), F29; FMOVQ 288(RSP), F10; FMOVQ 288(RSP), F11; FMOVQ 288(RSP), F30; FMOVQ 288(RSP), F31
+	FMOVQ 272(RSP), F29; FMOVQ 272(RSP), F12; FMOVQ 272(RSP), F13; FMOVQ 272(RSP), F30; FMOVQ 272(RSP), F31
 l8:
 #line 14 "linreg.go"
-	CMP R5, R1; BGE l9; MOVD R1, R3; MOVD R5, R9; MOVD R21, 96(RSP); CMP R3, R9; BLE l10; MOVD $4, R20
-#line 15 "linreg.go"
-	MOVD args+8(FP), R2
-#line 15 "linreg.go"
-	MOVD 8(R2), R0; MOVD R0, 80(RSP); MOVD $3, R0; MOVD R0, 88(RSP); MOVD 80(RSP), R0; MOVD 88(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 15 "linreg.go"
-	SUB $3, R0, R19; MOVD 0(R2), R15; MOVD 32(R2), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD 88(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 15 "linreg.go"
-	SUB $3, R0, R12; MOVD 24(R2), R11
-l11:
-#line 14 "linreg.go"
-	SUB R3, R9, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 0(R25), F0
-#line 14 "linreg.go"
-	WORD $0x4ee03431 /* cmgt v17.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0; WORD $0x4ee03430 /* cmgt v16.2d, v1.2d, v0.2d */
-#line 15 "linreg.go"
-	CMP R3, R19; BLS l13
-l14:
-#line 15 "linreg.go"
-	WORD $0x6e205a00 /* mvn v0.16b, v16.16b */; WORD $0x4ef11c00 /* orn v0.16b, v0.16b, v17.16b */
-#line 15 "linreg.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l17; ADD R3<<3, R15, R0; FMOVQ 0(R0), F8
-#line 15 "linreg.go"
-	FMOVQ 16(R0), F9; JMP l18
-l17:
-#line 15 "linreg.go"
-	ADD R3<<3, R15, R0; WORD $0x4e083e21 /* umov x1, v17.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
-#line 15 "linreg.go"
-	WORD $0x4e183e21 /* umov x1, v17.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
-#line 15 "linreg.go"
-	WORD $0x4e083e01 /* umov x1, v16.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */
-#line 15 "linreg.go"
-	WORD $0x4e183e01 /* umov x1, v16.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
-l18:
-#line 15 "linreg.go"
-	CMP R3, R12; BLS l20
-l21:
-#line 15 "linreg.go"
-	CBNZ R2, l24; ADD R3<<3, R11, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l25
-l24:
-#line 15 "linreg.go"
-	ADD R3<<3, R11, R0; WORD $0x4e083e21 /* umov x1, v17.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
-#line 15 "linreg.go"
-	WORD $0x4e183e21 /* umov x1, v17.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-#line 15 "linreg.go"
-	WORD $0x4e083e01 /* umov x1, v16.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
-#line 15 "linreg.go"
-	WORD $0x4e183e01 /* umov x1, v16.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l25:
-#line 16 "linreg.go"
-	WORD $0x6e68dd02 /* fmul v2.2d, v8.2d, v8.2d */; WORD $0x6e69dd23 /* fmul v3.2d, v9.2d, v9.2d */
-#line 16 "linreg.go"
-	WORD $0x6e61dd04 /* fmul v4.2d, v8.2d, v1.2d */; WORD $0x6e60dd25 /* fmul v5.2d, v9.2d, v0.2d */
-#line 16 "linreg.go"
-	WORD $0x6e61dc26 /* fmul v6.2d, v1.2d, v1.2d */; WORD $0x6e60dc07 /* fmul v7.2d, v0.2d, v0.2d */
-#line 14 "linreg.go"
-	WORD $0x4e311d08 /* and v8.16b, v8.16b, v17.16b */; WORD $0x4e301d29 /* and v9.16b, v9.16b, v16.16b */
-#line 14 "linreg.go"
-	WORD $0x4e311c21 /* and v1.16b, v1.16b, v17.16b */; WORD $0x4e301c00 /* and v0.16b, v0.16b, v16.16b */
-#line 14 "linreg.go"
-	WORD $0x4e311c42 /* and v2.16b, v2.16b, v17.16b */; WORD $0x4e301c63 /* and v3.16b, v3.16b, v16.16b */
-#line 14 "linreg.go"
-	WORD $0x4e311c84 /* and v4.16b, v4.16b, v17.16b */; WORD $0x4e301ca5 /* and v5.16b, v5.16b, v16.16b */
-#line 14 "linreg.go"
-	WORD $0x4e311cc6 /* and v6.16b, v6.16b, v17.16b */; WORD $0x4e301ce7 /* and v7.16b, v7.16b, v16.16b */
-#line 14 "linreg.go"
-	WORD $0x4e68d688 /* fadd v8.2d, v20.2d, v8.2d */; WORD $0x4e69d6a9 /* fadd v9.2d, v21.2d, v9.2d */
-#line 14 "linreg.go"
-	WORD $0x4e61d641 /* fadd v1.2d, v18.2d, v1.2d */; WORD $0x4e60d660 /* fadd v0.2d, v19.2d, v0.2d */
-#line 14 "linreg.go"
-	WORD $0x4e62d5c2 /* fadd v2.2d, v14.2d, v2.2d */; WORD $0x4e63d5e3 /* fadd v3.2d, v15.2d, v3.2d */
-#line 14 "linreg.go"
-	WORD $0x4e64d584 /* fadd v4.2d, v12.2d, v4.2d */; WORD $0x4e65d5a5 /* fadd v5.2d, v13.2d, v5.2d */
-#line 14 "linreg.go"
-	WORD $0x4e66d546 /* fadd v6.2d, v10.2d, v6.2d */; WORD $0x4e67d567 /* fadd v7.2d, v11.2d, v7.2d */; VMOV V22.B16, V20.B16
-#line 14 "linreg.go"
-	VMOV V23.B16, V21.B16; VMOV V8.B16, V22.B16; VMOV V9.B16, V23.B16; VMOV V24.B16, V18.B16; VMOV V25.B16, V19.B16; VMOV V1.B16, V24.B16
-#line 14 "linreg.go"
-	VMOV V0.B16, V25.B16; VMOV V26.B16, V14.B16; VMOV V27.B16, V15.B16; VMOV V2.B16, V26.B16; VMOV V3.B16, V27.B16; VMOV V28.B16, V12.B16
-#line 14 "linreg.go"
-	VMOV V29.B16, V13.B16; VMOV V4.B16, V28.B16; VMOV V5.B16, V29.B16; VMOV V30.B16, V10.B16; VMOV V31.B16, V11.B16; VMOV V6.B16, V30.B16
-#line 14 "linreg.go"
-	VMOV V7.B16, V31.B16; ADD $4, R3, R3; CMP R3, R9; BLE l10; SUB $236, R4, R4; TBZ $63, R4, l11
-#line 14 "linreg.go"
-	MOVD args+8(FP), R17
-#line 14 "linreg.go"
-	MOVD 0(R17), R17; SUB R17, R15
-#line 14 "linreg.go"
-	MOVD args+8(FP), R17
-#line 14 "linreg.go"
-	MOVD 24(R17), R17; SUB R17, R11
-#line 14 "linreg.go"
-	MOVD task+0(FP), R17
-#line 14 "linreg.go"
-	MOVD 88(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 14 "linreg.go"
-	MOVD args+8(FP), R17
-#line 14 "linreg.go"
-	MOVD 0(R17), R17; ADD R17, R15
-#line 14 "linreg.go"
-	MOVD args+8(FP), R17
-#line 14 "linreg.go"
-	MOVD 24(R17), R17; ADD R17, R11
-#line 14 "linreg.go"
-	MOVD task+0(FP), R17
-#line 14 "linreg.go"
-	MOVD 88(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $624, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
-#line 14 "linreg.go"
-	MOVD $131072, R4; JMP l11
+	CMP R5, R2; BLT l9
 l10:
 #line 14 "linreg.go"
-	MOVD R5, R1; CMP R7, R5; BEQ l7
-l9:
-#line 14 "linreg.go"
-	MOVD R4, R2; SUB $3, R8, R4; CMP R1, R4; BLE l26
+	MOVD R2, R1; MOVD R4, R2; SUB $3, R9, R4; CMP R4, R1; BGE l29
 #line 15 "linreg.go"
 	MOVD args+8(FP), R0
 #line 15 "linreg.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R3
-l27:
+l31:
 #line 15 "linreg.go"
 	ADD R1<<3, R5, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3; ADD R1<<3, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
 #line 16 "linreg.go"
@@ -4206,151 +4206,26 @@ l27:
 #line 14 "linreg.go"
 	WORD $0x4e60d640 /* fadd v0.2d, v18.2d, v0.2d */; WORD $0x4e61d661 /* fadd v1.2d, v19.2d, v1.2d */
 #line 14 "linreg.go"
-	WORD $0x4e64d5c4 /* fadd v4.2d, v14.2d, v4.2d */; WORD $0x4e65d5e5 /* fadd v5.2d, v15.2d, v5.2d */
-#line 14 "linreg.go"
-	WORD $0x4e66d586 /* fadd v6.2d, v12.2d, v6.2d */; WORD $0x4e67d5a7 /* fadd v7.2d, v13.2d, v7.2d */
-#line 14 "linreg.go"
-	WORD $0x4e68d548 /* fadd v8.2d, v10.2d, v8.2d */; WORD $0x4e69d569 /* fadd v9.2d, v11.2d, v9.2d */; VMOV V22.B16, V20.B16
-#line 14 "linreg.go"
-	VMOV V23.B16, V21.B16; VMOV V2.B16, V22.B16; VMOV V3.B16, V23.B16; VMOV V24.B16, V18.B16; VMOV V25.B16, V19.B16; VMOV V0.B16, V24.B16
-#line 14 "linreg.go"
-	VMOV V1.B16, V25.B16; VMOV V26.B16, V14.B16; VMOV V27.B16, V15.B16; VMOV V4.B16, V26.B16; VMOV V5.B16, V27.B16; VMOV V28.B16, V12.B16
-#line 14 "linreg.go"
-	VMOV V29.B16, V13.B16; VMOV V6.B16, V28.B16; VMOV V7.B16, V29.B16; VMOV V30.B16, V10.B16; VMOV V31.B16, V11.B16; VMOV V8.B16, V30.B16
-#line 14 "linreg.go"
-	VMOV V9.B16, V31.B16; ADD $4, R1, R1; CMP R1, R4; BLE l26; SUB $91, R2, R2; TBZ $63, R2, l27
-#line 14 "linreg.go"
-	MOVD args+8(FP), R17
-#line 14 "linreg.go"
-	MOVD 0(R17), R17; SUB R17, R5
-#line 14 "linreg.go"
-	MOVD args+8(FP), R17
-#line 14 "linreg.go"
-	MOVD 24(R17), R17; SUB R17, R3
-#line 14 "linreg.go"
-	MOVD task+0(FP), R17
-#line 14 "linreg.go"
-	MOVD 88(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 14 "linreg.go"
-	MOVD args+8(FP), R17
-#line 14 "linreg.go"
-	MOVD 0(R17), R17; ADD R17, R5
-#line 14 "linreg.go"
-	MOVD args+8(FP), R17
-#line 14 "linreg.go"
-	MOVD 24(R17), R17; ADD R17, R3
-#line 14 "linreg.go"
-	MOVD task+0(FP), R17
-#line 14 "linreg.go"
-	MOVD 88(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $624, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
-#line 14 "linreg.go"
-	MOVD $131072, R2; JMP l27
-l26:
-#line 14 "linreg.go"
-	MOVD R2, R4; CMP R8, R1; BGE l28; MOVD R1, R3; MOVD R8, R5; CMP R3, R5; BLE l29; MOVD $4, R12
-#line 15 "linreg.go"
-	MOVD args+8(FP), R0
-#line 15 "linreg.go"
-	MOVD 0(R0), R11; MOVD 24(R0), R9
-l30:
-#line 14 "linreg.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 0(R25), F0
-#line 14 "linreg.go"
-	WORD $0x4ee03424 /* cmgt v4.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0; WORD $0x4ee03423 /* cmgt v3.2d, v1.2d, v0.2d */
-#line 15 "linreg.go"
-	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 15 "linreg.go"
-	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l31; ADD R3<<3, R11, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F2; JMP l32
-l31:
-#line 15 "linreg.go"
-	ADD R3<<3, R11, R0; WORD $0x4e083c82 /* umov x2, v4.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
-#line 15 "linreg.go"
-	WORD $0x4e183c82 /* umov x2, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
-#line 15 "linreg.go"
-	WORD $0x4e083c62 /* umov x2, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
-#line 15 "linreg.go"
-	WORD $0x4e183c62 /* umov x2, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l32:
-#line 15 "linreg.go"
-	CBNZ R1, l33; ADD R3<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l34
-l33:
-#line 15 "linreg.go"
-	ADD R3<<3, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
-#line 15 "linreg.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-#line 15 "linreg.go"
-	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
-#line 15 "linreg.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l34:
-#line 16 "linreg.go"
-	WORD $0x6e65dca6 /* fmul v6.2d, v5.2d, v5.2d */; WORD $0x6e62dc47 /* fmul v7.2d, v2.2d, v2.2d */
-#line 16 "linreg.go"
-	WORD $0x6e61dca8 /* fmul v8.2d, v5.2d, v1.2d */; WORD $0x6e60dc49 /* fmul v9.2d, v2.2d, v0.2d */
-#line 16 "linreg.go"
-	WORD $0x6e61dc30 /* fmul v16.2d, v1.2d, v1.2d */; WORD $0x6e60dc11 /* fmul v17.2d, v0.2d, v0.2d */
-#line 14 "linreg.go"
-	WORD $0x4e241ca5 /* and v5.16b, v5.16b, v4.16b */; WORD $0x4e231c42 /* and v2.16b, v2.16b, v3.16b */
-#line 14 "linreg.go"
-	WORD $0x4e241c21 /* and v1.16b, v1.16b, v4.16b */; WORD $0x4e231c00 /* and v0.16b, v0.16b, v3.16b */
-#line 14 "linreg.go"
-	WORD $0x4e241cc6 /* and v6.16b, v6.16b, v4.16b */; WORD $0x4e231ce7 /* and v7.16b, v7.16b, v3.16b */
-#line 14 "linreg.go"
-	WORD $0x4e241d08 /* and v8.16b, v8.16b, v4.16b */; WORD $0x4e231d29 /* and v9.16b, v9.16b, v3.16b */
-#line 14 "linreg.go"
-	WORD $0x4e241e04 /* and v4.16b, v16.16b, v4.16b */; WORD $0x4e231e23 /* and v3.16b, v17.16b, v3.16b */
-#line 14 "linreg.go"
-	WORD $0x4e65d685 /* fadd v5.2d, v20.2d, v5.2d */; WORD $0x4e62d6a2 /* fadd v2.2d, v21.2d, v2.2d */
-#line 14 "linreg.go"
-	WORD $0x4e61d641 /* fadd v1.2d, v18.2d, v1.2d */; WORD $0x4e60d660 /* fadd v0.2d, v19.2d, v0.2d */
+	WORD $0x4e64d604 /* fadd v4.2d, v16.2d, v4.2d */; WORD $0x4e65d625 /* fadd v5.2d, v17.2d, v5.2d */
 #line 14 "linreg.go"
 	WORD $0x4e66d5c6 /* fadd v6.2d, v14.2d, v6.2d */; WORD $0x4e67d5e7 /* fadd v7.2d, v15.2d, v7.2d */
 #line 14 "linreg.go"
-	WORD $0x4e68d588 /* fadd v8.2d, v12.2d, v8.2d */; WORD $0x4e69d5a9 /* fadd v9.2d, v13.2d, v9.2d */
+	WORD $0x4e68d588 /* fadd v8.2d, v12.2d, v8.2d */; WORD $0x4e69d5a9 /* fadd v9.2d, v13.2d, v9.2d */; VMOV V22.B16, V20.B16
 #line 14 "linreg.go"
-	WORD $0x4e64d544 /* fadd v4.2d, v10.2d, v4.2d */; WORD $0x4e63d563 /* fadd v3.2d, v11.2d, v3.2d */; VMOV V22.B16, V20.B16
+	VMOV V23.B16, V21.B16; VMOV V2.B16, V22.B16; VMOV V3.B16, V23.B16; VMOV V24.B16, V18.B16; VMOV V25.B16, V19.B16; VMOV V0.B16, V24.B16
 #line 14 "linreg.go"
-	VMOV V23.B16, V21.B16; VMOV V5.B16, V22.B16; VMOV V2.B16, V23.B16; VMOV V24.B16, V18.B16; VMOV V25.B16, V19.B16; VMOV V1.B16, V24.B16
+	VMOV V1.B16, V25.B16; VMOV V26.B16, V16.B16; VMOV V27.B16, V17.B16; VMOV V4.B16, V26.B16; VMOV V5.B16, V27.B16; VMOV V28.B16, V14.B16
 #line 14 "linreg.go"
-	VMOV V0.B16, V25.B16; VMOV V26.B16, V14.B16; VMOV V27.B16, V15.B16; VMOV V6.B16, V26.B16; VMOV V7.B16, V27.B16; VMOV V28.B16, V12.B16
+	VMOV V29.B16, V15.B16; VMOV V6.B16, V28.B16; VMOV V7.B16, V29.B16; VMOV V30.B16, V12.B16; VMOV V31.B16, V13.B16; VMOV V8.B16, V30.B16
 #line 14 "linreg.go"
-	VMOV V29.B16, V13.B16; VMOV V8.B16, V28.B16; VMOV V9.B16, V29.B16; VMOV V30.B16, V10.B16; VMOV V31.B16, V11.B16; VMOV V4.B16, V30.B16
-#line 14 "linreg.go"
-	VMOV V3.B16, V31.B16; ADD $4, R3, R3; CMP R3, R5; BLE l29; SUB $212, R4, R4; TBZ $63, R4, l30
-#line 14 "linreg.go"
-	MOVD args+8(FP), R17
-#line 14 "linreg.go"
-	MOVD 0(R17), R17; SUB R17, R11
-#line 14 "linreg.go"
-	MOVD args+8(FP), R17
-#line 14 "linreg.go"
-	MOVD 24(R17), R17; SUB R17, R9
-#line 14 "linreg.go"
-	MOVD task+0(FP), R17
-#line 14 "linreg.go"
-	MOVD 88(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 14 "linreg.go"
-	MOVD args+8(FP), R17
-#line 14 "linreg.go"
-	MOVD 0(R17), R17; ADD R17, R11
-#line 14 "linreg.go"
-	MOVD args+8(FP), R17
-#line 14 "linreg.go"
-	MOVD 24(R17), R17; ADD R17, R9
-#line 14 "linreg.go"
-	MOVD task+0(FP), R17
-#line 14 "linreg.go"
-	MOVD 88(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $624, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
-#line 14 "linreg.go"
-	MOVD $131072, R4; JMP l30
+	VMOV V9.B16, V31.B16; ADD $4, R1, R1; CMP R1, R4; BLE l30; SUB $91, R2, R2; TBZ $63, R2, l31; JMP l32
+l30:
 l29:
 #line 14 "linreg.go"
-	MOVD R8, R1
-l28:
+	MOVD R2, R4; MOVD R1, R2; CMP R9, R2; BLT l33
+l34:
 #line 14 "linreg.go"
-	MOVD R7, R5; CMP R7, R8; BLT l8
+	MOVD R7, R5; CMP R7, R9; BLT l8
 l7:
 #line 14 "linreg.go"
 	WORD $0x4e76d681 /* fadd v1.2d, v20.2d, v22.2d */; WORD $0x4e77d6a0 /* fadd v0.2d, v21.2d, v23.2d */
@@ -4363,66 +4238,44 @@ l7:
 #line 14 "linreg.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d408 /* fadd v8.2d, v0.2d, v1.2d */
 #line 14 "linreg.go"
-	WORD $0x4e7ad5c1 /* fadd v1.2d, v14.2d, v26.2d */; WORD $0x4e7bd5e0 /* fadd v0.2d, v15.2d, v27.2d */
+	WORD $0x4e7ad601 /* fadd v1.2d, v16.2d, v26.2d */; WORD $0x4e7bd620 /* fadd v0.2d, v17.2d, v27.2d */
 #line 14 "linreg.go"
 	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 14 "linreg.go"
-	WORD $0x4e61d407 /* fadd v7.2d, v0.2d, v1.2d */; WORD $0x4e7cd581 /* fadd v1.2d, v12.2d, v28.2d */
+	WORD $0x4e61d407 /* fadd v7.2d, v0.2d, v1.2d */; WORD $0x4e7cd5c1 /* fadd v1.2d, v14.2d, v28.2d */
 #line 14 "linreg.go"
-	WORD $0x4e7dd5a0 /* fadd v0.2d, v13.2d, v29.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+	WORD $0x4e7dd5e0 /* fadd v0.2d, v15.2d, v29.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 14 "linreg.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d406 /* fadd v6.2d, v0.2d, v1.2d */
 #line 14 "linreg.go"
-	WORD $0x4e7ed541 /* fadd v1.2d, v10.2d, v30.2d */; WORD $0x4e7fd560 /* fadd v0.2d, v11.2d, v31.2d */
+	WORD $0x4e7ed581 /* fadd v1.2d, v12.2d, v30.2d */; WORD $0x4e7fd5a0 /* fadd v0.2d, v13.2d, v31.2d */
 #line 14 "linreg.go"
 	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 14 "linreg.go"
-	WORD $0x4e61d405 /* fadd v5.2d, v0.2d, v1.2d */; ADD $1, R14, R14; RBIT R14, R0; CLZ R0, R0; SUB R0, R6, R0; CMP R10, R7; CSEL EQ, R22, R0, R1
+	WORD $0x4e61d405 /* fadd v5.2d, v0.2d, v1.2d */; ADD $1, R14, R14; RBIT R14, R0; CLZ R0, R0; SUB R0, R6, R0; CMP R8, R7; CSEL EQ, R20, R0, R1
 #line 14 "linreg.go"
-	CMP R6, R1; BGE l35
-l36:
+	CMP R6, R1; BGE l43
+l44:
 #line 14 "linreg.go"
 	SUB $1, R6, R6; MUL R13, R6, R0; ADD R0, R26, R17; FMOVD 2064(R17), F0; ADD R0, R26, R17; FMOVD 2072(R17), F1; ADD R0, R26, R17
 #line 14 "linreg.go"
 	FMOVD 2080(R17), F2; ADD R0, R26, R17; FMOVD 2088(R17), F3; ADD R0, R26, R17; FMOVD 2096(R17), F4; FADDD F9, F0, F9; FADDD F8, F1, F8
 #line 14 "linreg.go"
-	FADDD F7, F2, F7; FADDD F6, F3, F6; FADDD F5, F4, F5; CMP R6, R1; BLT l36
-l35:
+	FADDD F7, F2, F7; FADDD F6, F3, F6; FADDD F5, F4, F5; CMP R6, R1; BLT l44
+l43:
 #line 14 "linreg.go"
-	CMP R10, R7; BEQ l5; MUL R13, R1, R0; ADD R0, R26, R17; FMOVD F9, 2064(R17); ADD R0, R26, R17; FMOVD F8, 2072(R17); ADD R0, R26, R17
+	CMP R8, R7; BEQ l5; MUL R13, R1, R0; ADD R0, R26, R17; FMOVD F9, 2064(R17); ADD R0, R26, R17; FMOVD F8, 2072(R17); ADD R0, R26, R17
 #line 14 "linreg.go"
-	FMOVD F7, 2080(R17); ADD R0, R26, R17; FMOVD F6, 2088(R17); ADD R0, R26, R17; FMOVD F5, 2096(R17); ADD $1, R1, R6; MOVD R7, R1
+	FMOVD F7, 2080(R17); ADD R0, R26, R17; FMOVD F6, 2088(R17); ADD R0, R26, R17; FMOVD F5, 2096(R17); ADD $1, R1, R6; MOVD R7, R2
 #line 14 "linreg.go"
-	SUB $1006, R4, R4; TBZ $63, R4, l6
-#line 14 "linreg.go"
-	MOVD task+0(FP), R17
-#line 14 "linreg.go"
-	MOVD 88(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 14 "linreg.go"
-	MOVD task+0(FP), R17
-#line 14 "linreg.go"
-	MOVD 88(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $624, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
-#line 14 "linreg.go"
-	MOVD $131072, R4; JMP l6
+	SUB $1002, R4, R4; TBZ $63, R4, l6; JMP l45
 l5:
 #line 14 "linreg.go"
-	MOVD 64(RSP), R0; SUB R0, R21, R0; MUL R13, R0, R1; MOVD 40(RSP), R0; FMOVD F9, (R0)(R1); MOVD 40(RSP), R0; ADD R1, R0, R0; FMOVD F8, 8(R0)
+	MOVD 88(R21), R1; MOVD 16(R21), R2; MOVD 32(RSP), R0; SUB R2, R0, R0; MUL R13, R0, R0; FMOVD F9, (R1)(R0); ADD R0, R1, R0; FMOVD F8, 8(R0)
 #line 14 "linreg.go"
-	FMOVD F7, 16(R0); FMOVD F6, 24(R0); FMOVD F5, 32(R0); ADD $1, R21, R21; MOVD 56(RSP), R0; CMP R21, R0; BLE l3; SUB $1045, R4, R4
+	FMOVD F7, 16(R0); FMOVD F6, 24(R0); FMOVD F5, 32(R0); MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 48(RSP), R0; MOVD 32(RSP), R1
 #line 14 "linreg.go"
-	TBZ $63, R4, l4
-#line 14 "linreg.go"
-	MOVD task+0(FP), R17
-#line 14 "linreg.go"
-	MOVD 88(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
-#line 14 "linreg.go"
-	MOVD task+0(FP), R17
-#line 14 "linreg.go"
-	MOVD 88(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $624, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
-#line 14 "linreg.go"
-	MOVD $131072, R4; JMP l4
+	CMP R1, R0; BLE l3; SUB $1079, R4, R4; TBZ $63, R4, l4; JMP l46
 l3:
 #line 14 "linreg.go"
 	MOVD $0, R0
@@ -4434,106 +4287,375 @@ l1:
 #line 14 "linreg.go"
 	MOVD task+0(FP), R2
 #line 14 "linreg.go"
-	MOVD R1, 136(R2); MOVD 80(RSP), R0; MOVD R0, 144(R2); MOVD 104(RSP), R0; MOVD R0, 120(R2); MOVD 96(RSP), R0; MOVD R0, 128(R2)
-#line 14 "linreg.go"
-	MOVD 88(RSP), R0
+	MOVD R1, 136(R2); MOVD 64(RSP), R0; MOVD R0, 144(R2); MOVD 88(RSP), R0; MOVD R0, 120(R2); MOVD 80(RSP), R0; MOVD R0, 128(R2); MOVD 72(RSP), R0
 #line 14 "linreg.go"
 	MOVD R0, ret+16(FP)
 #line 14 "linreg.go"
 	RET
-l13:
+l9:
+#line 14 "linreg.go"
+	MOVD R2, R3; MOVD R5, R10; MOVD 32(RSP), R0; MOVD R0, 80(RSP); CMP R10, R3; BGE l11; MOVD $4, R22
 #line 15 "linreg.go"
-	WORD $0x4e901a20 /* uzp1 v0.4s, v17.4s, v16.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	MOVD args+8(FP), R2
+#line 15 "linreg.go"
+	MOVD 8(R2), R0; MOVD R0, 64(RSP); MOVD $3, R0; MOVD R0, 72(RSP); MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+#line 15 "linreg.go"
+	SUB $3, R0, R19; MOVD 0(R2), R15; MOVD 32(R2), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD 72(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+#line 15 "linreg.go"
+	SUB $3, R0, R12; MOVD 24(R2), R11
+l13:
+#line 14 "linreg.go"
+	SUB R3, R10, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 0(R25), F0
+#line 14 "linreg.go"
+	WORD $0x4ee0342b /* cmgt v11.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0; WORD $0x4ee0342a /* cmgt v10.2d, v1.2d, v0.2d */
+#line 15 "linreg.go"
+	CMP R3, R19; BLS l15
+l16:
+#line 15 "linreg.go"
+	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4eeb1c00 /* orn v0.16b, v0.16b, v11.16b */
+#line 15 "linreg.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R3<<3, R15, R0; FMOVQ 0(R0), F8
+#line 15 "linreg.go"
+	FMOVQ 16(R0), F9; JMP l20
+l19:
+#line 15 "linreg.go"
+	ADD R3<<3, R15, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
+#line 15 "linreg.go"
+	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
+#line 15 "linreg.go"
+	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */
+#line 15 "linreg.go"
+	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
+l20:
+#line 15 "linreg.go"
+	CMP R3, R12; BLS l22
+l23:
+#line 15 "linreg.go"
+	CBNZ R2, l26; ADD R3<<3, R11, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l27
+l26:
+#line 15 "linreg.go"
+	ADD R3<<3, R11, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 15 "linreg.go"
+	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+#line 15 "linreg.go"
+	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+#line 15 "linreg.go"
+	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+l27:
+#line 16 "linreg.go"
+	WORD $0x6e68dd02 /* fmul v2.2d, v8.2d, v8.2d */; WORD $0x6e69dd23 /* fmul v3.2d, v9.2d, v9.2d */
+#line 16 "linreg.go"
+	WORD $0x6e61dd04 /* fmul v4.2d, v8.2d, v1.2d */; WORD $0x6e60dd25 /* fmul v5.2d, v9.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e61dc26 /* fmul v6.2d, v1.2d, v1.2d */; WORD $0x6e60dc07 /* fmul v7.2d, v0.2d, v0.2d */
+#line 14 "linreg.go"
+	WORD $0x4e2b1d08 /* and v8.16b, v8.16b, v11.16b */; WORD $0x4e2a1d29 /* and v9.16b, v9.16b, v10.16b */
+#line 14 "linreg.go"
+	WORD $0x4e2b1c21 /* and v1.16b, v1.16b, v11.16b */; WORD $0x4e2a1c00 /* and v0.16b, v0.16b, v10.16b */
+#line 14 "linreg.go"
+	WORD $0x4e2b1c42 /* and v2.16b, v2.16b, v11.16b */; WORD $0x4e2a1c63 /* and v3.16b, v3.16b, v10.16b */
+#line 14 "linreg.go"
+	WORD $0x4e2b1c84 /* and v4.16b, v4.16b, v11.16b */; WORD $0x4e2a1ca5 /* and v5.16b, v5.16b, v10.16b */
+#line 14 "linreg.go"
+	WORD $0x4e2b1cc6 /* and v6.16b, v6.16b, v11.16b */; WORD $0x4e2a1ce7 /* and v7.16b, v7.16b, v10.16b */
+#line 14 "linreg.go"
+	WORD $0x4e68d688 /* fadd v8.2d, v20.2d, v8.2d */; WORD $0x4e69d6a9 /* fadd v9.2d, v21.2d, v9.2d */
+#line 14 "linreg.go"
+	WORD $0x4e61d641 /* fadd v1.2d, v18.2d, v1.2d */; WORD $0x4e60d660 /* fadd v0.2d, v19.2d, v0.2d */
+#line 14 "linreg.go"
+	WORD $0x4e62d602 /* fadd v2.2d, v16.2d, v2.2d */; WORD $0x4e63d623 /* fadd v3.2d, v17.2d, v3.2d */
+#line 14 "linreg.go"
+	WORD $0x4e64d5c4 /* fadd v4.2d, v14.2d, v4.2d */; WORD $0x4e65d5e5 /* fadd v5.2d, v15.2d, v5.2d */
+#line 14 "linreg.go"
+	WORD $0x4e66d586 /* fadd v6.2d, v12.2d, v6.2d */; WORD $0x4e67d5a7 /* fadd v7.2d, v13.2d, v7.2d */; VMOV V22.B16, V20.B16
+#line 14 "linreg.go"
+	VMOV V23.B16, V21.B16; VMOV V8.B16, V22.B16; VMOV V9.B16, V23.B16; VMOV V24.B16, V18.B16; VMOV V25.B16, V19.B16; VMOV V1.B16, V24.B16
+#line 14 "linreg.go"
+	VMOV V0.B16, V25.B16; VMOV V26.B16, V16.B16; VMOV V27.B16, V17.B16; VMOV V2.B16, V26.B16; VMOV V3.B16, V27.B16; VMOV V28.B16, V14.B16
+#line 14 "linreg.go"
+	VMOV V29.B16, V15.B16; VMOV V4.B16, V28.B16; VMOV V5.B16, V29.B16; VMOV V30.B16, V12.B16; VMOV V31.B16, V13.B16; VMOV V6.B16, V30.B16
+#line 14 "linreg.go"
+	VMOV V7.B16, V31.B16; ADD $4, R3, R3; CMP R3, R10; BLE l12; SUB $236, R4, R4; TBZ $63, R4, l13; JMP l28
+l12:
+l11:
+#line 14 "linreg.go"
+	MOVD R5, R2; CMP R7, R5; BEQ l7; JMP l10
+l15:
+#line 15 "linreg.go"
+	WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 15 "linreg.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 15 "linreg.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l15:
+l17:
 #line 15 "linreg.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 104(RSP); MOVD 80(RSP), R0; MOVD 104(RSP), R1; CMP R0, R1; BLO l16; MOVD 104(RSP), R1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 88(RSP); MOVD 64(RSP), R0; MOVD 88(RSP), R1; CMP R0, R1; BLO l18; MOVD 88(RSP), R1
 #line 15 "linreg.go"
-	MOVD $2, R0; MOVD R0, 88(RSP); JMP l1
-l16:
+	MOVD $2, R0; MOVD R0, 72(RSP); JMP l1
+l18:
 #line 15 "linreg.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l15; JMP l14
-l20:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 15 "linreg.go"
-	WORD $0x4e901a20 /* uzp1 v0.4s, v17.4s, v16.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 15 "linreg.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 15 "linreg.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 112(RSP)
-l22:
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 96(RSP)
+l24:
 #line 15 "linreg.go"
-	MOVD 112(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 104(RSP); MOVD 72(RSP), R0; MOVD 104(RSP), R1; CMP R0, R1; BLO l23
+	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 88(RSP); MOVD 56(RSP), R0; MOVD 88(RSP), R1; CMP R0, R1; BLO l25
 #line 15 "linreg.go"
-	MOVD 104(RSP), R1; MOVD 72(RSP), R0; MOVD R0, 80(RSP); JMP l1
-l23:
+	MOVD 88(RSP), R1; MOVD 56(RSP), R0; MOVD R0, 64(RSP); JMP l1
+l25:
 #line 15 "linreg.go"
-	MOVD 112(RSP), R0; SUB $1, R0, R1; MOVD 112(RSP), R0; AND R1, R0, R0; MOVD R0, 112(RSP); CBNZ R0, l22; JMP l21
+	MOVD 96(RSP), R0; SUB $1, R0, R1; MOVD 96(RSP), R0; AND R1, R0, R0; MOVD R0, 96(RSP); CBNZ R0, l24; JMP l23
+l28:
+#line 14 "linreg.go"
+	MOVD task+0(FP), R17
+#line 14 "linreg.go"
+	SUB R17, R21
+#line 14 "linreg.go"
+	MOVD args+8(FP), R17
+#line 14 "linreg.go"
+	MOVD 0(R17), R17; SUB R17, R15
+#line 14 "linreg.go"
+	MOVD args+8(FP), R17
+#line 14 "linreg.go"
+	MOVD 24(R17), R17; SUB R17, R11; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 14 "linreg.go"
+	MOVD task+0(FP), R17
+#line 14 "linreg.go"
+	ADD R17, R21
+#line 14 "linreg.go"
+	MOVD args+8(FP), R17
+#line 14 "linreg.go"
+	MOVD 0(R17), R17; ADD R17, R15
+#line 14 "linreg.go"
+	MOVD args+8(FP), R17
+#line 14 "linreg.go"
+	MOVD 24(R17), R17; ADD R17, R11; ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l32:
+#line 14 "linreg.go"
+	MOVD task+0(FP), R17
+#line 14 "linreg.go"
+	SUB R17, R21
+#line 14 "linreg.go"
+	MOVD args+8(FP), R17
+#line 14 "linreg.go"
+	MOVD 0(R17), R17; SUB R17, R5
+#line 14 "linreg.go"
+	MOVD args+8(FP), R17
+#line 14 "linreg.go"
+	MOVD 24(R17), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 14 "linreg.go"
+	MOVD task+0(FP), R17
+#line 14 "linreg.go"
+	ADD R17, R21
+#line 14 "linreg.go"
+	MOVD args+8(FP), R17
+#line 14 "linreg.go"
+	MOVD 0(R17), R17; ADD R17, R5
+#line 14 "linreg.go"
+	MOVD args+8(FP), R17
+#line 14 "linreg.go"
+	MOVD 24(R17), R17; ADD R17, R3; ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l31
+l33:
+#line 14 "linreg.go"
+	MOVD R2, R3; MOVD R9, R5; CMP R5, R3; BGE l35; MOVD $4, R12
+#line 15 "linreg.go"
+	MOVD args+8(FP), R0
+#line 15 "linreg.go"
+	MOVD 0(R0), R11; MOVD 24(R0), R10
+l37:
+#line 14 "linreg.go"
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 0(R25), F0
+#line 14 "linreg.go"
+	WORD $0x4ee03424 /* cmgt v4.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0; WORD $0x4ee03423 /* cmgt v3.2d, v1.2d, v0.2d */
+#line 15 "linreg.go"
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 15 "linreg.go"
+	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l38; ADD R3<<3, R11, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F2; JMP l39
+l38:
+#line 15 "linreg.go"
+	ADD R3<<3, R11, R0; WORD $0x4e083c82 /* umov x2, v4.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+#line 15 "linreg.go"
+	WORD $0x4e183c82 /* umov x2, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+#line 15 "linreg.go"
+	WORD $0x4e083c62 /* umov x2, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+#line 15 "linreg.go"
+	WORD $0x4e183c62 /* umov x2, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+l39:
+#line 15 "linreg.go"
+	CBNZ R1, l40; ADD R3<<3, R10, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l41
+l40:
+#line 15 "linreg.go"
+	ADD R3<<3, R10, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 15 "linreg.go"
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+#line 15 "linreg.go"
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+#line 15 "linreg.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+l41:
+#line 16 "linreg.go"
+	WORD $0x6e65dca6 /* fmul v6.2d, v5.2d, v5.2d */; WORD $0x6e62dc47 /* fmul v7.2d, v2.2d, v2.2d */
+#line 16 "linreg.go"
+	WORD $0x6e61dca8 /* fmul v8.2d, v5.2d, v1.2d */; WORD $0x6e60dc49 /* fmul v9.2d, v2.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e61dc2a /* fmul v10.2d, v1.2d, v1.2d */; WORD $0x6e60dc0b /* fmul v11.2d, v0.2d, v0.2d */
+#line 14 "linreg.go"
+	WORD $0x4e241ca5 /* and v5.16b, v5.16b, v4.16b */; WORD $0x4e231c42 /* and v2.16b, v2.16b, v3.16b */
+#line 14 "linreg.go"
+	WORD $0x4e241c21 /* and v1.16b, v1.16b, v4.16b */; WORD $0x4e231c00 /* and v0.16b, v0.16b, v3.16b */
+#line 14 "linreg.go"
+	WORD $0x4e241cc6 /* and v6.16b, v6.16b, v4.16b */; WORD $0x4e231ce7 /* and v7.16b, v7.16b, v3.16b */
+#line 14 "linreg.go"
+	WORD $0x4e241d08 /* and v8.16b, v8.16b, v4.16b */; WORD $0x4e231d29 /* and v9.16b, v9.16b, v3.16b */
+#line 14 "linreg.go"
+	WORD $0x4e241d44 /* and v4.16b, v10.16b, v4.16b */; WORD $0x4e231d63 /* and v3.16b, v11.16b, v3.16b */
+#line 14 "linreg.go"
+	WORD $0x4e65d685 /* fadd v5.2d, v20.2d, v5.2d */; WORD $0x4e62d6a2 /* fadd v2.2d, v21.2d, v2.2d */
+#line 14 "linreg.go"
+	WORD $0x4e61d641 /* fadd v1.2d, v18.2d, v1.2d */; WORD $0x4e60d660 /* fadd v0.2d, v19.2d, v0.2d */
+#line 14 "linreg.go"
+	WORD $0x4e66d606 /* fadd v6.2d, v16.2d, v6.2d */; WORD $0x4e67d627 /* fadd v7.2d, v17.2d, v7.2d */
+#line 14 "linreg.go"
+	WORD $0x4e68d5c8 /* fadd v8.2d, v14.2d, v8.2d */; WORD $0x4e69d5e9 /* fadd v9.2d, v15.2d, v9.2d */
+#line 14 "linreg.go"
+	WORD $0x4e64d584 /* fadd v4.2d, v12.2d, v4.2d */; WORD $0x4e63d5a3 /* fadd v3.2d, v13.2d, v3.2d */; VMOV V22.B16, V20.B16
+#line 14 "linreg.go"
+	VMOV V23.B16, V21.B16; VMOV V5.B16, V22.B16; VMOV V2.B16, V23.B16; VMOV V24.B16, V18.B16; VMOV V25.B16, V19.B16; VMOV V1.B16, V24.B16
+#line 14 "linreg.go"
+	VMOV V0.B16, V25.B16; VMOV V26.B16, V16.B16; VMOV V27.B16, V17.B16; VMOV V6.B16, V26.B16; VMOV V7.B16, V27.B16; VMOV V28.B16, V14.B16
+#line 14 "linreg.go"
+	VMOV V29.B16, V15.B16; VMOV V8.B16, V28.B16; VMOV V9.B16, V29.B16; VMOV V30.B16, V12.B16; VMOV V31.B16, V13.B16; VMOV V4.B16, V30.B16
+#line 14 "linreg.go"
+	VMOV V3.B16, V31.B16; ADD $4, R3, R3; CMP R3, R5; BLE l36; SUB $212, R4, R4; TBZ $63, R4, l37; JMP l42
+l36:
+l35:
+#line 14 "linreg.go"
+	MOVD R9, R2; JMP l34
+l42:
+#line 14 "linreg.go"
+	MOVD task+0(FP), R17
+#line 14 "linreg.go"
+	SUB R17, R21
+#line 14 "linreg.go"
+	MOVD args+8(FP), R17
+#line 14 "linreg.go"
+	MOVD 0(R17), R17; SUB R17, R11
+#line 14 "linreg.go"
+	MOVD args+8(FP), R17
+#line 14 "linreg.go"
+	MOVD 24(R17), R17; SUB R17, R10; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 14 "linreg.go"
+	MOVD task+0(FP), R17
+#line 14 "linreg.go"
+	ADD R17, R21
+#line 14 "linreg.go"
+	MOVD args+8(FP), R17
+#line 14 "linreg.go"
+	MOVD 0(R17), R17; ADD R17, R11
+#line 14 "linreg.go"
+	MOVD args+8(FP), R17
+#line 14 "linreg.go"
+	MOVD 24(R17), R17; ADD R17, R10; ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l37
+l45:
+#line 14 "linreg.go"
+	MOVD task+0(FP), R17
+#line 14 "linreg.go"
+	SUB R17, R21; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 14 "linreg.go"
+	MOVD task+0(FP), R17
+#line 14 "linreg.go"
+	ADD R17, R21; ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l6
+l46:
+#line 14 "linreg.go"
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 14 "linreg.go"
+	ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
-#line 15 "linreg.go"
-	ADD $624, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD R21, 120(RSP); MOVD R10, 128(RSP); MOVD R22, 136(RSP)
-#line 15 "linreg.go"
-	MOVD R24, 144(RSP); MOVD R23, 152(RSP); MOVD R14, 160(RSP); MOVD R6, 168(RSP); MOVD R7, 176(RSP); MOVD R8, 184(RSP); FMOVQ F20, 304(RSP)
-#line 15 "linreg.go"
-	FMOVQ F21, 320(RSP); FMOVQ F22, 336(RSP); FMOVQ F23, 352(RSP); FMOVQ F18, 368(RSP); FMOVQ F19, 384(RSP); FMOVQ F24, 400(RSP)
-#line 15 "linreg.go"
-	FMOVQ F25, 416(RSP); FMOVQ F14, 432(RSP); FMOVQ F15, 448(RSP); FMOVQ F26, 464(RSP); FMOVQ F27, 480(RSP); FMOVQ F12, 496(RSP)
-#line 15 "linreg.go"
-	FMOVQ F13, 512(RSP); FMOVQ F28, 528(RSP); FMOVQ F29, 544(RSP); FMOVQ F10, 560(RSP); FMOVQ F11, 576(RSP); FMOVQ F30, 592(RSP)
-#line 15 "linreg.go"
-	FMOVQ F31, 608(RSP); MOVD R5, 192(RSP); MOVD R3, 200(RSP); MOVD R9, 208(RSP); MOVD R20, 216(RSP); MOVD R19, 224(RSP); MOVD R15, 232(RSP)
-#line 15 "linreg.go"
-	MOVD R12, 240(RSP); MOVD R11, 248(RSP); MOVD R13, 256(RSP); MOVD R1, 264(RSP); MOVD R4, 272(RSP)
-#line 15 "linreg.go"
+#line 14 "linreg.go"
+	ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD R21, 104(RSP); MOVD R8, 112(RSP); MOVD R20, 120(RSP)
+#line 14 "linreg.go"
+	MOVD R24, 128(RSP); MOVD R23, 136(RSP); MOVD R14, 144(RSP); MOVD R6, 152(RSP); MOVD R7, 160(RSP); MOVD R9, 168(RSP); FMOVQ F20, 288(RSP)
+#line 14 "linreg.go"
+	FMOVQ F21, 304(RSP); FMOVQ F22, 320(RSP); FMOVQ F23, 336(RSP); FMOVQ F18, 352(RSP); FMOVQ F19, 368(RSP); FMOVQ F24, 384(RSP)
+#line 14 "linreg.go"
+	FMOVQ F25, 400(RSP); FMOVQ F16, 416(RSP); FMOVQ F17, 432(RSP); FMOVQ F26, 448(RSP); FMOVQ F27, 464(RSP); FMOVQ F14, 480(RSP)
+#line 14 "linreg.go"
+	FMOVQ F15, 496(RSP); FMOVQ F28, 512(RSP); FMOVQ F29, 528(RSP); FMOVQ F12, 544(RSP); FMOVQ F13, 560(RSP); FMOVQ F30, 576(RSP)
+#line 14 "linreg.go"
+	FMOVQ F31, 592(RSP); MOVD R5, 176(RSP); MOVD R3, 184(RSP); MOVD R10, 192(RSP); MOVD R22, 200(RSP); MOVD R19, 208(RSP); MOVD R15, 216(RSP)
+#line 14 "linreg.go"
+	MOVD R12, 224(RSP); MOVD R11, 232(RSP); MOVD R13, 240(RSP); MOVD R1, 248(RSP); MOVD R4, 256(RSP); MOVD R2, 264(RSP)
+#line 14 "linreg.go"
 	MOVD task+0(FP), R16
-#line 15 "linreg.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $624, RSP, R26
-#line 15 "linreg.go"
-	MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD 120(RSP), R21; MOVD 128(RSP), R10; MOVD 136(RSP), R22; MOVD 144(RSP), R24
-#line 15 "linreg.go"
-	MOVD 152(RSP), R23; MOVD 160(RSP), R14; MOVD 168(RSP), R6; MOVD 176(RSP), R7; MOVD 184(RSP), R8; FMOVQ 304(RSP), F20; FMOVQ 320(RSP), F21
-#line 15 "linreg.go"
-	FMOVQ 336(RSP), F22; FMOVQ 352(RSP), F23; FMOVQ 368(RSP), F18; FMOVQ 384(RSP), F19; FMOVQ 400(RSP), F24; FMOVQ 416(RSP), F25
-#line 15 "linreg.go"
-	FMOVQ 432(RSP), F14; FMOVQ 448(RSP), F15; FMOVQ 464(RSP), F26; FMOVQ 480(RSP), F27; FMOVQ 496(RSP), F12; FMOVQ 512(RSP), F13
-#line 15 "linreg.go"
-	FMOVQ 528(RSP), F28; FMOVQ 544(RSP), F29; FMOVQ 560(RSP), F10; FMOVQ 576(RSP), F11; FMOVQ 592(RSP), F30; FMOVQ 608(RSP), F31
-#line 15 "linreg.go"
-	MOVD 192(RSP), R5; MOVD 200(RSP), R3; MOVD 208(RSP), R9; MOVD 216(RSP), R20; MOVD 224(RSP), R19; MOVD 232(RSP), R15; MOVD 240(RSP), R12
-#line 15 "linreg.go"
-	MOVD 248(RSP), R11; MOVD 256(RSP), R13; MOVD 264(RSP), R1; MOVD 272(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
-#line 15 "linreg.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 14 "linreg.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $608, RSP, R26
+#line 14 "linreg.go"
+	MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD 104(RSP), R21; MOVD 112(RSP), R8; MOVD 120(RSP), R20; MOVD 128(RSP), R24
+#line 14 "linreg.go"
+	MOVD 136(RSP), R23; MOVD 144(RSP), R14; MOVD 152(RSP), R6; MOVD 160(RSP), R7; MOVD 168(RSP), R9; FMOVQ 288(RSP), F20; FMOVQ 304(RSP), F21
+#line 14 "linreg.go"
+	FMOVQ 320(RSP), F22; FMOVQ 336(RSP), F23; FMOVQ 352(RSP), F18; FMOVQ 368(RSP), F19; FMOVQ 384(RSP), F24; FMOVQ 400(RSP), F25
+#line 14 "linreg.go"
+	FMOVQ 416(RSP), F16; FMOVQ 432(RSP), F17; FMOVQ 448(RSP), F26; FMOVQ 464(RSP), F27; FMOVQ 480(RSP), F14; FMOVQ 496(RSP), F15
+#line 14 "linreg.go"
+	FMOVQ 512(RSP), F28; FMOVQ 528(RSP), F29; FMOVQ 544(RSP), F12; FMOVQ 560(RSP), F13; FMOVQ 576(RSP), F30; FMOVQ 592(RSP), F31
+#line 14 "linreg.go"
+	MOVD 176(RSP), R5; MOVD 184(RSP), R3; MOVD 192(RSP), R10; MOVD 200(RSP), R22; MOVD 208(RSP), R19; MOVD 216(RSP), R15; MOVD 224(RSP), R12
+#line 14 "linreg.go"
+	MOVD 232(RSP), R11; MOVD 240(RSP), R13; MOVD 248(RSP), R1; MOVD 256(RSP), R4; MOVD 264(RSP), R2; CMP $0, R16; BEQ resume0
+#line 14 "linreg.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
-#line 15 "linreg.go"
+#line 14 "linreg.go"
 	MOVD $1, R16
-#line 15 "linreg.go"
+#line 14 "linreg.go"
 	MOVD R16, ret+16(FP)
-#line 15 "linreg.go"
+#line 14 "linreg.go"
 	RET
 
 #line 14 "linreg.go"
-TEXT ·volley_LinRegKernel_FoldNEON(SB), 0, $2136-24
+TEXT ·volley_LinRegKernel_FoldNEON(SB), 0, $2152-24
 #line 14 "linreg.go"
-	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R5
+	NO_LOCAL_POINTERS; ADD $96, RSP, R26; MOVD $131072, R10; MOVD R10, R5
 #line 14 "linreg.go"
 	MOVD task+0(FP), R0
 #line 14 "linreg.go"
-	MOVD 8(R0), R9; MOVD $1, R7; CMP R7, R9; BLE l3; MOVD 88(R0), R4; MOVD $40, R6
-l4:
+	MOVD 8(R0), R9; MOVD $1, R8; CMP R9, R8; BGE l3; MOVD 88(R0), R4; MOVD $40, R6
+l5:
 #line 14 "linreg.go"
-	ADD R7, R7, R8; MOVD R7, R3; CMP R3, R9; BLE l5
-l6:
+	ADD R8, R8, R7; MOVD R8, R3; CMP R9, R3; BGE l6
+l8:
 #line 14 "linreg.go"
-	SUB R7, R3, R0; MUL R6, R0, R2; FMOVD (R4)(R2), F9; ADD R2, R4, R1; FMOVD 8(R1), F5; FMOVD 16(R1), F6; FMOVD 24(R1), F7; FMOVD 32(R1), F8
+	SUB R8, R3, R0; MUL R6, R0, R2; FMOVD (R4)(R2), F9; ADD R2, R4, R1; FMOVD 8(R1), F5; FMOVD 16(R1), F6; FMOVD 24(R1), F7; FMOVD 32(R1), F8
 #line 14 "linreg.go"
 	MUL R6, R3, R0; FMOVD (R4)(R0), F4; ADD R0, R4, R0; FMOVD 8(R0), F0; FMOVD 16(R0), F1; FMOVD 24(R0), F2; FMOVD 32(R0), F3; FADDD F4, F9, F4
 #line 14 "linreg.go"
 	FADDD F0, F5, F0; FADDD F1, F6, F1; FADDD F2, F7, F2; FADDD F3, F8, F3; FMOVD F4, (R4)(R2); FMOVD F0, 8(R1); FMOVD F1, 16(R1)
 #line 14 "linreg.go"
-	FMOVD F2, 24(R1); FMOVD F3, 32(R1); ADD R8, R3, R3; CMP R3, R9; BLE l5; SUB $58, R5, R5; TBZ $63, R5, l6
+	FMOVD F2, 24(R1); FMOVD F3, 32(R1); ADD R7, R3, R3; CMP R3, R9; BLE l7; SUB $58, R5, R5; TBZ $63, R5, l8; JMP l9
+l7:
+l6:
+#line 14 "linreg.go"
+	MOVD R7, R8; CMP R8, R9; BLE l4; SUB $78, R5, R5; TBZ $63, R5, l5; JMP l10
+l4:
+l3:
+#line 14 "linreg.go"
+	MOVD $0, R0
+#line 14 "linreg.go"
+	MOVD R0, ret+16(FP)
+#line 14 "linreg.go"
+	RET
+l9:
 #line 14 "linreg.go"
 	MOVD task+0(FP), R17
 #line 14 "linreg.go"
@@ -4542,10 +4664,8 @@ resume0:
 #line 14 "linreg.go"
 	MOVD task+0(FP), R17
 #line 14 "linreg.go"
-	MOVD 88(R17), R17; ADD R17, R4; ADD $80, RSP, R26; MOVD $131072, R5; JMP l6
-l5:
-#line 14 "linreg.go"
-	MOVD R8, R7; CMP R7, R9; BLE l3; SUB $80, R5, R5; TBZ $63, R5, l4
+	MOVD 88(R17), R17; ADD R17, R4; ADD $96, RSP, R26; MOVD R10, R5; JMP l8
+l10:
 #line 14 "linreg.go"
 	MOVD task+0(FP), R17
 #line 14 "linreg.go"
@@ -4554,23 +4674,20 @@ resume1:
 #line 14 "linreg.go"
 	MOVD task+0(FP), R17
 #line 14 "linreg.go"
-	MOVD 88(R17), R17; ADD R17, R4; ADD $80, RSP, R26; MOVD $131072, R5; JMP l4
-l3:
-#line 14 "linreg.go"
-	MOVD $0, R0
-#line 14 "linreg.go"
-	MOVD R0, ret+16(FP)
-#line 14 "linreg.go"
-	RET
+	MOVD 88(R17), R17; ADD R17, R4; ADD $96, RSP, R26; MOVD R10, R5; JMP l5
 pause:
 #line 14 "linreg.go"
-	ADD $80, RSP, R26; MOVD R9, 32(RSP); MOVD R7, 40(RSP); MOVD R8, 48(RSP); MOVD R3, 56(RSP); MOVD R4, 64(RSP); MOVD R6, 72(RSP)
+	ADD $96, RSP, R26; MOVD R10, 32(RSP); MOVD R9, 40(RSP); MOVD R8, 48(RSP); MOVD R7, 56(RSP); MOVD R3, 64(RSP); MOVD R4, 72(RSP)
+#line 14 "linreg.go"
+	MOVD R6, 80(RSP)
 #line 14 "linreg.go"
 	MOVD task+0(FP), R16
 #line 14 "linreg.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R9
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $96, RSP, R26; MOVD 32(RSP), R10
 #line 14 "linreg.go"
-	MOVD 40(RSP), R7; MOVD 48(RSP), R8; MOVD 56(RSP), R3; MOVD 64(RSP), R4; MOVD 72(RSP), R6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 40(RSP), R9; MOVD 48(RSP), R8; MOVD 56(RSP), R7; MOVD 64(RSP), R3; MOVD 72(RSP), R4; MOVD 80(RSP), R6; CMP $0, R16; BEQ resume0
+#line 14 "linreg.go"
+	CMP $1, R16; BEQ resume1
 stop:
 #line 14 "linreg.go"
 	MOVD $1, R16
@@ -4602,11 +4719,11 @@ GLOBL volley_MandelbrotKernel_NEONData<>(SB), RODATA|NOPTR, $144
 #line 9 "mandelbrot.go"
 TEXT ·volley_MandelbrotKernel_NEON(SB), 0, $2904-24
 #line 9 "mandelbrot.go"
-	NO_LOCAL_POINTERS; ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R7
+	NO_LOCAL_POINTERS; ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
 #line 9 "mandelbrot.go"
 	MOVD task+0(FP), R1
 #line 9 "mandelbrot.go"
-	MOVD 16(R1), R11; MOVD 24(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; CMP R11, R0; BLE l3; MOVD 0(R1), R22; MOVD 8(R1), R12
+	MOVD 16(R1), R11; MOVD 24(R1), R0; MOVD R0, 56(RSP); MOVD 0(R1), R21; MOVD 8(R1), R12
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R1
 #line 9 "mandelbrot.go"
@@ -4617,30 +4734,28 @@ l4:
 #line 9 "mandelbrot.go"
 	ADD $1, R11, R6; MOVD 32(RSP), R0; MUL R11, R0, R0; NEG R0, R1; MOVD 48(RSP), R0; ADD R1, R0, R2; MOVD $536870912, R0; ADD R0, R11, R0
 #line 9 "mandelbrot.go"
-	CMP R24, R0; CSET LS, R3; MOVD 40(RSP), R0; AND R3, R0, R3; CMP R20, R1; CSEL LT, R20, R1, R0; CMP R19, R2; CSEL LT, R2, R19, R1; CMP R0, R22
+	CMP R24, R0; CSET LS, R3; MOVD 40(RSP), R0; AND R3, R0, R3; CMP R20, R1; CSEL LT, R20, R1, R0; CMP R19, R2; CSEL LT, R2, R19, R1; CMP R0, R21
 #line 9 "mandelbrot.go"
-	CSEL LT, R0, R22, R0; CMP R1, R12; CSEL LT, R12, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R12, R4; CMP R1, R0
+	CSEL LT, R0, R21, R0; CMP R1, R12; CSEL LT, R12, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R12, R4; CMP R1, R0
 #line 9 "mandelbrot.go"
-	CSEL LT, R1, R12, R5; MOVD R4, R23; MOVD R5, R13; MOVD R4, R9; MOVD R6, R21; ADD $4, R11, R8; MOVD 56(RSP), R0; CMP R0, R8; BGT l5
+	CSEL LT, R1, R12, R5; MOVD R4, R23; MOVD R5, R13; MOVD R4, R9; MOVD R6, R22; ADD $4, R11, R8; MOVD 56(RSP), R0; CMP R0, R8; BGT l5
 #line 9 "mandelbrot.go"
-	ADD $4, R4, R0; CMP R5, R0; BGT l6; CMP R6, R8; BLE l7
-l8:
+	ADD $4, R4, R0; CMP R5, R0; BGT l6; CMP R8, R6; BGE l7
+l9:
 #line 9 "mandelbrot.go"
 	MOVD 32(RSP), R0; MUL R6, R0, R0; NEG R0, R1; MOVD 48(RSP), R0; ADD R1, R0, R2; MOVD $536870912, R0; ADD R0, R6, R0; CMP R24, R0; CSET LS, R3
 #line 9 "mandelbrot.go"
 	MOVD 40(RSP), R0; AND R3, R0, R3; CMP R20, R1; CSEL LT, R20, R1, R0; CMP R19, R2; CSEL LT, R2, R19, R1; CMP R0, R4; CSEL LT, R0, R4, R4
 #line 9 "mandelbrot.go"
-	CMP R1, R5; CSEL LT, R5, R1, R0; TST $1, R3; CSEL NE, R0, R4, R5; ADD $1, R6, R6; CMP R6, R8; BLE l7; SUB $40, R7, R7; TBZ $63, R7, l8
+	CMP R1, R5; CSEL LT, R5, R1, R0; TST $1, R3; CSEL NE, R0, R4, R5; ADD $1, R6, R6; CMP R6, R8; BLE l8; SUB $40, R7, R7; TBZ $63, R7, l9
 #line 9 "mandelbrot.go"
-	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 9 "mandelbrot.go"
-	ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l8
+	JMP l10
+l8:
 l7:
 #line 9 "mandelbrot.go"
-	CMP R5, R4; BGE l9; ADD $4, R4, R0; CMP R5, R0; BGT l10; MOVD R4, R23; MOVD R5, R13; MOVD R4, R9; MOVD R8, R21; MOVD R9, R3; MOVD R7, R2
+	CMP R5, R4; BGE l11; ADD $4, R4, R0; CMP R5, R0; BGT l12; MOVD R4, R23; MOVD R5, R13; MOVD R4, R9; MOVD R8, R22; MOVD R9, R3; MOVD R7, R2
 #line 9 "mandelbrot.go"
-	SUB $3, R5, R0; MOVD R0, R10; MOVD R11, R0; CMP R3, R10; BLE l11
+	SUB $3, R5, R0; MOVD R0, R10; MOVD R11, R0; CMP R10, R3; BGE l13
 #line 10 "mandelbrot.go"
 	MOVD args+8(FP), R8
 #line 10 "mandelbrot.go"
@@ -4665,7 +4780,7 @@ l7:
 	MUL R0, R6, R1; MUL R4, R6, R4; MUL R5, R6, R5; MUL R7, R6, R6; MOVD 8(R8), R0; ADD R1<<2, R0, R8; ADD R4<<2, R0, R7; ADD R5<<2, R0, R5
 #line 18 "mandelbrot.go"
 	ADD R6<<2, R0, R4
-l12:
+l15:
 #line 11 "mandelbrot.go"
 	WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 80(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 11 "mandelbrot.go"
@@ -4676,7 +4791,7 @@ l12:
 	FMOVQ 336(RSP), F18; FMOVQ 336(RSP), F13; FMOVQ 336(RSP), F14; FMOVQ 336(RSP), F15; FMOVQ 336(RSP), F16; FMOVQ 336(RSP), F17; MOVD R9, R1
 #line 14 "mandelbrot.go"
 	FMOVQ 352(RSP), F24; FMOVQ 352(RSP), F23; FMOVQ 352(RSP), F22; FMOVQ 352(RSP), F21
-l14:
+l17:
 #line 14 "mandelbrot.go"
 	WORD $0x6e34de89 /* fmul v9.4s, v20.4s, v20.4s */; WORD $0x6e33de6a /* fmul v10.4s, v19.4s, v19.4s */
 #line 14 "mandelbrot.go"
@@ -4696,7 +4811,7 @@ l14:
 #line 14 "mandelbrot.go"
 	WORD $0x6eb81c1c /* bit v28.16b, v0.16b, v24.16b */; WORD $0x6eb71c1d /* bit v29.16b, v0.16b, v23.16b */
 #line 14 "mandelbrot.go"
-	WORD $0x6eb61c1e /* bit v30.16b, v0.16b, v22.16b */; WORD $0x6eb51c1f /* bit v31.16b, v0.16b, v21.16b */; CMP $256, R1; BGE l13
+	WORD $0x6eb61c1e /* bit v30.16b, v0.16b, v22.16b */; WORD $0x6eb51c1f /* bit v31.16b, v0.16b, v21.16b */; CMP $256, R1; BGE l16
 #line 14 "mandelbrot.go"
 	WORD $0x4e241f18 /* and v24.16b, v24.16b, v4.16b */; WORD $0x4e211ef7 /* and v23.16b, v23.16b, v1.16b */
 #line 14 "mandelbrot.go"
@@ -4706,7 +4821,7 @@ l14:
 #line 14 "mandelbrot.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 14 "mandelbrot.go"
-	CBZ R0, l13
+	CBZ R0, l16
 #line 15 "mandelbrot.go"
 	WORD $0x4ea5d520 /* fsub v0.4s, v9.4s, v5.4s */; WORD $0x4ea6d541 /* fsub v1.4s, v10.4s, v6.4s */
 #line 15 "mandelbrot.go"
@@ -4726,7 +4841,63 @@ l14:
 #line 14 "mandelbrot.go"
 	ADD $1, R1, R1; VMOV V6.B16, V20.B16; VMOV V7.B16, V19.B16; VMOV V8.B16, V18.B16; VMOV V9.B16, V13.B16; VMOV V3.B16, V14.B16
 #line 14 "mandelbrot.go"
-	VMOV V2.B16, V15.B16; VMOV V1.B16, V16.B16; VMOV V0.B16, V17.B16; SUB $150, R2, R2; TBZ $63, R2, l14
+	VMOV V2.B16, V15.B16; VMOV V1.B16, V16.B16; VMOV V0.B16, V17.B16; SUB $150, R2, R2; TBZ $63, R2, l17; JMP l18
+l16:
+#line 18 "mandelbrot.go"
+	ADD R3<<2, R8, R0; FMOVQ F28, 0(R0); ADD R3<<2, R7, R0; FMOVQ F29, 0(R0); ADD R3<<2, R5, R0; FMOVQ F30, 0(R0); ADD R3<<2, R4, R0
+#line 18 "mandelbrot.go"
+	FMOVQ F31, 0(R0)
+#line 9 "mandelbrot.go"
+	ADD $4, R3, R3; CMP R3, R10; BLE l14; SUB $207, R2, R2; TBZ $63, R2, l15; JMP l19
+l14:
+l13:
+#line 9 "mandelbrot.go"
+	MOVD R2, R7; MOVD R3, R9
+l12:
+l11:
+l6:
+l5:
+l21:
+#line 9 "mandelbrot.go"
+	MOVD R21, R0; MOVD R23, R5
+l23:
+#line 9 "mandelbrot.go"
+	CMP R5, R0; BLT l24
+l25:
+#line 9 "mandelbrot.go"
+	MOVD R9, R0; CMP R13, R0; BLT l40
+l41:
+#line 9 "mandelbrot.go"
+	MOVD R12, R5; CMP R12, R13; BLT l23
+l22:
+#line 9 "mandelbrot.go"
+	ADD $1, R11, R11; CMP R11, R22; BLE l20; SUB $401, R7, R7; TBZ $63, R7, l21; JMP l51
+l20:
+#line 9 "mandelbrot.go"
+	MOVD 56(RSP), R0; CMP R11, R0; BLE l3; SUB $766, R7, R7; TBZ $63, R7, l4; JMP l52
+l3:
+#line 9 "mandelbrot.go"
+	MOVD $0, R0
+#line 9 "mandelbrot.go"
+	MOVD R0, ret+16(FP)
+#line 9 "mandelbrot.go"
+	RET
+l1:
+#line 9 "mandelbrot.go"
+	MOVD task+0(FP), R3
+#line 9 "mandelbrot.go"
+	MOVD 88(RSP), R0; MOVD R0, 136(R3); MOVD 64(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 72(RSP), R0; MOVD R0, 128(R3)
+#line 9 "mandelbrot.go"
+	MOVD R2, ret+16(FP)
+#line 9 "mandelbrot.go"
+	RET
+l10:
+#line 9 "mandelbrot.go"
+	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 9 "mandelbrot.go"
+	ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l9
+l18:
 #line 14 "mandelbrot.go"
 	MOVD args+8(FP), R17
 #line 14 "mandelbrot.go"
@@ -4759,14 +4930,8 @@ resume1:
 #line 14 "mandelbrot.go"
 	MOVD args+8(FP), R17
 #line 14 "mandelbrot.go"
-	MOVD 8(R17), R17; ADD R17, R4; ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l14
-l13:
-#line 18 "mandelbrot.go"
-	ADD R3<<2, R8, R0; FMOVQ F28, 0(R0); ADD R3<<2, R7, R0; FMOVQ F29, 0(R0); ADD R3<<2, R5, R0; FMOVQ F30, 0(R0); ADD R3<<2, R4, R0
-#line 18 "mandelbrot.go"
-	FMOVQ F31, 0(R0)
-#line 9 "mandelbrot.go"
-	ADD $4, R3, R3; CMP R3, R10; BLE l11; SUB $209, R2, R2; TBZ $63, R2, l12
+	MOVD 8(R17), R17; ADD R17, R4; ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l17
+l19:
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R17
 #line 9 "mandelbrot.go"
@@ -4799,22 +4964,10 @@ resume2:
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R17
 #line 9 "mandelbrot.go"
-	MOVD 8(R17), R17; ADD R17, R4; ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l12
-l11:
+	MOVD 8(R17), R17; ADD R17, R4; ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l15
+l24:
 #line 9 "mandelbrot.go"
-	MOVD R2, R7; MOVD R3, R9
-l10:
-l9:
-l6:
-l5:
-#line 9 "mandelbrot.go"
-	CMP R11, R21; BLE l15
-l16:
-#line 9 "mandelbrot.go"
-	MOVD R22, R0; MOVD R23, R5
-l18:
-#line 9 "mandelbrot.go"
-	CMP R5, R0; BGE l19; MOVD R0, R4; MOVD R7, R2; MOVD R5, R6; MOVD R11, 72(RSP); CMP R4, R6; BLE l20; MOVD $4, R15; FMOVQ 80(R25), F18
+	MOVD R0, R4; MOVD R7, R2; MOVD R5, R6; MOVD R11, 72(RSP); CMP R6, R4; BGE l26; MOVD $4, R15; FMOVQ 80(R25), F18
 #line 10 "mandelbrot.go"
 	MOVD args+8(FP), R3
 #line 10 "mandelbrot.go"
@@ -4831,7 +4984,7 @@ l18:
 	MOVD 72(RSP), R0; MUL R0, R1, R8; MOVD 16(R3), R0; MOVD R0, 64(RSP); MOVD $3, R1; MOVD 64(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 18 "mandelbrot.go"
 	SUB $3, R0, R10; MOVD 8(R3), R0; ADD R8<<2, R0, R7
-l21:
+l28:
 #line 9 "mandelbrot.go"
 	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb2340c /* cmgt v12.4s, v0.4s, v18.4s */
 #line 11 "mandelbrot.go"
@@ -4846,39 +4999,30 @@ l21:
 	WORD $0x4ec03860 /* zip1 v0.2d, v3.2d, v0.2d */; VMOV V14.B16, V7.B16; WORD $0x4e2fcc07 /* fmla v7.4s, v0.4s, v15.4s */
 #line 14 "mandelbrot.go"
 	VMOV V13.B16, V8.B16; VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; MOVD R14, R1; VMOV V12.B16, V4.B16
-l23:
+l30:
 #line 14 "mandelbrot.go"
 	WORD $0x6e25dca3 /* fmul v3.4s, v5.4s, v5.4s */; WORD $0x6e26dcc1 /* fmul v1.4s, v6.4s, v6.4s */
 #line 14 "mandelbrot.go"
 	WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */; WORD $0x6e20e562 /* fcmge v2.4s, v11.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */
 #line 14 "mandelbrot.go"
-	WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; CMP $256, R1; BGE l22; WORD $0x4e221c84 /* and v4.16b, v4.16b, v2.16b */
+	WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; CMP $256, R1; BGE l29; WORD $0x4e221c84 /* and v4.16b, v4.16b, v2.16b */
 #line 14 "mandelbrot.go"
-	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l22
+	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l29
 #line 15 "mandelbrot.go"
 	WORD $0x4ea1d460 /* fsub v0.4s, v3.4s, v1.4s */; WORD $0x4e20d4e2 /* fadd v2.4s, v7.4s, v0.4s */
 #line 15 "mandelbrot.go"
 	WORD $0x6e2adca1 /* fmul v1.4s, v5.4s, v10.4s */; VMOV V9.B16, V0.B16; WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */
 #line 14 "mandelbrot.go"
-	ADD $1, R1, R1; VMOV V2.B16, V5.B16; VMOV V0.B16, V6.B16; SUB $54, R2, R2; TBZ $63, R2, l23
-#line 14 "mandelbrot.go"
-	MOVD args+8(FP), R17
-#line 14 "mandelbrot.go"
-	MOVD 8(R17), R17; SUB R17, R7; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 14 "mandelbrot.go"
-	MOVD args+8(FP), R17
-#line 14 "mandelbrot.go"
-	MOVD 8(R17), R17; ADD R17, R7; ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l23
-l22:
+	ADD $1, R1, R1; VMOV V2.B16, V5.B16; VMOV V0.B16, V6.B16; SUB $54, R2, R2; TBZ $63, R2, l30; JMP l31
+l29:
 #line 18 "mandelbrot.go"
-	ADD R4, R8, R3; CMP R3, R10; BLS l25
-l26:
+	ADD R4, R8, R3; CMP R3, R10; BLS l33
+l34:
 #line 18 "mandelbrot.go"
 	WORD $0x6e205980 /* mvn v0.16b, v12.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "mandelbrot.go"
-	CBNZ R0, l29; ADD R4<<2, R7, R0; FMOVQ F8, 0(R0); JMP l30
-l29:
+	CBNZ R0, l37; ADD R4<<2, R7, R0; FMOVQ F8, 0(R0); JMP l38
+l37:
 #line 18 "mandelbrot.go"
 	ADD R4<<2, R7, R0; WORD $0x4e083d81 /* umov x1, v12.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */
 #line 18 "mandelbrot.go"
@@ -4887,9 +5031,37 @@ l29:
 	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */
 #line 18 "mandelbrot.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */
-l30:
+l38:
 #line 9 "mandelbrot.go"
-	ADD $4, R4, R4; CMP R4, R6; BLE l20; SUB $181, R2, R2; TBZ $63, R2, l21
+	ADD $4, R4, R4; CMP R4, R6; BLE l27; SUB $179, R2, R2; TBZ $63, R2, l28; JMP l39
+l27:
+l26:
+#line 9 "mandelbrot.go"
+	MOVD R2, R7; CMP R12, R5; BEQ l22; JMP l25
+l31:
+#line 14 "mandelbrot.go"
+	MOVD args+8(FP), R17
+#line 14 "mandelbrot.go"
+	MOVD 8(R17), R17; SUB R17, R7; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 14 "mandelbrot.go"
+	MOVD args+8(FP), R17
+#line 14 "mandelbrot.go"
+	MOVD 8(R17), R17; ADD R17, R7; ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l30
+l33:
+#line 18 "mandelbrot.go"
+	FMOVQ 128(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 18 "mandelbrot.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 80(RSP)
+l35:
+#line 18 "mandelbrot.go"
+	MOVD 80(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; ADD R0, R3, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0
+#line 18 "mandelbrot.go"
+	MOVD 64(RSP), R1; CMP R1, R0; BLO l36; MOVD 96(RSP), R0; ADD R0, R4, R1; MOVD $2, R2; JMP l1
+l36:
+#line 18 "mandelbrot.go"
+	MOVD 80(RSP), R0; SUB $1, R0, R1; MOVD 80(RSP), R0; AND R1, R0, R0; MOVD R0, 80(RSP); CBNZ R0, l35; JMP l34
+l39:
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R17
 #line 9 "mandelbrot.go"
@@ -4898,13 +5070,10 @@ resume4:
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R17
 #line 9 "mandelbrot.go"
-	MOVD 8(R17), R17; ADD R17, R7; ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l21
-l20:
+	MOVD 8(R17), R17; ADD R17, R7; ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l28
+l40:
 #line 9 "mandelbrot.go"
-	MOVD R2, R7; CMP R12, R5; BEQ l17
-l19:
-#line 9 "mandelbrot.go"
-	MOVD R9, R0; CMP R13, R0; BGE l31; MOVD R0, R3; MOVD R7, R2; MOVD R13, R4; MOVD R11, R1; CMP R3, R4; BLE l32; MOVD $4, R7; FMOVQ 80(R25), F14
+	MOVD R0, R3; MOVD R7, R2; MOVD R13, R4; MOVD R11, R1; CMP R4, R3; BGE l42; MOVD $4, R7; FMOVQ 80(R25), F14
 #line 10 "mandelbrot.go"
 	MOVD args+8(FP), R5
 #line 10 "mandelbrot.go"
@@ -4917,7 +5086,7 @@ l19:
 	FMOVQ 64(R25), F10; WORD $0x4e040409 /* dup v9.4s, v0.s[0] */
 #line 18 "mandelbrot.go"
 	MUL R1, R0, R1; MOVD 8(R5), R0; ADD R1<<2, R0, R5
-l33:
+l44:
 #line 9 "mandelbrot.go"
 	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae340c /* cmgt v12.4s, v0.4s, v14.4s */
 #line 11 "mandelbrot.go"
@@ -4926,36 +5095,27 @@ l33:
 	VMOV V15.B16, V7.B16; WORD $0x4e30cc07 /* fmla v7.4s, v0.4s, v16.4s */
 #line 14 "mandelbrot.go"
 	VMOV V13.B16, V8.B16; VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; MOVD R6, R1; VMOV V12.B16, V4.B16
-l35:
+l46:
 #line 14 "mandelbrot.go"
 	WORD $0x6e25dca3 /* fmul v3.4s, v5.4s, v5.4s */; WORD $0x6e26dcc1 /* fmul v1.4s, v6.4s, v6.4s */
 #line 14 "mandelbrot.go"
 	WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */; WORD $0x6e20e562 /* fcmge v2.4s, v11.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */
 #line 14 "mandelbrot.go"
-	WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; CMP $256, R1; BGE l34; WORD $0x4e221c84 /* and v4.16b, v4.16b, v2.16b */
+	WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; CMP $256, R1; BGE l45; WORD $0x4e221c84 /* and v4.16b, v4.16b, v2.16b */
 #line 14 "mandelbrot.go"
-	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l34
+	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l45
 #line 15 "mandelbrot.go"
 	WORD $0x4ea1d460 /* fsub v0.4s, v3.4s, v1.4s */; WORD $0x4e20d4e2 /* fadd v2.4s, v7.4s, v0.4s */
 #line 15 "mandelbrot.go"
 	WORD $0x6e2adca1 /* fmul v1.4s, v5.4s, v10.4s */; VMOV V9.B16, V0.B16; WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */
 #line 14 "mandelbrot.go"
-	ADD $1, R1, R1; VMOV V2.B16, V5.B16; VMOV V0.B16, V6.B16; SUB $54, R2, R2; TBZ $63, R2, l35
-#line 14 "mandelbrot.go"
-	MOVD args+8(FP), R17
-#line 14 "mandelbrot.go"
-	MOVD 8(R17), R17; SUB R17, R5; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
-#line 14 "mandelbrot.go"
-	MOVD args+8(FP), R17
-#line 14 "mandelbrot.go"
-	MOVD 8(R17), R17; ADD R17, R5; ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l35
-l34:
+	ADD $1, R1, R1; VMOV V2.B16, V5.B16; VMOV V0.B16, V6.B16; SUB $54, R2, R2; TBZ $63, R2, l46; JMP l47
+l45:
 #line 18 "mandelbrot.go"
 	WORD $0x6e205980 /* mvn v0.16b, v12.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "mandelbrot.go"
-	CBNZ R0, l36; ADD R3<<2, R5, R0; FMOVQ F8, 0(R0); JMP l37
-l36:
+	CBNZ R0, l48; ADD R3<<2, R5, R0; FMOVQ F8, 0(R0); JMP l49
+l48:
 #line 18 "mandelbrot.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083d81 /* umov x1, v12.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */
 #line 18 "mandelbrot.go"
@@ -4964,9 +5124,24 @@ l36:
 	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */
 #line 18 "mandelbrot.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */
-l37:
+l49:
 #line 9 "mandelbrot.go"
-	ADD $4, R3, R3; CMP R3, R4; BLE l32; SUB $142, R2, R2; TBZ $63, R2, l33
+	ADD $4, R3, R3; CMP R3, R4; BLE l43; SUB $140, R2, R2; TBZ $63, R2, l44; JMP l50
+l43:
+l42:
+#line 9 "mandelbrot.go"
+	MOVD R2, R7; MOVD R13, R0; JMP l41
+l47:
+#line 14 "mandelbrot.go"
+	MOVD args+8(FP), R17
+#line 14 "mandelbrot.go"
+	MOVD 8(R17), R17; SUB R17, R5; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 14 "mandelbrot.go"
+	MOVD args+8(FP), R17
+#line 14 "mandelbrot.go"
+	MOVD 8(R17), R17; ADD R17, R5; ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l46
+l50:
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R17
 #line 9 "mandelbrot.go"
@@ -4975,101 +5150,66 @@ resume6:
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R17
 #line 9 "mandelbrot.go"
-	MOVD 8(R17), R17; ADD R17, R5; ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l33
-l32:
+	MOVD 8(R17), R17; ADD R17, R5; ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l44
+l51:
 #line 9 "mandelbrot.go"
-	MOVD R2, R7; MOVD R13, R0
-l31:
-#line 9 "mandelbrot.go"
-	MOVD R12, R5; CMP R12, R13; BLT l18
-l17:
-#line 9 "mandelbrot.go"
-	ADD $1, R11, R11; CMP R11, R21; BLE l15; SUB $407, R7, R7; TBZ $63, R7, l16; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 9 "mandelbrot.go"
-	ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l16
-l15:
+	ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l21
+l52:
 #line 9 "mandelbrot.go"
-	MOVD 56(RSP), R0; CMP R11, R0; BLE l3; SUB $785, R7, R7; TBZ $63, R7, l4; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 9 "mandelbrot.go"
-	ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l4
-l3:
-#line 9 "mandelbrot.go"
-	MOVD $0, R0
-#line 9 "mandelbrot.go"
-	MOVD R0, ret+16(FP)
-#line 9 "mandelbrot.go"
-	RET
-l1:
-#line 9 "mandelbrot.go"
-	MOVD task+0(FP), R3
-#line 9 "mandelbrot.go"
-	MOVD 88(RSP), R0; MOVD R0, 136(R3); MOVD 64(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 72(RSP), R0; MOVD R0, 128(R3)
-#line 9 "mandelbrot.go"
-	MOVD R2, ret+16(FP)
-#line 9 "mandelbrot.go"
-	RET
-l25:
-#line 18 "mandelbrot.go"
-	FMOVQ 128(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 18 "mandelbrot.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 80(RSP)
-l27:
-#line 18 "mandelbrot.go"
-	MOVD 80(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; ADD R0, R3, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0
-#line 18 "mandelbrot.go"
-	MOVD 64(RSP), R1; CMP R1, R0; BLO l28; MOVD 96(RSP), R0; ADD R0, R4, R1; MOVD $2, R2; JMP l1
-l28:
-#line 18 "mandelbrot.go"
-	MOVD 80(RSP), R0; SUB $1, R0, R1; MOVD 80(RSP), R0; AND R1, R0, R0; MOVD R0, 80(RSP); CBNZ R0, l27; JMP l26
+	ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
-#line 18 "mandelbrot.go"
-	ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD R11, 104(RSP); MOVD R22, 112(RSP); MOVD R12, 120(RSP)
-#line 18 "mandelbrot.go"
-	MOVD R24, 128(RSP); MOVD R20, 136(RSP); MOVD R19, 144(RSP); MOVD R23, 152(RSP); MOVD R13, 160(RSP); MOVD R9, 168(RSP); MOVD R21, 176(RSP)
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
+	ADD $848, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD R11, 104(RSP); MOVD R21, 112(RSP); MOVD R12, 120(RSP)
+#line 9 "mandelbrot.go"
+	MOVD R24, 128(RSP); MOVD R20, 136(RSP); MOVD R19, 144(RSP); MOVD R23, 152(RSP); MOVD R13, 160(RSP); MOVD R9, 168(RSP); MOVD R22, 176(RSP)
+#line 9 "mandelbrot.go"
 	MOVD R8, 184(RSP); MOVD R4, 192(RSP); MOVD R5, 200(RSP); MOVD R6, 208(RSP); MOVD R3, 216(RSP); MOVD R10, 224(RSP); FMOVQ F25, 400(RSP)
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	FMOVQ F20, 416(RSP); FMOVQ F19, 432(RSP); FMOVQ F18, 448(RSP); FMOVQ F13, 464(RSP); FMOVQ F14, 480(RSP); FMOVQ F15, 496(RSP)
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	FMOVQ F16, 512(RSP); FMOVQ F17, 528(RSP); MOVD R1, 232(RSP); FMOVQ F24, 544(RSP); FMOVQ F23, 560(RSP); FMOVQ F22, 576(RSP)
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	FMOVQ F21, 592(RSP); FMOVQ F27, 608(RSP); FMOVQ F28, 624(RSP); FMOVQ F29, 640(RSP); FMOVQ F30, 656(RSP); FMOVQ F31, 672(RSP)
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	FMOVQ F26, 688(RSP); MOVD R7, 240(RSP); MOVD R15, 248(RSP); FMOVQ F12, 704(RSP); FMOVQ F7, 720(RSP); FMOVQ F5, 736(RSP); FMOVQ F6, 752(RSP)
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	MOVD R14, 256(RSP); FMOVQ F4, 768(RSP); FMOVQ F11, 784(RSP); FMOVQ F8, 800(RSP); FMOVQ F10, 816(RSP); FMOVQ F9, 832(RSP)
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	MOVD task+0(FP), R16
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $848, RSP, R26
-#line 18 "mandelbrot.go"
-	MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD 104(RSP), R11; MOVD 112(RSP), R22; MOVD 120(RSP), R12; MOVD 128(RSP), R24
-#line 18 "mandelbrot.go"
-	MOVD 136(RSP), R20; MOVD 144(RSP), R19; MOVD 152(RSP), R23; MOVD 160(RSP), R13; MOVD 168(RSP), R9; MOVD 176(RSP), R21; MOVD 184(RSP), R8
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
+	MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD 104(RSP), R11; MOVD 112(RSP), R21; MOVD 120(RSP), R12; MOVD 128(RSP), R24
+#line 9 "mandelbrot.go"
+	MOVD 136(RSP), R20; MOVD 144(RSP), R19; MOVD 152(RSP), R23; MOVD 160(RSP), R13; MOVD 168(RSP), R9; MOVD 176(RSP), R22; MOVD 184(RSP), R8
+#line 9 "mandelbrot.go"
 	MOVD 192(RSP), R4; MOVD 200(RSP), R5; MOVD 208(RSP), R6; MOVD 216(RSP), R3; MOVD 224(RSP), R10; FMOVQ 400(RSP), F25; FMOVQ 416(RSP), F20
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	FMOVQ 432(RSP), F19; FMOVQ 448(RSP), F18; FMOVQ 464(RSP), F13; FMOVQ 480(RSP), F14; FMOVQ 496(RSP), F15; FMOVQ 512(RSP), F16
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	FMOVQ 528(RSP), F17; MOVD 232(RSP), R1; FMOVQ 544(RSP), F24; FMOVQ 560(RSP), F23; FMOVQ 576(RSP), F22; FMOVQ 592(RSP), F21
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	FMOVQ 608(RSP), F27; FMOVQ 624(RSP), F28; FMOVQ 640(RSP), F29; FMOVQ 656(RSP), F30; FMOVQ 672(RSP), F31; FMOVQ 688(RSP), F26
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	MOVD 240(RSP), R7; MOVD 248(RSP), R15; FMOVQ 704(RSP), F12; FMOVQ 720(RSP), F7; FMOVQ 736(RSP), F5; FMOVQ 752(RSP), F6; MOVD 256(RSP), R14
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	FMOVQ 768(RSP), F4; FMOVQ 784(RSP), F11; FMOVQ 800(RSP), F8; FMOVQ 816(RSP), F10; FMOVQ 832(RSP), F9; CMP $0, R16; BEQ resume0
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 stop:
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	MOVD $1, R16
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	MOVD R16, ret+16(FP)
-#line 18 "mandelbrot.go"
+#line 9 "mandelbrot.go"
 	RET
 
 DATA volley_MatMulKernel_NEONData<>+0(SB)/8, $0x100000000
@@ -5079,83 +5219,77 @@ DATA volley_MatMulKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_MatMulKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 9 "matmul.go"
-TEXT ·volley_MatMulKernel_NEON(SB), 0, $2872-24
+TEXT ·volley_MatMulKernel_NEON(SB), 0, $2888-24
 #line 9 "matmul.go"
-	NO_LOCAL_POINTERS; ADD $816, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R10
+	NO_LOCAL_POINTERS; ADD $832, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
 #line 9 "matmul.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R1
 #line 9 "matmul.go"
-	MOVD 16(R2), R0; MOVD R0, 40(RSP); MOVD 24(R2), R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l3; MOVD 0(R2), R0
-#line 9 "matmul.go"
-	MOVD R0, 96(RSP); MOVD 8(R2), R0; MOVD R0, 48(RSP)
+	MOVD 16(R1), R0; MOVD R0, 48(RSP); MOVD 24(R1), R0; MOVD R0, 160(RSP); MOVD 0(R1), R0; MOVD R0, 96(RSP); MOVD 8(R1), R0; MOVD R0, 56(RSP)
 #line 9 "matmul.go"
 	MOVD args+8(FP), R1
 #line 9 "matmul.go"
-	MOVD 0(R1), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; NEG R0, R0; MOVD R0, 144(RSP); MOVD 16(R1), R0; MOVD R0, 136(RSP); MOVD 80(RSP), R0
+	MOVD 0(R1), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; NEG R0, R0; MOVD R0, 152(RSP); MOVD 16(R1), R0; MOVD R0, 144(RSP); MOVD 88(RSP), R0
 #line 9 "matmul.go"
-	MUL R0, R0, R2; MOVD 80(RSP), R0; SUB R2, R0, R2; MOVD 40(R1), R0; ADD R0, R2, R2; MOVD 64(R1), R0; MOVD R0, 128(RSP); MOVD 80(RSP), R0
+	MUL R0, R0, R2; MOVD 88(RSP), R0; SUB R2, R0, R2; MOVD 40(R1), R0; ADD R0, R2, R2; MOVD 64(R1), R0; MOVD R0, 136(RSP); MOVD 88(RSP), R0
 #line 9 "matmul.go"
-	MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 120(RSP); MOVD 80(RSP), R0; CMP $0, R0
+	MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 128(RSP); MOVD 88(RSP), R0; CMP $0, R0
 #line 9 "matmul.go"
-	CSET GE, R0; MOVD R0, 112(RSP); MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R0; MOVD R0, 72(RSP)
+	CSET GE, R0; MOVD R0, 120(RSP); MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R0; MOVD R0, 80(RSP)
 l4:
 #line 9 "matmul.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R7; MOVD 80(RSP), R0; MOVD 40(RSP), R1; MUL R1, R0, R2; MOVD 144(RSP), R0; SUB R2, R0, R1; MOVD 136(RSP), R0
+	MOVD 48(RSP), R0; ADD $1, R0, R7; MOVD 88(RSP), R0; MOVD 48(RSP), R1; MUL R1, R0, R2; MOVD 152(RSP), R0; SUB R2, R0, R1; MOVD 144(RSP), R0
 #line 9 "matmul.go"
-	ADD R1, R0, R5; NEG R2, R3; MOVD 128(RSP), R0; ADD R3, R0, R4; MOVD 40(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0
+	ADD R1, R0, R5; NEG R2, R3; MOVD 136(RSP), R0; ADD R3, R0, R4; MOVD 48(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0
 #line 9 "matmul.go"
-	CMP R0, R1; CSET LS, R1; MOVD 120(RSP), R0; AND R1, R0, R1; CMP $0, R2; CSET GE, R0; AND R0, R1, R1; CMP $0, R5; CSET GE, R0; AND R0, R1, R1
+	CMP R0, R1; CSET LS, R1; MOVD 128(RSP), R0; AND R1, R0, R1; CMP $0, R2; CSET GE, R0; AND R0, R1, R1; CMP $0, R5; CSET GE, R0; AND R0, R1, R1
 #line 9 "matmul.go"
-	MOVD 112(RSP), R0; AND R0, R1, R5; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R1; MOVD 72(RSP), R0; CMP R0, R4; CSEL LT, R4, R0, R2
+	MOVD 120(RSP), R0; AND R0, R1, R5; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R1; MOVD 80(RSP), R0; CMP R0, R4; CSEL LT, R4, R0, R2
 #line 9 "matmul.go"
-	MOVD 96(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R1; MOVD 48(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R5; CSEL NE, R0, R1, R2
+	MOVD 96(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R1; MOVD 56(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R5; CSEL NE, R0, R1, R2
 #line 9 "matmul.go"
-	MOVD 48(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R6; MOVD 48(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 32(RSP); MOVD R6, 104(RSP)
+	MOVD 56(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R6; MOVD 56(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 40(RSP); MOVD R6, 112(RSP)
 #line 9 "matmul.go"
-	MOVD 32(RSP), R0; MOVD R0, 64(RSP); MOVD R6, R24; MOVD R7, 88(RSP); MOVD 40(RSP), R0; ADD $6, R0, R8; MOVD 152(RSP), R0; CMP R0, R8; BGT l5
+	MOVD 40(RSP), R0; MOVD R0, 72(RSP); MOVD R6, 200(RSP); MOVD R7, 104(RSP); MOVD 48(RSP), R0; ADD $6, R0, R9; MOVD 160(RSP), R0; CMP R0, R9
 #line 9 "matmul.go"
-	ADD $16, R6, R1; MOVD 32(RSP), R0; CMP R0, R1; BGT l6; CMP R7, R8; BLE l7
+	BGT l5; ADD $16, R6, R1; MOVD 40(RSP), R0; CMP R0, R1; BGT l6; CMP R9, R7; BGE l7
+l9:
+#line 9 "matmul.go"
+	MOVD 88(RSP), R0; MUL R7, R0, R2; MOVD 152(RSP), R0; SUB R2, R0, R1; MOVD 144(RSP), R0; ADD R1, R0, R5; NEG R2, R3; MOVD 136(RSP), R0
+#line 9 "matmul.go"
+	ADD R3, R0, R4; MOVD $536870912, R0; ADD R0, R7, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 128(RSP), R0; AND R1, R0, R1
+#line 9 "matmul.go"
+	CMP $0, R2; CSET GE, R0; AND R0, R1, R1; CMP $0, R5; CSET GE, R0; AND R0, R1, R1; MOVD 120(RSP), R0; AND R0, R1, R5; MOVD $0, R0; CMP $0, R3
+#line 9 "matmul.go"
+	CSEL LT, R0, R3, R1; MOVD 80(RSP), R0; CMP R0, R4; CSEL LT, R4, R0, R2; CMP R1, R6; CSEL LT, R1, R6, R6; MOVD 40(RSP), R0; CMP R2, R0
+#line 9 "matmul.go"
+	CSEL LT, R0, R2, R0; TST $1, R5; CSEL NE, R0, R6, R0; MOVD R0, 40(RSP); ADD $1, R7, R7; CMP R7, R9; BLE l8; SUB $49, R8, R8; TBZ $63, R8, l9
+#line 9 "matmul.go"
+	JMP l10
 l8:
-#line 9 "matmul.go"
-	MOVD 80(RSP), R0; MUL R7, R0, R2; MOVD 144(RSP), R0; SUB R2, R0, R1; MOVD 136(RSP), R0; ADD R1, R0, R5; NEG R2, R3; MOVD 128(RSP), R0
-#line 9 "matmul.go"
-	ADD R3, R0, R4; MOVD $536870912, R0; ADD R0, R7, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 120(RSP), R0; AND R1, R0, R1
-#line 9 "matmul.go"
-	CMP $0, R2; CSET GE, R0; AND R0, R1, R1; CMP $0, R5; CSET GE, R0; AND R0, R1, R1; MOVD 112(RSP), R0; AND R0, R1, R5; MOVD $0, R0; CMP $0, R3
-#line 9 "matmul.go"
-	CSEL LT, R0, R3, R1; MOVD 72(RSP), R0; CMP R0, R4; CSEL LT, R4, R0, R2; CMP R1, R6; CSEL LT, R1, R6, R6; MOVD 32(RSP), R0; CMP R2, R0
-#line 9 "matmul.go"
-	CSEL LT, R0, R2, R0; TST $1, R5; CSEL NE, R0, R6, R0; MOVD R0, 32(RSP); ADD $1, R7, R7; CMP R7, R8; BLE l7; SUB $49, R10, R10
-#line 9 "matmul.go"
-	TBZ $63, R10, l8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 9 "matmul.go"
-	ADD $816, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l8
 l7:
 #line 9 "matmul.go"
-	MOVD 32(RSP), R0; CMP R0, R6; BGE l9; ADD $16, R6, R1; MOVD 32(RSP), R0; CMP R0, R1; BGT l10; MOVD R6, 104(RSP); MOVD 32(RSP), R0
+	MOVD 40(RSP), R0; CMP R0, R6; BGE l11; ADD $16, R6, R1; MOVD 40(RSP), R0; CMP R0, R1; BGT l12; MOVD R6, 112(RSP); MOVD 40(RSP), R0
 #line 9 "matmul.go"
-	MOVD R0, 64(RSP); MOVD R6, R24; MOVD R8, 88(RSP); MOVD R24, R11; MOVD R10, R3; MOVD 32(RSP), R0; SUB $15, R0, R0; MOVD R0, R24
+	MOVD R0, 72(RSP); MOVD R6, 200(RSP); MOVD R9, 104(RSP); MOVD 200(RSP), R11; MOVD R8, R3; MOVD 40(RSP), R0; SUB $15, R0, R0; MOVD R0, 32(RSP)
 #line 9 "matmul.go"
-	MOVD 40(RSP), R0; CMP R24, R11; BGE l11
+	MOVD 48(RSP), R1; MOVD 32(RSP), R0; CMP R0, R11; BGE l13
 #line 12 "matmul.go"
 	MOVD args+8(FP), R2
 #line 12 "matmul.go"
-	MOVD 0(R2), R4; MUL R0, R4, R19; ADD $1, R0, R1; MUL R1, R4, R15; ADD $2, R0, R1; MUL R1, R4, R14; ADD $3, R0, R1; MUL R1, R4, R13
+	MOVD 0(R2), R4; MUL R1, R4, R19; ADD $1, R1, R0; MUL R0, R4, R15; ADD $2, R1, R0; MUL R0, R4, R14; ADD $3, R1, R0; MUL R0, R4, R13
 #line 12 "matmul.go"
-	ADD $4, R0, R1; MUL R1, R4, R12; ADD $5, R0, R0; MUL R0, R4, R1
+	ADD $4, R1, R0; MUL R0, R4, R12; ADD $5, R1, R0; MUL R0, R4, R1
 #line 11 "matmul.go"
-	WORD $0x4f00e41d /* movi v29.16b, #0 */
+	WORD $0x4f00e41d /* movi v29.16b, #0 */; MOVD $0, R24
 #line 12 "matmul.go"
 	MOVD 8(R2), R0; ADD R19<<2, R0, R10; ADD R15<<2, R0, R9; ADD R14<<2, R0, R8; ADD R13<<2, R0, R7; ADD R12<<2, R0, R6; ADD R1<<2, R0, R5
 #line 12 "matmul.go"
 	MOVD 32(R2), R23
 #line 14 "matmul.go"
 	MOVD 56(R2), R0; ADD R19<<2, R0, R22; ADD R15<<2, R0, R21; ADD R14<<2, R0, R20; ADD R13<<2, R0, R19; ADD R12<<2, R0, R15; ADD R1<<2, R0, R14
-l12:
-#line 9 "matmul.go"
-	CMP R11, R24; BLE l13
 l14:
+l16:
 #line 11 "matmul.go"
 	VMOV V29.B16, V5.B16; VMOV V29.B16, V6.B16; VMOV V29.B16, V7.B16; VMOV V29.B16, V8.B16; VMOV V29.B16, V9.B16; VMOV V29.B16, V10.B16
 #line 11 "matmul.go"
@@ -5165,12 +5299,12 @@ l14:
 #line 11 "matmul.go"
 	VMOV V29.B16, V23.B16; VMOV V29.B16, V24.B16; VMOV V29.B16, V25.B16; VMOV V29.B16, V26.B16; VMOV V29.B16, V27.B16; VMOV V29.B16, V28.B16
 #line 11 "matmul.go"
-	MOVD $0, R0; MOVD R0, R1
+	MOVD R24, R1
 #line 12 "matmul.go"
 	ADD R11<<2, R23, R2
-l16:
+l18:
 #line 11 "matmul.go"
-	CMP R4, R1; BGE l15
+	CMP R4, R1; BGE l17
 #line 12 "matmul.go"
 	MUL R1, R4, R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; ADD R1<<2, R10, R0
 #line 12 "matmul.go"
@@ -5198,7 +5332,86 @@ l16:
 #line 12 "matmul.go"
 	WORD $0x4e23cc1b /* fmla v27.4s, v0.4s, v3.4s */; WORD $0x4e24cc1c /* fmla v28.4s, v0.4s, v4.4s */
 #line 11 "matmul.go"
-	ADD $1, R1, R1; SUB $146, R3, R3; TBZ $63, R3, l16
+	ADD $1, R1, R1; SUB $146, R3, R3; TBZ $63, R3, l18; JMP l20
+l17:
+#line 14 "matmul.go"
+	ADD R11<<2, R22, R0; FMOVQ F5, 0(R0); FMOVQ F6, 16(R0); FMOVQ F7, 32(R0); FMOVQ F8, 48(R0); ADD R11<<2, R21, R0; FMOVQ F9, 0(R0)
+#line 14 "matmul.go"
+	FMOVQ F10, 16(R0); FMOVQ F11, 32(R0); FMOVQ F12, 48(R0); ADD R11<<2, R20, R0; FMOVQ F13, 0(R0); FMOVQ F14, 16(R0); FMOVQ F15, 32(R0)
+#line 14 "matmul.go"
+	FMOVQ F16, 48(R0); ADD R11<<2, R19, R0; FMOVQ F17, 0(R0); FMOVQ F18, 16(R0); FMOVQ F19, 32(R0); FMOVQ F20, 48(R0); ADD R11<<2, R15, R0
+#line 14 "matmul.go"
+	FMOVQ F21, 0(R0); FMOVQ F22, 16(R0); FMOVQ F23, 32(R0); FMOVQ F24, 48(R0); ADD R11<<2, R14, R0; FMOVQ F25, 0(R0); FMOVQ F26, 16(R0)
+#line 14 "matmul.go"
+	FMOVQ F27, 32(R0); FMOVQ F28, 48(R0)
+#line 9 "matmul.go"
+	ADD $16, R11, R11; MOVD 32(RSP), R0; CMP R11, R0; BLE l15; SUB $287, R3, R3; TBZ $63, R3, l16; JMP l21
+l15:
+#line 9 "matmul.go"
+	MOVD 40(RSP), R0; CMP R11, R0; BLE l22
+#line 9 "matmul.go"
+	MOVD args+8(FP), R0
+#line 9 "matmul.go"
+	MOVD 8(R0), R2; MOVD 64(R0), R1; MOVD 56(R0), R13; LSL $2, R1, R1; ADD R13, R1, R12; CMP R12, R2; BHS l23; MOVD 16(R0), R1; LSL $2, R1, R1
+#line 9 "matmul.go"
+	ADD R1, R2, R1; CMP R1, R13; BLO l22
+l23:
+#line 9 "matmul.go"
+	MOVD 32(R0), R1; CMP R12, R1; BHS l24; MOVD 40(R0), R0; LSL $2, R0, R0; ADD R0, R1, R0; CMP R0, R13; BLO l22
+l24:
+#line 9 "matmul.go"
+	MOVD 40(RSP), R0; SUB $16, R0, R11; JMP l14
+l22:
+l13:
+#line 9 "matmul.go"
+	MOVD R3, R8; MOVD R11, 200(RSP)
+l12:
+l11:
+l6:
+l5:
+l26:
+#line 9 "matmul.go"
+	MOVD 96(RSP), R2; MOVD 112(RSP), R19
+l28:
+#line 9 "matmul.go"
+	CMP R19, R2; BLT l29
+l30:
+#line 9 "matmul.go"
+	MOVD 200(RSP), R2; MOVD 72(RSP), R0; CMP R0, R2; BLT l54
+l55:
+#line 9 "matmul.go"
+	MOVD 56(RSP), R19; MOVD 72(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLT l28
+l27:
+#line 9 "matmul.go"
+	MOVD 48(RSP), R0; ADD $1, R0, R0; MOVD R0, 48(RSP); MOVD 104(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l25; SUB $343, R8, R8
+#line 9 "matmul.go"
+	TBZ $63, R8, l26; JMP l68
+l25:
+#line 9 "matmul.go"
+	MOVD 160(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l3; SUB $845, R8, R8; TBZ $63, R8, l4; JMP l69
+l3:
+#line 9 "matmul.go"
+	MOVD $0, R0
+#line 9 "matmul.go"
+	MOVD R0, ret+16(FP)
+#line 9 "matmul.go"
+	RET
+l1:
+#line 9 "matmul.go"
+	MOVD task+0(FP), R2
+#line 9 "matmul.go"
+	MOVD R4, 136(R2); MOVD 168(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 192(RSP), R0; MOVD R0, 128(R2); MOVD 184(RSP), R0
+#line 9 "matmul.go"
+	MOVD R0, ret+16(FP)
+#line 9 "matmul.go"
+	RET
+l10:
+#line 9 "matmul.go"
+	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 9 "matmul.go"
+	ADD $832, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l9
+l20:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R17
 #line 11 "matmul.go"
@@ -5311,20 +5524,8 @@ resume1:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R17
 #line 11 "matmul.go"
-	MOVD 56(R17), R17; ADD R17, R14; ADD $816, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l16
-l15:
-#line 14 "matmul.go"
-	ADD R11<<2, R22, R0; FMOVQ F5, 0(R0); FMOVQ F6, 16(R0); FMOVQ F7, 32(R0); FMOVQ F8, 48(R0); ADD R11<<2, R21, R0; FMOVQ F9, 0(R0)
-#line 14 "matmul.go"
-	FMOVQ F10, 16(R0); FMOVQ F11, 32(R0); FMOVQ F12, 48(R0); ADD R11<<2, R20, R0; FMOVQ F13, 0(R0); FMOVQ F14, 16(R0); FMOVQ F15, 32(R0)
-#line 14 "matmul.go"
-	FMOVQ F16, 48(R0); ADD R11<<2, R19, R0; FMOVQ F17, 0(R0); FMOVQ F18, 16(R0); FMOVQ F19, 32(R0); FMOVQ F20, 48(R0); ADD R11<<2, R15, R0
-#line 14 "matmul.go"
-	FMOVQ F21, 0(R0); FMOVQ F22, 16(R0); FMOVQ F23, 32(R0); FMOVQ F24, 48(R0); ADD R11<<2, R14, R0; FMOVQ F25, 0(R0); FMOVQ F26, 16(R0)
-#line 14 "matmul.go"
-	FMOVQ F27, 32(R0); FMOVQ F28, 48(R0)
-#line 9 "matmul.go"
-	ADD $16, R11, R11; CMP R11, R24; BLE l13; SUB $289, R3, R3; TBZ $63, R3, l14
+	MOVD 56(R17), R17; ADD R17, R14; ADD $832, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l18
+l21:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R17
 #line 9 "matmul.go"
@@ -5429,53 +5630,25 @@ resume2:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R17
 #line 9 "matmul.go"
-	MOVD 56(R17), R17; ADD R17, R14; ADD $816, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l14
-l13:
+	MOVD 56(R17), R17; ADD R17, R14; ADD $832, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l16
+l29:
 #line 9 "matmul.go"
-	MOVD 32(RSP), R0; CMP R11, R0; BLE l18
-#line 9 "matmul.go"
-	MOVD args+8(FP), R0
-#line 9 "matmul.go"
-	MOVD 8(R0), R2; MOVD 64(R0), R1; MOVD 56(R0), R13; LSL $2, R1, R1; ADD R13, R1, R12; CMP R12, R2; BHS l19; MOVD 16(R0), R1; LSL $2, R1, R1
-#line 9 "matmul.go"
-	ADD R1, R2, R1; CMP R1, R13; BLO l18
-l19:
-#line 9 "matmul.go"
-	MOVD 32(R0), R1; CMP R12, R1; BHS l20; MOVD 40(R0), R0; LSL $2, R0, R0; ADD R0, R1, R0; CMP R0, R13; BLO l18
-l20:
-#line 9 "matmul.go"
-	MOVD 32(RSP), R0; SUB $16, R0, R11; JMP l12
-l18:
-l11:
-#line 9 "matmul.go"
-	MOVD R3, R10; MOVD R11, R24
-l10:
-l9:
-l6:
-l5:
-#line 9 "matmul.go"
-	MOVD 88(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l21
-l22:
-#line 9 "matmul.go"
-	MOVD 96(RSP), R2; MOVD 104(RSP), R19
-l24:
-#line 9 "matmul.go"
-	CMP R19, R2; BGE l25; MOVD R2, R11; MOVD R10, R5; MOVD R19, R22; MOVD 40(RSP), R0; MOVD R0, 184(RSP); CMP R11, R22; BLE l26; FMOVQ 0(R25), F5
+	MOVD R2, R11; MOVD R8, R5; MOVD R19, R22; MOVD 48(RSP), R0; MOVD R0, 192(RSP); CMP R22, R11; BGE l31; FMOVQ 0(R25), F5
 #line 12 "matmul.go"
 	MOVD args+8(FP), R2
 #line 12 "matmul.go"
-	MOVD 0(R2), R7; MOVD 184(RSP), R0; MUL R0, R7, R13
+	MOVD 0(R2), R7; MOVD 192(RSP), R0; MUL R0, R7, R13
 #line 11 "matmul.go"
 	WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 12 "matmul.go"
-	MOVD 16(R2), R15; MOVD 8(R2), R0; ADD R13<<2, R0, R14; MOVD 40(R2), R0; MOVD R0, 160(RSP); MOVD $3, R0; MOVD R0, 176(RSP); MOVD 160(RSP), R0
+	MOVD 16(R2), R15; MOVD 8(R2), R0; ADD R13<<2, R0, R14; MOVD 40(R2), R0; MOVD R0, 168(RSP); MOVD $3, R0; MOVD R0, 184(RSP); MOVD 168(RSP), R0
 #line 12 "matmul.go"
-	MOVD 176(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R12; MOVD 32(R2), R0; MOVD R0, 56(RSP)
+	MOVD 184(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R12; MOVD 32(R2), R0; MOVD R0, 64(RSP)
 #line 14 "matmul.go"
-	MOVD 64(R2), R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0; MOVD 176(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 192(RSP)
+	MOVD 64(R2), R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0; MOVD 184(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R24; MOVD 56(R2), R0
 #line 14 "matmul.go"
-	MOVD 56(R2), R0; ADD R13<<2, R0, R23
-l27:
+	ADD R13<<2, R0, R23
+l33:
 #line 9 "matmul.go"
 	SUB R11, R22, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 9 "matmul.go"
@@ -5485,16 +5658,16 @@ l27:
 #line 12 "matmul.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c08 /* umov x8, v0.d[0] */
 #line 12 "matmul.go"
-	MOVD 56(RSP), R0; ADD R11<<2, R0, R6; WORD $0x4e083c69 /* umov x9, v3.d[0] */; WORD $0x4e183c6a /* umov x10, v3.d[1] */
-l29:
+	MOVD 64(RSP), R0; ADD R11<<2, R0, R6; WORD $0x4e083c69 /* umov x9, v3.d[0] */; WORD $0x4e183c6a /* umov x10, v3.d[1] */
+l35:
 #line 11 "matmul.go"
-	CMP R7, R1; BGE l28
+	CMP R7, R1; BGE l34
 #line 12 "matmul.go"
-	ADD R1, R13, R4; CMP R15, R4; BHS l31; MUL R1, R7, R2; ADD R2, R11, R3; CMP R3, R12; BLS l33
-l34:
+	ADD R1, R13, R4; CMP R15, R4; BHS l37; MUL R1, R7, R2; ADD R2, R11, R3; CMP R3, R12; BLS l39
+l40:
 #line 12 "matmul.go"
-	CBNZ R8, l37; ADD R2<<2, R6, R0; FMOVQ 0(R0), F1; JMP l38
-l37:
+	CBNZ R8, l43; ADD R2<<2, R6, R0; FMOVQ 0(R0), F1; JMP l44
+l43:
 #line 12 "matmul.go"
 	ADD R2<<2, R6, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R9
 #line 12 "matmul.go"
@@ -5503,11 +5676,52 @@ l37:
 	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R10; CSEL NE, R17, R26, R17
 #line 12 "matmul.go"
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l38:
+l44:
 #line 12 "matmul.go"
 	ADD R1<<2, R14, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 11 "matmul.go"
-	ADD $1, R1, R1; SUB $71, R5, R5; TBZ $63, R5, l29
+	ADD $1, R1, R1; SUB $71, R5, R5; TBZ $63, R5, l35; JMP l45
+l34:
+#line 14 "matmul.go"
+	ADD R11, R13, R1; CMP R1, R24; BLS l47
+l48:
+#line 14 "matmul.go"
+	CBNZ R8, l51; ADD R11<<2, R23, R0; FMOVQ F2, 0(R0); JMP l52
+l51:
+#line 14 "matmul.go"
+	ADD R11<<2, R23, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R9
+#line 14 "matmul.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R10; CSEL NE, R17, R26, R17
+#line 14 "matmul.go"
+	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R10; CSEL NE, R17, R26, R17
+#line 14 "matmul.go"
+	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l52:
+#line 9 "matmul.go"
+	ADD $4, R11, R11; CMP R11, R22; BLE l32; SUB $150, R5, R5; TBZ $63, R5, l33; JMP l53
+l32:
+l31:
+#line 9 "matmul.go"
+	MOVD R5, R8; MOVD 56(RSP), R0; CMP R0, R19; BEQ l27; JMP l30
+l37:
+#line 12 "matmul.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 12 "matmul.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R15, 168(RSP)
+#line 12 "matmul.go"
+	ADD R0, R11, R1; MOVD $2, R0; MOVD R0, 184(RSP); JMP l1
+l39:
+#line 12 "matmul.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 12 "matmul.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c15 /* umov w21, v0.b[0] */
+l41:
+#line 12 "matmul.go"
+	RBIT R21, R20; CLZ R20, R20; ADD R20, R3, R4; MOVD 168(RSP), R0; CMP R0, R4; BLO l42; ADD R20, R11, R1; JMP l1
+l42:
+#line 12 "matmul.go"
+	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l41; JMP l40
+l45:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R17
 #line 11 "matmul.go"
@@ -5523,7 +5737,7 @@ l38:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R17
 #line 11 "matmul.go"
-	MOVD 32(R17), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R17), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R17
@@ -5540,27 +5754,23 @@ resume3:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R17
 #line 11 "matmul.go"
-	MOVD 32(R17), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $816, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+	MOVD 32(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $832, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 11 "matmul.go"
-	MOVD $131072, R5; JMP l29
-l28:
+	MOVD $131072, R5; JMP l35
+l47:
 #line 14 "matmul.go"
-	ADD R11, R13, R1; MOVD 192(RSP), R0; CMP R1, R0; BLS l40
-l41:
+	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "matmul.go"
-	CBNZ R8, l44; ADD R11<<2, R23, R0; FMOVQ F2, 0(R0); JMP l45
-l44:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l49:
 #line 14 "matmul.go"
-	ADD R11<<2, R23, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R9
+	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 176(RSP), R0; CMP R0, R4; BLO l50; MOVD 176(RSP), R0; MOVD R0, 168(RSP); ADD R3, R11, R1
 #line 14 "matmul.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R10; CSEL NE, R17, R26, R17
+	MOVD $4, R0; MOVD R0, 184(RSP); JMP l1
+l50:
 #line 14 "matmul.go"
-	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R10; CSEL NE, R17, R26, R17
-#line 14 "matmul.go"
-	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l45:
-#line 9 "matmul.go"
-	ADD $4, R11, R11; CMP R11, R22; BLE l26; SUB $152, R5, R5; TBZ $63, R5, l27
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l49; JMP l48
+l53:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R17
 #line 9 "matmul.go"
@@ -5572,7 +5782,7 @@ l45:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R17
 #line 9 "matmul.go"
-	MOVD 32(R17), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R17), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R17
@@ -5585,17 +5795,12 @@ resume4:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R17
 #line 9 "matmul.go"
-	MOVD 32(R17), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $816, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+	MOVD 32(R17), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $832, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 9 "matmul.go"
-	MOVD $131072, R5; JMP l27
-l26:
+	MOVD $131072, R5; JMP l33
+l54:
 #line 9 "matmul.go"
-	MOVD R5, R10; MOVD 48(RSP), R0; CMP R0, R19; BEQ l23
-l25:
-#line 9 "matmul.go"
-	MOVD R24, R2; MOVD 64(RSP), R0; CMP R0, R2; BGE l46; MOVD R2, R9; MOVD R10, R2; MOVD 64(RSP), R10; MOVD 40(RSP), R1; CMP R9, R10; BLE l47
-#line 9 "matmul.go"
-	MOVD $4, R14; FMOVQ 0(R25), F4
+	MOVD R2, R9; MOVD R8, R2; MOVD 72(RSP), R10; MOVD 48(RSP), R1; CMP R10, R9; BGE l56; MOVD $4, R14; FMOVQ 0(R25), F4
 #line 12 "matmul.go"
 	MOVD args+8(FP), R0
 #line 12 "matmul.go"
@@ -5606,7 +5811,7 @@ l25:
 	MOVD 8(R0), R1; ADD R3<<2, R1, R8; MOVD 32(R0), R12
 #line 14 "matmul.go"
 	MOVD 56(R0), R0; ADD R3<<2, R0, R11
-l48:
+l58:
 #line 9 "matmul.go"
 	SUB R9, R10, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
 #line 11 "matmul.go"
@@ -5615,12 +5820,12 @@ l48:
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 12 "matmul.go"
 	ADD R9<<2, R12, R3; WORD $0x4e083c25 /* umov x5, v1.d[0] */; WORD $0x4e183c26 /* umov x6, v1.d[1] */
-l50:
+l60:
 #line 11 "matmul.go"
-	CMP R7, R1; BGE l49
+	CMP R7, R1; BGE l59
 #line 12 "matmul.go"
-	MUL R1, R7, R0; CBNZ R4, l52; ADD R0<<2, R3, R0; FMOVQ 0(R0), F1; JMP l53
-l52:
+	MUL R1, R7, R0; CBNZ R4, l62; ADD R0<<2, R3, R0; FMOVQ 0(R0), F1; JMP l63
+l62:
 #line 12 "matmul.go"
 	ADD R0<<2, R3, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 12 "matmul.go"
@@ -5629,11 +5834,31 @@ l52:
 	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 12 "matmul.go"
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l53:
+l63:
 #line 12 "matmul.go"
 	ADD R1<<2, R8, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 11 "matmul.go"
-	ADD $1, R1, R1; SUB $49, R2, R2; TBZ $63, R2, l50
+	ADD $1, R1, R1; SUB $49, R2, R2; TBZ $63, R2, l60; JMP l64
+l59:
+#line 14 "matmul.go"
+	CBNZ R4, l65; ADD R9<<2, R11, R0; FMOVQ F2, 0(R0); JMP l66
+l65:
+#line 14 "matmul.go"
+	ADD R9<<2, R11, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+#line 14 "matmul.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
+#line 14 "matmul.go"
+	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
+#line 14 "matmul.go"
+	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l66:
+#line 9 "matmul.go"
+	ADD $4, R9, R9; CMP R9, R10; BLE l57; SUB $111, R2, R2; TBZ $63, R2, l58; JMP l67
+l57:
+l56:
+#line 9 "matmul.go"
+	MOVD R2, R8; MOVD 72(RSP), R2; JMP l55
+l64:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R17
 #line 11 "matmul.go"
@@ -5666,22 +5891,8 @@ resume5:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R17
 #line 11 "matmul.go"
-	MOVD 56(R17), R17; ADD R17, R11; ADD $816, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
-l49:
-#line 14 "matmul.go"
-	CBNZ R4, l54; ADD R9<<2, R11, R0; FMOVQ F2, 0(R0); JMP l55
-l54:
-#line 14 "matmul.go"
-	ADD R9<<2, R11, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
-#line 14 "matmul.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
-#line 14 "matmul.go"
-	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
-#line 14 "matmul.go"
-	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l55:
-#line 9 "matmul.go"
-	ADD $4, R9, R9; CMP R9, R10; BLE l47; SUB $113, R2, R2; TBZ $63, R2, l48
+	MOVD 56(R17), R17; ADD R17, R11; ADD $832, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l60
+l67:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R17
 #line 9 "matmul.go"
@@ -5706,663 +5917,113 @@ resume6:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R17
 #line 9 "matmul.go"
-	MOVD 56(R17), R17; ADD R17, R11; ADD $816, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l48
-l47:
+	MOVD 56(R17), R17; ADD R17, R11; ADD $832, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l58
+l68:
 #line 9 "matmul.go"
-	MOVD R2, R10; MOVD 64(RSP), R2
-l46:
-#line 9 "matmul.go"
-	MOVD 48(RSP), R19; MOVD 64(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLT l24
-l23:
-#line 9 "matmul.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 88(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l21; SUB $349, R10, R10
-#line 9 "matmul.go"
-	TBZ $63, R10, l22; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 9 "matmul.go"
-	ADD $816, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l22
-l21:
+	ADD $832, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l26
+l69:
 #line 9 "matmul.go"
-	MOVD 152(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l3; SUB $869, R10, R10; TBZ $63, R10, l4; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 9 "matmul.go"
-	ADD $816, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l4
-l3:
-#line 9 "matmul.go"
-	MOVD $0, R0
-#line 9 "matmul.go"
-	MOVD R0, ret+16(FP)
-#line 9 "matmul.go"
-	RET
-l1:
-#line 9 "matmul.go"
-	MOVD task+0(FP), R2
-#line 9 "matmul.go"
-	MOVD R4, 136(R2); MOVD 160(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 184(RSP), R0; MOVD R0, 128(R2); MOVD 176(RSP), R0
-#line 9 "matmul.go"
-	MOVD R0, ret+16(FP)
-#line 9 "matmul.go"
-	RET
-l31:
-#line 12 "matmul.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 12 "matmul.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R15, 160(RSP)
-#line 12 "matmul.go"
-	ADD R0, R11, R1; MOVD $2, R0; MOVD R0, 176(RSP); JMP l1
-l33:
-#line 12 "matmul.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 12 "matmul.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c15 /* umov w21, v0.b[0] */
-l35:
-#line 12 "matmul.go"
-	RBIT R21, R20; CLZ R20, R20; ADD R20, R3, R4; MOVD 160(RSP), R0; CMP R0, R4; BLO l36; ADD R20, R11, R1; JMP l1
-l36:
-#line 12 "matmul.go"
-	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l35; JMP l34
-l40:
-#line 14 "matmul.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 14 "matmul.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l42:
-#line 14 "matmul.go"
-	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 168(RSP), R0; CMP R0, R4; BLO l43; MOVD 168(RSP), R0; MOVD R0, 160(RSP); ADD R3, R11, R1
-#line 14 "matmul.go"
-	MOVD $4, R0; MOVD R0, 176(RSP); JMP l1
-l43:
-#line 14 "matmul.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l42; JMP l41
+	ADD $832, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
 pause:
-#line 14 "matmul.go"
-	ADD $816, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD R24, 200(RSP); MOVD R8, 208(RSP); MOVD R6, 216(RSP); MOVD R7, 224(RSP)
-#line 14 "matmul.go"
-	MOVD R11, 232(RSP); MOVD R4, 240(RSP); FMOVQ F29, 368(RSP); FMOVQ F5, 384(RSP); FMOVQ F6, 400(RSP); FMOVQ F7, 416(RSP); FMOVQ F8, 432(RSP)
-#line 14 "matmul.go"
-	FMOVQ F9, 448(RSP); FMOVQ F10, 464(RSP); FMOVQ F11, 480(RSP); FMOVQ F12, 496(RSP); FMOVQ F13, 512(RSP); FMOVQ F14, 528(RSP)
-#line 14 "matmul.go"
-	FMOVQ F15, 544(RSP); FMOVQ F16, 560(RSP); FMOVQ F17, 576(RSP); FMOVQ F18, 592(RSP); FMOVQ F19, 608(RSP); FMOVQ F20, 624(RSP)
-#line 14 "matmul.go"
-	FMOVQ F21, 640(RSP); FMOVQ F22, 656(RSP); FMOVQ F23, 672(RSP); FMOVQ F24, 688(RSP); FMOVQ F25, 704(RSP); FMOVQ F26, 720(RSP)
-#line 14 "matmul.go"
-	FMOVQ F27, 736(RSP); FMOVQ F28, 752(RSP); MOVD R1, 248(RSP); MOVD R10, 256(RSP); MOVD R9, 264(RSP); MOVD R5, 272(RSP); MOVD R23, 280(RSP)
-#line 14 "matmul.go"
-	MOVD R2, 288(RSP); MOVD R22, 296(RSP); MOVD R21, 304(RSP); MOVD R20, 312(RSP); MOVD R19, 320(RSP); MOVD R15, 328(RSP); MOVD R14, 336(RSP)
-#line 14 "matmul.go"
-	FMOVQ F3, 768(RSP); MOVD R13, 344(RSP); FMOVQ F4, 784(RSP); FMOVQ F2, 800(RSP); MOVD R12, 352(RSP); MOVD R3, 360(RSP)
-#line 14 "matmul.go"
+#line 9 "matmul.go"
+	ADD $832, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD R9, 208(RSP); MOVD R6, 216(RSP); MOVD R7, 224(RSP); MOVD R11, 232(RSP)
+#line 9 "matmul.go"
+	MOVD R4, 240(RSP); FMOVQ F29, 384(RSP); FMOVQ F5, 400(RSP); FMOVQ F6, 416(RSP); FMOVQ F7, 432(RSP); FMOVQ F8, 448(RSP); FMOVQ F9, 464(RSP)
+#line 9 "matmul.go"
+	FMOVQ F10, 480(RSP); FMOVQ F11, 496(RSP); FMOVQ F12, 512(RSP); FMOVQ F13, 528(RSP); FMOVQ F14, 544(RSP); FMOVQ F15, 560(RSP)
+#line 9 "matmul.go"
+	FMOVQ F16, 576(RSP); FMOVQ F17, 592(RSP); FMOVQ F18, 608(RSP); FMOVQ F19, 624(RSP); FMOVQ F20, 640(RSP); FMOVQ F21, 656(RSP)
+#line 9 "matmul.go"
+	FMOVQ F22, 672(RSP); FMOVQ F23, 688(RSP); FMOVQ F24, 704(RSP); FMOVQ F25, 720(RSP); FMOVQ F26, 736(RSP); FMOVQ F27, 752(RSP)
+#line 9 "matmul.go"
+	FMOVQ F28, 768(RSP); MOVD R24, 248(RSP); MOVD R1, 256(RSP); MOVD R10, 264(RSP); MOVD R8, 272(RSP); MOVD R5, 280(RSP); MOVD R23, 288(RSP)
+#line 9 "matmul.go"
+	MOVD R2, 296(RSP); MOVD R22, 304(RSP); MOVD R21, 312(RSP); MOVD R20, 320(RSP); MOVD R19, 328(RSP); MOVD R15, 336(RSP); MOVD R14, 344(RSP)
+#line 9 "matmul.go"
+	FMOVQ F3, 784(RSP); MOVD R13, 352(RSP); FMOVQ F4, 800(RSP); FMOVQ F2, 816(RSP); MOVD R12, 360(RSP); MOVD R3, 368(RSP)
+#line 9 "matmul.go"
 	MOVD task+0(FP), R16
-#line 14 "matmul.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $816, RSP, R26
-#line 14 "matmul.go"
-	MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD 200(RSP), R24; MOVD 208(RSP), R8; MOVD 216(RSP), R6; MOVD 224(RSP), R7; MOVD 232(RSP), R11
-#line 14 "matmul.go"
-	MOVD 240(RSP), R4; FMOVQ 368(RSP), F29; FMOVQ 384(RSP), F5; FMOVQ 400(RSP), F6; FMOVQ 416(RSP), F7; FMOVQ 432(RSP), F8; FMOVQ 448(RSP), F9
-#line 14 "matmul.go"
-	FMOVQ 464(RSP), F10; FMOVQ 480(RSP), F11; FMOVQ 496(RSP), F12; FMOVQ 512(RSP), F13; FMOVQ 528(RSP), F14; FMOVQ 544(RSP), F15
-#line 14 "matmul.go"
-	FMOVQ 560(RSP), F16; FMOVQ 576(RSP), F17; FMOVQ 592(RSP), F18; FMOVQ 608(RSP), F19; FMOVQ 624(RSP), F20; FMOVQ 640(RSP), F21
-#line 14 "matmul.go"
-	FMOVQ 656(RSP), F22; FMOVQ 672(RSP), F23; FMOVQ 688(RSP), F24; FMOVQ 704(RSP), F25; FMOVQ 720(RSP), F26; FMOVQ 736(RSP), F27
-#line 14 "matmul.go"
-	FMOVQ 752(RSP), F28; MOVD 248(RSP), R1; MOVD 256(RSP), R10; MOVD 264(RSP), R9; MOVD 272(RSP), R5; MOVD 280(RSP), R23; MOVD 288(RSP), R2
-#line 14 "matmul.go"
-	MOVD 296(RSP), R22; MOVD 304(RSP), R21; MOVD 312(RSP), R20; MOVD 320(RSP), R19; MOVD 328(RSP), R15; MOVD 336(RSP), R14; FMOVQ 768(RSP), F3
-#line 14 "matmul.go"
-	MOVD 344(RSP), R13; FMOVQ 784(RSP), F4; FMOVQ 800(RSP), F2; MOVD 352(RSP), R12; MOVD 360(RSP), R3; CMP $0, R16; BEQ resume0
-#line 14 "matmul.go"
+#line 9 "matmul.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $832, RSP, R26
+#line 9 "matmul.go"
+	MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD 208(RSP), R9; MOVD 216(RSP), R6; MOVD 224(RSP), R7; MOVD 232(RSP), R11; MOVD 240(RSP), R4
+#line 9 "matmul.go"
+	FMOVQ 384(RSP), F29; FMOVQ 400(RSP), F5; FMOVQ 416(RSP), F6; FMOVQ 432(RSP), F7; FMOVQ 448(RSP), F8; FMOVQ 464(RSP), F9; FMOVQ 480(RSP), F10
+#line 9 "matmul.go"
+	FMOVQ 496(RSP), F11; FMOVQ 512(RSP), F12; FMOVQ 528(RSP), F13; FMOVQ 544(RSP), F14; FMOVQ 560(RSP), F15; FMOVQ 576(RSP), F16
+#line 9 "matmul.go"
+	FMOVQ 592(RSP), F17; FMOVQ 608(RSP), F18; FMOVQ 624(RSP), F19; FMOVQ 640(RSP), F20; FMOVQ 656(RSP), F21; FMOVQ 672(RSP), F22
+#line 9 "matmul.go"
+	FMOVQ 688(RSP), F23; FMOVQ 704(RSP), F24; FMOVQ 720(RSP), F25; FMOVQ 736(RSP), F26; FMOVQ 752(RSP), F27; FMOVQ 768(RSP), F28
+#line 9 "matmul.go"
+	MOVD 248(RSP), R24; MOVD 256(RSP), R1; MOVD 264(RSP), R10; MOVD 272(RSP), R8; MOVD 280(RSP), R5; MOVD 288(RSP), R23; MOVD 296(RSP), R2
+#line 9 "matmul.go"
+	MOVD 304(RSP), R22; MOVD 312(RSP), R21; MOVD 320(RSP), R20; MOVD 328(RSP), R19; MOVD 336(RSP), R15; MOVD 344(RSP), R14; FMOVQ 784(RSP), F3
+#line 9 "matmul.go"
+	MOVD 352(RSP), R13; FMOVQ 800(RSP), F4; FMOVQ 816(RSP), F2; MOVD 360(RSP), R12; MOVD 368(RSP), R3; CMP $0, R16; BEQ resume0
+#line 9 "matmul.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 stop:
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	MOVD $1, R16
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	MOVD R16, ret+16(FP)
-#line 14 "matmul.go"
+#line 9 "matmul.go"
 	RET
 
 #line 11 "matmul_tiled.go"
-TEXT ·volley_MatMulTiledKernel_NEON(SB), 0, $14840-24
+TEXT ·volley_MatMulTiledKernel_NEON(SB), 0, $14712-24
 #line 11 "matmul_tiled.go"
-	NO_LOCAL_POINTERS; ADD $496, RSP, R26; MOVD $131072, R6
+	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $131072, R0; MOVD R0, R14
 #line 11 "matmul_tiled.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R1
 #line 11 "matmul_tiled.go"
-	MOVD 16(R2), R0; MOVD R0, 112(RSP); MOVD 24(R2), R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLE l3
-#line 11 "matmul_tiled.go"
-	MOVD 0(R2), R0; MOVD R0, 136(RSP); MOVD 8(R2), R0; MOVD R0, 104(RSP)
-#line 11 "matmul_tiled.go"
-	MOVD args+8(FP), R3
-#line 11 "matmul_tiled.go"
-	MOVD 0(R3), R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; SUB $1, R0, R0; AND $31, R0, R0; MOVD R0, 192(RSP); MOVD 72(R2), R4; MOVD 120(RSP), R0
-#line 11 "matmul_tiled.go"
-	MUL R4, R0, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; NEG R0, R0; MOVD R0, 272(RSP); MOVD 120(RSP), R0; MOVD $-32, R1; MUL R1, R0, R0
-#line 11 "matmul_tiled.go"
-	MOVD R0, 264(RSP); MOVD 16(R3), R0; MOVD R0, 256(RSP); MOVD 64(R2), R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; NEG R0, R0; MOVD R0, 176(RSP)
-#line 11 "matmul_tiled.go"
-	MOVD $-30, R1; MOVD 120(RSP), R0; MUL R1, R0, R1; MOVD 176(RSP), R0; ADD R1, R0, R1; MOVD 120(RSP), R0; MUL R0, R0, R0; SUB R0, R1, R2
-#line 11 "matmul_tiled.go"
-	MOVD 120(RSP), R0; MOVD 192(RSP), R1; MUL R1, R0, R0; ADD R0, R2, R1; MOVD 40(R3), R0; ADD R0, R1, R5; MOVD $-31, R1; MOVD 120(RSP), R0
-#line 11 "matmul_tiled.go"
-	MUL R1, R0, R0; MOVD R0, 248(RSP); MOVD 64(R3), R0; MOVD R0, 240(RSP); MOVD 120(RSP), R0; MOVD $134217728, R1; ADD R1, R0, R1
-#line 11 "matmul_tiled.go"
-	MOVD $268435456, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 232(RSP); MOVD $134217728, R0; ADD R0, R4, R1; MOVD $268435456, R0; CMP R0, R1
-#line 11 "matmul_tiled.go"
-	CSET LS, R0; MOVD R0, 224(RSP); MOVD $18014398509481984, R2; MOVD 152(RSP), R0; ADD R2, R0, R1; MOVD $36028797018963968, R0; CMP R0, R1
-#line 11 "matmul_tiled.go"
-	CSET LS, R0; MOVD R0, 216(RSP); MOVD 120(RSP), R0; CMP $0, R0; CSET GE, R0; MOVD R0, 208(RSP); MOVD 152(RSP), R0; ASR $5, R0, R0; NEG R0, R1
-#line 11 "matmul_tiled.go"
-	MOVD $-18014398509481984, R0; CMP R0, R1; CSEL LT, R0, R1, R0; MOVD R0, 168(RSP); SUB $32, R5, R0; ASR $5, R0, R0; ADD $1, R0, R0; CMP R2, R0
-#line 11 "matmul_tiled.go"
-	CSEL LT, R0, R2, R0; MOVD R0, 160(RSP)
+	MOVD 16(R1), R0; MOVD R0, 112(RSP); MOVD 24(R1), R0; MOVD R0, 136(RSP)
 l4:
 #line 11 "matmul_tiled.go"
-	MOVD 120(RSP), R0; MOVD 112(RSP), R1; MUL R1, R0, R1; LSL $5, R1, R2; MOVD 184(RSP), R0; ADD R2, R0, R3; MOVD $-32, R0; MUL R0, R1, R1
+	MOVD task+0(FP), R4
 #line 11 "matmul_tiled.go"
-	MOVD 272(RSP), R0; ADD R1, R0, R2; MOVD 264(RSP), R0; ADD R2, R0, R1; MOVD 256(RSP), R0; ADD R1, R0, R1; MOVD 192(RSP), R0; ADD R1, R0, R4
+	MOVD 0(R4), R9; MOVD 8(R4), R0; MOVD R0, 104(RSP)
 #line 11 "matmul_tiled.go"
-	MOVD 152(RSP), R0; ADD R3, R0, R5; MOVD 176(RSP), R0; ADD R2, R0, R1; MOVD 248(RSP), R0; ADD R1, R0, R1; MOVD 240(RSP), R0; ADD R1, R0, R2
+	MOVD args+8(FP), R6
 #line 11 "matmul_tiled.go"
-	MOVD 112(RSP), R0; MOVD $134217728, R1; ADD R1, R0, R1; MOVD $268435456, R0; CMP R0, R1; CSET LS, R1; MOVD 232(RSP), R0; AND R1, R0, R1
+	MOVD 0(R6), R3; SUB $1, R3, R0; AND $31, R0, R7; MOVD 112(RSP), R0; MUL R0, R3, R2; LSL $5, R2, R0; MOVD 72(R4), R8; MUL R8, R3, R1
 #line 11 "matmul_tiled.go"
-	MOVD 224(RSP), R0; AND R0, R1, R1; MOVD 216(RSP), R0; AND R0, R1, R1; MOVD 208(RSP), R0; AND R0, R1, R1; CMP $0, R3; CSET GE, R0
+	ADD R1, R0, R10; MOVD $-32, R0; MUL R0, R2, R2; SUB R1, R2, R2; MUL R0, R3, R0; ADD R0, R2, R1; MOVD 16(R6), R0; ADD R0, R1, R0
 #line 11 "matmul_tiled.go"
-	AND R0, R1, R1; SUB $31, R4, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R4; ASR $5, R5, R0; NEG R0, R1; MOVD 168(RSP), R0; CMP R1, R0
+	ADD R0, R7, R12; MOVD 64(R4), R5; NEG R5, R1; MOVD $-30, R0; MUL R0, R3, R0; ADD R0, R1, R1; MUL R3, R3, R0; SUB R0, R1, R1; MUL R7, R3, R0
 #line 11 "matmul_tiled.go"
-	CSEL LT, R1, R0, R3; SUB $32, R2, R0; ASR $5, R0, R0; ADD $1, R0, R1; MOVD 160(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2; MOVD 136(RSP), R0
+	ADD R0, R1, R1; MOVD 40(R6), R0; ADD R0, R1, R7; ADD R5, R10, R11; SUB R5, R2, R1; MOVD $-31, R0; MUL R0, R3, R0; ADD R0, R1, R1
 #line 11 "matmul_tiled.go"
-	CMP R3, R0; CSEL LT, R3, R0, R1; MOVD 104(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R4; CSEL NE, R0, R1, R2; MOVD 104(RSP), R0
+	MOVD 64(R6), R0; ADD R0, R1, R6; MOVD $134217728, R2; ADD R2, R3, R0; MOVD $268435456, R1; CMP R1, R0; CSET LS, R4; MOVD 112(RSP), R0
 #line 11 "matmul_tiled.go"
-	CMP R2, R1; CSEL LT, R1, R0, R0; MOVD R0, 88(RSP); MOVD 104(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 144(RSP); MOVD 136(RSP), R2
+	ADD R2, R0, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R4; ADD R2, R8, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R2; MOVD $18014398509481984, R4
+#line 11 "matmul_tiled.go"
+	ADD R4, R5, R1; MOVD $36028797018963968, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; CMP $0, R3; CSET GE, R0; AND R0, R1, R1; CMP $0, R10
+#line 11 "matmul_tiled.go"
+	CSET GE, R0; AND R0, R1, R1; SUB $31, R12, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; ASR $5, R5, R0; NEG R0, R1
+#line 11 "matmul_tiled.go"
+	MOVD $-18014398509481984, R0; CMP R0, R1; CSEL LT, R0, R1, R1; SUB $32, R7, R0; ASR $5, R0, R0; ADD $1, R0, R0; CMP R4, R0
+#line 11 "matmul_tiled.go"
+	CSEL LT, R0, R4, R2; ASR $5, R11, R0; NEG R0, R0; CMP R0, R1; CSEL LT, R0, R1, R1; SUB $32, R6, R0; ASR $5, R0, R0; ADD $1, R0, R0; CMP R0, R2
+#line 11 "matmul_tiled.go"
+	CSEL LT, R2, R0, R2; CMP R1, R9; CSEL LT, R1, R9, R1; MOVD 104(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R3; CSEL NE, R0, R1, R2
+#line 11 "matmul_tiled.go"
+	MOVD 104(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R0; MOVD R0, 88(RSP); MOVD 104(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 128(RSP)
 l6:
 #line 11 "matmul_tiled.go"
-	MOVD 88(RSP), R0; CMP R0, R2; BGE l7; MOVD R2, 72(RSP); MOVD R6, R5; MOVD 88(RSP), R0; MOVD R0, 128(RSP); MOVD 112(RSP), R2; MOVD 128(RSP), R0
-#line 11 "matmul_tiled.go"
-	MOVD 72(RSP), R1; CMP R1, R0; BLE l8
-#line 14 "matmul_tiled.go"
-	MOVD $0, R20; WORD $0x4f00e403 /* movi v3.16b, #0 */
-#line 15 "matmul_tiled.go"
-	LSL $5, R2, R1
-#line 15 "matmul_tiled.go"
-	MOVD task+0(FP), R0
-#line 15 "matmul_tiled.go"
-	MOVD 72(R0), R0; ADD R0, R1, R24
-#line 16 "matmul_tiled.go"
-	MOVD task+0(FP), R0
-#line 16 "matmul_tiled.go"
-	MOVD 64(R0), R0; MOVD R0, 80(RSP)
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R1
-#line 14 "matmul_tiled.go"
-	MOVD 0(R1), R21
-#line 15 "matmul_tiled.go"
-	MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD $3, R2; MOVD 64(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R13; MOVD 8(R1), R0
-#line 15 "matmul_tiled.go"
-	MOVD R0, 288(RSP)
-#line 16 "matmul_tiled.go"
-	MOVD 40(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R12; MOVD 32(R1), R0; MOVD R0, 280(RSP)
-#line 23 "matmul_tiled.go"
-	MOVD 64(R1), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 40(RSP); MOVD 56(R1), R0
-#line 23 "matmul_tiled.go"
-	MOVD R0, 48(RSP)
-l9:
-#line 14 "matmul_tiled.go"
-	MOVD R20, R3; CMP $32, R3; BGE l10
-l11:
-#line 14 "matmul_tiled.go"
-	MOVD R20, R1; CMP $32, R1; BGE l12; LSL $5, R3, R2
-l13:
-#line 14 "matmul_tiled.go"
-	ADD R1, R2, R0; ADD R0<<2, R26, R17; FMOVQ F3, 10256(R17); ADD $4, R1, R1; CMP $32, R1; BGE l12; SUB $14, R5, R5; TBZ $63, R5, l13
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $496, RSP, R26; MOVD $131072, R5; JMP l13
-l12:
-#line 14 "matmul_tiled.go"
-	ADD $1, R3, R3; CMP $32, R3; BGE l10; SUB $36, R5, R5; TBZ $63, R5, l11
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $496, RSP, R26; MOVD $131072, R5; JMP l11
-l10:
-#line 14 "matmul_tiled.go"
-	MOVD R20, R15
-#line 16 "matmul_tiled.go"
-	MOVD 72(RSP), R0; LSL $5, R0, R1; MOVD 80(RSP), R0; ADD R1, R0, R23
-l16:
-#line 14 "matmul_tiled.go"
-	CMP R21, R15; BGE l15
-#line 15 "matmul_tiled.go"
-	MOVD R20, R11; CMP $32, R11; BGE l18
-l19:
-#line 15 "matmul_tiled.go"
-	MOVD R20, R3; CMP $32, R3; BGE l20; ADD R11, R24, R14; MUL R14, R21, R0; ADD R0, R15, R8; MOVD 288(RSP), R0; ADD R8<<2, R0, R10
-#line 15 "matmul_tiled.go"
-	LSL $5, R11, R9
-#line 16 "matmul_tiled.go"
-	ADD R11, R15, R0; MUL R0, R21, R0; ADD R0, R23, R6; MOVD 280(RSP), R0; ADD R6<<2, R0, R7
-l21:
-#line 15 "matmul_tiled.go"
-	ADD R3, R8, R2; CMP R2, R13; BLS l24
-l25:
-#line 15 "matmul_tiled.go"
-	ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; ADD R3, R9, R2; ADD R2<<2, R26, R17; FMOVQ F0, 2064(R17)
-#line 16 "matmul_tiled.go"
-	ADD R3, R6, R4; CMP R4, R12; BLS l29
-l30:
-#line 16 "matmul_tiled.go"
-	ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; ADD R2<<2, R26, R17; FMOVQ F0, 6160(R17)
-#line 19 "matmul_tiled.go"
-	ADD $4, R3, R3; CMP $32, R3; BGE l20
-#line 15 "matmul_tiled.go"
-	SUB $57, R5, R5; TBZ $63, R5, l21
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 8(R17), R17; SUB R17, R10
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 32(R17), R17; SUB R17, R7
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 8(R17), R17; ADD R17, R10
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 32(R17), R17; ADD R17, R7
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $496, RSP, R26; MOVD $131072, R5; JMP l21
-l20:
-#line 15 "matmul_tiled.go"
-	ADD $1, R11, R11; CMP $32, R11; BGE l18; SUB $79, R5, R5; TBZ $63, R5, l19
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $496, RSP, R26; MOVD $131072, R5; JMP l19
-l18:
-#line 19 "matmul_tiled.go"
-	MOVD R20, R3; CMP $32, R3; BGE l33
-l34:
-#line 19 "matmul_tiled.go"
-	MOVD R20, R0; CMP $32, R0; BGE l35; LSL $5, R3, R1
-l36:
-#line 19 "matmul_tiled.go"
-	ADD R0<<2, R26, R17; FMOVQ 6160(R17), F2; ADD R0, R1, R2; ADD R2<<2, R26, R17; FMOVQ 10256(R17), F0; ADD R1<<2, R26, R17; ADD $2064, R17, R17
-#line 19 "matmul_tiled.go"
-	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 6288(R17), F2
-#line 19 "matmul_tiled.go"
-	ADD R1<<2, R26, R17; ADD $2068, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
-#line 19 "matmul_tiled.go"
-	ADD R0<<2, R26, R17; FMOVQ 6416(R17), F2; ADD R1<<2, R26, R17; ADD $2072, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 19 "matmul_tiled.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 6544(R17), F2; ADD R1<<2, R26, R17; ADD $2076, R17, R17
-#line 19 "matmul_tiled.go"
-	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 6672(R17), F2
-#line 19 "matmul_tiled.go"
-	ADD R1<<2, R26, R17; ADD $2080, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
-#line 19 "matmul_tiled.go"
-	ADD R0<<2, R26, R17; FMOVQ 6800(R17), F2; ADD R1<<2, R26, R17; ADD $2084, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 19 "matmul_tiled.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 6928(R17), F2; ADD R1<<2, R26, R17; ADD $2088, R17, R17
-#line 19 "matmul_tiled.go"
-	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 7056(R17), F2
-#line 19 "matmul_tiled.go"
-	ADD R1<<2, R26, R17; ADD $2092, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
-#line 19 "matmul_tiled.go"
-	ADD R0<<2, R26, R17; FMOVQ 7184(R17), F2; ADD R1<<2, R26, R17; ADD $2096, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 19 "matmul_tiled.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 7312(R17), F2; ADD R1<<2, R26, R17; ADD $2100, R17, R17
-#line 19 "matmul_tiled.go"
-	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 7440(R17), F2
-#line 19 "matmul_tiled.go"
-	ADD R1<<2, R26, R17; ADD $2104, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
-#line 19 "matmul_tiled.go"
-	ADD R0<<2, R26, R17; FMOVQ 7568(R17), F2; ADD R1<<2, R26, R17; ADD $2108, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 19 "matmul_tiled.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 7696(R17), F2; ADD R1<<2, R26, R17; ADD $2112, R17, R17
-#line 19 "matmul_tiled.go"
-	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 7824(R17), F2
-#line 19 "matmul_tiled.go"
-	ADD R1<<2, R26, R17; ADD $2116, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
-#line 19 "matmul_tiled.go"
-	ADD R0<<2, R26, R17; FMOVQ 7952(R17), F2; ADD R1<<2, R26, R17; ADD $2120, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 19 "matmul_tiled.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 8080(R17), F2; ADD R1<<2, R26, R17; ADD $2124, R17, R17
-#line 19 "matmul_tiled.go"
-	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 8208(R17), F2
-#line 19 "matmul_tiled.go"
-	ADD R1<<2, R26, R17; ADD $2128, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
-#line 19 "matmul_tiled.go"
-	ADD R0<<2, R26, R17; FMOVQ 8336(R17), F2; ADD R1<<2, R26, R17; ADD $2132, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 19 "matmul_tiled.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 8464(R17), F2; ADD R1<<2, R26, R17; ADD $2136, R17, R17
-#line 19 "matmul_tiled.go"
-	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 8592(R17), F2
-#line 19 "matmul_tiled.go"
-	ADD R1<<2, R26, R17; ADD $2140, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
-#line 19 "matmul_tiled.go"
-	ADD R0<<2, R26, R17; FMOVQ 8720(R17), F2; ADD R1<<2, R26, R17; ADD $2144, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 19 "matmul_tiled.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 8848(R17), F2; ADD R1<<2, R26, R17; ADD $2148, R17, R17
-#line 19 "matmul_tiled.go"
-	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 8976(R17), F2
-#line 19 "matmul_tiled.go"
-	ADD R1<<2, R26, R17; ADD $2152, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
-#line 19 "matmul_tiled.go"
-	ADD R0<<2, R26, R17; FMOVQ 9104(R17), F2; ADD R1<<2, R26, R17; ADD $2156, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 19 "matmul_tiled.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 9232(R17), F2; ADD R1<<2, R26, R17; ADD $2160, R17, R17
-#line 19 "matmul_tiled.go"
-	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 9360(R17), F2
-#line 19 "matmul_tiled.go"
-	ADD R1<<2, R26, R17; ADD $2164, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
-#line 19 "matmul_tiled.go"
-	ADD R0<<2, R26, R17; FMOVQ 9488(R17), F2; ADD R1<<2, R26, R17; ADD $2168, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 19 "matmul_tiled.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 9616(R17), F2; ADD R1<<2, R26, R17; ADD $2172, R17, R17
-#line 19 "matmul_tiled.go"
-	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 9744(R17), F2
-#line 19 "matmul_tiled.go"
-	ADD R1<<2, R26, R17; ADD $2176, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
-#line 19 "matmul_tiled.go"
-	ADD R0<<2, R26, R17; FMOVQ 9872(R17), F2; ADD R1<<2, R26, R17; ADD $2180, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 19 "matmul_tiled.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 10000(R17), F2; ADD R1<<2, R26, R17; ADD $2184, R17, R17
-#line 19 "matmul_tiled.go"
-	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 10128(R17), F2
-#line 19 "matmul_tiled.go"
-	ADD R1<<2, R26, R17; ADD $2188, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
-#line 14 "matmul_tiled.go"
-	ADD R2<<2, R26, R17; FMOVQ F0, 10256(R17); ADD $4, R0, R0; CMP $32, R0; BGE l35
-#line 19 "matmul_tiled.go"
-	SUB $401, R5, R5; TBZ $63, R5, l36
-#line 19 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 19 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
-#line 19 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 19 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 19 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 19 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
-#line 19 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 19 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
-#line 19 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 19 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 19 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 19 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $496, RSP, R26; MOVD $131072, R5; JMP l36
-l35:
-#line 19 "matmul_tiled.go"
-	ADD $1, R3, R3; CMP $32, R3; BGE l33; SUB $423, R5, R5; TBZ $63, R5, l34
-#line 19 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 19 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
-#line 19 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 19 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 19 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 19 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
-#line 19 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 19 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
-#line 19 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 19 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 19 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 19 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $496, RSP, R26; MOVD $131072, R5; JMP l34
-l33:
-#line 14 "matmul_tiled.go"
-	ADD $32, R15, R15; SUB $536, R5, R5; TBZ $63, R5, l16
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $496, RSP, R26; MOVD $131072, R5; JMP l16
-l15:
-#line 23 "matmul_tiled.go"
-	MOVD R20, R8; CMP $32, R8; BGE l38
-l39:
-#line 23 "matmul_tiled.go"
-	MOVD R20, R2; CMP $32, R2; BGE l40; ADD R8, R24, R14
-#line 15 "matmul_tiled.go"
-	MUL R14, R21, R0
-#line 23 "matmul_tiled.go"
-	ADD R0, R23, R4; LSL $5, R8, R7; MOVD 48(RSP), R0; ADD R4<<2, R0, R6
-l41:
-#line 23 "matmul_tiled.go"
-	ADD R2, R4, R3; MOVD 40(RSP), R0; CMP R3, R0; BLS l44
-l45:
-#line 23 "matmul_tiled.go"
-	ADD R2, R7, R0; ADD R0<<2, R26, R17; FMOVQ 10256(R17), F0; ADD R2<<2, R6, R0; FMOVQ F0, 0(R0)
-#line 11 "matmul_tiled.go"
-	ADD $4, R2, R2; CMP $32, R2; BGE l40
-#line 23 "matmul_tiled.go"
-	SUB $34, R5, R5; TBZ $63, R5, l41
-#line 23 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 23 "matmul_tiled.go"
-	MOVD 56(R17), R17; SUB R17, R6
-#line 23 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 23 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
-#line 23 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 23 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 23 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 23 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 23 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 23 "matmul_tiled.go"
-	MOVD 56(R17), R17; ADD R17, R6
-#line 23 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 23 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
-#line 23 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 23 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 23 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 23 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $496, RSP, R26; MOVD $131072, R5; JMP l41
-l40:
-#line 23 "matmul_tiled.go"
-	ADD $1, R8, R8; CMP $32, R8; BGE l38; SUB $56, R5, R5; TBZ $63, R5, l39
-#line 23 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 23 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
-#line 23 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 23 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 23 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 23 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
-#line 23 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 23 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
-#line 23 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 23 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 23 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 23 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $496, RSP, R26; MOVD $131072, R5; JMP l39
-l38:
-#line 11 "matmul_tiled.go"
-	MOVD 72(RSP), R0; ADD $1, R0, R0; MOVD R0, 72(RSP); MOVD 128(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLE l8; SUB $671, R5, R5; TBZ $63, R5, l9
-#line 11 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 11 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
-#line 11 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 11 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
-#line 11 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 11 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
-#line 11 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 11 "matmul_tiled.go"
-	MOVD 8(R17), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
-#line 11 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 11 "matmul_tiled.go"
-	MOVD 32(R17), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
-#line 11 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 11 "matmul_tiled.go"
-	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $496, RSP, R26; MOVD $131072, R5; JMP l9
+	MOVD 88(RSP), R0; CMP R0, R9; BLT l7
 l8:
 #line 11 "matmul_tiled.go"
-	MOVD R5, R6; MOVD 88(RSP), R2; MOVD 88(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BEQ l5
-l7:
-#line 11 "matmul_tiled.go"
-	MOVD R2, R13; MOVD 144(RSP), R15; MOVD 112(RSP), R0; CMP R13, R15; BLE l48
+	MOVD R9, R13; MOVD R14, R6; MOVD 128(RSP), R15; MOVD 112(RSP), R0; CMP R15, R13; BGE l60
 #line 14 "matmul_tiled.go"
 	MOVD $0, R11; WORD $0x4f00e419 /* movi v25.16b, #0 */
 #line 15 "matmul_tiled.go"
@@ -6383,10 +6044,10 @@ l7:
 	MOVD 32(R0), R20
 #line 23 "matmul_tiled.go"
 	MOVD 56(R0), R19
-l49:
+l62:
 #line 14 "matmul_tiled.go"
-	MOVD R11, R1; CMP $32, R1; BGE l50
-l51:
+	MOVD R11, R1
+l64:
 #line 14 "matmul_tiled.go"
 	LSL $5, R1, R0; ADD R0<<2, R26, R17; FMOVQ F25, 10256(R17); ADD R0<<2, R26, R17; FMOVQ F25, 10272(R17); ADD R0<<2, R26, R17
 #line 14 "matmul_tiled.go"
@@ -6398,43 +6059,20 @@ l51:
 #line 14 "matmul_tiled.go"
 	FMOVQ F25, 10432(R17); ADD R0<<2, R26, R17; FMOVQ F25, 10448(R17); ADD R0<<2, R26, R17; FMOVQ F25, 10464(R17); ADD R0<<2, R26, R17
 #line 14 "matmul_tiled.go"
-	FMOVQ F25, 10480(R17); ADD R0<<2, R26, R17; FMOVQ F25, 10496(R17); ADD $2, R1, R1; CMP $32, R1; BGE l50; SUB $59, R6, R6; TBZ $63, R6, l51
+	FMOVQ F25, 10480(R17); ADD R0<<2, R26, R17; FMOVQ F25, 10496(R17); ADD $2, R1, R1; CMP $32, R1; BGE l63; SUB $59, R6, R6; TBZ $63, R6, l64
 #line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 8(R17), R17; SUB R17, R12
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 32(R17), R17; SUB R17, R20
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 56(R17), R17; SUB R17, R19; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
-resume10:
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 8(R17), R17; ADD R17, R12
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 32(R17), R17; ADD R17, R20
-#line 14 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 14 "matmul_tiled.go"
-	MOVD 56(R17), R17; ADD R17, R19; ADD $496, RSP, R26; MOVD $131072, R6; JMP l51
-l50:
+	JMP l66
+l63:
 #line 14 "matmul_tiled.go"
 	MOVD R11, R9
 #line 16 "matmul_tiled.go"
 	LSL $5, R13, R0; ADD R0, R21, R14; ADD R14<<2, R20, R8
-l54:
+l68:
 #line 14 "matmul_tiled.go"
-	CMP R7, R9; BGE l53
+	CMP R7, R9; BGE l67
 #line 15 "matmul_tiled.go"
-	MOVD R11, R4; CMP $32, R4; BGE l56; ADD R9<<2, R12, R5
-l57:
+	MOVD R11, R4; ADD R9<<2, R12, R5
+l71:
 #line 15 "matmul_tiled.go"
 	ADD R4, R10, R0; MUL R0, R7, R1; ADD $1, R0, R0; MUL R0, R7, R2; ADD R1<<2, R5, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9; FMOVQ 32(R0), F10
 #line 15 "matmul_tiled.go"
@@ -6472,54 +6110,13 @@ l57:
 #line 16 "matmul_tiled.go"
 	ADD R1<<2, R26, R17; FMOVQ F7, 6400(R17)
 #line 19 "matmul_tiled.go"
-	ADD $2, R4, R4; CMP $32, R4; BGE l56
+	ADD $2, R4, R4; CMP $32, R4; BGE l70
 #line 15 "matmul_tiled.go"
-	SUB $191, R6, R6; TBZ $63, R6, l57
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 8(R17), R17; SUB R17, R12
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 8(R17), R17; SUB R17, R5
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 32(R17), R17; SUB R17, R20
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 32(R17), R17; SUB R17, R8
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 56(R17), R17; SUB R17, R19; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
-resume11:
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 8(R17), R17; ADD R17, R12
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 8(R17), R17; ADD R17, R5
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 32(R17), R17; ADD R17, R20
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 32(R17), R17; ADD R17, R8
-#line 15 "matmul_tiled.go"
-	MOVD args+8(FP), R17
-#line 15 "matmul_tiled.go"
-	MOVD 56(R17), R17; ADD R17, R19; ADD $496, RSP, R26; MOVD $131072, R6; JMP l57
-l56:
+	SUB $191, R6, R6; TBZ $63, R6, l71; JMP l73
+l70:
 #line 19 "matmul_tiled.go"
-	MOVD R11, R1; CMP $32, R1; BGE l59
-l60:
+	MOVD R11, R1
+l75:
 #line 19 "matmul_tiled.go"
 	LSL $5, R1, R0; FMOVQ 6160(R26), F1; FMOVQ 6176(R26), F2; FMOVQ 6192(R26), F3; FMOVQ 6208(R26), F4; FMOVQ 6224(R26), F5; FMOVQ 6240(R26), F6
 #line 19 "matmul_tiled.go"
@@ -7181,9 +6778,685 @@ l60:
 #line 14 "matmul_tiled.go"
 	ADD R0<<2, R26, R17; FMOVQ F21, 10448(R17); ADD R0<<2, R26, R17; FMOVQ F22, 10464(R17); ADD R0<<2, R26, R17; FMOVQ F23, 10480(R17)
 #line 14 "matmul_tiled.go"
-	ADD R0<<2, R26, R17; FMOVQ F24, 10496(R17); ADD $2, R1, R1; CMP $32, R1; BGE l59
+	ADD R0<<2, R26, R17; FMOVQ F24, 10496(R17); ADD $2, R1, R1; CMP $32, R1; BGE l74
 #line 19 "matmul_tiled.go"
-	SUB $2091, R6, R6; TBZ $63, R6, l60
+	SUB $2091, R6, R6; TBZ $63, R6, l75; JMP l77
+l74:
+#line 14 "matmul_tiled.go"
+	ADD $32, R9, R9; SUB $2302, R6, R6; TBZ $63, R6, l68; JMP l78
+l67:
+#line 23 "matmul_tiled.go"
+	MOVD R11, R1; ADD R14<<2, R19, R4
+l80:
+#line 23 "matmul_tiled.go"
+	ADD R1, R10, R0
+#line 15 "matmul_tiled.go"
+	MUL R0, R7, R2; ADD $1, R0, R0; MUL R0, R7, R3
+#line 23 "matmul_tiled.go"
+	LSL $5, R1, R0; ADD R0<<2, R26, R17; FMOVQ 10256(R17), F0; ADD R0<<2, R26, R17; FMOVQ 10272(R17), F1; ADD R0<<2, R26, R17
+#line 23 "matmul_tiled.go"
+	FMOVQ 10288(R17), F2; ADD R0<<2, R26, R17; FMOVQ 10304(R17), F3; ADD R0<<2, R26, R17; FMOVQ 10320(R17), F4; ADD R0<<2, R26, R17
+#line 23 "matmul_tiled.go"
+	FMOVQ 10336(R17), F5; ADD R0<<2, R26, R17; FMOVQ 10352(R17), F6; ADD R0<<2, R26, R17; FMOVQ 10368(R17), F7; ADD R0<<2, R26, R17
+#line 23 "matmul_tiled.go"
+	FMOVQ 10384(R17), F8; ADD R0<<2, R26, R17; FMOVQ 10400(R17), F9; ADD R0<<2, R26, R17; FMOVQ 10416(R17), F10; ADD R0<<2, R26, R17
+#line 23 "matmul_tiled.go"
+	FMOVQ 10432(R17), F11; ADD R0<<2, R26, R17; FMOVQ 10448(R17), F12; ADD R0<<2, R26, R17; FMOVQ 10464(R17), F13; ADD R0<<2, R26, R17
+#line 23 "matmul_tiled.go"
+	FMOVQ 10480(R17), F14; ADD R0<<2, R26, R17; FMOVQ 10496(R17), F15; ADD R2<<2, R4, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0)
+#line 23 "matmul_tiled.go"
+	FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); ADD R3<<2, R4, R0; FMOVQ F8, 0(R0)
+#line 23 "matmul_tiled.go"
+	FMOVQ F9, 16(R0); FMOVQ F10, 32(R0); FMOVQ F11, 48(R0); FMOVQ F12, 64(R0); FMOVQ F13, 80(R0); FMOVQ F14, 96(R0); FMOVQ F15, 112(R0)
+#line 11 "matmul_tiled.go"
+	ADD $2, R1, R1; CMP $32, R1; BGE l79
+#line 23 "matmul_tiled.go"
+	SUB $101, R6, R6; TBZ $63, R6, l80; JMP l82
+l79:
+#line 11 "matmul_tiled.go"
+	ADD $1, R13, R13; CMP R13, R15; BLE l61; SUB $2489, R6, R6; TBZ $63, R6, l62; JMP l83
+l61:
+l60:
+#line 11 "matmul_tiled.go"
+	MOVD R6, R14; MOVD R13, R9; MOVD 104(RSP), R0; MOVD R0, 88(RSP); MOVD 128(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BLT l6
+l5:
+#line 11 "matmul_tiled.go"
+	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 112(RSP); MOVD 136(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLE l3; SUB $3308, R14, R14
+#line 11 "matmul_tiled.go"
+	TBZ $63, R14, l4; JMP l84
+l3:
+#line 11 "matmul_tiled.go"
+	MOVD $0, R0
+#line 11 "matmul_tiled.go"
+	MOVD R0, ret+16(FP)
+#line 11 "matmul_tiled.go"
+	RET
+l1:
+#line 11 "matmul_tiled.go"
+	MOVD task+0(FP), R4
+#line 11 "matmul_tiled.go"
+	MOVD 32(RSP), R0; MOVD R0, 136(R4); MOVD 64(RSP), R0; MOVD R0, 144(R4); MOVD R3, 120(R4); MOVD R14, 128(R4); MOVD R2, 152(R4)
+#line 11 "matmul_tiled.go"
+	MOVD R1, ret+16(FP)
+#line 11 "matmul_tiled.go"
+	RET
+l7:
+#line 11 "matmul_tiled.go"
+	MOVD R9, 72(RSP); MOVD R14, R5; MOVD 88(RSP), R0; MOVD R0, 120(RSP); MOVD 112(RSP), R2; MOVD 72(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0
+#line 11 "matmul_tiled.go"
+	BGE l9
+#line 14 "matmul_tiled.go"
+	MOVD $0, R20; WORD $0x4f00e403 /* movi v3.16b, #0 */
+#line 15 "matmul_tiled.go"
+	LSL $5, R2, R1
+#line 15 "matmul_tiled.go"
+	MOVD task+0(FP), R0
+#line 15 "matmul_tiled.go"
+	MOVD 72(R0), R0; ADD R0, R1, R24
+#line 16 "matmul_tiled.go"
+	MOVD task+0(FP), R0
+#line 16 "matmul_tiled.go"
+	MOVD 64(R0), R0; MOVD R0, 80(RSP)
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R1
+#line 14 "matmul_tiled.go"
+	MOVD 0(R1), R21
+#line 15 "matmul_tiled.go"
+	MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD $3, R2; MOVD 64(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R13; MOVD 8(R1), R0
+#line 15 "matmul_tiled.go"
+	MOVD R0, 152(RSP)
+#line 16 "matmul_tiled.go"
+	MOVD 40(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R12; MOVD 32(R1), R0; MOVD R0, 144(RSP)
+#line 23 "matmul_tiled.go"
+	MOVD 64(R1), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 40(RSP); MOVD 56(R1), R0
+#line 23 "matmul_tiled.go"
+	MOVD R0, 48(RSP)
+l11:
+#line 14 "matmul_tiled.go"
+	MOVD R20, R3
+l13:
+#line 14 "matmul_tiled.go"
+	MOVD R20, R1; LSL $5, R3, R2
+l15:
+#line 14 "matmul_tiled.go"
+	ADD R1, R2, R0; ADD R0<<2, R26, R17; FMOVQ F3, 10256(R17); ADD $4, R1, R1; CMP $32, R1; BGE l14; SUB $14, R5, R5; TBZ $63, R5, l15; JMP l17
+l14:
+#line 14 "matmul_tiled.go"
+	ADD $1, R3, R3; CMP $32, R3; BGE l12; SUB $29, R5, R5; TBZ $63, R5, l13; JMP l18
+l12:
+#line 14 "matmul_tiled.go"
+	MOVD R20, R15
+#line 16 "matmul_tiled.go"
+	MOVD 72(RSP), R0; LSL $5, R0, R1; MOVD 80(RSP), R0; ADD R1, R0, R23
+l20:
+#line 14 "matmul_tiled.go"
+	CMP R21, R15; BGE l19
+#line 15 "matmul_tiled.go"
+	MOVD R20, R11
+l23:
+#line 15 "matmul_tiled.go"
+	MOVD R20, R3; ADD R11, R24, R14; MUL R14, R21, R0; ADD R0, R15, R8; MOVD 152(RSP), R0; ADD R8<<2, R0, R10; LSL $5, R11, R9
+#line 16 "matmul_tiled.go"
+	ADD R11, R15, R0; MUL R0, R21, R0; ADD R0, R23, R6; MOVD 144(RSP), R0; ADD R6<<2, R0, R7
+l25:
+#line 15 "matmul_tiled.go"
+	ADD R3, R8, R2; CMP R2, R13; BLS l28
+l29:
+#line 15 "matmul_tiled.go"
+	ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; ADD R3, R9, R2; ADD R2<<2, R26, R17; FMOVQ F0, 2064(R17)
+#line 16 "matmul_tiled.go"
+	ADD R3, R6, R4; CMP R4, R12; BLS l33
+l34:
+#line 16 "matmul_tiled.go"
+	ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; ADD R2<<2, R26, R17; FMOVQ F0, 6160(R17)
+#line 19 "matmul_tiled.go"
+	ADD $4, R3, R3; CMP $32, R3; BGE l24
+#line 15 "matmul_tiled.go"
+	SUB $57, R5, R5; TBZ $63, R5, l25; JMP l37
+l24:
+#line 15 "matmul_tiled.go"
+	ADD $1, R11, R11; CMP $32, R11; BGE l22; SUB $72, R5, R5; TBZ $63, R5, l23; JMP l38
+l22:
+#line 19 "matmul_tiled.go"
+	MOVD R20, R3
+l40:
+#line 19 "matmul_tiled.go"
+	MOVD R20, R0; LSL $5, R3, R1
+l42:
+#line 19 "matmul_tiled.go"
+	ADD R0<<2, R26, R17; FMOVQ 6160(R17), F2; ADD R0, R1, R2; ADD R2<<2, R26, R17; FMOVQ 10256(R17), F0; ADD R1<<2, R26, R17; ADD $2064, R17, R17
+#line 19 "matmul_tiled.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 6288(R17), F2
+#line 19 "matmul_tiled.go"
+	ADD R1<<2, R26, R17; ADD $2068, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
+#line 19 "matmul_tiled.go"
+	ADD R0<<2, R26, R17; FMOVQ 6416(R17), F2; ADD R1<<2, R26, R17; ADD $2072, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 19 "matmul_tiled.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 6544(R17), F2; ADD R1<<2, R26, R17; ADD $2076, R17, R17
+#line 19 "matmul_tiled.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 6672(R17), F2
+#line 19 "matmul_tiled.go"
+	ADD R1<<2, R26, R17; ADD $2080, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
+#line 19 "matmul_tiled.go"
+	ADD R0<<2, R26, R17; FMOVQ 6800(R17), F2; ADD R1<<2, R26, R17; ADD $2084, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 19 "matmul_tiled.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 6928(R17), F2; ADD R1<<2, R26, R17; ADD $2088, R17, R17
+#line 19 "matmul_tiled.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 7056(R17), F2
+#line 19 "matmul_tiled.go"
+	ADD R1<<2, R26, R17; ADD $2092, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
+#line 19 "matmul_tiled.go"
+	ADD R0<<2, R26, R17; FMOVQ 7184(R17), F2; ADD R1<<2, R26, R17; ADD $2096, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 19 "matmul_tiled.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 7312(R17), F2; ADD R1<<2, R26, R17; ADD $2100, R17, R17
+#line 19 "matmul_tiled.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 7440(R17), F2
+#line 19 "matmul_tiled.go"
+	ADD R1<<2, R26, R17; ADD $2104, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
+#line 19 "matmul_tiled.go"
+	ADD R0<<2, R26, R17; FMOVQ 7568(R17), F2; ADD R1<<2, R26, R17; ADD $2108, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 19 "matmul_tiled.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 7696(R17), F2; ADD R1<<2, R26, R17; ADD $2112, R17, R17
+#line 19 "matmul_tiled.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 7824(R17), F2
+#line 19 "matmul_tiled.go"
+	ADD R1<<2, R26, R17; ADD $2116, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
+#line 19 "matmul_tiled.go"
+	ADD R0<<2, R26, R17; FMOVQ 7952(R17), F2; ADD R1<<2, R26, R17; ADD $2120, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 19 "matmul_tiled.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 8080(R17), F2; ADD R1<<2, R26, R17; ADD $2124, R17, R17
+#line 19 "matmul_tiled.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 8208(R17), F2
+#line 19 "matmul_tiled.go"
+	ADD R1<<2, R26, R17; ADD $2128, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
+#line 19 "matmul_tiled.go"
+	ADD R0<<2, R26, R17; FMOVQ 8336(R17), F2; ADD R1<<2, R26, R17; ADD $2132, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 19 "matmul_tiled.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 8464(R17), F2; ADD R1<<2, R26, R17; ADD $2136, R17, R17
+#line 19 "matmul_tiled.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 8592(R17), F2
+#line 19 "matmul_tiled.go"
+	ADD R1<<2, R26, R17; ADD $2140, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
+#line 19 "matmul_tiled.go"
+	ADD R0<<2, R26, R17; FMOVQ 8720(R17), F2; ADD R1<<2, R26, R17; ADD $2144, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 19 "matmul_tiled.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 8848(R17), F2; ADD R1<<2, R26, R17; ADD $2148, R17, R17
+#line 19 "matmul_tiled.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 8976(R17), F2
+#line 19 "matmul_tiled.go"
+	ADD R1<<2, R26, R17; ADD $2152, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
+#line 19 "matmul_tiled.go"
+	ADD R0<<2, R26, R17; FMOVQ 9104(R17), F2; ADD R1<<2, R26, R17; ADD $2156, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 19 "matmul_tiled.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 9232(R17), F2; ADD R1<<2, R26, R17; ADD $2160, R17, R17
+#line 19 "matmul_tiled.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 9360(R17), F2
+#line 19 "matmul_tiled.go"
+	ADD R1<<2, R26, R17; ADD $2164, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
+#line 19 "matmul_tiled.go"
+	ADD R0<<2, R26, R17; FMOVQ 9488(R17), F2; ADD R1<<2, R26, R17; ADD $2168, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 19 "matmul_tiled.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 9616(R17), F2; ADD R1<<2, R26, R17; ADD $2172, R17, R17
+#line 19 "matmul_tiled.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 9744(R17), F2
+#line 19 "matmul_tiled.go"
+	ADD R1<<2, R26, R17; ADD $2176, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
+#line 19 "matmul_tiled.go"
+	ADD R0<<2, R26, R17; FMOVQ 9872(R17), F2; ADD R1<<2, R26, R17; ADD $2180, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 19 "matmul_tiled.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 10000(R17), F2; ADD R1<<2, R26, R17; ADD $2184, R17, R17
+#line 19 "matmul_tiled.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; ADD R0<<2, R26, R17; FMOVQ 10128(R17), F2
+#line 19 "matmul_tiled.go"
+	ADD R1<<2, R26, R17; ADD $2188, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
+#line 14 "matmul_tiled.go"
+	ADD R2<<2, R26, R17; FMOVQ F0, 10256(R17); ADD $4, R0, R0; CMP $32, R0; BGE l41
+#line 19 "matmul_tiled.go"
+	SUB $401, R5, R5; TBZ $63, R5, l42; JMP l44
+l41:
+#line 19 "matmul_tiled.go"
+	ADD $1, R3, R3; CMP $32, R3; BGE l39; SUB $416, R5, R5; TBZ $63, R5, l40; JMP l45
+l39:
+#line 14 "matmul_tiled.go"
+	ADD $32, R15, R15; SUB $508, R5, R5; TBZ $63, R5, l20; JMP l46
+l19:
+#line 23 "matmul_tiled.go"
+	MOVD R20, R8
+l48:
+#line 23 "matmul_tiled.go"
+	MOVD R20, R2; ADD R8, R24, R14
+#line 15 "matmul_tiled.go"
+	MUL R14, R21, R0
+#line 23 "matmul_tiled.go"
+	ADD R0, R23, R4; LSL $5, R8, R7; MOVD 48(RSP), R0; ADD R4<<2, R0, R6
+l50:
+#line 23 "matmul_tiled.go"
+	ADD R2, R4, R3; MOVD 40(RSP), R0; CMP R3, R0; BLS l53
+l54:
+#line 23 "matmul_tiled.go"
+	ADD R2, R7, R0; ADD R0<<2, R26, R17; FMOVQ 10256(R17), F0; ADD R2<<2, R6, R0; FMOVQ F0, 0(R0)
+#line 11 "matmul_tiled.go"
+	ADD $4, R2, R2; CMP $32, R2; BGE l49
+#line 23 "matmul_tiled.go"
+	SUB $34, R5, R5; TBZ $63, R5, l50; JMP l57
+l49:
+#line 23 "matmul_tiled.go"
+	ADD $1, R8, R8; CMP $32, R8; BGE l47; SUB $49, R5, R5; TBZ $63, R5, l48; JMP l58
+l47:
+#line 11 "matmul_tiled.go"
+	MOVD 72(RSP), R0; ADD $1, R0, R0; MOVD R0, 72(RSP); MOVD 120(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLE l10; SUB $613, R5, R5
+#line 11 "matmul_tiled.go"
+	TBZ $63, R5, l11; JMP l59
+l10:
+l9:
+#line 11 "matmul_tiled.go"
+	MOVD R5, R14; MOVD 88(RSP), R9; MOVD 88(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BEQ l5; JMP l8
+l17:
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $368, RSP, R26; MOVD $131072, R5; JMP l15
+l18:
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $368, RSP, R26; MOVD $131072, R5; JMP l13
+l28:
+#line 15 "matmul_tiled.go"
+	MOVD $15, R4
+l30:
+#line 15 "matmul_tiled.go"
+	RBIT R4, R19; CLZ R19, R19; ADD R19, R2, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLO l31
+#line 15 "matmul_tiled.go"
+	MOVD task+0(FP), R0
+#line 15 "matmul_tiled.go"
+	MOVD 32(R0), R4
+#line 15 "matmul_tiled.go"
+	MOVD task+0(FP), R0
+#line 15 "matmul_tiled.go"
+	MOVD 80(R0), R2; MOVD 72(RSP), R0; LSL $5, R0, R1; MOVD 80(RSP), R0; ADD R1, R0, R0; ADD R3, R0, R0; ADD R19, R0, R3; ADD R2, R4, R2
+#line 15 "matmul_tiled.go"
+	MOVD $2, R1; JMP l1
+l31:
+#line 15 "matmul_tiled.go"
+	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l30; JMP l29
+l33:
+#line 16 "matmul_tiled.go"
+	MOVD $15, R19
+l35:
+#line 16 "matmul_tiled.go"
+	RBIT R19, R22; CLZ R22, R22; ADD R22, R4, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLO l36
+#line 16 "matmul_tiled.go"
+	MOVD task+0(FP), R0
+#line 16 "matmul_tiled.go"
+	MOVD 32(R0), R2
+#line 16 "matmul_tiled.go"
+	MOVD task+0(FP), R0
+#line 16 "matmul_tiled.go"
+	MOVD 80(R0), R1; MOVD 56(RSP), R0; MOVD R0, 64(RSP); ADD R3, R23, R0; ADD R22, R0, R3; ADD R1, R2, R2; MOVD $5, R1; JMP l1
+l36:
+#line 16 "matmul_tiled.go"
+	SUB $1, R19, R0; AND R0, R19, R0; MOVD R0, R19; CBNZ R0, l35; JMP l34
+l37:
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 8(R17), R17; SUB R17, R10
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 32(R17), R17; SUB R17, R7
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 8(R17), R17; ADD R17, R10
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 32(R17), R17; ADD R17, R7
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $368, RSP, R26; MOVD $131072, R5; JMP l25
+l38:
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $368, RSP, R26; MOVD $131072, R5; JMP l23
+l44:
+#line 19 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 19 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+#line 19 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 19 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 19 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 19 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 19 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 19 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+#line 19 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 19 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 19 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 19 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $368, RSP, R26; MOVD $131072, R5; JMP l42
+l45:
+#line 19 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 19 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+#line 19 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 19 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 19 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 19 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 19 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 19 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+#line 19 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 19 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 19 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 19 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $368, RSP, R26; MOVD $131072, R5; JMP l40
+l46:
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $368, RSP, R26; MOVD $131072, R5; JMP l20
+l53:
+#line 23 "matmul_tiled.go"
+	MOVD $15, R9
+l55:
+#line 23 "matmul_tiled.go"
+	RBIT R9, R10; CLZ R10, R10; ADD R10, R3, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BLO l56
+#line 23 "matmul_tiled.go"
+	MOVD task+0(FP), R0
+#line 23 "matmul_tiled.go"
+	MOVD 32(R0), R4
+#line 23 "matmul_tiled.go"
+	MOVD task+0(FP), R0
+#line 23 "matmul_tiled.go"
+	MOVD 80(R0), R1; MOVD 96(RSP), R0; MOVD R0, 64(RSP); ADD R2, R23, R0; ADD R10, R0, R3; ADD R1, R4, R2; MOVD $12, R1; JMP l1
+l56:
+#line 23 "matmul_tiled.go"
+	SUB $1, R9, R0; AND R0, R9, R0; MOVD R0, R9; CBNZ R0, l55; JMP l54
+l57:
+#line 23 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 23 "matmul_tiled.go"
+	MOVD 56(R17), R17; SUB R17, R6
+#line 23 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 23 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+#line 23 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 23 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 23 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 23 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 23 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 23 "matmul_tiled.go"
+	MOVD 56(R17), R17; ADD R17, R6
+#line 23 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 23 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+#line 23 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 23 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 23 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 23 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $368, RSP, R26; MOVD $131072, R5; JMP l50
+l58:
+#line 23 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 23 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+#line 23 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 23 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 23 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 23 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 23 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 23 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+#line 23 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 23 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 23 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 23 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $368, RSP, R26; MOVD $131072, R5; JMP l48
+l59:
+#line 11 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 11 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+#line 11 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 11 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 11 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 11 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 11 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 11 "matmul_tiled.go"
+	MOVD 8(R17), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+#line 11 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 11 "matmul_tiled.go"
+	MOVD 32(R17), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 11 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 11 "matmul_tiled.go"
+	MOVD 56(R17), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $368, RSP, R26; MOVD $131072, R5; JMP l11
+l66:
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 8(R17), R17; SUB R17, R12
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 32(R17), R17; SUB R17, R20
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 56(R17), R17; SUB R17, R19; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 8(R17), R17; ADD R17, R12
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 32(R17), R17; ADD R17, R20
+#line 14 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 14 "matmul_tiled.go"
+	MOVD 56(R17), R17; ADD R17, R19; ADD $368, RSP, R26; MOVD $131072, R6; JMP l64
+l73:
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 8(R17), R17; SUB R17, R12
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 8(R17), R17; SUB R17, R5
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 32(R17), R17; SUB R17, R20
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 32(R17), R17; SUB R17, R8
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 56(R17), R17; SUB R17, R19; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 8(R17), R17; ADD R17, R12
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 8(R17), R17; ADD R17, R5
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 32(R17), R17; ADD R17, R20
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 32(R17), R17; ADD R17, R8
+#line 15 "matmul_tiled.go"
+	MOVD args+8(FP), R17
+#line 15 "matmul_tiled.go"
+	MOVD 56(R17), R17; ADD R17, R19; ADD $368, RSP, R26; MOVD $131072, R6; JMP l71
+l77:
 #line 19 "matmul_tiled.go"
 	MOVD args+8(FP), R17
 #line 19 "matmul_tiled.go"
@@ -7216,10 +7489,8 @@ resume12:
 #line 19 "matmul_tiled.go"
 	MOVD args+8(FP), R17
 #line 19 "matmul_tiled.go"
-	MOVD 56(R17), R17; ADD R17, R19; ADD $496, RSP, R26; MOVD $131072, R6; JMP l60
-l59:
-#line 14 "matmul_tiled.go"
-	ADD $32, R9, R9; SUB $2316, R6, R6; TBZ $63, R6, l54
+	MOVD 56(R17), R17; ADD R17, R19; ADD $368, RSP, R26; MOVD $131072, R6; JMP l75
+l78:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R17
 #line 14 "matmul_tiled.go"
@@ -7252,35 +7523,8 @@ resume13:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R17
 #line 14 "matmul_tiled.go"
-	MOVD 56(R17), R17; ADD R17, R19; ADD $496, RSP, R26; MOVD $131072, R6; JMP l54
-l53:
-#line 23 "matmul_tiled.go"
-	MOVD R11, R1; CMP $32, R1; BGE l62; ADD R14<<2, R19, R4
-l63:
-#line 23 "matmul_tiled.go"
-	ADD R1, R10, R0
-#line 15 "matmul_tiled.go"
-	MUL R0, R7, R2; ADD $1, R0, R0; MUL R0, R7, R3
-#line 23 "matmul_tiled.go"
-	LSL $5, R1, R0; ADD R0<<2, R26, R17; FMOVQ 10256(R17), F0; ADD R0<<2, R26, R17; FMOVQ 10272(R17), F1; ADD R0<<2, R26, R17
-#line 23 "matmul_tiled.go"
-	FMOVQ 10288(R17), F2; ADD R0<<2, R26, R17; FMOVQ 10304(R17), F3; ADD R0<<2, R26, R17; FMOVQ 10320(R17), F4; ADD R0<<2, R26, R17
-#line 23 "matmul_tiled.go"
-	FMOVQ 10336(R17), F5; ADD R0<<2, R26, R17; FMOVQ 10352(R17), F6; ADD R0<<2, R26, R17; FMOVQ 10368(R17), F7; ADD R0<<2, R26, R17
-#line 23 "matmul_tiled.go"
-	FMOVQ 10384(R17), F8; ADD R0<<2, R26, R17; FMOVQ 10400(R17), F9; ADD R0<<2, R26, R17; FMOVQ 10416(R17), F10; ADD R0<<2, R26, R17
-#line 23 "matmul_tiled.go"
-	FMOVQ 10432(R17), F11; ADD R0<<2, R26, R17; FMOVQ 10448(R17), F12; ADD R0<<2, R26, R17; FMOVQ 10464(R17), F13; ADD R0<<2, R26, R17
-#line 23 "matmul_tiled.go"
-	FMOVQ 10480(R17), F14; ADD R0<<2, R26, R17; FMOVQ 10496(R17), F15; ADD R2<<2, R4, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0)
-#line 23 "matmul_tiled.go"
-	FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); ADD R3<<2, R4, R0; FMOVQ F8, 0(R0)
-#line 23 "matmul_tiled.go"
-	FMOVQ F9, 16(R0); FMOVQ F10, 32(R0); FMOVQ F11, 48(R0); FMOVQ F12, 64(R0); FMOVQ F13, 80(R0); FMOVQ F14, 96(R0); FMOVQ F15, 112(R0)
-#line 11 "matmul_tiled.go"
-	ADD $2, R1, R1; CMP $32, R1; BGE l62
-#line 23 "matmul_tiled.go"
-	SUB $101, R6, R6; TBZ $63, R6, l63
+	MOVD 56(R17), R17; ADD R17, R19; ADD $368, RSP, R26; MOVD $131072, R6; JMP l68
+l82:
 #line 23 "matmul_tiled.go"
 	MOVD args+8(FP), R17
 #line 23 "matmul_tiled.go"
@@ -7313,10 +7557,8 @@ resume14:
 #line 23 "matmul_tiled.go"
 	MOVD args+8(FP), R17
 #line 23 "matmul_tiled.go"
-	MOVD 56(R17), R17; ADD R17, R4; ADD $496, RSP, R26; MOVD $131072, R6; JMP l63
-l62:
-#line 11 "matmul_tiled.go"
-	ADD $1, R13, R13; CMP R13, R15; BLE l48; SUB $2519, R6, R6; TBZ $63, R6, l49
+	MOVD 56(R17), R17; ADD R17, R4; ADD $368, RSP, R26; MOVD $131072, R6; JMP l80
+l83:
 #line 11 "matmul_tiled.go"
 	MOVD args+8(FP), R17
 #line 11 "matmul_tiled.go"
@@ -7341,499 +7583,704 @@ resume15:
 #line 11 "matmul_tiled.go"
 	MOVD args+8(FP), R17
 #line 11 "matmul_tiled.go"
-	MOVD 56(R17), R17; ADD R17, R19; ADD $496, RSP, R26; MOVD $131072, R6; JMP l49
-l48:
+	MOVD 56(R17), R17; ADD R17, R19; ADD $368, RSP, R26; MOVD $131072, R6; JMP l62
+l84:
 #line 11 "matmul_tiled.go"
-	MOVD R13, R2; MOVD 104(RSP), R0; MOVD R0, 88(RSP); MOVD 144(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BLT l6
-l5:
-#line 11 "matmul_tiled.go"
-	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 112(RSP); MOVD 200(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLE l3; SUB $3326, R6, R6
-#line 11 "matmul_tiled.go"
-	TBZ $63, R6, l4; MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
 resume16:
 #line 11 "matmul_tiled.go"
-	ADD $496, RSP, R26; MOVD $131072, R6; JMP l4
-l3:
-#line 11 "matmul_tiled.go"
-	MOVD $0, R0
-#line 11 "matmul_tiled.go"
-	MOVD R0, ret+16(FP)
-#line 11 "matmul_tiled.go"
-	RET
-l1:
-#line 11 "matmul_tiled.go"
-	MOVD task+0(FP), R4
-#line 11 "matmul_tiled.go"
-	MOVD 32(RSP), R0; MOVD R0, 136(R4); MOVD 64(RSP), R0; MOVD R0, 144(R4); MOVD R3, 120(R4); MOVD R14, 128(R4); MOVD R2, 152(R4)
-#line 11 "matmul_tiled.go"
-	MOVD R1, ret+16(FP)
-#line 11 "matmul_tiled.go"
-	RET
-l24:
-#line 15 "matmul_tiled.go"
-	MOVD $15, R4
-l26:
-#line 15 "matmul_tiled.go"
-	RBIT R4, R19; CLZ R19, R19; ADD R19, R2, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLO l27
-#line 15 "matmul_tiled.go"
-	MOVD task+0(FP), R0
-#line 15 "matmul_tiled.go"
-	MOVD 32(R0), R4
-#line 15 "matmul_tiled.go"
-	MOVD task+0(FP), R0
-#line 15 "matmul_tiled.go"
-	MOVD 80(R0), R2; MOVD 72(RSP), R0; LSL $5, R0, R1; MOVD 80(RSP), R0; ADD R1, R0, R0; ADD R3, R0, R0; ADD R19, R0, R3; ADD R2, R4, R2
-#line 15 "matmul_tiled.go"
-	MOVD $2, R1; JMP l1
-l27:
-#line 15 "matmul_tiled.go"
-	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l26; JMP l25
-l29:
-#line 16 "matmul_tiled.go"
-	MOVD $15, R19
-l31:
-#line 16 "matmul_tiled.go"
-	RBIT R19, R22; CLZ R22, R22; ADD R22, R4, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLO l32
-#line 16 "matmul_tiled.go"
-	MOVD task+0(FP), R0
-#line 16 "matmul_tiled.go"
-	MOVD 32(R0), R2
-#line 16 "matmul_tiled.go"
-	MOVD task+0(FP), R0
-#line 16 "matmul_tiled.go"
-	MOVD 80(R0), R1; MOVD 56(RSP), R0; MOVD R0, 64(RSP); ADD R3, R23, R0; ADD R22, R0, R3; ADD R1, R2, R2; MOVD $5, R1; JMP l1
-l32:
-#line 16 "matmul_tiled.go"
-	SUB $1, R19, R0; AND R0, R19, R0; MOVD R0, R19; CBNZ R0, l31; JMP l30
-l44:
-#line 23 "matmul_tiled.go"
-	MOVD $15, R9
-l46:
-#line 23 "matmul_tiled.go"
-	RBIT R9, R10; CLZ R10, R10; ADD R10, R3, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BLO l47
-#line 23 "matmul_tiled.go"
-	MOVD task+0(FP), R0
-#line 23 "matmul_tiled.go"
-	MOVD 32(R0), R4
-#line 23 "matmul_tiled.go"
-	MOVD task+0(FP), R0
-#line 23 "matmul_tiled.go"
-	MOVD 80(R0), R1; MOVD 96(RSP), R0; MOVD R0, 64(RSP); ADD R2, R23, R0; ADD R10, R0, R3; ADD R1, R4, R2; MOVD $12, R1; JMP l1
-l47:
-#line 23 "matmul_tiled.go"
-	SUB $1, R9, R0; AND R0, R9, R0; MOVD R0, R9; CBNZ R0, l46; JMP l45
+	ADD $368, RSP, R26; MOVD $131072, R0; MOVD R0, R14; JMP l4
 pause:
-#line 23 "matmul_tiled.go"
-	ADD $496, RSP, R26; MOVD R20, 296(RSP); MOVD R3, 304(RSP); MOVD R1, 312(RSP); FMOVQ F3, 464(RSP); MOVD R2, 320(RSP); MOVD R24, 328(RSP)
-#line 23 "matmul_tiled.go"
-	MOVD R21, 336(RSP); MOVD R13, 344(RSP); MOVD R12, 352(RSP); MOVD R14, 360(RSP); MOVD R15, 368(RSP); MOVD R11, 376(RSP); MOVD R8, 384(RSP)
-#line 23 "matmul_tiled.go"
-	MOVD R10, 392(RSP); MOVD R9, 400(RSP); MOVD R23, 408(RSP); MOVD R6, 416(RSP); MOVD R7, 424(RSP); MOVD R0, 432(RSP); MOVD R4, 440(RSP)
-#line 23 "matmul_tiled.go"
-	FMOVQ F25, 480(RSP); MOVD R19, 448(RSP); MOVD R5, 456(RSP)
-#line 23 "matmul_tiled.go"
+#line 11 "matmul_tiled.go"
+	ADD $368, RSP, R26; MOVD R20, 160(RSP); MOVD R3, 168(RSP); MOVD R1, 176(RSP); FMOVQ F3, 336(RSP); MOVD R2, 184(RSP); MOVD R24, 192(RSP)
+#line 11 "matmul_tiled.go"
+	MOVD R21, 200(RSP); MOVD R13, 208(RSP); MOVD R12, 216(RSP); MOVD R14, 224(RSP); MOVD R15, 232(RSP); MOVD R11, 240(RSP); MOVD R8, 248(RSP)
+#line 11 "matmul_tiled.go"
+	MOVD R10, 256(RSP); MOVD R9, 264(RSP); MOVD R23, 272(RSP); MOVD R6, 280(RSP); MOVD R7, 288(RSP); MOVD R0, 296(RSP); MOVD R4, 304(RSP)
+#line 11 "matmul_tiled.go"
+	FMOVQ F25, 352(RSP); MOVD R19, 312(RSP); MOVD R5, 320(RSP)
+#line 11 "matmul_tiled.go"
 	MOVD task+0(FP), R16
-#line 23 "matmul_tiled.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $496, RSP, R26; MOVD 296(RSP), R20
-#line 23 "matmul_tiled.go"
-	MOVD 304(RSP), R3; MOVD 312(RSP), R1; FMOVQ 464(RSP), F3; MOVD 320(RSP), R2; MOVD 328(RSP), R24; MOVD 336(RSP), R21; MOVD 344(RSP), R13
-#line 23 "matmul_tiled.go"
-	MOVD 352(RSP), R12; MOVD 360(RSP), R14; MOVD 368(RSP), R15; MOVD 376(RSP), R11; MOVD 384(RSP), R8; MOVD 392(RSP), R10; MOVD 400(RSP), R9
-#line 23 "matmul_tiled.go"
-	MOVD 408(RSP), R23; MOVD 416(RSP), R6; MOVD 424(RSP), R7; MOVD 432(RSP), R0; MOVD 440(RSP), R4; FMOVQ 480(RSP), F25; MOVD 448(RSP), R19
-#line 23 "matmul_tiled.go"
-	MOVD 456(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
-#line 23 "matmul_tiled.go"
+#line 11 "matmul_tiled.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26; MOVD 160(RSP), R20
+#line 11 "matmul_tiled.go"
+	MOVD 168(RSP), R3; MOVD 176(RSP), R1; FMOVQ 336(RSP), F3; MOVD 184(RSP), R2; MOVD 192(RSP), R24; MOVD 200(RSP), R21; MOVD 208(RSP), R13
+#line 11 "matmul_tiled.go"
+	MOVD 216(RSP), R12; MOVD 224(RSP), R14; MOVD 232(RSP), R15; MOVD 240(RSP), R11; MOVD 248(RSP), R8; MOVD 256(RSP), R10; MOVD 264(RSP), R9
+#line 11 "matmul_tiled.go"
+	MOVD 272(RSP), R23; MOVD 280(RSP), R6; MOVD 288(RSP), R7; MOVD 296(RSP), R0; MOVD 304(RSP), R4; FMOVQ 352(RSP), F25; MOVD 312(RSP), R19
+#line 11 "matmul_tiled.go"
+	MOVD 320(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 11 "matmul_tiled.go"
 	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
-#line 23 "matmul_tiled.go"
+#line 11 "matmul_tiled.go"
 	CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13
-#line 23 "matmul_tiled.go"
+#line 11 "matmul_tiled.go"
 	CMP $14, R16; BEQ resume14; CMP $15, R16; BEQ resume15; CMP $16, R16; BEQ resume16
 stop:
-#line 23 "matmul_tiled.go"
+#line 11 "matmul_tiled.go"
 	MOVD $1, R16
-#line 23 "matmul_tiled.go"
+#line 11 "matmul_tiled.go"
 	MOVD R16, ret+16(FP)
-#line 23 "matmul_tiled.go"
+#line 11 "matmul_tiled.go"
 	RET
 
 DATA volley_MonteCarloKernel_NEONData<>+0(SB)/8, $0xd2511f53d2511f53
 DATA volley_MonteCarloKernel_NEONData<>+8(SB)/8, $0xd2511f53d2511f53
 DATA volley_MonteCarloKernel_NEONData<>+16(SB)/8, $0xcd9e8d57cd9e8d57
 DATA volley_MonteCarloKernel_NEONData<>+24(SB)/8, $0xcd9e8d57cd9e8d57
-DATA volley_MonteCarloKernel_NEONData<>+32(SB)/8, $0xa906689ba906689b
-DATA volley_MonteCarloKernel_NEONData<>+40(SB)/8, $0xa906689ba906689b
-DATA volley_MonteCarloKernel_NEONData<>+48(SB)/8, $0xb54cda57b54cda57
-DATA volley_MonteCarloKernel_NEONData<>+56(SB)/8, $0xb54cda57b54cda57
-DATA volley_MonteCarloKernel_NEONData<>+64(SB)/8, $0x646e1720646e1720
-DATA volley_MonteCarloKernel_NEONData<>+72(SB)/8, $0x646e1720646e1720
-DATA volley_MonteCarloKernel_NEONData<>+80(SB)/8, $0x5384541053845410
-DATA volley_MonteCarloKernel_NEONData<>+88(SB)/8, $0x5384541053845410
-DATA volley_MonteCarloKernel_NEONData<>+96(SB)/8, $0x1fd5c5a51fd5c5a5
-DATA volley_MonteCarloKernel_NEONData<>+104(SB)/8, $0x1fd5c5a51fd5c5a5
-DATA volley_MonteCarloKernel_NEONData<>+112(SB)/8, $0xf1bbcdc9f1bbcdc9
-DATA volley_MonteCarloKernel_NEONData<>+120(SB)/8, $0xf1bbcdc9f1bbcdc9
-DATA volley_MonteCarloKernel_NEONData<>+128(SB)/8, $0xdb3d742adb3d742a
-DATA volley_MonteCarloKernel_NEONData<>+136(SB)/8, $0xdb3d742adb3d742a
-DATA volley_MonteCarloKernel_NEONData<>+144(SB)/8, $0x8ff347828ff34782
-DATA volley_MonteCarloKernel_NEONData<>+152(SB)/8, $0x8ff347828ff34782
-DATA volley_MonteCarloKernel_NEONData<>+160(SB)/8, $0x96a522af96a522af
-DATA volley_MonteCarloKernel_NEONData<>+168(SB)/8, $0x96a522af96a522af
-DATA volley_MonteCarloKernel_NEONData<>+176(SB)/8, $0x3380000033800000
-DATA volley_MonteCarloKernel_NEONData<>+184(SB)/8, $0x3380000033800000
-DATA volley_MonteCarloKernel_NEONData<>+192(SB)/8, $0x3f8000003f800000
-DATA volley_MonteCarloKernel_NEONData<>+200(SB)/8, $0x3f8000003f800000
-DATA volley_MonteCarloKernel_NEONData<>+208(SB)/8, $0x100000001
-DATA volley_MonteCarloKernel_NEONData<>+216(SB)/8, $0x100000001
-DATA volley_MonteCarloKernel_NEONData<>+224(SB)/8, $0x100000000
-DATA volley_MonteCarloKernel_NEONData<>+232(SB)/8, $0x300000002
-DATA volley_MonteCarloKernel_NEONData<>+240(SB)/8, $0x500000004
-DATA volley_MonteCarloKernel_NEONData<>+248(SB)/8, $0x700000006
-DATA volley_MonteCarloKernel_NEONData<>+256(SB)/8, $0x200000002
-DATA volley_MonteCarloKernel_NEONData<>+264(SB)/8, $0x200000002
-DATA volley_MonteCarloKernel_NEONData<>+272(SB)/8, $0x9e3779ba9e3779ba
-DATA volley_MonteCarloKernel_NEONData<>+280(SB)/8, $0x9e3779ba9e3779ba
-DATA volley_MonteCarloKernel_NEONData<>+288(SB)/8, $0xbb67ae87bb67ae87
-DATA volley_MonteCarloKernel_NEONData<>+296(SB)/8, $0xbb67ae87bb67ae87
-DATA volley_MonteCarloKernel_NEONData<>+304(SB)/8, $0x3c6ef3733c6ef373
-DATA volley_MonteCarloKernel_NEONData<>+312(SB)/8, $0x3c6ef3733c6ef373
-DATA volley_MonteCarloKernel_NEONData<>+320(SB)/8, $0xa49e425fa49e425f
-DATA volley_MonteCarloKernel_NEONData<>+328(SB)/8, $0xa49e425fa49e425f
-DATA volley_MonteCarloKernel_NEONData<>+336(SB)/8, $0xdaa66d2cdaa66d2c
-DATA volley_MonteCarloKernel_NEONData<>+344(SB)/8, $0xdaa66d2cdaa66d2c
-DATA volley_MonteCarloKernel_NEONData<>+352(SB)/8, $0x32370b9132370b91
-DATA volley_MonteCarloKernel_NEONData<>+360(SB)/8, $0x32370b9132370b91
-DATA volley_MonteCarloKernel_NEONData<>+368(SB)/8, $0x78dde6e578dde6e5
-DATA volley_MonteCarloKernel_NEONData<>+376(SB)/8, $0x78dde6e578dde6e5
-DATA volley_MonteCarloKernel_NEONData<>+384(SB)/8, $0xed9eba16ed9eba16
-DATA volley_MonteCarloKernel_NEONData<>+392(SB)/8, $0xed9eba16ed9eba16
-DATA volley_MonteCarloKernel_NEONData<>+400(SB)/8, $0x1715609e1715609e
-DATA volley_MonteCarloKernel_NEONData<>+408(SB)/8, $0x1715609e1715609e
-GLOBL volley_MonteCarloKernel_NEONData<>(SB), RODATA|NOPTR, $416
+DATA volley_MonteCarloKernel_NEONData<>+32(SB)/8, $0x3380000033800000
+DATA volley_MonteCarloKernel_NEONData<>+40(SB)/8, $0x3380000033800000
+DATA volley_MonteCarloKernel_NEONData<>+48(SB)/8, $0x100000000
+DATA volley_MonteCarloKernel_NEONData<>+56(SB)/8, $0x300000002
+DATA volley_MonteCarloKernel_NEONData<>+64(SB)/8, $0x500000004
+DATA volley_MonteCarloKernel_NEONData<>+72(SB)/8, $0x700000006
+DATA volley_MonteCarloKernel_NEONData<>+80(SB)/8, $0x900000008
+DATA volley_MonteCarloKernel_NEONData<>+88(SB)/8, $0xb0000000a
+DATA volley_MonteCarloKernel_NEONData<>+96(SB)/8, $0xd0000000c
+DATA volley_MonteCarloKernel_NEONData<>+104(SB)/8, $0xf0000000e
+DATA volley_MonteCarloKernel_NEONData<>+112(SB)/8, $0x200000002
+DATA volley_MonteCarloKernel_NEONData<>+120(SB)/8, $0x200000002
+DATA volley_MonteCarloKernel_NEONData<>+128(SB)/8, $0x9e3779ba9e3779ba
+DATA volley_MonteCarloKernel_NEONData<>+136(SB)/8, $0x9e3779ba9e3779ba
+DATA volley_MonteCarloKernel_NEONData<>+144(SB)/8, $0xbb67ae87bb67ae87
+DATA volley_MonteCarloKernel_NEONData<>+152(SB)/8, $0xbb67ae87bb67ae87
+DATA volley_MonteCarloKernel_NEONData<>+160(SB)/8, $0x3c6ef3733c6ef373
+DATA volley_MonteCarloKernel_NEONData<>+168(SB)/8, $0x3c6ef3733c6ef373
+DATA volley_MonteCarloKernel_NEONData<>+176(SB)/8, $0xa49e425fa49e425f
+DATA volley_MonteCarloKernel_NEONData<>+184(SB)/8, $0xa49e425fa49e425f
+DATA volley_MonteCarloKernel_NEONData<>+192(SB)/8, $0xdaa66d2cdaa66d2c
+DATA volley_MonteCarloKernel_NEONData<>+200(SB)/8, $0xdaa66d2cdaa66d2c
+DATA volley_MonteCarloKernel_NEONData<>+208(SB)/8, $0x32370b9132370b91
+DATA volley_MonteCarloKernel_NEONData<>+216(SB)/8, $0x32370b9132370b91
+DATA volley_MonteCarloKernel_NEONData<>+224(SB)/8, $0x78dde6e578dde6e5
+DATA volley_MonteCarloKernel_NEONData<>+232(SB)/8, $0x78dde6e578dde6e5
+DATA volley_MonteCarloKernel_NEONData<>+240(SB)/8, $0xed9eba16ed9eba16
+DATA volley_MonteCarloKernel_NEONData<>+248(SB)/8, $0xed9eba16ed9eba16
+DATA volley_MonteCarloKernel_NEONData<>+256(SB)/8, $0x1715609e1715609e
+DATA volley_MonteCarloKernel_NEONData<>+264(SB)/8, $0x1715609e1715609e
+DATA volley_MonteCarloKernel_NEONData<>+272(SB)/8, $0xa906689ba906689b
+DATA volley_MonteCarloKernel_NEONData<>+280(SB)/8, $0xa906689ba906689b
+DATA volley_MonteCarloKernel_NEONData<>+288(SB)/8, $0xb54cda57b54cda57
+DATA volley_MonteCarloKernel_NEONData<>+296(SB)/8, $0xb54cda57b54cda57
+DATA volley_MonteCarloKernel_NEONData<>+304(SB)/8, $0x646e1720646e1720
+DATA volley_MonteCarloKernel_NEONData<>+312(SB)/8, $0x646e1720646e1720
+DATA volley_MonteCarloKernel_NEONData<>+320(SB)/8, $0x5384541053845410
+DATA volley_MonteCarloKernel_NEONData<>+328(SB)/8, $0x5384541053845410
+DATA volley_MonteCarloKernel_NEONData<>+336(SB)/8, $0x1fd5c5a51fd5c5a5
+DATA volley_MonteCarloKernel_NEONData<>+344(SB)/8, $0x1fd5c5a51fd5c5a5
+DATA volley_MonteCarloKernel_NEONData<>+352(SB)/8, $0xf1bbcdc9f1bbcdc9
+DATA volley_MonteCarloKernel_NEONData<>+360(SB)/8, $0xf1bbcdc9f1bbcdc9
+DATA volley_MonteCarloKernel_NEONData<>+368(SB)/8, $0xdb3d742adb3d742a
+DATA volley_MonteCarloKernel_NEONData<>+376(SB)/8, $0xdb3d742adb3d742a
+DATA volley_MonteCarloKernel_NEONData<>+384(SB)/8, $0x8ff347828ff34782
+DATA volley_MonteCarloKernel_NEONData<>+392(SB)/8, $0x8ff347828ff34782
+DATA volley_MonteCarloKernel_NEONData<>+400(SB)/8, $0x96a522af96a522af
+DATA volley_MonteCarloKernel_NEONData<>+408(SB)/8, $0x96a522af96a522af
+DATA volley_MonteCarloKernel_NEONData<>+416(SB)/8, $0x3f8000003f800000
+DATA volley_MonteCarloKernel_NEONData<>+424(SB)/8, $0x3f8000003f800000
+DATA volley_MonteCarloKernel_NEONData<>+432(SB)/8, $0x100000001
+DATA volley_MonteCarloKernel_NEONData<>+440(SB)/8, $0x100000001
+GLOBL volley_MonteCarloKernel_NEONData<>(SB), RODATA|NOPTR, $448
 
 #line 9 "montecarlo.go"
-TEXT ·volley_MonteCarloKernel_NEON(SB), 0, $2536-24
+TEXT ·volley_MonteCarloKernel_NEON(SB), 0, $2728-24
 #line 9 "montecarlo.go"
-	NO_LOCAL_POINTERS; ADD $480, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R2
+	NO_LOCAL_POINTERS; ADD $672, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R8; MOVD R8, R3
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R0
 #line 9 "montecarlo.go"
-	MOVD 16(R0), R8; MOVD R8, R4; MOVD 24(R0), R7; CMP R4, R7; BLE l3; MOVD 0(R0), R10; MOVD 8(R0), R6; MOVD 88(R0), R9
+	MOVD 16(R0), R6; MOVD 24(R0), R7
 l4:
 #line 9 "montecarlo.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 112(RSP); MOVD R10, R0; MOVD R0, R1; SUB $7, R6, R0; CMP R1, R0; BLE l5
+	MOVD task+0(FP), R5
+#line 9 "montecarlo.go"
+	MOVD 0(R5), R0; MOVD 8(R5), R2; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 144(RSP); MOVD R0, R1; SUB $15, R2, R0; CMP R0, R1; BGE l5
 #line 24 "montecarlo.go"
-	FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
-#line 25 "montecarlo.go"
-	FMOVQ 32(R25), F31; FMOVQ 48(R25), F30; FMOVQ 64(R25), F29; FMOVQ 80(R25), F28; FMOVQ 96(R25), F27; FMOVQ 112(R25), F26; FMOVQ 128(R25), F25
-#line 25 "montecarlo.go"
-	FMOVQ 144(R25), F24; FMOVQ 160(R25), F23
+	FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 39 "montecarlo.go"
-	FMOVQ 176(R25), F20
+	FMOVQ 32(R25), F25
+l7:
+#line 24 "montecarlo.go"
+	WORD $0x4e040c21 /* dup v1.4s, w1 */; FMOVQ 48(R25), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 64(R25), F0
+#line 24 "montecarlo.go"
+	WORD $0x4ea08423 /* add v3.4s, v1.4s, v0.4s */; FMOVQ 80(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 96(R25), F0
+#line 24 "montecarlo.go"
+	WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */; WORD $0x4ea79c4d /* mul v13.4s, v2.4s, v7.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea79c6e /* mul v14.4s, v3.4s, v7.4s */; WORD $0x4ea79c8f /* mul v15.4s, v4.4s, v7.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea79cb0 /* mul v16.4s, v5.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201d01 /* eor v1.16b, v8.16b, v0.16b */; FMOVQ 112(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 112(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 112(R25), F0; WORD $0x6e201c45 /* eor v5.16b, v2.16b, v0.16b */
+#line 24 "montecarlo.go"
+	WORD $0x4ea69c31 /* mul v17.4s, v1.4s, v6.4s */; WORD $0x4ea69c72 /* mul v18.4s, v3.4s, v6.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea69c93 /* mul v19.4s, v4.4s, v6.4s */; WORD $0x4ea69cb4 /* mul v20.4s, v5.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c022 /* umull v2.2d, v1.2s, v6.2s */; WORD $0x6ea6c020 /* umull2 v0.2d, v1.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805848 /* uzp2 v8.4s, v2.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 128(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201d09 /* eor v9.16b, v8.16b, v0.16b */; FMOVQ 128(R25), F0; WORD $0x6e201c6a /* eor v10.16b, v3.16b, v0.16b */; FMOVQ 128(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c4b /* eor v11.16b, v2.16b, v0.16b */; FMOVQ 128(R25), F0; WORD $0x6e201c2c /* eor v12.16b, v1.16b, v0.16b */; FMOVQ 144(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201da2 /* eor v2.16b, v13.16b, v0.16b */; FMOVQ 144(R25), F0; WORD $0x6e201dc3 /* eor v3.16b, v14.16b, v0.16b */; FMOVQ 144(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201de4 /* eor v4.16b, v15.16b, v0.16b */; FMOVQ 144(R25), F0; WORD $0x6e201e05 /* eor v5.16b, v16.16b, v0.16b */
+#line 24 "montecarlo.go"
+	WORD $0x4ea79d3a /* mul v26.4s, v9.4s, v7.4s */; WORD $0x4ea79d5b /* mul v27.4s, v10.4s, v7.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea79d7c /* mul v28.4s, v11.4s, v7.4s */; WORD $0x4ea79d9d /* mul v29.4s, v12.4s, v7.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea69c55 /* mul v21.4s, v2.4s, v6.4s */; WORD $0x4ea69c76 /* mul v22.4s, v3.4s, v6.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea69c97 /* mul v23.4s, v4.4s, v6.4s */; WORD $0x4ea69cb8 /* mul v24.4s, v5.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x6e281e21 /* eor v1.16b, v17.16b, v8.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
+#line 25 "montecarlo.go"
+	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 160(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c2d /* eor v13.16b, v1.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x6e201c6e /* eor v14.16b, v3.16b, v0.16b */; FMOVQ 160(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c4f /* eor v15.16b, v2.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x6e201c90 /* eor v16.16b, v4.16b, v0.16b */
+#line 25 "montecarlo.go"
+	WORD $0x2ea7c121 /* umull v1.2d, v9.2s, v7.2s */; WORD $0x6ea7c120 /* umull2 v0.2d, v9.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c141 /* umull v1.2d, v10.2s, v7.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea7c140 /* umull2 v0.2d, v10.4s, v7.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea7c161 /* umull v1.2d, v11.2s, v7.2s */; WORD $0x6ea7c160 /* umull2 v0.2d, v11.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea7c181 /* umull v1.2d, v12.2s, v7.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea7c180 /* umull2 v0.2d, v12.4s, v7.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 176(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */; FMOVQ 176(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 176(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 176(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+#line 24 "montecarlo.go"
+	WORD $0x4ea79dbe /* mul v30.4s, v13.4s, v7.4s */; WORD $0x4ea79ddf /* mul v31.4s, v14.4s, v7.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea79de0 /* mul v0.4s, v15.4s, v7.4s */; FMOVQ F0, 160(RSP); WORD $0x4ea79e00 /* mul v0.4s, v16.4s, v7.4s */; FMOVQ F0, 96(RSP)
+#line 24 "montecarlo.go"
+	WORD $0x4ea69c4c /* mul v12.4s, v2.4s, v6.4s */; WORD $0x4ea69c72 /* mul v18.4s, v3.4s, v6.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea69c93 /* mul v19.4s, v4.4s, v6.4s */; WORD $0x4ea69cb4 /* mul v20.4s, v5.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x6e281ea1 /* eor v1.16b, v21.16b, v8.16b */; WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */
+#line 25 "montecarlo.go"
+	WORD $0x6e221ee2 /* eor v2.16b, v23.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 192(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 192(R25), F0; WORD $0x6e201c6a /* eor v10.16b, v3.16b, v0.16b */; FMOVQ 192(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c4b /* eor v11.16b, v2.16b, v0.16b */; FMOVQ 192(R25), F0; WORD $0x6e201c91 /* eor v17.16b, v4.16b, v0.16b */
+#line 25 "montecarlo.go"
+	WORD $0x2ea7c1a1 /* umull v1.2d, v13.2s, v7.2s */; WORD $0x6ea7c1a0 /* umull2 v0.2d, v13.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea7c1c1 /* umull v1.2d, v14.2s, v7.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea7c1c0 /* umull2 v0.2d, v14.4s, v7.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea7c1e1 /* umull v1.2d, v15.2s, v7.2s */; WORD $0x6ea7c1e0 /* umull2 v0.2d, v15.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c201 /* umull v1.2d, v16.2s, v7.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea7c200 /* umull2 v0.2d, v16.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x6e241f41 /* eor v1.16b, v26.16b, v4.16b */; WORD $0x6e231f63 /* eor v3.16b, v27.16b, v3.16b */
+#line 25 "montecarlo.go"
+	WORD $0x6e221f84 /* eor v4.16b, v28.16b, v2.16b */; WORD $0x6e201fa5 /* eor v5.16b, v29.16b, v0.16b */; FMOVQ 208(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; FMOVQ 208(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 208(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 208(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
+#line 24 "montecarlo.go"
+	WORD $0x4ea79d37 /* mul v23.4s, v9.4s, v7.4s */; WORD $0x4ea79d5b /* mul v27.4s, v10.4s, v7.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea79d60 /* mul v0.4s, v11.4s, v7.4s */; FMOVQ F0, 176(RSP); WORD $0x4ea79e20 /* mul v0.4s, v17.4s, v7.4s */; FMOVQ F0, 192(RSP)
+#line 24 "montecarlo.go"
+	WORD $0x4ea69c4e /* mul v14.4s, v2.4s, v6.4s */; WORD $0x4ea69c70 /* mul v16.4s, v3.4s, v6.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea69c95 /* mul v21.4s, v4.4s, v6.4s */; WORD $0x4ea69cb6 /* mul v22.4s, v5.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x6e281d81 /* eor v1.16b, v12.16b, v8.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
+#line 25 "montecarlo.go"
+	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 224(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c2c /* eor v12.16b, v1.16b, v0.16b */; FMOVQ 224(R25), F0; WORD $0x6e201c6d /* eor v13.16b, v3.16b, v0.16b */; FMOVQ 224(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c4f /* eor v15.16b, v2.16b, v0.16b */; FMOVQ 224(R25), F0; WORD $0x6e201c92 /* eor v18.16b, v4.16b, v0.16b */
+#line 25 "montecarlo.go"
+	WORD $0x2ea7c121 /* umull v1.2d, v9.2s, v7.2s */; WORD $0x6ea7c120 /* umull2 v0.2d, v9.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c141 /* umull v1.2d, v10.2s, v7.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea7c140 /* umull2 v0.2d, v10.4s, v7.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea7c161 /* umull v1.2d, v11.2s, v7.2s */; WORD $0x6ea7c160 /* umull2 v0.2d, v11.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c221 /* umull v1.2d, v17.2s, v7.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea7c220 /* umull2 v0.2d, v17.4s, v7.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x6e231fc3 /* eor v3.16b, v30.16b, v3.16b */; WORD $0x6e241fe4 /* eor v4.16b, v31.16b, v4.16b */; FMOVQ 160(RSP), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 96(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 240(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 240(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 240(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 240(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+#line 24 "montecarlo.go"
+	WORD $0x4ea79d98 /* mul v24.4s, v12.4s, v7.4s */; WORD $0x4ea79dba /* mul v26.4s, v13.4s, v7.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea79de0 /* mul v0.4s, v15.4s, v7.4s */; FMOVQ F0, 208(RSP); WORD $0x4ea79e40 /* mul v0.4s, v18.4s, v7.4s */; FMOVQ F0, 224(RSP)
+#line 24 "montecarlo.go"
+	WORD $0x4ea69c4b /* mul v11.4s, v2.4s, v6.4s */; WORD $0x4ea69c71 /* mul v17.4s, v3.4s, v6.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea69c93 /* mul v19.4s, v4.4s, v6.4s */; WORD $0x4ea69cb4 /* mul v20.4s, v5.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x6e281dc1 /* eor v1.16b, v14.16b, v8.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
+#line 25 "montecarlo.go"
+	WORD $0x6e221ea2 /* eor v2.16b, v21.16b, v2.16b */; WORD $0x6e201ec4 /* eor v4.16b, v22.16b, v0.16b */; FMOVQ 256(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 256(R25), F0; WORD $0x6e201c6a /* eor v10.16b, v3.16b, v0.16b */; FMOVQ 256(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c4e /* eor v14.16b, v2.16b, v0.16b */; FMOVQ 256(R25), F0; WORD $0x6e201c90 /* eor v16.16b, v4.16b, v0.16b */
+#line 25 "montecarlo.go"
+	WORD $0x2ea7c181 /* umull v1.2d, v12.2s, v7.2s */; WORD $0x6ea7c180 /* umull2 v0.2d, v12.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c1a1 /* umull v1.2d, v13.2s, v7.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea7c1a0 /* umull2 v0.2d, v13.4s, v7.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea7c1e1 /* umull v1.2d, v15.2s, v7.2s */; WORD $0x6ea7c1e0 /* umull2 v0.2d, v15.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c241 /* umull v1.2d, v18.2s, v7.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea7c240 /* umull2 v0.2d, v18.4s, v7.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x6e231ee3 /* eor v3.16b, v23.16b, v3.16b */; WORD $0x6e241f64 /* eor v4.16b, v27.16b, v4.16b */; FMOVQ 176(RSP), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 192(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 272(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 272(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 272(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 272(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+#line 24 "montecarlo.go"
+	WORD $0x4ea79d3b /* mul v27.4s, v9.4s, v7.4s */; WORD $0x4ea79d5c /* mul v28.4s, v10.4s, v7.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea79ddd /* mul v29.4s, v14.4s, v7.4s */; WORD $0x4ea79e00 /* mul v0.4s, v16.4s, v7.4s */; FMOVQ F0, 112(RSP)
+#line 24 "montecarlo.go"
+	WORD $0x4ea69c4c /* mul v12.4s, v2.4s, v6.4s */; WORD $0x4ea69c75 /* mul v21.4s, v3.4s, v6.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea69c96 /* mul v22.4s, v4.4s, v6.4s */; WORD $0x4ea69cb7 /* mul v23.4s, v5.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x6e281d61 /* eor v1.16b, v11.16b, v8.16b */; WORD $0x6e231e23 /* eor v3.16b, v17.16b, v3.16b */
+#line 25 "montecarlo.go"
+	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 288(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c2b /* eor v11.16b, v1.16b, v0.16b */; FMOVQ 288(R25), F0; WORD $0x6e201c6d /* eor v13.16b, v3.16b, v0.16b */; FMOVQ 288(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c4f /* eor v15.16b, v2.16b, v0.16b */; FMOVQ 288(R25), F0; WORD $0x6e201c91 /* eor v17.16b, v4.16b, v0.16b */
+#line 25 "montecarlo.go"
+	WORD $0x2ea7c121 /* umull v1.2d, v9.2s, v7.2s */; WORD $0x6ea7c120 /* umull2 v0.2d, v9.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c141 /* umull v1.2d, v10.2s, v7.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea7c140 /* umull2 v0.2d, v10.4s, v7.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea7c1c1 /* umull v1.2d, v14.2s, v7.2s */; WORD $0x6ea7c1c0 /* umull2 v0.2d, v14.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c201 /* umull v1.2d, v16.2s, v7.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea7c200 /* umull2 v0.2d, v16.4s, v7.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x6e231f03 /* eor v3.16b, v24.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */; FMOVQ 208(RSP), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 224(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 304(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 304(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+#line 24 "montecarlo.go"
+	WORD $0x4ea79d78 /* mul v24.4s, v11.4s, v7.4s */; WORD $0x4ea79dba /* mul v26.4s, v13.4s, v7.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea79de0 /* mul v0.4s, v15.4s, v7.4s */; FMOVQ F0, 240(RSP); WORD $0x4ea79e20 /* mul v0.4s, v17.4s, v7.4s */; FMOVQ F0, 256(RSP)
+#line 24 "montecarlo.go"
+	WORD $0x4ea69c50 /* mul v16.4s, v2.4s, v6.4s */; WORD $0x4ea69c72 /* mul v18.4s, v3.4s, v6.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea69c93 /* mul v19.4s, v4.4s, v6.4s */; WORD $0x4ea69cb4 /* mul v20.4s, v5.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x6e281d81 /* eor v1.16b, v12.16b, v8.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
+#line 25 "montecarlo.go"
+	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 320(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 320(R25), F0; WORD $0x6e201c6a /* eor v10.16b, v3.16b, v0.16b */; FMOVQ 320(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c4c /* eor v12.16b, v2.16b, v0.16b */; FMOVQ 320(R25), F0; WORD $0x6e201c8e /* eor v14.16b, v4.16b, v0.16b */
+#line 25 "montecarlo.go"
+	WORD $0x2ea7c161 /* umull v1.2d, v11.2s, v7.2s */; WORD $0x6ea7c160 /* umull2 v0.2d, v11.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c1a1 /* umull v1.2d, v13.2s, v7.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea7c1a0 /* umull2 v0.2d, v13.4s, v7.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea7c1e1 /* umull v1.2d, v15.2s, v7.2s */; WORD $0x6ea7c1e0 /* umull2 v0.2d, v15.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c221 /* umull v1.2d, v17.2s, v7.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea7c220 /* umull2 v0.2d, v17.4s, v7.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x6e231f63 /* eor v3.16b, v27.16b, v3.16b */; WORD $0x6e241f84 /* eor v4.16b, v28.16b, v4.16b */
+#line 25 "montecarlo.go"
+	WORD $0x6e221fa5 /* eor v5.16b, v29.16b, v2.16b */; FMOVQ 112(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 336(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 336(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 336(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 336(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+#line 24 "montecarlo.go"
+	WORD $0x4ea79d3b /* mul v27.4s, v9.4s, v7.4s */; WORD $0x4ea79d5c /* mul v28.4s, v10.4s, v7.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea79d9d /* mul v29.4s, v12.4s, v7.4s */; WORD $0x4ea79dc0 /* mul v0.4s, v14.4s, v7.4s */; FMOVQ F0, 128(RSP)
+#line 24 "montecarlo.go"
+	WORD $0x4ea69c51 /* mul v17.4s, v2.4s, v6.4s */; WORD $0x4ea69c75 /* mul v21.4s, v3.4s, v6.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea69c96 /* mul v22.4s, v4.4s, v6.4s */; WORD $0x4ea69cb7 /* mul v23.4s, v5.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x6e281e01 /* eor v1.16b, v16.16b, v8.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
+#line 25 "montecarlo.go"
+	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 352(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c2b /* eor v11.16b, v1.16b, v0.16b */; FMOVQ 352(R25), F0; WORD $0x6e201c6d /* eor v13.16b, v3.16b, v0.16b */; FMOVQ 352(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c4f /* eor v15.16b, v2.16b, v0.16b */; FMOVQ 352(R25), F0; WORD $0x6e201c90 /* eor v16.16b, v4.16b, v0.16b */
+#line 25 "montecarlo.go"
+	WORD $0x2ea7c121 /* umull v1.2d, v9.2s, v7.2s */; WORD $0x6ea7c120 /* umull2 v0.2d, v9.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c141 /* umull v1.2d, v10.2s, v7.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea7c140 /* umull2 v0.2d, v10.4s, v7.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea7c181 /* umull v1.2d, v12.2s, v7.2s */; WORD $0x6ea7c180 /* umull2 v0.2d, v12.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c1c1 /* umull v1.2d, v14.2s, v7.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea7c1c0 /* umull2 v0.2d, v14.4s, v7.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x6e231f03 /* eor v3.16b, v24.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */; FMOVQ 240(RSP), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 256(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 368(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 368(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 368(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 368(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+#line 24 "montecarlo.go"
+	WORD $0x4ea79d78 /* mul v24.4s, v11.4s, v7.4s */; WORD $0x4ea79dba /* mul v26.4s, v13.4s, v7.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea79dfe /* mul v30.4s, v15.4s, v7.4s */; WORD $0x4ea79e00 /* mul v0.4s, v16.4s, v7.4s */; FMOVQ F0, 272(RSP)
+#line 24 "montecarlo.go"
+	WORD $0x4ea69c4c /* mul v12.4s, v2.4s, v6.4s */; WORD $0x4ea69c6e /* mul v14.4s, v3.4s, v6.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea69c93 /* mul v19.4s, v4.4s, v6.4s */; WORD $0x4ea69cb4 /* mul v20.4s, v5.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x6e281e21 /* eor v1.16b, v17.16b, v8.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
+#line 25 "montecarlo.go"
+	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 384(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c2a /* eor v10.16b, v1.16b, v0.16b */; FMOVQ 384(R25), F0; WORD $0x6e201c69 /* eor v9.16b, v3.16b, v0.16b */; FMOVQ 384(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c48 /* eor v8.16b, v2.16b, v0.16b */; FMOVQ 384(R25), F0; WORD $0x6e201c85 /* eor v5.16b, v4.16b, v0.16b */
+#line 25 "montecarlo.go"
+	WORD $0x2ea7c161 /* umull v1.2d, v11.2s, v7.2s */; WORD $0x6ea7c160 /* umull2 v0.2d, v11.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c1a1 /* umull v1.2d, v13.2s, v7.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea7c1a0 /* umull2 v0.2d, v13.4s, v7.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea7c1e1 /* umull v1.2d, v15.2s, v7.2s */; WORD $0x6ea7c1e0 /* umull2 v0.2d, v15.4s, v7.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c201 /* umull v1.2d, v16.2s, v7.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea7c200 /* umull2 v0.2d, v16.4s, v7.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x6e231f63 /* eor v3.16b, v27.16b, v3.16b */; WORD $0x6e241f84 /* eor v4.16b, v28.16b, v4.16b */
+#line 25 "montecarlo.go"
+	WORD $0x6e221fa2 /* eor v2.16b, v29.16b, v2.16b */; FMOVQ 128(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 400(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c72 /* eor v18.16b, v3.16b, v0.16b */; FMOVQ 400(R25), F0; WORD $0x6e201c91 /* eor v17.16b, v4.16b, v0.16b */; FMOVQ 400(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c50 /* eor v16.16b, v2.16b, v0.16b */; FMOVQ 400(R25), F0; WORD $0x6e201c2f /* eor v15.16b, v1.16b, v0.16b */
+#line 39 "montecarlo.go"
+	WORD $0x6f380540 /* ushr v0.4s, v10.4s, #8 */; WORD $0x6f380521 /* ushr v1.4s, v9.4s, #8 */; WORD $0x6f380502 /* ushr v2.4s, v8.4s, #8 */
+#line 39 "montecarlo.go"
+	WORD $0x6f3804a3 /* ushr v3.4s, v5.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+#line 39 "montecarlo.go"
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x6e39dc04 /* fmul v4.4s, v0.4s, v25.4s */
+#line 39 "montecarlo.go"
+	WORD $0x6e39dc25 /* fmul v5.4s, v1.4s, v25.4s */; WORD $0x6e39dc48 /* fmul v8.4s, v2.4s, v25.4s */
+#line 39 "montecarlo.go"
+	WORD $0x6e39dc69 /* fmul v9.4s, v3.4s, v25.4s */; WORD $0x6f380580 /* ushr v0.4s, v12.4s, #8 */; WORD $0x6f3805c1 /* ushr v1.4s, v14.4s, #8 */
+#line 39 "montecarlo.go"
+	WORD $0x6f380662 /* ushr v2.4s, v19.4s, #8 */; WORD $0x6f380683 /* ushr v3.4s, v20.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
+#line 39 "montecarlo.go"
+	WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */
+#line 39 "montecarlo.go"
+	WORD $0x6e39dc00 /* fmul v0.4s, v0.4s, v25.4s */; WORD $0x6e39dc21 /* fmul v1.4s, v1.4s, v25.4s */
+#line 39 "montecarlo.go"
+	WORD $0x6e39dc42 /* fmul v2.4s, v2.4s, v25.4s */; WORD $0x6e39dc63 /* fmul v3.4s, v3.4s, v25.4s */
 #line 34 "montecarlo.go"
-	FMOVQ 192(R25), F22
-#line 12 "montecarlo.go"
-	FMOVQ 208(R25), F21
-l6:
-#line 24 "montecarlo.go"
-	WORD $0x4e040c22 /* dup v2.4s, w1 */; FMOVQ 224(R25), F0; WORD $0x4ea08441 /* add v1.4s, v2.4s, v0.4s */; FMOVQ 240(R25), F0
-#line 24 "montecarlo.go"
-	WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea59c27 /* mul v7.4s, v1.4s, v5.4s */; WORD $0x4ea59c08 /* mul v8.4s, v0.4s, v5.4s */
-#line 25 "montecarlo.go"
-	WORD $0x2ea5c022 /* umull v2.2d, v1.2s, v5.2s */; WORD $0x6ea5c021 /* umull2 v1.2d, v1.4s, v5.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e815843 /* uzp2 v3.4s, v2.4s, v1.4s */; WORD $0x2ea5c001 /* umull v1.2d, v0.2s, v5.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea5c000 /* umull2 v0.2d, v0.4s, v5.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 256(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 256(R25), F0; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
-#line 24 "montecarlo.go"
-	WORD $0x4ea49c29 /* mul v9.4s, v1.4s, v4.4s */; WORD $0x4ea49c0a /* mul v10.4s, v0.4s, v4.4s */
-#line 25 "montecarlo.go"
-	WORD $0x2ea4c022 /* umull v2.2d, v1.2s, v4.2s */; WORD $0x6ea4c021 /* umull2 v1.2d, v1.4s, v4.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e815842 /* uzp2 v2.4s, v2.4s, v1.4s */; WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 272(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201c43 /* eor v3.16b, v2.16b, v0.16b */; FMOVQ 272(R25), F0; WORD $0x6e201c26 /* eor v6.16b, v1.16b, v0.16b */; FMOVQ 288(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */; FMOVQ 288(R25), F0; WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */
-#line 24 "montecarlo.go"
-	WORD $0x4ea59c6d /* mul v13.4s, v3.4s, v5.4s */; WORD $0x4ea59cce /* mul v14.4s, v6.4s, v5.4s */
-#line 24 "montecarlo.go"
-	WORD $0x4ea49c2b /* mul v11.4s, v1.4s, v4.4s */; WORD $0x4ea49c0c /* mul v12.4s, v0.4s, v4.4s */
-#line 25 "montecarlo.go"
-	WORD $0x2ea4c022 /* umull v2.2d, v1.2s, v4.2s */; WORD $0x6ea4c021 /* umull2 v1.2d, v1.4s, v4.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e815842 /* uzp2 v2.4s, v2.4s, v1.4s */; WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 25 "montecarlo.go"
-	WORD $0x6e221d21 /* eor v1.16b, v9.16b, v2.16b */; WORD $0x6e201d42 /* eor v2.16b, v10.16b, v0.16b */; FMOVQ 304(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x6e201c48 /* eor v8.16b, v2.16b, v0.16b */
-#line 25 "montecarlo.go"
-	WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */; WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea5c0c1 /* umull v1.2d, v6.2s, v5.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea5c0c0 /* umull2 v0.2d, v6.4s, v5.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 320(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 320(R25), F0; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
-#line 24 "montecarlo.go"
-	WORD $0x4ea59cef /* mul v15.4s, v7.4s, v5.4s */; WORD $0x4ea59d10 /* mul v16.4s, v8.4s, v5.4s */
-#line 24 "montecarlo.go"
-	WORD $0x4ea49c26 /* mul v6.4s, v1.4s, v4.4s */; WORD $0x4ea49c0a /* mul v10.4s, v0.4s, v4.4s */
-#line 25 "montecarlo.go"
-	WORD $0x2ea4c022 /* umull v2.2d, v1.2s, v4.2s */; WORD $0x6ea4c021 /* umull2 v1.2d, v1.4s, v4.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e815842 /* uzp2 v2.4s, v2.4s, v1.4s */; WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 25 "montecarlo.go"
-	WORD $0x6e221d61 /* eor v1.16b, v11.16b, v2.16b */; WORD $0x6e201d82 /* eor v2.16b, v12.16b, v0.16b */; FMOVQ 336(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201c23 /* eor v3.16b, v1.16b, v0.16b */; FMOVQ 336(R25), F0; WORD $0x6e201c49 /* eor v9.16b, v2.16b, v0.16b */
-#line 25 "montecarlo.go"
-	WORD $0x2ea5c0e1 /* umull v1.2d, v7.2s, v5.2s */; WORD $0x6ea5c0e0 /* umull2 v0.2d, v7.4s, v5.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea5c101 /* umull v1.2d, v8.2s, v5.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea5c100 /* umull2 v0.2d, v8.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 25 "montecarlo.go"
-	WORD $0x6e221da1 /* eor v1.16b, v13.16b, v2.16b */; WORD $0x6e201dc2 /* eor v2.16b, v14.16b, v0.16b */; FMOVQ 352(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ 352(R25), F0; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
-#line 24 "montecarlo.go"
-	WORD $0x4ea59c6b /* mul v11.4s, v3.4s, v5.4s */; WORD $0x4ea59d2e /* mul v14.4s, v9.4s, v5.4s */
-#line 24 "montecarlo.go"
-	WORD $0x4ea49c27 /* mul v7.4s, v1.4s, v4.4s */; WORD $0x4ea49c08 /* mul v8.4s, v0.4s, v4.4s */
-#line 25 "montecarlo.go"
-	WORD $0x2ea4c022 /* umull v2.2d, v1.2s, v4.2s */; WORD $0x6ea4c021 /* umull2 v1.2d, v1.4s, v4.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e815842 /* uzp2 v2.4s, v2.4s, v1.4s */; WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 25 "montecarlo.go"
-	WORD $0x6e221cc1 /* eor v1.16b, v6.16b, v2.16b */; WORD $0x6e201d42 /* eor v2.16b, v10.16b, v0.16b */; FMOVQ 368(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201c26 /* eor v6.16b, v1.16b, v0.16b */; FMOVQ 368(R25), F0; WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */
-#line 25 "montecarlo.go"
-	WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */; WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea5c121 /* umull v1.2d, v9.2s, v5.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea5c120 /* umull2 v0.2d, v9.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 25 "montecarlo.go"
-	WORD $0x6e221de1 /* eor v1.16b, v15.16b, v2.16b */; WORD $0x6e201e02 /* eor v2.16b, v16.16b, v0.16b */; FMOVQ 384(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ 384(R25), F0; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
-#line 24 "montecarlo.go"
-	WORD $0x4ea59ccd /* mul v13.4s, v6.4s, v5.4s */; WORD $0x4ea59d50 /* mul v16.4s, v10.4s, v5.4s */
-#line 24 "montecarlo.go"
-	WORD $0x4ea49c29 /* mul v9.4s, v1.4s, v4.4s */; WORD $0x4ea49c0c /* mul v12.4s, v0.4s, v4.4s */
-#line 25 "montecarlo.go"
-	WORD $0x2ea4c022 /* umull v2.2d, v1.2s, v4.2s */; WORD $0x6ea4c021 /* umull2 v1.2d, v1.4s, v4.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e815842 /* uzp2 v2.4s, v2.4s, v1.4s */; WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 25 "montecarlo.go"
-	WORD $0x6e221ce1 /* eor v1.16b, v7.16b, v2.16b */; WORD $0x6e201d02 /* eor v2.16b, v8.16b, v0.16b */; FMOVQ 400(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; FMOVQ 400(R25), F0; WORD $0x6e201c48 /* eor v8.16b, v2.16b, v0.16b */
-#line 25 "montecarlo.go"
-	WORD $0x2ea5c0c1 /* umull v1.2d, v6.2s, v5.2s */; WORD $0x6ea5c0c0 /* umull2 v0.2d, v6.4s, v5.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea5c141 /* umull v1.2d, v10.2s, v5.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea5c140 /* umull2 v0.2d, v10.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 25 "montecarlo.go"
-	WORD $0x6e221d61 /* eor v1.16b, v11.16b, v2.16b */; WORD $0x6e201dc2 /* eor v2.16b, v14.16b, v0.16b */
-#line 25 "montecarlo.go"
-	WORD $0x6e3f1c20 /* eor v0.16b, v1.16b, v31.16b */; WORD $0x6e3f1c41 /* eor v1.16b, v2.16b, v31.16b */
-#line 24 "montecarlo.go"
-	WORD $0x4ea59cee /* mul v14.4s, v7.4s, v5.4s */; WORD $0x4ea59d0f /* mul v15.4s, v8.4s, v5.4s */
-#line 24 "montecarlo.go"
-	WORD $0x4ea49c0a /* mul v10.4s, v0.4s, v4.4s */; WORD $0x4ea49c2b /* mul v11.4s, v1.4s, v4.4s */
-#line 25 "montecarlo.go"
-	WORD $0x2ea4c002 /* umull v2.2d, v0.2s, v4.2s */; WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e805843 /* uzp2 v3.4s, v2.4s, v0.4s */; WORD $0x2ea4c022 /* umull v2.2d, v1.2s, v4.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea4c020 /* umull2 v0.2d, v1.4s, v4.4s */; WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */
-#line 25 "montecarlo.go"
-	WORD $0x6e231d21 /* eor v1.16b, v9.16b, v3.16b */; WORD $0x6e201d80 /* eor v0.16b, v12.16b, v0.16b */
-#line 25 "montecarlo.go"
-	WORD $0x6e3e1c26 /* eor v6.16b, v1.16b, v30.16b */; WORD $0x6e3e1c09 /* eor v9.16b, v0.16b, v30.16b */
-#line 25 "montecarlo.go"
-	WORD $0x2ea5c0e1 /* umull v1.2d, v7.2s, v5.2s */; WORD $0x6ea5c0e0 /* umull2 v0.2d, v7.4s, v5.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea5c101 /* umull v1.2d, v8.2s, v5.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea5c100 /* umull2 v0.2d, v8.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 25 "montecarlo.go"
-	WORD $0x6e221da1 /* eor v1.16b, v13.16b, v2.16b */; WORD $0x6e201e02 /* eor v2.16b, v16.16b, v0.16b */
-#line 25 "montecarlo.go"
-	WORD $0x6e3d1c20 /* eor v0.16b, v1.16b, v29.16b */; WORD $0x6e3d1c41 /* eor v1.16b, v2.16b, v29.16b */
-#line 24 "montecarlo.go"
-	WORD $0x4ea59cd0 /* mul v16.4s, v6.4s, v5.4s */; WORD $0x4ea59d31 /* mul v17.4s, v9.4s, v5.4s */
-#line 24 "montecarlo.go"
-	WORD $0x4ea49c0c /* mul v12.4s, v0.4s, v4.4s */; WORD $0x4ea49c2d /* mul v13.4s, v1.4s, v4.4s */
-#line 25 "montecarlo.go"
-	WORD $0x2ea4c002 /* umull v2.2d, v0.2s, v4.2s */; WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e805843 /* uzp2 v3.4s, v2.4s, v0.4s */; WORD $0x2ea4c022 /* umull v2.2d, v1.2s, v4.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea4c020 /* umull2 v0.2d, v1.4s, v4.4s */; WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */
-#line 25 "montecarlo.go"
-	WORD $0x6e231d41 /* eor v1.16b, v10.16b, v3.16b */; WORD $0x6e201d60 /* eor v0.16b, v11.16b, v0.16b */
-#line 25 "montecarlo.go"
-	WORD $0x6e3c1c27 /* eor v7.16b, v1.16b, v28.16b */; WORD $0x6e3c1c08 /* eor v8.16b, v0.16b, v28.16b */
-#line 25 "montecarlo.go"
-	WORD $0x2ea5c0c1 /* umull v1.2d, v6.2s, v5.2s */; WORD $0x6ea5c0c0 /* umull2 v0.2d, v6.4s, v5.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea5c121 /* umull v1.2d, v9.2s, v5.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea5c120 /* umull2 v0.2d, v9.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 25 "montecarlo.go"
-	WORD $0x6e221dc1 /* eor v1.16b, v14.16b, v2.16b */; WORD $0x6e201de2 /* eor v2.16b, v15.16b, v0.16b */
-#line 25 "montecarlo.go"
-	WORD $0x6e3b1c20 /* eor v0.16b, v1.16b, v27.16b */; WORD $0x6e3b1c41 /* eor v1.16b, v2.16b, v27.16b */
-#line 24 "montecarlo.go"
-	WORD $0x4ea59cf2 /* mul v18.4s, v7.4s, v5.4s */; WORD $0x4ea59d13 /* mul v19.4s, v8.4s, v5.4s */
-#line 24 "montecarlo.go"
-	WORD $0x4ea49c0e /* mul v14.4s, v0.4s, v4.4s */; WORD $0x4ea49c2f /* mul v15.4s, v1.4s, v4.4s */
-#line 25 "montecarlo.go"
-	WORD $0x2ea4c002 /* umull v2.2d, v0.2s, v4.2s */; WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e805843 /* uzp2 v3.4s, v2.4s, v0.4s */; WORD $0x2ea4c022 /* umull v2.2d, v1.2s, v4.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea4c020 /* umull2 v0.2d, v1.4s, v4.4s */; WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */
-#line 25 "montecarlo.go"
-	WORD $0x6e231d81 /* eor v1.16b, v12.16b, v3.16b */; WORD $0x6e201da0 /* eor v0.16b, v13.16b, v0.16b */
-#line 25 "montecarlo.go"
-	WORD $0x6e3a1c26 /* eor v6.16b, v1.16b, v26.16b */; WORD $0x6e3a1c09 /* eor v9.16b, v0.16b, v26.16b */
-#line 25 "montecarlo.go"
-	WORD $0x2ea5c0e1 /* umull v1.2d, v7.2s, v5.2s */; WORD $0x6ea5c0e0 /* umull2 v0.2d, v7.4s, v5.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea5c101 /* umull v1.2d, v8.2s, v5.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea5c100 /* umull2 v0.2d, v8.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 25 "montecarlo.go"
-	WORD $0x6e221e01 /* eor v1.16b, v16.16b, v2.16b */; WORD $0x6e201e22 /* eor v2.16b, v17.16b, v0.16b */
-#line 25 "montecarlo.go"
-	WORD $0x6e391c20 /* eor v0.16b, v1.16b, v25.16b */; WORD $0x6e391c41 /* eor v1.16b, v2.16b, v25.16b */
-#line 24 "montecarlo.go"
-	WORD $0x4ea59ccc /* mul v12.4s, v6.4s, v5.4s */; WORD $0x4ea59d2d /* mul v13.4s, v9.4s, v5.4s */
-#line 24 "montecarlo.go"
-	WORD $0x4ea49c0a /* mul v10.4s, v0.4s, v4.4s */; WORD $0x4ea49c2b /* mul v11.4s, v1.4s, v4.4s */
-#line 25 "montecarlo.go"
-	WORD $0x2ea4c002 /* umull v2.2d, v0.2s, v4.2s */; WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e805843 /* uzp2 v3.4s, v2.4s, v0.4s */; WORD $0x2ea4c022 /* umull v2.2d, v1.2s, v4.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea4c020 /* umull2 v0.2d, v1.4s, v4.4s */; WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */
-#line 25 "montecarlo.go"
-	WORD $0x6e231dc1 /* eor v1.16b, v14.16b, v3.16b */; WORD $0x6e201de0 /* eor v0.16b, v15.16b, v0.16b */
-#line 25 "montecarlo.go"
-	WORD $0x6e381c23 /* eor v3.16b, v1.16b, v24.16b */; WORD $0x6e381c07 /* eor v7.16b, v0.16b, v24.16b */
-#line 25 "montecarlo.go"
-	WORD $0x2ea5c0c1 /* umull v1.2d, v6.2s, v5.2s */; WORD $0x6ea5c0c0 /* umull2 v0.2d, v6.4s, v5.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea5c121 /* umull v1.2d, v9.2s, v5.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea5c120 /* umull2 v0.2d, v9.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 25 "montecarlo.go"
-	WORD $0x6e221e41 /* eor v1.16b, v18.16b, v2.16b */; WORD $0x6e201e60 /* eor v0.16b, v19.16b, v0.16b */
-#line 25 "montecarlo.go"
-	WORD $0x6e371c28 /* eor v8.16b, v1.16b, v23.16b */; WORD $0x6e371c09 /* eor v9.16b, v0.16b, v23.16b */
-#line 39 "montecarlo.go"
-	WORD $0x6f380460 /* ushr v0.4s, v3.4s, #8 */; WORD $0x6f3804e1 /* ushr v1.4s, v7.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
-#line 39 "montecarlo.go"
-	WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x6e34dc02 /* fmul v2.4s, v0.4s, v20.4s */; WORD $0x6e34dc23 /* fmul v3.4s, v1.4s, v20.4s */
-#line 39 "montecarlo.go"
-	WORD $0x6f380540 /* ushr v0.4s, v10.4s, #8 */; WORD $0x6f380561 /* ushr v1.4s, v11.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
-#line 39 "montecarlo.go"
-	WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x6e34dc00 /* fmul v0.4s, v0.4s, v20.4s */; WORD $0x6e34dc21 /* fmul v1.4s, v1.4s, v20.4s */
+	WORD $0x6e24dc84 /* fmul v4.4s, v4.4s, v4.4s */; WORD $0x6e25dca5 /* fmul v5.4s, v5.4s, v5.4s */
 #line 34 "montecarlo.go"
-	WORD $0x6e22dc42 /* fmul v2.4s, v2.4s, v2.4s */; WORD $0x6e23dc63 /* fmul v3.4s, v3.4s, v3.4s */
+	WORD $0x6e28dd08 /* fmul v8.4s, v8.4s, v8.4s */; WORD $0x6e29dd29 /* fmul v9.4s, v9.4s, v9.4s */
 #line 34 "montecarlo.go"
 	WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */; WORD $0x6e21dc21 /* fmul v1.4s, v1.4s, v1.4s */
 #line 34 "montecarlo.go"
-	WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; WORD $0x4e21d461 /* fadd v1.4s, v3.4s, v1.4s */
-#line 34 "montecarlo.go"
-	WORD $0x6ea0e6c0 /* fcmgt v0.4s, v22.4s, v0.4s */; WORD $0x6ea1e6c1 /* fcmgt v1.4s, v22.4s, v1.4s */
-#line 12 "montecarlo.go"
-	WORD $0x4e201ea7 /* and v7.16b, v21.16b, v0.16b */; WORD $0x4e211ea6 /* and v6.16b, v21.16b, v1.16b */
-#line 39 "montecarlo.go"
-	WORD $0x6f380500 /* ushr v0.4s, v8.4s, #8 */; WORD $0x6f380521 /* ushr v1.4s, v9.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
-#line 39 "montecarlo.go"
-	WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x6e34dc02 /* fmul v2.4s, v0.4s, v20.4s */; WORD $0x6e34dc23 /* fmul v3.4s, v1.4s, v20.4s */
-#line 39 "montecarlo.go"
-	WORD $0x6f380580 /* ushr v0.4s, v12.4s, #8 */; WORD $0x6f3805a1 /* ushr v1.4s, v13.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
-#line 39 "montecarlo.go"
-	WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x6e34dc00 /* fmul v0.4s, v0.4s, v20.4s */; WORD $0x6e34dc21 /* fmul v1.4s, v1.4s, v20.4s */
-#line 34 "montecarlo.go"
 	WORD $0x6e22dc42 /* fmul v2.4s, v2.4s, v2.4s */; WORD $0x6e23dc63 /* fmul v3.4s, v3.4s, v3.4s */
+#line 34 "montecarlo.go"
+	WORD $0x4e20d484 /* fadd v4.4s, v4.4s, v0.4s */; WORD $0x4e21d4a1 /* fadd v1.4s, v5.4s, v1.4s */
+#line 34 "montecarlo.go"
+	WORD $0x4e22d502 /* fadd v2.4s, v8.4s, v2.4s */; WORD $0x4e23d523 /* fadd v3.4s, v9.4s, v3.4s */; FMOVQ 416(R25), F0
+#line 34 "montecarlo.go"
+	WORD $0x6ea4e404 /* fcmgt v4.4s, v0.4s, v4.4s */; FMOVQ 416(R25), F0; WORD $0x6ea1e401 /* fcmgt v1.4s, v0.4s, v1.4s */; FMOVQ 416(R25), F0
+#line 34 "montecarlo.go"
+	WORD $0x6ea2e402 /* fcmgt v2.4s, v0.4s, v2.4s */; FMOVQ 416(R25), F0; WORD $0x6ea3e403 /* fcmgt v3.4s, v0.4s, v3.4s */
+#line 12 "montecarlo.go"
+	FMOVQ 432(R25), F0; WORD $0x4e241c0e /* and v14.16b, v0.16b, v4.16b */; FMOVQ 432(R25), F0; WORD $0x4e211c0d /* and v13.16b, v0.16b, v1.16b */
+#line 12 "montecarlo.go"
+	FMOVQ 432(R25), F0; WORD $0x4e221c0c /* and v12.16b, v0.16b, v2.16b */; FMOVQ 432(R25), F0; WORD $0x4e231c0b /* and v11.16b, v0.16b, v3.16b */
+#line 39 "montecarlo.go"
+	WORD $0x6f380640 /* ushr v0.4s, v18.4s, #8 */; WORD $0x6f380621 /* ushr v1.4s, v17.4s, #8 */; WORD $0x6f380602 /* ushr v2.4s, v16.4s, #8 */
+#line 39 "montecarlo.go"
+	WORD $0x6f3805e3 /* ushr v3.4s, v15.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+#line 39 "montecarlo.go"
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x6e39dc05 /* fmul v5.4s, v0.4s, v25.4s */
+#line 39 "montecarlo.go"
+	WORD $0x6e39dc28 /* fmul v8.4s, v1.4s, v25.4s */; WORD $0x6e39dc49 /* fmul v9.4s, v2.4s, v25.4s */
+#line 39 "montecarlo.go"
+	WORD $0x6e39dc6a /* fmul v10.4s, v3.4s, v25.4s */; WORD $0x6f380701 /* ushr v1.4s, v24.4s, #8 */
+#line 39 "montecarlo.go"
+	WORD $0x6f380742 /* ushr v2.4s, v26.4s, #8 */; WORD $0x6f3807c3 /* ushr v3.4s, v30.4s, #8 */; FMOVQ 272(RSP), F0
+#line 39 "montecarlo.go"
+	WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
+#line 39 "montecarlo.go"
+	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; WORD $0x6e39dc20 /* fmul v0.4s, v1.4s, v25.4s */
+#line 39 "montecarlo.go"
+	WORD $0x6e39dc41 /* fmul v1.4s, v2.4s, v25.4s */; WORD $0x6e39dc62 /* fmul v2.4s, v3.4s, v25.4s */
+#line 39 "montecarlo.go"
+	WORD $0x6e39dc83 /* fmul v3.4s, v4.4s, v25.4s */
+#line 34 "montecarlo.go"
+	WORD $0x6e25dca4 /* fmul v4.4s, v5.4s, v5.4s */; WORD $0x6e28dd05 /* fmul v5.4s, v8.4s, v8.4s */
+#line 34 "montecarlo.go"
+	WORD $0x6e29dd28 /* fmul v8.4s, v9.4s, v9.4s */; WORD $0x6e2add49 /* fmul v9.4s, v10.4s, v10.4s */
 #line 34 "montecarlo.go"
 	WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */; WORD $0x6e21dc21 /* fmul v1.4s, v1.4s, v1.4s */
 #line 34 "montecarlo.go"
-	WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; WORD $0x4e21d461 /* fadd v1.4s, v3.4s, v1.4s */
+	WORD $0x6e22dc42 /* fmul v2.4s, v2.4s, v2.4s */; WORD $0x6e23dc63 /* fmul v3.4s, v3.4s, v3.4s */
 #line 34 "montecarlo.go"
-	WORD $0x6ea0e6c2 /* fcmgt v2.4s, v22.4s, v0.4s */; WORD $0x6ea1e6c3 /* fcmgt v3.4s, v22.4s, v1.4s */
+	WORD $0x4e20d484 /* fadd v4.4s, v4.4s, v0.4s */; WORD $0x4e21d4a1 /* fadd v1.4s, v5.4s, v1.4s */
+#line 34 "montecarlo.go"
+	WORD $0x4e22d502 /* fadd v2.4s, v8.4s, v2.4s */; WORD $0x4e23d523 /* fadd v3.4s, v9.4s, v3.4s */; FMOVQ 416(R25), F0
+#line 34 "montecarlo.go"
+	WORD $0x6ea4e409 /* fcmgt v9.4s, v0.4s, v4.4s */; FMOVQ 416(R25), F0; WORD $0x6ea1e408 /* fcmgt v8.4s, v0.4s, v1.4s */; FMOVQ 416(R25), F0
+#line 34 "montecarlo.go"
+	WORD $0x6ea2e405 /* fcmgt v5.4s, v0.4s, v2.4s */; FMOVQ 416(R25), F0; WORD $0x6ea3e404 /* fcmgt v4.4s, v0.4s, v3.4s */
 #line 16 "montecarlo.go"
-	WORD $0x4eb584e0 /* add v0.4s, v7.4s, v21.4s */; WORD $0x4eb584c1 /* add v1.4s, v6.4s, v21.4s */
+	FMOVQ 432(R25), F0; WORD $0x4ea085c3 /* add v3.4s, v14.4s, v0.4s */; FMOVQ 432(R25), F0; WORD $0x4ea085a2 /* add v2.4s, v13.4s, v0.4s */
+#line 16 "montecarlo.go"
+	FMOVQ 432(R25), F0; WORD $0x4ea08581 /* add v1.4s, v12.4s, v0.4s */; FMOVQ 432(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
 #line 15 "montecarlo.go"
-	WORD $0x6ea21c07 /* bit v7.16b, v0.16b, v2.16b */; WORD $0x6ea31c26 /* bit v6.16b, v1.16b, v3.16b */
+	WORD $0x6ea91c6e /* bit v14.16b, v3.16b, v9.16b */; WORD $0x6ea81c4d /* bit v13.16b, v2.16b, v8.16b */
+#line 15 "montecarlo.go"
+	WORD $0x6ea51c2c /* bit v12.16b, v1.16b, v5.16b */; WORD $0x6ea41c0b /* bit v11.16b, v0.16b, v4.16b */
 #line 9 "montecarlo.go"
-	WORD $0x4ea684e0 /* add v0.4s, v7.4s, v6.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+	WORD $0x4ead85c1 /* add v1.4s, v14.4s, v13.4s */; WORD $0x4eab8580 /* add v0.4s, v12.4s, v11.4s */
 #line 9 "montecarlo.go"
-	WORD $0x2ea10001 /* uaddl v1.2d, v0.2s, v1.2s */; FMOVQ 112(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 112(RSP)
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 9 "montecarlo.go"
-	ADD $8, R1, R1; CMP R1, R0; BLE l5; SUB $619, R2, R2; TBZ $63, R2, l6
+	WORD $0x2ea10001 /* uaddl v1.2d, v0.2s, v1.2s */; FMOVQ 144(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 144(RSP)
+#line 9 "montecarlo.go"
+	ADD $16, R1, R1; CMP R1, R0; BLE l6; SUB $1215, R3, R3; TBZ $63, R3, l7; JMP l8
+l6:
+l5:
+#line 9 "montecarlo.go"
+	MOVD R1, R0; CMP R2, R0; BLT l9
+l10:
+#line 9 "montecarlo.go"
+	FMOVQ 144(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; FMOVQ 144(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+#line 9 "montecarlo.go"
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R5), R1; MOVD 16(R5), R0; SUB R0, R6, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R6, R6
+#line 9 "montecarlo.go"
+	CMP R6, R7; BLE l3; SUB $1636, R3, R3; TBZ $63, R3, l4; JMP l15
+l3:
+#line 9 "montecarlo.go"
+	MOVD $0, R0
+#line 9 "montecarlo.go"
+	MOVD R0, ret+16(FP)
+#line 9 "montecarlo.go"
+	RET
+l8:
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R17
 #line 9 "montecarlo.go"
-	MOVD 88(R17), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R17
 #line 9 "montecarlo.go"
-	MOVD 88(R17), R17; ADD R17, R9; ADD $480, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l6
-l5:
+	ADD R17, R5; ADD $672, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l7
+l9:
 #line 9 "montecarlo.go"
-	MOVD R1, R0; CMP R6, R0; BGE l7; MOVD R0, R1; MOVD R6, R3; CMP R1, R3; BLE l8; MOVD $4, R5; FMOVQ 224(R25), F15
+	MOVD R0, R1; CMP R2, R1; BGE l10; MOVD $4, R4; FMOVQ 48(R25), F15
 #line 24 "montecarlo.go"
 	FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
 #line 25 "montecarlo.go"
-	FMOVQ 304(R25), F31; FMOVQ 320(R25), F30; FMOVQ 336(R25), F29; FMOVQ 352(R25), F28; FMOVQ 368(R25), F27; FMOVQ 384(R25), F26
+	FMOVQ 160(R25), F31; FMOVQ 176(R25), F30; FMOVQ 192(R25), F29; FMOVQ 208(R25), F28; FMOVQ 224(R25), F27; FMOVQ 240(R25), F26
 #line 25 "montecarlo.go"
-	FMOVQ 400(R25), F25; FMOVQ 32(R25), F24; FMOVQ 48(R25), F23; FMOVQ 64(R25), F22; FMOVQ 80(R25), F21; FMOVQ 96(R25), F20; FMOVQ 112(R25), F19
+	FMOVQ 256(R25), F25; FMOVQ 272(R25), F24; FMOVQ 288(R25), F23; FMOVQ 304(R25), F22; FMOVQ 320(R25), F21; FMOVQ 336(R25), F20
 #line 25 "montecarlo.go"
-	FMOVQ 128(R25), F18; FMOVQ 144(R25), F17; FMOVQ 160(R25), F16
+	FMOVQ 352(R25), F19; FMOVQ 368(R25), F18; FMOVQ 384(R25), F17; FMOVQ 400(R25), F16
 #line 39 "montecarlo.go"
-	FMOVQ 176(R25), F11
+	FMOVQ 32(R25), F11
 #line 34 "montecarlo.go"
-	FMOVQ 192(R25), F14
+	FMOVQ 416(R25), F14
 #line 12 "montecarlo.go"
-	FMOVQ 208(R25), F13
-l9:
+	FMOVQ 432(R25), F13
+l13:
 #line 9 "montecarlo.go"
-	SUB R1, R3, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340c /* cmgt v12.4s, v0.4s, v15.4s */
+	SUB R1, R2, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340c /* cmgt v12.4s, v0.4s, v15.4s */
 #line 24 "montecarlo.go"
 	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x4eaf8400 /* add v0.4s, v0.4s, v15.4s */; WORD $0x4ea59c02 /* mul v2.4s, v0.4s, v5.4s */
 #line 25 "montecarlo.go"
 	WORD $0x2ea5c001 /* umull v1.2d, v0.2s, v5.2s */; WORD $0x6ea5c000 /* umull2 v0.2d, v0.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 256(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+	WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
 #line 24 "montecarlo.go"
 	WORD $0x4ea49c03 /* mul v3.4s, v0.4s, v4.4s */
 #line 25 "montecarlo.go"
 	WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */; WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 272(R25), F0; WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ 288(R25), F0
+	WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 128(R25), F0; WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ 144(R25), F0
 #line 25 "montecarlo.go"
 	WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
 #line 24 "montecarlo.go"
@@ -7957,71 +8404,53 @@ l9:
 #line 9 "montecarlo.go"
 	WORD $0x4e2c1c40 /* and v0.16b, v2.16b, v12.16b */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 9 "montecarlo.go"
-	WORD $0x2ea10001 /* uaddl v1.2d, v0.2s, v1.2s */; FMOVQ 112(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 112(RSP)
+	WORD $0x2ea10001 /* uaddl v1.2d, v0.2s, v1.2s */; FMOVQ 144(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 144(RSP)
 #line 9 "montecarlo.go"
-	ADD $4, R1, R1; CMP R1, R3; BLE l8; SUB $334, R2, R2; TBZ $63, R2, l9
+	ADD $4, R1, R1; CMP R1, R2; BLE l10; SUB $334, R3, R3; TBZ $63, R3, l13
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R17
 #line 9 "montecarlo.go"
-	MOVD 88(R17), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R17
 #line 9 "montecarlo.go"
-	MOVD 88(R17), R17; ADD R17, R9; ADD $480, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l9
-l8:
-l7:
+	ADD R17, R5; ADD $672, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
+l15:
 #line 9 "montecarlo.go"
-	FMOVQ 112(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; FMOVQ 112(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
-#line 9 "montecarlo.go"
-	WORD $0x4e083c01 /* umov x1, v0.d[0] */; SUB R8, R4, R0; LSL $3, R0, R0; MOVD R1, (R9)(R0); ADD $1, R4, R4; CMP R4, R7; BLE l3
-#line 9 "montecarlo.go"
-	SUB $1035, R2, R2; TBZ $63, R2, l4
-#line 9 "montecarlo.go"
-	MOVD task+0(FP), R17
-#line 9 "montecarlo.go"
-	MOVD 88(R17), R17; SUB R17, R9; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 9 "montecarlo.go"
-	MOVD task+0(FP), R17
-#line 9 "montecarlo.go"
-	MOVD 88(R17), R17; ADD R17, R9; ADD $480, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l4
-l3:
-#line 9 "montecarlo.go"
-	MOVD $0, R0
-#line 9 "montecarlo.go"
-	MOVD R0, ret+16(FP)
-#line 9 "montecarlo.go"
-	RET
+	ADD $672, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD R8, R3; JMP l4
 pause:
 #line 9 "montecarlo.go"
-	ADD $480, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD R8, 32(RSP); MOVD R4, 40(RSP); MOVD R7, 48(RSP); MOVD R10, 56(RSP)
+	ADD $672, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD R8, 32(RSP); MOVD R6, 40(RSP); MOVD R7, 48(RSP); MOVD R5, 56(RSP)
 #line 9 "montecarlo.go"
-	MOVD R6, 64(RSP); MOVD R1, 72(RSP); MOVD R0, 80(RSP); FMOVQ F5, 128(RSP); FMOVQ F4, 144(RSP); FMOVQ F31, 160(RSP); FMOVQ F30, 176(RSP)
+	MOVD R2, 64(RSP); MOVD R1, 72(RSP); MOVD R0, 80(RSP); FMOVQ F7, 288(RSP); FMOVQ F6, 304(RSP); FMOVQ F25, 320(RSP); MOVD R4, 88(RSP)
 #line 9 "montecarlo.go"
-	FMOVQ F29, 192(RSP); FMOVQ F28, 208(RSP); FMOVQ F27, 224(RSP); FMOVQ F26, 240(RSP); FMOVQ F25, 256(RSP); FMOVQ F24, 272(RSP)
+	FMOVQ F15, 336(RSP); FMOVQ F5, 352(RSP); FMOVQ F4, 368(RSP); FMOVQ F31, 384(RSP); FMOVQ F30, 400(RSP); FMOVQ F29, 416(RSP)
 #line 9 "montecarlo.go"
-	FMOVQ F23, 288(RSP); FMOVQ F20, 304(RSP); FMOVQ F22, 320(RSP); FMOVQ F21, 336(RSP); MOVD R9, 88(RSP); MOVD R3, 96(RSP); MOVD R5, 104(RSP)
+	FMOVQ F28, 432(RSP); FMOVQ F27, 448(RSP); FMOVQ F26, 464(RSP); FMOVQ F24, 480(RSP); FMOVQ F23, 496(RSP); FMOVQ F22, 512(RSP)
 #line 9 "montecarlo.go"
-	FMOVQ F15, 352(RSP); FMOVQ F19, 368(RSP); FMOVQ F18, 384(RSP); FMOVQ F17, 400(RSP); FMOVQ F16, 416(RSP); FMOVQ F11, 432(RSP)
+	FMOVQ F21, 528(RSP); FMOVQ F20, 544(RSP); FMOVQ F19, 560(RSP); FMOVQ F18, 576(RSP); FMOVQ F17, 592(RSP); FMOVQ F16, 608(RSP)
 #line 9 "montecarlo.go"
-	FMOVQ F14, 448(RSP); FMOVQ F13, 464(RSP)
+	FMOVQ F11, 624(RSP); FMOVQ F14, 640(RSP); FMOVQ F13, 656(RSP)
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R16
 #line 9 "montecarlo.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $480, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $672, RSP, R26
 #line 9 "montecarlo.go"
-	MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD 32(RSP), R8; MOVD 40(RSP), R4; MOVD 48(RSP), R7; MOVD 56(RSP), R10; MOVD 64(RSP), R6
+	MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD 32(RSP), R8; MOVD 40(RSP), R6; MOVD 48(RSP), R7; MOVD 56(RSP), R5; MOVD 64(RSP), R2
 #line 9 "montecarlo.go"
-	MOVD 72(RSP), R1; MOVD 80(RSP), R0; FMOVQ 128(RSP), F5; FMOVQ 144(RSP), F4; FMOVQ 160(RSP), F31; FMOVQ 176(RSP), F30; FMOVQ 192(RSP), F29
+	MOVD 72(RSP), R1; MOVD 80(RSP), R0; FMOVQ 288(RSP), F7; FMOVQ 304(RSP), F6; FMOVQ 320(RSP), F25; MOVD 88(RSP), R4; FMOVQ 336(RSP), F15
 #line 9 "montecarlo.go"
-	FMOVQ 208(RSP), F28; FMOVQ 224(RSP), F27; FMOVQ 240(RSP), F26; FMOVQ 256(RSP), F25; FMOVQ 272(RSP), F24; FMOVQ 288(RSP), F23
+	FMOVQ 352(RSP), F5; FMOVQ 368(RSP), F4; FMOVQ 384(RSP), F31; FMOVQ 400(RSP), F30; FMOVQ 416(RSP), F29; FMOVQ 432(RSP), F28
 #line 9 "montecarlo.go"
-	FMOVQ 304(RSP), F20; FMOVQ 320(RSP), F22; FMOVQ 336(RSP), F21; MOVD 88(RSP), R9; MOVD 96(RSP), R3; MOVD 104(RSP), R5; FMOVQ 352(RSP), F15
+	FMOVQ 448(RSP), F27; FMOVQ 464(RSP), F26; FMOVQ 480(RSP), F24; FMOVQ 496(RSP), F23; FMOVQ 512(RSP), F22; FMOVQ 528(RSP), F21
 #line 9 "montecarlo.go"
-	FMOVQ 368(RSP), F19; FMOVQ 384(RSP), F18; FMOVQ 400(RSP), F17; FMOVQ 416(RSP), F16; FMOVQ 432(RSP), F11; FMOVQ 448(RSP), F14
+	FMOVQ 544(RSP), F20; FMOVQ 560(RSP), F19; FMOVQ 576(RSP), F18; FMOVQ 592(RSP), F17; FMOVQ 608(RSP), F16; FMOVQ 624(RSP), F11
 #line 9 "montecarlo.go"
-	FMOVQ 464(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 640(RSP), F14; FMOVQ 656(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 stop:
 #line 9 "montecarlo.go"
 	MOVD $1, R16
@@ -8033,19 +8462,32 @@ stop:
 #line 9 "montecarlo.go"
 TEXT ·volley_MonteCarloKernel_FoldNEON(SB), 0, $2136-24
 #line 9 "montecarlo.go"
-	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R4
+	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R9; MOVD R9, R4
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R0
 #line 9 "montecarlo.go"
-	MOVD 8(R0), R8; MOVD $1, R7; CMP R7, R8; BLE l3; MOVD 88(R0), R5
-l4:
+	MOVD 8(R0), R8; MOVD $1, R7; CMP R8, R7; BGE l3; MOVD 88(R0), R5
+l5:
 #line 9 "montecarlo.go"
-	ADD R7, R7, R6; MOVD R7, R2; CMP R2, R8; BLE l5
-l6:
+	ADD R7, R7, R6; MOVD R7, R2; CMP R8, R2; BGE l6
+l8:
 #line 9 "montecarlo.go"
 	SUB R7, R2, R0; LSL $3, R0, R0; MOVD (R5)(R0), R3; LSL $3, R2, R1; MOVD (R5)(R1), R1; ADD R1, R3, R1; MOVD R1, (R5)(R0); ADD R6, R2, R2
 #line 9 "montecarlo.go"
-	CMP R2, R8; BLE l5; SUB $17, R4, R4; TBZ $63, R4, l6
+	CMP R2, R8; BLE l7; SUB $17, R4, R4; TBZ $63, R4, l8; JMP l9
+l7:
+l6:
+#line 9 "montecarlo.go"
+	MOVD R6, R7; CMP R7, R8; BLE l4; SUB $37, R4, R4; TBZ $63, R4, l5; JMP l10
+l4:
+l3:
+#line 9 "montecarlo.go"
+	MOVD $0, R0
+#line 9 "montecarlo.go"
+	MOVD R0, ret+16(FP)
+#line 9 "montecarlo.go"
+	RET
+l9:
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R17
 #line 9 "montecarlo.go"
@@ -8054,10 +8496,8 @@ resume0:
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R17
 #line 9 "montecarlo.go"
-	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD $131072, R4; JMP l6
-l5:
-#line 9 "montecarlo.go"
-	MOVD R6, R7; CMP R7, R8; BLE l3; SUB $39, R4, R4; TBZ $63, R4, l4
+	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l8
+l10:
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R17
 #line 9 "montecarlo.go"
@@ -8066,23 +8506,16 @@ resume1:
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R17
 #line 9 "montecarlo.go"
-	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD $131072, R4; JMP l4
-l3:
-#line 9 "montecarlo.go"
-	MOVD $0, R0
-#line 9 "montecarlo.go"
-	MOVD R0, ret+16(FP)
-#line 9 "montecarlo.go"
-	RET
+	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l5
 pause:
 #line 9 "montecarlo.go"
-	ADD $80, RSP, R26; MOVD R8, 32(RSP); MOVD R7, 40(RSP); MOVD R6, 48(RSP); MOVD R2, 56(RSP); MOVD R5, 64(RSP)
+	ADD $80, RSP, R26; MOVD R9, 32(RSP); MOVD R8, 40(RSP); MOVD R7, 48(RSP); MOVD R6, 56(RSP); MOVD R2, 64(RSP); MOVD R5, 72(RSP)
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R16
 #line 9 "montecarlo.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R8
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R9
 #line 9 "montecarlo.go"
-	MOVD 40(RSP), R7; MOVD 48(RSP), R6; MOVD 56(RSP), R2; MOVD 64(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 40(RSP), R8; MOVD 48(RSP), R7; MOVD 56(RSP), R6; MOVD 64(RSP), R2; MOVD 72(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 stop:
 #line 9 "montecarlo.go"
 	MOVD $1, R16
@@ -8091,48 +8524,209 @@ stop:
 #line 9 "montecarlo.go"
 	RET
 
-DATA volley_NBodyKernel_NEONData<>+0(SB)/8, $0x100000000
-DATA volley_NBodyKernel_NEONData<>+8(SB)/8, $0x300000002
-DATA volley_NBodyKernel_NEONData<>+16(SB)/8, $0x3c23d70a3c23d70a
-DATA volley_NBodyKernel_NEONData<>+24(SB)/8, $0x3c23d70a3c23d70a
-DATA volley_NBodyKernel_NEONData<>+32(SB)/8, $0x3f8000003f800000
-DATA volley_NBodyKernel_NEONData<>+40(SB)/8, $0x3f8000003f800000
+DATA volley_NBodyKernel_NEONData<>+0(SB)/8, $0x3c23d70a3c23d70a
+DATA volley_NBodyKernel_NEONData<>+8(SB)/8, $0x3c23d70a3c23d70a
+DATA volley_NBodyKernel_NEONData<>+16(SB)/8, $0x3f8000003f800000
+DATA volley_NBodyKernel_NEONData<>+24(SB)/8, $0x3f8000003f800000
+DATA volley_NBodyKernel_NEONData<>+32(SB)/8, $0x100000000
+DATA volley_NBodyKernel_NEONData<>+40(SB)/8, $0x300000002
 DATA volley_NBodyKernel_NEONData<>+48(SB)/8, $0x200000001
 DATA volley_NBodyKernel_NEONData<>+56(SB)/8, $0x800000004
 GLOBL volley_NBodyKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 13 "nbody.go"
-TEXT ·volley_NBodyKernel_NEON(SB), 0, $2776-24
+TEXT ·volley_NBodyKernel_NEON(SB), 0, $3032-24
 #line 13 "nbody.go"
-	NO_LOCAL_POINTERS; ADD $720, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R10
+	NO_LOCAL_POINTERS; ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R14
 #line 13 "nbody.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R1
 #line 13 "nbody.go"
-	MOVD 16(R2), R0; MOVD R0, 88(RSP); MOVD 24(R2), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0; BLE l3; MOVD 0(R2), R0
+	MOVD 16(R1), R0; MOVD R0, 88(RSP); MOVD 24(R1), R0; MOVD R0, 128(RSP)
+l4:
 #line 13 "nbody.go"
-	MOVD R0, 128(RSP); MOVD 8(R2), R0; MOVD R0, 64(RSP)
+	MOVD task+0(FP), R0
+#line 13 "nbody.go"
+	MOVD 0(R0), R9; MOVD 8(R0), R0; MOVD R0, 64(RSP)
 #line 13 "nbody.go"
 	MOVD args+8(FP), R0
 #line 13 "nbody.go"
-	MOVD 8(R0), R6; MOVD 80(R0), R1; SUB R1, R6, R11; MOVD 32(R0), R4; SUB R1, R4, R9; MOVD 56(R0), R5; SUB R1, R5, R12; NEG R1, R3
+	MOVD 8(R0), R6; MOVD 80(R0), R1; SUB R1, R6, R12; MOVD 32(R0), R4; SUB R1, R4, R10; MOVD 56(R0), R5; SUB R1, R5, R13; NEG R1, R3
 #line 13 "nbody.go"
-	MOVD 104(R0), R2; ADD R2, R3, R8; MOVD $-2, R0; MUL R0, R1, R0; ADD R0, R2, R7; MOVD $0, R13; CMP $0, R11; CSET GE, R1; CMP $0, R9
+	MOVD 104(R0), R2; ADD R2, R3, R8; MOVD $-2, R0; MUL R0, R1, R0; ADD R0, R2, R7; MOVD $0, R11; CMP $0, R12; CSET GE, R1; CMP $0, R10
 #line 13 "nbody.go"
-	CSET GE, R0; AND R0, R1, R3; CMP R4, R6; CSEL LT, R6, R4, R0; CMP $0, R12; CSET GE, R1; AND R1, R3, R3; CMP R0, R5; CSEL LT, R5, R0, R0
+	CSET GE, R0; AND R0, R1, R3; CMP R4, R6; CSEL LT, R6, R4, R0; CMP $0, R13; CSET GE, R1; AND R1, R3, R3; CMP R0, R5; CSEL LT, R5, R0, R0
 #line 13 "nbody.go"
-	CMP R0, R2; CSEL LT, R2, R0, R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R0, R7; CSEL LT, R7, R0, R2; MOVD 128(RSP), R0; CMP $0, R0
+	CMP R0, R2; CSEL LT, R2, R0, R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R0, R7; CSEL LT, R7, R0, R2; CMP $0, R9; CSEL LT, R11, R9, R1
 #line 13 "nbody.go"
-	CSEL LT, R13, R0, R1; MOVD 64(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R3; CSEL NE, R0, R1, R2; MOVD 64(RSP), R0; CMP R2, R1
+	MOVD 64(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R3; CSEL NE, R0, R1, R2; MOVD 64(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R0
 #line 13 "nbody.go"
-	CSEL LT, R1, R0, R0; MOVD R0, 144(RSP); MOVD 64(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 72(RSP)
-l4:
-#line 13 "nbody.go"
-	MOVD 128(RSP), R8; MOVD 144(RSP), R0; MOVD R0, 208(RSP)
+	MOVD R0, 192(RSP); MOVD 64(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 72(RSP)
 l6:
 #line 13 "nbody.go"
-	MOVD 208(RSP), R0; CMP R0, R8; BGE l7; MOVD R8, R9; MOVD 208(RSP), R0; MOVD R0, 80(RSP); MOVD 88(RSP), R0; MOVD R0, 168(RSP); MOVD 80(RSP), R0
+	MOVD 192(RSP), R0; CMP R0, R9; BLT l7
+l8:
 #line 13 "nbody.go"
-	CMP R9, R0; BLE l8; FMOVQ 0(R25), F12
+	MOVD R9, R8; MOVD R14, R2; MOVD 72(RSP), R0; SUB $15, R0, R0; MOVD R0, R15; CMP R15, R8; BGE l62
+#line 17 "nbody.go"
+	MOVD args+8(FP), R0
+#line 17 "nbody.go"
+	MOVD 0(R0), R5; MOVD 24(R0), R4; MOVD 48(R0), R3
+#line 16 "nbody.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 608(RSP); MOVD $0, R19; MOVD 80(R0), R6; MOVD 72(R0), R7
+#line 18 "nbody.go"
+	FMOVQ 0(R25), F22; FMOVQ 16(R25), F21
+#line 24 "nbody.go"
+	MOVD 96(R0), R12; ADD R6<<2, R12, R14; LSL $1, R6, R0; ADD R0<<2, R12, R13
+l63:
+l65:
+#line 17 "nbody.go"
+	ADD R8<<2, R5, R0; FMOVQ 0(R0), F0; FMOVQ F0, 592(RSP); FMOVQ 16(R0), F0; FMOVQ F0, 576(RSP); FMOVQ 32(R0), F0; FMOVQ F0, 560(RSP)
+#line 17 "nbody.go"
+	FMOVQ 48(R0), F0; FMOVQ F0, 544(RSP); ADD R8<<2, R4, R0; FMOVQ 0(R0), F0; FMOVQ F0, 528(RSP); FMOVQ 16(R0), F0; FMOVQ F0, 512(RSP)
+#line 17 "nbody.go"
+	FMOVQ 32(R0), F0; FMOVQ F0, 496(RSP); FMOVQ 48(R0), F0; FMOVQ F0, 480(RSP); ADD R8<<2, R3, R0; FMOVQ 0(R0), F0; FMOVQ F0, 464(RSP)
+#line 17 "nbody.go"
+	FMOVQ 16(R0), F0; FMOVQ F0, 448(RSP); FMOVQ 32(R0), F0; FMOVQ F0, 432(RSP); FMOVQ 48(R0), F0; FMOVQ F0, 416(RSP)
+#line 16 "nbody.go"
+	FMOVQ 608(RSP), F23; FMOVQ 608(RSP), F24; FMOVQ 608(RSP), F25; FMOVQ 608(RSP), F26; FMOVQ 608(RSP), F27; FMOVQ 608(RSP), F28
+#line 16 "nbody.go"
+	FMOVQ 608(RSP), F29; FMOVQ 608(RSP), F30; FMOVQ 608(RSP), F31; FMOVQ 608(RSP), F0; FMOVQ F0, 368(RSP); FMOVQ 608(RSP), F0; FMOVQ F0, 384(RSP)
+#line 16 "nbody.go"
+	FMOVQ 608(RSP), F0; FMOVQ F0, 400(RSP); MOVD R19, R1
+l67:
+#line 16 "nbody.go"
+	CMP R6, R1; BGE l66
+#line 17 "nbody.go"
+	ADD R1<<2, R5, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; FMOVQ 592(RSP), F0; WORD $0x4ea0d434 /* fsub v20.4s, v1.4s, v0.4s */
+#line 17 "nbody.go"
+	FMOVQ 576(RSP), F0; WORD $0x4ea0d433 /* fsub v19.4s, v1.4s, v0.4s */; FMOVQ 560(RSP), F0; WORD $0x4ea0d432 /* fsub v18.4s, v1.4s, v0.4s */
+#line 17 "nbody.go"
+	FMOVQ 544(RSP), F0; WORD $0x4ea0d431 /* fsub v17.4s, v1.4s, v0.4s */; ADD R1<<2, R4, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */
+#line 17 "nbody.go"
+	FMOVQ 528(RSP), F0; WORD $0x4ea0d430 /* fsub v16.4s, v1.4s, v0.4s */; FMOVQ 512(RSP), F0; WORD $0x4ea0d42f /* fsub v15.4s, v1.4s, v0.4s */
+#line 17 "nbody.go"
+	FMOVQ 496(RSP), F0; WORD $0x4ea0d42e /* fsub v14.4s, v1.4s, v0.4s */; FMOVQ 480(RSP), F0; WORD $0x4ea0d42d /* fsub v13.4s, v1.4s, v0.4s */
+#line 17 "nbody.go"
+	ADD R1<<2, R3, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; FMOVQ 464(RSP), F0; WORD $0x4ea0d429 /* fsub v9.4s, v1.4s, v0.4s */
+#line 17 "nbody.go"
+	FMOVQ 448(RSP), F0; WORD $0x4ea0d42a /* fsub v10.4s, v1.4s, v0.4s */; FMOVQ 432(RSP), F0; WORD $0x4ea0d42b /* fsub v11.4s, v1.4s, v0.4s */
+#line 17 "nbody.go"
+	FMOVQ 416(RSP), F0; WORD $0x4ea0d42c /* fsub v12.4s, v1.4s, v0.4s */
+#line 18 "nbody.go"
+	VMOV V22.B16, V3.B16; WORD $0x4e34ce83 /* fmla v3.4s, v20.4s, v20.4s */; VMOV V22.B16, V2.B16
+#line 18 "nbody.go"
+	WORD $0x4e33ce62 /* fmla v2.4s, v19.4s, v19.4s */; VMOV V22.B16, V1.B16; WORD $0x4e32ce41 /* fmla v1.4s, v18.4s, v18.4s */
+#line 18 "nbody.go"
+	VMOV V22.B16, V0.B16; WORD $0x4e31ce20 /* fmla v0.4s, v17.4s, v17.4s */; WORD $0x4e30ce03 /* fmla v3.4s, v16.4s, v16.4s */
+#line 18 "nbody.go"
+	WORD $0x4e2fcde2 /* fmla v2.4s, v15.4s, v15.4s */; WORD $0x4e2ecdc1 /* fmla v1.4s, v14.4s, v14.4s */
+#line 18 "nbody.go"
+	WORD $0x4e2dcda0 /* fmla v0.4s, v13.4s, v13.4s */; WORD $0x4e29cd23 /* fmla v3.4s, v9.4s, v9.4s */
+#line 18 "nbody.go"
+	WORD $0x4e2acd42 /* fmla v2.4s, v10.4s, v10.4s */; WORD $0x4e2bcd61 /* fmla v1.4s, v11.4s, v11.4s */
+#line 18 "nbody.go"
+	WORD $0x4e2ccd80 /* fmla v0.4s, v12.4s, v12.4s */
+#line 28 "nbody.go"
+	WORD $0x6ea1f863 /* fsqrt v3.4s, v3.4s */; WORD $0x6ea1f842 /* fsqrt v2.4s, v2.4s */; WORD $0x6ea1f824 /* fsqrt v4.4s, v1.4s */
+#line 28 "nbody.go"
+	WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */
+#line 18 "nbody.go"
+	WORD $0x6e23fea1 /* fdiv v1.4s, v21.4s, v3.4s */; WORD $0x6e22fea2 /* fdiv v2.4s, v21.4s, v2.4s */
+#line 18 "nbody.go"
+	WORD $0x6e24fea3 /* fdiv v3.4s, v21.4s, v4.4s */; WORD $0x6e20fea4 /* fdiv v4.4s, v21.4s, v0.4s */
+#line 19 "nbody.go"
+	ADD R1<<2, R7, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */
+#line 19 "nbody.go"
+	WORD $0x6e22dc06 /* fmul v6.4s, v0.4s, v2.4s */; WORD $0x6e23dc07 /* fmul v7.4s, v0.4s, v3.4s */
+#line 19 "nbody.go"
+	WORD $0x6e24dc00 /* fmul v0.4s, v0.4s, v4.4s */; WORD $0x6e25dc25 /* fmul v5.4s, v1.4s, v5.4s */
+#line 19 "nbody.go"
+	WORD $0x6e26dc46 /* fmul v6.4s, v2.4s, v6.4s */; WORD $0x6e27dc67 /* fmul v7.4s, v3.4s, v7.4s */
+#line 19 "nbody.go"
+	WORD $0x6e20dc88 /* fmul v8.4s, v4.4s, v0.4s */; WORD $0x6e25dc20 /* fmul v0.4s, v1.4s, v5.4s */
+#line 19 "nbody.go"
+	WORD $0x6e26dc41 /* fmul v1.4s, v2.4s, v6.4s */; WORD $0x6e27dc62 /* fmul v2.4s, v3.4s, v7.4s */
+#line 19 "nbody.go"
+	WORD $0x6e28dc83 /* fmul v3.4s, v4.4s, v8.4s */
+#line 20 "nbody.go"
+	WORD $0x4e20ce97 /* fmla v23.4s, v20.4s, v0.4s */; WORD $0x4e21ce78 /* fmla v24.4s, v19.4s, v1.4s */
+#line 20 "nbody.go"
+	WORD $0x4e22ce59 /* fmla v25.4s, v18.4s, v2.4s */; WORD $0x4e23ce3a /* fmla v26.4s, v17.4s, v3.4s */
+#line 21 "nbody.go"
+	WORD $0x4e20ce1b /* fmla v27.4s, v16.4s, v0.4s */; WORD $0x4e21cdfc /* fmla v28.4s, v15.4s, v1.4s */
+#line 21 "nbody.go"
+	WORD $0x4e22cddd /* fmla v29.4s, v14.4s, v2.4s */; WORD $0x4e23cdbe /* fmla v30.4s, v13.4s, v3.4s */
+#line 22 "nbody.go"
+	WORD $0x4e20cd3f /* fmla v31.4s, v9.4s, v0.4s */; FMOVQ 368(RSP), F0; WORD $0x4e21cd40 /* fmla v0.4s, v10.4s, v1.4s */; FMOVQ F0, 368(RSP)
+#line 22 "nbody.go"
+	FMOVQ 384(RSP), F0; WORD $0x4e22cd60 /* fmla v0.4s, v11.4s, v2.4s */; FMOVQ F0, 384(RSP); FMOVQ 400(RSP), F0
+#line 22 "nbody.go"
+	WORD $0x4e23cd80 /* fmla v0.4s, v12.4s, v3.4s */; FMOVQ F0, 400(RSP)
+#line 16 "nbody.go"
+	ADD $1, R1, R1; SUB $244, R2, R2; TBZ $63, R2, l67; JMP l69
+l66:
+#line 24 "nbody.go"
+	ADD R8<<2, R12, R0; FMOVQ F23, 0(R0); FMOVQ F24, 16(R0); FMOVQ F25, 32(R0); FMOVQ F26, 48(R0); ADD R8<<2, R14, R0; FMOVQ F27, 0(R0)
+#line 24 "nbody.go"
+	FMOVQ F28, 16(R0); FMOVQ F29, 32(R0); FMOVQ F30, 48(R0); ADD R8<<2, R13, R0; FMOVQ F31, 0(R0); FMOVQ 368(RSP), F0; FMOVQ F0, 16(R0)
+#line 24 "nbody.go"
+	FMOVQ 384(RSP), F0; FMOVQ F0, 32(R0); FMOVQ 400(RSP), F0; FMOVQ F0, 48(R0)
+#line 13 "nbody.go"
+	ADD $16, R8, R8; CMP R8, R15; BLE l64; SUB $349, R2, R2; TBZ $63, R2, l65; JMP l70
+l64:
+#line 13 "nbody.go"
+	MOVD 72(RSP), R0; CMP R8, R0; BLE l71
+#line 13 "nbody.go"
+	MOVD args+8(FP), R0
+#line 13 "nbody.go"
+	MOVD 72(R0), R9; MOVD 104(R0), R1; MOVD 96(R0), R10; LSL $2, R1, R1; ADD R10, R1, R11; CMP R11, R9; BHS l72; MOVD 80(R0), R1; LSL $2, R1, R1
+#line 13 "nbody.go"
+	ADD R1, R9, R1; CMP R1, R10; BLO l71
+l72:
+#line 13 "nbody.go"
+	MOVD 0(R0), R1; CMP R11, R1; BHS l73; MOVD 8(R0), R9; LSL $2, R9, R9; ADD R9, R1, R1; CMP R1, R10; BLO l71
+l73:
+#line 13 "nbody.go"
+	MOVD 24(R0), R1; CMP R11, R1; BHS l74; MOVD 32(R0), R9; LSL $2, R9, R9; ADD R9, R1, R1; CMP R1, R10; BLO l71
+l74:
+#line 13 "nbody.go"
+	MOVD 48(R0), R1; CMP R11, R1; BHS l75; MOVD 56(R0), R0; LSL $2, R0, R0; ADD R0, R1, R0; CMP R0, R10; BLO l71
+l75:
+#line 13 "nbody.go"
+	MOVD 72(RSP), R0; SUB $16, R0, R8; JMP l63
+l71:
+l62:
+#line 13 "nbody.go"
+	MOVD R2, R14; MOVD R8, R9; MOVD 72(RSP), R0; CMP R0, R9; BLT l76
+l77:
+#line 13 "nbody.go"
+	MOVD 64(RSP), R0; MOVD R0, 192(RSP); MOVD 72(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLT l6
+l5:
+#line 13 "nbody.go"
+	MOVD 88(RSP), R0; ADD $1, R0, R0; MOVD R0, 88(RSP); MOVD 128(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0; BLE l3; SUB $1296, R14, R14
+#line 13 "nbody.go"
+	TBZ $63, R14, l4; JMP l98
+l3:
+#line 13 "nbody.go"
+	MOVD $0, R0
+#line 13 "nbody.go"
+	MOVD R0, ret+16(FP)
+#line 13 "nbody.go"
+	RET
+l1:
+#line 13 "nbody.go"
+	MOVD task+0(FP), R1
+#line 13 "nbody.go"
+	MOVD R2, 136(R1); MOVD R24, 144(R1); MOVD 184(RSP), R0; MOVD R0, 120(R1); MOVD 152(RSP), R0; MOVD R0, 128(R1); MOVD 136(RSP), R0
+#line 13 "nbody.go"
+	MOVD R0, ret+16(FP)
+#line 13 "nbody.go"
+	RET
+l7:
+#line 13 "nbody.go"
+	MOVD R14, R10; MOVD 192(RSP), R0; MOVD R0, 80(RSP); MOVD 88(RSP), R0; MOVD R0, 152(RSP); MOVD 80(RSP), R0; CMP R0, R9; BGE l9
+#line 13 "nbody.go"
+	FMOVQ 32(R25), F12
 #line 17 "nbody.go"
 	MOVD args+8(FP), R2
 #line 17 "nbody.go"
@@ -8140,20 +8734,20 @@ l6:
 #line 16 "nbody.go"
 	WORD $0x4f00e40b /* movi v11.16b, #0 */; MOVD 80(R2), R13; MOVD 72(R2), R21
 #line 17 "nbody.go"
-	MOVD 0(R2), R14; MOVD $3, R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; CMP $3, R24; CSEL LO, R0, R24, R0; SUB $3, R0, R20; MOVD 24(R2), R12
+	MOVD 0(R2), R14; MOVD $3, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; CMP $3, R24; CSEL LO, R0, R24, R0; SUB $3, R0, R20; MOVD 24(R2), R12
 #line 17 "nbody.go"
-	MOVD 152(RSP), R0; CMP $3, R23; CSEL LO, R0, R23, R0; SUB $3, R0, R19; MOVD 48(R2), R11; MOVD 152(RSP), R0; CMP $3, R22; CSEL LO, R0, R22, R0
+	MOVD 136(RSP), R0; CMP $3, R23; CSEL LO, R0, R23, R0; SUB $3, R0, R19; MOVD 48(R2), R11; MOVD 136(RSP), R0; CMP $3, R22; CSEL LO, R0, R22, R0
 #line 17 "nbody.go"
 	SUB $3, R0, R15
 #line 18 "nbody.go"
-	FMOVQ 16(R25), F9; FMOVQ 32(R25), F8
+	FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
 #line 24 "nbody.go"
-	MOVD 104(R2), R0; MOVD R0, 160(RSP); MOVD 160(RSP), R0; MOVD 152(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 56(RSP)
+	MOVD 104(R2), R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; MOVD 136(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 56(RSP)
 #line 24 "nbody.go"
 	MOVD 96(R2), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; ADD R13<<2, R0, R0; MOVD R0, 120(RSP); LSL $1, R13, R0; MOVD R0, 104(RSP)
 #line 24 "nbody.go"
 	MOVD 96(RSP), R0; MOVD 104(RSP), R1; ADD R1<<2, R0, R0; MOVD R0, 112(RSP)
-l9:
+l11:
 #line 13 "nbody.go"
 	MOVD 80(RSP), R0; SUB R9, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 13 "nbody.go"
@@ -8164,15 +8758,15 @@ l9:
 	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c06 /* umov x6, v0.d[0] */
 #line 17 "nbody.go"
 	ADD R9<<2, R14, R5; WORD $0x4e083d47 /* umov x7, v10.d[0] */; WORD $0x4e183d48 /* umov x8, v10.d[1] */; ADD R9<<2, R12, R4; ADD R9<<2, R11, R3
-l11:
+l13:
 #line 16 "nbody.go"
-	CMP R13, R2; BGE l10
+	CMP R13, R2; BGE l12
 #line 17 "nbody.go"
-	CMP R24, R2; BHS l13; CMP R9, R20; BLS l15
-l16:
+	CMP R24, R2; BHS l15; CMP R9, R20; BLS l17
+l18:
 #line 17 "nbody.go"
-	CBNZ R6, l19; FMOVQ 0(R5), F1; JMP l20
-l19:
+	CBNZ R6, l21; FMOVQ 0(R5), F1; JMP l22
+l21:
 #line 17 "nbody.go"
 	TST $0x1, R7; CSEL NE, R5, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R5, R17; TST $0x100000000, R7; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
@@ -8181,15 +8775,15 @@ l19:
 	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R5, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l20:
+l22:
 #line 17 "nbody.go"
-	ADD R2<<2, R14, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea1d404 /* fsub v4.4s, v0.4s, v1.4s */; CMP R23, R2; BHS l21
+	ADD R2<<2, R14, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea1d404 /* fsub v4.4s, v0.4s, v1.4s */; CMP R23, R2; BHS l23
 #line 17 "nbody.go"
-	CMP R9, R19; BLS l23
-l24:
+	CMP R9, R19; BLS l25
+l26:
 #line 17 "nbody.go"
-	CBNZ R6, l27; FMOVQ 0(R4), F1; JMP l28
-l27:
+	CBNZ R6, l29; FMOVQ 0(R4), F1; JMP l30
+l29:
 #line 17 "nbody.go"
 	TST $0x1, R7; CSEL NE, R4, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R4, R17; TST $0x100000000, R7; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
@@ -8198,15 +8792,15 @@ l27:
 	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R4, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l28:
+l30:
 #line 17 "nbody.go"
-	ADD R2<<2, R12, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */; CMP R22, R2; BHS l29
+	ADD R2<<2, R12, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */; CMP R22, R2; BHS l31
 #line 17 "nbody.go"
-	CMP R9, R15; BLS l31
-l32:
+	CMP R9, R15; BLS l33
+l34:
 #line 17 "nbody.go"
-	CBNZ R6, l35; FMOVQ 0(R3), F1; JMP l36
-l35:
+	CBNZ R6, l37; FMOVQ 0(R3), F1; JMP l38
+l37:
 #line 17 "nbody.go"
 	TST $0x1, R7; CSEL NE, R3, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R3, R17; TST $0x100000000, R7; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
@@ -8215,7 +8809,7 @@ l35:
 	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R3, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l36:
+l38:
 #line 17 "nbody.go"
 	ADD R2<<2, R11, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea1d402 /* fsub v2.4s, v0.4s, v1.4s */
 #line 18 "nbody.go"
@@ -8237,7 +8831,126 @@ l36:
 #line 22 "nbody.go"
 	WORD $0x4e20cc47 /* fmla v7.4s, v2.4s, v0.4s */
 #line 16 "nbody.go"
-	ADD $1, R2, R2; SUB $181, R10, R10; TBZ $63, R10, l11
+	ADD $1, R2, R2; SUB $181, R10, R10; TBZ $63, R10, l13; JMP l39
+l12:
+#line 24 "nbody.go"
+	MOVD 56(RSP), R0; CMP R9, R0; BLS l41
+l42:
+#line 24 "nbody.go"
+	CBNZ R6, l45; MOVD 96(RSP), R0; ADD R9<<2, R0, R0; FMOVQ F5, 0(R0); JMP l46
+l45:
+#line 24 "nbody.go"
+	MOVD 96(RSP), R0; ADD R9<<2, R0, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17
+#line 24 "nbody.go"
+	TST $0x100000000, R7; CSEL NE, R17, R26, R17; WORD $0x0d009225 /* st1 {v5.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R8
+#line 24 "nbody.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d008225 /* st1 {v5.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
+#line 24 "nbody.go"
+	WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
+l46:
+#line 24 "nbody.go"
+	ADD R9, R13, R1; MOVD 56(RSP), R0; CMP R1, R0; BLS l48
+l49:
+#line 24 "nbody.go"
+	CBNZ R6, l52; MOVD 120(RSP), R0; ADD R9<<2, R0, R0; FMOVQ F6, 0(R0); JMP l53
+l52:
+#line 24 "nbody.go"
+	MOVD 120(RSP), R0; ADD R9<<2, R0, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; ADD $4, R0, R17
+#line 24 "nbody.go"
+	TST $0x100000000, R7; CSEL NE, R17, R26, R17; WORD $0x0d009226 /* st1 {v6.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R8
+#line 24 "nbody.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
+#line 24 "nbody.go"
+	WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
+l53:
+#line 24 "nbody.go"
+	MOVD 104(RSP), R0; ADD R9, R0, R1; MOVD 56(RSP), R0; CMP R1, R0; BLS l55
+l56:
+#line 24 "nbody.go"
+	CBNZ R6, l59; MOVD 112(RSP), R0; ADD R9<<2, R0, R0; FMOVQ F7, 0(R0); JMP l60
+l59:
+#line 24 "nbody.go"
+	MOVD 112(RSP), R0; ADD R9<<2, R0, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R0, R17
+#line 24 "nbody.go"
+	TST $0x100000000, R7; CSEL NE, R17, R26, R17; WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R8
+#line 24 "nbody.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
+#line 24 "nbody.go"
+	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
+l60:
+#line 13 "nbody.go"
+	ADD $4, R9, R9; MOVD 80(RSP), R0; CMP R9, R0; BLE l10; SUB $377, R10, R10; TBZ $63, R10, l11; JMP l61
+l10:
+l9:
+#line 13 "nbody.go"
+	MOVD R10, R14; MOVD 192(RSP), R9; MOVD 64(RSP), R0; MOVD 192(RSP), R1; CMP R0, R1; BEQ l5; JMP l8
+l15:
+#line 17 "nbody.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 17 "nbody.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0
+#line 17 "nbody.go"
+	MOVD R0, 184(RSP); MOVD $2, R0; MOVD R0, 136(RSP); JMP l1
+l17:
+#line 17 "nbody.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 17 "nbody.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 32(RSP)
+l19:
+#line 17 "nbody.go"
+	MOVD 32(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; CMP R24, R0; BLO l20; MOVD 184(RSP), R2
+#line 17 "nbody.go"
+	JMP l1
+l20:
+#line 17 "nbody.go"
+	MOVD 32(RSP), R0; SUB $1, R0, R0; MOVD R0, 160(RSP); MOVD 32(RSP), R0; MOVD 160(RSP), R1; AND R1, R0, R0; MOVD R0, 32(RSP); CBNZ R0, l19
+#line 17 "nbody.go"
+	JMP l18
+l23:
+#line 17 "nbody.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 17 "nbody.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R23, R24
+#line 17 "nbody.go"
+	ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD $4, R0; MOVD R0, 136(RSP); JMP l1
+l25:
+#line 17 "nbody.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 17 "nbody.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 40(RSP)
+l27:
+#line 17 "nbody.go"
+	MOVD 40(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; CMP R23, R0; BLO l28; MOVD 184(RSP), R2
+#line 17 "nbody.go"
+	MOVD R23, R24; MOVD $5, R0; MOVD R0, 136(RSP); JMP l1
+l28:
+#line 17 "nbody.go"
+	MOVD 40(RSP), R0; SUB $1, R0, R0; MOVD R0, 168(RSP); MOVD 40(RSP), R0; MOVD 168(RSP), R1; AND R1, R0, R0; MOVD R0, 40(RSP); CBNZ R0, l27
+#line 17 "nbody.go"
+	JMP l26
+l31:
+#line 17 "nbody.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 17 "nbody.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R22, R24
+#line 17 "nbody.go"
+	ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD $6, R0; MOVD R0, 136(RSP); JMP l1
+l33:
+#line 17 "nbody.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 17 "nbody.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l35:
+#line 17 "nbody.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; CMP R22, R0; BLO l36; MOVD 184(RSP), R2
+#line 17 "nbody.go"
+	MOVD R22, R24; MOVD $7, R0; MOVD R0, 136(RSP); JMP l1
+l36:
+#line 17 "nbody.go"
+	MOVD 48(RSP), R0; SUB $1, R0, R0; MOVD R0, 176(RSP); MOVD 48(RSP), R0; MOVD 176(RSP), R1; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l35
+#line 17 "nbody.go"
+	JMP l34
+l39:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R17
 #line 16 "nbody.go"
@@ -8318,57 +9031,49 @@ resume0:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R17
 #line 16 "nbody.go"
-	MOVD 96(R17), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $720, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
+	MOVD 96(R17), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
 #line 16 "nbody.go"
-	MOVD $131072, R10; JMP l11
-l10:
+	MOVD $131072, R10; JMP l13
+l41:
 #line 24 "nbody.go"
-	MOVD 56(RSP), R0; CMP R9, R0; BLS l38
-l39:
+	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 24 "nbody.go"
-	CBNZ R6, l42; MOVD 96(RSP), R0; ADD R9<<2, R0, R0; FMOVQ F5, 0(R0); JMP l43
-l42:
-#line 24 "nbody.go"
-	MOVD 96(RSP), R0; ADD R9<<2, R0, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17
-#line 24 "nbody.go"
-	TST $0x100000000, R7; CSEL NE, R17, R26, R17; WORD $0x0d009225 /* st1 {v5.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R8
-#line 24 "nbody.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008225 /* st1 {v5.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
-#line 24 "nbody.go"
-	WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l43:
 #line 24 "nbody.go"
-	ADD R9, R13, R1; MOVD 56(RSP), R0; CMP R1, R0; BLS l45
-l46:
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD 144(RSP), R0; MOVD 184(RSP), R1; CMP R0, R1; BLO l44; MOVD 184(RSP), R2
 #line 24 "nbody.go"
-	CBNZ R6, l49; MOVD 120(RSP), R0; ADD R9<<2, R0, R0; FMOVQ F6, 0(R0); JMP l50
-l49:
+	MOVD 144(RSP), R24; MOVD $8, R0; MOVD R0, 136(RSP); JMP l1
+l44:
 #line 24 "nbody.go"
-	MOVD 120(RSP), R0; ADD R9<<2, R0, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; ADD $4, R0, R17
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l43; JMP l42
+l48:
 #line 24 "nbody.go"
-	TST $0x100000000, R7; CSEL NE, R17, R26, R17; WORD $0x0d009226 /* st1 {v6.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R8
+	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 24 "nbody.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
-#line 24 "nbody.go"
-	WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l50:
 #line 24 "nbody.go"
-	MOVD 104(RSP), R0; ADD R9, R0, R1; MOVD 56(RSP), R0; CMP R1, R0; BLS l52
-l53:
+	RBIT R3, R4; CLZ R4, R4; ADD R4, R1, R2; MOVD 144(RSP), R0; CMP R0, R2; BLO l51; MOVD 144(RSP), R24; ADD R4, R9, R0; MOVD R0, 184(RSP)
 #line 24 "nbody.go"
-	CBNZ R6, l56; MOVD 112(RSP), R0; ADD R9<<2, R0, R0; FMOVQ F7, 0(R0); JMP l57
-l56:
+	MOVD $9, R0; MOVD R0, 136(RSP); JMP l1
+l51:
 #line 24 "nbody.go"
-	MOVD 112(RSP), R0; ADD R9<<2, R0, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R0, R17
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l50; JMP l49
+l55:
 #line 24 "nbody.go"
-	TST $0x100000000, R7; CSEL NE, R17, R26, R17; WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R8
+	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 24 "nbody.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
-#line 24 "nbody.go"
-	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l57:
-#line 13 "nbody.go"
-	ADD $4, R9, R9; MOVD 80(RSP), R0; CMP R9, R0; BLE l8; SUB $379, R10, R10; TBZ $63, R10, l9
+#line 24 "nbody.go"
+	RBIT R3, R4; CLZ R4, R4; ADD R4, R1, R2; MOVD 144(RSP), R0; CMP R0, R2; BLO l58; MOVD 144(RSP), R24; ADD R4, R9, R0; MOVD R0, 184(RSP)
+#line 24 "nbody.go"
+	MOVD $10, R0; MOVD R0, 136(RSP); JMP l1
+l58:
+#line 24 "nbody.go"
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l57; JMP l56
+l61:
 #line 13 "nbody.go"
 	MOVD args+8(FP), R17
 #line 13 "nbody.go"
@@ -8425,71 +9130,10 @@ resume1:
 #line 13 "nbody.go"
 	MOVD args+8(FP), R17
 #line 13 "nbody.go"
-	MOVD 96(R17), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $720, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
+	MOVD 96(R17), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
 #line 13 "nbody.go"
-	MOVD $131072, R10; JMP l9
-l8:
-#line 13 "nbody.go"
-	MOVD 208(RSP), R8; MOVD 64(RSP), R0; MOVD 208(RSP), R1; CMP R0, R1; BEQ l5
-l7:
-#line 13 "nbody.go"
-	MOVD R10, R2; MOVD 72(RSP), R0; SUB $7, R0, R0; MOVD R0, R13; CMP R8, R13; BLE l58
-#line 17 "nbody.go"
-	MOVD args+8(FP), R0
-#line 17 "nbody.go"
-	MOVD 0(R0), R5; MOVD 24(R0), R4; MOVD 48(R0), R3
-#line 16 "nbody.go"
-	WORD $0x4f00e419 /* movi v25.16b, #0 */; MOVD $0, R12; MOVD 80(R0), R7; MOVD 72(R0), R6
-#line 18 "nbody.go"
-	FMOVQ 16(R25), F12; FMOVQ 32(R25), F11
-#line 24 "nbody.go"
-	MOVD 96(R0), R9; ADD R7<<2, R9, R11; LSL $1, R7, R0; ADD R0<<2, R9, R10
-l59:
-#line 17 "nbody.go"
-	ADD R8<<2, R5, R0; FMOVQ 0(R0), F24; FMOVQ 16(R0), F23; ADD R8<<2, R4, R0; FMOVQ 0(R0), F22; FMOVQ 16(R0), F21; ADD R8<<2, R3, R0
-#line 17 "nbody.go"
-	FMOVQ 0(R0), F18; FMOVQ 16(R0), F15
-#line 16 "nbody.go"
-	VMOV V25.B16, V13.B16; VMOV V25.B16, V14.B16; VMOV V25.B16, V16.B16; VMOV V25.B16, V17.B16; VMOV V25.B16, V19.B16; VMOV V25.B16, V20.B16
-#line 16 "nbody.go"
-	MOVD R12, R1
-l61:
-#line 16 "nbody.go"
-	CMP R7, R1; BGE l60
-#line 17 "nbody.go"
-	ADD R1<<2, R5, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4eb8d409 /* fsub v9.4s, v0.4s, v24.4s */
-#line 17 "nbody.go"
-	WORD $0x4eb7d40a /* fsub v10.4s, v0.4s, v23.4s */; ADD R1<<2, R4, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
-#line 17 "nbody.go"
-	WORD $0x4eb6d407 /* fsub v7.4s, v0.4s, v22.4s */; WORD $0x4eb5d408 /* fsub v8.4s, v0.4s, v21.4s */; ADD R1<<2, R3, R0
-#line 17 "nbody.go"
-	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4eb2d405 /* fsub v5.4s, v0.4s, v18.4s */; WORD $0x4eafd406 /* fsub v6.4s, v0.4s, v15.4s */
-#line 18 "nbody.go"
-	VMOV V12.B16, V1.B16; WORD $0x4e29cd21 /* fmla v1.4s, v9.4s, v9.4s */; VMOV V12.B16, V0.B16; WORD $0x4e2acd40 /* fmla v0.4s, v10.4s, v10.4s */
-#line 18 "nbody.go"
-	WORD $0x4e27cce1 /* fmla v1.4s, v7.4s, v7.4s */; WORD $0x4e28cd00 /* fmla v0.4s, v8.4s, v8.4s */
-#line 18 "nbody.go"
-	WORD $0x4e25cca1 /* fmla v1.4s, v5.4s, v5.4s */; WORD $0x4e26ccc0 /* fmla v0.4s, v6.4s, v6.4s */
-#line 28 "nbody.go"
-	WORD $0x6ea1f821 /* fsqrt v1.4s, v1.4s */; WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */
-#line 18 "nbody.go"
-	WORD $0x6e21fd61 /* fdiv v1.4s, v11.4s, v1.4s */; WORD $0x6e20fd62 /* fdiv v2.4s, v11.4s, v0.4s */
-#line 19 "nbody.go"
-	ADD R1<<2, R6, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x6e21dc03 /* fmul v3.4s, v0.4s, v1.4s */
-#line 19 "nbody.go"
-	WORD $0x6e22dc00 /* fmul v0.4s, v0.4s, v2.4s */; WORD $0x6e23dc23 /* fmul v3.4s, v1.4s, v3.4s */
-#line 19 "nbody.go"
-	WORD $0x6e20dc44 /* fmul v4.4s, v2.4s, v0.4s */; WORD $0x6e23dc20 /* fmul v0.4s, v1.4s, v3.4s */
-#line 19 "nbody.go"
-	WORD $0x6e24dc41 /* fmul v1.4s, v2.4s, v4.4s */
-#line 20 "nbody.go"
-	WORD $0x4e20cd2d /* fmla v13.4s, v9.4s, v0.4s */; WORD $0x4e21cd4e /* fmla v14.4s, v10.4s, v1.4s */
-#line 21 "nbody.go"
-	WORD $0x4e20ccf0 /* fmla v16.4s, v7.4s, v0.4s */; WORD $0x4e21cd11 /* fmla v17.4s, v8.4s, v1.4s */
-#line 22 "nbody.go"
-	WORD $0x4e20ccb3 /* fmla v19.4s, v5.4s, v0.4s */; WORD $0x4e21ccd4 /* fmla v20.4s, v6.4s, v1.4s */
-#line 16 "nbody.go"
-	ADD $1, R1, R1; SUB $136, R2, R2; TBZ $63, R2, l61
+	MOVD $131072, R10; JMP l11
+l69:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R17
 #line 16 "nbody.go"
@@ -8505,19 +9149,19 @@ l61:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R17
 #line 16 "nbody.go"
-	MOVD 72(R17), R17; SUB R17, R6
+	MOVD 72(R17), R17; SUB R17, R7
 #line 16 "nbody.go"
 	MOVD args+8(FP), R17
 #line 16 "nbody.go"
-	MOVD 96(R17), R17; SUB R17, R9
+	MOVD 96(R17), R17; SUB R17, R12
 #line 16 "nbody.go"
 	MOVD args+8(FP), R17
 #line 16 "nbody.go"
-	MOVD 96(R17), R17; SUB R17, R11
+	MOVD 96(R17), R17; SUB R17, R14
 #line 16 "nbody.go"
 	MOVD args+8(FP), R17
 #line 16 "nbody.go"
-	MOVD 96(R17), R17; SUB R17, R10; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R17), R17; SUB R17, R13; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R17
@@ -8534,26 +9178,20 @@ resume2:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R17
 #line 16 "nbody.go"
-	MOVD 72(R17), R17; ADD R17, R6
+	MOVD 72(R17), R17; ADD R17, R7
 #line 16 "nbody.go"
 	MOVD args+8(FP), R17
 #line 16 "nbody.go"
-	MOVD 96(R17), R17; ADD R17, R9
+	MOVD 96(R17), R17; ADD R17, R12
 #line 16 "nbody.go"
 	MOVD args+8(FP), R17
 #line 16 "nbody.go"
-	MOVD 96(R17), R17; ADD R17, R11
+	MOVD 96(R17), R17; ADD R17, R14
 #line 16 "nbody.go"
 	MOVD args+8(FP), R17
 #line 16 "nbody.go"
-	MOVD 96(R17), R17; ADD R17, R10; ADD $720, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l61
-l60:
-#line 24 "nbody.go"
-	ADD R8<<2, R9, R0; FMOVQ F13, 0(R0); FMOVQ F14, 16(R0); ADD R8<<2, R11, R0; FMOVQ F16, 0(R0); FMOVQ F17, 16(R0); ADD R8<<2, R10, R0
-#line 24 "nbody.go"
-	FMOVQ F19, 0(R0); FMOVQ F20, 16(R0)
-#line 13 "nbody.go"
-	ADD $8, R8, R8; CMP R8, R13; BLE l58; SUB $201, R2, R2; TBZ $63, R2, l59
+	MOVD 96(R17), R17; ADD R17, R13; ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l67
+l70:
 #line 13 "nbody.go"
 	MOVD args+8(FP), R17
 #line 13 "nbody.go"
@@ -8569,19 +9207,19 @@ l60:
 #line 13 "nbody.go"
 	MOVD args+8(FP), R17
 #line 13 "nbody.go"
-	MOVD 72(R17), R17; SUB R17, R6
+	MOVD 72(R17), R17; SUB R17, R7
 #line 13 "nbody.go"
 	MOVD args+8(FP), R17
 #line 13 "nbody.go"
-	MOVD 96(R17), R17; SUB R17, R9
+	MOVD 96(R17), R17; SUB R17, R12
 #line 13 "nbody.go"
 	MOVD args+8(FP), R17
 #line 13 "nbody.go"
-	MOVD 96(R17), R17; SUB R17, R11
+	MOVD 96(R17), R17; SUB R17, R14
 #line 13 "nbody.go"
 	MOVD args+8(FP), R17
 #line 13 "nbody.go"
-	MOVD 96(R17), R17; SUB R17, R10; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R17), R17; SUB R17, R13; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 13 "nbody.go"
 	MOVD args+8(FP), R17
@@ -8598,22 +9236,22 @@ resume3:
 #line 13 "nbody.go"
 	MOVD args+8(FP), R17
 #line 13 "nbody.go"
-	MOVD 72(R17), R17; ADD R17, R6
+	MOVD 72(R17), R17; ADD R17, R7
 #line 13 "nbody.go"
 	MOVD args+8(FP), R17
 #line 13 "nbody.go"
-	MOVD 96(R17), R17; ADD R17, R9
+	MOVD 96(R17), R17; ADD R17, R12
 #line 13 "nbody.go"
 	MOVD args+8(FP), R17
 #line 13 "nbody.go"
-	MOVD 96(R17), R17; ADD R17, R11
+	MOVD 96(R17), R17; ADD R17, R14
 #line 13 "nbody.go"
 	MOVD args+8(FP), R17
 #line 13 "nbody.go"
-	MOVD 96(R17), R17; ADD R17, R10; ADD $720, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l59
-l58:
+	MOVD 96(R17), R17; ADD R17, R13; ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l65
+l76:
 #line 13 "nbody.go"
-	MOVD R2, R10; MOVD 72(RSP), R0; CMP R0, R8; BGE l63; MOVD R10, R2; MOVD 72(RSP), R10; CMP R8, R10; BLE l64; MOVD $4, R15; FMOVQ 0(R25), F15
+	MOVD R14, R2; MOVD 72(RSP), R10; CMP R10, R9; BGE l78; MOVD $4, R15; FMOVQ 32(R25), F15
 #line 17 "nbody.go"
 	WORD $0x4f00e40e /* movi v14.16b, #0 */; MOVD $0, R14
 #line 17 "nbody.go"
@@ -8623,55 +9261,55 @@ l58:
 #line 16 "nbody.go"
 	MOVD 80(R0), R6; MOVD 72(R0), R7
 #line 18 "nbody.go"
-	FMOVQ 16(R25), F12; FMOVQ 32(R25), F11
+	FMOVQ 0(R25), F12; FMOVQ 16(R25), F11
 #line 24 "nbody.go"
 	MOVD 96(R0), R11; ADD R6<<2, R11, R13; LSL $1, R6, R0; ADD R0<<2, R11, R12
-l65:
+l80:
 #line 13 "nbody.go"
-	SUB R8, R10, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340d /* cmgt v13.4s, v0.4s, v15.4s */
+	SUB R9, R10, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340d /* cmgt v13.4s, v0.4s, v15.4s */
 #line 17 "nbody.go"
-	WORD $0x6e2059a0 /* mvn v0.16b, v13.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c09 /* umov x9, v0.d[0] */
+	WORD $0x6e2059a0 /* mvn v0.16b, v13.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c08 /* umov x8, v0.d[0] */
 #line 17 "nbody.go"
-	CBNZ R9, l66; ADD R8<<2, R5, R0; FMOVQ 0(R0), F10; JMP l67
-l66:
+	CBNZ R8, l81; ADD R9<<2, R5, R0; FMOVQ 0(R0), F10; JMP l82
+l81:
 #line 17 "nbody.go"
-	ADD R8<<2, R5, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */
+	ADD R9<<2, R5, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */
 #line 17 "nbody.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d40922a /* ld1 {v10.s}[1], [x17] */
 #line 17 "nbody.go"
 	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822a /* ld1 {v10.s}[2], [x17] */
 #line 17 "nbody.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922a /* ld1 {v10.s}[3], [x17] */
-l67:
+l82:
 #line 17 "nbody.go"
-	CBNZ R9, l68; ADD R8<<2, R4, R0; FMOVQ 0(R0), F7; JMP l69
-l68:
+	CBNZ R8, l83; ADD R9<<2, R4, R0; FMOVQ 0(R0), F7; JMP l84
+l83:
 #line 17 "nbody.go"
-	ADD R8<<2, R4, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca27 /* ld1r {v7.4s}, [x17] */
+	ADD R9<<2, R4, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca27 /* ld1r {v7.4s}, [x17] */
 #line 17 "nbody.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409227 /* ld1 {v7.s}[1], [x17] */
 #line 17 "nbody.go"
 	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408227 /* ld1 {v7.s}[2], [x17] */
 #line 17 "nbody.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409227 /* ld1 {v7.s}[3], [x17] */
-l69:
+l84:
 #line 17 "nbody.go"
-	CBNZ R9, l70; ADD R8<<2, R3, R0; FMOVQ 0(R0), F5; JMP l71
-l70:
+	CBNZ R8, l85; ADD R9<<2, R3, R0; FMOVQ 0(R0), F5; JMP l86
+l85:
 #line 17 "nbody.go"
-	ADD R8<<2, R3, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
+	ADD R9<<2, R3, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
 #line 17 "nbody.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */
 #line 17 "nbody.go"
 	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
 #line 17 "nbody.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
-l71:
+l86:
 #line 16 "nbody.go"
 	VMOV V14.B16, V6.B16; VMOV V14.B16, V8.B16; VMOV V14.B16, V9.B16; MOVD R14, R1
-l73:
+l88:
 #line 16 "nbody.go"
-	CMP R6, R1; BGE l72
+	CMP R6, R1; BGE l87
 #line 17 "nbody.go"
 	ADD R1<<2, R5, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4eaad404 /* fsub v4.4s, v0.4s, v10.4s */; ADD R1<<2, R4, R0
 #line 17 "nbody.go"
@@ -8697,7 +9335,51 @@ l73:
 #line 22 "nbody.go"
 	WORD $0x4e20cc49 /* fmla v9.4s, v2.4s, v0.4s */
 #line 16 "nbody.go"
-	ADD $1, R1, R1; SUB $82, R2, R2; TBZ $63, R2, l73
+	ADD $1, R1, R1; SUB $82, R2, R2; TBZ $63, R2, l88; JMP l90
+l87:
+#line 24 "nbody.go"
+	CBNZ R8, l91; ADD R9<<2, R11, R0; FMOVQ F6, 0(R0); JMP l92
+l91:
+#line 24 "nbody.go"
+	ADD R9<<2, R11, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */
+#line 24 "nbody.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009226 /* st1 {v6.s}[1], [x17] */
+#line 24 "nbody.go"
+	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */
+#line 24 "nbody.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
+l92:
+#line 24 "nbody.go"
+	CBNZ R8, l93; ADD R9<<2, R13, R0; FMOVQ F8, 0(R0); JMP l94
+l93:
+#line 24 "nbody.go"
+	ADD R9<<2, R13, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */
+#line 24 "nbody.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */
+#line 24 "nbody.go"
+	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */
+#line 24 "nbody.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */
+l94:
+#line 24 "nbody.go"
+	CBNZ R8, l95; ADD R9<<2, R12, R0; FMOVQ F9, 0(R0); JMP l96
+l95:
+#line 24 "nbody.go"
+	ADD R9<<2, R12, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008229 /* st1 {v9.s}[0], [x17] */
+#line 24 "nbody.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009229 /* st1 {v9.s}[1], [x17] */
+#line 24 "nbody.go"
+	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008229 /* st1 {v9.s}[2], [x17] */
+#line 24 "nbody.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009229 /* st1 {v9.s}[3], [x17] */
+l96:
+#line 13 "nbody.go"
+	ADD $4, R9, R9; CMP R9, R10; BLE l79; SUB $335, R2, R2; TBZ $63, R2, l80; JMP l97
+l79:
+l78:
+#line 13 "nbody.go"
+	MOVD R2, R14; MOVD 72(RSP), R9; JMP l77
+l90:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R17
 #line 16 "nbody.go"
@@ -8754,46 +9436,8 @@ resume4:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R17
 #line 16 "nbody.go"
-	MOVD 96(R17), R17; ADD R17, R12; ADD $720, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l73
-l72:
-#line 24 "nbody.go"
-	CBNZ R9, l75; ADD R8<<2, R11, R0; FMOVQ F6, 0(R0); JMP l76
-l75:
-#line 24 "nbody.go"
-	ADD R8<<2, R11, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */
-#line 24 "nbody.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009226 /* st1 {v6.s}[1], [x17] */
-#line 24 "nbody.go"
-	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */
-#line 24 "nbody.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
-l76:
-#line 24 "nbody.go"
-	CBNZ R9, l77; ADD R8<<2, R13, R0; FMOVQ F8, 0(R0); JMP l78
-l77:
-#line 24 "nbody.go"
-	ADD R8<<2, R13, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */
-#line 24 "nbody.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */
-#line 24 "nbody.go"
-	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */
-#line 24 "nbody.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */
-l78:
-#line 24 "nbody.go"
-	CBNZ R9, l79; ADD R8<<2, R12, R0; FMOVQ F9, 0(R0); JMP l80
-l79:
-#line 24 "nbody.go"
-	ADD R8<<2, R12, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008229 /* st1 {v9.s}[0], [x17] */
-#line 24 "nbody.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009229 /* st1 {v9.s}[1], [x17] */
-#line 24 "nbody.go"
-	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008229 /* st1 {v9.s}[2], [x17] */
-#line 24 "nbody.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009229 /* st1 {v9.s}[3], [x17] */
-l80:
-#line 13 "nbody.go"
-	ADD $4, R8, R8; CMP R8, R10; BLE l64; SUB $337, R2, R2; TBZ $63, R2, l65
+	MOVD 96(R17), R17; ADD R17, R12; ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l88
+l97:
 #line 13 "nbody.go"
 	MOVD args+8(FP), R17
 #line 13 "nbody.go"
@@ -8850,207 +9494,134 @@ resume5:
 #line 13 "nbody.go"
 	MOVD args+8(FP), R17
 #line 13 "nbody.go"
-	MOVD 96(R17), R17; ADD R17, R12; ADD $720, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l65
-l64:
+	MOVD 96(R17), R17; ADD R17, R12; ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l80
+l98:
 #line 13 "nbody.go"
-	MOVD R2, R10; MOVD 72(RSP), R8
-l63:
-#line 13 "nbody.go"
-	MOVD 64(RSP), R0; MOVD R0, 208(RSP); MOVD 72(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLT l6
-l5:
-#line 13 "nbody.go"
-	MOVD 88(RSP), R0; ADD $1, R0, R0; MOVD R0, 88(RSP); MOVD 136(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0; BLE l3; SUB $1028, R10, R10
-#line 13 "nbody.go"
-	TBZ $63, R10, l4; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 13 "nbody.go"
-	ADD $720, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l4
-l3:
-#line 13 "nbody.go"
-	MOVD $0, R0
-#line 13 "nbody.go"
-	MOVD R0, ret+16(FP)
-#line 13 "nbody.go"
-	RET
-l1:
-#line 13 "nbody.go"
-	MOVD task+0(FP), R1
-#line 13 "nbody.go"
-	MOVD R2, 136(R1); MOVD R24, 144(R1); MOVD 200(RSP), R0; MOVD R0, 120(R1); MOVD 168(RSP), R0; MOVD R0, 128(R1); MOVD 152(RSP), R0
-#line 13 "nbody.go"
-	MOVD R0, ret+16(FP)
-#line 13 "nbody.go"
-	RET
-l13:
-#line 17 "nbody.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 17 "nbody.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0
-#line 17 "nbody.go"
-	MOVD R0, 200(RSP); MOVD $2, R0; MOVD R0, 152(RSP); JMP l1
-l15:
-#line 17 "nbody.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 17 "nbody.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 32(RSP)
-l17:
-#line 17 "nbody.go"
-	MOVD 32(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; CMP R24, R0; BLO l18; MOVD 200(RSP), R2
-#line 17 "nbody.go"
-	JMP l1
-l18:
-#line 17 "nbody.go"
-	MOVD 32(RSP), R0; SUB $1, R0, R0; MOVD R0, 176(RSP); MOVD 32(RSP), R0; MOVD 176(RSP), R1; AND R1, R0, R0; MOVD R0, 32(RSP); CBNZ R0, l17
-#line 17 "nbody.go"
-	JMP l16
-l21:
-#line 17 "nbody.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 17 "nbody.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R23, R24
-#line 17 "nbody.go"
-	ADD R0, R9, R0; MOVD R0, 200(RSP); MOVD $4, R0; MOVD R0, 152(RSP); JMP l1
-l23:
-#line 17 "nbody.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 17 "nbody.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 40(RSP)
-l25:
-#line 17 "nbody.go"
-	MOVD 40(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; CMP R23, R0; BLO l26; MOVD 200(RSP), R2
-#line 17 "nbody.go"
-	MOVD R23, R24; MOVD $5, R0; MOVD R0, 152(RSP); JMP l1
-l26:
-#line 17 "nbody.go"
-	MOVD 40(RSP), R0; SUB $1, R0, R0; MOVD R0, 184(RSP); MOVD 40(RSP), R0; MOVD 184(RSP), R1; AND R1, R0, R0; MOVD R0, 40(RSP); CBNZ R0, l25
-#line 17 "nbody.go"
-	JMP l24
-l29:
-#line 17 "nbody.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 17 "nbody.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R22, R24
-#line 17 "nbody.go"
-	ADD R0, R9, R0; MOVD R0, 200(RSP); MOVD $6, R0; MOVD R0, 152(RSP); JMP l1
-l31:
-#line 17 "nbody.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 17 "nbody.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
-l33:
-#line 17 "nbody.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; CMP R22, R0; BLO l34; MOVD 200(RSP), R2
-#line 17 "nbody.go"
-	MOVD R22, R24; MOVD $7, R0; MOVD R0, 152(RSP); JMP l1
-l34:
-#line 17 "nbody.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R0; MOVD R0, 192(RSP); MOVD 48(RSP), R0; MOVD 192(RSP), R1; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l33
-#line 17 "nbody.go"
-	JMP l32
-l38:
-#line 24 "nbody.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 24 "nbody.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l40:
-#line 24 "nbody.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 200(RSP); MOVD 160(RSP), R0; MOVD 200(RSP), R1; CMP R0, R1; BLO l41; MOVD 200(RSP), R2
-#line 24 "nbody.go"
-	MOVD 160(RSP), R24; MOVD $8, R0; MOVD R0, 152(RSP); JMP l1
-l41:
-#line 24 "nbody.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l40; JMP l39
-l45:
-#line 24 "nbody.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 24 "nbody.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l47:
-#line 24 "nbody.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R1, R2; MOVD 160(RSP), R0; CMP R0, R2; BLO l48; MOVD 160(RSP), R24; ADD R4, R9, R0; MOVD R0, 200(RSP)
-#line 24 "nbody.go"
-	MOVD $9, R0; MOVD R0, 152(RSP); JMP l1
-l48:
-#line 24 "nbody.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l47; JMP l46
-l52:
-#line 24 "nbody.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 24 "nbody.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l54:
-#line 24 "nbody.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R1, R2; MOVD 160(RSP), R0; CMP R0, R2; BLO l55; MOVD 160(RSP), R24; ADD R4, R9, R0; MOVD R0, 200(RSP)
-#line 24 "nbody.go"
-	MOVD $10, R0; MOVD R0, 152(RSP); JMP l1
-l55:
-#line 24 "nbody.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l54; JMP l53
+	ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R14; JMP l4
 pause:
-#line 24 "nbody.go"
-	ADD $720, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD R2, 216(RSP); MOVD R24, 224(RSP); MOVD R9, 232(RSP)
-#line 24 "nbody.go"
-	FMOVQ F12, 384(RSP); FMOVQ F10, 400(RSP); MOVD R23, 240(RSP); MOVD R22, 248(RSP); FMOVQ F11, 416(RSP); FMOVQ F5, 432(RSP); FMOVQ F6, 448(RSP)
-#line 24 "nbody.go"
-	FMOVQ F7, 464(RSP); MOVD R13, 256(RSP); MOVD R21, 264(RSP); MOVD R14, 272(RSP); MOVD R20, 280(RSP); MOVD R6, 288(RSP); MOVD R5, 296(RSP)
-#line 24 "nbody.go"
-	MOVD R7, 304(RSP); MOVD R8, 312(RSP); MOVD R12, 320(RSP); MOVD R19, 328(RSP); MOVD R4, 336(RSP); MOVD R11, 344(RSP); MOVD R15, 352(RSP)
-#line 24 "nbody.go"
-	MOVD R3, 360(RSP); FMOVQ F9, 480(RSP); FMOVQ F8, 496(RSP); FMOVQ F24, 512(RSP); FMOVQ F23, 528(RSP); FMOVQ F22, 544(RSP); FMOVQ F21, 560(RSP)
-#line 24 "nbody.go"
-	FMOVQ F18, 576(RSP); FMOVQ F15, 592(RSP); FMOVQ F25, 608(RSP); FMOVQ F13, 624(RSP); FMOVQ F14, 640(RSP); FMOVQ F16, 656(RSP)
-#line 24 "nbody.go"
-	FMOVQ F17, 672(RSP); FMOVQ F19, 688(RSP); FMOVQ F20, 704(RSP); MOVD R1, 368(RSP); MOVD R10, 376(RSP)
-#line 24 "nbody.go"
+#line 13 "nbody.go"
+	ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD R2, 200(RSP); MOVD R24, 208(RSP); MOVD R9, 216(RSP)
+#line 13 "nbody.go"
+	FMOVQ F12, 624(RSP); FMOVQ F10, 640(RSP); MOVD R23, 224(RSP); MOVD R22, 232(RSP); FMOVQ F11, 656(RSP); FMOVQ F5, 672(RSP); FMOVQ F6, 688(RSP)
+#line 13 "nbody.go"
+	FMOVQ F7, 704(RSP); MOVD R13, 240(RSP); MOVD R21, 248(RSP); MOVD R14, 256(RSP); MOVD R20, 264(RSP); MOVD R6, 272(RSP); MOVD R5, 280(RSP)
+#line 13 "nbody.go"
+	MOVD R7, 288(RSP); MOVD R8, 296(RSP); MOVD R12, 304(RSP); MOVD R19, 312(RSP); MOVD R4, 320(RSP); MOVD R11, 328(RSP); MOVD R15, 336(RSP)
+#line 13 "nbody.go"
+	MOVD R3, 344(RSP); FMOVQ F9, 720(RSP); FMOVQ F8, 736(RSP); FMOVQ F23, 752(RSP); FMOVQ F24, 768(RSP); FMOVQ F25, 784(RSP); FMOVQ F26, 800(RSP)
+#line 13 "nbody.go"
+	FMOVQ F27, 816(RSP); FMOVQ F28, 832(RSP); FMOVQ F29, 848(RSP); FMOVQ F30, 864(RSP); FMOVQ F31, 880(RSP); MOVD R1, 352(RSP)
+#line 13 "nbody.go"
+	FMOVQ F22, 896(RSP); FMOVQ F21, 912(RSP); MOVD R10, 360(RSP); FMOVQ F15, 928(RSP); FMOVQ F13, 944(RSP); FMOVQ F14, 960(RSP)
+#line 13 "nbody.go"
 	MOVD task+0(FP), R16
-#line 24 "nbody.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $720, RSP, R26
-#line 24 "nbody.go"
-	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD 216(RSP), R2; MOVD 224(RSP), R24; MOVD 232(RSP), R9; FMOVQ 384(RSP), F12
-#line 24 "nbody.go"
-	FMOVQ 400(RSP), F10; MOVD 240(RSP), R23; MOVD 248(RSP), R22; FMOVQ 416(RSP), F11; FMOVQ 432(RSP), F5; FMOVQ 448(RSP), F6; FMOVQ 464(RSP), F7
-#line 24 "nbody.go"
-	MOVD 256(RSP), R13; MOVD 264(RSP), R21; MOVD 272(RSP), R14; MOVD 280(RSP), R20; MOVD 288(RSP), R6; MOVD 296(RSP), R5; MOVD 304(RSP), R7
-#line 24 "nbody.go"
-	MOVD 312(RSP), R8; MOVD 320(RSP), R12; MOVD 328(RSP), R19; MOVD 336(RSP), R4; MOVD 344(RSP), R11; MOVD 352(RSP), R15; MOVD 360(RSP), R3
-#line 24 "nbody.go"
-	FMOVQ 480(RSP), F9; FMOVQ 496(RSP), F8; FMOVQ 512(RSP), F24; FMOVQ 528(RSP), F23; FMOVQ 544(RSP), F22; FMOVQ 560(RSP), F21
-#line 24 "nbody.go"
-	FMOVQ 576(RSP), F18; FMOVQ 592(RSP), F15; FMOVQ 608(RSP), F25; FMOVQ 624(RSP), F13; FMOVQ 640(RSP), F14; FMOVQ 656(RSP), F16
-#line 24 "nbody.go"
-	FMOVQ 672(RSP), F17; FMOVQ 688(RSP), F19; FMOVQ 704(RSP), F20; MOVD 368(RSP), R1; MOVD 376(RSP), R10; CMP $0, R16; BEQ resume0
-#line 24 "nbody.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
-#line 24 "nbody.go"
-	CMP $6, R16; BEQ resume6
+#line 13 "nbody.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $976, RSP, R26
+#line 13 "nbody.go"
+	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD 200(RSP), R2; MOVD 208(RSP), R24; MOVD 216(RSP), R9; FMOVQ 624(RSP), F12
+#line 13 "nbody.go"
+	FMOVQ 640(RSP), F10; MOVD 224(RSP), R23; MOVD 232(RSP), R22; FMOVQ 656(RSP), F11; FMOVQ 672(RSP), F5; FMOVQ 688(RSP), F6; FMOVQ 704(RSP), F7
+#line 13 "nbody.go"
+	MOVD 240(RSP), R13; MOVD 248(RSP), R21; MOVD 256(RSP), R14; MOVD 264(RSP), R20; MOVD 272(RSP), R6; MOVD 280(RSP), R5; MOVD 288(RSP), R7
+#line 13 "nbody.go"
+	MOVD 296(RSP), R8; MOVD 304(RSP), R12; MOVD 312(RSP), R19; MOVD 320(RSP), R4; MOVD 328(RSP), R11; MOVD 336(RSP), R15; MOVD 344(RSP), R3
+#line 13 "nbody.go"
+	FMOVQ 720(RSP), F9; FMOVQ 736(RSP), F8; FMOVQ 752(RSP), F23; FMOVQ 768(RSP), F24; FMOVQ 784(RSP), F25; FMOVQ 800(RSP), F26
+#line 13 "nbody.go"
+	FMOVQ 816(RSP), F27; FMOVQ 832(RSP), F28; FMOVQ 848(RSP), F29; FMOVQ 864(RSP), F30; FMOVQ 880(RSP), F31; MOVD 352(RSP), R1
+#line 13 "nbody.go"
+	FMOVQ 896(RSP), F22; FMOVQ 912(RSP), F21; MOVD 360(RSP), R10; FMOVQ 928(RSP), F15; FMOVQ 944(RSP), F13; FMOVQ 960(RSP), F14
+#line 13 "nbody.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 13 "nbody.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
-#line 24 "nbody.go"
+#line 13 "nbody.go"
 	MOVD $1, R16
-#line 24 "nbody.go"
+#line 13 "nbody.go"
 	MOVD R16, ret+16(FP)
-#line 24 "nbody.go"
+#line 13 "nbody.go"
 	RET
 
 #line 9 "spmv.go"
-TEXT ·volley_SpMVKernel_NEON(SB), 0, $2312-24
+TEXT ·volley_SpMVKernel_NEON(SB), 0, $2296-24
 #line 9 "spmv.go"
-	NO_LOCAL_POINTERS; ADD $256, RSP, R26; MOVD $131072, R3
+	NO_LOCAL_POINTERS; ADD $240, RSP, R26; MOVD $131072, R0; MOVD R0, R2
 #line 9 "spmv.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 9 "spmv.go"
-	MOVD 16(R1), R19; MOVD 24(R1), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; CMP R19, R0; BLE l3; MOVD 0(R1), R24; MOVD 8(R1), R14
+	MOVD 16(R0), R19; MOVD 24(R0), R24
+l4:
+#line 9 "spmv.go"
+	MOVD task+0(FP), R0
+#line 9 "spmv.go"
+	MOVD 0(R0), R10; MOVD 8(R0), R14
 #line 9 "spmv.go"
 	MOVD args+8(FP), R0
 #line 9 "spmv.go"
-	MOVD 8(R0), R1; SUB $1, R1, R1; MOVD 104(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R24; CSEL LT, R1, R24, R2; CMP R0, R14
+	MOVD 8(R0), R1; SUB $1, R1, R1; MOVD 104(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R10; CSEL LT, R1, R10, R1; CMP R0, R14
 #line 9 "spmv.go"
-	CSEL LT, R14, R0, R1; CMP R1, R2; CSEL LT, R2, R14, R0; MOVD R0, 40(RSP); CMP R1, R2; CSEL LT, R1, R14, R23
-l4:
-#line 9 "spmv.go"
-	MOVD R24, R10; MOVD 40(RSP), R12
+	CSEL LT, R14, R0, R0; CMP R0, R1; CSEL LT, R1, R14, R12; CMP R0, R1; CSEL LT, R0, R14, R20
 l6:
 #line 9 "spmv.go"
-	CMP R12, R10; BGE l7; MOVD R3, R2; MOVD R12, R22; MOVD R19, 48(RSP); CMP R10, R22; BLE l8
+	CMP R12, R10; BLT l7
+l8:
+#line 9 "spmv.go"
+	MOVD R20, R13; MOVD R19, 32(RSP); CMP R13, R10; BGE l23
+#line 11 "spmv.go"
+	MOVD args+8(FP), R0
+#line 11 "spmv.go"
+	MOVD 0(R0), R11; WORD $0x4f00e403 /* movi v3.16b, #0 */
+#line 12 "spmv.go"
+	MOVD 56(R0), R9; MOVD 48(R0), R7; MOVD 32(R0), R8; MOVD 24(R0), R5; MOVD 80(R0), R6; MOVD 72(R0), R4
+#line 14 "spmv.go"
+	MOVD 96(R0), R12
+l25:
+#line 11 "spmv.go"
+	MOVWU (R11)(R10<<2), R1; ADD R10<<2, R11, R0; MOVWU 4(R0), R3; VMOV V3.B16, V2.B16
+l27:
+#line 11 "spmv.go"
+	CMPW R3, R1; BGE l26
+#line 12 "spmv.go"
+	MOVW R1, R0; CMP R9, R0; BHS l29; FMOVS (R7)(R0<<2), F1; CMP R8, R0; BHS l30; MOVW (R5)(R0<<2), R0; CMP R6, R0; BHS l31; FMOVS (R4)(R0<<2), F0
+#line 12 "spmv.go"
+	FMADDS F0, F2, F1, F2
+#line 11 "spmv.go"
+	ADD $1, R1, R1; SUB $31, R2, R2; TBZ $63, R2, l27; JMP l32
+l26:
+#line 14 "spmv.go"
+	FMOVS F2, (R12)(R10<<2)
+#line 9 "spmv.go"
+	ADD $1, R10, R10; CMP R10, R13; BLE l24; SUB $53, R2, R2; TBZ $63, R2, l25; JMP l33
+l24:
+l23:
+#line 9 "spmv.go"
+	MOVD R14, R12; CMP R14, R20; BLT l6
+l5:
+#line 9 "spmv.go"
+	ADD $1, R19, R19; CMP R19, R24; BLE l3; SUB $219, R2, R2; TBZ $63, R2, l4; JMP l34
+l3:
+#line 9 "spmv.go"
+	MOVD $0, R0
+#line 9 "spmv.go"
+	MOVD R0, ret+16(FP)
+#line 9 "spmv.go"
+	RET
+l1:
+#line 9 "spmv.go"
+	MOVD task+0(FP), R2
+#line 9 "spmv.go"
+	MOVD R0, 136(R2); MOVD R9, 144(R2); MOVD R10, 120(R2); MOVD 32(RSP), R0; MOVD R0, 128(R2)
+#line 9 "spmv.go"
+	MOVD R1, ret+16(FP)
+#line 9 "spmv.go"
+	RET
+l7:
+#line 9 "spmv.go"
+	MOVD R12, R23; MOVD R19, 32(RSP); CMP R23, R10; BGE l9
 #line 11 "spmv.go"
 	MOVD args+8(FP), R0
 #line 11 "spmv.go"
@@ -9058,21 +9629,46 @@ l6:
 #line 12 "spmv.go"
 	MOVD 56(R0), R9; MOVD 48(R0), R7; MOVD 32(R0), R8; MOVD 24(R0), R5; MOVD 80(R0), R6; MOVD 72(R0), R4
 #line 14 "spmv.go"
-	MOVD 104(R0), R21; MOVD 96(R0), R20
-l9:
+	MOVD 104(R0), R22; MOVD 96(R0), R21
+l11:
 #line 11 "spmv.go"
-	CMP R15, R10; BHS l10; MOVWU (R13)(R10<<2), R1; ADD $1, R10, R11; CMP R15, R11; BHS l11; ADD R10<<2, R13, R0; MOVWU 4(R0), R3
+	CMP R15, R10; BHS l12; MOVWU (R13)(R10<<2), R1; ADD $1, R10, R11; CMP R15, R11; BHS l13; ADD R10<<2, R13, R0; MOVWU 4(R0), R3
 #line 11 "spmv.go"
 	VMOV V3.B16, V2.B16
-l13:
+l15:
 #line 11 "spmv.go"
-	CMPW R3, R1; BGE l12
+	CMPW R3, R1; BGE l14
 #line 12 "spmv.go"
-	MOVW R1, R0; CMP R9, R0; BHS l15; FMOVS (R7)(R0<<2), F1; CMP R8, R0; BHS l16; MOVW (R5)(R0<<2), R0; CMP R6, R0; BHS l17; FMOVS (R4)(R0<<2), F0
+	MOVW R1, R0; CMP R9, R0; BHS l17; FMOVS (R7)(R0<<2), F1; CMP R8, R0; BHS l18; MOVW (R5)(R0<<2), R0; CMP R6, R0; BHS l19; FMOVS (R4)(R0<<2), F0
 #line 12 "spmv.go"
 	FMADDS F0, F2, F1, F2
 #line 11 "spmv.go"
-	ADD $1, R1, R1; SUB $31, R2, R2; TBZ $63, R2, l13
+	ADD $1, R1, R1; SUB $31, R2, R2; TBZ $63, R2, l15; JMP l20
+l14:
+#line 14 "spmv.go"
+	CMP R22, R10; BHS l21; FMOVS F2, (R21)(R10<<2)
+#line 9 "spmv.go"
+	MOVD R11, R10; CMP R10, R23; BLE l10; SUB $65, R2, R2; TBZ $63, R2, l11; JMP l22
+l10:
+l9:
+#line 9 "spmv.go"
+	MOVD R12, R10; CMP R14, R12; BEQ l5; JMP l8
+l12:
+#line 11 "spmv.go"
+	MOVD R10, R0; MOVD R15, R9; MOVD $2, R1; JMP l1
+l13:
+#line 11 "spmv.go"
+	MOVD R11, R0; MOVD R15, R9; MOVD $3, R1; JMP l1
+l17:
+#line 12 "spmv.go"
+	MOVD $4, R1; JMP l1
+l18:
+#line 12 "spmv.go"
+	MOVD R8, R9; MOVD $5, R1; JMP l1
+l19:
+#line 12 "spmv.go"
+	MOVD R6, R9; MOVD $6, R1; JMP l1
+l20:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R17
 #line 11 "spmv.go"
@@ -9092,7 +9688,7 @@ l13:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R17
 #line 11 "spmv.go"
-	MOVD 96(R17), R17; SUB R17, R20; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R17), R17; SUB R17, R21; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R17
@@ -9113,12 +9709,11 @@ resume0:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R17
 #line 11 "spmv.go"
-	MOVD 96(R17), R17; ADD R17, R20; ADD $256, RSP, R26; MOVD $131072, R2; JMP l13
-l12:
+	MOVD 96(R17), R17; ADD R17, R21; ADD $240, RSP, R26; MOVD $131072, R2; JMP l15
+l21:
 #line 14 "spmv.go"
-	CMP R21, R10; BHS l18; FMOVS F2, (R20)(R10<<2)
-#line 9 "spmv.go"
-	MOVD R11, R10; CMP R10, R22; BLE l8; SUB $67, R2, R2; TBZ $63, R2, l9
+	MOVD R10, R0; MOVD R22, R9; MOVD $7, R1; JMP l1
+l22:
 #line 9 "spmv.go"
 	MOVD args+8(FP), R17
 #line 9 "spmv.go"
@@ -9138,7 +9733,7 @@ l12:
 #line 9 "spmv.go"
 	MOVD args+8(FP), R17
 #line 9 "spmv.go"
-	MOVD 96(R17), R17; SUB R17, R20; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R17), R17; SUB R17, R21; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 9 "spmv.go"
 	MOVD args+8(FP), R17
@@ -9159,33 +9754,17 @@ resume1:
 #line 9 "spmv.go"
 	MOVD args+8(FP), R17
 #line 9 "spmv.go"
-	MOVD 96(R17), R17; ADD R17, R20; ADD $256, RSP, R26; MOVD $131072, R2; JMP l9
-l8:
-#line 9 "spmv.go"
-	MOVD R2, R3; MOVD R12, R10; CMP R14, R12; BEQ l5
-l7:
-#line 9 "spmv.go"
-	MOVD R3, R2; MOVD R23, R13; MOVD R19, 48(RSP); CMP R10, R13; BLE l19
-#line 11 "spmv.go"
-	MOVD args+8(FP), R0
-#line 11 "spmv.go"
-	MOVD 0(R0), R11; WORD $0x4f00e403 /* movi v3.16b, #0 */
+	MOVD 96(R17), R17; ADD R17, R21; ADD $240, RSP, R26; MOVD $131072, R2; JMP l11
+l29:
 #line 12 "spmv.go"
-	MOVD 56(R0), R9; MOVD 48(R0), R7; MOVD 32(R0), R8; MOVD 24(R0), R5; MOVD 80(R0), R6; MOVD 72(R0), R4
-#line 14 "spmv.go"
-	MOVD 96(R0), R12
-l20:
-#line 11 "spmv.go"
-	MOVWU (R11)(R10<<2), R1; ADD R10<<2, R11, R0; MOVWU 4(R0), R3; VMOV V3.B16, V2.B16
-l22:
-#line 11 "spmv.go"
-	CMPW R3, R1; BGE l21
+	MOVD $4, R1; JMP l1
+l30:
 #line 12 "spmv.go"
-	MOVW R1, R0; CMP R9, R0; BHS l24; FMOVS (R7)(R0<<2), F1; CMP R8, R0; BHS l25; MOVW (R5)(R0<<2), R0; CMP R6, R0; BHS l26; FMOVS (R4)(R0<<2), F0
+	MOVD R8, R9; MOVD $5, R1; JMP l1
+l31:
 #line 12 "spmv.go"
-	FMADDS F0, F2, F1, F2
-#line 11 "spmv.go"
-	ADD $1, R1, R1; SUB $31, R2, R2; TBZ $63, R2, l22
+	MOVD R6, R9; MOVD $6, R1; JMP l1
+l32:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R17
 #line 11 "spmv.go"
@@ -9226,12 +9805,8 @@ resume2:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R17
 #line 11 "spmv.go"
-	MOVD 96(R17), R17; ADD R17, R12; ADD $256, RSP, R26; MOVD $131072, R2; JMP l22
-l21:
-#line 14 "spmv.go"
-	FMOVS F2, (R12)(R10<<2)
-#line 9 "spmv.go"
-	ADD $1, R10, R10; CMP R10, R13; BLE l19; SUB $55, R2, R2; TBZ $63, R2, l20
+	MOVD 96(R17), R17; ADD R17, R12; ADD $240, RSP, R26; MOVD $131072, R2; JMP l27
+l33:
 #line 9 "spmv.go"
 	MOVD args+8(FP), R17
 #line 9 "spmv.go"
@@ -9272,86 +9847,40 @@ resume3:
 #line 9 "spmv.go"
 	MOVD args+8(FP), R17
 #line 9 "spmv.go"
-	MOVD 96(R17), R17; ADD R17, R12; ADD $256, RSP, R26; MOVD $131072, R2; JMP l20
-l19:
+	MOVD 96(R17), R17; ADD R17, R12; ADD $240, RSP, R26; MOVD $131072, R2; JMP l25
+l34:
 #line 9 "spmv.go"
-	MOVD R2, R3; MOVD R14, R12; CMP R14, R23; BLT l6
-l5:
-#line 9 "spmv.go"
-	ADD $1, R19, R19; MOVD 32(RSP), R0; CMP R19, R0; BLE l3; SUB $199, R3, R3; TBZ $63, R3, l4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 9 "spmv.go"
-	ADD $256, RSP, R26; MOVD $131072, R3; JMP l4
-l3:
-#line 9 "spmv.go"
-	MOVD $0, R0
-#line 9 "spmv.go"
-	MOVD R0, ret+16(FP)
-#line 9 "spmv.go"
-	RET
-l1:
-#line 9 "spmv.go"
-	MOVD task+0(FP), R2
-#line 9 "spmv.go"
-	MOVD R0, 136(R2); MOVD R9, 144(R2); MOVD R10, 120(R2); MOVD 48(RSP), R0; MOVD R0, 128(R2)
-#line 9 "spmv.go"
-	MOVD R1, ret+16(FP)
-#line 9 "spmv.go"
-	RET
-l10:
-#line 11 "spmv.go"
-	MOVD R10, R0; MOVD R15, R9; MOVD $2, R1; JMP l1
-l11:
-#line 11 "spmv.go"
-	MOVD R11, R0; MOVD R15, R9; MOVD $3, R1; JMP l1
-l15:
-#line 12 "spmv.go"
-	MOVD $4, R1; JMP l1
-l16:
-#line 12 "spmv.go"
-	MOVD R8, R9; MOVD $5, R1; JMP l1
-l17:
-#line 12 "spmv.go"
-	MOVD R6, R9; MOVD $6, R1; JMP l1
-l18:
-#line 14 "spmv.go"
-	MOVD R10, R0; MOVD R21, R9; MOVD $7, R1; JMP l1
-l24:
-#line 12 "spmv.go"
-	MOVD $4, R1; JMP l1
-l25:
-#line 12 "spmv.go"
-	MOVD R8, R9; MOVD $5, R1; JMP l1
-l26:
-#line 12 "spmv.go"
-	MOVD R6, R9; MOVD $6, R1; JMP l1
+	ADD $240, RSP, R26; MOVD $131072, R0; MOVD R0, R2; JMP l4
 pause:
-#line 12 "spmv.go"
-	ADD $256, RSP, R26; MOVD R9, 56(RSP); MOVD R10, 64(RSP); MOVD R19, 72(RSP); MOVD R24, 80(RSP); MOVD R14, 88(RSP); MOVD R23, 96(RSP)
-#line 12 "spmv.go"
-	MOVD R12, 104(RSP); MOVD R22, 112(RSP); MOVD R15, 120(RSP); MOVD R13, 128(RSP); MOVD R11, 136(RSP); MOVD R3, 144(RSP); FMOVQ F2, 224(RSP)
-#line 12 "spmv.go"
-	FMOVQ F3, 240(RSP); MOVD R1, 152(RSP); MOVD R7, 160(RSP); MOVD R8, 168(RSP); MOVD R5, 176(RSP); MOVD R6, 184(RSP); MOVD R4, 192(RSP)
-#line 12 "spmv.go"
-	MOVD R21, 200(RSP); MOVD R20, 208(RSP)
-#line 12 "spmv.go"
+#line 9 "spmv.go"
+	ADD $240, RSP, R26; MOVD R9, 40(RSP); MOVD R10, 48(RSP); MOVD R19, 56(RSP); MOVD R24, 64(RSP); MOVD R14, 72(RSP); MOVD R20, 80(RSP)
+#line 9 "spmv.go"
+	MOVD R12, 88(RSP); MOVD R23, 96(RSP); MOVD R15, 104(RSP); MOVD R13, 112(RSP); MOVD R11, 120(RSP); MOVD R3, 128(RSP); FMOVQ F2, 208(RSP)
+#line 9 "spmv.go"
+	FMOVQ F3, 224(RSP); MOVD R1, 136(RSP); MOVD R7, 144(RSP); MOVD R8, 152(RSP); MOVD R5, 160(RSP); MOVD R6, 168(RSP); MOVD R4, 176(RSP)
+#line 9 "spmv.go"
+	MOVD R22, 184(RSP); MOVD R21, 192(RSP)
+#line 9 "spmv.go"
 	MOVD task+0(FP), R16
-#line 12 "spmv.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $256, RSP, R26; MOVD 56(RSP), R9
-#line 12 "spmv.go"
-	MOVD 64(RSP), R10; MOVD 72(RSP), R19; MOVD 80(RSP), R24; MOVD 88(RSP), R14; MOVD 96(RSP), R23; MOVD 104(RSP), R12; MOVD 112(RSP), R22
-#line 12 "spmv.go"
-	MOVD 120(RSP), R15; MOVD 128(RSP), R13; MOVD 136(RSP), R11; MOVD 144(RSP), R3; FMOVQ 224(RSP), F2; FMOVQ 240(RSP), F3; MOVD 152(RSP), R1
-#line 12 "spmv.go"
-	MOVD 160(RSP), R7; MOVD 168(RSP), R8; MOVD 176(RSP), R5; MOVD 184(RSP), R6; MOVD 192(RSP), R4; MOVD 200(RSP), R21; MOVD 208(RSP), R20
-#line 12 "spmv.go"
+#line 9 "spmv.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $240, RSP, R26; MOVD 40(RSP), R9
+#line 9 "spmv.go"
+	MOVD 48(RSP), R10; MOVD 56(RSP), R19; MOVD 64(RSP), R24; MOVD 72(RSP), R14; MOVD 80(RSP), R20; MOVD 88(RSP), R12; MOVD 96(RSP), R23
+#line 9 "spmv.go"
+	MOVD 104(RSP), R15; MOVD 112(RSP), R13; MOVD 120(RSP), R11; MOVD 128(RSP), R3; FMOVQ 208(RSP), F2; FMOVQ 224(RSP), F3; MOVD 136(RSP), R1
+#line 9 "spmv.go"
+	MOVD 144(RSP), R7; MOVD 152(RSP), R8; MOVD 160(RSP), R5; MOVD 168(RSP), R6; MOVD 176(RSP), R4; MOVD 184(RSP), R22; MOVD 192(RSP), R21
+#line 9 "spmv.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
-#line 12 "spmv.go"
+#line 9 "spmv.go"
 	MOVD $1, R16
-#line 12 "spmv.go"
+#line 9 "spmv.go"
 	MOVD R16, ret+16(FP)
-#line 12 "spmv.go"
+#line 9 "spmv.go"
 	RET
 
 DATA volley_VAddKernel_NEONData<>+0(SB)/8, $0x100000000
@@ -9361,85 +9890,196 @@ DATA volley_VAddKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_VAddKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 9 "vadd.go"
-TEXT ·volley_VAddKernel_NEON(SB), 0, $2312-24
+TEXT ·volley_VAddKernel_NEON(SB), 0, $2296-24
 #line 9 "vadd.go"
-	NO_LOCAL_POINTERS; ADD $256, RSP, R26; MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD $131072, R3
+	NO_LOCAL_POINTERS; ADD $240, RSP, R26; MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R4
 #line 9 "vadd.go"
 	MOVD task+0(FP), R0
 #line 9 "vadd.go"
-	MOVD 16(R0), R13; MOVD 24(R0), R21; CMP R13, R21; BLE l3; MOVD 0(R0), R19; MOVD 8(R0), R12
+	MOVD 16(R0), R13; MOVD 24(R0), R20
+l4:
+#line 9 "vadd.go"
+	MOVD task+0(FP), R0
+#line 9 "vadd.go"
+	MOVD 0(R0), R3; MOVD 8(R0), R11
 #line 9 "vadd.go"
 	MOVD args+8(FP), R0
 #line 9 "vadd.go"
-	MOVD 8(R0), R2; MOVD 32(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 56(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R19
+	MOVD 8(R0), R2; MOVD 32(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 56(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 9 "vadd.go"
-	CSEL LT, R1, R19, R1; CMP R0, R12; CSEL LT, R12, R0, R0; CMP R0, R1; CSEL LT, R1, R12, R22; CMP R0, R1; CSEL LT, R0, R12, R11
-l4:
-#line 9 "vadd.go"
-	MOVD R19, R1; MOVD R22, R4
+	CSEL LT, R1, R3, R1; CMP R0, R11; CSEL LT, R11, R0, R0; CMP R0, R1; CSEL LT, R1, R11, R5; CMP R0, R1; CSEL LT, R0, R11, R12
 l6:
 #line 9 "vadd.go"
-	CMP R4, R1; BGE l7; MOVD R1, R2; MOVD R3, R5; MOVD R4, R6; MOVD R13, 48(RSP); CMP R2, R6; BLE l8; MOVD $4, R20; FMOVQ 0(R25), F3
+	CMP R5, R3; BLT l7
+l8:
+#line 9 "vadd.go"
+	MOVD R3, R1; MOVD R4, R2; SUB $31, R12, R0; MOVD R0, R5; CMP R5, R1; BGE l34
+#line 10 "vadd.go"
+	MOVD args+8(FP), R0
+#line 10 "vadd.go"
+	MOVD 0(R0), R7; MOVD 24(R0), R6; MOVD 48(R0), R4
+l35:
+l37:
+#line 10 "vadd.go"
+	ADD R1<<2, R7, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9; FMOVQ 32(R0), F10; FMOVQ 48(R0), F11; FMOVQ 64(R0), F12; FMOVQ 80(R0), F13
+#line 10 "vadd.go"
+	FMOVQ 96(R0), F14; FMOVQ 112(R0), F15; ADD R1<<2, R6, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
+#line 10 "vadd.go"
+	FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4e20d500 /* fadd v0.4s, v8.4s, v0.4s */
+#line 10 "vadd.go"
+	WORD $0x4e21d521 /* fadd v1.4s, v9.4s, v1.4s */; WORD $0x4e22d542 /* fadd v2.4s, v10.4s, v2.4s */
+#line 10 "vadd.go"
+	WORD $0x4e23d563 /* fadd v3.4s, v11.4s, v3.4s */; WORD $0x4e24d584 /* fadd v4.4s, v12.4s, v4.4s */
+#line 10 "vadd.go"
+	WORD $0x4e25d5a5 /* fadd v5.4s, v13.4s, v5.4s */; WORD $0x4e26d5c6 /* fadd v6.4s, v14.4s, v6.4s */
+#line 10 "vadd.go"
+	WORD $0x4e27d5e7 /* fadd v7.4s, v15.4s, v7.4s */; ADD R1<<2, R4, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+#line 10 "vadd.go"
+	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
+#line 9 "vadd.go"
+	ADD $32, R1, R1; CMP R1, R5; BLE l36; SUB $76, R2, R2; TBZ $63, R2, l37; JMP l38
+l36:
+#line 9 "vadd.go"
+	CMP R1, R12; BLE l39
+#line 9 "vadd.go"
+	MOVD args+8(FP), R0
+#line 9 "vadd.go"
+	MOVD 0(R0), R8; MOVD 56(R0), R3; MOVD 48(R0), R10; LSL $2, R3, R3; ADD R10, R3, R9; CMP R9, R8; BHS l40; MOVD 8(R0), R3; LSL $2, R3, R3
+#line 9 "vadd.go"
+	ADD R3, R8, R3; CMP R3, R10; BLO l39
+l40:
+#line 9 "vadd.go"
+	MOVD 24(R0), R3; CMP R9, R3; BHS l41; MOVD 32(R0), R0; LSL $2, R0, R0; ADD R0, R3, R0; CMP R0, R10; BLO l39
+l41:
+#line 9 "vadd.go"
+	SUB $32, R12, R1; JMP l35
+l39:
+l34:
+#line 9 "vadd.go"
+	MOVD R2, R4; MOVD R1, R3; CMP R12, R3; BLT l42
+l43:
+#line 9 "vadd.go"
+	MOVD R11, R5; CMP R11, R12; BLT l6
+l5:
+#line 9 "vadd.go"
+	ADD $1, R13, R13; CMP R13, R20; BLE l3; SUB $550, R4, R4; TBZ $63, R4, l4; JMP l54
+l3:
+#line 9 "vadd.go"
+	MOVD $0, R0
+#line 9 "vadd.go"
+	MOVD R0, ret+16(FP)
+#line 9 "vadd.go"
+	RET
+l1:
+#line 9 "vadd.go"
+	MOVD task+0(FP), R2
+#line 9 "vadd.go"
+	MOVD R0, 136(R2); MOVD 32(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 40(RSP), R0; MOVD R0, 128(R2)
+#line 9 "vadd.go"
+	MOVD R22, ret+16(FP)
+#line 9 "vadd.go"
+	RET
+l7:
+#line 9 "vadd.go"
+	MOVD R5, R6; MOVD R13, 40(RSP); CMP R6, R3; BGE l9; MOVD $4, R19; FMOVQ 0(R25), F3
 #line 10 "vadd.go"
 	MOVD args+8(FP), R1
 #line 10 "vadd.go"
-	MOVD 8(R1), R0; MOVD R0, 40(RSP); MOVD $3, R23; MOVD 40(RSP), R0; CMP $3, R0; CSEL LO, R23, R0, R0; SUB $3, R0, R15; MOVD 0(R1), R14
+	MOVD 8(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R15; MOVD 0(R1), R14
 #line 10 "vadd.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R23, R0, R0; SUB $3, R0, R10; MOVD 24(R1), R9; MOVD 56(R1), R24
+	MOVD 32(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 24(R1), R9; MOVD 56(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
 #line 10 "vadd.go"
-	CMP $3, R24; CSEL LO, R23, R24, R0; SUB $3, R0, R8; MOVD 48(R1), R7
-l9:
+	SUB $3, R0, R8; MOVD 48(R1), R7
+l11:
 #line 9 "vadd.go"
-	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 10 "vadd.go"
-	CMP R2, R15; BLS l11
-l12:
+	CMP R3, R15; BLS l13
+l14:
 #line 10 "vadd.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 10 "vadd.go"
-	CBNZ R3, l15; ADD R2<<2, R14, R0; FMOVQ 0(R0), F1; JMP l16
-l15:
+	CBNZ R2, l17; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l18
+l17:
 #line 10 "vadd.go"
-	ADD R2<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	ADD R3<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 10 "vadd.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 10 "vadd.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 10 "vadd.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l16:
+l18:
 #line 10 "vadd.go"
-	CMP R2, R10; BLS l18
-l19:
+	CMP R3, R10; BLS l20
+l21:
 #line 10 "vadd.go"
-	CBNZ R3, l22; ADD R2<<2, R9, R0; FMOVQ 0(R0), F0; JMP l23
-l22:
+	CBNZ R2, l24; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l25
+l24:
 #line 10 "vadd.go"
-	ADD R2<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 10 "vadd.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 10 "vadd.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 10 "vadd.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l23:
+l25:
 #line 10 "vadd.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CMP R2, R8; BLS l25
-l26:
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l27
+l28:
 #line 10 "vadd.go"
-	CBNZ R3, l29; ADD R2<<2, R7, R0; FMOVQ F0, 0(R0); JMP l30
-l29:
+	CBNZ R2, l31; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l32
+l31:
 #line 10 "vadd.go"
-	ADD R2<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 10 "vadd.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 10 "vadd.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 10 "vadd.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l30:
+l32:
 #line 9 "vadd.go"
-	ADD $4, R2, R2; CMP R2, R6; BLE l8; SUB $165, R5, R5; TBZ $63, R5, l9
+	ADD $4, R3, R3; CMP R3, R6; BLE l10; SUB $165, R4, R4; TBZ $63, R4, l11; JMP l33
+l10:
+l9:
+#line 9 "vadd.go"
+	MOVD R5, R3; CMP R11, R5; BEQ l5; JMP l8
+l13:
+#line 10 "vadd.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 10 "vadd.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l15:
+#line 10 "vadd.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l16; MOVD R1, R0; MOVD $2, R22; JMP l1
+l16:
+#line 10 "vadd.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l15; JMP l14
+l20:
+#line 10 "vadd.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 10 "vadd.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l22:
+#line 10 "vadd.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l23; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+l23:
+#line 10 "vadd.go"
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l22; JMP l21
+l27:
+#line 10 "vadd.go"
+	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
+#line 10 "vadd.go"
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l29:
+#line 10 "vadd.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l30; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R19, R22; JMP l1
+l30:
+#line 10 "vadd.go"
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l29; JMP l28
+l33:
 #line 9 "vadd.go"
 	MOVD args+8(FP), R17
 #line 9 "vadd.go"
@@ -9464,39 +10104,8 @@ resume0:
 #line 9 "vadd.go"
 	MOVD args+8(FP), R17
 #line 9 "vadd.go"
-	MOVD 48(R17), R17; ADD R17, R7; ADD $256, RSP, R26; MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
-l8:
-#line 9 "vadd.go"
-	MOVD R5, R3; MOVD R4, R1; CMP R12, R4; BEQ l5
-l7:
-#line 9 "vadd.go"
-	MOVD R3, R2; SUB $31, R11, R4; CMP R4, R1; BGE l31
-#line 10 "vadd.go"
-	MOVD args+8(FP), R0
-#line 10 "vadd.go"
-	MOVD 0(R0), R7; MOVD 24(R0), R6; MOVD 48(R0), R5
-l32:
-#line 9 "vadd.go"
-	CMP R1, R4; BLE l33
-l34:
-#line 10 "vadd.go"
-	ADD R1<<2, R7, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9; FMOVQ 32(R0), F10; FMOVQ 48(R0), F11; FMOVQ 64(R0), F12; FMOVQ 80(R0), F13
-#line 10 "vadd.go"
-	FMOVQ 96(R0), F14; FMOVQ 112(R0), F15; ADD R1<<2, R6, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
-#line 10 "vadd.go"
-	FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4e20d500 /* fadd v0.4s, v8.4s, v0.4s */
-#line 10 "vadd.go"
-	WORD $0x4e21d521 /* fadd v1.4s, v9.4s, v1.4s */; WORD $0x4e22d542 /* fadd v2.4s, v10.4s, v2.4s */
-#line 10 "vadd.go"
-	WORD $0x4e23d563 /* fadd v3.4s, v11.4s, v3.4s */; WORD $0x4e24d584 /* fadd v4.4s, v12.4s, v4.4s */
-#line 10 "vadd.go"
-	WORD $0x4e25d5a5 /* fadd v5.4s, v13.4s, v5.4s */; WORD $0x4e26d5c6 /* fadd v6.4s, v14.4s, v6.4s */
-#line 10 "vadd.go"
-	WORD $0x4e27d5e7 /* fadd v7.4s, v15.4s, v7.4s */; ADD R1<<2, R5, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
-#line 10 "vadd.go"
-	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
-#line 9 "vadd.go"
-	ADD $32, R1, R1; CMP R1, R4; BLE l33; SUB $76, R2, R2; TBZ $63, R2, l34
+	MOVD 48(R17), R17; ADD R17, R7; ADD $240, RSP, R26; MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l11
+l38:
 #line 9 "vadd.go"
 	MOVD args+8(FP), R17
 #line 9 "vadd.go"
@@ -9508,7 +10117,7 @@ l34:
 #line 9 "vadd.go"
 	MOVD args+8(FP), R17
 #line 9 "vadd.go"
-	MOVD 48(R17), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R17), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 9 "vadd.go"
 	MOVD args+8(FP), R17
@@ -9521,73 +10130,62 @@ resume1:
 #line 9 "vadd.go"
 	MOVD args+8(FP), R17
 #line 9 "vadd.go"
-	MOVD 48(R17), R17; ADD R17, R5; ADD $256, RSP, R26; MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l34
-l33:
+	MOVD 48(R17), R17; ADD R17, R4; ADD $240, RSP, R26; MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l37
+l42:
 #line 9 "vadd.go"
-	CMP R1, R11; BLE l35
-#line 9 "vadd.go"
-	MOVD args+8(FP), R0
-#line 9 "vadd.go"
-	MOVD 0(R0), R8; MOVD 56(R0), R3; MOVD 48(R0), R10; LSL $2, R3, R3; ADD R10, R3, R9; CMP R9, R8; BHS l36; MOVD 8(R0), R3; LSL $2, R3, R3
-#line 9 "vadd.go"
-	ADD R3, R8, R3; CMP R3, R10; BLO l35
-l36:
-#line 9 "vadd.go"
-	MOVD 24(R0), R3; CMP R9, R3; BHS l37; MOVD 32(R0), R0; LSL $2, R0, R0; ADD R0, R3, R0; CMP R0, R10; BLO l35
-l37:
-#line 9 "vadd.go"
-	SUB $32, R11, R1; JMP l32
-l35:
-l31:
-#line 9 "vadd.go"
-	MOVD R2, R3; CMP R11, R1; BGE l38; MOVD R1, R4; MOVD R11, R5; CMP R4, R5; BLE l39; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R12, R5; CMP R5, R3; BGE l44; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 10 "vadd.go"
 	MOVD args+8(FP), R0
 #line 10 "vadd.go"
 	MOVD 0(R0), R8; MOVD 24(R0), R7; MOVD 48(R0), R6
-l40:
+l46:
 #line 9 "vadd.go"
-	SUB R4, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 10 "vadd.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 10 "vadd.go"
-	CBNZ R2, l41; ADD R4<<2, R8, R0; FMOVQ 0(R0), F1; JMP l42
-l41:
+	CBNZ R2, l47; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l48
+l47:
 #line 10 "vadd.go"
-	ADD R4<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 10 "vadd.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 10 "vadd.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 10 "vadd.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l42:
+l48:
 #line 10 "vadd.go"
-	CBNZ R2, l43; ADD R4<<2, R7, R0; FMOVQ 0(R0), F0; JMP l44
-l43:
+	CBNZ R2, l49; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l50
+l49:
 #line 10 "vadd.go"
-	ADD R4<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 10 "vadd.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 10 "vadd.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 10 "vadd.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l44:
+l50:
 #line 10 "vadd.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l45; ADD R4<<2, R6, R0; FMOVQ F0, 0(R0); JMP l46
-l45:
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l51; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l52
+l51:
 #line 10 "vadd.go"
-	ADD R4<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R3<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 10 "vadd.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 10 "vadd.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 10 "vadd.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l46:
+l52:
 #line 9 "vadd.go"
-	ADD $4, R4, R4; CMP R4, R5; BLE l39; SUB $133, R3, R3; TBZ $63, R3, l40
+	ADD $4, R3, R3; CMP R3, R5; BLE l45; SUB $133, R4, R4; TBZ $63, R4, l46; JMP l53
+l45:
+l44:
+#line 9 "vadd.go"
+	MOVD R12, R3; JMP l43
+l53:
 #line 9 "vadd.go"
 	MOVD args+8(FP), R17
 #line 9 "vadd.go"
@@ -9612,97 +10210,40 @@ resume2:
 #line 9 "vadd.go"
 	MOVD args+8(FP), R17
 #line 9 "vadd.go"
-	MOVD 48(R17), R17; ADD R17, R6; ADD $256, RSP, R26; MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l40
-l39:
+	MOVD 48(R17), R17; ADD R17, R6; ADD $240, RSP, R26; MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l46
+l54:
 #line 9 "vadd.go"
-	MOVD R11, R1
-l38:
-#line 9 "vadd.go"
-	MOVD R12, R4; CMP R12, R11; BLT l6
-l5:
-#line 9 "vadd.go"
-	ADD $1, R13, R13; CMP R13, R21; BLE l3; SUB $529, R3, R3; TBZ $63, R3, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 9 "vadd.go"
-	ADD $256, RSP, R26; MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l4
-l3:
-#line 9 "vadd.go"
-	MOVD $0, R0
-#line 9 "vadd.go"
-	MOVD R0, ret+16(FP)
-#line 9 "vadd.go"
-	RET
-l1:
-#line 9 "vadd.go"
-	MOVD task+0(FP), R3
-#line 9 "vadd.go"
-	MOVD R2, 136(R3); MOVD 40(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 48(RSP), R0; MOVD R0, 128(R3)
-#line 9 "vadd.go"
-	MOVD R23, ret+16(FP)
-#line 9 "vadd.go"
-	RET
-l11:
-#line 10 "vadd.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 10 "vadd.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l13:
-#line 10 "vadd.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l14; MOVD R1, R2; MOVD $2, R23; JMP l1
-l14:
-#line 10 "vadd.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l13; JMP l12
-l18:
-#line 10 "vadd.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 10 "vadd.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 64(RSP)
-l20:
-#line 10 "vadd.go"
-	MOVD 64(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l21; MOVD R1, R2; MOVD 32(RSP), R0
-#line 10 "vadd.go"
-	MOVD R0, 40(RSP); JMP l1
-l21:
-#line 10 "vadd.go"
-	MOVD 64(RSP), R0; SUB $1, R0, R1; MOVD 64(RSP), R0; AND R1, R0, R0; MOVD R0, 64(RSP); CBNZ R0, l20; JMP l19
-l25:
-#line 10 "vadd.go"
-	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
-#line 10 "vadd.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
-l27:
-#line 10 "vadd.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; CMP R24, R1; BLO l28; MOVD R1, R2; MOVD R24, 40(RSP); MOVD R20, R23; JMP l1
-l28:
-#line 10 "vadd.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l27; JMP l26
+	ADD $240, RSP, R26; MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD R21, R4; JMP l4
 pause:
-#line 10 "vadd.go"
-	ADD $256, RSP, R26; MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD R23, 72(RSP); MOVD R13, 80(RSP); MOVD R21, 88(RSP); MOVD R19, 96(RSP)
-#line 10 "vadd.go"
-	MOVD R12, 104(RSP); MOVD R22, 112(RSP); MOVD R11, 120(RSP); MOVD R4, 128(RSP); MOVD R2, 136(RSP); MOVD R6, 144(RSP); MOVD R20, 152(RSP)
-#line 10 "vadd.go"
-	FMOVQ F3, 240(RSP); MOVD R15, 160(RSP); MOVD R14, 168(RSP); MOVD R10, 176(RSP); MOVD R9, 184(RSP); MOVD R24, 192(RSP); MOVD R8, 200(RSP)
-#line 10 "vadd.go"
-	MOVD R7, 208(RSP); MOVD R1, 216(RSP); MOVD R5, 224(RSP)
-#line 10 "vadd.go"
+#line 9 "vadd.go"
+	ADD $240, RSP, R26; MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD R21, 64(RSP); MOVD R22, 72(RSP); MOVD R13, 80(RSP); MOVD R20, 88(RSP)
+#line 9 "vadd.go"
+	MOVD R11, 96(RSP); MOVD R12, 104(RSP); MOVD R5, 112(RSP); MOVD R3, 120(RSP); MOVD R6, 128(RSP); MOVD R19, 136(RSP); FMOVQ F3, 224(RSP)
+#line 9 "vadd.go"
+	MOVD R15, 144(RSP); MOVD R14, 152(RSP); MOVD R24, 160(RSP); MOVD R10, 168(RSP); MOVD R9, 176(RSP); MOVD R23, 184(RSP); MOVD R8, 192(RSP)
+#line 9 "vadd.go"
+	MOVD R7, 200(RSP); MOVD R1, 208(RSP); MOVD R4, 216(RSP)
+#line 9 "vadd.go"
 	MOVD task+0(FP), R16
-#line 10 "vadd.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $256, RSP, R26
-#line 10 "vadd.go"
-	MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD 72(RSP), R23; MOVD 80(RSP), R13; MOVD 88(RSP), R21; MOVD 96(RSP), R19; MOVD 104(RSP), R12
-#line 10 "vadd.go"
-	MOVD 112(RSP), R22; MOVD 120(RSP), R11; MOVD 128(RSP), R4; MOVD 136(RSP), R2; MOVD 144(RSP), R6; MOVD 152(RSP), R20; FMOVQ 240(RSP), F3
-#line 10 "vadd.go"
-	MOVD 160(RSP), R15; MOVD 168(RSP), R14; MOVD 176(RSP), R10; MOVD 184(RSP), R9; MOVD 192(RSP), R24; MOVD 200(RSP), R8; MOVD 208(RSP), R7
-#line 10 "vadd.go"
-	MOVD 216(RSP), R1; MOVD 224(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 9 "vadd.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $240, RSP, R26
+#line 9 "vadd.go"
+	MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD 64(RSP), R21; MOVD 72(RSP), R22; MOVD 80(RSP), R13; MOVD 88(RSP), R20; MOVD 96(RSP), R11
+#line 9 "vadd.go"
+	MOVD 104(RSP), R12; MOVD 112(RSP), R5; MOVD 120(RSP), R3; MOVD 128(RSP), R6; MOVD 136(RSP), R19; FMOVQ 224(RSP), F3; MOVD 144(RSP), R15
+#line 9 "vadd.go"
+	MOVD 152(RSP), R14; MOVD 160(RSP), R24; MOVD 168(RSP), R10; MOVD 176(RSP), R9; MOVD 184(RSP), R23; MOVD 192(RSP), R8; MOVD 200(RSP), R7
+#line 9 "vadd.go"
+	MOVD 208(RSP), R1; MOVD 216(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 10 "vadd.go"
+#line 9 "vadd.go"
 	MOVD $1, R16
-#line 10 "vadd.go"
+#line 9 "vadd.go"
 	MOVD R16, ret+16(FP)
-#line 10 "vadd.go"
+#line 9 "vadd.go"
 	RET
 
 DATA volley_WordCountKernel_NEONData<>+0(SB)/8, $0x302010003020100
@@ -9716,126 +10257,37 @@ DATA volley_WordCountKernel_NEONData<>+56(SB)/8, $0x0
 GLOBL volley_WordCountKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 9 "wordcount.go"
-TEXT ·volley_WordCountKernel_NEON(SB), 0, $2440-24
+TEXT ·volley_WordCountKernel_NEON(SB), 0, $2408-24
 #line 9 "wordcount.go"
-	NO_LOCAL_POINTERS; ADD $384, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R3
+	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R3
 #line 9 "wordcount.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R0
 #line 9 "wordcount.go"
-	MOVD 16(R2), R14; MOVD R14, R8; MOVD 24(R2), R13; CMP R8, R13; BLE l3; MOVD 0(R2), R11; MOVD 8(R2), R7; MOVD $1, R0; CMP $1, R11
+	MOVD 16(R0), R11; MOVD 24(R0), R13
+l4:
 #line 9 "wordcount.go"
-	CSEL LT, R0, R11, R1
+	MOVD task+0(FP), R9
+#line 9 "wordcount.go"
+	MOVD 0(R9), R2; MOVD 8(R9), R7; MOVD $1, R0; CMP $1, R2; CSEL LT, R0, R2, R1
 #line 9 "wordcount.go"
 	MOVD args+8(FP), R0
 #line 9 "wordcount.go"
-	MOVD 8(R0), R0; CMP R0, R7; CSEL LT, R7, R0, R0; CMP R0, R1; CSEL LT, R1, R7, R19; CMP R0, R1; CSEL LT, R0, R7, R10
+	MOVD 8(R0), R0; CMP R0, R7; CSEL LT, R7, R0, R0; CMP R0, R1; CSEL LT, R1, R7, R4; CMP R0, R1; CSEL LT, R0, R7, R8
 #line 9 "wordcount.go"
-	WORD $0x4f00e40e /* movi v14.16b, #0 */; MOVD 88(R2), R15
-l4:
-#line 9 "wordcount.go"
-	VMOV V14.B16, V6.B16; MOVD R11, R1; MOVD R19, R4
+	WORD $0x4f00e406 /* movi v6.16b, #0 */
 l6:
 #line 9 "wordcount.go"
-	CMP R4, R1; BGE l7; MOVD R1, R2; MOVD R4, R5; MOVD R8, R23; CMP R2, R5; BLE l8; MOVD $4, R12; FMOVQ 0(R25), F12
-#line 10 "wordcount.go"
-	FMOVQ 16(R25), F11; FMOVQ 32(R25), F10
-#line 10 "wordcount.go"
-	MOVD args+8(FP), R1
-#line 10 "wordcount.go"
-	MOVD 8(R1), R20; MOVD $3, R21; CMP $3, R20; CSEL LO, R21, R20, R0; SUB $3, R0, R9; WORD $0x4f00e407 /* movi v7.16b, #0 */; MOVD 0(R1), R6
-#line 10 "wordcount.go"
-	WORD $0x4f01e408 /* movi v8.16b, #32 */; WORD $0x4f07e7ed /* movi v13.16b, #255 */
-#line 13 "wordcount.go"
-	WORD $0x4f00e429 /* movi v9.16b, #1 */
-l9:
-#line 9 "wordcount.go"
-	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2c3405 /* cmgt v5.16b, v0.16b, v12.16b */
-#line 10 "wordcount.go"
-	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4eeb8401 /* add v1.2d, v0.2d, v11.2d */; WORD $0x4eea8403 /* add v3.2d, v0.2d, v10.2d */
-#line 10 "wordcount.go"
-	CMP R2, R9; BLS l11
-l12:
-#line 10 "wordcount.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l15; ADD R2, R6, R0; FMOVS 0(R0), F0; JMP l16
-l15:
-#line 10 "wordcount.go"
-	ADD R2, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
-#line 10 "wordcount.go"
-	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
-#line 10 "wordcount.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 10 "wordcount.go"
-	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l16:
-#line 10 "wordcount.go"
-	WORD $0x6e283400 /* cmhi v0.16b, v0.16b, v8.16b */; VMOV V7.B16, V4.B16; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */
-#line 10 "wordcount.go"
-	WORD $0x0e043c40 /* umov w0, v2.s[0] */; CBZ R0, l19; WORD $0x6ee18ce1 /* cmeq v1.2d, v7.2d, v1.2d */
-#line 10 "wordcount.go"
-	WORD $0x6ee38ce0 /* cmeq v0.2d, v7.2d, v3.2d */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
-#line 10 "wordcount.go"
-	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; VMOV V13.B16, V3.B16; WORD $0x4e601c41 /* bic v1.16b, v2.16b, v0.16b */
-#line 10 "wordcount.go"
-	WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBZ R0, l22; SUB $1, R2, R0; CMP R0, R9; BLS l24
-l25:
-#line 10 "wordcount.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l28; ADD R2, R6, R0; FMOVS -1(R0), F0; JMP l29
-l28:
-#line 10 "wordcount.go"
-	ADD R2, R6, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 10 "wordcount.go"
-	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */
-#line 10 "wordcount.go"
-	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
-#line 10 "wordcount.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l29:
-#line 17 "wordcount.go"
-	WORD $0x6e203d00 /* cmhs v0.16b, v8.16b, v0.16b */
-#line 10 "wordcount.go"
-	WORD $0x6ea11c03 /* bit v3.16b, v0.16b, v1.16b */
-l22:
-#line 10 "wordcount.go"
-	WORD $0x6ea21c64 /* bit v4.16b, v3.16b, v2.16b */
-l19:
-#line 13 "wordcount.go"
-	WORD $0x4e241d20 /* and v0.16b, v9.16b, v4.16b */
-#line 9 "wordcount.go"
-	WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
-#line 9 "wordcount.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x2ea10000 /* uaddl v0.2d, v0.2s, v1.2s */
-#line 9 "wordcount.go"
-	WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; ADD $4, R2, R2; CMP R2, R5; BLE l8; SUB $205, R3, R3; TBZ $63, R3, l9
-#line 9 "wordcount.go"
-	MOVD args+8(FP), R17
-#line 9 "wordcount.go"
-	MOVD 0(R17), R17; SUB R17, R6
-#line 9 "wordcount.go"
-	MOVD task+0(FP), R17
-#line 9 "wordcount.go"
-	MOVD 88(R17), R17; SUB R17, R15; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 9 "wordcount.go"
-	MOVD args+8(FP), R17
-#line 9 "wordcount.go"
-	MOVD 0(R17), R17; ADD R17, R6
-#line 9 "wordcount.go"
-	MOVD task+0(FP), R17
-#line 9 "wordcount.go"
-	MOVD 88(R17), R17; ADD R17, R15; ADD $384, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l9
+	CMP R4, R2; BLT l7
 l8:
 #line 9 "wordcount.go"
-	MOVD R4, R1; CMP R7, R4; BEQ l5
-l7:
-#line 9 "wordcount.go"
-	MOVD R3, R2; SUB $31, R10, R4; CMP R1, R4; BLE l30
+	MOVD R2, R1; MOVD R3, R2; SUB $31, R8, R4; CMP R4, R1; BGE l33
 #line 10 "wordcount.go"
 	MOVD args+8(FP), R0
 #line 10 "wordcount.go"
 	MOVD 0(R0), R3; WORD $0x4f01e404 /* movi v4.16b, #32 */
 #line 13 "wordcount.go"
 	WORD $0x4f00e425 /* movi v5.16b, #1 */
-l31:
+l35:
 #line 10 "wordcount.go"
 	ADD R1, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6e243402 /* cmhi v2.16b, v0.16b, v4.16b */
 #line 10 "wordcount.go"
@@ -9849,111 +10301,23 @@ l31:
 #line 9 "wordcount.go"
 	WORD $0x4e208440 /* add v0.16b, v2.16b, v0.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
 #line 9 "wordcount.go"
-	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; ADD $32, R1, R1; CMP R1, R4; BLE l30
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; ADD $32, R1, R1; CMP R1, R4; BLE l34
 #line 9 "wordcount.go"
-	SUB $46, R2, R2; TBZ $63, R2, l31
-#line 9 "wordcount.go"
-	MOVD args+8(FP), R17
-#line 9 "wordcount.go"
-	MOVD 0(R17), R17; SUB R17, R3
-#line 9 "wordcount.go"
-	MOVD task+0(FP), R17
-#line 9 "wordcount.go"
-	MOVD 88(R17), R17; SUB R17, R15; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 9 "wordcount.go"
-	MOVD args+8(FP), R17
-#line 9 "wordcount.go"
-	MOVD 0(R17), R17; ADD R17, R3
-#line 9 "wordcount.go"
-	MOVD task+0(FP), R17
-#line 9 "wordcount.go"
-	MOVD 88(R17), R17; ADD R17, R15; ADD $384, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l31
-l30:
-#line 9 "wordcount.go"
-	MOVD R2, R3; CMP R10, R1; BGE l32; MOVD R1, R4; MOVD R10, R6; CMP R4, R6; BLE l33; MOVD $4, R9; FMOVQ 0(R25), F5
-#line 10 "wordcount.go"
-	MOVD args+8(FP), R0
-#line 10 "wordcount.go"
-	MOVD 0(R0), R5; WORD $0x4f01e403 /* movi v3.16b, #32 */
-#line 13 "wordcount.go"
-	WORD $0x4f00e424 /* movi v4.16b, #1 */
+	SUB $46, R2, R2; TBZ $63, R2, l35; JMP l36
 l34:
-#line 9 "wordcount.go"
-	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253401 /* cmgt v1.16b, v0.16b, v5.16b */
-#line 10 "wordcount.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l35; ADD R4, R5, R0; FMOVS 0(R0), F0; JMP l36
-l35:
-#line 10 "wordcount.go"
-	ADD R4, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
-#line 10 "wordcount.go"
-	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
-#line 10 "wordcount.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 10 "wordcount.go"
-	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l36:
-#line 10 "wordcount.go"
-	WORD $0x6e233402 /* cmhi v2.16b, v0.16b, v3.16b */; CBNZ R2, l37; ADD R4, R5, R0; FMOVS -1(R0), F0; JMP l38
-l37:
-#line 10 "wordcount.go"
-	ADD R4, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 10 "wordcount.go"
-	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */
-#line 10 "wordcount.go"
-	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
-#line 10 "wordcount.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l38:
-#line 17 "wordcount.go"
-	WORD $0x6e203c60 /* cmhs v0.16b, v3.16b, v0.16b */
-#line 10 "wordcount.go"
-	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */
-#line 13 "wordcount.go"
-	WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
-#line 9 "wordcount.go"
-	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
-#line 9 "wordcount.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x2ea10000 /* uaddl v0.2d, v0.2s, v1.2s */
-#line 9 "wordcount.go"
-	WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; ADD $4, R4, R4; CMP R4, R6; BLE l33; SUB $114, R3, R3; TBZ $63, R3, l34
-#line 9 "wordcount.go"
-	MOVD args+8(FP), R17
-#line 9 "wordcount.go"
-	MOVD 0(R17), R17; SUB R17, R5
-#line 9 "wordcount.go"
-	MOVD task+0(FP), R17
-#line 9 "wordcount.go"
-	MOVD 88(R17), R17; SUB R17, R15; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 9 "wordcount.go"
-	MOVD args+8(FP), R17
-#line 9 "wordcount.go"
-	MOVD 0(R17), R17; ADD R17, R5
-#line 9 "wordcount.go"
-	MOVD task+0(FP), R17
-#line 9 "wordcount.go"
-	MOVD 88(R17), R17; ADD R17, R15; ADD $384, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l34
 l33:
 #line 9 "wordcount.go"
-	MOVD R10, R1
-l32:
+	MOVD R2, R3; MOVD R1, R2; CMP R8, R2; BLT l37
+l38:
 #line 9 "wordcount.go"
-	MOVD R7, R4; CMP R7, R10; BLT l6
+	MOVD R7, R4; CMP R7, R8; BLT l6
 l5:
 #line 9 "wordcount.go"
-	WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4ee084c0 /* add v0.2d, v6.2d, v0.2d */; WORD $0x4e083c01 /* umov x1, v0.d[0] */
+	WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4ee084c0 /* add v0.2d, v6.2d, v0.2d */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 9 "wordcount.go"
-	SUB R14, R8, R0; LSL $3, R0, R0; MOVD R1, (R15)(R0); ADD $1, R8, R8; CMP R8, R13; BLE l3; SUB $488, R3, R3; TBZ $63, R3, l4
+	MOVD 88(R9), R1; MOVD 16(R9), R0; SUB R0, R11, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R11, R11; CMP R11, R13; BLE l3; SUB $509, R3, R3
 #line 9 "wordcount.go"
-	MOVD task+0(FP), R17
-#line 9 "wordcount.go"
-	MOVD 88(R17), R17; SUB R17, R15; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 9 "wordcount.go"
-	MOVD task+0(FP), R17
-#line 9 "wordcount.go"
-	MOVD 88(R17), R17; ADD R17, R15; ADD $384, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l4
+	TBZ $63, R3, l4; JMP l47
 l3:
 #line 9 "wordcount.go"
 	MOVD $0, R0
@@ -9965,84 +10329,285 @@ l1:
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R1
 #line 9 "wordcount.go"
-	MOVD R22, 136(R1); MOVD R20, 144(R1); MOVD R0, 120(R1); MOVD R23, 128(R1)
+	MOVD R20, 136(R1); MOVD R15, 144(R1); MOVD R0, 120(R1); MOVD R21, 128(R1)
 #line 9 "wordcount.go"
-	MOVD R21, ret+16(FP)
+	MOVD R19, ret+16(FP)
 #line 9 "wordcount.go"
 	RET
+l7:
+#line 9 "wordcount.go"
+	MOVD R4, R5; MOVD R11, R21; CMP R5, R2; BGE l9; MOVD $4, R12; FMOVQ 0(R25), F12
+#line 10 "wordcount.go"
+	FMOVQ 16(R25), F11; FMOVQ 32(R25), F10
+#line 10 "wordcount.go"
+	MOVD args+8(FP), R1
+#line 10 "wordcount.go"
+	MOVD 8(R1), R15; MOVD $3, R19; CMP $3, R15; CSEL LO, R19, R15, R0; SUB $3, R0, R10; WORD $0x4f00e407 /* movi v7.16b, #0 */; MOVD 0(R1), R6
+#line 10 "wordcount.go"
+	WORD $0x4f01e408 /* movi v8.16b, #32 */; WORD $0x4f07e7ed /* movi v13.16b, #255 */
+#line 13 "wordcount.go"
+	WORD $0x4f00e429 /* movi v9.16b, #1 */
 l11:
+#line 9 "wordcount.go"
+	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2c3405 /* cmgt v5.16b, v0.16b, v12.16b */
+#line 10 "wordcount.go"
+	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4eeb8401 /* add v1.2d, v0.2d, v11.2d */; WORD $0x4eea8403 /* add v3.2d, v0.2d, v10.2d */
+#line 10 "wordcount.go"
+	CMP R2, R10; BLS l13
+l14:
+#line 10 "wordcount.go"
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l17; ADD R2, R6, R0; FMOVS 0(R0), F0; JMP l18
+l17:
+#line 10 "wordcount.go"
+	ADD R2, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+#line 10 "wordcount.go"
+	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
+#line 10 "wordcount.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 10 "wordcount.go"
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
+l18:
+#line 10 "wordcount.go"
+	WORD $0x6e283400 /* cmhi v0.16b, v0.16b, v8.16b */; VMOV V7.B16, V4.B16; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */
+#line 10 "wordcount.go"
+	WORD $0x0e043c40 /* umov w0, v2.s[0] */; CBZ R0, l21; WORD $0x6ee18ce1 /* cmeq v1.2d, v7.2d, v1.2d */
+#line 10 "wordcount.go"
+	WORD $0x6ee38ce0 /* cmeq v0.2d, v7.2d, v3.2d */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+#line 10 "wordcount.go"
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; VMOV V13.B16, V3.B16; WORD $0x4e601c41 /* bic v1.16b, v2.16b, v0.16b */
+#line 10 "wordcount.go"
+	WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBZ R0, l24; SUB $1, R2, R0; CMP R0, R10; BLS l26
+l27:
+#line 10 "wordcount.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l30; ADD R2, R6, R0; FMOVS -1(R0), F0; JMP l31
+l30:
+#line 10 "wordcount.go"
+	ADD R2, R6, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 10 "wordcount.go"
+	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */
+#line 10 "wordcount.go"
+	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
+#line 10 "wordcount.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
+l31:
+#line 17 "wordcount.go"
+	WORD $0x6e203d00 /* cmhs v0.16b, v8.16b, v0.16b */
+#line 10 "wordcount.go"
+	WORD $0x6ea11c03 /* bit v3.16b, v0.16b, v1.16b */
+l24:
+#line 10 "wordcount.go"
+	WORD $0x6ea21c64 /* bit v4.16b, v3.16b, v2.16b */
+l21:
+#line 13 "wordcount.go"
+	WORD $0x4e241d20 /* and v0.16b, v9.16b, v4.16b */
+#line 9 "wordcount.go"
+	WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
+#line 9 "wordcount.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x2ea10000 /* uaddl v0.2d, v0.2s, v1.2s */
+#line 9 "wordcount.go"
+	WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; ADD $4, R2, R2; CMP R2, R5; BLE l10; SUB $205, R3, R3; TBZ $63, R3, l11; JMP l32
+l10:
+l9:
+#line 9 "wordcount.go"
+	MOVD R4, R2; CMP R7, R4; BEQ l5; JMP l8
+l13:
 #line 10 "wordcount.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 10 "wordcount.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l13:
+l15:
 #line 10 "wordcount.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l14; MOVD R0, R22; MOVD $2, R21; JMP l1
-l14:
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l16; MOVD R0, R20; MOVD $2, R19; JMP l1
+l16:
 #line 10 "wordcount.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l13; JMP l12
-l24:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l15; JMP l14
+l26:
 #line 10 "wordcount.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 10 "wordcount.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l26:
+l28:
 #line 10 "wordcount.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; SUB $1, R0, R22; CMP R20, R22; BLO l27; JMP l1
-l27:
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; SUB $1, R0, R20; CMP R15, R20; BLO l29; JMP l1
+l29:
 #line 10 "wordcount.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26; JMP l25
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
+l32:
+#line 9 "wordcount.go"
+	MOVD task+0(FP), R17
+#line 9 "wordcount.go"
+	SUB R17, R9
+#line 9 "wordcount.go"
+	MOVD args+8(FP), R17
+#line 9 "wordcount.go"
+	MOVD 0(R17), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 9 "wordcount.go"
+	MOVD task+0(FP), R17
+#line 9 "wordcount.go"
+	ADD R17, R9
+#line 9 "wordcount.go"
+	MOVD args+8(FP), R17
+#line 9 "wordcount.go"
+	MOVD 0(R17), R17; ADD R17, R6; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l11
+l36:
+#line 9 "wordcount.go"
+	MOVD task+0(FP), R17
+#line 9 "wordcount.go"
+	SUB R17, R9
+#line 9 "wordcount.go"
+	MOVD args+8(FP), R17
+#line 9 "wordcount.go"
+	MOVD 0(R17), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 9 "wordcount.go"
+	MOVD task+0(FP), R17
+#line 9 "wordcount.go"
+	ADD R17, R9
+#line 9 "wordcount.go"
+	MOVD args+8(FP), R17
+#line 9 "wordcount.go"
+	MOVD 0(R17), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l35
+l37:
+#line 9 "wordcount.go"
+	MOVD R2, R4; MOVD R8, R6; CMP R6, R4; BGE l39; MOVD $4, R10; FMOVQ 0(R25), F5
+#line 10 "wordcount.go"
+	MOVD args+8(FP), R0
+#line 10 "wordcount.go"
+	MOVD 0(R0), R5; WORD $0x4f01e403 /* movi v3.16b, #32 */
+#line 13 "wordcount.go"
+	WORD $0x4f00e424 /* movi v4.16b, #1 */
+l41:
+#line 9 "wordcount.go"
+	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253401 /* cmgt v1.16b, v0.16b, v5.16b */
+#line 10 "wordcount.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l42; ADD R4, R5, R0; FMOVS 0(R0), F0; JMP l43
+l42:
+#line 10 "wordcount.go"
+	ADD R4, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+#line 10 "wordcount.go"
+	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
+#line 10 "wordcount.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 10 "wordcount.go"
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
+l43:
+#line 10 "wordcount.go"
+	WORD $0x6e233402 /* cmhi v2.16b, v0.16b, v3.16b */; CBNZ R2, l44; ADD R4, R5, R0; FMOVS -1(R0), F0; JMP l45
+l44:
+#line 10 "wordcount.go"
+	ADD R4, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 10 "wordcount.go"
+	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */
+#line 10 "wordcount.go"
+	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
+#line 10 "wordcount.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
+l45:
+#line 17 "wordcount.go"
+	WORD $0x6e203c60 /* cmhs v0.16b, v3.16b, v0.16b */
+#line 10 "wordcount.go"
+	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */
+#line 13 "wordcount.go"
+	WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
+#line 9 "wordcount.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
+#line 9 "wordcount.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x2ea10000 /* uaddl v0.2d, v0.2s, v1.2s */
+#line 9 "wordcount.go"
+	WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; ADD $4, R4, R4; CMP R4, R6; BLE l40; SUB $114, R3, R3; TBZ $63, R3, l41; JMP l46
+l40:
+l39:
+#line 9 "wordcount.go"
+	MOVD R8, R2; JMP l38
+l46:
+#line 9 "wordcount.go"
+	MOVD task+0(FP), R17
+#line 9 "wordcount.go"
+	SUB R17, R9
+#line 9 "wordcount.go"
+	MOVD args+8(FP), R17
+#line 9 "wordcount.go"
+	MOVD 0(R17), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 9 "wordcount.go"
+	MOVD task+0(FP), R17
+#line 9 "wordcount.go"
+	ADD R17, R9
+#line 9 "wordcount.go"
+	MOVD args+8(FP), R17
+#line 9 "wordcount.go"
+	MOVD 0(R17), R17; ADD R17, R5; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l41
+l47:
+#line 9 "wordcount.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 9 "wordcount.go"
+	ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD R14, R3; JMP l4
 pause:
-#line 10 "wordcount.go"
-	ADD $384, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R20, 40(RSP); MOVD R23, 48(RSP)
-#line 10 "wordcount.go"
-	MOVD R14, 56(RSP); MOVD R8, 64(RSP); MOVD R13, 72(RSP); MOVD R11, 80(RSP); MOVD R7, 88(RSP); MOVD R19, 96(RSP); MOVD R10, 104(RSP)
-#line 10 "wordcount.go"
-	FMOVQ F14, 192(RSP); FMOVQ F6, 208(RSP); MOVD R4, 112(RSP); MOVD R2, 120(RSP); MOVD R5, 128(RSP); MOVD R12, 136(RSP); FMOVQ F12, 224(RSP)
-#line 10 "wordcount.go"
-	FMOVQ F11, 240(RSP); FMOVQ F10, 256(RSP); MOVD R9, 144(RSP); FMOVQ F7, 272(RSP); MOVD R6, 152(RSP); FMOVQ F8, 288(RSP); FMOVQ F13, 304(RSP)
-#line 10 "wordcount.go"
-	FMOVQ F9, 320(RSP); MOVD R15, 160(RSP); MOVD R1, 168(RSP); MOVD R3, 176(RSP); FMOVQ F4, 336(RSP); FMOVQ F5, 352(RSP); FMOVQ F3, 368(RSP)
-#line 10 "wordcount.go"
+#line 9 "wordcount.go"
+	ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R19, 40(RSP); MOVD R15, 48(RSP)
+#line 9 "wordcount.go"
+	MOVD R21, 56(RSP); MOVD R11, 64(RSP); MOVD R13, 72(RSP); MOVD R9, 80(RSP); MOVD R7, 88(RSP); MOVD R8, 96(RSP); FMOVQ F6, 176(RSP)
+#line 9 "wordcount.go"
+	MOVD R4, 104(RSP); MOVD R2, 112(RSP); MOVD R5, 120(RSP); MOVD R12, 128(RSP); FMOVQ F12, 192(RSP); FMOVQ F11, 208(RSP); FMOVQ F10, 224(RSP)
+#line 9 "wordcount.go"
+	MOVD R10, 136(RSP); FMOVQ F7, 240(RSP); MOVD R6, 144(RSP); FMOVQ F8, 256(RSP); FMOVQ F13, 272(RSP); FMOVQ F9, 288(RSP); MOVD R1, 152(RSP)
+#line 9 "wordcount.go"
+	MOVD R3, 160(RSP); FMOVQ F4, 304(RSP); FMOVQ F5, 320(RSP); FMOVQ F3, 336(RSP)
+#line 9 "wordcount.go"
 	MOVD task+0(FP), R16
-#line 10 "wordcount.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $384, RSP, R26
-#line 10 "wordcount.go"
-	MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R20; MOVD 48(RSP), R23; MOVD 56(RSP), R14; MOVD 64(RSP), R8
-#line 10 "wordcount.go"
-	MOVD 72(RSP), R13; MOVD 80(RSP), R11; MOVD 88(RSP), R7; MOVD 96(RSP), R19; MOVD 104(RSP), R10; FMOVQ 192(RSP), F14; FMOVQ 208(RSP), F6
-#line 10 "wordcount.go"
-	MOVD 112(RSP), R4; MOVD 120(RSP), R2; MOVD 128(RSP), R5; MOVD 136(RSP), R12; FMOVQ 224(RSP), F12; FMOVQ 240(RSP), F11; FMOVQ 256(RSP), F10
-#line 10 "wordcount.go"
-	MOVD 144(RSP), R9; FMOVQ 272(RSP), F7; MOVD 152(RSP), R6; FMOVQ 288(RSP), F8; FMOVQ 304(RSP), F13; FMOVQ 320(RSP), F9; MOVD 160(RSP), R15
-#line 10 "wordcount.go"
-	MOVD 168(RSP), R1; MOVD 176(RSP), R3; FMOVQ 336(RSP), F4; FMOVQ 352(RSP), F5; FMOVQ 368(RSP), F3; CMP $0, R16; BEQ resume0
-#line 10 "wordcount.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 9 "wordcount.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
+#line 9 "wordcount.go"
+	MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R19; MOVD 48(RSP), R15; MOVD 56(RSP), R21
+#line 9 "wordcount.go"
+	MOVD 64(RSP), R11; MOVD 72(RSP), R13; MOVD 80(RSP), R9; MOVD 88(RSP), R7; MOVD 96(RSP), R8; FMOVQ 176(RSP), F6; MOVD 104(RSP), R4
+#line 9 "wordcount.go"
+	MOVD 112(RSP), R2; MOVD 120(RSP), R5; MOVD 128(RSP), R12; FMOVQ 192(RSP), F12; FMOVQ 208(RSP), F11; FMOVQ 224(RSP), F10; MOVD 136(RSP), R10
+#line 9 "wordcount.go"
+	FMOVQ 240(RSP), F7; MOVD 144(RSP), R6; FMOVQ 256(RSP), F8; FMOVQ 272(RSP), F13; FMOVQ 288(RSP), F9; MOVD 152(RSP), R1; MOVD 160(RSP), R3
+#line 9 "wordcount.go"
+	FMOVQ 304(RSP), F4; FMOVQ 320(RSP), F5; FMOVQ 336(RSP), F3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+#line 9 "wordcount.go"
+	CMP $3, R16; BEQ resume3
 stop:
-#line 10 "wordcount.go"
+#line 9 "wordcount.go"
 	MOVD $1, R16
-#line 10 "wordcount.go"
+#line 9 "wordcount.go"
 	MOVD R16, ret+16(FP)
-#line 10 "wordcount.go"
+#line 9 "wordcount.go"
 	RET
 
 #line 9 "wordcount.go"
 TEXT ·volley_WordCountKernel_FoldNEON(SB), 0, $2136-24
 #line 9 "wordcount.go"
-	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R4
+	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R9; MOVD R9, R4
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R0
 #line 9 "wordcount.go"
-	MOVD 8(R0), R8; MOVD $1, R7; CMP R7, R8; BLE l3; MOVD 88(R0), R5
-l4:
+	MOVD 8(R0), R8; MOVD $1, R7; CMP R8, R7; BGE l3; MOVD 88(R0), R5
+l5:
 #line 9 "wordcount.go"
-	ADD R7, R7, R6; MOVD R7, R2; CMP R2, R8; BLE l5
-l6:
+	ADD R7, R7, R6; MOVD R7, R2; CMP R8, R2; BGE l6
+l8:
 #line 9 "wordcount.go"
 	SUB R7, R2, R0; LSL $3, R0, R0; MOVD (R5)(R0), R3; LSL $3, R2, R1; MOVD (R5)(R1), R1; ADD R1, R3, R1; MOVD R1, (R5)(R0); ADD R6, R2, R2
 #line 9 "wordcount.go"
-	CMP R2, R8; BLE l5; SUB $17, R4, R4; TBZ $63, R4, l6
+	CMP R2, R8; BLE l7; SUB $17, R4, R4; TBZ $63, R4, l8; JMP l9
+l7:
+l6:
+#line 9 "wordcount.go"
+	MOVD R6, R7; CMP R7, R8; BLE l4; SUB $37, R4, R4; TBZ $63, R4, l5; JMP l10
+l4:
+l3:
+#line 9 "wordcount.go"
+	MOVD $0, R0
+#line 9 "wordcount.go"
+	MOVD R0, ret+16(FP)
+#line 9 "wordcount.go"
+	RET
+l9:
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R17
 #line 9 "wordcount.go"
@@ -10051,10 +10616,8 @@ resume0:
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R17
 #line 9 "wordcount.go"
-	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD $131072, R4; JMP l6
-l5:
-#line 9 "wordcount.go"
-	MOVD R6, R7; CMP R7, R8; BLE l3; SUB $39, R4, R4; TBZ $63, R4, l4
+	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l8
+l10:
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R17
 #line 9 "wordcount.go"
@@ -10063,23 +10626,16 @@ resume1:
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R17
 #line 9 "wordcount.go"
-	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD $131072, R4; JMP l4
-l3:
-#line 9 "wordcount.go"
-	MOVD $0, R0
-#line 9 "wordcount.go"
-	MOVD R0, ret+16(FP)
-#line 9 "wordcount.go"
-	RET
+	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l5
 pause:
 #line 9 "wordcount.go"
-	ADD $80, RSP, R26; MOVD R8, 32(RSP); MOVD R7, 40(RSP); MOVD R6, 48(RSP); MOVD R2, 56(RSP); MOVD R5, 64(RSP)
+	ADD $80, RSP, R26; MOVD R9, 32(RSP); MOVD R8, 40(RSP); MOVD R7, 48(RSP); MOVD R6, 56(RSP); MOVD R2, 64(RSP); MOVD R5, 72(RSP)
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R16
 #line 9 "wordcount.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R8
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R9
 #line 9 "wordcount.go"
-	MOVD 40(RSP), R7; MOVD 48(RSP), R6; MOVD 56(RSP), R2; MOVD 64(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 40(RSP), R8; MOVD 48(RSP), R7; MOVD 56(RSP), R6; MOVD 64(RSP), R2; MOVD 72(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 stop:
 #line 9 "wordcount.go"
 	MOVD $1, R16

@@ -79,17 +79,17 @@ var volley_expFloat32Kernel = launch.Kernel[volley_expFloat32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_expFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 510},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 579},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_expFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 203},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 228},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_expFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 904},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 972},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -195,17 +195,17 @@ var volley_expFloat64Kernel = launch.Kernel[volley_expFloat64Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_expFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1386},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1600},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_expFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 532},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 599},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_expFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2738},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2952},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -311,17 +311,17 @@ var volley_logFloat32Kernel = launch.Kernel[volley_logFloat32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_logFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 617},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 693},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_logFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 244},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 270},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_logFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1118},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1193},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -427,17 +427,17 @@ var volley_logFloat64Kernel = launch.Kernel[volley_logFloat64Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_logFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2108},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2373},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_logFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 882},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1023},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_logFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4336},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4601},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -547,17 +547,17 @@ var volley_sinFloat32Kernel = launch.Kernel[volley_sinFloat32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sinFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 686},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 769},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sinFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 279},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 313},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sinFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1227},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1394},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -676,17 +676,17 @@ var volley_sinFloat64Kernel = launch.Kernel[volley_sinFloat64Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sinFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1479},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1673},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sinFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 599},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 704},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sinFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2985},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3179},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -3,22 +3,22 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-DATA volley_expFloat32Kernel_AVX2Data<>+0(SB)/8, $0x100000000
-DATA volley_expFloat32Kernel_AVX2Data<>+8(SB)/8, $0x300000002
-DATA volley_expFloat32Kernel_AVX2Data<>+16(SB)/8, $0x500000004
-DATA volley_expFloat32Kernel_AVX2Data<>+24(SB)/8, $0x700000006
-DATA volley_expFloat32Kernel_AVX2Data<>+32(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_expFloat32Kernel_AVX2Data<>+40(SB)/8, $0x4b4000004b400000
-DATA volley_expFloat32Kernel_AVX2Data<>+48(SB)/8, $0xbf317218bf317218
-DATA volley_expFloat32Kernel_AVX2Data<>+56(SB)/8, $0x3102e3083102e308
-DATA volley_expFloat32Kernel_AVX2Data<>+64(SB)/8, $0x3ab5b8d43ab5b8d4
-DATA volley_expFloat32Kernel_AVX2Data<>+72(SB)/8, $0x3c0913e13c0913e1
-DATA volley_expFloat32Kernel_AVX2Data<>+80(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_expFloat32Kernel_AVX2Data<>+88(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_expFloat32Kernel_AVX2Data<>+96(SB)/8, $0x3effffff3effffff
-DATA volley_expFloat32Kernel_AVX2Data<>+104(SB)/8, $0x3f8000003f800000
-DATA volley_expFloat32Kernel_AVX2Data<>+112(SB)/8, $0x7fffffff7fffffff
-DATA volley_expFloat32Kernel_AVX2Data<>+120(SB)/8, $0x42ac000042ac0000
+DATA volley_expFloat32Kernel_AVX2Data<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_expFloat32Kernel_AVX2Data<>+8(SB)/8, $0x4b4000004b400000
+DATA volley_expFloat32Kernel_AVX2Data<>+16(SB)/8, $0xbf317218bf317218
+DATA volley_expFloat32Kernel_AVX2Data<>+24(SB)/8, $0x3102e3083102e308
+DATA volley_expFloat32Kernel_AVX2Data<>+32(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_expFloat32Kernel_AVX2Data<>+40(SB)/8, $0x3c0913e13c0913e1
+DATA volley_expFloat32Kernel_AVX2Data<>+48(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_expFloat32Kernel_AVX2Data<>+56(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_expFloat32Kernel_AVX2Data<>+64(SB)/8, $0x3effffff3effffff
+DATA volley_expFloat32Kernel_AVX2Data<>+72(SB)/8, $0x3f8000003f800000
+DATA volley_expFloat32Kernel_AVX2Data<>+80(SB)/8, $0x7fffffff7fffffff
+DATA volley_expFloat32Kernel_AVX2Data<>+88(SB)/8, $0x42ac000042ac0000
+DATA volley_expFloat32Kernel_AVX2Data<>+96(SB)/8, $0x100000000
+DATA volley_expFloat32Kernel_AVX2Data<>+104(SB)/8, $0x300000002
+DATA volley_expFloat32Kernel_AVX2Data<>+112(SB)/8, $0x500000004
+DATA volley_expFloat32Kernel_AVX2Data<>+120(SB)/8, $0x700000006
 DATA volley_expFloat32Kernel_AVX2Data<>+128(SB)/8, $0xc2d20000c2d20000
 DATA volley_expFloat32Kernel_AVX2Data<>+136(SB)/8, $0x42d2000042d20000
 DATA volley_expFloat32Kernel_AVX2Data<>+144(SB)/8, $0x3f0000003f000000
@@ -26,53 +26,132 @@ DATA volley_expFloat32Kernel_AVX2Data<>+152(SB)/8, $0x8000000080000000
 GLOBL volley_expFloat32Kernel_AVX2Data<>(SB), RODATA|NOPTR, $160
 
 #line 12 "kernels.go"
-TEXT ·volley_expFloat32Kernel_AVX2(SB), 0, $4984-24
+TEXT ·volley_expFloat32Kernel_AVX2(SB), 0, $4960-24
 #line 12 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
+	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 12 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 12 "kernels.go"
-	MOVQ 16(CX), AX; MOVQ 24(CX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, AX; JLE l3; MOVQ (CX), BX; MOVQ BX, 32(SP); MOVQ 8(CX), DX
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 24(SP)
+l4:
+#line 12 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 12 "kernels.go"
+	MOVQ (BX), SI; MOVQ 8(BX), DX
 #line 12 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 12 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 32(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ DX, CX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
 #line 12 "kernels.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ DX, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 24(SP); MOVQ DX, R13
-#line 12 "kernels.go"
-	CMPQ SI, CX; CMOVQLT CX, R13
-l4:
-#line 12 "kernels.go"
-	MOVQ 32(SP), CX; MOVQ 24(SP), DI
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, R13; CMPQ CX, BX; CMOVQLT BX, R13
 l6:
 #line 12 "kernels.go"
-	CMPQ CX, DI; JGE l7; MOVQ CX, SI; MOVQ R12, 88(SP); MOVQ DI, R8; MOVQ AX, 80(SP); CMPQ R8, SI; JLE l8
+	CMPQ SI, DI; JLT l7
+l8:
 #line 12 "kernels.go"
-	VMOVUPS volley_expFloat32Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2496(R14)
+	MOVQ SI, CX; LEAQ -15(R13), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l27
+#line 12 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 12 "kernels.go"
+	MOVQ (BX), R8; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2240(R14)
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+8(SB), Y9; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 2176(R14)
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 2112(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+32(SB), Y0
+#line 12 "kernels.go"
+	VMOVUPS Y0, 2048(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+40(SB), Y15
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+48(SB), Y14; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+56(SB), Y13
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+64(SB), Y12; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y8
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+80(SB), Y11; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+88(SB), Y10; MOVQ 24(BX), DI
+l28:
+l30:
+#line 12 "kernels.go"
+	PREFETCHT0 2048(R8)(CX*4); VMOVUPS (R8)(CX*4), Y6; VMOVUPS 32(R8)(CX*4), Y7; VMOVUPS 2240(R14), Y5; VFMADD213PS Y9, Y6, Y5
+#line 12 "kernels.go"
+	VMOVUPS 2240(R14), Y4; VFMADD213PS Y9, Y7, Y4; VSUBPS Y9, Y5, Y1; VSUBPS Y9, Y4, Y3; VMOVUPS Y6, Y2; VFMADD231PS 2176(R14), Y1, Y2
+#line 12 "kernels.go"
+	VMOVUPS Y7, Y0; VFMADD231PS 2176(R14), Y3, Y0; VFMADD231PS 2112(R14), Y1, Y2; VFMADD231PS 2112(R14), Y3, Y0; VMOVUPS 2048(R14), Y3
+#line 12 "kernels.go"
+	VFMADD213PS Y15, Y2, Y3; VMOVUPS 2048(R14), Y1; VFMADD213PS Y15, Y0, Y1; VFMADD213PS Y14, Y2, Y3; VFMADD213PS Y14, Y0, Y1
+#line 12 "kernels.go"
+	VFMADD213PS Y13, Y2, Y3; VFMADD213PS Y13, Y0, Y1; VFMADD213PS Y12, Y2, Y3; VFMADD213PS Y12, Y0, Y1; VFMADD213PS Y8, Y2, Y3
+#line 12 "kernels.go"
+	VFMADD213PS Y8, Y0, Y1; VFMADD213PS Y8, Y2, Y3; VFMADD213PS Y8, Y0, Y1; VPSLLD $23, Y5, Y0; VPSLLD $23, Y4, Y2; VPADDD Y0, Y3, Y3
+#line 12 "kernels.go"
+	VPADDD Y2, Y1, Y4; VPAND Y11, Y6, Y0; VPAND Y11, Y7, Y1; VPCMPGTD Y10, Y0, Y2; VPCMPGTD Y10, Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX
+#line 12 "kernels.go"
+	CMPQ BX, $0; JNE l34
+l33:
+#line 12 "kernels.go"
+	PREFETCHT0 2048(DI)(CX*4); VMOVUPS Y3, (DI)(CX*4); VMOVUPS Y4, 32(DI)(CX*4); LEAQ 16(CX), CX; CMPQ R11, CX; JLE l29; SUBQ $231, R12; JGE l30
+#line 12 "kernels.go"
+	JMP l35
+l29:
+#line 12 "kernels.go"
+	CMPQ R13, CX; JLE l36
+#line 12 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 12 "kernels.go"
+	MOVQ (BX), R10; MOVQ 32(BX), SI; MOVQ 24(BX), R9; SHLQ $2, SI; LEAQ (SI)(R9*1), SI; CMPQ R10, SI; JCC l37; MOVQ 8(BX), BX; SHLQ $2, BX
+#line 12 "kernels.go"
+	LEAQ (R10)(BX*1), BX; CMPQ R9, BX; JCS l36
+l37:
+#line 12 "kernels.go"
+	LEAQ -16(R13), CX; JMP l28
+l36:
+l27:
+#line 12 "kernels.go"
+	MOVQ CX, SI; CMPQ SI, R13; JLT l38
+l39:
+#line 12 "kernels.go"
+	MOVQ DX, DI; CMPQ R13, DX; JLT l6
+l5:
+#line 12 "kernels.go"
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 24(SP), BX; CMPQ BX, 72(SP); JLE l3; SUBQ $733, R12; JGE l4; JMP l48
+l3:
+#line 12 "kernels.go"
+	MOVQ $0, BX
+#line 12 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 12 "kernels.go"
+	MOVQ task+0(FP), R8
+#line 12 "kernels.go"
+	MOVQ SI, 136(R8); MOVQ 56(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 64(SP), BX; MOVQ BX, 128(R8)
+#line 12 "kernels.go"
+	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 12 "kernels.go"
+	MOVQ R12, AX; MOVQ DI, R8; MOVQ 72(SP), BX; MOVQ BX, 64(SP); CMPQ SI, R8; JGE l9; VMOVUPS volley_expFloat32Kernel_AVX2Data<>+96(SB), Y0
+#line 12 "kernels.go"
+	VMOVUPS Y0, 2496(R14)
 #line 12 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 12 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ $7, R10; MOVQ 72(SP), R11; CMPQ R11, R10; CMOVQCS R10, R11; SUBQ $7, R11; MOVQ (CX), R12
+	MOVQ 8(CX), BX; MOVQ BX, 56(SP); MOVQ $7, R10; MOVQ 56(SP), R11; CMPQ R11, R10; CMOVQCS R10, R11; SUBQ $7, R11; MOVQ (CX), R12
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2432(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+40(SB), Y7
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2432(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+8(SB), Y7
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 3904(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+56(SB), Y15
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 3904(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+24(SB), Y15
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+64(SB), Y14; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y13
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+32(SB), Y14; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+40(SB), Y13
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+80(SB), Y12; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+88(SB), Y11
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+48(SB), Y12; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+56(SB), Y11
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+96(SB), Y10; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+104(SB), Y6
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+64(SB), Y10; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y6
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+112(SB), Y9; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+120(SB), Y8; MOVQ 32(CX), BX
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+80(SB), Y9; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+88(SB), Y8; MOVQ 32(CX), BX
 #line 12 "kernels.go"
-	MOVQ BX, 64(SP); MOVQ 64(SP), R9; CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $7, R9; MOVQ 24(CX), R10
-l9:
+	MOVQ BX, 48(SP); MOVQ 48(SP), R9; CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $7, R9; MOVQ 24(CX), R10
+l11:
 #line 12 "kernels.go"
 	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 2496(R14), Y0, Y4
 #line 12 "kernels.go"
-	CMPQ R11, SI; JLS l11
-l12:
+	CMPQ R11, SI; JLS l13
+l14:
 #line 12 "kernels.go"
 	VPMASKMOVD (R12)(SI*4), Y4, Y3; VMOVUPS 2432(R14), Y2; VFMADD213PS Y7, Y3, Y2; VSUBPS Y7, Y2, Y1; VMOVUPS Y3, Y0
 #line 12 "kernels.go"
@@ -80,49 +159,73 @@ l12:
 #line 12 "kernels.go"
 	VFMADD213PS Y11, Y0, Y1; VFMADD213PS Y10, Y0, Y1; VFMADD213PS Y6, Y0, Y1; VFMADD213PS Y6, Y0, Y1; VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y5
 #line 12 "kernels.go"
-	VPAND Y9, Y3, Y0; VPCMPGTD Y8, Y0, Y0; VPAND Y0, Y4, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l17
+	VPAND Y9, Y3, Y0; VPCMPGTD Y8, Y0, Y0; VPAND Y0, Y4, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l20
+l19:
+#line 12 "kernels.go"
+	CMPQ R9, SI; JLS l22
+l23:
+#line 12 "kernels.go"
+	VPMASKMOVD Y5, Y4, (R10)(SI*4); LEAQ 8(SI), SI; CMPQ R8, SI; JLE l10; SUBQ $197, AX; JGE l11; JMP l26
+l10:
+l9:
+#line 12 "kernels.go"
+	MOVQ AX, R12; MOVQ DI, SI; CMPQ DI, DX; JEQ l5; JMP l8
+l13:
+#line 12 "kernels.go"
+	VMOVMSKPS Y4, BX; MOVQ BX, 32(SP)
+l15:
+#line 12 "kernels.go"
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l16; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l16:
+#line 12 "kernels.go"
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l15; JMP l14
+l20:
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+128(SB), Y0; VMAXPS Y3, Y0, Y1; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+136(SB), Y0
 #line 12 "kernels.go"
-	VMINPS Y1, Y0, Y3; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 3712(R14); VMOVUPS 3712(R14), Y0
+	VMINPS Y1, Y0, Y3; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3712(R14); VMOVUPS 3712(R14), Y0
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+40(SB), Y1; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3712(R14); VMOVUPS 3712(R14), Y0
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+8(SB), Y1; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3712(R14); VMOVUPS 3712(R14), Y0
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+40(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 3456(R14)
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+8(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 3456(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+48(SB), Y1; VMOVUPS 3456(R14), Y0; VFMADD231PS Y1, Y0, Y3
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+16(SB), Y1; VMOVUPS 3456(R14), Y0; VFMADD231PS Y1, Y0, Y3
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+56(SB), Y1; VMOVUPS 3456(R14), Y0; VFMADD231PS Y1, Y0, Y3
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+24(SB), Y1; VMOVUPS 3456(R14), Y0; VFMADD231PS Y1, Y0, Y3
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 3328(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y1
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 3328(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+40(SB), Y1
 #line 12 "kernels.go"
-	VMOVUPS 3328(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3328(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+80(SB), Y1
+	VMOVUPS 3328(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3328(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+48(SB), Y1
 #line 12 "kernels.go"
-	VMOVUPS 3328(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3328(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+88(SB), Y1
+	VMOVUPS 3328(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3328(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+56(SB), Y1
 #line 12 "kernels.go"
-	VMOVUPS 3328(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3328(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+96(SB), Y1
+	VMOVUPS 3328(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3328(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+64(SB), Y1
 #line 12 "kernels.go"
-	VMOVUPS 3328(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3328(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+104(SB), Y1
+	VMOVUPS 3328(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3328(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y1
 #line 12 "kernels.go"
 	VMOVUPS 3328(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3328(R14); VMOVUPS 3328(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3328(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+144(SB), Y3; VMOVUPS 3456(R14), Y0; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+40(SB), Y1
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+144(SB), Y3; VMOVUPS 3456(R14), Y0; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+8(SB), Y1
 #line 12 "kernels.go"
-	VFMADD213PS Y1, Y0, Y3; VPSLLD $23, Y3, Y1; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+104(SB), Y0; VPADDD Y0, Y1, Y0
+	VFMADD213PS Y1, Y0, Y3; VPSLLD $23, Y3, Y1; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y0; VPADDD Y0, Y1, Y0
 #line 12 "kernels.go"
-	VMOVUPS Y0, 3584(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+40(SB), Y0; VSUBPS Y0, Y3, Y1
+	VMOVUPS Y0, 3584(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+8(SB), Y0; VSUBPS Y0, Y3, Y1
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+152(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 3712(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+104(SB), Y0; VPADDD Y0, Y1, Y1; VMOVUPS 3328(R14), Y0; VMULPS 3584(R14), Y0, Y0
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y0; VPADDD Y0, Y1, Y1; VMOVUPS 3328(R14), Y0; VMULPS 3584(R14), Y0, Y0
 #line 12 "kernels.go"
-	VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y5, Y5
-l17:
+	VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y5, Y5; JMP l19
+l22:
 #line 12 "kernels.go"
-	CMPQ R9, SI; JLS l19
-l20:
+	VMOVMSKPS Y4, BX; MOVQ BX, 40(SP)
+l24:
 #line 12 "kernels.go"
-	VPMASKMOVD Y5, Y4, (R10)(SI*4); LEAQ 8(SI), SI; CMPQ R8, SI; JLE l8; SUBQ $197, 88(SP); JGE l9
+	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 48(SP); JCS l25; MOVQ CX, SI; MOVQ 48(SP), BX; MOVQ BX, 56(SP); MOVQ $3, DI; JMP l1
+l25:
+#line 12 "kernels.go"
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l24; JMP l23
+l26:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
@@ -139,53 +242,14 @@ resume0:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R10; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l9
-l8:
-#line 12 "kernels.go"
-	MOVQ 88(SP), R12; MOVQ DI, CX; CMPQ DI, DX; JEQ l5
-l7:
-#line 12 "kernels.go"
-	LEAQ -15(R13), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l23
-#line 12 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 12 "kernels.go"
-	MOVQ (BX), R10; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2240(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+40(SB), Y9; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 2176(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 2112(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+64(SB), Y0
-#line 12 "kernels.go"
-	VMOVUPS Y0, 2048(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y15
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+80(SB), Y14; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+88(SB), Y13
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+96(SB), Y12; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+104(SB), Y8
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+112(SB), Y11; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+120(SB), Y10; MOVQ 24(BX), R9
-l24:
-#line 12 "kernels.go"
-	CMPQ R11, CX; JLE l25
-l26:
-#line 12 "kernels.go"
-	VMOVUPS (R10)(CX*4), Y6; VMOVUPS 32(R10)(CX*4), Y7; VMOVUPS 2240(R14), Y5; VFMADD213PS Y9, Y6, Y5; VMOVUPS 2240(R14), Y4
-#line 12 "kernels.go"
-	VFMADD213PS Y9, Y7, Y4; VSUBPS Y9, Y5, Y1; VSUBPS Y9, Y4, Y3; VMOVUPS Y6, Y2; VFMADD231PS 2176(R14), Y1, Y2; VMOVUPS Y7, Y0
-#line 12 "kernels.go"
-	VFMADD231PS 2176(R14), Y3, Y0; VFMADD231PS 2112(R14), Y1, Y2; VFMADD231PS 2112(R14), Y3, Y0; VMOVUPS 2048(R14), Y3; VFMADD213PS Y15, Y2, Y3
-#line 12 "kernels.go"
-	VMOVUPS 2048(R14), Y1; VFMADD213PS Y15, Y0, Y1; VFMADD213PS Y14, Y2, Y3; VFMADD213PS Y14, Y0, Y1; VFMADD213PS Y13, Y2, Y3
-#line 12 "kernels.go"
-	VFMADD213PS Y13, Y0, Y1; VFMADD213PS Y12, Y2, Y3; VFMADD213PS Y12, Y0, Y1; VFMADD213PS Y8, Y2, Y3; VFMADD213PS Y8, Y0, Y1
-#line 12 "kernels.go"
-	VFMADD213PS Y8, Y2, Y3; VFMADD213PS Y8, Y0, Y1; VPSLLD $23, Y5, Y0; VPSLLD $23, Y4, Y2; VPADDD Y0, Y3, Y3; VPADDD Y2, Y1, Y4
-#line 12 "kernels.go"
-	VPAND Y11, Y6, Y0; VPAND Y11, Y7, Y1; VPCMPGTD Y10, Y0, Y2; VPCMPGTD Y10, Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l29
+	MOVQ 24(R14), R14; ADDQ R14, R10; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l11
+l34:
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+128(SB), Y0; VMAXPS Y6, Y0, Y5; VMAXPS Y7, Y0, Y6
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+136(SB), Y0; VMINPS Y5, Y0, Y7; VMINPS Y6, Y0, Y6
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 3200(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+40(SB), Y0
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3200(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+8(SB), Y0
 #line 12 "kernels.go"
 	VMOVUPS Y0, 2560(R14); VMOVUPS 3200(R14), Y0; VMOVUPS Y0, 3264(R14); VMOVUPS 3264(R14), Y0; VFMADD213PS 2560(R14), Y7, Y0
 #line 12 "kernels.go"
@@ -193,25 +257,25 @@ l26:
 #line 12 "kernels.go"
 	VSUBPS 2560(R14), Y0, Y0; VMOVUPS Y0, 2944(R14); VMOVUPS 3200(R14), Y0; VSUBPS 2560(R14), Y0, Y0; VMOVUPS Y0, 3008(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+48(SB), Y5; VMOVUPS 2944(R14), Y0; VFMADD231PS Y5, Y0, Y7; VMOVUPS 3008(R14), Y0
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+16(SB), Y5; VMOVUPS 2944(R14), Y0; VFMADD231PS Y5, Y0, Y7; VMOVUPS 3008(R14), Y0
 #line 12 "kernels.go"
-	VFMADD231PS Y5, Y0, Y6; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+56(SB), Y5; VMOVUPS 2944(R14), Y0; VFMADD231PS Y5, Y0, Y7
+	VFMADD231PS Y5, Y0, Y6; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+24(SB), Y5; VMOVUPS 2944(R14), Y0; VFMADD231PS Y5, Y0, Y7
 #line 12 "kernels.go"
-	VMOVUPS 3008(R14), Y0; VFMADD231PS Y5, Y0, Y6; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 4032(R14)
+	VMOVUPS 3008(R14), Y0; VFMADD231PS Y5, Y0, Y6; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 4032(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y5; VMOVUPS 4032(R14), Y0; VMOVUPS Y0, 2816(R14); VMOVUPS 2816(R14), Y0
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+40(SB), Y5; VMOVUPS 4032(R14), Y0; VMOVUPS Y0, 2816(R14); VMOVUPS 2816(R14), Y0
 #line 12 "kernels.go"
 	VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 2816(R14); VMOVUPS 4032(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 4032(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+80(SB), Y5; VMOVUPS 2816(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 2816(R14)
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+48(SB), Y5; VMOVUPS 2816(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 2816(R14)
 #line 12 "kernels.go"
-	VMOVUPS 4032(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 4032(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+88(SB), Y5
+	VMOVUPS 4032(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 4032(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+56(SB), Y5
 #line 12 "kernels.go"
 	VMOVUPS 2816(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 2816(R14); VMOVUPS 4032(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 4032(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+96(SB), Y5; VMOVUPS 2816(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 2816(R14)
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+64(SB), Y5; VMOVUPS 2816(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 2816(R14)
 #line 12 "kernels.go"
-	VMOVUPS 4032(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 4032(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+104(SB), Y5
+	VMOVUPS 4032(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 4032(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y5
 #line 12 "kernels.go"
 	VMOVUPS 2816(R14), Y0; VFMADD213PS Y5, Y7, Y0; VMOVUPS Y0, 2816(R14); VMOVUPS 4032(R14), Y0; VFMADD213PS Y5, Y6, Y0; VMOVUPS Y0, 4032(R14)
 #line 12 "kernels.go"
@@ -221,7 +285,7 @@ l26:
 #line 12 "kernels.go"
 	VMOVUPS 3008(R14), Y0; VFMADD213PS 2560(R14), Y0, Y5; VPSLLD $23, Y6, Y0; VMOVUPS Y0, 2624(R14); VPSLLD $23, Y5, Y0; VMOVUPS Y0, 2688(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+104(SB), Y7; VMOVUPS 2624(R14), Y0; VPADDD Y7, Y0, Y0; VMOVUPS Y0, 3072(R14)
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y7; VMOVUPS 2624(R14), Y0; VPADDD Y7, Y0, Y0; VMOVUPS Y0, 3072(R14)
 #line 12 "kernels.go"
 	VMOVUPS 2688(R14), Y0; VPADDD Y7, Y0, Y0; VMOVUPS Y0, 3136(R14); VSUBPS 2560(R14), Y6, Y6; VSUBPS 2560(R14), Y5, Y0; VMOVUPS Y0, 2752(R14)
 #line 12 "kernels.go"
@@ -232,436 +296,9 @@ l26:
 	VPADDD Y7, Y5, Y0; VMOVUPS Y0, 2880(R14); VPADDD Y7, Y6, Y7; VMOVUPS 2816(R14), Y0; VMULPS 3072(R14), Y0, Y6; VMOVUPS 4032(R14), Y0
 #line 12 "kernels.go"
 	VMULPS 3136(R14), Y0, Y5; VMOVUPS 2880(R14), Y0; VMULPS Y6, Y0, Y0; VMULPS Y5, Y7, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4
-l29:
 #line 12 "kernels.go"
-	VMOVUPS Y3, (R9)(CX*4); VMOVUPS Y4, 32(R9)(CX*4); LEAQ 16(CX), CX; CMPQ R11, CX; JLE l25; SUBQ $229, R12; JGE l26
-#line 12 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 12 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R10
-#line 12 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 12 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, R9; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 12 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 12 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R10
-#line 12 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 12 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R9; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l26
-l25:
-#line 12 "kernels.go"
-	CMPQ R13, CX; JLE l30
-#line 12 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 12 "kernels.go"
-	MOVQ (BX), R8; MOVQ 32(BX), SI; MOVQ 24(BX), DI; SHLQ $2, SI; LEAQ (SI)(DI*1), SI; CMPQ R8, SI; JCC l31; MOVQ 8(BX), BX; SHLQ $2, BX
-#line 12 "kernels.go"
-	LEAQ (R8)(BX*1), BX; CMPQ DI, BX; JCS l30
-l31:
-#line 12 "kernels.go"
-	LEAQ -16(R13), CX; JMP l24
-l30:
-l23:
-#line 12 "kernels.go"
-	CMPQ CX, R13; JGE l32; MOVQ R13, SI; CMPQ SI, CX; JLE l33; MOVQ $8, R9; VMOVUPS volley_expFloat32Kernel_AVX2Data<>+0(SB), Y0
-#line 12 "kernels.go"
-	VMOVUPS Y0, 2368(R14)
-#line 12 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 12 "kernels.go"
-	MOVQ (BX), R8; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2304(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+40(SB), Y7; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 3840(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+56(SB), Y15; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+64(SB), Y14
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y13; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+80(SB), Y12
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+88(SB), Y11; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+96(SB), Y10
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+104(SB), Y6; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+112(SB), Y9
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+120(SB), Y8; MOVQ 24(BX), DI
-l34:
-#line 12 "kernels.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 2368(R14), Y0, Y4
-#line 12 "kernels.go"
-	VPMASKMOVD (R8)(CX*4), Y4, Y3; VMOVUPS 2304(R14), Y2; VFMADD213PS Y7, Y3, Y2; VSUBPS Y7, Y2, Y1; VMOVUPS Y3, Y0; VFMADD231PS 3840(R14), Y1, Y0
-#line 12 "kernels.go"
-	VFMADD231PS Y15, Y1, Y0; VMOVUPS Y14, Y1; VFMADD213PS Y13, Y0, Y1; VFMADD213PS Y12, Y0, Y1; VFMADD213PS Y11, Y0, Y1; VFMADD213PS Y10, Y0, Y1
-#line 12 "kernels.go"
-	VFMADD213PS Y6, Y0, Y1; VFMADD213PS Y6, Y0, Y1; VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y5; VPAND Y9, Y3, Y0; VPCMPGTD Y8, Y0, Y0; VPAND Y0, Y4, Y2
-#line 12 "kernels.go"
-	VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l37; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+128(SB), Y0; VMAXPS Y3, Y0, Y1
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+136(SB), Y0; VMINPS Y1, Y0, Y3; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+32(SB), Y0
-#line 12 "kernels.go"
-	VMOVUPS Y0, 3776(R14); VMOVUPS 3776(R14), Y0; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+40(SB), Y1; VFMADD213PS Y1, Y3, Y0
-#line 12 "kernels.go"
-	VMOVUPS Y0, 3776(R14); VMOVUPS 3776(R14), Y0; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+40(SB), Y1; VSUBPS Y1, Y0, Y0
-#line 12 "kernels.go"
-	VMOVUPS Y0, 3520(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+48(SB), Y1; VMOVUPS 3520(R14), Y0; VFMADD231PS Y1, Y0, Y3
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+56(SB), Y1; VMOVUPS 3520(R14), Y0; VFMADD231PS Y1, Y0, Y3
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 3392(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y1
-#line 12 "kernels.go"
-	VMOVUPS 3392(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3392(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+80(SB), Y1
-#line 12 "kernels.go"
-	VMOVUPS 3392(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3392(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+88(SB), Y1
-#line 12 "kernels.go"
-	VMOVUPS 3392(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3392(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+96(SB), Y1
-#line 12 "kernels.go"
-	VMOVUPS 3392(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3392(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+104(SB), Y1
-#line 12 "kernels.go"
-	VMOVUPS 3392(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3392(R14); VMOVUPS 3392(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3392(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+144(SB), Y3; VMOVUPS 3520(R14), Y0; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+40(SB), Y1
-#line 12 "kernels.go"
-	VFMADD213PS Y1, Y0, Y3; VPSLLD $23, Y3, Y1; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+104(SB), Y0; VPADDD Y0, Y1, Y0
-#line 12 "kernels.go"
-	VMOVUPS Y0, 3648(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+40(SB), Y0; VSUBPS Y0, Y3, Y1
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+152(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 3776(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+104(SB), Y0; VPADDD Y0, Y1, Y1; VMOVUPS 3392(R14), Y0; VMULPS 3648(R14), Y0, Y0
-#line 12 "kernels.go"
-	VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y5, Y5
-l37:
-#line 12 "kernels.go"
-	VPMASKMOVD Y5, Y4, (DI)(CX*4); LEAQ 8(CX), CX; CMPQ SI, CX; JLE l33; SUBQ $161, R12; JGE l34
-#line 12 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 12 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 12 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 12 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 12 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 12 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 12 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 12 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l34
-l33:
-#line 12 "kernels.go"
-	MOVQ R13, CX
-l32:
-#line 12 "kernels.go"
-	MOVQ DX, DI; CMPQ R13, DX; JLT l6
-l5:
-#line 12 "kernels.go"
-	LEAQ 1(AX), AX; MOVQ 40(SP), BX; CMPQ BX, AX; JLE l3; SUBQ $721, R12; JGE l4; MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 12 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
-l3:
-#line 12 "kernels.go"
-	MOVQ $0, BX
-#line 12 "kernels.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 12 "kernels.go"
-	MOVQ task+0(FP), R8
-#line 12 "kernels.go"
-	MOVQ SI, 136(R8); MOVQ 72(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 80(SP), BX; MOVQ BX, 128(R8)
-#line 12 "kernels.go"
-	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l11:
-#line 12 "kernels.go"
-	VMOVMSKPS Y4, BX; MOVQ BX, 48(SP)
-l13:
-#line 12 "kernels.go"
-	TZCNTQ 48(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 72(SP); JCS l14; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l14:
-#line 12 "kernels.go"
-	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l13; JMP l12
-l19:
-#line 12 "kernels.go"
-	VMOVMSKPS Y4, BX; MOVQ BX, 56(SP)
-l21:
-#line 12 "kernels.go"
-	TZCNTQ 56(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l22; MOVQ CX, SI; MOVQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ $3, DI; JMP l1
-l22:
-#line 12 "kernels.go"
-	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l21; JMP l20
-pause:
-#line 12 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ AX, 96(SP); MOVQ DX, 104(SP); MOVQ R13, 112(SP); MOVQ DI, 120(SP); MOVQ SI, 128(SP); MOVQ R8, 136(SP)
-#line 12 "kernels.go"
-	MOVQ R11, 144(SP); MOVQ R12, 152(SP); VMOVUPS Y7, 4096(R14); VMOVUPS Y15, 4160(R14); VMOVUPS Y14, 4224(R14); VMOVUPS Y13, 4288(R14)
-#line 12 "kernels.go"
-	VMOVUPS Y12, 4352(R14); VMOVUPS Y11, 4416(R14); VMOVUPS Y10, 4480(R14); VMOVUPS Y6, 4544(R14); VMOVUPS Y9, 4608(R14); VMOVUPS Y8, 4672(R14)
-#line 12 "kernels.go"
-	MOVQ R9, 160(SP); MOVQ R10, 168(SP); MOVQ CX, 176(SP)
-#line 12 "kernels.go"
-	MOVQ task+0(FP), AX
-#line 12 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), AX
-#line 12 "kernels.go"
-	MOVQ 104(SP), DX; MOVQ 112(SP), R13; MOVQ 120(SP), DI; MOVQ 128(SP), SI; MOVQ 136(SP), R8; MOVQ 144(SP), R11; MOVQ 152(SP), R12
-#line 12 "kernels.go"
-	VMOVUPS 4096(R14), Y7; VMOVUPS 4160(R14), Y15; VMOVUPS 4224(R14), Y14; VMOVUPS 4288(R14), Y13; VMOVUPS 4352(R14), Y12; VMOVUPS 4416(R14), Y11
-#line 12 "kernels.go"
-	VMOVUPS 4480(R14), Y10; VMOVUPS 4544(R14), Y6; VMOVUPS 4608(R14), Y9; VMOVUPS 4672(R14), Y8; MOVQ 160(SP), R9; MOVQ 168(SP), R10
-#line 12 "kernels.go"
-	MOVQ 176(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-stop:
-#line 12 "kernels.go"
-	MOVQ $1, ret+16(FP); RET
-
-DATA volley_expFloat32Kernel_AVX512Data<>+0(SB)/8, $0x100000000
-DATA volley_expFloat32Kernel_AVX512Data<>+8(SB)/8, $0x300000002
-DATA volley_expFloat32Kernel_AVX512Data<>+16(SB)/8, $0x500000004
-DATA volley_expFloat32Kernel_AVX512Data<>+24(SB)/8, $0x700000006
-DATA volley_expFloat32Kernel_AVX512Data<>+32(SB)/8, $0x900000008
-DATA volley_expFloat32Kernel_AVX512Data<>+40(SB)/8, $0xb0000000a
-DATA volley_expFloat32Kernel_AVX512Data<>+48(SB)/8, $0xd0000000c
-DATA volley_expFloat32Kernel_AVX512Data<>+56(SB)/8, $0xf0000000e
-DATA volley_expFloat32Kernel_AVX512Data<>+64(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_expFloat32Kernel_AVX512Data<>+72(SB)/8, $0x4b4000004b400000
-DATA volley_expFloat32Kernel_AVX512Data<>+80(SB)/8, $0xbf317218bf317218
-DATA volley_expFloat32Kernel_AVX512Data<>+88(SB)/8, $0x3102e3083102e308
-DATA volley_expFloat32Kernel_AVX512Data<>+96(SB)/8, $0x3ab5b8d43ab5b8d4
-DATA volley_expFloat32Kernel_AVX512Data<>+104(SB)/8, $0x3c0913e13c0913e1
-DATA volley_expFloat32Kernel_AVX512Data<>+112(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_expFloat32Kernel_AVX512Data<>+120(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_expFloat32Kernel_AVX512Data<>+128(SB)/8, $0x3effffff3effffff
-DATA volley_expFloat32Kernel_AVX512Data<>+136(SB)/8, $0x3f8000003f800000
-DATA volley_expFloat32Kernel_AVX512Data<>+144(SB)/8, $0x7fffffff7fffffff
-DATA volley_expFloat32Kernel_AVX512Data<>+152(SB)/8, $0x42ac000042ac0000
-DATA volley_expFloat32Kernel_AVX512Data<>+160(SB)/8, $0xc2d20000c2d20000
-DATA volley_expFloat32Kernel_AVX512Data<>+168(SB)/8, $0x42d2000042d20000
-DATA volley_expFloat32Kernel_AVX512Data<>+176(SB)/8, $0x3f0000003f000000
-DATA volley_expFloat32Kernel_AVX512Data<>+184(SB)/8, $0x8000000080000000
-GLOBL volley_expFloat32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $192
-
-#line 12 "kernels.go"
-TEXT ·volley_expFloat32Kernel_AVX512(SB), 0, $4096-24
-#line 12 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
-#line 12 "kernels.go"
-	MOVQ task+0(FP), CX
-#line 12 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JLE l3; MOVQ (CX), BX; MOVQ BX, 40(SP)
-#line 12 "kernels.go"
-	MOVQ 8(CX), DX
-#line 12 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 12 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 40(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ DX, CX
-#line 12 "kernels.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ DX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 32(SP); MOVQ DX, R13
-#line 12 "kernels.go"
-	CMPQ SI, CX; CMOVQLT CX, R13
-l4:
-#line 12 "kernels.go"
-	MOVQ 40(SP), BX; MOVQ 32(SP), SI
-l6:
-#line 12 "kernels.go"
-	CMPQ BX, SI; JGE l7; MOVQ BX, CX; MOVQ SI, DI; MOVQ 24(SP), BX; MOVQ BX, 88(SP); CMPQ DI, CX; JLE l8; MOVQ $16, AX
-#line 12 "kernels.go"
-	VMOVUPS volley_expFloat32Kernel_AVX512Data<>+0(SB), Z16
-#line 12 "kernels.go"
-	MOVQ args+8(FP), R9
-#line 12 "kernels.go"
-	MOVQ 8(R9), BX; MOVQ BX, 80(SP); MOVQ 80(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ (R9), R11
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+64(SB), Z15; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+72(SB), Z5
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+80(SB), Z14; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+88(SB), Z13
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+96(SB), Z12; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+104(SB), Z11
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+112(SB), Z10; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+120(SB), Z9
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+128(SB), Z8; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+136(SB), Z4
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+144(SB), Z7; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+152(SB), Z6; MOVQ 32(R9), BX
-#line 12 "kernels.go"
-	MOVQ BX, 72(SP); MOVQ 72(SP), R8; MOVQ $15, BX; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $15, R8; MOVQ 24(R9), R9
-l9:
-#line 12 "kernels.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z16, K2; CMPQ R10, CX; JLS l11
-l12:
-#line 12 "kernels.go"
-	VMOVDQU32.Z (R11)(CX*4), K2, Z3; VMOVUPS Z15, Z2; VFMADD213PS Z5, Z3, Z2; VSUBPS Z5, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z14, Z1, Z0
-#line 12 "kernels.go"
-	VFMADD231PS Z13, Z1, Z0; VMOVUPS Z12, Z1; VFMADD213PS Z11, Z0, Z1; VFMADD213PS Z10, Z0, Z1; VFMADD213PS Z9, Z0, Z1; VFMADD213PS Z8, Z0, Z1
-#line 12 "kernels.go"
-	VFMADD213PS Z4, Z0, Z1; VFMADD213PS Z4, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z1; VPANDD Z7, Z3, Z0; VPCMPD $1, Z0, Z6, K2, K1
-#line 12 "kernels.go"
-	KORTESTW K1, K1; JEQ l17; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+160(SB), Z0; VMAXPS Z3, Z0, Z2
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+168(SB), Z0; VMINPS Z2, Z0, Z0
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+64(SB), Z20; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+72(SB), Z18
-#line 12 "kernels.go"
-	VFMADD213PS Z18, Z0, Z20; VSUBPS Z18, Z20, Z17; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+80(SB), Z2; VFMADD231PS Z2, Z17, Z0
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+88(SB), Z2; VFMADD231PS Z2, Z17, Z0
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+96(SB), Z3; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+104(SB), Z2
-#line 12 "kernels.go"
-	VFMADD213PS Z2, Z0, Z3; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+112(SB), Z2; VFMADD213PS Z2, Z0, Z3
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+120(SB), Z2; VFMADD213PS Z2, Z0, Z3
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+128(SB), Z2; VFMADD213PS Z2, Z0, Z3
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+136(SB), Z2; VFMADD213PS Z2, Z0, Z3; VFMADD213PS Z2, Z0, Z3
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+176(SB), Z0; VFMADD213PS Z18, Z17, Z0; VPSLLD $23, Z0, Z2
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+136(SB), Z17; VPADDD Z17, Z2, Z19; VSUBPS Z18, Z0, Z2
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+184(SB), Z0; VPXORD Z0, Z2, Z0; VADDPS Z0, Z20, Z0; VPSLLD $23, Z0, Z0; VPADDD Z17, Z0, Z2
-#line 12 "kernels.go"
-	VMULPS Z19, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1
-l17:
-#line 12 "kernels.go"
-	CMPQ R8, CX; JLS l19
-l20:
-#line 12 "kernels.go"
-	VMOVDQU32 Z1, K2, (R9)(CX*4); LEAQ 16(CX), CX; CMPQ DI, CX; JLE l8; SUBQ $171, R12; JGE l9
-#line 12 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 12 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R11
-#line 12 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 12 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, R9; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 12 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 12 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R11
-#line 12 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 12 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R9; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l9
-l8:
-#line 12 "kernels.go"
-	MOVQ SI, BX; CMPQ SI, DX; JEQ l5
-l7:
-#line 12 "kernels.go"
-	LEAQ -63(R13), CX; MOVQ CX, R11; CMPQ BX, R11; JGE l23
-#line 12 "kernels.go"
-	MOVQ args+8(FP), CX
-#line 12 "kernels.go"
-	MOVQ (CX), R8; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+64(SB), Z27; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+72(SB), Z17
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+80(SB), Z26; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+88(SB), Z25
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+96(SB), Z24; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+104(SB), Z23
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+112(SB), Z22; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+120(SB), Z21
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+128(SB), Z20; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+136(SB), Z16
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+144(SB), Z19; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+152(SB), Z18
-#line 12 "kernels.go"
-	MOVQ 24(CX), DI
-l24:
-#line 12 "kernels.go"
-	CMPQ R11, BX; JLE l25
-l26:
-#line 12 "kernels.go"
-	VMOVUPS (R8)(BX*4), Z12; VMOVUPS 64(R8)(BX*4), Z13; VMOVUPS 128(R8)(BX*4), Z14; VMOVUPS 192(R8)(BX*4), Z15; VMOVUPS Z27, Z11
-#line 12 "kernels.go"
-	VFMADD213PS Z17, Z12, Z11; VMOVUPS Z27, Z10; VFMADD213PS Z17, Z13, Z10; VMOVUPS Z27, Z9; VFMADD213PS Z17, Z14, Z9; VMOVUPS Z27, Z8
-#line 12 "kernels.go"
-	VFMADD213PS Z17, Z15, Z8; VSUBPS Z17, Z11, Z1; VSUBPS Z17, Z10, Z3; VSUBPS Z17, Z9, Z5; VSUBPS Z17, Z8, Z7; VMOVUPS Z12, Z6
-#line 12 "kernels.go"
-	VFMADD231PS Z26, Z1, Z6; VMOVUPS Z13, Z4; VFMADD231PS Z26, Z3, Z4; VMOVUPS Z14, Z2; VFMADD231PS Z26, Z5, Z2; VMOVUPS Z15, Z0
-#line 12 "kernels.go"
-	VFMADD231PS Z26, Z7, Z0; VFMADD231PS Z25, Z1, Z6; VFMADD231PS Z25, Z3, Z4; VFMADD231PS Z25, Z5, Z2; VFMADD231PS Z25, Z7, Z0; VMOVUPS Z24, Z7
-#line 12 "kernels.go"
-	VFMADD213PS Z23, Z6, Z7; VMOVUPS Z24, Z5; VFMADD213PS Z23, Z4, Z5; VMOVUPS Z24, Z3; VFMADD213PS Z23, Z2, Z3; VMOVUPS Z24, Z1
-#line 12 "kernels.go"
-	VFMADD213PS Z23, Z0, Z1; VFMADD213PS Z22, Z6, Z7; VFMADD213PS Z22, Z4, Z5; VFMADD213PS Z22, Z2, Z3; VFMADD213PS Z22, Z0, Z1
-#line 12 "kernels.go"
-	VFMADD213PS Z21, Z6, Z7; VFMADD213PS Z21, Z4, Z5; VFMADD213PS Z21, Z2, Z3; VFMADD213PS Z21, Z0, Z1; VFMADD213PS Z20, Z6, Z7
-#line 12 "kernels.go"
-	VFMADD213PS Z20, Z4, Z5; VFMADD213PS Z20, Z2, Z3; VFMADD213PS Z20, Z0, Z1; VFMADD213PS Z16, Z6, Z7; VFMADD213PS Z16, Z4, Z5
-#line 12 "kernels.go"
-	VFMADD213PS Z16, Z2, Z3; VFMADD213PS Z16, Z0, Z1; VFMADD213PS Z16, Z6, Z7; VFMADD213PS Z16, Z4, Z5; VFMADD213PS Z16, Z2, Z3
-#line 12 "kernels.go"
-	VFMADD213PS Z16, Z0, Z1; VPSLLD $23, Z11, Z0; VPSLLD $23, Z10, Z2; VPSLLD $23, Z9, Z4; VPSLLD $23, Z8, Z6; VPADDD Z0, Z7, Z7
-#line 12 "kernels.go"
-	VPADDD Z2, Z5, Z5; VPADDD Z4, Z3, Z4; VPADDD Z6, Z1, Z6; VPANDD Z19, Z12, Z0; VPANDD Z19, Z13, Z1; VPANDD Z19, Z14, Z2; VPANDD Z19, Z15, Z3
-#line 12 "kernels.go"
-	VPCMPD $1, Z0, Z18, K3; VPCMPD $1, Z1, Z18, K4; VPCMPD $1, Z2, Z18, K5; VPCMPD $1, Z3, Z18, K6; KORW K3, K4, K2; KORW K5, K6, K1
-#line 12 "kernels.go"
-	KORTESTW K2, K1; JEQ l29; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+160(SB), Z0; VMAXPS Z12, Z0, Z1; VMAXPS Z13, Z0, Z2
-#line 12 "kernels.go"
-	VMAXPS Z14, Z0, Z3; VMAXPS Z15, Z0, Z8; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+168(SB), Z0; VMINPS Z1, Z0, Z1; VMINPS Z2, Z0, Z2
-#line 12 "kernels.go"
-	VMINPS Z3, Z0, Z9; VMINPS Z8, Z0, Z8; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+64(SB), Z31
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+72(SB), Z3; VMOVUPS Z31, 2240(R14); VMOVUPS 2240(R14), Z0; VFMADD213PS Z3, Z1, Z0
-#line 12 "kernels.go"
-	VMOVUPS Z0, 2240(R14); VMOVUPS Z31, 2176(R14); VMOVUPS 2176(R14), Z0; VFMADD213PS Z3, Z2, Z0; VMOVUPS Z0, 2176(R14); VMOVUPS Z31, 2112(R14)
-#line 12 "kernels.go"
-	VMOVUPS 2112(R14), Z0; VFMADD213PS Z3, Z9, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PS Z3, Z8, Z31; VMOVUPS 2240(R14), Z0; VSUBPS Z3, Z0, Z11
-#line 12 "kernels.go"
-	VMOVUPS 2176(R14), Z0; VSUBPS Z3, Z0, Z12; VMOVUPS 2112(R14), Z0; VSUBPS Z3, Z0, Z13; VSUBPS Z3, Z31, Z30
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+80(SB), Z0; VFMADD231PS Z0, Z11, Z1; VFMADD231PS Z0, Z12, Z2; VFMADD231PS Z0, Z13, Z9
-#line 12 "kernels.go"
-	VFMADD231PS Z0, Z30, Z8; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+88(SB), Z0; VFMADD231PS Z0, Z11, Z1; VFMADD231PS Z0, Z12, Z2
-#line 12 "kernels.go"
-	VFMADD231PS Z0, Z13, Z9; VFMADD231PS Z0, Z30, Z8; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+96(SB), Z14
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z14, Z29; VFMADD213PS Z0, Z1, Z29; VMOVUPS Z14, Z28
-#line 12 "kernels.go"
-	VFMADD213PS Z0, Z2, Z28; VMOVUPS Z14, Z15; VFMADD213PS Z0, Z9, Z15; VFMADD213PS Z0, Z8, Z14
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+112(SB), Z0; VFMADD213PS Z0, Z1, Z29; VFMADD213PS Z0, Z2, Z28; VFMADD213PS Z0, Z9, Z15
-#line 12 "kernels.go"
-	VFMADD213PS Z0, Z8, Z14; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+120(SB), Z0; VFMADD213PS Z0, Z1, Z29; VFMADD213PS Z0, Z2, Z28
-#line 12 "kernels.go"
-	VFMADD213PS Z0, Z9, Z15; VFMADD213PS Z0, Z8, Z14; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+128(SB), Z0; VFMADD213PS Z0, Z1, Z29
-#line 12 "kernels.go"
-	VFMADD213PS Z0, Z2, Z28; VFMADD213PS Z0, Z9, Z15; VFMADD213PS Z0, Z8, Z14; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+136(SB), Z0
-#line 12 "kernels.go"
-	VFMADD213PS Z0, Z1, Z29; VFMADD213PS Z0, Z2, Z28; VFMADD213PS Z0, Z9, Z15; VFMADD213PS Z0, Z8, Z14; VFMADD213PS Z0, Z1, Z29
-#line 12 "kernels.go"
-	VFMADD213PS Z0, Z2, Z28; VFMADD213PS Z0, Z9, Z15; VFMADD213PS Z0, Z8, Z14; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+176(SB), Z2
-#line 12 "kernels.go"
-	VMOVUPS Z2, Z10; VFMADD213PS Z3, Z11, Z10; VMOVUPS Z2, Z9; VFMADD213PS Z3, Z12, Z9; VMOVUPS Z2, Z8; VFMADD213PS Z3, Z13, Z8
-#line 12 "kernels.go"
-	VFMADD213PS Z3, Z30, Z2; VPSLLD $23, Z10, Z0; VPSLLD $23, Z9, Z11; VPSLLD $23, Z8, Z12; VPSLLD $23, Z2, Z13
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+136(SB), Z1; VPADDD Z1, Z0, Z30; VPADDD Z1, Z11, Z0; VMOVUPS Z0, 2048(R14)
-#line 12 "kernels.go"
-	VPADDD Z1, Z12, Z12; VPADDD Z1, Z13, Z13; VSUBPS Z3, Z10, Z10; VSUBPS Z3, Z9, Z9; VSUBPS Z3, Z8, Z8; VSUBPS Z3, Z2, Z2
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+184(SB), Z0; VPXORD Z0, Z10, Z3; VPXORD Z0, Z9, Z9; VPXORD Z0, Z8, Z10; VPXORD Z0, Z2, Z2
-#line 12 "kernels.go"
-	VMOVUPS 2240(R14), Z0; VADDPS Z3, Z0, Z3; VMOVUPS 2176(R14), Z0; VADDPS Z9, Z0, Z8; VMOVUPS 2112(R14), Z0; VADDPS Z10, Z0, Z0
-#line 12 "kernels.go"
-	VADDPS Z2, Z31, Z2; VPSLLD $23, Z3, Z3; VPSLLD $23, Z8, Z8; VPSLLD $23, Z0, Z0; VPSLLD $23, Z2, Z2; VPADDD Z1, Z3, Z9; VPADDD Z1, Z8, Z8
-#line 12 "kernels.go"
-	VPADDD Z1, Z0, Z10; VPADDD Z1, Z2, Z11; VMULPS Z30, Z29, Z0; VMULPS 2048(R14), Z28, Z1; VMULPS Z12, Z15, Z2; VMULPS Z13, Z14, Z3
-#line 12 "kernels.go"
-	VMULPS Z0, Z9, Z0; VMULPS Z1, Z8, Z1; VMULPS Z2, Z10, Z2; VMULPS Z3, Z11, Z3; VPBLENDMD Z0, Z7, K3, Z7; VPBLENDMD Z1, Z5, K4, Z5
-#line 12 "kernels.go"
-	VPBLENDMD Z2, Z4, K5, Z4; VPBLENDMD Z3, Z6, K6, Z6
-l29:
-#line 12 "kernels.go"
-	VMOVUPS Z7, (DI)(BX*4); VMOVUPS Z5, 64(DI)(BX*4); VMOVUPS Z4, 128(DI)(BX*4); VMOVUPS Z6, 192(DI)(BX*4); LEAQ 64(BX), BX; CMPQ R11, BX; JLE l25
-#line 12 "kernels.go"
-	SUBQ $401, R12; JGE l26
+	JMP l33
+l35:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
@@ -678,77 +315,82 @@ resume1:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l26
-l25:
+	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l30
+l38:
 #line 12 "kernels.go"
-	LEAQ 16(BX), CX; CMPQ R13, CX; JLE l30
-#line 12 "kernels.go"
-	MOVQ args+8(FP), CX
-#line 12 "kernels.go"
-	MOVQ (CX), R10; MOVQ 32(CX), SI; MOVQ 24(CX), R9; SHLQ $2, SI; LEAQ (SI)(R9*1), SI; CMPQ R10, SI; JCC l31; MOVQ 8(CX), CX; SHLQ $2, CX
-#line 12 "kernels.go"
-	LEAQ (R10)(CX*1), CX; CMPQ R9, CX; JCS l30
-l31:
-#line 12 "kernels.go"
-	LEAQ -64(R13), BX; JMP l24
-l30:
-l23:
-#line 12 "kernels.go"
-	CMPQ BX, R13; JGE l32; MOVQ BX, CX; MOVQ R13, SI; CMPQ SI, CX; JLE l33; MOVQ $16, R9; VMOVUPS volley_expFloat32Kernel_AVX512Data<>+0(SB), Z16
+	MOVQ R13, CX; CMPQ SI, CX; JGE l40; MOVQ $8, R9; VMOVUPS volley_expFloat32Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 2368(R14)
 #line 12 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 12 "kernels.go"
-	MOVQ (BX), R8; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+64(SB), Z15; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+72(SB), Z5
+	MOVQ (BX), R8; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2304(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+80(SB), Z14; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+88(SB), Z13
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+8(SB), Y7; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 3840(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+96(SB), Z12; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+104(SB), Z11
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+24(SB), Y15; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+32(SB), Y14
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+112(SB), Z10; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+120(SB), Z9
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+40(SB), Y13; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+48(SB), Y12
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+128(SB), Z8; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+136(SB), Z4
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+56(SB), Y11; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+64(SB), Y10
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+144(SB), Z7; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+152(SB), Z6; MOVQ 24(BX), DI
-l34:
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y6; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+80(SB), Y9
 #line 12 "kernels.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z16, K2; VMOVDQU32.Z (R8)(CX*4), K2, Z3
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+88(SB), Y8; MOVQ 24(BX), DI
+l42:
 #line 12 "kernels.go"
-	VMOVUPS Z15, Z2; VFMADD213PS Z5, Z3, Z2; VSUBPS Z5, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z14, Z1, Z0; VFMADD231PS Z13, Z1, Z0; VMOVUPS Z12, Z1
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 2368(R14), Y0, Y4
 #line 12 "kernels.go"
-	VFMADD213PS Z11, Z0, Z1; VFMADD213PS Z10, Z0, Z1; VFMADD213PS Z9, Z0, Z1; VFMADD213PS Z8, Z0, Z1; VFMADD213PS Z4, Z0, Z1
+	VPMASKMOVD (R8)(SI*4), Y4, Y3; VMOVUPS 2304(R14), Y2; VFMADD213PS Y7, Y3, Y2; VSUBPS Y7, Y2, Y1; VMOVUPS Y3, Y0; VFMADD231PS 3840(R14), Y1, Y0
 #line 12 "kernels.go"
-	VFMADD213PS Z4, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z1; VPANDD Z7, Z3, Z0; VPCMPD $1, Z0, Z6, K2, K1; KORTESTW K1, K1; JEQ l37
+	VFMADD231PS Y15, Y1, Y0; VMOVUPS Y14, Y1; VFMADD213PS Y13, Y0, Y1; VFMADD213PS Y12, Y0, Y1; VFMADD213PS Y11, Y0, Y1; VFMADD213PS Y10, Y0, Y1
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+160(SB), Z0; VMAXPS Z3, Z0, Z2
+	VFMADD213PS Y6, Y0, Y1; VFMADD213PS Y6, Y0, Y1; VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y5; VPAND Y9, Y3, Y0; VPCMPGTD Y8, Y0, Y0; VPAND Y0, Y4, Y2
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+168(SB), Z0; VMINPS Z2, Z0, Z0
+	VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l46
+l45:
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+64(SB), Z20; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+72(SB), Z18
+	VPMASKMOVD Y5, Y4, (DI)(SI*4); LEAQ 8(SI), SI; CMPQ CX, SI; JLE l41; SUBQ $161, R12; JGE l42; JMP l47
+l41:
+l40:
 #line 12 "kernels.go"
-	VFMADD213PS Z18, Z0, Z20; VSUBPS Z18, Z20, Z17; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+80(SB), Z2; VFMADD231PS Z2, Z17, Z0
+	MOVQ R13, SI; JMP l39
+l46:
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+88(SB), Z2; VFMADD231PS Z2, Z17, Z0
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+128(SB), Y0; VMAXPS Y3, Y0, Y1; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+136(SB), Y0
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+96(SB), Z3; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+104(SB), Z2
+	VMINPS Y1, Y0, Y3; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3776(R14); VMOVUPS 3776(R14), Y0
 #line 12 "kernels.go"
-	VFMADD213PS Z2, Z0, Z3; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+112(SB), Z2; VFMADD213PS Z2, Z0, Z3
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+8(SB), Y1; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3776(R14); VMOVUPS 3776(R14), Y0
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+120(SB), Z2; VFMADD213PS Z2, Z0, Z3
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+8(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 3520(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+128(SB), Z2; VFMADD213PS Z2, Z0, Z3
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+16(SB), Y1; VMOVUPS 3520(R14), Y0; VFMADD231PS Y1, Y0, Y3
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+136(SB), Z2; VFMADD213PS Z2, Z0, Z3; VFMADD213PS Z2, Z0, Z3
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+24(SB), Y1; VMOVUPS 3520(R14), Y0; VFMADD231PS Y1, Y0, Y3
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+176(SB), Z0; VFMADD213PS Z18, Z17, Z0; VPSLLD $23, Z0, Z2
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 3392(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+40(SB), Y1
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+136(SB), Z17; VPADDD Z17, Z2, Z19; VSUBPS Z18, Z0, Z2
+	VMOVUPS 3392(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3392(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+48(SB), Y1
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+184(SB), Z0; VPXORD Z0, Z2, Z0; VADDPS Z0, Z20, Z0; VPSLLD $23, Z0, Z0; VPADDD Z17, Z0, Z2
+	VMOVUPS 3392(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3392(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+56(SB), Y1
 #line 12 "kernels.go"
-	VMULPS Z19, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1
-l37:
+	VMOVUPS 3392(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3392(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+64(SB), Y1
 #line 12 "kernels.go"
-	VMOVDQU32 Z1, K2, (DI)(CX*4); LEAQ 16(CX), CX; CMPQ SI, CX; JLE l33; SUBQ $147, R12; JGE l34
+	VMOVUPS 3392(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3392(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y1
+#line 12 "kernels.go"
+	VMOVUPS 3392(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3392(R14); VMOVUPS 3392(R14), Y0; VFMADD213PS Y1, Y3, Y0; VMOVUPS Y0, 3392(R14)
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+144(SB), Y3; VMOVUPS 3520(R14), Y0; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+8(SB), Y1
+#line 12 "kernels.go"
+	VFMADD213PS Y1, Y0, Y3; VPSLLD $23, Y3, Y1; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y0; VPADDD Y0, Y1, Y0
+#line 12 "kernels.go"
+	VMOVUPS Y0, 3648(R14); VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+8(SB), Y0; VSUBPS Y0, Y3, Y1
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+152(SB), Y0; VPXOR Y0, Y1, Y1; VMOVUPS 3776(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y0; VPADDD Y0, Y1, Y1; VMOVUPS 3392(R14), Y0; VMULPS 3648(R14), Y0, Y0
+#line 12 "kernels.go"
+	VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y5, Y5; JMP l45
+l47:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
@@ -765,19 +407,162 @@ resume2:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l34
-l33:
+	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l42
+l48:
 #line 12 "kernels.go"
-	MOVQ R13, BX
-l32:
-#line 12 "kernels.go"
-	MOVQ DX, SI; CMPQ R13, DX; JLT l6
-l5:
-#line 12 "kernels.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JLE l3; SUBQ $855, R12; JGE l4; MOVQ $3, 16(SP); JMP pause
+	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 12 "kernels.go"
-	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+pause:
+#line 12 "kernels.go"
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ DX, 80(SP); MOVQ R13, 88(SP); MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ R8, 112(SP); MOVQ R11, 120(SP)
+#line 12 "kernels.go"
+	MOVQ R12, 128(SP); VMOVUPS Y7, 4096(R14); VMOVUPS Y15, 4160(R14); VMOVUPS Y14, 4224(R14); VMOVUPS Y13, 4288(R14); VMOVUPS Y12, 4352(R14)
+#line 12 "kernels.go"
+	VMOVUPS Y11, 4416(R14); VMOVUPS Y10, 4480(R14); VMOVUPS Y6, 4544(R14); VMOVUPS Y9, 4608(R14); VMOVUPS Y8, 4672(R14); MOVQ R9, 136(SP)
+#line 12 "kernels.go"
+	MOVQ R10, 144(SP); MOVQ CX, 152(SP)
+#line 12 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 12 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), DX
+#line 12 "kernels.go"
+	MOVQ 88(SP), R13; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), R8; MOVQ 120(SP), R11; MOVQ 128(SP), R12; VMOVUPS 4096(R14), Y7
+#line 12 "kernels.go"
+	VMOVUPS 4160(R14), Y15; VMOVUPS 4224(R14), Y14; VMOVUPS 4288(R14), Y13; VMOVUPS 4352(R14), Y12; VMOVUPS 4416(R14), Y11; VMOVUPS 4480(R14), Y10
+#line 12 "kernels.go"
+	VMOVUPS 4544(R14), Y6; VMOVUPS 4608(R14), Y9; VMOVUPS 4672(R14), Y8; MOVQ 136(SP), R9; MOVQ 144(SP), R10; MOVQ 152(SP), CX
+#line 12 "kernels.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+stop:
+#line 12 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_expFloat32Kernel_AVX512Data<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_expFloat32Kernel_AVX512Data<>+8(SB)/8, $0x4b4000004b400000
+DATA volley_expFloat32Kernel_AVX512Data<>+16(SB)/8, $0xbf317218bf317218
+DATA volley_expFloat32Kernel_AVX512Data<>+24(SB)/8, $0x3102e3083102e308
+DATA volley_expFloat32Kernel_AVX512Data<>+32(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_expFloat32Kernel_AVX512Data<>+40(SB)/8, $0x3c0913e13c0913e1
+DATA volley_expFloat32Kernel_AVX512Data<>+48(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_expFloat32Kernel_AVX512Data<>+56(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_expFloat32Kernel_AVX512Data<>+64(SB)/8, $0x3effffff3effffff
+DATA volley_expFloat32Kernel_AVX512Data<>+72(SB)/8, $0x3f8000003f800000
+DATA volley_expFloat32Kernel_AVX512Data<>+80(SB)/8, $0x7fffffff7fffffff
+DATA volley_expFloat32Kernel_AVX512Data<>+88(SB)/8, $0x42ac000042ac0000
+DATA volley_expFloat32Kernel_AVX512Data<>+96(SB)/8, $0x100000000
+DATA volley_expFloat32Kernel_AVX512Data<>+104(SB)/8, $0x300000002
+DATA volley_expFloat32Kernel_AVX512Data<>+112(SB)/8, $0x500000004
+DATA volley_expFloat32Kernel_AVX512Data<>+120(SB)/8, $0x700000006
+DATA volley_expFloat32Kernel_AVX512Data<>+128(SB)/8, $0x900000008
+DATA volley_expFloat32Kernel_AVX512Data<>+136(SB)/8, $0xb0000000a
+DATA volley_expFloat32Kernel_AVX512Data<>+144(SB)/8, $0xd0000000c
+DATA volley_expFloat32Kernel_AVX512Data<>+152(SB)/8, $0xf0000000e
+DATA volley_expFloat32Kernel_AVX512Data<>+160(SB)/8, $0xc2d20000c2d20000
+DATA volley_expFloat32Kernel_AVX512Data<>+168(SB)/8, $0x42d2000042d20000
+DATA volley_expFloat32Kernel_AVX512Data<>+176(SB)/8, $0x3f0000003f000000
+DATA volley_expFloat32Kernel_AVX512Data<>+184(SB)/8, $0x8000000080000000
+GLOBL volley_expFloat32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $192
+
+#line 12 "kernels.go"
+TEXT ·volley_expFloat32Kernel_AVX512(SB), 0, $4080-24
+#line 12 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+#line 12 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 12 "kernels.go"
+	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP)
+l4:
+#line 12 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 12 "kernels.go"
+	MOVQ (BX), SI; MOVQ 8(BX), DX
+#line 12 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 12 "kernels.go"
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
+#line 12 "kernels.go"
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, R13; CMPQ CX, BX; CMOVQLT BX, R13
+l6:
+#line 12 "kernels.go"
+	CMPQ SI, DI; JLT l7
+l8:
+#line 12 "kernels.go"
+	MOVQ SI, BX; LEAQ -63(R13), CX; MOVQ CX, R11; CMPQ BX, R11; JGE l27
+#line 12 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 12 "kernels.go"
+	MOVQ (CX), SI; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+0(SB), Z27; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+8(SB), Z17
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+16(SB), Z26; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+24(SB), Z25
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+32(SB), Z24; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+40(SB), Z23
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+48(SB), Z22; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+56(SB), Z21
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+64(SB), Z20; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+72(SB), Z16
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+80(SB), Z19; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+88(SB), Z18; MOVQ 24(CX), CX
+l28:
+l30:
+#line 12 "kernels.go"
+	PREFETCHT0 2048(SI)(BX*4); PREFETCHT0 2112(SI)(BX*4); PREFETCHT0 2176(SI)(BX*4); PREFETCHT0 2240(SI)(BX*4); VMOVUPS (SI)(BX*4), Z12
+#line 12 "kernels.go"
+	VMOVUPS 64(SI)(BX*4), Z13; VMOVUPS 128(SI)(BX*4), Z14; VMOVUPS 192(SI)(BX*4), Z15; VMOVUPS Z27, Z11; VFMADD213PS Z17, Z12, Z11
+#line 12 "kernels.go"
+	VMOVUPS Z27, Z10; VFMADD213PS Z17, Z13, Z10; VMOVUPS Z27, Z9; VFMADD213PS Z17, Z14, Z9; VMOVUPS Z27, Z8; VFMADD213PS Z17, Z15, Z8
+#line 12 "kernels.go"
+	VSUBPS Z17, Z11, Z1; VSUBPS Z17, Z10, Z3; VSUBPS Z17, Z9, Z5; VSUBPS Z17, Z8, Z7; VMOVUPS Z12, Z6; VFMADD231PS Z26, Z1, Z6; VMOVUPS Z13, Z4
+#line 12 "kernels.go"
+	VFMADD231PS Z26, Z3, Z4; VMOVUPS Z14, Z2; VFMADD231PS Z26, Z5, Z2; VMOVUPS Z15, Z0; VFMADD231PS Z26, Z7, Z0; VFMADD231PS Z25, Z1, Z6
+#line 12 "kernels.go"
+	VFMADD231PS Z25, Z3, Z4; VFMADD231PS Z25, Z5, Z2; VFMADD231PS Z25, Z7, Z0; VMOVUPS Z24, Z7; VFMADD213PS Z23, Z6, Z7; VMOVUPS Z24, Z5
+#line 12 "kernels.go"
+	VFMADD213PS Z23, Z4, Z5; VMOVUPS Z24, Z3; VFMADD213PS Z23, Z2, Z3; VMOVUPS Z24, Z1; VFMADD213PS Z23, Z0, Z1; VFMADD213PS Z22, Z6, Z7
+#line 12 "kernels.go"
+	VFMADD213PS Z22, Z4, Z5; VFMADD213PS Z22, Z2, Z3; VFMADD213PS Z22, Z0, Z1; VFMADD213PS Z21, Z6, Z7; VFMADD213PS Z21, Z4, Z5
+#line 12 "kernels.go"
+	VFMADD213PS Z21, Z2, Z3; VFMADD213PS Z21, Z0, Z1; VFMADD213PS Z20, Z6, Z7; VFMADD213PS Z20, Z4, Z5; VFMADD213PS Z20, Z2, Z3
+#line 12 "kernels.go"
+	VFMADD213PS Z20, Z0, Z1; VFMADD213PS Z16, Z6, Z7; VFMADD213PS Z16, Z4, Z5; VFMADD213PS Z16, Z2, Z3; VFMADD213PS Z16, Z0, Z1
+#line 12 "kernels.go"
+	VFMADD213PS Z16, Z6, Z7; VFMADD213PS Z16, Z4, Z5; VFMADD213PS Z16, Z2, Z3; VFMADD213PS Z16, Z0, Z1; VPSLLD $23, Z11, Z0; VPSLLD $23, Z10, Z2
+#line 12 "kernels.go"
+	VPSLLD $23, Z9, Z4; VPSLLD $23, Z8, Z6; VPADDD Z0, Z7, Z7; VPADDD Z2, Z5, Z5; VPADDD Z4, Z3, Z4; VPADDD Z6, Z1, Z6; VPANDD Z19, Z12, Z0
+#line 12 "kernels.go"
+	VPANDD Z19, Z13, Z1; VPANDD Z19, Z14, Z2; VPANDD Z19, Z15, Z3; VPCMPD $1, Z0, Z18, K3; VPCMPD $1, Z1, Z18, K4; VPCMPD $1, Z2, Z18, K5
+#line 12 "kernels.go"
+	VPCMPD $1, Z3, Z18, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l34
+l33:
+#line 12 "kernels.go"
+	PREFETCHT0 2048(CX)(BX*4); PREFETCHT0 2112(CX)(BX*4); PREFETCHT0 2176(CX)(BX*4); PREFETCHT0 2240(CX)(BX*4); VMOVUPS Z7, (CX)(BX*4)
+#line 12 "kernels.go"
+	VMOVUPS Z5, 64(CX)(BX*4); VMOVUPS Z4, 128(CX)(BX*4); VMOVUPS Z6, 192(CX)(BX*4); LEAQ 64(BX), BX; CMPQ R11, BX; JLE l29
+#line 12 "kernels.go"
+	SUBQ $409, R12; JGE l30; JMP l35
+l29:
+#line 12 "kernels.go"
+	LEAQ 16(BX), DI; CMPQ R13, DI; JLE l36
+#line 12 "kernels.go"
+	MOVQ args+8(FP), DI
+#line 12 "kernels.go"
+	MOVQ (DI), R10; MOVQ 32(DI), R8; MOVQ 24(DI), R9; SHLQ $2, R8; LEAQ (R8)(R9*1), R8; CMPQ R10, R8; JCC l37; MOVQ 8(DI), DI; SHLQ $2, DI
+#line 12 "kernels.go"
+	LEAQ (R10)(DI*1), DI; CMPQ R9, DI; JCS l36
+l37:
+#line 12 "kernels.go"
+	LEAQ -64(R13), BX; JMP l28
+l36:
+l27:
+#line 12 "kernels.go"
+	MOVQ BX, SI; CMPQ SI, R13; JLT l38
+l39:
+#line 12 "kernels.go"
+	MOVQ DX, DI; CMPQ R13, DX; JLT l6
+l5:
+#line 12 "kernels.go"
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JLE l3; SUBQ $873, R12; JGE l4; JMP l48
 l3:
 #line 12 "kernels.go"
 	MOVQ $0, BX
@@ -787,38 +572,287 @@ l1:
 #line 12 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 12 "kernels.go"
-	MOVQ CX, 136(DI); MOVQ 80(SP), BX; MOVQ BX, 144(DI); MOVQ 96(SP), BX; MOVQ BX, 120(DI); MOVQ 88(SP), BX; MOVQ BX, 128(DI)
+	MOVQ CX, 136(DI); MOVQ 64(SP), BX; MOVQ BX, 144(DI); MOVQ 80(SP), BX; MOVQ BX, 120(DI); MOVQ 72(SP), BX; MOVQ BX, 128(DI)
 #line 12 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 12 "kernels.go"
+	MOVQ DI, CX; MOVQ 24(SP), BX; MOVQ BX, 72(SP); CMPQ SI, CX; JGE l9; MOVQ $16, AX; VMOVUPS volley_expFloat32Kernel_AVX512Data<>+96(SB), Z16
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R9
+#line 12 "kernels.go"
+	MOVQ 8(R9), BX; MOVQ BX, 64(SP); MOVQ 64(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ (R9), R11
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+0(SB), Z15; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+8(SB), Z5
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+16(SB), Z14; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+24(SB), Z13
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+32(SB), Z12; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+40(SB), Z11
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+48(SB), Z10; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+56(SB), Z9
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+64(SB), Z8; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+72(SB), Z4
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+80(SB), Z7; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+88(SB), Z6; MOVQ 32(R9), BX
+#line 12 "kernels.go"
+	MOVQ BX, 56(SP); MOVQ 56(SP), R8; MOVQ $15, BX; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $15, R8; MOVQ 24(R9), R9
 l11:
 #line 12 "kernels.go"
-	KMOVW K2, BX; MOVQ BX, 56(SP)
-l13:
-#line 12 "kernels.go"
-	TZCNTQ 56(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 80(SP); JCS l14; MOVQ 96(SP), CX; MOVQ $2, SI; JMP l1
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z16, K2; CMPQ R10, SI; JLS l13
 l14:
 #line 12 "kernels.go"
-	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l13; JMP l12
+	VMOVDQU32.Z (R11)(SI*4), K2, Z3; VMOVUPS Z15, Z2; VFMADD213PS Z5, Z3, Z2; VSUBPS Z5, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z14, Z1, Z0
+#line 12 "kernels.go"
+	VFMADD231PS Z13, Z1, Z0; VMOVUPS Z12, Z1; VFMADD213PS Z11, Z0, Z1; VFMADD213PS Z10, Z0, Z1; VFMADD213PS Z9, Z0, Z1; VFMADD213PS Z8, Z0, Z1
+#line 12 "kernels.go"
+	VFMADD213PS Z4, Z0, Z1; VFMADD213PS Z4, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z1; VPANDD Z7, Z3, Z0; VPCMPD $1, Z0, Z6, K2, K1
+#line 12 "kernels.go"
+	KORTESTW K1, K1; JNE l20
 l19:
 #line 12 "kernels.go"
-	KMOVW K2, BX; MOVQ BX, 64(SP)
-l21:
+	CMPQ R8, SI; JLS l22
+l23:
 #line 12 "kernels.go"
-	TZCNTQ 64(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 72(SP); JCS l22; MOVQ 96(SP), CX; MOVQ 72(SP), BX
+	VMOVDQU32 Z1, K2, (R9)(SI*4); LEAQ 16(SI), SI; CMPQ CX, SI; JLE l10; SUBQ $171, R12; JGE l11; JMP l26
+l10:
+l9:
 #line 12 "kernels.go"
-	MOVQ BX, 80(SP); MOVQ $3, SI; JMP l1
+	MOVQ DI, SI; CMPQ DI, DX; JEQ l5; JMP l8
+l13:
+#line 12 "kernels.go"
+	KMOVW K2, BX; MOVQ BX, 32(SP)
+l15:
+#line 12 "kernels.go"
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 64(SP); JCS l16; MOVQ 80(SP), CX; MOVQ $2, SI; JMP l1
+l16:
+#line 12 "kernels.go"
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l15; JMP l14
+l20:
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+160(SB), Z0; VMAXPS Z3, Z0, Z2
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+168(SB), Z0; VMINPS Z2, Z0, Z0; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+0(SB), Z20
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+8(SB), Z18; VFMADD213PS Z18, Z0, Z20; VSUBPS Z18, Z20, Z17
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+16(SB), Z2; VFMADD231PS Z2, Z17, Z0
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+24(SB), Z2; VFMADD231PS Z2, Z17, Z0
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+32(SB), Z3; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+40(SB), Z2
+#line 12 "kernels.go"
+	VFMADD213PS Z2, Z0, Z3; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+48(SB), Z2; VFMADD213PS Z2, Z0, Z3
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+56(SB), Z2; VFMADD213PS Z2, Z0, Z3
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+64(SB), Z2; VFMADD213PS Z2, Z0, Z3
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+72(SB), Z2; VFMADD213PS Z2, Z0, Z3; VFMADD213PS Z2, Z0, Z3
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+176(SB), Z0; VFMADD213PS Z18, Z17, Z0; VPSLLD $23, Z0, Z2
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+72(SB), Z17; VPADDD Z17, Z2, Z19; VSUBPS Z18, Z0, Z2
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+184(SB), Z0; VPXORD Z0, Z2, Z0; VADDPS Z0, Z20, Z0; VPSLLD $23, Z0, Z0; VPADDD Z17, Z0, Z2
+#line 12 "kernels.go"
+	VMULPS Z19, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1; JMP l19
 l22:
 #line 12 "kernels.go"
-	BLSRQ 64(SP), BX; MOVQ BX, 64(SP); CMPQ BX, $0; JNE l21; JMP l20
+	KMOVW K2, BX; MOVQ BX, 40(SP)
+l24:
+#line 12 "kernels.go"
+	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 56(SP); JCS l25; MOVQ 80(SP), CX; MOVQ 56(SP), BX
+#line 12 "kernels.go"
+	MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
+l25:
+#line 12 "kernels.go"
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l24; JMP l23
+l26:
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R11
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, R9; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R11
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, R9; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l11
+l34:
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+160(SB), Z0; VMAXPS Z12, Z0, Z1; VMAXPS Z13, Z0, Z2; VMAXPS Z14, Z0, Z3; VMAXPS Z15, Z0, Z8
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+168(SB), Z0; VMINPS Z1, Z0, Z1; VMINPS Z2, Z0, Z2; VMINPS Z3, Z0, Z9; VMINPS Z8, Z0, Z8
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+0(SB), Z31; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+8(SB), Z3
+#line 12 "kernels.go"
+	VMOVUPS Z31, 2240(R14); VMOVUPS 2240(R14), Z0; VFMADD213PS Z3, Z1, Z0; VMOVUPS Z0, 2240(R14); VMOVUPS Z31, 2176(R14); VMOVUPS 2176(R14), Z0
+#line 12 "kernels.go"
+	VFMADD213PS Z3, Z2, Z0; VMOVUPS Z0, 2176(R14); VMOVUPS Z31, 2112(R14); VMOVUPS 2112(R14), Z0; VFMADD213PS Z3, Z9, Z0; VMOVUPS Z0, 2112(R14)
+#line 12 "kernels.go"
+	VFMADD213PS Z3, Z8, Z31; VMOVUPS 2240(R14), Z0; VSUBPS Z3, Z0, Z11; VMOVUPS 2176(R14), Z0; VSUBPS Z3, Z0, Z12; VMOVUPS 2112(R14), Z0
+#line 12 "kernels.go"
+	VSUBPS Z3, Z0, Z13; VSUBPS Z3, Z31, Z30; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+16(SB), Z0; VFMADD231PS Z0, Z11, Z1
+#line 12 "kernels.go"
+	VFMADD231PS Z0, Z12, Z2; VFMADD231PS Z0, Z13, Z9; VFMADD231PS Z0, Z30, Z8; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+24(SB), Z0
+#line 12 "kernels.go"
+	VFMADD231PS Z0, Z11, Z1; VFMADD231PS Z0, Z12, Z2; VFMADD231PS Z0, Z13, Z9; VFMADD231PS Z0, Z30, Z8
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+32(SB), Z14; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z14, Z29
+#line 12 "kernels.go"
+	VFMADD213PS Z0, Z1, Z29; VMOVUPS Z14, Z28; VFMADD213PS Z0, Z2, Z28; VMOVUPS Z14, Z15; VFMADD213PS Z0, Z9, Z15; VFMADD213PS Z0, Z8, Z14
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+48(SB), Z0; VFMADD213PS Z0, Z1, Z29; VFMADD213PS Z0, Z2, Z28; VFMADD213PS Z0, Z9, Z15
+#line 12 "kernels.go"
+	VFMADD213PS Z0, Z8, Z14; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+56(SB), Z0; VFMADD213PS Z0, Z1, Z29; VFMADD213PS Z0, Z2, Z28
+#line 12 "kernels.go"
+	VFMADD213PS Z0, Z9, Z15; VFMADD213PS Z0, Z8, Z14; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+64(SB), Z0; VFMADD213PS Z0, Z1, Z29
+#line 12 "kernels.go"
+	VFMADD213PS Z0, Z2, Z28; VFMADD213PS Z0, Z9, Z15; VFMADD213PS Z0, Z8, Z14; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+72(SB), Z0
+#line 12 "kernels.go"
+	VFMADD213PS Z0, Z1, Z29; VFMADD213PS Z0, Z2, Z28; VFMADD213PS Z0, Z9, Z15; VFMADD213PS Z0, Z8, Z14; VFMADD213PS Z0, Z1, Z29
+#line 12 "kernels.go"
+	VFMADD213PS Z0, Z2, Z28; VFMADD213PS Z0, Z9, Z15; VFMADD213PS Z0, Z8, Z14; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+176(SB), Z2
+#line 12 "kernels.go"
+	VMOVUPS Z2, Z10; VFMADD213PS Z3, Z11, Z10; VMOVUPS Z2, Z9; VFMADD213PS Z3, Z12, Z9; VMOVUPS Z2, Z8; VFMADD213PS Z3, Z13, Z8
+#line 12 "kernels.go"
+	VFMADD213PS Z3, Z30, Z2; VPSLLD $23, Z10, Z0; VPSLLD $23, Z9, Z11; VPSLLD $23, Z8, Z12; VPSLLD $23, Z2, Z13
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+72(SB), Z1; VPADDD Z1, Z0, Z30; VPADDD Z1, Z11, Z0; VMOVUPS Z0, 2048(R14)
+#line 12 "kernels.go"
+	VPADDD Z1, Z12, Z12; VPADDD Z1, Z13, Z13; VSUBPS Z3, Z10, Z10; VSUBPS Z3, Z9, Z9; VSUBPS Z3, Z8, Z8; VSUBPS Z3, Z2, Z2
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+184(SB), Z0; VPXORD Z0, Z10, Z3; VPXORD Z0, Z9, Z9; VPXORD Z0, Z8, Z10; VPXORD Z0, Z2, Z2
+#line 12 "kernels.go"
+	VMOVUPS 2240(R14), Z0; VADDPS Z3, Z0, Z3; VMOVUPS 2176(R14), Z0; VADDPS Z9, Z0, Z8; VMOVUPS 2112(R14), Z0; VADDPS Z10, Z0, Z0
+#line 12 "kernels.go"
+	VADDPS Z2, Z31, Z2; VPSLLD $23, Z3, Z3; VPSLLD $23, Z8, Z8; VPSLLD $23, Z0, Z0; VPSLLD $23, Z2, Z2; VPADDD Z1, Z3, Z9; VPADDD Z1, Z8, Z8
+#line 12 "kernels.go"
+	VPADDD Z1, Z0, Z10; VPADDD Z1, Z2, Z11; VMULPS Z30, Z29, Z0; VMULPS 2048(R14), Z28, Z1; VMULPS Z12, Z15, Z2; VMULPS Z13, Z14, Z3
+#line 12 "kernels.go"
+	VMULPS Z0, Z9, Z0; VMULPS Z1, Z8, Z1; VMULPS Z2, Z10, Z2; VMULPS Z3, Z11, Z3; VPBLENDMD Z0, Z7, K3, Z7; VPBLENDMD Z1, Z5, K4, Z5
+#line 12 "kernels.go"
+	VPBLENDMD Z2, Z4, K5, Z4; VPBLENDMD Z3, Z6, K6, Z6; JMP l33
+l35:
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, SI
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, SI
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l30
+l38:
+#line 12 "kernels.go"
+	MOVQ R13, CX; CMPQ SI, CX; JGE l40; MOVQ $16, R9; VMOVUPS volley_expFloat32Kernel_AVX512Data<>+96(SB), Z16
+#line 12 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 12 "kernels.go"
+	MOVQ (BX), R8; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+0(SB), Z15; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+8(SB), Z5
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+16(SB), Z14; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+24(SB), Z13
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+32(SB), Z12; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+40(SB), Z11
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+48(SB), Z10; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+56(SB), Z9
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+64(SB), Z8; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+72(SB), Z4
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+80(SB), Z7; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+88(SB), Z6; MOVQ 24(BX), DI
+l42:
+#line 12 "kernels.go"
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z16, K2; VMOVDQU32.Z (R8)(SI*4), K2, Z3
+#line 12 "kernels.go"
+	VMOVUPS Z15, Z2; VFMADD213PS Z5, Z3, Z2; VSUBPS Z5, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z14, Z1, Z0; VFMADD231PS Z13, Z1, Z0; VMOVUPS Z12, Z1
+#line 12 "kernels.go"
+	VFMADD213PS Z11, Z0, Z1; VFMADD213PS Z10, Z0, Z1; VFMADD213PS Z9, Z0, Z1; VFMADD213PS Z8, Z0, Z1; VFMADD213PS Z4, Z0, Z1
+#line 12 "kernels.go"
+	VFMADD213PS Z4, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z1; VPANDD Z7, Z3, Z0; VPCMPD $1, Z0, Z6, K2, K1; KORTESTW K1, K1; JNE l46
+l45:
+#line 12 "kernels.go"
+	VMOVDQU32 Z1, K2, (DI)(SI*4); LEAQ 16(SI), SI; CMPQ CX, SI; JLE l41; SUBQ $147, R12; JGE l42; JMP l47
+l41:
+l40:
+#line 12 "kernels.go"
+	MOVQ R13, SI; JMP l39
+l46:
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+160(SB), Z0; VMAXPS Z3, Z0, Z2
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+168(SB), Z0; VMINPS Z2, Z0, Z0; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+0(SB), Z20
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+8(SB), Z18; VFMADD213PS Z18, Z0, Z20; VSUBPS Z18, Z20, Z17
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+16(SB), Z2; VFMADD231PS Z2, Z17, Z0
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+24(SB), Z2; VFMADD231PS Z2, Z17, Z0
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+32(SB), Z3; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+40(SB), Z2
+#line 12 "kernels.go"
+	VFMADD213PS Z2, Z0, Z3; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+48(SB), Z2; VFMADD213PS Z2, Z0, Z3
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+56(SB), Z2; VFMADD213PS Z2, Z0, Z3
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+64(SB), Z2; VFMADD213PS Z2, Z0, Z3
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+72(SB), Z2; VFMADD213PS Z2, Z0, Z3; VFMADD213PS Z2, Z0, Z3
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+176(SB), Z0; VFMADD213PS Z18, Z17, Z0; VPSLLD $23, Z0, Z2
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+72(SB), Z17; VPADDD Z17, Z2, Z19; VSUBPS Z18, Z0, Z2
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+184(SB), Z0; VPXORD Z0, Z2, Z0; VADDPS Z0, Z20, Z0; VPSLLD $23, Z0, Z0; VPADDD Z17, Z0, Z2
+#line 12 "kernels.go"
+	VMULPS Z19, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1; JMP l45
+l47:
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R8
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R8
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l42
+l48:
+#line 12 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 12 "kernels.go"
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 12 "kernels.go"
-	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ DX, 104(SP); MOVQ R13, 112(SP); MOVQ SI, 120(SP); MOVQ CX, 128(SP); MOVQ DI, 136(SP); MOVQ AX, 144(SP)
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ DX, 88(SP); MOVQ R13, 96(SP); MOVQ DI, 104(SP); MOVQ SI, 112(SP); MOVQ CX, 120(SP); MOVQ AX, 128(SP)
 #line 12 "kernels.go"
-	VMOVUPS Z16, 2304(R14); MOVQ R10, 152(SP); MOVQ R11, 160(SP); VMOVUPS Z15, 2368(R14); VMOVUPS Z5, 2432(R14); VMOVUPS Z14, 2496(R14)
+	VMOVUPS Z16, 2304(R14); MOVQ R10, 136(SP); MOVQ R11, 144(SP); VMOVUPS Z15, 2368(R14); VMOVUPS Z5, 2432(R14); VMOVUPS Z14, 2496(R14)
 #line 12 "kernels.go"
 	VMOVUPS Z13, 2560(R14); VMOVUPS Z12, 2624(R14); VMOVUPS Z11, 2688(R14); VMOVUPS Z10, 2752(R14); VMOVUPS Z9, 2816(R14); VMOVUPS Z8, 2880(R14)
 #line 12 "kernels.go"
-	VMOVUPS Z4, 2944(R14); VMOVUPS Z7, 3008(R14); VMOVUPS Z6, 3072(R14); MOVQ R8, 168(SP); MOVQ R9, 176(SP); MOVQ BX, 184(SP)
+	VMOVUPS Z4, 2944(R14); VMOVUPS Z7, 3008(R14); VMOVUPS Z6, 3072(R14); MOVQ R8, 152(SP); MOVQ R9, 160(SP); MOVQ BX, 168(SP)
 #line 12 "kernels.go"
 	VMOVUPS Z27, 3136(R14); VMOVUPS Z17, 3200(R14); VMOVUPS Z26, 3264(R14); VMOVUPS Z25, 3328(R14); VMOVUPS Z24, 3392(R14); VMOVUPS Z23, 3456(R14)
 #line 12 "kernels.go"
@@ -826,15 +860,15 @@ pause:
 #line 12 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 12 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), DX
 #line 12 "kernels.go"
-	MOVQ 112(SP), R13; MOVQ 120(SP), SI; MOVQ 128(SP), CX; MOVQ 136(SP), DI; MOVQ 144(SP), AX; VMOVUPS 2304(R14), Z16; MOVQ 152(SP), R10
+	MOVQ 96(SP), R13; MOVQ 104(SP), DI; MOVQ 112(SP), SI; MOVQ 120(SP), CX; MOVQ 128(SP), AX; VMOVUPS 2304(R14), Z16; MOVQ 136(SP), R10
 #line 12 "kernels.go"
-	MOVQ 160(SP), R11; VMOVUPS 2368(R14), Z15; VMOVUPS 2432(R14), Z5; VMOVUPS 2496(R14), Z14; VMOVUPS 2560(R14), Z13; VMOVUPS 2624(R14), Z12
+	MOVQ 144(SP), R11; VMOVUPS 2368(R14), Z15; VMOVUPS 2432(R14), Z5; VMOVUPS 2496(R14), Z14; VMOVUPS 2560(R14), Z13; VMOVUPS 2624(R14), Z12
 #line 12 "kernels.go"
 	VMOVUPS 2688(R14), Z11; VMOVUPS 2752(R14), Z10; VMOVUPS 2816(R14), Z9; VMOVUPS 2880(R14), Z8; VMOVUPS 2944(R14), Z4; VMOVUPS 3008(R14), Z7
 #line 12 "kernels.go"
-	VMOVUPS 3072(R14), Z6; MOVQ 168(SP), R8; MOVQ 176(SP), R9; MOVQ 184(SP), BX; VMOVUPS 3136(R14), Z27; VMOVUPS 3200(R14), Z17
+	VMOVUPS 3072(R14), Z6; MOVQ 152(SP), R8; MOVQ 160(SP), R9; MOVQ 168(SP), BX; VMOVUPS 3136(R14), Z27; VMOVUPS 3200(R14), Z17
 #line 12 "kernels.go"
 	VMOVUPS 3264(R14), Z26; VMOVUPS 3328(R14), Z25; VMOVUPS 3392(R14), Z24; VMOVUPS 3456(R14), Z23; VMOVUPS 3520(R14), Z22; VMOVUPS 3584(R14), Z21
 #line 12 "kernels.go"
@@ -845,107 +879,175 @@ stop:
 #line 12 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_expFloat64Kernel_AVX2Data<>+0(SB)/8, $0x0
-DATA volley_expFloat64Kernel_AVX2Data<>+8(SB)/8, $0x1
-DATA volley_expFloat64Kernel_AVX2Data<>+16(SB)/8, $0x2
-DATA volley_expFloat64Kernel_AVX2Data<>+24(SB)/8, $0x3
-DATA volley_expFloat64Kernel_AVX2Data<>+32(SB)/8, $0x4
-DATA volley_expFloat64Kernel_AVX2Data<>+40(SB)/8, $0x5
-DATA volley_expFloat64Kernel_AVX2Data<>+48(SB)/8, $0x6
-DATA volley_expFloat64Kernel_AVX2Data<>+56(SB)/8, $0x7
-DATA volley_expFloat64Kernel_AVX2Data<>+64(SB)/8, $0x3ff71547652b82fe
-DATA volley_expFloat64Kernel_AVX2Data<>+72(SB)/8, $0x4338000000000000
-DATA volley_expFloat64Kernel_AVX2Data<>+80(SB)/8, $0xbfe62e42fefa39ef
-DATA volley_expFloat64Kernel_AVX2Data<>+88(SB)/8, $0xbc7abc9e3b39803f
-DATA volley_expFloat64Kernel_AVX2Data<>+96(SB)/8, $0x3e5ae86dea7c47b6
-DATA volley_expFloat64Kernel_AVX2Data<>+104(SB)/8, $0x3e928a2d86e5d081
-DATA volley_expFloat64Kernel_AVX2Data<>+112(SB)/8, $0x3ec71de778ed6f68
-DATA volley_expFloat64Kernel_AVX2Data<>+120(SB)/8, $0x3efa019a6621f2c1
-DATA volley_expFloat64Kernel_AVX2Data<>+128(SB)/8, $0x3f2a01a017c1a217
-DATA volley_expFloat64Kernel_AVX2Data<>+136(SB)/8, $0x3f56c16c17f3fc40
-DATA volley_expFloat64Kernel_AVX2Data<>+144(SB)/8, $0x3f81111111117c17
-DATA volley_expFloat64Kernel_AVX2Data<>+152(SB)/8, $0x3fa55555555520e3
-DATA volley_expFloat64Kernel_AVX2Data<>+160(SB)/8, $0x3fc555555555553e
-DATA volley_expFloat64Kernel_AVX2Data<>+168(SB)/8, $0x3fe0000000000005
-DATA volley_expFloat64Kernel_AVX2Data<>+176(SB)/8, $0x3ff0000000000000
-DATA volley_expFloat64Kernel_AVX2Data<>+184(SB)/8, $0x7fffffffffffffff
-DATA volley_expFloat64Kernel_AVX2Data<>+192(SB)/8, $0x4086180000000000
-DATA volley_expFloat64Kernel_AVX2Data<>+200(SB)/8, $0xc087500000000000
-DATA volley_expFloat64Kernel_AVX2Data<>+208(SB)/8, $0x4087500000000000
-DATA volley_expFloat64Kernel_AVX2Data<>+216(SB)/8, $0x3fe0000000000000
-DATA volley_expFloat64Kernel_AVX2Data<>+224(SB)/8, $0x8000000000000000
-DATA volley_expFloat64Kernel_AVX2Data<>+232(SB)/8, $0x200000000
-DATA volley_expFloat64Kernel_AVX2Data<>+240(SB)/8, $0x600000004
-DATA volley_expFloat64Kernel_AVX2Data<>+248(SB)/8, $0x0
-DATA volley_expFloat64Kernel_AVX2Data<>+256(SB)/8, $0x0
-DATA volley_expFloat64Kernel_AVX2Data<>+264(SB)/8, $0xc0804000c080400
-DATA volley_expFloat64Kernel_AVX2Data<>+272(SB)/8, $0xc0804000c080400
+DATA volley_expFloat64Kernel_AVX2Data<>+0(SB)/8, $0x3ff71547652b82fe
+DATA volley_expFloat64Kernel_AVX2Data<>+8(SB)/8, $0x4338000000000000
+DATA volley_expFloat64Kernel_AVX2Data<>+16(SB)/8, $0xbfe62e42fefa39ef
+DATA volley_expFloat64Kernel_AVX2Data<>+24(SB)/8, $0xbc7abc9e3b39803f
+DATA volley_expFloat64Kernel_AVX2Data<>+32(SB)/8, $0x3e5ae86dea7c47b6
+DATA volley_expFloat64Kernel_AVX2Data<>+40(SB)/8, $0x3e928a2d86e5d081
+DATA volley_expFloat64Kernel_AVX2Data<>+48(SB)/8, $0x3ec71de778ed6f68
+DATA volley_expFloat64Kernel_AVX2Data<>+56(SB)/8, $0x3efa019a6621f2c1
+DATA volley_expFloat64Kernel_AVX2Data<>+64(SB)/8, $0x3f2a01a017c1a217
+DATA volley_expFloat64Kernel_AVX2Data<>+72(SB)/8, $0x3f56c16c17f3fc40
+DATA volley_expFloat64Kernel_AVX2Data<>+80(SB)/8, $0x3f81111111117c17
+DATA volley_expFloat64Kernel_AVX2Data<>+88(SB)/8, $0x3fa55555555520e3
+DATA volley_expFloat64Kernel_AVX2Data<>+96(SB)/8, $0x3fc555555555553e
+DATA volley_expFloat64Kernel_AVX2Data<>+104(SB)/8, $0x3fe0000000000005
+DATA volley_expFloat64Kernel_AVX2Data<>+112(SB)/8, $0x3ff0000000000000
+DATA volley_expFloat64Kernel_AVX2Data<>+120(SB)/8, $0x7fffffffffffffff
+DATA volley_expFloat64Kernel_AVX2Data<>+128(SB)/8, $0x4086180000000000
+DATA volley_expFloat64Kernel_AVX2Data<>+136(SB)/8, $0x0
+DATA volley_expFloat64Kernel_AVX2Data<>+144(SB)/8, $0x1
+DATA volley_expFloat64Kernel_AVX2Data<>+152(SB)/8, $0x2
+DATA volley_expFloat64Kernel_AVX2Data<>+160(SB)/8, $0x3
+DATA volley_expFloat64Kernel_AVX2Data<>+168(SB)/8, $0x4
+DATA volley_expFloat64Kernel_AVX2Data<>+176(SB)/8, $0x5
+DATA volley_expFloat64Kernel_AVX2Data<>+184(SB)/8, $0x6
+DATA volley_expFloat64Kernel_AVX2Data<>+192(SB)/8, $0x7
+DATA volley_expFloat64Kernel_AVX2Data<>+200(SB)/8, $0x200000000
+DATA volley_expFloat64Kernel_AVX2Data<>+208(SB)/8, $0x600000004
+DATA volley_expFloat64Kernel_AVX2Data<>+216(SB)/8, $0x0
+DATA volley_expFloat64Kernel_AVX2Data<>+224(SB)/8, $0x0
+DATA volley_expFloat64Kernel_AVX2Data<>+232(SB)/8, $0xc0804000c080400
+DATA volley_expFloat64Kernel_AVX2Data<>+240(SB)/8, $0xc0804000c080400
+DATA volley_expFloat64Kernel_AVX2Data<>+248(SB)/8, $0xc087500000000000
+DATA volley_expFloat64Kernel_AVX2Data<>+256(SB)/8, $0x4087500000000000
+DATA volley_expFloat64Kernel_AVX2Data<>+264(SB)/8, $0x3fe0000000000000
+DATA volley_expFloat64Kernel_AVX2Data<>+272(SB)/8, $0x8000000000000000
 GLOBL volley_expFloat64Kernel_AVX2Data<>(SB), RODATA|NOPTR, $280
 
 #line 12 "kernels.go"
-TEXT ·volley_expFloat64Kernel_AVX2(SB), 0, $7736-24
+TEXT ·volley_expFloat64Kernel_AVX2(SB), 0, $7720-24
 #line 12 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9
+	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 12 "kernels.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), BX
 #line 12 "kernels.go"
-	MOVQ 16(CX), R13; MOVQ 24(CX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, R13; JLE l3; MOVQ (CX), BX; MOVQ BX, 32(SP); MOVQ 8(CX), R12
+	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
+l4:
+#line 12 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 12 "kernels.go"
+	MOVQ (BX), SI; MOVQ 8(BX), R10
 #line 12 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 12 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 32(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ R12, CX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R10, BX
 #line 12 "kernels.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ R12, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 24(SP); MOVQ R12, R11
-#line 12 "kernels.go"
-	CMPQ SI, CX; CMOVQLT CX, R11
-l4:
-#line 12 "kernels.go"
-	MOVQ 32(SP), CX; MOVQ 24(SP), DI
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R11; CMPQ CX, BX; CMOVQLT BX, R11
 l6:
 #line 12 "kernels.go"
-	CMPQ CX, DI; JGE l7; MOVQ CX, SI; MOVQ R9, 88(SP); MOVQ DI, R10; MOVQ R13, 80(SP); CMPQ R10, SI; JLE l8
+	CMPQ SI, DI; JLT l7
+l8:
 #line 12 "kernels.go"
-	VMOVUPS volley_expFloat64Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 4224(R14); VMOVUPS volley_expFloat64Kernel_AVX2Data<>+32(SB), Y0
+	MOVQ SI, CX; LEAQ -7(R11), BX; MOVQ BX, R8; CMPQ CX, R8; JGE l27
 #line 12 "kernels.go"
-	VMOVUPS Y0, 4160(R14)
+	MOVQ args+8(FP), BX
+#line 12 "kernels.go"
+	MOVQ (BX), DI; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2560(R14)
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+8(SB), Y9; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 2496(R14)
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 2432(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+32(SB), Y0
+#line 12 "kernels.go"
+	VMOVUPS Y0, 2368(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 2304(R14)
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 2240(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+56(SB), Y0
+#line 12 "kernels.go"
+	VMOVUPS Y0, 2176(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 2112(R14)
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2048(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+80(SB), Y15
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+88(SB), Y14; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+96(SB), Y13
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+104(SB), Y12; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+112(SB), Y8
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+120(SB), Y11; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+128(SB), Y10; MOVQ 24(BX), SI
+l29:
+#line 12 "kernels.go"
+	PREFETCHT0 2048(DI)(CX*8); VMOVUPS (DI)(CX*8), Y6; VMOVUPS 32(DI)(CX*8), Y7; VMOVUPS 2560(R14), Y5; VFMADD213PD Y9, Y6, Y5
+#line 12 "kernels.go"
+	VMOVUPS 2560(R14), Y4; VFMADD213PD Y9, Y7, Y4; VSUBPD Y9, Y5, Y1; VSUBPD Y9, Y4, Y3; VMOVUPS Y6, Y2; VFMADD231PD 2496(R14), Y1, Y2
+#line 12 "kernels.go"
+	VMOVUPS Y7, Y0; VFMADD231PD 2496(R14), Y3, Y0; VFMADD231PD 2432(R14), Y1, Y2; VFMADD231PD 2432(R14), Y3, Y0; VMOVUPS 2368(R14), Y3
+#line 12 "kernels.go"
+	VFMADD213PD 2304(R14), Y2, Y3; VMOVUPS 2368(R14), Y1; VFMADD213PD 2304(R14), Y0, Y1; VFMADD213PD 2240(R14), Y2, Y3
+#line 12 "kernels.go"
+	VFMADD213PD 2240(R14), Y0, Y1; VFMADD213PD 2176(R14), Y2, Y3; VFMADD213PD 2176(R14), Y0, Y1; VFMADD213PD 2112(R14), Y2, Y3
+#line 12 "kernels.go"
+	VFMADD213PD 2112(R14), Y0, Y1; VFMADD213PD 2048(R14), Y2, Y3; VFMADD213PD 2048(R14), Y0, Y1; VFMADD213PD Y15, Y2, Y3; VFMADD213PD Y15, Y0, Y1
+#line 12 "kernels.go"
+	VFMADD213PD Y14, Y2, Y3; VFMADD213PD Y14, Y0, Y1; VFMADD213PD Y13, Y2, Y3; VFMADD213PD Y13, Y0, Y1; VFMADD213PD Y12, Y2, Y3
+#line 12 "kernels.go"
+	VFMADD213PD Y12, Y0, Y1; VFMADD213PD Y8, Y2, Y3; VFMADD213PD Y8, Y0, Y1; VFMADD213PD Y8, Y2, Y3; VFMADD213PD Y8, Y0, Y1; VPSLLQ $52, Y5, Y0
+#line 12 "kernels.go"
+	VPSLLQ $52, Y4, Y2; VPADDQ Y0, Y3, Y3; VPADDQ Y2, Y1, Y4; VPAND Y11, Y6, Y0; VPAND Y11, Y7, Y1; VPCMPGTQ Y10, Y0, Y2; VPCMPGTQ Y10, Y1, Y1
+#line 12 "kernels.go"
+	VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l33
+l32:
+#line 12 "kernels.go"
+	PREFETCHT0 2048(SI)(CX*8); VMOVUPS Y3, (SI)(CX*8); VMOVUPS Y4, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ R8, CX; JLE l28; SUBQ $281, R9; JGE l29
+#line 12 "kernels.go"
+	JMP l34
+l28:
+l27:
+#line 12 "kernels.go"
+	MOVQ CX, SI; CMPQ SI, R11; JLT l35
+l36:
+#line 12 "kernels.go"
+	MOVQ R10, DI; CMPQ R11, R10; JLT l6
+l5:
+#line 12 "kernels.go"
+	LEAQ 1(DX), DX; MOVQ 24(SP), BX; CMPQ BX, DX; JLE l3; SUBQ $1066, R9; JGE l4; JMP l45
+l3:
+#line 12 "kernels.go"
+	MOVQ $0, BX
+#line 12 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 12 "kernels.go"
+	MOVQ task+0(FP), R8
+#line 12 "kernels.go"
+	MOVQ SI, 136(R8); MOVQ 56(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 64(SP), BX; MOVQ BX, 128(R8)
+#line 12 "kernels.go"
+	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 12 "kernels.go"
+	MOVQ R9, 72(SP); MOVQ DI, R12; MOVQ DX, 64(SP); CMPQ SI, R12; JGE l9; VMOVUPS volley_expFloat64Kernel_AVX2Data<>+136(SB), Y0
+#line 12 "kernels.go"
+	VMOVUPS Y0, 4224(R14); VMOVUPS volley_expFloat64Kernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 4160(R14)
 #line 12 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 12 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ $7, R8; MOVQ 72(SP), AX; CMPQ AX, R8; CMOVQCS R8, AX; SUBQ $7, AX; MOVQ (CX), R9
+	MOVQ 8(CX), BX; MOVQ BX, 56(SP); MOVQ $7, R8; MOVQ 56(SP), AX; CMPQ AX, R8; CMOVQCS R8, AX; SUBQ $7, AX; MOVQ (CX), R9
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 3968(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+72(SB), Y11
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3968(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+8(SB), Y11
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 3904(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+88(SB), Y0
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 3904(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+24(SB), Y0
 #line 12 "kernels.go"
-	VMOVUPS Y0, 3840(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 3776(R14)
+	VMOVUPS Y0, 3840(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 3776(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 3712(R14)
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 3712(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+48(SB), Y0
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 3648(R14)
+	VMOVUPS Y0, 3648(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 3584(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 3584(R14)
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 3520(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+72(SB), Y0
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 3520(R14)
+	VMOVUPS Y0, 3456(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 3392(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 3456(R14)
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 3328(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+96(SB), Y15
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 3392(R14)
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+104(SB), Y14; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+112(SB), Y10
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 3328(R14)
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+120(SB), Y13; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+128(SB), Y12; MOVQ 32(CX), BX
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+160(SB), Y15; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+168(SB), Y14
+	MOVQ BX, 48(SP); MOVQ 48(SP), R13; CMPQ R13, R8; CMOVQCS R8, R13; SUBQ $7, R13; MOVQ 24(CX), R8
+l11:
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+176(SB), Y10; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+184(SB), Y13
+	MOVQ R12, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 4224(R14), Y0, Y8
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+192(SB), Y12; MOVQ 32(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), DX; CMPQ DX, R8; CMOVQCS R8, DX
-#line 12 "kernels.go"
-	SUBQ $7, DX; MOVQ 24(CX), R8
-l9:
-#line 12 "kernels.go"
-	MOVQ R10, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 4224(R14), Y0, Y8
-#line 12 "kernels.go"
-	VPCMPGTQ 4160(R14), Y0, Y9; CMPQ AX, SI; JLS l11
-l12:
+	VPCMPGTQ 4160(R14), Y0, Y9; CMPQ AX, SI; JLS l13
+l14:
 #line 12 "kernels.go"
 	VPMASKMOVQ (R9)(SI*8), Y8, Y6; VPMASKMOVQ 32(R9)(SI*8), Y9, Y7; VMOVUPS 3968(R14), Y5; VFMADD213PD Y11, Y6, Y5; VMOVUPS 3968(R14), Y4
 #line 12 "kernels.go"
@@ -965,13 +1067,37 @@ l12:
 #line 12 "kernels.go"
 	VFMADD213PD Y10, Y0, Y1; VPSLLQ $52, Y5, Y0; VPSLLQ $52, Y4, Y2; VPADDQ Y0, Y3, Y3; VPADDQ Y2, Y1, Y4; VPAND Y13, Y6, Y0; VPAND Y13, Y7, Y1
 #line 12 "kernels.go"
-	VPCMPGTQ Y12, Y0, Y0; VPCMPGTQ Y12, Y1, Y1; VPAND Y0, Y8, Y2; VPAND Y1, Y9, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l17
+	VPCMPGTQ Y12, Y0, Y0; VPCMPGTQ Y12, Y1, Y1; VPAND Y0, Y8, Y2; VPAND Y1, Y9, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l20
+l19:
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+200(SB), Y0; VMAXPD Y6, Y0, Y5; VMAXPD Y7, Y0, Y6
+	CMPQ R13, SI; JLS l22
+l23:
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+208(SB), Y0; VMINPD Y5, Y0, Y7; VMINPD Y6, Y0, Y6
+	VPMASKMOVQ Y3, Y8, (R8)(SI*8); VPMASKMOVQ Y4, Y9, 32(R8)(SI*8); LEAQ 8(SI), SI; CMPQ R12, SI; JLE l10; SUBQ $352, 72(SP); JGE l11; JMP l26
+l10:
+l9:
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 6336(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+72(SB), Y0
+	MOVQ 72(SP), R9; MOVQ DI, SI; CMPQ DI, R10; JEQ l5; JMP l8
+l13:
+#line 12 "kernels.go"
+	VMOVUPS volley_expFloat64Kernel_AVX2Data<>+200(SB), Y1; VPERMD Y8, Y1, Y2; VMOVUPS volley_expFloat64Kernel_AVX2Data<>+232(SB), X0
+#line 12 "kernels.go"
+	VPSHUFB X0, X2, X2; VPERMD Y9, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX
+#line 12 "kernels.go"
+	ANDQ $255, BX; MOVQ BX, 32(SP)
+l15:
+#line 12 "kernels.go"
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l16; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l16:
+#line 12 "kernels.go"
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l15; JMP l14
+l20:
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+248(SB), Y0; VMAXPD Y6, Y0, Y5; VMAXPD Y7, Y0, Y6
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+256(SB), Y0; VMINPD Y5, Y0, Y7; VMINPD Y6, Y0, Y6
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 6336(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+8(SB), Y0
 #line 12 "kernels.go"
 	VMOVUPS Y0, 5696(R14); VMOVUPS 6336(R14), Y0; VMOVUPS Y0, 6464(R14); VMOVUPS 6464(R14), Y0; VFMADD213PD 5696(R14), Y7, Y0
 #line 12 "kernels.go"
@@ -979,53 +1105,53 @@ l12:
 #line 12 "kernels.go"
 	VSUBPD 5696(R14), Y0, Y0; VMOVUPS Y0, 6080(R14); VMOVUPS 6336(R14), Y0; VSUBPD 5696(R14), Y0, Y0; VMOVUPS Y0, 6144(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+80(SB), Y5; VMOVUPS 6080(R14), Y0; VFMADD231PD Y5, Y0, Y7; VMOVUPS 6144(R14), Y0
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+16(SB), Y5; VMOVUPS 6080(R14), Y0; VFMADD231PD Y5, Y0, Y7; VMOVUPS 6144(R14), Y0
 #line 12 "kernels.go"
-	VFMADD231PD Y5, Y0, Y6; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+88(SB), Y5; VMOVUPS 6080(R14), Y0; VFMADD231PD Y5, Y0, Y7
+	VFMADD231PD Y5, Y0, Y6; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+24(SB), Y5; VMOVUPS 6080(R14), Y0; VFMADD231PD Y5, Y0, Y7
 #line 12 "kernels.go"
-	VMOVUPS 6144(R14), Y0; VFMADD231PD Y5, Y0, Y6; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 6848(R14)
+	VMOVUPS 6144(R14), Y0; VFMADD231PD Y5, Y0, Y6; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 6848(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+104(SB), Y5; VMOVUPS 6848(R14), Y0; VMOVUPS Y0, 5056(R14); VMOVUPS 5056(R14), Y0
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+40(SB), Y5; VMOVUPS 6848(R14), Y0; VMOVUPS Y0, 5056(R14); VMOVUPS 5056(R14), Y0
 #line 12 "kernels.go"
 	VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14); VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14)
 #line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+48(SB), Y5; VMOVUPS 5056(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14)
+#line 12 "kernels.go"
+	VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+56(SB), Y5
+#line 12 "kernels.go"
+	VMOVUPS 5056(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14); VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14)
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+64(SB), Y5; VMOVUPS 5056(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14)
+#line 12 "kernels.go"
+	VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+72(SB), Y5
+#line 12 "kernels.go"
+	VMOVUPS 5056(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14); VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14)
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+80(SB), Y5; VMOVUPS 5056(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14)
+#line 12 "kernels.go"
+	VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+88(SB), Y5
+#line 12 "kernels.go"
+	VMOVUPS 5056(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14); VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14)
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+96(SB), Y5; VMOVUPS 5056(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14)
+#line 12 "kernels.go"
+	VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+104(SB), Y5
+#line 12 "kernels.go"
+	VMOVUPS 5056(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14); VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14)
+#line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+112(SB), Y5; VMOVUPS 5056(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14)
-#line 12 "kernels.go"
-	VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+120(SB), Y5
-#line 12 "kernels.go"
-	VMOVUPS 5056(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14); VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+128(SB), Y5; VMOVUPS 5056(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14)
-#line 12 "kernels.go"
-	VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+136(SB), Y5
-#line 12 "kernels.go"
-	VMOVUPS 5056(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14); VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+144(SB), Y5; VMOVUPS 5056(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14)
-#line 12 "kernels.go"
-	VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+152(SB), Y5
-#line 12 "kernels.go"
-	VMOVUPS 5056(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14); VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+160(SB), Y5; VMOVUPS 5056(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14)
-#line 12 "kernels.go"
-	VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+168(SB), Y5
-#line 12 "kernels.go"
-	VMOVUPS 5056(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14); VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+176(SB), Y5; VMOVUPS 5056(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14)
 #line 12 "kernels.go"
 	VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14); VMOVUPS 5056(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5056(R14)
 #line 12 "kernels.go"
-	VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+216(SB), Y5
+	VMOVUPS 6848(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6848(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+264(SB), Y5
 #line 12 "kernels.go"
 	VMOVUPS Y5, Y6; VMOVUPS 6080(R14), Y0; VFMADD213PD 5696(R14), Y0, Y6; VMOVUPS 6144(R14), Y0; VFMADD213PD 5696(R14), Y0, Y5; VPSLLQ $52, Y6, Y0
 #line 12 "kernels.go"
-	VMOVUPS Y0, 5184(R14); VPSLLQ $52, Y5, Y0; VMOVUPS Y0, 5248(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+176(SB), Y7
+	VMOVUPS Y0, 5184(R14); VPSLLQ $52, Y5, Y0; VMOVUPS Y0, 5248(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+112(SB), Y7
 #line 12 "kernels.go"
 	VMOVUPS 5184(R14), Y0; VPADDQ Y7, Y0, Y0; VMOVUPS Y0, 5824(R14); VMOVUPS 5248(R14), Y0; VPADDQ Y7, Y0, Y0; VMOVUPS Y0, 5888(R14)
 #line 12 "kernels.go"
-	VSUBPD 5696(R14), Y6, Y6; VSUBPD 5696(R14), Y5, Y0; VMOVUPS Y0, 5312(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+224(SB), Y5
+	VSUBPD 5696(R14), Y6, Y6; VSUBPD 5696(R14), Y5, Y0; VMOVUPS Y0, 5312(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+272(SB), Y5
 #line 12 "kernels.go"
 	VPXOR Y5, Y6, Y6; VMOVUPS 5312(R14), Y0; VPXOR Y5, Y0, Y0; VMOVUPS Y0, 6720(R14); VMOVUPS 6464(R14), Y0; VADDPD Y6, Y0, Y5
 #line 12 "kernels.go"
@@ -1033,13 +1159,21 @@ l12:
 #line 12 "kernels.go"
 	VPADDQ Y7, Y6, Y7; VMOVUPS 5056(R14), Y0; VMULPD 5824(R14), Y0, Y6; VMOVUPS 6848(R14), Y0; VMULPD 5888(R14), Y0, Y5; VMOVUPS 5568(R14), Y0
 #line 12 "kernels.go"
-	VMULPD Y6, Y0, Y0; VMULPD Y5, Y7, Y5; VBLENDVPD Y2, Y0, Y3, Y3; VBLENDVPD Y1, Y5, Y4, Y4
-l17:
+	VMULPD Y6, Y0, Y0; VMULPD Y5, Y7, Y5; VBLENDVPD Y2, Y0, Y3, Y3; VBLENDVPD Y1, Y5, Y4, Y4; JMP l19
+l22:
 #line 12 "kernels.go"
-	CMPQ DX, SI; JLS l19
-l20:
+	VMOVUPS volley_expFloat64Kernel_AVX2Data<>+200(SB), Y1; VPERMD Y8, Y1, Y2; VMOVUPS volley_expFloat64Kernel_AVX2Data<>+232(SB), X0
 #line 12 "kernels.go"
-	VPMASKMOVQ Y3, Y8, (R8)(SI*8); VPMASKMOVQ Y4, Y9, 32(R8)(SI*8); LEAQ 8(SI), SI; CMPQ R10, SI; JLE l8; SUBQ $352, 88(SP); JGE l9
+	VPSHUFB X0, X2, X2; VPERMD Y9, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
+#line 12 "kernels.go"
+	ANDQ $255, BX; MOVQ BX, 40(SP)
+l24:
+#line 12 "kernels.go"
+	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 48(SP); JCS l25; MOVQ CX, SI; MOVQ 48(SP), BX; MOVQ BX, 56(SP); MOVQ $3, DI; JMP l1
+l25:
+#line 12 "kernels.go"
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l24; JMP l23
+l26:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
@@ -1056,64 +1190,14 @@ resume0:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l9
-l8:
+	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l11
+l33:
 #line 12 "kernels.go"
-	MOVQ 88(SP), R9; MOVQ DI, CX; CMPQ DI, R12; JEQ l5
-l7:
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+248(SB), Y0; VMAXPD Y6, Y0, Y5; VMAXPD Y7, Y0, Y6
 #line 12 "kernels.go"
-	LEAQ -7(R11), BX; MOVQ BX, R8; CMPQ R8, CX; JLE l23
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+256(SB), Y0; VMINPD Y5, Y0, Y7; VMINPD Y6, Y0, Y6
 #line 12 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 12 "kernels.go"
-	MOVQ (BX), DI; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 2560(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+72(SB), Y9; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 2496(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 2432(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+96(SB), Y0
-#line 12 "kernels.go"
-	VMOVUPS Y0, 2368(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 2304(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 2240(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 2176(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 2112(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 2048(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+144(SB), Y15; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+152(SB), Y14
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+160(SB), Y13; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+168(SB), Y12
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+176(SB), Y8; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+184(SB), Y11
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+192(SB), Y10; MOVQ 24(BX), SI
-l24:
-#line 12 "kernels.go"
-	VMOVUPS (DI)(CX*8), Y6; VMOVUPS 32(DI)(CX*8), Y7; VMOVUPS 2560(R14), Y5; VFMADD213PD Y9, Y6, Y5; VMOVUPS 2560(R14), Y4; VFMADD213PD Y9, Y7, Y4
-#line 12 "kernels.go"
-	VSUBPD Y9, Y5, Y1; VSUBPD Y9, Y4, Y3; VMOVUPS Y6, Y2; VFMADD231PD 2496(R14), Y1, Y2; VMOVUPS Y7, Y0; VFMADD231PD 2496(R14), Y3, Y0
-#line 12 "kernels.go"
-	VFMADD231PD 2432(R14), Y1, Y2; VFMADD231PD 2432(R14), Y3, Y0; VMOVUPS 2368(R14), Y3; VFMADD213PD 2304(R14), Y2, Y3; VMOVUPS 2368(R14), Y1
-#line 12 "kernels.go"
-	VFMADD213PD 2304(R14), Y0, Y1; VFMADD213PD 2240(R14), Y2, Y3; VFMADD213PD 2240(R14), Y0, Y1; VFMADD213PD 2176(R14), Y2, Y3
-#line 12 "kernels.go"
-	VFMADD213PD 2176(R14), Y0, Y1; VFMADD213PD 2112(R14), Y2, Y3; VFMADD213PD 2112(R14), Y0, Y1; VFMADD213PD 2048(R14), Y2, Y3
-#line 12 "kernels.go"
-	VFMADD213PD 2048(R14), Y0, Y1; VFMADD213PD Y15, Y2, Y3; VFMADD213PD Y15, Y0, Y1; VFMADD213PD Y14, Y2, Y3; VFMADD213PD Y14, Y0, Y1
-#line 12 "kernels.go"
-	VFMADD213PD Y13, Y2, Y3; VFMADD213PD Y13, Y0, Y1; VFMADD213PD Y12, Y2, Y3; VFMADD213PD Y12, Y0, Y1; VFMADD213PD Y8, Y2, Y3
-#line 12 "kernels.go"
-	VFMADD213PD Y8, Y0, Y1; VFMADD213PD Y8, Y2, Y3; VFMADD213PD Y8, Y0, Y1; VPSLLQ $52, Y5, Y0; VPSLLQ $52, Y4, Y2; VPADDQ Y0, Y3, Y3
-#line 12 "kernels.go"
-	VPADDQ Y2, Y1, Y4; VPAND Y11, Y6, Y0; VPAND Y11, Y7, Y1; VPCMPGTQ Y10, Y0, Y2; VPCMPGTQ Y10, Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX
-#line 12 "kernels.go"
-	CMPQ BX, $0; JEQ l27; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+200(SB), Y0; VMAXPD Y6, Y0, Y5; VMAXPD Y7, Y0, Y6
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+208(SB), Y0; VMINPD Y5, Y0, Y7; VMINPD Y6, Y0, Y6
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 4928(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+72(SB), Y0
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 4928(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+8(SB), Y0
 #line 12 "kernels.go"
 	VMOVUPS Y0, 4608(R14); VMOVUPS 4928(R14), Y0; VMOVUPS Y0, 4992(R14); VMOVUPS 4992(R14), Y0; VFMADD213PD 4608(R14), Y7, Y0
 #line 12 "kernels.go"
@@ -1121,53 +1205,53 @@ l24:
 #line 12 "kernels.go"
 	VSUBPD 4608(R14), Y0, Y0; VMOVUPS Y0, 4800(R14); VMOVUPS 4928(R14), Y0; VSUBPD 4608(R14), Y0, Y0; VMOVUPS Y0, 4864(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+80(SB), Y5; VMOVUPS 4800(R14), Y0; VFMADD231PD Y5, Y0, Y7; VMOVUPS 4864(R14), Y0
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+16(SB), Y5; VMOVUPS 4800(R14), Y0; VFMADD231PD Y5, Y0, Y7; VMOVUPS 4864(R14), Y0
 #line 12 "kernels.go"
-	VFMADD231PD Y5, Y0, Y6; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+88(SB), Y5; VMOVUPS 4800(R14), Y0; VFMADD231PD Y5, Y0, Y7
+	VFMADD231PD Y5, Y0, Y6; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+24(SB), Y5; VMOVUPS 4800(R14), Y0; VFMADD231PD Y5, Y0, Y7
 #line 12 "kernels.go"
-	VMOVUPS 4864(R14), Y0; VFMADD231PD Y5, Y0, Y6; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 6656(R14)
+	VMOVUPS 4864(R14), Y0; VFMADD231PD Y5, Y0, Y6; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 6656(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+104(SB), Y5; VMOVUPS 6656(R14), Y0; VMOVUPS Y0, 4288(R14); VMOVUPS 4288(R14), Y0
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+40(SB), Y5; VMOVUPS 6656(R14), Y0; VMOVUPS Y0, 4288(R14); VMOVUPS 4288(R14), Y0
 #line 12 "kernels.go"
 	VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14); VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14)
 #line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+48(SB), Y5; VMOVUPS 4288(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14)
+#line 12 "kernels.go"
+	VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+56(SB), Y5
+#line 12 "kernels.go"
+	VMOVUPS 4288(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14); VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14)
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+64(SB), Y5; VMOVUPS 4288(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14)
+#line 12 "kernels.go"
+	VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+72(SB), Y5
+#line 12 "kernels.go"
+	VMOVUPS 4288(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14); VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14)
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+80(SB), Y5; VMOVUPS 4288(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14)
+#line 12 "kernels.go"
+	VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+88(SB), Y5
+#line 12 "kernels.go"
+	VMOVUPS 4288(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14); VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14)
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+96(SB), Y5; VMOVUPS 4288(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14)
+#line 12 "kernels.go"
+	VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+104(SB), Y5
+#line 12 "kernels.go"
+	VMOVUPS 4288(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14); VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14)
+#line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+112(SB), Y5; VMOVUPS 4288(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14)
-#line 12 "kernels.go"
-	VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+120(SB), Y5
-#line 12 "kernels.go"
-	VMOVUPS 4288(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14); VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+128(SB), Y5; VMOVUPS 4288(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14)
-#line 12 "kernels.go"
-	VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+136(SB), Y5
-#line 12 "kernels.go"
-	VMOVUPS 4288(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14); VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+144(SB), Y5; VMOVUPS 4288(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14)
-#line 12 "kernels.go"
-	VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+152(SB), Y5
-#line 12 "kernels.go"
-	VMOVUPS 4288(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14); VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+160(SB), Y5; VMOVUPS 4288(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14)
-#line 12 "kernels.go"
-	VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+168(SB), Y5
-#line 12 "kernels.go"
-	VMOVUPS 4288(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14); VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+176(SB), Y5; VMOVUPS 4288(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14)
 #line 12 "kernels.go"
 	VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14); VMOVUPS 4288(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 4288(R14)
 #line 12 "kernels.go"
-	VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+216(SB), Y5
+	VMOVUPS 6656(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6656(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+264(SB), Y5
 #line 12 "kernels.go"
 	VMOVUPS Y5, Y6; VMOVUPS 4800(R14), Y0; VFMADD213PD 4608(R14), Y0, Y6; VMOVUPS 4864(R14), Y0; VFMADD213PD 4608(R14), Y0, Y5; VPSLLQ $52, Y6, Y0
 #line 12 "kernels.go"
-	VMOVUPS Y0, 4352(R14); VPSLLQ $52, Y5, Y0; VMOVUPS Y0, 4416(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+176(SB), Y7
+	VMOVUPS Y0, 4352(R14); VPSLLQ $52, Y5, Y0; VMOVUPS Y0, 4416(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+112(SB), Y7
 #line 12 "kernels.go"
 	VMOVUPS 4352(R14), Y0; VPADDQ Y7, Y0, Y0; VMOVUPS Y0, 4672(R14); VMOVUPS 4416(R14), Y0; VPADDQ Y7, Y0, Y0; VMOVUPS Y0, 4736(R14)
 #line 12 "kernels.go"
-	VSUBPD 4608(R14), Y6, Y6; VSUBPD 4608(R14), Y5, Y0; VMOVUPS Y0, 4480(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+224(SB), Y5
+	VSUBPD 4608(R14), Y6, Y6; VSUBPD 4608(R14), Y5, Y0; VMOVUPS Y0, 4480(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+272(SB), Y5
 #line 12 "kernels.go"
 	VPXOR Y5, Y6, Y6; VMOVUPS 4480(R14), Y0; VPXOR Y5, Y0, Y0; VMOVUPS Y0, 6592(R14); VMOVUPS 4992(R14), Y0; VADDPD Y6, Y0, Y5
 #line 12 "kernels.go"
@@ -1175,10 +1259,8 @@ l24:
 #line 12 "kernels.go"
 	VPADDQ Y7, Y6, Y7; VMOVUPS 4288(R14), Y0; VMULPD 4672(R14), Y0, Y6; VMOVUPS 6656(R14), Y0; VMULPD 4736(R14), Y0, Y5; VMOVUPS 4544(R14), Y0
 #line 12 "kernels.go"
-	VMULPD Y6, Y0, Y0; VMULPD Y5, Y7, Y5; VBLENDVPD Y2, Y0, Y3, Y3; VBLENDVPD Y1, Y5, Y4, Y4
-l27:
-#line 12 "kernels.go"
-	VMOVUPS Y3, (SI)(CX*8); VMOVUPS Y4, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ R8, CX; JLE l23; SUBQ $279, R9; JGE l24
+	VMULPD Y6, Y0, Y0; VMULPD Y5, Y7, Y5; VBLENDVPD Y2, Y0, Y3, Y3; VBLENDVPD Y1, Y5, Y4, Y4; JMP l32
+l34:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
@@ -1195,45 +1277,41 @@ resume1:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l24
-l23:
+	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l29
+l35:
 #line 12 "kernels.go"
-	CMPQ CX, R11; JGE l28; MOVQ R11, R8; CMPQ R8, CX; JLE l29; MOVQ $8, R10; VMOVUPS volley_expFloat64Kernel_AVX2Data<>+0(SB), Y0
+	MOVQ R11, DI; CMPQ SI, DI; JGE l37; MOVQ $8, R12; VMOVUPS volley_expFloat64Kernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 4096(R14)
 #line 12 "kernels.go"
-	VMOVUPS Y0, 4096(R14); VMOVUPS volley_expFloat64Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 4032(R14)
+	VMOVUPS volley_expFloat64Kernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 4032(R14)
 #line 12 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 12 "kernels.go"
-	MOVQ (BX), DI; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 3264(R14)
+	MOVQ (BX), R8; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3264(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+72(SB), Y11; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 3200(R14)
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+8(SB), Y11; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 3200(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 3136(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+96(SB), Y0
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 3136(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+32(SB), Y0
 #line 12 "kernels.go"
-	VMOVUPS Y0, 3072(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 3008(R14)
+	VMOVUPS Y0, 3072(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 3008(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 2944(R14)
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 2944(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+56(SB), Y0
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 2880(R14)
+	VMOVUPS Y0, 2880(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 2816(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 2816(R14)
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2752(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+80(SB), Y0
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 2752(R14)
+	VMOVUPS Y0, 2688(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 2624(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 2688(R14)
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+96(SB), Y15; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+104(SB), Y14
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 2624(R14)
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+112(SB), Y10; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+120(SB), Y13
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+160(SB), Y15; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+168(SB), Y14
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+128(SB), Y12; MOVQ 24(BX), CX
+l39:
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+176(SB), Y10; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+184(SB), Y13
+	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 4096(R14), Y0, Y8
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+192(SB), Y12; MOVQ 24(BX), SI
-l30:
-#line 12 "kernels.go"
-	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 4096(R14), Y0, Y8
-#line 12 "kernels.go"
-	VPCMPGTQ 4032(R14), Y0, Y9; VPMASKMOVQ (DI)(CX*8), Y8, Y6; VPMASKMOVQ 32(DI)(CX*8), Y9, Y7; VMOVUPS 3264(R14), Y5; VFMADD213PD Y11, Y6, Y5
+	VPCMPGTQ 4032(R14), Y0, Y9; VPMASKMOVQ (R8)(SI*8), Y8, Y6; VPMASKMOVQ 32(R8)(SI*8), Y9, Y7; VMOVUPS 3264(R14), Y5; VFMADD213PD Y11, Y6, Y5
 #line 12 "kernels.go"
 	VMOVUPS 3264(R14), Y4; VFMADD213PD Y11, Y7, Y4; VSUBPD Y11, Y5, Y1; VSUBPD Y11, Y4, Y3; VMOVUPS Y6, Y2; VFMADD231PD 3200(R14), Y1, Y2
 #line 12 "kernels.go"
@@ -1251,13 +1329,21 @@ l30:
 #line 12 "kernels.go"
 	VFMADD213PD Y10, Y0, Y1; VPSLLQ $52, Y5, Y0; VPSLLQ $52, Y4, Y2; VPADDQ Y0, Y3, Y3; VPADDQ Y2, Y1, Y4; VPAND Y13, Y6, Y0; VPAND Y13, Y7, Y1
 #line 12 "kernels.go"
-	VPCMPGTQ Y12, Y0, Y0; VPCMPGTQ Y12, Y1, Y1; VPAND Y0, Y8, Y2; VPAND Y1, Y9, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l33
+	VPCMPGTQ Y12, Y0, Y0; VPCMPGTQ Y12, Y1, Y1; VPAND Y0, Y8, Y2; VPAND Y1, Y9, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l43
+l42:
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+200(SB), Y0; VMAXPD Y6, Y0, Y5; VMAXPD Y7, Y0, Y6
+	VPMASKMOVQ Y3, Y8, (CX)(SI*8); VPMASKMOVQ Y4, Y9, 32(CX)(SI*8); LEAQ 8(SI), SI; CMPQ DI, SI; JLE l38; SUBQ $316, R9; JGE l39; JMP l44
+l38:
+l37:
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+208(SB), Y0; VMINPD Y5, Y0, Y7; VMINPD Y6, Y0, Y6
+	MOVQ R11, SI; JMP l36
+l43:
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 6400(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+72(SB), Y0
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+248(SB), Y0; VMAXPD Y6, Y0, Y5; VMAXPD Y7, Y0, Y6
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+256(SB), Y0; VMINPD Y5, Y0, Y7; VMINPD Y6, Y0, Y6
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 6400(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+8(SB), Y0
 #line 12 "kernels.go"
 	VMOVUPS Y0, 5760(R14); VMOVUPS 6400(R14), Y0; VMOVUPS Y0, 6528(R14); VMOVUPS 6528(R14), Y0; VFMADD213PD 5760(R14), Y7, Y0
 #line 12 "kernels.go"
@@ -1265,53 +1351,53 @@ l30:
 #line 12 "kernels.go"
 	VSUBPD 5760(R14), Y0, Y0; VMOVUPS Y0, 6208(R14); VMOVUPS 6400(R14), Y0; VSUBPD 5760(R14), Y0, Y0; VMOVUPS Y0, 6272(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+80(SB), Y5; VMOVUPS 6208(R14), Y0; VFMADD231PD Y5, Y0, Y7; VMOVUPS 6272(R14), Y0
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+16(SB), Y5; VMOVUPS 6208(R14), Y0; VFMADD231PD Y5, Y0, Y7; VMOVUPS 6272(R14), Y0
 #line 12 "kernels.go"
-	VFMADD231PD Y5, Y0, Y6; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+88(SB), Y5; VMOVUPS 6208(R14), Y0; VFMADD231PD Y5, Y0, Y7
+	VFMADD231PD Y5, Y0, Y6; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+24(SB), Y5; VMOVUPS 6208(R14), Y0; VFMADD231PD Y5, Y0, Y7
 #line 12 "kernels.go"
-	VMOVUPS 6272(R14), Y0; VFMADD231PD Y5, Y0, Y6; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 6912(R14)
+	VMOVUPS 6272(R14), Y0; VFMADD231PD Y5, Y0, Y6; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 6912(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+104(SB), Y5; VMOVUPS 6912(R14), Y0; VMOVUPS Y0, 5120(R14); VMOVUPS 5120(R14), Y0
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+40(SB), Y5; VMOVUPS 6912(R14), Y0; VMOVUPS Y0, 5120(R14); VMOVUPS 5120(R14), Y0
 #line 12 "kernels.go"
 	VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14); VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14)
 #line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+48(SB), Y5; VMOVUPS 5120(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14)
+#line 12 "kernels.go"
+	VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+56(SB), Y5
+#line 12 "kernels.go"
+	VMOVUPS 5120(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14); VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14)
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+64(SB), Y5; VMOVUPS 5120(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14)
+#line 12 "kernels.go"
+	VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+72(SB), Y5
+#line 12 "kernels.go"
+	VMOVUPS 5120(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14); VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14)
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+80(SB), Y5; VMOVUPS 5120(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14)
+#line 12 "kernels.go"
+	VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+88(SB), Y5
+#line 12 "kernels.go"
+	VMOVUPS 5120(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14); VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14)
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+96(SB), Y5; VMOVUPS 5120(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14)
+#line 12 "kernels.go"
+	VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+104(SB), Y5
+#line 12 "kernels.go"
+	VMOVUPS 5120(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14); VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14)
+#line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+112(SB), Y5; VMOVUPS 5120(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14)
-#line 12 "kernels.go"
-	VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+120(SB), Y5
-#line 12 "kernels.go"
-	VMOVUPS 5120(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14); VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+128(SB), Y5; VMOVUPS 5120(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14)
-#line 12 "kernels.go"
-	VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+136(SB), Y5
-#line 12 "kernels.go"
-	VMOVUPS 5120(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14); VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+144(SB), Y5; VMOVUPS 5120(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14)
-#line 12 "kernels.go"
-	VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+152(SB), Y5
-#line 12 "kernels.go"
-	VMOVUPS 5120(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14); VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+160(SB), Y5; VMOVUPS 5120(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14)
-#line 12 "kernels.go"
-	VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+168(SB), Y5
-#line 12 "kernels.go"
-	VMOVUPS 5120(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14); VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14)
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+176(SB), Y5; VMOVUPS 5120(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14)
 #line 12 "kernels.go"
 	VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14); VMOVUPS 5120(R14), Y0; VFMADD213PD Y5, Y7, Y0; VMOVUPS Y0, 5120(R14)
 #line 12 "kernels.go"
-	VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+216(SB), Y5
+	VMOVUPS 6912(R14), Y0; VFMADD213PD Y5, Y6, Y0; VMOVUPS Y0, 6912(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+264(SB), Y5
 #line 12 "kernels.go"
 	VMOVUPS Y5, Y6; VMOVUPS 6208(R14), Y0; VFMADD213PD 5760(R14), Y0, Y6; VMOVUPS 6272(R14), Y0; VFMADD213PD 5760(R14), Y0, Y5; VPSLLQ $52, Y6, Y0
 #line 12 "kernels.go"
-	VMOVUPS Y0, 5376(R14); VPSLLQ $52, Y5, Y0; VMOVUPS Y0, 5440(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+176(SB), Y7
+	VMOVUPS Y0, 5376(R14); VPSLLQ $52, Y5, Y0; VMOVUPS Y0, 5440(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+112(SB), Y7
 #line 12 "kernels.go"
 	VMOVUPS 5376(R14), Y0; VPADDQ Y7, Y0, Y0; VMOVUPS Y0, 5952(R14); VMOVUPS 5440(R14), Y0; VPADDQ Y7, Y0, Y0; VMOVUPS Y0, 6016(R14)
 #line 12 "kernels.go"
-	VSUBPD 5760(R14), Y6, Y6; VSUBPD 5760(R14), Y5, Y0; VMOVUPS Y0, 5504(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+224(SB), Y5
+	VSUBPD 5760(R14), Y6, Y6; VSUBPD 5760(R14), Y5, Y0; VMOVUPS Y0, 5504(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+272(SB), Y5
 #line 12 "kernels.go"
 	VPXOR Y5, Y6, Y6; VMOVUPS 5504(R14), Y0; VPXOR Y5, Y0, Y0; VMOVUPS Y0, 6784(R14); VMOVUPS 6528(R14), Y0; VADDPD Y6, Y0, Y5
 #line 12 "kernels.go"
@@ -1319,135 +1405,89 @@ l30:
 #line 12 "kernels.go"
 	VPADDQ Y7, Y6, Y7; VMOVUPS 5120(R14), Y0; VMULPD 5952(R14), Y0, Y6; VMOVUPS 6912(R14), Y0; VMULPD 6016(R14), Y0, Y5; VMOVUPS 5632(R14), Y0
 #line 12 "kernels.go"
-	VMULPD Y6, Y0, Y0; VMULPD Y5, Y7, Y5; VBLENDVPD Y2, Y0, Y3, Y3; VBLENDVPD Y1, Y5, Y4, Y4
-l33:
-#line 12 "kernels.go"
-	VPMASKMOVQ Y3, Y8, (SI)(CX*8); VPMASKMOVQ Y4, Y9, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ R8, CX; JLE l29; SUBQ $316, R9; JGE l30
+	VMULPD Y6, Y0, Y0; VMULPD Y5, Y7, Y5; VBLENDVPD Y2, Y0, Y3, Y3; VBLENDVPD Y1, Y5, Y4, Y4; JMP l42
+l44:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, DI
+	MOVQ 0(R14), R14; SUBQ R14, R8
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $2, 16(SP); JMP pause
+	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, DI
+	MOVQ 0(R14), R14; ADDQ R14, R8
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
-l29:
+	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
+l45:
 #line 12 "kernels.go"
-	MOVQ R11, CX
-l28:
-#line 12 "kernels.go"
-	MOVQ R12, DI; CMPQ R11, R12; JLT l6
-l5:
-#line 12 "kernels.go"
-	LEAQ 1(R13), R13; MOVQ 40(SP), BX; CMPQ BX, R13; JLE l3; SUBQ $1049, R9; JGE l4; MOVQ $3, 16(SP); JMP pause
+	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 12 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l4
-l3:
-#line 12 "kernels.go"
-	MOVQ $0, BX
-#line 12 "kernels.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 12 "kernels.go"
-	MOVQ task+0(FP), R8
-#line 12 "kernels.go"
-	MOVQ SI, 136(R8); MOVQ 72(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 80(SP), BX; MOVQ BX, 128(R8)
-#line 12 "kernels.go"
-	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l11:
-#line 12 "kernels.go"
-	VMOVUPS volley_expFloat64Kernel_AVX2Data<>+232(SB), Y1; VPERMD Y8, Y1, Y2; VMOVUPS volley_expFloat64Kernel_AVX2Data<>+264(SB), X0
-#line 12 "kernels.go"
-	VPSHUFB X0, X2, X2; VPERMD Y9, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX
-#line 12 "kernels.go"
-	ANDQ $255, BX; MOVQ BX, 48(SP)
-l13:
-#line 12 "kernels.go"
-	TZCNTQ 48(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 72(SP); JCS l14; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l14:
-#line 12 "kernels.go"
-	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l13; JMP l12
-l19:
-#line 12 "kernels.go"
-	VMOVUPS volley_expFloat64Kernel_AVX2Data<>+232(SB), Y1; VPERMD Y8, Y1, Y2; VMOVUPS volley_expFloat64Kernel_AVX2Data<>+264(SB), X0
-#line 12 "kernels.go"
-	VPSHUFB X0, X2, X2; VPERMD Y9, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX
-#line 12 "kernels.go"
-	ANDQ $255, BX; MOVQ BX, 56(SP)
-l21:
-#line 12 "kernels.go"
-	TZCNTQ 56(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l22; MOVQ CX, SI; MOVQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ $3, DI; JMP l1
-l22:
-#line 12 "kernels.go"
-	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l21; JMP l20
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 12 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ R13, 96(SP); MOVQ R12, 104(SP); MOVQ R11, 112(SP); MOVQ DI, 120(SP); MOVQ SI, 128(SP)
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ DX, 80(SP); MOVQ R10, 88(SP); MOVQ R11, 96(SP); MOVQ DI, 104(SP); MOVQ SI, 112(SP); MOVQ R12, 120(SP)
 #line 12 "kernels.go"
-	MOVQ R10, 136(SP); MOVQ AX, 144(SP); MOVQ R9, 152(SP); VMOVUPS Y11, 6976(R14); VMOVUPS Y15, 7040(R14); VMOVUPS Y14, 7104(R14)
+	MOVQ AX, 128(SP); MOVQ R9, 136(SP); VMOVUPS Y11, 6976(R14); VMOVUPS Y15, 7040(R14); VMOVUPS Y14, 7104(R14); VMOVUPS Y10, 7168(R14)
 #line 12 "kernels.go"
-	VMOVUPS Y10, 7168(R14); VMOVUPS Y13, 7232(R14); VMOVUPS Y12, 7296(R14); MOVQ DX, 160(SP); MOVQ R8, 168(SP); MOVQ CX, 176(SP)
+	VMOVUPS Y13, 7232(R14); VMOVUPS Y12, 7296(R14); MOVQ R13, 144(SP); MOVQ R8, 152(SP); MOVQ CX, 160(SP); VMOVUPS Y9, 7360(R14)
 #line 12 "kernels.go"
-	VMOVUPS Y9, 7360(R14); VMOVUPS Y8, 7424(R14)
+	VMOVUPS Y8, 7424(R14)
 #line 12 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 12 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), DX
 #line 12 "kernels.go"
-	MOVQ 104(SP), R12; MOVQ 112(SP), R11; MOVQ 120(SP), DI; MOVQ 128(SP), SI; MOVQ 136(SP), R10; MOVQ 144(SP), AX; MOVQ 152(SP), R9
+	MOVQ 88(SP), R10; MOVQ 96(SP), R11; MOVQ 104(SP), DI; MOVQ 112(SP), SI; MOVQ 120(SP), R12; MOVQ 128(SP), AX; MOVQ 136(SP), R9
 #line 12 "kernels.go"
 	VMOVUPS 6976(R14), Y11; VMOVUPS 7040(R14), Y15; VMOVUPS 7104(R14), Y14; VMOVUPS 7168(R14), Y10; VMOVUPS 7232(R14), Y13; VMOVUPS 7296(R14), Y12
 #line 12 "kernels.go"
-	MOVQ 160(SP), DX; MOVQ 168(SP), R8; MOVQ 176(SP), CX; VMOVUPS 7360(R14), Y9; VMOVUPS 7424(R14), Y8; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 144(SP), R13; MOVQ 152(SP), R8; MOVQ 160(SP), CX; VMOVUPS 7360(R14), Y9; VMOVUPS 7424(R14), Y8; CMPQ 16(SP), $0; JEQ resume0
 #line 12 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 12 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_expFloat64Kernel_AVX512Data<>+0(SB)/8, $0x0
-DATA volley_expFloat64Kernel_AVX512Data<>+8(SB)/8, $0x1
-DATA volley_expFloat64Kernel_AVX512Data<>+16(SB)/8, $0x2
-DATA volley_expFloat64Kernel_AVX512Data<>+24(SB)/8, $0x3
-DATA volley_expFloat64Kernel_AVX512Data<>+32(SB)/8, $0x4
-DATA volley_expFloat64Kernel_AVX512Data<>+40(SB)/8, $0x5
-DATA volley_expFloat64Kernel_AVX512Data<>+48(SB)/8, $0x6
-DATA volley_expFloat64Kernel_AVX512Data<>+56(SB)/8, $0x7
-DATA volley_expFloat64Kernel_AVX512Data<>+64(SB)/8, $0x8
-DATA volley_expFloat64Kernel_AVX512Data<>+72(SB)/8, $0x9
-DATA volley_expFloat64Kernel_AVX512Data<>+80(SB)/8, $0xa
-DATA volley_expFloat64Kernel_AVX512Data<>+88(SB)/8, $0xb
-DATA volley_expFloat64Kernel_AVX512Data<>+96(SB)/8, $0xc
-DATA volley_expFloat64Kernel_AVX512Data<>+104(SB)/8, $0xd
-DATA volley_expFloat64Kernel_AVX512Data<>+112(SB)/8, $0xe
-DATA volley_expFloat64Kernel_AVX512Data<>+120(SB)/8, $0xf
-DATA volley_expFloat64Kernel_AVX512Data<>+128(SB)/8, $0x3ff71547652b82fe
-DATA volley_expFloat64Kernel_AVX512Data<>+136(SB)/8, $0x4338000000000000
-DATA volley_expFloat64Kernel_AVX512Data<>+144(SB)/8, $0xbfe62e42fefa39ef
-DATA volley_expFloat64Kernel_AVX512Data<>+152(SB)/8, $0xbc7abc9e3b39803f
-DATA volley_expFloat64Kernel_AVX512Data<>+160(SB)/8, $0x3e5ae86dea7c47b6
-DATA volley_expFloat64Kernel_AVX512Data<>+168(SB)/8, $0x3e928a2d86e5d081
-DATA volley_expFloat64Kernel_AVX512Data<>+176(SB)/8, $0x3ec71de778ed6f68
-DATA volley_expFloat64Kernel_AVX512Data<>+184(SB)/8, $0x3efa019a6621f2c1
-DATA volley_expFloat64Kernel_AVX512Data<>+192(SB)/8, $0x3f2a01a017c1a217
-DATA volley_expFloat64Kernel_AVX512Data<>+200(SB)/8, $0x3f56c16c17f3fc40
-DATA volley_expFloat64Kernel_AVX512Data<>+208(SB)/8, $0x3f81111111117c17
-DATA volley_expFloat64Kernel_AVX512Data<>+216(SB)/8, $0x3fa55555555520e3
-DATA volley_expFloat64Kernel_AVX512Data<>+224(SB)/8, $0x3fc555555555553e
-DATA volley_expFloat64Kernel_AVX512Data<>+232(SB)/8, $0x3fe0000000000005
-DATA volley_expFloat64Kernel_AVX512Data<>+240(SB)/8, $0x3ff0000000000000
-DATA volley_expFloat64Kernel_AVX512Data<>+248(SB)/8, $0x7fffffffffffffff
-DATA volley_expFloat64Kernel_AVX512Data<>+256(SB)/8, $0x4086180000000000
+DATA volley_expFloat64Kernel_AVX512Data<>+0(SB)/8, $0x3ff71547652b82fe
+DATA volley_expFloat64Kernel_AVX512Data<>+8(SB)/8, $0x4338000000000000
+DATA volley_expFloat64Kernel_AVX512Data<>+16(SB)/8, $0xbfe62e42fefa39ef
+DATA volley_expFloat64Kernel_AVX512Data<>+24(SB)/8, $0xbc7abc9e3b39803f
+DATA volley_expFloat64Kernel_AVX512Data<>+32(SB)/8, $0x3e5ae86dea7c47b6
+DATA volley_expFloat64Kernel_AVX512Data<>+40(SB)/8, $0x3e928a2d86e5d081
+DATA volley_expFloat64Kernel_AVX512Data<>+48(SB)/8, $0x3ec71de778ed6f68
+DATA volley_expFloat64Kernel_AVX512Data<>+56(SB)/8, $0x3efa019a6621f2c1
+DATA volley_expFloat64Kernel_AVX512Data<>+64(SB)/8, $0x3f2a01a017c1a217
+DATA volley_expFloat64Kernel_AVX512Data<>+72(SB)/8, $0x3f56c16c17f3fc40
+DATA volley_expFloat64Kernel_AVX512Data<>+80(SB)/8, $0x3f81111111117c17
+DATA volley_expFloat64Kernel_AVX512Data<>+88(SB)/8, $0x3fa55555555520e3
+DATA volley_expFloat64Kernel_AVX512Data<>+96(SB)/8, $0x3fc555555555553e
+DATA volley_expFloat64Kernel_AVX512Data<>+104(SB)/8, $0x3fe0000000000005
+DATA volley_expFloat64Kernel_AVX512Data<>+112(SB)/8, $0x3ff0000000000000
+DATA volley_expFloat64Kernel_AVX512Data<>+120(SB)/8, $0x7fffffffffffffff
+DATA volley_expFloat64Kernel_AVX512Data<>+128(SB)/8, $0x4086180000000000
+DATA volley_expFloat64Kernel_AVX512Data<>+136(SB)/8, $0x0
+DATA volley_expFloat64Kernel_AVX512Data<>+144(SB)/8, $0x1
+DATA volley_expFloat64Kernel_AVX512Data<>+152(SB)/8, $0x2
+DATA volley_expFloat64Kernel_AVX512Data<>+160(SB)/8, $0x3
+DATA volley_expFloat64Kernel_AVX512Data<>+168(SB)/8, $0x4
+DATA volley_expFloat64Kernel_AVX512Data<>+176(SB)/8, $0x5
+DATA volley_expFloat64Kernel_AVX512Data<>+184(SB)/8, $0x6
+DATA volley_expFloat64Kernel_AVX512Data<>+192(SB)/8, $0x7
+DATA volley_expFloat64Kernel_AVX512Data<>+200(SB)/8, $0x8
+DATA volley_expFloat64Kernel_AVX512Data<>+208(SB)/8, $0x9
+DATA volley_expFloat64Kernel_AVX512Data<>+216(SB)/8, $0xa
+DATA volley_expFloat64Kernel_AVX512Data<>+224(SB)/8, $0xb
+DATA volley_expFloat64Kernel_AVX512Data<>+232(SB)/8, $0xc
+DATA volley_expFloat64Kernel_AVX512Data<>+240(SB)/8, $0xd
+DATA volley_expFloat64Kernel_AVX512Data<>+248(SB)/8, $0xe
+DATA volley_expFloat64Kernel_AVX512Data<>+256(SB)/8, $0xf
 DATA volley_expFloat64Kernel_AVX512Data<>+264(SB)/8, $0xc087500000000000
 DATA volley_expFloat64Kernel_AVX512Data<>+272(SB)/8, $0x4087500000000000
 DATA volley_expFloat64Kernel_AVX512Data<>+280(SB)/8, $0x3fe0000000000000
@@ -1455,184 +1495,64 @@ DATA volley_expFloat64Kernel_AVX512Data<>+288(SB)/8, $0x8000000000000000
 GLOBL volley_expFloat64Kernel_AVX512Data<>(SB), RODATA|NOPTR, $296
 
 #line 12 "kernels.go"
-TEXT ·volley_expFloat64Kernel_AVX512(SB), 0, $4536-24
+TEXT ·volley_expFloat64Kernel_AVX512(SB), 0, $4520-24
 #line 12 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8
+	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 12 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 12 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 88(SP); JLE l3; MOVQ (CX), BX; MOVQ BX, 48(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP)
+l4:
 #line 12 "kernels.go"
-	MOVQ 8(CX), DX
+	MOVQ task+0(FP), BX
+#line 12 "kernels.go"
+	MOVQ (BX), SI; MOVQ 8(BX), DX
 #line 12 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 12 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 48(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ DX, CX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
 #line 12 "kernels.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ DX, 40(SP); MOVQ 40(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 40(SP); MOVQ DX, R13
-#line 12 "kernels.go"
-	CMPQ SI, CX; CMOVQLT CX, R13
-l4:
-#line 12 "kernels.go"
-	MOVQ 48(SP), BX; MOVQ 40(SP), DI
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, R13; CMPQ CX, BX; CMOVQLT BX, R13
 l6:
 #line 12 "kernels.go"
-	CMPQ BX, DI; JGE l7; MOVQ BX, SI; MOVQ R8, AX; MOVQ DI, R10; MOVQ 88(SP), BX; MOVQ BX, 80(SP); CMPQ R10, SI; JLE l8
-#line 12 "kernels.go"
-	VMOVUPS volley_expFloat64Kernel_AVX512Data<>+0(SB), Z26; VMOVUPS volley_expFloat64Kernel_AVX512Data<>+64(SB), Z25
-#line 12 "kernels.go"
-	MOVQ args+8(FP), CX
-#line 12 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ $15, R8; MOVQ 72(SP), R12; CMPQ R12, R8; CMOVQCS R8, R12; SUBQ $15, R12; MOVQ (CX), R9
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+128(SB), Z24; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+136(SB), Z9
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+144(SB), Z23; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+152(SB), Z22
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+160(SB), Z21; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+168(SB), Z20
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+176(SB), Z19; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+184(SB), Z18
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+192(SB), Z17; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+200(SB), Z16
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+208(SB), Z15; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+216(SB), Z14
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+224(SB), Z13; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+232(SB), Z12
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+240(SB), Z8; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+248(SB), Z11
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+256(SB), Z10; MOVQ 32(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), R11
-#line 12 "kernels.go"
-	CMPQ R11, R8; CMOVQCS R8, R11; SUBQ $15, R11; MOVQ 24(CX), R8
-l9:
-#line 12 "kernels.go"
-	MOVQ R10, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z26, K1; VPCMPQ $1, Z0, Z25, K2
-#line 12 "kernels.go"
-	CMPQ R12, SI; JLS l11
-l12:
-#line 12 "kernels.go"
-	VMOVDQU64.Z (R9)(SI*8), K1, Z6; VMOVDQU64.Z 64(R9)(SI*8), K2, Z7; VMOVUPS Z24, Z5; VFMADD213PD Z9, Z6, Z5; VMOVUPS Z24, Z4
-#line 12 "kernels.go"
-	VFMADD213PD Z9, Z7, Z4; VSUBPD Z9, Z5, Z1; VSUBPD Z9, Z4, Z3; VMOVUPS Z6, Z2; VFMADD231PD Z23, Z1, Z2; VMOVUPS Z7, Z0; VFMADD231PD Z23, Z3, Z0
-#line 12 "kernels.go"
-	VFMADD231PD Z22, Z1, Z2; VFMADD231PD Z22, Z3, Z0; VMOVUPS Z21, Z3; VFMADD213PD Z20, Z2, Z3; VMOVUPS Z21, Z1; VFMADD213PD Z20, Z0, Z1
-#line 12 "kernels.go"
-	VFMADD213PD Z19, Z2, Z3; VFMADD213PD Z19, Z0, Z1; VFMADD213PD Z18, Z2, Z3; VFMADD213PD Z18, Z0, Z1; VFMADD213PD Z17, Z2, Z3
-#line 12 "kernels.go"
-	VFMADD213PD Z17, Z0, Z1; VFMADD213PD Z16, Z2, Z3; VFMADD213PD Z16, Z0, Z1; VFMADD213PD Z15, Z2, Z3; VFMADD213PD Z15, Z0, Z1
-#line 12 "kernels.go"
-	VFMADD213PD Z14, Z2, Z3; VFMADD213PD Z14, Z0, Z1; VFMADD213PD Z13, Z2, Z3; VFMADD213PD Z13, Z0, Z1; VFMADD213PD Z12, Z2, Z3
-#line 12 "kernels.go"
-	VFMADD213PD Z12, Z0, Z1; VFMADD213PD Z8, Z2, Z3; VFMADD213PD Z8, Z0, Z1; VFMADD213PD Z8, Z2, Z3; VFMADD213PD Z8, Z0, Z1; VPSLLQ $52, Z5, Z0
-#line 12 "kernels.go"
-	VPSLLQ $52, Z4, Z2; VPADDQ Z0, Z3, Z3; VPADDQ Z2, Z1, Z2; VPANDD Z11, Z6, Z0; VPANDD Z11, Z7, Z1; VPCMPQ $1, Z0, Z10, K1, K3
-#line 12 "kernels.go"
-	VPCMPQ $1, Z1, Z10, K2, K4; KORTESTB K3, K4; JEQ l17; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+264(SB), Z0; VMAXPD Z6, Z0, Z1
-#line 12 "kernels.go"
-	VMAXPD Z7, Z0, Z4; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+272(SB), Z0; VMINPD Z1, Z0, Z1; VMINPD Z4, Z0, Z4
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+128(SB), Z30; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+136(SB), Z28
-#line 12 "kernels.go"
-	VMOVUPS Z30, Z31; VFMADD213PD Z28, Z1, Z31; VFMADD213PD Z28, Z4, Z30; VSUBPD Z28, Z31, Z7; VSUBPD Z28, Z30, Z27
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+144(SB), Z0; VFMADD231PD Z0, Z7, Z1; VFMADD231PD Z0, Z27, Z4
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+152(SB), Z0; VFMADD231PD Z0, Z7, Z1; VFMADD231PD Z0, Z27, Z4
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+160(SB), Z5; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+168(SB), Z0; VMOVUPS Z5, Z6
-#line 12 "kernels.go"
-	VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+176(SB), Z0; VFMADD213PD Z0, Z1, Z6
-#line 12 "kernels.go"
-	VFMADD213PD Z0, Z4, Z5; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+184(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+192(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+200(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+208(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+216(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+224(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+232(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+240(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5; VFMADD213PD Z0, Z1, Z6
-#line 12 "kernels.go"
-	VFMADD213PD Z0, Z4, Z5; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+280(SB), Z0; VMOVUPS Z0, Z1; VFMADD213PD Z28, Z7, Z1
-#line 12 "kernels.go"
-	VFMADD213PD Z28, Z27, Z0; VPSLLQ $52, Z1, Z7; VPSLLQ $52, Z0, Z27; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+240(SB), Z4
-#line 12 "kernels.go"
-	VPADDQ Z4, Z7, Z29; VPADDQ Z4, Z27, Z27; VSUBPD Z28, Z1, Z1; VSUBPD Z28, Z0, Z7; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+288(SB), Z0
-#line 12 "kernels.go"
-	VPXORD Z0, Z1, Z1; VPXORD Z0, Z7, Z0; VADDPD Z1, Z31, Z1; VADDPD Z0, Z30, Z0; VPSLLQ $52, Z1, Z1; VPSLLQ $52, Z0, Z0; VPADDQ Z4, Z1, Z7
-#line 12 "kernels.go"
-	VPADDQ Z4, Z0, Z4; VMULPD Z29, Z6, Z0; VMULPD Z27, Z5, Z1; VMULPD Z0, Z7, Z0; VMULPD Z1, Z4, Z1; VPBLENDMQ Z0, Z3, K3, Z3
-#line 12 "kernels.go"
-	VPBLENDMQ Z1, Z2, K4, Z2
-l17:
-#line 12 "kernels.go"
-	CMPQ R11, SI; JLS l19
-l20:
-#line 12 "kernels.go"
-	VMOVDQU64 Z3, K1, (R8)(SI*8); VMOVDQU64 Z2, K2, 64(R8)(SI*8); LEAQ 16(SI), SI; CMPQ R10, SI; JLE l8; SUBQ $316, AX; JGE l9
-#line 12 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 12 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R9
-#line 12 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 12 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 12 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 12 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R9
-#line 12 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 12 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l9
+	CMPQ SI, DI; JLT l7
 l8:
 #line 12 "kernels.go"
-	MOVQ AX, R8; MOVQ DI, BX; CMPQ DI, DX; JEQ l5
-l7:
-#line 12 "kernels.go"
-	MOVQ R8, R12; LEAQ -31(R13), CX; MOVQ CX, R11; CMPQ BX, R11; JGE l23
+	MOVQ SI, BX; MOVQ R8, R12; LEAQ -31(R13), CX; MOVQ CX, R11; CMPQ BX, R11; JGE l27
 #line 12 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 12 "kernels.go"
-	MOVQ (CX), R10; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+128(SB), Z0; VMOVUPS Z0, 2048(R14)
+	MOVQ (CX), SI; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 2048(R14)
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+136(SB), Z17; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+144(SB), Z31
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+8(SB), Z17; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+16(SB), Z31
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+152(SB), Z30; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+160(SB), Z29
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+24(SB), Z30; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+32(SB), Z29
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+168(SB), Z28; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+176(SB), Z27
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+40(SB), Z28; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+48(SB), Z27
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+184(SB), Z26; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+192(SB), Z25
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+56(SB), Z26; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+64(SB), Z25
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+200(SB), Z24; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+208(SB), Z23
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+72(SB), Z24; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+80(SB), Z23
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+216(SB), Z22; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+224(SB), Z21
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+88(SB), Z22; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+96(SB), Z21
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+232(SB), Z20; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+240(SB), Z16
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+104(SB), Z20; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+112(SB), Z16
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+248(SB), Z19; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+256(SB), Z18
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+120(SB), Z19; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+128(SB), Z18
 #line 12 "kernels.go"
-	MOVQ 24(CX), R9
-l24:
+	MOVQ 24(CX), CX
+l28:
+l30:
 #line 12 "kernels.go"
-	CMPQ R11, BX; JLE l25
-l26:
+	PREFETCHT0 2048(SI)(BX*8); PREFETCHT0 2112(SI)(BX*8); PREFETCHT0 2176(SI)(BX*8); PREFETCHT0 2240(SI)(BX*8); VMOVUPS (SI)(BX*8), Z12
 #line 12 "kernels.go"
-	VMOVUPS (R10)(BX*8), Z12; VMOVUPS 64(R10)(BX*8), Z13; VMOVUPS 128(R10)(BX*8), Z14; VMOVUPS 192(R10)(BX*8), Z15; VMOVUPS 2048(R14), Z11
+	VMOVUPS 64(SI)(BX*8), Z13; VMOVUPS 128(SI)(BX*8), Z14; VMOVUPS 192(SI)(BX*8), Z15; VMOVUPS 2048(R14), Z11; VFMADD213PD Z17, Z12, Z11
 #line 12 "kernels.go"
-	VFMADD213PD Z17, Z12, Z11; VMOVUPS 2048(R14), Z10; VFMADD213PD Z17, Z13, Z10; VMOVUPS 2048(R14), Z9; VFMADD213PD Z17, Z14, Z9
+	VMOVUPS 2048(R14), Z10; VFMADD213PD Z17, Z13, Z10; VMOVUPS 2048(R14), Z9; VFMADD213PD Z17, Z14, Z9; VMOVUPS 2048(R14), Z8
 #line 12 "kernels.go"
-	VMOVUPS 2048(R14), Z8; VFMADD213PD Z17, Z15, Z8; VSUBPD Z17, Z11, Z1; VSUBPD Z17, Z10, Z3; VSUBPD Z17, Z9, Z5; VSUBPD Z17, Z8, Z7
+	VFMADD213PD Z17, Z15, Z8; VSUBPD Z17, Z11, Z1; VSUBPD Z17, Z10, Z3; VSUBPD Z17, Z9, Z5; VSUBPD Z17, Z8, Z7; VMOVUPS Z12, Z6
 #line 12 "kernels.go"
-	VMOVUPS Z12, Z6; VFMADD231PD Z31, Z1, Z6; VMOVUPS Z13, Z4; VFMADD231PD Z31, Z3, Z4; VMOVUPS Z14, Z2; VFMADD231PD Z31, Z5, Z2; VMOVUPS Z15, Z0
+	VFMADD231PD Z31, Z1, Z6; VMOVUPS Z13, Z4; VFMADD231PD Z31, Z3, Z4; VMOVUPS Z14, Z2; VFMADD231PD Z31, Z5, Z2; VMOVUPS Z15, Z0
 #line 12 "kernels.go"
 	VFMADD231PD Z31, Z7, Z0; VFMADD231PD Z30, Z1, Z6; VFMADD231PD Z30, Z3, Z4; VFMADD231PD Z30, Z5, Z2; VFMADD231PD Z30, Z7, Z0; VMOVUPS Z29, Z7
 #line 12 "kernels.go"
@@ -1660,160 +1580,85 @@ l26:
 #line 12 "kernels.go"
 	VPCMPQ $1, Z0, Z18, K3; VPCMPQ $1, Z1, Z18, K4; VPCMPQ $1, Z2, Z18, K5; VPCMPQ $1, Z3, Z18, K6; KORB K3, K4, K2; KORB K5, K6, K1
 #line 12 "kernels.go"
-	KORTESTB K2, K1; JEQ l29; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+264(SB), Z0; VMAXPD Z12, Z0, Z1; VMAXPD Z13, Z0, Z2
+	KORTESTB K2, K1; JNE l34
+l33:
 #line 12 "kernels.go"
-	VMAXPD Z14, Z0, Z3; VMAXPD Z15, Z0, Z8; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+272(SB), Z0; VMINPD Z1, Z0, Z9; VMINPD Z2, Z0, Z2
+	PREFETCHT0 2048(CX)(BX*8); PREFETCHT0 2112(CX)(BX*8); PREFETCHT0 2176(CX)(BX*8); PREFETCHT0 2240(CX)(BX*8); VMOVUPS Z7, (CX)(BX*8)
 #line 12 "kernels.go"
-	VMINPD Z3, Z0, Z3; VMINPD Z8, Z0, Z8; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+128(SB), Z0; VMOVUPS Z0, 2368(R14)
+	VMOVUPS Z5, 64(CX)(BX*8); VMOVUPS Z4, 128(CX)(BX*8); VMOVUPS Z6, 192(CX)(BX*8); LEAQ 32(BX), BX; CMPQ R11, BX; JLE l29
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+136(SB), Z14; VMOVUPS 2368(R14), Z0; VMOVUPS Z0, 2560(R14); VMOVUPS 2560(R14), Z0
-#line 12 "kernels.go"
-	VFMADD213PD Z14, Z9, Z0; VMOVUPS Z0, 2560(R14); VMOVUPS 2368(R14), Z0; VMOVUPS Z0, 2496(R14); VMOVUPS 2496(R14), Z0; VFMADD213PD Z14, Z2, Z0
-#line 12 "kernels.go"
-	VMOVUPS Z0, 2496(R14); VMOVUPS 2368(R14), Z0; VMOVUPS Z0, 2432(R14); VMOVUPS 2432(R14), Z0; VFMADD213PD Z14, Z3, Z0; VMOVUPS Z0, 2432(R14)
-#line 12 "kernels.go"
-	VMOVUPS 2368(R14), Z0; VFMADD213PD Z14, Z8, Z0; VMOVUPS Z0, 2368(R14); VMOVUPS 2560(R14), Z0; VSUBPD Z14, Z0, Z11; VMOVUPS 2496(R14), Z0
-#line 12 "kernels.go"
-	VSUBPD Z14, Z0, Z12; VMOVUPS 2432(R14), Z0; VSUBPD Z14, Z0, Z0; VMOVUPS Z0, 2688(R14); VMOVUPS 2368(R14), Z0; VSUBPD Z14, Z0, Z10
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+144(SB), Z1; VFMADD231PD Z1, Z11, Z9; VFMADD231PD Z1, Z12, Z2; VMOVUPS 2688(R14), Z0
-#line 12 "kernels.go"
-	VFMADD231PD Z1, Z0, Z3; VFMADD231PD Z1, Z10, Z8; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+152(SB), Z1; VFMADD231PD Z1, Z11, Z9
-#line 12 "kernels.go"
-	VFMADD231PD Z1, Z12, Z2; VMOVUPS 2688(R14), Z0; VFMADD231PD Z1, Z0, Z3; VFMADD231PD Z1, Z10, Z8
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+160(SB), Z13; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+168(SB), Z1
-#line 12 "kernels.go"
-	VMOVUPS Z13, 2176(R14); VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14); VMOVUPS Z13, 2112(R14); VMOVUPS 2112(R14), Z0
-#line 12 "kernels.go"
-	VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VMOVUPS Z13, Z15; VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+176(SB), Z1; VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14)
-#line 12 "kernels.go"
-	VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+184(SB), Z1; VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14)
-#line 12 "kernels.go"
-	VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+192(SB), Z1; VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14)
-#line 12 "kernels.go"
-	VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+200(SB), Z1; VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14)
-#line 12 "kernels.go"
-	VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+208(SB), Z1; VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14)
-#line 12 "kernels.go"
-	VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+216(SB), Z1; VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14)
-#line 12 "kernels.go"
-	VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+224(SB), Z1; VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14)
-#line 12 "kernels.go"
-	VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+232(SB), Z1; VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14)
-#line 12 "kernels.go"
-	VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+240(SB), Z1; VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14)
-#line 12 "kernels.go"
-	VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13; VMOVUPS 2176(R14), Z0
-#line 12 "kernels.go"
-	VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14); VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15
-#line 12 "kernels.go"
-	VFMADD213PD Z1, Z8, Z13; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+280(SB), Z2; VMOVUPS Z2, Z8; VFMADD213PD Z14, Z11, Z8
-#line 12 "kernels.go"
-	VMOVUPS Z2, Z9; VFMADD213PD Z14, Z12, Z9; VMOVUPS Z2, Z3; VMOVUPS 2688(R14), Z0; VFMADD213PD Z14, Z0, Z3; VFMADD213PD Z14, Z10, Z2
-#line 12 "kernels.go"
-	VPSLLQ $52, Z8, Z0; VPSLLQ $52, Z9, Z10; VPSLLQ $52, Z3, Z11; VPSLLQ $52, Z2, Z12
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+240(SB), Z1; VPADDQ Z1, Z0, Z0; VMOVUPS Z0, 2240(R14); VPADDQ Z1, Z10, Z0
-#line 12 "kernels.go"
-	VMOVUPS Z0, 2304(R14); VPADDQ Z1, Z11, Z0; VMOVUPS Z0, 2624(R14); VPADDQ Z1, Z12, Z12; VSUBPD Z14, Z8, Z8; VSUBPD Z14, Z9, Z9
-#line 12 "kernels.go"
-	VSUBPD Z14, Z3, Z3; VSUBPD Z14, Z2, Z2; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+288(SB), Z0; VPXORD Z0, Z8, Z8; VPXORD Z0, Z9, Z9
-#line 12 "kernels.go"
-	VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 2560(R14), Z0; VADDPD Z8, Z0, Z2; VMOVUPS 2496(R14), Z0; VADDPD Z9, Z0, Z3
-#line 12 "kernels.go"
-	VMOVUPS 2432(R14), Z0; VADDPD Z10, Z0, Z8; VMOVUPS 2368(R14), Z0; VADDPD Z11, Z0, Z0; VPSLLQ $52, Z2, Z2; VPSLLQ $52, Z3, Z3
-#line 12 "kernels.go"
-	VPSLLQ $52, Z8, Z8; VPSLLQ $52, Z0, Z0; VPADDQ Z1, Z2, Z9; VPADDQ Z1, Z3, Z10; VPADDQ Z1, Z8, Z8; VPADDQ Z1, Z0, Z11; VMOVUPS 2176(R14), Z0
-#line 12 "kernels.go"
-	VMULPD 2240(R14), Z0, Z3; VMOVUPS 2112(R14), Z0; VMULPD 2304(R14), Z0, Z0; VMULPD 2624(R14), Z15, Z1; VMULPD Z12, Z13, Z2; VMULPD Z3, Z9, Z3
-#line 12 "kernels.go"
-	VMULPD Z0, Z10, Z0; VMULPD Z1, Z8, Z1; VMULPD Z2, Z11, Z2; VPBLENDMQ Z3, Z7, K3, Z7; VPBLENDMQ Z0, Z5, K4, Z5; VPBLENDMQ Z1, Z4, K5, Z4
-#line 12 "kernels.go"
-	VPBLENDMQ Z2, Z6, K6, Z6
+	SUBQ $499, R12; JGE l30; JMP l35
 l29:
 #line 12 "kernels.go"
-	VMOVUPS Z7, (R9)(BX*8); VMOVUPS Z5, 64(R9)(BX*8); VMOVUPS Z4, 128(R9)(BX*8); VMOVUPS Z6, 192(R9)(BX*8); LEAQ 32(BX), BX; CMPQ R11, BX; JLE l25
+	LEAQ 8(BX), DI; CMPQ R13, DI; JLE l36
 #line 12 "kernels.go"
-	SUBQ $491, R12; JGE l26
+	MOVQ args+8(FP), DI
 #line 12 "kernels.go"
-	MOVQ args+8(FP), R14
+	MOVQ (DI), R10; MOVQ 32(DI), R8; MOVQ 24(DI), R9; SHLQ $3, R8; LEAQ (R8)(R9*1), R8; CMPQ R10, R8; JCC l37; MOVQ 8(DI), DI; SHLQ $3, DI
 #line 12 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R10
+	LEAQ (R10)(DI*1), DI; CMPQ R9, DI; JCS l36
+l37:
 #line 12 "kernels.go"
-	MOVQ args+8(FP), R14
+	LEAQ -32(R13), BX; JMP l28
+l36:
+l27:
 #line 12 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, R9; MOVQ $1, 16(SP); JMP pause
-resume1:
+	MOVQ R12, R8; MOVQ BX, SI; CMPQ SI, R13; JLT l38
+l39:
 #line 12 "kernels.go"
-	MOVQ args+8(FP), R14
+	MOVQ DX, DI; CMPQ R13, DX; JLT l6
+l5:
 #line 12 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R10
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JLE l3; SUBQ $1252, R8; JGE l4; JMP l48
+l3:
 #line 12 "kernels.go"
-	MOVQ args+8(FP), R14
+	MOVQ $0, BX
 #line 12 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R9; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l26
-l25:
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
 #line 12 "kernels.go"
-	LEAQ 8(BX), CX; CMPQ R13, CX; JLE l30
+	MOVQ task+0(FP), R8
+#line 12 "kernels.go"
+	MOVQ SI, 136(R8); MOVQ 64(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 72(SP), BX; MOVQ BX, 128(R8)
+#line 12 "kernels.go"
+	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 12 "kernels.go"
+	MOVQ R8, AX; MOVQ DI, R10; MOVQ 24(SP), BX; MOVQ BX, 72(SP); CMPQ SI, R10; JGE l9; VMOVUPS volley_expFloat64Kernel_AVX512Data<>+136(SB), Z26
+#line 12 "kernels.go"
+	VMOVUPS volley_expFloat64Kernel_AVX512Data<>+200(SB), Z25
 #line 12 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 12 "kernels.go"
-	MOVQ (CX), R8; MOVQ 32(CX), SI; MOVQ 24(CX), DI; SHLQ $3, SI; LEAQ (SI)(DI*1), SI; CMPQ R8, SI; JCC l31; MOVQ 8(CX), CX; SHLQ $3, CX
+	MOVQ 8(CX), BX; MOVQ BX, 64(SP); MOVQ $15, R8; MOVQ 64(SP), R12; CMPQ R12, R8; CMOVQCS R8, R12; SUBQ $15, R12; MOVQ (CX), R9
 #line 12 "kernels.go"
-	LEAQ (R8)(CX*1), CX; CMPQ DI, CX; JCS l30
-l31:
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+0(SB), Z24; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+8(SB), Z9
 #line 12 "kernels.go"
-	LEAQ -32(R13), BX; JMP l24
-l30:
-l23:
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+16(SB), Z23; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+24(SB), Z22
 #line 12 "kernels.go"
-	MOVQ R12, R8; CMPQ BX, R13; JGE l32; MOVQ BX, CX; MOVQ R8, R9; MOVQ R13, R8; CMPQ R8, CX; JLE l33; MOVQ $16, R10
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+32(SB), Z21; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+40(SB), Z20
 #line 12 "kernels.go"
-	VMOVUPS volley_expFloat64Kernel_AVX512Data<>+0(SB), Z26; VMOVUPS volley_expFloat64Kernel_AVX512Data<>+64(SB), Z25
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+48(SB), Z19; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+56(SB), Z18
 #line 12 "kernels.go"
-	MOVQ args+8(FP), BX
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+64(SB), Z17; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+72(SB), Z16
 #line 12 "kernels.go"
-	MOVQ (BX), DI; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+128(SB), Z24; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+136(SB), Z9
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+80(SB), Z15; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+88(SB), Z14
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+144(SB), Z23; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+152(SB), Z22
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+96(SB), Z13; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+104(SB), Z12
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+160(SB), Z21; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+168(SB), Z20
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+112(SB), Z8; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+120(SB), Z11
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+176(SB), Z19; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+184(SB), Z18
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+128(SB), Z10; MOVQ 32(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), R11
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+192(SB), Z17; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+200(SB), Z16
+	CMPQ R11, R8; CMOVQCS R8, R11; SUBQ $15, R11; MOVQ 24(CX), R8
+l11:
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+208(SB), Z15; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+216(SB), Z14
+	MOVQ R10, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z26, K1; VPCMPQ $1, Z0, Z25, K2
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+224(SB), Z13; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+232(SB), Z12
+	CMPQ R12, SI; JLS l13
+l14:
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+240(SB), Z8; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+248(SB), Z11
-#line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+256(SB), Z10; MOVQ 24(BX), SI
-l34:
-#line 12 "kernels.go"
-	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z26, K1; VPCMPQ $1, Z0, Z25, K2
-#line 12 "kernels.go"
-	VMOVDQU64.Z (DI)(CX*8), K1, Z6; VMOVDQU64.Z 64(DI)(CX*8), K2, Z7; VMOVUPS Z24, Z5; VFMADD213PD Z9, Z6, Z5; VMOVUPS Z24, Z4
+	VMOVDQU64.Z (R9)(SI*8), K1, Z6; VMOVDQU64.Z 64(R9)(SI*8), K2, Z7; VMOVUPS Z24, Z5; VFMADD213PD Z9, Z6, Z5; VMOVUPS Z24, Z4
 #line 12 "kernels.go"
 	VFMADD213PD Z9, Z7, Z4; VSUBPD Z9, Z5, Z1; VSUBPD Z9, Z4, Z3; VMOVUPS Z6, Z2; VFMADD231PD Z23, Z1, Z2; VMOVUPS Z7, Z0; VFMADD231PD Z23, Z3, Z0
 #line 12 "kernels.go"
@@ -1829,41 +1674,63 @@ l34:
 #line 12 "kernels.go"
 	VPSLLQ $52, Z4, Z2; VPADDQ Z0, Z3, Z3; VPADDQ Z2, Z1, Z2; VPANDD Z11, Z6, Z0; VPANDD Z11, Z7, Z1; VPCMPQ $1, Z0, Z10, K1, K3
 #line 12 "kernels.go"
-	VPCMPQ $1, Z1, Z10, K2, K4; KORTESTB K3, K4; JEQ l37; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+264(SB), Z0; VMAXPD Z6, Z0, Z1
+	VPCMPQ $1, Z1, Z10, K2, K4; KORTESTB K3, K4; JNE l20
+l19:
 #line 12 "kernels.go"
-	VMAXPD Z7, Z0, Z4; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+272(SB), Z0; VMINPD Z1, Z0, Z1; VMINPD Z4, Z0, Z4
+	CMPQ R11, SI; JLS l22
+l23:
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+128(SB), Z30; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+136(SB), Z28
+	VMOVDQU64 Z3, K1, (R8)(SI*8); VMOVDQU64 Z2, K2, 64(R8)(SI*8); LEAQ 16(SI), SI; CMPQ R10, SI; JLE l10; SUBQ $316, AX; JGE l11; JMP l26
+l10:
+l9:
 #line 12 "kernels.go"
-	VMOVUPS Z30, Z31; VFMADD213PD Z28, Z1, Z31; VFMADD213PD Z28, Z4, Z30; VSUBPD Z28, Z31, Z7; VSUBPD Z28, Z30, Z27
+	MOVQ AX, R8; MOVQ DI, SI; CMPQ DI, DX; JEQ l5; JMP l8
+l13:
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+144(SB), Z0; VFMADD231PD Z0, Z7, Z1; VFMADD231PD Z0, Z27, Z4
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 32(SP)
+l15:
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+152(SB), Z0; VFMADD231PD Z0, Z7, Z1; VFMADD231PD Z0, Z27, Z4
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l16; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l16:
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+160(SB), Z5; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+168(SB), Z0; VMOVUPS Z5, Z6
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l15; JMP l14
+l20:
 #line 12 "kernels.go"
-	VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+176(SB), Z0; VFMADD213PD Z0, Z1, Z6
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+264(SB), Z0; VMAXPD Z6, Z0, Z1; VMAXPD Z7, Z0, Z4
 #line 12 "kernels.go"
-	VFMADD213PD Z0, Z4, Z5; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+184(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+272(SB), Z0; VMINPD Z1, Z0, Z1; VMINPD Z4, Z0, Z4
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+192(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+0(SB), Z30; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+8(SB), Z28; VMOVUPS Z30, Z31
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+200(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+	VFMADD213PD Z28, Z1, Z31; VFMADD213PD Z28, Z4, Z30; VSUBPD Z28, Z31, Z7; VSUBPD Z28, Z30, Z27
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+208(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+16(SB), Z0; VFMADD231PD Z0, Z7, Z1; VFMADD231PD Z0, Z27, Z4
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+216(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+24(SB), Z0; VFMADD231PD Z0, Z7, Z1; VFMADD231PD Z0, Z27, Z4
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+224(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+32(SB), Z5; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z5, Z6
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+232(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+	VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+48(SB), Z0; VFMADD213PD Z0, Z1, Z6
 #line 12 "kernels.go"
-	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+240(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5; VFMADD213PD Z0, Z1, Z6
+	VFMADD213PD Z0, Z4, Z5; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+56(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+64(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+72(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+80(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+88(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+96(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+104(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+112(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5; VFMADD213PD Z0, Z1, Z6
 #line 12 "kernels.go"
 	VFMADD213PD Z0, Z4, Z5; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+280(SB), Z0; VMOVUPS Z0, Z1; VFMADD213PD Z28, Z7, Z1
 #line 12 "kernels.go"
-	VFMADD213PD Z28, Z27, Z0; VPSLLQ $52, Z1, Z7; VPSLLQ $52, Z0, Z27; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+240(SB), Z4
+	VFMADD213PD Z28, Z27, Z0; VPSLLQ $52, Z1, Z7; VPSLLQ $52, Z0, Z27; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+112(SB), Z4
 #line 12 "kernels.go"
 	VPADDQ Z4, Z7, Z29; VPADDQ Z4, Z27, Z27; VSUBPD Z28, Z1, Z1; VSUBPD Z28, Z0, Z7; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+288(SB), Z0
 #line 12 "kernels.go"
@@ -1871,10 +1738,242 @@ l34:
 #line 12 "kernels.go"
 	VPADDQ Z4, Z0, Z4; VMULPD Z29, Z6, Z0; VMULPD Z27, Z5, Z1; VMULPD Z0, Z7, Z0; VMULPD Z1, Z4, Z1; VPBLENDMQ Z0, Z3, K3, Z3
 #line 12 "kernels.go"
-	VPBLENDMQ Z1, Z2, K4, Z2
-l37:
+	VPBLENDMQ Z1, Z2, K4, Z2; JMP l19
+l22:
 #line 12 "kernels.go"
-	VMOVDQU64 Z3, K1, (SI)(CX*8); VMOVDQU64 Z2, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ R8, CX; JLE l33; SUBQ $292, R9; JGE l34
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 40(SP)
+l24:
+#line 12 "kernels.go"
+	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l25; MOVQ CX, SI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, DI; JMP l1
+l25:
+#line 12 "kernels.go"
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l24; JMP l23
+l26:
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R9
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R9
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l11
+l34:
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+264(SB), Z0; VMAXPD Z12, Z0, Z1; VMAXPD Z13, Z0, Z2; VMAXPD Z14, Z0, Z3; VMAXPD Z15, Z0, Z8
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+272(SB), Z0; VMINPD Z1, Z0, Z9; VMINPD Z2, Z0, Z2; VMINPD Z3, Z0, Z3; VMINPD Z8, Z0, Z8
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 2368(R14)
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+8(SB), Z14; VMOVUPS 2368(R14), Z0; VMOVUPS Z0, 2560(R14); VMOVUPS 2560(R14), Z0
+#line 12 "kernels.go"
+	VFMADD213PD Z14, Z9, Z0; VMOVUPS Z0, 2560(R14); VMOVUPS 2368(R14), Z0; VMOVUPS Z0, 2496(R14); VMOVUPS 2496(R14), Z0; VFMADD213PD Z14, Z2, Z0
+#line 12 "kernels.go"
+	VMOVUPS Z0, 2496(R14); VMOVUPS 2368(R14), Z0; VMOVUPS Z0, 2432(R14); VMOVUPS 2432(R14), Z0; VFMADD213PD Z14, Z3, Z0; VMOVUPS Z0, 2432(R14)
+#line 12 "kernels.go"
+	VMOVUPS 2368(R14), Z0; VFMADD213PD Z14, Z8, Z0; VMOVUPS Z0, 2368(R14); VMOVUPS 2560(R14), Z0; VSUBPD Z14, Z0, Z11; VMOVUPS 2496(R14), Z0
+#line 12 "kernels.go"
+	VSUBPD Z14, Z0, Z12; VMOVUPS 2432(R14), Z0; VSUBPD Z14, Z0, Z0; VMOVUPS Z0, 2688(R14); VMOVUPS 2368(R14), Z0; VSUBPD Z14, Z0, Z10
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+16(SB), Z1; VFMADD231PD Z1, Z11, Z9; VFMADD231PD Z1, Z12, Z2; VMOVUPS 2688(R14), Z0
+#line 12 "kernels.go"
+	VFMADD231PD Z1, Z0, Z3; VFMADD231PD Z1, Z10, Z8; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+24(SB), Z1; VFMADD231PD Z1, Z11, Z9
+#line 12 "kernels.go"
+	VFMADD231PD Z1, Z12, Z2; VMOVUPS 2688(R14), Z0; VFMADD231PD Z1, Z0, Z3; VFMADD231PD Z1, Z10, Z8
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+32(SB), Z13; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+40(SB), Z1
+#line 12 "kernels.go"
+	VMOVUPS Z13, 2176(R14); VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14); VMOVUPS Z13, 2112(R14); VMOVUPS 2112(R14), Z0
+#line 12 "kernels.go"
+	VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VMOVUPS Z13, Z15; VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+48(SB), Z1; VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14)
+#line 12 "kernels.go"
+	VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+56(SB), Z1; VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14)
+#line 12 "kernels.go"
+	VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+64(SB), Z1; VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14)
+#line 12 "kernels.go"
+	VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+72(SB), Z1; VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14)
+#line 12 "kernels.go"
+	VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+80(SB), Z1; VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14)
+#line 12 "kernels.go"
+	VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+88(SB), Z1; VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14)
+#line 12 "kernels.go"
+	VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+96(SB), Z1; VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14)
+#line 12 "kernels.go"
+	VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+104(SB), Z1; VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14)
+#line 12 "kernels.go"
+	VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+112(SB), Z1; VMOVUPS 2176(R14), Z0; VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14)
+#line 12 "kernels.go"
+	VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15; VFMADD213PD Z1, Z8, Z13; VMOVUPS 2176(R14), Z0
+#line 12 "kernels.go"
+	VFMADD213PD Z1, Z9, Z0; VMOVUPS Z0, 2176(R14); VMOVUPS 2112(R14), Z0; VFMADD213PD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VFMADD213PD Z1, Z3, Z15
+#line 12 "kernels.go"
+	VFMADD213PD Z1, Z8, Z13; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+280(SB), Z2; VMOVUPS Z2, Z8; VFMADD213PD Z14, Z11, Z8
+#line 12 "kernels.go"
+	VMOVUPS Z2, Z9; VFMADD213PD Z14, Z12, Z9; VMOVUPS Z2, Z3; VMOVUPS 2688(R14), Z0; VFMADD213PD Z14, Z0, Z3; VFMADD213PD Z14, Z10, Z2
+#line 12 "kernels.go"
+	VPSLLQ $52, Z8, Z0; VPSLLQ $52, Z9, Z10; VPSLLQ $52, Z3, Z11; VPSLLQ $52, Z2, Z12
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+112(SB), Z1; VPADDQ Z1, Z0, Z0; VMOVUPS Z0, 2240(R14); VPADDQ Z1, Z10, Z0
+#line 12 "kernels.go"
+	VMOVUPS Z0, 2304(R14); VPADDQ Z1, Z11, Z0; VMOVUPS Z0, 2624(R14); VPADDQ Z1, Z12, Z12; VSUBPD Z14, Z8, Z8; VSUBPD Z14, Z9, Z9
+#line 12 "kernels.go"
+	VSUBPD Z14, Z3, Z3; VSUBPD Z14, Z2, Z2; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+288(SB), Z0; VPXORD Z0, Z8, Z8; VPXORD Z0, Z9, Z9
+#line 12 "kernels.go"
+	VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 2560(R14), Z0; VADDPD Z8, Z0, Z2; VMOVUPS 2496(R14), Z0; VADDPD Z9, Z0, Z3
+#line 12 "kernels.go"
+	VMOVUPS 2432(R14), Z0; VADDPD Z10, Z0, Z8; VMOVUPS 2368(R14), Z0; VADDPD Z11, Z0, Z0; VPSLLQ $52, Z2, Z2; VPSLLQ $52, Z3, Z3
+#line 12 "kernels.go"
+	VPSLLQ $52, Z8, Z8; VPSLLQ $52, Z0, Z0; VPADDQ Z1, Z2, Z9; VPADDQ Z1, Z3, Z10; VPADDQ Z1, Z8, Z8; VPADDQ Z1, Z0, Z11; VMOVUPS 2176(R14), Z0
+#line 12 "kernels.go"
+	VMULPD 2240(R14), Z0, Z3; VMOVUPS 2112(R14), Z0; VMULPD 2304(R14), Z0, Z0; VMULPD 2624(R14), Z15, Z1; VMULPD Z12, Z13, Z2; VMULPD Z3, Z9, Z3
+#line 12 "kernels.go"
+	VMULPD Z0, Z10, Z0; VMULPD Z1, Z8, Z1; VMULPD Z2, Z11, Z2; VPBLENDMQ Z3, Z7, K3, Z7; VPBLENDMQ Z0, Z5, K4, Z5; VPBLENDMQ Z1, Z4, K5, Z4
+#line 12 "kernels.go"
+	VPBLENDMQ Z2, Z6, K6, Z6; JMP l33
+l35:
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, SI
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, SI
+#line 12 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 12 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l30
+l38:
+#line 12 "kernels.go"
+	MOVQ R8, R9; MOVQ R13, R8; CMPQ SI, R8; JGE l40; MOVQ $16, R10; VMOVUPS volley_expFloat64Kernel_AVX512Data<>+136(SB), Z26
+#line 12 "kernels.go"
+	VMOVUPS volley_expFloat64Kernel_AVX512Data<>+200(SB), Z25
+#line 12 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 12 "kernels.go"
+	MOVQ (BX), DI; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+0(SB), Z24; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+8(SB), Z9
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+16(SB), Z23; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+24(SB), Z22
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+32(SB), Z21; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+40(SB), Z20
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+48(SB), Z19; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+56(SB), Z18
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+64(SB), Z17; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+72(SB), Z16
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+80(SB), Z15; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+88(SB), Z14
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+96(SB), Z13; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+104(SB), Z12
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+112(SB), Z8; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+120(SB), Z11
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+128(SB), Z10; MOVQ 24(BX), CX
+l42:
+#line 12 "kernels.go"
+	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z26, K1; VPCMPQ $1, Z0, Z25, K2
+#line 12 "kernels.go"
+	VMOVDQU64.Z (DI)(SI*8), K1, Z6; VMOVDQU64.Z 64(DI)(SI*8), K2, Z7; VMOVUPS Z24, Z5; VFMADD213PD Z9, Z6, Z5; VMOVUPS Z24, Z4
+#line 12 "kernels.go"
+	VFMADD213PD Z9, Z7, Z4; VSUBPD Z9, Z5, Z1; VSUBPD Z9, Z4, Z3; VMOVUPS Z6, Z2; VFMADD231PD Z23, Z1, Z2; VMOVUPS Z7, Z0; VFMADD231PD Z23, Z3, Z0
+#line 12 "kernels.go"
+	VFMADD231PD Z22, Z1, Z2; VFMADD231PD Z22, Z3, Z0; VMOVUPS Z21, Z3; VFMADD213PD Z20, Z2, Z3; VMOVUPS Z21, Z1; VFMADD213PD Z20, Z0, Z1
+#line 12 "kernels.go"
+	VFMADD213PD Z19, Z2, Z3; VFMADD213PD Z19, Z0, Z1; VFMADD213PD Z18, Z2, Z3; VFMADD213PD Z18, Z0, Z1; VFMADD213PD Z17, Z2, Z3
+#line 12 "kernels.go"
+	VFMADD213PD Z17, Z0, Z1; VFMADD213PD Z16, Z2, Z3; VFMADD213PD Z16, Z0, Z1; VFMADD213PD Z15, Z2, Z3; VFMADD213PD Z15, Z0, Z1
+#line 12 "kernels.go"
+	VFMADD213PD Z14, Z2, Z3; VFMADD213PD Z14, Z0, Z1; VFMADD213PD Z13, Z2, Z3; VFMADD213PD Z13, Z0, Z1; VFMADD213PD Z12, Z2, Z3
+#line 12 "kernels.go"
+	VFMADD213PD Z12, Z0, Z1; VFMADD213PD Z8, Z2, Z3; VFMADD213PD Z8, Z0, Z1; VFMADD213PD Z8, Z2, Z3; VFMADD213PD Z8, Z0, Z1; VPSLLQ $52, Z5, Z0
+#line 12 "kernels.go"
+	VPSLLQ $52, Z4, Z2; VPADDQ Z0, Z3, Z3; VPADDQ Z2, Z1, Z2; VPANDD Z11, Z6, Z0; VPANDD Z11, Z7, Z1; VPCMPQ $1, Z0, Z10, K1, K3
+#line 12 "kernels.go"
+	VPCMPQ $1, Z1, Z10, K2, K4; KORTESTB K3, K4; JNE l46
+l45:
+#line 12 "kernels.go"
+	VMOVDQU64 Z3, K1, (CX)(SI*8); VMOVDQU64 Z2, K2, 64(CX)(SI*8); LEAQ 16(SI), SI; CMPQ R8, SI; JLE l41; SUBQ $292, R9; JGE l42; JMP l47
+l41:
+l40:
+#line 12 "kernels.go"
+	MOVQ R9, R8; MOVQ R13, SI; JMP l39
+l46:
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+264(SB), Z0; VMAXPD Z6, Z0, Z1; VMAXPD Z7, Z0, Z4
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+272(SB), Z0; VMINPD Z1, Z0, Z1; VMINPD Z4, Z0, Z4
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+0(SB), Z30; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+8(SB), Z28; VMOVUPS Z30, Z31
+#line 12 "kernels.go"
+	VFMADD213PD Z28, Z1, Z31; VFMADD213PD Z28, Z4, Z30; VSUBPD Z28, Z31, Z7; VSUBPD Z28, Z30, Z27
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+16(SB), Z0; VFMADD231PD Z0, Z7, Z1; VFMADD231PD Z0, Z27, Z4
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+24(SB), Z0; VFMADD231PD Z0, Z7, Z1; VFMADD231PD Z0, Z27, Z4
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+32(SB), Z5; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z5, Z6
+#line 12 "kernels.go"
+	VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+48(SB), Z0; VFMADD213PD Z0, Z1, Z6
+#line 12 "kernels.go"
+	VFMADD213PD Z0, Z4, Z5; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+56(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+64(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+72(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+80(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+88(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+96(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+104(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5
+#line 12 "kernels.go"
+	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+112(SB), Z0; VFMADD213PD Z0, Z1, Z6; VFMADD213PD Z0, Z4, Z5; VFMADD213PD Z0, Z1, Z6
+#line 12 "kernels.go"
+	VFMADD213PD Z0, Z4, Z5; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+280(SB), Z0; VMOVUPS Z0, Z1; VFMADD213PD Z28, Z7, Z1
+#line 12 "kernels.go"
+	VFMADD213PD Z28, Z27, Z0; VPSLLQ $52, Z1, Z7; VPSLLQ $52, Z0, Z27; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+112(SB), Z4
+#line 12 "kernels.go"
+	VPADDQ Z4, Z7, Z29; VPADDQ Z4, Z27, Z27; VSUBPD Z28, Z1, Z1; VSUBPD Z28, Z0, Z7; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+288(SB), Z0
+#line 12 "kernels.go"
+	VPXORD Z0, Z1, Z1; VPXORD Z0, Z7, Z0; VADDPD Z1, Z31, Z1; VADDPD Z0, Z30, Z0; VPSLLQ $52, Z1, Z1; VPSLLQ $52, Z0, Z0; VPADDQ Z4, Z1, Z7
+#line 12 "kernels.go"
+	VPADDQ Z4, Z0, Z4; VMULPD Z29, Z6, Z0; VMULPD Z27, Z5, Z1; VMULPD Z0, Z7, Z0; VMULPD Z1, Z4, Z1; VPBLENDMQ Z0, Z3, K3, Z3
+#line 12 "kernels.go"
+	VPBLENDMQ Z1, Z2, K4, Z2; JMP l45
+l47:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
@@ -1882,7 +1981,7 @@ l37:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $2, 16(SP); JMP pause
+	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -1891,102 +1990,66 @@ resume2:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l34
-l33:
+	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l42
+l48:
 #line 12 "kernels.go"
-	MOVQ R9, R8; MOVQ R13, BX
-l32:
-#line 12 "kernels.go"
-	MOVQ DX, DI; CMPQ R13, DX; JLT l6
-l5:
-#line 12 "kernels.go"
-	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 56(SP), BX; CMPQ BX, 88(SP); JLE l3; SUBQ $1234, R8; JGE l4; MOVQ $3, 16(SP); JMP pause
+	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 12 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l4
-l3:
-#line 12 "kernels.go"
-	MOVQ $0, BX
-#line 12 "kernels.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 12 "kernels.go"
-	MOVQ task+0(FP), R8
-#line 12 "kernels.go"
-	MOVQ SI, 136(R8); MOVQ 72(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 80(SP), BX; MOVQ BX, 128(R8)
-#line 12 "kernels.go"
-	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l11:
-#line 12 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 24(SP)
-l13:
-#line 12 "kernels.go"
-	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 72(SP); JCS l14; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l14:
-#line 12 "kernels.go"
-	BLSRQ 24(SP), BX; MOVQ BX, 24(SP); CMPQ BX, $0; JNE l13; JMP l12
-l19:
-#line 12 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 32(SP)
-l21:
-#line 12 "kernels.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l22; MOVQ CX, SI; MOVQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ $3, DI; JMP l1
-l22:
-#line 12 "kernels.go"
-	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l21; JMP l20
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
 #line 12 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ DX, 96(SP); MOVQ R13, 104(SP); MOVQ DI, 112(SP); MOVQ SI, 120(SP); MOVQ R10, 128(SP)
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ DX, 80(SP); MOVQ R13, 88(SP); MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ R10, 112(SP)
 #line 12 "kernels.go"
-	VMOVUPS Z26, 2752(R14); VMOVUPS Z25, 2816(R14); MOVQ R12, 136(SP); MOVQ R9, 144(SP); VMOVUPS Z24, 2880(R14); VMOVUPS Z9, 2944(R14)
+	VMOVUPS Z26, 2752(R14); VMOVUPS Z25, 2816(R14); MOVQ R12, 120(SP); MOVQ R9, 128(SP); VMOVUPS Z24, 2880(R14); VMOVUPS Z9, 2944(R14)
 #line 12 "kernels.go"
 	VMOVUPS Z23, 3008(R14); VMOVUPS Z22, 3072(R14); VMOVUPS Z21, 3136(R14); VMOVUPS Z20, 3200(R14); VMOVUPS Z19, 3264(R14); VMOVUPS Z18, 3328(R14)
 #line 12 "kernels.go"
 	VMOVUPS Z17, 3392(R14); VMOVUPS Z16, 3456(R14); VMOVUPS Z15, 3520(R14); VMOVUPS Z14, 3584(R14); VMOVUPS Z13, 3648(R14); VMOVUPS Z12, 3712(R14)
 #line 12 "kernels.go"
-	VMOVUPS Z8, 3776(R14); VMOVUPS Z11, 3840(R14); VMOVUPS Z10, 3904(R14); MOVQ R11, 152(SP); MOVQ R8, 160(SP); MOVQ BX, 168(SP)
+	VMOVUPS Z8, 3776(R14); VMOVUPS Z11, 3840(R14); VMOVUPS Z10, 3904(R14); MOVQ R11, 136(SP); MOVQ R8, 144(SP); MOVQ BX, 152(SP)
 #line 12 "kernels.go"
-	VMOVUPS Z31, 3968(R14); VMOVUPS Z30, 4032(R14); VMOVUPS Z29, 4096(R14); VMOVUPS Z28, 4160(R14); VMOVUPS Z27, 4224(R14); MOVQ CX, 176(SP)
+	VMOVUPS Z31, 3968(R14); VMOVUPS Z30, 4032(R14); VMOVUPS Z29, 4096(R14); VMOVUPS Z28, 4160(R14); VMOVUPS Z27, 4224(R14); MOVQ CX, 160(SP)
 #line 12 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 12 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), DX
 #line 12 "kernels.go"
-	MOVQ 104(SP), R13; MOVQ 112(SP), DI; MOVQ 120(SP), SI; MOVQ 128(SP), R10; VMOVUPS 2752(R14), Z26; VMOVUPS 2816(R14), Z25; MOVQ 136(SP), R12
+	MOVQ 88(SP), R13; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), R10; VMOVUPS 2752(R14), Z26; VMOVUPS 2816(R14), Z25; MOVQ 120(SP), R12
 #line 12 "kernels.go"
-	MOVQ 144(SP), R9; VMOVUPS 2880(R14), Z24; VMOVUPS 2944(R14), Z9; VMOVUPS 3008(R14), Z23; VMOVUPS 3072(R14), Z22; VMOVUPS 3136(R14), Z21
+	MOVQ 128(SP), R9; VMOVUPS 2880(R14), Z24; VMOVUPS 2944(R14), Z9; VMOVUPS 3008(R14), Z23; VMOVUPS 3072(R14), Z22; VMOVUPS 3136(R14), Z21
 #line 12 "kernels.go"
 	VMOVUPS 3200(R14), Z20; VMOVUPS 3264(R14), Z19; VMOVUPS 3328(R14), Z18; VMOVUPS 3392(R14), Z17; VMOVUPS 3456(R14), Z16; VMOVUPS 3520(R14), Z15
 #line 12 "kernels.go"
 	VMOVUPS 3584(R14), Z14; VMOVUPS 3648(R14), Z13; VMOVUPS 3712(R14), Z12; VMOVUPS 3776(R14), Z8; VMOVUPS 3840(R14), Z11; VMOVUPS 3904(R14), Z10
 #line 12 "kernels.go"
-	MOVQ 152(SP), R11; MOVQ 160(SP), R8; MOVQ 168(SP), BX; VMOVUPS 3968(R14), Z31; VMOVUPS 4032(R14), Z30; VMOVUPS 4096(R14), Z29
+	MOVQ 136(SP), R11; MOVQ 144(SP), R8; MOVQ 152(SP), BX; VMOVUPS 3968(R14), Z31; VMOVUPS 4032(R14), Z30; VMOVUPS 4096(R14), Z29
 #line 12 "kernels.go"
-	VMOVUPS 4160(R14), Z28; VMOVUPS 4224(R14), Z27; MOVQ 176(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	VMOVUPS 4160(R14), Z28; VMOVUPS 4224(R14), Z27; MOVQ 160(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 12 "kernels.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 12 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_logFloat32Kernel_AVX2Data<>+0(SB)/8, $0x100000000
-DATA volley_logFloat32Kernel_AVX2Data<>+8(SB)/8, $0x300000002
-DATA volley_logFloat32Kernel_AVX2Data<>+16(SB)/8, $0x500000004
-DATA volley_logFloat32Kernel_AVX2Data<>+24(SB)/8, $0x700000006
-DATA volley_logFloat32Kernel_AVX2Data<>+32(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_logFloat32Kernel_AVX2Data<>+40(SB)/8, $0xff800000ff800000
-DATA volley_logFloat32Kernel_AVX2Data<>+48(SB)/8, $0x3f8000003f800000
-DATA volley_logFloat32Kernel_AVX2Data<>+56(SB)/8, $0x3db3045b3db3045b
-DATA volley_logFloat32Kernel_AVX2Data<>+64(SB)/8, $0xbe128e71be128e71
-DATA volley_logFloat32Kernel_AVX2Data<>+72(SB)/8, $0x3e18c1b13e18c1b1
-DATA volley_logFloat32Kernel_AVX2Data<>+80(SB)/8, $0xbe29acb4be29acb4
-DATA volley_logFloat32Kernel_AVX2Data<>+88(SB)/8, $0x3e4c69503e4c6950
-DATA volley_logFloat32Kernel_AVX2Data<>+96(SB)/8, $0xbe800259be800259
-DATA volley_logFloat32Kernel_AVX2Data<>+104(SB)/8, $0x3eaaab7a3eaaab7a
-DATA volley_logFloat32Kernel_AVX2Data<>+112(SB)/8, $0xbefffffdbefffffd
-DATA volley_logFloat32Kernel_AVX2Data<>+120(SB)/8, $0x3f3172183f317218
-DATA volley_logFloat32Kernel_AVX2Data<>+128(SB)/8, $0x80000000800000
-DATA volley_logFloat32Kernel_AVX2Data<>+136(SB)/8, $0x100000001000000
+DATA volley_logFloat32Kernel_AVX2Data<>+0(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_logFloat32Kernel_AVX2Data<>+8(SB)/8, $0xff800000ff800000
+DATA volley_logFloat32Kernel_AVX2Data<>+16(SB)/8, $0x3f8000003f800000
+DATA volley_logFloat32Kernel_AVX2Data<>+24(SB)/8, $0x3db3045b3db3045b
+DATA volley_logFloat32Kernel_AVX2Data<>+32(SB)/8, $0xbe128e71be128e71
+DATA volley_logFloat32Kernel_AVX2Data<>+40(SB)/8, $0x3e18c1b13e18c1b1
+DATA volley_logFloat32Kernel_AVX2Data<>+48(SB)/8, $0xbe29acb4be29acb4
+DATA volley_logFloat32Kernel_AVX2Data<>+56(SB)/8, $0x3e4c69503e4c6950
+DATA volley_logFloat32Kernel_AVX2Data<>+64(SB)/8, $0xbe800259be800259
+DATA volley_logFloat32Kernel_AVX2Data<>+72(SB)/8, $0x3eaaab7a3eaaab7a
+DATA volley_logFloat32Kernel_AVX2Data<>+80(SB)/8, $0xbefffffdbefffffd
+DATA volley_logFloat32Kernel_AVX2Data<>+88(SB)/8, $0x3f3172183f317218
+DATA volley_logFloat32Kernel_AVX2Data<>+96(SB)/8, $0x80000000800000
+DATA volley_logFloat32Kernel_AVX2Data<>+104(SB)/8, $0x100000001000000
+DATA volley_logFloat32Kernel_AVX2Data<>+112(SB)/8, $0x100000000
+DATA volley_logFloat32Kernel_AVX2Data<>+120(SB)/8, $0x300000002
+DATA volley_logFloat32Kernel_AVX2Data<>+128(SB)/8, $0x500000004
+DATA volley_logFloat32Kernel_AVX2Data<>+136(SB)/8, $0x700000006
 DATA volley_logFloat32Kernel_AVX2Data<>+144(SB)/8, $0x5d8000005d800000
 DATA volley_logFloat32Kernel_AVX2Data<>+152(SB)/8, $0x4270000042700000
 DATA volley_logFloat32Kernel_AVX2Data<>+160(SB)/8, $0x7f8000007f800000
@@ -1994,57 +2057,142 @@ DATA volley_logFloat32Kernel_AVX2Data<>+168(SB)/8, $0x7fc000007fc00000
 GLOBL volley_logFloat32Kernel_AVX2Data<>(SB), RODATA|NOPTR, $176
 
 #line 15 "kernels.go"
-TEXT ·volley_logFloat32Kernel_AVX2(SB), 0, $6200-24
+TEXT ·volley_logFloat32Kernel_AVX2(SB), 0, $6176-24
 #line 15 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
+	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 15 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 15 "kernels.go"
-	MOVQ 16(CX), AX; MOVQ 24(CX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, AX; JLE l3; MOVQ (CX), BX; MOVQ BX, 32(SP); MOVQ 8(CX), DX
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 24(SP)
+l4:
+#line 15 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 15 "kernels.go"
+	MOVQ (BX), SI; MOVQ 8(BX), DX
 #line 15 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 15 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 32(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ DX, CX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
 #line 15 "kernels.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ DX, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 24(SP); MOVQ DX, R13
-#line 15 "kernels.go"
-	CMPQ SI, CX; CMOVQLT CX, R13
-l4:
-#line 15 "kernels.go"
-	MOVQ 32(SP), CX; MOVQ 24(SP), DI
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, R13; CMPQ CX, BX; CMOVQLT BX, R13
 l6:
 #line 15 "kernels.go"
-	CMPQ CX, DI; JGE l7; MOVQ CX, SI; MOVQ R12, 88(SP); MOVQ DI, R8; MOVQ AX, 80(SP); CMPQ R8, SI; JLE l8
+	CMPQ SI, DI; JLT l7
+l8:
 #line 15 "kernels.go"
-	VMOVUPS volley_logFloat32Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3136(R14)
+	MOVQ SI, CX; LEAQ -15(R13), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l27
+#line 15 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 15 "kernels.go"
+	MOVQ (BX), R8; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2496(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 2432(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+16(SB), Y0
+#line 15 "kernels.go"
+	VMOVUPS Y0, 2368(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 2304(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2240(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+40(SB), Y0
+#line 15 "kernels.go"
+	VMOVUPS Y0, 2176(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 2112(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 2048(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+64(SB), Y15
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+72(SB), Y14; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+80(SB), Y13
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+88(SB), Y12; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+96(SB), Y11
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+104(SB), Y10; MOVQ 24(BX), DI
+l28:
+l30:
+#line 15 "kernels.go"
+	PREFETCHT0 2048(R8)(CX*4); VMOVUPS (R8)(CX*4), Y8; VMOVUPS 32(R8)(CX*4), Y9; VPADDD 2496(R14), Y8, Y2; VPADDD 2496(R14), Y9, Y3
+#line 15 "kernels.go"
+	VPAND 2432(R14), Y2, Y0; VPAND 2432(R14), Y3, Y1; VPSUBD Y0, Y8, Y0; VPSUBD Y1, Y9, Y1; VSUBPS 2368(R14), Y0, Y4; VSUBPS 2368(R14), Y1, Y5
+#line 15 "kernels.go"
+	VPSRAD $23, Y2, Y0; VPSRAD $23, Y3, Y1; VCVTDQ2PS Y0, Y6; VCVTDQ2PS Y1, Y7; VMOVUPS 2304(R14), Y1; VFMADD213PS 2240(R14), Y4, Y1
+#line 15 "kernels.go"
+	VMOVUPS 2304(R14), Y0; VFMADD213PS 2240(R14), Y5, Y0; VFMADD213PS 2176(R14), Y4, Y1; VFMADD213PS 2176(R14), Y5, Y0
+#line 15 "kernels.go"
+	VFMADD213PS 2112(R14), Y4, Y1; VFMADD213PS 2112(R14), Y5, Y0; VFMADD213PS 2048(R14), Y4, Y1; VFMADD213PS 2048(R14), Y5, Y0
+#line 15 "kernels.go"
+	VFMADD213PS Y15, Y4, Y1; VFMADD213PS Y15, Y5, Y0; VFMADD213PS Y14, Y4, Y1; VFMADD213PS Y14, Y5, Y0; VFMADD213PS Y13, Y4, Y1
+#line 15 "kernels.go"
+	VFMADD213PS Y13, Y5, Y0; VMULPS Y4, Y4, Y2; VMULPS Y5, Y5, Y3; VFMADD231PS Y1, Y2, Y4; VFMADD231PS Y0, Y3, Y5; VFMADD231PS Y12, Y6, Y4
+#line 15 "kernels.go"
+	VFMADD231PS Y12, Y7, Y5; VPADDD Y11, Y8, Y0; VPADDD Y11, Y9, Y1; VPCMPGTD Y0, Y10, Y2; VPCMPGTD Y1, Y10, Y3; VPOR Y3, Y2, Y0; VMOVMSKPS Y0, BX
+#line 15 "kernels.go"
+	CMPQ BX, $0; JNE l34
+l33:
+#line 15 "kernels.go"
+	PREFETCHT0 2048(DI)(CX*4); VMOVUPS Y4, (DI)(CX*4); VMOVUPS Y5, 32(DI)(CX*4); LEAQ 16(CX), CX; CMPQ R11, CX; JLE l29; SUBQ $282, R12; JGE l30
+#line 15 "kernels.go"
+	JMP l35
+l29:
+#line 15 "kernels.go"
+	CMPQ R13, CX; JLE l36
+#line 15 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 15 "kernels.go"
+	MOVQ (BX), R10; MOVQ 32(BX), SI; MOVQ 24(BX), R9; SHLQ $2, SI; LEAQ (SI)(R9*1), SI; CMPQ R10, SI; JCC l37; MOVQ 8(BX), BX; SHLQ $2, BX
+#line 15 "kernels.go"
+	LEAQ (R10)(BX*1), BX; CMPQ R9, BX; JCS l36
+l37:
+#line 15 "kernels.go"
+	LEAQ -16(R13), CX; JMP l28
+l36:
+l27:
+#line 15 "kernels.go"
+	MOVQ CX, SI; CMPQ SI, R13; JLT l38
+l39:
+#line 15 "kernels.go"
+	MOVQ DX, DI; CMPQ R13, DX; JLT l6
+l5:
+#line 15 "kernels.go"
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 24(SP), BX; CMPQ BX, 72(SP); JLE l3; SUBQ $840, R12; JGE l4; JMP l48
+l3:
+#line 15 "kernels.go"
+	MOVQ $0, BX
+#line 15 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 15 "kernels.go"
+	MOVQ task+0(FP), R8
+#line 15 "kernels.go"
+	MOVQ SI, 136(R8); MOVQ 56(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 64(SP), BX; MOVQ BX, 128(R8)
+#line 15 "kernels.go"
+	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 15 "kernels.go"
+	MOVQ R12, AX; MOVQ DI, R8; MOVQ 72(SP), BX; MOVQ BX, 64(SP); CMPQ SI, R8; JGE l9; VMOVUPS volley_logFloat32Kernel_AVX2Data<>+112(SB), Y0
+#line 15 "kernels.go"
+	VMOVUPS Y0, 3136(R14)
 #line 15 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 15 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ $7, R10; MOVQ 72(SP), R11; CMPQ R11, R10; CMOVQCS R10, R11; SUBQ $7, R11; MOVQ (CX), R12
+	MOVQ 8(CX), BX; MOVQ BX, 56(SP); MOVQ $7, R10; MOVQ 56(SP), R11; CMPQ R11, R10; CMOVQCS R10, R11; SUBQ $7, R11; MOVQ (CX), R12
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 3072(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+40(SB), Y0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3072(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+8(SB), Y0
 #line 15 "kernels.go"
-	VMOVUPS Y0, 3008(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 2944(R14)
+	VMOVUPS Y0, 3008(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 2944(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 2880(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+64(SB), Y0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 2880(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+32(SB), Y0
 #line 15 "kernels.go"
-	VMOVUPS Y0, 5312(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+72(SB), Y15
+	VMOVUPS Y0, 5312(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+40(SB), Y15
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+80(SB), Y14; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+88(SB), Y13
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+48(SB), Y14; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+56(SB), Y13
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+96(SB), Y12; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+104(SB), Y11
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+64(SB), Y12; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+72(SB), Y11
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+112(SB), Y10; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+120(SB), Y9
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+80(SB), Y10; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+88(SB), Y9
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+128(SB), Y8; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+136(SB), Y7; MOVQ 32(CX), BX
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+96(SB), Y8; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+104(SB), Y7; MOVQ 32(CX), BX
 #line 15 "kernels.go"
-	MOVQ BX, 64(SP); MOVQ 64(SP), R9; CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $7, R9; MOVQ 24(CX), R10
-l9:
+	MOVQ BX, 48(SP); MOVQ 48(SP), R9; CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $7, R9; MOVQ 24(CX), R10
+l11:
 #line 15 "kernels.go"
 	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 3136(R14), Y0, Y5
 #line 15 "kernels.go"
-	CMPQ R11, SI; JLS l11
-l12:
+	CMPQ R11, SI; JLS l13
+l14:
 #line 15 "kernels.go"
 	VPMASKMOVD (R12)(SI*4), Y5, Y4; VPADDD 3072(R14), Y4, Y0; VPAND 3008(R14), Y0, Y1; VPSUBD Y1, Y4, Y1; VSUBPS 2944(R14), Y1, Y3
 #line 15 "kernels.go"
@@ -2052,53 +2200,77 @@ l12:
 #line 15 "kernels.go"
 	VFMADD213PS Y13, Y3, Y0; VFMADD213PS Y12, Y3, Y0; VFMADD213PS Y11, Y3, Y0; VFMADD213PS Y10, Y3, Y0; VMULPS Y3, Y3, Y1; VFMADD231PS Y0, Y1, Y3
 #line 15 "kernels.go"
-	VFMADD231PS Y9, Y2, Y3; VPADDD Y8, Y4, Y0; VPCMPGTD Y0, Y7, Y0; VPAND Y0, Y5, Y6; VMOVMSKPS Y6, BX; CMPQ BX, $0; JEQ l17
+	VFMADD231PS Y9, Y2, Y3; VPADDD Y8, Y4, Y0; VPCMPGTD Y0, Y7, Y0; VPAND Y0, Y5, Y6; VMOVMSKPS Y6, BX; CMPQ BX, $0; JNE l20
+l19:
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+128(SB), Y0; VCMPPS $1, Y0, Y4, Y0; VMOVUPS Y0, 4608(R14)
+	CMPQ R9, SI; JLS l22
+l23:
+#line 15 "kernels.go"
+	VPMASKMOVD Y3, Y5, (R10)(SI*4); LEAQ 8(SI), SI; CMPQ R8, SI; JLE l10; SUBQ $225, AX; JGE l11; JMP l26
+l10:
+l9:
+#line 15 "kernels.go"
+	MOVQ AX, R12; MOVQ DI, SI; CMPQ DI, DX; JEQ l5; JMP l8
+l13:
+#line 15 "kernels.go"
+	VMOVMSKPS Y5, BX; MOVQ BX, 32(SP)
+l15:
+#line 15 "kernels.go"
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l16; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l16:
+#line 15 "kernels.go"
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l15; JMP l14
+l20:
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+96(SB), Y0; VCMPPS $1, Y0, Y4, Y0; VMOVUPS Y0, 4608(R14)
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+144(SB), Y0; VMULPS Y0, Y4, Y1; VMOVUPS 4608(R14), Y0; VBLENDVPS Y0, Y1, Y4, Y2
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+32(SB), Y0; VPADDD Y0, Y2, Y0; VMOVUPS Y0, 4224(R14); VMOVUPS 4224(R14), Y0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+0(SB), Y0; VPADDD Y0, Y2, Y0; VMOVUPS Y0, 4224(R14); VMOVUPS 4224(R14), Y0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+40(SB), Y1; VPAND Y1, Y0, Y0; VPSUBD Y0, Y2, Y1
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+8(SB), Y1; VPAND Y1, Y0, Y0; VPSUBD Y0, Y2, Y1
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+48(SB), Y0; VSUBPS Y0, Y1, Y0; VMOVUPS Y0, 5120(R14); VMOVUPS 4224(R14), Y0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+16(SB), Y0; VSUBPS Y0, Y1, Y0; VMOVUPS Y0, 5120(R14); VMOVUPS 4224(R14), Y0
 #line 15 "kernels.go"
 	VPSRAD $23, Y0, Y0; VCVTDQ2PS Y0, Y1; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+152(SB), Y0; VSUBPS Y0, Y1, Y0; VMOVUPS Y0, 3968(R14)
 #line 15 "kernels.go"
-	VMOVUPS 4608(R14), Y0; VBLENDVPS Y0, 3968(R14), Y1, Y0; VMOVUPS Y0, 4736(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+56(SB), Y2
+	VMOVUPS 4608(R14), Y0; VBLENDVPS Y0, 3968(R14), Y1, Y0; VMOVUPS Y0, 4736(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+24(SB), Y2
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS 5120(R14), Y1; VFMADD213PS Y0, Y1, Y2
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+40(SB), Y0; VMOVUPS 5120(R14), Y1; VFMADD213PS Y0, Y1, Y2
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS 5120(R14), Y1; VFMADD213PS Y0, Y1, Y2
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+56(SB), Y0; VMOVUPS 5120(R14), Y1; VFMADD213PS Y0, Y1, Y2
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS 5120(R14), Y1; VFMADD213PS Y0, Y1, Y2
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+72(SB), Y0; VMOVUPS 5120(R14), Y1; VFMADD213PS Y0, Y1, Y2
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+80(SB), Y0; VMOVUPS 5120(R14), Y1; VFMADD213PS Y0, Y1, Y2
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+88(SB), Y0; VMOVUPS 5120(R14), Y1; VFMADD213PS Y0, Y1, Y2
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS 5120(R14), Y1; VFMADD213PS Y0, Y1, Y2
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+104(SB), Y0; VMOVUPS 5120(R14), Y1; VFMADD213PS Y0, Y1, Y2
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS 5120(R14), Y1; VFMADD213PS Y0, Y1, Y2; VMOVUPS 5120(R14), Y0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+80(SB), Y0; VMOVUPS 5120(R14), Y1; VFMADD213PS Y0, Y1, Y2; VMOVUPS 5120(R14), Y0
 #line 15 "kernels.go"
 	VMULPS Y0, Y0, Y0; VMOVUPS Y0, 4032(R14); VMOVUPS 4032(R14), Y0; VMOVUPS 5120(R14), Y1; VFMADD231PS Y2, Y0, Y1; VMOVUPS Y1, 5120(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+120(SB), Y2; VMOVUPS 4736(R14), Y0; VMOVUPS 5120(R14), Y1; VFMADD231PS Y2, Y0, Y1
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+88(SB), Y2; VMOVUPS 4736(R14), Y0; VMOVUPS 5120(R14), Y1; VFMADD231PS Y2, Y0, Y1
 #line 15 "kernels.go"
 	VMOVUPS Y1, 5120(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+160(SB), Y0; VCMPPS $0, Y0, Y4, Y1; VMOVUPS 5120(R14), Y0
 #line 15 "kernels.go"
 	VBLENDVPS Y1, Y4, Y0, Y0; VMOVUPS Y0, 4480(R14); VPXOR X0, X0, X0; VCMPPS $0, Y0, Y4, Y0; VMOVUPS Y0, 4352(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+40(SB), Y0; VMOVUPS 4352(R14), Y1; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+168(SB), Y2
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+8(SB), Y0; VMOVUPS 4352(R14), Y1; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+168(SB), Y2
 #line 15 "kernels.go"
-	VBLENDVPS Y1, Y0, Y2, Y1; VPXOR X0, X0, X0; VCMPPS $1, Y4, Y0, Y0; VBLENDVPS Y0, 4480(R14), Y1, Y0; VBLENDVPS Y6, Y0, Y3, Y3
-l17:
+	VBLENDVPS Y1, Y0, Y2, Y1; VPXOR X0, X0, X0; VCMPPS $1, Y4, Y0, Y0; VBLENDVPS Y0, 4480(R14), Y1, Y0; VBLENDVPS Y6, Y0, Y3, Y3; JMP l19
+l22:
 #line 15 "kernels.go"
-	CMPQ R9, SI; JLS l19
-l20:
+	VMOVMSKPS Y5, BX; MOVQ BX, 40(SP)
+l24:
 #line 15 "kernels.go"
-	VPMASKMOVD Y3, Y5, (R10)(SI*4); LEAQ 8(SI), SI; CMPQ R8, SI; JLE l8; SUBQ $225, 88(SP); JGE l9
+	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 48(SP); JCS l25; MOVQ CX, SI; MOVQ 48(SP), BX; MOVQ BX, 56(SP); MOVQ $3, DI; JMP l1
+l25:
+#line 15 "kernels.go"
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l24; JMP l23
+l26:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -2115,67 +2287,22 @@ resume0:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R10; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l9
-l8:
+	MOVQ 24(R14), R14; ADDQ R14, R10; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l11
+l34:
 #line 15 "kernels.go"
-	MOVQ 88(SP), R12; MOVQ DI, CX; CMPQ DI, DX; JEQ l5
-l7:
-#line 15 "kernels.go"
-	LEAQ -15(R13), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l23
-#line 15 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 15 "kernels.go"
-	MOVQ (BX), R10; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2496(R14)
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 2432(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+48(SB), Y0
-#line 15 "kernels.go"
-	VMOVUPS Y0, 2368(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 2304(R14)
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 2240(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+72(SB), Y0
-#line 15 "kernels.go"
-	VMOVUPS Y0, 2176(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 2112(R14)
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 2048(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+96(SB), Y15
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+104(SB), Y14; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+112(SB), Y13
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+120(SB), Y12; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+128(SB), Y11
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+136(SB), Y10; MOVQ 24(BX), R9
-l24:
-#line 15 "kernels.go"
-	CMPQ R11, CX; JLE l25
-l26:
-#line 15 "kernels.go"
-	VMOVUPS (R10)(CX*4), Y8; VMOVUPS 32(R10)(CX*4), Y9; VPADDD 2496(R14), Y8, Y2; VPADDD 2496(R14), Y9, Y3; VPAND 2432(R14), Y2, Y0
-#line 15 "kernels.go"
-	VPAND 2432(R14), Y3, Y1; VPSUBD Y0, Y8, Y0; VPSUBD Y1, Y9, Y1; VSUBPS 2368(R14), Y0, Y4; VSUBPS 2368(R14), Y1, Y5; VPSRAD $23, Y2, Y0
-#line 15 "kernels.go"
-	VPSRAD $23, Y3, Y1; VCVTDQ2PS Y0, Y6; VCVTDQ2PS Y1, Y7; VMOVUPS 2304(R14), Y1; VFMADD213PS 2240(R14), Y4, Y1; VMOVUPS 2304(R14), Y0
-#line 15 "kernels.go"
-	VFMADD213PS 2240(R14), Y5, Y0; VFMADD213PS 2176(R14), Y4, Y1; VFMADD213PS 2176(R14), Y5, Y0; VFMADD213PS 2112(R14), Y4, Y1
-#line 15 "kernels.go"
-	VFMADD213PS 2112(R14), Y5, Y0; VFMADD213PS 2048(R14), Y4, Y1; VFMADD213PS 2048(R14), Y5, Y0; VFMADD213PS Y15, Y4, Y1; VFMADD213PS Y15, Y5, Y0
-#line 15 "kernels.go"
-	VFMADD213PS Y14, Y4, Y1; VFMADD213PS Y14, Y5, Y0; VFMADD213PS Y13, Y4, Y1; VFMADD213PS Y13, Y5, Y0; VMULPS Y4, Y4, Y2; VMULPS Y5, Y5, Y3
-#line 15 "kernels.go"
-	VFMADD231PS Y1, Y2, Y4; VFMADD231PS Y0, Y3, Y5; VFMADD231PS Y12, Y6, Y4; VFMADD231PS Y12, Y7, Y5; VPADDD Y11, Y8, Y0; VPADDD Y11, Y9, Y1
-#line 15 "kernels.go"
-	VPCMPGTD Y0, Y10, Y2; VPCMPGTD Y1, Y10, Y3; VPOR Y3, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l29
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+128(SB), Y1; VCMPPS $1, Y1, Y8, Y0; VMOVUPS Y0, 3712(R14); VCMPPS $1, Y1, Y9, Y0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+96(SB), Y1; VCMPPS $1, Y1, Y8, Y0; VMOVUPS Y0, 3712(R14); VCMPPS $1, Y1, Y9, Y0
 #line 15 "kernels.go"
 	VMOVUPS Y0, 3776(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+144(SB), Y0; VMULPS Y0, Y8, Y1; VMULPS Y0, Y9, Y6
 #line 15 "kernels.go"
 	VMOVUPS 3712(R14), Y0; VBLENDVPS Y0, Y1, Y8, Y0; VMOVUPS Y0, 5056(R14); VMOVUPS 3776(R14), Y0; VBLENDVPS Y0, Y6, Y9, Y7
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+32(SB), Y1; VMOVUPS 5056(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 3392(R14); VPADDD Y1, Y7, Y0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+0(SB), Y1; VMOVUPS 5056(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 3392(R14); VPADDD Y1, Y7, Y0
 #line 15 "kernels.go"
-	VMOVUPS Y0, 3456(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+40(SB), Y1; VMOVUPS 3392(R14), Y0; VPAND Y1, Y0, Y6
+	VMOVUPS Y0, 3456(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+8(SB), Y1; VMOVUPS 3392(R14), Y0; VPAND Y1, Y0, Y6
 #line 15 "kernels.go"
 	VMOVUPS 3456(R14), Y0; VPAND Y1, Y0, Y1; VMOVUPS 5056(R14), Y0; VPSUBD Y6, Y0, Y0; VPSUBD Y1, Y7, Y6
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+48(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 4864(R14); VSUBPS Y1, Y6, Y0; VMOVUPS Y0, 3200(R14)
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+16(SB), Y1; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 4864(R14); VSUBPS Y1, Y6, Y0; VMOVUPS Y0, 3200(R14)
 #line 15 "kernels.go"
 	VMOVUPS 3392(R14), Y0; VPSRAD $23, Y0, Y1; VMOVUPS 3456(R14), Y0; VPSRAD $23, Y0, Y0; VCVTDQ2PS Y1, Y6; VCVTDQ2PS Y0, Y7
 #line 15 "kernels.go"
@@ -2183,29 +2310,29 @@ l26:
 #line 15 "kernels.go"
 	VMOVUPS 3712(R14), Y0; VBLENDVPS Y0, 3264(R14), Y6, Y0; VMOVUPS Y0, 3840(R14); VMOVUPS 3776(R14), Y0; VBLENDVPS Y0, Y1, Y7, Y0
 #line 15 "kernels.go"
-	VMOVUPS Y0, 3904(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+56(SB), Y7; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+64(SB), Y1
+	VMOVUPS Y0, 3904(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+24(SB), Y7; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+32(SB), Y1
 #line 15 "kernels.go"
 	VMOVUPS Y7, Y6; VMOVUPS 4864(R14), Y0; VFMADD213PS Y1, Y0, Y6; VMOVUPS 3200(R14), Y0; VFMADD213PS Y1, Y0, Y7
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+40(SB), Y1; VMOVUPS 4864(R14), Y0; VFMADD213PS Y1, Y0, Y6; VMOVUPS 3200(R14), Y0
+#line 15 "kernels.go"
+	VFMADD213PS Y1, Y0, Y7; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+48(SB), Y1; VMOVUPS 4864(R14), Y0; VFMADD213PS Y1, Y0, Y6
+#line 15 "kernels.go"
+	VMOVUPS 3200(R14), Y0; VFMADD213PS Y1, Y0, Y7; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+56(SB), Y1; VMOVUPS 4864(R14), Y0
+#line 15 "kernels.go"
+	VFMADD213PS Y1, Y0, Y6; VMOVUPS 3200(R14), Y0; VFMADD213PS Y1, Y0, Y7; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+64(SB), Y1
+#line 15 "kernels.go"
+	VMOVUPS 4864(R14), Y0; VFMADD213PS Y1, Y0, Y6; VMOVUPS 3200(R14), Y0; VFMADD213PS Y1, Y0, Y7
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+72(SB), Y1; VMOVUPS 4864(R14), Y0; VFMADD213PS Y1, Y0, Y6; VMOVUPS 3200(R14), Y0
 #line 15 "kernels.go"
 	VFMADD213PS Y1, Y0, Y7; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+80(SB), Y1; VMOVUPS 4864(R14), Y0; VFMADD213PS Y1, Y0, Y6
 #line 15 "kernels.go"
-	VMOVUPS 3200(R14), Y0; VFMADD213PS Y1, Y0, Y7; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+88(SB), Y1; VMOVUPS 4864(R14), Y0
-#line 15 "kernels.go"
-	VFMADD213PS Y1, Y0, Y6; VMOVUPS 3200(R14), Y0; VFMADD213PS Y1, Y0, Y7; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+96(SB), Y1
-#line 15 "kernels.go"
-	VMOVUPS 4864(R14), Y0; VFMADD213PS Y1, Y0, Y6; VMOVUPS 3200(R14), Y0; VFMADD213PS Y1, Y0, Y7
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+104(SB), Y1; VMOVUPS 4864(R14), Y0; VFMADD213PS Y1, Y0, Y6; VMOVUPS 3200(R14), Y0
-#line 15 "kernels.go"
-	VFMADD213PS Y1, Y0, Y7; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+112(SB), Y1; VMOVUPS 4864(R14), Y0; VFMADD213PS Y1, Y0, Y6
-#line 15 "kernels.go"
 	VMOVUPS 3200(R14), Y0; VFMADD213PS Y1, Y0, Y7; VMOVUPS 4864(R14), Y0; VMULPS Y0, Y0, Y1; VMOVUPS 3200(R14), Y0; VMULPS Y0, Y0, Y0
 #line 15 "kernels.go"
 	VMOVUPS Y0, 3328(R14); VMOVUPS 4864(R14), Y0; VFMADD231PS Y6, Y1, Y0; VMOVUPS Y0, 4864(R14); VMOVUPS 3200(R14), Y0; VMOVUPS 3328(R14), Y1
 #line 15 "kernels.go"
-	VFMADD231PS Y7, Y1, Y0; VMOVUPS Y0, 3200(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+120(SB), Y6; VMOVUPS 3840(R14), Y0
+	VFMADD231PS Y7, Y1, Y0; VMOVUPS Y0, 3200(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+88(SB), Y6; VMOVUPS 3840(R14), Y0
 #line 15 "kernels.go"
 	VMOVUPS 4864(R14), Y1; VFMADD231PS Y6, Y0, Y1; VMOVUPS Y1, 4864(R14); VMOVUPS 3200(R14), Y0; VMOVUPS 3904(R14), Y1; VFMADD231PS Y6, Y1, Y0
 #line 15 "kernels.go"
@@ -2215,485 +2342,14 @@ l26:
 #line 15 "kernels.go"
 	VPXOR X1, X1, X1; VCMPPS $0, Y1, Y8, Y0; VMOVUPS Y0, 4928(R14); VCMPPS $0, Y1, Y9, Y0; VMOVUPS Y0, 3520(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+40(SB), Y7; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+168(SB), Y6; VMOVUPS 4928(R14), Y0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+8(SB), Y7; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+168(SB), Y6; VMOVUPS 4928(R14), Y0
 #line 15 "kernels.go"
 	VBLENDVPS Y0, Y7, Y6, Y0; VMOVUPS Y0, 4992(R14); VMOVUPS 3520(R14), Y0; VBLENDVPS Y0, Y7, Y6, Y7; VCMPPS $1, Y8, Y1, Y6; VCMPPS $1, Y9, Y1, Y1
 #line 15 "kernels.go"
 	VMOVUPS 4992(R14), Y0; VBLENDVPS Y6, 3584(R14), Y0, Y0; VBLENDVPS Y1, 3648(R14), Y7, Y1; VBLENDVPS Y2, Y0, Y4, Y4; VBLENDVPS Y3, Y1, Y5, Y5
-l29:
 #line 15 "kernels.go"
-	VMOVUPS Y4, (R9)(CX*4); VMOVUPS Y5, 32(R9)(CX*4); LEAQ 16(CX), CX; CMPQ R11, CX; JLE l25; SUBQ $280, R12; JGE l26
-#line 15 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 15 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R10
-#line 15 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 15 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, R9; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 15 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 15 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R10
-#line 15 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 15 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R9; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l26
-l25:
-#line 15 "kernels.go"
-	CMPQ R13, CX; JLE l30
-#line 15 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 15 "kernels.go"
-	MOVQ (BX), R8; MOVQ 32(BX), SI; MOVQ 24(BX), DI; SHLQ $2, SI; LEAQ (SI)(DI*1), SI; CMPQ R8, SI; JCC l31; MOVQ 8(BX), BX; SHLQ $2, BX
-#line 15 "kernels.go"
-	LEAQ (R8)(BX*1), BX; CMPQ DI, BX; JCS l30
-l31:
-#line 15 "kernels.go"
-	LEAQ -16(R13), CX; JMP l24
-l30:
-l23:
-#line 15 "kernels.go"
-	CMPQ CX, R13; JGE l32; MOVQ R13, SI; CMPQ SI, CX; JLE l33; MOVQ $8, R9; VMOVUPS volley_logFloat32Kernel_AVX2Data<>+0(SB), Y0
-#line 15 "kernels.go"
-	VMOVUPS Y0, 2816(R14)
-#line 15 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 15 "kernels.go"
-	MOVQ (BX), R8; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2752(R14)
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 2688(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+48(SB), Y0
-#line 15 "kernels.go"
-	VMOVUPS Y0, 2624(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 2560(R14)
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 5248(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+72(SB), Y15
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+80(SB), Y14; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+88(SB), Y13
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+96(SB), Y12; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+104(SB), Y11
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+112(SB), Y10; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+120(SB), Y9
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+128(SB), Y8; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+136(SB), Y7; MOVQ 24(BX), DI
-l34:
-#line 15 "kernels.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 2816(R14), Y0, Y5
-#line 15 "kernels.go"
-	VPMASKMOVD (R8)(CX*4), Y5, Y4; VPADDD 2752(R14), Y4, Y0; VPAND 2688(R14), Y0, Y1; VPSUBD Y1, Y4, Y1; VSUBPS 2624(R14), Y1, Y3
-#line 15 "kernels.go"
-	VPSRAD $23, Y0, Y0; VCVTDQ2PS Y0, Y2; VMOVUPS 2560(R14), Y0; VFMADD213PS 5248(R14), Y3, Y0; VFMADD213PS Y15, Y3, Y0; VFMADD213PS Y14, Y3, Y0
-#line 15 "kernels.go"
-	VFMADD213PS Y13, Y3, Y0; VFMADD213PS Y12, Y3, Y0; VFMADD213PS Y11, Y3, Y0; VFMADD213PS Y10, Y3, Y0; VMULPS Y3, Y3, Y1; VFMADD231PS Y0, Y1, Y3
-#line 15 "kernels.go"
-	VFMADD231PS Y9, Y2, Y3; VPADDD Y8, Y4, Y0; VPCMPGTD Y0, Y7, Y0; VPAND Y0, Y5, Y6; VMOVMSKPS Y6, BX; CMPQ BX, $0; JEQ l37
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+128(SB), Y0; VCMPPS $1, Y0, Y4, Y0; VMOVUPS Y0, 4672(R14)
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+144(SB), Y0; VMULPS Y0, Y4, Y1; VMOVUPS 4672(R14), Y0; VBLENDVPS Y0, Y1, Y4, Y2
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+32(SB), Y0; VPADDD Y0, Y2, Y0; VMOVUPS Y0, 4288(R14); VMOVUPS 4288(R14), Y0
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+40(SB), Y1; VPAND Y1, Y0, Y0; VPSUBD Y0, Y2, Y1
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+48(SB), Y0; VSUBPS Y0, Y1, Y0; VMOVUPS Y0, 5184(R14); VMOVUPS 4288(R14), Y0
-#line 15 "kernels.go"
-	VPSRAD $23, Y0, Y0; VCVTDQ2PS Y0, Y1; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+152(SB), Y0; VSUBPS Y0, Y1, Y0; VMOVUPS Y0, 4096(R14)
-#line 15 "kernels.go"
-	VMOVUPS 4672(R14), Y0; VBLENDVPS Y0, 4096(R14), Y1, Y0; VMOVUPS Y0, 4800(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+56(SB), Y2
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS 5184(R14), Y1; VFMADD213PS Y0, Y1, Y2
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+72(SB), Y0; VMOVUPS 5184(R14), Y1; VFMADD213PS Y0, Y1, Y2
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+80(SB), Y0; VMOVUPS 5184(R14), Y1; VFMADD213PS Y0, Y1, Y2
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+88(SB), Y0; VMOVUPS 5184(R14), Y1; VFMADD213PS Y0, Y1, Y2
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS 5184(R14), Y1; VFMADD213PS Y0, Y1, Y2
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+104(SB), Y0; VMOVUPS 5184(R14), Y1; VFMADD213PS Y0, Y1, Y2
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS 5184(R14), Y1; VFMADD213PS Y0, Y1, Y2; VMOVUPS 5184(R14), Y0
-#line 15 "kernels.go"
-	VMULPS Y0, Y0, Y0; VMOVUPS Y0, 4160(R14); VMOVUPS 4160(R14), Y0; VMOVUPS 5184(R14), Y1; VFMADD231PS Y2, Y0, Y1; VMOVUPS Y1, 5184(R14)
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+120(SB), Y2; VMOVUPS 4800(R14), Y0; VMOVUPS 5184(R14), Y1; VFMADD231PS Y2, Y0, Y1
-#line 15 "kernels.go"
-	VMOVUPS Y1, 5184(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+160(SB), Y0; VCMPPS $0, Y0, Y4, Y1; VMOVUPS 5184(R14), Y0
-#line 15 "kernels.go"
-	VBLENDVPS Y1, Y4, Y0, Y0; VMOVUPS Y0, 4544(R14); VPXOR X0, X0, X0; VCMPPS $0, Y0, Y4, Y0; VMOVUPS Y0, 4416(R14)
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+40(SB), Y0; VMOVUPS 4416(R14), Y1; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+168(SB), Y2
-#line 15 "kernels.go"
-	VBLENDVPS Y1, Y0, Y2, Y1; VPXOR X0, X0, X0; VCMPPS $1, Y4, Y0, Y0; VBLENDVPS Y0, 4544(R14), Y1, Y0; VBLENDVPS Y6, Y0, Y3, Y3
-l37:
-#line 15 "kernels.go"
-	VPMASKMOVD Y3, Y5, (DI)(CX*4); LEAQ 8(CX), CX; CMPQ SI, CX; JLE l33; SUBQ $189, R12; JGE l34
-#line 15 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 15 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 15 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 15 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 15 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 15 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 15 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 15 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l34
-l33:
-#line 15 "kernels.go"
-	MOVQ R13, CX
-l32:
-#line 15 "kernels.go"
-	MOVQ DX, DI; CMPQ R13, DX; JLT l6
-l5:
-#line 15 "kernels.go"
-	LEAQ 1(AX), AX; MOVQ 40(SP), BX; CMPQ BX, AX; JLE l3; SUBQ $828, R12; JGE l4; MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 15 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
-l3:
-#line 15 "kernels.go"
-	MOVQ $0, BX
-#line 15 "kernels.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 15 "kernels.go"
-	MOVQ task+0(FP), R8
-#line 15 "kernels.go"
-	MOVQ SI, 136(R8); MOVQ 72(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 80(SP), BX; MOVQ BX, 128(R8)
-#line 15 "kernels.go"
-	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l11:
-#line 15 "kernels.go"
-	VMOVMSKPS Y5, BX; MOVQ BX, 48(SP)
-l13:
-#line 15 "kernels.go"
-	TZCNTQ 48(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 72(SP); JCS l14; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l14:
-#line 15 "kernels.go"
-	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l13; JMP l12
-l19:
-#line 15 "kernels.go"
-	VMOVMSKPS Y5, BX; MOVQ BX, 56(SP)
-l21:
-#line 15 "kernels.go"
-	TZCNTQ 56(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l22; MOVQ CX, SI; MOVQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ $3, DI; JMP l1
-l22:
-#line 15 "kernels.go"
-	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l21; JMP l20
-pause:
-#line 15 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ AX, 96(SP); MOVQ DX, 104(SP); MOVQ R13, 112(SP); MOVQ DI, 120(SP); MOVQ SI, 128(SP); MOVQ R8, 136(SP)
-#line 15 "kernels.go"
-	MOVQ R11, 144(SP); MOVQ R12, 152(SP); VMOVUPS Y15, 5376(R14); VMOVUPS Y14, 5440(R14); VMOVUPS Y13, 5504(R14); VMOVUPS Y12, 5568(R14)
-#line 15 "kernels.go"
-	VMOVUPS Y11, 5632(R14); VMOVUPS Y10, 5696(R14); VMOVUPS Y9, 5760(R14); VMOVUPS Y8, 5824(R14); VMOVUPS Y7, 5888(R14); MOVQ R9, 160(SP)
-#line 15 "kernels.go"
-	MOVQ R10, 168(SP); MOVQ CX, 176(SP)
-#line 15 "kernels.go"
-	MOVQ task+0(FP), AX
-#line 15 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), AX
-#line 15 "kernels.go"
-	MOVQ 104(SP), DX; MOVQ 112(SP), R13; MOVQ 120(SP), DI; MOVQ 128(SP), SI; MOVQ 136(SP), R8; MOVQ 144(SP), R11; MOVQ 152(SP), R12
-#line 15 "kernels.go"
-	VMOVUPS 5376(R14), Y15; VMOVUPS 5440(R14), Y14; VMOVUPS 5504(R14), Y13; VMOVUPS 5568(R14), Y12; VMOVUPS 5632(R14), Y11; VMOVUPS 5696(R14), Y10
-#line 15 "kernels.go"
-	VMOVUPS 5760(R14), Y9; VMOVUPS 5824(R14), Y8; VMOVUPS 5888(R14), Y7; MOVQ 160(SP), R9; MOVQ 168(SP), R10; MOVQ 176(SP), CX
-#line 15 "kernels.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-stop:
-#line 15 "kernels.go"
-	MOVQ $1, ret+16(FP); RET
-
-DATA volley_logFloat32Kernel_AVX512Data<>+0(SB)/8, $0x100000000
-DATA volley_logFloat32Kernel_AVX512Data<>+8(SB)/8, $0x300000002
-DATA volley_logFloat32Kernel_AVX512Data<>+16(SB)/8, $0x500000004
-DATA volley_logFloat32Kernel_AVX512Data<>+24(SB)/8, $0x700000006
-DATA volley_logFloat32Kernel_AVX512Data<>+32(SB)/8, $0x900000008
-DATA volley_logFloat32Kernel_AVX512Data<>+40(SB)/8, $0xb0000000a
-DATA volley_logFloat32Kernel_AVX512Data<>+48(SB)/8, $0xd0000000c
-DATA volley_logFloat32Kernel_AVX512Data<>+56(SB)/8, $0xf0000000e
-DATA volley_logFloat32Kernel_AVX512Data<>+64(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_logFloat32Kernel_AVX512Data<>+72(SB)/8, $0xff800000ff800000
-DATA volley_logFloat32Kernel_AVX512Data<>+80(SB)/8, $0x3f8000003f800000
-DATA volley_logFloat32Kernel_AVX512Data<>+88(SB)/8, $0x3db3045b3db3045b
-DATA volley_logFloat32Kernel_AVX512Data<>+96(SB)/8, $0xbe128e71be128e71
-DATA volley_logFloat32Kernel_AVX512Data<>+104(SB)/8, $0x3e18c1b13e18c1b1
-DATA volley_logFloat32Kernel_AVX512Data<>+112(SB)/8, $0xbe29acb4be29acb4
-DATA volley_logFloat32Kernel_AVX512Data<>+120(SB)/8, $0x3e4c69503e4c6950
-DATA volley_logFloat32Kernel_AVX512Data<>+128(SB)/8, $0xbe800259be800259
-DATA volley_logFloat32Kernel_AVX512Data<>+136(SB)/8, $0x3eaaab7a3eaaab7a
-DATA volley_logFloat32Kernel_AVX512Data<>+144(SB)/8, $0xbefffffdbefffffd
-DATA volley_logFloat32Kernel_AVX512Data<>+152(SB)/8, $0x3f3172183f317218
-DATA volley_logFloat32Kernel_AVX512Data<>+160(SB)/8, $0x80000000800000
-DATA volley_logFloat32Kernel_AVX512Data<>+168(SB)/8, $0x100000001000000
-DATA volley_logFloat32Kernel_AVX512Data<>+176(SB)/8, $0x5d8000005d800000
-DATA volley_logFloat32Kernel_AVX512Data<>+184(SB)/8, $0x4270000042700000
-DATA volley_logFloat32Kernel_AVX512Data<>+192(SB)/8, $0x7f8000007f800000
-DATA volley_logFloat32Kernel_AVX512Data<>+200(SB)/8, $0x7fc000007fc00000
-GLOBL volley_logFloat32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $208
-
-#line 15 "kernels.go"
-TEXT ·volley_logFloat32Kernel_AVX512(SB), 0, $5248-24
-#line 15 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8
-#line 15 "kernels.go"
-	MOVQ task+0(FP), CX
-#line 15 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JLE l3; MOVQ (CX), BX; MOVQ BX, 40(SP)
-#line 15 "kernels.go"
-	MOVQ 8(CX), DX
-#line 15 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 15 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 40(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ DX, CX
-#line 15 "kernels.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ DX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 32(SP); MOVQ DX, R13
-#line 15 "kernels.go"
-	CMPQ SI, CX; CMOVQLT CX, R13
-l4:
-#line 15 "kernels.go"
-	MOVQ 40(SP), BX; MOVQ 32(SP), SI
-l6:
-#line 15 "kernels.go"
-	CMPQ BX, SI; JGE l7; MOVQ BX, CX; MOVQ R8, R12; MOVQ SI, DI; MOVQ 24(SP), BX; MOVQ BX, 88(SP); CMPQ DI, CX; JLE l8; MOVQ $16, AX
-#line 15 "kernels.go"
-	VMOVUPS volley_logFloat32Kernel_AVX512Data<>+0(SB), Z19
-#line 15 "kernels.go"
-	MOVQ args+8(FP), R9
-#line 15 "kernels.go"
-	MOVQ 8(R9), BX; MOVQ BX, 80(SP); MOVQ 80(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ (R9), R11
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+64(SB), Z18; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z17
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z16; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z15
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+96(SB), Z14; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+104(SB), Z13
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+112(SB), Z12; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+120(SB), Z11
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+128(SB), Z10; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+136(SB), Z9
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+144(SB), Z8; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+152(SB), Z7
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+160(SB), Z6; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+168(SB), Z5; MOVQ 32(R9), BX
-#line 15 "kernels.go"
-	MOVQ BX, 72(SP); MOVQ 72(SP), R8; MOVQ $15, BX; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $15, R8; MOVQ 24(R9), R9
-l9:
-#line 15 "kernels.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z19, K2; CMPQ R10, CX; JLS l11
-l12:
-#line 15 "kernels.go"
-	VMOVDQU32.Z (R11)(CX*4), K2, Z4; VPADDD Z18, Z4, Z0; VPANDD Z17, Z0, Z1; VPSUBD Z1, Z4, Z1; VSUBPS Z16, Z1, Z2; VPSRAD $23, Z0, Z0
-#line 15 "kernels.go"
-	VCVTDQ2PS Z0, Z3; VMOVUPS Z15, Z0; VFMADD213PS Z14, Z2, Z0; VFMADD213PS Z13, Z2, Z0; VFMADD213PS Z12, Z2, Z0; VFMADD213PS Z11, Z2, Z0
-#line 15 "kernels.go"
-	VFMADD213PS Z10, Z2, Z0; VFMADD213PS Z9, Z2, Z0; VFMADD213PS Z8, Z2, Z0; VMULPS Z2, Z2, Z1; VFMADD231PS Z0, Z1, Z2; VFMADD231PS Z7, Z3, Z2
-#line 15 "kernels.go"
-	VPADDD Z6, Z4, Z0; VPCMPD $1, Z5, Z0, K2, K1; KORTESTW K1, K1; JEQ l17; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+160(SB), Z0
-#line 15 "kernels.go"
-	VCMPPS $1, Z0, Z4, K3; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+176(SB), Z0; VMULPS Z0, Z4, Z0; VPBLENDMD Z0, Z4, K3, Z0
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+64(SB), Z1; VPADDD Z1, Z0, Z3; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z1
-#line 15 "kernels.go"
-	VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0
-#line 15 "kernels.go"
-	VCVTDQ2PS Z0, Z0; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+184(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K3, Z20
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z0; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+96(SB), Z3
-#line 15 "kernels.go"
-	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+104(SB), Z3; VFMADD213PS Z3, Z1, Z0
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+112(SB), Z3; VFMADD213PS Z3, Z1, Z0
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+120(SB), Z3; VFMADD213PS Z3, Z1, Z0
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+128(SB), Z3; VFMADD213PS Z3, Z1, Z0
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+136(SB), Z3; VFMADD213PS Z3, Z1, Z0
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+144(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3; VFMADD231PS Z0, Z3, Z1
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+152(SB), Z0; VFMADD231PS Z0, Z20, Z1
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+192(SB), Z0; VCMPPS $0, Z0, Z4, K3; VPBLENDMD Z4, Z1, K3, Z20; VPXORD X0, X0, X0
-#line 15 "kernels.go"
-	VCMPPS $0, Z0, Z4, K3; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z3
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+200(SB), Z1; VPBLENDMD Z3, Z1, K3, Z1; VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z20, Z1, K3, Z0
-#line 15 "kernels.go"
-	VPBLENDMD Z0, Z2, K1, Z2
-l17:
-#line 15 "kernels.go"
-	CMPQ R8, CX; JLS l19
-l20:
-#line 15 "kernels.go"
-	VMOVDQU32 Z2, K2, (R9)(CX*4); LEAQ 16(CX), CX; CMPQ DI, CX; JLE l8; SUBQ $194, R12; JGE l9
-#line 15 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 15 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R11
-#line 15 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 15 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, R9; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 15 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 15 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R11
-#line 15 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 15 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R9; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l9
-l8:
-#line 15 "kernels.go"
-	MOVQ R12, R8; MOVQ SI, BX; CMPQ SI, DX; JEQ l5
-l7:
-#line 15 "kernels.go"
-	MOVQ R8, R12; LEAQ -63(R13), CX; MOVQ CX, R11; CMPQ BX, R11; JGE l23
-#line 15 "kernels.go"
-	MOVQ args+8(FP), CX
-#line 15 "kernels.go"
-	MOVQ (CX), R8; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z0, 2112(R14)
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z0; VMOVUPS Z0, 2048(R14)
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z31; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z30
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+96(SB), Z29; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+104(SB), Z28
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+112(SB), Z27; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+120(SB), Z26
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+128(SB), Z25; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+136(SB), Z24
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+144(SB), Z23; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+152(SB), Z22
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+160(SB), Z21; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+168(SB), Z20
-#line 15 "kernels.go"
-	MOVQ 24(CX), DI
-l24:
-#line 15 "kernels.go"
-	CMPQ R11, BX; JLE l25
-l26:
-#line 15 "kernels.go"
-	VMOVUPS (R8)(BX*4), Z16; VMOVUPS 64(R8)(BX*4), Z17; VMOVUPS 128(R8)(BX*4), Z18; VMOVUPS 192(R8)(BX*4), Z19; VPADDD 2112(R14), Z16, Z4
-#line 15 "kernels.go"
-	VPADDD 2112(R14), Z17, Z5; VPADDD 2112(R14), Z18, Z6; VPADDD 2112(R14), Z19, Z7; VPANDD 2048(R14), Z4, Z0; VPANDD 2048(R14), Z5, Z1
-#line 15 "kernels.go"
-	VPANDD 2048(R14), Z6, Z2; VPANDD 2048(R14), Z7, Z3; VPSUBD Z0, Z16, Z0; VPSUBD Z1, Z17, Z1; VPSUBD Z2, Z18, Z2; VPSUBD Z3, Z19, Z3
-#line 15 "kernels.go"
-	VSUBPS Z31, Z0, Z8; VSUBPS Z31, Z1, Z9; VSUBPS Z31, Z2, Z10; VSUBPS Z31, Z3, Z11; VPSRAD $23, Z4, Z0; VPSRAD $23, Z5, Z1; VPSRAD $23, Z6, Z2
-#line 15 "kernels.go"
-	VPSRAD $23, Z7, Z3; VCVTDQ2PS Z0, Z12; VCVTDQ2PS Z1, Z13; VCVTDQ2PS Z2, Z14; VCVTDQ2PS Z3, Z15; VMOVUPS Z30, Z3; VFMADD213PS Z29, Z8, Z3
-#line 15 "kernels.go"
-	VMOVUPS Z30, Z2; VFMADD213PS Z29, Z9, Z2; VMOVUPS Z30, Z1; VFMADD213PS Z29, Z10, Z1; VMOVUPS Z30, Z0; VFMADD213PS Z29, Z11, Z0
-#line 15 "kernels.go"
-	VFMADD213PS Z28, Z8, Z3; VFMADD213PS Z28, Z9, Z2; VFMADD213PS Z28, Z10, Z1; VFMADD213PS Z28, Z11, Z0; VFMADD213PS Z27, Z8, Z3
-#line 15 "kernels.go"
-	VFMADD213PS Z27, Z9, Z2; VFMADD213PS Z27, Z10, Z1; VFMADD213PS Z27, Z11, Z0; VFMADD213PS Z26, Z8, Z3; VFMADD213PS Z26, Z9, Z2
-#line 15 "kernels.go"
-	VFMADD213PS Z26, Z10, Z1; VFMADD213PS Z26, Z11, Z0; VFMADD213PS Z25, Z8, Z3; VFMADD213PS Z25, Z9, Z2; VFMADD213PS Z25, Z10, Z1
-#line 15 "kernels.go"
-	VFMADD213PS Z25, Z11, Z0; VFMADD213PS Z24, Z8, Z3; VFMADD213PS Z24, Z9, Z2; VFMADD213PS Z24, Z10, Z1; VFMADD213PS Z24, Z11, Z0
-#line 15 "kernels.go"
-	VFMADD213PS Z23, Z8, Z3; VFMADD213PS Z23, Z9, Z2; VFMADD213PS Z23, Z10, Z1; VFMADD213PS Z23, Z11, Z0; VMULPS Z8, Z8, Z4; VMULPS Z9, Z9, Z5
-#line 15 "kernels.go"
-	VMULPS Z10, Z10, Z6; VMULPS Z11, Z11, Z7; VFMADD231PS Z3, Z4, Z8; VFMADD231PS Z2, Z5, Z9; VFMADD231PS Z1, Z6, Z10; VFMADD231PS Z0, Z7, Z11
-#line 15 "kernels.go"
-	VFMADD231PS Z22, Z12, Z8; VFMADD231PS Z22, Z13, Z9; VFMADD231PS Z22, Z14, Z10; VFMADD231PS Z22, Z15, Z11; VPADDD Z21, Z16, Z0
-#line 15 "kernels.go"
-	VPADDD Z21, Z17, Z1; VPADDD Z21, Z18, Z2; VPADDD Z21, Z19, Z3; VPCMPD $1, Z20, Z0, K3; VPCMPD $1, Z20, Z1, K4; VPCMPD $1, Z20, Z2, K5
-#line 15 "kernels.go"
-	VPCMPD $1, Z20, Z3, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JEQ l29
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+160(SB), Z0; VCMPPS $1, Z0, Z16, K2; VCMPPS $1, Z0, Z17, K7; VCMPPS $1, Z0, Z18, K1
-#line 15 "kernels.go"
-	KMOVQ K1, 3200(R14); VCMPPS $1, Z0, Z19, K1; KMOVQ K1, 2624(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+176(SB), Z0
-#line 15 "kernels.go"
-	VMULPS Z0, Z16, Z1; VMULPS Z0, Z17, Z2; VMULPS Z0, Z18, Z3; VMULPS Z0, Z19, Z0; VPBLENDMD Z1, Z16, K2, Z7; VPBLENDMD Z2, Z17, K7, Z12
-#line 15 "kernels.go"
-	KMOVQ 3200(R14), K1; VPBLENDMD Z3, Z18, K1, Z6; KMOVQ 2624(R14), K1; VPBLENDMD Z0, Z19, K1, Z5
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+64(SB), Z1; VPADDD Z1, Z7, Z0; VMOVUPS Z0, 2368(R14); VPADDD Z1, Z12, Z0
-#line 15 "kernels.go"
-	VMOVUPS Z0, 2432(R14); VPADDD Z1, Z6, Z0; VMOVUPS Z0, 2496(R14); VPADDD Z1, Z5, Z0; VMOVUPS Z0, 2560(R14)
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z1; VMOVUPS 2368(R14), Z0; VPANDD Z1, Z0, Z4; VMOVUPS 2432(R14), Z0
-#line 15 "kernels.go"
-	VPANDD Z1, Z0, Z3; VMOVUPS 2496(R14), Z0; VPANDD Z1, Z0, Z2; VMOVUPS 2560(R14), Z0; VPANDD Z1, Z0, Z0; VPSUBD Z4, Z7, Z1; VPSUBD Z3, Z12, Z3
-#line 15 "kernels.go"
-	VPSUBD Z2, Z6, Z2; VPSUBD Z0, Z5, Z4; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z0; VSUBPS Z0, Z1, Z12; VSUBPS Z0, Z3, Z13
-#line 15 "kernels.go"
-	VSUBPS Z0, Z2, Z14; VSUBPS Z0, Z4, Z15; VMOVUPS 2368(R14), Z0; VPSRAD $23, Z0, Z1; VMOVUPS 2432(R14), Z0; VPSRAD $23, Z0, Z2
-#line 15 "kernels.go"
-	VMOVUPS 2496(R14), Z0; VPSRAD $23, Z0, Z3; VMOVUPS 2560(R14), Z0; VPSRAD $23, Z0, Z0; VCVTDQ2PS Z1, Z1; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z3, Z4
-#line 15 "kernels.go"
-	VCVTDQ2PS Z0, Z6; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+184(SB), Z0; VSUBPS Z0, Z1, Z3; VSUBPS Z0, Z2, Z5; VSUBPS Z0, Z4, Z7
-#line 15 "kernels.go"
-	VSUBPS Z0, Z6, Z0; VMOVUPS Z0, 3136(R14); VPBLENDMD Z3, Z1, K2, Z0; VMOVUPS Z0, 2688(R14); VPBLENDMD Z5, Z2, K7, Z0; VMOVUPS Z0, 2752(R14)
-#line 15 "kernels.go"
-	KMOVQ 3200(R14), K1; VPBLENDMD Z7, Z4, K1, Z0; VMOVUPS Z0, 2816(R14); KMOVQ 2624(R14), K1; VPBLENDMD 3136(R14), Z6, K1, Z0
-#line 15 "kernels.go"
-	VMOVUPS Z0, 2880(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z1
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+96(SB), Z0; VMOVUPS Z1, Z4; VFMADD213PS Z0, Z12, Z4; VMOVUPS Z1, Z3; VFMADD213PS Z0, Z13, Z3
-#line 15 "kernels.go"
-	VMOVUPS Z1, Z2; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+104(SB), Z0
-#line 15 "kernels.go"
-	VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+112(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
-#line 15 "kernels.go"
-	VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+120(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3
-#line 15 "kernels.go"
-	VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+128(SB), Z0; VFMADD213PS Z0, Z12, Z4
-#line 15 "kernels.go"
-	VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+136(SB), Z0
-#line 15 "kernels.go"
-	VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+144(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
-#line 15 "kernels.go"
-	VFMADD213PS Z0, Z15, Z1; VMULPS Z12, Z12, Z0; VMULPS Z13, Z13, Z5; VMULPS Z14, Z14, Z6; VMULPS Z15, Z15, Z7; VFMADD231PS Z4, Z0, Z12
-#line 15 "kernels.go"
-	VFMADD231PS Z3, Z5, Z13; VFMADD231PS Z2, Z6, Z14; VFMADD231PS Z1, Z7, Z15; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+152(SB), Z1
-#line 15 "kernels.go"
-	VMOVUPS 2688(R14), Z0; VFMADD231PS Z1, Z0, Z12; VMOVUPS 2752(R14), Z0; VFMADD231PS Z1, Z0, Z13; VMOVUPS 2816(R14), Z0; VFMADD231PS Z1, Z0, Z14
-#line 15 "kernels.go"
-	VMOVUPS 2880(R14), Z0; VFMADD231PS Z1, Z0, Z15; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+192(SB), Z0; VCMPPS $0, Z0, Z16, K2
-#line 15 "kernels.go"
-	VCMPPS $0, Z0, Z17, K7; VCMPPS $0, Z0, Z18, K1; KMOVQ K1, 2944(R14); VCMPPS $0, Z0, Z19, K1; KMOVQ K1, 2176(R14); VPBLENDMD Z16, Z12, K2, Z6
-#line 15 "kernels.go"
-	VPBLENDMD Z17, Z13, K7, Z7; KMOVQ 2944(R14), K1; VPBLENDMD Z18, Z14, K1, Z12; KMOVQ 2176(R14), K1; VPBLENDMD Z19, Z15, K1, Z13
-#line 15 "kernels.go"
-	VPXORD X1, X1, X1; VCMPPS $0, Z1, Z16, K2; VCMPPS $0, Z1, Z17, K7; VCMPPS $0, Z1, Z18, K1; KMOVQ K1, 3072(R14); VCMPPS $0, Z1, Z19, K1
-#line 15 "kernels.go"
-	KMOVQ K1, 2304(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z2
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+200(SB), Z0; VPBLENDMD Z2, Z0, K2, Z3; VPBLENDMD Z2, Z0, K7, Z4; KMOVQ 3072(R14), K1
-#line 15 "kernels.go"
-	VPBLENDMD Z2, Z0, K1, Z5; KMOVQ 2304(R14), K1; VPBLENDMD Z2, Z0, K1, Z0; VCMPPS $1, Z16, Z1, K2; VCMPPS $1, Z17, Z1, K7
-#line 15 "kernels.go"
-	VCMPPS $1, Z18, Z1, K1; KMOVQ K1, 3008(R14); VCMPPS $1, Z19, Z1, K1; KMOVQ K1, 2240(R14); VPBLENDMD Z6, Z3, K2, Z2; VPBLENDMD Z7, Z4, K7, Z3
-#line 15 "kernels.go"
-	KMOVQ 3008(R14), K1; VPBLENDMD Z12, Z5, K1, Z1; KMOVQ 2240(R14), K1; VPBLENDMD Z13, Z0, K1, Z0; VPBLENDMD Z2, Z8, K3, Z8
-#line 15 "kernels.go"
-	VPBLENDMD Z3, Z9, K4, Z9; VPBLENDMD Z1, Z10, K5, Z10; VPBLENDMD Z0, Z11, K6, Z11
-l29:
-#line 15 "kernels.go"
-	VMOVUPS Z8, (DI)(BX*4); VMOVUPS Z9, 64(DI)(BX*4); VMOVUPS Z10, 128(DI)(BX*4); VMOVUPS Z11, 192(DI)(BX*4); LEAQ 64(BX), BX
-#line 15 "kernels.go"
-	CMPQ R11, BX; JLE l25; SUBQ $478, R12; JGE l26
+	JMP l33
+l35:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -2710,44 +2366,517 @@ resume1:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l26
-l25:
+	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l30
+l38:
 #line 15 "kernels.go"
-	LEAQ 16(BX), CX; CMPQ R13, CX; JLE l30
-#line 15 "kernels.go"
-	MOVQ args+8(FP), CX
-#line 15 "kernels.go"
-	MOVQ (CX), R10; MOVQ 32(CX), SI; MOVQ 24(CX), R9; SHLQ $2, SI; LEAQ (SI)(R9*1), SI; CMPQ R10, SI; JCC l31; MOVQ 8(CX), CX; SHLQ $2, CX
-#line 15 "kernels.go"
-	LEAQ (R10)(CX*1), CX; CMPQ R9, CX; JCS l30
-l31:
-#line 15 "kernels.go"
-	LEAQ -64(R13), BX; JMP l24
-l30:
-l23:
-#line 15 "kernels.go"
-	MOVQ R12, R8; CMPQ BX, R13; JGE l32; MOVQ BX, CX; MOVQ R13, SI; CMPQ SI, CX; JLE l33; MOVQ $16, R10
-#line 15 "kernels.go"
-	VMOVUPS volley_logFloat32Kernel_AVX512Data<>+0(SB), Z19
+	MOVQ R13, CX; CMPQ SI, CX; JGE l40; MOVQ $8, R9; VMOVUPS volley_logFloat32Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 2816(R14)
 #line 15 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 15 "kernels.go"
-	MOVQ (BX), R9; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+64(SB), Z18; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z17
+	MOVQ (BX), R8; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2752(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z16; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z15
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 2688(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+16(SB), Y0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+96(SB), Z14; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+104(SB), Z13
+	VMOVUPS Y0, 2624(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 2560(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+112(SB), Z12; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+120(SB), Z11
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 5248(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+40(SB), Y15
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+128(SB), Z10; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+136(SB), Z9
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+48(SB), Y14; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+56(SB), Y13
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+144(SB), Z8; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+152(SB), Z7
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+64(SB), Y12; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+72(SB), Y11
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+160(SB), Z6; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+168(SB), Z5; MOVQ 24(BX), DI
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+80(SB), Y10; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+88(SB), Y9
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+96(SB), Y8; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+104(SB), Y7; MOVQ 24(BX), DI
+l42:
+#line 15 "kernels.go"
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 2816(R14), Y0, Y5
+#line 15 "kernels.go"
+	VPMASKMOVD (R8)(SI*4), Y5, Y4; VPADDD 2752(R14), Y4, Y0; VPAND 2688(R14), Y0, Y1; VPSUBD Y1, Y4, Y1; VSUBPS 2624(R14), Y1, Y3
+#line 15 "kernels.go"
+	VPSRAD $23, Y0, Y0; VCVTDQ2PS Y0, Y2; VMOVUPS 2560(R14), Y0; VFMADD213PS 5248(R14), Y3, Y0; VFMADD213PS Y15, Y3, Y0; VFMADD213PS Y14, Y3, Y0
+#line 15 "kernels.go"
+	VFMADD213PS Y13, Y3, Y0; VFMADD213PS Y12, Y3, Y0; VFMADD213PS Y11, Y3, Y0; VFMADD213PS Y10, Y3, Y0; VMULPS Y3, Y3, Y1; VFMADD231PS Y0, Y1, Y3
+#line 15 "kernels.go"
+	VFMADD231PS Y9, Y2, Y3; VPADDD Y8, Y4, Y0; VPCMPGTD Y0, Y7, Y0; VPAND Y0, Y5, Y6; VMOVMSKPS Y6, BX; CMPQ BX, $0; JNE l46
+l45:
+#line 15 "kernels.go"
+	VPMASKMOVD Y3, Y5, (DI)(SI*4); LEAQ 8(SI), SI; CMPQ CX, SI; JLE l41; SUBQ $189, R12; JGE l42; JMP l47
+l41:
+l40:
+#line 15 "kernels.go"
+	MOVQ R13, SI; JMP l39
+l46:
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+96(SB), Y0; VCMPPS $1, Y0, Y4, Y0; VMOVUPS Y0, 4672(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+144(SB), Y0; VMULPS Y0, Y4, Y1; VMOVUPS 4672(R14), Y0; VBLENDVPS Y0, Y1, Y4, Y2
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+0(SB), Y0; VPADDD Y0, Y2, Y0; VMOVUPS Y0, 4288(R14); VMOVUPS 4288(R14), Y0
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+8(SB), Y1; VPAND Y1, Y0, Y0; VPSUBD Y0, Y2, Y1
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+16(SB), Y0; VSUBPS Y0, Y1, Y0; VMOVUPS Y0, 5184(R14); VMOVUPS 4288(R14), Y0
+#line 15 "kernels.go"
+	VPSRAD $23, Y0, Y0; VCVTDQ2PS Y0, Y1; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+152(SB), Y0; VSUBPS Y0, Y1, Y0; VMOVUPS Y0, 4096(R14)
+#line 15 "kernels.go"
+	VMOVUPS 4672(R14), Y0; VBLENDVPS Y0, 4096(R14), Y1, Y0; VMOVUPS Y0, 4800(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+24(SB), Y2
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS 5184(R14), Y1; VFMADD213PS Y0, Y1, Y2
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+40(SB), Y0; VMOVUPS 5184(R14), Y1; VFMADD213PS Y0, Y1, Y2
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS 5184(R14), Y1; VFMADD213PS Y0, Y1, Y2
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+56(SB), Y0; VMOVUPS 5184(R14), Y1; VFMADD213PS Y0, Y1, Y2
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS 5184(R14), Y1; VFMADD213PS Y0, Y1, Y2
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+72(SB), Y0; VMOVUPS 5184(R14), Y1; VFMADD213PS Y0, Y1, Y2
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+80(SB), Y0; VMOVUPS 5184(R14), Y1; VFMADD213PS Y0, Y1, Y2; VMOVUPS 5184(R14), Y0
+#line 15 "kernels.go"
+	VMULPS Y0, Y0, Y0; VMOVUPS Y0, 4160(R14); VMOVUPS 4160(R14), Y0; VMOVUPS 5184(R14), Y1; VFMADD231PS Y2, Y0, Y1; VMOVUPS Y1, 5184(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+88(SB), Y2; VMOVUPS 4800(R14), Y0; VMOVUPS 5184(R14), Y1; VFMADD231PS Y2, Y0, Y1
+#line 15 "kernels.go"
+	VMOVUPS Y1, 5184(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+160(SB), Y0; VCMPPS $0, Y0, Y4, Y1; VMOVUPS 5184(R14), Y0
+#line 15 "kernels.go"
+	VBLENDVPS Y1, Y4, Y0, Y0; VMOVUPS Y0, 4544(R14); VPXOR X0, X0, X0; VCMPPS $0, Y0, Y4, Y0; VMOVUPS Y0, 4416(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+8(SB), Y0; VMOVUPS 4416(R14), Y1; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+168(SB), Y2
+#line 15 "kernels.go"
+	VBLENDVPS Y1, Y0, Y2, Y1; VPXOR X0, X0, X0; VCMPPS $1, Y4, Y0, Y0; VBLENDVPS Y0, 4544(R14), Y1, Y0; VBLENDVPS Y6, Y0, Y3, Y3; JMP l45
+l47:
+#line 15 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 15 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R8
+#line 15 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 15 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 15 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 15 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R8
+#line 15 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 15 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l42
+l48:
+#line 15 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 15 "kernels.go"
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+pause:
+#line 15 "kernels.go"
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ DX, 80(SP); MOVQ R13, 88(SP); MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ R8, 112(SP); MOVQ R11, 120(SP)
+#line 15 "kernels.go"
+	MOVQ R12, 128(SP); VMOVUPS Y15, 5376(R14); VMOVUPS Y14, 5440(R14); VMOVUPS Y13, 5504(R14); VMOVUPS Y12, 5568(R14); VMOVUPS Y11, 5632(R14)
+#line 15 "kernels.go"
+	VMOVUPS Y10, 5696(R14); VMOVUPS Y9, 5760(R14); VMOVUPS Y8, 5824(R14); VMOVUPS Y7, 5888(R14); MOVQ R9, 136(SP); MOVQ R10, 144(SP)
+#line 15 "kernels.go"
+	MOVQ CX, 152(SP)
+#line 15 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 15 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), DX
+#line 15 "kernels.go"
+	MOVQ 88(SP), R13; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), R8; MOVQ 120(SP), R11; MOVQ 128(SP), R12; VMOVUPS 5376(R14), Y15
+#line 15 "kernels.go"
+	VMOVUPS 5440(R14), Y14; VMOVUPS 5504(R14), Y13; VMOVUPS 5568(R14), Y12; VMOVUPS 5632(R14), Y11; VMOVUPS 5696(R14), Y10; VMOVUPS 5760(R14), Y9
+#line 15 "kernels.go"
+	VMOVUPS 5824(R14), Y8; VMOVUPS 5888(R14), Y7; MOVQ 136(SP), R9; MOVQ 144(SP), R10; MOVQ 152(SP), CX; CMPQ 16(SP), $0; JEQ resume0
+#line 15 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+stop:
+#line 15 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_logFloat32Kernel_AVX512Data<>+0(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_logFloat32Kernel_AVX512Data<>+8(SB)/8, $0xff800000ff800000
+DATA volley_logFloat32Kernel_AVX512Data<>+16(SB)/8, $0x3f8000003f800000
+DATA volley_logFloat32Kernel_AVX512Data<>+24(SB)/8, $0x3db3045b3db3045b
+DATA volley_logFloat32Kernel_AVX512Data<>+32(SB)/8, $0xbe128e71be128e71
+DATA volley_logFloat32Kernel_AVX512Data<>+40(SB)/8, $0x3e18c1b13e18c1b1
+DATA volley_logFloat32Kernel_AVX512Data<>+48(SB)/8, $0xbe29acb4be29acb4
+DATA volley_logFloat32Kernel_AVX512Data<>+56(SB)/8, $0x3e4c69503e4c6950
+DATA volley_logFloat32Kernel_AVX512Data<>+64(SB)/8, $0xbe800259be800259
+DATA volley_logFloat32Kernel_AVX512Data<>+72(SB)/8, $0x3eaaab7a3eaaab7a
+DATA volley_logFloat32Kernel_AVX512Data<>+80(SB)/8, $0xbefffffdbefffffd
+DATA volley_logFloat32Kernel_AVX512Data<>+88(SB)/8, $0x3f3172183f317218
+DATA volley_logFloat32Kernel_AVX512Data<>+96(SB)/8, $0x80000000800000
+DATA volley_logFloat32Kernel_AVX512Data<>+104(SB)/8, $0x100000001000000
+DATA volley_logFloat32Kernel_AVX512Data<>+112(SB)/8, $0x100000000
+DATA volley_logFloat32Kernel_AVX512Data<>+120(SB)/8, $0x300000002
+DATA volley_logFloat32Kernel_AVX512Data<>+128(SB)/8, $0x500000004
+DATA volley_logFloat32Kernel_AVX512Data<>+136(SB)/8, $0x700000006
+DATA volley_logFloat32Kernel_AVX512Data<>+144(SB)/8, $0x900000008
+DATA volley_logFloat32Kernel_AVX512Data<>+152(SB)/8, $0xb0000000a
+DATA volley_logFloat32Kernel_AVX512Data<>+160(SB)/8, $0xd0000000c
+DATA volley_logFloat32Kernel_AVX512Data<>+168(SB)/8, $0xf0000000e
+DATA volley_logFloat32Kernel_AVX512Data<>+176(SB)/8, $0x5d8000005d800000
+DATA volley_logFloat32Kernel_AVX512Data<>+184(SB)/8, $0x4270000042700000
+DATA volley_logFloat32Kernel_AVX512Data<>+192(SB)/8, $0x7f8000007f800000
+DATA volley_logFloat32Kernel_AVX512Data<>+200(SB)/8, $0x7fc000007fc00000
+GLOBL volley_logFloat32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $208
+
+#line 15 "kernels.go"
+TEXT ·volley_logFloat32Kernel_AVX512(SB), 0, $5232-24
+#line 15 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+#line 15 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 15 "kernels.go"
+	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP)
+l4:
+#line 15 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 15 "kernels.go"
+	MOVQ (BX), SI; MOVQ 8(BX), DX
+#line 15 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 15 "kernels.go"
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
+#line 15 "kernels.go"
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, R13; CMPQ CX, BX; CMOVQLT BX, R13
+l6:
+#line 15 "kernels.go"
+	CMPQ SI, DI; JLT l7
+l8:
+#line 15 "kernels.go"
+	MOVQ SI, BX; MOVQ R8, R12; LEAQ -63(R13), CX; MOVQ CX, R11; CMPQ BX, R11; JGE l27
+#line 15 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 15 "kernels.go"
+	MOVQ (CX), SI; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 2112(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+8(SB), Z0; VMOVUPS Z0, 2048(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+16(SB), Z31; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+24(SB), Z30
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+32(SB), Z29; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+40(SB), Z28
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+48(SB), Z27; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+56(SB), Z26
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+64(SB), Z25; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z24
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z23; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z22
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+96(SB), Z21; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+104(SB), Z20; MOVQ 24(CX), CX
+l28:
+l30:
+#line 15 "kernels.go"
+	PREFETCHT0 2048(SI)(BX*4); PREFETCHT0 2112(SI)(BX*4); PREFETCHT0 2176(SI)(BX*4); PREFETCHT0 2240(SI)(BX*4); VMOVUPS (SI)(BX*4), Z16
+#line 15 "kernels.go"
+	VMOVUPS 64(SI)(BX*4), Z17; VMOVUPS 128(SI)(BX*4), Z18; VMOVUPS 192(SI)(BX*4), Z19; VPADDD 2112(R14), Z16, Z4; VPADDD 2112(R14), Z17, Z5
+#line 15 "kernels.go"
+	VPADDD 2112(R14), Z18, Z6; VPADDD 2112(R14), Z19, Z7; VPANDD 2048(R14), Z4, Z0; VPANDD 2048(R14), Z5, Z1; VPANDD 2048(R14), Z6, Z2
+#line 15 "kernels.go"
+	VPANDD 2048(R14), Z7, Z3; VPSUBD Z0, Z16, Z0; VPSUBD Z1, Z17, Z1; VPSUBD Z2, Z18, Z2; VPSUBD Z3, Z19, Z3; VSUBPS Z31, Z0, Z8
+#line 15 "kernels.go"
+	VSUBPS Z31, Z1, Z9; VSUBPS Z31, Z2, Z10; VSUBPS Z31, Z3, Z11; VPSRAD $23, Z4, Z0; VPSRAD $23, Z5, Z1; VPSRAD $23, Z6, Z2; VPSRAD $23, Z7, Z3
+#line 15 "kernels.go"
+	VCVTDQ2PS Z0, Z12; VCVTDQ2PS Z1, Z13; VCVTDQ2PS Z2, Z14; VCVTDQ2PS Z3, Z15; VMOVUPS Z30, Z3; VFMADD213PS Z29, Z8, Z3; VMOVUPS Z30, Z2
+#line 15 "kernels.go"
+	VFMADD213PS Z29, Z9, Z2; VMOVUPS Z30, Z1; VFMADD213PS Z29, Z10, Z1; VMOVUPS Z30, Z0; VFMADD213PS Z29, Z11, Z0; VFMADD213PS Z28, Z8, Z3
+#line 15 "kernels.go"
+	VFMADD213PS Z28, Z9, Z2; VFMADD213PS Z28, Z10, Z1; VFMADD213PS Z28, Z11, Z0; VFMADD213PS Z27, Z8, Z3; VFMADD213PS Z27, Z9, Z2
+#line 15 "kernels.go"
+	VFMADD213PS Z27, Z10, Z1; VFMADD213PS Z27, Z11, Z0; VFMADD213PS Z26, Z8, Z3; VFMADD213PS Z26, Z9, Z2; VFMADD213PS Z26, Z10, Z1
+#line 15 "kernels.go"
+	VFMADD213PS Z26, Z11, Z0; VFMADD213PS Z25, Z8, Z3; VFMADD213PS Z25, Z9, Z2; VFMADD213PS Z25, Z10, Z1; VFMADD213PS Z25, Z11, Z0
+#line 15 "kernels.go"
+	VFMADD213PS Z24, Z8, Z3; VFMADD213PS Z24, Z9, Z2; VFMADD213PS Z24, Z10, Z1; VFMADD213PS Z24, Z11, Z0; VFMADD213PS Z23, Z8, Z3
+#line 15 "kernels.go"
+	VFMADD213PS Z23, Z9, Z2; VFMADD213PS Z23, Z10, Z1; VFMADD213PS Z23, Z11, Z0; VMULPS Z8, Z8, Z4; VMULPS Z9, Z9, Z5; VMULPS Z10, Z10, Z6
+#line 15 "kernels.go"
+	VMULPS Z11, Z11, Z7; VFMADD231PS Z3, Z4, Z8; VFMADD231PS Z2, Z5, Z9; VFMADD231PS Z1, Z6, Z10; VFMADD231PS Z0, Z7, Z11
+#line 15 "kernels.go"
+	VFMADD231PS Z22, Z12, Z8; VFMADD231PS Z22, Z13, Z9; VFMADD231PS Z22, Z14, Z10; VFMADD231PS Z22, Z15, Z11; VPADDD Z21, Z16, Z0
+#line 15 "kernels.go"
+	VPADDD Z21, Z17, Z1; VPADDD Z21, Z18, Z2; VPADDD Z21, Z19, Z3; VPCMPD $1, Z20, Z0, K3; VPCMPD $1, Z20, Z1, K4; VPCMPD $1, Z20, Z2, K5
+#line 15 "kernels.go"
+	VPCMPD $1, Z20, Z3, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l34
+l33:
+#line 15 "kernels.go"
+	PREFETCHT0 2048(CX)(BX*4); PREFETCHT0 2112(CX)(BX*4); PREFETCHT0 2176(CX)(BX*4); PREFETCHT0 2240(CX)(BX*4); VMOVUPS Z8, (CX)(BX*4)
+#line 15 "kernels.go"
+	VMOVUPS Z9, 64(CX)(BX*4); VMOVUPS Z10, 128(CX)(BX*4); VMOVUPS Z11, 192(CX)(BX*4); LEAQ 64(BX), BX; CMPQ R11, BX; JLE l29
+#line 15 "kernels.go"
+	SUBQ $486, R12; JGE l30; JMP l35
+l29:
+#line 15 "kernels.go"
+	LEAQ 16(BX), DI; CMPQ R13, DI; JLE l36
+#line 15 "kernels.go"
+	MOVQ args+8(FP), DI
+#line 15 "kernels.go"
+	MOVQ (DI), R10; MOVQ 32(DI), R8; MOVQ 24(DI), R9; SHLQ $2, R8; LEAQ (R8)(R9*1), R8; CMPQ R10, R8; JCC l37; MOVQ 8(DI), DI; SHLQ $2, DI
+#line 15 "kernels.go"
+	LEAQ (R10)(DI*1), DI; CMPQ R9, DI; JCS l36
+l37:
+#line 15 "kernels.go"
+	LEAQ -64(R13), BX; JMP l28
+l36:
+l27:
+#line 15 "kernels.go"
+	MOVQ R12, R8; MOVQ BX, SI; CMPQ SI, R13; JLT l38
+l39:
+#line 15 "kernels.go"
+	MOVQ DX, DI; CMPQ R13, DX; JLT l6
+l5:
+#line 15 "kernels.go"
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JLE l3; SUBQ $996, R8; JGE l4; JMP l48
+l3:
+#line 15 "kernels.go"
+	MOVQ $0, BX
+#line 15 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 15 "kernels.go"
+	MOVQ task+0(FP), DI
+#line 15 "kernels.go"
+	MOVQ CX, 136(DI); MOVQ 64(SP), BX; MOVQ BX, 144(DI); MOVQ 80(SP), BX; MOVQ BX, 120(DI); MOVQ 72(SP), BX; MOVQ BX, 128(DI)
+#line 15 "kernels.go"
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 15 "kernels.go"
+	MOVQ R8, R12; MOVQ DI, CX; MOVQ 24(SP), BX; MOVQ BX, 72(SP); CMPQ SI, CX; JGE l9; MOVQ $16, AX
+#line 15 "kernels.go"
+	VMOVUPS volley_logFloat32Kernel_AVX512Data<>+112(SB), Z19
+#line 15 "kernels.go"
+	MOVQ args+8(FP), R9
+#line 15 "kernels.go"
+	MOVQ 8(R9), BX; MOVQ BX, 64(SP); MOVQ 64(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ (R9), R11
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+0(SB), Z18; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+8(SB), Z17
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+16(SB), Z16; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+24(SB), Z15
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+32(SB), Z14; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+40(SB), Z13
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+48(SB), Z12; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+56(SB), Z11
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+64(SB), Z10; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z9
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z8; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z7
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+96(SB), Z6; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+104(SB), Z5; MOVQ 32(R9), BX
+#line 15 "kernels.go"
+	MOVQ BX, 56(SP); MOVQ 56(SP), R8; MOVQ $15, BX; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $15, R8; MOVQ 24(R9), R9
+l11:
+#line 15 "kernels.go"
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z19, K2; CMPQ R10, SI; JLS l13
+l14:
+#line 15 "kernels.go"
+	VMOVDQU32.Z (R11)(SI*4), K2, Z4; VPADDD Z18, Z4, Z0; VPANDD Z17, Z0, Z1; VPSUBD Z1, Z4, Z1; VSUBPS Z16, Z1, Z2; VPSRAD $23, Z0, Z0
+#line 15 "kernels.go"
+	VCVTDQ2PS Z0, Z3; VMOVUPS Z15, Z0; VFMADD213PS Z14, Z2, Z0; VFMADD213PS Z13, Z2, Z0; VFMADD213PS Z12, Z2, Z0; VFMADD213PS Z11, Z2, Z0
+#line 15 "kernels.go"
+	VFMADD213PS Z10, Z2, Z0; VFMADD213PS Z9, Z2, Z0; VFMADD213PS Z8, Z2, Z0; VMULPS Z2, Z2, Z1; VFMADD231PS Z0, Z1, Z2; VFMADD231PS Z7, Z3, Z2
+#line 15 "kernels.go"
+	VPADDD Z6, Z4, Z0; VPCMPD $1, Z5, Z0, K2, K1; KORTESTW K1, K1; JNE l20
+l19:
+#line 15 "kernels.go"
+	CMPQ R8, SI; JLS l22
+l23:
+#line 15 "kernels.go"
+	VMOVDQU32 Z2, K2, (R9)(SI*4); LEAQ 16(SI), SI; CMPQ CX, SI; JLE l10; SUBQ $194, R12; JGE l11; JMP l26
+l10:
+l9:
+#line 15 "kernels.go"
+	MOVQ R12, R8; MOVQ DI, SI; CMPQ DI, DX; JEQ l5; JMP l8
+l13:
+#line 15 "kernels.go"
+	KMOVW K2, BX; MOVQ BX, 32(SP)
+l15:
+#line 15 "kernels.go"
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 64(SP); JCS l16; MOVQ 80(SP), CX; MOVQ $2, SI; JMP l1
+l16:
+#line 15 "kernels.go"
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l15; JMP l14
+l20:
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+96(SB), Z0; VCMPPS $1, Z0, Z4, K3
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+176(SB), Z0; VMULPS Z0, Z4, Z0; VPBLENDMD Z0, Z4, K3, Z0
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+0(SB), Z1; VPADDD Z1, Z0, Z3; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+8(SB), Z1
+#line 15 "kernels.go"
+	VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+16(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0
+#line 15 "kernels.go"
+	VCVTDQ2PS Z0, Z0; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+184(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K3, Z20
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+24(SB), Z0; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+32(SB), Z3
+#line 15 "kernels.go"
+	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+40(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z1, Z0
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3; VFMADD231PS Z0, Z3, Z1
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z0; VFMADD231PS Z0, Z20, Z1
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+192(SB), Z0; VCMPPS $0, Z0, Z4, K3; VPBLENDMD Z4, Z1, K3, Z20; VPXORD X0, X0, X0
+#line 15 "kernels.go"
+	VCMPPS $0, Z0, Z4, K3; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+8(SB), Z3
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+200(SB), Z1; VPBLENDMD Z3, Z1, K3, Z1; VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z20, Z1, K3, Z0
+#line 15 "kernels.go"
+	VPBLENDMD Z0, Z2, K1, Z2; JMP l19
+l22:
+#line 15 "kernels.go"
+	KMOVW K2, BX; MOVQ BX, 40(SP)
+l24:
+#line 15 "kernels.go"
+	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 56(SP); JCS l25; MOVQ 80(SP), CX; MOVQ 56(SP), BX
+#line 15 "kernels.go"
+	MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
+l25:
+#line 15 "kernels.go"
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l24; JMP l23
+l26:
+#line 15 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 15 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R11
+#line 15 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 15 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, R9; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 15 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 15 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R11
+#line 15 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 15 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, R9; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l11
 l34:
 #line 15 "kernels.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z19, K2; VMOVDQU32.Z (R9)(CX*4), K2, Z4
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+96(SB), Z0; VCMPPS $1, Z0, Z16, K2; VCMPPS $1, Z0, Z17, K7; VCMPPS $1, Z0, Z18, K1
+#line 15 "kernels.go"
+	KMOVQ K1, 3200(R14); VCMPPS $1, Z0, Z19, K1; KMOVQ K1, 2624(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+176(SB), Z0
+#line 15 "kernels.go"
+	VMULPS Z0, Z16, Z1; VMULPS Z0, Z17, Z2; VMULPS Z0, Z18, Z3; VMULPS Z0, Z19, Z0; VPBLENDMD Z1, Z16, K2, Z7; VPBLENDMD Z2, Z17, K7, Z12
+#line 15 "kernels.go"
+	KMOVQ 3200(R14), K1; VPBLENDMD Z3, Z18, K1, Z6; KMOVQ 2624(R14), K1; VPBLENDMD Z0, Z19, K1, Z5
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+0(SB), Z1; VPADDD Z1, Z7, Z0; VMOVUPS Z0, 2368(R14); VPADDD Z1, Z12, Z0
+#line 15 "kernels.go"
+	VMOVUPS Z0, 2432(R14); VPADDD Z1, Z6, Z0; VMOVUPS Z0, 2496(R14); VPADDD Z1, Z5, Z0; VMOVUPS Z0, 2560(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+8(SB), Z1; VMOVUPS 2368(R14), Z0; VPANDD Z1, Z0, Z4; VMOVUPS 2432(R14), Z0
+#line 15 "kernels.go"
+	VPANDD Z1, Z0, Z3; VMOVUPS 2496(R14), Z0; VPANDD Z1, Z0, Z2; VMOVUPS 2560(R14), Z0; VPANDD Z1, Z0, Z0; VPSUBD Z4, Z7, Z1; VPSUBD Z3, Z12, Z3
+#line 15 "kernels.go"
+	VPSUBD Z2, Z6, Z2; VPSUBD Z0, Z5, Z4; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+16(SB), Z0; VSUBPS Z0, Z1, Z12; VSUBPS Z0, Z3, Z13
+#line 15 "kernels.go"
+	VSUBPS Z0, Z2, Z14; VSUBPS Z0, Z4, Z15; VMOVUPS 2368(R14), Z0; VPSRAD $23, Z0, Z1; VMOVUPS 2432(R14), Z0; VPSRAD $23, Z0, Z2
+#line 15 "kernels.go"
+	VMOVUPS 2496(R14), Z0; VPSRAD $23, Z0, Z3; VMOVUPS 2560(R14), Z0; VPSRAD $23, Z0, Z0; VCVTDQ2PS Z1, Z1; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z3, Z4
+#line 15 "kernels.go"
+	VCVTDQ2PS Z0, Z6; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+184(SB), Z0; VSUBPS Z0, Z1, Z3; VSUBPS Z0, Z2, Z5; VSUBPS Z0, Z4, Z7
+#line 15 "kernels.go"
+	VSUBPS Z0, Z6, Z0; VMOVUPS Z0, 3136(R14); VPBLENDMD Z3, Z1, K2, Z0; VMOVUPS Z0, 2688(R14); VPBLENDMD Z5, Z2, K7, Z0; VMOVUPS Z0, 2752(R14)
+#line 15 "kernels.go"
+	KMOVQ 3200(R14), K1; VPBLENDMD Z7, Z4, K1, Z0; VMOVUPS Z0, 2816(R14); KMOVQ 2624(R14), K1; VPBLENDMD 3136(R14), Z6, K1, Z0
+#line 15 "kernels.go"
+	VMOVUPS Z0, 2880(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+24(SB), Z1
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+32(SB), Z0; VMOVUPS Z1, Z4; VFMADD213PS Z0, Z12, Z4; VMOVUPS Z1, Z3; VFMADD213PS Z0, Z13, Z3
+#line 15 "kernels.go"
+	VMOVUPS Z1, Z2; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+40(SB), Z0
+#line 15 "kernels.go"
+	VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+48(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
+#line 15 "kernels.go"
+	VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+56(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3
+#line 15 "kernels.go"
+	VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+64(SB), Z0; VFMADD213PS Z0, Z12, Z4
+#line 15 "kernels.go"
+	VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z0
+#line 15 "kernels.go"
+	VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
+#line 15 "kernels.go"
+	VFMADD213PS Z0, Z15, Z1; VMULPS Z12, Z12, Z0; VMULPS Z13, Z13, Z5; VMULPS Z14, Z14, Z6; VMULPS Z15, Z15, Z7; VFMADD231PS Z4, Z0, Z12
+#line 15 "kernels.go"
+	VFMADD231PS Z3, Z5, Z13; VFMADD231PS Z2, Z6, Z14; VFMADD231PS Z1, Z7, Z15; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z1
+#line 15 "kernels.go"
+	VMOVUPS 2688(R14), Z0; VFMADD231PS Z1, Z0, Z12; VMOVUPS 2752(R14), Z0; VFMADD231PS Z1, Z0, Z13; VMOVUPS 2816(R14), Z0; VFMADD231PS Z1, Z0, Z14
+#line 15 "kernels.go"
+	VMOVUPS 2880(R14), Z0; VFMADD231PS Z1, Z0, Z15; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+192(SB), Z0; VCMPPS $0, Z0, Z16, K2
+#line 15 "kernels.go"
+	VCMPPS $0, Z0, Z17, K7; VCMPPS $0, Z0, Z18, K1; KMOVQ K1, 2944(R14); VCMPPS $0, Z0, Z19, K1; KMOVQ K1, 2176(R14); VPBLENDMD Z16, Z12, K2, Z6
+#line 15 "kernels.go"
+	VPBLENDMD Z17, Z13, K7, Z7; KMOVQ 2944(R14), K1; VPBLENDMD Z18, Z14, K1, Z12; KMOVQ 2176(R14), K1; VPBLENDMD Z19, Z15, K1, Z13
+#line 15 "kernels.go"
+	VPXORD X1, X1, X1; VCMPPS $0, Z1, Z16, K2; VCMPPS $0, Z1, Z17, K7; VCMPPS $0, Z1, Z18, K1; KMOVQ K1, 3072(R14); VCMPPS $0, Z1, Z19, K1
+#line 15 "kernels.go"
+	KMOVQ K1, 2304(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+8(SB), Z2
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+200(SB), Z0; VPBLENDMD Z2, Z0, K2, Z3; VPBLENDMD Z2, Z0, K7, Z4; KMOVQ 3072(R14), K1
+#line 15 "kernels.go"
+	VPBLENDMD Z2, Z0, K1, Z5; KMOVQ 2304(R14), K1; VPBLENDMD Z2, Z0, K1, Z0; VCMPPS $1, Z16, Z1, K2; VCMPPS $1, Z17, Z1, K7
+#line 15 "kernels.go"
+	VCMPPS $1, Z18, Z1, K1; KMOVQ K1, 3008(R14); VCMPPS $1, Z19, Z1, K1; KMOVQ K1, 2240(R14); VPBLENDMD Z6, Z3, K2, Z2; VPBLENDMD Z7, Z4, K7, Z3
+#line 15 "kernels.go"
+	KMOVQ 3008(R14), K1; VPBLENDMD Z12, Z5, K1, Z1; KMOVQ 2240(R14), K1; VPBLENDMD Z13, Z0, K1, Z0; VPBLENDMD Z2, Z8, K3, Z8
+#line 15 "kernels.go"
+	VPBLENDMD Z3, Z9, K4, Z9; VPBLENDMD Z1, Z10, K5, Z10; VPBLENDMD Z0, Z11, K6, Z11; JMP l33
+l35:
+#line 15 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 15 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, SI
+#line 15 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 15 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 15 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 15 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, SI
+#line 15 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 15 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l30
+l38:
+#line 15 "kernels.go"
+	MOVQ R13, CX; CMPQ SI, CX; JGE l40; MOVQ $16, R10; VMOVUPS volley_logFloat32Kernel_AVX512Data<>+112(SB), Z19
+#line 15 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 15 "kernels.go"
+	MOVQ (BX), R9; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+0(SB), Z18; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+8(SB), Z17
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+16(SB), Z16; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+24(SB), Z15
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+32(SB), Z14; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+40(SB), Z13
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+48(SB), Z12; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+56(SB), Z11
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+64(SB), Z10; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z9
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z8; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z7
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+96(SB), Z6; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+104(SB), Z5; MOVQ 24(BX), DI
+l42:
+#line 15 "kernels.go"
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z19, K2; VMOVDQU32.Z (R9)(SI*4), K2, Z4
 #line 15 "kernels.go"
 	VPADDD Z18, Z4, Z0; VPANDD Z17, Z0, Z1; VPSUBD Z1, Z4, Z1; VSUBPS Z16, Z1, Z2; VPSRAD $23, Z0, Z0; VCVTDQ2PS Z0, Z3; VMOVUPS Z15, Z0
 #line 15 "kernels.go"
@@ -2755,42 +2884,50 @@ l34:
 #line 15 "kernels.go"
 	VFMADD213PS Z9, Z2, Z0; VFMADD213PS Z8, Z2, Z0; VMULPS Z2, Z2, Z1; VFMADD231PS Z0, Z1, Z2; VFMADD231PS Z7, Z3, Z2; VPADDD Z6, Z4, Z0
 #line 15 "kernels.go"
-	VPCMPD $1, Z5, Z0, K2, K1; KORTESTW K1, K1; JEQ l37; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+160(SB), Z0; VCMPPS $1, Z0, Z4, K3
+	VPCMPD $1, Z5, Z0, K2, K1; KORTESTW K1, K1; JNE l46
+l45:
+#line 15 "kernels.go"
+	VMOVDQU32 Z2, K2, (DI)(SI*4); LEAQ 16(SI), SI; CMPQ CX, SI; JLE l41; SUBQ $170, R8; JGE l42; JMP l47
+l41:
+l40:
+#line 15 "kernels.go"
+	MOVQ R13, SI; JMP l39
+l46:
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+96(SB), Z0; VCMPPS $1, Z0, Z4, K3
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+176(SB), Z0; VMULPS Z0, Z4, Z0; VPBLENDMD Z0, Z4, K3, Z0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+64(SB), Z1; VPADDD Z1, Z0, Z3; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z1
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+0(SB), Z1; VPADDD Z1, Z0, Z3; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+8(SB), Z1
 #line 15 "kernels.go"
-	VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0
+	VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+16(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0
 #line 15 "kernels.go"
 	VCVTDQ2PS Z0, Z0; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+184(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K3, Z20
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z0; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+96(SB), Z3
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+24(SB), Z0; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+32(SB), Z3
 #line 15 "kernels.go"
-	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+104(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+40(SB), Z3; VFMADD213PS Z3, Z1, Z0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+112(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z1, Z0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+120(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z1, Z0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+128(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z1, Z0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+136(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z1, Z0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+144(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3; VFMADD231PS Z0, Z3, Z1
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3; VFMADD231PS Z0, Z3, Z1
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+152(SB), Z0; VFMADD231PS Z0, Z20, Z1
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z0; VFMADD231PS Z0, Z20, Z1
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+192(SB), Z0; VCMPPS $0, Z0, Z4, K3; VPBLENDMD Z4, Z1, K3, Z20; VPXORD X0, X0, X0
 #line 15 "kernels.go"
-	VCMPPS $0, Z0, Z4, K3; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z3
+	VCMPPS $0, Z0, Z4, K3; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+8(SB), Z3
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+200(SB), Z1; VPBLENDMD Z3, Z1, K3, Z1; VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z20, Z1, K3, Z0
 #line 15 "kernels.go"
-	VPBLENDMD Z0, Z2, K1, Z2
-l37:
-#line 15 "kernels.go"
-	VMOVDQU32 Z2, K2, (DI)(CX*4); LEAQ 16(CX), CX; CMPQ SI, CX; JLE l33; SUBQ $170, R8; JGE l34
+	VPBLENDMD Z0, Z2, K1, Z2; JMP l45
+l47:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -2807,62 +2944,24 @@ resume2:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l34
-l33:
+	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l42
+l48:
 #line 15 "kernels.go"
-	MOVQ R13, BX
-l32:
-#line 15 "kernels.go"
-	MOVQ DX, SI; CMPQ R13, DX; JLT l6
-l5:
-#line 15 "kernels.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JLE l3; SUBQ $978, R8; JGE l4; MOVQ $3, 16(SP); JMP pause
+	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 15 "kernels.go"
-	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l4
-l3:
-#line 15 "kernels.go"
-	MOVQ $0, BX
-#line 15 "kernels.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 15 "kernels.go"
-	MOVQ task+0(FP), DI
-#line 15 "kernels.go"
-	MOVQ CX, 136(DI); MOVQ 80(SP), BX; MOVQ BX, 144(DI); MOVQ 96(SP), BX; MOVQ BX, 120(DI); MOVQ 88(SP), BX; MOVQ BX, 128(DI)
-#line 15 "kernels.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l11:
-#line 15 "kernels.go"
-	KMOVW K2, BX; MOVQ BX, 56(SP)
-l13:
-#line 15 "kernels.go"
-	TZCNTQ 56(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 80(SP); JCS l14; MOVQ 96(SP), CX; MOVQ $2, SI; JMP l1
-l14:
-#line 15 "kernels.go"
-	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l13; JMP l12
-l19:
-#line 15 "kernels.go"
-	KMOVW K2, BX; MOVQ BX, 64(SP)
-l21:
-#line 15 "kernels.go"
-	TZCNTQ 64(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 72(SP); JCS l22; MOVQ 96(SP), CX; MOVQ 72(SP), BX
-#line 15 "kernels.go"
-	MOVQ BX, 80(SP); MOVQ $3, SI; JMP l1
-l22:
-#line 15 "kernels.go"
-	BLSRQ 64(SP), BX; MOVQ BX, 64(SP); CMPQ BX, $0; JNE l21; JMP l20
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
 #line 15 "kernels.go"
-	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ DX, 104(SP); MOVQ R13, 112(SP); MOVQ SI, 120(SP); MOVQ CX, 128(SP); MOVQ DI, 136(SP); MOVQ AX, 144(SP)
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ DX, 88(SP); MOVQ R13, 96(SP); MOVQ DI, 104(SP); MOVQ SI, 112(SP); MOVQ CX, 120(SP); MOVQ AX, 128(SP)
 #line 15 "kernels.go"
-	VMOVUPS Z19, 3264(R14); MOVQ R10, 152(SP); MOVQ R11, 160(SP); VMOVUPS Z18, 3328(R14); VMOVUPS Z17, 3392(R14); VMOVUPS Z16, 3456(R14)
+	VMOVUPS Z19, 3264(R14); MOVQ R10, 136(SP); MOVQ R11, 144(SP); VMOVUPS Z18, 3328(R14); VMOVUPS Z17, 3392(R14); VMOVUPS Z16, 3456(R14)
 #line 15 "kernels.go"
 	VMOVUPS Z15, 3520(R14); VMOVUPS Z14, 3584(R14); VMOVUPS Z13, 3648(R14); VMOVUPS Z12, 3712(R14); VMOVUPS Z11, 3776(R14); VMOVUPS Z10, 3840(R14)
 #line 15 "kernels.go"
-	VMOVUPS Z9, 3904(R14); VMOVUPS Z8, 3968(R14); VMOVUPS Z7, 4032(R14); VMOVUPS Z6, 4096(R14); VMOVUPS Z5, 4160(R14); MOVQ R8, 168(SP)
+	VMOVUPS Z9, 3904(R14); VMOVUPS Z8, 3968(R14); VMOVUPS Z7, 4032(R14); VMOVUPS Z6, 4096(R14); VMOVUPS Z5, 4160(R14); MOVQ R8, 152(SP)
 #line 15 "kernels.go"
-	MOVQ R9, 176(SP); MOVQ BX, 184(SP); VMOVUPS Z31, 4224(R14); VMOVUPS Z30, 4288(R14); VMOVUPS Z29, 4352(R14); VMOVUPS Z28, 4416(R14)
+	MOVQ R9, 160(SP); MOVQ BX, 168(SP); VMOVUPS Z31, 4224(R14); VMOVUPS Z30, 4288(R14); VMOVUPS Z29, 4352(R14); VMOVUPS Z28, 4416(R14)
 #line 15 "kernels.go"
 	VMOVUPS Z27, 4480(R14); VMOVUPS Z26, 4544(R14); VMOVUPS Z25, 4608(R14); VMOVUPS Z24, 4672(R14); VMOVUPS Z23, 4736(R14); VMOVUPS Z22, 4800(R14)
 #line 15 "kernels.go"
@@ -2870,15 +2969,15 @@ pause:
 #line 15 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 15 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), DX
 #line 15 "kernels.go"
-	MOVQ 112(SP), R13; MOVQ 120(SP), SI; MOVQ 128(SP), CX; MOVQ 136(SP), DI; MOVQ 144(SP), AX; VMOVUPS 3264(R14), Z19; MOVQ 152(SP), R10
+	MOVQ 96(SP), R13; MOVQ 104(SP), DI; MOVQ 112(SP), SI; MOVQ 120(SP), CX; MOVQ 128(SP), AX; VMOVUPS 3264(R14), Z19; MOVQ 136(SP), R10
 #line 15 "kernels.go"
-	MOVQ 160(SP), R11; VMOVUPS 3328(R14), Z18; VMOVUPS 3392(R14), Z17; VMOVUPS 3456(R14), Z16; VMOVUPS 3520(R14), Z15; VMOVUPS 3584(R14), Z14
+	MOVQ 144(SP), R11; VMOVUPS 3328(R14), Z18; VMOVUPS 3392(R14), Z17; VMOVUPS 3456(R14), Z16; VMOVUPS 3520(R14), Z15; VMOVUPS 3584(R14), Z14
 #line 15 "kernels.go"
 	VMOVUPS 3648(R14), Z13; VMOVUPS 3712(R14), Z12; VMOVUPS 3776(R14), Z11; VMOVUPS 3840(R14), Z10; VMOVUPS 3904(R14), Z9; VMOVUPS 3968(R14), Z8
 #line 15 "kernels.go"
-	VMOVUPS 4032(R14), Z7; VMOVUPS 4096(R14), Z6; VMOVUPS 4160(R14), Z5; MOVQ 168(SP), R8; MOVQ 176(SP), R9; MOVQ 184(SP), BX
+	VMOVUPS 4032(R14), Z7; VMOVUPS 4096(R14), Z6; VMOVUPS 4160(R14), Z5; MOVQ 152(SP), R8; MOVQ 160(SP), R9; MOVQ 168(SP), BX
 #line 15 "kernels.go"
 	VMOVUPS 4224(R14), Z31; VMOVUPS 4288(R14), Z30; VMOVUPS 4352(R14), Z29; VMOVUPS 4416(R14), Z28; VMOVUPS 4480(R14), Z27; VMOVUPS 4544(R14), Z26
 #line 15 "kernels.go"
@@ -2889,114 +2988,190 @@ stop:
 #line 15 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_logFloat64Kernel_AVX2Data<>+0(SB)/8, $0x0
-DATA volley_logFloat64Kernel_AVX2Data<>+8(SB)/8, $0x1
-DATA volley_logFloat64Kernel_AVX2Data<>+16(SB)/8, $0x2
-DATA volley_logFloat64Kernel_AVX2Data<>+24(SB)/8, $0x3
-DATA volley_logFloat64Kernel_AVX2Data<>+32(SB)/8, $0x4
-DATA volley_logFloat64Kernel_AVX2Data<>+40(SB)/8, $0x5
-DATA volley_logFloat64Kernel_AVX2Data<>+48(SB)/8, $0x6
-DATA volley_logFloat64Kernel_AVX2Data<>+56(SB)/8, $0x7
-DATA volley_logFloat64Kernel_AVX2Data<>+64(SB)/8, $0x8000000000000000
-DATA volley_logFloat64Kernel_AVX2Data<>+72(SB)/8, $0xc0195f619980c433
-DATA volley_logFloat64Kernel_AVX2Data<>+80(SB)/8, $0x4330000000000000
-DATA volley_logFloat64Kernel_AVX2Data<>+88(SB)/8, $0xfff0000000000000
-DATA volley_logFloat64Kernel_AVX2Data<>+96(SB)/8, $0x3ff0000000000000
-DATA volley_logFloat64Kernel_AVX2Data<>+104(SB)/8, $0x4330000000000800
-DATA volley_logFloat64Kernel_AVX2Data<>+112(SB)/8, $0x4000000000000000
-DATA volley_logFloat64Kernel_AVX2Data<>+120(SB)/8, $0x3fc2f140277c7261
-DATA volley_logFloat64Kernel_AVX2Data<>+128(SB)/8, $0x3fc39a05e36a8f76
-DATA volley_logFloat64Kernel_AVX2Data<>+136(SB)/8, $0x3fc74664b7ac8c71
-DATA volley_logFloat64Kernel_AVX2Data<>+144(SB)/8, $0x3fcc71c51d0e7349
-DATA volley_logFloat64Kernel_AVX2Data<>+152(SB)/8, $0x3fd24924942304d1
-DATA volley_logFloat64Kernel_AVX2Data<>+160(SB)/8, $0x3fd999999997f9bd
-DATA volley_logFloat64Kernel_AVX2Data<>+168(SB)/8, $0x3fe5555555555593
-DATA volley_logFloat64Kernel_AVX2Data<>+176(SB)/8, $0x3c7abc9e3b39803f
-DATA volley_logFloat64Kernel_AVX2Data<>+184(SB)/8, $0x3fe62e42fefa39ef
-DATA volley_logFloat64Kernel_AVX2Data<>+192(SB)/8, $0x10000000000000
-DATA volley_logFloat64Kernel_AVX2Data<>+200(SB)/8, $0x20000000000000
-DATA volley_logFloat64Kernel_AVX2Data<>+208(SB)/8, $0x43b0000000000000
-DATA volley_logFloat64Kernel_AVX2Data<>+216(SB)/8, $0x404e000000000000
-DATA volley_logFloat64Kernel_AVX2Data<>+224(SB)/8, $0x7ff0000000000000
-DATA volley_logFloat64Kernel_AVX2Data<>+232(SB)/8, $0x7ff8000000000001
-DATA volley_logFloat64Kernel_AVX2Data<>+240(SB)/8, $0x200000000
-DATA volley_logFloat64Kernel_AVX2Data<>+248(SB)/8, $0x600000004
-DATA volley_logFloat64Kernel_AVX2Data<>+256(SB)/8, $0x0
-DATA volley_logFloat64Kernel_AVX2Data<>+264(SB)/8, $0x0
-DATA volley_logFloat64Kernel_AVX2Data<>+272(SB)/8, $0xc0804000c080400
-DATA volley_logFloat64Kernel_AVX2Data<>+280(SB)/8, $0xc0804000c080400
+DATA volley_logFloat64Kernel_AVX2Data<>+0(SB)/8, $0xc0195f619980c433
+DATA volley_logFloat64Kernel_AVX2Data<>+8(SB)/8, $0x8000000000000000
+DATA volley_logFloat64Kernel_AVX2Data<>+16(SB)/8, $0x4330000000000000
+DATA volley_logFloat64Kernel_AVX2Data<>+24(SB)/8, $0xfff0000000000000
+DATA volley_logFloat64Kernel_AVX2Data<>+32(SB)/8, $0x3ff0000000000000
+DATA volley_logFloat64Kernel_AVX2Data<>+40(SB)/8, $0x4330000000000800
+DATA volley_logFloat64Kernel_AVX2Data<>+48(SB)/8, $0x4000000000000000
+DATA volley_logFloat64Kernel_AVX2Data<>+56(SB)/8, $0x3fc2f140277c7261
+DATA volley_logFloat64Kernel_AVX2Data<>+64(SB)/8, $0x3fc39a05e36a8f76
+DATA volley_logFloat64Kernel_AVX2Data<>+72(SB)/8, $0x3fc74664b7ac8c71
+DATA volley_logFloat64Kernel_AVX2Data<>+80(SB)/8, $0x3fcc71c51d0e7349
+DATA volley_logFloat64Kernel_AVX2Data<>+88(SB)/8, $0x3fd24924942304d1
+DATA volley_logFloat64Kernel_AVX2Data<>+96(SB)/8, $0x3fd999999997f9bd
+DATA volley_logFloat64Kernel_AVX2Data<>+104(SB)/8, $0x3fe5555555555593
+DATA volley_logFloat64Kernel_AVX2Data<>+112(SB)/8, $0x3c7abc9e3b39803f
+DATA volley_logFloat64Kernel_AVX2Data<>+120(SB)/8, $0x3fe62e42fefa39ef
+DATA volley_logFloat64Kernel_AVX2Data<>+128(SB)/8, $0x10000000000000
+DATA volley_logFloat64Kernel_AVX2Data<>+136(SB)/8, $0x20000000000000
+DATA volley_logFloat64Kernel_AVX2Data<>+144(SB)/8, $0x0
+DATA volley_logFloat64Kernel_AVX2Data<>+152(SB)/8, $0x1
+DATA volley_logFloat64Kernel_AVX2Data<>+160(SB)/8, $0x2
+DATA volley_logFloat64Kernel_AVX2Data<>+168(SB)/8, $0x3
+DATA volley_logFloat64Kernel_AVX2Data<>+176(SB)/8, $0x4
+DATA volley_logFloat64Kernel_AVX2Data<>+184(SB)/8, $0x5
+DATA volley_logFloat64Kernel_AVX2Data<>+192(SB)/8, $0x6
+DATA volley_logFloat64Kernel_AVX2Data<>+200(SB)/8, $0x7
+DATA volley_logFloat64Kernel_AVX2Data<>+208(SB)/8, $0x200000000
+DATA volley_logFloat64Kernel_AVX2Data<>+216(SB)/8, $0x600000004
+DATA volley_logFloat64Kernel_AVX2Data<>+224(SB)/8, $0x0
+DATA volley_logFloat64Kernel_AVX2Data<>+232(SB)/8, $0x0
+DATA volley_logFloat64Kernel_AVX2Data<>+240(SB)/8, $0xc0804000c080400
+DATA volley_logFloat64Kernel_AVX2Data<>+248(SB)/8, $0xc0804000c080400
+DATA volley_logFloat64Kernel_AVX2Data<>+256(SB)/8, $0x43b0000000000000
+DATA volley_logFloat64Kernel_AVX2Data<>+264(SB)/8, $0x404e000000000000
+DATA volley_logFloat64Kernel_AVX2Data<>+272(SB)/8, $0x7ff0000000000000
+DATA volley_logFloat64Kernel_AVX2Data<>+280(SB)/8, $0x7ff8000000000001
 GLOBL volley_logFloat64Kernel_AVX2Data<>(SB), RODATA|NOPTR, $288
 
 #line 15 "kernels.go"
-TEXT ·volley_logFloat64Kernel_AVX2(SB), 0, $7800-24
+TEXT ·volley_logFloat64Kernel_AVX2(SB), 0, $7784-24
 #line 15 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9
+	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 15 "kernels.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), BX
 #line 15 "kernels.go"
-	MOVQ 16(CX), R13; MOVQ 24(CX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, R13; JLE l3; MOVQ (CX), BX; MOVQ BX, 32(SP); MOVQ 8(CX), R12
+	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
+l4:
+#line 15 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 15 "kernels.go"
+	MOVQ (BX), SI; MOVQ 8(BX), R10
 #line 15 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 15 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 32(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ R12, CX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R10, BX
 #line 15 "kernels.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ R12, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 24(SP); MOVQ R12, R11
-#line 15 "kernels.go"
-	CMPQ SI, CX; CMOVQLT CX, R11
-l4:
-#line 15 "kernels.go"
-	MOVQ 32(SP), CX; MOVQ 24(SP), DI
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R11; CMPQ CX, BX; CMOVQLT BX, R11
 l6:
 #line 15 "kernels.go"
-	CMPQ CX, DI; JGE l7; MOVQ CX, SI; MOVQ R9, 88(SP); MOVQ DI, R10; MOVQ R13, 80(SP); CMPQ R10, SI; JLE l8
+	CMPQ SI, DI; JLT l7
+l8:
 #line 15 "kernels.go"
-	VMOVUPS volley_logFloat64Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 5376(R14); VMOVUPS volley_logFloat64Kernel_AVX2Data<>+32(SB), Y0
+	MOVQ SI, CX; LEAQ -7(R11), BX; MOVQ BX, R8; CMPQ CX, R8; JGE l27
 #line 15 "kernels.go"
-	VMOVUPS Y0, 5312(R14)
+	MOVQ args+8(FP), BX
+#line 15 "kernels.go"
+	MOVQ (BX), DI; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2944(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 2880(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+16(SB), Y0
+#line 15 "kernels.go"
+	VMOVUPS Y0, 2816(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 2752(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2688(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+40(SB), Y0
+#line 15 "kernels.go"
+	VMOVUPS Y0, 2624(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 2560(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 2496(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+64(SB), Y0
+#line 15 "kernels.go"
+	VMOVUPS Y0, 2432(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2368(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 2304(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+88(SB), Y0
+#line 15 "kernels.go"
+	VMOVUPS Y0, 2240(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 2176(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 2112(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 2048(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+120(SB), Y15; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+128(SB), Y14
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+136(SB), Y13; MOVQ 24(BX), SI
+l29:
+#line 15 "kernels.go"
+	PREFETCHT0 2048(DI)(CX*8); VMOVUPS (DI)(CX*8), Y11; VMOVUPS 32(DI)(CX*8), Y12; VPADDQ 2944(R14), Y11, Y2; VPADDQ 2944(R14), Y12, Y3
+#line 15 "kernels.go"
+	VPXOR 2880(R14), Y2, Y0; VPXOR 2880(R14), Y3, Y1; VPSRLQ $52, Y0, Y0; VPSRLQ $52, Y1, Y1; VPOR 2816(R14), Y0, Y4; VPOR 2816(R14), Y1, Y5
+#line 15 "kernels.go"
+	VPAND 2752(R14), Y2, Y0; VPAND 2752(R14), Y3, Y1; VPSUBQ Y0, Y11, Y0; VPSUBQ Y1, Y12, Y1; VSUBPD 2688(R14), Y0, Y9; VSUBPD 2688(R14), Y1, Y10
+#line 15 "kernels.go"
+	VSUBPD 2624(R14), Y4, Y7; VSUBPD 2624(R14), Y5, Y8; VADDPD 2560(R14), Y9, Y0; VADDPD 2560(R14), Y10, Y1; VDIVPD Y0, Y9, Y5; VDIVPD Y1, Y10, Y6
+#line 15 "kernels.go"
+	VMULPD Y5, Y5, Y2; VMULPD Y6, Y6, Y3; VMOVUPS 2496(R14), Y0; VFMADD213PD 2432(R14), Y2, Y0; VMOVUPS 2496(R14), Y1
+#line 15 "kernels.go"
+	VFMADD213PD 2432(R14), Y3, Y1; VFMADD213PD 2368(R14), Y2, Y0; VFMADD213PD 2368(R14), Y3, Y1; VFMADD213PD 2304(R14), Y2, Y0
+#line 15 "kernels.go"
+	VFMADD213PD 2304(R14), Y3, Y1; VFMADD213PD 2240(R14), Y2, Y0; VFMADD213PD 2240(R14), Y3, Y1; VFMADD213PD 2176(R14), Y2, Y0
+#line 15 "kernels.go"
+	VFMADD213PD 2176(R14), Y3, Y1; VFMADD213PD 2112(R14), Y2, Y0; VFMADD213PD 2112(R14), Y3, Y1; VMOVUPS Y9, Y4; VFMSUB231PD Y0, Y2, Y4
+#line 15 "kernels.go"
+	VMOVUPS Y10, Y0; VFMSUB231PD Y1, Y3, Y0; VFMADD231PD Y4, Y5, Y9; VFMADD231PD Y0, Y6, Y10; VFMADD231PD 2048(R14), Y7, Y9
+#line 15 "kernels.go"
+	VFMADD231PD 2048(R14), Y8, Y10; VFMADD231PD Y15, Y7, Y9; VFMADD231PD Y15, Y8, Y10; VPADDQ Y14, Y11, Y0; VPADDQ Y14, Y12, Y1
+#line 15 "kernels.go"
+	VPCMPGTQ Y0, Y13, Y2; VPCMPGTQ Y1, Y13, Y3; VPOR Y3, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l33
+l32:
+#line 15 "kernels.go"
+	PREFETCHT0 2048(SI)(CX*8); VMOVUPS Y9, (SI)(CX*8); VMOVUPS Y10, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ R8, CX; JLE l28; SUBQ $428, R9; JGE l29
+#line 15 "kernels.go"
+	JMP l34
+l28:
+l27:
+#line 15 "kernels.go"
+	MOVQ CX, SI; CMPQ SI, R11; JLT l35
+l36:
+#line 15 "kernels.go"
+	MOVQ R10, DI; CMPQ R11, R10; JLT l6
+l5:
+#line 15 "kernels.go"
+	LEAQ 1(DX), DX; MOVQ 24(SP), BX; CMPQ BX, DX; JLE l3; SUBQ $1507, R9; JGE l4; JMP l45
+l3:
+#line 15 "kernels.go"
+	MOVQ $0, BX
+#line 15 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 15 "kernels.go"
+	MOVQ task+0(FP), R8
+#line 15 "kernels.go"
+	MOVQ SI, 136(R8); MOVQ 56(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 64(SP), BX; MOVQ BX, 128(R8)
+#line 15 "kernels.go"
+	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 15 "kernels.go"
+	MOVQ R9, 72(SP); MOVQ DI, R12; MOVQ DX, 64(SP); CMPQ SI, R12; JGE l9; VMOVUPS volley_logFloat64Kernel_AVX2Data<>+144(SB), Y0
+#line 15 "kernels.go"
+	VMOVUPS Y0, 5376(R14); VMOVUPS volley_logFloat64Kernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 5312(R14)
 #line 15 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 15 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 72(SP); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 5120(R14); MOVQ $7, R8
+	MOVQ 8(CX), BX; MOVQ BX, 56(SP); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 5120(R14); MOVQ $7, R8
 #line 15 "kernels.go"
-	MOVQ 72(SP), AX; CMPQ AX, R8; CMOVQCS R8, AX; SUBQ $7, AX; MOVQ (CX), R9; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+72(SB), Y0
+	MOVQ 56(SP), AX; CMPQ AX, R8; CMOVQCS R8, AX; SUBQ $7, AX; MOVQ (CX), R9; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+0(SB), Y0
 #line 15 "kernels.go"
-	VMOVUPS Y0, 5056(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 4992(R14)
+	VMOVUPS Y0, 5056(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 4992(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 4928(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+96(SB), Y0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 4928(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+32(SB), Y0
 #line 15 "kernels.go"
-	VMOVUPS Y0, 4864(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 4800(R14)
+	VMOVUPS Y0, 4864(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 4800(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 4736(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 4736(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+56(SB), Y0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 4672(R14)
+	VMOVUPS Y0, 4672(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 4608(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 4608(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 4544(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+80(SB), Y0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 4544(R14)
+	VMOVUPS Y0, 4480(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 4416(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 4480(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 4352(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+104(SB), Y0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 4416(R14)
+	VMOVUPS Y0, 4288(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 4224(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 4352(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 4160(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 4288(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 4096(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 4224(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+136(SB), Y15; MOVQ 32(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R13
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 4160(R14)
+	CMPQ R13, R8; CMOVQCS R8, R13; SUBQ $7, R13; MOVQ 24(CX), R8
+l11:
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 4096(R14)
+	MOVQ R12, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 5376(R14), Y0, Y13
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+200(SB), Y15; MOVQ 32(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), DX; CMPQ DX, R8; CMOVQCS R8, DX
-#line 15 "kernels.go"
-	SUBQ $7, DX; MOVQ 24(CX), R8
-l9:
-#line 15 "kernels.go"
-	MOVQ R10, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 5376(R14), Y0, Y13
-#line 15 "kernels.go"
-	VPCMPGTQ 5312(R14), Y0, Y14; CMPQ AX, SI; JLS l11
-l12:
+	VPCMPGTQ 5312(R14), Y0, Y14; CMPQ AX, SI; JLS l13
+l14:
 #line 15 "kernels.go"
 	VPMASKMOVQ (R9)(SI*8), Y13, Y11; VPMASKMOVQ 32(R9)(SI*8), Y14, Y12; VPADDQ 5056(R14), Y11, Y2; VPADDQ 5056(R14), Y12, Y3
 #line 15 "kernels.go"
@@ -3020,69 +3195,103 @@ l12:
 #line 15 "kernels.go"
 	VPADDQ 4096(R14), Y12, Y1; VPCMPGTQ Y0, Y15, Y0; VPCMPGTQ Y1, Y15, Y1; VPAND Y0, Y13, Y2; VPAND Y1, Y14, Y3; VPOR Y3, Y2, Y0; VMOVMSKPD Y0, BX
 #line 15 "kernels.go"
-	CMPQ BX, $0; JEQ l17; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+192(SB), Y1; VCMPPD $1, Y1, Y11, Y0; VMOVUPS Y0, 6656(R14)
+	CMPQ BX, $0; JNE l20
+l19:
 #line 15 "kernels.go"
-	VCMPPD $1, Y1, Y12, Y0; VMOVUPS Y0, 6720(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+208(SB), Y0; VMULPD Y0, Y11, Y1
+	CMPQ R13, SI; JLS l22
+l23:
 #line 15 "kernels.go"
-	VMULPD Y0, Y12, Y4; VMOVUPS 6656(R14), Y0; VBLENDVPD Y0, Y1, Y11, Y0; VMOVUPS Y0, 7232(R14); VMOVUPS 6720(R14), Y0; VBLENDVPD Y0, Y4, Y12, Y8
+	VPMASKMOVQ Y9, Y13, (R8)(SI*8); VPMASKMOVQ Y10, Y14, 32(R8)(SI*8); LEAQ 8(SI), SI; CMPQ R12, SI; JLE l10; SUBQ $499, 72(SP); JGE l11; JMP l26
+l10:
+l9:
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+72(SB), Y1; VMOVUPS 7232(R14), Y0; VPADDQ Y1, Y0, Y6; VPADDQ Y1, Y8, Y7
+	MOVQ 72(SP), R9; MOVQ DI, SI; CMPQ DI, R10; JEQ l5; JMP l8
+l13:
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+64(SB), Y0; VPXOR Y0, Y6, Y1; VPXOR Y0, Y7, Y0; VPSRLQ $52, Y1, Y4; VPSRLQ $52, Y0, Y5
+	VMOVUPS volley_logFloat64Kernel_AVX2Data<>+208(SB), Y1; VPERMD Y13, Y1, Y2; VMOVUPS volley_logFloat64Kernel_AVX2Data<>+240(SB), X0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+80(SB), Y1; VPOR Y1, Y4, Y0; VMOVUPS Y0, 6400(R14); VPOR Y1, Y5, Y0; VMOVUPS Y0, 6464(R14)
+	VPSHUFB X0, X2, X2; VPERMD Y14, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+88(SB), Y0; VPAND Y0, Y6, Y1; VPAND Y0, Y7, Y4; VMOVUPS 7232(R14), Y0; VPSUBQ Y1, Y0, Y1
+	ANDQ $255, BX; MOVQ BX, 32(SP)
+l15:
 #line 15 "kernels.go"
-	VPSUBQ Y4, Y8, Y4; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+96(SB), Y0; VSUBPD Y0, Y1, Y8; VSUBPD Y0, Y4, Y0; VMOVUPS Y0, 6016(R14)
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l16; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l16:
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+104(SB), Y1; VMOVUPS 6400(R14), Y0; VSUBPD Y1, Y0, Y4; VMOVUPS 6464(R14), Y0
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l15; JMP l14
+l20:
 #line 15 "kernels.go"
-	VSUBPD Y1, Y0, Y1; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+216(SB), Y0; VSUBPD Y0, Y4, Y5; VSUBPD Y0, Y1, Y6; VMOVUPS 6656(R14), Y0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+128(SB), Y1; VCMPPD $1, Y1, Y11, Y0; VMOVUPS Y0, 6656(R14); VCMPPD $1, Y1, Y12, Y0
+#line 15 "kernels.go"
+	VMOVUPS Y0, 6720(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+256(SB), Y0; VMULPD Y0, Y11, Y1; VMULPD Y0, Y12, Y4
+#line 15 "kernels.go"
+	VMOVUPS 6656(R14), Y0; VBLENDVPD Y0, Y1, Y11, Y0; VMOVUPS Y0, 7232(R14); VMOVUPS 6720(R14), Y0; VBLENDVPD Y0, Y4, Y12, Y8
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+0(SB), Y1; VMOVUPS 7232(R14), Y0; VPADDQ Y1, Y0, Y6; VPADDQ Y1, Y8, Y7
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+8(SB), Y0; VPXOR Y0, Y6, Y1; VPXOR Y0, Y7, Y0; VPSRLQ $52, Y1, Y4; VPSRLQ $52, Y0, Y5
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+16(SB), Y1; VPOR Y1, Y4, Y0; VMOVUPS Y0, 6400(R14); VPOR Y1, Y5, Y0; VMOVUPS Y0, 6464(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+24(SB), Y0; VPAND Y0, Y6, Y1; VPAND Y0, Y7, Y4; VMOVUPS 7232(R14), Y0; VPSUBQ Y1, Y0, Y1
+#line 15 "kernels.go"
+	VPSUBQ Y4, Y8, Y4; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+32(SB), Y0; VSUBPD Y0, Y1, Y8; VSUBPD Y0, Y4, Y0; VMOVUPS Y0, 6016(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+40(SB), Y1; VMOVUPS 6400(R14), Y0; VSUBPD Y1, Y0, Y4; VMOVUPS 6464(R14), Y0; VSUBPD Y1, Y0, Y1
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+264(SB), Y0; VSUBPD Y0, Y4, Y5; VSUBPD Y0, Y1, Y6; VMOVUPS 6656(R14), Y0
 #line 15 "kernels.go"
 	VBLENDVPD Y0, Y5, Y4, Y0; VMOVUPS Y0, 6912(R14); VMOVUPS 6720(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y0; VMOVUPS Y0, 6976(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+112(SB), Y1; VADDPD Y1, Y8, Y4; VMOVUPS 6016(R14), Y0; VADDPD Y1, Y0, Y1; VDIVPD Y4, Y8, Y0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+48(SB), Y1; VADDPD Y1, Y8, Y4; VMOVUPS 6016(R14), Y0; VADDPD Y1, Y0, Y1; VDIVPD Y4, Y8, Y0
 #line 15 "kernels.go"
 	VMOVUPS Y0, 6144(R14); VMOVUPS 6016(R14), Y0; VDIVPD Y1, Y0, Y0; VMOVUPS Y0, 6208(R14); VMOVUPS 6144(R14), Y0; VMULPD Y0, Y0, Y5
 #line 15 "kernels.go"
-	VMOVUPS 6208(R14), Y0; VMULPD Y0, Y0, Y6; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+120(SB), Y4
+	VMOVUPS 6208(R14), Y0; VMULPD Y0, Y0, Y6; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+56(SB), Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y4, Y1; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y4, Y1; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+136(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+72(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+144(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+80(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+152(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+88(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+160(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+96(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+168(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4; VMOVUPS Y8, Y7
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+104(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4; VMOVUPS Y8, Y7
 #line 15 "kernels.go"
 	VFMSUB231PD Y1, Y5, Y7; VMOVUPS 6016(R14), Y5; VFMSUB231PD Y4, Y6, Y5; VMOVUPS 6144(R14), Y0; VFMADD231PD Y7, Y0, Y8; VMOVUPS 6016(R14), Y0
 #line 15 "kernels.go"
-	VMOVUPS 6208(R14), Y1; VFMADD231PD Y5, Y1, Y0; VMOVUPS Y0, 6016(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+176(SB), Y4
+	VMOVUPS 6208(R14), Y1; VFMADD231PD Y5, Y1, Y0; VMOVUPS Y0, 6016(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+112(SB), Y4
 #line 15 "kernels.go"
 	VMOVUPS 6912(R14), Y0; VFMADD231PD Y4, Y0, Y8; VMOVUPS 6016(R14), Y0; VMOVUPS 6976(R14), Y1; VFMADD231PD Y4, Y1, Y0; VMOVUPS Y0, 6016(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+184(SB), Y4; VMOVUPS 6912(R14), Y0; VFMADD231PD Y4, Y0, Y8; VMOVUPS 6016(R14), Y0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+120(SB), Y4; VMOVUPS 6912(R14), Y0; VFMADD231PD Y4, Y0, Y8; VMOVUPS 6016(R14), Y0
 #line 15 "kernels.go"
-	VMOVUPS 6976(R14), Y1; VFMADD231PD Y4, Y1, Y0; VMOVUPS Y0, 6016(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+224(SB), Y0
+	VMOVUPS 6976(R14), Y1; VFMADD231PD Y4, Y1, Y0; VMOVUPS Y0, 6016(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+272(SB), Y0
 #line 15 "kernels.go"
 	VCMPPD $0, Y0, Y11, Y1; VCMPPD $0, Y0, Y12, Y4; VBLENDVPD Y1, Y11, Y8, Y8; VMOVUPS 6016(R14), Y0; VBLENDVPD Y4, Y12, Y0, Y7; VPXOR X0, X0, X0
 #line 15 "kernels.go"
-	VCMPPD $0, Y0, Y11, Y5; VCMPPD $0, Y0, Y12, Y6; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+88(SB), Y4
+	VCMPPD $0, Y0, Y11, Y5; VCMPPD $0, Y0, Y12, Y6; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+24(SB), Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+232(SB), Y1; VBLENDVPD Y5, Y4, Y1, Y5; VBLENDVPD Y6, Y4, Y1, Y4; VCMPPD $1, Y11, Y0, Y1
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+280(SB), Y1; VBLENDVPD Y5, Y4, Y1, Y5; VBLENDVPD Y6, Y4, Y1, Y4; VCMPPD $1, Y11, Y0, Y1
 #line 15 "kernels.go"
-	VCMPPD $1, Y12, Y0, Y0; VBLENDVPD Y1, Y8, Y5, Y1; VBLENDVPD Y0, Y7, Y4, Y0; VBLENDVPD Y2, Y1, Y9, Y9; VBLENDVPD Y3, Y0, Y10, Y10
-l17:
+	VCMPPD $1, Y12, Y0, Y0; VBLENDVPD Y1, Y8, Y5, Y1; VBLENDVPD Y0, Y7, Y4, Y0; VBLENDVPD Y2, Y1, Y9, Y9; VBLENDVPD Y3, Y0, Y10, Y10; JMP l19
+l22:
 #line 15 "kernels.go"
-	CMPQ DX, SI; JLS l19
-l20:
+	VMOVUPS volley_logFloat64Kernel_AVX2Data<>+208(SB), Y1; VPERMD Y13, Y1, Y2; VMOVUPS volley_logFloat64Kernel_AVX2Data<>+240(SB), X0
 #line 15 "kernels.go"
-	VPMASKMOVQ Y9, Y13, (R8)(SI*8); VPMASKMOVQ Y10, Y14, 32(R8)(SI*8); LEAQ 8(SI), SI; CMPQ R10, SI; JLE l8; SUBQ $499, 88(SP); JGE l9
+	VPSHUFB X0, X2, X2; VPERMD Y14, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
+#line 15 "kernels.go"
+	ANDQ $255, BX; MOVQ BX, 40(SP)
+l24:
+#line 15 "kernels.go"
+	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 48(SP); JCS l25; MOVQ CX, SI; MOVQ 48(SP), BX; MOVQ BX, 56(SP); MOVQ $3, DI; JMP l1
+l25:
+#line 15 "kernels.go"
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l24; JMP l23
+l26:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -3099,127 +3308,67 @@ resume0:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l9
-l8:
+	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l11
+l33:
 #line 15 "kernels.go"
-	MOVQ 88(SP), R9; MOVQ DI, CX; CMPQ DI, R12; JEQ l5
-l7:
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+128(SB), Y1; VCMPPD $1, Y1, Y11, Y0; VMOVUPS Y0, 5760(R14); VCMPPD $1, Y1, Y12, Y0
 #line 15 "kernels.go"
-	LEAQ -7(R11), BX; MOVQ BX, R8; CMPQ R8, CX; JLE l23
+	VMOVUPS Y0, 5824(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+256(SB), Y0; VMULPD Y0, Y11, Y1; VMULPD Y0, Y12, Y4
 #line 15 "kernels.go"
-	MOVQ args+8(FP), BX
+	VMOVUPS 5760(R14), Y0; VBLENDVPD Y0, Y1, Y11, Y0; VMOVUPS Y0, 7168(R14); VMOVUPS 5824(R14), Y0; VBLENDVPD Y0, Y4, Y12, Y8
 #line 15 "kernels.go"
-	MOVQ (BX), DI; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2944(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+0(SB), Y1; VMOVUPS 7168(R14), Y0; VPADDQ Y1, Y0, Y6; VPADDQ Y1, Y8, Y7
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 2880(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+80(SB), Y0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+8(SB), Y0; VPXOR Y0, Y6, Y1; VPXOR Y0, Y7, Y0; VPSRLQ $52, Y1, Y4; VPSRLQ $52, Y0, Y5
 #line 15 "kernels.go"
-	VMOVUPS Y0, 2816(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 2752(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+16(SB), Y1; VPOR Y1, Y4, Y0; VMOVUPS Y0, 5632(R14); VPOR Y1, Y5, Y0; VMOVUPS Y0, 5696(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 2688(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+104(SB), Y0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+24(SB), Y0; VPAND Y0, Y6, Y1; VPAND Y0, Y7, Y4; VMOVUPS 7168(R14), Y0; VPSUBQ Y1, Y0, Y1
 #line 15 "kernels.go"
-	VMOVUPS Y0, 2624(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 2560(R14)
+	VPSUBQ Y4, Y8, Y4; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+32(SB), Y0; VSUBPD Y0, Y1, Y8; VSUBPD Y0, Y4, Y0; VMOVUPS Y0, 5440(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 2496(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+40(SB), Y1; VMOVUPS 5632(R14), Y0; VSUBPD Y1, Y0, Y4; VMOVUPS 5696(R14), Y0; VSUBPD Y1, Y0, Y1
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 2432(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+264(SB), Y0; VSUBPD Y0, Y4, Y5; VSUBPD Y0, Y1, Y6; VMOVUPS 5760(R14), Y0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 2368(R14)
+	VBLENDVPD Y0, Y5, Y4, Y0; VMOVUPS Y0, 5888(R14); VMOVUPS 5824(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y0; VMOVUPS Y0, 5952(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 2304(R14)
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 2240(R14)
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 2176(R14)
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 2112(R14)
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 2048(R14)
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+184(SB), Y15; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+192(SB), Y14
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+200(SB), Y13; MOVQ 24(BX), SI
-l24:
-#line 15 "kernels.go"
-	VMOVUPS (DI)(CX*8), Y11; VMOVUPS 32(DI)(CX*8), Y12; VPADDQ 2944(R14), Y11, Y2; VPADDQ 2944(R14), Y12, Y3; VPXOR 2880(R14), Y2, Y0
-#line 15 "kernels.go"
-	VPXOR 2880(R14), Y3, Y1; VPSRLQ $52, Y0, Y0; VPSRLQ $52, Y1, Y1; VPOR 2816(R14), Y0, Y4; VPOR 2816(R14), Y1, Y5; VPAND 2752(R14), Y2, Y0
-#line 15 "kernels.go"
-	VPAND 2752(R14), Y3, Y1; VPSUBQ Y0, Y11, Y0; VPSUBQ Y1, Y12, Y1; VSUBPD 2688(R14), Y0, Y9; VSUBPD 2688(R14), Y1, Y10; VSUBPD 2624(R14), Y4, Y7
-#line 15 "kernels.go"
-	VSUBPD 2624(R14), Y5, Y8; VADDPD 2560(R14), Y9, Y0; VADDPD 2560(R14), Y10, Y1; VDIVPD Y0, Y9, Y5; VDIVPD Y1, Y10, Y6; VMULPD Y5, Y5, Y2
-#line 15 "kernels.go"
-	VMULPD Y6, Y6, Y3; VMOVUPS 2496(R14), Y0; VFMADD213PD 2432(R14), Y2, Y0; VMOVUPS 2496(R14), Y1; VFMADD213PD 2432(R14), Y3, Y1
-#line 15 "kernels.go"
-	VFMADD213PD 2368(R14), Y2, Y0; VFMADD213PD 2368(R14), Y3, Y1; VFMADD213PD 2304(R14), Y2, Y0; VFMADD213PD 2304(R14), Y3, Y1
-#line 15 "kernels.go"
-	VFMADD213PD 2240(R14), Y2, Y0; VFMADD213PD 2240(R14), Y3, Y1; VFMADD213PD 2176(R14), Y2, Y0; VFMADD213PD 2176(R14), Y3, Y1
-#line 15 "kernels.go"
-	VFMADD213PD 2112(R14), Y2, Y0; VFMADD213PD 2112(R14), Y3, Y1; VMOVUPS Y9, Y4; VFMSUB231PD Y0, Y2, Y4; VMOVUPS Y10, Y0; VFMSUB231PD Y1, Y3, Y0
-#line 15 "kernels.go"
-	VFMADD231PD Y4, Y5, Y9; VFMADD231PD Y0, Y6, Y10; VFMADD231PD 2048(R14), Y7, Y9; VFMADD231PD 2048(R14), Y8, Y10; VFMADD231PD Y15, Y7, Y9
-#line 15 "kernels.go"
-	VFMADD231PD Y15, Y8, Y10; VPADDQ Y14, Y11, Y0; VPADDQ Y14, Y12, Y1; VPCMPGTQ Y0, Y13, Y2; VPCMPGTQ Y1, Y13, Y3; VPOR Y3, Y2, Y0
-#line 15 "kernels.go"
-	VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l27; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+192(SB), Y1; VCMPPD $1, Y1, Y11, Y0
-#line 15 "kernels.go"
-	VMOVUPS Y0, 5760(R14); VCMPPD $1, Y1, Y12, Y0; VMOVUPS Y0, 5824(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+208(SB), Y0
-#line 15 "kernels.go"
-	VMULPD Y0, Y11, Y1; VMULPD Y0, Y12, Y4; VMOVUPS 5760(R14), Y0; VBLENDVPD Y0, Y1, Y11, Y0; VMOVUPS Y0, 7168(R14); VMOVUPS 5824(R14), Y0
-#line 15 "kernels.go"
-	VBLENDVPD Y0, Y4, Y12, Y8; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+72(SB), Y1; VMOVUPS 7168(R14), Y0; VPADDQ Y1, Y0, Y6
-#line 15 "kernels.go"
-	VPADDQ Y1, Y8, Y7; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+64(SB), Y0; VPXOR Y0, Y6, Y1; VPXOR Y0, Y7, Y0; VPSRLQ $52, Y1, Y4
-#line 15 "kernels.go"
-	VPSRLQ $52, Y0, Y5; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+80(SB), Y1; VPOR Y1, Y4, Y0; VMOVUPS Y0, 5632(R14); VPOR Y1, Y5, Y0
-#line 15 "kernels.go"
-	VMOVUPS Y0, 5696(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+88(SB), Y0; VPAND Y0, Y6, Y1; VPAND Y0, Y7, Y4; VMOVUPS 7168(R14), Y0
-#line 15 "kernels.go"
-	VPSUBQ Y1, Y0, Y1; VPSUBQ Y4, Y8, Y4; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+96(SB), Y0; VSUBPD Y0, Y1, Y8; VSUBPD Y0, Y4, Y0
-#line 15 "kernels.go"
-	VMOVUPS Y0, 5440(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+104(SB), Y1; VMOVUPS 5632(R14), Y0; VSUBPD Y1, Y0, Y4
-#line 15 "kernels.go"
-	VMOVUPS 5696(R14), Y0; VSUBPD Y1, Y0, Y1; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+216(SB), Y0; VSUBPD Y0, Y4, Y5; VSUBPD Y0, Y1, Y6
-#line 15 "kernels.go"
-	VMOVUPS 5760(R14), Y0; VBLENDVPD Y0, Y5, Y4, Y0; VMOVUPS Y0, 5888(R14); VMOVUPS 5824(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y0; VMOVUPS Y0, 5952(R14)
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+112(SB), Y1; VADDPD Y1, Y8, Y4; VMOVUPS 5440(R14), Y0; VADDPD Y1, Y0, Y1; VDIVPD Y4, Y8, Y0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+48(SB), Y1; VADDPD Y1, Y8, Y4; VMOVUPS 5440(R14), Y0; VADDPD Y1, Y0, Y1; VDIVPD Y4, Y8, Y0
 #line 15 "kernels.go"
 	VMOVUPS Y0, 5504(R14); VMOVUPS 5440(R14), Y0; VDIVPD Y1, Y0, Y0; VMOVUPS Y0, 5568(R14); VMOVUPS 5504(R14), Y0; VMULPD Y0, Y0, Y5
 #line 15 "kernels.go"
-	VMOVUPS 5568(R14), Y0; VMULPD Y0, Y0, Y6; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+120(SB), Y4
+	VMOVUPS 5568(R14), Y0; VMULPD Y0, Y0, Y6; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+56(SB), Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y4, Y1; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y4, Y1; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+136(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+72(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+144(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+80(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+152(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+88(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+160(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+96(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+168(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4; VMOVUPS Y8, Y7
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+104(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4; VMOVUPS Y8, Y7
 #line 15 "kernels.go"
 	VFMSUB231PD Y1, Y5, Y7; VMOVUPS 5440(R14), Y5; VFMSUB231PD Y4, Y6, Y5; VMOVUPS 5504(R14), Y0; VFMADD231PD Y7, Y0, Y8; VMOVUPS 5440(R14), Y0
 #line 15 "kernels.go"
-	VMOVUPS 5568(R14), Y1; VFMADD231PD Y5, Y1, Y0; VMOVUPS Y0, 5440(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+176(SB), Y4
+	VMOVUPS 5568(R14), Y1; VFMADD231PD Y5, Y1, Y0; VMOVUPS Y0, 5440(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+112(SB), Y4
 #line 15 "kernels.go"
 	VMOVUPS 5888(R14), Y0; VFMADD231PD Y4, Y0, Y8; VMOVUPS 5440(R14), Y0; VMOVUPS 5952(R14), Y1; VFMADD231PD Y4, Y1, Y0; VMOVUPS Y0, 5440(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+184(SB), Y4; VMOVUPS 5888(R14), Y0; VFMADD231PD Y4, Y0, Y8; VMOVUPS 5440(R14), Y0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+120(SB), Y4; VMOVUPS 5888(R14), Y0; VFMADD231PD Y4, Y0, Y8; VMOVUPS 5440(R14), Y0
 #line 15 "kernels.go"
-	VMOVUPS 5952(R14), Y1; VFMADD231PD Y4, Y1, Y0; VMOVUPS Y0, 5440(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+224(SB), Y0
+	VMOVUPS 5952(R14), Y1; VFMADD231PD Y4, Y1, Y0; VMOVUPS Y0, 5440(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+272(SB), Y0
 #line 15 "kernels.go"
 	VCMPPD $0, Y0, Y11, Y1; VCMPPD $0, Y0, Y12, Y4; VBLENDVPD Y1, Y11, Y8, Y8; VMOVUPS 5440(R14), Y0; VBLENDVPD Y4, Y12, Y0, Y7; VPXOR X0, X0, X0
 #line 15 "kernels.go"
-	VCMPPD $0, Y0, Y11, Y5; VCMPPD $0, Y0, Y12, Y6; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+88(SB), Y4
+	VCMPPD $0, Y0, Y11, Y5; VCMPPD $0, Y0, Y12, Y6; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+24(SB), Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+232(SB), Y1; VBLENDVPD Y5, Y4, Y1, Y5; VBLENDVPD Y6, Y4, Y1, Y4; VCMPPD $1, Y11, Y0, Y1
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+280(SB), Y1; VBLENDVPD Y5, Y4, Y1, Y5; VBLENDVPD Y6, Y4, Y1, Y4; VCMPPD $1, Y11, Y0, Y1
 #line 15 "kernels.go"
-	VCMPPD $1, Y12, Y0, Y0; VBLENDVPD Y1, Y8, Y5, Y1; VBLENDVPD Y0, Y7, Y4, Y0; VBLENDVPD Y2, Y1, Y9, Y9; VBLENDVPD Y3, Y0, Y10, Y10
-l27:
-#line 15 "kernels.go"
-	VMOVUPS Y9, (SI)(CX*8); VMOVUPS Y10, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ R8, CX; JLE l23; SUBQ $426, R9; JGE l24
+	VCMPPD $1, Y12, Y0, Y0; VBLENDVPD Y1, Y8, Y5, Y1; VBLENDVPD Y0, Y7, Y4, Y0; VBLENDVPD Y2, Y1, Y9, Y9; VBLENDVPD Y3, Y0, Y10, Y10; JMP l32
+l34:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -3236,51 +3385,47 @@ resume1:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l24
-l23:
+	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l29
+l35:
 #line 15 "kernels.go"
-	CMPQ CX, R11; JGE l28; MOVQ R11, R8; CMPQ R8, CX; JLE l29; MOVQ $8, R10; VMOVUPS volley_logFloat64Kernel_AVX2Data<>+0(SB), Y0
+	MOVQ R11, R8; CMPQ SI, R8; JGE l37; MOVQ $8, R12; VMOVUPS volley_logFloat64Kernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 5248(R14)
 #line 15 "kernels.go"
-	VMOVUPS Y0, 5248(R14); VMOVUPS volley_logFloat64Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 5184(R14)
+	VMOVUPS volley_logFloat64Kernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 5184(R14)
 #line 15 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 15 "kernels.go"
-	MOVQ (BX), DI; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 4032(R14)
+	MOVQ (BX), DI; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 4032(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 3968(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+80(SB), Y0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 3968(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+16(SB), Y0
 #line 15 "kernels.go"
-	VMOVUPS Y0, 3904(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 3840(R14)
+	VMOVUPS Y0, 3904(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 3840(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 3776(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+104(SB), Y0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 3776(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+40(SB), Y0
 #line 15 "kernels.go"
-	VMOVUPS Y0, 3712(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 3648(R14)
+	VMOVUPS Y0, 3712(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 3648(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 3584(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 3584(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+64(SB), Y0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 3520(R14)
+	VMOVUPS Y0, 3520(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 3456(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 3456(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 3392(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+88(SB), Y0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 3392(R14)
+	VMOVUPS Y0, 3328(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 3264(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 3328(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 3200(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 3264(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 3136(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 3200(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 3072(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 3136(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 3008(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 3072(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+136(SB), Y15; MOVQ 24(BX), CX
+l39:
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 3008(R14)
+	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 5248(R14), Y0, Y13
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+200(SB), Y15; MOVQ 24(BX), SI
-l30:
-#line 15 "kernels.go"
-	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 5248(R14), Y0, Y13
-#line 15 "kernels.go"
-	VPCMPGTQ 5184(R14), Y0, Y14; VPMASKMOVQ (DI)(CX*8), Y13, Y11; VPMASKMOVQ 32(DI)(CX*8), Y14, Y12; VPADDQ 4032(R14), Y11, Y2
+	VPCMPGTQ 5184(R14), Y0, Y14; VPMASKMOVQ (DI)(SI*8), Y13, Y11; VPMASKMOVQ 32(DI)(SI*8), Y14, Y12; VPADDQ 4032(R14), Y11, Y2
 #line 15 "kernels.go"
 	VPADDQ 4032(R14), Y12, Y3; VPXOR 3968(R14), Y2, Y0; VPXOR 3968(R14), Y3, Y1; VPSRLQ $52, Y0, Y0; VPSRLQ $52, Y1, Y1; VPOR 3904(R14), Y0, Y4
 #line 15 "kernels.go"
@@ -3302,66 +3447,74 @@ l30:
 #line 15 "kernels.go"
 	VPADDQ 3008(R14), Y11, Y0; VPADDQ 3008(R14), Y12, Y1; VPCMPGTQ Y0, Y15, Y0; VPCMPGTQ Y1, Y15, Y1; VPAND Y0, Y13, Y2; VPAND Y1, Y14, Y3
 #line 15 "kernels.go"
-	VPOR Y3, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l33; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+192(SB), Y1; VCMPPD $1, Y1, Y11, Y0
+	VPOR Y3, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l43
+l42:
 #line 15 "kernels.go"
-	VMOVUPS Y0, 6784(R14); VCMPPD $1, Y1, Y12, Y0; VMOVUPS Y0, 6848(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+208(SB), Y0
+	VPMASKMOVQ Y9, Y13, (CX)(SI*8); VPMASKMOVQ Y10, Y14, 32(CX)(SI*8); LEAQ 8(SI), SI; CMPQ R8, SI; JLE l38; SUBQ $463, R9; JGE l39; JMP l44
+l38:
+l37:
 #line 15 "kernels.go"
-	VMULPD Y0, Y11, Y1; VMULPD Y0, Y12, Y4; VMOVUPS 6784(R14), Y0; VBLENDVPD Y0, Y1, Y11, Y0; VMOVUPS Y0, 7296(R14); VMOVUPS 6848(R14), Y0
+	MOVQ R11, SI; JMP l36
+l43:
 #line 15 "kernels.go"
-	VBLENDVPD Y0, Y4, Y12, Y8; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+72(SB), Y1; VMOVUPS 7296(R14), Y0; VPADDQ Y1, Y0, Y6
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+128(SB), Y1; VCMPPD $1, Y1, Y11, Y0; VMOVUPS Y0, 6784(R14); VCMPPD $1, Y1, Y12, Y0
 #line 15 "kernels.go"
-	VPADDQ Y1, Y8, Y7; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+64(SB), Y0; VPXOR Y0, Y6, Y1; VPXOR Y0, Y7, Y0; VPSRLQ $52, Y1, Y4
+	VMOVUPS Y0, 6848(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+256(SB), Y0; VMULPD Y0, Y11, Y1; VMULPD Y0, Y12, Y4
 #line 15 "kernels.go"
-	VPSRLQ $52, Y0, Y5; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+80(SB), Y1; VPOR Y1, Y4, Y0; VMOVUPS Y0, 6528(R14); VPOR Y1, Y5, Y0
+	VMOVUPS 6784(R14), Y0; VBLENDVPD Y0, Y1, Y11, Y0; VMOVUPS Y0, 7296(R14); VMOVUPS 6848(R14), Y0; VBLENDVPD Y0, Y4, Y12, Y8
 #line 15 "kernels.go"
-	VMOVUPS Y0, 6592(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+88(SB), Y0; VPAND Y0, Y6, Y1; VPAND Y0, Y7, Y4; VMOVUPS 7296(R14), Y0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+0(SB), Y1; VMOVUPS 7296(R14), Y0; VPADDQ Y1, Y0, Y6; VPADDQ Y1, Y8, Y7
 #line 15 "kernels.go"
-	VPSUBQ Y1, Y0, Y1; VPSUBQ Y4, Y8, Y4; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+96(SB), Y0; VSUBPD Y0, Y1, Y8; VSUBPD Y0, Y4, Y0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+8(SB), Y0; VPXOR Y0, Y6, Y1; VPXOR Y0, Y7, Y0; VPSRLQ $52, Y1, Y4; VPSRLQ $52, Y0, Y5
 #line 15 "kernels.go"
-	VMOVUPS Y0, 6080(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+104(SB), Y1; VMOVUPS 6528(R14), Y0; VSUBPD Y1, Y0, Y4
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+16(SB), Y1; VPOR Y1, Y4, Y0; VMOVUPS Y0, 6528(R14); VPOR Y1, Y5, Y0; VMOVUPS Y0, 6592(R14)
 #line 15 "kernels.go"
-	VMOVUPS 6592(R14), Y0; VSUBPD Y1, Y0, Y1; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+216(SB), Y0; VSUBPD Y0, Y4, Y5; VSUBPD Y0, Y1, Y6
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+24(SB), Y0; VPAND Y0, Y6, Y1; VPAND Y0, Y7, Y4; VMOVUPS 7296(R14), Y0; VPSUBQ Y1, Y0, Y1
 #line 15 "kernels.go"
-	VMOVUPS 6784(R14), Y0; VBLENDVPD Y0, Y5, Y4, Y0; VMOVUPS Y0, 7040(R14); VMOVUPS 6848(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y0; VMOVUPS Y0, 7104(R14)
+	VPSUBQ Y4, Y8, Y4; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+32(SB), Y0; VSUBPD Y0, Y1, Y8; VSUBPD Y0, Y4, Y0; VMOVUPS Y0, 6080(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+112(SB), Y1; VADDPD Y1, Y8, Y4; VMOVUPS 6080(R14), Y0; VADDPD Y1, Y0, Y1; VDIVPD Y4, Y8, Y0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+40(SB), Y1; VMOVUPS 6528(R14), Y0; VSUBPD Y1, Y0, Y4; VMOVUPS 6592(R14), Y0; VSUBPD Y1, Y0, Y1
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+264(SB), Y0; VSUBPD Y0, Y4, Y5; VSUBPD Y0, Y1, Y6; VMOVUPS 6784(R14), Y0
+#line 15 "kernels.go"
+	VBLENDVPD Y0, Y5, Y4, Y0; VMOVUPS Y0, 7040(R14); VMOVUPS 6848(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y0; VMOVUPS Y0, 7104(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+48(SB), Y1; VADDPD Y1, Y8, Y4; VMOVUPS 6080(R14), Y0; VADDPD Y1, Y0, Y1; VDIVPD Y4, Y8, Y0
 #line 15 "kernels.go"
 	VMOVUPS Y0, 6272(R14); VMOVUPS 6080(R14), Y0; VDIVPD Y1, Y0, Y0; VMOVUPS Y0, 6336(R14); VMOVUPS 6272(R14), Y0; VMULPD Y0, Y0, Y5
 #line 15 "kernels.go"
-	VMOVUPS 6336(R14), Y0; VMULPD Y0, Y0, Y6; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+120(SB), Y4
+	VMOVUPS 6336(R14), Y0; VMULPD Y0, Y0, Y6; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+56(SB), Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y4, Y1; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y4, Y1; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+136(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+72(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+144(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+80(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+152(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+88(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+160(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+96(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+168(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4; VMOVUPS Y8, Y7
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+104(SB), Y0; VFMADD213PD Y0, Y5, Y1; VFMADD213PD Y0, Y6, Y4; VMOVUPS Y8, Y7
 #line 15 "kernels.go"
 	VFMSUB231PD Y1, Y5, Y7; VMOVUPS 6080(R14), Y5; VFMSUB231PD Y4, Y6, Y5; VMOVUPS 6272(R14), Y0; VFMADD231PD Y7, Y0, Y8; VMOVUPS 6080(R14), Y0
 #line 15 "kernels.go"
-	VMOVUPS 6336(R14), Y1; VFMADD231PD Y5, Y1, Y0; VMOVUPS Y0, 6080(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+176(SB), Y4
+	VMOVUPS 6336(R14), Y1; VFMADD231PD Y5, Y1, Y0; VMOVUPS Y0, 6080(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+112(SB), Y4
 #line 15 "kernels.go"
 	VMOVUPS 7040(R14), Y0; VFMADD231PD Y4, Y0, Y8; VMOVUPS 6080(R14), Y0; VMOVUPS 7104(R14), Y1; VFMADD231PD Y4, Y1, Y0; VMOVUPS Y0, 6080(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+184(SB), Y4; VMOVUPS 7040(R14), Y0; VFMADD231PD Y4, Y0, Y8; VMOVUPS 6080(R14), Y0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+120(SB), Y4; VMOVUPS 7040(R14), Y0; VFMADD231PD Y4, Y0, Y8; VMOVUPS 6080(R14), Y0
 #line 15 "kernels.go"
-	VMOVUPS 7104(R14), Y1; VFMADD231PD Y4, Y1, Y0; VMOVUPS Y0, 6080(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+224(SB), Y0
+	VMOVUPS 7104(R14), Y1; VFMADD231PD Y4, Y1, Y0; VMOVUPS Y0, 6080(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+272(SB), Y0
 #line 15 "kernels.go"
 	VCMPPD $0, Y0, Y11, Y1; VCMPPD $0, Y0, Y12, Y4; VBLENDVPD Y1, Y11, Y8, Y8; VMOVUPS 6080(R14), Y0; VBLENDVPD Y4, Y12, Y0, Y7; VPXOR X0, X0, X0
 #line 15 "kernels.go"
-	VCMPPD $0, Y0, Y11, Y5; VCMPPD $0, Y0, Y12, Y6; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+88(SB), Y4
+	VCMPPD $0, Y0, Y11, Y5; VCMPPD $0, Y0, Y12, Y6; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+24(SB), Y4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+232(SB), Y1; VBLENDVPD Y5, Y4, Y1, Y5; VBLENDVPD Y6, Y4, Y1, Y4; VCMPPD $1, Y11, Y0, Y1
+	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+280(SB), Y1; VBLENDVPD Y5, Y4, Y1, Y5; VBLENDVPD Y6, Y4, Y1, Y4; VCMPPD $1, Y11, Y0, Y1
 #line 15 "kernels.go"
-	VCMPPD $1, Y12, Y0, Y0; VBLENDVPD Y1, Y8, Y5, Y1; VBLENDVPD Y0, Y7, Y4, Y0; VBLENDVPD Y2, Y1, Y9, Y9; VBLENDVPD Y3, Y0, Y10, Y10
-l33:
-#line 15 "kernels.go"
-	VPMASKMOVQ Y9, Y13, (SI)(CX*8); VPMASKMOVQ Y10, Y14, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ R8, CX; JLE l29; SUBQ $463, R9; JGE l30
+	VCMPPD $1, Y12, Y0, Y0; VBLENDVPD Y1, Y8, Y5, Y1; VBLENDVPD Y0, Y7, Y4, Y0; VBLENDVPD Y2, Y1, Y9, Y9; VBLENDVPD Y3, Y0, Y10, Y10; JMP l42
+l44:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -3369,7 +3522,7 @@ l33:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $2, 16(SP); JMP pause
+	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -3378,104 +3531,60 @@ resume2:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
-l29:
+	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
+l45:
 #line 15 "kernels.go"
-	MOVQ R11, CX
-l28:
-#line 15 "kernels.go"
-	MOVQ R12, DI; CMPQ R11, R12; JLT l6
-l5:
-#line 15 "kernels.go"
-	LEAQ 1(R13), R13; MOVQ 40(SP), BX; CMPQ BX, R13; JLE l3; SUBQ $1490, R9; JGE l4; MOVQ $3, 16(SP); JMP pause
+	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 15 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l4
-l3:
-#line 15 "kernels.go"
-	MOVQ $0, BX
-#line 15 "kernels.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 15 "kernels.go"
-	MOVQ task+0(FP), R8
-#line 15 "kernels.go"
-	MOVQ SI, 136(R8); MOVQ 72(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 80(SP), BX; MOVQ BX, 128(R8)
-#line 15 "kernels.go"
-	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l11:
-#line 15 "kernels.go"
-	VMOVUPS volley_logFloat64Kernel_AVX2Data<>+240(SB), Y1; VPERMD Y13, Y1, Y2; VMOVUPS volley_logFloat64Kernel_AVX2Data<>+272(SB), X0
-#line 15 "kernels.go"
-	VPSHUFB X0, X2, X2; VPERMD Y14, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX
-#line 15 "kernels.go"
-	ANDQ $255, BX; MOVQ BX, 48(SP)
-l13:
-#line 15 "kernels.go"
-	TZCNTQ 48(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 72(SP); JCS l14; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l14:
-#line 15 "kernels.go"
-	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l13; JMP l12
-l19:
-#line 15 "kernels.go"
-	VMOVUPS volley_logFloat64Kernel_AVX2Data<>+240(SB), Y1; VPERMD Y13, Y1, Y2; VMOVUPS volley_logFloat64Kernel_AVX2Data<>+272(SB), X0
-#line 15 "kernels.go"
-	VPSHUFB X0, X2, X2; VPERMD Y14, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX
-#line 15 "kernels.go"
-	ANDQ $255, BX; MOVQ BX, 56(SP)
-l21:
-#line 15 "kernels.go"
-	TZCNTQ 56(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l22; MOVQ CX, SI; MOVQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ $3, DI; JMP l1
-l22:
-#line 15 "kernels.go"
-	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l21; JMP l20
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 15 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ R13, 96(SP); MOVQ R12, 104(SP); MOVQ R11, 112(SP); MOVQ DI, 120(SP); MOVQ SI, 128(SP)
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ DX, 80(SP); MOVQ R10, 88(SP); MOVQ R11, 96(SP); MOVQ DI, 104(SP); MOVQ SI, 112(SP); MOVQ R12, 120(SP)
 #line 15 "kernels.go"
-	MOVQ R10, 136(SP); MOVQ AX, 144(SP); MOVQ R9, 152(SP); VMOVUPS Y15, 7360(R14); MOVQ DX, 160(SP); MOVQ R8, 168(SP); MOVQ CX, 176(SP)
+	MOVQ AX, 128(SP); MOVQ R9, 136(SP); VMOVUPS Y15, 7360(R14); MOVQ R13, 144(SP); MOVQ R8, 152(SP); MOVQ CX, 160(SP); VMOVUPS Y14, 7424(R14)
 #line 15 "kernels.go"
-	VMOVUPS Y14, 7424(R14); VMOVUPS Y13, 7488(R14)
+	VMOVUPS Y13, 7488(R14)
 #line 15 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 15 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), DX
 #line 15 "kernels.go"
-	MOVQ 104(SP), R12; MOVQ 112(SP), R11; MOVQ 120(SP), DI; MOVQ 128(SP), SI; MOVQ 136(SP), R10; MOVQ 144(SP), AX; MOVQ 152(SP), R9
+	MOVQ 88(SP), R10; MOVQ 96(SP), R11; MOVQ 104(SP), DI; MOVQ 112(SP), SI; MOVQ 120(SP), R12; MOVQ 128(SP), AX; MOVQ 136(SP), R9
 #line 15 "kernels.go"
-	VMOVUPS 7360(R14), Y15; MOVQ 160(SP), DX; MOVQ 168(SP), R8; MOVQ 176(SP), CX; VMOVUPS 7424(R14), Y14; VMOVUPS 7488(R14), Y13
+	VMOVUPS 7360(R14), Y15; MOVQ 144(SP), R13; MOVQ 152(SP), R8; MOVQ 160(SP), CX; VMOVUPS 7424(R14), Y14; VMOVUPS 7488(R14), Y13
 #line 15 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 15 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_logFloat64Kernel_AVX512Data<>+0(SB)/8, $0x8
-DATA volley_logFloat64Kernel_AVX512Data<>+8(SB)/8, $0x9
-DATA volley_logFloat64Kernel_AVX512Data<>+16(SB)/8, $0xa
-DATA volley_logFloat64Kernel_AVX512Data<>+24(SB)/8, $0xb
-DATA volley_logFloat64Kernel_AVX512Data<>+32(SB)/8, $0xc
-DATA volley_logFloat64Kernel_AVX512Data<>+40(SB)/8, $0xd
-DATA volley_logFloat64Kernel_AVX512Data<>+48(SB)/8, $0xe
-DATA volley_logFloat64Kernel_AVX512Data<>+56(SB)/8, $0xf
-DATA volley_logFloat64Kernel_AVX512Data<>+64(SB)/8, $0xc0195f619980c433
-DATA volley_logFloat64Kernel_AVX512Data<>+72(SB)/8, $0x8000000000000000
-DATA volley_logFloat64Kernel_AVX512Data<>+80(SB)/8, $0x4330000000000000
-DATA volley_logFloat64Kernel_AVX512Data<>+88(SB)/8, $0xfff0000000000000
-DATA volley_logFloat64Kernel_AVX512Data<>+96(SB)/8, $0x3ff0000000000000
-DATA volley_logFloat64Kernel_AVX512Data<>+104(SB)/8, $0x4330000000000800
-DATA volley_logFloat64Kernel_AVX512Data<>+112(SB)/8, $0x4000000000000000
-DATA volley_logFloat64Kernel_AVX512Data<>+120(SB)/8, $0x3fc2f140277c7261
-DATA volley_logFloat64Kernel_AVX512Data<>+128(SB)/8, $0x3fc39a05e36a8f76
-DATA volley_logFloat64Kernel_AVX512Data<>+136(SB)/8, $0x3fc74664b7ac8c71
-DATA volley_logFloat64Kernel_AVX512Data<>+144(SB)/8, $0x3fcc71c51d0e7349
-DATA volley_logFloat64Kernel_AVX512Data<>+152(SB)/8, $0x3fd24924942304d1
-DATA volley_logFloat64Kernel_AVX512Data<>+160(SB)/8, $0x3fd999999997f9bd
-DATA volley_logFloat64Kernel_AVX512Data<>+168(SB)/8, $0x3fe5555555555593
-DATA volley_logFloat64Kernel_AVX512Data<>+176(SB)/8, $0x3c7abc9e3b39803f
-DATA volley_logFloat64Kernel_AVX512Data<>+184(SB)/8, $0x3fe62e42fefa39ef
-DATA volley_logFloat64Kernel_AVX512Data<>+192(SB)/8, $0x10000000000000
-DATA volley_logFloat64Kernel_AVX512Data<>+200(SB)/8, $0x20000000000000
+DATA volley_logFloat64Kernel_AVX512Data<>+0(SB)/8, $0xc0195f619980c433
+DATA volley_logFloat64Kernel_AVX512Data<>+8(SB)/8, $0x8000000000000000
+DATA volley_logFloat64Kernel_AVX512Data<>+16(SB)/8, $0x4330000000000000
+DATA volley_logFloat64Kernel_AVX512Data<>+24(SB)/8, $0xfff0000000000000
+DATA volley_logFloat64Kernel_AVX512Data<>+32(SB)/8, $0x3ff0000000000000
+DATA volley_logFloat64Kernel_AVX512Data<>+40(SB)/8, $0x4330000000000800
+DATA volley_logFloat64Kernel_AVX512Data<>+48(SB)/8, $0x4000000000000000
+DATA volley_logFloat64Kernel_AVX512Data<>+56(SB)/8, $0x3fc2f140277c7261
+DATA volley_logFloat64Kernel_AVX512Data<>+64(SB)/8, $0x3fc39a05e36a8f76
+DATA volley_logFloat64Kernel_AVX512Data<>+72(SB)/8, $0x3fc74664b7ac8c71
+DATA volley_logFloat64Kernel_AVX512Data<>+80(SB)/8, $0x3fcc71c51d0e7349
+DATA volley_logFloat64Kernel_AVX512Data<>+88(SB)/8, $0x3fd24924942304d1
+DATA volley_logFloat64Kernel_AVX512Data<>+96(SB)/8, $0x3fd999999997f9bd
+DATA volley_logFloat64Kernel_AVX512Data<>+104(SB)/8, $0x3fe5555555555593
+DATA volley_logFloat64Kernel_AVX512Data<>+112(SB)/8, $0x3c7abc9e3b39803f
+DATA volley_logFloat64Kernel_AVX512Data<>+120(SB)/8, $0x3fe62e42fefa39ef
+DATA volley_logFloat64Kernel_AVX512Data<>+128(SB)/8, $0x10000000000000
+DATA volley_logFloat64Kernel_AVX512Data<>+136(SB)/8, $0x20000000000000
+DATA volley_logFloat64Kernel_AVX512Data<>+144(SB)/8, $0x8
+DATA volley_logFloat64Kernel_AVX512Data<>+152(SB)/8, $0x9
+DATA volley_logFloat64Kernel_AVX512Data<>+160(SB)/8, $0xa
+DATA volley_logFloat64Kernel_AVX512Data<>+168(SB)/8, $0xb
+DATA volley_logFloat64Kernel_AVX512Data<>+176(SB)/8, $0xc
+DATA volley_logFloat64Kernel_AVX512Data<>+184(SB)/8, $0xd
+DATA volley_logFloat64Kernel_AVX512Data<>+192(SB)/8, $0xe
+DATA volley_logFloat64Kernel_AVX512Data<>+200(SB)/8, $0xf
 DATA volley_logFloat64Kernel_AVX512Data<>+208(SB)/8, $0x0
 DATA volley_logFloat64Kernel_AVX512Data<>+216(SB)/8, $0x1
 DATA volley_logFloat64Kernel_AVX512Data<>+224(SB)/8, $0x2
@@ -3491,59 +3600,146 @@ DATA volley_logFloat64Kernel_AVX512Data<>+296(SB)/8, $0x7ff8000000000001
 GLOBL volley_logFloat64Kernel_AVX512Data<>(SB), RODATA|NOPTR, $304
 
 #line 15 "kernels.go"
-TEXT ·volley_logFloat64Kernel_AVX512(SB), 0, $4160-24
+TEXT ·volley_logFloat64Kernel_AVX512(SB), 0, $4144-24
 #line 15 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
+	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 15 "kernels.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), BX
 #line 15 "kernels.go"
-	MOVQ 16(CX), AX; MOVQ 24(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, AX; JLE l3; MOVQ (CX), BX; MOVQ BX, 48(SP); MOVQ 8(CX), DX
+	MOVQ 16(BX), AX; MOVQ 24(BX), BX; MOVQ BX, 40(SP)
+l4:
+#line 15 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 15 "kernels.go"
+	MOVQ (BX), SI; MOVQ 8(BX), DX
 #line 15 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 15 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 48(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ DX, CX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
 #line 15 "kernels.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ DX, 40(SP); MOVQ 40(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 40(SP); MOVQ DX, R13
-#line 15 "kernels.go"
-	CMPQ SI, CX; CMOVQLT CX, R13
-l4:
-#line 15 "kernels.go"
-	MOVQ 48(SP), BX; MOVQ 40(SP), DI
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, R13; CMPQ CX, BX; CMOVQLT BX, R13
 l6:
 #line 15 "kernels.go"
-	CMPQ BX, DI; JGE l7; MOVQ BX, SI; MOVQ R12, 88(SP); MOVQ DI, R10; MOVQ AX, 80(SP); CMPQ R10, SI; JLE l8
+	CMPQ SI, DI; JLT l7
+l8:
 #line 15 "kernels.go"
-	VMOVUPS volley_logFloat64Kernel_AVX512Data<>+0(SB), Z31
+	MOVQ SI, BX; LEAQ -15(R13), CX; MOVQ CX, R11; CMPQ BX, R11; JGE l27
 #line 15 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 15 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ $15, R8; MOVQ 72(SP), R12; CMPQ R12, R8; CMOVQCS R8, R12; SUBQ $15, R12; MOVQ (CX), R9
+	MOVQ (CX), DI; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+0(SB), Z30; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+8(SB), Z29
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+64(SB), Z30; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+72(SB), Z29
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+16(SB), Z28; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+24(SB), Z27
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+80(SB), Z28; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z27
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+32(SB), Z26; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+40(SB), Z25
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+96(SB), Z26; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+104(SB), Z25
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+48(SB), Z24; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+56(SB), Z23
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+112(SB), Z24; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+120(SB), Z23
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+64(SB), Z22; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+72(SB), Z21
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+128(SB), Z22; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+136(SB), Z21
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+80(SB), Z20; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z19
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+144(SB), Z20; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+152(SB), Z19
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+96(SB), Z18; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+104(SB), Z17
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+160(SB), Z18; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+168(SB), Z17
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+112(SB), Z16; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+120(SB), Z15
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+176(SB), Z16; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+184(SB), Z15
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+128(SB), Z14; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+136(SB), Z13
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+192(SB), Z14; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+200(SB), Z13
+	MOVQ 24(CX), SI
+l28:
+l30:
 #line 15 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), R11; CMPQ R11, R8; CMOVQCS R8, R11; SUBQ $15, R11; MOVQ 24(CX), R8
-l9:
+	PREFETCHT0 2048(DI)(BX*8); PREFETCHT0 2112(DI)(BX*8); VMOVUPS (DI)(BX*8), Z11; VMOVUPS 64(DI)(BX*8), Z12; VPADDQ Z30, Z11, Z2
+#line 15 "kernels.go"
+	VPADDQ Z30, Z12, Z3; VPXORD Z29, Z2, Z0; VPXORD Z29, Z3, Z1; VPSRLQ $52, Z0, Z0; VPSRLQ $52, Z1, Z1; VPORD Z28, Z0, Z4; VPORD Z28, Z1, Z5
+#line 15 "kernels.go"
+	VPANDD Z27, Z2, Z0; VPANDD Z27, Z3, Z1; VPSUBQ Z0, Z11, Z0; VPSUBQ Z1, Z12, Z1; VSUBPD Z26, Z0, Z9; VSUBPD Z26, Z1, Z10; VSUBPD Z25, Z4, Z7
+#line 15 "kernels.go"
+	VSUBPD Z25, Z5, Z8; VADDPD Z24, Z9, Z0; VADDPD Z24, Z10, Z1; VDIVPD Z0, Z9, Z5; VDIVPD Z1, Z10, Z6; VMULPD Z5, Z5, Z2; VMULPD Z6, Z6, Z3
+#line 15 "kernels.go"
+	VMOVUPS Z23, Z0; VFMADD213PD Z22, Z2, Z0; VMOVUPS Z23, Z1; VFMADD213PD Z22, Z3, Z1; VFMADD213PD Z21, Z2, Z0; VFMADD213PD Z21, Z3, Z1
+#line 15 "kernels.go"
+	VFMADD213PD Z20, Z2, Z0; VFMADD213PD Z20, Z3, Z1; VFMADD213PD Z19, Z2, Z0; VFMADD213PD Z19, Z3, Z1; VFMADD213PD Z18, Z2, Z0
+#line 15 "kernels.go"
+	VFMADD213PD Z18, Z3, Z1; VFMADD213PD Z17, Z2, Z0; VFMADD213PD Z17, Z3, Z1; VMOVUPS Z9, Z4; VFMSUB231PD Z0, Z2, Z4; VMOVUPS Z10, Z0
+#line 15 "kernels.go"
+	VFMSUB231PD Z1, Z3, Z0; VFMADD231PD Z4, Z5, Z9; VFMADD231PD Z0, Z6, Z10; VFMADD231PD Z16, Z7, Z9; VFMADD231PD Z16, Z8, Z10
+#line 15 "kernels.go"
+	VFMADD231PD Z15, Z7, Z9; VFMADD231PD Z15, Z8, Z10; VPADDQ Z14, Z11, Z0; VPADDQ Z14, Z12, Z1; VPCMPQ $1, Z13, Z0, K1; VPCMPQ $1, Z13, Z1, K2
+#line 15 "kernels.go"
+	KORTESTB K1, K2; JNE l34
+l33:
+#line 15 "kernels.go"
+	PREFETCHT0 2048(SI)(BX*8); PREFETCHT0 2112(SI)(BX*8); VMOVUPS Z9, (SI)(BX*8); VMOVUPS Z10, 64(SI)(BX*8); LEAQ 16(BX), BX
+#line 15 "kernels.go"
+	CMPQ R11, BX; JLE l29; SUBQ $414, R12; JGE l30; JMP l35
+l29:
+#line 15 "kernels.go"
+	LEAQ 4(BX), CX; CMPQ R13, CX; JLE l36
+#line 15 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 15 "kernels.go"
+	MOVQ (CX), R10; MOVQ 32(CX), R8; MOVQ 24(CX), R9; SHLQ $3, R8; LEAQ (R8)(R9*1), R8; CMPQ R10, R8; JCC l37; MOVQ 8(CX), CX; SHLQ $3, CX
+#line 15 "kernels.go"
+	LEAQ (R10)(CX*1), CX; CMPQ R9, CX; JCS l36
+l37:
+#line 15 "kernels.go"
+	LEAQ -16(R13), BX; JMP l28
+l36:
+l27:
+#line 15 "kernels.go"
+	MOVQ BX, SI; CMPQ SI, R13; JLT l38
+l39:
+#line 15 "kernels.go"
+	MOVQ DX, DI; CMPQ R13, DX; JLT l6
+l5:
+#line 15 "kernels.go"
+	LEAQ 1(AX), AX; MOVQ 40(SP), BX; CMPQ BX, AX; JLE l3; SUBQ $1442, R12; JGE l4; JMP l48
+l3:
+#line 15 "kernels.go"
+	MOVQ $0, BX
+#line 15 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 15 "kernels.go"
+	MOVQ task+0(FP), R8
+#line 15 "kernels.go"
+	MOVQ SI, 136(R8); MOVQ 56(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 64(SP), BX; MOVQ BX, 128(R8)
+#line 15 "kernels.go"
+	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 15 "kernels.go"
+	MOVQ R12, 72(SP); MOVQ DI, R10; MOVQ AX, 64(SP); CMPQ SI, R10; JGE l9; VMOVUPS volley_logFloat64Kernel_AVX512Data<>+144(SB), Z31
+#line 15 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 15 "kernels.go"
+	MOVQ 8(CX), BX; MOVQ BX, 56(SP); MOVQ $15, R8; MOVQ 56(SP), R12; CMPQ R12, R8; CMOVQCS R8, R12; SUBQ $15, R12; MOVQ (CX), R9
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+0(SB), Z30; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+8(SB), Z29
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+16(SB), Z28; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+24(SB), Z27
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+32(SB), Z26; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+40(SB), Z25
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+48(SB), Z24; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+56(SB), Z23
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+64(SB), Z22; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+72(SB), Z21
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+80(SB), Z20; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z19
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+96(SB), Z18; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+104(SB), Z17
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+112(SB), Z16; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+120(SB), Z15
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+128(SB), Z14; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+136(SB), Z13
+#line 15 "kernels.go"
+	MOVQ 32(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R11; CMPQ R11, R8; CMOVQCS R8, R11; SUBQ $15, R11; MOVQ 24(CX), R8
+l11:
 #line 15 "kernels.go"
 	MOVQ R10, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z1
 #line 15 "kernels.go"
-	VMOVUPS volley_logFloat64Kernel_AVX512Data<>+208(SB), Z0; VPCMPQ $1, Z1, Z0, K1; VPCMPQ $1, Z1, Z31, K2; CMPQ R12, SI; JLS l11
-l12:
+	VMOVUPS volley_logFloat64Kernel_AVX512Data<>+208(SB), Z0; VPCMPQ $1, Z1, Z0, K1; VPCMPQ $1, Z1, Z31, K2; CMPQ R12, SI; JLS l13
+l14:
 #line 15 "kernels.go"
 	VMOVDQU64.Z (R9)(SI*8), K1, Z11; VMOVDQU64.Z 64(R9)(SI*8), K2, Z12; VPADDQ Z30, Z11, Z2; VPADDQ Z30, Z12, Z3; VPXORD Z29, Z2, Z0
 #line 15 "kernels.go"
@@ -3561,65 +3757,87 @@ l12:
 #line 15 "kernels.go"
 	VFMADD231PD Z0, Z6, Z10; VFMADD231PD Z16, Z7, Z9; VFMADD231PD Z16, Z8, Z10; VFMADD231PD Z15, Z7, Z9; VFMADD231PD Z15, Z8, Z10
 #line 15 "kernels.go"
-	VPADDQ Z14, Z11, Z0; VPADDQ Z14, Z12, Z1; VPCMPQ $1, Z13, Z0, K1, K3; VPCMPQ $1, Z13, Z1, K2, K4; KORTESTB K3, K4; JEQ l17
+	VPADDQ Z14, Z11, Z0; VPADDQ Z14, Z12, Z1; VPCMPQ $1, Z13, Z0, K1, K3; VPCMPQ $1, Z13, Z1, K2, K4; KORTESTB K3, K4; JNE l20
+l19:
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+192(SB), Z0; VCMPPD $1, Z0, Z11, K5; VCMPPD $1, Z0, Z12, K6
+	CMPQ R11, SI; JLS l22
+l23:
+#line 15 "kernels.go"
+	VMOVDQU64 Z9, K1, (R8)(SI*8); VMOVDQU64 Z10, K2, 64(R8)(SI*8); LEAQ 16(SI), SI; CMPQ R10, SI; JLE l10; SUBQ $453, 72(SP); JGE l11; JMP l26
+l10:
+l9:
+#line 15 "kernels.go"
+	MOVQ 72(SP), R12; MOVQ DI, SI; CMPQ DI, DX; JEQ l5; JMP l8
+l13:
+#line 15 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 24(SP)
+l15:
+#line 15 "kernels.go"
+	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l16; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l16:
+#line 15 "kernels.go"
+	BLSRQ 24(SP), BX; MOVQ BX, 24(SP); CMPQ BX, $0; JNE l15; JMP l14
+l20:
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+128(SB), Z0; VCMPPD $1, Z0, Z11, K5; VCMPPD $1, Z0, Z12, K6
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+272(SB), Z0; VMULPD Z0, Z11, Z1; VMULPD Z0, Z12, Z0; VPBLENDMQ Z1, Z11, K5, Z5
 #line 15 "kernels.go"
-	VPBLENDMQ Z0, Z12, K6, Z6; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+64(SB), Z0; VPADDQ Z0, Z5, Z3; VPADDQ Z0, Z6, Z4
+	VPBLENDMQ Z0, Z12, K6, Z6; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+0(SB), Z0; VPADDQ Z0, Z5, Z3; VPADDQ Z0, Z6, Z4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+72(SB), Z0; VPXORD Z0, Z3, Z1; VPXORD Z0, Z4, Z0; VPSRLQ $52, Z1, Z1; VPSRLQ $52, Z0, Z2
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+8(SB), Z0; VPXORD Z0, Z3, Z1; VPXORD Z0, Z4, Z0; VPSRLQ $52, Z1, Z1; VPSRLQ $52, Z0, Z2
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+80(SB), Z0; VPORD Z0, Z1, Z7; VPORD Z0, Z2, Z0; VMOVUPS Z0, 2304(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+16(SB), Z0; VPORD Z0, Z1, Z7; VPORD Z0, Z2, Z0; VMOVUPS Z0, 2304(R14)
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z0; VPANDD Z0, Z3, Z1; VPANDD Z0, Z4, Z0; VPSUBQ Z1, Z5, Z1; VPSUBQ Z0, Z6, Z2
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+24(SB), Z0; VPANDD Z0, Z3, Z1; VPANDD Z0, Z4, Z0; VPSUBQ Z1, Z5, Z1; VPSUBQ Z0, Z6, Z2
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+96(SB), Z0; VSUBPD Z0, Z1, Z5; VSUBPD Z0, Z2, Z6
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+32(SB), Z0; VSUBPD Z0, Z1, Z5; VSUBPD Z0, Z2, Z6
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+104(SB), Z1; VSUBPD Z1, Z7, Z2; VMOVUPS 2304(R14), Z0; VSUBPD Z1, Z0, Z1
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+40(SB), Z1; VSUBPD Z1, Z7, Z2; VMOVUPS 2304(R14), Z0; VSUBPD Z1, Z0, Z1
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+280(SB), Z0; VSUBPD Z0, Z2, Z3; VSUBPD Z0, Z1, Z4; VPBLENDMQ Z3, Z2, K5, Z0
 #line 15 "kernels.go"
-	VMOVUPS Z0, 2432(R14); VPBLENDMQ Z4, Z1, K6, Z0; VMOVUPS Z0, 2496(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+112(SB), Z0
+	VMOVUPS Z0, 2432(R14); VPBLENDMQ Z4, Z1, K6, Z0; VMOVUPS Z0, 2496(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+48(SB), Z0
 #line 15 "kernels.go"
 	VADDPD Z0, Z5, Z1; VADDPD Z0, Z6, Z0; VDIVPD Z1, Z5, Z7; VDIVPD Z0, Z6, Z0; VMOVUPS Z0, 2176(R14); VMULPD Z7, Z7, Z3; VMOVUPS 2176(R14), Z0
 #line 15 "kernels.go"
-	VMULPD Z0, Z0, Z4; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+120(SB), Z2
+	VMULPD Z0, Z0, Z4; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+56(SB), Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+64(SB), Z0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+128(SB), Z0; VMOVUPS Z2, Z1; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
+	VMOVUPS Z2, Z1; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+72(SB), Z0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+136(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
+	VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+80(SB), Z0; VFMADD213PD Z0, Z3, Z1
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+144(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
+	VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+152(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+96(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+160(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+168(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VMOVUPS Z5, Z0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+104(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VMOVUPS Z5, Z0
 #line 15 "kernels.go"
 	VFMSUB231PD Z1, Z3, Z0; VMOVUPS Z6, Z1; VFMSUB231PD Z2, Z4, Z1; VFMADD231PD Z0, Z7, Z5; VMOVUPS 2176(R14), Z0; VFMADD231PD Z1, Z0, Z6
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+176(SB), Z1; VMOVUPS 2432(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 2496(R14), Z0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+112(SB), Z1; VMOVUPS 2432(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 2496(R14), Z0
 #line 15 "kernels.go"
-	VFMADD231PD Z1, Z0, Z6; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+184(SB), Z1; VMOVUPS 2432(R14), Z0; VFMADD231PD Z1, Z0, Z5
+	VFMADD231PD Z1, Z0, Z6; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+120(SB), Z1; VMOVUPS 2432(R14), Z0; VFMADD231PD Z1, Z0, Z5
 #line 15 "kernels.go"
 	VMOVUPS 2496(R14), Z0; VFMADD231PD Z1, Z0, Z6; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+288(SB), Z0; VCMPPD $0, Z0, Z11, K5
 #line 15 "kernels.go"
 	VCMPPD $0, Z0, Z12, K6; VPBLENDMQ Z11, Z5, K5, Z4; VPBLENDMQ Z12, Z6, K6, Z5; VPXORD X0, X0, X0; VCMPPD $0, Z0, Z11, K5
 #line 15 "kernels.go"
-	VCMPPD $0, Z0, Z12, K6; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z2
+	VCMPPD $0, Z0, Z12, K6; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+24(SB), Z2
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+296(SB), Z1; VPBLENDMQ Z2, Z1, K5, Z3; VPBLENDMQ Z2, Z1, K6, Z1; VCMPPD $1, Z11, Z0, K5
 #line 15 "kernels.go"
-	VCMPPD $1, Z12, Z0, K6; VPBLENDMQ Z4, Z3, K5, Z0; VPBLENDMQ Z5, Z1, K6, Z1; VPBLENDMQ Z0, Z9, K3, Z9; VPBLENDMQ Z1, Z10, K4, Z10
-l17:
+	VCMPPD $1, Z12, Z0, K6; VPBLENDMQ Z4, Z3, K5, Z0; VPBLENDMQ Z5, Z1, K6, Z1; VPBLENDMQ Z0, Z9, K3, Z9; VPBLENDMQ Z1, Z10, K4, Z10; JMP l19
+l22:
 #line 15 "kernels.go"
-	CMPQ R11, SI; JLS l19
-l20:
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 32(SP)
+l24:
 #line 15 "kernels.go"
-	VMOVDQU64 Z9, K1, (R8)(SI*8); VMOVDQU64 Z10, K2, 64(R8)(SI*8); LEAQ 16(SI), SI; CMPQ R10, SI; JLE l8; SUBQ $453, 88(SP); JGE l9
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 48(SP); JCS l25; MOVQ CX, SI; MOVQ 48(SP), BX; MOVQ BX, 56(SP); MOVQ $3, DI; JMP l1
+l25:
+#line 15 "kernels.go"
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l24; JMP l23
+l26:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -3636,170 +3854,106 @@ resume0:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l9
-l8:
+	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l11
+l34:
 #line 15 "kernels.go"
-	MOVQ 88(SP), R12; MOVQ DI, BX; CMPQ DI, DX; JEQ l5
-l7:
-#line 15 "kernels.go"
-	LEAQ -15(R13), CX; MOVQ CX, R11; CMPQ BX, R11; JGE l23
-#line 15 "kernels.go"
-	MOVQ args+8(FP), CX
-#line 15 "kernels.go"
-	MOVQ (CX), R10; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+64(SB), Z30; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+72(SB), Z29
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+80(SB), Z28; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z27
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+96(SB), Z26; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+104(SB), Z25
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+112(SB), Z24; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+120(SB), Z23
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+128(SB), Z22; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+136(SB), Z21
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+144(SB), Z20; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+152(SB), Z19
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+160(SB), Z18; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+168(SB), Z17
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+176(SB), Z16; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+184(SB), Z15
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+192(SB), Z14; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+200(SB), Z13
-#line 15 "kernels.go"
-	MOVQ 24(CX), R9
-l24:
-#line 15 "kernels.go"
-	CMPQ R11, BX; JLE l25
-l26:
-#line 15 "kernels.go"
-	VMOVUPS (R10)(BX*8), Z11; VMOVUPS 64(R10)(BX*8), Z12; VPADDQ Z30, Z11, Z2; VPADDQ Z30, Z12, Z3; VPXORD Z29, Z2, Z0; VPXORD Z29, Z3, Z1
-#line 15 "kernels.go"
-	VPSRLQ $52, Z0, Z0; VPSRLQ $52, Z1, Z1; VPORD Z28, Z0, Z4; VPORD Z28, Z1, Z5; VPANDD Z27, Z2, Z0; VPANDD Z27, Z3, Z1; VPSUBQ Z0, Z11, Z0
-#line 15 "kernels.go"
-	VPSUBQ Z1, Z12, Z1; VSUBPD Z26, Z0, Z9; VSUBPD Z26, Z1, Z10; VSUBPD Z25, Z4, Z7; VSUBPD Z25, Z5, Z8; VADDPD Z24, Z9, Z0; VADDPD Z24, Z10, Z1
-#line 15 "kernels.go"
-	VDIVPD Z0, Z9, Z5; VDIVPD Z1, Z10, Z6; VMULPD Z5, Z5, Z2; VMULPD Z6, Z6, Z3; VMOVUPS Z23, Z0; VFMADD213PD Z22, Z2, Z0; VMOVUPS Z23, Z1
-#line 15 "kernels.go"
-	VFMADD213PD Z22, Z3, Z1; VFMADD213PD Z21, Z2, Z0; VFMADD213PD Z21, Z3, Z1; VFMADD213PD Z20, Z2, Z0; VFMADD213PD Z20, Z3, Z1
-#line 15 "kernels.go"
-	VFMADD213PD Z19, Z2, Z0; VFMADD213PD Z19, Z3, Z1; VFMADD213PD Z18, Z2, Z0; VFMADD213PD Z18, Z3, Z1; VFMADD213PD Z17, Z2, Z0
-#line 15 "kernels.go"
-	VFMADD213PD Z17, Z3, Z1; VMOVUPS Z9, Z4; VFMSUB231PD Z0, Z2, Z4; VMOVUPS Z10, Z0; VFMSUB231PD Z1, Z3, Z0; VFMADD231PD Z4, Z5, Z9
-#line 15 "kernels.go"
-	VFMADD231PD Z0, Z6, Z10; VFMADD231PD Z16, Z7, Z9; VFMADD231PD Z16, Z8, Z10; VFMADD231PD Z15, Z7, Z9; VFMADD231PD Z15, Z8, Z10
-#line 15 "kernels.go"
-	VPADDQ Z14, Z11, Z0; VPADDQ Z14, Z12, Z1; VPCMPQ $1, Z13, Z0, K1; VPCMPQ $1, Z13, Z1, K2; KORTESTB K1, K2; JEQ l29
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+192(SB), Z0; VCMPPD $1, Z0, Z11, K3; VCMPPD $1, Z0, Z12, K4
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+128(SB), Z0; VCMPPD $1, Z0, Z11, K3; VCMPPD $1, Z0, Z12, K4
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+272(SB), Z0; VMULPD Z0, Z11, Z1; VMULPD Z0, Z12, Z0; VPBLENDMQ Z1, Z11, K3, Z5
 #line 15 "kernels.go"
-	VPBLENDMQ Z0, Z12, K4, Z6; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+64(SB), Z0; VPADDQ Z0, Z5, Z3; VPADDQ Z0, Z6, Z4
+	VPBLENDMQ Z0, Z12, K4, Z6; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+0(SB), Z0; VPADDQ Z0, Z5, Z3; VPADDQ Z0, Z6, Z4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+72(SB), Z0; VPXORD Z0, Z3, Z1; VPXORD Z0, Z4, Z0; VPSRLQ $52, Z1, Z1; VPSRLQ $52, Z0, Z2
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+8(SB), Z0; VPXORD Z0, Z3, Z1; VPXORD Z0, Z4, Z0; VPSRLQ $52, Z1, Z1; VPSRLQ $52, Z0, Z2
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+80(SB), Z0; VPORD Z0, Z1, Z8; VPORD Z0, Z2, Z31
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+16(SB), Z0; VPORD Z0, Z1, Z8; VPORD Z0, Z2, Z31
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z0; VPANDD Z0, Z3, Z1; VPANDD Z0, Z4, Z0; VPSUBQ Z1, Z5, Z1; VPSUBQ Z0, Z6, Z2
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+24(SB), Z0; VPANDD Z0, Z3, Z1; VPANDD Z0, Z4, Z0; VPSUBQ Z1, Z5, Z1; VPSUBQ Z0, Z6, Z2
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+96(SB), Z0; VSUBPD Z0, Z1, Z6; VSUBPD Z0, Z2, Z7
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+32(SB), Z0; VSUBPD Z0, Z1, Z6; VSUBPD Z0, Z2, Z7
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+104(SB), Z0; VSUBPD Z0, Z8, Z1; VSUBPD Z0, Z31, Z2
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+40(SB), Z0; VSUBPD Z0, Z8, Z1; VSUBPD Z0, Z31, Z2
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+280(SB), Z0; VSUBPD Z0, Z1, Z3; VSUBPD Z0, Z2, Z4; VPBLENDMQ Z3, Z1, K3, Z0
 #line 15 "kernels.go"
-	VMOVUPS Z0, 2048(R14); VPBLENDMQ Z4, Z2, K4, Z0; VMOVUPS Z0, 2112(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+112(SB), Z0
+	VMOVUPS Z0, 2048(R14); VPBLENDMQ Z4, Z2, K4, Z0; VMOVUPS Z0, 2112(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+48(SB), Z0
 #line 15 "kernels.go"
 	VADDPD Z0, Z6, Z1; VADDPD Z0, Z7, Z0; VDIVPD Z1, Z6, Z8; VDIVPD Z0, Z7, Z31; VMULPD Z8, Z8, Z3; VMULPD Z31, Z31, Z4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+120(SB), Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+128(SB), Z0; VMOVUPS Z2, Z1
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+56(SB), Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z2, Z1
 #line 15 "kernels.go"
-	VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+136(SB), Z0; VFMADD213PD Z0, Z3, Z1
+	VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+72(SB), Z0; VFMADD213PD Z0, Z3, Z1
 #line 15 "kernels.go"
-	VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+144(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
+	VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+80(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+152(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+160(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+96(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+168(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VMOVUPS Z6, Z5
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+104(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VMOVUPS Z6, Z5
 #line 15 "kernels.go"
 	VFMSUB231PD Z1, Z3, Z5; VMOVUPS Z7, Z0; VFMSUB231PD Z2, Z4, Z0; VFMADD231PD Z5, Z8, Z6; VFMADD231PD Z0, Z31, Z7
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+176(SB), Z1; VMOVUPS 2048(R14), Z0; VFMADD231PD Z1, Z0, Z6; VMOVUPS 2112(R14), Z0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+112(SB), Z1; VMOVUPS 2048(R14), Z0; VFMADD231PD Z1, Z0, Z6; VMOVUPS 2112(R14), Z0
 #line 15 "kernels.go"
-	VFMADD231PD Z1, Z0, Z7; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+184(SB), Z1; VMOVUPS 2048(R14), Z0; VFMADD231PD Z1, Z0, Z6
+	VFMADD231PD Z1, Z0, Z7; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+120(SB), Z1; VMOVUPS 2048(R14), Z0; VFMADD231PD Z1, Z0, Z6
 #line 15 "kernels.go"
 	VMOVUPS 2112(R14), Z0; VFMADD231PD Z1, Z0, Z7; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+288(SB), Z0; VCMPPD $0, Z0, Z11, K3
 #line 15 "kernels.go"
 	VCMPPD $0, Z0, Z12, K4; VPBLENDMQ Z11, Z6, K3, Z4; VPBLENDMQ Z12, Z7, K4, Z5; VPXORD X0, X0, X0; VCMPPD $0, Z0, Z11, K3
 #line 15 "kernels.go"
-	VCMPPD $0, Z0, Z12, K4; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z2
+	VCMPPD $0, Z0, Z12, K4; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+24(SB), Z2
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+296(SB), Z1; VPBLENDMQ Z2, Z1, K3, Z3; VPBLENDMQ Z2, Z1, K4, Z1; VCMPPD $1, Z11, Z0, K3
 #line 15 "kernels.go"
-	VCMPPD $1, Z12, Z0, K4; VPBLENDMQ Z4, Z3, K3, Z0; VPBLENDMQ Z5, Z1, K4, Z1; VPBLENDMQ Z0, Z9, K1, Z9; VPBLENDMQ Z1, Z10, K2, Z10
-l29:
-#line 15 "kernels.go"
-	VMOVUPS Z9, (R9)(BX*8); VMOVUPS Z10, 64(R9)(BX*8); LEAQ 16(BX), BX; CMPQ R11, BX; JLE l25; SUBQ $410, R12; JGE l26
+	VCMPPD $1, Z12, Z0, K4; VPBLENDMQ Z4, Z3, K3, Z0; VPBLENDMQ Z5, Z1, K4, Z1; VPBLENDMQ Z0, Z9, K1, Z9; VPBLENDMQ Z1, Z10, K2, Z10; JMP l33
+l35:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R10
+	MOVQ 0(R14), R14; SUBQ R14, DI
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, R9; MOVQ $1, 16(SP); JMP pause
+	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R10
+	MOVQ 0(R14), R14; ADDQ R14, DI
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R9; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l26
-l25:
+	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l30
+l38:
 #line 15 "kernels.go"
-	LEAQ 4(BX), CX; CMPQ R13, CX; JLE l30
-#line 15 "kernels.go"
-	MOVQ args+8(FP), CX
-#line 15 "kernels.go"
-	MOVQ (CX), R8; MOVQ 32(CX), SI; MOVQ 24(CX), DI; SHLQ $3, SI; LEAQ (SI)(DI*1), SI; CMPQ R8, SI; JCC l31; MOVQ 8(CX), CX; SHLQ $3, CX
-#line 15 "kernels.go"
-	LEAQ (R8)(CX*1), CX; CMPQ DI, CX; JCS l30
-l31:
-#line 15 "kernels.go"
-	LEAQ -16(R13), BX; JMP l24
-l30:
-l23:
-#line 15 "kernels.go"
-	CMPQ BX, R13; JGE l32; MOVQ BX, CX; MOVQ R13, DI; CMPQ DI, CX; JLE l33; MOVQ $16, R9; VMOVUPS volley_logFloat64Kernel_AVX512Data<>+0(SB), Z31
+	MOVQ R13, DI; CMPQ SI, DI; JGE l40; MOVQ $16, R9; VMOVUPS volley_logFloat64Kernel_AVX512Data<>+144(SB), Z31
 #line 15 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 15 "kernels.go"
-	MOVQ (BX), R8; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+64(SB), Z30; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+72(SB), Z29
+	MOVQ (BX), R8; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+0(SB), Z30; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+8(SB), Z29
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+80(SB), Z28; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z27
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+16(SB), Z28; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+24(SB), Z27
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+96(SB), Z26; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+104(SB), Z25
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+32(SB), Z26; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+40(SB), Z25
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+112(SB), Z24; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+120(SB), Z23
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+48(SB), Z24; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+56(SB), Z23
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+128(SB), Z22; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+136(SB), Z21
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+64(SB), Z22; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+72(SB), Z21
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+144(SB), Z20; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+152(SB), Z19
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+80(SB), Z20; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z19
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+160(SB), Z18; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+168(SB), Z17
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+96(SB), Z18; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+104(SB), Z17
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+176(SB), Z16; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+184(SB), Z15
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+112(SB), Z16; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+120(SB), Z15
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+192(SB), Z14; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+200(SB), Z13
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+128(SB), Z14; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+136(SB), Z13
 #line 15 "kernels.go"
-	MOVQ 24(BX), SI
-l34:
+	MOVQ 24(BX), CX
+l42:
 #line 15 "kernels.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTQ BX, Z1; VMOVUPS volley_logFloat64Kernel_AVX512Data<>+208(SB), Z0
+	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTQ BX, Z1; VMOVUPS volley_logFloat64Kernel_AVX512Data<>+208(SB), Z0
 #line 15 "kernels.go"
-	VPCMPQ $1, Z1, Z0, K1; VPCMPQ $1, Z1, Z31, K2; VMOVDQU64.Z (R8)(CX*8), K1, Z11; VMOVDQU64.Z 64(R8)(CX*8), K2, Z12; VPADDQ Z30, Z11, Z2
+	VPCMPQ $1, Z1, Z0, K1; VPCMPQ $1, Z1, Z31, K2; VMOVDQU64.Z (R8)(SI*8), K1, Z11; VMOVDQU64.Z 64(R8)(SI*8), K2, Z12; VPADDQ Z30, Z11, Z2
 #line 15 "kernels.go"
 	VPADDQ Z30, Z12, Z3; VPXORD Z29, Z2, Z0; VPXORD Z29, Z3, Z1; VPSRLQ $52, Z0, Z0; VPSRLQ $52, Z1, Z1; VPORD Z28, Z0, Z4; VPORD Z28, Z1, Z5
 #line 15 "kernels.go"
@@ -3817,60 +3971,66 @@ l34:
 #line 15 "kernels.go"
 	VFMADD231PD Z15, Z7, Z9; VFMADD231PD Z15, Z8, Z10; VPADDQ Z14, Z11, Z0; VPADDQ Z14, Z12, Z1; VPCMPQ $1, Z13, Z0, K1, K3
 #line 15 "kernels.go"
-	VPCMPQ $1, Z13, Z1, K2, K4; KORTESTB K3, K4; JEQ l37; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+192(SB), Z0; VCMPPD $1, Z0, Z11, K5
+	VPCMPQ $1, Z13, Z1, K2, K4; KORTESTB K3, K4; JNE l46
+l45:
 #line 15 "kernels.go"
-	VCMPPD $1, Z0, Z12, K6; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+272(SB), Z0; VMULPD Z0, Z11, Z1; VMULPD Z0, Z12, Z0
+	VMOVDQU64 Z9, K1, (CX)(SI*8); VMOVDQU64 Z10, K2, 64(CX)(SI*8); LEAQ 16(SI), SI; CMPQ DI, SI; JLE l41; SUBQ $429, R12; JGE l42; JMP l47
+l41:
+l40:
 #line 15 "kernels.go"
-	VPBLENDMQ Z1, Z11, K5, Z5; VPBLENDMQ Z0, Z12, K6, Z6; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+64(SB), Z0; VPADDQ Z0, Z5, Z3
+	MOVQ R13, SI; JMP l39
+l46:
 #line 15 "kernels.go"
-	VPADDQ Z0, Z6, Z4; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+72(SB), Z0; VPXORD Z0, Z3, Z1; VPXORD Z0, Z4, Z0; VPSRLQ $52, Z1, Z1
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+128(SB), Z0; VCMPPD $1, Z0, Z11, K5; VCMPPD $1, Z0, Z12, K6
 #line 15 "kernels.go"
-	VPSRLQ $52, Z0, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+80(SB), Z0; VPORD Z0, Z1, Z7; VPORD Z0, Z2, Z0; VMOVUPS Z0, 2368(R14)
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+272(SB), Z0; VMULPD Z0, Z11, Z1; VMULPD Z0, Z12, Z0; VPBLENDMQ Z1, Z11, K5, Z5
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z0; VPANDD Z0, Z3, Z1; VPANDD Z0, Z4, Z0; VPSUBQ Z1, Z5, Z1; VPSUBQ Z0, Z6, Z2
+	VPBLENDMQ Z0, Z12, K6, Z6; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+0(SB), Z0; VPADDQ Z0, Z5, Z3; VPADDQ Z0, Z6, Z4
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+96(SB), Z0; VSUBPD Z0, Z1, Z5; VSUBPD Z0, Z2, Z6
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+8(SB), Z0; VPXORD Z0, Z3, Z1; VPXORD Z0, Z4, Z0; VPSRLQ $52, Z1, Z1; VPSRLQ $52, Z0, Z2
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+104(SB), Z1; VSUBPD Z1, Z7, Z2; VMOVUPS 2368(R14), Z0; VSUBPD Z1, Z0, Z1
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+16(SB), Z0; VPORD Z0, Z1, Z7; VPORD Z0, Z2, Z0; VMOVUPS Z0, 2368(R14)
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+24(SB), Z0; VPANDD Z0, Z3, Z1; VPANDD Z0, Z4, Z0; VPSUBQ Z1, Z5, Z1; VPSUBQ Z0, Z6, Z2
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+32(SB), Z0; VSUBPD Z0, Z1, Z5; VSUBPD Z0, Z2, Z6
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+40(SB), Z1; VSUBPD Z1, Z7, Z2; VMOVUPS 2368(R14), Z0; VSUBPD Z1, Z0, Z1
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+280(SB), Z0; VSUBPD Z0, Z2, Z3; VSUBPD Z0, Z1, Z4; VPBLENDMQ Z3, Z2, K5, Z0
 #line 15 "kernels.go"
-	VMOVUPS Z0, 2560(R14); VPBLENDMQ Z4, Z1, K6, Z0; VMOVUPS Z0, 2624(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+112(SB), Z0
+	VMOVUPS Z0, 2560(R14); VPBLENDMQ Z4, Z1, K6, Z0; VMOVUPS Z0, 2624(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+48(SB), Z0
 #line 15 "kernels.go"
 	VADDPD Z0, Z5, Z1; VADDPD Z0, Z6, Z0; VDIVPD Z1, Z5, Z7; VDIVPD Z0, Z6, Z0; VMOVUPS Z0, 2240(R14); VMULPD Z7, Z7, Z3; VMOVUPS 2240(R14), Z0
 #line 15 "kernels.go"
-	VMULPD Z0, Z0, Z4; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+120(SB), Z2
+	VMULPD Z0, Z0, Z4; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+56(SB), Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+64(SB), Z0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+128(SB), Z0; VMOVUPS Z2, Z1; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
+	VMOVUPS Z2, Z1; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+72(SB), Z0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+136(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
+	VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+80(SB), Z0; VFMADD213PD Z0, Z3, Z1
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+144(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
+	VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+152(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+96(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+160(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
-#line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+168(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VMOVUPS Z5, Z0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+104(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VMOVUPS Z5, Z0
 #line 15 "kernels.go"
 	VFMSUB231PD Z1, Z3, Z0; VMOVUPS Z6, Z1; VFMSUB231PD Z2, Z4, Z1; VFMADD231PD Z0, Z7, Z5; VMOVUPS 2240(R14), Z0; VFMADD231PD Z1, Z0, Z6
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+176(SB), Z1; VMOVUPS 2560(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 2624(R14), Z0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+112(SB), Z1; VMOVUPS 2560(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 2624(R14), Z0
 #line 15 "kernels.go"
-	VFMADD231PD Z1, Z0, Z6; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+184(SB), Z1; VMOVUPS 2560(R14), Z0; VFMADD231PD Z1, Z0, Z5
+	VFMADD231PD Z1, Z0, Z6; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+120(SB), Z1; VMOVUPS 2560(R14), Z0; VFMADD231PD Z1, Z0, Z5
 #line 15 "kernels.go"
 	VMOVUPS 2624(R14), Z0; VFMADD231PD Z1, Z0, Z6; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+288(SB), Z0; VCMPPD $0, Z0, Z11, K5
 #line 15 "kernels.go"
 	VCMPPD $0, Z0, Z12, K6; VPBLENDMQ Z11, Z5, K5, Z4; VPBLENDMQ Z12, Z6, K6, Z5; VPXORD X0, X0, X0; VCMPPD $0, Z0, Z11, K5
 #line 15 "kernels.go"
-	VCMPPD $0, Z0, Z12, K6; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z2
+	VCMPPD $0, Z0, Z12, K6; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+24(SB), Z2
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+296(SB), Z1; VPBLENDMQ Z2, Z1, K5, Z3; VPBLENDMQ Z2, Z1, K6, Z1; VCMPPD $1, Z11, Z0, K5
 #line 15 "kernels.go"
-	VCMPPD $1, Z12, Z0, K6; VPBLENDMQ Z4, Z3, K5, Z0; VPBLENDMQ Z5, Z1, K6, Z1; VPBLENDMQ Z0, Z9, K3, Z9; VPBLENDMQ Z1, Z10, K4, Z10
-l37:
-#line 15 "kernels.go"
-	VMOVDQU64 Z9, K1, (SI)(CX*8); VMOVDQU64 Z10, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ DI, CX; JLE l33; SUBQ $429, R12; JGE l34
+	VCMPPD $1, Z12, Z0, K6; VPBLENDMQ Z4, Z3, K5, Z0; VPBLENDMQ Z5, Z1, K6, Z1; VPBLENDMQ Z0, Z9, K3, Z9; VPBLENDMQ Z1, Z10, K4, Z10; JMP l45
+l47:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -3878,7 +4038,7 @@ l37:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $2, 16(SP); JMP pause
+	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -3887,99 +4047,63 @@ resume2:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l34
-l33:
+	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l42
+l48:
 #line 15 "kernels.go"
-	MOVQ R13, BX
-l32:
-#line 15 "kernels.go"
-	MOVQ DX, DI; CMPQ R13, DX; JLT l6
-l5:
-#line 15 "kernels.go"
-	LEAQ 1(AX), AX; MOVQ 56(SP), BX; CMPQ BX, AX; JLE l3; SUBQ $1428, R12; JGE l4; MOVQ $3, 16(SP); JMP pause
+	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 15 "kernels.go"
-	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l4
-l3:
-#line 15 "kernels.go"
-	MOVQ $0, BX
-#line 15 "kernels.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 15 "kernels.go"
-	MOVQ task+0(FP), R8
-#line 15 "kernels.go"
-	MOVQ SI, 136(R8); MOVQ 72(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 80(SP), BX; MOVQ BX, 128(R8)
-#line 15 "kernels.go"
-	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l11:
-#line 15 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 24(SP)
-l13:
-#line 15 "kernels.go"
-	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 72(SP); JCS l14; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l14:
-#line 15 "kernels.go"
-	BLSRQ 24(SP), BX; MOVQ BX, 24(SP); CMPQ BX, $0; JNE l13; JMP l12
-l19:
-#line 15 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 32(SP)
-l21:
-#line 15 "kernels.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l22; MOVQ CX, SI; MOVQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ $3, DI; JMP l1
-l22:
-#line 15 "kernels.go"
-	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l21; JMP l20
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 15 "kernels.go"
-	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ AX, 96(SP); MOVQ DX, 104(SP); MOVQ R13, 112(SP); MOVQ DI, 120(SP); MOVQ SI, 128(SP); MOVQ R10, 136(SP)
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ AX, 80(SP); MOVQ DX, 88(SP); MOVQ R13, 96(SP); MOVQ DI, 104(SP); MOVQ SI, 112(SP); MOVQ R10, 120(SP)
 #line 15 "kernels.go"
-	VMOVUPS Z31, 2688(R14); MOVQ R12, 144(SP); MOVQ R9, 152(SP); VMOVUPS Z30, 2752(R14); VMOVUPS Z29, 2816(R14); VMOVUPS Z28, 2880(R14)
+	VMOVUPS Z31, 2688(R14); MOVQ R12, 128(SP); MOVQ R9, 136(SP); VMOVUPS Z30, 2752(R14); VMOVUPS Z29, 2816(R14); VMOVUPS Z28, 2880(R14)
 #line 15 "kernels.go"
 	VMOVUPS Z27, 2944(R14); VMOVUPS Z26, 3008(R14); VMOVUPS Z25, 3072(R14); VMOVUPS Z24, 3136(R14); VMOVUPS Z23, 3200(R14); VMOVUPS Z22, 3264(R14)
 #line 15 "kernels.go"
 	VMOVUPS Z21, 3328(R14); VMOVUPS Z20, 3392(R14); VMOVUPS Z19, 3456(R14); VMOVUPS Z18, 3520(R14); VMOVUPS Z17, 3584(R14); VMOVUPS Z16, 3648(R14)
 #line 15 "kernels.go"
-	VMOVUPS Z15, 3712(R14); VMOVUPS Z14, 3776(R14); VMOVUPS Z13, 3840(R14); MOVQ R11, 160(SP); MOVQ R8, 168(SP); MOVQ BX, 176(SP)
+	VMOVUPS Z15, 3712(R14); VMOVUPS Z14, 3776(R14); VMOVUPS Z13, 3840(R14); MOVQ R11, 144(SP); MOVQ R8, 152(SP); MOVQ BX, 160(SP)
 #line 15 "kernels.go"
-	MOVQ CX, 184(SP)
+	MOVQ CX, 168(SP)
 #line 15 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 15 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), AX
 #line 15 "kernels.go"
-	MOVQ 104(SP), DX; MOVQ 112(SP), R13; MOVQ 120(SP), DI; MOVQ 128(SP), SI; MOVQ 136(SP), R10; VMOVUPS 2688(R14), Z31; MOVQ 144(SP), R12
+	MOVQ 88(SP), DX; MOVQ 96(SP), R13; MOVQ 104(SP), DI; MOVQ 112(SP), SI; MOVQ 120(SP), R10; VMOVUPS 2688(R14), Z31; MOVQ 128(SP), R12
 #line 15 "kernels.go"
-	MOVQ 152(SP), R9; VMOVUPS 2752(R14), Z30; VMOVUPS 2816(R14), Z29; VMOVUPS 2880(R14), Z28; VMOVUPS 2944(R14), Z27; VMOVUPS 3008(R14), Z26
+	MOVQ 136(SP), R9; VMOVUPS 2752(R14), Z30; VMOVUPS 2816(R14), Z29; VMOVUPS 2880(R14), Z28; VMOVUPS 2944(R14), Z27; VMOVUPS 3008(R14), Z26
 #line 15 "kernels.go"
 	VMOVUPS 3072(R14), Z25; VMOVUPS 3136(R14), Z24; VMOVUPS 3200(R14), Z23; VMOVUPS 3264(R14), Z22; VMOVUPS 3328(R14), Z21; VMOVUPS 3392(R14), Z20
 #line 15 "kernels.go"
 	VMOVUPS 3456(R14), Z19; VMOVUPS 3520(R14), Z18; VMOVUPS 3584(R14), Z17; VMOVUPS 3648(R14), Z16; VMOVUPS 3712(R14), Z15; VMOVUPS 3776(R14), Z14
 #line 15 "kernels.go"
-	VMOVUPS 3840(R14), Z13; MOVQ 160(SP), R11; MOVQ 168(SP), R8; MOVQ 176(SP), BX; MOVQ 184(SP), CX; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 3840(R14), Z13; MOVQ 144(SP), R11; MOVQ 152(SP), R8; MOVQ 160(SP), BX; MOVQ 168(SP), CX; CMPQ 16(SP), $0; JEQ resume0
 #line 15 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 15 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_sinFloat32Kernel_AVX2Data<>+0(SB)/8, $0x100000000
-DATA volley_sinFloat32Kernel_AVX2Data<>+8(SB)/8, $0x300000002
-DATA volley_sinFloat32Kernel_AVX2Data<>+16(SB)/8, $0x500000004
-DATA volley_sinFloat32Kernel_AVX2Data<>+24(SB)/8, $0x700000006
-DATA volley_sinFloat32Kernel_AVX2Data<>+32(SB)/8, $0x3ea2f9833ea2f983
-DATA volley_sinFloat32Kernel_AVX2Data<>+40(SB)/8, $0x4b4000004b400000
-DATA volley_sinFloat32Kernel_AVX2Data<>+48(SB)/8, $0xc0490fdac0490fda
-DATA volley_sinFloat32Kernel_AVX2Data<>+56(SB)/8, $0xb4222168b4222168
-DATA volley_sinFloat32Kernel_AVX2Data<>+64(SB)/8, $0xa84234c5a84234c5
-DATA volley_sinFloat32Kernel_AVX2Data<>+72(SB)/8, $0x32d0b0e532d0b0e5
-DATA volley_sinFloat32Kernel_AVX2Data<>+80(SB)/8, $0xb638e532b638e532
-DATA volley_sinFloat32Kernel_AVX2Data<>+88(SB)/8, $0x39500d8439500d84
-DATA volley_sinFloat32Kernel_AVX2Data<>+96(SB)/8, $0xbc08888cbc08888c
-DATA volley_sinFloat32Kernel_AVX2Data<>+104(SB)/8, $0x3d2aaaab3d2aaaab
-DATA volley_sinFloat32Kernel_AVX2Data<>+112(SB)/8, $0x3e0000003e000000
-DATA volley_sinFloat32Kernel_AVX2Data<>+120(SB)/8, $0x7fffffff7fffffff
-DATA volley_sinFloat32Kernel_AVX2Data<>+128(SB)/8, $0x4780000047800000
+DATA volley_sinFloat32Kernel_AVX2Data<>+0(SB)/8, $0x3ea2f9833ea2f983
+DATA volley_sinFloat32Kernel_AVX2Data<>+8(SB)/8, $0x4b4000004b400000
+DATA volley_sinFloat32Kernel_AVX2Data<>+16(SB)/8, $0xc0490fdac0490fda
+DATA volley_sinFloat32Kernel_AVX2Data<>+24(SB)/8, $0xb4222168b4222168
+DATA volley_sinFloat32Kernel_AVX2Data<>+32(SB)/8, $0xa84234c5a84234c5
+DATA volley_sinFloat32Kernel_AVX2Data<>+40(SB)/8, $0x32d0b0e532d0b0e5
+DATA volley_sinFloat32Kernel_AVX2Data<>+48(SB)/8, $0xb638e532b638e532
+DATA volley_sinFloat32Kernel_AVX2Data<>+56(SB)/8, $0x39500d8439500d84
+DATA volley_sinFloat32Kernel_AVX2Data<>+64(SB)/8, $0xbc08888cbc08888c
+DATA volley_sinFloat32Kernel_AVX2Data<>+72(SB)/8, $0x3d2aaaab3d2aaaab
+DATA volley_sinFloat32Kernel_AVX2Data<>+80(SB)/8, $0x3e0000003e000000
+DATA volley_sinFloat32Kernel_AVX2Data<>+88(SB)/8, $0x7fffffff7fffffff
+DATA volley_sinFloat32Kernel_AVX2Data<>+96(SB)/8, $0x4780000047800000
+DATA volley_sinFloat32Kernel_AVX2Data<>+104(SB)/8, $0x100000000
+DATA volley_sinFloat32Kernel_AVX2Data<>+112(SB)/8, $0x300000002
+DATA volley_sinFloat32Kernel_AVX2Data<>+120(SB)/8, $0x500000004
+DATA volley_sinFloat32Kernel_AVX2Data<>+128(SB)/8, $0x700000006
 DATA volley_sinFloat32Kernel_AVX2Data<>+136(SB)/8, $0x7fffffffffffffff
 DATA volley_sinFloat32Kernel_AVX2Data<>+144(SB)/8, $0x3cf0000000000000
 DATA volley_sinFloat32Kernel_AVX2Data<>+152(SB)/8, $0x3fd0000000000000
@@ -4003,57 +4127,145 @@ DATA volley_sinFloat32Kernel_AVX2Data<>+288(SB)/8, $0xbf000000bf000000
 GLOBL volley_sinFloat32Kernel_AVX2Data<>(SB), RODATA|NOPTR, $296
 
 #line 18 "kernels.go"
-TEXT ·volley_sinFloat32Kernel_AVX2(SB), 0, $16840-24
+TEXT ·volley_sinFloat32Kernel_AVX2(SB), 0, $16824-24
 #line 18 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8
+	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 18 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 18 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JLE l3; MOVQ (CX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP)
+l4:
 #line 18 "kernels.go"
-	MOVQ 8(CX), AX
+	MOVQ task+0(FP), BX
+#line 18 "kernels.go"
+	MOVQ (BX), SI; MOVQ 8(BX), AX
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 40(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ AX, CX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ AX, BX
 #line 18 "kernels.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ AX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 32(SP); MOVQ AX, DX
-#line 18 "kernels.go"
-	CMPQ SI, CX; CMOVQLT CX, DX
-l4:
-#line 18 "kernels.go"
-	MOVQ 40(SP), BX; MOVQ 32(SP), DI
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ AX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ AX, DX; CMPQ CX, BX; CMOVQLT BX, DX
 l6:
 #line 18 "kernels.go"
-	CMPQ BX, DI; JGE l7; MOVQ BX, SI; MOVQ R8, R12; MOVQ DI, R9; MOVQ 24(SP), BX; MOVQ BX, 88(SP); CMPQ R9, SI; JLE l8
+	CMPQ SI, DI; JLT l7
+l8:
 #line 18 "kernels.go"
-	VMOVUPS volley_sinFloat32Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 5696(R14)
+	MOVQ R8, R12; LEAQ -15(DX), BX; MOVQ BX, R13; CMPQ SI, R13; JGE l30
+#line 18 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 18 "kernels.go"
+	MOVQ (BX), R11; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2624(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+8(SB), Y12; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 2560(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 2496(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+32(SB), Y0
+#line 18 "kernels.go"
+	VMOVUPS Y0, 2432(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 2368(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 2304(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+56(SB), Y0
+#line 18 "kernels.go"
+	VMOVUPS Y0, 2240(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 2176(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2112(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+80(SB), Y0
+#line 18 "kernels.go"
+	VMOVUPS Y0, 2048(R14); VPXOR X15, X15, X15; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+88(SB), Y14
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+96(SB), Y13; MOVQ 24(BX), R10
+l31:
+l33:
+#line 18 "kernels.go"
+	PREFETCHT0 2048(R11)(SI*4); VMOVUPS (R11)(SI*4), Y10; VMOVUPS 32(R11)(SI*4), Y11; VMOVUPS 2624(R14), Y9; VFMADD213PS Y12, Y10, Y9
+#line 18 "kernels.go"
+	VMOVUPS 2624(R14), Y8; VFMADD213PS Y12, Y11, Y8; VSUBPS Y12, Y9, Y2; VSUBPS Y12, Y8, Y3; VMOVUPS Y10, Y1; VFMADD231PS 2560(R14), Y2, Y1
+#line 18 "kernels.go"
+	VMOVUPS Y11, Y0; VFMADD231PS 2560(R14), Y3, Y0; VFMADD231PS 2496(R14), Y2, Y1; VFMADD231PS 2496(R14), Y3, Y0; VMOVUPS Y1, Y7
+#line 18 "kernels.go"
+	VFMADD231PS 2432(R14), Y2, Y7; VMOVUPS Y0, Y6; VFMADD231PS 2432(R14), Y3, Y6; VMULPS Y1, Y1, Y4; VMULPS Y0, Y0, Y5; VMOVUPS 2368(R14), Y3
+#line 18 "kernels.go"
+	VFMADD213PS 2304(R14), Y4, Y3; VMOVUPS 2368(R14), Y1; VFMADD213PS 2304(R14), Y5, Y1; VFMADD213PS 2240(R14), Y4, Y3
+#line 18 "kernels.go"
+	VFMADD213PS 2240(R14), Y5, Y1; VFMADD213PS 2176(R14), Y4, Y3; VFMADD213PS 2176(R14), Y5, Y1; VFMADD213PS 2112(R14), Y4, Y3
+#line 18 "kernels.go"
+	VFMADD213PS 2112(R14), Y5, Y1; VMOVUPS 2048(R14), Y2; VFMADD213PS Y15, Y7, Y2; VMOVUPS 2048(R14), Y0; VFMADD213PS Y15, Y6, Y0
+#line 18 "kernels.go"
+	VFMADD231PS Y3, Y7, Y2; VFMADD231PS Y1, Y6, Y0; VFNMADD231PS Y2, Y4, Y7; VFNMADD231PS Y0, Y5, Y6; VPSLLD $31, Y9, Y0; VPSLLD $31, Y8, Y1
+#line 18 "kernels.go"
+	VPXOR Y0, Y7, Y4; VPXOR Y1, Y6, Y5; VPAND Y14, Y10, Y0; VPAND Y14, Y11, Y1; VPCMPGTD Y13, Y0, Y2; VPCMPGTD Y13, Y1, Y3; VPOR Y3, Y2, Y0
+#line 18 "kernels.go"
+	VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l37
+l36:
+#line 18 "kernels.go"
+	PREFETCHT0 2048(R10)(SI*4); VMOVUPS Y4, (R10)(SI*4); VMOVUPS Y5, 32(R10)(SI*4); LEAQ 16(SI), SI; CMPQ R13, SI; JLE l32
+#line 18 "kernels.go"
+	SUBQ $806, R12; JGE l33; JMP l41
+l32:
+#line 18 "kernels.go"
+	CMPQ DX, SI; JLE l42
+#line 18 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 18 "kernels.go"
+	MOVQ (BX), R8; MOVQ 32(BX), CX; MOVQ 24(BX), DI; SHLQ $2, CX; LEAQ (CX)(DI*1), R9; CMPQ R8, R9; JCC l43; MOVQ 8(BX), CX; SHLQ $2, CX
+#line 18 "kernels.go"
+	LEAQ (R8)(CX*1), CX; CMPQ DI, CX; JCS l42
+l43:
+#line 18 "kernels.go"
+	MOVQ 48(BX), CX; CMPQ CX, R9; JCC l44; MOVQ 56(BX), BX; LEAQ (CX)(BX*1), BX; CMPQ DI, BX; JCS l42
+l44:
+#line 18 "kernels.go"
+	LEAQ -16(DX), SI; JMP l31
+l42:
+l30:
+#line 18 "kernels.go"
+	MOVQ R12, R8; CMPQ SI, DX; JLT l45
+l46:
+#line 18 "kernels.go"
+	MOVQ AX, DI; CMPQ DX, AX; JLT l6
+l5:
+#line 18 "kernels.go"
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JLE l3; SUBQ $1909, R8; JGE l4; JMP l58
+l3:
+#line 18 "kernels.go"
+	MOVQ $0, BX
+#line 18 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 18 "kernels.go"
+	MOVQ task+0(FP), R8
+#line 18 "kernels.go"
+	MOVQ SI, 136(R8); MOVQ 64(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 72(SP), BX; MOVQ BX, 128(R8)
+#line 18 "kernels.go"
+	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 18 "kernels.go"
+	MOVQ R8, R12; MOVQ DI, R9; MOVQ 24(SP), BX; MOVQ BX, 72(SP); CMPQ SI, R9; JGE l9; VMOVUPS volley_sinFloat32Kernel_AVX2Data<>+104(SB), Y0
+#line 18 "kernels.go"
+	VMOVUPS Y0, 5696(R14)
 #line 18 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 18 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 80(SP); MOVQ $7, R8; MOVQ 80(SP), R11; CMPQ R11, R8; CMOVQCS R8, R11; SUBQ $7, R11; MOVQ (CX), R13
+	MOVQ 8(CX), BX; MOVQ BX, 64(SP); MOVQ $7, R8; MOVQ 64(SP), R11; CMPQ R11, R8; CMOVQCS R8, R11; SUBQ $7, R11; MOVQ (CX), R13
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 5632(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+40(SB), Y7
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 5632(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+8(SB), Y7
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 5568(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+56(SB), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 5568(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+24(SB), Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 5504(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 5440(R14)
+	VMOVUPS Y0, 5504(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 5440(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 5376(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+80(SB), Y15
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 5376(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+48(SB), Y15
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+88(SB), Y14; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+96(SB), Y13
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+56(SB), Y14; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+64(SB), Y13
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+104(SB), Y12; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+112(SB), Y11
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+72(SB), Y12; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+80(SB), Y11; VPXOR X10, X10, X10
 #line 18 "kernels.go"
-	VPXOR X10, X10, X10; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+120(SB), Y9; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+128(SB), Y8
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+88(SB), Y9; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+96(SB), Y8; MOVQ 32(CX), BX
 #line 18 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), R10; CMPQ R10, R8; CMOVQCS R8, R10; SUBQ $7, R10; MOVQ 24(CX), R8
-l9:
+	MOVQ BX, 56(SP); MOVQ 56(SP), R10; CMPQ R10, R8; CMOVQCS R8, R10; SUBQ $7, R10; MOVQ 24(CX), R8
+l11:
 #line 18 "kernels.go"
 	MOVQ R9, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 5696(R14), Y0, Y6
 #line 18 "kernels.go"
-	CMPQ R11, SI; JLS l11
-l12:
+	CMPQ R11, SI; JLS l13
+l14:
 #line 18 "kernels.go"
 	VPMASKMOVD (R13)(SI*4), Y6, Y5; VMOVUPS 5632(R14), Y4; VFMADD213PS Y7, Y5, Y4; VSUBPS Y7, Y4, Y1; VMOVUPS Y5, Y0
 #line 18 "kernels.go"
@@ -4063,28 +4275,50 @@ l12:
 #line 18 "kernels.go"
 	VFMADD213PS Y10, Y3, Y1; VFMADD231PS Y0, Y3, Y1; VFNMADD231PS Y1, Y2, Y3; VPSLLD $31, Y4, Y0; VPXOR Y0, Y3, Y3; VPAND Y9, Y5, Y0
 #line 18 "kernels.go"
-	VPCMPGTD Y8, Y0, Y0; VPAND Y0, Y6, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l17; VSUBPS Y5, Y5, Y1; VCVTPS2PD X1, Y0; VMOVUPS Y0, 11264(R14)
+	VPCMPGTD Y8, Y0, Y0; VPAND Y0, Y6, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l20
+l19:
 #line 18 "kernels.go"
-	VEXTRACTI128 $1, Y1, X0; VCVTPS2PD X0, Y0; VMOVUPS Y0, 11136(R14); VADDPS Y1, Y5, Y1; VCVTPS2PD X1, Y0; VMOVUPS Y0, 12032(R14)
+	CMPQ R10, SI; JLS l25
+l26:
 #line 18 "kernels.go"
-	VEXTRACTI128 $1, Y1, X0; VCVTPS2PD X0, Y0; VMOVUPS Y0, 11904(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 14464(R14); VMOVUPS 14464(R14), Y0
+	VPMASKMOVD Y3, Y6, (R8)(SI*4); LEAQ 8(SI), SI; CMPQ R9, SI; JLE l10; SUBQ $492, R12; JGE l11; JMP l29
+l10:
+l9:
 #line 18 "kernels.go"
-	VMOVUPS Y0, 13696(R14); VMOVUPS 14464(R14), Y0; VMOVUPS Y0, 13760(R14); VMOVUPS 14464(R14), Y0; VMOVUPS Y0, 13184(R14); VMOVUPS 14464(R14), Y0
+	MOVQ R12, R8; MOVQ DI, SI; CMPQ DI, AX; JEQ l5; JMP l8
+l13:
 #line 18 "kernels.go"
-	VMOVUPS Y0, 13248(R14); VMOVUPS 14464(R14), Y0; VMOVUPS Y0, 13440(R14); VMOVUPS 14464(R14), Y0; VMOVUPS Y0, 13504(R14); VMOVUPS 14464(R14), Y0
+	VMOVMSKPS Y6, BX; MOVQ BX, 32(SP)
+l15:
 #line 18 "kernels.go"
-	VMOVUPS Y0, 12800(R14); VMOVUPS 14464(R14), Y0; VMOVUPS Y0, 12672(R14); VMOVUPS 14464(R14), Y0; VMOVUPS Y0, 12544(R14); VMOVUPS 14464(R14), Y0
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l16; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l16:
 #line 18 "kernels.go"
-	VMOVUPS Y0, 12288(R14); MOVQ $0, BX; MOVQ BX, 96(SP); VMOVUPS Y2, 11776(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+136(SB), Y0
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l15; JMP l14
+l20:
 #line 18 "kernels.go"
-	VMOVUPS Y0, 13056(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 12928(R14)
+	VSUBPS Y5, Y5, Y1; VCVTPS2PD X1, Y0; VMOVUPS Y0, 11520(R14); VEXTRACTI128 $1, Y1, X0; VCVTPS2PD X0, Y0; VMOVUPS Y0, 11136(R14)
+#line 18 "kernels.go"
+	VADDPS Y1, Y5, Y1; VCVTPS2PD X1, Y0; VMOVUPS Y0, 12032(R14); VEXTRACTI128 $1, Y1, X0; VCVTPS2PD X0, Y0; VMOVUPS Y0, 11904(R14)
+#line 18 "kernels.go"
+	VPXOR X0, X0, X0; VMOVUPS Y0, 14464(R14); VMOVUPS 14464(R14), Y0; VMOVUPS Y0, 13696(R14); VMOVUPS 14464(R14), Y0; VMOVUPS Y0, 13760(R14)
+#line 18 "kernels.go"
+	VMOVUPS 14464(R14), Y0; VMOVUPS Y0, 13184(R14); VMOVUPS 14464(R14), Y0; VMOVUPS Y0, 13248(R14); VMOVUPS 14464(R14), Y0; VMOVUPS Y0, 13440(R14)
+#line 18 "kernels.go"
+	VMOVUPS 14464(R14), Y0; VMOVUPS Y0, 13504(R14); VMOVUPS 14464(R14), Y0; VMOVUPS Y0, 12800(R14); VMOVUPS 14464(R14), Y0; VMOVUPS Y0, 12672(R14)
+#line 18 "kernels.go"
+	VMOVUPS 14464(R14), Y0; VMOVUPS Y0, 12544(R14); VMOVUPS 14464(R14), Y0; VMOVUPS Y0, 12288(R14); MOVQ $0, BX; MOVQ BX, 80(SP)
+#line 18 "kernels.go"
+	VMOVUPS Y2, 11776(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 13056(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 12928(R14)
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
-	MOVQ 48(BX), BX; MOVQ BX, 104(SP); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 12416(R14)
+	MOVQ 48(BX), BX; MOVQ BX, 88(SP); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 12416(R14)
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 12160(R14)
-l19:
+l22:
 #line 18 "kernels.go"
 	VMOVUPS 12032(R14), Y0; VPAND 13056(R14), Y0, Y1; VMOVUPS 11904(R14), Y0; VPAND 13056(R14), Y0, Y4
 #line 18 "kernels.go"
@@ -4096,7 +4330,7 @@ l19:
 #line 18 "kernels.go"
 	VMOVUPS Y0, 13696(R14); VMOVUPS 13760(R14), Y0; VBLENDVPD Y4, 12672(R14), Y0, Y0; VMOVUPS Y0, 13760(R14); VMOVUPS 13184(R14), Y0
 #line 18 "kernels.go"
-	VBLENDVPD Y1, 11264(R14), Y0, Y0; VMOVUPS Y0, 13184(R14); VMOVUPS 13248(R14), Y0; VBLENDVPD Y4, 11136(R14), Y0, Y0; VMOVUPS Y0, 13248(R14)
+	VBLENDVPD Y1, 11520(R14), Y0, Y0; VMOVUPS Y0, 13184(R14); VMOVUPS 13248(R14), Y0; VBLENDVPD Y4, 11136(R14), Y0, Y0; VMOVUPS Y0, 13248(R14)
 #line 18 "kernels.go"
 	VMOVUPS 13440(R14), Y0; VBLENDVPD Y1, 12544(R14), Y0, Y0; VMOVUPS Y0, 13440(R14); VMOVUPS 13504(R14), Y0; VBLENDVPD Y4, 12288(R14), Y0, Y0
 #line 18 "kernels.go"
@@ -4104,11 +4338,11 @@ l19:
 #line 18 "kernels.go"
 	VMOVUPS volley_sinFloat32Kernel_AVX2Data<>+176(SB), Y0; VPERMD 15296(R14), Y0, Y0; VINSERTI128 $1, X0, Y1, Y1; VMOVUPS 11776(R14), Y0
 #line 18 "kernels.go"
-	VPAND Y1, Y0, Y0; VMOVUPS Y0, 11776(R14); VMOVUPS 11776(R14), Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l18; VMOVUPS 12032(R14), Y0
+	VPAND Y1, Y0, Y0; VMOVUPS Y0, 11776(R14); VMOVUPS 11776(R14), Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l21; VMOVUPS 12032(R14), Y0
 #line 18 "kernels.go"
-	VMULPD 12928(R14), Y0, Y0; VMOVUPS Y0, 12032(R14); VMOVUPS 11904(R14), Y0; VMULPD 12928(R14), Y0, Y0; VMOVUPS Y0, 11904(R14); MOVQ 96(SP), CX
+	VMULPD 12928(R14), Y0, Y0; VMOVUPS Y0, 12032(R14); VMOVUPS 11904(R14), Y0; VMULPD 12928(R14), Y0, Y0; VMOVUPS Y0, 11904(R14); MOVQ 80(SP), CX
 #line 18 "kernels.go"
-	MOVQ $24, BX; CMPQ CX, BX; CMOVQHI BX, CX; MOVQ 104(SP), BX; VPBROADCASTQ (BX)(CX*8), Y4; VMOVUPS 12032(R14), Y0; VMULPD Y4, Y0, Y0
+	MOVQ $24, BX; CMPQ CX, BX; CMOVQHI BX, CX; MOVQ 88(SP), BX; VPBROADCASTQ (BX)(CX*8), Y4; VMOVUPS 12032(R14), Y0; VMULPD Y4, Y0, Y0
 #line 18 "kernels.go"
 	VMOVUPS Y0, 14976(R14); VMOVUPS 11904(R14), Y0; VMULPD Y4, Y0, Y5; VMOVUPS 14976(R14), Y0; VMOVUPS Y0, 10496(R14); VMOVUPS 10496(R14), Y0
 #line 18 "kernels.go"
@@ -4118,19 +4352,19 @@ l19:
 #line 18 "kernels.go"
 	VROUNDPD $8, Y0, Y4; VROUNDPD $8, Y1, Y1; VMOVUPS 14976(R14), Y0; VFMADD231PD 12160(R14), Y4, Y0; VMOVUPS Y0, 14976(R14)
 #line 18 "kernels.go"
-	VFMADD231PD 12160(R14), Y1, Y5; VMOVUPS 11264(R14), Y0; VADDPD 14976(R14), Y0, Y0; VMOVUPS Y0, 8192(R14); VMOVUPS 11136(R14), Y0
+	VFMADD231PD 12160(R14), Y1, Y5; VMOVUPS 11520(R14), Y0; VADDPD 14976(R14), Y0, Y0; VMOVUPS Y0, 8192(R14); VMOVUPS 11136(R14), Y0
 #line 18 "kernels.go"
-	VADDPD Y5, Y0, Y0; VMOVUPS Y0, 8256(R14); VMOVUPS 8192(R14), Y0; VSUBPD 11264(R14), Y0, Y1; VMOVUPS 8256(R14), Y0; VSUBPD 11136(R14), Y0, Y4
+	VADDPD Y5, Y0, Y0; VMOVUPS Y0, 8256(R14); VMOVUPS 8192(R14), Y0; VSUBPD 11520(R14), Y0, Y1; VMOVUPS 8256(R14), Y0; VSUBPD 11136(R14), Y0, Y4
 #line 18 "kernels.go"
 	VMOVUPS 8192(R14), Y0; VSUBPD Y1, Y0, Y0; VMOVUPS Y0, 7424(R14); VMOVUPS 8256(R14), Y0; VSUBPD Y4, Y0, Y0; VMOVUPS Y0, 7488(R14)
 #line 18 "kernels.go"
-	VMOVUPS 11264(R14), Y0; VSUBPD 7424(R14), Y0, Y0; VMOVUPS Y0, 8576(R14); VMOVUPS 11136(R14), Y0; VSUBPD 7488(R14), Y0, Y0
+	VMOVUPS 11520(R14), Y0; VSUBPD 7424(R14), Y0, Y0; VMOVUPS Y0, 8576(R14); VMOVUPS 11136(R14), Y0; VSUBPD 7488(R14), Y0, Y0
 #line 18 "kernels.go"
 	VMOVUPS Y0, 8640(R14); VMOVUPS 14976(R14), Y0; VSUBPD Y1, Y0, Y1; VSUBPD Y4, Y5, Y4; VMOVUPS 8576(R14), Y0; VADDPD Y1, Y0, Y1
 #line 18 "kernels.go"
-	VMOVUPS 8640(R14), Y0; VADDPD Y4, Y0, Y4; VMOVUPS 12544(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 11392(R14); VMOVUPS 12288(R14), Y0
+	VMOVUPS 8640(R14), Y0; VADDPD Y4, Y0, Y4; VMOVUPS 12544(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 11264(R14); VMOVUPS 12288(R14), Y0
 #line 18 "kernels.go"
-	VADDPD Y4, Y0, Y0; VMOVUPS Y0, 11456(R14); VMOVUPS 10496(R14), Y0; VMULPD 12416(R14), Y0, Y1; VMOVUPS 10368(R14), Y0
+	VADDPD Y4, Y0, Y0; VMOVUPS Y0, 11328(R14); VMOVUPS 10496(R14), Y0; VMULPD 12416(R14), Y0, Y1; VMOVUPS 10368(R14), Y0
 #line 18 "kernels.go"
 	VMULPD 12416(R14), Y0, Y0; VROUNDPD $8, Y1, Y1; VROUNDPD $8, Y0, Y4; VMOVUPS 10496(R14), Y0; VFMADD231PD 12160(R14), Y1, Y0
 #line 18 "kernels.go"
@@ -4144,15 +4378,15 @@ l19:
 #line 18 "kernels.go"
 	VMOVUPS Y0, 8768(R14); VMOVUPS 10496(R14), Y0; VSUBPD Y1, Y0, Y1; VMOVUPS 10368(R14), Y0; VSUBPD Y4, Y0, Y4; VMOVUPS 8704(R14), Y0
 #line 18 "kernels.go"
-	VADDPD Y1, Y0, Y1; VMOVUPS 8768(R14), Y0; VADDPD Y4, Y0, Y4; VMOVUPS 11392(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 10112(R14)
+	VADDPD Y1, Y0, Y1; VMOVUPS 8768(R14), Y0; VADDPD Y4, Y0, Y4; VMOVUPS 11264(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 10112(R14)
 #line 18 "kernels.go"
-	VMOVUPS 11456(R14), Y0; VADDPD Y4, Y0, Y0; VMOVUPS Y0, 10176(R14); VMOVUPS 15104(R14), Y0; VROUNDPD $8, Y0, Y0; VMOVUPS Y0, 10624(R14)
+	VMOVUPS 11328(R14), Y0; VADDPD Y4, Y0, Y0; VMOVUPS Y0, 10176(R14); VMOVUPS 15104(R14), Y0; VROUNDPD $8, Y0, Y0; VMOVUPS Y0, 10624(R14)
 #line 18 "kernels.go"
 	VROUNDPD $8, Y5, Y0; VMOVUPS Y0, 10688(R14); VMOVUPS 15104(R14), Y0; VSUBPD 10624(R14), Y0, Y1; VSUBPD 10688(R14), Y5, Y4
 #line 18 "kernels.go"
-	VMOVUPS 10112(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 11264(R14); VMOVUPS 10176(R14), Y0; VADDPD Y4, Y0, Y0; VMOVUPS Y0, 11136(R14)
+	VMOVUPS 10112(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 11520(R14); VMOVUPS 10176(R14), Y0; VADDPD Y4, Y0, Y0; VMOVUPS Y0, 11136(R14)
 #line 18 "kernels.go"
-	VMOVUPS 11264(R14), Y0; VSUBPD Y1, Y0, Y5; VMOVUPS 11136(R14), Y0; VSUBPD Y4, Y0, Y0; VMOVUPS Y0, 14848(R14); VMOVUPS 11264(R14), Y0
+	VMOVUPS 11520(R14), Y0; VSUBPD Y1, Y0, Y5; VMOVUPS 11136(R14), Y0; VSUBPD Y4, Y0, Y0; VMOVUPS Y0, 14848(R14); VMOVUPS 11520(R14), Y0
 #line 18 "kernels.go"
 	VSUBPD Y5, Y0, Y0; VMOVUPS Y0, 7680(R14); VMOVUPS 11136(R14), Y0; VSUBPD 14848(R14), Y0, Y0; VMOVUPS Y0, 7744(R14); VSUBPD 7680(R14), Y1, Y0
 #line 18 "kernels.go"
@@ -4162,33 +4396,8 @@ l19:
 #line 18 "kernels.go"
 	VMOVUPS Y0, 12288(R14); VMOVUPS 12800(R14), Y0; VADDPD 10624(R14), Y0, Y0; VMOVUPS Y0, 12800(R14); VMOVUPS 12672(R14), Y0
 #line 18 "kernels.go"
-	VADDPD 10688(R14), Y0, Y0; VMOVUPS Y0, 12672(R14); MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); SUBQ $218, R12; JGE l19
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R13
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, R8
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 104(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R13
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R8
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 104(SP); LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l19
-l18:
+	VADDPD 10688(R14), Y0, Y0; VMOVUPS Y0, 12672(R14); MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); SUBQ $218, R12; JGE l22; JMP l23
+l21:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y1; VMOVUPS 13184(R14), Y0; VMULPD Y1, Y0, Y0; VMOVUPS Y0, 15552(R14)
 #line 18 "kernels.go"
@@ -4202,7 +4411,7 @@ l18:
 #line 18 "kernels.go"
 	VMOVUPS 13696(R14), Y0; VCVTPD2PSY Y0, X1; VMOVUPS 13760(R14), Y0; VCVTPD2PSY Y0, X0; VINSERTI128 $1, X0, Y1, Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+40(SB), Y0; VADDPS Y0, Y1, Y0; VMOVUPS Y0, 14336(R14); VCVTPD2PSY Y5, X1; VCVTPD2PSY Y4, X0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+8(SB), Y0; VADDPS Y0, Y1, Y0; VMOVUPS Y0, 14336(R14); VCVTPD2PSY Y5, X1; VCVTPD2PSY Y4, X0
 #line 18 "kernels.go"
 	VINSERTI128 $1, X0, Y1, Y1; VMOVUPS 14336(R14), Y0; VPSLLD $31, Y0, Y4; VMOVUPS 14464(R14), Y0; VPCMPGTD Y4, Y0, Y5
 #line 18 "kernels.go"
@@ -4224,13 +4433,43 @@ l18:
 #line 18 "kernels.go"
 	VMOVUPS Y1, 15424(R14); VMOVUPS 14208(R14), Y0; VFMADD231PS 15424(R14), Y4, Y0; VMOVUPS Y0, 14208(R14); VMOVUPS 14336(R14), Y0
 #line 18 "kernels.go"
-	VPSRLD $1, Y0, Y0; VPSLLD $31, Y0, Y1; VMOVUPS 14208(R14), Y0; VPXOR Y1, Y0, Y0; VBLENDVPS Y2, Y0, Y3, Y3
-l17:
+	VPSRLD $1, Y0, Y0; VPSLLD $31, Y0, Y1; VMOVUPS 14208(R14), Y0; VPXOR Y1, Y0, Y0; VBLENDVPS Y2, Y0, Y3, Y3; JMP l19
+l23:
 #line 18 "kernels.go"
-	CMPQ R10, SI; JLS l21
-l22:
+	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	VPMASKMOVD Y3, Y6, (R8)(SI*4); LEAQ 8(SI), SI; CMPQ R9, SI; JLE l8; SUBQ $494, R12; JGE l9
+	MOVQ 0(R14), R14; SUBQ R14, R13
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, R8
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, 88(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R13
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, R8
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, 88(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l22
+l25:
+#line 18 "kernels.go"
+	VMOVMSKPS Y6, BX; MOVQ BX, 40(SP)
+l27:
+#line 18 "kernels.go"
+	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l28; MOVQ CX, SI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $4, DI; JMP l1
+l28:
+#line 18 "kernels.go"
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -4247,57 +4486,10 @@ resume1:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l9
-l8:
+	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l11
+l37:
 #line 18 "kernels.go"
-	MOVQ R12, R8; MOVQ DI, BX; CMPQ DI, AX; JEQ l5
-l7:
-#line 18 "kernels.go"
-	MOVQ BX, R9; MOVQ R8, R13; LEAQ -15(DX), BX; MOVQ BX, R12; CMPQ R9, R12; JGE l25
-#line 18 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 18 "kernels.go"
-	MOVQ (BX), R11; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2624(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+40(SB), Y12; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 2560(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 2496(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+64(SB), Y0
-#line 18 "kernels.go"
-	VMOVUPS Y0, 2432(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2368(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 2304(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+88(SB), Y0
-#line 18 "kernels.go"
-	VMOVUPS Y0, 2240(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 2176(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 2112(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 2048(R14); VPXOR X15, X15, X15
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+120(SB), Y14; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+128(SB), Y13; MOVQ 24(BX), R10
-l26:
-#line 18 "kernels.go"
-	CMPQ R12, R9; JLE l27
-l28:
-#line 18 "kernels.go"
-	VMOVUPS (R11)(R9*4), Y10; VMOVUPS 32(R11)(R9*4), Y11; VMOVUPS 2624(R14), Y9; VFMADD213PS Y12, Y10, Y9; VMOVUPS 2624(R14), Y8
-#line 18 "kernels.go"
-	VFMADD213PS Y12, Y11, Y8; VSUBPS Y12, Y9, Y2; VSUBPS Y12, Y8, Y3; VMOVUPS Y10, Y1; VFMADD231PS 2560(R14), Y2, Y1; VMOVUPS Y11, Y0
-#line 18 "kernels.go"
-	VFMADD231PS 2560(R14), Y3, Y0; VFMADD231PS 2496(R14), Y2, Y1; VFMADD231PS 2496(R14), Y3, Y0; VMOVUPS Y1, Y7; VFMADD231PS 2432(R14), Y2, Y7
-#line 18 "kernels.go"
-	VMOVUPS Y0, Y6; VFMADD231PS 2432(R14), Y3, Y6; VMULPS Y1, Y1, Y4; VMULPS Y0, Y0, Y5; VMOVUPS 2368(R14), Y3; VFMADD213PS 2304(R14), Y4, Y3
-#line 18 "kernels.go"
-	VMOVUPS 2368(R14), Y1; VFMADD213PS 2304(R14), Y5, Y1; VFMADD213PS 2240(R14), Y4, Y3; VFMADD213PS 2240(R14), Y5, Y1
-#line 18 "kernels.go"
-	VFMADD213PS 2176(R14), Y4, Y3; VFMADD213PS 2176(R14), Y5, Y1; VFMADD213PS 2112(R14), Y4, Y3; VFMADD213PS 2112(R14), Y5, Y1
-#line 18 "kernels.go"
-	VMOVUPS 2048(R14), Y2; VFMADD213PS Y15, Y7, Y2; VMOVUPS 2048(R14), Y0; VFMADD213PS Y15, Y6, Y0; VFMADD231PS Y3, Y7, Y2; VFMADD231PS Y1, Y6, Y0
-#line 18 "kernels.go"
-	VFNMADD231PS Y2, Y4, Y7; VFNMADD231PS Y0, Y5, Y6; VPSLLD $31, Y9, Y0; VPSLLD $31, Y8, Y1; VPXOR Y0, Y7, Y4; VPXOR Y1, Y6, Y5
-#line 18 "kernels.go"
-	VPAND Y14, Y10, Y0; VPAND Y14, Y11, Y1; VPCMPGTD Y13, Y0, Y2; VPCMPGTD Y13, Y1, Y3; VPOR Y3, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l31
-#line 18 "kernels.go"
-	VSUBPS Y10, Y10, Y1; VSUBPS Y11, Y11, Y6; VCVTPS2PD X1, Y0; VMOVUPS Y0, 6080(R14); VEXTRACTI128 $1, Y1, X0; VCVTPS2PD X0, Y0
+	VSUBPS Y10, Y10, Y1; VSUBPS Y11, Y11, Y6; VCVTPS2PD X1, Y0; VMOVUPS Y0, 6336(R14); VEXTRACTI128 $1, Y1, X0; VCVTPS2PD X0, Y0
 #line 18 "kernels.go"
 	VMOVUPS Y0, 6016(R14); VCVTPS2PD X6, Y0; VMOVUPS Y0, 5952(R14); VEXTRACTI128 $1, Y6, X0; VCVTPS2PD X0, Y0; VMOVUPS Y0, 5824(R14)
 #line 18 "kernels.go"
@@ -4321,14 +4513,14 @@ l28:
 #line 18 "kernels.go"
 	MOVQ $0, CX; VMOVUPS Y2, 6464(R14); VMOVUPS Y3, 6400(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 7104(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 7040(R14); MOVQ $24, DI
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 7040(R14); MOVQ $24, R8
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
-	MOVQ 48(BX), SI; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 5888(R14)
+	MOVQ 48(BX), DI; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 5888(R14)
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 5760(R14)
-l33:
+l39:
 #line 18 "kernels.go"
 	VMOVUPS 6976(R14), Y0; VPAND 7104(R14), Y0, Y1; VMOVUPS 6912(R14), Y0; VPAND 7104(R14), Y0, Y6; VMOVUPS 6848(R14), Y0; VPAND 7104(R14), Y0, Y7
 #line 18 "kernels.go"
@@ -4348,7 +4540,7 @@ l33:
 #line 18 "kernels.go"
 	VBLENDVPD Y7, 7232(R14), Y0, Y0; VMOVUPS Y0, 9984(R14); VMOVUPS 10048(R14), Y0; VBLENDVPD Y8, 7168(R14), Y0, Y0; VMOVUPS Y0, 10048(R14)
 #line 18 "kernels.go"
-	VMOVUPS 9344(R14), Y0; VBLENDVPD Y1, 6080(R14), Y0, Y0; VMOVUPS Y0, 9344(R14); VMOVUPS 9408(R14), Y0; VBLENDVPD Y6, 6016(R14), Y0, Y0
+	VMOVUPS 9344(R14), Y0; VBLENDVPD Y1, 6336(R14), Y0, Y0; VMOVUPS Y0, 9344(R14); VMOVUPS 9408(R14), Y0; VBLENDVPD Y6, 6016(R14), Y0, Y0
 #line 18 "kernels.go"
 	VMOVUPS Y0, 9408(R14); VMOVUPS 9472(R14), Y0; VBLENDVPD Y7, 5952(R14), Y0, Y0; VMOVUPS Y0, 9472(R14); VMOVUPS 9536(R14), Y0
 #line 18 "kernels.go"
@@ -4366,23 +4558,23 @@ l33:
 #line 18 "kernels.go"
 	VMOVUPS 6464(R14), Y0; VPAND Y1, Y0, Y0; VMOVUPS Y0, 6464(R14); VMOVUPS 6400(R14), Y0; VPAND Y6, Y0, Y0; VMOVUPS Y0, 6400(R14)
 #line 18 "kernels.go"
-	VMOVUPS 6464(R14), Y0; VPOR 6400(R14), Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l32; VMOVUPS 6976(R14), Y0; VMULPD 7040(R14), Y0, Y0
+	VMOVUPS 6464(R14), Y0; VPOR 6400(R14), Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l38; VMOVUPS 6976(R14), Y0; VMULPD 7040(R14), Y0, Y0
 #line 18 "kernels.go"
 	VMOVUPS Y0, 6976(R14); VMOVUPS 6912(R14), Y0; VMULPD 7040(R14), Y0, Y0; VMOVUPS Y0, 6912(R14); VMOVUPS 6848(R14), Y0; VMULPD 7040(R14), Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 6848(R14); VMOVUPS 6784(R14), Y0; VMULPD 7040(R14), Y0, Y0; VMOVUPS Y0, 6784(R14); MOVQ CX, BX; CMPQ BX, DI; CMOVQHI DI, BX
+	VMOVUPS Y0, 6848(R14); VMOVUPS 6784(R14), Y0; VMULPD 7040(R14), Y0, Y0; VMOVUPS Y0, 6784(R14); MOVQ CX, BX; CMPQ BX, R8; CMOVQHI R8, BX
 #line 18 "kernels.go"
-	VPBROADCASTQ (SI)(BX*8), Y6; VMOVUPS 6976(R14), Y0; VMULPD Y6, Y0, Y0; VMOVUPS Y0, 2944(R14); VMOVUPS 6912(R14), Y0; VMULPD Y6, Y0, Y0
+	VPBROADCASTQ (DI)(BX*8), Y6; VMOVUPS 6976(R14), Y0; VMULPD Y6, Y0, Y0; VMOVUPS Y0, 2944(R14); VMOVUPS 6912(R14), Y0; VMULPD Y6, Y0, Y0
 #line 18 "kernels.go"
 	VMOVUPS Y0, 3008(R14); VMOVUPS 6848(R14), Y0; VMULPD Y6, Y0, Y0; VMOVUPS Y0, 3072(R14); VMOVUPS 6784(R14), Y0; VMULPD Y6, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 3136(R14); VMOVUPS 2944(R14), Y0; VMOVUPS Y0, 5248(R14); VMOVUPS 5248(R14), Y0; VMOVUPS 6976(R14), Y1; VFMSUB231PD Y6, Y1, Y0
+	VMOVUPS Y0, 3136(R14); VMOVUPS 2944(R14), Y0; VMOVUPS Y0, 5056(R14); VMOVUPS 5056(R14), Y0; VMOVUPS 6976(R14), Y1; VFMSUB231PD Y6, Y1, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 5248(R14); VMOVUPS 3008(R14), Y0; VMOVUPS Y0, 5120(R14); VMOVUPS 5120(R14), Y0; VMOVUPS 6912(R14), Y1; VFMSUB231PD Y6, Y1, Y0
+	VMOVUPS Y0, 5056(R14); VMOVUPS 3008(R14), Y0; VMOVUPS Y0, 4864(R14); VMOVUPS 4864(R14), Y0; VMOVUPS 6912(R14), Y1; VFMSUB231PD Y6, Y1, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 5120(R14); VMOVUPS 3072(R14), Y0; VMOVUPS Y0, 4928(R14); VMOVUPS 4928(R14), Y0; VMOVUPS 6848(R14), Y1; VFMSUB231PD Y6, Y1, Y0
+	VMOVUPS Y0, 4864(R14); VMOVUPS 3072(R14), Y0; VMOVUPS Y0, 4800(R14); VMOVUPS 4800(R14), Y0; VMOVUPS 6848(R14), Y1; VFMSUB231PD Y6, Y1, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 4928(R14); VMOVUPS 3136(R14), Y0; VMOVUPS Y0, 4736(R14); VMOVUPS 4736(R14), Y0; VMOVUPS 6784(R14), Y1; VFMSUB231PD Y6, Y1, Y0
+	VMOVUPS Y0, 4800(R14); VMOVUPS 3136(R14), Y0; VMOVUPS Y0, 4736(R14); VMOVUPS 4736(R14), Y0; VMOVUPS 6784(R14), Y1; VFMSUB231PD Y6, Y1, Y0
 #line 18 "kernels.go"
 	VMOVUPS Y0, 4736(R14); VMOVUPS 2944(R14), Y0; VMULPD 5888(R14), Y0, Y6; VMOVUPS 3008(R14), Y0; VMULPD 5888(R14), Y0, Y7; VMOVUPS 3072(R14), Y0
 #line 18 "kernels.go"
@@ -4392,17 +4584,17 @@ l33:
 #line 18 "kernels.go"
 	VFMADD231PD 5760(R14), Y7, Y0; VMOVUPS Y0, 3008(R14); VMOVUPS 3072(R14), Y0; VFMADD231PD 5760(R14), Y1, Y0; VMOVUPS Y0, 3072(R14)
 #line 18 "kernels.go"
-	VMOVUPS 3136(R14), Y0; VFMADD231PD 5760(R14), Y8, Y0; VMOVUPS Y0, 3136(R14); VMOVUPS 6080(R14), Y0; VADDPD 2944(R14), Y0, Y0
+	VMOVUPS 3136(R14), Y0; VFMADD231PD 5760(R14), Y8, Y0; VMOVUPS Y0, 3136(R14); VMOVUPS 6336(R14), Y0; VADDPD 2944(R14), Y0, Y0
 #line 18 "kernels.go"
 	VMOVUPS Y0, 3968(R14); VMOVUPS 6016(R14), Y0; VADDPD 3008(R14), Y0, Y0; VMOVUPS Y0, 4032(R14); VMOVUPS 5952(R14), Y0; VADDPD 3072(R14), Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 4096(R14); VMOVUPS 5824(R14), Y0; VADDPD 3136(R14), Y0, Y0; VMOVUPS Y0, 4160(R14); VMOVUPS 3968(R14), Y0; VSUBPD 6080(R14), Y0, Y9
+	VMOVUPS Y0, 4096(R14); VMOVUPS 5824(R14), Y0; VADDPD 3136(R14), Y0, Y0; VMOVUPS Y0, 4160(R14); VMOVUPS 3968(R14), Y0; VSUBPD 6336(R14), Y0, Y9
 #line 18 "kernels.go"
 	VMOVUPS 4032(R14), Y0; VSUBPD 6016(R14), Y0, Y10; VMOVUPS 4096(R14), Y0; VSUBPD 5952(R14), Y0, Y11; VMOVUPS 4160(R14), Y0
 #line 18 "kernels.go"
 	VSUBPD 5824(R14), Y0, Y0; VMOVUPS Y0, 14656(R14); VMOVUPS 3968(R14), Y0; VSUBPD Y9, Y0, Y1; VMOVUPS 4032(R14), Y0; VSUBPD Y10, Y0, Y6
 #line 18 "kernels.go"
-	VMOVUPS 4096(R14), Y0; VSUBPD Y11, Y0, Y7; VMOVUPS 4160(R14), Y0; VSUBPD 14656(R14), Y0, Y8; VMOVUPS 6080(R14), Y0; VSUBPD Y1, Y0, Y0
+	VMOVUPS 4096(R14), Y0; VSUBPD Y11, Y0, Y7; VMOVUPS 4160(R14), Y0; VSUBPD 14656(R14), Y0, Y8; VMOVUPS 6336(R14), Y0; VSUBPD Y1, Y0, Y0
 #line 18 "kernels.go"
 	VMOVUPS Y0, 3200(R14); VMOVUPS 6016(R14), Y0; VSUBPD Y6, Y0, Y0; VMOVUPS Y0, 3264(R14); VMOVUPS 5952(R14), Y0; VSUBPD Y7, Y0, Y0
 #line 18 "kernels.go"
@@ -4412,21 +4604,21 @@ l33:
 #line 18 "kernels.go"
 	VMOVUPS 3200(R14), Y0; VADDPD Y1, Y0, Y1; VMOVUPS 3264(R14), Y0; VADDPD Y6, Y0, Y6; VMOVUPS 3328(R14), Y0; VADDPD Y7, Y0, Y7
 #line 18 "kernels.go"
-	VMOVUPS 3392(R14), Y0; VADDPD Y8, Y0, Y8; VMOVUPS 6720(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 6144(R14); VMOVUPS 6656(R14), Y0
+	VMOVUPS 3392(R14), Y0; VADDPD Y8, Y0, Y8; VMOVUPS 6720(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 6080(R14); VMOVUPS 6656(R14), Y0
 #line 18 "kernels.go"
-	VADDPD Y6, Y0, Y0; VMOVUPS Y0, 6208(R14); VMOVUPS 6592(R14), Y0; VADDPD Y7, Y0, Y0; VMOVUPS Y0, 6272(R14); VMOVUPS 6528(R14), Y0
+	VADDPD Y6, Y0, Y0; VMOVUPS Y0, 6144(R14); VMOVUPS 6592(R14), Y0; VADDPD Y7, Y0, Y0; VMOVUPS Y0, 6208(R14); VMOVUPS 6528(R14), Y0
 #line 18 "kernels.go"
-	VADDPD Y8, Y0, Y0; VMOVUPS Y0, 6336(R14); VMOVUPS 5248(R14), Y0; VMULPD 5888(R14), Y0, Y6; VMOVUPS 5120(R14), Y0; VMULPD 5888(R14), Y0, Y7
+	VADDPD Y8, Y0, Y0; VMOVUPS Y0, 6272(R14); VMOVUPS 5056(R14), Y0; VMULPD 5888(R14), Y0, Y6; VMOVUPS 4864(R14), Y0; VMULPD 5888(R14), Y0, Y7
 #line 18 "kernels.go"
-	VMOVUPS 4928(R14), Y0; VMULPD 5888(R14), Y0, Y1; VMOVUPS 4736(R14), Y0; VMULPD 5888(R14), Y0, Y0; VROUNDPD $8, Y6, Y6; VROUNDPD $8, Y7, Y7
+	VMOVUPS 4800(R14), Y0; VMULPD 5888(R14), Y0, Y1; VMOVUPS 4736(R14), Y0; VMULPD 5888(R14), Y0, Y0; VROUNDPD $8, Y6, Y6; VROUNDPD $8, Y7, Y7
 #line 18 "kernels.go"
-	VROUNDPD $8, Y1, Y1; VROUNDPD $8, Y0, Y8; VMOVUPS 5248(R14), Y0; VFMADD231PD 5760(R14), Y6, Y0; VMOVUPS Y0, 5248(R14); VMOVUPS 5120(R14), Y0
+	VROUNDPD $8, Y1, Y1; VROUNDPD $8, Y0, Y8; VMOVUPS 5056(R14), Y0; VFMADD231PD 5760(R14), Y6, Y0; VMOVUPS Y0, 5056(R14); VMOVUPS 4864(R14), Y0
 #line 18 "kernels.go"
-	VFMADD231PD 5760(R14), Y7, Y0; VMOVUPS Y0, 5120(R14); VMOVUPS 4928(R14), Y0; VFMADD231PD 5760(R14), Y1, Y0; VMOVUPS Y0, 4928(R14)
+	VFMADD231PD 5760(R14), Y7, Y0; VMOVUPS Y0, 4864(R14); VMOVUPS 4800(R14), Y0; VFMADD231PD 5760(R14), Y1, Y0; VMOVUPS Y0, 4800(R14)
 #line 18 "kernels.go"
-	VMOVUPS 4736(R14), Y0; VFMADD231PD 5760(R14), Y8, Y0; VMOVUPS Y0, 4736(R14); VMOVUPS 3968(R14), Y0; VADDPD 5248(R14), Y0, Y0
+	VMOVUPS 4736(R14), Y0; VFMADD231PD 5760(R14), Y8, Y0; VMOVUPS Y0, 4736(R14); VMOVUPS 3968(R14), Y0; VADDPD 5056(R14), Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 3456(R14); VMOVUPS 4032(R14), Y0; VADDPD 5120(R14), Y0, Y0; VMOVUPS Y0, 3520(R14); VMOVUPS 4096(R14), Y0; VADDPD 4928(R14), Y0, Y0
+	VMOVUPS Y0, 3456(R14); VMOVUPS 4032(R14), Y0; VADDPD 4864(R14), Y0, Y0; VMOVUPS Y0, 3520(R14); VMOVUPS 4096(R14), Y0; VADDPD 4800(R14), Y0, Y0
 #line 18 "kernels.go"
 	VMOVUPS Y0, 3584(R14); VMOVUPS 4160(R14), Y0; VADDPD 4736(R14), Y0, Y0; VMOVUPS Y0, 3648(R14); VMOVUPS 3456(R14), Y0; VSUBPD 3968(R14), Y0, Y9
 #line 18 "kernels.go"
@@ -4438,15 +4630,15 @@ l33:
 #line 18 "kernels.go"
 	VMOVUPS Y0, 3712(R14); VMOVUPS 4032(R14), Y0; VSUBPD Y6, Y0, Y0; VMOVUPS Y0, 3776(R14); VMOVUPS 4096(R14), Y0; VSUBPD Y7, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 3840(R14); VMOVUPS 4160(R14), Y0; VSUBPD Y8, Y0, Y0; VMOVUPS Y0, 3904(R14); VMOVUPS 5248(R14), Y0; VSUBPD Y9, Y0, Y1
+	VMOVUPS Y0, 3840(R14); VMOVUPS 4160(R14), Y0; VSUBPD Y8, Y0, Y0; VMOVUPS Y0, 3904(R14); VMOVUPS 5056(R14), Y0; VSUBPD Y9, Y0, Y1
 #line 18 "kernels.go"
-	VMOVUPS 5120(R14), Y0; VSUBPD Y10, Y0, Y6; VMOVUPS 4928(R14), Y0; VSUBPD Y11, Y0, Y7; VMOVUPS 4736(R14), Y0; VSUBPD 14720(R14), Y0, Y8
+	VMOVUPS 4864(R14), Y0; VSUBPD Y10, Y0, Y6; VMOVUPS 4800(R14), Y0; VSUBPD Y11, Y0, Y7; VMOVUPS 4736(R14), Y0; VSUBPD 14720(R14), Y0, Y8
 #line 18 "kernels.go"
 	VMOVUPS 3712(R14), Y0; VADDPD Y1, Y0, Y1; VMOVUPS 3776(R14), Y0; VADDPD Y6, Y0, Y6; VMOVUPS 3840(R14), Y0; VADDPD Y7, Y0, Y7
 #line 18 "kernels.go"
-	VMOVUPS 3904(R14), Y0; VADDPD Y8, Y0, Y8; VMOVUPS 6144(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 4224(R14); VMOVUPS 6208(R14), Y0
+	VMOVUPS 3904(R14), Y0; VADDPD Y8, Y0, Y8; VMOVUPS 6080(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 4224(R14); VMOVUPS 6144(R14), Y0
 #line 18 "kernels.go"
-	VADDPD Y6, Y0, Y0; VMOVUPS Y0, 4288(R14); VMOVUPS 6272(R14), Y0; VADDPD Y7, Y0, Y0; VMOVUPS Y0, 4352(R14); VMOVUPS 6336(R14), Y0
+	VADDPD Y6, Y0, Y0; VMOVUPS Y0, 4288(R14); VMOVUPS 6208(R14), Y0; VADDPD Y7, Y0, Y0; VMOVUPS Y0, 4352(R14); VMOVUPS 6272(R14), Y0
 #line 18 "kernels.go"
 	VADDPD Y8, Y0, Y0; VMOVUPS Y0, 4416(R14); VMOVUPS 3456(R14), Y0; VROUNDPD $8, Y0, Y0; VMOVUPS Y0, 4480(R14); VMOVUPS 3520(R14), Y0
 #line 18 "kernels.go"
@@ -4456,13 +4648,13 @@ l33:
 #line 18 "kernels.go"
 	VMOVUPS 3584(R14), Y0; VSUBPD 4608(R14), Y0, Y11; VMOVUPS 3648(R14), Y0; VSUBPD 4672(R14), Y0, Y8; VMOVUPS 4224(R14), Y0; VADDPD Y9, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 6080(R14); VMOVUPS 4288(R14), Y0; VADDPD Y10, Y0, Y0; VMOVUPS Y0, 6016(R14); VMOVUPS 4352(R14), Y0; VADDPD Y11, Y0, Y0
+	VMOVUPS Y0, 6336(R14); VMOVUPS 4288(R14), Y0; VADDPD Y10, Y0, Y0; VMOVUPS Y0, 6016(R14); VMOVUPS 4352(R14), Y0; VADDPD Y11, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 5952(R14); VMOVUPS 4416(R14), Y0; VADDPD Y8, Y0, Y0; VMOVUPS Y0, 5824(R14); VMOVUPS 6080(R14), Y0; VSUBPD Y9, Y0, Y0
+	VMOVUPS Y0, 5952(R14); VMOVUPS 4416(R14), Y0; VADDPD Y8, Y0, Y0; VMOVUPS Y0, 5824(R14); VMOVUPS 6336(R14), Y0; VSUBPD Y9, Y0, Y0
 #line 18 "kernels.go"
 	VMOVUPS Y0, 2688(R14); VMOVUPS 6016(R14), Y0; VSUBPD Y10, Y0, Y0; VMOVUPS Y0, 2752(R14); VMOVUPS 5952(R14), Y0; VSUBPD Y11, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 2816(R14); VMOVUPS 5824(R14), Y0; VSUBPD Y8, Y0, Y0; VMOVUPS Y0, 2880(R14); VMOVUPS 6080(R14), Y0; VSUBPD 2688(R14), Y0, Y7
+	VMOVUPS Y0, 2816(R14); VMOVUPS 5824(R14), Y0; VSUBPD Y8, Y0, Y0; VMOVUPS Y0, 2880(R14); VMOVUPS 6336(R14), Y0; VSUBPD 2688(R14), Y0, Y7
 #line 18 "kernels.go"
 	VMOVUPS 6016(R14), Y0; VSUBPD 2752(R14), Y0, Y6; VMOVUPS 5952(R14), Y0; VSUBPD 2816(R14), Y0, Y1; VMOVUPS 5824(R14), Y0
 #line 18 "kernels.go"
@@ -4478,33 +4670,8 @@ l33:
 #line 18 "kernels.go"
 	VMOVUPS 7232(R14), Y0; VADDPD 4608(R14), Y0, Y0; VMOVUPS Y0, 7232(R14); VMOVUPS 7168(R14), Y0; VADDPD 4672(R14), Y0, Y0; VMOVUPS Y0, 7168(R14)
 #line 18 "kernels.go"
-	LEAQ 1(CX), CX; SUBQ $422, R13; JGE l33
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R11
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, SI
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, R10; MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R11
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, SI
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R10; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l33
-l32:
+	LEAQ 1(CX), CX; SUBQ $422, R12; JGE l39; JMP l40
+l38:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y1; VMOVUPS 9344(R14), Y0; VMULPD Y1, Y0, Y0; VMOVUPS Y0, 15232(R14)
 #line 18 "kernels.go"
@@ -4526,7 +4693,7 @@ l32:
 #line 18 "kernels.go"
 	VMOVUPS 9984(R14), Y0; VCVTPD2PSY Y0, X1; VMOVUPS 10048(R14), Y0; VCVTPD2PSY Y0, X0; VINSERTI128 $1, X6, Y7, Y6; VINSERTI128 $1, X0, Y1, Y7
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+40(SB), Y1; VADDPS Y1, Y6, Y0; VMOVUPS Y0, 11648(R14); VADDPS Y1, Y7, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+8(SB), Y1; VADDPS Y1, Y6, Y0; VMOVUPS Y0, 11648(R14); VADDPS Y1, Y7, Y0
 #line 18 "kernels.go"
 	VMOVUPS Y0, 11712(R14); VCVTPD2PSY Y9, X7; VCVTPD2PSY Y10, X1; VCVTPD2PSY Y11, X6; VCVTPD2PSY Y8, X0; VINSERTI128 $1, X1, Y7, Y7
 #line 18 "kernels.go"
@@ -4560,10 +4727,34 @@ l32:
 #line 18 "kernels.go"
 	VMOVUPS 11712(R14), Y0; VPSRLD $1, Y0, Y0; VPSLLD $31, Y1, Y1; VPSLLD $31, Y0, Y6; VMOVUPS 10944(R14), Y0; VPXOR Y1, Y0, Y1
 #line 18 "kernels.go"
-	VMOVUPS 11008(R14), Y0; VPXOR Y6, Y0, Y0; VBLENDVPS Y2, Y1, Y4, Y4; VBLENDVPS Y3, Y0, Y5, Y5
-l31:
+	VMOVUPS 11008(R14), Y0; VPXOR Y6, Y0, Y0; VBLENDVPS Y2, Y1, Y4, Y4; VBLENDVPS Y3, Y0, Y5, Y5; JMP l36
+l40:
 #line 18 "kernels.go"
-	VMOVUPS Y4, (R10)(R9*4); VMOVUPS Y5, 32(R10)(R9*4); LEAQ 16(R9), R9; CMPQ R12, R9; JLE l27; SUBQ $806, R13; JGE l28
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R11
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, DI
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, R10; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R11
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, DI
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, R10; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l39
+l41:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -4580,71 +4771,63 @@ resume3:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R10; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l28
-l27:
+	MOVQ 24(R14), R14; ADDQ R14, R10; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l33
+l45:
 #line 18 "kernels.go"
-	CMPQ DX, R9; JLE l34
-#line 18 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 18 "kernels.go"
-	MOVQ (BX), DI; MOVQ 32(BX), CX; MOVQ 24(BX), SI; SHLQ $2, CX; LEAQ (CX)(SI*1), R8; CMPQ DI, R8; JCC l35; MOVQ 8(BX), CX; SHLQ $2, CX
-#line 18 "kernels.go"
-	LEAQ (DI)(CX*1), CX; CMPQ SI, CX; JCS l34
-l35:
-#line 18 "kernels.go"
-	MOVQ 48(BX), CX; CMPQ CX, R8; JCC l36; MOVQ 56(BX), BX; LEAQ (CX)(BX*1), BX; CMPQ SI, BX; JCS l34
-l36:
-#line 18 "kernels.go"
-	LEAQ -16(DX), R9; JMP l26
-l34:
-l25:
-#line 18 "kernels.go"
-	MOVQ R13, R8; MOVQ R9, BX; CMPQ BX, DX; JGE l37; MOVQ BX, CX; MOVQ DX, SI; CMPQ SI, CX; JLE l38; MOVQ $8, R10
-#line 18 "kernels.go"
-	VMOVUPS volley_sinFloat32Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 5312(R14)
+	MOVQ DX, CX; CMPQ SI, CX; JGE l47; MOVQ $8, R10; VMOVUPS volley_sinFloat32Kernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 5312(R14)
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
-	MOVQ (BX), R9; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 5184(R14)
+	MOVQ (BX), R9; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 5248(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+40(SB), Y7; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 5056(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+8(SB), Y7; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 5184(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 4992(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+64(SB), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 5120(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+32(SB), Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 4864(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 4800(R14)
+	VMOVUPS Y0, 4992(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 4928(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+80(SB), Y15; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+88(SB), Y14
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+48(SB), Y15; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+56(SB), Y14
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+96(SB), Y13; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+104(SB), Y12
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+64(SB), Y13; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+72(SB), Y12
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+112(SB), Y11; VPXOR X10, X10, X10; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+120(SB), Y9
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+80(SB), Y11; VPXOR X10, X10, X10; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+88(SB), Y9
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+128(SB), Y8; MOVQ 24(BX), DI
-l39:
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+96(SB), Y8; MOVQ 24(BX), DI
+l49:
 #line 18 "kernels.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 5312(R14), Y0, Y6
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 5312(R14), Y0, Y6
 #line 18 "kernels.go"
-	VPMASKMOVD (R9)(CX*4), Y6, Y5; VMOVUPS 5184(R14), Y4; VFMADD213PS Y7, Y5, Y4; VSUBPS Y7, Y4, Y1; VMOVUPS Y5, Y0; VFMADD231PS 5056(R14), Y1, Y0
+	VPMASKMOVD (R9)(SI*4), Y6, Y5; VMOVUPS 5248(R14), Y4; VFMADD213PS Y7, Y5, Y4; VSUBPS Y7, Y4, Y1; VMOVUPS Y5, Y0; VFMADD231PS 5184(R14), Y1, Y0
 #line 18 "kernels.go"
-	VFMADD231PS 4992(R14), Y1, Y0; VMOVUPS Y0, Y3; VFMADD231PS 4864(R14), Y1, Y3; VMULPS Y0, Y0, Y2; VMOVUPS 4800(R14), Y0
+	VFMADD231PS 5120(R14), Y1, Y0; VMOVUPS Y0, Y3; VFMADD231PS 4992(R14), Y1, Y3; VMULPS Y0, Y0, Y2; VMOVUPS 4928(R14), Y0
 #line 18 "kernels.go"
 	VFMADD213PS Y15, Y2, Y0; VFMADD213PS Y14, Y2, Y0; VFMADD213PS Y13, Y2, Y0; VFMADD213PS Y12, Y2, Y0; VMOVUPS Y11, Y1; VFMADD213PS Y10, Y3, Y1
 #line 18 "kernels.go"
 	VFMADD231PS Y0, Y3, Y1; VFNMADD231PS Y1, Y2, Y3; VPSLLD $31, Y4, Y0; VPXOR Y0, Y3, Y3; VPAND Y9, Y5, Y0; VPCMPGTD Y8, Y0, Y0; VPAND Y0, Y6, Y2
 #line 18 "kernels.go"
-	VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l42; VSUBPS Y5, Y5, Y1; VCVTPS2PD X1, Y0; VMOVUPS Y0, 11328(R14); VEXTRACTI128 $1, Y1, X0; VCVTPS2PD X0, Y0
+	VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l53
+l52:
 #line 18 "kernels.go"
-	VMOVUPS Y0, 11200(R14); VADDPS Y1, Y5, Y1; VCVTPS2PD X1, Y0; VMOVUPS Y0, 12096(R14); VEXTRACTI128 $1, Y1, X0; VCVTPS2PD X0, Y0
+	VPMASKMOVD Y3, Y6, (DI)(SI*4); LEAQ 8(SI), SI; CMPQ CX, SI; JLE l48; SUBQ $456, R8; JGE l49; JMP l57
+l48:
+l47:
 #line 18 "kernels.go"
-	VMOVUPS Y0, 11968(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 14528(R14); VMOVUPS 14528(R14), Y0; VMOVUPS Y0, 13824(R14); VMOVUPS 14528(R14), Y0
+	MOVQ DX, SI; JMP l46
+l53:
 #line 18 "kernels.go"
-	VMOVUPS Y0, 13888(R14); VMOVUPS 14528(R14), Y0; VMOVUPS Y0, 13312(R14); VMOVUPS 14528(R14), Y0; VMOVUPS Y0, 13376(R14); VMOVUPS 14528(R14), Y0
+	VSUBPS Y5, Y5, Y1; VCVTPS2PD X1, Y0; VMOVUPS Y0, 11584(R14); VEXTRACTI128 $1, Y1, X0; VCVTPS2PD X0, Y0; VMOVUPS Y0, 11200(R14)
 #line 18 "kernels.go"
-	VMOVUPS Y0, 13568(R14); VMOVUPS 14528(R14), Y0; VMOVUPS Y0, 13632(R14); VMOVUPS 14528(R14), Y0; VMOVUPS Y0, 12864(R14); VMOVUPS 14528(R14), Y0
+	VADDPS Y1, Y5, Y1; VCVTPS2PD X1, Y0; VMOVUPS Y0, 12096(R14); VEXTRACTI128 $1, Y1, X0; VCVTPS2PD X0, Y0; VMOVUPS Y0, 11968(R14)
 #line 18 "kernels.go"
-	VMOVUPS Y0, 12736(R14); VMOVUPS 14528(R14), Y0; VMOVUPS Y0, 12608(R14); VMOVUPS 14528(R14), Y0; VMOVUPS Y0, 12352(R14); MOVQ $0, R11
+	VPXOR X0, X0, X0; VMOVUPS Y0, 14528(R14); VMOVUPS 14528(R14), Y0; VMOVUPS Y0, 13824(R14); VMOVUPS 14528(R14), Y0; VMOVUPS Y0, 13888(R14)
 #line 18 "kernels.go"
-	VMOVUPS Y2, 11840(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 13120(R14)
+	VMOVUPS 14528(R14), Y0; VMOVUPS Y0, 13312(R14); VMOVUPS 14528(R14), Y0; VMOVUPS Y0, 13376(R14); VMOVUPS 14528(R14), Y0; VMOVUPS Y0, 13568(R14)
+#line 18 "kernels.go"
+	VMOVUPS 14528(R14), Y0; VMOVUPS Y0, 13632(R14); VMOVUPS 14528(R14), Y0; VMOVUPS Y0, 12864(R14); VMOVUPS 14528(R14), Y0; VMOVUPS Y0, 12736(R14)
+#line 18 "kernels.go"
+	VMOVUPS 14528(R14), Y0; VMOVUPS Y0, 12608(R14); VMOVUPS 14528(R14), Y0; VMOVUPS Y0, 12352(R14); MOVQ $0, R11; VMOVUPS Y2, 11840(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 13120(R14)
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 12992(R14); MOVQ $24, R13
 #line 18 "kernels.go"
@@ -4653,7 +4836,7 @@ l39:
 	MOVQ 48(BX), R12; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 12480(R14)
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 12224(R14)
-l44:
+l55:
 #line 18 "kernels.go"
 	VMOVUPS 12096(R14), Y0; VPAND 13120(R14), Y0, Y1; VMOVUPS 11968(R14), Y0; VPAND 13120(R14), Y0, Y4
 #line 18 "kernels.go"
@@ -4665,7 +4848,7 @@ l44:
 #line 18 "kernels.go"
 	VMOVUPS Y0, 13824(R14); VMOVUPS 13888(R14), Y0; VBLENDVPD Y4, 12736(R14), Y0, Y0; VMOVUPS Y0, 13888(R14); VMOVUPS 13312(R14), Y0
 #line 18 "kernels.go"
-	VBLENDVPD Y1, 11328(R14), Y0, Y0; VMOVUPS Y0, 13312(R14); VMOVUPS 13376(R14), Y0; VBLENDVPD Y4, 11200(R14), Y0, Y0; VMOVUPS Y0, 13376(R14)
+	VBLENDVPD Y1, 11584(R14), Y0, Y0; VMOVUPS Y0, 13312(R14); VMOVUPS 13376(R14), Y0; VBLENDVPD Y4, 11200(R14), Y0, Y0; VMOVUPS Y0, 13376(R14)
 #line 18 "kernels.go"
 	VMOVUPS 13568(R14), Y0; VBLENDVPD Y1, 12608(R14), Y0, Y0; VMOVUPS Y0, 13568(R14); VMOVUPS 13632(R14), Y0; VBLENDVPD Y4, 12352(R14), Y0, Y0
 #line 18 "kernels.go"
@@ -4673,7 +4856,7 @@ l44:
 #line 18 "kernels.go"
 	VMOVUPS volley_sinFloat32Kernel_AVX2Data<>+176(SB), Y0; VPERMD 15360(R14), Y0, Y0; VINSERTI128 $1, X0, Y1, Y1; VMOVUPS 11840(R14), Y0
 #line 18 "kernels.go"
-	VPAND Y1, Y0, Y0; VMOVUPS Y0, 11840(R14); VMOVUPS 11840(R14), Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l43; VMOVUPS 12096(R14), Y0
+	VPAND Y1, Y0, Y0; VMOVUPS Y0, 11840(R14); VMOVUPS 11840(R14), Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l54; VMOVUPS 12096(R14), Y0
 #line 18 "kernels.go"
 	VMULPD 12992(R14), Y0, Y0; VMOVUPS Y0, 12096(R14); VMOVUPS 11968(R14), Y0; VMULPD 12992(R14), Y0, Y0; VMOVUPS Y0, 11968(R14); MOVQ R11, BX
 #line 18 "kernels.go"
@@ -4685,19 +4868,19 @@ l44:
 #line 18 "kernels.go"
 	VMOVUPS Y0, 10432(R14); VMOVUPS 15040(R14), Y0; VMULPD 12480(R14), Y0, Y0; VMULPD 12480(R14), Y5, Y1; VROUNDPD $8, Y0, Y4; VROUNDPD $8, Y1, Y1
 #line 18 "kernels.go"
-	VMOVUPS 15040(R14), Y0; VFMADD231PD 12224(R14), Y4, Y0; VMOVUPS Y0, 15040(R14); VFMADD231PD 12224(R14), Y1, Y5; VMOVUPS 11328(R14), Y0
+	VMOVUPS 15040(R14), Y0; VFMADD231PD 12224(R14), Y4, Y0; VMOVUPS Y0, 15040(R14); VFMADD231PD 12224(R14), Y1, Y5; VMOVUPS 11584(R14), Y0
 #line 18 "kernels.go"
 	VADDPD 15040(R14), Y0, Y0; VMOVUPS Y0, 8448(R14); VMOVUPS 11200(R14), Y0; VADDPD Y5, Y0, Y0; VMOVUPS Y0, 8512(R14); VMOVUPS 8448(R14), Y0
 #line 18 "kernels.go"
-	VSUBPD 11328(R14), Y0, Y1; VMOVUPS 8512(R14), Y0; VSUBPD 11200(R14), Y0, Y4; VMOVUPS 8448(R14), Y0; VSUBPD Y1, Y0, Y0; VMOVUPS Y0, 7808(R14)
+	VSUBPD 11584(R14), Y0, Y1; VMOVUPS 8512(R14), Y0; VSUBPD 11200(R14), Y0, Y4; VMOVUPS 8448(R14), Y0; VSUBPD Y1, Y0, Y0; VMOVUPS Y0, 7808(R14)
 #line 18 "kernels.go"
-	VMOVUPS 8512(R14), Y0; VSUBPD Y4, Y0, Y0; VMOVUPS Y0, 7872(R14); VMOVUPS 11328(R14), Y0; VSUBPD 7808(R14), Y0, Y0; VMOVUPS Y0, 8960(R14)
+	VMOVUPS 8512(R14), Y0; VSUBPD Y4, Y0, Y0; VMOVUPS Y0, 7872(R14); VMOVUPS 11584(R14), Y0; VSUBPD 7808(R14), Y0, Y0; VMOVUPS Y0, 8960(R14)
 #line 18 "kernels.go"
 	VMOVUPS 11200(R14), Y0; VSUBPD 7872(R14), Y0, Y0; VMOVUPS Y0, 9024(R14); VMOVUPS 15040(R14), Y0; VSUBPD Y1, Y0, Y1; VSUBPD Y4, Y5, Y4
 #line 18 "kernels.go"
 	VMOVUPS 8960(R14), Y0; VADDPD Y1, Y0, Y1; VMOVUPS 9024(R14), Y0; VADDPD Y4, Y0, Y4; VMOVUPS 12608(R14), Y0; VADDPD Y1, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 11520(R14); VMOVUPS 12352(R14), Y0; VADDPD Y4, Y0, Y0; VMOVUPS Y0, 11584(R14); VMOVUPS 10560(R14), Y0; VMULPD 12480(R14), Y0, Y1
+	VMOVUPS Y0, 11392(R14); VMOVUPS 12352(R14), Y0; VADDPD Y4, Y0, Y0; VMOVUPS Y0, 11456(R14); VMOVUPS 10560(R14), Y0; VMULPD 12480(R14), Y0, Y1
 #line 18 "kernels.go"
 	VMOVUPS 10432(R14), Y0; VMULPD 12480(R14), Y0, Y0; VROUNDPD $8, Y1, Y1; VROUNDPD $8, Y0, Y4; VMOVUPS 10560(R14), Y0
 #line 18 "kernels.go"
@@ -4711,17 +4894,17 @@ l44:
 #line 18 "kernels.go"
 	VSUBPD 8000(R14), Y0, Y0; VMOVUPS Y0, 9152(R14); VMOVUPS 10560(R14), Y0; VSUBPD Y1, Y0, Y1; VMOVUPS 10432(R14), Y0; VSUBPD Y4, Y0, Y4
 #line 18 "kernels.go"
-	VMOVUPS 9088(R14), Y0; VADDPD Y1, Y0, Y1; VMOVUPS 9152(R14), Y0; VADDPD Y4, Y0, Y4; VMOVUPS 11520(R14), Y0; VADDPD Y1, Y0, Y0
+	VMOVUPS 9088(R14), Y0; VADDPD Y1, Y0, Y1; VMOVUPS 9152(R14), Y0; VADDPD Y4, Y0, Y4; VMOVUPS 11392(R14), Y0; VADDPD Y1, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 10240(R14); VMOVUPS 11584(R14), Y0; VADDPD Y4, Y0, Y0; VMOVUPS Y0, 10304(R14); VMOVUPS 15168(R14), Y0; VROUNDPD $8, Y0, Y0
+	VMOVUPS Y0, 10240(R14); VMOVUPS 11456(R14), Y0; VADDPD Y4, Y0, Y0; VMOVUPS Y0, 10304(R14); VMOVUPS 15168(R14), Y0; VROUNDPD $8, Y0, Y0
 #line 18 "kernels.go"
 	VMOVUPS Y0, 10752(R14); VROUNDPD $8, Y5, Y0; VMOVUPS Y0, 10816(R14); VMOVUPS 15168(R14), Y0; VSUBPD 10752(R14), Y0, Y1
 #line 18 "kernels.go"
-	VSUBPD 10816(R14), Y5, Y4; VMOVUPS 10240(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 11328(R14); VMOVUPS 10304(R14), Y0; VADDPD Y4, Y0, Y0
+	VSUBPD 10816(R14), Y5, Y4; VMOVUPS 10240(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 11584(R14); VMOVUPS 10304(R14), Y0; VADDPD Y4, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 11200(R14); VMOVUPS 11328(R14), Y0; VSUBPD Y1, Y0, Y5; VMOVUPS 11200(R14), Y0; VSUBPD Y4, Y0, Y0; VMOVUPS Y0, 14912(R14)
+	VMOVUPS Y0, 11200(R14); VMOVUPS 11584(R14), Y0; VSUBPD Y1, Y0, Y5; VMOVUPS 11200(R14), Y0; VSUBPD Y4, Y0, Y0; VMOVUPS Y0, 14912(R14)
 #line 18 "kernels.go"
-	VMOVUPS 11328(R14), Y0; VSUBPD Y5, Y0, Y0; VMOVUPS Y0, 8064(R14); VMOVUPS 11200(R14), Y0; VSUBPD 14912(R14), Y0, Y0; VMOVUPS Y0, 8128(R14)
+	VMOVUPS 11584(R14), Y0; VSUBPD Y5, Y0, Y0; VMOVUPS Y0, 8064(R14); VMOVUPS 11200(R14), Y0; VSUBPD 14912(R14), Y0, Y0; VMOVUPS Y0, 8128(R14)
 #line 18 "kernels.go"
 	VSUBPD 8064(R14), Y1, Y0; VMOVUPS Y0, 9216(R14); VSUBPD 8128(R14), Y4, Y0; VMOVUPS Y0, 9280(R14); VMOVUPS 10240(R14), Y0; VSUBPD Y5, Y0, Y1
 #line 18 "kernels.go"
@@ -4729,33 +4912,8 @@ l44:
 #line 18 "kernels.go"
 	VADDPD Y4, Y0, Y0; VMOVUPS Y0, 12352(R14); VMOVUPS 12864(R14), Y0; VADDPD 10752(R14), Y0, Y0; VMOVUPS Y0, 12864(R14); VMOVUPS 12736(R14), Y0
 #line 18 "kernels.go"
-	VADDPD 10816(R14), Y0, Y0; VMOVUPS Y0, 12736(R14); LEAQ 1(R11), R11; SUBQ $218, R8; JGE l44
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R9
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, R12
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, DI; MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R9
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, R12
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l44
-l43:
+	VADDPD 10816(R14), Y0, Y0; VMOVUPS Y0, 12736(R14); LEAQ 1(R11), R11; SUBQ $218, R8; JGE l55; JMP l56
+l54:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y1; VMOVUPS 13312(R14), Y0; VMULPD Y1, Y0, Y0; VMOVUPS Y0, 15616(R14)
 #line 18 "kernels.go"
@@ -4769,7 +4927,7 @@ l43:
 #line 18 "kernels.go"
 	VMOVUPS 13824(R14), Y0; VCVTPD2PSY Y0, X1; VMOVUPS 13888(R14), Y0; VCVTPD2PSY Y0, X0; VINSERTI128 $1, X0, Y1, Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+40(SB), Y0; VADDPS Y0, Y1, Y0; VMOVUPS Y0, 14400(R14); VCVTPD2PSY Y5, X1; VCVTPD2PSY Y4, X0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+8(SB), Y0; VADDPS Y0, Y1, Y0; VMOVUPS Y0, 14400(R14); VCVTPD2PSY Y5, X1; VCVTPD2PSY Y4, X0
 #line 18 "kernels.go"
 	VINSERTI128 $1, X0, Y1, Y1; VMOVUPS 14400(R14), Y0; VPSLLD $31, Y0, Y4; VMOVUPS 14528(R14), Y0; VPCMPGTD Y4, Y0, Y5
 #line 18 "kernels.go"
@@ -4791,733 +4949,8 @@ l43:
 #line 18 "kernels.go"
 	VMOVUPS Y1, 15488(R14); VMOVUPS 14272(R14), Y0; VFMADD231PS 15488(R14), Y4, Y0; VMOVUPS Y0, 14272(R14); VMOVUPS 14400(R14), Y0
 #line 18 "kernels.go"
-	VPSRLD $1, Y0, Y0; VPSLLD $31, Y0, Y1; VMOVUPS 14272(R14), Y0; VPXOR Y1, Y0, Y0; VBLENDVPS Y2, Y0, Y3, Y3
-l42:
-#line 18 "kernels.go"
-	VPMASKMOVD Y3, Y6, (DI)(CX*4); LEAQ 8(CX), CX; CMPQ SI, CX; JLE l38; SUBQ $458, R8; JGE l39
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R9
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, DI; MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R9
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l39
-l38:
-#line 18 "kernels.go"
-	MOVQ DX, BX
-l37:
-#line 18 "kernels.go"
-	MOVQ AX, DI; CMPQ DX, AX; JLT l6
-l5:
-#line 18 "kernels.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JLE l3; SUBQ $1903, R8; JGE l4; MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 18 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l4
-l3:
-#line 18 "kernels.go"
-	MOVQ $0, BX
-#line 18 "kernels.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 18 "kernels.go"
-	MOVQ task+0(FP), R8
-#line 18 "kernels.go"
-	MOVQ SI, 136(R8); MOVQ 80(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 88(SP), BX; MOVQ BX, 128(R8)
-#line 18 "kernels.go"
-	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l11:
-#line 18 "kernels.go"
-	VMOVMSKPS Y6, BX; MOVQ BX, 56(SP)
-l13:
-#line 18 "kernels.go"
-	TZCNTQ 56(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 80(SP); JCS l14; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l14:
-#line 18 "kernels.go"
-	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l13; JMP l12
-l21:
-#line 18 "kernels.go"
-	VMOVMSKPS Y6, BX; MOVQ BX, 64(SP)
-l23:
-#line 18 "kernels.go"
-	TZCNTQ 64(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 72(SP); JCS l24; MOVQ CX, SI; MOVQ 72(SP), BX; MOVQ BX, 80(SP); MOVQ $4, DI; JMP l1
-l24:
-#line 18 "kernels.go"
-	BLSRQ 64(SP), BX; MOVQ BX, 64(SP); CMPQ BX, $0; JNE l23; JMP l22
-pause:
-#line 18 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ AX, 112(SP); MOVQ DX, 120(SP); MOVQ DI, 128(SP); MOVQ SI, 136(SP); MOVQ R9, 144(SP)
-#line 18 "kernels.go"
-	VMOVUPS Y6, 15680(R14); MOVQ R11, 152(SP); MOVQ R13, 160(SP); VMOVUPS Y7, 15744(R14); VMOVUPS Y15, 15808(R14); VMOVUPS Y14, 15872(R14)
-#line 18 "kernels.go"
-	VMOVUPS Y13, 15936(R14); VMOVUPS Y12, 16000(R14); VMOVUPS Y11, 16064(R14); VMOVUPS Y10, 16128(R14); VMOVUPS Y9, 16192(R14)
-#line 18 "kernels.go"
-	VMOVUPS Y8, 16256(R14); VMOVUPS Y3, 16320(R14); VMOVUPS Y2, 16384(R14); MOVQ R10, 168(SP); MOVQ R8, 176(SP); MOVQ R12, 184(SP)
-#line 18 "kernels.go"
-	VMOVUPS Y4, 16448(R14); VMOVUPS Y5, 16512(R14); MOVQ CX, 192(SP)
-#line 18 "kernels.go"
-	MOVQ task+0(FP), AX
-#line 18 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), AX
-#line 18 "kernels.go"
-	MOVQ 120(SP), DX; MOVQ 128(SP), DI; MOVQ 136(SP), SI; MOVQ 144(SP), R9; VMOVUPS 15680(R14), Y6; MOVQ 152(SP), R11; MOVQ 160(SP), R13
-#line 18 "kernels.go"
-	VMOVUPS 15744(R14), Y7; VMOVUPS 15808(R14), Y15; VMOVUPS 15872(R14), Y14; VMOVUPS 15936(R14), Y13; VMOVUPS 16000(R14), Y12
-#line 18 "kernels.go"
-	VMOVUPS 16064(R14), Y11; VMOVUPS 16128(R14), Y10; VMOVUPS 16192(R14), Y9; VMOVUPS 16256(R14), Y8; VMOVUPS 16320(R14), Y3
-#line 18 "kernels.go"
-	VMOVUPS 16384(R14), Y2; MOVQ 168(SP), R10; MOVQ 176(SP), R8; MOVQ 184(SP), R12; VMOVUPS 16448(R14), Y4; VMOVUPS 16512(R14), Y5
-#line 18 "kernels.go"
-	MOVQ 192(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 18 "kernels.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
-stop:
-#line 18 "kernels.go"
-	MOVQ $1, ret+16(FP); RET
-
-DATA volley_sinFloat32Kernel_AVX512Data<>+0(SB)/8, $0x100000000
-DATA volley_sinFloat32Kernel_AVX512Data<>+8(SB)/8, $0x300000002
-DATA volley_sinFloat32Kernel_AVX512Data<>+16(SB)/8, $0x500000004
-DATA volley_sinFloat32Kernel_AVX512Data<>+24(SB)/8, $0x700000006
-DATA volley_sinFloat32Kernel_AVX512Data<>+32(SB)/8, $0x900000008
-DATA volley_sinFloat32Kernel_AVX512Data<>+40(SB)/8, $0xb0000000a
-DATA volley_sinFloat32Kernel_AVX512Data<>+48(SB)/8, $0xd0000000c
-DATA volley_sinFloat32Kernel_AVX512Data<>+56(SB)/8, $0xf0000000e
-DATA volley_sinFloat32Kernel_AVX512Data<>+64(SB)/8, $0x3ea2f9833ea2f983
-DATA volley_sinFloat32Kernel_AVX512Data<>+72(SB)/8, $0x4b4000004b400000
-DATA volley_sinFloat32Kernel_AVX512Data<>+80(SB)/8, $0xc0490fdac0490fda
-DATA volley_sinFloat32Kernel_AVX512Data<>+88(SB)/8, $0xb4222168b4222168
-DATA volley_sinFloat32Kernel_AVX512Data<>+96(SB)/8, $0xa84234c5a84234c5
-DATA volley_sinFloat32Kernel_AVX512Data<>+104(SB)/8, $0x32d0b0e532d0b0e5
-DATA volley_sinFloat32Kernel_AVX512Data<>+112(SB)/8, $0xb638e532b638e532
-DATA volley_sinFloat32Kernel_AVX512Data<>+120(SB)/8, $0x39500d8439500d84
-DATA volley_sinFloat32Kernel_AVX512Data<>+128(SB)/8, $0xbc08888cbc08888c
-DATA volley_sinFloat32Kernel_AVX512Data<>+136(SB)/8, $0x3d2aaaab3d2aaaab
-DATA volley_sinFloat32Kernel_AVX512Data<>+144(SB)/8, $0x3e0000003e000000
-DATA volley_sinFloat32Kernel_AVX512Data<>+152(SB)/8, $0x7fffffff7fffffff
-DATA volley_sinFloat32Kernel_AVX512Data<>+160(SB)/8, $0x4780000047800000
-DATA volley_sinFloat32Kernel_AVX512Data<>+168(SB)/8, $0x7fffffffffffffff
-DATA volley_sinFloat32Kernel_AVX512Data<>+176(SB)/8, $0x3cf0000000000000
-DATA volley_sinFloat32Kernel_AVX512Data<>+184(SB)/8, $0x3fd0000000000000
-DATA volley_sinFloat32Kernel_AVX512Data<>+192(SB)/8, $0xc010000000000000
-DATA volley_sinFloat32Kernel_AVX512Data<>+200(SB)/8, $0x37d0000000000000
-DATA volley_sinFloat32Kernel_AVX512Data<>+208(SB)/8, $0x3ff921fb54442d18
-DATA volley_sinFloat32Kernel_AVX512Data<>+216(SB)/8, $0x3c91a62633145c07
-DATA volley_sinFloat32Kernel_AVX512Data<>+224(SB)/8, $0x3f8000003f800000
-DATA volley_sinFloat32Kernel_AVX512Data<>+232(SB)/8, $0x37ccf18e37ccf18e
-DATA volley_sinFloat32Kernel_AVX512Data<>+240(SB)/8, $0x363bdf36363bdf36
-DATA volley_sinFloat32Kernel_AVX512Data<>+248(SB)/8, $0xbab6060fbab6060f
-DATA volley_sinFloat32Kernel_AVX512Data<>+256(SB)/8, $0xb950240fb950240f
-DATA volley_sinFloat32Kernel_AVX512Data<>+264(SB)/8, $0x3d2aaaa53d2aaaa5
-DATA volley_sinFloat32Kernel_AVX512Data<>+272(SB)/8, $0x3c0888b23c0888b2
-DATA volley_sinFloat32Kernel_AVX512Data<>+280(SB)/8, $0xbf000000bf000000
-DATA volley_sinFloat32Kernel_AVX512Data<>+288(SB)/8, $0xbe2aaaabbe2aaaab
-GLOBL volley_sinFloat32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $296
-
-#line 18 "kernels.go"
-TEXT ·volley_sinFloat32Kernel_AVX512(SB), 0, $9864-24
-#line 18 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8
-#line 18 "kernels.go"
-	MOVQ task+0(FP), CX
-#line 18 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 24(SP); JLE l3; MOVQ (CX), BX; MOVQ BX, 56(SP)
-#line 18 "kernels.go"
-	MOVQ 8(CX), AX
-#line 18 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 18 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 56(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ AX, CX
-#line 18 "kernels.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ AX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 48(SP); MOVQ AX, DX
-#line 18 "kernels.go"
-	CMPQ SI, CX; CMOVQLT CX, DX
-l4:
-#line 18 "kernels.go"
-	MOVQ 56(SP), BX; MOVQ 48(SP), DI
-l6:
-#line 18 "kernels.go"
-	CMPQ BX, DI; JGE l7; MOVQ BX, SI; MOVQ R8, R12; MOVQ DI, R8; MOVQ 24(SP), BX; MOVQ BX, 88(SP); CMPQ R8, SI; JLE l8
-#line 18 "kernels.go"
-	VMOVUPS volley_sinFloat32Kernel_AVX512Data<>+0(SB), Z20
-#line 18 "kernels.go"
-	MOVQ args+8(FP), CX
-#line 18 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 80(SP); MOVQ $15, R9; MOVQ 80(SP), R11; CMPQ R11, R9; CMOVQCS R9, R11; SUBQ $15, R11; MOVQ (CX), R13
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+64(SB), Z19; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+72(SB), Z6
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+80(SB), Z18; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+88(SB), Z17
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+96(SB), Z16; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+104(SB), Z15
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+112(SB), Z14; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+120(SB), Z13
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+128(SB), Z12; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+136(SB), Z11
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+144(SB), Z10; VPXORD X9, X9, X9
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+152(SB), Z8; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+160(SB), Z7; MOVQ 32(CX), BX
-#line 18 "kernels.go"
-	MOVQ BX, 72(SP); MOVQ 72(SP), R10; CMPQ R10, R9; CMOVQCS R9, R10; SUBQ $15, R10; MOVQ 24(CX), R9
-l9:
-#line 18 "kernels.go"
-	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z20, K1; CMPQ R11, SI; JLS l11
-l12:
-#line 18 "kernels.go"
-	VMOVDQU32.Z (R13)(SI*4), K1, Z5; VMOVUPS Z19, Z4; VFMADD213PS Z6, Z5, Z4; VSUBPS Z6, Z4, Z1; VMOVUPS Z5, Z0; VFMADD231PS Z18, Z1, Z0
-#line 18 "kernels.go"
-	VFMADD231PS Z17, Z1, Z0; VMOVUPS Z0, Z3; VFMADD231PS Z16, Z1, Z3; VMULPS Z0, Z0, Z2; VMOVUPS Z15, Z0; VFMADD213PS Z14, Z2, Z0
-#line 18 "kernels.go"
-	VFMADD213PS Z13, Z2, Z0; VFMADD213PS Z12, Z2, Z0; VFMADD213PS Z11, Z2, Z0; VMOVUPS Z10, Z1; VFMADD213PS Z9, Z3, Z1; VFMADD231PS Z0, Z3, Z1
-#line 18 "kernels.go"
-	VFNMADD231PS Z1, Z2, Z3; VPSLLD $31, Z4, Z0; VPXORD Z0, Z3, Z1; VPANDD Z8, Z5, Z0; VPCMPD $1, Z0, Z7, K1, K2; KORTESTW K2, K2; JEQ l17
-#line 18 "kernels.go"
-	VSUBPS Z5, Z5, Z0; VCVTPS2PD Y0, Z27; VEXTRACTI64X4 $1, Z0, Y2; VCVTPS2PD Y2, Z26; VADDPS Z0, Z5, Z0; VCVTPS2PD Y0, Z29
-#line 18 "kernels.go"
-	VEXTRACTI64X4 $1, Z0, Y0; VCVTPS2PD Y0, Z28; VPXORD X0, X0, X0; VMOVUPS Z0, 6912(R14); VMOVUPS 6912(R14), Z0; VMOVUPS Z0, 6656(R14)
-#line 18 "kernels.go"
-	VMOVUPS 6912(R14), Z0; VMOVUPS Z0, 6720(R14); VMOVUPS 6912(R14), Z0; VMOVUPS Z0, 6144(R14); VMOVUPS 6912(R14), Z0; VMOVUPS Z0, 6208(R14)
-#line 18 "kernels.go"
-	VMOVUPS 6912(R14), Z0; VMOVUPS Z0, 6400(R14); VMOVUPS 6912(R14), Z0; VMOVUPS Z0, 6464(R14); VMOVUPS 6912(R14), Z0; VMOVUPS Z0, 5760(R14)
-#line 18 "kernels.go"
-	VMOVUPS 6912(R14), Z0; VMOVUPS Z0, 5632(R14); VMOVUPS 6912(R14), Z31; VMOVUPS 6912(R14), Z30; MOVQ $0, BX; MOVQ BX, 96(SP); KMOVQ K2, K6
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+168(SB), Z0; VMOVUPS Z0, 6016(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+176(SB), Z0; VMOVUPS Z0, 5888(R14)
-#line 18 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 18 "kernels.go"
-	MOVQ 48(BX), BX; MOVQ BX, 104(SP); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 5504(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+192(SB), Z0; VMOVUPS Z0, 5376(R14)
-l19:
-#line 18 "kernels.go"
-	VPANDD 6016(R14), Z29, Z2; VPANDD 6016(R14), Z28, Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z2, Z0, K5
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z3, Z0, K4; KSHIFTRQ $8, K6, K3; VMOVUPS 6656(R14), Z0
-#line 18 "kernels.go"
-	VPBLENDMQ 5760(R14), Z0, K6, Z0; VMOVUPS Z0, 6656(R14); VMOVUPS 6720(R14), Z0; VPBLENDMQ 5632(R14), Z0, K3, Z0; VMOVUPS Z0, 6720(R14)
-#line 18 "kernels.go"
-	VMOVUPS 6144(R14), Z0; VPBLENDMQ Z27, Z0, K6, Z0; VMOVUPS Z0, 6144(R14); VMOVUPS 6208(R14), Z0; VPBLENDMQ Z26, Z0, K3, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 6208(R14); VMOVUPS 6400(R14), Z0; VPBLENDMQ Z31, Z0, K6, Z0; VMOVUPS Z0, 6400(R14); VMOVUPS 6464(R14), Z0
-#line 18 "kernels.go"
-	VPBLENDMQ Z30, Z0, K3, Z0; VMOVUPS Z0, 6464(R14); KUNPCKBW K5, K4, K3; KANDW K6, K3, K6; KORTESTW K6, K6; JEQ l18; VMULPD 5888(R14), Z29, Z29
-#line 18 "kernels.go"
-	VMULPD 5888(R14), Z28, Z28; MOVQ 96(SP), CX; MOVQ $24, BX; CMPQ CX, BX; CMOVQHI BX, CX; MOVQ 104(SP), BX; VPBROADCASTQ (BX)(CX*8), Z0
-#line 18 "kernels.go"
-	VMULPD Z0, Z29, Z2; VMULPD Z0, Z28, Z3; VMOVUPS Z2, Z25; VFMSUB231PD Z0, Z29, Z25; VMOVUPS Z3, Z24; VFMSUB231PD Z0, Z28, Z24
-#line 18 "kernels.go"
-	VMULPD 5504(R14), Z2, Z0; VMULPD 5504(R14), Z3, Z4; VRNDSCALEPD $8, Z0, Z0; VRNDSCALEPD $8, Z4, Z4; VFMADD231PD 5376(R14), Z0, Z2
-#line 18 "kernels.go"
-	VFMADD231PD 5376(R14), Z4, Z3; VADDPD Z2, Z27, Z22; VADDPD Z3, Z26, Z23; VSUBPD Z27, Z22, Z0; VSUBPD Z26, Z23, Z4; VSUBPD Z0, Z22, Z5
-#line 18 "kernels.go"
-	VSUBPD Z4, Z23, Z21; VSUBPD Z5, Z27, Z5; VSUBPD Z21, Z26, Z21; VSUBPD Z0, Z2, Z0; VSUBPD Z4, Z3, Z2; VADDPD Z0, Z5, Z0; VADDPD Z2, Z21, Z2
-#line 18 "kernels.go"
-	VADDPD Z0, Z31, Z26; VADDPD Z2, Z30, Z27; VMULPD 5504(R14), Z25, Z0; VMULPD 5504(R14), Z24, Z2; VRNDSCALEPD $8, Z0, Z0; VRNDSCALEPD $8, Z2, Z2
-#line 18 "kernels.go"
-	VFMADD231PD 5376(R14), Z0, Z25; VFMADD231PD 5376(R14), Z2, Z24; VADDPD Z25, Z22, Z3; VADDPD Z24, Z23, Z4; VSUBPD Z22, Z3, Z0
-#line 18 "kernels.go"
-	VSUBPD Z23, Z4, Z2; VSUBPD Z0, Z3, Z5; VSUBPD Z2, Z4, Z21; VSUBPD Z5, Z22, Z5; VSUBPD Z21, Z23, Z21; VSUBPD Z0, Z25, Z0; VSUBPD Z2, Z24, Z2
-#line 18 "kernels.go"
-	VADDPD Z0, Z5, Z0; VADDPD Z2, Z21, Z2; VADDPD Z0, Z26, Z22; VADDPD Z2, Z27, Z23; VRNDSCALEPD $8, Z3, Z24; VRNDSCALEPD $8, Z4, Z25
-#line 18 "kernels.go"
-	VSUBPD Z24, Z3, Z0; VSUBPD Z25, Z4, Z2; VADDPD Z0, Z22, Z27; VADDPD Z2, Z23, Z26; VSUBPD Z0, Z27, Z3; VSUBPD Z2, Z26, Z4; VSUBPD Z3, Z27, Z5
-#line 18 "kernels.go"
-	VSUBPD Z4, Z26, Z21; VSUBPD Z5, Z0, Z5; VSUBPD Z21, Z2, Z21; VSUBPD Z3, Z22, Z0; VSUBPD Z4, Z23, Z2; VADDPD Z0, Z5, Z31; VADDPD Z2, Z21, Z30
-#line 18 "kernels.go"
-	VMOVUPS 5760(R14), Z0; VADDPD Z24, Z0, Z0; VMOVUPS Z0, 5760(R14); VMOVUPS 5632(R14), Z0; VADDPD Z25, Z0, Z0; VMOVUPS Z0, 5632(R14)
-#line 18 "kernels.go"
-	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); SUBQ $200, R12; JGE l19
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R13
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, R9
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 104(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R13
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R9
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 104(SP); LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l19
-l18:
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z2; VMOVUPS 6144(R14), Z0; VMULPD Z2, Z0, Z21; VMOVUPS 6208(R14), Z0
-#line 18 "kernels.go"
-	VMULPD Z2, Z0, Z5; VMOVUPS Z21, Z4; VMOVUPS 6144(R14), Z0; VFMSUB231PD Z2, Z0, Z4; VMOVUPS Z5, Z3; VMOVUPS 6208(R14), Z0
-#line 18 "kernels.go"
-	VFMSUB231PD Z2, Z0, Z3; VMOVUPS 6400(R14), Z0; VFMADD231PD Z2, Z0, Z4; VMOVUPS 6464(R14), Z0; VFMADD231PD Z2, Z0, Z3
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+216(SB), Z2; VMOVUPS 6144(R14), Z0; VFMADD231PD Z2, Z0, Z4; VMOVUPS 6208(R14), Z0
-#line 18 "kernels.go"
-	VFMADD231PD Z2, Z0, Z3; VADDPD Z4, Z21, Z4; VADDPD Z3, Z5, Z3; VMOVUPS 6656(R14), Z0; VCVTPD2PS Z0, Y2; VMOVUPS 6720(R14), Z0
-#line 18 "kernels.go"
-	VCVTPD2PS Z0, Y0; VINSERTI64X4 $1, Y0, Z2, Z2; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+72(SB), Z0; VADDPS Z0, Z2, Z21
-#line 18 "kernels.go"
-	VCVTPD2PS Z4, Y2; VCVTPD2PS Z3, Y0; VINSERTI64X4 $1, Y0, Z2, Z0; VPSLLD $31, Z21, Z2; VPCMPD $1, 6912(R14), Z2, K3
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+224(SB), Z2; VPBLENDMD Z2, Z0, K3, Z5; VMULPS Z0, Z0, Z2
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+232(SB), Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+240(SB), Z0
-#line 18 "kernels.go"
-	VPBLENDMD Z3, Z0, K3, Z4; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+248(SB), Z3
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+256(SB), Z0; VPBLENDMD Z3, Z0, K3, Z0; VFMADD231PS Z2, Z4, Z0
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+264(SB), Z4; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+272(SB), Z3
-#line 18 "kernels.go"
-	VPBLENDMD Z4, Z3, K3, Z3; VFMADD231PS Z2, Z0, Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+280(SB), Z4
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+288(SB), Z0; VPBLENDMD Z4, Z0, K3, Z0; VFMADD231PS Z2, Z3, Z0; VFMADD213PS 6912(R14), Z5, Z2
-#line 18 "kernels.go"
-	VFMADD231PS Z2, Z0, Z5; VPSRLD $1, Z21, Z0; VPSLLD $31, Z0, Z0; VPXORD Z0, Z5, Z0; VPBLENDMD Z0, Z1, K2, Z1
-l17:
-#line 18 "kernels.go"
-	CMPQ R10, SI; JLS l21
-l22:
-#line 18 "kernels.go"
-	VMOVDQU32 Z1, K1, (R9)(SI*4); LEAQ 16(SI), SI; CMPQ R8, SI; JLE l8; SUBQ $445, R12; JGE l9
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R13
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, R9; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R13
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R9; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l9
-l8:
-#line 18 "kernels.go"
-	MOVQ R12, R8; MOVQ DI, BX; CMPQ DI, AX; JEQ l5
-l7:
-#line 18 "kernels.go"
-	MOVQ BX, R9; MOVQ R8, R13; LEAQ -31(DX), BX; MOVQ BX, R12; CMPQ R9, R12; JGE l25
-#line 18 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 18 "kernels.go"
-	MOVQ (BX), R11; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+64(SB), Z25; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+72(SB), Z12
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+80(SB), Z24; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+88(SB), Z23
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+96(SB), Z22; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+104(SB), Z21
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+112(SB), Z20; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+120(SB), Z19
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+128(SB), Z18; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+136(SB), Z17
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+144(SB), Z16; VPXORD X15, X15, X15
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+152(SB), Z14; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+160(SB), Z13
-#line 18 "kernels.go"
-	MOVQ 24(BX), R10
-l26:
-#line 18 "kernels.go"
-	CMPQ R12, R9; JLE l27
-l28:
-#line 18 "kernels.go"
-	VMOVUPS (R11)(R9*4), Z10; VMOVUPS 64(R11)(R9*4), Z11; VMOVUPS Z25, Z9; VFMADD213PS Z12, Z10, Z9; VMOVUPS Z25, Z8; VFMADD213PS Z12, Z11, Z8
-#line 18 "kernels.go"
-	VSUBPS Z12, Z9, Z2; VSUBPS Z12, Z8, Z3; VMOVUPS Z10, Z1; VFMADD231PS Z24, Z2, Z1; VMOVUPS Z11, Z0; VFMADD231PS Z24, Z3, Z0
-#line 18 "kernels.go"
-	VFMADD231PS Z23, Z2, Z1; VFMADD231PS Z23, Z3, Z0; VMOVUPS Z1, Z7; VFMADD231PS Z22, Z2, Z7; VMOVUPS Z0, Z6; VFMADD231PS Z22, Z3, Z6
-#line 18 "kernels.go"
-	VMULPS Z1, Z1, Z4; VMULPS Z0, Z0, Z5; VMOVUPS Z21, Z3; VFMADD213PS Z20, Z4, Z3; VMOVUPS Z21, Z1; VFMADD213PS Z20, Z5, Z1
-#line 18 "kernels.go"
-	VFMADD213PS Z19, Z4, Z3; VFMADD213PS Z19, Z5, Z1; VFMADD213PS Z18, Z4, Z3; VFMADD213PS Z18, Z5, Z1; VFMADD213PS Z17, Z4, Z3
-#line 18 "kernels.go"
-	VFMADD213PS Z17, Z5, Z1; VMOVUPS Z16, Z2; VFMADD213PS Z15, Z7, Z2; VMOVUPS Z16, Z0; VFMADD213PS Z15, Z6, Z0; VFMADD231PS Z3, Z7, Z2
-#line 18 "kernels.go"
-	VFMADD231PS Z1, Z6, Z0; VFNMADD231PS Z2, Z4, Z7; VFNMADD231PS Z0, Z5, Z6; VPSLLD $31, Z9, Z0; VPSLLD $31, Z8, Z1; VPXORD Z0, Z7, Z2
-#line 18 "kernels.go"
-	VPXORD Z1, Z6, Z3; VPANDD Z14, Z10, Z0; VPANDD Z14, Z11, Z1; VPCMPD $1, Z0, Z13, K3; VPCMPD $1, Z1, Z13, K4; KORTESTW K3, K4; JEQ l31
-#line 18 "kernels.go"
-	VSUBPS Z10, Z10, Z1; VSUBPS Z11, Z11, Z4; VCVTPS2PD Y1, Z0; VMOVUPS Z0, 3200(R14); VEXTRACTI64X4 $1, Z1, Y0; VCVTPS2PD Y0, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 3136(R14); VCVTPS2PD Y4, Z0; VMOVUPS Z0, 2944(R14); VEXTRACTI64X4 $1, Z4, Y0; VCVTPS2PD Y0, Z0; VMOVUPS Z0, 2880(R14)
-#line 18 "kernels.go"
-	VADDPS Z1, Z10, Z1; VADDPS Z4, Z11, Z4; VCVTPS2PD Y1, Z0; VMOVUPS Z0, 4096(R14); VEXTRACTI64X4 $1, Z1, Y0; VCVTPS2PD Y0, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 4032(R14); VCVTPS2PD Y4, Z0; VMOVUPS Z0, 3968(R14); VEXTRACTI64X4 $1, Z4, Y0; VCVTPS2PD Y0, Z0; VMOVUPS Z0, 3904(R14)
-#line 18 "kernels.go"
-	VPXORD X0, X0, X0; VMOVUPS Z0, 5312(R14); VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 5056(R14); VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 5120(R14)
-#line 18 "kernels.go"
-	VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 5184(R14); VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 5248(R14); VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 4544(R14)
-#line 18 "kernels.go"
-	VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 4608(R14); VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 4672(R14); VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 4736(R14)
-#line 18 "kernels.go"
-	VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 4800(R14); VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 4864(R14); VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 4928(R14)
-#line 18 "kernels.go"
-	VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 4992(R14); VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 4480(R14); VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 4416(R14)
-#line 18 "kernels.go"
-	VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 4352(R14); VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 4288(R14); VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 3840(R14)
-#line 18 "kernels.go"
-	VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 3776(R14); VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 3712(R14); VMOVUPS 5312(R14), Z0; VMOVUPS Z0, 3648(R14)
-#line 18 "kernels.go"
-	MOVQ $0, CX; KMOVQ K3, 3584(R14); KMOVQ K4, 3520(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+168(SB), Z0; VMOVUPS Z0, 4224(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+176(SB), Z0; VMOVUPS Z0, 4160(R14); MOVQ $24, DI
-#line 18 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 18 "kernels.go"
-	MOVQ 48(BX), SI; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 3072(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+192(SB), Z0; VMOVUPS Z0, 3008(R14)
-l33:
-#line 18 "kernels.go"
-	VMOVUPS 4096(R14), Z0; VPANDD 4224(R14), Z0, Z1; VMOVUPS 4032(R14), Z0; VPANDD 4224(R14), Z0, Z4; VMOVUPS 3968(R14), Z0
-#line 18 "kernels.go"
-	VPANDD 4224(R14), Z0, Z5; VMOVUPS 3904(R14), Z0; VPANDD 4224(R14), Z0, Z6; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0
-#line 18 "kernels.go"
-	VCMPPD $1, Z1, Z0, K1; KMOVQ K1, 2304(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z4, Z0, K1
-#line 18 "kernels.go"
-	KMOVQ K1, 7296(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z5, Z0, K7
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z6, Z0, K6; KMOVQ 3584(R14), K1; KSHIFTRQ $8, K1, K2
-#line 18 "kernels.go"
-	KMOVQ 3520(R14), K1; KSHIFTRQ $8, K1, K5; VMOVUPS 5056(R14), Z0; KMOVQ 3584(R14), K1; VPBLENDMQ 4480(R14), Z0, K1, Z0; VMOVUPS Z0, 5056(R14)
-#line 18 "kernels.go"
-	VMOVUPS 5120(R14), Z0; VPBLENDMQ 4416(R14), Z0, K2, Z0; VMOVUPS Z0, 5120(R14); VMOVUPS 5184(R14), Z0; KMOVQ 3520(R14), K1
-#line 18 "kernels.go"
-	VPBLENDMQ 4352(R14), Z0, K1, Z0; VMOVUPS Z0, 5184(R14); VMOVUPS 5248(R14), Z0; VPBLENDMQ 4288(R14), Z0, K5, Z0; VMOVUPS Z0, 5248(R14)
-#line 18 "kernels.go"
-	VMOVUPS 4544(R14), Z0; KMOVQ 3584(R14), K1; VPBLENDMQ 3200(R14), Z0, K1, Z0; VMOVUPS Z0, 4544(R14); VMOVUPS 4608(R14), Z0
-#line 18 "kernels.go"
-	VPBLENDMQ 3136(R14), Z0, K2, Z0; VMOVUPS Z0, 4608(R14); VMOVUPS 4672(R14), Z0; KMOVQ 3520(R14), K1; VPBLENDMQ 2944(R14), Z0, K1, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 4672(R14); VMOVUPS 4736(R14), Z0; VPBLENDMQ 2880(R14), Z0, K5, Z0; VMOVUPS Z0, 4736(R14); VMOVUPS 4800(R14), Z0
-#line 18 "kernels.go"
-	KMOVQ 3584(R14), K1; VPBLENDMQ 3840(R14), Z0, K1, Z0; VMOVUPS Z0, 4800(R14); VMOVUPS 4864(R14), Z0; VPBLENDMQ 3776(R14), Z0, K2, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 4864(R14); VMOVUPS 4928(R14), Z0; KMOVQ 3520(R14), K1; VPBLENDMQ 3712(R14), Z0, K1, Z0; VMOVUPS Z0, 4928(R14)
-#line 18 "kernels.go"
-	VMOVUPS 4992(R14), Z0; VPBLENDMQ 3648(R14), Z0, K5, Z0; VMOVUPS Z0, 4992(R14); KMOVQ 2304(R14), K1; KMOVQ 7296(R14), K2; KUNPCKBW K1, K2, K2
-#line 18 "kernels.go"
-	KUNPCKBW K7, K6, K5; KMOVQ 3584(R14), K1; KANDW K1, K2, K1; KMOVQ K1, 3584(R14); KMOVQ 3520(R14), K1; KANDW K1, K5, K1; KMOVQ K1, 3520(R14)
-#line 18 "kernels.go"
-	KMOVQ 3584(R14), K1; KMOVQ 3520(R14), K2; KORTESTW K1, K2; JEQ l32; VMOVUPS 4096(R14), Z0; VMULPD 4160(R14), Z0, Z0; VMOVUPS Z0, 4096(R14)
-#line 18 "kernels.go"
-	VMOVUPS 4032(R14), Z0; VMULPD 4160(R14), Z0, Z0; VMOVUPS Z0, 4032(R14); VMOVUPS 3968(R14), Z0; VMULPD 4160(R14), Z0, Z0; VMOVUPS Z0, 3968(R14)
-#line 18 "kernels.go"
-	VMOVUPS 3904(R14), Z0; VMULPD 4160(R14), Z0, Z0; VMOVUPS Z0, 3904(R14); MOVQ CX, BX; CMPQ BX, DI; CMOVQHI DI, BX; VPBROADCASTQ (SI)(BX*8), Z4
-#line 18 "kernels.go"
-	VMOVUPS 4096(R14), Z0; VMULPD Z4, Z0, Z0; VMOVUPS Z0, 7040(R14); VMOVUPS 4032(R14), Z0; VMULPD Z4, Z0, Z31; VMOVUPS 3968(R14), Z0
-#line 18 "kernels.go"
-	VMULPD Z4, Z0, Z30; VMOVUPS 3904(R14), Z0; VMULPD Z4, Z0, Z29; VMOVUPS 7040(R14), Z0; VMOVUPS Z0, 2816(R14); VMOVUPS 2816(R14), Z0
-#line 18 "kernels.go"
-	VMOVUPS 4096(R14), Z1; VFMSUB231PD Z4, Z1, Z0; VMOVUPS Z0, 2816(R14); VMOVUPS Z31, 2752(R14); VMOVUPS 2752(R14), Z0; VMOVUPS 4032(R14), Z1
-#line 18 "kernels.go"
-	VFMSUB231PD Z4, Z1, Z0; VMOVUPS Z0, 2752(R14); VMOVUPS Z30, 2688(R14); VMOVUPS 2688(R14), Z0; VMOVUPS 3968(R14), Z1; VFMSUB231PD Z4, Z1, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 2688(R14); VMOVUPS Z29, 2624(R14); VMOVUPS 2624(R14), Z0; VMOVUPS 3904(R14), Z1; VFMSUB231PD Z4, Z1, Z0; VMOVUPS Z0, 2624(R14)
-#line 18 "kernels.go"
-	VMOVUPS 7040(R14), Z0; VMULPD 3072(R14), Z0, Z0; VMULPD 3072(R14), Z31, Z1; VMULPD 3072(R14), Z30, Z4; VMULPD 3072(R14), Z29, Z5
-#line 18 "kernels.go"
-	VRNDSCALEPD $8, Z0, Z6; VRNDSCALEPD $8, Z1, Z1; VRNDSCALEPD $8, Z4, Z4; VRNDSCALEPD $8, Z5, Z5; VMOVUPS 7040(R14), Z0
-#line 18 "kernels.go"
-	VFMADD231PD 3008(R14), Z6, Z0; VMOVUPS Z0, 7040(R14); VFMADD231PD 3008(R14), Z1, Z31; VFMADD231PD 3008(R14), Z4, Z30
-#line 18 "kernels.go"
-	VFMADD231PD 3008(R14), Z5, Z29; VMOVUPS 3200(R14), Z0; VADDPD 7040(R14), Z0, Z0; VMOVUPS Z0, 2048(R14); VMOVUPS 3136(R14), Z0
-#line 18 "kernels.go"
-	VADDPD Z31, Z0, Z0; VMOVUPS Z0, 2112(R14); VMOVUPS 2944(R14), Z0; VADDPD Z30, Z0, Z0; VMOVUPS Z0, 2176(R14); VMOVUPS 2880(R14), Z0
-#line 18 "kernels.go"
-	VADDPD Z29, Z0, Z0; VMOVUPS Z0, 2240(R14); VMOVUPS 2048(R14), Z0; VSUBPD 3200(R14), Z0, Z28; VMOVUPS 2112(R14), Z0; VSUBPD 3136(R14), Z0, Z27
-#line 18 "kernels.go"
-	VMOVUPS 2176(R14), Z0; VSUBPD 2944(R14), Z0, Z11; VMOVUPS 2240(R14), Z0; VSUBPD 2880(R14), Z0, Z10; VMOVUPS 2048(R14), Z0; VSUBPD Z28, Z0, Z1
-#line 18 "kernels.go"
-	VMOVUPS 2112(R14), Z0; VSUBPD Z27, Z0, Z4; VMOVUPS 2176(R14), Z0; VSUBPD Z11, Z0, Z5; VMOVUPS 2240(R14), Z0; VSUBPD Z10, Z0, Z6
-#line 18 "kernels.go"
-	VMOVUPS 3200(R14), Z0; VSUBPD Z1, Z0, Z26; VMOVUPS 3136(R14), Z0; VSUBPD Z4, Z0, Z9; VMOVUPS 2944(R14), Z0; VSUBPD Z5, Z0, Z8
-#line 18 "kernels.go"
-	VMOVUPS 2880(R14), Z0; VSUBPD Z6, Z0, Z7; VMOVUPS 7040(R14), Z0; VSUBPD Z28, Z0, Z0; VSUBPD Z27, Z31, Z1; VSUBPD Z11, Z30, Z4
-#line 18 "kernels.go"
-	VSUBPD Z10, Z29, Z5; VADDPD Z0, Z26, Z6; VADDPD Z1, Z9, Z1; VADDPD Z4, Z8, Z4; VADDPD Z5, Z7, Z5; VMOVUPS 3840(R14), Z0; VADDPD Z6, Z0, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 3264(R14); VMOVUPS 3776(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 3328(R14); VMOVUPS 3712(R14), Z0; VADDPD Z4, Z0, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 3392(R14); VMOVUPS 3648(R14), Z0; VADDPD Z5, Z0, Z0; VMOVUPS Z0, 3456(R14); VMOVUPS 2816(R14), Z0; VMULPD 3072(R14), Z0, Z4
-#line 18 "kernels.go"
-	VMOVUPS 2752(R14), Z0; VMULPD 3072(R14), Z0, Z5; VMOVUPS 2688(R14), Z0; VMULPD 3072(R14), Z0, Z1; VMOVUPS 2624(R14), Z0
-#line 18 "kernels.go"
-	VMULPD 3072(R14), Z0, Z0; VRNDSCALEPD $8, Z4, Z4; VRNDSCALEPD $8, Z5, Z5; VRNDSCALEPD $8, Z1, Z1; VRNDSCALEPD $8, Z0, Z6
-#line 18 "kernels.go"
-	VMOVUPS 2816(R14), Z0; VFMADD231PD 3008(R14), Z4, Z0; VMOVUPS Z0, 2816(R14); VMOVUPS 2752(R14), Z0; VFMADD231PD 3008(R14), Z5, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 2752(R14); VMOVUPS 2688(R14), Z0; VFMADD231PD 3008(R14), Z1, Z0; VMOVUPS Z0, 2688(R14); VMOVUPS 2624(R14), Z0
-#line 18 "kernels.go"
-	VFMADD231PD 3008(R14), Z6, Z0; VMOVUPS Z0, 2624(R14); VMOVUPS 2048(R14), Z0; VADDPD 2816(R14), Z0, Z31; VMOVUPS 2112(R14), Z0
-#line 18 "kernels.go"
-	VADDPD 2752(R14), Z0, Z30; VMOVUPS 2176(R14), Z0; VADDPD 2688(R14), Z0, Z29; VMOVUPS 2240(R14), Z0; VADDPD 2624(R14), Z0, Z28
-#line 18 "kernels.go"
-	VSUBPD 2048(R14), Z31, Z7; VSUBPD 2112(R14), Z30, Z8; VSUBPD 2176(R14), Z29, Z9; VSUBPD 2240(R14), Z28, Z10; VSUBPD Z7, Z31, Z1
-#line 18 "kernels.go"
-	VSUBPD Z8, Z30, Z4; VSUBPD Z9, Z29, Z5; VSUBPD Z10, Z28, Z6; VMOVUPS 2048(R14), Z0; VSUBPD Z1, Z0, Z27; VMOVUPS 2112(R14), Z0
-#line 18 "kernels.go"
-	VSUBPD Z4, Z0, Z26; VMOVUPS 2176(R14), Z0; VSUBPD Z5, Z0, Z11; VMOVUPS 2240(R14), Z0; VSUBPD Z6, Z0, Z6; VMOVUPS 2816(R14), Z0
-#line 18 "kernels.go"
-	VSUBPD Z7, Z0, Z4; VMOVUPS 2752(R14), Z0; VSUBPD Z8, Z0, Z5; VMOVUPS 2688(R14), Z0; VSUBPD Z9, Z0, Z1; VMOVUPS 2624(R14), Z0
-#line 18 "kernels.go"
-	VSUBPD Z10, Z0, Z0; VADDPD Z4, Z27, Z4; VADDPD Z5, Z26, Z5; VADDPD Z1, Z11, Z1; VADDPD Z0, Z6, Z6; VMOVUPS 3264(R14), Z0; VADDPD Z4, Z0, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 7232(R14); VMOVUPS 3328(R14), Z0; VADDPD Z5, Z0, Z0; VMOVUPS Z0, 7168(R14); VMOVUPS 3392(R14), Z0; VADDPD Z1, Z0, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 7104(R14); VMOVUPS 3456(R14), Z0; VADDPD Z6, Z0, Z0; VMOVUPS Z0, 7360(R14); VRNDSCALEPD $8, Z31, Z0; VMOVUPS Z0, 2368(R14)
-#line 18 "kernels.go"
-	VRNDSCALEPD $8, Z30, Z0; VMOVUPS Z0, 2432(R14); VRNDSCALEPD $8, Z29, Z0; VMOVUPS Z0, 2496(R14); VRNDSCALEPD $8, Z28, Z0; VMOVUPS Z0, 2560(R14)
-#line 18 "kernels.go"
-	VSUBPD 2368(R14), Z31, Z10; VSUBPD 2432(R14), Z30, Z11; VSUBPD 2496(R14), Z29, Z26; VSUBPD 2560(R14), Z28, Z27; VMOVUPS 7232(R14), Z0
-#line 18 "kernels.go"
-	VADDPD Z10, Z0, Z0; VMOVUPS Z0, 3200(R14); VMOVUPS 7168(R14), Z0; VADDPD Z11, Z0, Z0; VMOVUPS Z0, 3136(R14); VMOVUPS 7104(R14), Z0
-#line 18 "kernels.go"
-	VADDPD Z26, Z0, Z0; VMOVUPS Z0, 2944(R14); VMOVUPS 7360(R14), Z0; VADDPD Z27, Z0, Z0; VMOVUPS Z0, 2880(R14); VMOVUPS 3200(R14), Z0
-#line 18 "kernels.go"
-	VSUBPD Z10, Z0, Z6; VMOVUPS 3136(R14), Z0; VSUBPD Z11, Z0, Z7; VMOVUPS 2944(R14), Z0; VSUBPD Z26, Z0, Z8; VMOVUPS 2880(R14), Z0
-#line 18 "kernels.go"
-	VSUBPD Z27, Z0, Z9; VMOVUPS 3200(R14), Z0; VSUBPD Z6, Z0, Z5; VMOVUPS 3136(R14), Z0; VSUBPD Z7, Z0, Z4; VMOVUPS 2944(R14), Z0
-#line 18 "kernels.go"
-	VSUBPD Z8, Z0, Z1; VMOVUPS 2880(R14), Z0; VSUBPD Z9, Z0, Z0; VSUBPD Z5, Z10, Z10; VSUBPD Z4, Z11, Z11; VSUBPD Z1, Z26, Z26
-#line 18 "kernels.go"
-	VSUBPD Z0, Z27, Z27; VMOVUPS 7232(R14), Z0; VSUBPD Z6, Z0, Z1; VMOVUPS 7168(R14), Z0; VSUBPD Z7, Z0, Z4; VMOVUPS 7104(R14), Z0
-#line 18 "kernels.go"
-	VSUBPD Z8, Z0, Z5; VMOVUPS 7360(R14), Z0; VSUBPD Z9, Z0, Z6; VADDPD Z1, Z10, Z0; VMOVUPS Z0, 3840(R14); VADDPD Z4, Z11, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 3776(R14); VADDPD Z5, Z26, Z0; VMOVUPS Z0, 3712(R14); VADDPD Z6, Z27, Z0; VMOVUPS Z0, 3648(R14); VMOVUPS 4480(R14), Z0
-#line 18 "kernels.go"
-	VADDPD 2368(R14), Z0, Z0; VMOVUPS Z0, 4480(R14); VMOVUPS 4416(R14), Z0; VADDPD 2432(R14), Z0, Z0; VMOVUPS Z0, 4416(R14); VMOVUPS 4352(R14), Z0
-#line 18 "kernels.go"
-	VADDPD 2496(R14), Z0, Z0; VMOVUPS Z0, 4352(R14); VMOVUPS 4288(R14), Z0; VADDPD 2560(R14), Z0, Z0; VMOVUPS Z0, 4288(R14); LEAQ 1(CX), CX
-#line 18 "kernels.go"
-	SUBQ $390, R13; JGE l33
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R11
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, SI
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, R10; MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R11
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, SI
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R10; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l33
-l32:
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z1; VMOVUPS 4544(R14), Z0; VMULPD Z1, Z0, Z11; VMOVUPS 4608(R14), Z0
-#line 18 "kernels.go"
-	VMULPD Z1, Z0, Z10; VMOVUPS 4672(R14), Z0; VMULPD Z1, Z0, Z8; VMOVUPS 4736(R14), Z0; VMULPD Z1, Z0, Z9; VMOVUPS Z11, Z7; VMOVUPS 4544(R14), Z0
-#line 18 "kernels.go"
-	VFMSUB231PD Z1, Z0, Z7; VMOVUPS Z10, Z6; VMOVUPS 4608(R14), Z0; VFMSUB231PD Z1, Z0, Z6; VMOVUPS Z8, Z5; VMOVUPS 4672(R14), Z0
-#line 18 "kernels.go"
-	VFMSUB231PD Z1, Z0, Z5; VMOVUPS Z9, Z4; VMOVUPS 4736(R14), Z0; VFMSUB231PD Z1, Z0, Z4; VMOVUPS 4800(R14), Z0; VFMADD231PD Z1, Z0, Z7
-#line 18 "kernels.go"
-	VMOVUPS 4864(R14), Z0; VFMADD231PD Z1, Z0, Z6; VMOVUPS 4928(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 4992(R14), Z0; VFMADD231PD Z1, Z0, Z4
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+216(SB), Z1; VMOVUPS 4544(R14), Z0; VFMADD231PD Z1, Z0, Z7; VMOVUPS 4608(R14), Z0
-#line 18 "kernels.go"
-	VFMADD231PD Z1, Z0, Z6; VMOVUPS 4672(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 4736(R14), Z0; VFMADD231PD Z1, Z0, Z4; VADDPD Z7, Z11, Z7
-#line 18 "kernels.go"
-	VADDPD Z6, Z10, Z6; VADDPD Z5, Z8, Z8; VADDPD Z4, Z9, Z9; VMOVUPS 5056(R14), Z0; VCVTPD2PS Z0, Y5; VMOVUPS 5120(R14), Z0; VCVTPD2PS Z0, Y1
-#line 18 "kernels.go"
-	VMOVUPS 5184(R14), Z0; VCVTPD2PS Z0, Y4; VMOVUPS 5248(R14), Z0; VCVTPD2PS Z0, Y0; VINSERTI64X4 $1, Y1, Z5, Z1; VINSERTI64X4 $1, Y0, Z4, Z4
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+72(SB), Z0; VADDPS Z0, Z1, Z26; VADDPS Z0, Z4, Z27; VCVTPD2PS Z7, Y5; VCVTPD2PS Z6, Y1
-#line 18 "kernels.go"
-	VCVTPD2PS Z8, Y4; VCVTPD2PS Z9, Y0; VINSERTI64X4 $1, Y1, Z5, Z1; VINSERTI64X4 $1, Y0, Z4, Z4; VPSLLD $31, Z26, Z0; VPSLLD $31, Z27, Z5
-#line 18 "kernels.go"
-	VPCMPD $1, 5312(R14), Z0, K1; VPCMPD $1, 5312(R14), Z5, K2; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+224(SB), Z0
-#line 18 "kernels.go"
-	VPBLENDMD Z0, Z1, K1, Z10; VPBLENDMD Z0, Z4, K2, Z11; VMULPS Z1, Z1, Z8; VMULPS Z4, Z4, Z9
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+232(SB), Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+240(SB), Z0
-#line 18 "kernels.go"
-	VPBLENDMD Z1, Z0, K1, Z6; VPBLENDMD Z1, Z0, K2, Z7; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+248(SB), Z1
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+256(SB), Z0; VPBLENDMD Z1, Z0, K1, Z4; VPBLENDMD Z1, Z0, K2, Z5; VFMADD231PS Z8, Z6, Z4
-#line 18 "kernels.go"
-	VFMADD231PS Z9, Z7, Z5; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+264(SB), Z1
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+272(SB), Z0; VPBLENDMD Z1, Z0, K1, Z6; VPBLENDMD Z1, Z0, K2, Z7; VFMADD231PS Z8, Z4, Z6
-#line 18 "kernels.go"
-	VFMADD231PS Z9, Z5, Z7; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+280(SB), Z1
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+288(SB), Z0; VPBLENDMD Z1, Z0, K1, Z4; VPBLENDMD Z1, Z0, K2, Z0; VFMADD231PS Z8, Z6, Z4
-#line 18 "kernels.go"
-	VFMADD231PS Z9, Z7, Z0; VFMADD213PS 5312(R14), Z10, Z8; VFMADD213PS 5312(R14), Z11, Z9; VFMADD231PS Z8, Z4, Z10; VFMADD231PS Z9, Z0, Z11
-#line 18 "kernels.go"
-	VPSRLD $1, Z26, Z0; VPSRLD $1, Z27, Z1; VPSLLD $31, Z0, Z0; VPSLLD $31, Z1, Z1; VPXORD Z0, Z10, Z0; VPXORD Z1, Z11, Z1
-#line 18 "kernels.go"
-	VPBLENDMD Z0, Z2, K3, Z2; VPBLENDMD Z1, Z3, K4, Z3
-l31:
-#line 18 "kernels.go"
-	VMOVUPS Z2, (R10)(R9*4); VMOVUPS Z3, 64(R10)(R9*4); LEAQ 32(R9), R9; CMPQ R12, R9; JLE l27; SUBQ $758, R13; JGE l28
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R11
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, R10; MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R11
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R10; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l28
-l27:
-#line 18 "kernels.go"
-	LEAQ 8(R9), BX; CMPQ DX, BX; JLE l34
-#line 18 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 18 "kernels.go"
-	MOVQ (BX), DI; MOVQ 32(BX), CX; MOVQ 24(BX), SI; SHLQ $2, CX; LEAQ (CX)(SI*1), R8; CMPQ DI, R8; JCC l35; MOVQ 8(BX), CX; SHLQ $2, CX
-#line 18 "kernels.go"
-	LEAQ (DI)(CX*1), CX; CMPQ SI, CX; JCS l34
-l35:
-#line 18 "kernels.go"
-	MOVQ 48(BX), CX; CMPQ CX, R8; JCC l36; MOVQ 56(BX), BX; LEAQ (CX)(BX*1), BX; CMPQ SI, BX; JCS l34
-l36:
-#line 18 "kernels.go"
-	LEAQ -32(DX), R9; JMP l26
-l34:
-l25:
-#line 18 "kernels.go"
-	MOVQ R13, R8; MOVQ R9, BX; CMPQ BX, DX; JGE l37; MOVQ BX, CX; MOVQ DX, SI; CMPQ SI, CX; JLE l38; MOVQ $16, R10
-#line 18 "kernels.go"
-	VMOVUPS volley_sinFloat32Kernel_AVX512Data<>+0(SB), Z20
-#line 18 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 18 "kernels.go"
-	MOVQ (BX), R9; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+64(SB), Z19; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+72(SB), Z6
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+80(SB), Z18; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+88(SB), Z17
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+96(SB), Z16; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+104(SB), Z15
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+112(SB), Z14; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+120(SB), Z13
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+128(SB), Z12; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+136(SB), Z11
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+144(SB), Z10; VPXORD X9, X9, X9
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+152(SB), Z8; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+160(SB), Z7; MOVQ 24(BX), DI
-l39:
-#line 18 "kernels.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z20, K1; VMOVDQU32.Z (R9)(CX*4), K1, Z5
-#line 18 "kernels.go"
-	VMOVUPS Z19, Z4; VFMADD213PS Z6, Z5, Z4; VSUBPS Z6, Z4, Z1; VMOVUPS Z5, Z0; VFMADD231PS Z18, Z1, Z0; VFMADD231PS Z17, Z1, Z0; VMOVUPS Z0, Z3
-#line 18 "kernels.go"
-	VFMADD231PS Z16, Z1, Z3; VMULPS Z0, Z0, Z2; VMOVUPS Z15, Z0; VFMADD213PS Z14, Z2, Z0; VFMADD213PS Z13, Z2, Z0; VFMADD213PS Z12, Z2, Z0
-#line 18 "kernels.go"
-	VFMADD213PS Z11, Z2, Z0; VMOVUPS Z10, Z1; VFMADD213PS Z9, Z3, Z1; VFMADD231PS Z0, Z3, Z1; VFNMADD231PS Z1, Z2, Z3; VPSLLD $31, Z4, Z0
-#line 18 "kernels.go"
-	VPXORD Z0, Z3, Z1; VPANDD Z8, Z5, Z0; VPCMPD $1, Z0, Z7, K1, K2; KORTESTW K2, K2; JEQ l42; VSUBPS Z5, Z5, Z0; VCVTPS2PD Y0, Z27
-#line 18 "kernels.go"
-	VEXTRACTI64X4 $1, Z0, Y2; VCVTPS2PD Y2, Z26; VADDPS Z0, Z5, Z0; VCVTPS2PD Y0, Z29; VEXTRACTI64X4 $1, Z0, Y0; VCVTPS2PD Y0, Z28
-#line 18 "kernels.go"
-	VPXORD X0, X0, X0; VMOVUPS Z0, 6976(R14); VMOVUPS 6976(R14), Z0; VMOVUPS Z0, 6784(R14); VMOVUPS 6976(R14), Z0; VMOVUPS Z0, 6848(R14)
-#line 18 "kernels.go"
-	VMOVUPS 6976(R14), Z0; VMOVUPS Z0, 6272(R14); VMOVUPS 6976(R14), Z0; VMOVUPS Z0, 6336(R14); VMOVUPS 6976(R14), Z0; VMOVUPS Z0, 6528(R14)
-#line 18 "kernels.go"
-	VMOVUPS 6976(R14), Z0; VMOVUPS Z0, 6592(R14); VMOVUPS 6976(R14), Z0; VMOVUPS Z0, 5824(R14); VMOVUPS 6976(R14), Z0; VMOVUPS Z0, 5696(R14)
-#line 18 "kernels.go"
-	VMOVUPS 6976(R14), Z31; VMOVUPS 6976(R14), Z30; MOVQ $0, R11; KMOVQ K2, K6; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+168(SB), Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 6080(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+176(SB), Z0; VMOVUPS Z0, 5952(R14); MOVQ $24, R13
-#line 18 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 18 "kernels.go"
-	MOVQ 48(BX), R12; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 5568(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+192(SB), Z0; VMOVUPS Z0, 5440(R14)
-l44:
-#line 18 "kernels.go"
-	VPANDD 6080(R14), Z29, Z2; VPANDD 6080(R14), Z28, Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z2, Z0, K5
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z3, Z0, K4; KSHIFTRQ $8, K6, K3; VMOVUPS 6784(R14), Z0
-#line 18 "kernels.go"
-	VPBLENDMQ 5824(R14), Z0, K6, Z0; VMOVUPS Z0, 6784(R14); VMOVUPS 6848(R14), Z0; VPBLENDMQ 5696(R14), Z0, K3, Z0; VMOVUPS Z0, 6848(R14)
-#line 18 "kernels.go"
-	VMOVUPS 6272(R14), Z0; VPBLENDMQ Z27, Z0, K6, Z0; VMOVUPS Z0, 6272(R14); VMOVUPS 6336(R14), Z0; VPBLENDMQ Z26, Z0, K3, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 6336(R14); VMOVUPS 6528(R14), Z0; VPBLENDMQ Z31, Z0, K6, Z0; VMOVUPS Z0, 6528(R14); VMOVUPS 6592(R14), Z0
-#line 18 "kernels.go"
-	VPBLENDMQ Z30, Z0, K3, Z0; VMOVUPS Z0, 6592(R14); KUNPCKBW K5, K4, K3; KANDW K6, K3, K6; KORTESTW K6, K6; JEQ l43; VMULPD 5952(R14), Z29, Z29
-#line 18 "kernels.go"
-	VMULPD 5952(R14), Z28, Z28; MOVQ R11, BX; CMPQ BX, R13; CMOVQHI R13, BX; VPBROADCASTQ (R12)(BX*8), Z0; VMULPD Z0, Z29, Z2; VMULPD Z0, Z28, Z3
-#line 18 "kernels.go"
-	VMOVUPS Z2, Z25; VFMSUB231PD Z0, Z29, Z25; VMOVUPS Z3, Z24; VFMSUB231PD Z0, Z28, Z24; VMULPD 5568(R14), Z2, Z0; VMULPD 5568(R14), Z3, Z4
-#line 18 "kernels.go"
-	VRNDSCALEPD $8, Z0, Z0; VRNDSCALEPD $8, Z4, Z4; VFMADD231PD 5440(R14), Z0, Z2; VFMADD231PD 5440(R14), Z4, Z3; VADDPD Z2, Z27, Z22
-#line 18 "kernels.go"
-	VADDPD Z3, Z26, Z23; VSUBPD Z27, Z22, Z0; VSUBPD Z26, Z23, Z4; VSUBPD Z0, Z22, Z5; VSUBPD Z4, Z23, Z21; VSUBPD Z5, Z27, Z5
-#line 18 "kernels.go"
-	VSUBPD Z21, Z26, Z21; VSUBPD Z0, Z2, Z0; VSUBPD Z4, Z3, Z2; VADDPD Z0, Z5, Z0; VADDPD Z2, Z21, Z2; VADDPD Z0, Z31, Z26; VADDPD Z2, Z30, Z27
-#line 18 "kernels.go"
-	VMULPD 5568(R14), Z25, Z0; VMULPD 5568(R14), Z24, Z2; VRNDSCALEPD $8, Z0, Z0; VRNDSCALEPD $8, Z2, Z2; VFMADD231PD 5440(R14), Z0, Z25
-#line 18 "kernels.go"
-	VFMADD231PD 5440(R14), Z2, Z24; VADDPD Z25, Z22, Z3; VADDPD Z24, Z23, Z4; VSUBPD Z22, Z3, Z0; VSUBPD Z23, Z4, Z2; VSUBPD Z0, Z3, Z5
-#line 18 "kernels.go"
-	VSUBPD Z2, Z4, Z21; VSUBPD Z5, Z22, Z5; VSUBPD Z21, Z23, Z21; VSUBPD Z0, Z25, Z0; VSUBPD Z2, Z24, Z2; VADDPD Z0, Z5, Z0; VADDPD Z2, Z21, Z2
-#line 18 "kernels.go"
-	VADDPD Z0, Z26, Z22; VADDPD Z2, Z27, Z23; VRNDSCALEPD $8, Z3, Z24; VRNDSCALEPD $8, Z4, Z25; VSUBPD Z24, Z3, Z0; VSUBPD Z25, Z4, Z2
-#line 18 "kernels.go"
-	VADDPD Z0, Z22, Z27; VADDPD Z2, Z23, Z26; VSUBPD Z0, Z27, Z3; VSUBPD Z2, Z26, Z4; VSUBPD Z3, Z27, Z5; VSUBPD Z4, Z26, Z21; VSUBPD Z5, Z0, Z5
-#line 18 "kernels.go"
-	VSUBPD Z21, Z2, Z21; VSUBPD Z3, Z22, Z0; VSUBPD Z4, Z23, Z2; VADDPD Z0, Z5, Z31; VADDPD Z2, Z21, Z30; VMOVUPS 5824(R14), Z0
-#line 18 "kernels.go"
-	VADDPD Z24, Z0, Z0; VMOVUPS Z0, 5824(R14); VMOVUPS 5696(R14), Z0; VADDPD Z25, Z0, Z0; VMOVUPS Z0, 5696(R14); LEAQ 1(R11), R11
-#line 18 "kernels.go"
-	SUBQ $200, R8; JGE l44
+	VPSRLD $1, Y0, Y0; VPSLLD $31, Y0, Y1; VMOVUPS 14272(R14), Y0; VPXOR Y1, Y0, Y0; VBLENDVPS Y2, Y0, Y3, Y3; JMP l52
+l56:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -5542,41 +4975,8 @@ resume4:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l44
-l43:
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z2; VMOVUPS 6272(R14), Z0; VMULPD Z2, Z0, Z21; VMOVUPS 6336(R14), Z0
-#line 18 "kernels.go"
-	VMULPD Z2, Z0, Z5; VMOVUPS Z21, Z4; VMOVUPS 6272(R14), Z0; VFMSUB231PD Z2, Z0, Z4; VMOVUPS Z5, Z3; VMOVUPS 6336(R14), Z0
-#line 18 "kernels.go"
-	VFMSUB231PD Z2, Z0, Z3; VMOVUPS 6528(R14), Z0; VFMADD231PD Z2, Z0, Z4; VMOVUPS 6592(R14), Z0; VFMADD231PD Z2, Z0, Z3
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+216(SB), Z2; VMOVUPS 6272(R14), Z0; VFMADD231PD Z2, Z0, Z4; VMOVUPS 6336(R14), Z0
-#line 18 "kernels.go"
-	VFMADD231PD Z2, Z0, Z3; VADDPD Z4, Z21, Z4; VADDPD Z3, Z5, Z3; VMOVUPS 6784(R14), Z0; VCVTPD2PS Z0, Y2; VMOVUPS 6848(R14), Z0
-#line 18 "kernels.go"
-	VCVTPD2PS Z0, Y0; VINSERTI64X4 $1, Y0, Z2, Z2; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+72(SB), Z0; VADDPS Z0, Z2, Z21
-#line 18 "kernels.go"
-	VCVTPD2PS Z4, Y2; VCVTPD2PS Z3, Y0; VINSERTI64X4 $1, Y0, Z2, Z0; VPSLLD $31, Z21, Z2; VPCMPD $1, 6976(R14), Z2, K3
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+224(SB), Z2; VPBLENDMD Z2, Z0, K3, Z5; VMULPS Z0, Z0, Z2
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+232(SB), Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+240(SB), Z0
-#line 18 "kernels.go"
-	VPBLENDMD Z3, Z0, K3, Z4; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+248(SB), Z3
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+256(SB), Z0; VPBLENDMD Z3, Z0, K3, Z0; VFMADD231PS Z2, Z4, Z0
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+264(SB), Z4; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+272(SB), Z3
-#line 18 "kernels.go"
-	VPBLENDMD Z4, Z3, K3, Z3; VFMADD231PS Z2, Z0, Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+280(SB), Z4
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+288(SB), Z0; VPBLENDMD Z4, Z0, K3, Z0; VFMADD231PS Z2, Z3, Z0; VFMADD213PS 6976(R14), Z5, Z2
-#line 18 "kernels.go"
-	VFMADD231PS Z2, Z0, Z5; VPSRLD $1, Z21, Z0; VPSLLD $31, Z0, Z0; VPXORD Z0, Z5, Z0; VPBLENDMD Z0, Z1, K2, Z1
-l42:
-#line 18 "kernels.go"
-	VMOVDQU32 Z1, K1, (DI)(CX*4); LEAQ 16(CX), CX; CMPQ SI, CX; JLE l38; SUBQ $421, R8; JGE l39
+	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l55
+l57:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -5593,19 +4993,202 @@ resume5:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l39
-l38:
+	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l49
+l58:
 #line 18 "kernels.go"
-	MOVQ DX, BX
-l37:
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 18 "kernels.go"
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+pause:
+#line 18 "kernels.go"
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ AX, 96(SP); MOVQ DX, 104(SP); MOVQ DI, 112(SP); MOVQ SI, 120(SP); MOVQ R9, 128(SP)
+#line 18 "kernels.go"
+	VMOVUPS Y6, 15680(R14); MOVQ R11, 136(SP); MOVQ R13, 144(SP); VMOVUPS Y7, 15744(R14); VMOVUPS Y15, 15808(R14); VMOVUPS Y14, 15872(R14)
+#line 18 "kernels.go"
+	VMOVUPS Y13, 15936(R14); VMOVUPS Y12, 16000(R14); VMOVUPS Y11, 16064(R14); VMOVUPS Y10, 16128(R14); VMOVUPS Y9, 16192(R14)
+#line 18 "kernels.go"
+	VMOVUPS Y8, 16256(R14); VMOVUPS Y3, 16320(R14); VMOVUPS Y2, 16384(R14); MOVQ R10, 152(SP); MOVQ R8, 160(SP); VMOVUPS Y4, 16448(R14)
+#line 18 "kernels.go"
+	VMOVUPS Y5, 16512(R14); MOVQ CX, 168(SP); MOVQ R12, 176(SP)
+#line 18 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 18 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), AX
+#line 18 "kernels.go"
+	MOVQ 104(SP), DX; MOVQ 112(SP), DI; MOVQ 120(SP), SI; MOVQ 128(SP), R9; VMOVUPS 15680(R14), Y6; MOVQ 136(SP), R11; MOVQ 144(SP), R13
+#line 18 "kernels.go"
+	VMOVUPS 15744(R14), Y7; VMOVUPS 15808(R14), Y15; VMOVUPS 15872(R14), Y14; VMOVUPS 15936(R14), Y13; VMOVUPS 16000(R14), Y12
+#line 18 "kernels.go"
+	VMOVUPS 16064(R14), Y11; VMOVUPS 16128(R14), Y10; VMOVUPS 16192(R14), Y9; VMOVUPS 16256(R14), Y8; VMOVUPS 16320(R14), Y3
+#line 18 "kernels.go"
+	VMOVUPS 16384(R14), Y2; MOVQ 152(SP), R10; MOVQ 160(SP), R8; VMOVUPS 16448(R14), Y4; VMOVUPS 16512(R14), Y5; MOVQ 168(SP), CX
+#line 18 "kernels.go"
+	MOVQ 176(SP), R12; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 18 "kernels.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+stop:
+#line 18 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_sinFloat32Kernel_AVX512Data<>+0(SB)/8, $0x3ea2f9833ea2f983
+DATA volley_sinFloat32Kernel_AVX512Data<>+8(SB)/8, $0x4b4000004b400000
+DATA volley_sinFloat32Kernel_AVX512Data<>+16(SB)/8, $0xc0490fdac0490fda
+DATA volley_sinFloat32Kernel_AVX512Data<>+24(SB)/8, $0xb4222168b4222168
+DATA volley_sinFloat32Kernel_AVX512Data<>+32(SB)/8, $0xa84234c5a84234c5
+DATA volley_sinFloat32Kernel_AVX512Data<>+40(SB)/8, $0x32d0b0e532d0b0e5
+DATA volley_sinFloat32Kernel_AVX512Data<>+48(SB)/8, $0xb638e532b638e532
+DATA volley_sinFloat32Kernel_AVX512Data<>+56(SB)/8, $0x39500d8439500d84
+DATA volley_sinFloat32Kernel_AVX512Data<>+64(SB)/8, $0xbc08888cbc08888c
+DATA volley_sinFloat32Kernel_AVX512Data<>+72(SB)/8, $0x3d2aaaab3d2aaaab
+DATA volley_sinFloat32Kernel_AVX512Data<>+80(SB)/8, $0x3e0000003e000000
+DATA volley_sinFloat32Kernel_AVX512Data<>+88(SB)/8, $0x7fffffff7fffffff
+DATA volley_sinFloat32Kernel_AVX512Data<>+96(SB)/8, $0x4780000047800000
+DATA volley_sinFloat32Kernel_AVX512Data<>+104(SB)/8, $0x100000000
+DATA volley_sinFloat32Kernel_AVX512Data<>+112(SB)/8, $0x300000002
+DATA volley_sinFloat32Kernel_AVX512Data<>+120(SB)/8, $0x500000004
+DATA volley_sinFloat32Kernel_AVX512Data<>+128(SB)/8, $0x700000006
+DATA volley_sinFloat32Kernel_AVX512Data<>+136(SB)/8, $0x900000008
+DATA volley_sinFloat32Kernel_AVX512Data<>+144(SB)/8, $0xb0000000a
+DATA volley_sinFloat32Kernel_AVX512Data<>+152(SB)/8, $0xd0000000c
+DATA volley_sinFloat32Kernel_AVX512Data<>+160(SB)/8, $0xf0000000e
+DATA volley_sinFloat32Kernel_AVX512Data<>+168(SB)/8, $0x7fffffffffffffff
+DATA volley_sinFloat32Kernel_AVX512Data<>+176(SB)/8, $0x3cf0000000000000
+DATA volley_sinFloat32Kernel_AVX512Data<>+184(SB)/8, $0x3fd0000000000000
+DATA volley_sinFloat32Kernel_AVX512Data<>+192(SB)/8, $0xc010000000000000
+DATA volley_sinFloat32Kernel_AVX512Data<>+200(SB)/8, $0x37d0000000000000
+DATA volley_sinFloat32Kernel_AVX512Data<>+208(SB)/8, $0x3ff921fb54442d18
+DATA volley_sinFloat32Kernel_AVX512Data<>+216(SB)/8, $0x3c91a62633145c07
+DATA volley_sinFloat32Kernel_AVX512Data<>+224(SB)/8, $0x3f8000003f800000
+DATA volley_sinFloat32Kernel_AVX512Data<>+232(SB)/8, $0x37ccf18e37ccf18e
+DATA volley_sinFloat32Kernel_AVX512Data<>+240(SB)/8, $0x363bdf36363bdf36
+DATA volley_sinFloat32Kernel_AVX512Data<>+248(SB)/8, $0xbab6060fbab6060f
+DATA volley_sinFloat32Kernel_AVX512Data<>+256(SB)/8, $0xb950240fb950240f
+DATA volley_sinFloat32Kernel_AVX512Data<>+264(SB)/8, $0x3d2aaaa53d2aaaa5
+DATA volley_sinFloat32Kernel_AVX512Data<>+272(SB)/8, $0x3c0888b23c0888b2
+DATA volley_sinFloat32Kernel_AVX512Data<>+280(SB)/8, $0xbf000000bf000000
+DATA volley_sinFloat32Kernel_AVX512Data<>+288(SB)/8, $0xbe2aaaabbe2aaaab
+GLOBL volley_sinFloat32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $296
+
+#line 18 "kernels.go"
+TEXT ·volley_sinFloat32Kernel_AVX512(SB), 0, $16120-24
+#line 18 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+#line 18 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 18 "kernels.go"
+	MOVQ 16(CX), BX; MOVQ BX, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP)
+l4:
+#line 18 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 18 "kernels.go"
+	MOVQ (BX), SI; MOVQ 8(BX), AX
+#line 18 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 18 "kernels.go"
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ AX, BX
+#line 18 "kernels.go"
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ AX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ AX, DX; CMPQ CX, BX; CMOVQLT BX, DX
+l6:
+#line 18 "kernels.go"
+	CMPQ SI, DI; JLT l7
+l8:
+#line 18 "kernels.go"
+	MOVQ R8, R12; LEAQ -63(DX), BX; MOVQ BX, R13; CMPQ SI, R13; JGE l30
+#line 18 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 18 "kernels.go"
+	MOVQ (BX), R11; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 2368(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+8(SB), Z24; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+16(SB), Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 2304(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+24(SB), Z0; VMOVUPS Z0, 2240(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+32(SB), Z0; VMOVUPS Z0, 2176(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z0, 2112(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+48(SB), Z0; VMOVUPS Z0, 2048(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+56(SB), Z31; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+64(SB), Z30
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+72(SB), Z29; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+80(SB), Z28
+#line 18 "kernels.go"
+	VPXORD X27, X27, X27; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+88(SB), Z26
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+96(SB), Z25; MOVQ 24(BX), R10
+l31:
+l33:
+#line 18 "kernels.go"
+	PREFETCHT0 2048(R11)(SI*4); PREFETCHT0 2112(R11)(SI*4); PREFETCHT0 2176(R11)(SI*4); PREFETCHT0 2240(R11)(SI*4); VMOVUPS (R11)(SI*4), Z20
+#line 18 "kernels.go"
+	VMOVUPS 64(R11)(SI*4), Z21; VMOVUPS 128(R11)(SI*4), Z22; VMOVUPS 192(R11)(SI*4), Z23; VMOVUPS 2368(R14), Z19; VFMADD213PS Z24, Z20, Z19
+#line 18 "kernels.go"
+	VMOVUPS 2368(R14), Z18; VFMADD213PS Z24, Z21, Z18; VMOVUPS 2368(R14), Z17; VFMADD213PS Z24, Z22, Z17; VMOVUPS 2368(R14), Z16
+#line 18 "kernels.go"
+	VFMADD213PS Z24, Z23, Z16; VSUBPS Z24, Z19, Z4; VSUBPS Z24, Z18, Z5; VSUBPS Z24, Z17, Z6; VSUBPS Z24, Z16, Z7; VMOVUPS Z20, Z3
+#line 18 "kernels.go"
+	VFMADD231PS 2304(R14), Z4, Z3; VMOVUPS Z21, Z2; VFMADD231PS 2304(R14), Z5, Z2; VMOVUPS Z22, Z1; VFMADD231PS 2304(R14), Z6, Z1; VMOVUPS Z23, Z0
+#line 18 "kernels.go"
+	VFMADD231PS 2304(R14), Z7, Z0; VFMADD231PS 2240(R14), Z4, Z3; VFMADD231PS 2240(R14), Z5, Z2; VFMADD231PS 2240(R14), Z6, Z1
+#line 18 "kernels.go"
+	VFMADD231PS 2240(R14), Z7, Z0; VMOVUPS Z3, Z15; VFMADD231PS 2176(R14), Z4, Z15; VMOVUPS Z2, Z14; VFMADD231PS 2176(R14), Z5, Z14
+#line 18 "kernels.go"
+	VMOVUPS Z1, Z13; VFMADD231PS 2176(R14), Z6, Z13; VMOVUPS Z0, Z12; VFMADD231PS 2176(R14), Z7, Z12; VMULPS Z3, Z3, Z8; VMULPS Z2, Z2, Z9
+#line 18 "kernels.go"
+	VMULPS Z1, Z1, Z10; VMULPS Z0, Z0, Z11; VMOVUPS 2112(R14), Z7; VFMADD213PS 2048(R14), Z8, Z7; VMOVUPS 2112(R14), Z6
+#line 18 "kernels.go"
+	VFMADD213PS 2048(R14), Z9, Z6; VMOVUPS 2112(R14), Z5; VFMADD213PS 2048(R14), Z10, Z5; VMOVUPS 2112(R14), Z4; VFMADD213PS 2048(R14), Z11, Z4
+#line 18 "kernels.go"
+	VFMADD213PS Z31, Z8, Z7; VFMADD213PS Z31, Z9, Z6; VFMADD213PS Z31, Z10, Z5; VFMADD213PS Z31, Z11, Z4; VFMADD213PS Z30, Z8, Z7
+#line 18 "kernels.go"
+	VFMADD213PS Z30, Z9, Z6; VFMADD213PS Z30, Z10, Z5; VFMADD213PS Z30, Z11, Z4; VFMADD213PS Z29, Z8, Z7; VFMADD213PS Z29, Z9, Z6
+#line 18 "kernels.go"
+	VFMADD213PS Z29, Z10, Z5; VFMADD213PS Z29, Z11, Z4; VMOVUPS Z28, Z3; VFMADD213PS Z27, Z15, Z3; VMOVUPS Z28, Z2; VFMADD213PS Z27, Z14, Z2
+#line 18 "kernels.go"
+	VMOVUPS Z28, Z1; VFMADD213PS Z27, Z13, Z1; VMOVUPS Z28, Z0; VFMADD213PS Z27, Z12, Z0; VFMADD231PS Z7, Z15, Z3; VFMADD231PS Z6, Z14, Z2
+#line 18 "kernels.go"
+	VFMADD231PS Z5, Z13, Z1; VFMADD231PS Z4, Z12, Z0; VFNMADD231PS Z3, Z8, Z15; VFNMADD231PS Z2, Z9, Z14; VFNMADD231PS Z1, Z10, Z13
+#line 18 "kernels.go"
+	VFNMADD231PS Z0, Z11, Z12; VPSLLD $31, Z19, Z0; VPSLLD $31, Z18, Z1; VPSLLD $31, Z17, Z2; VPSLLD $31, Z16, Z3; VPXORD Z0, Z15, Z4
+#line 18 "kernels.go"
+	VPXORD Z1, Z14, Z5; VPXORD Z2, Z13, Z6; VPXORD Z3, Z12, Z7; VPANDD Z26, Z20, Z0; VPANDD Z26, Z21, Z1; VPANDD Z26, Z22, Z2; VPANDD Z26, Z23, Z3
+#line 18 "kernels.go"
+	VPCMPD $1, Z0, Z25, K3; VPCMPD $1, Z1, Z25, K4; VPCMPD $1, Z2, Z25, K5; VPCMPD $1, Z3, Z25, K6; KORW K3, K4, K2; KORW K5, K6, K1
+#line 18 "kernels.go"
+	KORTESTW K2, K1; JNE l37
+l36:
+#line 18 "kernels.go"
+	PREFETCHT0 2048(R10)(SI*4); PREFETCHT0 2112(R10)(SI*4); PREFETCHT0 2176(R10)(SI*4); PREFETCHT0 2240(R10)(SI*4); VMOVUPS Z4, (R10)(SI*4)
+#line 18 "kernels.go"
+	VMOVUPS Z5, 64(R10)(SI*4); VMOVUPS Z6, 128(R10)(SI*4); VMOVUPS Z7, 192(R10)(SI*4); LEAQ 64(SI), SI; CMPQ R13, SI; JLE l32
+#line 18 "kernels.go"
+	SUBQ $1464, R12; JGE l33; JMP l41
+l32:
+#line 18 "kernels.go"
+	LEAQ 16(SI), BX; CMPQ DX, BX; JLE l42
+#line 18 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 18 "kernels.go"
+	MOVQ (BX), R8; MOVQ 32(BX), CX; MOVQ 24(BX), DI; SHLQ $2, CX; LEAQ (CX)(DI*1), R9; CMPQ R8, R9; JCC l43; MOVQ 8(BX), CX; SHLQ $2, CX
+#line 18 "kernels.go"
+	LEAQ (R8)(CX*1), CX; CMPQ DI, CX; JCS l42
+l43:
+#line 18 "kernels.go"
+	MOVQ 48(BX), CX; CMPQ CX, R9; JCC l44; MOVQ 56(BX), BX; LEAQ (CX)(BX*1), BX; CMPQ DI, BX; JCS l42
+l44:
+#line 18 "kernels.go"
+	LEAQ -64(DX), SI; JMP l31
+l42:
+l30:
+#line 18 "kernels.go"
+	MOVQ R12, R8; CMPQ SI, DX; JLT l45
+l46:
 #line 18 "kernels.go"
 	MOVQ AX, DI; CMPQ DX, AX; JLT l6
 l5:
 #line 18 "kernels.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 64(SP), BX; CMPQ BX, 24(SP); JLE l3; SUBQ $1771, R8; JGE l4; MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 18 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l4
+	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 48(SP), BX; CMPQ BX, 40(SP); JLE l3; SUBQ $2483, R8; JGE l4; JMP l58
 l3:
 #line 18 "kernels.go"
 	MOVQ $0, BX
@@ -5615,187 +5198,1098 @@ l1:
 #line 18 "kernels.go"
 	MOVQ task+0(FP), R8
 #line 18 "kernels.go"
-	MOVQ SI, 136(R8); MOVQ 80(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 88(SP), BX; MOVQ BX, 128(R8)
+	MOVQ SI, 136(R8); MOVQ 64(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 72(SP), BX; MOVQ BX, 128(R8)
 #line 18 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 18 "kernels.go"
+	MOVQ R8, R12; MOVQ DI, R8; MOVQ 40(SP), BX; MOVQ BX, 72(SP); CMPQ SI, R8; JGE l9; VMOVUPS volley_sinFloat32Kernel_AVX512Data<>+104(SB), Z20
+#line 18 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 18 "kernels.go"
+	MOVQ 8(CX), BX; MOVQ BX, 64(SP); MOVQ $15, R9; MOVQ 64(SP), R11; CMPQ R11, R9; CMOVQCS R9, R11; SUBQ $15, R11; MOVQ (CX), R13
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+0(SB), Z19; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+8(SB), Z6
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+16(SB), Z18; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+24(SB), Z17
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+32(SB), Z16; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+40(SB), Z15
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+48(SB), Z14; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+56(SB), Z13
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+64(SB), Z12; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+72(SB), Z11
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+80(SB), Z10; VPXORD X9, X9, X9; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+88(SB), Z8
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+96(SB), Z7; MOVQ 32(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), R10
+#line 18 "kernels.go"
+	CMPQ R10, R9; CMOVQCS R9, R10; SUBQ $15, R10; MOVQ 24(CX), R9
 l11:
 #line 18 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 32(SP)
-l13:
-#line 18 "kernels.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 80(SP); JCS l14; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z20, K1; CMPQ R11, SI; JLS l13
 l14:
 #line 18 "kernels.go"
-	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l13; JMP l12
+	VMOVDQU32.Z (R13)(SI*4), K1, Z5; VMOVUPS Z19, Z4; VFMADD213PS Z6, Z5, Z4; VSUBPS Z6, Z4, Z1; VMOVUPS Z5, Z0; VFMADD231PS Z18, Z1, Z0
+#line 18 "kernels.go"
+	VFMADD231PS Z17, Z1, Z0; VMOVUPS Z0, Z3; VFMADD231PS Z16, Z1, Z3; VMULPS Z0, Z0, Z2; VMOVUPS Z15, Z0; VFMADD213PS Z14, Z2, Z0
+#line 18 "kernels.go"
+	VFMADD213PS Z13, Z2, Z0; VFMADD213PS Z12, Z2, Z0; VFMADD213PS Z11, Z2, Z0; VMOVUPS Z10, Z1; VFMADD213PS Z9, Z3, Z1; VFMADD231PS Z0, Z3, Z1
+#line 18 "kernels.go"
+	VFNMADD231PS Z1, Z2, Z3; VPSLLD $31, Z4, Z0; VPXORD Z0, Z3, Z1; VPANDD Z8, Z5, Z0; VPCMPD $1, Z0, Z7, K1, K2; KORTESTW K2, K2; JNE l20
+l19:
+#line 18 "kernels.go"
+	CMPQ R10, SI; JLS l25
+l26:
+#line 18 "kernels.go"
+	VMOVDQU32 Z1, K1, (R9)(SI*4); LEAQ 16(SI), SI; CMPQ R8, SI; JLE l10; SUBQ $443, R12; JGE l11; JMP l29
+l10:
+l9:
+#line 18 "kernels.go"
+	MOVQ R12, R8; MOVQ DI, SI; CMPQ DI, AX; JEQ l5; JMP l8
+l13:
+#line 18 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 24(SP)
+l15:
+#line 18 "kernels.go"
+	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l16; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l16:
+#line 18 "kernels.go"
+	BLSRQ 24(SP), BX; MOVQ BX, 24(SP); CMPQ BX, $0; JNE l15; JMP l14
+l20:
+#line 18 "kernels.go"
+	VSUBPS Z5, Z5, Z0; VCVTPS2PD Y0, Z27; VEXTRACTI64X4 $1, Z0, Y2; VCVTPS2PD Y2, Z26; VADDPS Z0, Z5, Z0; VCVTPS2PD Y0, Z29
+#line 18 "kernels.go"
+	VEXTRACTI64X4 $1, Z0, Y0; VCVTPS2PD Y0, Z28; VPXORD X0, X0, X0; VMOVUPS Z0, 13312(R14); VMOVUPS 13312(R14), Z0; VMOVUPS Z0, 13056(R14)
+#line 18 "kernels.go"
+	VMOVUPS 13312(R14), Z0; VMOVUPS Z0, 13120(R14); VMOVUPS 13312(R14), Z0; VMOVUPS Z0, 12544(R14); VMOVUPS 13312(R14), Z0; VMOVUPS Z0, 12608(R14)
+#line 18 "kernels.go"
+	VMOVUPS 13312(R14), Z0; VMOVUPS Z0, 12800(R14); VMOVUPS 13312(R14), Z0; VMOVUPS Z0, 12864(R14); VMOVUPS 13312(R14), Z0; VMOVUPS Z0, 12160(R14)
+#line 18 "kernels.go"
+	VMOVUPS 13312(R14), Z0; VMOVUPS Z0, 12032(R14); VMOVUPS 13312(R14), Z31; VMOVUPS 13312(R14), Z30; MOVQ $0, BX; MOVQ BX, 80(SP); KMOVQ K2, K6
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+168(SB), Z0; VMOVUPS Z0, 12416(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+176(SB), Z0; VMOVUPS Z0, 12288(R14)
+#line 18 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 18 "kernels.go"
+	MOVQ 48(BX), BX; MOVQ BX, 88(SP); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 11776(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+192(SB), Z0; VMOVUPS Z0, 11648(R14)
+l22:
+#line 18 "kernels.go"
+	VPANDD 12416(R14), Z29, Z2; VPANDD 12416(R14), Z28, Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z2, Z0, K5
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z3, Z0, K4; KSHIFTRQ $8, K6, K3; VMOVUPS 13056(R14), Z0
+#line 18 "kernels.go"
+	VPBLENDMQ 12160(R14), Z0, K6, Z0; VMOVUPS Z0, 13056(R14); VMOVUPS 13120(R14), Z0; VPBLENDMQ 12032(R14), Z0, K3, Z0; VMOVUPS Z0, 13120(R14)
+#line 18 "kernels.go"
+	VMOVUPS 12544(R14), Z0; VPBLENDMQ Z27, Z0, K6, Z0; VMOVUPS Z0, 12544(R14); VMOVUPS 12608(R14), Z0; VPBLENDMQ Z26, Z0, K3, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 12608(R14); VMOVUPS 12800(R14), Z0; VPBLENDMQ Z31, Z0, K6, Z0; VMOVUPS Z0, 12800(R14); VMOVUPS 12864(R14), Z0
+#line 18 "kernels.go"
+	VPBLENDMQ Z30, Z0, K3, Z0; VMOVUPS Z0, 12864(R14); KUNPCKBW K5, K4, K3; KANDW K6, K3, K6; KORTESTW K6, K6; JEQ l21
+#line 18 "kernels.go"
+	VMULPD 12288(R14), Z29, Z29; VMULPD 12288(R14), Z28, Z28; MOVQ 80(SP), CX; MOVQ $24, BX; CMPQ CX, BX; CMOVQHI BX, CX; MOVQ 88(SP), BX
+#line 18 "kernels.go"
+	VPBROADCASTQ (BX)(CX*8), Z0; VMULPD Z0, Z29, Z2; VMULPD Z0, Z28, Z3; VMOVUPS Z2, Z25; VFMSUB231PD Z0, Z29, Z25; VMOVUPS Z3, Z24
+#line 18 "kernels.go"
+	VFMSUB231PD Z0, Z28, Z24; VMULPD 11776(R14), Z2, Z0; VMULPD 11776(R14), Z3, Z4; VRNDSCALEPD $8, Z0, Z0; VRNDSCALEPD $8, Z4, Z4
+#line 18 "kernels.go"
+	VFMADD231PD 11648(R14), Z0, Z2; VFMADD231PD 11648(R14), Z4, Z3; VADDPD Z2, Z27, Z22; VADDPD Z3, Z26, Z23; VSUBPD Z27, Z22, Z0
+#line 18 "kernels.go"
+	VSUBPD Z26, Z23, Z4; VSUBPD Z0, Z22, Z5; VSUBPD Z4, Z23, Z21; VSUBPD Z5, Z27, Z5; VSUBPD Z21, Z26, Z21; VSUBPD Z0, Z2, Z0; VSUBPD Z4, Z3, Z2
+#line 18 "kernels.go"
+	VADDPD Z0, Z5, Z0; VADDPD Z2, Z21, Z2; VADDPD Z0, Z31, Z26; VADDPD Z2, Z30, Z27; VMULPD 11776(R14), Z25, Z0; VMULPD 11776(R14), Z24, Z2
+#line 18 "kernels.go"
+	VRNDSCALEPD $8, Z0, Z0; VRNDSCALEPD $8, Z2, Z2; VFMADD231PD 11648(R14), Z0, Z25; VFMADD231PD 11648(R14), Z2, Z24; VADDPD Z25, Z22, Z3
+#line 18 "kernels.go"
+	VADDPD Z24, Z23, Z4; VSUBPD Z22, Z3, Z0; VSUBPD Z23, Z4, Z2; VSUBPD Z0, Z3, Z5; VSUBPD Z2, Z4, Z21; VSUBPD Z5, Z22, Z5; VSUBPD Z21, Z23, Z21
+#line 18 "kernels.go"
+	VSUBPD Z0, Z25, Z0; VSUBPD Z2, Z24, Z2; VADDPD Z0, Z5, Z0; VADDPD Z2, Z21, Z2; VADDPD Z0, Z26, Z22; VADDPD Z2, Z27, Z23
+#line 18 "kernels.go"
+	VRNDSCALEPD $8, Z3, Z24; VRNDSCALEPD $8, Z4, Z25; VSUBPD Z24, Z3, Z0; VSUBPD Z25, Z4, Z2; VADDPD Z0, Z22, Z27; VADDPD Z2, Z23, Z26
+#line 18 "kernels.go"
+	VSUBPD Z0, Z27, Z3; VSUBPD Z2, Z26, Z4; VSUBPD Z3, Z27, Z5; VSUBPD Z4, Z26, Z21; VSUBPD Z5, Z0, Z5; VSUBPD Z21, Z2, Z21; VSUBPD Z3, Z22, Z0
+#line 18 "kernels.go"
+	VSUBPD Z4, Z23, Z2; VADDPD Z0, Z5, Z31; VADDPD Z2, Z21, Z30; VMOVUPS 12160(R14), Z0; VADDPD Z24, Z0, Z0; VMOVUPS Z0, 12160(R14)
+#line 18 "kernels.go"
+	VMOVUPS 12032(R14), Z0; VADDPD Z25, Z0, Z0; VMOVUPS Z0, 12032(R14); MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); SUBQ $200, R12; JGE l22
+#line 18 "kernels.go"
+	JMP l23
 l21:
 #line 18 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 40(SP)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z2; VMOVUPS 12544(R14), Z0; VMULPD Z2, Z0, Z21; VMOVUPS 12608(R14), Z0
+#line 18 "kernels.go"
+	VMULPD Z2, Z0, Z5; VMOVUPS Z21, Z4; VMOVUPS 12544(R14), Z0; VFMSUB231PD Z2, Z0, Z4; VMOVUPS Z5, Z3; VMOVUPS 12608(R14), Z0
+#line 18 "kernels.go"
+	VFMSUB231PD Z2, Z0, Z3; VMOVUPS 12800(R14), Z0; VFMADD231PD Z2, Z0, Z4; VMOVUPS 12864(R14), Z0; VFMADD231PD Z2, Z0, Z3
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+216(SB), Z2; VMOVUPS 12544(R14), Z0; VFMADD231PD Z2, Z0, Z4; VMOVUPS 12608(R14), Z0
+#line 18 "kernels.go"
+	VFMADD231PD Z2, Z0, Z3; VADDPD Z4, Z21, Z4; VADDPD Z3, Z5, Z3; VMOVUPS 13056(R14), Z0; VCVTPD2PS Z0, Y2; VMOVUPS 13120(R14), Z0
+#line 18 "kernels.go"
+	VCVTPD2PS Z0, Y0; VINSERTI64X4 $1, Y0, Z2, Z2; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+8(SB), Z0; VADDPS Z0, Z2, Z21
+#line 18 "kernels.go"
+	VCVTPD2PS Z4, Y2; VCVTPD2PS Z3, Y0; VINSERTI64X4 $1, Y0, Z2, Z0; VPSLLD $31, Z21, Z2; VPCMPD $1, 13312(R14), Z2, K3
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+224(SB), Z2; VPBLENDMD Z2, Z0, K3, Z5; VMULPS Z0, Z0, Z2
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+232(SB), Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+240(SB), Z0
+#line 18 "kernels.go"
+	VPBLENDMD Z3, Z0, K3, Z4; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+248(SB), Z3
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+256(SB), Z0; VPBLENDMD Z3, Z0, K3, Z0; VFMADD231PS Z2, Z4, Z0
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+264(SB), Z4; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+272(SB), Z3
+#line 18 "kernels.go"
+	VPBLENDMD Z4, Z3, K3, Z3; VFMADD231PS Z2, Z0, Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+280(SB), Z4
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+288(SB), Z0; VPBLENDMD Z4, Z0, K3, Z0; VFMADD231PS Z2, Z3, Z0
+#line 18 "kernels.go"
+	VFMADD213PS 13312(R14), Z5, Z2; VFMADD231PS Z2, Z0, Z5; VPSRLD $1, Z21, Z0; VPSLLD $31, Z0, Z0; VPXORD Z0, Z5, Z0; VPBLENDMD Z0, Z1, K2, Z1
+#line 18 "kernels.go"
+	JMP l19
 l23:
 #line 18 "kernels.go"
-	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 72(SP); JCS l24; MOVQ CX, SI; MOVQ 72(SP), BX; MOVQ BX, 80(SP); MOVQ $4, DI; JMP l1
-l24:
+	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l23; JMP l22
+	MOVQ 0(R14), R14; SUBQ R14, R13
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, R9
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, 88(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R13
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, R9
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, 88(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l22
+l25:
+#line 18 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 32(SP)
+l27:
+#line 18 "kernels.go"
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l28; MOVQ CX, SI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $4, DI; JMP l1
+l28:
+#line 18 "kernels.go"
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R13
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, R9; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R13
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, R9; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l11
+l37:
+#line 18 "kernels.go"
+	VSUBPS Z20, Z20, Z1; VSUBPS Z21, Z21, Z2; VSUBPS Z22, Z22, Z3; VSUBPS Z23, Z23, Z8; VCVTPS2PD Y1, Z0; VMOVUPS Z0, 7488(R14)
+#line 18 "kernels.go"
+	VEXTRACTI64X4 $1, Z1, Y0; VCVTPS2PD Y0, Z0; VMOVUPS Z0, 7424(R14); VCVTPS2PD Y2, Z0; VMOVUPS Z0, 7360(R14); VEXTRACTI64X4 $1, Z2, Y0
+#line 18 "kernels.go"
+	VCVTPS2PD Y0, Z0; VMOVUPS Z0, 7296(R14); VCVTPS2PD Y3, Z0; VMOVUPS Z0, 7232(R14); VEXTRACTI64X4 $1, Z3, Y0; VCVTPS2PD Y0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 7168(R14); VCVTPS2PD Y8, Z0; VMOVUPS Z0, 7104(R14); VEXTRACTI64X4 $1, Z8, Y0; VCVTPS2PD Y0, Z0; VMOVUPS Z0, 7040(R14)
+#line 18 "kernels.go"
+	VADDPS Z1, Z20, Z1; VADDPS Z2, Z21, Z2; VADDPS Z3, Z22, Z3; VADDPS Z8, Z23, Z8; VCVTPS2PD Y1, Z0; VMOVUPS Z0, 9408(R14)
+#line 18 "kernels.go"
+	VEXTRACTI64X4 $1, Z1, Y0; VCVTPS2PD Y0, Z0; VMOVUPS Z0, 9344(R14); VCVTPS2PD Y2, Z0; VMOVUPS Z0, 9280(R14); VEXTRACTI64X4 $1, Z2, Y0
+#line 18 "kernels.go"
+	VCVTPS2PD Y0, Z0; VMOVUPS Z0, 9216(R14); VCVTPS2PD Y3, Z0; VMOVUPS Z0, 9152(R14); VEXTRACTI64X4 $1, Z3, Y0; VCVTPS2PD Y0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 9088(R14); VCVTPS2PD Y8, Z0; VMOVUPS Z0, 9024(R14); VEXTRACTI64X4 $1, Z8, Y0; VCVTPS2PD Y0, Z0; VMOVUPS Z0, 8960(R14)
+#line 18 "kernels.go"
+	VPXORD X0, X0, X0; VMOVUPS Z0, 10048(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 11136(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 11200(R14)
+#line 18 "kernels.go"
+	VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 11264(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 11328(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 11392(R14)
+#line 18 "kernels.go"
+	VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 11456(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 11520(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 11584(R14)
+#line 18 "kernels.go"
+	VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 10112(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 10176(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 10240(R14)
+#line 18 "kernels.go"
+	VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 10304(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 10368(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 10432(R14)
+#line 18 "kernels.go"
+	VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 10496(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 10560(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 10624(R14)
+#line 18 "kernels.go"
+	VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 10688(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 10752(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 10816(R14)
+#line 18 "kernels.go"
+	VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 10880(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 10944(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 11008(R14)
+#line 18 "kernels.go"
+	VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 11072(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 9920(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 9856(R14)
+#line 18 "kernels.go"
+	VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 9792(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 9728(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 9664(R14)
+#line 18 "kernels.go"
+	VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 9600(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 9536(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 9472(R14)
+#line 18 "kernels.go"
+	VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 8896(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 8832(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 8768(R14)
+#line 18 "kernels.go"
+	VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 8704(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 8640(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 8576(R14)
+#line 18 "kernels.go"
+	VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 8512(R14); VMOVUPS 10048(R14), Z0; VMOVUPS Z0, 8448(R14); MOVQ $0, CX; KMOVQ K3, 8384(R14)
+#line 18 "kernels.go"
+	KMOVQ K4, 8320(R14); KMOVQ K5, 8256(R14); KMOVQ K6, 8192(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+168(SB), Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 7616(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+176(SB), Z0; VMOVUPS Z0, 7552(R14); MOVQ $24, R8
+#line 18 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 18 "kernels.go"
+	MOVQ 48(BX), DI; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 5248(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+192(SB), Z0; VMOVUPS Z0, 5184(R14)
+l39:
+#line 18 "kernels.go"
+	VMOVUPS 9408(R14), Z0; VPANDD 7616(R14), Z0, Z1; VMOVUPS 9344(R14), Z0; VPANDD 7616(R14), Z0, Z2; VMOVUPS 9280(R14), Z0
+#line 18 "kernels.go"
+	VPANDD 7616(R14), Z0, Z3; VMOVUPS 9216(R14), Z0; VPANDD 7616(R14), Z0, Z8; VMOVUPS 9152(R14), Z0; VPANDD 7616(R14), Z0, Z9
+#line 18 "kernels.go"
+	VMOVUPS 9088(R14), Z0; VPANDD 7616(R14), Z0, Z10; VMOVUPS 9024(R14), Z0; VPANDD 7616(R14), Z0, Z11; VMOVUPS 8960(R14), Z0
+#line 18 "kernels.go"
+	VPANDD 7616(R14), Z0, Z12; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z1, Z0, K1; KMOVQ K1, 5952(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z2, Z0, K1; KMOVQ K1, 5824(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z3, Z0, K1; KMOVQ K1, 5888(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z8, Z0, K1; KMOVQ K1, 5056(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z9, Z0, K1; KMOVQ K1, 5120(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z10, Z0, K1; KMOVQ K1, 4928(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z11, Z0, K1; KMOVQ K1, 4992(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z12, Z0, K1; KMOVQ K1, 4864(R14); KMOVQ 8384(R14), K1
+#line 18 "kernels.go"
+	KSHIFTRQ $8, K1, K2; KMOVQ 8320(R14), K1; KSHIFTRQ $8, K1, K7; KMOVQ 8256(R14), K1; KSHIFTRQ $8, K1, K1; KMOVQ K1, 13696(R14)
+#line 18 "kernels.go"
+	KMOVQ 8192(R14), K1; KSHIFTRQ $8, K1, K1; KMOVQ K1, 2496(R14); VMOVUPS 11136(R14), Z0; KMOVQ 8384(R14), K1; VPBLENDMQ 9920(R14), Z0, K1, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 11136(R14); VMOVUPS 11200(R14), Z0; VPBLENDMQ 9856(R14), Z0, K2, Z0; VMOVUPS Z0, 11200(R14); VMOVUPS 11264(R14), Z0
+#line 18 "kernels.go"
+	KMOVQ 8320(R14), K1; VPBLENDMQ 9792(R14), Z0, K1, Z0; VMOVUPS Z0, 11264(R14); VMOVUPS 11328(R14), Z0; VPBLENDMQ 9728(R14), Z0, K7, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 11328(R14); VMOVUPS 11392(R14), Z0; KMOVQ 8256(R14), K1; VPBLENDMQ 9664(R14), Z0, K1, Z0; VMOVUPS Z0, 11392(R14)
+#line 18 "kernels.go"
+	VMOVUPS 11456(R14), Z0; KMOVQ 13696(R14), K1; VPBLENDMQ 9600(R14), Z0, K1, Z0; VMOVUPS Z0, 11456(R14); VMOVUPS 11520(R14), Z0
+#line 18 "kernels.go"
+	KMOVQ 8192(R14), K1; VPBLENDMQ 9536(R14), Z0, K1, Z0; VMOVUPS Z0, 11520(R14); VMOVUPS 11584(R14), Z0; KMOVQ 2496(R14), K1
+#line 18 "kernels.go"
+	VPBLENDMQ 9472(R14), Z0, K1, Z0; VMOVUPS Z0, 11584(R14); VMOVUPS 10112(R14), Z0; KMOVQ 8384(R14), K1; VPBLENDMQ 7488(R14), Z0, K1, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 10112(R14); VMOVUPS 10176(R14), Z0; VPBLENDMQ 7424(R14), Z0, K2, Z0; VMOVUPS Z0, 10176(R14); VMOVUPS 10240(R14), Z0
+#line 18 "kernels.go"
+	KMOVQ 8320(R14), K1; VPBLENDMQ 7360(R14), Z0, K1, Z0; VMOVUPS Z0, 10240(R14); VMOVUPS 10304(R14), Z0; VPBLENDMQ 7296(R14), Z0, K7, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 10304(R14); VMOVUPS 10368(R14), Z0; KMOVQ 8256(R14), K1; VPBLENDMQ 7232(R14), Z0, K1, Z0; VMOVUPS Z0, 10368(R14)
+#line 18 "kernels.go"
+	VMOVUPS 10432(R14), Z0; KMOVQ 13696(R14), K1; VPBLENDMQ 7168(R14), Z0, K1, Z0; VMOVUPS Z0, 10432(R14); VMOVUPS 10496(R14), Z0
+#line 18 "kernels.go"
+	KMOVQ 8192(R14), K1; VPBLENDMQ 7104(R14), Z0, K1, Z0; VMOVUPS Z0, 10496(R14); VMOVUPS 10560(R14), Z0; KMOVQ 2496(R14), K1
+#line 18 "kernels.go"
+	VPBLENDMQ 7040(R14), Z0, K1, Z0; VMOVUPS Z0, 10560(R14); VMOVUPS 10624(R14), Z0; KMOVQ 8384(R14), K1; VPBLENDMQ 8896(R14), Z0, K1, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 10624(R14); VMOVUPS 10688(R14), Z0; VPBLENDMQ 8832(R14), Z0, K2, Z0; VMOVUPS Z0, 10688(R14); VMOVUPS 10752(R14), Z0
+#line 18 "kernels.go"
+	KMOVQ 8320(R14), K1; VPBLENDMQ 8768(R14), Z0, K1, Z0; VMOVUPS Z0, 10752(R14); VMOVUPS 10816(R14), Z0; VPBLENDMQ 8704(R14), Z0, K7, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 10816(R14); VMOVUPS 10880(R14), Z0; KMOVQ 8256(R14), K1; VPBLENDMQ 8640(R14), Z0, K1, Z0; VMOVUPS Z0, 10880(R14)
+#line 18 "kernels.go"
+	VMOVUPS 10944(R14), Z0; KMOVQ 13696(R14), K1; VPBLENDMQ 8576(R14), Z0, K1, Z0; VMOVUPS Z0, 10944(R14); VMOVUPS 11008(R14), Z0
+#line 18 "kernels.go"
+	KMOVQ 8192(R14), K1; VPBLENDMQ 8512(R14), Z0, K1, Z0; VMOVUPS Z0, 11008(R14); VMOVUPS 11072(R14), Z0; KMOVQ 2496(R14), K1
+#line 18 "kernels.go"
+	VPBLENDMQ 8448(R14), Z0, K1, Z0; VMOVUPS Z0, 11072(R14); KMOVQ 5952(R14), K1; KMOVQ 5824(R14), K2; KUNPCKBW K1, K2, K7; KMOVQ 5888(R14), K1
+#line 18 "kernels.go"
+	KMOVQ 5056(R14), K2; KUNPCKBW K1, K2, K1; KMOVQ K1, 13440(R14); KMOVQ 5120(R14), K1; KMOVQ 4928(R14), K2; KUNPCKBW K1, K2, K1
+#line 18 "kernels.go"
+	KMOVQ K1, 13504(R14); KMOVQ 4992(R14), K1; KMOVQ 4864(R14), K2; KUNPCKBW K1, K2, K1; KMOVQ K1, 2432(R14); KMOVQ 8384(R14), K1
+#line 18 "kernels.go"
+	KANDW K1, K7, K1; KMOVQ K1, 8384(R14); KMOVQ 8320(R14), K1; KMOVQ 13440(R14), K2; KANDW K1, K2, K1; KMOVQ K1, 8320(R14); KMOVQ 8256(R14), K1
+#line 18 "kernels.go"
+	KMOVQ 13504(R14), K2; KANDW K1, K2, K1; KMOVQ K1, 8256(R14); KMOVQ 8192(R14), K1; KMOVQ 2432(R14), K2; KANDW K1, K2, K1; KMOVQ K1, 8192(R14)
+#line 18 "kernels.go"
+	KMOVQ 8384(R14), K1; KMOVQ 8320(R14), K2; KORW K1, K2, K7; KMOVQ 8256(R14), K1; KMOVQ 8192(R14), K2; KORW K1, K2, K1; KORTESTW K7, K1; JEQ l38
+#line 18 "kernels.go"
+	VMOVUPS 9408(R14), Z0; VMULPD 7552(R14), Z0, Z0; VMOVUPS Z0, 9408(R14); VMOVUPS 9344(R14), Z0; VMULPD 7552(R14), Z0, Z0; VMOVUPS Z0, 9344(R14)
+#line 18 "kernels.go"
+	VMOVUPS 9280(R14), Z0; VMULPD 7552(R14), Z0, Z0; VMOVUPS Z0, 9280(R14); VMOVUPS 9216(R14), Z0; VMULPD 7552(R14), Z0, Z0; VMOVUPS Z0, 9216(R14)
+#line 18 "kernels.go"
+	VMOVUPS 9152(R14), Z0; VMULPD 7552(R14), Z0, Z0; VMOVUPS Z0, 9152(R14); VMOVUPS 9088(R14), Z0; VMULPD 7552(R14), Z0, Z0; VMOVUPS Z0, 9088(R14)
+#line 18 "kernels.go"
+	VMOVUPS 9024(R14), Z0; VMULPD 7552(R14), Z0, Z0; VMOVUPS Z0, 9024(R14); VMOVUPS 8960(R14), Z0; VMULPD 7552(R14), Z0, Z0; VMOVUPS Z0, 8960(R14)
+#line 18 "kernels.go"
+	MOVQ CX, BX; CMPQ BX, R8; CMOVQHI R8, BX; VPBROADCASTQ (DI)(BX*8), Z2; VMOVUPS 9408(R14), Z0; VMULPD Z2, Z0, Z0; VMOVUPS Z0, 3840(R14)
+#line 18 "kernels.go"
+	VMOVUPS 9344(R14), Z0; VMULPD Z2, Z0, Z0; VMOVUPS Z0, 3904(R14); VMOVUPS 9280(R14), Z0; VMULPD Z2, Z0, Z0; VMOVUPS Z0, 3968(R14)
+#line 18 "kernels.go"
+	VMOVUPS 9216(R14), Z0; VMULPD Z2, Z0, Z0; VMOVUPS Z0, 4032(R14); VMOVUPS 9152(R14), Z0; VMULPD Z2, Z0, Z0; VMOVUPS Z0, 4096(R14)
+#line 18 "kernels.go"
+	VMOVUPS 9088(R14), Z0; VMULPD Z2, Z0, Z0; VMOVUPS Z0, 4160(R14); VMOVUPS 9024(R14), Z0; VMULPD Z2, Z0, Z0; VMOVUPS Z0, 4224(R14)
+#line 18 "kernels.go"
+	VMOVUPS 8960(R14), Z0; VMULPD Z2, Z0, Z0; VMOVUPS Z0, 4288(R14); VMOVUPS 3840(R14), Z0; VMOVUPS Z0, 6976(R14); VMOVUPS 6976(R14), Z0
+#line 18 "kernels.go"
+	VMOVUPS 9408(R14), Z1; VFMSUB231PD Z2, Z1, Z0; VMOVUPS Z0, 6976(R14); VMOVUPS 3904(R14), Z0; VMOVUPS Z0, 6912(R14); VMOVUPS 6912(R14), Z0
+#line 18 "kernels.go"
+	VMOVUPS 9344(R14), Z1; VFMSUB231PD Z2, Z1, Z0; VMOVUPS Z0, 6912(R14); VMOVUPS 3968(R14), Z0; VMOVUPS Z0, 6848(R14); VMOVUPS 6848(R14), Z0
+#line 18 "kernels.go"
+	VMOVUPS 9280(R14), Z1; VFMSUB231PD Z2, Z1, Z0; VMOVUPS Z0, 6848(R14); VMOVUPS 4032(R14), Z0; VMOVUPS Z0, 6784(R14); VMOVUPS 6784(R14), Z0
+#line 18 "kernels.go"
+	VMOVUPS 9216(R14), Z1; VFMSUB231PD Z2, Z1, Z0; VMOVUPS Z0, 6784(R14); VMOVUPS 4096(R14), Z0; VMOVUPS Z0, 6720(R14); VMOVUPS 6720(R14), Z0
+#line 18 "kernels.go"
+	VMOVUPS 9152(R14), Z1; VFMSUB231PD Z2, Z1, Z0; VMOVUPS Z0, 6720(R14); VMOVUPS 4160(R14), Z0; VMOVUPS Z0, 6656(R14); VMOVUPS 6656(R14), Z0
+#line 18 "kernels.go"
+	VMOVUPS 9088(R14), Z1; VFMSUB231PD Z2, Z1, Z0; VMOVUPS Z0, 6656(R14); VMOVUPS 4224(R14), Z0; VMOVUPS Z0, 6592(R14); VMOVUPS 6592(R14), Z0
+#line 18 "kernels.go"
+	VMOVUPS 9024(R14), Z1; VFMSUB231PD Z2, Z1, Z0; VMOVUPS Z0, 6592(R14); VMOVUPS 4288(R14), Z0; VMOVUPS Z0, 6528(R14); VMOVUPS 6528(R14), Z0
+#line 18 "kernels.go"
+	VMOVUPS 8960(R14), Z1; VFMSUB231PD Z2, Z1, Z0; VMOVUPS Z0, 6528(R14); VMOVUPS 3840(R14), Z0; VMULPD 5248(R14), Z0, Z2; VMOVUPS 3904(R14), Z0
+#line 18 "kernels.go"
+	VMULPD 5248(R14), Z0, Z9; VMOVUPS 3968(R14), Z0; VMULPD 5248(R14), Z0, Z11; VMOVUPS 4032(R14), Z0; VMULPD 5248(R14), Z0, Z10
+#line 18 "kernels.go"
+	VMOVUPS 4096(R14), Z0; VMULPD 5248(R14), Z0, Z8; VMOVUPS 4160(R14), Z0; VMULPD 5248(R14), Z0, Z3; VMOVUPS 4224(R14), Z0
+#line 18 "kernels.go"
+	VMULPD 5248(R14), Z0, Z1; VMOVUPS 4288(R14), Z0; VMULPD 5248(R14), Z0, Z0; VRNDSCALEPD $8, Z2, Z2; VRNDSCALEPD $8, Z9, Z9
+#line 18 "kernels.go"
+	VRNDSCALEPD $8, Z11, Z11; VRNDSCALEPD $8, Z10, Z10; VRNDSCALEPD $8, Z8, Z8; VRNDSCALEPD $8, Z3, Z3; VRNDSCALEPD $8, Z1, Z1
+#line 18 "kernels.go"
+	VRNDSCALEPD $8, Z0, Z12; VMOVUPS 3840(R14), Z0; VFMADD231PD 5184(R14), Z2, Z0; VMOVUPS Z0, 3840(R14); VMOVUPS 3904(R14), Z0
+#line 18 "kernels.go"
+	VFMADD231PD 5184(R14), Z9, Z0; VMOVUPS Z0, 3904(R14); VMOVUPS 3968(R14), Z0; VFMADD231PD 5184(R14), Z11, Z0; VMOVUPS Z0, 3968(R14)
+#line 18 "kernels.go"
+	VMOVUPS 4032(R14), Z0; VFMADD231PD 5184(R14), Z10, Z0; VMOVUPS Z0, 4032(R14); VMOVUPS 4096(R14), Z0; VFMADD231PD 5184(R14), Z8, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 4096(R14); VMOVUPS 4160(R14), Z0; VFMADD231PD 5184(R14), Z3, Z0; VMOVUPS Z0, 4160(R14); VMOVUPS 4224(R14), Z0
+#line 18 "kernels.go"
+	VFMADD231PD 5184(R14), Z1, Z0; VMOVUPS Z0, 4224(R14); VMOVUPS 4288(R14), Z0; VFMADD231PD 5184(R14), Z12, Z0; VMOVUPS Z0, 4288(R14)
+#line 18 "kernels.go"
+	VMOVUPS 7488(R14), Z0; VADDPD 3840(R14), Z0, Z0; VMOVUPS Z0, 4352(R14); VMOVUPS 7424(R14), Z0; VADDPD 3904(R14), Z0, Z0; VMOVUPS Z0, 4416(R14)
+#line 18 "kernels.go"
+	VMOVUPS 7360(R14), Z0; VADDPD 3968(R14), Z0, Z0; VMOVUPS Z0, 4480(R14); VMOVUPS 7296(R14), Z0; VADDPD 4032(R14), Z0, Z0; VMOVUPS Z0, 4544(R14)
+#line 18 "kernels.go"
+	VMOVUPS 7232(R14), Z0; VADDPD 4096(R14), Z0, Z0; VMOVUPS Z0, 4608(R14); VMOVUPS 7168(R14), Z0; VADDPD 4160(R14), Z0, Z0; VMOVUPS Z0, 4672(R14)
+#line 18 "kernels.go"
+	VMOVUPS 7104(R14), Z0; VADDPD 4224(R14), Z0, Z0; VMOVUPS Z0, 4736(R14); VMOVUPS 7040(R14), Z0; VADDPD 4288(R14), Z0, Z0; VMOVUPS Z0, 4800(R14)
+#line 18 "kernels.go"
+	VMOVUPS 4352(R14), Z0; VSUBPD 7488(R14), Z0, Z13; VMOVUPS 4416(R14), Z0; VSUBPD 7424(R14), Z0, Z14; VMOVUPS 4480(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD 7360(R14), Z0, Z15; VMOVUPS 4544(R14), Z0; VSUBPD 7296(R14), Z0, Z16; VMOVUPS 4608(R14), Z0; VSUBPD 7232(R14), Z0, Z17
+#line 18 "kernels.go"
+	VMOVUPS 4672(R14), Z0; VSUBPD 7168(R14), Z0, Z18; VMOVUPS 4736(R14), Z0; VSUBPD 7104(R14), Z0, Z19; VMOVUPS 4800(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD 7040(R14), Z0, Z20; VMOVUPS 4352(R14), Z0; VSUBPD Z13, Z0, Z1; VMOVUPS 4416(R14), Z0; VSUBPD Z14, Z0, Z2; VMOVUPS 4480(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD Z15, Z0, Z3; VMOVUPS 4544(R14), Z0; VSUBPD Z16, Z0, Z8; VMOVUPS 4608(R14), Z0; VSUBPD Z17, Z0, Z9; VMOVUPS 4672(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD Z18, Z0, Z10; VMOVUPS 4736(R14), Z0; VSUBPD Z19, Z0, Z11; VMOVUPS 4800(R14), Z0; VSUBPD Z20, Z0, Z12; VMOVUPS 7488(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD Z1, Z0, Z0; VMOVUPS Z0, 13568(R14); VMOVUPS 7424(R14), Z0; VSUBPD Z2, Z0, Z23; VMOVUPS 7360(R14), Z0; VSUBPD Z3, Z0, Z22
+#line 18 "kernels.go"
+	VMOVUPS 7296(R14), Z0; VSUBPD Z8, Z0, Z21; VMOVUPS 7232(R14), Z0; VSUBPD Z9, Z0, Z0; VMOVUPS Z0, 2816(R14); VMOVUPS 7168(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD Z10, Z0, Z0; VMOVUPS Z0, 2880(R14); VMOVUPS 7104(R14), Z0; VSUBPD Z11, Z0, Z0; VMOVUPS Z0, 2944(R14); VMOVUPS 7040(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD Z12, Z0, Z0; VMOVUPS Z0, 3008(R14); VMOVUPS 3840(R14), Z0; VSUBPD Z13, Z0, Z10; VMOVUPS 3904(R14), Z0; VSUBPD Z14, Z0, Z12
+#line 18 "kernels.go"
+	VMOVUPS 3968(R14), Z0; VSUBPD Z15, Z0, Z11; VMOVUPS 4032(R14), Z0; VSUBPD Z16, Z0, Z1; VMOVUPS 4096(R14), Z0; VSUBPD Z17, Z0, Z2
+#line 18 "kernels.go"
+	VMOVUPS 4160(R14), Z0; VSUBPD Z18, Z0, Z3; VMOVUPS 4224(R14), Z0; VSUBPD Z19, Z0, Z8; VMOVUPS 4288(R14), Z0; VSUBPD Z20, Z0, Z9
+#line 18 "kernels.go"
+	VMOVUPS 13568(R14), Z0; VADDPD Z10, Z0, Z10; VADDPD Z12, Z23, Z12; VADDPD Z11, Z22, Z11; VADDPD Z1, Z21, Z1; VMOVUPS 2816(R14), Z0
+#line 18 "kernels.go"
+	VADDPD Z2, Z0, Z2; VMOVUPS 2880(R14), Z0; VADDPD Z3, Z0, Z3; VMOVUPS 2944(R14), Z0; VADDPD Z8, Z0, Z8; VMOVUPS 3008(R14), Z0
+#line 18 "kernels.go"
+	VADDPD Z9, Z0, Z9; VMOVUPS 8896(R14), Z0; VADDPD Z10, Z0, Z0; VMOVUPS Z0, 7680(R14); VMOVUPS 8832(R14), Z0; VADDPD Z12, Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 7744(R14); VMOVUPS 8768(R14), Z0; VADDPD Z11, Z0, Z0; VMOVUPS Z0, 7808(R14); VMOVUPS 8704(R14), Z0; VADDPD Z1, Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 7872(R14); VMOVUPS 8640(R14), Z0; VADDPD Z2, Z0, Z0; VMOVUPS Z0, 7936(R14); VMOVUPS 8576(R14), Z0; VADDPD Z3, Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 8000(R14); VMOVUPS 8512(R14), Z0; VADDPD Z8, Z0, Z0; VMOVUPS Z0, 8064(R14); VMOVUPS 8448(R14), Z0; VADDPD Z9, Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 8128(R14); VMOVUPS 6976(R14), Z0; VMULPD 5248(R14), Z0, Z2; VMOVUPS 6912(R14), Z0; VMULPD 5248(R14), Z0, Z9; VMOVUPS 6848(R14), Z0
+#line 18 "kernels.go"
+	VMULPD 5248(R14), Z0, Z11; VMOVUPS 6784(R14), Z0; VMULPD 5248(R14), Z0, Z10; VMOVUPS 6720(R14), Z0; VMULPD 5248(R14), Z0, Z8
+#line 18 "kernels.go"
+	VMOVUPS 6656(R14), Z0; VMULPD 5248(R14), Z0, Z3; VMOVUPS 6592(R14), Z0; VMULPD 5248(R14), Z0, Z1; VMOVUPS 6528(R14), Z0
+#line 18 "kernels.go"
+	VMULPD 5248(R14), Z0, Z0; VRNDSCALEPD $8, Z2, Z2; VRNDSCALEPD $8, Z9, Z9; VRNDSCALEPD $8, Z11, Z11; VRNDSCALEPD $8, Z10, Z10
+#line 18 "kernels.go"
+	VRNDSCALEPD $8, Z8, Z8; VRNDSCALEPD $8, Z3, Z3; VRNDSCALEPD $8, Z1, Z1; VRNDSCALEPD $8, Z0, Z12; VMOVUPS 6976(R14), Z0
+#line 18 "kernels.go"
+	VFMADD231PD 5184(R14), Z2, Z0; VMOVUPS Z0, 6976(R14); VMOVUPS 6912(R14), Z0; VFMADD231PD 5184(R14), Z9, Z0; VMOVUPS Z0, 6912(R14)
+#line 18 "kernels.go"
+	VMOVUPS 6848(R14), Z0; VFMADD231PD 5184(R14), Z11, Z0; VMOVUPS Z0, 6848(R14); VMOVUPS 6784(R14), Z0; VFMADD231PD 5184(R14), Z10, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 6784(R14); VMOVUPS 6720(R14), Z0; VFMADD231PD 5184(R14), Z8, Z0; VMOVUPS Z0, 6720(R14); VMOVUPS 6656(R14), Z0
+#line 18 "kernels.go"
+	VFMADD231PD 5184(R14), Z3, Z0; VMOVUPS Z0, 6656(R14); VMOVUPS 6592(R14), Z0; VFMADD231PD 5184(R14), Z1, Z0; VMOVUPS Z0, 6592(R14)
+#line 18 "kernels.go"
+	VMOVUPS 6528(R14), Z0; VFMADD231PD 5184(R14), Z12, Z0; VMOVUPS Z0, 6528(R14); VMOVUPS 4352(R14), Z0; VADDPD 6976(R14), Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 3328(R14); VMOVUPS 4416(R14), Z0; VADDPD 6912(R14), Z0, Z0; VMOVUPS Z0, 3392(R14); VMOVUPS 4480(R14), Z0; VADDPD 6848(R14), Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 3456(R14); VMOVUPS 4544(R14), Z0; VADDPD 6784(R14), Z0, Z0; VMOVUPS Z0, 3520(R14); VMOVUPS 4608(R14), Z0; VADDPD 6720(R14), Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 3584(R14); VMOVUPS 4672(R14), Z0; VADDPD 6656(R14), Z0, Z0; VMOVUPS Z0, 3648(R14); VMOVUPS 4736(R14), Z0; VADDPD 6592(R14), Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 3712(R14); VMOVUPS 4800(R14), Z0; VADDPD 6528(R14), Z0, Z0; VMOVUPS Z0, 3776(R14); VMOVUPS 3328(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD 4352(R14), Z0, Z13; VMOVUPS 3392(R14), Z0; VSUBPD 4416(R14), Z0, Z14; VMOVUPS 3456(R14), Z0; VSUBPD 4480(R14), Z0, Z15
+#line 18 "kernels.go"
+	VMOVUPS 3520(R14), Z0; VSUBPD 4544(R14), Z0, Z16; VMOVUPS 3584(R14), Z0; VSUBPD 4608(R14), Z0, Z17; VMOVUPS 3648(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD 4672(R14), Z0, Z18; VMOVUPS 3712(R14), Z0; VSUBPD 4736(R14), Z0, Z19; VMOVUPS 3776(R14), Z0; VSUBPD 4800(R14), Z0, Z20
+#line 18 "kernels.go"
+	VMOVUPS 3328(R14), Z0; VSUBPD Z13, Z0, Z1; VMOVUPS 3392(R14), Z0; VSUBPD Z14, Z0, Z2; VMOVUPS 3456(R14), Z0; VSUBPD Z15, Z0, Z3
+#line 18 "kernels.go"
+	VMOVUPS 3520(R14), Z0; VSUBPD Z16, Z0, Z8; VMOVUPS 3584(R14), Z0; VSUBPD Z17, Z0, Z9; VMOVUPS 3648(R14), Z0; VSUBPD Z18, Z0, Z10
+#line 18 "kernels.go"
+	VMOVUPS 3712(R14), Z0; VSUBPD Z19, Z0, Z11; VMOVUPS 3776(R14), Z0; VSUBPD Z20, Z0, Z12; VMOVUPS 4352(R14), Z0; VSUBPD Z1, Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 13632(R14); VMOVUPS 4416(R14), Z0; VSUBPD Z2, Z0, Z23; VMOVUPS 4480(R14), Z0; VSUBPD Z3, Z0, Z22; VMOVUPS 4544(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD Z8, Z0, Z21; VMOVUPS 4608(R14), Z0; VSUBPD Z9, Z0, Z0; VMOVUPS Z0, 3072(R14); VMOVUPS 4672(R14), Z0; VSUBPD Z10, Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 3136(R14); VMOVUPS 4736(R14), Z0; VSUBPD Z11, Z0, Z0; VMOVUPS Z0, 3200(R14); VMOVUPS 4800(R14), Z0; VSUBPD Z12, Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 3264(R14); VMOVUPS 6976(R14), Z0; VSUBPD Z13, Z0, Z10; VMOVUPS 6912(R14), Z0; VSUBPD Z14, Z0, Z12; VMOVUPS 6848(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD Z15, Z0, Z11; VMOVUPS 6784(R14), Z0; VSUBPD Z16, Z0, Z1; VMOVUPS 6720(R14), Z0; VSUBPD Z17, Z0, Z2; VMOVUPS 6656(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD Z18, Z0, Z3; VMOVUPS 6592(R14), Z0; VSUBPD Z19, Z0, Z8; VMOVUPS 6528(R14), Z0; VSUBPD Z20, Z0, Z9; VMOVUPS 13632(R14), Z0
+#line 18 "kernels.go"
+	VADDPD Z10, Z0, Z10; VADDPD Z12, Z23, Z12; VADDPD Z11, Z22, Z11; VADDPD Z1, Z21, Z1; VMOVUPS 3072(R14), Z0; VADDPD Z2, Z0, Z2
+#line 18 "kernels.go"
+	VMOVUPS 3136(R14), Z0; VADDPD Z3, Z0, Z3; VMOVUPS 3200(R14), Z0; VADDPD Z8, Z0, Z8; VMOVUPS 3264(R14), Z0; VADDPD Z9, Z0, Z9
+#line 18 "kernels.go"
+	VMOVUPS 7680(R14), Z0; VADDPD Z10, Z0, Z0; VMOVUPS Z0, 5312(R14); VMOVUPS 7744(R14), Z0; VADDPD Z12, Z0, Z0; VMOVUPS Z0, 5376(R14)
+#line 18 "kernels.go"
+	VMOVUPS 7808(R14), Z0; VADDPD Z11, Z0, Z0; VMOVUPS Z0, 5440(R14); VMOVUPS 7872(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 5504(R14)
+#line 18 "kernels.go"
+	VMOVUPS 7936(R14), Z0; VADDPD Z2, Z0, Z0; VMOVUPS Z0, 5568(R14); VMOVUPS 8000(R14), Z0; VADDPD Z3, Z0, Z0; VMOVUPS Z0, 5632(R14)
+#line 18 "kernels.go"
+	VMOVUPS 8064(R14), Z0; VADDPD Z8, Z0, Z0; VMOVUPS Z0, 5696(R14); VMOVUPS 8128(R14), Z0; VADDPD Z9, Z0, Z0; VMOVUPS Z0, 5760(R14)
+#line 18 "kernels.go"
+	VMOVUPS 3328(R14), Z0; VRNDSCALEPD $8, Z0, Z0; VMOVUPS Z0, 6016(R14); VMOVUPS 3392(R14), Z0; VRNDSCALEPD $8, Z0, Z0; VMOVUPS Z0, 6080(R14)
+#line 18 "kernels.go"
+	VMOVUPS 3456(R14), Z0; VRNDSCALEPD $8, Z0, Z0; VMOVUPS Z0, 6144(R14); VMOVUPS 3520(R14), Z0; VRNDSCALEPD $8, Z0, Z0; VMOVUPS Z0, 6208(R14)
+#line 18 "kernels.go"
+	VMOVUPS 3584(R14), Z0; VRNDSCALEPD $8, Z0, Z0; VMOVUPS Z0, 6272(R14); VMOVUPS 3648(R14), Z0; VRNDSCALEPD $8, Z0, Z0; VMOVUPS Z0, 6336(R14)
+#line 18 "kernels.go"
+	VMOVUPS 3712(R14), Z0; VRNDSCALEPD $8, Z0, Z0; VMOVUPS Z0, 6400(R14); VMOVUPS 3776(R14), Z0; VRNDSCALEPD $8, Z0, Z0; VMOVUPS Z0, 6464(R14)
+#line 18 "kernels.go"
+	VMOVUPS 3328(R14), Z0; VSUBPD 6016(R14), Z0, Z13; VMOVUPS 3392(R14), Z0; VSUBPD 6080(R14), Z0, Z14; VMOVUPS 3456(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD 6144(R14), Z0, Z15; VMOVUPS 3520(R14), Z0; VSUBPD 6208(R14), Z0, Z19; VMOVUPS 3584(R14), Z0; VSUBPD 6272(R14), Z0, Z20
+#line 18 "kernels.go"
+	VMOVUPS 3648(R14), Z0; VSUBPD 6336(R14), Z0, Z21; VMOVUPS 3712(R14), Z0; VSUBPD 6400(R14), Z0, Z23; VMOVUPS 3776(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD 6464(R14), Z0, Z22; VMOVUPS 5312(R14), Z0; VADDPD Z13, Z0, Z0; VMOVUPS Z0, 7488(R14); VMOVUPS 5376(R14), Z0; VADDPD Z14, Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 7424(R14); VMOVUPS 5440(R14), Z0; VADDPD Z15, Z0, Z0; VMOVUPS Z0, 7360(R14); VMOVUPS 5504(R14), Z0; VADDPD Z19, Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 7296(R14); VMOVUPS 5568(R14), Z0; VADDPD Z20, Z0, Z0; VMOVUPS Z0, 7232(R14); VMOVUPS 5632(R14), Z0; VADDPD Z21, Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 7168(R14); VMOVUPS 5696(R14), Z0; VADDPD Z23, Z0, Z0; VMOVUPS Z0, 7104(R14); VMOVUPS 5760(R14), Z0; VADDPD Z22, Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 7040(R14); VMOVUPS 7488(R14), Z0; VSUBPD Z13, Z0, Z12; VMOVUPS 7424(R14), Z0; VSUBPD Z14, Z0, Z16; VMOVUPS 7360(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD Z15, Z0, Z17; VMOVUPS 7296(R14), Z0; VSUBPD Z19, Z0, Z18; VMOVUPS 7232(R14), Z0; VSUBPD Z20, Z0, Z0; VMOVUPS Z0, 2560(R14)
+#line 18 "kernels.go"
+	VMOVUPS 7168(R14), Z0; VSUBPD Z21, Z0, Z0; VMOVUPS Z0, 2624(R14); VMOVUPS 7104(R14), Z0; VSUBPD Z23, Z0, Z0; VMOVUPS Z0, 2688(R14)
+#line 18 "kernels.go"
+	VMOVUPS 7040(R14), Z0; VSUBPD Z22, Z0, Z0; VMOVUPS Z0, 2752(R14); VMOVUPS 7488(R14), Z0; VSUBPD Z12, Z0, Z11; VMOVUPS 7424(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD Z16, Z0, Z10; VMOVUPS 7360(R14), Z0; VSUBPD Z17, Z0, Z9; VMOVUPS 7296(R14), Z0; VSUBPD Z18, Z0, Z8; VMOVUPS 7232(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD 2560(R14), Z0, Z3; VMOVUPS 7168(R14), Z0; VSUBPD 2624(R14), Z0, Z2; VMOVUPS 7104(R14), Z0; VSUBPD 2688(R14), Z0, Z1
+#line 18 "kernels.go"
+	VMOVUPS 7040(R14), Z0; VSUBPD 2752(R14), Z0, Z0; VSUBPD Z11, Z13, Z13; VSUBPD Z10, Z14, Z14; VSUBPD Z9, Z15, Z15; VSUBPD Z8, Z19, Z19
+#line 18 "kernels.go"
+	VSUBPD Z3, Z20, Z20; VSUBPD Z2, Z21, Z21; VSUBPD Z1, Z23, Z23; VSUBPD Z0, Z22, Z22; VMOVUPS 5312(R14), Z0; VSUBPD Z12, Z0, Z1
+#line 18 "kernels.go"
+	VMOVUPS 5376(R14), Z0; VSUBPD Z16, Z0, Z2; VMOVUPS 5440(R14), Z0; VSUBPD Z17, Z0, Z3; VMOVUPS 5504(R14), Z0; VSUBPD Z18, Z0, Z8
+#line 18 "kernels.go"
+	VMOVUPS 5568(R14), Z0; VSUBPD 2560(R14), Z0, Z9; VMOVUPS 5632(R14), Z0; VSUBPD 2624(R14), Z0, Z10; VMOVUPS 5696(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD 2688(R14), Z0, Z11; VMOVUPS 5760(R14), Z0; VSUBPD 2752(R14), Z0, Z12; VADDPD Z1, Z13, Z0; VMOVUPS Z0, 8896(R14); VADDPD Z2, Z14, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 8832(R14); VADDPD Z3, Z15, Z0; VMOVUPS Z0, 8768(R14); VADDPD Z8, Z19, Z0; VMOVUPS Z0, 8704(R14); VADDPD Z9, Z20, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 8640(R14); VADDPD Z10, Z21, Z0; VMOVUPS Z0, 8576(R14); VADDPD Z11, Z23, Z0; VMOVUPS Z0, 8512(R14); VADDPD Z12, Z22, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 8448(R14); VMOVUPS 9920(R14), Z0; VADDPD 6016(R14), Z0, Z0; VMOVUPS Z0, 9920(R14); VMOVUPS 9856(R14), Z0; VADDPD 6080(R14), Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 9856(R14); VMOVUPS 9792(R14), Z0; VADDPD 6144(R14), Z0, Z0; VMOVUPS Z0, 9792(R14); VMOVUPS 9728(R14), Z0; VADDPD 6208(R14), Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 9728(R14); VMOVUPS 9664(R14), Z0; VADDPD 6272(R14), Z0, Z0; VMOVUPS Z0, 9664(R14); VMOVUPS 9600(R14), Z0; VADDPD 6336(R14), Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 9600(R14); VMOVUPS 9536(R14), Z0; VADDPD 6400(R14), Z0, Z0; VMOVUPS Z0, 9536(R14); VMOVUPS 9472(R14), Z0; VADDPD 6464(R14), Z0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 9472(R14); LEAQ 1(CX), CX; SUBQ $770, R12; JGE l39; JMP l40
+l38:
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z1; VMOVUPS 10112(R14), Z0; VMULPD Z1, Z0, Z21; VMOVUPS 10176(R14), Z0
+#line 18 "kernels.go"
+	VMULPD Z1, Z0, Z20; VMOVUPS 10240(R14), Z0; VMULPD Z1, Z0, Z14; VMOVUPS 10304(R14), Z0; VMULPD Z1, Z0, Z15; VMOVUPS 10368(R14), Z0
+#line 18 "kernels.go"
+	VMULPD Z1, Z0, Z16; VMOVUPS 10432(R14), Z0; VMULPD Z1, Z0, Z17; VMOVUPS 10496(R14), Z0; VMULPD Z1, Z0, Z18; VMOVUPS 10560(R14), Z0
+#line 18 "kernels.go"
+	VMULPD Z1, Z0, Z19; VMOVUPS Z21, Z13; VMOVUPS 10112(R14), Z0; VFMSUB231PD Z1, Z0, Z13; VMOVUPS Z20, Z12; VMOVUPS 10176(R14), Z0
+#line 18 "kernels.go"
+	VFMSUB231PD Z1, Z0, Z12; VMOVUPS Z14, Z11; VMOVUPS 10240(R14), Z0; VFMSUB231PD Z1, Z0, Z11; VMOVUPS Z15, Z10; VMOVUPS 10304(R14), Z0
+#line 18 "kernels.go"
+	VFMSUB231PD Z1, Z0, Z10; VMOVUPS Z16, Z9; VMOVUPS 10368(R14), Z0; VFMSUB231PD Z1, Z0, Z9; VMOVUPS Z17, Z8; VMOVUPS 10432(R14), Z0
+#line 18 "kernels.go"
+	VFMSUB231PD Z1, Z0, Z8; VMOVUPS Z18, Z3; VMOVUPS 10496(R14), Z0; VFMSUB231PD Z1, Z0, Z3; VMOVUPS Z19, Z2; VMOVUPS 10560(R14), Z0
+#line 18 "kernels.go"
+	VFMSUB231PD Z1, Z0, Z2; VMOVUPS 10624(R14), Z0; VFMADD231PD Z1, Z0, Z13; VMOVUPS 10688(R14), Z0; VFMADD231PD Z1, Z0, Z12
+#line 18 "kernels.go"
+	VMOVUPS 10752(R14), Z0; VFMADD231PD Z1, Z0, Z11; VMOVUPS 10816(R14), Z0; VFMADD231PD Z1, Z0, Z10; VMOVUPS 10880(R14), Z0
+#line 18 "kernels.go"
+	VFMADD231PD Z1, Z0, Z9; VMOVUPS 10944(R14), Z0; VFMADD231PD Z1, Z0, Z8; VMOVUPS 11008(R14), Z0; VFMADD231PD Z1, Z0, Z3; VMOVUPS 11072(R14), Z0
+#line 18 "kernels.go"
+	VFMADD231PD Z1, Z0, Z2; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+216(SB), Z1; VMOVUPS 10112(R14), Z0; VFMADD231PD Z1, Z0, Z13
+#line 18 "kernels.go"
+	VMOVUPS 10176(R14), Z0; VFMADD231PD Z1, Z0, Z12; VMOVUPS 10240(R14), Z0; VFMADD231PD Z1, Z0, Z11; VMOVUPS 10304(R14), Z0
+#line 18 "kernels.go"
+	VFMADD231PD Z1, Z0, Z10; VMOVUPS 10368(R14), Z0; VFMADD231PD Z1, Z0, Z9; VMOVUPS 10432(R14), Z0; VFMADD231PD Z1, Z0, Z8
+#line 18 "kernels.go"
+	VMOVUPS 10496(R14), Z0; VFMADD231PD Z1, Z0, Z3; VMOVUPS 10560(R14), Z0; VFMADD231PD Z1, Z0, Z2; VADDPD Z13, Z21, Z13; VADDPD Z12, Z20, Z12
+#line 18 "kernels.go"
+	VADDPD Z11, Z14, Z14; VADDPD Z10, Z15, Z15; VADDPD Z9, Z16, Z16; VADDPD Z8, Z17, Z17; VADDPD Z3, Z18, Z18; VADDPD Z2, Z19, Z19
+#line 18 "kernels.go"
+	VMOVUPS 11136(R14), Z0; VCVTPD2PS Z0, Y11; VMOVUPS 11200(R14), Z0; VCVTPD2PS Z0, Y2; VMOVUPS 11264(R14), Z0; VCVTPD2PS Z0, Y10
+#line 18 "kernels.go"
+	VMOVUPS 11328(R14), Z0; VCVTPD2PS Z0, Y3; VMOVUPS 11392(R14), Z0; VCVTPD2PS Z0, Y9; VMOVUPS 11456(R14), Z0; VCVTPD2PS Z0, Y8
+#line 18 "kernels.go"
+	VMOVUPS 11520(R14), Z0; VCVTPD2PS Z0, Y1; VMOVUPS 11584(R14), Z0; VCVTPD2PS Z0, Y0; VINSERTI64X4 $1, Y2, Z11, Z2; VINSERTI64X4 $1, Y3, Z10, Z3
+#line 18 "kernels.go"
+	VINSERTI64X4 $1, Y8, Z9, Z8; VINSERTI64X4 $1, Y0, Z1, Z9; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+8(SB), Z1; VADDPS Z1, Z2, Z22
+#line 18 "kernels.go"
+	VADDPS Z1, Z3, Z23; VADDPS Z1, Z8, Z0; VMOVUPS Z0, 11904(R14); VADDPS Z1, Z9, Z0; VMOVUPS Z0, 11968(R14); VCVTPD2PS Z13, Y11
+#line 18 "kernels.go"
+	VCVTPD2PS Z12, Y9; VCVTPD2PS Z14, Y10; VCVTPD2PS Z15, Y3; VCVTPD2PS Z16, Y8; VCVTPD2PS Z17, Y1; VCVTPD2PS Z18, Y2; VCVTPD2PS Z19, Y0
+#line 18 "kernels.go"
+	VINSERTI64X4 $1, Y9, Z11, Z9; VINSERTI64X4 $1, Y3, Z10, Z10; VINSERTI64X4 $1, Y1, Z8, Z8; VINSERTI64X4 $1, Y0, Z2, Z11; VPSLLD $31, Z22, Z2
+#line 18 "kernels.go"
+	VPSLLD $31, Z23, Z3; VMOVUPS 11904(R14), Z0; VPSLLD $31, Z0, Z1; VMOVUPS 11968(R14), Z0; VPSLLD $31, Z0, Z0; VPCMPD $1, 10048(R14), Z2, K2
+#line 18 "kernels.go"
+	VPCMPD $1, 10048(R14), Z3, K7; VPCMPD $1, 10048(R14), Z1, K1; KMOVQ K1, 13760(R14); VPCMPD $1, 10048(R14), Z0, K1; KMOVQ K1, 9984(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+224(SB), Z0; VPBLENDMD Z0, Z9, K2, Z20; VPBLENDMD Z0, Z10, K7, Z21; KMOVQ 13760(R14), K1
+#line 18 "kernels.go"
+	VPBLENDMD Z0, Z8, K1, Z19; KMOVQ 9984(R14), K1; VPBLENDMD Z0, Z11, K1, Z18; VMULPS Z9, Z9, Z14; VMULPS Z10, Z10, Z15; VMULPS Z8, Z8, Z16
+#line 18 "kernels.go"
+	VMULPS Z11, Z11, Z17; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+232(SB), Z1
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+240(SB), Z0; VPBLENDMD Z1, Z0, K2, Z12; VPBLENDMD Z1, Z0, K7, Z13; KMOVQ 13760(R14), K1
+#line 18 "kernels.go"
+	VPBLENDMD Z1, Z0, K1, Z10; KMOVQ 9984(R14), K1; VPBLENDMD Z1, Z0, K1, Z9; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+248(SB), Z1
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+256(SB), Z0; VPBLENDMD Z1, Z0, K2, Z8; VPBLENDMD Z1, Z0, K7, Z11; KMOVQ 13760(R14), K1
+#line 18 "kernels.go"
+	VPBLENDMD Z1, Z0, K1, Z3; KMOVQ 9984(R14), K1; VPBLENDMD Z1, Z0, K1, Z2; VFMADD231PS Z14, Z12, Z8; VFMADD231PS Z15, Z13, Z11
+#line 18 "kernels.go"
+	VFMADD231PS Z16, Z10, Z3; VFMADD231PS Z17, Z9, Z2; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+264(SB), Z1
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+272(SB), Z0; VPBLENDMD Z1, Z0, K2, Z12; VPBLENDMD Z1, Z0, K7, Z13; KMOVQ 13760(R14), K1
+#line 18 "kernels.go"
+	VPBLENDMD Z1, Z0, K1, Z10; KMOVQ 9984(R14), K1; VPBLENDMD Z1, Z0, K1, Z9; VFMADD231PS Z14, Z8, Z12; VFMADD231PS Z15, Z11, Z13
+#line 18 "kernels.go"
+	VFMADD231PS Z16, Z3, Z10; VFMADD231PS Z17, Z2, Z9; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+280(SB), Z1
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+288(SB), Z0; VPBLENDMD Z1, Z0, K2, Z3; VPBLENDMD Z1, Z0, K7, Z8; KMOVQ 13760(R14), K1
+#line 18 "kernels.go"
+	VPBLENDMD Z1, Z0, K1, Z2; KMOVQ 9984(R14), K1; VPBLENDMD Z1, Z0, K1, Z0; VFMADD231PS Z14, Z12, Z3; VFMADD231PS Z15, Z13, Z8
+#line 18 "kernels.go"
+	VFMADD231PS Z16, Z10, Z2; VFMADD231PS Z17, Z9, Z0; VFMADD213PS 10048(R14), Z20, Z14; VFMADD213PS 10048(R14), Z21, Z15
+#line 18 "kernels.go"
+	VFMADD213PS 10048(R14), Z19, Z16; VFMADD213PS 10048(R14), Z18, Z17; VFMADD231PS Z14, Z3, Z20; VFMADD231PS Z15, Z8, Z21
+#line 18 "kernels.go"
+	VFMADD231PS Z16, Z2, Z19; VFMADD231PS Z17, Z0, Z18; VPSRLD $1, Z22, Z1; VPSRLD $1, Z23, Z2; VMOVUPS 11904(R14), Z0; VPSRLD $1, Z0, Z3
+#line 18 "kernels.go"
+	VMOVUPS 11968(R14), Z0; VPSRLD $1, Z0, Z0; VPSLLD $31, Z1, Z1; VPSLLD $31, Z2, Z2; VPSLLD $31, Z3, Z3; VPSLLD $31, Z0, Z0; VPXORD Z1, Z20, Z1
+#line 18 "kernels.go"
+	VPXORD Z2, Z21, Z2; VPXORD Z3, Z19, Z3; VPXORD Z0, Z18, Z0; VPBLENDMD Z1, Z4, K3, Z4; VPBLENDMD Z2, Z5, K4, Z5; VPBLENDMD Z3, Z6, K5, Z6
+#line 18 "kernels.go"
+	VPBLENDMD Z0, Z7, K6, Z7; JMP l36
+l40:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R11
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, DI
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, R10; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R11
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, DI
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, R10; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l39
+l41:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R11
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, R10; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R11
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, R10; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l33
+l45:
+#line 18 "kernels.go"
+	MOVQ DX, CX; CMPQ SI, CX; JGE l47; MOVQ $16, R10; VMOVUPS volley_sinFloat32Kernel_AVX512Data<>+104(SB), Z20
+#line 18 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 18 "kernels.go"
+	MOVQ (BX), R9; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+0(SB), Z19; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+8(SB), Z6
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+16(SB), Z18; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+24(SB), Z17
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+32(SB), Z16; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+40(SB), Z15
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+48(SB), Z14; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+56(SB), Z13
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+64(SB), Z12; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+72(SB), Z11
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+80(SB), Z10; VPXORD X9, X9, X9; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+88(SB), Z8
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+96(SB), Z7; MOVQ 24(BX), DI
+l49:
+#line 18 "kernels.go"
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z20, K1; VMOVDQU32.Z (R9)(SI*4), K1, Z5
+#line 18 "kernels.go"
+	VMOVUPS Z19, Z4; VFMADD213PS Z6, Z5, Z4; VSUBPS Z6, Z4, Z1; VMOVUPS Z5, Z0; VFMADD231PS Z18, Z1, Z0; VFMADD231PS Z17, Z1, Z0; VMOVUPS Z0, Z3
+#line 18 "kernels.go"
+	VFMADD231PS Z16, Z1, Z3; VMULPS Z0, Z0, Z2; VMOVUPS Z15, Z0; VFMADD213PS Z14, Z2, Z0; VFMADD213PS Z13, Z2, Z0; VFMADD213PS Z12, Z2, Z0
+#line 18 "kernels.go"
+	VFMADD213PS Z11, Z2, Z0; VMOVUPS Z10, Z1; VFMADD213PS Z9, Z3, Z1; VFMADD231PS Z0, Z3, Z1; VFNMADD231PS Z1, Z2, Z3; VPSLLD $31, Z4, Z0
+#line 18 "kernels.go"
+	VPXORD Z0, Z3, Z1; VPANDD Z8, Z5, Z0; VPCMPD $1, Z0, Z7, K1, K2; KORTESTW K2, K2; JNE l53
+l52:
+#line 18 "kernels.go"
+	VMOVDQU32 Z1, K1, (DI)(SI*4); LEAQ 16(SI), SI; CMPQ CX, SI; JLE l48; SUBQ $419, R8; JGE l49; JMP l57
+l48:
+l47:
+#line 18 "kernels.go"
+	MOVQ DX, SI; JMP l46
+l53:
+#line 18 "kernels.go"
+	VSUBPS Z5, Z5, Z0; VCVTPS2PD Y0, Z27; VEXTRACTI64X4 $1, Z0, Y2; VCVTPS2PD Y2, Z26; VADDPS Z0, Z5, Z0; VCVTPS2PD Y0, Z29
+#line 18 "kernels.go"
+	VEXTRACTI64X4 $1, Z0, Y0; VCVTPS2PD Y0, Z28; VPXORD X0, X0, X0; VMOVUPS Z0, 13376(R14); VMOVUPS 13376(R14), Z0; VMOVUPS Z0, 13184(R14)
+#line 18 "kernels.go"
+	VMOVUPS 13376(R14), Z0; VMOVUPS Z0, 13248(R14); VMOVUPS 13376(R14), Z0; VMOVUPS Z0, 12672(R14); VMOVUPS 13376(R14), Z0; VMOVUPS Z0, 12736(R14)
+#line 18 "kernels.go"
+	VMOVUPS 13376(R14), Z0; VMOVUPS Z0, 12928(R14); VMOVUPS 13376(R14), Z0; VMOVUPS Z0, 12992(R14); VMOVUPS 13376(R14), Z0; VMOVUPS Z0, 12224(R14)
+#line 18 "kernels.go"
+	VMOVUPS 13376(R14), Z0; VMOVUPS Z0, 12096(R14); VMOVUPS 13376(R14), Z31; VMOVUPS 13376(R14), Z30; MOVQ $0, R11; KMOVQ K2, K6
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+168(SB), Z0; VMOVUPS Z0, 12480(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+176(SB), Z0; VMOVUPS Z0, 12352(R14); MOVQ $24, R13
+#line 18 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 18 "kernels.go"
+	MOVQ 48(BX), R12; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 11840(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+192(SB), Z0; VMOVUPS Z0, 11712(R14)
+l55:
+#line 18 "kernels.go"
+	VPANDD 12480(R14), Z29, Z2; VPANDD 12480(R14), Z28, Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z2, Z0, K5
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z0; VCMPPD $1, Z3, Z0, K4; KSHIFTRQ $8, K6, K3; VMOVUPS 13184(R14), Z0
+#line 18 "kernels.go"
+	VPBLENDMQ 12224(R14), Z0, K6, Z0; VMOVUPS Z0, 13184(R14); VMOVUPS 13248(R14), Z0; VPBLENDMQ 12096(R14), Z0, K3, Z0; VMOVUPS Z0, 13248(R14)
+#line 18 "kernels.go"
+	VMOVUPS 12672(R14), Z0; VPBLENDMQ Z27, Z0, K6, Z0; VMOVUPS Z0, 12672(R14); VMOVUPS 12736(R14), Z0; VPBLENDMQ Z26, Z0, K3, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 12736(R14); VMOVUPS 12928(R14), Z0; VPBLENDMQ Z31, Z0, K6, Z0; VMOVUPS Z0, 12928(R14); VMOVUPS 12992(R14), Z0
+#line 18 "kernels.go"
+	VPBLENDMQ Z30, Z0, K3, Z0; VMOVUPS Z0, 12992(R14); KUNPCKBW K5, K4, K3; KANDW K6, K3, K6; KORTESTW K6, K6; JEQ l54
+#line 18 "kernels.go"
+	VMULPD 12352(R14), Z29, Z29; VMULPD 12352(R14), Z28, Z28; MOVQ R11, BX; CMPQ BX, R13; CMOVQHI R13, BX; VPBROADCASTQ (R12)(BX*8), Z0
+#line 18 "kernels.go"
+	VMULPD Z0, Z29, Z2; VMULPD Z0, Z28, Z3; VMOVUPS Z2, Z25; VFMSUB231PD Z0, Z29, Z25; VMOVUPS Z3, Z24; VFMSUB231PD Z0, Z28, Z24
+#line 18 "kernels.go"
+	VMULPD 11840(R14), Z2, Z0; VMULPD 11840(R14), Z3, Z4; VRNDSCALEPD $8, Z0, Z0; VRNDSCALEPD $8, Z4, Z4; VFMADD231PD 11712(R14), Z0, Z2
+#line 18 "kernels.go"
+	VFMADD231PD 11712(R14), Z4, Z3; VADDPD Z2, Z27, Z22; VADDPD Z3, Z26, Z23; VSUBPD Z27, Z22, Z0; VSUBPD Z26, Z23, Z4; VSUBPD Z0, Z22, Z5
+#line 18 "kernels.go"
+	VSUBPD Z4, Z23, Z21; VSUBPD Z5, Z27, Z5; VSUBPD Z21, Z26, Z21; VSUBPD Z0, Z2, Z0; VSUBPD Z4, Z3, Z2; VADDPD Z0, Z5, Z0; VADDPD Z2, Z21, Z2
+#line 18 "kernels.go"
+	VADDPD Z0, Z31, Z26; VADDPD Z2, Z30, Z27; VMULPD 11840(R14), Z25, Z0; VMULPD 11840(R14), Z24, Z2; VRNDSCALEPD $8, Z0, Z0
+#line 18 "kernels.go"
+	VRNDSCALEPD $8, Z2, Z2; VFMADD231PD 11712(R14), Z0, Z25; VFMADD231PD 11712(R14), Z2, Z24; VADDPD Z25, Z22, Z3; VADDPD Z24, Z23, Z4
+#line 18 "kernels.go"
+	VSUBPD Z22, Z3, Z0; VSUBPD Z23, Z4, Z2; VSUBPD Z0, Z3, Z5; VSUBPD Z2, Z4, Z21; VSUBPD Z5, Z22, Z5; VSUBPD Z21, Z23, Z21; VSUBPD Z0, Z25, Z0
+#line 18 "kernels.go"
+	VSUBPD Z2, Z24, Z2; VADDPD Z0, Z5, Z0; VADDPD Z2, Z21, Z2; VADDPD Z0, Z26, Z22; VADDPD Z2, Z27, Z23; VRNDSCALEPD $8, Z3, Z24
+#line 18 "kernels.go"
+	VRNDSCALEPD $8, Z4, Z25; VSUBPD Z24, Z3, Z0; VSUBPD Z25, Z4, Z2; VADDPD Z0, Z22, Z27; VADDPD Z2, Z23, Z26; VSUBPD Z0, Z27, Z3
+#line 18 "kernels.go"
+	VSUBPD Z2, Z26, Z4; VSUBPD Z3, Z27, Z5; VSUBPD Z4, Z26, Z21; VSUBPD Z5, Z0, Z5; VSUBPD Z21, Z2, Z21; VSUBPD Z3, Z22, Z0; VSUBPD Z4, Z23, Z2
+#line 18 "kernels.go"
+	VADDPD Z0, Z5, Z31; VADDPD Z2, Z21, Z30; VMOVUPS 12224(R14), Z0; VADDPD Z24, Z0, Z0; VMOVUPS Z0, 12224(R14); VMOVUPS 12096(R14), Z0
+#line 18 "kernels.go"
+	VADDPD Z25, Z0, Z0; VMOVUPS Z0, 12096(R14); LEAQ 1(R11), R11; SUBQ $200, R8; JGE l55; JMP l56
+l54:
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z2; VMOVUPS 12672(R14), Z0; VMULPD Z2, Z0, Z21; VMOVUPS 12736(R14), Z0
+#line 18 "kernels.go"
+	VMULPD Z2, Z0, Z5; VMOVUPS Z21, Z4; VMOVUPS 12672(R14), Z0; VFMSUB231PD Z2, Z0, Z4; VMOVUPS Z5, Z3; VMOVUPS 12736(R14), Z0
+#line 18 "kernels.go"
+	VFMSUB231PD Z2, Z0, Z3; VMOVUPS 12928(R14), Z0; VFMADD231PD Z2, Z0, Z4; VMOVUPS 12992(R14), Z0; VFMADD231PD Z2, Z0, Z3
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+216(SB), Z2; VMOVUPS 12672(R14), Z0; VFMADD231PD Z2, Z0, Z4; VMOVUPS 12736(R14), Z0
+#line 18 "kernels.go"
+	VFMADD231PD Z2, Z0, Z3; VADDPD Z4, Z21, Z4; VADDPD Z3, Z5, Z3; VMOVUPS 13184(R14), Z0; VCVTPD2PS Z0, Y2; VMOVUPS 13248(R14), Z0
+#line 18 "kernels.go"
+	VCVTPD2PS Z0, Y0; VINSERTI64X4 $1, Y0, Z2, Z2; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+8(SB), Z0; VADDPS Z0, Z2, Z21
+#line 18 "kernels.go"
+	VCVTPD2PS Z4, Y2; VCVTPD2PS Z3, Y0; VINSERTI64X4 $1, Y0, Z2, Z0; VPSLLD $31, Z21, Z2; VPCMPD $1, 13376(R14), Z2, K3
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+224(SB), Z2; VPBLENDMD Z2, Z0, K3, Z5; VMULPS Z0, Z0, Z2
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+232(SB), Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+240(SB), Z0
+#line 18 "kernels.go"
+	VPBLENDMD Z3, Z0, K3, Z4; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+248(SB), Z3
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+256(SB), Z0; VPBLENDMD Z3, Z0, K3, Z0; VFMADD231PS Z2, Z4, Z0
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+264(SB), Z4; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+272(SB), Z3
+#line 18 "kernels.go"
+	VPBLENDMD Z4, Z3, K3, Z3; VFMADD231PS Z2, Z0, Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+280(SB), Z4
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+288(SB), Z0; VPBLENDMD Z4, Z0, K3, Z0; VFMADD231PS Z2, Z3, Z0
+#line 18 "kernels.go"
+	VFMADD213PS 13376(R14), Z5, Z2; VFMADD231PS Z2, Z0, Z5; VPSRLD $1, Z21, Z0; VPSLLD $31, Z0, Z0; VPXORD Z0, Z5, Z0; VPBLENDMD Z0, Z1, K2, Z1
+#line 18 "kernels.go"
+	JMP l52
+l56:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R9
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, R12
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, DI; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R9
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, R12
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l55
+l57:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R9
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, DI; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R9
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l49
+l58:
+#line 18 "kernels.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 18 "kernels.go"
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
 #line 18 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ AX, 112(SP); MOVQ DX, 120(SP); MOVQ DI, 128(SP); MOVQ SI, 136(SP); MOVQ R8, 144(SP)
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ AX, 96(SP); MOVQ DX, 104(SP); MOVQ DI, 112(SP); MOVQ SI, 120(SP); MOVQ R8, 128(SP)
 #line 18 "kernels.go"
-	VMOVUPS Z20, 7424(R14); KMOVQ K1, 7488(R14); MOVQ R11, 152(SP); MOVQ R13, 160(SP); VMOVUPS Z19, 7552(R14); VMOVUPS Z6, 7616(R14)
+	VMOVUPS Z20, 13824(R14); KMOVQ K1, 13888(R14); MOVQ R11, 136(SP); MOVQ R13, 144(SP); VMOVUPS Z19, 13952(R14); VMOVUPS Z6, 14016(R14)
 #line 18 "kernels.go"
-	VMOVUPS Z18, 7680(R14); VMOVUPS Z17, 7744(R14); VMOVUPS Z16, 7808(R14); VMOVUPS Z15, 7872(R14); VMOVUPS Z14, 7936(R14); VMOVUPS Z13, 8000(R14)
+	VMOVUPS Z18, 14080(R14); VMOVUPS Z17, 14144(R14); VMOVUPS Z16, 14208(R14); VMOVUPS Z15, 14272(R14); VMOVUPS Z14, 14336(R14)
 #line 18 "kernels.go"
-	VMOVUPS Z12, 8064(R14); VMOVUPS Z11, 8128(R14); VMOVUPS Z10, 8192(R14); VMOVUPS Z9, 8256(R14); VMOVUPS Z8, 8320(R14); VMOVUPS Z7, 8384(R14)
+	VMOVUPS Z13, 14400(R14); VMOVUPS Z12, 14464(R14); VMOVUPS Z11, 14528(R14); VMOVUPS Z10, 14592(R14); VMOVUPS Z9, 14656(R14)
 #line 18 "kernels.go"
-	VMOVUPS Z1, 8448(R14); KMOVQ K2, 8512(R14); VMOVUPS Z27, 8576(R14); VMOVUPS Z26, 8640(R14); VMOVUPS Z31, 8704(R14); VMOVUPS Z30, 8768(R14)
+	VMOVUPS Z8, 14720(R14); VMOVUPS Z7, 14784(R14); VMOVUPS Z1, 14848(R14); KMOVQ K2, 14912(R14); VMOVUPS Z27, 14976(R14); VMOVUPS Z26, 15040(R14)
 #line 18 "kernels.go"
-	VMOVUPS Z29, 8832(R14); VMOVUPS Z28, 8896(R14); KMOVQ K6, 8960(R14); MOVQ R10, 168(SP); MOVQ R9, 176(SP); MOVQ R12, 184(SP)
+	VMOVUPS Z31, 15104(R14); VMOVUPS Z30, 15168(R14); VMOVUPS Z29, 15232(R14); VMOVUPS Z28, 15296(R14); KMOVQ K6, 15360(R14); MOVQ R10, 152(SP)
 #line 18 "kernels.go"
-	VMOVUPS Z25, 9024(R14); VMOVUPS Z24, 9088(R14); VMOVUPS Z23, 9152(R14); VMOVUPS Z22, 9216(R14); VMOVUPS Z21, 9280(R14); KMOVQ K3, 9344(R14)
+	MOVQ R9, 160(SP); VMOVUPS Z24, 15424(R14); VMOVUPS Z25, 15488(R14); KMOVQ K3, 15552(R14); KMOVQ K4, 15616(R14); KMOVQ K5, 15680(R14)
 #line 18 "kernels.go"
-	KMOVQ K4, 9408(R14); VMOVUPS Z2, 9472(R14); VMOVUPS Z3, 9536(R14); MOVQ CX, 192(SP)
+	VMOVUPS Z4, 15744(R14); VMOVUPS Z5, 15808(R14); MOVQ CX, 168(SP); MOVQ R12, 176(SP)
 #line 18 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 18 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), AX
 #line 18 "kernels.go"
-	MOVQ 120(SP), DX; MOVQ 128(SP), DI; MOVQ 136(SP), SI; MOVQ 144(SP), R8; VMOVUPS 7424(R14), Z20; KMOVQ 7488(R14), K1; MOVQ 152(SP), R11
+	MOVQ 104(SP), DX; MOVQ 112(SP), DI; MOVQ 120(SP), SI; MOVQ 128(SP), R8; VMOVUPS 13824(R14), Z20; KMOVQ 13888(R14), K1; MOVQ 136(SP), R11
 #line 18 "kernels.go"
-	MOVQ 160(SP), R13; VMOVUPS 7552(R14), Z19; VMOVUPS 7616(R14), Z6; VMOVUPS 7680(R14), Z18; VMOVUPS 7744(R14), Z17; VMOVUPS 7808(R14), Z16
+	MOVQ 144(SP), R13; VMOVUPS 13952(R14), Z19; VMOVUPS 14016(R14), Z6; VMOVUPS 14080(R14), Z18; VMOVUPS 14144(R14), Z17; VMOVUPS 14208(R14), Z16
 #line 18 "kernels.go"
-	VMOVUPS 7872(R14), Z15; VMOVUPS 7936(R14), Z14; VMOVUPS 8000(R14), Z13; VMOVUPS 8064(R14), Z12; VMOVUPS 8128(R14), Z11; VMOVUPS 8192(R14), Z10
+	VMOVUPS 14272(R14), Z15; VMOVUPS 14336(R14), Z14; VMOVUPS 14400(R14), Z13; VMOVUPS 14464(R14), Z12; VMOVUPS 14528(R14), Z11
 #line 18 "kernels.go"
-	VMOVUPS 8256(R14), Z9; VMOVUPS 8320(R14), Z8; VMOVUPS 8384(R14), Z7; VMOVUPS 8448(R14), Z1; KMOVQ 8512(R14), K2; VMOVUPS 8576(R14), Z27
+	VMOVUPS 14592(R14), Z10; VMOVUPS 14656(R14), Z9; VMOVUPS 14720(R14), Z8; VMOVUPS 14784(R14), Z7; VMOVUPS 14848(R14), Z1; KMOVQ 14912(R14), K2
 #line 18 "kernels.go"
-	VMOVUPS 8640(R14), Z26; VMOVUPS 8704(R14), Z31; VMOVUPS 8768(R14), Z30; VMOVUPS 8832(R14), Z29; VMOVUPS 8896(R14), Z28; KMOVQ 8960(R14), K6
+	VMOVUPS 14976(R14), Z27; VMOVUPS 15040(R14), Z26; VMOVUPS 15104(R14), Z31; VMOVUPS 15168(R14), Z30; VMOVUPS 15232(R14), Z29
 #line 18 "kernels.go"
-	MOVQ 168(SP), R10; MOVQ 176(SP), R9; MOVQ 184(SP), R12; VMOVUPS 9024(R14), Z25; VMOVUPS 9088(R14), Z24; VMOVUPS 9152(R14), Z23
+	VMOVUPS 15296(R14), Z28; KMOVQ 15360(R14), K6; MOVQ 152(SP), R10; MOVQ 160(SP), R9; VMOVUPS 15424(R14), Z24; VMOVUPS 15488(R14), Z25
 #line 18 "kernels.go"
-	VMOVUPS 9216(R14), Z22; VMOVUPS 9280(R14), Z21; KMOVQ 9344(R14), K3; KMOVQ 9408(R14), K4; VMOVUPS 9472(R14), Z2; VMOVUPS 9536(R14), Z3
+	KMOVQ 15552(R14), K3; KMOVQ 15616(R14), K4; KMOVQ 15680(R14), K5; VMOVUPS 15744(R14), Z4; VMOVUPS 15808(R14), Z5; MOVQ 168(SP), CX
 #line 18 "kernels.go"
-	MOVQ 192(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 176(SP), R12; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 18 "kernels.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 18 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_sinFloat64Kernel_AVX2Data<>+0(SB)/8, $0x0
-DATA volley_sinFloat64Kernel_AVX2Data<>+8(SB)/8, $0x1
-DATA volley_sinFloat64Kernel_AVX2Data<>+16(SB)/8, $0x2
-DATA volley_sinFloat64Kernel_AVX2Data<>+24(SB)/8, $0x3
-DATA volley_sinFloat64Kernel_AVX2Data<>+32(SB)/8, $0x4
-DATA volley_sinFloat64Kernel_AVX2Data<>+40(SB)/8, $0x5
-DATA volley_sinFloat64Kernel_AVX2Data<>+48(SB)/8, $0x6
-DATA volley_sinFloat64Kernel_AVX2Data<>+56(SB)/8, $0x7
-DATA volley_sinFloat64Kernel_AVX2Data<>+64(SB)/8, $0x3fd45f306dc9c883
-DATA volley_sinFloat64Kernel_AVX2Data<>+72(SB)/8, $0x4338000000000000
-DATA volley_sinFloat64Kernel_AVX2Data<>+80(SB)/8, $0xc00921fb54442d18
-DATA volley_sinFloat64Kernel_AVX2Data<>+88(SB)/8, $0xbca1a62633145c06
-DATA volley_sinFloat64Kernel_AVX2Data<>+96(SB)/8, $0xb95c1cd129024e09
-DATA volley_sinFloat64Kernel_AVX2Data<>+104(SB)/8, $0x3ce883be80a8c15c
-DATA volley_sinFloat64Kernel_AVX2Data<>+112(SB)/8, $0xbd6ae43db054f78e
-DATA volley_sinFloat64Kernel_AVX2Data<>+120(SB)/8, $0x3de6123ce4c843d0
-DATA volley_sinFloat64Kernel_AVX2Data<>+128(SB)/8, $0xbe5ae6454d953798
-DATA volley_sinFloat64Kernel_AVX2Data<>+136(SB)/8, $0x3ec71de3a52aaa84
-DATA volley_sinFloat64Kernel_AVX2Data<>+144(SB)/8, $0xbf2a01a01a014eb5
-DATA volley_sinFloat64Kernel_AVX2Data<>+152(SB)/8, $0x3f811111111110c9
-DATA volley_sinFloat64Kernel_AVX2Data<>+160(SB)/8, $0xbfc5555555555555
-DATA volley_sinFloat64Kernel_AVX2Data<>+168(SB)/8, $0x7fffffffffffffff
-DATA volley_sinFloat64Kernel_AVX2Data<>+176(SB)/8, $0x41f0000000000000
-DATA volley_sinFloat64Kernel_AVX2Data<>+184(SB)/8, $0x3cf0000000000000
-DATA volley_sinFloat64Kernel_AVX2Data<>+192(SB)/8, $0x3fd0000000000000
-DATA volley_sinFloat64Kernel_AVX2Data<>+200(SB)/8, $0xc010000000000000
-DATA volley_sinFloat64Kernel_AVX2Data<>+208(SB)/8, $0x37d0000000000000
-DATA volley_sinFloat64Kernel_AVX2Data<>+216(SB)/8, $0x3ff921fb54442d18
-DATA volley_sinFloat64Kernel_AVX2Data<>+224(SB)/8, $0x3c91a62633145c07
-DATA volley_sinFloat64Kernel_AVX2Data<>+232(SB)/8, $0x3ff0000000000000
-DATA volley_sinFloat64Kernel_AVX2Data<>+240(SB)/8, $0xbda8f9f5a5c9ee82
-DATA volley_sinFloat64Kernel_AVX2Data<>+248(SB)/8, $0xbd6a53e84736fbff
-DATA volley_sinFloat64Kernel_AVX2Data<>+256(SB)/8, $0x3e21ee9ccab4a604
-DATA volley_sinFloat64Kernel_AVX2Data<>+264(SB)/8, $0x3de6114666862a41
-DATA volley_sinFloat64Kernel_AVX2Data<>+272(SB)/8, $0xbe927e4f7d8d9ae3
-DATA volley_sinFloat64Kernel_AVX2Data<>+280(SB)/8, $0xbe5ae643cdcc444d
-DATA volley_sinFloat64Kernel_AVX2Data<>+288(SB)/8, $0x3efa01a019c68743
-DATA volley_sinFloat64Kernel_AVX2Data<>+296(SB)/8, $0x3ec71de3a3fc97dd
-DATA volley_sinFloat64Kernel_AVX2Data<>+304(SB)/8, $0xbf56c16c16c14e49
-DATA volley_sinFloat64Kernel_AVX2Data<>+312(SB)/8, $0xbf2a01a01a0069e0
-DATA volley_sinFloat64Kernel_AVX2Data<>+320(SB)/8, $0x3fa555555555554a
-DATA volley_sinFloat64Kernel_AVX2Data<>+328(SB)/8, $0x3f8111111111108a
-DATA volley_sinFloat64Kernel_AVX2Data<>+336(SB)/8, $0xbfe0000000000000
-DATA volley_sinFloat64Kernel_AVX2Data<>+344(SB)/8, $0x200000000
-DATA volley_sinFloat64Kernel_AVX2Data<>+352(SB)/8, $0x600000004
-DATA volley_sinFloat64Kernel_AVX2Data<>+360(SB)/8, $0x0
-DATA volley_sinFloat64Kernel_AVX2Data<>+368(SB)/8, $0x0
-DATA volley_sinFloat64Kernel_AVX2Data<>+376(SB)/8, $0xc0804000c080400
-DATA volley_sinFloat64Kernel_AVX2Data<>+384(SB)/8, $0xc0804000c080400
+DATA volley_sinFloat64Kernel_AVX2Data<>+0(SB)/8, $0x3fd45f306dc9c883
+DATA volley_sinFloat64Kernel_AVX2Data<>+8(SB)/8, $0x4338000000000000
+DATA volley_sinFloat64Kernel_AVX2Data<>+16(SB)/8, $0xc00921fb54442d18
+DATA volley_sinFloat64Kernel_AVX2Data<>+24(SB)/8, $0xbca1a62633145c06
+DATA volley_sinFloat64Kernel_AVX2Data<>+32(SB)/8, $0xb95c1cd129024e09
+DATA volley_sinFloat64Kernel_AVX2Data<>+40(SB)/8, $0x3ce883be80a8c15c
+DATA volley_sinFloat64Kernel_AVX2Data<>+48(SB)/8, $0xbd6ae43db054f78e
+DATA volley_sinFloat64Kernel_AVX2Data<>+56(SB)/8, $0x3de6123ce4c843d0
+DATA volley_sinFloat64Kernel_AVX2Data<>+64(SB)/8, $0xbe5ae6454d953798
+DATA volley_sinFloat64Kernel_AVX2Data<>+72(SB)/8, $0x3ec71de3a52aaa84
+DATA volley_sinFloat64Kernel_AVX2Data<>+80(SB)/8, $0xbf2a01a01a014eb5
+DATA volley_sinFloat64Kernel_AVX2Data<>+88(SB)/8, $0x3f811111111110c9
+DATA volley_sinFloat64Kernel_AVX2Data<>+96(SB)/8, $0xbfc5555555555555
+DATA volley_sinFloat64Kernel_AVX2Data<>+104(SB)/8, $0x7fffffffffffffff
+DATA volley_sinFloat64Kernel_AVX2Data<>+112(SB)/8, $0x41f0000000000000
+DATA volley_sinFloat64Kernel_AVX2Data<>+120(SB)/8, $0x0
+DATA volley_sinFloat64Kernel_AVX2Data<>+128(SB)/8, $0x1
+DATA volley_sinFloat64Kernel_AVX2Data<>+136(SB)/8, $0x2
+DATA volley_sinFloat64Kernel_AVX2Data<>+144(SB)/8, $0x3
+DATA volley_sinFloat64Kernel_AVX2Data<>+152(SB)/8, $0x4
+DATA volley_sinFloat64Kernel_AVX2Data<>+160(SB)/8, $0x5
+DATA volley_sinFloat64Kernel_AVX2Data<>+168(SB)/8, $0x6
+DATA volley_sinFloat64Kernel_AVX2Data<>+176(SB)/8, $0x7
+DATA volley_sinFloat64Kernel_AVX2Data<>+184(SB)/8, $0x200000000
+DATA volley_sinFloat64Kernel_AVX2Data<>+192(SB)/8, $0x600000004
+DATA volley_sinFloat64Kernel_AVX2Data<>+200(SB)/8, $0x0
+DATA volley_sinFloat64Kernel_AVX2Data<>+208(SB)/8, $0x0
+DATA volley_sinFloat64Kernel_AVX2Data<>+216(SB)/8, $0xc0804000c080400
+DATA volley_sinFloat64Kernel_AVX2Data<>+224(SB)/8, $0xc0804000c080400
+DATA volley_sinFloat64Kernel_AVX2Data<>+232(SB)/8, $0x3cf0000000000000
+DATA volley_sinFloat64Kernel_AVX2Data<>+240(SB)/8, $0x3fd0000000000000
+DATA volley_sinFloat64Kernel_AVX2Data<>+248(SB)/8, $0xc010000000000000
+DATA volley_sinFloat64Kernel_AVX2Data<>+256(SB)/8, $0x37d0000000000000
+DATA volley_sinFloat64Kernel_AVX2Data<>+264(SB)/8, $0x3ff921fb54442d18
+DATA volley_sinFloat64Kernel_AVX2Data<>+272(SB)/8, $0x3c91a62633145c07
+DATA volley_sinFloat64Kernel_AVX2Data<>+280(SB)/8, $0x3ff0000000000000
+DATA volley_sinFloat64Kernel_AVX2Data<>+288(SB)/8, $0xbda8f9f5a5c9ee82
+DATA volley_sinFloat64Kernel_AVX2Data<>+296(SB)/8, $0xbd6a53e84736fbff
+DATA volley_sinFloat64Kernel_AVX2Data<>+304(SB)/8, $0x3e21ee9ccab4a604
+DATA volley_sinFloat64Kernel_AVX2Data<>+312(SB)/8, $0x3de6114666862a41
+DATA volley_sinFloat64Kernel_AVX2Data<>+320(SB)/8, $0xbe927e4f7d8d9ae3
+DATA volley_sinFloat64Kernel_AVX2Data<>+328(SB)/8, $0xbe5ae643cdcc444d
+DATA volley_sinFloat64Kernel_AVX2Data<>+336(SB)/8, $0x3efa01a019c68743
+DATA volley_sinFloat64Kernel_AVX2Data<>+344(SB)/8, $0x3ec71de3a3fc97dd
+DATA volley_sinFloat64Kernel_AVX2Data<>+352(SB)/8, $0xbf56c16c16c14e49
+DATA volley_sinFloat64Kernel_AVX2Data<>+360(SB)/8, $0xbf2a01a01a0069e0
+DATA volley_sinFloat64Kernel_AVX2Data<>+368(SB)/8, $0x3fa555555555554a
+DATA volley_sinFloat64Kernel_AVX2Data<>+376(SB)/8, $0x3f8111111111108a
+DATA volley_sinFloat64Kernel_AVX2Data<>+384(SB)/8, $0xbfe0000000000000
 GLOBL volley_sinFloat64Kernel_AVX2Data<>(SB), RODATA|NOPTR, $392
 
 #line 18 "kernels.go"
-TEXT ·volley_sinFloat64Kernel_AVX2(SB), 0, $12752-24
+TEXT ·volley_sinFloat64Kernel_AVX2(SB), 0, $12736-24
 #line 18 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8
+	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 18 "kernels.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), BX
 #line 18 "kernels.go"
-	MOVQ 16(CX), R13; MOVQ 24(CX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, R13; JLE l3; MOVQ (CX), BX; MOVQ BX, 32(SP); MOVQ 8(CX), R12
+	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 40(SP)
+l4:
+#line 18 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 18 "kernels.go"
+	MOVQ (BX), SI; MOVQ 8(BX), R10
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 32(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ R12, CX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R10, BX
 #line 18 "kernels.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ R12, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 24(SP); MOVQ R12, R11
-#line 18 "kernels.go"
-	CMPQ SI, CX; CMOVQLT CX, R11
-l4:
-#line 18 "kernels.go"
-	MOVQ 32(SP), BX; MOVQ 24(SP), DI
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R11; CMPQ CX, BX; CMOVQLT BX, R11
 l6:
 #line 18 "kernels.go"
-	CMPQ BX, DI; JGE l7; MOVQ BX, SI; MOVQ R8, 104(SP); MOVQ DI, R9; MOVQ R13, 80(SP); CMPQ R9, SI; JLE l8
+	CMPQ SI, DI; JLT l7
+l8:
 #line 18 "kernels.go"
-	VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 5440(R14); VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+32(SB), Y0
+	MOVQ SI, CX; LEAQ -7(R11), BX; MOVQ BX, R9; CMPQ CX, R9; JGE l30
 #line 18 "kernels.go"
-	VMOVUPS Y0, 5376(R14)
+	MOVQ args+8(FP), BX
+#line 18 "kernels.go"
+	MOVQ (BX), DI; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2752(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+8(SB), Y12; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 2688(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 2624(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+32(SB), Y0
+#line 18 "kernels.go"
+	VMOVUPS Y0, 2560(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2496(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+40(SB), Y0
+#line 18 "kernels.go"
+	VMOVUPS Y0, 2432(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 2368(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 2304(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+64(SB), Y0
+#line 18 "kernels.go"
+	VMOVUPS Y0, 2240(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2176(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 2112(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+88(SB), Y0
+#line 18 "kernels.go"
+	VMOVUPS Y0, 2048(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+96(SB), Y15
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+104(SB), Y14; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+112(SB), Y13; MOVQ 24(BX), SI
+l32:
+#line 18 "kernels.go"
+	PREFETCHT0 2048(DI)(CX*8); VMOVUPS (DI)(CX*8), Y10; VMOVUPS 32(DI)(CX*8), Y11; VMOVUPS 2752(R14), Y9; VFMADD213PD Y12, Y10, Y9
+#line 18 "kernels.go"
+	VMOVUPS 2752(R14), Y8; VFMADD213PD Y12, Y11, Y8; VSUBPD Y12, Y9, Y2; VSUBPD Y12, Y8, Y3; VMOVUPS Y10, Y1; VFMADD231PD 2688(R14), Y2, Y1
+#line 18 "kernels.go"
+	VMOVUPS Y11, Y0; VFMADD231PD 2688(R14), Y3, Y0; VFMADD231PD 2624(R14), Y2, Y1; VFMADD231PD 2624(R14), Y3, Y0; VMOVUPS Y1, Y5
+#line 18 "kernels.go"
+	VFMADD231PD 2560(R14), Y2, Y5; VMOVUPS Y0, Y4; VFMADD231PD 2560(R14), Y3, Y4; VMULPD Y1, Y1, Y2; VMULPD Y0, Y0, Y3; VMOVUPS Y2, Y7
+#line 18 "kernels.go"
+	VFMADD213PD 2496(R14), Y5, Y7; VMOVUPS Y3, Y6; VFMADD213PD 2496(R14), Y4, Y6; VMOVUPS 2432(R14), Y1; VFMADD213PD 2368(R14), Y2, Y1
+#line 18 "kernels.go"
+	VMOVUPS 2432(R14), Y0; VFMADD213PD 2368(R14), Y3, Y0; VFMADD213PD 2304(R14), Y2, Y1; VFMADD213PD 2304(R14), Y3, Y0
+#line 18 "kernels.go"
+	VFMADD213PD 2240(R14), Y2, Y1; VFMADD213PD 2240(R14), Y3, Y0; VFMADD213PD 2176(R14), Y2, Y1; VFMADD213PD 2176(R14), Y3, Y0
+#line 18 "kernels.go"
+	VFMADD213PD 2112(R14), Y2, Y1; VFMADD213PD 2112(R14), Y3, Y0; VFMADD213PD 2048(R14), Y2, Y1; VFMADD213PD 2048(R14), Y3, Y0
+#line 18 "kernels.go"
+	VFMADD213PD Y15, Y2, Y1; VFMADD213PD Y15, Y3, Y0; VFMADD231PD Y1, Y7, Y5; VFMADD231PD Y0, Y6, Y4; VPSLLQ $63, Y9, Y0; VPSLLQ $63, Y8, Y1
+#line 18 "kernels.go"
+	VPXOR Y0, Y5, Y5; VPXOR Y1, Y4, Y4; VPAND Y14, Y10, Y0; VPAND Y14, Y11, Y1; VPCMPGTQ Y13, Y0, Y2; VPCMPGTQ Y13, Y1, Y3; VPOR Y3, Y2, Y0
+#line 18 "kernels.go"
+	VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l36
+l35:
+#line 18 "kernels.go"
+	PREFETCHT0 2048(SI)(CX*8); VMOVUPS Y5, (SI)(CX*8); VMOVUPS Y4, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ R9, CX; JLE l31; SUBQ $550, R8; JGE l32
+#line 18 "kernels.go"
+	JMP l40
+l31:
+l30:
+#line 18 "kernels.go"
+	MOVQ CX, SI; CMPQ SI, R11; JLT l41
+l42:
+#line 18 "kernels.go"
+	MOVQ R10, DI; CMPQ R11, R10; JLT l6
+l5:
+#line 18 "kernels.go"
+	LEAQ 1(DX), DX; MOVQ 40(SP), BX; CMPQ BX, DX; JLE l3; SUBQ $1873, R8; JGE l4; JMP l54
+l3:
+#line 18 "kernels.go"
+	MOVQ $0, BX
+#line 18 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 18 "kernels.go"
+	MOVQ task+0(FP), R8
+#line 18 "kernels.go"
+	MOVQ SI, 136(R8); MOVQ 56(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 64(SP), BX; MOVQ BX, 128(R8)
+#line 18 "kernels.go"
+	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 18 "kernels.go"
+	MOVQ R8, 88(SP); MOVQ DI, R9; MOVQ DX, 64(SP); CMPQ SI, R9; JGE l9; VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+120(SB), Y0
+#line 18 "kernels.go"
+	VMOVUPS Y0, 5440(R14); VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 5376(R14)
 #line 18 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 18 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ $7, R8; MOVQ 72(SP), AX; CMPQ AX, R8; CMOVQCS R8, AX; SUBQ $7, AX; MOVQ (CX), R10
+	MOVQ 8(CX), BX; MOVQ BX, 56(SP); MOVQ $7, R8; MOVQ 56(SP), AX; CMPQ AX, R8; CMOVQCS R8, AX; SUBQ $7, AX; MOVQ (CX), R12
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 4800(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+72(SB), Y14
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 4800(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+8(SB), Y14
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 4736(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+88(SB), Y0
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 4736(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+24(SB), Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 4672(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 4608(R14); VPXOR X0, X0, X0
+	VMOVUPS Y0, 4672(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 4608(R14); VPXOR X0, X0, X0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 4544(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 4480(R14)
+	VMOVUPS Y0, 4544(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 4480(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 4416(R14)
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 4416(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+56(SB), Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 4352(R14)
+	VMOVUPS Y0, 4352(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 4288(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 4288(R14)
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 4224(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+80(SB), Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 4224(R14)
+	VMOVUPS Y0, 4160(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 4096(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 4160(R14)
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 4032(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+104(SB), Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 4096(R14)
+	VMOVUPS Y0, 3968(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+112(SB), Y15; MOVQ 32(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R13
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 4032(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 3968(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+176(SB), Y15; MOVQ 32(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), DX; CMPQ DX, R8; CMOVQCS R8, DX
-#line 18 "kernels.go"
-	SUBQ $7, DX; MOVQ 24(CX), R8
-l9:
+	CMPQ R13, R8; CMOVQCS R8, R13; SUBQ $7, R13; MOVQ 24(CX), R8
+l11:
 #line 18 "kernels.go"
 	MOVQ R9, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 5440(R14), Y0, Y12
 #line 18 "kernels.go"
-	VPCMPGTQ 5376(R14), Y0, Y13; CMPQ AX, SI; JLS l11
-l12:
+	VPCMPGTQ 5376(R14), Y0, Y13; CMPQ AX, SI; JLS l13
+l14:
 #line 18 "kernels.go"
-	VPMASKMOVQ (R10)(SI*8), Y12, Y10; VPMASKMOVQ 32(R10)(SI*8), Y13, Y11; VMOVUPS 4800(R14), Y9; VFMADD213PD Y14, Y10, Y9; VMOVUPS 4800(R14), Y8
+	VPMASKMOVQ (R12)(SI*8), Y12, Y10; VPMASKMOVQ 32(R12)(SI*8), Y13, Y11; VMOVUPS 4800(R14), Y9; VFMADD213PD Y14, Y10, Y9; VMOVUPS 4800(R14), Y8
 #line 18 "kernels.go"
 	VFMADD213PD Y14, Y11, Y8; VSUBPD Y14, Y9, Y2; VSUBPD Y14, Y8, Y3; VMOVUPS Y10, Y1; VFMADD231PD 4736(R14), Y2, Y1; VMOVUPS Y11, Y0
 #line 18 "kernels.go"
@@ -5815,34 +6309,58 @@ l12:
 #line 18 "kernels.go"
 	VPXOR Y1, Y4, Y4; VPAND 3968(R14), Y10, Y0; VPAND 3968(R14), Y11, Y1; VPCMPGTQ Y15, Y0, Y0; VPCMPGTQ Y15, Y1, Y1; VPAND Y0, Y12, Y2
 #line 18 "kernels.go"
-	VPAND Y1, Y13, Y3; VPOR Y3, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l17; VSUBPD Y10, Y10, Y0; VMOVUPS Y0, 7424(R14); VSUBPD Y11, Y11, Y0
+	VPAND Y1, Y13, Y3; VPOR Y3, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l20
+l19:
 #line 18 "kernels.go"
-	VMOVUPS Y0, 7296(R14); VADDPD 7424(R14), Y10, Y0; VMOVUPS Y0, 8512(R14); VADDPD 7296(R14), Y11, Y0; VMOVUPS Y0, 8320(R14); VPXOR X0, X0, X0
+	CMPQ R13, SI; JLS l25
+l26:
 #line 18 "kernels.go"
-	VMOVUPS Y0, 10752(R14); VMOVUPS 10752(R14), Y0; VMOVUPS Y0, 10112(R14); VMOVUPS 10752(R14), Y0; VMOVUPS Y0, 10176(R14); VMOVUPS 10752(R14), Y0
+	VPMASKMOVQ Y5, Y12, (R8)(SI*8); VPMASKMOVQ Y4, Y13, 32(R8)(SI*8); LEAQ 8(SI), SI; CMPQ R9, SI; JLE l10; SUBQ $621, 88(SP); JGE l11; JMP l29
+l10:
+l9:
 #line 18 "kernels.go"
-	VMOVUPS Y0, 9600(R14); VMOVUPS 10752(R14), Y0; VMOVUPS Y0, 9664(R14); VMOVUPS 10752(R14), Y0; VMOVUPS Y0, 9856(R14); VMOVUPS 10752(R14), Y0
+	MOVQ 88(SP), R8; MOVQ DI, SI; CMPQ DI, R10; JEQ l5; JMP l8
+l13:
 #line 18 "kernels.go"
-	VMOVUPS Y0, 9920(R14); VMOVUPS 10752(R14), Y0; VMOVUPS Y0, 9216(R14); VMOVUPS 10752(R14), Y0; VMOVUPS Y0, 9088(R14); VMOVUPS 10752(R14), Y0
+	VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+184(SB), Y1; VPERMD Y12, Y1, Y2; VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+216(SB), X0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 8832(R14); VMOVUPS 10752(R14), Y0; VMOVUPS Y0, 8448(R14); MOVQ $0, BX; MOVQ BX, 88(SP); VMOVUPS Y2, 8064(R14)
+	VPSHUFB X0, X2, X2; VPERMD Y13, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX
 #line 18 "kernels.go"
-	VMOVUPS Y3, 7936(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 9472(R14)
+	ANDQ $255, BX; MOVQ BX, 24(SP)
+l15:
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 9344(R14)
+	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l16; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l16:
+#line 18 "kernels.go"
+	BLSRQ 24(SP), BX; MOVQ BX, 24(SP); CMPQ BX, $0; JNE l15; JMP l14
+l20:
+#line 18 "kernels.go"
+	VSUBPD Y10, Y10, Y0; VMOVUPS Y0, 7424(R14); VSUBPD Y11, Y11, Y0; VMOVUPS Y0, 7296(R14); VADDPD 7424(R14), Y10, Y0; VMOVUPS Y0, 8448(R14)
+#line 18 "kernels.go"
+	VADDPD 7296(R14), Y11, Y0; VMOVUPS Y0, 8320(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 10752(R14); VMOVUPS 10752(R14), Y0; VMOVUPS Y0, 10112(R14)
+#line 18 "kernels.go"
+	VMOVUPS 10752(R14), Y0; VMOVUPS Y0, 10176(R14); VMOVUPS 10752(R14), Y0; VMOVUPS Y0, 9600(R14); VMOVUPS 10752(R14), Y0; VMOVUPS Y0, 9664(R14)
+#line 18 "kernels.go"
+	VMOVUPS 10752(R14), Y0; VMOVUPS Y0, 9856(R14); VMOVUPS 10752(R14), Y0; VMOVUPS Y0, 9920(R14); VMOVUPS 10752(R14), Y0; VMOVUPS Y0, 9216(R14)
+#line 18 "kernels.go"
+	VMOVUPS 10752(R14), Y0; VMOVUPS Y0, 9088(R14); VMOVUPS 10752(R14), Y0; VMOVUPS Y0, 8832(R14); VMOVUPS 10752(R14), Y0; VMOVUPS Y0, 8576(R14)
+#line 18 "kernels.go"
+	MOVQ $0, BX; MOVQ BX, 72(SP); VMOVUPS Y2, 8064(R14); VMOVUPS Y3, 7936(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+104(SB), Y0
+#line 18 "kernels.go"
+	VMOVUPS Y0, 9472(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 9344(R14)
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
-	MOVQ 48(BX), BX; MOVQ BX, 96(SP); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 8960(R14)
+	MOVQ 48(BX), BX; MOVQ BX, 80(SP); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 8960(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 8704(R14)
-l19:
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 8704(R14)
+l22:
 #line 18 "kernels.go"
-	VMOVUPS 8512(R14), Y0; VPAND 9472(R14), Y0, Y1; VMOVUPS 8320(R14), Y0; VPAND 9472(R14), Y0, Y6
+	VMOVUPS 8448(R14), Y0; VPAND 9472(R14), Y0, Y1; VMOVUPS 8320(R14), Y0; VPAND 9472(R14), Y0, Y6
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+208(SB), Y0; VCMPPD $1, Y1, Y0, Y7
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+256(SB), Y0; VCMPPD $1, Y1, Y0, Y7
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+208(SB), Y0; VCMPPD $1, Y6, Y0, Y6; VMOVUPS 10112(R14), Y0; VMOVUPS 8064(R14), Y1
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+256(SB), Y0; VCMPPD $1, Y6, Y0, Y6; VMOVUPS 10112(R14), Y0; VMOVUPS 8064(R14), Y1
 #line 18 "kernels.go"
 	VBLENDVPD Y1, 9216(R14), Y0, Y0; VMOVUPS Y0, 10112(R14); VMOVUPS 10176(R14), Y0; VMOVUPS 7936(R14), Y1; VBLENDVPD Y1, 9088(R14), Y0, Y0
 #line 18 "kernels.go"
@@ -5852,15 +6370,15 @@ l19:
 #line 18 "kernels.go"
 	VMOVUPS 8064(R14), Y1; VBLENDVPD Y1, 8832(R14), Y0, Y0; VMOVUPS Y0, 9856(R14); VMOVUPS 9920(R14), Y0; VMOVUPS 7936(R14), Y1
 #line 18 "kernels.go"
-	VBLENDVPD Y1, 8448(R14), Y0, Y0; VMOVUPS Y0, 9920(R14); VMOVUPS 8064(R14), Y0; VPAND Y7, Y0, Y0; VMOVUPS Y0, 8064(R14); VMOVUPS 7936(R14), Y0
+	VBLENDVPD Y1, 8576(R14), Y0, Y0; VMOVUPS Y0, 9920(R14); VMOVUPS 8064(R14), Y0; VPAND Y7, Y0, Y0; VMOVUPS Y0, 8064(R14); VMOVUPS 7936(R14), Y0
 #line 18 "kernels.go"
-	VPAND Y6, Y0, Y0; VMOVUPS Y0, 7936(R14); VMOVUPS 8064(R14), Y0; VPOR 7936(R14), Y0, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l18
+	VPAND Y6, Y0, Y0; VMOVUPS Y0, 7936(R14); VMOVUPS 8064(R14), Y0; VPOR 7936(R14), Y0, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l21
 #line 18 "kernels.go"
-	VMOVUPS 8512(R14), Y0; VMULPD 9344(R14), Y0, Y0; VMOVUPS Y0, 8512(R14); VMOVUPS 8320(R14), Y0; VMULPD 9344(R14), Y0, Y0; VMOVUPS Y0, 8320(R14)
+	VMOVUPS 8448(R14), Y0; VMULPD 9344(R14), Y0, Y0; VMOVUPS Y0, 8448(R14); VMOVUPS 8320(R14), Y0; VMULPD 9344(R14), Y0, Y0; VMOVUPS Y0, 8320(R14)
 #line 18 "kernels.go"
-	MOVQ 88(SP), CX; MOVQ $24, BX; CMPQ CX, BX; CMOVQHI BX, CX; MOVQ 96(SP), BX; VPBROADCASTQ (BX)(CX*8), Y6; VMOVUPS 8512(R14), Y0
+	MOVQ 72(SP), CX; MOVQ $24, BX; CMPQ CX, BX; CMOVQHI BX, CX; MOVQ 80(SP), BX; VPBROADCASTQ (BX)(CX*8), Y6; VMOVUPS 8448(R14), Y0
 #line 18 "kernels.go"
-	VMULPD Y6, Y0, Y10; VMOVUPS 8320(R14), Y0; VMULPD Y6, Y0, Y9; VMOVUPS Y10, 6848(R14); VMOVUPS 6848(R14), Y0; VMOVUPS 8512(R14), Y1
+	VMULPD Y6, Y0, Y10; VMOVUPS 8320(R14), Y0; VMULPD Y6, Y0, Y9; VMOVUPS Y10, 6848(R14); VMOVUPS 6848(R14), Y0; VMOVUPS 8448(R14), Y1
 #line 18 "kernels.go"
 	VFMSUB231PD Y6, Y1, Y0; VMOVUPS Y0, 6848(R14); VMOVUPS Y9, 6720(R14); VMOVUPS 6720(R14), Y0; VMOVUPS 8320(R14), Y1; VFMSUB231PD Y6, Y1, Y0
 #line 18 "kernels.go"
@@ -5874,7 +6392,7 @@ l19:
 #line 18 "kernels.go"
 	VSUBPD Y6, Y0, Y6; VMOVUPS 7296(R14), Y0; VSUBPD Y7, Y0, Y7; VSUBPD Y8, Y10, Y0; VSUBPD Y1, Y9, Y1; VADDPD Y0, Y6, Y6; VADDPD Y1, Y7, Y1
 #line 18 "kernels.go"
-	VMOVUPS 8832(R14), Y0; VADDPD Y6, Y0, Y0; VMOVUPS Y0, 7552(R14); VMOVUPS 8448(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 7616(R14)
+	VMOVUPS 8832(R14), Y0; VADDPD Y6, Y0, Y0; VMOVUPS Y0, 7552(R14); VMOVUPS 8576(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 7616(R14)
 #line 18 "kernels.go"
 	VMOVUPS 6848(R14), Y0; VMULPD 8960(R14), Y0, Y1; VMOVUPS 6720(R14), Y0; VMULPD 8960(R14), Y0, Y0; VROUNDPD $8, Y1, Y1; VROUNDPD $8, Y0, Y6
 #line 18 "kernels.go"
@@ -5896,81 +6414,56 @@ l19:
 #line 18 "kernels.go"
 	VMOVUPS 7296(R14), Y0; VSUBPD Y6, Y0, Y0; VSUBPD Y1, Y7, Y7; VSUBPD Y0, Y8, Y8; VMOVUPS 11840(R14), Y0; VSUBPD Y9, Y0, Y0; VSUBPD Y6, Y11, Y1
 #line 18 "kernels.go"
-	VADDPD Y0, Y7, Y0; VMOVUPS Y0, 8832(R14); VADDPD Y1, Y8, Y0; VMOVUPS Y0, 8448(R14); VMOVUPS 9216(R14), Y0; VADDPD 6976(R14), Y0, Y0
+	VADDPD Y0, Y7, Y0; VMOVUPS Y0, 8832(R14); VADDPD Y1, Y8, Y0; VMOVUPS Y0, 8576(R14); VMOVUPS 9216(R14), Y0; VADDPD 6976(R14), Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 9216(R14); VMOVUPS 9088(R14), Y0; VADDPD 7040(R14), Y0, Y0; VMOVUPS Y0, 9088(R14); MOVQ 88(SP), BX; LEAQ 1(BX), BX
+	VMOVUPS Y0, 9216(R14); VMOVUPS 9088(R14), Y0; VADDPD 7040(R14), Y0, Y0; VMOVUPS Y0, 9088(R14); MOVQ 72(SP), BX; LEAQ 1(BX), BX
 #line 18 "kernels.go"
-	MOVQ BX, 88(SP); SUBQ $212, 104(SP); JGE l19
+	MOVQ BX, 72(SP); SUBQ $212, 88(SP); JGE l22; JMP l23
+l21:
 #line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R10
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, R8
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 96(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R10
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R8
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 96(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l19
-l18:
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+216(SB), Y1; VMOVUPS 9600(R14), Y0; VMULPD Y1, Y0, Y9; VMOVUPS 9664(R14), Y0
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+264(SB), Y1; VMOVUPS 9600(R14), Y0; VMULPD Y1, Y0, Y9; VMOVUPS 9664(R14), Y0
 #line 18 "kernels.go"
 	VMULPD Y1, Y0, Y8; VMOVUPS Y9, Y7; VMOVUPS 9600(R14), Y0; VFMSUB231PD Y1, Y0, Y7; VMOVUPS Y8, Y6; VMOVUPS 9664(R14), Y0
 #line 18 "kernels.go"
 	VFMSUB231PD Y1, Y0, Y6; VMOVUPS 9856(R14), Y0; VFMADD231PD Y1, Y0, Y7; VMOVUPS 9920(R14), Y0; VFMADD231PD Y1, Y0, Y6
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+224(SB), Y1; VMOVUPS 9600(R14), Y0; VFMADD231PD Y1, Y0, Y7; VMOVUPS 9664(R14), Y0
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+272(SB), Y1; VMOVUPS 9600(R14), Y0; VFMADD231PD Y1, Y0, Y7; VMOVUPS 9664(R14), Y0
 #line 18 "kernels.go"
-	VFMADD231PD Y1, Y0, Y6; VADDPD Y7, Y9, Y7; VADDPD Y6, Y8, Y8; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+72(SB), Y1
+	VFMADD231PD Y1, Y0, Y6; VADDPD Y7, Y9, Y7; VADDPD Y6, Y8, Y8; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+8(SB), Y1
 #line 18 "kernels.go"
 	VMOVUPS 10112(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 11136(R14); VMOVUPS 10176(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 11200(R14)
 #line 18 "kernels.go"
 	VMOVUPS 11136(R14), Y0; VPSLLQ $63, Y0, Y1; VMOVUPS 11200(R14), Y0; VPSLLQ $63, Y0, Y6; VMOVUPS 10752(R14), Y0; VPCMPGTQ Y1, Y0, Y11
 #line 18 "kernels.go"
-	VMOVUPS 10752(R14), Y0; VPCMPGTQ Y6, Y0, Y0; VMOVUPS Y0, 10368(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+232(SB), Y1
+	VMOVUPS 10752(R14), Y0; VPCMPGTQ Y6, Y0, Y0; VMOVUPS Y0, 10368(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+280(SB), Y1
 #line 18 "kernels.go"
 	VBLENDVPD Y11, Y1, Y7, Y0; VMOVUPS Y0, 10880(R14); VMOVUPS 10368(R14), Y0; VBLENDVPD Y0, Y1, Y8, Y0; VMOVUPS Y0, 10944(R14); VMULPD Y7, Y7, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 10496(R14); VMULPD Y8, Y8, Y0; VMOVUPS Y0, 10560(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+240(SB), Y6
+	VMOVUPS Y0, 10496(R14); VMULPD Y8, Y8, Y0; VMOVUPS Y0, 10560(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+288(SB), Y6
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+248(SB), Y1; VBLENDVPD Y11, Y6, Y1, Y10; VMOVUPS 10368(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y8
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+256(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+264(SB), Y1
-#line 18 "kernels.go"
-	VBLENDVPD Y11, Y6, Y1, Y9; VMOVUPS 10368(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y7; VFMADD231PD 10496(R14), Y10, Y9; VFMADD231PD 10560(R14), Y8, Y7
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+272(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+280(SB), Y1
-#line 18 "kernels.go"
-	VBLENDVPD Y11, Y6, Y1, Y10; VMOVUPS 10368(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y8; VFMADD231PD 10496(R14), Y9, Y10; VFMADD231PD 10560(R14), Y7, Y8
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+288(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+296(SB), Y1
-#line 18 "kernels.go"
-	VBLENDVPD Y11, Y6, Y1, Y9; VMOVUPS 10368(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y7; VFMADD231PD 10496(R14), Y10, Y9; VFMADD231PD 10560(R14), Y8, Y7
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+296(SB), Y1; VBLENDVPD Y11, Y6, Y1, Y10; VMOVUPS 10368(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y8
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+304(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+312(SB), Y1
 #line 18 "kernels.go"
-	VBLENDVPD Y11, Y6, Y1, Y10; VMOVUPS 10368(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y8; VFMADD231PD 10496(R14), Y9, Y10; VFMADD231PD 10560(R14), Y7, Y8
+	VBLENDVPD Y11, Y6, Y1, Y9; VMOVUPS 10368(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y7; VFMADD231PD 10496(R14), Y10, Y9; VFMADD231PD 10560(R14), Y8, Y7
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+320(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+328(SB), Y1
 #line 18 "kernels.go"
+	VBLENDVPD Y11, Y6, Y1, Y10; VMOVUPS 10368(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y8; VFMADD231PD 10496(R14), Y9, Y10; VFMADD231PD 10560(R14), Y7, Y8
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+336(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+344(SB), Y1
+#line 18 "kernels.go"
 	VBLENDVPD Y11, Y6, Y1, Y9; VMOVUPS 10368(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y7; VFMADD231PD 10496(R14), Y10, Y9; VFMADD231PD 10560(R14), Y8, Y7
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+336(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+160(SB), Y1
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+352(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+360(SB), Y1
+#line 18 "kernels.go"
+	VBLENDVPD Y11, Y6, Y1, Y10; VMOVUPS 10368(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y8; VFMADD231PD 10496(R14), Y9, Y10; VFMADD231PD 10560(R14), Y7, Y8
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+368(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+376(SB), Y1
+#line 18 "kernels.go"
+	VBLENDVPD Y11, Y6, Y1, Y9; VMOVUPS 10368(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y7; VFMADD231PD 10496(R14), Y10, Y9; VFMADD231PD 10560(R14), Y8, Y7
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+384(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+96(SB), Y1
 #line 18 "kernels.go"
 	VBLENDVPD Y11, Y6, Y1, Y8; VMOVUPS 10368(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y6; VFMADD231PD 10496(R14), Y9, Y8; VFMADD231PD 10560(R14), Y7, Y6
 #line 18 "kernels.go"
@@ -5982,17 +6475,51 @@ l18:
 #line 18 "kernels.go"
 	VPSRLQ $1, Y0, Y1; VMOVUPS 11200(R14), Y0; VPSRLQ $1, Y0, Y0; VPSLLQ $63, Y1, Y1; VPSLLQ $63, Y0, Y6; VMOVUPS 10880(R14), Y0; VPXOR Y1, Y0, Y1
 #line 18 "kernels.go"
-	VMOVUPS 10944(R14), Y0; VPXOR Y6, Y0, Y0; VBLENDVPD Y2, Y1, Y5, Y5; VBLENDVPD Y3, Y0, Y4, Y4
-l17:
-#line 18 "kernels.go"
-	CMPQ DX, SI; JLS l21
-l22:
-#line 18 "kernels.go"
-	VPMASKMOVQ Y5, Y12, (R8)(SI*8); VPMASKMOVQ Y4, Y13, 32(R8)(SI*8); LEAQ 8(SI), SI; CMPQ R9, SI; JLE l8; SUBQ $623, 104(SP); JGE l9
+	VMOVUPS 10944(R14), Y0; VPXOR Y6, Y0, Y0; VBLENDVPD Y2, Y1, Y5, Y5; VBLENDVPD Y3, Y0, Y4, Y4; JMP l19
+l23:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R10
+	MOVQ 0(R14), R14; SUBQ R14, R12
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, R8
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, 80(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R12
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, R8
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, 80(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l22
+l25:
+#line 18 "kernels.go"
+	VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+184(SB), Y1; VPERMD Y12, Y1, Y2; VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+216(SB), X0
+#line 18 "kernels.go"
+	VPSHUFB X0, X2, X2; VPERMD Y13, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX
+#line 18 "kernels.go"
+	ANDQ $255, BX; MOVQ BX, 32(SP)
+l27:
+#line 18 "kernels.go"
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 48(SP); JCS l28; MOVQ CX, SI; MOVQ 48(SP), BX; MOVQ BX, 56(SP); MOVQ $4, DI; JMP l1
+l28:
+#line 18 "kernels.go"
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R12
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -6001,91 +6528,39 @@ resume1:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R10
+	MOVQ 0(R14), R14; ADDQ R14, R12
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l9
-l8:
+	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l11
+l36:
 #line 18 "kernels.go"
-	MOVQ 104(SP), R8; MOVQ DI, BX; CMPQ DI, R12; JEQ l5
-l7:
+	VSUBPD Y10, Y10, Y0; VMOVUPS Y0, 4928(R14); VSUBPD Y11, Y11, Y0; VMOVUPS Y0, 4864(R14); VADDPD 4928(R14), Y10, Y0; VMOVUPS Y0, 5568(R14)
 #line 18 "kernels.go"
-	MOVQ BX, CX; LEAQ -7(R11), BX; MOVQ BX, R9; CMPQ R9, CX; JLE l25
+	VADDPD 4864(R14), Y11, Y0; VMOVUPS Y0, 5504(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 7232(R14); VMOVUPS 7232(R14), Y0; VMOVUPS Y0, 6400(R14)
 #line 18 "kernels.go"
-	MOVQ args+8(FP), BX
+	VMOVUPS 7232(R14), Y0; VMOVUPS Y0, 6464(R14); VMOVUPS 7232(R14), Y0; VMOVUPS Y0, 6144(R14); VMOVUPS 7232(R14), Y0; VMOVUPS Y0, 6208(R14)
 #line 18 "kernels.go"
-	MOVQ (BX), DI; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 2752(R14)
+	VMOVUPS 7232(R14), Y0; VMOVUPS Y0, 6272(R14); VMOVUPS 7232(R14), Y0; VMOVUPS Y0, 6336(R14); VMOVUPS 7232(R14), Y0; VMOVUPS Y0, 5952(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+72(SB), Y12; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 2688(R14)
+	VMOVUPS 7232(R14), Y0; VMOVUPS Y0, 5888(R14); VMOVUPS 7232(R14), Y0; VMOVUPS Y0, 5760(R14); VMOVUPS 7232(R14), Y0; VMOVUPS Y0, 5632(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 2624(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+96(SB), Y0
+	MOVQ $0, R12; VMOVUPS Y2, 5312(R14); VMOVUPS Y3, 5248(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 6080(R14)
 #line 18 "kernels.go"
-	VMOVUPS Y0, 2560(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2496(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+104(SB), Y0
-#line 18 "kernels.go"
-	VMOVUPS Y0, 2432(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 2368(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 2304(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 2240(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 2176(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 2112(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 2048(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+160(SB), Y15; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+168(SB), Y14
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+176(SB), Y13; MOVQ 24(BX), SI
-l26:
-#line 18 "kernels.go"
-	VMOVUPS (DI)(CX*8), Y10; VMOVUPS 32(DI)(CX*8), Y11; VMOVUPS 2752(R14), Y9; VFMADD213PD Y12, Y10, Y9; VMOVUPS 2752(R14), Y8
-#line 18 "kernels.go"
-	VFMADD213PD Y12, Y11, Y8; VSUBPD Y12, Y9, Y2; VSUBPD Y12, Y8, Y3; VMOVUPS Y10, Y1; VFMADD231PD 2688(R14), Y2, Y1; VMOVUPS Y11, Y0
-#line 18 "kernels.go"
-	VFMADD231PD 2688(R14), Y3, Y0; VFMADD231PD 2624(R14), Y2, Y1; VFMADD231PD 2624(R14), Y3, Y0; VMOVUPS Y1, Y5; VFMADD231PD 2560(R14), Y2, Y5
-#line 18 "kernels.go"
-	VMOVUPS Y0, Y4; VFMADD231PD 2560(R14), Y3, Y4; VMULPD Y1, Y1, Y2; VMULPD Y0, Y0, Y3; VMOVUPS Y2, Y7; VFMADD213PD 2496(R14), Y5, Y7
-#line 18 "kernels.go"
-	VMOVUPS Y3, Y6; VFMADD213PD 2496(R14), Y4, Y6; VMOVUPS 2432(R14), Y1; VFMADD213PD 2368(R14), Y2, Y1; VMOVUPS 2432(R14), Y0
-#line 18 "kernels.go"
-	VFMADD213PD 2368(R14), Y3, Y0; VFMADD213PD 2304(R14), Y2, Y1; VFMADD213PD 2304(R14), Y3, Y0; VFMADD213PD 2240(R14), Y2, Y1
-#line 18 "kernels.go"
-	VFMADD213PD 2240(R14), Y3, Y0; VFMADD213PD 2176(R14), Y2, Y1; VFMADD213PD 2176(R14), Y3, Y0; VFMADD213PD 2112(R14), Y2, Y1
-#line 18 "kernels.go"
-	VFMADD213PD 2112(R14), Y3, Y0; VFMADD213PD 2048(R14), Y2, Y1; VFMADD213PD 2048(R14), Y3, Y0; VFMADD213PD Y15, Y2, Y1; VFMADD213PD Y15, Y3, Y0
-#line 18 "kernels.go"
-	VFMADD231PD Y1, Y7, Y5; VFMADD231PD Y0, Y6, Y4; VPSLLQ $63, Y9, Y0; VPSLLQ $63, Y8, Y1; VPXOR Y0, Y5, Y5; VPXOR Y1, Y4, Y4; VPAND Y14, Y10, Y0
-#line 18 "kernels.go"
-	VPAND Y14, Y11, Y1; VPCMPGTQ Y13, Y0, Y2; VPCMPGTQ Y13, Y1, Y3; VPOR Y3, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l29; VSUBPD Y10, Y10, Y0
-#line 18 "kernels.go"
-	VMOVUPS Y0, 4928(R14); VSUBPD Y11, Y11, Y0; VMOVUPS Y0, 4864(R14); VADDPD 4928(R14), Y10, Y0; VMOVUPS Y0, 5632(R14); VADDPD 4864(R14), Y11, Y0
-#line 18 "kernels.go"
-	VMOVUPS Y0, 5504(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 7232(R14); VMOVUPS 7232(R14), Y0; VMOVUPS Y0, 6400(R14); VMOVUPS 7232(R14), Y0
-#line 18 "kernels.go"
-	VMOVUPS Y0, 6464(R14); VMOVUPS 7232(R14), Y0; VMOVUPS Y0, 6144(R14); VMOVUPS 7232(R14), Y0; VMOVUPS Y0, 6208(R14); VMOVUPS 7232(R14), Y0
-#line 18 "kernels.go"
-	VMOVUPS Y0, 6272(R14); VMOVUPS 7232(R14), Y0; VMOVUPS Y0, 6336(R14); VMOVUPS 7232(R14), Y0; VMOVUPS Y0, 5952(R14); VMOVUPS 7232(R14), Y0
-#line 18 "kernels.go"
-	VMOVUPS Y0, 5888(R14); VMOVUPS 7232(R14), Y0; VMOVUPS Y0, 5760(R14); VMOVUPS 7232(R14), Y0; VMOVUPS Y0, 5568(R14); MOVQ $0, R10
-#line 18 "kernels.go"
-	VMOVUPS Y2, 5312(R14); VMOVUPS Y3, 5248(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 6080(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 6016(R14); MOVQ $24, AX
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 6016(R14); MOVQ $24, AX
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
-	MOVQ 48(BX), DX; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 5824(R14)
+	MOVQ 48(BX), R13; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 5824(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 5696(R14)
-l31:
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 5696(R14)
+l38:
 #line 18 "kernels.go"
-	VMOVUPS 5632(R14), Y0; VPAND 6080(R14), Y0, Y1; VMOVUPS 5504(R14), Y0; VPAND 6080(R14), Y0, Y6
+	VMOVUPS 5568(R14), Y0; VPAND 6080(R14), Y0, Y1; VMOVUPS 5504(R14), Y0; VPAND 6080(R14), Y0, Y6
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+208(SB), Y0; VCMPPD $1, Y1, Y0, Y7
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+256(SB), Y0; VCMPPD $1, Y1, Y0, Y7
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+208(SB), Y0; VCMPPD $1, Y6, Y0, Y6; VMOVUPS 6400(R14), Y0; VMOVUPS 5312(R14), Y1
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+256(SB), Y0; VCMPPD $1, Y6, Y0, Y6; VMOVUPS 6400(R14), Y0; VMOVUPS 5312(R14), Y1
 #line 18 "kernels.go"
 	VBLENDVPD Y1, 5952(R14), Y0, Y0; VMOVUPS Y0, 6400(R14); VMOVUPS 6464(R14), Y0; VMOVUPS 5248(R14), Y1; VBLENDVPD Y1, 5888(R14), Y0, Y0
 #line 18 "kernels.go"
@@ -6095,15 +6570,15 @@ l31:
 #line 18 "kernels.go"
 	VMOVUPS 5312(R14), Y1; VBLENDVPD Y1, 5760(R14), Y0, Y0; VMOVUPS Y0, 6272(R14); VMOVUPS 6336(R14), Y0; VMOVUPS 5248(R14), Y1
 #line 18 "kernels.go"
-	VBLENDVPD Y1, 5568(R14), Y0, Y0; VMOVUPS Y0, 6336(R14); VMOVUPS 5312(R14), Y0; VPAND Y7, Y0, Y0; VMOVUPS Y0, 5312(R14); VMOVUPS 5248(R14), Y0
+	VBLENDVPD Y1, 5632(R14), Y0, Y0; VMOVUPS Y0, 6336(R14); VMOVUPS 5312(R14), Y0; VPAND Y7, Y0, Y0; VMOVUPS Y0, 5312(R14); VMOVUPS 5248(R14), Y0
 #line 18 "kernels.go"
-	VPAND Y6, Y0, Y0; VMOVUPS Y0, 5248(R14); VMOVUPS 5312(R14), Y0; VPOR 5248(R14), Y0, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l30
+	VPAND Y6, Y0, Y0; VMOVUPS Y0, 5248(R14); VMOVUPS 5312(R14), Y0; VPOR 5248(R14), Y0, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l37
 #line 18 "kernels.go"
-	VMOVUPS 5632(R14), Y0; VMULPD 6016(R14), Y0, Y0; VMOVUPS Y0, 5632(R14); VMOVUPS 5504(R14), Y0; VMULPD 6016(R14), Y0, Y0; VMOVUPS Y0, 5504(R14)
+	VMOVUPS 5568(R14), Y0; VMULPD 6016(R14), Y0, Y0; VMOVUPS Y0, 5568(R14); VMOVUPS 5504(R14), Y0; VMULPD 6016(R14), Y0, Y0; VMOVUPS Y0, 5504(R14)
 #line 18 "kernels.go"
-	MOVQ R10, BX; CMPQ BX, AX; CMOVQHI AX, BX; VPBROADCASTQ (DX)(BX*8), Y6; VMOVUPS 5632(R14), Y0; VMULPD Y6, Y0, Y10; VMOVUPS 5504(R14), Y0
+	MOVQ R12, BX; CMPQ BX, AX; CMOVQHI AX, BX; VPBROADCASTQ (R13)(BX*8), Y6; VMOVUPS 5568(R14), Y0; VMULPD Y6, Y0, Y10; VMOVUPS 5504(R14), Y0
 #line 18 "kernels.go"
-	VMULPD Y6, Y0, Y9; VMOVUPS Y10, 2880(R14); VMOVUPS 2880(R14), Y0; VMOVUPS 5632(R14), Y1; VFMSUB231PD Y6, Y1, Y0; VMOVUPS Y0, 2880(R14)
+	VMULPD Y6, Y0, Y9; VMOVUPS Y10, 2880(R14); VMOVUPS 2880(R14), Y0; VMOVUPS 5568(R14), Y1; VFMSUB231PD Y6, Y1, Y0; VMOVUPS Y0, 2880(R14)
 #line 18 "kernels.go"
 	VMOVUPS Y9, 2816(R14); VMOVUPS 2816(R14), Y0; VMOVUPS 5504(R14), Y1; VFMSUB231PD Y6, Y1, Y0; VMOVUPS Y0, 2816(R14); VMULPD 5824(R14), Y10, Y0
 #line 18 "kernels.go"
@@ -6117,7 +6592,7 @@ l31:
 #line 18 "kernels.go"
 	VSUBPD Y8, Y10, Y0; VSUBPD Y1, Y9, Y1; VADDPD Y0, Y6, Y6; VADDPD Y1, Y7, Y1; VMOVUPS 5760(R14), Y0; VADDPD Y6, Y0, Y0; VMOVUPS Y0, 4992(R14)
 #line 18 "kernels.go"
-	VMOVUPS 5568(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 5056(R14); VMOVUPS 2880(R14), Y0; VMULPD 5824(R14), Y0, Y1; VMOVUPS 2816(R14), Y0
+	VMOVUPS 5632(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 5056(R14); VMOVUPS 2880(R14), Y0; VMULPD 5824(R14), Y0, Y1; VMOVUPS 2816(R14), Y0
 #line 18 "kernels.go"
 	VMULPD 5824(R14), Y0, Y0; VROUNDPD $8, Y1, Y1; VROUNDPD $8, Y0, Y6; VMOVUPS 2880(R14), Y0; VFMADD231PD 5696(R14), Y1, Y0
 #line 18 "kernels.go"
@@ -6139,9 +6614,67 @@ l31:
 #line 18 "kernels.go"
 	VSUBPD Y1, Y7, Y7; VSUBPD Y0, Y8, Y8; VMOVUPS 11776(R14), Y0; VSUBPD Y9, Y0, Y0; VSUBPD Y6, Y11, Y1; VADDPD Y0, Y7, Y0; VMOVUPS Y0, 5760(R14)
 #line 18 "kernels.go"
-	VADDPD Y1, Y8, Y0; VMOVUPS Y0, 5568(R14); VMOVUPS 5952(R14), Y0; VADDPD 2944(R14), Y0, Y0; VMOVUPS Y0, 5952(R14); VMOVUPS 5888(R14), Y0
+	VADDPD Y1, Y8, Y0; VMOVUPS Y0, 5632(R14); VMOVUPS 5952(R14), Y0; VADDPD 2944(R14), Y0, Y0; VMOVUPS Y0, 5952(R14); VMOVUPS 5888(R14), Y0
 #line 18 "kernels.go"
-	VADDPD 3008(R14), Y0, Y0; VMOVUPS Y0, 5888(R14); LEAQ 1(R10), R10; SUBQ $212, R8; JGE l31
+	VADDPD 3008(R14), Y0, Y0; VMOVUPS Y0, 5888(R14); LEAQ 1(R12), R12; SUBQ $212, R8; JGE l38; JMP l39
+l37:
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+264(SB), Y1; VMOVUPS 6144(R14), Y0; VMULPD Y1, Y0, Y9; VMOVUPS 6208(R14), Y0
+#line 18 "kernels.go"
+	VMULPD Y1, Y0, Y8; VMOVUPS Y9, Y7; VMOVUPS 6144(R14), Y0; VFMSUB231PD Y1, Y0, Y7; VMOVUPS Y8, Y6; VMOVUPS 6208(R14), Y0
+#line 18 "kernels.go"
+	VFMSUB231PD Y1, Y0, Y6; VMOVUPS 6272(R14), Y0; VFMADD231PD Y1, Y0, Y7; VMOVUPS 6336(R14), Y0; VFMADD231PD Y1, Y0, Y6
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+272(SB), Y1; VMOVUPS 6144(R14), Y0; VFMADD231PD Y1, Y0, Y7; VMOVUPS 6208(R14), Y0
+#line 18 "kernels.go"
+	VFMADD231PD Y1, Y0, Y6; VADDPD Y7, Y9, Y7; VADDPD Y6, Y8, Y8; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+8(SB), Y1; VMOVUPS 6400(R14), Y0
+#line 18 "kernels.go"
+	VADDPD Y1, Y0, Y0; VMOVUPS Y0, 8192(R14); VMOVUPS 6464(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 8256(R14); VMOVUPS 8192(R14), Y0
+#line 18 "kernels.go"
+	VPSLLQ $63, Y0, Y1; VMOVUPS 8256(R14), Y0; VPSLLQ $63, Y0, Y6; VMOVUPS 7232(R14), Y0; VPCMPGTQ Y1, Y0, Y11; VMOVUPS 7232(R14), Y0
+#line 18 "kernels.go"
+	VPCMPGTQ Y6, Y0, Y0; VMOVUPS Y0, 6528(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+280(SB), Y1; VBLENDVPD Y11, Y1, Y7, Y0
+#line 18 "kernels.go"
+	VMOVUPS Y0, 7808(R14); VMOVUPS 6528(R14), Y0; VBLENDVPD Y0, Y1, Y8, Y0; VMOVUPS Y0, 7872(R14); VMULPD Y7, Y7, Y0; VMOVUPS Y0, 6592(R14)
+#line 18 "kernels.go"
+	VMULPD Y8, Y8, Y0; VMOVUPS Y0, 6656(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+288(SB), Y6
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+296(SB), Y1; VBLENDVPD Y11, Y6, Y1, Y10; VMOVUPS 6528(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y8
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+304(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+312(SB), Y1
+#line 18 "kernels.go"
+	VBLENDVPD Y11, Y6, Y1, Y9; VMOVUPS 6528(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y7; VFMADD231PD 6592(R14), Y10, Y9; VFMADD231PD 6656(R14), Y8, Y7
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+320(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+328(SB), Y1
+#line 18 "kernels.go"
+	VBLENDVPD Y11, Y6, Y1, Y10; VMOVUPS 6528(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y8; VFMADD231PD 6592(R14), Y9, Y10; VFMADD231PD 6656(R14), Y7, Y8
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+336(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+344(SB), Y1
+#line 18 "kernels.go"
+	VBLENDVPD Y11, Y6, Y1, Y9; VMOVUPS 6528(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y7; VFMADD231PD 6592(R14), Y10, Y9; VFMADD231PD 6656(R14), Y8, Y7
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+352(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+360(SB), Y1
+#line 18 "kernels.go"
+	VBLENDVPD Y11, Y6, Y1, Y10; VMOVUPS 6528(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y8; VFMADD231PD 6592(R14), Y9, Y10; VFMADD231PD 6656(R14), Y7, Y8
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+368(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+376(SB), Y1
+#line 18 "kernels.go"
+	VBLENDVPD Y11, Y6, Y1, Y9; VMOVUPS 6528(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y7; VFMADD231PD 6592(R14), Y10, Y9; VFMADD231PD 6656(R14), Y8, Y7
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+384(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+96(SB), Y1
+#line 18 "kernels.go"
+	VBLENDVPD Y11, Y6, Y1, Y8; VMOVUPS 6528(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y6; VFMADD231PD 6592(R14), Y9, Y8; VFMADD231PD 6656(R14), Y7, Y6
+#line 18 "kernels.go"
+	VMOVUPS 6592(R14), Y0; VMOVUPS 7808(R14), Y1; VFMADD213PD 7232(R14), Y1, Y0; VMOVUPS Y0, 6592(R14); VMOVUPS 6656(R14), Y0
+#line 18 "kernels.go"
+	VMOVUPS 7872(R14), Y1; VFMADD213PD 7232(R14), Y1, Y0; VMOVUPS Y0, 6656(R14); VMOVUPS 7808(R14), Y0; VFMADD231PD 6592(R14), Y8, Y0
+#line 18 "kernels.go"
+	VMOVUPS Y0, 7808(R14); VMOVUPS 7872(R14), Y0; VFMADD231PD 6656(R14), Y6, Y0; VMOVUPS Y0, 7872(R14); VMOVUPS 8192(R14), Y0; VPSRLQ $1, Y0, Y1
+#line 18 "kernels.go"
+	VMOVUPS 8256(R14), Y0; VPSRLQ $1, Y0, Y0; VPSLLQ $63, Y1, Y1; VPSLLQ $63, Y0, Y6; VMOVUPS 7808(R14), Y0; VPXOR Y1, Y0, Y1
+#line 18 "kernels.go"
+	VMOVUPS 7872(R14), Y0; VPXOR Y6, Y0, Y0; VBLENDVPD Y2, Y1, Y5, Y5; VBLENDVPD Y3, Y0, Y4, Y4; JMP l35
+l39:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -6149,7 +6682,7 @@ l31:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, DX
+	MOVQ 48(R14), R14; SUBQ R14, R13
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -6162,71 +6695,12 @@ resume2:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, DX
+	MOVQ 48(R14), R14; ADDQ R14, R13
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
-l30:
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+216(SB), Y1; VMOVUPS 6144(R14), Y0; VMULPD Y1, Y0, Y9; VMOVUPS 6208(R14), Y0
-#line 18 "kernels.go"
-	VMULPD Y1, Y0, Y8; VMOVUPS Y9, Y7; VMOVUPS 6144(R14), Y0; VFMSUB231PD Y1, Y0, Y7; VMOVUPS Y8, Y6; VMOVUPS 6208(R14), Y0
-#line 18 "kernels.go"
-	VFMSUB231PD Y1, Y0, Y6; VMOVUPS 6272(R14), Y0; VFMADD231PD Y1, Y0, Y7; VMOVUPS 6336(R14), Y0; VFMADD231PD Y1, Y0, Y6
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+224(SB), Y1; VMOVUPS 6144(R14), Y0; VFMADD231PD Y1, Y0, Y7; VMOVUPS 6208(R14), Y0
-#line 18 "kernels.go"
-	VFMADD231PD Y1, Y0, Y6; VADDPD Y7, Y9, Y7; VADDPD Y6, Y8, Y8; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+72(SB), Y1
-#line 18 "kernels.go"
-	VMOVUPS 6400(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 8192(R14); VMOVUPS 6464(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 8256(R14)
-#line 18 "kernels.go"
-	VMOVUPS 8192(R14), Y0; VPSLLQ $63, Y0, Y1; VMOVUPS 8256(R14), Y0; VPSLLQ $63, Y0, Y6; VMOVUPS 7232(R14), Y0; VPCMPGTQ Y1, Y0, Y11
-#line 18 "kernels.go"
-	VMOVUPS 7232(R14), Y0; VPCMPGTQ Y6, Y0, Y0; VMOVUPS Y0, 6528(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+232(SB), Y1
-#line 18 "kernels.go"
-	VBLENDVPD Y11, Y1, Y7, Y0; VMOVUPS Y0, 7808(R14); VMOVUPS 6528(R14), Y0; VBLENDVPD Y0, Y1, Y8, Y0; VMOVUPS Y0, 7872(R14); VMULPD Y7, Y7, Y0
-#line 18 "kernels.go"
-	VMOVUPS Y0, 6592(R14); VMULPD Y8, Y8, Y0; VMOVUPS Y0, 6656(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+240(SB), Y6
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+248(SB), Y1; VBLENDVPD Y11, Y6, Y1, Y10; VMOVUPS 6528(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y8
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+256(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+264(SB), Y1
-#line 18 "kernels.go"
-	VBLENDVPD Y11, Y6, Y1, Y9; VMOVUPS 6528(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y7; VFMADD231PD 6592(R14), Y10, Y9; VFMADD231PD 6656(R14), Y8, Y7
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+272(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+280(SB), Y1
-#line 18 "kernels.go"
-	VBLENDVPD Y11, Y6, Y1, Y10; VMOVUPS 6528(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y8; VFMADD231PD 6592(R14), Y9, Y10; VFMADD231PD 6656(R14), Y7, Y8
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+288(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+296(SB), Y1
-#line 18 "kernels.go"
-	VBLENDVPD Y11, Y6, Y1, Y9; VMOVUPS 6528(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y7; VFMADD231PD 6592(R14), Y10, Y9; VFMADD231PD 6656(R14), Y8, Y7
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+304(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+312(SB), Y1
-#line 18 "kernels.go"
-	VBLENDVPD Y11, Y6, Y1, Y10; VMOVUPS 6528(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y8; VFMADD231PD 6592(R14), Y9, Y10; VFMADD231PD 6656(R14), Y7, Y8
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+320(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+328(SB), Y1
-#line 18 "kernels.go"
-	VBLENDVPD Y11, Y6, Y1, Y9; VMOVUPS 6528(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y7; VFMADD231PD 6592(R14), Y10, Y9; VFMADD231PD 6656(R14), Y8, Y7
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+336(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+160(SB), Y1
-#line 18 "kernels.go"
-	VBLENDVPD Y11, Y6, Y1, Y8; VMOVUPS 6528(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y6; VFMADD231PD 6592(R14), Y9, Y8; VFMADD231PD 6656(R14), Y7, Y6
-#line 18 "kernels.go"
-	VMOVUPS 6592(R14), Y0; VMOVUPS 7808(R14), Y1; VFMADD213PD 7232(R14), Y1, Y0; VMOVUPS Y0, 6592(R14); VMOVUPS 6656(R14), Y0
-#line 18 "kernels.go"
-	VMOVUPS 7872(R14), Y1; VFMADD213PD 7232(R14), Y1, Y0; VMOVUPS Y0, 6656(R14); VMOVUPS 7808(R14), Y0; VFMADD231PD 6592(R14), Y8, Y0
-#line 18 "kernels.go"
-	VMOVUPS Y0, 7808(R14); VMOVUPS 7872(R14), Y0; VFMADD231PD 6656(R14), Y6, Y0; VMOVUPS Y0, 7872(R14); VMOVUPS 8192(R14), Y0; VPSRLQ $1, Y0, Y1
-#line 18 "kernels.go"
-	VMOVUPS 8256(R14), Y0; VPSRLQ $1, Y0, Y0; VPSLLQ $63, Y1, Y1; VPSLLQ $63, Y0, Y6; VMOVUPS 7808(R14), Y0; VPXOR Y1, Y0, Y1
-#line 18 "kernels.go"
-	VMOVUPS 7872(R14), Y0; VPXOR Y6, Y0, Y0; VBLENDVPD Y2, Y1, Y5, Y5; VBLENDVPD Y3, Y0, Y4, Y4
-l29:
-#line 18 "kernels.go"
-	VMOVUPS Y5, (SI)(CX*8); VMOVUPS Y4, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ R9, CX; JLE l25; SUBQ $550, R8; JGE l26
+	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l38
+l40:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -6243,47 +6717,41 @@ resume3:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l26
-l25:
+	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l32
+l41:
 #line 18 "kernels.go"
-	MOVQ CX, BX; CMPQ BX, R11; JGE l32; MOVQ BX, CX; MOVQ R8, R9; MOVQ R11, DI; CMPQ DI, CX; JLE l33; MOVQ $8, R10
+	MOVQ R8, R9; MOVQ R11, DI; CMPQ SI, DI; JGE l43; MOVQ $8, R12; VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 5184(R14)
 #line 18 "kernels.go"
-	VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 5184(R14); VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+32(SB), Y0
-#line 18 "kernels.go"
-	VMOVUPS Y0, 5120(R14)
+	VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 5120(R14)
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
-	MOVQ (BX), R8; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 3904(R14)
+	MOVQ (BX), R8; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3904(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+72(SB), Y14; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 3840(R14)
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+8(SB), Y14; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 3840(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 3776(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+96(SB), Y0
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 3776(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+32(SB), Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 3712(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 3648(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+104(SB), Y0
+	VMOVUPS Y0, 3712(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 3648(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+40(SB), Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 3584(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 3520(R14)
+	VMOVUPS Y0, 3584(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 3520(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 3456(R14)
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 3456(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+64(SB), Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 3392(R14)
+	VMOVUPS Y0, 3392(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 3328(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 3328(R14)
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 3264(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+88(SB), Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 3264(R14)
+	VMOVUPS Y0, 3200(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 3136(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 3200(R14)
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 3072(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 3136(R14)
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+112(SB), Y15; MOVQ 24(BX), CX
+l45:
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 3072(R14)
+	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 5184(R14), Y0, Y12
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+176(SB), Y15; MOVQ 24(BX), SI
-l34:
-#line 18 "kernels.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 5184(R14), Y0, Y12
-#line 18 "kernels.go"
-	VPCMPGTQ 5120(R14), Y0, Y13; VPMASKMOVQ (R8)(CX*8), Y12, Y10; VPMASKMOVQ 32(R8)(CX*8), Y13, Y11; VMOVUPS 3904(R14), Y9
+	VPCMPGTQ 5120(R14), Y0, Y13; VPMASKMOVQ (R8)(SI*8), Y12, Y10; VPMASKMOVQ 32(R8)(SI*8), Y13, Y11; VMOVUPS 3904(R14), Y9
 #line 18 "kernels.go"
 	VFMADD213PD Y14, Y10, Y9; VMOVUPS 3904(R14), Y8; VFMADD213PD Y14, Y11, Y8; VSUBPD Y14, Y9, Y2; VSUBPD Y14, Y8, Y3; VMOVUPS Y10, Y1
 #line 18 "kernels.go"
@@ -6303,9 +6771,17 @@ l34:
 #line 18 "kernels.go"
 	VPSLLQ $63, Y9, Y0; VPSLLQ $63, Y8, Y1; VPXOR Y0, Y5, Y5; VPXOR Y1, Y4, Y4; VPAND 3072(R14), Y10, Y0; VPAND 3072(R14), Y11, Y1
 #line 18 "kernels.go"
-	VPCMPGTQ Y15, Y0, Y0; VPCMPGTQ Y15, Y1, Y1; VPAND Y0, Y12, Y2; VPAND Y1, Y13, Y3; VPOR Y3, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l37
+	VPCMPGTQ Y15, Y0, Y0; VPCMPGTQ Y15, Y1, Y1; VPAND Y0, Y12, Y2; VPAND Y1, Y13, Y3; VPOR Y3, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l49
+l48:
 #line 18 "kernels.go"
-	VSUBPD Y10, Y10, Y0; VMOVUPS Y0, 7488(R14); VSUBPD Y11, Y11, Y0; VMOVUPS Y0, 7360(R14); VADDPD 7488(R14), Y10, Y0; VMOVUPS Y0, 8640(R14)
+	VPMASKMOVQ Y5, Y12, (CX)(SI*8); VPMASKMOVQ Y4, Y13, 32(CX)(SI*8); LEAQ 8(SI), SI; CMPQ DI, SI; JLE l44; SUBQ $585, R9; JGE l45; JMP l53
+l44:
+l43:
+#line 18 "kernels.go"
+	MOVQ R9, R8; MOVQ R11, SI; JMP l42
+l49:
+#line 18 "kernels.go"
+	VSUBPD Y10, Y10, Y0; VMOVUPS Y0, 7488(R14); VSUBPD Y11, Y11, Y0; VMOVUPS Y0, 7360(R14); VADDPD 7488(R14), Y10, Y0; VMOVUPS Y0, 8512(R14)
 #line 18 "kernels.go"
 	VADDPD 7360(R14), Y11, Y0; VMOVUPS Y0, 8384(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 10816(R14); VMOVUPS 10816(R14), Y0; VMOVUPS Y0, 10240(R14)
 #line 18 "kernels.go"
@@ -6313,24 +6789,24 @@ l34:
 #line 18 "kernels.go"
 	VMOVUPS 10816(R14), Y0; VMOVUPS Y0, 9984(R14); VMOVUPS 10816(R14), Y0; VMOVUPS Y0, 10048(R14); VMOVUPS 10816(R14), Y0; VMOVUPS Y0, 9280(R14)
 #line 18 "kernels.go"
-	VMOVUPS 10816(R14), Y0; VMOVUPS Y0, 9152(R14); VMOVUPS 10816(R14), Y0; VMOVUPS Y0, 8896(R14); VMOVUPS 10816(R14), Y0; VMOVUPS Y0, 8576(R14)
+	VMOVUPS 10816(R14), Y0; VMOVUPS Y0, 9152(R14); VMOVUPS 10816(R14), Y0; VMOVUPS Y0, 8896(R14); VMOVUPS 10816(R14), Y0; VMOVUPS Y0, 8640(R14)
 #line 18 "kernels.go"
-	MOVQ $0, AX; VMOVUPS Y2, 8128(R14); VMOVUPS Y3, 8000(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 9536(R14)
+	MOVQ $0, AX; VMOVUPS Y2, 8128(R14); VMOVUPS Y3, 8000(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 9536(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 9408(R14)
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 9408(R14)
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
-	MOVQ 48(BX), BX; MOVQ BX, 112(SP); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 9024(R14)
+	MOVQ 48(BX), BX; MOVQ BX, 96(SP); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 9024(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 8768(R14)
-l39:
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 8768(R14)
+l51:
 #line 18 "kernels.go"
-	VMOVUPS 8640(R14), Y0; VPAND 9536(R14), Y0, Y1; VMOVUPS 8384(R14), Y0; VPAND 9536(R14), Y0, Y6
+	VMOVUPS 8512(R14), Y0; VPAND 9536(R14), Y0, Y1; VMOVUPS 8384(R14), Y0; VPAND 9536(R14), Y0, Y6
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+208(SB), Y0; VCMPPD $1, Y1, Y0, Y7
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+256(SB), Y0; VCMPPD $1, Y1, Y0, Y7
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+208(SB), Y0; VCMPPD $1, Y6, Y0, Y6; VMOVUPS 10240(R14), Y0; VMOVUPS 8128(R14), Y1
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+256(SB), Y0; VCMPPD $1, Y6, Y0, Y6; VMOVUPS 10240(R14), Y0; VMOVUPS 8128(R14), Y1
 #line 18 "kernels.go"
 	VBLENDVPD Y1, 9280(R14), Y0, Y0; VMOVUPS Y0, 10240(R14); VMOVUPS 10304(R14), Y0; VMOVUPS 8000(R14), Y1; VBLENDVPD Y1, 9152(R14), Y0, Y0
 #line 18 "kernels.go"
@@ -6340,15 +6816,15 @@ l39:
 #line 18 "kernels.go"
 	VMOVUPS 8128(R14), Y1; VBLENDVPD Y1, 8896(R14), Y0, Y0; VMOVUPS Y0, 9984(R14); VMOVUPS 10048(R14), Y0; VMOVUPS 8000(R14), Y1
 #line 18 "kernels.go"
-	VBLENDVPD Y1, 8576(R14), Y0, Y0; VMOVUPS Y0, 10048(R14); VMOVUPS 8128(R14), Y0; VPAND Y7, Y0, Y0; VMOVUPS Y0, 8128(R14); VMOVUPS 8000(R14), Y0
+	VBLENDVPD Y1, 8640(R14), Y0, Y0; VMOVUPS Y0, 10048(R14); VMOVUPS 8128(R14), Y0; VPAND Y7, Y0, Y0; VMOVUPS Y0, 8128(R14); VMOVUPS 8000(R14), Y0
 #line 18 "kernels.go"
-	VPAND Y6, Y0, Y0; VMOVUPS Y0, 8000(R14); VMOVUPS 8128(R14), Y0; VPOR 8000(R14), Y0, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l38
+	VPAND Y6, Y0, Y0; VMOVUPS Y0, 8000(R14); VMOVUPS 8128(R14), Y0; VPOR 8000(R14), Y0, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l50
 #line 18 "kernels.go"
-	VMOVUPS 8640(R14), Y0; VMULPD 9408(R14), Y0, Y0; VMOVUPS Y0, 8640(R14); VMOVUPS 8384(R14), Y0; VMULPD 9408(R14), Y0, Y0; VMOVUPS Y0, 8384(R14)
+	VMOVUPS 8512(R14), Y0; VMULPD 9408(R14), Y0, Y0; VMOVUPS Y0, 8512(R14); VMOVUPS 8384(R14), Y0; VMULPD 9408(R14), Y0, Y0; VMOVUPS Y0, 8384(R14)
 #line 18 "kernels.go"
-	MOVQ AX, DX; MOVQ $24, BX; CMPQ DX, BX; CMOVQHI BX, DX; MOVQ 112(SP), BX; VPBROADCASTQ (BX)(DX*8), Y6; VMOVUPS 8640(R14), Y0
+	MOVQ AX, R13; MOVQ $24, BX; CMPQ R13, BX; CMOVQHI BX, R13; MOVQ 96(SP), BX; VPBROADCASTQ (BX)(R13*8), Y6; VMOVUPS 8512(R14), Y0
 #line 18 "kernels.go"
-	VMULPD Y6, Y0, Y10; VMOVUPS 8384(R14), Y0; VMULPD Y6, Y0, Y9; VMOVUPS Y10, 6912(R14); VMOVUPS 6912(R14), Y0; VMOVUPS 8640(R14), Y1
+	VMULPD Y6, Y0, Y10; VMOVUPS 8384(R14), Y0; VMULPD Y6, Y0, Y9; VMOVUPS Y10, 6912(R14); VMOVUPS 6912(R14), Y0; VMOVUPS 8512(R14), Y1
 #line 18 "kernels.go"
 	VFMSUB231PD Y6, Y1, Y0; VMOVUPS Y0, 6912(R14); VMOVUPS Y9, 6784(R14); VMOVUPS 6784(R14), Y0; VMOVUPS 8384(R14), Y1; VFMSUB231PD Y6, Y1, Y0
 #line 18 "kernels.go"
@@ -6362,7 +6838,7 @@ l39:
 #line 18 "kernels.go"
 	VSUBPD Y6, Y0, Y6; VMOVUPS 7360(R14), Y0; VSUBPD Y7, Y0, Y7; VSUBPD Y8, Y10, Y0; VSUBPD Y1, Y9, Y1; VADDPD Y0, Y6, Y6; VADDPD Y1, Y7, Y1
 #line 18 "kernels.go"
-	VMOVUPS 8896(R14), Y0; VADDPD Y6, Y0, Y0; VMOVUPS Y0, 7680(R14); VMOVUPS 8576(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 7744(R14)
+	VMOVUPS 8896(R14), Y0; VADDPD Y6, Y0, Y0; VMOVUPS Y0, 7680(R14); VMOVUPS 8640(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 7744(R14)
 #line 18 "kernels.go"
 	VMOVUPS 6912(R14), Y0; VMULPD 9024(R14), Y0, Y1; VMOVUPS 6784(R14), Y0; VMULPD 9024(R14), Y0, Y0; VROUNDPD $8, Y1, Y1; VROUNDPD $8, Y0, Y6
 #line 18 "kernels.go"
@@ -6384,79 +6860,54 @@ l39:
 #line 18 "kernels.go"
 	VMOVUPS 7360(R14), Y0; VSUBPD Y6, Y0, Y0; VSUBPD Y1, Y7, Y7; VSUBPD Y0, Y8, Y8; VMOVUPS 11904(R14), Y0; VSUBPD Y9, Y0, Y0; VSUBPD Y6, Y11, Y1
 #line 18 "kernels.go"
-	VADDPD Y0, Y7, Y0; VMOVUPS Y0, 8896(R14); VADDPD Y1, Y8, Y0; VMOVUPS Y0, 8576(R14); VMOVUPS 9280(R14), Y0; VADDPD 7104(R14), Y0, Y0
+	VADDPD Y0, Y7, Y0; VMOVUPS Y0, 8896(R14); VADDPD Y1, Y8, Y0; VMOVUPS Y0, 8640(R14); VMOVUPS 9280(R14), Y0; VADDPD 7104(R14), Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 9280(R14); VMOVUPS 9152(R14), Y0; VADDPD 7168(R14), Y0, Y0; VMOVUPS Y0, 9152(R14); LEAQ 1(AX), AX; SUBQ $212, R9; JGE l39
+	VMOVUPS Y0, 9280(R14); VMOVUPS 9152(R14), Y0; VADDPD 7168(R14), Y0, Y0; VMOVUPS Y0, 9152(R14); LEAQ 1(AX), AX; SUBQ $212, R9; JGE l51; JMP l52
+l50:
 #line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, SI
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 112(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 112(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
-l38:
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+216(SB), Y1; VMOVUPS 9728(R14), Y0; VMULPD Y1, Y0, Y9; VMOVUPS 9792(R14), Y0
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+264(SB), Y1; VMOVUPS 9728(R14), Y0; VMULPD Y1, Y0, Y9; VMOVUPS 9792(R14), Y0
 #line 18 "kernels.go"
 	VMULPD Y1, Y0, Y8; VMOVUPS Y9, Y7; VMOVUPS 9728(R14), Y0; VFMSUB231PD Y1, Y0, Y7; VMOVUPS Y8, Y6; VMOVUPS 9792(R14), Y0
 #line 18 "kernels.go"
 	VFMSUB231PD Y1, Y0, Y6; VMOVUPS 9984(R14), Y0; VFMADD231PD Y1, Y0, Y7; VMOVUPS 10048(R14), Y0; VFMADD231PD Y1, Y0, Y6
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+224(SB), Y1; VMOVUPS 9728(R14), Y0; VFMADD231PD Y1, Y0, Y7; VMOVUPS 9792(R14), Y0
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+272(SB), Y1; VMOVUPS 9728(R14), Y0; VFMADD231PD Y1, Y0, Y7; VMOVUPS 9792(R14), Y0
 #line 18 "kernels.go"
-	VFMADD231PD Y1, Y0, Y6; VADDPD Y7, Y9, Y7; VADDPD Y6, Y8, Y8; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+72(SB), Y1
+	VFMADD231PD Y1, Y0, Y6; VADDPD Y7, Y9, Y7; VADDPD Y6, Y8, Y8; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+8(SB), Y1
 #line 18 "kernels.go"
 	VMOVUPS 10240(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 11264(R14); VMOVUPS 10304(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 11328(R14)
 #line 18 "kernels.go"
 	VMOVUPS 11264(R14), Y0; VPSLLQ $63, Y0, Y1; VMOVUPS 11328(R14), Y0; VPSLLQ $63, Y0, Y6; VMOVUPS 10816(R14), Y0; VPCMPGTQ Y1, Y0, Y11
 #line 18 "kernels.go"
-	VMOVUPS 10816(R14), Y0; VPCMPGTQ Y6, Y0, Y0; VMOVUPS Y0, 10432(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+232(SB), Y1
+	VMOVUPS 10816(R14), Y0; VPCMPGTQ Y6, Y0, Y0; VMOVUPS Y0, 10432(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+280(SB), Y1
 #line 18 "kernels.go"
 	VBLENDVPD Y11, Y1, Y7, Y0; VMOVUPS Y0, 11008(R14); VMOVUPS 10432(R14), Y0; VBLENDVPD Y0, Y1, Y8, Y0; VMOVUPS Y0, 11072(R14); VMULPD Y7, Y7, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 10624(R14); VMULPD Y8, Y8, Y0; VMOVUPS Y0, 10688(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+240(SB), Y6
+	VMOVUPS Y0, 10624(R14); VMULPD Y8, Y8, Y0; VMOVUPS Y0, 10688(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+288(SB), Y6
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+248(SB), Y1; VBLENDVPD Y11, Y6, Y1, Y10; VMOVUPS 10432(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y8
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+256(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+264(SB), Y1
-#line 18 "kernels.go"
-	VBLENDVPD Y11, Y6, Y1, Y9; VMOVUPS 10432(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y7; VFMADD231PD 10624(R14), Y10, Y9; VFMADD231PD 10688(R14), Y8, Y7
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+272(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+280(SB), Y1
-#line 18 "kernels.go"
-	VBLENDVPD Y11, Y6, Y1, Y10; VMOVUPS 10432(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y8; VFMADD231PD 10624(R14), Y9, Y10; VFMADD231PD 10688(R14), Y7, Y8
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+288(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+296(SB), Y1
-#line 18 "kernels.go"
-	VBLENDVPD Y11, Y6, Y1, Y9; VMOVUPS 10432(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y7; VFMADD231PD 10624(R14), Y10, Y9; VFMADD231PD 10688(R14), Y8, Y7
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+296(SB), Y1; VBLENDVPD Y11, Y6, Y1, Y10; VMOVUPS 10432(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y8
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+304(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+312(SB), Y1
 #line 18 "kernels.go"
-	VBLENDVPD Y11, Y6, Y1, Y10; VMOVUPS 10432(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y8; VFMADD231PD 10624(R14), Y9, Y10; VFMADD231PD 10688(R14), Y7, Y8
+	VBLENDVPD Y11, Y6, Y1, Y9; VMOVUPS 10432(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y7; VFMADD231PD 10624(R14), Y10, Y9; VFMADD231PD 10688(R14), Y8, Y7
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+320(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+328(SB), Y1
 #line 18 "kernels.go"
+	VBLENDVPD Y11, Y6, Y1, Y10; VMOVUPS 10432(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y8; VFMADD231PD 10624(R14), Y9, Y10; VFMADD231PD 10688(R14), Y7, Y8
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+336(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+344(SB), Y1
+#line 18 "kernels.go"
 	VBLENDVPD Y11, Y6, Y1, Y9; VMOVUPS 10432(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y7; VFMADD231PD 10624(R14), Y10, Y9; VFMADD231PD 10688(R14), Y8, Y7
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+336(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+160(SB), Y1
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+352(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+360(SB), Y1
+#line 18 "kernels.go"
+	VBLENDVPD Y11, Y6, Y1, Y10; VMOVUPS 10432(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y8; VFMADD231PD 10624(R14), Y9, Y10; VFMADD231PD 10688(R14), Y7, Y8
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+368(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+376(SB), Y1
+#line 18 "kernels.go"
+	VBLENDVPD Y11, Y6, Y1, Y9; VMOVUPS 10432(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y7; VFMADD231PD 10624(R14), Y10, Y9; VFMADD231PD 10688(R14), Y8, Y7
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+384(SB), Y6; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+96(SB), Y1
 #line 18 "kernels.go"
 	VBLENDVPD Y11, Y6, Y1, Y8; VMOVUPS 10432(R14), Y0; VBLENDVPD Y0, Y6, Y1, Y6; VFMADD231PD 10624(R14), Y9, Y8; VFMADD231PD 10688(R14), Y7, Y6
 #line 18 "kernels.go"
@@ -6468,10 +6919,8 @@ l38:
 #line 18 "kernels.go"
 	VPSRLQ $1, Y0, Y1; VMOVUPS 11328(R14), Y0; VPSRLQ $1, Y0, Y0; VPSLLQ $63, Y1, Y1; VPSLLQ $63, Y0, Y6; VMOVUPS 11008(R14), Y0; VPXOR Y1, Y0, Y1
 #line 18 "kernels.go"
-	VMOVUPS 11072(R14), Y0; VPXOR Y6, Y0, Y0; VBLENDVPD Y2, Y1, Y5, Y5; VBLENDVPD Y3, Y0, Y4, Y4
-l37:
-#line 18 "kernels.go"
-	VPMASKMOVQ Y5, Y12, (SI)(CX*8); VPMASKMOVQ Y4, Y13, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ DI, CX; JLE l33; SUBQ $587, R9; JGE l34
+	VMOVUPS 11072(R14), Y0; VPXOR Y6, Y0, Y0; VBLENDVPD Y2, Y1, Y5, Y5; VBLENDVPD Y3, Y0, Y4, Y4; JMP l48
+l52:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -6479,7 +6928,33 @@ l37:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $5, 16(SP); JMP pause
+	MOVQ 24(R14), R14; SUBQ R14, CX
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, 96(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R8
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, CX
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, 96(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l51
+l53:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R8
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -6488,76 +6963,32 @@ resume5:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l34
-l33:
+	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l45
+l54:
 #line 18 "kernels.go"
-	MOVQ R9, R8; MOVQ R11, BX
-l32:
-#line 18 "kernels.go"
-	MOVQ R12, DI; CMPQ R11, R12; JLT l6
-l5:
-#line 18 "kernels.go"
-	LEAQ 1(R13), R13; MOVQ 40(SP), BX; CMPQ BX, R13; JLE l3; SUBQ $1862, R8; JGE l4; MOVQ $6, 16(SP); JMP pause
+	MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 18 "kernels.go"
-	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l4
-l3:
-#line 18 "kernels.go"
-	MOVQ $0, BX
-#line 18 "kernels.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 18 "kernels.go"
-	MOVQ task+0(FP), R8
-#line 18 "kernels.go"
-	MOVQ SI, 136(R8); MOVQ 72(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 80(SP), BX; MOVQ BX, 128(R8)
-#line 18 "kernels.go"
-	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l11:
-#line 18 "kernels.go"
-	VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+344(SB), Y1; VPERMD Y12, Y1, Y2; VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+376(SB), X0
-#line 18 "kernels.go"
-	VPSHUFB X0, X2, X2; VPERMD Y13, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX
-#line 18 "kernels.go"
-	ANDQ $255, BX; MOVQ BX, 48(SP)
-l13:
-#line 18 "kernels.go"
-	TZCNTQ 48(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 72(SP); JCS l14; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l14:
-#line 18 "kernels.go"
-	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l13; JMP l12
-l21:
-#line 18 "kernels.go"
-	VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+344(SB), Y1; VPERMD Y12, Y1, Y2; VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+376(SB), X0
-#line 18 "kernels.go"
-	VPSHUFB X0, X2, X2; VPERMD Y13, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX
-#line 18 "kernels.go"
-	ANDQ $255, BX; MOVQ BX, 56(SP)
-l23:
-#line 18 "kernels.go"
-	TZCNTQ 56(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l24; MOVQ CX, SI; MOVQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ $4, DI; JMP l1
-l24:
-#line 18 "kernels.go"
-	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l23; JMP l22
+	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
 #line 18 "kernels.go"
-	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ R13, 120(SP); MOVQ R12, 128(SP); MOVQ R11, 136(SP); MOVQ DI, 144(SP); MOVQ SI, 152(SP)
+	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ DX, 104(SP); MOVQ R10, 112(SP); MOVQ R11, 120(SP); MOVQ DI, 128(SP); MOVQ SI, 136(SP)
 #line 18 "kernels.go"
-	MOVQ R9, 160(SP); VMOVUPS Y12, 11968(R14); VMOVUPS Y13, 12032(R14); MOVQ AX, 168(SP); MOVQ R10, 176(SP); VMOVUPS Y14, 12096(R14)
+	MOVQ R9, 144(SP); VMOVUPS Y12, 11968(R14); VMOVUPS Y13, 12032(R14); MOVQ AX, 152(SP); MOVQ R12, 160(SP); VMOVUPS Y14, 12096(R14)
 #line 18 "kernels.go"
-	VMOVUPS Y15, 12160(R14); VMOVUPS Y5, 12224(R14); VMOVUPS Y4, 12288(R14); VMOVUPS Y2, 12352(R14); VMOVUPS Y3, 12416(R14); MOVQ DX, 184(SP)
+	VMOVUPS Y15, 12160(R14); VMOVUPS Y5, 12224(R14); VMOVUPS Y4, 12288(R14); VMOVUPS Y2, 12352(R14); VMOVUPS Y3, 12416(R14); MOVQ R13, 168(SP)
 #line 18 "kernels.go"
-	MOVQ R8, 192(SP); MOVQ CX, 200(SP)
+	MOVQ R8, 176(SP); MOVQ CX, 184(SP)
 #line 18 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 18 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ 120(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), DX
 #line 18 "kernels.go"
-	MOVQ 128(SP), R12; MOVQ 136(SP), R11; MOVQ 144(SP), DI; MOVQ 152(SP), SI; MOVQ 160(SP), R9; VMOVUPS 11968(R14), Y12; VMOVUPS 12032(R14), Y13
+	MOVQ 112(SP), R10; MOVQ 120(SP), R11; MOVQ 128(SP), DI; MOVQ 136(SP), SI; MOVQ 144(SP), R9; VMOVUPS 11968(R14), Y12; VMOVUPS 12032(R14), Y13
 #line 18 "kernels.go"
-	MOVQ 168(SP), AX; MOVQ 176(SP), R10; VMOVUPS 12096(R14), Y14; VMOVUPS 12160(R14), Y15; VMOVUPS 12224(R14), Y5; VMOVUPS 12288(R14), Y4
+	MOVQ 152(SP), AX; MOVQ 160(SP), R12; VMOVUPS 12096(R14), Y14; VMOVUPS 12160(R14), Y15; VMOVUPS 12224(R14), Y5; VMOVUPS 12288(R14), Y4
 #line 18 "kernels.go"
-	VMOVUPS 12352(R14), Y2; VMOVUPS 12416(R14), Y3; MOVQ 184(SP), DX; MOVQ 192(SP), R8; MOVQ 200(SP), CX; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 12352(R14), Y2; VMOVUPS 12416(R14), Y3; MOVQ 168(SP), R13; MOVQ 176(SP), R8; MOVQ 184(SP), CX; CMPQ 16(SP), $0; JEQ resume0
 #line 18 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 #line 18 "kernels.go"
@@ -6566,37 +6997,37 @@ stop:
 #line 18 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_sinFloat64Kernel_AVX512Data<>+0(SB)/8, $0x0
-DATA volley_sinFloat64Kernel_AVX512Data<>+8(SB)/8, $0x1
-DATA volley_sinFloat64Kernel_AVX512Data<>+16(SB)/8, $0x2
-DATA volley_sinFloat64Kernel_AVX512Data<>+24(SB)/8, $0x3
-DATA volley_sinFloat64Kernel_AVX512Data<>+32(SB)/8, $0x4
-DATA volley_sinFloat64Kernel_AVX512Data<>+40(SB)/8, $0x5
-DATA volley_sinFloat64Kernel_AVX512Data<>+48(SB)/8, $0x6
-DATA volley_sinFloat64Kernel_AVX512Data<>+56(SB)/8, $0x7
-DATA volley_sinFloat64Kernel_AVX512Data<>+64(SB)/8, $0x8
-DATA volley_sinFloat64Kernel_AVX512Data<>+72(SB)/8, $0x9
-DATA volley_sinFloat64Kernel_AVX512Data<>+80(SB)/8, $0xa
-DATA volley_sinFloat64Kernel_AVX512Data<>+88(SB)/8, $0xb
-DATA volley_sinFloat64Kernel_AVX512Data<>+96(SB)/8, $0xc
-DATA volley_sinFloat64Kernel_AVX512Data<>+104(SB)/8, $0xd
-DATA volley_sinFloat64Kernel_AVX512Data<>+112(SB)/8, $0xe
-DATA volley_sinFloat64Kernel_AVX512Data<>+120(SB)/8, $0xf
-DATA volley_sinFloat64Kernel_AVX512Data<>+128(SB)/8, $0x3fd45f306dc9c883
-DATA volley_sinFloat64Kernel_AVX512Data<>+136(SB)/8, $0x4338000000000000
-DATA volley_sinFloat64Kernel_AVX512Data<>+144(SB)/8, $0xc00921fb54442d18
-DATA volley_sinFloat64Kernel_AVX512Data<>+152(SB)/8, $0xbca1a62633145c06
-DATA volley_sinFloat64Kernel_AVX512Data<>+160(SB)/8, $0xb95c1cd129024e09
-DATA volley_sinFloat64Kernel_AVX512Data<>+168(SB)/8, $0x3ce883be80a8c15c
-DATA volley_sinFloat64Kernel_AVX512Data<>+176(SB)/8, $0xbd6ae43db054f78e
-DATA volley_sinFloat64Kernel_AVX512Data<>+184(SB)/8, $0x3de6123ce4c843d0
-DATA volley_sinFloat64Kernel_AVX512Data<>+192(SB)/8, $0xbe5ae6454d953798
-DATA volley_sinFloat64Kernel_AVX512Data<>+200(SB)/8, $0x3ec71de3a52aaa84
-DATA volley_sinFloat64Kernel_AVX512Data<>+208(SB)/8, $0xbf2a01a01a014eb5
-DATA volley_sinFloat64Kernel_AVX512Data<>+216(SB)/8, $0x3f811111111110c9
-DATA volley_sinFloat64Kernel_AVX512Data<>+224(SB)/8, $0xbfc5555555555555
-DATA volley_sinFloat64Kernel_AVX512Data<>+232(SB)/8, $0x7fffffffffffffff
-DATA volley_sinFloat64Kernel_AVX512Data<>+240(SB)/8, $0x41f0000000000000
+DATA volley_sinFloat64Kernel_AVX512Data<>+0(SB)/8, $0x3fd45f306dc9c883
+DATA volley_sinFloat64Kernel_AVX512Data<>+8(SB)/8, $0x4338000000000000
+DATA volley_sinFloat64Kernel_AVX512Data<>+16(SB)/8, $0xc00921fb54442d18
+DATA volley_sinFloat64Kernel_AVX512Data<>+24(SB)/8, $0xbca1a62633145c06
+DATA volley_sinFloat64Kernel_AVX512Data<>+32(SB)/8, $0xb95c1cd129024e09
+DATA volley_sinFloat64Kernel_AVX512Data<>+40(SB)/8, $0x3ce883be80a8c15c
+DATA volley_sinFloat64Kernel_AVX512Data<>+48(SB)/8, $0xbd6ae43db054f78e
+DATA volley_sinFloat64Kernel_AVX512Data<>+56(SB)/8, $0x3de6123ce4c843d0
+DATA volley_sinFloat64Kernel_AVX512Data<>+64(SB)/8, $0xbe5ae6454d953798
+DATA volley_sinFloat64Kernel_AVX512Data<>+72(SB)/8, $0x3ec71de3a52aaa84
+DATA volley_sinFloat64Kernel_AVX512Data<>+80(SB)/8, $0xbf2a01a01a014eb5
+DATA volley_sinFloat64Kernel_AVX512Data<>+88(SB)/8, $0x3f811111111110c9
+DATA volley_sinFloat64Kernel_AVX512Data<>+96(SB)/8, $0xbfc5555555555555
+DATA volley_sinFloat64Kernel_AVX512Data<>+104(SB)/8, $0x7fffffffffffffff
+DATA volley_sinFloat64Kernel_AVX512Data<>+112(SB)/8, $0x41f0000000000000
+DATA volley_sinFloat64Kernel_AVX512Data<>+120(SB)/8, $0x0
+DATA volley_sinFloat64Kernel_AVX512Data<>+128(SB)/8, $0x1
+DATA volley_sinFloat64Kernel_AVX512Data<>+136(SB)/8, $0x2
+DATA volley_sinFloat64Kernel_AVX512Data<>+144(SB)/8, $0x3
+DATA volley_sinFloat64Kernel_AVX512Data<>+152(SB)/8, $0x4
+DATA volley_sinFloat64Kernel_AVX512Data<>+160(SB)/8, $0x5
+DATA volley_sinFloat64Kernel_AVX512Data<>+168(SB)/8, $0x6
+DATA volley_sinFloat64Kernel_AVX512Data<>+176(SB)/8, $0x7
+DATA volley_sinFloat64Kernel_AVX512Data<>+184(SB)/8, $0x8
+DATA volley_sinFloat64Kernel_AVX512Data<>+192(SB)/8, $0x9
+DATA volley_sinFloat64Kernel_AVX512Data<>+200(SB)/8, $0xa
+DATA volley_sinFloat64Kernel_AVX512Data<>+208(SB)/8, $0xb
+DATA volley_sinFloat64Kernel_AVX512Data<>+216(SB)/8, $0xc
+DATA volley_sinFloat64Kernel_AVX512Data<>+224(SB)/8, $0xd
+DATA volley_sinFloat64Kernel_AVX512Data<>+232(SB)/8, $0xe
+DATA volley_sinFloat64Kernel_AVX512Data<>+240(SB)/8, $0xf
 DATA volley_sinFloat64Kernel_AVX512Data<>+248(SB)/8, $0x3cf0000000000000
 DATA volley_sinFloat64Kernel_AVX512Data<>+256(SB)/8, $0x3fd0000000000000
 DATA volley_sinFloat64Kernel_AVX512Data<>+264(SB)/8, $0xc010000000000000
@@ -6620,59 +7051,147 @@ DATA volley_sinFloat64Kernel_AVX512Data<>+400(SB)/8, $0xbfe0000000000000
 GLOBL volley_sinFloat64Kernel_AVX512Data<>(SB), RODATA|NOPTR, $408
 
 #line 18 "kernels.go"
-TEXT ·volley_sinFloat64Kernel_AVX512(SB), 0, $7376-24
+TEXT ·volley_sinFloat64Kernel_AVX512(SB), 0, $7360-24
 #line 18 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8
+	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 18 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 18 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 24(SP); JLE l3; MOVQ (CX), BX; MOVQ BX, 56(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP)
+l4:
 #line 18 "kernels.go"
-	MOVQ 8(CX), AX
+	MOVQ task+0(FP), BX
+#line 18 "kernels.go"
+	MOVQ (BX), SI; MOVQ 8(BX), AX
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ 56(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ AX, CX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ AX, BX
 #line 18 "kernels.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ AX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 48(SP); MOVQ AX, DX
-#line 18 "kernels.go"
-	CMPQ SI, CX; CMOVQLT CX, DX
-l4:
-#line 18 "kernels.go"
-	MOVQ 56(SP), BX; MOVQ 48(SP), DI
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ AX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ AX, DX; CMPQ CX, BX; CMOVQLT BX, DX
 l6:
 #line 18 "kernels.go"
-	CMPQ BX, DI; JGE l7; MOVQ BX, SI; MOVQ R8, R13; MOVQ DI, R10; MOVQ 24(SP), BX; MOVQ BX, 88(SP); CMPQ R10, SI; JLE l8
+	CMPQ SI, DI; JLT l7
+l8:
 #line 18 "kernels.go"
-	VMOVUPS volley_sinFloat64Kernel_AVX512Data<>+0(SB), Z29; VMOVUPS volley_sinFloat64Kernel_AVX512Data<>+64(SB), Z28
+	MOVQ SI, BX; MOVQ R8, R12; LEAQ -15(DX), CX; MOVQ CX, R13; CMPQ BX, R13; JGE l30
 #line 18 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 18 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 80(SP); MOVQ $15, R8; MOVQ 80(SP), R12; CMPQ R12, R8; CMOVQCS R8, R12; SUBQ $15, R12; MOVQ (CX), R9
+	MOVQ (CX), R11; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+0(SB), Z27; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+8(SB), Z12
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+128(SB), Z27; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+136(SB), Z12
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+16(SB), Z26; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+24(SB), Z25
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+144(SB), Z26; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+152(SB), Z25
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+32(SB), Z24; VPXORD X23, X23, X23
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+160(SB), Z24; VPXORD X23, X23, X23
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+40(SB), Z22; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+48(SB), Z21
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+168(SB), Z22; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+176(SB), Z21
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+56(SB), Z20; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+64(SB), Z19
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+184(SB), Z20; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+192(SB), Z19
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+72(SB), Z18; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+80(SB), Z17
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+200(SB), Z18; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+208(SB), Z17
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+88(SB), Z16; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+96(SB), Z15
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+216(SB), Z16; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+224(SB), Z15
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+104(SB), Z14; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+112(SB), Z13
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+232(SB), Z14; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+240(SB), Z13
+	MOVQ 24(CX), R8
+l31:
+l33:
 #line 18 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), R11; CMPQ R11, R8; CMOVQCS R8, R11; SUBQ $15, R11; MOVQ 24(CX), R8
-l9:
+	PREFETCHT0 2048(R11)(BX*8); PREFETCHT0 2112(R11)(BX*8); VMOVUPS (R11)(BX*8), Z10; VMOVUPS 64(R11)(BX*8), Z11; VMOVUPS Z27, Z9
+#line 18 "kernels.go"
+	VFMADD213PD Z12, Z10, Z9; VMOVUPS Z27, Z8; VFMADD213PD Z12, Z11, Z8; VSUBPD Z12, Z9, Z2; VSUBPD Z12, Z8, Z3; VMOVUPS Z10, Z1
+#line 18 "kernels.go"
+	VFMADD231PD Z26, Z2, Z1; VMOVUPS Z11, Z0; VFMADD231PD Z26, Z3, Z0; VFMADD231PD Z25, Z2, Z1; VFMADD231PD Z25, Z3, Z0; VMOVUPS Z1, Z5
+#line 18 "kernels.go"
+	VFMADD231PD Z24, Z2, Z5; VMOVUPS Z0, Z4; VFMADD231PD Z24, Z3, Z4; VMULPD Z1, Z1, Z2; VMULPD Z0, Z0, Z3; VMOVUPS Z2, Z7
+#line 18 "kernels.go"
+	VFMADD213PD Z23, Z5, Z7; VMOVUPS Z3, Z6; VFMADD213PD Z23, Z4, Z6; VMOVUPS Z22, Z1; VFMADD213PD Z21, Z2, Z1; VMOVUPS Z22, Z0
+#line 18 "kernels.go"
+	VFMADD213PD Z21, Z3, Z0; VFMADD213PD Z20, Z2, Z1; VFMADD213PD Z20, Z3, Z0; VFMADD213PD Z19, Z2, Z1; VFMADD213PD Z19, Z3, Z0
+#line 18 "kernels.go"
+	VFMADD213PD Z18, Z2, Z1; VFMADD213PD Z18, Z3, Z0; VFMADD213PD Z17, Z2, Z1; VFMADD213PD Z17, Z3, Z0; VFMADD213PD Z16, Z2, Z1
+#line 18 "kernels.go"
+	VFMADD213PD Z16, Z3, Z0; VFMADD213PD Z15, Z2, Z1; VFMADD213PD Z15, Z3, Z0; VFMADD231PD Z1, Z7, Z5; VFMADD231PD Z0, Z6, Z4; VPSLLQ $63, Z9, Z0
+#line 18 "kernels.go"
+	VPSLLQ $63, Z8, Z1; VPXORD Z0, Z5, Z2; VPXORD Z1, Z4, Z3; VPANDD Z14, Z10, Z0; VPANDD Z14, Z11, Z1; VPCMPQ $1, Z0, Z13, K1
+#line 18 "kernels.go"
+	VPCMPQ $1, Z1, Z13, K2; KORTESTB K1, K2; JNE l37
+l36:
+#line 18 "kernels.go"
+	PREFETCHT0 2048(R8)(BX*8); PREFETCHT0 2112(R8)(BX*8); VMOVUPS Z2, (R8)(BX*8); VMOVUPS Z3, 64(R8)(BX*8); LEAQ 16(BX), BX; CMPQ R13, BX; JLE l32
+#line 18 "kernels.go"
+	SUBQ $520, R12; JGE l33; JMP l41
+l32:
+#line 18 "kernels.go"
+	LEAQ 4(BX), CX; CMPQ DX, CX; JLE l42
+#line 18 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 18 "kernels.go"
+	MOVQ (CX), R9; MOVQ 32(CX), SI; MOVQ 24(CX), DI; SHLQ $3, SI; LEAQ (SI)(DI*1), R10; CMPQ R9, R10; JCC l43; MOVQ 8(CX), SI; SHLQ $3, SI
+#line 18 "kernels.go"
+	LEAQ (R9)(SI*1), SI; CMPQ DI, SI; JCS l42
+l43:
+#line 18 "kernels.go"
+	MOVQ 48(CX), SI; CMPQ SI, R10; JCC l44; MOVQ 56(CX), CX; LEAQ (SI)(CX*1), CX; CMPQ DI, CX; JCS l42
+l44:
+#line 18 "kernels.go"
+	LEAQ -16(DX), BX; JMP l31
+l42:
+l30:
+#line 18 "kernels.go"
+	MOVQ R12, R8; MOVQ BX, SI; CMPQ SI, DX; JLT l45
+l46:
+#line 18 "kernels.go"
+	MOVQ AX, DI; CMPQ DX, AX; JLT l6
+l5:
+#line 18 "kernels.go"
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JLE l3; SUBQ $1771, R8; JGE l4; JMP l58
+l3:
+#line 18 "kernels.go"
+	MOVQ $0, BX
+#line 18 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 18 "kernels.go"
+	MOVQ task+0(FP), R8
+#line 18 "kernels.go"
+	MOVQ SI, 136(R8); MOVQ 64(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 72(SP), BX; MOVQ BX, 128(R8)
+#line 18 "kernels.go"
+	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 18 "kernels.go"
+	MOVQ R8, R13; MOVQ DI, R10; MOVQ 24(SP), BX; MOVQ BX, 72(SP); CMPQ SI, R10; JGE l9; VMOVUPS volley_sinFloat64Kernel_AVX512Data<>+120(SB), Z29
+#line 18 "kernels.go"
+	VMOVUPS volley_sinFloat64Kernel_AVX512Data<>+184(SB), Z28
+#line 18 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 18 "kernels.go"
+	MOVQ 8(CX), BX; MOVQ BX, 64(SP); MOVQ $15, R8; MOVQ 64(SP), R12; CMPQ R12, R8; CMOVQCS R8, R12; SUBQ $15, R12; MOVQ (CX), R9
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+0(SB), Z27; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+8(SB), Z12
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+16(SB), Z26; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+24(SB), Z25
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+32(SB), Z24; VPXORD X23, X23, X23
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+40(SB), Z22; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+48(SB), Z21
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+56(SB), Z20; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+64(SB), Z19
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+72(SB), Z18; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+80(SB), Z17
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+88(SB), Z16; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+96(SB), Z15
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+104(SB), Z14; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+112(SB), Z13
+#line 18 "kernels.go"
+	MOVQ 32(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), R11; CMPQ R11, R8; CMOVQCS R8, R11; SUBQ $15, R11; MOVQ 24(CX), R8
+l11:
 #line 18 "kernels.go"
 	MOVQ R10, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z29, K1; VPCMPQ $1, Z0, Z28, K2
 #line 18 "kernels.go"
-	CMPQ R12, SI; JLS l11
-l12:
+	CMPQ R12, SI; JLS l13
+l14:
 #line 18 "kernels.go"
 	VMOVDQU64.Z (R9)(SI*8), K1, Z10; VMOVDQU64.Z 64(R9)(SI*8), K2, Z11; VMOVUPS Z27, Z9; VFMADD213PD Z12, Z10, Z9; VMOVUPS Z27, Z8
 #line 18 "kernels.go"
@@ -6690,9 +7209,29 @@ l12:
 #line 18 "kernels.go"
 	VFMADD213PD Z15, Z3, Z0; VFMADD231PD Z1, Z7, Z5; VFMADD231PD Z0, Z6, Z4; VPSLLQ $63, Z9, Z0; VPSLLQ $63, Z8, Z1; VPXORD Z0, Z5, Z2
 #line 18 "kernels.go"
-	VPXORD Z1, Z4, Z3; VPANDD Z14, Z10, Z0; VPANDD Z14, Z11, Z1; VPCMPQ $1, Z0, Z13, K1, K3; VPCMPQ $1, Z1, Z13, K2, K4; KORTESTB K3, K4; JEQ l17
+	VPXORD Z1, Z4, Z3; VPANDD Z14, Z10, Z0; VPANDD Z14, Z11, Z1; VPCMPQ $1, Z0, Z13, K1, K3; VPCMPQ $1, Z1, Z13, K2, K4; KORTESTB K3, K4; JNE l20
+l19:
 #line 18 "kernels.go"
-	VSUBPD Z10, Z10, Z31; VSUBPD Z11, Z11, Z30; VADDPD Z31, Z10, Z0; VMOVUPS Z0, 3392(R14); VADDPD Z30, Z11, Z0; VMOVUPS Z0, 3136(R14)
+	CMPQ R11, SI; JLS l25
+l26:
+#line 18 "kernels.go"
+	VMOVDQU64 Z2, K1, (R8)(SI*8); VMOVDQU64 Z3, K2, 64(R8)(SI*8); LEAQ 16(SI), SI; CMPQ R10, SI; JLE l10; SUBQ $559, R13; JGE l11; JMP l29
+l10:
+l9:
+#line 18 "kernels.go"
+	MOVQ R13, R8; MOVQ DI, SI; CMPQ DI, AX; JEQ l5; JMP l8
+l13:
+#line 18 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 32(SP)
+l15:
+#line 18 "kernels.go"
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l16; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l16:
+#line 18 "kernels.go"
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l15; JMP l14
+l20:
+#line 18 "kernels.go"
+	VSUBPD Z10, Z10, Z31; VSUBPD Z11, Z11, Z30; VADDPD Z31, Z10, Z0; VMOVUPS Z0, 3264(R14); VADDPD Z30, Z11, Z0; VMOVUPS Z0, 3136(R14)
 #line 18 "kernels.go"
 	VPXORD X0, X0, X0; VMOVUPS Z0, 5056(R14); VMOVUPS 5056(R14), Z0; VMOVUPS Z0, 4800(R14); VMOVUPS 5056(R14), Z0; VMOVUPS Z0, 4864(R14)
 #line 18 "kernels.go"
@@ -6700,36 +7239,36 @@ l12:
 #line 18 "kernels.go"
 	VMOVUPS 5056(R14), Z0; VMOVUPS Z0, 4608(R14); VMOVUPS 5056(R14), Z0; VMOVUPS Z0, 3904(R14); VMOVUPS 5056(R14), Z0; VMOVUPS Z0, 3776(R14)
 #line 18 "kernels.go"
-	VMOVUPS 5056(R14), Z0; VMOVUPS Z0, 3264(R14); VMOVUPS 5056(R14), Z0; VMOVUPS Z0, 3008(R14); MOVQ $0, BX; MOVQ BX, 96(SP); KMOVQ K3, K6
+	VMOVUPS 5056(R14), Z0; VMOVUPS Z0, 3392(R14); VMOVUPS 5056(R14), Z0; VMOVUPS Z0, 3008(R14); MOVQ $0, BX; MOVQ BX, 80(SP); KMOVQ K3, K6
 #line 18 "kernels.go"
-	KMOVQ K4, K5; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+232(SB), Z0; VMOVUPS Z0, 4160(R14)
+	KMOVQ K4, K5; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 4160(R14)
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+248(SB), Z0; VMOVUPS Z0, 4032(R14)
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
-	MOVQ 48(BX), BX; MOVQ BX, 104(SP); VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+256(SB), Z0; VMOVUPS Z0, 3648(R14)
+	MOVQ 48(BX), BX; MOVQ BX, 88(SP); VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+256(SB), Z0; VMOVUPS Z0, 3648(R14)
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+264(SB), Z0; VMOVUPS Z0, 3520(R14)
-l19:
+l22:
 #line 18 "kernels.go"
-	VMOVUPS 3392(R14), Z0; VPANDD 4160(R14), Z0, Z1; VMOVUPS 3136(R14), Z0; VPANDD 4160(R14), Z0, Z4; VMOVUPS 4800(R14), Z0
+	VMOVUPS 3264(R14), Z0; VPANDD 4160(R14), Z0, Z1; VMOVUPS 3136(R14), Z0; VPANDD 4160(R14), Z0, Z4; VMOVUPS 4800(R14), Z0
 #line 18 "kernels.go"
 	VPBLENDMQ 3904(R14), Z0, K6, Z0; VMOVUPS Z0, 4800(R14); VMOVUPS 4864(R14), Z0; VPBLENDMQ 3776(R14), Z0, K5, Z0; VMOVUPS Z0, 4864(R14)
 #line 18 "kernels.go"
 	VMOVUPS 4288(R14), Z0; VPBLENDMQ Z31, Z0, K6, Z0; VMOVUPS Z0, 4288(R14); VMOVUPS 4352(R14), Z0; VPBLENDMQ Z30, Z0, K5, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 4352(R14); VMOVUPS 4544(R14), Z0; VPBLENDMQ 3264(R14), Z0, K6, Z0; VMOVUPS Z0, 4544(R14); VMOVUPS 4608(R14), Z0
+	VMOVUPS Z0, 4352(R14); VMOVUPS 4544(R14), Z0; VPBLENDMQ 3392(R14), Z0, K6, Z0; VMOVUPS Z0, 4544(R14); VMOVUPS 4608(R14), Z0
 #line 18 "kernels.go"
 	VPBLENDMQ 3008(R14), Z0, K5, Z0; VMOVUPS Z0, 4608(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0
 #line 18 "kernels.go"
-	VCMPPD $1, Z1, Z0, K6, K6; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0; VCMPPD $1, Z4, Z0, K5, K5; KORTESTB K6, K5; JEQ l18
+	VCMPPD $1, Z1, Z0, K6, K6; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0; VCMPPD $1, Z4, Z0, K5, K5; KORTESTB K6, K5; JEQ l21
 #line 18 "kernels.go"
-	VMOVUPS 3392(R14), Z0; VMULPD 4032(R14), Z0, Z0; VMOVUPS Z0, 3392(R14); VMOVUPS 3136(R14), Z0; VMULPD 4032(R14), Z0, Z0; VMOVUPS Z0, 3136(R14)
+	VMOVUPS 3264(R14), Z0; VMULPD 4032(R14), Z0, Z0; VMOVUPS Z0, 3264(R14); VMOVUPS 3136(R14), Z0; VMULPD 4032(R14), Z0, Z0; VMOVUPS Z0, 3136(R14)
 #line 18 "kernels.go"
-	MOVQ 96(SP), CX; MOVQ $24, BX; CMPQ CX, BX; CMOVQHI BX, CX; MOVQ 104(SP), BX; VPBROADCASTQ (BX)(CX*8), Z1; VMOVUPS 3392(R14), Z0
+	MOVQ 80(SP), CX; MOVQ $24, BX; CMPQ CX, BX; CMOVQHI BX, CX; MOVQ 88(SP), BX; VPBROADCASTQ (BX)(CX*8), Z1; VMOVUPS 3264(R14), Z0
 #line 18 "kernels.go"
-	VMULPD Z1, Z0, Z7; VMOVUPS 3136(R14), Z0; VMULPD Z1, Z0, Z4; VMOVUPS Z7, Z11; VMOVUPS 3392(R14), Z0; VFMSUB231PD Z1, Z0, Z11; VMOVUPS Z4, Z10
+	VMULPD Z1, Z0, Z7; VMOVUPS 3136(R14), Z0; VMULPD Z1, Z0, Z4; VMOVUPS Z7, Z11; VMOVUPS 3264(R14), Z0; VFMSUB231PD Z1, Z0, Z11; VMOVUPS Z4, Z10
 #line 18 "kernels.go"
 	VMOVUPS 3136(R14), Z0; VFMSUB231PD Z1, Z0, Z10; VMULPD 3648(R14), Z7, Z0; VMULPD 3648(R14), Z4, Z1; VRNDSCALEPD $8, Z0, Z0
 #line 18 "kernels.go"
@@ -6737,7 +7276,7 @@ l19:
 #line 18 "kernels.go"
 	VSUBPD Z31, Z8, Z0; VSUBPD Z30, Z9, Z1; VSUBPD Z0, Z8, Z5; VSUBPD Z1, Z9, Z6; VSUBPD Z5, Z31, Z5; VSUBPD Z6, Z30, Z6; VSUBPD Z0, Z7, Z0
 #line 18 "kernels.go"
-	VSUBPD Z1, Z4, Z1; VADDPD Z0, Z5, Z4; VADDPD Z1, Z6, Z1; VMOVUPS 3264(R14), Z0; VADDPD Z4, Z0, Z31; VMOVUPS 3008(R14), Z0; VADDPD Z1, Z0, Z30
+	VSUBPD Z1, Z4, Z1; VADDPD Z0, Z5, Z4; VADDPD Z1, Z6, Z1; VMOVUPS 3392(R14), Z0; VADDPD Z4, Z0, Z31; VMOVUPS 3008(R14), Z0; VADDPD Z1, Z0, Z30
 #line 18 "kernels.go"
 	VMULPD 3648(R14), Z11, Z0; VMULPD 3648(R14), Z10, Z1; VRNDSCALEPD $8, Z0, Z0; VRNDSCALEPD $8, Z1, Z1; VFMADD231PD 3520(R14), Z0, Z11
 #line 18 "kernels.go"
@@ -6749,37 +7288,12 @@ l19:
 #line 18 "kernels.go"
 	VADDPD Z0, Z8, Z31; VADDPD Z1, Z9, Z30; VSUBPD Z0, Z31, Z4; VSUBPD Z1, Z30, Z5; VSUBPD Z4, Z31, Z6; VSUBPD Z5, Z30, Z7; VSUBPD Z6, Z0, Z6
 #line 18 "kernels.go"
-	VSUBPD Z7, Z1, Z7; VSUBPD Z4, Z8, Z0; VSUBPD Z5, Z9, Z1; VADDPD Z0, Z6, Z0; VMOVUPS Z0, 3264(R14); VADDPD Z1, Z7, Z0; VMOVUPS Z0, 3008(R14)
+	VSUBPD Z7, Z1, Z7; VSUBPD Z4, Z8, Z0; VSUBPD Z5, Z9, Z1; VADDPD Z0, Z6, Z0; VMOVUPS Z0, 3392(R14); VADDPD Z1, Z7, Z0; VMOVUPS Z0, 3008(R14)
 #line 18 "kernels.go"
 	VMOVUPS 3904(R14), Z0; VADDPD Z10, Z0, Z0; VMOVUPS Z0, 3904(R14); VMOVUPS 3776(R14), Z0; VADDPD Z11, Z0, Z0; VMOVUPS Z0, 3776(R14)
 #line 18 "kernels.go"
-	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); SUBQ $202, R13; JGE l19
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R9
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, R8
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 104(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R9
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R8
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 104(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l19
-l18:
+	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); SUBQ $202, R13; JGE l22; JMP l23
+l21:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+280(SB), Z1; VMOVUPS 4288(R14), Z0; VMULPD Z1, Z0, Z7; VMOVUPS 4352(R14), Z0
 #line 18 "kernels.go"
@@ -6789,7 +7303,7 @@ l18:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+288(SB), Z1; VMOVUPS 4288(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 4352(R14), Z0
 #line 18 "kernels.go"
-	VFMADD231PD Z1, Z0, Z4; VADDPD Z5, Z7, Z5; VADDPD Z4, Z6, Z4; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+136(SB), Z1
+	VFMADD231PD Z1, Z0, Z4; VADDPD Z5, Z7, Z5; VADDPD Z4, Z6, Z4; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+8(SB), Z1
 #line 18 "kernels.go"
 	VMOVUPS 4800(R14), Z0; VADDPD Z1, Z0, Z31; VMOVUPS 4864(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 5184(R14); VPSLLQ $63, Z31, Z1
 #line 18 "kernels.go"
@@ -6821,7 +7335,7 @@ l18:
 #line 18 "kernels.go"
 	VPBLENDMQ Z1, Z0, K5, Z5; VPBLENDMQ Z1, Z0, K6, Z8; VFMADD231PD Z9, Z6, Z5; VFMADD231PD Z10, Z7, Z8
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+400(SB), Z1; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+224(SB), Z0
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+400(SB), Z1; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+96(SB), Z0
 #line 18 "kernels.go"
 	VPBLENDMQ Z1, Z0, K5, Z4; VPBLENDMQ Z1, Z0, K6, Z0; VFMADD231PD Z9, Z5, Z4; VFMADD231PD Z10, Z8, Z0; VFMADD213PD 5056(R14), Z11, Z9
 #line 18 "kernels.go"
@@ -6829,13 +7343,43 @@ l18:
 #line 18 "kernels.go"
 	VPSRLQ $1, Z0, Z0; VPSLLQ $63, Z1, Z1; VPSLLQ $63, Z0, Z0; VPXORD Z1, Z11, Z1; VPXORD Z0, Z30, Z0; VPBLENDMQ Z1, Z2, K3, Z2
 #line 18 "kernels.go"
-	VPBLENDMQ Z0, Z3, K4, Z3
-l17:
+	VPBLENDMQ Z0, Z3, K4, Z3; JMP l19
+l23:
 #line 18 "kernels.go"
-	CMPQ R11, SI; JLS l21
-l22:
+	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	VMOVDQU64 Z2, K1, (R8)(SI*8); VMOVDQU64 Z3, K2, 64(R8)(SI*8); LEAQ 16(SI), SI; CMPQ R10, SI; JLE l8; SUBQ $561, R13; JGE l9
+	MOVQ 0(R14), R14; SUBQ R14, R9
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, R8
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, 88(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R9
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, R8
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, 88(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l22
+l25:
+#line 18 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 40(SP)
+l27:
+#line 18 "kernels.go"
+	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l28; MOVQ CX, SI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $4, DI; JMP l1
+l28:
+#line 18 "kernels.go"
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -6852,90 +7396,45 @@ resume1:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l9
-l8:
+	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l11
+l37:
 #line 18 "kernels.go"
-	MOVQ R13, R8; MOVQ DI, BX; CMPQ DI, AX; JEQ l5
-l7:
+	VSUBPD Z10, Z10, Z29; VSUBPD Z11, Z11, Z28; VADDPD Z29, Z10, Z0; VMOVUPS Z0, 2048(R14); VADDPD Z28, Z11, Z30; VPXORD X0, X0, X0
 #line 18 "kernels.go"
-	MOVQ R8, R13; LEAQ -15(DX), CX; MOVQ CX, R12; CMPQ BX, R12; JGE l25
+	VMOVUPS Z0, 2944(R14); VMOVUPS 2944(R14), Z0; VMOVUPS Z0, 2816(R14); VMOVUPS 2944(R14), Z0; VMOVUPS Z0, 2880(R14); VMOVUPS 2944(R14), Z0
 #line 18 "kernels.go"
-	MOVQ args+8(FP), CX
+	VMOVUPS Z0, 2560(R14); VMOVUPS 2944(R14), Z0; VMOVUPS Z0, 2624(R14); VMOVUPS 2944(R14), Z0; VMOVUPS Z0, 2688(R14); VMOVUPS 2944(R14), Z0
 #line 18 "kernels.go"
-	MOVQ (CX), R11; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+128(SB), Z27; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+136(SB), Z12
+	VMOVUPS Z0, 2752(R14); VMOVUPS 2944(R14), Z0; VMOVUPS Z0, 2368(R14); VMOVUPS 2944(R14), Z0; VMOVUPS Z0, 2304(R14); VMOVUPS 2944(R14), Z0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+144(SB), Z26; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+152(SB), Z25
+	VMOVUPS Z0, 2112(R14); VMOVUPS 2944(R14), Z31; MOVQ $0, SI; KMOVQ K1, K4; KMOVQ K2, K3
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+160(SB), Z24; VPXORD X23, X23, X23
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 2496(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+168(SB), Z22; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+176(SB), Z21
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+184(SB), Z20; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+192(SB), Z19
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+200(SB), Z18; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+208(SB), Z17
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+216(SB), Z16; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+224(SB), Z15
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+232(SB), Z14; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+240(SB), Z13
-#line 18 "kernels.go"
-	MOVQ 24(CX), R10
-l26:
-#line 18 "kernels.go"
-	CMPQ R12, BX; JLE l27
-l28:
-#line 18 "kernels.go"
-	VMOVUPS (R11)(BX*8), Z10; VMOVUPS 64(R11)(BX*8), Z11; VMOVUPS Z27, Z9; VFMADD213PD Z12, Z10, Z9; VMOVUPS Z27, Z8; VFMADD213PD Z12, Z11, Z8
-#line 18 "kernels.go"
-	VSUBPD Z12, Z9, Z2; VSUBPD Z12, Z8, Z3; VMOVUPS Z10, Z1; VFMADD231PD Z26, Z2, Z1; VMOVUPS Z11, Z0; VFMADD231PD Z26, Z3, Z0
-#line 18 "kernels.go"
-	VFMADD231PD Z25, Z2, Z1; VFMADD231PD Z25, Z3, Z0; VMOVUPS Z1, Z5; VFMADD231PD Z24, Z2, Z5; VMOVUPS Z0, Z4; VFMADD231PD Z24, Z3, Z4
-#line 18 "kernels.go"
-	VMULPD Z1, Z1, Z2; VMULPD Z0, Z0, Z3; VMOVUPS Z2, Z7; VFMADD213PD Z23, Z5, Z7; VMOVUPS Z3, Z6; VFMADD213PD Z23, Z4, Z6; VMOVUPS Z22, Z1
-#line 18 "kernels.go"
-	VFMADD213PD Z21, Z2, Z1; VMOVUPS Z22, Z0; VFMADD213PD Z21, Z3, Z0; VFMADD213PD Z20, Z2, Z1; VFMADD213PD Z20, Z3, Z0; VFMADD213PD Z19, Z2, Z1
-#line 18 "kernels.go"
-	VFMADD213PD Z19, Z3, Z0; VFMADD213PD Z18, Z2, Z1; VFMADD213PD Z18, Z3, Z0; VFMADD213PD Z17, Z2, Z1; VFMADD213PD Z17, Z3, Z0
-#line 18 "kernels.go"
-	VFMADD213PD Z16, Z2, Z1; VFMADD213PD Z16, Z3, Z0; VFMADD213PD Z15, Z2, Z1; VFMADD213PD Z15, Z3, Z0; VFMADD231PD Z1, Z7, Z5
-#line 18 "kernels.go"
-	VFMADD231PD Z0, Z6, Z4; VPSLLQ $63, Z9, Z0; VPSLLQ $63, Z8, Z1; VPXORD Z0, Z5, Z2; VPXORD Z1, Z4, Z3; VPANDD Z14, Z10, Z0; VPANDD Z14, Z11, Z1
-#line 18 "kernels.go"
-	VPCMPQ $1, Z0, Z13, K1; VPCMPQ $1, Z1, Z13, K2; KORTESTB K1, K2; JEQ l31; VSUBPD Z10, Z10, Z29; VSUBPD Z11, Z11, Z28; VADDPD Z29, Z10, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 2112(R14); VADDPD Z28, Z11, Z30; VPXORD X0, X0, X0; VMOVUPS Z0, 2944(R14); VMOVUPS 2944(R14), Z0; VMOVUPS Z0, 2816(R14)
-#line 18 "kernels.go"
-	VMOVUPS 2944(R14), Z0; VMOVUPS Z0, 2880(R14); VMOVUPS 2944(R14), Z0; VMOVUPS Z0, 2560(R14); VMOVUPS 2944(R14), Z0; VMOVUPS Z0, 2624(R14)
-#line 18 "kernels.go"
-	VMOVUPS 2944(R14), Z0; VMOVUPS Z0, 2688(R14); VMOVUPS 2944(R14), Z0; VMOVUPS Z0, 2752(R14); VMOVUPS 2944(R14), Z0; VMOVUPS Z0, 2368(R14)
-#line 18 "kernels.go"
-	VMOVUPS 2944(R14), Z0; VMOVUPS Z0, 2304(R14); VMOVUPS 2944(R14), Z0; VMOVUPS Z0, 2048(R14); VMOVUPS 2944(R14), Z31; MOVQ $0, SI; KMOVQ K1, K4
-#line 18 "kernels.go"
-	KMOVQ K2, K3; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+232(SB), Z0; VMOVUPS Z0, 2496(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+248(SB), Z0; VMOVUPS Z0, 2432(R14); MOVQ $24, R8
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+248(SB), Z0; VMOVUPS Z0, 2432(R14); MOVQ $24, R9
 #line 18 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 18 "kernels.go"
 	MOVQ 48(CX), DI; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+256(SB), Z0; VMOVUPS Z0, 2240(R14)
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+264(SB), Z0; VMOVUPS Z0, 2176(R14)
-l33:
+l39:
 #line 18 "kernels.go"
-	VMOVUPS 2112(R14), Z0; VPANDD 2496(R14), Z0, Z1; VPANDD 2496(R14), Z30, Z4; VMOVUPS 2816(R14), Z0; VPBLENDMQ 2368(R14), Z0, K4, Z0
+	VMOVUPS 2048(R14), Z0; VPANDD 2496(R14), Z0, Z1; VPANDD 2496(R14), Z30, Z4; VMOVUPS 2816(R14), Z0; VPBLENDMQ 2368(R14), Z0, K4, Z0
 #line 18 "kernels.go"
 	VMOVUPS Z0, 2816(R14); VMOVUPS 2880(R14), Z0; VPBLENDMQ 2304(R14), Z0, K3, Z0; VMOVUPS Z0, 2880(R14); VMOVUPS 2560(R14), Z0
 #line 18 "kernels.go"
 	VPBLENDMQ Z29, Z0, K4, Z0; VMOVUPS Z0, 2560(R14); VMOVUPS 2624(R14), Z0; VPBLENDMQ Z28, Z0, K3, Z0; VMOVUPS Z0, 2624(R14)
 #line 18 "kernels.go"
-	VMOVUPS 2688(R14), Z0; VPBLENDMQ 2048(R14), Z0, K4, Z0; VMOVUPS Z0, 2688(R14); VMOVUPS 2752(R14), Z0; VPBLENDMQ Z31, Z0, K3, Z0
+	VMOVUPS 2688(R14), Z0; VPBLENDMQ 2112(R14), Z0, K4, Z0; VMOVUPS Z0, 2688(R14); VMOVUPS 2752(R14), Z0; VPBLENDMQ Z31, Z0, K3, Z0
 #line 18 "kernels.go"
 	VMOVUPS Z0, 2752(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0; VCMPPD $1, Z1, Z0, K4, K4
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0; VCMPPD $1, Z4, Z0, K3, K3; KORTESTB K4, K3; JEQ l32; VMOVUPS 2112(R14), Z0
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0; VCMPPD $1, Z4, Z0, K3, K3; KORTESTB K4, K3; JEQ l38; VMOVUPS 2048(R14), Z0
 #line 18 "kernels.go"
-	VMULPD 2432(R14), Z0, Z0; VMOVUPS Z0, 2112(R14); VMULPD 2432(R14), Z30, Z30; MOVQ SI, CX; CMPQ CX, R8; CMOVQHI R8, CX
+	VMULPD 2432(R14), Z0, Z0; VMOVUPS Z0, 2048(R14); VMULPD 2432(R14), Z30, Z30; MOVQ SI, CX; CMPQ CX, R9; CMOVQHI R9, CX
 #line 18 "kernels.go"
-	VPBROADCASTQ (DI)(CX*8), Z1; VMOVUPS 2112(R14), Z0; VMULPD Z1, Z0, Z4; VMULPD Z1, Z30, Z5; VMOVUPS Z4, Z11; VMOVUPS 2112(R14), Z0
+	VPBROADCASTQ (DI)(CX*8), Z1; VMOVUPS 2048(R14), Z0; VMULPD Z1, Z0, Z4; VMULPD Z1, Z30, Z5; VMOVUPS Z4, Z11; VMOVUPS 2048(R14), Z0
 #line 18 "kernels.go"
 	VFMSUB231PD Z1, Z0, Z11; VMOVUPS Z5, Z10; VFMSUB231PD Z1, Z30, Z10; VMULPD 2240(R14), Z4, Z0; VMULPD 2240(R14), Z5, Z1; VRNDSCALEPD $8, Z0, Z0
 #line 18 "kernels.go"
@@ -6943,7 +7442,7 @@ l33:
 #line 18 "kernels.go"
 	VSUBPD Z29, Z8, Z0; VSUBPD Z28, Z9, Z1; VSUBPD Z0, Z8, Z6; VSUBPD Z1, Z9, Z7; VSUBPD Z6, Z29, Z6; VSUBPD Z7, Z28, Z7; VSUBPD Z0, Z4, Z0
 #line 18 "kernels.go"
-	VSUBPD Z1, Z5, Z1; VADDPD Z0, Z6, Z4; VADDPD Z1, Z7, Z1; VMOVUPS 2048(R14), Z0; VADDPD Z4, Z0, Z28; VADDPD Z1, Z31, Z29
+	VSUBPD Z1, Z5, Z1; VADDPD Z0, Z6, Z4; VADDPD Z1, Z7, Z1; VMOVUPS 2112(R14), Z0; VADDPD Z4, Z0, Z28; VADDPD Z1, Z31, Z29
 #line 18 "kernels.go"
 	VMULPD 2240(R14), Z11, Z0; VMULPD 2240(R14), Z10, Z1; VRNDSCALEPD $8, Z0, Z0; VRNDSCALEPD $8, Z1, Z1; VFMADD231PD 2176(R14), Z0, Z11
 #line 18 "kernels.go"
@@ -6955,37 +7454,12 @@ l33:
 #line 18 "kernels.go"
 	VADDPD Z0, Z8, Z29; VADDPD Z1, Z9, Z28; VSUBPD Z0, Z29, Z4; VSUBPD Z1, Z28, Z5; VSUBPD Z4, Z29, Z6; VSUBPD Z5, Z28, Z7; VSUBPD Z6, Z0, Z6
 #line 18 "kernels.go"
-	VSUBPD Z7, Z1, Z7; VSUBPD Z4, Z8, Z0; VSUBPD Z5, Z9, Z1; VADDPD Z0, Z6, Z0; VMOVUPS Z0, 2048(R14); VADDPD Z1, Z7, Z31; VMOVUPS 2368(R14), Z0
+	VSUBPD Z7, Z1, Z7; VSUBPD Z4, Z8, Z0; VSUBPD Z5, Z9, Z1; VADDPD Z0, Z6, Z0; VMOVUPS Z0, 2112(R14); VADDPD Z1, Z7, Z31; VMOVUPS 2368(R14), Z0
 #line 18 "kernels.go"
 	VADDPD Z10, Z0, Z0; VMOVUPS Z0, 2368(R14); VMOVUPS 2304(R14), Z0; VADDPD Z11, Z0, Z0; VMOVUPS Z0, 2304(R14); LEAQ 1(SI), SI
 #line 18 "kernels.go"
-	SUBQ $202, R13; JGE l33
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R11
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, DI
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, R10; MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R11
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, DI
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R10; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l33
-l32:
+	SUBQ $202, R12; JGE l39; JMP l40
+l38:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+280(SB), Z1; VMOVUPS 2560(R14), Z0; VMULPD Z1, Z0, Z7; VMOVUPS 2624(R14), Z0
 #line 18 "kernels.go"
@@ -6995,7 +7469,7 @@ l32:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+288(SB), Z1; VMOVUPS 2560(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 2624(R14), Z0
 #line 18 "kernels.go"
-	VFMADD231PD Z1, Z0, Z4; VADDPD Z5, Z7, Z5; VADDPD Z4, Z6, Z4; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+136(SB), Z1
+	VFMADD231PD Z1, Z0, Z4; VADDPD Z5, Z7, Z5; VADDPD Z4, Z6, Z4; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+8(SB), Z1
 #line 18 "kernels.go"
 	VMOVUPS 2816(R14), Z0; VADDPD Z1, Z0, Z30; VMOVUPS 2880(R14), Z0; VADDPD Z1, Z0, Z29; VPSLLQ $63, Z30, Z0; VPSLLQ $63, Z29, Z1
 #line 18 "kernels.go"
@@ -7027,16 +7501,14 @@ l32:
 #line 18 "kernels.go"
 	VFMADD231PD Z10, Z7, Z8; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+400(SB), Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+224(SB), Z0; VPBLENDMQ Z1, Z0, K3, Z4; VPBLENDMQ Z1, Z0, K4, Z0; VFMADD231PD Z9, Z5, Z4
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+96(SB), Z0; VPBLENDMQ Z1, Z0, K3, Z4; VPBLENDMQ Z1, Z0, K4, Z0; VFMADD231PD Z9, Z5, Z4
 #line 18 "kernels.go"
 	VFMADD231PD Z10, Z8, Z0; VFMADD213PD 2944(R14), Z11, Z9; VFMADD213PD 2944(R14), Z28, Z10; VFMADD231PD Z9, Z4, Z11; VFMADD231PD Z10, Z0, Z28
 #line 18 "kernels.go"
 	VPSRLQ $1, Z30, Z0; VPSRLQ $1, Z29, Z1; VPSLLQ $63, Z0, Z0; VPSLLQ $63, Z1, Z1; VPXORD Z0, Z11, Z0; VPXORD Z1, Z28, Z1
 #line 18 "kernels.go"
-	VPBLENDMQ Z0, Z2, K1, Z2; VPBLENDMQ Z1, Z3, K2, Z3
-l31:
-#line 18 "kernels.go"
-	VMOVUPS Z2, (R10)(BX*8); VMOVUPS Z3, 64(R10)(BX*8); LEAQ 16(BX), BX; CMPQ R12, BX; JLE l27; SUBQ $518, R13; JGE l28
+	VPBLENDMQ Z0, Z2, K1, Z2; VPBLENDMQ Z1, Z3, K2, Z3; JMP l36
+l40:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -7044,7 +7516,33 @@ l31:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, R10; MOVQ $3, 16(SP); JMP pause
+	MOVQ 48(R14), R14; SUBQ R14, DI
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, R8; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R11
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, DI
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l39
+l41:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R11
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, R8; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -7053,53 +7551,37 @@ resume3:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, R10; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l28
-l27:
+	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l33
+l45:
 #line 18 "kernels.go"
-	LEAQ 4(BX), CX; CMPQ DX, CX; JLE l34
+	MOVQ R8, R9; MOVQ DX, DI; CMPQ SI, DI; JGE l47; MOVQ $16, R10; VMOVUPS volley_sinFloat64Kernel_AVX512Data<>+120(SB), Z29
 #line 18 "kernels.go"
-	MOVQ args+8(FP), CX
-#line 18 "kernels.go"
-	MOVQ (CX), R8; MOVQ 32(CX), SI; MOVQ 24(CX), DI; SHLQ $3, SI; LEAQ (SI)(DI*1), R9; CMPQ R8, R9; JCC l35; MOVQ 8(CX), SI; SHLQ $3, SI
-#line 18 "kernels.go"
-	LEAQ (R8)(SI*1), SI; CMPQ DI, SI; JCS l34
-l35:
-#line 18 "kernels.go"
-	MOVQ 48(CX), SI; CMPQ SI, R9; JCC l36; MOVQ 56(CX), CX; LEAQ (SI)(CX*1), CX; CMPQ DI, CX; JCS l34
-l36:
-#line 18 "kernels.go"
-	LEAQ -16(DX), BX; JMP l26
-l34:
-l25:
-#line 18 "kernels.go"
-	MOVQ R13, R8; CMPQ BX, DX; JGE l37; MOVQ BX, CX; MOVQ R8, R9; MOVQ DX, DI; CMPQ DI, CX; JLE l38; MOVQ $16, R10
-#line 18 "kernels.go"
-	VMOVUPS volley_sinFloat64Kernel_AVX512Data<>+0(SB), Z29; VMOVUPS volley_sinFloat64Kernel_AVX512Data<>+64(SB), Z28
+	VMOVUPS volley_sinFloat64Kernel_AVX512Data<>+184(SB), Z28
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
-	MOVQ (BX), R8; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+128(SB), Z27; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+136(SB), Z12
+	MOVQ (BX), R8; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+0(SB), Z27; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+8(SB), Z12
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+144(SB), Z26; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+152(SB), Z25
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+16(SB), Z26; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+24(SB), Z25
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+160(SB), Z24; VPXORD X23, X23, X23
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+32(SB), Z24; VPXORD X23, X23, X23
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+168(SB), Z22; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+176(SB), Z21
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+40(SB), Z22; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+48(SB), Z21
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+184(SB), Z20; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+192(SB), Z19
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+56(SB), Z20; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+64(SB), Z19
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+200(SB), Z18; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+208(SB), Z17
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+72(SB), Z18; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+80(SB), Z17
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+216(SB), Z16; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+224(SB), Z15
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+88(SB), Z16; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+96(SB), Z15
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+232(SB), Z14; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+240(SB), Z13
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+104(SB), Z14; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+112(SB), Z13
 #line 18 "kernels.go"
-	MOVQ 24(BX), SI
-l39:
+	MOVQ 24(BX), CX
+l49:
 #line 18 "kernels.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z29, K1; VPCMPQ $1, Z0, Z28, K2
+	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z29, K1; VPCMPQ $1, Z0, Z28, K2
 #line 18 "kernels.go"
-	VMOVDQU64.Z (R8)(CX*8), K1, Z10; VMOVDQU64.Z 64(R8)(CX*8), K2, Z11; VMOVUPS Z27, Z9; VFMADD213PD Z12, Z10, Z9; VMOVUPS Z27, Z8
+	VMOVDQU64.Z (R8)(SI*8), K1, Z10; VMOVDQU64.Z 64(R8)(SI*8), K2, Z11; VMOVUPS Z27, Z9; VFMADD213PD Z12, Z10, Z9; VMOVUPS Z27, Z8
 #line 18 "kernels.go"
 	VFMADD213PD Z12, Z11, Z8; VSUBPD Z12, Z9, Z2; VSUBPD Z12, Z8, Z3; VMOVUPS Z10, Z1; VFMADD231PD Z26, Z2, Z1; VMOVUPS Z11, Z0
 #line 18 "kernels.go"
@@ -7115,9 +7597,17 @@ l39:
 #line 18 "kernels.go"
 	VFMADD213PD Z15, Z3, Z0; VFMADD231PD Z1, Z7, Z5; VFMADD231PD Z0, Z6, Z4; VPSLLQ $63, Z9, Z0; VPSLLQ $63, Z8, Z1; VPXORD Z0, Z5, Z2
 #line 18 "kernels.go"
-	VPXORD Z1, Z4, Z3; VPANDD Z14, Z10, Z0; VPANDD Z14, Z11, Z1; VPCMPQ $1, Z0, Z13, K1, K3; VPCMPQ $1, Z1, Z13, K2, K4; KORTESTB K3, K4; JEQ l42
+	VPXORD Z1, Z4, Z3; VPANDD Z14, Z10, Z0; VPANDD Z14, Z11, Z1; VPCMPQ $1, Z0, Z13, K1, K3; VPCMPQ $1, Z1, Z13, K2, K4; KORTESTB K3, K4; JNE l53
+l52:
 #line 18 "kernels.go"
-	VSUBPD Z10, Z10, Z31; VSUBPD Z11, Z11, Z30; VADDPD Z31, Z10, Z0; VMOVUPS Z0, 3456(R14); VADDPD Z30, Z11, Z0; VMOVUPS Z0, 3200(R14)
+	VMOVDQU64 Z2, K1, (CX)(SI*8); VMOVDQU64 Z3, K2, 64(CX)(SI*8); LEAQ 16(SI), SI; CMPQ DI, SI; JLE l48; SUBQ $535, R9; JGE l49; JMP l57
+l48:
+l47:
+#line 18 "kernels.go"
+	MOVQ R9, R8; MOVQ DX, SI; JMP l46
+l53:
+#line 18 "kernels.go"
+	VSUBPD Z10, Z10, Z31; VSUBPD Z11, Z11, Z30; VADDPD Z31, Z10, Z0; VMOVUPS Z0, 3328(R14); VADDPD Z30, Z11, Z0; VMOVUPS Z0, 3200(R14)
 #line 18 "kernels.go"
 	VPXORD X0, X0, X0; VMOVUPS Z0, 5120(R14); VMOVUPS 5120(R14), Z0; VMOVUPS Z0, 4928(R14); VMOVUPS 5120(R14), Z0; VMOVUPS Z0, 4992(R14)
 #line 18 "kernels.go"
@@ -7125,9 +7615,9 @@ l39:
 #line 18 "kernels.go"
 	VMOVUPS 5120(R14), Z0; VMOVUPS Z0, 4736(R14); VMOVUPS 5120(R14), Z0; VMOVUPS Z0, 3968(R14); VMOVUPS 5120(R14), Z0; VMOVUPS Z0, 3840(R14)
 #line 18 "kernels.go"
-	VMOVUPS 5120(R14), Z0; VMOVUPS Z0, 3328(R14); VMOVUPS 5120(R14), Z0; VMOVUPS Z0, 3072(R14); MOVQ $0, R11; KMOVQ K3, K6; KMOVQ K4, K5
+	VMOVUPS 5120(R14), Z0; VMOVUPS Z0, 3456(R14); VMOVUPS 5120(R14), Z0; VMOVUPS Z0, 3072(R14); MOVQ $0, R11; KMOVQ K3, K6; KMOVQ K4, K5
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+232(SB), Z0; VMOVUPS Z0, 4224(R14)
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 4224(R14)
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+248(SB), Z0; VMOVUPS Z0, 4096(R14); MOVQ $24, R13
 #line 18 "kernels.go"
@@ -7136,25 +7626,25 @@ l39:
 	MOVQ 48(BX), R12; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+256(SB), Z0; VMOVUPS Z0, 3712(R14)
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+264(SB), Z0; VMOVUPS Z0, 3584(R14)
-l44:
+l55:
 #line 18 "kernels.go"
-	VMOVUPS 3456(R14), Z0; VPANDD 4224(R14), Z0, Z1; VMOVUPS 3200(R14), Z0; VPANDD 4224(R14), Z0, Z4; VMOVUPS 4928(R14), Z0
+	VMOVUPS 3328(R14), Z0; VPANDD 4224(R14), Z0, Z1; VMOVUPS 3200(R14), Z0; VPANDD 4224(R14), Z0, Z4; VMOVUPS 4928(R14), Z0
 #line 18 "kernels.go"
 	VPBLENDMQ 3968(R14), Z0, K6, Z0; VMOVUPS Z0, 4928(R14); VMOVUPS 4992(R14), Z0; VPBLENDMQ 3840(R14), Z0, K5, Z0; VMOVUPS Z0, 4992(R14)
 #line 18 "kernels.go"
 	VMOVUPS 4416(R14), Z0; VPBLENDMQ Z31, Z0, K6, Z0; VMOVUPS Z0, 4416(R14); VMOVUPS 4480(R14), Z0; VPBLENDMQ Z30, Z0, K5, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 4480(R14); VMOVUPS 4672(R14), Z0; VPBLENDMQ 3328(R14), Z0, K6, Z0; VMOVUPS Z0, 4672(R14); VMOVUPS 4736(R14), Z0
+	VMOVUPS Z0, 4480(R14); VMOVUPS 4672(R14), Z0; VPBLENDMQ 3456(R14), Z0, K6, Z0; VMOVUPS Z0, 4672(R14); VMOVUPS 4736(R14), Z0
 #line 18 "kernels.go"
 	VPBLENDMQ 3072(R14), Z0, K5, Z0; VMOVUPS Z0, 4736(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0
 #line 18 "kernels.go"
-	VCMPPD $1, Z1, Z0, K6, K6; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0; VCMPPD $1, Z4, Z0, K5, K5; KORTESTB K6, K5; JEQ l43
+	VCMPPD $1, Z1, Z0, K6, K6; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0; VCMPPD $1, Z4, Z0, K5, K5; KORTESTB K6, K5; JEQ l54
 #line 18 "kernels.go"
-	VMOVUPS 3456(R14), Z0; VMULPD 4096(R14), Z0, Z0; VMOVUPS Z0, 3456(R14); VMOVUPS 3200(R14), Z0; VMULPD 4096(R14), Z0, Z0; VMOVUPS Z0, 3200(R14)
+	VMOVUPS 3328(R14), Z0; VMULPD 4096(R14), Z0, Z0; VMOVUPS Z0, 3328(R14); VMOVUPS 3200(R14), Z0; VMULPD 4096(R14), Z0, Z0; VMOVUPS Z0, 3200(R14)
 #line 18 "kernels.go"
-	MOVQ R11, BX; CMPQ BX, R13; CMOVQHI R13, BX; VPBROADCASTQ (R12)(BX*8), Z1; VMOVUPS 3456(R14), Z0; VMULPD Z1, Z0, Z7; VMOVUPS 3200(R14), Z0
+	MOVQ R11, BX; CMPQ BX, R13; CMOVQHI R13, BX; VPBROADCASTQ (R12)(BX*8), Z1; VMOVUPS 3328(R14), Z0; VMULPD Z1, Z0, Z7; VMOVUPS 3200(R14), Z0
 #line 18 "kernels.go"
-	VMULPD Z1, Z0, Z4; VMOVUPS Z7, Z11; VMOVUPS 3456(R14), Z0; VFMSUB231PD Z1, Z0, Z11; VMOVUPS Z4, Z10; VMOVUPS 3200(R14), Z0
+	VMULPD Z1, Z0, Z4; VMOVUPS Z7, Z11; VMOVUPS 3328(R14), Z0; VFMSUB231PD Z1, Z0, Z11; VMOVUPS Z4, Z10; VMOVUPS 3200(R14), Z0
 #line 18 "kernels.go"
 	VFMSUB231PD Z1, Z0, Z10; VMULPD 3712(R14), Z7, Z0; VMULPD 3712(R14), Z4, Z1; VRNDSCALEPD $8, Z0, Z0; VRNDSCALEPD $8, Z1, Z1
 #line 18 "kernels.go"
@@ -7162,7 +7652,7 @@ l44:
 #line 18 "kernels.go"
 	VSUBPD Z0, Z8, Z5; VSUBPD Z1, Z9, Z6; VSUBPD Z5, Z31, Z5; VSUBPD Z6, Z30, Z6; VSUBPD Z0, Z7, Z0; VSUBPD Z1, Z4, Z1; VADDPD Z0, Z5, Z4
 #line 18 "kernels.go"
-	VADDPD Z1, Z6, Z1; VMOVUPS 3328(R14), Z0; VADDPD Z4, Z0, Z31; VMOVUPS 3072(R14), Z0; VADDPD Z1, Z0, Z30; VMULPD 3712(R14), Z11, Z0
+	VADDPD Z1, Z6, Z1; VMOVUPS 3456(R14), Z0; VADDPD Z4, Z0, Z31; VMOVUPS 3072(R14), Z0; VADDPD Z1, Z0, Z30; VMULPD 3712(R14), Z11, Z0
 #line 18 "kernels.go"
 	VMULPD 3712(R14), Z10, Z1; VRNDSCALEPD $8, Z0, Z0; VRNDSCALEPD $8, Z1, Z1; VFMADD231PD 3584(R14), Z0, Z11; VFMADD231PD 3584(R14), Z1, Z10
 #line 18 "kernels.go"
@@ -7174,37 +7664,12 @@ l44:
 #line 18 "kernels.go"
 	VSUBPD Z0, Z31, Z4; VSUBPD Z1, Z30, Z5; VSUBPD Z4, Z31, Z6; VSUBPD Z5, Z30, Z7; VSUBPD Z6, Z0, Z6; VSUBPD Z7, Z1, Z7; VSUBPD Z4, Z8, Z0
 #line 18 "kernels.go"
-	VSUBPD Z5, Z9, Z1; VADDPD Z0, Z6, Z0; VMOVUPS Z0, 3328(R14); VADDPD Z1, Z7, Z0; VMOVUPS Z0, 3072(R14); VMOVUPS 3968(R14), Z0
+	VSUBPD Z5, Z9, Z1; VADDPD Z0, Z6, Z0; VMOVUPS Z0, 3456(R14); VADDPD Z1, Z7, Z0; VMOVUPS Z0, 3072(R14); VMOVUPS 3968(R14), Z0
 #line 18 "kernels.go"
 	VADDPD Z10, Z0, Z0; VMOVUPS Z0, 3968(R14); VMOVUPS 3840(R14), Z0; VADDPD Z11, Z0, Z0; VMOVUPS Z0, 3840(R14); LEAQ 1(R11), R11
 #line 18 "kernels.go"
-	SUBQ $202, R9; JGE l44
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, R12
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, R12
-#line 18 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l44
-l43:
+	SUBQ $202, R9; JGE l55; JMP l56
+l54:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+280(SB), Z1; VMOVUPS 4416(R14), Z0; VMULPD Z1, Z0, Z7; VMOVUPS 4480(R14), Z0
 #line 18 "kernels.go"
@@ -7214,7 +7679,7 @@ l43:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+288(SB), Z1; VMOVUPS 4416(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 4480(R14), Z0
 #line 18 "kernels.go"
-	VFMADD231PD Z1, Z0, Z4; VADDPD Z5, Z7, Z5; VADDPD Z4, Z6, Z4; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+136(SB), Z1
+	VFMADD231PD Z1, Z0, Z4; VADDPD Z5, Z7, Z5; VADDPD Z4, Z6, Z4; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+8(SB), Z1
 #line 18 "kernels.go"
 	VMOVUPS 4928(R14), Z0; VADDPD Z1, Z0, Z31; VMOVUPS 4992(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 5248(R14); VPSLLQ $63, Z31, Z1
 #line 18 "kernels.go"
@@ -7246,7 +7711,7 @@ l43:
 #line 18 "kernels.go"
 	VPBLENDMQ Z1, Z0, K5, Z5; VPBLENDMQ Z1, Z0, K6, Z8; VFMADD231PD Z9, Z6, Z5; VFMADD231PD Z10, Z7, Z8
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+400(SB), Z1; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+224(SB), Z0
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+400(SB), Z1; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+96(SB), Z0
 #line 18 "kernels.go"
 	VPBLENDMQ Z1, Z0, K5, Z4; VPBLENDMQ Z1, Z0, K6, Z0; VFMADD231PD Z9, Z5, Z4; VFMADD231PD Z10, Z8, Z0; VFMADD213PD 5120(R14), Z11, Z9
 #line 18 "kernels.go"
@@ -7254,10 +7719,8 @@ l43:
 #line 18 "kernels.go"
 	VPSRLQ $1, Z0, Z0; VPSLLQ $63, Z1, Z1; VPSLLQ $63, Z0, Z0; VPXORD Z1, Z11, Z1; VPXORD Z0, Z30, Z0; VPBLENDMQ Z1, Z2, K3, Z2
 #line 18 "kernels.go"
-	VPBLENDMQ Z0, Z3, K4, Z3
-l42:
-#line 18 "kernels.go"
-	VMOVDQU64 Z2, K1, (SI)(CX*8); VMOVDQU64 Z3, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ DI, CX; JLE l38; SUBQ $537, R9; JGE l39
+	VPBLENDMQ Z0, Z3, K4, Z3; JMP l52
+l56:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -7265,7 +7728,33 @@ l42:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $5, 16(SP); JMP pause
+	MOVQ 48(R14), R14; SUBQ R14, R12
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R8
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, R12
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l55
+l57:
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R8
+#line 18 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 18 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -7274,54 +7763,18 @@ resume5:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
-l38:
+	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l49
+l58:
 #line 18 "kernels.go"
-	MOVQ R9, R8; MOVQ DX, BX
-l37:
-#line 18 "kernels.go"
-	MOVQ AX, DI; CMPQ DX, AX; JLT l6
-l5:
-#line 18 "kernels.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 64(SP), BX; CMPQ BX, 24(SP); JLE l3; SUBQ $1763, R8; JGE l4; MOVQ $6, 16(SP); JMP pause
+	MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 18 "kernels.go"
-	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l4
-l3:
-#line 18 "kernels.go"
-	MOVQ $0, BX
-#line 18 "kernels.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 18 "kernels.go"
-	MOVQ task+0(FP), R8
-#line 18 "kernels.go"
-	MOVQ SI, 136(R8); MOVQ 80(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 88(SP), BX; MOVQ BX, 128(R8)
-#line 18 "kernels.go"
-	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l11:
-#line 18 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 32(SP)
-l13:
-#line 18 "kernels.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 80(SP); JCS l14; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l14:
-#line 18 "kernels.go"
-	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l13; JMP l12
-l21:
-#line 18 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 40(SP)
-l23:
-#line 18 "kernels.go"
-	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 72(SP); JCS l24; MOVQ CX, SI; MOVQ 72(SP), BX; MOVQ BX, 80(SP); MOVQ $4, DI; JMP l1
-l24:
-#line 18 "kernels.go"
-	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l23; JMP l22
+	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
 #line 18 "kernels.go"
-	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ AX, 112(SP); MOVQ DX, 120(SP); MOVQ DI, 128(SP); MOVQ SI, 136(SP); MOVQ R10, 144(SP)
+	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ AX, 96(SP); MOVQ DX, 104(SP); MOVQ DI, 112(SP); MOVQ SI, 120(SP); MOVQ R10, 128(SP)
 #line 18 "kernels.go"
-	VMOVUPS Z29, 5312(R14); VMOVUPS Z28, 5376(R14); KMOVQ K1, 5440(R14); KMOVQ K2, 5504(R14); MOVQ R12, 152(SP); MOVQ R9, 160(SP)
+	VMOVUPS Z29, 5312(R14); VMOVUPS Z28, 5376(R14); KMOVQ K1, 5440(R14); KMOVQ K2, 5504(R14); MOVQ R12, 136(SP); MOVQ R9, 144(SP)
 #line 18 "kernels.go"
 	VMOVUPS Z27, 5568(R14); VMOVUPS Z12, 5632(R14); VMOVUPS Z26, 5696(R14); VMOVUPS Z25, 5760(R14); VMOVUPS Z24, 5824(R14); VMOVUPS Z23, 5888(R14)
 #line 18 "kernels.go"
@@ -7331,15 +7784,15 @@ pause:
 #line 18 "kernels.go"
 	KMOVQ K3, 6720(R14); KMOVQ K4, 6784(R14); VMOVUPS Z31, 6848(R14); VMOVUPS Z30, 6912(R14); KMOVQ K6, 6976(R14); KMOVQ K5, 7040(R14)
 #line 18 "kernels.go"
-	MOVQ R11, 168(SP); MOVQ R8, 176(SP); MOVQ BX, 184(SP); MOVQ CX, 192(SP); MOVQ R13, 200(SP)
+	MOVQ R11, 152(SP); MOVQ R8, 160(SP); MOVQ BX, 168(SP); MOVQ R13, 176(SP); MOVQ CX, 184(SP)
 #line 18 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 18 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), AX
 #line 18 "kernels.go"
-	MOVQ 120(SP), DX; MOVQ 128(SP), DI; MOVQ 136(SP), SI; MOVQ 144(SP), R10; VMOVUPS 5312(R14), Z29; VMOVUPS 5376(R14), Z28; KMOVQ 5440(R14), K1
+	MOVQ 104(SP), DX; MOVQ 112(SP), DI; MOVQ 120(SP), SI; MOVQ 128(SP), R10; VMOVUPS 5312(R14), Z29; VMOVUPS 5376(R14), Z28; KMOVQ 5440(R14), K1
 #line 18 "kernels.go"
-	KMOVQ 5504(R14), K2; MOVQ 152(SP), R12; MOVQ 160(SP), R9; VMOVUPS 5568(R14), Z27; VMOVUPS 5632(R14), Z12; VMOVUPS 5696(R14), Z26
+	KMOVQ 5504(R14), K2; MOVQ 136(SP), R12; MOVQ 144(SP), R9; VMOVUPS 5568(R14), Z27; VMOVUPS 5632(R14), Z12; VMOVUPS 5696(R14), Z26
 #line 18 "kernels.go"
 	VMOVUPS 5760(R14), Z25; VMOVUPS 5824(R14), Z24; VMOVUPS 5888(R14), Z23; VMOVUPS 5952(R14), Z22; VMOVUPS 6016(R14), Z21; VMOVUPS 6080(R14), Z20
 #line 18 "kernels.go"
@@ -7347,9 +7800,9 @@ pause:
 #line 18 "kernels.go"
 	VMOVUPS 6528(R14), Z13; VMOVUPS 6592(R14), Z2; VMOVUPS 6656(R14), Z3; KMOVQ 6720(R14), K3; KMOVQ 6784(R14), K4; VMOVUPS 6848(R14), Z31
 #line 18 "kernels.go"
-	VMOVUPS 6912(R14), Z30; KMOVQ 6976(R14), K6; KMOVQ 7040(R14), K5; MOVQ 168(SP), R11; MOVQ 176(SP), R8; MOVQ 184(SP), BX; MOVQ 192(SP), CX
+	VMOVUPS 6912(R14), Z30; KMOVQ 6976(R14), K6; KMOVQ 7040(R14), K5; MOVQ 152(SP), R11; MOVQ 160(SP), R8; MOVQ 168(SP), BX; MOVQ 176(SP), R13
 #line 18 "kernels.go"
-	MOVQ 200(SP), R13; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 184(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 18 "kernels.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:

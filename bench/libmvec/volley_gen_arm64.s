@@ -3,193 +3,83 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-DATA volley_expFloat32Kernel_NEONData<>+0(SB)/8, $0x100000000
-DATA volley_expFloat32Kernel_NEONData<>+8(SB)/8, $0x300000002
-DATA volley_expFloat32Kernel_NEONData<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_expFloat32Kernel_NEONData<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_expFloat32Kernel_NEONData<>+32(SB)/8, $0x4b4000004b400000
-DATA volley_expFloat32Kernel_NEONData<>+40(SB)/8, $0x4b4000004b400000
-DATA volley_expFloat32Kernel_NEONData<>+48(SB)/8, $0xbf317218bf317218
-DATA volley_expFloat32Kernel_NEONData<>+56(SB)/8, $0xbf317218bf317218
-DATA volley_expFloat32Kernel_NEONData<>+64(SB)/8, $0x3102e3083102e308
-DATA volley_expFloat32Kernel_NEONData<>+72(SB)/8, $0x3102e3083102e308
-DATA volley_expFloat32Kernel_NEONData<>+80(SB)/8, $0x3ab5b8d43ab5b8d4
-DATA volley_expFloat32Kernel_NEONData<>+88(SB)/8, $0x3ab5b8d43ab5b8d4
-DATA volley_expFloat32Kernel_NEONData<>+96(SB)/8, $0x3c0913e13c0913e1
-DATA volley_expFloat32Kernel_NEONData<>+104(SB)/8, $0x3c0913e13c0913e1
-DATA volley_expFloat32Kernel_NEONData<>+112(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_expFloat32Kernel_NEONData<>+120(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_expFloat32Kernel_NEONData<>+128(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_expFloat32Kernel_NEONData<>+136(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_expFloat32Kernel_NEONData<>+144(SB)/8, $0x3effffff3effffff
-DATA volley_expFloat32Kernel_NEONData<>+152(SB)/8, $0x3effffff3effffff
-DATA volley_expFloat32Kernel_NEONData<>+160(SB)/8, $0x3f8000003f800000
-DATA volley_expFloat32Kernel_NEONData<>+168(SB)/8, $0x3f8000003f800000
-DATA volley_expFloat32Kernel_NEONData<>+176(SB)/8, $0x7fffffff7fffffff
-DATA volley_expFloat32Kernel_NEONData<>+184(SB)/8, $0x7fffffff7fffffff
-DATA volley_expFloat32Kernel_NEONData<>+192(SB)/8, $0x42ac000042ac0000
-DATA volley_expFloat32Kernel_NEONData<>+200(SB)/8, $0x42ac000042ac0000
-DATA volley_expFloat32Kernel_NEONData<>+208(SB)/8, $0xc2d20000c2d20000
-DATA volley_expFloat32Kernel_NEONData<>+216(SB)/8, $0xc2d20000c2d20000
-DATA volley_expFloat32Kernel_NEONData<>+224(SB)/8, $0x42d2000042d20000
-DATA volley_expFloat32Kernel_NEONData<>+232(SB)/8, $0x42d2000042d20000
-DATA volley_expFloat32Kernel_NEONData<>+240(SB)/8, $0x3f0000003f000000
-DATA volley_expFloat32Kernel_NEONData<>+248(SB)/8, $0x3f0000003f000000
-DATA volley_expFloat32Kernel_NEONData<>+256(SB)/8, $0x200000001
-DATA volley_expFloat32Kernel_NEONData<>+264(SB)/8, $0x800000004
+DATA volley_expFloat32Kernel_NEONData<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_expFloat32Kernel_NEONData<>+8(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_expFloat32Kernel_NEONData<>+16(SB)/8, $0x4b4000004b400000
+DATA volley_expFloat32Kernel_NEONData<>+24(SB)/8, $0x4b4000004b400000
+DATA volley_expFloat32Kernel_NEONData<>+32(SB)/8, $0xbf317218bf317218
+DATA volley_expFloat32Kernel_NEONData<>+40(SB)/8, $0xbf317218bf317218
+DATA volley_expFloat32Kernel_NEONData<>+48(SB)/8, $0x3102e3083102e308
+DATA volley_expFloat32Kernel_NEONData<>+56(SB)/8, $0x3102e3083102e308
+DATA volley_expFloat32Kernel_NEONData<>+64(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_expFloat32Kernel_NEONData<>+72(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_expFloat32Kernel_NEONData<>+80(SB)/8, $0x3c0913e13c0913e1
+DATA volley_expFloat32Kernel_NEONData<>+88(SB)/8, $0x3c0913e13c0913e1
+DATA volley_expFloat32Kernel_NEONData<>+96(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_expFloat32Kernel_NEONData<>+104(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_expFloat32Kernel_NEONData<>+112(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_expFloat32Kernel_NEONData<>+120(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_expFloat32Kernel_NEONData<>+128(SB)/8, $0x3effffff3effffff
+DATA volley_expFloat32Kernel_NEONData<>+136(SB)/8, $0x3effffff3effffff
+DATA volley_expFloat32Kernel_NEONData<>+144(SB)/8, $0x3f8000003f800000
+DATA volley_expFloat32Kernel_NEONData<>+152(SB)/8, $0x3f8000003f800000
+DATA volley_expFloat32Kernel_NEONData<>+160(SB)/8, $0x7fffffff7fffffff
+DATA volley_expFloat32Kernel_NEONData<>+168(SB)/8, $0x7fffffff7fffffff
+DATA volley_expFloat32Kernel_NEONData<>+176(SB)/8, $0x42ac000042ac0000
+DATA volley_expFloat32Kernel_NEONData<>+184(SB)/8, $0x42ac000042ac0000
+DATA volley_expFloat32Kernel_NEONData<>+192(SB)/8, $0x100000000
+DATA volley_expFloat32Kernel_NEONData<>+200(SB)/8, $0x300000002
+DATA volley_expFloat32Kernel_NEONData<>+208(SB)/8, $0x200000001
+DATA volley_expFloat32Kernel_NEONData<>+216(SB)/8, $0x800000004
+DATA volley_expFloat32Kernel_NEONData<>+224(SB)/8, $0xc2d20000c2d20000
+DATA volley_expFloat32Kernel_NEONData<>+232(SB)/8, $0xc2d20000c2d20000
+DATA volley_expFloat32Kernel_NEONData<>+240(SB)/8, $0x42d2000042d20000
+DATA volley_expFloat32Kernel_NEONData<>+248(SB)/8, $0x42d2000042d20000
+DATA volley_expFloat32Kernel_NEONData<>+256(SB)/8, $0x3f0000003f000000
+DATA volley_expFloat32Kernel_NEONData<>+264(SB)/8, $0x3f0000003f000000
 GLOBL volley_expFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $272
 
 #line 12 "kernels.go"
-TEXT ·volley_expFloat32Kernel_NEON(SB), 0, $2856-24
+TEXT ·volley_expFloat32Kernel_NEON(SB), 0, $2840-24
 #line 12 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $800, RSP, R26; MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5
+	NO_LOCAL_POINTERS; ADD $784, RSP, R26; MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R5
 #line 12 "kernels.go"
 	MOVD task+0(FP), R0
 #line 12 "kernels.go"
-	MOVD 16(R0), R14; MOVD 24(R0), R19; CMP R14, R19; BLE l3; MOVD 0(R0), R15; MOVD 8(R0), R10
-#line 12 "kernels.go"
-	MOVD args+8(FP), R0
-#line 12 "kernels.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R15; CSEL LT, R1, R15, R1; CMP R0, R10
-#line 12 "kernels.go"
-	CSEL LT, R10, R0, R0; CMP R0, R1; CSEL LT, R1, R10, R20; CMP R0, R1; CSEL LT, R0, R10, R9
+	MOVD 16(R0), R14; MOVD 24(R0), R15
 l4:
 #line 12 "kernels.go"
-	MOVD R15, R0; MOVD R20, R4
-l6:
+	MOVD task+0(FP), R0
 #line 12 "kernels.go"
-	CMP R4, R0; BGE l7; MOVD R0, R2; MOVD R4, R6; MOVD R14, R24; CMP R2, R6; BLE l8; MOVD $4, R13; FMOVQ 0(R25), F18
-#line 12 "kernels.go"
-	MOVD args+8(FP), R1
-#line 12 "kernels.go"
-	MOVD 8(R1), R22; MOVD $3, R23; CMP $3, R22; CSEL LO, R23, R22, R0; SUB $3, R0, R12; MOVD 0(R1), R11; FMOVQ 16(R25), F17; FMOVQ 32(R25), F7
-#line 12 "kernels.go"
-	FMOVQ 48(R25), F16; FMOVQ 64(R25), F15; FMOVQ 80(R25), F14; FMOVQ 96(R25), F13; FMOVQ 112(R25), F12; FMOVQ 128(R25), F11; FMOVQ 144(R25), F10
-#line 12 "kernels.go"
-	FMOVQ 160(R25), F6; FMOVQ 176(R25), F9; FMOVQ 192(R25), F8; MOVD 32(R1), R21; CMP $3, R21; CSEL LO, R23, R21, R0; SUB $3, R0, R8
-#line 12 "kernels.go"
-	MOVD 24(R1), R7
-l9:
-#line 12 "kernels.go"
-	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb23405 /* cmgt v5.4s, v0.4s, v18.4s */
-#line 12 "kernels.go"
-	CMP R2, R12; BLS l11
-l12:
-#line 12 "kernels.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
-#line 12 "kernels.go"
-	CBNZ R3, l15; ADD R2<<2, R11, R0; FMOVQ 0(R0), F4; JMP l16
-l15:
-#line 12 "kernels.go"
-	ADD R2<<2, R11, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
-#line 12 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */
-#line 12 "kernels.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
-#line 12 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
-l16:
-#line 12 "kernels.go"
-	VMOV V7.B16, V3.B16; WORD $0x4e31cc83 /* fmla v3.4s, v4.4s, v17.4s */; WORD $0x4ea7d461 /* fsub v1.4s, v3.4s, v7.4s */; VMOV V4.B16, V0.B16
-#line 12 "kernels.go"
-	WORD $0x4e30cc20 /* fmla v0.4s, v1.4s, v16.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; VMOV V13.B16, V1.B16
-#line 12 "kernels.go"
-	WORD $0x4e20cdc1 /* fmla v1.4s, v14.4s, v0.4s */; VMOV V12.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V11.B16, V1.B16
-#line 12 "kernels.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V10.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V6.B16, V1.B16
-#line 12 "kernels.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V6.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
-#line 12 "kernels.go"
-	WORD $0x4f375460 /* shl v0.4s, v3.4s, #23 */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
-#line 12 "kernels.go"
-	WORD $0x4e291c80 /* and v0.16b, v4.16b, v9.16b */; WORD $0x4ea83400 /* cmgt v0.4s, v0.4s, v8.4s */
-#line 12 "kernels.go"
-	WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 12 "kernels.go"
-	CBZ R0, l19; FMOVQ 208(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 224(R25), F0
-#line 12 "kernels.go"
-	WORD $0x4ea0f460 /* fmin v0.4s, v3.4s, v0.4s */; FMOVQ 16(R25), F3; FMOVQ 32(R25), F20; VMOV V20.B16, V22.B16
-#line 12 "kernels.go"
-	WORD $0x4e23cc16 /* fmla v22.4s, v0.4s, v3.4s */; WORD $0x4eb4d6d5 /* fsub v21.4s, v22.4s, v20.4s */; FMOVQ 48(R25), F3
-#line 12 "kernels.go"
-	WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; FMOVQ 64(R25), F3; WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; FMOVQ 80(R25), F4
-#line 12 "kernels.go"
-	FMOVQ 96(R25), F3; WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; FMOVQ 112(R25), F4; WORD $0x4e20cc64 /* fmla v4.4s, v3.4s, v0.4s */
-#line 12 "kernels.go"
-	FMOVQ 128(R25), F3; WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; FMOVQ 144(R25), F4; WORD $0x4e20cc64 /* fmla v4.4s, v3.4s, v0.4s */
-#line 12 "kernels.go"
-	FMOVQ 160(R25), F19; VMOV V19.B16, V3.B16; WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V19.B16, V4.B16
-#line 12 "kernels.go"
-	WORD $0x4e20cc64 /* fmla v4.4s, v3.4s, v0.4s */; FMOVQ 240(R25), F3; VMOV V20.B16, V0.B16; WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */
-#line 12 "kernels.go"
-	WORD $0x4f375403 /* shl v3.4s, v0.4s, #23 */; WORD $0x4eb38475 /* add v21.4s, v3.4s, v19.4s */
-#line 12 "kernels.go"
-	WORD $0x4eb4d400 /* fsub v0.4s, v0.4s, v20.4s */; WORD $0x6ea0f800 /* fneg v0.4s, v0.4s */; WORD $0x4e20d6c0 /* fadd v0.4s, v22.4s, v0.4s */
-#line 12 "kernels.go"
-	WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4eb38403 /* add v3.4s, v0.4s, v19.4s */
-#line 12 "kernels.go"
-	WORD $0x6e35dc80 /* fmul v0.4s, v4.4s, v21.4s */; WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */
-#line 12 "kernels.go"
-	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */
-l19:
-#line 12 "kernels.go"
-	CMP R2, R8; BLS l21
-l22:
-#line 12 "kernels.go"
-	CBNZ R3, l25; ADD R2<<2, R7, R0; FMOVQ F2, 0(R0); JMP l26
-l25:
-#line 12 "kernels.go"
-	ADD R2<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
-#line 12 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
-#line 12 "kernels.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
-#line 12 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l26:
-#line 12 "kernels.go"
-	ADD $4, R2, R2; CMP R2, R6; BLE l8; SUB $244, R5, R5; TBZ $63, R5, l9
-#line 12 "kernels.go"
-	MOVD args+8(FP), R17
-#line 12 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R11
-#line 12 "kernels.go"
-	MOVD args+8(FP), R17
-#line 12 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 12 "kernels.go"
-	MOVD args+8(FP), R17
-#line 12 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R11
-#line 12 "kernels.go"
-	MOVD args+8(FP), R17
-#line 12 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R7; ADD $800, RSP, R26; MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
-l8:
-#line 12 "kernels.go"
-	MOVD R4, R0; CMP R10, R4; BEQ l5
-l7:
-#line 12 "kernels.go"
-	MOVD R0, R1; SUB $15, R9, R0; MOVD R0, R6; CMP R6, R1; BGE l27
+	MOVD 0(R0), R2; MOVD 8(R0), R9
 #line 12 "kernels.go"
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
-	MOVD 0(R0), R8; FMOVQ 16(R25), F30; FMOVQ 32(R25), F20; FMOVQ 48(R25), F29; FMOVQ 64(R25), F28; FMOVQ 80(R25), F27; FMOVQ 96(R25), F26
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R9
 #line 12 "kernels.go"
-	FMOVQ 112(R25), F25; FMOVQ 128(R25), F24; FMOVQ 144(R25), F23; FMOVQ 160(R25), F19; FMOVQ 176(R25), F22; FMOVQ 192(R25), F21; MOVD 24(R0), R7
-l28:
+	CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R4; CMP R0, R1; CSEL LT, R0, R9, R10
+l6:
 #line 12 "kernels.go"
-	CMP R1, R6; BLE l29
-l30:
+	CMP R4, R2; BLT l7
+l8:
 #line 12 "kernels.go"
-	ADD R1<<2, R8, R0; FMOVQ 0(R0), F15; FMOVQ 16(R0), F16; FMOVQ 32(R0), F17; FMOVQ 48(R0), F18; VMOV V20.B16, V14.B16
+	SUB $15, R10, R0; MOVD R0, R6; CMP R6, R2; BGE l31
 #line 12 "kernels.go"
-	WORD $0x4e3ecdee /* fmla v14.4s, v15.4s, v30.4s */; VMOV V20.B16, V13.B16; WORD $0x4e3ece0d /* fmla v13.4s, v16.4s, v30.4s */
+	MOVD args+8(FP), R0
 #line 12 "kernels.go"
-	VMOV V20.B16, V12.B16; WORD $0x4e3ece2c /* fmla v12.4s, v17.4s, v30.4s */; VMOV V20.B16, V11.B16
+	MOVD 0(R0), R8; FMOVQ 0(R25), F30; FMOVQ 16(R25), F20; FMOVQ 32(R25), F29; FMOVQ 48(R25), F28; FMOVQ 64(R25), F27; FMOVQ 80(R25), F26
 #line 12 "kernels.go"
-	WORD $0x4e3ece4b /* fmla v11.4s, v18.4s, v30.4s */; WORD $0x4eb4d5c0 /* fsub v0.4s, v14.4s, v20.4s */
+	FMOVQ 96(R25), F25; FMOVQ 112(R25), F24; FMOVQ 128(R25), F23; FMOVQ 144(R25), F19; FMOVQ 160(R25), F22; FMOVQ 176(R25), F21; MOVD 24(R0), R7
+l32:
+l34:
+#line 12 "kernels.go"
+	ADD R2<<2, R8, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F15; FMOVQ 16(R0), F16; FMOVQ 32(R0), F17; FMOVQ 48(R0), F18
+#line 12 "kernels.go"
+	VMOV V20.B16, V14.B16; WORD $0x4e3ecdee /* fmla v14.4s, v15.4s, v30.4s */; VMOV V20.B16, V13.B16
+#line 12 "kernels.go"
+	WORD $0x4e3ece0d /* fmla v13.4s, v16.4s, v30.4s */; VMOV V20.B16, V12.B16; WORD $0x4e3ece2c /* fmla v12.4s, v17.4s, v30.4s */
+#line 12 "kernels.go"
+	VMOV V20.B16, V11.B16; WORD $0x4e3ece4b /* fmla v11.4s, v18.4s, v30.4s */; WORD $0x4eb4d5c0 /* fsub v0.4s, v14.4s, v20.4s */
 #line 12 "kernels.go"
 	WORD $0x4eb4d5a1 /* fsub v1.4s, v13.4s, v20.4s */; WORD $0x4eb4d582 /* fsub v2.4s, v12.4s, v20.4s */
 #line 12 "kernels.go"
@@ -243,174 +133,83 @@ l30:
 #line 12 "kernels.go"
 	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 12 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l33; FMOVQ 208(R25), F0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l38
+l37:
 #line 12 "kernels.go"
-	WORD $0x4e20f5e1 /* fmax v1.4s, v15.4s, v0.4s */; WORD $0x4e20f60a /* fmax v10.4s, v16.4s, v0.4s */
+	ADD R2<<2, R7, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F7, 0(R0); FMOVQ F6, 16(R0); FMOVQ F8, 32(R0); FMOVQ F9, 48(R0)
 #line 12 "kernels.go"
-	WORD $0x4e20f62b /* fmax v11.4s, v17.4s, v0.4s */; WORD $0x4e20f64c /* fmax v12.4s, v18.4s, v0.4s */; FMOVQ 224(R25), F0
-#line 12 "kernels.go"
-	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f54f /* fmin v15.4s, v10.4s, v0.4s */
-#line 12 "kernels.go"
-	WORD $0x4ea0f570 /* fmin v16.4s, v11.4s, v0.4s */; WORD $0x4ea0f592 /* fmin v18.4s, v12.4s, v0.4s */; FMOVQ 16(R25), F1; FMOVQ 32(R25), F17
-#line 12 "kernels.go"
-	FMOVQ F17, 352(RSP); FMOVQ 352(RSP), F0; WORD $0x4e21cdc0 /* fmla v0.4s, v14.4s, v1.4s */; FMOVQ F0, 352(RSP); FMOVQ F17, 336(RSP)
-#line 12 "kernels.go"
-	FMOVQ 336(RSP), F0; WORD $0x4e21cde0 /* fmla v0.4s, v15.4s, v1.4s */; FMOVQ F0, 336(RSP); FMOVQ F17, 320(RSP); FMOVQ 320(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e21ce00 /* fmla v0.4s, v16.4s, v1.4s */; FMOVQ F0, 320(RSP); FMOVQ F17, 304(RSP); FMOVQ 304(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e21ce40 /* fmla v0.4s, v18.4s, v1.4s */; FMOVQ F0, 304(RSP); FMOVQ 352(RSP), F0; WORD $0x4eb1d41f /* fsub v31.4s, v0.4s, v17.4s */
-#line 12 "kernels.go"
-	FMOVQ 336(RSP), F0; WORD $0x4eb1d400 /* fsub v0.4s, v0.4s, v17.4s */; FMOVQ F0, 256(RSP); FMOVQ 320(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4eb1d400 /* fsub v0.4s, v0.4s, v17.4s */; FMOVQ F0, 272(RSP); FMOVQ 304(RSP), F0; WORD $0x4eb1d400 /* fsub v0.4s, v0.4s, v17.4s */
-#line 12 "kernels.go"
-	FMOVQ F0, 288(RSP); FMOVQ 48(R25), F1; WORD $0x4e21cfee /* fmla v14.4s, v31.4s, v1.4s */; FMOVQ 256(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 272(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */; FMOVQ 288(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */; FMOVQ 64(R25), F1; WORD $0x4e21cfee /* fmla v14.4s, v31.4s, v1.4s */; FMOVQ 256(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 272(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */; FMOVQ 288(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */; FMOVQ 80(R25), F0; FMOVQ 96(R25), F1; VMOV V1.B16, V10.B16
-#line 12 "kernels.go"
-	WORD $0x4e2ecc0a /* fmla v10.4s, v0.4s, v14.4s */; VMOV V1.B16, V11.B16; WORD $0x4e2fcc0b /* fmla v11.4s, v0.4s, v15.4s */
-#line 12 "kernels.go"
-	VMOV V1.B16, V12.B16; WORD $0x4e30cc0c /* fmla v12.4s, v0.4s, v16.4s */; WORD $0x4e32cc01 /* fmla v1.4s, v0.4s, v18.4s */; FMOVQ 112(R25), F0
-#line 12 "kernels.go"
-	VMOV V0.B16, V13.B16; WORD $0x4e2ecd4d /* fmla v13.4s, v10.4s, v14.4s */; VMOV V0.B16, V10.B16
-#line 12 "kernels.go"
-	WORD $0x4e2fcd6a /* fmla v10.4s, v11.4s, v15.4s */; VMOV V0.B16, V11.B16; WORD $0x4e30cd8b /* fmla v11.4s, v12.4s, v16.4s */
-#line 12 "kernels.go"
-	WORD $0x4e32cc20 /* fmla v0.4s, v1.4s, v18.4s */; FMOVQ 128(R25), F1; VMOV V1.B16, V12.B16; WORD $0x4e2ecdac /* fmla v12.4s, v13.4s, v14.4s */
-#line 12 "kernels.go"
-	VMOV V1.B16, V13.B16; WORD $0x4e2fcd4d /* fmla v13.4s, v10.4s, v15.4s */; VMOV V1.B16, V10.B16
-#line 12 "kernels.go"
-	WORD $0x4e30cd6a /* fmla v10.4s, v11.4s, v16.4s */; WORD $0x4e32cc01 /* fmla v1.4s, v0.4s, v18.4s */; FMOVQ 144(R25), F0; VMOV V0.B16, V11.B16
-#line 12 "kernels.go"
-	WORD $0x4e2ecd8b /* fmla v11.4s, v12.4s, v14.4s */; VMOV V0.B16, V12.B16; WORD $0x4e2fcdac /* fmla v12.4s, v13.4s, v15.4s */
-#line 12 "kernels.go"
-	VMOV V0.B16, V13.B16; WORD $0x4e30cd4d /* fmla v13.4s, v10.4s, v16.4s */; WORD $0x4e32cc20 /* fmla v0.4s, v1.4s, v18.4s */
-#line 12 "kernels.go"
-	FMOVQ 160(R25), F10; VMOV V10.B16, V1.B16; WORD $0x4e2ecd61 /* fmla v1.4s, v11.4s, v14.4s */; VMOV V10.B16, V11.B16
-#line 12 "kernels.go"
-	WORD $0x4e2fcd8b /* fmla v11.4s, v12.4s, v15.4s */; VMOV V10.B16, V12.B16; WORD $0x4e30cdac /* fmla v12.4s, v13.4s, v16.4s */
-#line 12 "kernels.go"
-	VMOV V10.B16, V13.B16; WORD $0x4e32cc0d /* fmla v13.4s, v0.4s, v18.4s */; FMOVQ F10, 240(RSP); FMOVQ 240(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ F0, 240(RSP); FMOVQ F10, 224(RSP); FMOVQ 224(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e2fcd60 /* fmla v0.4s, v11.4s, v15.4s */; FMOVQ F0, 224(RSP); FMOVQ F10, 208(RSP); FMOVQ 208(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e30cd80 /* fmla v0.4s, v12.4s, v16.4s */; FMOVQ F0, 208(RSP); FMOVQ F10, 192(RSP); FMOVQ 192(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e32cda0 /* fmla v0.4s, v13.4s, v18.4s */; FMOVQ F0, 192(RSP); FMOVQ 240(R25), F1; VMOV V17.B16, V16.B16
-#line 12 "kernels.go"
-	WORD $0x4e21cff0 /* fmla v16.4s, v31.4s, v1.4s */; VMOV V17.B16, V15.B16; FMOVQ 256(RSP), F0; WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */
-#line 12 "kernels.go"
-	VMOV V17.B16, V13.B16; FMOVQ 272(RSP), F0; WORD $0x4e21cc0d /* fmla v13.4s, v0.4s, v1.4s */; VMOV V17.B16, V11.B16; FMOVQ 288(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4f375600 /* shl v0.4s, v16.4s, #23 */; WORD $0x4f3755e1 /* shl v1.4s, v15.4s, #23 */
-#line 12 "kernels.go"
-	WORD $0x4f3755ac /* shl v12.4s, v13.4s, #23 */; WORD $0x4f37556e /* shl v14.4s, v11.4s, #23 */
-#line 12 "kernels.go"
-	WORD $0x4eaa8412 /* add v18.4s, v0.4s, v10.4s */; WORD $0x4eaa843f /* add v31.4s, v1.4s, v10.4s */
-#line 12 "kernels.go"
-	WORD $0x4eaa8580 /* add v0.4s, v12.4s, v10.4s */; FMOVQ F0, 368(RSP); WORD $0x4eaa85c0 /* add v0.4s, v14.4s, v10.4s */; FMOVQ F0, 384(RSP)
-#line 12 "kernels.go"
-	WORD $0x4eb1d600 /* fsub v0.4s, v16.4s, v17.4s */; WORD $0x4eb1d5e1 /* fsub v1.4s, v15.4s, v17.4s */
-#line 12 "kernels.go"
-	WORD $0x4eb1d5ac /* fsub v12.4s, v13.4s, v17.4s */; WORD $0x4eb1d56b /* fsub v11.4s, v11.4s, v17.4s */
-#line 12 "kernels.go"
-	WORD $0x6ea0f80d /* fneg v13.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f98c /* fneg v12.4s, v12.4s */
-#line 12 "kernels.go"
-	WORD $0x6ea0f96e /* fneg v14.4s, v11.4s */; FMOVQ 352(RSP), F0; WORD $0x4e2dd40d /* fadd v13.4s, v0.4s, v13.4s */; FMOVQ 336(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e21d40b /* fadd v11.4s, v0.4s, v1.4s */; FMOVQ 320(RSP), F0; WORD $0x4e2cd40c /* fadd v12.4s, v0.4s, v12.4s */; FMOVQ 304(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e2ed400 /* fadd v0.4s, v0.4s, v14.4s */; WORD $0x4f3755a1 /* shl v1.4s, v13.4s, #23 */
-#line 12 "kernels.go"
-	WORD $0x4f37556b /* shl v11.4s, v11.4s, #23 */; WORD $0x4f37558c /* shl v12.4s, v12.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
-#line 12 "kernels.go"
-	WORD $0x4eaa842d /* add v13.4s, v1.4s, v10.4s */; WORD $0x4eaa856e /* add v14.4s, v11.4s, v10.4s */
-#line 12 "kernels.go"
-	WORD $0x4eaa858f /* add v15.4s, v12.4s, v10.4s */; WORD $0x4eaa8410 /* add v16.4s, v0.4s, v10.4s */; FMOVQ 240(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x6e32dc0c /* fmul v12.4s, v0.4s, v18.4s */; FMOVQ 224(RSP), F0; WORD $0x6e3fdc0a /* fmul v10.4s, v0.4s, v31.4s */; FMOVQ 208(RSP), F0
-#line 12 "kernels.go"
-	FMOVQ 368(RSP), F1; WORD $0x6e21dc0b /* fmul v11.4s, v0.4s, v1.4s */; FMOVQ 192(RSP), F0; FMOVQ 384(RSP), F1
-#line 12 "kernels.go"
-	WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e2cdda1 /* fmul v1.4s, v13.4s, v12.4s */
-#line 12 "kernels.go"
-	WORD $0x6e2addca /* fmul v10.4s, v14.4s, v10.4s */; WORD $0x6e2bddeb /* fmul v11.4s, v15.4s, v11.4s */
-#line 12 "kernels.go"
-	WORD $0x6e20de00 /* fmul v0.4s, v16.4s, v0.4s */; WORD $0x6ea41c27 /* bit v7.16b, v1.16b, v4.16b */
-#line 12 "kernels.go"
-	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
-#line 12 "kernels.go"
-	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */
+	ADD $16, R2, R2; CMP R2, R6; BLE l33; SUB $396, R5, R5; TBZ $63, R5, l34; JMP l39
 l33:
 #line 12 "kernels.go"
-	ADD R1<<2, R7, R0; FMOVQ F7, 0(R0); FMOVQ F6, 16(R0); FMOVQ F8, 32(R0); FMOVQ F9, 48(R0); ADD $16, R1, R1; CMP R1, R6; BLE l29
-#line 12 "kernels.go"
-	SUB $394, R5, R5; TBZ $63, R5, l30
-#line 12 "kernels.go"
-	MOVD args+8(FP), R17
-#line 12 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R8
-#line 12 "kernels.go"
-	MOVD args+8(FP), R17
-#line 12 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 12 "kernels.go"
-	MOVD args+8(FP), R17
-#line 12 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R8
-#line 12 "kernels.go"
-	MOVD args+8(FP), R17
-#line 12 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R7; ADD $800, RSP, R26; MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
-l29:
-#line 12 "kernels.go"
-	CMP R1, R9; BLE l34
+	CMP R2, R10; BLE l40
 #line 12 "kernels.go"
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
-	MOVD 0(R0), R4; MOVD 32(R0), R2; MOVD 24(R0), R3; LSL $2, R2, R2; ADD R3, R2, R2; CMP R2, R4; BHS l35; MOVD 8(R0), R0; LSL $2, R0, R0
+	MOVD 0(R0), R4; MOVD 32(R0), R1; MOVD 24(R0), R3; LSL $2, R1, R1; ADD R3, R1, R1; CMP R1, R4; BHS l41; MOVD 8(R0), R0; LSL $2, R0, R0
 #line 12 "kernels.go"
-	ADD R0, R4, R0; CMP R0, R3; BLO l34
-l35:
+	ADD R0, R4, R0; CMP R0, R3; BLO l40
+l41:
 #line 12 "kernels.go"
-	SUB $16, R9, R1; JMP l28
-l34:
-l27:
+	SUB $16, R10, R2; JMP l32
+l40:
+l31:
 #line 12 "kernels.go"
-	MOVD R1, R0; CMP R9, R0; BGE l36; MOVD R0, R2; MOVD R9, R4; CMP R2, R4; BLE l37; MOVD $4, R8; FMOVQ 0(R25), F18
+	CMP R10, R2; BLT l42
+l43:
 #line 12 "kernels.go"
-	MOVD args+8(FP), R0
+	MOVD R9, R4; CMP R9, R10; BLT l6
+l5:
 #line 12 "kernels.go"
-	MOVD 0(R0), R7; FMOVQ 16(R25), F17; FMOVQ 32(R25), F7; FMOVQ 48(R25), F16; FMOVQ 64(R25), F15; FMOVQ 80(R25), F14; FMOVQ 96(R25), F13
+	ADD $1, R14, R14; CMP R14, R15; BLE l3; SUB $1019, R5, R5; TBZ $63, R5, l4; JMP l56
+l3:
 #line 12 "kernels.go"
-	FMOVQ 112(R25), F12; FMOVQ 128(R25), F11; FMOVQ 144(R25), F10; FMOVQ 160(R25), F6; FMOVQ 176(R25), F9; FMOVQ 192(R25), F8; MOVD 24(R0), R6
-l38:
+	MOVD $0, R0
 #line 12 "kernels.go"
-	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb23405 /* cmgt v5.4s, v0.4s, v18.4s */
+	MOVD R0, ret+16(FP)
+#line 12 "kernels.go"
+	RET
+l1:
+#line 12 "kernels.go"
+	MOVD task+0(FP), R2
+#line 12 "kernels.go"
+	MOVD R1, 136(R2); MOVD R21, 144(R2); MOVD R0, 120(R2); MOVD R23, 128(R2)
+#line 12 "kernels.go"
+	MOVD R22, ret+16(FP)
+#line 12 "kernels.go"
+	RET
+l7:
+#line 12 "kernels.go"
+	MOVD R4, R6; MOVD R14, R23; CMP R6, R2; BGE l9; MOVD $4, R13; FMOVQ 192(R25), F18
+#line 12 "kernels.go"
+	MOVD args+8(FP), R1
+#line 12 "kernels.go"
+	MOVD 8(R1), R21; MOVD $3, R22; CMP $3, R21; CSEL LO, R22, R21, R0; SUB $3, R0, R12; MOVD 0(R1), R11; FMOVQ 0(R25), F17; FMOVQ 16(R25), F7
+#line 12 "kernels.go"
+	FMOVQ 32(R25), F16; FMOVQ 48(R25), F15; FMOVQ 64(R25), F14; FMOVQ 80(R25), F13; FMOVQ 96(R25), F12; FMOVQ 112(R25), F11; FMOVQ 128(R25), F10
+#line 12 "kernels.go"
+	FMOVQ 144(R25), F6; FMOVQ 160(R25), F9; FMOVQ 176(R25), F8; MOVD 32(R1), R20; CMP $3, R20; CSEL LO, R22, R20, R0; SUB $3, R0, R8
+#line 12 "kernels.go"
+	MOVD 24(R1), R7
+l11:
+#line 12 "kernels.go"
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb23405 /* cmgt v5.4s, v0.4s, v18.4s */
+#line 12 "kernels.go"
+	CMP R2, R12; BLS l13
+l14:
 #line 12 "kernels.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 12 "kernels.go"
-	CBNZ R3, l39; ADD R2<<2, R7, R0; FMOVQ 0(R0), F4; JMP l40
-l39:
+	CBNZ R3, l17; ADD R2<<2, R11, R0; FMOVQ 0(R0), F4; JMP l18
+l17:
 #line 12 "kernels.go"
-	ADD R2<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
+	ADD R2<<2, R11, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
 #line 12 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */
 #line 12 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
 #line 12 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
-l40:
+l18:
 #line 12 "kernels.go"
 	VMOV V7.B16, V3.B16; WORD $0x4e31cc83 /* fmla v3.4s, v4.4s, v17.4s */; WORD $0x4ea7d461 /* fsub v1.4s, v3.4s, v7.4s */; VMOV V4.B16, V0.B16
 #line 12 "kernels.go"
@@ -428,35 +227,267 @@ l40:
 #line 12 "kernels.go"
 	WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 12 "kernels.go"
-	CBZ R0, l43; FMOVQ 208(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 224(R25), F0
+	CBNZ R0, l22
+l21:
 #line 12 "kernels.go"
-	WORD $0x4ea0f460 /* fmin v0.4s, v3.4s, v0.4s */; FMOVQ 16(R25), F3; FMOVQ 32(R25), F20; VMOV V20.B16, V22.B16
+	CMP R2, R8; BLS l24
+l25:
 #line 12 "kernels.go"
-	WORD $0x4e23cc16 /* fmla v22.4s, v0.4s, v3.4s */; WORD $0x4eb4d6d5 /* fsub v21.4s, v22.4s, v20.4s */; FMOVQ 48(R25), F3
+	CBNZ R3, l28; ADD R2<<2, R7, R0; FMOVQ F2, 0(R0); JMP l29
+l28:
 #line 12 "kernels.go"
-	WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; FMOVQ 64(R25), F3; WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; FMOVQ 80(R25), F4
+	ADD R2<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 12 "kernels.go"
-	FMOVQ 96(R25), F3; WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; FMOVQ 112(R25), F4; WORD $0x4e20cc64 /* fmla v4.4s, v3.4s, v0.4s */
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
 #line 12 "kernels.go"
-	FMOVQ 128(R25), F3; WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; FMOVQ 144(R25), F4; WORD $0x4e20cc64 /* fmla v4.4s, v3.4s, v0.4s */
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 12 "kernels.go"
-	FMOVQ 160(R25), F19; VMOV V19.B16, V3.B16; WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V19.B16, V4.B16
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l29:
 #line 12 "kernels.go"
-	WORD $0x4e20cc64 /* fmla v4.4s, v3.4s, v0.4s */; FMOVQ 240(R25), F3; VMOV V20.B16, V0.B16; WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */
+	ADD $4, R2, R2; CMP R2, R6; BLE l10; SUB $244, R5, R5; TBZ $63, R5, l11; JMP l30
+l10:
+l9:
 #line 12 "kernels.go"
-	WORD $0x4f375403 /* shl v3.4s, v0.4s, #23 */; WORD $0x4eb38475 /* add v21.4s, v3.4s, v19.4s */
+	MOVD R4, R2; CMP R9, R4; BEQ l5; JMP l8
+l13:
 #line 12 "kernels.go"
-	WORD $0x4eb4d400 /* fsub v0.4s, v0.4s, v20.4s */; WORD $0x6ea0f800 /* fneg v0.4s, v0.4s */; WORD $0x4e20d6c0 /* fadd v0.4s, v22.4s, v0.4s */
+	FMOVQ 208(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 12 "kernels.go"
-	WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4eb38403 /* add v3.4s, v0.4s, v19.4s */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l15:
 #line 12 "kernels.go"
-	WORD $0x6e35dc80 /* fmul v0.4s, v4.4s, v21.4s */; WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l16; MOVD R0, R1; MOVD $2, R22; JMP l1
+l16:
 #line 12 "kernels.go"
-	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */
-l43:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l15; JMP l14
+l22:
 #line 12 "kernels.go"
-	CBNZ R3, l44; ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); JMP l45
-l44:
+	FMOVQ 224(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 240(R25), F0; WORD $0x4ea0f460 /* fmin v0.4s, v3.4s, v0.4s */
+#line 12 "kernels.go"
+	FMOVQ 0(R25), F3; FMOVQ 16(R25), F20; VMOV V20.B16, V22.B16; WORD $0x4e23cc16 /* fmla v22.4s, v0.4s, v3.4s */
+#line 12 "kernels.go"
+	WORD $0x4eb4d6d5 /* fsub v21.4s, v22.4s, v20.4s */; FMOVQ 32(R25), F3; WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; FMOVQ 48(R25), F3
+#line 12 "kernels.go"
+	WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; FMOVQ 64(R25), F4; FMOVQ 80(R25), F3; WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */
+#line 12 "kernels.go"
+	FMOVQ 96(R25), F4; WORD $0x4e20cc64 /* fmla v4.4s, v3.4s, v0.4s */; FMOVQ 112(R25), F3; WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */
+#line 12 "kernels.go"
+	FMOVQ 128(R25), F4; WORD $0x4e20cc64 /* fmla v4.4s, v3.4s, v0.4s */; FMOVQ 144(R25), F19; VMOV V19.B16, V3.B16
+#line 12 "kernels.go"
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V19.B16, V4.B16; WORD $0x4e20cc64 /* fmla v4.4s, v3.4s, v0.4s */; FMOVQ 256(R25), F3
+#line 12 "kernels.go"
+	VMOV V20.B16, V0.B16; WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; WORD $0x4f375403 /* shl v3.4s, v0.4s, #23 */
+#line 12 "kernels.go"
+	WORD $0x4eb38475 /* add v21.4s, v3.4s, v19.4s */; WORD $0x4eb4d400 /* fsub v0.4s, v0.4s, v20.4s */; WORD $0x6ea0f800 /* fneg v0.4s, v0.4s */
+#line 12 "kernels.go"
+	WORD $0x4e20d6c0 /* fadd v0.4s, v22.4s, v0.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+#line 12 "kernels.go"
+	WORD $0x4eb38403 /* add v3.4s, v0.4s, v19.4s */; WORD $0x6e35dc80 /* fmul v0.4s, v4.4s, v21.4s */
+#line 12 "kernels.go"
+	WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l21
+l24:
+#line 12 "kernels.go"
+	FMOVQ 208(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 12 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l26:
+#line 12 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l27; MOVD R0, R1; MOVD R20, R21; JMP l1
+l27:
+#line 12 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26; JMP l25
+l30:
+#line 12 "kernels.go"
+	MOVD args+8(FP), R17
+#line 12 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R11
+#line 12 "kernels.go"
+	MOVD args+8(FP), R17
+#line 12 "kernels.go"
+	MOVD 24(R17), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 12 "kernels.go"
+	MOVD args+8(FP), R17
+#line 12 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R11
+#line 12 "kernels.go"
+	MOVD args+8(FP), R17
+#line 12 "kernels.go"
+	MOVD 24(R17), R17; ADD R17, R7; ADD $784, RSP, R26; MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l11
+l38:
+#line 12 "kernels.go"
+	FMOVQ 224(R25), F0; WORD $0x4e20f5e1 /* fmax v1.4s, v15.4s, v0.4s */; WORD $0x4e20f60a /* fmax v10.4s, v16.4s, v0.4s */
+#line 12 "kernels.go"
+	WORD $0x4e20f62b /* fmax v11.4s, v17.4s, v0.4s */; WORD $0x4e20f64c /* fmax v12.4s, v18.4s, v0.4s */; FMOVQ 240(R25), F0
+#line 12 "kernels.go"
+	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f54f /* fmin v15.4s, v10.4s, v0.4s */
+#line 12 "kernels.go"
+	WORD $0x4ea0f570 /* fmin v16.4s, v11.4s, v0.4s */; WORD $0x4ea0f592 /* fmin v18.4s, v12.4s, v0.4s */; FMOVQ 0(R25), F1; FMOVQ 16(R25), F17
+#line 12 "kernels.go"
+	FMOVQ F17, 336(RSP); FMOVQ 336(RSP), F0; WORD $0x4e21cdc0 /* fmla v0.4s, v14.4s, v1.4s */; FMOVQ F0, 336(RSP); FMOVQ F17, 320(RSP)
+#line 12 "kernels.go"
+	FMOVQ 320(RSP), F0; WORD $0x4e21cde0 /* fmla v0.4s, v15.4s, v1.4s */; FMOVQ F0, 320(RSP); FMOVQ F17, 304(RSP); FMOVQ 304(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4e21ce00 /* fmla v0.4s, v16.4s, v1.4s */; FMOVQ F0, 304(RSP); FMOVQ F17, 288(RSP); FMOVQ 288(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4e21ce40 /* fmla v0.4s, v18.4s, v1.4s */; FMOVQ F0, 288(RSP); FMOVQ 336(RSP), F0; WORD $0x4eb1d41f /* fsub v31.4s, v0.4s, v17.4s */
+#line 12 "kernels.go"
+	FMOVQ 320(RSP), F0; WORD $0x4eb1d400 /* fsub v0.4s, v0.4s, v17.4s */; FMOVQ F0, 240(RSP); FMOVQ 304(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4eb1d400 /* fsub v0.4s, v0.4s, v17.4s */; FMOVQ F0, 256(RSP); FMOVQ 288(RSP), F0; WORD $0x4eb1d400 /* fsub v0.4s, v0.4s, v17.4s */
+#line 12 "kernels.go"
+	FMOVQ F0, 272(RSP); FMOVQ 32(R25), F1; WORD $0x4e21cfee /* fmla v14.4s, v31.4s, v1.4s */; FMOVQ 240(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 256(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */; FMOVQ 272(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */; FMOVQ 48(R25), F1; WORD $0x4e21cfee /* fmla v14.4s, v31.4s, v1.4s */; FMOVQ 240(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 256(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */; FMOVQ 272(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */; FMOVQ 64(R25), F0; FMOVQ 80(R25), F1; VMOV V1.B16, V10.B16
+#line 12 "kernels.go"
+	WORD $0x4e2ecc0a /* fmla v10.4s, v0.4s, v14.4s */; VMOV V1.B16, V11.B16; WORD $0x4e2fcc0b /* fmla v11.4s, v0.4s, v15.4s */
+#line 12 "kernels.go"
+	VMOV V1.B16, V12.B16; WORD $0x4e30cc0c /* fmla v12.4s, v0.4s, v16.4s */; WORD $0x4e32cc01 /* fmla v1.4s, v0.4s, v18.4s */; FMOVQ 96(R25), F0
+#line 12 "kernels.go"
+	VMOV V0.B16, V13.B16; WORD $0x4e2ecd4d /* fmla v13.4s, v10.4s, v14.4s */; VMOV V0.B16, V10.B16
+#line 12 "kernels.go"
+	WORD $0x4e2fcd6a /* fmla v10.4s, v11.4s, v15.4s */; VMOV V0.B16, V11.B16; WORD $0x4e30cd8b /* fmla v11.4s, v12.4s, v16.4s */
+#line 12 "kernels.go"
+	WORD $0x4e32cc20 /* fmla v0.4s, v1.4s, v18.4s */; FMOVQ 112(R25), F1; VMOV V1.B16, V12.B16; WORD $0x4e2ecdac /* fmla v12.4s, v13.4s, v14.4s */
+#line 12 "kernels.go"
+	VMOV V1.B16, V13.B16; WORD $0x4e2fcd4d /* fmla v13.4s, v10.4s, v15.4s */; VMOV V1.B16, V10.B16
+#line 12 "kernels.go"
+	WORD $0x4e30cd6a /* fmla v10.4s, v11.4s, v16.4s */; WORD $0x4e32cc01 /* fmla v1.4s, v0.4s, v18.4s */; FMOVQ 128(R25), F0; VMOV V0.B16, V11.B16
+#line 12 "kernels.go"
+	WORD $0x4e2ecd8b /* fmla v11.4s, v12.4s, v14.4s */; VMOV V0.B16, V12.B16; WORD $0x4e2fcdac /* fmla v12.4s, v13.4s, v15.4s */
+#line 12 "kernels.go"
+	VMOV V0.B16, V13.B16; WORD $0x4e30cd4d /* fmla v13.4s, v10.4s, v16.4s */; WORD $0x4e32cc20 /* fmla v0.4s, v1.4s, v18.4s */
+#line 12 "kernels.go"
+	FMOVQ 144(R25), F10; VMOV V10.B16, V1.B16; WORD $0x4e2ecd61 /* fmla v1.4s, v11.4s, v14.4s */; VMOV V10.B16, V11.B16
+#line 12 "kernels.go"
+	WORD $0x4e2fcd8b /* fmla v11.4s, v12.4s, v15.4s */; VMOV V10.B16, V12.B16; WORD $0x4e30cdac /* fmla v12.4s, v13.4s, v16.4s */
+#line 12 "kernels.go"
+	VMOV V10.B16, V13.B16; WORD $0x4e32cc0d /* fmla v13.4s, v0.4s, v18.4s */; FMOVQ F10, 224(RSP); FMOVQ 224(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ F0, 224(RSP); FMOVQ F10, 208(RSP); FMOVQ 208(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4e2fcd60 /* fmla v0.4s, v11.4s, v15.4s */; FMOVQ F0, 208(RSP); FMOVQ F10, 192(RSP); FMOVQ 192(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4e30cd80 /* fmla v0.4s, v12.4s, v16.4s */; FMOVQ F0, 192(RSP); FMOVQ F10, 176(RSP); FMOVQ 176(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4e32cda0 /* fmla v0.4s, v13.4s, v18.4s */; FMOVQ F0, 176(RSP); FMOVQ 256(R25), F1; VMOV V17.B16, V16.B16
+#line 12 "kernels.go"
+	WORD $0x4e21cff0 /* fmla v16.4s, v31.4s, v1.4s */; VMOV V17.B16, V15.B16; FMOVQ 240(RSP), F0; WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */
+#line 12 "kernels.go"
+	VMOV V17.B16, V13.B16; FMOVQ 256(RSP), F0; WORD $0x4e21cc0d /* fmla v13.4s, v0.4s, v1.4s */; VMOV V17.B16, V11.B16; FMOVQ 272(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4f375600 /* shl v0.4s, v16.4s, #23 */; WORD $0x4f3755e1 /* shl v1.4s, v15.4s, #23 */
+#line 12 "kernels.go"
+	WORD $0x4f3755ac /* shl v12.4s, v13.4s, #23 */; WORD $0x4f37556e /* shl v14.4s, v11.4s, #23 */
+#line 12 "kernels.go"
+	WORD $0x4eaa8412 /* add v18.4s, v0.4s, v10.4s */; WORD $0x4eaa843f /* add v31.4s, v1.4s, v10.4s */
+#line 12 "kernels.go"
+	WORD $0x4eaa8580 /* add v0.4s, v12.4s, v10.4s */; FMOVQ F0, 352(RSP); WORD $0x4eaa85c0 /* add v0.4s, v14.4s, v10.4s */; FMOVQ F0, 368(RSP)
+#line 12 "kernels.go"
+	WORD $0x4eb1d600 /* fsub v0.4s, v16.4s, v17.4s */; WORD $0x4eb1d5e1 /* fsub v1.4s, v15.4s, v17.4s */
+#line 12 "kernels.go"
+	WORD $0x4eb1d5ac /* fsub v12.4s, v13.4s, v17.4s */; WORD $0x4eb1d56b /* fsub v11.4s, v11.4s, v17.4s */
+#line 12 "kernels.go"
+	WORD $0x6ea0f80d /* fneg v13.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f98c /* fneg v12.4s, v12.4s */
+#line 12 "kernels.go"
+	WORD $0x6ea0f96e /* fneg v14.4s, v11.4s */; FMOVQ 336(RSP), F0; WORD $0x4e2dd40d /* fadd v13.4s, v0.4s, v13.4s */; FMOVQ 320(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4e21d40b /* fadd v11.4s, v0.4s, v1.4s */; FMOVQ 304(RSP), F0; WORD $0x4e2cd40c /* fadd v12.4s, v0.4s, v12.4s */; FMOVQ 288(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4e2ed400 /* fadd v0.4s, v0.4s, v14.4s */; WORD $0x4f3755a1 /* shl v1.4s, v13.4s, #23 */
+#line 12 "kernels.go"
+	WORD $0x4f37556b /* shl v11.4s, v11.4s, #23 */; WORD $0x4f37558c /* shl v12.4s, v12.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+#line 12 "kernels.go"
+	WORD $0x4eaa842d /* add v13.4s, v1.4s, v10.4s */; WORD $0x4eaa856e /* add v14.4s, v11.4s, v10.4s */
+#line 12 "kernels.go"
+	WORD $0x4eaa858f /* add v15.4s, v12.4s, v10.4s */; WORD $0x4eaa8410 /* add v16.4s, v0.4s, v10.4s */; FMOVQ 224(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x6e32dc0c /* fmul v12.4s, v0.4s, v18.4s */; FMOVQ 208(RSP), F0; WORD $0x6e3fdc0a /* fmul v10.4s, v0.4s, v31.4s */; FMOVQ 192(RSP), F0
+#line 12 "kernels.go"
+	FMOVQ 352(RSP), F1; WORD $0x6e21dc0b /* fmul v11.4s, v0.4s, v1.4s */; FMOVQ 176(RSP), F0; FMOVQ 368(RSP), F1
+#line 12 "kernels.go"
+	WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e2cdda1 /* fmul v1.4s, v13.4s, v12.4s */
+#line 12 "kernels.go"
+	WORD $0x6e2addca /* fmul v10.4s, v14.4s, v10.4s */; WORD $0x6e2bddeb /* fmul v11.4s, v15.4s, v11.4s */
+#line 12 "kernels.go"
+	WORD $0x6e20de00 /* fmul v0.4s, v16.4s, v0.4s */; WORD $0x6ea41c27 /* bit v7.16b, v1.16b, v4.16b */
+#line 12 "kernels.go"
+	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
+#line 12 "kernels.go"
+	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l37
+l39:
+#line 12 "kernels.go"
+	MOVD args+8(FP), R17
+#line 12 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R8
+#line 12 "kernels.go"
+	MOVD args+8(FP), R17
+#line 12 "kernels.go"
+	MOVD 24(R17), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 12 "kernels.go"
+	MOVD args+8(FP), R17
+#line 12 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R8
+#line 12 "kernels.go"
+	MOVD args+8(FP), R17
+#line 12 "kernels.go"
+	MOVD 24(R17), R17; ADD R17, R7; ADD $784, RSP, R26; MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l34
+l42:
+#line 12 "kernels.go"
+	MOVD R10, R4; CMP R4, R2; BGE l44; MOVD $4, R8; FMOVQ 192(R25), F18
+#line 12 "kernels.go"
+	MOVD args+8(FP), R0
+#line 12 "kernels.go"
+	MOVD 0(R0), R7; FMOVQ 0(R25), F17; FMOVQ 16(R25), F7; FMOVQ 32(R25), F16; FMOVQ 48(R25), F15; FMOVQ 64(R25), F14; FMOVQ 80(R25), F13
+#line 12 "kernels.go"
+	FMOVQ 96(R25), F12; FMOVQ 112(R25), F11; FMOVQ 128(R25), F10; FMOVQ 144(R25), F6; FMOVQ 160(R25), F9; FMOVQ 176(R25), F8; MOVD 24(R0), R6
+l46:
+#line 12 "kernels.go"
+	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb23405 /* cmgt v5.4s, v0.4s, v18.4s */
+#line 12 "kernels.go"
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+#line 12 "kernels.go"
+	CBNZ R3, l47; ADD R2<<2, R7, R0; FMOVQ 0(R0), F4; JMP l48
+l47:
+#line 12 "kernels.go"
+	ADD R2<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
+#line 12 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */
+#line 12 "kernels.go"
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
+#line 12 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
+l48:
+#line 12 "kernels.go"
+	VMOV V7.B16, V3.B16; WORD $0x4e31cc83 /* fmla v3.4s, v4.4s, v17.4s */; WORD $0x4ea7d461 /* fsub v1.4s, v3.4s, v7.4s */; VMOV V4.B16, V0.B16
+#line 12 "kernels.go"
+	WORD $0x4e30cc20 /* fmla v0.4s, v1.4s, v16.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; VMOV V13.B16, V1.B16
+#line 12 "kernels.go"
+	WORD $0x4e20cdc1 /* fmla v1.4s, v14.4s, v0.4s */; VMOV V12.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V11.B16, V1.B16
+#line 12 "kernels.go"
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V10.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V6.B16, V1.B16
+#line 12 "kernels.go"
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V6.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
+#line 12 "kernels.go"
+	WORD $0x4f375460 /* shl v0.4s, v3.4s, #23 */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
+#line 12 "kernels.go"
+	WORD $0x4e291c80 /* and v0.16b, v4.16b, v9.16b */; WORD $0x4ea83400 /* cmgt v0.4s, v0.4s, v8.4s */
+#line 12 "kernels.go"
+	WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 12 "kernels.go"
+	CBNZ R0, l52
+l51:
+#line 12 "kernels.go"
+	CBNZ R3, l53; ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); JMP l54
+l53:
 #line 12 "kernels.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 12 "kernels.go"
@@ -465,9 +496,39 @@ l44:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 12 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l45:
+l54:
 #line 12 "kernels.go"
-	ADD $4, R2, R2; CMP R2, R4; BLE l37; SUB $220, R5, R5; TBZ $63, R5, l38
+	ADD $4, R2, R2; CMP R2, R4; BLE l45; SUB $220, R5, R5; TBZ $63, R5, l46; JMP l55
+l45:
+l44:
+#line 12 "kernels.go"
+	MOVD R10, R2; JMP l43
+l52:
+#line 12 "kernels.go"
+	FMOVQ 224(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 240(R25), F0; WORD $0x4ea0f460 /* fmin v0.4s, v3.4s, v0.4s */
+#line 12 "kernels.go"
+	FMOVQ 0(R25), F3; FMOVQ 16(R25), F20; VMOV V20.B16, V22.B16; WORD $0x4e23cc16 /* fmla v22.4s, v0.4s, v3.4s */
+#line 12 "kernels.go"
+	WORD $0x4eb4d6d5 /* fsub v21.4s, v22.4s, v20.4s */; FMOVQ 32(R25), F3; WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; FMOVQ 48(R25), F3
+#line 12 "kernels.go"
+	WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; FMOVQ 64(R25), F4; FMOVQ 80(R25), F3; WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */
+#line 12 "kernels.go"
+	FMOVQ 96(R25), F4; WORD $0x4e20cc64 /* fmla v4.4s, v3.4s, v0.4s */; FMOVQ 112(R25), F3; WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */
+#line 12 "kernels.go"
+	FMOVQ 128(R25), F4; WORD $0x4e20cc64 /* fmla v4.4s, v3.4s, v0.4s */; FMOVQ 144(R25), F19; VMOV V19.B16, V3.B16
+#line 12 "kernels.go"
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V19.B16, V4.B16; WORD $0x4e20cc64 /* fmla v4.4s, v3.4s, v0.4s */; FMOVQ 256(R25), F3
+#line 12 "kernels.go"
+	VMOV V20.B16, V0.B16; WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; WORD $0x4f375403 /* shl v3.4s, v0.4s, #23 */
+#line 12 "kernels.go"
+	WORD $0x4eb38475 /* add v21.4s, v3.4s, v19.4s */; WORD $0x4eb4d400 /* fsub v0.4s, v0.4s, v20.4s */; WORD $0x6ea0f800 /* fneg v0.4s, v0.4s */
+#line 12 "kernels.go"
+	WORD $0x4e20d6c0 /* fadd v0.4s, v22.4s, v0.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+#line 12 "kernels.go"
+	WORD $0x4eb38403 /* add v3.4s, v0.4s, v19.4s */; WORD $0x6e35dc80 /* fmul v0.4s, v4.4s, v21.4s */
+#line 12 "kernels.go"
+	WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l51
+l55:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R17
 #line 12 "kernels.go"
@@ -484,94 +545,48 @@ resume2:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R17
 #line 12 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R6; ADD $800, RSP, R26; MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
-l37:
+	MOVD 24(R17), R17; ADD R17, R6; ADD $784, RSP, R26; MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l46
+l56:
 #line 12 "kernels.go"
-	MOVD R9, R0
-l36:
-#line 12 "kernels.go"
-	MOVD R10, R4; CMP R10, R9; BLT l6
-l5:
-#line 12 "kernels.go"
-	ADD $1, R14, R14; CMP R14, R19; BLE l3; SUB $1001, R5, R5; TBZ $63, R5, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 12 "kernels.go"
-	ADD $800, RSP, R26; MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l4
-l3:
-#line 12 "kernels.go"
-	MOVD $0, R0
-#line 12 "kernels.go"
-	MOVD R0, ret+16(FP)
-#line 12 "kernels.go"
-	RET
-l1:
-#line 12 "kernels.go"
-	MOVD task+0(FP), R2
-#line 12 "kernels.go"
-	MOVD R1, 136(R2); MOVD R22, 144(R2); MOVD R0, 120(R2); MOVD R24, 128(R2)
-#line 12 "kernels.go"
-	MOVD R23, ret+16(FP)
-#line 12 "kernels.go"
-	RET
-l11:
-#line 12 "kernels.go"
-	FMOVQ 256(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 12 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l13:
-#line 12 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R22, R0; BLO l14; MOVD R0, R1; MOVD $2, R23; JMP l1
-l14:
-#line 12 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l13; JMP l12
-l21:
-#line 12 "kernels.go"
-	FMOVQ 256(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 12 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l23:
-#line 12 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l24; MOVD R0, R1; MOVD R21, R22; JMP l1
-l24:
-#line 12 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l23; JMP l22
+	ADD $784, RSP, R26; MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25; MOVD R19, R5; JMP l4
 pause:
 #line 12 "kernels.go"
-	ADD $800, RSP, R26; MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R22, 40(RSP); MOVD R24, 48(RSP)
+	ADD $784, RSP, R26; MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R22, 40(RSP); MOVD R21, 48(RSP)
 #line 12 "kernels.go"
-	MOVD R14, 56(RSP); MOVD R19, 64(RSP); MOVD R15, 72(RSP); MOVD R10, 80(RSP); MOVD R20, 88(RSP); MOVD R9, 96(RSP); MOVD R4, 104(RSP)
+	MOVD R23, 56(RSP); MOVD R14, 64(RSP); MOVD R15, 72(RSP); MOVD R9, 80(RSP); MOVD R10, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 12 "kernels.go"
-	MOVD R2, 112(RSP); MOVD R6, 120(RSP); MOVD R13, 128(RSP); FMOVQ F18, 400(RSP); MOVD R12, 136(RSP); MOVD R11, 144(RSP); FMOVQ F17, 416(RSP)
+	MOVD R6, 112(RSP); MOVD R13, 120(RSP); FMOVQ F18, 384(RSP); MOVD R12, 128(RSP); MOVD R11, 136(RSP); FMOVQ F17, 400(RSP); FMOVQ F7, 416(RSP)
 #line 12 "kernels.go"
-	FMOVQ F7, 432(RSP); FMOVQ F16, 448(RSP); FMOVQ F15, 464(RSP); FMOVQ F14, 480(RSP); FMOVQ F13, 496(RSP); FMOVQ F12, 512(RSP)
+	FMOVQ F16, 432(RSP); FMOVQ F15, 448(RSP); FMOVQ F14, 464(RSP); FMOVQ F13, 480(RSP); FMOVQ F12, 496(RSP); FMOVQ F11, 512(RSP)
 #line 12 "kernels.go"
-	FMOVQ F11, 528(RSP); FMOVQ F10, 544(RSP); FMOVQ F6, 560(RSP); FMOVQ F9, 576(RSP); FMOVQ F8, 592(RSP); MOVD R21, 152(RSP); MOVD R8, 160(RSP)
+	FMOVQ F10, 528(RSP); FMOVQ F6, 544(RSP); FMOVQ F9, 560(RSP); FMOVQ F8, 576(RSP); MOVD R20, 144(RSP); MOVD R8, 152(RSP); MOVD R7, 160(RSP)
 #line 12 "kernels.go"
-	MOVD R7, 168(RSP); MOVD R1, 176(RSP); FMOVQ F30, 608(RSP); FMOVQ F20, 624(RSP); FMOVQ F29, 640(RSP); FMOVQ F28, 656(RSP); FMOVQ F27, 672(RSP)
+	FMOVQ F30, 592(RSP); FMOVQ F20, 608(RSP); FMOVQ F29, 624(RSP); FMOVQ F28, 640(RSP); FMOVQ F27, 656(RSP); FMOVQ F26, 672(RSP)
 #line 12 "kernels.go"
-	FMOVQ F26, 688(RSP); FMOVQ F25, 704(RSP); FMOVQ F24, 720(RSP); FMOVQ F23, 736(RSP); FMOVQ F19, 752(RSP); FMOVQ F22, 768(RSP)
-#line 12 "kernels.go"
-	FMOVQ F21, 784(RSP)
+	FMOVQ F25, 688(RSP); FMOVQ F24, 704(RSP); FMOVQ F23, 720(RSP); FMOVQ F19, 736(RSP); FMOVQ F22, 752(RSP); FMOVQ F21, 768(RSP)
 #line 12 "kernels.go"
 	MOVD task+0(FP), R16
 #line 12 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $800, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $784, RSP, R26
 #line 12 "kernels.go"
-	MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R22; MOVD 48(RSP), R24; MOVD 56(RSP), R14
+	MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R22; MOVD 48(RSP), R21; MOVD 56(RSP), R23
 #line 12 "kernels.go"
-	MOVD 64(RSP), R19; MOVD 72(RSP), R15; MOVD 80(RSP), R10; MOVD 88(RSP), R20; MOVD 96(RSP), R9; MOVD 104(RSP), R4; MOVD 112(RSP), R2
+	MOVD 64(RSP), R14; MOVD 72(RSP), R15; MOVD 80(RSP), R9; MOVD 88(RSP), R10; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6
 #line 12 "kernels.go"
-	MOVD 120(RSP), R6; MOVD 128(RSP), R13; FMOVQ 400(RSP), F18; MOVD 136(RSP), R12; MOVD 144(RSP), R11; FMOVQ 416(RSP), F17; FMOVQ 432(RSP), F7
+	MOVD 120(RSP), R13; FMOVQ 384(RSP), F18; MOVD 128(RSP), R12; MOVD 136(RSP), R11; FMOVQ 400(RSP), F17; FMOVQ 416(RSP), F7; FMOVQ 432(RSP), F16
 #line 12 "kernels.go"
-	FMOVQ 448(RSP), F16; FMOVQ 464(RSP), F15; FMOVQ 480(RSP), F14; FMOVQ 496(RSP), F13; FMOVQ 512(RSP), F12; FMOVQ 528(RSP), F11
+	FMOVQ 448(RSP), F15; FMOVQ 464(RSP), F14; FMOVQ 480(RSP), F13; FMOVQ 496(RSP), F12; FMOVQ 512(RSP), F11; FMOVQ 528(RSP), F10
 #line 12 "kernels.go"
-	FMOVQ 544(RSP), F10; FMOVQ 560(RSP), F6; FMOVQ 576(RSP), F9; FMOVQ 592(RSP), F8; MOVD 152(RSP), R21; MOVD 160(RSP), R8; MOVD 168(RSP), R7
+	FMOVQ 544(RSP), F6; FMOVQ 560(RSP), F9; FMOVQ 576(RSP), F8; MOVD 144(RSP), R20; MOVD 152(RSP), R8; MOVD 160(RSP), R7; FMOVQ 592(RSP), F30
 #line 12 "kernels.go"
-	MOVD 176(RSP), R1; FMOVQ 608(RSP), F30; FMOVQ 624(RSP), F20; FMOVQ 640(RSP), F29; FMOVQ 656(RSP), F28; FMOVQ 672(RSP), F27
+	FMOVQ 608(RSP), F20; FMOVQ 624(RSP), F29; FMOVQ 640(RSP), F28; FMOVQ 656(RSP), F27; FMOVQ 672(RSP), F26; FMOVQ 688(RSP), F25
 #line 12 "kernels.go"
-	FMOVQ 688(RSP), F26; FMOVQ 704(RSP), F25; FMOVQ 720(RSP), F24; FMOVQ 736(RSP), F23; FMOVQ 752(RSP), F19; FMOVQ 768(RSP), F22
+	FMOVQ 704(RSP), F24; FMOVQ 720(RSP), F23; FMOVQ 736(RSP), F19; FMOVQ 752(RSP), F22; FMOVQ 768(RSP), F21; CMP $0, R16; BEQ resume0
 #line 12 "kernels.go"
-	FMOVQ 784(RSP), F21; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 12 "kernels.go"
 	MOVD $1, R16
@@ -580,290 +595,116 @@ stop:
 #line 12 "kernels.go"
 	RET
 
-DATA volley_expFloat64Kernel_NEONData<>+0(SB)/8, $0x0
-DATA volley_expFloat64Kernel_NEONData<>+8(SB)/8, $0x1
-DATA volley_expFloat64Kernel_NEONData<>+16(SB)/8, $0x2
-DATA volley_expFloat64Kernel_NEONData<>+24(SB)/8, $0x3
-DATA volley_expFloat64Kernel_NEONData<>+32(SB)/8, $0x3ff71547652b82fe
-DATA volley_expFloat64Kernel_NEONData<>+40(SB)/8, $0x3ff71547652b82fe
-DATA volley_expFloat64Kernel_NEONData<>+48(SB)/8, $0x4338000000000000
-DATA volley_expFloat64Kernel_NEONData<>+56(SB)/8, $0x4338000000000000
-DATA volley_expFloat64Kernel_NEONData<>+64(SB)/8, $0xbfe62e42fefa39ef
-DATA volley_expFloat64Kernel_NEONData<>+72(SB)/8, $0xbfe62e42fefa39ef
-DATA volley_expFloat64Kernel_NEONData<>+80(SB)/8, $0xbc7abc9e3b39803f
-DATA volley_expFloat64Kernel_NEONData<>+88(SB)/8, $0xbc7abc9e3b39803f
-DATA volley_expFloat64Kernel_NEONData<>+96(SB)/8, $0x3e5ae86dea7c47b6
-DATA volley_expFloat64Kernel_NEONData<>+104(SB)/8, $0x3e5ae86dea7c47b6
-DATA volley_expFloat64Kernel_NEONData<>+112(SB)/8, $0x3e928a2d86e5d081
-DATA volley_expFloat64Kernel_NEONData<>+120(SB)/8, $0x3e928a2d86e5d081
-DATA volley_expFloat64Kernel_NEONData<>+128(SB)/8, $0x3ec71de778ed6f68
-DATA volley_expFloat64Kernel_NEONData<>+136(SB)/8, $0x3ec71de778ed6f68
-DATA volley_expFloat64Kernel_NEONData<>+144(SB)/8, $0x3efa019a6621f2c1
-DATA volley_expFloat64Kernel_NEONData<>+152(SB)/8, $0x3efa019a6621f2c1
-DATA volley_expFloat64Kernel_NEONData<>+160(SB)/8, $0x3f2a01a017c1a217
-DATA volley_expFloat64Kernel_NEONData<>+168(SB)/8, $0x3f2a01a017c1a217
-DATA volley_expFloat64Kernel_NEONData<>+176(SB)/8, $0x3f56c16c17f3fc40
-DATA volley_expFloat64Kernel_NEONData<>+184(SB)/8, $0x3f56c16c17f3fc40
-DATA volley_expFloat64Kernel_NEONData<>+192(SB)/8, $0x3f81111111117c17
-DATA volley_expFloat64Kernel_NEONData<>+200(SB)/8, $0x3f81111111117c17
-DATA volley_expFloat64Kernel_NEONData<>+208(SB)/8, $0x3fa55555555520e3
-DATA volley_expFloat64Kernel_NEONData<>+216(SB)/8, $0x3fa55555555520e3
-DATA volley_expFloat64Kernel_NEONData<>+224(SB)/8, $0x3fc555555555553e
-DATA volley_expFloat64Kernel_NEONData<>+232(SB)/8, $0x3fc555555555553e
-DATA volley_expFloat64Kernel_NEONData<>+240(SB)/8, $0x3fe0000000000005
-DATA volley_expFloat64Kernel_NEONData<>+248(SB)/8, $0x3fe0000000000005
-DATA volley_expFloat64Kernel_NEONData<>+256(SB)/8, $0x3ff0000000000000
-DATA volley_expFloat64Kernel_NEONData<>+264(SB)/8, $0x3ff0000000000000
-DATA volley_expFloat64Kernel_NEONData<>+272(SB)/8, $0x7fffffffffffffff
-DATA volley_expFloat64Kernel_NEONData<>+280(SB)/8, $0x7fffffffffffffff
-DATA volley_expFloat64Kernel_NEONData<>+288(SB)/8, $0x4086180000000000
-DATA volley_expFloat64Kernel_NEONData<>+296(SB)/8, $0x4086180000000000
-DATA volley_expFloat64Kernel_NEONData<>+304(SB)/8, $0xc087500000000000
-DATA volley_expFloat64Kernel_NEONData<>+312(SB)/8, $0xc087500000000000
-DATA volley_expFloat64Kernel_NEONData<>+320(SB)/8, $0x4087500000000000
-DATA volley_expFloat64Kernel_NEONData<>+328(SB)/8, $0x4087500000000000
-DATA volley_expFloat64Kernel_NEONData<>+336(SB)/8, $0x3fe0000000000000
-DATA volley_expFloat64Kernel_NEONData<>+344(SB)/8, $0x3fe0000000000000
-DATA volley_expFloat64Kernel_NEONData<>+352(SB)/8, $0x8040201
-DATA volley_expFloat64Kernel_NEONData<>+360(SB)/8, $0x0
+DATA volley_expFloat64Kernel_NEONData<>+0(SB)/8, $0x4338000000000000
+DATA volley_expFloat64Kernel_NEONData<>+8(SB)/8, $0x4338000000000000
+DATA volley_expFloat64Kernel_NEONData<>+16(SB)/8, $0x3e928a2d86e5d081
+DATA volley_expFloat64Kernel_NEONData<>+24(SB)/8, $0x3e928a2d86e5d081
+DATA volley_expFloat64Kernel_NEONData<>+32(SB)/8, $0x3ec71de778ed6f68
+DATA volley_expFloat64Kernel_NEONData<>+40(SB)/8, $0x3ec71de778ed6f68
+DATA volley_expFloat64Kernel_NEONData<>+48(SB)/8, $0x3efa019a6621f2c1
+DATA volley_expFloat64Kernel_NEONData<>+56(SB)/8, $0x3efa019a6621f2c1
+DATA volley_expFloat64Kernel_NEONData<>+64(SB)/8, $0x3f2a01a017c1a217
+DATA volley_expFloat64Kernel_NEONData<>+72(SB)/8, $0x3f2a01a017c1a217
+DATA volley_expFloat64Kernel_NEONData<>+80(SB)/8, $0x3f56c16c17f3fc40
+DATA volley_expFloat64Kernel_NEONData<>+88(SB)/8, $0x3f56c16c17f3fc40
+DATA volley_expFloat64Kernel_NEONData<>+96(SB)/8, $0x3f81111111117c17
+DATA volley_expFloat64Kernel_NEONData<>+104(SB)/8, $0x3f81111111117c17
+DATA volley_expFloat64Kernel_NEONData<>+112(SB)/8, $0x3fa55555555520e3
+DATA volley_expFloat64Kernel_NEONData<>+120(SB)/8, $0x3fa55555555520e3
+DATA volley_expFloat64Kernel_NEONData<>+128(SB)/8, $0x3fc555555555553e
+DATA volley_expFloat64Kernel_NEONData<>+136(SB)/8, $0x3fc555555555553e
+DATA volley_expFloat64Kernel_NEONData<>+144(SB)/8, $0x3fe0000000000005
+DATA volley_expFloat64Kernel_NEONData<>+152(SB)/8, $0x3fe0000000000005
+DATA volley_expFloat64Kernel_NEONData<>+160(SB)/8, $0x3ff0000000000000
+DATA volley_expFloat64Kernel_NEONData<>+168(SB)/8, $0x3ff0000000000000
+DATA volley_expFloat64Kernel_NEONData<>+176(SB)/8, $0x7fffffffffffffff
+DATA volley_expFloat64Kernel_NEONData<>+184(SB)/8, $0x7fffffffffffffff
+DATA volley_expFloat64Kernel_NEONData<>+192(SB)/8, $0x4086180000000000
+DATA volley_expFloat64Kernel_NEONData<>+200(SB)/8, $0x4086180000000000
+DATA volley_expFloat64Kernel_NEONData<>+208(SB)/8, $0x3ff71547652b82fe
+DATA volley_expFloat64Kernel_NEONData<>+216(SB)/8, $0x3ff71547652b82fe
+DATA volley_expFloat64Kernel_NEONData<>+224(SB)/8, $0xbfe62e42fefa39ef
+DATA volley_expFloat64Kernel_NEONData<>+232(SB)/8, $0xbfe62e42fefa39ef
+DATA volley_expFloat64Kernel_NEONData<>+240(SB)/8, $0xbc7abc9e3b39803f
+DATA volley_expFloat64Kernel_NEONData<>+248(SB)/8, $0xbc7abc9e3b39803f
+DATA volley_expFloat64Kernel_NEONData<>+256(SB)/8, $0x3e5ae86dea7c47b6
+DATA volley_expFloat64Kernel_NEONData<>+264(SB)/8, $0x3e5ae86dea7c47b6
+DATA volley_expFloat64Kernel_NEONData<>+272(SB)/8, $0x0
+DATA volley_expFloat64Kernel_NEONData<>+280(SB)/8, $0x1
+DATA volley_expFloat64Kernel_NEONData<>+288(SB)/8, $0x2
+DATA volley_expFloat64Kernel_NEONData<>+296(SB)/8, $0x3
+DATA volley_expFloat64Kernel_NEONData<>+304(SB)/8, $0x8040201
+DATA volley_expFloat64Kernel_NEONData<>+312(SB)/8, $0x0
+DATA volley_expFloat64Kernel_NEONData<>+320(SB)/8, $0xc087500000000000
+DATA volley_expFloat64Kernel_NEONData<>+328(SB)/8, $0xc087500000000000
+DATA volley_expFloat64Kernel_NEONData<>+336(SB)/8, $0x4087500000000000
+DATA volley_expFloat64Kernel_NEONData<>+344(SB)/8, $0x4087500000000000
+DATA volley_expFloat64Kernel_NEONData<>+352(SB)/8, $0x3fe0000000000000
+DATA volley_expFloat64Kernel_NEONData<>+360(SB)/8, $0x3fe0000000000000
 GLOBL volley_expFloat64Kernel_NEONData<>(SB), RODATA|NOPTR, $368
 
 #line 12 "kernels.go"
 TEXT ·volley_expFloat64Kernel_NEON(SB), 0, $3000-24
 #line 12 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $944, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2
+	NO_LOCAL_POINTERS; ADD $944, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
 #line 12 "kernels.go"
 	MOVD task+0(FP), R0
 #line 12 "kernels.go"
-	MOVD 16(R0), R11; MOVD 24(R0), R19; CMP R11, R19; BLE l3; MOVD 0(R0), R15; MOVD 8(R0), R7
-#line 12 "kernels.go"
-	MOVD args+8(FP), R0
-#line 12 "kernels.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R15; CSEL LT, R1, R15, R1; CMP R0, R7
-#line 12 "kernels.go"
-	CSEL LT, R7, R0, R0; CMP R0, R1; CSEL LT, R1, R7, R20; CMP R0, R1; CSEL LT, R0, R7, R8
+	MOVD 16(R0), R13; MOVD 24(R0), R15
 l4:
 #line 12 "kernels.go"
-	MOVD R15, R0; MOVD R20, R4
-l6:
+	MOVD task+0(FP), R0
 #line 12 "kernels.go"
-	CMP R4, R0; BGE l7; MOVD R0, R3; MOVD R2, R5; MOVD R4, R6; MOVD R11, R24; CMP R3, R6; BLE l8; MOVD $4, R14; FMOVQ 0(R25), F29
-#line 12 "kernels.go"
-	FMOVQ 16(R25), F28
-#line 12 "kernels.go"
-	MOVD args+8(FP), R1
-#line 12 "kernels.go"
-	MOVD 8(R1), R22; MOVD $3, R23; CMP $3, R22; CSEL LO, R23, R22, R0; SUB $3, R0, R13; MOVD 0(R1), R12; FMOVQ 32(R25), F27; FMOVQ 48(R25), F12
-#line 12 "kernels.go"
-	FMOVQ 64(R25), F26; FMOVQ 80(R25), F25; FMOVQ 96(R25), F24; FMOVQ 112(R25), F23; FMOVQ 128(R25), F22; FMOVQ 144(R25), F21; FMOVQ 160(R25), F20
-#line 12 "kernels.go"
-	FMOVQ 176(R25), F19; FMOVQ 192(R25), F18; FMOVQ 208(R25), F17; FMOVQ 224(R25), F16; FMOVQ 240(R25), F15; FMOVQ 256(R25), F11
-#line 12 "kernels.go"
-	FMOVQ 272(R25), F14; FMOVQ 288(R25), F13; MOVD 32(R1), R21; CMP $3, R21; CSEL LO, R23, R21, R0; SUB $3, R0, R10; MOVD 24(R1), R9
-l9:
-#line 12 "kernels.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efd3409 /* cmgt v9.2d, v0.2d, v29.2d */
-#line 12 "kernels.go"
-	WORD $0x4efc340a /* cmgt v10.2d, v0.2d, v28.2d */; CMP R3, R13; BLS l11
-l12:
-#line 12 "kernels.go"
-	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4ee91c00 /* orn v0.16b, v0.16b, v9.16b */
-#line 12 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l15; ADD R3<<3, R12, R0; FMOVQ 0(R0), F8
-#line 12 "kernels.go"
-	FMOVQ 16(R0), F7; JMP l16
-l15:
-#line 12 "kernels.go"
-	ADD R3<<3, R12, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
-#line 12 "kernels.go"
-	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
-#line 12 "kernels.go"
-	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
-#line 12 "kernels.go"
-	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
-l16:
-#line 12 "kernels.go"
-	VMOV V12.B16, V6.B16; WORD $0x4e7bcd06 /* fmla v6.2d, v8.2d, v27.2d */; VMOV V12.B16, V5.B16; WORD $0x4e7bcce5 /* fmla v5.2d, v7.2d, v27.2d */
-#line 12 "kernels.go"
-	WORD $0x4eecd4c2 /* fsub v2.2d, v6.2d, v12.2d */; WORD $0x4eecd4a3 /* fsub v3.2d, v5.2d, v12.2d */; VMOV V8.B16, V0.B16
-#line 12 "kernels.go"
-	WORD $0x4e7acc40 /* fmla v0.2d, v2.2d, v26.2d */; VMOV V7.B16, V1.B16; WORD $0x4e7acc61 /* fmla v1.2d, v3.2d, v26.2d */
-#line 12 "kernels.go"
-	WORD $0x4e79cc40 /* fmla v0.2d, v2.2d, v25.2d */; WORD $0x4e79cc61 /* fmla v1.2d, v3.2d, v25.2d */; VMOV V23.B16, V2.B16
-#line 12 "kernels.go"
-	WORD $0x4e60cf02 /* fmla v2.2d, v24.2d, v0.2d */; VMOV V23.B16, V3.B16; WORD $0x4e61cf03 /* fmla v3.2d, v24.2d, v1.2d */; VMOV V22.B16, V4.B16
-#line 12 "kernels.go"
-	WORD $0x4e60cc44 /* fmla v4.2d, v2.2d, v0.2d */; VMOV V22.B16, V2.B16; WORD $0x4e61cc62 /* fmla v2.2d, v3.2d, v1.2d */; VMOV V21.B16, V3.B16
-#line 12 "kernels.go"
-	WORD $0x4e60cc83 /* fmla v3.2d, v4.2d, v0.2d */; VMOV V21.B16, V4.B16; WORD $0x4e61cc44 /* fmla v4.2d, v2.2d, v1.2d */; VMOV V20.B16, V2.B16
-#line 12 "kernels.go"
-	WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */; VMOV V20.B16, V3.B16; WORD $0x4e61cc83 /* fmla v3.2d, v4.2d, v1.2d */; VMOV V19.B16, V4.B16
-#line 12 "kernels.go"
-	WORD $0x4e60cc44 /* fmla v4.2d, v2.2d, v0.2d */; VMOV V19.B16, V2.B16; WORD $0x4e61cc62 /* fmla v2.2d, v3.2d, v1.2d */; VMOV V18.B16, V3.B16
-#line 12 "kernels.go"
-	WORD $0x4e60cc83 /* fmla v3.2d, v4.2d, v0.2d */; VMOV V18.B16, V4.B16; WORD $0x4e61cc44 /* fmla v4.2d, v2.2d, v1.2d */; VMOV V17.B16, V2.B16
-#line 12 "kernels.go"
-	WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */; VMOV V17.B16, V3.B16; WORD $0x4e61cc83 /* fmla v3.2d, v4.2d, v1.2d */; VMOV V16.B16, V4.B16
-#line 12 "kernels.go"
-	WORD $0x4e60cc44 /* fmla v4.2d, v2.2d, v0.2d */; VMOV V16.B16, V2.B16; WORD $0x4e61cc62 /* fmla v2.2d, v3.2d, v1.2d */; VMOV V15.B16, V3.B16
-#line 12 "kernels.go"
-	WORD $0x4e60cc83 /* fmla v3.2d, v4.2d, v0.2d */; VMOV V15.B16, V4.B16; WORD $0x4e61cc44 /* fmla v4.2d, v2.2d, v1.2d */; VMOV V11.B16, V2.B16
-#line 12 "kernels.go"
-	WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */; VMOV V11.B16, V3.B16; WORD $0x4e61cc83 /* fmla v3.2d, v4.2d, v1.2d */; VMOV V11.B16, V4.B16
-#line 12 "kernels.go"
-	WORD $0x4e60cc44 /* fmla v4.2d, v2.2d, v0.2d */; VMOV V11.B16, V0.B16; WORD $0x4e61cc60 /* fmla v0.2d, v3.2d, v1.2d */
-#line 12 "kernels.go"
-	WORD $0x4f7454c1 /* shl v1.2d, v6.2d, #52 */; WORD $0x4f7454a2 /* shl v2.2d, v5.2d, #52 */; WORD $0x4ee18484 /* add v4.2d, v4.2d, v1.2d */
-#line 12 "kernels.go"
-	WORD $0x4ee28405 /* add v5.2d, v0.2d, v2.2d */; WORD $0x4e2e1d00 /* and v0.16b, v8.16b, v14.16b */
-#line 12 "kernels.go"
-	WORD $0x4e2e1ce1 /* and v1.16b, v7.16b, v14.16b */; WORD $0x4eed3400 /* cmgt v0.2d, v0.2d, v13.2d */
-#line 12 "kernels.go"
-	WORD $0x4eed3421 /* cmgt v1.2d, v1.2d, v13.2d */; WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */
-#line 12 "kernels.go"
-	WORD $0x4e211d43 /* and v3.16b, v10.16b, v1.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
-#line 12 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l19; FMOVQ 304(R25), F0
-#line 12 "kernels.go"
-	WORD $0x4e60f501 /* fmax v1.2d, v8.2d, v0.2d */; WORD $0x4e60f4e6 /* fmax v6.2d, v7.2d, v0.2d */; FMOVQ 320(R25), F0
-#line 12 "kernels.go"
-	WORD $0x4ee0f43e /* fmin v30.2d, v1.2d, v0.2d */; WORD $0x4ee0f4df /* fmin v31.2d, v6.2d, v0.2d */; FMOVQ 32(R25), F1; FMOVQ 48(R25), F0
-#line 12 "kernels.go"
-	FMOVQ F0, 576(RSP); FMOVQ 576(RSP), F0; WORD $0x4e61cfc0 /* fmla v0.2d, v30.2d, v1.2d */; FMOVQ F0, 576(RSP); FMOVQ 48(R25), F0
-#line 12 "kernels.go"
-	FMOVQ F0, 544(RSP); FMOVQ 544(RSP), F0; WORD $0x4e61cfe0 /* fmla v0.2d, v31.2d, v1.2d */; FMOVQ F0, 544(RSP); FMOVQ 576(RSP), F0
-#line 12 "kernels.go"
-	FMOVQ 48(R25), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 480(RSP); FMOVQ 544(RSP), F0; FMOVQ 48(R25), F1
-#line 12 "kernels.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 512(RSP); FMOVQ 64(R25), F1; FMOVQ 480(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e61cc1e /* fmla v30.2d, v0.2d, v1.2d */; FMOVQ 512(RSP), F0; WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */; FMOVQ 80(R25), F1
-#line 12 "kernels.go"
-	FMOVQ 480(RSP), F0; WORD $0x4e61cc1e /* fmla v30.2d, v0.2d, v1.2d */; FMOVQ 512(RSP), F0; WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */
-#line 12 "kernels.go"
-	FMOVQ 96(R25), F1; FMOVQ 112(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecc26 /* fmla v6.2d, v1.2d, v30.2d */
-#line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 128(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
-#line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 144(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
-#line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 160(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
-#line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 176(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
-#line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 192(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
-#line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 208(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
-#line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 224(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
-#line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 240(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
-#line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 256(R25), F8; VMOV V8.B16, V1.B16; WORD $0x4e7eccc1 /* fmla v1.2d, v6.2d, v30.2d */
-#line 12 "kernels.go"
-	VMOV V8.B16, V6.B16; WORD $0x4e7fcc06 /* fmla v6.2d, v0.2d, v31.2d */; FMOVQ F8, 448(RSP); FMOVQ 448(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e7ecc20 /* fmla v0.2d, v1.2d, v30.2d */; FMOVQ F0, 448(RSP); FMOVQ F8, 416(RSP); FMOVQ 416(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e7fccc0 /* fmla v0.2d, v6.2d, v31.2d */; FMOVQ F0, 416(RSP); FMOVQ 336(R25), F7; FMOVQ 48(R25), F0; VMOV V0.B16, V6.B16
-#line 12 "kernels.go"
-	FMOVQ 480(RSP), F0; WORD $0x4e67cc06 /* fmla v6.2d, v0.2d, v7.2d */; FMOVQ 48(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 512(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e67cc01 /* fmla v1.2d, v0.2d, v7.2d */; WORD $0x4f7454c0 /* shl v0.2d, v6.2d, #52 */; WORD $0x4f745427 /* shl v7.2d, v1.2d, #52 */
-#line 12 "kernels.go"
-	WORD $0x4ee8841e /* add v30.2d, v0.2d, v8.2d */; WORD $0x4ee884ff /* add v31.2d, v7.2d, v8.2d */; FMOVQ 48(R25), F0
-#line 12 "kernels.go"
-	WORD $0x4ee0d4c6 /* fsub v6.2d, v6.2d, v0.2d */; FMOVQ 48(R25), F0; WORD $0x4ee0d420 /* fsub v0.2d, v1.2d, v0.2d */
-#line 12 "kernels.go"
-	WORD $0x6ee0f8c1 /* fneg v1.2d, v6.2d */; WORD $0x6ee0f806 /* fneg v6.2d, v0.2d */; FMOVQ 576(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 544(RSP), F0; WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */
-#line 12 "kernels.go"
-	WORD $0x4f745421 /* shl v1.2d, v1.2d, #52 */; WORD $0x4f745400 /* shl v0.2d, v0.2d, #52 */; WORD $0x4ee88426 /* add v6.2d, v1.2d, v8.2d */
-#line 12 "kernels.go"
-	WORD $0x4ee88407 /* add v7.2d, v0.2d, v8.2d */; FMOVQ 448(RSP), F0; WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 416(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x6e7fdc00 /* fmul v0.2d, v0.2d, v31.2d */; WORD $0x6e61dcc1 /* fmul v1.2d, v6.2d, v1.2d */
-#line 12 "kernels.go"
-	WORD $0x6e60dce0 /* fmul v0.2d, v7.2d, v0.2d */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
-#line 12 "kernels.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */
-l19:
-#line 12 "kernels.go"
-	CMP R3, R10; BLS l21
-l22:
-#line 12 "kernels.go"
-	CBNZ R2, l25; ADD R3<<3, R9, R0; FMOVQ F4, 0(R0); FMOVQ F5, 16(R0); JMP l26
-l25:
-#line 12 "kernels.go"
-	ADD R3<<3, R9, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
-#line 12 "kernels.go"
-	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
-#line 12 "kernels.go"
-	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */
-#line 12 "kernels.go"
-	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */
-l26:
-#line 12 "kernels.go"
-	ADD $4, R3, R3; CMP R3, R6; BLE l8; SUB $403, R5, R5; TBZ $63, R5, l9
-#line 12 "kernels.go"
-	MOVD args+8(FP), R17
-#line 12 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R12
-#line 12 "kernels.go"
-	MOVD args+8(FP), R17
-#line 12 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 12 "kernels.go"
-	MOVD args+8(FP), R17
-#line 12 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R12
-#line 12 "kernels.go"
-	MOVD args+8(FP), R17
-#line 12 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R9; ADD $944, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
-l8:
-#line 12 "kernels.go"
-	MOVD R5, R2; MOVD R4, R0; CMP R7, R4; BEQ l5
-l7:
-#line 12 "kernels.go"
-	MOVD R0, R1; SUB $7, R8, R0; MOVD R0, R3; CMP R1, R3; BLE l27
+	MOVD 0(R0), R2; MOVD 8(R0), R6
 #line 12 "kernels.go"
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
-	MOVD 0(R0), R5; FMOVQ 48(R25), F19; FMOVQ 112(R25), F30; FMOVQ 128(R25), F29; FMOVQ 144(R25), F28; FMOVQ 160(R25), F27; FMOVQ 176(R25), F26
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R6
 #line 12 "kernels.go"
-	FMOVQ 192(R25), F25; FMOVQ 208(R25), F24; FMOVQ 224(R25), F23; FMOVQ 240(R25), F22; FMOVQ 256(R25), F18; FMOVQ 272(R25), F21
+	CSEL LT, R6, R0, R0; CMP R0, R1; CSEL LT, R1, R6, R4; CMP R0, R1; CSEL LT, R0, R6, R8
+l6:
 #line 12 "kernels.go"
-	FMOVQ 288(R25), F20; MOVD 24(R0), R4
-l28:
+	CMP R4, R2; BLT l7
+l8:
 #line 12 "kernels.go"
-	ADD R1<<3, R5, R0; FMOVQ 0(R0), F14; FMOVQ 16(R0), F15; FMOVQ 32(R0), F16; FMOVQ 48(R0), F17; VMOV V19.B16, V13.B16; FMOVQ 32(R25), F0
+	MOVD R3, R1; SUB $7, R8, R0; MOVD R0, R3; CMP R3, R2; BGE l31
 #line 12 "kernels.go"
-	WORD $0x4e60cdcd /* fmla v13.2d, v14.2d, v0.2d */; VMOV V19.B16, V12.B16; FMOVQ 32(R25), F0; WORD $0x4e60cdec /* fmla v12.2d, v15.2d, v0.2d */
+	MOVD args+8(FP), R0
 #line 12 "kernels.go"
-	VMOV V19.B16, V11.B16; FMOVQ 32(R25), F0; WORD $0x4e60ce0b /* fmla v11.2d, v16.2d, v0.2d */; VMOV V19.B16, V10.B16; FMOVQ 32(R25), F0
+	MOVD 0(R0), R5; FMOVQ 0(R25), F19; FMOVQ 16(R25), F30; FMOVQ 32(R25), F29; FMOVQ 48(R25), F28; FMOVQ 64(R25), F27; FMOVQ 80(R25), F26
+#line 12 "kernels.go"
+	FMOVQ 96(R25), F25; FMOVQ 112(R25), F24; FMOVQ 128(R25), F23; FMOVQ 144(R25), F22; FMOVQ 160(R25), F18; FMOVQ 176(R25), F21
+#line 12 "kernels.go"
+	FMOVQ 192(R25), F20; MOVD 24(R0), R4
+l33:
+#line 12 "kernels.go"
+	ADD R2<<3, R5, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F14; FMOVQ 16(R0), F15; FMOVQ 32(R0), F16; FMOVQ 48(R0), F17
+#line 12 "kernels.go"
+	VMOV V19.B16, V13.B16; FMOVQ 208(R25), F0; WORD $0x4e60cdcd /* fmla v13.2d, v14.2d, v0.2d */; VMOV V19.B16, V12.B16; FMOVQ 208(R25), F0
+#line 12 "kernels.go"
+	WORD $0x4e60cdec /* fmla v12.2d, v15.2d, v0.2d */; VMOV V19.B16, V11.B16; FMOVQ 208(R25), F0
+#line 12 "kernels.go"
+	WORD $0x4e60ce0b /* fmla v11.2d, v16.2d, v0.2d */; VMOV V19.B16, V10.B16; FMOVQ 208(R25), F0
 #line 12 "kernels.go"
 	WORD $0x4e60ce2a /* fmla v10.2d, v17.2d, v0.2d */; WORD $0x4ef3d5a1 /* fsub v1.2d, v13.2d, v19.2d */
 #line 12 "kernels.go"
 	WORD $0x4ef3d582 /* fsub v2.2d, v12.2d, v19.2d */; WORD $0x4ef3d563 /* fsub v3.2d, v11.2d, v19.2d */
 #line 12 "kernels.go"
-	WORD $0x4ef3d544 /* fsub v4.2d, v10.2d, v19.2d */; VMOV V14.B16, V6.B16; FMOVQ 64(R25), F0; WORD $0x4e60cc26 /* fmla v6.2d, v1.2d, v0.2d */
+	WORD $0x4ef3d544 /* fsub v4.2d, v10.2d, v19.2d */; VMOV V14.B16, V6.B16; FMOVQ 224(R25), F0; WORD $0x4e60cc26 /* fmla v6.2d, v1.2d, v0.2d */
 #line 12 "kernels.go"
-	VMOV V15.B16, V9.B16; FMOVQ 64(R25), F0; WORD $0x4e60cc49 /* fmla v9.2d, v2.2d, v0.2d */; VMOV V16.B16, V8.B16; FMOVQ 64(R25), F0
+	VMOV V15.B16, V9.B16; FMOVQ 224(R25), F0; WORD $0x4e60cc49 /* fmla v9.2d, v2.2d, v0.2d */; VMOV V16.B16, V8.B16; FMOVQ 224(R25), F0
 #line 12 "kernels.go"
-	WORD $0x4e60cc68 /* fmla v8.2d, v3.2d, v0.2d */; VMOV V17.B16, V5.B16; FMOVQ 64(R25), F0; WORD $0x4e60cc85 /* fmla v5.2d, v4.2d, v0.2d */
+	WORD $0x4e60cc68 /* fmla v8.2d, v3.2d, v0.2d */; VMOV V17.B16, V5.B16; FMOVQ 224(R25), F0; WORD $0x4e60cc85 /* fmla v5.2d, v4.2d, v0.2d */
 #line 12 "kernels.go"
-	FMOVQ 80(R25), F0; WORD $0x4e60cc26 /* fmla v6.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0; WORD $0x4e60cc49 /* fmla v9.2d, v2.2d, v0.2d */
+	FMOVQ 240(R25), F0; WORD $0x4e60cc26 /* fmla v6.2d, v1.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4e60cc49 /* fmla v9.2d, v2.2d, v0.2d */
 #line 12 "kernels.go"
-	FMOVQ 80(R25), F0; WORD $0x4e60cc68 /* fmla v8.2d, v3.2d, v0.2d */; FMOVQ 80(R25), F0; WORD $0x4e60cc85 /* fmla v5.2d, v4.2d, v0.2d */
+	FMOVQ 240(R25), F0; WORD $0x4e60cc68 /* fmla v8.2d, v3.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4e60cc85 /* fmla v5.2d, v4.2d, v0.2d */
 #line 12 "kernels.go"
-	VMOV V30.B16, V1.B16; FMOVQ 96(R25), F0; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; VMOV V30.B16, V2.B16; FMOVQ 96(R25), F0
+	VMOV V30.B16, V1.B16; FMOVQ 256(R25), F0; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; VMOV V30.B16, V2.B16; FMOVQ 256(R25), F0
 #line 12 "kernels.go"
-	WORD $0x4e69cc02 /* fmla v2.2d, v0.2d, v9.2d */; VMOV V30.B16, V3.B16; FMOVQ 96(R25), F0; WORD $0x4e68cc03 /* fmla v3.2d, v0.2d, v8.2d */
+	WORD $0x4e69cc02 /* fmla v2.2d, v0.2d, v9.2d */; VMOV V30.B16, V3.B16; FMOVQ 256(R25), F0; WORD $0x4e68cc03 /* fmla v3.2d, v0.2d, v8.2d */
 #line 12 "kernels.go"
-	VMOV V30.B16, V4.B16; FMOVQ 96(R25), F0; WORD $0x4e65cc04 /* fmla v4.2d, v0.2d, v5.2d */; VMOV V29.B16, V0.B16
+	VMOV V30.B16, V4.B16; FMOVQ 256(R25), F0; WORD $0x4e65cc04 /* fmla v4.2d, v0.2d, v5.2d */; VMOV V29.B16, V0.B16
 #line 12 "kernels.go"
 	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; VMOV V29.B16, V1.B16; WORD $0x4e69cc41 /* fmla v1.2d, v2.2d, v9.2d */; VMOV V29.B16, V2.B16
 #line 12 "kernels.go"
@@ -923,13 +764,255 @@ l28:
 #line 12 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 12 "kernels.go"
-	CBZ R0, l31; FMOVQ 304(R25), F0; WORD $0x4e60f5c1 /* fmax v1.2d, v14.2d, v0.2d */; WORD $0x4e60f5ea /* fmax v10.2d, v15.2d, v0.2d */
+	CBNZ R0, l37
+l36:
 #line 12 "kernels.go"
-	WORD $0x4e60f60b /* fmax v11.2d, v16.2d, v0.2d */; WORD $0x4e60f62c /* fmax v12.2d, v17.2d, v0.2d */; FMOVQ 320(R25), F0
+	ADD R2<<3, R4, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F7, 0(R0); FMOVQ F6, 16(R0); FMOVQ F8, 32(R0); FMOVQ F9, 48(R0)
+#line 12 "kernels.go"
+	ADD $8, R2, R2; CMP R2, R3; BLE l32; SUB $486, R1, R1; TBZ $63, R1, l33; JMP l38
+l32:
+l31:
+#line 12 "kernels.go"
+	MOVD R1, R3; CMP R8, R2; BLT l39
+l40:
+#line 12 "kernels.go"
+	MOVD R6, R4; CMP R6, R8; BLT l6
+l5:
+#line 12 "kernels.go"
+	ADD $1, R13, R13; CMP R13, R15; BLE l3; SUB $1400, R3, R3; TBZ $63, R3, l4; JMP l53
+l3:
+#line 12 "kernels.go"
+	MOVD $0, R0
+#line 12 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 12 "kernels.go"
+	RET
+l1:
+#line 12 "kernels.go"
+	MOVD task+0(FP), R2
+#line 12 "kernels.go"
+	MOVD R1, 136(R2); MOVD R21, 144(R2); MOVD R0, 120(R2); MOVD R23, 128(R2)
+#line 12 "kernels.go"
+	MOVD R22, ret+16(FP)
+#line 12 "kernels.go"
+	RET
+l7:
+#line 12 "kernels.go"
+	MOVD R3, R5; MOVD R4, R7; MOVD R13, R23; CMP R7, R2; BGE l9; MOVD $4, R14; FMOVQ 272(R25), F29; FMOVQ 288(R25), F28
+#line 12 "kernels.go"
+	MOVD args+8(FP), R1
+#line 12 "kernels.go"
+	MOVD 8(R1), R21; MOVD $3, R22; CMP $3, R21; CSEL LO, R22, R21, R0; SUB $3, R0, R12; MOVD 0(R1), R11; FMOVQ 208(R25), F27; FMOVQ 0(R25), F12
+#line 12 "kernels.go"
+	FMOVQ 224(R25), F26; FMOVQ 240(R25), F25; FMOVQ 256(R25), F24; FMOVQ 16(R25), F23; FMOVQ 32(R25), F22; FMOVQ 48(R25), F21; FMOVQ 64(R25), F20
+#line 12 "kernels.go"
+	FMOVQ 80(R25), F19; FMOVQ 96(R25), F18; FMOVQ 112(R25), F17; FMOVQ 128(R25), F16; FMOVQ 144(R25), F15; FMOVQ 160(R25), F11
+#line 12 "kernels.go"
+	FMOVQ 176(R25), F14; FMOVQ 192(R25), F13; MOVD 32(R1), R20; CMP $3, R20; CSEL LO, R22, R20, R0; SUB $3, R0, R10; MOVD 24(R1), R9
+l11:
+#line 12 "kernels.go"
+	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efd3409 /* cmgt v9.2d, v0.2d, v29.2d */
+#line 12 "kernels.go"
+	WORD $0x4efc340a /* cmgt v10.2d, v0.2d, v28.2d */; CMP R2, R12; BLS l13
+l14:
+#line 12 "kernels.go"
+	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4ee91c00 /* orn v0.16b, v0.16b, v9.16b */
+#line 12 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l17; ADD R2<<3, R11, R0; FMOVQ 0(R0), F8
+#line 12 "kernels.go"
+	FMOVQ 16(R0), F7; JMP l18
+l17:
+#line 12 "kernels.go"
+	ADD R2<<3, R11, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
+#line 12 "kernels.go"
+	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
+#line 12 "kernels.go"
+	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
+#line 12 "kernels.go"
+	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
+l18:
+#line 12 "kernels.go"
+	VMOV V12.B16, V6.B16; WORD $0x4e7bcd06 /* fmla v6.2d, v8.2d, v27.2d */; VMOV V12.B16, V5.B16; WORD $0x4e7bcce5 /* fmla v5.2d, v7.2d, v27.2d */
+#line 12 "kernels.go"
+	WORD $0x4eecd4c2 /* fsub v2.2d, v6.2d, v12.2d */; WORD $0x4eecd4a3 /* fsub v3.2d, v5.2d, v12.2d */; VMOV V8.B16, V0.B16
+#line 12 "kernels.go"
+	WORD $0x4e7acc40 /* fmla v0.2d, v2.2d, v26.2d */; VMOV V7.B16, V1.B16; WORD $0x4e7acc61 /* fmla v1.2d, v3.2d, v26.2d */
+#line 12 "kernels.go"
+	WORD $0x4e79cc40 /* fmla v0.2d, v2.2d, v25.2d */; WORD $0x4e79cc61 /* fmla v1.2d, v3.2d, v25.2d */; VMOV V23.B16, V2.B16
+#line 12 "kernels.go"
+	WORD $0x4e60cf02 /* fmla v2.2d, v24.2d, v0.2d */; VMOV V23.B16, V3.B16; WORD $0x4e61cf03 /* fmla v3.2d, v24.2d, v1.2d */; VMOV V22.B16, V4.B16
+#line 12 "kernels.go"
+	WORD $0x4e60cc44 /* fmla v4.2d, v2.2d, v0.2d */; VMOV V22.B16, V2.B16; WORD $0x4e61cc62 /* fmla v2.2d, v3.2d, v1.2d */; VMOV V21.B16, V3.B16
+#line 12 "kernels.go"
+	WORD $0x4e60cc83 /* fmla v3.2d, v4.2d, v0.2d */; VMOV V21.B16, V4.B16; WORD $0x4e61cc44 /* fmla v4.2d, v2.2d, v1.2d */; VMOV V20.B16, V2.B16
+#line 12 "kernels.go"
+	WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */; VMOV V20.B16, V3.B16; WORD $0x4e61cc83 /* fmla v3.2d, v4.2d, v1.2d */; VMOV V19.B16, V4.B16
+#line 12 "kernels.go"
+	WORD $0x4e60cc44 /* fmla v4.2d, v2.2d, v0.2d */; VMOV V19.B16, V2.B16; WORD $0x4e61cc62 /* fmla v2.2d, v3.2d, v1.2d */; VMOV V18.B16, V3.B16
+#line 12 "kernels.go"
+	WORD $0x4e60cc83 /* fmla v3.2d, v4.2d, v0.2d */; VMOV V18.B16, V4.B16; WORD $0x4e61cc44 /* fmla v4.2d, v2.2d, v1.2d */; VMOV V17.B16, V2.B16
+#line 12 "kernels.go"
+	WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */; VMOV V17.B16, V3.B16; WORD $0x4e61cc83 /* fmla v3.2d, v4.2d, v1.2d */; VMOV V16.B16, V4.B16
+#line 12 "kernels.go"
+	WORD $0x4e60cc44 /* fmla v4.2d, v2.2d, v0.2d */; VMOV V16.B16, V2.B16; WORD $0x4e61cc62 /* fmla v2.2d, v3.2d, v1.2d */; VMOV V15.B16, V3.B16
+#line 12 "kernels.go"
+	WORD $0x4e60cc83 /* fmla v3.2d, v4.2d, v0.2d */; VMOV V15.B16, V4.B16; WORD $0x4e61cc44 /* fmla v4.2d, v2.2d, v1.2d */; VMOV V11.B16, V2.B16
+#line 12 "kernels.go"
+	WORD $0x4e60cc62 /* fmla v2.2d, v3.2d, v0.2d */; VMOV V11.B16, V3.B16; WORD $0x4e61cc83 /* fmla v3.2d, v4.2d, v1.2d */; VMOV V11.B16, V4.B16
+#line 12 "kernels.go"
+	WORD $0x4e60cc44 /* fmla v4.2d, v2.2d, v0.2d */; VMOV V11.B16, V0.B16; WORD $0x4e61cc60 /* fmla v0.2d, v3.2d, v1.2d */
+#line 12 "kernels.go"
+	WORD $0x4f7454c1 /* shl v1.2d, v6.2d, #52 */; WORD $0x4f7454a2 /* shl v2.2d, v5.2d, #52 */; WORD $0x4ee18484 /* add v4.2d, v4.2d, v1.2d */
+#line 12 "kernels.go"
+	WORD $0x4ee28405 /* add v5.2d, v0.2d, v2.2d */; WORD $0x4e2e1d00 /* and v0.16b, v8.16b, v14.16b */
+#line 12 "kernels.go"
+	WORD $0x4e2e1ce1 /* and v1.16b, v7.16b, v14.16b */; WORD $0x4eed3400 /* cmgt v0.2d, v0.2d, v13.2d */
+#line 12 "kernels.go"
+	WORD $0x4eed3421 /* cmgt v1.2d, v1.2d, v13.2d */; WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */
+#line 12 "kernels.go"
+	WORD $0x4e211d43 /* and v3.16b, v10.16b, v1.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
+#line 12 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l22
+l21:
+#line 12 "kernels.go"
+	CMP R2, R10; BLS l24
+l25:
+#line 12 "kernels.go"
+	CBNZ R3, l28; ADD R2<<3, R9, R0; FMOVQ F4, 0(R0); FMOVQ F5, 16(R0); JMP l29
+l28:
+#line 12 "kernels.go"
+	ADD R2<<3, R9, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
+#line 12 "kernels.go"
+	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
+#line 12 "kernels.go"
+	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */
+#line 12 "kernels.go"
+	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */
+l29:
+#line 12 "kernels.go"
+	ADD $4, R2, R2; CMP R2, R7; BLE l10; SUB $403, R5, R5; TBZ $63, R5, l11; JMP l30
+l10:
+l9:
+#line 12 "kernels.go"
+	MOVD R5, R3; MOVD R4, R2; CMP R6, R4; BEQ l5; JMP l8
+l13:
+#line 12 "kernels.go"
+	WORD $0x4e8a1920 /* uzp1 v0.4s, v9.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 12 "kernels.go"
+	FMOVQ 304(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 12 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l15:
+#line 12 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l16; MOVD R0, R1; MOVD $2, R22; JMP l1
+l16:
+#line 12 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l15; JMP l14
+l22:
+#line 12 "kernels.go"
+	FMOVQ 320(R25), F0; WORD $0x4e60f501 /* fmax v1.2d, v8.2d, v0.2d */; WORD $0x4e60f4e6 /* fmax v6.2d, v7.2d, v0.2d */; FMOVQ 336(R25), F0
+#line 12 "kernels.go"
+	WORD $0x4ee0f43e /* fmin v30.2d, v1.2d, v0.2d */; WORD $0x4ee0f4df /* fmin v31.2d, v6.2d, v0.2d */; FMOVQ 208(R25), F1; FMOVQ 0(R25), F0
+#line 12 "kernels.go"
+	FMOVQ F0, 576(RSP); FMOVQ 576(RSP), F0; WORD $0x4e61cfc0 /* fmla v0.2d, v30.2d, v1.2d */; FMOVQ F0, 576(RSP); FMOVQ 0(R25), F0
+#line 12 "kernels.go"
+	FMOVQ F0, 544(RSP); FMOVQ 544(RSP), F0; WORD $0x4e61cfe0 /* fmla v0.2d, v31.2d, v1.2d */; FMOVQ F0, 544(RSP); FMOVQ 576(RSP), F0
+#line 12 "kernels.go"
+	FMOVQ 0(R25), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 480(RSP); FMOVQ 544(RSP), F0; FMOVQ 0(R25), F1
+#line 12 "kernels.go"
+	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 512(RSP); FMOVQ 224(R25), F1; FMOVQ 480(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4e61cc1e /* fmla v30.2d, v0.2d, v1.2d */; FMOVQ 512(RSP), F0; WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */; FMOVQ 240(R25), F1
+#line 12 "kernels.go"
+	FMOVQ 480(RSP), F0; WORD $0x4e61cc1e /* fmla v30.2d, v0.2d, v1.2d */; FMOVQ 512(RSP), F0; WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */
+#line 12 "kernels.go"
+	FMOVQ 256(R25), F1; FMOVQ 16(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecc26 /* fmla v6.2d, v1.2d, v30.2d */
+#line 12 "kernels.go"
+	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 32(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
+#line 12 "kernels.go"
+	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 48(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
+#line 12 "kernels.go"
+	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 64(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
+#line 12 "kernels.go"
+	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 80(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
+#line 12 "kernels.go"
+	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 96(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
+#line 12 "kernels.go"
+	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 112(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
+#line 12 "kernels.go"
+	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 128(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
+#line 12 "kernels.go"
+	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 144(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
+#line 12 "kernels.go"
+	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 160(R25), F8; VMOV V8.B16, V1.B16; WORD $0x4e7eccc1 /* fmla v1.2d, v6.2d, v30.2d */
+#line 12 "kernels.go"
+	VMOV V8.B16, V6.B16; WORD $0x4e7fcc06 /* fmla v6.2d, v0.2d, v31.2d */; FMOVQ F8, 448(RSP); FMOVQ 448(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4e7ecc20 /* fmla v0.2d, v1.2d, v30.2d */; FMOVQ F0, 448(RSP); FMOVQ F8, 416(RSP); FMOVQ 416(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4e7fccc0 /* fmla v0.2d, v6.2d, v31.2d */; FMOVQ F0, 416(RSP); FMOVQ 352(R25), F7; FMOVQ 0(R25), F0; VMOV V0.B16, V6.B16
+#line 12 "kernels.go"
+	FMOVQ 480(RSP), F0; WORD $0x4e67cc06 /* fmla v6.2d, v0.2d, v7.2d */; FMOVQ 0(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 512(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4e67cc01 /* fmla v1.2d, v0.2d, v7.2d */; WORD $0x4f7454c0 /* shl v0.2d, v6.2d, #52 */; WORD $0x4f745427 /* shl v7.2d, v1.2d, #52 */
+#line 12 "kernels.go"
+	WORD $0x4ee8841e /* add v30.2d, v0.2d, v8.2d */; WORD $0x4ee884ff /* add v31.2d, v7.2d, v8.2d */; FMOVQ 0(R25), F0
+#line 12 "kernels.go"
+	WORD $0x4ee0d4c6 /* fsub v6.2d, v6.2d, v0.2d */; FMOVQ 0(R25), F0; WORD $0x4ee0d420 /* fsub v0.2d, v1.2d, v0.2d */
+#line 12 "kernels.go"
+	WORD $0x6ee0f8c1 /* fneg v1.2d, v6.2d */; WORD $0x6ee0f806 /* fneg v6.2d, v0.2d */; FMOVQ 576(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 544(RSP), F0; WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */
+#line 12 "kernels.go"
+	WORD $0x4f745421 /* shl v1.2d, v1.2d, #52 */; WORD $0x4f745400 /* shl v0.2d, v0.2d, #52 */; WORD $0x4ee88426 /* add v6.2d, v1.2d, v8.2d */
+#line 12 "kernels.go"
+	WORD $0x4ee88407 /* add v7.2d, v0.2d, v8.2d */; FMOVQ 448(RSP), F0; WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 416(RSP), F0
+#line 12 "kernels.go"
+	WORD $0x6e7fdc00 /* fmul v0.2d, v0.2d, v31.2d */; WORD $0x6e61dcc1 /* fmul v1.2d, v6.2d, v1.2d */
+#line 12 "kernels.go"
+	WORD $0x6e60dce0 /* fmul v0.2d, v7.2d, v0.2d */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
+#line 12 "kernels.go"
+	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l21
+l24:
+#line 12 "kernels.go"
+	WORD $0x4e8a1920 /* uzp1 v0.4s, v9.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 12 "kernels.go"
+	FMOVQ 304(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 12 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l26:
+#line 12 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l27; MOVD R0, R1; MOVD R20, R21; JMP l1
+l27:
+#line 12 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26; JMP l25
+l30:
+#line 12 "kernels.go"
+	MOVD args+8(FP), R17
+#line 12 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R11
+#line 12 "kernels.go"
+	MOVD args+8(FP), R17
+#line 12 "kernels.go"
+	MOVD 24(R17), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 12 "kernels.go"
+	MOVD args+8(FP), R17
+#line 12 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R11
+#line 12 "kernels.go"
+	MOVD args+8(FP), R17
+#line 12 "kernels.go"
+	MOVD 24(R17), R17; ADD R17, R9; ADD $944, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l11
+l37:
+#line 12 "kernels.go"
+	FMOVQ 320(R25), F0; WORD $0x4e60f5c1 /* fmax v1.2d, v14.2d, v0.2d */; WORD $0x4e60f5ea /* fmax v10.2d, v15.2d, v0.2d */
+#line 12 "kernels.go"
+	WORD $0x4e60f60b /* fmax v11.2d, v16.2d, v0.2d */; WORD $0x4e60f62c /* fmax v12.2d, v17.2d, v0.2d */; FMOVQ 336(R25), F0
 #line 12 "kernels.go"
 	WORD $0x4ee0f42f /* fmin v15.2d, v1.2d, v0.2d */; WORD $0x4ee0f550 /* fmin v16.2d, v10.2d, v0.2d */
 #line 12 "kernels.go"
-	WORD $0x4ee0f571 /* fmin v17.2d, v11.2d, v0.2d */; WORD $0x4ee0f59f /* fmin v31.2d, v12.2d, v0.2d */; FMOVQ 32(R25), F1; FMOVQ 48(R25), F0
+	WORD $0x4ee0f571 /* fmin v17.2d, v11.2d, v0.2d */; WORD $0x4ee0f59f /* fmin v31.2d, v12.2d, v0.2d */; FMOVQ 208(R25), F1; FMOVQ 0(R25), F0
 #line 12 "kernels.go"
 	FMOVQ F0, 192(RSP); FMOVQ 192(RSP), F0; FMOVQ F0, 400(RSP); FMOVQ 400(RSP), F0; WORD $0x4e61cde0 /* fmla v0.2d, v15.2d, v1.2d */
 #line 12 "kernels.go"
@@ -945,59 +1028,59 @@ l28:
 #line 12 "kernels.go"
 	FMOVQ 192(RSP), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 320(RSP); FMOVQ 352(RSP), F0; FMOVQ 192(RSP), F1
 #line 12 "kernels.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 336(RSP); FMOVQ 64(R25), F1; FMOVQ 288(RSP), F0
+	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 336(RSP); FMOVQ 224(R25), F1; FMOVQ 288(RSP), F0
 #line 12 "kernels.go"
 	WORD $0x4e61cc0f /* fmla v15.2d, v0.2d, v1.2d */; FMOVQ 304(RSP), F0; WORD $0x4e61cc10 /* fmla v16.2d, v0.2d, v1.2d */; FMOVQ 320(RSP), F0
 #line 12 "kernels.go"
-	WORD $0x4e61cc11 /* fmla v17.2d, v0.2d, v1.2d */; FMOVQ 336(RSP), F0; WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */; FMOVQ 80(R25), F1
+	WORD $0x4e61cc11 /* fmla v17.2d, v0.2d, v1.2d */; FMOVQ 336(RSP), F0; WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */; FMOVQ 240(R25), F1
 #line 12 "kernels.go"
 	FMOVQ 288(RSP), F0; WORD $0x4e61cc0f /* fmla v15.2d, v0.2d, v1.2d */; FMOVQ 304(RSP), F0; WORD $0x4e61cc10 /* fmla v16.2d, v0.2d, v1.2d */
 #line 12 "kernels.go"
 	FMOVQ 320(RSP), F0; WORD $0x4e61cc11 /* fmla v17.2d, v0.2d, v1.2d */; FMOVQ 336(RSP), F0; WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */
 #line 12 "kernels.go"
-	FMOVQ 96(R25), F0; FMOVQ 112(R25), F1; VMOV V1.B16, V10.B16; WORD $0x4e6fcc0a /* fmla v10.2d, v0.2d, v15.2d */; VMOV V1.B16, V11.B16
+	FMOVQ 256(R25), F0; FMOVQ 16(R25), F1; VMOV V1.B16, V10.B16; WORD $0x4e6fcc0a /* fmla v10.2d, v0.2d, v15.2d */; VMOV V1.B16, V11.B16
 #line 12 "kernels.go"
 	WORD $0x4e70cc0b /* fmla v11.2d, v0.2d, v16.2d */; VMOV V1.B16, V12.B16; WORD $0x4e71cc0c /* fmla v12.2d, v0.2d, v17.2d */
 #line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 128(R25), F0; VMOV V0.B16, V13.B16; WORD $0x4e6fcd4d /* fmla v13.2d, v10.2d, v15.2d */
+	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 32(R25), F0; VMOV V0.B16, V13.B16; WORD $0x4e6fcd4d /* fmla v13.2d, v10.2d, v15.2d */
 #line 12 "kernels.go"
 	VMOV V0.B16, V10.B16; WORD $0x4e70cd6a /* fmla v10.2d, v11.2d, v16.2d */; VMOV V0.B16, V11.B16
 #line 12 "kernels.go"
-	WORD $0x4e71cd8b /* fmla v11.2d, v12.2d, v17.2d */; WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 144(R25), F1; VMOV V1.B16, V12.B16
+	WORD $0x4e71cd8b /* fmla v11.2d, v12.2d, v17.2d */; WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 48(R25), F1; VMOV V1.B16, V12.B16
 #line 12 "kernels.go"
 	WORD $0x4e6fcdac /* fmla v12.2d, v13.2d, v15.2d */; VMOV V1.B16, V13.B16; WORD $0x4e70cd4d /* fmla v13.2d, v10.2d, v16.2d */
 #line 12 "kernels.go"
-	VMOV V1.B16, V10.B16; WORD $0x4e71cd6a /* fmla v10.2d, v11.2d, v17.2d */; WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 160(R25), F0
+	VMOV V1.B16, V10.B16; WORD $0x4e71cd6a /* fmla v10.2d, v11.2d, v17.2d */; WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 64(R25), F0
 #line 12 "kernels.go"
 	VMOV V0.B16, V11.B16; WORD $0x4e6fcd8b /* fmla v11.2d, v12.2d, v15.2d */; VMOV V0.B16, V12.B16
 #line 12 "kernels.go"
 	WORD $0x4e70cdac /* fmla v12.2d, v13.2d, v16.2d */; VMOV V0.B16, V13.B16; WORD $0x4e71cd4d /* fmla v13.2d, v10.2d, v17.2d */
 #line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 176(R25), F1; VMOV V1.B16, V10.B16; WORD $0x4e6fcd6a /* fmla v10.2d, v11.2d, v15.2d */
+	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 80(R25), F1; VMOV V1.B16, V10.B16; WORD $0x4e6fcd6a /* fmla v10.2d, v11.2d, v15.2d */
 #line 12 "kernels.go"
 	VMOV V1.B16, V11.B16; WORD $0x4e70cd8b /* fmla v11.2d, v12.2d, v16.2d */; VMOV V1.B16, V12.B16
 #line 12 "kernels.go"
-	WORD $0x4e71cdac /* fmla v12.2d, v13.2d, v17.2d */; WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 192(R25), F0; VMOV V0.B16, V13.B16
+	WORD $0x4e71cdac /* fmla v12.2d, v13.2d, v17.2d */; WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 96(R25), F0; VMOV V0.B16, V13.B16
 #line 12 "kernels.go"
 	WORD $0x4e6fcd4d /* fmla v13.2d, v10.2d, v15.2d */; VMOV V0.B16, V10.B16; WORD $0x4e70cd6a /* fmla v10.2d, v11.2d, v16.2d */
 #line 12 "kernels.go"
-	VMOV V0.B16, V11.B16; WORD $0x4e71cd8b /* fmla v11.2d, v12.2d, v17.2d */; WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 208(R25), F1
+	VMOV V0.B16, V11.B16; WORD $0x4e71cd8b /* fmla v11.2d, v12.2d, v17.2d */; WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 112(R25), F1
 #line 12 "kernels.go"
 	VMOV V1.B16, V12.B16; WORD $0x4e6fcdac /* fmla v12.2d, v13.2d, v15.2d */; VMOV V1.B16, V13.B16
 #line 12 "kernels.go"
 	WORD $0x4e70cd4d /* fmla v13.2d, v10.2d, v16.2d */; VMOV V1.B16, V10.B16; WORD $0x4e71cd6a /* fmla v10.2d, v11.2d, v17.2d */
 #line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 224(R25), F0; VMOV V0.B16, V11.B16; WORD $0x4e6fcd8b /* fmla v11.2d, v12.2d, v15.2d */
+	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 128(R25), F0; VMOV V0.B16, V11.B16; WORD $0x4e6fcd8b /* fmla v11.2d, v12.2d, v15.2d */
 #line 12 "kernels.go"
 	VMOV V0.B16, V12.B16; WORD $0x4e70cdac /* fmla v12.2d, v13.2d, v16.2d */; VMOV V0.B16, V13.B16
 #line 12 "kernels.go"
-	WORD $0x4e71cd4d /* fmla v13.2d, v10.2d, v17.2d */; WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 240(R25), F1; VMOV V1.B16, V14.B16
+	WORD $0x4e71cd4d /* fmla v13.2d, v10.2d, v17.2d */; WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 144(R25), F1; VMOV V1.B16, V14.B16
 #line 12 "kernels.go"
 	WORD $0x4e6fcd6e /* fmla v14.2d, v11.2d, v15.2d */; VMOV V1.B16, V11.B16; WORD $0x4e70cd8b /* fmla v11.2d, v12.2d, v16.2d */
 #line 12 "kernels.go"
 	VMOV V1.B16, V12.B16; WORD $0x4e71cdac /* fmla v12.2d, v13.2d, v17.2d */; WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */
 #line 12 "kernels.go"
-	FMOVQ 256(R25), F10; VMOV V10.B16, V13.B16; WORD $0x4e6fcdcd /* fmla v13.2d, v14.2d, v15.2d */; VMOV V10.B16, V14.B16
+	FMOVQ 160(R25), F10; VMOV V10.B16, V13.B16; WORD $0x4e6fcdcd /* fmla v13.2d, v14.2d, v15.2d */; VMOV V10.B16, V14.B16
 #line 12 "kernels.go"
 	WORD $0x4e70cd6e /* fmla v14.2d, v11.2d, v16.2d */; VMOV V10.B16, V11.B16; WORD $0x4e71cd8b /* fmla v11.2d, v12.2d, v17.2d */
 #line 12 "kernels.go"
@@ -1009,7 +1092,7 @@ l28:
 #line 12 "kernels.go"
 	WORD $0x4e71cd60 /* fmla v0.2d, v11.2d, v17.2d */; FMOVQ F0, 240(RSP); FMOVQ F10, 224(RSP); FMOVQ 224(RSP), F0
 #line 12 "kernels.go"
-	WORD $0x4e7fcd80 /* fmla v0.2d, v12.2d, v31.2d */; FMOVQ F0, 224(RSP); FMOVQ 336(R25), F1; FMOVQ 192(RSP), F16; FMOVQ 288(RSP), F0
+	WORD $0x4e7fcd80 /* fmla v0.2d, v12.2d, v31.2d */; FMOVQ F0, 224(RSP); FMOVQ 352(R25), F1; FMOVQ 192(RSP), F16; FMOVQ 288(RSP), F0
 #line 12 "kernels.go"
 	WORD $0x4e61cc10 /* fmla v16.2d, v0.2d, v1.2d */; FMOVQ 192(RSP), F15; FMOVQ 304(RSP), F0; WORD $0x4e61cc0f /* fmla v15.2d, v0.2d, v1.2d */
 #line 12 "kernels.go"
@@ -1053,12 +1136,8 @@ l28:
 #line 12 "kernels.go"
 	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
 #line 12 "kernels.go"
-	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */
-l31:
-#line 12 "kernels.go"
-	ADD R1<<3, R4, R0; FMOVQ F7, 0(R0); FMOVQ F6, 16(R0); FMOVQ F8, 32(R0); FMOVQ F9, 48(R0); ADD $8, R1, R1; CMP R1, R3; BLE l27
-#line 12 "kernels.go"
-	SUB $484, R2, R2; TBZ $63, R2, l28
+	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l36
+l38:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R17
 #line 12 "kernels.go"
@@ -1075,39 +1154,37 @@ resume1:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R17
 #line 12 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R4; ADD $944, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l28
-l27:
+	MOVD 24(R17), R17; ADD R17, R4; ADD $944, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l33
+l39:
 #line 12 "kernels.go"
-	MOVD R1, R0; CMP R8, R0; BGE l32; MOVD R0, R3; MOVD R2, R4; MOVD R8, R5; CMP R3, R5; BLE l33; MOVD $4, R10; FMOVQ 0(R25), F29
-#line 12 "kernels.go"
-	FMOVQ 16(R25), F28
+	MOVD R3, R4; MOVD R8, R5; CMP R5, R2; BGE l41; MOVD $4, R10; FMOVQ 272(R25), F29; FMOVQ 288(R25), F28
 #line 12 "kernels.go"
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
-	MOVD 0(R0), R9; FMOVQ 32(R25), F27; FMOVQ 48(R25), F12; FMOVQ 64(R25), F26; FMOVQ 80(R25), F25; FMOVQ 96(R25), F24; FMOVQ 112(R25), F23
+	MOVD 0(R0), R9; FMOVQ 208(R25), F27; FMOVQ 0(R25), F12; FMOVQ 224(R25), F26; FMOVQ 240(R25), F25; FMOVQ 256(R25), F24; FMOVQ 16(R25), F23
 #line 12 "kernels.go"
-	FMOVQ 128(R25), F22; FMOVQ 144(R25), F21; FMOVQ 160(R25), F20; FMOVQ 176(R25), F19; FMOVQ 192(R25), F18; FMOVQ 208(R25), F17
+	FMOVQ 32(R25), F22; FMOVQ 48(R25), F21; FMOVQ 64(R25), F20; FMOVQ 80(R25), F19; FMOVQ 96(R25), F18; FMOVQ 112(R25), F17; FMOVQ 128(R25), F16
 #line 12 "kernels.go"
-	FMOVQ 224(R25), F16; FMOVQ 240(R25), F15; FMOVQ 256(R25), F11; FMOVQ 272(R25), F14; FMOVQ 288(R25), F13; MOVD 24(R0), R6
-l34:
+	FMOVQ 144(R25), F15; FMOVQ 160(R25), F11; FMOVQ 176(R25), F14; FMOVQ 192(R25), F13; MOVD 24(R0), R7
+l43:
 #line 12 "kernels.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efd3409 /* cmgt v9.2d, v0.2d, v29.2d */
+	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efd3409 /* cmgt v9.2d, v0.2d, v29.2d */
 #line 12 "kernels.go"
 	WORD $0x4efc340a /* cmgt v10.2d, v0.2d, v28.2d */; WORD $0x6e205940 /* mvn v0.16b, v10.16b */
 #line 12 "kernels.go"
-	WORD $0x4ee91c00 /* orn v0.16b, v0.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	WORD $0x4ee91c00 /* orn v0.16b, v0.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 12 "kernels.go"
-	CBNZ R2, l35; ADD R3<<3, R9, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F7; JMP l36
-l35:
+	CBNZ R3, l44; ADD R2<<3, R9, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F7; JMP l45
+l44:
 #line 12 "kernels.go"
-	ADD R3<<3, R9, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
+	ADD R2<<3, R9, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
 #line 12 "kernels.go"
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
 #line 12 "kernels.go"
 	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
 #line 12 "kernels.go"
 	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
-l36:
+l45:
 #line 12 "kernels.go"
 	VMOV V12.B16, V6.B16; WORD $0x4e7bcd06 /* fmla v6.2d, v8.2d, v27.2d */; VMOV V12.B16, V5.B16; WORD $0x4e7bcce5 /* fmla v5.2d, v7.2d, v27.2d */
 #line 12 "kernels.go"
@@ -1149,57 +1226,77 @@ l36:
 #line 12 "kernels.go"
 	WORD $0x4e211d45 /* and v5.16b, v10.16b, v1.16b */; WORD $0x4ea51c80 /* orr v0.16b, v4.16b, v5.16b */
 #line 12 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l39; FMOVQ 304(R25), F0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l49
+l48:
 #line 12 "kernels.go"
-	WORD $0x4e60f501 /* fmax v1.2d, v8.2d, v0.2d */; WORD $0x4e60f4e6 /* fmax v6.2d, v7.2d, v0.2d */; FMOVQ 320(R25), F0
+	CBNZ R3, l50; ADD R2<<3, R7, R0; FMOVQ F3, 0(R0); FMOVQ F2, 16(R0); JMP l51
+l50:
 #line 12 "kernels.go"
-	WORD $0x4ee0f43e /* fmin v30.2d, v1.2d, v0.2d */; WORD $0x4ee0f4df /* fmin v31.2d, v6.2d, v0.2d */; FMOVQ 32(R25), F1; FMOVQ 48(R25), F0
+	ADD R2<<3, R7, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
 #line 12 "kernels.go"
-	FMOVQ F0, 592(RSP); FMOVQ 592(RSP), F0; WORD $0x4e61cfc0 /* fmla v0.2d, v30.2d, v1.2d */; FMOVQ F0, 592(RSP); FMOVQ 48(R25), F0
+	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
+#line 12 "kernels.go"
+	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
+#line 12 "kernels.go"
+	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
+l51:
+#line 12 "kernels.go"
+	ADD $4, R2, R2; CMP R2, R5; BLE l42; SUB $379, R4, R4; TBZ $63, R4, l43; JMP l52
+l42:
+l41:
+#line 12 "kernels.go"
+	MOVD R4, R3; MOVD R8, R2; JMP l40
+l49:
+#line 12 "kernels.go"
+	FMOVQ 320(R25), F0; WORD $0x4e60f501 /* fmax v1.2d, v8.2d, v0.2d */; WORD $0x4e60f4e6 /* fmax v6.2d, v7.2d, v0.2d */; FMOVQ 336(R25), F0
+#line 12 "kernels.go"
+	WORD $0x4ee0f43e /* fmin v30.2d, v1.2d, v0.2d */; WORD $0x4ee0f4df /* fmin v31.2d, v6.2d, v0.2d */; FMOVQ 208(R25), F1; FMOVQ 0(R25), F0
+#line 12 "kernels.go"
+	FMOVQ F0, 592(RSP); FMOVQ 592(RSP), F0; WORD $0x4e61cfc0 /* fmla v0.2d, v30.2d, v1.2d */; FMOVQ F0, 592(RSP); FMOVQ 0(R25), F0
 #line 12 "kernels.go"
 	FMOVQ F0, 560(RSP); FMOVQ 560(RSP), F0; WORD $0x4e61cfe0 /* fmla v0.2d, v31.2d, v1.2d */; FMOVQ F0, 560(RSP); FMOVQ 592(RSP), F0
 #line 12 "kernels.go"
-	FMOVQ 48(R25), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 496(RSP); FMOVQ 560(RSP), F0; FMOVQ 48(R25), F1
+	FMOVQ 0(R25), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 496(RSP); FMOVQ 560(RSP), F0; FMOVQ 0(R25), F1
 #line 12 "kernels.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 528(RSP); FMOVQ 64(R25), F1; FMOVQ 496(RSP), F0
+	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 528(RSP); FMOVQ 224(R25), F1; FMOVQ 496(RSP), F0
 #line 12 "kernels.go"
-	WORD $0x4e61cc1e /* fmla v30.2d, v0.2d, v1.2d */; FMOVQ 528(RSP), F0; WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */; FMOVQ 80(R25), F1
+	WORD $0x4e61cc1e /* fmla v30.2d, v0.2d, v1.2d */; FMOVQ 528(RSP), F0; WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */; FMOVQ 240(R25), F1
 #line 12 "kernels.go"
 	FMOVQ 496(RSP), F0; WORD $0x4e61cc1e /* fmla v30.2d, v0.2d, v1.2d */; FMOVQ 528(RSP), F0; WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */
 #line 12 "kernels.go"
-	FMOVQ 96(R25), F1; FMOVQ 112(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecc26 /* fmla v6.2d, v1.2d, v30.2d */
+	FMOVQ 256(R25), F1; FMOVQ 16(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecc26 /* fmla v6.2d, v1.2d, v30.2d */
+#line 12 "kernels.go"
+	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 32(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
+#line 12 "kernels.go"
+	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 48(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
+#line 12 "kernels.go"
+	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 64(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
+#line 12 "kernels.go"
+	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 80(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
+#line 12 "kernels.go"
+	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 96(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
+#line 12 "kernels.go"
+	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 112(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
 #line 12 "kernels.go"
 	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 128(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
 #line 12 "kernels.go"
 	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 144(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
 #line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 160(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
-#line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 176(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
-#line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 192(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
-#line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 208(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
-#line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 224(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
-#line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 240(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
-#line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 256(R25), F8; VMOV V8.B16, V1.B16; WORD $0x4e7eccc1 /* fmla v1.2d, v6.2d, v30.2d */
+	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 160(R25), F8; VMOV V8.B16, V1.B16; WORD $0x4e7eccc1 /* fmla v1.2d, v6.2d, v30.2d */
 #line 12 "kernels.go"
 	VMOV V8.B16, V6.B16; WORD $0x4e7fcc06 /* fmla v6.2d, v0.2d, v31.2d */; FMOVQ F8, 464(RSP); FMOVQ 464(RSP), F0
 #line 12 "kernels.go"
 	WORD $0x4e7ecc20 /* fmla v0.2d, v1.2d, v30.2d */; FMOVQ F0, 464(RSP); FMOVQ F8, 432(RSP); FMOVQ 432(RSP), F0
 #line 12 "kernels.go"
-	WORD $0x4e7fccc0 /* fmla v0.2d, v6.2d, v31.2d */; FMOVQ F0, 432(RSP); FMOVQ 336(R25), F7; FMOVQ 48(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4e7fccc0 /* fmla v0.2d, v6.2d, v31.2d */; FMOVQ F0, 432(RSP); FMOVQ 352(R25), F7; FMOVQ 0(R25), F0; VMOV V0.B16, V6.B16
 #line 12 "kernels.go"
-	FMOVQ 496(RSP), F0; WORD $0x4e67cc06 /* fmla v6.2d, v0.2d, v7.2d */; FMOVQ 48(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 528(RSP), F0
+	FMOVQ 496(RSP), F0; WORD $0x4e67cc06 /* fmla v6.2d, v0.2d, v7.2d */; FMOVQ 0(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 528(RSP), F0
 #line 12 "kernels.go"
 	WORD $0x4e67cc01 /* fmla v1.2d, v0.2d, v7.2d */; WORD $0x4f7454c0 /* shl v0.2d, v6.2d, #52 */; WORD $0x4f745427 /* shl v7.2d, v1.2d, #52 */
 #line 12 "kernels.go"
-	WORD $0x4ee8841e /* add v30.2d, v0.2d, v8.2d */; WORD $0x4ee884ff /* add v31.2d, v7.2d, v8.2d */; FMOVQ 48(R25), F0
+	WORD $0x4ee8841e /* add v30.2d, v0.2d, v8.2d */; WORD $0x4ee884ff /* add v31.2d, v7.2d, v8.2d */; FMOVQ 0(R25), F0
 #line 12 "kernels.go"
-	WORD $0x4ee0d4c6 /* fsub v6.2d, v6.2d, v0.2d */; FMOVQ 48(R25), F0; WORD $0x4ee0d420 /* fsub v0.2d, v1.2d, v0.2d */
+	WORD $0x4ee0d4c6 /* fsub v6.2d, v6.2d, v0.2d */; FMOVQ 0(R25), F0; WORD $0x4ee0d420 /* fsub v0.2d, v1.2d, v0.2d */
 #line 12 "kernels.go"
 	WORD $0x6ee0f8c1 /* fneg v1.2d, v6.2d */; WORD $0x6ee0f806 /* fneg v6.2d, v0.2d */; FMOVQ 592(RSP), F0
 #line 12 "kernels.go"
@@ -1213,22 +1310,8 @@ l36:
 #line 12 "kernels.go"
 	WORD $0x6e60dce0 /* fmul v0.2d, v7.2d, v0.2d */; WORD $0x6ea41c23 /* bit v3.16b, v1.16b, v4.16b */
 #line 12 "kernels.go"
-	WORD $0x6ea51c02 /* bit v2.16b, v0.16b, v5.16b */
-l39:
-#line 12 "kernels.go"
-	CBNZ R2, l40; ADD R3<<3, R6, R0; FMOVQ F3, 0(R0); FMOVQ F2, 16(R0); JMP l41
-l40:
-#line 12 "kernels.go"
-	ADD R3<<3, R6, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
-#line 12 "kernels.go"
-	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
-#line 12 "kernels.go"
-	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
-#line 12 "kernels.go"
-	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-l41:
-#line 12 "kernels.go"
-	ADD $4, R3, R3; CMP R3, R5; BLE l33; SUB $379, R4, R4; TBZ $63, R4, l34
+	WORD $0x6ea51c02 /* bit v2.16b, v0.16b, v5.16b */; JMP l48
+l52:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R17
 #line 12 "kernels.go"
@@ -1236,7 +1319,7 @@ l41:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R17
 #line 12 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R17), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R17
@@ -1245,96 +1328,46 @@ resume2:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R17
 #line 12 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R6; ADD $944, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l34
-l33:
+	MOVD 24(R17), R17; ADD R17, R7; ADD $944, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l43
+l53:
 #line 12 "kernels.go"
-	MOVD R4, R2; MOVD R8, R0
-l32:
-#line 12 "kernels.go"
-	MOVD R7, R4; CMP R7, R8; BLT l6
-l5:
-#line 12 "kernels.go"
-	ADD $1, R11, R11; CMP R11, R19; BLE l3; SUB $1377, R2, R2; TBZ $63, R2, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 12 "kernels.go"
-	ADD $944, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l4
-l3:
-#line 12 "kernels.go"
-	MOVD $0, R0
-#line 12 "kernels.go"
-	MOVD R0, ret+16(FP)
-#line 12 "kernels.go"
-	RET
-l1:
-#line 12 "kernels.go"
-	MOVD task+0(FP), R2
-#line 12 "kernels.go"
-	MOVD R1, 136(R2); MOVD R22, 144(R2); MOVD R0, 120(R2); MOVD R24, 128(R2)
-#line 12 "kernels.go"
-	MOVD R23, ret+16(FP)
-#line 12 "kernels.go"
-	RET
-l11:
-#line 12 "kernels.go"
-	WORD $0x4e8a1920 /* uzp1 v0.4s, v9.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 12 "kernels.go"
-	FMOVQ 352(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 12 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l13:
-#line 12 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R22, R0; BLO l14; MOVD R0, R1; MOVD $2, R23; JMP l1
-l14:
-#line 12 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l13; JMP l12
-l21:
-#line 12 "kernels.go"
-	WORD $0x4e8a1920 /* uzp1 v0.4s, v9.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 12 "kernels.go"
-	FMOVQ 352(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 12 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l23:
-#line 12 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R21, R0; BLO l24; MOVD R0, R1; MOVD R21, R22; JMP l1
-l24:
-#line 12 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l23; JMP l22
+	ADD $944, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
 pause:
 #line 12 "kernels.go"
-	ADD $944, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R22, 40(RSP); MOVD R24, 48(RSP)
+	ADD $944, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R22, 40(RSP); MOVD R21, 48(RSP)
 #line 12 "kernels.go"
-	MOVD R11, 56(RSP); MOVD R19, 64(RSP); MOVD R15, 72(RSP); MOVD R7, 80(RSP); MOVD R20, 88(RSP); MOVD R8, 96(RSP); MOVD R4, 104(RSP)
+	MOVD R23, 56(RSP); MOVD R13, 64(RSP); MOVD R15, 72(RSP); MOVD R6, 80(RSP); MOVD R8, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 12 "kernels.go"
-	MOVD R3, 112(RSP); MOVD R6, 120(RSP); MOVD R14, 128(RSP); FMOVQ F29, 624(RSP); FMOVQ F28, 640(RSP); MOVD R13, 136(RSP); MOVD R12, 144(RSP)
+	MOVD R7, 112(RSP); MOVD R14, 120(RSP); FMOVQ F29, 624(RSP); FMOVQ F28, 640(RSP); MOVD R12, 128(RSP); MOVD R11, 136(RSP); FMOVQ F27, 656(RSP)
 #line 12 "kernels.go"
-	FMOVQ F27, 656(RSP); FMOVQ F12, 672(RSP); FMOVQ F26, 688(RSP); FMOVQ F25, 704(RSP); FMOVQ F24, 720(RSP); FMOVQ F23, 736(RSP)
+	FMOVQ F12, 672(RSP); FMOVQ F26, 688(RSP); FMOVQ F25, 704(RSP); FMOVQ F24, 720(RSP); FMOVQ F23, 736(RSP); FMOVQ F22, 752(RSP)
 #line 12 "kernels.go"
-	FMOVQ F22, 752(RSP); FMOVQ F21, 768(RSP); FMOVQ F20, 784(RSP); FMOVQ F19, 800(RSP); FMOVQ F18, 816(RSP); FMOVQ F17, 832(RSP)
+	FMOVQ F21, 768(RSP); FMOVQ F20, 784(RSP); FMOVQ F19, 800(RSP); FMOVQ F18, 816(RSP); FMOVQ F17, 832(RSP); FMOVQ F16, 848(RSP)
 #line 12 "kernels.go"
-	FMOVQ F16, 848(RSP); FMOVQ F15, 864(RSP); FMOVQ F11, 880(RSP); FMOVQ F14, 896(RSP); FMOVQ F13, 912(RSP); MOVD R21, 152(RSP)
+	FMOVQ F15, 864(RSP); FMOVQ F11, 880(RSP); FMOVQ F14, 896(RSP); FMOVQ F13, 912(RSP); MOVD R20, 144(RSP); MOVD R10, 152(RSP); MOVD R9, 160(RSP)
 #line 12 "kernels.go"
-	MOVD R10, 160(RSP); MOVD R9, 168(RSP); MOVD R1, 176(RSP); MOVD R5, 184(RSP); FMOVQ F30, 928(RSP)
+	MOVD R3, 168(RSP); MOVD R5, 176(RSP); FMOVQ F30, 928(RSP)
 #line 12 "kernels.go"
 	MOVD task+0(FP), R16
 #line 12 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $944, RSP, R26
 #line 12 "kernels.go"
-	MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R22; MOVD 48(RSP), R24; MOVD 56(RSP), R11
+	MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R22; MOVD 48(RSP), R21; MOVD 56(RSP), R23
 #line 12 "kernels.go"
-	MOVD 64(RSP), R19; MOVD 72(RSP), R15; MOVD 80(RSP), R7; MOVD 88(RSP), R20; MOVD 96(RSP), R8; MOVD 104(RSP), R4; MOVD 112(RSP), R3
+	MOVD 64(RSP), R13; MOVD 72(RSP), R15; MOVD 80(RSP), R6; MOVD 88(RSP), R8; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R7
 #line 12 "kernels.go"
-	MOVD 120(RSP), R6; MOVD 128(RSP), R14; FMOVQ 624(RSP), F29; FMOVQ 640(RSP), F28; MOVD 136(RSP), R13; MOVD 144(RSP), R12; FMOVQ 656(RSP), F27
+	MOVD 120(RSP), R14; FMOVQ 624(RSP), F29; FMOVQ 640(RSP), F28; MOVD 128(RSP), R12; MOVD 136(RSP), R11; FMOVQ 656(RSP), F27; FMOVQ 672(RSP), F12
 #line 12 "kernels.go"
-	FMOVQ 672(RSP), F12; FMOVQ 688(RSP), F26; FMOVQ 704(RSP), F25; FMOVQ 720(RSP), F24; FMOVQ 736(RSP), F23; FMOVQ 752(RSP), F22
+	FMOVQ 688(RSP), F26; FMOVQ 704(RSP), F25; FMOVQ 720(RSP), F24; FMOVQ 736(RSP), F23; FMOVQ 752(RSP), F22; FMOVQ 768(RSP), F21
 #line 12 "kernels.go"
-	FMOVQ 768(RSP), F21; FMOVQ 784(RSP), F20; FMOVQ 800(RSP), F19; FMOVQ 816(RSP), F18; FMOVQ 832(RSP), F17; FMOVQ 848(RSP), F16
+	FMOVQ 784(RSP), F20; FMOVQ 800(RSP), F19; FMOVQ 816(RSP), F18; FMOVQ 832(RSP), F17; FMOVQ 848(RSP), F16; FMOVQ 864(RSP), F15
 #line 12 "kernels.go"
-	FMOVQ 864(RSP), F15; FMOVQ 880(RSP), F11; FMOVQ 896(RSP), F14; FMOVQ 912(RSP), F13; MOVD 152(RSP), R21; MOVD 160(RSP), R10; MOVD 168(RSP), R9
+	FMOVQ 880(RSP), F11; FMOVQ 896(RSP), F14; FMOVQ 912(RSP), F13; MOVD 144(RSP), R20; MOVD 152(RSP), R10; MOVD 160(RSP), R9; MOVD 168(RSP), R3
 #line 12 "kernels.go"
-	MOVD 176(RSP), R1; MOVD 184(RSP), R5; FMOVQ 928(RSP), F30; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
-#line 12 "kernels.go"
-	CMP $3, R16; BEQ resume3
+	MOVD 176(RSP), R5; FMOVQ 928(RSP), F30; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 12 "kernels.go"
 	MOVD $1, R16
@@ -1343,209 +1376,91 @@ stop:
 #line 12 "kernels.go"
 	RET
 
-DATA volley_logFloat32Kernel_NEONData<>+0(SB)/8, $0x100000000
-DATA volley_logFloat32Kernel_NEONData<>+8(SB)/8, $0x300000002
-DATA volley_logFloat32Kernel_NEONData<>+16(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_logFloat32Kernel_NEONData<>+24(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_logFloat32Kernel_NEONData<>+32(SB)/8, $0xff800000ff800000
-DATA volley_logFloat32Kernel_NEONData<>+40(SB)/8, $0xff800000ff800000
-DATA volley_logFloat32Kernel_NEONData<>+48(SB)/8, $0x3f8000003f800000
-DATA volley_logFloat32Kernel_NEONData<>+56(SB)/8, $0x3f8000003f800000
-DATA volley_logFloat32Kernel_NEONData<>+64(SB)/8, $0x3db3045b3db3045b
-DATA volley_logFloat32Kernel_NEONData<>+72(SB)/8, $0x3db3045b3db3045b
-DATA volley_logFloat32Kernel_NEONData<>+80(SB)/8, $0xbe128e71be128e71
-DATA volley_logFloat32Kernel_NEONData<>+88(SB)/8, $0xbe128e71be128e71
-DATA volley_logFloat32Kernel_NEONData<>+96(SB)/8, $0x3e18c1b13e18c1b1
-DATA volley_logFloat32Kernel_NEONData<>+104(SB)/8, $0x3e18c1b13e18c1b1
-DATA volley_logFloat32Kernel_NEONData<>+112(SB)/8, $0xbe29acb4be29acb4
-DATA volley_logFloat32Kernel_NEONData<>+120(SB)/8, $0xbe29acb4be29acb4
-DATA volley_logFloat32Kernel_NEONData<>+128(SB)/8, $0x3e4c69503e4c6950
-DATA volley_logFloat32Kernel_NEONData<>+136(SB)/8, $0x3e4c69503e4c6950
-DATA volley_logFloat32Kernel_NEONData<>+144(SB)/8, $0xbe800259be800259
-DATA volley_logFloat32Kernel_NEONData<>+152(SB)/8, $0xbe800259be800259
-DATA volley_logFloat32Kernel_NEONData<>+160(SB)/8, $0x3eaaab7a3eaaab7a
-DATA volley_logFloat32Kernel_NEONData<>+168(SB)/8, $0x3eaaab7a3eaaab7a
-DATA volley_logFloat32Kernel_NEONData<>+176(SB)/8, $0xbefffffdbefffffd
-DATA volley_logFloat32Kernel_NEONData<>+184(SB)/8, $0xbefffffdbefffffd
-DATA volley_logFloat32Kernel_NEONData<>+192(SB)/8, $0x3f3172183f317218
-DATA volley_logFloat32Kernel_NEONData<>+200(SB)/8, $0x3f3172183f317218
-DATA volley_logFloat32Kernel_NEONData<>+208(SB)/8, $0x80000000800000
-DATA volley_logFloat32Kernel_NEONData<>+216(SB)/8, $0x80000000800000
-DATA volley_logFloat32Kernel_NEONData<>+224(SB)/8, $0x100000001000000
-DATA volley_logFloat32Kernel_NEONData<>+232(SB)/8, $0x100000001000000
-DATA volley_logFloat32Kernel_NEONData<>+240(SB)/8, $0x5d8000005d800000
-DATA volley_logFloat32Kernel_NEONData<>+248(SB)/8, $0x5d8000005d800000
-DATA volley_logFloat32Kernel_NEONData<>+256(SB)/8, $0x4270000042700000
-DATA volley_logFloat32Kernel_NEONData<>+264(SB)/8, $0x4270000042700000
-DATA volley_logFloat32Kernel_NEONData<>+272(SB)/8, $0x7f8000007f800000
-DATA volley_logFloat32Kernel_NEONData<>+280(SB)/8, $0x7f8000007f800000
-DATA volley_logFloat32Kernel_NEONData<>+288(SB)/8, $0x7fc000007fc00000
-DATA volley_logFloat32Kernel_NEONData<>+296(SB)/8, $0x7fc000007fc00000
-DATA volley_logFloat32Kernel_NEONData<>+304(SB)/8, $0x200000001
-DATA volley_logFloat32Kernel_NEONData<>+312(SB)/8, $0x800000004
+DATA volley_logFloat32Kernel_NEONData<>+0(SB)/8, $0x3f8000003f800000
+DATA volley_logFloat32Kernel_NEONData<>+8(SB)/8, $0x3f8000003f800000
+DATA volley_logFloat32Kernel_NEONData<>+16(SB)/8, $0x3db3045b3db3045b
+DATA volley_logFloat32Kernel_NEONData<>+24(SB)/8, $0x3db3045b3db3045b
+DATA volley_logFloat32Kernel_NEONData<>+32(SB)/8, $0xbe128e71be128e71
+DATA volley_logFloat32Kernel_NEONData<>+40(SB)/8, $0xbe128e71be128e71
+DATA volley_logFloat32Kernel_NEONData<>+48(SB)/8, $0x3e18c1b13e18c1b1
+DATA volley_logFloat32Kernel_NEONData<>+56(SB)/8, $0x3e18c1b13e18c1b1
+DATA volley_logFloat32Kernel_NEONData<>+64(SB)/8, $0xbe29acb4be29acb4
+DATA volley_logFloat32Kernel_NEONData<>+72(SB)/8, $0xbe29acb4be29acb4
+DATA volley_logFloat32Kernel_NEONData<>+80(SB)/8, $0x3e4c69503e4c6950
+DATA volley_logFloat32Kernel_NEONData<>+88(SB)/8, $0x3e4c69503e4c6950
+DATA volley_logFloat32Kernel_NEONData<>+96(SB)/8, $0xbe800259be800259
+DATA volley_logFloat32Kernel_NEONData<>+104(SB)/8, $0xbe800259be800259
+DATA volley_logFloat32Kernel_NEONData<>+112(SB)/8, $0x3eaaab7a3eaaab7a
+DATA volley_logFloat32Kernel_NEONData<>+120(SB)/8, $0x3eaaab7a3eaaab7a
+DATA volley_logFloat32Kernel_NEONData<>+128(SB)/8, $0xbefffffdbefffffd
+DATA volley_logFloat32Kernel_NEONData<>+136(SB)/8, $0xbefffffdbefffffd
+DATA volley_logFloat32Kernel_NEONData<>+144(SB)/8, $0x3f3172183f317218
+DATA volley_logFloat32Kernel_NEONData<>+152(SB)/8, $0x3f3172183f317218
+DATA volley_logFloat32Kernel_NEONData<>+160(SB)/8, $0x80000000800000
+DATA volley_logFloat32Kernel_NEONData<>+168(SB)/8, $0x80000000800000
+DATA volley_logFloat32Kernel_NEONData<>+176(SB)/8, $0x100000001000000
+DATA volley_logFloat32Kernel_NEONData<>+184(SB)/8, $0x100000001000000
+DATA volley_logFloat32Kernel_NEONData<>+192(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_logFloat32Kernel_NEONData<>+200(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_logFloat32Kernel_NEONData<>+208(SB)/8, $0xff800000ff800000
+DATA volley_logFloat32Kernel_NEONData<>+216(SB)/8, $0xff800000ff800000
+DATA volley_logFloat32Kernel_NEONData<>+224(SB)/8, $0x100000000
+DATA volley_logFloat32Kernel_NEONData<>+232(SB)/8, $0x300000002
+DATA volley_logFloat32Kernel_NEONData<>+240(SB)/8, $0x200000001
+DATA volley_logFloat32Kernel_NEONData<>+248(SB)/8, $0x800000004
+DATA volley_logFloat32Kernel_NEONData<>+256(SB)/8, $0x5d8000005d800000
+DATA volley_logFloat32Kernel_NEONData<>+264(SB)/8, $0x5d8000005d800000
+DATA volley_logFloat32Kernel_NEONData<>+272(SB)/8, $0x4270000042700000
+DATA volley_logFloat32Kernel_NEONData<>+280(SB)/8, $0x4270000042700000
+DATA volley_logFloat32Kernel_NEONData<>+288(SB)/8, $0x7f8000007f800000
+DATA volley_logFloat32Kernel_NEONData<>+296(SB)/8, $0x7f8000007f800000
+DATA volley_logFloat32Kernel_NEONData<>+304(SB)/8, $0x7fc000007fc00000
+DATA volley_logFloat32Kernel_NEONData<>+312(SB)/8, $0x7fc000007fc00000
 GLOBL volley_logFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $320
 
 #line 15 "kernels.go"
-TEXT ·volley_logFloat32Kernel_NEON(SB), 0, $2968-24
+TEXT ·volley_logFloat32Kernel_NEON(SB), 0, $2952-24
 #line 15 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $912, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2
+	NO_LOCAL_POINTERS; ADD $896, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
 #line 15 "kernels.go"
 	MOVD task+0(FP), R0
 #line 15 "kernels.go"
-	MOVD 16(R0), R14; MOVD 24(R0), R19; CMP R14, R19; BLE l3; MOVD 0(R0), R15; MOVD 8(R0), R10
-#line 15 "kernels.go"
-	MOVD args+8(FP), R0
-#line 15 "kernels.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R15; CSEL LT, R1, R15, R1; CMP R0, R10
-#line 15 "kernels.go"
-	CSEL LT, R10, R0, R0; CMP R0, R1; CSEL LT, R1, R10, R20; CMP R0, R1; CSEL LT, R0, R10, R9
+	MOVD 16(R0), R14; MOVD 24(R0), R15
 l4:
 #line 15 "kernels.go"
-	MOVD R15, R0; MOVD R20, R4
-l6:
+	MOVD task+0(FP), R0
 #line 15 "kernels.go"
-	CMP R4, R0; BGE l7; MOVD R0, R3; MOVD R2, R5; MOVD R4, R6; MOVD R14, R24; CMP R3, R6; BLE l8; MOVD $4, R13; FMOVQ 0(R25), F20
-#line 15 "kernels.go"
-	MOVD args+8(FP), R1
-#line 15 "kernels.go"
-	MOVD 8(R1), R22; MOVD $3, R23; CMP $3, R22; CSEL LO, R23, R22, R0; SUB $3, R0, R12; MOVD 0(R1), R11; FMOVQ 16(R25), F19; FMOVQ 32(R25), F18
-#line 15 "kernels.go"
-	FMOVQ 48(R25), F17; FMOVQ 64(R25), F16; FMOVQ 80(R25), F15; FMOVQ 96(R25), F14; FMOVQ 112(R25), F13; FMOVQ 128(R25), F12; FMOVQ 144(R25), F11
-#line 15 "kernels.go"
-	FMOVQ 160(R25), F10; FMOVQ 176(R25), F9; FMOVQ 192(R25), F8; FMOVQ 208(R25), F7; FMOVQ 224(R25), F6; MOVD 32(R1), R21; CMP $3, R21
-#line 15 "kernels.go"
-	CSEL LO, R23, R21, R0; SUB $3, R0, R8; MOVD 24(R1), R7
-l9:
-#line 15 "kernels.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb43405 /* cmgt v5.4s, v0.4s, v20.4s */
-#line 15 "kernels.go"
-	CMP R3, R12; BLS l11
-l12:
-#line 15 "kernels.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
-#line 15 "kernels.go"
-	CBNZ R2, l15; ADD R3<<2, R11, R0; FMOVQ 0(R0), F4; JMP l16
-l15:
-#line 15 "kernels.go"
-	ADD R3<<2, R11, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
-#line 15 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */
-#line 15 "kernels.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
-#line 15 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
-l16:
-#line 15 "kernels.go"
-	WORD $0x4eb38480 /* add v0.4s, v4.4s, v19.4s */; WORD $0x4e321c01 /* and v1.16b, v0.16b, v18.16b */
-#line 15 "kernels.go"
-	WORD $0x6ea18481 /* sub v1.4s, v4.4s, v1.4s */; WORD $0x4eb1d422 /* fsub v2.4s, v1.4s, v17.4s */
-#line 15 "kernels.go"
-	WORD $0x4f290400 /* sshr v0.4s, v0.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */; VMOV V15.B16, V0.B16
-#line 15 "kernels.go"
-	WORD $0x4e22ce00 /* fmla v0.4s, v16.4s, v2.4s */; VMOV V14.B16, V1.B16; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; VMOV V13.B16, V0.B16
-#line 15 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; VMOV V12.B16, V1.B16; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; VMOV V11.B16, V0.B16
-#line 15 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; VMOV V10.B16, V1.B16; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; VMOV V9.B16, V0.B16
-#line 15 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; WORD $0x6e22dc41 /* fmul v1.4s, v2.4s, v2.4s */
-#line 15 "kernels.go"
-	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */
-#line 15 "kernels.go"
-	WORD $0x4ea78480 /* add v0.4s, v4.4s, v7.4s */; WORD $0x4ea034c0 /* cmgt v0.4s, v6.4s, v0.4s */
-#line 15 "kernels.go"
-	WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 15 "kernels.go"
-	CBZ R0, l19; FMOVQ 208(R25), F0; WORD $0x6ea4e417 /* fcmgt v23.4s, v0.4s, v4.4s */; FMOVQ 240(R25), F0
-#line 15 "kernels.go"
-	WORD $0x6e20dc83 /* fmul v3.4s, v4.4s, v0.4s */; VMOV V4.B16, V0.B16; WORD $0x6eb71c60 /* bit v0.16b, v3.16b, v23.16b */; FMOVQ 16(R25), F3
-#line 15 "kernels.go"
-	WORD $0x4ea38415 /* add v21.4s, v0.4s, v3.4s */; FMOVQ 32(R25), F24; WORD $0x4e381ea3 /* and v3.16b, v21.16b, v24.16b */
-#line 15 "kernels.go"
-	WORD $0x6ea38403 /* sub v3.4s, v0.4s, v3.4s */; FMOVQ 48(R25), F0; WORD $0x4ea0d460 /* fsub v0.4s, v3.4s, v0.4s */
-#line 15 "kernels.go"
-	WORD $0x4f2906a3 /* sshr v3.4s, v21.4s, #23 */; WORD $0x4e21d876 /* scvtf v22.4s, v3.4s */; FMOVQ 256(R25), F3
-#line 15 "kernels.go"
-	WORD $0x4ea3d6c3 /* fsub v3.4s, v22.4s, v3.4s */; WORD $0x6eb71c76 /* bit v22.16b, v3.16b, v23.16b */; FMOVQ 64(R25), F21; FMOVQ 80(R25), F3
-#line 15 "kernels.go"
-	WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 96(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */; FMOVQ 112(R25), F3
-#line 15 "kernels.go"
-	WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 128(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */; FMOVQ 144(R25), F3
-#line 15 "kernels.go"
-	WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 160(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */; FMOVQ 176(R25), F3
-#line 15 "kernels.go"
-	WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; WORD $0x6e20dc15 /* fmul v21.4s, v0.4s, v0.4s */
-#line 15 "kernels.go"
-	WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; FMOVQ 192(R25), F3; WORD $0x4e23cec0 /* fmla v0.4s, v22.4s, v3.4s */; FMOVQ 272(R25), F3
-#line 15 "kernels.go"
-	WORD $0x4e24e463 /* fcmeq v3.4s, v3.4s, v4.4s */; WORD $0x6ea31c80 /* bit v0.16b, v4.16b, v3.16b */; WORD $0x4f00e415 /* movi v21.16b, #0 */
-#line 15 "kernels.go"
-	WORD $0x4e24e6a3 /* fcmeq v3.4s, v21.4s, v4.4s */; FMOVQ 288(R25), F22; WORD $0x6e761f03 /* bsl v3.16b, v24.16b, v22.16b */
-#line 15 "kernels.go"
-	WORD $0x6eb5e484 /* fcmgt v4.4s, v4.4s, v21.4s */; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */
-#line 15 "kernels.go"
-	WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */
-l19:
-#line 15 "kernels.go"
-	CMP R3, R8; BLS l21
-l22:
-#line 15 "kernels.go"
-	CBNZ R2, l25; ADD R3<<2, R7, R0; FMOVQ F2, 0(R0); JMP l26
-l25:
-#line 15 "kernels.go"
-	ADD R3<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
-#line 15 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
-#line 15 "kernels.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
-#line 15 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l26:
-#line 15 "kernels.go"
-	ADD $4, R3, R3; CMP R3, R6; BLE l8; SUB $271, R5, R5; TBZ $63, R5, l9
-#line 15 "kernels.go"
-	MOVD args+8(FP), R17
-#line 15 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R11
-#line 15 "kernels.go"
-	MOVD args+8(FP), R17
-#line 15 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 15 "kernels.go"
-	MOVD args+8(FP), R17
-#line 15 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R11
-#line 15 "kernels.go"
-	MOVD args+8(FP), R17
-#line 15 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R7; ADD $912, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
-l8:
-#line 15 "kernels.go"
-	MOVD R5, R2; MOVD R4, R0; CMP R10, R4; BEQ l5
-l7:
-#line 15 "kernels.go"
-	MOVD R0, R4; MOVD R2, R5; SUB $15, R9, R0; MOVD R0, R6; CMP R6, R4; BGE l27
+	MOVD 0(R0), R2; MOVD 8(R0), R9
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
-	MOVD 0(R0), R8; FMOVQ 48(R25), F31; FMOVQ 64(R25), F30; FMOVQ 80(R25), F29; FMOVQ 96(R25), F28; FMOVQ 112(R25), F27; FMOVQ 128(R25), F26
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R9
 #line 15 "kernels.go"
-	FMOVQ 144(R25), F25; FMOVQ 160(R25), F24; FMOVQ 176(R25), F23; FMOVQ 192(R25), F22; FMOVQ 208(R25), F21; FMOVQ 224(R25), F20; MOVD 24(R0), R7
-l28:
+	CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R4; CMP R0, R1; CSEL LT, R0, R9, R10
+l6:
 #line 15 "kernels.go"
-	CMP R4, R6; BLE l29
-l30:
+	CMP R4, R2; BLT l7
+l8:
 #line 15 "kernels.go"
-	ADD R4<<2, R8, R0; FMOVQ 0(R0), F16; FMOVQ 16(R0), F17; FMOVQ 32(R0), F18; FMOVQ 48(R0), F19; FMOVQ 16(R25), F0
+	MOVD R2, R4; MOVD R3, R5; SUB $15, R10, R0; MOVD R0, R6; CMP R6, R4; BGE l31
 #line 15 "kernels.go"
-	WORD $0x4ea08607 /* add v7.4s, v16.4s, v0.4s */; FMOVQ 16(R25), F0; WORD $0x4ea08626 /* add v6.4s, v17.4s, v0.4s */; FMOVQ 16(R25), F0
+	MOVD args+8(FP), R0
 #line 15 "kernels.go"
-	WORD $0x4ea08645 /* add v5.4s, v18.4s, v0.4s */; FMOVQ 16(R25), F0; WORD $0x4ea08664 /* add v4.4s, v19.4s, v0.4s */; FMOVQ 32(R25), F0
+	MOVD 0(R0), R8; FMOVQ 0(R25), F31; FMOVQ 16(R25), F30; FMOVQ 32(R25), F29; FMOVQ 48(R25), F28; FMOVQ 64(R25), F27; FMOVQ 80(R25), F26
 #line 15 "kernels.go"
-	WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */; FMOVQ 32(R25), F0; WORD $0x4e201cc2 /* and v2.16b, v6.16b, v0.16b */; FMOVQ 32(R25), F0
+	FMOVQ 96(R25), F25; FMOVQ 112(R25), F24; FMOVQ 128(R25), F23; FMOVQ 144(R25), F22; FMOVQ 160(R25), F21; FMOVQ 176(R25), F20; MOVD 24(R0), R7
+l32:
+l34:
 #line 15 "kernels.go"
-	WORD $0x4e201ca3 /* and v3.16b, v5.16b, v0.16b */; FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
+	ADD R4<<2, R8, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F16; FMOVQ 16(R0), F17; FMOVQ 32(R0), F18; FMOVQ 48(R0), F19
+#line 15 "kernels.go"
+	FMOVQ 192(R25), F0; WORD $0x4ea08607 /* add v7.4s, v16.4s, v0.4s */; FMOVQ 192(R25), F0; WORD $0x4ea08626 /* add v6.4s, v17.4s, v0.4s */
+#line 15 "kernels.go"
+	FMOVQ 192(R25), F0; WORD $0x4ea08645 /* add v5.4s, v18.4s, v0.4s */; FMOVQ 192(R25), F0; WORD $0x4ea08664 /* add v4.4s, v19.4s, v0.4s */
+#line 15 "kernels.go"
+	FMOVQ 208(R25), F0; WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */; FMOVQ 208(R25), F0; WORD $0x4e201cc2 /* and v2.16b, v6.16b, v0.16b */
+#line 15 "kernels.go"
+	FMOVQ 208(R25), F0; WORD $0x4e201ca3 /* and v3.16b, v5.16b, v0.16b */; FMOVQ 208(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
 #line 15 "kernels.go"
 	WORD $0x6ea18601 /* sub v1.4s, v16.4s, v1.4s */; WORD $0x6ea28622 /* sub v2.4s, v17.4s, v2.4s */
 #line 15 "kernels.go"
@@ -1613,216 +1528,83 @@ l30:
 #line 15 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 15 "kernels.go"
-	CBZ R0, l33; FMOVQ 208(R25), F1; WORD $0x6eb0e420 /* fcmgt v0.4s, v1.4s, v16.4s */; FMOVQ F0, 320(RSP)
+	CBNZ R0, l38
+l37:
 #line 15 "kernels.go"
-	WORD $0x6eb1e420 /* fcmgt v0.4s, v1.4s, v17.4s */; FMOVQ F0, 336(RSP); WORD $0x6eb2e420 /* fcmgt v0.4s, v1.4s, v18.4s */; FMOVQ F0, 352(RSP)
+	ADD R4<<2, R7, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0); FMOVQ F10, 32(R0); FMOVQ F11, 48(R0)
 #line 15 "kernels.go"
-	WORD $0x6eb3e420 /* fcmgt v0.4s, v1.4s, v19.4s */; FMOVQ F0, 368(RSP); FMOVQ 240(R25), F0; WORD $0x6e20de06 /* fmul v6.4s, v16.4s, v0.4s */
-#line 15 "kernels.go"
-	WORD $0x6e20de27 /* fmul v7.4s, v17.4s, v0.4s */; WORD $0x6e20de4c /* fmul v12.4s, v18.4s, v0.4s */
-#line 15 "kernels.go"
-	WORD $0x6e20de6d /* fmul v13.4s, v19.4s, v0.4s */; FMOVQ F16, 480(RSP); FMOVQ 320(RSP), F0; FMOVQ 480(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */; FMOVQ F1, 480(RSP); VMOV V17.B16, V15.B16; FMOVQ 336(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea01cef /* bit v15.16b, v7.16b, v0.16b */; VMOV V18.B16, V14.B16; FMOVQ 352(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea01d8e /* bit v14.16b, v12.16b, v0.16b */; VMOV V19.B16, V12.B16; FMOVQ 368(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea01dac /* bit v12.16b, v13.16b, v0.16b */; FMOVQ 16(R25), F1; FMOVQ 480(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
-#line 15 "kernels.go"
-	FMOVQ F0, 192(RSP); WORD $0x4ea185e0 /* add v0.4s, v15.4s, v1.4s */; FMOVQ F0, 208(RSP); WORD $0x4ea185c0 /* add v0.4s, v14.4s, v1.4s */
-#line 15 "kernels.go"
-	FMOVQ F0, 224(RSP); WORD $0x4ea18580 /* add v0.4s, v12.4s, v1.4s */; FMOVQ F0, 240(RSP); FMOVQ 192(RSP), F0; FMOVQ 32(R25), F1
-#line 15 "kernels.go"
-	WORD $0x4e211c0d /* and v13.16b, v0.16b, v1.16b */; FMOVQ 208(RSP), F0; FMOVQ 32(R25), F1; WORD $0x4e211c06 /* and v6.16b, v0.16b, v1.16b */
-#line 15 "kernels.go"
-	FMOVQ 224(RSP), F0; FMOVQ 32(R25), F1; WORD $0x4e211c07 /* and v7.16b, v0.16b, v1.16b */; FMOVQ 240(RSP), F0; FMOVQ 32(R25), F1
-#line 15 "kernels.go"
-	WORD $0x4e211c01 /* and v1.16b, v0.16b, v1.16b */; FMOVQ 480(RSP), F0; WORD $0x6ead8400 /* sub v0.4s, v0.4s, v13.4s */
-#line 15 "kernels.go"
-	WORD $0x6ea685e6 /* sub v6.4s, v15.4s, v6.4s */; WORD $0x6ea785c7 /* sub v7.4s, v14.4s, v7.4s */
-#line 15 "kernels.go"
-	WORD $0x6ea1858c /* sub v12.4s, v12.4s, v1.4s */; FMOVQ 48(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 256(RSP)
-#line 15 "kernels.go"
-	WORD $0x4ea1d4c0 /* fsub v0.4s, v6.4s, v1.4s */; FMOVQ F0, 272(RSP); WORD $0x4ea1d4e0 /* fsub v0.4s, v7.4s, v1.4s */; FMOVQ F0, 288(RSP)
-#line 15 "kernels.go"
-	WORD $0x4ea1d580 /* fsub v0.4s, v12.4s, v1.4s */; FMOVQ F0, 304(RSP); FMOVQ 192(RSP), F0; WORD $0x4f290401 /* sshr v1.4s, v0.4s, #23 */
-#line 15 "kernels.go"
-	FMOVQ 208(RSP), F0; WORD $0x4f290406 /* sshr v6.4s, v0.4s, #23 */; FMOVQ 224(RSP), F0; WORD $0x4f290407 /* sshr v7.4s, v0.4s, #23 */
-#line 15 "kernels.go"
-	FMOVQ 240(RSP), F0; WORD $0x4f29040c /* sshr v12.4s, v0.4s, #23 */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; FMOVQ F0, 384(RSP)
-#line 15 "kernels.go"
-	WORD $0x4e21d8c0 /* scvtf v0.4s, v6.4s */; FMOVQ F0, 400(RSP); WORD $0x4e21d8e0 /* scvtf v0.4s, v7.4s */; FMOVQ F0, 416(RSP)
-#line 15 "kernels.go"
-	WORD $0x4e21d980 /* scvtf v0.4s, v12.4s */; FMOVQ F0, 432(RSP); FMOVQ 256(R25), F1; FMOVQ 384(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4ea1d406 /* fsub v6.4s, v0.4s, v1.4s */; FMOVQ 400(RSP), F0; WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ 416(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4ea1d40c /* fsub v12.4s, v0.4s, v1.4s */; FMOVQ 432(RSP), F0; WORD $0x4ea1d40d /* fsub v13.4s, v0.4s, v1.4s */; FMOVQ 384(RSP), F0
-#line 15 "kernels.go"
-	FMOVQ 320(RSP), F1; WORD $0x6ea11cc0 /* bit v0.16b, v6.16b, v1.16b */; FMOVQ F0, 384(RSP); FMOVQ 400(RSP), F0; FMOVQ 336(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; FMOVQ F0, 400(RSP); FMOVQ 416(RSP), F0; FMOVQ 352(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x6ea11d80 /* bit v0.16b, v12.16b, v1.16b */; FMOVQ F0, 416(RSP); FMOVQ 432(RSP), F0; FMOVQ 368(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; FMOVQ F0, 432(RSP); FMOVQ 64(R25), F1; FMOVQ 80(R25), F6; VMOV V6.B16, V7.B16
-#line 15 "kernels.go"
-	FMOVQ 256(RSP), F0; WORD $0x4e20cc27 /* fmla v7.4s, v1.4s, v0.4s */; VMOV V6.B16, V12.B16; FMOVQ 272(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e20cc2c /* fmla v12.4s, v1.4s, v0.4s */; VMOV V6.B16, V13.B16; FMOVQ 288(RSP), F0; WORD $0x4e20cc2d /* fmla v13.4s, v1.4s, v0.4s */
-#line 15 "kernels.go"
-	FMOVQ 304(RSP), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 96(R25), F1; VMOV V1.B16, V14.B16; FMOVQ 256(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */; VMOV V1.B16, V7.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cd87 /* fmla v7.4s, v12.4s, v0.4s */
-#line 15 "kernels.go"
-	VMOV V1.B16, V12.B16; FMOVQ 288(RSP), F0; WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */; FMOVQ 304(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ 112(R25), F6; VMOV V6.B16, V13.B16; FMOVQ 256(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; VMOV V6.B16, V14.B16; FMOVQ 272(RSP), F0; WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */
-#line 15 "kernels.go"
-	VMOV V6.B16, V7.B16; FMOVQ 288(RSP), F0; WORD $0x4e20cd87 /* fmla v7.4s, v12.4s, v0.4s */; FMOVQ 304(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 128(R25), F1; VMOV V1.B16, V12.B16; FMOVQ 256(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */; VMOV V1.B16, V13.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */
-#line 15 "kernels.go"
-	VMOV V1.B16, V14.B16; FMOVQ 288(RSP), F0; WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */; FMOVQ 304(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ 144(R25), F6; VMOV V6.B16, V7.B16; FMOVQ 256(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e20cd87 /* fmla v7.4s, v12.4s, v0.4s */; VMOV V6.B16, V12.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */
-#line 15 "kernels.go"
-	VMOV V6.B16, V13.B16; FMOVQ 288(RSP), F0; WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; FMOVQ 304(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 160(R25), F1; VMOV V1.B16, V14.B16; FMOVQ 256(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */; VMOV V1.B16, V7.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cd87 /* fmla v7.4s, v12.4s, v0.4s */
-#line 15 "kernels.go"
-	VMOV V1.B16, V12.B16; FMOVQ 288(RSP), F0; WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */; FMOVQ 304(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ 176(R25), F6; VMOV V6.B16, V13.B16; FMOVQ 256(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; VMOV V6.B16, V14.B16; FMOVQ 272(RSP), F0; WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */
-#line 15 "kernels.go"
-	VMOV V6.B16, V15.B16; FMOVQ 288(RSP), F0; WORD $0x4e20cd8f /* fmla v15.4s, v12.4s, v0.4s */; FMOVQ 304(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */; FMOVQ 272(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6e20dc07 /* fmul v7.4s, v0.4s, v0.4s */; FMOVQ 288(RSP), F0; WORD $0x6e20dc0c /* fmul v12.4s, v0.4s, v0.4s */; FMOVQ 304(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */; FMOVQ F0, 464(RSP); FMOVQ 256(RSP), F0; WORD $0x4e2dcc20 /* fmla v0.4s, v1.4s, v13.4s */
-#line 15 "kernels.go"
-	FMOVQ F0, 256(RSP); FMOVQ 272(RSP), F0; WORD $0x4e2ecce0 /* fmla v0.4s, v7.4s, v14.4s */; FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e2fcd80 /* fmla v0.4s, v12.4s, v15.4s */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0; FMOVQ 464(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 304(RSP); FMOVQ 192(R25), F6; FMOVQ 256(RSP), F0; FMOVQ 384(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 256(RSP); FMOVQ 272(RSP), F0; FMOVQ 400(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0; FMOVQ 416(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0; FMOVQ 432(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 304(RSP); FMOVQ 272(R25), F0; WORD $0x4e30e401 /* fcmeq v1.4s, v0.4s, v16.4s */
-#line 15 "kernels.go"
-	WORD $0x4e31e406 /* fcmeq v6.4s, v0.4s, v17.4s */; WORD $0x4e32e407 /* fcmeq v7.4s, v0.4s, v18.4s */
-#line 15 "kernels.go"
-	WORD $0x4e33e40c /* fcmeq v12.4s, v0.4s, v19.4s */; FMOVQ 256(RSP), F0; WORD $0x6ea11e00 /* bit v0.16b, v16.16b, v1.16b */; FMOVQ F0, 256(RSP)
-#line 15 "kernels.go"
-	FMOVQ 272(RSP), F0; WORD $0x6ea61e20 /* bit v0.16b, v17.16b, v6.16b */; FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea71e40 /* bit v0.16b, v18.16b, v7.16b */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6eac1e60 /* bit v0.16b, v19.16b, v12.16b */; FMOVQ F0, 304(RSP); WORD $0x4f00e406 /* movi v6.16b, #0 */
-#line 15 "kernels.go"
-	WORD $0x4e30e4cd /* fcmeq v13.4s, v6.4s, v16.4s */; WORD $0x4e31e4ce /* fcmeq v14.4s, v6.4s, v17.4s */
-#line 15 "kernels.go"
-	WORD $0x4e32e4cf /* fcmeq v15.4s, v6.4s, v18.4s */; WORD $0x4e33e4c0 /* fcmeq v0.4s, v6.4s, v19.4s */; FMOVQ F0, 448(RSP); FMOVQ 288(R25), F7
-#line 15 "kernels.go"
-	FMOVQ 32(R25), F0; WORD $0x6e671c0d /* bsl v13.16b, v0.16b, v7.16b */; FMOVQ 32(R25), F0; WORD $0x6e671c0e /* bsl v14.16b, v0.16b, v7.16b */
-#line 15 "kernels.go"
-	FMOVQ 32(R25), F0; WORD $0x6e671c0f /* bsl v15.16b, v0.16b, v7.16b */; FMOVQ 32(R25), F0; FMOVQ 448(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x6e671c01 /* bsl v1.16b, v0.16b, v7.16b */; FMOVQ F1, 448(RSP); WORD $0x6ea6e601 /* fcmgt v1.4s, v16.4s, v6.4s */
-#line 15 "kernels.go"
-	WORD $0x6ea6e627 /* fcmgt v7.4s, v17.4s, v6.4s */; WORD $0x6ea6e64c /* fcmgt v12.4s, v18.4s, v6.4s */
-#line 15 "kernels.go"
-	WORD $0x6ea6e666 /* fcmgt v6.4s, v19.4s, v6.4s */; FMOVQ 256(RSP), F0; WORD $0x6ea11c0d /* bit v13.16b, v0.16b, v1.16b */; FMOVQ 272(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */; FMOVQ 288(RSP), F0; WORD $0x6eac1c0f /* bit v15.16b, v0.16b, v12.16b */
-#line 15 "kernels.go"
-	FMOVQ 304(RSP), F0; FMOVQ 448(RSP), F1; WORD $0x6ea61c01 /* bit v1.16b, v0.16b, v6.16b */; FMOVQ F1, 448(RSP)
-#line 15 "kernels.go"
-	WORD $0x6ea41da8 /* bit v8.16b, v13.16b, v4.16b */; WORD $0x6ea51dc9 /* bit v9.16b, v14.16b, v5.16b */
-#line 15 "kernels.go"
-	WORD $0x6ea21dea /* bit v10.16b, v15.16b, v2.16b */; FMOVQ 448(RSP), F0; WORD $0x6ea31c0b /* bit v11.16b, v0.16b, v3.16b */
+	ADD $16, R4, R4; CMP R4, R6; BLE l33; SUB $477, R5, R5; TBZ $63, R5, l34; JMP l39
 l33:
 #line 15 "kernels.go"
-	ADD R4<<2, R7, R0; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0); FMOVQ F10, 32(R0); FMOVQ F11, 48(R0); ADD $16, R4, R4; CMP R4, R6; BLE l29
-#line 15 "kernels.go"
-	SUB $475, R5, R5; TBZ $63, R5, l30
-#line 15 "kernels.go"
-	MOVD args+8(FP), R17
-#line 15 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R8
-#line 15 "kernels.go"
-	MOVD args+8(FP), R17
-#line 15 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 15 "kernels.go"
-	MOVD args+8(FP), R17
-#line 15 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R8
-#line 15 "kernels.go"
-	MOVD args+8(FP), R17
-#line 15 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R7; ADD $912, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
-l29:
-#line 15 "kernels.go"
-	CMP R4, R9; BLE l34
+	CMP R4, R10; BLE l40
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
-	MOVD 0(R0), R3; MOVD 32(R0), R1; MOVD 24(R0), R2; LSL $2, R1, R1; ADD R2, R1, R1; CMP R1, R3; BHS l35; MOVD 8(R0), R0; LSL $2, R0, R0
+	MOVD 0(R0), R3; MOVD 32(R0), R1; MOVD 24(R0), R2; LSL $2, R1, R1; ADD R2, R1, R1; CMP R1, R3; BHS l41; MOVD 8(R0), R0; LSL $2, R0, R0
 #line 15 "kernels.go"
-	ADD R0, R3, R0; CMP R0, R2; BLO l34
-l35:
+	ADD R0, R3, R0; CMP R0, R2; BLO l40
+l41:
 #line 15 "kernels.go"
-	SUB $16, R9, R4; JMP l28
-l34:
-l27:
+	SUB $16, R10, R4; JMP l32
+l40:
+l31:
 #line 15 "kernels.go"
-	MOVD R5, R2; MOVD R4, R0; CMP R9, R0; BGE l36; MOVD R0, R3; MOVD R2, R4; MOVD R9, R5; CMP R3, R5; BLE l37; MOVD $4, R8; FMOVQ 0(R25), F20
+	MOVD R5, R3; MOVD R4, R2; CMP R10, R2; BLT l42
+l43:
 #line 15 "kernels.go"
-	MOVD args+8(FP), R0
+	MOVD R9, R4; CMP R9, R10; BLT l6
+l5:
 #line 15 "kernels.go"
-	MOVD 0(R0), R7; FMOVQ 16(R25), F19; FMOVQ 32(R25), F18; FMOVQ 48(R25), F17; FMOVQ 64(R25), F16; FMOVQ 80(R25), F15; FMOVQ 96(R25), F14
+	ADD $1, R14, R14; CMP R14, R15; BLE l3; SUB $1154, R3, R3; TBZ $63, R3, l4; JMP l56
+l3:
 #line 15 "kernels.go"
-	FMOVQ 112(R25), F13; FMOVQ 128(R25), F12; FMOVQ 144(R25), F11; FMOVQ 160(R25), F10; FMOVQ 176(R25), F9; FMOVQ 192(R25), F8; FMOVQ 208(R25), F7
+	MOVD $0, R0
 #line 15 "kernels.go"
-	FMOVQ 224(R25), F6; MOVD 24(R0), R6
-l38:
+	MOVD R0, ret+16(FP)
 #line 15 "kernels.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb43405 /* cmgt v5.4s, v0.4s, v20.4s */
+	RET
+l1:
 #line 15 "kernels.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	MOVD task+0(FP), R2
 #line 15 "kernels.go"
-	CBNZ R2, l39; ADD R3<<2, R7, R0; FMOVQ 0(R0), F4; JMP l40
-l39:
+	MOVD R1, 136(R2); MOVD R21, 144(R2); MOVD R0, 120(R2); MOVD R23, 128(R2)
 #line 15 "kernels.go"
-	ADD R3<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
+	MOVD R22, ret+16(FP)
+#line 15 "kernels.go"
+	RET
+l7:
+#line 15 "kernels.go"
+	MOVD R3, R5; MOVD R4, R6; MOVD R14, R23; CMP R6, R2; BGE l9; MOVD $4, R13; FMOVQ 224(R25), F20
+#line 15 "kernels.go"
+	MOVD args+8(FP), R1
+#line 15 "kernels.go"
+	MOVD 8(R1), R21; MOVD $3, R22; CMP $3, R21; CSEL LO, R22, R21, R0; SUB $3, R0, R12; MOVD 0(R1), R11; FMOVQ 192(R25), F19; FMOVQ 208(R25), F18
+#line 15 "kernels.go"
+	FMOVQ 0(R25), F17; FMOVQ 16(R25), F16; FMOVQ 32(R25), F15; FMOVQ 48(R25), F14; FMOVQ 64(R25), F13; FMOVQ 80(R25), F12; FMOVQ 96(R25), F11
+#line 15 "kernels.go"
+	FMOVQ 112(R25), F10; FMOVQ 128(R25), F9; FMOVQ 144(R25), F8; FMOVQ 160(R25), F7; FMOVQ 176(R25), F6; MOVD 32(R1), R20; CMP $3, R20
+#line 15 "kernels.go"
+	CSEL LO, R22, R20, R0; SUB $3, R0, R8; MOVD 24(R1), R7
+l11:
+#line 15 "kernels.go"
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb43405 /* cmgt v5.4s, v0.4s, v20.4s */
+#line 15 "kernels.go"
+	CMP R2, R12; BLS l13
+l14:
+#line 15 "kernels.go"
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+#line 15 "kernels.go"
+	CBNZ R3, l17; ADD R2<<2, R11, R0; FMOVQ 0(R0), F4; JMP l18
+l17:
+#line 15 "kernels.go"
+	ADD R2<<2, R11, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
 #line 15 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */
 #line 15 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
-l40:
+l18:
 #line 15 "kernels.go"
 	WORD $0x4eb38480 /* add v0.4s, v4.4s, v19.4s */; WORD $0x4e321c01 /* and v1.16b, v0.16b, v18.16b */
 #line 15 "kernels.go"
@@ -1844,50 +1626,362 @@ l40:
 #line 15 "kernels.go"
 	WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 15 "kernels.go"
-	CBZ R0, l43; FMOVQ 208(R25), F0; WORD $0x6ea4e417 /* fcmgt v23.4s, v0.4s, v4.4s */; FMOVQ 240(R25), F0
+	CBNZ R0, l22
+l21:
 #line 15 "kernels.go"
-	WORD $0x6e20dc83 /* fmul v3.4s, v4.4s, v0.4s */; VMOV V4.B16, V0.B16; WORD $0x6eb71c60 /* bit v0.16b, v3.16b, v23.16b */; FMOVQ 16(R25), F3
+	CMP R2, R8; BLS l24
+l25:
 #line 15 "kernels.go"
-	WORD $0x4ea38415 /* add v21.4s, v0.4s, v3.4s */; FMOVQ 32(R25), F24; WORD $0x4e381ea3 /* and v3.16b, v21.16b, v24.16b */
+	CBNZ R3, l28; ADD R2<<2, R7, R0; FMOVQ F2, 0(R0); JMP l29
+l28:
 #line 15 "kernels.go"
-	WORD $0x6ea38403 /* sub v3.4s, v0.4s, v3.4s */; FMOVQ 48(R25), F0; WORD $0x4ea0d460 /* fsub v0.4s, v3.4s, v0.4s */
-#line 15 "kernels.go"
-	WORD $0x4f2906a3 /* sshr v3.4s, v21.4s, #23 */; WORD $0x4e21d876 /* scvtf v22.4s, v3.4s */; FMOVQ 256(R25), F3
-#line 15 "kernels.go"
-	WORD $0x4ea3d6c3 /* fsub v3.4s, v22.4s, v3.4s */; WORD $0x6eb71c76 /* bit v22.16b, v3.16b, v23.16b */; FMOVQ 64(R25), F21; FMOVQ 80(R25), F3
-#line 15 "kernels.go"
-	WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 96(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */; FMOVQ 112(R25), F3
-#line 15 "kernels.go"
-	WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 128(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */; FMOVQ 144(R25), F3
-#line 15 "kernels.go"
-	WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 160(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */; FMOVQ 176(R25), F3
-#line 15 "kernels.go"
-	WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; WORD $0x6e20dc15 /* fmul v21.4s, v0.4s, v0.4s */
-#line 15 "kernels.go"
-	WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; FMOVQ 192(R25), F3; WORD $0x4e23cec0 /* fmla v0.4s, v22.4s, v3.4s */; FMOVQ 272(R25), F3
-#line 15 "kernels.go"
-	WORD $0x4e24e463 /* fcmeq v3.4s, v3.4s, v4.4s */; WORD $0x6ea31c80 /* bit v0.16b, v4.16b, v3.16b */; WORD $0x4f00e415 /* movi v21.16b, #0 */
-#line 15 "kernels.go"
-	WORD $0x4e24e6a3 /* fcmeq v3.4s, v21.4s, v4.4s */; FMOVQ 288(R25), F22; WORD $0x6e761f03 /* bsl v3.16b, v24.16b, v22.16b */
-#line 15 "kernels.go"
-	WORD $0x6eb5e484 /* fcmgt v4.4s, v4.4s, v21.4s */; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */
-#line 15 "kernels.go"
-	WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */
-l43:
-#line 15 "kernels.go"
-	CBNZ R2, l44; ADD R3<<2, R6, R0; FMOVQ F2, 0(R0); JMP l45
-l44:
-#line 15 "kernels.go"
-	ADD R3<<2, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
+	ADD R2<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 15 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
 #line 15 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l45:
+l29:
 #line 15 "kernels.go"
-	ADD $4, R3, R3; CMP R3, R5; BLE l37; SUB $247, R4, R4; TBZ $63, R4, l38
+	ADD $4, R2, R2; CMP R2, R6; BLE l10; SUB $271, R5, R5; TBZ $63, R5, l11; JMP l30
+l10:
+l9:
+#line 15 "kernels.go"
+	MOVD R5, R3; MOVD R4, R2; CMP R9, R4; BEQ l5; JMP l8
+l13:
+#line 15 "kernels.go"
+	FMOVQ 240(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 15 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l15:
+#line 15 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l16; MOVD R0, R1; MOVD $2, R22; JMP l1
+l16:
+#line 15 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l15; JMP l14
+l22:
+#line 15 "kernels.go"
+	FMOVQ 160(R25), F0; WORD $0x6ea4e417 /* fcmgt v23.4s, v0.4s, v4.4s */; FMOVQ 256(R25), F0; WORD $0x6e20dc83 /* fmul v3.4s, v4.4s, v0.4s */
+#line 15 "kernels.go"
+	VMOV V4.B16, V0.B16; WORD $0x6eb71c60 /* bit v0.16b, v3.16b, v23.16b */; FMOVQ 192(R25), F3; WORD $0x4ea38415 /* add v21.4s, v0.4s, v3.4s */
+#line 15 "kernels.go"
+	FMOVQ 208(R25), F24; WORD $0x4e381ea3 /* and v3.16b, v21.16b, v24.16b */; WORD $0x6ea38403 /* sub v3.4s, v0.4s, v3.4s */; FMOVQ 0(R25), F0
+#line 15 "kernels.go"
+	WORD $0x4ea0d460 /* fsub v0.4s, v3.4s, v0.4s */; WORD $0x4f2906a3 /* sshr v3.4s, v21.4s, #23 */; WORD $0x4e21d876 /* scvtf v22.4s, v3.4s */
+#line 15 "kernels.go"
+	FMOVQ 272(R25), F3; WORD $0x4ea3d6c3 /* fsub v3.4s, v22.4s, v3.4s */; WORD $0x6eb71c76 /* bit v22.16b, v3.16b, v23.16b */; FMOVQ 16(R25), F21
+#line 15 "kernels.go"
+	FMOVQ 32(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 48(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */
+#line 15 "kernels.go"
+	FMOVQ 64(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 80(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */
+#line 15 "kernels.go"
+	FMOVQ 96(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 112(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */
+#line 15 "kernels.go"
+	FMOVQ 128(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; WORD $0x6e20dc15 /* fmul v21.4s, v0.4s, v0.4s */
+#line 15 "kernels.go"
+	WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; FMOVQ 144(R25), F3; WORD $0x4e23cec0 /* fmla v0.4s, v22.4s, v3.4s */; FMOVQ 288(R25), F3
+#line 15 "kernels.go"
+	WORD $0x4e24e463 /* fcmeq v3.4s, v3.4s, v4.4s */; WORD $0x6ea31c80 /* bit v0.16b, v4.16b, v3.16b */; WORD $0x4f00e415 /* movi v21.16b, #0 */
+#line 15 "kernels.go"
+	WORD $0x4e24e6a3 /* fcmeq v3.4s, v21.4s, v4.4s */; FMOVQ 304(R25), F22; WORD $0x6e761f03 /* bsl v3.16b, v24.16b, v22.16b */
+#line 15 "kernels.go"
+	WORD $0x6eb5e484 /* fcmgt v4.4s, v4.4s, v21.4s */; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */
+#line 15 "kernels.go"
+	WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */; JMP l21
+l24:
+#line 15 "kernels.go"
+	FMOVQ 240(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 15 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l26:
+#line 15 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l27; MOVD R0, R1; MOVD R20, R21; JMP l1
+l27:
+#line 15 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26; JMP l25
+l30:
+#line 15 "kernels.go"
+	MOVD args+8(FP), R17
+#line 15 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R11
+#line 15 "kernels.go"
+	MOVD args+8(FP), R17
+#line 15 "kernels.go"
+	MOVD 24(R17), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 15 "kernels.go"
+	MOVD args+8(FP), R17
+#line 15 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R11
+#line 15 "kernels.go"
+	MOVD args+8(FP), R17
+#line 15 "kernels.go"
+	MOVD 24(R17), R17; ADD R17, R7; ADD $896, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l11
+l38:
+#line 15 "kernels.go"
+	FMOVQ 160(R25), F1; WORD $0x6eb0e420 /* fcmgt v0.4s, v1.4s, v16.4s */; FMOVQ F0, 304(RSP); WORD $0x6eb1e420 /* fcmgt v0.4s, v1.4s, v17.4s */
+#line 15 "kernels.go"
+	FMOVQ F0, 320(RSP); WORD $0x6eb2e420 /* fcmgt v0.4s, v1.4s, v18.4s */; FMOVQ F0, 336(RSP); WORD $0x6eb3e420 /* fcmgt v0.4s, v1.4s, v19.4s */
+#line 15 "kernels.go"
+	FMOVQ F0, 352(RSP); FMOVQ 256(R25), F0; WORD $0x6e20de06 /* fmul v6.4s, v16.4s, v0.4s */; WORD $0x6e20de27 /* fmul v7.4s, v17.4s, v0.4s */
+#line 15 "kernels.go"
+	WORD $0x6e20de4c /* fmul v12.4s, v18.4s, v0.4s */; WORD $0x6e20de6d /* fmul v13.4s, v19.4s, v0.4s */; FMOVQ F16, 464(RSP); FMOVQ 304(RSP), F0
+#line 15 "kernels.go"
+	FMOVQ 464(RSP), F1; WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */; FMOVQ F1, 464(RSP); VMOV V17.B16, V15.B16; FMOVQ 320(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea01cef /* bit v15.16b, v7.16b, v0.16b */; VMOV V18.B16, V14.B16; FMOVQ 336(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea01d8e /* bit v14.16b, v12.16b, v0.16b */; VMOV V19.B16, V12.B16; FMOVQ 352(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea01dac /* bit v12.16b, v13.16b, v0.16b */; FMOVQ 192(R25), F1; FMOVQ 464(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 15 "kernels.go"
+	FMOVQ F0, 176(RSP); WORD $0x4ea185e0 /* add v0.4s, v15.4s, v1.4s */; FMOVQ F0, 192(RSP); WORD $0x4ea185c0 /* add v0.4s, v14.4s, v1.4s */
+#line 15 "kernels.go"
+	FMOVQ F0, 208(RSP); WORD $0x4ea18580 /* add v0.4s, v12.4s, v1.4s */; FMOVQ F0, 224(RSP); FMOVQ 176(RSP), F0; FMOVQ 208(R25), F1
+#line 15 "kernels.go"
+	WORD $0x4e211c0d /* and v13.16b, v0.16b, v1.16b */; FMOVQ 192(RSP), F0; FMOVQ 208(R25), F1; WORD $0x4e211c06 /* and v6.16b, v0.16b, v1.16b */
+#line 15 "kernels.go"
+	FMOVQ 208(RSP), F0; FMOVQ 208(R25), F1; WORD $0x4e211c07 /* and v7.16b, v0.16b, v1.16b */; FMOVQ 224(RSP), F0; FMOVQ 208(R25), F1
+#line 15 "kernels.go"
+	WORD $0x4e211c01 /* and v1.16b, v0.16b, v1.16b */; FMOVQ 464(RSP), F0; WORD $0x6ead8400 /* sub v0.4s, v0.4s, v13.4s */
+#line 15 "kernels.go"
+	WORD $0x6ea685e6 /* sub v6.4s, v15.4s, v6.4s */; WORD $0x6ea785c7 /* sub v7.4s, v14.4s, v7.4s */
+#line 15 "kernels.go"
+	WORD $0x6ea1858c /* sub v12.4s, v12.4s, v1.4s */; FMOVQ 0(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 240(RSP)
+#line 15 "kernels.go"
+	WORD $0x4ea1d4c0 /* fsub v0.4s, v6.4s, v1.4s */; FMOVQ F0, 256(RSP); WORD $0x4ea1d4e0 /* fsub v0.4s, v7.4s, v1.4s */; FMOVQ F0, 272(RSP)
+#line 15 "kernels.go"
+	WORD $0x4ea1d580 /* fsub v0.4s, v12.4s, v1.4s */; FMOVQ F0, 288(RSP); FMOVQ 176(RSP), F0; WORD $0x4f290401 /* sshr v1.4s, v0.4s, #23 */
+#line 15 "kernels.go"
+	FMOVQ 192(RSP), F0; WORD $0x4f290406 /* sshr v6.4s, v0.4s, #23 */; FMOVQ 208(RSP), F0; WORD $0x4f290407 /* sshr v7.4s, v0.4s, #23 */
+#line 15 "kernels.go"
+	FMOVQ 224(RSP), F0; WORD $0x4f29040c /* sshr v12.4s, v0.4s, #23 */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; FMOVQ F0, 368(RSP)
+#line 15 "kernels.go"
+	WORD $0x4e21d8c0 /* scvtf v0.4s, v6.4s */; FMOVQ F0, 384(RSP); WORD $0x4e21d8e0 /* scvtf v0.4s, v7.4s */; FMOVQ F0, 400(RSP)
+#line 15 "kernels.go"
+	WORD $0x4e21d980 /* scvtf v0.4s, v12.4s */; FMOVQ F0, 416(RSP); FMOVQ 272(R25), F1; FMOVQ 368(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4ea1d406 /* fsub v6.4s, v0.4s, v1.4s */; FMOVQ 384(RSP), F0; WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ 400(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4ea1d40c /* fsub v12.4s, v0.4s, v1.4s */; FMOVQ 416(RSP), F0; WORD $0x4ea1d40d /* fsub v13.4s, v0.4s, v1.4s */; FMOVQ 368(RSP), F0
+#line 15 "kernels.go"
+	FMOVQ 304(RSP), F1; WORD $0x6ea11cc0 /* bit v0.16b, v6.16b, v1.16b */; FMOVQ F0, 368(RSP); FMOVQ 384(RSP), F0; FMOVQ 320(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; FMOVQ F0, 384(RSP); FMOVQ 400(RSP), F0; FMOVQ 336(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x6ea11d80 /* bit v0.16b, v12.16b, v1.16b */; FMOVQ F0, 400(RSP); FMOVQ 416(RSP), F0; FMOVQ 352(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; FMOVQ F0, 416(RSP); FMOVQ 16(R25), F1; FMOVQ 32(R25), F6; VMOV V6.B16, V7.B16
+#line 15 "kernels.go"
+	FMOVQ 240(RSP), F0; WORD $0x4e20cc27 /* fmla v7.4s, v1.4s, v0.4s */; VMOV V6.B16, V12.B16; FMOVQ 256(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20cc2c /* fmla v12.4s, v1.4s, v0.4s */; VMOV V6.B16, V13.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cc2d /* fmla v13.4s, v1.4s, v0.4s */
+#line 15 "kernels.go"
+	FMOVQ 288(RSP), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 48(R25), F1; VMOV V1.B16, V14.B16; FMOVQ 240(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */; VMOV V1.B16, V7.B16; FMOVQ 256(RSP), F0; WORD $0x4e20cd87 /* fmla v7.4s, v12.4s, v0.4s */
+#line 15 "kernels.go"
+	VMOV V1.B16, V12.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */; FMOVQ 288(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ 64(R25), F6; VMOV V6.B16, V13.B16; FMOVQ 240(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; VMOV V6.B16, V14.B16; FMOVQ 256(RSP), F0; WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */
+#line 15 "kernels.go"
+	VMOV V6.B16, V7.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cd87 /* fmla v7.4s, v12.4s, v0.4s */; FMOVQ 288(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 80(R25), F1; VMOV V1.B16, V12.B16; FMOVQ 240(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */; VMOV V1.B16, V13.B16; FMOVQ 256(RSP), F0; WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */
+#line 15 "kernels.go"
+	VMOV V1.B16, V14.B16; FMOVQ 272(RSP), F0; WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */; FMOVQ 288(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ 96(R25), F6; VMOV V6.B16, V7.B16; FMOVQ 240(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20cd87 /* fmla v7.4s, v12.4s, v0.4s */; VMOV V6.B16, V12.B16; FMOVQ 256(RSP), F0; WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */
+#line 15 "kernels.go"
+	VMOV V6.B16, V13.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; FMOVQ 288(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F1; VMOV V1.B16, V14.B16; FMOVQ 240(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */; VMOV V1.B16, V7.B16; FMOVQ 256(RSP), F0; WORD $0x4e20cd87 /* fmla v7.4s, v12.4s, v0.4s */
+#line 15 "kernels.go"
+	VMOV V1.B16, V12.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */; FMOVQ 288(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ 128(R25), F6; VMOV V6.B16, V13.B16; FMOVQ 240(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; VMOV V6.B16, V14.B16; FMOVQ 256(RSP), F0; WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */
+#line 15 "kernels.go"
+	VMOV V6.B16, V15.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cd8f /* fmla v15.4s, v12.4s, v0.4s */; FMOVQ 288(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */; FMOVQ 256(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6e20dc07 /* fmul v7.4s, v0.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x6e20dc0c /* fmul v12.4s, v0.4s, v0.4s */; FMOVQ 288(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */; FMOVQ F0, 448(RSP); FMOVQ 240(RSP), F0; WORD $0x4e2dcc20 /* fmla v0.4s, v1.4s, v13.4s */
+#line 15 "kernels.go"
+	FMOVQ F0, 240(RSP); FMOVQ 256(RSP), F0; WORD $0x4e2ecce0 /* fmla v0.4s, v7.4s, v14.4s */; FMOVQ F0, 256(RSP); FMOVQ 272(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e2fcd80 /* fmla v0.4s, v12.4s, v15.4s */; FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0; FMOVQ 448(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 288(RSP); FMOVQ 144(R25), F6; FMOVQ 240(RSP), F0; FMOVQ 368(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 240(RSP); FMOVQ 256(RSP), F0; FMOVQ 384(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 256(RSP); FMOVQ 272(RSP), F0; FMOVQ 400(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0; FMOVQ 416(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 288(RSP); FMOVQ 288(R25), F0; WORD $0x4e30e401 /* fcmeq v1.4s, v0.4s, v16.4s */
+#line 15 "kernels.go"
+	WORD $0x4e31e406 /* fcmeq v6.4s, v0.4s, v17.4s */; WORD $0x4e32e407 /* fcmeq v7.4s, v0.4s, v18.4s */
+#line 15 "kernels.go"
+	WORD $0x4e33e40c /* fcmeq v12.4s, v0.4s, v19.4s */; FMOVQ 240(RSP), F0; WORD $0x6ea11e00 /* bit v0.16b, v16.16b, v1.16b */; FMOVQ F0, 240(RSP)
+#line 15 "kernels.go"
+	FMOVQ 256(RSP), F0; WORD $0x6ea61e20 /* bit v0.16b, v17.16b, v6.16b */; FMOVQ F0, 256(RSP); FMOVQ 272(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea71e40 /* bit v0.16b, v18.16b, v7.16b */; FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6eac1e60 /* bit v0.16b, v19.16b, v12.16b */; FMOVQ F0, 288(RSP); WORD $0x4f00e406 /* movi v6.16b, #0 */
+#line 15 "kernels.go"
+	WORD $0x4e30e4cd /* fcmeq v13.4s, v6.4s, v16.4s */; WORD $0x4e31e4ce /* fcmeq v14.4s, v6.4s, v17.4s */
+#line 15 "kernels.go"
+	WORD $0x4e32e4cf /* fcmeq v15.4s, v6.4s, v18.4s */; WORD $0x4e33e4c0 /* fcmeq v0.4s, v6.4s, v19.4s */; FMOVQ F0, 432(RSP); FMOVQ 304(R25), F7
+#line 15 "kernels.go"
+	FMOVQ 208(R25), F0; WORD $0x6e671c0d /* bsl v13.16b, v0.16b, v7.16b */; FMOVQ 208(R25), F0; WORD $0x6e671c0e /* bsl v14.16b, v0.16b, v7.16b */
+#line 15 "kernels.go"
+	FMOVQ 208(R25), F0; WORD $0x6e671c0f /* bsl v15.16b, v0.16b, v7.16b */; FMOVQ 208(R25), F0; FMOVQ 432(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x6e671c01 /* bsl v1.16b, v0.16b, v7.16b */; FMOVQ F1, 432(RSP); WORD $0x6ea6e601 /* fcmgt v1.4s, v16.4s, v6.4s */
+#line 15 "kernels.go"
+	WORD $0x6ea6e627 /* fcmgt v7.4s, v17.4s, v6.4s */; WORD $0x6ea6e64c /* fcmgt v12.4s, v18.4s, v6.4s */
+#line 15 "kernels.go"
+	WORD $0x6ea6e666 /* fcmgt v6.4s, v19.4s, v6.4s */; FMOVQ 240(RSP), F0; WORD $0x6ea11c0d /* bit v13.16b, v0.16b, v1.16b */; FMOVQ 256(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */; FMOVQ 272(RSP), F0; WORD $0x6eac1c0f /* bit v15.16b, v0.16b, v12.16b */
+#line 15 "kernels.go"
+	FMOVQ 288(RSP), F0; FMOVQ 432(RSP), F1; WORD $0x6ea61c01 /* bit v1.16b, v0.16b, v6.16b */; FMOVQ F1, 432(RSP)
+#line 15 "kernels.go"
+	WORD $0x6ea41da8 /* bit v8.16b, v13.16b, v4.16b */; WORD $0x6ea51dc9 /* bit v9.16b, v14.16b, v5.16b */
+#line 15 "kernels.go"
+	WORD $0x6ea21dea /* bit v10.16b, v15.16b, v2.16b */; FMOVQ 432(RSP), F0; WORD $0x6ea31c0b /* bit v11.16b, v0.16b, v3.16b */; JMP l37
+l39:
+#line 15 "kernels.go"
+	MOVD args+8(FP), R17
+#line 15 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R8
+#line 15 "kernels.go"
+	MOVD args+8(FP), R17
+#line 15 "kernels.go"
+	MOVD 24(R17), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 15 "kernels.go"
+	MOVD args+8(FP), R17
+#line 15 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R8
+#line 15 "kernels.go"
+	MOVD args+8(FP), R17
+#line 15 "kernels.go"
+	MOVD 24(R17), R17; ADD R17, R7; ADD $896, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l34
+l42:
+#line 15 "kernels.go"
+	MOVD R3, R4; MOVD R10, R5; CMP R5, R2; BGE l44; MOVD $4, R8; FMOVQ 224(R25), F20
+#line 15 "kernels.go"
+	MOVD args+8(FP), R0
+#line 15 "kernels.go"
+	MOVD 0(R0), R7; FMOVQ 192(R25), F19; FMOVQ 208(R25), F18; FMOVQ 0(R25), F17; FMOVQ 16(R25), F16; FMOVQ 32(R25), F15; FMOVQ 48(R25), F14
+#line 15 "kernels.go"
+	FMOVQ 64(R25), F13; FMOVQ 80(R25), F12; FMOVQ 96(R25), F11; FMOVQ 112(R25), F10; FMOVQ 128(R25), F9; FMOVQ 144(R25), F8; FMOVQ 160(R25), F7
+#line 15 "kernels.go"
+	FMOVQ 176(R25), F6; MOVD 24(R0), R6
+l46:
+#line 15 "kernels.go"
+	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb43405 /* cmgt v5.4s, v0.4s, v20.4s */
+#line 15 "kernels.go"
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+#line 15 "kernels.go"
+	CBNZ R3, l47; ADD R2<<2, R7, R0; FMOVQ 0(R0), F4; JMP l48
+l47:
+#line 15 "kernels.go"
+	ADD R2<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
+#line 15 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */
+#line 15 "kernels.go"
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
+#line 15 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
+l48:
+#line 15 "kernels.go"
+	WORD $0x4eb38480 /* add v0.4s, v4.4s, v19.4s */; WORD $0x4e321c01 /* and v1.16b, v0.16b, v18.16b */
+#line 15 "kernels.go"
+	WORD $0x6ea18481 /* sub v1.4s, v4.4s, v1.4s */; WORD $0x4eb1d422 /* fsub v2.4s, v1.4s, v17.4s */
+#line 15 "kernels.go"
+	WORD $0x4f290400 /* sshr v0.4s, v0.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */; VMOV V15.B16, V0.B16
+#line 15 "kernels.go"
+	WORD $0x4e22ce00 /* fmla v0.4s, v16.4s, v2.4s */; VMOV V14.B16, V1.B16; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; VMOV V13.B16, V0.B16
+#line 15 "kernels.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; VMOV V12.B16, V1.B16; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; VMOV V11.B16, V0.B16
+#line 15 "kernels.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; VMOV V10.B16, V1.B16; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; VMOV V9.B16, V0.B16
+#line 15 "kernels.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; WORD $0x6e22dc41 /* fmul v1.4s, v2.4s, v2.4s */
+#line 15 "kernels.go"
+	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */
+#line 15 "kernels.go"
+	WORD $0x4ea78480 /* add v0.4s, v4.4s, v7.4s */; WORD $0x4ea034c0 /* cmgt v0.4s, v6.4s, v0.4s */
+#line 15 "kernels.go"
+	WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 15 "kernels.go"
+	CBNZ R0, l52
+l51:
+#line 15 "kernels.go"
+	CBNZ R3, l53; ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); JMP l54
+l53:
+#line 15 "kernels.go"
+	ADD R2<<2, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
+#line 15 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
+#line 15 "kernels.go"
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
+#line 15 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l54:
+#line 15 "kernels.go"
+	ADD $4, R2, R2; CMP R2, R5; BLE l45; SUB $247, R4, R4; TBZ $63, R4, l46; JMP l55
+l45:
+l44:
+#line 15 "kernels.go"
+	MOVD R4, R3; MOVD R10, R2; JMP l43
+l52:
+#line 15 "kernels.go"
+	FMOVQ 160(R25), F0; WORD $0x6ea4e417 /* fcmgt v23.4s, v0.4s, v4.4s */; FMOVQ 256(R25), F0; WORD $0x6e20dc83 /* fmul v3.4s, v4.4s, v0.4s */
+#line 15 "kernels.go"
+	VMOV V4.B16, V0.B16; WORD $0x6eb71c60 /* bit v0.16b, v3.16b, v23.16b */; FMOVQ 192(R25), F3; WORD $0x4ea38415 /* add v21.4s, v0.4s, v3.4s */
+#line 15 "kernels.go"
+	FMOVQ 208(R25), F24; WORD $0x4e381ea3 /* and v3.16b, v21.16b, v24.16b */; WORD $0x6ea38403 /* sub v3.4s, v0.4s, v3.4s */; FMOVQ 0(R25), F0
+#line 15 "kernels.go"
+	WORD $0x4ea0d460 /* fsub v0.4s, v3.4s, v0.4s */; WORD $0x4f2906a3 /* sshr v3.4s, v21.4s, #23 */; WORD $0x4e21d876 /* scvtf v22.4s, v3.4s */
+#line 15 "kernels.go"
+	FMOVQ 272(R25), F3; WORD $0x4ea3d6c3 /* fsub v3.4s, v22.4s, v3.4s */; WORD $0x6eb71c76 /* bit v22.16b, v3.16b, v23.16b */; FMOVQ 16(R25), F21
+#line 15 "kernels.go"
+	FMOVQ 32(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 48(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */
+#line 15 "kernels.go"
+	FMOVQ 64(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 80(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */
+#line 15 "kernels.go"
+	FMOVQ 96(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 112(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */
+#line 15 "kernels.go"
+	FMOVQ 128(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; WORD $0x6e20dc15 /* fmul v21.4s, v0.4s, v0.4s */
+#line 15 "kernels.go"
+	WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; FMOVQ 144(R25), F3; WORD $0x4e23cec0 /* fmla v0.4s, v22.4s, v3.4s */; FMOVQ 288(R25), F3
+#line 15 "kernels.go"
+	WORD $0x4e24e463 /* fcmeq v3.4s, v3.4s, v4.4s */; WORD $0x6ea31c80 /* bit v0.16b, v4.16b, v3.16b */; WORD $0x4f00e415 /* movi v21.16b, #0 */
+#line 15 "kernels.go"
+	WORD $0x4e24e6a3 /* fcmeq v3.4s, v21.4s, v4.4s */; FMOVQ 304(R25), F22; WORD $0x6e761f03 /* bsl v3.16b, v24.16b, v22.16b */
+#line 15 "kernels.go"
+	WORD $0x6eb5e484 /* fcmgt v4.4s, v4.4s, v21.4s */; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */
+#line 15 "kernels.go"
+	WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */; JMP l51
+l55:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
@@ -1904,94 +1998,50 @@ resume2:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R6; ADD $912, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l38
-l37:
+	MOVD 24(R17), R17; ADD R17, R6; ADD $896, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l46
+l56:
 #line 15 "kernels.go"
-	MOVD R4, R2; MOVD R9, R0
-l36:
-#line 15 "kernels.go"
-	MOVD R10, R4; CMP R10, R9; BLT l6
-l5:
-#line 15 "kernels.go"
-	ADD $1, R14, R14; CMP R14, R19; BLE l3; SUB $1136, R2, R2; TBZ $63, R2, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 15 "kernels.go"
-	ADD $912, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l4
-l3:
-#line 15 "kernels.go"
-	MOVD $0, R0
-#line 15 "kernels.go"
-	MOVD R0, ret+16(FP)
-#line 15 "kernels.go"
-	RET
-l1:
-#line 15 "kernels.go"
-	MOVD task+0(FP), R2
-#line 15 "kernels.go"
-	MOVD R1, 136(R2); MOVD R22, 144(R2); MOVD R0, 120(R2); MOVD R24, 128(R2)
-#line 15 "kernels.go"
-	MOVD R23, ret+16(FP)
-#line 15 "kernels.go"
-	RET
-l11:
-#line 15 "kernels.go"
-	FMOVQ 304(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 15 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l13:
-#line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R22, R0; BLO l14; MOVD R0, R1; MOVD $2, R23; JMP l1
-l14:
-#line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l13; JMP l12
-l21:
-#line 15 "kernels.go"
-	FMOVQ 304(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 15 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l23:
-#line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R21, R0; BLO l24; MOVD R0, R1; MOVD R21, R22; JMP l1
-l24:
-#line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l23; JMP l22
+	ADD $896, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
 pause:
 #line 15 "kernels.go"
-	ADD $912, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R22, 40(RSP); MOVD R24, 48(RSP)
+	ADD $896, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R22, 40(RSP); MOVD R21, 48(RSP)
 #line 15 "kernels.go"
-	MOVD R14, 56(RSP); MOVD R19, 64(RSP); MOVD R15, 72(RSP); MOVD R10, 80(RSP); MOVD R20, 88(RSP); MOVD R9, 96(RSP); MOVD R4, 104(RSP)
+	MOVD R23, 56(RSP); MOVD R14, 64(RSP); MOVD R15, 72(RSP); MOVD R9, 80(RSP); MOVD R10, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 15 "kernels.go"
-	MOVD R3, 112(RSP); MOVD R6, 120(RSP); MOVD R13, 128(RSP); FMOVQ F20, 496(RSP); MOVD R12, 136(RSP); MOVD R11, 144(RSP); FMOVQ F19, 512(RSP)
+	MOVD R6, 112(RSP); MOVD R13, 120(RSP); FMOVQ F20, 480(RSP); MOVD R12, 128(RSP); MOVD R11, 136(RSP); FMOVQ F19, 496(RSP); FMOVQ F18, 512(RSP)
 #line 15 "kernels.go"
-	FMOVQ F18, 528(RSP); FMOVQ F17, 544(RSP); FMOVQ F16, 560(RSP); FMOVQ F15, 576(RSP); FMOVQ F14, 592(RSP); FMOVQ F13, 608(RSP)
+	FMOVQ F17, 528(RSP); FMOVQ F16, 544(RSP); FMOVQ F15, 560(RSP); FMOVQ F14, 576(RSP); FMOVQ F13, 592(RSP); FMOVQ F12, 608(RSP)
 #line 15 "kernels.go"
-	FMOVQ F12, 624(RSP); FMOVQ F11, 640(RSP); FMOVQ F10, 656(RSP); FMOVQ F9, 672(RSP); FMOVQ F8, 688(RSP); FMOVQ F7, 704(RSP); FMOVQ F6, 720(RSP)
+	FMOVQ F11, 624(RSP); FMOVQ F10, 640(RSP); FMOVQ F9, 656(RSP); FMOVQ F8, 672(RSP); FMOVQ F7, 688(RSP); FMOVQ F6, 704(RSP); MOVD R20, 144(RSP)
 #line 15 "kernels.go"
-	MOVD R21, 152(RSP); MOVD R8, 160(RSP); MOVD R7, 168(RSP); FMOVQ F31, 736(RSP); FMOVQ F30, 752(RSP); FMOVQ F29, 768(RSP); FMOVQ F28, 784(RSP)
+	MOVD R8, 152(RSP); MOVD R7, 160(RSP); FMOVQ F31, 720(RSP); FMOVQ F30, 736(RSP); FMOVQ F29, 752(RSP); FMOVQ F28, 768(RSP); FMOVQ F27, 784(RSP)
 #line 15 "kernels.go"
-	FMOVQ F27, 800(RSP); FMOVQ F26, 816(RSP); FMOVQ F25, 832(RSP); FMOVQ F24, 848(RSP); FMOVQ F23, 864(RSP); FMOVQ F22, 880(RSP)
+	FMOVQ F26, 800(RSP); FMOVQ F25, 816(RSP); FMOVQ F24, 832(RSP); FMOVQ F23, 848(RSP); FMOVQ F22, 864(RSP); FMOVQ F21, 880(RSP)
 #line 15 "kernels.go"
-	FMOVQ F21, 896(RSP); MOVD R5, 176(RSP)
+	MOVD R5, 168(RSP)
 #line 15 "kernels.go"
 	MOVD task+0(FP), R16
 #line 15 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $912, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $896, RSP, R26
 #line 15 "kernels.go"
-	MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R22; MOVD 48(RSP), R24; MOVD 56(RSP), R14
+	MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R22; MOVD 48(RSP), R21; MOVD 56(RSP), R23
 #line 15 "kernels.go"
-	MOVD 64(RSP), R19; MOVD 72(RSP), R15; MOVD 80(RSP), R10; MOVD 88(RSP), R20; MOVD 96(RSP), R9; MOVD 104(RSP), R4; MOVD 112(RSP), R3
+	MOVD 64(RSP), R14; MOVD 72(RSP), R15; MOVD 80(RSP), R9; MOVD 88(RSP), R10; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6
 #line 15 "kernels.go"
-	MOVD 120(RSP), R6; MOVD 128(RSP), R13; FMOVQ 496(RSP), F20; MOVD 136(RSP), R12; MOVD 144(RSP), R11; FMOVQ 512(RSP), F19; FMOVQ 528(RSP), F18
+	MOVD 120(RSP), R13; FMOVQ 480(RSP), F20; MOVD 128(RSP), R12; MOVD 136(RSP), R11; FMOVQ 496(RSP), F19; FMOVQ 512(RSP), F18; FMOVQ 528(RSP), F17
 #line 15 "kernels.go"
-	FMOVQ 544(RSP), F17; FMOVQ 560(RSP), F16; FMOVQ 576(RSP), F15; FMOVQ 592(RSP), F14; FMOVQ 608(RSP), F13; FMOVQ 624(RSP), F12
+	FMOVQ 544(RSP), F16; FMOVQ 560(RSP), F15; FMOVQ 576(RSP), F14; FMOVQ 592(RSP), F13; FMOVQ 608(RSP), F12; FMOVQ 624(RSP), F11
 #line 15 "kernels.go"
-	FMOVQ 640(RSP), F11; FMOVQ 656(RSP), F10; FMOVQ 672(RSP), F9; FMOVQ 688(RSP), F8; FMOVQ 704(RSP), F7; FMOVQ 720(RSP), F6; MOVD 152(RSP), R21
+	FMOVQ 640(RSP), F10; FMOVQ 656(RSP), F9; FMOVQ 672(RSP), F8; FMOVQ 688(RSP), F7; FMOVQ 704(RSP), F6; MOVD 144(RSP), R20; MOVD 152(RSP), R8
 #line 15 "kernels.go"
-	MOVD 160(RSP), R8; MOVD 168(RSP), R7; FMOVQ 736(RSP), F31; FMOVQ 752(RSP), F30; FMOVQ 768(RSP), F29; FMOVQ 784(RSP), F28; FMOVQ 800(RSP), F27
+	MOVD 160(RSP), R7; FMOVQ 720(RSP), F31; FMOVQ 736(RSP), F30; FMOVQ 752(RSP), F29; FMOVQ 768(RSP), F28; FMOVQ 784(RSP), F27
 #line 15 "kernels.go"
-	FMOVQ 816(RSP), F26; FMOVQ 832(RSP), F25; FMOVQ 848(RSP), F24; FMOVQ 864(RSP), F23; FMOVQ 880(RSP), F22; FMOVQ 896(RSP), F21
+	FMOVQ 800(RSP), F26; FMOVQ 816(RSP), F25; FMOVQ 832(RSP), F24; FMOVQ 848(RSP), F23; FMOVQ 864(RSP), F22; FMOVQ 880(RSP), F21
 #line 15 "kernels.go"
-	MOVD 176(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 168(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 15 "kernels.go"
 	MOVD $1, R16
@@ -2000,326 +2050,128 @@ stop:
 #line 15 "kernels.go"
 	RET
 
-DATA volley_logFloat64Kernel_NEONData<>+0(SB)/8, $0x4330000000000000
-DATA volley_logFloat64Kernel_NEONData<>+8(SB)/8, $0x4330000000000000
-DATA volley_logFloat64Kernel_NEONData<>+16(SB)/8, $0xfff0000000000000
-DATA volley_logFloat64Kernel_NEONData<>+24(SB)/8, $0xfff0000000000000
-DATA volley_logFloat64Kernel_NEONData<>+32(SB)/8, $0x3ff0000000000000
-DATA volley_logFloat64Kernel_NEONData<>+40(SB)/8, $0x3ff0000000000000
-DATA volley_logFloat64Kernel_NEONData<>+48(SB)/8, $0x4330000000000800
-DATA volley_logFloat64Kernel_NEONData<>+56(SB)/8, $0x4330000000000800
-DATA volley_logFloat64Kernel_NEONData<>+64(SB)/8, $0x4000000000000000
-DATA volley_logFloat64Kernel_NEONData<>+72(SB)/8, $0x4000000000000000
-DATA volley_logFloat64Kernel_NEONData<>+80(SB)/8, $0x3fc2f140277c7261
-DATA volley_logFloat64Kernel_NEONData<>+88(SB)/8, $0x3fc2f140277c7261
-DATA volley_logFloat64Kernel_NEONData<>+96(SB)/8, $0x3fc39a05e36a8f76
-DATA volley_logFloat64Kernel_NEONData<>+104(SB)/8, $0x3fc39a05e36a8f76
-DATA volley_logFloat64Kernel_NEONData<>+112(SB)/8, $0x3fc74664b7ac8c71
-DATA volley_logFloat64Kernel_NEONData<>+120(SB)/8, $0x3fc74664b7ac8c71
-DATA volley_logFloat64Kernel_NEONData<>+128(SB)/8, $0x3fcc71c51d0e7349
-DATA volley_logFloat64Kernel_NEONData<>+136(SB)/8, $0x3fcc71c51d0e7349
-DATA volley_logFloat64Kernel_NEONData<>+144(SB)/8, $0x3fd24924942304d1
-DATA volley_logFloat64Kernel_NEONData<>+152(SB)/8, $0x3fd24924942304d1
-DATA volley_logFloat64Kernel_NEONData<>+160(SB)/8, $0x3fd999999997f9bd
-DATA volley_logFloat64Kernel_NEONData<>+168(SB)/8, $0x3fd999999997f9bd
-DATA volley_logFloat64Kernel_NEONData<>+176(SB)/8, $0x3fe5555555555593
-DATA volley_logFloat64Kernel_NEONData<>+184(SB)/8, $0x3fe5555555555593
-DATA volley_logFloat64Kernel_NEONData<>+192(SB)/8, $0x3c7abc9e3b39803f
-DATA volley_logFloat64Kernel_NEONData<>+200(SB)/8, $0x3c7abc9e3b39803f
-DATA volley_logFloat64Kernel_NEONData<>+208(SB)/8, $0x3fe62e42fefa39ef
-DATA volley_logFloat64Kernel_NEONData<>+216(SB)/8, $0x3fe62e42fefa39ef
-DATA volley_logFloat64Kernel_NEONData<>+224(SB)/8, $0x10000000000000
-DATA volley_logFloat64Kernel_NEONData<>+232(SB)/8, $0x10000000000000
-DATA volley_logFloat64Kernel_NEONData<>+240(SB)/8, $0x20000000000000
-DATA volley_logFloat64Kernel_NEONData<>+248(SB)/8, $0x20000000000000
-DATA volley_logFloat64Kernel_NEONData<>+256(SB)/8, $0x0
-DATA volley_logFloat64Kernel_NEONData<>+264(SB)/8, $0x1
-DATA volley_logFloat64Kernel_NEONData<>+272(SB)/8, $0x2
-DATA volley_logFloat64Kernel_NEONData<>+280(SB)/8, $0x3
-DATA volley_logFloat64Kernel_NEONData<>+288(SB)/8, $0xc0195f619980c433
-DATA volley_logFloat64Kernel_NEONData<>+296(SB)/8, $0xc0195f619980c433
-DATA volley_logFloat64Kernel_NEONData<>+304(SB)/8, $0x8000000000000000
-DATA volley_logFloat64Kernel_NEONData<>+312(SB)/8, $0x8000000000000000
-DATA volley_logFloat64Kernel_NEONData<>+320(SB)/8, $0x43b0000000000000
-DATA volley_logFloat64Kernel_NEONData<>+328(SB)/8, $0x43b0000000000000
-DATA volley_logFloat64Kernel_NEONData<>+336(SB)/8, $0x404e000000000000
-DATA volley_logFloat64Kernel_NEONData<>+344(SB)/8, $0x404e000000000000
-DATA volley_logFloat64Kernel_NEONData<>+352(SB)/8, $0x7ff0000000000000
-DATA volley_logFloat64Kernel_NEONData<>+360(SB)/8, $0x7ff0000000000000
-DATA volley_logFloat64Kernel_NEONData<>+368(SB)/8, $0x7ff8000000000001
-DATA volley_logFloat64Kernel_NEONData<>+376(SB)/8, $0x7ff8000000000001
-DATA volley_logFloat64Kernel_NEONData<>+384(SB)/8, $0x8040201
-DATA volley_logFloat64Kernel_NEONData<>+392(SB)/8, $0x0
+DATA volley_logFloat64Kernel_NEONData<>+0(SB)/8, $0x3fc39a05e36a8f76
+DATA volley_logFloat64Kernel_NEONData<>+8(SB)/8, $0x3fc39a05e36a8f76
+DATA volley_logFloat64Kernel_NEONData<>+16(SB)/8, $0x3fc74664b7ac8c71
+DATA volley_logFloat64Kernel_NEONData<>+24(SB)/8, $0x3fc74664b7ac8c71
+DATA volley_logFloat64Kernel_NEONData<>+32(SB)/8, $0x3fcc71c51d0e7349
+DATA volley_logFloat64Kernel_NEONData<>+40(SB)/8, $0x3fcc71c51d0e7349
+DATA volley_logFloat64Kernel_NEONData<>+48(SB)/8, $0x3fd24924942304d1
+DATA volley_logFloat64Kernel_NEONData<>+56(SB)/8, $0x3fd24924942304d1
+DATA volley_logFloat64Kernel_NEONData<>+64(SB)/8, $0x3fd999999997f9bd
+DATA volley_logFloat64Kernel_NEONData<>+72(SB)/8, $0x3fd999999997f9bd
+DATA volley_logFloat64Kernel_NEONData<>+80(SB)/8, $0x3fe5555555555593
+DATA volley_logFloat64Kernel_NEONData<>+88(SB)/8, $0x3fe5555555555593
+DATA volley_logFloat64Kernel_NEONData<>+96(SB)/8, $0x3fe62e42fefa39ef
+DATA volley_logFloat64Kernel_NEONData<>+104(SB)/8, $0x3fe62e42fefa39ef
+DATA volley_logFloat64Kernel_NEONData<>+112(SB)/8, $0x10000000000000
+DATA volley_logFloat64Kernel_NEONData<>+120(SB)/8, $0x10000000000000
+DATA volley_logFloat64Kernel_NEONData<>+128(SB)/8, $0x20000000000000
+DATA volley_logFloat64Kernel_NEONData<>+136(SB)/8, $0x20000000000000
+DATA volley_logFloat64Kernel_NEONData<>+144(SB)/8, $0xc0195f619980c433
+DATA volley_logFloat64Kernel_NEONData<>+152(SB)/8, $0xc0195f619980c433
+DATA volley_logFloat64Kernel_NEONData<>+160(SB)/8, $0x8000000000000000
+DATA volley_logFloat64Kernel_NEONData<>+168(SB)/8, $0x8000000000000000
+DATA volley_logFloat64Kernel_NEONData<>+176(SB)/8, $0x4330000000000000
+DATA volley_logFloat64Kernel_NEONData<>+184(SB)/8, $0x4330000000000000
+DATA volley_logFloat64Kernel_NEONData<>+192(SB)/8, $0xfff0000000000000
+DATA volley_logFloat64Kernel_NEONData<>+200(SB)/8, $0xfff0000000000000
+DATA volley_logFloat64Kernel_NEONData<>+208(SB)/8, $0x3ff0000000000000
+DATA volley_logFloat64Kernel_NEONData<>+216(SB)/8, $0x3ff0000000000000
+DATA volley_logFloat64Kernel_NEONData<>+224(SB)/8, $0x4330000000000800
+DATA volley_logFloat64Kernel_NEONData<>+232(SB)/8, $0x4330000000000800
+DATA volley_logFloat64Kernel_NEONData<>+240(SB)/8, $0x4000000000000000
+DATA volley_logFloat64Kernel_NEONData<>+248(SB)/8, $0x4000000000000000
+DATA volley_logFloat64Kernel_NEONData<>+256(SB)/8, $0x3fc2f140277c7261
+DATA volley_logFloat64Kernel_NEONData<>+264(SB)/8, $0x3fc2f140277c7261
+DATA volley_logFloat64Kernel_NEONData<>+272(SB)/8, $0x3c7abc9e3b39803f
+DATA volley_logFloat64Kernel_NEONData<>+280(SB)/8, $0x3c7abc9e3b39803f
+DATA volley_logFloat64Kernel_NEONData<>+288(SB)/8, $0x0
+DATA volley_logFloat64Kernel_NEONData<>+296(SB)/8, $0x1
+DATA volley_logFloat64Kernel_NEONData<>+304(SB)/8, $0x2
+DATA volley_logFloat64Kernel_NEONData<>+312(SB)/8, $0x3
+DATA volley_logFloat64Kernel_NEONData<>+320(SB)/8, $0x8040201
+DATA volley_logFloat64Kernel_NEONData<>+328(SB)/8, $0x0
+DATA volley_logFloat64Kernel_NEONData<>+336(SB)/8, $0x43b0000000000000
+DATA volley_logFloat64Kernel_NEONData<>+344(SB)/8, $0x43b0000000000000
+DATA volley_logFloat64Kernel_NEONData<>+352(SB)/8, $0x404e000000000000
+DATA volley_logFloat64Kernel_NEONData<>+360(SB)/8, $0x404e000000000000
+DATA volley_logFloat64Kernel_NEONData<>+368(SB)/8, $0x7ff0000000000000
+DATA volley_logFloat64Kernel_NEONData<>+376(SB)/8, $0x7ff0000000000000
+DATA volley_logFloat64Kernel_NEONData<>+384(SB)/8, $0x7ff8000000000001
+DATA volley_logFloat64Kernel_NEONData<>+392(SB)/8, $0x7ff8000000000001
 GLOBL volley_logFloat64Kernel_NEONData<>(SB), RODATA|NOPTR, $400
 
 #line 15 "kernels.go"
 TEXT ·volley_logFloat64Kernel_NEON(SB), 0, $3080-24
 #line 15 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $1024, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2
+	NO_LOCAL_POINTERS; ADD $1024, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
 #line 15 "kernels.go"
 	MOVD task+0(FP), R0
 #line 15 "kernels.go"
-	MOVD 16(R0), R11; MOVD 24(R0), R19; CMP R11, R19; BLE l3; MOVD 0(R0), R15; MOVD 8(R0), R7
-#line 15 "kernels.go"
-	MOVD args+8(FP), R0
-#line 15 "kernels.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R15; CSEL LT, R1, R15, R1; CMP R0, R7
-#line 15 "kernels.go"
-	CSEL LT, R7, R0, R0; CMP R0, R1; CSEL LT, R1, R7, R20; CMP R0, R1; CSEL LT, R0, R7, R8
+	MOVD 16(R0), R14; MOVD 24(R0), R15
 l4:
 #line 15 "kernels.go"
-	MOVD R15, R0; MOVD R20, R4
-l6:
+	MOVD task+0(FP), R0
 #line 15 "kernels.go"
-	CMP R4, R0; BGE l7; MOVD R0, R3; MOVD R2, R5; MOVD R4, R6; MOVD R11, R24; CMP R3, R6; BLE l8; MOVD $4, R14
-#line 15 "kernels.go"
-	MOVD args+8(FP), R1
-#line 15 "kernels.go"
-	MOVD 8(R1), R22; MOVD $3, R23; CMP $3, R22; CSEL LO, R23, R22, R0; SUB $3, R0, R13; MOVD 0(R1), R12; FMOVQ 0(R25), F31; FMOVQ 16(R25), F30
-#line 15 "kernels.go"
-	FMOVQ 32(R25), F29; FMOVQ 48(R25), F28; FMOVQ 64(R25), F27; FMOVQ 80(R25), F26; FMOVQ 96(R25), F25; FMOVQ 112(R25), F24; FMOVQ 128(R25), F23
-#line 15 "kernels.go"
-	FMOVQ 144(R25), F22; FMOVQ 160(R25), F21; FMOVQ 176(R25), F20; FMOVQ 192(R25), F19; FMOVQ 208(R25), F18; FMOVQ 224(R25), F17
-#line 15 "kernels.go"
-	FMOVQ 240(R25), F16; MOVD 32(R1), R21; CMP $3, R21; CSEL LO, R23, R21, R0; SUB $3, R0, R10; MOVD 24(R1), R9
-l9:
-#line 15 "kernels.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 256(R25), F0
-#line 15 "kernels.go"
-	WORD $0x4ee0342e /* cmgt v14.2d, v1.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x4ee0342f /* cmgt v15.2d, v1.2d, v0.2d */; CMP R3, R13; BLS l11
-l12:
-#line 15 "kernels.go"
-	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x4eee1c00 /* orn v0.16b, v0.16b, v14.16b */
-#line 15 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l15; ADD R3<<3, R12, R0; FMOVQ 0(R0), F13
-#line 15 "kernels.go"
-	FMOVQ 16(R0), F12; JMP l16
-l15:
-#line 15 "kernels.go"
-	ADD R3<<3, R12, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
-#line 15 "kernels.go"
-	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862d /* ld1 {v13.d}[1], [x17] */
-#line 15 "kernels.go"
-	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */
-#line 15 "kernels.go"
-	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
-l16:
-#line 15 "kernels.go"
-	FMOVQ 288(R25), F0; WORD $0x4ee085a3 /* add v3.2d, v13.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x4ee08582 /* add v2.2d, v12.2d, v0.2d */
-#line 15 "kernels.go"
-	FMOVQ 304(R25), F0; WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
-#line 15 "kernels.go"
-	WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */; WORD $0x6f4c0400 /* ushr v0.2d, v0.2d, #52 */
-#line 15 "kernels.go"
-	WORD $0x4ebf1c24 /* orr v4.16b, v1.16b, v31.16b */; WORD $0x4ebf1c05 /* orr v5.16b, v0.16b, v31.16b */
-#line 15 "kernels.go"
-	WORD $0x4e3e1c60 /* and v0.16b, v3.16b, v30.16b */; WORD $0x4e3e1c41 /* and v1.16b, v2.16b, v30.16b */
-#line 15 "kernels.go"
-	WORD $0x6ee085a0 /* sub v0.2d, v13.2d, v0.2d */; WORD $0x6ee18581 /* sub v1.2d, v12.2d, v1.2d */
-#line 15 "kernels.go"
-	WORD $0x4efdd40a /* fsub v10.2d, v0.2d, v29.2d */; WORD $0x4efdd42b /* fsub v11.2d, v1.2d, v29.2d */
-#line 15 "kernels.go"
-	WORD $0x4efcd488 /* fsub v8.2d, v4.2d, v28.2d */; WORD $0x4efcd4a9 /* fsub v9.2d, v5.2d, v28.2d */
-#line 15 "kernels.go"
-	WORD $0x4e7bd540 /* fadd v0.2d, v10.2d, v27.2d */; WORD $0x4e7bd561 /* fadd v1.2d, v11.2d, v27.2d */
-#line 15 "kernels.go"
-	WORD $0x6e60fd46 /* fdiv v6.2d, v10.2d, v0.2d */; WORD $0x6e61fd67 /* fdiv v7.2d, v11.2d, v1.2d */
-#line 15 "kernels.go"
-	WORD $0x6e66dcc3 /* fmul v3.2d, v6.2d, v6.2d */; WORD $0x6e67dce4 /* fmul v4.2d, v7.2d, v7.2d */; VMOV V25.B16, V0.B16
-#line 15 "kernels.go"
-	WORD $0x4e63cf40 /* fmla v0.2d, v26.2d, v3.2d */; VMOV V25.B16, V1.B16; WORD $0x4e64cf41 /* fmla v1.2d, v26.2d, v4.2d */; VMOV V24.B16, V2.B16
-#line 15 "kernels.go"
-	WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; VMOV V24.B16, V0.B16; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; VMOV V23.B16, V1.B16
-#line 15 "kernels.go"
-	WORD $0x4e63cc41 /* fmla v1.2d, v2.2d, v3.2d */; VMOV V23.B16, V2.B16; WORD $0x4e64cc02 /* fmla v2.2d, v0.2d, v4.2d */; VMOV V22.B16, V0.B16
-#line 15 "kernels.go"
-	WORD $0x4e63cc20 /* fmla v0.2d, v1.2d, v3.2d */; VMOV V22.B16, V1.B16; WORD $0x4e64cc41 /* fmla v1.2d, v2.2d, v4.2d */; VMOV V21.B16, V2.B16
-#line 15 "kernels.go"
-	WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; VMOV V21.B16, V0.B16; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; VMOV V20.B16, V5.B16
-#line 15 "kernels.go"
-	WORD $0x4e63cc45 /* fmla v5.2d, v2.2d, v3.2d */; VMOV V20.B16, V2.B16; WORD $0x4e64cc02 /* fmla v2.2d, v0.2d, v4.2d */
-#line 15 "kernels.go"
-	WORD $0x6ee0f940 /* fneg v0.2d, v10.2d */; WORD $0x6ee0f961 /* fneg v1.2d, v11.2d */; WORD $0x4e65cc60 /* fmla v0.2d, v3.2d, v5.2d */
-#line 15 "kernels.go"
-	WORD $0x4e62cc81 /* fmla v1.2d, v4.2d, v2.2d */; WORD $0x4e60ccca /* fmla v10.2d, v6.2d, v0.2d */
-#line 15 "kernels.go"
-	WORD $0x4e61cceb /* fmla v11.2d, v7.2d, v1.2d */; WORD $0x4e73cd0a /* fmla v10.2d, v8.2d, v19.2d */
-#line 15 "kernels.go"
-	WORD $0x4e73cd2b /* fmla v11.2d, v9.2d, v19.2d */; WORD $0x4e72cd0a /* fmla v10.2d, v8.2d, v18.2d */
-#line 15 "kernels.go"
-	WORD $0x4e72cd2b /* fmla v11.2d, v9.2d, v18.2d */; WORD $0x4ef185a0 /* add v0.2d, v13.2d, v17.2d */
-#line 15 "kernels.go"
-	WORD $0x4ef18581 /* add v1.2d, v12.2d, v17.2d */; WORD $0x4ee03600 /* cmgt v0.2d, v16.2d, v0.2d */
-#line 15 "kernels.go"
-	WORD $0x4ee13601 /* cmgt v1.2d, v16.2d, v1.2d */; WORD $0x4e201dc2 /* and v2.16b, v14.16b, v0.16b */
-#line 15 "kernels.go"
-	WORD $0x4e211de3 /* and v3.16b, v15.16b, v1.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
-#line 15 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l19; FMOVQ 224(R25), F1
-#line 15 "kernels.go"
-	WORD $0x6eede420 /* fcmgt v0.2d, v1.2d, v13.2d */; FMOVQ F0, 656(RSP); WORD $0x6eece420 /* fcmgt v0.2d, v1.2d, v12.2d */; FMOVQ F0, 672(RSP)
-#line 15 "kernels.go"
-	FMOVQ 320(R25), F0; WORD $0x6e60dda1 /* fmul v1.2d, v13.2d, v0.2d */; WORD $0x6e60dd84 /* fmul v4.2d, v12.2d, v0.2d */; VMOV V13.B16, V9.B16
-#line 15 "kernels.go"
-	FMOVQ 656(RSP), F0; WORD $0x6ea01c29 /* bit v9.16b, v1.16b, v0.16b */; VMOV V12.B16, V7.B16; FMOVQ 672(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea01c87 /* bit v7.16b, v4.16b, v0.16b */; FMOVQ 288(R25), F0; WORD $0x4ee08526 /* add v6.2d, v9.2d, v0.2d */
-#line 15 "kernels.go"
-	WORD $0x4ee084e8 /* add v8.2d, v7.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */
-#line 15 "kernels.go"
-	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6f4c0424 /* ushr v4.2d, v1.2d, #52 */
-#line 15 "kernels.go"
-	WORD $0x6f4c0405 /* ushr v5.2d, v0.2d, #52 */; FMOVQ 0(R25), F1; WORD $0x4ea11c80 /* orr v0.16b, v4.16b, v1.16b */; FMOVQ F0, 464(RSP)
-#line 15 "kernels.go"
-	WORD $0x4ea11ca0 /* orr v0.16b, v5.16b, v1.16b */; FMOVQ F0, 480(RSP); FMOVQ 16(R25), F0; WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */
-#line 15 "kernels.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x6ee18521 /* sub v1.2d, v9.2d, v1.2d */
-#line 15 "kernels.go"
-	WORD $0x6ee084e4 /* sub v4.2d, v7.2d, v0.2d */; FMOVQ 32(R25), F0; WORD $0x4ee0d429 /* fsub v9.2d, v1.2d, v0.2d */
-#line 15 "kernels.go"
-	WORD $0x4ee0d480 /* fsub v0.2d, v4.2d, v0.2d */; FMOVQ F0, 736(RSP); FMOVQ 48(R25), F1; FMOVQ 464(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 592(RSP); FMOVQ 480(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
-#line 15 "kernels.go"
-	FMOVQ F0, 608(RSP); FMOVQ 336(R25), F1; FMOVQ 592(RSP), F0; WORD $0x4ee1d404 /* fsub v4.2d, v0.2d, v1.2d */; FMOVQ 608(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4ee1d405 /* fsub v5.2d, v0.2d, v1.2d */; FMOVQ 592(RSP), F0; FMOVQ 656(RSP), F1; WORD $0x6ea11c80 /* bit v0.16b, v4.16b, v1.16b */
-#line 15 "kernels.go"
-	FMOVQ F0, 592(RSP); FMOVQ 608(RSP), F0; FMOVQ 672(RSP), F1; WORD $0x6ea11ca0 /* bit v0.16b, v5.16b, v1.16b */; FMOVQ F0, 608(RSP)
-#line 15 "kernels.go"
-	FMOVQ 64(R25), F1; WORD $0x4e61d524 /* fadd v4.2d, v9.2d, v1.2d */; FMOVQ 736(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
-#line 15 "kernels.go"
-	WORD $0x6e64fd20 /* fdiv v0.2d, v9.2d, v4.2d */; FMOVQ F0, 528(RSP); FMOVQ 736(RSP), F0; WORD $0x6e61fc00 /* fdiv v0.2d, v0.2d, v1.2d */
-#line 15 "kernels.go"
-	FMOVQ F0, 544(RSP); FMOVQ 528(RSP), F0; WORD $0x6e60dc07 /* fmul v7.2d, v0.2d, v0.2d */; FMOVQ 544(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6e60dc06 /* fmul v6.2d, v0.2d, v0.2d */; FMOVQ 80(R25), F1; FMOVQ 96(R25), F0; VMOV V0.B16, V4.B16
-#line 15 "kernels.go"
-	WORD $0x4e67cc24 /* fmla v4.2d, v1.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 112(R25), F1; VMOV V1.B16, V5.B16
-#line 15 "kernels.go"
-	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ 128(R25), F0; VMOV V0.B16, V4.B16
-#line 15 "kernels.go"
-	WORD $0x4e67cca4 /* fmla v4.2d, v5.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 144(R25), F1; VMOV V1.B16, V5.B16
-#line 15 "kernels.go"
-	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ 160(R25), F0; VMOV V0.B16, V4.B16
-#line 15 "kernels.go"
-	WORD $0x4e67cca4 /* fmla v4.2d, v5.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 176(R25), F1; VMOV V1.B16, V5.B16
-#line 15 "kernels.go"
-	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; WORD $0x6ee0f924 /* fneg v4.2d, v9.2d */
-#line 15 "kernels.go"
-	FMOVQ 736(RSP), F0; WORD $0x6ee0f808 /* fneg v8.2d, v0.2d */; WORD $0x4e65cce4 /* fmla v4.2d, v7.2d, v5.2d */
-#line 15 "kernels.go"
-	WORD $0x4e61ccc8 /* fmla v8.2d, v6.2d, v1.2d */; FMOVQ 528(RSP), F0; WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 544(RSP), F0
-#line 15 "kernels.go"
-	FMOVQ 736(RSP), F1; WORD $0x4e68cc01 /* fmla v1.2d, v0.2d, v8.2d */; FMOVQ F1, 736(RSP); FMOVQ 192(R25), F4; FMOVQ 592(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 608(RSP), F0; FMOVQ 736(RSP), F1; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */
-#line 15 "kernels.go"
-	FMOVQ F1, 736(RSP); FMOVQ 208(R25), F4; FMOVQ 592(RSP), F0; WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 608(RSP), F0
-#line 15 "kernels.go"
-	FMOVQ 736(RSP), F1; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; FMOVQ F1, 736(RSP); FMOVQ 352(R25), F0
-#line 15 "kernels.go"
-	WORD $0x4e6de401 /* fcmeq v1.2d, v0.2d, v13.2d */; WORD $0x4e6ce404 /* fcmeq v4.2d, v0.2d, v12.2d */
-#line 15 "kernels.go"
-	WORD $0x6ea11da9 /* bit v9.16b, v13.16b, v1.16b */; FMOVQ 736(RSP), F0; WORD $0x6ea41d80 /* bit v0.16b, v12.16b, v4.16b */; FMOVQ F0, 736(RSP)
-#line 15 "kernels.go"
-	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e6de425 /* fcmeq v5.2d, v1.2d, v13.2d */; WORD $0x4e6ce426 /* fcmeq v6.2d, v1.2d, v12.2d */
-#line 15 "kernels.go"
-	FMOVQ 368(R25), F4; FMOVQ 16(R25), F0; WORD $0x6e641c05 /* bsl v5.16b, v0.16b, v4.16b */; FMOVQ 16(R25), F0
-#line 15 "kernels.go"
-	WORD $0x6e641c06 /* bsl v6.16b, v0.16b, v4.16b */; WORD $0x6ee1e5a0 /* fcmgt v0.2d, v13.2d, v1.2d */
-#line 15 "kernels.go"
-	WORD $0x6ee1e581 /* fcmgt v1.2d, v12.2d, v1.2d */; WORD $0x6ea01d25 /* bit v5.16b, v9.16b, v0.16b */; FMOVQ 736(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */; WORD $0x6ea21caa /* bit v10.16b, v5.16b, v2.16b */
-#line 15 "kernels.go"
-	WORD $0x6ea31ccb /* bit v11.16b, v6.16b, v3.16b */
-l19:
-#line 15 "kernels.go"
-	CMP R3, R10; BLS l21
-l22:
-#line 15 "kernels.go"
-	CBNZ R2, l25; ADD R3<<3, R9, R0; FMOVQ F10, 0(R0); FMOVQ F11, 16(R0); JMP l26
-l25:
-#line 15 "kernels.go"
-	ADD R3<<3, R9, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */
-#line 15 "kernels.go"
-	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */
-#line 15 "kernels.go"
-	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */
-#line 15 "kernels.go"
-	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */
-l26:
-#line 15 "kernels.go"
-	ADD $4, R3, R3; CMP R3, R6; BLE l8; SUB $542, R5, R5; TBZ $63, R5, l9
-#line 15 "kernels.go"
-	MOVD args+8(FP), R17
-#line 15 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R12
-#line 15 "kernels.go"
-	MOVD args+8(FP), R17
-#line 15 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 15 "kernels.go"
-	MOVD args+8(FP), R17
-#line 15 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R12
-#line 15 "kernels.go"
-	MOVD args+8(FP), R17
-#line 15 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R9; ADD $1024, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
-l8:
-#line 15 "kernels.go"
-	MOVD R5, R2; MOVD R4, R0; CMP R7, R4; BEQ l5
-l7:
-#line 15 "kernels.go"
-	MOVD R0, R1; SUB $7, R8, R0; MOVD R0, R3; CMP R1, R3; BLE l27
+	MOVD 0(R0), R2; MOVD 8(R0), R6
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
-	MOVD 0(R0), R5; FMOVQ 96(R25), F0; FMOVQ F0, 272(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 256(RSP); FMOVQ 128(R25), F0; FMOVQ F0, 240(RSP)
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R6
 #line 15 "kernels.go"
-	FMOVQ 144(R25), F0; FMOVQ F0, 224(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 208(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 192(RSP); FMOVQ 208(R25), F30
+	CSEL LT, R6, R0, R0; CMP R0, R1; CSEL LT, R1, R6, R4; CMP R0, R1; CSEL LT, R0, R6, R8
+l6:
 #line 15 "kernels.go"
-	FMOVQ 224(R25), F29; FMOVQ 240(R25), F28; MOVD 24(R0), R4
-l28:
+	CMP R4, R2; BLT l7
+l8:
 #line 15 "kernels.go"
-	ADD R1<<3, R5, R0; FMOVQ 0(R0), F24; FMOVQ 16(R0), F25; FMOVQ 32(R0), F26; FMOVQ 48(R0), F27; FMOVQ 288(R25), F0
+	SUB $7, R8, R0; MOVD R0, R1; CMP R1, R2; BGE l31
 #line 15 "kernels.go"
-	WORD $0x4ee08705 /* add v5.2d, v24.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x4ee08726 /* add v6.2d, v25.2d, v0.2d */; FMOVQ 288(R25), F0
+	MOVD args+8(FP), R0
 #line 15 "kernels.go"
-	WORD $0x4ee08747 /* add v7.2d, v26.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x4ee08768 /* add v8.2d, v27.2d, v0.2d */; FMOVQ 304(R25), F0
+	MOVD 0(R0), R5; FMOVQ 0(R25), F0; FMOVQ F0, 272(RSP); FMOVQ 16(R25), F0; FMOVQ F0, 256(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 240(RSP)
 #line 15 "kernels.go"
-	WORD $0x6e201ca2 /* eor v2.16b, v5.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x6e201cc3 /* eor v3.16b, v6.16b, v0.16b */; FMOVQ 304(R25), F0
+	FMOVQ 48(R25), F0; FMOVQ F0, 224(RSP); FMOVQ 64(R25), F0; FMOVQ F0, 208(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 192(RSP); FMOVQ 96(R25), F30
 #line 15 "kernels.go"
-	WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */
+	FMOVQ 112(R25), F29; FMOVQ 128(R25), F28; MOVD 24(R0), R4
+l33:
+#line 15 "kernels.go"
+	ADD R2<<3, R5, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F24; FMOVQ 16(R0), F25; FMOVQ 32(R0), F26; FMOVQ 48(R0), F27
+#line 15 "kernels.go"
+	FMOVQ 144(R25), F0; WORD $0x4ee08705 /* add v5.2d, v24.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x4ee08726 /* add v6.2d, v25.2d, v0.2d */
+#line 15 "kernels.go"
+	FMOVQ 144(R25), F0; WORD $0x4ee08747 /* add v7.2d, v26.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x4ee08768 /* add v8.2d, v27.2d, v0.2d */
+#line 15 "kernels.go"
+	FMOVQ 160(R25), F0; WORD $0x6e201ca2 /* eor v2.16b, v5.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x6e201cc3 /* eor v3.16b, v6.16b, v0.16b */
+#line 15 "kernels.go"
+	FMOVQ 160(R25), F0; WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */
 #line 15 "kernels.go"
 	WORD $0x6f4c0442 /* ushr v2.2d, v2.2d, #52 */; WORD $0x6f4c0463 /* ushr v3.2d, v3.2d, #52 */; WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */
 #line 15 "kernels.go"
-	WORD $0x6f4c0404 /* ushr v4.2d, v0.2d, #52 */; FMOVQ 0(R25), F0; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */; FMOVQ 0(R25), F0
+	WORD $0x6f4c0404 /* ushr v4.2d, v0.2d, #52 */; FMOVQ 176(R25), F0; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */; FMOVQ 176(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ea01c6a /* orr v10.16b, v3.16b, v0.16b */; FMOVQ 0(R25), F0; WORD $0x4ea01c2b /* orr v11.16b, v1.16b, v0.16b */; FMOVQ 0(R25), F0
+	WORD $0x4ea01c6a /* orr v10.16b, v3.16b, v0.16b */; FMOVQ 176(R25), F0; WORD $0x4ea01c2b /* orr v11.16b, v1.16b, v0.16b */; FMOVQ 176(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ea01c8c /* orr v12.16b, v4.16b, v0.16b */; FMOVQ 16(R25), F0; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */; FMOVQ 16(R25), F0
+	WORD $0x4ea01c8c /* orr v12.16b, v4.16b, v0.16b */; FMOVQ 192(R25), F0; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */; FMOVQ 192(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */; FMOVQ 16(R25), F0; WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */; FMOVQ 16(R25), F0
+	WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */; FMOVQ 192(R25), F0; WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */; FMOVQ 192(R25), F0
 #line 15 "kernels.go"
 	WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x6ee28702 /* sub v2.2d, v24.2d, v2.2d */
 #line 15 "kernels.go"
 	WORD $0x6ee38723 /* sub v3.2d, v25.2d, v3.2d */; WORD $0x6ee18741 /* sub v1.2d, v26.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee08764 /* sub v4.2d, v27.2d, v0.2d */; FMOVQ 32(R25), F0; WORD $0x4ee0d457 /* fsub v23.2d, v2.2d, v0.2d */; FMOVQ 32(R25), F0
+	WORD $0x6ee08764 /* sub v4.2d, v27.2d, v0.2d */; FMOVQ 208(R25), F0; WORD $0x4ee0d457 /* fsub v23.2d, v2.2d, v0.2d */; FMOVQ 208(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ee0d476 /* fsub v22.2d, v3.2d, v0.2d */; FMOVQ 32(R25), F0; WORD $0x4ee0d435 /* fsub v21.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F0
+	WORD $0x4ee0d476 /* fsub v22.2d, v3.2d, v0.2d */; FMOVQ 208(R25), F0; WORD $0x4ee0d435 /* fsub v21.2d, v1.2d, v0.2d */; FMOVQ 208(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ee0d494 /* fsub v20.2d, v4.2d, v0.2d */; FMOVQ 48(R25), F0; WORD $0x4ee0d533 /* fsub v19.2d, v9.2d, v0.2d */; FMOVQ 48(R25), F0
+	WORD $0x4ee0d494 /* fsub v20.2d, v4.2d, v0.2d */; FMOVQ 224(R25), F0; WORD $0x4ee0d533 /* fsub v19.2d, v9.2d, v0.2d */; FMOVQ 224(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ee0d552 /* fsub v18.2d, v10.2d, v0.2d */; FMOVQ 48(R25), F0; WORD $0x4ee0d571 /* fsub v17.2d, v11.2d, v0.2d */; FMOVQ 48(R25), F0
+	WORD $0x4ee0d552 /* fsub v18.2d, v10.2d, v0.2d */; FMOVQ 224(R25), F0; WORD $0x4ee0d571 /* fsub v17.2d, v11.2d, v0.2d */; FMOVQ 224(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ee0d590 /* fsub v16.2d, v12.2d, v0.2d */; FMOVQ 64(R25), F0; WORD $0x4e60d6e3 /* fadd v3.2d, v23.2d, v0.2d */; FMOVQ 64(R25), F0
+	WORD $0x4ee0d590 /* fsub v16.2d, v12.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4e60d6e3 /* fadd v3.2d, v23.2d, v0.2d */; FMOVQ 240(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4e60d6c2 /* fadd v2.2d, v22.2d, v0.2d */; FMOVQ 64(R25), F0; WORD $0x4e60d6a1 /* fadd v1.2d, v21.2d, v0.2d */; FMOVQ 64(R25), F0
+	WORD $0x4e60d6c2 /* fadd v2.2d, v22.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4e60d6a1 /* fadd v1.2d, v21.2d, v0.2d */; FMOVQ 240(R25), F0
 #line 15 "kernels.go"
 	WORD $0x4e60d680 /* fadd v0.2d, v20.2d, v0.2d */; WORD $0x6e63feec /* fdiv v12.2d, v23.2d, v3.2d */
 #line 15 "kernels.go"
@@ -2329,11 +2181,11 @@ l28:
 #line 15 "kernels.go"
 	WORD $0x6e6ddda9 /* fmul v9.2d, v13.2d, v13.2d */; WORD $0x6e6eddca /* fmul v10.2d, v14.2d, v14.2d */
 #line 15 "kernels.go"
-	WORD $0x6e6fddeb /* fmul v11.2d, v15.2d, v15.2d */; FMOVQ 272(RSP), F1; FMOVQ 80(R25), F0; WORD $0x4e68cc01 /* fmla v1.2d, v0.2d, v8.2d */
+	WORD $0x6e6fddeb /* fmul v11.2d, v15.2d, v15.2d */; FMOVQ 272(RSP), F1; FMOVQ 256(R25), F0; WORD $0x4e68cc01 /* fmla v1.2d, v0.2d, v8.2d */
 #line 15 "kernels.go"
-	FMOVQ 272(RSP), F2; FMOVQ 80(R25), F0; WORD $0x4e69cc02 /* fmla v2.2d, v0.2d, v9.2d */; FMOVQ 272(RSP), F3; FMOVQ 80(R25), F0
+	FMOVQ 272(RSP), F2; FMOVQ 256(R25), F0; WORD $0x4e69cc02 /* fmla v2.2d, v0.2d, v9.2d */; FMOVQ 272(RSP), F3; FMOVQ 256(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4e6acc03 /* fmla v3.2d, v0.2d, v10.2d */; FMOVQ 272(RSP), F4; FMOVQ 80(R25), F0; WORD $0x4e6bcc04 /* fmla v4.2d, v0.2d, v11.2d */
+	WORD $0x4e6acc03 /* fmla v3.2d, v0.2d, v10.2d */; FMOVQ 272(RSP), F4; FMOVQ 256(R25), F0; WORD $0x4e6bcc04 /* fmla v4.2d, v0.2d, v11.2d */
 #line 15 "kernels.go"
 	FMOVQ 256(RSP), F0; WORD $0x4e68cc20 /* fmla v0.2d, v1.2d, v8.2d */; FMOVQ 256(RSP), F1; WORD $0x4e69cc41 /* fmla v1.2d, v2.2d, v9.2d */
 #line 15 "kernels.go"
@@ -2363,11 +2215,11 @@ l28:
 #line 15 "kernels.go"
 	WORD $0x4e60cd97 /* fmla v23.2d, v12.2d, v0.2d */; WORD $0x4e61cdb6 /* fmla v22.2d, v13.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x4e62cdd5 /* fmla v21.2d, v14.2d, v2.2d */; WORD $0x4e63cdf4 /* fmla v20.2d, v15.2d, v3.2d */; FMOVQ 192(R25), F0
+	WORD $0x4e62cdd5 /* fmla v21.2d, v14.2d, v2.2d */; WORD $0x4e63cdf4 /* fmla v20.2d, v15.2d, v3.2d */; FMOVQ 272(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4e60ce77 /* fmla v23.2d, v19.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x4e60ce56 /* fmla v22.2d, v18.2d, v0.2d */; FMOVQ 192(R25), F0
+	WORD $0x4e60ce77 /* fmla v23.2d, v19.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x4e60ce56 /* fmla v22.2d, v18.2d, v0.2d */; FMOVQ 272(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4e60ce35 /* fmla v21.2d, v17.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x4e60ce14 /* fmla v20.2d, v16.2d, v0.2d */
+	WORD $0x4e60ce35 /* fmla v21.2d, v17.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x4e60ce14 /* fmla v20.2d, v16.2d, v0.2d */
 #line 15 "kernels.go"
 	WORD $0x4e7ece77 /* fmla v23.2d, v19.2d, v30.2d */; WORD $0x4e7ece56 /* fmla v22.2d, v18.2d, v30.2d */
 #line 15 "kernels.go"
@@ -2385,219 +2237,77 @@ l28:
 #line 15 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 15 "kernels.go"
-	CBZ R0, l31; FMOVQ 224(R25), F1; WORD $0x6ef8e420 /* fcmgt v0.2d, v1.2d, v24.2d */; FMOVQ F0, 400(RSP)
+	CBNZ R0, l37
+l36:
 #line 15 "kernels.go"
-	WORD $0x6ef9e420 /* fcmgt v0.2d, v1.2d, v25.2d */; FMOVQ F0, 416(RSP); WORD $0x6efae420 /* fcmgt v0.2d, v1.2d, v26.2d */; FMOVQ F0, 432(RSP)
+	ADD R2<<3, R4, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F23, 0(R0); FMOVQ F22, 16(R0); FMOVQ F21, 32(R0); FMOVQ F20, 48(R0)
 #line 15 "kernels.go"
-	WORD $0x6efbe420 /* fcmgt v0.2d, v1.2d, v27.2d */; FMOVQ F0, 448(RSP); FMOVQ 320(R25), F0; WORD $0x6e60df01 /* fmul v1.2d, v24.2d, v0.2d */
-#line 15 "kernels.go"
-	WORD $0x6e60df26 /* fmul v6.2d, v25.2d, v0.2d */; WORD $0x6e60df47 /* fmul v7.2d, v26.2d, v0.2d */
-#line 15 "kernels.go"
-	WORD $0x6e60df68 /* fmul v8.2d, v27.2d, v0.2d */; VMOV V24.B16, V16.B16; FMOVQ 400(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea01c30 /* bit v16.16b, v1.16b, v0.16b */; VMOV V25.B16, V15.B16; FMOVQ 416(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea01ccf /* bit v15.16b, v6.16b, v0.16b */; VMOV V26.B16, V14.B16; FMOVQ 432(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea01cee /* bit v14.16b, v7.16b, v0.16b */; VMOV V27.B16, V13.B16; FMOVQ 448(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea01d0d /* bit v13.16b, v8.16b, v0.16b */; FMOVQ 288(R25), F0; WORD $0x4ee08609 /* add v9.2d, v16.2d, v0.2d */
-#line 15 "kernels.go"
-	WORD $0x4ee085ea /* add v10.2d, v15.2d, v0.2d */; WORD $0x4ee085cb /* add v11.2d, v14.2d, v0.2d */
-#line 15 "kernels.go"
-	WORD $0x4ee085ac /* add v12.2d, v13.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x6e201d21 /* eor v1.16b, v9.16b, v0.16b */
-#line 15 "kernels.go"
-	WORD $0x6e201d46 /* eor v6.16b, v10.16b, v0.16b */; WORD $0x6e201d67 /* eor v7.16b, v11.16b, v0.16b */
-#line 15 "kernels.go"
-	WORD $0x6e201d80 /* eor v0.16b, v12.16b, v0.16b */; WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */
-#line 15 "kernels.go"
-	WORD $0x6f4c04c6 /* ushr v6.2d, v6.2d, #52 */; WORD $0x6f4c04e7 /* ushr v7.2d, v7.2d, #52 */; WORD $0x6f4c0408 /* ushr v8.2d, v0.2d, #52 */
-#line 15 "kernels.go"
-	FMOVQ 0(R25), F0; WORD $0x4ea01c31 /* orr v17.16b, v1.16b, v0.16b */; WORD $0x4ea01cd2 /* orr v18.16b, v6.16b, v0.16b */
-#line 15 "kernels.go"
-	WORD $0x4ea01cf3 /* orr v19.16b, v7.16b, v0.16b */; WORD $0x4ea01d1f /* orr v31.16b, v8.16b, v0.16b */; FMOVQ 16(R25), F0
-#line 15 "kernels.go"
-	WORD $0x4e201d26 /* and v6.16b, v9.16b, v0.16b */; FMOVQ 16(R25), F0; WORD $0x4e201d47 /* and v7.16b, v10.16b, v0.16b */; FMOVQ 16(R25), F0
-#line 15 "kernels.go"
-	WORD $0x4e201d61 /* and v1.16b, v11.16b, v0.16b */; FMOVQ 16(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */
-#line 15 "kernels.go"
-	WORD $0x6ee68606 /* sub v6.2d, v16.2d, v6.2d */; WORD $0x6ee785e7 /* sub v7.2d, v15.2d, v7.2d */
-#line 15 "kernels.go"
-	WORD $0x6ee185c8 /* sub v8.2d, v14.2d, v1.2d */; WORD $0x6ee085a9 /* sub v9.2d, v13.2d, v0.2d */; FMOVQ 32(R25), F1
-#line 15 "kernels.go"
-	WORD $0x4ee1d4c0 /* fsub v0.2d, v6.2d, v1.2d */; FMOVQ F0, 720(RSP); WORD $0x4ee1d4e0 /* fsub v0.2d, v7.2d, v1.2d */; FMOVQ F0, 288(RSP)
-#line 15 "kernels.go"
-	WORD $0x4ee1d500 /* fsub v0.2d, v8.2d, v1.2d */; FMOVQ F0, 304(RSP); WORD $0x4ee1d520 /* fsub v0.2d, v9.2d, v1.2d */; FMOVQ F0, 320(RSP)
-#line 15 "kernels.go"
-	FMOVQ 48(R25), F1; WORD $0x4ee1d620 /* fsub v0.2d, v17.2d, v1.2d */; FMOVQ F0, 336(RSP); WORD $0x4ee1d640 /* fsub v0.2d, v18.2d, v1.2d */
-#line 15 "kernels.go"
-	FMOVQ F0, 352(RSP); WORD $0x4ee1d660 /* fsub v0.2d, v19.2d, v1.2d */; FMOVQ F0, 368(RSP); WORD $0x4ee1d7e0 /* fsub v0.2d, v31.2d, v1.2d */
-#line 15 "kernels.go"
-	FMOVQ F0, 384(RSP); FMOVQ 336(R25), F1; FMOVQ 336(RSP), F0; WORD $0x4ee1d406 /* fsub v6.2d, v0.2d, v1.2d */; FMOVQ 352(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4ee1d407 /* fsub v7.2d, v0.2d, v1.2d */; FMOVQ 368(RSP), F0; WORD $0x4ee1d408 /* fsub v8.2d, v0.2d, v1.2d */; FMOVQ 384(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4ee1d409 /* fsub v9.2d, v0.2d, v1.2d */; FMOVQ 336(RSP), F0; FMOVQ 400(RSP), F1; WORD $0x6ea11cc0 /* bit v0.16b, v6.16b, v1.16b */
-#line 15 "kernels.go"
-	FMOVQ F0, 336(RSP); FMOVQ 352(RSP), F0; FMOVQ 416(RSP), F1; WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; FMOVQ F0, 352(RSP)
-#line 15 "kernels.go"
-	FMOVQ 368(RSP), F0; FMOVQ 432(RSP), F1; WORD $0x6ea11d00 /* bit v0.16b, v8.16b, v1.16b */; FMOVQ F0, 368(RSP); FMOVQ 384(RSP), F0
-#line 15 "kernels.go"
-	FMOVQ 448(RSP), F1; WORD $0x6ea11d20 /* bit v0.16b, v9.16b, v1.16b */; FMOVQ F0, 384(RSP); FMOVQ 64(R25), F1; FMOVQ 720(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e61d406 /* fadd v6.2d, v0.2d, v1.2d */; FMOVQ 288(RSP), F0; WORD $0x4e61d407 /* fadd v7.2d, v0.2d, v1.2d */; FMOVQ 304(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e61d408 /* fadd v8.2d, v0.2d, v1.2d */; FMOVQ 320(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 720(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6e66fc11 /* fdiv v17.2d, v0.2d, v6.2d */; FMOVQ 288(RSP), F0; WORD $0x6e67fc12 /* fdiv v18.2d, v0.2d, v7.2d */; FMOVQ 304(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6e68fc13 /* fdiv v19.2d, v0.2d, v8.2d */; FMOVQ 320(RSP), F0; WORD $0x6e61fc1f /* fdiv v31.2d, v0.2d, v1.2d */
-#line 15 "kernels.go"
-	WORD $0x6e71de2d /* fmul v13.2d, v17.2d, v17.2d */; WORD $0x6e72de4e /* fmul v14.2d, v18.2d, v18.2d */
-#line 15 "kernels.go"
-	WORD $0x6e73de6f /* fmul v15.2d, v19.2d, v19.2d */; WORD $0x6e7fdff0 /* fmul v16.2d, v31.2d, v31.2d */; FMOVQ 80(R25), F0; FMOVQ 96(R25), F1
-#line 15 "kernels.go"
-	VMOV V1.B16, V6.B16; WORD $0x4e6dcc06 /* fmla v6.2d, v0.2d, v13.2d */; VMOV V1.B16, V7.B16; WORD $0x4e6ecc07 /* fmla v7.2d, v0.2d, v14.2d */
-#line 15 "kernels.go"
-	VMOV V1.B16, V8.B16; WORD $0x4e6fcc08 /* fmla v8.2d, v0.2d, v15.2d */; WORD $0x4e70cc01 /* fmla v1.2d, v0.2d, v16.2d */; FMOVQ 112(R25), F0
-#line 15 "kernels.go"
-	VMOV V0.B16, V9.B16; WORD $0x4e6dccc9 /* fmla v9.2d, v6.2d, v13.2d */; VMOV V0.B16, V6.B16; WORD $0x4e6ecce6 /* fmla v6.2d, v7.2d, v14.2d */
-#line 15 "kernels.go"
-	VMOV V0.B16, V7.B16; WORD $0x4e6fcd07 /* fmla v7.2d, v8.2d, v15.2d */; WORD $0x4e70cc20 /* fmla v0.2d, v1.2d, v16.2d */; FMOVQ 128(R25), F1
-#line 15 "kernels.go"
-	VMOV V1.B16, V8.B16; WORD $0x4e6dcd28 /* fmla v8.2d, v9.2d, v13.2d */; VMOV V1.B16, V9.B16; WORD $0x4e6eccc9 /* fmla v9.2d, v6.2d, v14.2d */
-#line 15 "kernels.go"
-	VMOV V1.B16, V6.B16; WORD $0x4e6fcce6 /* fmla v6.2d, v7.2d, v15.2d */; WORD $0x4e70cc01 /* fmla v1.2d, v0.2d, v16.2d */; FMOVQ 144(R25), F0
-#line 15 "kernels.go"
-	VMOV V0.B16, V7.B16; WORD $0x4e6dcd07 /* fmla v7.2d, v8.2d, v13.2d */; VMOV V0.B16, V8.B16; WORD $0x4e6ecd28 /* fmla v8.2d, v9.2d, v14.2d */
-#line 15 "kernels.go"
-	VMOV V0.B16, V9.B16; WORD $0x4e6fccc9 /* fmla v9.2d, v6.2d, v15.2d */; WORD $0x4e70cc20 /* fmla v0.2d, v1.2d, v16.2d */; FMOVQ 160(R25), F1
-#line 15 "kernels.go"
-	VMOV V1.B16, V10.B16; WORD $0x4e6dccea /* fmla v10.2d, v7.2d, v13.2d */; VMOV V1.B16, V7.B16; WORD $0x4e6ecd07 /* fmla v7.2d, v8.2d, v14.2d */
-#line 15 "kernels.go"
-	VMOV V1.B16, V8.B16; WORD $0x4e6fcd28 /* fmla v8.2d, v9.2d, v15.2d */; WORD $0x4e70cc01 /* fmla v1.2d, v0.2d, v16.2d */; FMOVQ 176(R25), F6
-#line 15 "kernels.go"
-	VMOV V6.B16, V11.B16; WORD $0x4e6dcd4b /* fmla v11.2d, v10.2d, v13.2d */; VMOV V6.B16, V9.B16
-#line 15 "kernels.go"
-	WORD $0x4e6ecce9 /* fmla v9.2d, v7.2d, v14.2d */; VMOV V6.B16, V7.B16; WORD $0x4e6fcd07 /* fmla v7.2d, v8.2d, v15.2d */
-#line 15 "kernels.go"
-	WORD $0x4e70cc26 /* fmla v6.2d, v1.2d, v16.2d */; FMOVQ 720(RSP), F0; WORD $0x6ee0f801 /* fneg v1.2d, v0.2d */; FMOVQ 288(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ee0f808 /* fneg v8.2d, v0.2d */; FMOVQ 304(RSP), F0; WORD $0x6ee0f80a /* fneg v10.2d, v0.2d */; FMOVQ 320(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ee0f80c /* fneg v12.2d, v0.2d */; WORD $0x4e6bcda1 /* fmla v1.2d, v13.2d, v11.2d */; WORD $0x4e69cdc8 /* fmla v8.2d, v14.2d, v9.2d */
-#line 15 "kernels.go"
-	WORD $0x4e67cdea /* fmla v10.2d, v15.2d, v7.2d */; WORD $0x4e66ce0c /* fmla v12.2d, v16.2d, v6.2d */; FMOVQ 720(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e61ce20 /* fmla v0.2d, v17.2d, v1.2d */; FMOVQ F0, 720(RSP); FMOVQ 288(RSP), F0; WORD $0x4e68ce40 /* fmla v0.2d, v18.2d, v8.2d */
-#line 15 "kernels.go"
-	FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0; WORD $0x4e6ace60 /* fmla v0.2d, v19.2d, v10.2d */; FMOVQ F0, 304(RSP); FMOVQ 320(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x4e6ccfe0 /* fmla v0.2d, v31.2d, v12.2d */; FMOVQ F0, 320(RSP); FMOVQ 192(R25), F6; FMOVQ 336(RSP), F0; FMOVQ 720(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ F1, 720(RSP); FMOVQ 288(RSP), F0; FMOVQ 352(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0; FMOVQ 368(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 304(RSP); FMOVQ 320(RSP), F0; FMOVQ 384(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 320(RSP); FMOVQ 208(R25), F6; FMOVQ 336(RSP), F0; FMOVQ 720(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ F1, 720(RSP); FMOVQ 288(RSP), F0; FMOVQ 352(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0; FMOVQ 368(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 304(RSP); FMOVQ 320(RSP), F0; FMOVQ 384(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 320(RSP); FMOVQ 352(R25), F0; WORD $0x4e78e401 /* fcmeq v1.2d, v0.2d, v24.2d */
-#line 15 "kernels.go"
-	WORD $0x4e79e406 /* fcmeq v6.2d, v0.2d, v25.2d */; WORD $0x4e7ae407 /* fcmeq v7.2d, v0.2d, v26.2d */
-#line 15 "kernels.go"
-	WORD $0x4e7be408 /* fcmeq v8.2d, v0.2d, v27.2d */; FMOVQ 720(RSP), F0; WORD $0x6ea11f00 /* bit v0.16b, v24.16b, v1.16b */; FMOVQ F0, 720(RSP)
-#line 15 "kernels.go"
-	FMOVQ 288(RSP), F0; WORD $0x6ea61f20 /* bit v0.16b, v25.16b, v6.16b */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea71f40 /* bit v0.16b, v26.16b, v7.16b */; FMOVQ F0, 304(RSP); FMOVQ 320(RSP), F0; WORD $0x6ea81f60 /* bit v0.16b, v27.16b, v8.16b */
-#line 15 "kernels.go"
-	FMOVQ F0, 320(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e78e429 /* fcmeq v9.2d, v1.2d, v24.2d */
-#line 15 "kernels.go"
-	WORD $0x4e79e42a /* fcmeq v10.2d, v1.2d, v25.2d */; WORD $0x4e7ae42b /* fcmeq v11.2d, v1.2d, v26.2d */
-#line 15 "kernels.go"
-	WORD $0x4e7be42c /* fcmeq v12.2d, v1.2d, v27.2d */; FMOVQ 368(R25), F6; FMOVQ 16(R25), F0; WORD $0x6e661c09 /* bsl v9.16b, v0.16b, v6.16b */
-#line 15 "kernels.go"
-	FMOVQ 16(R25), F0; WORD $0x6e661c0a /* bsl v10.16b, v0.16b, v6.16b */; FMOVQ 16(R25), F0; WORD $0x6e661c0b /* bsl v11.16b, v0.16b, v6.16b */
-#line 15 "kernels.go"
-	FMOVQ 16(R25), F0; WORD $0x6e661c0c /* bsl v12.16b, v0.16b, v6.16b */; WORD $0x6ee1e706 /* fcmgt v6.2d, v24.2d, v1.2d */
-#line 15 "kernels.go"
-	WORD $0x6ee1e727 /* fcmgt v7.2d, v25.2d, v1.2d */; WORD $0x6ee1e748 /* fcmgt v8.2d, v26.2d, v1.2d */
-#line 15 "kernels.go"
-	WORD $0x6ee1e761 /* fcmgt v1.2d, v27.2d, v1.2d */; FMOVQ 720(RSP), F0; WORD $0x6ea61c09 /* bit v9.16b, v0.16b, v6.16b */; FMOVQ 288(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea71c0a /* bit v10.16b, v0.16b, v7.16b */; FMOVQ 304(RSP), F0; WORD $0x6ea81c0b /* bit v11.16b, v0.16b, v8.16b */; FMOVQ 320(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea11c0c /* bit v12.16b, v0.16b, v1.16b */; WORD $0x6ea41d37 /* bit v23.16b, v9.16b, v4.16b */
-#line 15 "kernels.go"
-	WORD $0x6ea51d56 /* bit v22.16b, v10.16b, v5.16b */; WORD $0x6ea21d75 /* bit v21.16b, v11.16b, v2.16b */
-#line 15 "kernels.go"
-	WORD $0x6ea31d94 /* bit v20.16b, v12.16b, v3.16b */
+	ADD $8, R2, R2; CMP R2, R1; BLE l32; SUB $757, R3, R3; TBZ $63, R3, l33; JMP l38
+l32:
 l31:
 #line 15 "kernels.go"
-	ADD R1<<3, R4, R0; FMOVQ F23, 0(R0); FMOVQ F22, 16(R0); FMOVQ F21, 32(R0); FMOVQ F20, 48(R0); ADD $8, R1, R1; CMP R1, R3; BLE l27
+	CMP R8, R2; BLT l39
+l40:
 #line 15 "kernels.go"
-	SUB $755, R2, R2; TBZ $63, R2, l28
+	MOVD R6, R4; CMP R6, R8; BLT l6
+l5:
 #line 15 "kernels.go"
-	MOVD args+8(FP), R17
+	ADD $1, R14, R14; CMP R14, R15; BLE l3; SUB $1949, R3, R3; TBZ $63, R3, l4; JMP l53
+l3:
 #line 15 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R5
+	MOVD $0, R0
 #line 15 "kernels.go"
-	MOVD args+8(FP), R17
+	MOVD R0, ret+16(FP)
 #line 15 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
+	RET
+l1:
 #line 15 "kernels.go"
-	MOVD args+8(FP), R17
+	MOVD task+0(FP), R2
 #line 15 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R5
+	MOVD R1, 136(R2); MOVD R21, 144(R2); MOVD R0, 120(R2); MOVD R23, 128(R2)
 #line 15 "kernels.go"
-	MOVD args+8(FP), R17
+	MOVD R22, ret+16(FP)
 #line 15 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R4; ADD $1024, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l28
-l27:
+	RET
+l7:
 #line 15 "kernels.go"
-	MOVD R1, R0; CMP R8, R0; BGE l32; MOVD R0, R3; MOVD R2, R4; MOVD R8, R5; CMP R3, R5; BLE l33; MOVD $4, R10
+	MOVD R3, R5; MOVD R4, R7; MOVD R14, R23; CMP R7, R2; BGE l9; MOVD $4, R13
 #line 15 "kernels.go"
-	MOVD args+8(FP), R0
+	MOVD args+8(FP), R1
 #line 15 "kernels.go"
-	MOVD 0(R0), R9; FMOVQ 0(R25), F31; FMOVQ 16(R25), F30; FMOVQ 32(R25), F29; FMOVQ 48(R25), F28; FMOVQ 64(R25), F27; FMOVQ 80(R25), F26
+	MOVD 8(R1), R21; MOVD $3, R22; CMP $3, R21; CSEL LO, R22, R21, R0; SUB $3, R0, R12; MOVD 0(R1), R11; FMOVQ 176(R25), F31; FMOVQ 192(R25), F30
 #line 15 "kernels.go"
-	FMOVQ 96(R25), F25; FMOVQ 112(R25), F24; FMOVQ 128(R25), F23; FMOVQ 144(R25), F22; FMOVQ 160(R25), F21; FMOVQ 176(R25), F20
+	FMOVQ 208(R25), F29; FMOVQ 224(R25), F28; FMOVQ 240(R25), F27; FMOVQ 256(R25), F26; FMOVQ 0(R25), F25; FMOVQ 16(R25), F24; FMOVQ 32(R25), F23
 #line 15 "kernels.go"
-	FMOVQ 192(R25), F19; FMOVQ 208(R25), F18; FMOVQ 224(R25), F17; FMOVQ 240(R25), F16; MOVD 24(R0), R6
-l34:
+	FMOVQ 48(R25), F22; FMOVQ 64(R25), F21; FMOVQ 80(R25), F20; FMOVQ 272(R25), F19; FMOVQ 96(R25), F18; FMOVQ 112(R25), F17; FMOVQ 128(R25), F16
 #line 15 "kernels.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 256(R25), F0
+	MOVD 32(R1), R20; CMP $3, R20; CSEL LO, R22, R20, R0; SUB $3, R0, R10; MOVD 24(R1), R9
+l11:
 #line 15 "kernels.go"
-	WORD $0x4ee0342e /* cmgt v14.2d, v1.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x4ee0342f /* cmgt v15.2d, v1.2d, v0.2d */
+	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 288(R25), F0
+#line 15 "kernels.go"
+	WORD $0x4ee0342e /* cmgt v14.2d, v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x4ee0342f /* cmgt v15.2d, v1.2d, v0.2d */; CMP R2, R12; BLS l13
+l14:
 #line 15 "kernels.go"
 	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x4eee1c00 /* orn v0.16b, v0.16b, v14.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l35; ADD R3<<3, R9, R0; FMOVQ 0(R0), F13
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l17; ADD R2<<3, R11, R0; FMOVQ 0(R0), F13
 #line 15 "kernels.go"
-	FMOVQ 16(R0), F12; JMP l36
-l35:
+	FMOVQ 16(R0), F12; JMP l18
+l17:
 #line 15 "kernels.go"
-	ADD R3<<3, R9, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
+	ADD R2<<3, R11, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
 #line 15 "kernels.go"
 	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862d /* ld1 {v13.d}[1], [x17] */
 #line 15 "kernels.go"
 	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */
 #line 15 "kernels.go"
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
-l36:
+l18:
 #line 15 "kernels.go"
-	FMOVQ 288(R25), F0; WORD $0x4ee085a3 /* add v3.2d, v13.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x4ee08582 /* add v2.2d, v12.2d, v0.2d */
+	FMOVQ 144(R25), F0; WORD $0x4ee085a3 /* add v3.2d, v13.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x4ee08582 /* add v2.2d, v12.2d, v0.2d */
 #line 15 "kernels.go"
-	FMOVQ 304(R25), F0; WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
+	FMOVQ 160(R25), F0; WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
 #line 15 "kernels.go"
 	WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */; WORD $0x6f4c0400 /* ushr v0.2d, v0.2d, #52 */
 #line 15 "kernels.go"
@@ -2645,55 +2355,477 @@ l36:
 #line 15 "kernels.go"
 	WORD $0x4e211de3 /* and v3.16b, v15.16b, v1.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l39; FMOVQ 224(R25), F1
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l22
+l21:
 #line 15 "kernels.go"
-	WORD $0x6eede420 /* fcmgt v0.2d, v1.2d, v13.2d */; FMOVQ F0, 688(RSP); WORD $0x6eece420 /* fcmgt v0.2d, v1.2d, v12.2d */; FMOVQ F0, 704(RSP)
+	CMP R2, R10; BLS l24
+l25:
 #line 15 "kernels.go"
-	FMOVQ 320(R25), F0; WORD $0x6e60dda1 /* fmul v1.2d, v13.2d, v0.2d */; WORD $0x6e60dd84 /* fmul v4.2d, v12.2d, v0.2d */; VMOV V13.B16, V9.B16
+	CBNZ R3, l28; ADD R2<<3, R9, R0; FMOVQ F10, 0(R0); FMOVQ F11, 16(R0); JMP l29
+l28:
 #line 15 "kernels.go"
-	FMOVQ 688(RSP), F0; WORD $0x6ea01c29 /* bit v9.16b, v1.16b, v0.16b */; VMOV V12.B16, V7.B16; FMOVQ 704(RSP), F0
+	ADD R2<<3, R9, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */
 #line 15 "kernels.go"
-	WORD $0x6ea01c87 /* bit v7.16b, v4.16b, v0.16b */; FMOVQ 288(R25), F0; WORD $0x4ee08526 /* add v6.2d, v9.2d, v0.2d */
+	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */
 #line 15 "kernels.go"
-	WORD $0x4ee084e8 /* add v8.2d, v7.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */
+	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */
+#line 15 "kernels.go"
+	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */
+l29:
+#line 15 "kernels.go"
+	ADD $4, R2, R2; CMP R2, R7; BLE l10; SUB $542, R5, R5; TBZ $63, R5, l11; JMP l30
+l10:
+l9:
+#line 15 "kernels.go"
+	MOVD R5, R3; MOVD R4, R2; CMP R6, R4; BEQ l5; JMP l8
+l13:
+#line 15 "kernels.go"
+	WORD $0x4e8f19c0 /* uzp1 v0.4s, v14.4s, v15.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 15 "kernels.go"
+	FMOVQ 320(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 15 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l15:
+#line 15 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l16; MOVD R0, R1; MOVD $2, R22; JMP l1
+l16:
+#line 15 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l15; JMP l14
+l22:
+#line 15 "kernels.go"
+	FMOVQ 112(R25), F1; WORD $0x6eede420 /* fcmgt v0.2d, v1.2d, v13.2d */; FMOVQ F0, 656(RSP); WORD $0x6eece420 /* fcmgt v0.2d, v1.2d, v12.2d */
+#line 15 "kernels.go"
+	FMOVQ F0, 672(RSP); FMOVQ 336(R25), F0; WORD $0x6e60dda1 /* fmul v1.2d, v13.2d, v0.2d */; WORD $0x6e60dd84 /* fmul v4.2d, v12.2d, v0.2d */
+#line 15 "kernels.go"
+	VMOV V13.B16, V9.B16; FMOVQ 656(RSP), F0; WORD $0x6ea01c29 /* bit v9.16b, v1.16b, v0.16b */; VMOV V12.B16, V7.B16; FMOVQ 672(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea01c87 /* bit v7.16b, v4.16b, v0.16b */; FMOVQ 144(R25), F0; WORD $0x4ee08526 /* add v6.2d, v9.2d, v0.2d */
+#line 15 "kernels.go"
+	WORD $0x4ee084e8 /* add v8.2d, v7.2d, v0.2d */; FMOVQ 160(R25), F0; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */
 #line 15 "kernels.go"
 	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6f4c0424 /* ushr v4.2d, v1.2d, #52 */
 #line 15 "kernels.go"
-	WORD $0x6f4c0405 /* ushr v5.2d, v0.2d, #52 */; FMOVQ 0(R25), F1; WORD $0x4ea11c80 /* orr v0.16b, v4.16b, v1.16b */; FMOVQ F0, 496(RSP)
+	WORD $0x6f4c0405 /* ushr v5.2d, v0.2d, #52 */; FMOVQ 176(R25), F1; WORD $0x4ea11c80 /* orr v0.16b, v4.16b, v1.16b */; FMOVQ F0, 464(RSP)
 #line 15 "kernels.go"
-	WORD $0x4ea11ca0 /* orr v0.16b, v5.16b, v1.16b */; FMOVQ F0, 512(RSP); FMOVQ 16(R25), F0; WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */
+	WORD $0x4ea11ca0 /* orr v0.16b, v5.16b, v1.16b */; FMOVQ F0, 480(RSP); FMOVQ 192(R25), F0; WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */
 #line 15 "kernels.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x6ee18521 /* sub v1.2d, v9.2d, v1.2d */
+	FMOVQ 192(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x6ee18521 /* sub v1.2d, v9.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee084e4 /* sub v4.2d, v7.2d, v0.2d */; FMOVQ 32(R25), F0; WORD $0x4ee0d429 /* fsub v9.2d, v1.2d, v0.2d */
+	WORD $0x6ee084e4 /* sub v4.2d, v7.2d, v0.2d */; FMOVQ 208(R25), F0; WORD $0x4ee0d429 /* fsub v9.2d, v1.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee0d480 /* fsub v0.2d, v4.2d, v0.2d */; FMOVQ F0, 752(RSP); FMOVQ 48(R25), F1; FMOVQ 496(RSP), F0
+	WORD $0x4ee0d480 /* fsub v0.2d, v4.2d, v0.2d */; FMOVQ F0, 736(RSP); FMOVQ 224(R25), F1; FMOVQ 464(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 592(RSP); FMOVQ 480(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
+#line 15 "kernels.go"
+	FMOVQ F0, 608(RSP); FMOVQ 352(R25), F1; FMOVQ 592(RSP), F0; WORD $0x4ee1d404 /* fsub v4.2d, v0.2d, v1.2d */; FMOVQ 608(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4ee1d405 /* fsub v5.2d, v0.2d, v1.2d */; FMOVQ 592(RSP), F0; FMOVQ 656(RSP), F1; WORD $0x6ea11c80 /* bit v0.16b, v4.16b, v1.16b */
+#line 15 "kernels.go"
+	FMOVQ F0, 592(RSP); FMOVQ 608(RSP), F0; FMOVQ 672(RSP), F1; WORD $0x6ea11ca0 /* bit v0.16b, v5.16b, v1.16b */; FMOVQ F0, 608(RSP)
+#line 15 "kernels.go"
+	FMOVQ 240(R25), F1; WORD $0x4e61d524 /* fadd v4.2d, v9.2d, v1.2d */; FMOVQ 736(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
+#line 15 "kernels.go"
+	WORD $0x6e64fd20 /* fdiv v0.2d, v9.2d, v4.2d */; FMOVQ F0, 528(RSP); FMOVQ 736(RSP), F0; WORD $0x6e61fc00 /* fdiv v0.2d, v0.2d, v1.2d */
+#line 15 "kernels.go"
+	FMOVQ F0, 544(RSP); FMOVQ 528(RSP), F0; WORD $0x6e60dc07 /* fmul v7.2d, v0.2d, v0.2d */; FMOVQ 544(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6e60dc06 /* fmul v6.2d, v0.2d, v0.2d */; FMOVQ 256(R25), F1; FMOVQ 0(R25), F0; VMOV V0.B16, V4.B16
+#line 15 "kernels.go"
+	WORD $0x4e67cc24 /* fmla v4.2d, v1.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 16(R25), F1; VMOV V1.B16, V5.B16
+#line 15 "kernels.go"
+	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ 32(R25), F0; VMOV V0.B16, V4.B16
+#line 15 "kernels.go"
+	WORD $0x4e67cca4 /* fmla v4.2d, v5.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 48(R25), F1; VMOV V1.B16, V5.B16
+#line 15 "kernels.go"
+	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ 64(R25), F0; VMOV V0.B16, V4.B16
+#line 15 "kernels.go"
+	WORD $0x4e67cca4 /* fmla v4.2d, v5.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 80(R25), F1; VMOV V1.B16, V5.B16
+#line 15 "kernels.go"
+	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; WORD $0x6ee0f924 /* fneg v4.2d, v9.2d */
+#line 15 "kernels.go"
+	FMOVQ 736(RSP), F0; WORD $0x6ee0f808 /* fneg v8.2d, v0.2d */; WORD $0x4e65cce4 /* fmla v4.2d, v7.2d, v5.2d */
+#line 15 "kernels.go"
+	WORD $0x4e61ccc8 /* fmla v8.2d, v6.2d, v1.2d */; FMOVQ 528(RSP), F0; WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 544(RSP), F0
+#line 15 "kernels.go"
+	FMOVQ 736(RSP), F1; WORD $0x4e68cc01 /* fmla v1.2d, v0.2d, v8.2d */; FMOVQ F1, 736(RSP); FMOVQ 272(R25), F4; FMOVQ 592(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 608(RSP), F0; FMOVQ 736(RSP), F1; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */
+#line 15 "kernels.go"
+	FMOVQ F1, 736(RSP); FMOVQ 96(R25), F4; FMOVQ 592(RSP), F0; WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 608(RSP), F0
+#line 15 "kernels.go"
+	FMOVQ 736(RSP), F1; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; FMOVQ F1, 736(RSP); FMOVQ 368(R25), F0
+#line 15 "kernels.go"
+	WORD $0x4e6de401 /* fcmeq v1.2d, v0.2d, v13.2d */; WORD $0x4e6ce404 /* fcmeq v4.2d, v0.2d, v12.2d */
+#line 15 "kernels.go"
+	WORD $0x6ea11da9 /* bit v9.16b, v13.16b, v1.16b */; FMOVQ 736(RSP), F0; WORD $0x6ea41d80 /* bit v0.16b, v12.16b, v4.16b */; FMOVQ F0, 736(RSP)
+#line 15 "kernels.go"
+	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e6de425 /* fcmeq v5.2d, v1.2d, v13.2d */; WORD $0x4e6ce426 /* fcmeq v6.2d, v1.2d, v12.2d */
+#line 15 "kernels.go"
+	FMOVQ 384(R25), F4; FMOVQ 192(R25), F0; WORD $0x6e641c05 /* bsl v5.16b, v0.16b, v4.16b */; FMOVQ 192(R25), F0
+#line 15 "kernels.go"
+	WORD $0x6e641c06 /* bsl v6.16b, v0.16b, v4.16b */; WORD $0x6ee1e5a0 /* fcmgt v0.2d, v13.2d, v1.2d */
+#line 15 "kernels.go"
+	WORD $0x6ee1e581 /* fcmgt v1.2d, v12.2d, v1.2d */; WORD $0x6ea01d25 /* bit v5.16b, v9.16b, v0.16b */; FMOVQ 736(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */; WORD $0x6ea21caa /* bit v10.16b, v5.16b, v2.16b */
+#line 15 "kernels.go"
+	WORD $0x6ea31ccb /* bit v11.16b, v6.16b, v3.16b */; JMP l21
+l24:
+#line 15 "kernels.go"
+	WORD $0x4e8f19c0 /* uzp1 v0.4s, v14.4s, v15.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 15 "kernels.go"
+	FMOVQ 320(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 15 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l26:
+#line 15 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l27; MOVD R0, R1; MOVD R20, R21; JMP l1
+l27:
+#line 15 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26; JMP l25
+l30:
+#line 15 "kernels.go"
+	MOVD args+8(FP), R17
+#line 15 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R11
+#line 15 "kernels.go"
+	MOVD args+8(FP), R17
+#line 15 "kernels.go"
+	MOVD 24(R17), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 15 "kernels.go"
+	MOVD args+8(FP), R17
+#line 15 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R11
+#line 15 "kernels.go"
+	MOVD args+8(FP), R17
+#line 15 "kernels.go"
+	MOVD 24(R17), R17; ADD R17, R9; ADD $1024, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l11
+l37:
+#line 15 "kernels.go"
+	FMOVQ 112(R25), F1; WORD $0x6ef8e420 /* fcmgt v0.2d, v1.2d, v24.2d */; FMOVQ F0, 400(RSP); WORD $0x6ef9e420 /* fcmgt v0.2d, v1.2d, v25.2d */
+#line 15 "kernels.go"
+	FMOVQ F0, 416(RSP); WORD $0x6efae420 /* fcmgt v0.2d, v1.2d, v26.2d */; FMOVQ F0, 432(RSP); WORD $0x6efbe420 /* fcmgt v0.2d, v1.2d, v27.2d */
+#line 15 "kernels.go"
+	FMOVQ F0, 448(RSP); FMOVQ 336(R25), F0; WORD $0x6e60df01 /* fmul v1.2d, v24.2d, v0.2d */; WORD $0x6e60df26 /* fmul v6.2d, v25.2d, v0.2d */
+#line 15 "kernels.go"
+	WORD $0x6e60df47 /* fmul v7.2d, v26.2d, v0.2d */; WORD $0x6e60df68 /* fmul v8.2d, v27.2d, v0.2d */; VMOV V24.B16, V16.B16; FMOVQ 400(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea01c30 /* bit v16.16b, v1.16b, v0.16b */; VMOV V25.B16, V15.B16; FMOVQ 416(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea01ccf /* bit v15.16b, v6.16b, v0.16b */; VMOV V26.B16, V14.B16; FMOVQ 432(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea01cee /* bit v14.16b, v7.16b, v0.16b */; VMOV V27.B16, V13.B16; FMOVQ 448(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea01d0d /* bit v13.16b, v8.16b, v0.16b */; FMOVQ 144(R25), F0; WORD $0x4ee08609 /* add v9.2d, v16.2d, v0.2d */
+#line 15 "kernels.go"
+	WORD $0x4ee085ea /* add v10.2d, v15.2d, v0.2d */; WORD $0x4ee085cb /* add v11.2d, v14.2d, v0.2d */
+#line 15 "kernels.go"
+	WORD $0x4ee085ac /* add v12.2d, v13.2d, v0.2d */; FMOVQ 160(R25), F0; WORD $0x6e201d21 /* eor v1.16b, v9.16b, v0.16b */
+#line 15 "kernels.go"
+	WORD $0x6e201d46 /* eor v6.16b, v10.16b, v0.16b */; WORD $0x6e201d67 /* eor v7.16b, v11.16b, v0.16b */
+#line 15 "kernels.go"
+	WORD $0x6e201d80 /* eor v0.16b, v12.16b, v0.16b */; WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */
+#line 15 "kernels.go"
+	WORD $0x6f4c04c6 /* ushr v6.2d, v6.2d, #52 */; WORD $0x6f4c04e7 /* ushr v7.2d, v7.2d, #52 */; WORD $0x6f4c0408 /* ushr v8.2d, v0.2d, #52 */
+#line 15 "kernels.go"
+	FMOVQ 176(R25), F0; WORD $0x4ea01c31 /* orr v17.16b, v1.16b, v0.16b */; WORD $0x4ea01cd2 /* orr v18.16b, v6.16b, v0.16b */
+#line 15 "kernels.go"
+	WORD $0x4ea01cf3 /* orr v19.16b, v7.16b, v0.16b */; WORD $0x4ea01d1f /* orr v31.16b, v8.16b, v0.16b */; FMOVQ 192(R25), F0
+#line 15 "kernels.go"
+	WORD $0x4e201d26 /* and v6.16b, v9.16b, v0.16b */; FMOVQ 192(R25), F0; WORD $0x4e201d47 /* and v7.16b, v10.16b, v0.16b */; FMOVQ 192(R25), F0
+#line 15 "kernels.go"
+	WORD $0x4e201d61 /* and v1.16b, v11.16b, v0.16b */; FMOVQ 192(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */
+#line 15 "kernels.go"
+	WORD $0x6ee68606 /* sub v6.2d, v16.2d, v6.2d */; WORD $0x6ee785e7 /* sub v7.2d, v15.2d, v7.2d */
+#line 15 "kernels.go"
+	WORD $0x6ee185c8 /* sub v8.2d, v14.2d, v1.2d */; WORD $0x6ee085a9 /* sub v9.2d, v13.2d, v0.2d */; FMOVQ 208(R25), F1
+#line 15 "kernels.go"
+	WORD $0x4ee1d4c0 /* fsub v0.2d, v6.2d, v1.2d */; FMOVQ F0, 720(RSP); WORD $0x4ee1d4e0 /* fsub v0.2d, v7.2d, v1.2d */; FMOVQ F0, 288(RSP)
+#line 15 "kernels.go"
+	WORD $0x4ee1d500 /* fsub v0.2d, v8.2d, v1.2d */; FMOVQ F0, 304(RSP); WORD $0x4ee1d520 /* fsub v0.2d, v9.2d, v1.2d */; FMOVQ F0, 320(RSP)
+#line 15 "kernels.go"
+	FMOVQ 224(R25), F1; WORD $0x4ee1d620 /* fsub v0.2d, v17.2d, v1.2d */; FMOVQ F0, 336(RSP); WORD $0x4ee1d640 /* fsub v0.2d, v18.2d, v1.2d */
+#line 15 "kernels.go"
+	FMOVQ F0, 352(RSP); WORD $0x4ee1d660 /* fsub v0.2d, v19.2d, v1.2d */; FMOVQ F0, 368(RSP); WORD $0x4ee1d7e0 /* fsub v0.2d, v31.2d, v1.2d */
+#line 15 "kernels.go"
+	FMOVQ F0, 384(RSP); FMOVQ 352(R25), F1; FMOVQ 336(RSP), F0; WORD $0x4ee1d406 /* fsub v6.2d, v0.2d, v1.2d */; FMOVQ 352(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4ee1d407 /* fsub v7.2d, v0.2d, v1.2d */; FMOVQ 368(RSP), F0; WORD $0x4ee1d408 /* fsub v8.2d, v0.2d, v1.2d */; FMOVQ 384(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4ee1d409 /* fsub v9.2d, v0.2d, v1.2d */; FMOVQ 336(RSP), F0; FMOVQ 400(RSP), F1; WORD $0x6ea11cc0 /* bit v0.16b, v6.16b, v1.16b */
+#line 15 "kernels.go"
+	FMOVQ F0, 336(RSP); FMOVQ 352(RSP), F0; FMOVQ 416(RSP), F1; WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; FMOVQ F0, 352(RSP)
+#line 15 "kernels.go"
+	FMOVQ 368(RSP), F0; FMOVQ 432(RSP), F1; WORD $0x6ea11d00 /* bit v0.16b, v8.16b, v1.16b */; FMOVQ F0, 368(RSP); FMOVQ 384(RSP), F0
+#line 15 "kernels.go"
+	FMOVQ 448(RSP), F1; WORD $0x6ea11d20 /* bit v0.16b, v9.16b, v1.16b */; FMOVQ F0, 384(RSP); FMOVQ 240(R25), F1; FMOVQ 720(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e61d406 /* fadd v6.2d, v0.2d, v1.2d */; FMOVQ 288(RSP), F0; WORD $0x4e61d407 /* fadd v7.2d, v0.2d, v1.2d */; FMOVQ 304(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e61d408 /* fadd v8.2d, v0.2d, v1.2d */; FMOVQ 320(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 720(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6e66fc11 /* fdiv v17.2d, v0.2d, v6.2d */; FMOVQ 288(RSP), F0; WORD $0x6e67fc12 /* fdiv v18.2d, v0.2d, v7.2d */; FMOVQ 304(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6e68fc13 /* fdiv v19.2d, v0.2d, v8.2d */; FMOVQ 320(RSP), F0; WORD $0x6e61fc1f /* fdiv v31.2d, v0.2d, v1.2d */
+#line 15 "kernels.go"
+	WORD $0x6e71de2d /* fmul v13.2d, v17.2d, v17.2d */; WORD $0x6e72de4e /* fmul v14.2d, v18.2d, v18.2d */
+#line 15 "kernels.go"
+	WORD $0x6e73de6f /* fmul v15.2d, v19.2d, v19.2d */; WORD $0x6e7fdff0 /* fmul v16.2d, v31.2d, v31.2d */; FMOVQ 256(R25), F0; FMOVQ 0(R25), F1
+#line 15 "kernels.go"
+	VMOV V1.B16, V6.B16; WORD $0x4e6dcc06 /* fmla v6.2d, v0.2d, v13.2d */; VMOV V1.B16, V7.B16; WORD $0x4e6ecc07 /* fmla v7.2d, v0.2d, v14.2d */
+#line 15 "kernels.go"
+	VMOV V1.B16, V8.B16; WORD $0x4e6fcc08 /* fmla v8.2d, v0.2d, v15.2d */; WORD $0x4e70cc01 /* fmla v1.2d, v0.2d, v16.2d */; FMOVQ 16(R25), F0
+#line 15 "kernels.go"
+	VMOV V0.B16, V9.B16; WORD $0x4e6dccc9 /* fmla v9.2d, v6.2d, v13.2d */; VMOV V0.B16, V6.B16; WORD $0x4e6ecce6 /* fmla v6.2d, v7.2d, v14.2d */
+#line 15 "kernels.go"
+	VMOV V0.B16, V7.B16; WORD $0x4e6fcd07 /* fmla v7.2d, v8.2d, v15.2d */; WORD $0x4e70cc20 /* fmla v0.2d, v1.2d, v16.2d */; FMOVQ 32(R25), F1
+#line 15 "kernels.go"
+	VMOV V1.B16, V8.B16; WORD $0x4e6dcd28 /* fmla v8.2d, v9.2d, v13.2d */; VMOV V1.B16, V9.B16; WORD $0x4e6eccc9 /* fmla v9.2d, v6.2d, v14.2d */
+#line 15 "kernels.go"
+	VMOV V1.B16, V6.B16; WORD $0x4e6fcce6 /* fmla v6.2d, v7.2d, v15.2d */; WORD $0x4e70cc01 /* fmla v1.2d, v0.2d, v16.2d */; FMOVQ 48(R25), F0
+#line 15 "kernels.go"
+	VMOV V0.B16, V7.B16; WORD $0x4e6dcd07 /* fmla v7.2d, v8.2d, v13.2d */; VMOV V0.B16, V8.B16; WORD $0x4e6ecd28 /* fmla v8.2d, v9.2d, v14.2d */
+#line 15 "kernels.go"
+	VMOV V0.B16, V9.B16; WORD $0x4e6fccc9 /* fmla v9.2d, v6.2d, v15.2d */; WORD $0x4e70cc20 /* fmla v0.2d, v1.2d, v16.2d */; FMOVQ 64(R25), F1
+#line 15 "kernels.go"
+	VMOV V1.B16, V10.B16; WORD $0x4e6dccea /* fmla v10.2d, v7.2d, v13.2d */; VMOV V1.B16, V7.B16; WORD $0x4e6ecd07 /* fmla v7.2d, v8.2d, v14.2d */
+#line 15 "kernels.go"
+	VMOV V1.B16, V8.B16; WORD $0x4e6fcd28 /* fmla v8.2d, v9.2d, v15.2d */; WORD $0x4e70cc01 /* fmla v1.2d, v0.2d, v16.2d */; FMOVQ 80(R25), F6
+#line 15 "kernels.go"
+	VMOV V6.B16, V11.B16; WORD $0x4e6dcd4b /* fmla v11.2d, v10.2d, v13.2d */; VMOV V6.B16, V9.B16
+#line 15 "kernels.go"
+	WORD $0x4e6ecce9 /* fmla v9.2d, v7.2d, v14.2d */; VMOV V6.B16, V7.B16; WORD $0x4e6fcd07 /* fmla v7.2d, v8.2d, v15.2d */
+#line 15 "kernels.go"
+	WORD $0x4e70cc26 /* fmla v6.2d, v1.2d, v16.2d */; FMOVQ 720(RSP), F0; WORD $0x6ee0f801 /* fneg v1.2d, v0.2d */; FMOVQ 288(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ee0f808 /* fneg v8.2d, v0.2d */; FMOVQ 304(RSP), F0; WORD $0x6ee0f80a /* fneg v10.2d, v0.2d */; FMOVQ 320(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ee0f80c /* fneg v12.2d, v0.2d */; WORD $0x4e6bcda1 /* fmla v1.2d, v13.2d, v11.2d */; WORD $0x4e69cdc8 /* fmla v8.2d, v14.2d, v9.2d */
+#line 15 "kernels.go"
+	WORD $0x4e67cdea /* fmla v10.2d, v15.2d, v7.2d */; WORD $0x4e66ce0c /* fmla v12.2d, v16.2d, v6.2d */; FMOVQ 720(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e61ce20 /* fmla v0.2d, v17.2d, v1.2d */; FMOVQ F0, 720(RSP); FMOVQ 288(RSP), F0; WORD $0x4e68ce40 /* fmla v0.2d, v18.2d, v8.2d */
+#line 15 "kernels.go"
+	FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0; WORD $0x4e6ace60 /* fmla v0.2d, v19.2d, v10.2d */; FMOVQ F0, 304(RSP); FMOVQ 320(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x4e6ccfe0 /* fmla v0.2d, v31.2d, v12.2d */; FMOVQ F0, 320(RSP); FMOVQ 272(R25), F6; FMOVQ 336(RSP), F0; FMOVQ 720(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ F1, 720(RSP); FMOVQ 288(RSP), F0; FMOVQ 352(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0; FMOVQ 368(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 304(RSP); FMOVQ 320(RSP), F0; FMOVQ 384(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 320(RSP); FMOVQ 96(R25), F6; FMOVQ 336(RSP), F0; FMOVQ 720(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ F1, 720(RSP); FMOVQ 288(RSP), F0; FMOVQ 352(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0; FMOVQ 368(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 304(RSP); FMOVQ 320(RSP), F0; FMOVQ 384(RSP), F1
+#line 15 "kernels.go"
+	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 320(RSP); FMOVQ 368(R25), F0; WORD $0x4e78e401 /* fcmeq v1.2d, v0.2d, v24.2d */
+#line 15 "kernels.go"
+	WORD $0x4e79e406 /* fcmeq v6.2d, v0.2d, v25.2d */; WORD $0x4e7ae407 /* fcmeq v7.2d, v0.2d, v26.2d */
+#line 15 "kernels.go"
+	WORD $0x4e7be408 /* fcmeq v8.2d, v0.2d, v27.2d */; FMOVQ 720(RSP), F0; WORD $0x6ea11f00 /* bit v0.16b, v24.16b, v1.16b */; FMOVQ F0, 720(RSP)
+#line 15 "kernels.go"
+	FMOVQ 288(RSP), F0; WORD $0x6ea61f20 /* bit v0.16b, v25.16b, v6.16b */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea71f40 /* bit v0.16b, v26.16b, v7.16b */; FMOVQ F0, 304(RSP); FMOVQ 320(RSP), F0; WORD $0x6ea81f60 /* bit v0.16b, v27.16b, v8.16b */
+#line 15 "kernels.go"
+	FMOVQ F0, 320(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e78e429 /* fcmeq v9.2d, v1.2d, v24.2d */
+#line 15 "kernels.go"
+	WORD $0x4e79e42a /* fcmeq v10.2d, v1.2d, v25.2d */; WORD $0x4e7ae42b /* fcmeq v11.2d, v1.2d, v26.2d */
+#line 15 "kernels.go"
+	WORD $0x4e7be42c /* fcmeq v12.2d, v1.2d, v27.2d */; FMOVQ 384(R25), F6; FMOVQ 192(R25), F0; WORD $0x6e661c09 /* bsl v9.16b, v0.16b, v6.16b */
+#line 15 "kernels.go"
+	FMOVQ 192(R25), F0; WORD $0x6e661c0a /* bsl v10.16b, v0.16b, v6.16b */; FMOVQ 192(R25), F0; WORD $0x6e661c0b /* bsl v11.16b, v0.16b, v6.16b */
+#line 15 "kernels.go"
+	FMOVQ 192(R25), F0; WORD $0x6e661c0c /* bsl v12.16b, v0.16b, v6.16b */; WORD $0x6ee1e706 /* fcmgt v6.2d, v24.2d, v1.2d */
+#line 15 "kernels.go"
+	WORD $0x6ee1e727 /* fcmgt v7.2d, v25.2d, v1.2d */; WORD $0x6ee1e748 /* fcmgt v8.2d, v26.2d, v1.2d */
+#line 15 "kernels.go"
+	WORD $0x6ee1e761 /* fcmgt v1.2d, v27.2d, v1.2d */; FMOVQ 720(RSP), F0; WORD $0x6ea61c09 /* bit v9.16b, v0.16b, v6.16b */; FMOVQ 288(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea71c0a /* bit v10.16b, v0.16b, v7.16b */; FMOVQ 304(RSP), F0; WORD $0x6ea81c0b /* bit v11.16b, v0.16b, v8.16b */; FMOVQ 320(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea11c0c /* bit v12.16b, v0.16b, v1.16b */; WORD $0x6ea41d37 /* bit v23.16b, v9.16b, v4.16b */
+#line 15 "kernels.go"
+	WORD $0x6ea51d56 /* bit v22.16b, v10.16b, v5.16b */; WORD $0x6ea21d75 /* bit v21.16b, v11.16b, v2.16b */
+#line 15 "kernels.go"
+	WORD $0x6ea31d94 /* bit v20.16b, v12.16b, v3.16b */; JMP l36
+l38:
+#line 15 "kernels.go"
+	MOVD args+8(FP), R17
+#line 15 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R5
+#line 15 "kernels.go"
+	MOVD args+8(FP), R17
+#line 15 "kernels.go"
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 15 "kernels.go"
+	MOVD args+8(FP), R17
+#line 15 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R5
+#line 15 "kernels.go"
+	MOVD args+8(FP), R17
+#line 15 "kernels.go"
+	MOVD 24(R17), R17; ADD R17, R4; ADD $1024, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l33
+l39:
+#line 15 "kernels.go"
+	MOVD R3, R4; MOVD R8, R5; CMP R5, R2; BGE l41; MOVD $4, R10
+#line 15 "kernels.go"
+	MOVD args+8(FP), R0
+#line 15 "kernels.go"
+	MOVD 0(R0), R9; FMOVQ 176(R25), F31; FMOVQ 192(R25), F30; FMOVQ 208(R25), F29; FMOVQ 224(R25), F28; FMOVQ 240(R25), F27; FMOVQ 256(R25), F26
+#line 15 "kernels.go"
+	FMOVQ 0(R25), F25; FMOVQ 16(R25), F24; FMOVQ 32(R25), F23; FMOVQ 48(R25), F22; FMOVQ 64(R25), F21; FMOVQ 80(R25), F20; FMOVQ 272(R25), F19
+#line 15 "kernels.go"
+	FMOVQ 96(R25), F18; FMOVQ 112(R25), F17; FMOVQ 128(R25), F16; MOVD 24(R0), R7
+l43:
+#line 15 "kernels.go"
+	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 288(R25), F0
+#line 15 "kernels.go"
+	WORD $0x4ee0342e /* cmgt v14.2d, v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x4ee0342f /* cmgt v15.2d, v1.2d, v0.2d */
+#line 15 "kernels.go"
+	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x4eee1c00 /* orn v0.16b, v0.16b, v14.16b */
+#line 15 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l44; ADD R2<<3, R9, R0; FMOVQ 0(R0), F13
+#line 15 "kernels.go"
+	FMOVQ 16(R0), F12; JMP l45
+l44:
+#line 15 "kernels.go"
+	ADD R2<<3, R9, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
+#line 15 "kernels.go"
+	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862d /* ld1 {v13.d}[1], [x17] */
+#line 15 "kernels.go"
+	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */
+#line 15 "kernels.go"
+	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
+l45:
+#line 15 "kernels.go"
+	FMOVQ 144(R25), F0; WORD $0x4ee085a3 /* add v3.2d, v13.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x4ee08582 /* add v2.2d, v12.2d, v0.2d */
+#line 15 "kernels.go"
+	FMOVQ 160(R25), F0; WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
+#line 15 "kernels.go"
+	WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */; WORD $0x6f4c0400 /* ushr v0.2d, v0.2d, #52 */
+#line 15 "kernels.go"
+	WORD $0x4ebf1c24 /* orr v4.16b, v1.16b, v31.16b */; WORD $0x4ebf1c05 /* orr v5.16b, v0.16b, v31.16b */
+#line 15 "kernels.go"
+	WORD $0x4e3e1c60 /* and v0.16b, v3.16b, v30.16b */; WORD $0x4e3e1c41 /* and v1.16b, v2.16b, v30.16b */
+#line 15 "kernels.go"
+	WORD $0x6ee085a0 /* sub v0.2d, v13.2d, v0.2d */; WORD $0x6ee18581 /* sub v1.2d, v12.2d, v1.2d */
+#line 15 "kernels.go"
+	WORD $0x4efdd40a /* fsub v10.2d, v0.2d, v29.2d */; WORD $0x4efdd42b /* fsub v11.2d, v1.2d, v29.2d */
+#line 15 "kernels.go"
+	WORD $0x4efcd488 /* fsub v8.2d, v4.2d, v28.2d */; WORD $0x4efcd4a9 /* fsub v9.2d, v5.2d, v28.2d */
+#line 15 "kernels.go"
+	WORD $0x4e7bd540 /* fadd v0.2d, v10.2d, v27.2d */; WORD $0x4e7bd561 /* fadd v1.2d, v11.2d, v27.2d */
+#line 15 "kernels.go"
+	WORD $0x6e60fd46 /* fdiv v6.2d, v10.2d, v0.2d */; WORD $0x6e61fd67 /* fdiv v7.2d, v11.2d, v1.2d */
+#line 15 "kernels.go"
+	WORD $0x6e66dcc3 /* fmul v3.2d, v6.2d, v6.2d */; WORD $0x6e67dce4 /* fmul v4.2d, v7.2d, v7.2d */; VMOV V25.B16, V0.B16
+#line 15 "kernels.go"
+	WORD $0x4e63cf40 /* fmla v0.2d, v26.2d, v3.2d */; VMOV V25.B16, V1.B16; WORD $0x4e64cf41 /* fmla v1.2d, v26.2d, v4.2d */; VMOV V24.B16, V2.B16
+#line 15 "kernels.go"
+	WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; VMOV V24.B16, V0.B16; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; VMOV V23.B16, V1.B16
+#line 15 "kernels.go"
+	WORD $0x4e63cc41 /* fmla v1.2d, v2.2d, v3.2d */; VMOV V23.B16, V2.B16; WORD $0x4e64cc02 /* fmla v2.2d, v0.2d, v4.2d */; VMOV V22.B16, V0.B16
+#line 15 "kernels.go"
+	WORD $0x4e63cc20 /* fmla v0.2d, v1.2d, v3.2d */; VMOV V22.B16, V1.B16; WORD $0x4e64cc41 /* fmla v1.2d, v2.2d, v4.2d */; VMOV V21.B16, V2.B16
+#line 15 "kernels.go"
+	WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; VMOV V21.B16, V0.B16; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; VMOV V20.B16, V5.B16
+#line 15 "kernels.go"
+	WORD $0x4e63cc45 /* fmla v5.2d, v2.2d, v3.2d */; VMOV V20.B16, V2.B16; WORD $0x4e64cc02 /* fmla v2.2d, v0.2d, v4.2d */
+#line 15 "kernels.go"
+	WORD $0x6ee0f940 /* fneg v0.2d, v10.2d */; WORD $0x6ee0f961 /* fneg v1.2d, v11.2d */; WORD $0x4e65cc60 /* fmla v0.2d, v3.2d, v5.2d */
+#line 15 "kernels.go"
+	WORD $0x4e62cc81 /* fmla v1.2d, v4.2d, v2.2d */; WORD $0x4e60ccca /* fmla v10.2d, v6.2d, v0.2d */
+#line 15 "kernels.go"
+	WORD $0x4e61cceb /* fmla v11.2d, v7.2d, v1.2d */; WORD $0x4e73cd0a /* fmla v10.2d, v8.2d, v19.2d */
+#line 15 "kernels.go"
+	WORD $0x4e73cd2b /* fmla v11.2d, v9.2d, v19.2d */; WORD $0x4e72cd0a /* fmla v10.2d, v8.2d, v18.2d */
+#line 15 "kernels.go"
+	WORD $0x4e72cd2b /* fmla v11.2d, v9.2d, v18.2d */; WORD $0x4ef185a0 /* add v0.2d, v13.2d, v17.2d */
+#line 15 "kernels.go"
+	WORD $0x4ef18581 /* add v1.2d, v12.2d, v17.2d */; WORD $0x4ee03600 /* cmgt v0.2d, v16.2d, v0.2d */
+#line 15 "kernels.go"
+	WORD $0x4ee13601 /* cmgt v1.2d, v16.2d, v1.2d */; WORD $0x4e201dc2 /* and v2.16b, v14.16b, v0.16b */
+#line 15 "kernels.go"
+	WORD $0x4e211de3 /* and v3.16b, v15.16b, v1.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
+#line 15 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l49
+l48:
+#line 15 "kernels.go"
+	CBNZ R3, l50; ADD R2<<3, R7, R0; FMOVQ F10, 0(R0); FMOVQ F11, 16(R0); JMP l51
+l50:
+#line 15 "kernels.go"
+	ADD R2<<3, R7, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */
+#line 15 "kernels.go"
+	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */
+#line 15 "kernels.go"
+	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */
+#line 15 "kernels.go"
+	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */
+l51:
+#line 15 "kernels.go"
+	ADD $4, R2, R2; CMP R2, R5; BLE l42; SUB $518, R4, R4; TBZ $63, R4, l43; JMP l52
+l42:
+l41:
+#line 15 "kernels.go"
+	MOVD R4, R3; MOVD R8, R2; JMP l40
+l49:
+#line 15 "kernels.go"
+	FMOVQ 112(R25), F1; WORD $0x6eede420 /* fcmgt v0.2d, v1.2d, v13.2d */; FMOVQ F0, 688(RSP); WORD $0x6eece420 /* fcmgt v0.2d, v1.2d, v12.2d */
+#line 15 "kernels.go"
+	FMOVQ F0, 704(RSP); FMOVQ 336(R25), F0; WORD $0x6e60dda1 /* fmul v1.2d, v13.2d, v0.2d */; WORD $0x6e60dd84 /* fmul v4.2d, v12.2d, v0.2d */
+#line 15 "kernels.go"
+	VMOV V13.B16, V9.B16; FMOVQ 688(RSP), F0; WORD $0x6ea01c29 /* bit v9.16b, v1.16b, v0.16b */; VMOV V12.B16, V7.B16; FMOVQ 704(RSP), F0
+#line 15 "kernels.go"
+	WORD $0x6ea01c87 /* bit v7.16b, v4.16b, v0.16b */; FMOVQ 144(R25), F0; WORD $0x4ee08526 /* add v6.2d, v9.2d, v0.2d */
+#line 15 "kernels.go"
+	WORD $0x4ee084e8 /* add v8.2d, v7.2d, v0.2d */; FMOVQ 160(R25), F0; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */
+#line 15 "kernels.go"
+	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6f4c0424 /* ushr v4.2d, v1.2d, #52 */
+#line 15 "kernels.go"
+	WORD $0x6f4c0405 /* ushr v5.2d, v0.2d, #52 */; FMOVQ 176(R25), F1; WORD $0x4ea11c80 /* orr v0.16b, v4.16b, v1.16b */; FMOVQ F0, 496(RSP)
+#line 15 "kernels.go"
+	WORD $0x4ea11ca0 /* orr v0.16b, v5.16b, v1.16b */; FMOVQ F0, 512(RSP); FMOVQ 192(R25), F0; WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */
+#line 15 "kernels.go"
+	FMOVQ 192(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x6ee18521 /* sub v1.2d, v9.2d, v1.2d */
+#line 15 "kernels.go"
+	WORD $0x6ee084e4 /* sub v4.2d, v7.2d, v0.2d */; FMOVQ 208(R25), F0; WORD $0x4ee0d429 /* fsub v9.2d, v1.2d, v0.2d */
+#line 15 "kernels.go"
+	WORD $0x4ee0d480 /* fsub v0.2d, v4.2d, v0.2d */; FMOVQ F0, 752(RSP); FMOVQ 224(R25), F1; FMOVQ 496(RSP), F0
 #line 15 "kernels.go"
 	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 624(RSP); FMOVQ 512(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
 #line 15 "kernels.go"
-	FMOVQ F0, 640(RSP); FMOVQ 336(R25), F1; FMOVQ 624(RSP), F0; WORD $0x4ee1d404 /* fsub v4.2d, v0.2d, v1.2d */; FMOVQ 640(RSP), F0
+	FMOVQ F0, 640(RSP); FMOVQ 352(R25), F1; FMOVQ 624(RSP), F0; WORD $0x4ee1d404 /* fsub v4.2d, v0.2d, v1.2d */; FMOVQ 640(RSP), F0
 #line 15 "kernels.go"
 	WORD $0x4ee1d405 /* fsub v5.2d, v0.2d, v1.2d */; FMOVQ 624(RSP), F0; FMOVQ 688(RSP), F1; WORD $0x6ea11c80 /* bit v0.16b, v4.16b, v1.16b */
 #line 15 "kernels.go"
 	FMOVQ F0, 624(RSP); FMOVQ 640(RSP), F0; FMOVQ 704(RSP), F1; WORD $0x6ea11ca0 /* bit v0.16b, v5.16b, v1.16b */; FMOVQ F0, 640(RSP)
 #line 15 "kernels.go"
-	FMOVQ 64(R25), F1; WORD $0x4e61d524 /* fadd v4.2d, v9.2d, v1.2d */; FMOVQ 752(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
+	FMOVQ 240(R25), F1; WORD $0x4e61d524 /* fadd v4.2d, v9.2d, v1.2d */; FMOVQ 752(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
 #line 15 "kernels.go"
 	WORD $0x6e64fd20 /* fdiv v0.2d, v9.2d, v4.2d */; FMOVQ F0, 560(RSP); FMOVQ 752(RSP), F0; WORD $0x6e61fc00 /* fdiv v0.2d, v0.2d, v1.2d */
 #line 15 "kernels.go"
 	FMOVQ F0, 576(RSP); FMOVQ 560(RSP), F0; WORD $0x6e60dc07 /* fmul v7.2d, v0.2d, v0.2d */; FMOVQ 576(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6e60dc06 /* fmul v6.2d, v0.2d, v0.2d */; FMOVQ 80(R25), F1; FMOVQ 96(R25), F0; VMOV V0.B16, V4.B16
+	WORD $0x6e60dc06 /* fmul v6.2d, v0.2d, v0.2d */; FMOVQ 256(R25), F1; FMOVQ 0(R25), F0; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	WORD $0x4e67cc24 /* fmla v4.2d, v1.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 112(R25), F1; VMOV V1.B16, V5.B16
+	WORD $0x4e67cc24 /* fmla v4.2d, v1.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 16(R25), F1; VMOV V1.B16, V5.B16
 #line 15 "kernels.go"
-	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ 128(R25), F0; VMOV V0.B16, V4.B16
+	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ 32(R25), F0; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	WORD $0x4e67cca4 /* fmla v4.2d, v5.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 144(R25), F1; VMOV V1.B16, V5.B16
+	WORD $0x4e67cca4 /* fmla v4.2d, v5.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 48(R25), F1; VMOV V1.B16, V5.B16
 #line 15 "kernels.go"
-	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ 160(R25), F0; VMOV V0.B16, V4.B16
+	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ 64(R25), F0; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	WORD $0x4e67cca4 /* fmla v4.2d, v5.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 176(R25), F1; VMOV V1.B16, V5.B16
+	WORD $0x4e67cca4 /* fmla v4.2d, v5.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 80(R25), F1; VMOV V1.B16, V5.B16
 #line 15 "kernels.go"
 	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; WORD $0x6ee0f924 /* fneg v4.2d, v9.2d */
 #line 15 "kernels.go"
@@ -2701,13 +2833,13 @@ l36:
 #line 15 "kernels.go"
 	WORD $0x4e61ccc8 /* fmla v8.2d, v6.2d, v1.2d */; FMOVQ 560(RSP), F0; WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 576(RSP), F0
 #line 15 "kernels.go"
-	FMOVQ 752(RSP), F1; WORD $0x4e68cc01 /* fmla v1.2d, v0.2d, v8.2d */; FMOVQ F1, 752(RSP); FMOVQ 192(R25), F4; FMOVQ 624(RSP), F0
+	FMOVQ 752(RSP), F1; WORD $0x4e68cc01 /* fmla v1.2d, v0.2d, v8.2d */; FMOVQ F1, 752(RSP); FMOVQ 272(R25), F4; FMOVQ 624(RSP), F0
 #line 15 "kernels.go"
 	WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 640(RSP), F0; FMOVQ 752(RSP), F1; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */
 #line 15 "kernels.go"
-	FMOVQ F1, 752(RSP); FMOVQ 208(R25), F4; FMOVQ 624(RSP), F0; WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 640(RSP), F0
+	FMOVQ F1, 752(RSP); FMOVQ 96(R25), F4; FMOVQ 624(RSP), F0; WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 640(RSP), F0
 #line 15 "kernels.go"
-	FMOVQ 752(RSP), F1; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; FMOVQ F1, 752(RSP); FMOVQ 352(R25), F0
+	FMOVQ 752(RSP), F1; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; FMOVQ F1, 752(RSP); FMOVQ 368(R25), F0
 #line 15 "kernels.go"
 	WORD $0x4e6de401 /* fcmeq v1.2d, v0.2d, v13.2d */; WORD $0x4e6ce404 /* fcmeq v4.2d, v0.2d, v12.2d */
 #line 15 "kernels.go"
@@ -2715,7 +2847,7 @@ l36:
 #line 15 "kernels.go"
 	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e6de425 /* fcmeq v5.2d, v1.2d, v13.2d */; WORD $0x4e6ce426 /* fcmeq v6.2d, v1.2d, v12.2d */
 #line 15 "kernels.go"
-	FMOVQ 368(R25), F4; FMOVQ 16(R25), F0; WORD $0x6e641c05 /* bsl v5.16b, v0.16b, v4.16b */; FMOVQ 16(R25), F0
+	FMOVQ 384(R25), F4; FMOVQ 192(R25), F0; WORD $0x6e641c05 /* bsl v5.16b, v0.16b, v4.16b */; FMOVQ 192(R25), F0
 #line 15 "kernels.go"
 	WORD $0x6e641c06 /* bsl v6.16b, v0.16b, v4.16b */; WORD $0x6ee1e5a0 /* fcmgt v0.2d, v13.2d, v1.2d */
 #line 15 "kernels.go"
@@ -2723,22 +2855,8 @@ l36:
 #line 15 "kernels.go"
 	WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */; WORD $0x6ea21caa /* bit v10.16b, v5.16b, v2.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea31ccb /* bit v11.16b, v6.16b, v3.16b */
-l39:
-#line 15 "kernels.go"
-	CBNZ R2, l40; ADD R3<<3, R6, R0; FMOVQ F10, 0(R0); FMOVQ F11, 16(R0); JMP l41
-l40:
-#line 15 "kernels.go"
-	ADD R3<<3, R6, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */
-#line 15 "kernels.go"
-	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */
-#line 15 "kernels.go"
-	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */
-#line 15 "kernels.go"
-	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */
-l41:
-#line 15 "kernels.go"
-	ADD $4, R3, R3; CMP R3, R5; BLE l33; SUB $518, R4, R4; TBZ $63, R4, l34
+	WORD $0x6ea31ccb /* bit v11.16b, v6.16b, v3.16b */; JMP l48
+l52:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
@@ -2746,7 +2864,7 @@ l41:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R17), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
@@ -2755,92 +2873,44 @@ resume2:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R17
 #line 15 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R6; ADD $1024, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l34
-l33:
+	MOVD 24(R17), R17; ADD R17, R7; ADD $1024, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l43
+l53:
 #line 15 "kernels.go"
-	MOVD R4, R2; MOVD R8, R0
-l32:
-#line 15 "kernels.go"
-	MOVD R7, R4; CMP R7, R8; BLT l6
-l5:
-#line 15 "kernels.go"
-	ADD $1, R11, R11; CMP R11, R19; BLE l3; SUB $1926, R2, R2; TBZ $63, R2, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 15 "kernels.go"
-	ADD $1024, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l4
-l3:
-#line 15 "kernels.go"
-	MOVD $0, R0
-#line 15 "kernels.go"
-	MOVD R0, ret+16(FP)
-#line 15 "kernels.go"
-	RET
-l1:
-#line 15 "kernels.go"
-	MOVD task+0(FP), R2
-#line 15 "kernels.go"
-	MOVD R1, 136(R2); MOVD R22, 144(R2); MOVD R0, 120(R2); MOVD R24, 128(R2)
-#line 15 "kernels.go"
-	MOVD R23, ret+16(FP)
-#line 15 "kernels.go"
-	RET
-l11:
-#line 15 "kernels.go"
-	WORD $0x4e8f19c0 /* uzp1 v0.4s, v14.4s, v15.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 15 "kernels.go"
-	FMOVQ 384(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 15 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l13:
-#line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R22, R0; BLO l14; MOVD R0, R1; MOVD $2, R23; JMP l1
-l14:
-#line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l13; JMP l12
-l21:
-#line 15 "kernels.go"
-	WORD $0x4e8f19c0 /* uzp1 v0.4s, v14.4s, v15.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 15 "kernels.go"
-	FMOVQ 384(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 15 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l23:
-#line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R21, R0; BLO l24; MOVD R0, R1; MOVD R21, R22; JMP l1
-l24:
-#line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l23; JMP l22
+	ADD $1024, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
 pause:
 #line 15 "kernels.go"
-	ADD $1024, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R22, 40(RSP); MOVD R24, 48(RSP)
+	ADD $1024, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R22, 40(RSP); MOVD R21, 48(RSP)
 #line 15 "kernels.go"
-	MOVD R11, 56(RSP); MOVD R19, 64(RSP); MOVD R15, 72(RSP); MOVD R7, 80(RSP); MOVD R20, 88(RSP); MOVD R8, 96(RSP); MOVD R4, 104(RSP)
+	MOVD R23, 56(RSP); MOVD R14, 64(RSP); MOVD R15, 72(RSP); MOVD R6, 80(RSP); MOVD R8, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 15 "kernels.go"
-	MOVD R3, 112(RSP); MOVD R6, 120(RSP); MOVD R14, 128(RSP); MOVD R13, 136(RSP); MOVD R12, 144(RSP); FMOVQ F31, 768(RSP); FMOVQ F30, 784(RSP)
+	MOVD R7, 112(RSP); MOVD R13, 120(RSP); MOVD R12, 128(RSP); MOVD R11, 136(RSP); FMOVQ F31, 768(RSP); FMOVQ F30, 784(RSP); FMOVQ F29, 800(RSP)
 #line 15 "kernels.go"
-	FMOVQ F29, 800(RSP); FMOVQ F28, 816(RSP); FMOVQ F27, 832(RSP); FMOVQ F26, 848(RSP); FMOVQ F25, 864(RSP); FMOVQ F24, 880(RSP)
+	FMOVQ F28, 816(RSP); FMOVQ F27, 832(RSP); FMOVQ F26, 848(RSP); FMOVQ F25, 864(RSP); FMOVQ F24, 880(RSP); FMOVQ F23, 896(RSP)
 #line 15 "kernels.go"
-	FMOVQ F23, 896(RSP); FMOVQ F22, 912(RSP); FMOVQ F21, 928(RSP); FMOVQ F20, 944(RSP); FMOVQ F19, 960(RSP); FMOVQ F18, 976(RSP)
+	FMOVQ F22, 912(RSP); FMOVQ F21, 928(RSP); FMOVQ F20, 944(RSP); FMOVQ F19, 960(RSP); FMOVQ F18, 976(RSP); FMOVQ F17, 992(RSP)
 #line 15 "kernels.go"
-	FMOVQ F17, 992(RSP); FMOVQ F16, 1008(RSP); MOVD R21, 152(RSP); MOVD R10, 160(RSP); MOVD R9, 168(RSP); MOVD R1, 176(RSP); MOVD R5, 184(RSP)
+	FMOVQ F16, 1008(RSP); MOVD R20, 144(RSP); MOVD R10, 152(RSP); MOVD R9, 160(RSP); MOVD R1, 168(RSP); MOVD R5, 176(RSP)
 #line 15 "kernels.go"
 	MOVD task+0(FP), R16
 #line 15 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1024, RSP, R26
 #line 15 "kernels.go"
-	MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R22; MOVD 48(RSP), R24; MOVD 56(RSP), R11
+	MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R22; MOVD 48(RSP), R21; MOVD 56(RSP), R23
 #line 15 "kernels.go"
-	MOVD 64(RSP), R19; MOVD 72(RSP), R15; MOVD 80(RSP), R7; MOVD 88(RSP), R20; MOVD 96(RSP), R8; MOVD 104(RSP), R4; MOVD 112(RSP), R3
+	MOVD 64(RSP), R14; MOVD 72(RSP), R15; MOVD 80(RSP), R6; MOVD 88(RSP), R8; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R7
 #line 15 "kernels.go"
-	MOVD 120(RSP), R6; MOVD 128(RSP), R14; MOVD 136(RSP), R13; MOVD 144(RSP), R12; FMOVQ 768(RSP), F31; FMOVQ 784(RSP), F30; FMOVQ 800(RSP), F29
+	MOVD 120(RSP), R13; MOVD 128(RSP), R12; MOVD 136(RSP), R11; FMOVQ 768(RSP), F31; FMOVQ 784(RSP), F30; FMOVQ 800(RSP), F29; FMOVQ 816(RSP), F28
 #line 15 "kernels.go"
-	FMOVQ 816(RSP), F28; FMOVQ 832(RSP), F27; FMOVQ 848(RSP), F26; FMOVQ 864(RSP), F25; FMOVQ 880(RSP), F24; FMOVQ 896(RSP), F23
+	FMOVQ 832(RSP), F27; FMOVQ 848(RSP), F26; FMOVQ 864(RSP), F25; FMOVQ 880(RSP), F24; FMOVQ 896(RSP), F23; FMOVQ 912(RSP), F22
 #line 15 "kernels.go"
-	FMOVQ 912(RSP), F22; FMOVQ 928(RSP), F21; FMOVQ 944(RSP), F20; FMOVQ 960(RSP), F19; FMOVQ 976(RSP), F18; FMOVQ 992(RSP), F17
+	FMOVQ 928(RSP), F21; FMOVQ 944(RSP), F20; FMOVQ 960(RSP), F19; FMOVQ 976(RSP), F18; FMOVQ 992(RSP), F17; FMOVQ 1008(RSP), F16
 #line 15 "kernels.go"
-	FMOVQ 1008(RSP), F16; MOVD 152(RSP), R21; MOVD 160(RSP), R10; MOVD 168(RSP), R9; MOVD 176(RSP), R1; MOVD 184(RSP), R5
+	MOVD 144(RSP), R20; MOVD 152(RSP), R10; MOVD 160(RSP), R9; MOVD 168(RSP), R1; MOVD 176(RSP), R5; CMP $0, R16; BEQ resume0
 #line 15 "kernels.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 15 "kernels.go"
 	MOVD $1, R16
@@ -2849,120 +2919,208 @@ stop:
 #line 15 "kernels.go"
 	RET
 
-DATA volley_sinFloat32Kernel_NEONData<>+0(SB)/8, $0x100000000
-DATA volley_sinFloat32Kernel_NEONData<>+8(SB)/8, $0x300000002
-DATA volley_sinFloat32Kernel_NEONData<>+16(SB)/8, $0x3ea2f9833ea2f983
-DATA volley_sinFloat32Kernel_NEONData<>+24(SB)/8, $0x3ea2f9833ea2f983
-DATA volley_sinFloat32Kernel_NEONData<>+32(SB)/8, $0x4b4000004b400000
-DATA volley_sinFloat32Kernel_NEONData<>+40(SB)/8, $0x4b4000004b400000
-DATA volley_sinFloat32Kernel_NEONData<>+48(SB)/8, $0xc0490fdac0490fda
-DATA volley_sinFloat32Kernel_NEONData<>+56(SB)/8, $0xc0490fdac0490fda
-DATA volley_sinFloat32Kernel_NEONData<>+64(SB)/8, $0xb4222168b4222168
-DATA volley_sinFloat32Kernel_NEONData<>+72(SB)/8, $0xb4222168b4222168
-DATA volley_sinFloat32Kernel_NEONData<>+80(SB)/8, $0xa84234c5a84234c5
-DATA volley_sinFloat32Kernel_NEONData<>+88(SB)/8, $0xa84234c5a84234c5
-DATA volley_sinFloat32Kernel_NEONData<>+96(SB)/8, $0x32d0b0e532d0b0e5
-DATA volley_sinFloat32Kernel_NEONData<>+104(SB)/8, $0x32d0b0e532d0b0e5
-DATA volley_sinFloat32Kernel_NEONData<>+112(SB)/8, $0xb638e532b638e532
-DATA volley_sinFloat32Kernel_NEONData<>+120(SB)/8, $0xb638e532b638e532
-DATA volley_sinFloat32Kernel_NEONData<>+128(SB)/8, $0x39500d8439500d84
-DATA volley_sinFloat32Kernel_NEONData<>+136(SB)/8, $0x39500d8439500d84
-DATA volley_sinFloat32Kernel_NEONData<>+144(SB)/8, $0xbc08888cbc08888c
-DATA volley_sinFloat32Kernel_NEONData<>+152(SB)/8, $0xbc08888cbc08888c
-DATA volley_sinFloat32Kernel_NEONData<>+160(SB)/8, $0x3d2aaaab3d2aaaab
-DATA volley_sinFloat32Kernel_NEONData<>+168(SB)/8, $0x3d2aaaab3d2aaaab
-DATA volley_sinFloat32Kernel_NEONData<>+176(SB)/8, $0x3e0000003e000000
-DATA volley_sinFloat32Kernel_NEONData<>+184(SB)/8, $0x3e0000003e000000
-DATA volley_sinFloat32Kernel_NEONData<>+192(SB)/8, $0x8000000080000000
-DATA volley_sinFloat32Kernel_NEONData<>+200(SB)/8, $0x8000000080000000
-DATA volley_sinFloat32Kernel_NEONData<>+208(SB)/8, $0x7fffffff7fffffff
-DATA volley_sinFloat32Kernel_NEONData<>+216(SB)/8, $0x7fffffff7fffffff
-DATA volley_sinFloat32Kernel_NEONData<>+224(SB)/8, $0x4780000047800000
-DATA volley_sinFloat32Kernel_NEONData<>+232(SB)/8, $0x4780000047800000
-DATA volley_sinFloat32Kernel_NEONData<>+240(SB)/8, $0x37d0000000000000
-DATA volley_sinFloat32Kernel_NEONData<>+248(SB)/8, $0x37d0000000000000
-DATA volley_sinFloat32Kernel_NEONData<>+256(SB)/8, $0x3cf0000000000000
-DATA volley_sinFloat32Kernel_NEONData<>+264(SB)/8, $0x3cf0000000000000
-DATA volley_sinFloat32Kernel_NEONData<>+272(SB)/8, $0x3fd0000000000000
-DATA volley_sinFloat32Kernel_NEONData<>+280(SB)/8, $0x3fd0000000000000
-DATA volley_sinFloat32Kernel_NEONData<>+288(SB)/8, $0xc010000000000000
-DATA volley_sinFloat32Kernel_NEONData<>+296(SB)/8, $0xc010000000000000
-DATA volley_sinFloat32Kernel_NEONData<>+304(SB)/8, $0x3ff921fb54442d18
-DATA volley_sinFloat32Kernel_NEONData<>+312(SB)/8, $0x3ff921fb54442d18
-DATA volley_sinFloat32Kernel_NEONData<>+320(SB)/8, $0x3c91a62633145c07
-DATA volley_sinFloat32Kernel_NEONData<>+328(SB)/8, $0x3c91a62633145c07
-DATA volley_sinFloat32Kernel_NEONData<>+336(SB)/8, $0x3f8000003f800000
-DATA volley_sinFloat32Kernel_NEONData<>+344(SB)/8, $0x3f8000003f800000
-DATA volley_sinFloat32Kernel_NEONData<>+352(SB)/8, $0x37ccf18e37ccf18e
-DATA volley_sinFloat32Kernel_NEONData<>+360(SB)/8, $0x37ccf18e37ccf18e
-DATA volley_sinFloat32Kernel_NEONData<>+368(SB)/8, $0x363bdf36363bdf36
-DATA volley_sinFloat32Kernel_NEONData<>+376(SB)/8, $0x363bdf36363bdf36
-DATA volley_sinFloat32Kernel_NEONData<>+384(SB)/8, $0xbab6060fbab6060f
-DATA volley_sinFloat32Kernel_NEONData<>+392(SB)/8, $0xbab6060fbab6060f
-DATA volley_sinFloat32Kernel_NEONData<>+400(SB)/8, $0xb950240fb950240f
-DATA volley_sinFloat32Kernel_NEONData<>+408(SB)/8, $0xb950240fb950240f
-DATA volley_sinFloat32Kernel_NEONData<>+416(SB)/8, $0x3d2aaaa53d2aaaa5
-DATA volley_sinFloat32Kernel_NEONData<>+424(SB)/8, $0x3d2aaaa53d2aaaa5
-DATA volley_sinFloat32Kernel_NEONData<>+432(SB)/8, $0x3c0888b23c0888b2
-DATA volley_sinFloat32Kernel_NEONData<>+440(SB)/8, $0x3c0888b23c0888b2
-DATA volley_sinFloat32Kernel_NEONData<>+448(SB)/8, $0xbf000000bf000000
-DATA volley_sinFloat32Kernel_NEONData<>+456(SB)/8, $0xbf000000bf000000
-DATA volley_sinFloat32Kernel_NEONData<>+464(SB)/8, $0xbe2aaaabbe2aaaab
-DATA volley_sinFloat32Kernel_NEONData<>+472(SB)/8, $0xbe2aaaabbe2aaaab
-DATA volley_sinFloat32Kernel_NEONData<>+480(SB)/8, $0x200000001
-DATA volley_sinFloat32Kernel_NEONData<>+488(SB)/8, $0x800000004
+DATA volley_sinFloat32Kernel_NEONData<>+0(SB)/8, $0x3ea2f9833ea2f983
+DATA volley_sinFloat32Kernel_NEONData<>+8(SB)/8, $0x3ea2f9833ea2f983
+DATA volley_sinFloat32Kernel_NEONData<>+16(SB)/8, $0x4b4000004b400000
+DATA volley_sinFloat32Kernel_NEONData<>+24(SB)/8, $0x4b4000004b400000
+DATA volley_sinFloat32Kernel_NEONData<>+32(SB)/8, $0xc0490fdac0490fda
+DATA volley_sinFloat32Kernel_NEONData<>+40(SB)/8, $0xc0490fdac0490fda
+DATA volley_sinFloat32Kernel_NEONData<>+48(SB)/8, $0xb4222168b4222168
+DATA volley_sinFloat32Kernel_NEONData<>+56(SB)/8, $0xb4222168b4222168
+DATA volley_sinFloat32Kernel_NEONData<>+64(SB)/8, $0xa84234c5a84234c5
+DATA volley_sinFloat32Kernel_NEONData<>+72(SB)/8, $0xa84234c5a84234c5
+DATA volley_sinFloat32Kernel_NEONData<>+80(SB)/8, $0x32d0b0e532d0b0e5
+DATA volley_sinFloat32Kernel_NEONData<>+88(SB)/8, $0x32d0b0e532d0b0e5
+DATA volley_sinFloat32Kernel_NEONData<>+96(SB)/8, $0xb638e532b638e532
+DATA volley_sinFloat32Kernel_NEONData<>+104(SB)/8, $0xb638e532b638e532
+DATA volley_sinFloat32Kernel_NEONData<>+112(SB)/8, $0x39500d8439500d84
+DATA volley_sinFloat32Kernel_NEONData<>+120(SB)/8, $0x39500d8439500d84
+DATA volley_sinFloat32Kernel_NEONData<>+128(SB)/8, $0xbc08888cbc08888c
+DATA volley_sinFloat32Kernel_NEONData<>+136(SB)/8, $0xbc08888cbc08888c
+DATA volley_sinFloat32Kernel_NEONData<>+144(SB)/8, $0x3d2aaaab3d2aaaab
+DATA volley_sinFloat32Kernel_NEONData<>+152(SB)/8, $0x3d2aaaab3d2aaaab
+DATA volley_sinFloat32Kernel_NEONData<>+160(SB)/8, $0x3e0000003e000000
+DATA volley_sinFloat32Kernel_NEONData<>+168(SB)/8, $0x3e0000003e000000
+DATA volley_sinFloat32Kernel_NEONData<>+176(SB)/8, $0x8000000080000000
+DATA volley_sinFloat32Kernel_NEONData<>+184(SB)/8, $0x8000000080000000
+DATA volley_sinFloat32Kernel_NEONData<>+192(SB)/8, $0x7fffffff7fffffff
+DATA volley_sinFloat32Kernel_NEONData<>+200(SB)/8, $0x7fffffff7fffffff
+DATA volley_sinFloat32Kernel_NEONData<>+208(SB)/8, $0x4780000047800000
+DATA volley_sinFloat32Kernel_NEONData<>+216(SB)/8, $0x4780000047800000
+DATA volley_sinFloat32Kernel_NEONData<>+224(SB)/8, $0x100000000
+DATA volley_sinFloat32Kernel_NEONData<>+232(SB)/8, $0x300000002
+DATA volley_sinFloat32Kernel_NEONData<>+240(SB)/8, $0x200000001
+DATA volley_sinFloat32Kernel_NEONData<>+248(SB)/8, $0x800000004
+DATA volley_sinFloat32Kernel_NEONData<>+256(SB)/8, $0x37d0000000000000
+DATA volley_sinFloat32Kernel_NEONData<>+264(SB)/8, $0x37d0000000000000
+DATA volley_sinFloat32Kernel_NEONData<>+272(SB)/8, $0x3cf0000000000000
+DATA volley_sinFloat32Kernel_NEONData<>+280(SB)/8, $0x3cf0000000000000
+DATA volley_sinFloat32Kernel_NEONData<>+288(SB)/8, $0x3fd0000000000000
+DATA volley_sinFloat32Kernel_NEONData<>+296(SB)/8, $0x3fd0000000000000
+DATA volley_sinFloat32Kernel_NEONData<>+304(SB)/8, $0xc010000000000000
+DATA volley_sinFloat32Kernel_NEONData<>+312(SB)/8, $0xc010000000000000
+DATA volley_sinFloat32Kernel_NEONData<>+320(SB)/8, $0x3ff921fb54442d18
+DATA volley_sinFloat32Kernel_NEONData<>+328(SB)/8, $0x3ff921fb54442d18
+DATA volley_sinFloat32Kernel_NEONData<>+336(SB)/8, $0x3c91a62633145c07
+DATA volley_sinFloat32Kernel_NEONData<>+344(SB)/8, $0x3c91a62633145c07
+DATA volley_sinFloat32Kernel_NEONData<>+352(SB)/8, $0x3f8000003f800000
+DATA volley_sinFloat32Kernel_NEONData<>+360(SB)/8, $0x3f8000003f800000
+DATA volley_sinFloat32Kernel_NEONData<>+368(SB)/8, $0x37ccf18e37ccf18e
+DATA volley_sinFloat32Kernel_NEONData<>+376(SB)/8, $0x37ccf18e37ccf18e
+DATA volley_sinFloat32Kernel_NEONData<>+384(SB)/8, $0x363bdf36363bdf36
+DATA volley_sinFloat32Kernel_NEONData<>+392(SB)/8, $0x363bdf36363bdf36
+DATA volley_sinFloat32Kernel_NEONData<>+400(SB)/8, $0xbab6060fbab6060f
+DATA volley_sinFloat32Kernel_NEONData<>+408(SB)/8, $0xbab6060fbab6060f
+DATA volley_sinFloat32Kernel_NEONData<>+416(SB)/8, $0xb950240fb950240f
+DATA volley_sinFloat32Kernel_NEONData<>+424(SB)/8, $0xb950240fb950240f
+DATA volley_sinFloat32Kernel_NEONData<>+432(SB)/8, $0x3d2aaaa53d2aaaa5
+DATA volley_sinFloat32Kernel_NEONData<>+440(SB)/8, $0x3d2aaaa53d2aaaa5
+DATA volley_sinFloat32Kernel_NEONData<>+448(SB)/8, $0x3c0888b23c0888b2
+DATA volley_sinFloat32Kernel_NEONData<>+456(SB)/8, $0x3c0888b23c0888b2
+DATA volley_sinFloat32Kernel_NEONData<>+464(SB)/8, $0xbf000000bf000000
+DATA volley_sinFloat32Kernel_NEONData<>+472(SB)/8, $0xbf000000bf000000
+DATA volley_sinFloat32Kernel_NEONData<>+480(SB)/8, $0xbe2aaaabbe2aaaab
+DATA volley_sinFloat32Kernel_NEONData<>+488(SB)/8, $0xbe2aaaabbe2aaaab
 GLOBL volley_sinFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $496
 
 #line 18 "kernels.go"
 TEXT ·volley_sinFloat32Kernel_NEON(SB), 0, $4120-24
 #line 18 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2
+	NO_LOCAL_POINTERS; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
 #line 18 "kernels.go"
 	MOVD task+0(FP), R0
 #line 18 "kernels.go"
-	MOVD 16(R0), R13; MOVD 24(R0), R19; CMP R13, R19; BLE l3; MOVD 0(R0), R15; MOVD 8(R0), R7
+	MOVD 16(R0), R14; MOVD 24(R0), R15
+l4:
+#line 18 "kernels.go"
+	MOVD task+0(FP), R0
+#line 18 "kernels.go"
+	MOVD 0(R0), R2; MOVD 8(R0), R7
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R15; CSEL LT, R1, R15, R1; CMP R0, R7
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R7
 #line 18 "kernels.go"
-	CSEL LT, R7, R0, R0; CMP R0, R1; CSEL LT, R1, R7, R20; CMP R0, R1; CSEL LT, R0, R7, R9
-l4:
-#line 18 "kernels.go"
-	MOVD R15, R0; MOVD R20, R4
+	CSEL LT, R7, R0, R0; CMP R0, R1; CSEL LT, R1, R7, R4; CMP R0, R1; CSEL LT, R0, R7, R8
 l6:
 #line 18 "kernels.go"
-	CMP R4, R0; BGE l7; MOVD R0, R3; MOVD R2, R5; MOVD R4, R6; MOVD R13, R23; CMP R3, R6; BLE l8; MOVD $4, R14; FMOVQ 0(R25), F22
+	CMP R4, R2; BLT l7
+l8:
+#line 18 "kernels.go"
+	SUB $7, R8, R0; MOVD R0, R1; CMP R1, R2; BGE l34
+#line 18 "kernels.go"
+	MOVD args+8(FP), R0
+#line 18 "kernels.go"
+	MOVD 0(R0), R5; FMOVQ 0(R25), F27; FMOVQ 16(R25), F13; FMOVQ 32(R25), F26; FMOVQ 48(R25), F25; FMOVQ 64(R25), F24; FMOVQ 80(R25), F23
+#line 18 "kernels.go"
+	FMOVQ 96(R25), F22; FMOVQ 112(R25), F21; FMOVQ 128(R25), F20; FMOVQ 144(R25), F19; FMOVQ 160(R25), F18
+#line 18 "kernels.go"
+	WORD $0x4f00e411 /* movi v17.16b, #0 */; FMOVQ 176(R25), F16; FMOVQ 192(R25), F15; FMOVQ 208(R25), F14; MOVD 24(R0), R4
+l36:
+#line 18 "kernels.go"
+	ADD R2<<2, R5, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F11; FMOVQ 16(R0), F12; VMOV V13.B16, V10.B16
+#line 18 "kernels.go"
+	WORD $0x4e3bcd6a /* fmla v10.4s, v11.4s, v27.4s */; VMOV V13.B16, V9.B16; WORD $0x4e3bcd89 /* fmla v9.4s, v12.4s, v27.4s */
+#line 18 "kernels.go"
+	WORD $0x4eadd542 /* fsub v2.4s, v10.4s, v13.4s */; WORD $0x4eadd523 /* fsub v3.4s, v9.4s, v13.4s */; VMOV V11.B16, V1.B16
+#line 18 "kernels.go"
+	WORD $0x4e3acc41 /* fmla v1.4s, v2.4s, v26.4s */; VMOV V12.B16, V0.B16; WORD $0x4e3acc60 /* fmla v0.4s, v3.4s, v26.4s */
+#line 18 "kernels.go"
+	WORD $0x4e39cc41 /* fmla v1.4s, v2.4s, v25.4s */; WORD $0x4e39cc60 /* fmla v0.4s, v3.4s, v25.4s */; VMOV V1.B16, V8.B16
+#line 18 "kernels.go"
+	WORD $0x4e38cc48 /* fmla v8.4s, v2.4s, v24.4s */; VMOV V0.B16, V7.B16; WORD $0x4e38cc67 /* fmla v7.4s, v3.4s, v24.4s */
+#line 18 "kernels.go"
+	WORD $0x6e21dc24 /* fmul v4.4s, v1.4s, v1.4s */; WORD $0x6e20dc05 /* fmul v5.4s, v0.4s, v0.4s */; VMOV V22.B16, V0.B16
+#line 18 "kernels.go"
+	WORD $0x4e24cee0 /* fmla v0.4s, v23.4s, v4.4s */; VMOV V22.B16, V1.B16; WORD $0x4e25cee1 /* fmla v1.4s, v23.4s, v5.4s */; VMOV V21.B16, V2.B16
+#line 18 "kernels.go"
+	WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; VMOV V21.B16, V0.B16; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; VMOV V20.B16, V1.B16
+#line 18 "kernels.go"
+	WORD $0x4e24cc41 /* fmla v1.4s, v2.4s, v4.4s */; VMOV V20.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */; VMOV V19.B16, V6.B16
+#line 18 "kernels.go"
+	WORD $0x4e24cc26 /* fmla v6.4s, v1.4s, v4.4s */; VMOV V19.B16, V3.B16; WORD $0x4e25cc43 /* fmla v3.4s, v2.4s, v5.4s */; VMOV V17.B16, V1.B16
+#line 18 "kernels.go"
+	WORD $0x4e32cd01 /* fmla v1.4s, v8.4s, v18.4s */; VMOV V17.B16, V0.B16; WORD $0x4e32cce0 /* fmla v0.4s, v7.4s, v18.4s */
+#line 18 "kernels.go"
+	WORD $0x4e26cd01 /* fmla v1.4s, v8.4s, v6.4s */; WORD $0x4e23cce0 /* fmla v0.4s, v7.4s, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea1cc88 /* fmls v8.4s, v4.4s, v1.4s */; WORD $0x4ea0cca7 /* fmls v7.4s, v5.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4eb09d40 /* mul v0.4s, v10.4s, v16.4s */; WORD $0x4eb09d21 /* mul v1.4s, v9.4s, v16.4s */
+#line 18 "kernels.go"
+	WORD $0x6e201d04 /* eor v4.16b, v8.16b, v0.16b */; WORD $0x6e211ce5 /* eor v5.16b, v7.16b, v1.16b */
+#line 18 "kernels.go"
+	WORD $0x4e2f1d60 /* and v0.16b, v11.16b, v15.16b */; WORD $0x4e2f1d81 /* and v1.16b, v12.16b, v15.16b */
+#line 18 "kernels.go"
+	WORD $0x4eae3402 /* cmgt v2.4s, v0.4s, v14.4s */; WORD $0x4eae3423 /* cmgt v3.4s, v1.4s, v14.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 18 "kernels.go"
+	CBNZ R0, l40
+l39:
+#line 18 "kernels.go"
+	ADD R2<<2, R4, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F4, 0(R0); FMOVQ F5, 16(R0); ADD $8, R2, R2; CMP R2, R1; BLE l35
+#line 18 "kernels.go"
+	SUB $798, R3, R3; TBZ $63, R3, l36; JMP l44
+l35:
+l34:
+#line 18 "kernels.go"
+	CMP R8, R2; BLT l45
+l46:
+#line 18 "kernels.go"
+	MOVD R7, R4; CMP R7, R8; BLT l6
+l5:
+#line 18 "kernels.go"
+	ADD $1, R14, R14; CMP R14, R15; BLE l3; SUB $1996, R3, R3; TBZ $63, R3, l4; JMP l62
+l3:
+#line 18 "kernels.go"
+	MOVD $0, R0
+#line 18 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 18 "kernels.go"
+	RET
+l1:
+#line 18 "kernels.go"
+	MOVD task+0(FP), R2
+#line 18 "kernels.go"
+	MOVD R1, 136(R2); MOVD R21, 144(R2); MOVD R0, 120(R2); MOVD R22, 128(R2)
+#line 18 "kernels.go"
+	MOVD R13, ret+16(FP)
+#line 18 "kernels.go"
+	RET
+l7:
+#line 18 "kernels.go"
+	MOVD R3, R5; MOVD R4, R6; MOVD R14, R22; CMP R6, R2; BGE l9; MOVD $4, R13; FMOVQ 224(R25), F22
 #line 18 "kernels.go"
 	MOVD args+8(FP), R1
 #line 18 "kernels.go"
-	MOVD 8(R1), R22; MOVD $3, R2; CMP $3, R22; CSEL LO, R2, R22, R0; SUB $3, R0, R12; WORD $0x4f00e415 /* movi v21.16b, #0 */; MOVD 0(R1), R11
+	MOVD 8(R1), R21; MOVD $3, R3; CMP $3, R21; CSEL LO, R3, R21, R0; SUB $3, R0, R12; WORD $0x4f00e415 /* movi v21.16b, #0 */; MOVD 0(R1), R11
 #line 18 "kernels.go"
-	FMOVQ 16(R25), F20; FMOVQ 32(R25), F7; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18; FMOVQ 80(R25), F17; FMOVQ 96(R25), F16; FMOVQ 112(R25), F15
+	FMOVQ 0(R25), F20; FMOVQ 16(R25), F7; FMOVQ 32(R25), F19; FMOVQ 48(R25), F18; FMOVQ 64(R25), F17; FMOVQ 80(R25), F16; FMOVQ 96(R25), F15
 #line 18 "kernels.go"
-	FMOVQ 128(R25), F14; FMOVQ 144(R25), F13; FMOVQ 160(R25), F12; FMOVQ 176(R25), F11; FMOVQ 192(R25), F10; FMOVQ 208(R25), F9
+	FMOVQ 112(R25), F14; FMOVQ 128(R25), F13; FMOVQ 144(R25), F12; FMOVQ 160(R25), F11; FMOVQ 176(R25), F10; FMOVQ 192(R25), F9
 #line 18 "kernels.go"
-	FMOVQ 224(R25), F8; MOVD 32(R1), R21; CMP $3, R21; CSEL LO, R2, R21, R0; SUB $3, R0, R10; MOVD 24(R1), R8
-l9:
+	FMOVQ 208(R25), F8; MOVD 32(R1), R20; CMP $3, R20; CSEL LO, R3, R20, R0; SUB $3, R0, R10; MOVD 24(R1), R9
+l11:
 #line 18 "kernels.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63406 /* cmgt v6.4s, v0.4s, v22.4s */
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63406 /* cmgt v6.4s, v0.4s, v22.4s */
 #line 18 "kernels.go"
-	CMP R3, R12; BLS l11
-l12:
+	CMP R2, R12; BLS l13
+l14:
 #line 18 "kernels.go"
-	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 18 "kernels.go"
-	CBNZ R2, l15; ADD R3<<2, R11, R0; FMOVQ 0(R0), F5; JMP l16
-l15:
+	CBNZ R3, l17; ADD R2<<2, R11, R0; FMOVQ 0(R0), F5; JMP l18
+l17:
 #line 18 "kernels.go"
-	ADD R3<<2, R11, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
+	ADD R2<<2, R11, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
 #line 18 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */
 #line 18 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
 #line 18 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
-l16:
+l18:
 #line 18 "kernels.go"
 	VMOV V7.B16, V4.B16; WORD $0x4e34cca4 /* fmla v4.4s, v5.4s, v20.4s */; WORD $0x4ea7d481 /* fsub v1.4s, v4.4s, v7.4s */; VMOV V5.B16, V0.B16
 #line 18 "kernels.go"
@@ -2982,7 +3140,41 @@ l16:
 #line 18 "kernels.go"
 	WORD $0x4ea83400 /* cmgt v0.4s, v0.4s, v8.4s */; WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l19
+	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l22
+l21:
+#line 18 "kernels.go"
+	CMP R2, R10; BLS l27
+l28:
+#line 18 "kernels.go"
+	CBNZ R3, l31; ADD R2<<2, R9, R0; FMOVQ F2, 0(R0); JMP l32
+l31:
+#line 18 "kernels.go"
+	ADD R2<<2, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
+#line 18 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
+#line 18 "kernels.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
+#line 18 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l32:
+#line 18 "kernels.go"
+	ADD $4, R2, R2; CMP R2, R6; BLE l10; SUB $545, R5, R5; TBZ $63, R5, l11; JMP l33
+l10:
+l9:
+#line 18 "kernels.go"
+	MOVD R5, R3; MOVD R4, R2; CMP R7, R4; BEQ l5; JMP l8
+l13:
+#line 18 "kernels.go"
+	FMOVQ 240(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l15:
+#line 18 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l16; MOVD R0, R1; MOVD $2, R13; JMP l1
+l16:
+#line 18 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l15; JMP l14
+l22:
 #line 18 "kernels.go"
 	WORD $0x4ea5d4a0 /* fsub v0.4s, v5.4s, v5.4s */; WORD $0x0e61781e /* fcvtl v30.2d, v0.2s */; WORD $0x4e61781d /* fcvtl2 v29.2d, v0.4s */
 #line 18 "kernels.go"
@@ -2996,16 +3188,16 @@ l16:
 #line 18 "kernels.go"
 	FMOVQ 1520(RSP), F0; FMOVQ F0, 1296(RSP); FMOVQ 1520(RSP), F0; FMOVQ F0, 1264(RSP); FMOVQ 1520(RSP), F0; FMOVQ F0, 1232(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1520(RSP), F0; FMOVQ F0, 1200(RSP); MOVD $0, R1; VMOV V3.B16, V31.B16
+	FMOVQ 1520(RSP), F0; FMOVQ F0, 1200(RSP); MOVD $0, R1; VMOV V3.B16, V31.B16; MOVD $24, R24
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
-	MOVD 48(R0), R24
-l21:
+	MOVD 48(R0), R23
+l24:
 #line 18 "kernels.go"
 	FMOVQ 1168(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 1136(RSP), F0; WORD $0x4ee0f804 /* fabs v4.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 240(R25), F0; WORD $0x6ee0e438 /* fcmgt v24.2d, v1.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x6ee0e497 /* fcmgt v23.2d, v4.2d, v0.2d */
+	FMOVQ 256(R25), F0; WORD $0x6ee0e438 /* fcmgt v24.2d, v1.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x6ee0e497 /* fcmgt v23.2d, v4.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x0f20a7e4 /* sxtl v4.2d, v31.2s */; WORD $0x4f20a7e5 /* sxtl2 v5.2d, v31.4s */; FMOVQ 1456(RSP), F0; FMOVQ 1296(RSP), F1
 #line 18 "kernels.go"
@@ -3023,23 +3215,23 @@ l21:
 #line 18 "kernels.go"
 	WORD $0x4e201fff /* and v31.16b, v31.16b, v0.16b */; WORD $0x6ebfa7e0 /* umaxp v0.4s, v31.4s, v31.4s */
 #line 18 "kernels.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l20; FMOVQ 1168(RSP), F0; FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l23; FMOVQ 1168(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 1168(RSP); FMOVQ 1136(RSP), F0; FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1136(RSP)
+	FMOVQ F0, 1168(RSP); FMOVQ 1136(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1136(RSP)
 #line 18 "kernels.go"
-	MOVD $24, R0; CMP $24, R1; CSEL LO, R1, R0, R0; ADD R0<<3, R24, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */; FMOVQ 1168(RSP), F0
+	CMP $24, R1; CSEL LO, R1, R24, R0; ADD R0<<3, R23, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */; FMOVQ 1168(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x6e61dc18 /* fmul v24.2d, v0.2d, v1.2d */; FMOVQ 1136(RSP), F0; WORD $0x6e61dc17 /* fmul v23.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
 	WORD $0x6ee0fb1b /* fneg v27.2d, v24.2d */; WORD $0x6ee0fafc /* fneg v28.2d, v23.2d */; FMOVQ 1168(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e61cc1b /* fmla v27.2d, v0.2d, v1.2d */; FMOVQ 1136(RSP), F0; WORD $0x4e61cc1c /* fmla v28.2d, v0.2d, v1.2d */; FMOVQ 272(R25), F0
+	WORD $0x4e61cc1b /* fmla v27.2d, v0.2d, v1.2d */; FMOVQ 1136(RSP), F0; WORD $0x4e61cc1c /* fmla v28.2d, v0.2d, v1.2d */; FMOVQ 288(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6e60df01 /* fmul v1.2d, v24.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x6e60dee0 /* fmul v0.2d, v23.2d, v0.2d */
+	WORD $0x6e60df01 /* fmul v1.2d, v24.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6e60dee0 /* fmul v0.2d, v23.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618804 /* frintn v4.2d, v0.2d */; FMOVQ 288(R25), F0
+	WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618804 /* frintn v4.2d, v0.2d */; FMOVQ 304(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4e60cc38 /* fmla v24.2d, v1.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x4e60cc97 /* fmla v23.2d, v4.2d, v0.2d */
+	WORD $0x4e60cc38 /* fmla v24.2d, v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x4e60cc97 /* fmla v23.2d, v4.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4e78d7d9 /* fadd v25.2d, v30.2d, v24.2d */; WORD $0x4e77d7ba /* fadd v26.2d, v29.2d, v23.2d */
 #line 18 "kernels.go"
@@ -3053,13 +3245,13 @@ l21:
 #line 18 "kernels.go"
 	WORD $0x4e60d484 /* fadd v4.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */; FMOVQ 1232(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e64d41e /* fadd v30.2d, v0.2d, v4.2d */; FMOVQ 1200(RSP), F0; WORD $0x4e61d41d /* fadd v29.2d, v0.2d, v1.2d */; FMOVQ 272(R25), F0
+	WORD $0x4e64d41e /* fadd v30.2d, v0.2d, v4.2d */; FMOVQ 1200(RSP), F0; WORD $0x4e61d41d /* fadd v29.2d, v0.2d, v1.2d */; FMOVQ 288(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6e60df61 /* fmul v1.2d, v27.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x6e60df80 /* fmul v0.2d, v28.2d, v0.2d */
+	WORD $0x6e60df61 /* fmul v1.2d, v27.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6e60df80 /* fmul v0.2d, v28.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618804 /* frintn v4.2d, v0.2d */; FMOVQ 288(R25), F0
+	WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618804 /* frintn v4.2d, v0.2d */; FMOVQ 304(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4e60cc3b /* fmla v27.2d, v1.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x4e60cc9c /* fmla v28.2d, v4.2d, v0.2d */
+	WORD $0x4e60cc3b /* fmla v27.2d, v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x4e60cc9c /* fmla v28.2d, v4.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4e7bd724 /* fadd v4.2d, v25.2d, v27.2d */; WORD $0x4e7cd745 /* fadd v5.2d, v26.2d, v28.2d */
 #line 18 "kernels.go"
@@ -3093,7 +3285,47 @@ l21:
 #line 18 "kernels.go"
 	FMOVQ F0, 1296(RSP); FMOVQ 1264(RSP), F0; WORD $0x4e7cd400 /* fadd v0.2d, v0.2d, v28.2d */; FMOVQ F0, 1264(RSP); ADD $1, R1, R1
 #line 18 "kernels.go"
-	SUB $216, R5, R5; TBZ $63, R5, l21
+	SUB $216, R5, R5; TBZ $63, R5, l24; JMP l25
+l23:
+#line 18 "kernels.go"
+	FMOVQ 320(R25), F1; FMOVQ 1328(RSP), F0; WORD $0x6e61dc18 /* fmul v24.2d, v0.2d, v1.2d */; FMOVQ 1344(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e61dc17 /* fmul v23.2d, v0.2d, v1.2d */; WORD $0x6ee0fb04 /* fneg v4.2d, v24.2d */; WORD $0x6ee0fae5 /* fneg v5.2d, v23.2d */
+#line 18 "kernels.go"
+	FMOVQ 1328(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1344(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ 1392(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1408(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ 336(R25), F1; FMOVQ 1328(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1344(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; WORD $0x4e64d704 /* fadd v4.2d, v24.2d, v4.2d */
+#line 18 "kernels.go"
+	WORD $0x4e65d6e5 /* fadd v5.2d, v23.2d, v5.2d */; FMOVQ 1456(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 1472(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4e20d43b /* fadd v27.4s, v1.4s, v0.4s */; WORD $0x0e616881 /* fcvtn v1.2s, v4.2d */; WORD $0x0e6168a0 /* fcvtn v0.2s, v5.2d */
+#line 18 "kernels.go"
+	WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 176(R25), F26; WORD $0x4eba9f64 /* mul v4.4s, v27.4s, v26.4s */; FMOVQ 1520(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; FMOVQ 352(R25), F0; VMOV V1.B16, V25.B16; WORD $0x6ea41c19 /* bit v25.16b, v0.16b, v4.16b */
+#line 18 "kernels.go"
+	WORD $0x6e21dc38 /* fmul v24.4s, v1.4s, v1.4s */; FMOVQ 368(R25), F5; FMOVQ 384(R25), F1; VMOV V4.B16, V0.B16
+#line 18 "kernels.go"
+	WORD $0x6e611ca0 /* bsl v0.16b, v5.16b, v1.16b */; FMOVQ 400(R25), F23; FMOVQ 416(R25), F5; VMOV V4.B16, V1.B16
+#line 18 "kernels.go"
+	WORD $0x6e651ee1 /* bsl v1.16b, v23.16b, v5.16b */; WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 432(R25), F23; FMOVQ 448(R25), F5
+#line 18 "kernels.go"
+	VMOV V4.B16, V0.B16; WORD $0x6e651ee0 /* bsl v0.16b, v23.16b, v5.16b */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 464(R25), F5
+#line 18 "kernels.go"
+	FMOVQ 480(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 1520(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; FMOVQ F0, 1520(RSP); FMOVQ 1520(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6f3f0760 /* ushr v0.4s, v27.4s, #1 */; WORD $0x4eba9c00 /* mul v0.4s, v0.4s, v26.4s */
+#line 18 "kernels.go"
+	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */; JMP l21
+l25:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
@@ -3101,11 +3333,11 @@ l21:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 48(R17), R17; SUB R17, R24
+	MOVD 48(R17), R17; SUB R17, R23
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R17), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
@@ -3114,68 +3346,23 @@ resume0:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 48(R17), R17; ADD R17, R24
+	MOVD 48(R17), R17; ADD R17, R23
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R8; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l21
-l20:
-#line 18 "kernels.go"
-	FMOVQ 304(R25), F1; FMOVQ 1328(RSP), F0; WORD $0x6e61dc18 /* fmul v24.2d, v0.2d, v1.2d */; FMOVQ 1344(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6e61dc17 /* fmul v23.2d, v0.2d, v1.2d */; WORD $0x6ee0fb04 /* fneg v4.2d, v24.2d */; WORD $0x6ee0fae5 /* fneg v5.2d, v23.2d */
-#line 18 "kernels.go"
-	FMOVQ 1328(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1344(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 1392(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1408(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 320(R25), F1; FMOVQ 1328(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1344(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; WORD $0x4e64d704 /* fadd v4.2d, v24.2d, v4.2d */
-#line 18 "kernels.go"
-	WORD $0x4e65d6e5 /* fadd v5.2d, v23.2d, v5.2d */; FMOVQ 1456(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 1472(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F0
-#line 18 "kernels.go"
-	WORD $0x4e20d43b /* fadd v27.4s, v1.4s, v0.4s */; WORD $0x0e616881 /* fcvtn v1.2s, v4.2d */; WORD $0x0e6168a0 /* fcvtn v0.2s, v5.2d */
-#line 18 "kernels.go"
-	WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 192(R25), F26; WORD $0x4eba9f64 /* mul v4.4s, v27.4s, v26.4s */; FMOVQ 1520(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; FMOVQ 336(R25), F0; VMOV V1.B16, V25.B16; WORD $0x6ea41c19 /* bit v25.16b, v0.16b, v4.16b */
-#line 18 "kernels.go"
-	WORD $0x6e21dc38 /* fmul v24.4s, v1.4s, v1.4s */; FMOVQ 352(R25), F5; FMOVQ 368(R25), F1; VMOV V4.B16, V0.B16
-#line 18 "kernels.go"
-	WORD $0x6e611ca0 /* bsl v0.16b, v5.16b, v1.16b */; FMOVQ 384(R25), F23; FMOVQ 400(R25), F5; VMOV V4.B16, V1.B16
-#line 18 "kernels.go"
-	WORD $0x6e651ee1 /* bsl v1.16b, v23.16b, v5.16b */; WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 416(R25), F23; FMOVQ 432(R25), F5
-#line 18 "kernels.go"
-	VMOV V4.B16, V0.B16; WORD $0x6e651ee0 /* bsl v0.16b, v23.16b, v5.16b */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 448(R25), F5
-#line 18 "kernels.go"
-	FMOVQ 464(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 1520(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; FMOVQ F0, 1520(RSP); FMOVQ 1520(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x6f3f0760 /* ushr v0.4s, v27.4s, #1 */; WORD $0x4eba9c00 /* mul v0.4s, v0.4s, v26.4s */
-#line 18 "kernels.go"
-	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */
-l19:
-#line 18 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
-#line 18 "kernels.go"
-	CBNZ R2, l27; ADD R3<<2, R8, R0; FMOVQ F2, 0(R0); JMP l28
+	MOVD 24(R17), R17; ADD R17, R9; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l24
 l27:
 #line 18 "kernels.go"
-	ADD R3<<2, R8, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
+	FMOVQ 240(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 18 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l29:
 #line 18 "kernels.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l30; MOVD R0, R1; MOVD R20, R21; JMP l1
+l30:
 #line 18 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l28:
-#line 18 "kernels.go"
-	ADD $4, R3, R3; CMP R3, R6; BLE l8; SUB $547, R5, R5; TBZ $63, R5, l9
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; JMP l28
+l33:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
@@ -3183,7 +3370,7 @@ l28:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R17), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
@@ -3192,60 +3379,8 @@ resume1:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R8; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
-l8:
-#line 18 "kernels.go"
-	MOVD R5, R2; MOVD R4, R0; CMP R7, R4; BEQ l5
-l7:
-#line 18 "kernels.go"
-	MOVD R0, R1; SUB $7, R9, R0; MOVD R0, R3; CMP R1, R3; BLE l29
-#line 18 "kernels.go"
-	MOVD args+8(FP), R0
-#line 18 "kernels.go"
-	MOVD 0(R0), R5; FMOVQ 16(R25), F27; FMOVQ 32(R25), F13; FMOVQ 48(R25), F26; FMOVQ 64(R25), F25; FMOVQ 80(R25), F24; FMOVQ 96(R25), F23
-#line 18 "kernels.go"
-	FMOVQ 112(R25), F22; FMOVQ 128(R25), F21; FMOVQ 144(R25), F20; FMOVQ 160(R25), F19; FMOVQ 176(R25), F18
-#line 18 "kernels.go"
-	WORD $0x4f00e411 /* movi v17.16b, #0 */; FMOVQ 192(R25), F16; FMOVQ 208(R25), F15; FMOVQ 224(R25), F14; MOVD 24(R0), R4
-l30:
-#line 18 "kernels.go"
-	ADD R1<<2, R5, R0; FMOVQ 0(R0), F11; FMOVQ 16(R0), F12; VMOV V13.B16, V10.B16; WORD $0x4e3bcd6a /* fmla v10.4s, v11.4s, v27.4s */
-#line 18 "kernels.go"
-	VMOV V13.B16, V9.B16; WORD $0x4e3bcd89 /* fmla v9.4s, v12.4s, v27.4s */; WORD $0x4eadd542 /* fsub v2.4s, v10.4s, v13.4s */
-#line 18 "kernels.go"
-	WORD $0x4eadd523 /* fsub v3.4s, v9.4s, v13.4s */; VMOV V11.B16, V1.B16; WORD $0x4e3acc41 /* fmla v1.4s, v2.4s, v26.4s */; VMOV V12.B16, V0.B16
-#line 18 "kernels.go"
-	WORD $0x4e3acc60 /* fmla v0.4s, v3.4s, v26.4s */; WORD $0x4e39cc41 /* fmla v1.4s, v2.4s, v25.4s */
-#line 18 "kernels.go"
-	WORD $0x4e39cc60 /* fmla v0.4s, v3.4s, v25.4s */; VMOV V1.B16, V8.B16; WORD $0x4e38cc48 /* fmla v8.4s, v2.4s, v24.4s */; VMOV V0.B16, V7.B16
-#line 18 "kernels.go"
-	WORD $0x4e38cc67 /* fmla v7.4s, v3.4s, v24.4s */; WORD $0x6e21dc24 /* fmul v4.4s, v1.4s, v1.4s */
-#line 18 "kernels.go"
-	WORD $0x6e20dc05 /* fmul v5.4s, v0.4s, v0.4s */; VMOV V22.B16, V0.B16; WORD $0x4e24cee0 /* fmla v0.4s, v23.4s, v4.4s */; VMOV V22.B16, V1.B16
-#line 18 "kernels.go"
-	WORD $0x4e25cee1 /* fmla v1.4s, v23.4s, v5.4s */; VMOV V21.B16, V2.B16; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; VMOV V21.B16, V0.B16
-#line 18 "kernels.go"
-	WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; VMOV V20.B16, V1.B16; WORD $0x4e24cc41 /* fmla v1.4s, v2.4s, v4.4s */; VMOV V20.B16, V2.B16
-#line 18 "kernels.go"
-	WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */; VMOV V19.B16, V6.B16; WORD $0x4e24cc26 /* fmla v6.4s, v1.4s, v4.4s */; VMOV V19.B16, V3.B16
-#line 18 "kernels.go"
-	WORD $0x4e25cc43 /* fmla v3.4s, v2.4s, v5.4s */; VMOV V17.B16, V1.B16; WORD $0x4e32cd01 /* fmla v1.4s, v8.4s, v18.4s */; VMOV V17.B16, V0.B16
-#line 18 "kernels.go"
-	WORD $0x4e32cce0 /* fmla v0.4s, v7.4s, v18.4s */; WORD $0x4e26cd01 /* fmla v1.4s, v8.4s, v6.4s */
-#line 18 "kernels.go"
-	WORD $0x4e23cce0 /* fmla v0.4s, v7.4s, v3.4s */; WORD $0x4ea1cc88 /* fmls v8.4s, v4.4s, v1.4s */
-#line 18 "kernels.go"
-	WORD $0x4ea0cca7 /* fmls v7.4s, v5.4s, v0.4s */; WORD $0x4eb09d40 /* mul v0.4s, v10.4s, v16.4s */
-#line 18 "kernels.go"
-	WORD $0x4eb09d21 /* mul v1.4s, v9.4s, v16.4s */; WORD $0x6e201d04 /* eor v4.16b, v8.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x6e211ce5 /* eor v5.16b, v7.16b, v1.16b */; WORD $0x4e2f1d60 /* and v0.16b, v11.16b, v15.16b */
-#line 18 "kernels.go"
-	WORD $0x4e2f1d81 /* and v1.16b, v12.16b, v15.16b */; WORD $0x4eae3402 /* cmgt v2.4s, v0.4s, v14.4s */
-#line 18 "kernels.go"
-	WORD $0x4eae3423 /* cmgt v3.4s, v1.4s, v14.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
-#line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l33
+	MOVD 24(R17), R17; ADD R17, R9; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l11
+l40:
 #line 18 "kernels.go"
 	WORD $0x4eabd561 /* fsub v1.4s, v11.4s, v11.4s */; WORD $0x4eacd586 /* fsub v6.4s, v12.4s, v12.4s */
 #line 18 "kernels.go"
@@ -3275,16 +3410,16 @@ l30:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
-	MOVD 48(R0), R8
-l35:
+	MOVD 48(R0), R9
+l42:
 #line 18 "kernels.go"
 	FMOVQ 816(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 800(RSP), F0; WORD $0x4ee0f806 /* fabs v6.2d, v0.2d */; FMOVQ 784(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ee0f807 /* fabs v7.2d, v0.2d */; FMOVQ 768(RSP), F0; WORD $0x4ee0f808 /* fabs v8.2d, v0.2d */; FMOVQ 240(R25), F0
+	WORD $0x4ee0f807 /* fabs v7.2d, v0.2d */; FMOVQ 768(RSP), F0; WORD $0x4ee0f808 /* fabs v8.2d, v0.2d */; FMOVQ 256(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6ee0e43c /* fcmgt v28.2d, v1.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x6ee0e4cc /* fcmgt v12.2d, v6.2d, v0.2d */; FMOVQ 240(R25), F0
+	WORD $0x6ee0e43c /* fcmgt v28.2d, v1.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x6ee0e4cc /* fcmgt v12.2d, v6.2d, v0.2d */; FMOVQ 256(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6ee0e4eb /* fcmgt v11.2d, v7.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x6ee0e50a /* fcmgt v10.2d, v8.2d, v0.2d */; FMOVQ 688(RSP), F0
+	WORD $0x6ee0e4eb /* fcmgt v11.2d, v7.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x6ee0e50a /* fcmgt v10.2d, v8.2d, v0.2d */; FMOVQ 688(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x0f20a406 /* sxtl v6.2d, v0.2s */; FMOVQ 688(RSP), F0; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; FMOVQ 672(RSP), F0
 #line 18 "kernels.go"
@@ -3320,13 +3455,13 @@ l35:
 #line 18 "kernels.go"
 	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "kernels.go"
-	CBZ R0, l34; FMOVQ 816(RSP), F0; FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 816(RSP); FMOVQ 800(RSP), F0
+	CBZ R0, l41; FMOVQ 816(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 816(RSP); FMOVQ 800(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 800(RSP); FMOVQ 784(RSP), F0; FMOVQ 256(R25), F1
+	FMOVQ 272(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 800(RSP); FMOVQ 784(RSP), F0; FMOVQ 272(R25), F1
 #line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 784(RSP); FMOVQ 768(RSP), F0; FMOVQ 256(R25), F1
+	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 784(RSP); FMOVQ 768(RSP), F0; FMOVQ 272(R25), F1
 #line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 768(RSP); CMP $24, R6; CSEL LO, R6, R10, R0; ADD R0<<3, R8, R0
+	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 768(RSP); CMP $24, R6; CSEL LO, R6, R10, R0; ADD R0<<3, R9, R0
 #line 18 "kernels.go"
 	WORD $0x4d40cc06 /* ld1r {v6.2d}, [x0] */; FMOVQ 816(RSP), F0; WORD $0x6e66dc00 /* fmul v0.2d, v0.2d, v6.2d */; FMOVQ F0, 1568(RSP)
 #line 18 "kernels.go"
@@ -3344,19 +3479,19 @@ l35:
 #line 18 "kernels.go"
 	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0; FMOVQ 768(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 528(RSP); FMOVQ 272(R25), F0; FMOVQ 1568(RSP), F1
+	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 528(RSP); FMOVQ 288(R25), F0; FMOVQ 1568(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6e60dc27 /* fmul v7.2d, v1.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x6e60dfe6 /* fmul v6.2d, v31.2d, v0.2d */; FMOVQ 272(R25), F0
+	WORD $0x6e60dc27 /* fmul v7.2d, v1.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6e60dfe6 /* fmul v6.2d, v31.2d, v0.2d */; FMOVQ 288(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6e60dfc1 /* fmul v1.2d, v30.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x6e60dfa0 /* fmul v0.2d, v29.2d, v0.2d */
+	WORD $0x6e60dfc1 /* fmul v1.2d, v30.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6e60dfa0 /* fmul v0.2d, v29.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4e6188e7 /* frintn v7.2d, v7.2d */; WORD $0x4e6188c6 /* frintn v6.2d, v6.2d */; WORD $0x4e618828 /* frintn v8.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e618809 /* frintn v9.2d, v0.2d */; FMOVQ 288(R25), F0; FMOVQ 1568(RSP), F1; WORD $0x4e60cce1 /* fmla v1.2d, v7.2d, v0.2d */
+	WORD $0x4e618809 /* frintn v9.2d, v0.2d */; FMOVQ 304(R25), F0; FMOVQ 1568(RSP), F1; WORD $0x4e60cce1 /* fmla v1.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ F1, 1568(RSP); FMOVQ 288(R25), F0; WORD $0x4e60ccdf /* fmla v31.2d, v6.2d, v0.2d */; FMOVQ 288(R25), F0
+	FMOVQ F1, 1568(RSP); FMOVQ 304(R25), F0; WORD $0x4e60ccdf /* fmla v31.2d, v6.2d, v0.2d */; FMOVQ 304(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4e60cd1e /* fmla v30.2d, v8.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x4e60cd3d /* fmla v29.2d, v9.2d, v0.2d */; FMOVQ 592(RSP), F0
+	WORD $0x4e60cd1e /* fmla v30.2d, v8.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x4e60cd3d /* fmla v29.2d, v9.2d, v0.2d */; FMOVQ 592(RSP), F0
 #line 18 "kernels.go"
 	FMOVQ 1568(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 304(RSP); FMOVQ 576(RSP), F0
 #line 18 "kernels.go"
@@ -3392,21 +3527,21 @@ l35:
 #line 18 "kernels.go"
 	WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */; FMOVQ F0, 640(RSP); FMOVQ 704(RSP), F0; WORD $0x4e67d400 /* fadd v0.2d, v0.2d, v7.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 656(RSP); FMOVQ 480(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc07 /* fmul v7.2d, v0.2d, v1.2d */; FMOVQ 496(RSP), F0
+	FMOVQ F0, 656(RSP); FMOVQ 480(RSP), F0; FMOVQ 288(R25), F1; WORD $0x6e61dc07 /* fmul v7.2d, v0.2d, v1.2d */; FMOVQ 496(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 272(R25), F1; WORD $0x6e61dc08 /* fmul v8.2d, v0.2d, v1.2d */; FMOVQ 512(RSP), F0; FMOVQ 272(R25), F1
+	FMOVQ 288(R25), F1; WORD $0x6e61dc08 /* fmul v8.2d, v0.2d, v1.2d */; FMOVQ 512(RSP), F0; FMOVQ 288(R25), F1
 #line 18 "kernels.go"
-	WORD $0x6e61dc06 /* fmul v6.2d, v0.2d, v1.2d */; FMOVQ 528(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
+	WORD $0x6e61dc06 /* fmul v6.2d, v0.2d, v1.2d */; FMOVQ 528(RSP), F0; FMOVQ 288(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
 	WORD $0x4e6188e7 /* frintn v7.2d, v7.2d */; WORD $0x4e618908 /* frintn v8.2d, v8.2d */; WORD $0x4e6188c6 /* frintn v6.2d, v6.2d */
 #line 18 "kernels.go"
-	WORD $0x4e618809 /* frintn v9.2d, v0.2d */; FMOVQ 480(RSP), F0; FMOVQ 288(R25), F1; WORD $0x4e61cce0 /* fmla v0.2d, v7.2d, v1.2d */
+	WORD $0x4e618809 /* frintn v9.2d, v0.2d */; FMOVQ 480(RSP), F0; FMOVQ 304(R25), F1; WORD $0x4e61cce0 /* fmla v0.2d, v7.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 480(RSP); FMOVQ 496(RSP), F0; FMOVQ 288(R25), F1; WORD $0x4e61cd00 /* fmla v0.2d, v8.2d, v1.2d */; FMOVQ F0, 496(RSP)
+	FMOVQ F0, 480(RSP); FMOVQ 496(RSP), F0; FMOVQ 304(R25), F1; WORD $0x4e61cd00 /* fmla v0.2d, v8.2d, v1.2d */; FMOVQ F0, 496(RSP)
 #line 18 "kernels.go"
-	FMOVQ 512(RSP), F0; FMOVQ 288(R25), F1; WORD $0x4e61ccc0 /* fmla v0.2d, v6.2d, v1.2d */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0
+	FMOVQ 512(RSP), F0; FMOVQ 304(R25), F1; WORD $0x4e61ccc0 /* fmla v0.2d, v6.2d, v1.2d */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 288(R25), F1; WORD $0x4e61cd20 /* fmla v0.2d, v9.2d, v1.2d */; FMOVQ F0, 528(RSP); FMOVQ 304(RSP), F0; FMOVQ 480(RSP), F1
+	FMOVQ 304(R25), F1; WORD $0x4e61cd20 /* fmla v0.2d, v9.2d, v1.2d */; FMOVQ F0, 528(RSP); FMOVQ 304(RSP), F0; FMOVQ 480(RSP), F1
 #line 18 "kernels.go"
 	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1552(RSP); FMOVQ 320(RSP), F0; FMOVQ 496(RSP), F1
 #line 18 "kernels.go"
@@ -3482,35 +3617,10 @@ l35:
 #line 18 "kernels.go"
 	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 848(RSP); FMOVQ 832(RSP), F0; FMOVQ 464(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 832(RSP); ADD $1, R6, R6; SUB $414, R2, R2; TBZ $63, R2, l35
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 832(RSP); ADD $1, R6, R6; SUB $414, R3, R3; TBZ $63, R3, l42; JMP l43
+l41:
 #line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R5
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 48(R17), R17; SUB R17, R8
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R4; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R5
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 48(R17), R17; ADD R17, R8
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R4; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l35
-l34:
-#line 18 "kernels.go"
-	FMOVQ 304(R25), F1; FMOVQ 896(RSP), F0; WORD $0x6e61dc0a /* fmul v10.2d, v0.2d, v1.2d */; FMOVQ 912(RSP), F0
+	FMOVQ 320(R25), F1; FMOVQ 896(RSP), F0; WORD $0x6e61dc0a /* fmul v10.2d, v0.2d, v1.2d */; FMOVQ 912(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x6e61dc0b /* fmul v11.2d, v0.2d, v1.2d */; FMOVQ 928(RSP), F0; WORD $0x6e61dc1c /* fmul v28.2d, v0.2d, v1.2d */; FMOVQ 944(RSP), F0
 #line 18 "kernels.go"
@@ -3524,7 +3634,7 @@ l34:
 #line 18 "kernels.go"
 	WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; FMOVQ 992(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 1008(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e61cc08 /* fmla v8.2d, v0.2d, v1.2d */; FMOVQ 1024(RSP), F0; WORD $0x4e61cc09 /* fmla v9.2d, v0.2d, v1.2d */; FMOVQ 320(R25), F1
+	WORD $0x4e61cc08 /* fmla v8.2d, v0.2d, v1.2d */; FMOVQ 1024(RSP), F0; WORD $0x4e61cc09 /* fmla v9.2d, v0.2d, v1.2d */; FMOVQ 336(R25), F1
 #line 18 "kernels.go"
 	FMOVQ 896(RSP), F0; WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; FMOVQ 912(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
@@ -3538,7 +3648,7 @@ l34:
 #line 18 "kernels.go"
 	WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 1088(RSP), F0; WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ec638e6 /* zip1 v6.2d, v7.2d, v6.2d */; WORD $0x4ec03827 /* zip1 v7.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F1
+	WORD $0x4ec638e6 /* zip1 v6.2d, v7.2d, v6.2d */; WORD $0x4ec03827 /* zip1 v7.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F1
 #line 18 "kernels.go"
 	WORD $0x4e21d4c0 /* fadd v0.4s, v6.4s, v1.4s */; FMOVQ F0, 1104(RSP); WORD $0x4e21d4e0 /* fadd v0.4s, v7.4s, v1.4s */; FMOVQ F0, 1120(RSP)
 #line 18 "kernels.go"
@@ -3546,29 +3656,29 @@ l34:
 #line 18 "kernels.go"
 	WORD $0x0e616920 /* fcvtn v0.2s, v9.2d */; WORD $0x4ec138e1 /* zip1 v1.2d, v7.2d, v1.2d */; WORD $0x4ec038c6 /* zip1 v6.2d, v6.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 192(R25), F31; FMOVQ 1104(RSP), F0; WORD $0x4ebf9c07 /* mul v7.4s, v0.4s, v31.4s */; FMOVQ 1120(RSP), F0
+	FMOVQ 176(R25), F31; FMOVQ 1104(RSP), F0; WORD $0x4ebf9c07 /* mul v7.4s, v0.4s, v31.4s */; FMOVQ 1120(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ebf9c08 /* mul v8.4s, v0.4s, v31.4s */; FMOVQ 960(RSP), F0; WORD $0x4ea7340a /* cmgt v10.4s, v0.4s, v7.4s */; FMOVQ 960(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea8340b /* cmgt v11.4s, v0.4s, v8.4s */; FMOVQ 336(R25), F0; VMOV V1.B16, V30.B16
+	WORD $0x4ea8340b /* cmgt v11.4s, v0.4s, v8.4s */; FMOVQ 352(R25), F0; VMOV V1.B16, V30.B16
 #line 18 "kernels.go"
 	WORD $0x6eaa1c1e /* bit v30.16b, v0.16b, v10.16b */; VMOV V6.B16, V29.B16; WORD $0x6eab1c1d /* bit v29.16b, v0.16b, v11.16b */
 #line 18 "kernels.go"
-	WORD $0x6e21dc2c /* fmul v12.4s, v1.4s, v1.4s */; WORD $0x6e26dcdc /* fmul v28.4s, v6.4s, v6.4s */; FMOVQ 352(R25), F1; FMOVQ 368(R25), F0
+	WORD $0x6e21dc2c /* fmul v12.4s, v1.4s, v1.4s */; WORD $0x6e26dcdc /* fmul v28.4s, v6.4s, v6.4s */; FMOVQ 368(R25), F1; FMOVQ 384(R25), F0
 #line 18 "kernels.go"
 	VMOV V10.B16, V7.B16; WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; VMOV V11.B16, V6.B16
 #line 18 "kernels.go"
-	WORD $0x6e601c26 /* bsl v6.16b, v1.16b, v0.16b */; FMOVQ 384(R25), F1; FMOVQ 400(R25), F0; VMOV V10.B16, V9.B16
+	WORD $0x6e601c26 /* bsl v6.16b, v1.16b, v0.16b */; FMOVQ 400(R25), F1; FMOVQ 416(R25), F0; VMOV V10.B16, V9.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; VMOV V11.B16, V8.B16; WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e2ccce9 /* fmla v9.4s, v7.4s, v12.4s */; WORD $0x4e3cccc8 /* fmla v8.4s, v6.4s, v28.4s */; FMOVQ 416(R25), F1; FMOVQ 432(R25), F0
+	WORD $0x4e2ccce9 /* fmla v9.4s, v7.4s, v12.4s */; WORD $0x4e3cccc8 /* fmla v8.4s, v6.4s, v28.4s */; FMOVQ 432(R25), F1; FMOVQ 448(R25), F0
 #line 18 "kernels.go"
 	VMOV V10.B16, V7.B16; WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; VMOV V11.B16, V6.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c26 /* bsl v6.16b, v1.16b, v0.16b */; WORD $0x4e2ccd27 /* fmla v7.4s, v9.4s, v12.4s */
 #line 18 "kernels.go"
-	WORD $0x4e3ccd06 /* fmla v6.4s, v8.4s, v28.4s */; FMOVQ 448(R25), F1; FMOVQ 464(R25), F0; WORD $0x6e601c2a /* bsl v10.16b, v1.16b, v0.16b */
+	WORD $0x4e3ccd06 /* fmla v6.4s, v8.4s, v28.4s */; FMOVQ 464(R25), F1; FMOVQ 480(R25), F0; WORD $0x6e601c2a /* bsl v10.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
 	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e2cccea /* fmla v10.4s, v7.4s, v12.4s */
 #line 18 "kernels.go"
@@ -3582,10 +3692,34 @@ l34:
 #line 18 "kernels.go"
 	WORD $0x6e211fc1 /* eor v1.16b, v30.16b, v1.16b */; WORD $0x6e201fa0 /* eor v0.16b, v29.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */; WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */
-l33:
+	WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */; WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l39
+l43:
 #line 18 "kernels.go"
-	ADD R1<<2, R4, R0; FMOVQ F4, 0(R0); FMOVQ F5, 16(R0); ADD $8, R1, R1; CMP R1, R3; BLE l29; SUB $798, R2, R2; TBZ $63, R2, l30
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R5
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 48(R17), R17; SUB R17, R9
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R5
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 48(R17), R17; ADD R17, R9
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 24(R17), R17; ADD R17, R4; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l42
+l44:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
@@ -3602,37 +3736,35 @@ resume3:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R4; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l30
-l29:
+	MOVD 24(R17), R17; ADD R17, R4; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l36
+l45:
 #line 18 "kernels.go"
-	MOVD R1, R0; CMP R9, R0; BGE l36; MOVD R0, R3; MOVD R2, R4; MOVD R9, R5; CMP R3, R5; BLE l37; MOVD $4, R10; FMOVQ 0(R25), F22
-#line 18 "kernels.go"
-	WORD $0x4f00e415 /* movi v21.16b, #0 */
+	MOVD R3, R4; MOVD R8, R5; CMP R5, R2; BGE l47; MOVD $4, R10; FMOVQ 224(R25), F22; WORD $0x4f00e415 /* movi v21.16b, #0 */
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
-	MOVD 0(R0), R8; FMOVQ 16(R25), F20; FMOVQ 32(R25), F7; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18; FMOVQ 80(R25), F17; FMOVQ 96(R25), F16
+	MOVD 0(R0), R9; FMOVQ 0(R25), F20; FMOVQ 16(R25), F7; FMOVQ 32(R25), F19; FMOVQ 48(R25), F18; FMOVQ 64(R25), F17; FMOVQ 80(R25), F16
 #line 18 "kernels.go"
-	FMOVQ 112(R25), F15; FMOVQ 128(R25), F14; FMOVQ 144(R25), F13; FMOVQ 160(R25), F12; FMOVQ 176(R25), F11; FMOVQ 192(R25), F10
+	FMOVQ 96(R25), F15; FMOVQ 112(R25), F14; FMOVQ 128(R25), F13; FMOVQ 144(R25), F12; FMOVQ 160(R25), F11; FMOVQ 176(R25), F10
 #line 18 "kernels.go"
-	FMOVQ 208(R25), F9; FMOVQ 224(R25), F8; MOVD 24(R0), R6
-l38:
+	FMOVQ 192(R25), F9; FMOVQ 208(R25), F8; MOVD 24(R0), R6
+l49:
 #line 18 "kernels.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63406 /* cmgt v6.4s, v0.4s, v22.4s */
+	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63406 /* cmgt v6.4s, v0.4s, v22.4s */
 #line 18 "kernels.go"
-	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 18 "kernels.go"
-	CBNZ R2, l39; ADD R3<<2, R8, R0; FMOVQ 0(R0), F5; JMP l40
-l39:
+	CBNZ R3, l50; ADD R2<<2, R9, R0; FMOVQ 0(R0), F5; JMP l51
+l50:
 #line 18 "kernels.go"
-	ADD R3<<2, R8, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
+	ADD R2<<2, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
 #line 18 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */
 #line 18 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
 #line 18 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
-l40:
+l51:
 #line 18 "kernels.go"
 	VMOV V7.B16, V4.B16; WORD $0x4e34cca4 /* fmla v4.4s, v5.4s, v20.4s */; WORD $0x4ea7d481 /* fsub v1.4s, v4.4s, v7.4s */; VMOV V5.B16, V0.B16
 #line 18 "kernels.go"
@@ -3652,7 +3784,27 @@ l40:
 #line 18 "kernels.go"
 	WORD $0x4ea83400 /* cmgt v0.4s, v0.4s, v8.4s */; WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l43
+	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l55
+l54:
+#line 18 "kernels.go"
+	CBNZ R3, l59; ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); JMP l60
+l59:
+#line 18 "kernels.go"
+	ADD R2<<2, R6, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
+#line 18 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
+#line 18 "kernels.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
+#line 18 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l60:
+#line 18 "kernels.go"
+	ADD $4, R2, R2; CMP R2, R5; BLE l48; SUB $521, R4, R4; TBZ $63, R4, l49; JMP l61
+l48:
+l47:
+#line 18 "kernels.go"
+	MOVD R4, R3; MOVD R8, R2; JMP l46
+l55:
 #line 18 "kernels.go"
 	WORD $0x4ea5d4a0 /* fsub v0.4s, v5.4s, v5.4s */; WORD $0x0e61781e /* fcvtl v30.2d, v0.2s */; WORD $0x4e61781d /* fcvtl2 v29.2d, v0.4s */
 #line 18 "kernels.go"
@@ -3671,11 +3823,11 @@ l40:
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
 	MOVD 48(R0), R11
-l45:
+l57:
 #line 18 "kernels.go"
 	FMOVQ 1184(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 1152(RSP), F0; WORD $0x4ee0f804 /* fabs v4.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 240(R25), F0; WORD $0x6ee0e438 /* fcmgt v24.2d, v1.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x6ee0e497 /* fcmgt v23.2d, v4.2d, v0.2d */
+	FMOVQ 256(R25), F0; WORD $0x6ee0e438 /* fcmgt v24.2d, v1.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x6ee0e497 /* fcmgt v23.2d, v4.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x0f20a7e4 /* sxtl v4.2d, v31.2s */; WORD $0x4f20a7e5 /* sxtl2 v5.2d, v31.4s */; FMOVQ 1488(RSP), F0; FMOVQ 1312(RSP), F1
 #line 18 "kernels.go"
@@ -3693,9 +3845,9 @@ l45:
 #line 18 "kernels.go"
 	WORD $0x4e201fff /* and v31.16b, v31.16b, v0.16b */; WORD $0x6ebfa7e0 /* umaxp v0.4s, v31.4s, v31.4s */
 #line 18 "kernels.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l44; FMOVQ 1184(RSP), F0; FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l56; FMOVQ 1184(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 1184(RSP); FMOVQ 1152(RSP), F0; FMOVQ 256(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1152(RSP)
+	FMOVQ F0, 1184(RSP); FMOVQ 1152(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1152(RSP)
 #line 18 "kernels.go"
 	CMP $24, R1; CSEL LO, R1, R12, R0; ADD R0<<3, R11, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */; FMOVQ 1184(RSP), F0
 #line 18 "kernels.go"
@@ -3703,13 +3855,13 @@ l45:
 #line 18 "kernels.go"
 	WORD $0x6ee0fb1b /* fneg v27.2d, v24.2d */; WORD $0x6ee0fafc /* fneg v28.2d, v23.2d */; FMOVQ 1184(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e61cc1b /* fmla v27.2d, v0.2d, v1.2d */; FMOVQ 1152(RSP), F0; WORD $0x4e61cc1c /* fmla v28.2d, v0.2d, v1.2d */; FMOVQ 272(R25), F0
+	WORD $0x4e61cc1b /* fmla v27.2d, v0.2d, v1.2d */; FMOVQ 1152(RSP), F0; WORD $0x4e61cc1c /* fmla v28.2d, v0.2d, v1.2d */; FMOVQ 288(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6e60df01 /* fmul v1.2d, v24.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x6e60dee0 /* fmul v0.2d, v23.2d, v0.2d */
+	WORD $0x6e60df01 /* fmul v1.2d, v24.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6e60dee0 /* fmul v0.2d, v23.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618804 /* frintn v4.2d, v0.2d */; FMOVQ 288(R25), F0
+	WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618804 /* frintn v4.2d, v0.2d */; FMOVQ 304(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4e60cc38 /* fmla v24.2d, v1.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x4e60cc97 /* fmla v23.2d, v4.2d, v0.2d */
+	WORD $0x4e60cc38 /* fmla v24.2d, v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x4e60cc97 /* fmla v23.2d, v4.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4e78d7d9 /* fadd v25.2d, v30.2d, v24.2d */; WORD $0x4e77d7ba /* fadd v26.2d, v29.2d, v23.2d */
 #line 18 "kernels.go"
@@ -3723,13 +3875,13 @@ l45:
 #line 18 "kernels.go"
 	WORD $0x4e60d484 /* fadd v4.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */; FMOVQ 1248(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e64d41e /* fadd v30.2d, v0.2d, v4.2d */; FMOVQ 1216(RSP), F0; WORD $0x4e61d41d /* fadd v29.2d, v0.2d, v1.2d */; FMOVQ 272(R25), F0
+	WORD $0x4e64d41e /* fadd v30.2d, v0.2d, v4.2d */; FMOVQ 1216(RSP), F0; WORD $0x4e61d41d /* fadd v29.2d, v0.2d, v1.2d */; FMOVQ 288(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6e60df61 /* fmul v1.2d, v27.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x6e60df80 /* fmul v0.2d, v28.2d, v0.2d */
+	WORD $0x6e60df61 /* fmul v1.2d, v27.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6e60df80 /* fmul v0.2d, v28.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618804 /* frintn v4.2d, v0.2d */; FMOVQ 288(R25), F0
+	WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618804 /* frintn v4.2d, v0.2d */; FMOVQ 304(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4e60cc3b /* fmla v27.2d, v1.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x4e60cc9c /* fmla v28.2d, v4.2d, v0.2d */
+	WORD $0x4e60cc3b /* fmla v27.2d, v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x4e60cc9c /* fmla v28.2d, v4.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4e7bd724 /* fadd v4.2d, v25.2d, v27.2d */; WORD $0x4e7cd745 /* fadd v5.2d, v26.2d, v28.2d */
 #line 18 "kernels.go"
@@ -3763,11 +3915,51 @@ l45:
 #line 18 "kernels.go"
 	FMOVQ F0, 1312(RSP); FMOVQ 1280(RSP), F0; WORD $0x4e7cd400 /* fadd v0.2d, v0.2d, v28.2d */; FMOVQ F0, 1280(RSP); ADD $1, R1, R1
 #line 18 "kernels.go"
-	SUB $216, R4, R4; TBZ $63, R4, l45
+	SUB $216, R4, R4; TBZ $63, R4, l57; JMP l58
+l56:
+#line 18 "kernels.go"
+	FMOVQ 320(R25), F1; FMOVQ 1360(RSP), F0; WORD $0x6e61dc18 /* fmul v24.2d, v0.2d, v1.2d */; FMOVQ 1376(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e61dc17 /* fmul v23.2d, v0.2d, v1.2d */; WORD $0x6ee0fb04 /* fneg v4.2d, v24.2d */; WORD $0x6ee0fae5 /* fneg v5.2d, v23.2d */
+#line 18 "kernels.go"
+	FMOVQ 1360(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1376(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ 1424(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1440(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ 336(R25), F1; FMOVQ 1360(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1376(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; WORD $0x4e64d704 /* fadd v4.2d, v24.2d, v4.2d */
+#line 18 "kernels.go"
+	WORD $0x4e65d6e5 /* fadd v5.2d, v23.2d, v5.2d */; FMOVQ 1488(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 1504(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4e20d43b /* fadd v27.4s, v1.4s, v0.4s */; WORD $0x0e616881 /* fcvtn v1.2s, v4.2d */; WORD $0x0e6168a0 /* fcvtn v0.2s, v5.2d */
+#line 18 "kernels.go"
+	WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 176(R25), F26; WORD $0x4eba9f64 /* mul v4.4s, v27.4s, v26.4s */; FMOVQ 1536(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; FMOVQ 352(R25), F0; VMOV V1.B16, V25.B16; WORD $0x6ea41c19 /* bit v25.16b, v0.16b, v4.16b */
+#line 18 "kernels.go"
+	WORD $0x6e21dc38 /* fmul v24.4s, v1.4s, v1.4s */; FMOVQ 368(R25), F5; FMOVQ 384(R25), F1; VMOV V4.B16, V0.B16
+#line 18 "kernels.go"
+	WORD $0x6e611ca0 /* bsl v0.16b, v5.16b, v1.16b */; FMOVQ 400(R25), F23; FMOVQ 416(R25), F5; VMOV V4.B16, V1.B16
+#line 18 "kernels.go"
+	WORD $0x6e651ee1 /* bsl v1.16b, v23.16b, v5.16b */; WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 432(R25), F23; FMOVQ 448(R25), F5
+#line 18 "kernels.go"
+	VMOV V4.B16, V0.B16; WORD $0x6e651ee0 /* bsl v0.16b, v23.16b, v5.16b */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 464(R25), F5
+#line 18 "kernels.go"
+	FMOVQ 480(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 1536(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; FMOVQ F0, 1536(RSP); FMOVQ 1536(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6f3f0760 /* ushr v0.4s, v27.4s, #1 */; WORD $0x4eba9c00 /* mul v0.4s, v0.4s, v26.4s */
+#line 18 "kernels.go"
+	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */; JMP l54
+l58:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R8
+	MOVD 0(R17), R17; SUB R17, R9
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
@@ -3780,7 +3972,7 @@ resume4:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R8
+	MOVD 0(R17), R17; ADD R17, R9
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
@@ -3788,65 +3980,12 @@ resume4:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R6; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l45
-l44:
-#line 18 "kernels.go"
-	FMOVQ 304(R25), F1; FMOVQ 1360(RSP), F0; WORD $0x6e61dc18 /* fmul v24.2d, v0.2d, v1.2d */; FMOVQ 1376(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6e61dc17 /* fmul v23.2d, v0.2d, v1.2d */; WORD $0x6ee0fb04 /* fneg v4.2d, v24.2d */; WORD $0x6ee0fae5 /* fneg v5.2d, v23.2d */
-#line 18 "kernels.go"
-	FMOVQ 1360(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1376(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 1424(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1440(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 320(R25), F1; FMOVQ 1360(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1376(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; WORD $0x4e64d704 /* fadd v4.2d, v24.2d, v4.2d */
-#line 18 "kernels.go"
-	WORD $0x4e65d6e5 /* fadd v5.2d, v23.2d, v5.2d */; FMOVQ 1488(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 1504(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F0
-#line 18 "kernels.go"
-	WORD $0x4e20d43b /* fadd v27.4s, v1.4s, v0.4s */; WORD $0x0e616881 /* fcvtn v1.2s, v4.2d */; WORD $0x0e6168a0 /* fcvtn v0.2s, v5.2d */
-#line 18 "kernels.go"
-	WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 192(R25), F26; WORD $0x4eba9f64 /* mul v4.4s, v27.4s, v26.4s */; FMOVQ 1536(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; FMOVQ 336(R25), F0; VMOV V1.B16, V25.B16; WORD $0x6ea41c19 /* bit v25.16b, v0.16b, v4.16b */
-#line 18 "kernels.go"
-	WORD $0x6e21dc38 /* fmul v24.4s, v1.4s, v1.4s */; FMOVQ 352(R25), F5; FMOVQ 368(R25), F1; VMOV V4.B16, V0.B16
-#line 18 "kernels.go"
-	WORD $0x6e611ca0 /* bsl v0.16b, v5.16b, v1.16b */; FMOVQ 384(R25), F23; FMOVQ 400(R25), F5; VMOV V4.B16, V1.B16
-#line 18 "kernels.go"
-	WORD $0x6e651ee1 /* bsl v1.16b, v23.16b, v5.16b */; WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 416(R25), F23; FMOVQ 432(R25), F5
-#line 18 "kernels.go"
-	VMOV V4.B16, V0.B16; WORD $0x6e651ee0 /* bsl v0.16b, v23.16b, v5.16b */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 448(R25), F5
-#line 18 "kernels.go"
-	FMOVQ 464(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 1536(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; FMOVQ F0, 1536(RSP); FMOVQ 1536(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x6f3f0760 /* ushr v0.4s, v27.4s, #1 */; WORD $0x4eba9c00 /* mul v0.4s, v0.4s, v26.4s */
-#line 18 "kernels.go"
-	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */
-l43:
-#line 18 "kernels.go"
-	CBNZ R2, l46; ADD R3<<2, R6, R0; FMOVQ F2, 0(R0); JMP l47
-l46:
-#line 18 "kernels.go"
-	ADD R3<<2, R6, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
-#line 18 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
-#line 18 "kernels.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
-#line 18 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l47:
-#line 18 "kernels.go"
-	ADD $4, R3, R3; CMP R3, R5; BLE l37; SUB $523, R4, R4; TBZ $63, R4, l38
+	MOVD 24(R17), R17; ADD R17, R6; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l57
+l61:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R8
+	MOVD 0(R17), R17; SUB R17, R9
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
@@ -3855,76 +3994,32 @@ resume5:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R8
+	MOVD 0(R17), R17; ADD R17, R9
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R6; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l38
-l37:
+	MOVD 24(R17), R17; ADD R17, R6; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l49
+l62:
 #line 18 "kernels.go"
-	MOVD R4, R2; MOVD R9, R0
-l36:
-#line 18 "kernels.go"
-	MOVD R7, R4; CMP R7, R9; BLT l6
-l5:
-#line 18 "kernels.go"
-	ADD $1, R13, R13; CMP R13, R19; BLE l3; SUB $1979, R2, R2; TBZ $63, R2, l4; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 18 "kernels.go"
-	ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l4
-l3:
-#line 18 "kernels.go"
-	MOVD $0, R0
-#line 18 "kernels.go"
-	MOVD R0, ret+16(FP)
-#line 18 "kernels.go"
-	RET
-l1:
-#line 18 "kernels.go"
-	MOVD task+0(FP), R2
-#line 18 "kernels.go"
-	MOVD R1, 136(R2); MOVD R22, 144(R2); MOVD R0, 120(R2); MOVD R23, 128(R2)
-#line 18 "kernels.go"
-	MOVD R14, ret+16(FP)
-#line 18 "kernels.go"
-	RET
-l11:
-#line 18 "kernels.go"
-	FMOVQ 480(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l13:
-#line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R22, R0; BLO l14; MOVD R0, R1; MOVD $2, R14; JMP l1
-l14:
-#line 18 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l13; JMP l12
-l23:
-#line 18 "kernels.go"
-	FMOVQ 480(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l25:
-#line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R21, R0; BLO l26; MOVD R0, R1; MOVD R21, R22; JMP l1
-l26:
-#line 18 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
+	ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
 pause:
 #line 18 "kernels.go"
-	ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R22, 40(RSP); MOVD R23, 48(RSP)
+	ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R13, 40(RSP); MOVD R21, 48(RSP)
 #line 18 "kernels.go"
-	MOVD R13, 56(RSP); MOVD R19, 64(RSP); MOVD R15, 72(RSP); MOVD R7, 80(RSP); MOVD R20, 88(RSP); MOVD R9, 96(RSP); MOVD R4, 104(RSP)
+	MOVD R22, 56(RSP); MOVD R14, 64(RSP); MOVD R15, 72(RSP); MOVD R7, 80(RSP); MOVD R8, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 18 "kernels.go"
-	MOVD R3, 112(RSP); MOVD R6, 120(RSP); FMOVQ F22, 1600(RSP); FMOVQ F6, 1616(RSP); MOVD R12, 128(RSP); FMOVQ F21, 1632(RSP); MOVD R2, 136(RSP)
+	MOVD R6, 112(RSP); FMOVQ F22, 1600(RSP); FMOVQ F6, 1616(RSP); MOVD R12, 120(RSP); FMOVQ F21, 1632(RSP); MOVD R3, 128(RSP); MOVD R11, 136(RSP)
 #line 18 "kernels.go"
-	MOVD R11, 144(RSP); FMOVQ F20, 1648(RSP); FMOVQ F7, 1664(RSP); FMOVQ F19, 1680(RSP); FMOVQ F18, 1696(RSP); FMOVQ F17, 1712(RSP)
+	FMOVQ F20, 1648(RSP); FMOVQ F7, 1664(RSP); FMOVQ F19, 1680(RSP); FMOVQ F18, 1696(RSP); FMOVQ F17, 1712(RSP); FMOVQ F16, 1728(RSP)
 #line 18 "kernels.go"
-	FMOVQ F16, 1728(RSP); FMOVQ F15, 1744(RSP); FMOVQ F14, 1760(RSP); FMOVQ F13, 1776(RSP); FMOVQ F12, 1792(RSP); FMOVQ F11, 1808(RSP)
+	FMOVQ F15, 1744(RSP); FMOVQ F14, 1760(RSP); FMOVQ F13, 1776(RSP); FMOVQ F12, 1792(RSP); FMOVQ F11, 1808(RSP); FMOVQ F10, 1824(RSP)
 #line 18 "kernels.go"
-	FMOVQ F10, 1824(RSP); FMOVQ F9, 1840(RSP); FMOVQ F8, 1856(RSP); FMOVQ F3, 1872(RSP); FMOVQ F30, 1888(RSP); FMOVQ F29, 1904(RSP)
+	FMOVQ F9, 1840(RSP); FMOVQ F8, 1856(RSP); FMOVQ F3, 1872(RSP); FMOVQ F30, 1888(RSP); FMOVQ F29, 1904(RSP); MOVD R1, 144(RSP)
 #line 18 "kernels.go"
-	MOVD R1, 152(RSP); FMOVQ F31, 1920(RSP); MOVD R24, 160(RSP); FMOVQ F2, 1936(RSP); MOVD R21, 168(RSP); MOVD R10, 176(RSP); MOVD R8, 184(RSP)
+	FMOVQ F31, 1920(RSP); MOVD R24, 152(RSP); MOVD R23, 160(RSP); FMOVQ F2, 1936(RSP); MOVD R20, 168(RSP); MOVD R10, 176(RSP); MOVD R9, 184(RSP)
 #line 18 "kernels.go"
 	MOVD R5, 192(RSP); FMOVQ F27, 1952(RSP); FMOVQ F26, 1968(RSP); FMOVQ F25, 1984(RSP); FMOVQ F24, 2000(RSP); FMOVQ F23, 2016(RSP)
 #line 18 "kernels.go"
@@ -3934,25 +4029,25 @@ pause:
 #line 18 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2064, RSP, R26
 #line 18 "kernels.go"
-	MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R22; MOVD 48(RSP), R23; MOVD 56(RSP), R13
+	MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R13; MOVD 48(RSP), R21; MOVD 56(RSP), R22
 #line 18 "kernels.go"
-	MOVD 64(RSP), R19; MOVD 72(RSP), R15; MOVD 80(RSP), R7; MOVD 88(RSP), R20; MOVD 96(RSP), R9; MOVD 104(RSP), R4; MOVD 112(RSP), R3
+	MOVD 64(RSP), R14; MOVD 72(RSP), R15; MOVD 80(RSP), R7; MOVD 88(RSP), R8; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6
 #line 18 "kernels.go"
-	MOVD 120(RSP), R6; FMOVQ 1600(RSP), F22; FMOVQ 1616(RSP), F6; MOVD 128(RSP), R12; FMOVQ 1632(RSP), F21; MOVD 136(RSP), R2; MOVD 144(RSP), R11
+	FMOVQ 1600(RSP), F22; FMOVQ 1616(RSP), F6; MOVD 120(RSP), R12; FMOVQ 1632(RSP), F21; MOVD 128(RSP), R3; MOVD 136(RSP), R11
 #line 18 "kernels.go"
 	FMOVQ 1648(RSP), F20; FMOVQ 1664(RSP), F7; FMOVQ 1680(RSP), F19; FMOVQ 1696(RSP), F18; FMOVQ 1712(RSP), F17; FMOVQ 1728(RSP), F16
 #line 18 "kernels.go"
 	FMOVQ 1744(RSP), F15; FMOVQ 1760(RSP), F14; FMOVQ 1776(RSP), F13; FMOVQ 1792(RSP), F12; FMOVQ 1808(RSP), F11; FMOVQ 1824(RSP), F10
 #line 18 "kernels.go"
-	FMOVQ 1840(RSP), F9; FMOVQ 1856(RSP), F8; FMOVQ 1872(RSP), F3; FMOVQ 1888(RSP), F30; FMOVQ 1904(RSP), F29; MOVD 152(RSP), R1
+	FMOVQ 1840(RSP), F9; FMOVQ 1856(RSP), F8; FMOVQ 1872(RSP), F3; FMOVQ 1888(RSP), F30; FMOVQ 1904(RSP), F29; MOVD 144(RSP), R1
 #line 18 "kernels.go"
-	FMOVQ 1920(RSP), F31; MOVD 160(RSP), R24; FMOVQ 1936(RSP), F2; MOVD 168(RSP), R21; MOVD 176(RSP), R10; MOVD 184(RSP), R8; MOVD 192(RSP), R5
+	FMOVQ 1920(RSP), F31; MOVD 152(RSP), R24; MOVD 160(RSP), R23; FMOVQ 1936(RSP), F2; MOVD 168(RSP), R20; MOVD 176(RSP), R10; MOVD 184(RSP), R9
 #line 18 "kernels.go"
-	FMOVQ 1952(RSP), F27; FMOVQ 1968(RSP), F26; FMOVQ 1984(RSP), F25; FMOVQ 2000(RSP), F24; FMOVQ 2016(RSP), F23; FMOVQ 2032(RSP), F4
+	MOVD 192(RSP), R5; FMOVQ 1952(RSP), F27; FMOVQ 1968(RSP), F26; FMOVQ 1984(RSP), F25; FMOVQ 2000(RSP), F24; FMOVQ 2016(RSP), F23
 #line 18 "kernels.go"
-	FMOVQ 2048(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 2032(RSP), F4; FMOVQ 2048(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 18 "kernels.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 18 "kernels.go"
 	MOVD $1, R16
@@ -3961,465 +4056,146 @@ stop:
 #line 18 "kernels.go"
 	RET
 
-DATA volley_sinFloat64Kernel_NEONData<>+0(SB)/8, $0x3fd45f306dc9c883
-DATA volley_sinFloat64Kernel_NEONData<>+8(SB)/8, $0x3fd45f306dc9c883
-DATA volley_sinFloat64Kernel_NEONData<>+16(SB)/8, $0x4338000000000000
-DATA volley_sinFloat64Kernel_NEONData<>+24(SB)/8, $0x4338000000000000
-DATA volley_sinFloat64Kernel_NEONData<>+32(SB)/8, $0xc00921fb54442d18
-DATA volley_sinFloat64Kernel_NEONData<>+40(SB)/8, $0xc00921fb54442d18
-DATA volley_sinFloat64Kernel_NEONData<>+48(SB)/8, $0xbca1a62633145c06
-DATA volley_sinFloat64Kernel_NEONData<>+56(SB)/8, $0xbca1a62633145c06
-DATA volley_sinFloat64Kernel_NEONData<>+64(SB)/8, $0xb95c1cd129024e09
-DATA volley_sinFloat64Kernel_NEONData<>+72(SB)/8, $0xb95c1cd129024e09
-DATA volley_sinFloat64Kernel_NEONData<>+80(SB)/8, $0x3ce883be80a8c15c
-DATA volley_sinFloat64Kernel_NEONData<>+88(SB)/8, $0x3ce883be80a8c15c
-DATA volley_sinFloat64Kernel_NEONData<>+96(SB)/8, $0xbd6ae43db054f78e
-DATA volley_sinFloat64Kernel_NEONData<>+104(SB)/8, $0xbd6ae43db054f78e
-DATA volley_sinFloat64Kernel_NEONData<>+112(SB)/8, $0x3de6123ce4c843d0
-DATA volley_sinFloat64Kernel_NEONData<>+120(SB)/8, $0x3de6123ce4c843d0
-DATA volley_sinFloat64Kernel_NEONData<>+128(SB)/8, $0xbe5ae6454d953798
-DATA volley_sinFloat64Kernel_NEONData<>+136(SB)/8, $0xbe5ae6454d953798
-DATA volley_sinFloat64Kernel_NEONData<>+144(SB)/8, $0x3ec71de3a52aaa84
-DATA volley_sinFloat64Kernel_NEONData<>+152(SB)/8, $0x3ec71de3a52aaa84
-DATA volley_sinFloat64Kernel_NEONData<>+160(SB)/8, $0xbf2a01a01a014eb5
-DATA volley_sinFloat64Kernel_NEONData<>+168(SB)/8, $0xbf2a01a01a014eb5
-DATA volley_sinFloat64Kernel_NEONData<>+176(SB)/8, $0x3f811111111110c9
-DATA volley_sinFloat64Kernel_NEONData<>+184(SB)/8, $0x3f811111111110c9
-DATA volley_sinFloat64Kernel_NEONData<>+192(SB)/8, $0xbfc5555555555555
-DATA volley_sinFloat64Kernel_NEONData<>+200(SB)/8, $0xbfc5555555555555
-DATA volley_sinFloat64Kernel_NEONData<>+208(SB)/8, $0x7fffffffffffffff
-DATA volley_sinFloat64Kernel_NEONData<>+216(SB)/8, $0x7fffffffffffffff
-DATA volley_sinFloat64Kernel_NEONData<>+224(SB)/8, $0x41f0000000000000
-DATA volley_sinFloat64Kernel_NEONData<>+232(SB)/8, $0x41f0000000000000
+DATA volley_sinFloat64Kernel_NEONData<>+0(SB)/8, $0x4338000000000000
+DATA volley_sinFloat64Kernel_NEONData<>+8(SB)/8, $0x4338000000000000
+DATA volley_sinFloat64Kernel_NEONData<>+16(SB)/8, $0xbd6ae43db054f78e
+DATA volley_sinFloat64Kernel_NEONData<>+24(SB)/8, $0xbd6ae43db054f78e
+DATA volley_sinFloat64Kernel_NEONData<>+32(SB)/8, $0x3de6123ce4c843d0
+DATA volley_sinFloat64Kernel_NEONData<>+40(SB)/8, $0x3de6123ce4c843d0
+DATA volley_sinFloat64Kernel_NEONData<>+48(SB)/8, $0xbe5ae6454d953798
+DATA volley_sinFloat64Kernel_NEONData<>+56(SB)/8, $0xbe5ae6454d953798
+DATA volley_sinFloat64Kernel_NEONData<>+64(SB)/8, $0x3ec71de3a52aaa84
+DATA volley_sinFloat64Kernel_NEONData<>+72(SB)/8, $0x3ec71de3a52aaa84
+DATA volley_sinFloat64Kernel_NEONData<>+80(SB)/8, $0xbf2a01a01a014eb5
+DATA volley_sinFloat64Kernel_NEONData<>+88(SB)/8, $0xbf2a01a01a014eb5
+DATA volley_sinFloat64Kernel_NEONData<>+96(SB)/8, $0x3f811111111110c9
+DATA volley_sinFloat64Kernel_NEONData<>+104(SB)/8, $0x3f811111111110c9
+DATA volley_sinFloat64Kernel_NEONData<>+112(SB)/8, $0xbfc5555555555555
+DATA volley_sinFloat64Kernel_NEONData<>+120(SB)/8, $0xbfc5555555555555
+DATA volley_sinFloat64Kernel_NEONData<>+128(SB)/8, $0x7fffffffffffffff
+DATA volley_sinFloat64Kernel_NEONData<>+136(SB)/8, $0x7fffffffffffffff
+DATA volley_sinFloat64Kernel_NEONData<>+144(SB)/8, $0x41f0000000000000
+DATA volley_sinFloat64Kernel_NEONData<>+152(SB)/8, $0x41f0000000000000
+DATA volley_sinFloat64Kernel_NEONData<>+160(SB)/8, $0x3fd45f306dc9c883
+DATA volley_sinFloat64Kernel_NEONData<>+168(SB)/8, $0x3fd45f306dc9c883
+DATA volley_sinFloat64Kernel_NEONData<>+176(SB)/8, $0xc00921fb54442d18
+DATA volley_sinFloat64Kernel_NEONData<>+184(SB)/8, $0xc00921fb54442d18
+DATA volley_sinFloat64Kernel_NEONData<>+192(SB)/8, $0xbca1a62633145c06
+DATA volley_sinFloat64Kernel_NEONData<>+200(SB)/8, $0xbca1a62633145c06
+DATA volley_sinFloat64Kernel_NEONData<>+208(SB)/8, $0xb95c1cd129024e09
+DATA volley_sinFloat64Kernel_NEONData<>+216(SB)/8, $0xb95c1cd129024e09
+DATA volley_sinFloat64Kernel_NEONData<>+224(SB)/8, $0x3ce883be80a8c15c
+DATA volley_sinFloat64Kernel_NEONData<>+232(SB)/8, $0x3ce883be80a8c15c
 DATA volley_sinFloat64Kernel_NEONData<>+240(SB)/8, $0x0
 DATA volley_sinFloat64Kernel_NEONData<>+248(SB)/8, $0x1
 DATA volley_sinFloat64Kernel_NEONData<>+256(SB)/8, $0x2
 DATA volley_sinFloat64Kernel_NEONData<>+264(SB)/8, $0x3
-DATA volley_sinFloat64Kernel_NEONData<>+272(SB)/8, $0x37d0000000000000
-DATA volley_sinFloat64Kernel_NEONData<>+280(SB)/8, $0x37d0000000000000
-DATA volley_sinFloat64Kernel_NEONData<>+288(SB)/8, $0x3cf0000000000000
-DATA volley_sinFloat64Kernel_NEONData<>+296(SB)/8, $0x3cf0000000000000
-DATA volley_sinFloat64Kernel_NEONData<>+304(SB)/8, $0x3fd0000000000000
-DATA volley_sinFloat64Kernel_NEONData<>+312(SB)/8, $0x3fd0000000000000
-DATA volley_sinFloat64Kernel_NEONData<>+320(SB)/8, $0xc010000000000000
-DATA volley_sinFloat64Kernel_NEONData<>+328(SB)/8, $0xc010000000000000
-DATA volley_sinFloat64Kernel_NEONData<>+336(SB)/8, $0x3ff921fb54442d18
-DATA volley_sinFloat64Kernel_NEONData<>+344(SB)/8, $0x3ff921fb54442d18
-DATA volley_sinFloat64Kernel_NEONData<>+352(SB)/8, $0x3c91a62633145c07
-DATA volley_sinFloat64Kernel_NEONData<>+360(SB)/8, $0x3c91a62633145c07
-DATA volley_sinFloat64Kernel_NEONData<>+368(SB)/8, $0x3ff0000000000000
-DATA volley_sinFloat64Kernel_NEONData<>+376(SB)/8, $0x3ff0000000000000
-DATA volley_sinFloat64Kernel_NEONData<>+384(SB)/8, $0xbda8f9f5a5c9ee82
-DATA volley_sinFloat64Kernel_NEONData<>+392(SB)/8, $0xbda8f9f5a5c9ee82
-DATA volley_sinFloat64Kernel_NEONData<>+400(SB)/8, $0xbd6a53e84736fbff
-DATA volley_sinFloat64Kernel_NEONData<>+408(SB)/8, $0xbd6a53e84736fbff
-DATA volley_sinFloat64Kernel_NEONData<>+416(SB)/8, $0x3e21ee9ccab4a604
-DATA volley_sinFloat64Kernel_NEONData<>+424(SB)/8, $0x3e21ee9ccab4a604
-DATA volley_sinFloat64Kernel_NEONData<>+432(SB)/8, $0x3de6114666862a41
-DATA volley_sinFloat64Kernel_NEONData<>+440(SB)/8, $0x3de6114666862a41
-DATA volley_sinFloat64Kernel_NEONData<>+448(SB)/8, $0xbe927e4f7d8d9ae3
-DATA volley_sinFloat64Kernel_NEONData<>+456(SB)/8, $0xbe927e4f7d8d9ae3
-DATA volley_sinFloat64Kernel_NEONData<>+464(SB)/8, $0xbe5ae643cdcc444d
-DATA volley_sinFloat64Kernel_NEONData<>+472(SB)/8, $0xbe5ae643cdcc444d
-DATA volley_sinFloat64Kernel_NEONData<>+480(SB)/8, $0x3efa01a019c68743
-DATA volley_sinFloat64Kernel_NEONData<>+488(SB)/8, $0x3efa01a019c68743
-DATA volley_sinFloat64Kernel_NEONData<>+496(SB)/8, $0x3ec71de3a3fc97dd
-DATA volley_sinFloat64Kernel_NEONData<>+504(SB)/8, $0x3ec71de3a3fc97dd
-DATA volley_sinFloat64Kernel_NEONData<>+512(SB)/8, $0xbf56c16c16c14e49
-DATA volley_sinFloat64Kernel_NEONData<>+520(SB)/8, $0xbf56c16c16c14e49
-DATA volley_sinFloat64Kernel_NEONData<>+528(SB)/8, $0xbf2a01a01a0069e0
-DATA volley_sinFloat64Kernel_NEONData<>+536(SB)/8, $0xbf2a01a01a0069e0
-DATA volley_sinFloat64Kernel_NEONData<>+544(SB)/8, $0x3fa555555555554a
-DATA volley_sinFloat64Kernel_NEONData<>+552(SB)/8, $0x3fa555555555554a
-DATA volley_sinFloat64Kernel_NEONData<>+560(SB)/8, $0x3f8111111111108a
-DATA volley_sinFloat64Kernel_NEONData<>+568(SB)/8, $0x3f8111111111108a
-DATA volley_sinFloat64Kernel_NEONData<>+576(SB)/8, $0xbfe0000000000000
-DATA volley_sinFloat64Kernel_NEONData<>+584(SB)/8, $0xbfe0000000000000
-DATA volley_sinFloat64Kernel_NEONData<>+592(SB)/8, $0x8040201
-DATA volley_sinFloat64Kernel_NEONData<>+600(SB)/8, $0x0
+DATA volley_sinFloat64Kernel_NEONData<>+272(SB)/8, $0x8040201
+DATA volley_sinFloat64Kernel_NEONData<>+280(SB)/8, $0x0
+DATA volley_sinFloat64Kernel_NEONData<>+288(SB)/8, $0x37d0000000000000
+DATA volley_sinFloat64Kernel_NEONData<>+296(SB)/8, $0x37d0000000000000
+DATA volley_sinFloat64Kernel_NEONData<>+304(SB)/8, $0x3cf0000000000000
+DATA volley_sinFloat64Kernel_NEONData<>+312(SB)/8, $0x3cf0000000000000
+DATA volley_sinFloat64Kernel_NEONData<>+320(SB)/8, $0x3fd0000000000000
+DATA volley_sinFloat64Kernel_NEONData<>+328(SB)/8, $0x3fd0000000000000
+DATA volley_sinFloat64Kernel_NEONData<>+336(SB)/8, $0xc010000000000000
+DATA volley_sinFloat64Kernel_NEONData<>+344(SB)/8, $0xc010000000000000
+DATA volley_sinFloat64Kernel_NEONData<>+352(SB)/8, $0x3ff921fb54442d18
+DATA volley_sinFloat64Kernel_NEONData<>+360(SB)/8, $0x3ff921fb54442d18
+DATA volley_sinFloat64Kernel_NEONData<>+368(SB)/8, $0x3c91a62633145c07
+DATA volley_sinFloat64Kernel_NEONData<>+376(SB)/8, $0x3c91a62633145c07
+DATA volley_sinFloat64Kernel_NEONData<>+384(SB)/8, $0x3ff0000000000000
+DATA volley_sinFloat64Kernel_NEONData<>+392(SB)/8, $0x3ff0000000000000
+DATA volley_sinFloat64Kernel_NEONData<>+400(SB)/8, $0xbda8f9f5a5c9ee82
+DATA volley_sinFloat64Kernel_NEONData<>+408(SB)/8, $0xbda8f9f5a5c9ee82
+DATA volley_sinFloat64Kernel_NEONData<>+416(SB)/8, $0xbd6a53e84736fbff
+DATA volley_sinFloat64Kernel_NEONData<>+424(SB)/8, $0xbd6a53e84736fbff
+DATA volley_sinFloat64Kernel_NEONData<>+432(SB)/8, $0x3e21ee9ccab4a604
+DATA volley_sinFloat64Kernel_NEONData<>+440(SB)/8, $0x3e21ee9ccab4a604
+DATA volley_sinFloat64Kernel_NEONData<>+448(SB)/8, $0x3de6114666862a41
+DATA volley_sinFloat64Kernel_NEONData<>+456(SB)/8, $0x3de6114666862a41
+DATA volley_sinFloat64Kernel_NEONData<>+464(SB)/8, $0xbe927e4f7d8d9ae3
+DATA volley_sinFloat64Kernel_NEONData<>+472(SB)/8, $0xbe927e4f7d8d9ae3
+DATA volley_sinFloat64Kernel_NEONData<>+480(SB)/8, $0xbe5ae643cdcc444d
+DATA volley_sinFloat64Kernel_NEONData<>+488(SB)/8, $0xbe5ae643cdcc444d
+DATA volley_sinFloat64Kernel_NEONData<>+496(SB)/8, $0x3efa01a019c68743
+DATA volley_sinFloat64Kernel_NEONData<>+504(SB)/8, $0x3efa01a019c68743
+DATA volley_sinFloat64Kernel_NEONData<>+512(SB)/8, $0x3ec71de3a3fc97dd
+DATA volley_sinFloat64Kernel_NEONData<>+520(SB)/8, $0x3ec71de3a3fc97dd
+DATA volley_sinFloat64Kernel_NEONData<>+528(SB)/8, $0xbf56c16c16c14e49
+DATA volley_sinFloat64Kernel_NEONData<>+536(SB)/8, $0xbf56c16c16c14e49
+DATA volley_sinFloat64Kernel_NEONData<>+544(SB)/8, $0xbf2a01a01a0069e0
+DATA volley_sinFloat64Kernel_NEONData<>+552(SB)/8, $0xbf2a01a01a0069e0
+DATA volley_sinFloat64Kernel_NEONData<>+560(SB)/8, $0x3fa555555555554a
+DATA volley_sinFloat64Kernel_NEONData<>+568(SB)/8, $0x3fa555555555554a
+DATA volley_sinFloat64Kernel_NEONData<>+576(SB)/8, $0x3f8111111111108a
+DATA volley_sinFloat64Kernel_NEONData<>+584(SB)/8, $0x3f8111111111108a
+DATA volley_sinFloat64Kernel_NEONData<>+592(SB)/8, $0xbfe0000000000000
+DATA volley_sinFloat64Kernel_NEONData<>+600(SB)/8, $0xbfe0000000000000
 GLOBL volley_sinFloat64Kernel_NEONData<>(SB), RODATA|NOPTR, $608
 
 #line 18 "kernels.go"
 TEXT ·volley_sinFloat64Kernel_NEON(SB), 0, $4488-24
 #line 18 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2
+	NO_LOCAL_POINTERS; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
 #line 18 "kernels.go"
 	MOVD task+0(FP), R0
 #line 18 "kernels.go"
-	MOVD 16(R0), R11; MOVD 24(R0), R19; CMP R11, R19; BLE l3; MOVD 0(R0), R15; MOVD 8(R0), R7
-#line 18 "kernels.go"
-	MOVD args+8(FP), R0
-#line 18 "kernels.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R15; CSEL LT, R1, R15, R1; CMP R0, R7
-#line 18 "kernels.go"
-	CSEL LT, R7, R0, R0; CMP R0, R1; CSEL LT, R1, R7, R20; CMP R0, R1; CSEL LT, R0, R7, R8
+	MOVD 16(R0), R14; MOVD 24(R0), R15
 l4:
 #line 18 "kernels.go"
-	MOVD R15, R0; MOVD R20, R4
+	MOVD task+0(FP), R0
+#line 18 "kernels.go"
+	MOVD 0(R0), R2; MOVD 8(R0), R6
+#line 18 "kernels.go"
+	MOVD args+8(FP), R0
+#line 18 "kernels.go"
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R6
+#line 18 "kernels.go"
+	CSEL LT, R6, R0, R0; CMP R0, R1; CSEL LT, R1, R6, R4; CMP R0, R1; CSEL LT, R0, R6, R8
 l6:
 #line 18 "kernels.go"
-	CMP R4, R0; BGE l7; MOVD R0, R3; MOVD R2, R5; MOVD R4, R6; MOVD R11, R23; CMP R3, R6; BLE l8; MOVD $4, R14
-#line 18 "kernels.go"
-	MOVD args+8(FP), R1
-#line 18 "kernels.go"
-	MOVD 8(R1), R22; MOVD $3, R2; CMP $3, R22; CSEL LO, R2, R22, R0; SUB $3, R0, R13; WORD $0x4f00e41f /* movi v31.16b, #0 */; MOVD 0(R1), R12
-#line 18 "kernels.go"
-	FMOVQ 0(R25), F30; FMOVQ 16(R25), F16; FMOVQ 32(R25), F29; FMOVQ 48(R25), F28; FMOVQ 64(R25), F27; FMOVQ 80(R25), F26; FMOVQ 96(R25), F25
-#line 18 "kernels.go"
-	FMOVQ 112(R25), F24; FMOVQ 128(R25), F23; FMOVQ 144(R25), F22; FMOVQ 160(R25), F21; FMOVQ 176(R25), F20; FMOVQ 192(R25), F19
-#line 18 "kernels.go"
-	FMOVQ 208(R25), F18; FMOVQ 224(R25), F17; MOVD 32(R1), R21; CMP $3, R21; CSEL LO, R2, R21, R0; SUB $3, R0, R10; MOVD 24(R1), R9
-l9:
-#line 18 "kernels.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 240(R25), F0
-#line 18 "kernels.go"
-	WORD $0x4ee0342e /* cmgt v14.2d, v1.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x4ee0342f /* cmgt v15.2d, v1.2d, v0.2d */; CMP R3, R13; BLS l11
-l12:
-#line 18 "kernels.go"
-	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x4eee1c00 /* orn v0.16b, v0.16b, v14.16b */
-#line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l15; ADD R3<<3, R12, R0; FMOVQ 0(R0), F13
-#line 18 "kernels.go"
-	FMOVQ 16(R0), F12; JMP l16
-l15:
-#line 18 "kernels.go"
-	ADD R3<<3, R12, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
-#line 18 "kernels.go"
-	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862d /* ld1 {v13.d}[1], [x17] */
-#line 18 "kernels.go"
-	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */
-#line 18 "kernels.go"
-	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
-l16:
-#line 18 "kernels.go"
-	VMOV V16.B16, V11.B16; WORD $0x4e7ecdab /* fmla v11.2d, v13.2d, v30.2d */; VMOV V16.B16, V10.B16
-#line 18 "kernels.go"
-	WORD $0x4e7ecd8a /* fmla v10.2d, v12.2d, v30.2d */; WORD $0x4ef0d562 /* fsub v2.2d, v11.2d, v16.2d */
-#line 18 "kernels.go"
-	WORD $0x4ef0d543 /* fsub v3.2d, v10.2d, v16.2d */; VMOV V13.B16, V1.B16; WORD $0x4e7dcc41 /* fmla v1.2d, v2.2d, v29.2d */
-#line 18 "kernels.go"
-	VMOV V12.B16, V0.B16; WORD $0x4e7dcc60 /* fmla v0.2d, v3.2d, v29.2d */; WORD $0x4e7ccc41 /* fmla v1.2d, v2.2d, v28.2d */
-#line 18 "kernels.go"
-	WORD $0x4e7ccc60 /* fmla v0.2d, v3.2d, v28.2d */; VMOV V1.B16, V7.B16; WORD $0x4e7bcc47 /* fmla v7.2d, v2.2d, v27.2d */; VMOV V0.B16, V6.B16
-#line 18 "kernels.go"
-	WORD $0x4e7bcc66 /* fmla v6.2d, v3.2d, v27.2d */; WORD $0x6e61dc22 /* fmul v2.2d, v1.2d, v1.2d */
-#line 18 "kernels.go"
-	WORD $0x6e60dc05 /* fmul v5.2d, v0.2d, v0.2d */; VMOV V31.B16, V9.B16; WORD $0x4e62cce9 /* fmla v9.2d, v7.2d, v2.2d */; VMOV V31.B16, V8.B16
-#line 18 "kernels.go"
-	WORD $0x4e65ccc8 /* fmla v8.2d, v6.2d, v5.2d */; VMOV V25.B16, V0.B16; WORD $0x4e62cf40 /* fmla v0.2d, v26.2d, v2.2d */; VMOV V25.B16, V1.B16
-#line 18 "kernels.go"
-	WORD $0x4e65cf41 /* fmla v1.2d, v26.2d, v5.2d */; VMOV V24.B16, V3.B16; WORD $0x4e62cc03 /* fmla v3.2d, v0.2d, v2.2d */; VMOV V24.B16, V0.B16
-#line 18 "kernels.go"
-	WORD $0x4e65cc20 /* fmla v0.2d, v1.2d, v5.2d */; VMOV V23.B16, V1.B16; WORD $0x4e62cc61 /* fmla v1.2d, v3.2d, v2.2d */; VMOV V23.B16, V3.B16
-#line 18 "kernels.go"
-	WORD $0x4e65cc03 /* fmla v3.2d, v0.2d, v5.2d */; VMOV V22.B16, V0.B16; WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; VMOV V22.B16, V1.B16
-#line 18 "kernels.go"
-	WORD $0x4e65cc61 /* fmla v1.2d, v3.2d, v5.2d */; VMOV V21.B16, V3.B16; WORD $0x4e62cc03 /* fmla v3.2d, v0.2d, v2.2d */; VMOV V21.B16, V0.B16
-#line 18 "kernels.go"
-	WORD $0x4e65cc20 /* fmla v0.2d, v1.2d, v5.2d */; VMOV V20.B16, V4.B16; WORD $0x4e62cc64 /* fmla v4.2d, v3.2d, v2.2d */; VMOV V20.B16, V3.B16
-#line 18 "kernels.go"
-	WORD $0x4e65cc03 /* fmla v3.2d, v0.2d, v5.2d */; VMOV V19.B16, V1.B16; WORD $0x4e62cc81 /* fmla v1.2d, v4.2d, v2.2d */; VMOV V19.B16, V0.B16
-#line 18 "kernels.go"
-	WORD $0x4e65cc60 /* fmla v0.2d, v3.2d, v5.2d */; WORD $0x4e61cd27 /* fmla v7.2d, v9.2d, v1.2d */
-#line 18 "kernels.go"
-	WORD $0x4e60cd06 /* fmla v6.2d, v8.2d, v0.2d */; WORD $0x4f7f5560 /* shl v0.2d, v11.2d, #63 */; WORD $0x4f7f5541 /* shl v1.2d, v10.2d, #63 */
-#line 18 "kernels.go"
-	WORD $0x6e201ce3 /* eor v3.16b, v7.16b, v0.16b */; WORD $0x6e211cc4 /* eor v4.16b, v6.16b, v1.16b */
-#line 18 "kernels.go"
-	WORD $0x4e321da0 /* and v0.16b, v13.16b, v18.16b */; WORD $0x4e321d81 /* and v1.16b, v12.16b, v18.16b */
-#line 18 "kernels.go"
-	WORD $0x4ef13400 /* cmgt v0.2d, v0.2d, v17.2d */; WORD $0x4ef13421 /* cmgt v1.2d, v1.2d, v17.2d */
-#line 18 "kernels.go"
-	WORD $0x4e201dc5 /* and v5.16b, v14.16b, v0.16b */; WORD $0x4e211de6 /* and v6.16b, v15.16b, v1.16b */
-#line 18 "kernels.go"
-	WORD $0x4ea61ca0 /* orr v0.16b, v5.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 18 "kernels.go"
-	CBZ R0, l19; WORD $0x4eedd5a0 /* fsub v0.2d, v13.2d, v13.2d */; FMOVQ F0, 960(RSP); WORD $0x4eecd580 /* fsub v0.2d, v12.2d, v12.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 928(RSP); FMOVQ 960(RSP), F0; WORD $0x4e60d5a0 /* fadd v0.2d, v13.2d, v0.2d */; FMOVQ F0, 1232(RSP); FMOVQ 928(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e60d580 /* fadd v0.2d, v12.2d, v0.2d */; FMOVQ F0, 1200(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1744(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1744(RSP), F0; FMOVQ F0, 1648(RSP); FMOVQ 1744(RSP), F0; FMOVQ F0, 1664(RSP); FMOVQ 1744(RSP), F0; FMOVQ F0, 1520(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1744(RSP), F0; FMOVQ F0, 1536(RSP); FMOVQ 1744(RSP), F0; FMOVQ F0, 1584(RSP); FMOVQ 1744(RSP), F0; FMOVQ F0, 1600(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1744(RSP), F0; FMOVQ F0, 1424(RSP); FMOVQ 1744(RSP), F0; FMOVQ F0, 1392(RSP); FMOVQ 1744(RSP), F0; FMOVQ F0, 1296(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1744(RSP), F0; FMOVQ F0, 1264(RSP); MOVD $0, R1; FMOVQ F5, 1168(RSP); FMOVQ F6, 1136(RSP)
-#line 18 "kernels.go"
-	MOVD args+8(FP), R0
-#line 18 "kernels.go"
-	MOVD 48(R0), R24
-l21:
-#line 18 "kernels.go"
-	FMOVQ 1232(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 1200(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 272(R25), F0; WORD $0x6ee0e427 /* fcmgt v7.2d, v1.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x6ee0e448 /* fcmgt v8.2d, v2.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 1648(RSP), F0; FMOVQ 1424(RSP), F1; FMOVQ 1168(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1648(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1664(RSP), F0; FMOVQ 1392(RSP), F1; FMOVQ 1136(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1664(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1520(RSP), F0; FMOVQ 960(RSP), F1; FMOVQ 1168(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1520(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1536(RSP), F0; FMOVQ 928(RSP), F1; FMOVQ 1136(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1536(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1584(RSP), F0; FMOVQ 1296(RSP), F1; FMOVQ 1168(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1584(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1600(RSP), F0; FMOVQ 1264(RSP), F1; FMOVQ 1136(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1600(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1168(RSP), F0; WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */; FMOVQ F0, 1168(RSP); FMOVQ 1136(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e281c00 /* and v0.16b, v0.16b, v8.16b */; FMOVQ F0, 1136(RSP); FMOVQ 1168(RSP), F0; FMOVQ 1136(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 18 "kernels.go"
-	CBZ R0, l20; FMOVQ 1232(RSP), F0; FMOVQ 288(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1232(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1200(RSP), F0; FMOVQ 288(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1200(RSP); MOVD $24, R0; CMP $24, R1
-#line 18 "kernels.go"
-	CSEL LO, R1, R0, R0; ADD R0<<3, R24, R0; WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; FMOVQ 1232(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6e62dc0a /* fmul v10.2d, v0.2d, v2.2d */; FMOVQ 1200(RSP), F0; WORD $0x6e62dc09 /* fmul v9.2d, v0.2d, v2.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee0f94d /* fneg v13.2d, v10.2d */; WORD $0x6ee0f920 /* fneg v0.2d, v9.2d */; FMOVQ F0, 1968(RSP); FMOVQ 1232(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e62cc0d /* fmla v13.2d, v0.2d, v2.2d */; FMOVQ 1200(RSP), F0; FMOVQ 1968(RSP), F1; WORD $0x4e62cc01 /* fmla v1.2d, v0.2d, v2.2d */
-#line 18 "kernels.go"
-	FMOVQ F1, 1968(RSP); FMOVQ 304(R25), F0; WORD $0x6e60dd41 /* fmul v1.2d, v10.2d, v0.2d */; FMOVQ 304(R25), F0
-#line 18 "kernels.go"
-	WORD $0x6e60dd20 /* fmul v0.2d, v9.2d, v0.2d */; WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618802 /* frintn v2.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 320(R25), F0; WORD $0x4e60cc2a /* fmla v10.2d, v1.2d, v0.2d */; FMOVQ 320(R25), F0; WORD $0x4e60cc49 /* fmla v9.2d, v2.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 960(RSP), F0; WORD $0x4e6ad40c /* fadd v12.2d, v0.2d, v10.2d */; FMOVQ 928(RSP), F0; WORD $0x4e69d40b /* fadd v11.2d, v0.2d, v9.2d */
-#line 18 "kernels.go"
-	FMOVQ 960(RSP), F0; WORD $0x4ee0d587 /* fsub v7.2d, v12.2d, v0.2d */; FMOVQ 928(RSP), F0; WORD $0x4ee0d561 /* fsub v1.2d, v11.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x4ee7d582 /* fsub v2.2d, v12.2d, v7.2d */; WORD $0x4ee1d568 /* fsub v8.2d, v11.2d, v1.2d */; FMOVQ 960(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ee2d402 /* fsub v2.2d, v0.2d, v2.2d */; FMOVQ 928(RSP), F0; WORD $0x4ee8d408 /* fsub v8.2d, v0.2d, v8.2d */
-#line 18 "kernels.go"
-	WORD $0x4ee7d540 /* fsub v0.2d, v10.2d, v7.2d */; WORD $0x4ee1d521 /* fsub v1.2d, v9.2d, v1.2d */
-#line 18 "kernels.go"
-	WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; WORD $0x4e61d501 /* fadd v1.2d, v8.2d, v1.2d */; FMOVQ 1296(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1072(RSP); FMOVQ 1264(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1088(RSP); FMOVQ 304(R25), F0; WORD $0x6e60dda2 /* fmul v2.2d, v13.2d, v0.2d */; FMOVQ 304(R25), F0; FMOVQ 1968(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; WORD $0x4e618841 /* frintn v1.2d, v2.2d */; WORD $0x4e618802 /* frintn v2.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 320(R25), F0; WORD $0x4e60cc2d /* fmla v13.2d, v1.2d, v0.2d */; FMOVQ 320(R25), F0; FMOVQ 1968(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e60cc41 /* fmla v1.2d, v2.2d, v0.2d */; FMOVQ F1, 1968(RSP); WORD $0x4e6dd589 /* fadd v9.2d, v12.2d, v13.2d */; FMOVQ 1968(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e60d568 /* fadd v8.2d, v11.2d, v0.2d */; WORD $0x4eecd520 /* fsub v0.2d, v9.2d, v12.2d */
-#line 18 "kernels.go"
-	WORD $0x4eebd501 /* fsub v1.2d, v8.2d, v11.2d */; WORD $0x4ee0d522 /* fsub v2.2d, v9.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x4ee1d507 /* fsub v7.2d, v8.2d, v1.2d */; WORD $0x4ee2d58a /* fsub v10.2d, v12.2d, v2.2d */
-#line 18 "kernels.go"
-	WORD $0x4ee7d567 /* fsub v7.2d, v11.2d, v7.2d */; WORD $0x4ee0d5a2 /* fsub v2.2d, v13.2d, v0.2d */; FMOVQ 1968(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; WORD $0x4e62d541 /* fadd v1.2d, v10.2d, v2.2d */
-#line 18 "kernels.go"
-	WORD $0x4e60d4e2 /* fadd v2.2d, v7.2d, v0.2d */; FMOVQ 1072(RSP), F0; WORD $0x4e61d40b /* fadd v11.2d, v0.2d, v1.2d */; FMOVQ 1088(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e62d40a /* fadd v10.2d, v0.2d, v2.2d */; WORD $0x4e61892c /* frintn v12.2d, v9.2d */; WORD $0x4e61890d /* frintn v13.2d, v8.2d */
-#line 18 "kernels.go"
-	WORD $0x4eecd522 /* fsub v2.2d, v9.2d, v12.2d */; WORD $0x4eedd507 /* fsub v7.2d, v8.2d, v13.2d */
-#line 18 "kernels.go"
-	WORD $0x4e62d560 /* fadd v0.2d, v11.2d, v2.2d */; FMOVQ F0, 960(RSP); WORD $0x4e67d540 /* fadd v0.2d, v10.2d, v7.2d */; FMOVQ F0, 928(RSP)
-#line 18 "kernels.go"
-	FMOVQ 960(RSP), F0; WORD $0x4ee2d409 /* fsub v9.2d, v0.2d, v2.2d */; FMOVQ 928(RSP), F0; WORD $0x4ee7d401 /* fsub v1.2d, v0.2d, v7.2d */
-#line 18 "kernels.go"
-	FMOVQ 960(RSP), F0; WORD $0x4ee9d408 /* fsub v8.2d, v0.2d, v9.2d */; FMOVQ 928(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	WORD $0x4ee8d442 /* fsub v2.2d, v2.2d, v8.2d */; WORD $0x4ee0d4e7 /* fsub v7.2d, v7.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x4ee9d560 /* fsub v0.2d, v11.2d, v9.2d */; WORD $0x4ee1d541 /* fsub v1.2d, v10.2d, v1.2d */
-#line 18 "kernels.go"
-	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1296(RSP); WORD $0x4e61d4e0 /* fadd v0.2d, v7.2d, v1.2d */; FMOVQ F0, 1264(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1424(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 1424(RSP); FMOVQ 1392(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 1392(RSP); ADD $1, R1, R1; SUB $210, R5, R5; TBZ $63, R5, l21
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R12
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 48(R17), R17; SUB R17, R24
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R12
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 48(R17), R17; ADD R17, R24
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R9; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l21
-l20:
-#line 18 "kernels.go"
-	FMOVQ 336(R25), F1; FMOVQ 1520(RSP), F0; WORD $0x6e61dc09 /* fmul v9.2d, v0.2d, v1.2d */; FMOVQ 1536(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6e61dc08 /* fmul v8.2d, v0.2d, v1.2d */; WORD $0x6ee0f922 /* fneg v2.2d, v9.2d */; WORD $0x6ee0f907 /* fneg v7.2d, v8.2d */
-#line 18 "kernels.go"
-	FMOVQ 1520(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 1536(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 1584(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 1600(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 352(R25), F1; FMOVQ 1520(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 1536(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; WORD $0x4e62d529 /* fadd v9.2d, v9.2d, v2.2d */
-#line 18 "kernels.go"
-	WORD $0x4e67d507 /* fadd v7.2d, v8.2d, v7.2d */; FMOVQ 16(R25), F1; FMOVQ 1648(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1840(RSP); FMOVQ 1664(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1856(RSP); FMOVQ 1840(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4f7f5401 /* shl v1.2d, v0.2d, #63 */; FMOVQ 1856(RSP), F0; WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1744(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ee1340a /* cmgt v10.2d, v0.2d, v1.2d */; FMOVQ 1744(RSP), F0; WORD $0x4ee2340b /* cmgt v11.2d, v0.2d, v2.2d */; FMOVQ 368(R25), F1
-#line 18 "kernels.go"
-	FMOVQ F9, 1808(RSP); FMOVQ 1808(RSP), F0; WORD $0x6eaa1c20 /* bit v0.16b, v1.16b, v10.16b */; FMOVQ F0, 1808(RSP); FMOVQ F7, 1776(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1776(RSP), F0; WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 1776(RSP); WORD $0x6e69dd2c /* fmul v12.2d, v9.2d, v9.2d */
-#line 18 "kernels.go"
-	WORD $0x6e67dce0 /* fmul v0.2d, v7.2d, v7.2d */; FMOVQ F0, 1712(RSP); FMOVQ 384(R25), F1; FMOVQ 400(R25), F0; VMOV V10.B16, V8.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; FMOVQ 416(R25), F1
-#line 18 "kernels.go"
-	FMOVQ 432(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1712(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 448(R25), F1; FMOVQ 464(R25), F0; VMOV V10.B16, V8.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1712(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 480(R25), F1
-#line 18 "kernels.go"
-	FMOVQ 496(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1712(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 512(R25), F1; FMOVQ 528(R25), F0; VMOV V10.B16, V8.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1712(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 544(R25), F1
-#line 18 "kernels.go"
-	FMOVQ 560(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1712(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 576(R25), F1; FMOVQ 192(R25), F0; WORD $0x6e601c2a /* bsl v10.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e6ccc4a /* fmla v10.2d, v2.2d, v12.2d */; FMOVQ 1712(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e60cceb /* fmla v11.2d, v7.2d, v0.2d */; FMOVQ 1744(RSP), F7; FMOVQ 1808(RSP), F0; WORD $0x4e60cd87 /* fmla v7.2d, v12.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 1744(RSP), F0; FMOVQ 1712(RSP), F1; FMOVQ 1776(RSP), F2; WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1744(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1808(RSP), F0; WORD $0x4e67cd40 /* fmla v0.2d, v10.2d, v7.2d */; FMOVQ F0, 1808(RSP); FMOVQ 1776(RSP), F0; FMOVQ 1744(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61cd60 /* fmla v0.2d, v11.2d, v1.2d */; FMOVQ F0, 1776(RSP); FMOVQ 1840(RSP), F0; WORD $0x6f7f0401 /* ushr v1.2d, v0.2d, #1 */
-#line 18 "kernels.go"
-	FMOVQ 1856(RSP), F0; WORD $0x6f7f0400 /* ushr v0.2d, v0.2d, #1 */; WORD $0x4f7f5421 /* shl v1.2d, v1.2d, #63 */
-#line 18 "kernels.go"
-	WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1808(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 1776(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6e221c00 /* eor v0.16b, v0.16b, v2.16b */; WORD $0x6ea51c23 /* bit v3.16b, v1.16b, v5.16b */
-#line 18 "kernels.go"
-	WORD $0x6ea61c04 /* bit v4.16b, v0.16b, v6.16b */
-l19:
-#line 18 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
-#line 18 "kernels.go"
-	CBNZ R2, l27; ADD R3<<3, R9, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l28
-l27:
-#line 18 "kernels.go"
-	ADD R3<<3, R9, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
-#line 18 "kernels.go"
-	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
-#line 18 "kernels.go"
-	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
-#line 18 "kernels.go"
-	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
-l28:
-#line 18 "kernels.go"
-	ADD $4, R3, R3; CMP R3, R6; BLE l8; SUB $663, R5, R5; TBZ $63, R5, l9
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R12
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R12
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R9; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l9
+	CMP R4, R2; BLT l7
 l8:
 #line 18 "kernels.go"
-	MOVD R5, R2; MOVD R4, R0; CMP R7, R4; BEQ l5
-l7:
-#line 18 "kernels.go"
-	MOVD R0, R1; SUB $7, R8, R0; MOVD R0, R3; CMP R1, R3; BLE l29
+	SUB $7, R8, R0; MOVD R0, R1; CMP R1, R2; BGE l34
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
-	MOVD 0(R0), R5; FMOVQ 16(R25), F27; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 288(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 272(RSP)
+	MOVD 0(R0), R5; FMOVQ 0(R25), F27; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 288(RSP); FMOVQ 16(R25), F0; FMOVQ F0, 272(RSP)
 #line 18 "kernels.go"
-	FMOVQ 112(R25), F0; FMOVQ F0, 256(RSP); FMOVQ 128(R25), F0; FMOVQ F0, 240(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 224(RSP); FMOVQ 160(R25), F0
+	FMOVQ 32(R25), F0; FMOVQ F0, 256(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 240(RSP); FMOVQ 64(R25), F0; FMOVQ F0, 224(RSP); FMOVQ 80(R25), F0
 #line 18 "kernels.go"
-	FMOVQ F0, 208(RSP); FMOVQ 176(R25), F31; FMOVQ 192(R25), F30; FMOVQ 208(R25), F29; FMOVQ 224(R25), F28; MOVD 24(R0), R4
-l30:
+	FMOVQ F0, 208(RSP); FMOVQ 96(R25), F31; FMOVQ 112(R25), F30; FMOVQ 128(R25), F29; FMOVQ 144(R25), F28; MOVD 24(R0), R4
+l36:
 #line 18 "kernels.go"
-	ADD R1<<3, R5, R0; FMOVQ 0(R0), F23; FMOVQ 16(R0), F24; FMOVQ 32(R0), F25; FMOVQ 48(R0), F26; VMOV V27.B16, V22.B16; FMOVQ 0(R25), F0
+	ADD R2<<3, R5, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F23; FMOVQ 16(R0), F24; FMOVQ 32(R0), F25; FMOVQ 48(R0), F26
 #line 18 "kernels.go"
-	WORD $0x4e60cef6 /* fmla v22.2d, v23.2d, v0.2d */; VMOV V27.B16, V21.B16; FMOVQ 0(R25), F0; WORD $0x4e60cf15 /* fmla v21.2d, v24.2d, v0.2d */
+	VMOV V27.B16, V22.B16; FMOVQ 160(R25), F0; WORD $0x4e60cef6 /* fmla v22.2d, v23.2d, v0.2d */; VMOV V27.B16, V21.B16; FMOVQ 160(R25), F0
 #line 18 "kernels.go"
-	VMOV V27.B16, V20.B16; FMOVQ 0(R25), F0; WORD $0x4e60cf34 /* fmla v20.2d, v25.2d, v0.2d */; VMOV V27.B16, V19.B16; FMOVQ 0(R25), F0
+	WORD $0x4e60cf15 /* fmla v21.2d, v24.2d, v0.2d */; VMOV V27.B16, V20.B16; FMOVQ 160(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4e60cf34 /* fmla v20.2d, v25.2d, v0.2d */; VMOV V27.B16, V19.B16; FMOVQ 160(R25), F0
 #line 18 "kernels.go"
 	WORD $0x4e60cf53 /* fmla v19.2d, v26.2d, v0.2d */; WORD $0x4efbd6c5 /* fsub v5.2d, v22.2d, v27.2d */
 #line 18 "kernels.go"
 	WORD $0x4efbd6a6 /* fsub v6.2d, v21.2d, v27.2d */; WORD $0x4efbd687 /* fsub v7.2d, v20.2d, v27.2d */
 #line 18 "kernels.go"
-	WORD $0x4efbd668 /* fsub v8.2d, v19.2d, v27.2d */; VMOV V23.B16, V4.B16; FMOVQ 32(R25), F0; WORD $0x4e60cca4 /* fmla v4.2d, v5.2d, v0.2d */
+	WORD $0x4efbd668 /* fsub v8.2d, v19.2d, v27.2d */; VMOV V23.B16, V4.B16; FMOVQ 176(R25), F0; WORD $0x4e60cca4 /* fmla v4.2d, v5.2d, v0.2d */
 #line 18 "kernels.go"
-	VMOV V24.B16, V3.B16; FMOVQ 32(R25), F0; WORD $0x4e60ccc3 /* fmla v3.2d, v6.2d, v0.2d */; VMOV V25.B16, V2.B16; FMOVQ 32(R25), F0
+	VMOV V24.B16, V3.B16; FMOVQ 176(R25), F0; WORD $0x4e60ccc3 /* fmla v3.2d, v6.2d, v0.2d */; VMOV V25.B16, V2.B16; FMOVQ 176(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4e60cce2 /* fmla v2.2d, v7.2d, v0.2d */; VMOV V26.B16, V1.B16; FMOVQ 32(R25), F0; WORD $0x4e60cd01 /* fmla v1.2d, v8.2d, v0.2d */
+	WORD $0x4e60cce2 /* fmla v2.2d, v7.2d, v0.2d */; VMOV V26.B16, V1.B16; FMOVQ 176(R25), F0; WORD $0x4e60cd01 /* fmla v1.2d, v8.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 48(R25), F0; WORD $0x4e60cca4 /* fmla v4.2d, v5.2d, v0.2d */; FMOVQ 48(R25), F0; WORD $0x4e60ccc3 /* fmla v3.2d, v6.2d, v0.2d */
+	FMOVQ 192(R25), F0; WORD $0x4e60cca4 /* fmla v4.2d, v5.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x4e60ccc3 /* fmla v3.2d, v6.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 48(R25), F0; WORD $0x4e60cce2 /* fmla v2.2d, v7.2d, v0.2d */; FMOVQ 48(R25), F0; WORD $0x4e60cd01 /* fmla v1.2d, v8.2d, v0.2d */
+	FMOVQ 192(R25), F0; WORD $0x4e60cce2 /* fmla v2.2d, v7.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x4e60cd01 /* fmla v1.2d, v8.2d, v0.2d */
 #line 18 "kernels.go"
-	VMOV V4.B16, V14.B16; FMOVQ 64(R25), F0; WORD $0x4e60ccae /* fmla v14.2d, v5.2d, v0.2d */; VMOV V3.B16, V13.B16; FMOVQ 64(R25), F0
+	VMOV V4.B16, V14.B16; FMOVQ 208(R25), F0; WORD $0x4e60ccae /* fmla v14.2d, v5.2d, v0.2d */; VMOV V3.B16, V13.B16; FMOVQ 208(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4e60cccd /* fmla v13.2d, v6.2d, v0.2d */; VMOV V2.B16, V12.B16; FMOVQ 64(R25), F0; WORD $0x4e60ccec /* fmla v12.2d, v7.2d, v0.2d */
+	WORD $0x4e60cccd /* fmla v13.2d, v6.2d, v0.2d */; VMOV V2.B16, V12.B16; FMOVQ 208(R25), F0; WORD $0x4e60ccec /* fmla v12.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
-	VMOV V1.B16, V11.B16; FMOVQ 64(R25), F0; WORD $0x4e60cd0b /* fmla v11.2d, v8.2d, v0.2d */; WORD $0x6e64dc87 /* fmul v7.2d, v4.2d, v4.2d */
+	VMOV V1.B16, V11.B16; FMOVQ 208(R25), F0; WORD $0x4e60cd0b /* fmla v11.2d, v8.2d, v0.2d */; WORD $0x6e64dc87 /* fmul v7.2d, v4.2d, v4.2d */
 #line 18 "kernels.go"
 	WORD $0x6e63dc68 /* fmul v8.2d, v3.2d, v3.2d */; WORD $0x6e62dc49 /* fmul v9.2d, v2.2d, v2.2d */
 #line 18 "kernels.go"
@@ -4427,11 +4203,11 @@ l30:
 #line 18 "kernels.go"
 	WORD $0x4e68cdb1 /* fmla v17.2d, v13.2d, v8.2d */; FMOVQ 288(RSP), F16; WORD $0x4e69cd90 /* fmla v16.2d, v12.2d, v9.2d */; FMOVQ 288(RSP), F15
 #line 18 "kernels.go"
-	WORD $0x4e6acd6f /* fmla v15.2d, v11.2d, v10.2d */; FMOVQ 272(RSP), F1; FMOVQ 80(R25), F0; WORD $0x4e67cc01 /* fmla v1.2d, v0.2d, v7.2d */
+	WORD $0x4e6acd6f /* fmla v15.2d, v11.2d, v10.2d */; FMOVQ 272(RSP), F1; FMOVQ 224(R25), F0; WORD $0x4e67cc01 /* fmla v1.2d, v0.2d, v7.2d */
 #line 18 "kernels.go"
-	FMOVQ 272(RSP), F2; FMOVQ 80(R25), F0; WORD $0x4e68cc02 /* fmla v2.2d, v0.2d, v8.2d */; FMOVQ 272(RSP), F3; FMOVQ 80(R25), F0
+	FMOVQ 272(RSP), F2; FMOVQ 224(R25), F0; WORD $0x4e68cc02 /* fmla v2.2d, v0.2d, v8.2d */; FMOVQ 272(RSP), F3; FMOVQ 224(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4e69cc03 /* fmla v3.2d, v0.2d, v9.2d */; FMOVQ 272(RSP), F4; FMOVQ 80(R25), F0; WORD $0x4e6acc04 /* fmla v4.2d, v0.2d, v10.2d */
+	WORD $0x4e69cc03 /* fmla v3.2d, v0.2d, v9.2d */; FMOVQ 272(RSP), F4; FMOVQ 224(R25), F0; WORD $0x4e6acc04 /* fmla v4.2d, v0.2d, v10.2d */
 #line 18 "kernels.go"
 	FMOVQ 256(RSP), F0; WORD $0x4e67cc20 /* fmla v0.2d, v1.2d, v7.2d */; FMOVQ 256(RSP), F1; WORD $0x4e68cc41 /* fmla v1.2d, v2.2d, v8.2d */
 #line 18 "kernels.go"
@@ -4479,7 +4255,397 @@ l30:
 #line 18 "kernels.go"
 	WORD $0x4ea31cc0 /* orr v0.16b, v6.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l33
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l40
+l39:
+#line 18 "kernels.go"
+	ADD R2<<3, R4, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F7, 0(R0); FMOVQ F8, 16(R0); FMOVQ F9, 32(R0); FMOVQ F10, 48(R0)
+#line 18 "kernels.go"
+	ADD $8, R2, R2; CMP R2, R1; BLE l35; SUB $974, R3, R3; TBZ $63, R3, l36; JMP l44
+l35:
+l34:
+#line 18 "kernels.go"
+	CMP R8, R2; BLT l45
+l46:
+#line 18 "kernels.go"
+	MOVD R6, R4; CMP R6, R8; BLT l6
+l5:
+#line 18 "kernels.go"
+	ADD $1, R14, R14; CMP R14, R15; BLE l3; SUB $2404, R3, R3; TBZ $63, R3, l4; JMP l62
+l3:
+#line 18 "kernels.go"
+	MOVD $0, R0
+#line 18 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 18 "kernels.go"
+	RET
+l1:
+#line 18 "kernels.go"
+	MOVD task+0(FP), R2
+#line 18 "kernels.go"
+	MOVD R1, 136(R2); MOVD R21, 144(R2); MOVD R0, 120(R2); MOVD R22, 128(R2)
+#line 18 "kernels.go"
+	MOVD R13, ret+16(FP)
+#line 18 "kernels.go"
+	RET
+l7:
+#line 18 "kernels.go"
+	MOVD R3, R5; MOVD R4, R7; MOVD R14, R22; CMP R7, R2; BGE l9; MOVD $4, R13
+#line 18 "kernels.go"
+	MOVD args+8(FP), R1
+#line 18 "kernels.go"
+	MOVD 8(R1), R21; MOVD $3, R3; CMP $3, R21; CSEL LO, R3, R21, R0; SUB $3, R0, R12; WORD $0x4f00e41f /* movi v31.16b, #0 */; MOVD 0(R1), R11
+#line 18 "kernels.go"
+	FMOVQ 160(R25), F30; FMOVQ 0(R25), F16; FMOVQ 176(R25), F29; FMOVQ 192(R25), F28; FMOVQ 208(R25), F27; FMOVQ 224(R25), F26; FMOVQ 16(R25), F25
+#line 18 "kernels.go"
+	FMOVQ 32(R25), F24; FMOVQ 48(R25), F23; FMOVQ 64(R25), F22; FMOVQ 80(R25), F21; FMOVQ 96(R25), F20; FMOVQ 112(R25), F19; FMOVQ 128(R25), F18
+#line 18 "kernels.go"
+	FMOVQ 144(R25), F17; MOVD 32(R1), R20; CMP $3, R20; CSEL LO, R3, R20, R0; SUB $3, R0, R10; MOVD 24(R1), R9
+l11:
+#line 18 "kernels.go"
+	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 240(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4ee0342e /* cmgt v14.2d, v1.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x4ee0342f /* cmgt v15.2d, v1.2d, v0.2d */; CMP R2, R12; BLS l13
+l14:
+#line 18 "kernels.go"
+	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x4eee1c00 /* orn v0.16b, v0.16b, v14.16b */
+#line 18 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l17; ADD R2<<3, R11, R0; FMOVQ 0(R0), F13
+#line 18 "kernels.go"
+	FMOVQ 16(R0), F12; JMP l18
+l17:
+#line 18 "kernels.go"
+	ADD R2<<3, R11, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
+#line 18 "kernels.go"
+	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862d /* ld1 {v13.d}[1], [x17] */
+#line 18 "kernels.go"
+	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */
+#line 18 "kernels.go"
+	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
+l18:
+#line 18 "kernels.go"
+	VMOV V16.B16, V11.B16; WORD $0x4e7ecdab /* fmla v11.2d, v13.2d, v30.2d */; VMOV V16.B16, V10.B16
+#line 18 "kernels.go"
+	WORD $0x4e7ecd8a /* fmla v10.2d, v12.2d, v30.2d */; WORD $0x4ef0d562 /* fsub v2.2d, v11.2d, v16.2d */
+#line 18 "kernels.go"
+	WORD $0x4ef0d543 /* fsub v3.2d, v10.2d, v16.2d */; VMOV V13.B16, V1.B16; WORD $0x4e7dcc41 /* fmla v1.2d, v2.2d, v29.2d */
+#line 18 "kernels.go"
+	VMOV V12.B16, V0.B16; WORD $0x4e7dcc60 /* fmla v0.2d, v3.2d, v29.2d */; WORD $0x4e7ccc41 /* fmla v1.2d, v2.2d, v28.2d */
+#line 18 "kernels.go"
+	WORD $0x4e7ccc60 /* fmla v0.2d, v3.2d, v28.2d */; VMOV V1.B16, V7.B16; WORD $0x4e7bcc47 /* fmla v7.2d, v2.2d, v27.2d */; VMOV V0.B16, V6.B16
+#line 18 "kernels.go"
+	WORD $0x4e7bcc66 /* fmla v6.2d, v3.2d, v27.2d */; WORD $0x6e61dc22 /* fmul v2.2d, v1.2d, v1.2d */
+#line 18 "kernels.go"
+	WORD $0x6e60dc05 /* fmul v5.2d, v0.2d, v0.2d */; VMOV V31.B16, V9.B16; WORD $0x4e62cce9 /* fmla v9.2d, v7.2d, v2.2d */; VMOV V31.B16, V8.B16
+#line 18 "kernels.go"
+	WORD $0x4e65ccc8 /* fmla v8.2d, v6.2d, v5.2d */; VMOV V25.B16, V0.B16; WORD $0x4e62cf40 /* fmla v0.2d, v26.2d, v2.2d */; VMOV V25.B16, V1.B16
+#line 18 "kernels.go"
+	WORD $0x4e65cf41 /* fmla v1.2d, v26.2d, v5.2d */; VMOV V24.B16, V3.B16; WORD $0x4e62cc03 /* fmla v3.2d, v0.2d, v2.2d */; VMOV V24.B16, V0.B16
+#line 18 "kernels.go"
+	WORD $0x4e65cc20 /* fmla v0.2d, v1.2d, v5.2d */; VMOV V23.B16, V1.B16; WORD $0x4e62cc61 /* fmla v1.2d, v3.2d, v2.2d */; VMOV V23.B16, V3.B16
+#line 18 "kernels.go"
+	WORD $0x4e65cc03 /* fmla v3.2d, v0.2d, v5.2d */; VMOV V22.B16, V0.B16; WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; VMOV V22.B16, V1.B16
+#line 18 "kernels.go"
+	WORD $0x4e65cc61 /* fmla v1.2d, v3.2d, v5.2d */; VMOV V21.B16, V3.B16; WORD $0x4e62cc03 /* fmla v3.2d, v0.2d, v2.2d */; VMOV V21.B16, V0.B16
+#line 18 "kernels.go"
+	WORD $0x4e65cc20 /* fmla v0.2d, v1.2d, v5.2d */; VMOV V20.B16, V4.B16; WORD $0x4e62cc64 /* fmla v4.2d, v3.2d, v2.2d */; VMOV V20.B16, V3.B16
+#line 18 "kernels.go"
+	WORD $0x4e65cc03 /* fmla v3.2d, v0.2d, v5.2d */; VMOV V19.B16, V1.B16; WORD $0x4e62cc81 /* fmla v1.2d, v4.2d, v2.2d */; VMOV V19.B16, V0.B16
+#line 18 "kernels.go"
+	WORD $0x4e65cc60 /* fmla v0.2d, v3.2d, v5.2d */; WORD $0x4e61cd27 /* fmla v7.2d, v9.2d, v1.2d */
+#line 18 "kernels.go"
+	WORD $0x4e60cd06 /* fmla v6.2d, v8.2d, v0.2d */; WORD $0x4f7f5560 /* shl v0.2d, v11.2d, #63 */; WORD $0x4f7f5541 /* shl v1.2d, v10.2d, #63 */
+#line 18 "kernels.go"
+	WORD $0x6e201ce3 /* eor v3.16b, v7.16b, v0.16b */; WORD $0x6e211cc4 /* eor v4.16b, v6.16b, v1.16b */
+#line 18 "kernels.go"
+	WORD $0x4e321da0 /* and v0.16b, v13.16b, v18.16b */; WORD $0x4e321d81 /* and v1.16b, v12.16b, v18.16b */
+#line 18 "kernels.go"
+	WORD $0x4ef13400 /* cmgt v0.2d, v0.2d, v17.2d */; WORD $0x4ef13421 /* cmgt v1.2d, v1.2d, v17.2d */
+#line 18 "kernels.go"
+	WORD $0x4e201dc5 /* and v5.16b, v14.16b, v0.16b */; WORD $0x4e211de6 /* and v6.16b, v15.16b, v1.16b */
+#line 18 "kernels.go"
+	WORD $0x4ea61ca0 /* orr v0.16b, v5.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 18 "kernels.go"
+	CBNZ R0, l22
+l21:
+#line 18 "kernels.go"
+	CMP R2, R10; BLS l27
+l28:
+#line 18 "kernels.go"
+	CBNZ R3, l31; ADD R2<<3, R9, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l32
+l31:
+#line 18 "kernels.go"
+	ADD R2<<3, R9, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
+#line 18 "kernels.go"
+	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
+#line 18 "kernels.go"
+	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
+#line 18 "kernels.go"
+	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
+l32:
+#line 18 "kernels.go"
+	ADD $4, R2, R2; CMP R2, R7; BLE l10; SUB $661, R5, R5; TBZ $63, R5, l11; JMP l33
+l10:
+l9:
+#line 18 "kernels.go"
+	MOVD R5, R3; MOVD R4, R2; CMP R6, R4; BEQ l5; JMP l8
+l13:
+#line 18 "kernels.go"
+	WORD $0x4e8f19c0 /* uzp1 v0.4s, v14.4s, v15.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 18 "kernels.go"
+	FMOVQ 272(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l15:
+#line 18 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l16; MOVD R0, R1; MOVD $2, R13; JMP l1
+l16:
+#line 18 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l15; JMP l14
+l22:
+#line 18 "kernels.go"
+	WORD $0x4eedd5a0 /* fsub v0.2d, v13.2d, v13.2d */; FMOVQ F0, 976(RSP); WORD $0x4eecd580 /* fsub v0.2d, v12.2d, v12.2d */; FMOVQ F0, 928(RSP)
+#line 18 "kernels.go"
+	FMOVQ 976(RSP), F0; WORD $0x4e60d5a0 /* fadd v0.2d, v13.2d, v0.2d */; FMOVQ F0, 1232(RSP); FMOVQ 928(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e60d580 /* fadd v0.2d, v12.2d, v0.2d */; FMOVQ F0, 1200(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1744(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1744(RSP), F0; FMOVQ F0, 1648(RSP); FMOVQ 1744(RSP), F0; FMOVQ F0, 1664(RSP); FMOVQ 1744(RSP), F0; FMOVQ F0, 1520(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1744(RSP), F0; FMOVQ F0, 1536(RSP); FMOVQ 1744(RSP), F0; FMOVQ F0, 1584(RSP); FMOVQ 1744(RSP), F0; FMOVQ F0, 1600(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1744(RSP), F0; FMOVQ F0, 1424(RSP); FMOVQ 1744(RSP), F0; FMOVQ F0, 1392(RSP); FMOVQ 1744(RSP), F0; FMOVQ F0, 1312(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1744(RSP), F0; FMOVQ F0, 1264(RSP); MOVD $0, R1; FMOVQ F5, 1168(RSP); FMOVQ F6, 1136(RSP); MOVD $24, R24
+#line 18 "kernels.go"
+	MOVD args+8(FP), R0
+#line 18 "kernels.go"
+	MOVD 48(R0), R23
+l24:
+#line 18 "kernels.go"
+	FMOVQ 1232(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 1200(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 288(R25), F0; WORD $0x6ee0e427 /* fcmgt v7.2d, v1.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6ee0e448 /* fcmgt v8.2d, v2.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 1648(RSP), F0; FMOVQ 1424(RSP), F1; FMOVQ 1168(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1648(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1664(RSP), F0; FMOVQ 1392(RSP), F1; FMOVQ 1136(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1664(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1520(RSP), F0; FMOVQ 976(RSP), F1; FMOVQ 1168(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1520(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1536(RSP), F0; FMOVQ 928(RSP), F1; FMOVQ 1136(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1536(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1584(RSP), F0; FMOVQ 1312(RSP), F1; FMOVQ 1168(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1584(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1600(RSP), F0; FMOVQ 1264(RSP), F1; FMOVQ 1136(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1600(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1168(RSP), F0; WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */; FMOVQ F0, 1168(RSP); FMOVQ 1136(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e281c00 /* and v0.16b, v0.16b, v8.16b */; FMOVQ F0, 1136(RSP); FMOVQ 1168(RSP), F0; FMOVQ 1136(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 18 "kernels.go"
+	CBZ R0, l23; FMOVQ 1232(RSP), F0; FMOVQ 304(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1232(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1200(RSP), F0; FMOVQ 304(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1200(RSP); CMP $24, R1
+#line 18 "kernels.go"
+	CSEL LO, R1, R24, R0; ADD R0<<3, R23, R0; WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; FMOVQ 1232(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e62dc0a /* fmul v10.2d, v0.2d, v2.2d */; FMOVQ 1200(RSP), F0; WORD $0x6e62dc09 /* fmul v9.2d, v0.2d, v2.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee0f94d /* fneg v13.2d, v10.2d */; WORD $0x6ee0f920 /* fneg v0.2d, v9.2d */; FMOVQ F0, 1968(RSP); FMOVQ 1232(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e62cc0d /* fmla v13.2d, v0.2d, v2.2d */; FMOVQ 1200(RSP), F0; FMOVQ 1968(RSP), F1; WORD $0x4e62cc01 /* fmla v1.2d, v0.2d, v2.2d */
+#line 18 "kernels.go"
+	FMOVQ F1, 1968(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dd41 /* fmul v1.2d, v10.2d, v0.2d */; FMOVQ 320(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6e60dd20 /* fmul v0.2d, v9.2d, v0.2d */; WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618802 /* frintn v2.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 336(R25), F0; WORD $0x4e60cc2a /* fmla v10.2d, v1.2d, v0.2d */; FMOVQ 336(R25), F0; WORD $0x4e60cc49 /* fmla v9.2d, v2.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 976(RSP), F0; WORD $0x4e6ad40c /* fadd v12.2d, v0.2d, v10.2d */; FMOVQ 928(RSP), F0; WORD $0x4e69d40b /* fadd v11.2d, v0.2d, v9.2d */
+#line 18 "kernels.go"
+	FMOVQ 976(RSP), F0; WORD $0x4ee0d587 /* fsub v7.2d, v12.2d, v0.2d */; FMOVQ 928(RSP), F0; WORD $0x4ee0d561 /* fsub v1.2d, v11.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x4ee7d582 /* fsub v2.2d, v12.2d, v7.2d */; WORD $0x4ee1d568 /* fsub v8.2d, v11.2d, v1.2d */; FMOVQ 976(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ee2d402 /* fsub v2.2d, v0.2d, v2.2d */; FMOVQ 928(RSP), F0; WORD $0x4ee8d408 /* fsub v8.2d, v0.2d, v8.2d */
+#line 18 "kernels.go"
+	WORD $0x4ee7d540 /* fsub v0.2d, v10.2d, v7.2d */; WORD $0x4ee1d521 /* fsub v1.2d, v9.2d, v1.2d */
+#line 18 "kernels.go"
+	WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; WORD $0x4e61d501 /* fadd v1.2d, v8.2d, v1.2d */; FMOVQ 1312(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1072(RSP); FMOVQ 1264(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 1088(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dda2 /* fmul v2.2d, v13.2d, v0.2d */; FMOVQ 320(R25), F0; FMOVQ 1968(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; WORD $0x4e618841 /* frintn v1.2d, v2.2d */; WORD $0x4e618802 /* frintn v2.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 336(R25), F0; WORD $0x4e60cc2d /* fmla v13.2d, v1.2d, v0.2d */; FMOVQ 336(R25), F0; FMOVQ 1968(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4e60cc41 /* fmla v1.2d, v2.2d, v0.2d */; FMOVQ F1, 1968(RSP); WORD $0x4e6dd589 /* fadd v9.2d, v12.2d, v13.2d */; FMOVQ 1968(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e60d568 /* fadd v8.2d, v11.2d, v0.2d */; WORD $0x4eecd520 /* fsub v0.2d, v9.2d, v12.2d */
+#line 18 "kernels.go"
+	WORD $0x4eebd501 /* fsub v1.2d, v8.2d, v11.2d */; WORD $0x4ee0d522 /* fsub v2.2d, v9.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x4ee1d507 /* fsub v7.2d, v8.2d, v1.2d */; WORD $0x4ee2d58a /* fsub v10.2d, v12.2d, v2.2d */
+#line 18 "kernels.go"
+	WORD $0x4ee7d567 /* fsub v7.2d, v11.2d, v7.2d */; WORD $0x4ee0d5a2 /* fsub v2.2d, v13.2d, v0.2d */; FMOVQ 1968(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; WORD $0x4e62d541 /* fadd v1.2d, v10.2d, v2.2d */
+#line 18 "kernels.go"
+	WORD $0x4e60d4e2 /* fadd v2.2d, v7.2d, v0.2d */; FMOVQ 1072(RSP), F0; WORD $0x4e61d40b /* fadd v11.2d, v0.2d, v1.2d */; FMOVQ 1088(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e62d40a /* fadd v10.2d, v0.2d, v2.2d */; WORD $0x4e61892c /* frintn v12.2d, v9.2d */; WORD $0x4e61890d /* frintn v13.2d, v8.2d */
+#line 18 "kernels.go"
+	WORD $0x4eecd522 /* fsub v2.2d, v9.2d, v12.2d */; WORD $0x4eedd507 /* fsub v7.2d, v8.2d, v13.2d */
+#line 18 "kernels.go"
+	WORD $0x4e62d560 /* fadd v0.2d, v11.2d, v2.2d */; FMOVQ F0, 976(RSP); WORD $0x4e67d540 /* fadd v0.2d, v10.2d, v7.2d */; FMOVQ F0, 928(RSP)
+#line 18 "kernels.go"
+	FMOVQ 976(RSP), F0; WORD $0x4ee2d409 /* fsub v9.2d, v0.2d, v2.2d */; FMOVQ 928(RSP), F0; WORD $0x4ee7d401 /* fsub v1.2d, v0.2d, v7.2d */
+#line 18 "kernels.go"
+	FMOVQ 976(RSP), F0; WORD $0x4ee9d408 /* fsub v8.2d, v0.2d, v9.2d */; FMOVQ 928(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	WORD $0x4ee8d442 /* fsub v2.2d, v2.2d, v8.2d */; WORD $0x4ee0d4e7 /* fsub v7.2d, v7.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x4ee9d560 /* fsub v0.2d, v11.2d, v9.2d */; WORD $0x4ee1d541 /* fsub v1.2d, v10.2d, v1.2d */
+#line 18 "kernels.go"
+	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1312(RSP); WORD $0x4e61d4e0 /* fadd v0.2d, v7.2d, v1.2d */; FMOVQ F0, 1264(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1424(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 1424(RSP); FMOVQ 1392(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 1392(RSP); ADD $1, R1, R1; SUB $210, R5, R5; TBZ $63, R5, l24; JMP l25
+l23:
+#line 18 "kernels.go"
+	FMOVQ 352(R25), F1; FMOVQ 1520(RSP), F0; WORD $0x6e61dc09 /* fmul v9.2d, v0.2d, v1.2d */; FMOVQ 1536(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e61dc08 /* fmul v8.2d, v0.2d, v1.2d */; WORD $0x6ee0f922 /* fneg v2.2d, v9.2d */; WORD $0x6ee0f907 /* fneg v7.2d, v8.2d */
+#line 18 "kernels.go"
+	FMOVQ 1520(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 1536(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ 1584(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 1600(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ 368(R25), F1; FMOVQ 1520(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 1536(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; WORD $0x4e62d529 /* fadd v9.2d, v9.2d, v2.2d */
+#line 18 "kernels.go"
+	WORD $0x4e67d507 /* fadd v7.2d, v8.2d, v7.2d */; FMOVQ 0(R25), F1; FMOVQ 1648(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 1840(RSP); FMOVQ 1664(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1856(RSP); FMOVQ 1840(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4f7f5401 /* shl v1.2d, v0.2d, #63 */; FMOVQ 1856(RSP), F0; WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1744(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ee1340a /* cmgt v10.2d, v0.2d, v1.2d */; FMOVQ 1744(RSP), F0; WORD $0x4ee2340b /* cmgt v11.2d, v0.2d, v2.2d */; FMOVQ 384(R25), F1
+#line 18 "kernels.go"
+	FMOVQ F9, 1808(RSP); FMOVQ 1808(RSP), F0; WORD $0x6eaa1c20 /* bit v0.16b, v1.16b, v10.16b */; FMOVQ F0, 1808(RSP); FMOVQ F7, 1776(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1776(RSP), F0; WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 1776(RSP); WORD $0x6e69dd2c /* fmul v12.2d, v9.2d, v9.2d */
+#line 18 "kernels.go"
+	WORD $0x6e67dce0 /* fmul v0.2d, v7.2d, v7.2d */; FMOVQ F0, 1712(RSP); FMOVQ 400(R25), F1; FMOVQ 416(R25), F0; VMOV V10.B16, V8.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; FMOVQ 432(R25), F1
+#line 18 "kernels.go"
+	FMOVQ 448(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1712(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 464(R25), F1; FMOVQ 480(R25), F0; VMOV V10.B16, V8.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1712(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 496(R25), F1
+#line 18 "kernels.go"
+	FMOVQ 512(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1712(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 528(R25), F1; FMOVQ 544(R25), F0; VMOV V10.B16, V8.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1712(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 560(R25), F1
+#line 18 "kernels.go"
+	FMOVQ 576(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1712(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 592(R25), F1; FMOVQ 112(R25), F0; WORD $0x6e601c2a /* bsl v10.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e6ccc4a /* fmla v10.2d, v2.2d, v12.2d */; FMOVQ 1712(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e60cceb /* fmla v11.2d, v7.2d, v0.2d */; FMOVQ 1744(RSP), F7; FMOVQ 1808(RSP), F0; WORD $0x4e60cd87 /* fmla v7.2d, v12.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 1744(RSP), F0; FMOVQ 1712(RSP), F1; FMOVQ 1776(RSP), F2; WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1744(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1808(RSP), F0; WORD $0x4e67cd40 /* fmla v0.2d, v10.2d, v7.2d */; FMOVQ F0, 1808(RSP); FMOVQ 1776(RSP), F0; FMOVQ 1744(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4e61cd60 /* fmla v0.2d, v11.2d, v1.2d */; FMOVQ F0, 1776(RSP); FMOVQ 1840(RSP), F0; WORD $0x6f7f0401 /* ushr v1.2d, v0.2d, #1 */
+#line 18 "kernels.go"
+	FMOVQ 1856(RSP), F0; WORD $0x6f7f0400 /* ushr v0.2d, v0.2d, #1 */; WORD $0x4f7f5421 /* shl v1.2d, v1.2d, #63 */
+#line 18 "kernels.go"
+	WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1808(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 1776(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e221c00 /* eor v0.16b, v0.16b, v2.16b */; WORD $0x6ea51c23 /* bit v3.16b, v1.16b, v5.16b */
+#line 18 "kernels.go"
+	WORD $0x6ea61c04 /* bit v4.16b, v0.16b, v6.16b */; JMP l21
+l25:
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R11
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 48(R17), R17; SUB R17, R23
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 24(R17), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R11
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 48(R17), R17; ADD R17, R23
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 24(R17), R17; ADD R17, R9; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l24
+l27:
+#line 18 "kernels.go"
+	WORD $0x4e8f19c0 /* uzp1 v0.4s, v14.4s, v15.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 18 "kernels.go"
+	FMOVQ 272(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l29:
+#line 18 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l30; MOVD R0, R1; MOVD R20, R21; JMP l1
+l30:
+#line 18 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; JMP l28
+l33:
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R11
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 24(R17), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R11
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 24(R17), R17; ADD R17, R9; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l11
+l40:
 #line 18 "kernels.go"
 	WORD $0x4ef7d6e0 /* fsub v0.2d, v23.2d, v23.2d */; FMOVQ F0, 448(RSP); WORD $0x4ef8d700 /* fsub v0.2d, v24.2d, v24.2d */; FMOVQ F0, 432(RSP)
 #line 18 "kernels.go"
@@ -4503,20 +4669,20 @@ l30:
 #line 18 "kernels.go"
 	FMOVQ 912(RSP), F0; FMOVQ F0, 640(RSP); FMOVQ 912(RSP), F0; FMOVQ F0, 624(RSP); FMOVQ 912(RSP), F0; FMOVQ F0, 608(RSP); FMOVQ 912(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ F0, 592(RSP); MOVD $0, R6; FMOVQ F4, 576(RSP); FMOVQ F5, 560(RSP); FMOVQ F6, 544(RSP); FMOVQ F3, 528(RSP); MOVD $24, R10
+	FMOVQ F0, 592(RSP); MOVD $0, R7; FMOVQ F4, 576(RSP); FMOVQ F5, 560(RSP); FMOVQ F6, 544(RSP); FMOVQ F3, 528(RSP); MOVD $24, R10
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
 	MOVD 48(R0), R9
-l35:
+l42:
 #line 18 "kernels.go"
 	FMOVQ 704(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 688(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */; FMOVQ 672(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ee0f80b /* fabs v11.2d, v0.2d */; FMOVQ 656(RSP), F0; WORD $0x4ee0f80c /* fabs v12.2d, v0.2d */; FMOVQ 272(R25), F0
+	WORD $0x4ee0f80b /* fabs v11.2d, v0.2d */; FMOVQ 656(RSP), F0; WORD $0x4ee0f80c /* fabs v12.2d, v0.2d */; FMOVQ 288(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6ee0e42d /* fcmgt v13.2d, v1.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x6ee0e44e /* fcmgt v14.2d, v2.2d, v0.2d */; FMOVQ 272(R25), F0
+	WORD $0x6ee0e42d /* fcmgt v13.2d, v1.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6ee0e44e /* fcmgt v14.2d, v2.2d, v0.2d */; FMOVQ 288(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6ee0e56b /* fcmgt v11.2d, v11.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x6ee0e58c /* fcmgt v12.2d, v12.2d, v0.2d */
+	WORD $0x6ee0e56b /* fcmgt v11.2d, v11.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6ee0e58c /* fcmgt v12.2d, v12.2d, v0.2d */
 #line 18 "kernels.go"
 	FMOVQ 1008(RSP), F0; FMOVQ 768(RSP), F1; FMOVQ 576(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1008(RSP)
 #line 18 "kernels.go"
@@ -4552,15 +4718,15 @@ l35:
 #line 18 "kernels.go"
 	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l34; FMOVQ 704(RSP), F0; FMOVQ 288(R25), F1
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l41; FMOVQ 704(RSP), F0; FMOVQ 304(R25), F1
 #line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 704(RSP); FMOVQ 688(RSP), F0; FMOVQ 288(R25), F1
+	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 704(RSP); FMOVQ 688(RSP), F0; FMOVQ 304(R25), F1
 #line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 688(RSP); FMOVQ 672(RSP), F0; FMOVQ 288(R25), F1
+	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 688(RSP); FMOVQ 672(RSP), F0; FMOVQ 304(R25), F1
 #line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 672(RSP); FMOVQ 656(RSP), F0; FMOVQ 288(R25), F1
+	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 672(RSP); FMOVQ 656(RSP), F0; FMOVQ 304(R25), F1
 #line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 656(RSP); CMP $24, R6; CSEL LO, R6, R10, R0; ADD R0<<3, R9, R0
+	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 656(RSP); CMP $24, R7; CSEL LO, R7, R10, R0; ADD R0<<3, R9, R0
 #line 18 "kernels.go"
 	WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; FMOVQ 704(RSP), F0; WORD $0x6e62dc18 /* fmul v24.2d, v0.2d, v2.2d */; FMOVQ 688(RSP), F0
 #line 18 "kernels.go"
@@ -4578,17 +4744,17 @@ l35:
 #line 18 "kernels.go"
 	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 368(RSP); FMOVQ 384(RSP), F0; FMOVQ 656(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 384(RSP); FMOVQ 304(R25), F0; WORD $0x6e60df02 /* fmul v2.2d, v24.2d, v0.2d */
+	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 384(RSP); FMOVQ 320(R25), F0; WORD $0x6e60df02 /* fmul v2.2d, v24.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 304(R25), F0; WORD $0x6e60deeb /* fmul v11.2d, v23.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x6e60dec1 /* fmul v1.2d, v22.2d, v0.2d */
+	FMOVQ 320(R25), F0; WORD $0x6e60deeb /* fmul v11.2d, v23.2d, v0.2d */; FMOVQ 320(R25), F0; WORD $0x6e60dec1 /* fmul v1.2d, v22.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 304(R25), F0; WORD $0x6e60dea0 /* fmul v0.2d, v21.2d, v0.2d */; WORD $0x4e618842 /* frintn v2.2d, v2.2d */
+	FMOVQ 320(R25), F0; WORD $0x6e60dea0 /* fmul v0.2d, v21.2d, v0.2d */; WORD $0x4e618842 /* frintn v2.2d, v2.2d */
 #line 18 "kernels.go"
 	WORD $0x4e61896b /* frintn v11.2d, v11.2d */; WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e61880c /* frintn v12.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 320(R25), F0; WORD $0x4e60cc58 /* fmla v24.2d, v2.2d, v0.2d */; FMOVQ 320(R25), F0; WORD $0x4e60cd77 /* fmla v23.2d, v11.2d, v0.2d */
+	FMOVQ 336(R25), F0; WORD $0x4e60cc58 /* fmla v24.2d, v2.2d, v0.2d */; FMOVQ 336(R25), F0; WORD $0x4e60cd77 /* fmla v23.2d, v11.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 320(R25), F0; WORD $0x4e60cc36 /* fmla v22.2d, v1.2d, v0.2d */; FMOVQ 320(R25), F0; WORD $0x4e60cd95 /* fmla v21.2d, v12.2d, v0.2d */
+	FMOVQ 336(R25), F0; WORD $0x4e60cc36 /* fmla v22.2d, v1.2d, v0.2d */; FMOVQ 336(R25), F0; WORD $0x4e60cd95 /* fmla v21.2d, v12.2d, v0.2d */
 #line 18 "kernels.go"
 	FMOVQ 448(RSP), F0; WORD $0x4e78d400 /* fadd v0.2d, v0.2d, v24.2d */; FMOVQ F0, 1904(RSP); FMOVQ 432(RSP), F0
 #line 18 "kernels.go"
@@ -4620,21 +4786,21 @@ l35:
 #line 18 "kernels.go"
 	FMOVQ F0, 480(RSP); FMOVQ 608(RSP), F0; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 496(RSP); FMOVQ 592(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */; FMOVQ F0, 512(RSP); FMOVQ 336(RSP), F0; FMOVQ 304(R25), F1
+	WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */; FMOVQ F0, 512(RSP); FMOVQ 336(RSP), F0; FMOVQ 320(R25), F1
 #line 18 "kernels.go"
-	WORD $0x6e61dc0b /* fmul v11.2d, v0.2d, v1.2d */; FMOVQ 352(RSP), F0; FMOVQ 304(R25), F1; WORD $0x6e61dc0c /* fmul v12.2d, v0.2d, v1.2d */
+	WORD $0x6e61dc0b /* fmul v11.2d, v0.2d, v1.2d */; FMOVQ 352(RSP), F0; FMOVQ 320(R25), F1; WORD $0x6e61dc0c /* fmul v12.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ 368(RSP), F0; FMOVQ 304(R25), F1; WORD $0x6e61dc02 /* fmul v2.2d, v0.2d, v1.2d */; FMOVQ 384(RSP), F0; FMOVQ 304(R25), F1
+	FMOVQ 368(RSP), F0; FMOVQ 320(R25), F1; WORD $0x6e61dc02 /* fmul v2.2d, v0.2d, v1.2d */; FMOVQ 384(RSP), F0; FMOVQ 320(R25), F1
 #line 18 "kernels.go"
 	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; WORD $0x4e61896b /* frintn v11.2d, v11.2d */; WORD $0x4e61898c /* frintn v12.2d, v12.2d */
 #line 18 "kernels.go"
-	WORD $0x4e618842 /* frintn v2.2d, v2.2d */; WORD $0x4e61880d /* frintn v13.2d, v0.2d */; FMOVQ 336(RSP), F0; FMOVQ 320(R25), F1
+	WORD $0x4e618842 /* frintn v2.2d, v2.2d */; WORD $0x4e61880d /* frintn v13.2d, v0.2d */; FMOVQ 336(RSP), F0; FMOVQ 336(R25), F1
 #line 18 "kernels.go"
-	WORD $0x4e61cd60 /* fmla v0.2d, v11.2d, v1.2d */; FMOVQ F0, 336(RSP); FMOVQ 352(RSP), F0; FMOVQ 320(R25), F1
+	WORD $0x4e61cd60 /* fmla v0.2d, v11.2d, v1.2d */; FMOVQ F0, 336(RSP); FMOVQ 352(RSP), F0; FMOVQ 336(R25), F1
 #line 18 "kernels.go"
-	WORD $0x4e61cd80 /* fmla v0.2d, v12.2d, v1.2d */; FMOVQ F0, 352(RSP); FMOVQ 368(RSP), F0; FMOVQ 320(R25), F1
+	WORD $0x4e61cd80 /* fmla v0.2d, v12.2d, v1.2d */; FMOVQ F0, 352(RSP); FMOVQ 368(RSP), F0; FMOVQ 336(R25), F1
 #line 18 "kernels.go"
-	WORD $0x4e61cc40 /* fmla v0.2d, v2.2d, v1.2d */; FMOVQ F0, 368(RSP); FMOVQ 384(RSP), F0; FMOVQ 320(R25), F1
+	WORD $0x4e61cc40 /* fmla v0.2d, v2.2d, v1.2d */; FMOVQ F0, 368(RSP); FMOVQ 384(RSP), F0; FMOVQ 336(R25), F1
 #line 18 "kernels.go"
 	WORD $0x4e61cda0 /* fmla v0.2d, v13.2d, v1.2d */; FMOVQ F0, 384(RSP); FMOVQ 336(RSP), F0; FMOVQ 1904(RSP), F1
 #line 18 "kernels.go"
@@ -4706,7 +4872,151 @@ l35:
 #line 18 "kernels.go"
 	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 736(RSP); FMOVQ 720(RSP), F0; FMOVQ 320(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 720(RSP); ADD $1, R6, R6; SUB $402, R2, R2; TBZ $63, R2, l35
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 720(RSP); ADD $1, R7, R7; SUB $402, R3, R3; TBZ $63, R3, l42; JMP l43
+l41:
+#line 18 "kernels.go"
+	FMOVQ 352(R25), F1; FMOVQ 784(RSP), F0; WORD $0x6e61dc11 /* fmul v17.2d, v0.2d, v1.2d */; FMOVQ 800(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e61dc10 /* fmul v16.2d, v0.2d, v1.2d */; FMOVQ 816(RSP), F0; WORD $0x6e61dc0f /* fmul v15.2d, v0.2d, v1.2d */; FMOVQ 832(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e61dc0e /* fmul v14.2d, v0.2d, v1.2d */; WORD $0x6ee0fa22 /* fneg v2.2d, v17.2d */; WORD $0x6ee0fa0b /* fneg v11.2d, v16.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee0f9ec /* fneg v12.2d, v15.2d */; WORD $0x6ee0f9cd /* fneg v13.2d, v14.2d */; FMOVQ 784(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 800(RSP), F0; WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */; FMOVQ 816(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e61cc0c /* fmla v12.2d, v0.2d, v1.2d */; FMOVQ 832(RSP), F0; WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; FMOVQ 848(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 864(RSP), F0; WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */; FMOVQ 880(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e61cc0c /* fmla v12.2d, v0.2d, v1.2d */; FMOVQ 896(RSP), F0; WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; FMOVQ 368(R25), F1
+#line 18 "kernels.go"
+	FMOVQ 784(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 800(RSP), F0; WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ 816(RSP), F0; WORD $0x4e61cc0c /* fmla v12.2d, v0.2d, v1.2d */; FMOVQ 832(RSP), F0; WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	WORD $0x4e62d631 /* fadd v17.2d, v17.2d, v2.2d */; WORD $0x4e6bd610 /* fadd v16.2d, v16.2d, v11.2d */
+#line 18 "kernels.go"
+	WORD $0x4e6cd5ef /* fadd v15.2d, v15.2d, v12.2d */; WORD $0x4e6dd5cd /* fadd v13.2d, v14.2d, v13.2d */; FMOVQ 0(R25), F1; FMOVQ 1008(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1456(RSP); FMOVQ 1024(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 1472(RSP); FMOVQ 1040(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1488(RSP); FMOVQ 1056(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1504(RSP); FMOVQ 1456(RSP), F0; WORD $0x4f7f5401 /* shl v1.2d, v0.2d, #63 */
+#line 18 "kernels.go"
+	FMOVQ 1472(RSP), F0; WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1488(RSP), F0; WORD $0x4f7f540b /* shl v11.2d, v0.2d, #63 */
+#line 18 "kernels.go"
+	FMOVQ 1504(RSP), F0; WORD $0x4f7f540c /* shl v12.2d, v0.2d, #63 */; FMOVQ 912(RSP), F0; WORD $0x4ee13414 /* cmgt v20.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ 912(RSP), F0; WORD $0x4ee23415 /* cmgt v21.2d, v0.2d, v2.2d */; FMOVQ 912(RSP), F0; WORD $0x4eeb3416 /* cmgt v22.2d, v0.2d, v11.2d */
+#line 18 "kernels.go"
+	FMOVQ 912(RSP), F0; WORD $0x4eec3417 /* cmgt v23.2d, v0.2d, v12.2d */; FMOVQ 384(R25), F1; FMOVQ F17, 1376(RSP); FMOVQ 1376(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6eb41c20 /* bit v0.16b, v1.16b, v20.16b */; FMOVQ F0, 1376(RSP); FMOVQ F16, 1360(RSP); FMOVQ 1360(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6eb51c20 /* bit v0.16b, v1.16b, v21.16b */; FMOVQ F0, 1360(RSP); FMOVQ F15, 1344(RSP); FMOVQ 1344(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6eb61c20 /* bit v0.16b, v1.16b, v22.16b */; FMOVQ F0, 1344(RSP); FMOVQ F13, 1296(RSP); FMOVQ 1296(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6eb71c20 /* bit v0.16b, v1.16b, v23.16b */; FMOVQ F0, 1296(RSP); WORD $0x6e71de38 /* fmul v24.2d, v17.2d, v17.2d */
+#line 18 "kernels.go"
+	WORD $0x6e70de19 /* fmul v25.2d, v16.2d, v16.2d */; WORD $0x6e6fddfa /* fmul v26.2d, v15.2d, v15.2d */
+#line 18 "kernels.go"
+	WORD $0x6e6ddda0 /* fmul v0.2d, v13.2d, v13.2d */; FMOVQ F0, 960(RSP); FMOVQ 400(R25), F1; FMOVQ 416(R25), F0; VMOV V20.B16, V17.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c31 /* bsl v17.16b, v1.16b, v0.16b */; VMOV V21.B16, V15.B16; WORD $0x6e601c2f /* bsl v15.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	VMOV V22.B16, V12.B16; WORD $0x6e601c2c /* bsl v12.16b, v1.16b, v0.16b */; VMOV V23.B16, V13.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c2d /* bsl v13.16b, v1.16b, v0.16b */; FMOVQ 432(R25), F1; FMOVQ 448(R25), F0; VMOV V20.B16, V16.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c30 /* bsl v16.16b, v1.16b, v0.16b */; VMOV V21.B16, V14.B16; WORD $0x6e601c2e /* bsl v14.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	VMOV V22.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V23.B16, V11.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e78ce30 /* fmla v16.2d, v17.2d, v24.2d */
+#line 18 "kernels.go"
+	WORD $0x4e79cdee /* fmla v14.2d, v15.2d, v25.2d */; WORD $0x4e7acd82 /* fmla v2.2d, v12.2d, v26.2d */; FMOVQ 960(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e60cdab /* fmla v11.2d, v13.2d, v0.2d */; FMOVQ 464(R25), F1; FMOVQ 480(R25), F0; VMOV V20.B16, V17.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c31 /* bsl v17.16b, v1.16b, v0.16b */; VMOV V21.B16, V15.B16; WORD $0x6e601c2f /* bsl v15.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	VMOV V22.B16, V12.B16; WORD $0x6e601c2c /* bsl v12.16b, v1.16b, v0.16b */; VMOV V23.B16, V13.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c2d /* bsl v13.16b, v1.16b, v0.16b */; WORD $0x4e78ce11 /* fmla v17.2d, v16.2d, v24.2d */
+#line 18 "kernels.go"
+	WORD $0x4e79cdcf /* fmla v15.2d, v14.2d, v25.2d */; WORD $0x4e7acc4c /* fmla v12.2d, v2.2d, v26.2d */; FMOVQ 960(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e60cd6d /* fmla v13.2d, v11.2d, v0.2d */; FMOVQ 496(R25), F1; FMOVQ 512(R25), F0; VMOV V20.B16, V18.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c32 /* bsl v18.16b, v1.16b, v0.16b */; VMOV V21.B16, V16.B16; WORD $0x6e601c30 /* bsl v16.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	VMOV V22.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V23.B16, V11.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e78ce32 /* fmla v18.2d, v17.2d, v24.2d */
+#line 18 "kernels.go"
+	WORD $0x4e79cdf0 /* fmla v16.2d, v15.2d, v25.2d */; WORD $0x4e7acd82 /* fmla v2.2d, v12.2d, v26.2d */; FMOVQ 960(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e60cdab /* fmla v11.2d, v13.2d, v0.2d */; FMOVQ 528(R25), F1; FMOVQ 544(R25), F0; VMOV V20.B16, V19.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c33 /* bsl v19.16b, v1.16b, v0.16b */; VMOV V21.B16, V17.B16; WORD $0x6e601c31 /* bsl v17.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	VMOV V22.B16, V14.B16; WORD $0x6e601c2e /* bsl v14.16b, v1.16b, v0.16b */; VMOV V23.B16, V15.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c2f /* bsl v15.16b, v1.16b, v0.16b */; WORD $0x4e78ce53 /* fmla v19.2d, v18.2d, v24.2d */
+#line 18 "kernels.go"
+	WORD $0x4e79ce11 /* fmla v17.2d, v16.2d, v25.2d */; WORD $0x4e7acc4e /* fmla v14.2d, v2.2d, v26.2d */; FMOVQ 960(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e60cd6f /* fmla v15.2d, v11.2d, v0.2d */; FMOVQ 560(R25), F1; FMOVQ 576(R25), F0; VMOV V20.B16, V13.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c2d /* bsl v13.16b, v1.16b, v0.16b */; VMOV V21.B16, V12.B16; WORD $0x6e601c2c /* bsl v12.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	VMOV V22.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V23.B16, V11.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e78ce6d /* fmla v13.2d, v19.2d, v24.2d */
+#line 18 "kernels.go"
+	WORD $0x4e79ce2c /* fmla v12.2d, v17.2d, v25.2d */; WORD $0x4e7acdc2 /* fmla v2.2d, v14.2d, v26.2d */; FMOVQ 960(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e60cdeb /* fmla v11.2d, v15.2d, v0.2d */; FMOVQ 592(R25), F1; FMOVQ 112(R25), F0; WORD $0x6e601c34 /* bsl v20.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x6e601c35 /* bsl v21.16b, v1.16b, v0.16b */; WORD $0x6e601c36 /* bsl v22.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x6e601c37 /* bsl v23.16b, v1.16b, v0.16b */; WORD $0x4e78cdb4 /* fmla v20.2d, v13.2d, v24.2d */
+#line 18 "kernels.go"
+	WORD $0x4e79cd95 /* fmla v21.2d, v12.2d, v25.2d */; WORD $0x4e7acc56 /* fmla v22.2d, v2.2d, v26.2d */; FMOVQ 960(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e60cd77 /* fmla v23.2d, v11.2d, v0.2d */; FMOVQ 912(RSP), F11; FMOVQ 1376(RSP), F0; WORD $0x4e60cf0b /* fmla v11.2d, v24.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 912(RSP), F12; FMOVQ 1360(RSP), F0; WORD $0x4e60cf2c /* fmla v12.2d, v25.2d, v0.2d */; FMOVQ 912(RSP), F13; FMOVQ 1344(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e60cf4d /* fmla v13.2d, v26.2d, v0.2d */; FMOVQ 912(RSP), F0; FMOVQ 960(RSP), F1; FMOVQ 1296(RSP), F2
+#line 18 "kernels.go"
+	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 912(RSP); FMOVQ 1376(RSP), F0; WORD $0x4e6bce80 /* fmla v0.2d, v20.2d, v11.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 1376(RSP); FMOVQ 1360(RSP), F0; WORD $0x4e6ccea0 /* fmla v0.2d, v21.2d, v12.2d */; FMOVQ F0, 1360(RSP); FMOVQ 1344(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e6dcec0 /* fmla v0.2d, v22.2d, v13.2d */; FMOVQ F0, 1344(RSP); FMOVQ 1296(RSP), F0; FMOVQ 912(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4e61cee0 /* fmla v0.2d, v23.2d, v1.2d */; FMOVQ F0, 1296(RSP); FMOVQ 1456(RSP), F0; WORD $0x6f7f0402 /* ushr v2.2d, v0.2d, #1 */
+#line 18 "kernels.go"
+	FMOVQ 1472(RSP), F0; WORD $0x6f7f040b /* ushr v11.2d, v0.2d, #1 */; FMOVQ 1488(RSP), F0; WORD $0x6f7f0401 /* ushr v1.2d, v0.2d, #1 */
+#line 18 "kernels.go"
+	FMOVQ 1504(RSP), F0; WORD $0x6f7f0400 /* ushr v0.2d, v0.2d, #1 */; WORD $0x4f7f5442 /* shl v2.2d, v2.2d, #63 */
+#line 18 "kernels.go"
+	WORD $0x4f7f556b /* shl v11.2d, v11.2d, #63 */; WORD $0x4f7f5421 /* shl v1.2d, v1.2d, #63 */; WORD $0x4f7f540d /* shl v13.2d, v0.2d, #63 */
+#line 18 "kernels.go"
+	FMOVQ 1376(RSP), F0; WORD $0x6e221c0c /* eor v12.16b, v0.16b, v2.16b */; FMOVQ 1360(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e2b1c02 /* eor v2.16b, v0.16b, v11.16b */; FMOVQ 1344(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ 1296(RSP), F0; WORD $0x6e2d1c00 /* eor v0.16b, v0.16b, v13.16b */; WORD $0x6ea41d87 /* bit v7.16b, v12.16b, v4.16b */
+#line 18 "kernels.go"
+	WORD $0x6ea51c48 /* bit v8.16b, v2.16b, v5.16b */; WORD $0x6ea61c29 /* bit v9.16b, v1.16b, v6.16b */
+#line 18 "kernels.go"
+	WORD $0x6ea31c0a /* bit v10.16b, v0.16b, v3.16b */; JMP l39
+l43:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
@@ -4731,155 +5041,8 @@ resume2:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R4; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l35
-l34:
-#line 18 "kernels.go"
-	FMOVQ 336(R25), F1; FMOVQ 784(RSP), F0; WORD $0x6e61dc11 /* fmul v17.2d, v0.2d, v1.2d */; FMOVQ 800(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6e61dc10 /* fmul v16.2d, v0.2d, v1.2d */; FMOVQ 816(RSP), F0; WORD $0x6e61dc0f /* fmul v15.2d, v0.2d, v1.2d */; FMOVQ 832(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6e61dc0e /* fmul v14.2d, v0.2d, v1.2d */; WORD $0x6ee0fa22 /* fneg v2.2d, v17.2d */; WORD $0x6ee0fa0b /* fneg v11.2d, v16.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee0f9ec /* fneg v12.2d, v15.2d */; WORD $0x6ee0f9cd /* fneg v13.2d, v14.2d */; FMOVQ 784(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 800(RSP), F0; WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */; FMOVQ 816(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e61cc0c /* fmla v12.2d, v0.2d, v1.2d */; FMOVQ 832(RSP), F0; WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; FMOVQ 848(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 864(RSP), F0; WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */; FMOVQ 880(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e61cc0c /* fmla v12.2d, v0.2d, v1.2d */; FMOVQ 896(RSP), F0; WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; FMOVQ 352(R25), F1
-#line 18 "kernels.go"
-	FMOVQ 784(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 800(RSP), F0; WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 816(RSP), F0; WORD $0x4e61cc0c /* fmla v12.2d, v0.2d, v1.2d */; FMOVQ 832(RSP), F0; WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	WORD $0x4e62d631 /* fadd v17.2d, v17.2d, v2.2d */; WORD $0x4e6bd610 /* fadd v16.2d, v16.2d, v11.2d */
-#line 18 "kernels.go"
-	WORD $0x4e6cd5ef /* fadd v15.2d, v15.2d, v12.2d */; WORD $0x4e6dd5cd /* fadd v13.2d, v14.2d, v13.2d */; FMOVQ 16(R25), F1; FMOVQ 1008(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1456(RSP); FMOVQ 1024(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1472(RSP); FMOVQ 1040(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1488(RSP); FMOVQ 1056(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1504(RSP); FMOVQ 1456(RSP), F0; WORD $0x4f7f5401 /* shl v1.2d, v0.2d, #63 */
-#line 18 "kernels.go"
-	FMOVQ 1472(RSP), F0; WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1488(RSP), F0; WORD $0x4f7f540b /* shl v11.2d, v0.2d, #63 */
-#line 18 "kernels.go"
-	FMOVQ 1504(RSP), F0; WORD $0x4f7f540c /* shl v12.2d, v0.2d, #63 */; FMOVQ 912(RSP), F0; WORD $0x4ee13414 /* cmgt v20.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 912(RSP), F0; WORD $0x4ee23415 /* cmgt v21.2d, v0.2d, v2.2d */; FMOVQ 912(RSP), F0; WORD $0x4eeb3416 /* cmgt v22.2d, v0.2d, v11.2d */
-#line 18 "kernels.go"
-	FMOVQ 912(RSP), F0; WORD $0x4eec3417 /* cmgt v23.2d, v0.2d, v12.2d */; FMOVQ 368(R25), F1; FMOVQ F17, 1376(RSP); FMOVQ 1376(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6eb41c20 /* bit v0.16b, v1.16b, v20.16b */; FMOVQ F0, 1376(RSP); FMOVQ F16, 1360(RSP); FMOVQ 1360(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6eb51c20 /* bit v0.16b, v1.16b, v21.16b */; FMOVQ F0, 1360(RSP); FMOVQ F15, 1344(RSP); FMOVQ 1344(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6eb61c20 /* bit v0.16b, v1.16b, v22.16b */; FMOVQ F0, 1344(RSP); FMOVQ F13, 1328(RSP); FMOVQ 1328(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6eb71c20 /* bit v0.16b, v1.16b, v23.16b */; FMOVQ F0, 1328(RSP); WORD $0x6e71de38 /* fmul v24.2d, v17.2d, v17.2d */
-#line 18 "kernels.go"
-	WORD $0x6e70de19 /* fmul v25.2d, v16.2d, v16.2d */; WORD $0x6e6fddfa /* fmul v26.2d, v15.2d, v15.2d */
-#line 18 "kernels.go"
-	WORD $0x6e6ddda0 /* fmul v0.2d, v13.2d, v13.2d */; FMOVQ F0, 992(RSP); FMOVQ 384(R25), F1; FMOVQ 400(R25), F0; VMOV V20.B16, V17.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c31 /* bsl v17.16b, v1.16b, v0.16b */; VMOV V21.B16, V15.B16; WORD $0x6e601c2f /* bsl v15.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	VMOV V22.B16, V12.B16; WORD $0x6e601c2c /* bsl v12.16b, v1.16b, v0.16b */; VMOV V23.B16, V13.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c2d /* bsl v13.16b, v1.16b, v0.16b */; FMOVQ 416(R25), F1; FMOVQ 432(R25), F0; VMOV V20.B16, V16.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c30 /* bsl v16.16b, v1.16b, v0.16b */; VMOV V21.B16, V14.B16; WORD $0x6e601c2e /* bsl v14.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	VMOV V22.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V23.B16, V11.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e78ce30 /* fmla v16.2d, v17.2d, v24.2d */
-#line 18 "kernels.go"
-	WORD $0x4e79cdee /* fmla v14.2d, v15.2d, v25.2d */; WORD $0x4e7acd82 /* fmla v2.2d, v12.2d, v26.2d */; FMOVQ 992(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e60cdab /* fmla v11.2d, v13.2d, v0.2d */; FMOVQ 448(R25), F1; FMOVQ 464(R25), F0; VMOV V20.B16, V17.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c31 /* bsl v17.16b, v1.16b, v0.16b */; VMOV V21.B16, V15.B16; WORD $0x6e601c2f /* bsl v15.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	VMOV V22.B16, V12.B16; WORD $0x6e601c2c /* bsl v12.16b, v1.16b, v0.16b */; VMOV V23.B16, V13.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c2d /* bsl v13.16b, v1.16b, v0.16b */; WORD $0x4e78ce11 /* fmla v17.2d, v16.2d, v24.2d */
-#line 18 "kernels.go"
-	WORD $0x4e79cdcf /* fmla v15.2d, v14.2d, v25.2d */; WORD $0x4e7acc4c /* fmla v12.2d, v2.2d, v26.2d */; FMOVQ 992(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e60cd6d /* fmla v13.2d, v11.2d, v0.2d */; FMOVQ 480(R25), F1; FMOVQ 496(R25), F0; VMOV V20.B16, V18.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c32 /* bsl v18.16b, v1.16b, v0.16b */; VMOV V21.B16, V16.B16; WORD $0x6e601c30 /* bsl v16.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	VMOV V22.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V23.B16, V11.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e78ce32 /* fmla v18.2d, v17.2d, v24.2d */
-#line 18 "kernels.go"
-	WORD $0x4e79cdf0 /* fmla v16.2d, v15.2d, v25.2d */; WORD $0x4e7acd82 /* fmla v2.2d, v12.2d, v26.2d */; FMOVQ 992(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e60cdab /* fmla v11.2d, v13.2d, v0.2d */; FMOVQ 512(R25), F1; FMOVQ 528(R25), F0; VMOV V20.B16, V19.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c33 /* bsl v19.16b, v1.16b, v0.16b */; VMOV V21.B16, V17.B16; WORD $0x6e601c31 /* bsl v17.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	VMOV V22.B16, V14.B16; WORD $0x6e601c2e /* bsl v14.16b, v1.16b, v0.16b */; VMOV V23.B16, V15.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c2f /* bsl v15.16b, v1.16b, v0.16b */; WORD $0x4e78ce53 /* fmla v19.2d, v18.2d, v24.2d */
-#line 18 "kernels.go"
-	WORD $0x4e79ce11 /* fmla v17.2d, v16.2d, v25.2d */; WORD $0x4e7acc4e /* fmla v14.2d, v2.2d, v26.2d */; FMOVQ 992(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e60cd6f /* fmla v15.2d, v11.2d, v0.2d */; FMOVQ 544(R25), F1; FMOVQ 560(R25), F0; VMOV V20.B16, V13.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c2d /* bsl v13.16b, v1.16b, v0.16b */; VMOV V21.B16, V12.B16; WORD $0x6e601c2c /* bsl v12.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	VMOV V22.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V23.B16, V11.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e78ce6d /* fmla v13.2d, v19.2d, v24.2d */
-#line 18 "kernels.go"
-	WORD $0x4e79ce2c /* fmla v12.2d, v17.2d, v25.2d */; WORD $0x4e7acdc2 /* fmla v2.2d, v14.2d, v26.2d */; FMOVQ 992(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e60cdeb /* fmla v11.2d, v15.2d, v0.2d */; FMOVQ 576(R25), F1; FMOVQ 192(R25), F0; WORD $0x6e601c34 /* bsl v20.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x6e601c35 /* bsl v21.16b, v1.16b, v0.16b */; WORD $0x6e601c36 /* bsl v22.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x6e601c37 /* bsl v23.16b, v1.16b, v0.16b */; WORD $0x4e78cdb4 /* fmla v20.2d, v13.2d, v24.2d */
-#line 18 "kernels.go"
-	WORD $0x4e79cd95 /* fmla v21.2d, v12.2d, v25.2d */; WORD $0x4e7acc56 /* fmla v22.2d, v2.2d, v26.2d */; FMOVQ 992(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e60cd77 /* fmla v23.2d, v11.2d, v0.2d */; FMOVQ 912(RSP), F11; FMOVQ 1376(RSP), F0; WORD $0x4e60cf0b /* fmla v11.2d, v24.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 912(RSP), F12; FMOVQ 1360(RSP), F0; WORD $0x4e60cf2c /* fmla v12.2d, v25.2d, v0.2d */; FMOVQ 912(RSP), F13; FMOVQ 1344(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e60cf4d /* fmla v13.2d, v26.2d, v0.2d */; FMOVQ 912(RSP), F0; FMOVQ 992(RSP), F1; FMOVQ 1328(RSP), F2
-#line 18 "kernels.go"
-	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 912(RSP); FMOVQ 1376(RSP), F0; WORD $0x4e6bce80 /* fmla v0.2d, v20.2d, v11.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1376(RSP); FMOVQ 1360(RSP), F0; WORD $0x4e6ccea0 /* fmla v0.2d, v21.2d, v12.2d */; FMOVQ F0, 1360(RSP); FMOVQ 1344(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e6dcec0 /* fmla v0.2d, v22.2d, v13.2d */; FMOVQ F0, 1344(RSP); FMOVQ 1328(RSP), F0; FMOVQ 912(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61cee0 /* fmla v0.2d, v23.2d, v1.2d */; FMOVQ F0, 1328(RSP); FMOVQ 1456(RSP), F0; WORD $0x6f7f0402 /* ushr v2.2d, v0.2d, #1 */
-#line 18 "kernels.go"
-	FMOVQ 1472(RSP), F0; WORD $0x6f7f040b /* ushr v11.2d, v0.2d, #1 */; FMOVQ 1488(RSP), F0; WORD $0x6f7f0401 /* ushr v1.2d, v0.2d, #1 */
-#line 18 "kernels.go"
-	FMOVQ 1504(RSP), F0; WORD $0x6f7f0400 /* ushr v0.2d, v0.2d, #1 */; WORD $0x4f7f5442 /* shl v2.2d, v2.2d, #63 */
-#line 18 "kernels.go"
-	WORD $0x4f7f556b /* shl v11.2d, v11.2d, #63 */; WORD $0x4f7f5421 /* shl v1.2d, v1.2d, #63 */; WORD $0x4f7f540d /* shl v13.2d, v0.2d, #63 */
-#line 18 "kernels.go"
-	FMOVQ 1376(RSP), F0; WORD $0x6e221c0c /* eor v12.16b, v0.16b, v2.16b */; FMOVQ 1360(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6e2b1c02 /* eor v2.16b, v0.16b, v11.16b */; FMOVQ 1344(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
-#line 18 "kernels.go"
-	FMOVQ 1328(RSP), F0; WORD $0x6e2d1c00 /* eor v0.16b, v0.16b, v13.16b */; WORD $0x6ea41d87 /* bit v7.16b, v12.16b, v4.16b */
-#line 18 "kernels.go"
-	WORD $0x6ea51c48 /* bit v8.16b, v2.16b, v5.16b */; WORD $0x6ea61c29 /* bit v9.16b, v1.16b, v6.16b */
-#line 18 "kernels.go"
-	WORD $0x6ea31c0a /* bit v10.16b, v0.16b, v3.16b */
-l33:
-#line 18 "kernels.go"
-	ADD R1<<3, R4, R0; FMOVQ F7, 0(R0); FMOVQ F8, 16(R0); FMOVQ F9, 32(R0); FMOVQ F10, 48(R0); ADD $8, R1, R1; CMP R1, R3; BLE l29
-#line 18 "kernels.go"
-	SUB $974, R2, R2; TBZ $63, R2, l30
+	MOVD 24(R17), R17; ADD R17, R4; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l42
+l44:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
@@ -4896,41 +5059,39 @@ resume3:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R4; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l30
-l29:
+	MOVD 24(R17), R17; ADD R17, R4; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l36
+l45:
 #line 18 "kernels.go"
-	MOVD R1, R0; CMP R8, R0; BGE l36; MOVD R0, R3; MOVD R2, R4; MOVD R8, R5; CMP R3, R5; BLE l37; MOVD $4, R10
-#line 18 "kernels.go"
-	WORD $0x4f00e41f /* movi v31.16b, #0 */
+	MOVD R3, R4; MOVD R8, R5; CMP R5, R2; BGE l47; MOVD $4, R10; WORD $0x4f00e41f /* movi v31.16b, #0 */
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
-	MOVD 0(R0), R9; FMOVQ 0(R25), F30; FMOVQ 16(R25), F16; FMOVQ 32(R25), F29; FMOVQ 48(R25), F28; FMOVQ 64(R25), F27; FMOVQ 80(R25), F26
+	MOVD 0(R0), R9; FMOVQ 160(R25), F30; FMOVQ 0(R25), F16; FMOVQ 176(R25), F29; FMOVQ 192(R25), F28; FMOVQ 208(R25), F27; FMOVQ 224(R25), F26
 #line 18 "kernels.go"
-	FMOVQ 96(R25), F25; FMOVQ 112(R25), F24; FMOVQ 128(R25), F23; FMOVQ 144(R25), F22; FMOVQ 160(R25), F21; FMOVQ 176(R25), F20
+	FMOVQ 16(R25), F25; FMOVQ 32(R25), F24; FMOVQ 48(R25), F23; FMOVQ 64(R25), F22; FMOVQ 80(R25), F21; FMOVQ 96(R25), F20; FMOVQ 112(R25), F19
 #line 18 "kernels.go"
-	FMOVQ 192(R25), F19; FMOVQ 208(R25), F18; FMOVQ 224(R25), F17; MOVD 24(R0), R6
-l38:
+	FMOVQ 128(R25), F18; FMOVQ 144(R25), F17; MOVD 24(R0), R7
+l49:
 #line 18 "kernels.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 240(R25), F0
+	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 240(R25), F0
 #line 18 "kernels.go"
 	WORD $0x4ee0342e /* cmgt v14.2d, v1.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x4ee0342f /* cmgt v15.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x4eee1c00 /* orn v0.16b, v0.16b, v14.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l39; ADD R3<<3, R9, R0; FMOVQ 0(R0), F13
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l50; ADD R2<<3, R9, R0; FMOVQ 0(R0), F13
 #line 18 "kernels.go"
-	FMOVQ 16(R0), F12; JMP l40
-l39:
+	FMOVQ 16(R0), F12; JMP l51
+l50:
 #line 18 "kernels.go"
-	ADD R3<<3, R9, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
+	ADD R2<<3, R9, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
 #line 18 "kernels.go"
 	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862d /* ld1 {v13.d}[1], [x17] */
 #line 18 "kernels.go"
 	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */
 #line 18 "kernels.go"
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
-l40:
+l51:
 #line 18 "kernels.go"
 	VMOV V16.B16, V11.B16; WORD $0x4e7ecdab /* fmla v11.2d, v13.2d, v30.2d */; VMOV V16.B16, V10.B16
 #line 18 "kernels.go"
@@ -4974,9 +5135,31 @@ l40:
 #line 18 "kernels.go"
 	WORD $0x4ea61ca0 /* orr v0.16b, v5.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "kernels.go"
-	CBZ R0, l43; WORD $0x4eedd5a0 /* fsub v0.2d, v13.2d, v13.2d */; FMOVQ F0, 976(RSP); WORD $0x4eecd580 /* fsub v0.2d, v12.2d, v12.2d */
+	CBNZ R0, l55
+l54:
 #line 18 "kernels.go"
-	FMOVQ F0, 944(RSP); FMOVQ 976(RSP), F0; WORD $0x4e60d5a0 /* fadd v0.2d, v13.2d, v0.2d */; FMOVQ F0, 1248(RSP); FMOVQ 944(RSP), F0
+	CBNZ R3, l59; ADD R2<<3, R7, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l60
+l59:
+#line 18 "kernels.go"
+	ADD R2<<3, R7, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
+#line 18 "kernels.go"
+	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
+#line 18 "kernels.go"
+	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
+#line 18 "kernels.go"
+	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
+l60:
+#line 18 "kernels.go"
+	ADD $4, R2, R2; CMP R2, R5; BLE l48; SUB $637, R4, R4; TBZ $63, R4, l49; JMP l61
+l48:
+l47:
+#line 18 "kernels.go"
+	MOVD R4, R3; MOVD R8, R2; JMP l46
+l55:
+#line 18 "kernels.go"
+	WORD $0x4eedd5a0 /* fsub v0.2d, v13.2d, v13.2d */; FMOVQ F0, 992(RSP); WORD $0x4eecd580 /* fsub v0.2d, v12.2d, v12.2d */; FMOVQ F0, 944(RSP)
+#line 18 "kernels.go"
+	FMOVQ 992(RSP), F0; WORD $0x4e60d5a0 /* fadd v0.2d, v13.2d, v0.2d */; FMOVQ F0, 1248(RSP); FMOVQ 944(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60d580 /* fadd v0.2d, v12.2d, v0.2d */; FMOVQ F0, 1216(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1760(RSP)
 #line 18 "kernels.go"
@@ -4984,28 +5167,28 @@ l40:
 #line 18 "kernels.go"
 	FMOVQ 1760(RSP), F0; FMOVQ F0, 1568(RSP); FMOVQ 1760(RSP), F0; FMOVQ F0, 1616(RSP); FMOVQ 1760(RSP), F0; FMOVQ F0, 1632(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1760(RSP), F0; FMOVQ F0, 1440(RSP); FMOVQ 1760(RSP), F0; FMOVQ F0, 1408(RSP); FMOVQ 1760(RSP), F0; FMOVQ F0, 1312(RSP)
+	FMOVQ 1760(RSP), F0; FMOVQ F0, 1440(RSP); FMOVQ 1760(RSP), F0; FMOVQ F0, 1408(RSP); FMOVQ 1760(RSP), F0; FMOVQ F0, 1328(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1760(RSP), F0; FMOVQ F0, 1280(RSP); MOVD $0, R1; FMOVQ F5, 1184(RSP); FMOVQ F6, 1152(RSP); MOVD $24, R13
+	FMOVQ 1760(RSP), F0; FMOVQ F0, 1280(RSP); MOVD $0, R1; FMOVQ F5, 1184(RSP); FMOVQ F6, 1152(RSP); MOVD $24, R12
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
-	MOVD 48(R0), R12
-l45:
+	MOVD 48(R0), R11
+l57:
 #line 18 "kernels.go"
 	FMOVQ 1248(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 1216(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 272(R25), F0; WORD $0x6ee0e427 /* fcmgt v7.2d, v1.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x6ee0e448 /* fcmgt v8.2d, v2.2d, v0.2d */
+	FMOVQ 288(R25), F0; WORD $0x6ee0e427 /* fcmgt v7.2d, v1.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6ee0e448 /* fcmgt v8.2d, v2.2d, v0.2d */
 #line 18 "kernels.go"
 	FMOVQ 1680(RSP), F0; FMOVQ 1440(RSP), F1; FMOVQ 1184(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1680(RSP)
 #line 18 "kernels.go"
 	FMOVQ 1696(RSP), F0; FMOVQ 1408(RSP), F1; FMOVQ 1152(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1696(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1552(RSP), F0; FMOVQ 976(RSP), F1; FMOVQ 1184(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1552(RSP)
+	FMOVQ 1552(RSP), F0; FMOVQ 992(RSP), F1; FMOVQ 1184(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1552(RSP)
 #line 18 "kernels.go"
 	FMOVQ 1568(RSP), F0; FMOVQ 944(RSP), F1; FMOVQ 1152(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1568(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1616(RSP), F0; FMOVQ 1312(RSP), F1; FMOVQ 1184(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1616(RSP)
+	FMOVQ 1616(RSP), F0; FMOVQ 1328(RSP), F1; FMOVQ 1184(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1616(RSP)
 #line 18 "kernels.go"
 	FMOVQ 1632(RSP), F0; FMOVQ 1280(RSP), F1; FMOVQ 1152(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1632(RSP)
 #line 18 "kernels.go"
@@ -5015,11 +5198,11 @@ l45:
 #line 18 "kernels.go"
 	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "kernels.go"
-	CBZ R0, l44; FMOVQ 1248(RSP), F0; FMOVQ 288(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1248(RSP)
+	CBZ R0, l56; FMOVQ 1248(RSP), F0; FMOVQ 304(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1248(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1216(RSP), F0; FMOVQ 288(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1216(RSP); CMP $24, R1
+	FMOVQ 1216(RSP), F0; FMOVQ 304(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1216(RSP); CMP $24, R1
 #line 18 "kernels.go"
-	CSEL LO, R1, R13, R0; ADD R0<<3, R12, R0; WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; FMOVQ 1248(RSP), F0
+	CSEL LO, R1, R12, R0; ADD R0<<3, R11, R0; WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; FMOVQ 1248(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x6e62dc0a /* fmul v10.2d, v0.2d, v2.2d */; FMOVQ 1216(RSP), F0; WORD $0x6e62dc09 /* fmul v9.2d, v0.2d, v2.2d */
 #line 18 "kernels.go"
@@ -5027,31 +5210,31 @@ l45:
 #line 18 "kernels.go"
 	WORD $0x4e62cc0d /* fmla v13.2d, v0.2d, v2.2d */; FMOVQ 1216(RSP), F0; FMOVQ 1984(RSP), F1; WORD $0x4e62cc01 /* fmla v1.2d, v0.2d, v2.2d */
 #line 18 "kernels.go"
-	FMOVQ F1, 1984(RSP); FMOVQ 304(R25), F0; WORD $0x6e60dd41 /* fmul v1.2d, v10.2d, v0.2d */; FMOVQ 304(R25), F0
+	FMOVQ F1, 1984(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dd41 /* fmul v1.2d, v10.2d, v0.2d */; FMOVQ 320(R25), F0
 #line 18 "kernels.go"
 	WORD $0x6e60dd20 /* fmul v0.2d, v9.2d, v0.2d */; WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618802 /* frintn v2.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 320(R25), F0; WORD $0x4e60cc2a /* fmla v10.2d, v1.2d, v0.2d */; FMOVQ 320(R25), F0; WORD $0x4e60cc49 /* fmla v9.2d, v2.2d, v0.2d */
+	FMOVQ 336(R25), F0; WORD $0x4e60cc2a /* fmla v10.2d, v1.2d, v0.2d */; FMOVQ 336(R25), F0; WORD $0x4e60cc49 /* fmla v9.2d, v2.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 976(RSP), F0; WORD $0x4e6ad40c /* fadd v12.2d, v0.2d, v10.2d */; FMOVQ 944(RSP), F0; WORD $0x4e69d40b /* fadd v11.2d, v0.2d, v9.2d */
+	FMOVQ 992(RSP), F0; WORD $0x4e6ad40c /* fadd v12.2d, v0.2d, v10.2d */; FMOVQ 944(RSP), F0; WORD $0x4e69d40b /* fadd v11.2d, v0.2d, v9.2d */
 #line 18 "kernels.go"
-	FMOVQ 976(RSP), F0; WORD $0x4ee0d587 /* fsub v7.2d, v12.2d, v0.2d */; FMOVQ 944(RSP), F0; WORD $0x4ee0d561 /* fsub v1.2d, v11.2d, v0.2d */
+	FMOVQ 992(RSP), F0; WORD $0x4ee0d587 /* fsub v7.2d, v12.2d, v0.2d */; FMOVQ 944(RSP), F0; WORD $0x4ee0d561 /* fsub v1.2d, v11.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee7d582 /* fsub v2.2d, v12.2d, v7.2d */; WORD $0x4ee1d568 /* fsub v8.2d, v11.2d, v1.2d */; FMOVQ 976(RSP), F0
+	WORD $0x4ee7d582 /* fsub v2.2d, v12.2d, v7.2d */; WORD $0x4ee1d568 /* fsub v8.2d, v11.2d, v1.2d */; FMOVQ 992(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ee2d402 /* fsub v2.2d, v0.2d, v2.2d */; FMOVQ 944(RSP), F0; WORD $0x4ee8d408 /* fsub v8.2d, v0.2d, v8.2d */
 #line 18 "kernels.go"
 	WORD $0x4ee7d540 /* fsub v0.2d, v10.2d, v7.2d */; WORD $0x4ee1d521 /* fsub v1.2d, v9.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; WORD $0x4e61d501 /* fadd v1.2d, v8.2d, v1.2d */; FMOVQ 1312(RSP), F0
+	WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; WORD $0x4e61d501 /* fadd v1.2d, v8.2d, v1.2d */; FMOVQ 1328(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1104(RSP); FMOVQ 1280(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 1120(RSP); FMOVQ 304(R25), F0; WORD $0x6e60dda2 /* fmul v2.2d, v13.2d, v0.2d */; FMOVQ 304(R25), F0; FMOVQ 1984(RSP), F1
+	FMOVQ F0, 1120(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dda2 /* fmul v2.2d, v13.2d, v0.2d */; FMOVQ 320(R25), F0; FMOVQ 1984(RSP), F1
 #line 18 "kernels.go"
 	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; WORD $0x4e618841 /* frintn v1.2d, v2.2d */; WORD $0x4e618802 /* frintn v2.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 320(R25), F0; WORD $0x4e60cc2d /* fmla v13.2d, v1.2d, v0.2d */; FMOVQ 320(R25), F0; FMOVQ 1984(RSP), F1
+	FMOVQ 336(R25), F0; WORD $0x4e60cc2d /* fmla v13.2d, v1.2d, v0.2d */; FMOVQ 336(R25), F0; FMOVQ 1984(RSP), F1
 #line 18 "kernels.go"
 	WORD $0x4e60cc41 /* fmla v1.2d, v2.2d, v0.2d */; FMOVQ F1, 1984(RSP); WORD $0x4e6dd589 /* fadd v9.2d, v12.2d, v13.2d */; FMOVQ 1984(RSP), F0
 #line 18 "kernels.go"
@@ -5071,49 +5254,24 @@ l45:
 #line 18 "kernels.go"
 	WORD $0x4eecd522 /* fsub v2.2d, v9.2d, v12.2d */; WORD $0x4eedd507 /* fsub v7.2d, v8.2d, v13.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62d560 /* fadd v0.2d, v11.2d, v2.2d */; FMOVQ F0, 976(RSP); WORD $0x4e67d540 /* fadd v0.2d, v10.2d, v7.2d */; FMOVQ F0, 944(RSP)
+	WORD $0x4e62d560 /* fadd v0.2d, v11.2d, v2.2d */; FMOVQ F0, 992(RSP); WORD $0x4e67d540 /* fadd v0.2d, v10.2d, v7.2d */; FMOVQ F0, 944(RSP)
 #line 18 "kernels.go"
-	FMOVQ 976(RSP), F0; WORD $0x4ee2d409 /* fsub v9.2d, v0.2d, v2.2d */; FMOVQ 944(RSP), F0; WORD $0x4ee7d401 /* fsub v1.2d, v0.2d, v7.2d */
+	FMOVQ 992(RSP), F0; WORD $0x4ee2d409 /* fsub v9.2d, v0.2d, v2.2d */; FMOVQ 944(RSP), F0; WORD $0x4ee7d401 /* fsub v1.2d, v0.2d, v7.2d */
 #line 18 "kernels.go"
-	FMOVQ 976(RSP), F0; WORD $0x4ee9d408 /* fsub v8.2d, v0.2d, v9.2d */; FMOVQ 944(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
+	FMOVQ 992(RSP), F0; WORD $0x4ee9d408 /* fsub v8.2d, v0.2d, v9.2d */; FMOVQ 944(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
 	WORD $0x4ee8d442 /* fsub v2.2d, v2.2d, v8.2d */; WORD $0x4ee0d4e7 /* fsub v7.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4ee9d560 /* fsub v0.2d, v11.2d, v9.2d */; WORD $0x4ee1d541 /* fsub v1.2d, v10.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1312(RSP); WORD $0x4e61d4e0 /* fadd v0.2d, v7.2d, v1.2d */; FMOVQ F0, 1280(RSP)
+	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1328(RSP); WORD $0x4e61d4e0 /* fadd v0.2d, v7.2d, v1.2d */; FMOVQ F0, 1280(RSP)
 #line 18 "kernels.go"
 	FMOVQ 1440(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 1440(RSP); FMOVQ 1408(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 1408(RSP); ADD $1, R1, R1; SUB $210, R4, R4; TBZ $63, R4, l45
+	WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 1408(RSP); ADD $1, R1, R1; SUB $210, R4, R4; TBZ $63, R4, l57; JMP l58
+l56:
 #line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R9
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 48(R17), R17; SUB R17, R12
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R6; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R9
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 48(R17), R17; ADD R17, R12
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R6; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l45
-l44:
-#line 18 "kernels.go"
-	FMOVQ 336(R25), F1; FMOVQ 1552(RSP), F0; WORD $0x6e61dc09 /* fmul v9.2d, v0.2d, v1.2d */; FMOVQ 1568(RSP), F0
+	FMOVQ 352(R25), F1; FMOVQ 1552(RSP), F0; WORD $0x6e61dc09 /* fmul v9.2d, v0.2d, v1.2d */; FMOVQ 1568(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x6e61dc08 /* fmul v8.2d, v0.2d, v1.2d */; WORD $0x6ee0f922 /* fneg v2.2d, v9.2d */; WORD $0x6ee0f907 /* fneg v7.2d, v8.2d */
 #line 18 "kernels.go"
@@ -5121,51 +5279,51 @@ l44:
 #line 18 "kernels.go"
 	FMOVQ 1616(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 1632(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ 352(R25), F1; FMOVQ 1552(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 1568(RSP), F0
+	FMOVQ 368(R25), F1; FMOVQ 1552(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 1568(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; WORD $0x4e62d529 /* fadd v9.2d, v9.2d, v2.2d */
 #line 18 "kernels.go"
-	WORD $0x4e67d507 /* fadd v7.2d, v8.2d, v7.2d */; FMOVQ 16(R25), F1; FMOVQ 1680(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+	WORD $0x4e67d507 /* fadd v7.2d, v8.2d, v7.2d */; FMOVQ 0(R25), F1; FMOVQ 1680(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
 	FMOVQ F0, 1872(RSP); FMOVQ 1696(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1888(RSP); FMOVQ 1872(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4f7f5401 /* shl v1.2d, v0.2d, #63 */; FMOVQ 1888(RSP), F0; WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1760(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ee1340a /* cmgt v10.2d, v0.2d, v1.2d */; FMOVQ 1760(RSP), F0; WORD $0x4ee2340b /* cmgt v11.2d, v0.2d, v2.2d */; FMOVQ 368(R25), F1
+	WORD $0x4ee1340a /* cmgt v10.2d, v0.2d, v1.2d */; FMOVQ 1760(RSP), F0; WORD $0x4ee2340b /* cmgt v11.2d, v0.2d, v2.2d */; FMOVQ 384(R25), F1
 #line 18 "kernels.go"
 	FMOVQ F9, 1824(RSP); FMOVQ 1824(RSP), F0; WORD $0x6eaa1c20 /* bit v0.16b, v1.16b, v10.16b */; FMOVQ F0, 1824(RSP); FMOVQ F7, 1792(RSP)
 #line 18 "kernels.go"
 	FMOVQ 1792(RSP), F0; WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 1792(RSP); WORD $0x6e69dd2c /* fmul v12.2d, v9.2d, v9.2d */
 #line 18 "kernels.go"
-	WORD $0x6e67dce0 /* fmul v0.2d, v7.2d, v7.2d */; FMOVQ F0, 1728(RSP); FMOVQ 384(R25), F1; FMOVQ 400(R25), F0; VMOV V10.B16, V8.B16
+	WORD $0x6e67dce0 /* fmul v0.2d, v7.2d, v7.2d */; FMOVQ F0, 1728(RSP); FMOVQ 400(R25), F1; FMOVQ 416(R25), F0; VMOV V10.B16, V8.B16
 #line 18 "kernels.go"
-	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; FMOVQ 416(R25), F1
+	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; FMOVQ 432(R25), F1
 #line 18 "kernels.go"
-	FMOVQ 432(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
+	FMOVQ 448(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1728(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 448(R25), F1; FMOVQ 464(R25), F0; VMOV V10.B16, V8.B16
+	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 464(R25), F1; FMOVQ 480(R25), F0; VMOV V10.B16, V8.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1728(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 480(R25), F1
+	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1728(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 496(R25), F1
 #line 18 "kernels.go"
-	FMOVQ 496(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
+	FMOVQ 512(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1728(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 512(R25), F1; FMOVQ 528(R25), F0; VMOV V10.B16, V8.B16
+	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 528(R25), F1; FMOVQ 544(R25), F0; VMOV V10.B16, V8.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1728(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 544(R25), F1
+	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1728(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 560(R25), F1
 #line 18 "kernels.go"
-	FMOVQ 560(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
+	FMOVQ 576(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1728(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 576(R25), F1; FMOVQ 192(R25), F0; WORD $0x6e601c2a /* bsl v10.16b, v1.16b, v0.16b */
+	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 592(R25), F1; FMOVQ 112(R25), F0; WORD $0x6e601c2a /* bsl v10.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
 	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e6ccc4a /* fmla v10.2d, v2.2d, v12.2d */; FMOVQ 1728(RSP), F0
 #line 18 "kernels.go"
@@ -5183,22 +5341,8 @@ l44:
 #line 18 "kernels.go"
 	WORD $0x6e221c00 /* eor v0.16b, v0.16b, v2.16b */; WORD $0x6ea51c23 /* bit v3.16b, v1.16b, v5.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea61c04 /* bit v4.16b, v0.16b, v6.16b */
-l43:
-#line 18 "kernels.go"
-	CBNZ R2, l46; ADD R3<<3, R6, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l47
-l46:
-#line 18 "kernels.go"
-	ADD R3<<3, R6, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
-#line 18 "kernels.go"
-	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
-#line 18 "kernels.go"
-	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
-#line 18 "kernels.go"
-	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
-l47:
-#line 18 "kernels.go"
-	ADD $4, R3, R3; CMP R3, R5; BLE l37; SUB $639, R4, R4; TBZ $63, R4, l38
+	WORD $0x6ea61c04 /* bit v4.16b, v0.16b, v6.16b */; JMP l54
+l58:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
@@ -5206,7 +5350,33 @@ l47:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R6; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R17), R17; SUB R17, R11
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 24(R17), R17; SUB R17, R7; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R9
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 48(R17), R17; ADD R17, R11
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 24(R17), R17; ADD R17, R7; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l57
+l61:
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R9
+#line 18 "kernels.go"
+	MOVD args+8(FP), R17
+#line 18 "kernels.go"
+	MOVD 24(R17), R17; SUB R17, R7; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
@@ -5215,76 +5385,28 @@ resume5:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R6; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l38
-l37:
+	MOVD 24(R17), R17; ADD R17, R7; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l49
+l62:
 #line 18 "kernels.go"
-	MOVD R4, R2; MOVD R8, R0
-l36:
-#line 18 "kernels.go"
-	MOVD R7, R4; CMP R7, R8; BLT l6
-l5:
-#line 18 "kernels.go"
-	ADD $1, R11, R11; CMP R11, R19; BLE l3; SUB $2387, R2, R2; TBZ $63, R2, l4; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 18 "kernels.go"
-	ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l4
-l3:
-#line 18 "kernels.go"
-	MOVD $0, R0
-#line 18 "kernels.go"
-	MOVD R0, ret+16(FP)
-#line 18 "kernels.go"
-	RET
-l1:
-#line 18 "kernels.go"
-	MOVD task+0(FP), R2
-#line 18 "kernels.go"
-	MOVD R1, 136(R2); MOVD R22, 144(R2); MOVD R0, 120(R2); MOVD R23, 128(R2)
-#line 18 "kernels.go"
-	MOVD R14, ret+16(FP)
-#line 18 "kernels.go"
-	RET
-l11:
-#line 18 "kernels.go"
-	WORD $0x4e8f19c0 /* uzp1 v0.4s, v14.4s, v15.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 18 "kernels.go"
-	FMOVQ 592(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l13:
-#line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R22, R0; BLO l14; MOVD R0, R1; MOVD $2, R14; JMP l1
-l14:
-#line 18 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l13; JMP l12
-l23:
-#line 18 "kernels.go"
-	WORD $0x4e8f19c0 /* uzp1 v0.4s, v14.4s, v15.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 18 "kernels.go"
-	FMOVQ 592(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l25:
-#line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R21, R0; BLO l26; MOVD R0, R1; MOVD R21, R22; JMP l1
-l26:
-#line 18 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
+	ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
 pause:
 #line 18 "kernels.go"
-	ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R22, 40(RSP); MOVD R23, 48(RSP)
+	ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R13, 40(RSP); MOVD R21, 48(RSP)
 #line 18 "kernels.go"
-	MOVD R11, 56(RSP); MOVD R19, 64(RSP); MOVD R15, 72(RSP); MOVD R7, 80(RSP); MOVD R20, 88(RSP); MOVD R8, 96(RSP); MOVD R4, 104(RSP)
+	MOVD R22, 56(RSP); MOVD R14, 64(RSP); MOVD R15, 72(RSP); MOVD R6, 80(RSP); MOVD R8, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 18 "kernels.go"
-	MOVD R3, 112(RSP); MOVD R6, 120(RSP); FMOVQ F14, 2016(RSP); FMOVQ F15, 2032(RSP); MOVD R13, 128(RSP); FMOVQ F31, 2048(RSP); MOVD R2, 136(RSP)
+	MOVD R7, 112(RSP); FMOVQ F14, 2016(RSP); FMOVQ F15, 2032(RSP); MOVD R12, 120(RSP); FMOVQ F31, 2048(RSP); MOVD R3, 128(RSP); MOVD R11, 136(RSP)
 #line 18 "kernels.go"
-	MOVD R12, 144(RSP); FMOVQ F30, 2064(RSP); FMOVQ F16, 2080(RSP); FMOVQ F29, 2096(RSP); FMOVQ F28, 2112(RSP); FMOVQ F27, 2128(RSP)
+	FMOVQ F30, 2064(RSP); FMOVQ F16, 2080(RSP); FMOVQ F29, 2096(RSP); FMOVQ F28, 2112(RSP); FMOVQ F27, 2128(RSP); FMOVQ F26, 2144(RSP)
 #line 18 "kernels.go"
-	FMOVQ F26, 2144(RSP); FMOVQ F25, 2160(RSP); FMOVQ F24, 2176(RSP); FMOVQ F23, 2192(RSP); FMOVQ F22, 2208(RSP); FMOVQ F21, 2224(RSP)
+	FMOVQ F25, 2160(RSP); FMOVQ F24, 2176(RSP); FMOVQ F23, 2192(RSP); FMOVQ F22, 2208(RSP); FMOVQ F21, 2224(RSP); FMOVQ F20, 2240(RSP)
 #line 18 "kernels.go"
-	FMOVQ F20, 2240(RSP); FMOVQ F19, 2256(RSP); FMOVQ F18, 2272(RSP); FMOVQ F17, 2288(RSP); FMOVQ F5, 2304(RSP); FMOVQ F6, 2320(RSP)
+	FMOVQ F19, 2256(RSP); FMOVQ F18, 2272(RSP); FMOVQ F17, 2288(RSP); FMOVQ F5, 2304(RSP); FMOVQ F6, 2320(RSP); MOVD R1, 144(RSP)
 #line 18 "kernels.go"
-	MOVD R1, 152(RSP); MOVD R24, 160(RSP); FMOVQ F3, 2336(RSP); FMOVQ F4, 2352(RSP); MOVD R21, 168(RSP); MOVD R10, 176(RSP); MOVD R9, 184(RSP)
+	MOVD R24, 152(RSP); MOVD R23, 160(RSP); FMOVQ F3, 2336(RSP); FMOVQ F4, 2352(RSP); MOVD R20, 168(RSP); MOVD R10, 176(RSP); MOVD R9, 184(RSP)
 #line 18 "kernels.go"
 	MOVD R5, 192(RSP); FMOVQ F7, 2368(RSP); FMOVQ F8, 2384(RSP); FMOVQ F9, 2400(RSP); FMOVQ F10, 2416(RSP)
 #line 18 "kernels.go"
@@ -5292,23 +5414,25 @@ pause:
 #line 18 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2432, RSP, R26
 #line 18 "kernels.go"
-	MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R22; MOVD 48(RSP), R23; MOVD 56(RSP), R11
+	MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R13; MOVD 48(RSP), R21; MOVD 56(RSP), R22
 #line 18 "kernels.go"
-	MOVD 64(RSP), R19; MOVD 72(RSP), R15; MOVD 80(RSP), R7; MOVD 88(RSP), R20; MOVD 96(RSP), R8; MOVD 104(RSP), R4; MOVD 112(RSP), R3
+	MOVD 64(RSP), R14; MOVD 72(RSP), R15; MOVD 80(RSP), R6; MOVD 88(RSP), R8; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R7
 #line 18 "kernels.go"
-	MOVD 120(RSP), R6; FMOVQ 2016(RSP), F14; FMOVQ 2032(RSP), F15; MOVD 128(RSP), R13; FMOVQ 2048(RSP), F31; MOVD 136(RSP), R2; MOVD 144(RSP), R12
+	FMOVQ 2016(RSP), F14; FMOVQ 2032(RSP), F15; MOVD 120(RSP), R12; FMOVQ 2048(RSP), F31; MOVD 128(RSP), R3; MOVD 136(RSP), R11
 #line 18 "kernels.go"
 	FMOVQ 2064(RSP), F30; FMOVQ 2080(RSP), F16; FMOVQ 2096(RSP), F29; FMOVQ 2112(RSP), F28; FMOVQ 2128(RSP), F27; FMOVQ 2144(RSP), F26
 #line 18 "kernels.go"
 	FMOVQ 2160(RSP), F25; FMOVQ 2176(RSP), F24; FMOVQ 2192(RSP), F23; FMOVQ 2208(RSP), F22; FMOVQ 2224(RSP), F21; FMOVQ 2240(RSP), F20
 #line 18 "kernels.go"
-	FMOVQ 2256(RSP), F19; FMOVQ 2272(RSP), F18; FMOVQ 2288(RSP), F17; FMOVQ 2304(RSP), F5; FMOVQ 2320(RSP), F6; MOVD 152(RSP), R1
+	FMOVQ 2256(RSP), F19; FMOVQ 2272(RSP), F18; FMOVQ 2288(RSP), F17; FMOVQ 2304(RSP), F5; FMOVQ 2320(RSP), F6; MOVD 144(RSP), R1
 #line 18 "kernels.go"
-	MOVD 160(RSP), R24; FMOVQ 2336(RSP), F3; FMOVQ 2352(RSP), F4; MOVD 168(RSP), R21; MOVD 176(RSP), R10; MOVD 184(RSP), R9; MOVD 192(RSP), R5
+	MOVD 152(RSP), R24; MOVD 160(RSP), R23; FMOVQ 2336(RSP), F3; FMOVQ 2352(RSP), F4; MOVD 168(RSP), R20; MOVD 176(RSP), R10; MOVD 184(RSP), R9
 #line 18 "kernels.go"
-	FMOVQ 2368(RSP), F7; FMOVQ 2384(RSP), F8; FMOVQ 2400(RSP), F9; FMOVQ 2416(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 192(RSP), R5; FMOVQ 2368(RSP), F7; FMOVQ 2384(RSP), F8; FMOVQ 2400(RSP), F9; FMOVQ 2416(RSP), F10; CMP $0, R16; BEQ resume0
 #line 18 "kernels.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+#line 18 "kernels.go"
+	CMP $6, R16; BEQ resume6
 stop:
 #line 18 "kernels.go"
 	MOVD $1, R16

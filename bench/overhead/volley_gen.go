@@ -79,19 +79,19 @@ var volley_dotInt8Kernel = launch.Kernel[volley_dotInt8Kernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_dotInt8Kernel_AVX2,
 			Fold:   volley_dotInt8Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 55},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_dotInt8Kernel_AVX512,
 			Fold:   volley_dotInt8Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 25},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 27},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_dotInt8Kernel_NEON,
 			Fold:   volley_dotInt8Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 149},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 153},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -199,17 +199,17 @@ var volley_saxpyKernel = launch.Kernel[volley_saxpyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_saxpyKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 107},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 110},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_saxpyKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 55},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_saxpyKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 168},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 170},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -313,19 +313,19 @@ var volley_farnessKernel = launch.Kernel[volley_farnessKernel_args, float64]{
 			ISA:    launch.AVX2,
 			Run:    volley_farnessKernel_AVX2,
 			Fold:   volley_farnessKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 147},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 150},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_farnessKernel_AVX512,
 			Fold:   volley_farnessKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 69},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 70},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_farnessKernel_NEON,
 			Fold:   volley_farnessKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 314},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 320},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -407,17 +407,17 @@ var volley_tripleKernel = launch.Kernel[volley_tripleKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tripleKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7439, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7699, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tripleKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2281, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2346, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tripleKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12232, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12492, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -10,114 +10,35 @@ DATA volley_dotInt8Kernel_NEONData<>+24(SB)/8, $0x0
 GLOBL volley_dotInt8Kernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 11 "kernels.go"
-TEXT ·volley_dotInt8Kernel_NEON(SB), 0, $2344-24
+TEXT ·volley_dotInt8Kernel_NEON(SB), 0, $2296-24
 #line 11 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $288, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4
+	NO_LOCAL_POINTERS; ADD $240, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R20; MOVD R20, R4
 #line 11 "kernels.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R0
 #line 11 "kernels.go"
-	MOVD 16(R2), R20; MOVD R20, R9; MOVD 24(R2), R19; CMP R9, R19; BLE l3; MOVD 0(R2), R15; MOVD 8(R2), R6
+	MOVD 16(R0), R12; MOVD 24(R0), R19
+l4:
+#line 11 "kernels.go"
+	MOVD task+0(FP), R9
+#line 11 "kernels.go"
+	MOVD 0(R9), R2; MOVD 8(R9), R6
 #line 11 "kernels.go"
 	MOVD args+8(FP), R0
 #line 11 "kernels.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R15; CSEL LT, R1, R15, R1; CMP R0, R6
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R6
 #line 11 "kernels.go"
-	CSEL LT, R6, R0, R0; CMP R0, R1; CSEL LT, R1, R6, R22; CMP R0, R1; CSEL LT, R0, R6, R10; WORD $0x4f00e40b /* movi v11.16b, #0 */
-#line 11 "kernels.go"
-	MOVD 88(R2), R21
-l4:
-#line 11 "kernels.go"
-	VMOV V11.B16, V10.B16; MOVD R15, R1; MOVD R22, R5
+	CSEL LT, R6, R0, R0; CMP R0, R1; CSEL LT, R1, R6, R5; CMP R0, R1; CSEL LT, R0, R6, R7; WORD $0x4f00e40a /* movi v10.16b, #0 */
 l6:
 #line 11 "kernels.go"
-	CMP R5, R1; BGE l7; MOVD R1, R2; MOVD R5, R7; MOVD R9, 40(RSP); CMP R2, R7; BLE l8; MOVD $4, R14; FMOVQ 0(R25), F5
-#line 12 "kernels.go"
-	MOVD args+8(FP), R1
-#line 12 "kernels.go"
-	MOVD 8(R1), R24; MOVD $3, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; CMP $3, R24; CSEL LO, R0, R24, R0; SUB $3, R0, R13
-#line 12 "kernels.go"
-	WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD 0(R1), R12; MOVD 32(R1), R23; MOVD 32(RSP), R0; CMP $3, R23; CSEL LO, R0, R23, R0
-#line 12 "kernels.go"
-	SUB $3, R0, R11; MOVD 24(R1), R8
-l9:
-#line 11 "kernels.go"
-	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253403 /* cmgt v3.16b, v0.16b, v5.16b */
-#line 12 "kernels.go"
-	CMP R2, R13; BLS l11
-l12:
-#line 12 "kernels.go"
-	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c03 /* umov w3, v0.s[0] */; CBNZ R3, l15; ADD R2, R12, R0; FMOVS 0(R0), F1; JMP l16
-l15:
-#line 12 "kernels.go"
-	ADD R2, R12, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
-#line 12 "kernels.go"
-	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
-#line 12 "kernels.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 12 "kernels.go"
-	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l16:
-#line 12 "kernels.go"
-	CMP R2, R11; BLS l18
-l19:
-#line 12 "kernels.go"
-	CBNZ R3, l22; ADD R2, R8, R0; FMOVS 0(R0), F0; JMP l23
-l22:
-#line 12 "kernels.go"
-	ADD R2, R8, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
-#line 12 "kernels.go"
-	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
-#line 12 "kernels.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 12 "kernels.go"
-	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l23:
-#line 12 "kernels.go"
-	WORD $0x0f08a422 /* sxtl v2.8h, v1.8b */; WORD $0x0f08a401 /* sxtl v1.8h, v0.8b */
-#line 11 "kernels.go"
-	WORD $0x0f08a460 /* sxtl v0.8h, v3.8b */; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x0e61c002 /* smull v2.4s, v0.4h, v1.4h */
-#line 11 "kernels.go"
-	WORD $0x4e61c000 /* smull2 v0.4s, v0.8h, v1.8h */; WORD $0x4ea0bc40 /* addp v0.4s, v2.4s, v0.4s */
-#line 11 "kernels.go"
-	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R2, R2; CMP R2, R7; BLE l8
-#line 11 "kernels.go"
-	SUB $134, R4, R4; TBZ $63, R4, l9
-#line 11 "kernels.go"
-	MOVD args+8(FP), R17
-#line 11 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R12
-#line 11 "kernels.go"
-	MOVD args+8(FP), R17
-#line 11 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R8
-#line 11 "kernels.go"
-	MOVD task+0(FP), R17
-#line 11 "kernels.go"
-	MOVD 88(R17), R17; SUB R17, R21; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 11 "kernels.go"
-	MOVD args+8(FP), R17
-#line 11 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R12
-#line 11 "kernels.go"
-	MOVD args+8(FP), R17
-#line 11 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R8
-#line 11 "kernels.go"
-	MOVD task+0(FP), R17
-#line 11 "kernels.go"
-	MOVD 88(R17), R17; ADD R17, R21; ADD $288, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l9
+	CMP R5, R2; BLT l7
 l8:
 #line 11 "kernels.go"
-	MOVD R5, R1; CMP R6, R5; BEQ l5
-l7:
-#line 11 "kernels.go"
-	MOVD R4, R2; SUB $31, R10, R5; CMP R1, R5; BLE l24
+	MOVD R2, R1; MOVD R4, R2; SUB $31, R7, R5; CMP R5, R1; BGE l27
 #line 12 "kernels.go"
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
 	MOVD 0(R0), R4; MOVD 24(R0), R3
-l25:
+l29:
 #line 12 "kernels.go"
 	ADD R1, R4, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; ADD R1, R3, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3; WORD $0x0f08a404 /* sxtl v4.8h, v0.8b */
 #line 12 "kernels.go"
@@ -141,125 +62,23 @@ l25:
 #line 11 "kernels.go"
 	WORD $0x4ea48521 /* add v1.4s, v9.4s, v4.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 11 "kernels.go"
-	WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $32, R1, R1; CMP R1, R5; BLE l24; SUB $85, R2, R2; TBZ $63, R2, l25
-#line 11 "kernels.go"
-	MOVD args+8(FP), R17
-#line 11 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R4
-#line 11 "kernels.go"
-	MOVD args+8(FP), R17
-#line 11 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R3
-#line 11 "kernels.go"
-	MOVD task+0(FP), R17
-#line 11 "kernels.go"
-	MOVD 88(R17), R17; SUB R17, R21; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 11 "kernels.go"
-	MOVD args+8(FP), R17
-#line 11 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R4
-#line 11 "kernels.go"
-	MOVD args+8(FP), R17
-#line 11 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R3
-#line 11 "kernels.go"
-	MOVD task+0(FP), R17
-#line 11 "kernels.go"
-	MOVD 88(R17), R17; ADD R17, R21; ADD $288, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l25
-l24:
-#line 11 "kernels.go"
-	MOVD R2, R4; CMP R10, R1; BGE l26; MOVD R1, R3; MOVD R10, R5; CMP R3, R5; BLE l27; MOVD $4, R11; FMOVQ 0(R25), F5
-#line 12 "kernels.go"
-	WORD $0x4f00e404 /* movi v4.16b, #0 */
-#line 12 "kernels.go"
-	MOVD args+8(FP), R0
-#line 12 "kernels.go"
-	MOVD 0(R0), R8; MOVD 24(R0), R7
+	WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $32, R1, R1; CMP R1, R5; BLE l28; SUB $85, R2, R2; TBZ $63, R2, l29; JMP l30
 l28:
-#line 11 "kernels.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253403 /* cmgt v3.16b, v0.16b, v5.16b */
-#line 12 "kernels.go"
-	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l29; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l30
-l29:
-#line 12 "kernels.go"
-	ADD R3, R8, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
-#line 12 "kernels.go"
-	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
-#line 12 "kernels.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 12 "kernels.go"
-	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l30:
-#line 12 "kernels.go"
-	CBNZ R2, l31; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l32
-l31:
-#line 12 "kernels.go"
-	ADD R3, R7, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
-#line 12 "kernels.go"
-	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
-#line 12 "kernels.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 12 "kernels.go"
-	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l32:
-#line 12 "kernels.go"
-	WORD $0x0f08a422 /* sxtl v2.8h, v1.8b */; WORD $0x0f08a401 /* sxtl v1.8h, v0.8b */
-#line 11 "kernels.go"
-	WORD $0x0f08a460 /* sxtl v0.8h, v3.8b */; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x0e61c002 /* smull v2.4s, v0.4h, v1.4h */
-#line 11 "kernels.go"
-	WORD $0x4e61c000 /* smull2 v0.4s, v0.8h, v1.8h */; WORD $0x4ea0bc40 /* addp v0.4s, v2.4s, v0.4s */
-#line 11 "kernels.go"
-	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R3, R5; BLE l27
-#line 11 "kernels.go"
-	SUB $110, R4, R4; TBZ $63, R4, l28
-#line 11 "kernels.go"
-	MOVD args+8(FP), R17
-#line 11 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R8
-#line 11 "kernels.go"
-	MOVD args+8(FP), R17
-#line 11 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R7
-#line 11 "kernels.go"
-	MOVD task+0(FP), R17
-#line 11 "kernels.go"
-	MOVD 88(R17), R17; SUB R17, R21; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 11 "kernels.go"
-	MOVD args+8(FP), R17
-#line 11 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R8
-#line 11 "kernels.go"
-	MOVD args+8(FP), R17
-#line 11 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R7
-#line 11 "kernels.go"
-	MOVD task+0(FP), R17
-#line 11 "kernels.go"
-	MOVD 88(R17), R17; ADD R17, R21; ADD $288, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l28
 l27:
 #line 11 "kernels.go"
-	MOVD R10, R1
-l26:
+	MOVD R2, R4; MOVD R1, R2; CMP R7, R2; BLT l31
+l32:
 #line 11 "kernels.go"
-	MOVD R6, R5; CMP R6, R10; BLT l6
+	MOVD R6, R5; CMP R6, R7; BLT l6
 l5:
 #line 11 "kernels.go"
 	WORD $0x6e0a4140 /* ext v0.16b, v10.16b, v10.16b, #8 */; WORD $0x4ea08540 /* add v0.4s, v10.4s, v0.4s */
 #line 11 "kernels.go"
-	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c01 /* umov w1, v0.s[0] */
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
 #line 11 "kernels.go"
-	SUB R20, R9, R0; LSL $2, R0, R0; MOVW R1, (R21)(R0); ADD $1, R9, R9; CMP R9, R19; BLE l3; SUB $456, R4, R4; TBZ $63, R4, l4
+	MOVD 88(R9), R1; MOVD 16(R9), R0; SUB R0, R12, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R12, R12; CMP R12, R19; BLE l3; SUB $481, R4, R4
 #line 11 "kernels.go"
-	MOVD task+0(FP), R17
-#line 11 "kernels.go"
-	MOVD 88(R17), R17; SUB R17, R21; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 11 "kernels.go"
-	MOVD task+0(FP), R17
-#line 11 "kernels.go"
-	MOVD 88(R17), R17; ADD R17, R21; ADD $288, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l4
+	TBZ $63, R4, l4; JMP l41
 l3:
 #line 11 "kernels.go"
 	MOVD $0, R0
@@ -269,82 +88,285 @@ l3:
 	RET
 l1:
 #line 11 "kernels.go"
-	MOVD task+0(FP), R3
+	MOVD task+0(FP), R2
 #line 11 "kernels.go"
-	MOVD R2, 136(R3); MOVD R24, 144(R3); MOVD R1, 120(R3); MOVD 40(RSP), R0; MOVD R0, 128(R3); MOVD 32(RSP), R0
+	MOVD R1, 136(R2); MOVD R22, 144(R2); MOVD R0, 120(R2); MOVD R24, 128(R2)
 #line 11 "kernels.go"
-	MOVD R0, ret+16(FP)
+	MOVD R23, ret+16(FP)
 #line 11 "kernels.go"
 	RET
+l7:
+#line 11 "kernels.go"
+	MOVD R2, R3; MOVD R5, R8; MOVD R12, R24; CMP R8, R3; BGE l9; MOVD $4, R15; FMOVQ 0(R25), F5
+#line 12 "kernels.go"
+	MOVD args+8(FP), R0
+#line 12 "kernels.go"
+	MOVD 8(R0), R22; MOVD $3, R23; CMP $3, R22; CSEL LO, R23, R22, R1; SUB $3, R1, R14; WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD 0(R0), R13
+#line 12 "kernels.go"
+	MOVD 32(R0), R21; CMP $3, R21; CSEL LO, R23, R21, R1; SUB $3, R1, R11; MOVD 24(R0), R10
 l11:
+#line 11 "kernels.go"
+	SUB R3, R8, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253403 /* cmgt v3.16b, v0.16b, v5.16b */
 #line 12 "kernels.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 12 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l13:
-#line 12 "kernels.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R2, R1; CMP R24, R1; BLO l14; MOVD R1, R2; MOVD $2, R0; MOVD R0, 32(RSP); JMP l1
+	CMP R3, R14; BLS l13
 l14:
 #line 12 "kernels.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l13; JMP l12
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l17; ADD R3, R13, R0; FMOVS 0(R0), F1; JMP l18
+l17:
+#line 12 "kernels.go"
+	ADD R3, R13, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
+#line 12 "kernels.go"
+	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
+#line 12 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 12 "kernels.go"
+	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
 l18:
+#line 12 "kernels.go"
+	CMP R3, R11; BLS l20
+l21:
+#line 12 "kernels.go"
+	CBNZ R2, l24; ADD R3, R10, R0; FMOVS 0(R0), F0; JMP l25
+l24:
+#line 12 "kernels.go"
+	ADD R3, R10, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+#line 12 "kernels.go"
+	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
+#line 12 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 12 "kernels.go"
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
+l25:
+#line 12 "kernels.go"
+	WORD $0x0f08a422 /* sxtl v2.8h, v1.8b */; WORD $0x0f08a401 /* sxtl v1.8h, v0.8b */
+#line 11 "kernels.go"
+	WORD $0x0f08a460 /* sxtl v0.8h, v3.8b */; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x0e61c002 /* smull v2.4s, v0.4h, v1.4h */
+#line 11 "kernels.go"
+	WORD $0x4e61c000 /* smull2 v0.4s, v0.8h, v1.8h */; WORD $0x4ea0bc40 /* addp v0.4s, v2.4s, v0.4s */
+#line 11 "kernels.go"
+	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R3, R8; BLE l10
+#line 11 "kernels.go"
+	SUB $134, R4, R4; TBZ $63, R4, l11; JMP l26
+l10:
+l9:
+#line 11 "kernels.go"
+	MOVD R5, R2; CMP R6, R5; BEQ l5; JMP l8
+l13:
 #line 12 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 12 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l15:
+#line 12 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R22, R0; BLO l16; MOVD R0, R1; MOVD $2, R23; JMP l1
+l16:
+#line 12 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l15; JMP l14
 l20:
 #line 12 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; CMP R23, R1; BLO l21; MOVD R1, R2; MOVD R23, R24; JMP l1
-l21:
+	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 12 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l20; JMP l19
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l22:
+#line 12 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R21, R0; BLO l23; MOVD R0, R1; MOVD R21, R22; JMP l1
+l23:
+#line 12 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l22; JMP l21
+l26:
+#line 11 "kernels.go"
+	MOVD task+0(FP), R17
+#line 11 "kernels.go"
+	SUB R17, R9
+#line 11 "kernels.go"
+	MOVD args+8(FP), R17
+#line 11 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R13
+#line 11 "kernels.go"
+	MOVD args+8(FP), R17
+#line 11 "kernels.go"
+	MOVD 24(R17), R17; SUB R17, R10; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 11 "kernels.go"
+	MOVD task+0(FP), R17
+#line 11 "kernels.go"
+	ADD R17, R9
+#line 11 "kernels.go"
+	MOVD args+8(FP), R17
+#line 11 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R13
+#line 11 "kernels.go"
+	MOVD args+8(FP), R17
+#line 11 "kernels.go"
+	MOVD 24(R17), R17; ADD R17, R10; ADD $240, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l11
+l30:
+#line 11 "kernels.go"
+	MOVD task+0(FP), R17
+#line 11 "kernels.go"
+	SUB R17, R9
+#line 11 "kernels.go"
+	MOVD args+8(FP), R17
+#line 11 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R4
+#line 11 "kernels.go"
+	MOVD args+8(FP), R17
+#line 11 "kernels.go"
+	MOVD 24(R17), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 11 "kernels.go"
+	MOVD task+0(FP), R17
+#line 11 "kernels.go"
+	ADD R17, R9
+#line 11 "kernels.go"
+	MOVD args+8(FP), R17
+#line 11 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R4
+#line 11 "kernels.go"
+	MOVD args+8(FP), R17
+#line 11 "kernels.go"
+	MOVD 24(R17), R17; ADD R17, R3; ADD $240, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l29
+l31:
+#line 11 "kernels.go"
+	MOVD R2, R3; MOVD R7, R5; CMP R5, R3; BGE l33; MOVD $4, R11; FMOVQ 0(R25), F5
+#line 12 "kernels.go"
+	WORD $0x4f00e404 /* movi v4.16b, #0 */
+#line 12 "kernels.go"
+	MOVD args+8(FP), R0
+#line 12 "kernels.go"
+	MOVD 0(R0), R10; MOVD 24(R0), R8
+l35:
+#line 11 "kernels.go"
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253403 /* cmgt v3.16b, v0.16b, v5.16b */
+#line 12 "kernels.go"
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l36; ADD R3, R10, R0; FMOVS 0(R0), F1; JMP l37
+l36:
+#line 12 "kernels.go"
+	ADD R3, R10, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
+#line 12 "kernels.go"
+	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
+#line 12 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 12 "kernels.go"
+	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
+l37:
+#line 12 "kernels.go"
+	CBNZ R2, l38; ADD R3, R8, R0; FMOVS 0(R0), F0; JMP l39
+l38:
+#line 12 "kernels.go"
+	ADD R3, R8, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+#line 12 "kernels.go"
+	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
+#line 12 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 12 "kernels.go"
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
+l39:
+#line 12 "kernels.go"
+	WORD $0x0f08a422 /* sxtl v2.8h, v1.8b */; WORD $0x0f08a401 /* sxtl v1.8h, v0.8b */
+#line 11 "kernels.go"
+	WORD $0x0f08a460 /* sxtl v0.8h, v3.8b */; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x0e61c002 /* smull v2.4s, v0.4h, v1.4h */
+#line 11 "kernels.go"
+	WORD $0x4e61c000 /* smull2 v0.4s, v0.8h, v1.8h */; WORD $0x4ea0bc40 /* addp v0.4s, v2.4s, v0.4s */
+#line 11 "kernels.go"
+	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R3, R5; BLE l34
+#line 11 "kernels.go"
+	SUB $110, R4, R4; TBZ $63, R4, l35; JMP l40
+l34:
+l33:
+#line 11 "kernels.go"
+	MOVD R7, R2; JMP l32
+l40:
+#line 11 "kernels.go"
+	MOVD task+0(FP), R17
+#line 11 "kernels.go"
+	SUB R17, R9
+#line 11 "kernels.go"
+	MOVD args+8(FP), R17
+#line 11 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R10
+#line 11 "kernels.go"
+	MOVD args+8(FP), R17
+#line 11 "kernels.go"
+	MOVD 24(R17), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 11 "kernels.go"
+	MOVD task+0(FP), R17
+#line 11 "kernels.go"
+	ADD R17, R9
+#line 11 "kernels.go"
+	MOVD args+8(FP), R17
+#line 11 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R10
+#line 11 "kernels.go"
+	MOVD args+8(FP), R17
+#line 11 "kernels.go"
+	MOVD 24(R17), R17; ADD R17, R8; ADD $240, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l35
+l41:
+#line 11 "kernels.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 11 "kernels.go"
+	ADD $240, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD R20, R4; JMP l4
 pause:
-#line 12 "kernels.go"
-	ADD $288, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD R24, 56(RSP); MOVD R20, 64(RSP); MOVD R9, 72(RSP); MOVD R19, 80(RSP)
-#line 12 "kernels.go"
-	MOVD R15, 88(RSP); MOVD R6, 96(RSP); MOVD R22, 104(RSP); MOVD R10, 112(RSP); FMOVQ F11, 224(RSP); FMOVQ F10, 240(RSP); MOVD R5, 120(RSP)
-#line 12 "kernels.go"
-	MOVD R2, 128(RSP); MOVD R7, 136(RSP); MOVD R14, 144(RSP); FMOVQ F5, 256(RSP); MOVD R13, 152(RSP); FMOVQ F4, 272(RSP); MOVD R12, 160(RSP)
-#line 12 "kernels.go"
-	MOVD R23, 168(RSP); MOVD R11, 176(RSP); MOVD R8, 184(RSP); MOVD R21, 192(RSP); MOVD R1, 200(RSP); MOVD R4, 208(RSP); MOVD R3, 216(RSP)
-#line 12 "kernels.go"
+#line 11 "kernels.go"
+	ADD $240, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD R20, 32(RSP); MOVD R23, 40(RSP); MOVD R22, 48(RSP); MOVD R24, 56(RSP)
+#line 11 "kernels.go"
+	MOVD R12, 64(RSP); MOVD R19, 72(RSP); MOVD R9, 80(RSP); MOVD R6, 88(RSP); MOVD R7, 96(RSP); FMOVQ F10, 192(RSP); MOVD R5, 104(RSP)
+#line 11 "kernels.go"
+	MOVD R3, 112(RSP); MOVD R8, 120(RSP); MOVD R15, 128(RSP); FMOVQ F5, 208(RSP); MOVD R14, 136(RSP); FMOVQ F4, 224(RSP); MOVD R13, 144(RSP)
+#line 11 "kernels.go"
+	MOVD R21, 152(RSP); MOVD R11, 160(RSP); MOVD R10, 168(RSP); MOVD R1, 176(RSP); MOVD R4, 184(RSP)
+#line 11 "kernels.go"
 	MOVD task+0(FP), R16
-#line 12 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $288, RSP, R26
-#line 12 "kernels.go"
-	MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD 56(RSP), R24; MOVD 64(RSP), R20; MOVD 72(RSP), R9; MOVD 80(RSP), R19; MOVD 88(RSP), R15
-#line 12 "kernels.go"
-	MOVD 96(RSP), R6; MOVD 104(RSP), R22; MOVD 112(RSP), R10; FMOVQ 224(RSP), F11; FMOVQ 240(RSP), F10; MOVD 120(RSP), R5; MOVD 128(RSP), R2
-#line 12 "kernels.go"
-	MOVD 136(RSP), R7; MOVD 144(RSP), R14; FMOVQ 256(RSP), F5; MOVD 152(RSP), R13; FMOVQ 272(RSP), F4; MOVD 160(RSP), R12; MOVD 168(RSP), R23
-#line 12 "kernels.go"
-	MOVD 176(RSP), R11; MOVD 184(RSP), R8; MOVD 192(RSP), R21; MOVD 200(RSP), R1; MOVD 208(RSP), R4; MOVD 216(RSP), R3; CMP $0, R16; BEQ resume0
-#line 12 "kernels.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 11 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $240, RSP, R26
+#line 11 "kernels.go"
+	MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R20; MOVD 40(RSP), R23; MOVD 48(RSP), R22; MOVD 56(RSP), R24; MOVD 64(RSP), R12
+#line 11 "kernels.go"
+	MOVD 72(RSP), R19; MOVD 80(RSP), R9; MOVD 88(RSP), R6; MOVD 96(RSP), R7; FMOVQ 192(RSP), F10; MOVD 104(RSP), R5; MOVD 112(RSP), R3
+#line 11 "kernels.go"
+	MOVD 120(RSP), R8; MOVD 128(RSP), R15; FMOVQ 208(RSP), F5; MOVD 136(RSP), R14; FMOVQ 224(RSP), F4; MOVD 144(RSP), R13; MOVD 152(RSP), R21
+#line 11 "kernels.go"
+	MOVD 160(RSP), R11; MOVD 168(RSP), R10; MOVD 176(RSP), R1; MOVD 184(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 11 "kernels.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 12 "kernels.go"
+#line 11 "kernels.go"
 	MOVD $1, R16
-#line 12 "kernels.go"
+#line 11 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 12 "kernels.go"
+#line 11 "kernels.go"
 	RET
 
 #line 11 "kernels.go"
 TEXT ·volley_dotInt8Kernel_FoldNEON(SB), 0, $2136-24
 #line 11 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R4
+	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R9; MOVD R9, R4
 #line 11 "kernels.go"
 	MOVD task+0(FP), R0
 #line 11 "kernels.go"
-	MOVD 8(R0), R8; MOVD $1, R7; CMP R7, R8; BLE l3; MOVD 88(R0), R5
-l4:
+	MOVD 8(R0), R8; MOVD $1, R7; CMP R8, R7; BGE l3; MOVD 88(R0), R5
+l5:
 #line 11 "kernels.go"
-	ADD R7, R7, R6; MOVD R7, R2; CMP R2, R8; BLE l5
-l6:
+	ADD R7, R7, R6; MOVD R7, R2; CMP R8, R2; BGE l6
+l8:
 #line 11 "kernels.go"
 	SUB R7, R2, R0; LSL $2, R0, R0; MOVWU (R5)(R0), R3; LSL $2, R2, R1; MOVWU (R5)(R1), R1; ADD R1, R3, R1; MOVW R1, (R5)(R0); ADD R6, R2, R2
 #line 11 "kernels.go"
-	CMP R2, R8; BLE l5; SUB $17, R4, R4; TBZ $63, R4, l6
+	CMP R2, R8; BLE l7; SUB $17, R4, R4; TBZ $63, R4, l8; JMP l9
+l7:
+l6:
+#line 11 "kernels.go"
+	MOVD R6, R7; CMP R7, R8; BLE l4; SUB $37, R4, R4; TBZ $63, R4, l5; JMP l10
+l4:
+l3:
+#line 11 "kernels.go"
+	MOVD $0, R0
+#line 11 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 11 "kernels.go"
+	RET
+l9:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R17
 #line 11 "kernels.go"
@@ -353,10 +375,8 @@ resume0:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R17
 #line 11 "kernels.go"
-	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD $131072, R4; JMP l6
-l5:
-#line 11 "kernels.go"
-	MOVD R6, R7; CMP R7, R8; BLE l3; SUB $39, R4, R4; TBZ $63, R4, l4
+	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l8
+l10:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R17
 #line 11 "kernels.go"
@@ -365,23 +385,16 @@ resume1:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R17
 #line 11 "kernels.go"
-	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD $131072, R4; JMP l4
-l3:
-#line 11 "kernels.go"
-	MOVD $0, R0
-#line 11 "kernels.go"
-	MOVD R0, ret+16(FP)
-#line 11 "kernels.go"
-	RET
+	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l5
 pause:
 #line 11 "kernels.go"
-	ADD $80, RSP, R26; MOVD R8, 32(RSP); MOVD R7, 40(RSP); MOVD R6, 48(RSP); MOVD R2, 56(RSP); MOVD R5, 64(RSP)
+	ADD $80, RSP, R26; MOVD R9, 32(RSP); MOVD R8, 40(RSP); MOVD R7, 48(RSP); MOVD R6, 56(RSP); MOVD R2, 64(RSP); MOVD R5, 72(RSP)
 #line 11 "kernels.go"
 	MOVD task+0(FP), R16
 #line 11 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R8
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R9
 #line 11 "kernels.go"
-	MOVD 40(RSP), R7; MOVD 48(RSP), R6; MOVD 56(RSP), R2; MOVD 64(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 40(RSP), R8; MOVD 48(RSP), R7; MOVD 56(RSP), R6; MOVD 64(RSP), R2; MOVD 72(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 stop:
 #line 11 "kernels.go"
 	MOVD $1, R16
@@ -397,120 +410,37 @@ DATA volley_saxpyKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_saxpyKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 16 "kernels.go"
-TEXT ·volley_saxpyKernel_NEON(SB), 0, $2360-24
+TEXT ·volley_saxpyKernel_NEON(SB), 0, $2344-24
 #line 16 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R4
+	NO_LOCAL_POINTERS; ADD $288, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R23; MOVD R23, R6
 #line 16 "kernels.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R0
 #line 16 "kernels.go"
-	MOVD 16(R2), R12; MOVD 24(R2), R23; CMP R12, R23; BLE l3; MOVD 0(R2), R20; MOVD 8(R2), R9
+	MOVD 16(R0), R12; MOVD 24(R0), R22
+l4:
+#line 16 "kernels.go"
+	MOVD task+0(FP), R4
+#line 16 "kernels.go"
+	MOVD 0(R4), R2; MOVD 8(R4), R9
 #line 16 "kernels.go"
 	MOVD args+8(FP), R0
 #line 16 "kernels.go"
-	MOVD 40(R0), R1; MOVD 16(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R20; CSEL LT, R1, R20, R1; CMP R0, R9
+	MOVD 40(R0), R1; MOVD 16(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R9
 #line 16 "kernels.go"
-	CSEL LT, R9, R0, R3; CMP R3, R1; CSET LT, R5; MOVBU 104(R2), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0; CSEL NE, R1, R9, R24; TST $1, R0
+	CSEL LT, R9, R0, R3; CMP R3, R1; CSET LT, R5; MOVBU 104(R4), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0; CSEL NE, R1, R9, R8; TST $1, R0
 #line 16 "kernels.go"
 	CSEL NE, R3, R9, R10
-l4:
-#line 16 "kernels.go"
-	MOVD R20, R1; MOVD R24, R7
 l6:
 #line 16 "kernels.go"
-	CMP R7, R1; BGE l7; MOVD R1, R6; MOVD R4, R8; MOVD R7, R11; MOVD R12, 56(RSP); CMP R6, R11; BLE l8; MOVD $4, R22; FMOVQ 0(R25), F3
-#line 17 "kernels.go"
-	MOVD args+8(FP), R2
-#line 17 "kernels.go"
-	MOVD 40(R2), R0; MOVD R0, 40(RSP); MOVD $3, R0; MOVD R0, 48(RSP); MOVD 40(RSP), R0; MOVD 48(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 17 "kernels.go"
-	SUB $3, R0, R21; MOVD 16(R2), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R19
-#line 17 "kernels.go"
-	MOVD 8(R2), R15
-#line 17 "kernels.go"
-	MOVD task+0(FP), R0
-#line 17 "kernels.go"
-	MOVBU 104(R0), R14; MOVD 32(R2), R13; FMOVS 0(R2), F2; WORD $0x4e040445 /* dup v5.4s, v2.s[0] */; FMOVQ 16(R25), F4
-l9:
-#line 16 "kernels.go"
-	SUB R6, R11, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
-#line 17 "kernels.go"
-	CMP R6, R21; BLS l11
-l12:
-#line 17 "kernels.go"
-	CMP R6, R19; BLS l16
-l17:
-#line 17 "kernels.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
-#line 17 "kernels.go"
-	CBNZ R2, l20; ADD R6<<2, R15, R0; FMOVQ 0(R0), F0; JMP l21
-l20:
-#line 17 "kernels.go"
-	ADD R6<<2, R15, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 17 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 17 "kernels.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 17 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l21:
-#line 17 "kernels.go"
-	TST $1, R14; BNE l22; CBNZ R2, l24; ADD R6<<2, R13, R0; FMOVQ 0(R0), F1; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 0(R0)
-#line 17 "kernels.go"
-	JMP l23
-l24:
-#line 17 "kernels.go"
-	FMOVQ F0, 1040(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 17 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R13, R2
-l26:
-#line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1040(R17), F1; FMOVS (R2)(R0<<2), F0; FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2)
-#line 17 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26; JMP l23
-l22:
-#line 17 "kernels.go"
-	FMOVQ F0, 1040(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 17 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R6<<2, R13, R5
-l27:
-#line 17 "kernels.go"
-	RBIT R3, R1; CLZ R1, R1; ADD R1<<2, R26, R17; FMOVS 1040(R17), F1; ADD R1<<2, R5, R4
-l28:
-#line 17 "kernels.go"
-	MOVWU (R5)(R1<<2), R0; FMOVS R0, F0; FMADDS F1, F0, F2, F0; FMOVS F0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l28; STLXRW R2, (R4), R16
-#line 17 "kernels.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l27
-l23:
-#line 16 "kernels.go"
-	ADD $4, R6, R6; CMP R6, R11; BLE l8; SUB $603, R8, R8; TBZ $63, R8, l9
-#line 16 "kernels.go"
-	MOVD args+8(FP), R17
-#line 16 "kernels.go"
-	MOVD 8(R17), R17; SUB R17, R15
-#line 16 "kernels.go"
-	MOVD args+8(FP), R17
-#line 16 "kernels.go"
-	MOVD 32(R17), R17; SUB R17, R13; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 16 "kernels.go"
-	MOVD args+8(FP), R17
-#line 16 "kernels.go"
-	MOVD 8(R17), R17; ADD R17, R15
-#line 16 "kernels.go"
-	MOVD args+8(FP), R17
-#line 16 "kernels.go"
-	MOVD 32(R17), R17; ADD R17, R13; ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l9
+	CMP R8, R2; BLT l7
 l8:
 #line 16 "kernels.go"
-	MOVD R8, R4; MOVD R7, R1; CMP R9, R7; BEQ l5
-l7:
-#line 16 "kernels.go"
-	MOVD R4, R2; SUB $31, R10, R4; CMP R1, R4; BLE l29
+	MOVD R2, R1; MOVD R6, R2; SUB $31, R10, R4; CMP R4, R1; BGE l32
 #line 17 "kernels.go"
 	MOVD args+8(FP), R0
 #line 17 "kernels.go"
 	MOVD 8(R0), R5; MOVD 32(R0), R3; FMOVS 0(R0), F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */
-l30:
+l34:
 #line 17 "kernels.go"
 	ADD R1<<2, R5, R0; FMOVQ 0(R0), F9; FMOVQ 16(R0), F10; FMOVQ 32(R0), F11; FMOVQ 48(R0), F12; FMOVQ 64(R0), F13; FMOVQ 80(R0), F14
 #line 17 "kernels.go"
@@ -528,7 +458,144 @@ l30:
 #line 17 "kernels.go"
 	FMOVQ F6, 80(R0); FMOVQ F7, 96(R0); FMOVQ F8, 112(R0)
 #line 16 "kernels.go"
-	ADD $32, R1, R1; CMP R1, R4; BLE l29; SUB $75, R2, R2; TBZ $63, R2, l30
+	ADD $32, R1, R1; CMP R1, R4; BLE l33; SUB $75, R2, R2; TBZ $63, R2, l34; JMP l35
+l33:
+l32:
+#line 16 "kernels.go"
+	MOVD R2, R6; MOVD R1, R2; CMP R10, R2; BLT l36
+l37:
+#line 16 "kernels.go"
+	MOVD R9, R8; CMP R9, R10; BLT l6
+l5:
+#line 16 "kernels.go"
+	ADD $1, R12, R12; CMP R12, R22; BLE l3; SUB $966, R6, R6; TBZ $63, R6, l4; JMP l47
+l3:
+#line 16 "kernels.go"
+	MOVD $0, R0
+#line 16 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 16 "kernels.go"
+	RET
+l1:
+#line 16 "kernels.go"
+	MOVD task+0(FP), R3
+#line 16 "kernels.go"
+	MOVD R1, 136(R3); MOVD 32(RSP), R0; MOVD R0, 144(R3); MOVD R2, 120(R3); MOVD 48(RSP), R0; MOVD R0, 128(R3); MOVD 40(RSP), R0
+#line 16 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 16 "kernels.go"
+	RET
+l7:
+#line 16 "kernels.go"
+	MOVD R2, R7; MOVD R8, R11; MOVD R12, 48(RSP); CMP R11, R7; BGE l9; MOVD $4, R21; FMOVQ 0(R25), F3
+#line 17 "kernels.go"
+	MOVD args+8(FP), R2
+#line 17 "kernels.go"
+	MOVD 40(R2), R0; MOVD R0, 32(RSP); MOVD $3, R0; MOVD R0, 40(RSP); MOVD 32(RSP), R0; MOVD 40(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+#line 17 "kernels.go"
+	SUB $3, R0, R20; MOVD 16(R2), R24; MOVD 40(RSP), R0; CMP $3, R24; CSEL LO, R0, R24, R0; SUB $3, R0, R19; MOVD 8(R2), R15
+#line 17 "kernels.go"
+	MOVD task+0(FP), R0
+#line 17 "kernels.go"
+	MOVBU 104(R0), R14; MOVD 32(R2), R13; FMOVS 0(R2), F2; WORD $0x4e040445 /* dup v5.4s, v2.s[0] */; FMOVQ 16(R25), F4
+l11:
+#line 16 "kernels.go"
+	SUB R7, R11, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+#line 17 "kernels.go"
+	CMP R7, R20; BLS l13
+l14:
+#line 17 "kernels.go"
+	CMP R7, R19; BLS l18
+l19:
+#line 17 "kernels.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+#line 17 "kernels.go"
+	CBNZ R2, l22; ADD R7<<2, R15, R0; FMOVQ 0(R0), F0; JMP l23
+l22:
+#line 17 "kernels.go"
+	ADD R7<<2, R15, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 17 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 17 "kernels.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 17 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l23:
+#line 17 "kernels.go"
+	TST $1, R14; BNE l24; CBNZ R2, l26; ADD R7<<2, R13, R0; FMOVQ 0(R0), F1; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 0(R0)
+#line 17 "kernels.go"
+	JMP l25
+l26:
+#line 17 "kernels.go"
+	FMOVQ F0, 1040(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 17 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R13, R2
+l28:
+#line 17 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1040(R17), F1; FMOVS (R2)(R0<<2), F0; FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2)
+#line 17 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l25
+l24:
+#line 17 "kernels.go"
+	FMOVQ F0, 1040(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 17 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R7<<2, R13, R5
+l29:
+#line 17 "kernels.go"
+	RBIT R3, R1; CLZ R1, R1; ADD R1<<2, R26, R17; FMOVS 1040(R17), F1; ADD R1<<2, R5, R4
+l30:
+#line 17 "kernels.go"
+	MOVWU (R5)(R1<<2), R0; FMOVS R0, F0; FMADDS F1, F0, F2, F0; FMOVS F0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l30; STLXRW R2, (R4), R16
+#line 17 "kernels.go"
+	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l29
+l25:
+#line 16 "kernels.go"
+	ADD $4, R7, R7; CMP R7, R11; BLE l10; SUB $603, R6, R6; TBZ $63, R6, l11; JMP l31
+l10:
+l9:
+#line 16 "kernels.go"
+	MOVD R8, R2; CMP R9, R8; BEQ l5; JMP l8
+l13:
+#line 17 "kernels.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 17 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l15:
+#line 17 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R7, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l16; MOVD R2, R1; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
+l16:
+#line 17 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l15; JMP l14
+l18:
+#line 17 "kernels.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 17 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l20:
+#line 17 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R7, R2; CMP R24, R2; BLO l21; MOVD R2, R1; MOVD R24, 32(RSP); JMP l1
+l21:
+#line 17 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l20; JMP l19
+l31:
+#line 16 "kernels.go"
+	MOVD args+8(FP), R17
+#line 16 "kernels.go"
+	MOVD 8(R17), R17; SUB R17, R15
+#line 16 "kernels.go"
+	MOVD args+8(FP), R17
+#line 16 "kernels.go"
+	MOVD 32(R17), R17; SUB R17, R13; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 16 "kernels.go"
+	MOVD args+8(FP), R17
+#line 16 "kernels.go"
+	MOVD 8(R17), R17; ADD R17, R15
+#line 16 "kernels.go"
+	MOVD args+8(FP), R17
+#line 16 "kernels.go"
+	MOVD 32(R17), R17; ADD R17, R13; ADD $288, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l11
+l35:
 #line 16 "kernels.go"
 	MOVD args+8(FP), R17
 #line 16 "kernels.go"
@@ -545,22 +612,22 @@ resume1:
 #line 16 "kernels.go"
 	MOVD args+8(FP), R17
 #line 16 "kernels.go"
-	MOVD 32(R17), R17; ADD R17, R3; ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l30
-l29:
+	MOVD 32(R17), R17; ADD R17, R3; ADD $288, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l34
+l36:
 #line 16 "kernels.go"
-	MOVD R2, R4; CMP R10, R1; BGE l31; MOVD R1, R3; MOVD R10, R5; CMP R3, R5; BLE l32; MOVD $4, R8; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R10, R4; CMP R4, R3; BGE l38; MOVD $4, R8; FMOVQ 0(R25), F3
 #line 17 "kernels.go"
 	MOVD args+8(FP), R0
 #line 17 "kernels.go"
-	MOVD 8(R0), R7; MOVD 32(R0), R6; FMOVS 0(R0), F2; WORD $0x4e040445 /* dup v5.4s, v2.s[0] */; FMOVQ 16(R25), F4
-l33:
+	MOVD 8(R0), R7; MOVD 32(R0), R5; FMOVS 0(R0), F2; WORD $0x4e040445 /* dup v5.4s, v2.s[0] */; FMOVQ 16(R25), F4
+l40:
 #line 16 "kernels.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 17 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 17 "kernels.go"
-	CBNZ R2, l34; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l35
-l34:
+	CBNZ R2, l41; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l42
+l41:
 #line 17 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 17 "kernels.go"
@@ -569,22 +636,27 @@ l34:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 17 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l35:
+l42:
 #line 17 "kernels.go"
-	CBNZ R2, l36; ADD R3<<2, R6, R0; FMOVQ 0(R0), F1; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 0(R0); JMP l37
-l36:
+	CBNZ R2, l43; ADD R3<<2, R5, R0; FMOVQ 0(R0), F1; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 0(R0); JMP l44
+l43:
 #line 17 "kernels.go"
 	FMOVQ F0, 1040(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3<<2, R6, R2
-l38:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3<<2, R5, R2
+l45:
 #line 17 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1040(R17), F1; FMOVS (R2)(R0<<2), F0; FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2)
 #line 17 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l38
-l37:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l45
+l44:
 #line 16 "kernels.go"
-	ADD $4, R3, R3; CMP R3, R5; BLE l32; SUB $153, R4, R4; TBZ $63, R4, l33
+	ADD $4, R3, R3; CMP R3, R4; BLE l39; SUB $153, R6, R6; TBZ $63, R6, l40; JMP l46
+l39:
+l38:
+#line 16 "kernels.go"
+	MOVD R10, R2; JMP l37
+l46:
 #line 16 "kernels.go"
 	MOVD args+8(FP), R17
 #line 16 "kernels.go"
@@ -592,7 +664,7 @@ l37:
 #line 16 "kernels.go"
 	MOVD args+8(FP), R17
 #line 16 "kernels.go"
-	MOVD 32(R17), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R17), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 16 "kernels.go"
 	MOVD args+8(FP), R17
@@ -601,172 +673,97 @@ resume2:
 #line 16 "kernels.go"
 	MOVD args+8(FP), R17
 #line 16 "kernels.go"
-	MOVD 32(R17), R17; ADD R17, R6; ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l33
-l32:
+	MOVD 32(R17), R17; ADD R17, R5; ADD $288, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l40
+l47:
 #line 16 "kernels.go"
-	MOVD R10, R1
-l31:
-#line 16 "kernels.go"
-	MOVD R9, R7; CMP R9, R10; BLT l6
-l5:
-#line 16 "kernels.go"
-	ADD $1, R12, R12; CMP R12, R23; BLE l3; SUB $942, R4, R4; TBZ $63, R4, l4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 16 "kernels.go"
-	ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l4
-l3:
-#line 16 "kernels.go"
-	MOVD $0, R0
-#line 16 "kernels.go"
-	MOVD R0, ret+16(FP)
-#line 16 "kernels.go"
-	RET
-l1:
-#line 16 "kernels.go"
-	MOVD task+0(FP), R3
-#line 16 "kernels.go"
-	MOVD R1, 136(R3); MOVD 40(RSP), R0; MOVD R0, 144(R3); MOVD R2, 120(R3); MOVD 56(RSP), R0; MOVD R0, 128(R3); MOVD 48(RSP), R0
-#line 16 "kernels.go"
-	MOVD R0, ret+16(FP)
-#line 16 "kernels.go"
-	RET
-l11:
-#line 17 "kernels.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 17 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l13:
-#line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 40(RSP), R0; CMP R0, R2; BLO l14; MOVD R2, R1; MOVD $2, R0; MOVD R0, 48(RSP); JMP l1
-l14:
-#line 17 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l13; JMP l12
-l16:
-#line 17 "kernels.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 17 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l18:
-#line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l19; MOVD R2, R1; MOVD 32(RSP), R0; MOVD R0, 40(RSP); JMP l1
-l19:
-#line 17 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
+	ADD $288, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD R23, R6; JMP l4
 pause:
-#line 17 "kernels.go"
-	ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD R12, 64(RSP); MOVD R23, 72(RSP); MOVD R20, 80(RSP); MOVD R9, 88(RSP)
-#line 17 "kernels.go"
-	MOVD R24, 96(RSP); MOVD R10, 104(RSP); MOVD R7, 112(RSP); MOVD R6, 120(RSP); MOVD R11, 128(RSP); MOVD R22, 136(RSP); FMOVQ F3, 224(RSP)
-#line 17 "kernels.go"
-	MOVD R21, 144(RSP); MOVD R19, 152(RSP); MOVD R15, 160(RSP); MOVD R14, 168(RSP); MOVD R13, 176(RSP); FMOVQ F2, 240(RSP); FMOVQ F5, 256(RSP)
-#line 17 "kernels.go"
-	FMOVQ F4, 272(RSP); MOVD R1, 184(RSP); MOVD R4, 192(RSP); MOVD R5, 200(RSP); MOVD R3, 208(RSP); FMOVQ F0, 288(RSP); MOVD R8, 216(RSP)
-#line 17 "kernels.go"
+#line 16 "kernels.go"
+	ADD $288, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD R23, 56(RSP); MOVD R12, 64(RSP); MOVD R22, 72(RSP); MOVD R9, 80(RSP)
+#line 16 "kernels.go"
+	MOVD R10, 88(RSP); MOVD R8, 96(RSP); MOVD R7, 104(RSP); MOVD R11, 112(RSP); MOVD R21, 120(RSP); FMOVQ F3, 208(RSP); MOVD R20, 128(RSP)
+#line 16 "kernels.go"
+	MOVD R24, 136(RSP); MOVD R19, 144(RSP); MOVD R15, 152(RSP); MOVD R14, 160(RSP); MOVD R13, 168(RSP); FMOVQ F2, 224(RSP); FMOVQ F5, 240(RSP)
+#line 16 "kernels.go"
+	FMOVQ F4, 256(RSP); MOVD R1, 176(RSP); MOVD R4, 184(RSP); MOVD R5, 192(RSP); MOVD R3, 200(RSP); FMOVQ F0, 272(RSP)
+#line 16 "kernels.go"
 	MOVD task+0(FP), R16
-#line 17 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $304, RSP, R26
-#line 17 "kernels.go"
-	MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD 64(RSP), R12; MOVD 72(RSP), R23; MOVD 80(RSP), R20; MOVD 88(RSP), R9; MOVD 96(RSP), R24
-#line 17 "kernels.go"
-	MOVD 104(RSP), R10; MOVD 112(RSP), R7; MOVD 120(RSP), R6; MOVD 128(RSP), R11; MOVD 136(RSP), R22; FMOVQ 224(RSP), F3; MOVD 144(RSP), R21
-#line 17 "kernels.go"
-	MOVD 152(RSP), R19; MOVD 160(RSP), R15; MOVD 168(RSP), R14; MOVD 176(RSP), R13; FMOVQ 240(RSP), F2; FMOVQ 256(RSP), F5; FMOVQ 272(RSP), F4
-#line 17 "kernels.go"
-	MOVD 184(RSP), R1; MOVD 192(RSP), R4; MOVD 200(RSP), R5; MOVD 208(RSP), R3; FMOVQ 288(RSP), F0; MOVD 216(RSP), R8; CMP $0, R16; BEQ resume0
-#line 17 "kernels.go"
+#line 16 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $288, RSP, R26
+#line 16 "kernels.go"
+	MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD 56(RSP), R23; MOVD 64(RSP), R12; MOVD 72(RSP), R22; MOVD 80(RSP), R9; MOVD 88(RSP), R10
+#line 16 "kernels.go"
+	MOVD 96(RSP), R8; MOVD 104(RSP), R7; MOVD 112(RSP), R11; MOVD 120(RSP), R21; FMOVQ 208(RSP), F3; MOVD 128(RSP), R20; MOVD 136(RSP), R24
+#line 16 "kernels.go"
+	MOVD 144(RSP), R19; MOVD 152(RSP), R15; MOVD 160(RSP), R14; MOVD 168(RSP), R13; FMOVQ 224(RSP), F2; FMOVQ 240(RSP), F5; FMOVQ 256(RSP), F4
+#line 16 "kernels.go"
+	MOVD 176(RSP), R1; MOVD 184(RSP), R4; MOVD 192(RSP), R5; MOVD 200(RSP), R3; FMOVQ 272(RSP), F0; CMP $0, R16; BEQ resume0
+#line 16 "kernels.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 17 "kernels.go"
+#line 16 "kernels.go"
 	MOVD $1, R16
-#line 17 "kernels.go"
+#line 16 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 17 "kernels.go"
+#line 16 "kernels.go"
 	RET
 
 DATA volley_farnessKernel_NEONData<>+0(SB)/8, $0x100000000
 DATA volley_farnessKernel_NEONData<>+8(SB)/8, $0x300000002
-DATA volley_farnessKernel_NEONData<>+16(SB)/8, $0x0
-DATA volley_farnessKernel_NEONData<>+24(SB)/8, $0x1
-DATA volley_farnessKernel_NEONData<>+32(SB)/8, $0x2
-DATA volley_farnessKernel_NEONData<>+40(SB)/8, $0x3
-DATA volley_farnessKernel_NEONData<>+48(SB)/8, $0x500000004
-DATA volley_farnessKernel_NEONData<>+56(SB)/8, $0x700000006
-DATA volley_farnessKernel_NEONData<>+64(SB)/8, $0x900000008
-DATA volley_farnessKernel_NEONData<>+72(SB)/8, $0xb0000000a
-DATA volley_farnessKernel_NEONData<>+80(SB)/8, $0xd0000000c
-DATA volley_farnessKernel_NEONData<>+88(SB)/8, $0xf0000000e
+DATA volley_farnessKernel_NEONData<>+16(SB)/8, $0x500000004
+DATA volley_farnessKernel_NEONData<>+24(SB)/8, $0x700000006
+DATA volley_farnessKernel_NEONData<>+32(SB)/8, $0x900000008
+DATA volley_farnessKernel_NEONData<>+40(SB)/8, $0xb0000000a
+DATA volley_farnessKernel_NEONData<>+48(SB)/8, $0xd0000000c
+DATA volley_farnessKernel_NEONData<>+56(SB)/8, $0xf0000000e
+DATA volley_farnessKernel_NEONData<>+64(SB)/8, $0x0
+DATA volley_farnessKernel_NEONData<>+72(SB)/8, $0x1
+DATA volley_farnessKernel_NEONData<>+80(SB)/8, $0x2
+DATA volley_farnessKernel_NEONData<>+88(SB)/8, $0x3
 GLOBL volley_farnessKernel_NEONData<>(SB), RODATA|NOPTR, $96
 
 #line 24 "kernels.go"
-TEXT ·volley_farnessKernel_NEON(SB), 0, $3032-24
+TEXT ·volley_farnessKernel_NEON(SB), 0, $3016-24
 #line 24 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R3
+	NO_LOCAL_POINTERS; ADD $448, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R6
 #line 24 "kernels.go"
 	MOVD task+0(FP), R0
 #line 24 "kernels.go"
-	MOVD 16(R0), R24; MOVD R24, R11; MOVD 24(R0), R23; CMP R11, R23; BLE l3; MOVD 0(R0), R13; MOVD 8(R0), R8; MOVD $576460752303423488, R20
-#line 24 "kernels.go"
-	MOVD $-576460752303423488, R22; MOVD $0, R19; MOVD 96(R0), R21; WORD $0x4f00e416 /* movi v22.16b, #0 */; MOVD 88(R0), R0; MOVD R0, 32(RSP)
+	MOVD 16(R0), R11; MOVD 24(R0), R21
 l4:
 #line 24 "kernels.go"
-	NEG R11, R2; ADD R20, R11, R4; MOVD $-2147483647, R0; ADD R0, R2, R0; CMP R22, R0; CSEL LT, R22, R0, R1; MOVD $2147483648, R0; ADD R0, R2, R0
+	MOVD task+0(FP), R13
 #line 24 "kernels.go"
-	CMP R20, R0; CSEL LT, R0, R20, R0; CMP R1, R13; CSEL LT, R1, R13, R1; CMP R0, R8; CSEL LT, R8, R0, R2; MOVD $1152921504606846976, R0
+	MOVD 0(R13), R2; MOVD 8(R13), R9; NEG R11, R5; MOVD $576460752303423488, R4; ADD R4, R11, R8; MOVD $1152921504606846976, R7
 #line 24 "kernels.go"
-	CMP R0, R4; CSEL LS, R2, R1, R0; CMP R0, R1; CSEL LT, R1, R8, R2; CMP R0, R1; CSEL LT, R0, R8, R1; SUB R13, R2, R0; ADD $3, R0, R0
+	MOVD $-2147483647, R0; ADD R0, R5, R1; MOVD $-576460752303423488, R0; CMP R0, R1; CSEL LT, R0, R1, R3; MOVD $2147483648, R0; ADD R0, R5, R0
 #line 24 "kernels.go"
-	AND $-4, R0, R0; ADD R0, R13, R15; SUB R13, R1, R0; AND $-4, R0, R0; ADD R0, R13, R0; CMP R8, R1; CSEL EQ, R8, R0, R14; MOVD R13, R1
+	CMP R4, R0; CSEL LT, R0, R4, R1; CMP R3, R2; CSEL LT, R3, R2, R0; CMP R1, R9; CSEL LT, R9, R1, R1; CMP R7, R8; CSEL LS, R1, R0, R1; CMP R1, R0
 #line 24 "kernels.go"
-	MOVD R19, R12; MOVD R19, R5
+	CSEL LT, R0, R9, R3; CMP R1, R0; CSEL LT, R1, R9, R1; SUB R2, R3, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R2, R19; SUB R2, R1, R0
+#line 24 "kernels.go"
+	AND $-4, R0, R0; ADD R0, R2, R0; CMP R9, R1; CSEL EQ, R9, R0, R15; MOVD $0, R14; MOVD R14, R12; MOVD R14, R5; MOVD 96(R13), R20
+#line 24 "kernels.go"
+	WORD $0x4f00e416 /* movi v22.16b, #0 */
 l6:
 #line 24 "kernels.go"
-	ADD R21, R1, R0; CMP R8, R0; CSEL LT, R0, R8, R6; CMP R1, R15; CSEL LT, R1, R15, R0; CMP R6, R0; CSEL LT, R0, R6, R2; CMP R2, R14
+	ADD R20, R2, R0; CMP R9, R0; CSEL LT, R0, R9, R7; CMP R2, R19; CSEL LT, R2, R19, R0; CMP R7, R0; CSEL LT, R0, R7, R1; CMP R1, R15
 #line 24 "kernels.go"
-	CSEL LT, R2, R14, R0; CMP R6, R0; CSEL LT, R0, R6, R7; VMOV V22.B16, V18.B16; VMOV V22.B16, V19.B16; VMOV V22.B16, V20.B16
+	CSEL LT, R1, R15, R0; CMP R7, R0; CSEL LT, R0, R7, R8; VMOV V22.B16, V18.B16; VMOV V22.B16, V19.B16; VMOV V22.B16, V20.B16
 #line 24 "kernels.go"
 	VMOV V22.B16, V21.B16; VMOV V22.B16, V14.B16; VMOV V22.B16, V15.B16; VMOV V22.B16, V16.B16; VMOV V22.B16, V17.B16
 l8:
 #line 24 "kernels.go"
-	CMP R2, R1; BGE l9; MOVD R2, R4; MOVD R11, R10; CMP R1, R4; BLE l10; MOVD $4, R9; FMOVQ 0(R25), F7
-#line 25 "kernels.go"
-	FMOVQ 16(R25), F6; FMOVQ 32(R25), F5
-l11:
-#line 24 "kernels.go"
-	SUB R1, R4, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73402 /* cmgt v2.4s, v0.4s, v7.4s */
-#line 25 "kernels.go"
-	ADD R1, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee68401 /* add v1.2d, v0.2d, v6.2d */
-#line 25 "kernels.go"
-	WORD $0x4ee58400 /* add v0.2d, v0.2d, v5.2d */; WORD $0x4e61d823 /* scvtf v3.2d, v1.2d */; WORD $0x4e61d804 /* scvtf v4.2d, v0.2d */
-#line 24 "kernels.go"
-	WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
-#line 24 "kernels.go"
-	WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */; WORD $0x4e60d640 /* fadd v0.2d, v18.2d, v0.2d */
-#line 24 "kernels.go"
-	WORD $0x4e61d661 /* fadd v1.2d, v19.2d, v1.2d */; VMOV V20.B16, V18.B16; VMOV V21.B16, V19.B16; VMOV V14.B16, V20.B16; VMOV V15.B16, V21.B16
-#line 24 "kernels.go"
-	VMOV V16.B16, V14.B16; VMOV V17.B16, V15.B16; VMOV V0.B16, V16.B16; VMOV V1.B16, V17.B16; ADD $4, R1, R1; CMP R1, R4; BLE l10; SUB $63, R3, R3
-#line 24 "kernels.go"
-	TBZ $63, R3, l11
-#line 24 "kernels.go"
-	MOVD task+0(FP), R17
-#line 24 "kernels.go"
-	MOVD 88(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 24 "kernels.go"
-	MOVD task+0(FP), R17
-#line 24 "kernels.go"
-	MOVD 88(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $464, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25
-#line 24 "kernels.go"
-	MOVD $131072, R3; JMP l11
+	CMP R1, R2; BLT l9
 l10:
 #line 24 "kernels.go"
-	MOVD R2, R1; CMP R6, R2; BEQ l7
-l9:
-#line 24 "kernels.go"
-	MOVD R3, R2; SUB $15, R7, R3; MOVD R11, R4; CMP R1, R3; BLE l12
+	MOVD R2, R1; MOVD R6, R2; SUB $15, R8, R3; MOVD R11, R4; CMP R3, R1; BGE l15
 #line 25 "kernels.go"
-	FMOVQ 0(R25), F13; FMOVQ 48(R25), F12; FMOVQ 64(R25), F11; FMOVQ 80(R25), F10
-l13:
+	FMOVQ 0(R25), F13; FMOVQ 16(R25), F12; FMOVQ 32(R25), F11; FMOVQ 48(R25), F10
+l17:
 #line 25 "kernels.go"
 	ADD R1, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead8401 /* add v1.4s, v0.4s, v13.4s */
 #line 25 "kernels.go"
@@ -790,57 +787,16 @@ l13:
 #line 24 "kernels.go"
 	WORD $0x4e65d5ce /* fadd v14.2d, v14.2d, v5.2d */; WORD $0x4e62d5ef /* fadd v15.2d, v15.2d, v2.2d */
 #line 24 "kernels.go"
-	WORD $0x4e61d610 /* fadd v16.2d, v16.2d, v1.2d */; WORD $0x4e60d631 /* fadd v17.2d, v17.2d, v0.2d */; ADD $16, R1, R1; CMP R1, R3; BLE l12
+	WORD $0x4e61d610 /* fadd v16.2d, v16.2d, v1.2d */; WORD $0x4e60d631 /* fadd v17.2d, v17.2d, v0.2d */; ADD $16, R1, R1; CMP R1, R3; BLE l16
 #line 24 "kernels.go"
-	SUB $94, R2, R2; TBZ $63, R2, l13
-#line 24 "kernels.go"
-	MOVD task+0(FP), R17
-#line 24 "kernels.go"
-	MOVD 88(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 24 "kernels.go"
-	MOVD task+0(FP), R17
-#line 24 "kernels.go"
-	MOVD 88(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $464, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25
-#line 24 "kernels.go"
-	MOVD $131072, R2; JMP l13
-l12:
-#line 24 "kernels.go"
-	MOVD R2, R3; CMP R7, R1; BGE l14; MOVD R3, R2; MOVD R7, R3; MOVD R11, R9; CMP R1, R3; BLE l15; MOVD $4, R4; FMOVQ 0(R25), F5
+	SUB $94, R2, R2; TBZ $63, R2, l17; JMP l18
 l16:
-#line 24 "kernels.go"
-	SUB R1, R3, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53402 /* cmgt v2.4s, v0.4s, v5.4s */
-#line 25 "kernels.go"
-	ADD R1, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea58400 /* add v0.4s, v0.4s, v5.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 25 "kernels.go"
-	WORD $0x4e61d824 /* scvtf v4.2d, v1.2d */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e61d803 /* scvtf v3.2d, v0.2d */
-#line 24 "kernels.go"
-	WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
-#line 24 "kernels.go"
-	WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */; WORD $0x4e60d640 /* fadd v0.2d, v18.2d, v0.2d */
-#line 24 "kernels.go"
-	WORD $0x4e61d661 /* fadd v1.2d, v19.2d, v1.2d */; VMOV V20.B16, V18.B16; VMOV V21.B16, V19.B16; VMOV V14.B16, V20.B16; VMOV V15.B16, V21.B16
-#line 24 "kernels.go"
-	VMOV V16.B16, V14.B16; VMOV V17.B16, V15.B16; VMOV V0.B16, V16.B16; VMOV V1.B16, V17.B16; ADD $4, R1, R1; CMP R1, R3; BLE l15; SUB $67, R2, R2
-#line 24 "kernels.go"
-	TBZ $63, R2, l16
-#line 24 "kernels.go"
-	MOVD task+0(FP), R17
-#line 24 "kernels.go"
-	MOVD 88(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 24 "kernels.go"
-	MOVD task+0(FP), R17
-#line 24 "kernels.go"
-	MOVD 88(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $464, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25
-#line 24 "kernels.go"
-	MOVD $131072, R2; JMP l16
 l15:
 #line 24 "kernels.go"
-	MOVD R2, R3; MOVD R7, R1
-l14:
+	MOVD R2, R6; MOVD R1, R2; CMP R8, R2; BLT l19
+l20:
 #line 24 "kernels.go"
-	MOVD R6, R2; CMP R6, R7; BLT l8
+	MOVD R7, R1; CMP R7, R8; BLT l8
 l7:
 #line 24 "kernels.go"
 	WORD $0x4e6ed642 /* fadd v2.2d, v18.2d, v14.2d */; WORD $0x4e6fd663 /* fadd v3.2d, v19.2d, v15.2d */
@@ -851,42 +807,22 @@ l7:
 #line 24 "kernels.go"
 	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 24 "kernels.go"
-	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; ADD $1, R12, R12; RBIT R12, R0; CLZ R0, R0; SUB R0, R5, R0; CMP R8, R6; CSEL EQ, R19, R0, R1
+	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; ADD $1, R12, R12; RBIT R12, R0; CLZ R0, R0; SUB R0, R5, R0; CMP R9, R7; CSEL EQ, R14, R0, R1
 #line 24 "kernels.go"
-	CMP R5, R1; BGE l17
-l18:
+	CMP R5, R1; BGE l25
+l26:
 #line 24 "kernels.go"
-	SUB $1, R5, R5; LSL $3, R5, R0; ADD R0, R26, R17; FMOVD 2064(R17), F0; FADDD F1, F0, F1; CMP R5, R1; BLT l18
-l17:
+	SUB $1, R5, R5; LSL $3, R5, R0; ADD R0, R26, R17; FMOVD 2064(R17), F0; FADDD F1, F0, F1; CMP R5, R1; BLT l26
+l25:
 #line 24 "kernels.go"
-	CMP R8, R6; BEQ l5; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 2064(R17); ADD $1, R1, R5; MOVD R6, R1; SUB $465, R3, R3; TBZ $63, R3, l6
+	CMP R9, R7; BEQ l5; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 2064(R17); ADD $1, R1, R5; MOVD R7, R2; SUB $461, R6, R6; TBZ $63, R6, l6
 #line 24 "kernels.go"
-	MOVD task+0(FP), R17
-#line 24 "kernels.go"
-	MOVD 88(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 24 "kernels.go"
-	MOVD task+0(FP), R17
-#line 24 "kernels.go"
-	MOVD 88(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $464, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25
-#line 24 "kernels.go"
-	MOVD $131072, R3; JMP l6
+	JMP l27
 l5:
 #line 24 "kernels.go"
-	SUB R24, R11, R0; LSL $3, R0, R1; MOVD 32(RSP), R0; FMOVD F1, (R0)(R1); ADD $1, R11, R11; CMP R11, R23; BLE l3; SUB $530, R3, R3
+	MOVD 88(R13), R1; MOVD 16(R13), R0; SUB R0, R11, R0; LSL $3, R0, R0; FMOVD F1, (R1)(R0); ADD $1, R11, R11; CMP R11, R21; BLE l3
 #line 24 "kernels.go"
-	TBZ $63, R3, l4
-#line 24 "kernels.go"
-	MOVD task+0(FP), R17
-#line 24 "kernels.go"
-	MOVD 88(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
-#line 24 "kernels.go"
-	MOVD task+0(FP), R17
-#line 24 "kernels.go"
-	MOVD 88(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $464, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25
-#line 24 "kernels.go"
-	MOVD $131072, R3; JMP l4
+	SUB $538, R6, R6; TBZ $63, R6, l4; JMP l28
 l3:
 #line 24 "kernels.go"
 	MOVD $0, R0
@@ -894,37 +830,133 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 24 "kernels.go"
 	RET
+l9:
+#line 24 "kernels.go"
+	MOVD R6, R3; MOVD R1, R4; MOVD R11, R10; CMP R4, R2; BGE l11; MOVD $4, R6; FMOVQ 0(R25), F7
+#line 25 "kernels.go"
+	FMOVQ 64(R25), F6; FMOVQ 80(R25), F5
+l13:
+#line 24 "kernels.go"
+	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73402 /* cmgt v2.4s, v0.4s, v7.4s */
+#line 25 "kernels.go"
+	ADD R2, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee68401 /* add v1.2d, v0.2d, v6.2d */
+#line 25 "kernels.go"
+	WORD $0x4ee58400 /* add v0.2d, v0.2d, v5.2d */; WORD $0x4e61d823 /* scvtf v3.2d, v1.2d */; WORD $0x4e61d804 /* scvtf v4.2d, v0.2d */
+#line 24 "kernels.go"
+	WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
+#line 24 "kernels.go"
+	WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */; WORD $0x4e60d640 /* fadd v0.2d, v18.2d, v0.2d */
+#line 24 "kernels.go"
+	WORD $0x4e61d661 /* fadd v1.2d, v19.2d, v1.2d */; VMOV V20.B16, V18.B16; VMOV V21.B16, V19.B16; VMOV V14.B16, V20.B16; VMOV V15.B16, V21.B16
+#line 24 "kernels.go"
+	VMOV V16.B16, V14.B16; VMOV V17.B16, V15.B16; VMOV V0.B16, V16.B16; VMOV V1.B16, V17.B16; ADD $4, R2, R2; CMP R2, R4; BLE l12; SUB $63, R3, R3
+#line 24 "kernels.go"
+	TBZ $63, R3, l13; JMP l14
+l12:
+l11:
+#line 24 "kernels.go"
+	MOVD R3, R6; MOVD R1, R2; CMP R7, R1; BEQ l7; JMP l10
+l14:
+#line 24 "kernels.go"
+	MOVD task+0(FP), R17
+#line 24 "kernels.go"
+	SUB R17, R13; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 24 "kernels.go"
+	MOVD task+0(FP), R17
+#line 24 "kernels.go"
+	ADD R17, R13; ADD $448, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
+l18:
+#line 24 "kernels.go"
+	MOVD task+0(FP), R17
+#line 24 "kernels.go"
+	SUB R17, R13; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 24 "kernels.go"
+	MOVD task+0(FP), R17
+#line 24 "kernels.go"
+	ADD R17, R13; ADD $448, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l17
+l19:
+#line 24 "kernels.go"
+	MOVD R6, R1; MOVD R8, R3; MOVD R11, R6; CMP R3, R2; BGE l21; MOVD $4, R4; FMOVQ 0(R25), F5
+l23:
+#line 24 "kernels.go"
+	SUB R2, R3, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53402 /* cmgt v2.4s, v0.4s, v5.4s */
+#line 25 "kernels.go"
+	ADD R2, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea58400 /* add v0.4s, v0.4s, v5.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 25 "kernels.go"
+	WORD $0x4e61d824 /* scvtf v4.2d, v1.2d */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e61d803 /* scvtf v3.2d, v0.2d */
+#line 24 "kernels.go"
+	WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
+#line 24 "kernels.go"
+	WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */; WORD $0x4e60d640 /* fadd v0.2d, v18.2d, v0.2d */
+#line 24 "kernels.go"
+	WORD $0x4e61d661 /* fadd v1.2d, v19.2d, v1.2d */; VMOV V20.B16, V18.B16; VMOV V21.B16, V19.B16; VMOV V14.B16, V20.B16; VMOV V15.B16, V21.B16
+#line 24 "kernels.go"
+	VMOV V16.B16, V14.B16; VMOV V17.B16, V15.B16; VMOV V0.B16, V16.B16; VMOV V1.B16, V17.B16; ADD $4, R2, R2; CMP R2, R3; BLE l22; SUB $67, R1, R1
+#line 24 "kernels.go"
+	TBZ $63, R1, l23; JMP l24
+l22:
+l21:
+#line 24 "kernels.go"
+	MOVD R1, R6; MOVD R8, R2; JMP l20
+l24:
+#line 24 "kernels.go"
+	MOVD task+0(FP), R17
+#line 24 "kernels.go"
+	SUB R17, R13; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 24 "kernels.go"
+	MOVD task+0(FP), R17
+#line 24 "kernels.go"
+	ADD R17, R13; ADD $448, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l23
+l27:
+#line 24 "kernels.go"
+	MOVD task+0(FP), R17
+#line 24 "kernels.go"
+	SUB R17, R13; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 24 "kernels.go"
+	MOVD task+0(FP), R17
+#line 24 "kernels.go"
+	ADD R17, R13; ADD $448, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l6
+l28:
+#line 24 "kernels.go"
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 24 "kernels.go"
+	ADD $448, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD R22, R6; JMP l4
 pause:
 #line 24 "kernels.go"
-	ADD $464, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD R24, 40(RSP); MOVD R11, 48(RSP); MOVD R23, 56(RSP); MOVD R13, 64(RSP)
+	ADD $448, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R11, 40(RSP); MOVD R21, 48(RSP); MOVD R13, 56(RSP)
 #line 24 "kernels.go"
-	MOVD R8, 72(RSP); MOVD R20, 80(RSP); MOVD R22, 88(RSP); MOVD R15, 96(RSP); MOVD R14, 104(RSP); MOVD R19, 112(RSP); MOVD R12, 120(RSP)
+	MOVD R9, 64(RSP); MOVD R19, 72(RSP); MOVD R15, 80(RSP); MOVD R14, 88(RSP); MOVD R12, 96(RSP); MOVD R5, 104(RSP); MOVD R20, 112(RSP)
 #line 24 "kernels.go"
-	MOVD R5, 128(RSP); MOVD R21, 136(RSP); MOVD R6, 144(RSP); MOVD R7, 152(RSP); FMOVQ F22, 208(RSP); FMOVQ F18, 224(RSP); FMOVQ F19, 240(RSP)
+	MOVD R7, 120(RSP); MOVD R8, 128(RSP); FMOVQ F22, 192(RSP); FMOVQ F18, 208(RSP); FMOVQ F19, 224(RSP); FMOVQ F20, 240(RSP); FMOVQ F21, 256(RSP)
 #line 24 "kernels.go"
-	FMOVQ F20, 256(RSP); FMOVQ F21, 272(RSP); FMOVQ F14, 288(RSP); FMOVQ F15, 304(RSP); FMOVQ F16, 320(RSP); FMOVQ F17, 336(RSP)
+	FMOVQ F14, 272(RSP); FMOVQ F15, 288(RSP); FMOVQ F16, 304(RSP); FMOVQ F17, 320(RSP); MOVD R1, 136(RSP); MOVD R2, 144(RSP); MOVD R4, 152(RSP)
 #line 24 "kernels.go"
-	MOVD R2, 160(RSP); MOVD R1, 168(RSP); MOVD R4, 176(RSP); MOVD R10, 184(RSP); MOVD R9, 192(RSP); FMOVQ F7, 352(RSP); FMOVQ F6, 368(RSP)
+	MOVD R10, 160(RSP); MOVD R6, 168(RSP); FMOVQ F7, 336(RSP); FMOVQ F6, 352(RSP); FMOVQ F5, 368(RSP); MOVD R3, 176(RSP); FMOVQ F13, 384(RSP)
 #line 24 "kernels.go"
-	FMOVQ F5, 384(RSP); MOVD R3, 200(RSP); FMOVQ F13, 400(RSP); FMOVQ F12, 416(RSP); FMOVQ F11, 432(RSP); FMOVQ F10, 448(RSP)
+	FMOVQ F12, 400(RSP); FMOVQ F11, 416(RSP); FMOVQ F10, 432(RSP)
 #line 24 "kernels.go"
 	MOVD task+0(FP), R16
 #line 24 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $448, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD 40(RSP), R24; MOVD 48(RSP), R11; MOVD 56(RSP), R23; MOVD 64(RSP), R13; MOVD 72(RSP), R8
+	MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD 32(RSP), R22; MOVD 40(RSP), R11; MOVD 48(RSP), R21; MOVD 56(RSP), R13; MOVD 64(RSP), R9
 #line 24 "kernels.go"
-	MOVD 80(RSP), R20; MOVD 88(RSP), R22; MOVD 96(RSP), R15; MOVD 104(RSP), R14; MOVD 112(RSP), R19; MOVD 120(RSP), R12; MOVD 128(RSP), R5
+	MOVD 72(RSP), R19; MOVD 80(RSP), R15; MOVD 88(RSP), R14; MOVD 96(RSP), R12; MOVD 104(RSP), R5; MOVD 112(RSP), R20; MOVD 120(RSP), R7
 #line 24 "kernels.go"
-	MOVD 136(RSP), R21; MOVD 144(RSP), R6; MOVD 152(RSP), R7; FMOVQ 208(RSP), F22; FMOVQ 224(RSP), F18; FMOVQ 240(RSP), F19; FMOVQ 256(RSP), F20
+	MOVD 128(RSP), R8; FMOVQ 192(RSP), F22; FMOVQ 208(RSP), F18; FMOVQ 224(RSP), F19; FMOVQ 240(RSP), F20; FMOVQ 256(RSP), F21
 #line 24 "kernels.go"
-	FMOVQ 272(RSP), F21; FMOVQ 288(RSP), F14; FMOVQ 304(RSP), F15; FMOVQ 320(RSP), F16; FMOVQ 336(RSP), F17; MOVD 160(RSP), R2; MOVD 168(RSP), R1
+	FMOVQ 272(RSP), F14; FMOVQ 288(RSP), F15; FMOVQ 304(RSP), F16; FMOVQ 320(RSP), F17; MOVD 136(RSP), R1; MOVD 144(RSP), R2; MOVD 152(RSP), R4
 #line 24 "kernels.go"
-	MOVD 176(RSP), R4; MOVD 184(RSP), R10; MOVD 192(RSP), R9; FMOVQ 352(RSP), F7; FMOVQ 368(RSP), F6; FMOVQ 384(RSP), F5; MOVD 200(RSP), R3
+	MOVD 160(RSP), R10; MOVD 168(RSP), R6; FMOVQ 336(RSP), F7; FMOVQ 352(RSP), F6; FMOVQ 368(RSP), F5; MOVD 176(RSP), R3; FMOVQ 384(RSP), F13
 #line 24 "kernels.go"
-	FMOVQ 400(RSP), F13; FMOVQ 416(RSP), F12; FMOVQ 432(RSP), F11; FMOVQ 448(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 400(RSP), F12; FMOVQ 416(RSP), F11; FMOVQ 432(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 24 "kernels.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
 #line 24 "kernels.go"
 	MOVD $1, R16
@@ -936,19 +968,32 @@ stop:
 #line 24 "kernels.go"
 TEXT ·volley_farnessKernel_FoldNEON(SB), 0, $2136-24
 #line 24 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R3
+	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R8; MOVD R8, R3
 #line 24 "kernels.go"
 	MOVD task+0(FP), R0
 #line 24 "kernels.go"
-	MOVD 8(R0), R7; MOVD $1, R6; CMP R6, R7; BLE l3; MOVD 88(R0), R4
-l4:
+	MOVD 8(R0), R7; MOVD $1, R6; CMP R7, R6; BGE l3; MOVD 88(R0), R4
+l5:
 #line 24 "kernels.go"
-	ADD R6, R6, R5; MOVD R6, R2; CMP R2, R7; BLE l5
-l6:
+	ADD R6, R6, R5; MOVD R6, R2; CMP R7, R2; BGE l6
+l8:
 #line 24 "kernels.go"
 	SUB R6, R2, R0; LSL $3, R0, R0; FMOVD (R4)(R0), F1; LSL $3, R2, R1; FMOVD (R4)(R1), F0; FADDD F0, F1, F0; FMOVD F0, (R4)(R0); ADD R5, R2, R2
 #line 24 "kernels.go"
-	CMP R2, R7; BLE l5; SUB $20, R3, R3; TBZ $63, R3, l6
+	CMP R2, R7; BLE l7; SUB $20, R3, R3; TBZ $63, R3, l8; JMP l9
+l7:
+l6:
+#line 24 "kernels.go"
+	MOVD R5, R6; CMP R6, R7; BLE l4; SUB $40, R3, R3; TBZ $63, R3, l5; JMP l10
+l4:
+l3:
+#line 24 "kernels.go"
+	MOVD $0, R0
+#line 24 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 24 "kernels.go"
+	RET
+l9:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R17
 #line 24 "kernels.go"
@@ -957,10 +1002,8 @@ resume0:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R17
 #line 24 "kernels.go"
-	MOVD 88(R17), R17; ADD R17, R4; ADD $80, RSP, R26; MOVD $131072, R3; JMP l6
-l5:
-#line 24 "kernels.go"
-	MOVD R5, R6; CMP R6, R7; BLE l3; SUB $42, R3, R3; TBZ $63, R3, l4
+	MOVD 88(R17), R17; ADD R17, R4; ADD $80, RSP, R26; MOVD R8, R3; JMP l8
+l10:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R17
 #line 24 "kernels.go"
@@ -969,23 +1012,16 @@ resume1:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R17
 #line 24 "kernels.go"
-	MOVD 88(R17), R17; ADD R17, R4; ADD $80, RSP, R26; MOVD $131072, R3; JMP l4
-l3:
-#line 24 "kernels.go"
-	MOVD $0, R0
-#line 24 "kernels.go"
-	MOVD R0, ret+16(FP)
-#line 24 "kernels.go"
-	RET
+	MOVD 88(R17), R17; ADD R17, R4; ADD $80, RSP, R26; MOVD R8, R3; JMP l5
 pause:
 #line 24 "kernels.go"
-	ADD $80, RSP, R26; MOVD R7, 32(RSP); MOVD R6, 40(RSP); MOVD R5, 48(RSP); MOVD R2, 56(RSP); MOVD R4, 64(RSP)
+	ADD $80, RSP, R26; MOVD R8, 32(RSP); MOVD R7, 40(RSP); MOVD R6, 48(RSP); MOVD R5, 56(RSP); MOVD R2, 64(RSP); MOVD R4, 72(RSP)
 #line 24 "kernels.go"
 	MOVD task+0(FP), R16
 #line 24 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R7
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R8
 #line 24 "kernels.go"
-	MOVD 40(RSP), R6; MOVD 48(RSP), R5; MOVD 56(RSP), R2; MOVD 64(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 40(RSP), R7; MOVD 48(RSP), R6; MOVD 56(RSP), R5; MOVD 64(RSP), R2; MOVD 72(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 stop:
 #line 24 "kernels.go"
 	MOVD $1, R16
@@ -994,10 +1030,10 @@ stop:
 #line 24 "kernels.go"
 	RET
 
-DATA volley_tripleKernel_NEONData<>+0(SB)/8, $0x100000000
-DATA volley_tripleKernel_NEONData<>+8(SB)/8, $0x300000002
-DATA volley_tripleKernel_NEONData<>+16(SB)/8, $0x300000003
-DATA volley_tripleKernel_NEONData<>+24(SB)/8, $0x300000003
+DATA volley_tripleKernel_NEONData<>+0(SB)/8, $0x300000003
+DATA volley_tripleKernel_NEONData<>+8(SB)/8, $0x300000003
+DATA volley_tripleKernel_NEONData<>+16(SB)/8, $0x100000000
+DATA volley_tripleKernel_NEONData<>+24(SB)/8, $0x300000002
 DATA volley_tripleKernel_NEONData<>+32(SB)/8, $0x200000001
 DATA volley_tripleKernel_NEONData<>+40(SB)/8, $0x800000004
 GLOBL volley_tripleKernel_NEONData<>(SB), RODATA|NOPTR, $48
@@ -1005,99 +1041,26 @@ GLOBL volley_tripleKernel_NEONData<>(SB), RODATA|NOPTR, $48
 #line 31 "kernels.go"
 TEXT ·volley_tripleKernel_NEON(SB), 0, $2504-24
 #line 31 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R2
+	NO_LOCAL_POINTERS; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R2
 #line 31 "kernels.go"
 	MOVD task+0(FP), R0
 #line 31 "kernels.go"
-	MOVD 16(R0), R10; MOVD 24(R0), R14; CMP R10, R14; BLE l3; MOVD 0(R0), R13; MOVD 8(R0), R8; MOVD $0, R0; CMP $0, R13; CSEL LT, R0, R13, R1
+	MOVD 16(R0), R10; MOVD 24(R0), R13
+l4:
+#line 31 "kernels.go"
+	MOVD task+0(FP), R0
+#line 31 "kernels.go"
+	MOVD 0(R0), R3; MOVD 8(R0), R6; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R1
 #line 31 "kernels.go"
 	MOVD args+8(FP), R0
 #line 31 "kernels.go"
-	MOVD 8(R0), R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R0, R1; CSEL LT, R1, R8, R15; CMP R0, R1; CSEL LT, R0, R8, R9
-l4:
-#line 31 "kernels.go"
-	MOVD R13, R3; MOVD R15, R5
+	MOVD 8(R0), R0; CMP R0, R6; CSEL LT, R6, R0, R0; CMP R0, R1; CSEL LT, R1, R6, R5; CMP R0, R1; CSEL LT, R0, R6, R9
 l6:
 #line 31 "kernels.go"
-	CMP R5, R3; BGE l7; MOVD R3, R4; MOVD R2, R1; MOVD R5, R7; MOVD R10, R20; CMP R4, R7; BLE l8; MOVD $4, R12; FMOVQ 0(R25), F7
-#line 32 "kernels.go"
-	MOVD args+8(FP), R2
-#line 32 "kernels.go"
-	MOVD 8(R2), R19; MOVD $3, R0; CMP $3, R19; CSEL LO, R0, R19, R0; SUB $3, R0, R11; WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD 0(R2), R6
-#line 34 "kernels.go"
-	FMOVQ 16(R25), F5
-l9:
-#line 31 "kernels.go"
-	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73406 /* cmgt v6.4s, v0.4s, v7.4s */
-#line 32 "kernels.go"
-	CMP R4, R11; BLS l11
-l12:
-#line 32 "kernels.go"
-	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
-#line 32 "kernels.go"
-	CBNZ R3, l15; ADD R4<<2, R6, R0; FMOVQ 0(R0), F2; JMP l16
-l15:
-#line 32 "kernels.go"
-	ADD R4<<2, R6, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
-#line 32 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
-#line 32 "kernels.go"
-	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
-#line 32 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l16:
-#line 33 "kernels.go"
-	VMOV V4.B16, V3.B16; VMOV V6.B16, V0.B16
-l18:
-#line 33 "kernels.go"
-	WORD $0x6ea28c81 /* cmeq v1.4s, v4.4s, v2.4s */; WORD $0x6ea01c43 /* bit v3.16b, v2.16b, v0.16b */
-#line 33 "kernels.go"
-	WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a401 /* umaxp v1.4s, v0.4s, v0.4s */; WORD $0x4e083c20 /* umov x0, v1.d[0] */
-#line 33 "kernels.go"
-	CBZ R0, l17
-#line 34 "kernels.go"
-	WORD $0x4ea59c42 /* mul v2.4s, v2.4s, v5.4s */
-#line 33 "kernels.go"
-	SUB $26, R1, R1; TBZ $63, R1, l18
-#line 33 "kernels.go"
-	MOVD args+8(FP), R17
-#line 33 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 33 "kernels.go"
-	MOVD args+8(FP), R17
-#line 33 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l18
-l17:
-#line 36 "kernels.go"
-	CBNZ R3, l19; ADD R4<<2, R6, R0; FMOVQ F3, 0(R0); JMP l20
-l19:
-#line 36 "kernels.go"
-	ADD R4<<2, R6, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
-#line 36 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */
-#line 36 "kernels.go"
-	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
-#line 36 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l20:
-#line 31 "kernels.go"
-	ADD $4, R4, R4; CMP R4, R7; BLE l8; SUB $151, R1, R1; TBZ $63, R1, l9
-#line 31 "kernels.go"
-	MOVD args+8(FP), R17
-#line 31 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 31 "kernels.go"
-	MOVD args+8(FP), R17
-#line 31 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l9
+	CMP R5, R3; BLT l7
 l8:
 #line 31 "kernels.go"
-	MOVD R1, R2; MOVD R5, R3; CMP R8, R5; BEQ l5
-l7:
-#line 31 "kernels.go"
-	MOVD R2, R1; SUB $15, R9, R4; CMP R3, R4; BLE l21
+	MOVD R2, R1; SUB $15, R9, R4; CMP R4, R3; BGE l25
 #line 32 "kernels.go"
 	MOVD args+8(FP), R0
 #line 32 "kernels.go"
@@ -1105,15 +1068,15 @@ l7:
 #line 33 "kernels.go"
 	WORD $0x4f00e40c /* movi v12.16b, #0 */; WORD $0x4f07e7f2 /* movi v18.16b, #255 */
 #line 34 "kernels.go"
-	FMOVQ 16(R25), F13
-l22:
+	FMOVQ 0(R25), F13
+l27:
 #line 32 "kernels.go"
 	ADD R3<<2, R5, R2; FMOVQ 0(R2), F11; FMOVQ 16(R2), F10; FMOVQ 32(R2), F9; FMOVQ 48(R2), F8
 #line 33 "kernels.go"
 	VMOV V12.B16, V14.B16; VMOV V12.B16, V15.B16; VMOV V12.B16, V16.B16; VMOV V12.B16, V17.B16; VMOV V18.B16, V7.B16; VMOV V18.B16, V6.B16
 #line 33 "kernels.go"
 	VMOV V18.B16, V5.B16; VMOV V18.B16, V4.B16
-l24:
+l29:
 #line 33 "kernels.go"
 	WORD $0x6eab8d80 /* cmeq v0.4s, v12.4s, v11.4s */; WORD $0x6eaa8d81 /* cmeq v1.4s, v12.4s, v10.4s */
 #line 33 "kernels.go"
@@ -1131,13 +1094,137 @@ l24:
 #line 33 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 33 "kernels.go"
-	CBZ R0, l23
+	CBZ R0, l28
 #line 34 "kernels.go"
 	WORD $0x4ead9d6b /* mul v11.4s, v11.4s, v13.4s */; WORD $0x4ead9d4a /* mul v10.4s, v10.4s, v13.4s */
 #line 34 "kernels.go"
 	WORD $0x4ead9d29 /* mul v9.4s, v9.4s, v13.4s */; WORD $0x4ead9d08 /* mul v8.4s, v8.4s, v13.4s */
 #line 33 "kernels.go"
-	SUB $86, R1, R1; TBZ $63, R1, l24
+	SUB $86, R1, R1; TBZ $63, R1, l29; JMP l30
+l28:
+#line 36 "kernels.go"
+	FMOVQ F14, 0(R2); FMOVQ F15, 16(R2); FMOVQ F16, 32(R2); FMOVQ F17, 48(R2)
+#line 31 "kernels.go"
+	ADD $16, R3, R3; CMP R3, R4; BLE l26; SUB $133, R1, R1; TBZ $63, R1, l27; JMP l31
+l26:
+l25:
+#line 31 "kernels.go"
+	MOVD R1, R2; CMP R9, R3; BLT l32
+l33:
+#line 31 "kernels.go"
+	MOVD R6, R5; CMP R6, R9; BLT l6
+l5:
+#line 31 "kernels.go"
+	ADD $1, R10, R10; CMP R10, R13; BLE l3; SUB $542, R2, R2; TBZ $63, R2, l4; JMP l45
+l3:
+#line 31 "kernels.go"
+	MOVD $0, R0
+#line 31 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 31 "kernels.go"
+	RET
+l1:
+#line 31 "kernels.go"
+	MOVD task+0(FP), R3
+#line 31 "kernels.go"
+	MOVD R1, 136(R3); MOVD R15, 144(R3); MOVD R0, 120(R3); MOVD R19, 128(R3)
+#line 31 "kernels.go"
+	MOVD R2, ret+16(FP)
+#line 31 "kernels.go"
+	RET
+l7:
+#line 31 "kernels.go"
+	MOVD R3, R4; MOVD R2, R1; MOVD R5, R8; MOVD R10, R19; CMP R8, R4; BGE l9; MOVD $4, R12; FMOVQ 16(R25), F7
+#line 32 "kernels.go"
+	MOVD args+8(FP), R2
+#line 32 "kernels.go"
+	MOVD 8(R2), R15; MOVD $3, R0; CMP $3, R15; CSEL LO, R0, R15, R0; SUB $3, R0, R11; WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD 0(R2), R7
+#line 34 "kernels.go"
+	FMOVQ 0(R25), F5
+l11:
+#line 31 "kernels.go"
+	SUB R4, R8, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73406 /* cmgt v6.4s, v0.4s, v7.4s */
+#line 32 "kernels.go"
+	CMP R4, R11; BLS l13
+l14:
+#line 32 "kernels.go"
+	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+#line 32 "kernels.go"
+	CBNZ R3, l17; ADD R4<<2, R7, R0; FMOVQ 0(R0), F2; JMP l18
+l17:
+#line 32 "kernels.go"
+	ADD R4<<2, R7, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+#line 32 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
+#line 32 "kernels.go"
+	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
+#line 32 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
+l18:
+#line 33 "kernels.go"
+	VMOV V4.B16, V3.B16; VMOV V6.B16, V1.B16
+l20:
+#line 33 "kernels.go"
+	WORD $0x6ea28c80 /* cmeq v0.4s, v4.4s, v2.4s */; WORD $0x6ea11c43 /* bit v3.16b, v2.16b, v1.16b */
+#line 33 "kernels.go"
+	WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 33 "kernels.go"
+	CBZ R0, l19
+#line 34 "kernels.go"
+	WORD $0x4ea59c42 /* mul v2.4s, v2.4s, v5.4s */
+#line 33 "kernels.go"
+	SUB $26, R1, R1; TBZ $63, R1, l20; JMP l21
+l19:
+#line 36 "kernels.go"
+	CBNZ R3, l22; ADD R4<<2, R7, R0; FMOVQ F3, 0(R0); JMP l23
+l22:
+#line 36 "kernels.go"
+	ADD R4<<2, R7, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
+#line 36 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */
+#line 36 "kernels.go"
+	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
+#line 36 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
+l23:
+#line 31 "kernels.go"
+	ADD $4, R4, R4; CMP R4, R8; BLE l10; SUB $149, R1, R1; TBZ $63, R1, l11; JMP l24
+l10:
+l9:
+#line 31 "kernels.go"
+	MOVD R1, R2; MOVD R5, R3; CMP R6, R5; BEQ l5; JMP l8
+l13:
+#line 32 "kernels.go"
+	FMOVQ 32(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 32 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l15:
+#line 32 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R15, R0; BLO l16; MOVD R0, R1; MOVD $2, R2; JMP l1
+l16:
+#line 32 "kernels.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l15; JMP l14
+l21:
+#line 33 "kernels.go"
+	MOVD args+8(FP), R17
+#line 33 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 33 "kernels.go"
+	MOVD args+8(FP), R17
+#line 33 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R7; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l20
+l24:
+#line 31 "kernels.go"
+	MOVD args+8(FP), R17
+#line 31 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 31 "kernels.go"
+	MOVD args+8(FP), R17
+#line 31 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R7; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l11
+l30:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R17
 #line 33 "kernels.go"
@@ -1154,12 +1241,8 @@ resume2:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R17
 #line 33 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R2; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l24
-l23:
-#line 36 "kernels.go"
-	FMOVQ F14, 0(R2); FMOVQ F15, 16(R2); FMOVQ F16, 32(R2); FMOVQ F17, 48(R2)
-#line 31 "kernels.go"
-	ADD $16, R3, R3; CMP R3, R4; BLE l21; SUB $135, R1, R1; TBZ $63, R1, l22
+	MOVD 0(R17), R17; ADD R17, R2; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l29
+l31:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R17
 #line 31 "kernels.go"
@@ -1168,10 +1251,10 @@ resume3:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R17
 #line 31 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l22
-l21:
+	MOVD 0(R17), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l27
+l32:
 #line 31 "kernels.go"
-	MOVD R1, R2; CMP R9, R3; BGE l25; MOVD R2, R1; MOVD R9, R6; CMP R3, R6; BLE l26; MOVD $4, R7; FMOVQ 0(R25), F7
+	MOVD R2, R1; MOVD R9, R7; CMP R7, R3; BGE l34; MOVD $4, R8; FMOVQ 16(R25), F7
 #line 32 "kernels.go"
 	WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 32 "kernels.go"
@@ -1179,15 +1262,15 @@ l21:
 #line 32 "kernels.go"
 	MOVD 0(R0), R5
 #line 34 "kernels.go"
-	FMOVQ 16(R25), F5
-l27:
+	FMOVQ 0(R25), F5
+l36:
 #line 31 "kernels.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73406 /* cmgt v6.4s, v0.4s, v7.4s */
+	SUB R3, R7, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73406 /* cmgt v6.4s, v0.4s, v7.4s */
 #line 32 "kernels.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 32 "kernels.go"
-	CBNZ R4, l28; ADD R3<<2, R5, R0; FMOVQ 0(R0), F2; JMP l29
-l28:
+	CBNZ R4, l37; ADD R3<<2, R5, R0; FMOVQ 0(R0), F2; JMP l38
+l37:
 #line 32 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 32 "kernels.go"
@@ -1196,33 +1279,24 @@ l28:
 	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 32 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l29:
+l38:
 #line 33 "kernels.go"
-	VMOV V4.B16, V3.B16; VMOV V6.B16, V0.B16
-l31:
+	VMOV V4.B16, V3.B16; VMOV V6.B16, V1.B16
+l40:
 #line 33 "kernels.go"
-	WORD $0x6ea28c81 /* cmeq v1.4s, v4.4s, v2.4s */; WORD $0x6ea01c43 /* bit v3.16b, v2.16b, v0.16b */
+	WORD $0x6ea28c80 /* cmeq v0.4s, v4.4s, v2.4s */; WORD $0x6ea11c43 /* bit v3.16b, v2.16b, v1.16b */
 #line 33 "kernels.go"
-	WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a401 /* umaxp v1.4s, v0.4s, v0.4s */; WORD $0x4e083c20 /* umov x0, v1.d[0] */
+	WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 33 "kernels.go"
-	CBZ R0, l30
+	CBZ R0, l39
 #line 34 "kernels.go"
 	WORD $0x4ea59c42 /* mul v2.4s, v2.4s, v5.4s */
 #line 33 "kernels.go"
-	SUB $26, R1, R1; TBZ $63, R1, l31
-#line 33 "kernels.go"
-	MOVD args+8(FP), R17
-#line 33 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
-#line 33 "kernels.go"
-	MOVD args+8(FP), R17
-#line 33 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l31
-l30:
+	SUB $26, R1, R1; TBZ $63, R1, l40; JMP l41
+l39:
 #line 36 "kernels.go"
-	CBNZ R4, l32; ADD R3<<2, R5, R0; FMOVQ F3, 0(R0); JMP l33
-l32:
+	CBNZ R4, l42; ADD R3<<2, R5, R0; FMOVQ F3, 0(R0); JMP l43
+l42:
 #line 36 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 36 "kernels.go"
@@ -1231,9 +1305,24 @@ l32:
 	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
 #line 36 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l33:
+l43:
 #line 31 "kernels.go"
-	ADD $4, R3, R3; CMP R3, R6; BLE l26; SUB $135, R1, R1; TBZ $63, R1, l27
+	ADD $4, R3, R3; CMP R3, R7; BLE l35; SUB $133, R1, R1; TBZ $63, R1, l36; JMP l44
+l35:
+l34:
+#line 31 "kernels.go"
+	MOVD R1, R2; MOVD R9, R3; JMP l33
+l41:
+#line 33 "kernels.go"
+	MOVD args+8(FP), R17
+#line 33 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 33 "kernels.go"
+	MOVD args+8(FP), R17
+#line 33 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l40
+l44:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R17
 #line 31 "kernels.go"
@@ -1242,81 +1331,48 @@ resume5:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R17
 #line 31 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l27
-l26:
+	MOVD 0(R17), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l36
+l45:
 #line 31 "kernels.go"
-	MOVD R1, R2; MOVD R9, R3
-l25:
-#line 31 "kernels.go"
-	MOVD R8, R5; CMP R8, R9; BLT l6
-l5:
-#line 31 "kernels.go"
-	ADD $1, R10, R10; CMP R10, R14; BLE l3; SUB $532, R2, R2; TBZ $63, R2, l4; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 31 "kernels.go"
-	ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l4
-l3:
-#line 31 "kernels.go"
-	MOVD $0, R0
-#line 31 "kernels.go"
-	MOVD R0, ret+16(FP)
-#line 31 "kernels.go"
-	RET
-l1:
-#line 31 "kernels.go"
-	MOVD task+0(FP), R3
-#line 31 "kernels.go"
-	MOVD R1, 136(R3); MOVD R19, 144(R3); MOVD R0, 120(R3); MOVD R20, 128(R3)
-#line 31 "kernels.go"
-	MOVD R2, ret+16(FP)
-#line 31 "kernels.go"
-	RET
-l11:
-#line 32 "kernels.go"
-	FMOVQ 32(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 32 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l13:
-#line 32 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R19, R0; BLO l14; MOVD R0, R1; MOVD $2, R2; JMP l1
-l14:
-#line 32 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l13; JMP l12
+	ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD R14, R2; JMP l4
 pause:
-#line 32 "kernels.go"
-	ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R20, 40(RSP); MOVD R10, 48(RSP); MOVD R14, 56(RSP)
-#line 32 "kernels.go"
-	MOVD R13, 64(RSP); MOVD R8, 72(RSP); MOVD R15, 80(RSP); MOVD R9, 88(RSP); MOVD R5, 96(RSP); MOVD R4, 104(RSP); MOVD R7, 112(RSP)
-#line 32 "kernels.go"
-	MOVD R12, 120(RSP); FMOVQ F7, 160(RSP); FMOVQ F6, 176(RSP); MOVD R11, 128(RSP); FMOVQ F4, 192(RSP); MOVD R3, 136(RSP); MOVD R6, 144(RSP)
-#line 32 "kernels.go"
-	FMOVQ F2, 208(RSP); FMOVQ F0, 224(RSP); FMOVQ F3, 240(RSP); FMOVQ F5, 256(RSP); MOVD R2, 152(RSP); FMOVQ F12, 272(RSP); FMOVQ F11, 288(RSP)
-#line 32 "kernels.go"
-	FMOVQ F10, 304(RSP); FMOVQ F9, 320(RSP); FMOVQ F8, 336(RSP); FMOVQ F18, 352(RSP); FMOVQ F14, 368(RSP); FMOVQ F15, 384(RSP)
-#line 32 "kernels.go"
-	FMOVQ F16, 400(RSP); FMOVQ F17, 416(RSP); FMOVQ F13, 432(RSP)
-#line 32 "kernels.go"
+#line 31 "kernels.go"
+	ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R15, 40(RSP); MOVD R19, 48(RSP); MOVD R10, 56(RSP)
+#line 31 "kernels.go"
+	MOVD R13, 64(RSP); MOVD R6, 72(RSP); MOVD R9, 80(RSP); MOVD R5, 88(RSP); MOVD R4, 96(RSP); MOVD R8, 104(RSP); MOVD R12, 112(RSP)
+#line 31 "kernels.go"
+	FMOVQ F7, 160(RSP); FMOVQ F6, 176(RSP); MOVD R11, 120(RSP); FMOVQ F4, 192(RSP); MOVD R3, 128(RSP); MOVD R7, 136(RSP); FMOVQ F2, 208(RSP)
+#line 31 "kernels.go"
+	FMOVQ F1, 224(RSP); FMOVQ F3, 240(RSP); FMOVQ F5, 256(RSP); MOVD R2, 144(RSP); FMOVQ F12, 272(RSP); FMOVQ F11, 288(RSP); FMOVQ F10, 304(RSP)
+#line 31 "kernels.go"
+	FMOVQ F9, 320(RSP); FMOVQ F8, 336(RSP); FMOVQ F18, 352(RSP); FMOVQ F14, 368(RSP); FMOVQ F15, 384(RSP); FMOVQ F16, 400(RSP)
+#line 31 "kernels.go"
+	FMOVQ F17, 416(RSP); FMOVQ F13, 432(RSP)
+#line 31 "kernels.go"
 	MOVD task+0(FP), R16
-#line 32 "kernels.go"
+#line 31 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $448, RSP, R26
-#line 32 "kernels.go"
-	MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R20; MOVD 48(RSP), R10; MOVD 56(RSP), R14; MOVD 64(RSP), R13
-#line 32 "kernels.go"
-	MOVD 72(RSP), R8; MOVD 80(RSP), R15; MOVD 88(RSP), R9; MOVD 96(RSP), R5; MOVD 104(RSP), R4; MOVD 112(RSP), R7; MOVD 120(RSP), R12
-#line 32 "kernels.go"
-	FMOVQ 160(RSP), F7; FMOVQ 176(RSP), F6; MOVD 128(RSP), R11; FMOVQ 192(RSP), F4; MOVD 136(RSP), R3; MOVD 144(RSP), R6; FMOVQ 208(RSP), F2
-#line 32 "kernels.go"
-	FMOVQ 224(RSP), F0; FMOVQ 240(RSP), F3; FMOVQ 256(RSP), F5; MOVD 152(RSP), R2; FMOVQ 272(RSP), F12; FMOVQ 288(RSP), F11; FMOVQ 304(RSP), F10
-#line 32 "kernels.go"
-	FMOVQ 320(RSP), F9; FMOVQ 336(RSP), F8; FMOVQ 352(RSP), F18; FMOVQ 368(RSP), F14; FMOVQ 384(RSP), F15; FMOVQ 400(RSP), F16
-#line 32 "kernels.go"
-	FMOVQ 416(RSP), F17; FMOVQ 432(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
-#line 32 "kernels.go"
-	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+#line 31 "kernels.go"
+	MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R15; MOVD 48(RSP), R19; MOVD 56(RSP), R10; MOVD 64(RSP), R13
+#line 31 "kernels.go"
+	MOVD 72(RSP), R6; MOVD 80(RSP), R9; MOVD 88(RSP), R5; MOVD 96(RSP), R4; MOVD 104(RSP), R8; MOVD 112(RSP), R12; FMOVQ 160(RSP), F7
+#line 31 "kernels.go"
+	FMOVQ 176(RSP), F6; MOVD 120(RSP), R11; FMOVQ 192(RSP), F4; MOVD 128(RSP), R3; MOVD 136(RSP), R7; FMOVQ 208(RSP), F2; FMOVQ 224(RSP), F1
+#line 31 "kernels.go"
+	FMOVQ 240(RSP), F3; FMOVQ 256(RSP), F5; MOVD 144(RSP), R2; FMOVQ 272(RSP), F12; FMOVQ 288(RSP), F11; FMOVQ 304(RSP), F10; FMOVQ 320(RSP), F9
+#line 31 "kernels.go"
+	FMOVQ 336(RSP), F8; FMOVQ 352(RSP), F18; FMOVQ 368(RSP), F14; FMOVQ 384(RSP), F15; FMOVQ 400(RSP), F16; FMOVQ 416(RSP), F17
+#line 31 "kernels.go"
+	FMOVQ 432(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 31 "kernels.go"
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
-#line 32 "kernels.go"
+#line 31 "kernels.go"
 	MOVD $1, R16
-#line 32 "kernels.go"
+#line 31 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 32 "kernels.go"
+#line 31 "kernels.go"
 	RET

@@ -85,17 +85,17 @@ var volley_gaussKernel = launch.Kernel[volley_gaussKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gaussKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 1259},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 1365},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gaussKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 543},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 569},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gaussKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1824},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 1900},
 		},
 	},
 	Compiled: launch.Compiled{

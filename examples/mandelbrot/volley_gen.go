@@ -77,17 +77,17 @@ var volley_escapeKernel = launch.Kernel[volley_escapeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_escapeKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 20778, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 21475, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_escapeKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6295, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6469, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_escapeKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 28944, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 29641, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

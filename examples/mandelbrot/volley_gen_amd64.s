@@ -7,184 +7,79 @@ DATA volley_escapeKernel_AVX2Data<>+0(SB)/8, $0x100000000
 DATA volley_escapeKernel_AVX2Data<>+8(SB)/8, $0x300000002
 DATA volley_escapeKernel_AVX2Data<>+16(SB)/8, $0x500000004
 DATA volley_escapeKernel_AVX2Data<>+24(SB)/8, $0x700000006
-DATA volley_escapeKernel_AVX2Data<>+32(SB)/8, $0x3f3333333f333333
-DATA volley_escapeKernel_AVX2Data<>+40(SB)/8, $0x4080000040800000
-DATA volley_escapeKernel_AVX2Data<>+48(SB)/8, $0xffffffffffffffff
-DATA volley_escapeKernel_AVX2Data<>+56(SB)/8, $0x4000000040000000
-DATA volley_escapeKernel_AVX2Data<>+64(SB)/8, $0xc0804000c080400
-DATA volley_escapeKernel_AVX2Data<>+72(SB)/8, $0xc0804000c080400
-DATA volley_escapeKernel_AVX2Data<>+80(SB)/8, $0xc0804000c080400
+DATA volley_escapeKernel_AVX2Data<>+32(SB)/8, $0x900000008
+DATA volley_escapeKernel_AVX2Data<>+40(SB)/8, $0xb0000000a
+DATA volley_escapeKernel_AVX2Data<>+48(SB)/8, $0xd0000000c
+DATA volley_escapeKernel_AVX2Data<>+56(SB)/8, $0xf0000000e
+DATA volley_escapeKernel_AVX2Data<>+64(SB)/8, $0x3f3333333f333333
+DATA volley_escapeKernel_AVX2Data<>+72(SB)/8, $0xffffffffffffffff
+DATA volley_escapeKernel_AVX2Data<>+80(SB)/8, $0x4000000040000000
 DATA volley_escapeKernel_AVX2Data<>+88(SB)/8, $0xc0804000c080400
-DATA volley_escapeKernel_AVX2Data<>+96(SB)/8, $0x400000000
-DATA volley_escapeKernel_AVX2Data<>+104(SB)/8, $0x0
-DATA volley_escapeKernel_AVX2Data<>+112(SB)/8, $0x0
-DATA volley_escapeKernel_AVX2Data<>+120(SB)/8, $0x0
-DATA volley_escapeKernel_AVX2Data<>+128(SB)/8, $0x900000008
-DATA volley_escapeKernel_AVX2Data<>+136(SB)/8, $0xb0000000a
-DATA volley_escapeKernel_AVX2Data<>+144(SB)/8, $0xd0000000c
-DATA volley_escapeKernel_AVX2Data<>+152(SB)/8, $0xf0000000e
+DATA volley_escapeKernel_AVX2Data<>+96(SB)/8, $0xc0804000c080400
+DATA volley_escapeKernel_AVX2Data<>+104(SB)/8, $0xc0804000c080400
+DATA volley_escapeKernel_AVX2Data<>+112(SB)/8, $0xc0804000c080400
+DATA volley_escapeKernel_AVX2Data<>+120(SB)/8, $0x4080000040800000
+DATA volley_escapeKernel_AVX2Data<>+128(SB)/8, $0x400000000
+DATA volley_escapeKernel_AVX2Data<>+136(SB)/8, $0x0
+DATA volley_escapeKernel_AVX2Data<>+144(SB)/8, $0x0
+DATA volley_escapeKernel_AVX2Data<>+152(SB)/8, $0x0
 GLOBL volley_escapeKernel_AVX2Data<>(SB), RODATA|NOPTR, $160
 
 #line 37 "main.go"
-TEXT ·volley_escapeKernel_AVX2(SB), 0, $4400-24
+TEXT ·volley_escapeKernel_AVX2(SB), 0, $4344-24
 #line 37 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
+	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 37 "main.go"
 	MOVQ task+0(FP), CX
 #line 37 "main.go"
-	MOVQ 16(CX), AX; MOVQ 24(CX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ BX, AX; JLE l3; MOVQ (CX), BX; MOVQ BX, 88(SP); MOVQ 8(CX), BX
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP)
+l4:
 #line 37 "main.go"
-	MOVQ BX, 24(SP); MOVQ 40(CX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), SI; SHRQ $1, SI; MOVQ SI, DI; NEGQ DI
+	MOVQ task+0(FP), CX
+#line 37 "main.go"
+	MOVQ (CX), R12; MOVQ 8(CX), BX; MOVQ BX, 24(SP); MOVQ 40(CX), SI; MOVQ SI, R8; SHRQ $1, R8; MOVQ R8, R11; NEGQ R11; MOVQ SI, DI
+#line 37 "main.go"
+	IMULQ 32(SP), DI; NEGQ DI
 #line 37 "main.go"
 	MOVQ args+8(FP), BX
 #line 37 "main.go"
-	MOVQ 16(BX), BX; MOVQ BX, 136(SP); MOVQ $576460752303423488, R8; LEAQ (SI)(R8*1), CX; MOVQ $1152921504606846976, BX; CMPQ CX, BX; SETLS BX
+	MOVQ 16(BX), BX; LEAQ (DI)(BX*1), R13; MOVQ $576460752303423488, R10; LEAQ (R8)(R10*1), CX; MOVQ $1152921504606846976, BX
 #line 37 "main.go"
-	MOVQ BX, 112(SP); MOVQ 80(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS CX; MOVQ 112(SP), BX; ANDQ CX, BX; MOVQ BX, 112(SP)
+	CMPQ CX, BX; SETLS R9; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9; MOVQ 32(SP), BX; LEAQ 536870912(BX), BX
 #line 37 "main.go"
-	NEGQ DI; MOVQ $2147483648, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, R8; CMOVQGT R8, BX; MOVQ BX, 104(SP)
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9; NEGQ R11; MOVQ $2147483648, BX; LEAQ (R8)(BX*1), BX; CMPQ BX, R10; CMOVQGT R10, BX
 #line 37 "main.go"
-	LEAQ -2147483647(DI), BX; MOVQ BX, 128(SP)
-l4:
+	LEAQ -2147483647(R11), SI; CMPQ SI, DI; CMOVQLT DI, SI; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ R12, CX; CMPQ CX, SI; CMOVQLT SI, CX
 #line 37 "main.go"
-	MOVQ 80(SP), CX; IMULQ AX, CX; NEGQ CX; MOVQ 136(SP), BX; LEAQ (BX)(CX*1), R8; LEAQ 536870912(AX), BX; CMPQ BX, $1073741824; SETLS BX
+	MOVQ 24(SP), SI; CMPQ SI, R13; CMOVQGT R13, SI; MOVQ CX, BX; CMPB R9, $0; CMOVQNE SI, BX; MOVQ 24(SP), R10; CMPQ CX, BX; CMOVQLT CX, R10
 #line 37 "main.go"
-	MOVQ 112(SP), DI; ANDQ BX, DI; MOVQ 128(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI; MOVQ 104(SP), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ 88(SP), CX
-#line 37 "main.go"
-	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 24(SP), SI; CMPQ SI, R8; CMOVQGT R8, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ 24(SP), R12
-#line 37 "main.go"
-	CMPQ CX, BX; CMOVQLT CX, R12; MOVQ 24(SP), DX; CMPQ CX, BX; CMOVQLT BX, DX; MOVQ 88(SP), DI
+	MOVQ 24(SP), AX; CMPQ CX, BX; CMOVQLT BX, AX
 l6:
 #line 37 "main.go"
-	CMPQ DI, R12; JGE l7; MOVQ DI, R10; MOVQ R11, R9; MOVQ R12, R11; MOVQ AX, 144(SP); CMPQ R11, R10; JLE l8
-#line 37 "main.go"
-	VMOVUPS volley_escapeKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3200(R14)
-#line 39 "main.go"
-	MOVQ task+0(FP), CX
-#line 39 "main.go"
-	MOVQ 40(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; SHRQ $1, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; NEGQ BX
-#line 39 "main.go"
-	MOVQ BX, 40(SP); VPXOR X12, X12, X12
-#line 39 "main.go"
-	MOVQ args+8(FP), SI
-#line 39 "main.go"
-	VMOVSS (SI), X1; VPBROADCASTD X1, Y0; VMOVUPS Y0, 3136(R14); VPBROADCASTQ volley_escapeKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 3072(R14)
-#line 40 "main.go"
-	MOVQ 48(CX), CX; SHRQ $1, CX; MOVQ 144(SP), BX; SUBQ CX, BX; VCVTSI2SSQ BX, X12, X0; VMULSS X0, X1, X1
-#line 43 "main.go"
-	VPXOR X14, X14, X14
-#line 45 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+40(SB), Y11; VPBROADCASTQ volley_escapeKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 3008(R14)
-#line 48 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+56(SB), Y10; VPBROADCASTD X1, Y9
-#line 50 "main.go"
-	VMOVUPS volley_escapeKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 2944(R14); VMOVUPS volley_escapeKernel_AVX2Data<>+96(SB), Y15; MOVQ 32(SP), BX
-#line 50 "main.go"
-	IMULQ 144(SP), BX; MOVQ BX, 32(SP); MOVQ 16(SI), BX; MOVQ BX, 152(SP); MOVQ $7, BX; MOVQ 152(SP), R13; CMPQ R13, BX; CMOVQCS BX, R13
-#line 50 "main.go"
-	SUBQ $7, R13; MOVQ 8(SI), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; MOVQ 32(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 96(SP)
-l9:
-#line 37 "main.go"
-	MOVQ R11, CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 3200(R14), Y0, Y13
-#line 39 "main.go"
-	MOVQ 40(SP), BX; LEAQ (BX)(R10*1), DI; VMOVMSKPS Y13, R8; MOVQ R8, SI
-l10:
-#line 39 "main.go"
-	TZCNTQ SI, BX; LEAQ (DI)(BX*1), CX; VCVTSI2SSQ CX, X12, X0; VMOVSS X0, 1536(R14)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l10
-#line 39 "main.go"
-	VMOVUPS 1536(R14), Y0; VMULPS 3136(R14), Y0, Y0; VSUBPS 3072(R14), Y0, Y8
-#line 43 "main.go"
-	VMOVUPS Y14, Y7; VMOVUPS Y14, Y4; VMOVUPS Y14, Y5; MOVQ $0, BX; MOVQ BX, CX; VMOVUPS Y13, Y6
-l12:
-#line 43 "main.go"
-	CMPQ CX, $255; JGE l13
-#line 44 "main.go"
-	VMULPS Y4, Y4, Y3; VMULPS Y5, Y5, Y1
-#line 45 "main.go"
-	VADDPS Y1, Y3, Y0; VCMPPS $1, Y0, Y11, Y2; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y6, Y0, Y7, Y7; VPANDN Y6, Y2, Y6; VMOVMSKPS Y6, BX
-#line 45 "main.go"
-	CMPQ BX, $0; JEQ l11
-#line 48 "main.go"
-	VSUBPS Y1, Y3, Y0; VADDPS Y0, Y8, Y1; VMULPS Y10, Y4, Y0; VMULPS Y0, Y5, Y0; VADDPS Y0, Y9, Y5
-#line 43 "main.go"
-	LEAQ 1(CX), CX; VMOVUPS Y1, Y4; SUBQ $51, R9; JGE l12
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, 72(SP)
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, 96(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 72(SP)
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 96(SP); LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l12
-l11:
-#line 50 "main.go"
-	VPSHUFB 2944(R14), Y7, Y0; VPERMD Y0, Y15, Y1; MOVQ 32(SP), BX; LEAQ (BX)(R10*1), CX; CMPQ R13, CX; JLS l15
-l16:
-#line 50 "main.go"
-	VPXOR 3008(R14), Y13, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l19; MOVQ 96(SP), BX; VMOVSD X1, (BX)(R10*1); JMP l20
-l19:
-#line 50 "main.go"
-	VMOVSD X1, 512(R14); MOVQ 72(SP), BX; LEAQ (BX)(CX*1), SI
-l21:
-#line 50 "main.go"
-	TZCNTQ R8, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (SI)(BX*1); BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l21
-l20:
-#line 37 "main.go"
-	LEAQ 8(R10), R10; CMPQ R11, R10; JLE l8; SUBQ $344, R9; JGE l9
-#line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, 72(SP)
-#line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, 96(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 72(SP)
-#line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 96(SP); LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l9
+	CMPQ R12, R10; JLT l7
 l8:
 #line 37 "main.go"
-	MOVQ R9, R11; MOVQ R12, DI; CMPQ R12, 24(SP); JEQ l5
-l7:
-#line 37 "main.go"
-	MOVQ R11, SI; LEAQ -15(DX), BX; MOVQ BX, R11; MOVQ AX, R13; CMPQ DI, R11; JGE l22
+	MOVQ R12, DI; MOVQ DX, SI; LEAQ -15(AX), BX; MOVQ BX, R11; MOVQ 32(SP), R13; CMPQ DI, R11; JGE l26
 #line 39 "main.go"
 	MOVQ task+0(FP), BX
 #line 39 "main.go"
 	MOVQ 40(BX), R8; MOVQ R8, R10; SHRQ $1, R10; NEGQ R10; VMOVUPS volley_escapeKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2624(R14)
 #line 39 "main.go"
-	VMOVUPS volley_escapeKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 2560(R14)
+	VMOVUPS volley_escapeKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2560(R14)
 #line 39 "main.go"
 	MOVQ args+8(FP), R12
 #line 39 "main.go"
-	VMOVSS (R12), X1; VPBROADCASTD X1, Y0; VMOVUPS Y0, 2496(R14); VPBROADCASTQ volley_escapeKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2432(R14)
+	VMOVSS (R12), X1; VPBROADCASTD X1, Y0; VMOVUPS Y0, 2496(R14); VPBROADCASTQ volley_escapeKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 2432(R14)
 #line 40 "main.go"
 	MOVQ 48(BX), BX; SHRQ $1, BX; MOVQ R13, CX; SUBQ BX, CX; VPXOR X0, X0, X0; VCVTSI2SSQ CX, X0, X0; VMULSS X0, X1, X1
 #line 43 "main.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, 2240(R14); MOVQ $0, R9; VPBROADCASTQ volley_escapeKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 2368(R14)
+	VPXOR X0, X0, X0; VMOVUPS Y0, 2240(R14); MOVQ $0, R9; VPBROADCASTQ volley_escapeKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2368(R14)
 #line 48 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 2048(R14); VPBROADCASTD X1, Y0; VMOVUPS Y0, 3264(R14)
+	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 2048(R14); VPBROADCASTD X1, Y0; VMOVUPS Y0, 3264(R14)
 #line 50 "main.go"
-	VMOVUPS volley_escapeKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 2304(R14); IMULQ R13, R8; MOVQ 8(R12), BX; LEAQ (BX)(R8*1), R8
-l23:
-#line 37 "main.go"
-	CMPQ R11, DI; JLE l24
-l25:
+	VMOVUPS volley_escapeKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 2304(R14); IMULQ R13, R8; MOVQ 8(R12), BX; LEAQ (BX)(R8*1), R8
+l27:
+l29:
 #line 39 "main.go"
 	LEAQ (R10)(DI*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD 2624(R14), Y0, Y1; VPADDD 2560(R14), Y0, Y0; VCVTDQ2PS Y1, Y1
 #line 39 "main.go"
@@ -195,17 +90,17 @@ l25:
 	VMOVUPS 2240(R14), Y14; VMOVUPS 2240(R14), Y15; VMOVUPS 2240(R14), Y9; VMOVUPS 2240(R14), Y8; VMOVUPS 2240(R14), Y11; VMOVUPS 2240(R14), Y10
 #line 43 "main.go"
 	MOVQ R9, CX; VMOVUPS 2368(R14), Y12; VMOVUPS 2368(R14), Y13
-l27:
+l31:
 #line 43 "main.go"
-	CMPQ CX, $255; JGE l28
+	CMPQ CX, $255; JGE l32
 #line 44 "main.go"
 	VMULPS Y9, Y9, Y6; VMULPS Y8, Y8, Y7; VMULPS Y11, Y11, Y4; VMULPS Y10, Y10, Y5
 #line 45 "main.go"
-	VADDPS Y4, Y6, Y1; VADDPS Y5, Y7, Y2; VPBROADCASTQ volley_escapeKernel_AVX2Data<>+40(SB), Y0; VCMPPS $1, Y1, Y0, Y3
+	VADDPS Y4, Y6, Y1; VADDPS Y5, Y7, Y2; VPBROADCASTQ volley_escapeKernel_AVX2Data<>+120(SB), Y0; VCMPPS $1, Y1, Y0, Y3
 #line 45 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+40(SB), Y0; VCMPPS $1, Y2, Y0, Y1; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y12, Y0, Y14, Y14
+	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+120(SB), Y0; VCMPPS $1, Y2, Y0, Y1; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y12, Y0, Y14, Y14
 #line 45 "main.go"
-	VBLENDVPS Y13, Y0, Y15, Y15; VPANDN Y12, Y3, Y12; VPANDN Y13, Y1, Y13; VPOR Y13, Y12, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l26
+	VBLENDVPS Y13, Y0, Y15, Y15; VPANDN Y12, Y3, Y12; VPANDN Y13, Y1, Y13; VPOR Y13, Y12, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l30
 #line 48 "main.go"
 	VSUBPS Y4, Y6, Y1; VSUBPS Y5, Y7, Y2; VMOVUPS 2176(R14), Y0; VADDPS Y1, Y0, Y4; VMOVUPS 2112(R14), Y0; VADDPS Y2, Y0, Y3
 #line 48 "main.go"
@@ -213,143 +108,27 @@ l27:
 #line 48 "main.go"
 	VMOVUPS 3264(R14), Y0; VADDPS Y1, Y0, Y10
 #line 43 "main.go"
-	LEAQ 1(CX), CX; VMOVUPS Y4, Y9; VMOVUPS Y3, Y8; SUBQ $86, SI; JGE l27
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, R8; MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, R8; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l27
+	LEAQ 1(CX), CX; VMOVUPS Y4, Y9; VMOVUPS Y3, Y8; SUBQ $86, SI; JGE l31; JMP l33
+l30:
+#line 50 "main.go"
+	VPSHUFB 2304(R14), Y14, Y1; VMOVUPS volley_escapeKernel_AVX2Data<>+128(SB), Y0; VPERMD Y1, Y0, Y2; VPSHUFB 2304(R14), Y15, Y1
+#line 50 "main.go"
+	VMOVUPS volley_escapeKernel_AVX2Data<>+128(SB), Y0; VPERMD Y1, Y0, Y0; VPUNPCKLQDQ X0, X2, X0; VMOVUPS X0, (R8)(DI*1)
+#line 37 "main.go"
+	LEAQ 16(DI), DI; CMPQ R11, DI; JLE l28; SUBQ $143, SI; JGE l29; JMP l34
+l28:
+#line 37 "main.go"
+	CMPQ AX, DI; JLE l35; LEAQ -16(AX), DI; JMP l27
+l35:
 l26:
-#line 50 "main.go"
-	VPSHUFB 2304(R14), Y14, Y1; VMOVUPS volley_escapeKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y2; VPSHUFB 2304(R14), Y15, Y1
-#line 50 "main.go"
-	VMOVUPS volley_escapeKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPUNPCKLQDQ X0, X2, X0; VMOVUPS X0, (R8)(DI*1)
 #line 37 "main.go"
-	LEAQ 16(DI), DI; CMPQ R11, DI; JLE l24; SUBQ $145, SI; JGE l25
-#line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, R8; MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, R8; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l25
-l24:
-#line 37 "main.go"
-	CMPQ DX, DI; JLE l29; LEAQ -16(DX), DI; JMP l23
-l29:
-l22:
-#line 37 "main.go"
-	MOVQ SI, R11; CMPQ DI, DX; JGE l30; MOVQ DI, R9; MOVQ R11, R8; MOVQ DX, R10; MOVQ AX, DI; CMPQ R10, R9; JLE l31; MOVQ $8, R13
-#line 37 "main.go"
-	VMOVUPS volley_escapeKernel_AVX2Data<>+0(SB), Y14
-#line 39 "main.go"
-	MOVQ task+0(FP), CX
-#line 39 "main.go"
-	MOVQ 40(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), R12; SHRQ $1, R12; NEGQ R12
-#line 39 "main.go"
-	MOVQ args+8(FP), SI
-#line 39 "main.go"
-	VMOVSS (SI), X1; VPBROADCASTD X1, Y0; VMOVUPS Y0, 2880(R14); VPBROADCASTQ volley_escapeKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2816(R14)
-#line 40 "main.go"
-	MOVQ 48(CX), BX; SHRQ $1, BX; MOVQ DI, CX; SUBQ BX, CX; VPXOR X0, X0, X0; VCVTSI2SSQ CX, X0, X0; VMULSS X0, X1, X1
-#line 43 "main.go"
-	VPXOR X13, X13, X13; MOVQ $0, R11
-#line 45 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+40(SB), Y11; VPBROADCASTQ volley_escapeKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 2752(R14)
-#line 48 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+56(SB), Y10; VPBROADCASTD X1, Y9
-#line 50 "main.go"
-	VMOVUPS volley_escapeKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 2688(R14); VMOVUPS volley_escapeKernel_AVX2Data<>+96(SB), Y15; MOVQ 56(SP), BX
-#line 50 "main.go"
-	IMULQ DI, BX; MOVQ BX, 56(SP); MOVQ 8(SI), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ 56(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 64(SP)
-l32:
-#line 37 "main.go"
-	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y14, Y0, Y12
-#line 39 "main.go"
-	LEAQ (R12)(R9*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y14, Y0, Y0; VCVTDQ2PS Y0, Y0; VMULPS 2880(R14), Y0, Y0
-#line 39 "main.go"
-	VSUBPS 2816(R14), Y0, Y8
-#line 43 "main.go"
-	VMOVUPS Y13, Y7; VMOVUPS Y13, Y4; VMOVUPS Y13, Y5; MOVQ R11, CX; VMOVUPS Y12, Y6
-l34:
-#line 43 "main.go"
-	CMPQ CX, $255; JGE l35
-#line 44 "main.go"
-	VMULPS Y4, Y4, Y3; VMULPS Y5, Y5, Y1
-#line 45 "main.go"
-	VADDPS Y1, Y3, Y0; VCMPPS $1, Y0, Y11, Y2; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y6, Y0, Y7, Y7; VPANDN Y6, Y2, Y6; VMOVMSKPS Y6, BX
-#line 45 "main.go"
-	CMPQ BX, $0; JEQ l33
-#line 48 "main.go"
-	VSUBPS Y1, Y3, Y0; VADDPS Y0, Y8, Y1; VMULPS Y10, Y4, Y0; VMULPS Y0, Y5, Y0; VADDPS Y0, Y9, Y5
-#line 43 "main.go"
-	LEAQ 1(CX), CX; VMOVUPS Y1, Y4; SUBQ $51, R8; JGE l34
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, 48(SP)
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, 64(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 48(SP)
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 64(SP); LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l34
-l33:
-#line 50 "main.go"
-	VPSHUFB 2688(R14), Y7, Y0; VPERMD Y0, Y15, Y1; VPXOR 2752(R14), Y12, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l36; MOVQ 64(SP), BX
-#line 50 "main.go"
-	VMOVSD X1, (BX)(R9*1); JMP l37
-l36:
-#line 50 "main.go"
-	VMOVSD X1, 512(R14); VMOVMSKPS Y12, SI; MOVQ 56(SP), BX; LEAQ (BX)(R9*1), CX; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), DI
-l38:
-#line 50 "main.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38
+	MOVQ SI, DX; MOVQ DI, R12; CMPQ R12, AX; JLT l36
 l37:
 #line 37 "main.go"
-	LEAQ 8(R9), R9; CMPQ R10, R9; JLE l31; SUBQ $204, R8; JGE l32
-#line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, 48(SP)
-#line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, 64(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 48(SP)
-#line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 64(SP); LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l32
-l31:
-#line 37 "main.go"
-	MOVQ R8, R11; MOVQ DX, DI
-l30:
-#line 37 "main.go"
-	MOVQ 24(SP), R12; CMPQ DX, 24(SP); JLT l6
+	MOVQ 24(SP), R10; CMPQ AX, 24(SP); JLT l6
 l5:
 #line 37 "main.go"
-	LEAQ 1(AX), AX; MOVQ 120(SP), BX; CMPQ BX, AX; JLE l3; SUBQ $834, R11; JGE l4; MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 37 "main.go"
-	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l4
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 80(SP), BX; CMPQ BX, 32(SP); JLE l3; SUBQ $847, DX; JGE l4; JMP l49
 l3:
 #line 37 "main.go"
 	MOVQ $0, BX
@@ -359,52 +138,286 @@ l1:
 #line 37 "main.go"
 	MOVQ task+0(FP), R8
 #line 37 "main.go"
-	MOVQ DI, 136(R8); MOVQ 152(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 144(SP), BX; MOVQ BX, 128(R8)
+	MOVQ DI, 136(R8); MOVQ 96(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 88(SP), BX; MOVQ BX, 128(R8)
 #line 37 "main.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l13:
+l7:
+#line 37 "main.go"
+	MOVQ DX, R9; MOVQ R10, R11; MOVQ 32(SP), BX; MOVQ BX, 88(SP); CMPQ R12, R11; JGE l9; VMOVUPS volley_escapeKernel_AVX2Data<>+0(SB), Y0
+#line 37 "main.go"
+	VMOVUPS Y0, 3200(R14)
+#line 39 "main.go"
+	MOVQ task+0(FP), CX
+#line 39 "main.go"
+	MOVQ 40(CX), DX; MOVQ DX, 40(SP); MOVQ 40(SP), BX; SHRQ $1, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; NEGQ BX; MOVQ BX, 40(SP)
+#line 39 "main.go"
+	VPXOR X12, X12, X12
+#line 39 "main.go"
+	MOVQ args+8(FP), SI
+#line 39 "main.go"
+	VMOVSS (SI), X1; VPBROADCASTD X1, Y0; VMOVUPS Y0, 3136(R14); VPBROADCASTQ volley_escapeKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 3072(R14)
+#line 40 "main.go"
+	MOVQ 48(CX), CX; SHRQ $1, CX; MOVQ 88(SP), BX; SUBQ CX, BX; VCVTSI2SSQ BX, X12, X0; VMULSS X0, X1, X1
 #line 43 "main.go"
-	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y6, Y0, Y7, Y7; JMP l11
+	VPXOR X14, X14, X14
+#line 45 "main.go"
+	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+120(SB), Y11; VPBROADCASTQ volley_escapeKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 3008(R14)
+#line 48 "main.go"
+	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+80(SB), Y10; VPBROADCASTD X1, Y9
+#line 50 "main.go"
+	VMOVUPS volley_escapeKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 2944(R14); VMOVUPS volley_escapeKernel_AVX2Data<>+128(SB), Y15
+#line 50 "main.go"
+	IMULQ 88(SP), DX; MOVQ 16(SI), BX; MOVQ BX, 96(SP); MOVQ $7, BX; MOVQ 96(SP), R13; CMPQ R13, BX; CMOVQCS BX, R13; SUBQ $7, R13; MOVQ 8(SI), BX
+#line 50 "main.go"
+	MOVQ BX, 64(SP); MOVQ 64(SP), BX; LEAQ (BX)(DX*1), BX; MOVQ BX, 72(SP)
+l11:
+#line 37 "main.go"
+	MOVQ R11, CX; SUBQ R12, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 3200(R14), Y0, Y13
+#line 39 "main.go"
+	MOVQ 40(SP), BX; LEAQ (BX)(R12*1), DI; VMOVMSKPS Y13, R8; MOVQ R8, SI
+l12:
+#line 39 "main.go"
+	TZCNTQ SI, BX; LEAQ (DI)(BX*1), CX; VCVTSI2SSQ CX, X12, X0; VMOVSS X0, 1536(R14)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l12
+#line 39 "main.go"
+	VMOVUPS 1536(R14), Y0; VMULPS 3136(R14), Y0, Y0; VSUBPS 3072(R14), Y0, Y8
+#line 43 "main.go"
+	VMOVUPS Y14, Y7; VMOVUPS Y14, Y4; VMOVUPS Y14, Y5; MOVQ $0, BX; MOVQ BX, CX; VMOVUPS Y13, Y6
+l14:
+#line 43 "main.go"
+	CMPQ CX, $255; JGE l15
+#line 44 "main.go"
+	VMULPS Y4, Y4, Y3; VMULPS Y5, Y5, Y1
+#line 45 "main.go"
+	VADDPS Y1, Y3, Y0; VCMPPS $1, Y0, Y11, Y2; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y6, Y0, Y7, Y7; VPANDN Y6, Y2, Y6; VMOVMSKPS Y6, BX
+#line 45 "main.go"
+	CMPQ BX, $0; JEQ l13
+#line 48 "main.go"
+	VSUBPS Y1, Y3, Y0; VADDPS Y0, Y8, Y1; VMULPS Y10, Y4, Y0; VMULPS Y0, Y5, Y0; VADDPS Y0, Y9, Y5
+#line 43 "main.go"
+	LEAQ 1(CX), CX; VMOVUPS Y1, Y4; SUBQ $51, R9; JGE l14; JMP l16
+l13:
+#line 50 "main.go"
+	VPSHUFB 2944(R14), Y7, Y0; VPERMD Y0, Y15, Y1; LEAQ (DX)(R12*1), CX; CMPQ R13, CX; JLS l18
+l19:
+#line 50 "main.go"
+	VPXOR 3008(R14), Y13, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l22; MOVQ 72(SP), BX; VMOVSD X1, (BX)(R12*1); JMP l23
+l22:
+#line 50 "main.go"
+	VMOVSD X1, 512(R14); MOVQ 64(SP), BX; LEAQ (BX)(CX*1), SI
+l24:
+#line 50 "main.go"
+	TZCNTQ R8, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (SI)(BX*1); BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l24
+l23:
+#line 37 "main.go"
+	LEAQ 8(R12), R12; CMPQ R11, R12; JLE l10; SUBQ $342, R9; JGE l11; JMP l25
+l10:
+l9:
+#line 37 "main.go"
+	MOVQ R9, DX; MOVQ R10, R12; CMPQ R10, 24(SP); JEQ l5; JMP l8
 l15:
-#line 50 "main.go"
-	MOVQ R8, SI
-l17:
-#line 50 "main.go"
-	TZCNTQ SI, BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 152(SP); JCS l18; LEAQ (R10)(BX*1), CX; MOVQ $2, SI; JMP l1
+#line 43 "main.go"
+	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y6, Y0, Y7, Y7; JMP l13
+l16:
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, 64(SP)
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, 72(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, 64(SP)
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, 72(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l14
 l18:
 #line 50 "main.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
-l28:
+	MOVQ R8, SI
+l20:
+#line 50 "main.go"
+	TZCNTQ SI, BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 96(SP); JCS l21; LEAQ (R12)(BX*1), CX; MOVQ $2, SI; JMP l1
+l21:
+#line 50 "main.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l20; JMP l19
+l25:
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, 64(SP)
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, 72(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, 64(SP)
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, 72(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l11
+l32:
 #line 43 "main.go"
-	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y12, Y0, Y14, Y14; VBLENDVPS Y13, Y0, Y15, Y15; JMP l26
-l35:
+	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y12, Y0, Y14, Y14; VBLENDVPS Y13, Y0, Y15, Y15; JMP l30
+l33:
 #line 43 "main.go"
-	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y6, Y0, Y7, Y7; JMP l33
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, R8; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l31
+l34:
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, R8; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l29
+l36:
+#line 37 "main.go"
+	MOVQ DX, R8; MOVQ AX, R9; MOVQ 32(SP), DI; CMPQ R12, R9; JGE l38; MOVQ $8, R13; VMOVUPS volley_escapeKernel_AVX2Data<>+0(SB), Y14
+#line 39 "main.go"
+	MOVQ task+0(FP), CX
+#line 39 "main.go"
+	MOVQ 40(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R11; SHRQ $1, R11; NEGQ R11
+#line 39 "main.go"
+	MOVQ args+8(FP), SI
+#line 39 "main.go"
+	VMOVSS (SI), X1; VPBROADCASTD X1, Y0; VMOVUPS Y0, 2880(R14); VPBROADCASTQ volley_escapeKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 2816(R14)
+#line 40 "main.go"
+	MOVQ 48(CX), BX; SHRQ $1, BX; MOVQ DI, CX; SUBQ BX, CX; VPXOR X0, X0, X0; VCVTSI2SSQ CX, X0, X0; VMULSS X0, X1, X1
+#line 43 "main.go"
+	VPXOR X13, X13, X13; MOVQ $0, R10
+#line 45 "main.go"
+	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+120(SB), Y11; VPBROADCASTQ volley_escapeKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2752(R14)
+#line 48 "main.go"
+	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+80(SB), Y10; VPBROADCASTD X1, Y9
+#line 50 "main.go"
+	VMOVUPS volley_escapeKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 2688(R14); VMOVUPS volley_escapeKernel_AVX2Data<>+128(SB), Y15; MOVQ 48(SP), BX
+#line 50 "main.go"
+	IMULQ DI, BX; MOVQ BX, 48(SP); MOVQ 8(SI), DX; MOVQ 48(SP), BX; LEAQ (DX)(BX*1), BX; MOVQ BX, 56(SP)
+l40:
+#line 37 "main.go"
+	MOVQ R9, BX; SUBQ R12, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y14, Y0, Y12
+#line 39 "main.go"
+	LEAQ (R11)(R12*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y14, Y0, Y0; VCVTDQ2PS Y0, Y0; VMULPS 2880(R14), Y0, Y0
+#line 39 "main.go"
+	VSUBPS 2816(R14), Y0, Y8
+#line 43 "main.go"
+	VMOVUPS Y13, Y7; VMOVUPS Y13, Y4; VMOVUPS Y13, Y5; MOVQ R10, CX; VMOVUPS Y12, Y6
+l42:
+#line 43 "main.go"
+	CMPQ CX, $255; JGE l43
+#line 44 "main.go"
+	VMULPS Y4, Y4, Y3; VMULPS Y5, Y5, Y1
+#line 45 "main.go"
+	VADDPS Y1, Y3, Y0; VCMPPS $1, Y0, Y11, Y2; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y6, Y0, Y7, Y7; VPANDN Y6, Y2, Y6; VMOVMSKPS Y6, BX
+#line 45 "main.go"
+	CMPQ BX, $0; JEQ l41
+#line 48 "main.go"
+	VSUBPS Y1, Y3, Y0; VADDPS Y0, Y8, Y1; VMULPS Y10, Y4, Y0; VMULPS Y0, Y5, Y0; VADDPS Y0, Y9, Y5
+#line 43 "main.go"
+	LEAQ 1(CX), CX; VMOVUPS Y1, Y4; SUBQ $51, R8; JGE l42; JMP l44
+l41:
+#line 50 "main.go"
+	VPSHUFB 2688(R14), Y7, Y0; VPERMD Y0, Y15, Y1; VPXOR 2752(R14), Y12, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l45; MOVQ 56(SP), BX
+#line 50 "main.go"
+	VMOVSD X1, (BX)(R12*1); JMP l46
+l45:
+#line 50 "main.go"
+	VMOVSD X1, 512(R14); VMOVMSKPS Y12, SI; MOVQ 48(SP), BX; LEAQ (BX)(R12*1), BX; LEAQ (DX)(BX*1), DI
+l47:
+#line 50 "main.go"
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l47
+l46:
+#line 37 "main.go"
+	LEAQ 8(R12), R12; CMPQ R9, R12; JLE l39; SUBQ $202, R8; JGE l40; JMP l48
+l39:
+l38:
+#line 37 "main.go"
+	MOVQ R8, DX; MOVQ AX, R12; JMP l37
+l43:
+#line 43 "main.go"
+	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y6, Y0, Y7, Y7; JMP l41
+l44:
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, DX
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, 56(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, DX
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, 56(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l42
+l48:
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, DX
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, 56(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, DX
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, 56(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l40
+l49:
+#line 37 "main.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 37 "main.go"
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
-#line 43 "main.go"
-	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ AX, 160(SP); MOVQ DX, 168(SP); MOVQ R12, 176(SP); MOVQ R10, 184(SP); MOVQ R11, 192(SP)
-#line 43 "main.go"
-	VMOVUPS Y13, 3328(R14); VMOVUPS Y12, 3392(R14); VMOVUPS Y8, 3456(R14); VMOVUPS Y14, 3520(R14); VMOVUPS Y7, 3584(R14); VMOVUPS Y4, 3648(R14)
-#line 43 "main.go"
-	VMOVUPS Y5, 3712(R14); MOVQ CX, 200(SP); VMOVUPS Y6, 3776(R14); VMOVUPS Y11, 3840(R14); VMOVUPS Y10, 3904(R14); VMOVUPS Y9, 3968(R14)
-#line 43 "main.go"
-	VMOVUPS Y15, 4032(R14); MOVQ R13, 208(SP); MOVQ R8, 216(SP); MOVQ DI, 224(SP); MOVQ R9, 232(SP)
-#line 43 "main.go"
+#line 37 "main.go"
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ AX, 104(SP); MOVQ R10, 112(SP); MOVQ R12, 120(SP); MOVQ R11, 128(SP); VMOVUPS Y13, 3328(R14)
+#line 37 "main.go"
+	VMOVUPS Y12, 3392(R14); VMOVUPS Y8, 3456(R14); VMOVUPS Y14, 3520(R14); VMOVUPS Y7, 3584(R14); VMOVUPS Y4, 3648(R14); VMOVUPS Y5, 3712(R14)
+#line 37 "main.go"
+	MOVQ CX, 136(SP); VMOVUPS Y6, 3776(R14); VMOVUPS Y11, 3840(R14); VMOVUPS Y10, 3904(R14); VMOVUPS Y9, 3968(R14); VMOVUPS Y15, 4032(R14)
+#line 37 "main.go"
+	MOVQ DX, 144(SP); MOVQ R13, 152(SP); MOVQ R8, 160(SP); MOVQ DI, 168(SP); MOVQ R9, 176(SP)
+#line 37 "main.go"
 	MOVQ task+0(FP), AX
-#line 43 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ 160(SP), AX
-#line 43 "main.go"
-	MOVQ 168(SP), DX; MOVQ 176(SP), R12; MOVQ 184(SP), R10; MOVQ 192(SP), R11; VMOVUPS 3328(R14), Y13; VMOVUPS 3392(R14), Y12
-#line 43 "main.go"
-	VMOVUPS 3456(R14), Y8; VMOVUPS 3520(R14), Y14; VMOVUPS 3584(R14), Y7; VMOVUPS 3648(R14), Y4; VMOVUPS 3712(R14), Y5; MOVQ 200(SP), CX
-#line 43 "main.go"
-	VMOVUPS 3776(R14), Y6; VMOVUPS 3840(R14), Y11; VMOVUPS 3904(R14), Y10; VMOVUPS 3968(R14), Y9; VMOVUPS 4032(R14), Y15; MOVQ 208(SP), R13
-#line 43 "main.go"
-	MOVQ 216(SP), R8; MOVQ 224(SP), DI; MOVQ 232(SP), R9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 43 "main.go"
+#line 37 "main.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), AX
+#line 37 "main.go"
+	MOVQ 112(SP), R10; MOVQ 120(SP), R12; MOVQ 128(SP), R11; VMOVUPS 3328(R14), Y13; VMOVUPS 3392(R14), Y12; VMOVUPS 3456(R14), Y8
+#line 37 "main.go"
+	VMOVUPS 3520(R14), Y14; VMOVUPS 3584(R14), Y7; VMOVUPS 3648(R14), Y4; VMOVUPS 3712(R14), Y5; MOVQ 136(SP), CX; VMOVUPS 3776(R14), Y6
+#line 37 "main.go"
+	VMOVUPS 3840(R14), Y11; VMOVUPS 3904(R14), Y10; VMOVUPS 3968(R14), Y9; VMOVUPS 4032(R14), Y15; MOVQ 144(SP), DX; MOVQ 152(SP), R13
+#line 37 "main.go"
+	MOVQ 160(SP), R8; MOVQ 168(SP), DI; MOVQ 176(SP), R9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 37 "main.go"
 	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
-#line 43 "main.go"
+#line 37 "main.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_escapeKernel_AVX512Data<>+0(SB)/8, $0x100000000
@@ -415,185 +428,110 @@ DATA volley_escapeKernel_AVX512Data<>+32(SB)/8, $0x900000008
 DATA volley_escapeKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
 DATA volley_escapeKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
 DATA volley_escapeKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
-DATA volley_escapeKernel_AVX512Data<>+64(SB)/8, $0x0
-DATA volley_escapeKernel_AVX512Data<>+72(SB)/8, $0x1
-DATA volley_escapeKernel_AVX512Data<>+80(SB)/8, $0x2
-DATA volley_escapeKernel_AVX512Data<>+88(SB)/8, $0x3
-DATA volley_escapeKernel_AVX512Data<>+96(SB)/8, $0x4
-DATA volley_escapeKernel_AVX512Data<>+104(SB)/8, $0x5
-DATA volley_escapeKernel_AVX512Data<>+112(SB)/8, $0x6
-DATA volley_escapeKernel_AVX512Data<>+120(SB)/8, $0x7
-DATA volley_escapeKernel_AVX512Data<>+128(SB)/8, $0x8
-DATA volley_escapeKernel_AVX512Data<>+136(SB)/8, $0x9
-DATA volley_escapeKernel_AVX512Data<>+144(SB)/8, $0xa
-DATA volley_escapeKernel_AVX512Data<>+152(SB)/8, $0xb
-DATA volley_escapeKernel_AVX512Data<>+160(SB)/8, $0xc
-DATA volley_escapeKernel_AVX512Data<>+168(SB)/8, $0xd
-DATA volley_escapeKernel_AVX512Data<>+176(SB)/8, $0xe
-DATA volley_escapeKernel_AVX512Data<>+184(SB)/8, $0xf
-DATA volley_escapeKernel_AVX512Data<>+192(SB)/8, $0x3f3333333f333333
-DATA volley_escapeKernel_AVX512Data<>+200(SB)/8, $0x4080000040800000
-DATA volley_escapeKernel_AVX512Data<>+208(SB)/8, $0x4000000040000000
-DATA volley_escapeKernel_AVX512Data<>+216(SB)/8, $0x1100000010
-DATA volley_escapeKernel_AVX512Data<>+224(SB)/8, $0x1300000012
-DATA volley_escapeKernel_AVX512Data<>+232(SB)/8, $0x1500000014
-DATA volley_escapeKernel_AVX512Data<>+240(SB)/8, $0x1700000016
-DATA volley_escapeKernel_AVX512Data<>+248(SB)/8, $0x1900000018
-DATA volley_escapeKernel_AVX512Data<>+256(SB)/8, $0x1b0000001a
-DATA volley_escapeKernel_AVX512Data<>+264(SB)/8, $0x1d0000001c
-DATA volley_escapeKernel_AVX512Data<>+272(SB)/8, $0x1f0000001e
-DATA volley_escapeKernel_AVX512Data<>+280(SB)/8, $0x2100000020
-DATA volley_escapeKernel_AVX512Data<>+288(SB)/8, $0x2300000022
-DATA volley_escapeKernel_AVX512Data<>+296(SB)/8, $0x2500000024
-DATA volley_escapeKernel_AVX512Data<>+304(SB)/8, $0x2700000026
-DATA volley_escapeKernel_AVX512Data<>+312(SB)/8, $0x2900000028
-DATA volley_escapeKernel_AVX512Data<>+320(SB)/8, $0x2b0000002a
-DATA volley_escapeKernel_AVX512Data<>+328(SB)/8, $0x2d0000002c
-DATA volley_escapeKernel_AVX512Data<>+336(SB)/8, $0x2f0000002e
-DATA volley_escapeKernel_AVX512Data<>+344(SB)/8, $0x3100000030
-DATA volley_escapeKernel_AVX512Data<>+352(SB)/8, $0x3300000032
-DATA volley_escapeKernel_AVX512Data<>+360(SB)/8, $0x3500000034
-DATA volley_escapeKernel_AVX512Data<>+368(SB)/8, $0x3700000036
-DATA volley_escapeKernel_AVX512Data<>+376(SB)/8, $0x3900000038
-DATA volley_escapeKernel_AVX512Data<>+384(SB)/8, $0x3b0000003a
-DATA volley_escapeKernel_AVX512Data<>+392(SB)/8, $0x3d0000003c
-DATA volley_escapeKernel_AVX512Data<>+400(SB)/8, $0x3f0000003e
+DATA volley_escapeKernel_AVX512Data<>+64(SB)/8, $0x1100000010
+DATA volley_escapeKernel_AVX512Data<>+72(SB)/8, $0x1300000012
+DATA volley_escapeKernel_AVX512Data<>+80(SB)/8, $0x1500000014
+DATA volley_escapeKernel_AVX512Data<>+88(SB)/8, $0x1700000016
+DATA volley_escapeKernel_AVX512Data<>+96(SB)/8, $0x1900000018
+DATA volley_escapeKernel_AVX512Data<>+104(SB)/8, $0x1b0000001a
+DATA volley_escapeKernel_AVX512Data<>+112(SB)/8, $0x1d0000001c
+DATA volley_escapeKernel_AVX512Data<>+120(SB)/8, $0x1f0000001e
+DATA volley_escapeKernel_AVX512Data<>+128(SB)/8, $0x2100000020
+DATA volley_escapeKernel_AVX512Data<>+136(SB)/8, $0x2300000022
+DATA volley_escapeKernel_AVX512Data<>+144(SB)/8, $0x2500000024
+DATA volley_escapeKernel_AVX512Data<>+152(SB)/8, $0x2700000026
+DATA volley_escapeKernel_AVX512Data<>+160(SB)/8, $0x2900000028
+DATA volley_escapeKernel_AVX512Data<>+168(SB)/8, $0x2b0000002a
+DATA volley_escapeKernel_AVX512Data<>+176(SB)/8, $0x2d0000002c
+DATA volley_escapeKernel_AVX512Data<>+184(SB)/8, $0x2f0000002e
+DATA volley_escapeKernel_AVX512Data<>+192(SB)/8, $0x3100000030
+DATA volley_escapeKernel_AVX512Data<>+200(SB)/8, $0x3300000032
+DATA volley_escapeKernel_AVX512Data<>+208(SB)/8, $0x3500000034
+DATA volley_escapeKernel_AVX512Data<>+216(SB)/8, $0x3700000036
+DATA volley_escapeKernel_AVX512Data<>+224(SB)/8, $0x3900000038
+DATA volley_escapeKernel_AVX512Data<>+232(SB)/8, $0x3b0000003a
+DATA volley_escapeKernel_AVX512Data<>+240(SB)/8, $0x3d0000003c
+DATA volley_escapeKernel_AVX512Data<>+248(SB)/8, $0x3f0000003e
+DATA volley_escapeKernel_AVX512Data<>+256(SB)/8, $0x3f3333333f333333
+DATA volley_escapeKernel_AVX512Data<>+264(SB)/8, $0x4080000040800000
+DATA volley_escapeKernel_AVX512Data<>+272(SB)/8, $0x4000000040000000
+DATA volley_escapeKernel_AVX512Data<>+280(SB)/8, $0x0
+DATA volley_escapeKernel_AVX512Data<>+288(SB)/8, $0x1
+DATA volley_escapeKernel_AVX512Data<>+296(SB)/8, $0x2
+DATA volley_escapeKernel_AVX512Data<>+304(SB)/8, $0x3
+DATA volley_escapeKernel_AVX512Data<>+312(SB)/8, $0x4
+DATA volley_escapeKernel_AVX512Data<>+320(SB)/8, $0x5
+DATA volley_escapeKernel_AVX512Data<>+328(SB)/8, $0x6
+DATA volley_escapeKernel_AVX512Data<>+336(SB)/8, $0x7
+DATA volley_escapeKernel_AVX512Data<>+344(SB)/8, $0x8
+DATA volley_escapeKernel_AVX512Data<>+352(SB)/8, $0x9
+DATA volley_escapeKernel_AVX512Data<>+360(SB)/8, $0xa
+DATA volley_escapeKernel_AVX512Data<>+368(SB)/8, $0xb
+DATA volley_escapeKernel_AVX512Data<>+376(SB)/8, $0xc
+DATA volley_escapeKernel_AVX512Data<>+384(SB)/8, $0xd
+DATA volley_escapeKernel_AVX512Data<>+392(SB)/8, $0xe
+DATA volley_escapeKernel_AVX512Data<>+400(SB)/8, $0xf
 GLOBL volley_escapeKernel_AVX512Data<>(SB), RODATA|NOPTR, $408
 
 #line 37 "main.go"
-TEXT ·volley_escapeKernel_AVX512(SB), 0, $5040-24
+TEXT ·volley_escapeKernel_AVX512(SB), 0, $4984-24
 #line 37 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9
+	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 37 "main.go"
 	MOVQ task+0(FP), CX
 #line 37 "main.go"
-	MOVQ 16(CX), AX; MOVQ 24(CX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, AX; JLE l3; MOVQ (CX), BX; MOVQ BX, 40(SP); MOVQ 8(CX), BX
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 56(SP)
+l4:
 #line 37 "main.go"
-	MOVQ BX, 24(SP); MOVQ 40(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), SI; SHRQ $1, SI; MOVQ SI, DI; NEGQ DI
+	MOVQ task+0(FP), CX
+#line 37 "main.go"
+	MOVQ (CX), R12; MOVQ 8(CX), BX; MOVQ BX, 24(SP); MOVQ 40(CX), SI; MOVQ SI, R8; SHRQ $1, R8; MOVQ R8, R11; NEGQ R11; MOVQ SI, DI
+#line 37 "main.go"
+	IMULQ 32(SP), DI; NEGQ DI
 #line 37 "main.go"
 	MOVQ args+8(FP), BX
 #line 37 "main.go"
-	MOVQ 16(BX), BX; MOVQ BX, 104(SP); MOVQ $576460752303423488, R8; LEAQ (SI)(R8*1), CX; MOVQ $1152921504606846976, BX; CMPQ CX, BX; SETLS BX
+	MOVQ 16(BX), BX; LEAQ (DI)(BX*1), R13; MOVQ $576460752303423488, R10; LEAQ (R8)(R10*1), CX; MOVQ $1152921504606846976, BX
 #line 37 "main.go"
-	MOVQ BX, 64(SP); MOVQ 32(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS CX; MOVQ 64(SP), BX; ANDQ CX, BX; MOVQ BX, 64(SP)
+	CMPQ CX, BX; SETLS R9; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9; MOVQ 32(SP), BX; LEAQ 536870912(BX), BX
 #line 37 "main.go"
-	NEGQ DI; MOVQ $2147483648, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, R8; CMOVQGT R8, BX; MOVQ BX, 56(SP)
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9; NEGQ R11; MOVQ $2147483648, BX; LEAQ (R8)(BX*1), BX; CMPQ BX, R10; CMOVQGT R10, BX
 #line 37 "main.go"
-	LEAQ -2147483647(DI), BX; MOVQ BX, 96(SP)
-l4:
+	LEAQ -2147483647(R11), SI; CMPQ SI, DI; CMOVQLT DI, SI; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ R12, CX; CMPQ CX, SI; CMOVQLT SI, CX
 #line 37 "main.go"
-	MOVQ 32(SP), CX; IMULQ AX, CX; NEGQ CX; MOVQ 104(SP), BX; LEAQ (BX)(CX*1), R8; LEAQ 536870912(AX), BX; CMPQ BX, $1073741824; SETLS BX
+	MOVQ 24(SP), SI; CMPQ SI, R13; CMOVQGT R13, SI; MOVQ CX, BX; CMPB R9, $0; CMOVQNE SI, BX; MOVQ 24(SP), DI; CMPQ CX, BX; CMOVQLT CX, DI
 #line 37 "main.go"
-	MOVQ 64(SP), DI; ANDQ BX, DI; MOVQ 96(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI; MOVQ 56(SP), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ 40(SP), CX
-#line 37 "main.go"
-	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 24(SP), SI; CMPQ SI, R8; CMOVQGT R8, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ 24(SP), R8
-#line 37 "main.go"
-	CMPQ CX, BX; CMOVQLT CX, R8; MOVQ 24(SP), DX; CMPQ CX, BX; CMOVQLT BX, DX; MOVQ 40(SP), SI
+	MOVQ 24(SP), AX; CMPQ CX, BX; CMOVQLT BX, AX
 l6:
 #line 37 "main.go"
-	CMPQ SI, R8; JGE l7; MOVQ SI, DI; MOVQ R9, SI; MOVQ R8, R9; MOVQ AX, 136(SP); CMPQ R9, DI; JLE l8
-#line 37 "main.go"
-	VMOVUPS volley_escapeKernel_AVX512Data<>+0(SB), Z16
-#line 39 "main.go"
-	MOVQ task+0(FP), CX
-#line 39 "main.go"
-	MOVQ 40(CX), R13; MOVQ R13, 144(SP); MOVQ 144(SP), BX; SHRQ $1, BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; NEGQ BX; MOVQ BX, 144(SP)
-#line 39 "main.go"
-	VMOVUPS volley_escapeKernel_AVX512Data<>+64(SB), Z15; VMOVUPS volley_escapeKernel_AVX512Data<>+128(SB), Z14
-#line 39 "main.go"
-	MOVQ args+8(FP), R11
-#line 39 "main.go"
-	VMOVSS (R11), X1; VPBROADCASTD X1, Z13; VPBROADCASTQ volley_escapeKernel_AVX512Data<>+192(SB), Z12
-#line 40 "main.go"
-	MOVQ 48(CX), BX; SHRQ $1, BX; MOVQ 136(SP), CX; SUBQ BX, CX; VPXORD X0, X0, X0; VCVTSI2SSQ CX, X0, X0; VMULSS X0, X1, X0
-#line 43 "main.go"
-	VPXORD X11, X11, X11; MOVQ $0, R12
-#line 45 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+200(SB), Z10
-#line 48 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+208(SB), Z9; VPBROADCASTD X0, Z8
-#line 50 "main.go"
-	IMULQ 136(SP), R13; MOVQ 16(R11), BX; MOVQ BX, 128(SP); MOVQ $15, BX; MOVQ 128(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10
-#line 50 "main.go"
-	MOVQ 8(R11), BX; LEAQ (BX)(R13*1), R11
-l9:
-#line 37 "main.go"
-	MOVQ R9, CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z16, K2
-#line 39 "main.go"
-	MOVQ 144(SP), BX; LEAQ (BX)(DI*1), BX; VPBROADCASTQ BX, Z0; VPADDQ Z15, Z0, Z1; VPADDQ Z14, Z0, Z0; VCVTQQ2PS Z1, Y1; VCVTQQ2PS Z0, Y0
-#line 39 "main.go"
-	VINSERTI64X4 $1, Y0, Z1, Z0; VMULPS Z13, Z0, Z0; VSUBPS Z12, Z0, Z7
-#line 43 "main.go"
-	VMOVUPS Z11, Z6; VMOVUPS Z11, Z4; VMOVUPS Z11, Z5; MOVQ R12, BX; KMOVQ K2, K1
-l11:
-#line 43 "main.go"
-	CMPQ BX, $255; JGE l12
-#line 44 "main.go"
-	VMULPS Z4, Z4, Z2; VMULPS Z5, Z5, Z1
-#line 45 "main.go"
-	VADDPS Z1, Z2, Z3; VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; VCMPPS $5, Z3, Z10, K1, K1; KORTESTW K1, K1; JEQ l10
-#line 48 "main.go"
-	VSUBPS Z1, Z2, Z0; VADDPS Z0, Z7, Z1; VMULPS Z9, Z4, Z0; VMULPS Z0, Z5, Z0; VADDPS Z0, Z8, Z5
-#line 43 "main.go"
-	LEAQ 1(BX), BX; VMOVUPS Z1, Z4; SUBQ $46, SI; JGE l11
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, R11; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, R11; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l11
-l10:
-#line 50 "main.go"
-	VPMOVDB Z6, X0; LEAQ (R13)(DI*1), CX; CMPQ R10, CX; JLS l14
-l15:
-#line 50 "main.go"
-	VMOVDQU8 X0, K2, (R11)(DI*1)
-#line 37 "main.go"
-	LEAQ 16(DI), DI; CMPQ R9, DI; JLE l8; SUBQ $116, SI; JGE l9
-#line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, R11; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, R11; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
+	CMPQ R12, DI; JLT l7
 l8:
 #line 37 "main.go"
-	MOVQ SI, R9; MOVQ R8, SI; CMPQ R8, 24(SP); JEQ l5
-l7:
-#line 37 "main.go"
-	MOVQ R9, CX; LEAQ -63(DX), BX; MOVQ BX, R10; MOVQ AX, R13; CMPQ SI, R10; JGE l18
+	MOVQ R12, SI; MOVQ DX, CX; LEAQ -63(AX), BX; MOVQ BX, R10; MOVQ 32(SP), R13; CMPQ SI, R10; JGE l22
 #line 39 "main.go"
 	MOVQ task+0(FP), BX
 #line 39 "main.go"
 	MOVQ 40(BX), R12; MOVQ R12, R9; SHRQ $1, R9; NEGQ R9; VMOVUPS volley_escapeKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 2432(R14)
 #line 39 "main.go"
-	VMOVUPS volley_escapeKernel_AVX512Data<>+216(SB), Z0; VMOVUPS Z0, 2368(R14); VMOVUPS volley_escapeKernel_AVX512Data<>+280(SB), Z0
+	VMOVUPS volley_escapeKernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z0, 2368(R14); VMOVUPS volley_escapeKernel_AVX512Data<>+128(SB), Z0
 #line 39 "main.go"
-	VMOVUPS Z0, 2304(R14); VMOVUPS volley_escapeKernel_AVX512Data<>+344(SB), Z0; VMOVUPS Z0, 2240(R14)
+	VMOVUPS Z0, 2304(R14); VMOVUPS volley_escapeKernel_AVX512Data<>+192(SB), Z0; VMOVUPS Z0, 2240(R14)
 #line 39 "main.go"
 	MOVQ args+8(FP), R11
 #line 39 "main.go"
-	VMOVSS (R11), X1; VPBROADCASTD X1, Z0; VMOVUPS Z0, 2176(R14); VPBROADCASTQ volley_escapeKernel_AVX512Data<>+192(SB), Z0; VMOVUPS Z0, 2112(R14)
+	VMOVSS (R11), X1; VPBROADCASTD X1, Z0; VMOVUPS Z0, 2176(R14); VPBROADCASTQ volley_escapeKernel_AVX512Data<>+256(SB), Z0; VMOVUPS Z0, 2112(R14)
 #line 40 "main.go"
 	MOVQ 48(BX), BX; SHRQ $1, BX; MOVQ R13, DI; SUBQ BX, DI; VPXORD X0, X0, X0; VCVTSI2SSQ DI, X0, X0; VMULSS X0, X1, X1
 #line 43 "main.go"
 	VPXORD X0, X0, X0; VMOVUPS Z0, 2048(R14); MOVQ $0, R8; KXNORQ K0, K0, K7
 #line 45 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+200(SB), Z23
+	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+264(SB), Z23
 #line 48 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+208(SB), Z22; VPBROADCASTD X1, Z21
+	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+272(SB), Z22; VPBROADCASTD X1, Z21
 #line 50 "main.go"
 	IMULQ R13, R12; MOVQ 8(R11), BX; LEAQ (BX)(R12*1), DI
-l19:
-#line 37 "main.go"
-	CMPQ R10, SI; JLE l20
-l21:
+l23:
+l25:
 #line 39 "main.go"
 	LEAQ (R9)(SI*1), BX; VPBROADCASTD BX, Z0; VPADDD 2432(R14), Z0, Z1; VPADDD 2368(R14), Z0, Z2; VPADDD 2304(R14), Z0, Z3
 #line 39 "main.go"
@@ -608,9 +546,9 @@ l21:
 	VMOVUPS 2048(R14), Z14; VMOVUPS 2048(R14), Z13; VMOVUPS 2048(R14), Z20; VMOVUPS 2048(R14), Z19; VMOVUPS 2048(R14), Z18; VMOVUPS 2048(R14), Z17
 #line 43 "main.go"
 	MOVQ R8, BX; KMOVQ K7, K3; KMOVQ K7, K4; KMOVQ K7, K5; KMOVQ K7, K6
-l23:
+l27:
 #line 43 "main.go"
-	CMPQ BX, $255; JGE l24
+	CMPQ BX, $255; JGE l28
 #line 44 "main.go"
 	VMULPS Z16, Z16, Z9; VMULPS Z15, Z15, Z10; VMULPS Z14, Z14, Z11; VMULPS Z13, Z13, Z12; VMULPS Z20, Z20, Z5; VMULPS Z19, Z19, Z6
 #line 44 "main.go"
@@ -620,7 +558,7 @@ l23:
 #line 45 "main.go"
 	VPBLENDMD Z0, Z25, K4, Z25; VPBLENDMD Z0, Z26, K5, Z26; VPBLENDMD Z0, Z27, K6, Z27; VCMPPS $5, Z1, Z23, K3, K3; VCMPPS $5, Z2, Z23, K4, K4
 #line 45 "main.go"
-	VCMPPS $5, Z3, Z23, K5, K5; VCMPPS $5, Z4, Z23, K6, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JEQ l22
+	VCMPPS $5, Z3, Z23, K5, K5; VCMPPS $5, Z4, Z23, K6, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JEQ l26
 #line 48 "main.go"
 	VSUBPS Z5, Z9, Z0; VSUBPS Z6, Z10, Z1; VSUBPS Z7, Z11, Z2; VSUBPS Z8, Z12, Z3; VADDPS Z0, Z31, Z4; VADDPS Z1, Z30, Z5; VADDPS Z2, Z29, Z6
 #line 48 "main.go"
@@ -628,112 +566,27 @@ l23:
 #line 48 "main.go"
 	VMULPS Z2, Z18, Z2; VMULPS Z3, Z17, Z3; VADDPS Z0, Z21, Z20; VADDPS Z1, Z21, Z19; VADDPS Z2, Z21, Z18; VADDPS Z3, Z21, Z17
 #line 43 "main.go"
-	LEAQ 1(BX), BX; VMOVUPS Z4, Z16; VMOVUPS Z5, Z15; VMOVUPS Z6, Z14; VMOVUPS Z7, Z13; SUBQ $148, CX; JGE l23
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l23
-l22:
+	LEAQ 1(BX), BX; VMOVUPS Z4, Z16; VMOVUPS Z5, Z15; VMOVUPS Z6, Z14; VMOVUPS Z7, Z13; SUBQ $148, CX; JGE l27; JMP l29
+l26:
 #line 50 "main.go"
 	VPMOVDB Z24, X3; VPMOVDB Z25, X1; VPMOVDB Z26, X2; VPMOVDB Z27, X0; VINSERTI32X4 $1, X1, Y3, Y1; VINSERTI32X4 $1, X0, Y2, Y0
 #line 50 "main.go"
 	VINSERTI64X4 $1, Y0, Z1, Z0; VMOVUPS Z0, (DI)(SI*1)
 #line 37 "main.go"
-	LEAQ 64(SI), SI; CMPQ R10, SI; JLE l20; SUBQ $237, CX; JGE l21
+	LEAQ 64(SI), SI; CMPQ R10, SI; JLE l24; SUBQ $235, CX; JGE l25; JMP l30
+l24:
 #line 37 "main.go"
-	MOVQ args+8(FP), R14
+	LEAQ 16(SI), BX; CMPQ AX, BX; JLE l31; LEAQ -64(AX), SI; JMP l23
+l31:
+l22:
 #line 37 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, DI; MOVQ $3, 16(SP); JMP pause
-resume3:
+	MOVQ CX, DX; MOVQ SI, R12; CMPQ R12, AX; JLT l32
+l33:
 #line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l21
-l20:
-#line 37 "main.go"
-	LEAQ 16(SI), BX; CMPQ DX, BX; JLE l25; LEAQ -64(DX), SI; JMP l19
-l25:
-l18:
-#line 37 "main.go"
-	MOVQ CX, R9; CMPQ SI, DX; JGE l26; MOVQ R9, CX; MOVQ DX, DI; MOVQ AX, 48(SP); CMPQ DI, SI; JLE l27; MOVQ $16, R11
-#line 37 "main.go"
-	VMOVUPS volley_escapeKernel_AVX512Data<>+0(SB), Z12
-#line 39 "main.go"
-	MOVQ task+0(FP), BX
-#line 39 "main.go"
-	MOVQ 40(BX), R12; MOVQ R12, R10; SHRQ $1, R10; NEGQ R10
-#line 39 "main.go"
-	MOVQ args+8(FP), R13
-#line 39 "main.go"
-	VMOVSS (R13), X1; VPBROADCASTD X1, Z14; VPBROADCASTQ volley_escapeKernel_AVX512Data<>+192(SB), Z13
-#line 40 "main.go"
-	MOVQ 48(BX), BX; SHRQ $1, BX; MOVQ 48(SP), R8; SUBQ BX, R8; VPXORD X0, X0, X0; VCVTSI2SSQ R8, X0, X0; VMULSS X0, X1, X0
-#line 43 "main.go"
-	VPXORD X11, X11, X11; MOVQ $0, R9
-#line 45 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+200(SB), Z10
-#line 48 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+208(SB), Z9; VPBROADCASTD X0, Z8
-#line 50 "main.go"
-	IMULQ 48(SP), R12; MOVQ 8(R13), BX; LEAQ (BX)(R12*1), R8
-l28:
-#line 37 "main.go"
-	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z12, K2
-#line 39 "main.go"
-	LEAQ (R10)(SI*1), BX; VPBROADCASTD BX, Z0; VPADDD Z12, Z0, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z14, Z0, Z0; VSUBPS Z13, Z0, Z7
-#line 43 "main.go"
-	VMOVUPS Z11, Z6; VMOVUPS Z11, Z4; VMOVUPS Z11, Z5; MOVQ R9, BX; KMOVQ K2, K1
-l30:
-#line 43 "main.go"
-	CMPQ BX, $255; JGE l31
-#line 44 "main.go"
-	VMULPS Z4, Z4, Z2; VMULPS Z5, Z5, Z1
-#line 45 "main.go"
-	VADDPS Z1, Z2, Z3; VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; VCMPPS $5, Z3, Z10, K1, K1; KORTESTW K1, K1; JEQ l29
-#line 48 "main.go"
-	VSUBPS Z1, Z2, Z0; VADDPS Z0, Z7, Z1; VMULPS Z9, Z4, Z0; VMULPS Z0, Z5, Z0; VADDPS Z0, Z8, Z5
-#line 43 "main.go"
-	LEAQ 1(BX), BX; VMOVUPS Z1, Z4; SUBQ $46, CX; JGE l30
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, R8; MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, R8; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l30
-l29:
-#line 50 "main.go"
-	VPMOVDB Z6, X0; VMOVDQU8 X0, K2, (R8)(SI*1)
-#line 37 "main.go"
-	LEAQ 16(SI), SI; CMPQ DI, SI; JLE l27; SUBQ $93, CX; JGE l28
-#line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, R8; MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, R8; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l28
-l27:
-#line 37 "main.go"
-	MOVQ CX, R9; MOVQ DX, SI
-l26:
-#line 37 "main.go"
-	MOVQ 24(SP), R8; CMPQ DX, 24(SP); JLT l6
+	MOVQ 24(SP), DI; CMPQ AX, 24(SP); JLT l6
 l5:
 #line 37 "main.go"
-	LEAQ 1(AX), AX; MOVQ 72(SP), BX; CMPQ BX, AX; JLE l3; SUBQ $589, R9; JGE l4; MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 37 "main.go"
-	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l4
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JLE l3; SUBQ $602, DX; JGE l4; JMP l42
 l3:
 #line 37 "main.go"
 	MOVQ $0, BX
@@ -743,68 +596,239 @@ l1:
 #line 37 "main.go"
 	MOVQ task+0(FP), DI
 #line 37 "main.go"
-	MOVQ 120(SP), BX; MOVQ BX, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 72(SP), BX; MOVQ BX, 136(DI); MOVQ 88(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
 #line 37 "main.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l12:
+l7:
+#line 37 "main.go"
+	MOVQ DX, SI; MOVQ DI, R8; MOVQ 32(SP), BX; MOVQ BX, 80(SP); CMPQ R12, R8; JGE l9; VMOVUPS volley_escapeKernel_AVX512Data<>+0(SB), Z16
+#line 39 "main.go"
+	MOVQ task+0(FP), BX
+#line 39 "main.go"
+	MOVQ 40(BX), R13; MOVQ R13, DX; SHRQ $1, DX; NEGQ DX; VMOVUPS volley_escapeKernel_AVX512Data<>+280(SB), Z15
+#line 39 "main.go"
+	VMOVUPS volley_escapeKernel_AVX512Data<>+344(SB), Z14
+#line 39 "main.go"
+	MOVQ args+8(FP), R10
+#line 39 "main.go"
+	VMOVSS (R10), X1; VPBROADCASTD X1, Z13; VPBROADCASTQ volley_escapeKernel_AVX512Data<>+256(SB), Z12
+#line 40 "main.go"
+	MOVQ 48(BX), BX; SHRQ $1, BX; MOVQ 80(SP), CX; SUBQ BX, CX; VPXORD X0, X0, X0; VCVTSI2SSQ CX, X0, X0; VMULSS X0, X1, X0
 #line 43 "main.go"
-	VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; JMP l10
+	VPXORD X11, X11, X11; MOVQ $0, R11
+#line 45 "main.go"
+	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+264(SB), Z10
+#line 48 "main.go"
+	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+272(SB), Z9; VPBROADCASTD X0, Z8
+#line 50 "main.go"
+	IMULQ 80(SP), R13; MOVQ 16(R10), BX; MOVQ BX, 88(SP); MOVQ $15, BX; MOVQ 88(SP), R9; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $15, R9
+#line 50 "main.go"
+	MOVQ 8(R10), BX; LEAQ (BX)(R13*1), R10
+l11:
+#line 37 "main.go"
+	MOVQ R8, CX; SUBQ R12, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z16, K2
+#line 39 "main.go"
+	LEAQ (DX)(R12*1), BX; VPBROADCASTQ BX, Z0; VPADDQ Z15, Z0, Z1; VPADDQ Z14, Z0, Z0; VCVTQQ2PS Z1, Y1; VCVTQQ2PS Z0, Y0
+#line 39 "main.go"
+	VINSERTI64X4 $1, Y0, Z1, Z0; VMULPS Z13, Z0, Z0; VSUBPS Z12, Z0, Z7
+#line 43 "main.go"
+	VMOVUPS Z11, Z6; VMOVUPS Z11, Z4; VMOVUPS Z11, Z5; MOVQ R11, BX; KMOVQ K2, K1
+l13:
+#line 43 "main.go"
+	CMPQ BX, $255; JGE l14
+#line 44 "main.go"
+	VMULPS Z4, Z4, Z2; VMULPS Z5, Z5, Z1
+#line 45 "main.go"
+	VADDPS Z1, Z2, Z3; VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; VCMPPS $5, Z3, Z10, K1, K1; KORTESTW K1, K1; JEQ l12
+#line 48 "main.go"
+	VSUBPS Z1, Z2, Z0; VADDPS Z0, Z7, Z1; VMULPS Z9, Z4, Z0; VMULPS Z0, Z5, Z0; VADDPS Z0, Z8, Z5
+#line 43 "main.go"
+	LEAQ 1(BX), BX; VMOVUPS Z1, Z4; SUBQ $46, SI; JGE l13; JMP l15
+l12:
+#line 50 "main.go"
+	VPMOVDB Z6, X0; LEAQ (R13)(R12*1), CX; CMPQ R9, CX; JLS l17
+l18:
+#line 50 "main.go"
+	VMOVDQU8 X0, K2, (R10)(R12*1)
+#line 37 "main.go"
+	LEAQ 16(R12), R12; CMPQ R8, R12; JLE l10; SUBQ $114, SI; JGE l11; JMP l21
+l10:
+l9:
+#line 37 "main.go"
+	MOVQ SI, DX; MOVQ DI, R12; CMPQ DI, 24(SP); JEQ l5; JMP l8
 l14:
-#line 50 "main.go"
-	KMOVW K2, BX; MOVQ BX, 112(SP)
-l16:
-#line 50 "main.go"
-	TZCNTQ 112(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ BX, 128(SP); JCS l17
-#line 50 "main.go"
-	MOVQ 88(SP), BX; LEAQ (DI)(BX*1), CX; MOVQ $2, SI; JMP l1
+#line 43 "main.go"
+	VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; JMP l12
+l15:
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, R10; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, R10; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l13
 l17:
 #line 50 "main.go"
-	BLSRQ 112(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; MOVQ BX, 112(SP); MOVQ 80(SP), BX; CMPQ BX, $0; JNE l16; JMP l15
-l24:
+	KMOVW K2, BX; MOVQ BX, 64(SP)
+l19:
+#line 50 "main.go"
+	TZCNTQ 64(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 88(SP); JCS l20
+#line 50 "main.go"
+	MOVQ 48(SP), BX; LEAQ (R12)(BX*1), CX; MOVQ $2, SI; JMP l1
+l20:
+#line 50 "main.go"
+	BLSRQ 64(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ BX, 64(SP); MOVQ 40(SP), BX; CMPQ BX, $0; JNE l19; JMP l18
+l21:
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, R10; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, R10; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l11
+l28:
 #line 43 "main.go"
-	VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z24, K3, Z24; VPBLENDMD Z0, Z25, K4, Z25; VPBLENDMD Z0, Z26, K5, Z26; VPBLENDMD Z0, Z27, K6, Z27; JMP l22
-l31:
+	VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z24, K3, Z24; VPBLENDMD Z0, Z25, K4, Z25; VPBLENDMD Z0, Z26, K5, Z26; VPBLENDMD Z0, Z27, K6, Z27; JMP l26
+l29:
 #line 43 "main.go"
-	VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; JMP l29
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l27
+l30:
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, DI; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l25
+l32:
+#line 37 "main.go"
+	MOVQ DX, CX; MOVQ AX, SI; MOVQ 32(SP), DX; CMPQ R12, SI; JGE l34; MOVQ $16, R10; VMOVUPS volley_escapeKernel_AVX512Data<>+0(SB), Z12
+#line 39 "main.go"
+	MOVQ task+0(FP), BX
+#line 39 "main.go"
+	MOVQ 40(BX), R11; MOVQ R11, R9; SHRQ $1, R9; NEGQ R9
+#line 39 "main.go"
+	MOVQ args+8(FP), R13
+#line 39 "main.go"
+	VMOVSS (R13), X1; VPBROADCASTD X1, Z14; VPBROADCASTQ volley_escapeKernel_AVX512Data<>+256(SB), Z13
+#line 40 "main.go"
+	MOVQ 48(BX), BX; SHRQ $1, BX; MOVQ DX, DI; SUBQ BX, DI; VPXORD X0, X0, X0; VCVTSI2SSQ DI, X0, X0; VMULSS X0, X1, X0
+#line 43 "main.go"
+	VPXORD X11, X11, X11; MOVQ $0, R8
+#line 45 "main.go"
+	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+264(SB), Z10
+#line 48 "main.go"
+	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+272(SB), Z9; VPBROADCASTD X0, Z8
+#line 50 "main.go"
+	IMULQ DX, R11; MOVQ 8(R13), BX; LEAQ (BX)(R11*1), DI
+l36:
+#line 37 "main.go"
+	MOVQ SI, BX; SUBQ R12, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z12, K2
+#line 39 "main.go"
+	LEAQ (R9)(R12*1), BX; VPBROADCASTD BX, Z0; VPADDD Z12, Z0, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z14, Z0, Z0; VSUBPS Z13, Z0, Z7
+#line 43 "main.go"
+	VMOVUPS Z11, Z6; VMOVUPS Z11, Z4; VMOVUPS Z11, Z5; MOVQ R8, BX; KMOVQ K2, K1
+l38:
+#line 43 "main.go"
+	CMPQ BX, $255; JGE l39
+#line 44 "main.go"
+	VMULPS Z4, Z4, Z2; VMULPS Z5, Z5, Z1
+#line 45 "main.go"
+	VADDPS Z1, Z2, Z3; VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; VCMPPS $5, Z3, Z10, K1, K1; KORTESTW K1, K1; JEQ l37
+#line 48 "main.go"
+	VSUBPS Z1, Z2, Z0; VADDPS Z0, Z7, Z1; VMULPS Z9, Z4, Z0; VMULPS Z0, Z5, Z0; VADDPS Z0, Z8, Z5
+#line 43 "main.go"
+	LEAQ 1(BX), BX; VMOVUPS Z1, Z4; SUBQ $46, CX; JGE l38; JMP l40
+l37:
+#line 50 "main.go"
+	VPMOVDB Z6, X0; VMOVDQU8 X0, K2, (DI)(R12*1)
+#line 37 "main.go"
+	LEAQ 16(R12), R12; CMPQ SI, R12; JLE l35; SUBQ $91, CX; JGE l36; JMP l41
+l35:
+l34:
+#line 37 "main.go"
+	MOVQ CX, DX; MOVQ AX, R12; JMP l33
+l39:
+#line 43 "main.go"
+	VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; JMP l37
+l40:
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, DI; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l38
+l41:
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, DI; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l36
+l42:
+#line 37 "main.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 37 "main.go"
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
-#line 43 "main.go"
-	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ AX, 152(SP); MOVQ DX, 160(SP); MOVQ R8, 168(SP); MOVQ DI, 176(SP); MOVQ R9, 184(SP)
-#line 43 "main.go"
-	VMOVUPS Z16, 2496(R14); KMOVQ K2, 2560(R14); VMOVUPS Z15, 2624(R14); VMOVUPS Z14, 2688(R14); VMOVUPS Z13, 2752(R14); VMOVUPS Z12, 2816(R14)
-#line 43 "main.go"
-	VMOVUPS Z7, 2880(R14); VMOVUPS Z11, 2944(R14); VMOVUPS Z6, 3008(R14); VMOVUPS Z4, 3072(R14); VMOVUPS Z5, 3136(R14); MOVQ R12, 192(SP)
-#line 43 "main.go"
-	MOVQ BX, 200(SP); KMOVQ K1, 3200(R14); VMOVUPS Z10, 3264(R14); VMOVUPS Z9, 3328(R14); VMOVUPS Z8, 3392(R14); MOVQ R13, 208(SP)
-#line 43 "main.go"
-	MOVQ R10, 216(SP); MOVQ R11, 224(SP); MOVQ SI, 232(SP); VMOVUPS Z31, 3456(R14); VMOVUPS Z30, 3520(R14); VMOVUPS Z29, 3584(R14)
-#line 43 "main.go"
+#line 37 "main.go"
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ AX, 96(SP); MOVQ DI, 104(SP); MOVQ R12, 112(SP); MOVQ R8, 120(SP); VMOVUPS Z16, 2496(R14)
+#line 37 "main.go"
+	KMOVQ K2, 2560(R14); MOVQ DX, 128(SP); VMOVUPS Z15, 2624(R14); VMOVUPS Z14, 2688(R14); VMOVUPS Z13, 2752(R14); VMOVUPS Z12, 2816(R14)
+#line 37 "main.go"
+	VMOVUPS Z7, 2880(R14); VMOVUPS Z11, 2944(R14); VMOVUPS Z6, 3008(R14); VMOVUPS Z4, 3072(R14); VMOVUPS Z5, 3136(R14); MOVQ R11, 136(SP)
+#line 37 "main.go"
+	MOVQ BX, 144(SP); KMOVQ K1, 3200(R14); VMOVUPS Z10, 3264(R14); VMOVUPS Z9, 3328(R14); VMOVUPS Z8, 3392(R14); MOVQ R13, 152(SP)
+#line 37 "main.go"
+	MOVQ R9, 160(SP); MOVQ R10, 168(SP); MOVQ SI, 176(SP); VMOVUPS Z31, 3456(R14); VMOVUPS Z30, 3520(R14); VMOVUPS Z29, 3584(R14)
+#line 37 "main.go"
 	VMOVUPS Z28, 3648(R14); VMOVUPS Z24, 3712(R14); VMOVUPS Z25, 3776(R14); VMOVUPS Z26, 3840(R14); VMOVUPS Z27, 3904(R14); VMOVUPS Z20, 3968(R14)
-#line 43 "main.go"
+#line 37 "main.go"
 	VMOVUPS Z19, 4032(R14); VMOVUPS Z18, 4096(R14); VMOVUPS Z17, 4160(R14); KMOVQ K7, 4224(R14); KMOVQ K3, 4288(R14); KMOVQ K4, 4352(R14)
-#line 43 "main.go"
+#line 37 "main.go"
 	KMOVQ K5, 4416(R14); KMOVQ K6, 4480(R14); VMOVUPS Z23, 4544(R14); VMOVUPS Z22, 4608(R14); VMOVUPS Z21, 4672(R14)
-#line 43 "main.go"
+#line 37 "main.go"
 	MOVQ task+0(FP), AX
-#line 43 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ 152(SP), AX
-#line 43 "main.go"
-	MOVQ 160(SP), DX; MOVQ 168(SP), R8; MOVQ 176(SP), DI; MOVQ 184(SP), R9; VMOVUPS 2496(R14), Z16; KMOVQ 2560(R14), K2; VMOVUPS 2624(R14), Z15
-#line 43 "main.go"
+#line 37 "main.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), AX
+#line 37 "main.go"
+	MOVQ 104(SP), DI; MOVQ 112(SP), R12; MOVQ 120(SP), R8; VMOVUPS 2496(R14), Z16; KMOVQ 2560(R14), K2; MOVQ 128(SP), DX; VMOVUPS 2624(R14), Z15
+#line 37 "main.go"
 	VMOVUPS 2688(R14), Z14; VMOVUPS 2752(R14), Z13; VMOVUPS 2816(R14), Z12; VMOVUPS 2880(R14), Z7; VMOVUPS 2944(R14), Z11; VMOVUPS 3008(R14), Z6
-#line 43 "main.go"
-	VMOVUPS 3072(R14), Z4; VMOVUPS 3136(R14), Z5; MOVQ 192(SP), R12; MOVQ 200(SP), BX; KMOVQ 3200(R14), K1; VMOVUPS 3264(R14), Z10
-#line 43 "main.go"
-	VMOVUPS 3328(R14), Z9; VMOVUPS 3392(R14), Z8; MOVQ 208(SP), R13; MOVQ 216(SP), R10; MOVQ 224(SP), R11; MOVQ 232(SP), SI
-#line 43 "main.go"
-	VMOVUPS 3456(R14), Z31; VMOVUPS 3520(R14), Z30; VMOVUPS 3584(R14), Z29; VMOVUPS 3648(R14), Z28; VMOVUPS 3712(R14), Z24; VMOVUPS 3776(R14), Z25
-#line 43 "main.go"
-	VMOVUPS 3840(R14), Z26; VMOVUPS 3904(R14), Z27; VMOVUPS 3968(R14), Z20; VMOVUPS 4032(R14), Z19; VMOVUPS 4096(R14), Z18; VMOVUPS 4160(R14), Z17
-#line 43 "main.go"
-	KMOVQ 4224(R14), K7; KMOVQ 4288(R14), K3; KMOVQ 4352(R14), K4; KMOVQ 4416(R14), K5; KMOVQ 4480(R14), K6; VMOVUPS 4544(R14), Z23
-#line 43 "main.go"
-	VMOVUPS 4608(R14), Z22; VMOVUPS 4672(R14), Z21; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 43 "main.go"
-	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+#line 37 "main.go"
+	VMOVUPS 3072(R14), Z4; VMOVUPS 3136(R14), Z5; MOVQ 136(SP), R11; MOVQ 144(SP), BX; KMOVQ 3200(R14), K1; VMOVUPS 3264(R14), Z10
+#line 37 "main.go"
+	VMOVUPS 3328(R14), Z9; VMOVUPS 3392(R14), Z8; MOVQ 152(SP), R13; MOVQ 160(SP), R9; MOVQ 168(SP), R10; MOVQ 176(SP), SI; VMOVUPS 3456(R14), Z31
+#line 37 "main.go"
+	VMOVUPS 3520(R14), Z30; VMOVUPS 3584(R14), Z29; VMOVUPS 3648(R14), Z28; VMOVUPS 3712(R14), Z24; VMOVUPS 3776(R14), Z25; VMOVUPS 3840(R14), Z26
+#line 37 "main.go"
+	VMOVUPS 3904(R14), Z27; VMOVUPS 3968(R14), Z20; VMOVUPS 4032(R14), Z19; VMOVUPS 4096(R14), Z18; VMOVUPS 4160(R14), Z17; KMOVQ 4224(R14), K7
+#line 37 "main.go"
+	KMOVQ 4288(R14), K3; KMOVQ 4352(R14), K4; KMOVQ 4416(R14), K5; KMOVQ 4480(R14), K6; VMOVUPS 4544(R14), Z23; VMOVUPS 4608(R14), Z22
+#line 37 "main.go"
+	VMOVUPS 4672(R14), Z21; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 37 "main.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
-#line 43 "main.go"
+#line 37 "main.go"
 	MOVQ $1, ret+16(FP); RET

@@ -22,49 +22,45 @@ GLOBL volley_escapeKernel_NEONData<>(SB), RODATA|NOPTR, $112
 #line 37 "main.go"
 TEXT ·volley_escapeKernel_NEON(SB), 0, $2888-24
 #line 37 "main.go"
-	NO_LOCAL_POINTERS; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R8
+	NO_LOCAL_POINTERS; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
 #line 37 "main.go"
 	MOVD task+0(FP), R1
 #line 37 "main.go"
-	MOVD 16(R1), R13; MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP R13, R0; BLE l3; MOVD 0(R1), R24; MOVD 8(R1), R14; MOVD 40(R1), R23
-#line 37 "main.go"
-	LSR $1, R23, R3; NEG R3, R5
+	MOVD 16(R1), R13; MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD 0(R1), R23; MOVD 8(R1), R14; MOVD 40(R1), R22; LSR $1, R22, R3; NEG R3, R5
 #line 37 "main.go"
 	MOVD args+8(FP), R0
 #line 37 "main.go"
 	MOVD 16(R0), R0; MOVD R0, 40(RSP); MOVD $576460752303423488, R2; ADD R2, R3, R1; MOVD $1152921504606846976, R0; CMP R0, R1; CSET LS, R4
 #line 37 "main.go"
-	MOVD $536870912, R0; ADD R0, R23, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R4, R0; MOVD R0, 32(RSP); NEG R5, R1
+	MOVD $536870912, R0; ADD R0, R22, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R4, R0; MOVD R0, 32(RSP); NEG R5, R1
 #line 37 "main.go"
 	MOVD $2147483648, R0; ADD R0, R3, R0; CMP R2, R0; CSEL LT, R0, R2, R21; MOVD $-2147483647, R0; ADD R0, R1, R20
 l4:
 #line 37 "main.go"
-	ADD $1, R13, R6; MUL R13, R23, R0; NEG R0, R1; MOVD 40(RSP), R0; ADD R1, R0, R3; MOVD $536870912, R0; ADD R0, R13, R2; MOVD $1073741824, R0
+	ADD $1, R13, R6; MUL R13, R22, R0; NEG R0, R1; MOVD 40(RSP), R0; ADD R1, R0, R3; MOVD $536870912, R0; ADD R0, R13, R2; MOVD $1073741824, R0
 #line 37 "main.go"
-	CMP R0, R2; CSET LS, R2; MOVD 32(RSP), R0; AND R2, R0, R2; CMP R1, R20; CSEL LT, R1, R20, R0; CMP R21, R3; CSEL LT, R3, R21, R1; CMP R0, R24
+	CMP R0, R2; CSET LS, R2; MOVD 32(RSP), R0; AND R2, R0, R2; CMP R1, R20; CSEL LT, R1, R20, R0; CMP R21, R3; CSEL LT, R3, R21, R1; CMP R0, R23
 #line 37 "main.go"
-	CSEL LT, R0, R24, R0; CMP R1, R14; CSEL LT, R14, R1, R1; TST $1, R2; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R14, R4; CMP R1, R0
+	CSEL LT, R0, R23, R0; CMP R1, R14; CSEL LT, R14, R1, R1; TST $1, R2; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R14, R4; CMP R1, R0
 #line 37 "main.go"
-	CSEL LT, R1, R14, R5; MOVD R4, 88(RSP); MOVD R5, R15; MOVD R4, R9; MOVD R6, R22; ADD $4, R13, R7; MOVD 48(RSP), R0; CMP R0, R7; BGT l5
+	CSEL LT, R1, R14, R5; MOVD R4, 88(RSP); MOVD R5, R15; MOVD R4, R9; MOVD R6, R24; ADD $4, R13, R8; MOVD 48(RSP), R0; CMP R0, R8; BGT l5
 #line 37 "main.go"
-	ADD $4, R4, R0; CMP R5, R0; BGT l6; CMP R6, R7; BLE l7
-l8:
+	ADD $4, R4, R0; CMP R5, R0; BGT l6; CMP R8, R6; BGE l7
+l9:
 #line 37 "main.go"
-	MUL R6, R23, R0; NEG R0, R1; MOVD 40(RSP), R0; ADD R1, R0, R3; MOVD $536870912, R0; ADD R0, R6, R2; MOVD $1073741824, R0; CMP R0, R2
+	MUL R6, R22, R0; NEG R0, R1; MOVD 40(RSP), R0; ADD R1, R0, R3; MOVD $536870912, R0; ADD R0, R6, R2; MOVD $1073741824, R0; CMP R0, R2
 #line 37 "main.go"
 	CSET LS, R2; MOVD 32(RSP), R0; AND R2, R0, R2; CMP R1, R20; CSEL LT, R1, R20, R0; CMP R21, R3; CSEL LT, R3, R21, R1; CMP R0, R4
 #line 37 "main.go"
-	CSEL LT, R0, R4, R4; CMP R1, R5; CSEL LT, R5, R1, R0; TST $1, R2; CSEL NE, R0, R4, R5; ADD $1, R6, R6; CMP R6, R7; BLE l7; SUB $40, R8, R8
+	CSEL LT, R0, R4, R4; CMP R1, R5; CSEL LT, R5, R1, R0; TST $1, R2; CSEL NE, R0, R4, R5; ADD $1, R6, R6; CMP R6, R8; BLE l8; SUB $40, R7, R7
 #line 37 "main.go"
-	TBZ $63, R8, l8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 37 "main.go"
-	ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l8
+	TBZ $63, R7, l9; JMP l10
+l8:
 l7:
 #line 37 "main.go"
-	CMP R5, R4; BGE l9; ADD $4, R4, R0; CMP R5, R0; BGT l10; MOVD R4, 88(RSP); MOVD R5, R15; MOVD R4, R9; MOVD R7, R22; MOVD R9, R3; MOVD R8, R2
+	CMP R5, R4; BGE l11; ADD $4, R4, R0; CMP R5, R0; BGT l12; MOVD R4, 88(RSP); MOVD R5, R15; MOVD R4, R9; MOVD R8, R24; MOVD R9, R3; MOVD R7, R2
 #line 37 "main.go"
-	SUB $3, R5, R0; MOVD R0, R10; MOVD R13, R8; CMP R3, R10; BLE l11
+	SUB $3, R5, R0; MOVD R0, R10; MOVD R13, R8; CMP R10, R3; BGE l13
 #line 39 "main.go"
 	MOVD task+0(FP), R1
 #line 39 "main.go"
@@ -91,7 +87,7 @@ l7:
 	MUL R8, R7, R6; ADD $1, R8, R0; MUL R0, R7, R5; ADD $2, R8, R0; MUL R0, R7, R4; ADD $3, R8, R0; MUL R0, R7, R1; MOVD 8(R12), R0
 #line 50 "main.go"
 	ADD R6, R0, R7; ADD R5, R0, R6; ADD R4, R0, R5; ADD R1, R0, R4
-l12:
+l15:
 #line 39 "main.go"
 	ADD R3, R11, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 32(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 39 "main.go"
@@ -104,9 +100,9 @@ l12:
 	FMOVQ 336(RSP), F14; FMOVQ 336(RSP), F13; FMOVQ 336(RSP), F20; FMOVQ 336(RSP), F19; FMOVQ 336(RSP), F18; FMOVQ 336(RSP), F17; MOVD R9, R1
 #line 43 "main.go"
 	FMOVQ 352(RSP), F21; FMOVQ 352(RSP), F22; FMOVQ 352(RSP), F23; FMOVQ 352(RSP), F24
-l14:
+l17:
 #line 43 "main.go"
-	CMP $255, R1; BGE l15
+	CMP $255, R1; BGE l18
 #line 44 "main.go"
 	WORD $0x6e30de09 /* fmul v9.4s, v16.4s, v16.4s */; WORD $0x6e2fddea /* fmul v10.4s, v15.4s, v15.4s */
 #line 44 "main.go"
@@ -136,7 +132,7 @@ l14:
 #line 45 "main.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 45 "main.go"
-	CBZ R0, l13
+	CBZ R0, l16
 #line 48 "main.go"
 	WORD $0x4ea5d520 /* fsub v0.4s, v9.4s, v5.4s */; WORD $0x4ea6d541 /* fsub v1.4s, v10.4s, v6.4s */
 #line 48 "main.go"
@@ -158,7 +154,74 @@ l14:
 #line 48 "main.go"
 	WORD $0x4e22d412 /* fadd v18.4s, v0.4s, v2.4s */; FMOVQ 272(RSP), F0; WORD $0x4e23d411 /* fadd v17.4s, v0.4s, v3.4s */
 #line 43 "main.go"
-	ADD $1, R1, R1; VMOV V5.B16, V16.B16; VMOV V6.B16, V15.B16; VMOV V7.B16, V14.B16; VMOV V8.B16, V13.B16; SUB $153, R2, R2; TBZ $63, R2, l14
+	ADD $1, R1, R1; VMOV V5.B16, V16.B16; VMOV V6.B16, V15.B16; VMOV V7.B16, V14.B16; VMOV V8.B16, V13.B16; SUB $153, R2, R2; TBZ $63, R2, l17
+#line 43 "main.go"
+	JMP l19
+l16:
+#line 50 "main.go"
+	WORD $0x0e612b80 /* xtn v0.4h, v28.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; WORD $0x0e612ba0 /* xtn v0.4h, v29.4s */
+#line 50 "main.go"
+	WORD $0x0e212802 /* xtn v2.8b, v0.8h */; WORD $0x0e612bc0 /* xtn v0.4h, v30.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
+#line 50 "main.go"
+	WORD $0x0e612be0 /* xtn v0.4h, v31.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; ADD R3, R7, R0; FMOVS F1, 0(R0); ADD R3, R6, R0
+#line 50 "main.go"
+	FMOVS F2, 0(R0); ADD R3, R5, R0; FMOVS F3, 0(R0); ADD R3, R4, R0; FMOVS F0, 0(R0)
+#line 37 "main.go"
+	ADD $4, R3, R3; CMP R3, R10; BLE l14; SUB $229, R2, R2; TBZ $63, R2, l15; JMP l20
+l14:
+l13:
+#line 37 "main.go"
+	MOVD R2, R7; MOVD R3, R9
+l12:
+l11:
+l6:
+l5:
+l22:
+#line 37 "main.go"
+	MOVD R23, R0; MOVD 88(RSP), R5
+l24:
+#line 37 "main.go"
+	CMP R5, R0; BLT l25
+l26:
+#line 37 "main.go"
+	MOVD R9, R0; CMP R15, R0; BLT l42
+l43:
+#line 37 "main.go"
+	MOVD R14, R5; CMP R14, R15; BLT l24
+l23:
+#line 37 "main.go"
+	ADD $1, R13, R13; CMP R13, R24; BLE l21; SUB $413, R7, R7; TBZ $63, R7, l22; JMP l54
+l21:
+#line 37 "main.go"
+	MOVD 48(RSP), R0; CMP R13, R0; BLE l3; SUB $800, R7, R7; TBZ $63, R7, l4; JMP l55
+l3:
+#line 37 "main.go"
+	MOVD $0, R0
+#line 37 "main.go"
+	MOVD R0, ret+16(FP)
+#line 37 "main.go"
+	RET
+l1:
+#line 37 "main.go"
+	MOVD task+0(FP), R3
+#line 37 "main.go"
+	MOVD 80(RSP), R0; MOVD R0, 136(R3); MOVD 56(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 64(RSP), R0; MOVD R0, 128(R3)
+#line 37 "main.go"
+	MOVD R2, ret+16(FP)
+#line 37 "main.go"
+	RET
+l10:
+#line 37 "main.go"
+	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 37 "main.go"
+	ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l9
+l18:
+#line 43 "main.go"
+	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6eb51c1c /* bit v28.16b, v0.16b, v21.16b */; WORD $0x6eb61c1d /* bit v29.16b, v0.16b, v22.16b */
+#line 43 "main.go"
+	WORD $0x6eb71c1e /* bit v30.16b, v0.16b, v23.16b */; WORD $0x6eb81c1f /* bit v31.16b, v0.16b, v24.16b */; JMP l16
+l19:
 #line 43 "main.go"
 	MOVD args+8(FP), R17
 #line 43 "main.go"
@@ -191,18 +254,8 @@ resume1:
 #line 43 "main.go"
 	MOVD args+8(FP), R17
 #line 43 "main.go"
-	MOVD 8(R17), R17; ADD R17, R4; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l14
-l13:
-#line 50 "main.go"
-	WORD $0x0e612b80 /* xtn v0.4h, v28.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; WORD $0x0e612ba0 /* xtn v0.4h, v29.4s */
-#line 50 "main.go"
-	WORD $0x0e212802 /* xtn v2.8b, v0.8h */; WORD $0x0e612bc0 /* xtn v0.4h, v30.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 50 "main.go"
-	WORD $0x0e612be0 /* xtn v0.4h, v31.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; ADD R3, R7, R0; FMOVS F1, 0(R0); ADD R3, R6, R0
-#line 50 "main.go"
-	FMOVS F2, 0(R0); ADD R3, R5, R0; FMOVS F3, 0(R0); ADD R3, R4, R0; FMOVS F0, 0(R0)
-#line 37 "main.go"
-	ADD $4, R3, R3; CMP R3, R10; BLE l11; SUB $231, R2, R2; TBZ $63, R2, l12
+	MOVD 8(R17), R17; ADD R17, R4; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l17
+l20:
 #line 37 "main.go"
 	MOVD args+8(FP), R17
 #line 37 "main.go"
@@ -235,22 +288,10 @@ resume2:
 #line 37 "main.go"
 	MOVD args+8(FP), R17
 #line 37 "main.go"
-	MOVD 8(R17), R17; ADD R17, R4; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l12
-l11:
+	MOVD 8(R17), R17; ADD R17, R4; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l15
+l25:
 #line 37 "main.go"
-	MOVD R2, R8; MOVD R3, R9
-l10:
-l9:
-l6:
-l5:
-#line 37 "main.go"
-	CMP R13, R22; BLE l16
-l17:
-#line 37 "main.go"
-	MOVD R24, R0; MOVD 88(RSP), R5
-l19:
-#line 37 "main.go"
-	CMP R5, R0; BGE l20; MOVD R0, R4; MOVD R8, R2; MOVD R5, R6; MOVD R13, 64(RSP); CMP R4, R6; BLE l21; MOVD $4, R19; FMOVQ 32(R25), F18
+	MOVD R0, R4; MOVD R7, R2; MOVD R5, R6; MOVD R13, 64(RSP); CMP R6, R4; BGE l27; MOVD $4, R19; FMOVQ 32(R25), F18
 #line 39 "main.go"
 	MOVD task+0(FP), R1
 #line 39 "main.go"
@@ -271,7 +312,7 @@ l19:
 	MOVD 64(RSP), R0; MUL R0, R7, R8; MOVD 16(R3), R0; MOVD R0, 56(RSP); MOVD $3, R1; MOVD 56(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 50 "main.go"
 	SUB $3, R0, R10; MOVD 8(R3), R0; ADD R8, R0, R7
-l22:
+l29:
 #line 37 "main.go"
 	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb2340c /* cmgt v12.4s, v0.4s, v18.4s */
 #line 39 "main.go"
@@ -288,9 +329,9 @@ l22:
 	WORD $0x6e2fdc00 /* fmul v0.4s, v0.4s, v15.4s */; WORD $0x4eaed407 /* fsub v7.4s, v0.4s, v14.4s */
 #line 43 "main.go"
 	VMOV V13.B16, V8.B16; VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; MOVD R11, R1; VMOV V12.B16, V4.B16
-l24:
+l31:
 #line 43 "main.go"
-	CMP $255, R1; BGE l25
+	CMP $255, R1; BGE l32
 #line 44 "main.go"
 	WORD $0x6e25dca3 /* fmul v3.4s, v5.4s, v5.4s */; WORD $0x6e26dcc2 /* fmul v2.4s, v6.4s, v6.4s */
 #line 45 "main.go"
@@ -298,7 +339,7 @@ l24:
 #line 45 "main.go"
 	WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; WORD $0x4e611c84 /* bic v4.16b, v4.16b, v1.16b */
 #line 45 "main.go"
-	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l23
+	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l30
 #line 48 "main.go"
 	WORD $0x4ea2d460 /* fsub v0.4s, v3.4s, v2.4s */; WORD $0x4e20d4e1 /* fadd v1.4s, v7.4s, v0.4s */
 #line 48 "main.go"
@@ -306,25 +347,16 @@ l24:
 #line 48 "main.go"
 	WORD $0x4e20d526 /* fadd v6.4s, v9.4s, v0.4s */
 #line 43 "main.go"
-	ADD $1, R1, R1; VMOV V1.B16, V5.B16; SUB $51, R2, R2; TBZ $63, R2, l24
-#line 43 "main.go"
-	MOVD args+8(FP), R17
-#line 43 "main.go"
-	MOVD 8(R17), R17; SUB R17, R7; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 43 "main.go"
-	MOVD args+8(FP), R17
-#line 43 "main.go"
-	MOVD 8(R17), R17; ADD R17, R7; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l24
-l23:
+	ADD $1, R1, R1; VMOV V1.B16, V5.B16; SUB $51, R2, R2; TBZ $63, R2, l31; JMP l33
+l30:
 #line 50 "main.go"
-	WORD $0x0e612900 /* xtn v0.4h, v8.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; ADD R4, R8, R3; CMP R3, R10; BLS l27
-l28:
+	WORD $0x0e612900 /* xtn v0.4h, v8.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; ADD R4, R8, R3; CMP R3, R10; BLS l35
+l36:
 #line 50 "main.go"
 	WORD $0x6e205980 /* mvn v0.16b, v12.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "main.go"
-	CBNZ R0, l31; ADD R4, R7, R0; FMOVS F1, 0(R0); JMP l32
-l31:
+	CBNZ R0, l39; ADD R4, R7, R0; FMOVS F1, 0(R0); JMP l40
+l39:
 #line 50 "main.go"
 	ADD R4, R7, R1; WORD $0x0e612980 /* xtn v0.4h, v12.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "main.go"
@@ -335,9 +367,40 @@ l31:
 	WORD $0x0d000a21 /* st1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 50 "main.go"
 	WORD $0x0d000e21 /* st1 {v1.b}[3], [x17] */
-l32:
+l40:
 #line 37 "main.go"
-	ADD $4, R4, R4; CMP R4, R6; BLE l21; SUB $187, R2, R2; TBZ $63, R2, l22
+	ADD $4, R4, R4; CMP R4, R6; BLE l28; SUB $185, R2, R2; TBZ $63, R2, l29; JMP l41
+l28:
+l27:
+#line 37 "main.go"
+	MOVD R2, R7; CMP R14, R5; BEQ l23; JMP l26
+l32:
+#line 43 "main.go"
+	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; JMP l30
+l33:
+#line 43 "main.go"
+	MOVD args+8(FP), R17
+#line 43 "main.go"
+	MOVD 8(R17), R17; SUB R17, R7; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 43 "main.go"
+	MOVD args+8(FP), R17
+#line 43 "main.go"
+	MOVD 8(R17), R17; ADD R17, R7; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l31
+l35:
+#line 50 "main.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 50 "main.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 72(RSP)
+l37:
+#line 50 "main.go"
+	MOVD 72(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0
+#line 50 "main.go"
+	MOVD 56(RSP), R1; CMP R1, R0; BLO l38; MOVD 96(RSP), R0; ADD R0, R4, R1; MOVD $2, R2; JMP l1
+l38:
+#line 50 "main.go"
+	MOVD 72(RSP), R0; SUB $1, R0, R1; MOVD 72(RSP), R0; AND R1, R0, R0; MOVD R0, 72(RSP); CBNZ R0, l37; JMP l36
+l41:
 #line 37 "main.go"
 	MOVD args+8(FP), R17
 #line 37 "main.go"
@@ -346,13 +409,10 @@ resume4:
 #line 37 "main.go"
 	MOVD args+8(FP), R17
 #line 37 "main.go"
-	MOVD 8(R17), R17; ADD R17, R7; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l22
-l21:
+	MOVD 8(R17), R17; ADD R17, R7; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l29
+l42:
 #line 37 "main.go"
-	MOVD R2, R8; CMP R14, R5; BEQ l18
-l20:
-#line 37 "main.go"
-	MOVD R9, R0; CMP R15, R0; BGE l33; MOVD R0, R3; MOVD R8, R2; MOVD R15, R4; MOVD R13, R11; CMP R3, R4; BLE l34; MOVD $4, R8; FMOVQ 32(R25), F14
+	MOVD R0, R3; MOVD R7, R2; MOVD R15, R4; MOVD R13, R11; CMP R4, R3; BGE l44; MOVD $4, R8; FMOVQ 32(R25), F14
 #line 39 "main.go"
 	MOVD task+0(FP), R1
 #line 39 "main.go"
@@ -371,7 +431,7 @@ l20:
 	FMOVQ 16(R25), F10; WORD $0x4e040409 /* dup v9.4s, v0.s[0] */
 #line 50 "main.go"
 	MUL R11, R10, R1; MOVD 8(R5), R0; ADD R1, R0, R5
-l35:
+l46:
 #line 37 "main.go"
 	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae340c /* cmgt v12.4s, v0.4s, v14.4s */
 #line 39 "main.go"
@@ -380,9 +440,9 @@ l35:
 	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e30dc00 /* fmul v0.4s, v0.4s, v16.4s */; WORD $0x4eafd407 /* fsub v7.4s, v0.4s, v15.4s */
 #line 43 "main.go"
 	VMOV V13.B16, V8.B16; VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; MOVD R6, R1; VMOV V12.B16, V4.B16
-l37:
+l48:
 #line 43 "main.go"
-	CMP $255, R1; BGE l38
+	CMP $255, R1; BGE l49
 #line 44 "main.go"
 	WORD $0x6e25dca3 /* fmul v3.4s, v5.4s, v5.4s */; WORD $0x6e26dcc2 /* fmul v2.4s, v6.4s, v6.4s */
 #line 45 "main.go"
@@ -390,7 +450,7 @@ l37:
 #line 45 "main.go"
 	WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; WORD $0x4e611c84 /* bic v4.16b, v4.16b, v1.16b */
 #line 45 "main.go"
-	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l36
+	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l47
 #line 48 "main.go"
 	WORD $0x4ea2d460 /* fsub v0.4s, v3.4s, v2.4s */; WORD $0x4e20d4e1 /* fadd v1.4s, v7.4s, v0.4s */
 #line 48 "main.go"
@@ -398,24 +458,15 @@ l37:
 #line 48 "main.go"
 	WORD $0x4e20d526 /* fadd v6.4s, v9.4s, v0.4s */
 #line 43 "main.go"
-	ADD $1, R1, R1; VMOV V1.B16, V5.B16; SUB $51, R2, R2; TBZ $63, R2, l37
-#line 43 "main.go"
-	MOVD args+8(FP), R17
-#line 43 "main.go"
-	MOVD 8(R17), R17; SUB R17, R5; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
-#line 43 "main.go"
-	MOVD args+8(FP), R17
-#line 43 "main.go"
-	MOVD 8(R17), R17; ADD R17, R5; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l37
-l36:
+	ADD $1, R1, R1; VMOV V1.B16, V5.B16; SUB $51, R2, R2; TBZ $63, R2, l48; JMP l50
+l47:
 #line 50 "main.go"
 	WORD $0x0e612900 /* xtn v0.4h, v8.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; WORD $0x6e205980 /* mvn v0.16b, v12.16b */
 #line 50 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l39; ADD R3, R5, R0; FMOVS F1, 0(R0)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l51; ADD R3, R5, R0; FMOVS F1, 0(R0)
 #line 50 "main.go"
-	JMP l40
-l39:
+	JMP l52
+l51:
 #line 50 "main.go"
 	ADD R3, R5, R1; WORD $0x0e612980 /* xtn v0.4h, v12.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "main.go"
@@ -426,9 +477,27 @@ l39:
 	WORD $0x0d000a21 /* st1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 50 "main.go"
 	WORD $0x0d000e21 /* st1 {v1.b}[3], [x17] */
-l40:
+l52:
 #line 37 "main.go"
-	ADD $4, R3, R3; CMP R3, R4; BLE l34; SUB $148, R2, R2; TBZ $63, R2, l35
+	ADD $4, R3, R3; CMP R3, R4; BLE l45; SUB $146, R2, R2; TBZ $63, R2, l46; JMP l53
+l45:
+l44:
+#line 37 "main.go"
+	MOVD R2, R7; MOVD R15, R0; JMP l43
+l49:
+#line 43 "main.go"
+	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; JMP l47
+l50:
+#line 43 "main.go"
+	MOVD args+8(FP), R17
+#line 43 "main.go"
+	MOVD 8(R17), R17; SUB R17, R5; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 43 "main.go"
+	MOVD args+8(FP), R17
+#line 43 "main.go"
+	MOVD 8(R17), R17; ADD R17, R5; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l48
+l53:
 #line 37 "main.go"
 	MOVD args+8(FP), R17
 #line 37 "main.go"
@@ -437,110 +506,64 @@ resume6:
 #line 37 "main.go"
 	MOVD args+8(FP), R17
 #line 37 "main.go"
-	MOVD 8(R17), R17; ADD R17, R5; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l35
-l34:
+	MOVD 8(R17), R17; ADD R17, R5; ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l46
+l54:
 #line 37 "main.go"
-	MOVD R2, R8; MOVD R15, R0
-l33:
-#line 37 "main.go"
-	MOVD R14, R5; CMP R14, R15; BLT l19
-l18:
-#line 37 "main.go"
-	ADD $1, R13, R13; CMP R13, R22; BLE l16; SUB $419, R8, R8; TBZ $63, R8, l17; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 37 "main.go"
-	ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
-l16:
+	ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l22
+l55:
 #line 37 "main.go"
-	MOVD 48(RSP), R0; CMP R13, R0; BLE l3; SUB $819, R8, R8; TBZ $63, R8, l4; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 37 "main.go"
-	ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l4
-l3:
-#line 37 "main.go"
-	MOVD $0, R0
-#line 37 "main.go"
-	MOVD R0, ret+16(FP)
-#line 37 "main.go"
-	RET
-l1:
-#line 37 "main.go"
-	MOVD task+0(FP), R3
-#line 37 "main.go"
-	MOVD 80(RSP), R0; MOVD R0, 136(R3); MOVD 56(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 64(RSP), R0; MOVD R0, 128(R3)
-#line 37 "main.go"
-	MOVD R2, ret+16(FP)
-#line 37 "main.go"
-	RET
-l15:
-#line 43 "main.go"
-	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6eb51c1c /* bit v28.16b, v0.16b, v21.16b */; WORD $0x6eb61c1d /* bit v29.16b, v0.16b, v22.16b */
-#line 43 "main.go"
-	WORD $0x6eb71c1e /* bit v30.16b, v0.16b, v23.16b */; WORD $0x6eb81c1f /* bit v31.16b, v0.16b, v24.16b */; JMP l13
-l25:
-#line 43 "main.go"
-	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; JMP l23
-l27:
-#line 50 "main.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 50 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 72(RSP)
-l29:
-#line 50 "main.go"
-	MOVD 72(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0
-#line 50 "main.go"
-	MOVD 56(RSP), R1; CMP R1, R0; BLO l30; MOVD 96(RSP), R0; ADD R0, R4, R1; MOVD $2, R2; JMP l1
-l30:
-#line 50 "main.go"
-	MOVD 72(RSP), R0; SUB $1, R0, R1; MOVD 72(RSP), R0; AND R1, R0, R0; MOVD R0, 72(RSP); CBNZ R0, l29; JMP l28
-l38:
-#line 43 "main.go"
-	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; JMP l36
+	ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
-#line 43 "main.go"
-	ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD R13, 104(RSP); MOVD R24, 112(RSP); MOVD R14, 120(RSP)
-#line 43 "main.go"
-	MOVD R23, 128(RSP); MOVD R21, 136(RSP); MOVD R20, 144(RSP); MOVD R15, 152(RSP); MOVD R9, 160(RSP); MOVD R22, 168(RSP); MOVD R7, 176(RSP)
-#line 43 "main.go"
+#line 37 "main.go"
+	ADD $832, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD R13, 104(RSP); MOVD R23, 112(RSP); MOVD R14, 120(RSP)
+#line 37 "main.go"
+	MOVD R22, 128(RSP); MOVD R21, 136(RSP); MOVD R20, 144(RSP); MOVD R15, 152(RSP); MOVD R9, 160(RSP); MOVD R24, 168(RSP); MOVD R8, 176(RSP)
+#line 37 "main.go"
 	MOVD R4, 184(RSP); MOVD R5, 192(RSP); MOVD R6, 200(RSP); MOVD R3, 208(RSP); MOVD R10, 216(RSP); MOVD R11, 224(RSP); FMOVQ F25, 384(RSP)
-#line 43 "main.go"
+#line 37 "main.go"
 	FMOVQ F16, 400(RSP); FMOVQ F15, 416(RSP); FMOVQ F14, 432(RSP); FMOVQ F13, 448(RSP); FMOVQ F20, 464(RSP); FMOVQ F19, 480(RSP)
-#line 43 "main.go"
+#line 37 "main.go"
 	FMOVQ F18, 496(RSP); FMOVQ F17, 512(RSP); MOVD R1, 232(RSP); FMOVQ F21, 528(RSP); FMOVQ F22, 544(RSP); FMOVQ F23, 560(RSP)
-#line 43 "main.go"
+#line 37 "main.go"
 	FMOVQ F24, 576(RSP); FMOVQ F28, 592(RSP); FMOVQ F29, 608(RSP); FMOVQ F30, 624(RSP); FMOVQ F31, 640(RSP); FMOVQ F27, 656(RSP)
-#line 43 "main.go"
-	FMOVQ F26, 672(RSP); MOVD R19, 240(RSP); FMOVQ F12, 688(RSP); MOVD R12, 248(RSP); FMOVQ F7, 704(RSP); FMOVQ F5, 720(RSP); FMOVQ F6, 736(RSP)
-#line 43 "main.go"
-	FMOVQ F4, 752(RSP); FMOVQ F8, 768(RSP); FMOVQ F11, 784(RSP); FMOVQ F10, 800(RSP); FMOVQ F9, 816(RSP); MOVD R8, 256(RSP)
-#line 43 "main.go"
+#line 37 "main.go"
+	FMOVQ F26, 672(RSP); MOVD R7, 240(RSP); MOVD R19, 248(RSP); FMOVQ F12, 688(RSP); MOVD R12, 256(RSP); FMOVQ F7, 704(RSP); FMOVQ F5, 720(RSP)
+#line 37 "main.go"
+	FMOVQ F6, 736(RSP); FMOVQ F4, 752(RSP); FMOVQ F8, 768(RSP); FMOVQ F11, 784(RSP); FMOVQ F10, 800(RSP); FMOVQ F9, 816(RSP)
+#line 37 "main.go"
 	MOVD task+0(FP), R16
-#line 43 "main.go"
+#line 37 "main.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $832, RSP, R26
-#line 43 "main.go"
-	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD 104(RSP), R13; MOVD 112(RSP), R24; MOVD 120(RSP), R14; MOVD 128(RSP), R23
-#line 43 "main.go"
-	MOVD 136(RSP), R21; MOVD 144(RSP), R20; MOVD 152(RSP), R15; MOVD 160(RSP), R9; MOVD 168(RSP), R22; MOVD 176(RSP), R7; MOVD 184(RSP), R4
-#line 43 "main.go"
+#line 37 "main.go"
+	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD 104(RSP), R13; MOVD 112(RSP), R23; MOVD 120(RSP), R14; MOVD 128(RSP), R22
+#line 37 "main.go"
+	MOVD 136(RSP), R21; MOVD 144(RSP), R20; MOVD 152(RSP), R15; MOVD 160(RSP), R9; MOVD 168(RSP), R24; MOVD 176(RSP), R8; MOVD 184(RSP), R4
+#line 37 "main.go"
 	MOVD 192(RSP), R5; MOVD 200(RSP), R6; MOVD 208(RSP), R3; MOVD 216(RSP), R10; MOVD 224(RSP), R11; FMOVQ 384(RSP), F25; FMOVQ 400(RSP), F16
-#line 43 "main.go"
+#line 37 "main.go"
 	FMOVQ 416(RSP), F15; FMOVQ 432(RSP), F14; FMOVQ 448(RSP), F13; FMOVQ 464(RSP), F20; FMOVQ 480(RSP), F19; FMOVQ 496(RSP), F18
-#line 43 "main.go"
+#line 37 "main.go"
 	FMOVQ 512(RSP), F17; MOVD 232(RSP), R1; FMOVQ 528(RSP), F21; FMOVQ 544(RSP), F22; FMOVQ 560(RSP), F23; FMOVQ 576(RSP), F24
-#line 43 "main.go"
+#line 37 "main.go"
 	FMOVQ 592(RSP), F28; FMOVQ 608(RSP), F29; FMOVQ 624(RSP), F30; FMOVQ 640(RSP), F31; FMOVQ 656(RSP), F27; FMOVQ 672(RSP), F26
-#line 43 "main.go"
-	MOVD 240(RSP), R19; FMOVQ 688(RSP), F12; MOVD 248(RSP), R12; FMOVQ 704(RSP), F7; FMOVQ 720(RSP), F5; FMOVQ 736(RSP), F6; FMOVQ 752(RSP), F4
-#line 43 "main.go"
-	FMOVQ 768(RSP), F8; FMOVQ 784(RSP), F11; FMOVQ 800(RSP), F10; FMOVQ 816(RSP), F9; MOVD 256(RSP), R8; CMP $0, R16; BEQ resume0
-#line 43 "main.go"
+#line 37 "main.go"
+	MOVD 240(RSP), R7; MOVD 248(RSP), R19; FMOVQ 688(RSP), F12; MOVD 256(RSP), R12; FMOVQ 704(RSP), F7; FMOVQ 720(RSP), F5; FMOVQ 736(RSP), F6
+#line 37 "main.go"
+	FMOVQ 752(RSP), F4; FMOVQ 768(RSP), F8; FMOVQ 784(RSP), F11; FMOVQ 800(RSP), F10; FMOVQ 816(RSP), F9; CMP $0, R16; BEQ resume0
+#line 37 "main.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
-#line 43 "main.go"
+#line 37 "main.go"
 	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 stop:
-#line 43 "main.go"
+#line 37 "main.go"
 	MOVD $1, R16
-#line 43 "main.go"
+#line 37 "main.go"
 	MOVD R16, ret+16(FP)
-#line 43 "main.go"
+#line 37 "main.go"
 	RET

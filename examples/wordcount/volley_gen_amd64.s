@@ -3,44 +3,148 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-DATA volley_scanKernel_AVX2Data<>+0(SB)/8, $0x706050403020100
-DATA volley_scanKernel_AVX2Data<>+8(SB)/8, $0x0
+DATA volley_scanKernel_AVX2Data<>+0(SB)/8, $0xa0a0a0a0a0a0a0a
+DATA volley_scanKernel_AVX2Data<>+8(SB)/8, $0x2020202020202020
 DATA volley_scanKernel_AVX2Data<>+16(SB)/8, $0xffffffffffffffff
-DATA volley_scanKernel_AVX2Data<>+24(SB)/8, $0xa0a0a0a0a0a0a0a
-DATA volley_scanKernel_AVX2Data<>+32(SB)/8, $0x2020202020202020
-DATA volley_scanKernel_AVX2Data<>+40(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA volley_scanKernel_AVX2Data<>+48(SB)/8, $0x909090909090909
-DATA volley_scanKernel_AVX2Data<>+56(SB)/8, $0xd0d0d0d0d0d0d0d
-DATA volley_scanKernel_AVX2Data<>+64(SB)/8, $0x1000100010001
-DATA volley_scanKernel_AVX2Data<>+72(SB)/8, $0x101010101010101
+DATA volley_scanKernel_AVX2Data<>+24(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA volley_scanKernel_AVX2Data<>+32(SB)/8, $0x909090909090909
+DATA volley_scanKernel_AVX2Data<>+40(SB)/8, $0xd0d0d0d0d0d0d0d
+DATA volley_scanKernel_AVX2Data<>+48(SB)/8, $0x101010101010101
+DATA volley_scanKernel_AVX2Data<>+56(SB)/8, $0x706050403020100
+DATA volley_scanKernel_AVX2Data<>+64(SB)/8, $0x0
+DATA volley_scanKernel_AVX2Data<>+72(SB)/8, $0x1000100010001
 GLOBL volley_scanKernel_AVX2Data<>(SB), RODATA|NOPTR, $80
 
 #line 25 "count.go"
-TEXT ·volley_scanKernel_AVX2(SB), 0, $3736-24
+TEXT ·volley_scanKernel_AVX2(SB), 0, $3704-24
 #line 25 "count.go"
-	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
+	NO_LOCAL_POINTERS; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 25 "count.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), CX
 #line 25 "count.go"
-	MOVQ 16(DI), BX; MOVQ BX, 80(SP); MOVQ 80(SP), AX; MOVQ 24(DI), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, AX; JLE l3; MOVQ (DI), BX
+	MOVQ 16(CX), BX; MOVQ BX, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP)
+l4:
 #line 25 "count.go"
-	MOVQ BX, 64(SP); MOVQ 8(DI), BX; MOVQ BX, 40(SP); MOVQ $1, BX; MOVQ 64(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI
+	MOVQ task+0(FP), BX
+#line 25 "count.go"
+	MOVQ (BX), R12
+#line 25 "count.go"
+	MOVQ task+0(FP), BX
+#line 25 "count.go"
+	MOVQ 8(BX), AX; MOVQ $1, BX; MOVQ R12, SI; CMPQ SI, BX; CMOVQLT BX, SI
 #line 25 "count.go"
 	MOVQ args+8(FP), BX
 #line 25 "count.go"
-	MOVQ 8(BX), BX; MOVQ 40(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 40(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX
+	MOVQ 8(BX), BX; MOVQ AX, CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ AX, R13; CMPQ SI, CX; CMOVQLT SI, R13; MOVQ AX, 24(SP); MOVQ 24(SP), BX
 #line 25 "count.go"
-	MOVQ BX, 56(SP); MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP); MOVQ 88(DI), BX
-#line 25 "count.go"
-	MOVQ BX, 48(SP)
-l4:
-#line 25 "count.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, 2112(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2176(R14); MOVQ 64(SP), R12; MOVQ 56(SP), R13
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 24(SP); VPXOR X0, X0, X0; VMOVUPS Y0, 2112(R14); VMOVUPS 2112(R14), Y0; VMOVUPS Y0, 2176(R14)
 l6:
 #line 25 "count.go"
-	CMPQ R12, R13; JGE l7; MOVQ R13, 24(SP); MOVQ AX, 88(SP); MOVQ 24(SP), BX; CMPQ BX, R12; JLE l8
+	CMPQ R12, R13; JLT l7
+l8:
 #line 25 "count.go"
-	VMOVUPS volley_scanKernel_AVX2Data<>+0(SB), X0; VMOVUPS X0, 2688(R14)
+	MOVQ 24(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; MOVQ 40(SP), BX; MOVQ BX, 56(SP); CMPQ R12, R13; JGE l43
+#line 27 "count.go"
+	MOVQ args+8(FP), BX
+#line 27 "count.go"
+	MOVQ (BX), R9
+#line 28 "count.go"
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2048(R14); VPXOR X14, X14, X14
+#line 52 "count.go"
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+8(SB), Y8; VPBROADCASTQ volley_scanKernel_AVX2Data<>+16(SB), Y9
+#line 52 "count.go"
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+24(SB), Y11
+#line 47 "count.go"
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), Y7; VPBROADCASTQ volley_scanKernel_AVX2Data<>+40(SB), Y10
+#line 41 "count.go"
+	MOVQ 8(BX), DX; MOVQ $31, BX; MOVQ DX, R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $31, R10
+l45:
+#line 27 "count.go"
+	VMOVUPS (R9)(R12*1), Y1
+#line 28 "count.go"
+	VPCMPEQB 2048(R14), Y1, Y2; VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), Y0; VPAND Y2, Y0, Y15
+#line 52 "count.go"
+	VPMINUB Y8, Y1, Y0; VPCMPEQB Y1, Y0, Y2; VPCMPEQB Y11, Y1, Y0; VPXOR Y9, Y0, Y0; VPANDN Y0, Y2, Y12
+#line 31 "count.go"
+	VMOVUPS Y14, Y13; VPMOVMSKB Y12, BX; CMPQ BX, $0; JEQ l48
+#line 39 "count.go"
+	VMOVUPS -1(R9)(R12*1), Y0
+#line 40 "count.go"
+	VMOVUPS Y14, Y6; LEAQ -2(R12), R8; VMOVUPS Y12, Y5
+l50:
+#line 52 "count.go"
+	VPMINUB Y8, Y0, Y1; VPCMPEQB Y0, Y1, Y2; VPCMPEQB Y11, Y0, Y1; VPXOR Y9, Y1, Y1; VPANDN Y1, Y2, Y3
+#line 47 "count.go"
+	VPCMPEQB Y8, Y0, Y4; VPMINUB Y0, Y7, Y1; VPCMPEQB Y7, Y1, Y2; VPMINUB Y10, Y0, Y1; VPCMPEQB Y0, Y1, Y1; VPAND Y1, Y2, Y1
+#line 40 "count.go"
+	VPBLENDVB Y5, Y0, Y6, Y6; VPANDN Y5, Y3, Y0; VPANDN Y0, Y4, Y0; VPANDN Y0, Y1, Y5; VPMOVMSKB Y5, SI; CMPQ SI, $0; JEQ l49
+#line 41 "count.go"
+	CMPQ R10, R8; JLS l52
+l53:
+#line 41 "count.go"
+	VPXOR Y9, Y5, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l56; VMOVUPS (R9)(R8*1), Y0; JMP l57
+l56:
+#line 41 "count.go"
+	LEAQ (R9)(R8*1), DI
+l58:
+#line 41 "count.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l58; VMOVUPS 1536(R14), Y0
+l57:
+#line 40 "count.go"
+	LEAQ -1(R8), R8; SUBQ $503, R11; JGE l50; JMP l59
+l49:
+#line 47 "count.go"
+	VPCMPEQB Y8, Y6, Y2; VPMINUB Y6, Y7, Y0; VPCMPEQB Y7, Y0, Y1; VPMINUB Y10, Y6, Y0; VPCMPEQB Y6, Y0, Y0; VPAND Y0, Y1, Y0; VPOR Y0, Y2, Y0
+#line 31 "count.go"
+	VPAND Y12, Y0, Y1; VPANDN Y13, Y12, Y0; VPOR Y0, Y1, Y13
+l48:
+#line 31 "count.go"
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), Y0; VPAND Y13, Y0, Y2
+#line 25 "count.go"
+	VPSADBW Y14, Y15, Y1; VMOVUPS 2176(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2176(R14); VPSADBW Y14, Y2, Y1; VMOVUPS 2112(R14), Y0
+#line 25 "count.go"
+	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); LEAQ 32(R12), R12; CMPQ R13, R12; JLE l44; SUBQ $589, R11; JGE l45; JMP l60
+l44:
+l43:
+#line 25 "count.go"
+	CMPQ R12, 24(SP); JLT l61
+l62:
+#line 25 "count.go"
+	MOVQ AX, R13; MOVQ 24(SP), BX; CMPQ BX, AX; JLT l6
+l5:
+#line 25 "count.go"
+	VPERMQ $0x4e, 2176(R14), Y1; VMOVUPS 2176(R14), Y0; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1
+#line 25 "count.go"
+	VPADDD Y1, Y0, Y0; VMOVQ X0, R8; VPERMQ $0x4e, 2112(R14), Y1; VMOVUPS 2112(R14), Y0; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1
+#line 25 "count.go"
+	VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, DI
+#line 25 "count.go"
+	MOVQ task+0(FP), BX
+#line 25 "count.go"
+	MOVQ 88(BX), CX
+#line 25 "count.go"
+	MOVQ task+0(FP), BX
+#line 25 "count.go"
+	MOVQ 16(BX), SI; MOVQ 40(SP), BX; SUBQ SI, BX; SHLQ $3, BX; MOVL R8, (CX)(BX*1); MOVL DI, 4(CX)(BX*1); MOVQ 40(SP), BX; LEAQ 1(BX), BX
+#line 25 "count.go"
+	MOVQ BX, 40(SP); MOVQ 48(SP), BX; CMPQ BX, 40(SP); JLE l3; SUBQ $1825, R11; JGE l4; JMP l87
+l3:
+#line 25 "count.go"
+	MOVQ $0, BX
+#line 25 "count.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 25 "count.go"
+	MOVQ task+0(FP), SI
+#line 25 "count.go"
+	MOVQ DI, 136(SI); MOVQ DX, 144(SI); MOVQ BX, 120(SI); MOVQ 56(SP), BX; MOVQ BX, 128(SI)
+#line 25 "count.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 25 "count.go"
+	MOVQ R13, 32(SP); MOVQ 40(SP), BX; MOVQ BX, 56(SP); CMPQ R12, 32(SP); JGE l9; VMOVUPS volley_scanKernel_AVX2Data<>+56(SB), X0
+#line 25 "count.go"
+	VMOVUPS X0, 2688(R14)
 #line 27 "count.go"
 	MOVQ args+8(FP), CX
 #line 27 "count.go"
@@ -48,222 +152,168 @@ l6:
 #line 27 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+16(SB), X7; MOVQ (CX), R9
 #line 28 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+24(SB), X0; VMOVUPS X0, 2624(R14)
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+0(SB), X0; VMOVUPS X0, 2624(R14)
 #line 52 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), X9; VPBROADCASTQ volley_scanKernel_AVX2Data<>+40(SB), X11
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+8(SB), X9; VPBROADCASTQ volley_scanKernel_AVX2Data<>+24(SB), X11
 #line 47 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X8; VPBROADCASTQ volley_scanKernel_AVX2Data<>+56(SB), X10
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), X8; VPBROADCASTQ volley_scanKernel_AVX2Data<>+40(SB), X10
 #line 25 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+64(SB), X0; VMOVUPS X0, 2432(R14)
-l9:
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+72(SB), X0; VMOVUPS X0, 2432(R14)
+l11:
 #line 25 "count.go"
-	MOVQ 24(SP), CX; SUBQ R12, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB 2688(R14), X0, X13
+	MOVQ 32(SP), CX; SUBQ R12, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB 2688(R14), X0, X13
 #line 27 "count.go"
-	CMPQ R10, R12; JLS l11
-l12:
+	CMPQ R10, R12; JLS l13
+l14:
 #line 27 "count.go"
-	VPXOR X7, X13, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l15; VMOVSD (R9)(R12*1), X1; JMP l16
-l15:
-#line 27 "count.go"
-	VPMOVMSKB X13, SI; ANDQ $255, SI; LEAQ (R9)(R12*1), DI
+	VPXOR X7, X13, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l17; VMOVSD (R9)(R12*1), X1; JMP l18
 l17:
 #line 27 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; VMOVSD 1536(R14), X1
-l16:
+	VPMOVMSKB X13, SI; ANDQ $255, SI; LEAQ (R9)(R12*1), DI
+l19:
+#line 27 "count.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l19; VMOVSD 1536(R14), X1
+l18:
 #line 28 "count.go"
-	VPCMPEQB 2624(R14), X1, X2; VPBROADCASTQ volley_scanKernel_AVX2Data<>+72(SB), X0; VPAND X2, X0, X0; VMOVUPS X0, 2304(R14)
+	VPCMPEQB 2624(R14), X1, X2; VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X2, X0, X0; VMOVUPS X0, 2304(R14)
 #line 52 "count.go"
 	VPMINUB X9, X1, X0; VPCMPEQB X1, X0, X2; VPCMPEQB X11, X1, X0; VPXOR X7, X0, X0; VPANDN X0, X2, X0
 #line 31 "count.go"
-	VMOVUPS X15, X14; VPAND X0, X13, X12; VPMOVMSKB X12, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l20
+	VMOVUPS X15, X14; VPAND X0, X13, X12; VPMOVMSKB X12, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l22
 #line 39 "count.go"
-	LEAQ -1(R12), BX; CMPQ R10, BX; JLS l22
-l23:
+	LEAQ -1(R12), BX; CMPQ R10, BX; JLS l24
+l25:
 #line 39 "count.go"
-	VPXOR X7, X12, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l26; VMOVSD -1(R9)(R12*1), X0; JMP l27
-l26:
-#line 39 "count.go"
-	LEAQ (R9)(R12*1), DI
+	VPXOR X7, X12, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l28; VMOVSD -1(R9)(R12*1), X0; JMP l29
 l28:
 #line 39 "count.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l28; VMOVSD 1536(R14), X0
-l27:
+	LEAQ (R9)(R12*1), DI
+l30:
+#line 39 "count.go"
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVSD 1536(R14), X0
+l29:
 #line 40 "count.go"
 	VMOVUPS X15, X6; LEAQ -2(R12), R8; VMOVUPS X12, X5
-l30:
+l32:
 #line 52 "count.go"
 	VPMINUB X9, X0, X1; VPCMPEQB X0, X1, X2; VPCMPEQB X11, X0, X1; VPXOR X7, X1, X1; VPANDN X1, X2, X3
 #line 47 "count.go"
 	VPCMPEQB X9, X0, X4; VPMINUB X0, X8, X1; VPCMPEQB X8, X1, X2; VPMINUB X10, X0, X1; VPCMPEQB X0, X1, X1; VPAND X1, X2, X1
 #line 40 "count.go"
-	VPBLENDVB X5, X0, X6, X6; VPANDN X5, X3, X0; VPANDN X0, X4, X0; VPANDN X0, X1, X5; VPMOVMSKB X5, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l29
+	VPBLENDVB X5, X0, X6, X6; VPANDN X5, X3, X0; VPANDN X0, X4, X0; VPANDN X0, X1, X5; VPMOVMSKB X5, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l31
 #line 41 "count.go"
-	CMPQ R10, R8; JLS l32
-l33:
+	CMPQ R10, R8; JLS l34
+l35:
 #line 41 "count.go"
-	VPXOR X7, X5, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l36; VMOVSD (R9)(R8*1), X0; JMP l37
-l36:
-#line 41 "count.go"
-	LEAQ (R9)(R8*1), DI
+	VPXOR X7, X5, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l38; VMOVSD (R9)(R8*1), X0; JMP l39
 l38:
 #line 41 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38; VMOVSD 1536(R14), X0
-l37:
+	LEAQ (R9)(R8*1), DI
+l40:
+#line 41 "count.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l40; VMOVSD 1536(R14), X0
+l39:
 #line 40 "count.go"
-	LEAQ -1(R8), R8; SUBQ $193, R11; JGE l30
-#line 40 "count.go"
-	MOVQ args+8(FP), R14
-#line 40 "count.go"
-	MOVQ 0(R14), R14; SUBQ R14, R9
-#line 40 "count.go"
-	MOVQ task+0(FP), R14
-#line 40 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 48(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 40 "count.go"
-	MOVQ args+8(FP), R14
-#line 40 "count.go"
-	MOVQ 0(R14), R14; ADDQ R14, R9
-#line 40 "count.go"
-	MOVQ task+0(FP), R14
-#line 40 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 48(SP); LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l30
-l29:
+	LEAQ -1(R8), R8; SUBQ $193, R11; JGE l32; JMP l41
+l31:
 #line 47 "count.go"
 	VPCMPEQB X9, X6, X2; VPMINUB X6, X8, X0; VPCMPEQB X8, X0, X1; VPMINUB X10, X6, X0; VPCMPEQB X6, X0, X0; VPAND X0, X1, X0; VPOR X0, X2, X0
 #line 31 "count.go"
 	VPAND X12, X0, X1; VPANDN X14, X12, X0; VPOR X0, X1, X14
-l20:
+l22:
 #line 31 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+72(SB), X0; VPAND X14, X0, X2
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X14, X0, X2
 #line 25 "count.go"
-	VMOVUPS 2304(R14), X0; VPAND X13, X0, X0; VPMOVZXBW X0, X0; VPMADDWD 2432(R14), X0, X0; VINSERTI128 $1, X15, Y0, Y1; VMOVUPS 2112(R14), Y0
+	VMOVUPS 2304(R14), X0; VPAND X13, X0, X0; VPMOVZXBW X0, X0; VPMADDWD 2432(R14), X0, X0; VINSERTI128 $1, X15, Y0, Y1; VMOVUPS 2176(R14), Y0
 #line 25 "count.go"
-	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); VPAND X13, X2, X0; VPMOVZXBW X0, X0; VPMADDWD 2432(R14), X0, X0; VINSERTI128 $1, X15, Y0, Y1
+	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2176(R14); VPAND X13, X2, X0; VPMOVZXBW X0, X0; VPMADDWD 2432(R14), X0, X0; VINSERTI128 $1, X15, Y0, Y1
 #line 25 "count.go"
-	VMOVUPS 2176(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2176(R14); LEAQ 8(R12), R12; MOVQ 24(SP), BX; CMPQ BX, R12; JLE l8
+	VMOVUPS 2112(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); LEAQ 8(R12), R12; MOVQ 32(SP), BX; CMPQ BX, R12; JLE l10
 #line 25 "count.go"
-	SUBQ $569, R11; JGE l9
+	SUBQ $567, R11; JGE l11; JMP l42
+l10:
+l9:
+#line 25 "count.go"
+	MOVQ R13, R12; CMPQ R13, AX; JEQ l5; JMP l8
+l13:
+#line 27 "count.go"
+	VPMOVMSKB X13, CX; ANDQ $255, CX
+l15:
+#line 27 "count.go"
+	TZCNTQ CX, BX; LEAQ (R12)(BX*1), BX; CMPQ BX, DX; JCS l16; MOVQ BX, DI; MOVQ $2, CX; JMP l1
+l16:
+#line 27 "count.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l15; JMP l14
+l24:
+#line 39 "count.go"
+	MOVQ SI, CX
+l26:
+#line 39 "count.go"
+	TZCNTQ CX, BX; LEAQ (R12)(BX*1), BX; LEAQ -1(BX), DI; CMPQ DI, DX; JCS l27; MOVQ $3, CX; JMP l1
+l27:
+#line 39 "count.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l26; JMP l25
+l34:
+#line 41 "count.go"
+	MOVQ SI, CX
+l36:
+#line 41 "count.go"
+	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, DX; JCS l37; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
+l37:
+#line 41 "count.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l36; JMP l35
+l41:
+#line 40 "count.go"
+	MOVQ args+8(FP), R14
+#line 40 "count.go"
+	MOVQ 0(R14), R14; SUBQ R14, R9; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 40 "count.go"
+	MOVQ args+8(FP), R14
+#line 40 "count.go"
+	MOVQ 0(R14), R14; ADDQ R14, R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l32
+l42:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	MOVQ 0(R14), R14; SUBQ R14, R9
-#line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 48(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, R9; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	MOVQ 0(R14), R14; ADDQ R14, R9
-#line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 48(SP); LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l9
-l8:
-#line 25 "count.go"
-	MOVQ R13, R12; CMPQ R13, 40(SP); JEQ l5
-l7:
-#line 25 "count.go"
-	MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; MOVQ AX, 88(SP); CMPQ R13, R12; JLE l39
-#line 27 "count.go"
-	MOVQ args+8(FP), BX
-#line 27 "count.go"
-	MOVQ (BX), R9
-#line 28 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 2048(R14); VPXOR X14, X14, X14
-#line 52 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), Y8; VPBROADCASTQ volley_scanKernel_AVX2Data<>+16(SB), Y9
-#line 52 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+40(SB), Y11
-#line 47 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), Y7; VPBROADCASTQ volley_scanKernel_AVX2Data<>+56(SB), Y10
-#line 41 "count.go"
-	MOVQ 8(BX), DX; MOVQ $31, BX; MOVQ DX, R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $31, R10
-l40:
-#line 27 "count.go"
-	VMOVUPS (R9)(R12*1), Y1
-#line 28 "count.go"
-	VPCMPEQB 2048(R14), Y1, Y2; VPBROADCASTQ volley_scanKernel_AVX2Data<>+72(SB), Y0; VPAND Y2, Y0, Y15
-#line 52 "count.go"
-	VPMINUB Y8, Y1, Y0; VPCMPEQB Y1, Y0, Y2; VPCMPEQB Y11, Y1, Y0; VPXOR Y9, Y0, Y0; VPANDN Y0, Y2, Y12
-#line 31 "count.go"
-	VMOVUPS Y14, Y13; VPMOVMSKB Y12, BX; CMPQ BX, $0; JEQ l43
-#line 39 "count.go"
-	VMOVUPS -1(R9)(R12*1), Y0
-#line 40 "count.go"
-	VMOVUPS Y14, Y6; LEAQ -2(R12), R8; VMOVUPS Y12, Y5
-l45:
-#line 52 "count.go"
-	VPMINUB Y8, Y0, Y1; VPCMPEQB Y0, Y1, Y2; VPCMPEQB Y11, Y0, Y1; VPXOR Y9, Y1, Y1; VPANDN Y1, Y2, Y3
-#line 47 "count.go"
-	VPCMPEQB Y8, Y0, Y4; VPMINUB Y0, Y7, Y1; VPCMPEQB Y7, Y1, Y2; VPMINUB Y10, Y0, Y1; VPCMPEQB Y0, Y1, Y1; VPAND Y1, Y2, Y1
-#line 40 "count.go"
-	VPBLENDVB Y5, Y0, Y6, Y6; VPANDN Y5, Y3, Y0; VPANDN Y0, Y4, Y0; VPANDN Y0, Y1, Y5; VPMOVMSKB Y5, SI; CMPQ SI, $0; JEQ l44
-#line 41 "count.go"
-	CMPQ R10, R8; JLS l47
-l48:
-#line 41 "count.go"
-	VPXOR Y9, Y5, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l51; VMOVUPS (R9)(R8*1), Y0; JMP l52
-l51:
-#line 41 "count.go"
-	LEAQ (R9)(R8*1), DI
-l53:
-#line 41 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l53; VMOVUPS 1536(R14), Y0
+	MOVQ 0(R14), R14; ADDQ R14, R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l11
 l52:
-#line 40 "count.go"
-	LEAQ -1(R8), R8; SUBQ $503, R11; JGE l45
+#line 41 "count.go"
+	MOVQ SI, CX
+l54:
+#line 41 "count.go"
+	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, DX; JCS l55; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
+l55:
+#line 41 "count.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l54; JMP l53
+l59:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	MOVQ 0(R14), R14; SUBQ R14, R9
-#line 40 "count.go"
-	MOVQ task+0(FP), R14
-#line 40 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 48(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, R9; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	MOVQ 0(R14), R14; ADDQ R14, R9
-#line 40 "count.go"
-	MOVQ task+0(FP), R14
-#line 40 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 48(SP); LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l45
-l44:
-#line 47 "count.go"
-	VPCMPEQB Y8, Y6, Y2; VPMINUB Y6, Y7, Y0; VPCMPEQB Y7, Y0, Y1; VPMINUB Y10, Y6, Y0; VPCMPEQB Y6, Y0, Y0; VPAND Y0, Y1, Y0; VPOR Y0, Y2, Y0
-#line 31 "count.go"
-	VPAND Y12, Y0, Y1; VPANDN Y13, Y12, Y0; VPOR Y0, Y1, Y13
-l43:
-#line 31 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+72(SB), Y0; VPAND Y13, Y0, Y2
-#line 25 "count.go"
-	VPSADBW Y14, Y15, Y1; VMOVUPS 2112(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); VPSADBW Y14, Y2, Y1; VMOVUPS 2176(R14), Y0
-#line 25 "count.go"
-	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2176(R14); LEAQ 32(R12), R12; CMPQ R13, R12; JLE l39; SUBQ $591, R11; JGE l40
+	MOVQ 0(R14), R14; ADDQ R14, R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l50
+l60:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	MOVQ 0(R14), R14; SUBQ R14, R9
-#line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 48(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, R9; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	MOVQ 0(R14), R14; ADDQ R14, R9
+	MOVQ 0(R14), R14; ADDQ R14, R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l45
+l61:
 #line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 48(SP); LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l40
-l39:
-#line 25 "count.go"
-	CMPQ R12, 32(SP); JGE l54; MOVQ 32(SP), R13; MOVQ AX, 88(SP); CMPQ R13, R12; JLE l55; VMOVUPS volley_scanKernel_AVX2Data<>+0(SB), X0
+	MOVQ 24(SP), R13; MOVQ 40(SP), BX; MOVQ BX, 56(SP); CMPQ R12, R13; JGE l63; VMOVUPS volley_scanKernel_AVX2Data<>+56(SB), X0
 #line 25 "count.go"
 	VMOVUPS X0, 2560(R14)
 #line 27 "count.go"
@@ -273,428 +323,262 @@ l39:
 #line 27 "count.go"
 	MOVQ (BX), R9
 #line 28 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+24(SB), X0; VMOVUPS X0, 2496(R14)
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+0(SB), X0; VMOVUPS X0, 2496(R14)
 #line 52 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), X8; VPBROADCASTQ volley_scanKernel_AVX2Data<>+40(SB), X11
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+8(SB), X8; VPBROADCASTQ volley_scanKernel_AVX2Data<>+24(SB), X11
 #line 47 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X7; VPBROADCASTQ volley_scanKernel_AVX2Data<>+56(SB), X10
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), X7; VPBROADCASTQ volley_scanKernel_AVX2Data<>+40(SB), X10
 #line 41 "count.go"
 	MOVQ 8(BX), DX; MOVQ $7, BX; MOVQ DX, R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10
 #line 25 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+64(SB), X0; VMOVUPS X0, 2368(R14)
-l56:
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+72(SB), X0; VMOVUPS X0, 2368(R14)
+l65:
 #line 25 "count.go"
 	MOVQ R13, CX; SUBQ R12, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB 2560(R14), X0, X13
 #line 27 "count.go"
-	VPXOR X9, X13, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l57; VMOVSD (R9)(R12*1), X1; JMP l58
-l57:
+	VPXOR X9, X13, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l66; VMOVSD (R9)(R12*1), X1; JMP l67
+l66:
 #line 27 "count.go"
 	VPMOVMSKB X13, SI; ANDQ $255, SI; LEAQ (R9)(R12*1), DI
-l59:
+l68:
 #line 27 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l59; VMOVSD 1536(R14), X1
-l58:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l68; VMOVSD 1536(R14), X1
+l67:
 #line 28 "count.go"
-	VPCMPEQB 2496(R14), X1, X2; VPBROADCASTQ volley_scanKernel_AVX2Data<>+72(SB), X0; VPAND X2, X0, X0; VMOVUPS X0, 2240(R14)
+	VPCMPEQB 2496(R14), X1, X2; VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X2, X0, X0; VMOVUPS X0, 2240(R14)
 #line 52 "count.go"
 	VPMINUB X8, X1, X0; VPCMPEQB X1, X0, X2; VPCMPEQB X11, X1, X0; VPXOR X9, X0, X0; VPANDN X0, X2, X0
 #line 31 "count.go"
-	VMOVUPS X15, X14; VPAND X0, X13, X12; VPMOVMSKB X12, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l62
+	VMOVUPS X15, X14; VPAND X0, X13, X12; VPMOVMSKB X12, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l71
 #line 39 "count.go"
-	CMPQ R8, $0; JNE l63; VMOVSD -1(R9)(R12*1), X0; JMP l64
-l63:
+	CMPQ R8, $0; JNE l72; VMOVSD -1(R9)(R12*1), X0; JMP l73
+l72:
 #line 39 "count.go"
 	VPMOVMSKB X13, SI; ANDQ $255, SI; LEAQ (R9)(R12*1), DI
-l65:
+l74:
 #line 39 "count.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l65; VMOVSD 1536(R14), X0
-l64:
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l74; VMOVSD 1536(R14), X0
+l73:
 #line 40 "count.go"
 	VMOVUPS X15, X6; LEAQ -2(R12), R8; VMOVUPS X12, X5
-l67:
+l76:
 #line 52 "count.go"
 	VPMINUB X8, X0, X1; VPCMPEQB X0, X1, X2; VPCMPEQB X11, X0, X1; VPXOR X9, X1, X1; VPANDN X1, X2, X3
 #line 47 "count.go"
 	VPCMPEQB X8, X0, X4; VPMINUB X0, X7, X1; VPCMPEQB X7, X1, X2; VPMINUB X10, X0, X1; VPCMPEQB X0, X1, X1; VPAND X1, X2, X1
 #line 40 "count.go"
-	VPBLENDVB X5, X0, X6, X6; VPANDN X5, X3, X0; VPANDN X0, X4, X0; VPANDN X0, X1, X5; VPMOVMSKB X5, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l66
+	VPBLENDVB X5, X0, X6, X6; VPANDN X5, X3, X0; VPANDN X0, X4, X0; VPANDN X0, X1, X5; VPMOVMSKB X5, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l75
 #line 41 "count.go"
-	CMPQ R10, R8; JLS l69
-l70:
+	CMPQ R10, R8; JLS l78
+l79:
 #line 41 "count.go"
-	VPXOR X9, X5, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l73; VMOVSD (R9)(R8*1), X0; JMP l74
-l73:
+	VPXOR X9, X5, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l82; VMOVSD (R9)(R8*1), X0; JMP l83
+l82:
 #line 41 "count.go"
 	LEAQ (R9)(R8*1), DI
-l75:
+l84:
 #line 41 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l75; VMOVSD 1536(R14), X0
-l74:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l84; VMOVSD 1536(R14), X0
+l83:
 #line 40 "count.go"
-	LEAQ -1(R8), R8; SUBQ $193, R11; JGE l67
-#line 40 "count.go"
-	MOVQ args+8(FP), R14
-#line 40 "count.go"
-	MOVQ 0(R14), R14; SUBQ R14, R9
-#line 40 "count.go"
-	MOVQ task+0(FP), R14
-#line 40 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 48(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 40 "count.go"
-	MOVQ args+8(FP), R14
-#line 40 "count.go"
-	MOVQ 0(R14), R14; ADDQ R14, R9
-#line 40 "count.go"
-	MOVQ task+0(FP), R14
-#line 40 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 48(SP); LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l67
-l66:
+	LEAQ -1(R8), R8; SUBQ $193, R11; JGE l76; JMP l85
+l75:
 #line 47 "count.go"
 	VPCMPEQB X8, X6, X2; VPMINUB X6, X7, X0; VPCMPEQB X7, X0, X1; VPMINUB X10, X6, X0; VPCMPEQB X6, X0, X0; VPAND X0, X1, X0; VPOR X0, X2, X0
 #line 31 "count.go"
 	VPAND X12, X0, X1; VPANDN X14, X12, X0; VPOR X0, X1, X14
-l62:
+l71:
 #line 31 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+72(SB), X0; VPAND X14, X0, X2
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X14, X0, X2
 #line 25 "count.go"
-	VMOVUPS 2240(R14), X0; VPAND X13, X0, X0; VPMOVZXBW X0, X0; VPMADDWD 2368(R14), X0, X0; VINSERTI128 $1, X15, Y0, Y1; VMOVUPS 2112(R14), Y0
+	VMOVUPS 2240(R14), X0; VPAND X13, X0, X0; VPMOVZXBW X0, X0; VPMADDWD 2368(R14), X0, X0; VINSERTI128 $1, X15, Y0, Y1; VMOVUPS 2176(R14), Y0
 #line 25 "count.go"
-	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); VPAND X13, X2, X0; VPMOVZXBW X0, X0; VPMADDWD 2368(R14), X0, X0; VINSERTI128 $1, X15, Y0, Y1
+	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2176(R14); VPAND X13, X2, X0; VPMOVZXBW X0, X0; VPMADDWD 2368(R14), X0, X0; VINSERTI128 $1, X15, Y0, Y1
 #line 25 "count.go"
-	VMOVUPS 2176(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2176(R14); LEAQ 8(R12), R12; CMPQ R13, R12; JLE l55; SUBQ $516, R11; JGE l56
+	VMOVUPS 2112(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); LEAQ 8(R12), R12; CMPQ R13, R12; JLE l64; SUBQ $514, R11; JGE l65; JMP l86
+l64:
+l63:
+#line 25 "count.go"
+	MOVQ 24(SP), R12; JMP l62
+l78:
+#line 41 "count.go"
+	MOVQ SI, CX
+l80:
+#line 41 "count.go"
+	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, DX; JCS l81; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
+l81:
+#line 41 "count.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l80; JMP l79
+l85:
+#line 40 "count.go"
+	MOVQ args+8(FP), R14
+#line 40 "count.go"
+	MOVQ 0(R14), R14; SUBQ R14, R9; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 40 "count.go"
+	MOVQ args+8(FP), R14
+#line 40 "count.go"
+	MOVQ 0(R14), R14; ADDQ R14, R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l76
+l86:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	MOVQ 0(R14), R14; SUBQ R14, R9
-#line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 48(SP); MOVQ $5, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, R9; MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	MOVQ 0(R14), R14; ADDQ R14, R9
+	MOVQ 0(R14), R14; ADDQ R14, R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l65
+l87:
 #line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 48(SP); LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l56
-l55:
-#line 25 "count.go"
-	MOVQ 32(SP), R12
-l54:
-#line 25 "count.go"
-	MOVQ 40(SP), R13; MOVQ 32(SP), BX; CMPQ BX, 40(SP); JLT l6
-l5:
-#line 25 "count.go"
-	VPERMQ $0x4e, 2112(R14), Y1; VMOVUPS 2112(R14), Y0; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1
-#line 25 "count.go"
-	VPADDD Y1, Y0, Y0; VMOVQ X0, DI; VPERMQ $0x4e, 2176(R14), Y1; VMOVUPS 2176(R14), Y0; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1
-#line 25 "count.go"
-	VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, SI; MOVQ AX, CX; SUBQ 80(SP), CX; SHLQ $3, CX; MOVQ 48(SP), BX
-#line 25 "count.go"
-	MOVL DI, (BX)(CX*1); MOVQ 48(SP), BX; MOVL SI, 4(BX)(CX*1); LEAQ 1(AX), AX; MOVQ 72(SP), BX; CMPQ BX, AX; JLE l3; SUBQ $1814, R11; JGE l4
-#line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 48(SP); MOVQ $6, 16(SP); JMP pause
+	MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 48(SP); LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l4
-l3:
-#line 25 "count.go"
-	MOVQ $0, BX
-#line 25 "count.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 25 "count.go"
-	MOVQ task+0(FP), SI
-#line 25 "count.go"
-	MOVQ DI, 136(SI); MOVQ DX, 144(SI); MOVQ BX, 120(SI); MOVQ 88(SP), BX; MOVQ BX, 128(SI)
-#line 25 "count.go"
-	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l11:
-#line 27 "count.go"
-	VPMOVMSKB X13, CX; ANDQ $255, CX
-l13:
-#line 27 "count.go"
-	TZCNTQ CX, BX; LEAQ (R12)(BX*1), BX; CMPQ BX, DX; JCS l14; MOVQ BX, DI; MOVQ $2, CX; JMP l1
-l14:
-#line 27 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l13; JMP l12
-l22:
-#line 39 "count.go"
-	MOVQ SI, CX
-l24:
-#line 39 "count.go"
-	TZCNTQ CX, BX; LEAQ (R12)(BX*1), BX; LEAQ -1(BX), DI; CMPQ DI, DX; JCS l25; MOVQ $3, CX; JMP l1
-l25:
-#line 39 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l24; JMP l23
-l32:
-#line 41 "count.go"
-	MOVQ SI, CX
-l34:
-#line 41 "count.go"
-	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, DX; JCS l35; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
-l35:
-#line 41 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l34; JMP l33
-l47:
-#line 41 "count.go"
-	MOVQ SI, CX
-l49:
-#line 41 "count.go"
-	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, DX; JCS l50; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
-l50:
-#line 41 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l49; JMP l48
-l69:
-#line 41 "count.go"
-	MOVQ SI, CX
-l71:
-#line 41 "count.go"
-	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, DX; JCS l72; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
-l72:
-#line 41 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l71; JMP l70
+	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
-#line 41 "count.go"
-	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ DX, 96(SP); MOVQ AX, 104(SP); MOVQ R13, 112(SP); MOVQ R12, 120(SP); VMOVUPS Y13, 2752(R14)
-#line 41 "count.go"
-	MOVQ R10, 128(SP); VMOVUPS Y15, 2816(R14); VMOVUPS Y7, 2880(R14); MOVQ R9, 136(SP); VMOVUPS Y9, 2944(R14); VMOVUPS Y11, 3008(R14)
-#line 41 "count.go"
-	VMOVUPS Y14, 3072(R14); VMOVUPS Y12, 3136(R14); VMOVUPS Y6, 3200(R14); VMOVUPS Y0, 3264(R14); MOVQ R8, 144(SP); VMOVUPS Y5, 3328(R14)
-#line 41 "count.go"
+#line 25 "count.go"
+	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ DX, 64(SP); MOVQ AX, 72(SP); MOVQ R13, 80(SP); MOVQ R12, 88(SP); VMOVUPS Y13, 2752(R14)
+#line 25 "count.go"
+	MOVQ R10, 96(SP); VMOVUPS Y15, 2816(R14); VMOVUPS Y7, 2880(R14); MOVQ R9, 104(SP); VMOVUPS Y9, 2944(R14); VMOVUPS Y11, 3008(R14)
+#line 25 "count.go"
+	VMOVUPS Y14, 3072(R14); VMOVUPS Y12, 3136(R14); VMOVUPS Y6, 3200(R14); VMOVUPS Y0, 3264(R14); MOVQ R8, 112(SP); VMOVUPS Y5, 3328(R14)
+#line 25 "count.go"
 	VMOVUPS Y8, 3392(R14); VMOVUPS Y10, 3456(R14)
-#line 41 "count.go"
+#line 25 "count.go"
 	MOVQ task+0(FP), AX
-#line 41 "count.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), DX
-#line 41 "count.go"
-	MOVQ 104(SP), AX; MOVQ 112(SP), R13; MOVQ 120(SP), R12; VMOVUPS 2752(R14), Y13; MOVQ 128(SP), R10; VMOVUPS 2816(R14), Y15
-#line 41 "count.go"
-	VMOVUPS 2880(R14), Y7; MOVQ 136(SP), R9; VMOVUPS 2944(R14), Y9; VMOVUPS 3008(R14), Y11; VMOVUPS 3072(R14), Y14; VMOVUPS 3136(R14), Y12
-#line 41 "count.go"
-	VMOVUPS 3200(R14), Y6; VMOVUPS 3264(R14), Y0; MOVQ 144(SP), R8; VMOVUPS 3328(R14), Y5; VMOVUPS 3392(R14), Y8; VMOVUPS 3456(R14), Y10
-#line 41 "count.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 41 "count.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+#line 25 "count.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), DX
+#line 25 "count.go"
+	MOVQ 72(SP), AX; MOVQ 80(SP), R13; MOVQ 88(SP), R12; VMOVUPS 2752(R14), Y13; MOVQ 96(SP), R10; VMOVUPS 2816(R14), Y15; VMOVUPS 2880(R14), Y7
+#line 25 "count.go"
+	MOVQ 104(SP), R9; VMOVUPS 2944(R14), Y9; VMOVUPS 3008(R14), Y11; VMOVUPS 3072(R14), Y14; VMOVUPS 3136(R14), Y12; VMOVUPS 3200(R14), Y6
+#line 25 "count.go"
+	VMOVUPS 3264(R14), Y0; MOVQ 112(SP), R8; VMOVUPS 3328(R14), Y5; VMOVUPS 3392(R14), Y8; VMOVUPS 3456(R14), Y10; CMPQ 16(SP), $0; JEQ resume0
+#line 25 "count.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+#line 25 "count.go"
+	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
-#line 41 "count.go"
+#line 25 "count.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 25 "count.go"
-TEXT ·volley_scanKernel_FoldAVX2(SB), 0, $2176-24
+TEXT ·volley_scanKernel_FoldAVX2(SB), 0, $2184-24
 #line 25 "count.go"
-	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; MOVQ AX, R13
 #line 25 "count.go"
 	MOVQ task+0(FP), BX
 #line 25 "count.go"
-	MOVQ 8(BX), R13; MOVQ $1, R12; CMPQ R13, R12; JLE l3; MOVQ 88(BX), R8
-l4:
-#line 25 "count.go"
-	LEAQ (R12)(R12*1), R11; MOVQ R12, DI; CMPQ R13, DI; JLE l5
-l6:
-#line 25 "count.go"
-	MOVQ DI, CX; SUBQ R12, CX; SHLQ $3, CX; MOVL (R8)(CX*1), R9; MOVL 4(R8)(CX*1), R10; MOVQ DI, BX; SHLQ $3, BX; MOVL (R8)(BX*1), SI
-#line 25 "count.go"
-	MOVL 4(R8)(BX*1), BX; LEAQ (R9)(SI*1), SI; LEAQ (R10)(BX*1), BX; MOVL SI, (R8)(CX*1); MOVL BX, 4(R8)(CX*1); LEAQ (DI)(R11*1), DI
-#line 25 "count.go"
-	CMPQ R13, DI; JLE l5; SUBQ $22, DX; JGE l6
-#line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l6
+	MOVQ 8(BX), DX; MOVQ $1, R12; CMPQ R12, DX; JGE l3; MOVQ 88(BX), R10
 l5:
 #line 25 "count.go"
-	MOVQ R11, R12; CMPQ R13, R12; JLE l3; SUBQ $41, DX; JGE l4
+	LEAQ (R12)(R12*1), R11; MOVQ R12, DI; CMPQ DI, DX; JGE l6
+l8:
 #line 25 "count.go"
-	MOVQ task+0(FP), R14
+	MOVQ DI, CX; SUBQ R12, CX; SHLQ $3, CX; MOVL (R10)(CX*1), R8; MOVL 4(R10)(CX*1), R9; MOVQ DI, BX; SHLQ $3, BX; MOVL (R10)(BX*1), SI
 #line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
-resume1:
+	MOVL 4(R10)(BX*1), BX; LEAQ (R8)(SI*1), SI; LEAQ (R9)(BX*1), BX; MOVL SI, (R10)(CX*1); MOVL BX, 4(R10)(CX*1); LEAQ (DI)(R11*1), DI
 #line 25 "count.go"
-	MOVQ task+0(FP), R14
+	CMPQ DX, DI; JLE l7; SUBQ $22, R13; JGE l8; JMP l9
+l7:
+l6:
 #line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l4
+	MOVQ R11, R12; CMPQ DX, R12; JLE l4; SUBQ $39, R13; JGE l5; JMP l10
+l4:
 l3:
 #line 25 "count.go"
 	MOVQ $0, BX
 #line 25 "count.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
+#line 25 "count.go"
+	MOVQ task+0(FP), R14
+#line 25 "count.go"
+	MOVQ 88(R14), R14; SUBQ R14, R10; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 25 "count.go"
+	MOVQ task+0(FP), R14
+#line 25 "count.go"
+	MOVQ 88(R14), R14; ADDQ R14, R10; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ AX, R13; JMP l8
+l10:
+#line 25 "count.go"
+	MOVQ task+0(FP), R14
+#line 25 "count.go"
+	MOVQ 88(R14), R14; SUBQ R14, R10; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 25 "count.go"
+	MOVQ task+0(FP), R14
+#line 25 "count.go"
+	MOVQ 88(R14), R14; ADDQ R14, R10; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ AX, R13; JMP l5
 pause:
 #line 25 "count.go"
-	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R11, 40(SP); MOVQ DI, 48(SP); MOVQ R8, 56(SP)
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ AX, 24(SP); MOVQ DX, 32(SP); MOVQ R12, 40(SP); MOVQ R11, 48(SP); MOVQ DI, 56(SP); MOVQ R10, 64(SP)
 #line 25 "count.go"
 	MOVQ task+0(FP), AX
 #line 25 "count.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), AX
 #line 25 "count.go"
-	MOVQ 32(SP), R12; MOVQ 40(SP), R11; MOVQ 48(SP), DI; MOVQ 56(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 32(SP), DX; MOVQ 40(SP), R12; MOVQ 48(SP), R11; MOVQ 56(SP), DI; MOVQ 64(SP), R10; CMPQ 16(SP), $0; JEQ resume0
+#line 25 "count.go"
+	CMPQ 16(SP), $1; JEQ resume1
 stop:
 #line 25 "count.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_scanKernel_AVX512Data<>+0(SB)/8, $0x706050403020100
-DATA volley_scanKernel_AVX512Data<>+8(SB)/8, $0xf0e0d0c0b0a0908
-DATA volley_scanKernel_AVX512Data<>+16(SB)/8, $0xa0a0a0a0a0a0a0a
-DATA volley_scanKernel_AVX512Data<>+24(SB)/8, $0x101010101010101
-DATA volley_scanKernel_AVX512Data<>+32(SB)/8, $0x2020202020202020
-DATA volley_scanKernel_AVX512Data<>+40(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA volley_scanKernel_AVX512Data<>+48(SB)/8, $0x909090909090909
-DATA volley_scanKernel_AVX512Data<>+56(SB)/8, $0xd0d0d0d0d0d0d0d
+DATA volley_scanKernel_AVX512Data<>+0(SB)/8, $0xa0a0a0a0a0a0a0a
+DATA volley_scanKernel_AVX512Data<>+8(SB)/8, $0x101010101010101
+DATA volley_scanKernel_AVX512Data<>+16(SB)/8, $0x2020202020202020
+DATA volley_scanKernel_AVX512Data<>+24(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA volley_scanKernel_AVX512Data<>+32(SB)/8, $0x909090909090909
+DATA volley_scanKernel_AVX512Data<>+40(SB)/8, $0xd0d0d0d0d0d0d0d
+DATA volley_scanKernel_AVX512Data<>+48(SB)/8, $0x706050403020100
+DATA volley_scanKernel_AVX512Data<>+56(SB)/8, $0xf0e0d0c0b0a0908
 GLOBL volley_scanKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
 #line 25 "count.go"
-TEXT ·volley_scanKernel_AVX512(SB), 0, $3488-24
+TEXT ·volley_scanKernel_AVX512(SB), 0, $3384-24
 #line 25 "count.go"
-	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8
+	NO_LOCAL_POINTERS; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 25 "count.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), CX
 #line 25 "count.go"
-	MOVQ 16(DI), BX; MOVQ BX, 72(SP); MOVQ 72(SP), AX; MOVQ 24(DI), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, AX; JLE l3; MOVQ (DI), BX
-#line 25 "count.go"
-	MOVQ BX, 56(SP); MOVQ 8(DI), BX; MOVQ BX, 32(SP); MOVQ $1, BX; MOVQ 56(SP), SI; CMPQ SI, BX; CMOVQLT BX, SI
-#line 25 "count.go"
-	MOVQ args+8(FP), BX
-#line 25 "count.go"
-	MOVQ 8(BX), BX; MOVQ 32(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 32(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX
-#line 25 "count.go"
-	MOVQ BX, 48(SP); MOVQ 32(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 24(SP); VPXORD X14, X14, X14
-#line 25 "count.go"
-	MOVQ 88(DI), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
 l4:
 #line 25 "count.go"
-	VMOVUPS Z14, Z10; VMOVUPS Z14, Z11; MOVQ 56(SP), R10; MOVQ 48(SP), R12
+	MOVQ task+0(FP), BX
+#line 25 "count.go"
+	MOVQ (BX), R10
+#line 25 "count.go"
+	MOVQ task+0(FP), BX
+#line 25 "count.go"
+	MOVQ 8(BX), DX; MOVQ $1, BX; MOVQ R10, CX; CMPQ CX, BX; CMOVQLT BX, CX
+#line 25 "count.go"
+	MOVQ args+8(FP), BX
+#line 25 "count.go"
+	MOVQ 8(BX), SI; MOVQ DX, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ DX, R12; CMPQ CX, BX; CMOVQLT CX, R12; MOVQ DX, AX; CMPQ CX, BX; CMOVQLT BX, AX
+#line 25 "count.go"
+	VPXORD X11, X11, X11; VMOVUPS Z11, Z10
 l6:
 #line 25 "count.go"
-	CMPQ R10, R12; JGE l7; MOVQ R12, DX; MOVQ AX, 80(SP); CMPQ DX, R10; JLE l8; VMOVUPS volley_scanKernel_AVX512Data<>+0(SB), X12
-#line 27 "count.go"
-	MOVQ args+8(FP), BX
-#line 27 "count.go"
-	MOVQ 8(BX), R13; MOVQ $15, CX; MOVQ R13, DI; CMPQ DI, CX; CMOVQCS CX, DI; SUBQ $15, DI; MOVQ (BX), SI
-#line 28 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX512Data<>+16(SB), X13; VPBROADCASTQ volley_scanKernel_AVX512Data<>+24(SB), X9; VPXORD X6, X6, X6
-#line 52 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX512Data<>+32(SB), X2; VPBROADCASTQ volley_scanKernel_AVX512Data<>+40(SB), X5
-#line 47 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX512Data<>+48(SB), X4; VPBROADCASTQ volley_scanKernel_AVX512Data<>+56(SB), X3
-#line 25 "count.go"
-	VPXORD X8, X8, X8
-l9:
-#line 25 "count.go"
-	MOVQ DX, CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTB CX, X1; VPCMPB $1, X1, X12, K7
-#line 27 "count.go"
-	CMPQ DI, R10; JLS l11
-l12:
-#line 27 "count.go"
-	VMOVDQU8.Z (SI)(R10*1), K7, X0
-#line 28 "count.go"
-	VPCMPB $0, X13, X0, K1; VMOVDQU8.Z X9, K1, X7
-#line 52 "count.go"
-	VPCMPUB $1, X0, X2, K1; VPCMPB $4, X5, X0, K1, K2
-#line 31 "count.go"
-	KXORQ K0, K0, K1; KMOVQ K1, K6; VPCMPB $1, X1, X12, K2, K5; KORTESTW K5, K5; JEQ l17
-#line 39 "count.go"
-	LEAQ -1(R10), BX; CMPQ DI, BX; JLS l19
-l20:
-#line 39 "count.go"
-	VMOVDQU8.Z -1(SI)(R10*1), K5, X0
-#line 40 "count.go"
-	VMOVUPS X6, X1; LEAQ -2(R10), BX; KMOVQ K5, K2
-l24:
-#line 52 "count.go"
-	VPCMPUB $1, X0, X2, K1; VPCMPB $4, X5, X0, K1, K3
-#line 47 "count.go"
-	VPCMPUB $2, X0, X4, K1; VPCMPUB $2, X3, X0, K1, K4
-#line 40 "count.go"
-	VPBLENDMB X0, X1, K2, X1; KANDNW K2, K3, K1; VPCMPB $4, X2, X0, K1, K1; KANDNW K1, K4, K2; KORTESTW K2, K2; JEQ l23
-#line 41 "count.go"
-	CMPQ DI, BX; JLS l26
-l27:
-#line 41 "count.go"
-	VMOVDQU8.Z (SI)(BX*1), K2, X0
-#line 40 "count.go"
-	LEAQ -1(BX), BX; SUBQ $64, R8; JGE l24
-#line 40 "count.go"
-	MOVQ args+8(FP), R14
-#line 40 "count.go"
-	MOVQ 0(R14), R14; SUBQ R14, SI
-#line 40 "count.go"
-	MOVQ task+0(FP), R14
-#line 40 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 40 "count.go"
-	MOVQ args+8(FP), R14
-#line 40 "count.go"
-	MOVQ 0(R14), R14; ADDQ R14, SI
-#line 40 "count.go"
-	MOVQ task+0(FP), R14
-#line 40 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l24
-l23:
-#line 47 "count.go"
-	VPCMPB $0, X2, X1, K2; VPCMPUB $2, X1, X4, K1; VPCMPUB $2, X3, X1, K1, K1; KORW K2, K1, K1
-#line 31 "count.go"
-	KANDW K1, K5, K2; KANDNW K6, K5, K1; KORW K2, K1, K6
-l17:
-#line 31 "count.go"
-	VMOVDQU8.Z X9, K6, X1
-#line 25 "count.go"
-	VMOVDQU8.Z X7, K7, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z10, Z10
-#line 25 "count.go"
-	VMOVDQU8.Z X1, K7, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z11, Z11; LEAQ 16(R10), R10
-#line 25 "count.go"
-	CMPQ DX, R10; JLE l8; SUBQ $196, R8; JGE l9
-#line 25 "count.go"
-	MOVQ args+8(FP), R14
-#line 25 "count.go"
-	MOVQ 0(R14), R14; SUBQ R14, SI
-#line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 25 "count.go"
-	MOVQ args+8(FP), R14
-#line 25 "count.go"
-	MOVQ 0(R14), R14; ADDQ R14, SI
-#line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l9
+	CMPQ R10, R12; JLT l7
 l8:
 #line 25 "count.go"
-	MOVQ R12, R10; CMPQ R12, 32(SP); JEQ l5
-l7:
-#line 25 "count.go"
-	MOVQ 24(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R12; MOVQ AX, 80(SP); CMPQ R12, R10; JLE l30
+	LEAQ -63(AX), BX; MOVQ BX, R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R10, R12; JGE l34
 #line 27 "count.go"
 	MOVQ args+8(FP), BX
 #line 27 "count.go"
 	MOVQ (BX), DI
 #line 28 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX512Data<>+16(SB), Z9; VPBROADCASTQ volley_scanKernel_AVX512Data<>+24(SB), Z8; VPXORD X6, X6, X6
+	VPBROADCASTQ volley_scanKernel_AVX512Data<>+0(SB), Z9; VPBROADCASTQ volley_scanKernel_AVX512Data<>+8(SB), Z8; VPXORD X6, X6, X6
 #line 52 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX512Data<>+32(SB), Z2; VPBROADCASTQ volley_scanKernel_AVX512Data<>+40(SB), Z5
+	VPBROADCASTQ volley_scanKernel_AVX512Data<>+16(SB), Z2; VPBROADCASTQ volley_scanKernel_AVX512Data<>+24(SB), Z5
 #line 31 "count.go"
 	KXORQ K0, K0, K7
 #line 47 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX512Data<>+48(SB), Z4; VPBROADCASTQ volley_scanKernel_AVX512Data<>+56(SB), Z3
+	VPBROADCASTQ volley_scanKernel_AVX512Data<>+32(SB), Z4; VPBROADCASTQ volley_scanKernel_AVX512Data<>+40(SB), Z3
 #line 41 "count.go"
 	MOVQ 8(BX), R13; MOVQ $63, BX; MOVQ R13, SI; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $63, SI
-l31:
+l36:
 #line 27 "count.go"
 	VMOVUPS (DI)(R10*1), Z0
 #line 28 "count.go"
@@ -702,193 +586,61 @@ l31:
 #line 52 "count.go"
 	VPCMPUB $1, Z0, Z2, K1; VPCMPB $4, Z5, Z0, K1, K5
 #line 31 "count.go"
-	KMOVQ K7, K6; KORTESTQ K5, K5; JEQ l34
+	KMOVQ K7, K6; KORTESTQ K5, K5; JEQ l39
 #line 39 "count.go"
 	VMOVUPS -1(DI)(R10*1), Z0
 #line 40 "count.go"
-	VMOVUPS Z6, Z1; LEAQ -2(R10), BX; KMOVQ K5, K2
-l36:
+	VMOVUPS Z6, Z1; LEAQ -2(R10), BX; KMOVQ K5, K4
+l41:
 #line 52 "count.go"
-	VPCMPUB $1, Z0, Z2, K1; VPCMPB $4, Z5, Z0, K1, K3
+	VPCMPUB $1, Z0, Z2, K1; VPCMPB $4, Z5, Z0, K1, K2
 #line 47 "count.go"
-	VPCMPUB $2, Z0, Z4, K1; VPCMPUB $2, Z3, Z0, K1, K4
+	VPCMPUB $2, Z0, Z4, K1; VPCMPUB $2, Z3, Z0, K1, K3
 #line 40 "count.go"
-	VPBLENDMB Z0, Z1, K2, Z1; KANDNQ K2, K3, K1; VPCMPB $4, Z2, Z0, K1, K1; KANDNQ K1, K4, K2; KORTESTQ K2, K2; JEQ l35
+	VPBLENDMB Z0, Z1, K4, Z1; KANDNQ K4, K2, K1; VPCMPB $4, Z2, Z0, K1, K1; KANDNQ K1, K3, K4; KORTESTQ K4, K4; JEQ l40
 #line 41 "count.go"
-	CMPQ SI, BX; JLS l38
-l39:
+	CMPQ SI, BX; JLS l43
+l44:
 #line 41 "count.go"
-	VMOVDQU8.Z (DI)(BX*1), K2, Z0
+	VMOVDQU8.Z (DI)(BX*1), K4, Z0
 #line 40 "count.go"
-	LEAQ -1(BX), BX; SUBQ $88, R8; JGE l36
-#line 40 "count.go"
-	MOVQ args+8(FP), R14
-#line 40 "count.go"
-	MOVQ 0(R14), R14; SUBQ R14, DI
-#line 40 "count.go"
-	MOVQ task+0(FP), R14
-#line 40 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 40 "count.go"
-	MOVQ args+8(FP), R14
-#line 40 "count.go"
-	MOVQ 0(R14), R14; ADDQ R14, DI
-#line 40 "count.go"
-	MOVQ task+0(FP), R14
-#line 40 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l36
-l35:
+	LEAQ -1(BX), BX; SUBQ $88, R9; JGE l41; JMP l47
+l40:
 #line 47 "count.go"
 	VPCMPB $0, Z2, Z1, K2; VPCMPUB $2, Z1, Z4, K1; VPCMPUB $2, Z3, Z1, K1, K1; KORQ K2, K1, K1
 #line 31 "count.go"
 	KANDQ K1, K5, K2; KANDNQ K6, K5, K1; KORQ K2, K1, K6
-l34:
+l39:
 #line 31 "count.go"
 	VMOVDQU8.Z Z8, K6, Z1
 #line 25 "count.go"
-	VPSADBW Z6, Z7, Z0; VPADDD Z0, Z10, Z10; VPSADBW Z6, Z1, Z0; VPADDD Z0, Z11, Z11; LEAQ 64(R10), R10; CMPQ R12, R10; JLE l30
+	VPSADBW Z6, Z7, Z0; VPADDD Z0, Z10, Z10; VPSADBW Z6, Z1, Z0; VPADDD Z0, Z11, Z11; LEAQ 64(R10), R10; CMPQ R12, R10; JLE l35
 #line 25 "count.go"
-	SUBQ $162, R8; JGE l31
+	SUBQ $160, R9; JGE l36; JMP l48
+l35:
+l34:
 #line 25 "count.go"
-	MOVQ args+8(FP), R14
+	CMPQ R10, AX; JLT l49
+l50:
 #line 25 "count.go"
-	MOVQ 0(R14), R14; SUBQ R14, DI
-#line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 25 "count.go"
-	MOVQ args+8(FP), R14
-#line 25 "count.go"
-	MOVQ 0(R14), R14; ADDQ R14, DI
-#line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
-l30:
-#line 25 "count.go"
-	CMPQ R10, 24(SP); JGE l42; MOVQ R8, DI; MOVQ 24(SP), R12; MOVQ AX, 80(SP); CMPQ R12, R10; JLE l43; MOVQ $16, DX
-#line 25 "count.go"
-	VMOVUPS volley_scanKernel_AVX512Data<>+0(SB), X12
-#line 27 "count.go"
-	MOVQ args+8(FP), BX
-#line 27 "count.go"
-	MOVQ (BX), CX
-#line 28 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX512Data<>+16(SB), X13; VPBROADCASTQ volley_scanKernel_AVX512Data<>+24(SB), X9; VPXORD X6, X6, X6
-#line 52 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX512Data<>+32(SB), X2; VPBROADCASTQ volley_scanKernel_AVX512Data<>+40(SB), X5
-#line 47 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX512Data<>+48(SB), X4; VPBROADCASTQ volley_scanKernel_AVX512Data<>+56(SB), X3
-#line 41 "count.go"
-	MOVQ 8(BX), R13; MOVQ $15, BX; MOVQ R13, SI; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI
-#line 25 "count.go"
-	VPXORD X8, X8, X8
-l44:
-#line 25 "count.go"
-	MOVQ R12, BX; SUBQ R10, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTB BX, X1; VPCMPB $1, X1, X12, K6
-#line 27 "count.go"
-	VMOVDQU8.Z (CX)(R10*1), K6, X0
-#line 28 "count.go"
-	VPCMPB $0, X13, X0, K1; VMOVDQU8.Z X9, K1, X7
-#line 52 "count.go"
-	VPCMPUB $1, X0, X2, K1; VPCMPB $4, X5, X0, K1, K2
-#line 31 "count.go"
-	KXORQ K0, K0, K1; KMOVQ K1, K7; VPCMPB $1, X1, X12, K2, K5; KORTESTW K5, K5; JEQ l47
-#line 39 "count.go"
-	VMOVDQU8.Z -1(CX)(R10*1), K6, X0
-#line 40 "count.go"
-	VMOVUPS X6, X1; LEAQ -2(R10), BX; KMOVQ K5, K2
-l49:
-#line 52 "count.go"
-	VPCMPUB $1, X0, X2, K1; VPCMPB $4, X5, X0, K1, K3
-#line 47 "count.go"
-	VPCMPUB $2, X0, X4, K1; VPCMPUB $2, X3, X0, K1, K4
-#line 40 "count.go"
-	VPBLENDMB X0, X1, K2, X1; KANDNW K2, K3, K1; VPCMPB $4, X2, X0, K1, K1; KANDNW K1, K4, K2; KORTESTW K2, K2; JEQ l48
-#line 41 "count.go"
-	CMPQ SI, BX; JLS l51
-l52:
-#line 41 "count.go"
-	VMOVDQU8.Z (CX)(BX*1), K2, X0
-#line 40 "count.go"
-	LEAQ -1(BX), BX; SUBQ $64, DI; JGE l49
-#line 40 "count.go"
-	MOVQ args+8(FP), R14
-#line 40 "count.go"
-	MOVQ 0(R14), R14; SUBQ R14, CX
-#line 40 "count.go"
-	MOVQ task+0(FP), R14
-#line 40 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 40 "count.go"
-	MOVQ args+8(FP), R14
-#line 40 "count.go"
-	MOVQ 0(R14), R14; ADDQ R14, CX
-#line 40 "count.go"
-	MOVQ task+0(FP), R14
-#line 40 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l49
-l48:
-#line 47 "count.go"
-	VPCMPB $0, X2, X1, K2; VPCMPUB $2, X1, X4, K1; VPCMPUB $2, X3, X1, K1, K1; KORW K2, K1, K1
-#line 31 "count.go"
-	KANDW K1, K5, K2; KANDNW K7, K5, K1; KORW K2, K1, K7
-l47:
-#line 31 "count.go"
-	VMOVDQU8.Z X9, K7, X1
-#line 25 "count.go"
-	VMOVDQU8.Z X7, K6, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z10, Z10
-#line 25 "count.go"
-	VMOVDQU8.Z X1, K6, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z11, Z11; LEAQ 16(R10), R10
-#line 25 "count.go"
-	CMPQ R12, R10; JLE l43; SUBQ $163, DI; JGE l44
-#line 25 "count.go"
-	MOVQ args+8(FP), R14
-#line 25 "count.go"
-	MOVQ 0(R14), R14; SUBQ R14, CX
-#line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 25 "count.go"
-	MOVQ args+8(FP), R14
-#line 25 "count.go"
-	MOVQ 0(R14), R14; ADDQ R14, CX
-#line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l44
-l43:
-#line 25 "count.go"
-	MOVQ DI, R8; MOVQ 24(SP), R10
-l42:
-#line 25 "count.go"
-	MOVQ 32(SP), R12; MOVQ 24(SP), BX; CMPQ BX, 32(SP); JLT l6
+	MOVQ DX, R12; CMPQ AX, DX; JLT l6
 l5:
 #line 25 "count.go"
 	VSHUFI64X2 $0x4e, Z10, Z10, Z0; VPADDD Z0, Z10, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
 #line 25 "count.go"
-	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, DI; VSHUFI64X2 $0x4e, Z11, Z11, Z0; VPADDD Z0, Z11, Z0; VPERMQ $0x4e, Z0, Z1
+	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, R8; VSHUFI64X2 $0x4e, Z11, Z11, Z0; VPADDD Z0, Z11, Z0; VPERMQ $0x4e, Z0, Z1
 #line 25 "count.go"
-	VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, SI; MOVQ AX, CX
+	VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, DI
 #line 25 "count.go"
-	SUBQ 72(SP), CX; SHLQ $3, CX; MOVQ 40(SP), BX; MOVL DI, (BX)(CX*1); MOVQ 40(SP), BX; MOVL SI, 4(BX)(CX*1); LEAQ 1(AX), AX; MOVQ 64(SP), BX
+	MOVQ task+0(FP), BX
 #line 25 "count.go"
-	CMPQ BX, AX; JLE l3; SUBQ $667, R8; JGE l4
+	MOVQ 88(BX), CX
 #line 25 "count.go"
-	MOVQ task+0(FP), R14
+	MOVQ task+0(FP), BX
 #line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, 40(SP); MOVQ $6, 16(SP); JMP pause
-resume6:
+	MOVQ 16(BX), SI; MOVQ 32(SP), BX; SUBQ SI, BX; SHLQ $3, BX; MOVL R8, (CX)(BX*1); MOVL DI, 4(CX)(BX*1); MOVQ 32(SP), BX; LEAQ 1(BX), BX
 #line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, 40(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l4
+	MOVQ BX, 32(SP); MOVQ 40(SP), BX; CMPQ BX, 32(SP); JLE l3; SUBQ $678, R9; JGE l4; JMP l66
 l3:
 #line 25 "count.go"
 	MOVQ $0, BX
@@ -898,140 +650,342 @@ l1:
 #line 25 "count.go"
 	MOVQ task+0(FP), SI
 #line 25 "count.go"
-	MOVQ R11, 136(SI); MOVQ R13, 144(SI); MOVQ BX, 120(SI); MOVQ 80(SP), BX; MOVQ BX, 128(SI)
+	MOVQ R11, 136(SI); MOVQ R13, 144(SI); MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 25 "count.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 25 "count.go"
+	MOVQ R9, R8; MOVQ R12, 24(SP); MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R10, 24(SP); JGE l9; VMOVUPS volley_scanKernel_AVX512Data<>+48(SB), X12
+#line 27 "count.go"
+	MOVQ args+8(FP), BX
+#line 27 "count.go"
+	MOVQ 8(BX), R13; MOVQ $15, CX; MOVQ R13, DI; CMPQ DI, CX; CMOVQCS CX, DI; SUBQ $15, DI; MOVQ (BX), SI
+#line 28 "count.go"
+	VPBROADCASTQ volley_scanKernel_AVX512Data<>+0(SB), X13; VPBROADCASTQ volley_scanKernel_AVX512Data<>+8(SB), X9; VPXORD X6, X6, X6
+#line 52 "count.go"
+	VPBROADCASTQ volley_scanKernel_AVX512Data<>+16(SB), X2; VPBROADCASTQ volley_scanKernel_AVX512Data<>+24(SB), X5
+#line 47 "count.go"
+	VPBROADCASTQ volley_scanKernel_AVX512Data<>+32(SB), X4; VPBROADCASTQ volley_scanKernel_AVX512Data<>+40(SB), X3
+#line 25 "count.go"
+	VPXORD X8, X8, X8
 l11:
+#line 25 "count.go"
+	MOVQ 24(SP), CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTB CX, X1; VPCMPB $1, X1, X12, K7
 #line 27 "count.go"
-	KMOVW K7, CX
-l13:
-#line 27 "count.go"
-	TZCNTQ CX, BX; LEAQ (R10)(BX*1), BX; CMPQ BX, R13; JCS l14; MOVQ BX, R11; MOVQ $2, CX; JMP l1
+	CMPQ DI, R10; JLS l13
 l14:
 #line 27 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l13; JMP l12
-l19:
+	VMOVDQU8.Z (SI)(R10*1), K7, X0
+#line 28 "count.go"
+	VPCMPB $0, X13, X0, K1; VMOVDQU8.Z X9, K1, X7
+#line 52 "count.go"
+	VPCMPUB $1, X0, X2, K1; VPCMPB $4, X5, X0, K1, K2
+#line 31 "count.go"
+	KXORQ K0, K0, K1; KMOVQ K1, K6; VPCMPB $1, X1, X12, K2, K5; KORTESTW K5, K5; JEQ l19
 #line 39 "count.go"
-	KMOVW K5, CX
-l21:
-#line 39 "count.go"
-	TZCNTQ CX, BX; LEAQ (R10)(BX*1), BX; LEAQ -1(BX), R11; CMPQ R11, R13; JCS l22; MOVQ $3, CX; JMP l1
+	LEAQ -1(R10), BX; CMPQ DI, BX; JLS l21
 l22:
 #line 39 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l21; JMP l20
+	VMOVDQU8.Z -1(SI)(R10*1), K5, X0
+#line 40 "count.go"
+	VMOVUPS X6, X1; LEAQ -2(R10), BX; KMOVQ K5, K4
 l26:
+#line 52 "count.go"
+	VPCMPUB $1, X0, X2, K1; VPCMPB $4, X5, X0, K1, K2
+#line 47 "count.go"
+	VPCMPUB $2, X0, X4, K1; VPCMPUB $2, X3, X0, K1, K3
+#line 40 "count.go"
+	VPBLENDMB X0, X1, K4, X1; KANDNW K4, K2, K1; VPCMPB $4, X2, X0, K1, K1; KANDNW K1, K3, K4; KORTESTW K4, K4; JEQ l25
 #line 41 "count.go"
-	KMOVW K2, R9
-l28:
-#line 41 "count.go"
-	TZCNTQ R9, CX; LEAQ (BX)(CX*1), R11; CMPQ R11, R13; JCS l29; LEAQ (R10)(CX*1), BX; MOVQ $4, CX; JMP l1
+	CMPQ DI, BX; JLS l28
 l29:
 #line 41 "count.go"
-	BLSRQ R9, CX; MOVQ CX, R9; CMPQ CX, $0; JNE l28; JMP l27
-l38:
+	VMOVDQU8.Z (SI)(BX*1), K4, X0
+#line 40 "count.go"
+	LEAQ -1(BX), BX; SUBQ $64, R8; JGE l26; JMP l32
+l25:
+#line 47 "count.go"
+	VPCMPB $0, X2, X1, K2; VPCMPUB $2, X1, X4, K1; VPCMPUB $2, X3, X1, K1, K1; KORW K2, K1, K1
+#line 31 "count.go"
+	KANDW K1, K5, K2; KANDNW K6, K5, K1; KORW K2, K1, K6
+l19:
+#line 31 "count.go"
+	VMOVDQU8.Z X9, K6, X1
+#line 25 "count.go"
+	VMOVDQU8.Z X7, K7, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z10, Z10
+#line 25 "count.go"
+	VMOVDQU8.Z X1, K7, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z11, Z11; LEAQ 16(R10), R10
+#line 25 "count.go"
+	MOVQ 24(SP), BX; CMPQ BX, R10; JLE l10; SUBQ $194, R8; JGE l11; JMP l33
+l10:
+l9:
+#line 25 "count.go"
+	MOVQ R8, R9; MOVQ R12, R10; CMPQ R12, DX; JEQ l5; JMP l8
+l13:
+#line 27 "count.go"
+	KMOVW K7, CX
+l15:
+#line 27 "count.go"
+	TZCNTQ CX, BX; LEAQ (R10)(BX*1), BX; CMPQ BX, R13; JCS l16; MOVQ BX, R11; MOVQ $2, CX; JMP l1
+l16:
+#line 27 "count.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l15; JMP l14
+l21:
+#line 39 "count.go"
+	KMOVW K5, CX
+l23:
+#line 39 "count.go"
+	TZCNTQ CX, BX; LEAQ (R10)(BX*1), BX; LEAQ -1(BX), R11; CMPQ R11, R13; JCS l24; MOVQ $3, CX; JMP l1
+l24:
+#line 39 "count.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l23; JMP l22
+l28:
 #line 41 "count.go"
-	KMOVQ K2, R9
-l40:
+	KMOVW K4, R9
+l30:
 #line 41 "count.go"
-	TZCNTQ R9, CX; LEAQ (BX)(CX*1), R11; CMPQ R11, R13; JCS l41; LEAQ (R10)(CX*1), BX; MOVQ $4, CX; JMP l1
-l41:
+	TZCNTQ R9, CX; LEAQ (BX)(CX*1), R11; CMPQ R11, R13; JCS l31; LEAQ (R10)(CX*1), BX; MOVQ $4, CX; JMP l1
+l31:
 #line 41 "count.go"
-	BLSRQ R9, CX; MOVQ CX, R9; CMPQ CX, $0; JNE l40; JMP l39
-l51:
+	BLSRQ R9, CX; MOVQ CX, R9; CMPQ CX, $0; JNE l30; JMP l29
+l32:
+#line 40 "count.go"
+	MOVQ args+8(FP), R14
+#line 40 "count.go"
+	MOVQ 0(R14), R14; SUBQ R14, SI; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 40 "count.go"
+	MOVQ args+8(FP), R14
+#line 40 "count.go"
+	MOVQ 0(R14), R14; ADDQ R14, SI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l26
+l33:
+#line 25 "count.go"
+	MOVQ args+8(FP), R14
+#line 25 "count.go"
+	MOVQ 0(R14), R14; SUBQ R14, SI; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 25 "count.go"
+	MOVQ args+8(FP), R14
+#line 25 "count.go"
+	MOVQ 0(R14), R14; ADDQ R14, SI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l11
+l43:
 #line 41 "count.go"
-	KMOVW K2, R9
+	KMOVQ K4, R8
+l45:
+#line 41 "count.go"
+	TZCNTQ R8, CX; LEAQ (BX)(CX*1), R11; CMPQ R11, R13; JCS l46; LEAQ (R10)(CX*1), BX; MOVQ $4, CX; JMP l1
+l46:
+#line 41 "count.go"
+	BLSRQ R8, CX; MOVQ CX, R8; CMPQ CX, $0; JNE l45; JMP l44
+l47:
+#line 40 "count.go"
+	MOVQ args+8(FP), R14
+#line 40 "count.go"
+	MOVQ 0(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 40 "count.go"
+	MOVQ args+8(FP), R14
+#line 40 "count.go"
+	MOVQ 0(R14), R14; ADDQ R14, DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l41
+l48:
+#line 25 "count.go"
+	MOVQ args+8(FP), R14
+#line 25 "count.go"
+	MOVQ 0(R14), R14; SUBQ R14, DI; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 25 "count.go"
+	MOVQ args+8(FP), R14
+#line 25 "count.go"
+	MOVQ 0(R14), R14; ADDQ R14, DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l36
+l49:
+#line 25 "count.go"
+	MOVQ R9, R8; MOVQ AX, R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R10, R12; JGE l51; VMOVUPS volley_scanKernel_AVX512Data<>+48(SB), X12
+#line 27 "count.go"
+	MOVQ args+8(FP), BX
+#line 27 "count.go"
+	MOVQ (BX), SI
+#line 28 "count.go"
+	VPBROADCASTQ volley_scanKernel_AVX512Data<>+0(SB), X13; VPBROADCASTQ volley_scanKernel_AVX512Data<>+8(SB), X9; VPXORD X6, X6, X6
+#line 52 "count.go"
+	VPBROADCASTQ volley_scanKernel_AVX512Data<>+16(SB), X2; VPBROADCASTQ volley_scanKernel_AVX512Data<>+24(SB), X5
+#line 47 "count.go"
+	VPBROADCASTQ volley_scanKernel_AVX512Data<>+32(SB), X4; VPBROADCASTQ volley_scanKernel_AVX512Data<>+40(SB), X3
+#line 41 "count.go"
+	MOVQ 8(BX), R13; MOVQ $15, BX; MOVQ R13, DI; CMPQ DI, BX; CMOVQCS BX, DI; SUBQ $15, DI
+#line 25 "count.go"
+	VPXORD X8, X8, X8
 l53:
+#line 25 "count.go"
+	MOVQ R12, CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTB CX, X1; VPCMPB $1, X1, X12, K6
+#line 27 "count.go"
+	VMOVDQU8.Z (SI)(R10*1), K6, X0
+#line 28 "count.go"
+	VPCMPB $0, X13, X0, K1; VMOVDQU8.Z X9, K1, X7
+#line 52 "count.go"
+	VPCMPUB $1, X0, X2, K1; VPCMPB $4, X5, X0, K1, K2
+#line 31 "count.go"
+	KXORQ K0, K0, K1; KMOVQ K1, K7; VPCMPB $1, X1, X12, K2, K5; KORTESTW K5, K5; JEQ l56
+#line 39 "count.go"
+	VMOVDQU8.Z -1(SI)(R10*1), K6, X0
+#line 40 "count.go"
+	VMOVUPS X6, X1; LEAQ -2(R10), BX; KMOVQ K5, K4
+l58:
+#line 52 "count.go"
+	VPCMPUB $1, X0, X2, K1; VPCMPB $4, X5, X0, K1, K2
+#line 47 "count.go"
+	VPCMPUB $2, X0, X4, K1; VPCMPUB $2, X3, X0, K1, K3
+#line 40 "count.go"
+	VPBLENDMB X0, X1, K4, X1; KANDNW K4, K2, K1; VPCMPB $4, X2, X0, K1, K1; KANDNW K1, K3, K4; KORTESTW K4, K4; JEQ l57
 #line 41 "count.go"
-	TZCNTQ R9, R8; LEAQ (BX)(R8*1), R11; CMPQ R11, R13; JCS l54; LEAQ (R10)(R8*1), BX; MOVQ $4, CX; JMP l1
-l54:
+	CMPQ DI, BX; JLS l60
+l61:
 #line 41 "count.go"
-	BLSRQ R9, R8; MOVQ R8, R9; CMPQ R8, $0; JNE l53; JMP l52
+	VMOVDQU8.Z (SI)(BX*1), K4, X0
+#line 40 "count.go"
+	LEAQ -1(BX), BX; SUBQ $64, R8; JGE l58; JMP l64
+l57:
+#line 47 "count.go"
+	VPCMPB $0, X2, X1, K2; VPCMPUB $2, X1, X4, K1; VPCMPUB $2, X3, X1, K1, K1; KORW K2, K1, K1
+#line 31 "count.go"
+	KANDW K1, K5, K2; KANDNW K7, K5, K1; KORW K2, K1, K7
+l56:
+#line 31 "count.go"
+	VMOVDQU8.Z X9, K7, X1
+#line 25 "count.go"
+	VMOVDQU8.Z X7, K6, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z10, Z10
+#line 25 "count.go"
+	VMOVDQU8.Z X1, K6, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z11, Z11; LEAQ 16(R10), R10
+#line 25 "count.go"
+	CMPQ R12, R10; JLE l52; SUBQ $161, R8; JGE l53; JMP l65
+l52:
+l51:
+#line 25 "count.go"
+	MOVQ R8, R9; MOVQ AX, R10; JMP l50
+l60:
+#line 41 "count.go"
+	KMOVW K4, R9
+l62:
+#line 41 "count.go"
+	TZCNTQ R9, CX; LEAQ (BX)(CX*1), R11; CMPQ R11, R13; JCS l63; LEAQ (R10)(CX*1), BX; MOVQ $4, CX; JMP l1
+l63:
+#line 41 "count.go"
+	BLSRQ R9, CX; MOVQ CX, R9; CMPQ CX, $0; JNE l62; JMP l61
+l64:
+#line 40 "count.go"
+	MOVQ args+8(FP), R14
+#line 40 "count.go"
+	MOVQ 0(R14), R14; SUBQ R14, SI; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 40 "count.go"
+	MOVQ args+8(FP), R14
+#line 40 "count.go"
+	MOVQ 0(R14), R14; ADDQ R14, SI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l58
+l65:
+#line 25 "count.go"
+	MOVQ args+8(FP), R14
+#line 25 "count.go"
+	MOVQ 0(R14), R14; SUBQ R14, SI; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 25 "count.go"
+	MOVQ args+8(FP), R14
+#line 25 "count.go"
+	MOVQ 0(R14), R14; ADDQ R14, SI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l53
+l66:
+#line 25 "count.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 25 "count.go"
+	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
-#line 41 "count.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R13, 88(SP); MOVQ AX, 96(SP); VMOVUPS Z14, 2048(R14); VMOVUPS Z10, 2112(R14); VMOVUPS Z11, 2176(R14)
-#line 41 "count.go"
-	MOVQ R12, 104(SP); MOVQ R10, 112(SP); MOVQ DX, 120(SP); VMOVUPS X12, 2240(R14); KMOVQ K7, 2304(R14); MOVQ DI, 128(SP); MOVQ SI, 136(SP)
-#line 41 "count.go"
-	VMOVUPS X13, 2368(R14); VMOVUPS Z9, 2432(R14); VMOVUPS Z6, 2496(R14); VMOVUPS Z7, 2560(R14); VMOVUPS Z2, 2624(R14); VMOVUPS Z5, 2688(R14)
-#line 41 "count.go"
-	KMOVQ K6, 2752(R14); KMOVQ K5, 2816(R14); VMOVUPS Z1, 2880(R14); VMOVUPS Z0, 2944(R14); MOVQ BX, 144(SP); KMOVQ K2, 3008(R14)
-#line 41 "count.go"
-	VMOVUPS Z4, 3072(R14); VMOVUPS Z3, 3136(R14); VMOVUPS Z8, 3200(R14); MOVQ CX, 152(SP)
-#line 41 "count.go"
+#line 25 "count.go"
+	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ R13, 56(SP); MOVQ DX, 64(SP); MOVQ AX, 72(SP); VMOVUPS Z10, 2048(R14); VMOVUPS Z11, 2112(R14)
+#line 25 "count.go"
+	MOVQ R12, 80(SP); MOVQ R10, 88(SP); VMOVUPS X12, 2176(R14); KMOVQ K7, 2240(R14); MOVQ DI, 96(SP); MOVQ SI, 104(SP); VMOVUPS X13, 2304(R14)
+#line 25 "count.go"
+	VMOVUPS Z9, 2368(R14); VMOVUPS Z6, 2432(R14); VMOVUPS Z7, 2496(R14); VMOVUPS Z2, 2560(R14); VMOVUPS Z5, 2624(R14); KMOVQ K6, 2688(R14)
+#line 25 "count.go"
+	KMOVQ K5, 2752(R14); VMOVUPS Z1, 2816(R14); VMOVUPS Z0, 2880(R14); MOVQ BX, 112(SP); KMOVQ K4, 2944(R14); VMOVUPS Z4, 3008(R14)
+#line 25 "count.go"
+	VMOVUPS Z3, 3072(R14); VMOVUPS Z8, 3136(R14)
+#line 25 "count.go"
 	MOVQ task+0(FP), AX
-#line 41 "count.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), R13
-#line 41 "count.go"
-	MOVQ 96(SP), AX; VMOVUPS 2048(R14), Z14; VMOVUPS 2112(R14), Z10; VMOVUPS 2176(R14), Z11; MOVQ 104(SP), R12; MOVQ 112(SP), R10
-#line 41 "count.go"
-	MOVQ 120(SP), DX; VMOVUPS 2240(R14), X12; KMOVQ 2304(R14), K7; MOVQ 128(SP), DI; MOVQ 136(SP), SI; VMOVUPS 2368(R14), X13
-#line 41 "count.go"
-	VMOVUPS 2432(R14), Z9; VMOVUPS 2496(R14), Z6; VMOVUPS 2560(R14), Z7; VMOVUPS 2624(R14), Z2; VMOVUPS 2688(R14), Z5; KMOVQ 2752(R14), K6
-#line 41 "count.go"
-	KMOVQ 2816(R14), K5; VMOVUPS 2880(R14), Z1; VMOVUPS 2944(R14), Z0; MOVQ 144(SP), BX; KMOVQ 3008(R14), K2; VMOVUPS 3072(R14), Z4
-#line 41 "count.go"
-	VMOVUPS 3136(R14), Z3; VMOVUPS 3200(R14), Z8; MOVQ 152(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 41 "count.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
-#line 41 "count.go"
-	CMPQ 16(SP), $6; JEQ resume6
+#line 25 "count.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R13
+#line 25 "count.go"
+	MOVQ 64(SP), DX; MOVQ 72(SP), AX; VMOVUPS 2048(R14), Z10; VMOVUPS 2112(R14), Z11; MOVQ 80(SP), R12; MOVQ 88(SP), R10; VMOVUPS 2176(R14), X12
+#line 25 "count.go"
+	KMOVQ 2240(R14), K7; MOVQ 96(SP), DI; MOVQ 104(SP), SI; VMOVUPS 2304(R14), X13; VMOVUPS 2368(R14), Z9; VMOVUPS 2432(R14), Z6
+#line 25 "count.go"
+	VMOVUPS 2496(R14), Z7; VMOVUPS 2560(R14), Z2; VMOVUPS 2624(R14), Z5; KMOVQ 2688(R14), K6; KMOVQ 2752(R14), K5; VMOVUPS 2816(R14), Z1
+#line 25 "count.go"
+	VMOVUPS 2880(R14), Z0; MOVQ 112(SP), BX; KMOVQ 2944(R14), K4; VMOVUPS 3008(R14), Z4; VMOVUPS 3072(R14), Z3; VMOVUPS 3136(R14), Z8
+#line 25 "count.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 25 "count.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
-#line 41 "count.go"
+#line 25 "count.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 25 "count.go"
-TEXT ·volley_scanKernel_FoldAVX512(SB), 0, $2176-24
+TEXT ·volley_scanKernel_FoldAVX512(SB), 0, $2184-24
 #line 25 "count.go"
-	NO_LOCAL_POINTERS; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; MOVQ AX, R13
 #line 25 "count.go"
 	MOVQ task+0(FP), BX
 #line 25 "count.go"
-	MOVQ 8(BX), R13; MOVQ $1, R12; CMPQ R13, R12; JLE l3; MOVQ 88(BX), R8
-l4:
-#line 25 "count.go"
-	LEAQ (R12)(R12*1), R11; MOVQ R12, DI; CMPQ R13, DI; JLE l5
-l6:
-#line 25 "count.go"
-	MOVQ DI, CX; SUBQ R12, CX; SHLQ $3, CX; MOVL (R8)(CX*1), R9; MOVL 4(R8)(CX*1), R10; MOVQ DI, BX; SHLQ $3, BX; MOVL (R8)(BX*1), SI
-#line 25 "count.go"
-	MOVL 4(R8)(BX*1), BX; LEAQ (R9)(SI*1), SI; LEAQ (R10)(BX*1), BX; MOVL SI, (R8)(CX*1); MOVL BX, 4(R8)(CX*1); LEAQ (DI)(R11*1), DI
-#line 25 "count.go"
-	CMPQ R13, DI; JLE l5; SUBQ $22, DX; JGE l6
-#line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 25 "count.go"
-	MOVQ task+0(FP), R14
-#line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l6
+	MOVQ 8(BX), DX; MOVQ $1, R12; CMPQ R12, DX; JGE l3; MOVQ 88(BX), R10
 l5:
 #line 25 "count.go"
-	MOVQ R11, R12; CMPQ R13, R12; JLE l3; SUBQ $41, DX; JGE l4
+	LEAQ (R12)(R12*1), R11; MOVQ R12, DI; CMPQ DI, DX; JGE l6
+l8:
 #line 25 "count.go"
-	MOVQ task+0(FP), R14
+	MOVQ DI, CX; SUBQ R12, CX; SHLQ $3, CX; MOVL (R10)(CX*1), R8; MOVL 4(R10)(CX*1), R9; MOVQ DI, BX; SHLQ $3, BX; MOVL (R10)(BX*1), SI
 #line 25 "count.go"
-	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
-resume1:
+	MOVL 4(R10)(BX*1), BX; LEAQ (R8)(SI*1), SI; LEAQ (R9)(BX*1), BX; MOVL SI, (R10)(CX*1); MOVL BX, 4(R10)(CX*1); LEAQ (DI)(R11*1), DI
 #line 25 "count.go"
-	MOVQ task+0(FP), R14
+	CMPQ DX, DI; JLE l7; SUBQ $22, R13; JGE l8; JMP l9
+l7:
+l6:
 #line 25 "count.go"
-	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l4
+	MOVQ R11, R12; CMPQ DX, R12; JLE l4; SUBQ $39, R13; JGE l5; JMP l10
+l4:
 l3:
 #line 25 "count.go"
 	MOVQ $0, BX
 #line 25 "count.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
+#line 25 "count.go"
+	MOVQ task+0(FP), R14
+#line 25 "count.go"
+	MOVQ 88(R14), R14; SUBQ R14, R10; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 25 "count.go"
+	MOVQ task+0(FP), R14
+#line 25 "count.go"
+	MOVQ 88(R14), R14; ADDQ R14, R10; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ AX, R13; JMP l8
+l10:
+#line 25 "count.go"
+	MOVQ task+0(FP), R14
+#line 25 "count.go"
+	MOVQ 88(R14), R14; SUBQ R14, R10; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 25 "count.go"
+	MOVQ task+0(FP), R14
+#line 25 "count.go"
+	MOVQ 88(R14), R14; ADDQ R14, R10; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ AX, R13; JMP l5
 pause:
 #line 25 "count.go"
-	LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R11, 40(SP); MOVQ DI, 48(SP); MOVQ R8, 56(SP)
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ AX, 24(SP); MOVQ DX, 32(SP); MOVQ R12, 40(SP); MOVQ R11, 48(SP); MOVQ DI, 56(SP); MOVQ R10, 64(SP)
 #line 25 "count.go"
 	MOVQ task+0(FP), AX
 #line 25 "count.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 127(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), AX
 #line 25 "count.go"
-	MOVQ 32(SP), R12; MOVQ 40(SP), R11; MOVQ 48(SP), DI; MOVQ 56(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 32(SP), DX; MOVQ 40(SP), R12; MOVQ 48(SP), R11; MOVQ 56(SP), DI; MOVQ 64(SP), R10; CMPQ 16(SP), $0; JEQ resume0
+#line 25 "count.go"
+	CMPQ 16(SP), $1; JEQ resume1
 stop:
 #line 25 "count.go"
 	MOVQ $1, ret+16(FP); RET

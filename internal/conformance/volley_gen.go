@@ -86,17 +86,17 @@ var volley_visitKernel = launch.Kernel[volley_visitKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_visitKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2272, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2343, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_visitKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1136, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1171, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_visitKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3956, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4027, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -206,17 +206,17 @@ var volley_addBytesKernel = launch.Kernel[volley_addBytesKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_addBytesKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 32},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 34},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_addBytesKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 16},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 17},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_addBytesKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 43},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 46},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -323,17 +323,17 @@ var volley_locateKernel = launch.Kernel[volley_locateKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_locateKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1406},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1710},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_locateKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1278},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1300},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_locateKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1446},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1750},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -450,17 +450,17 @@ var volley_leaveEarlyKernel = launch.Kernel[volley_leaveEarlyKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_leaveEarlyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 904},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 925},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leaveEarlyKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 393},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 406},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_leaveEarlyKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1653},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1674},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -569,17 +569,17 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mazeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2073294, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2136183, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mazeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 769784, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 801227, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mazeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3665940, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3728829, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -695,17 +695,17 @@ var volley_spinKernel = launch.Kernel[volley_spinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12194, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12545, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4244, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4332, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spinKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 18153, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 18504, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -799,17 +799,17 @@ var volley_spinIdlyKernel = launch.Kernel[volley_spinIdlyKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spinIdlyKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 76, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 113, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spinIdlyKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 38, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 56, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spinIdlyKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 76, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 113, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -898,19 +898,19 @@ var volley_churnKernel = launch.Kernel[volley_churnKernel_args, uint32]{
 			ISA:    launch.AVX2,
 			Run:    volley_churnKernel_AVX2,
 			Fold:   volley_churnKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1736, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1809, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_churnKernel_AVX512,
 			Fold:   volley_churnKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 868, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 904, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_churnKernel_NEON,
 			Fold:   volley_churnKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2828, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2901, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1030,17 +1030,17 @@ var volley_riskKernel = launch.Kernel[volley_riskKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_riskKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2645},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2899},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_riskKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1963},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 1955},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_riskKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2384},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2534},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1193,17 +1193,17 @@ var volley_refuseKernel = launch.Kernel[volley_refuseKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_refuseKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 158},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 160},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_refuseKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 76},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 78},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_refuseKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 291},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 295},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1281,17 +1281,17 @@ var volley_transposeTiledKernel = launch.Kernel[volley_transposeTiledKernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_transposeTiledKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 288966},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 295429},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_transposeTiledKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 231347},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 237810},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_transposeTiledKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 380669},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 387137},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1404,17 +1404,17 @@ var volley_multiplyTiledKernel = launch.Kernel[volley_multiplyTiledKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyTiledKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3256670, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3366227, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyTiledKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1519651, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1629209, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyTiledKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 15157150, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 15243103, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1534,17 +1534,17 @@ var volley_sumByTreeKernel = launch.Kernel[volley_sumByTreeKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumByTreeKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 333722, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 339053, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumByTreeKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 113978, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 118397, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumByTreeKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1358739, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1368599, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1646,17 +1646,17 @@ var volley_scanGroupsKernel = launch.Kernel[volley_scanGroupsKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanGroupsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1686828, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1762021, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanGroupsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 760768, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 835961, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanGroupsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2358230, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2554633, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1763,17 +1763,17 @@ var volley_countInGroupsKernel = launch.Kernel[volley_countInGroupsKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countInGroupsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1281610, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1366329, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countInGroupsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1281610, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1366329, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countInGroupsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1413252, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1497976, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1873,17 +1873,17 @@ var volley_halveUntilSmallKernel = launch.Kernel[volley_halveUntilSmallKernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_halveUntilSmallKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1491350, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1533500, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_halveUntilSmallKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 726503, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 768653, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_halveUntilSmallKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2024448, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2382531, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1972,17 +1972,17 @@ var volley_waitInGroupsKernel = launch.Kernel[volley_waitInGroupsKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_waitInGroupsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 11522, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12968, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_waitInGroupsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 11522, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12968, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_waitInGroupsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 11522, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12968, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2065,21 +2065,21 @@ var volley_sumMirroredKernel = launch.Kernel[volley_sumMirroredKernel_args, floa
 			Run:     volley_sumMirroredKernel_AVX2,
 			Fold:    volley_sumMirroredKernel_FoldAVX2,
 			Collect: volley_sumMirroredKernel_CollectAVX2,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 108568},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 111392},
 		},
 		{
 			ISA:     launch.AVX512,
 			Run:     volley_sumMirroredKernel_AVX512,
 			Fold:    volley_sumMirroredKernel_FoldAVX512,
 			Collect: volley_sumMirroredKernel_CollectAVX512,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 87840},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 90664},
 		},
 		{
 			ISA:     launch.NEON,
 			Run:     volley_sumMirroredKernel_NEON,
 			Fold:    volley_sumMirroredKernel_FoldNEON,
 			Collect: volley_sumMirroredKernel_CollectNEON,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 150478},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 181198},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2172,21 +2172,21 @@ var volley_bestMirroredKernel = launch.Kernel[volley_bestMirroredKernel_args, vo
 			Run:     volley_bestMirroredKernel_AVX2,
 			Fold:    volley_bestMirroredKernel_FoldAVX2,
 			Collect: volley_bestMirroredKernel_CollectAVX2,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 226358},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 267469},
 		},
 		{
 			ISA:     launch.AVX512,
 			Run:     volley_bestMirroredKernel_AVX512,
 			Fold:    volley_bestMirroredKernel_FoldAVX512,
 			Collect: volley_bestMirroredKernel_CollectAVX512,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 226358},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 267469},
 		},
 		{
 			ISA:     launch.NEON,
 			Run:     volley_bestMirroredKernel_NEON,
 			Fold:    volley_bestMirroredKernel_FoldNEON,
 			Collect: volley_bestMirroredKernel_CollectNEON,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 202808},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 243919},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2292,19 +2292,19 @@ var volley_sumUngroupedKernel = launch.Kernel[volley_sumUngroupedKernel_args, fl
 			ISA:    launch.AVX2,
 			Run:    volley_sumUngroupedKernel_AVX2,
 			Fold:   volley_sumUngroupedKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 56},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 66},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumUngroupedKernel_AVX512,
 			Fold:   volley_sumUngroupedKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 28},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 35},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumUngroupedKernel_NEON,
 			Fold:   volley_sumUngroupedKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 95},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 106},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2408,17 +2408,17 @@ var volley_takeTicketsKernel = launch.Kernel[volley_takeTicketsKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_takeTicketsKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 5974},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6292},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_takeTicketsKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 5974},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6292},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_takeTicketsKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 5923},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6241},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2535,17 +2535,17 @@ var volley_updateAtomicallyKernel = launch.Kernel[volley_updateAtomicallyKernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_updateAtomicallyKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 147800, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 150735, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_updateAtomicallyKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 147800, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 150735, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_updateAtomicallyKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 141634, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 144574, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2679,17 +2679,17 @@ var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mediansKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 299873, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 309063, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mediansKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 147545, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 152140, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mediansKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 385044, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 394005, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2819,17 +2819,17 @@ var volley_copyRowKernel = launch.Kernel[volley_copyRowKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_copyRowKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 28810, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 32615, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_copyRowKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 28810, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 32615, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_copyRowKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29233, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 33043, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2962,17 +2962,17 @@ var volley_moveUint8Kernel = launch.Kernel[volley_moveUint8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 813},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 835},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 230},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 241},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_moveUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 911},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 933},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3166,17 +3166,17 @@ var volley_moveInt16Kernel = launch.Kernel[volley_moveInt16Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 840},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 862},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 248},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 260},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_moveInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 725},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 747},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3370,17 +3370,17 @@ var volley_moveFloat32Kernel = launch.Kernel[volley_moveFloat32Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 586},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 609},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 253},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 264},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_moveFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 694},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 716},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3574,17 +3574,17 @@ var volley_moveInt64Kernel = launch.Kernel[volley_moveInt64Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1065},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1110},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 411},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 422},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_moveInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 953},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 975},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3771,17 +3771,17 @@ var volley_forwardUint8Kernel = launch.Kernel[volley_forwardUint8Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forwardUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 34},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 37},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forwardUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 17},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 18},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_forwardUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 48},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3886,17 +3886,17 @@ var volley_forwardInt16Kernel = launch.Kernel[volley_forwardInt16Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forwardInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 53},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 56},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forwardInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 26},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 28},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_forwardInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 77},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 79},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4001,17 +4001,17 @@ var volley_forwardFloat32Kernel = launch.Kernel[volley_forwardFloat32Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forwardFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 91},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 94},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forwardFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 45},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 47},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_forwardFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 133},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 136},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4116,17 +4116,17 @@ var volley_forwardInt64Kernel = launch.Kernel[volley_forwardInt64Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forwardInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 166},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 168},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forwardInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 83},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 84},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_forwardInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 246},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 248},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4231,17 +4231,17 @@ var volley_backwardUint8Kernel = launch.Kernel[volley_backwardUint8Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_backwardUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 120},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 123},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_backwardUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 50},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 51},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_backwardUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 285},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 288},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4347,17 +4347,17 @@ var volley_backwardInt16Kernel = launch.Kernel[volley_backwardInt16Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_backwardInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 125},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 128},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_backwardInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 54},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_backwardInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 173},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 176},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4463,17 +4463,17 @@ var volley_backwardFloat32Kernel = launch.Kernel[volley_backwardFloat32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_backwardFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 96},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 99},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_backwardFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 48},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 49},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_backwardFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 136},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 139},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4579,17 +4579,17 @@ var volley_backwardInt64Kernel = launch.Kernel[volley_backwardInt64Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_backwardInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 171},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 174},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_backwardInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 85},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 87},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_backwardInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 248},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 251},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4695,17 +4695,17 @@ var volley_strideUint8Kernel = launch.Kernel[volley_strideUint8Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_strideUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 397},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 449},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_strideUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 157},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 158},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_strideUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 454},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 507},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4811,17 +4811,17 @@ var volley_strideInt16Kernel = launch.Kernel[volley_strideInt16Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_strideInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 397},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 449},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_strideInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 171},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 172},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_strideInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 454},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 507},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4927,17 +4927,17 @@ var volley_strideFloat32Kernel = launch.Kernel[volley_strideFloat32Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_strideFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 511},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 514},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_strideFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 134},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 135},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_strideFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 529},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 554},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5043,17 +5043,17 @@ var volley_strideInt64Kernel = launch.Kernel[volley_strideInt64Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_strideInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 434},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 487},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_strideInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 258},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 259},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_strideInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 473},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 525},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5159,17 +5159,17 @@ var volley_keepPositiveUint8Kernel = launch.Kernel[volley_keepPositiveUint8Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_keepPositiveUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 334},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 337},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_keepPositiveUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 19},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 20},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_keepPositiveUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 359},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 362},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5274,17 +5274,17 @@ var volley_keepPositiveInt16Kernel = launch.Kernel[volley_keepPositiveInt16Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_keepPositiveInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 374},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 377},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_keepPositiveInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 28},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 30},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_keepPositiveInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 396},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 399},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5389,17 +5389,17 @@ var volley_keepPositiveFloat32Kernel = launch.Kernel[volley_keepPositiveFloat32K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_keepPositiveFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 178},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 181},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_keepPositiveFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 50},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 52},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_keepPositiveFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 487},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 490},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5504,17 +5504,17 @@ var volley_keepPositiveInt64Kernel = launch.Kernel[volley_keepPositiveInt64Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_keepPositiveInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 357},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 363},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_keepPositiveInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 101},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 105},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_keepPositiveInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 738},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 744},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5623,17 +5623,17 @@ var volley_gatherUint8Kernel = launch.Kernel[volley_gatherUint8Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 595},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 654},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 595},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 654},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gatherUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 632},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 691},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5749,17 +5749,17 @@ var volley_gatherInt16Kernel = launch.Kernel[volley_gatherInt16Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 595},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 654},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 595},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 654},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gatherInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 632},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 691},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5875,17 +5875,17 @@ var volley_gatherFloat32Kernel = launch.Kernel[volley_gatherFloat32Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 820},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 879},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 713},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 720},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gatherFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 707},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 766},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6001,17 +6001,17 @@ var volley_gatherInt64Kernel = launch.Kernel[volley_gatherInt64Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 595},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 654},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 595},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 654},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gatherInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 632},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 691},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6127,17 +6127,17 @@ var volley_gatherUnsignedUint8Kernel = launch.Kernel[volley_gatherUnsignedUint8K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherUnsignedUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 607},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 678},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUnsignedUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 607},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 678},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gatherUnsignedUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 644},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 715},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6254,17 +6254,17 @@ var volley_gatherUnsignedInt16Kernel = launch.Kernel[volley_gatherUnsignedInt16K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherUnsignedInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 607},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 678},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUnsignedInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 607},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 678},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gatherUnsignedInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 644},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 715},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6381,17 +6381,17 @@ var volley_gatherUnsignedFloat32Kernel = launch.Kernel[volley_gatherUnsignedFloa
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherUnsignedFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 832},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 903},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUnsignedFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 724},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 731},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gatherUnsignedFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 719},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 790},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6508,17 +6508,17 @@ var volley_gatherUnsignedInt64Kernel = launch.Kernel[volley_gatherUnsignedInt64K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherUnsignedInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 607},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 678},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUnsignedInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 607},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 678},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gatherUnsignedInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 644},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 715},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6635,17 +6635,17 @@ var volley_scatterUint8Kernel = launch.Kernel[volley_scatterUint8Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 581},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 627},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 581},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 627},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 619},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 664},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6761,17 +6761,17 @@ var volley_scatterInt16Kernel = launch.Kernel[volley_scatterInt16Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 581},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 627},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 581},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 627},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 619},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 664},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6887,17 +6887,17 @@ var volley_scatterFloat32Kernel = launch.Kernel[volley_scatterFloat32Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 806},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 852},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 806},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 852},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 694},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 739},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7013,17 +7013,17 @@ var volley_scatterInt64Kernel = launch.Kernel[volley_scatterInt64Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 581},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 627},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 581},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 627},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 619},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 664},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7135,17 +7135,17 @@ var volley_chargesKernel = launch.Kernel[volley_chargesKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_chargesKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 597},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 623},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_chargesKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 249},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 259},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_chargesKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 887},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 902},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7254,17 +7254,17 @@ var volley_saxpyKernel = launch.Kernel[volley_saxpyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_saxpyKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 107},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 110},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_saxpyKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 55},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_saxpyKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 168},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 170},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7494,17 +7494,17 @@ var volley_smoothKernel = launch.Kernel[volley_smoothKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_smoothKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 110},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 114},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_smoothKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 55},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 57},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_smoothKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 171},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 174},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7614,17 +7614,17 @@ var volley_integerOpsInt8Kernel = launch.Kernel[volley_integerOpsInt8Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2307},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2378},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 428},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 463},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsInt8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2187},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2245},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7777,17 +7777,17 @@ var volley_integerOpsUint8Kernel = launch.Kernel[volley_integerOpsUint8Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1544},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1599},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 347},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 374},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1502},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1550},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7938,17 +7938,17 @@ var volley_integerOpsInt16Kernel = launch.Kernel[volley_integerOpsInt16Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2375},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2409},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 454},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 483},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2611},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2669},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8101,17 +8101,17 @@ var volley_integerOpsUint16Kernel = launch.Kernel[volley_integerOpsUint16Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1632},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1654},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 396},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 421},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1861},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1910},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8262,17 +8262,17 @@ var volley_integerOpsInt32Kernel = launch.Kernel[volley_integerOpsInt32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3088},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3359},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 957},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 985},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsInt32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4569},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4678},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8425,17 +8425,17 @@ var volley_integerOpsUint32Kernel = launch.Kernel[volley_integerOpsUint32Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2872},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3158},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 891},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 915},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3688},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3673},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8586,17 +8586,17 @@ var volley_integerOpsInt64Kernel = launch.Kernel[volley_integerOpsInt64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8411},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8611},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4601},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4700},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 11492},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12845},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8749,17 +8749,17 @@ var volley_integerOpsUint64Kernel = launch.Kernel[volley_integerOpsUint64Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7070},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7243},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4406},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4492},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 9150},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9708},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8910,17 +8910,17 @@ var volley_floatOpsFloat32Kernel = launch.Kernel[volley_floatOpsFloat32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_floatOpsFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2320},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2397},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_floatOpsFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1079},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1099},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_floatOpsFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3081},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3159},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9064,17 +9064,17 @@ var volley_floatOpsFloat64Kernel = launch.Kernel[volley_floatOpsFloat64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_floatOpsFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3783},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3925},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_floatOpsFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1751},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1809},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_floatOpsFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5390},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5533},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9219,17 +9219,17 @@ var volley_fusionKernel = launch.Kernel[volley_fusionKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_fusionKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 658},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 667},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_fusionKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 334},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 338},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_fusionKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 644},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 653},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9375,17 +9375,17 @@ var volley_saturateFloat32Kernel = launch.Kernel[volley_saturateFloat32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_saturateFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3738},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4110},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_saturateFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 714},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 762},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_saturateFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 878},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 932},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9560,17 +9560,17 @@ var volley_saturateFloat64Kernel = launch.Kernel[volley_saturateFloat64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_saturateFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4375},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4706},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_saturateFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 911},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1003},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_saturateFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1057},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1147},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9704,19 +9704,19 @@ var volley_countKernel = launch.Kernel[volley_countKernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_countKernel_AVX2,
 			Fold:   volley_countKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 17},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 20},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countKernel_AVX512,
 			Fold:   volley_countKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 8},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 10},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countKernel_NEON,
 			Fold:   volley_countKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 18},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 20},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9796,19 +9796,19 @@ var volley_sumPlacesKernel = launch.Kernel[volley_sumPlacesKernel_args, [3]int]{
 			ISA:    launch.AVX2,
 			Run:    volley_sumPlacesKernel_AVX2,
 			Fold:   volley_sumPlacesKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 126},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 128},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumPlacesKernel_AVX512,
 			Fold:   volley_sumPlacesKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 55},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 57},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumPlacesKernel_NEON,
 			Fold:   volley_sumPlacesKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 216},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 218},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9891,19 +9891,19 @@ var volley_sumInt8Kernel = launch.Kernel[volley_sumInt8Kernel_args, int8]{
 			ISA:    launch.AVX2,
 			Run:    volley_sumInt8Kernel_AVX2,
 			Fold:   volley_sumInt8Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 30},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumInt8Kernel_AVX512,
 			Fold:   volley_sumInt8Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 12},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 15},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumInt8Kernel_NEON,
 			Fold:   volley_sumInt8Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 37},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 41},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10004,19 +10004,19 @@ var volley_sumUint16Kernel = launch.Kernel[volley_sumUint16Kernel_args, uint16]{
 			ISA:    launch.AVX2,
 			Run:    volley_sumUint16Kernel_AVX2,
 			Fold:   volley_sumUint16Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 35},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 39},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumUint16Kernel_AVX512,
 			Fold:   volley_sumUint16Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 17},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 19},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumUint16Kernel_NEON,
 			Fold:   volley_sumUint16Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 56},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 60},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10117,19 +10117,19 @@ var volley_sumInt32Kernel = launch.Kernel[volley_sumInt32Kernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_sumInt32Kernel_AVX2,
 			Fold:   volley_sumInt32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 53},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 58},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumInt32Kernel_AVX512,
 			Fold:   volley_sumInt32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 26},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 29},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumInt32Kernel_NEON,
 			Fold:   volley_sumInt32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 93},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 98},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10230,19 +10230,19 @@ var volley_sumUint64Kernel = launch.Kernel[volley_sumUint64Kernel_args, uint64]{
 			ISA:    launch.AVX2,
 			Run:    volley_sumUint64Kernel_AVX2,
 			Fold:   volley_sumUint64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 91},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 95},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumUint64Kernel_AVX512,
 			Fold:   volley_sumUint64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 45},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 47},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumUint64Kernel_NEON,
 			Fold:   volley_sumUint64Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 168},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 173},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10344,19 +10344,19 @@ var volley_sumFloat32Kernel = launch.Kernel[volley_sumFloat32Kernel_args, float3
 			ISA:    launch.AVX2,
 			Run:    volley_sumFloat32Kernel_AVX2,
 			Fold:   volley_sumFloat32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 53},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 58},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumFloat32Kernel_AVX512,
 			Fold:   volley_sumFloat32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 26},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 29},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumFloat32Kernel_NEON,
 			Fold:   volley_sumFloat32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 93},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 98},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10458,19 +10458,19 @@ var volley_sumFloat64Kernel = launch.Kernel[volley_sumFloat64Kernel_args, float6
 			ISA:    launch.AVX2,
 			Run:    volley_sumFloat64Kernel_AVX2,
 			Fold:   volley_sumFloat64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 91},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 95},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumFloat64Kernel_AVX512,
 			Fold:   volley_sumFloat64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 45},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 47},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumFloat64Kernel_NEON,
 			Fold:   volley_sumFloat64Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 168},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 173},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10571,19 +10571,19 @@ var volley_leastInt8Kernel = launch.Kernel[volley_leastInt8Kernel_args, int8]{
 			ISA:    launch.AVX2,
 			Run:    volley_leastInt8Kernel_AVX2,
 			Fold:   volley_leastInt8Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 30},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastInt8Kernel_AVX512,
 			Fold:   volley_leastInt8Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 12},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 15},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_leastInt8Kernel_NEON,
 			Fold:   volley_leastInt8Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 37},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 41},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10684,19 +10684,19 @@ var volley_leastUint16Kernel = launch.Kernel[volley_leastUint16Kernel_args, uint
 			ISA:    launch.AVX2,
 			Run:    volley_leastUint16Kernel_AVX2,
 			Fold:   volley_leastUint16Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 35},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 39},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastUint16Kernel_AVX512,
 			Fold:   volley_leastUint16Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 17},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 19},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_leastUint16Kernel_NEON,
 			Fold:   volley_leastUint16Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 56},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 60},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10797,19 +10797,19 @@ var volley_leastInt32Kernel = launch.Kernel[volley_leastInt32Kernel_args, int32]
 			ISA:    launch.AVX2,
 			Run:    volley_leastInt32Kernel_AVX2,
 			Fold:   volley_leastInt32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 53},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 58},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastInt32Kernel_AVX512,
 			Fold:   volley_leastInt32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 26},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 29},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_leastInt32Kernel_NEON,
 			Fold:   volley_leastInt32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 93},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 98},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10910,19 +10910,19 @@ var volley_leastUint64Kernel = launch.Kernel[volley_leastUint64Kernel_args, uint
 			ISA:    launch.AVX2,
 			Run:    volley_leastUint64Kernel_AVX2,
 			Fold:   volley_leastUint64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 239},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 248},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastUint64Kernel_AVX512,
 			Fold:   volley_leastUint64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 45},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 47},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_leastUint64Kernel_NEON,
 			Fold:   volley_leastUint64Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 300},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 297},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11023,19 +11023,19 @@ var volley_leastFloat32Kernel = launch.Kernel[volley_leastFloat32Kernel_args, fl
 			ISA:    launch.AVX2,
 			Run:    volley_leastFloat32Kernel_AVX2,
 			Fold:   volley_leastFloat32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 91},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 95},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastFloat32Kernel_AVX512,
 			Fold:   volley_leastFloat32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 45},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 47},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_leastFloat32Kernel_NEON,
 			Fold:   volley_leastFloat32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 93},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 98},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11136,19 +11136,19 @@ var volley_leastFloat64Kernel = launch.Kernel[volley_leastFloat64Kernel_args, fl
 			ISA:    launch.AVX2,
 			Run:    volley_leastFloat64Kernel_AVX2,
 			Fold:   volley_leastFloat64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 182},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 191},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastFloat64Kernel_AVX512,
 			Fold:   volley_leastFloat64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 83},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 85},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_leastFloat64Kernel_NEON,
 			Fold:   volley_leastFloat64Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 168},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 173},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11249,19 +11249,19 @@ var volley_greatestInt8Kernel = launch.Kernel[volley_greatestInt8Kernel_args, in
 			ISA:    launch.AVX2,
 			Run:    volley_greatestInt8Kernel_AVX2,
 			Fold:   volley_greatestInt8Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 30},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestInt8Kernel_AVX512,
 			Fold:   volley_greatestInt8Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 12},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 15},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_greatestInt8Kernel_NEON,
 			Fold:   volley_greatestInt8Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 37},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 41},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11362,19 +11362,19 @@ var volley_greatestUint16Kernel = launch.Kernel[volley_greatestUint16Kernel_args
 			ISA:    launch.AVX2,
 			Run:    volley_greatestUint16Kernel_AVX2,
 			Fold:   volley_greatestUint16Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 35},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 39},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestUint16Kernel_AVX512,
 			Fold:   volley_greatestUint16Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 17},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 19},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_greatestUint16Kernel_NEON,
 			Fold:   volley_greatestUint16Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 56},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 60},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11475,19 +11475,19 @@ var volley_greatestInt32Kernel = launch.Kernel[volley_greatestInt32Kernel_args, 
 			ISA:    launch.AVX2,
 			Run:    volley_greatestInt32Kernel_AVX2,
 			Fold:   volley_greatestInt32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 53},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 58},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestInt32Kernel_AVX512,
 			Fold:   volley_greatestInt32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 26},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 29},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_greatestInt32Kernel_NEON,
 			Fold:   volley_greatestInt32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 93},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 98},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11588,19 +11588,19 @@ var volley_greatestUint64Kernel = launch.Kernel[volley_greatestUint64Kernel_args
 			ISA:    launch.AVX2,
 			Run:    volley_greatestUint64Kernel_AVX2,
 			Fold:   volley_greatestUint64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 239},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 248},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestUint64Kernel_AVX512,
 			Fold:   volley_greatestUint64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 45},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 47},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_greatestUint64Kernel_NEON,
 			Fold:   volley_greatestUint64Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 262},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 271},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11701,19 +11701,19 @@ var volley_greatestFloat32Kernel = launch.Kernel[volley_greatestFloat32Kernel_ar
 			ISA:    launch.AVX2,
 			Run:    volley_greatestFloat32Kernel_AVX2,
 			Fold:   volley_greatestFloat32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 129},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 133},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestFloat32Kernel_AVX512,
 			Fold:   volley_greatestFloat32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 64},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 66},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_greatestFloat32Kernel_NEON,
 			Fold:   volley_greatestFloat32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 93},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 98},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11814,19 +11814,19 @@ var volley_greatestFloat64Kernel = launch.Kernel[volley_greatestFloat64Kernel_ar
 			ISA:    launch.AVX2,
 			Run:    volley_greatestFloat64Kernel_AVX2,
 			Fold:   volley_greatestFloat64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 257},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 266},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestFloat64Kernel_AVX512,
 			Fold:   volley_greatestFloat64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 120},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 123},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_greatestFloat64Kernel_NEON,
 			Fold:   volley_greatestFloat64Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 168},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 173},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11927,19 +11927,19 @@ var volley_whereLeastInt8Kernel = launch.Kernel[volley_whereLeastInt8Kernel_args
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastInt8Kernel_AVX2,
 			Fold:   volley_whereLeastInt8Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 642},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 679},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastInt8Kernel_AVX512,
 			Fold:   volley_whereLeastInt8Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 211},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 230},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereLeastInt8Kernel_NEON,
 			Fold:   volley_whereLeastInt8Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 943},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 980},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12040,19 +12040,19 @@ var volley_whereLeastUint16Kernel = launch.Kernel[volley_whereLeastUint16Kernel_
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastUint16Kernel_AVX2,
 			Fold:   volley_whereLeastUint16Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 681},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 718},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastUint16Kernel_AVX512,
 			Fold:   volley_whereLeastUint16Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 211},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 230},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereLeastUint16Kernel_NEON,
 			Fold:   volley_whereLeastUint16Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 887},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 924},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12153,19 +12153,19 @@ var volley_whereLeastInt32Kernel = launch.Kernel[volley_whereLeastInt32Kernel_ar
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastInt32Kernel_AVX2,
 			Fold:   volley_whereLeastInt32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 603},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 641},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastInt32Kernel_AVX512,
 			Fold:   volley_whereLeastInt32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 211},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 230},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereLeastInt32Kernel_NEON,
 			Fold:   volley_whereLeastInt32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 867},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 904},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12266,19 +12266,19 @@ var volley_whereLeastUint64Kernel = launch.Kernel[volley_whereLeastUint64Kernel_
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastUint64Kernel_AVX2,
 			Fold:   volley_whereLeastUint64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 605},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 642},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastUint64Kernel_AVX512,
 			Fold:   volley_whereLeastUint64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 221},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 244},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereLeastUint64Kernel_NEON,
 			Fold:   volley_whereLeastUint64Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 829},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 866},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12379,19 +12379,19 @@ var volley_whereLeastFloat32Kernel = launch.Kernel[volley_whereLeastFloat32Kerne
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastFloat32Kernel_AVX2,
 			Fold:   volley_whereLeastFloat32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 891},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 928},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastFloat32Kernel_AVX512,
 			Fold:   volley_whereLeastFloat32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 352},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 371},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereLeastFloat32Kernel_NEON,
 			Fold:   volley_whereLeastFloat32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1505},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1542},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12492,19 +12492,19 @@ var volley_whereLeastFloat64Kernel = launch.Kernel[volley_whereLeastFloat64Kerne
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastFloat64Kernel_AVX2,
 			Fold:   volley_whereLeastFloat64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 728},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 765},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastFloat64Kernel_AVX512,
 			Fold:   volley_whereLeastFloat64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 296},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 319},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereLeastFloat64Kernel_NEON,
 			Fold:   volley_whereLeastFloat64Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1332},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1369},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12605,19 +12605,19 @@ var volley_whereGreatestInt8Kernel = launch.Kernel[volley_whereGreatestInt8Kerne
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestInt8Kernel_AVX2,
 			Fold:   volley_whereGreatestInt8Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 642},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 679},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestInt8Kernel_AVX512,
 			Fold:   volley_whereGreatestInt8Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 211},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 230},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereGreatestInt8Kernel_NEON,
 			Fold:   volley_whereGreatestInt8Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 943},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 980},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12718,19 +12718,19 @@ var volley_whereGreatestUint16Kernel = launch.Kernel[volley_whereGreatestUint16K
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestUint16Kernel_AVX2,
 			Fold:   volley_whereGreatestUint16Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 681},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 718},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestUint16Kernel_AVX512,
 			Fold:   volley_whereGreatestUint16Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 211},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 230},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereGreatestUint16Kernel_NEON,
 			Fold:   volley_whereGreatestUint16Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 887},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 924},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12831,19 +12831,19 @@ var volley_whereGreatestInt32Kernel = launch.Kernel[volley_whereGreatestInt32Ker
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestInt32Kernel_AVX2,
 			Fold:   volley_whereGreatestInt32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 603},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 641},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestInt32Kernel_AVX512,
 			Fold:   volley_whereGreatestInt32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 211},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 230},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereGreatestInt32Kernel_NEON,
 			Fold:   volley_whereGreatestInt32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 867},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 904},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12944,19 +12944,19 @@ var volley_whereGreatestUint64Kernel = launch.Kernel[volley_whereGreatestUint64K
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestUint64Kernel_AVX2,
 			Fold:   volley_whereGreatestUint64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 605},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 642},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestUint64Kernel_AVX512,
 			Fold:   volley_whereGreatestUint64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 221},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 244},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereGreatestUint64Kernel_NEON,
 			Fold:   volley_whereGreatestUint64Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 829},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 866},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13057,19 +13057,19 @@ var volley_whereGreatestFloat32Kernel = launch.Kernel[volley_whereGreatestFloat3
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestFloat32Kernel_AVX2,
 			Fold:   volley_whereGreatestFloat32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 891},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 928},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestFloat32Kernel_AVX512,
 			Fold:   volley_whereGreatestFloat32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 352},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 371},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereGreatestFloat32Kernel_NEON,
 			Fold:   volley_whereGreatestFloat32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1505},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1542},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13170,19 +13170,19 @@ var volley_whereGreatestFloat64Kernel = launch.Kernel[volley_whereGreatestFloat6
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestFloat64Kernel_AVX2,
 			Fold:   volley_whereGreatestFloat64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 728},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 765},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestFloat64Kernel_AVX512,
 			Fold:   volley_whereGreatestFloat64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 296},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 319},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereGreatestFloat64Kernel_NEON,
 			Fold:   volley_whereGreatestFloat64Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1332},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1369},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13286,19 +13286,19 @@ var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, volley.Best[
 			ISA:    launch.AVX2,
 			Run:    volley_nearestKernel_AVX2,
 			Fold:   volley_nearestKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 838},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 864},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_nearestKernel_AVX512,
 			Fold:   volley_nearestKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 331},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 332},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_nearestKernel_NEON,
 			Fold:   volley_nearestKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1364},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1390},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13386,19 +13386,19 @@ var volley_measureKernel = launch.Kernel[volley_measureKernel_args, moments]{
 			ISA:    launch.AVX2,
 			Run:    volley_measureKernel_AVX2,
 			Fold:   volley_measureKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 594},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 643},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_measureKernel_AVX512,
 			Fold:   volley_measureKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 191},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 206},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_measureKernel_NEON,
 			Fold:   volley_measureKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 981},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1030},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13500,19 +13500,19 @@ var volley_boundsKernel = launch.Kernel[volley_boundsKernel_args, interval]{
 			ISA:    launch.AVX2,
 			Run:    volley_boundsKernel_AVX2,
 			Fold:   volley_boundsKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 335},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 344},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_boundsKernel_AVX512,
 			Fold:   volley_boundsKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 111},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 113},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_boundsKernel_NEON,
 			Fold:   volley_boundsKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 533},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 542},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13595,19 +13595,19 @@ var volley_rowSumsKernel = launch.Kernel[volley_rowSumsKernel_args, float32]{
 			ISA:    launch.AVX2,
 			Run:    volley_rowSumsKernel_AVX2,
 			Fold:   volley_rowSumsKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 53},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 58},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rowSumsKernel_AVX512,
 			Fold:   volley_rowSumsKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 26},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 29},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rowSumsKernel_NEON,
 			Fold:   volley_rowSumsKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 93},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 98},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13688,19 +13688,19 @@ var volley_rowLeastKernel = launch.Kernel[volley_rowLeastKernel_args, float32]{
 			ISA:    launch.AVX2,
 			Run:    volley_rowLeastKernel_AVX2,
 			Fold:   volley_rowLeastKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 91},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 95},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rowLeastKernel_AVX512,
 			Fold:   volley_rowLeastKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 45},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 47},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rowLeastKernel_NEON,
 			Fold:   volley_rowLeastKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 93},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 98},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13781,19 +13781,19 @@ var volley_rowWhereGreatestKernel = launch.Kernel[volley_rowWhereGreatestKernel_
 			ISA:    launch.AVX2,
 			Run:    volley_rowWhereGreatestKernel_AVX2,
 			Fold:   volley_rowWhereGreatestKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 891},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 928},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rowWhereGreatestKernel_AVX512,
 			Fold:   volley_rowWhereGreatestKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 352},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 371},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rowWhereGreatestKernel_NEON,
 			Fold:   volley_rowWhereGreatestKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1505},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1542},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13874,19 +13874,19 @@ var volley_rowBoundsKernel = launch.Kernel[volley_rowBoundsKernel_args, interval
 			ISA:    launch.AVX2,
 			Run:    volley_rowBoundsKernel_AVX2,
 			Fold:   volley_rowBoundsKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 335},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 344},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rowBoundsKernel_AVX512,
 			Fold:   volley_rowBoundsKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 111},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 113},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rowBoundsKernel_NEON,
 			Fold:   volley_rowBoundsKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 533},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 542},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13991,17 +13991,17 @@ var volley_histogramKernel = launch.Kernel[volley_histogramKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_histogramKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 660},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 710},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_histogramKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 660},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 710},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_histogramKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 678},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 729},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14112,17 +14112,17 @@ var volley_tallyInt8Kernel = launch.Kernel[volley_tallyInt8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1237},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1251},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 915},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 924},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyInt8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1501},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1510},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14244,17 +14244,17 @@ var volley_tallyUint16Kernel = launch.Kernel[volley_tallyUint16Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1239},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1253},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 915},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 924},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1535},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1544},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14376,17 +14376,17 @@ var volley_tallyInt32Kernel = launch.Kernel[volley_tallyInt32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyInt32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1232},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1246},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 931},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 940},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyInt32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1592},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1601},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14508,17 +14508,17 @@ var volley_tallyUint64Kernel = launch.Kernel[volley_tallyUint64Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1384},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1397},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 990},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1000},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1929},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1943},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14640,17 +14640,17 @@ var volley_tallyFloat32Kernel = launch.Kernel[volley_tallyFloat32Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2533},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2565},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2276},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2292},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2876},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2892},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14772,17 +14772,17 @@ var volley_tallyFloat64Kernel = launch.Kernel[volley_tallyFloat64Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2651},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2683},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2335},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2351},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3045},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3061},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14911,17 +14911,17 @@ var volley_marginsKernel = launch.Kernel[volley_marginsKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_marginsKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 166},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 178},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_marginsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 87},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 98},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_marginsKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 237},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 250},
 		},
 	},
 	Compiled: launch.Compiled{

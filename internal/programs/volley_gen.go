@@ -87,17 +87,17 @@ var volley_expandKernel = launch.Kernel[volley_expandKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_expandKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23905, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 26513, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_expandKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23905, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 26513, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_expandKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23450, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 26063, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -232,19 +232,19 @@ var volley_admitKernel = launch.Kernel[volley_admitKernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_admitKernel_AVX2,
 			Fold:   volley_admitKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 332},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 350},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_admitKernel_AVX512,
 			Fold:   volley_admitKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 105},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 116},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_admitKernel_NEON,
 			Fold:   volley_admitKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 729},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 741},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -378,17 +378,17 @@ var volley_claimKernel = launch.Kernel[volley_claimKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_claimKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 230000, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 234834, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_claimKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 230000, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 234834, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_claimKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 220919, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 225753, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -533,17 +533,17 @@ var volley_centreKernel = launch.Kernel[volley_centreKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_centreKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5637, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5835, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_centreKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2705, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2804, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_centreKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9621, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 9604, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -654,17 +654,17 @@ var volley_covarianceKernel = launch.Kernel[volley_covarianceKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_covarianceKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4793, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4909, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_covarianceKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2387, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2445, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_covarianceKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7344, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7557, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -791,19 +791,19 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_assignKernel_AVX2,
 			Fold:   volley_assignKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 514668, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 569284, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_assignKernel_AVX512,
 			Fold:   volley_assignKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 478383, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 482650, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_assignKernel_NEON,
 			Fold:   volley_assignKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 513989, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 568610, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -949,17 +949,17 @@ var volley_tallyKernel = launch.Kernel[volley_tallyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27310, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29552, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27310, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29552, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23911, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 26158, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1100,17 +1100,17 @@ var volley_scaleColumnKernel = launch.Kernel[volley_scaleColumnKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scaleColumnKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1892},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1907},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scaleColumnKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1619},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1623},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scaleColumnKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1169},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1184},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1222,17 +1222,17 @@ var volley_eliminateKernel = launch.Kernel[volley_eliminateKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_eliminateKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 108},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 117},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_eliminateKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 51},
+			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 57},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_eliminateKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 159},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 167},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1336,17 +1336,17 @@ var volley_factorCornerKernel = launch.Kernel[volley_factorCornerKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_factorCornerKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3296048, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3490551, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_factorCornerKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1962984, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2157487, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_factorCornerKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 7534104, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 7728607, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1477,17 +1477,17 @@ var volley_solveStripsKernel = launch.Kernel[volley_solveStripsKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_solveStripsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 240915, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 246042, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_solveStripsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 198646, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 199928, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_solveStripsKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 169380, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 171944, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1605,17 +1605,17 @@ var volley_updateRestKernel = launch.Kernel[volley_updateRestKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_updateRestKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 263403},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 285041},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_updateRestKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 157040},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 167887},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_updateRestKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 489774},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 532994},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1730,19 +1730,19 @@ var volley_rowDotsKernel = launch.Kernel[volley_rowDotsKernel_args, float64]{
 			ISA:    launch.AVX2,
 			Run:    volley_rowDotsKernel_AVX2,
 			Fold:   volley_rowDotsKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 180},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 189},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rowDotsKernel_AVX512,
 			Fold:   volley_rowDotsKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 82},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 84},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rowDotsKernel_NEON,
 			Fold:   volley_rowDotsKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 340},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 348},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1858,17 +1858,17 @@ var volley_addRowsKernel = launch.Kernel[volley_addRowsKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_addRowsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 217},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 221},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_addRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 103},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 102},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_addRowsKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 337},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 340},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2003,17 +2003,17 @@ var volley_bicgKernel = launch.Kernel[volley_bicgKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bicgKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 415},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 443},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bicgKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 188},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 212},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bicgKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 640},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 668},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2164,17 +2164,17 @@ var volley_mvtKernel = launch.Kernel[volley_mvtKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mvtKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 17336, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 17623, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mvtKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 12891, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 12963, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mvtKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15235, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15522, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2322,17 +2322,17 @@ var volley_gesummvKernel = launch.Kernel[volley_gesummvKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gesummvKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 19062, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 19806, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gesummvKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 19062, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 19806, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gesummvKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14756, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 15128, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2482,17 +2482,17 @@ var volley_alignDiagonalKernel = launch.Kernel[volley_alignDiagonalKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_alignDiagonalKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 4208},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 4699},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_alignDiagonalKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3820},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3856},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_alignDiagonalKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3566},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 4061},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2634,17 +2634,17 @@ var volley_alignTilesKernel = launch.Kernel[volley_alignTilesKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_alignTilesKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1618182, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1637286, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_alignTilesKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1177620, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1196724, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_alignTilesKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1757846, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2019794, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2823,17 +2823,17 @@ var volley_descendKernel = launch.Kernel[volley_descendKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_descendKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 187},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 206},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_descendKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 93},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 110},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_descendKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 326},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 344},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2961,17 +2961,17 @@ var volley_gemmKernel = launch.Kernel[volley_gemmKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gemmKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2132, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2206, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gemmKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 825, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 843, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gemmKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 3322, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 3396, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3105,17 +3105,17 @@ var volley_productKernel = launch.Kernel[volley_productKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_productKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3833, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3921, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_productKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1823, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1866, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_productKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5922, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6010, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3260,17 +3260,17 @@ var volley_syrkKernel = launch.Kernel[volley_syrkKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_syrkKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12578, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12764, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_syrkKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 10872, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 10618, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_syrkKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8375, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8561, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3393,17 +3393,17 @@ var volley_relaxKernel = launch.Kernel[volley_relaxKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_relaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 505},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 543},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_relaxKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 243},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 271},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_relaxKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 850},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 908},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3564,17 +3564,17 @@ var volley_electricKernel = launch.Kernel[volley_electricKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_electricKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 576},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 628},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_electricKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 275},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 309},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_electricKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 969},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1021},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3726,17 +3726,17 @@ var volley_magneticKernel = launch.Kernel[volley_magneticKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_magneticKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 456},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 507},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_magneticKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 212},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 246},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_magneticKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 801},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 855},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3880,17 +3880,17 @@ var volley_hotspotKernel = launch.Kernel[volley_hotspotKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hotspotKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 447},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 531},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hotspotKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 193},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 225},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_hotspotKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 741},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 825},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -82,17 +82,17 @@ var volley_SaxpyKernel = launch.Kernel[volley_SaxpyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_SaxpyKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 107},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 110},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_SaxpyKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 55},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_SaxpyKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 168},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 170},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -201,19 +201,19 @@ var volley_DotKernel = launch.Kernel[volley_DotKernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_DotKernel_AVX2,
 			Fold:   volley_DotKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 55},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_DotKernel_AVX512,
 			Fold:   volley_DotKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 25},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 27},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_DotKernel_NEON,
 			Fold:   volley_DotKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 149},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 153},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -296,19 +296,19 @@ var volley_PeaksKernel = launch.Kernel[volley_PeaksKernel_args, volley.Best[floa
 			ISA:    launch.AVX2,
 			Run:    volley_PeaksKernel_AVX2,
 			Fold:   volley_PeaksKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 882},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 914},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_PeaksKernel_AVX512,
 			Fold:   volley_PeaksKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 348},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 364},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_PeaksKernel_NEON,
 			Fold:   volley_PeaksKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1497},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1528},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -105,11 +105,7 @@ func execute(insts []*Inst, place func(Reg) int) (trace []uint64) {
 func TestAllocationKeepsMeaningWithFewRegisters(t *testing.T) {
 	spills := 0
 	for seed := range uint64(300) {
-		var plain []*Inst
-		for _, in := range newToy(seed).hot {
-			plain = append(append(plain, in.hoisted...), in)
-		}
-		want := execute(plain, func(r Reg) int { return int(r) })
+		want := execute(newToy(seed).insts(), func(r Reg) int { return int(r) })
 		for _, registers := range []int{4, 6, 12} {
 			f := newToy(seed).Finish([Classes]int{General: registers})
 			spills += f.WordSlots

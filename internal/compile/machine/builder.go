@@ -1,10 +1,6 @@
 package machine
 
-import (
-	"slices"
-
-	"github.com/volley-hpc/volley/internal/compile/ir"
-)
+import "github.com/volley-hpc/volley/internal/compile/ir"
 
 // maxHoisted bounds what leaves one loop. More would only be spilled, and make
 // allocation slow.
@@ -16,14 +12,14 @@ const maxHoisted = 128
 type Builder struct {
 	Pos ir.Pos // given to each new instruction
 
-	hot, cold []*Inst
-	homes     []Home
-	scopes    []*scope // where each Reg was made
-	scope     *scope
-	labels    Label
-	scratch   int
-	epoch     int // changes with memory
-	spent     int
+	sections []*[]*Inst // the main line first, then the code that lies aside
+	homes    []Home
+	scopes   []*scope // where each Reg was made
+	scope    *scope
+	labels   Label
+	scratch  int
+	epoch    int // changes with memory
+	spent    int
 }
 
 // A scope is a stretch of code that is entered only at its top.
@@ -31,6 +27,7 @@ type scope struct {
 	parent    *scope
 	depth     int
 	values    map[valueKey]Reg
+	section   *[]*Inst
 	preheader *Inst // of a loop
 	frequency float64
 	repeat    int // how often it runs for each charge to the budget
@@ -47,9 +44,10 @@ type valueKey struct {
 
 // NewBuilder returns an empty Builder.
 func NewBuilder() *Builder {
+	main := new([]*Inst)
 	return &Builder{
-		homes: make([]Home, 1), scopes: make([]*scope, 1),
-		scope: &scope{values: map[valueKey]Reg{}, frequency: 1, repeat: 1},
+		homes: make([]Home, 1), scopes: make([]*scope, 1), sections: []*[]*Inst{main},
+		scope: &scope{values: map[valueKey]Reg{}, section: main, frequency: 1, repeat: 1},
 	}
 }
 
@@ -113,12 +111,10 @@ func (b *Builder) Add(in Inst) {
 }
 
 func (b *Builder) append(in *Inst) {
-	if b.scope.cold {
-		b.cold = append(b.cold, in)
-		return
+	*b.scope.section = append(*b.scope.section, in)
+	if !b.scope.cold {
+		b.spent += in.Cost * b.scope.repeat
 	}
-	b.hot = append(b.hot, in)
-	b.spent += in.Cost * b.scope.repeat
 }
 
 // Value returns the result of a Pure or Read instruction. It fills in the
@@ -212,7 +208,7 @@ func (b *Builder) within(change func(*scope), fill func()) {
 	outer := b.scope
 	b.scope = &scope{
 		parent: outer, depth: outer.depth + 1, values: map[valueKey]Reg{},
-		frequency: outer.frequency, repeat: outer.repeat, cold: outer.cold,
+		section: outer.section, frequency: outer.frequency, repeat: outer.repeat, cold: outer.cold,
 	}
 	change(b.scope)
 	fill()
@@ -230,15 +226,22 @@ func (b *Builder) Apart(share float64, fill func()) {
 	b.within(func(s *scope) { s.frequency, s.apart = s.frequency*share, true }, fill)
 }
 
-// Cold is Scope for code that lies out of the way, after the rest. It starts at
-// the label, must not run off its end, holds no other Cold, and writes no memory
-// that the code it returns to reads.
-func (b *Builder) Cold(start Label, fill func()) {
-	defer func(epoch int) { b.epoch = epoch }(b.epoch)
-	b.within(func(s *scope) { s.frequency, s.cold = s.frequency/1024, true }, func() {
+// Aside is Scope for code that lies after the rest, so that the usual path runs
+// straight on. It starts at the label, and must not run off its end.
+func (b *Builder) Aside(start Label, fill func()) {
+	section := new([]*Inst)
+	b.sections = append(b.sections, section)
+	b.within(func(s *scope) { s.section = section }, func() {
 		b.Mark(start)
 		fill()
 	})
+}
+
+// Cold is Aside for code that hardly ever runs. It writes no memory that the code
+// it returns to reads.
+func (b *Builder) Cold(start Label, fill func()) {
+	defer func(epoch int) { b.epoch = epoch }(b.epoch)
+	b.within(func(s *scope) { s.frequency, s.cold = s.frequency/1024, true }, func() { b.Aside(start, fill) })
 }
 
 // Loop calls fill for code that may jump back to top, about trips times.
@@ -260,16 +263,23 @@ func (b *Builder) ShortLoop(trips int, fill func(top Label)) {
 	})
 }
 
-// Finish returns the function, with registers from the given number in each class.
-func (b *Builder) Finish(registers [Classes]int) *Func {
-	f := &Func{Homes: b.homes, Scratch: b.scratch}
-	for _, in := range slices.Concat(b.hot, b.cold) {
-		if in.Form == group {
-			f.Insts = append(f.Insts, in.hoisted...)
-		} else {
-			f.Insts = append(f.Insts, in)
+// insts returns the instructions in their final order.
+func (b *Builder) insts() (all []*Inst) {
+	for _, section := range b.sections {
+		for _, in := range *section {
+			if in.Form == group {
+				all = append(all, in.hoisted...)
+			} else {
+				all = append(all, in)
+			}
 		}
 	}
+	return all
+}
+
+// Finish returns the function, with registers from the given number in each class.
+func (b *Builder) Finish(registers [Classes]int) *Func {
+	f := &Func{Insts: b.insts(), Homes: b.homes, Scratch: b.scratch}
 	f.tidyJumps()
 	f.removeDead()
 	f.allocate(registers)

@@ -20,6 +20,9 @@ const (
 	scalarCopies, maxCopiedNodes  = 4, 24
 	itemsAbreast, maxAbreastNodes = 4, 100
 
+	// A shorter body leaves prefetching to the processor, and is often run in the cache.
+	minStreamingNodes = 8
+
 	worthwhileGain = 0.97 // what a larger gang must achieve
 	// borderBias favours a scalar general body, since a border seldom fills a gang.
 	borderBias         = 2
@@ -49,7 +52,7 @@ func wideBody(k *ir.Kernel, f *ir.Func, size Gang, target machine.Target) *body 
 	if size == oneItem && !k.OfGroups && ir.Count(f.Body) <= maxCopiedNodes && !ir.Contains(f.Body, isLoop) {
 		b.copies = scalarCopies
 	}
-	b.streams = !k.OfGroups && usualSize(f.Body) > windowNodes/2 && !ir.ContainsUsually(f.Body, isLoop)
+	b.streams = !k.OfGroups && usualSize(f.Body) > minStreamingNodes && !ir.ContainsUsually(f.Body, isLoop)
 	b.overlaps = size.Lanes > minLanes && trafficOf(b.layout).repeatable
 	return b
 }

@@ -252,10 +252,17 @@ func (g *gang) splitIf(c *construct) {
 		arm := n.Arm(value)
 		c.next, g.active = g.b.NewLabel(), entering
 		g.active = g.where(n.Args[0], value)
-		if !isBare(arm) {
+		switch {
+		case n.Rare && value:
+			rare := g.b.NewLabel()
+			g.branchAny(true, rare, g.active...)
+			g.b.Aside(rare, func() { g.arm(n, value, 0) })
+		case !isBare(arm):
 			g.branchAny(false, c.next, g.active...)
+			fallthrough
+		default:
+			g.arm(n, value, 0.9)
 		}
-		g.arm(n, value, 0.9)
 		g.b.Mark(c.next)
 	}
 }
@@ -282,7 +289,7 @@ func (g *gang) each(n *ir.Node) {
 			at(linear{})
 			return
 		}
-		g.count((size+step-1)/step, g.b.NewVar(g.number(0)), step, g.number(int64(size)), func(place reg) { at(inReg(place)) })
+		g.countOnce((size+step-1)/step, g.b.NewVar(g.number(0)), step, g.number(int64(size)), func(place reg) { at(inReg(place)) })
 	}
 	g.b.Scope(1, func() { along(2) })
 	g.place = [3]linear{}

@@ -13,7 +13,7 @@ const (
 	mispredictCost    = 20  // of a scalar branch on data, on average
 	divergencePenalty = 2.5 // for the lanes that idle in a divergent loop
 	// windowNodes is about how much of a long body the processor looks ahead over.
-	windowNodes = 100
+	windowNodes = 50
 )
 
 // estimate returns the cost of one item, or of one work-group.
@@ -54,7 +54,7 @@ func (l *layout) stalls(loop *ir.Node, body []*ir.Node) float64 {
 			carried = max(carried, w.carried[arg])
 		}
 	}
-	return w.total + float64(2*carried) + float64(float64(w.longest)*min(float64(usualSize(body))/windowNodes, 2))
+	return w.total + float64(2*carried) + float64(float64(w.longest)*min(float64(usualSize(body))/windowNodes, 3))
 }
 
 // usualSize counts the nodes of body that do not run rarely.

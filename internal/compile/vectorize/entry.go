@@ -70,7 +70,9 @@ func (n *entry) repeat(trips int, body func()) {
 		body()
 		n.b.Pos = pos
 		n.e.Spend(n.budget, min(n.b.Spent()-before+1, pauseBudget), top)
-		n.b.Apart(1.0/1024, func() {
+		spent := n.b.NewLabel()
+		n.b.Jump(spent)
+		n.b.Cold(spent, func() {
 			n.b.Add(machine.Inst{Form: machine.Pause})
 			n.b.Set(n.budget, n.number(pauseBudget))
 			n.b.Jump(top)
@@ -81,19 +83,32 @@ func (n *entry) repeat(trips int, body func()) {
 // count emits a loop that moves v by step while it is below limit. With a step
 // of zero, the body moves it.
 func (n *entry) count(trips int, v machine.Var, step int, limit reg, body func(at reg)) {
+	n.when(ir.Lt, n.b.Get(v), limit, func() { n.countOnce(trips, v, step, limit, body) })
+}
+
+// countOnce is count for a v that starts below limit.
+func (n *entry) countOnce(trips int, v machine.Var, step int, limit reg, body func(at reg)) {
 	done := n.b.NewLabel()
-	n.branchIf(ir.Le, limit, n.b.Get(v), done)
-	n.b.Scope(1, func() {
-		n.repeat(trips, func() {
-			at := n.b.Get(v)
-			body(at)
-			if step != 0 {
-				n.b.Set(v, n.offsetBy(at, step))
-			}
-			n.branchIf(ir.Le, limit, n.b.Get(v), done)
-		})
+	n.repeat(trips, func() {
+		at := n.b.Get(v)
+		body(at)
+		if step != 0 {
+			n.b.Set(v, n.offsetBy(at, step))
+		}
+		n.branchIf(ir.Le, limit, n.b.Get(v), done)
 	})
 	n.b.Mark(done)
+}
+
+// seldom is when for code that lies aside.
+func (n *entry) seldom(op ir.Op, a, b reg, then func()) {
+	aside, back := n.b.NewLabel(), n.b.NewLabel()
+	n.branchIf(op, a, b, aside)
+	n.b.Aside(aside, func() {
+		then()
+		n.b.Jump(back)
+	})
+	n.b.Mark(back)
 }
 
 // when emits code that runs only if a op b.

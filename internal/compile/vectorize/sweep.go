@@ -68,7 +68,7 @@ func (n *entry) sweep(b *body, x machine.Var, end, y reg) {
 		if b.overlaps {
 			n.when(ir.Lt, n.b.Get(at), limit, func() {
 				n.b.ShortLoop(1, func(again machine.Label) {
-					n.count(assumedTrips, at, b.step(), limit, pass)
+					n.countOnce(assumedTrips, at, b.step(), limit, pass)
 					n.stepBack(b, at, end, again)
 				})
 			})
@@ -109,7 +109,7 @@ func (n *entry) runStretch(all bodies, s stretch) {
 			n.sweep(all.wide, x, s.hi, s.y)
 		}
 		if all.tail != nil {
-			n.when(ir.Lt, n.b.Get(x), s.hi, func() { n.sweep(all.tail, x, s.hi, s.y) })
+			n.seldom(ir.Lt, n.b.Get(x), s.hi, func() { n.sweep(all.tail, x, s.hi, s.y) })
 		}
 	}
 	if all.general == nil {
@@ -119,7 +119,7 @@ func (n *entry) runStretch(all bodies, s stretch) {
 	borderEnd, finished := n.b.NewVar(s.lo), n.b.NewLabel()
 	n.b.ShortLoop(1, func(top machine.Label) {
 		end := n.b.Get(borderEnd)
-		n.when(ir.Lt, n.b.Get(x), end, func() {
+		n.seldom(ir.Lt, n.b.Get(x), end, func() {
 			n.sweep(all.general, x, end, s.y)
 			n.branchIf(ir.Eq, end, s.end, finished)
 		})
@@ -158,14 +158,16 @@ func (n *entry) row(all bodies, y, lo, hi reg) stretch {
 // runRows runs the task one row at a time.
 func (n *entry) runRows(all bodies) {
 	y := n.b.NewVar(n.task(abi.TaskY0))
-	n.count(outerTrips, y, 1, n.task(abi.TaskY1), func(y reg) {
-		lo, hi := n.narrow(all, y, n.task(abi.TaskX0), n.task(abi.TaskX1))
-		s := n.row(all, y, lo, hi)
-		if n.totals == nil {
-			n.runStretch(all, s)
-		} else {
-			n.totals.ofRow(s, func(s stretch) { n.runStretch(all, s) })
-		}
+	n.countOnce(outerTrips, y, 1, n.task(abi.TaskY1), func(y reg) {
+		n.b.Apart(1, func() { // what left this loop would only be spilled, and many tasks have one row
+			lo, hi := n.narrow(all, y, n.task(abi.TaskX0), n.task(abi.TaskX1))
+			s := n.row(all, y, lo, hi)
+			if n.totals == nil {
+				n.runStretch(all, s)
+			} else {
+				n.totals.ofRow(s, func(s stretch) { n.runStretch(all, s) })
+			}
+		})
 	})
 }
 
@@ -173,7 +175,7 @@ func (n *entry) runRows(all bodies) {
 // not fit, or its rows share too little interior, it takes one row without that gang.
 func (n *entry) runBands(all bodies) {
 	y, rows := n.b.NewVar(n.task(abi.TaskY0)), all.wide.size.Rows
-	n.count(outerTrips, y, 0, n.task(abi.TaskY1), func(top reg) {
+	n.countOnce(outerTrips, y, 0, n.task(abi.TaskY1), func(top reg) {
 		first, end, next := n.task(abi.TaskX0), n.task(abi.TaskX1), n.offsetBy(top, 1)
 		lo, hi := n.narrow(all, top, first, end)
 		s := n.row(all, top, lo, hi)
@@ -194,7 +196,7 @@ func (n *entry) runBands(all bodies) {
 			})
 		})
 		s.lo, s.hi, s.done = n.b.Get(los), n.b.Get(his), n.b.Get(done)
-		n.count(outerTrips, y, 1, n.b.Get(bottom), func(row reg) {
+		n.countOnce(outerTrips, y, 1, n.b.Get(bottom), func(row reg) {
 			s.y = row
 			n.runStretch(all, s)
 		})
