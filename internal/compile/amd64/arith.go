@@ -16,10 +16,10 @@ func (e *emitter) Const(s shape, v uint64) reg {
 		v = -(v & 1)
 	}
 	var r reg
-	switch kind := e.Kind(s); {
-	case kind.Class == machine.General:
+	switch e.Kind(s).Class {
+	case machine.General:
 		r = e.simple(word, fmt.Sprintf("MOVQ $%d, %%0", int64(v)))
-	case kind.Class == machine.Predicate:
+	case machine.Predicate:
 		r = e.simple(s, map[bool]string{false: "KXNORQ K0, K0, %0", true: "KXORQ K0, K0, %0"}[v == 0])
 	default:
 		return e.splat(s, v)

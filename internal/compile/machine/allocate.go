@@ -214,12 +214,13 @@ func (a *allocator) assign(lives []lifetime) (losers []Reg) {
 	placed := make([]bool, len(lives))
 	for _, r := range order {
 		file := files[a.Homes[r].Class]
-		physical := -1
-		if at := slices.IndexFunc(partners[r], func(p Reg) bool { return placed[p] && !file[a.Homes[p].Physical].taken(lives[r]) }); at >= 0 {
-			physical = a.Homes[partners[r][at]].Physical
-		} else if physical = slices.IndexFunc(file, func(o occupancy) bool { return !o.taken(lives[r]) }); physical < 0 {
+		physical := slices.IndexFunc(file, func(o occupancy) bool { return !o.taken(lives[r]) })
+		if physical < 0 {
 			losers = append(losers, r)
 			continue
+		}
+		if at := slices.IndexFunc(partners[r], func(p Reg) bool { return placed[p] && !file[a.Homes[p].Physical].taken(lives[r]) }); at >= 0 {
+			physical = a.Homes[partners[r][at]].Physical
 		}
 		file[physical].take(lives[r])
 		a.Homes[r].Physical, placed[r] = physical, true

@@ -73,7 +73,7 @@ func (r Ranges) boundCounters(loop *ir.Node) {
 	for _, c := range ir.Counters(loop) {
 		past := c.Step // the most by which the counter overshoots its limit
 		if !c.Inclusive {
-			past -= int64(1 | c.Step>>63)
+			past -= 1 | c.Step>>63
 		}
 		whole := Whole(c.Param.Type)
 		end, ok := combine(r.Of(c.Limit), Interval{past, past}, addExact)
