@@ -70,7 +70,7 @@ func wantOutput(t *testing.T, got, want string) {
 }
 
 func TestTheReadmeLeadsFromAnEmptyFolderToARunningKernel(t *testing.T) {
-	goCommand(t, "mod", "graph") // fetches what go get will need, unless it is cached
+	goCommand(t, "list", "-deps", "-test", modulePath+"/...") // fetches what go mod tidy will need, unless it is cached
 	readme := strings.ReplaceAll(read(t, filepath.Join(checkout, "README.md")), "\r", "")
 	enterEmptyFolder(t)
 	var output string

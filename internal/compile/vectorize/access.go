@@ -1,0 +1,146 @@
+package vectorize
+
+import (
+	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/machine"
+)
+
+// An access is one row of a Load, Store, Accumulate or Atomic.
+type access struct {
+	*gang
+	node  *ir.Node
+	row   int
+	typ   ir.Type
+	mask  bundle
+	space ir.Space
+	// Lane i's index is first + i*stride, plus apart times lane i of scattered if there is one.
+	first         linear
+	stride, apart int64
+	scattered     *ir.Node
+}
+
+func (g *gang) access(n *ir.Node, row int) access {
+	a := access{gang: g, node: n, row: row, typ: n.Accessed(), mask: g.activeIn(row), space: g.kernel.Buffers[n.Imm].Space, apart: 1}
+	if n.Safe {
+		a.mask = g.present
+	}
+	index := n.Args[0]
+	for index.Op == ir.Add && g.spread(index).varying {
+		fixed, rest := index.Args[1], index.Args[0]
+		if !g.spread(fixed).uniform() {
+			fixed, rest = rest, fixed
+		}
+		if !g.spread(fixed).uniform() {
+			break
+		}
+		a.first, index = a.first.add(g.value(fixed, row).scalar), rest
+	}
+	if s := g.spread(index); s.varying {
+		a.scattered = index
+	} else {
+		a.first, a.stride = a.first.add(g.value(index, row).scalar), s.stride
+	}
+	if a.space == ir.Private { // by row, then element, then lane
+		buffer := g.kernel.Buffers[n.Imm]
+		a.apart = int64(g.size.Lanes)
+		a.first = a.first.plus(int64(row * buffer.Count * buffer.ElemSize / a.typ.Size())).scaled(a.apart)
+		a.stride = a.stride*a.apart + g.alongAxis(0).stride
+	}
+	return a
+}
+
+func (a access) uniform() bool    { return a.scattered == nil && a.stride == 0 }
+func (a access) contiguous() bool { return a.scattered == nil && a.stride == 1 }
+
+func (a access) supports(op ir.Op) bool { return a.target.Supports(op, a.typ, true) }
+
+func (a access) at(index linear) machine.Address {
+	array, inFrame := a.inFrame[a.node.Imm]
+	if !inFrame {
+		array.Base = a.pointer(a.node.Imm)
+	}
+	return a.locate(array, index, a.typ.Size())
+}
+
+func (n *entry) pointer(buffer uint64) reg {
+	return n.e.InputPointer(machine.Input{Param: machine.Args, Offset: n.kernel.Buffers[buffer].Offset})
+}
+
+// addresses prepares to find each lane's address in turn.
+func (a access) addresses() func(lane linear) machine.Address {
+	scattered := func(linear) linear { return linear{} }
+	if a.scattered != nil {
+		scattered = a.reader(a.scattered, a.row, 0)
+	}
+	return func(lane linear) machine.Address {
+		return a.at(a.first.add(lane.scaled(a.stride)).add(scattered(lane).scaled(a.apart)))
+	}
+}
+
+// vectorAddress returns a scalar address, and a vector of indexes from there.
+func (a access) vectorAddress() (machine.Address, bundle) {
+	whole := a.whole(ir.I32)
+	if a.space == ir.Global {
+		at := a.at(a.first)
+		if at.Index != 0 {
+			at.Base = a.e.Advance(at.Base, at.Index, at.Scale)
+		}
+		switch {
+		case a.scattered == nil:
+			return at, a.ramp(whole, a.stride)
+		case a.ranges.Of(a.scattered).Within(int32Range):
+			return at, a.vector(a.scattered, a.row, ir.I32)
+		}
+		return at, a.vector(a.scattered, a.row, ir.I64)
+	}
+	// Within the frame, the whole index is small however its parts wrap.
+	indexes := a.apply(ir.Add, a.broadcast(whole, a.compute(ir.I32, a.first)), a.ramp(whole, a.stride))
+	if a.scattered != nil {
+		indexes = a.apply(ir.Add, indexes, a.apply(ir.Mul, a.vector(a.scattered, a.row, ir.I32), a.constant(whole, uint64(a.apart))))
+	}
+	return a.at(linear{}), indexes
+}
+
+// eachIndexed calls do for each register's worth of a gather or a scatter.
+func (a access) eachIndexed(do func(each machine.Shape, first int, at machine.Address, index ir.Type, mask reg)) {
+	at, indexes := a.vectorAddress()
+	each, mask := a.whole(a.typ), a.maskFor(a.mask, a.typ)
+	each.Lanes = min(indexes.each.Lanes, a.target.VectorBytes()/a.typ.Size())
+	for first := 0; first < a.size.Lanes; first += each.Lanes {
+		var part bundle
+		if mask.regs != nil {
+			part = a.slice(mask, first, each.Lanes)
+		}
+		at.Index, at.Scale = a.slice(indexes, first, each.Lanes).regs[0], a.typ.Size()
+		do(each, first, at, indexes.each.Type, part.part(0))
+	}
+}
+
+// ifAllLanes emits both ways to do an access that the target cannot mask.
+func (a access) ifAllLanes(all func(access), some func()) {
+	partial, done := a.b.NewLabel(), a.b.NewLabel()
+	a.branchAny(true, partial, a.apply(ir.Not, a.mask))
+	a.b.Scope(0.5, func() {
+		a.mask = bundle{}
+		all(a)
+	})
+	a.b.Jump(done)
+	a.b.Mark(partial)
+	a.b.Scope(0.5, some)
+	a.b.Mark(done)
+}
+
+// prefetch asks for the lines that later gangs will need, as the processor
+// does not look far enough ahead to overlap their misses by itself.
+func (a access) prefetch() {
+	const lineBytes, distance = 64, 2048
+	stream := stream{a.node.Imm, a.row}
+	if !a.streams || !a.contiguous() || a.space != ir.Global || len(a.open) > 0 || a.fetched[stream] {
+		return
+	}
+	a.fetched[stream] = true
+	for offset := 0; offset < a.size.Lanes*a.typ.Size(); offset += lineBytes {
+		a.e.Prefetch(a.at(a.first).Plus(distance + offset))
+	}
+}
+

@@ -1,0 +1,87 @@
+package vectorize
+
+import (
+	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/machine"
+)
+
+// withElement orders the arguments of an accumulation's operation.
+func withElement[T any](op ir.Op, element T, taken []T) []T {
+	if op == ir.FMA {
+		return append(taken, element)
+	}
+	return []T{element, taken[0]}
+}
+
+func (a access) accumulate() {
+	op := a.node.Combine
+	taken := func() (all []bundle) {
+		for _, arg := range a.node.Args[1:] {
+			all = append(all, a.vector(arg, a.row, a.typ))
+		}
+		return all
+	}
+	switch {
+	case a.combinesLanes():
+		a.accumulateTogether(op, taken())
+	case !a.contiguous() || !a.supports(op):
+		a.accumulateEachLane()
+	case a.inRun():
+		a.storeLanes(a.apply(op, withElement(op, a.loadLanes(), taken())...))
+	default:
+		a.ifAllLanes(access.accumulate, a.accumulateEachLane)
+	}
+}
+
+// combinesLanes reports whether an update's lanes all share one element, and can be combined first.
+func (a access) combinesLanes() bool {
+	op := a.node.Combine
+	return a.uniform() && a.size.Lanes > 1 && op.IsPure() && op != ir.Eq && a.supports(op) && (a.mask.regs == nil || op == ir.Add && a.typ.IsInt())
+}
+
+// accumulateTogether combines lanes that all share one element, and then updates it once.
+func (a access) accumulateTogether(op ir.Op, taken []bundle) {
+	v, s := taken[0], machine.Scalar(a.typ)
+	if op == ir.FMA {
+		op, v = ir.Add, a.apply(ir.Mul, taken...)
+	}
+	a.e.Store(s, a.at(a.first), a.e.Op(op, s, a.e.Load(s, a.at(a.first), 0), a.across(op, v)), 0)
+}
+
+// across combines the active lanes into a scalar. Under a mask, op must be Add.
+func (a access) across(op ir.Op, v bundle) reg {
+	v = a.fold(op, a.blend(a.mask, v, a.constant(a.whole(a.typ), 0)))
+	for distance := v.each.Lanes / 2; distance > 0; distance /= 2 {
+		v = a.apply(op, v, a.swap(v, distance))
+	}
+	return a.e.FirstLane(v.each, v.regs[0])
+}
+
+// eachElement calls do for each active lane in turn, as lanes may share an
+// element, with its address and the access's other arguments.
+func (a access) eachElement(do func(lane linear, at machine.Address, taken []reg)) {
+	address := a.addresses()
+	var readers []func(linear) linear
+	for i, arg := range a.node.Args[1:] {
+		readers = append(readers, a.reader(arg, a.row, 1+i))
+	}
+	a.eachLane(a.mask, func(lane linear) {
+		at := address(lane)
+		var taken []reg
+		for _, read := range readers {
+			taken = append(taken, a.compute(a.typ, read(lane)))
+		}
+		do(lane, at, taken)
+	})
+}
+
+func (a access) accumulateEachLane() {
+	op, s := a.node.Combine, machine.Scalar(a.typ)
+	a.eachElement(func(_ linear, at machine.Address, taken []reg) {
+		if op == ir.Add && a.typ.IsInt() {
+			a.e.AddTo(a.typ, at, taken[0])
+		} else {
+			a.e.Store(s, at, a.e.Op(op, s, withElement(op, a.e.Load(s, at, 0), taken)...), 0)
+		}
+	})
+}
