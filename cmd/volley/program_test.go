@@ -70,9 +70,10 @@ func wantOutput(t *testing.T, got, want string) {
 }
 
 func TestTheReadmeLeadsFromAnEmptyFolderToARunningKernel(t *testing.T) {
-	goCommand(t, "list", "-deps", "-test", modulePath+"/...") // fetches what go mod tidy will need, unless it is cached
+	proxy := strings.TrimSpace(goCommand(t, "env", "GOPROXY"))
 	readme := strings.ReplaceAll(read(t, filepath.Join(checkout, "README.md")), "\r", "")
 	enterEmptyFolder(t)
+	t.Setenv("GOPROXY", proxy) // go mod tidy fetches what is not cached
 	var output string
 	for _, block := range regexp.MustCompile("(?s)```(sh|go)\n(.*?)```").FindAllStringSubmatch(readme, -1) {
 		if block[1] == "go" {
