@@ -110,6 +110,9 @@ func TestCheckerSeesADifference(t *testing.T) {
 
 func TestShrinkingLeavesOnlyTheCause(t *testing.T) {
 	checker, k := newChecker(t), Generate(3)
+	for strings.Contains(k.Source(), "vatomic") || strings.Contains(k.Source(), "Barrier") { // no race is provable beside those
+		k = Generate(k.seed + 1)
+	}
 	const race = "outInt[it.X+1] = outInt[it.X]"
 	k.body.parts = slices.Insert(k.body.parts, 1, asStatement(text(race)))
 	source, failure := checker.Shrink(t.Context(), k, &Failure{Stage: Optimize})

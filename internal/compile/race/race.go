@@ -47,7 +47,8 @@ func Find(k *ir.Kernel) error {
 		loads: map[element][]access{}, selective: map[ir.Guard]bool{},
 		polys: poly.Reader{}, inputs: ir.InputsOf{}, tests: map[*ir.Node]bool{},
 	}
-	if ir.Contains(k.Func.Body, func(n *ir.Node) bool { return n.Op == ir.Barrier || n.Op == ir.Fence || n.Op == ir.Atomic }) {
+	uses := ir.Uses(k.Func.Body)
+	if ir.Contains(k.Func.Body, func(n *ir.Node) bool { return n.Op == ir.Barrier || n.Op == ir.Fence || n.Op == ir.Atomic && uses[n] > 0 }) {
 		return nil // its items may take turns
 	}
 	var stores []access

@@ -1,7 +1,11 @@
 // Package races holds kernels that are refused where a comment says so, and others that only look racy.
 package races
 
-import "github.com/volley-hpc/volley"
+import (
+	"sync/atomic"
+
+	"github.com/volley-hpc/volley"
+)
 
 //volley:kernel
 func previous(it volley.Item, a []int32) {
@@ -48,6 +52,12 @@ func greatest(it volley.Item, x, m []float32) {
 	if x[it.X] > m[0] {
 		m[0] = x[it.X] // want this one element
 	}
+}
+
+//volley:kernel
+func counting(it volley.Item, a, count []int32) {
+	atomic.AddInt32(&count[0], 1)
+	a[it.X] = a[it.X-1] // want a neighbour's element
 }
 
 //volley:kernel
