@@ -48,7 +48,9 @@ func Find(k *ir.Kernel) error {
 		polys: poly.Reader{}, inputs: ir.InputsOf{}, tests: map[*ir.Node]bool{},
 	}
 	uses := ir.Uses(k.Func.Body)
-	if ir.Contains(k.Func.Body, func(n *ir.Node) bool { return n.Op == ir.Barrier || n.Op == ir.Fence || n.Op == ir.Atomic && uses[n] > 0 }) {
+	if ir.Contains(k.Func.Body, func(n *ir.Node) bool {
+		return n.Op == ir.Barrier || n.Op == ir.Fence || n.Op == ir.Atomic && uses[n] > 0
+	}) {
 		return nil // its items may take turns
 	}
 	var stores []access

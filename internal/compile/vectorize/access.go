@@ -143,4 +143,3 @@ func (a access) prefetch() {
 		a.e.Prefetch(a.at(a.first).Plus(distance + offset))
 	}
 }
-
