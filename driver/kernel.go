@@ -12,6 +12,9 @@ import (
 // A Kernel is what devices know of a compiled function. Its arguments lie in one
 // Go struct, the argument block; offsets and sizes are those of this machine.
 type Kernel struct {
+	Name string
+	// Text is nil if the kernel can run only on the CPU.
+	Text      *Text
 	Blocks    Blocks
 	Scalars   []Scalar
 	Buffers   []Buffer

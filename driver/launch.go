@@ -107,7 +107,7 @@ func (l *Launch) numbers(memory []byte) (*footprint.Launch, uintptr) {
 	n.Origin, n.Size = l.Origin, l.Size
 	n.Scalars = n.Scalars[:0]
 	for _, s := range k.Scalars {
-		n.Scalars = append(n.Scalars, s.bits(l.Args))
+		n.Scalars = append(n.Scalars, s.Bits(l.Args))
 	}
 	// Nothing below may grow the stack, which would move slices that lie on it
 	// between the taking of one address and the next.
@@ -119,7 +119,8 @@ func (l *Launch) numbers(memory []byte) (*footprint.Launch, uintptr) {
 	return n, uintptr(unsafe.Pointer(unsafe.SliceData(memory)))
 }
 
-func (s Scalar) bits(args unsafe.Pointer) int64 {
+// Bits returns the scalar's value in an argument block, widened to 64 bits.
+func (s Scalar) Bits(args unsafe.Pointer) int64 {
 	var value int64
 	switch field := unsafe.Add(args, s.Offset); s.Size {
 	case 1:

@@ -65,6 +65,7 @@ type Compiled struct {
 	Arrays    []Array
 	Sites     []Site
 	Footprint *footprint.Footprint
+	Text      *Text
 	// Accumulations is how many of them one item makes, if each loop runs 16 times.
 	Accumulations int
 

@@ -47,7 +47,7 @@ func eraseEntry[A any](entry func(*Task, *A) Status) driver.EntryFunc {
 
 func newPrepared(c *Compiled, b body, blocks driver.Blocks, clearLocals func(unsafe.Pointer)) *prepared {
 	p := &prepared{name: c.Name, alongX: c.AlongX, body: b, source: source{c.Package, c.Dir}}
-	p.kernel = driver.Kernel{Blocks: blocks, Sites: c.Sites, Footprint: c.Footprint, Accumulations: c.Accumulations}
+	p.kernel = driver.Kernel{Name: c.Name, Text: c.Text, Blocks: blocks, Sites: c.Sites, Footprint: c.Footprint, Accumulations: c.Accumulations}
 	if p.kernel.Reduction = b.reduction(); p.kernel.Reduction != nil {
 		p.kernel.Reduction.Lanes, p.kernel.Reduction.AlongX = c.Lanes, c.AlongX
 	}
@@ -112,7 +112,7 @@ func (p *prepared) check(c *Compiled, block reflect.Type) (change string) {
 func (p *prepared) asGo() *prepared {
 	plain := *p
 	plain.serial, plain.pairs = true, nil
-	plain.kernel = driver.Kernel{Blocks: p.kernel.Blocks, Reduction: p.kernel.Reduction, Group: p.kernel.Group, Window: p.kernel.Window}
+	plain.kernel = driver.Kernel{Name: p.name, Blocks: p.kernel.Blocks, Reduction: p.kernel.Reduction, Group: p.kernel.Group, Window: p.kernel.Window}
 	plain.kernel.Entries[Go] = p.kernel.Entries[Go]
 	return &plain
 }

@@ -40,6 +40,7 @@ func (w *kernelWriter) descriptor() {
 	w.arrays()
 	w.groupFacts()
 	w.facts()
+	w.text()
 	w.line("},\n}")
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/driver/footprint"
 	"github.com/volley-hpc/volley/internal/compile"
 	"github.com/volley-hpc/volley/internal/compile/frontend"
@@ -23,6 +24,7 @@ type Kernel struct {
 	IR           *ir.Kernel // optimised
 	Code         *compile.Code
 	Footprint    *footprint.Footprint
+	Text         *driver.Text // nil if there is none
 	Declarations []stale.Declaration
 }
 
