@@ -3,6 +3,7 @@ package fabric
 import (
 	"context"
 	"errors"
+	"net"
 	"time"
 )
 
@@ -151,3 +152,22 @@ func (s *Segment) PutSignal(ctx context.Context, peer, offset int, src []byte, s
 func (s *Segment) Await(ctx context.Context, offset, width int, ready func(uint64) bool) (uint64, error) {
 	return 0, errPending
 }
+
+// DialSide opens an authenticated connection to a peer, for the caller's own protocol.
+// It is a *tls.Conn or, with encryption off, a *net.TCPConn. The caller closes it.
+func (e *Endpoint) DialSide(ctx context.Context, peer int) (net.Conn, error) { return nil, errPending }
+
+// AcceptSide returns the next connection that a peer opened with DialSide.
+func (e *Endpoint) AcceptSide(ctx context.Context) (from int, c net.Conn, err error) {
+	return 0, nil, errPending
+}
+
+// Context ends when the job fails or the endpoint closes. Its cause is the *RankError or ErrClosed.
+func (e *Endpoint) Context() context.Context { return nil }
+
+// Suspect reports a broken connection to a peer. Unless the real culprit is named within a moment,
+// the job fails in the peer's name. It blocks until then, and returns the job's error.
+func (e *Endpoint) Suspect(peer int, cause error) error { return errPending }
+
+// TeamContext ends when the team is revoked, or with Context. Its cause is Err(team).
+func (e *Endpoint) TeamContext(team uint64) context.Context { return nil }
