@@ -44,8 +44,8 @@ func number(it volley.Item, y []int) {
 }
 
 //volley:kernel reduce=sum
-func total(it volley.Item) int {
-	return it.X // want it.X is used
+func total(it volley.Item) int { // want it.X is used
+	return it.X
 }
 
 //volley:kernel
