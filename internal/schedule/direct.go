@@ -1,0 +1,94 @@
+package schedule
+
+// In the direct algorithms every member talks to every other, so they take the fewest rounds and suit small groups.
+
+// others calls visit for each other member, starting after this one so that the members do not all turn to the same peer.
+func (g Group) others(visit func(member int)) {
+	for i := 1; i < g.Size(); i++ {
+		visit((g.Me + i) % g.Size())
+	}
+}
+
+// DirectAllReduce sends the whole vector to every member, in one round. It is for groups of up to Window/4.
+func DirectAllReduce(b *Builder, g Group, dst, src Span) {
+	g.others(func(member int) { b.Send(g.Rank(member), src, Pull) })
+	total := dst
+	if dst == src {
+		total = b.Scratch(dst.Len)
+	}
+	(&summer{b: b, g: g}).sumAll(total, src)
+	b.Copy(dst, total)
+}
+
+// DirectReduceScatter sends each part straight to the member that sums it. It is for groups of up to Window/4.
+func DirectReduceScatter(b *Builder, g Group, parts Parts, own Span) {
+	(&summer{b: b, g: g}).scatter(parts, own)
+}
+
+func (s *summer) scatter(parts Parts, own Span) {
+	s.g.others(func(member int) { s.b.Send(s.g.Rank(member), parts.Of(member), Pull) })
+	s.sumAll(own, parts.Of(s.g.Me))
+}
+
+// SplitAllReduce returns an allreduce in which each member sums one part and sends it to all. It takes the vector in
+// segments of about the given bytes, so that a sum is still in the cache when it is sent. It is for groups of up to Window/4.
+func SplitAllReduce(segment int) func(*Builder, Group, Span, Span) {
+	const mostSegments = 256
+	return func(b *Builder, g Group, dst, src Span) {
+		n := min(max(1, b.Bytes(src)/segment), mostSegments)
+		s := summer{b: b, g: g}
+		for i := range n {
+			totals := Cut(Cut(dst, n).Of(i), g.Size())
+			s.scatter(Cut(Cut(src, n).Of(i), g.Size()), totals.Of(g.Me))
+			DirectAllGather(b, g, totals, totals.Of(g.Me))
+		}
+	}
+}
+
+// SplitReduce has each member sum one part and send it to the root. It is for groups of up to Window/4.
+func SplitReduce(b *Builder, g Group, dst, src Span) {
+	totals := Cut(dst, g.Size())
+	DirectReduceScatter(b, g, Cut(src, g.Size()), totals.Of(g.Me))
+	if g.Me != g.Root {
+		b.Send(g.Rank(g.Root), totals.Of(g.Me), Push)
+		return
+	}
+	g.others(func(member int) { b.Recv(g.Rank(member), totals.Of(member)) })
+}
+
+// DirectAllGather sends this member's block to every other.
+func DirectAllGather(b *Builder, g Group, parts Parts, own Span) {
+	DirectAllToAll(b, g, parts, func(int, int) Span { return own })
+}
+
+// DirectAllToAll sends each block straight to its member.
+func DirectAllToAll(b *Builder, g Group, dst, src Parts) {
+	exchange(b, g, dst, src, 0)
+}
+
+// exchangeUneven is DirectAllToAll with no message for an empty block.
+func exchangeUneven(b *Builder, g Group, dst, src Parts) {
+	exchange(b, g, dst, src, 1)
+}
+
+// exchange sends to and receives from a batch of members at a time, and passes over blocks below a length.
+func exchange(b *Builder, g Group, dst, src Parts, least int) {
+	const batch = Window / 4
+	n := g.Size()
+	for from := 1; from == 1 || from < n; from += batch {
+		to := min(from+batch, n)
+		for i := from; i < to; i++ {
+			if member := (g.Me + i) % n; src.Of(member).Len >= least {
+				b.Send(g.Rank(member), src.Of(member), Pull)
+			}
+		}
+		if from == 1 {
+			b.Copy(dst.Of(g.Me), src.Of(g.Me))
+		}
+		for i := from; i < to; i++ {
+			if member := (g.Me - i + n) % n; dst.Of(member).Len >= least {
+				b.Recv(g.Rank(member), dst.Of(member))
+			}
+		}
+	}
+}
