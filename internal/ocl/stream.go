@@ -1,0 +1,181 @@
+package ocl
+
+import (
+	"errors"
+	"runtime"
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/volley-hpc/volley/driver"
+	"github.com/volley-hpc/volley/internal/devapi"
+)
+
+const (
+	eventStatus   = 0x11D3
+	widestPattern = 128
+)
+
+// A stream is an in-order command queue.
+type stream struct {
+	*session
+	queue uintptr
+	// pinner holds the host memory of the commands since the last marker.
+	pinner  *runtime.Pinner
+	markers devapi.Owned[*marker] // that nobody has waited for
+}
+
+func (s *session) NewStream() (driver.Stream, error) {
+	queue, err := s.newQueue()
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	q := &stream{session: s, queue: queue}
+	s.streams.Add(q)
+	return q, nil
+}
+
+func (q *stream) Upload(dst driver.Memory, offset int, src []byte) error {
+	return q.transfer(enqueueWriteBuffer, dst, offset, src)
+}
+
+func (q *stream) Download(dst []byte, src driver.Memory, offset int) error {
+	return q.transfer(enqueueReadBuffer, src, offset, dst)
+}
+
+func (q *stream) transfer(direction entry, m driver.Memory, offset int, host []byte) error {
+	if err := devapi.Within(m, offset, len(host)); err != nil || len(host) == 0 {
+		return q.explain(err)
+	}
+	if q.pinner == nil {
+		q.pinner = new(runtime.Pinner)
+	}
+	q.pinner.Pin(&host[0])
+	return q.explain(q.call(direction, q.queue, m.(memory).handle(), 0, uintptr(offset), uintptr(len(host)), uintptr(unsafe.Pointer(&host[0])), 0, 0, 0))
+}
+
+func (q *stream) Copy(dst driver.Memory, dstOffset int, src driver.Memory, srcOffset, size int) error {
+	if err := errors.Join(devapi.Within(dst, dstOffset, size), devapi.Within(src, srcOffset, size)); err != nil || size == 0 {
+		return q.explain(err)
+	}
+	return q.explain(q.call(enqueueCopyBuffer, q.queue, src.(memory).handle(), dst.(memory).handle(),
+		uintptr(srcOffset), uintptr(dstOffset), uintptr(size), 0, 0, 0))
+}
+
+func (q *stream) Fill(dst driver.Memory, offset, size int, pattern []byte) error {
+	return devapi.Fill(q, dst, offset, size, pattern, widestPattern, func(pattern []byte) error {
+		return q.explain(q.call(enqueueFillBuffer, q.queue, dst.(memory).handle(),
+			uintptr(unsafe.Pointer(&pattern[0])), uintptr(len(pattern)), uintptr(offset), uintptr(size), 0, 0, 0))
+	})
+}
+
+func (q *stream) Launch(f driver.Function, groups, shape [3]int, args []driver.Arg) error {
+	return LaunchFrom(q, f, [3]int{}, groups, shape, args)
+}
+
+// LaunchFrom is Stream.Launch with a global offset, for a stream of this package.
+func LaunchFrom(s driver.Stream, f driver.Function, origin, groups, shape [3]int, args []driver.Arg) error {
+	q := s.(*stream)
+	if err := devapi.CheckLaunch(q.Info, f, groups, shape); err != nil {
+		return err
+	}
+	return q.explain(f.(*kernel).launch(q.queue, origin, groups, shape, args))
+}
+
+func (q *stream) Mark() (driver.Marker, error) {
+	m := &marker{stream: q}
+	if err := q.call(enqueueMarkerWithWaitList, q.queue, 0, 0, uintptr(unsafe.Pointer(&m.event))); err != nil {
+		return nil, q.explain(err)
+	}
+	if err := q.start(); err != nil {
+		q.release(releaseEvent, m.event)
+		return nil, q.explain(err)
+	}
+	m.pinner, q.pinner = q.pinner, nil
+	q.markers.Add(m)
+	return m, nil
+}
+
+// start leaves a simulator's commands for whoever waits, since it runs them in the caller.
+func (q *stream) start() error {
+	if q.device.platform.simulated() {
+		return nil
+	}
+	return q.call(flush, q.queue)
+}
+
+func (q *stream) After(other driver.Marker) error {
+	m := other.(*marker)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.event == 0 {
+		return nil
+	}
+	return q.explain(q.call(enqueueBarrierWithWaitList, q.queue, 1, uintptr(unsafe.Pointer(&m.event)), 0))
+}
+
+func (q *stream) Wait() error {
+	if q.device.spins {
+		if m, err := q.Mark(); err == nil {
+			return m.Wait()
+		}
+	}
+	err := q.call(finish, q.queue)
+	if q.pinner != nil {
+		q.pinner.Unpin()
+	}
+	return q.explain(err)
+}
+
+func (q *stream) Close() error {
+	if !q.streams.Remove(q) {
+		return nil
+	}
+	err := q.Wait()
+	for _, m := range q.markers.All() {
+		err = errors.Join(err, m.Wait())
+	}
+	q.release(releaseCommandQueue, q.queue)
+	return err
+}
+
+type marker struct {
+	stream *stream
+	pinner *runtime.Pinner
+	once   sync.Once
+	err    error
+
+	mu    sync.Mutex // keeps After from using an event that is released
+	event uintptr
+}
+
+func (m *marker) Wait() error {
+	m.once.Do(func() {
+		q := m.stream
+		if q.device.spins {
+			m.poll()
+		}
+		m.err = q.explain(q.call(waitForEvents, 1, uintptr(unsafe.Pointer(&m.event))))
+		if m.pinner != nil {
+			m.pinner.Unpin()
+		}
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		q.release(releaseEvent, m.event)
+		m.event = 0
+		q.markers.Remove(m)
+	})
+	return m.err
+}
+
+// poll returns when the event is over. Its naps grow with the time that it has waited,
+// so they lengthen a long wait by a small share.
+func (m *marker) poll() {
+	const longestNap = 2 * time.Millisecond
+	start := time.Now()
+	for number[int32](m.stream.binding, getEventInfo, m.event, eventStatus) > 0 {
+		if waited := time.Since(start); waited > devapi.Spin {
+			time.Sleep(min(waited/32, longestNap))
+		}
+	}
+}
