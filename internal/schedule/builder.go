@@ -21,8 +21,8 @@ func (b *Builder) Scratch(n int) Span {
 }
 
 // Send adds a step that sends from to peer.
-func (b *Builder) Send(peer int, from Span, mover Mover) {
-	b.steps = append(b.steps, Step{Kind: Send, Peer: peer, From: from, Mover: mover})
+func (b *Builder) Send(peer int, from Span) {
+	b.steps = append(b.steps, Step{Kind: Send, Peer: peer, From: from})
 }
 
 // Recv adds a step that receives peer's message in to.
@@ -31,11 +31,12 @@ func (b *Builder) Recv(peer int, to Span) {
 }
 
 // largestMerged is the largest element that is combined as it arrives. A larger one may not fit in a frame.
+// Nor is an Ordered operation, which is the user's code and must not run inside a transport.
 const largestMerged = 1024
 
 // Merge adds a step that sets to to from + peer's message, or to the reverse if peerFirst.
 func (b *Builder) Merge(peer int, to, from Span, peerFirst bool) {
-	if b.Call.Unit <= largestMerged {
+	if b.Call.Unit <= largestMerged && !b.Call.Ordered {
 		b.steps = append(b.steps, Step{Kind: Merge, Peer: peer, To: to, From: from, PeerFirst: peerFirst})
 		return
 	}

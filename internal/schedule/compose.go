@@ -6,7 +6,7 @@ import "slices"
 // across the top, and down again.
 
 func (p *Planner) barrier(b *Builder) {
-	below, top, atTop := p.splitTop(p.groups(b, 0))
+	below, top, atTop := p.splitTop(p.Groups(b, 0))
 	for _, g := range below {
 		t := g.radixTree(p.radix(g))
 		for _, child := range t.children {
@@ -14,7 +14,7 @@ func (p *Planner) barrier(b *Builder) {
 		}
 		b.Fence()
 		if t.parent >= 0 {
-			b.Send(g.Rank(t.parent), Span{}, Pull)
+			b.Send(g.Rank(t.parent), Span{})
 		}
 	}
 	if atTop {
@@ -27,19 +27,20 @@ func (p *Planner) barrier(b *Builder) {
 		}
 		b.Fence()
 		for _, child := range t.children {
-			b.Send(g.Rank(child.leader), Span{}, Pull)
+			b.Send(g.Rank(child.leader), Span{})
 		}
 	}
 }
 
-func (p *Planner) broadcast(b *Builder, groups []Group, buf Span) {
+// Broadcast adds the steps that pass buf down through the groups, whole.
+func (p *Planner) Broadcast(b *Builder, groups []Group, buf Span) {
 	for _, g := range slices.Backward(groups) {
-		p.choose(b, g, b.Bytes(buf)).Broadcast(b, g, buf)
+		p.choose(b, g, max(b.Bytes(buf), b.Call.Count*b.Call.Unit)).Broadcast(b, g, buf)
 	}
 }
 
-// reduce combines src up through the groups, and returns where this rank's subtotal is.
-func (p *Planner) reduce(b *Builder, groups []Group, dst, src Span) Span {
+// Reduce adds the steps that combine src up through the groups, whole. It returns where this rank's subtotal is.
+func (p *Planner) Reduce(b *Builder, groups []Group, dst, src Span) Span {
 	for _, g := range groups {
 		p.choose(b, g, b.Bytes(src)).Reduce(b, g, dst, src)
 		src = dst
@@ -47,31 +48,53 @@ func (p *Planner) reduce(b *Builder, groups []Group, dst, src Span) Span {
 	return src
 }
 
+// pipeline calls stage for each of n pieces of two spans of one length.
+func pipeline(n int, dst, src Span, stage func(dst, src Span)) {
+	n = max(1, min(n, dst.Len))
+	for i := range n {
+		stage(Cut(dst, n).Of(i), Cut(src, n).Of(i))
+	}
+}
+
+func (p *Planner) broadcastInPieces(b *Builder, groups []Group, buf Span) {
+	pipeline(p.pieces(b.Bytes(buf)), buf, buf, func(piece, _ Span) { p.Broadcast(b, groups, piece) })
+}
+
+func (p *Planner) broadcastFromRoot(b *Builder) {
+	p.broadcastInPieces(b, p.Groups(b, b.Call.Root), Span{Dst, 0, b.Call.Count})
+}
+
 func (p *Planner) reduceToRoot(b *Builder) {
-	c := b.Call
+	c, groups := b.Call, p.Groups(b, b.Call.Root)
 	dst := Span{Dst, 0, c.Count}
 	if b.Rank != c.Root {
 		dst = b.Scratch(c.Count)
 	}
-	total := p.reduce(b, p.groups(b, c.Root), dst, c.Input(c.Count))
-	if b.Rank == c.Root {
-		b.Copy(dst, total)
-	}
+	pipeline(p.pieces(b.Bytes(dst)), dst, c.Input(c.Count), func(dst, src Span) {
+		if total := p.Reduce(b, groups, dst, src); b.Rank == c.Root {
+			b.Copy(dst, total)
+		}
+	})
 }
 
 func (p *Planner) allReduce(b *Builder) {
-	c := b.Call
-	dst, src := Span{Dst, 0, c.Count}, c.Input(c.Count)
-	if p.Layout.Size() == 1 {
-		b.Copy(dst, src)
-		return
+	const piece, mostPieces = 1 << 20, 1024
+	c, l := b.Call, p.Layout
+	below, top, atTop := p.splitTop(p.Groups(b, 0))
+	// With several levels in a site, one piece crosses the top while the next climbs and the last descends.
+	pieces := 1
+	if level := p.everyone(0, 0).Level; !p.NoPipelining && !p.flat(c) && level < BetweenSites && l.Members(level) < l.Size() {
+		pieces = min(c.Count*c.Unit/piece, mostPieces)
 	}
-	below, top, atTop := p.splitTop(p.groups(b, 0))
-	subtotal := p.reduce(b, below, dst, src)
-	if atTop {
-		p.choose(b, top, b.Bytes(src)).AllReduce(b, top, dst, subtotal)
-	}
-	p.broadcast(b, below, dst)
+	pipeline(pieces, Span{Dst, 0, c.Count}, c.Input(c.Count), func(dst, src Span) {
+		subtotal := p.Reduce(b, below, dst, src)
+		if atTop {
+			p.choose(b, top, b.Bytes(src)).AllReduce(b, top, dst, subtotal)
+		} else if len(below) == 0 {
+			b.Copy(dst, src)
+		}
+		p.Broadcast(b, below, dst)
+	})
 }
 
 func (p *Planner) reduceScatter(b *Builder) {
@@ -109,7 +132,7 @@ func permute(b *Builder) {
 		b.Copy(dst, src)
 		return
 	}
-	b.Send(c.Targets[b.Rank], src, Pull)
+	b.Send(c.Targets[b.Rank], src)
 	b.Recv(slices.Index(c.Targets, b.Rank), dst)
 }
 
@@ -182,7 +205,7 @@ func (p *Planner) collect(b *Builder, groups []Group, all blocks) Span {
 func (p *Planner) gather(b *Builder) {
 	isRoot := b.Rank == b.Call.Root
 	all := p.arrange(b, Dst, isRoot)
-	if held := p.collect(b, p.groups(b, b.Call.Root), all); isRoot {
+	if held := p.collect(b, p.Groups(b, b.Call.Root), all); isRoot {
 		b.Copy(all.arranged(0, p.Layout.Size()), held)
 	}
 	all.runs(func(arranged, callers Span) { b.Copy(callers, arranged) })
@@ -191,14 +214,14 @@ func (p *Planner) gather(b *Builder) {
 func (p *Planner) allGather(b *Builder) {
 	all := p.arrange(b, Dst, true)
 	whole := all.arranged(0, p.Layout.Size())
-	below, top, atTop := p.splitTop(p.groups(b, 0))
+	below, top, atTop := p.splitTop(p.Groups(b, 0))
 	own := p.collect(b, below, all)
 	if atTop {
 		p.choose(b, top, b.Bytes(whole)/top.Size()).AllGather(b, top, all.of(top), own)
 	} else if len(below) == 0 {
 		b.Copy(whole, own)
 	}
-	p.broadcast(b, below, whole)
+	p.broadcastInPieces(b, below, whole)
 	all.runs(func(arranged, callers Span) { b.Copy(callers, arranged) })
 }
 
@@ -206,7 +229,7 @@ func (p *Planner) scatter(b *Builder) {
 	all := p.arrange(b, Src, b.Rank == b.Call.Root)
 	all.runs(b.Copy)
 	own := Span{Dst, 0, b.Call.block(b.Rank)}
-	groups := p.groups(b, b.Call.Root)
+	groups := p.Groups(b, b.Call.Root)
 	if len(groups) == 0 {
 		b.Copy(own, all.arranged.Of(0))
 	}

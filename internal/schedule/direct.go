@@ -11,7 +11,7 @@ func (g Group) others(visit func(member int)) {
 
 // DirectAllReduce sends the whole vector to every member, in one round. It is for groups of up to Window/4.
 func DirectAllReduce(b *Builder, g Group, dst, src Span) {
-	g.others(func(member int) { b.Send(g.Rank(member), src, Pull) })
+	g.others(func(member int) { b.Send(g.Rank(member), src) })
 	total := dst
 	if dst == src {
 		total = b.Scratch(dst.Len)
@@ -26,7 +26,7 @@ func DirectReduceScatter(b *Builder, g Group, parts Parts, own Span) {
 }
 
 func (s *summer) scatter(parts Parts, own Span) {
-	s.g.others(func(member int) { s.b.Send(s.g.Rank(member), parts.Of(member), Pull) })
+	s.g.others(func(member int) { s.b.Send(s.g.Rank(member), parts.Of(member)) })
 	s.sumAll(own, parts.Of(s.g.Me))
 }
 
@@ -50,7 +50,7 @@ func SplitReduce(b *Builder, g Group, dst, src Span) {
 	totals := Cut(dst, g.Size())
 	DirectReduceScatter(b, g, Cut(src, g.Size()), totals.Of(g.Me))
 	if g.Me != g.Root {
-		b.Send(g.Rank(g.Root), totals.Of(g.Me), Push)
+		b.Send(g.Rank(g.Root), totals.Of(g.Me))
 		return
 	}
 	g.others(func(member int) { b.Recv(g.Rank(member), totals.Of(member)) })
@@ -75,15 +75,12 @@ func exchangeUneven(b *Builder, g Group, dst, src Parts) {
 func exchange(b *Builder, g Group, dst, src Parts, least int) {
 	const batch = Window / 4
 	n := g.Size()
-	for from := 1; from == 1 || from < n; from += batch {
+	for from := 1; from < n; from += batch {
 		to := min(from+batch, n)
 		for i := from; i < to; i++ {
 			if member := (g.Me + i) % n; src.Of(member).Len >= least {
-				b.Send(g.Rank(member), src.Of(member), Pull)
+				b.Send(g.Rank(member), src.Of(member))
 			}
-		}
-		if from == 1 {
-			b.Copy(dst.Of(g.Me), src.Of(g.Me))
 		}
 		for i := from; i < to; i++ {
 			if member := (g.Me - i + n) % n; dst.Of(member).Len >= least {
@@ -91,4 +88,5 @@ func exchange(b *Builder, g Group, dst, src Parts, least int) {
 			}
 		}
 	}
+	b.Copy(dst.Of(g.Me), src.Of(g.Me))
 }

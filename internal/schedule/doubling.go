@@ -11,7 +11,7 @@ func Dissemination(radix int) func(*Builder, Group) {
 		n := g.Size()
 		for stride := 1; stride < n; stride *= radix {
 			for d := stride; d < min(stride*radix, n); d += stride {
-				b.Send(g.Rank((g.Me+d)%n), Span{}, Pull)
+				b.Send(g.Rank((g.Me+d)%n), Span{})
 			}
 			for d := stride; d < min(stride*radix, n); d += stride {
 				b.Recv(g.Rank((g.Me-d+n)%n), Span{})
@@ -42,7 +42,7 @@ func (c cube) idle() bool        { return c.g.Me != c.first(c.me) }
 func (c cube) fold(work, src Span) Span {
 	switch {
 	case c.idle():
-		c.b.Send(c.rank(c.me), src, Pull)
+		c.b.Send(c.rank(c.me), src)
 	case c.paired():
 		c.b.Merge(c.g.Rank(c.g.Me+1), work, src, false)
 		return work
@@ -56,7 +56,7 @@ func (c cube) unfold(result Span) {
 	case c.idle():
 		c.b.Recv(c.rank(c.me), result)
 	case c.paired():
-		c.b.Send(c.g.Rank(c.g.Me+1), result, Pull)
+		c.b.Send(c.g.Rank(c.g.Me+1), result)
 	}
 }
 
@@ -69,7 +69,7 @@ func RecursiveDoubling(b *Builder, g Group, dst, src Span) {
 			next, other = other, next
 		}
 		for bit := 1; bit < c.slots; bit *= 2 {
-			b.Send(c.rank(c.me^bit), sum, Pull)
+			b.Send(c.rank(c.me^bit), sum)
 			b.Merge(c.rank(c.me^bit), next, sum, c.me&bit != 0)
 			sum, next, other = next, other, next
 		}
@@ -95,7 +95,7 @@ func (c cube) share(slot, bit int) (from, to int) {
 func (c cube) halve(work, sum Parts) {
 	for bit := 1; bit < c.slots; bit *= 2 {
 		peer := c.me ^ bit
-		c.b.Send(c.rank(peer), sum(c.share(peer, 2*bit)), Pull)
+		c.b.Send(c.rank(peer), sum(c.share(peer, 2*bit)))
 		c.b.Merge(c.rank(peer), work(c.share(c.me, 2*bit)), sum(c.share(c.me, 2*bit)), peer < c.me)
 		sum = work
 	}
@@ -108,7 +108,7 @@ func Rabenseifner(b *Builder, g Group, dst, src Span) {
 		work := Cut(dst, c.slots)
 		c.halve(work, Cut(sum, c.slots))
 		for bit := c.slots / 2; bit > 0; bit /= 2 {
-			b.Send(c.rank(c.me^bit), work(c.share(c.me, 2*bit)), Pull)
+			b.Send(c.rank(c.me^bit), work(c.share(c.me, 2*bit)))
 			b.Recv(c.rank(c.me^bit), work(c.share(c.me^bit, 2*bit)))
 		}
 	}
@@ -131,7 +131,7 @@ func HalvingReduceScatter(b *Builder, g Group, parts Parts, own Span) {
 	}
 	c.halve(bySlot(work), bySlot(sum))
 	if mirror, _ := c.share(c.me, c.slots); mirror != c.me {
-		b.Send(c.rank(mirror), bySlot(work).Of(mirror), Pull)
+		b.Send(c.rank(mirror), bySlot(work).Of(mirror))
 		b.Recv(c.rank(mirror), bySlot(work).Of(c.me))
 	}
 	if c.paired() {
@@ -148,7 +148,7 @@ func scan(b *Builder, g Group, dst, src Span) {
 	}
 	for d := 1; d < g.Size(); d *= 2 {
 		if g.Me+d < g.Size() {
-			b.Send(g.Rank(g.Me+d), sum, Pull)
+			b.Send(g.Rank(g.Me+d), sum)
 		}
 		if g.Me >= d {
 			b.Merge(g.Rank(g.Me-d), next, sum, true)
@@ -172,7 +172,7 @@ func BruckAllGather(b *Builder, g Group, parts Parts, own Span) {
 	b.Copy(rotated.Slice(0, own.Len), own)
 	for d := 1; d < n; d *= 2 {
 		count := min(d, n-d)
-		b.Send(g.Rank((g.Me-d+n)%n), rotated.Slice(0, edge(count)), Pull)
+		b.Send(g.Rank((g.Me-d+n)%n), rotated.Slice(0, edge(count)))
 		b.Recv(g.Rank((g.Me+d)%n), rotated.Slice(edge(d), edge(d+count)))
 	}
 	b.Copy(head, rotated.Slice(0, head.Len))
@@ -197,7 +197,7 @@ func BruckAllToAll(b *Builder, g Group, dst, src Parts) {
 			return packed
 		}
 		packed := eachRun(func(run Span, from, to int) { b.Copy(out(from, to), run) })
-		b.Send(g.Rank((g.Me+d)%n), out(0, packed), Pull)
+		b.Send(g.Rank((g.Me+d)%n), out(0, packed))
 		b.Recv(g.Rank((g.Me-d+n)%n), in(0, packed))
 		eachRun(func(run Span, from, to int) { b.Copy(run, in(from, to)) })
 	}

@@ -1,5 +1,11 @@
 package schedule
 
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
 // Algorithms holds a way to do each operation within one group of two or more members. Each is called for
 // the ranks that lead members, and adds that rank's steps. A nil field leaves the choice to the planner.
 type Algorithms struct {
@@ -27,26 +33,33 @@ type Planner struct {
 	// It never changes the order in which a reduction combines.
 	Crowded bool
 
+	Switches
+}
+
+// Switches turn techniques off, to show what they are worth.
+type Switches struct {
 	NoHierarchy  bool // treat all ranks as one group
 	NoPipelining bool // pass a message on only when it is whole
-	NoOverlap    bool // send to one peer at a time, and leave all copying to the receiver
+	NoOverlap    bool // let a transfer end before the next starts, where that cannot deadlock
 }
+
+// Experiment holds the switches of the teams of this process. A benchmark sets it on all ranks before they join.
+var Experiment Switches
 
 // Row returns a rank's part of the table for a call. For trees it takes time in proportion to the steps that it returns.
 func (p *Planner) Row(c Call, rank int) Row {
 	b := &Builder{Call: &c, Rank: rank}
-	vector := Span{Dst, 0, c.Count}
 	switch c.Op {
 	case Barrier:
 		p.barrier(b)
 	case Broadcast:
-		p.broadcast(b, p.groups(b, c.Root), vector)
+		p.broadcastFromRoot(b)
 	case Reduce:
 		p.reduceToRoot(b)
 	case AllReduce:
 		p.allReduce(b)
 	case Scan:
-		scan(b, p.everyone(rank, 0), vector, c.Input(c.Count))
+		scan(b, p.everyone(rank, 0), Span{Dst, 0, c.Count}, c.Input(c.Count))
 	case ReduceScatter:
 		p.reduceScatter(b)
 	case Scatter:
@@ -61,46 +74,51 @@ func (p *Planner) Row(c Call, rank int) Row {
 		permute(b)
 	}
 	row := b.Row()
-	if !p.NoPipelining {
-		row.Piece = piece(row, c.Unit)
-	}
 	if p.NoOverlap {
-		row.Steps = serialized(row.Steps)
+		row.Steps = serialized(row.Steps, c.Op == Broadcast || c.Op == Scatter || c.Op == Gather)
 	}
 	return row
 }
 
-// piece returns the size of a row's pieces. A pipeline of m bytes in pieces of s pays once for filling, in proportion to s,
-// and m/s times for a frame, which is least when s grows as the square root of m.
-func piece(row Row, unit int) int {
-	const smallest, largest, frameCost = 4 << 10, 256 << 10, 1 << 10 // a frame costs as much as copying frameCost bytes
-	longest := 0
-	for i := range row.Steps {
-		longest = max(longest, row.Steps[i].Len()*unit)
+// pieces returns into how many pieces a vector is cut, so that a rank forwards one while it receives the next.
+// A pipeline of m bytes in pieces of s pays for s at each hop while it fills, and m/s times for a message.
+// That is least when s grows as the square root of m.
+func (p *Planner) pieces(bytes int) int {
+	const messageCost, most = 16 << 10, 1024 // a message costs as much as moving messageCost bytes
+	hops := p.hops()
+	if p.NoPipelining || hops < 2 {
+		return 1
 	}
-	size := smallest
-	for size < largest && size/frameCost*size < longest {
-		size *= 2
-	}
-	return size
+	size := math.Sqrt(float64(bytes) * messageCost / float64(hops-1))
+	return min(max(1, bytes/max(int(size), 2*messageCost)), most)
 }
 
-// serialized returns the steps with the receiver as every mover, and a fence between any two receives in a row,
-// and any two sends of a rank that has no more to receive.
-func serialized(steps []Step) []Step {
-	lastReceive := -1
-	for i := range steps {
-		if steps[i].Receives() {
-			lastReceive = i
+// hops estimates the depth of the team's trees.
+func (p *Planner) hops() int {
+	hops := 0
+	for level := range levels {
+		below, above := p.Layout.Members(level), p.Layout.Members(level+1)
+		switch members := (below + above - 1) / above; {
+		case members > Direct || members > 2 && level >= InSite:
+			hops += bits.Len(uint(members - 1))
+		case members > 1:
+			hops++
 		}
 	}
-	var out []Step
-	for i, step := range steps {
-		step.Mover = Pull
-		if i > lastReceive+1 && step.Kind == Send && steps[i-1].Kind == Send {
-			out = append(out, Step{Kind: Fence})
+	return hops
+}
+
+// serialized returns the steps with a fence after each, except among those up to the last receive of an exchange.
+func serialized(steps []Step, oneWay bool) []Step {
+	first := 0
+	for i := range steps {
+		if steps[i].Receives() && !oneWay {
+			first = i
 		}
-		out = append(out, step)
+	}
+	out := slices.Clone(steps[:first])
+	for _, step := range steps[first:] {
+		out = append(out, step, Step{Kind: Fence})
 	}
 	return out
 }
@@ -118,8 +136,8 @@ func (p *Planner) everyone(rank, root int) Group {
 // flat reports whether the call ignores the levels.
 func (p *Planner) flat(c *Call) bool { return p.NoHierarchy || c.Ordered && !p.Layout.inOrder }
 
-// groups returns, from the inside out, the groups of two or more in which the rank leads a member.
-func (p *Planner) groups(b *Builder, root int) []Group {
+// Groups returns, from the inside out, the groups of two or more in which the rank leads a member.
+func (p *Planner) Groups(b *Builder, root int) []Group {
 	if p.Layout.Size() == 1 {
 		return nil
 	}

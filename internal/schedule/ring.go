@@ -8,13 +8,11 @@ func RingAllGather(b *Builder, g Group, parts Parts, own Span) {
 	right, left := g.Rank((g.Me+1)%n), g.Rank((g.Me-1+n)%n)
 	next := own
 	for i := 1; i < n; i++ {
-		b.Send(right, next, Pull)
-		if i == 1 {
-			b.Copy(parts.Of(g.Me), own)
-		}
+		b.Send(right, next)
 		next = parts.Of((g.Me - i + n) % n)
 		b.Recv(left, next)
 	}
+	b.Copy(parts.Of(g.Me), own)
 }
 
 // RingAllReduce sums each part on its way round the ring, then passes the sums round. The operation must commute.
@@ -25,7 +23,7 @@ func RingAllReduce(b *Builder, g Group, dst, src Span) {
 	next := terms.Of((g.Me - 1 + n) % n)
 	for i := 2; i <= n; i++ {
 		part := (g.Me - i + n) % n
-		b.Send(right, next, Pull)
+		b.Send(right, next)
 		next = sums.Of(part)
 		b.Merge(left, next, terms.Of(part), true)
 	}

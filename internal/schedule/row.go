@@ -1,8 +1,8 @@
 // Package schedule plans collectives as send and receive tables, and proves the tables right.
 //
 // A [Planner] turns a [Call] into one [Row] for each rank, with no messages. A row means what running
-// its steps in order would mean. An executor may run them in any order that [Row.Needs] allows, and piece by
-// piece, so overlap and pipelining are not spelt out in the table. [Check] runs all rows on symbols.
+// its steps in order would mean. An executor may run them in any order that [Row.Needs] allows,
+// so overlap is not spelt out in the table. [Check] runs all rows on symbols.
 package schedule
 
 import (
@@ -53,21 +53,10 @@ const (
 	Fence               // all earlier steps end before a later one starts
 )
 
-// A Mover says who copies a large message when both ends can reach each other's memory.
-type Mover uint8
-
-// The movers.
-const (
-	Pull Mover = iota // the receiver
-	Push              // the sender
-	Both              // each a half, for a sender with nothing else to do
-)
-
 // A Step is one entry of a table. The nth message that a rank sends to a peer is the nth that the peer receives
 // from it. A message may be empty.
 type Step struct {
 	Kind           Kind
-	Mover          Mover // of a Send
 	PeerFirst      bool
 	Peer           int
 	To, From, With Span
@@ -82,7 +71,7 @@ func (s *Step) Receives() bool { return s.Kind == Recv || s.Kind == Merge }
 func (s Step) String() string {
 	switch s.Kind {
 	case Send:
-		return fmt.Sprintf("send %v to %d%s", s.From, s.Peer, [...]string{"", ", push", ", push and pull"}[s.Mover])
+		return fmt.Sprintf("send %v to %d", s.From, s.Peer)
 	case Recv:
 		return fmt.Sprintf("%v = from %d", s.To, s.Peer)
 	case Merge:
@@ -105,7 +94,6 @@ const Window = 64
 type Row struct {
 	Steps   []Step
 	Scratch int // elements
-	Piece   int // bytes to send to one peer before turning to the next step; 0 turns pipelining off
 }
 
 func (r Row) String() string {
@@ -116,71 +104,28 @@ func (r Row) String() string {
 	return text.String()
 }
 
-// A Need holds a step behind an earlier one. The later step may handle its first Free elements regardless.
-// It may handle element x beyond those once the earlier step has handled more than x+Shift elements,
-// or at least Until.
-type Need struct {
-	Step               int
-	Free, Shift, Until int
+// Needs says which earlier steps hold a step back. Bit 63 stands for the step before it, bit 62 for the one before that, and so on.
+type Needs struct {
+	Ended   uint64 // fences, and steps that write what it touches or touch what it writes
+	Started uint64 // messages in the same direction with the same peer
 }
 
-// Whole is the Until of a need that lasts until the earlier step has ended.
-const Whole = int(^uint(0) >> 1)
-
-// Limit returns how many elements the later step may handle while the earlier one, not yet ended, has handled done.
-// It is negative if the step may not even start.
-func (n Need) Limit(done int) int {
-	switch {
-	case n.Until == Whole:
-		return -1
-	case done >= n.Until:
-		return Whole
-	}
-	return max(n.Free, done-n.Shift)
-}
-
-// Needs appends what holds back step i within the window: fences, the order of the messages to or from one peer,
-// and elements that one step writes and another touches.
-func (r Row) Needs(needs []Need, i int) []Need {
-	step, queued := &r.Steps[i], false
+// Needs returns what holds back step i within the window.
+func (r Row) Needs(i int) Needs {
+	var needs Needs
+	step := &r.Steps[i]
 	for j := i - 1; j >= max(0, i-Window+1); j-- {
-		earlier := &r.Steps[j]
+		earlier, bit := &r.Steps[j], uint64(1)<<(Window-(i-j))
 		switch {
-		case earlier.Kind == Fence:
-			return append(needs, Need{Step: j, Until: Whole})
-		case step.Kind == Fence:
-			needs = append(needs, Need{Step: j, Until: Whole})
-		case sameQueue(step, earlier):
-			if !queued {
-				needs, queued = append(needs, Need{Step: j, Until: Whole}), true
-			}
-		default:
-			needs = conflict(needs, j, step.To, earlier.To)
-			needs = conflict(needs, j, step.To, earlier.From)
-			needs = conflict(needs, j, step.To, earlier.With)
-			needs = conflict(needs, j, step.From, earlier.To)
-			needs = conflict(needs, j, step.With, earlier.To)
+		case step.Kind == Fence || earlier.Kind == Fence || earlier.touches(step.To) || step.touches(earlier.To):
+			needs.Ended |= bit
+		case step.Peer == earlier.Peer && (step.Kind == Send && earlier.Kind == Send || step.Receives() && earlier.Receives()):
+			needs.Started |= bit
 		}
 	}
 	return needs
 }
 
-func sameQueue(a, b *Step) bool {
-	return a.Peer == b.Peer && (a.Kind == Send && b.Kind == Send || a.Receives() && b.Receives())
-}
-
-func conflict(needs []Need, step int, later, earlier Span) []Need {
-	if !later.overlaps(earlier) {
-		return needs
-	}
-	need := Need{
-		Step:  step,
-		Free:  max(0, earlier.At-later.At),
-		Shift: later.At - earlier.At,
-		Until: min(later.End(), earlier.End()) - earlier.At,
-	}
-	if len(needs) > 0 && needs[len(needs)-1] == need {
-		return needs
-	}
-	return append(needs, need)
+func (s *Step) touches(span Span) bool {
+	return span.Len > 0 && (span.overlaps(s.To) || span.overlaps(s.From) || span.overlaps(s.With))
 }

@@ -95,14 +95,11 @@ func (g Group) radixTree(radix int) tree {
 
 // Relay adds the steps of one member of a broadcast tree. The root's parent is -1.
 func Relay(b *Builder, g Group, buf Span, parent int, children []int) {
-	mover := Pull
 	if parent >= 0 {
 		b.Recv(g.Rank(parent), buf)
-	} else if g.Size() == 2 {
-		mover = Both
 	}
 	for _, child := range children {
-		b.Send(g.Rank(child), buf, mover)
+		b.Send(g.Rank(child), buf)
 	}
 }
 
@@ -147,7 +144,7 @@ func TreeScatter(radix int) func(*Builder, Group, Parts, Span) {
 			b.Recv(g.Rank(t.parent), parts(t.own.from, t.own.to))
 		}
 		for _, child := range t.children {
-			b.Send(g.Rank(child.leader), parts(child.from, child.to), Pull)
+			b.Send(g.Rank(child.leader), parts(child.from, child.to))
 		}
 		b.Copy(own, parts.Of(g.Me))
 	}
@@ -158,7 +155,7 @@ func TreeGather(radix int) func(*Builder, Group, Parts, Span) {
 	return func(b *Builder, g Group, parts Parts, own Span) {
 		t := g.radixTree(radix)
 		if len(t.children) == 0 {
-			b.Send(g.Rank(t.parent), own, Push)
+			b.Send(g.Rank(t.parent), own)
 			return
 		}
 		for _, child := range slices.Backward(t.children) {
@@ -166,7 +163,7 @@ func TreeGather(radix int) func(*Builder, Group, Parts, Span) {
 		}
 		b.Copy(parts.Of(g.Me), own)
 		if t.parent >= 0 {
-			b.Send(g.Rank(t.parent), parts(t.own.from, t.own.to), Push)
+			b.Send(g.Rank(t.parent), parts(t.own.from, t.own.to))
 		}
 	}
 }
@@ -177,11 +174,7 @@ func TreeReduce(radix int) func(*Builder, Group, Span, Span) {
 		s := summer{b: b, g: g}
 		for _, f := range slices.Backward(g.forks(radix)) {
 			if leader := f.leader(g); leader != g.Me {
-				mover := Pull
-				if g.Size() == 2 {
-					mover = Both
-				}
-				b.Send(g.Rank(leader), src, mover)
+				b.Send(g.Rank(leader), src)
 				return
 			}
 			s.sum(f, dst, src)

@@ -1,0 +1,234 @@
+package pgas
+
+import (
+	"context"
+	"errors"
+	"math/bits"
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/volley-hpc/volley/internal/combine"
+	"github.com/volley-hpc/volley/internal/fabric"
+	"github.com/volley-hpc/volley/internal/schedule"
+)
+
+// collectiveTag marks the channel of a team's collectives. Users' tags are not negative.
+const collectiveTag = -1
+
+// A program is a row whose spans are in bytes, and whose peers are ranks of the job.
+type program struct {
+	steps   []step
+	scratch int
+	unit    int
+}
+
+type step struct {
+	schedule.Step
+	schedule.Needs
+}
+
+func (t *Team) compile(row schedule.Row, unit int) program {
+	p := program{steps: make([]step, len(row.Steps)), scratch: row.Scratch * unit, unit: max(unit, 1)}
+	for i, s := range row.Steps {
+		s.Peer = t.members[s.Peer]
+		for _, span := range []*schedule.Span{&s.To, &s.From, &s.With} {
+			span.At, span.Len = span.At*unit, span.Len*unit
+		}
+		p.steps[i] = step{s, row.Needs(i)}
+	}
+	return p
+}
+
+// An executor runs one program at a time. It keeps what it allocates for the next.
+type executor struct {
+	buffers   [schedule.Scratch + 1][]byte
+	combiner  combine.Combiner
+	signature fabric.Signature
+	scratch   []uint64
+
+	// The transfers in flight come first. requests[i] is the request of transfers[i].
+	transfers []*transfer
+	requests  []*fabric.Request
+	flying    int
+}
+
+// A transfer is a step's message.
+type transfer struct {
+	fabric.Request
+	step int
+
+	// For a merge:
+	to, from  []byte
+	peerFirst bool
+	combiner  combine.Combiner
+}
+
+// Consume implements [fabric.Sink].
+func (x *transfer) Consume(offset int, piece []byte) {
+	to, from := x.to[offset:][:len(piece)], x.from[offset:][:len(piece)]
+	if x.peerFirst {
+		from, piece = piece, from
+	}
+	x.combiner.Combine(to, from, piece)
+}
+
+// keptScratch is the most scratch that a team keeps, in bytes. More comes from largeScratch, which the garbage collector may empty.
+const keptScratch = 1 << 20
+
+var largeScratch = sync.Pool{New: func() any { return new([]uint64) }}
+
+// reserve returns n aligned bytes of a buffer, which it enlarges if need be.
+func reserve(words *[]uint64, n int) []byte {
+	if 8*len(*words) < n {
+		*words = make([]uint64, (n+n/8)/8+1)
+	}
+	return bytesOf(*words)[:n]
+}
+
+func overlap(a, b []byte) bool {
+	x, y := uintptr(unsafe.Pointer(unsafe.SliceData(a))), uintptr(unsafe.Pointer(unsafe.SliceData(b)))
+	return max(x, y) < min(x+uintptr(len(a)), y+uintptr(len(b)))
+}
+
+var errPanicked = errors.New("the function of a reduction panicked")
+
+// execute runs a program, with t.mu held. When it returns, nothing touches dst or src any more.
+func (t *Team) execute(ctx context.Context, p *program, s fabric.Signature, dst, src []byte, c combine.Combiner) error {
+	if err := t.ep.Err(t.id); err != nil {
+		return err
+	}
+	x, staged := &t.executor, 0
+	if overlap(dst, src) {
+		staged = len(src)
+	}
+	if n := p.scratch + staged; n > 0 {
+		words := &x.scratch
+		if n > keptScratch {
+			words = largeScratch.Get().(*[]uint64)
+			defer largeScratch.Put(words)
+		}
+		x.buffers[schedule.Scratch] = reserve(words, n)
+	}
+	if staged > 0 {
+		src = append(x.buffers[schedule.Scratch][:p.scratch], src...)[p.scratch:]
+	}
+	x.buffers[schedule.Dst], x.buffers[schedule.Src], x.combiner, x.signature = dst, src, c, s
+
+	returned := false
+	defer func() {
+		if !returned {
+			t.ep.Revoke(t.id, errPanicked)
+		}
+		for x.flying > 0 {
+			t.ep.Cancel(x.requests[0])
+			x.land(0)
+		}
+		x.buffers = [len(x.buffers)][]byte{}
+	}()
+	err := t.runSteps(ctx, p)
+	returned = true
+	return err
+}
+
+// runSteps starts each step as soon as its needs are met. Bit d of started and of ended stands for step head+d.
+func (t *Team) runSteps(ctx context.Context, p *program) error {
+	x := &t.executor
+	var started, ended uint64
+	for head := 0; ; {
+		visible := min(schedule.Window, len(p.steps)-head)
+		for waiting := ^started & (1<<visible - 1); waiting != 0; waiting &= waiting - 1 {
+			d := uint(bits.TrailingZeros64(waiting))
+			s := &p.steps[head+int(d)]
+			if s.Ended>>(schedule.Window-d)&^ended|s.Started>>(schedule.Window-d)&^started != 0 {
+				continue
+			}
+			started |= 1 << d
+			if t.start(s, head+int(d), p.unit) {
+				ended |= 1 << d
+			}
+		}
+		landed, err := x.sweep(head)
+		if err != nil {
+			return err
+		}
+		ended |= landed
+		n := bits.TrailingZeros64(^ended)
+		if head, started, ended = head+n, started>>n, ended>>n; head == len(p.steps) {
+			return nil
+		}
+		if landed != 0 || n > 0 && head-n+visible < len(p.steps) {
+			continue
+		}
+		if _, err := t.ep.WaitAny(ctx, time.Time{}, x.requests[:x.flying]...); err != nil {
+			return err
+		}
+	}
+}
+
+func (x *executor) span(s schedule.Span) []byte { return x.buffers[s.Buffer][s.At : s.At+s.Len] }
+
+// start starts a step, and reports whether it has ended.
+func (t *Team) start(s *step, index, unit int) (ended bool) {
+	x := &t.executor
+	switch s.Kind {
+	case schedule.Fence:
+		return true
+	case schedule.Copy:
+		copy(x.span(s.To), x.span(s.From))
+		return true
+	case schedule.Combine:
+		x.combiner.Combine(x.span(s.To), x.span(s.From), x.span(s.With))
+		return true
+	}
+	if x.flying == len(x.transfers) {
+		fresh := new(transfer)
+		x.transfers, x.requests = append(x.transfers, fresh), append(x.requests, &fresh.Request)
+	}
+	r := x.transfers[x.flying]
+	x.flying++
+	r.step, r.Peer, r.Channel, r.Signature = index, s.Peer, fabric.Channel{Team: t.id, Tag: collectiveTag}, x.signature
+	if s.Kind == schedule.Send {
+		r.Data = x.span(s.From)
+		t.ep.Send(&r.Request)
+	} else {
+		r.Data = x.span(s.To)
+		if s.Kind == schedule.Merge {
+			r.Sink, r.Unit = r, unit
+			r.to, r.from, r.peerFirst, r.combiner = r.Data, x.span(s.From), s.PeerFirst, x.combiner
+		}
+		t.ep.Recv(&r.Request)
+	}
+	if !r.Done() || r.Err != nil {
+		return false
+	}
+	x.land(x.flying - 1)
+	return true
+}
+
+// sweep lands the transfers that are done, and returns their steps, counted from head.
+func (x *executor) sweep(head int) (landed uint64, err error) {
+	for i := x.flying - 1; i >= 0; i-- {
+		if r := x.transfers[i]; r.Done() {
+			if r.Err != nil {
+				return 0, r.Err
+			}
+			landed |= 1 << (r.step - head)
+			x.land(i)
+		}
+	}
+	return landed, nil
+}
+
+// land frees a transfer that is done.
+func (x *executor) land(i int) {
+	r := x.transfers[i]
+	r.Data = nil
+	if r.Sink != nil {
+		r.Sink, r.to, r.from = nil, nil, nil
+	}
+	if x.flying--; i != x.flying {
+		x.transfers[i], x.transfers[x.flying] = x.transfers[x.flying], r
+		x.requests[i], x.requests[x.flying] = x.requests[x.flying], &r.Request
+	}
+}

@@ -1,0 +1,142 @@
+package pgas
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"github.com/volley-hpc/volley/internal/fabric"
+)
+
+// Where ranks disagree on a call, some pair of them that disagree is joined by an entry of one's table.
+// Either a message goes between them, and its signature is refused when it is received or found unreceived at the end;
+// or one waits for the other, and soon tells it so. The rank that learns of it compares its own history, and breaks the team.
+
+// ErrMismatch is wrapped by the errors of ranks that disagree on a call.
+var ErrMismatch = errors.New("mismatched calls")
+
+// ErrBroken is wrapped by the errors of a team that a mismatch, or a collective that ended midway, has made unusable.
+var ErrBroken = errors.New("the team is broken")
+
+// A history is a team's latest collective calls, which are numbered from 1.
+// One goroutine records them, while any may look them up.
+type history struct {
+	last  atomic.Uint64
+	calls [512]atomic.Pointer[fabric.Signature]
+}
+
+// record adds a call, given its signature without a number, and returns the whole signature.
+func (h *history) record(s *fabric.Signature) fabric.Signature {
+	number := h.last.Load() + 1
+	if slot := &h.calls[number%uint64(len(h.calls))]; slot.Load() != s {
+		slot.Store(s)
+	}
+	h.last.Store(number)
+	return numbered(*s, number)
+}
+
+// lookUp returns the signature of a call, unless it is yet to come or forgotten.
+func (h *history) lookUp(number uint64) (s fabric.Signature, ok bool) {
+	if number == 0 || number > h.last.Load() {
+		return s, false
+	}
+	s = *h.calls[number%uint64(len(h.calls))].Load()
+	// The slot is overwritten just before last reaches number+len(h.calls).
+	return numbered(s, number), h.last.Load()+1 < number+uint64(len(h.calls))
+}
+
+// mismatch returns the error for a peer's signature that differs from this rank's.
+func (t *Team) mismatch(peer int, theirs, mine fabric.Signature) error {
+	if same, ok := t.history.lookUp(numberOf(theirs)); ok && same != theirs {
+		mine = same
+	}
+	if numberOf(theirs) == numberOf(mine) {
+		return fmt.Errorf("%w: as collective %d of the team, rank %d called %s, but rank %d called %s",
+			ErrMismatch, numberOf(mine), peer, describe(theirs), t.ep.Rank(), describe(mine))
+	}
+	return fmt.Errorf("%w: rank %d called %s as collective %d of the team, but rank %d called %s as collective %d",
+		ErrMismatch, peer, describe(theirs), numberOf(theirs), t.ep.Rank(), describe(mine), numberOf(mine))
+}
+
+// hearStall compares the call in which a peer waits for this rank with this rank's own.
+func (f *family) hearStall(from int, channel fabric.Channel, theirs fabric.Signature) {
+	if channel.Tag != collectiveTag {
+		return
+	}
+	t, number := f.find(channel.Team), numberOf(theirs)
+	if t != nil {
+		if mine, ok := t.history.lookUp(number); ok {
+			if mine != theirs {
+				f.ep.Revoke(t.id, t.mismatch(from, theirs, mine))
+			}
+			return
+		}
+		if closed := t.closed.Load(); number > t.history.last.Load() {
+			if closed && !t.isWorld() {
+				f.ep.Revoke(t.id, f.missed(from, theirs, "has closed the team"))
+			}
+			return
+		}
+	}
+	// This rank left the call long ago. Whatever it sent has had time to arrive.
+	if f.stalledFor(from, channel, theirs) > f.ep.Timeout() {
+		f.ep.Revoke(channel.Team, f.missed(from, theirs, "has gone on without it"))
+	}
+}
+
+func (f *family) missed(peer int, theirs fabric.Signature, what string) error {
+	return fmt.Errorf("%w: rank %d called %s as collective %d of the team, but rank %d %s",
+		ErrMismatch, peer, describe(theirs), numberOf(theirs), f.ep.Rank(), what)
+}
+
+// unreceived returns the error for a message that was still waiting when all ranks had finished, or nil if its team is broken anyway.
+func (t *Team) unreceived(m fabric.Message) error {
+	if t.ep.Err(m.Channel.Team) != nil {
+		return nil
+	}
+	if m.Channel.Tag != collectiveTag {
+		return fmt.Errorf("%w: rank %d sent %s, but rank %d never received it",
+			ErrMismatch, m.From, describeSent(m), t.ep.Rank())
+	}
+	if team := t.family.find(m.Channel.Team); team != nil {
+		if mine, ok := team.history.lookUp(numberOf(m.Signature)); ok {
+			return team.mismatch(m.From, m.Signature, mine)
+		}
+	}
+	return t.family.missed(m.From, m.Signature, "finished without it")
+}
+
+// fail breaks the team after a call has ended midway, and returns the call's error.
+func (t *Team) fail(mine fabric.Signature, err error) error {
+	if refusal, ok := errors.AsType[*fabric.MismatchError](err); ok {
+		err = t.mismatch(refusal.From, refusal.Signature, mine)
+	}
+	if t.ep.Err(t.id) == nil {
+		t.ep.Revoke(t.id, err)
+	}
+	return t.report(describe(mine), err)
+}
+
+// report returns the error of a call on a broken team.
+func (t *Team) report(call string, err error) error {
+	t.reported.Store(true)
+	return fmt.Errorf("pgas: %s: %w", call, broken(err))
+}
+
+// A brokenError is why a team is broken. Only its text reaches the other ranks.
+type brokenError struct{ cause error }
+
+func broken(cause error) error {
+	if errors.Is(cause, ErrClosed) {
+		return cause
+	}
+	return brokenError{cause}
+}
+
+func (e brokenError) Error() string { return fmt.Sprintf("%v: %v", ErrBroken, e.cause) }
+func (e brokenError) Unwrap() error { return e.cause }
+
+func (e brokenError) Is(target error) bool {
+	return target == ErrBroken || target == ErrMismatch && strings.Contains(e.cause.Error(), ErrMismatch.Error())
+}
