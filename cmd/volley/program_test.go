@@ -119,6 +119,46 @@ func TestStaleCodeDoesNotRun(t *testing.T) {
 	wantText(t, string(output), "--- FAIL: TestLaunch", "Mix")
 }
 
+func TestNewDeclarationsAndCopiedTablesMakeCodeStale(t *testing.T) {
+	enterModule(t, map[string]string{
+		"lib/lib.go": `package lib
+
+var table = [2]int{1, 2}
+
+type Base struct{}
+
+func (Base) Get(i int) int { return table[i] }
+
+type Wrap struct{ Base } // more
+`,
+		"main.go": `package main
+
+import (
+	"fmt"
+
+	"example.com/m/lib"
+	"github.com/volley-hpc/volley"
+)
+
+//volley:kernel reduce=sum
+func total(it volley.Item) int { return min(lib.Wrap{}.Get(it.X), 50) }
+
+func main() { fmt.Println(totalKernel.Call(2)) } // more
+`})
+	volley(t, exitSuccess, "gen")
+	wantOutput(t, goCommand(t, "run", "."), "3\n")
+	for _, c := range []struct{ file, old, new, sum string }{
+		{"lib/lib.go", "{1, 2}", "{9, 2}", "11"},
+		{"lib/lib.go", "// more", "\nfunc init() { table[0] = 20 }", "22"},
+		{"lib/lib.go", "// more", "\nfunc (Wrap) Get(int) int { return 7 }", "14"},
+		{"main.go", "// more", "\nfunc min(a, b int) int { return b }", "100"},
+	} {
+		undo := edit(t, c.file, c.old, c.new)
+		wantText(t, goCommand(t, "run", "."), "stale", "\n"+c.sum+"\n")
+		undo()
+	}
+}
+
 func TestOtherEditsDoNotMakeCodeStale(t *testing.T) {
 	enterModule(t, program)
 	volley(t, exitSuccess, "gen")

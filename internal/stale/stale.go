@@ -71,6 +71,7 @@ type sourceTree struct {
 
 type sourceFile struct {
 	exists, newer bool
+	text          []byte
 	declared      []Found
 }
 
@@ -82,7 +83,7 @@ func (t sourceTree) file(path string) sourceFile {
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 		if f.newer = info.ModTime().After(t.built); !f.newer {
 			text, err := os.ReadFile(path)
-			f.exists, f.declared = err == nil, Scan(text)
+			f.exists, f.text, f.declared = err == nil, text, Scan(text)
 		}
 	}
 	t.files[path] = f
@@ -100,18 +101,17 @@ func (f sourceFile) lookup(d Declaration) (found, same bool) {
 }
 
 func (t sourceTree) changed(path string, d Declaration) bool {
+	if isSurvey(d.Name) {
+		now, known := t.survey(path, Survey(d.Name))
+		return known && (now.Length != d.Length || now.Hash != d.Hash)
+	}
 	home := t.file(path)
 	if found, same := home.lookup(d); found || home.newer {
 		return found && !same
 	}
 	// It has moved within its package, or it is gone.
 	gone := home.exists
-	entries, _ := os.ReadDir(filepath.Dir(path)) // an unreadable folder is missing source
-	for _, entry := range entries {
-		if !isSource(entry.Name()) {
-			continue
-		}
-		sibling := t.file(filepath.Join(filepath.Dir(path), entry.Name()))
+	for _, sibling := range t.folder(filepath.Dir(path)) {
 		found, same := sibling.lookup(d)
 		if found && !same {
 			return true
@@ -119,6 +119,17 @@ func (t sourceTree) changed(path string, d Declaration) bool {
 		gone = gone && !found && !sibling.newer
 	}
 	return gone
+}
+
+// folder returns the files of a package, less its tests and Volley's output.
+func (t sourceTree) folder(dir string) (files []sourceFile) {
+	entries, _ := os.ReadDir(dir) // an unreadable folder is missing source
+	for _, entry := range entries {
+		if isSource(entry.Name()) && !strings.HasPrefix(entry.Name(), "volley_gen") {
+			files = append(files, t.file(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return files
 }
 
 func isSource(name string) bool {

@@ -227,7 +227,7 @@ func (l *lowerer) packageVariable(v *types.Var) *region {
 	if v.Pkg() == l.kernel.Func.Pkg() || v.Exported() && CanImport(l.kernel.Func.Pkg(), v.Pkg()) {
 		r = l.bindObject(name, Arg{Type: v.Type(), Variable: v})
 	} else if r = l.constantTable(v); r == nil {
-		l.refuse("the launcher cannot read the variable %s from this package; export it, or pass its value as an argument", name)
+		l.refuse("the launcher cannot read the variable %s from this package; pass its value as an argument, or export it from a package that this one may import", name)
 		return l.newRegion(foreignRegion, name)
 	}
 	r.freeze(fmt.Sprintf("a kernel cannot write the package variable %s; write to an element of a slice, or return the value with reduce=", name))

@@ -163,7 +163,7 @@ func (l *lowerer) methodValue(e *ast.SelectorExpr, selection *types.Selection) v
 	if owner.kind == pointerKind {
 		owner = l.shapeOf(owner.elem)
 	}
-	return l.funcValue(e, &function{object: method.Origin(), typeArgs: typeArgsOf(owner.typ)})
+	return l.declaredFuncValue(method.Origin(), typeArgsOf(owner.typ))
 }
 
 func (l *lowerer) closure(e *ast.FuncLit) value {
@@ -174,16 +174,28 @@ func (l *lowerer) closure(e *ast.FuncLit) value {
 	})
 }
 
-// funcValue returns a reference to the function that owner evaluates to.
+// declaredFuncValue returns a reference to a declared function. It is the same
+// wherever the function is named, so functions may return each other.
+func (l *lowerer) declaredFuncValue(fn *types.Func, typeArgs []types.Type) value {
+	for _, r := range l.functions[fn] {
+		if slices.EqualFunc(r.function.typeArgs, typeArgs, types.Identical) {
+			return value{l.selectorOf(r)}
+		}
+	}
+	r := l.newRegion(functionRegion, "a function")
+	r.function = &function{object: fn, typeArgs: typeArgs}
+	l.functions[fn] = append(l.functions[fn], r)
+	return value{l.selectorOf(r)}
+}
+
+// funcValue returns a reference to the closure or method value that owner evaluates to.
 func (l *lowerer) funcValue(owner ast.Node, fn *function) value {
 	r := l.frame.temporaries[owner]
 	if r == nil {
 		r = l.newRegion(functionRegion, "a function")
 		l.frame.temporaries[owner] = r
 	}
-	if r.function = fn; fn.scope != nil || fn.bound != nil {
-		r.depth = l.depth
-	}
+	r.function, r.depth = fn, l.depth
 	return value{l.selectorOf(r)}
 }
 

@@ -12,7 +12,11 @@ func (l *lowerer) comparison(e *ast.BinaryExpr) *ir.Node {
 	if l.isNil(left) {
 		left, right = right, left
 	}
-	s, x := l.shapeAt(left), l.expr(left)
+	s, read := l.shapeAt(left), l.view
+	if l.isNil(right) { // a converted slice is never nil, but a view of one may be
+		read = l.expr
+	}
+	x := read(left)
 	if e.Op == token.EQL || e.Op == token.NEQ {
 		if s.kind == scalarKind && l.shapeAt(right).kind == scalarKind && e.Op == token.NEQ {
 			y := l.expr(right)
@@ -25,7 +29,7 @@ func (l *lowerer) comparison(e *ast.BinaryExpr) *ir.Node {
 		}
 		return equal
 	}
-	y := l.expr(right)
+	y := l.view(right)
 	if l.moveTo(e.OpPos); e.Op == token.GTR || e.Op == token.GEQ {
 		x, y = y, x
 	}
@@ -48,7 +52,7 @@ func (l *lowerer) equalTo(x value, s *shape, e ast.Expr, at token.Pos) *ir.Node 
 		l.moveTo(at)
 		return l.isNilReference(x[selectorCell], s)
 	}
-	y := l.expr(e)
+	y := l.view(e)
 	if l.moveTo(at); l.shapeAt(e).kind == opaqueKind {
 		return l.Bool(false)
 	}

@@ -33,7 +33,9 @@ func (l *lowerer) block(fill func(leave func())) {
 // loop emits a Loop that repeats until it is left.
 func (l *lowerer) loop(fill func(leave func())) {
 	n := l.Construct(ir.Loop)
-	l.depth++
+	if l.depth++; l.depth > maxLoops {
+		l.abandon("loops are nested too deeply, with calls inlined: the limit is %d; merge some of them", maxLoops)
+	}
 	n.Body = l.arm(n, ir.Continue, func() { fill(func() { l.Exit(ir.Break, n) }) })
 	l.depth--
 }

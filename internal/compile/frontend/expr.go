@@ -72,7 +72,7 @@ func (l *lowerer) expr(e ast.Expr) value {
 		return nil
 	}
 	if fn, typeArgs := l.namedFunc(e); fn != nil {
-		return l.funcValue(e, &function{object: fn, typeArgs: typeArgs})
+		return l.declaredFuncValue(fn, typeArgs)
 	}
 	switch e := e.(type) {
 	case *ast.SelectorExpr:

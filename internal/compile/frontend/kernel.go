@@ -5,6 +5,7 @@ import (
 	"go/types"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/stale"
 )
 
 // A Package is a Go package and the kernels that it declares.
@@ -42,6 +43,14 @@ type Kernel struct {
 	// IR was made from, in any package: functions, methods, constants, types and
 	// variables, the kernel's own included.
 	Uses []token.Pos
+	// Surveys cover what a new declaration could change, without any of those being edited.
+	Surveys map[Survey]bool
+}
+
+// A Survey is a question about the package in a folder.
+type Survey struct {
+	Dir string
+	stale.Survey
 }
 
 // An Arg is a field of the argument block. The first len(Params) hold the

@@ -27,7 +27,11 @@ var elementaryOps = map[string]ir.Op{"FMA": ir.FMA, "rsqrtEstimate": ir.RsqrtApp
 var printingPackages = []string{"fmt", "log"}
 
 // standInPrefixes start the names of prelude functions that replace those of a package.
-var standInPrefixes = map[string]string{"math": "Math", "math/bits": "Bits"}
+var standInPrefixes = map[string]string{
+	"math": "Math", "math/bits": "Bits",
+	"bytes": "Bytes", "strings": "Strings", "internal/stringslite": "Strings", "internal/bytealg": "Bytealg",
+	"unicode/utf8": "UTF8",
+}
 
 // isCallable refuses, by name, a function that kernels cannot call.
 func (l *lowerer) isCallable(fn *types.Func) bool {

@@ -208,6 +208,7 @@ func TestLimitsAreNamed(t *testing.T) {
 		"inlining": {"x[0] = f0(1)", doubling.String() + "func f60(n int) int { return n }", "the limit is 500000 operations"},
 		"selects":  {"var a [256][]int; " + strings.Repeat("a[x[0]] = x; ", 500), "", "the limit is 500000 operations"},
 		"exits":    {"var a [256][]int; for { clear(a[:]); " + strings.Repeat("if x[0] > 0 { break }; ", 5000) + "}; x[0] = len(a[x[1]])", "", "the limit is 500000 operations"},
+		"loops":    {strings.Repeat("for range x[0] {", 300) + "x[1]++" + strings.Repeat("}", 300), "", "the limit is 64"},
 		"passes":   {"s := [61][]int{60: x}; for range 9 { " + chain.String() + "}", "", "more than 32 variables"},
 	}
 	for name, test := range tests {

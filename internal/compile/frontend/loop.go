@@ -87,7 +87,7 @@ func (l *lowerer) rangeElements(s *ast.RangeStmt, over *shape) (length *ir.Node,
 	var q sequence
 	switch {
 	case over.kind == sliceKind:
-		q = l.sequenceOf(l.expr(s.X), over)
+		q = l.sequenceOf(l.view(s.X), over)
 	case isBlank(s.Value):
 		return l.length(s.X, false), nil
 	case over.kind == pointerKind:

@@ -13,6 +13,7 @@ import (
 const (
 	maxCells  = 1024    // numbers in one variable or value
 	maxNodes  = 500_000 // operations, once every call is inlined
+	maxLoops  = 64      // within each other
 	maxPasses = 32      // to learn what each variable may refer to
 )
 
@@ -26,7 +27,8 @@ type lowerer struct {
 	shapes  map[types.Type]*shape
 
 	nilRegion  *region
-	variables  map[*types.Var]*region // of packages
+	variables  map[*types.Var]*region    // of packages
+	functions  map[*types.Func][]*region // by their type arguments
 	texts      map[string]*region
 	zeros      *region // reads as any boxed array of zeros
 	blockSize  int     // of the argument block so far
@@ -94,7 +96,7 @@ func (p *program) attempt(k *Kernel, b boxing) (l *lowerer, ok bool) {
 	l = &lowerer{
 		program: p, kernel: k, uses: p.newUses(),
 		shapes: map[types.Type]*shape{}, variables: map[*types.Var]*region{}, texts: map[string]*region{},
-		nilRegion: &region{kind: nilRegion}, boxing: b, boxesIn: map[int]map[arrayClass]bool{},
+		functions: map[*types.Func][]*region{}, nilRegion: &region{kind: nilRegion}, boxing: b, boxesIn: map[int]map[arrayClass]bool{},
 	}
 	l.zeros = l.newRegion(bufferRegion, "zeros")
 	l.zeros.buffer, l.zeros.frozen = -1, "a kernel cannot write a zero value"
@@ -124,7 +126,7 @@ func (p *program) attempt(k *Kernel, b boxing) (l *lowerer, ok bool) {
 		const wordSize = 8
 		r.Window = (l.blockSize + wordSize - 1) / wordSize * wordSize
 	}
-	k.Uses = l.uses.positions()
+	k.Uses, k.Surveys = l.uses.positions(), l.uses.surveys
 	return l, len(l.refusals) == 0
 }
 

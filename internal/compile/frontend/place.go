@@ -135,11 +135,14 @@ func (l *lowerer) variable(v *types.Var) place {
 }
 
 // follow selects a field through a path of embedded ones.
-func (l *lowerer) follow(p place, path []int, at ast.Node) place {
-	l.moveTo(at.Pos())
+func (l *lowerer) follow(p place, path []int, name *ast.Ident) place {
+	l.moveTo(name.Pos())
 	for _, number := range path {
 		if p.shape.kind == pointerKind {
 			p = l.deref(l.load(p), p.shape)
+		}
+		if p.shape.part(number).name != name.Name {
+			l.uses.promotion(p.shape.typ, name.Name)
 		}
 		p = l.part(p, number)
 	}

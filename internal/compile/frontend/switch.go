@@ -15,17 +15,22 @@ func (l *lowerer) switchStmt(s *ast.SwitchStmt, label string) {
 	if l.statement(s.Init, ""); l.Terminated() {
 		return
 	}
+	clauses := make([]*ast.CaseClause, len(s.Body.List))
+	read := l.view
+	for i, clause := range s.Body.List {
+		clauses[i] = clause.(*ast.CaseClause)
+		if slices.ContainsFunc(clauses[i].List, func(e ast.Expr) bool { return l.program.info.Types[e].Value == nil }) {
+			read = l.expr
+		}
+	}
 	test := func(e ast.Expr) *ir.Node { return l.evaluate(e).node() }
 	if s.Tag != nil {
-		tag := l.snapshot(s.Tag, l.evaluate(s.Tag))
+		l.hoist(s.Tag)
+		tag := l.snapshot(s.Tag, read(s.Tag))
 		test = func(e ast.Expr) *ir.Node {
 			l.hoist(e)
 			return l.equalTo(tag, l.shapeAt(s.Tag), e, e.Pos())
 		}
-	}
-	clauses := make([]*ast.CaseClause, len(s.Body.List))
-	for i, clause := range s.Body.List {
-		clauses[i] = clause.(*ast.CaseClause)
 	}
 	l.moveTo(s.Pos())
 	l.block(func(leave func()) {

@@ -6,6 +6,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"github.com/volley-hpc/volley/internal/stale"
 )
 
 // maxTableBytes bounds a table that is copied into generated code.
@@ -19,7 +21,8 @@ func (l *lowerer) constantTable(v *types.Var) *region {
 	if v.Exported() || !s.plain || s.size > maxTableBytes || len(spec.Values) != len(spec.Names) {
 		return nil
 	}
-	if s.hasPointerMethods() || d.source.mayChange(v.Name()) {
+	// Package math takes the addresses of its tables only to read them.
+	if s.hasPointerMethods() || v.Pkg().Path() != "math" && d.source.mayChange(v.Name()) {
 		return nil
 	}
 	initial := spec.Values[slices.IndexFunc(spec.Names, func(name *ast.Ident) bool { return name.Pos() == v.Pos() })]
@@ -27,6 +30,7 @@ func (l *lowerer) constantTable(v *types.Var) *region {
 	if !l.encode(bytes, initial, s) || !l.uses.within(d.source, initial) {
 		return nil
 	}
+	l.uses.survey(d.source, stale.Mentions(v.Name()))
 	r := l.newRegion(bufferRegion, v.Pkg().Name()+"."+v.Name())
 	r.text, r.buffer, r.isArray = string(bytes), -1, true
 	return r

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/volley-hpc/volley/internal/stale"
 )
 
 // uses collects the declarations that one kernel is made from, and reports
@@ -17,12 +19,13 @@ import (
 type uses struct {
 	program *program
 	names   map[token.Pos]bool
+	surveys map[Survey]bool
 	sound   map[ast.Node]bool
 	quiet   bool // within an initial value, where errors are passed over
 }
 
 func (p *program) newUses() *uses {
-	return &uses{program: p, names: map[token.Pos]bool{}, sound: map[ast.Node]bool{}}
+	return &uses{program: p, names: map[token.Pos]bool{}, surveys: map[Survey]bool{}, sound: map[ast.Node]bool{}}
 }
 
 // positions returns the names' positions, in an order that is the same on every run.
@@ -41,6 +44,23 @@ func (u *uses) object(object types.Object) bool {
 		u.names[object.Pos()] = true
 	}
 	return u.add(d)
+}
+
+// survey records that the kernel depends on the answer in a package.
+func (u *uses) survey(src *source, s stale.Survey) {
+	if !src.isLibrary() {
+		u.surveys[Survey{src.listed.Dir, s}] = true
+	}
+}
+
+// promotion records that a type has no method of the name by which a field or a
+// method is selected through one of its embedded fields.
+func (u *uses) promotion(t types.Type, selected string) {
+	if named, ok := types.Unalias(t).(*types.Named); ok {
+		if d := u.program.decls[named.Obj().Pos()]; d != nil {
+			u.survey(d.source, stale.Meaning(named.Obj().Name()+"."+selected))
+		}
+	}
 }
 
 // add follows a declaration to the constants, types and variables that it
@@ -68,7 +88,7 @@ func (u *uses) inferredLengths(src *source, spec *ast.ValueSpec) {
 	}
 	quiet := u
 	if !u.quiet {
-		quiet = &uses{program: u.program, names: u.names, sound: map[ast.Node]bool{}, quiet: true}
+		quiet = &uses{program: u.program, names: u.names, surveys: u.surveys, sound: map[ast.Node]bool{}, quiet: true}
 	}
 	for _, value := range spec.Values {
 		quiet.typeOf(src, value)
@@ -129,6 +149,10 @@ func (u *uses) within(src *source, node ast.Node) bool {
 			sound = u.object(object) && sound
 		case *types.Func:
 			sound = u.signature(object) && sound
+		case *types.Builtin:
+			if object.Pkg() == nil && object.Name() != "len" { // every launch would pay to look for another len
+				u.survey(src, stale.Meaning(object.Name()))
+			}
 		case *types.PkgName:
 			sound = u.imported(src, object) && sound
 		}

@@ -3,7 +3,6 @@ package gen
 import (
 	"cmp"
 	"fmt"
-	"go/token"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,10 +13,10 @@ import (
 	"github.com/volley-hpc/volley/internal/stale"
 )
 
-// declarations identifies the declarations at uses that are in pkg's own module.
-func declarations(pkg *frontend.Package, uses []token.Pos) ([]stale.Declaration, error) {
+// declarations identifies what a kernel was made from, within its package's module.
+func declarations(pkg *frontend.Package, k *frontend.Kernel) ([]stale.Declaration, error) {
 	offsets := map[string][]int{}
-	for _, use := range uses {
+	for _, use := range k.Uses {
 		pos := pkg.Fset.PositionFor(use, false)
 		offsets[pos.Filename] = append(offsets[pos.Filename], pos.Offset)
 	}
@@ -41,6 +40,14 @@ func declarations(pkg *frontend.Package, uses []token.Pos) ([]stale.Declaration,
 				return nil, fmt.Errorf("%s changed while it was being compiled", name)
 			}
 			d := found[after-1].Declaration
+			d.File = filepath.ToSlash(name)
+			list = append(list, d)
+		}
+	}
+	for survey := range k.Surveys {
+		name, err := filepath.Rel(pkg.Dir, survey.Dir)
+		if err == nil && inModule(cmp.Or(pkg.ModuleDir, pkg.Dir), filepath.Join(survey.Dir, "*.go")) {
+			d := survey.Take(survey.Dir)
 			d.File = filepath.ToSlash(name)
 			list = append(list, d)
 		}

@@ -128,7 +128,7 @@ func compileKernel(source Source) (k launcher.Kernel, err error) {
 	if k.Code, err = compile.Generate(k.IR, launcher.SymbolPrefix(k.Source), pkg.Types.Path()); err != nil {
 		return k, err
 	}
-	k.Declarations, err = declarations(pkg, k.Source.Uses)
+	k.Declarations, err = declarations(pkg, k.Source)
 	return k, err
 }
 

@@ -39,7 +39,7 @@ func TestAPanicBecomesAnErrorThatNamesTheKernel(t *testing.T) {
 
 func TestDeclarationsAreThoseUsedInTheModule(t *testing.T) {
 	pkg := loadSample(t)
-	list, err := declarations(pkg, pkg.Kernels[0].Uses)
+	list, err := declarations(pkg, pkg.Kernels[0])
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,6 +19,7 @@ type access struct {
 	index  poly.Poly
 	guards []ir.Guard
 	usual  bool // nearly every item makes it
+	byData bool // only data, and no item's place, decides whether it is made
 }
 
 // An element is a place in a buffer, as a function of the item.
@@ -35,6 +36,7 @@ func (a access) element(index poly.Poly) element {
 type finder struct {
 	loads     map[element][]access // the usual ones
 	selective map[ir.Guard]bool
+	placed    map[*ir.Node]bool
 	polys     poly.Reader
 	inputs    ir.InputsOf
 	axes      [3]*ir.Node
@@ -44,7 +46,7 @@ type finder struct {
 // Find returns an *ir.Error for the first race that it can prove in a simplified kernel.
 func Find(k *ir.Kernel) error {
 	f := finder{
-		loads: map[element][]access{}, selective: map[ir.Guard]bool{},
+		loads: map[element][]access{}, selective: map[ir.Guard]bool{}, placed: map[*ir.Node]bool{},
 		polys: poly.Reader{}, inputs: ir.InputsOf{}, tests: map[*ir.Node]bool{},
 	}
 	uses := ir.Uses(k.Func.Body)
@@ -63,9 +65,11 @@ func Find(k *ir.Kernel) error {
 		if a.usual {
 			a.guards = slices.Clone(guards)
 		}
-		if n.Op == ir.Store {
+		switch {
+		case n.Op == ir.Store:
+			a.byData = !slices.ContainsFunc(guards, f.picksByPlace)
 			stores = append(stores, a)
-		} else if a.usual {
+		case a.usual:
 			f.loads[a.element(a.index)] = append(f.loads[a.element(a.index)], a)
 		}
 	})
@@ -147,10 +151,64 @@ func (f *finder) isIrregular(atom *ir.Node) bool { return atom.Op != ir.Item && 
 // sameElement returns a load of what a store writes, if that is one element for all items.
 func (f *finder) sameElement(store access) *ir.Node {
 	inputs, loads := f.inputs.Of(store.node.Args[0]), f.loads[store.element(store.index)]
+	if inputs == 0 && store.byData {
+		if updated := f.loadWithin(store.node.Args[1], store, map[*ir.Node]bool{}); updated != nil {
+			return updated
+		}
+	}
 	if len(loads) == 0 || inputs&ir.FromItem != 0 || inputs != 0 && !store.usual {
 		return nil
 	}
 	return loads[0].node
+}
+
+// loadWithin returns a load of the store's element, from which a value is computed.
+func (f *finder) loadWithin(value *ir.Node, store access, seen map[*ir.Node]bool) *ir.Node {
+	if value.Op == ir.Load && (access{node: value}).element(f.polys.Of(value.Args[0])) == store.element(store.index) {
+		return value
+	}
+	if seen[value] || !value.Op.IsPure() {
+		return nil
+	}
+	seen[value] = true
+	for _, arg := range value.Args {
+		if load := f.loadWithin(arg, store, seen); load != nil {
+			return load
+		}
+	}
+	return nil
+}
+
+// picksByPlace reports whether a guard may single out an item by its coordinates.
+func (f *finder) picksByPlace(g ir.Guard) (picks bool) {
+	if g.If == nil {
+		return true
+	}
+	ir.Conjuncts(g.If.Args[0], g.Value, func(cond *ir.Node, value bool) {
+		picks = picks || !f.isBorder(cond, value) && f.showsPlace(cond)
+	})
+	return picks
+}
+
+// showsPlace reports whether a value may depend on coordinates other than through loads.
+func (f *finder) showsPlace(n *ir.Node) bool {
+	shows, known := f.placed[n]
+	if !known {
+		switch n.Op {
+		case ir.Load:
+		case ir.Item, ir.InGroup, ir.Group, ir.Param:
+			shows = true
+		case ir.Result: // as of a && b
+			branch := n.Target
+			shows = branch.Op != ir.If || f.picksByPlace(ir.Guard{If: branch, Value: true}) || ir.Contains([]*ir.Node{branch}, func(inner *ir.Node) bool {
+				return inner.Op == ir.Break && slices.ContainsFunc(inner.Args, f.showsPlace)
+			})
+		default:
+			shows = slices.ContainsFunc(n.Args, f.showsPlace)
+		}
+		f.placed[n] = shows
+	}
+	return shows
 }
 
 // neighbour returns a load of what a nearby item's store writes.

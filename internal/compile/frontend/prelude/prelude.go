@@ -81,21 +81,10 @@ func direction(x float64) float64 {
 	return math.Copysign(0, x)
 }
 
-// CompareStrings returns a number that compares with 0 as a does with b.
-func CompareStrings(a, b string) int {
-	for i := range min(len(a), len(b)) {
-		if a[i] != b[i] {
-			return int(a[i]) - int(b[i])
-		}
-	}
-	return len(a) - len(b)
-}
-
-// EqualStrings is a == b.
-func EqualStrings(a, b string) bool { return len(a) == len(b) && CompareStrings(a, b) == 0 }
-
 // DecodeRune returns the rune that a range loop finds at s[i], and where the next starts.
-func DecodeRune(s string, i int) (r rune, next int) {
+func DecodeRune(s string, i int) (r rune, next int) { return decodeRune(s, i) }
+
+func decodeRune[T text](s T, i int) (r rune, next int) {
 	var width int
 	var least rune
 	switch r = rune(s[i]); {

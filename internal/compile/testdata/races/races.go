@@ -55,6 +55,21 @@ func greatest(it volley.Item, x, m []float32) {
 }
 
 //volley:kernel
+func filter(it volley.Item, a, n, kept []int32) {
+	if it.X < len(a) && a[it.X] > 0 {
+		kept[n[0]] = a[it.X]
+		n[0]++ // want this one element
+	}
+}
+
+//volley:kernel
+func chosenItem(it volley.Item, owner []int, n []int32) {
+	if owner[0] == it.X {
+		n[0] = n[0]/2 + 1
+	}
+}
+
+//volley:kernel
 func counting(it volley.Item, a, count []int32) {
 	atomic.AddInt32(&count[0], 1)
 	a[it.X] = a[it.X-1] // want a neighbour's element
