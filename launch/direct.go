@@ -71,3 +71,9 @@ func (s Span) Apart(t Span) bool {
 
 // ApartOrAligned also accepts spans that start together.
 func (s Span) ApartOrAligned(t Span) bool { return s.Apart(t) || s.start == t.start }
+
+// Meets reports whether the span has any of size bytes, at an offset in a variable.
+func (s Span) Meets(variable unsafe.Pointer, offset, size uintptr) bool {
+	distance := uintptr(s.start) - uintptr(variable) - offset
+	return s.size > 0 && (distance < size || -distance < s.size)
+}

@@ -211,3 +211,48 @@ func main() { fmt.Println(totalKernel.Call(400)) }
 	edit(t, "main.go", "[200]", "[100]")
 	wantText(t, goCommand(t, "run", "."), "stale", "\n1724\n")
 }
+
+func TestASliceMayHoldWhatIsReadThroughAPointerOrAVariable(t *testing.T) {
+	enterModule(t, map[string]string{"main.go": `package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/volley-hpc/volley"
+)
+
+type settings struct {
+	small [4]int32
+	large [300]int32
+}
+
+var global = [4]int32{1, 2, 3, 4}
+
+//volley:kernel
+func twice(it volley.Item, s *settings, by *int32, d []int32) {
+	d[it.X] = 9
+	d[it.X] += s.small[it.X] + s.large[it.X] + global[it.X] + *by
+}
+
+func main() {
+	for _, choose := range []func(*settings) []int32{
+		func(s *settings) []int32 { return s.small[:] },
+		func(s *settings) []int32 { return s.large[:4] },
+		func(s *settings) []int32 { return global[:] },
+	} {
+		s := new(settings)
+		err := twiceKernel.Run(context.Background(), volley.Over(4), s, new(int32), choose(s))
+		fmt.Println(choose(s), err)
+	}
+	global = [4]int32{}
+	for range 2 {
+		d := make([]int32, 4)
+		twiceKernel.Call(4, new(settings), &d[0], d)
+		fmt.Println(d)
+	}
+}
+`})
+	volley(t, exitSuccess, "gen")
+	wantOutput(t, goCommand(t, "run", "."), "[19 20 21 22] <nil>\n[19 20 21 22] <nil>\n[18 18 18 18] <nil>\n[18 27 27 27]\n[18 27 27 27]\n")
+}

@@ -24,7 +24,8 @@ func (a argPart) inner(suffix string, number, offset int) argPart {
 func (l *lowerer) addArg(name string, arg Arg) argPart {
 	s := l.shapeOf(arg.Type)
 	offset := (l.blockSize + s.align - 1) / s.align * s.align
-	l.blockSize, l.argOffsets = offset+s.size, append(l.argOffsets, offset)
+	l.blockSize = offset + s.size
+	arg.Offset, arg.End = offset, l.blockSize
 	l.kernel.Args = append(l.kernel.Args, arg)
 	return argPart{name, offset, []int{len(l.kernel.Args) - 1}}
 }
@@ -159,7 +160,7 @@ func (l *lowerer) bindBox(part argPart, s *shape) value {
 	last := s.length - 1
 	l.bindPart(part.inner(fmt.Sprintf("[%d]", last), last, last*s.element.size), s.element)
 	r := l.newMemory(part.name, ir.Global, s)
-	r.field, r.start, r.frozen = part.path[0], part.offset-l.argOffsets[part.path[0]], "a kernel cannot write the argument "+part.name
+	r.field, r.start, r.frozen = part.path[0], part.offset-l.kernel.Args[part.path[0]].Offset, "a kernel cannot write the argument "+part.name
 	return l.whole(r, s).address()
 }
 

@@ -58,6 +58,8 @@ type Survey struct {
 // parameter or a package variable, taken when the launch is called.
 type Arg struct {
 	Type types.Type
+	// Offset and End bound the field, as it is laid out for 64-bit machines.
+	Offset, End int
 	// The field's value starts from Variable, a package variable, or if that is
 	// nil from parameter number Param. Deref then follows that pointer, and Slice
 	// then slices that array.

@@ -26,15 +26,14 @@ type lowerer struct {
 	uses    *uses
 	shapes  map[types.Type]*shape
 
-	nilRegion  *region
-	variables  map[*types.Var]*region    // of packages
-	functions  map[*types.Func][]*region // by their type arguments
-	texts      map[string]*region
-	zeros      *region // reads as any boxed array of zeros
-	blockSize  int     // of the argument block so far
-	argOffsets []int   // of the fields of the argument block
-	regions    int     // how many there are
-	slots      int     // likewise
+	nilRegion *region
+	variables map[*types.Var]*region    // of packages
+	functions map[*types.Func][]*region // by their type arguments
+	texts     map[string]*region
+	zeros     *region // reads as any boxed array of zeros
+	blockSize int     // of the argument block so far
+	regions   int     // how many there are
+	slots     int     // likewise
 
 	boxing   boxing
 	inResult bool                        // the arrays whose shapes are being made are fields of a total

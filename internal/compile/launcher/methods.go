@@ -47,6 +47,7 @@ func (w *kernelWriter) launcher() {
 
 func (w *kernelWriter) run() {
 	w.fillBlock()
+	w.guardCopies()
 	switch {
 	case w.Source.AlongX:
 		w.line("return $kernel.RunRows($ctx, &$r, &$args, $dst)")
@@ -106,6 +107,7 @@ func (w *kernelWriter) takeHidden(field string, arg frontend.Arg) {
 
 func (w *kernelWriter) call() {
 	w.fillBlock()
+	w.guardCopies()
 	if w.hasGroups() {
 		w.line("$launch.Share(&$args)")
 	} else if conditions, ok := w.noOverlap(); ok && !w.Source.AlongX {
