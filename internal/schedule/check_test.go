@@ -95,8 +95,10 @@ func TestEveryAlgorithmAtScale(t *testing.T) {
 				switch {
 				case a.op == AllToAll && n > 1000 || a.op == ReduceScatter && a.most > 0:
 					return // these have no levels, and 16,384² blocks do not fit in memory
-				case a.most > 0 || a.quadratic && n > 1000:
+				case a.most > 0:
 					p.Layout = nested(n, 12)
+				case a.quadratic && n > 1000:
+					p.Layout = nested(n, 26)
 				}
 				if err := p.Check(Call{Op: a.op, Count: 24, Unit: 8, Root: n / 3}); err != nil {
 					t.Error(err)
