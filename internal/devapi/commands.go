@@ -30,8 +30,8 @@ func CheckLaunch(info *driver.AcceleratorInfo, f driver.Function, groups, shape 
 			return fmt.Errorf("%s cannot run groups of shape %v; its limits are %v", info.Selector, shape, info.MaxGroupShape)
 		}
 	}
-	if items := shape[0] * shape[1] * shape[2]; items > f.MaxGroup() {
-		return fmt.Errorf("%s runs this kernel in groups of at most %d items, not %d", info.Selector, f.MaxGroup(), items)
+	if shape[0] > f.MaxGroup()/shape[1]/shape[2] {
+		return fmt.Errorf("%s runs this kernel in groups of at most %d items, not %v", info.Selector, f.MaxGroup(), shape)
 	}
 	return nil
 }

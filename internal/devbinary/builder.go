@@ -24,7 +24,7 @@ type Program interface {
 type Builder struct {
 	Info *driver.AcceleratorInfo
 	// Compiler names all that decides a binary, beyond the device and the source.
-	Compiler func() string
+	Compiler string
 	Compile  func(driver.Source) (Program, error)
 	Load     func(binary []byte) (Program, error)
 

@@ -28,7 +28,7 @@ func (b *Builder) cached(source driver.Source) (Program, error) {
 		return b.compile(source)
 	}
 	want := label{Version: Version(source), Device: model(b.Info), Driver: b.Info.Version}
-	path := filepath.Join(dir, digest(want.Version, want.Device, want.Driver, b.Compiler())+".program")
+	path := filepath.Join(dir, digest(want.Version, want.Device, want.Driver, b.Compiler)+".program")
 	if program := b.lookUp(path, want); program != nil {
 		return program, nil
 	}

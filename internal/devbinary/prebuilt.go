@@ -92,6 +92,9 @@ func shelves() []shelf {
 	return append(list, added.shelves...)
 }
 
+// AnyPrebuilt reports whether the program was given a place to look for binaries.
+func AnyPrebuilt() bool { return len(shelves()) > 0 }
+
 // prebuilt loads a binary that was built ahead of time. It returns nothing if the kernel
 // has none, and an error if it has some but none fits.
 func (b *Builder) prebuilt(source driver.Source) (Program, error) {

@@ -30,7 +30,7 @@ func Command(t *testing.T, env ...string) *exec.Cmd {
 	for name := range strings.SplitSeq(t.Name(), "/") {
 		pattern = append(pattern, "^"+regexp.QuoteMeta(name)+"$")
 	}
-	cmd := exec.CommandContext(t.Context(), self, "-test.v", "-test.timeout=5m", "-test.run="+strings.Join(pattern, "/"))
+	cmd := exec.CommandContext(t.Context(), self, "-test.v", "-test.timeout=4m", "-test.run="+strings.Join(pattern, "/"))
 	if testing.Short() {
 		cmd.Args = append(cmd.Args, "-test.short")
 	}

@@ -247,7 +247,7 @@ func badCommands(r *Rig, t *testing.T) {
 	WantError(t, r.Stream.Copy(m, 0, m, 12, 8), "do not lie within")
 	WantError(t, r.Stream.Fill(m, 0, 16, make([]byte, 3)), "cannot fill")
 	WantError(t, r.Stream.Launch(add, [3]int{0, 1, 1}, one, args), "cannot launch")
-	WantError(t, r.Stream.Launch(add, one, [3]int{1 << 20, 1, 1}, args), "cannot run groups")
+	WantError(t, r.Stream.Launch(add, one, [3]int{r.Info.MaxGroupShape[0] + 1, 1, 1}, args), "cannot run groups")
 	WantError(t, r.Stream.Launch(add, one, r.Info.MaxGroupShape, args), "at most")
 	_, err := r.Program.Function("missing")
 	WantError(t, err, `no kernel "missing"`)
@@ -259,6 +259,9 @@ func buildLog(r *Rig, t *testing.T) {
 	if _, ok := errors.AsType[*driver.BuildError](err); !ok {
 		t.Fatalf("got %v, want a BuildError", err)
 	}
-	WantError(t, err, "undeclared", "saxpy.go", "41")
+	WantError(t, err, "undeclared")
+	if r.Info.Platform != "Oclgrind" { // whose log ignores #line
+		WantError(t, err, "saxpy.go", "41")
+	}
 	r.Works(t)
 }

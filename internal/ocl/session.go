@@ -44,7 +44,7 @@ func (d *device) Open(ctx context.Context) (driver.Session, error) {
 	s := &session{binding: d.platform.binding, device: d, turn: turn}
 	s.Builder = devbinary.Builder{
 		Info:     &d.info,
-		Compiler: func() string { return d.platform.version + " " + d.options },
+		Compiler: d.platform.version + " " + d.options,
 		Compile:  s.compile,
 		Load:     s.load,
 	}
