@@ -27,14 +27,15 @@ type Text struct {
 	Speculative []int
 	// Cost estimates the operations of one item, if each loop runs 16 times.
 	Cost int
-	// Faults is set if there is a check.
-	Faults bool
+	// FastFaults is set if a check remains in the interior.
+	FastFaults bool
 	// Polls is set if a loop watches for cancellation, and FastPolls if one of the fast
 	// function does. The formula's count of operations is then an estimate.
 	Polls, FastPolls bool
 
-	// Copies lists the accumulated buffers of which a group of items can keep a copy.
-	Copies []int
+	// Copies lists the accumulated buffers of which a group of items can keep a copy,
+	// and CopiedSizes the size of the numbers in each.
+	Copies, CopiedSizes []int
 	// Staged is set if items store their totals, for another entry to reduce.
 	Staged bool
 }

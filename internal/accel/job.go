@@ -1,0 +1,213 @@
+package accel
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/volley-hpc/volley/driver"
+)
+
+// A job is a driver.Job that has started.
+type job struct {
+	*driver.Job
+	*program
+	ctx    context.Context
+	device *Device
+	conn   *connection
+	text   *driver.Text
+	args   arguments
+
+	cell      [3]int // the shape of a work-group, or of an item
+	firstCell [3]int // the coordinates by which the kernel knows the range's first cell
+	interior  driver.Box
+	work      int // of an item, in operations
+	cutter    cutter
+	tree      tree
+
+	claimed   atomic.Bool   // by submit, or else by a wait that has given up
+	submitted chan struct{} // closes when the rest is set, and the next job may give commands
+	status    *status
+	unwatch   func() error
+	chunk     driver.Box      // the latest
+	retired   []driver.Memory // to free when the job is over
+	marker    driver.Marker
+	failure   error
+}
+
+// Start implements [driver.Engine].
+func (d *Device) Start(ctx context.Context, part *driver.Job) (wait func() error, err error) {
+	c, err := d.acquire(ctx)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{Job: part, ctx: ctx, device: d, conn: c, text: part.Kernel.Text, submitted: make(chan struct{})}
+	if err := j.prepare(); err != nil {
+		d.release()
+		return nil, err
+	}
+	c.mu.Lock()
+	before := c.last
+	c.last = j.submitted
+	c.mu.Unlock()
+	if isClosed(before) && j.isOneChunk() {
+		j.submit()
+	} else {
+		go func() {
+			<-before
+			j.submit()
+		}()
+	}
+	return j.wait, nil
+}
+
+func (j *job) prepare() (err error) {
+	if j.program, err = j.device.program(j.ctx, j.conn, j.Kernel); err != nil {
+		return err
+	}
+	j.args = newArguments(j.Job)
+	for i, b := range j.Kernel.Buffers {
+		if j.args.shared&sharedBit(i) != 0 && b.Use&driver.ByX != 0 && b.ElemSize == 8 && !j.conn.info.Atomics64 {
+			return fmt.Errorf("%s cannot run it over several rows: %w", j.device.Name(), errAtomics64)
+		}
+	}
+	if j.cell, j.firstCell = single, j.Origin; hasGroups(j.text) {
+		j.cell, j.firstCell = j.text.Group, [3]int{}
+	}
+	j.findInterior()
+	if j.text.TotalSize > 0 {
+		j.tree = j.planTree()
+	}
+	j.cutter = j.planChunks()
+	return nil
+}
+
+func (j *job) isOneChunk() bool {
+	return j.cutter.shape(j.Part) == sizeOf(j.Part) && (j.text.TotalSize == 0 || j.fitsAtOnce(j.wholeTile()))
+}
+
+// submit gives all of the job's commands. It waits for each chunk but the last.
+func (j *job) submit() {
+	defer close(j.submitted)
+	if j.claimed.Swap(true) {
+		return
+	}
+	if j.status, j.failure = j.conn.newStatus(j.text.Polls); j.failure != nil {
+		return
+	}
+	if j.text.Polls && j.ctx.Done() != nil {
+		j.unwatch = j.status.watch(j.ctx)
+	}
+	j.failure = j.command()
+	j.retireLargeScratch()
+	var err error
+	if j.marker, err = j.conn.stream.Mark(); err != nil {
+		j.failure = cmp.Or(j.failure, err, j.conn.stream.Wait())
+	}
+}
+
+func (j *job) command() error {
+	s := j.status
+	clear(s.host[:statusBytes])
+	if !s.clean {
+		if err := j.conn.stream.Fill(s.memory, 0, statusBytes, make([]byte, 4)); err != nil {
+			return err
+		}
+	}
+	if j.text.TotalSize > 0 {
+		return j.reduce()
+	}
+	if err := j.eachChunk(j.Part, func(chunk driver.Box) error { return j.runItems(chunk, spot{}) }); err != nil {
+		return err
+	}
+	if j.interior == j.Part && !j.text.FastFaults {
+		return nil
+	}
+	return j.conn.stream.Download(s.host[:statusBytes], s.memory, 0)
+}
+
+// eachChunk calls run for each chunk of a box, once the one before has ended well.
+func (j *job) eachChunk(box driver.Box, run func(chunk driver.Box) error) error {
+	for chunk := range j.cutter.chunks(box) {
+		if j.chunk != (driver.Box{}) {
+			s, stream := j.status, j.conn.stream
+			if err := cmp.Or(stream.Download(s.host[:statusBytes], s.memory, 0), stream.Wait()); err != nil {
+				return err
+			}
+			if err := s.fault(j.Job, j.chunk); err != nil {
+				return err
+			}
+		}
+		if err := j.ctx.Err(); err != nil {
+			return err
+		}
+		j.chunk = chunk
+		if err := run(chunk); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// launch runs an entry with the job's arguments as they stand.
+func (j *job) launch(entry driver.Function, groups, shape [3]int, from, to spot) error {
+	j.args.from, j.args.to = int64(from.offset), int64(to.offset)
+	spare := j.status.memory // stands in for what the kernel does not touch
+	args := make([]driver.Arg, 0, 1+fixedPointers+len(j.Bindings))
+	args = append(args, driver.Arg{Value: j.args.bytes})
+	if j.argumentsInMemory {
+		memory, err := j.scratch(forArguments, len(j.args.bytes))
+		if err == nil {
+			err = j.conn.stream.Upload(memory, 0, slices.Clone(j.args.bytes))
+		}
+		if err != nil {
+			return err
+		}
+		args[0] = driver.Arg{Memory: memory}
+	}
+	for _, memory := range [fixedPointers]driver.Memory{spare, j.status.flag, from.memory, to.memory} {
+		args = append(args, driver.Arg{Memory: cmp.Or(memory, spare)})
+	}
+	for _, b := range j.Bindings {
+		if args = append(args, driver.Arg{Memory: spare}); b.Memory != nil {
+			args[len(args)-1].Memory = MemoryOf(b.Memory)
+		}
+	}
+	return j.conn.stream.Launch(entry, groups, shape, args)
+}
+
+func (j *job) wait() error {
+	defer j.device.release()
+	select {
+	case <-j.submitted:
+	case <-j.ctx.Done():
+		if !j.claimed.Swap(true) {
+			return j.ctx.Err()
+		}
+		<-j.submitted
+	}
+	if j.status == nil {
+		return translate(j.failure)
+	}
+	err := j.failure
+	if j.marker != nil {
+		err = cmp.Or(j.marker.Wait(), err)
+	}
+	if err == nil {
+		err = j.status.fault(j.Job, j.chunk)
+	}
+	if j.unwatch != nil {
+		err = cmp.Or(err, j.unwatch())
+	}
+	if err == nil && len(j.Totals) <= fewTotals {
+		copy(j.Totals, j.status.host[statusBytes:])
+	}
+	for _, memory := range j.retired {
+		memory.Free()
+	}
+	j.status.clean = err == nil
+	putBack(j.conn, &j.conn.statuses, j.status)
+	return translate(err)
+}

@@ -1,0 +1,128 @@
+package accel
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/volley-hpc/volley/driver"
+)
+
+//go:embed c/*.h
+var headers embed.FS
+
+// A form is the choices that suit a kernel's entries to a device.
+type form struct {
+	// serial is set for a CPU, where a work-item runs a loop over items, and a work-group is one thread.
+	serial bool
+	// lanes is the width of a reduction's tree. reduceThreads is the most work-items in
+	// a group that reduces, or 0 if one does a whole block.
+	lanes, reduceThreads int
+	copyBytes            int // of local memory, for copies of accumulated buffers
+	argumentsInMemory    bool
+}
+
+func isRaceChecked(info *driver.AcceleratorInfo) bool { return info.Platform == "Oclgrind" }
+
+func formOf(t *driver.Text, info *driver.AcceleratorInfo) form {
+	f := form{
+		serial: info.Kind == driver.KindCPU && !isRaceChecked(info) && os.Getenv("VOLLEY_C_FORM") != "gpu",
+		lanes:  t.Lanes, argumentsInMemory: argumentBytes(t)+pointerBytes(t) > min(info.MaxArguments, 1024),
+	}
+	if f.lanes == 0 {
+		f.lanes = unorderedLanes
+	}
+	threads := floorPowerOfTwo(min(groupItems, info.MaxGroup, info.MaxGroupShape[0], info.LocalMemory/(t.TotalSize+8)))
+	if !f.serial && threads >= f.lanes {
+		f.reduceThreads = threads
+	}
+	if len(t.Copies) > 0 && runsItems(t) {
+		if f.copyBytes = 16 << 10; f.serial { // more would let a GPU hold fewer groups at once
+			f.copyBytes = 256 << 10
+		}
+		f.copyBytes = min(f.copyBytes, info.LocalMemory/2)
+	}
+	return f
+}
+
+// runsItems reports whether there are entries that run items without reducing them.
+func runsItems(t *driver.Text) bool { return t.TotalSize == 0 || t.Staged }
+
+func hasGroups(t *driver.Text) bool { return t.Group[0] != 0 }
+
+// Source returns the whole program of a kernel for a device that supports it. The name is the kernel's ID.
+func Source(name string, t *driver.Text, info *driver.AcceleratorInfo) driver.Source {
+	return formOf(t, info).source(name, t, info)
+}
+
+func (f form) source(name string, t *driver.Text, info *driver.AcceleratorInfo) driver.Source {
+	var text strings.Builder
+	f.writeSettings(&text, t, info)
+	include := func(names ...string) {
+		for _, name := range names {
+			header, _ := headers.ReadFile("c/" + name) // it is embedded
+			fmt.Fprintf(&text, "#line 1 %q\n%s", name, strings.ReplaceAll(string(header), "\r", ""))
+		}
+	}
+	include("dialect.h", "numbers.h", "atomics.h", "item.h")
+	text.WriteString("#line 1 \"generated\"\n" + t.Source)
+	include("totals.h")
+	if hasGroups(t) {
+		include("groups.h")
+	} else if runsItems(t) {
+		include("items.h")
+	}
+	if t.TotalSize > 0 {
+		include("reduce.h")
+	}
+	return driver.Source{Name: name, Text: text.String()}
+}
+
+func (f form) writeSettings(text *strings.Builder, t *driver.Text, info *driver.AcceleratorInfo) {
+	for _, setting := range []struct {
+		name  string
+		value int
+	}{
+		{"SERIAL", oneIf(f.serial)}, {"RACE_CHECKED", oneIf(isRaceChecked(info))},
+		{"FLOAT64", oneIf(t.Float64)},
+		{"ARGUMENTS_IN_MEMORY", oneIf(f.argumentsInMemory)}, {"FAST", oneIf(t.Fast)},
+		{"BUFFER_COUNT", max(t.Buffers, 1)}, {"SCALAR_COUNT", max(t.Scalars, 1)}, {"COPY_COUNT", max(len(t.Copies), 1)},
+		{"GROUP_X", t.Group[0]}, {"GROUP_Y", t.Group[1]}, {"GROUP_Z", t.Group[2]},
+		{"LOCAL_BYTES", t.LocalMemory}, {"COPY_BYTES", f.copyBytes},
+		{"TOTAL_SIZE", t.TotalSize}, {"STAGED", oneIf(t.Staged)}, {"LANES", f.lanes}, {"REDUCE_THREADS", f.reduceThreads},
+	} {
+		fmt.Fprintf(text, "#define %s %d\n", setting.name, setting.value)
+	}
+	text.WriteString("#define BUFFERS(X)")
+	for i := range t.Buffers {
+		fmt.Fprintf(text, " X(%d)", i)
+	}
+	text.WriteString("\n")
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// ExplainBuild names the Go files in the log of a *driver.BuildError. It leaves other errors as they are.
+func ExplainBuild(err error, t *driver.Text) error {
+	refusal, ok := errors.AsType[*driver.BuildError](err)
+	if !ok {
+		return err
+	}
+	const prefix = "go_file_"
+	log := regexp.MustCompile(prefix+`\d+`).ReplaceAllStringFunc(refusal.Log, func(name string) string {
+		if i, err := strconv.Atoi(name[len(prefix):]); err == nil && i < len(t.Files) {
+			return t.Files[i]
+		}
+		return name
+	})
+	return &driver.BuildError{Device: refusal.Device, Log: log}
+}
