@@ -4,6 +4,8 @@
 //
 //	volley gen [-check] [packages]
 //	volley explain [-stage name] [kernel] [packages]
+//	volley spark jar [-o file]
+//	volley devices [-json]
 //
 // The exit status is 0 on success, 1 on failure and 2 for a wrong command line.
 package main
@@ -47,7 +49,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(genCommand(), explainCommand())
+	root.AddCommand(genCommand(), explainCommand(), sparkCommand(), devicesCommand())
 	root.SetArgs(withLongFlags(args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -1,0 +1,44 @@
+package volley;
+
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Map;
+import org.apache.spark.SparkFiles;
+
+/** Finds a shipped binary, and makes sure that this machine can run it. */
+final class Executable {
+  private static final Map<Integer, String> ELF = Map.of(3, "386", 21, "ppc64le", 22, "s390x", 40, "arm", 62, "amd64", 183, "arm64", 243, "riscv64");
+  private static final Map<Integer, String> MACH_O = Map.of(0x1000007, "amd64", 0x100000c, "arm64");
+
+  private Executable() {}
+
+  static String find(String name) throws IOException {
+    File file = new File(SparkFiles.get(name));
+    if (!file.isFile()) {
+      throw new Worker.Refusal("volley: no binary named '" + name + "' was shipped; add it with addFile, --files or as an artifact");
+    }
+    String system = System.getProperty("os.name").toLowerCase(java.util.Locale.ROOT).replaceAll("mac.*", "darwin");
+    String cpu = System.getProperty("os.arch").replace("x86_64", "amd64").replace("aarch64", "arm64");
+    String built = platform(file);
+    if (!built.equals(system + "/" + cpu)) {
+      throw new Worker.Refusal("volley: the binary '" + name + "' is for " + built + ", but this executor is " + system + "/" + cpu
+          + "; build it with CGO_ENABLED=0 GOOS=" + system + " GOARCH=" + cpu);
+    }
+    return file.getAbsolutePath();
+  }
+
+  private static String platform(File file) throws IOException {
+    try (var in = new FileInputStream(file)) {
+      ByteBuffer head = ByteBuffer.wrap(Arrays.copyOf(in.readNBytes(20), 20)).order(ByteOrder.LITTLE_ENDIAN);
+      return switch (head.getInt(0)) {
+        case 0x464c457f -> "linux/" + ELF.getOrDefault((int) head.getShort(18), "an unknown CPU");
+        case 0xfeedfacf -> "darwin/" + MACH_O.getOrDefault(head.getInt(4), "an unknown CPU");
+        default -> head.getShort(0) == 0x5a4d ? "windows" : "no known system";
+      };
+    }
+  }
+}
