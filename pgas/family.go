@@ -7,11 +7,13 @@ import (
 	"time"
 
 	"github.com/volley-hpc/volley/internal/fabric"
+	"github.com/volley-hpc/volley/internal/survey"
 )
 
 // A family is a world and the teams split from it.
 type family struct {
-	ep *fabric.Endpoint
+	ep    *fabric.Endpoint
+	sites *survey.Job // nil if the job is in one site; set while joining
 
 	mu      sync.Mutex
 	ids     uint64 // handed out
@@ -44,7 +46,7 @@ func (f *family) newID() uint64 {
 
 func (f *family) newTeam(id uint64, members []int) *Team {
 	t := &Team{ep: f.ep, family: f, id: id, members: members, rank: slices.Index(members, f.ep.Rank())}
-	t.arrange(func(int) int { return 0 })
+	t.arrangeSites()
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.teams[id] = t

@@ -61,7 +61,7 @@ func (t *Team) mismatch(peer int, theirs, mine fabric.Signature) error {
 
 // hearStall compares the call in which a peer waits for this rank with this rank's own.
 func (f *family) hearStall(from int, channel fabric.Channel, theirs fabric.Signature) {
-	if channel.Tag != collectiveTag {
+	if channel.Tag != collectiveTag && channel.Tag != relayTag {
 		return
 	}
 	t, number := f.find(channel.Team), numberOf(theirs)

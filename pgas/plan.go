@@ -72,6 +72,7 @@ type plan struct {
 	key       key
 	signature *fabric.Signature // without a number; apart, since the history outlives the plan
 	program   program
+	crossing  *crossing // in place of the program, for a broadcast between sites
 	combiner  combine.Combiner
 }
 
@@ -141,7 +142,11 @@ func (t *Team) newPlan(c *call) (*plan, error) {
 			}
 		}
 	}
-	p.program = t.compile(t.planner.Row(request, t.rank), request.Unit)
+	if t.sites != nil {
+		t.planAcross(p, request)
+	} else {
+		p.program = t.compile(t.planner.Row(request, t.rank), request.Unit)
+	}
 	return p, nil
 }
 
@@ -185,7 +190,12 @@ func (t *Team) perform(ctx context.Context, c *call) error {
 	if c.user != nil {
 		combiner = c.user
 	}
-	if err := t.execute(ctx, &p.program, mine, c.dst, c.src, combiner); err != nil {
+	if p.crossing != nil {
+		err = t.broadcastAcross(ctx, p.crossing, mine, c.dst)
+	} else {
+		err = t.execute(ctx, &p.program, mine, c.dst, c.src, combiner)
+	}
+	if err != nil {
 		return t.fail(mine, err)
 	}
 	return nil

@@ -31,6 +31,7 @@ type Team struct {
 
 	mu       sync.Mutex // held during a collective call
 	planner  schedule.Planner
+	sites    *teamSites // nil if the team is in one site
 	plans    plans
 	executor executor
 }

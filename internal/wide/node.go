@@ -91,10 +91,13 @@ type Node struct {
 // A source is a parent, as its child sees it.
 type source struct {
 	node         int
-	has, asked   []bool
+	offered      []float64 // when it said that it has each chunk; +Inf until then
+	asked        []bool
 	open, window int
 	wins         int // chunks that it delivered while the other parent owed them too
 }
+
+func (s *source) has(chunk int) bool { return !math.IsInf(s.offered[chunk], 1) }
 
 // A sink is a child, as its parent sees it.
 type sink struct {
@@ -121,7 +124,12 @@ func NewNode(plan *Plan, self int, policy Policy) *Node {
 	for tree, e := range n.role.inbound {
 		n.parents[tree].node = e.From
 		if e.From != None {
-			n.parents[tree] = source{node: e.From, has: make([]bool, chunks), asked: make([]bool, chunks), window: policy.window(plan, e)}
+			n.parents[tree] = source{
+				node:    e.From,
+				offered: slices.Repeat([]float64{math.Inf(1)}, chunks),
+				asked:   make([]bool, chunks),
+				window:  policy.window(plan, e),
+			}
 		}
 	}
 	first := &n.parents[First]
@@ -205,7 +213,7 @@ func (n *Node) Hear(now float64, from int, verb Verb, chunk int) {
 	if verb == Have {
 		for tree := range n.parents {
 			if parent := &n.parents[tree]; parent.node == from {
-				parent.has[chunk] = true
+				parent.offered[chunk] = now
 			}
 		}
 		n.Tick(now)

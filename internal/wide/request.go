@@ -8,7 +8,12 @@ func (n *Node) Alarm() float64 {
 		return math.Inf(1)
 	}
 	grace := n.policy.Pause*float64(n.role.hops) + n.policy.Trips*2*n.role.reach[First]
-	return n.origin + n.policy.Slack*n.due() + grace
+	overdue := n.origin + n.policy.Slack*n.due()
+	if !n.plan.Whole() {
+		// The first tree is not at fault while the second is no further on, as when the root is slow.
+		overdue = max(overdue, n.parents[Second].offered[n.missing])
+	}
+	return overdue + grace
 }
 
 // due returns how long after the start the plan has one more chunk at this node.
@@ -51,7 +56,7 @@ func (n *Node) unclaimed(chunk int) bool {
 // sending. Taking them in order keeps this node's own children supplied.
 func (n *Node) rescue(first, second *source) {
 	for chunk := n.missing; chunk < len(n.held) && second.open < second.window; chunk++ {
-		if n.held[chunk] || !second.has[chunk] || second.asked[chunk] || first.asked[chunk] && first.has[chunk] {
+		if n.held[chunk] || !second.has(chunk) || second.asked[chunk] || first.asked[chunk] && first.has(chunk) {
 			continue
 		}
 		if first.asked[chunk] {
@@ -67,7 +72,7 @@ func (n *Node) rescue(first, second *source) {
 func (n *Node) race(idle, other *source) {
 	limit := min(1+idle.wins, idle.window)
 	for chunk := len(n.held) - 1; chunk >= n.missing && idle.open < limit && other.open > 0; chunk-- {
-		if other.asked[chunk] && idle.has[chunk] && !idle.asked[chunk] {
+		if other.asked[chunk] && idle.has(chunk) && !idle.asked[chunk] {
 			n.ask(idle, chunk)
 		}
 	}

@@ -1,0 +1,212 @@
+// Package sites finds which hosts share a site, and what the links between sites
+// cost: from probes, or from a topology file.
+package sites
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+const (
+	// Most is the number of sites that a job can have.
+	Most = 64
+	// NearTrip is the round trip, in seconds, from which two hosts are in different sites.
+	NearTrip = 1.5e-3
+	// WideRate is the bandwidth, in bytes per second, below which they are too, unless
+	// none of their neighbours has a faster link either.
+	WideRate = 400e6 / 8
+
+	// mostNarrow is the most groups that bandwidth alone is allowed to tell apart.
+	// Such probes must take turns, so they are for small jobs.
+	mostNarrow = 32
+)
+
+// A Probe asks host From to measure its link to host To.
+type Probe struct {
+	From, To int
+	Width    bool // if the hosts are near, see whether the link is narrow as well
+}
+
+// A Reading answers a Probe.
+type Reading struct {
+	Trip   float64 // the least round trip, in seconds
+	Narrow bool    // slower than WideRate
+}
+
+func (r Reading) near() bool { return r.Trip < NearTrip }
+func (r Reading) wide() bool { return r.near() && !r.Narrow }
+
+// A Prober carries out one round of probes.
+type Prober func([]Probe) ([]Reading, error)
+
+// Find returns the site of each host, numbered in the order of their first hosts.
+// Every rank runs it, with a Prober that gives all of them the same readings.
+//
+// Each host first probes the one before it, which settles a job in one site at once,
+// and joins neighbours into runs. The runs then probe a few landmarks, more in each
+// round, until each has found its site. So hosts are parted only after two probes agree,
+// and the probes number at most a constant times hosts times sites.
+func Find(hosts int, probe Prober) ([]int, error) {
+	all := make([]int, hosts)
+	for host := range all {
+		all[host] = host
+	}
+	f := finder{prober: probe, chained: map[Probe]Reading{}}
+	groups, err := f.byLatency(all)
+	if err == nil {
+		groups, err = f.byBandwidth(groups)
+	}
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(groups, func(a, b []int) int { return cmp.Compare(a[0], b[0]) })
+	site := make([]int, hosts)
+	for i, group := range groups {
+		for _, host := range group {
+			site[host] = i
+		}
+	}
+	return site, nil
+}
+
+// A finder works on groups of hosts, each in rising order.
+type finder struct {
+	prober  Prober
+	chained map[Probe]Reading
+}
+
+func (f *finder) byLatency(hosts []int) ([][]int, error) {
+	if err := f.chain([][]int{hosts}); err != nil {
+		return nil, err
+	}
+	return f.merge(f.runs(hosts, Reading.near), false)
+}
+
+func (f *finder) byBandwidth(groups [][]int) ([][]int, error) {
+	if err := f.chain(groups); err != nil {
+		return nil, err
+	}
+	var sites [][]int
+	for i, group := range groups {
+		parts := f.runs(group, Reading.wide)
+		if len(parts) <= mostNarrow {
+			var err error
+			if parts, err = f.merge(parts, true); err != nil {
+				return nil, err
+			}
+		}
+		// If no two hosts have a wide link, this is one site with a slow network.
+		if len(parts) == len(group) || len(parts) > min(mostNarrow, Most-len(sites)-len(groups[i+1:])) {
+			parts = [][]int{group}
+		}
+		sites = append(sites, parts...)
+	}
+	return sites, nil
+}
+
+// chain has each host probe the one before it in its group, unless it already has.
+func (f *finder) chain(groups [][]int) error {
+	var probes []Probe
+	for _, group := range groups {
+		for i := 1; i < len(group); i++ {
+			p := Probe{group[i], group[i-1], true}
+			if _, done := f.chained[p]; !done {
+				probes = append(probes, p)
+			}
+		}
+	}
+	readings, err := f.probe(probes)
+	for i, r := range readings {
+		f.chained[probes[i]] = r
+	}
+	return err
+}
+
+func (f *finder) probe(probes []Probe) ([]Reading, error) {
+	if len(probes) == 0 {
+		return nil, nil
+	}
+	return f.prober(probes)
+}
+
+// runs cuts a group wherever a host is not together with the one before it.
+func (f *finder) runs(group []int, together func(Reading) bool) [][]int {
+	var runs [][]int
+	for i, host := range group {
+		if i == 0 || !together(f.chained[Probe{host, group[i-1], true}]) {
+			runs = append(runs, nil)
+		}
+		runs[len(runs)-1] = append(runs[len(runs)-1], host)
+	}
+	return runs
+}
+
+// A stray is a run that has no site yet.
+type stray struct {
+	hosts   []int
+	closest int // the site with the least trip so far
+	trip    float64
+}
+
+// merge gathers runs into sites. Those left when there are Most sites join the closest.
+func (f *finder) merge(runs [][]int, width bool) ([][]int, error) {
+	var strays []stray
+	for _, run := range runs {
+		strays = append(strays, stray{hosts: run, trip: math.Inf(1)})
+	}
+	var sites [][]int
+	for batch := 4; len(strays) > 0 && len(sites) < Most; batch *= 2 {
+		landmarks := min(batch, len(strays), Most-len(sites))
+		for i := range landmarks {
+			j := i * len(strays) / landmarks
+			strays[i], strays[j] = strays[j], strays[i]
+		}
+		var probes []Probe
+		for i, s := range strays {
+			for _, landmark := range strays[:min(i, landmarks)] {
+				probes = append(probes, Probe{landmark.hosts[0], s.hosts[0], width})
+			}
+		}
+		readings, err := f.probe(probes)
+		if err != nil {
+			return nil, err
+		}
+		sites, strays = settle(sites, strays, landmarks, readings)
+	}
+	for _, s := range strays {
+		sites[s.closest] = append(sites[s.closest], s.hosts...)
+	}
+	for _, site := range sites {
+		slices.Sort(site)
+	}
+	return sites, nil
+}
+
+// settle puts each stray with the first landmark that it is close to. The first strays are
+// the landmarks, and each founds a site unless it belongs with an earlier one.
+func settle(sites [][]int, strays []stray, landmarks int, readings []Reading) ([][]int, []stray) {
+	var left []stray
+	var siteOf []int // of each landmark
+	for i, s := range strays {
+		own := readings[:min(i, landmarks)]
+		readings = readings[len(own):]
+		site := len(sites)
+		if found := slices.IndexFunc(own, Reading.wide); found >= 0 {
+			site = siteOf[found]
+		} else if i < landmarks {
+			sites = append(sites, nil)
+		} else {
+			for landmark, r := range own {
+				if r.Trip < s.trip {
+					s.closest, s.trip = siteOf[landmark], r.Trip
+				}
+			}
+			left = append(left, s)
+			continue
+		}
+		sites[site] = append(sites[site], s.hosts...)
+		siteOf = append(siteOf, site)
+	}
+	return sites, left
+}
