@@ -25,7 +25,7 @@ func TestEveryDeviceOpensByItsName(t *testing.T) {
 }
 
 func TestAMissingDeviceIsAnErrorThatListsTheOthers(t *testing.T) {
-	for _, selector := range []string{"gpu", "opencl:1", "cpu:altivec", "cpu:go", "go:1", "cpu+go", "CPU", "%s"} {
+	for _, selector := range []string{"gpu", "opencl:1", "cpu:altivec", "cpu:go", "go:1", "CPU", "%s"} {
 		d, err := volley.Open(selector)
 		if d != nil || err == nil || !strings.Contains(err.Error(), `"`+selector+`"`) || !strings.Contains(err.Error(), " go") {
 			t.Errorf("Open(%q) = %v, %v", selector, d, err)

@@ -43,6 +43,11 @@ type Profile struct {
 	Capacity, MaxAlloc int64
 	// Inexact says how float results may differ from other devices', if they may.
 	Inexact string
+	// Distributed marks an engine that is itself many memories. Its allocations take
+	// room only where they are used, so each stands for a whole array and is never
+	// given up for another. It gets only whole launches, and the host keeps no copy of
+	// what it reads from it.
+	Distributed bool
 }
 
 // Class is a kind of hardware.
@@ -107,6 +112,9 @@ type Job struct {
 	// row by row, and from left to right in a row. They are totals, not yet results.
 	Totals []byte
 	Grain  Grain
+	// Rows takes the place of Totals on a Distributed engine, for a reduction along X.
+	// It receives the results.
+	Rows Binding
 }
 
 // A Grain is the shape of the subtrees, of the tree in package abi, that a job

@@ -13,9 +13,14 @@ import (
 // Go struct, the argument block; offsets and sizes are those of this machine.
 type Kernel struct {
 	Name string
+	// ID is the same in every process of one program, and differs between its kernels.
+	ID string
 	// Text is nil if the kernel can run only on the CPU.
-	Text      *Text
-	Blocks    Blocks
+	Text   *Text
+	Blocks Blocks
+	// Numbers are the runs of the block that hold numbers and bools: the scalars, and
+	// whatever else the Go function reads. With the buffers, they are all of a launch's arguments.
+	Numbers   []Run
 	Scalars   []Scalar
 	Buffers   []Buffer
 	Sites     []Site
@@ -27,6 +32,14 @@ type Kernel struct {
 	Window uintptr
 	// Accumulations is how many of them one item makes, if each loop runs 16 times.
 	Accumulations int
+	// OneMemory is set if items may communicate, through atomics or fences.
+	OneMemory bool
+	// Variables is set if the Go function reads package variables, which it does not
+	// take from the argument block.
+	Variables bool
+	// Link, unless it is nil, aims the pointer parameters in a copy of a block at the
+	// values that the copy holds, so that the Go function sees those.
+	Link func(block unsafe.Pointer)
 	// Entries has no entry for an instruction set that the kernel cannot use.
 	// The Go function then serves.
 	Entries [ISACount]*Entry
@@ -37,10 +50,14 @@ func (k *Kernel) HasGroups() bool { return k.Group[0] != 0 }
 
 // Blocks copies a kernel's argument blocks to the heap.
 type Blocks interface {
+	// Clone returns a zero block if it is given nil.
 	Clone(block unsafe.Pointer) unsafe.Pointer
 	// Release takes back a clone that is no longer in use.
 	Release(clone unsafe.Pointer)
 }
+
+// A Run is some bytes of the argument block.
+type Run struct{ Offset, Size uintptr }
 
 // A Scalar is a number or a bool in the argument block.
 type Scalar struct {
@@ -69,6 +86,7 @@ const (
 	ByX             // every access is to element X
 	Resliced        // accesses may pass the length, up to the capacity
 	Indirect        // the Go function finds it through a pointer or a package variable
+	Narrowed        // by a directive that compiled code checks, and the Go function does not
 )
 
 // MayConflict reports whether items could race if two buffers with these uses

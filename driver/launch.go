@@ -22,6 +22,8 @@ type Launch struct {
 	Results unsafe.Pointer
 	// Serial keeps the launch on the calling goroutine.
 	Serial bool
+	// Job, which only the CPU's own code sets, narrows the launch to a part.
+	Job *Job
 }
 
 // Rows is the number of rows in the range. They are numbered Y + Z*height.
@@ -102,8 +104,14 @@ var spareNumbers = sync.Pool{New: func() any { return new(footprint.Launch) }}
 
 // numbers returns what the footprint depends on, and the address of memory.
 func (l *Launch) numbers(memory []byte) (*footprint.Launch, uintptr) {
-	k := l.Kernel
 	n := spareNumbers.Get().(*footprint.Launch)
+	l.Describe(n)
+	return n, uintptr(unsafe.Pointer(unsafe.SliceData(memory)))
+}
+
+// Describe sets n to the numbers that the launch's footprint depends on.
+func (l *Launch) Describe(n *footprint.Launch) {
+	k := l.Kernel
 	n.Origin, n.Size = l.Origin, l.Size
 	n.Scalars = n.Scalars[:0]
 	for _, s := range k.Scalars {
@@ -116,7 +124,6 @@ func (l *Launch) numbers(memory []byte) (*footprint.Launch, uintptr) {
 		h := k.Buffers[i].Header(l.Args)
 		n.Buffers[i] = footprint.Buffer{Address: uintptr(h.Data), Len: h.Len, Cap: h.Cap, ElemSize: int(k.Buffers[i].ElemSize)}
 	}
-	return n, uintptr(unsafe.Pointer(unsafe.SliceData(memory)))
 }
 
 // Bits returns the scalar's value in an argument block, widened to 64 bits.

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"reflect"
 	"unsafe"
 
@@ -9,7 +10,10 @@ import (
 )
 
 // A Body is a kernel's Go function, and the way that its results combine into an R.
-type Body[A, R any] struct{ body body }
+type Body[A, R any] struct {
+	body  body
+	merge func(a, b R) R // two results; nil if there are none
+}
 
 // body is what the go device runs.
 type body interface {
@@ -31,19 +35,19 @@ func eraseItem[A, T any](item func(volley.Item, *A) T) itemFunc[T] {
 
 // Each is the body of a kernel that returns nothing.
 func Each[A any](item func(volley.Item, *A) None) Body[A, None] {
-	return Body[A, None]{&goBody[None]{item: eraseItem(item)}}
+	return Body[A, None]{body: &goBody[None]{item: eraseItem(item)}}
 }
 
 // Reduce is the body of a kernel whose total is a T.
 func Reduce[A, T any](item func(volley.Item, *A) T, combine func(a, b T) T) Body[A, T] {
-	return Body[A, T]{newReducer[T, T](eraseItem(item), combine, nil)}
+	return Body[A, T]{newReducer[T, T](eraseItem(item), combine, nil), combine}
 }
 
 // Sum is Reduce for a total whose lanes start at zero, so that -0 + -0 is +0.
 func Sum[A, T any](item func(volley.Item, *A) T, add func(a, b T) T) Body[A, T] {
 	b := newReducer[T, T](eraseItem(item), add, nil)
 	b.fromZero = true
-	return Body[A, T]{b}
+	return Body[A, T]{b, add}
 }
 
 // Optional is the total of a reduction by the user's function, which has no known identity.
@@ -59,7 +63,7 @@ func ReduceFunc[A, T any](item func(volley.Item, *A) T, combine func(a, b T) T) 
 		func(it volley.Item, args unsafe.Pointer) Optional[T] { return Optional[T]{erased(it, args), true} },
 		func(a, b Optional[T]) Optional[T] { return Optional[T]{combine(a.Value, b.Value), true} },
 		func(total *Optional[T], result *T, _ *driver.Launch) { *result = total.Value },
-	)}
+	), combine}
 }
 
 // Ranked is the total of argmin and argmax. Rank numbers a range's items from 0, X fastest.
@@ -85,16 +89,24 @@ func (r *Ranked[T]) locate(best *volley.Best[T], l *driver.Launch) {
 
 // ArgMin is the body of a reduce=argmin kernel.
 func ArgMin[A any, T ordered](item func(volley.Item, *A) T) Body[A, volley.Best[T]] {
-	return Body[A, volley.Best[T]]{newRanker(eraseItem(item), func(a, b Ranked[T]) Ranked[T] {
-		return winner(a, b, a.Value < b.Value, b.Value < a.Value)
-	})}
+	return rankedBody(item, func(a, b Ranked[T]) Ranked[T] { return winner(a, b, a.Value < b.Value, b.Value < a.Value) })
 }
 
 // ArgMax is the body of a reduce=argmax kernel.
 func ArgMax[A any, T ordered](item func(volley.Item, *A) T) Body[A, volley.Best[T]] {
-	return Body[A, volley.Best[T]]{newRanker(eraseItem(item), func(a, b Ranked[T]) Ranked[T] {
-		return winner(a, b, a.Value > b.Value, b.Value > a.Value)
-	})}
+	return rankedBody(item, func(a, b Ranked[T]) Ranked[T] { return winner(a, b, a.Value > b.Value, b.Value > a.Value) })
+}
+
+func rankedBody[A any, T ordered](item func(volley.Item, *A) T, combine func(a, b Ranked[T]) Ranked[T]) Body[A, volley.Best[T]] {
+	return Body[A, volley.Best[T]]{newRanker(eraseItem(item), combine), func(a, b volley.Best[T]) volley.Best[T] {
+		if cmp.Or(cmp.Compare(b.At.Z, a.At.Z), cmp.Compare(b.At.Y, a.At.Y), cmp.Compare(b.At.X, a.At.X)) < 0 {
+			a, b = b, a
+		}
+		if combine(Ranked[T]{a.Value, 0}, Ranked[T]{b.Value, 1}).Rank == 0 {
+			return a
+		}
+		return b
+	}}
 }
 
 // winner prefers a NaN to any number, and the lower rank in a tie.

@@ -45,6 +45,7 @@ const (
 	ByX         = driver.ByX
 	Resliced    = driver.Resliced
 	Indirect    = driver.Indirect
+	Narrowed    = driver.Narrowed
 )
 
 // An Entry is a kernel's assembly for one instruction set.
@@ -59,6 +60,15 @@ type Compiled struct {
 	Name    string
 	Package string // the import path
 	Dir     string // where the package's source was when it was built
+
+	Launcher string // its name, less "Kernel"
+	// Params has the name of each parameter, or "" for a Local one. They are the first fields of the block.
+	Params   []string
+	Pointers []Pointer
+	// See [driver.Kernel], and for Obstacle and Inputs, which numbers Params, [Handle].
+	Variables, OneMemory bool
+	Obstacle             string
+	Inputs               []int
 
 	Scalars   []Field
 	Buffers   []Buffer

@@ -130,7 +130,8 @@ func TestTheFirstBestItemWins(t *testing.T) {
 		{[]float64{3, 1, 5, nan, 9, nan}, 3, 3},
 	} {
 		item := func(it volley.Item, _ *noArgs) float64 { return test.values[it.X-10+2*(it.Z-30)] }
-		for body, rank := range map[Body[noArgs, volley.Best[float64]]]int{ArgMin(item): test.min, ArgMax(item): test.max} {
+		for i, body := range []Body[noArgs, volley.Best[float64]]{ArgMin(item), ArgMax(item)} {
+			rank := []int{test.min, test.max}[i]
 			got, err := plain(body, "float64", 0).Run(t.Context(), onGo(volley.Over(2, 1, 3).From(10, 20, 30), 2), &noArgs{})
 			want := volley.Index{X: 10 + rank%2, Y: 20, Z: 30 + rank/2}
 			if err != nil || got.At != want || math.Float64bits(got.Value) != math.Float64bits(test.values[rank]) {

@@ -12,6 +12,8 @@ import (
 	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/internal/cpu"
 	"github.com/volley-hpc/volley/internal/escape"
+	"github.com/volley-hpc/volley/internal/place"
+	"github.com/volley-hpc/volley/internal/trace"
 )
 
 // Version1 is named by generated code, so that code from a generator with another
@@ -24,13 +26,17 @@ type Kernel[A, R any] struct {
 
 	Body Body[A, R]
 	// Locals clears the local memory in a block, and makes it if there is none yet.
-	Locals   func(*A)
+	Locals func(*A)
+	// Hidden fills the fields of a block that are no parameters, if there are any. It
+	// returns false if a pointer that it would follow is nil.
+	Hidden   func(*A) bool
 	Entries  []Entry[A]
 	Compiled Compiled
 
-	prepareOnce, twinOnce sync.Once
-	ready                 atomic.Pointer[prepared]
-	twin                  *Kernel[A, R]
+	prepareOnce, twinOnce, handleOnce sync.Once
+	found                             *Handle
+	ready                             atomic.Pointer[prepared]
+	twin                              *Kernel[A, R]
 }
 
 // None is the result of a kernel that returns nothing.
@@ -67,7 +73,7 @@ func (k *Kernel[A, R]) call(n int, args *A, dst results) {
 	if err := p.launch(context.Background(), &r, hide(args), dst, true); err != nil {
 		panic(err)
 	}
-	if d, ok := volley.Default().(cpu.Device); ok && d.ISA != driver.Go && p.kernel.Entries[d.ISA] != nil && k.direct.Load() == 0 {
+	if d, ok := place.Host(volley.Default()).(cpu.Device); ok && !trace.On && d.ISA != driver.Go && p.kernel.Entries[d.ISA] != nil && k.direct.Load() == 0 {
 		k.direct.Store(uint32(d.ISA))
 	}
 }
@@ -99,20 +105,3 @@ type results struct {
 }
 
 func resultsOf[R any](dst []R) results { return results{hide(unsafe.SliceData(dst)), len(dst)} }
-
-// blocks implements driver.Blocks.
-type blocks[A any] struct{ spare sync.Pool }
-
-func (b *blocks[A]) Clone(block unsafe.Pointer) unsafe.Pointer {
-	clone, ok := b.spare.Get().(*A)
-	if !ok {
-		clone = new(A)
-	}
-	*clone = *(*A)(block)
-	return unsafe.Pointer(clone)
-}
-
-func (b *blocks[A]) Release(clone unsafe.Pointer) {
-	*(*A)(clone) = *new(A)
-	b.spare.Put((*A)(clone))
-}

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/volley-hpc/volley/driver"
+	"github.com/volley-hpc/volley/internal/place"
 	"github.com/volley-hpc/volley/internal/stale"
 )
 
@@ -23,6 +24,14 @@ type prepared struct {
 	err    error // of every launch
 	body   body
 	source source
+	stale  error // why its generated code cannot be used
+
+	// queued is the kernel as queues see it. Even if serial, it has buffers.
+	queued    *driver.Kernel
+	explainer func(error) error // the explain method
+	// plain is the kernel as Go, where the footprint does not hold for that.
+	plain    *prepared
+	linkAsGo func(unsafe.Pointer)
 }
 
 func (k *Kernel[A, R]) prepare() *prepared {
@@ -31,13 +40,34 @@ func (k *Kernel[A, R]) prepare() *prepared {
 		for _, e := range k.Entries {
 			p.addEntry(e.ISA, &driver.Entry{Run: eraseEntry(e.Run), Fold: eraseEntry(e.Fold), Collect: eraseEntry(e.Collect), Traits: e.Traits})
 		}
-		if change := p.check(&k.Compiled, reflect.TypeFor[A]()); change != "" {
-			p = p.asGo()
-			p.reportStale(change, k.Compiled.Package)
-		}
-		k.ready.Store(p)
+		p.kernel.ID = k.id()
+		k.ready.Store(p.finish(&k.Compiled, reflect.TypeFor[A]()))
 	})
 	return k.ready.Load()
+}
+
+// finish fits the kernel to this program's block.
+func (p *prepared) finish(c *Compiled, block reflect.Type) *prepared {
+	p.kernel.Link, p.linkAsGo = linker(block, c.Pointers, false), linker(block, c.Pointers, true)
+	if change := p.check(c, block); change != "" {
+		p.kernel.Buffers = unknownBuffers(block)
+		p = p.asGo()
+		p.reportStale(change, c.Package)
+		return p
+	}
+	p.kernel.Numbers = plainRuns(block)
+	if slices.ContainsFunc(c.Buffers, func(b Buffer) bool { return b.Use&Narrowed != 0 }) {
+		p.plain = p.asGo()
+	}
+	return p
+}
+
+// suited returns the kernel in a form whose footprint holds on a device.
+func (p *prepared) suited(device *place.Device) *prepared {
+	if p.plain != nil && device.RunsGo(&p.kernel) {
+		return p.plain
+	}
+	return p
 }
 
 // eraseEntry relies on all pointers being passed alike.
@@ -48,6 +78,8 @@ func eraseEntry[A any](entry func(*Task, *A) Status) driver.EntryFunc {
 func newPrepared(c *Compiled, b body, blocks driver.Blocks, clearLocals func(unsafe.Pointer)) *prepared {
 	p := &prepared{name: c.Name, alongX: c.AlongX, body: b, source: source{c.Package, c.Dir}}
 	p.kernel = driver.Kernel{Name: c.Name, Text: c.Text, Blocks: blocks, Sites: c.Sites, Footprint: c.Footprint, Accumulations: c.Accumulations}
+	p.kernel.Variables, p.kernel.OneMemory = c.Variables, c.OneMemory
+	p.queued, p.explainer = &p.kernel, p.explain
 	if p.kernel.Reduction = b.reduction(); p.kernel.Reduction != nil {
 		p.kernel.Reduction.Lanes, p.kernel.Reduction.AlongX = c.Lanes, c.AlongX
 	}
@@ -111,15 +143,18 @@ func (p *prepared) check(c *Compiled, block reflect.Type) (change string) {
 // asGo returns the kernel without its vector code or any facts about its accesses.
 func (p *prepared) asGo() *prepared {
 	plain := *p
-	plain.serial, plain.pairs = true, nil
+	plain.serial, plain.pairs, plain.plain = true, nil, nil
 	plain.kernel = driver.Kernel{Name: p.name, Blocks: p.kernel.Blocks, Reduction: p.kernel.Reduction, Group: p.kernel.Group, Window: p.kernel.Window}
 	plain.kernel.Entries[Go] = p.kernel.Entries[Go]
+	plain.queued = new(plain.kernel)
+	plain.queued.Buffers, plain.queued.Link = p.queued.Buffers, p.linkAsGo
 	return &plain
 }
 
 // reportStale makes launches fail, or warns that they will be slow.
 func (p *prepared) reportStale(change, packagePath string) {
 	err := fmt.Errorf("its generated code is stale: %s has changed; run \"go generate %s\"", change, packagePath)
+	p.stale = err
 	if t := p.body.itemType(); underTest() || t != nil && !isPlain(t) {
 		p.err = err
 		return

@@ -10,6 +10,8 @@ import (
 	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/internal/cpu"
 	"github.com/volley-hpc/volley/internal/escape"
+	"github.com/volley-hpc/volley/internal/place"
+	"github.com/volley-hpc/volley/internal/trace"
 )
 
 // launch checks a launch and gives it to its device.
@@ -23,16 +25,20 @@ func (p *prepared) launch(ctx context.Context, r *volley.Range, args unsafe.Poin
 	if err != nil {
 		return p.explain(err)
 	}
-	if g := &p.kernel.Group; p.kernel.HasGroups() && l.Size[0]%g[0]|l.Size[1]%g[1]|l.Size[2]%g[2] != 0 {
-		return p.explain(fmt.Errorf("the range, %s, is not a multiple of the work-group, %s; round it up, and have the extra items skip their work",
-			shapeText(l.Size), shapeText(*g)))
+	if p.plain != nil {
+		p = p.suited(place.Of(device))
+	}
+	if p.kernel.HasGroups() {
+		if err := p.checkGroups(&l.Size); err != nil {
+			return p.explain(err)
+		}
 	}
 	local.Kernel, local.Args, local.Results, local.Serial = &p.kernel, args, dst.start, serial || p.serial
 
 	var rows []byte
 	if p.alongX {
 		if dst.room < l.Rows() {
-			return p.explain(fmt.Errorf("dst has %d elements, but the range has %d rows", dst.room, l.Rows()))
+			return p.explain(errShortDst(dst.room, l.Rows()))
 		}
 		rows = unsafe.Slice((*byte)(dst.start), uintptr(l.Rows())*p.kernel.Reduction.ResultSize)
 	}
@@ -43,8 +49,13 @@ func (p *prepared) launch(ctx context.Context, r *volley.Range, args unsafe.Poin
 	if err := p.checkOverlap(l, rows); err != nil {
 		return p.explain(err)
 	}
+	if l.Serial {
+		device = place.Host(device)
+	}
 	if raceEnabled && !l.Serial && !p.kernel.HasGroups() && runsGo(device) {
 		err = p.runInterleaved(ctx, device, l)
+	} else if _, isCPU := device.(cpu.Device); isCPU && trace.On {
+		err = place.RunOnHost(ctx, device, l)
 	} else {
 		err = device.Run(ctx, l)
 	}
@@ -66,6 +77,18 @@ func (p *prepared) admit(ctx context.Context, device volley.Device) error {
 		return errors.New("the context is nil")
 	}
 	return ctx.Err()
+}
+
+func (p *prepared) checkGroups(size *[3]int) error {
+	if g := &p.kernel.Group; p.kernel.HasGroups() && size[0]%g[0]|size[1]%g[1]|size[2]%g[2] != 0 {
+		return fmt.Errorf("the range, %s, is not a multiple of the work-group, %s; round it up, and have the extra items skip their work",
+			shapeText(*size), shapeText(*g))
+	}
+	return nil
+}
+
+func errShortDst(length, rows int) error {
+	return fmt.Errorf("dst has %d elements, but the range has %d rows", length, rows)
 }
 
 func shapeText(size [3]int) string { return fmt.Sprintf("%dx%dx%d", size[0], size[1], size[2]) }
@@ -107,10 +130,9 @@ func pairs(buffers []driver.Buffer) []pair {
 // checkOverlap refuses a launch whose items would race through different
 // arguments. Only where whole buffers overlap does it look at the footprint.
 func (p *prepared) checkOverlap(l *driver.Launch, rows []byte) error {
-	buffers := p.kernel.Buffers
 	if len(rows) > 0 {
 		if i, found := l.Touches(rows); found {
-			return fmt.Errorf("%w: dst holds elements that items touch through %s", volley.ErrOverlap, buffers[i].Name)
+			return p.errDstOverlap(i)
 		}
 	}
 	for i := range p.pairs {
@@ -120,10 +142,18 @@ func (p *prepared) checkOverlap(l *driver.Launch, rows []byte) error {
 			continue
 		}
 		if written, other, found := l.Conflict(); found {
-			return fmt.Errorf("%w: one item may write through %s what another touches through %s",
-				volley.ErrOverlap, buffers[written].Name, buffers[other].Name)
+			return p.errOverlap(written, other)
 		}
 		break
 	}
 	return nil
+}
+
+func (p *prepared) errDstOverlap(buffer int) error {
+	return fmt.Errorf("%w: dst holds elements that items touch through %s", volley.ErrOverlap, p.kernel.Buffers[buffer].Name)
+}
+
+func (p *prepared) errOverlap(written, other int) error {
+	return fmt.Errorf("%w: one item may write through %s what another touches through %s",
+		volley.ErrOverlap, p.kernel.Buffers[written].Name, p.kernel.Buffers[other].Name)
 }

@@ -77,6 +77,17 @@ func (BlackScholesLauncher) Call(n int, spot []float32, strike []float32, years 
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (BlackScholesLauncher) Enqueue(q *volley.Queue, r volley.Range, spot *volley.Array[float32], strike *volley.Array[float32], years *volley.Array[float32], call *volley.Array[float32], put *volley.Array[float32]) volley.Event {
+	var args volley_BlackScholesKernel_args
+	args.spot = launch.Slice(spot)
+	args.strike = launch.Slice(strike)
+	args.years = launch.Slice(years)
+	args.call = launch.Slice(call)
+	args.put = launch.Slice(put)
+	return volley_BlackScholesKernel.Enqueue(q, &r, &args)
+}
+
 type volley_BlackScholesKernel_args struct {
 	spot   []float32
 	strike []float32
@@ -108,9 +119,12 @@ var volley_BlackScholesKernel = launch.Kernel[volley_BlackScholesKernel_args, la
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "BlackScholes",
-		Package: "github.com/volley-hpc/volley/bench/kernels",
-		Dir:     launch.Here(),
+		Name:     "BlackScholes",
+		Package:  "github.com/volley-hpc/volley/bench/kernels",
+		Dir:      launch.Here(),
+		Launcher: "BlackScholes",
+		Params:   []string{"spot", "strike", "years", "call", "put"},
+		Inputs:   []int{0, 1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "spot",
@@ -153,9 +167,10 @@ var volley_BlackScholesKernel = launch.Kernel[volley_BlackScholesKernel_args, la
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 3, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 4, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 4, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"blackscholes.go:13", "blackscholes.go:13", "blackscholes.go:13", "blackscholes.go:18", "blackscholes.go:19"},
 			ElemSizes: []int{4, 4, 4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -223,6 +238,15 @@ func (BlurLauncher) Call(n2 int, n int, in []byte, out []byte) {
 	kernel.Call(n2, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (BlurLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, in *volley.Array[byte], out *volley.Array[byte]) volley.Event {
+	var args volley_BlurKernel_args
+	args.n = n
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_BlurKernel.Enqueue(q, &r, &args)
+}
+
 type volley_BlurKernel_args struct {
 	n   int
 	in  []byte
@@ -252,9 +276,12 @@ var volley_BlurKernel = launch.Kernel[volley_BlurKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "Blur",
-		Package: "github.com/volley-hpc/volley/bench/kernels",
-		Dir:     launch.Here(),
+		Name:     "Blur",
+		Package:  "github.com/volley-hpc/volley/bench/kernels",
+		Dir:      launch.Here(),
+		Launcher: "Blur",
+		Params:   []string{"n", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/kernels/blur.go:13: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -329,11 +356,14 @@ var volley_BlurKernel = launch.Kernel[volley_BlurKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 65, Stride: 1, Size: 1},
 				{Buffer: 0, Kind: footprint.Read, Index: 66, Stride: 1, Size: 1},
 				{Buffer: 0, Kind: footprint.Read, Index: 67, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Write, Index: 68, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 68, Stride: 1, Size: 1, Certain: true},
 			},
+			Lines:     []string{"blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:14", "blur.go:17"},
 			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
@@ -392,6 +422,14 @@ func (DotLauncher) Call(n int, a []float32, b []float32) float32 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (DotLauncher) Enqueue(q *volley.Queue, r volley.Range, a *volley.Array[float32], b *volley.Array[float32]) volley.Future[float32] {
+	var args volley_DotKernel_args
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_DotKernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_DotKernel_args struct {
 	a []float32
 	b []float32
@@ -422,9 +460,12 @@ var volley_DotKernel = launch.Kernel[volley_DotKernel_args, float32]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "Dot",
-		Package: "github.com/volley-hpc/volley/bench/kernels",
-		Dir:     launch.Here(),
+		Name:     "Dot",
+		Package:  "github.com/volley-hpc/volley/bench/kernels",
+		Dir:      launch.Here(),
+		Launcher: "Dot",
+		Params:   []string{"a", "b"},
+		Inputs:   []int{0, 1},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "a",
@@ -449,6 +490,7 @@ var volley_DotKernel = launch.Kernel[volley_DotKernel_args, float32]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"dot.go:9", "dot.go:9"},
 			ElemSizes: []int{4, 4},
 		},
 		Result: "float32", Lanes: 32,
@@ -504,6 +546,12 @@ func (EmptyLauncher) Call(n int) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (EmptyLauncher) Enqueue(q *volley.Queue, r volley.Range) volley.Event {
+	var args volley_EmptyKernel_args
+	return volley_EmptyKernel.Enqueue(q, &r, &args)
+}
+
 type volley_EmptyKernel_args struct {
 }
 
@@ -530,14 +578,16 @@ var volley_EmptyKernel = launch.Kernel[volley_EmptyKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "Empty",
-		Package: "github.com/volley-hpc/volley/bench/kernels",
-		Dir:     launch.Here(),
+		Name:     "Empty",
+		Package:  "github.com/volley-hpc/volley/bench/kernels",
+		Dir:      launch.Here(),
+		Launcher: "Empty",
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown},
 			},
 			Accesses:  []footprint.Access{},
+			Lines:     []string(nil),
 			ElemSizes: []int(nil),
 		},
 		Declarations: []launch.Declaration{
@@ -599,6 +649,15 @@ func (HeatLauncher) Call(n2 int, n int, u []float32, next []float32) {
 	kernel.Call(n2, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (HeatLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, u *volley.Array[float32], next *volley.Array[float32]) volley.Event {
+	var args volley_HeatKernel_args
+	args.n = n
+	args.u = launch.Slice(u)
+	args.next = launch.Slice(next)
+	return volley_HeatKernel.Enqueue(q, &r, &args)
+}
+
 type volley_HeatKernel_args struct {
 	n    int
 	u    []float32
@@ -628,9 +687,12 @@ var volley_HeatKernel = launch.Kernel[volley_HeatKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "Heat",
-		Package: "github.com/volley-hpc/volley/bench/kernels",
-		Dir:     launch.Here(),
+		Name:     "Heat",
+		Package:  "github.com/volley-hpc/volley/bench/kernels",
+		Dir:      launch.Here(),
+		Launcher: "Heat",
+		Params:   []string{"n", "u", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/kernels/heat.go:9: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -675,9 +737,9 @@ var volley_HeatKernel = launch.Kernel[volley_HeatKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 23, Guard: 16, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Read, Index: 26, Guard: 16, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Read, Index: 27, Guard: 16, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 14, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 14, Guard: 16, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 14, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"heat.go:11", "heat.go:14", "heat.go:14", "heat.go:14", "heat.go:11"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -737,6 +799,14 @@ func (HistogramLauncher) Call(n int, in []byte, hist []int32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (HistogramLauncher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[byte], hist *volley.Array[int32]) volley.Event {
+	var args volley_HistogramKernel_args
+	args.in = launch.Slice(in)
+	args.hist = launch.Slice(hist)
+	return volley_HistogramKernel.Enqueue(q, &r, &args)
+}
+
 type volley_HistogramKernel_args struct {
 	in   []byte
 	hist []int32
@@ -765,9 +835,12 @@ var volley_HistogramKernel = launch.Kernel[volley_HistogramKernel_args, launch.N
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "Histogram",
-		Package: "github.com/volley-hpc/volley/bench/kernels",
-		Dir:     launch.Here(),
+		Name:     "Histogram",
+		Package:  "github.com/volley-hpc/volley/bench/kernels",
+		Dir:      launch.Here(),
+		Launcher: "Histogram",
+		Params:   []string{"in", "hist"},
+		Obstacle: "github.com/volley-hpc/volley/bench/kernels/histogram.go:9: the length of hist is used, or hist is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "in",
@@ -792,8 +865,9 @@ var volley_HistogramKernel = launch.Kernel[volley_HistogramKernel_args, launch.N
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Accumulate, Index: 2, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Accumulate, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"histogram.go:9", "histogram.go:9"},
 			ElemSizes: []int{1, 4},
 		},
 		Accumulations: 1,
@@ -855,6 +929,14 @@ func (LinRegLauncher) Call(n int, xs []float64, ys []float64) Moments {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (LinRegLauncher) Enqueue(q *volley.Queue, r volley.Range, xs *volley.Array[float64], ys *volley.Array[float64]) volley.Future[Moments] {
+	var args volley_LinRegKernel_args
+	args.xs = launch.Slice(xs)
+	args.ys = launch.Slice(ys)
+	return volley_LinRegKernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_LinRegKernel_args struct {
 	xs []float64
 	ys []float64
@@ -885,9 +967,12 @@ var volley_LinRegKernel = launch.Kernel[volley_LinRegKernel_args, Moments]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "LinReg",
-		Package: "github.com/volley-hpc/volley/bench/kernels",
-		Dir:     launch.Here(),
+		Name:     "LinReg",
+		Package:  "github.com/volley-hpc/volley/bench/kernels",
+		Dir:      launch.Here(),
+		Launcher: "LinReg",
+		Params:   []string{"xs", "ys"},
+		Inputs:   []int{0, 1},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "xs",
@@ -912,6 +997,7 @@ var volley_LinRegKernel = launch.Kernel[volley_LinRegKernel_args, Moments]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"linreg.go:14", "linreg.go:14"},
 			ElemSizes: []int{8, 8},
 		},
 		Result: "struct{X float64; Y float64; XX float64; XY float64; YY float64}", Lanes: 8,
@@ -972,6 +1058,14 @@ func (MandelbrotLauncher) Call(n2 int, n int, out []int32) {
 	kernel.Call(n2, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (MandelbrotLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, out *volley.Array[int32]) volley.Event {
+	var args volley_MandelbrotKernel_args
+	args.n = n
+	args.out = launch.Slice(out)
+	return volley_MandelbrotKernel.Enqueue(q, &r, &args)
+}
+
 type volley_MandelbrotKernel_args struct {
 	n   int
 	out []int32
@@ -1000,9 +1094,12 @@ var volley_MandelbrotKernel = launch.Kernel[volley_MandelbrotKernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "Mandelbrot",
-		Package: "github.com/volley-hpc/volley/bench/kernels",
-		Dir:     launch.Here(),
+		Name:     "Mandelbrot",
+		Package:  "github.com/volley-hpc/volley/bench/kernels",
+		Dir:      launch.Here(),
+		Launcher: "Mandelbrot",
+		Params:   []string{"n", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/kernels/mandelbrot.go:10: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -1022,8 +1119,9 @@ var volley_MandelbrotKernel = launch.Kernel[volley_MandelbrotKernel_args, launch
 				3: {Op: footprint.Mul, A: 4, B: 5}, 4: {Op: footprint.Item, Imm: 1}, 5: {Op: footprint.Scalar},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"mandelbrot.go:17"},
 			ElemSizes: []int{4},
 		},
 		Declarations: []launch.Declaration{
@@ -1088,6 +1186,16 @@ func (MatMulLauncher) Call(n2 int, n int, a []float32, b []float32, out []float3
 	kernel.Call(n2, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (MatMulLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, a *volley.Array[float32], b *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_MatMulKernel_args
+	args.n = n
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	args.out = launch.Slice(out)
+	return volley_MatMulKernel.Enqueue(q, &r, &args)
+}
+
 type volley_MatMulKernel_args struct {
 	n   int
 	a   []float32
@@ -1118,9 +1226,12 @@ var volley_MatMulKernel = launch.Kernel[volley_MatMulKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "MatMul",
-		Package: "github.com/volley-hpc/volley/bench/kernels",
-		Dir:     launch.Here(),
+		Name:     "MatMul",
+		Package:  "github.com/volley-hpc/volley/bench/kernels",
+		Dir:      launch.Here(),
+		Launcher: "MatMul",
+		Params:   []string{"n", "a", "b", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/kernels/matmul.go:11: the length of a is used, or a is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -1156,8 +1267,9 @@ var volley_MatMulKernel = launch.Kernel[volley_MatMulKernel_args, launch.None]{
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 7, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 10, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 10, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"matmul.go:11", "matmul.go:11", "matmul.go:13"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -1204,6 +1316,16 @@ func (MatMulTiledLauncher) Call(n2 int, n int, a []float32, b []float32, out []f
 	kernel.Call(n2, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (MatMulTiledLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, a *volley.Array[float32], b *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_MatMulTiledKernel_args
+	args.n = n
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	args.out = launch.Slice(out)
+	return volley_MatMulTiledKernel.Enqueue(q, &r, &args)
+}
+
 type volley_MatMulTiledKernel_args struct {
 	n     int
 	a     []float32
@@ -1240,9 +1362,12 @@ var volley_MatMulTiledKernel = launch.Kernel[volley_MatMulTiledKernel_args, laun
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "MatMulTiled",
-		Package: "github.com/volley-hpc/volley/bench/kernels",
-		Dir:     launch.Here(),
+		Name:     "MatMulTiled",
+		Package:  "github.com/volley-hpc/volley/bench/kernels",
+		Dir:      launch.Here(),
+		Launcher: "MatMulTiled",
+		Params:   []string{"n", "a", "b", "out", "", ""},
+		Obstacle: "github.com/volley-hpc/volley/bench/kernels/matmul_tiled.go:10: it has work-groups",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -1290,8 +1415,9 @@ var volley_MatMulTiledKernel = launch.Kernel[volley_MatMulTiledKernel_args, laun
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 20, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 20, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"matmul_tiled.go:14", "matmul_tiled.go:15", "matmul_tiled.go:22"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -1349,6 +1475,12 @@ func (MonteCarloLauncher) Call(n int) int {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (MonteCarloLauncher) Enqueue(q *volley.Queue, r volley.Range) volley.Future[int] {
+	var args volley_MonteCarloKernel_args
+	return volley_MonteCarloKernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_MonteCarloKernel_args struct {
 }
 
@@ -1377,14 +1509,17 @@ var volley_MonteCarloKernel = launch.Kernel[volley_MonteCarloKernel_args, int]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "MonteCarlo",
-		Package: "github.com/volley-hpc/volley/bench/kernels",
-		Dir:     launch.Here(),
+		Name:     "MonteCarlo",
+		Package:  "github.com/volley-hpc/volley/bench/kernels",
+		Dir:      launch.Here(),
+		Launcher: "MonteCarlo",
+		Obstacle: "github.com/volley-hpc/volley/bench/kernels/montecarlo.go:9: it.X is used for more than indexing its own row",
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown},
 			},
 			Accesses:  []footprint.Access{},
+			Lines:     []string(nil),
 			ElemSizes: []int(nil),
 		},
 		Result: "int",
@@ -1457,6 +1592,17 @@ func (NBodyLauncher) Call(n int, x []float32, y []float32, z []float32, mass []f
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (NBodyLauncher) Enqueue(q *volley.Queue, r volley.Range, x *volley.Array[float32], y *volley.Array[float32], z *volley.Array[float32], mass *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_NBodyKernel_args
+	args.x = launch.Slice(x)
+	args.y = launch.Slice(y)
+	args.z = launch.Slice(z)
+	args.mass = launch.Slice(mass)
+	args.out = launch.Slice(out)
+	return volley_NBodyKernel.Enqueue(q, &r, &args)
+}
+
 type volley_NBodyKernel_args struct {
 	x    []float32
 	y    []float32
@@ -1488,9 +1634,12 @@ var volley_NBodyKernel = launch.Kernel[volley_NBodyKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "NBody",
-		Package: "github.com/volley-hpc/volley/bench/kernels",
-		Dir:     launch.Here(),
+		Name:     "NBody",
+		Package:  "github.com/volley-hpc/volley/bench/kernels",
+		Dir:      launch.Here(),
+		Launcher: "NBody",
+		Params:   []string{"x", "y", "z", "mass", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/kernels/nbody.go:15: the length of mass is used, or mass is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "x",
@@ -1543,10 +1692,11 @@ var volley_NBodyKernel = launch.Kernel[volley_NBodyKernel_args, launch.None]{
 				{Buffer: 2, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4},
 				{Buffer: 3, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 4, Kind: footprint.Write, Index: 4, Stride: 4, Size: 4},
-				{Buffer: 4, Kind: footprint.Write, Index: 5, Stride: 4, Size: 4},
-				{Buffer: 4, Kind: footprint.Write, Index: 6, Stride: 4, Size: 4},
+				{Buffer: 4, Kind: footprint.Write, Index: 4, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 4, Kind: footprint.Write, Index: 5, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 4, Kind: footprint.Write, Index: 6, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"nbody.go:16", "nbody.go:16", "nbody.go:16", "nbody.go:16", "nbody.go:16", "nbody.go:16", "nbody.go:15", "nbody.go:23", "nbody.go:23", "nbody.go:23"},
 			ElemSizes: []int{4, 4, 4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -1616,6 +1766,17 @@ func (SpMVLauncher) Call(n int, row []int32, col []int32, val []float32, x []flo
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (SpMVLauncher) Enqueue(q *volley.Queue, r volley.Range, row *volley.Array[int32], col *volley.Array[int32], val *volley.Array[float32], x *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_SpMVKernel_args
+	args.row = launch.Slice(row)
+	args.col = launch.Slice(col)
+	args.val = launch.Slice(val)
+	args.x = launch.Slice(x)
+	args.out = launch.Slice(out)
+	return volley_SpMVKernel.Enqueue(q, &r, &args)
+}
+
 type volley_SpMVKernel_args struct {
 	row []int32
 	col []int32
@@ -1647,9 +1808,12 @@ var volley_SpMVKernel = launch.Kernel[volley_SpMVKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "SpMV",
-		Package: "github.com/volley-hpc/volley/bench/kernels",
-		Dir:     launch.Here(),
+		Name:     "SpMV",
+		Package:  "github.com/volley-hpc/volley/bench/kernels",
+		Dir:      launch.Here(),
+		Launcher: "SpMV",
+		Params:   []string{"row", "col", "val", "x", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/kernels/spmv.go:10: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "row",
@@ -1698,8 +1862,9 @@ var volley_SpMVKernel = launch.Kernel[volley_SpMVKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 5, Guard: 4, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Read, Index: 5, Guard: 4, Stride: 4, Size: 4},
 				{Buffer: 3, Kind: footprint.Read, Index: 11, Stride: 4, Size: 4},
-				{Buffer: 4, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4},
+				{Buffer: 4, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"spmv.go:10", "spmv.go:11", "spmv.go:11", "spmv.go:11", "spmv.go:13"},
 			ElemSizes: []int{4, 4, 4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -1762,6 +1927,15 @@ func (VAddLauncher) Call(n int, a []float32, b []float32, out []float32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (VAddLauncher) Enqueue(q *volley.Queue, r volley.Range, a *volley.Array[float32], b *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_VAddKernel_args
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	args.out = launch.Slice(out)
+	return volley_VAddKernel.Enqueue(q, &r, &args)
+}
+
 type volley_VAddKernel_args struct {
 	a   []float32
 	b   []float32
@@ -1791,9 +1965,12 @@ var volley_VAddKernel = launch.Kernel[volley_VAddKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "VAdd",
-		Package: "github.com/volley-hpc/volley/bench/kernels",
-		Dir:     launch.Here(),
+		Name:     "VAdd",
+		Package:  "github.com/volley-hpc/volley/bench/kernels",
+		Dir:      launch.Here(),
+		Launcher: "VAdd",
+		Params:   []string{"a", "b", "out"},
+		Inputs:   []int{0, 1},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "a",
@@ -1823,8 +2000,9 @@ var volley_VAddKernel = launch.Kernel[volley_VAddKernel_args, launch.None]{
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"vadd.go:9", "vadd.go:9", "vadd.go:9"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -1882,6 +2060,13 @@ func (WordCountLauncher) Call(n int, text []byte) int {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (WordCountLauncher) Enqueue(q *volley.Queue, r volley.Range, text *volley.Array[byte]) volley.Future[int] {
+	var args volley_WordCountKernel_args
+	args.text = launch.Slice(text)
+	return volley_WordCountKernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_WordCountKernel_args struct {
 	text []byte
 }
@@ -1911,9 +2096,12 @@ var volley_WordCountKernel = launch.Kernel[volley_WordCountKernel_args, int]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "WordCount",
-		Package: "github.com/volley-hpc/volley/bench/kernels",
-		Dir:     launch.Here(),
+		Name:     "WordCount",
+		Package:  "github.com/volley-hpc/volley/bench/kernels",
+		Dir:      launch.Here(),
+		Launcher: "WordCount",
+		Params:   []string{"text"},
+		Obstacle: "github.com/volley-hpc/volley/bench/kernels/wordcount.go:9: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -1934,6 +2122,7 @@ var volley_WordCountKernel = launch.Kernel[volley_WordCountKernel_args, int]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 2, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"wordcount.go:9", "wordcount.go:9"},
 			ElemSizes: []int{1},
 		},
 		Result: "int",
@@ -1945,4 +2134,24 @@ var volley_WordCountKernel = launch.Kernel[volley_WordCountKernel_args, int]{
 			{Name: "isSpace", File: "wordcount.go", Length: 49, Hash: 0x9502f0766642bc1d},
 		},
 	},
+}
+
+func init() {
+	launch.Register(
+		&volley_BlackScholesKernel,
+		&volley_BlurKernel,
+		&volley_DotKernel,
+		&volley_EmptyKernel,
+		&volley_HeatKernel,
+		&volley_HistogramKernel,
+		&volley_LinRegKernel,
+		&volley_MandelbrotKernel,
+		&volley_MatMulKernel,
+		&volley_MatMulTiledKernel,
+		&volley_MonteCarloKernel,
+		&volley_NBodyKernel,
+		&volley_SpMVKernel,
+		&volley_VAddKernel,
+		&volley_WordCountKernel,
+	)
 }

@@ -65,6 +65,14 @@ func (expFloat32Launcher) Call(n int, in []float32, out []float32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (expFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_expFloat32Kernel_args
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_expFloat32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_expFloat32Kernel_args struct {
 	in  []float32
 	out []float32
@@ -93,9 +101,12 @@ var volley_expFloat32Kernel = launch.Kernel[volley_expFloat32Kernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "exp",
-		Package: "github.com/volley-hpc/volley/bench/libmvec",
-		Dir:     launch.Here(),
+		Name:     "exp",
+		Package:  "github.com/volley-hpc/volley/bench/libmvec",
+		Dir:      launch.Here(),
+		Launcher: "expFloat32",
+		Params:   []string{"in", "out"},
+		Inputs:   []int{0},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "in",
@@ -118,8 +129,9 @@ var volley_expFloat32Kernel = launch.Kernel[volley_expFloat32Kernel_args, launch
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"kernels.go:11", "kernels.go:11"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -181,6 +193,14 @@ func (expFloat64Launcher) Call(n int, in []float64, out []float64) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (expFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[float64], out *volley.Array[float64]) volley.Event {
+	var args volley_expFloat64Kernel_args
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_expFloat64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_expFloat64Kernel_args struct {
 	in  []float64
 	out []float64
@@ -209,9 +229,12 @@ var volley_expFloat64Kernel = launch.Kernel[volley_expFloat64Kernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "exp",
-		Package: "github.com/volley-hpc/volley/bench/libmvec",
-		Dir:     launch.Here(),
+		Name:     "exp",
+		Package:  "github.com/volley-hpc/volley/bench/libmvec",
+		Dir:      launch.Here(),
+		Launcher: "expFloat64",
+		Params:   []string{"in", "out"},
+		Inputs:   []int{0},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "in",
@@ -234,8 +257,9 @@ var volley_expFloat64Kernel = launch.Kernel[volley_expFloat64Kernel_args, launch
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 			},
+			Lines:     []string{"kernels.go:11", "kernels.go:11"},
 			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -297,6 +321,14 @@ func (logFloat32Launcher) Call(n int, in []float32, out []float32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (logFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_logFloat32Kernel_args
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_logFloat32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_logFloat32Kernel_args struct {
 	in  []float32
 	out []float32
@@ -325,9 +357,12 @@ var volley_logFloat32Kernel = launch.Kernel[volley_logFloat32Kernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "log",
-		Package: "github.com/volley-hpc/volley/bench/libmvec",
-		Dir:     launch.Here(),
+		Name:     "log",
+		Package:  "github.com/volley-hpc/volley/bench/libmvec",
+		Dir:      launch.Here(),
+		Launcher: "logFloat32",
+		Params:   []string{"in", "out"},
+		Inputs:   []int{0},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "in",
@@ -350,8 +385,9 @@ var volley_logFloat32Kernel = launch.Kernel[volley_logFloat32Kernel_args, launch
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"kernels.go:14", "kernels.go:14"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -413,6 +449,14 @@ func (logFloat64Launcher) Call(n int, in []float64, out []float64) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (logFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[float64], out *volley.Array[float64]) volley.Event {
+	var args volley_logFloat64Kernel_args
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_logFloat64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_logFloat64Kernel_args struct {
 	in  []float64
 	out []float64
@@ -441,9 +485,12 @@ var volley_logFloat64Kernel = launch.Kernel[volley_logFloat64Kernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "log",
-		Package: "github.com/volley-hpc/volley/bench/libmvec",
-		Dir:     launch.Here(),
+		Name:     "log",
+		Package:  "github.com/volley-hpc/volley/bench/libmvec",
+		Dir:      launch.Here(),
+		Launcher: "logFloat64",
+		Params:   []string{"in", "out"},
+		Inputs:   []int{0},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "in",
@@ -466,8 +513,9 @@ var volley_logFloat64Kernel = launch.Kernel[volley_logFloat64Kernel_args, launch
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 			},
+			Lines:     []string{"kernels.go:14", "kernels.go:14"},
 			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -532,6 +580,14 @@ func (sinFloat32Launcher) Call(n int, in []float32, out []float32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (sinFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_sinFloat32Kernel_args
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_sinFloat32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_sinFloat32Kernel_args struct {
 	in   []float32
 	out  []float32
@@ -543,6 +599,11 @@ var volley_sinFloat32Kernel = launch.Kernel[volley_sinFloat32Kernel_args, launch
 		sin[float32](it, args.in, args.out)
 		return launch.None{}
 	}),
+	Hidden: func(args *volley_sinFloat32Kernel_args) bool {
+		followed := true
+		args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+		return followed
+	},
 	Entries: []launch.Entry[volley_sinFloat32Kernel_args]{
 		{
 			ISA:    launch.AVX2,
@@ -561,9 +622,12 @@ var volley_sinFloat32Kernel = launch.Kernel[volley_sinFloat32Kernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "sin",
-		Package: "github.com/volley-hpc/volley/bench/libmvec",
-		Dir:     launch.Here(),
+		Name:     "sin",
+		Package:  "github.com/volley-hpc/volley/bench/libmvec",
+		Dir:      launch.Here(),
+		Launcher: "sinFloat32",
+		Params:   []string{"in", "out"},
+		Inputs:   []int{0},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "in",
@@ -594,9 +658,10 @@ var volley_sinFloat32Kernel = launch.Kernel[volley_sinFloat32Kernel_args, launch
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 2, Stride: 8, Size: 8, ToCap: true},
 			},
+			Lines:     []string{"kernels.go:17", "kernels.go:17", "kernels.go:17"},
 			ElemSizes: []int{4, 4, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -661,6 +726,14 @@ func (sinFloat64Launcher) Call(n int, in []float64, out []float64) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (sinFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[float64], out *volley.Array[float64]) volley.Event {
+	var args volley_sinFloat64Kernel_args
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_sinFloat64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_sinFloat64Kernel_args struct {
 	in   []float64
 	out  []float64
@@ -672,6 +745,11 @@ var volley_sinFloat64Kernel = launch.Kernel[volley_sinFloat64Kernel_args, launch
 		sin[float64](it, args.in, args.out)
 		return launch.None{}
 	}),
+	Hidden: func(args *volley_sinFloat64Kernel_args) bool {
+		followed := true
+		args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+		return followed
+	},
 	Entries: []launch.Entry[volley_sinFloat64Kernel_args]{
 		{
 			ISA:    launch.AVX2,
@@ -690,9 +768,12 @@ var volley_sinFloat64Kernel = launch.Kernel[volley_sinFloat64Kernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "sin",
-		Package: "github.com/volley-hpc/volley/bench/libmvec",
-		Dir:     launch.Here(),
+		Name:     "sin",
+		Package:  "github.com/volley-hpc/volley/bench/libmvec",
+		Dir:      launch.Here(),
+		Launcher: "sinFloat64",
+		Params:   []string{"in", "out"},
+		Inputs:   []int{0},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "in",
@@ -723,9 +804,10 @@ var volley_sinFloat64Kernel = launch.Kernel[volley_sinFloat64Kernel_args, launch
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 2, Stride: 8, Size: 8, ToCap: true},
 			},
+			Lines:     []string{"kernels.go:17", "kernels.go:17", "kernels.go:17"},
 			ElemSizes: []int{8, 8, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -737,4 +819,15 @@ var volley_sinFloat64Kernel = launch.Kernel[volley_sinFloat64Kernel_args, launch
 			{Name: "sin", File: "kernels.go", Length: 258, Hash: 0x7facc2b6aa1613d6},
 		},
 	},
+}
+
+func init() {
+	launch.Register(
+		&volley_expFloat32Kernel,
+		&volley_expFloat64Kernel,
+		&volley_logFloat32Kernel,
+		&volley_logFloat64Kernel,
+		&volley_sinFloat32Kernel,
+		&volley_sinFloat64Kernel,
+	)
 }

@@ -65,6 +65,14 @@ func (dotInt8Launcher) Call(n int, x []int8, y []int8) int32 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (dotInt8Launcher) Enqueue(q *volley.Queue, r volley.Range, x *volley.Array[int8], y *volley.Array[int8]) volley.Future[int32] {
+	var args volley_dotInt8Kernel_args
+	args.x = launch.Slice(x)
+	args.y = launch.Slice(y)
+	return volley_dotInt8Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_dotInt8Kernel_args struct {
 	x []int8
 	y []int8
@@ -95,9 +103,12 @@ var volley_dotInt8Kernel = launch.Kernel[volley_dotInt8Kernel_args, int32]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "dotInt8",
-		Package: "github.com/volley-hpc/volley/bench/overhead",
-		Dir:     launch.Here(),
+		Name:     "dotInt8",
+		Package:  "github.com/volley-hpc/volley/bench/overhead",
+		Dir:      launch.Here(),
+		Launcher: "dotInt8",
+		Params:   []string{"x", "y"},
+		Inputs:   []int{0, 1},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "x",
@@ -122,6 +133,7 @@ var volley_dotInt8Kernel = launch.Kernel[volley_dotInt8Kernel_args, int32]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"kernels.go:11", "kernels.go:11"},
 			ElemSizes: []int{1, 1},
 		},
 		Result: "int32",
@@ -184,6 +196,15 @@ func (saxpyLauncher) Call(n int, a float32, x []float32, y []float32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (saxpyLauncher) Enqueue(q *volley.Queue, r volley.Range, a float32, x *volley.Array[float32], y *volley.Array[float32]) volley.Event {
+	var args volley_saxpyKernel_args
+	args.a = a
+	args.x = launch.Slice(x)
+	args.y = launch.Slice(y)
+	return volley_saxpyKernel.Enqueue(q, &r, &args)
+}
+
 type volley_saxpyKernel_args struct {
 	a float32
 	x []float32
@@ -213,9 +234,12 @@ var volley_saxpyKernel = launch.Kernel[volley_saxpyKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "saxpy",
-		Package: "github.com/volley-hpc/volley/bench/overhead",
-		Dir:     launch.Here(),
+		Name:     "saxpy",
+		Package:  "github.com/volley-hpc/volley/bench/overhead",
+		Dir:      launch.Here(),
+		Launcher: "saxpy",
+		Params:   []string{"a", "x", "y"},
+		Inputs:   []int{1, 2},
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".a float32"},
 		},
@@ -242,8 +266,9 @@ var volley_saxpyKernel = launch.Kernel[volley_saxpyKernel_args, launch.None]{
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Accumulate, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Accumulate, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"kernels.go:16", "kernels.go:16"},
 			ElemSizes: []int{4, 4},
 		},
 		Accumulations: 1,
@@ -301,6 +326,12 @@ func (farnessLauncher) Call(n int) float64 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (farnessLauncher) Enqueue(q *volley.Queue, r volley.Range) volley.Future[float64] {
+	var args volley_farnessKernel_args
+	return volley_farnessKernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_farnessKernel_args struct {
 }
 
@@ -329,14 +360,17 @@ var volley_farnessKernel = launch.Kernel[volley_farnessKernel_args, float64]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "farness",
-		Package: "github.com/volley-hpc/volley/bench/overhead",
-		Dir:     launch.Here(),
+		Name:     "farness",
+		Package:  "github.com/volley-hpc/volley/bench/overhead",
+		Dir:      launch.Here(),
+		Launcher: "farness",
+		Obstacle: "github.com/volley-hpc/volley/bench/overhead/kernels.go:24: it.X is used for more than indexing its own row",
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown},
 			},
 			Accesses:  []footprint.Access{},
+			Lines:     []string(nil),
 			ElemSizes: []int(nil),
 		},
 		Result: "float64", Lanes: 16,
@@ -394,6 +428,13 @@ func (tripleLauncher) Call(n int, state []uint32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (tripleLauncher) Enqueue(q *volley.Queue, r volley.Range, state *volley.Array[uint32]) volley.Event {
+	var args volley_tripleKernel_args
+	args.state = launch.Slice(state)
+	return volley_tripleKernel.Enqueue(q, &r, &args)
+}
+
 type volley_tripleKernel_args struct {
 	state []uint32
 }
@@ -421,9 +462,12 @@ var volley_tripleKernel = launch.Kernel[volley_tripleKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "triple",
-		Package: "github.com/volley-hpc/volley/bench/overhead",
-		Dir:     launch.Here(),
+		Name:     "triple",
+		Package:  "github.com/volley-hpc/volley/bench/overhead",
+		Dir:      launch.Here(),
+		Launcher: "triple",
+		Params:   []string{"state"},
+		Inputs:   []int{0},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "state",
@@ -441,8 +485,9 @@ var volley_tripleKernel = launch.Kernel[volley_tripleKernel_args, launch.None]{
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"kernels.go:31", "kernels.go:35"},
 			ElemSizes: []int{4},
 		},
 		Declarations: []launch.Declaration{
@@ -452,4 +497,13 @@ var volley_tripleKernel = launch.Kernel[volley_tripleKernel_args, launch.None]{
 			{Name: "triple", File: "kernels.go", Length: 171, Hash: 0xf93411330df12e3e},
 		},
 	},
+}
+
+func init() {
+	launch.Register(
+		&volley_dotInt8Kernel,
+		&volley_saxpyKernel,
+		&volley_farnessKernel,
+		&volley_tripleKernel,
+	)
 }

@@ -44,12 +44,15 @@ func (f *Footprint) evaluate(b *Box, l *Launch, a *Access, row int64, tight bool
 	}
 	var e evaluator
 	e.exprs, e.launch, e.fuel, e.tight, e.count = f.Exprs, l, fuel, tight, firstFree
-	for axis := range l.Size {
-		if l.Size[axis] <= 0 {
+	end := &l.Max
+	if l.Max == [3]int{} {
+		end = &l.Size
+	}
+	for axis, origin := range l.Origin {
+		if end[axis] <= l.Min[axis] {
 			return
 		}
-		first := int64(l.Origin[axis])
-		e.ranges[axis] = interval{first, first + int64(l.Size[axis]-1)}
+		e.ranges[axis] = interval{int64(origin + l.Min[axis]), int64(origin + end[axis] - 1)}
 	}
 	e.assume(a.Guard)
 

@@ -13,6 +13,7 @@ package footprint
 type Footprint struct {
 	Exprs    []Expr // the first is Unknown
 	Accesses []Access
+	Lines    []string // of each access, as "file.go:12"
 	// ElemSizes are those that the accesses assume, which are of 64-bit machines.
 	ElemSizes []int
 }
@@ -30,6 +31,9 @@ type Access struct {
 	// With ToCap the bytes lie within the buffer's capacity. Otherwise they lie
 	// within its element number Index, which is below its length.
 	ToCap bool
+	// Certain marks a Write or an Accumulate that every item makes for which Guard holds,
+	// or every item at all if Guard is 0.
+	Certain bool
 }
 
 // Kind is what an access does.
@@ -44,7 +48,8 @@ const (
 	AtomicRead
 )
 
-func (k Kind) writes() bool { return k != Read && k != AtomicRead }
+// Writes reports whether an access of this kind may change memory.
+func (k Kind) Writes() bool { return k != Read && k != AtomicRead }
 
 func (k Kind) isAtomic() bool { return k >= Atomic }
 
@@ -123,8 +128,10 @@ func (k Kind) String() string {
 // A Launch holds the numbers that a Footprint depends on.
 type Launch struct {
 	Origin, Size [3]int
-	Scalars      []int64 // integers are sign-extended, whether or not their Go type is signed
-	Buffers      []Buffer
+	// Unless Max is zero, only the items from Min up to Max count. Both are counted from Origin.
+	Min, Max [3]int
+	Scalars  []int64 // integers are sign-extended, whether or not their Go type is signed
+	Buffers  []Buffer
 }
 
 // A Buffer is a slice or a string. Len and Cap count elements.

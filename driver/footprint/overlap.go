@@ -5,7 +5,7 @@ package footprint
 func (f *Footprint) Conflict(l *Launch) (a, b int, found bool) {
 	for i := range f.Accesses {
 		write := &f.Accesses[i]
-		if !write.Kind.writes() || !l.aliased(write.Buffer) {
+		if !write.Kind.Writes() || !l.aliased(write.Buffer) {
 			continue
 		}
 		if other := f.rival(l, i, false); other != nil {
@@ -19,7 +19,7 @@ func (f *Footprint) Conflict(l *Launch) (a, b int, found bool) {
 // touches through the same buffer. If not, accumulations into it need no care.
 func (f *Footprint) Shared(l *Launch, buffer int) bool {
 	for i := range f.Accesses {
-		if write := &f.Accesses[i]; write.Buffer == buffer && write.Kind.writes() && f.rival(l, i, true) != nil {
+		if write := &f.Accesses[i]; write.Buffer == buffer && write.Kind.Writes() && f.rival(l, i, true) != nil {
 			return true
 		}
 	}
@@ -68,7 +68,7 @@ func (f *Footprint) rival(l *Launch, i int, sameBuffer bool) *Access {
 	write := &f.Accesses[i]
 	for j := range f.Accesses {
 		other := &f.Accesses[j]
-		if (other.Buffer == write.Buffer) != sameBuffer || j < i && other.Kind.writes() || write.Kind.isAtomic() && other.Kind.isAtomic() {
+		if (other.Buffer == write.Buffer) != sameBuffer || j < i && other.Kind.Writes() || write.Kind.isAtomic() && other.Kind.isAtomic() {
 			continue
 		}
 		if l.Buffers[write.Buffer].overlaps(&l.Buffers[other.Buffer]) &&

@@ -69,6 +69,16 @@ func (gaussLauncher) Call(n int, width int, height int, src []uint16, dst []uint
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (gaussLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, height int, src *volley.Array[uint16], dst *volley.Array[uint16]) volley.Event {
+	var args volley_gaussKernel_args
+	args.width = width
+	args.height = height
+	args.src = launch.Slice(src)
+	args.dst = launch.Slice(dst)
+	return volley_gaussKernel.Enqueue(q, &r, &args)
+}
+
 type volley_gaussKernel_args struct {
 	width  int
 	height int
@@ -99,9 +109,12 @@ var volley_gaussKernel = launch.Kernel[volley_gaussKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "gauss",
-		Package: "github.com/volley-hpc/volley/examples/blur",
-		Dir:     launch.Here(),
+		Name:     "gauss",
+		Package:  "github.com/volley-hpc/volley/examples/blur",
+		Dir:      launch.Here(),
+		Launcher: "gauss",
+		Params:   []string{"width", "height", "src", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/examples/blur/blur.go:26: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".width int"},
 			{Path: []int{1}, Offset: 8, Shape: ".height int"},
@@ -177,11 +190,14 @@ var volley_gaussKernel = launch.Kernel[volley_gaussKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 67, Stride: 2, Size: 2},
 				{Buffer: 0, Kind: footprint.Read, Index: 68, Stride: 2, Size: 2},
 				{Buffer: 0, Kind: footprint.Read, Index: 69, Stride: 2, Size: 2},
-				{Buffer: 1, Kind: footprint.Write, Index: 70, Stride: 2, Size: 2},
+				{Buffer: 1, Kind: footprint.Write, Index: 70, Stride: 2, Size: 2, Certain: true},
 			},
+			Lines:     []string{"blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:27", "blur.go:30"},
 			ElemSizes: []int{2, 2},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
@@ -189,4 +205,10 @@ var volley_gaussKernel = launch.Kernel[volley_gaussKernel_args, launch.None]{
 			{Name: "gauss", File: "blur.go", Length: 442, Hash: 0xf5f29581b149d393},
 		},
 	},
+}
+
+func init() {
+	launch.Register(
+		&volley_gaussKernel,
+	)
 }

@@ -63,6 +63,14 @@ func (escapeLauncher) Call(n int, step float32, steps []uint8) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (escapeLauncher) Enqueue(q *volley.Queue, r volley.Range, step float32, steps *volley.Array[uint8]) volley.Event {
+	var args volley_escapeKernel_args
+	args.step = step
+	args.steps = launch.Slice(steps)
+	return volley_escapeKernel.Enqueue(q, &r, &args)
+}
+
 type volley_escapeKernel_args struct {
 	step  float32
 	steps []uint8
@@ -91,9 +99,12 @@ var volley_escapeKernel = launch.Kernel[volley_escapeKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "escape",
-		Package: "github.com/volley-hpc/volley/examples/mandelbrot",
-		Dir:     launch.Here(),
+		Name:     "escape",
+		Package:  "github.com/volley-hpc/volley/examples/mandelbrot",
+		Dir:      launch.Here(),
+		Launcher: "escape",
+		Params:   []string{"step", "steps"},
+		Obstacle: "github.com/volley-hpc/volley/examples/mandelbrot/main.go:38: the size of the range is used",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".step float32"},
 		},
@@ -113,8 +124,9 @@ var volley_escapeKernel = launch.Kernel[volley_escapeKernel_args, launch.None]{
 				3: {Op: footprint.Mul, A: 4, B: 5}, 4: {Op: footprint.Item, Imm: 1}, 5: {Op: footprint.Size},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
 			},
+			Lines:     []string{"main.go:49"},
 			ElemSizes: []int{1},
 		},
 		Declarations: []launch.Declaration{
@@ -126,4 +138,10 @@ var volley_escapeKernel = launch.Kernel[volley_escapeKernel_args, launch.None]{
 			{Name: "limit", File: "main.go", Length: 18, Hash: 0xf8186e3e102bd57c},
 		},
 	},
+}
+
+func init() {
+	launch.Register(
+		&volley_escapeKernel,
+	)
 }

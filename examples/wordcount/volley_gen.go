@@ -63,6 +63,13 @@ func (scanLauncher) Call(n int, text []byte) tally {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (scanLauncher) Enqueue(q *volley.Queue, r volley.Range, text *volley.Array[byte]) volley.Future[tally] {
+	var args volley_scanKernel_args
+	args.text = launch.Slice(text)
+	return volley_scanKernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_scanKernel_args struct {
 	text []byte
 }
@@ -92,9 +99,12 @@ var volley_scanKernel = launch.Kernel[volley_scanKernel_args, tally]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "scan",
-		Package: "github.com/volley-hpc/volley/examples/wordcount",
-		Dir:     launch.Here(),
+		Name:     "scan",
+		Package:  "github.com/volley-hpc/volley/examples/wordcount",
+		Dir:      launch.Here(),
+		Launcher: "scan",
+		Params:   []string{"text"},
+		Obstacle: "github.com/volley-hpc/volley/examples/wordcount/count.go:38: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -118,6 +128,7 @@ var volley_scanKernel = launch.Kernel[volley_scanKernel_args, tally]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 0, Kind: footprint.Read, Index: 6, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"count.go:26", "count.go:40"},
 			ElemSizes: []int{1},
 		},
 		Result: "struct{lines int32; words int32}",
@@ -132,4 +143,10 @@ var volley_scanKernel = launch.Kernel[volley_scanKernel_args, tally]{
 			{Name: "tally", File: "count.go", Length: 42, Hash: 0x437c3f64a677eb38},
 		},
 	},
+}
+
+func init() {
+	launch.Register(
+		&volley_scanKernel,
+	)
 }

@@ -68,6 +68,15 @@ func (sumUint8Launcher) Call(n int, dst []uint8, a []uint8, b []uint8) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (sumUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint8], a *volley.Array[uint8], b *volley.Array[uint8]) volley.Event {
+	var args volley_sumUint8Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_sumUint8Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_sumUint8Kernel_args struct {
 	dst []uint8
 	a   []uint8
@@ -97,9 +106,12 @@ var volley_sumUint8Kernel = launch.Kernel[volley_sumUint8Kernel_args, launch.Non
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "sum",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "sum",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "sumUint8",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -127,10 +139,11 @@ var volley_sumUint8Kernel = launch.Kernel[volley_sumUint8Kernel_args, launch.Non
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"kernels.go:20", "kernels.go:20", "kernels.go:20"},
 			ElemSizes: []int{1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -196,6 +209,15 @@ func (sumUint16Launcher) Call(n int, dst []uint16, a []uint16, b []uint16) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (sumUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint16], a *volley.Array[uint16], b *volley.Array[uint16]) volley.Event {
+	var args volley_sumUint16Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_sumUint16Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_sumUint16Kernel_args struct {
 	dst []uint16
 	a   []uint16
@@ -225,9 +247,12 @@ var volley_sumUint16Kernel = launch.Kernel[volley_sumUint16Kernel_args, launch.N
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "sum",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "sum",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "sumUint16",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -255,10 +280,11 @@ var volley_sumUint16Kernel = launch.Kernel[volley_sumUint16Kernel_args, launch.N
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"kernels.go:20", "kernels.go:20", "kernels.go:20"},
 			ElemSizes: []int{2, 2, 2},
 		},
 		Declarations: []launch.Declaration{
@@ -324,6 +350,15 @@ func (sumUint32Launcher) Call(n int, dst []uint32, a []uint32, b []uint32) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (sumUint32Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint32], a *volley.Array[uint32], b *volley.Array[uint32]) volley.Event {
+	var args volley_sumUint32Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_sumUint32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_sumUint32Kernel_args struct {
 	dst []uint32
 	a   []uint32
@@ -353,9 +388,12 @@ var volley_sumUint32Kernel = launch.Kernel[volley_sumUint32Kernel_args, launch.N
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "sum",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "sum",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "sumUint32",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -383,10 +421,11 @@ var volley_sumUint32Kernel = launch.Kernel[volley_sumUint32Kernel_args, launch.N
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"kernels.go:20", "kernels.go:20", "kernels.go:20"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -452,6 +491,15 @@ func (sumUint64Launcher) Call(n int, dst []uint64, a []uint64, b []uint64) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (sumUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint64], a *volley.Array[uint64], b *volley.Array[uint64]) volley.Event {
+	var args volley_sumUint64Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_sumUint64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_sumUint64Kernel_args struct {
 	dst []uint64
 	a   []uint64
@@ -481,9 +529,12 @@ var volley_sumUint64Kernel = launch.Kernel[volley_sumUint64Kernel_args, launch.N
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "sum",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "sum",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "sumUint64",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -511,10 +562,11 @@ var volley_sumUint64Kernel = launch.Kernel[volley_sumUint64Kernel_args, launch.N
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"kernels.go:20", "kernels.go:20", "kernels.go:20"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -580,6 +632,15 @@ func (sumFloat32Launcher) Call(n int, dst []float32, a []float32, b []float32) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (sumFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[float32], a *volley.Array[float32], b *volley.Array[float32]) volley.Event {
+	var args volley_sumFloat32Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_sumFloat32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_sumFloat32Kernel_args struct {
 	dst []float32
 	a   []float32
@@ -609,9 +670,12 @@ var volley_sumFloat32Kernel = launch.Kernel[volley_sumFloat32Kernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "sum",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "sum",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "sumFloat32",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -639,10 +703,11 @@ var volley_sumFloat32Kernel = launch.Kernel[volley_sumFloat32Kernel_args, launch
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"kernels.go:20", "kernels.go:20", "kernels.go:20"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -708,6 +773,15 @@ func (sumFloat64Launcher) Call(n int, dst []float64, a []float64, b []float64) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (sumFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[float64], a *volley.Array[float64], b *volley.Array[float64]) volley.Event {
+	var args volley_sumFloat64Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_sumFloat64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_sumFloat64Kernel_args struct {
 	dst []float64
 	a   []float64
@@ -737,9 +811,12 @@ var volley_sumFloat64Kernel = launch.Kernel[volley_sumFloat64Kernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "sum",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "sum",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "sumFloat64",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -767,10 +844,11 @@ var volley_sumFloat64Kernel = launch.Kernel[volley_sumFloat64Kernel_args, launch
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"kernels.go:20", "kernels.go:20", "kernels.go:20"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -836,6 +914,15 @@ func (productUint8Launcher) Call(n int, dst []uint8, a []uint8, b []uint8) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (productUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint8], a *volley.Array[uint8], b *volley.Array[uint8]) volley.Event {
+	var args volley_productUint8Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_productUint8Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_productUint8Kernel_args struct {
 	dst []uint8
 	a   []uint8
@@ -865,9 +952,12 @@ var volley_productUint8Kernel = launch.Kernel[volley_productUint8Kernel_args, la
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "product",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "product",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "productUint8",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -895,10 +985,11 @@ var volley_productUint8Kernel = launch.Kernel[volley_productUint8Kernel_args, la
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"kernels.go:23", "kernels.go:23", "kernels.go:23"},
 			ElemSizes: []int{1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -964,6 +1055,15 @@ func (productUint16Launcher) Call(n int, dst []uint16, a []uint16, b []uint16) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (productUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint16], a *volley.Array[uint16], b *volley.Array[uint16]) volley.Event {
+	var args volley_productUint16Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_productUint16Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_productUint16Kernel_args struct {
 	dst []uint16
 	a   []uint16
@@ -993,9 +1093,12 @@ var volley_productUint16Kernel = launch.Kernel[volley_productUint16Kernel_args, 
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "product",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "product",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "productUint16",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -1023,10 +1126,11 @@ var volley_productUint16Kernel = launch.Kernel[volley_productUint16Kernel_args, 
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"kernels.go:23", "kernels.go:23", "kernels.go:23"},
 			ElemSizes: []int{2, 2, 2},
 		},
 		Declarations: []launch.Declaration{
@@ -1092,6 +1196,15 @@ func (productUint32Launcher) Call(n int, dst []uint32, a []uint32, b []uint32) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (productUint32Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint32], a *volley.Array[uint32], b *volley.Array[uint32]) volley.Event {
+	var args volley_productUint32Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_productUint32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_productUint32Kernel_args struct {
 	dst []uint32
 	a   []uint32
@@ -1121,9 +1234,12 @@ var volley_productUint32Kernel = launch.Kernel[volley_productUint32Kernel_args, 
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "product",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "product",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "productUint32",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -1151,10 +1267,11 @@ var volley_productUint32Kernel = launch.Kernel[volley_productUint32Kernel_args, 
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"kernels.go:23", "kernels.go:23", "kernels.go:23"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -1220,6 +1337,15 @@ func (productUint64Launcher) Call(n int, dst []uint64, a []uint64, b []uint64) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (productUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint64], a *volley.Array[uint64], b *volley.Array[uint64]) volley.Event {
+	var args volley_productUint64Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_productUint64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_productUint64Kernel_args struct {
 	dst []uint64
 	a   []uint64
@@ -1249,9 +1375,12 @@ var volley_productUint64Kernel = launch.Kernel[volley_productUint64Kernel_args, 
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "product",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "product",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "productUint64",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -1279,10 +1408,11 @@ var volley_productUint64Kernel = launch.Kernel[volley_productUint64Kernel_args, 
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"kernels.go:23", "kernels.go:23", "kernels.go:23"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -1348,6 +1478,15 @@ func (productFloat32Launcher) Call(n int, dst []float32, a []float32, b []float3
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (productFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[float32], a *volley.Array[float32], b *volley.Array[float32]) volley.Event {
+	var args volley_productFloat32Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_productFloat32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_productFloat32Kernel_args struct {
 	dst []float32
 	a   []float32
@@ -1377,9 +1516,12 @@ var volley_productFloat32Kernel = launch.Kernel[volley_productFloat32Kernel_args
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "product",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "product",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "productFloat32",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -1407,10 +1549,11 @@ var volley_productFloat32Kernel = launch.Kernel[volley_productFloat32Kernel_args
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"kernels.go:23", "kernels.go:23", "kernels.go:23"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -1476,6 +1619,15 @@ func (productFloat64Launcher) Call(n int, dst []float64, a []float64, b []float6
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (productFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[float64], a *volley.Array[float64], b *volley.Array[float64]) volley.Event {
+	var args volley_productFloat64Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_productFloat64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_productFloat64Kernel_args struct {
 	dst []float64
 	a   []float64
@@ -1505,9 +1657,12 @@ var volley_productFloat64Kernel = launch.Kernel[volley_productFloat64Kernel_args
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "product",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "product",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "productFloat64",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -1535,10 +1690,11 @@ var volley_productFloat64Kernel = launch.Kernel[volley_productFloat64Kernel_args
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"kernels.go:23", "kernels.go:23", "kernels.go:23"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -1604,6 +1760,15 @@ func (productComplex64Launcher) Call(n int, dst []complex64, a []complex64, b []
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (productComplex64Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[complex64], a *volley.Array[complex64], b *volley.Array[complex64]) volley.Event {
+	var args volley_productComplex64Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_productComplex64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_productComplex64Kernel_args struct {
 	dst []complex64
 	a   []complex64
@@ -1633,9 +1798,12 @@ var volley_productComplex64Kernel = launch.Kernel[volley_productComplex64Kernel_
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "product",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "product",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "productComplex64",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -1663,10 +1831,11 @@ var volley_productComplex64Kernel = launch.Kernel[volley_productComplex64Kernel_
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"kernels.go:23", "kernels.go:23", "kernels.go:23"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -1732,6 +1901,15 @@ func (productComplex128Launcher) Call(n int, dst []complex128, a []complex128, b
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (productComplex128Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[complex128], a *volley.Array[complex128], b *volley.Array[complex128]) volley.Event {
+	var args volley_productComplex128Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_productComplex128Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_productComplex128Kernel_args struct {
 	dst []complex128
 	a   []complex128
@@ -1761,9 +1939,12 @@ var volley_productComplex128Kernel = launch.Kernel[volley_productComplex128Kerne
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "product",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "product",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "productComplex128",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -1791,10 +1972,11 @@ var volley_productComplex128Kernel = launch.Kernel[volley_productComplex128Kerne
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 16, Size: 16},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 16, Size: 16, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 16, Size: 16},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 16, Size: 16},
 			},
+			Lines:     []string{"kernels.go:23", "kernels.go:23", "kernels.go:23"},
 			ElemSizes: []int{16, 16, 16},
 		},
 		Declarations: []launch.Declaration{
@@ -1860,6 +2042,15 @@ func (leastInt8Launcher) Call(n int, dst []int8, a []int8, b []int8) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (leastInt8Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[int8], a *volley.Array[int8], b *volley.Array[int8]) volley.Event {
+	var args volley_leastInt8Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_leastInt8Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_leastInt8Kernel_args struct {
 	dst []int8
 	a   []int8
@@ -1889,9 +2080,12 @@ var volley_leastInt8Kernel = launch.Kernel[volley_leastInt8Kernel_args, launch.N
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "least",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "least",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "leastInt8",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -1919,13 +2113,15 @@ var volley_leastInt8Kernel = launch.Kernel[volley_leastInt8Kernel_args, launch.N
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"kernels.go:26", "kernels.go:26", "kernels.go:26"},
 			ElemSizes: []int{1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -1987,6 +2183,15 @@ func (leastInt16Launcher) Call(n int, dst []int16, a []int16, b []int16) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (leastInt16Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[int16], a *volley.Array[int16], b *volley.Array[int16]) volley.Event {
+	var args volley_leastInt16Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_leastInt16Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_leastInt16Kernel_args struct {
 	dst []int16
 	a   []int16
@@ -2016,9 +2221,12 @@ var volley_leastInt16Kernel = launch.Kernel[volley_leastInt16Kernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "least",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "least",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "leastInt16",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -2046,13 +2254,15 @@ var volley_leastInt16Kernel = launch.Kernel[volley_leastInt16Kernel_args, launch
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"kernels.go:26", "kernels.go:26", "kernels.go:26"},
 			ElemSizes: []int{2, 2, 2},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -2114,6 +2324,15 @@ func (leastInt32Launcher) Call(n int, dst []int32, a []int32, b []int32) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (leastInt32Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[int32], a *volley.Array[int32], b *volley.Array[int32]) volley.Event {
+	var args volley_leastInt32Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_leastInt32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_leastInt32Kernel_args struct {
 	dst []int32
 	a   []int32
@@ -2143,9 +2362,12 @@ var volley_leastInt32Kernel = launch.Kernel[volley_leastInt32Kernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "least",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "least",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "leastInt32",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -2173,13 +2395,15 @@ var volley_leastInt32Kernel = launch.Kernel[volley_leastInt32Kernel_args, launch
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"kernels.go:26", "kernels.go:26", "kernels.go:26"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -2241,6 +2465,15 @@ func (leastInt64Launcher) Call(n int, dst []int64, a []int64, b []int64) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (leastInt64Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[int64], a *volley.Array[int64], b *volley.Array[int64]) volley.Event {
+	var args volley_leastInt64Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_leastInt64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_leastInt64Kernel_args struct {
 	dst []int64
 	a   []int64
@@ -2270,9 +2503,12 @@ var volley_leastInt64Kernel = launch.Kernel[volley_leastInt64Kernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "least",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "least",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "leastInt64",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -2300,13 +2536,15 @@ var volley_leastInt64Kernel = launch.Kernel[volley_leastInt64Kernel_args, launch
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"kernels.go:26", "kernels.go:26", "kernels.go:26"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -2368,6 +2606,15 @@ func (leastUint8Launcher) Call(n int, dst []uint8, a []uint8, b []uint8) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (leastUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint8], a *volley.Array[uint8], b *volley.Array[uint8]) volley.Event {
+	var args volley_leastUint8Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_leastUint8Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_leastUint8Kernel_args struct {
 	dst []uint8
 	a   []uint8
@@ -2397,9 +2644,12 @@ var volley_leastUint8Kernel = launch.Kernel[volley_leastUint8Kernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "least",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "least",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "leastUint8",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -2427,13 +2677,15 @@ var volley_leastUint8Kernel = launch.Kernel[volley_leastUint8Kernel_args, launch
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"kernels.go:26", "kernels.go:26", "kernels.go:26"},
 			ElemSizes: []int{1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -2495,6 +2747,15 @@ func (leastUint16Launcher) Call(n int, dst []uint16, a []uint16, b []uint16) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (leastUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint16], a *volley.Array[uint16], b *volley.Array[uint16]) volley.Event {
+	var args volley_leastUint16Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_leastUint16Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_leastUint16Kernel_args struct {
 	dst []uint16
 	a   []uint16
@@ -2524,9 +2785,12 @@ var volley_leastUint16Kernel = launch.Kernel[volley_leastUint16Kernel_args, laun
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "least",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "least",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "leastUint16",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -2554,13 +2818,15 @@ var volley_leastUint16Kernel = launch.Kernel[volley_leastUint16Kernel_args, laun
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"kernels.go:26", "kernels.go:26", "kernels.go:26"},
 			ElemSizes: []int{2, 2, 2},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -2622,6 +2888,15 @@ func (leastUint32Launcher) Call(n int, dst []uint32, a []uint32, b []uint32) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (leastUint32Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint32], a *volley.Array[uint32], b *volley.Array[uint32]) volley.Event {
+	var args volley_leastUint32Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_leastUint32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_leastUint32Kernel_args struct {
 	dst []uint32
 	a   []uint32
@@ -2651,9 +2926,12 @@ var volley_leastUint32Kernel = launch.Kernel[volley_leastUint32Kernel_args, laun
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "least",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "least",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "leastUint32",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -2681,13 +2959,15 @@ var volley_leastUint32Kernel = launch.Kernel[volley_leastUint32Kernel_args, laun
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"kernels.go:26", "kernels.go:26", "kernels.go:26"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -2749,6 +3029,15 @@ func (leastUint64Launcher) Call(n int, dst []uint64, a []uint64, b []uint64) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (leastUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint64], a *volley.Array[uint64], b *volley.Array[uint64]) volley.Event {
+	var args volley_leastUint64Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_leastUint64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_leastUint64Kernel_args struct {
 	dst []uint64
 	a   []uint64
@@ -2778,9 +3067,12 @@ var volley_leastUint64Kernel = launch.Kernel[volley_leastUint64Kernel_args, laun
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "least",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "least",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "leastUint64",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -2808,13 +3100,15 @@ var volley_leastUint64Kernel = launch.Kernel[volley_leastUint64Kernel_args, laun
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"kernels.go:26", "kernels.go:26", "kernels.go:26"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -2876,6 +3170,15 @@ func (leastFloat32Launcher) Call(n int, dst []float32, a []float32, b []float32)
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (leastFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[float32], a *volley.Array[float32], b *volley.Array[float32]) volley.Event {
+	var args volley_leastFloat32Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_leastFloat32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_leastFloat32Kernel_args struct {
 	dst []float32
 	a   []float32
@@ -2905,9 +3208,12 @@ var volley_leastFloat32Kernel = launch.Kernel[volley_leastFloat32Kernel_args, la
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "least",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "least",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "leastFloat32",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -2935,13 +3241,15 @@ var volley_leastFloat32Kernel = launch.Kernel[volley_leastFloat32Kernel_args, la
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"kernels.go:26", "kernels.go:26", "kernels.go:26"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -3003,6 +3311,15 @@ func (leastFloat64Launcher) Call(n int, dst []float64, a []float64, b []float64)
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (leastFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[float64], a *volley.Array[float64], b *volley.Array[float64]) volley.Event {
+	var args volley_leastFloat64Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_leastFloat64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_leastFloat64Kernel_args struct {
 	dst []float64
 	a   []float64
@@ -3032,9 +3349,12 @@ var volley_leastFloat64Kernel = launch.Kernel[volley_leastFloat64Kernel_args, la
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "least",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "least",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "leastFloat64",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -3062,13 +3382,15 @@ var volley_leastFloat64Kernel = launch.Kernel[volley_leastFloat64Kernel_args, la
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"kernels.go:26", "kernels.go:26", "kernels.go:26"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -3130,6 +3452,15 @@ func (greatestInt8Launcher) Call(n int, dst []int8, a []int8, b []int8) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (greatestInt8Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[int8], a *volley.Array[int8], b *volley.Array[int8]) volley.Event {
+	var args volley_greatestInt8Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_greatestInt8Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_greatestInt8Kernel_args struct {
 	dst []int8
 	a   []int8
@@ -3159,9 +3490,12 @@ var volley_greatestInt8Kernel = launch.Kernel[volley_greatestInt8Kernel_args, la
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "greatest",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "greatest",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "greatestInt8",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -3189,13 +3523,15 @@ var volley_greatestInt8Kernel = launch.Kernel[volley_greatestInt8Kernel_args, la
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"kernels.go:29", "kernels.go:29", "kernels.go:29"},
 			ElemSizes: []int{1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -3257,6 +3593,15 @@ func (greatestInt16Launcher) Call(n int, dst []int16, a []int16, b []int16) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (greatestInt16Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[int16], a *volley.Array[int16], b *volley.Array[int16]) volley.Event {
+	var args volley_greatestInt16Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_greatestInt16Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_greatestInt16Kernel_args struct {
 	dst []int16
 	a   []int16
@@ -3286,9 +3631,12 @@ var volley_greatestInt16Kernel = launch.Kernel[volley_greatestInt16Kernel_args, 
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "greatest",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "greatest",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "greatestInt16",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -3316,13 +3664,15 @@ var volley_greatestInt16Kernel = launch.Kernel[volley_greatestInt16Kernel_args, 
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"kernels.go:29", "kernels.go:29", "kernels.go:29"},
 			ElemSizes: []int{2, 2, 2},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -3384,6 +3734,15 @@ func (greatestInt32Launcher) Call(n int, dst []int32, a []int32, b []int32) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (greatestInt32Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[int32], a *volley.Array[int32], b *volley.Array[int32]) volley.Event {
+	var args volley_greatestInt32Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_greatestInt32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_greatestInt32Kernel_args struct {
 	dst []int32
 	a   []int32
@@ -3413,9 +3772,12 @@ var volley_greatestInt32Kernel = launch.Kernel[volley_greatestInt32Kernel_args, 
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "greatest",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "greatest",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "greatestInt32",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -3443,13 +3805,15 @@ var volley_greatestInt32Kernel = launch.Kernel[volley_greatestInt32Kernel_args, 
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"kernels.go:29", "kernels.go:29", "kernels.go:29"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -3511,6 +3875,15 @@ func (greatestInt64Launcher) Call(n int, dst []int64, a []int64, b []int64) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (greatestInt64Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[int64], a *volley.Array[int64], b *volley.Array[int64]) volley.Event {
+	var args volley_greatestInt64Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_greatestInt64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_greatestInt64Kernel_args struct {
 	dst []int64
 	a   []int64
@@ -3540,9 +3913,12 @@ var volley_greatestInt64Kernel = launch.Kernel[volley_greatestInt64Kernel_args, 
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "greatest",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "greatest",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "greatestInt64",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -3570,13 +3946,15 @@ var volley_greatestInt64Kernel = launch.Kernel[volley_greatestInt64Kernel_args, 
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"kernels.go:29", "kernels.go:29", "kernels.go:29"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -3638,6 +4016,15 @@ func (greatestUint8Launcher) Call(n int, dst []uint8, a []uint8, b []uint8) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (greatestUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint8], a *volley.Array[uint8], b *volley.Array[uint8]) volley.Event {
+	var args volley_greatestUint8Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_greatestUint8Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_greatestUint8Kernel_args struct {
 	dst []uint8
 	a   []uint8
@@ -3667,9 +4054,12 @@ var volley_greatestUint8Kernel = launch.Kernel[volley_greatestUint8Kernel_args, 
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "greatest",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "greatest",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "greatestUint8",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -3697,13 +4087,15 @@ var volley_greatestUint8Kernel = launch.Kernel[volley_greatestUint8Kernel_args, 
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"kernels.go:29", "kernels.go:29", "kernels.go:29"},
 			ElemSizes: []int{1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -3765,6 +4157,15 @@ func (greatestUint16Launcher) Call(n int, dst []uint16, a []uint16, b []uint16) 
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (greatestUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint16], a *volley.Array[uint16], b *volley.Array[uint16]) volley.Event {
+	var args volley_greatestUint16Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_greatestUint16Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_greatestUint16Kernel_args struct {
 	dst []uint16
 	a   []uint16
@@ -3794,9 +4195,12 @@ var volley_greatestUint16Kernel = launch.Kernel[volley_greatestUint16Kernel_args
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "greatest",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "greatest",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "greatestUint16",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -3824,13 +4228,15 @@ var volley_greatestUint16Kernel = launch.Kernel[volley_greatestUint16Kernel_args
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"kernels.go:29", "kernels.go:29", "kernels.go:29"},
 			ElemSizes: []int{2, 2, 2},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -3892,6 +4298,15 @@ func (greatestUint32Launcher) Call(n int, dst []uint32, a []uint32, b []uint32) 
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (greatestUint32Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint32], a *volley.Array[uint32], b *volley.Array[uint32]) volley.Event {
+	var args volley_greatestUint32Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_greatestUint32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_greatestUint32Kernel_args struct {
 	dst []uint32
 	a   []uint32
@@ -3921,9 +4336,12 @@ var volley_greatestUint32Kernel = launch.Kernel[volley_greatestUint32Kernel_args
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "greatest",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "greatest",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "greatestUint32",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -3951,13 +4369,15 @@ var volley_greatestUint32Kernel = launch.Kernel[volley_greatestUint32Kernel_args
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"kernels.go:29", "kernels.go:29", "kernels.go:29"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -4019,6 +4439,15 @@ func (greatestUint64Launcher) Call(n int, dst []uint64, a []uint64, b []uint64) 
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (greatestUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint64], a *volley.Array[uint64], b *volley.Array[uint64]) volley.Event {
+	var args volley_greatestUint64Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_greatestUint64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_greatestUint64Kernel_args struct {
 	dst []uint64
 	a   []uint64
@@ -4048,9 +4477,12 @@ var volley_greatestUint64Kernel = launch.Kernel[volley_greatestUint64Kernel_args
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "greatest",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "greatest",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "greatestUint64",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -4078,13 +4510,15 @@ var volley_greatestUint64Kernel = launch.Kernel[volley_greatestUint64Kernel_args
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"kernels.go:29", "kernels.go:29", "kernels.go:29"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -4146,6 +4580,15 @@ func (greatestFloat32Launcher) Call(n int, dst []float32, a []float32, b []float
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (greatestFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[float32], a *volley.Array[float32], b *volley.Array[float32]) volley.Event {
+	var args volley_greatestFloat32Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_greatestFloat32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_greatestFloat32Kernel_args struct {
 	dst []float32
 	a   []float32
@@ -4175,9 +4618,12 @@ var volley_greatestFloat32Kernel = launch.Kernel[volley_greatestFloat32Kernel_ar
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "greatest",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "greatest",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "greatestFloat32",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -4205,13 +4651,15 @@ var volley_greatestFloat32Kernel = launch.Kernel[volley_greatestFloat32Kernel_ar
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"kernels.go:29", "kernels.go:29", "kernels.go:29"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -4273,6 +4721,15 @@ func (greatestFloat64Launcher) Call(n int, dst []float64, a []float64, b []float
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (greatestFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[float64], a *volley.Array[float64], b *volley.Array[float64]) volley.Event {
+	var args volley_greatestFloat64Kernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_greatestFloat64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_greatestFloat64Kernel_args struct {
 	dst []float64
 	a   []float64
@@ -4302,9 +4759,12 @@ var volley_greatestFloat64Kernel = launch.Kernel[volley_greatestFloat64Kernel_ar
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "greatest",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "greatest",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "greatestFloat64",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -4332,13 +4792,15 @@ var volley_greatestFloat64Kernel = launch.Kernel[volley_greatestFloat64Kernel_ar
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"kernels.go:29", "kernels.go:29", "kernels.go:29"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -4400,6 +4862,15 @@ func (andLauncher) Call(n int, dst []byte, a []byte, b []byte) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (andLauncher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[byte], a *volley.Array[byte], b *volley.Array[byte]) volley.Event {
+	var args volley_andKernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_andKernel.Enqueue(q, &r, &args)
+}
+
 type volley_andKernel_args struct {
 	dst []byte
 	a   []byte
@@ -4429,9 +4900,12 @@ var volley_andKernel = launch.Kernel[volley_andKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "and",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "and",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "and",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -4459,10 +4933,11 @@ var volley_andKernel = launch.Kernel[volley_andKernel_args, launch.None]{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"kernels.go:32", "kernels.go:32", "kernels.go:32"},
 			ElemSizes: []int{1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -4525,6 +5000,15 @@ func (orLauncher) Call(n int, dst []byte, a []byte, b []byte) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (orLauncher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[byte], a *volley.Array[byte], b *volley.Array[byte]) volley.Event {
+	var args volley_orKernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_orKernel.Enqueue(q, &r, &args)
+}
+
 type volley_orKernel_args struct {
 	dst []byte
 	a   []byte
@@ -4554,9 +5038,12 @@ var volley_orKernel = launch.Kernel[volley_orKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "or",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "or",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "or",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -4584,10 +5071,11 @@ var volley_orKernel = launch.Kernel[volley_orKernel_args, launch.None]{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"kernels.go:35", "kernels.go:35", "kernels.go:35"},
 			ElemSizes: []int{1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -4650,6 +5138,15 @@ func (xorLauncher) Call(n int, dst []byte, a []byte, b []byte) {
 	kernel2.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (xorLauncher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[byte], a *volley.Array[byte], b *volley.Array[byte]) volley.Event {
+	var args volley_xorKernel_args
+	args.dst = launch.Slice(dst)
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	return volley_xorKernel.Enqueue(q, &r, &args)
+}
+
 type volley_xorKernel_args struct {
 	dst []byte
 	a   []byte
@@ -4679,9 +5176,12 @@ var volley_xorKernel = launch.Kernel[volley_xorKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "xor",
-		Package: "github.com/volley-hpc/volley/internal/combine",
-		Dir:     launch.Here(),
+		Name:     "xor",
+		Package:  "github.com/volley-hpc/volley/internal/combine",
+		Dir:      launch.Here(),
+		Launcher: "xor",
+		Params:   []string{"dst", "a", "b"},
+		Inputs:   []int{1, 2},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -4709,10 +5209,11 @@ var volley_xorKernel = launch.Kernel[volley_xorKernel_args, launch.None]{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"kernels.go:38", "kernels.go:38", "kernels.go:38"},
 			ElemSizes: []int{1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -4722,4 +5223,46 @@ var volley_xorKernel = launch.Kernel[volley_xorKernel_args, launch.None]{
 			{Name: "xor", File: "kernels.go", Length: 148, Hash: 0xd50d793170eca4f4},
 		},
 	},
+}
+
+func init() {
+	launch.Register(
+		&volley_sumUint8Kernel,
+		&volley_sumUint16Kernel,
+		&volley_sumUint32Kernel,
+		&volley_sumUint64Kernel,
+		&volley_sumFloat32Kernel,
+		&volley_sumFloat64Kernel,
+		&volley_productUint8Kernel,
+		&volley_productUint16Kernel,
+		&volley_productUint32Kernel,
+		&volley_productUint64Kernel,
+		&volley_productFloat32Kernel,
+		&volley_productFloat64Kernel,
+		&volley_productComplex64Kernel,
+		&volley_productComplex128Kernel,
+		&volley_leastInt8Kernel,
+		&volley_leastInt16Kernel,
+		&volley_leastInt32Kernel,
+		&volley_leastInt64Kernel,
+		&volley_leastUint8Kernel,
+		&volley_leastUint16Kernel,
+		&volley_leastUint32Kernel,
+		&volley_leastUint64Kernel,
+		&volley_leastFloat32Kernel,
+		&volley_leastFloat64Kernel,
+		&volley_greatestInt8Kernel,
+		&volley_greatestInt16Kernel,
+		&volley_greatestInt32Kernel,
+		&volley_greatestInt64Kernel,
+		&volley_greatestUint8Kernel,
+		&volley_greatestUint16Kernel,
+		&volley_greatestUint32Kernel,
+		&volley_greatestUint64Kernel,
+		&volley_greatestFloat32Kernel,
+		&volley_greatestFloat64Kernel,
+		&volley_andKernel,
+		&volley_orKernel,
+		&volley_xorKernel,
+	)
 }

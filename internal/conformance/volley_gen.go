@@ -70,6 +70,16 @@ func (visitLauncher) Call(n int, seed uint32, rounds int, runs []uint8, hashes [
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (visitLauncher) Enqueue(q *volley.Queue, r volley.Range, seed uint32, rounds int, runs *volley.Array[uint8], hashes *volley.Array[uint32]) volley.Event {
+	var args volley_visitKernel_args
+	args.seed = seed
+	args.rounds = rounds
+	args.runs = launch.Slice(runs)
+	args.hashes = launch.Slice(hashes)
+	return volley_visitKernel.Enqueue(q, &r, &args)
+}
+
 type volley_visitKernel_args struct {
 	seed   uint32
 	rounds int
@@ -100,9 +110,12 @@ var volley_visitKernel = launch.Kernel[volley_visitKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "visit",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "visit",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "visit",
+		Params:   []string{"seed", "rounds", "runs", "hashes"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/control.go:10: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".seed uint32"},
 			{Path: []int{1}, Offset: 8, Shape: ".rounds int"},
@@ -129,9 +142,10 @@ var volley_visitKernel = launch.Kernel[volley_visitKernel_args, launch.None]{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Accumulate, Index: 1, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Accumulate, Index: 1, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"control.go:9", "control.go:10"},
 			ElemSizes: []int{1, 4},
 		},
 		Accumulations: 1,
@@ -192,6 +206,14 @@ func (addBytesLauncher) Call(n int, step uint8, bytes []uint8) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (addBytesLauncher) Enqueue(q *volley.Queue, r volley.Range, step uint8, bytes *volley.Array[uint8]) volley.Event {
+	var args volley_addBytesKernel_args
+	args.step = step
+	args.bytes = launch.Slice(bytes)
+	return volley_addBytesKernel.Enqueue(q, &r, &args)
+}
+
 type volley_addBytesKernel_args struct {
 	step  uint8
 	bytes []uint8
@@ -220,9 +242,12 @@ var volley_addBytesKernel = launch.Kernel[volley_addBytesKernel_args, launch.Non
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "addBytes",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "addBytes",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "addBytes",
+		Params:   []string{"step", "bytes"},
+		Inputs:   []int{1},
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".step uint8"},
 		},
@@ -242,8 +267,9 @@ var volley_addBytesKernel = launch.Kernel[volley_addBytesKernel_args, launch.Non
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Accumulate, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Accumulate, Index: 1, Stride: 1, Size: 1, Certain: true},
 			},
+			Lines:     []string{"control.go:22"},
 			ElemSizes: []int{1},
 		},
 		Accumulations: 1,
@@ -307,6 +333,16 @@ func (locateLauncher) Call(n int, x0 int, y0 int, z0 int, places []int) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (locateLauncher) Enqueue(q *volley.Queue, r volley.Range, x0 int, y0 int, z0 int, places *volley.Array[int]) volley.Event {
+	var args volley_locateKernel_args
+	args.x0 = x0
+	args.y0 = y0
+	args.z0 = z0
+	args.places = launch.Slice(places)
+	return volley_locateKernel.Enqueue(q, &r, &args)
+}
+
 type volley_locateKernel_args struct {
 	x0     int
 	y0     int
@@ -337,9 +373,12 @@ var volley_locateKernel = launch.Kernel[volley_locateKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "locate",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "locate",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "locate",
+		Params:   []string{"x0", "y0", "z0", "places"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/control.go:30: the size of the range is used",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".x0 int"},
 			{Path: []int{1}, Offset: 8, Shape: ".y0 int"},
@@ -371,8 +410,9 @@ var volley_locateKernel = launch.Kernel[volley_locateKernel_args, launch.None]{
 				18: {Op: footprint.Const, Imm: 6}, 19: {Op: footprint.Choice, Imm: 5},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 			},
+			Lines:     []string{"control.go:31"},
 			ElemSizes: []int{8},
 		},
 		Declarations: []launch.Declaration{
@@ -435,6 +475,15 @@ func (leaveEarlyLauncher) Call(n int, far int, exits []int32, out []int32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (leaveEarlyLauncher) Enqueue(q *volley.Queue, r volley.Range, far int, exits *volley.Array[int32], out *volley.Array[int32]) volley.Event {
+	var args volley_leaveEarlyKernel_args
+	args.far = far
+	args.exits = launch.Slice(exits)
+	args.out = launch.Slice(out)
+	return volley_leaveEarlyKernel.Enqueue(q, &r, &args)
+}
+
 type volley_leaveEarlyKernel_args struct {
 	far   int
 	exits []int32
@@ -464,9 +513,12 @@ var volley_leaveEarlyKernel = launch.Kernel[volley_leaveEarlyKernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "leaveEarly",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "leaveEarly",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "leaveEarly",
+		Params:   []string{"far", "exits", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/control.go:50: the length of exits is used, or exits is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".far int"},
 		},
@@ -496,6 +548,7 @@ var volley_leaveEarlyKernel = launch.Kernel[volley_leaveEarlyKernel_args, launch
 				{Buffer: 0, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"control.go:39", "control.go:50", "control.go:50"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -555,6 +608,14 @@ func (mazeLauncher) Call(n int, in []int32, out []int32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (mazeLauncher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[int32], out *volley.Array[int32]) volley.Event {
+	var args volley_mazeKernel_args
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_mazeKernel.Enqueue(q, &r, &args)
+}
+
 type volley_mazeKernel_args struct {
 	in  []int32
 	out []int32
@@ -583,9 +644,12 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "maze",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "maze",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "maze",
+		Params:   []string{"in", "out"},
+		Inputs:   []int{0},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "in",
@@ -618,8 +682,9 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Write, Index: 1, Guard: 2, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"control.go:56", "control.go:78", "control.go:88"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -680,6 +745,15 @@ func (spinLauncher) Call(n int, stuck int, factor uint32, out []uint32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (spinLauncher) Enqueue(q *volley.Queue, r volley.Range, stuck int, factor uint32, out *volley.Array[uint32]) volley.Event {
+	var args volley_spinKernel_args
+	args.stuck = stuck
+	args.factor = factor
+	args.out = launch.Slice(out)
+	return volley_spinKernel.Enqueue(q, &r, &args)
+}
+
 type volley_spinKernel_args struct {
 	stuck  int
 	factor uint32
@@ -709,9 +783,12 @@ var volley_spinKernel = launch.Kernel[volley_spinKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "spin",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "spin",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "spin",
+		Params:   []string{"stuck", "factor", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/control.go:96: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".stuck int"},
 			{Path: []int{1}, Offset: 8, Shape: ".factor uint32"},
@@ -731,8 +808,9 @@ var volley_spinKernel = launch.Kernel[volley_spinKernel_args, launch.None]{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"control.go:105"},
 			ElemSizes: []int{4},
 		},
 		Declarations: []launch.Declaration{
@@ -787,6 +865,12 @@ func (spinIdlyLauncher) Call(n int) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (spinIdlyLauncher) Enqueue(q *volley.Queue, r volley.Range) volley.Event {
+	var args volley_spinIdlyKernel_args
+	return volley_spinIdlyKernel.Enqueue(q, &r, &args)
+}
+
 type volley_spinIdlyKernel_args struct {
 }
 
@@ -813,14 +897,17 @@ var volley_spinIdlyKernel = launch.Kernel[volley_spinIdlyKernel_args, launch.Non
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "spinIdly",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "spinIdly",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "spinIdly",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/control.go:111: it.X is used for more than indexing its own row",
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown},
 			},
 			Accesses:  []footprint.Access{},
+			Lines:     []string(nil),
 			ElemSizes: []int(nil),
 		},
 		Declarations: []launch.Declaration{
@@ -883,6 +970,15 @@ func (churnLauncher) Call(n int, rounds int, in []uint32, out []uint32) uint32 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (churnLauncher) Enqueue(q *volley.Queue, r volley.Range, rounds int, in *volley.Array[uint32], out *volley.Array[uint32]) volley.Future[uint32] {
+	var args volley_churnKernel_args
+	args.rounds = rounds
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_churnKernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_churnKernel_args struct {
 	rounds int
 	in     []uint32
@@ -914,9 +1010,12 @@ var volley_churnKernel = launch.Kernel[volley_churnKernel_args, uint32]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "churn",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "churn",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "churn",
+		Params:   []string{"rounds", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/control.go:123: the length of in is used, or in is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".rounds int"},
 		},
@@ -946,8 +1045,9 @@ var volley_churnKernel = launch.Kernel[volley_churnKernel_args, uint32]{
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Read, Index: 5, Guard: 2, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"control.go:121", "control.go:123", "control.go:125"},
 			ElemSizes: []int{4, 4},
 		},
 		Result: "uint32",
@@ -1014,6 +1114,16 @@ func (riskLauncher) Call(n int, op operation, operands []int, table []int32, out
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (riskLauncher) Enqueue(q *volley.Queue, r volley.Range, op operation, operands *volley.Array[int], table *volley.Array[int32], out *volley.Array[int32]) volley.Event {
+	var args volley_riskKernel_args
+	args.op = op
+	args.operands = launch.Slice(operands)
+	args.table = launch.Slice(table)
+	args.out = launch.Slice(out)
+	return volley_riskKernel.Enqueue(q, &r, &args)
+}
+
 type volley_riskKernel_args struct {
 	op       operation
 	operands []int
@@ -1044,9 +1154,12 @@ var volley_riskKernel = launch.Kernel[volley_riskKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "risk",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "risk",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "risk",
+		Params:   []string{"op", "operands", "table", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/faults.go:20: the size of the range is used",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".op int"},
 		},
@@ -1106,14 +1219,15 @@ var volley_riskKernel = launch.Kernel[volley_riskKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 10, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 14, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 18, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 13, Guard: 23, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Guard: 10, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Guard: 14, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Guard: 18, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Guard: 28, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Guard: 33, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Guard: 38, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 13, Guard: 23, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Guard: 10, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Guard: 14, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Guard: 18, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Guard: 28, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Guard: 33, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Guard: 38, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"faults.go:21", "faults.go:24", "faults.go:26", "faults.go:41", "faults.go:30", "faults.go:24", "faults.go:26", "faults.go:28", "faults.go:32", "faults.go:34", "faults.go:36"},
 			ElemSizes: []int{8, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -1180,6 +1294,13 @@ func (refuseLauncher) Call(n int, bad int) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (refuseLauncher) Enqueue(q *volley.Queue, r volley.Range, bad int) volley.Event {
+	var args volley_refuseKernel_args
+	args.bad = bad
+	return volley_refuseKernel.Enqueue(q, &r, &args)
+}
+
 type volley_refuseKernel_args struct {
 	bad int
 }
@@ -1207,9 +1328,12 @@ var volley_refuseKernel = launch.Kernel[volley_refuseKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "refuse",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "refuse",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "refuse",
+		Params:   []string{"bad"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/faults.go:47: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".bad int"},
 		},
@@ -1221,9 +1345,11 @@ var volley_refuseKernel = launch.Kernel[volley_refuseKernel_args, launch.None]{
 				0: {Op: footprint.Unknown},
 			},
 			Accesses:  []footprint.Access{},
+			Lines:     []string(nil),
 			ElemSizes: []int(nil),
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of panic", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -1263,6 +1389,14 @@ func (transposeTiledLauncher) Call(n int, in []int32, out []int32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (transposeTiledLauncher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[int32], out *volley.Array[int32]) volley.Event {
+	var args volley_transposeTiledKernel_args
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_transposeTiledKernel.Enqueue(q, &r, &args)
+}
+
 type volley_transposeTiledKernel_args struct {
 	in   []int32
 	out  []int32
@@ -1295,9 +1429,12 @@ var volley_transposeTiledKernel = launch.Kernel[volley_transposeTiledKernel_args
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "transposeTiled",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "transposeTiled",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "transposeTiled",
+		Params:   []string{"in", "out", ""},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/groups.go:11: it has work-groups",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "in",
@@ -1332,8 +1469,9 @@ var volley_transposeTiledKernel = launch.Kernel[volley_transposeTiledKernel_args
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 6, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 6, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"groups.go:13", "groups.go:15"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -1382,6 +1520,16 @@ func (multiplyTiledLauncher) Call(n2 int, n int, a []int32, b []int32, out []int
 	kernel.Call(n2, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (multiplyTiledLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, a *volley.Array[int32], b *volley.Array[int32], out *volley.Array[int32]) volley.Event {
+	var args volley_multiplyTiledKernel_args
+	args.n = n
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	args.out = launch.Slice(out)
+	return volley_multiplyTiledKernel.Enqueue(q, &r, &args)
+}
+
 type volley_multiplyTiledKernel_args struct {
 	n     int
 	a     []int32
@@ -1418,9 +1566,12 @@ var volley_multiplyTiledKernel = launch.Kernel[volley_multiplyTiledKernel_args, 
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "multiplyTiled",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "multiplyTiled",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "multiplyTiled",
+		Params:   []string{"n", "a", "b", "", "", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/groups.go:19: it has work-groups",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -1468,8 +1619,9 @@ var volley_multiplyTiledKernel = launch.Kernel[volley_multiplyTiledKernel_args, 
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 20, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 20, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"groups.go:23", "groups.go:23", "groups.go:30"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -1515,6 +1667,15 @@ func (sumByTreeLauncher) Call(n int, width int, in []int32, sums []int32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (sumByTreeLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, in *volley.Array[int32], sums *volley.Array[int32]) volley.Event {
+	var args volley_sumByTreeKernel_args
+	args.width = width
+	args.in = launch.Slice(in)
+	args.sums = launch.Slice(sums)
+	return volley_sumByTreeKernel.Enqueue(q, &r, &args)
+}
+
 type volley_sumByTreeKernel_args struct {
 	width int
 	in    []int32
@@ -1548,9 +1709,12 @@ var volley_sumByTreeKernel = launch.Kernel[volley_sumByTreeKernel_args, launch.N
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "sumByTree",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "sumByTree",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sumByTree",
+		Params:   []string{"width", "in", "sums", ""},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/groups.go:34: it has work-groups",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".width int"},
 		},
@@ -1582,8 +1746,9 @@ var volley_sumByTreeKernel = launch.Kernel[volley_sumByTreeKernel_args, launch.N
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 8, Guard: 2, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 8, Guard: 2, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"groups.go:36", "groups.go:44"},
 			ElemSizes: []int{4, 4},
 		},
 		Accumulations: 16,
@@ -1628,6 +1793,14 @@ func (scanGroupsLauncher) Call(n int, in []int64, out []int64) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (scanGroupsLauncher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[int64], out *volley.Array[int64]) volley.Event {
+	var args volley_scanGroupsKernel_args
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_scanGroupsKernel.Enqueue(q, &r, &args)
+}
+
 type volley_scanGroupsKernel_args struct {
 	in  []int64
 	out []int64
@@ -1660,9 +1833,12 @@ var volley_scanGroupsKernel = launch.Kernel[volley_scanGroupsKernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "scanGroups",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "scanGroups",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "scanGroups",
+		Params:   []string{"in", "out", ""},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/groups.go:49: it has work-groups",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "in",
@@ -1699,11 +1875,13 @@ var volley_scanGroupsKernel = launch.Kernel[volley_scanGroupsKernel_args, launch
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 			},
+			Lines:     []string{"groups.go:53", "groups.go:62"},
 			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Local", File: "../../group.go", Length: 27, Hash: 0x6f6e3205b45391f9},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
@@ -1745,6 +1923,14 @@ func (countInGroupsLauncher) Call(n int, in []uint8, counts []int32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (countInGroupsLauncher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[uint8], counts *volley.Array[int32]) volley.Event {
+	var args volley_countInGroupsKernel_args
+	args.in = launch.Slice(in)
+	args.counts = launch.Slice(counts)
+	return volley_countInGroupsKernel.Enqueue(q, &r, &args)
+}
+
 type volley_countInGroupsKernel_args struct {
 	in     []uint8
 	counts []int32
@@ -1777,9 +1963,12 @@ var volley_countInGroupsKernel = launch.Kernel[volley_countInGroupsKernel_args, 
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "countInGroups",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "countInGroups",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "countInGroups",
+		Params:   []string{"in", "counts", ""},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/groups.go:66: it has work-groups",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "in",
@@ -1811,6 +2000,7 @@ var volley_countInGroupsKernel = launch.Kernel[volley_countInGroupsKernel_args, 
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 1, Kind: footprint.Accumulate, Index: 3, Guard: 2, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"groups.go:67", "groups.go:70"},
 			ElemSizes: []int{1, 4},
 		},
 		Accumulations: 17,
@@ -1855,6 +2045,14 @@ func (halveUntilSmallLauncher) Call(n int, in []uint32, out []uint32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (halveUntilSmallLauncher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[uint32], out *volley.Array[uint32]) volley.Event {
+	var args volley_halveUntilSmallKernel_args
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_halveUntilSmallKernel.Enqueue(q, &r, &args)
+}
+
 type volley_halveUntilSmallKernel_args struct {
 	in    []uint32
 	out   []uint32
@@ -1887,9 +2085,12 @@ var volley_halveUntilSmallKernel = launch.Kernel[volley_halveUntilSmallKernel_ar
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "halveUntilSmall",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "halveUntilSmall",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "halveUntilSmall",
+		Params:   []string{"in", "out", ""},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/groups.go:77: it has work-groups",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "in",
@@ -1915,8 +2116,9 @@ var volley_halveUntilSmallKernel = launch.Kernel[volley_halveUntilSmallKernel_ar
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"groups.go:79", "groups.go:93"},
 			ElemSizes: []int{4, 4},
 		},
 		Accumulations: 16,
@@ -1959,6 +2161,13 @@ func (waitInGroupsLauncher) Call(n int, rounds []int) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (waitInGroupsLauncher) Enqueue(q *volley.Queue, r volley.Range, rounds *volley.Array[int]) volley.Event {
+	var args volley_waitInGroupsKernel_args
+	args.rounds = launch.Slice(rounds)
+	return volley_waitInGroupsKernel.Enqueue(q, &r, &args)
+}
+
 type volley_waitInGroupsKernel_args struct {
 	rounds []int
 }
@@ -1986,9 +2195,12 @@ var volley_waitInGroupsKernel = launch.Kernel[volley_waitInGroupsKernel_args, la
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "waitInGroups",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "waitInGroups",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "waitInGroups",
+		Params:   []string{"rounds"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/groups.go:97: it has work-groups",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "rounds",
@@ -2007,6 +2219,7 @@ var volley_waitInGroupsKernel = launch.Kernel[volley_waitInGroupsKernel_args, la
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"groups.go:98"},
 			ElemSizes: []int{8},
 		},
 		Declarations: []launch.Declaration{
@@ -2046,6 +2259,13 @@ func (sumMirroredLauncher) Call(n int, in []float32) float32 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (sumMirroredLauncher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[float32]) volley.Future[float32] {
+	var args volley_sumMirroredKernel_args
+	args.in = launch.Slice(in)
+	return volley_sumMirroredKernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_sumMirroredKernel_args struct {
 	in     []float32
 	s      volley.Local[[60]float32]
@@ -2083,9 +2303,12 @@ var volley_sumMirroredKernel = launch.Kernel[volley_sumMirroredKernel_args, floa
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "sumMirrored",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "sumMirrored",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sumMirrored",
+		Params:   []string{"in", ""},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/groups.go:113: it has work-groups",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "in",
@@ -2110,6 +2333,7 @@ var volley_sumMirroredKernel = launch.Kernel[volley_sumMirroredKernel_args, floa
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"groups.go:107"},
 			ElemSizes: []int{4},
 		},
 		Result: "float32", Lanes: 32,
@@ -2153,6 +2377,13 @@ func (bestMirroredLauncher) Call(n int, in []float32, dst []volley.Best[float32]
 	kernel.CallRows(n, &args, dst)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (bestMirroredLauncher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[float32], dst *volley.Array[volley.Best[float32]]) volley.Event {
+	var args volley_bestMirroredKernel_args
+	args.in = launch.Slice(in)
+	return volley_bestMirroredKernel.EnqueueRows(q, &r, &args, dst)
+}
+
 type volley_bestMirroredKernel_args struct {
 	in     []float32
 	s      volley.Local[[60]float32]
@@ -2190,9 +2421,12 @@ var volley_bestMirroredKernel = launch.Kernel[volley_bestMirroredKernel_args, vo
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "bestMirrored",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "bestMirrored",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "bestMirrored",
+		Params:   []string{"in", ""},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/groups.go:118: it has work-groups",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "in",
@@ -2217,6 +2451,7 @@ var volley_bestMirroredKernel = launch.Kernel[volley_bestMirroredKernel_args, vo
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"groups.go:107"},
 			ElemSizes: []int{4},
 		},
 		Result: "float32", AlongX: true,
@@ -2279,6 +2514,13 @@ func (sumUngroupedLauncher) Call(n int, in []float32) float32 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (sumUngroupedLauncher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[float32]) volley.Future[float32] {
+	var args volley_sumUngroupedKernel_args
+	args.in = launch.Slice(in)
+	return volley_sumUngroupedKernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_sumUngroupedKernel_args struct {
 	in []float32
 }
@@ -2308,9 +2550,12 @@ var volley_sumUngroupedKernel = launch.Kernel[volley_sumUngroupedKernel_args, fl
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "sumUngrouped",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "sumUngrouped",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sumUngrouped",
+		Params:   []string{"in"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/groups.go:124: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "in",
@@ -2333,6 +2578,7 @@ var volley_sumUngroupedKernel = launch.Kernel[volley_sumUngroupedKernel_args, fl
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"groups.go:125"},
 			ElemSizes: []int{4},
 		},
 		Result: "float32", Lanes: 32,
@@ -2394,6 +2640,14 @@ func (takeTicketsLauncher) Call(n int, next []atomic.Int64, owners []int32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (takeTicketsLauncher) Enqueue(q *volley.Queue, r volley.Range, next *volley.Array[atomic.Int64], owners *volley.Array[int32]) volley.Event {
+	var args volley_takeTicketsKernel_args
+	args.next = launch.Slice(next)
+	args.owners = launch.Slice(owners)
+	return volley_takeTicketsKernel.Enqueue(q, &r, &args)
+}
+
 type volley_takeTicketsKernel_args struct {
 	next   []atomic.Int64
 	owners []int32
@@ -2422,9 +2676,13 @@ var volley_takeTicketsKernel = launch.Kernel[volley_takeTicketsKernel_args, laun
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "takeTickets",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:      "takeTickets",
+		Package:   "github.com/volley-hpc/volley/internal/conformance",
+		Dir:       launch.Here(),
+		Launcher:  "takeTickets",
+		Params:    []string{"next", "owners"},
+		OneMemory: true,
+		Obstacle:  "github.com/volley-hpc/volley/internal/conformance/groups.go:130: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "next",
@@ -2449,8 +2707,9 @@ var volley_takeTicketsKernel = launch.Kernel[volley_takeTicketsKernel_args, laun
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Atomic, Index: 5, Guard: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 6, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 6, Guard: 1, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"type.go:128", "groups.go:131"},
 			ElemSizes: []int{8, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -2519,6 +2778,16 @@ func (updateAtomicallyLauncher) Call(n int, in []uint32, products []uint32, boun
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (updateAtomicallyLauncher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[uint32], products *volley.Array[uint32], bounds2 *volley.Array[uint32], sums *volley.Array[float32]) volley.Event {
+	var args volley_updateAtomicallyKernel_args
+	args.in = launch.Slice(in)
+	args.products = launch.Slice(products)
+	args.bounds2 = launch.Slice(bounds2)
+	args.sums = launch.Slice(sums)
+	return volley_updateAtomicallyKernel.Enqueue(q, &r, &args)
+}
+
 type volley_updateAtomicallyKernel_args struct {
 	in       []uint32
 	products []uint32
@@ -2549,9 +2818,13 @@ var volley_updateAtomicallyKernel = launch.Kernel[volley_updateAtomicallyKernel_
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "updateAtomically",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:      "updateAtomically",
+		Package:   "github.com/volley-hpc/volley/internal/conformance",
+		Dir:       launch.Here(),
+		Launcher:  "updateAtomically",
+		Params:    []string{"in", "products", "bounds", "sums"},
+		OneMemory: true,
+		Obstacle:  "github.com/volley-hpc/volley/internal/conformance/groups.go:137: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "in",
@@ -2598,6 +2871,7 @@ var volley_updateAtomicallyKernel = launch.Kernel[volley_updateAtomicallyKernel_
 				{Buffer: 3, Kind: footprint.Atomic, Index: 5, Stride: 4, Size: 4},
 				{Buffer: 3, Kind: footprint.Write, Index: 6, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"groups.go:138", "groups.go:138", "groups.go:138", "groups.go:143", "groups.go:145", "groups.go:146"},
 			ElemSizes: []int{4, 4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -2663,6 +2937,15 @@ func (mediansLauncher) Call(n int, p palette, in []uint8, out []int16) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (mediansLauncher) Enqueue(q *volley.Queue, r volley.Range, p palette, in *volley.Array[uint8], out *volley.Array[int16]) volley.Event {
+	var args volley_mediansKernel_args
+	args.p = p
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_mediansKernel.Enqueue(q, &r, &args)
+}
+
 type volley_mediansKernel_args struct {
 	p      palette
 	in     []uint8
@@ -2675,6 +2958,11 @@ var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]
 		medians(it, args.p, args.in, args.out)
 		return launch.None{}
 	}),
+	Hidden: func(args *volley_mediansKernel_args) bool {
+		followed := true
+		args.pBytes = launch.Bytes(&args.p)
+		return followed
+	},
 	Entries: []launch.Entry[volley_mediansKernel_args]{
 		{
 			ISA:    launch.AVX2,
@@ -2693,9 +2981,12 @@ var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "medians",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "medians",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "medians",
+		Params:   []string{"p", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/groups.go:158: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".p.shift uint8"},
 			{Path: []int{0, 1, 63}, Offset: 128, Shape: ".p.levels int16"},
@@ -2739,9 +3030,10 @@ var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Write, Index: 6, Stride: 2, Size: 2},
+				{Buffer: 1, Kind: footprint.Write, Index: 6, Stride: 2, Size: 2, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 18, Guard: 9, Stride: 2, Size: 2, ToCap: true},
 			},
+			Lines:     []string{"groups.go:158", "groups.go:165", "groups.go:159"},
 			ElemSizes: []int{1, 2, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -2804,6 +3096,15 @@ func (copyRowLauncher) Call(n int, width int, dst []int32, src []int32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (copyRowLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, dst *volley.Array[int32], src *volley.Array[int32]) volley.Event {
+	var args volley_copyRowKernel_args
+	args.width = width
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_copyRowKernel.Enqueue(q, &r, &args)
+}
+
 type volley_copyRowKernel_args struct {
 	width int
 	dst   []int32
@@ -2833,9 +3134,12 @@ var volley_copyRowKernel = launch.Kernel[volley_copyRowKernel_args, launch.None]
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "copyRow",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "copyRow",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "copyRow",
+		Params:   []string{"width", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/groups.go:170: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".width int"},
 			{Path: []int{1}, Offset: 8, Shape: ".dst []int32"},
@@ -2882,9 +3186,11 @@ var volley_copyRowKernel = launch.Kernel[volley_copyRowKernel_args, launch.None]
 				{Buffer: 1, Kind: footprint.Read, Index: 27, Guard: 1, Stride: 4, Size: 4, ToCap: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 39, Guard: 31, Stride: 4, Size: 4, ToCap: true},
 			},
+			Lines:     []string{"groups.go:170", "groups.go:170", "groups.go:170", "groups.go:170"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of copy", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -2946,6 +3252,16 @@ func (moveUint8Launcher) Call(n int, how shape, index []int32, dst []uint8, src 
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (moveUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, how shape, index *volley.Array[int32], dst *volley.Array[uint8], src *volley.Array[uint8]) volley.Event {
+	var args volley_moveUint8Kernel_args
+	args.how = how
+	args.index = launch.Slice(index)
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_moveUint8Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_moveUint8Kernel_args struct {
 	how   shape
 	index []int32
@@ -2976,9 +3292,12 @@ var volley_moveUint8Kernel = launch.Kernel[volley_moveUint8Kernel_args, launch.N
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "move",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "move",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "moveUint8",
+		Params:   []string{"how", "index", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:34: the length of src is used, or src is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".how int"},
 		},
@@ -3055,15 +3374,15 @@ var volley_moveUint8Kernel = launch.Kernel[volley_moveUint8Kernel_args, launch.N
 				{Buffer: 0, Kind: footprint.Read, Index: 22, Guard: 1, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Read, Index: 22, Guard: 23, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Read, Index: 22, Guard: 28, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 33, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Write, Index: 36, Guard: 34, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Write, Index: 42, Guard: 40, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Write, Index: 45, Guard: 43, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 46, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 54, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 33, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 36, Guard: 34, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 42, Guard: 40, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 45, Guard: 43, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 46, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 54, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 1, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 23, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Write, Index: 56, Guard: 28, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 23, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 56, Guard: 28, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 22, Guard: 33, Stride: 1, Size: 1},
 				{Buffer: 2, Kind: footprint.Read, Index: 58, Guard: 34, Stride: 1, Size: 1},
 				{Buffer: 2, Kind: footprint.Read, Index: 42, Guard: 40, Stride: 1, Size: 1},
@@ -3075,9 +3394,12 @@ var volley_moveUint8Kernel = launch.Kernel[volley_moveUint8Kernel_args, launch.N
 				{Buffer: 2, Kind: footprint.Read, Index: 68, Guard: 23, Stride: 1, Size: 1},
 				{Buffer: 2, Kind: footprint.Read, Index: 22, Guard: 28, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"memory.go:46", "memory.go:50", "memory.go:52", "memory.go:32", "memory.go:34", "memory.go:36", "memory.go:38", "memory.go:41", "memory.go:44", "memory.go:47", "memory.go:50", "memory.go:52", "memory.go:32", "memory.go:34", "memory.go:36", "memory.go:38", "memory.go:41", "memory.go:44", "memory.go:44", "memory.go:47", "memory.go:50", "memory.go:52"},
 			ElemSizes: []int{4, 1, 1},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -3150,6 +3472,16 @@ func (moveInt16Launcher) Call(n int, how shape, index []int32, dst []int16, src 
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (moveInt16Launcher) Enqueue(q *volley.Queue, r volley.Range, how shape, index *volley.Array[int32], dst *volley.Array[int16], src *volley.Array[int16]) volley.Event {
+	var args volley_moveInt16Kernel_args
+	args.how = how
+	args.index = launch.Slice(index)
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_moveInt16Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_moveInt16Kernel_args struct {
 	how   shape
 	index []int32
@@ -3180,9 +3512,12 @@ var volley_moveInt16Kernel = launch.Kernel[volley_moveInt16Kernel_args, launch.N
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "move",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "move",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "moveInt16",
+		Params:   []string{"how", "index", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:34: the length of src is used, or src is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".how int"},
 		},
@@ -3259,15 +3594,15 @@ var volley_moveInt16Kernel = launch.Kernel[volley_moveInt16Kernel_args, launch.N
 				{Buffer: 0, Kind: footprint.Read, Index: 22, Guard: 1, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Read, Index: 22, Guard: 23, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Read, Index: 22, Guard: 28, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 33, Stride: 2, Size: 2},
-				{Buffer: 1, Kind: footprint.Write, Index: 36, Guard: 34, Stride: 2, Size: 2},
-				{Buffer: 1, Kind: footprint.Write, Index: 42, Guard: 40, Stride: 2, Size: 2},
-				{Buffer: 1, Kind: footprint.Write, Index: 45, Guard: 43, Stride: 2, Size: 2},
-				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 46, Stride: 2, Size: 2},
-				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 54, Stride: 2, Size: 2},
+				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 33, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 36, Guard: 34, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 42, Guard: 40, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 45, Guard: 43, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 46, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 54, Stride: 2, Size: 2, Certain: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 1, Stride: 2, Size: 2},
-				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 23, Stride: 2, Size: 2},
-				{Buffer: 1, Kind: footprint.Write, Index: 56, Guard: 28, Stride: 2, Size: 2},
+				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 23, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 56, Guard: 28, Stride: 2, Size: 2, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 22, Guard: 33, Stride: 2, Size: 2},
 				{Buffer: 2, Kind: footprint.Read, Index: 58, Guard: 34, Stride: 2, Size: 2},
 				{Buffer: 2, Kind: footprint.Read, Index: 42, Guard: 40, Stride: 2, Size: 2},
@@ -3279,9 +3614,12 @@ var volley_moveInt16Kernel = launch.Kernel[volley_moveInt16Kernel_args, launch.N
 				{Buffer: 2, Kind: footprint.Read, Index: 68, Guard: 23, Stride: 2, Size: 2},
 				{Buffer: 2, Kind: footprint.Read, Index: 22, Guard: 28, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"memory.go:46", "memory.go:50", "memory.go:52", "memory.go:32", "memory.go:34", "memory.go:36", "memory.go:38", "memory.go:41", "memory.go:44", "memory.go:47", "memory.go:50", "memory.go:52", "memory.go:32", "memory.go:34", "memory.go:36", "memory.go:38", "memory.go:41", "memory.go:44", "memory.go:44", "memory.go:47", "memory.go:50", "memory.go:52"},
 			ElemSizes: []int{4, 2, 2},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -3354,6 +3692,16 @@ func (moveFloat32Launcher) Call(n int, how shape, index []int32, dst []float32, 
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (moveFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, how shape, index *volley.Array[int32], dst *volley.Array[float32], src *volley.Array[float32]) volley.Event {
+	var args volley_moveFloat32Kernel_args
+	args.how = how
+	args.index = launch.Slice(index)
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_moveFloat32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_moveFloat32Kernel_args struct {
 	how   shape
 	index []int32
@@ -3384,9 +3732,12 @@ var volley_moveFloat32Kernel = launch.Kernel[volley_moveFloat32Kernel_args, laun
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "move",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "move",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "moveFloat32",
+		Params:   []string{"how", "index", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:34: the length of src is used, or src is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".how int"},
 		},
@@ -3463,15 +3814,15 @@ var volley_moveFloat32Kernel = launch.Kernel[volley_moveFloat32Kernel_args, laun
 				{Buffer: 0, Kind: footprint.Read, Index: 22, Guard: 1, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Read, Index: 22, Guard: 23, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Read, Index: 22, Guard: 28, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 33, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 36, Guard: 34, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 42, Guard: 40, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 45, Guard: 43, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 46, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 54, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 33, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 36, Guard: 34, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 42, Guard: 40, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 45, Guard: 43, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 46, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 54, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 23, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 56, Guard: 28, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 23, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 56, Guard: 28, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 22, Guard: 33, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Read, Index: 58, Guard: 34, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Read, Index: 42, Guard: 40, Stride: 4, Size: 4},
@@ -3483,9 +3834,12 @@ var volley_moveFloat32Kernel = launch.Kernel[volley_moveFloat32Kernel_args, laun
 				{Buffer: 2, Kind: footprint.Read, Index: 68, Guard: 23, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Read, Index: 22, Guard: 28, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"memory.go:46", "memory.go:50", "memory.go:52", "memory.go:32", "memory.go:34", "memory.go:36", "memory.go:38", "memory.go:41", "memory.go:44", "memory.go:47", "memory.go:50", "memory.go:52", "memory.go:32", "memory.go:34", "memory.go:36", "memory.go:38", "memory.go:41", "memory.go:44", "memory.go:44", "memory.go:47", "memory.go:50", "memory.go:52"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -3558,6 +3912,16 @@ func (moveInt64Launcher) Call(n int, how shape, index []int32, dst []int64, src 
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (moveInt64Launcher) Enqueue(q *volley.Queue, r volley.Range, how shape, index *volley.Array[int32], dst *volley.Array[int64], src *volley.Array[int64]) volley.Event {
+	var args volley_moveInt64Kernel_args
+	args.how = how
+	args.index = launch.Slice(index)
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_moveInt64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_moveInt64Kernel_args struct {
 	how   shape
 	index []int32
@@ -3588,9 +3952,12 @@ var volley_moveInt64Kernel = launch.Kernel[volley_moveInt64Kernel_args, launch.N
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "move",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "move",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "moveInt64",
+		Params:   []string{"how", "index", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:34: the length of src is used, or src is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".how int"},
 		},
@@ -3667,15 +4034,15 @@ var volley_moveInt64Kernel = launch.Kernel[volley_moveInt64Kernel_args, launch.N
 				{Buffer: 0, Kind: footprint.Read, Index: 22, Guard: 1, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Read, Index: 22, Guard: 23, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Read, Index: 22, Guard: 28, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 33, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 36, Guard: 34, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 42, Guard: 40, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 45, Guard: 43, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 46, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 54, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 33, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 36, Guard: 34, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 42, Guard: 40, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 45, Guard: 43, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 46, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 54, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 23, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 56, Guard: 28, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 22, Guard: 23, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 56, Guard: 28, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 22, Guard: 33, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 58, Guard: 34, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 42, Guard: 40, Stride: 8, Size: 8},
@@ -3687,9 +4054,12 @@ var volley_moveInt64Kernel = launch.Kernel[volley_moveInt64Kernel_args, launch.N
 				{Buffer: 2, Kind: footprint.Read, Index: 68, Guard: 23, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 22, Guard: 28, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"memory.go:46", "memory.go:50", "memory.go:52", "memory.go:32", "memory.go:34", "memory.go:36", "memory.go:38", "memory.go:41", "memory.go:44", "memory.go:47", "memory.go:50", "memory.go:52", "memory.go:32", "memory.go:34", "memory.go:36", "memory.go:38", "memory.go:41", "memory.go:44", "memory.go:44", "memory.go:47", "memory.go:50", "memory.go:52"},
 			ElemSizes: []int{4, 8, 8},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -3757,6 +4127,14 @@ func (forwardUint8Launcher) Call(n int, dst []uint8, src []uint8) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (forwardUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint8], src *volley.Array[uint8]) volley.Event {
+	var args volley_forwardUint8Kernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_forwardUint8Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_forwardUint8Kernel_args struct {
 	dst []uint8
 	src []uint8
@@ -3785,9 +4163,12 @@ var volley_forwardUint8Kernel = launch.Kernel[volley_forwardUint8Kernel_args, la
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "forward",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "forward",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "forwardUint8",
+		Params:   []string{"dst", "src"},
+		Inputs:   []int{1},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -3809,9 +4190,10 @@ var volley_forwardUint8Kernel = launch.Kernel[volley_forwardUint8Kernel_args, la
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"memory.go:58", "memory.go:58"},
 			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -3872,6 +4254,14 @@ func (forwardInt16Launcher) Call(n int, dst []int16, src []int16) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (forwardInt16Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[int16], src *volley.Array[int16]) volley.Event {
+	var args volley_forwardInt16Kernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_forwardInt16Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_forwardInt16Kernel_args struct {
 	dst []int16
 	src []int16
@@ -3900,9 +4290,12 @@ var volley_forwardInt16Kernel = launch.Kernel[volley_forwardInt16Kernel_args, la
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "forward",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "forward",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "forwardInt16",
+		Params:   []string{"dst", "src"},
+		Inputs:   []int{1},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -3924,9 +4317,10 @@ var volley_forwardInt16Kernel = launch.Kernel[volley_forwardInt16Kernel_args, la
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"memory.go:58", "memory.go:58"},
 			ElemSizes: []int{2, 2},
 		},
 		Declarations: []launch.Declaration{
@@ -3987,6 +4381,14 @@ func (forwardFloat32Launcher) Call(n int, dst []float32, src []float32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (forwardFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[float32], src *volley.Array[float32]) volley.Event {
+	var args volley_forwardFloat32Kernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_forwardFloat32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_forwardFloat32Kernel_args struct {
 	dst []float32
 	src []float32
@@ -4015,9 +4417,12 @@ var volley_forwardFloat32Kernel = launch.Kernel[volley_forwardFloat32Kernel_args
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "forward",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "forward",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "forwardFloat32",
+		Params:   []string{"dst", "src"},
+		Inputs:   []int{1},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -4039,9 +4444,10 @@ var volley_forwardFloat32Kernel = launch.Kernel[volley_forwardFloat32Kernel_args
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"memory.go:58", "memory.go:58"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -4102,6 +4508,14 @@ func (forwardInt64Launcher) Call(n int, dst []int64, src []int64) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (forwardInt64Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[int64], src *volley.Array[int64]) volley.Event {
+	var args volley_forwardInt64Kernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_forwardInt64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_forwardInt64Kernel_args struct {
 	dst []int64
 	src []int64
@@ -4130,9 +4544,12 @@ var volley_forwardInt64Kernel = launch.Kernel[volley_forwardInt64Kernel_args, la
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "forward",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "forward",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "forwardInt64",
+		Params:   []string{"dst", "src"},
+		Inputs:   []int{1},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -4154,9 +4571,10 @@ var volley_forwardInt64Kernel = launch.Kernel[volley_forwardInt64Kernel_args, la
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"memory.go:58", "memory.go:58"},
 			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -4217,6 +4635,14 @@ func (backwardUint8Launcher) Call(n int, dst []uint8, src []uint8) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (backwardUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint8], src *volley.Array[uint8]) volley.Event {
+	var args volley_backwardUint8Kernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_backwardUint8Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_backwardUint8Kernel_args struct {
 	dst []uint8
 	src []uint8
@@ -4245,9 +4671,12 @@ var volley_backwardUint8Kernel = launch.Kernel[volley_backwardUint8Kernel_args, 
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "backward",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "backward",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "backwardUint8",
+		Params:   []string{"dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:63: the length of src is used, or src is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -4270,9 +4699,10 @@ var volley_backwardUint8Kernel = launch.Kernel[volley_backwardUint8Kernel_args, 
 				3: {Op: footprint.Sub, A: 4, B: 1}, 4: {Op: footprint.Len, Imm: 1}, 5: {Op: footprint.Const, Imm: -1},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"memory.go:63", "memory.go:63"},
 			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -4333,6 +4763,14 @@ func (backwardInt16Launcher) Call(n int, dst []int16, src []int16) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (backwardInt16Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[int16], src *volley.Array[int16]) volley.Event {
+	var args volley_backwardInt16Kernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_backwardInt16Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_backwardInt16Kernel_args struct {
 	dst []int16
 	src []int16
@@ -4361,9 +4799,12 @@ var volley_backwardInt16Kernel = launch.Kernel[volley_backwardInt16Kernel_args, 
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "backward",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "backward",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "backwardInt16",
+		Params:   []string{"dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:63: the length of src is used, or src is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -4386,9 +4827,10 @@ var volley_backwardInt16Kernel = launch.Kernel[volley_backwardInt16Kernel_args, 
 				3: {Op: footprint.Sub, A: 4, B: 1}, 4: {Op: footprint.Len, Imm: 1}, 5: {Op: footprint.Const, Imm: -1},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"memory.go:63", "memory.go:63"},
 			ElemSizes: []int{2, 2},
 		},
 		Declarations: []launch.Declaration{
@@ -4449,6 +4891,14 @@ func (backwardFloat32Launcher) Call(n int, dst []float32, src []float32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (backwardFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[float32], src *volley.Array[float32]) volley.Event {
+	var args volley_backwardFloat32Kernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_backwardFloat32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_backwardFloat32Kernel_args struct {
 	dst []float32
 	src []float32
@@ -4477,9 +4927,12 @@ var volley_backwardFloat32Kernel = launch.Kernel[volley_backwardFloat32Kernel_ar
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "backward",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "backward",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "backwardFloat32",
+		Params:   []string{"dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:63: the length of src is used, or src is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -4502,9 +4955,10 @@ var volley_backwardFloat32Kernel = launch.Kernel[volley_backwardFloat32Kernel_ar
 				3: {Op: footprint.Sub, A: 4, B: 1}, 4: {Op: footprint.Len, Imm: 1}, 5: {Op: footprint.Const, Imm: -1},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"memory.go:63", "memory.go:63"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -4565,6 +5019,14 @@ func (backwardInt64Launcher) Call(n int, dst []int64, src []int64) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (backwardInt64Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[int64], src *volley.Array[int64]) volley.Event {
+	var args volley_backwardInt64Kernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_backwardInt64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_backwardInt64Kernel_args struct {
 	dst []int64
 	src []int64
@@ -4593,9 +5055,12 @@ var volley_backwardInt64Kernel = launch.Kernel[volley_backwardInt64Kernel_args, 
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "backward",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "backward",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "backwardInt64",
+		Params:   []string{"dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:63: the length of src is used, or src is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -4618,9 +5083,10 @@ var volley_backwardInt64Kernel = launch.Kernel[volley_backwardInt64Kernel_args, 
 				3: {Op: footprint.Sub, A: 4, B: 1}, 4: {Op: footprint.Len, Imm: 1}, 5: {Op: footprint.Const, Imm: -1},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"memory.go:63", "memory.go:63"},
 			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -4681,6 +5147,14 @@ func (strideUint8Launcher) Call(n int, dst []uint8, src []uint8) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (strideUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint8], src *volley.Array[uint8]) volley.Event {
+	var args volley_strideUint8Kernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_strideUint8Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_strideUint8Kernel_args struct {
 	dst []uint8
 	src []uint8
@@ -4709,9 +5183,12 @@ var volley_strideUint8Kernel = launch.Kernel[volley_strideUint8Kernel_args, laun
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "stride",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "stride",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "strideUint8",
+		Params:   []string{"dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:68: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -4734,9 +5211,10 @@ var volley_strideUint8Kernel = launch.Kernel[volley_strideUint8Kernel_args, laun
 				3: {Op: footprint.Const, Imm: 3}, 4: {Op: footprint.Mul, A: 2, B: 5}, 5: {Op: footprint.Const, Imm: 2},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 4, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"memory.go:68", "memory.go:68"},
 			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -4797,6 +5275,14 @@ func (strideInt16Launcher) Call(n int, dst []int16, src []int16) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (strideInt16Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[int16], src *volley.Array[int16]) volley.Event {
+	var args volley_strideInt16Kernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_strideInt16Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_strideInt16Kernel_args struct {
 	dst []int16
 	src []int16
@@ -4825,9 +5311,12 @@ var volley_strideInt16Kernel = launch.Kernel[volley_strideInt16Kernel_args, laun
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "stride",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "stride",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "strideInt16",
+		Params:   []string{"dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:68: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -4850,9 +5339,10 @@ var volley_strideInt16Kernel = launch.Kernel[volley_strideInt16Kernel_args, laun
 				3: {Op: footprint.Const, Imm: 3}, 4: {Op: footprint.Mul, A: 2, B: 5}, 5: {Op: footprint.Const, Imm: 2},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 4, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"memory.go:68", "memory.go:68"},
 			ElemSizes: []int{2, 2},
 		},
 		Declarations: []launch.Declaration{
@@ -4913,6 +5403,14 @@ func (strideFloat32Launcher) Call(n int, dst []float32, src []float32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (strideFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[float32], src *volley.Array[float32]) volley.Event {
+	var args volley_strideFloat32Kernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_strideFloat32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_strideFloat32Kernel_args struct {
 	dst []float32
 	src []float32
@@ -4941,9 +5439,12 @@ var volley_strideFloat32Kernel = launch.Kernel[volley_strideFloat32Kernel_args, 
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "stride",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "stride",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "strideFloat32",
+		Params:   []string{"dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:68: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -4966,9 +5467,10 @@ var volley_strideFloat32Kernel = launch.Kernel[volley_strideFloat32Kernel_args, 
 				3: {Op: footprint.Const, Imm: 3}, 4: {Op: footprint.Mul, A: 2, B: 5}, 5: {Op: footprint.Const, Imm: 2},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 4, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"memory.go:68", "memory.go:68"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -5029,6 +5531,14 @@ func (strideInt64Launcher) Call(n int, dst []int64, src []int64) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (strideInt64Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[int64], src *volley.Array[int64]) volley.Event {
+	var args volley_strideInt64Kernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_strideInt64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_strideInt64Kernel_args struct {
 	dst []int64
 	src []int64
@@ -5057,9 +5567,12 @@ var volley_strideInt64Kernel = launch.Kernel[volley_strideInt64Kernel_args, laun
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "stride",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "stride",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "strideInt64",
+		Params:   []string{"dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:68: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -5082,9 +5595,10 @@ var volley_strideInt64Kernel = launch.Kernel[volley_strideInt64Kernel_args, laun
 				3: {Op: footprint.Const, Imm: 3}, 4: {Op: footprint.Mul, A: 2, B: 5}, 5: {Op: footprint.Const, Imm: 2},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 4, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"memory.go:68", "memory.go:68"},
 			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -5145,6 +5659,14 @@ func (keepPositiveUint8Launcher) Call(n int, dst []uint8, src []uint8) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (keepPositiveUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint8], src *volley.Array[uint8]) volley.Event {
+	var args volley_keepPositiveUint8Kernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_keepPositiveUint8Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_keepPositiveUint8Kernel_args struct {
 	dst []uint8
 	src []uint8
@@ -5173,9 +5695,12 @@ var volley_keepPositiveUint8Kernel = launch.Kernel[volley_keepPositiveUint8Kerne
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "keepPositive",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "keepPositive",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "keepPositiveUint8",
+		Params:   []string{"dst", "src"},
+		Inputs:   []int{1},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -5200,6 +5725,7 @@ var volley_keepPositiveUint8Kernel = launch.Kernel[volley_keepPositiveUint8Kerne
 				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"memory.go:74", "memory.go:73"},
 			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -5260,6 +5786,14 @@ func (keepPositiveInt16Launcher) Call(n int, dst []int16, src []int16) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (keepPositiveInt16Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[int16], src *volley.Array[int16]) volley.Event {
+	var args volley_keepPositiveInt16Kernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_keepPositiveInt16Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_keepPositiveInt16Kernel_args struct {
 	dst []int16
 	src []int16
@@ -5288,9 +5822,12 @@ var volley_keepPositiveInt16Kernel = launch.Kernel[volley_keepPositiveInt16Kerne
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "keepPositive",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "keepPositive",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "keepPositiveInt16",
+		Params:   []string{"dst", "src"},
+		Inputs:   []int{1},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -5315,6 +5852,7 @@ var volley_keepPositiveInt16Kernel = launch.Kernel[volley_keepPositiveInt16Kerne
 				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"memory.go:74", "memory.go:73"},
 			ElemSizes: []int{2, 2},
 		},
 		Declarations: []launch.Declaration{
@@ -5375,6 +5913,14 @@ func (keepPositiveFloat32Launcher) Call(n int, dst []float32, src []float32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (keepPositiveFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[float32], src *volley.Array[float32]) volley.Event {
+	var args volley_keepPositiveFloat32Kernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_keepPositiveFloat32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_keepPositiveFloat32Kernel_args struct {
 	dst []float32
 	src []float32
@@ -5403,9 +5949,12 @@ var volley_keepPositiveFloat32Kernel = launch.Kernel[volley_keepPositiveFloat32K
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "keepPositive",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "keepPositive",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "keepPositiveFloat32",
+		Params:   []string{"dst", "src"},
+		Inputs:   []int{1},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -5430,6 +5979,7 @@ var volley_keepPositiveFloat32Kernel = launch.Kernel[volley_keepPositiveFloat32K
 				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"memory.go:74", "memory.go:73"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -5490,6 +6040,14 @@ func (keepPositiveInt64Launcher) Call(n int, dst []int64, src []int64) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (keepPositiveInt64Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[int64], src *volley.Array[int64]) volley.Event {
+	var args volley_keepPositiveInt64Kernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_keepPositiveInt64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_keepPositiveInt64Kernel_args struct {
 	dst []int64
 	src []int64
@@ -5518,9 +6076,12 @@ var volley_keepPositiveInt64Kernel = launch.Kernel[volley_keepPositiveInt64Kerne
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "keepPositive",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "keepPositive",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "keepPositiveInt64",
+		Params:   []string{"dst", "src"},
+		Inputs:   []int{1},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -5545,6 +6106,7 @@ var volley_keepPositiveInt64Kernel = launch.Kernel[volley_keepPositiveInt64Kerne
 				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"memory.go:74", "memory.go:73"},
 			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -5608,6 +6170,15 @@ func (gatherUint8Launcher) Call(n int, index []int, dst []uint8, src []uint8) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (gatherUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, index *volley.Array[int], dst *volley.Array[uint8], src *volley.Array[uint8]) volley.Event {
+	var args volley_gatherUint8Kernel_args
+	args.index = launch.Slice(index)
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_gatherUint8Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_gatherUint8Kernel_args struct {
 	index []int
 	dst   []uint8
@@ -5637,9 +6208,12 @@ var volley_gatherUint8Kernel = launch.Kernel[volley_gatherUint8Kernel_args, laun
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "gather",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "gather",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "gatherUint8",
+		Params:   []string{"index", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:80: the length of src is used, or src is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "index",
@@ -5668,9 +6242,10 @@ var volley_gatherUint8Kernel = launch.Kernel[volley_gatherUint8Kernel_args, laun
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 2, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"memory.go:80", "memory.go:80", "memory.go:80"},
 			ElemSizes: []int{8, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -5734,6 +6309,15 @@ func (gatherInt16Launcher) Call(n int, index []int, dst []int16, src []int16) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (gatherInt16Launcher) Enqueue(q *volley.Queue, r volley.Range, index *volley.Array[int], dst *volley.Array[int16], src *volley.Array[int16]) volley.Event {
+	var args volley_gatherInt16Kernel_args
+	args.index = launch.Slice(index)
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_gatherInt16Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_gatherInt16Kernel_args struct {
 	index []int
 	dst   []int16
@@ -5763,9 +6347,12 @@ var volley_gatherInt16Kernel = launch.Kernel[volley_gatherInt16Kernel_args, laun
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "gather",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "gather",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "gatherInt16",
+		Params:   []string{"index", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:80: the length of src is used, or src is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "index",
@@ -5794,9 +6381,10 @@ var volley_gatherInt16Kernel = launch.Kernel[volley_gatherInt16Kernel_args, laun
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 2, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"memory.go:80", "memory.go:80", "memory.go:80"},
 			ElemSizes: []int{8, 2, 2},
 		},
 		Declarations: []launch.Declaration{
@@ -5860,6 +6448,15 @@ func (gatherFloat32Launcher) Call(n int, index []int, dst []float32, src []float
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (gatherFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, index *volley.Array[int], dst *volley.Array[float32], src *volley.Array[float32]) volley.Event {
+	var args volley_gatherFloat32Kernel_args
+	args.index = launch.Slice(index)
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_gatherFloat32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_gatherFloat32Kernel_args struct {
 	index []int
 	dst   []float32
@@ -5889,9 +6486,12 @@ var volley_gatherFloat32Kernel = launch.Kernel[volley_gatherFloat32Kernel_args, 
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "gather",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "gather",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "gatherFloat32",
+		Params:   []string{"index", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:80: the length of src is used, or src is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "index",
@@ -5920,9 +6520,10 @@ var volley_gatherFloat32Kernel = launch.Kernel[volley_gatherFloat32Kernel_args, 
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"memory.go:80", "memory.go:80", "memory.go:80"},
 			ElemSizes: []int{8, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -5986,6 +6587,15 @@ func (gatherInt64Launcher) Call(n int, index []int, dst []int64, src []int64) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (gatherInt64Launcher) Enqueue(q *volley.Queue, r volley.Range, index *volley.Array[int], dst *volley.Array[int64], src *volley.Array[int64]) volley.Event {
+	var args volley_gatherInt64Kernel_args
+	args.index = launch.Slice(index)
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_gatherInt64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_gatherInt64Kernel_args struct {
 	index []int
 	dst   []int64
@@ -6015,9 +6625,12 @@ var volley_gatherInt64Kernel = launch.Kernel[volley_gatherInt64Kernel_args, laun
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "gather",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "gather",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "gatherInt64",
+		Params:   []string{"index", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:80: the length of src is used, or src is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "index",
@@ -6046,9 +6659,10 @@ var volley_gatherInt64Kernel = launch.Kernel[volley_gatherInt64Kernel_args, laun
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 2, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"memory.go:80", "memory.go:80", "memory.go:80"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -6112,6 +6726,15 @@ func (gatherUnsignedUint8Launcher) Call(n int, index []uint32, dst []uint8, src 
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (gatherUnsignedUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, index *volley.Array[uint32], dst *volley.Array[uint8], src *volley.Array[uint8]) volley.Event {
+	var args volley_gatherUnsignedUint8Kernel_args
+	args.index = launch.Slice(index)
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_gatherUnsignedUint8Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_gatherUnsignedUint8Kernel_args struct {
 	index []uint32
 	dst   []uint8
@@ -6141,9 +6764,12 @@ var volley_gatherUnsignedUint8Kernel = launch.Kernel[volley_gatherUnsignedUint8K
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "gatherUnsigned",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "gatherUnsigned",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "gatherUnsignedUint8",
+		Params:   []string{"index", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:85: the length of src is used, or src is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "index",
@@ -6173,9 +6799,10 @@ var volley_gatherUnsignedUint8Kernel = launch.Kernel[volley_gatherUnsignedUint8K
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 2, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"memory.go:85", "memory.go:85", "memory.go:85"},
 			ElemSizes: []int{4, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -6239,6 +6866,15 @@ func (gatherUnsignedInt16Launcher) Call(n int, index []uint32, dst []int16, src 
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (gatherUnsignedInt16Launcher) Enqueue(q *volley.Queue, r volley.Range, index *volley.Array[uint32], dst *volley.Array[int16], src *volley.Array[int16]) volley.Event {
+	var args volley_gatherUnsignedInt16Kernel_args
+	args.index = launch.Slice(index)
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_gatherUnsignedInt16Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_gatherUnsignedInt16Kernel_args struct {
 	index []uint32
 	dst   []int16
@@ -6268,9 +6904,12 @@ var volley_gatherUnsignedInt16Kernel = launch.Kernel[volley_gatherUnsignedInt16K
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "gatherUnsigned",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "gatherUnsigned",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "gatherUnsignedInt16",
+		Params:   []string{"index", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:85: the length of src is used, or src is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "index",
@@ -6300,9 +6939,10 @@ var volley_gatherUnsignedInt16Kernel = launch.Kernel[volley_gatherUnsignedInt16K
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 2, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"memory.go:85", "memory.go:85", "memory.go:85"},
 			ElemSizes: []int{4, 2, 2},
 		},
 		Declarations: []launch.Declaration{
@@ -6366,6 +7006,15 @@ func (gatherUnsignedFloat32Launcher) Call(n int, index []uint32, dst []float32, 
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (gatherUnsignedFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, index *volley.Array[uint32], dst *volley.Array[float32], src *volley.Array[float32]) volley.Event {
+	var args volley_gatherUnsignedFloat32Kernel_args
+	args.index = launch.Slice(index)
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_gatherUnsignedFloat32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_gatherUnsignedFloat32Kernel_args struct {
 	index []uint32
 	dst   []float32
@@ -6395,9 +7044,12 @@ var volley_gatherUnsignedFloat32Kernel = launch.Kernel[volley_gatherUnsignedFloa
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "gatherUnsigned",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "gatherUnsigned",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "gatherUnsignedFloat32",
+		Params:   []string{"index", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:85: the length of src is used, or src is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "index",
@@ -6427,9 +7079,10 @@ var volley_gatherUnsignedFloat32Kernel = launch.Kernel[volley_gatherUnsignedFloa
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"memory.go:85", "memory.go:85", "memory.go:85"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -6493,6 +7146,15 @@ func (gatherUnsignedInt64Launcher) Call(n int, index []uint32, dst []int64, src 
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (gatherUnsignedInt64Launcher) Enqueue(q *volley.Queue, r volley.Range, index *volley.Array[uint32], dst *volley.Array[int64], src *volley.Array[int64]) volley.Event {
+	var args volley_gatherUnsignedInt64Kernel_args
+	args.index = launch.Slice(index)
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_gatherUnsignedInt64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_gatherUnsignedInt64Kernel_args struct {
 	index []uint32
 	dst   []int64
@@ -6522,9 +7184,12 @@ var volley_gatherUnsignedInt64Kernel = launch.Kernel[volley_gatherUnsignedInt64K
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "gatherUnsigned",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "gatherUnsigned",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "gatherUnsignedInt64",
+		Params:   []string{"index", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:85: the length of src is used, or src is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "index",
@@ -6554,9 +7219,10 @@ var volley_gatherUnsignedInt64Kernel = launch.Kernel[volley_gatherUnsignedInt64K
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 2, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"memory.go:85", "memory.go:85", "memory.go:85"},
 			ElemSizes: []int{4, 8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -6620,6 +7286,15 @@ func (scatterUint8Launcher) Call(n int, index []int, dst []uint8, src []uint8) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (scatterUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, index *volley.Array[int], dst *volley.Array[uint8], src *volley.Array[uint8]) volley.Event {
+	var args volley_scatterUint8Kernel_args
+	args.index = launch.Slice(index)
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_scatterUint8Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_scatterUint8Kernel_args struct {
 	index []int
 	dst   []uint8
@@ -6649,9 +7324,12 @@ var volley_scatterUint8Kernel = launch.Kernel[volley_scatterUint8Kernel_args, la
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "scatter",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "scatter",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "scatterUint8",
+		Params:   []string{"index", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:90: the length of dst is used, or dst is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "index",
@@ -6680,9 +7358,10 @@ var volley_scatterUint8Kernel = launch.Kernel[volley_scatterUint8Kernel_args, la
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 2, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 2, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"memory.go:90", "memory.go:90", "memory.go:90"},
 			ElemSizes: []int{8, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -6746,6 +7425,15 @@ func (scatterInt16Launcher) Call(n int, index []int, dst []int16, src []int16) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (scatterInt16Launcher) Enqueue(q *volley.Queue, r volley.Range, index *volley.Array[int], dst *volley.Array[int16], src *volley.Array[int16]) volley.Event {
+	var args volley_scatterInt16Kernel_args
+	args.index = launch.Slice(index)
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_scatterInt16Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_scatterInt16Kernel_args struct {
 	index []int
 	dst   []int16
@@ -6775,9 +7463,12 @@ var volley_scatterInt16Kernel = launch.Kernel[volley_scatterInt16Kernel_args, la
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "scatter",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "scatter",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "scatterInt16",
+		Params:   []string{"index", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:90: the length of dst is used, or dst is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "index",
@@ -6806,9 +7497,10 @@ var volley_scatterInt16Kernel = launch.Kernel[volley_scatterInt16Kernel_args, la
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 2, Stride: 2, Size: 2},
+				{Buffer: 1, Kind: footprint.Write, Index: 2, Stride: 2, Size: 2, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"memory.go:90", "memory.go:90", "memory.go:90"},
 			ElemSizes: []int{8, 2, 2},
 		},
 		Declarations: []launch.Declaration{
@@ -6872,6 +7564,15 @@ func (scatterFloat32Launcher) Call(n int, index []int, dst []float32, src []floa
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (scatterFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, index *volley.Array[int], dst *volley.Array[float32], src *volley.Array[float32]) volley.Event {
+	var args volley_scatterFloat32Kernel_args
+	args.index = launch.Slice(index)
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_scatterFloat32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_scatterFloat32Kernel_args struct {
 	index []int
 	dst   []float32
@@ -6901,9 +7602,12 @@ var volley_scatterFloat32Kernel = launch.Kernel[volley_scatterFloat32Kernel_args
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "scatter",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "scatter",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "scatterFloat32",
+		Params:   []string{"index", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:90: the length of dst is used, or dst is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "index",
@@ -6932,9 +7636,10 @@ var volley_scatterFloat32Kernel = launch.Kernel[volley_scatterFloat32Kernel_args
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"memory.go:90", "memory.go:90", "memory.go:90"},
 			ElemSizes: []int{8, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -6998,6 +7703,15 @@ func (scatterInt64Launcher) Call(n int, index []int, dst []int64, src []int64) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (scatterInt64Launcher) Enqueue(q *volley.Queue, r volley.Range, index *volley.Array[int], dst *volley.Array[int64], src *volley.Array[int64]) volley.Event {
+	var args volley_scatterInt64Kernel_args
+	args.index = launch.Slice(index)
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_scatterInt64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_scatterInt64Kernel_args struct {
 	index []int
 	dst   []int64
@@ -7027,9 +7741,12 @@ var volley_scatterInt64Kernel = launch.Kernel[volley_scatterInt64Kernel_args, la
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "scatter",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "scatter",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "scatterInt64",
+		Params:   []string{"index", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:90: the length of dst is used, or dst is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "index",
@@ -7058,9 +7775,10 @@ var volley_scatterInt64Kernel = launch.Kernel[volley_scatterInt64Kernel_args, la
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"memory.go:90", "memory.go:90", "memory.go:90"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -7121,6 +7839,14 @@ func (chargesLauncher) Call(n int, dst []float32, src []particle) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (chargesLauncher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[float32], src *volley.Array[particle]) volley.Event {
+	var args volley_chargesKernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_chargesKernel.Enqueue(q, &r, &args)
+}
+
 type volley_chargesKernel_args struct {
 	dst []float32
 	src []particle
@@ -7149,9 +7875,12 @@ var volley_chargesKernel = launch.Kernel[volley_chargesKernel_args, launch.None]
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "charges",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "charges",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "charges",
+		Params:   []string{"dst", "src"},
+		Inputs:   []int{1},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -7173,10 +7902,11 @@ var volley_chargesKernel = launch.Kernel[volley_chargesKernel_args, launch.None]
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 5},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Offset: 6, Size: 2},
 			},
+			Lines:     []string{"memory.go:102", "memory.go:101", "memory.go:101"},
 			ElemSizes: []int{4, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -7239,6 +7969,15 @@ func (saxpyLauncher) Call(n int, a float32, x []float32, y []float32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (saxpyLauncher) Enqueue(q *volley.Queue, r volley.Range, a float32, x *volley.Array[float32], y *volley.Array[float32]) volley.Event {
+	var args volley_saxpyKernel_args
+	args.a = a
+	args.x = launch.Slice(x)
+	args.y = launch.Slice(y)
+	return volley_saxpyKernel.Enqueue(q, &r, &args)
+}
+
 type volley_saxpyKernel_args struct {
 	a float32
 	x []float32
@@ -7268,9 +8007,12 @@ var volley_saxpyKernel = launch.Kernel[volley_saxpyKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "saxpy",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "saxpy",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "saxpy",
+		Params:   []string{"a", "x", "y"},
+		Inputs:   []int{1, 2},
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".a float32"},
 		},
@@ -7297,8 +8039,9 @@ var volley_saxpyKernel = launch.Kernel[volley_saxpyKernel_args, launch.None]{
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Accumulate, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Accumulate, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"memory.go:107", "memory.go:107"},
 			ElemSizes: []int{4, 4},
 		},
 		Accumulations: 1,
@@ -7361,6 +8104,15 @@ func (copyRowsLauncher) Call(n int, pitch int, dst []uint8, src []uint8) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (copyRowsLauncher) Enqueue(q *volley.Queue, r volley.Range, pitch int, dst *volley.Array[uint8], src *volley.Array[uint8]) volley.Event {
+	var args volley_copyRowsKernel_args
+	args.pitch = pitch
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_copyRowsKernel.Enqueue(q, &r, &args)
+}
+
 type volley_copyRowsKernel_args struct {
 	pitch int
 	dst   []uint8
@@ -7390,9 +8142,12 @@ var volley_copyRowsKernel = launch.Kernel[volley_copyRowsKernel_args, launch.Non
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "copyRows",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "copyRows",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "copyRows",
+		Params:   []string{"pitch", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:112: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".pitch int"},
 		},
@@ -7418,9 +8173,10 @@ var volley_copyRowsKernel = launch.Kernel[volley_copyRowsKernel_args, launch.Non
 				3: {Op: footprint.Item, Imm: 1}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"memory.go:112", "memory.go:112"},
 			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -7480,6 +8236,14 @@ func (smoothLauncher) Call(n int, dst []float32, src []float32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (smoothLauncher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[float32], src *volley.Array[float32]) volley.Event {
+	var args volley_smoothKernel_args
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_smoothKernel.Enqueue(q, &r, &args)
+}
+
 type volley_smoothKernel_args struct {
 	dst []float32
 	src []float32
@@ -7508,9 +8272,12 @@ var volley_smoothKernel = launch.Kernel[volley_smoothKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "smooth",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "smooth",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "smooth",
+		Params:   []string{"dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/memory.go:117: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -7534,9 +8301,10 @@ var volley_smoothKernel = launch.Kernel[volley_smoothKernel_args, launch.None]{
 				3: {Op: footprint.Choice, Imm: 1},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"memory.go:117", "memory.go:117"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -7599,6 +8367,15 @@ func (integerOpsInt8Launcher) Call(n int, as []int8, bs []int8, out []int8) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (integerOpsInt8Launcher) Enqueue(q *volley.Queue, r volley.Range, as *volley.Array[int8], bs *volley.Array[int8], out *volley.Array[int8]) volley.Event {
+	var args volley_integerOpsInt8Kernel_args
+	args.as = launch.Slice(as)
+	args.bs = launch.Slice(bs)
+	args.out = launch.Slice(out)
+	return volley_integerOpsInt8Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_integerOpsInt8Kernel_args struct {
 	as  []int8
 	bs  []int8
@@ -7628,9 +8405,12 @@ var volley_integerOpsInt8Kernel = launch.Kernel[volley_integerOpsInt8Kernel_args
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "integerOps",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "integerOps",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "integerOpsInt8",
+		Params:   []string{"as", "bs", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/numbers.go:24: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "as",
@@ -7686,22 +8466,25 @@ var volley_integerOpsInt8Kernel = launch.Kernel[volley_integerOpsInt8Kernel_args
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 1, Size: 1},
 				{Buffer: 2, Kind: footprint.Write, Index: 10, Stride: 1, Size: 1},
 				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 1, Size: 1},
 				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 25, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 28, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 25, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 28, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 1, Size: 1, Certain: true},
 			},
+			Lines:     []string{"numbers.go:22", "numbers.go:22", "numbers.go:23", "numbers.go:24", "numbers.go:25", "numbers.go:27", "numbers.go:28", "numbers.go:31", "numbers.go:32", "numbers.go:34", "numbers.go:35", "numbers.go:36", "numbers.go:37", "numbers.go:38"},
 			ElemSizes: []int{1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -7762,6 +8545,15 @@ func (integerOpsUint8Launcher) Call(n int, as []uint8, bs []uint8, out []uint8) 
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (integerOpsUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, as *volley.Array[uint8], bs *volley.Array[uint8], out *volley.Array[uint8]) volley.Event {
+	var args volley_integerOpsUint8Kernel_args
+	args.as = launch.Slice(as)
+	args.bs = launch.Slice(bs)
+	args.out = launch.Slice(out)
+	return volley_integerOpsUint8Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_integerOpsUint8Kernel_args struct {
 	as  []uint8
 	bs  []uint8
@@ -7791,9 +8583,12 @@ var volley_integerOpsUint8Kernel = launch.Kernel[volley_integerOpsUint8Kernel_ar
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "integerOps",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "integerOps",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "integerOpsUint8",
+		Params:   []string{"as", "bs", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/numbers.go:24: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "as",
@@ -7847,22 +8642,25 @@ var volley_integerOpsUint8Kernel = launch.Kernel[volley_integerOpsUint8Kernel_ar
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 1, Size: 1},
 				{Buffer: 2, Kind: footprint.Write, Index: 10, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 25, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 28, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 25, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 28, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 1, Size: 1, Certain: true},
 			},
+			Lines:     []string{"numbers.go:22", "numbers.go:22", "numbers.go:23", "numbers.go:24", "numbers.go:25", "numbers.go:27", "numbers.go:28", "numbers.go:31", "numbers.go:32", "numbers.go:34", "numbers.go:35", "numbers.go:36", "numbers.go:37", "numbers.go:38"},
 			ElemSizes: []int{1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -7923,6 +8721,15 @@ func (integerOpsInt16Launcher) Call(n int, as []int16, bs []int16, out []int16) 
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (integerOpsInt16Launcher) Enqueue(q *volley.Queue, r volley.Range, as *volley.Array[int16], bs *volley.Array[int16], out *volley.Array[int16]) volley.Event {
+	var args volley_integerOpsInt16Kernel_args
+	args.as = launch.Slice(as)
+	args.bs = launch.Slice(bs)
+	args.out = launch.Slice(out)
+	return volley_integerOpsInt16Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_integerOpsInt16Kernel_args struct {
 	as  []int16
 	bs  []int16
@@ -7952,9 +8759,12 @@ var volley_integerOpsInt16Kernel = launch.Kernel[volley_integerOpsInt16Kernel_ar
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "integerOps",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "integerOps",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "integerOpsInt16",
+		Params:   []string{"as", "bs", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/numbers.go:24: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "as",
@@ -8010,22 +8820,25 @@ var volley_integerOpsInt16Kernel = launch.Kernel[volley_integerOpsInt16Kernel_ar
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 2, Size: 2},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 2, Size: 2, Certain: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 2, Size: 2},
 				{Buffer: 2, Kind: footprint.Write, Index: 10, Stride: 2, Size: 2},
 				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 2, Size: 2},
 				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Write, Index: 25, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Write, Index: 28, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 2, Size: 2},
+				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 25, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 28, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 2, Size: 2, Certain: true},
 			},
+			Lines:     []string{"numbers.go:22", "numbers.go:22", "numbers.go:23", "numbers.go:24", "numbers.go:25", "numbers.go:27", "numbers.go:28", "numbers.go:31", "numbers.go:32", "numbers.go:34", "numbers.go:35", "numbers.go:36", "numbers.go:37", "numbers.go:38"},
 			ElemSizes: []int{2, 2, 2},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -8086,6 +8899,15 @@ func (integerOpsUint16Launcher) Call(n int, as []uint16, bs []uint16, out []uint
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (integerOpsUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, as *volley.Array[uint16], bs *volley.Array[uint16], out *volley.Array[uint16]) volley.Event {
+	var args volley_integerOpsUint16Kernel_args
+	args.as = launch.Slice(as)
+	args.bs = launch.Slice(bs)
+	args.out = launch.Slice(out)
+	return volley_integerOpsUint16Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_integerOpsUint16Kernel_args struct {
 	as  []uint16
 	bs  []uint16
@@ -8115,9 +8937,12 @@ var volley_integerOpsUint16Kernel = launch.Kernel[volley_integerOpsUint16Kernel_
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "integerOps",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "integerOps",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "integerOpsUint16",
+		Params:   []string{"as", "bs", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/numbers.go:24: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "as",
@@ -8171,22 +8996,25 @@ var volley_integerOpsUint16Kernel = launch.Kernel[volley_integerOpsUint16Kernel_
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 2, Size: 2},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 2, Size: 2, Certain: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 2, Size: 2},
 				{Buffer: 2, Kind: footprint.Write, Index: 10, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Write, Index: 25, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Write, Index: 28, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 2, Size: 2},
+				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 25, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 28, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 2, Size: 2, Certain: true},
 			},
+			Lines:     []string{"numbers.go:22", "numbers.go:22", "numbers.go:23", "numbers.go:24", "numbers.go:25", "numbers.go:27", "numbers.go:28", "numbers.go:31", "numbers.go:32", "numbers.go:34", "numbers.go:35", "numbers.go:36", "numbers.go:37", "numbers.go:38"},
 			ElemSizes: []int{2, 2, 2},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -8247,6 +9075,15 @@ func (integerOpsInt32Launcher) Call(n int, as []int32, bs []int32, out []int32) 
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (integerOpsInt32Launcher) Enqueue(q *volley.Queue, r volley.Range, as *volley.Array[int32], bs *volley.Array[int32], out *volley.Array[int32]) volley.Event {
+	var args volley_integerOpsInt32Kernel_args
+	args.as = launch.Slice(as)
+	args.bs = launch.Slice(bs)
+	args.out = launch.Slice(out)
+	return volley_integerOpsInt32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_integerOpsInt32Kernel_args struct {
 	as  []int32
 	bs  []int32
@@ -8276,9 +9113,12 @@ var volley_integerOpsInt32Kernel = launch.Kernel[volley_integerOpsInt32Kernel_ar
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "integerOps",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "integerOps",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "integerOpsInt32",
+		Params:   []string{"as", "bs", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/numbers.go:24: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "as",
@@ -8334,22 +9174,25 @@ var volley_integerOpsInt32Kernel = launch.Kernel[volley_integerOpsInt32Kernel_ar
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Write, Index: 10, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 25, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 28, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 25, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 28, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"numbers.go:22", "numbers.go:22", "numbers.go:23", "numbers.go:24", "numbers.go:25", "numbers.go:27", "numbers.go:28", "numbers.go:31", "numbers.go:32", "numbers.go:34", "numbers.go:35", "numbers.go:36", "numbers.go:37", "numbers.go:38"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -8410,6 +9253,15 @@ func (integerOpsUint32Launcher) Call(n int, as []uint32, bs []uint32, out []uint
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (integerOpsUint32Launcher) Enqueue(q *volley.Queue, r volley.Range, as *volley.Array[uint32], bs *volley.Array[uint32], out *volley.Array[uint32]) volley.Event {
+	var args volley_integerOpsUint32Kernel_args
+	args.as = launch.Slice(as)
+	args.bs = launch.Slice(bs)
+	args.out = launch.Slice(out)
+	return volley_integerOpsUint32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_integerOpsUint32Kernel_args struct {
 	as  []uint32
 	bs  []uint32
@@ -8439,9 +9291,12 @@ var volley_integerOpsUint32Kernel = launch.Kernel[volley_integerOpsUint32Kernel_
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "integerOps",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "integerOps",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "integerOpsUint32",
+		Params:   []string{"as", "bs", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/numbers.go:24: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "as",
@@ -8495,22 +9350,25 @@ var volley_integerOpsUint32Kernel = launch.Kernel[volley_integerOpsUint32Kernel_
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Write, Index: 10, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 25, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 28, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 25, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 28, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"numbers.go:22", "numbers.go:22", "numbers.go:23", "numbers.go:24", "numbers.go:25", "numbers.go:27", "numbers.go:28", "numbers.go:31", "numbers.go:32", "numbers.go:34", "numbers.go:35", "numbers.go:36", "numbers.go:37", "numbers.go:38"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -8571,6 +9429,15 @@ func (integerOpsInt64Launcher) Call(n int, as []int64, bs []int64, out []int64) 
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (integerOpsInt64Launcher) Enqueue(q *volley.Queue, r volley.Range, as *volley.Array[int64], bs *volley.Array[int64], out *volley.Array[int64]) volley.Event {
+	var args volley_integerOpsInt64Kernel_args
+	args.as = launch.Slice(as)
+	args.bs = launch.Slice(bs)
+	args.out = launch.Slice(out)
+	return volley_integerOpsInt64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_integerOpsInt64Kernel_args struct {
 	as  []int64
 	bs  []int64
@@ -8600,9 +9467,12 @@ var volley_integerOpsInt64Kernel = launch.Kernel[volley_integerOpsInt64Kernel_ar
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "integerOps",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "integerOps",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "integerOpsInt64",
+		Params:   []string{"as", "bs", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/numbers.go:24: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "as",
@@ -8658,22 +9528,25 @@ var volley_integerOpsInt64Kernel = launch.Kernel[volley_integerOpsInt64Kernel_ar
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Write, Index: 10, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 25, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 28, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 25, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 28, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 8, Size: 8, Certain: true},
 			},
+			Lines:     []string{"numbers.go:22", "numbers.go:22", "numbers.go:23", "numbers.go:24", "numbers.go:25", "numbers.go:27", "numbers.go:28", "numbers.go:31", "numbers.go:32", "numbers.go:34", "numbers.go:35", "numbers.go:36", "numbers.go:37", "numbers.go:38"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -8734,6 +9607,15 @@ func (integerOpsUint64Launcher) Call(n int, as []uint64, bs []uint64, out []uint
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (integerOpsUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, as *volley.Array[uint64], bs *volley.Array[uint64], out *volley.Array[uint64]) volley.Event {
+	var args volley_integerOpsUint64Kernel_args
+	args.as = launch.Slice(as)
+	args.bs = launch.Slice(bs)
+	args.out = launch.Slice(out)
+	return volley_integerOpsUint64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_integerOpsUint64Kernel_args struct {
 	as  []uint64
 	bs  []uint64
@@ -8763,9 +9645,12 @@ var volley_integerOpsUint64Kernel = launch.Kernel[volley_integerOpsUint64Kernel_
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "integerOps",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "integerOps",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "integerOpsUint64",
+		Params:   []string{"as", "bs", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/numbers.go:24: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "as",
@@ -8819,22 +9704,25 @@ var volley_integerOpsUint64Kernel = launch.Kernel[volley_integerOpsUint64Kernel_
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Write, Index: 10, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 25, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 28, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 25, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 28, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 8, Size: 8, Certain: true},
 			},
+			Lines:     []string{"numbers.go:22", "numbers.go:22", "numbers.go:23", "numbers.go:24", "numbers.go:25", "numbers.go:27", "numbers.go:28", "numbers.go:31", "numbers.go:32", "numbers.go:34", "numbers.go:35", "numbers.go:36", "numbers.go:37", "numbers.go:38"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -8895,6 +9783,15 @@ func (floatOpsFloat32Launcher) Call(n int, as []float32, bs []float32, out []flo
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (floatOpsFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, as *volley.Array[float32], bs *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_floatOpsFloat32Kernel_args
+	args.as = launch.Slice(as)
+	args.bs = launch.Slice(bs)
+	args.out = launch.Slice(out)
+	return volley_floatOpsFloat32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_floatOpsFloat32Kernel_args struct {
 	as  []float32
 	bs  []float32
@@ -8924,9 +9821,12 @@ var volley_floatOpsFloat32Kernel = launch.Kernel[volley_floatOpsFloat32Kernel_ar
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "floatOps",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "floatOps",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "floatOpsFloat32",
+		Params:   []string{"as", "bs", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/numbers.go:48: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "as",
@@ -8975,20 +9875,23 @@ var volley_floatOpsFloat32Kernel = launch.Kernel[volley_floatOpsFloat32Kernel_ar
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 10, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 10, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 25, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"numbers.go:46", "numbers.go:46", "numbers.go:47", "numbers.go:48", "numbers.go:49", "numbers.go:50", "numbers.go:51", "numbers.go:52", "numbers.go:53", "numbers.go:54", "numbers.go:55", "numbers.go:57"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -9049,6 +9952,15 @@ func (floatOpsFloat64Launcher) Call(n int, as []float64, bs []float64, out []flo
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (floatOpsFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, as *volley.Array[float64], bs *volley.Array[float64], out *volley.Array[float64]) volley.Event {
+	var args volley_floatOpsFloat64Kernel_args
+	args.as = launch.Slice(as)
+	args.bs = launch.Slice(bs)
+	args.out = launch.Slice(out)
+	return volley_floatOpsFloat64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_floatOpsFloat64Kernel_args struct {
 	as  []float64
 	bs  []float64
@@ -9078,9 +9990,12 @@ var volley_floatOpsFloat64Kernel = launch.Kernel[volley_floatOpsFloat64Kernel_ar
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "floatOps",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "floatOps",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "floatOpsFloat64",
+		Params:   []string{"as", "bs", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/numbers.go:48: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "as",
@@ -9129,20 +10044,23 @@ var volley_floatOpsFloat64Kernel = launch.Kernel[volley_floatOpsFloat64Kernel_ar
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 10, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 10, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 16, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 19, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 25, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"numbers.go:46", "numbers.go:46", "numbers.go:47", "numbers.go:48", "numbers.go:49", "numbers.go:50", "numbers.go:51", "numbers.go:52", "numbers.go:53", "numbers.go:54", "numbers.go:55", "numbers.go:57"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -9203,6 +10121,16 @@ func (fusionLauncher) Call(n int, x float64, y float64, z float64, out []float64
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (fusionLauncher) Enqueue(q *volley.Queue, r volley.Range, x float64, y float64, z float64, out *volley.Array[float64]) volley.Event {
+	var args volley_fusionKernel_args
+	args.x = x
+	args.y = y
+	args.z = z
+	args.out = launch.Slice(out)
+	return volley_fusionKernel.Enqueue(q, &r, &args)
+}
+
 type volley_fusionKernel_args struct {
 	x   float64
 	y   float64
@@ -9233,9 +10161,12 @@ var volley_fusionKernel = launch.Kernel[volley_fusionKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "fusion",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "fusion",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "fusion",
+		Params:   []string{"x", "y", "z", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/numbers.go:70: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".x float64"},
 			{Path: []int{1}, Offset: 8, Shape: ".y float64"},
@@ -9264,8 +10195,9 @@ var volley_fusionKernel = launch.Kernel[volley_fusionKernel_args, launch.None]{
 				3: {Op: footprint.Item}, 4: {Op: footprint.Const, Imm: 8}, 5: {Op: footprint.Choice, Imm: 7},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 			},
+			Lines:     []string{"numbers.go:70"},
 			ElemSizes: []int{8},
 		},
 		Declarations: []launch.Declaration{
@@ -9356,6 +10288,19 @@ func (saturateFloat32Launcher) Call(n int, in []float32, i8 []int8, u16 []uint16
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (saturateFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[float32], i8 *volley.Array[int8], u16 *volley.Array[uint16], i32 *volley.Array[int32], u32 *volley.Array[uint32], i64 *volley.Array[int64], u64 *volley.Array[uint64]) volley.Event {
+	var args volley_saturateFloat32Kernel_args
+	args.in = launch.Slice(in)
+	args.i8 = launch.Slice(i8)
+	args.u16 = launch.Slice(u16)
+	args.i32 = launch.Slice(i32)
+	args.u32 = launch.Slice(u32)
+	args.i64 = launch.Slice(i64)
+	args.u64 = launch.Slice(u64)
+	return volley_saturateFloat32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_saturateFloat32Kernel_args struct {
 	in  []float32
 	i8  []int8
@@ -9389,9 +10334,12 @@ var volley_saturateFloat32Kernel = launch.Kernel[volley_saturateFloat32Kernel_ar
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "saturate",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "saturate",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "saturateFloat32",
+		Params:   []string{"in", "i8", "u16", "i32", "u32", "i64", "u64"},
+		Inputs:   []int{0},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "in",
@@ -9444,13 +10392,14 @@ var volley_saturateFloat32Kernel = launch.Kernel[volley_saturateFloat32Kernel_ar
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2},
-				{Buffer: 3, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 4, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 5, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 6, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 4, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 5, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 6, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 			},
+			Lines:     []string{"numbers.go:83", "numbers.go:84", "numbers.go:84", "numbers.go:84", "numbers.go:84", "numbers.go:84", "numbers.go:84"},
 			ElemSizes: []int{4, 1, 2, 4, 4, 8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -9541,6 +10490,19 @@ func (saturateFloat64Launcher) Call(n int, in []float64, i8 []int8, u16 []uint16
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (saturateFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[float64], i8 *volley.Array[int8], u16 *volley.Array[uint16], i32 *volley.Array[int32], u32 *volley.Array[uint32], i64 *volley.Array[int64], u64 *volley.Array[uint64]) volley.Event {
+	var args volley_saturateFloat64Kernel_args
+	args.in = launch.Slice(in)
+	args.i8 = launch.Slice(i8)
+	args.u16 = launch.Slice(u16)
+	args.i32 = launch.Slice(i32)
+	args.u32 = launch.Slice(u32)
+	args.i64 = launch.Slice(i64)
+	args.u64 = launch.Slice(u64)
+	return volley_saturateFloat64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_saturateFloat64Kernel_args struct {
 	in  []float64
 	i8  []int8
@@ -9574,9 +10536,12 @@ var volley_saturateFloat64Kernel = launch.Kernel[volley_saturateFloat64Kernel_ar
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "saturate",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "saturate",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "saturateFloat64",
+		Params:   []string{"in", "i8", "u16", "i32", "u32", "i64", "u64"},
+		Inputs:   []int{0},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "in",
@@ -9629,13 +10594,14 @@ var volley_saturateFloat64Kernel = launch.Kernel[volley_saturateFloat64Kernel_ar
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2},
-				{Buffer: 3, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 4, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 5, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 6, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 2, Size: 2, Certain: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 4, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 5, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 6, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 			},
+			Lines:     []string{"numbers.go:83", "numbers.go:84", "numbers.go:84", "numbers.go:84", "numbers.go:84", "numbers.go:84", "numbers.go:84"},
 			ElemSizes: []int{8, 1, 2, 4, 4, 8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -9692,6 +10658,12 @@ func (countLauncher) Call(n int) int {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (countLauncher) Enqueue(q *volley.Queue, r volley.Range) volley.Future[int] {
+	var args volley_countKernel_args
+	return volley_countKernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_countKernel_args struct {
 }
 
@@ -9720,14 +10692,16 @@ var volley_countKernel = launch.Kernel[volley_countKernel_args, int]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "count",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "count",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "count",
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown},
 			},
 			Accesses:  []footprint.Access{},
+			Lines:     []string(nil),
 			ElemSizes: []int(nil),
 		},
 		Result: "int",
@@ -9784,6 +10758,12 @@ func (sumPlacesLauncher) Call(n int) [3]int {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (sumPlacesLauncher) Enqueue(q *volley.Queue, r volley.Range) volley.Future[[3]int] {
+	var args volley_sumPlacesKernel_args
+	return volley_sumPlacesKernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_sumPlacesKernel_args struct {
 }
 
@@ -9812,14 +10792,17 @@ var volley_sumPlacesKernel = launch.Kernel[volley_sumPlacesKernel_args, [3]int]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "sumPlaces",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "sumPlaces",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sumPlaces",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:16: it.X is used for more than indexing its own row",
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown},
 			},
 			Accesses:  []footprint.Access{},
+			Lines:     []string(nil),
 			ElemSizes: []int(nil),
 		},
 		Result: "[3]int",
@@ -9878,6 +10861,13 @@ func (sumInt8Launcher) Call(n int, values []int8) int8 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (sumInt8Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[int8]) volley.Future[int8] {
+	var args volley_sumInt8Kernel_args
+	args.values = launch.Slice(values)
+	return volley_sumInt8Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_sumInt8Kernel_args struct {
 	values []int8
 }
@@ -9907,9 +10897,12 @@ var volley_sumInt8Kernel = launch.Kernel[volley_sumInt8Kernel_args, int8]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "sum",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "sum",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sumInt8",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -9930,6 +10923,7 @@ var volley_sumInt8Kernel = launch.Kernel[volley_sumInt8Kernel_args, int8]{
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"reductions.go:19"},
 			ElemSizes: []int{1},
 		},
 		Result: "int8",
@@ -9991,6 +10985,13 @@ func (sumUint16Launcher) Call(n int, values []uint16) uint16 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (sumUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[uint16]) volley.Future[uint16] {
+	var args volley_sumUint16Kernel_args
+	args.values = launch.Slice(values)
+	return volley_sumUint16Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_sumUint16Kernel_args struct {
 	values []uint16
 }
@@ -10020,9 +11021,12 @@ var volley_sumUint16Kernel = launch.Kernel[volley_sumUint16Kernel_args, uint16]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "sum",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "sum",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sumUint16",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -10043,6 +11047,7 @@ var volley_sumUint16Kernel = launch.Kernel[volley_sumUint16Kernel_args, uint16]{
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"reductions.go:19"},
 			ElemSizes: []int{2},
 		},
 		Result: "uint16",
@@ -10104,6 +11109,13 @@ func (sumInt32Launcher) Call(n int, values []int32) int32 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (sumInt32Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[int32]) volley.Future[int32] {
+	var args volley_sumInt32Kernel_args
+	args.values = launch.Slice(values)
+	return volley_sumInt32Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_sumInt32Kernel_args struct {
 	values []int32
 }
@@ -10133,9 +11145,12 @@ var volley_sumInt32Kernel = launch.Kernel[volley_sumInt32Kernel_args, int32]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "sum",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "sum",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sumInt32",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -10156,6 +11171,7 @@ var volley_sumInt32Kernel = launch.Kernel[volley_sumInt32Kernel_args, int32]{
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"reductions.go:19"},
 			ElemSizes: []int{4},
 		},
 		Result: "int32",
@@ -10217,6 +11233,13 @@ func (sumUint64Launcher) Call(n int, values []uint64) uint64 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (sumUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[uint64]) volley.Future[uint64] {
+	var args volley_sumUint64Kernel_args
+	args.values = launch.Slice(values)
+	return volley_sumUint64Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_sumUint64Kernel_args struct {
 	values []uint64
 }
@@ -10246,9 +11269,12 @@ var volley_sumUint64Kernel = launch.Kernel[volley_sumUint64Kernel_args, uint64]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "sum",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "sum",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sumUint64",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -10269,6 +11295,7 @@ var volley_sumUint64Kernel = launch.Kernel[volley_sumUint64Kernel_args, uint64]{
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"reductions.go:19"},
 			ElemSizes: []int{8},
 		},
 		Result: "uint64",
@@ -10331,6 +11358,13 @@ func (sumFloat32Launcher) Call(n int, values []float32) float32 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (sumFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[float32]) volley.Future[float32] {
+	var args volley_sumFloat32Kernel_args
+	args.values = launch.Slice(values)
+	return volley_sumFloat32Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_sumFloat32Kernel_args struct {
 	values []float32
 }
@@ -10360,9 +11394,12 @@ var volley_sumFloat32Kernel = launch.Kernel[volley_sumFloat32Kernel_args, float3
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "sum",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "sum",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sumFloat32",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -10383,6 +11420,7 @@ var volley_sumFloat32Kernel = launch.Kernel[volley_sumFloat32Kernel_args, float3
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"reductions.go:19"},
 			ElemSizes: []int{4},
 		},
 		Result: "float32", Lanes: 32,
@@ -10445,6 +11483,13 @@ func (sumFloat64Launcher) Call(n int, values []float64) float64 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (sumFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[float64]) volley.Future[float64] {
+	var args volley_sumFloat64Kernel_args
+	args.values = launch.Slice(values)
+	return volley_sumFloat64Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_sumFloat64Kernel_args struct {
 	values []float64
 }
@@ -10474,9 +11519,12 @@ var volley_sumFloat64Kernel = launch.Kernel[volley_sumFloat64Kernel_args, float6
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "sum",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "sum",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sumFloat64",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -10497,6 +11545,7 @@ var volley_sumFloat64Kernel = launch.Kernel[volley_sumFloat64Kernel_args, float6
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"reductions.go:19"},
 			ElemSizes: []int{8},
 		},
 		Result: "float64", Lanes: 16,
@@ -10558,6 +11607,13 @@ func (leastInt8Launcher) Call(n int, values []int8) int8 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (leastInt8Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[int8]) volley.Future[int8] {
+	var args volley_leastInt8Kernel_args
+	args.values = launch.Slice(values)
+	return volley_leastInt8Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_leastInt8Kernel_args struct {
 	values []int8
 }
@@ -10587,9 +11643,12 @@ var volley_leastInt8Kernel = launch.Kernel[volley_leastInt8Kernel_args, int8]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "least",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "least",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "leastInt8",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -10610,6 +11669,7 @@ var volley_leastInt8Kernel = launch.Kernel[volley_leastInt8Kernel_args, int8]{
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"reductions.go:22"},
 			ElemSizes: []int{1},
 		},
 		Result: "int8",
@@ -10671,6 +11731,13 @@ func (leastUint16Launcher) Call(n int, values []uint16) uint16 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (leastUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[uint16]) volley.Future[uint16] {
+	var args volley_leastUint16Kernel_args
+	args.values = launch.Slice(values)
+	return volley_leastUint16Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_leastUint16Kernel_args struct {
 	values []uint16
 }
@@ -10700,9 +11767,12 @@ var volley_leastUint16Kernel = launch.Kernel[volley_leastUint16Kernel_args, uint
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "least",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "least",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "leastUint16",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -10723,6 +11793,7 @@ var volley_leastUint16Kernel = launch.Kernel[volley_leastUint16Kernel_args, uint
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"reductions.go:22"},
 			ElemSizes: []int{2},
 		},
 		Result: "uint16",
@@ -10784,6 +11855,13 @@ func (leastInt32Launcher) Call(n int, values []int32) int32 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (leastInt32Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[int32]) volley.Future[int32] {
+	var args volley_leastInt32Kernel_args
+	args.values = launch.Slice(values)
+	return volley_leastInt32Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_leastInt32Kernel_args struct {
 	values []int32
 }
@@ -10813,9 +11891,12 @@ var volley_leastInt32Kernel = launch.Kernel[volley_leastInt32Kernel_args, int32]
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "least",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "least",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "leastInt32",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -10836,6 +11917,7 @@ var volley_leastInt32Kernel = launch.Kernel[volley_leastInt32Kernel_args, int32]
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"reductions.go:22"},
 			ElemSizes: []int{4},
 		},
 		Result: "int32",
@@ -10897,6 +11979,13 @@ func (leastUint64Launcher) Call(n int, values []uint64) uint64 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (leastUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[uint64]) volley.Future[uint64] {
+	var args volley_leastUint64Kernel_args
+	args.values = launch.Slice(values)
+	return volley_leastUint64Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_leastUint64Kernel_args struct {
 	values []uint64
 }
@@ -10926,9 +12015,12 @@ var volley_leastUint64Kernel = launch.Kernel[volley_leastUint64Kernel_args, uint
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "least",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "least",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "leastUint64",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -10949,6 +12041,7 @@ var volley_leastUint64Kernel = launch.Kernel[volley_leastUint64Kernel_args, uint
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"reductions.go:22"},
 			ElemSizes: []int{8},
 		},
 		Result: "uint64",
@@ -11010,6 +12103,13 @@ func (leastFloat32Launcher) Call(n int, values []float32) float32 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (leastFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[float32]) volley.Future[float32] {
+	var args volley_leastFloat32Kernel_args
+	args.values = launch.Slice(values)
+	return volley_leastFloat32Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_leastFloat32Kernel_args struct {
 	values []float32
 }
@@ -11039,9 +12139,12 @@ var volley_leastFloat32Kernel = launch.Kernel[volley_leastFloat32Kernel_args, fl
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "least",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "least",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "leastFloat32",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -11062,6 +12165,7 @@ var volley_leastFloat32Kernel = launch.Kernel[volley_leastFloat32Kernel_args, fl
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"reductions.go:22"},
 			ElemSizes: []int{4},
 		},
 		Result: "float32",
@@ -11123,6 +12227,13 @@ func (leastFloat64Launcher) Call(n int, values []float64) float64 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (leastFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[float64]) volley.Future[float64] {
+	var args volley_leastFloat64Kernel_args
+	args.values = launch.Slice(values)
+	return volley_leastFloat64Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_leastFloat64Kernel_args struct {
 	values []float64
 }
@@ -11152,9 +12263,12 @@ var volley_leastFloat64Kernel = launch.Kernel[volley_leastFloat64Kernel_args, fl
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "least",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "least",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "leastFloat64",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -11175,6 +12289,7 @@ var volley_leastFloat64Kernel = launch.Kernel[volley_leastFloat64Kernel_args, fl
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"reductions.go:22"},
 			ElemSizes: []int{8},
 		},
 		Result: "float64",
@@ -11236,6 +12351,13 @@ func (greatestInt8Launcher) Call(n int, values []int8) int8 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (greatestInt8Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[int8]) volley.Future[int8] {
+	var args volley_greatestInt8Kernel_args
+	args.values = launch.Slice(values)
+	return volley_greatestInt8Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_greatestInt8Kernel_args struct {
 	values []int8
 }
@@ -11265,9 +12387,12 @@ var volley_greatestInt8Kernel = launch.Kernel[volley_greatestInt8Kernel_args, in
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "greatest",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "greatest",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "greatestInt8",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -11288,6 +12413,7 @@ var volley_greatestInt8Kernel = launch.Kernel[volley_greatestInt8Kernel_args, in
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"reductions.go:25"},
 			ElemSizes: []int{1},
 		},
 		Result: "int8",
@@ -11349,6 +12475,13 @@ func (greatestUint16Launcher) Call(n int, values []uint16) uint16 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (greatestUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[uint16]) volley.Future[uint16] {
+	var args volley_greatestUint16Kernel_args
+	args.values = launch.Slice(values)
+	return volley_greatestUint16Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_greatestUint16Kernel_args struct {
 	values []uint16
 }
@@ -11378,9 +12511,12 @@ var volley_greatestUint16Kernel = launch.Kernel[volley_greatestUint16Kernel_args
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "greatest",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "greatest",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "greatestUint16",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -11401,6 +12537,7 @@ var volley_greatestUint16Kernel = launch.Kernel[volley_greatestUint16Kernel_args
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"reductions.go:25"},
 			ElemSizes: []int{2},
 		},
 		Result: "uint16",
@@ -11462,6 +12599,13 @@ func (greatestInt32Launcher) Call(n int, values []int32) int32 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (greatestInt32Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[int32]) volley.Future[int32] {
+	var args volley_greatestInt32Kernel_args
+	args.values = launch.Slice(values)
+	return volley_greatestInt32Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_greatestInt32Kernel_args struct {
 	values []int32
 }
@@ -11491,9 +12635,12 @@ var volley_greatestInt32Kernel = launch.Kernel[volley_greatestInt32Kernel_args, 
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "greatest",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "greatest",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "greatestInt32",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -11514,6 +12661,7 @@ var volley_greatestInt32Kernel = launch.Kernel[volley_greatestInt32Kernel_args, 
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"reductions.go:25"},
 			ElemSizes: []int{4},
 		},
 		Result: "int32",
@@ -11575,6 +12723,13 @@ func (greatestUint64Launcher) Call(n int, values []uint64) uint64 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (greatestUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[uint64]) volley.Future[uint64] {
+	var args volley_greatestUint64Kernel_args
+	args.values = launch.Slice(values)
+	return volley_greatestUint64Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_greatestUint64Kernel_args struct {
 	values []uint64
 }
@@ -11604,9 +12759,12 @@ var volley_greatestUint64Kernel = launch.Kernel[volley_greatestUint64Kernel_args
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "greatest",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "greatest",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "greatestUint64",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -11627,6 +12785,7 @@ var volley_greatestUint64Kernel = launch.Kernel[volley_greatestUint64Kernel_args
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"reductions.go:25"},
 			ElemSizes: []int{8},
 		},
 		Result: "uint64",
@@ -11688,6 +12847,13 @@ func (greatestFloat32Launcher) Call(n int, values []float32) float32 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (greatestFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[float32]) volley.Future[float32] {
+	var args volley_greatestFloat32Kernel_args
+	args.values = launch.Slice(values)
+	return volley_greatestFloat32Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_greatestFloat32Kernel_args struct {
 	values []float32
 }
@@ -11717,9 +12883,12 @@ var volley_greatestFloat32Kernel = launch.Kernel[volley_greatestFloat32Kernel_ar
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "greatest",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "greatest",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "greatestFloat32",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -11740,6 +12909,7 @@ var volley_greatestFloat32Kernel = launch.Kernel[volley_greatestFloat32Kernel_ar
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"reductions.go:25"},
 			ElemSizes: []int{4},
 		},
 		Result: "float32",
@@ -11801,6 +12971,13 @@ func (greatestFloat64Launcher) Call(n int, values []float64) float64 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (greatestFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[float64]) volley.Future[float64] {
+	var args volley_greatestFloat64Kernel_args
+	args.values = launch.Slice(values)
+	return volley_greatestFloat64Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_greatestFloat64Kernel_args struct {
 	values []float64
 }
@@ -11830,9 +13007,12 @@ var volley_greatestFloat64Kernel = launch.Kernel[volley_greatestFloat64Kernel_ar
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "greatest",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "greatest",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "greatestFloat64",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -11853,6 +13033,7 @@ var volley_greatestFloat64Kernel = launch.Kernel[volley_greatestFloat64Kernel_ar
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"reductions.go:25"},
 			ElemSizes: []int{8},
 		},
 		Result: "float64",
@@ -11914,6 +13095,13 @@ func (whereLeastInt8Launcher) Call(n int, values []int8) volley.Best[int8] {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (whereLeastInt8Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[int8]) volley.Future[volley.Best[int8]] {
+	var args volley_whereLeastInt8Kernel_args
+	args.values = launch.Slice(values)
+	return volley_whereLeastInt8Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_whereLeastInt8Kernel_args struct {
 	values []int8
 }
@@ -11943,9 +13131,12 @@ var volley_whereLeastInt8Kernel = launch.Kernel[volley_whereLeastInt8Kernel_args
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "whereLeast",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "whereLeast",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "whereLeastInt8",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -11966,6 +13157,7 @@ var volley_whereLeastInt8Kernel = launch.Kernel[volley_whereLeastInt8Kernel_args
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"reductions.go:28"},
 			ElemSizes: []int{1},
 		},
 		Result: "int8",
@@ -12027,6 +13219,13 @@ func (whereLeastUint16Launcher) Call(n int, values []uint16) volley.Best[uint16]
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (whereLeastUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[uint16]) volley.Future[volley.Best[uint16]] {
+	var args volley_whereLeastUint16Kernel_args
+	args.values = launch.Slice(values)
+	return volley_whereLeastUint16Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_whereLeastUint16Kernel_args struct {
 	values []uint16
 }
@@ -12056,9 +13255,12 @@ var volley_whereLeastUint16Kernel = launch.Kernel[volley_whereLeastUint16Kernel_
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "whereLeast",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "whereLeast",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "whereLeastUint16",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -12079,6 +13281,7 @@ var volley_whereLeastUint16Kernel = launch.Kernel[volley_whereLeastUint16Kernel_
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"reductions.go:28"},
 			ElemSizes: []int{2},
 		},
 		Result: "uint16",
@@ -12140,6 +13343,13 @@ func (whereLeastInt32Launcher) Call(n int, values []int32) volley.Best[int32] {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (whereLeastInt32Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[int32]) volley.Future[volley.Best[int32]] {
+	var args volley_whereLeastInt32Kernel_args
+	args.values = launch.Slice(values)
+	return volley_whereLeastInt32Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_whereLeastInt32Kernel_args struct {
 	values []int32
 }
@@ -12169,9 +13379,12 @@ var volley_whereLeastInt32Kernel = launch.Kernel[volley_whereLeastInt32Kernel_ar
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "whereLeast",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "whereLeast",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "whereLeastInt32",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -12192,6 +13405,7 @@ var volley_whereLeastInt32Kernel = launch.Kernel[volley_whereLeastInt32Kernel_ar
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"reductions.go:28"},
 			ElemSizes: []int{4},
 		},
 		Result: "int32",
@@ -12253,6 +13467,13 @@ func (whereLeastUint64Launcher) Call(n int, values []uint64) volley.Best[uint64]
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (whereLeastUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[uint64]) volley.Future[volley.Best[uint64]] {
+	var args volley_whereLeastUint64Kernel_args
+	args.values = launch.Slice(values)
+	return volley_whereLeastUint64Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_whereLeastUint64Kernel_args struct {
 	values []uint64
 }
@@ -12282,9 +13503,12 @@ var volley_whereLeastUint64Kernel = launch.Kernel[volley_whereLeastUint64Kernel_
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "whereLeast",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "whereLeast",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "whereLeastUint64",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -12305,6 +13529,7 @@ var volley_whereLeastUint64Kernel = launch.Kernel[volley_whereLeastUint64Kernel_
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"reductions.go:28"},
 			ElemSizes: []int{8},
 		},
 		Result: "uint64",
@@ -12366,6 +13591,13 @@ func (whereLeastFloat32Launcher) Call(n int, values []float32) volley.Best[float
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (whereLeastFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[float32]) volley.Future[volley.Best[float32]] {
+	var args volley_whereLeastFloat32Kernel_args
+	args.values = launch.Slice(values)
+	return volley_whereLeastFloat32Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_whereLeastFloat32Kernel_args struct {
 	values []float32
 }
@@ -12395,9 +13627,12 @@ var volley_whereLeastFloat32Kernel = launch.Kernel[volley_whereLeastFloat32Kerne
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "whereLeast",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "whereLeast",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "whereLeastFloat32",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -12418,6 +13653,7 @@ var volley_whereLeastFloat32Kernel = launch.Kernel[volley_whereLeastFloat32Kerne
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"reductions.go:28"},
 			ElemSizes: []int{4},
 		},
 		Result: "float32",
@@ -12479,6 +13715,13 @@ func (whereLeastFloat64Launcher) Call(n int, values []float64) volley.Best[float
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (whereLeastFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[float64]) volley.Future[volley.Best[float64]] {
+	var args volley_whereLeastFloat64Kernel_args
+	args.values = launch.Slice(values)
+	return volley_whereLeastFloat64Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_whereLeastFloat64Kernel_args struct {
 	values []float64
 }
@@ -12508,9 +13751,12 @@ var volley_whereLeastFloat64Kernel = launch.Kernel[volley_whereLeastFloat64Kerne
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "whereLeast",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "whereLeast",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "whereLeastFloat64",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -12531,6 +13777,7 @@ var volley_whereLeastFloat64Kernel = launch.Kernel[volley_whereLeastFloat64Kerne
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"reductions.go:28"},
 			ElemSizes: []int{8},
 		},
 		Result: "float64",
@@ -12592,6 +13839,13 @@ func (whereGreatestInt8Launcher) Call(n int, values []int8) volley.Best[int8] {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (whereGreatestInt8Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[int8]) volley.Future[volley.Best[int8]] {
+	var args volley_whereGreatestInt8Kernel_args
+	args.values = launch.Slice(values)
+	return volley_whereGreatestInt8Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_whereGreatestInt8Kernel_args struct {
 	values []int8
 }
@@ -12621,9 +13875,12 @@ var volley_whereGreatestInt8Kernel = launch.Kernel[volley_whereGreatestInt8Kerne
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "whereGreatest",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "whereGreatest",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "whereGreatestInt8",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -12644,6 +13901,7 @@ var volley_whereGreatestInt8Kernel = launch.Kernel[volley_whereGreatestInt8Kerne
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"reductions.go:31"},
 			ElemSizes: []int{1},
 		},
 		Result: "int8",
@@ -12705,6 +13963,13 @@ func (whereGreatestUint16Launcher) Call(n int, values []uint16) volley.Best[uint
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (whereGreatestUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[uint16]) volley.Future[volley.Best[uint16]] {
+	var args volley_whereGreatestUint16Kernel_args
+	args.values = launch.Slice(values)
+	return volley_whereGreatestUint16Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_whereGreatestUint16Kernel_args struct {
 	values []uint16
 }
@@ -12734,9 +13999,12 @@ var volley_whereGreatestUint16Kernel = launch.Kernel[volley_whereGreatestUint16K
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "whereGreatest",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "whereGreatest",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "whereGreatestUint16",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -12757,6 +14025,7 @@ var volley_whereGreatestUint16Kernel = launch.Kernel[volley_whereGreatestUint16K
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"reductions.go:31"},
 			ElemSizes: []int{2},
 		},
 		Result: "uint16",
@@ -12818,6 +14087,13 @@ func (whereGreatestInt32Launcher) Call(n int, values []int32) volley.Best[int32]
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (whereGreatestInt32Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[int32]) volley.Future[volley.Best[int32]] {
+	var args volley_whereGreatestInt32Kernel_args
+	args.values = launch.Slice(values)
+	return volley_whereGreatestInt32Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_whereGreatestInt32Kernel_args struct {
 	values []int32
 }
@@ -12847,9 +14123,12 @@ var volley_whereGreatestInt32Kernel = launch.Kernel[volley_whereGreatestInt32Ker
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "whereGreatest",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "whereGreatest",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "whereGreatestInt32",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -12870,6 +14149,7 @@ var volley_whereGreatestInt32Kernel = launch.Kernel[volley_whereGreatestInt32Ker
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"reductions.go:31"},
 			ElemSizes: []int{4},
 		},
 		Result: "int32",
@@ -12931,6 +14211,13 @@ func (whereGreatestUint64Launcher) Call(n int, values []uint64) volley.Best[uint
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (whereGreatestUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[uint64]) volley.Future[volley.Best[uint64]] {
+	var args volley_whereGreatestUint64Kernel_args
+	args.values = launch.Slice(values)
+	return volley_whereGreatestUint64Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_whereGreatestUint64Kernel_args struct {
 	values []uint64
 }
@@ -12960,9 +14247,12 @@ var volley_whereGreatestUint64Kernel = launch.Kernel[volley_whereGreatestUint64K
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "whereGreatest",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "whereGreatest",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "whereGreatestUint64",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -12983,6 +14273,7 @@ var volley_whereGreatestUint64Kernel = launch.Kernel[volley_whereGreatestUint64K
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"reductions.go:31"},
 			ElemSizes: []int{8},
 		},
 		Result: "uint64",
@@ -13044,6 +14335,13 @@ func (whereGreatestFloat32Launcher) Call(n int, values []float32) volley.Best[fl
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (whereGreatestFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[float32]) volley.Future[volley.Best[float32]] {
+	var args volley_whereGreatestFloat32Kernel_args
+	args.values = launch.Slice(values)
+	return volley_whereGreatestFloat32Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_whereGreatestFloat32Kernel_args struct {
 	values []float32
 }
@@ -13073,9 +14371,12 @@ var volley_whereGreatestFloat32Kernel = launch.Kernel[volley_whereGreatestFloat3
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "whereGreatest",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "whereGreatest",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "whereGreatestFloat32",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -13096,6 +14397,7 @@ var volley_whereGreatestFloat32Kernel = launch.Kernel[volley_whereGreatestFloat3
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"reductions.go:31"},
 			ElemSizes: []int{4},
 		},
 		Result: "float32",
@@ -13157,6 +14459,13 @@ func (whereGreatestFloat64Launcher) Call(n int, values []float64) volley.Best[fl
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (whereGreatestFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[float64]) volley.Future[volley.Best[float64]] {
+	var args volley_whereGreatestFloat64Kernel_args
+	args.values = launch.Slice(values)
+	return volley_whereGreatestFloat64Kernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_whereGreatestFloat64Kernel_args struct {
 	values []float64
 }
@@ -13186,9 +14495,12 @@ var volley_whereGreatestFloat64Kernel = launch.Kernel[volley_whereGreatestFloat6
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "whereGreatest",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "whereGreatest",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "whereGreatestFloat64",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -13209,6 +14521,7 @@ var volley_whereGreatestFloat64Kernel = launch.Kernel[volley_whereGreatestFloat6
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"reductions.go:31"},
 			ElemSizes: []int{8},
 		},
 		Result: "float64",
@@ -13272,6 +14585,14 @@ func (nearestLauncher) Call(n int, x int, y int) volley.Best[int] {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (nearestLauncher) Enqueue(q *volley.Queue, r volley.Range, x int, y int) volley.Future[volley.Best[int]] {
+	var args volley_nearestKernel_args
+	args.x = x
+	args.y = y
+	return volley_nearestKernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_nearestKernel_args struct {
 	x int
 	y int
@@ -13302,9 +14623,12 @@ var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, volley.Best[
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "nearest",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "nearest",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "nearest",
+		Params:   []string{"x", "y"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:34: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".x int"},
 			{Path: []int{1}, Offset: 8, Shape: ".y int"},
@@ -13314,10 +14638,12 @@ var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, volley.Best[
 				0: {Op: footprint.Unknown},
 			},
 			Accesses:  []footprint.Access{},
+			Lines:     []string(nil),
 			ElemSizes: []int(nil),
 		},
 		Result: "int",
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -13373,6 +14699,13 @@ func (measureLauncher) Call(n int, values []float32) moments {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (measureLauncher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[float32]) volley.Future[moments] {
+	var args volley_measureKernel_args
+	args.values = launch.Slice(values)
+	return volley_measureKernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_measureKernel_args struct {
 	values []float32
 }
@@ -13402,9 +14735,12 @@ var volley_measureKernel = launch.Kernel[volley_measureKernel_args, moments]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "measure",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "measure",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "measure",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -13425,6 +14761,7 @@ var volley_measureKernel = launch.Kernel[volley_measureKernel_args, moments]{
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"reductions.go:44"},
 			ElemSizes: []int{4},
 		},
 		Result: "struct{count int32; sum float64; squares [2]float32}", Lanes: 16,
@@ -13487,6 +14824,13 @@ func (boundsLauncher) Call(n int, values []int32) interval {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (boundsLauncher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[int32]) volley.Future[interval] {
+	var args volley_boundsKernel_args
+	args.values = launch.Slice(values)
+	return volley_boundsKernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_boundsKernel_args struct {
 	values []int32
 }
@@ -13516,9 +14860,12 @@ var volley_boundsKernel = launch.Kernel[volley_boundsKernel_args, interval]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "bounds",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "bounds",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "bounds",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -13539,10 +14886,13 @@ var volley_boundsKernel = launch.Kernel[volley_boundsKernel_args, interval]{
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"reductions.go:58"},
 			ElemSizes: []int{4},
 		},
 		Result: "struct{low int32; high int32}", Lanes: 16,
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
@@ -13582,6 +14932,13 @@ func (rowSumsLauncher) Call(n int, values []float32, dst []float32) {
 	kernel.CallRows(n, &args, dst)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (rowSumsLauncher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[float32], dst *volley.Array[float32]) volley.Event {
+	var args volley_rowSumsKernel_args
+	args.values = launch.Slice(values)
+	return volley_rowSumsKernel.EnqueueRows(q, &r, &args, dst)
+}
+
 type volley_rowSumsKernel_args struct {
 	values []float32
 }
@@ -13611,9 +14968,12 @@ var volley_rowSumsKernel = launch.Kernel[volley_rowSumsKernel_args, float32]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "rowSums",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "rowSums",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "rowSums",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -13634,6 +14994,7 @@ var volley_rowSumsKernel = launch.Kernel[volley_rowSumsKernel_args, float32]{
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"reductions.go:63"},
 			ElemSizes: []int{4},
 		},
 		Result: "float32", Lanes: 32, AlongX: true,
@@ -13675,6 +15036,13 @@ func (rowLeastLauncher) Call(n int, values []float32, dst []float32) {
 	kernel.CallRows(n, &args, dst)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (rowLeastLauncher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[float32], dst *volley.Array[float32]) volley.Event {
+	var args volley_rowLeastKernel_args
+	args.values = launch.Slice(values)
+	return volley_rowLeastKernel.EnqueueRows(q, &r, &args, dst)
+}
+
 type volley_rowLeastKernel_args struct {
 	values []float32
 }
@@ -13704,9 +15072,12 @@ var volley_rowLeastKernel = launch.Kernel[volley_rowLeastKernel_args, float32]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "rowLeast",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "rowLeast",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "rowLeast",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -13727,6 +15098,7 @@ var volley_rowLeastKernel = launch.Kernel[volley_rowLeastKernel_args, float32]{
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"reductions.go:66"},
 			ElemSizes: []int{4},
 		},
 		Result: "float32", AlongX: true,
@@ -13768,6 +15140,13 @@ func (rowWhereGreatestLauncher) Call(n int, values []float32, dst []volley.Best[
 	kernel.CallRows(n, &args, dst)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (rowWhereGreatestLauncher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[float32], dst *volley.Array[volley.Best[float32]]) volley.Event {
+	var args volley_rowWhereGreatestKernel_args
+	args.values = launch.Slice(values)
+	return volley_rowWhereGreatestKernel.EnqueueRows(q, &r, &args, dst)
+}
+
 type volley_rowWhereGreatestKernel_args struct {
 	values []float32
 }
@@ -13797,9 +15176,12 @@ var volley_rowWhereGreatestKernel = launch.Kernel[volley_rowWhereGreatestKernel_
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "rowWhereGreatest",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "rowWhereGreatest",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "rowWhereGreatest",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -13820,6 +15202,7 @@ var volley_rowWhereGreatestKernel = launch.Kernel[volley_rowWhereGreatestKernel_
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"reductions.go:69"},
 			ElemSizes: []int{4},
 		},
 		Result: "float32", AlongX: true,
@@ -13861,6 +15244,13 @@ func (rowBoundsLauncher) Call(n int, values []int32, dst []interval) {
 	kernel.CallRows(n, &args, dst)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (rowBoundsLauncher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[int32], dst *volley.Array[interval]) volley.Event {
+	var args volley_rowBoundsKernel_args
+	args.values = launch.Slice(values)
+	return volley_rowBoundsKernel.EnqueueRows(q, &r, &args, dst)
+}
+
 type volley_rowBoundsKernel_args struct {
 	values []int32
 }
@@ -13890,9 +15280,12 @@ var volley_rowBoundsKernel = launch.Kernel[volley_rowBoundsKernel_args, interval
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "rowBounds",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "rowBounds",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "rowBounds",
+		Params:   []string{"values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -13913,10 +15306,13 @@ var volley_rowBoundsKernel = launch.Kernel[volley_rowBoundsKernel_args, interval
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"reductions.go:73"},
 			ElemSizes: []int{4},
 		},
 		Result: "struct{low int32; high int32}", Lanes: 16, AlongX: true,
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
@@ -13977,6 +15373,14 @@ func (histogramLauncher) Call(n int, bytes []uint8, bins []uint32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (histogramLauncher) Enqueue(q *volley.Queue, r volley.Range, bytes *volley.Array[uint8], bins *volley.Array[uint32]) volley.Event {
+	var args volley_histogramKernel_args
+	args.bytes = launch.Slice(bytes)
+	args.bins = launch.Slice(bins)
+	return volley_histogramKernel.Enqueue(q, &r, &args)
+}
+
 type volley_histogramKernel_args struct {
 	bytes []uint8
 	bins  []uint32
@@ -14005,9 +15409,12 @@ var volley_histogramKernel = launch.Kernel[volley_histogramKernel_args, launch.N
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "histogram",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "histogram",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "histogram",
+		Params:   []string{"bytes", "bins"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:79: the length of bins is used, or bins is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "bytes",
@@ -14032,8 +15439,9 @@ var volley_histogramKernel = launch.Kernel[volley_histogramKernel_args, launch.N
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Accumulate, Index: 2, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Accumulate, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"reductions.go:79", "reductions.go:79"},
 			ElemSizes: []int{1, 4},
 		},
 		Accumulations: 1,
@@ -14097,6 +15505,15 @@ func (tallyInt8Launcher) Call(n int, keys []int32, values []int8, totals []int8)
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (tallyInt8Launcher) Enqueue(q *volley.Queue, r volley.Range, keys *volley.Array[int32], values *volley.Array[int8], totals *volley.Array[int8]) volley.Event {
+	var args volley_tallyInt8Kernel_args
+	args.keys = launch.Slice(keys)
+	args.values = launch.Slice(values)
+	args.totals = launch.Slice(totals)
+	return volley_tallyInt8Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_tallyInt8Kernel_args struct {
 	keys   []int32
 	values []int8
@@ -14126,9 +15543,12 @@ var volley_tallyInt8Kernel = launch.Kernel[volley_tallyInt8Kernel_args, launch.N
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "tally",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "tally",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "tallyInt8",
+		Params:   []string{"keys", "values", "totals"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:85: the length of totals is used, or totals is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "keys",
@@ -14162,9 +15582,10 @@ var volley_tallyInt8Kernel = launch.Kernel[volley_tallyInt8Kernel_args, launch.N
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Accumulate, Index: 4, Guard: 2, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Accumulate, Index: 4, Guard: 2, Stride: 1, Size: 1, Certain: true},
 				{Buffer: 2, Kind: footprint.Accumulate, Index: 3, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"reductions.go:84", "reductions.go:85", "reductions.go:85", "reductions.go:87"},
 			ElemSizes: []int{4, 1, 1},
 		},
 		Accumulations: 1,
@@ -14229,6 +15650,15 @@ func (tallyUint16Launcher) Call(n int, keys []int32, values []uint16, totals []u
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (tallyUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, keys *volley.Array[int32], values *volley.Array[uint16], totals *volley.Array[uint16]) volley.Event {
+	var args volley_tallyUint16Kernel_args
+	args.keys = launch.Slice(keys)
+	args.values = launch.Slice(values)
+	args.totals = launch.Slice(totals)
+	return volley_tallyUint16Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_tallyUint16Kernel_args struct {
 	keys   []int32
 	values []uint16
@@ -14258,9 +15688,12 @@ var volley_tallyUint16Kernel = launch.Kernel[volley_tallyUint16Kernel_args, laun
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "tally",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "tally",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "tallyUint16",
+		Params:   []string{"keys", "values", "totals"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:85: the length of totals is used, or totals is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "keys",
@@ -14294,9 +15727,10 @@ var volley_tallyUint16Kernel = launch.Kernel[volley_tallyUint16Kernel_args, laun
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Accumulate, Index: 4, Guard: 2, Stride: 2, Size: 2},
+				{Buffer: 2, Kind: footprint.Accumulate, Index: 4, Guard: 2, Stride: 2, Size: 2, Certain: true},
 				{Buffer: 2, Kind: footprint.Accumulate, Index: 3, Stride: 2, Size: 2},
 			},
+			Lines:     []string{"reductions.go:84", "reductions.go:85", "reductions.go:85", "reductions.go:87"},
 			ElemSizes: []int{4, 2, 2},
 		},
 		Accumulations: 1,
@@ -14361,6 +15795,15 @@ func (tallyInt32Launcher) Call(n int, keys []int32, values []int32, totals []int
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (tallyInt32Launcher) Enqueue(q *volley.Queue, r volley.Range, keys *volley.Array[int32], values *volley.Array[int32], totals *volley.Array[int32]) volley.Event {
+	var args volley_tallyInt32Kernel_args
+	args.keys = launch.Slice(keys)
+	args.values = launch.Slice(values)
+	args.totals = launch.Slice(totals)
+	return volley_tallyInt32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_tallyInt32Kernel_args struct {
 	keys   []int32
 	values []int32
@@ -14390,9 +15833,12 @@ var volley_tallyInt32Kernel = launch.Kernel[volley_tallyInt32Kernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "tally",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "tally",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "tallyInt32",
+		Params:   []string{"keys", "values", "totals"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:85: the length of totals is used, or totals is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "keys",
@@ -14426,9 +15872,10 @@ var volley_tallyInt32Kernel = launch.Kernel[volley_tallyInt32Kernel_args, launch
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Accumulate, Index: 4, Guard: 2, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Accumulate, Index: 4, Guard: 2, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 2, Kind: footprint.Accumulate, Index: 3, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"reductions.go:84", "reductions.go:85", "reductions.go:85", "reductions.go:87"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Accumulations: 1,
@@ -14493,6 +15940,15 @@ func (tallyUint64Launcher) Call(n int, keys []int32, values []uint64, totals []u
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (tallyUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, keys *volley.Array[int32], values *volley.Array[uint64], totals *volley.Array[uint64]) volley.Event {
+	var args volley_tallyUint64Kernel_args
+	args.keys = launch.Slice(keys)
+	args.values = launch.Slice(values)
+	args.totals = launch.Slice(totals)
+	return volley_tallyUint64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_tallyUint64Kernel_args struct {
 	keys   []int32
 	values []uint64
@@ -14522,9 +15978,12 @@ var volley_tallyUint64Kernel = launch.Kernel[volley_tallyUint64Kernel_args, laun
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "tally",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "tally",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "tallyUint64",
+		Params:   []string{"keys", "values", "totals"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:85: the length of totals is used, or totals is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "keys",
@@ -14558,9 +16017,10 @@ var volley_tallyUint64Kernel = launch.Kernel[volley_tallyUint64Kernel_args, laun
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Accumulate, Index: 4, Guard: 2, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Accumulate, Index: 4, Guard: 2, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 2, Kind: footprint.Accumulate, Index: 3, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"reductions.go:84", "reductions.go:85", "reductions.go:85", "reductions.go:87"},
 			ElemSizes: []int{4, 8, 8},
 		},
 		Accumulations: 1,
@@ -14625,6 +16085,15 @@ func (tallyFloat32Launcher) Call(n int, keys []int32, values []float32, totals [
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (tallyFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, keys *volley.Array[int32], values *volley.Array[float32], totals *volley.Array[float32]) volley.Event {
+	var args volley_tallyFloat32Kernel_args
+	args.keys = launch.Slice(keys)
+	args.values = launch.Slice(values)
+	args.totals = launch.Slice(totals)
+	return volley_tallyFloat32Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_tallyFloat32Kernel_args struct {
 	keys   []int32
 	values []float32
@@ -14654,9 +16123,12 @@ var volley_tallyFloat32Kernel = launch.Kernel[volley_tallyFloat32Kernel_args, la
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "tally",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "tally",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "tallyFloat32",
+		Params:   []string{"keys", "values", "totals"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:85: the length of totals is used, or totals is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "keys",
@@ -14690,9 +16162,10 @@ var volley_tallyFloat32Kernel = launch.Kernel[volley_tallyFloat32Kernel_args, la
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Accumulate, Index: 4, Guard: 2, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Accumulate, Index: 4, Guard: 2, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 2, Kind: footprint.Accumulate, Index: 3, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"reductions.go:84", "reductions.go:85", "reductions.go:85", "reductions.go:87"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Accumulations: 1,
@@ -14757,6 +16230,15 @@ func (tallyFloat64Launcher) Call(n int, keys []int32, values []float64, totals [
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (tallyFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, keys *volley.Array[int32], values *volley.Array[float64], totals *volley.Array[float64]) volley.Event {
+	var args volley_tallyFloat64Kernel_args
+	args.keys = launch.Slice(keys)
+	args.values = launch.Slice(values)
+	args.totals = launch.Slice(totals)
+	return volley_tallyFloat64Kernel.Enqueue(q, &r, &args)
+}
+
 type volley_tallyFloat64Kernel_args struct {
 	keys   []int32
 	values []float64
@@ -14786,9 +16268,12 @@ var volley_tallyFloat64Kernel = launch.Kernel[volley_tallyFloat64Kernel_args, la
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "tally",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "tally",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "tallyFloat64",
+		Params:   []string{"keys", "values", "totals"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:85: the length of totals is used, or totals is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "keys",
@@ -14822,9 +16307,10 @@ var volley_tallyFloat64Kernel = launch.Kernel[volley_tallyFloat64Kernel_args, la
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Accumulate, Index: 4, Guard: 2, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Accumulate, Index: 4, Guard: 2, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 2, Kind: footprint.Accumulate, Index: 3, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"reductions.go:84", "reductions.go:85", "reductions.go:85", "reductions.go:87"},
 			ElemSizes: []int{4, 8, 8},
 		},
 		Accumulations: 1,
@@ -14895,6 +16381,16 @@ func (marginsLauncher) Call(n int, values []int32, columns []int32, rows []int32
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (marginsLauncher) Enqueue(q *volley.Queue, r volley.Range, values *volley.Array[int32], columns *volley.Array[int32], rows *volley.Array[int32], all *volley.Array[int32]) volley.Event {
+	var args volley_marginsKernel_args
+	args.values = launch.Slice(values)
+	args.columns = launch.Slice(columns)
+	args.rows = launch.Slice(rows)
+	args.all = launch.Slice(all)
+	return volley_marginsKernel.Enqueue(q, &r, &args)
+}
+
 type volley_marginsKernel_args struct {
 	values  []int32
 	columns []int32
@@ -14925,9 +16421,12 @@ var volley_marginsKernel = launch.Kernel[volley_marginsKernel_args, launch.None]
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "margins",
-		Package: "github.com/volley-hpc/volley/internal/conformance",
-		Dir:     launch.Here(),
+		Name:     "margins",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "margins",
+		Params:   []string{"values", "columns", "rows", "all"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "values",
@@ -14968,10 +16467,11 @@ var volley_marginsKernel = launch.Kernel[volley_marginsKernel_args, launch.None]
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Accumulate, Index: 9, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Accumulate, Index: 7, Stride: 4, Size: 4},
-				{Buffer: 3, Kind: footprint.Accumulate, Index: 10, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Accumulate, Index: 9, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Accumulate, Index: 7, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 3, Kind: footprint.Accumulate, Index: 10, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"reductions.go:93", "reductions.go:94", "reductions.go:95", "reductions.go:96"},
 			ElemSizes: []int{4, 4, 4, 4},
 		},
 		Accumulations: 3,
@@ -14984,4 +16484,129 @@ var volley_marginsKernel = launch.Kernel[volley_marginsKernel_args, launch.None]
 			{Name: "margins", File: "reductions.go", Length: 220, Hash: 0x4d94d293493e6aa1},
 		},
 	},
+}
+
+func init() {
+	launch.Register(
+		&volley_visitKernel,
+		&volley_addBytesKernel,
+		&volley_locateKernel,
+		&volley_leaveEarlyKernel,
+		&volley_mazeKernel,
+		&volley_spinKernel,
+		&volley_spinIdlyKernel,
+		&volley_churnKernel,
+		&volley_riskKernel,
+		&volley_refuseKernel,
+		&volley_transposeTiledKernel,
+		&volley_multiplyTiledKernel,
+		&volley_sumByTreeKernel,
+		&volley_scanGroupsKernel,
+		&volley_countInGroupsKernel,
+		&volley_halveUntilSmallKernel,
+		&volley_waitInGroupsKernel,
+		&volley_sumMirroredKernel,
+		&volley_bestMirroredKernel,
+		&volley_sumUngroupedKernel,
+		&volley_takeTicketsKernel,
+		&volley_updateAtomicallyKernel,
+		&volley_mediansKernel,
+		&volley_copyRowKernel,
+		&volley_moveUint8Kernel,
+		&volley_moveInt16Kernel,
+		&volley_moveFloat32Kernel,
+		&volley_moveInt64Kernel,
+		&volley_forwardUint8Kernel,
+		&volley_forwardInt16Kernel,
+		&volley_forwardFloat32Kernel,
+		&volley_forwardInt64Kernel,
+		&volley_backwardUint8Kernel,
+		&volley_backwardInt16Kernel,
+		&volley_backwardFloat32Kernel,
+		&volley_backwardInt64Kernel,
+		&volley_strideUint8Kernel,
+		&volley_strideInt16Kernel,
+		&volley_strideFloat32Kernel,
+		&volley_strideInt64Kernel,
+		&volley_keepPositiveUint8Kernel,
+		&volley_keepPositiveInt16Kernel,
+		&volley_keepPositiveFloat32Kernel,
+		&volley_keepPositiveInt64Kernel,
+		&volley_gatherUint8Kernel,
+		&volley_gatherInt16Kernel,
+		&volley_gatherFloat32Kernel,
+		&volley_gatherInt64Kernel,
+		&volley_gatherUnsignedUint8Kernel,
+		&volley_gatherUnsignedInt16Kernel,
+		&volley_gatherUnsignedFloat32Kernel,
+		&volley_gatherUnsignedInt64Kernel,
+		&volley_scatterUint8Kernel,
+		&volley_scatterInt16Kernel,
+		&volley_scatterFloat32Kernel,
+		&volley_scatterInt64Kernel,
+		&volley_chargesKernel,
+		&volley_saxpyKernel,
+		&volley_copyRowsKernel,
+		&volley_smoothKernel,
+		&volley_integerOpsInt8Kernel,
+		&volley_integerOpsUint8Kernel,
+		&volley_integerOpsInt16Kernel,
+		&volley_integerOpsUint16Kernel,
+		&volley_integerOpsInt32Kernel,
+		&volley_integerOpsUint32Kernel,
+		&volley_integerOpsInt64Kernel,
+		&volley_integerOpsUint64Kernel,
+		&volley_floatOpsFloat32Kernel,
+		&volley_floatOpsFloat64Kernel,
+		&volley_fusionKernel,
+		&volley_saturateFloat32Kernel,
+		&volley_saturateFloat64Kernel,
+		&volley_countKernel,
+		&volley_sumPlacesKernel,
+		&volley_sumInt8Kernel,
+		&volley_sumUint16Kernel,
+		&volley_sumInt32Kernel,
+		&volley_sumUint64Kernel,
+		&volley_sumFloat32Kernel,
+		&volley_sumFloat64Kernel,
+		&volley_leastInt8Kernel,
+		&volley_leastUint16Kernel,
+		&volley_leastInt32Kernel,
+		&volley_leastUint64Kernel,
+		&volley_leastFloat32Kernel,
+		&volley_leastFloat64Kernel,
+		&volley_greatestInt8Kernel,
+		&volley_greatestUint16Kernel,
+		&volley_greatestInt32Kernel,
+		&volley_greatestUint64Kernel,
+		&volley_greatestFloat32Kernel,
+		&volley_greatestFloat64Kernel,
+		&volley_whereLeastInt8Kernel,
+		&volley_whereLeastUint16Kernel,
+		&volley_whereLeastInt32Kernel,
+		&volley_whereLeastUint64Kernel,
+		&volley_whereLeastFloat32Kernel,
+		&volley_whereLeastFloat64Kernel,
+		&volley_whereGreatestInt8Kernel,
+		&volley_whereGreatestUint16Kernel,
+		&volley_whereGreatestInt32Kernel,
+		&volley_whereGreatestUint64Kernel,
+		&volley_whereGreatestFloat32Kernel,
+		&volley_whereGreatestFloat64Kernel,
+		&volley_nearestKernel,
+		&volley_measureKernel,
+		&volley_boundsKernel,
+		&volley_rowSumsKernel,
+		&volley_rowLeastKernel,
+		&volley_rowWhereGreatestKernel,
+		&volley_rowBoundsKernel,
+		&volley_histogramKernel,
+		&volley_tallyInt8Kernel,
+		&volley_tallyUint16Kernel,
+		&volley_tallyInt32Kernel,
+		&volley_tallyUint64Kernel,
+		&volley_tallyFloat32Kernel,
+		&volley_tallyFloat64Kernel,
+		&volley_marginsKernel,
+	)
 }

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/cpu"
 
@@ -51,6 +52,9 @@ func (d Device) Run(ctx context.Context, l *driver.Launch) error {
 	if l.Kernel.HasGroups() && l.Kernel.Reduction != nil {
 		return d.reduceGroups(ctx, l, entry)
 	}
+	if inColumns(l) {
+		return runJob(ctx, l, entry, estimate(l, entry), d.Threads())
+	}
 	if !l.Serial {
 		if work := estimate(l, entry); mayNeedHelp(l, entry, work) {
 			if threads := d.Threads(); threads > 1 {
@@ -61,6 +65,9 @@ func (d Device) Run(ctx context.Context, l *driver.Launch) error {
 	return runAlone(ctx, l, entry)
 }
 
+// RunsGo reports whether the device runs a kernel as its Go function.
+func (d Device) RunsGo(k *driver.Kernel) bool { return d.isaFor(k) == driver.Go }
+
 // isaFor returns the instruction set in which the device runs a kernel.
 func (d Device) isaFor(k *driver.Kernel) driver.ISA {
 	if k.Entries[d.ISA] == nil {
@@ -68,6 +75,16 @@ func (d Device) isaFor(k *driver.Kernel) driver.ISA {
 	}
 	return d.ISA
 }
+
+// Best returns the device for this CPU's widest instruction set, on as many threads
+// as VOLLEY_THREADS allowed at the first call.
+var Best = sync.OnceValue(func() Device {
+	isa := append(supported(), driver.Go)[0]
+	if d, err := open(isa); err == nil {
+		return d.(Device)
+	}
+	return Device{isa, 1}
+})
 
 // supported lists the vector instruction sets of this CPU, best first.
 func supported() []driver.ISA {

@@ -30,6 +30,13 @@ func estimate(l *driver.Launch, entry *driver.Entry) nanos {
 	return nanos(width) * nanos(height*depth) * nanos(picos) * 1e-3
 }
 
+// Estimate guesses one thread's time for a launch, in nanoseconds. It is sure unless
+// the items hold loops, which may run for any time.
+func (d Device) Estimate(l *driver.Launch) (work float64, sure bool) {
+	entry := l.Kernel.Entries[d.isaFor(l.Kernel)]
+	return float64(estimate(l, entry)), !entry.Loops
+}
+
 // mayNeedHelp reports whether a launch should be a job. A single task could not be
 // shared once it had begun, so any launch with loops is, unless it is one gang.
 func mayNeedHelp(l *driver.Launch, entry *driver.Entry, work nanos) bool {

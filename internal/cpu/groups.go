@@ -14,10 +14,11 @@ import (
 // grid returns the sizes of what tasks are boxes of: items, or work-groups.
 // Tiles and estimates count the same.
 func grid(l *driver.Launch) (width, height, depth int) {
+	width, height, depth = extent(l)
 	if g := &l.Kernel.Group; l.Kernel.HasGroups() {
-		return ceilDiv(l.Size[0], g[0]), l.Size[1] / g[1], l.Size[2] / g[2]
+		return ceilDiv(width, g[0]), height / g[1], depth / g[2]
 	}
-	return l.Size[0], l.Size[1], l.Size[2]
+	return width, height, depth
 }
 
 // A groupReducer runs a reduction whose work-groups need not line up with the
@@ -29,7 +30,8 @@ type groupReducer struct {
 	entry        *driver.Entry
 	cell         [3]int
 	block        int // items in one
-	blocksPerRow int
+	part         driver.Box
+	blocksPerRow int            // of the part
 	totals       unsafe.Pointer // of every block, row by row
 }
 
@@ -37,20 +39,19 @@ type groupReducer struct {
 const mostGroupTotals = 1 << 30
 
 func (d Device) reduceGroups(ctx context.Context, l *driver.Launch, entry *driver.Entry) error {
-	const unorderedLanes = 32
 	k, width := l.Kernel, l.Size[0]
-	g := &groupReducer{kernel: k, entry: entry, cell: k.Group, block: abi.BlockSize(width, unorderedLanes)}
-	if lanes := k.Reduction.Lanes; lanes > 0 {
-		g.block = abi.BlockSize(width, lanes)
+	g := &groupReducer{kernel: k, entry: entry, cell: k.Group, block: blockSize(l)}
+	if g.part.Max = l.Size; l.Job != nil {
+		g.part = l.Job.Part
 	}
-	g.cell[0], g.blocksPerRow = min(leastCommonMultiple(k.Group[0], g.block), width), ceilDiv(width, g.block)
+	g.cell[0], g.blocksPerRow = min(leastCommonMultiple(k.Group[0], g.block), width), ceilDiv(g.part.Size(0), g.block)
 	size := int(k.Reduction.TotalSize)
-	if most := mostGroupTotals / size; l.Rows() > most/g.blocksPerRow || g.cellItems() > most {
+	if most := mostGroupTotals / size; rowCount(l) > most/g.blocksPerRow || g.cellItems() > most {
 		return fmt.Errorf("the range is too large to reduce in work-groups: the limit is %d MiB of partial totals; launch it in parts", mostGroupTotals>>20)
 	}
 	memory := spareScratch.Get().(*scratch)
 	defer spareScratch.Put(memory)
-	g.totals = start(memory.reserve(l.Rows() * g.blocksPerRow * size))
+	g.totals = start(memory.reserve(rowCount(l) * g.blocksPerRow * size))
 
 	cells, cellEntry := *k, &driver.Entry{Run: g.runCells, Traits: abi.Traits{GangX: 1, GangY: 1, Loops: entry.Loops}}
 	cellEntry.Cost = int(min(int64(entry.Cost)*int64(g.cell[0]/k.Group[0]), math.MaxInt32))
@@ -67,9 +68,7 @@ func (d Device) reduceGroups(ctx context.Context, l *driver.Launch, entry *drive
 	var local runner
 	r := escape.Hide(&local)
 	r.start(ctx, l, entry)
-	if r.foldAcross(g.totals, g.blocksPerRow) {
-		r.finish(g.totals, l.Rows())
-	}
+	r.finishAcross(g.totals, g.blocksPerRow, g.block)
 	return r.err
 }
 
@@ -127,7 +126,8 @@ func (g *groupReducer) runCell(task *abi.Task, args unsafe.Pointer, window *abi.
 				return status
 			}
 			for i := range height {
-				block := (plane*task.Size[1]+top+i)*g.blocksPerRow + at/g.block
+				row := (plane-g.part.Min[2])*g.part.Size(1) + top + i - g.part.Min[1]
+				block := row*g.blocksPerRow + (at-g.part.Min[0])/g.block
 				copy(g.total(g.totals, block), g.total(rows, i))
 			}
 		}

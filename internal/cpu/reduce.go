@@ -136,7 +136,7 @@ func (r *runner) store(first int, totals unsafe.Pointer, count int) {
 func (j *job) reserveTotals() {
 	count := j.tiling.down
 	if j.tiling.across > 1 {
-		count = j.launch.Rows() * j.tiling.across
+		count = rowCount(&j.launch) * j.tiling.across
 	}
 	j.totals = start(j.scratch.reserve(count * int(j.launch.Kernel.Reduction.TotalSize)))
 }
@@ -174,25 +174,32 @@ func (j *job) foldTiles(ctx context.Context, l *driver.Launch) error {
 	r.start(ctx, l, j.entry)
 	switch across := j.tiling.across; {
 	case across > 1:
-		if r.foldAcross(j.totals, across) {
-			r.finish(j.totals, l.Rows())
-		}
+		r.finishAcross(j.totals, across, j.tiling.tileWidth)
 	case !l.Kernel.Reduction.AlongX:
 		r.finish(j.totals, j.tiling.down)
 	}
 	return r.err
 }
 
-// foldAcross turns so many totals for each row of the range into one for each.
-func (r *runner) foldAcross(totals unsafe.Pointer, across int) bool {
-	for row := range r.launch.Rows() {
-		parts := r.total(totals, row*across)
-		if !r.fold(parts, across) {
-			return false
-		}
-		r.move(r.total(totals, row), parts)
+// finishAcross stores the results from so many totals for each row, each of so many
+// items. A row of a job's part has a result for each grain.
+func (r *runner) finishAcross(totals unsafe.Pointer, across, width int) {
+	run := across
+	if inColumns(r.launch) {
+		run = r.launch.Job.Grain.Width / width
 	}
-	return true
+	count := 0
+	for row := range rowCount(r.launch) {
+		for first := 0; first < across; first += run {
+			parts := r.total(totals, row*across+first)
+			if !r.fold(parts, min(run, across-first)) {
+				return
+			}
+			r.move(r.total(totals, count), parts)
+			count++
+		}
+	}
+	r.finish(totals, count)
 }
 
 // finish stores the results from the totals of rows, or of aligned runs of them.

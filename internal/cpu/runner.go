@@ -74,6 +74,10 @@ func (r *runner) runRows(t tile, totals unsafe.Pointer) bool {
 	if k := r.launch.Kernel; k.HasGroups() {
 		origin, height = &[3]int{}, height/k.Group[1]
 	}
+	if j := r.launch.Job; j != nil {
+		corner := partOrigin(r.launch)
+		origin, height = &corner, j.Part.Size(1)/max(j.Kernel.Group[1], 1)
+	}
 	if y >= height {
 		y, z = y%height, y/height
 	}

@@ -55,11 +55,14 @@ func newTiling(l *driver.Launch, traits *abi.Traits, want int) tiling {
 		across = ceilDiv(want, t.down)
 	}
 	switch {
-	case ordered:
-		block := abi.BlockSize(t.width, reduction.Lanes)
+	case ordered || inColumns(l):
+		block := blockSize(l)
 		t.tileWidth = t.width
 		if across > 1 {
 			t.tileWidth = block * floorPowerOfTwo(ceilDiv(ceilDiv(t.width, block), across))
+		}
+		if inColumns(l) {
+			t.tileWidth = l.Job.Grain.Width >> min(bits.Len(uint((l.Job.Grain.Width-1)/t.tileWidth)), bits.Len(uint(l.Job.Grain.Width/block))-1)
 		}
 		t.across = ceilDiv(t.width, t.tileWidth)
 	case t.width/across >= 4*lineItems && !l.Kernel.HasGroups():

@@ -71,6 +71,21 @@ func (expandLauncher) Call(n int, g Graph, level int32, distance []int32, touche
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (expandLauncher) Enqueue(q *volley.Queue, r volley.Range, g GraphArrays, level int32, distance *volley.Array[int32], touched *volley.Array[uint8]) volley.Event {
+	var args volley_expandKernel_args
+	args.level = level
+	args.distance = launch.Slice(distance)
+	args.touched = launch.Slice(touched)
+	return volley_expandKernel.Enqueue(q, &r, &args, launch.Untwin(&args.g, &g))
+}
+
+// GraphArrays is Graph with arrays in place of its slices, for Enqueue.
+type GraphArrays struct {
+	Start *volley.Array[int32]
+	Edges *volley.Array[int32]
+}
+
 type volley_expandKernel_args struct {
 	g        Graph
 	level    int32
@@ -101,9 +116,12 @@ var volley_expandKernel = launch.Kernel[volley_expandKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "expand",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "expand",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "expand",
+		Params:   []string{"g", "level", "distance", "touched"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/bfs.go:40: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{1}, Offset: 48, Shape: ".level int32"},
 		},
@@ -153,6 +171,7 @@ var volley_expandKernel = launch.Kernel[volley_expandKernel_args, launch.None]{
 				{Buffer: 2, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
 				{Buffer: 3, Kind: footprint.Accumulate, Index: 14, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"bfs.go:40", "bfs.go:40", "bfs.go:37", "bfs.go:41"},
 			ElemSizes: []int{4, 4, 4, 1},
 		},
 		Accumulations: 16,
@@ -217,6 +236,15 @@ func (admitLauncher) Call(n int, level int32, touched []uint8, distance []int32)
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (admitLauncher) Enqueue(q *volley.Queue, r volley.Range, level int32, touched *volley.Array[uint8], distance *volley.Array[int32]) volley.Future[int32] {
+	var args volley_admitKernel_args
+	args.level = level
+	args.touched = launch.Slice(touched)
+	args.distance = launch.Slice(distance)
+	return volley_admitKernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_admitKernel_args struct {
 	level    int32
 	touched  []uint8
@@ -248,9 +276,12 @@ var volley_admitKernel = launch.Kernel[volley_admitKernel_args, int32]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "admit",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "admit",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "admit",
+		Params:   []string{"level", "touched", "distance"},
+		Inputs:   []int{1, 2},
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".level int32"},
 		},
@@ -280,6 +311,7 @@ var volley_admitKernel = launch.Kernel[volley_admitKernel_args, int32]{
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"bfs.go:47", "bfs.go:47", "bfs.go:50"},
 			ElemSizes: []int{1, 4},
 		},
 		Result: "int32",
@@ -360,6 +392,17 @@ func (claimLauncher) Call(n int, g Graph, level int32, frontier []int32, distanc
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (claimLauncher) Enqueue(q *volley.Queue, r volley.Range, g GraphArrays, level int32, frontier *volley.Array[int32], distance *volley.Array[int32], next *volley.Array[int32], count *volley.Array[int32]) volley.Event {
+	var args volley_claimKernel_args
+	args.level = level
+	args.frontier = launch.Slice(frontier)
+	args.distance = launch.Slice(distance)
+	args.next = launch.Slice(next)
+	args.count = launch.Slice(count)
+	return volley_claimKernel.Enqueue(q, &r, &args, launch.Untwin(&args.g, &g))
+}
+
 type volley_claimKernel_args struct {
 	g        Graph
 	level    int32
@@ -392,9 +435,13 @@ var volley_claimKernel = launch.Kernel[volley_claimKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "claim",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:      "claim",
+		Package:   "github.com/volley-hpc/volley/internal/programs",
+		Dir:       launch.Here(),
+		Launcher:  "claim",
+		Params:    []string{"g", "level", "frontier", "distance", "next", "count"},
+		OneMemory: true,
+		Obstacle:  "github.com/volley-hpc/volley/internal/programs/bfs.go:75: the length of count is used, or count is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{1}, Offset: 48, Shape: ".level int32"},
 		},
@@ -462,6 +509,7 @@ var volley_claimKernel = launch.Kernel[volley_claimKernel_args, launch.None]{
 				{Buffer: 4, Kind: footprint.Write, Index: 19, Stride: 4, Size: 4},
 				{Buffer: 5, Kind: footprint.Atomic, Index: 21, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"bfs.go:73", "bfs.go:73", "bfs.go:73", "bfs.go:72", "bfs.go:74", "bfs.go:74", "bfs.go:75", "bfs.go:75"},
 			ElemSizes: []int{4, 4, 4, 4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -520,6 +568,19 @@ func (centreLauncher) Call(n int, data Matrix[float64]) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (centreLauncher) Enqueue(q *volley.Queue, r volley.Range, data MatrixArrays[float64]) volley.Event {
+	var args volley_centreKernel_args
+	return volley_centreKernel.Enqueue(q, &r, &args, launch.Untwin(&args.data, &data))
+}
+
+// MatrixArrays is Matrix with arrays in place of its slices, for Enqueue.
+type MatrixArrays[T any] struct {
+	Rows int
+	Cols int
+	Data *volley.Array[T]
+}
+
 type volley_centreKernel_args struct {
 	data Matrix[float64]
 }
@@ -547,9 +608,12 @@ var volley_centreKernel = launch.Kernel[volley_centreKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "centre",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "centre",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "centre",
+		Params:   []string{"data"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/matrix.go:15: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".data.Rows int"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".data.Cols int"},
@@ -578,6 +642,7 @@ var volley_centreKernel = launch.Kernel[volley_centreKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 10, Guard: 8, Stride: 8, Size: 8},
 				{Buffer: 0, Kind: footprint.Write, Index: 10, Guard: 8, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"matrix.go:15", "matrix.go:15", "matrix.go:18"},
 			ElemSizes: []int{8},
 		},
 		Declarations: []launch.Declaration{
@@ -640,6 +705,12 @@ func (covarianceLauncher) Call(n int, data Matrix[float64], cov Matrix[float64])
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (covarianceLauncher) Enqueue(q *volley.Queue, r volley.Range, data MatrixArrays[float64], cov MatrixArrays[float64]) volley.Event {
+	var args volley_covarianceKernel_args
+	return volley_covarianceKernel.Enqueue(q, &r, &args, launch.Untwin(&args.data, &data), launch.Untwin(&args.cov, &cov))
+}
+
 type volley_covarianceKernel_args struct {
 	data Matrix[float64]
 	cov  Matrix[float64]
@@ -668,9 +739,12 @@ var volley_covarianceKernel = launch.Kernel[volley_covarianceKernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "covariance",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "covariance",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "covariance",
+		Params:   []string{"data", "cov"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/covariance.go:33: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".data.Rows int"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".data.Cols int"},
@@ -707,9 +781,10 @@ var volley_covarianceKernel = launch.Kernel[volley_covarianceKernel_args, launch
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 8, Size: 8},
 				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 12, Guard: 2, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 15, Guard: 2, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 12, Guard: 2, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 15, Guard: 2, Stride: 8, Size: 8, Certain: true},
 			},
+			Lines:     []string{"matrix.go:15", "matrix.go:15", "matrix.go:18", "matrix.go:18"},
 			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -776,6 +851,13 @@ func (assignLauncher) Call(n int, points Matrix[float32], centres Matrix[float32
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (assignLauncher) Enqueue(q *volley.Queue, r volley.Range, points MatrixArrays[float32], centres MatrixArrays[float32], cluster *volley.Array[int32]) volley.Future[int32] {
+	var args volley_assignKernel_args
+	args.cluster = launch.Slice(cluster)
+	return volley_assignKernel.EnqueueTotal(q, &r, &args, launch.Untwin(&args.points, &points), launch.Untwin(&args.centres, &centres))
+}
+
 type volley_assignKernel_args struct {
 	points  Matrix[float32]
 	centres Matrix[float32]
@@ -807,9 +889,12 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, int32]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "assign",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "assign",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "assign",
+		Params:   []string{"points", "centres", "cluster"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/matrix.go:21: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".points.Rows int"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".points.Cols int"},
@@ -862,6 +947,7 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, int32]{
 				{Buffer: 2, Kind: footprint.Read, Index: 12, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Write, Index: 12, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"kmeans.go:55", "kmeans.go:55", "kmeans.go:47", "kmeans.go:48"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Result: "int32",
@@ -933,6 +1019,14 @@ func (tallyLauncher) Call(n int, points Matrix[float32], cluster []int32, sums M
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (tallyLauncher) Enqueue(q *volley.Queue, r volley.Range, points MatrixArrays[float32], cluster *volley.Array[int32], sums MatrixArrays[float32], counts *volley.Array[int32]) volley.Event {
+	var args volley_tallyKernel_args
+	args.cluster = launch.Slice(cluster)
+	args.counts = launch.Slice(counts)
+	return volley_tallyKernel.Enqueue(q, &r, &args, launch.Untwin(&args.points, &points), launch.Untwin(&args.sums, &sums))
+}
+
 type volley_tallyKernel_args struct {
 	points  Matrix[float32]
 	cluster []int32
@@ -963,9 +1057,12 @@ var volley_tallyKernel = launch.Kernel[volley_tallyKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "tally",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "tally",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "tally",
+		Params:   []string{"points", "cluster", "sums", "counts"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/kmeans.go:64: the length of counts is used, or counts is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".points.Rows int"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".points.Cols int"},
@@ -1023,8 +1120,9 @@ var volley_tallyKernel = launch.Kernel[volley_tallyKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 1, Stride: 4, Size: 4, ToCap: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 8, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Accumulate, Index: 30, Guard: 16, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 3, Kind: footprint.Accumulate, Index: 20, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Accumulate, Index: 20, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"kmeans.go:66", "kmeans.go:63", "kmeans.go:67", "kmeans.go:64"},
 			ElemSizes: []int{4, 4, 4, 4},
 		},
 		Accumulations: 17,
@@ -1086,6 +1184,13 @@ func (scaleColumnLauncher) Call(n int, a Matrix[float32], k int) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (scaleColumnLauncher) Enqueue(q *volley.Queue, r volley.Range, a MatrixArrays[float32], k int) volley.Event {
+	var args volley_scaleColumnKernel_args
+	args.k = k
+	return volley_scaleColumnKernel.Enqueue(q, &r, &args, launch.Untwin(&args.a, &a))
+}
+
 type volley_scaleColumnKernel_args struct {
 	a Matrix[float32]
 	k int
@@ -1114,9 +1219,12 @@ var volley_scaleColumnKernel = launch.Kernel[volley_scaleColumnKernel_args, laun
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "scaleColumn",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "scaleColumn",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "scaleColumn",
+		Params:   []string{"a", "k"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/matrix.go:21: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".a.Rows int"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".a.Cols int"},
@@ -1145,8 +1253,9 @@ var volley_scaleColumnKernel = launch.Kernel[volley_scaleColumnKernel_args, laun
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 5, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 11, Guard: 5, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 11, Guard: 5, Stride: 4, Size: 4, ToCap: true, Certain: true},
 			},
+			Lines:     []string{"matrix.go:15", "lud.go:26", "lud.go:26"},
 			ElemSizes: []int{4},
 		},
 		Declarations: []launch.Declaration{
@@ -1208,6 +1317,13 @@ func (eliminateLauncher) Call(n int, a Matrix[float32], k int) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (eliminateLauncher) Enqueue(q *volley.Queue, r volley.Range, a MatrixArrays[float32], k int) volley.Event {
+	var args volley_eliminateKernel_args
+	args.k = k
+	return volley_eliminateKernel.Enqueue(q, &r, &args, launch.Untwin(&args.a, &a))
+}
+
 type volley_eliminateKernel_args struct {
 	a Matrix[float32]
 	k int
@@ -1236,9 +1352,12 @@ var volley_eliminateKernel = launch.Kernel[volley_eliminateKernel_args, launch.N
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "eliminate",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "eliminate",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "eliminate",
+		Params:   []string{"a", "k"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/matrix.go:15: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".a.Rows int"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".a.Cols int"},
@@ -1271,8 +1390,9 @@ var volley_eliminateKernel = launch.Kernel[volley_eliminateKernel_args, launch.N
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Read, Index: 6, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Read, Index: 16, Guard: 9, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 16, Guard: 9, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 16, Guard: 9, Stride: 4, Size: 4, ToCap: true, Certain: true},
 			},
+			Lines:     []string{"matrix.go:15", "matrix.go:15", "lud.go:31", "lud.go:31"},
 			ElemSizes: []int{4},
 		},
 		Declarations: []launch.Declaration{
@@ -1318,6 +1438,13 @@ func (factorCornerLauncher) Call(n int, a Matrix[float32], k int) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (factorCornerLauncher) Enqueue(q *volley.Queue, r volley.Range, a MatrixArrays[float32], k int) volley.Event {
+	var args volley_factorCornerKernel_args
+	args.k = k
+	return volley_factorCornerKernel.Enqueue(q, &r, &args, launch.Untwin(&args.a, &a))
+}
+
 type volley_factorCornerKernel_args struct {
 	a      Matrix[float32]
 	k      int
@@ -1350,9 +1477,12 @@ var volley_factorCornerKernel = launch.Kernel[volley_factorCornerKernel_args, la
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "factorCorner",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "factorCorner",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "factorCorner",
+		Params:   []string{"a", "k", ""},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go:32: it has work-groups",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".a.Rows int"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".a.Cols int"},
@@ -1398,10 +1528,12 @@ var volley_factorCornerKernel = launch.Kernel[volley_factorCornerKernel_args, la
 				{Buffer: 0, Kind: footprint.Read, Index: 14, Guard: 1, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Write, Index: 14, Guard: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"matrix.go:15", "matrix.go:18"},
 			ElemSizes: []int{4},
 		},
 		Accumulations: 16,
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Local", File: "../../group.go", Length: 27, Hash: 0x6f6e3205b45391f9},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
@@ -1463,6 +1595,13 @@ func (solveStripsLauncher) Call(n int, a Matrix[float32], k int) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (solveStripsLauncher) Enqueue(q *volley.Queue, r volley.Range, a MatrixArrays[float32], k int) volley.Event {
+	var args volley_solveStripsKernel_args
+	args.k = k
+	return volley_solveStripsKernel.Enqueue(q, &r, &args, launch.Untwin(&args.a, &a))
+}
+
 type volley_solveStripsKernel_args struct {
 	a Matrix[float32]
 	k int
@@ -1491,9 +1630,12 @@ var volley_solveStripsKernel = launch.Kernel[volley_solveStripsKernel_args, laun
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "solveStrips",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "solveStrips",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "solveStrips",
+		Params:   []string{"a", "k"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/matrix.go:15: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".a.Rows int"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".a.Cols int"},
@@ -1539,6 +1681,7 @@ var volley_solveStripsKernel = launch.Kernel[volley_solveStripsKernel_args, laun
 				{Buffer: 0, Kind: footprint.Read, Index: 22, Guard: 1, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Write, Index: 11, Guard: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"matrix.go:15", "matrix.go:15", "matrix.go:15", "matrix.go:15", "matrix.go:15", "matrix.go:15", "matrix.go:18", "matrix.go:15", "matrix.go:18"},
 			ElemSizes: []int{4},
 		},
 		Declarations: []launch.Declaration{
@@ -1585,6 +1728,13 @@ func (updateRestLauncher) Call(n int, a Matrix[float32], k int) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (updateRestLauncher) Enqueue(q *volley.Queue, r volley.Range, a MatrixArrays[float32], k int) volley.Event {
+	var args volley_updateRestKernel_args
+	args.k = k
+	return volley_updateRestKernel.Enqueue(q, &r, &args, launch.Untwin(&args.a, &a))
+}
+
 type volley_updateRestKernel_args struct {
 	a     Matrix[float32]
 	k     int
@@ -1619,9 +1769,12 @@ var volley_updateRestKernel = launch.Kernel[volley_updateRestKernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "updateRest",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "updateRest",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "updateRest",
+		Params:   []string{"a", "k", "", ""},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/lud_tiled.go:71: it has work-groups",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".a.Rows int"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".a.Cols int"},
@@ -1668,8 +1821,9 @@ var volley_updateRestKernel = launch.Kernel[volley_updateRestKernel_args, launch
 				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 14, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Read, Index: 30, Guard: 21, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 30, Guard: 21, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 30, Guard: 21, Stride: 4, Size: 4, ToCap: true, Certain: true},
 			},
+			Lines:     []string{"matrix.go:15", "matrix.go:15", "lud_tiled.go:85", "lud_tiled.go:85"},
 			ElemSizes: []int{4},
 		},
 		Declarations: []launch.Declaration{
@@ -1716,6 +1870,13 @@ func (rowDotsLauncher) Call(n int, a Matrix[float64], x []float64, dst []float64
 	kernel.CallRows(n, &args, dst)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (rowDotsLauncher) Enqueue(q *volley.Queue, r volley.Range, a MatrixArrays[float64], x *volley.Array[float64], dst *volley.Array[float64]) volley.Event {
+	var args volley_rowDotsKernel_args
+	args.x = launch.Slice(x)
+	return volley_rowDotsKernel.EnqueueRows(q, &r, &args, dst, launch.Untwin(&args.a, &a))
+}
+
 type volley_rowDotsKernel_args struct {
 	a Matrix[float64]
 	x []float64
@@ -1746,9 +1907,12 @@ var volley_rowDotsKernel = launch.Kernel[volley_rowDotsKernel_args, float64]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "rowDots",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "rowDots",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "rowDots",
+		Params:   []string{"a", "x"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/matrix.go:15: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".a.Rows int"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".a.Cols int"},
@@ -1778,6 +1942,7 @@ var volley_rowDotsKernel = launch.Kernel[volley_rowDotsKernel_args, float64]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Read, Index: 5, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"matrix.go:15", "matvec.go:21"},
 			ElemSizes: []int{8, 8},
 		},
 		Result: "float64", Lanes: 16, AlongX: true,
@@ -1843,6 +2008,14 @@ func (addRowsLauncher) Call(n int, a Matrix[float64], weights []float64, y []flo
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (addRowsLauncher) Enqueue(q *volley.Queue, r volley.Range, a MatrixArrays[float64], weights *volley.Array[float64], y *volley.Array[float64]) volley.Event {
+	var args volley_addRowsKernel_args
+	args.weights = launch.Slice(weights)
+	args.y = launch.Slice(y)
+	return volley_addRowsKernel.Enqueue(q, &r, &args, launch.Untwin(&args.a, &a))
+}
+
 type volley_addRowsKernel_args struct {
 	a       Matrix[float64]
 	weights []float64
@@ -1872,9 +2045,12 @@ var volley_addRowsKernel = launch.Kernel[volley_addRowsKernel_args, launch.None]
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "addRows",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "addRows",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "addRows",
+		Params:   []string{"a", "weights", "y"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/matrix.go:15: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".a.Rows int"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".a.Cols int"},
@@ -1910,8 +2086,9 @@ var volley_addRowsKernel = launch.Kernel[volley_addRowsKernel_args, launch.None]
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Read, Index: 3, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Accumulate, Index: 5, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Accumulate, Index: 5, Stride: 8, Size: 8, Certain: true},
 			},
+			Lines:     []string{"matrix.go:15", "matvec.go:26", "matvec.go:26"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Accumulations: 1,
@@ -1986,6 +2163,16 @@ func (bicgLauncher) Call(n int, a Matrix[float64], p []float64, r []float64, q [
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q2, on arrays.
+func (bicgLauncher) Enqueue(q2 *volley.Queue, r2 volley.Range, a MatrixArrays[float64], p *volley.Array[float64], r *volley.Array[float64], q *volley.Array[float64], s *volley.Array[float64]) volley.Event {
+	var args volley_bicgKernel_args
+	args.p = launch.Slice(p)
+	args.r = launch.Slice(r)
+	args.q = launch.Slice(q)
+	args.s = launch.Slice(s)
+	return volley_bicgKernel.Enqueue(q2, &r2, &args, launch.Untwin(&args.a, &a))
+}
+
 type volley_bicgKernel_args struct {
 	a Matrix[float64]
 	p []float64
@@ -2017,9 +2204,12 @@ var volley_bicgKernel = launch.Kernel[volley_bicgKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "bicg",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "bicg",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "bicg",
+		Params:   []string{"a", "p", "r", "q", "s"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/matrix.go:15: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".a.Rows int"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".a.Cols int"},
@@ -2070,9 +2260,10 @@ var volley_bicgKernel = launch.Kernel[volley_bicgKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Read, Index: 5, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 3, Stride: 8, Size: 8},
-				{Buffer: 3, Kind: footprint.Accumulate, Index: 3, Stride: 8, Size: 8},
-				{Buffer: 4, Kind: footprint.Accumulate, Index: 5, Stride: 8, Size: 8},
+				{Buffer: 3, Kind: footprint.Accumulate, Index: 3, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 4, Kind: footprint.Accumulate, Index: 5, Stride: 8, Size: 8, Certain: true},
 			},
+			Lines:     []string{"matrix.go:15", "matvec.go:40", "matvec.go:41", "matvec.go:40", "matvec.go:41"},
 			ElemSizes: []int{8, 8, 8, 8, 8},
 		},
 		Accumulations: 2,
@@ -2147,6 +2338,17 @@ func (mvtLauncher) Call(n int, a []float64, x1 []float64, x2 []float64, y1 []flo
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (mvtLauncher) Enqueue(q *volley.Queue, r volley.Range, a *volley.Array[float64], x1 *volley.Array[float64], x2 *volley.Array[float64], y1 *volley.Array[float64], y2 *volley.Array[float64]) volley.Event {
+	var args volley_mvtKernel_args
+	args.a = launch.Slice(a)
+	args.x1 = launch.Slice(x1)
+	args.x2 = launch.Slice(x2)
+	args.y1 = launch.Slice(y1)
+	args.y2 = launch.Slice(y2)
+	return volley_mvtKernel.Enqueue(q, &r, &args)
+}
+
 type volley_mvtKernel_args struct {
 	a  []float64
 	x1 []float64
@@ -2178,9 +2380,12 @@ var volley_mvtKernel = launch.Kernel[volley_mvtKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "mvt",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "mvt",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "mvt",
+		Params:   []string{"a", "x1", "x2", "y1", "y2"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/matvec.go:53: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "a",
@@ -2233,6 +2438,7 @@ var volley_mvtKernel = launch.Kernel[volley_mvtKernel_args, launch.None]{
 				{Buffer: 3, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 8, Size: 8},
 				{Buffer: 4, Kind: footprint.Read, Index: 8, Guard: 7, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"matvec.go:53", "matvec.go:56", "matvec.go:53", "matvec.go:56", "matvec.go:53", "matvec.go:56"},
 			ElemSizes: []int{8, 8, 8, 8, 8},
 		},
 		Accumulations: 32,
@@ -2304,6 +2510,16 @@ func (gesummvLauncher) Call(n int, alpha2 float64, a Matrix[float64], beta2 floa
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (gesummvLauncher) Enqueue(q *volley.Queue, r volley.Range, alpha2 float64, a MatrixArrays[float64], beta2 float64, b MatrixArrays[float64], x *volley.Array[float64], y *volley.Array[float64]) volley.Event {
+	var args volley_gesummvKernel_args
+	args.alpha2 = alpha2
+	args.beta2 = beta2
+	args.x = launch.Slice(x)
+	args.y = launch.Slice(y)
+	return volley_gesummvKernel.Enqueue(q, &r, &args, launch.Untwin(&args.a, &a), launch.Untwin(&args.b, &b))
+}
+
 type volley_gesummvKernel_args struct {
 	alpha2 float64
 	a      Matrix[float64]
@@ -2336,9 +2552,12 @@ var volley_gesummvKernel = launch.Kernel[volley_gesummvKernel_args, launch.None]
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "gesummv",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "gesummv",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "gesummv",
+		Params:   []string{"alpha", "a", "beta", "b", "x", "y"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/matrix.go:21: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".alpha2 float64"},
 			{Path: []int{1, 0}, Offset: 8, Shape: ".a.Rows int"},
@@ -2394,8 +2613,9 @@ var volley_gesummvKernel = launch.Kernel[volley_gesummvKernel_args, launch.None]
 				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 1, Stride: 8, Size: 8, ToCap: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 25, Guard: 16, Stride: 8, Size: 8, ToCap: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 4, Guard: 3, Stride: 8, Size: 8},
-				{Buffer: 3, Kind: footprint.Write, Index: 8, Stride: 8, Size: 8},
+				{Buffer: 3, Kind: footprint.Write, Index: 8, Stride: 8, Size: 8, Certain: true},
 			},
+			Lines:     []string{"matvec.go:70", "matvec.go:71", "matvec.go:69", "matvec.go:73"},
 			ElemSizes: []int{8, 8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -2465,6 +2685,21 @@ func (alignDiagonalLauncher) Call(n int, s Scoring, a []byte, b []byte, diagonal
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (alignDiagonalLauncher) Enqueue(q *volley.Queue, r volley.Range, s ScoringArrays, a *volley.Array[byte], b *volley.Array[byte], diagonal int, score MatrixArrays[int32]) volley.Event {
+	var args volley_alignDiagonalKernel_args
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	args.diagonal = diagonal
+	return volley_alignDiagonalKernel.Enqueue(q, &r, &args, launch.Untwin(&args.s, &s), launch.Untwin(&args.score, &score))
+}
+
+// ScoringArrays is Scoring with arrays in place of its slices, for Enqueue.
+type ScoringArrays struct {
+	Pairs MatrixArrays[int32]
+	Gap   int32
+}
+
 type volley_alignDiagonalKernel_args struct {
 	s        Scoring
 	a        []byte
@@ -2496,9 +2731,12 @@ var volley_alignDiagonalKernel = launch.Kernel[volley_alignDiagonalKernel_args, 
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "alignDiagonal",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "alignDiagonal",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "alignDiagonal",
+		Params:   []string{"s", "a", "b", "diagonal", "score"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/nw.go:50: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0, 0}, Offset: 0, Shape: ".s.Pairs.Rows int"},
 			{Path: []int{0, 0, 1}, Offset: 8, Shape: ".s.Pairs.Cols int"},
@@ -2555,11 +2793,13 @@ var volley_alignDiagonalKernel = launch.Kernel[volley_alignDiagonalKernel_args, 
 				{Buffer: 2, Kind: footprint.Read, Index: 13, Stride: 1, Size: 1},
 				{Buffer: 3, Kind: footprint.Read, Index: 14, Stride: 4, Size: 4},
 				{Buffer: 3, Kind: footprint.Read, Index: 20, Stride: 4, Size: 4},
-				{Buffer: 3, Kind: footprint.Write, Index: 21, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 21, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"matrix.go:15", "nw.go:51", "nw.go:51", "matrix.go:15", "matrix.go:15", "matrix.go:18"},
 			ElemSizes: []int{4, 1, 1, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -2612,6 +2852,16 @@ func (alignTilesLauncher) Call(n int, s Scoring, a []byte, b []byte, diagonal in
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (alignTilesLauncher) Enqueue(q *volley.Queue, r volley.Range, s ScoringArrays, a *volley.Array[byte], b *volley.Array[byte], diagonal int, first int, score MatrixArrays[int32]) volley.Event {
+	var args volley_alignTilesKernel_args
+	args.a = launch.Slice(a)
+	args.b = launch.Slice(b)
+	args.diagonal = diagonal
+	args.first = first
+	return volley_alignTilesKernel.Enqueue(q, &r, &args, launch.Untwin(&args.s, &s), launch.Untwin(&args.score, &score))
+}
+
 type volley_alignTilesKernel_args struct {
 	s        Scoring
 	a        []byte
@@ -2648,9 +2898,12 @@ var volley_alignTilesKernel = launch.Kernel[volley_alignTilesKernel_args, launch
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "alignTiles",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "alignTiles",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "alignTiles",
+		Params:   []string{"s", "a", "b", "diagonal", "first", "score", ""},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/nw_tiled.go:30: it has work-groups",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0, 0}, Offset: 0, Shape: ".s.Pairs.Rows int"},
 			{Path: []int{0, 0, 1}, Offset: 8, Shape: ".s.Pairs.Cols int"},
@@ -2739,9 +2992,12 @@ var volley_alignTilesKernel = launch.Kernel[volley_alignTilesKernel_args, launch
 				{Buffer: 3, Kind: footprint.Read, Index: 54, Guard: 52, Stride: 4, Size: 4},
 				{Buffer: 3, Kind: footprint.Write, Index: 63, Guard: 58, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"matrix.go:15", "nw_tiled.go:46", "nw_tiled.go:46", "matrix.go:15", "matrix.go:15", "matrix.go:15", "matrix.go:18"},
 			ElemSizes: []int{4, 1, 1, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Local", File: "../../group.go", Length: 27, Hash: 0x6f6e3205b45391f9},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
@@ -2808,6 +3064,15 @@ func (descendLauncher) Call(n int, row []int32, above []int32, best []int32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (descendLauncher) Enqueue(q *volley.Queue, r volley.Range, row *volley.Array[int32], above *volley.Array[int32], best *volley.Array[int32]) volley.Event {
+	var args volley_descendKernel_args
+	args.row = launch.Slice(row)
+	args.above = launch.Slice(above)
+	args.best = launch.Slice(best)
+	return volley_descendKernel.Enqueue(q, &r, &args)
+}
+
 type volley_descendKernel_args struct {
 	row   []int32
 	above []int32
@@ -2837,9 +3102,12 @@ var volley_descendKernel = launch.Kernel[volley_descendKernel_args, launch.None]
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "descend",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "descend",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "descend",
+		Params:   []string{"row", "above", "best"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/pathfinder.go:26: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "row",
@@ -2876,11 +3144,13 @@ var volley_descendKernel = launch.Kernel[volley_descendKernel_args, launch.None]
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 4, Guard: 2, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 9, Guard: 6, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"pathfinder.go:32", "pathfinder.go:25", "pathfinder.go:27", "pathfinder.go:30", "pathfinder.go:32"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -2944,6 +3214,14 @@ func (gemmLauncher) Call(n int, alpha2 float64, a Matrix[float64], b Matrix[floa
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (gemmLauncher) Enqueue(q *volley.Queue, r volley.Range, alpha2 float64, a MatrixArrays[float64], b MatrixArrays[float64], beta2 float64, c MatrixArrays[float64]) volley.Event {
+	var args volley_gemmKernel_args
+	args.alpha2 = alpha2
+	args.beta2 = beta2
+	return volley_gemmKernel.Enqueue(q, &r, &args, launch.Untwin(&args.a, &a), launch.Untwin(&args.b, &b), launch.Untwin(&args.c, &c))
+}
+
 type volley_gemmKernel_args struct {
 	alpha2 float64
 	a      Matrix[float64]
@@ -2975,9 +3253,12 @@ var volley_gemmKernel = launch.Kernel[volley_gemmKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "gemm",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "gemm",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "gemm",
+		Params:   []string{"alpha", "a", "b", "beta", "c"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/matrix.go:15: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".alpha2 float64"},
 			{Path: []int{1, 0}, Offset: 8, Shape: ".a.Rows int"},
@@ -3023,8 +3304,9 @@ var volley_gemmKernel = launch.Kernel[volley_gemmKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Read, Index: 7, Guard: 1, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 11, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 11, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Write, Index: 11, Stride: 8, Size: 8, Certain: true},
 			},
+			Lines:     []string{"matrix.go:15", "matrix.go:15", "matrix.go:15", "matrix.go:18"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -3090,6 +3372,12 @@ func (productLauncher) Call(n int, a Matrix[float64], b Matrix[float64], ab Matr
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (productLauncher) Enqueue(q *volley.Queue, r volley.Range, a MatrixArrays[float64], b MatrixArrays[float64], ab MatrixArrays[float64]) volley.Event {
+	var args volley_productKernel_args
+	return volley_productKernel.Enqueue(q, &r, &args, launch.Untwin(&args.a, &a), launch.Untwin(&args.b, &b), launch.Untwin(&args.ab, &ab))
+}
+
 type volley_productKernel_args struct {
 	a  Matrix[float64]
 	b  Matrix[float64]
@@ -3119,9 +3407,12 @@ var volley_productKernel = launch.Kernel[volley_productKernel_args, launch.None]
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "product",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "product",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "product",
+		Params:   []string{"a", "b", "ab"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/products.go:37: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".a.Rows int"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".a.Cols int"},
@@ -3178,6 +3469,7 @@ var volley_productKernel = launch.Kernel[volley_productKernel_args, launch.None]
 				{Buffer: 1, Kind: footprint.Read, Index: 29, Guard: 13, Stride: 8, Size: 8, ToCap: true},
 				{Buffer: 2, Kind: footprint.Accumulate, Index: 34, Guard: 30, Stride: 8, Size: 8, ToCap: true},
 			},
+			Lines:     []string{"products.go:36", "products.go:37", "products.go:37"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Accumulations: 16,
@@ -3244,6 +3536,14 @@ func (syrkLauncher) Call(n int, alpha2 float64, a Matrix[float64], beta2 float64
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (syrkLauncher) Enqueue(q *volley.Queue, r volley.Range, alpha2 float64, a MatrixArrays[float64], beta2 float64, c MatrixArrays[float64]) volley.Event {
+	var args volley_syrkKernel_args
+	args.alpha2 = alpha2
+	args.beta2 = beta2
+	return volley_syrkKernel.Enqueue(q, &r, &args, launch.Untwin(&args.a, &a), launch.Untwin(&args.c, &c))
+}
+
 type volley_syrkKernel_args struct {
 	alpha2 float64
 	a      Matrix[float64]
@@ -3274,9 +3574,12 @@ var volley_syrkKernel = launch.Kernel[volley_syrkKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "syrk",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "syrk",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "syrk",
+		Params:   []string{"alpha", "a", "beta", "c"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/products.go:49: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".alpha2 float64"},
 			{Path: []int{1, 0}, Offset: 8, Shape: ".a.Rows int"},
@@ -3315,8 +3618,9 @@ var volley_syrkKernel = launch.Kernel[volley_syrkKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 8, Size: 8},
 				{Buffer: 0, Kind: footprint.Read, Index: 10, Guard: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Read, Index: 12, Guard: 2, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 12, Guard: 2, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 12, Guard: 2, Stride: 8, Size: 8, Certain: true},
 			},
+			Lines:     []string{"matrix.go:15", "matrix.go:15", "matrix.go:15", "matrix.go:18"},
 			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -3379,6 +3683,12 @@ func (relaxLauncher) Call(n int, src Matrix[float64], dst Matrix[float64]) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (relaxLauncher) Enqueue(q *volley.Queue, r volley.Range, src MatrixArrays[float64], dst MatrixArrays[float64]) volley.Event {
+	var args volley_relaxKernel_args
+	return volley_relaxKernel.Enqueue(q, &r, &args, launch.Untwin(&args.src, &src), launch.Untwin(&args.dst, &dst))
+}
+
 type volley_relaxKernel_args struct {
 	src Matrix[float64]
 	dst Matrix[float64]
@@ -3407,9 +3717,12 @@ var volley_relaxKernel = launch.Kernel[volley_relaxKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "relax",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "relax",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "relax",
+		Params:   []string{"src", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/stencils.go:25: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".src.Rows int"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".src.Cols int"},
@@ -3474,8 +3787,9 @@ var volley_relaxKernel = launch.Kernel[volley_relaxKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 24, Guard: 21, Stride: 8, Size: 8, ToCap: true},
 				{Buffer: 0, Kind: footprint.Read, Index: 34, Guard: 25, Stride: 8, Size: 8, ToCap: true},
 				{Buffer: 0, Kind: footprint.Read, Index: 48, Guard: 35, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Write, Index: 61, Guard: 49, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 61, Guard: 49, Stride: 8, Size: 8, ToCap: true, Certain: true},
 			},
+			Lines:     []string{"stencils.go:25", "stencils.go:25", "stencils.go:25", "stencils.go:25", "stencils.go:25", "stencils.go:25"},
 			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -3507,6 +3821,10 @@ func (electricLauncher) Run(ctx context.Context, r volley.Range, f *Fields, driv
 	} else {
 		args.fValue = *f
 	}
+	if launch.Length(unsafe.Pointer(&args), 32, 8).Meets(unsafe.Pointer(f), 8, 88) ||
+		launch.Length(unsafe.Pointer(&args), 72, 8).Meets(unsafe.Pointer(f), 8, 88) {
+		kernel = kernel.AsGo()
+	}
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -3522,6 +3840,10 @@ func (electricLauncher) Call(n int, f *Fields, drive float64) {
 		kernel = kernel.AsGo()
 	} else {
 		args.fValue = *f
+	}
+	if launch.Length(unsafe.Pointer(&args), 32, 8).Meets(unsafe.Pointer(f), 8, 88) ||
+		launch.Length(unsafe.Pointer(&args), 72, 8).Meets(unsafe.Pointer(f), 8, 88) {
+		kernel = kernel.AsGo()
 	}
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 32, 8).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) &&
@@ -3549,6 +3871,20 @@ func (electricLauncher) Call(n int, f *Fields, drive float64) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (electricLauncher) Enqueue(q *volley.Queue, r volley.Range, f *FieldsArrays, drive float64) volley.Event {
+	var args volley_electricKernel_args
+	args.drive = drive
+	return volley_electricKernel.Enqueue(q, &r, &args, launch.Untwin(&args.f, &f))
+}
+
+// FieldsArrays is Fields with arrays in place of its slices, for Enqueue.
+type FieldsArrays struct {
+	Ex MatrixArrays[float64]
+	Ey MatrixArrays[float64]
+	Hz MatrixArrays[float64]
+}
+
 type volley_electricKernel_args struct {
 	f      *Fields
 	drive  float64
@@ -3560,6 +3896,15 @@ var volley_electricKernel = launch.Kernel[volley_electricKernel_args, launch.Non
 		electric(it, args.f, args.drive)
 		return launch.None{}
 	}),
+	Hidden: func(args *volley_electricKernel_args) bool {
+		followed := true
+		if args.f == nil {
+			followed = false
+		} else {
+			args.fValue = *args.f
+		}
+		return followed
+	},
 	Entries: []launch.Entry[volley_electricKernel_args]{
 		{
 			ISA:    launch.AVX2,
@@ -3578,9 +3923,15 @@ var volley_electricKernel = launch.Kernel[volley_electricKernel_args, launch.Non
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "electric",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "electric",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "electric",
+		Params:   []string{"f", "drive"},
+		Pointers: []launch.Pointer{
+			{Param: 0, Value: 2},
+		},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/matrix.go:18: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{2, 0, 0}, Offset: 16, Shape: ".fValue.Ex.Rows int"},
 			{Path: []int{2, 0, 1}, Offset: 24, Shape: ".fValue.Ex.Cols int"},
@@ -3631,14 +3982,15 @@ var volley_electricKernel = launch.Kernel[volley_electricKernel_args, launch.Non
 				21: {Op: footprint.Add, A: 22, B: 20}, 22: {Op: footprint.Add, A: 14, B: 23}, 23: {Op: footprint.Choice, Imm: 1},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Accumulate, Index: 4, Guard: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 9, Guard: 8, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Accumulate, Index: 4, Guard: 1, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 9, Guard: 8, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 12, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Write, Index: 13, Guard: 12, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 13, Guard: 12, Stride: 8, Size: 8, Certain: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 14, Guard: 12, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 17, Guard: 12, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 21, Guard: 1, Stride: 8, Size: 8},
 			},
+			Lines:     []string{"matrix.go:18", "matrix.go:18", "matrix.go:15", "matrix.go:18", "matrix.go:15", "matrix.go:15", "matrix.go:15"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Accumulations: 1,
@@ -3672,6 +4024,9 @@ func (magneticLauncher) Run(ctx context.Context, r volley.Range, f *Fields) erro
 	} else {
 		args.fValue = *f
 	}
+	if launch.Capacity(unsafe.Pointer(&args), 104, 8).Meets(unsafe.Pointer(f), 8, 88) {
+		kernel = kernel.AsGo()
+	}
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
@@ -3686,6 +4041,9 @@ func (magneticLauncher) Call(n int, f *Fields) {
 		kernel = kernel.AsGo()
 	} else {
 		args.fValue = *f
+	}
+	if launch.Capacity(unsafe.Pointer(&args), 104, 8).Meets(unsafe.Pointer(f), 8, 88) {
+		kernel = kernel.AsGo()
 	}
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Capacity(unsafe.Pointer(&args), 104, 8)) &&
@@ -3712,6 +4070,12 @@ func (magneticLauncher) Call(n int, f *Fields) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (magneticLauncher) Enqueue(q *volley.Queue, r volley.Range, f *FieldsArrays) volley.Event {
+	var args volley_magneticKernel_args
+	return volley_magneticKernel.Enqueue(q, &r, &args, launch.Untwin(&args.f, &f))
+}
+
 type volley_magneticKernel_args struct {
 	f      *Fields
 	fValue Fields
@@ -3722,6 +4086,15 @@ var volley_magneticKernel = launch.Kernel[volley_magneticKernel_args, launch.Non
 		magnetic(it, args.f)
 		return launch.None{}
 	}),
+	Hidden: func(args *volley_magneticKernel_args) bool {
+		followed := true
+		if args.f == nil {
+			followed = false
+		} else {
+			args.fValue = *args.f
+		}
+		return followed
+	},
 	Entries: []launch.Entry[volley_magneticKernel_args]{
 		{
 			ISA:    launch.AVX2,
@@ -3740,9 +4113,15 @@ var volley_magneticKernel = launch.Kernel[volley_magneticKernel_args, launch.Non
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "magnetic",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "magnetic",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "magnetic",
+		Params:   []string{"f"},
+		Pointers: []launch.Pointer{
+			{Param: 0, Value: 1},
+		},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/matrix.go:15: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{1, 0, 0}, Offset: 8, Shape: ".fValue.Ex.Rows int"},
 			{Path: []int{1, 0, 1}, Offset: 16, Shape: ".fValue.Ex.Cols int"},
@@ -3793,8 +4172,9 @@ var volley_magneticKernel = launch.Kernel[volley_magneticKernel_args, launch.Non
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Read, Index: 8, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Read, Index: 13, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Accumulate, Index: 22, Guard: 15, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Accumulate, Index: 22, Guard: 15, Stride: 8, Size: 8, ToCap: true, Certain: true},
 			},
+			Lines:     []string{"matrix.go:15", "matrix.go:15", "matrix.go:15", "stencils.go:61"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Accumulations: 1,
@@ -3864,6 +4244,13 @@ func (hotspotLauncher) Call(n int, chip Chip, power Matrix[float32], now Matrix[
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (hotspotLauncher) Enqueue(q *volley.Queue, r volley.Range, chip Chip, power MatrixArrays[float32], now MatrixArrays[float32], next MatrixArrays[float32]) volley.Event {
+	var args volley_hotspotKernel_args
+	args.chip = chip
+	return volley_hotspotKernel.Enqueue(q, &r, &args, launch.Untwin(&args.power, &power), launch.Untwin(&args.now, &now), launch.Untwin(&args.next, &next))
+}
+
 type volley_hotspotKernel_args struct {
 	chip  Chip
 	power Matrix[float32]
@@ -3894,9 +4281,12 @@ var volley_hotspotKernel = launch.Kernel[volley_hotspotKernel_args, launch.None]
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "hotspot",
-		Package: "github.com/volley-hpc/volley/internal/programs",
-		Dir:     launch.Here(),
+		Name:     "hotspot",
+		Package:  "github.com/volley-hpc/volley/internal/programs",
+		Dir:      launch.Here(),
+		Launcher: "hotspot",
+		Params:   []string{"chip", "power", "now", "next"},
+		Obstacle: "github.com/volley-hpc/volley/internal/programs/stencils.go:84: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".chip.AlongX float32"},
 			{Path: []int{0, 1}, Offset: 4, Shape: ".chip.AlongY float32"},
@@ -3960,11 +4350,14 @@ var volley_hotspotKernel = launch.Kernel[volley_hotspotKernel_args, launch.None]
 				{Buffer: 1, Kind: footprint.Read, Index: 22, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 27, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 32, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 37, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 37, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"matrix.go:15", "matrix.go:15", "matrix.go:15", "matrix.go:15", "matrix.go:15", "matrix.go:15", "matrix.go:18"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -3975,4 +4368,36 @@ var volley_hotspotKernel = launch.Kernel[volley_hotspotKernel_args, launch.None]
 			{Name: "hotspot", File: "stencils.go", Length: 598, Hash: 0x05d50d9b1f04d0a5},
 		},
 	},
+}
+
+func init() {
+	launch.Register(
+		&volley_expandKernel,
+		&volley_admitKernel,
+		&volley_claimKernel,
+		&volley_centreKernel,
+		&volley_covarianceKernel,
+		&volley_assignKernel,
+		&volley_tallyKernel,
+		&volley_scaleColumnKernel,
+		&volley_eliminateKernel,
+		&volley_factorCornerKernel,
+		&volley_solveStripsKernel,
+		&volley_updateRestKernel,
+		&volley_rowDotsKernel,
+		&volley_addRowsKernel,
+		&volley_bicgKernel,
+		&volley_mvtKernel,
+		&volley_gesummvKernel,
+		&volley_alignDiagonalKernel,
+		&volley_alignTilesKernel,
+		&volley_descendKernel,
+		&volley_gemmKernel,
+		&volley_productKernel,
+		&volley_syrkKernel,
+		&volley_relaxKernel,
+		&volley_electricKernel,
+		&volley_magneticKernel,
+		&volley_hotspotKernel,
+	)
 }

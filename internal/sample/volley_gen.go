@@ -67,6 +67,15 @@ func (SaxpyLauncher) Call(n int, a float32, x []float32, y []float32) {
 	kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (SaxpyLauncher) Enqueue(q *volley.Queue, r volley.Range, a float32, x *volley.Array[float32], y *volley.Array[float32]) volley.Event {
+	var args volley_SaxpyKernel_args
+	args.a = a
+	args.x = launch.Slice(x)
+	args.y = launch.Slice(y)
+	return volley_SaxpyKernel.Enqueue(q, &r, &args)
+}
+
 type volley_SaxpyKernel_args struct {
 	a float32
 	x []float32
@@ -96,9 +105,12 @@ var volley_SaxpyKernel = launch.Kernel[volley_SaxpyKernel_args, launch.None]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "Saxpy",
-		Package: "github.com/volley-hpc/volley/internal/sample",
-		Dir:     launch.Here(),
+		Name:     "Saxpy",
+		Package:  "github.com/volley-hpc/volley/internal/sample",
+		Dir:      launch.Here(),
+		Launcher: "Saxpy",
+		Params:   []string{"a", "x", "y"},
+		Inputs:   []int{1, 2},
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".a float32"},
 		},
@@ -125,8 +137,9 @@ var volley_SaxpyKernel = launch.Kernel[volley_SaxpyKernel_args, launch.None]{
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Accumulate, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Accumulate, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
+			Lines:     []string{"sample.go:12", "sample.go:12"},
 			ElemSizes: []int{4, 4},
 		},
 		Accumulations: 1,
@@ -187,6 +200,14 @@ func (DotLauncher) Call(n int, x []int8, y []int8) int32 {
 	return kernel.Call(n, &args)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (DotLauncher) Enqueue(q *volley.Queue, r volley.Range, x *volley.Array[int8], y *volley.Array[int8]) volley.Future[int32] {
+	var args volley_DotKernel_args
+	args.x = launch.Slice(x)
+	args.y = launch.Slice(y)
+	return volley_DotKernel.EnqueueTotal(q, &r, &args)
+}
+
 type volley_DotKernel_args struct {
 	x []int8
 	y []int8
@@ -217,9 +238,12 @@ var volley_DotKernel = launch.Kernel[volley_DotKernel_args, int32]{
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "Dot",
-		Package: "github.com/volley-hpc/volley/internal/sample",
-		Dir:     launch.Here(),
+		Name:     "Dot",
+		Package:  "github.com/volley-hpc/volley/internal/sample",
+		Dir:      launch.Here(),
+		Launcher: "Dot",
+		Params:   []string{"x", "y"},
+		Inputs:   []int{0, 1},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "x",
@@ -244,6 +268,7 @@ var volley_DotKernel = launch.Kernel[volley_DotKernel_args, int32]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
+			Lines:     []string{"sample.go:19", "sample.go:19"},
 			ElemSizes: []int{1, 1},
 		},
 		Result: "int32",
@@ -283,6 +308,13 @@ func (PeaksLauncher) Call(n int, matrix []float32, dst []volley.Best[float32]) {
 	kernel.CallRows(n, &args, dst)
 }
 
+// Enqueue is Run as a command of q, on arrays.
+func (PeaksLauncher) Enqueue(q *volley.Queue, r volley.Range, matrix *volley.Array[float32], dst *volley.Array[volley.Best[float32]]) volley.Event {
+	var args volley_PeaksKernel_args
+	args.matrix = launch.Slice(matrix)
+	return volley_PeaksKernel.EnqueueRows(q, &r, &args, dst)
+}
+
 type volley_PeaksKernel_args struct {
 	matrix []float32
 }
@@ -312,9 +344,12 @@ var volley_PeaksKernel = launch.Kernel[volley_PeaksKernel_args, volley.Best[floa
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:    "Peaks",
-		Package: "github.com/volley-hpc/volley/internal/sample",
-		Dir:     launch.Here(),
+		Name:     "Peaks",
+		Package:  "github.com/volley-hpc/volley/internal/sample",
+		Dir:      launch.Here(),
+		Launcher: "Peaks",
+		Params:   []string{"matrix"},
+		Obstacle: "github.com/volley-hpc/volley/internal/sample/sample.go:26: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "matrix",
@@ -333,6 +368,7 @@ var volley_PeaksKernel = launch.Kernel[volley_PeaksKernel_args, volley.Best[floa
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
+			Lines:     []string{"sample.go:26"},
 			ElemSizes: []int{4},
 		},
 		Result: "float32", AlongX: true,
@@ -344,4 +380,12 @@ var volley_PeaksKernel = launch.Kernel[volley_PeaksKernel_args, volley.Best[floa
 			{Name: "Peaks", File: "sample.go", Length: 187, Hash: 0x0ea89a507f3e2069},
 		},
 	},
+}
+
+func init() {
+	launch.Register(
+		&volley_SaxpyKernel,
+		&volley_DotKernel,
+		&volley_PeaksKernel,
+	)
 }

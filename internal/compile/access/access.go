@@ -4,6 +4,7 @@
 // and that knowledge are then translated into shared terms (value.go,
 // condition.go), one record for each access (record.go). Records that differ
 // only by a constant are merged, and the rest laid out as a table (table.go).
+// Stores that are sure to happen are marked (certain.go).
 package access
 
 import (
@@ -23,6 +24,7 @@ type translator struct {
 	facts      map[*fact]*term
 	loops      map[*ir.Node]*loop
 	unbounded  []*loop // whose trips have no condition yet
+	inevitable map[target]bool
 }
 
 // Footprint returns the footprint of an optimised kernel in its Global buffers,
@@ -38,6 +40,7 @@ func Footprint(k *ir.Kernel) *footprint.Footprint {
 		facts:      map[*fact]*term{},
 		loops:      map[*ir.Node]*loop{},
 	}
+	t.findInevitable()
 	byBuffer := make([][]record, len(k.Buffers))
 	for _, a := range t.accesses {
 		if k.Buffers[a.node.Imm].Space == ir.Global {

@@ -23,10 +23,11 @@ func Literal(f *footprint.Footprint) string {
 	}
 	text.WriteString("\n},\nAccesses: []footprint.Access{\n")
 	for _, a := range f.Accesses {
-		fmt.Fprintf(&text, "{Buffer: %d, Kind: footprint.%v%s%s, Stride: %d%s, Size: %d%s},\n",
-			a.Buffer, a.Kind, field("Index", a.Index), field("Guard", a.Guard), a.Stride, field("Offset", a.Offset), a.Size, field("ToCap", a.ToCap))
+		fmt.Fprintf(&text, "{Buffer: %d, Kind: footprint.%v%s%s, Stride: %d%s, Size: %d%s%s},\n",
+			a.Buffer, a.Kind, field("Index", a.Index), field("Guard", a.Guard), a.Stride, field("Offset", a.Offset), a.Size,
+			field("ToCap", a.ToCap), field("Certain", a.Certain))
 	}
-	fmt.Fprintf(&text, "},\nElemSizes: %#v,\n}", f.ElemSizes)
+	fmt.Fprintf(&text, "},\nLines: %#v,\nElemSizes: %#v,\n}", f.Lines, f.ElemSizes)
 	return text.String()
 }
 

@@ -1,6 +1,10 @@
 package access
 
-import "github.com/volley-hpc/volley/internal/compile/ir"
+import (
+	"slices"
+
+	"github.com/volley-hpc/volley/internal/compile/ir"
+)
 
 // A claim says that a Bool has a value.
 type claim struct {
@@ -43,6 +47,9 @@ func common(a, b *fact) *fact {
 type path struct {
 	node             *ir.Node
 	branches, checks *fact
+	// The branches do not suffice to bring an item here if the node is in a loop, or
+	// follows one that can be left for an outer construct.
+	looping, afterExit bool
 }
 
 // paths holds the paths to the nodes of interest.
@@ -90,9 +97,12 @@ func (p *paths) body(body []*ir.Node, here path) {
 			if len(p.breaks[n]) == 0 {
 				return
 			}
+			looping, afterExit := here.looping, here.afterExit || p.passed[n]
 			if n.Op != ir.Loop {
+				afterExit = here.afterExit || p.passed[n] && slices.ContainsFunc(p.breaks[n], func(b path) bool { return b.looping || b.afterExit })
 				here = p.after(n)
 			}
+			here.looping, here.afterExit = looping, afterExit
 		}
 	}
 }
@@ -102,9 +112,12 @@ func (p *paths) construct(n *ir.Node, here path) {
 	p.open = append(p.open, n)
 	if n.Op == ir.If {
 		for _, holds := range [...]bool{true, false} {
-			p.body(n.Arm(holds), path{branches: here.branches.with(n.Args[0], holds), checks: here.checks})
+			arm := here
+			arm.branches = here.branches.with(n.Args[0], holds)
+			p.body(n.Arm(holds), arm)
 		}
 	} else {
+		here.looping = here.looping || n.Op == ir.Loop
 		p.body(n.Body, here)
 	}
 	p.open = p.open[:len(p.open)-1]

@@ -13,6 +13,13 @@ import (
 type record struct {
 	footprint.Access
 	index, guard *term
+	pos          ir.Pos // of one of the accesses that it stands for
+}
+
+// anywhere returns the record without its position.
+func (r record) anywhere() record {
+	r.pos = ir.Pos{}
+	return r
 }
 
 // maxGuardSize bounds the work of evaluating an access's guard.
@@ -24,7 +31,7 @@ var kinds = map[ir.Op]footprint.Kind{
 
 func (t *translator) record(p path) record {
 	n, size := p.node, p.node.Accessed().Size()
-	r := record{Access: footprint.Access{Buffer: int(n.Imm), Kind: kinds[n.Op], Stride: size, Size: size, ToCap: true}}
+	r := record{Access: footprint.Access{Buffer: int(n.Imm), Kind: kinds[n.Op], Stride: size, Size: size, ToCap: true}, pos: n.Pos}
 	if n.Op == ir.Atomic && n.Combine == ir.Load {
 		r.Kind = footprint.AtomicRead
 	}
@@ -47,6 +54,9 @@ func (t *translator) record(p path) record {
 			seen[cond], r.guard = true, t.join(footprint.And, r.guard, cond)
 		}
 	}
+	if r.Certain = n.Op == ir.Store && t.inevitable[t.target(n)] && !p.looping; r.Certain {
+		branches = nil
+	}
 	for _, f := range branches {
 		require(t.bearingOn(r.index, t.fact(f)))
 	}
@@ -56,6 +66,7 @@ func (t *translator) record(p path) record {
 			return checked.has((*term).varies) && r.index.contains(checked)
 		}))
 	}
+	r.Certain = r.Certain || (n.Op == ir.Store || n.Op == ir.Accumulate) && t.suffices(r.guard, p)
 	return r
 }
 
@@ -128,13 +139,14 @@ func (t *translator) merge(records []record) []record {
 // mergeGroups applies merge to each group of records with one key, in order of first appearance.
 func mergeGroups(records []record, key func(record) record, merge func([]record) []record) (merged []record) {
 	groups := map[record][]record{}
+	keyOf := func(r record) record { return key(r.anywhere()) }
 	for _, r := range records {
-		groups[key(r)] = append(groups[key(r)], r)
+		groups[keyOf(r)] = append(groups[keyOf(r)], r)
 	}
 	for _, r := range records {
-		if group, ok := groups[key(r)]; ok {
+		if group, ok := groups[keyOf(r)]; ok {
 			merged = append(merged, merge(group)...)
-			delete(groups, key(r))
+			delete(groups, keyOf(r))
 		}
 	}
 	return merged

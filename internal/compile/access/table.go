@@ -1,6 +1,8 @@
 package access
 
 import (
+	"fmt"
+	gopath "path"
 	"slices"
 
 	"github.com/volley-hpc/volley/driver/footprint"
@@ -29,13 +31,15 @@ func (t *table) add(records []record, elemSize int) {
 	t.ElemSizes = append(t.ElemSizes, elemSize)
 	if !t.fits(records) {
 		for i := range records {
+			records[i].Certain = records[i].Certain && records[i].guard == nil
 			records[i].guard = nil
 		}
 		records = distinct(records)
 	}
 	if !t.fits(records) {
 		for i, r := range records {
-			records[i] = record{Access: r.Access}
+			records[i] = record{Access: r.Access, pos: r.pos}
+			records[i].Certain = false
 			records[i].Stride, records[i].Offset, records[i].Size = elemSize, 0, elemSize
 		}
 		records = distinct(records)
@@ -43,14 +47,15 @@ func (t *table) add(records []record, elemSize int) {
 	for _, r := range records {
 		r.Guard, r.Index = t.ref(r.guard), t.ref(r.index)
 		t.Accesses = append(t.Accesses, r.Access)
+		t.Lines = append(t.Lines, fmt.Sprintf("%s:%d", gopath.Base(r.pos.File), r.pos.Line))
 	}
 }
 
 func distinct(records []record) []record {
 	seen := map[record]bool{}
 	return slices.DeleteFunc(records, func(r record) bool {
-		duplicate := seen[r]
-		seen[r] = true
+		duplicate := seen[r.anywhere()]
+		seen[r.anywhere()] = true
 		return duplicate
 	})
 }

@@ -21,8 +21,9 @@ func TestLiteral(t *testing.T) {
 	},
 	Accesses: []footprint.Access{
 		{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
-		{Buffer: 1, Kind: footprint.Write, Index: 2, Guard: 1, Stride: 4, Size: 4},
+		{Buffer: 1, Kind: footprint.Write, Index: 2, Guard: 1, Stride: 4, Size: 4, Certain: true},
 	},
+	Lines:     []string{"kernels.go:135", "kernels.go:135"},
 	ElemSizes: []int{4, 4},
 }`
 	if string(got) != want {

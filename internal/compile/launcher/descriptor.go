@@ -33,9 +33,11 @@ func (w *kernelWriter) descriptor() {
 	w.line("}\n\nvar %s = $launch.Kernel[%s, %s]{", w.variable, w.block, w.resultType())
 	w.body()
 	w.localMemory()
+	w.hiddenArguments()
 	w.entryTable()
 	w.line("Compiled: $launch.Compiled{")
 	w.line("Name: %q,\nPackage: %q,\nDir: $launch.Here(),", w.IR.Name, path.Dir(w.IR.Pos.File))
+	w.signature()
 	w.arguments(types.NewStruct(fields, nil))
 	w.arrays()
 	w.groupFacts()
@@ -158,7 +160,7 @@ func (w *kernelWriter) use(use driver.Use) string {
 		name string
 	}{
 		{driver.Read, "Read"}, {driver.Written, "Written"}, {driver.Accumulated, "Accumulated"},
-		{driver.ByX, "ByX"}, {driver.Resliced, "Resliced"}, {driver.Indirect, "Indirect"},
+		{driver.ByX, "ByX"}, {driver.Resliced, "Resliced"}, {driver.Indirect, "Indirect"}, {driver.Narrowed, "Narrowed"},
 	} {
 		if use&flag.use != 0 {
 			flags = append(flags, w.sprintf("$launch.%s", flag.name))

@@ -14,9 +14,12 @@ type file struct {
 	names   *packageNames
 	imports map[string]string // the package's own name, by path
 	body    bytes.Buffer
+	twins   twins
 }
 
-func newFile(names *packageNames) *file { return &file{names: names, imports: map[string]string{}} }
+func newFile(names *packageNames) *file {
+	return &file{names: names, imports: map[string]string{}, twins: twins{names: map[string]string{}}}
+}
 
 // use imports a package and returns what the file calls it.
 func (f *file) use(path, name string) string {

@@ -31,7 +31,7 @@ func newKernelWriter(k Kernel, f *file) *kernelWriter {
 	for _, name := range []string{k.Source.Launcher, w.variable, w.block, Pause} {
 		w.claim(name)
 	}
-	for _, name := range []string{"bool", "error", "int", "nil", "panic", "true"} {
+	for _, name := range []string{"bool", "error", "false", "int", "nil", "panic", "true"} {
 		if obstacle := w.shadowed(name); obstacle != "" {
 			w.refuse("its launcher cannot be written, because %s; rename that", obstacle)
 		}

@@ -69,6 +69,12 @@ func Files(pkg *frontend.Package, kernels []Kernel) (map[string][]byte, error) {
 		return nil, err
 	}
 
+	portable.printf("\nfunc init() {\n$launch.Register(\n")
+	for _, w := range writers {
+		portable.printf("&%s,\n", w.variable)
+	}
+	portable.printf(")\n}\n")
+
 	files, sources := map[string][]byte{}, map[string][]byte{"volley_gen.go": portable.source("")}
 	assembly := compile.Assembly(codes, Pause)
 	for arch, text := range assembly {

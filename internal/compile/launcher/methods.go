@@ -43,6 +43,7 @@ func (w *kernelWriter) launcher() {
 	w.line("func (%s) Call($n int%s) %s {", name, params.String(), callResult)
 	w.call()
 	w.line("}")
+	w.enqueue(name)
 }
 
 func (w *kernelWriter) run() {
@@ -68,13 +69,14 @@ func (w *kernelWriter) fillBlock() {
 		}
 	}
 	for i := len(w.Source.Params); i < len(w.Source.Args); i++ {
-		w.takeHidden(w.fields[i], w.Source.Args[i])
+		w.takeHidden(w.fields[i], w.Source.Args[i], "", w.sprintf("$kernel = $kernel.AsGo()"))
 	}
 }
 
 // takeHidden fills a field that is no parameter. Behind a nil pointer there is
 // nothing to take, and only the Go function knows whether an item follows it.
-func (w *kernelWriter) takeHidden(field string, arg frontend.Arg) {
+// Parameters are found after a prefix.
+func (w *kernelWriter) takeHidden(field string, arg frontend.Arg, prefix, ifNil string) {
 	var start string
 	switch {
 	case arg.Text != "":
@@ -84,7 +86,7 @@ func (w *kernelWriter) takeHidden(field string, arg frontend.Arg) {
 	case arg.Variable != nil:
 		start = w.objectName(arg.Variable)
 	default:
-		start = w.fields[arg.Param]
+		start = prefix + w.fields[arg.Param]
 	}
 	value := start
 	switch {
@@ -99,7 +101,7 @@ func (w *kernelWriter) takeHidden(field string, arg frontend.Arg) {
 		value = "(" + w.typeName(t) + ")(" + value + ")"
 	}
 	if arg.Deref {
-		w.line("if %s == nil {\n$kernel = $kernel.AsGo()\n} else {\n$args.%s = %s\n}", start, field, value)
+		w.line("if %s == nil {\n%s\n} else {\n$args.%s = %s\n}", start, ifNil, field, value)
 	} else {
 		w.line("$args.%s = %s", field, value)
 	}

@@ -1,0 +1,133 @@
+package place
+
+import (
+	"fmt"
+	"math"
+	"runtime"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/volley-hpc/volley/driver"
+	"github.com/volley-hpc/volley/internal/region"
+)
+
+const (
+	// A store is in the Go heap if it is below smallStore, or below hugeStore and
+	// mostly used from the start. Others are mapped, so that they take memory only
+	// where they are written, and so that a lack of it is an error and not fatal.
+	smallStore = 8 << 20
+	hugeStore  = 256 << 20
+	// chunk is the unit in which a mapping becomes writable.
+	chunk = 2 << 20
+)
+
+// hostMemory is a store's copy on the host. It reads as zeros until it is written.
+type hostMemory struct {
+	bytes   []byte // nil until it is needed
+	mapping *mapping
+}
+
+// A mapping is address space outside the heap. All of it can be read.
+type mapping struct {
+	*pages
+	cleanup runtime.Cleanup
+}
+
+type pages struct {
+	bytes    []byte
+	writable region.Set // whole chunks
+}
+
+// provide makes a span readable and a set writable, in a store of the given size.
+func (h *hostMemory) provide(size int64, used region.Span, written region.Set) error {
+	if h.bytes == nil && !used.Empty() {
+		if err := h.create(size, used.Size()); err != nil {
+			return noRoom(size, err)
+		}
+	}
+	if h.mapping == nil {
+		return nil
+	}
+	p := h.mapping.pages
+	var chunks region.Set
+	for _, span := range written.Subtract(p.writable) {
+		chunks = chunks.Append(region.Span{Start: span.Start &^ (chunk - 1), End: (span.End + chunk - 1) &^ (chunk - 1)})
+	}
+	for _, span := range chunks {
+		if err := commit(span.Of(p.bytes)); err != nil {
+			return noRoom(span.Size(), err)
+		}
+		p.writable = p.writable.Union(region.Set{span})
+		noteOutsideHeap(span.Size())
+	}
+	return nil
+}
+
+func noRoom(size int64, err error) error {
+	return fmt.Errorf("%w: the host has no room for %d bytes (%w)", driver.ErrOutOfMemory, size, err)
+}
+
+func (h *hostMemory) create(size, used int64) error {
+	if !canMap || size < smallStore || size < hugeStore && used > size/2 {
+		h.bytes = alignedBytes(size)
+		return nil
+	}
+	bytes, err := reserve(int(min((size+chunk-1)&^(chunk-1), math.MaxInt)))
+	if err != nil {
+		return err
+	}
+	h.bytes, h.mapping = bytes[:size], &mapping{pages: &pages{bytes: bytes}}
+	h.mapping.cleanup = runtime.AddCleanup(h.mapping, (*pages).free, h.mapping.pages)
+	return nil
+}
+
+// alignedBytes returns zeros that can hold any number.
+func alignedBytes(size int64) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(make([]uint64, (size+7)/8)))), size)
+}
+
+// release gives back the chunks that lie wholly in a set.
+func (h *hostMemory) release(set region.Set) {
+	if h.mapping == nil {
+		return
+	}
+	p := h.mapping.pages
+	var chunks region.Set
+	for _, span := range set {
+		chunks = chunks.Append(region.Span{Start: (span.Start + chunk - 1) &^ (chunk - 1), End: span.End &^ (chunk - 1)})
+	}
+	for _, span := range chunks.Intersect(p.writable) {
+		if decommit(span.Of(p.bytes)) == nil {
+			p.writable = p.writable.Subtract(region.Set{span})
+			noteOutsideHeap(-span.Size())
+		}
+	}
+}
+
+func (h *hostMemory) free() {
+	if h.mapping != nil {
+		h.mapping.cleanup.Stop()
+		h.mapping.free()
+	}
+	*h = hostMemory{}
+}
+
+func (p *pages) free() {
+	noteOutsideHeap(-p.writable.Size())
+	unmap(p.bytes)
+}
+
+// outsideHeap counts the bytes of stores that the garbage collector cannot see, now
+// and at their least since it was last asked to run.
+var outsideHeap struct{ now, least atomic.Int64 }
+
+// noteOutsideHeap starts a collection whenever those bytes have doubled, so that a
+// program which drops its arrays without closing them does not grow without end.
+func noteOutsideHeap(change int64) {
+	now, least := outsideHeap.now.Add(change), outsideHeap.least.Load()
+	if now < least {
+		outsideHeap.least.Store(now)
+	} else if now > 2*least+hugeStore && outsideHeap.least.CompareAndSwap(least, now) {
+		go runtime.GC()
+	}
+}
