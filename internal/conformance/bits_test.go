@@ -31,7 +31,7 @@ func floatTotals(t target) (totals []string) {
 
 func TestFloatTotalsHaveTheSameBitsAtAnyWidthAndThreadCount(t *testing.T) {
 	var want []string
-	onVectorDevices(t, func(t target) {
+	onCompiledDevices(t, func(t target) {
 		atThreadCounts(t, func(t target) {
 			got := floatTotals(t)
 			if want == nil {
@@ -48,7 +48,7 @@ func TestFloatTotalsHaveTheSameBitsAtAnyWidthAndThreadCount(t *testing.T) {
 
 func TestCallAndRunGiveTheSameBits(t *testing.T) {
 	values := roughValues[float32](scaled(3_000_017, 20_011))
-	onVectorDevices(t, func(t target) {
+	onCompiledDevices(t, func(t target) {
 		for n := 0; n <= len(values); n += 1 + n/8 {
 			run, err := sumFloat32Kernel.Run(t.Context(), t.over(n), values)
 			t.must(err)
@@ -66,7 +66,7 @@ func TestFloatSumIsNearTheExactSum(t *testing.T) {
 	for i, v := range values[:3] {
 		want += float64(v) * float64((n-i+2)/3)
 	}
-	onVectorDevices(t, func(t target) {
+	onCompiledDevices(t, func(t target) {
 		for _, size := range [][]int{{n}, {256, n / 256}, {1, n}} {
 			got, err := sumFloat32Kernel.Run(t.Context(), t.over(size...), values)
 			if err != nil || math.Abs(float64(got)-want) > 16*0x1p-24*want {

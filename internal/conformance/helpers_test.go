@@ -7,18 +7,18 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/volley-hpc/volley"
 	"github.com/volley-hpc/volley/internal/conformance/fenced"
+	"github.com/volley-hpc/volley/internal/testdevices"
 )
 
 // pastFourGangs is a length beyond four of the widest gang.
 const pastFourGangs = 4*64 + 2
 
 func vectorDevices() []volley.Device {
-	return slices.DeleteFunc(volley.Devices(), func(d volley.Device) bool { return !strings.HasPrefix(d.Name(), "cpu:") })
+	return slices.DeleteFunc(testdevices.Compiled(), func(d volley.Device) bool { return !testdevices.IsBuiltIn(d) })
 }
 
 // A target is one device within a test.
@@ -27,7 +27,10 @@ type target struct {
 	device volley.Device
 }
 
-func onEveryDevice(t *testing.T, test func(target)) { onDevices(t, volley.Devices(), test) }
+func onEveryDevice(t *testing.T, test func(target)) { onDevices(t, testdevices.All(), test) }
+
+// onCompiledDevices leaves out the go device, which makes Go's choices and not Volley's.
+func onCompiledDevices(t *testing.T, test func(target)) { onDevices(t, testdevices.Compiled(), test) }
 
 func onVectorDevices(t *testing.T, test func(target)) { onDevices(t, vectorDevices(), test) }
 
@@ -50,6 +53,10 @@ func (t target) must(err error) {
 }
 
 func atThreadCounts(t target, test func(target)) {
+	if !testdevices.IsBuiltIn(t.device) {
+		test(t)
+		return
+	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, threads := range []int{1, 2, 7} {
 		runtime.GOMAXPROCS(threads)

@@ -205,7 +205,7 @@ func (m movers[T]) farApart(t target) {
 }
 
 func TestScatterToOneElementKeepsOneValue(t *testing.T) {
-	onVectorDevices(t, func(t target) {
+	onCompiledDevices(t, func(t target) {
 		const n = 10_000
 		values := tabulate(n, func(i int) int64 { return int64(i) * 0x1_0001_0001 })
 		dst := []int64{sentinel, -1, sentinel}

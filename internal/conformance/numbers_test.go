@@ -70,7 +70,7 @@ func TestFloatEdgesHaveGosMeaning(t *testing.T) {
 func TestOnlyASumWithOneWrittenProductFuses(t *testing.T) {
 	// The product is 1 - 2^-60, which rounds to 1.
 	const x, y, z, fused = 1 + 0x1p-30, 1 - 0x1p-30, -1, -0x1p-60
-	onVectorDevices(t, func(t target) {
+	onCompiledDevices(t, func(t target) {
 		got := make([]float64, fusionResults*pastFourGangs)
 		t.must(fusionKernel.Run(t.Context(), t.over(pastFourGangs), x, y, z, got))
 		checkSame(t, got, slices.Repeat([]float64{fused, fused, fused, fused, 0, 0, 0, 0}, pastFourGangs), "fusion")
@@ -78,7 +78,7 @@ func TestOnlyASumWithOneWrittenProductFuses(t *testing.T) {
 }
 
 func TestFloatToIntegerSaturates(t *testing.T) {
-	onVectorDevices(t, func(t target) {
+	onCompiledDevices(t, func(t target) {
 		checkSaturation(t, saturateFloat32Kernel.Run)
 		checkSaturation(t, saturateFloat64Kernel.Run)
 	})

@@ -252,7 +252,7 @@ func TestTenBillionItems(t *testing.T) {
 	}
 	const side = 100_000
 	items := huge(t, side*side)
-	onVectorDevices(t, func(t target) {
+	onCompiledDevices(t, func(t target) {
 		for _, size := range [][]int{{side, side}, {items}} {
 			if got, err := countKernel.Run(t.Context(), t.over(size...)); err != nil || got != items {
 				t.Errorf("size %v: counted %d, %v", size, got, err)

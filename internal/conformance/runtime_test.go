@@ -43,7 +43,7 @@ func checkInterruptible(t target, launch func(context.Context) error) {
 }
 
 func TestEndlessItemAllowsCollectionAndCancellation(t *testing.T) {
-	onVectorDevices(t, func(t target) {
+	onCompiledDevices(t, func(t target) {
 		atThreadCounts(t, func(t target) {
 			for _, n := range []int{1, scaled(100_000, 1000)} {
 				out := make([]uint32, n)

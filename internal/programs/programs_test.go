@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/volley-hpc/volley"
+	"github.com/volley-hpc/volley/internal/testdevices"
 )
 
 // A problem is one set of inputs and two ways to solve it. The serial way shares
@@ -60,7 +61,7 @@ func TestProgramsMatchSerialReferences(t *testing.T) {
 		for _, n := range sizes {
 			reference := p.pose(n)
 			reference.serial()
-			for _, device := range volley.Devices() {
+			for _, device := range testdevices.All() {
 				t.Run(fmt.Sprintf("%s/%s/%d", p.name, device.Name(), n), func(t *testing.T) {
 					launched := p.pose(n)
 					if err := launched.launch(t.Context(), device); err != nil {

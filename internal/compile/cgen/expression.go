@@ -12,8 +12,9 @@ import (
 // mostDepth bounds the nesting of an expression.
 const mostDepth = 6
 
-// chooseInlined finds the pure values to write within their only use. That is in the
-// same body, and is not a Continue, which changes what they may depend on.
+// chooseInlined finds the pure values to write within their only use, unless that is a
+// Continue, which changes what they may depend on. Only an offset from another value
+// moves into a nested body: it costs an address nothing, and would take a register.
 func (w *writer) chooseInlined(body []*ir.Node) {
 	depths := map[*ir.Node]int{}
 	for _, n := range body {
@@ -21,7 +22,11 @@ func (w *writer) chooseInlined(body []*ir.Node) {
 		w.chooseInlined(n.Else)
 		depth := 1
 		for _, arg := range n.Args {
-			if d := depths[arg]; d > 0 && d < mostDepth && w.uses[arg] == 1 && n.Op != ir.Continue {
+			d := depths[arg]
+			if base, offset := ir.SplitOffset(arg); d == 0 && offset != 0 && n.Op.IsAccess() && !w.inlined[base] {
+				d = 1
+			}
+			if d > 0 && d < mostDepth && w.uses[arg] == 1 && n.Op != ir.Continue {
 				w.inlined[arg], depth = true, max(depth, d+1)
 			}
 		}

@@ -29,6 +29,7 @@ func stages() []stage {
 		{"footprint", optimised(footprint)},
 		{"fast", planned(fast)},
 		{"interior", planned(interior)},
+		{"c", optimised(cText)},
 	}
 	for _, isa := range compile.InstructionSets() {
 		all = append(all, stage{isa, optimised(func(source gen.Source, k *ir.Kernel) (string, error) {
@@ -103,4 +104,18 @@ func interior(_ gen.Source, p compile.Planned) string {
 	k := *p.Kernel
 	k.Func, k.Sites, k.Reduction = p.Interior, nil, nil
 	return k.String()
+}
+
+func cText(_ gen.Source, k *ir.Kernel) (string, error) {
+	text, err := compile.Text(k)
+	if err != nil {
+		return "", err
+	}
+	var notes strings.Builder
+	for i, file := range text.Files {
+		fmt.Fprintf(&notes, "// go_file_%d is %s\n", i, file)
+	}
+	fmt.Fprintf(&notes, "// float64: %t; 64-bit atomics: %t; local memory: %d bytes; private arrays: %d bytes\n",
+		text.Float64, text.Atomics64, text.LocalMemory, text.PrivateMemory)
+	return notes.String() + text.Source, nil
 }

@@ -128,6 +128,9 @@ func compileKernel(source Source) (k launcher.Kernel, err error) {
 	if k.Code, err = compile.Generate(k.IR, launcher.SymbolPrefix(k.Source), pkg.Types.Path()); err != nil {
 		return k, err
 	}
+	if k.Text, err = compile.Text(k.IR); err != nil {
+		return k, err
+	}
 	k.Declarations, err = declarations(pkg, k.Source)
 	return k, err
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/volley-hpc/volley"
+	"github.com/volley-hpc/volley/internal/testdevices"
 	"github.com/volley-hpc/volley/vec"
 )
 
@@ -34,7 +35,7 @@ func agree[A vec.Vector[T], B vec.Vector[U], Out any, T, U vec.Number](
 	for i := range want {
 		plain(volley.Over(items).Item(i), a, b, want)
 	}
-	for _, device := range volley.Devices() {
+	for _, device := range testdevices.All() {
 		got := make([]Out, items)
 		if err := launch(t.Context(), volley.Over(items).On(device), a, b, got); err != nil {
 			t.Fatal(err)
@@ -67,7 +68,7 @@ func TestLoadsStoresAndSums(t *testing.T) {
 	for _, v := range vectors[vec.V3[float32]](rand.New(rand.NewPCG(1, 2))) {
 		src, want, wantSum = append(src, v[:]...), append(want, v[2], v[0], v[1]), vec.Add(wantSum, v)
 	}
-	for _, device := range volley.Devices() {
+	for _, device := range testdevices.All() {
 		all, got := volley.Over(items).On(device), slices.Clone(src)
 		if sum, err := packedKernel.Run(t.Context(), all, got, got); err != nil || sum != wantSum || !slices.Equal(got, want) {
 			t.Errorf("on %s: error %v, sum %v, want %v\ngot  %v\nwant %v", device.Name(), err, sum, wantSum, got, want)
@@ -85,7 +86,7 @@ func TestItemsMayAddToOneVector(t *testing.T) {
 	for i := range v {
 		deposit(all.Item(i), v, want)
 	}
-	for _, device := range volley.Devices() {
+	for _, device := range testdevices.All() {
 		got := make([]vec.V3[float32], len(want))
 		if err := depositKernel.Run(t.Context(), all.On(device), v, got); err != nil || !slices.Equal(got, want) {
 			t.Errorf("on %s: got %v and error %v, want %v", device.Name(), got, err, want)

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/volley-hpc/volley"
+	"github.com/volley-hpc/volley/internal/testdevices"
 	"github.com/volley-hpc/volley/vec"
 	"github.com/volley-hpc/volley/vimage"
 )
@@ -55,7 +56,7 @@ func agree[Out any](t *testing.T, items volley.Range, fresh func() Out, plain fu
 			plain(items.Item(items.Origin().X+x, items.Origin().Y+y), want)
 		}
 	}
-	for _, device := range volley.Devices() {
+	for _, device := range testdevices.All() {
 		got := fresh()
 		if err := launch(items.On(device), got); err != nil {
 			t.Errorf("on %s: %v", device.Name(), err)
@@ -171,7 +172,7 @@ func TestDisjointPartsOfOneImageDoNotOverlap(t *testing.T) {
 func TestShiftingInPlaceOverlaps(t *testing.T) {
 	img := noisy(image.NewRGBA(whole))
 	before := slices.Clone(img.Pix)
-	for _, device := range volley.Devices() {
+	for _, device := range testdevices.All() {
 		err := shiftKernel.Run(t.Context(), vimage.Over(whole).On(device), vimage.ReadRGBA(img), image.Pt(1, 0), vimage.WriteRGBA(img))
 		if !errors.Is(err, volley.ErrOverlap) || !slices.Equal(img.Pix, before) {
 			t.Errorf("on %s: got %v, want ErrOverlap and no change", device.Name(), err)

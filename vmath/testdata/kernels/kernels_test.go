@@ -11,11 +11,12 @@ import (
 	"testing"
 
 	"github.com/volley-hpc/volley"
+	"github.com/volley-hpc/volley/internal/testdevices"
 	"github.com/volley-hpc/volley/vmath"
 )
 
 func onEachDevice(t *testing.T, test func(t *testing.T, device volley.Device)) {
-	for _, device := range volley.Devices() {
+	for _, device := range testdevices.All() {
 		t.Run(device.Name(), func(t *testing.T) { test(t, device) })
 	}
 }

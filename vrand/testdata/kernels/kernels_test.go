@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/volley-hpc/volley"
+	"github.com/volley-hpc/volley/internal/testdevices"
 )
 
 func TestStreamsDoNotDependOnTheSplit(t *testing.T) {
@@ -12,7 +13,7 @@ func TestStreamsDoNotDependOnTheSplit(t *testing.T) {
 	for i := range want {
 		draw(volley.Over(n).Item(i), seed, want)
 	}
-	for _, device := range volley.Devices() {
+	for _, device := range testdevices.All() {
 		for _, part := range []int{n, 1000, 37, 1} {
 			got := make([]draws, n)
 			for first := 0; first < n; first += part {

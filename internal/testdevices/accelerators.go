@@ -1,0 +1,5 @@
+//go:build accelerators
+
+package testdevices
+
+import _ "github.com/volley-hpc/volley/opencl" // registers the driver
