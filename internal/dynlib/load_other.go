@@ -1,4 +1,4 @@
-//go:build !((darwin || linux && !android) && (amd64 || arm64 || ppc64le || riscv64) || windows && (amd64 || arm64)) || volley_static
+//go:build !(((darwin || (linux && !android)) && (amd64 || arm64 || ppc64le || riscv64)) || (windows && (amd64 || arm64))) || volley_static
 
 package dynlib
 

@@ -1,0 +1,143 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/volley-hpc/volley/driver"
+	"github.com/volley-hpc/volley/internal/cu"
+	"github.com/volley-hpc/volley/internal/ocl"
+)
+
+var acceleratorAPIs = []driver.AcceleratorAPI{cu.API, ocl.API}
+
+func devicesCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "devices [-json]",
+		Short: "List this machine's devices",
+		Long: `Devices lists what can run kernels here, by the selectors that volley.Open and
+VOLLEY_DEVICE take. It gives each accelerator's limits, says why one is unusable,
+and names the drivers that are missing or do not load.
+
+A program sees the OpenCL or CUDA devices only if it imports that driver's package.`,
+		Args:                  cobra.NoArgs,
+		DisableFlagsInUseLine: true,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if err := takeInventory().write(command.OutOrStdout(), asJSON); err != nil {
+				return failure{err}
+			}
+			return nil
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON, with sizes in bytes")
+	return command
+}
+
+type inventory struct {
+	Host         []string                  `json:"host"`
+	Accelerators []*driver.AcceleratorInfo `json:"accelerators"`
+	Problems     []problem                 `json:"problems"`
+}
+
+type problem struct {
+	API    string `json:"api"`
+	Reason string `json:"reason"`
+}
+
+func takeInventory() inventory {
+	found := inventory{Accelerators: []*driver.AcceleratorInfo{}, Problems: []problem{}}
+	for _, d := range driver.Drivers() {
+		if d.Name() == "cpu" || d.Name() == "go" {
+			for _, device := range d.Devices() {
+				found.Host = append(found.Host, device.Name())
+			}
+		}
+	}
+	for _, api := range acceleratorAPIs {
+		accelerators, err := api.Accelerators()
+		for _, a := range accelerators {
+			found.Accelerators = append(found.Accelerators, a.Info())
+		}
+		switch {
+		case err != nil:
+			found.Problems = append(found.Problems, problem{api.Name(), err.Error()})
+		case api == ocl.API:
+			for _, err := range ocl.Problems() {
+				found.Problems = append(found.Problems, problem{api.Name(), err.Error()})
+			}
+		}
+	}
+	return found
+}
+
+func (v inventory) write(w io.Writer, asJSON bool) error {
+	if asJSON {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(v)
+	}
+	var text strings.Builder
+	entry := func(selector string, lines ...string) {
+		for line := range strings.Lines(strings.Join(lines, "\n") + "\n") {
+			fmt.Fprintf(&text, "%-11s %s", selector, line)
+			selector = ""
+		}
+	}
+	for _, selector := range v.Host {
+		if selector == "go" {
+			entry(selector, "the kernel's own Go function")
+		} else {
+			entry(selector, "vector code on this CPU")
+		}
+	}
+	for _, info := range v.Accelerators {
+		entry(info.Selector, describeAccelerator(info)...)
+	}
+	for _, p := range v.Problems {
+		entry("("+p.API+")", p.Reason)
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+func describeAccelerator(info *driver.AcceleratorInfo) []string {
+	shape := info.MaxGroupShape
+	lines := []string{
+		fmt.Sprintf("%s: %s, %d compute units", info.Kind, info.Name, info.ComputeUnits),
+		fmt.Sprintf("driver: %s, %s", info.Platform, info.Version),
+		fmt.Sprintf("memory: %s, and %s in one allocation", byteSize(info.Memory), byteSize(info.MaxAllocation)),
+		fmt.Sprintf("groups: %d items, within %dx%dx%d, and %s of local memory", info.MaxGroup, shape[0], shape[1], shape[2], byteSize(int64(info.LocalMemory))),
+	}
+	for _, note := range []struct {
+		applies bool
+		text    string
+	}{
+		{!info.Float64, "no float64: kernels that use it cannot run here"},
+		{!info.Atomics64, "no 64-bit atomics: kernels that use them cannot run here"},
+		{!info.Subnormals, "may flush float32 subnormals: auto passes over it"},
+		{!info.Rounding, "may misround float32 division and square root: auto passes over it"},
+		{!info.Compiler, "no compiler: runs only binaries from volley build"},
+		{info.Exclusive, "exclusive: processes take turns"},
+		{info.Unusable != "", "UNUSABLE: " + info.Unusable},
+	} {
+		if note.applies {
+			lines = append(lines, note.text)
+		}
+	}
+	return lines
+}
+
+func byteSize(n int64) string {
+	size, unit := float64(n), "bytes"
+	for _, larger := range []string{"KiB", "MiB", "GiB", "TiB"} {
+		if size >= 1024 {
+			size, unit = size/1024, larger
+		}
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", size), ".0") + " " + unit
+}
