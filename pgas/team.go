@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/volley-hpc/volley/internal/boot"
 	"github.com/volley-hpc/volley/internal/fabric"
 	"github.com/volley-hpc/volley/internal/schedule"
 )
@@ -18,6 +19,7 @@ import (
 // goroutines that need their own order use their own teams.
 type Team struct {
 	ep      *fabric.Endpoint
+	job     *boot.Job // of the world only
 	family  *family
 	id      uint64
 	rank    int

@@ -1,5 +1,7 @@
 package fabric
 
+import "sync/atomic"
+
 // A Channel keeps messages apart. Those from one rank to another on one channel match
 // receives in the order sent, and no channel waits for another.
 type Channel struct {
@@ -30,9 +32,11 @@ type Request struct {
 	Data []byte
 
 	Sink Sink // takes the message in place of Data
-	Unit int  // the size of the elements that Sink takes
-	// AnySignature lets a receive take a message whatever its signature.
-	AnySignature bool
+	// Unit is the size of the elements that Sink takes. On a send it is a hint that
+	// the receiver has a Sink, which spares a round trip.
+	Unit int
+	// Idle says that a long wait for this receive is no news: it is not logged, and the peer is not told.
+	Idle bool
 
 	Err      error     // the outcome, once done
 	Received int       // the length of the message
@@ -47,4 +51,82 @@ type Message struct {
 	Channel   Channel
 	Signature Signature
 	Size      int
+}
+
+// A stage is how far a request has come.
+type stage uint8
+
+const (
+	done stage = iota
+
+	queued    // a send, of which the peer knows nothing
+	writing   // a send, whole in the frame being written
+	offered   // a send that waits for the receiver
+	streaming // a send that the receiver has asked for in pieces
+
+	posted   // a receive with no message yet
+	reading  // a receive of the frame being read
+	accepted // a receive that waits for pieces
+	copying  // a receive that copies from the sender's memory
+)
+
+// A transfer is the endpoint's part of a request, guarded by its lock.
+type transfer struct {
+	stage  stage
+	busy   uint32 // 1 until done; read without the lock
+	starts uint32 // tells one use from the next
+	link   *link
+	next   *Request
+	waiter *waiter
+	moved  int    // bytes so far
+	offer  offer  // for a message that is not sent whole
+	carry  []byte // the start of an element that the Sink has yet to get
+}
+
+// Done reports whether the request has ended, with its outcome in Err.
+func (r *Request) Done() bool { return atomic.LoadUint32(&r.busy) == 0 }
+
+func (r *Request) end(err error) {
+	r.Err, r.stage = err, done
+	if w := r.waiter; w != nil {
+		r.waiter = nil
+		w.wake()
+	}
+	atomic.StoreUint32(&r.busy, 0)
+}
+
+// A queue holds requests in order, without allocating.
+type queue struct{ head, tail *Request }
+
+func (q *queue) push(r *Request) {
+	r.next = nil
+	if q.head == nil {
+		q.head = r
+	} else {
+		q.tail.next = r
+	}
+	q.tail = r
+}
+
+// remove takes out a request, if it is there.
+func (q *queue) remove(r *Request) {
+	var before *Request
+	for at := &q.head; *at != nil; before, at = *at, &(*at).next {
+		if *at == r {
+			*at, r.next = r.next, nil
+			if q.tail == r {
+				q.tail = before
+			}
+			return
+		}
+	}
+}
+
+// first returns the oldest request on a channel, or nil.
+func (q *queue) first(c Channel) *Request {
+	r := q.head
+	for r != nil && r.Channel != c {
+		r = r.next
+	}
+	return r
 }

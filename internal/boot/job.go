@@ -1,0 +1,174 @@
+package boot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"github.com/volley-hpc/volley/internal/fabric"
+	"github.com/volley-hpc/volley/internal/topology"
+)
+
+// A Job is a rank's membership of a job.
+type Job struct {
+	*fabric.Endpoint
+	launched bool
+}
+
+// A launcher passes an invitation from rank 0 to the others.
+type launcher interface {
+	// prepare fills in the meeting's seat and how it finds rank 0.
+	prepare(m *meeting) error
+	// met is called when the meeting is over, for better or worse.
+	met()
+	// finalize tells the launcher that this rank may now exit.
+	finalize()
+	// abort asks the launcher to end the whole job.
+	abort(status int)
+}
+
+// A process has one launcher, and joins its job once.
+var (
+	joined  atomic.Bool
+	current atomic.Pointer[launcher] // until it has been told of the end
+)
+
+// Join joins the job that this process was launched in, or makes one of a single rank.
+// It binds the process to its share of the host.
+func Join(ctx context.Context) (*Job, error) {
+	s, err := readSettings()
+	if err != nil {
+		return nil, err
+	}
+	l, err := detect(s)
+	if err != nil {
+		return nil, err
+	}
+	m := &meeting{settings: s, seat: seat{0, 1}}
+	if l == nil {
+		job, _, err := m.hold(ctx)
+		return job, err
+	}
+	if joined.Swap(true) {
+		return nil, errors.New("this process has joined its job already")
+	}
+	ctx, stop := watchLocalLauncher(ctx)
+	defer stop()
+	if err := prepare(ctx, l, m); err != nil {
+		return nil, err
+	}
+	defer l.met()
+	defer m.closeListener()
+	job, share, err := m.hold(ctx)
+	if err != nil {
+		return nil, err
+	}
+	job.launched = true
+	job.settle(share)
+	return job, nil
+}
+
+// prepare puts a deadline on the launcher, whose calls hang if a rank has exited without making its own.
+func prepare(ctx context.Context, l launcher, m *meeting) error {
+	prepared := make(chan error, 1)
+	go func() { prepared <- l.prepare(m) }()
+	select {
+	case err := <-prepared:
+		current.Store(&l)
+		return cmp.Or(err, m.seat.check())
+	case <-time.After(m.timeout):
+		return fmt.Errorf("not all ranks have reported to the launcher within VOLLEY_TIMEOUT (%v)", m.timeout)
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// detect returns nil for a process that is alone. A process that is one of several is never taken for that.
+func detect(_ settings) (launcher, error) {
+	given, err := seatFromEnvironment()
+	switch {
+	case err != nil:
+		return nil, err
+	case getenv("VOLLEY_ADDRESS") != "":
+		return &byAddress{given: given}, nil
+	case getenv("VOLLEY_SIZE") != "" && given.size > 1:
+		return nil, errors.New("VOLLEY_SIZE is set, but not VOLLEY_ADDRESS")
+	case getenv("VOLLEY_SIZE") != "":
+		return nil, nil
+	case getenv("PMI_FD") != "" && getenv("OMPI_COMM_WORLD_SIZE") == "":
+		return &byStore{open: openPMI}, nil
+	case getenv("PMIX_NAMESPACE") != "":
+		return detectPMIx(given)
+	case given.size > 1 && getenv("SLURM_STEP_ID") != "" && getenv("SLURM_STEP_NUM_TASKS") == fmt.Sprint(given.size) && getenv("PMI_RANK") == "":
+		return slurmFile(given), nil
+	case given.size > 1 || getenv("PMI_PORT") != "" || getenv("PALS_RANKID") != "" || getenv("ALPS_APP_PE") != "":
+		return nil, errors.New("this process is one of a launcher's tasks, but the launcher offers neither PMI_FD nor PMIx; " +
+			"set VOLLEY_ADDRESS, VOLLEY_SECRET, VOLLEY_RANK and VOLLEY_SIZE")
+	}
+	return nil, nil
+}
+
+// settle confines the process to its share of the host.
+func (j *Job) settle(share topology.Share) {
+	if err := share.Bind(); err != nil {
+		logLine(fmt.Sprintf("rank %d runs unbound: %v", j.Rank(), err))
+	}
+	if os.Getenv("GOMAXPROCS") == "" && share.Threads < runtime.GOMAXPROCS(0) {
+		runtime.GOMAXPROCS(share.Threads)
+	}
+}
+
+// Close is that of the endpoint. Unless a rank was lost, the launcher is then told that all is well.
+func (j *Job) Close(judge func([]fabric.Message) error) error {
+	err := j.Endpoint.Close(judge)
+	if _, lost := errors.AsType[*fabric.RankError](err); j.launched && !lost {
+		if l := current.Swap(nil); l != nil {
+			(*l).finalize()
+		}
+	}
+	return err
+}
+
+// reportTime lets the other ranks print their errors before the launcher kills them.
+const reportTime = 300 * time.Millisecond
+
+// Exit ends the process, and has the launcher end any rank that cannot end itself.
+func Exit(status int) {
+	if l := current.Swap(nil); l != nil {
+		time.AfterFunc(reportTime+time.Second, func() { os.Exit(status) })
+		(*l).abort(status)
+	}
+	os.Exit(status)
+}
+
+// unmanaged is the part of a launcher that cannot be spoken to.
+type unmanaged struct{}
+
+func (unmanaged) met()      {}
+func (unmanaged) finalize() {}
+func (unmanaged) abort(int) {}
+
+// byAddress serves jobs that are given their address and secret.
+type byAddress struct {
+	given seat
+	unmanaged
+}
+
+func (l *byAddress) prepare(m *meeting) error {
+	i := invitation{getenv("VOLLEY_SECRET"), getenv("VOLLEY_ADDRESS")}
+	switch {
+	case i.secret == "":
+		return errors.New("VOLLEY_ADDRESS is set, but not VOLLEY_SECRET")
+	case l.given.size == 0:
+		return errors.New("VOLLEY_ADDRESS is set, but not VOLLEY_RANK and VOLLEY_SIZE")
+	case m.usesMPI():
+		return errors.New("VOLLEY_TRANSPORT asks for MPI, which needs its own launcher and no VOLLEY_ADDRESS")
+	}
+	m.seat, m.find = l.given, func() (invitation, error) { return i, nil }
+	return os.Unsetenv("VOLLEY_SECRET") // the program's children have no use for it
+}

@@ -1,0 +1,249 @@
+package fabric
+
+import (
+	"errors"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+const (
+	// minDirect is the shortest message that is copied once, straight between the ranks' buffers.
+	minDirect = 16 << 10
+	// directChunk is the most that is copied in one step.
+	directChunk = 512 << 10
+	// helperPatience bounds the wait for a chunk that the sender has claimed. One that
+	// takes longer is not being copied: the sender is stopped or dead.
+	helperPatience = time.Second
+)
+
+// A board lets both ends copy one message: the receiver claims chunks from the
+// front, and the sender, if it has nothing better to do, from the back.
+type board struct {
+	claims atomic.Uint64 // a claim
+	helped atomic.Uint64 // a claim whose back is the first chunk that the sender has finished
+	// withdrawn counts the offers that the sender has taken back. It rises before their memory
+	// is reused, so a receiver that has heard of them all has copied nothing stale.
+	withdrawn atomic.Uint64
+	// target is where the sender is about to write. The kernel reads it from here,
+	// so a receiver that gives up can disarm a sender that was stopped at that moment.
+	target remoteRange
+	_      [cacheLine]byte
+}
+
+// A remoteRange is a struct iovec.
+type remoteRange struct{ address, length atomic.Uintptr }
+
+// A claim says that the chunks from front up to back of the offer with that id are free.
+type claim struct {
+	id          uint16
+	front, back int
+}
+
+const claimMask = 1<<24 - 1
+
+func (c claim) pack() uint64 { return uint64(c.id)<<48 | uint64(c.front)<<24 | uint64(c.back) }
+
+func unpack(w uint64) claim {
+	return claim{uint16(w >> 48), int(w >> 24 & claimMask), int(w & claimMask)}
+}
+
+// chunkSize halves a message, so that a short one has work for both ends too.
+func chunkSize(size int) int {
+	return min(directChunk, (size/2+bulkAlign)&^(bulkAlign-1))
+}
+
+// A direct is what a link knows of a peer on the same host.
+type direct struct {
+	wire *ringWire
+	pid  int // 0 once the system has refused to copy between the processes
+	// proven says that it has allowed it.
+	proven bool
+
+	copies      queue // receives; the first is under way
+	shared      bool  // whether the first is on the board
+	withdrawals uint64
+
+	helping *Request // the send that the peer has put on the board
+	target  location
+}
+
+// prefersDirect reports whether one copy and a round trip should beat two copies that overlap.
+func (l *link) prefersDirect(r *Request) bool {
+	if l.locate(r.Data).offset != 0 {
+		return !l.e.crowded || len(r.Data) > len(l.near.wire.out.bulk)/2
+	}
+	return r.Unit == 0 && l.near.pid != 0 && !l.e.crowded
+}
+
+func (l *link) locate(b []byte) location {
+	if l.near == nil {
+		return location{}
+	}
+	return l.e.segments.locate(b)
+}
+
+// startCopy reports whether the receive can read the sender's memory, and queues it if so.
+func (l *link) startCopy(r *Request) bool {
+	if !l.e.segments.visit(l.peer, r.offer.at, r.Received, func([]byte) {}) && (r.Sink != nil || !l.canRead(r.offer.at)) {
+		return false
+	}
+	r.stage = copying
+	l.near.copies.push(r)
+	return true
+}
+
+func (l *link) canRead(at location) bool {
+	d := l.near
+	if !d.proven && d.pid != 0 {
+		err := readProcess(d.pid, uintptr(at.address), make([]byte, 1))
+		if d.proven = err == nil; err != nil && !errors.Is(err, syscall.EFAULT) {
+			d.pid = 0
+		}
+	}
+	return d.proven && !l.e.crowded
+}
+
+// copyChunk takes one step of a direct copy, and reports whether there was one to take.
+func (l *link) copyChunk() bool {
+	d := l.near
+	r := d.copies.head
+	switch {
+	case r == nil:
+		return d.helping != nil && l.help(d.helping)
+	case r.moved == 0 && !d.shared && r.Sink == nil && len(l.offers) == 0 && !l.e.crowded:
+		l.share(r)
+		return true
+	case d.shared:
+		return l.pullShared(r)
+	case r.moved < r.Received:
+		return l.pull(r, r.moved, min(directChunk, r.Received-r.moved))
+	}
+	return l.endCopy(r)
+}
+
+// share puts a receive on the board, and invites the sender.
+func (l *link) share(r *Request) {
+	size := chunkSize(r.Received)
+	all := claim{uint16(r.offer.id), 0, (r.Received + size - 1) / size}.pack()
+	b := &l.near.wire.in.board
+	b.helped.Store(all)
+	b.claims.Store(all)
+	l.near.shared = true
+	at := l.locate(r.Data[:r.Received])
+	l.replies = append(l.replies, frame{header: header{kind: kindHelp, channel: at.segment, words: Signature{r.offer.id, at.address, at.offset}}})
+}
+
+func (l *link) pullShared(r *Request) bool {
+	b := &l.near.wire.in.board
+	old := b.claims.Load()
+	c := unpack(old)
+	if c.front == c.back {
+		return unpack(b.helped.Load()).back == c.back && l.endCopy(r)
+	}
+	size := chunkSize(r.Received)
+	offset := c.front * size
+	c.front++
+	return !b.claims.CompareAndSwap(old, c.pack()) || l.pull(r, offset, min(size, r.Received-offset))
+}
+
+// pull copies a part of the message, or gives it to the Sink.
+func (l *link) pull(r *Request, offset, n int) bool {
+	r.moved = offset
+	if l.e.segments.visit(l.peer, r.offer.at, r.Received, func(src []byte) { l.e.deliver(r, src[offset:][:n]) }) {
+		return true
+	}
+	err := ErrClosed // of the segment
+	if r.Sink == nil {
+		err = readProcess(l.near.pid, uintptr(r.offer.at.address)+uintptr(offset), r.Data[offset:][:n])
+	}
+	if r.moved += n; err != nil {
+		// The sender has died, or it has withdrawn; or its memory is of a kind that only it can read.
+		l.stopCopy(r)
+		r.stage, r.moved = accepted, 0
+		if r.Sink != nil {
+			l.abort(r, err)
+		} else {
+			l.reply(kindAccept, r.offer.id)
+		}
+	}
+	return true
+}
+
+func (l *link) endCopy(r *Request) bool {
+	d := l.near
+	if d.wire.in.board.withdrawn.Load() != d.withdrawals {
+		return false
+	}
+	orderForRaceDetector()
+	d.shared = false
+	d.copies.remove(r)
+	delete(l.matched, r.offer.id)
+	l.reply(kindTaken, r.offer.id)
+	r.end(nil)
+	return true
+}
+
+// stopCopy returns when the sender can no longer write to the receive's memory.
+func (l *link) stopCopy(r *Request) {
+	d := l.near
+	if d.shared && d.copies.head == r {
+		d.shared = false
+		b := &d.wire.in.board
+		back := unpack(b.claims.Swap(0)).back
+		b.target.length.Store(0)
+		for start := time.Now(); unpack(b.helped.Load()).back != back && time.Since(start) < helperPatience; {
+			time.Sleep(time.Millisecond)
+			b.target.length.Store(0)
+		}
+	}
+	d.copies.remove(r)
+}
+
+// help copies the last free chunk of a send into the receiver's memory.
+func (l *link) help(r *Request) bool {
+	d := l.near
+	b := &d.wire.out.board
+	helped, old := b.helped.Load(), b.claims.Load()
+	c := unpack(old)
+	if c.id != uint16(r.offer.id) || c.front == c.back || unpack(helped).id != c.id {
+		d.helping = nil
+		return false
+	}
+	c.back--
+	size := chunkSize(len(r.Data))
+	offset := c.back * size
+	chunk := r.Data[offset:min(offset+size, len(r.Data))]
+	b.target.address.Store(uintptr(d.target.address) + uintptr(offset))
+	b.target.length.Store(uintptr(len(chunk)))
+	if !b.claims.CompareAndSwap(old, c.pack()) {
+		return true
+	}
+	if !l.e.segments.visit(l.peer, d.target, len(r.Data), func(dst []byte) { copy(dst[offset:], chunk) }) &&
+		writeProcess(d.pid, &b.target, chunk) != nil {
+		d.helping = nil
+		if b.giveBack(c) {
+			d.wire.rouse(wantsFrames)
+			return true
+		}
+	}
+	orderForRaceDetector()
+	b.helped.CompareAndSwap(helped, claim{c.id, 0, c.back}.pack())
+	d.wire.rouse(wantsFrames)
+	return true
+}
+
+// giveBack frees the chunk that the sender claimed last, unless the receiver has given up.
+func (b *board) giveBack(mine claim) bool {
+	for {
+		old := b.claims.Load()
+		c := unpack(old)
+		if old == 0 || c.id != mine.id {
+			return false
+		}
+		c.back++
+		if b.claims.CompareAndSwap(old, c.pack()) {
+			return true
+		}
+	}
+}
