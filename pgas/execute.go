@@ -189,7 +189,9 @@ func (t *Team) start(s *step, index, unit int) (ended bool) {
 	x.flying++
 	r.step, r.Peer, r.Channel, r.Signature = index, s.Peer, fabric.Channel{Team: t.id, Tag: collectiveTag}, x.signature
 	if s.Kind == schedule.Send {
-		r.Data = x.span(s.From)
+		if r.Data, r.Unit = x.span(s.From), 0; s.Merged {
+			r.Unit = unit
+		}
 		t.ep.Send(&r.Request)
 	} else {
 		r.Data = x.span(s.To)

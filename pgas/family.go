@@ -32,6 +32,7 @@ type stall struct {
 func newFamily(ep *fabric.Endpoint) *family {
 	f := &family{ep: ep, teams: map[uint64]*Team{}, stalls: map[int]stall{}}
 	ep.OnStall(f.hearStall)
+	ep.Handle(askTopic, f.hearQuestion)
 	ep.Describe(describeMessage)
 	return f
 }

@@ -1,10 +1,13 @@
 package pgas
 
 import (
+	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/volley-hpc/volley/internal/fabric"
 )
@@ -92,7 +95,7 @@ func (f *family) missed(peer int, theirs fabric.Signature, what string) error {
 
 // unreceived returns the error for a message that was still waiting when all ranks had finished, or nil if its team is broken anyway.
 func (t *Team) unreceived(m fabric.Message) error {
-	if t.ep.Err(m.Channel.Team) != nil {
+	if err := t.ep.Err(m.Channel.Team); err != nil && !errors.Is(err, ErrClosed) {
 		return nil
 	}
 	if m.Channel.Tag != collectiveTag {
@@ -111,11 +114,35 @@ func (t *Team) unreceived(m fabric.Message) error {
 func (t *Team) fail(mine fabric.Signature, err error) error {
 	if refusal, ok := errors.AsType[*fabric.MismatchError](err); ok {
 		err = t.mismatch(refusal.From, refusal.Signature, mine)
+		if numberOf(refusal.Signature) > numberOf(mine) {
+			err = cmp.Or(t.askPeer(refusal.From, mine), err)
+		}
 	}
 	if t.ep.Err(t.id) == nil {
 		t.ep.Revoke(t.id, err)
 	}
 	return t.report(describe(mine), err)
+}
+
+// askTopic is the topic of the notices of askPeer.
+const askTopic fabric.Topic = 1
+
+// askPeer has a peer that is past a call compare it with its own, which only it knows. It returns the error that broke the team, if one did.
+func (t *Team) askPeer(peer int, mine fabric.Signature) error {
+	question, _ := binary.Append(nil, binary.LittleEndian, [...]uint64{t.id, mine[0], mine[1], mine[2]}) // an array cannot fail
+	t.ep.Notify(peer, askTopic, question)
+	select {
+	case <-t.ep.TeamContext(t.id).Done():
+	case <-time.After(min(t.ep.Timeout(), 5*time.Second)):
+	}
+	return t.ep.Err(t.id)
+}
+
+func (f *family) hearQuestion(from int, body []byte) {
+	var q [4]uint64
+	if _, err := binary.Decode(body, binary.LittleEndian, &q); err == nil {
+		f.hearStall(from, fabric.Channel{Team: q[0], Tag: collectiveTag}, fabric.Signature(q[1:]))
+	}
 }
 
 // report returns the error of a call on a broken team.

@@ -25,18 +25,23 @@ func (b *Builder) Send(peer int, from Span) {
 	b.steps = append(b.steps, Step{Kind: Send, Peer: peer, From: from})
 }
 
+// Contribute is Send for a message that the peer will merge.
+func (b *Builder) Contribute(peer int, from Span) {
+	b.steps = append(b.steps, Step{Kind: Send, Peer: peer, From: from, Merged: b.mergesOnArrival()})
+}
+
 // Recv adds a step that receives peer's message in to.
 func (b *Builder) Recv(peer int, to Span) {
 	b.steps = append(b.steps, Step{Kind: Recv, Peer: peer, To: to})
 }
 
-// largestMerged is the largest element that is combined as it arrives. A larger one may not fit in a frame.
-// Nor is an Ordered operation, which is the user's code and must not run inside a transport.
-const largestMerged = 1024
+// mergesOnArrival reports whether a transport may combine the elements as they come.
+// Large ones would not fit in its frames, and an Ordered operation is the user's code.
+func (b *Builder) mergesOnArrival() bool { return b.Call.Unit <= 1024 && !b.Call.Ordered }
 
 // Merge adds a step that sets to to from + peer's message, or to the reverse if peerFirst.
 func (b *Builder) Merge(peer int, to, from Span, peerFirst bool) {
-	if b.Call.Unit <= largestMerged && !b.Call.Ordered {
+	if b.mergesOnArrival() {
 		b.steps = append(b.steps, Step{Kind: Merge, Peer: peer, To: to, From: from, PeerFirst: peerFirst})
 		return
 	}

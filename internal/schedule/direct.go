@@ -11,7 +11,7 @@ func (g Group) others(visit func(member int)) {
 
 // DirectAllReduce sends the whole vector to every member, in one round. It is for groups of up to Window/4.
 func DirectAllReduce(b *Builder, g Group, dst, src Span) {
-	g.others(func(member int) { b.Send(g.Rank(member), src) })
+	g.others(func(member int) { b.Contribute(g.Rank(member), src) })
 	total := dst
 	if dst == src {
 		total = b.Scratch(dst.Len)
@@ -26,7 +26,7 @@ func DirectReduceScatter(b *Builder, g Group, parts Parts, own Span) {
 }
 
 func (s *summer) scatter(parts Parts, own Span) {
-	s.g.others(func(member int) { s.b.Send(s.g.Rank(member), parts.Of(member)) })
+	s.g.others(func(member int) { s.b.Contribute(s.g.Rank(member), parts.Of(member)) })
 	s.sumAll(own, parts.Of(s.g.Me))
 }
 

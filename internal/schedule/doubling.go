@@ -42,7 +42,7 @@ func (c cube) idle() bool        { return c.g.Me != c.first(c.me) }
 func (c cube) fold(work, src Span) Span {
 	switch {
 	case c.idle():
-		c.b.Send(c.rank(c.me), src)
+		c.b.Contribute(c.rank(c.me), src)
 	case c.paired():
 		c.b.Merge(c.g.Rank(c.g.Me+1), work, src, false)
 		return work
@@ -69,7 +69,7 @@ func RecursiveDoubling(b *Builder, g Group, dst, src Span) {
 			next, other = other, next
 		}
 		for bit := 1; bit < c.slots; bit *= 2 {
-			b.Send(c.rank(c.me^bit), sum)
+			b.Contribute(c.rank(c.me^bit), sum)
 			b.Merge(c.rank(c.me^bit), next, sum, c.me&bit != 0)
 			sum, next, other = next, other, next
 		}
@@ -95,7 +95,7 @@ func (c cube) share(slot, bit int) (from, to int) {
 func (c cube) halve(work, sum Parts) {
 	for bit := 1; bit < c.slots; bit *= 2 {
 		peer := c.me ^ bit
-		c.b.Send(c.rank(peer), sum(c.share(peer, 2*bit)))
+		c.b.Contribute(c.rank(peer), sum(c.share(peer, 2*bit)))
 		c.b.Merge(c.rank(peer), work(c.share(c.me, 2*bit)), sum(c.share(c.me, 2*bit)), peer < c.me)
 		sum = work
 	}
@@ -148,7 +148,7 @@ func scan(b *Builder, g Group, dst, src Span) {
 	}
 	for d := 1; d < g.Size(); d *= 2 {
 		if g.Me+d < g.Size() {
-			b.Send(g.Rank(g.Me+d), sum)
+			b.Contribute(g.Rank(g.Me+d), sum)
 		}
 		if g.Me >= d {
 			b.Merge(g.Rank(g.Me-d), next, sum, true)

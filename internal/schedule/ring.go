@@ -23,7 +23,7 @@ func RingAllReduce(b *Builder, g Group, dst, src Span) {
 	next := terms.Of((g.Me - 1 + n) % n)
 	for i := 2; i <= n; i++ {
 		part := (g.Me - i + n) % n
-		b.Send(right, next)
+		b.Contribute(right, next)
 		next = sums.Of(part)
 		b.Merge(left, next, terms.Of(part), true)
 	}

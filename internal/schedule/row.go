@@ -57,6 +57,7 @@ const (
 // from it. A message may be empty.
 type Step struct {
 	Kind           Kind
+	Merged         bool // of a Send: a hint that the peer merges it
 	PeerFirst      bool
 	Peer           int
 	To, From, With Span

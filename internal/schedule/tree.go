@@ -174,7 +174,7 @@ func TreeReduce(radix int) func(*Builder, Group, Span, Span) {
 		s := summer{b: b, g: g}
 		for _, f := range slices.Backward(g.forks(radix)) {
 			if leader := f.leader(g); leader != g.Me {
-				b.Send(g.Rank(leader), src)
+				b.Contribute(g.Rank(leader), src)
 				return
 			}
 			s.sum(f, dst, src)

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/volley-hpc/volley/internal/netbench"
+	"github.com/volley-hpc/volley/internal/schedule"
+	"github.com/volley-hpc/volley/pgas"
+)
+
+type benchFlags struct {
+	netbench.Options
+	without []string
+	tsv     bool
+	plot    string
+}
+
+func benchCommand() *cobra.Command {
+	var f benchFlags
+	command := &cobra.Command{
+		Use:     "bench",
+		Short:   "Time the collectives, messages and one-sided calls",
+		Long:    "Bench times one call at a time, from a common start until the last rank has its result, and checks every result.\nStart it as the ranks of a job.",
+		Example: "  volley run -n 2 volleynet bench --ops bcast,allreduce --sizes 8,1048576",
+		Args:    cobra.NoArgs,
+		RunE:    func(c *cobra.Command, _ []string) error { return f.run(c.Context(), c.OutOrStdout()) },
+	}
+	flags := command.Flags()
+	flags.StringSliceVarP(&f.Ops, "ops", "o", netbench.Names(), "operations; pingpong and the one-sided ones need 2 ranks")
+	flags.IntSliceVarP(&f.Sizes, "sizes", "s", []int{8, 1 << 10, 64 << 10, 1 << 20, 16 << 20}, "sizes of one block, in bytes")
+	flags.DurationVar(&f.Budget, "time", 25*time.Millisecond, "time for the iterations of a row")
+	flags.BoolVar(&f.Shared, "alloc", false, "take the buffers from pgas.Alloc")
+	flags.BoolVar(&f.SmallPages, "small-pages", false, "do not ask for huge pages for the buffers")
+	flags.BoolVar(&f.OffCache, "off-cache", false, "empty the caches before each call")
+	flags.BoolVar(&f.Consume, "consume", false, "also time reading the whole result")
+	flags.StringSliceVar(&f.without, "without", nil, "techniques to switch off: hierarchy, overlap, pipelining, binding")
+	flags.BoolVar(&f.tsv, "tsv", false, "print tab-separated values")
+	flags.StringVar(&f.plot, "plot", "", "also draw the medians in `FILE`, which ends in .svg, .png or .pdf")
+	return command
+}
+
+func (f *benchFlags) run(ctx context.Context, out io.Writer) (err error) {
+	if err := errors.Join(f.Check(), checkPlotName(f.plot), switchOff(f.without)); err != nil {
+		return err
+	}
+	world, err := pgas.Join(ctx)
+	if err != nil {
+		return err
+	}
+	if world.Rank() != 0 {
+		out = io.Discard
+	}
+	var rows []netbench.Row
+	printer := rowPrinter{out: out, tsv: f.tsv, ranks: world.Size()}
+	printer.heading()
+	err = netbench.Run(ctx, world, f.Options, func(row netbench.Row) {
+		printer.row(row)
+		rows = append(rows, row)
+	})
+	if err = errors.Join(err, world.Close(), printer.err); err != nil || f.plot == "" || world.Rank() != 0 {
+		return err
+	}
+	return plotRows(f.plot, world.Size(), rows)
+}
+
+// switchOff must come before joining.
+func switchOff(techniques []string) error {
+	for _, technique := range techniques {
+		switch technique {
+		case "hierarchy":
+			schedule.Experiment.NoHierarchy = true
+		case "overlap":
+			schedule.Experiment.NoOverlap = true
+		case "pipelining":
+			schedule.Experiment.NoPipelining = true
+		case "binding":
+			if err := os.Setenv("VOLLEY_BIND", "off"); err != nil {
+				return err
+			}
+		default:
+			return fmt.Errorf("unknown technique %q; there are hierarchy, overlap, pipelining and binding", technique)
+		}
+	}
+	return nil
+}
+
+// A rowPrinter prints rows as they come, and keeps its first error.
+type rowPrinter struct {
+	out   io.Writer
+	tsv   bool
+	ranks int
+	err   error
+}
+
+func (p *rowPrinter) line(cells ...string) {
+	text := strings.Join(cells, "\t")
+	if !p.tsv {
+		text = fmt.Sprintf("%5s  %-13s", cells[0], cells[1])
+		for _, cell := range cells[2:] {
+			text += fmt.Sprintf(" %11s", cell)
+		}
+	}
+	if _, err := fmt.Fprintln(p.out, text); p.err == nil {
+		p.err = err
+	}
+}
+
+func (p *rowPrinter) heading() {
+	p.line("ranks", "op", "bytes", "median_us", "p10_us", "p90_us", "iters", "GB/s")
+}
+
+func (p *rowPrinter) row(r netbench.Row) {
+	fixed := func(x float64) string { return fmt.Sprintf("%.3f", x) }
+	p.line(fmt.Sprint(p.ranks), r.Op, fmt.Sprint(r.Bytes), fixed(r.Median), fixed(r.P10), fixed(r.P90),
+		fmt.Sprint(r.Iterations), fixed(float64(r.Bytes)/max(r.Median, 0.001)/1000))
+}

@@ -1,0 +1,53 @@
+package netbench
+
+import (
+	"context"
+	"unsafe"
+
+	"github.com/volley-hpc/volley/pgas"
+)
+
+// A gate starts a call on all ranks at once.
+type gate interface {
+	// pass returns the time from which this rank's call counts, and not before it.
+	pass(ctx context.Context) (start int64, err error)
+	// agree returns one verdict on all ranks, given each one's own, which it drew from its start times.
+	agree(ctx context.Context, more bool) (bool, error)
+	close()
+}
+
+// A barrierGate is for ranks that share no clock. Its times include the skew of the barrier.
+type barrierGate struct {
+	team    *pgas.Team
+	verdict [1]bool
+}
+
+func (g *barrierGate) pass(ctx context.Context) (int64, error) {
+	err := g.team.Barrier(ctx)
+	return now(), err
+}
+
+func (g *barrierGate) agree(ctx context.Context, more bool) (bool, error) {
+	g.verdict[0] = more
+	err := pgas.Broadcast(ctx, g.team, g.verdict[:], 0)
+	return g.verdict[0], err
+}
+
+func (*barrierGate) close() {}
+
+// now returns the host's monotonic clock, in nanoseconds. The readings of package time count from the start of the process.
+//
+//go:linkname now runtime.nanotime
+func now() int64
+
+// alignedBuffer returns n elements that start a huge page.
+func alignedBuffer(n int, huge bool) []float64 {
+	const hugePage = 2 << 20
+	whole := (8*n + hugePage - 1) / hugePage * hugePage
+	room := make([]byte, whole+hugePage)
+	room = room[-uintptr(unsafe.Pointer(&room[0]))%hugePage:][:whole]
+	if huge {
+		adviseHugePages(room)
+	}
+	return unsafe.Slice((*float64)(unsafe.Pointer(&room[0])), n)
+}
