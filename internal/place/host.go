@@ -30,6 +30,7 @@ type hostMemory struct {
 // A mapping is address space outside the heap. All of it can be read.
 type mapping struct {
 	*pages
+	start   int64 // of the store in the pages
 	cleanup runtime.Cleanup
 }
 
@@ -50,7 +51,7 @@ func (h *hostMemory) provide(size int64, used region.Span, written region.Set) e
 	}
 	p := h.mapping.pages
 	var chunks region.Set
-	for _, span := range written.Subtract(p.writable) {
+	for _, span := range written.Shift(h.mapping.start).Subtract(p.writable) {
 		chunks = chunks.Append(region.Span{Start: span.Start &^ (chunk - 1), End: (span.End + chunk - 1) &^ (chunk - 1)})
 	}
 	for _, span := range chunks {
@@ -72,14 +73,19 @@ func (h *hostMemory) create(size, used int64) error {
 		h.bytes = alignedBytes(size)
 		return nil
 	}
-	bytes, err := reserve(int(min((size+chunk-1)&^(chunk-1), math.MaxInt)))
+	// Stores start at different places in a huge page, or equal indexes would share cache sets.
+	const places, apart = 31, 4<<10 + 256
+	start := mappings.Add(1) % places * apart
+	bytes, err := reserve(int(min((start+size+chunk-1)&^(chunk-1), math.MaxInt)))
 	if err != nil {
 		return err
 	}
-	h.bytes, h.mapping = bytes[:size], &mapping{pages: &pages{bytes: bytes}}
+	h.bytes, h.mapping = bytes[start:start+size], &mapping{pages: &pages{bytes: bytes}, start: start}
 	h.mapping.cleanup = runtime.AddCleanup(h.mapping, (*pages).free, h.mapping.pages)
 	return nil
 }
+
+var mappings atomic.Int64 // made so far
 
 // alignedBytes returns zeros that can hold any number.
 func alignedBytes(size int64) []byte {
@@ -93,7 +99,7 @@ func (h *hostMemory) release(set region.Set) {
 	}
 	p := h.mapping.pages
 	var chunks region.Set
-	for _, span := range set {
+	for _, span := range set.Shift(h.mapping.start) {
 		chunks = chunks.Append(region.Span{Start: (span.Start + chunk - 1) &^ (chunk - 1), End: span.End &^ (chunk - 1)})
 	}
 	for _, span := range chunks.Intersect(p.writable) {

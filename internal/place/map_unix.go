@@ -19,7 +19,10 @@ func reserve(size int) ([]byte, error) {
 	return unsafe.Slice((*byte)(start), size), nil
 }
 
-func commit(pages []byte) error { return unix.Mprotect(pages, unix.PROT_READ|unix.PROT_WRITE) }
+func commit(pages []byte) error {
+	preferHugePages(pages)
+	return unix.Mprotect(pages, unix.PROT_READ|unix.PROT_WRITE)
+}
 
 func decommit(pages []byte) error {
 	_, err := unix.MmapPtr(-1, 0, unsafe.Pointer(&pages[0]), uintptr(len(pages)), unix.PROT_READ, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_FIXED)

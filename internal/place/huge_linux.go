@@ -1,0 +1,7 @@
+package place
+
+import "golang.org/x/sys/unix"
+
+func preferHugePages(pages []byte) {
+	_ = unix.Madvise(pages, unix.MADV_HUGEPAGE) // only advice
+}
