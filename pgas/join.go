@@ -142,6 +142,9 @@ func (t *Team) Close() error {
 	} else {
 		t.ep.Abort(err)
 	}
+	if _, mismatch := errors.AsType[*fabric.RevokedError](err); mismatch {
+		err = broken(err)
+	}
 	if err != nil {
 		err = fmt.Errorf("pgas: %w", err)
 	}

@@ -4,6 +4,7 @@
 //
 //	volley gen [-check] [packages]
 //	volley explain [-stage name] [kernel] [packages]
+//	volley run -n N program [args]
 //	volley spark jar [-o file]
 //	volley devices [-json]
 //
@@ -20,6 +21,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/volley-hpc/volley/internal/boot/local"
 	// With this, "go get -tool" and "go mod vendor" also fetch all that generated code imports.
 	_ "github.com/volley-hpc/volley/launch"
 )
@@ -49,7 +51,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(genCommand(), explainCommand(), sparkCommand(), devicesCommand())
+	root.AddCommand(genCommand(), explainCommand(), runCommand(), sparkCommand(), devicesCommand())
 	root.SetArgs(withLongFlags(args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -73,6 +75,9 @@ func run(args []string, stdout, stderr io.Writer) int {
 	} else {
 		root.PrintErrf("%s: %v\n", command.CommandPath(), failed)
 	}
+	if job, ok := errors.AsType[*local.Failure](failed.error); ok {
+		return job.Status
+	}
 	return exitFailure
 }
 
@@ -80,7 +85,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 func withLongFlags(args []string) []string {
 	args = append([]string{}, args...) // cobra reads os.Args in place of nil
 	for i, arg := range args {
-		if arg == "--" {
+		if arg == "--" || args[0] == "run" { // the rest are another program's
 			break
 		}
 		if name, _, _ := strings.Cut(arg, "="); len(name) > 2 && name[0] == '-' && name[1] != '-' {

@@ -89,7 +89,7 @@ func prepare(ctx context.Context, l launcher, m *meeting) error {
 }
 
 // detect returns nil for a process that is alone. A process that is one of several is never taken for that.
-func detect(_ settings) (launcher, error) {
+func detect(s settings) (launcher, error) {
 	given, err := seatFromEnvironment()
 	switch {
 	case err != nil:
@@ -100,6 +100,8 @@ func detect(_ settings) (launcher, error) {
 		return nil, errors.New("VOLLEY_SIZE is set, but not VOLLEY_ADDRESS")
 	case getenv("VOLLEY_SIZE") != "":
 		return nil, nil
+	case s.usesMPI() && given.size > 1:
+		return &byMPI{given: given}, nil
 	case getenv("PMI_FD") != "" && getenv("OMPI_COMM_WORLD_SIZE") == "":
 		return &byStore{open: openPMI}, nil
 	case getenv("PMIX_NAMESPACE") != "":

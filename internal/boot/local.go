@@ -20,6 +20,7 @@ func watchLocalLauncher(ctx context.Context) (context.Context, func()) {
 	if err != nil {
 		return ctx, func() {}
 	}
+	_ = os.Unsetenv("VOLLEY_LAUNCHER_FD") // in a child, the number would mean another file
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
 		for lines := bufio.NewScanner(pipe); lines.Scan(); {
