@@ -22,7 +22,7 @@ type Engine interface {
 	Ready(k *Kernel) bool
 	// Alloc returns size bytes, at least one, with any contents. If there is no room
 	// its error wraps [ErrOutOfMemory].
-	Alloc(size int64) (Allocation, error)
+	Alloc(ctx context.Context, size int64) (Allocation, error)
 	// Start begins a job, after building its kernel if need be. Jobs run in the
 	// order in which their Starts returned, each seeing what the earlier ones wrote,
 	// even if those failed or have not been waited for.

@@ -23,8 +23,8 @@ type allocation struct {
 var allocations atomic.Int64
 
 // Alloc implements [driver.Engine].
-func (d *Device) Alloc(size int64) (driver.Allocation, error) {
-	c, err := d.acquire(context.Background())
+func (d *Device) Alloc(ctx context.Context, size int64) (driver.Allocation, error) {
+	c, err := d.acquire(ctx)
 	if err != nil {
 		return nil, err
 	}

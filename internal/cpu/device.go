@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/cpu"
 
@@ -44,7 +45,18 @@ func (d Device) Name() string {
 func (d Device) String() string { return d.Name() }
 
 // Threads is the most threads that a launch may use now.
-func (d Device) Threads() int { return min(d.MaxThreads, runtime.GOMAXPROCS(0)) }
+func (d Device) Threads() int {
+	threads := min(d.MaxThreads, runtime.GOMAXPROCS(0))
+	if limit := int(workerLimit.Load()); limit > 0 {
+		return min(threads, limit)
+	}
+	return threads
+}
+
+var workerLimit atomic.Int64
+
+// LimitWorkers caps the threads of every later launch, the caller's included. 0 lifts the cap.
+func LimitWorkers(threads int) { workerLimit.Store(int64(threads)) }
 
 // Run implements [driver.Device].
 func (d Device) Run(ctx context.Context, l *driver.Launch) error {

@@ -68,7 +68,7 @@ func (e *Engine) Ready(k *driver.Kernel) bool { return e.Built == nil || e.Built
 const junk = 0xd7
 
 // Alloc implements [driver.Engine].
-func (e *Engine) Alloc(size int64) (driver.Allocation, error) {
+func (e *Engine) Alloc(_ context.Context, size int64) (driver.Allocation, error) {
 	if held := e.Held.Add(size); e.Room > 0 && held > e.Room {
 		e.Held.Add(-size)
 		return nil, fmt.Errorf("%s is %w", e.Label, driver.ErrOutOfMemory)

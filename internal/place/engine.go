@@ -147,9 +147,9 @@ func (f *flight) takeOff(ctx context.Context, l *Launch, uses []region.Use) (err
 			j.Bindings[i] = f.wants[o.Array].binding(l.Views[i])
 		}
 	}
-	rows, rowsAt := region.SetOf(l.Dst.Span), onHost
+	rows := region.SetOf(l.Dst.Span)
 	if f.rowsThere {
-		j.Rows, rowsAt = f.wants[len(uses)].binding(l.Dst), m.number
+		j.Rows = f.wants[len(uses)].binding(l.Dst)
 	} else if len(rows) > 0 {
 		if _, err := l.Dst.Store.reserve(rows); err != nil {
 			return err
@@ -168,8 +168,10 @@ func (f *flight) takeOff(ctx context.Context, l *Launch, uses []region.Use) (err
 	for i, s := range l.stores {
 		s.wrote(uses[i].Written, m.number)
 	}
-	if len(rows) > 0 {
-		l.Dst.Store.wrote(rows, rowsAt)
+	if f.rowsThere {
+		l.Dst.Store.wrote(rows, m.number)
+	} else {
+		_ = l.claimDst(ctx) // the room is reserved
 	}
 	return nil
 }

@@ -114,35 +114,36 @@ func (d *Device) runWhole(ctx context.Context, l *Launch, started func()) error 
 	if err := d.share(ctx, l, t); err != nil {
 		return err
 	}
+	if err := l.claimDst(ctx); err != nil {
+		return err
+	}
 	return l.finish(ctx, t)
 }
 
-// finish turns the totals of the whole launch into its results.
+// claimDst makes the host the only holder of the rows' results. Later launches may
+// take them over before they have been stored.
+func (l *Launch) claimDst(ctx context.Context) error {
+	switch {
+	case !l.Dst.Span.Empty():
+		host, err := l.Dst.Store.Host(ctx, nil, region.Set{l.Dst.Span})
+		if err != nil {
+			return err
+		}
+		l.Results = unsafe.Pointer(&host[l.Dst.Span.Start])
+	case len(l.Result) > 0:
+		l.Results = unsafe.Pointer(&l.Result[0])
+	default:
+		l.Results = unsafe.Pointer(&nothing)
+	}
+	return nil
+}
+
+// finish turns the totals of the whole launch into its results, once those are claimed.
 func (l *Launch) finish(ctx context.Context, t Task) error {
 	if l.Kernel.Reduction == nil {
 		return nil
 	}
-	final := l.Launch
-	var err error
-	if final.Results, err = l.claimResults(ctx); err != nil {
-		return err
-	}
-	return cpu.Best().Finish(ctx, &final, t.Grain, t.Totals)
-}
-
-// claimResults returns where on the host the results go.
-func (l *Launch) claimResults(ctx context.Context) (unsafe.Pointer, error) {
-	if l.Dst.Span.Empty() {
-		if len(l.Result) == 0 {
-			return unsafe.Pointer(&nothing), nil
-		}
-		return unsafe.Pointer(&l.Result[0]), nil
-	}
-	host, err := l.Dst.Store.Host(ctx, nil, region.Set{l.Dst.Span})
-	if err != nil {
-		return nil, err
-	}
-	return unsafe.Pointer(&host[l.Dst.Span.Start]), nil
+	return cpu.Best().Finish(ctx, &l.Launch, t.Grain, t.Totals)
 }
 
 // runOnHost runs a whole launch, and learns its cost if asked to.
@@ -152,8 +153,8 @@ func (w *worker) runOnHost(ctx context.Context, l *Launch, timed bool) (err erro
 	} else {
 		err = l.stageLocal(ctx)
 	}
-	if err == nil && l.Kernel.Reduction != nil {
-		l.Results, err = l.claimResults(ctx)
+	if err == nil {
+		err = l.claimDst(ctx)
 	}
 	if err != nil {
 		return err

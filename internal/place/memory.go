@@ -275,7 +275,7 @@ func (m *memory) move(ctx context.Context, to want, span region.Span) error {
 	if !span.Contains(w.span) {
 		return driver.ErrOutOfMemory
 	}
-	b, err := m.allocate(span.Size())
+	b, err := m.allocate(ctx, span.Size())
 	if err != nil {
 		return err
 	}
@@ -351,7 +351,7 @@ func (m *memory) freeSpares() {
 }
 
 // allocate keeps within the capacity by itself, since some drivers promise more than they have.
-func (m *memory) allocate(size int64) (block, error) {
+func (m *memory) allocate(ctx context.Context, size int64) (block, error) {
 	if i := slices.IndexFunc(m.spares, func(b block) bool { return b.size == size }); i >= 0 {
 		b := m.spares[i]
 		m.spares = slices.Delete(m.spares, i, i+1)
@@ -360,11 +360,11 @@ func (m *memory) allocate(size int64) (block, error) {
 	var allocation driver.Allocation
 	err := driver.ErrOutOfMemory
 	if m.profile.Distributed || size <= m.profile.MaxAlloc && m.used+size <= m.profile.Capacity {
-		allocation, err = m.engine.Alloc(size)
+		allocation, err = m.engine.Alloc(ctx, size)
 	}
 	if errors.Is(err, driver.ErrOutOfMemory) && len(m.spares) > 0 {
 		m.freeSpares()
-		return m.allocate(size)
+		return m.allocate(ctx, size)
 	}
 	if err != nil {
 		return block{}, err
