@@ -38,4 +38,8 @@ type Text struct {
 	Copies, CopiedSizes []int
 	// Staged is set if items store their totals, for another entry to reduce.
 	Staged bool
+
+	// Serial takes the place of a text with work-groups on a CPU. Its functions run a
+	// whole group, in loops, and have no barriers.
+	Serial *Text
 }

@@ -185,6 +185,60 @@ var volley_BlackScholesKernel = launch.Kernel[volley_BlackScholesKernel_args, la
 			{Name: "BlackScholes", File: "blackscholes.go", Length: 692, Hash: 0x80773c68e4b67315},
 			{Name: "normalCDF", File: "blackscholes.go", Length: 367, Hash: 0xccec2c911cfaa11d},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v11;u32 v6,v7,v12,v13,v32,v51,v68;f32 v1,v2,v3,v4,v5,v8,v9,v10,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v69,v70,v71;
+#line 13 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(f32,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(f32,1)[x];CHECK(x<a->len[2],2,x,a->len[2],end)v3=G(f32,2)[x];
+v4=(sqrt_f32(v3))*0.3f;
+v5=v1/v2;v6=bits_f32(v5);v7=v6-1060439283;v8=(to_f32(v6-(v7&(u32)-8388608)))-1.0f;v9=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v8,(-0.1431215f)),v8,0.14917637f),v8,(-0.16569787f)),v8,0.19962049f),v8,(-0.2500179f)),v8,0.3333395f);v10=fma_f32((f32)(i32)((u32)((i32)v7>>23)),0.6931472f,fma_f32(v8*v8,fma_f32(v9,v8,(-0.4999999f)),v8));if(RARELY((i32)(v6+8388608)<16777216)){v11=v5<1.1754944e-38f;v12=bits_f32(v11?(v5*1.1529215e+18f):v5);v13=v12-1060439283;v14=(to_f32(v12-(v13&(u32)-8388608)))-1.0f;v15=(f32)(i32)((u32)((i32)v13>>23));v16=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v14,(-0.1431215f)),v14,0.14917637f),v14,(-0.16569787f)),v14,0.19962049f),v14,(-0.2500179f)),v14,0.3333395f);v17=(0.0f<v5)?((v5==to_f32(0x7f800000u))?v5:(fma_f32(v11?(v15-60.0f):v15,0.6931472f,fma_f32(v14*v14,fma_f32(v16,v14,(-0.4999999f)),v14)))):((v5==0.0f)?to_f32(0xff800000u):to_f32(0x7fc00000u));}else{v17=v10;}v18=(fma_f32(0.065f,v3,v17))/v4;
+#line 24
+v19=1.0f/(fma_f32(0.2316419f,abs_f32(v18),1.0f));
+#line 26
+v20=v18*(v18*(-0.5f));v21=fma_f32(v20,1.442695f,1.2582912e+07f);v22=v21-1.2582912e+07f;v23=fma_f32(v22,1.9046542e-09f,fma_f32(v22,(-0.6931472f),v20));v24=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v23,0.008366556f),v23,0.041667506f),v23,0.16666543f),v23,0.49999997f),v23,1.0f),v23,1.0f);v25=to_f32((bits_f32(v24))+((bits_f32(v21))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v20))&2147483647))){v26=min_f32(max_f32(v20,(-105.0f)),105.0f);v27=fma_f32(v26,1.442695f,1.2582912e+07f);v28=v27-1.2582912e+07f;v29=fma_f32(v28,1.9046542e-09f,fma_f32(v28,(-0.6931472f),v26));v30=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v29,0.008366556f),v29,0.041667506f),v29,0.16666543f),v29,0.49999997f),v29,1.0f),v29,1.0f);v31=fma_f32(v28,0.5f,1.2582912e+07f);v32=((bits_f32(v27+(-(v31-1.2582912e+07f))))*8388608)+1065353216;v33=(to_f32(v32))*(v30*(to_f32(((bits_f32(v31))*8388608)+1065353216)));v34=v33;}else{v34=v25;}v35=(v19*(fma_f32(v19,fma_f32(v19,fma_f32(v19,fma_f32(v19,1.3302745f,(-1.8212559f)),1.7814779f),(-0.35656378f)),0.31938154f)))*(v34*0.3989423f);
+#line 30
+v36=(0.0f<v18)?(1.0f-v35):v35;
+#line 16
+v37=v18-v4;
+#line 24
+v38=1.0f/(fma_f32(0.2316419f,abs_f32(v37),1.0f));
+#line 26
+v39=v37*(v37*(-0.5f));v40=fma_f32(v39,1.442695f,1.2582912e+07f);v41=v40-1.2582912e+07f;v42=fma_f32(v41,1.9046542e-09f,fma_f32(v41,(-0.6931472f),v39));v43=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v42,0.008366556f),v42,0.041667506f),v42,0.16666543f),v42,0.49999997f),v42,1.0f),v42,1.0f);v44=to_f32((bits_f32(v43))+((bits_f32(v40))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v39))&2147483647))){v45=min_f32(max_f32(v39,(-105.0f)),105.0f);v46=fma_f32(v45,1.442695f,1.2582912e+07f);v47=v46-1.2582912e+07f;v48=fma_f32(v47,1.9046542e-09f,fma_f32(v47,(-0.6931472f),v45));v49=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v48,0.008366556f),v48,0.041667506f),v48,0.16666543f),v48,0.49999997f),v48,1.0f),v48,1.0f);v50=fma_f32(v47,0.5f,1.2582912e+07f);v51=((bits_f32(v46+(-(v50-1.2582912e+07f))))*8388608)+1065353216;v52=(to_f32(v51))*(v49*(to_f32(((bits_f32(v50))*8388608)+1065353216)));v53=v52;}else{v53=v44;}v54=(v38*(fma_f32(v38,fma_f32(v38,fma_f32(v38,fma_f32(v38,1.3302745f,(-1.8212559f)),1.7814779f),(-0.35656378f)),0.31938154f)))*(v53*0.3989423f);
+#line 30
+v55=(0.0f<v37)?(1.0f-v54):v54;
+#line 17
+v56=v3*(-0.02f);v57=fma_f32(v56,1.442695f,1.2582912e+07f);v58=v57-1.2582912e+07f;v59=fma_f32(v58,1.9046542e-09f,fma_f32(v58,(-0.6931472f),v56));v60=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v59,0.008366556f),v59,0.041667506f),v59,0.16666543f),v59,0.49999997f),v59,1.0f),v59,1.0f);v61=to_f32((bits_f32(v60))+((bits_f32(v57))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v56))&2147483647))){v62=min_f32(max_f32(v56,(-105.0f)),105.0f);v63=fma_f32(v62,1.442695f,1.2582912e+07f);v64=v63-1.2582912e+07f;v65=fma_f32(v64,1.9046542e-09f,fma_f32(v64,(-0.6931472f),v62));v66=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v65,0.008366556f),v65,0.041667506f),v65,0.16666543f),v65,0.49999997f),v65,1.0f),v65,1.0f);v67=fma_f32(v64,0.5f,1.2582912e+07f);v68=((bits_f32(v63+(-(v67-1.2582912e+07f))))*8388608)+1065353216;v69=(to_f32(v68))*(v66*(to_f32(((bits_f32(v67))*8388608)+1065353216)));v70=v69;}else{v70=v61;}v71=v2*v70;
+CHECK(x<a->len[3],3,x,a->len[3],end)G(f32,3)[x]=(v1*v36)-(v55*v71);
+CHECK(x<a->len[4],4,x,a->len[4],end)G(f32,4)[x]=(v71*(1.0f-v55))-(v1*(1.0f-v36));END}
+ITEM(fast){BEGIN bool v11;u32 v6,v7,v12,v13,v32,v51,v68;f32 v1,v2,v3,v4,v5,v8,v9,v10,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v69,v70,v71;
+#line 13 "go_file_0"
+v1=G(f32,0)[x];v2=G(f32,1)[x];v3=G(f32,2)[x];
+v4=(sqrt_f32(v3))*0.3f;
+v5=v1/v2;v6=bits_f32(v5);v7=v6-1060439283;v8=(to_f32(v6-(v7&(u32)-8388608)))-1.0f;v9=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v8,(-0.1431215f)),v8,0.14917637f),v8,(-0.16569787f)),v8,0.19962049f),v8,(-0.2500179f)),v8,0.3333395f);v10=fma_f32((f32)(i32)((u32)((i32)v7>>23)),0.6931472f,fma_f32(v8*v8,fma_f32(v9,v8,(-0.4999999f)),v8));if(RARELY((i32)(v6+8388608)<16777216)){v11=v5<1.1754944e-38f;v12=bits_f32(v11?(v5*1.1529215e+18f):v5);v13=v12-1060439283;v14=(to_f32(v12-(v13&(u32)-8388608)))-1.0f;v15=(f32)(i32)((u32)((i32)v13>>23));v16=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v14,(-0.1431215f)),v14,0.14917637f),v14,(-0.16569787f)),v14,0.19962049f),v14,(-0.2500179f)),v14,0.3333395f);v17=(0.0f<v5)?((v5==to_f32(0x7f800000u))?v5:(fma_f32(v11?(v15-60.0f):v15,0.6931472f,fma_f32(v14*v14,fma_f32(v16,v14,(-0.4999999f)),v14)))):((v5==0.0f)?to_f32(0xff800000u):to_f32(0x7fc00000u));}else{v17=v10;}v18=(fma_f32(0.065f,v3,v17))/v4;
+#line 24
+v19=1.0f/(fma_f32(0.2316419f,abs_f32(v18),1.0f));
+#line 26
+v20=v18*(v18*(-0.5f));v21=fma_f32(v20,1.442695f,1.2582912e+07f);v22=v21-1.2582912e+07f;v23=fma_f32(v22,1.9046542e-09f,fma_f32(v22,(-0.6931472f),v20));v24=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v23,0.008366556f),v23,0.041667506f),v23,0.16666543f),v23,0.49999997f),v23,1.0f),v23,1.0f);v25=to_f32((bits_f32(v24))+((bits_f32(v21))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v20))&2147483647))){v26=min_f32(max_f32(v20,(-105.0f)),105.0f);v27=fma_f32(v26,1.442695f,1.2582912e+07f);v28=v27-1.2582912e+07f;v29=fma_f32(v28,1.9046542e-09f,fma_f32(v28,(-0.6931472f),v26));v30=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v29,0.008366556f),v29,0.041667506f),v29,0.16666543f),v29,0.49999997f),v29,1.0f),v29,1.0f);v31=fma_f32(v28,0.5f,1.2582912e+07f);v32=((bits_f32(v27+(-(v31-1.2582912e+07f))))*8388608)+1065353216;v33=(to_f32(v32))*(v30*(to_f32(((bits_f32(v31))*8388608)+1065353216)));v34=v33;}else{v34=v25;}v35=(v19*(fma_f32(v19,fma_f32(v19,fma_f32(v19,fma_f32(v19,1.3302745f,(-1.8212559f)),1.7814779f),(-0.35656378f)),0.31938154f)))*(v34*0.3989423f);
+#line 30
+v36=(0.0f<v18)?(1.0f-v35):v35;
+#line 16
+v37=v18-v4;
+#line 24
+v38=1.0f/(fma_f32(0.2316419f,abs_f32(v37),1.0f));
+#line 26
+v39=v37*(v37*(-0.5f));v40=fma_f32(v39,1.442695f,1.2582912e+07f);v41=v40-1.2582912e+07f;v42=fma_f32(v41,1.9046542e-09f,fma_f32(v41,(-0.6931472f),v39));v43=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v42,0.008366556f),v42,0.041667506f),v42,0.16666543f),v42,0.49999997f),v42,1.0f),v42,1.0f);v44=to_f32((bits_f32(v43))+((bits_f32(v40))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v39))&2147483647))){v45=min_f32(max_f32(v39,(-105.0f)),105.0f);v46=fma_f32(v45,1.442695f,1.2582912e+07f);v47=v46-1.2582912e+07f;v48=fma_f32(v47,1.9046542e-09f,fma_f32(v47,(-0.6931472f),v45));v49=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v48,0.008366556f),v48,0.041667506f),v48,0.16666543f),v48,0.49999997f),v48,1.0f),v48,1.0f);v50=fma_f32(v47,0.5f,1.2582912e+07f);v51=((bits_f32(v46+(-(v50-1.2582912e+07f))))*8388608)+1065353216;v52=(to_f32(v51))*(v49*(to_f32(((bits_f32(v50))*8388608)+1065353216)));v53=v52;}else{v53=v44;}v54=(v38*(fma_f32(v38,fma_f32(v38,fma_f32(v38,fma_f32(v38,1.3302745f,(-1.8212559f)),1.7814779f),(-0.35656378f)),0.31938154f)))*(v53*0.3989423f);
+#line 30
+v55=(0.0f<v37)?(1.0f-v54):v54;
+#line 17
+v56=v3*(-0.02f);v57=fma_f32(v56,1.442695f,1.2582912e+07f);v58=v57-1.2582912e+07f;v59=fma_f32(v58,1.9046542e-09f,fma_f32(v58,(-0.6931472f),v56));v60=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v59,0.008366556f),v59,0.041667506f),v59,0.16666543f),v59,0.49999997f),v59,1.0f),v59,1.0f);v61=to_f32((bits_f32(v60))+((bits_f32(v57))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v56))&2147483647))){v62=min_f32(max_f32(v56,(-105.0f)),105.0f);v63=fma_f32(v62,1.442695f,1.2582912e+07f);v64=v63-1.2582912e+07f;v65=fma_f32(v64,1.9046542e-09f,fma_f32(v64,(-0.6931472f),v62));v66=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v65,0.008366556f),v65,0.041667506f),v65,0.16666543f),v65,0.49999997f),v65,1.0f),v65,1.0f);v67=fma_f32(v64,0.5f,1.2582912e+07f);v68=((bits_f32(v63+(-(v67-1.2582912e+07f))))*8388608)+1065353216;v69=(to_f32(v68))*(v66*(to_f32(((bits_f32(v67))*8388608)+1065353216)));v70=v69;}else{v70=v61;}v71=v2*v70;
+G(f32,3)[x]=(v1*v36)-(v55*v71);
+G(f32,4)[x]=(v71*(1.0f-v55))-(v1*(1.0f-v36));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/kernels/blackscholes.go"},
+			Buffers:  5,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 len:2 min:6,7 len:3 min:8,9 len:4 min:10,11 min:3,12 const:241 results:2,13,14",
+			Cost:     144,
+		},
 	},
 }
 
@@ -370,6 +424,30 @@ var volley_BlurKernel = launch.Kernel[volley_BlurKernel_args, launch.None]{
 			{Name: "Blur", File: "blur.go", Length: 441, Hash: 0xa179e82ec3f2d6b1},
 			{Name: "clamp", File: "blur.go", Length: 74, Hash: 0xcff5def5fbb99233},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v9,v11,v13,v15,v17,v21,v23,v25,v27,v30,v33,v35,v37,v40,v42,v45,v47,v50,v52,v54,v57,v60,v62,v64,v66;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v12,v14,v16,v18,v19,v20,v22,v24,v26,v28,v29,v31,v32,v34,v36,v38,v39,v41,v43,v44,v46,v48,v49,v51,v53,v55,v56,v58,v59,v61,v63,v65,v67,v68;
+#line 13 "go_file_0"
+v1=a->scalar[0]-1;
+#line 21
+v2=min_u64(v1,max_u64(x-2,0));v3=min_u64(v1,max_u64(x-1,0));v4=min_u64(v1,max_u64(x,0));v5=min_u64(v1,max_u64(x+1,0));v6=min_u64(v1,max_u64(x+2,0));
+#line 14
+v7=a->scalar[0]*(min_u64(v1,max_u64(y-2,0)));v8=v2+v7;CHECK(v8<a->len[0],2,v8,a->len[0],end)v9=G(u8,0)[v8];v10=v3+v7;CHECK(v10<a->len[0],2,v10,a->len[0],end)v11=G(u8,0)[v10];v12=v4+v7;CHECK(v12<a->len[0],2,v12,a->len[0],end)v13=G(u8,0)[v12];v14=v5+v7;CHECK(v14<a->len[0],2,v14,a->len[0],end)v15=G(u8,0)[v14];v16=v6+v7;CHECK(v16<a->len[0],2,v16,a->len[0],end)v17=G(u8,0)[v16];v18=(((((u64)v9)+(((u64)v11)*4))+(((u64)v13)*6))+(((u64)v15)*4))+((u64)v17);v19=a->scalar[0]*(min_u64(v1,max_u64(y-1,0)));v20=v2+v19;CHECK(v20<a->len[0],2,v20,a->len[0],end)v21=G(u8,0)[v20];v22=v3+v19;CHECK(v22<a->len[0],2,v22,a->len[0],end)v23=G(u8,0)[v22];v24=v4+v19;CHECK(v24<a->len[0],2,v24,a->len[0],end)v25=G(u8,0)[v24];v26=v5+v19;CHECK(v26<a->len[0],2,v26,a->len[0],end)v27=G(u8,0)[v26];v28=(((v18+(((u64)v21)*4))+(((u64)v23)*16))+(((u64)v25)*24))+(((u64)v27)*16);v29=v6+v19;CHECK(v29<a->len[0],2,v29,a->len[0],end)v30=G(u8,0)[v29];v31=a->scalar[0]*(min_u64(v1,max_u64(y,0)));v32=v2+v31;CHECK(v32<a->len[0],2,v32,a->len[0],end)v33=G(u8,0)[v32];v34=v3+v31;CHECK(v34<a->len[0],2,v34,a->len[0],end)v35=G(u8,0)[v34];v36=v4+v31;CHECK(v36<a->len[0],2,v36,a->len[0],end)v37=G(u8,0)[v36];v38=(((v28+(((u64)v30)*4))+(((u64)v33)*6))+(((u64)v35)*24))+(((u64)v37)*36);v39=v5+v31;CHECK(v39<a->len[0],2,v39,a->len[0],end)v40=G(u8,0)[v39];v41=v6+v31;CHECK(v41<a->len[0],2,v41,a->len[0],end)v42=G(u8,0)[v41];v43=a->scalar[0]*(min_u64(v1,max_u64(y+1,0)));v44=v2+v43;CHECK(v44<a->len[0],2,v44,a->len[0],end)v45=G(u8,0)[v44];v46=v3+v43;CHECK(v46<a->len[0],2,v46,a->len[0],end)v47=G(u8,0)[v46];v48=(((v38+(((u64)v40)*24))+(((u64)v42)*6))+(((u64)v45)*4))+(((u64)v47)*16);v49=v4+v43;CHECK(v49<a->len[0],2,v49,a->len[0],end)v50=G(u8,0)[v49];v51=v5+v43;CHECK(v51<a->len[0],2,v51,a->len[0],end)v52=G(u8,0)[v51];v53=v6+v43;CHECK(v53<a->len[0],2,v53,a->len[0],end)v54=G(u8,0)[v53];v55=a->scalar[0]*(min_u64(v1,max_u64(y+2,0)));v56=v2+v55;CHECK(v56<a->len[0],2,v56,a->len[0],end)v57=G(u8,0)[v56];v58=(((v48+(((u64)v50)*24))+(((u64)v52)*16))+(((u64)v54)*4))+((u64)v57);v59=v3+v55;CHECK(v59<a->len[0],2,v59,a->len[0],end)v60=G(u8,0)[v59];v61=v4+v55;CHECK(v61<a->len[0],2,v61,a->len[0],end)v62=G(u8,0)[v61];v63=v5+v55;CHECK(v63<a->len[0],2,v63,a->len[0],end)v64=G(u8,0)[v63];v65=v6+v55;CHECK(v65<a->len[0],2,v65,a->len[0],end)v66=G(u8,0)[v65];v67=(((v58+(((u64)v60)*4))+(((u64)v62)*6))+(((u64)v64)*4))+((u64)v66);
+#line 17
+v68=x+(a->scalar[0]*y);CHECK(v68<a->len[1],3,v68,a->len[1],end)G(u8,1)[v68]=(u8)((v67+128)>>8);END}
+ITEM(fast){BEGIN u8 v3,v4,v5,v6,v7,v9,v10,v11,v12,v13,v15,v16,v17,v18,v19,v21,v22,v23,v24,v25,v28,v29,v30,v31,v32,v35;u64 v1,v2,v8,v14,v20,v26,v27,v33,v34;
+#line 13 "go_file_0"
+v1=a->scalar[0]-1;
+v2=(a->scalar[0]*(min_u64(v1,max_u64(y-2,0))))+x;v3=G(u8,0)[v2-2];v4=G(u8,0)[v2-1];v5=G(u8,0)[v2];v6=G(u8,0)[v2+1];v7=G(u8,0)[v2+2];v8=x+(a->scalar[0]*(min_u64(v1,max_u64(y-1,0))));v9=G(u8,0)[v8-2];v10=G(u8,0)[v8-1];v11=G(u8,0)[v8];v12=G(u8,0)[v8+1];v13=G(u8,0)[v8+2];v14=x+(a->scalar[0]*(min_u64(v1,max_u64(y,0))));v15=G(u8,0)[v14-2];v16=G(u8,0)[v14-1];v17=G(u8,0)[v14];v18=G(u8,0)[v14+1];v19=G(u8,0)[v14+2];v20=x+(a->scalar[0]*(min_u64(v1,max_u64(y+1,0))));v21=G(u8,0)[v20-2];v22=G(u8,0)[v20-1];v23=G(u8,0)[v20];v24=G(u8,0)[v20+1];v25=G(u8,0)[v20+2];v26=(((((u64)v9)+((u64)v13))+((((u64)v10)+((u64)v12))*4))+(((u64)v11)*6))+(((((u64)v21)+((u64)v25))+((((u64)v22)+((u64)v24))*4))+(((u64)v23)*6));v27=x+(a->scalar[0]*(min_u64(v1,max_u64(y+2,0))));v28=G(u8,0)[v27-2];v29=G(u8,0)[v27-1];v30=G(u8,0)[v27];v31=G(u8,0)[v27+1];v32=G(u8,0)[v27+2];v33=((((u64)v5)*6)+((((u64)v3)+((u64)v7))+((((u64)v4)+((u64)v6))*4)))+((((u64)v30)*6)+((((u64)v28)+((u64)v32))+((((u64)v29)+((u64)v31))*4)));v34=(((((u64)v15)+((u64)v19))+((((u64)v16)+((u64)v18))*4))+(((u64)v17)*6))*6;
+#line 17
+v35=(u8)((((v33+(v26*4))+v34)+128)>>8);G(u8,1)[x+(a->scalar[0]*y)]=v35;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/kernels/blur.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 const:-1 add:2,3 item:1 const:-2 add:5,6 max:7,1 min:4,8 mul:2,9 add:10,6 sub:1,11 const:2 max:12,13 add:5,3 max:15,1 min:4,16 mul:2,17 add:18,6 sub:1,19 max:14,20 max:5,1 min:4,22 mul:2,23 add:24,6 sub:1,25 max:21,26 const:1 add:5,28 max:29,1 min:4,30 mul:2,31 add:32,6 sub:1,33 max:27,34 add:5,13 max:36,1 min:4,37 mul:2,38 add:39,6 sub:1,40 max:35,41 mul:2,5 sub:1,43 max:42,44 max:0,45 const:1073741824 const:536870912 add:2,48 ltu:47,49 sub:28,50 add:9,48 ltu:47,52 sub:28,53 and:51,54 add:17,48 ltu:47,56 sub:28,57 and:55,58 add:23,48 ltu:47,60 sub:28,61 and:59,62 add:31,48 ltu:47,64 sub:28,65 and:63,66 add:38,48 ltu:47,68 sub:28,69 and:67,70 add:5,48 ltu:47,72 sub:28,73 and:71,74 end:0 len:1 add:44,77 add:2,6 const:576460752303423488 min:79,80 sub:1,10 len:0 add:82,83 add:84,6 min:81,85 sub:1,18 add:83,87 add:88,6 min:86,89 sub:1,24 add:83,91 add:92,6 min:90,93 sub:1,32 add:83,95 add:96,6 min:94,97 sub:1,39 add:83,99 add:100,6 min:98,101 min:78,102 min:76,103 select:75,104,46 const:138 results:46,105,106",
+			Cost:     213,
+		},
 	},
 }
 
@@ -500,6 +578,31 @@ var volley_DotKernel = launch.Kernel[volley_DotKernel_args, float32]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Dot", File: "dot.go", Length: 154, Hash: 0xf06d4c2fcd9610ae},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+TOTAL
+ITEM(general){BEGIN f32 v1,v2;
+#line 9 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(f32,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(f32,1)[x];
+#line 8
+t->f0=v1*v2;END}
+ITEM(fast){BEGIN f32 v1,v2;
+#line 9 "go_file_0"
+v1=G(f32,0)[x];v2=G(f32,1)[x];
+#line 8
+t->f0=v1*v2;END}
+COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
+#line 8 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/bench/kernels/dot.go"},
+			Buffers:   2,
+			TotalSize: 4,
+			Lanes:     32,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:4 results:2,7,8",
+			Cost:      8,
+		},
 	},
 }
 
@@ -595,6 +698,12 @@ var volley_EmptyKernel = launch.Kernel[volley_EmptyKernel_args, launch.None]{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Empty", File: "empty.go", Length: 79, Hash: 0x2497ae55feda518d},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN END}
+`,
+			Interior: "first:0 end:0 const:1 results:0,1,2",
+			Cost:     1,
 		},
 	},
 }
@@ -748,6 +857,31 @@ var volley_HeatKernel = launch.Kernel[volley_HeatKernel_args, launch.None]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Heat", File: "heat.go", Length: 344, Hash: 0xfe7e40eb6eae3a9b},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v3;u64 v1,v2,v6,v8,v10,v12;f32 v4,v5,v7,v9,v11,v13;
+#line 9 "go_file_0"
+v1=(y*a->scalar[0])+x;
+v2=a->scalar[0]-1;v3=(((x==0)|(y==0))|(x==v2))|(y==v2);
+#line 8
+
+#line 10
+if(v3){
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v4=G(f32,0)[v1];CHECK(v1<a->len[1],1,v1,a->len[1],end)G(f32,1)[v1]=v4;goto L1;}
+#line 14
+CHECK(v1<a->len[0],2,v1,a->len[0],end)v5=G(f32,0)[v1];v6=v1-1;CHECK(v6<a->len[0],3,v6,a->len[0],end)v7=G(f32,0)[v6];v8=v1+1;CHECK(v8<a->len[0],4,v8,a->len[0],end)v9=G(f32,0)[v8];v10=v1-a->scalar[0];CHECK(v10<a->len[0],5,v10,a->len[0],end)v11=G(f32,0)[v10];v12=a->scalar[0]+v1;CHECK(v12<a->len[0],6,v12,a->len[0],end)v13=G(f32,0)[v12];CHECK(v1<a->len[1],8,v1,a->len[1],end)G(f32,1)[v1]=fma_f32(0.2f,fma_f32((-4.0f),v5,((v7+v9)+v11)+v13),v5);L1:;END}
+ITEM(fast){BEGIN u64 v1;f32 v2,v3,v4,v5,v6;
+#line 9 "go_file_0"
+v1=(y*a->scalar[0])+x;
+#line 14
+v2=G(f32,0)[v1];v3=G(f32,0)[v1-1];v4=G(f32,0)[v1+1];v5=G(f32,0)[v1-a->scalar[0]];v6=G(f32,0)[a->scalar[0]+v1];G(f32,1)[v1]=fma_f32(0.2f,fma_f32((-4.0f),v2,((v3+v4)+v5)+v6),v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/kernels/heat.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 const:-1 add:4,5 sub:1,6 const:1 max:7,8 sub:4,3 sub:1,10 max:9,11 add:3,4 sub:1,13 max:12,14 max:0,15 eq:2,1 sub:8,17 add:3,5 eq:2,19 sub:8,20 and:18,21 const:1073741824 const:536870912 add:3,24 ltu:23,25 sub:8,26 and:22,27 add:2,24 ltu:23,29 sub:8,30 and:28,31 end:0 sub:1,4 len:1 add:34,35 len:0 sub:34,3 add:37,38 add:3,34 add:37,40 const:288230376151711744 min:19,42 add:34,37 add:44,5 min:43,45 min:41,46 min:39,47 min:36,48 min:33,49 select:32,50,16 const:18 results:16,51,52",
+			Cost:     48,
+		},
 	},
 }
 
@@ -876,6 +1010,25 @@ var volley_HistogramKernel = launch.Kernel[volley_HistogramKernel_args, launch.N
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Histogram", File: "histogram.go", Length: 143, Hash: 0x6bfd681a7347a700},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,1,add_u32,u32)
+UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN u8 v1;u64 v2;
+#line 9 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];v2=(u64)v1;CHECK(v2<a->len[1],1,v2,a->len[1],end)IN_COPY(0,add_u32,u32,v2,1,0)ACCUMULATE(1,add_u32,u32,v2,1,0)END}
+ITEM(fast){BEGIN u8 v1;u64 v2;
+#line 9 "go_file_0"
+v1=G(u8,0)[x];v2=(u64)v1;CHECK(v2<a->len[1],1,v2,a->len[1],end)IN_COPY(0,add_u32,u32,v2,1,0)ACCUMULATE(1,add_u32,u32,v2,1,0)END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/kernels/histogram.go"},
+			Buffers:     2,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:0 min:3,4 const:6 results:2,5,6",
+			Cost:        8,
+			FastFaults:  true,
+			Copies:      []int{1},
+			CopiedSizes: []int{4},
 		},
 	},
 }
@@ -1008,6 +1161,32 @@ var volley_LinRegKernel = launch.Kernel[volley_LinRegKernel_args, Moments]{
 			{Name: "LinReg", File: "linreg.go", Length: 237, Hash: 0x1576a4b5f81d216d},
 			{Name: "Moments", File: "linreg.go", Length: 53, Hash: 0x2906d07dc0093077},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f64,0,0.0) X(f1,f64,8,0.0) X(f2,f64,16,0.0) X(f3,f64,24,0.0) X(f4,f64,32,0.0)
+TOTAL
+ITEM(general){BEGIN f64 v1,v2;
+#line 14 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(f64,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(f64,1)[x];
+#line 13
+t->f0=v1;t->f1=v2;t->f2=v1*v1;t->f3=v1*v2;t->f4=v2*v2;END}
+ITEM(fast){BEGIN f64 v1,v2;
+#line 14 "go_file_0"
+v1=G(f64,0)[x];v2=G(f64,1)[x];
+#line 13
+t->f0=v1;t->f1=v2;t->f2=v1*v1;t->f3=v1*v2;t->f4=v2*v2;END}
+COMBINE{BEGIN f64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10;v1=t->f0;v2=t->f1;v3=t->f2;v4=t->f3;v5=t->f4;v6=u->f0;v7=u->f1;v8=u->f2;v9=u->f3;v10=u->f4;
+#line 13 "go_file_0"
+t->f0=v1+v6;t->f1=v2+v7;t->f2=v3+v8;t->f3=v4+v9;t->f4=v5+v10;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/bench/kernels/linreg.go"},
+			Buffers:   2,
+			TotalSize: 40,
+			Lanes:     8,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:6 results:2,7,8",
+			Cost:      10,
+		},
 	},
 }
 
@@ -1129,6 +1308,39 @@ var volley_MandelbrotKernel = launch.Kernel[volley_MandelbrotKernel_args, launch
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Mandelbrot", File: "mandelbrot.go", Length: 394, Hash: 0x78be9c04ff93bd7b},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v6,v9,v12,v13;f32 v1,v2,v3,v4,v5,v7,v8,v10,v11;
+#line 9 "go_file_0"
+v1=3.0f/((f32)(i64)a->scalar[0]);
+v2=fma_f32((f32)(i64)x,v1,(-2.0f));v3=fma_f32((f32)(i64)y,v1,(-1.5f));
+#line 13
+v4=0.0f;v5=0.0f;v6=0;for(;;){v7=v4*v4;v8=v5*v5;if(!(((i64)v6<256)&((v7+v8)<=4.0f))){v9=v6;break;}
+v10=v2+(v7-v8);v11=fma_f32(v4*2.0f,v5,v3);
+v12=v6+1;
+#line 13
+v4=v10;v5=v11;v6=v12;}
+#line 17
+v13=x+(a->scalar[0]*y);CHECK(v13<a->len[0],0,v13,a->len[0],end)G(u32,0)[v13]=(u32)v9;END}
+ITEM(fast){BEGIN u64 v6,v9,v12;f32 v1,v2,v3,v4,v5,v7,v8,v10,v11;
+#line 9 "go_file_0"
+v1=3.0f/((f32)(i64)a->scalar[0]);
+v2=fma_f32((f32)(i64)((u64)(i32)((u32)x)),v1,(-2.0f));v3=fma_f32((f32)(i64)y,v1,(-1.5f));
+#line 13
+v4=0.0f;v5=0.0f;v6=0;for(;;){v7=v4*v4;v8=v5*v5;if(!(((i64)v6<256)&((v7+v8)<=4.0f))){v9=v6;break;}
+v10=v2+(v7-v8);v11=fma_f32(v4*2.0f,v5,v3);
+v12=v6+1;
+#line 13
+v4=v10;v5=v11;v6=v12;}
+#line 17
+G(u32,0)[x+(a->scalar[0]*y)]=(u32)v9;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/kernels/mandelbrot.go"},
+			Buffers:  1,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 sub:1,4 const:-2147483647 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 add:3,11 ltu:10,15 sub:9,16 and:14,17 end:0 len:0 add:5,20 const:2147483648 min:21,22 min:19,23 select:18,24,8 const:3626 results:8,25,26",
+			Cost:     238,
 		},
 	},
 }
@@ -1277,6 +1489,36 @@ var volley_MatMulKernel = launch.Kernel[volley_MatMulKernel_args, launch.None]{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "MatMul", File: "matmul.go", Length: 243, Hash: 0x12ee39cfb83420ba},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v3,v5,v7,v10,v11;f32 v2,v4,v6,v8,v9;START(end)
+#line 11 "go_file_0"
+v1=a->scalar[0]*y;
+#line 10
+v2=0.0f;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+v5=v1+v3;CHECK(v5<a->len[0],0,v5,a->len[0],end)v6=G(f32,0)[v5];v7=(a->scalar[0]*v3)+x;CHECK(v7<a->len[1],1,v7,a->len[1],end)v8=G(f32,1)[v7];v9=fma_f32(v6,v8,v2);
+#line 10
+v10=v3+1;POLL(15,end)v2=v9;v3=v10;}
+#line 13
+v11=v1+x;CHECK(v11<a->len[2],2,v11,a->len[2],end)G(f32,2)[v11]=v4;END}
+ITEM(fast){BEGIN u64 v1,v3,v8;f32 v2,v4,v5,v6,v7;
+#line 11 "go_file_0"
+v1=a->scalar[0]*y;
+#line 10
+v2=0.0f;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+v5=G(f32,0)[v1+v3];v6=G(f32,1)[(a->scalar[0]*v3)+x];v7=fma_f32(v5,v6,v2);
+#line 10
+v8=v3+1;v2=v7;v3=v8;}
+#line 13
+G(f32,2)[v1+x]=v4;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/kernels/matmul.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 sub:1,4 max:5,1 max:0,6 const:1 const:1073741824 const:536870912 add:2,10 ltu:9,11 sub:8,12 add:3,10 ltu:9,14 sub:8,15 and:13,16 lt:4,1 sub:8,18 and:17,19 sub:1,2 sub:21,4 len:0 add:22,23 lt:24,1 sub:8,25 and:20,26 lt:2,1 sub:8,28 and:27,29 end:0 len:2 add:5,32 mul:2,2 sub:2,34 len:1 add:35,36 const:288230376151711744 min:37,38 min:33,39 min:31,40 select:30,41,7 const:5 const:9223372036854775807 add:2,8 add:1,1 sub:45,46 max:47,1 div:48,8 add:49,8 min:44,50 const:11 mul:51,52 add:43,53 results:7,42,54",
+			Cost:     247,
+			Polls:    true,
 		},
 	},
 }
@@ -1428,6 +1670,102 @@ var volley_MatMulTiledKernel = launch.Kernel[volley_MatMulTiledKernel_args, laun
 			{Name: "MatMulTiled", File: "matmul_tiled.go", Length: 590, Hash: 0x150c510e51bef8b3},
 			{Name: "tile", File: "matmul_tiled.go", Length: 16, Hash: 0x879e5f90ec07a088},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v6,v8,v10,v82,v83;f32 v5,v7,v9,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81;START(L1)
+#line 14 "go_file_0"
+v1=(((y*32)+a->origin[1])+IN_GROUP(1))*a->scalar[0];v2=IN_GROUP(1)*32;v3=v2+IN_GROUP(0);
+v4=((x*32)+a->origin[0])+IN_GROUP(0);L1:;AGREE;
+#line 13
+v5=0.0f;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v5;break;}
+v8=IN_GROUP(0)+(v1+v6);CHECK(v8<a->len[0],0,v8,a->len[0],L2)v9=G(f32,0)[v8];L(f32,16)[v3]=v9;
+v10=v4+(a->scalar[0]*(IN_GROUP(1)+v6));CHECK(v10<a->len[1],3,v10,a->len[1],L2)v11=G(f32,1)[v10];L(f32,4112)[v3]=v11;
+POLL(116,L2)L2:;AGREE;
+#line 18
+v12=L(f32,16)[v2];v13=L(f32,4112)[IN_GROUP(0)];v14=L(f32,16)[v2+1];v15=L(f32,4112)[IN_GROUP(0)+32];v16=L(f32,16)[v2+2];v17=L(f32,4112)[IN_GROUP(0)+64];v18=L(f32,16)[v2+3];v19=L(f32,4112)[IN_GROUP(0)+96];v20=L(f32,16)[v2+4];v21=L(f32,4112)[IN_GROUP(0)+128];v22=L(f32,16)[v2+5];v23=L(f32,4112)[IN_GROUP(0)+160];v24=fma_f32(v22,v23,fma_f32(v20,v21,fma_f32(v18,v19,fma_f32(v16,v17,fma_f32(v14,v15,fma_f32(v12,v13,v5))))));v25=L(f32,16)[v2+6];v26=L(f32,4112)[IN_GROUP(0)+192];v27=L(f32,16)[v2+7];v28=L(f32,4112)[IN_GROUP(0)+224];v29=L(f32,16)[v2+8];v30=L(f32,4112)[IN_GROUP(0)+256];v31=L(f32,16)[v2+9];v32=L(f32,4112)[IN_GROUP(0)+288];v33=L(f32,16)[v2+10];v34=L(f32,4112)[IN_GROUP(0)+320];v35=L(f32,16)[v2+11];v36=L(f32,4112)[IN_GROUP(0)+352];v37=fma_f32(v35,v36,fma_f32(v33,v34,fma_f32(v31,v32,fma_f32(v29,v30,fma_f32(v27,v28,fma_f32(v25,v26,v24))))));v38=L(f32,16)[v2+12];v39=L(f32,4112)[IN_GROUP(0)+384];v40=L(f32,16)[v2+13];v41=L(f32,4112)[IN_GROUP(0)+416];v42=L(f32,16)[v2+14];v43=L(f32,4112)[IN_GROUP(0)+448];v44=L(f32,16)[v2+15];v45=L(f32,4112)[IN_GROUP(0)+480];v46=L(f32,16)[v2+16];v47=L(f32,4112)[IN_GROUP(0)+512];v48=L(f32,16)[v2+17];v49=L(f32,4112)[IN_GROUP(0)+544];v50=fma_f32(v48,v49,fma_f32(v46,v47,fma_f32(v44,v45,fma_f32(v42,v43,fma_f32(v40,v41,fma_f32(v38,v39,v37))))));v51=L(f32,16)[v2+18];v52=L(f32,4112)[IN_GROUP(0)+576];v53=L(f32,16)[v2+19];v54=L(f32,4112)[IN_GROUP(0)+608];v55=L(f32,16)[v2+20];v56=L(f32,4112)[IN_GROUP(0)+640];v57=L(f32,16)[v2+21];v58=L(f32,4112)[IN_GROUP(0)+672];v59=L(f32,16)[v2+22];v60=L(f32,4112)[IN_GROUP(0)+704];v61=L(f32,16)[v2+23];v62=L(f32,4112)[IN_GROUP(0)+736];v63=fma_f32(v61,v62,fma_f32(v59,v60,fma_f32(v57,v58,fma_f32(v55,v56,fma_f32(v53,v54,fma_f32(v51,v52,v50))))));v64=L(f32,16)[v2+24];v65=L(f32,4112)[IN_GROUP(0)+768];v66=L(f32,16)[v2+25];v67=L(f32,4112)[IN_GROUP(0)+800];v68=L(f32,16)[v2+26];v69=L(f32,4112)[IN_GROUP(0)+832];v70=L(f32,16)[v2+27];v71=L(f32,4112)[IN_GROUP(0)+864];v72=L(f32,16)[v2+28];v73=L(f32,4112)[IN_GROUP(0)+896];v74=L(f32,16)[v2+29];v75=L(f32,4112)[IN_GROUP(0)+928];v76=fma_f32(v74,v75,fma_f32(v72,v73,fma_f32(v70,v71,fma_f32(v68,v69,fma_f32(v66,v67,fma_f32(v64,v65,v63))))));v77=L(f32,16)[v2+30];v78=L(f32,4112)[IN_GROUP(0)+960];v79=L(f32,16)[v2+31];v80=L(f32,4112)[IN_GROUP(0)+992];v81=fma_f32(v79,v80,fma_f32(v77,v78,v76));
+#line 20
+BARRIER;
+#line 13
+v82=v6+32;v5=v81;v6=v82;}
+#line 22
+v83=v1+v4;CHECK(v83<a->len[2],10,v83,a->len[2],end)G(f32,2)[v83]=v7;END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v6,v80;f32 v5,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79;
+#line 14 "go_file_0"
+v1=(((y*32)+a->origin[1])+IN_GROUP(1))*a->scalar[0];v2=IN_GROUP(1)*32;v3=v2+IN_GROUP(0);
+v4=((x*32)+a->origin[0])+IN_GROUP(0);
+#line 13
+v5=0.0f;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v5;break;}
+v8=G(f32,0)[IN_GROUP(0)+(v1+v6)];L(f32,16)[v3]=v8;
+v9=G(f32,1)[v4+(a->scalar[0]*(IN_GROUP(1)+v6))];L(f32,4112)[v3]=v9;
+BARRIER;
+#line 18
+v10=L(f32,16)[v2];v11=L(f32,4112)[IN_GROUP(0)];v12=L(f32,16)[v2+1];v13=L(f32,4112)[IN_GROUP(0)+32];v14=L(f32,16)[v2+2];v15=L(f32,4112)[IN_GROUP(0)+64];v16=L(f32,16)[v2+3];v17=L(f32,4112)[IN_GROUP(0)+96];v18=L(f32,16)[v2+4];v19=L(f32,4112)[IN_GROUP(0)+128];v20=L(f32,16)[v2+5];v21=L(f32,4112)[IN_GROUP(0)+160];v22=fma_f32(v20,v21,fma_f32(v18,v19,fma_f32(v16,v17,fma_f32(v14,v15,fma_f32(v12,v13,fma_f32(v10,v11,v5))))));v23=L(f32,16)[v2+6];v24=L(f32,4112)[IN_GROUP(0)+192];v25=L(f32,16)[v2+7];v26=L(f32,4112)[IN_GROUP(0)+224];v27=L(f32,16)[v2+8];v28=L(f32,4112)[IN_GROUP(0)+256];v29=L(f32,16)[v2+9];v30=L(f32,4112)[IN_GROUP(0)+288];v31=L(f32,16)[v2+10];v32=L(f32,4112)[IN_GROUP(0)+320];v33=L(f32,16)[v2+11];v34=L(f32,4112)[IN_GROUP(0)+352];v35=fma_f32(v33,v34,fma_f32(v31,v32,fma_f32(v29,v30,fma_f32(v27,v28,fma_f32(v25,v26,fma_f32(v23,v24,v22))))));v36=L(f32,16)[v2+12];v37=L(f32,4112)[IN_GROUP(0)+384];v38=L(f32,16)[v2+13];v39=L(f32,4112)[IN_GROUP(0)+416];v40=L(f32,16)[v2+14];v41=L(f32,4112)[IN_GROUP(0)+448];v42=L(f32,16)[v2+15];v43=L(f32,4112)[IN_GROUP(0)+480];v44=L(f32,16)[v2+16];v45=L(f32,4112)[IN_GROUP(0)+512];v46=L(f32,16)[v2+17];v47=L(f32,4112)[IN_GROUP(0)+544];v48=fma_f32(v46,v47,fma_f32(v44,v45,fma_f32(v42,v43,fma_f32(v40,v41,fma_f32(v38,v39,fma_f32(v36,v37,v35))))));v49=L(f32,16)[v2+18];v50=L(f32,4112)[IN_GROUP(0)+576];v51=L(f32,16)[v2+19];v52=L(f32,4112)[IN_GROUP(0)+608];v53=L(f32,16)[v2+20];v54=L(f32,4112)[IN_GROUP(0)+640];v55=L(f32,16)[v2+21];v56=L(f32,4112)[IN_GROUP(0)+672];v57=L(f32,16)[v2+22];v58=L(f32,4112)[IN_GROUP(0)+704];v59=L(f32,16)[v2+23];v60=L(f32,4112)[IN_GROUP(0)+736];v61=fma_f32(v59,v60,fma_f32(v57,v58,fma_f32(v55,v56,fma_f32(v53,v54,fma_f32(v51,v52,fma_f32(v49,v50,v48))))));v62=L(f32,16)[v2+24];v63=L(f32,4112)[IN_GROUP(0)+768];v64=L(f32,16)[v2+25];v65=L(f32,4112)[IN_GROUP(0)+800];v66=L(f32,16)[v2+26];v67=L(f32,4112)[IN_GROUP(0)+832];v68=L(f32,16)[v2+27];v69=L(f32,4112)[IN_GROUP(0)+864];v70=L(f32,16)[v2+28];v71=L(f32,4112)[IN_GROUP(0)+896];v72=L(f32,16)[v2+29];v73=L(f32,4112)[IN_GROUP(0)+928];v74=fma_f32(v72,v73,fma_f32(v70,v71,fma_f32(v68,v69,fma_f32(v66,v67,fma_f32(v64,v65,fma_f32(v62,v63,v61))))));v75=L(f32,16)[v2+30];v76=L(f32,4112)[IN_GROUP(0)+960];v77=L(f32,16)[v2+31];v78=L(f32,4112)[IN_GROUP(0)+992];v79=fma_f32(v77,v78,fma_f32(v75,v76,v74));
+#line 20
+BARRIER;
+#line 13
+v80=v6+32;v5=v79;v6=v80;}
+#line 22
+G(f32,2)[v1+v4]=v7;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/kernels/matmul_tiled.go"},
+			Buffers:     3,
+			Scalars:     1,
+			Group:       [3]int{32, 32, 1},
+			LocalMemory: 8208,
+			Fast:        true,
+			Interior:    "first:0 const:0 origin:0 const:5 shr:2,3 sub:1,4 const:-18014398509481984 max:5,6 scalar:0 item:1 mul:8,9 const:32 mul:10,11 origin:1 mul:8,13 add:12,14 add:15,2 shr:16,3 sub:1,17 max:7,18 max:0,19 const:1 const:268435456 const:134217728 add:8,23 ltu:22,24 sub:21,25 add:9,23 ltu:22,27 sub:21,28 and:26,29 add:13,23 ltu:22,31 sub:21,32 and:30,33 const:36028797018963968 const:18014398509481984 add:2,36 ltu:35,37 sub:21,38 and:34,39 lt:8,1 sub:21,41 and:40,42 lt:15,1 sub:21,44 and:43,45 const:-1 add:8,47 remu:48,11 const:-32 mul:10,50 sub:51,14 mul:8,50 add:52,53 len:0 add:54,55 add:49,56 const:-31 add:57,58 lt:59,1 sub:21,60 and:46,61 end:0 sub:1,2 const:-30 mul:8,65 add:64,66 mul:8,8 sub:67,68 mul:8,49 add:69,70 len:1 add:71,72 add:73,50 shr:74,3 add:75,21 min:76,36 sub:52,2 mul:8,58 add:78,79 len:2 add:80,81 add:82,50 shr:83,3 add:84,21 min:77,85 min:63,86 select:62,87,20 const:75 const:9223372036854775807 add:8,11 add:1,1 sub:91,92 max:93,1 div:94,11 add:95,21 min:90,96 const:112 mul:97,98 add:89,99 results:20,88,100",
+			Cost:        1933,
+			Polls:       true,
+			Serial: &launch.Text{
+				Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v12,v13,v15,v16,v17,v18,v21,v90,v91,v92,v93,v94;f32 v11,v14,v19,v20,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v95;START(end)
+#line 13 "go_file_0"
+v1=0;EACH(v2,32)EACH(v3,32){L(f32,8208)[v3+(v2*32)]=0.0f;}
+v4=(y*32)+a->origin[1];
+v5=(x*32)+a->origin[0];
+#line 13
+v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){break;}
+v7=0;EACH(v8,32)EACH(v9,32){v10=v9+(v6+(a->scalar[0]*(v4+v8)));CHECK(v10<a->len[0],0,v10,a->len[0],L1)v11=G(f32,0)[v10];v12=v9+(v8*32);L(f32,16)[v12]=v11;
+v13=(a->scalar[0]*(v6+v8))+(v5+v9);CHECK(v13<a->len[1],3,v13,a->len[1],L1)v14=G(f32,1)[v13];L(f32,4112)[v12]=v14;if(0){L1:rank=MEMBER(v9,v8,v7);goto end;}}
+#line 18
+v15=0;EACH(v16,32)EACH(v17,32){
+#line 14
+v18=v16*32;
+#line 18
+v19=L(f32,16)[v18];v20=L(f32,4112)[v17];v21=v17+v18;v22=L(f32,8208)[v21];v23=L(f32,16)[v18+1];v24=L(f32,4112)[v17+32];v25=L(f32,16)[v18+2];v26=L(f32,4112)[v17+64];v27=L(f32,16)[v18+3];v28=L(f32,4112)[v17+96];v29=L(f32,16)[v18+4];v30=L(f32,4112)[v17+128];v31=L(f32,16)[v18+5];v32=L(f32,4112)[v17+160];v33=fma_f32(v31,v32,fma_f32(v29,v30,fma_f32(v27,v28,fma_f32(v25,v26,fma_f32(v23,v24,fma_f32(v19,v20,v22))))));v34=L(f32,16)[v18+6];v35=L(f32,4112)[v17+192];v36=L(f32,16)[v18+7];v37=L(f32,4112)[v17+224];v38=L(f32,16)[v18+8];v39=L(f32,4112)[v17+256];v40=L(f32,16)[v18+9];v41=L(f32,4112)[v17+288];v42=L(f32,16)[v18+10];v43=L(f32,4112)[v17+320];v44=L(f32,16)[v18+11];v45=L(f32,4112)[v17+352];v46=fma_f32(v44,v45,fma_f32(v42,v43,fma_f32(v40,v41,fma_f32(v38,v39,fma_f32(v36,v37,fma_f32(v34,v35,v33))))));v47=L(f32,16)[v18+12];v48=L(f32,4112)[v17+384];v49=L(f32,16)[v18+13];v50=L(f32,4112)[v17+416];v51=L(f32,16)[v18+14];v52=L(f32,4112)[v17+448];v53=L(f32,16)[v18+15];v54=L(f32,4112)[v17+480];v55=L(f32,16)[v18+16];v56=L(f32,4112)[v17+512];v57=L(f32,16)[v18+17];v58=L(f32,4112)[v17+544];v59=fma_f32(v57,v58,fma_f32(v55,v56,fma_f32(v53,v54,fma_f32(v51,v52,fma_f32(v49,v50,fma_f32(v47,v48,v46))))));v60=L(f32,16)[v18+18];v61=L(f32,4112)[v17+576];v62=L(f32,16)[v18+19];v63=L(f32,4112)[v17+608];v64=L(f32,16)[v18+20];v65=L(f32,4112)[v17+640];v66=L(f32,16)[v18+21];v67=L(f32,4112)[v17+672];v68=L(f32,16)[v18+22];v69=L(f32,4112)[v17+704];v70=L(f32,16)[v18+23];v71=L(f32,4112)[v17+736];v72=fma_f32(v70,v71,fma_f32(v68,v69,fma_f32(v66,v67,fma_f32(v64,v65,fma_f32(v62,v63,fma_f32(v60,v61,v59))))));v73=L(f32,16)[v18+24];v74=L(f32,4112)[v17+768];v75=L(f32,16)[v18+25];v76=L(f32,4112)[v17+800];v77=L(f32,16)[v18+26];v78=L(f32,4112)[v17+832];v79=L(f32,16)[v18+27];v80=L(f32,4112)[v17+864];v81=L(f32,16)[v18+28];v82=L(f32,4112)[v17+896];v83=L(f32,16)[v18+29];v84=L(f32,4112)[v17+928];v85=fma_f32(v83,v84,fma_f32(v81,v82,fma_f32(v79,v80,fma_f32(v77,v78,fma_f32(v75,v76,fma_f32(v73,v74,v72))))));v86=L(f32,16)[v18+30];v87=L(f32,4112)[v17+960];v88=L(f32,16)[v18+31];v89=L(f32,4112)[v17+992];
+#line 13
+L(f32,8208)[v21]=fma_f32(v88,v89,fma_f32(v86,v87,v85));}v90=v6+32;POLL(186375,end)v6=v90;}
+#line 22
+v91=0;EACH(v92,32)EACH(v93,32){v94=(a->scalar[0]*(v4+v92))+(v5+v93);CHECK(v94<a->len[2],10,v94,a->len[2],L2)v95=L(f32,8208)[v93+(v92*32)];G(f32,2)[v94]=v95;if(0){L2:rank=MEMBER(v93,v92,v91);goto end;}}END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v11,v13,v14,v15,v16,v19,v88,v89,v90,v91;f32 v10,v12,v17,v18,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v92;
+#line 13 "go_file_0"
+v1=0;EACH(v2,32)EACH(v3,32){L(f32,8208)[v3+(v2*32)]=0.0f;}
+v4=(y*32)+a->origin[1];
+v5=(x*32)+a->origin[0];
+#line 13
+v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){break;}
+v7=0;EACH(v8,32)EACH(v9,32){v10=G(f32,0)[v9+(v6+(a->scalar[0]*(v4+v8)))];v11=v9+(v8*32);L(f32,16)[v11]=v10;
+v12=G(f32,1)[(a->scalar[0]*(v6+v8))+(v5+v9)];L(f32,4112)[v11]=v12;}
+#line 18
+v13=0;EACH(v14,32)EACH(v15,32){
+#line 14
+v16=v14*32;
+#line 18
+v17=L(f32,16)[v16];v18=L(f32,4112)[v15];v19=v15+v16;v20=L(f32,8208)[v19];v21=L(f32,16)[v16+1];v22=L(f32,4112)[v15+32];v23=L(f32,16)[v16+2];v24=L(f32,4112)[v15+64];v25=L(f32,16)[v16+3];v26=L(f32,4112)[v15+96];v27=L(f32,16)[v16+4];v28=L(f32,4112)[v15+128];v29=L(f32,16)[v16+5];v30=L(f32,4112)[v15+160];v31=fma_f32(v29,v30,fma_f32(v27,v28,fma_f32(v25,v26,fma_f32(v23,v24,fma_f32(v21,v22,fma_f32(v17,v18,v20))))));v32=L(f32,16)[v16+6];v33=L(f32,4112)[v15+192];v34=L(f32,16)[v16+7];v35=L(f32,4112)[v15+224];v36=L(f32,16)[v16+8];v37=L(f32,4112)[v15+256];v38=L(f32,16)[v16+9];v39=L(f32,4112)[v15+288];v40=L(f32,16)[v16+10];v41=L(f32,4112)[v15+320];v42=L(f32,16)[v16+11];v43=L(f32,4112)[v15+352];v44=fma_f32(v42,v43,fma_f32(v40,v41,fma_f32(v38,v39,fma_f32(v36,v37,fma_f32(v34,v35,fma_f32(v32,v33,v31))))));v45=L(f32,16)[v16+12];v46=L(f32,4112)[v15+384];v47=L(f32,16)[v16+13];v48=L(f32,4112)[v15+416];v49=L(f32,16)[v16+14];v50=L(f32,4112)[v15+448];v51=L(f32,16)[v16+15];v52=L(f32,4112)[v15+480];v53=L(f32,16)[v16+16];v54=L(f32,4112)[v15+512];v55=L(f32,16)[v16+17];v56=L(f32,4112)[v15+544];v57=fma_f32(v55,v56,fma_f32(v53,v54,fma_f32(v51,v52,fma_f32(v49,v50,fma_f32(v47,v48,fma_f32(v45,v46,v44))))));v58=L(f32,16)[v16+18];v59=L(f32,4112)[v15+576];v60=L(f32,16)[v16+19];v61=L(f32,4112)[v15+608];v62=L(f32,16)[v16+20];v63=L(f32,4112)[v15+640];v64=L(f32,16)[v16+21];v65=L(f32,4112)[v15+672];v66=L(f32,16)[v16+22];v67=L(f32,4112)[v15+704];v68=L(f32,16)[v16+23];v69=L(f32,4112)[v15+736];v70=fma_f32(v68,v69,fma_f32(v66,v67,fma_f32(v64,v65,fma_f32(v62,v63,fma_f32(v60,v61,fma_f32(v58,v59,v57))))));v71=L(f32,16)[v16+24];v72=L(f32,4112)[v15+768];v73=L(f32,16)[v16+25];v74=L(f32,4112)[v15+800];v75=L(f32,16)[v16+26];v76=L(f32,4112)[v15+832];v77=L(f32,16)[v16+27];v78=L(f32,4112)[v15+864];v79=L(f32,16)[v16+28];v80=L(f32,4112)[v15+896];v81=L(f32,16)[v16+29];v82=L(f32,4112)[v15+928];v83=fma_f32(v81,v82,fma_f32(v79,v80,fma_f32(v77,v78,fma_f32(v75,v76,fma_f32(v73,v74,fma_f32(v71,v72,v70))))));v84=L(f32,16)[v16+30];v85=L(f32,4112)[v15+960];v86=L(f32,16)[v16+31];v87=L(f32,4112)[v15+992];
+#line 13
+L(f32,8208)[v19]=fma_f32(v86,v87,fma_f32(v84,v85,v83));}v88=v6+32;v6=v88;}
+#line 22
+v89=0;EACH(v90,32)EACH(v91,32){v92=L(f32,8208)[v91+(v90*32)];G(f32,2)[(a->scalar[0]*(v4+v90))+(v5+v91)]=v92;}END}
+`,
+				Files:       []string{"github.com/volley-hpc/volley/bench/kernels/matmul_tiled.go"},
+				Buffers:     3,
+				Scalars:     1,
+				Group:       [3]int{32, 32, 1},
+				LocalMemory: 12304,
+				Fast:        true,
+				Interior:    "first:0 const:0 origin:0 const:5 shr:2,3 sub:1,4 const:-18014398509481984 max:5,6 scalar:0 item:1 mul:8,9 const:32 mul:10,11 origin:1 mul:8,13 add:12,14 add:15,2 shr:16,3 sub:1,17 max:7,18 max:0,19 const:1 const:268435456 const:134217728 add:8,23 ltu:22,24 sub:21,25 add:9,23 ltu:22,27 sub:21,28 and:26,29 add:13,23 ltu:22,31 sub:21,32 and:30,33 const:36028797018963968 const:18014398509481984 add:2,36 ltu:35,37 sub:21,38 and:34,39 lt:8,1 sub:21,41 and:40,42 lt:15,1 sub:21,44 and:43,45 const:-1 add:8,47 remu:48,11 const:-32 mul:10,50 sub:51,14 mul:8,50 add:52,53 len:0 add:54,55 add:49,56 const:-31 add:57,58 lt:59,1 sub:21,60 and:46,61 end:0 sub:1,2 const:-30 mul:8,65 add:64,66 mul:8,8 sub:67,68 mul:8,49 add:69,70 len:1 add:71,72 add:73,50 shr:74,3 add:75,21 min:76,36 sub:52,2 mul:8,58 add:78,79 len:2 add:80,81 add:82,50 shr:83,3 add:84,21 min:77,85 min:63,86 select:62,87,20 const:8 const:1024 const:4 mul:90,91 add:89,92 const:9223372036854775807 add:8,11 add:1,1 sub:95,96 max:97,1 div:98,11 add:99,21 min:94,100 const:6 max:21,21 add:102,103 const:15 mul:90,105 add:104,106 const:163 mul:90,108 add:107,109 mul:101,110 add:93,111 const:9 mul:90,113 add:112,114 div:115,90 results:20,88,116",
+				Cost:        2927,
+				Polls:       true,
+			},
+		},
 	},
 }
 
@@ -1531,6 +1869,29 @@ var volley_MonteCarloKernel = launch.Kernel[volley_MonteCarloKernel_args, int]{
 			{Name: "inCircle", File: "montecarlo.go", Length: 100, Hash: 0x45f914d6e630b85d},
 			{Name: "philox", File: "montecarlo.go", Length: 329, Hash: 0xce1db85b6775d47d},
 			{Name: "unit", File: "montecarlo.go", Length: 81, Hash: 0xae39dc2e95acc271},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0)
+TOTAL
+ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v22;f32 v19,v20,v21,v23,v24,v25;
+#line 23 "go_file_0"
+v1=((u64)((u32)x))*(u64)0xd2511f53u;v2=((u64)(((u32)(v1>>32))^2))*(u64)0xcd9e8d57u;v3=((u64)(((u32)(v2>>32))^(u32)-1640531526))*(u64)0xd2511f53u;v4=((u64)(((u32)v1)^(u32)-1150833017))*(u64)0xcd9e8d57u;v5=((u64)((((u32)v2)^((u32)(v4>>32)))^1013904243))*(u64)0xd2511f53u;v6=((u64)(((u32)(v3>>32))^(u32)-1533132193))*(u64)0xcd9e8d57u;v7=((u64)((((u32)v4)^((u32)(v6>>32)))^(u32)-626627284))*(u64)0xd2511f53u;v8=((u64)((((u32)v3)^((u32)(v5>>32)))^842468241))*(u64)0xcd9e8d57u;v9=((u64)((((u32)v6)^((u32)(v8>>32)))^2027808485))*(u64)0xd2511f53u;v10=((u64)((((u32)v5)^((u32)(v7>>32)))^(u32)-308364778))*(u64)0xcd9e8d57u;v11=((u64)((((u32)v8)^((u32)(v10>>32)))^387276958))*(u64)0xd2511f53u;v12=((u64)((((u32)v7)^((u32)(v9>>32)))^(u32)-1459197797))*(u64)0xcd9e8d57u;v13=((u64)((((u32)v10)^((u32)(v12>>32)))^(u32)-1253254569))*(u64)0xd2511f53u;v14=((u64)((((u32)v9)^((u32)(v11>>32)))^1684936480))*(u64)0xcd9e8d57u;v15=((u64)((((u32)v12)^((u32)(v14>>32)))^1401181200))*(u64)0xd2511f53u;v16=((u64)((((u32)v11)^((u32)(v13>>32)))^534103461))*(u64)0xcd9e8d57u;v17=((u64)((((u32)v14)^((u32)(v16>>32)))^(u32)-239350327))*(u64)0xd2511f53u;v18=((u64)((((u32)v13)^((u32)(v15>>32)))^(u32)-616729558))*(u64)0xcd9e8d57u;
+#line 38
+v19=(f32)(i32)(((((u32)v16)^((u32)(v18>>32)))^(u32)-1879881854)>>8);v20=v19*5.9604645e-08f;v21=((f32)(i32)(((u32)v18)>>8))*5.9604645e-08f;
+#line 11
+v22=(((v20*v20)+(v21*v21))<1.0f)?(u64)1:(u64)0;
+#line 38
+v23=(f32)(i32)(((((u32)v15)^((u32)(v17>>32)))^(u32)-1767562577)>>8);v24=v23*5.9604645e-08f;v25=((f32)(i32)(((u32)v17)>>8))*5.9604645e-08f;
+#line 8
+t->f0=(((v24*v24)+(v25*v25))<1.0f)?(v22+1):v22;END}
+COMBINE{BEGIN u64 v1,v2;v1=t->f0;v2=u->f0;
+#line 8 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/bench/kernels/montecarlo.go"},
+			TotalSize: 8,
+			Interior:  "first:0 end:0 const:149 results:0,1,2",
+			Cost:      149,
 		},
 	},
 }
@@ -1706,6 +2067,46 @@ var volley_NBodyKernel = launch.Kernel[volley_NBodyKernel_args, launch.None]{
 			{Name: "NBody", File: "nbody.go", Length: 465, Hash: 0xbdf6968b97c0c3a9},
 			{Name: "sqrt", File: "nbody.go", Length: 91, Hash: 0x1e30fff3c3e17b0a},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v1,v2,v3;u64 v7,v26,v27,v28;f32 v4,v5,v6,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25;START(end)
+#line 16 "go_file_0"
+v1=x<a->len[0];v2=x<a->len[1];v3=x<a->len[2];
+#line 15
+v4=0.0f;v5=0.0f;v6=0.0f;v7=0;for(;;){if(!((i64)v7<(i64)a->len[3])){v8=v4;v9=v5;v10=v6;break;}v11=G(f32,3)[v7];
+CHECK(v7<a->len[0],0,v7,a->len[0],end)v12=G(f32,0)[v7];CHECK(v1,1,x,a->len[0],end)v13=G(f32,0)[x];v14=v12-v13;CHECK(v7<a->len[1],2,v7,a->len[1],end)v15=G(f32,1)[v7];CHECK(v2,3,x,a->len[1],end)v16=G(f32,1)[x];v17=v15-v16;CHECK(v7<a->len[2],4,v7,a->len[2],end)v18=G(f32,2)[v7];CHECK(v3,5,x,a->len[2],end)v19=G(f32,2)[x];v20=v18-v19;
+v21=1.0f/(sqrt_f32(fma_f32(v20,v20,fma_f32(v17,v17,fma_f32(v14,v14,0.01f)))));
+v22=v21*(v21*(v11*v21));
+v23=fma_f32(v14,v22,v4);
+v24=fma_f32(v17,v22,v5);
+v25=fma_f32(v20,v22,v6);
+#line 15
+v26=v7+1;POLL(35,end)v4=v23;v5=v24;v6=v25;v7=v26;}
+#line 23
+v27=x+a->len[3];v28=x+(a->len[3]*2);CHECK(x<a->len[4],6,x,a->len[4],end)G(f32,4)[x]=v8;CHECK(v27<a->len[4],7,v27,a->len[4],end)G(f32,4)[v27]=v9;CHECK(v28<a->len[4],8,v28,a->len[4],end)G(f32,4)[v28]=v10;END}
+ITEM(fast){BEGIN u64 v7,v23;f32 v1,v2,v3,v4,v5,v6,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22;
+#line 16 "go_file_0"
+v1=G(f32,0)[x];v2=G(f32,1)[x];v3=G(f32,2)[x];
+#line 15
+v4=0.0f;v5=0.0f;v6=0.0f;v7=0;for(;;){if(!((i64)v7<(i64)a->len[3])){v8=v4;v9=v5;v10=v6;break;}v11=G(f32,3)[v7];
+v12=G(f32,0)[v7];v13=v12-v1;v14=G(f32,1)[v7];v15=v14-v2;v16=G(f32,2)[v7];v17=v16-v3;
+v18=1.0f/(sqrt_f32(fma_f32(v17,v17,fma_f32(v15,v15,fma_f32(v13,v13,0.01f)))));
+v19=v18*(v18*(v11*v18));
+v20=fma_f32(v13,v19,v4);
+v21=fma_f32(v15,v19,v5);
+v22=fma_f32(v17,v19,v6);
+#line 15
+v23=v7+1;v4=v20;v5=v21;v6=v22;v7=v23;}
+#line 23
+G(f32,4)[x]=v8;G(f32,4)[x+a->len[3]]=v9;G(f32,4)[x+(a->len[3]*2)]=v10;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/kernels/nbody.go"},
+			Buffers:     5,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 len:0 len:3 sub:4,5 lt:6,1 sub:3,7 len:1 sub:9,5 lt:10,1 sub:3,11 and:8,12 len:2 sub:14,5 lt:15,1 sub:3,16 and:13,17 end:0 len:4 const:-2 mul:5,21 add:20,22 sub:1,5 add:24,20 min:4,9 min:14,26 min:20,27 min:25,28 min:23,29 min:19,30 select:18,31,2 const:11 const:9223372036854775807 add:5,3 add:1,1 sub:35,36 max:37,1 div:38,3 add:39,3 min:34,40 const:23 mul:41,42 add:33,43 results:2,32,44",
+			Speculative: []int{0, 1, 2},
+			Cost:        577,
+			Polls:       true,
+		},
 	},
 }
 
@@ -1873,6 +2274,33 @@ var volley_SpMVKernel = launch.Kernel[volley_SpMVKernel_args, launch.None]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "SpMV", File: "spmv.go", Length: 267, Hash: 0x42f5ff1646148182},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v3,v5,v9,v13;u64 v2,v7,v10;f32 v4,v6,v8,v11,v12;START(end)
+#line 10 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=x+1;CHECK(v2<a->len[0],1,v2,a->len[0],end)v3=G(u32,0)[v2];v4=0.0f;v5=v1;for(;;){if(!((i32)v5<(i32)v3)){v6=v4;break;}
+v7=(u64)(i32)v5;CHECK(v7<a->len[2],2,v7,a->len[2],end)v8=G(f32,2)[v7];CHECK(v7<a->len[1],3,v7,a->len[1],end)v9=G(u32,1)[v7];v10=(u64)(i32)v9;CHECK(v10<a->len[3],4,v10,a->len[3],end)v11=G(f32,3)[v10];v12=fma_f32(v8,v11,v4);
+#line 10
+v13=v5+1;POLL(17,end)v4=v12;v5=v13;}
+#line 13
+CHECK(x<a->len[4],5,x,a->len[4],end)G(f32,4)[x]=v6;END}
+ITEM(fast){BEGIN u32 v1,v2,v4,v8,v12;u64 v6,v9;f32 v3,v5,v7,v10,v11;START(end)
+#line 10 "go_file_0"
+v1=G(u32,0)[x];v2=G(u32,0)[x+1];v3=0.0f;v4=v1;for(;;){if(!((i32)v4<(i32)v2)){v5=v3;break;}
+v6=(u64)(i32)v4;CHECK(v6<a->len[2],2,v6,a->len[2],end)v7=G(f32,2)[v6];CHECK(v6<a->len[1],3,v6,a->len[1],end)v8=G(u32,1)[v6];v9=(u64)(i32)v8;CHECK(v9<a->len[3],4,v9,a->len[3],end)v10=G(f32,3)[v9];v11=fma_f32(v7,v10,v3);
+#line 10
+v12=v4+1;POLL(17,end)v3=v11;v4=v12;}
+#line 13
+G(f32,4)[x]=v5;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/kernels/spmv.go"},
+			Buffers:    5,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 const:-1 add:4,5 len:4 min:6,7 min:3,8 const:278 results:2,9,10",
+			Cost:       284,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
 	},
 }
 
@@ -2011,6 +2439,20 @@ var volley_VAddKernel = launch.Kernel[volley_VAddKernel_args, launch.None]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "VAdd", File: "vadd.go", Length: 152, Hash: 0x75ac6adfe9581c6a},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN f32 v1,v2;
+#line 9 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(f32,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(f32,1)[x];CHECK(x<a->len[2],2,x,a->len[2],end)G(f32,2)[x]=v1+v2;END}
+ITEM(fast){BEGIN f32 v1,v2;
+#line 9 "go_file_0"
+v1=G(f32,0)[x];v2=G(f32,1)[x];G(f32,2)[x]=v1+v2;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/kernels/vadd.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 len:2 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -2132,6 +2574,31 @@ var volley_WordCountKernel = launch.Kernel[volley_WordCountKernel_args, int]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "WordCount", File: "wordcount.go", Length: 228, Hash: 0xe5fb37fe8ea8134c},
 			{Name: "isSpace", File: "wordcount.go", Length: 49, Hash: 0x9502f0766642bc1d},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0)
+TOTAL
+ITEM(general){BEGIN bool v2,v5;u8 v1,v4;u64 v3;
+#line 9 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];if((u8)32<v1){if(x==0){v2=true;}else{v3=x-1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u8,0)[v3];v2=v4<=32;}v5=v2;}else{v5=false;}
+#line 8
+t->f0=v5?(u64)1:(u64)0;END}
+ITEM(fast){BEGIN u8 v1,v2;
+#line 9 "go_file_0"
+v1=G(u8,0)[x];v2=G(u8,0)[x-1];
+#line 8
+t->f0=(((u8)32<v1)&(v2<=32))?(u64)1:(u64)0;END}
+COMBINE{BEGIN u64 v1,v2;v1=t->f0;v2=u->f0;
+#line 8 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/kernels/wordcount.go"},
+			Buffers:     1,
+			TotalSize:   8,
+			Fast:        true,
+			Interior:    "first:0 const:1 max:0,1 end:0 len:0 min:3,4 const:8 results:2,5,6",
+			Speculative: []int{0},
+			Cost:        16,
 		},
 	},
 }

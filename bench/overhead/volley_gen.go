@@ -143,6 +143,30 @@ var volley_dotInt8Kernel = launch.Kernel[volley_dotInt8Kernel_args, int32]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "dotInt8", File: "kernels.go", Length: 173, Hash: 0x5b7814c7789eecda},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0)
+TOTAL
+ITEM(general){BEGIN u8 v1,v2;
+#line 11 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(u8,1)[x];
+#line 10
+t->f0=((u32)(i8)v1)*((u32)(i8)v2);END}
+ITEM(fast){BEGIN u8 v1,v2;
+#line 11 "go_file_0"
+v1=G(u8,0)[x];v2=G(u8,1)[x];
+#line 10
+t->f0=((u32)(i8)v1)*((u32)(i8)v2);END}
+COMBINE{BEGIN u32 v1,v2;v1=t->f0;v2=u->f0;
+#line 10 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/bench/overhead/kernels.go"},
+			Buffers:   2,
+			TotalSize: 4,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:6 results:2,7,8",
+			Cost:      10,
+		},
 	},
 }
 
@@ -278,6 +302,22 @@ var volley_saxpyKernel = launch.Kernel[volley_saxpyKernel_args, launch.None]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "saxpy", File: "kernels.go", Length: 147, Hash: 0x88ae23516091b51e},
 		},
+		Text: &launch.Text{
+			Source: `UPDATE(fma_f32,f32,u32,fma_f32(v,w,e),NATIVE_product)
+ITEM(general){BEGIN f32 v1;
+#line 16 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)CHECK(x<a->len[0],1,x,a->len[0],end)v1=G(f32,0)[x];ACCUMULATE(1,fma_f32,f32,x,to_f32(a->scalar[0]),v1)END}
+ITEM(fast){BEGIN f32 v1;
+#line 16 "go_file_0"
+v1=G(f32,0)[x];ACCUMULATE(1,fma_f32,f32,x,to_f32(a->scalar[0]),v1)END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/overhead/kernels.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:3 results:2,7,8",
+			Cost:     7,
+		},
 	},
 }
 
@@ -379,6 +419,27 @@ var volley_farnessKernel = launch.Kernel[volley_farnessKernel_args, float64]{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "farness", File: "kernels.go", Length: 138, Hash: 0xf57268b979c19f7a},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f64,0,0.0)
+TOTAL
+ITEM(general){BEGIN 
+#line 23 "go_file_0"
+t->f0=(f64)(i64)(x+y);END}
+ITEM(fast){BEGIN 
+#line 23 "go_file_0"
+t->f0=(f64)(i64)((u64)(i32)((u32)(x+y)));END}
+COMBINE{BEGIN f64 v1,v2;v1=t->f0;v2=u->f0;
+#line 23 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/bench/overhead/kernels.go"},
+			TotalSize: 8,
+			Lanes:     16,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 const:0 item:1 const:2147483647 add:2,3 sub:1,4 const:-576460752303423488 max:5,6 max:0,7 const:1 const:1152921504606846976 const:576460752303423488 add:2,11 ltu:10,12 sub:9,13 end:0 sub:1,2 const:2147483648 add:16,17 min:18,11 min:15,19 select:14,20,8 const:5 results:8,21,22",
+			Cost:      3,
 		},
 	},
 }
@@ -495,6 +556,34 @@ var volley_tripleKernel = launch.Kernel[volley_tripleKernel_args, launch.None]{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "triple", File: "kernels.go", Length: 171, Hash: 0xf93411330df12e3e},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v2,v3,v4;START(end)
+#line 31 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];
+v2=v1;for(;;){if(!(v2!=0)){v3=v2;break;}
+v4=v2*3;
+#line 32
+POLL(5,end)v2=v4;}
+#line 35
+G(u32,0)[x]=v3;END}
+ITEM(fast){BEGIN u32 v1,v2,v3,v4;START(end)
+#line 31 "go_file_0"
+v1=G(u32,0)[x];
+v2=v1;for(;;){if(!(v2!=0)){v3=v2;break;}
+v4=v2*3;
+#line 32
+POLL(5,end)v2=v4;}
+#line 35
+G(u32,0)[x]=v3;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/bench/overhead/kernels.go"},
+			Buffers:   1,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 end:0 len:0 min:3,4 const:84 results:2,5,6",
+			Cost:      86,
+			Polls:     true,
+			FastPolls: true,
 		},
 	},
 }

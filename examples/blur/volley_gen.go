@@ -204,6 +204,29 @@ var volley_gaussKernel = launch.Kernel[volley_gaussKernel_args, launch.None]{
 			{Name: "clamp", File: "blur.go", Length: 70, Hash: 0x7959b615277eeebd},
 			{Name: "gauss", File: "blur.go", Length: 442, Hash: 0xf5f29581b149d393},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v10,v12,v14,v16,v18,v22,v24,v26,v28,v31,v34,v36,v38,v41,v43,v46,v48,v51,v53,v55,v58,v61,v63,v65,v67;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v11,v13,v15,v17,v19,v20,v21,v23,v25,v27,v29,v30,v32,v33,v35,v37,v39,v40,v42,v44,v45,v47,v49,v50,v52,v54,v56,v57,v59,v60,v62,v64,v66,v68,v69;
+#line 35 "go_file_0"
+v1=a->scalar[1]-1;v2=a->scalar[0]-1;v3=min_u64(max_u64(x-2,0),v2);v4=min_u64(v2,max_u64(x-1,0));v5=min_u64(v2,max_u64(x,0));v6=min_u64(v2,max_u64(x+1,0));v7=min_u64(v2,max_u64(x+2,0));
+#line 27
+v8=a->scalar[0]*(min_u64(v1,max_u64(y-2,0)));v9=v3+v8;CHECK(v9<a->len[0],2,v9,a->len[0],end)v10=G(u16,0)[v9];v11=v4+v8;CHECK(v11<a->len[0],2,v11,a->len[0],end)v12=G(u16,0)[v11];v13=v5+v8;CHECK(v13<a->len[0],2,v13,a->len[0],end)v14=G(u16,0)[v13];v15=v6+v8;CHECK(v15<a->len[0],2,v15,a->len[0],end)v16=G(u16,0)[v15];v17=v7+v8;CHECK(v17<a->len[0],2,v17,a->len[0],end)v18=G(u16,0)[v17];v19=(((((u64)v10)+(((u64)v12)*4))+(((u64)v14)*6))+(((u64)v16)*4))+((u64)v18);v20=a->scalar[0]*(min_u64(v1,max_u64(y-1,0)));v21=v3+v20;CHECK(v21<a->len[0],2,v21,a->len[0],end)v22=G(u16,0)[v21];v23=v4+v20;CHECK(v23<a->len[0],2,v23,a->len[0],end)v24=G(u16,0)[v23];v25=v5+v20;CHECK(v25<a->len[0],2,v25,a->len[0],end)v26=G(u16,0)[v25];v27=v6+v20;CHECK(v27<a->len[0],2,v27,a->len[0],end)v28=G(u16,0)[v27];v29=(((v19+(((u64)v22)*4))+(((u64)v24)*16))+(((u64)v26)*24))+(((u64)v28)*16);v30=v7+v20;CHECK(v30<a->len[0],2,v30,a->len[0],end)v31=G(u16,0)[v30];v32=a->scalar[0]*(min_u64(v1,max_u64(y,0)));v33=v3+v32;CHECK(v33<a->len[0],2,v33,a->len[0],end)v34=G(u16,0)[v33];v35=v4+v32;CHECK(v35<a->len[0],2,v35,a->len[0],end)v36=G(u16,0)[v35];v37=v5+v32;CHECK(v37<a->len[0],2,v37,a->len[0],end)v38=G(u16,0)[v37];v39=(((v29+(((u64)v31)*4))+(((u64)v34)*6))+(((u64)v36)*24))+(((u64)v38)*36);v40=v6+v32;CHECK(v40<a->len[0],2,v40,a->len[0],end)v41=G(u16,0)[v40];v42=v7+v32;CHECK(v42<a->len[0],2,v42,a->len[0],end)v43=G(u16,0)[v42];v44=a->scalar[0]*(min_u64(v1,max_u64(y+1,0)));v45=v3+v44;CHECK(v45<a->len[0],2,v45,a->len[0],end)v46=G(u16,0)[v45];v47=v4+v44;CHECK(v47<a->len[0],2,v47,a->len[0],end)v48=G(u16,0)[v47];v49=(((v39+(((u64)v41)*24))+(((u64)v43)*6))+(((u64)v46)*4))+(((u64)v48)*16);v50=v5+v44;CHECK(v50<a->len[0],2,v50,a->len[0],end)v51=G(u16,0)[v50];v52=v6+v44;CHECK(v52<a->len[0],2,v52,a->len[0],end)v53=G(u16,0)[v52];v54=v7+v44;CHECK(v54<a->len[0],2,v54,a->len[0],end)v55=G(u16,0)[v54];v56=a->scalar[0]*(min_u64(v1,max_u64(y+2,0)));v57=v3+v56;CHECK(v57<a->len[0],2,v57,a->len[0],end)v58=G(u16,0)[v57];v59=(((v49+(((u64)v51)*24))+(((u64)v53)*16))+(((u64)v55)*4))+((u64)v58);v60=v4+v56;CHECK(v60<a->len[0],2,v60,a->len[0],end)v61=G(u16,0)[v60];v62=v5+v56;CHECK(v62<a->len[0],2,v62,a->len[0],end)v63=G(u16,0)[v62];v64=v6+v56;CHECK(v64<a->len[0],2,v64,a->len[0],end)v65=G(u16,0)[v64];v66=v7+v56;CHECK(v66<a->len[0],2,v66,a->len[0],end)v67=G(u16,0)[v66];v68=(((v59+(((u64)v61)*4))+(((u64)v63)*6))+(((u64)v65)*4))+((u64)v67);
+#line 30
+v69=x+(a->scalar[0]*y);CHECK(v69<a->len[1],3,v69,a->len[1],end)G(u16,1)[v69]=(u16)((v68+128)>>8);END}
+ITEM(fast){BEGIN u16 v3,v4,v5,v6,v7,v9,v10,v11,v12,v13,v15,v16,v17,v18,v19,v21,v22,v23,v24,v25,v28,v29,v30,v31,v32,v35;u64 v1,v2,v8,v14,v20,v26,v27,v33,v34;
+#line 35 "go_file_0"
+v1=a->scalar[1]-1;
+#line 27
+v2=((min_u64(v1,max_u64(y-2,0)))*a->scalar[0])+x;v3=G(u16,0)[v2-2];v4=G(u16,0)[v2-1];v5=G(u16,0)[v2];v6=G(u16,0)[v2+1];v7=G(u16,0)[v2+2];v8=x+(a->scalar[0]*(min_u64(v1,max_u64(y-1,0))));v9=G(u16,0)[v8-2];v10=G(u16,0)[v8-1];v11=G(u16,0)[v8];v12=G(u16,0)[v8+1];v13=G(u16,0)[v8+2];v14=x+(a->scalar[0]*(min_u64(v1,max_u64(y,0))));v15=G(u16,0)[v14-2];v16=G(u16,0)[v14-1];v17=G(u16,0)[v14];v18=G(u16,0)[v14+1];v19=G(u16,0)[v14+2];v20=x+(a->scalar[0]*(min_u64(v1,max_u64(y+1,0))));v21=G(u16,0)[v20-2];v22=G(u16,0)[v20-1];v23=G(u16,0)[v20];v24=G(u16,0)[v20+1];v25=G(u16,0)[v20+2];v26=(((((u64)v9)+((u64)v13))+((((u64)v10)+((u64)v12))*4))+(((u64)v11)*6))+(((((u64)v21)+((u64)v25))+((((u64)v22)+((u64)v24))*4))+(((u64)v23)*6));v27=x+(a->scalar[0]*(min_u64(v1,max_u64(y+2,0))));v28=G(u16,0)[v27-2];v29=G(u16,0)[v27-1];v30=G(u16,0)[v27];v31=G(u16,0)[v27+1];v32=G(u16,0)[v27+2];v33=((((u64)v5)*6)+((((u64)v3)+((u64)v7))+((((u64)v4)+((u64)v6))*4)))+((((u64)v30)*6)+((((u64)v28)+((u64)v32))+((((u64)v29)+((u64)v31))*4)));
+#line 30
+v34=(((((u64)v15)+((u64)v19))+((((u64)v16)+((u64)v18))*4))+(((u64)v17)*6))*6;v35=(u16)((((v33+(v26*4))+v34)+128)>>8);G(u16,1)[x+(y*a->scalar[0])]=v35;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/examples/blur/blur.go"},
+			Buffers:  2,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:1 const:-1 add:2,3 item:1 const:-2 add:5,6 max:7,1 min:4,8 scalar:0 mul:9,10 add:11,6 sub:1,12 const:2 max:13,14 add:5,3 max:16,1 min:4,17 mul:10,18 add:19,6 sub:1,20 max:15,21 max:5,1 min:4,23 mul:10,24 add:25,6 sub:1,26 max:22,27 const:1 add:5,29 max:30,1 min:4,31 mul:10,32 add:33,6 sub:1,34 max:28,35 add:5,14 max:37,1 min:4,38 mul:10,39 add:40,6 sub:1,41 max:36,42 mul:5,10 sub:1,44 max:43,45 max:0,46 const:1073741824 const:536870912 add:10,49 ltu:48,50 sub:29,51 add:9,49 ltu:48,53 sub:29,54 and:52,55 add:18,49 ltu:48,57 sub:29,58 and:56,59 add:24,49 ltu:48,61 sub:29,62 and:60,63 add:32,49 ltu:48,65 sub:29,66 and:64,67 add:39,49 ltu:48,69 sub:29,70 and:68,71 add:5,49 ltu:48,73 sub:29,74 and:72,75 end:0 len:1 add:45,78 add:10,6 const:576460752303423488 min:80,81 sub:1,11 len:0 add:83,84 add:85,6 min:82,86 sub:1,19 add:84,88 add:89,6 min:87,90 sub:1,25 add:84,92 add:93,6 min:91,94 sub:1,33 add:84,96 add:97,6 min:95,98 sub:1,40 add:84,100 add:101,6 min:99,102 min:79,103 min:77,104 select:76,105,47 const:138 results:47,106,107",
+			Cost:     214,
+		},
 	},
 }
 

@@ -166,6 +166,20 @@ var volley_averageKernel = launch.Kernel[volley_averageKernel_args, launch.None]
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "average", File: "main.go", Length: 228, Hash: 0x4a4f4095cdc48cf9},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v4;f32 v1,v2,v3,v5;
+#line 124 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f32,1)[x];CHECK(x<a->len[3],1,x,a->len[3],end)v2=G(f32,3)[x];CHECK(x<a->len[2],2,x,a->len[2],end)v3=G(f32,2)[x];v4=x+2;CHECK(v4<a->len[2],3,v4,a->len[2],end)v5=G(f32,2)[v4];CHECK(x<a->len[0],4,x,a->len[0],end)G(f32,0)[x]=(((v1+v2)+v3)+v5)*0.25f;END}
+ITEM(fast){BEGIN f32 v1,v2,v3,v4;
+#line 124 "go_file_0"
+v1=G(f32,1)[x];v2=G(f32,3)[x];v3=G(f32,2)[x];v4=G(f32,2)[x+2];G(f32,0)[x]=(((v1+v2)+v3)+v4)*0.25f;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/examples/halo/main.go"},
+			Buffers:  4,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:3 min:4,5 len:2 const:-2 add:7,8 min:6,9 len:0 min:10,11 min:3,12 const:11 results:2,13,14",
+			Cost:     21,
+		},
 	},
 }
 

@@ -142,6 +142,55 @@ var volley_scanKernel = launch.Kernel[volley_scanKernel_args, tally]{
 			{Name: "scan", File: "count.go", Length: 273, Hash: 0x034a685c1e8d5970},
 			{Name: "tally", File: "count.go", Length: 42, Hash: 0x437c3f64a677eb38},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0) X(f1,u32,4,(u32)0)
+TOTAL
+ITEM(general){BEGIN bool v9;u8 v1,v3,v4,v6,v7;u64 v2,v5,v8;START(end)
+#line 26 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];
+#line 30
+if(((u8)32<v1)&(v1!=127)){
+#line 38
+v2=x-1;CHECK(v2<a->len[0],1,v2,a->len[0],end)v3=G(u8,0)[v2];
+v4=v3;v5=x-2;for(;;){if(!((!(((u8)32<v4)&(v4!=127)))&(!((v4==32)|(((u8)9<=v4)&(v4<=13)))))){v6=v4;break;}
+CHECK(v5<a->len[0],2,v5,a->len[0],end)v7=G(u8,0)[v5];
+#line 39
+v8=v5-1;POLL(18,end)v4=v7;v5=v8;}
+#line 30
+v9=(v6==32)|(((u8)9<=v6)&(v6<=13));}else{v9=false;}
+#line 24
+t->f0=(v1==10)?(u32)1:(u32)0;t->f1=v9?(u32)1:(u32)0;END}
+ITEM(fast){BEGIN bool v8;u8 v1,v2,v3,v5,v6;u64 v4,v7;START(end)
+#line 26 "go_file_0"
+v1=G(u8,0)[x];
+#line 30
+if(((u8)32<v1)&(v1!=127)){
+#line 38
+v2=G(u8,0)[x-1];
+v3=v2;v4=x-2;for(;;){if(!((!(((u8)32<v3)&(v3!=127)))&(!((v3==32)|(((u8)9<=v3)&(v3<=13)))))){v5=v3;break;}
+CHECK(v4<a->len[0],2,v4,a->len[0],end)v6=G(u8,0)[v4];
+#line 39
+v7=v4-1;POLL(18,end)v3=v6;v4=v7;}
+#line 30
+v8=(v5==32)|(((u8)9<=v5)&(v5<=13));}else{v8=false;}
+#line 24
+t->f0=(v1==10)?(u32)1:(u32)0;t->f1=v8?(u32)1:(u32)0;END}
+COMBINE{BEGIN u32 v1,v2,v3,v4;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 24 "go_file_0"
+t->f0=v1+v3;t->f1=v2+v4;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/examples/wordcount/count.go"},
+			Buffers:     1,
+			TotalSize:   8,
+			Fast:        true,
+			Interior:    "first:0 const:1 max:0,1 end:0 len:0 min:3,4 const:307 results:2,5,6",
+			Speculative: []int{0},
+			Cost:        311,
+			FastFaults:  true,
+			Polls:       true,
+			FastPolls:   true,
+			Staged:      true,
+		},
 	},
 }
 

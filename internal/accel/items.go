@@ -37,8 +37,8 @@ func (j *job) runItems(chunk driver.Box, totals spot) error {
 	a := j.args
 	a.locate(chunk, j.interior, j.cell, j.firstCell)
 	switch {
-	case hasGroups(j.text):
-		return j.runGroups(totals)
+	case j.serial && hasGroups(j.text):
+		return j.launch(j.entries.items, groupsOver(a.count, single), single, spot{}, totals)
 	case j.serial:
 		return j.runSerially(totals)
 	}
@@ -46,10 +46,14 @@ func (j *job) runItems(chunk driver.Box, totals spot) error {
 	if groups := min(j.planCopies(items), 8*units); groups > units/4 {
 		return j.runStretches(groups, min(groupItems, mostItems(j.entries.stretches, j.text, j.conn.info)), totals)
 	}
-	entry, shape := j.entries.items, j.shape()
+	entry := j.entries.items
 	if a.span == a.count && a.shared == 0 {
 		entry = j.entries.interior
 	}
+	if hasGroups(j.text) {
+		return j.launch(entry, groupsOver(a.count, single), j.cell, spot{}, totals)
+	}
+	shape := j.shape()
 	return j.launch(entry, groupsOver(a.count, shape), shape, spot{}, totals)
 }
 
@@ -58,20 +62,6 @@ func groupsOver(cells [3]uint32, shape [3]int) (groups [3]int) {
 		groups[axis] = divideUp(int(cells[axis]), size)
 	}
 	return groups
-}
-
-func (j *job) runGroups(totals spot) error {
-	a := j.args
-	if j.serial && a.shared != 0 {
-		a.span = [3]uint32{}
-	}
-	whole := a.span == a.count && a.shared == 0
-	if whole || j.serial && a.span[0] > 0 {
-		if err := j.launch(j.entries.interior, groupsOver(a.span, single), j.cell, spot{}, totals); err != nil || whole {
-			return err
-		}
-	}
-	return j.launch(j.entries.items, groupsOver(a.count, single), j.cell, spot{}, totals)
 }
 
 // runSerially gives a CPU's runtime the whole groups of the interior as plain work-items,

@@ -17,7 +17,6 @@ type job struct {
 	ctx    context.Context
 	device *Device
 	conn   *connection
-	text   *driver.Text
 	args   arguments
 
 	cell      [3]int // the shape of a work-group, or of an item
@@ -43,7 +42,7 @@ func (d *Device) Start(ctx context.Context, part *driver.Job) (wait func() error
 	if err != nil {
 		return nil, err
 	}
-	j := &job{Job: part, ctx: ctx, device: d, conn: c, text: part.Kernel.Text, submitted: make(chan struct{})}
+	j := &job{Job: part, ctx: ctx, device: d, conn: c, submitted: make(chan struct{})}
 	if err := j.prepare(); err != nil {
 		d.release()
 		return nil, err

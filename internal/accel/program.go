@@ -87,15 +87,15 @@ func (d *Device) program(ctx context.Context, c *connection, k *driver.Kernel) (
 }
 
 func (p *program) build(c *connection, k *driver.Kernel) (err error) {
-	t := k.Text
-	if err := Supports(t, c.info); err != nil {
+	if err := Supports(k.Text, c.info); err != nil {
 		return err
 	}
+	p.form = formOf(k.Text, c.info)
+	t := p.text
 	if p.formula, err = formula.Parse(t.Interior); err != nil {
 		return err
 	}
-	p.form = formOf(t, c.info)
-	built, err := c.session.Build(p.source(k.ID, t, c.info))
+	built, err := c.session.Build(p.source(k.ID, c.info))
 	if err != nil {
 		return ExplainBuild(err, t)
 	}
@@ -104,7 +104,7 @@ func (p *program) build(c *connection, k *driver.Kernel) (err error) {
 		into   *driver.Function
 		exists bool
 	}{
-		{"run_interior", &p.entries.interior, runsItems(t)},
+		{"run_interior", &p.entries.interior, runsItems(t) && (!hasGroups(t) || !p.serial)},
 		{"run_items", &p.entries.items, hasGroups(t) || runsItems(t) && !p.serial},
 		{"run_stretches", &p.entries.stretches, !hasGroups(t) && runsItems(t) && (p.serial || p.copyBytes > 0)},
 		{"reduce_blocks", &p.entries.blocks, t.TotalSize > 0},
@@ -123,7 +123,7 @@ func (p *program) build(c *connection, k *driver.Kernel) (err error) {
 // fitGroups takes in that an entry's registers may allow smaller groups than the device does.
 func (p *program) fitGroups(t *driver.Text, info *driver.AcceleratorInfo) error {
 	needs, most := 0, 0
-	if hasGroups(t) {
+	if hasGroups(t) && !p.serial {
 		needs, most = product(t.Group), min(p.entries.interior.MaxGroup(), p.entries.items.MaxGroup())
 	}
 	if needs <= most && p.entries.blocks != nil && p.reduceThreads > 0 {
@@ -139,8 +139,9 @@ func (p *program) fitGroups(t *driver.Text, info *driver.AcceleratorInfo) error 
 // mostItems returns the power of two that bounds the size of an entry's groups.
 func mostItems(f driver.Function, t *driver.Text, info *driver.AcceleratorInfo) int {
 	most := min(f.MaxGroup(), info.MaxGroupShape[0], info.MaxGroupShape[1])
-	if info.Kind == driver.KindCPU {
-		most = min(most, 2*mostStack/(t.PrivateMemory+1))
+	if info.Kind == driver.KindCPU { // whose runtime keeps the arrays of a whole group on one thread's stack
+		const mostStack = 1 << 20
+		most = min(most, mostStack/(t.PrivateMemory+1))
 	}
 	return floorPowerOfTwo(max(most, 1))
 }

@@ -17,6 +17,7 @@ var headers embed.FS
 
 // A form is the choices that suit a kernel's entries to a device.
 type form struct {
+	text *driver.Text // the kernel's, or its Serial
 	// serial is set for a CPU, where a work-item runs a loop over items, and a work-group is one thread.
 	serial bool
 	// lanes is the width of a reduction's tree. reduceThreads is the most work-items in
@@ -29,10 +30,13 @@ type form struct {
 func isRaceChecked(info *driver.AcceleratorInfo) bool { return info.Platform == "Oclgrind" }
 
 func formOf(t *driver.Text, info *driver.AcceleratorInfo) form {
-	f := form{
-		serial: info.Kind == driver.KindCPU && !isRaceChecked(info) && os.Getenv("VOLLEY_C_FORM") != "gpu",
-		lanes:  t.Lanes, argumentsInMemory: argumentBytes(t)+pointerBytes(t) > min(info.MaxArguments, 1024),
+	const leastArguments = 1024 // that OpenCL promises
+	// PoCL miscompiles some loops that are left from between their barriers, so a CPU never gets those.
+	f := form{serial: info.Kind == driver.KindCPU && !isRaceChecked(info) && (hasGroups(t) || os.Getenv("VOLLEY_C_FORM") != "gpu")}
+	if f.serial && hasGroups(t) {
+		t = t.Serial
 	}
+	f.text, f.lanes, f.argumentsInMemory = t, t.Lanes, argumentBytes(t)+pointerBytes(t) > min(info.MaxArguments, leastArguments)
 	if f.lanes == 0 {
 		f.lanes = unorderedLanes
 	}
@@ -56,12 +60,13 @@ func hasGroups(t *driver.Text) bool { return t.Group[0] != 0 }
 
 // Source returns the whole program of a kernel for a device that supports it. The name is the kernel's ID.
 func Source(name string, t *driver.Text, info *driver.AcceleratorInfo) driver.Source {
-	return formOf(t, info).source(name, t, info)
+	return formOf(t, info).source(name, info)
 }
 
-func (f form) source(name string, t *driver.Text, info *driver.AcceleratorInfo) driver.Source {
+func (f form) source(name string, info *driver.AcceleratorInfo) driver.Source {
 	var text strings.Builder
-	f.writeSettings(&text, t, info)
+	t := f.text
+	f.writeSettings(&text, info)
 	include := func(names ...string) {
 		for _, name := range names {
 			header, _ := headers.ReadFile("c/" + name) // it is embedded
@@ -82,7 +87,8 @@ func (f form) source(name string, t *driver.Text, info *driver.AcceleratorInfo) 
 	return driver.Source{Name: name, Text: text.String()}
 }
 
-func (f form) writeSettings(text *strings.Builder, t *driver.Text, info *driver.AcceleratorInfo) {
+func (f form) writeSettings(text *strings.Builder, info *driver.AcceleratorInfo) {
+	t := f.text
 	for _, setting := range []struct {
 		name  string
 		value int

@@ -8,10 +8,6 @@ import (
 	"github.com/volley-hpc/volley/driver"
 )
 
-// mostStack is the most private memory for one work-group on a CPU, where its runtime
-// keeps that of all the items on one thread's stack.
-const mostStack = 1 << 20
-
 // Supports returns nil, or the reason why a device cannot run a kernel's text.
 func Supports(t *driver.Text, info *driver.AcceleratorInfo) error {
 	if err := unmetNeed(t, info); err != nil {
@@ -23,9 +19,11 @@ func Supports(t *driver.Text, info *driver.AcceleratorInfo) error {
 var errAtomics64 = errors.New("it needs 64-bit atomics, which the device lacks")
 
 func unmetNeed(t *driver.Text, info *driver.AcceleratorInfo) error {
-	switch {
-	case t == nil:
+	if t == nil {
 		return errors.New("it can run only as its Go function")
+	}
+	f := formOf(t, info)
+	switch t = f.text; {
 	case bits.UintSize < 64:
 		return errors.New("devices lay data out as 64-bit programs do, and this one is not")
 	case t.Float64 && !info.Float64:
@@ -36,6 +34,8 @@ func unmetNeed(t *driver.Text, info *driver.AcceleratorInfo) error {
 		return fmt.Errorf("a work-group needs %d bytes of local memory, and the device has %d", t.LocalMemory, info.LocalMemory)
 	case pointerBytes(t)+8 > info.MaxArguments:
 		return fmt.Errorf("it has %d slices, and the device takes %d", t.Buffers, info.MaxArguments/8-fixedPointers-1)
+	case f.serial:
+		return nil
 	}
 	items := product(t.Group)
 	for axis, size := range t.Group {
@@ -43,9 +43,6 @@ func unmetNeed(t *driver.Text, info *driver.AcceleratorInfo) error {
 			return fmt.Errorf("its work-group is %s, and the device's have at most %d items, within %s",
 				shapeText(t.Group), info.MaxGroup, shapeText(info.MaxGroupShape))
 		}
-	}
-	if info.Kind == driver.KindCPU && items*t.PrivateMemory > mostStack {
-		return fmt.Errorf("a work-group has %d bytes of private arrays, and the limit there is %d", items*t.PrivateMemory, mostStack)
 	}
 	return nil
 }

@@ -155,6 +155,20 @@ var volley_sumUint8Kernel = launch.Kernel[volley_sumUint8Kernel_args, launch.Non
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 			{Name: "sum", File: "kernels.go", Length: 207, Hash: 0x24976eada3b8eefb},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1,v2;
+#line 20 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u8,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u8,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u8,0)[x]=(u8)((u32)v1+v2);END}
+ITEM(fast){BEGIN u8 v1,v2;
+#line 20 "go_file_0"
+v1=G(u8,1)[x];v2=G(u8,2)[x];G(u8,0)[x]=(u8)((u32)v1+v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -295,6 +309,20 @@ var volley_sumUint16Kernel = launch.Kernel[volley_sumUint16Kernel_args, launch.N
 			{Name: "number", File: "kernels.go", Length: 59, Hash: 0xc3adcc8a2f263199},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 			{Name: "sum", File: "kernels.go", Length: 207, Hash: 0x24976eada3b8eefb},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v1,v2;
+#line 20 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u16,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u16,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u16,0)[x]=(u16)((u32)v1+v2);END}
+ITEM(fast){BEGIN u16 v1,v2;
+#line 20 "go_file_0"
+v1=G(u16,1)[x];v2=G(u16,2)[x];G(u16,0)[x]=(u16)((u32)v1+v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
 		},
 	},
 }
@@ -437,6 +465,20 @@ var volley_sumUint32Kernel = launch.Kernel[volley_sumUint32Kernel_args, launch.N
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 			{Name: "sum", File: "kernels.go", Length: 207, Hash: 0x24976eada3b8eefb},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v2;
+#line 20 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u32,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u32,0)[x]=v1+v2;END}
+ITEM(fast){BEGIN u32 v1,v2;
+#line 20 "go_file_0"
+v1=G(u32,1)[x];v2=G(u32,2)[x];G(u32,0)[x]=v1+v2;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -577,6 +619,20 @@ var volley_sumUint64Kernel = launch.Kernel[volley_sumUint64Kernel_args, launch.N
 			{Name: "number", File: "kernels.go", Length: 59, Hash: 0xc3adcc8a2f263199},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 			{Name: "sum", File: "kernels.go", Length: 207, Hash: 0x24976eada3b8eefb},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2;
+#line 20 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u64,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u64,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u64,0)[x]=v1+v2;END}
+ITEM(fast){BEGIN u64 v1,v2;
+#line 20 "go_file_0"
+v1=G(u64,1)[x];v2=G(u64,2)[x];G(u64,0)[x]=v1+v2;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
 		},
 	},
 }
@@ -719,6 +775,20 @@ var volley_sumFloat32Kernel = launch.Kernel[volley_sumFloat32Kernel_args, launch
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 			{Name: "sum", File: "kernels.go", Length: 207, Hash: 0x24976eada3b8eefb},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN f32 v1,v2;
+#line 20 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f32,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(f32,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(f32,0)[x]=v1+v2;END}
+ITEM(fast){BEGIN f32 v1,v2;
+#line 20 "go_file_0"
+v1=G(f32,1)[x];v2=G(f32,2)[x];G(f32,0)[x]=v1+v2;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -859,6 +929,21 @@ var volley_sumFloat64Kernel = launch.Kernel[volley_sumFloat64Kernel_args, launch
 			{Name: "number", File: "kernels.go", Length: 59, Hash: 0xc3adcc8a2f263199},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 			{Name: "sum", File: "kernels.go", Length: 207, Hash: 0x24976eada3b8eefb},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN f64 v1,v2;
+#line 20 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f64,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(f64,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(f64,0)[x]=v1+v2;END}
+ITEM(fast){BEGIN f64 v1,v2;
+#line 20 "go_file_0"
+v1=G(f64,1)[x];v2=G(f64,2)[x];G(f64,0)[x]=v1+v2;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
 		},
 	},
 }
@@ -1001,6 +1086,20 @@ var volley_productUint8Kernel = launch.Kernel[volley_productUint8Kernel_args, la
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 			{Name: "product", File: "kernels.go", Length: 232, Hash: 0x421bb44418c85f45},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1,v2;
+#line 23 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u8,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u8,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u8,0)[x]=(u8)((u32)v1*v2);END}
+ITEM(fast){BEGIN u8 v1,v2;
+#line 23 "go_file_0"
+v1=G(u8,1)[x];v2=G(u8,2)[x];G(u8,0)[x]=(u8)((u32)v1*v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -1141,6 +1240,20 @@ var volley_productUint16Kernel = launch.Kernel[volley_productUint16Kernel_args, 
 			{Name: "number", File: "kernels.go", Length: 59, Hash: 0xc3adcc8a2f263199},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 			{Name: "product", File: "kernels.go", Length: 232, Hash: 0x421bb44418c85f45},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v1,v2;
+#line 23 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u16,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u16,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u16,0)[x]=(u16)((u32)v1*v2);END}
+ITEM(fast){BEGIN u16 v1,v2;
+#line 23 "go_file_0"
+v1=G(u16,1)[x];v2=G(u16,2)[x];G(u16,0)[x]=(u16)((u32)v1*v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
 		},
 	},
 }
@@ -1283,6 +1396,20 @@ var volley_productUint32Kernel = launch.Kernel[volley_productUint32Kernel_args, 
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 			{Name: "product", File: "kernels.go", Length: 232, Hash: 0x421bb44418c85f45},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v2;
+#line 23 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u32,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u32,0)[x]=v1*v2;END}
+ITEM(fast){BEGIN u32 v1,v2;
+#line 23 "go_file_0"
+v1=G(u32,1)[x];v2=G(u32,2)[x];G(u32,0)[x]=v1*v2;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -1423,6 +1550,20 @@ var volley_productUint64Kernel = launch.Kernel[volley_productUint64Kernel_args, 
 			{Name: "number", File: "kernels.go", Length: 59, Hash: 0xc3adcc8a2f263199},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 			{Name: "product", File: "kernels.go", Length: 232, Hash: 0x421bb44418c85f45},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2;
+#line 23 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u64,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u64,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u64,0)[x]=v1*v2;END}
+ITEM(fast){BEGIN u64 v1,v2;
+#line 23 "go_file_0"
+v1=G(u64,1)[x];v2=G(u64,2)[x];G(u64,0)[x]=v1*v2;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
 		},
 	},
 }
@@ -1565,6 +1706,20 @@ var volley_productFloat32Kernel = launch.Kernel[volley_productFloat32Kernel_args
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 			{Name: "product", File: "kernels.go", Length: 232, Hash: 0x421bb44418c85f45},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN f32 v1,v2;
+#line 23 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f32,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(f32,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(f32,0)[x]=v1*v2;END}
+ITEM(fast){BEGIN f32 v1,v2;
+#line 23 "go_file_0"
+v1=G(f32,1)[x];v2=G(f32,2)[x];G(f32,0)[x]=v1*v2;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -1705,6 +1860,21 @@ var volley_productFloat64Kernel = launch.Kernel[volley_productFloat64Kernel_args
 			{Name: "number", File: "kernels.go", Length: 59, Hash: 0xc3adcc8a2f263199},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 			{Name: "product", File: "kernels.go", Length: 232, Hash: 0x421bb44418c85f45},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN f64 v1,v2;
+#line 23 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f64,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(f64,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(f64,0)[x]=v1*v2;END}
+ITEM(fast){BEGIN f64 v1,v2;
+#line 23 "go_file_0"
+v1=G(f64,1)[x];v2=G(f64,2)[x];G(f64,0)[x]=v1*v2;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
 		},
 	},
 }
@@ -1847,6 +2017,21 @@ var volley_productComplex64Kernel = launch.Kernel[volley_productComplex64Kernel_
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 			{Name: "product", File: "kernels.go", Length: 232, Hash: 0x421bb44418c85f45},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v3;f32 v2,v4,v5,v6;f64 v7,v8,v9,v10;
+#line 23 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*2;v2=G(f32,1)[v1];v3=v1+1;v4=G(f32,1)[v3];CHECK(x<a->len[2],1,x,a->len[2],end)v5=G(f32,2)[v1];v6=G(f32,2)[v3];v7=(f64)v2;v8=(f64)v4;v9=(f64)v5;v10=(f64)v6;CHECK(x<a->len[0],2,x,a->len[0],end)G(f32,0)[v1]=(f32)((v7*v9)-(v8*v10));G(f32,0)[v3]=(f32)((v7*v10)+(v8*v9));END}
+ITEM(fast){BEGIN u64 v1,v3;f32 v2,v4,v5,v6;f64 v7,v8,v9,v10;
+#line 23 "go_file_0"
+v1=x*2;v2=G(f32,1)[v1];v3=v1+1;v4=G(f32,1)[v3];v5=G(f32,2)[v1];v6=G(f32,2)[v3];v7=(f64)v2;v8=(f64)v4;v9=(f64)v5;v10=(f64)v6;G(f32,0)[v1]=(f32)((v7*v9)-(v8*v10));G(f32,0)[v3]=(f32)((v7*v10)+(v8*v9));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:21 results:2,9,10",
+			Cost:     27,
+		},
 	},
 }
 
@@ -1987,6 +2172,21 @@ var volley_productComplex128Kernel = launch.Kernel[volley_productComplex128Kerne
 			{Name: "number", File: "kernels.go", Length: 59, Hash: 0xc3adcc8a2f263199},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 			{Name: "product", File: "kernels.go", Length: 232, Hash: 0x421bb44418c85f45},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v3;f64 v2,v4,v5,v6;
+#line 23 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*2;v2=G(f64,1)[v1];v3=v1+1;v4=G(f64,1)[v3];CHECK(x<a->len[2],1,x,a->len[2],end)v5=G(f64,2)[v1];v6=G(f64,2)[v3];CHECK(x<a->len[0],2,x,a->len[0],end)G(f64,0)[v1]=(v2*v5)-(v4*v6);G(f64,0)[v3]=(v2*v6)+(v4*v5);END}
+ITEM(fast){BEGIN u64 v1,v3;f64 v2,v4,v5,v6;
+#line 23 "go_file_0"
+v1=x*2;v2=G(f64,1)[v1];v3=v1+1;v4=G(f64,1)[v3];v5=G(f64,2)[v1];v6=G(f64,2)[v3];G(f64,0)[v1]=(v2*v5)-(v4*v6);G(f64,0)[v3]=(v2*v6)+(v4*v5);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:15 results:2,9,10",
+			Cost:     21,
 		},
 	},
 }
@@ -2129,6 +2329,20 @@ var volley_leastInt8Kernel = launch.Kernel[volley_leastInt8Kernel_args, launch.N
 			{Name: "least", File: "kernels.go", Length: 241, Hash: 0x49a6178e4cd2fb15},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1,v2;
+#line 26 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u8,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u8,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u8,0)[x]=min_u8(v1,v2);END}
+ITEM(fast){BEGIN u8 v1,v2;
+#line 26 "go_file_0"
+v1=G(u8,1)[x];v2=G(u8,2)[x];G(u8,0)[x]=min_u8(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -2269,6 +2483,20 @@ var volley_leastInt16Kernel = launch.Kernel[volley_leastInt16Kernel_args, launch
 			{Name: "integer", File: "kernels.go", Length: 91, Hash: 0x3683229516b8086a},
 			{Name: "least", File: "kernels.go", Length: 241, Hash: 0x49a6178e4cd2fb15},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v1,v2;
+#line 26 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u16,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u16,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u16,0)[x]=min_u16(v1,v2);END}
+ITEM(fast){BEGIN u16 v1,v2;
+#line 26 "go_file_0"
+v1=G(u16,1)[x];v2=G(u16,2)[x];G(u16,0)[x]=min_u16(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
 		},
 	},
 }
@@ -2411,6 +2639,20 @@ var volley_leastInt32Kernel = launch.Kernel[volley_leastInt32Kernel_args, launch
 			{Name: "least", File: "kernels.go", Length: 241, Hash: 0x49a6178e4cd2fb15},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v2;
+#line 26 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u32,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u32,0)[x]=min_u32(v1,v2);END}
+ITEM(fast){BEGIN u32 v1,v2;
+#line 26 "go_file_0"
+v1=G(u32,1)[x];v2=G(u32,2)[x];G(u32,0)[x]=min_u32(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -2551,6 +2793,20 @@ var volley_leastInt64Kernel = launch.Kernel[volley_leastInt64Kernel_args, launch
 			{Name: "integer", File: "kernels.go", Length: 91, Hash: 0x3683229516b8086a},
 			{Name: "least", File: "kernels.go", Length: 241, Hash: 0x49a6178e4cd2fb15},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2;
+#line 26 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u64,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u64,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u64,0)[x]=min_u64(v1,v2);END}
+ITEM(fast){BEGIN u64 v1,v2;
+#line 26 "go_file_0"
+v1=G(u64,1)[x];v2=G(u64,2)[x];G(u64,0)[x]=min_u64(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
 		},
 	},
 }
@@ -2693,6 +2949,20 @@ var volley_leastUint8Kernel = launch.Kernel[volley_leastUint8Kernel_args, launch
 			{Name: "least", File: "kernels.go", Length: 241, Hash: 0x49a6178e4cd2fb15},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1,v2;
+#line 26 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u8,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u8,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u8,0)[x]=minu_u8(v1,v2);END}
+ITEM(fast){BEGIN u8 v1,v2;
+#line 26 "go_file_0"
+v1=G(u8,1)[x];v2=G(u8,2)[x];G(u8,0)[x]=minu_u8(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -2833,6 +3103,20 @@ var volley_leastUint16Kernel = launch.Kernel[volley_leastUint16Kernel_args, laun
 			{Name: "integer", File: "kernels.go", Length: 91, Hash: 0x3683229516b8086a},
 			{Name: "least", File: "kernels.go", Length: 241, Hash: 0x49a6178e4cd2fb15},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v1,v2;
+#line 26 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u16,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u16,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u16,0)[x]=minu_u16(v1,v2);END}
+ITEM(fast){BEGIN u16 v1,v2;
+#line 26 "go_file_0"
+v1=G(u16,1)[x];v2=G(u16,2)[x];G(u16,0)[x]=minu_u16(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
 		},
 	},
 }
@@ -2975,6 +3259,20 @@ var volley_leastUint32Kernel = launch.Kernel[volley_leastUint32Kernel_args, laun
 			{Name: "least", File: "kernels.go", Length: 241, Hash: 0x49a6178e4cd2fb15},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v2;
+#line 26 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u32,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u32,0)[x]=minu_u32(v1,v2);END}
+ITEM(fast){BEGIN u32 v1,v2;
+#line 26 "go_file_0"
+v1=G(u32,1)[x];v2=G(u32,2)[x];G(u32,0)[x]=minu_u32(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -3115,6 +3413,20 @@ var volley_leastUint64Kernel = launch.Kernel[volley_leastUint64Kernel_args, laun
 			{Name: "integer", File: "kernels.go", Length: 91, Hash: 0x3683229516b8086a},
 			{Name: "least", File: "kernels.go", Length: 241, Hash: 0x49a6178e4cd2fb15},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2;
+#line 26 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u64,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u64,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u64,0)[x]=minu_u64(v1,v2);END}
+ITEM(fast){BEGIN u64 v1,v2;
+#line 26 "go_file_0"
+v1=G(u64,1)[x];v2=G(u64,2)[x];G(u64,0)[x]=minu_u64(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
 		},
 	},
 }
@@ -3257,6 +3569,20 @@ var volley_leastFloat32Kernel = launch.Kernel[volley_leastFloat32Kernel_args, la
 			{Name: "least", File: "kernels.go", Length: 241, Hash: 0x49a6178e4cd2fb15},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN f32 v1,v2;
+#line 26 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f32,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(f32,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(f32,0)[x]=min_f32(v1,v2);END}
+ITEM(fast){BEGIN f32 v1,v2;
+#line 26 "go_file_0"
+v1=G(f32,1)[x];v2=G(f32,2)[x];G(f32,0)[x]=min_f32(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -3397,6 +3723,21 @@ var volley_leastFloat64Kernel = launch.Kernel[volley_leastFloat64Kernel_args, la
 			{Name: "integer", File: "kernels.go", Length: 91, Hash: 0x3683229516b8086a},
 			{Name: "least", File: "kernels.go", Length: 241, Hash: 0x49a6178e4cd2fb15},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN f64 v1,v2;
+#line 26 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f64,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(f64,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(f64,0)[x]=min_f64(v1,v2);END}
+ITEM(fast){BEGIN f64 v1,v2;
+#line 26 "go_file_0"
+v1=G(f64,1)[x];v2=G(f64,2)[x];G(f64,0)[x]=min_f64(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
 		},
 	},
 }
@@ -3539,6 +3880,20 @@ var volley_greatestInt8Kernel = launch.Kernel[volley_greatestInt8Kernel_args, la
 			{Name: "integer", File: "kernels.go", Length: 91, Hash: 0x3683229516b8086a},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1,v2;
+#line 29 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u8,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u8,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u8,0)[x]=max_u8(v1,v2);END}
+ITEM(fast){BEGIN u8 v1,v2;
+#line 29 "go_file_0"
+v1=G(u8,1)[x];v2=G(u8,2)[x];G(u8,0)[x]=max_u8(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -3679,6 +4034,20 @@ var volley_greatestInt16Kernel = launch.Kernel[volley_greatestInt16Kernel_args, 
 			{Name: "greatest", File: "kernels.go", Length: 244, Hash: 0xce1b8bf48770caad},
 			{Name: "integer", File: "kernels.go", Length: 91, Hash: 0x3683229516b8086a},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v1,v2;
+#line 29 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u16,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u16,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u16,0)[x]=max_u16(v1,v2);END}
+ITEM(fast){BEGIN u16 v1,v2;
+#line 29 "go_file_0"
+v1=G(u16,1)[x];v2=G(u16,2)[x];G(u16,0)[x]=max_u16(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
 		},
 	},
 }
@@ -3821,6 +4190,20 @@ var volley_greatestInt32Kernel = launch.Kernel[volley_greatestInt32Kernel_args, 
 			{Name: "integer", File: "kernels.go", Length: 91, Hash: 0x3683229516b8086a},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v2;
+#line 29 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u32,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u32,0)[x]=max_u32(v1,v2);END}
+ITEM(fast){BEGIN u32 v1,v2;
+#line 29 "go_file_0"
+v1=G(u32,1)[x];v2=G(u32,2)[x];G(u32,0)[x]=max_u32(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -3961,6 +4344,20 @@ var volley_greatestInt64Kernel = launch.Kernel[volley_greatestInt64Kernel_args, 
 			{Name: "greatest", File: "kernels.go", Length: 244, Hash: 0xce1b8bf48770caad},
 			{Name: "integer", File: "kernels.go", Length: 91, Hash: 0x3683229516b8086a},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2;
+#line 29 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u64,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u64,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u64,0)[x]=max_u64(v1,v2);END}
+ITEM(fast){BEGIN u64 v1,v2;
+#line 29 "go_file_0"
+v1=G(u64,1)[x];v2=G(u64,2)[x];G(u64,0)[x]=max_u64(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
 		},
 	},
 }
@@ -4103,6 +4500,20 @@ var volley_greatestUint8Kernel = launch.Kernel[volley_greatestUint8Kernel_args, 
 			{Name: "integer", File: "kernels.go", Length: 91, Hash: 0x3683229516b8086a},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1,v2;
+#line 29 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u8,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u8,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u8,0)[x]=maxu_u8(v1,v2);END}
+ITEM(fast){BEGIN u8 v1,v2;
+#line 29 "go_file_0"
+v1=G(u8,1)[x];v2=G(u8,2)[x];G(u8,0)[x]=maxu_u8(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -4243,6 +4654,20 @@ var volley_greatestUint16Kernel = launch.Kernel[volley_greatestUint16Kernel_args
 			{Name: "greatest", File: "kernels.go", Length: 244, Hash: 0xce1b8bf48770caad},
 			{Name: "integer", File: "kernels.go", Length: 91, Hash: 0x3683229516b8086a},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v1,v2;
+#line 29 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u16,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u16,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u16,0)[x]=maxu_u16(v1,v2);END}
+ITEM(fast){BEGIN u16 v1,v2;
+#line 29 "go_file_0"
+v1=G(u16,1)[x];v2=G(u16,2)[x];G(u16,0)[x]=maxu_u16(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
 		},
 	},
 }
@@ -4385,6 +4810,20 @@ var volley_greatestUint32Kernel = launch.Kernel[volley_greatestUint32Kernel_args
 			{Name: "integer", File: "kernels.go", Length: 91, Hash: 0x3683229516b8086a},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v2;
+#line 29 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u32,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u32,0)[x]=maxu_u32(v1,v2);END}
+ITEM(fast){BEGIN u32 v1,v2;
+#line 29 "go_file_0"
+v1=G(u32,1)[x];v2=G(u32,2)[x];G(u32,0)[x]=maxu_u32(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -4525,6 +4964,20 @@ var volley_greatestUint64Kernel = launch.Kernel[volley_greatestUint64Kernel_args
 			{Name: "greatest", File: "kernels.go", Length: 244, Hash: 0xce1b8bf48770caad},
 			{Name: "integer", File: "kernels.go", Length: 91, Hash: 0x3683229516b8086a},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2;
+#line 29 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u64,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u64,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u64,0)[x]=maxu_u64(v1,v2);END}
+ITEM(fast){BEGIN u64 v1,v2;
+#line 29 "go_file_0"
+v1=G(u64,1)[x];v2=G(u64,2)[x];G(u64,0)[x]=maxu_u64(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
 		},
 	},
 }
@@ -4667,6 +5120,20 @@ var volley_greatestFloat32Kernel = launch.Kernel[volley_greatestFloat32Kernel_ar
 			{Name: "integer", File: "kernels.go", Length: 91, Hash: 0x3683229516b8086a},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN f32 v1,v2;
+#line 29 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f32,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(f32,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(f32,0)[x]=max_f32(v1,v2);END}
+ITEM(fast){BEGIN f32 v1,v2;
+#line 29 "go_file_0"
+v1=G(f32,1)[x];v2=G(f32,2)[x];G(f32,0)[x]=max_f32(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -4808,6 +5275,21 @@ var volley_greatestFloat64Kernel = launch.Kernel[volley_greatestFloat64Kernel_ar
 			{Name: "integer", File: "kernels.go", Length: 91, Hash: 0x3683229516b8086a},
 			{Name: "ordered", File: "kernels.go", Length: 55, Hash: 0xbc938bdebb8b01f0},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN f64 v1,v2;
+#line 29 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f64,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(f64,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(f64,0)[x]=max_f64(v1,v2);END}
+ITEM(fast){BEGIN f64 v1,v2;
+#line 29 "go_file_0"
+v1=G(f64,1)[x];v2=G(f64,2)[x];G(f64,0)[x]=max_f64(v1,v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -4945,6 +5427,20 @@ var volley_andKernel = launch.Kernel[volley_andKernel_args, launch.None]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "and", File: "kernels.go", Length: 148, Hash: 0x1b72ad567b4fb388},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1,v2;
+#line 32 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u8,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u8,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u8,0)[x]=(u8)((u32)v1&v2);END}
+ITEM(fast){BEGIN u8 v1,v2;
+#line 32 "go_file_0"
+v1=G(u8,1)[x];v2=G(u8,2)[x];G(u8,0)[x]=(u8)((u32)v1&v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
 		},
 	},
 }
@@ -5084,6 +5580,20 @@ var volley_orKernel = launch.Kernel[volley_orKernel_args, launch.None]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "or", File: "kernels.go", Length: 147, Hash: 0x8c2fc65c8167a1dc},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1,v2;
+#line 35 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u8,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u8,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u8,0)[x]=(u8)((u32)v1|v2);END}
+ITEM(fast){BEGIN u8 v1,v2;
+#line 35 "go_file_0"
+v1=G(u8,1)[x];v2=G(u8,2)[x];G(u8,0)[x]=(u8)((u32)v1|v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
+		},
 	},
 }
 
@@ -5221,6 +5731,20 @@ var volley_xorKernel = launch.Kernel[volley_xorKernel_args, launch.None]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "xor", File: "kernels.go", Length: 148, Hash: 0xd50d793170eca4f4},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1,v2;
+#line 38 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u8,1)[x];CHECK(x<a->len[2],1,x,a->len[2],end)v2=G(u8,2)[x];CHECK(x<a->len[0],2,x,a->len[0],end)G(u8,0)[x]=(u8)((u32)v1^v2);END}
+ITEM(fast){BEGIN u8 v1,v2;
+#line 38 "go_file_0"
+v1=G(u8,1)[x];v2=G(u8,2)[x];G(u8,0)[x]=(u8)((u32)v1^v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/combine/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:0 min:6,7 min:3,8 const:5 results:2,9,10",
+			Cost:     11,
 		},
 	},
 }

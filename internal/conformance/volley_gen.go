@@ -156,6 +156,37 @@ var volley_visitKernel = launch.Kernel[volley_visitKernel_args, launch.None]{
 			{Name: "scramble", File: "control.go", Length: 120, Hash: 0x10f56dfb8cc25a37},
 			{Name: "visit", File: "control.go", Length: 234, Hash: 0x5a2b2e98bfe12203},
 		},
+		Text: &launch.Text{
+			Source: `UPDATE(add_u8,u8,u8,(u32)e+v,NATIVE_none)
+ITEM(general){BEGIN u32 v1,v3,v4;u64 v2,v5;START(end)
+#line 9 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)ACCUMULATE(0,add_u8,u8,x,1,0)
+#line 14
+v1=((u32)x)+(u32)a->scalar[0];v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[1])){v3=v1;break;}
+v4=((v1^(v1>>15))*739982445)+1;
+#line 14
+v5=v2+1;POLL(9,end)v1=v4;v2=v5;}
+#line 10
+CHECK(x<a->len[1],1,x,a->len[1],end)G(u32,1)[x]=v3;END}
+ITEM(fast){BEGIN u32 v1,v3,v4;u64 v2,v5;
+#line 9 "go_file_0"
+ACCUMULATE(0,add_u8,u8,x,1,0)
+#line 14
+v1=((u32)x)+(u32)a->scalar[0];v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[1])){v3=v1;break;}
+v4=((v1^(v1>>15))*739982445)+1;
+#line 14
+v5=v2+1;v1=v4;v2=v5;}
+#line 10
+G(u32,1)[x]=v3;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/control.go"},
+			Buffers:  2,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:6 const:9223372036854775807 scalar:1 const:1 add:10,11 add:1,1 sub:12,13 max:14,1 div:15,11 add:16,11 min:9,17 const:9 mul:18,19 add:8,20 results:2,7,21",
+			Cost:     154,
+			Polls:    true,
+		},
 	},
 }
 
@@ -278,6 +309,22 @@ var volley_addBytesKernel = launch.Kernel[volley_addBytesKernel_args, launch.Non
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "addBytes", File: "control.go", Length: 141, Hash: 0x4c9f8b14a7c1f960},
+		},
+		Text: &launch.Text{
+			Source: `UPDATE(add_u8,u8,u8,(u32)e+v,NATIVE_none)
+ITEM(general){BEGIN 
+#line 22 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)ACCUMULATE(0,add_u8,u8,x,(u8)a->scalar[0],0)END}
+ITEM(fast){BEGIN 
+#line 22 "go_file_0"
+ACCUMULATE(0,add_u8,u8,x,(u8)a->scalar[0],0)END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/control.go"},
+			Buffers:  1,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 min:3,4 const:2 results:2,5,6",
+			Cost:     4,
 		},
 	},
 }
@@ -422,6 +469,25 @@ var volley_locateKernel = launch.Kernel[volley_locateKernel_args, launch.None]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "locate", File: "control.go", Length: 403, Hash: 0xf9753172ca7a31de},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7;
+#line 30 "go_file_0"
+v1=(((((z-a->scalar[2])*a->size[1])+y)-a->scalar[1])*a->size[0])+x;v2=(v1-a->scalar[0])*6;
+v3=v2+1;v4=v2+2;CHECK(v2<a->len[0],0,v2,a->len[0],end)G(u64,0)[v2]=x;CHECK(v3<a->len[0],1,v3,a->len[0],end)G(u64,0)[v3]=y;CHECK(v4<a->len[0],2,v4,a->len[0],end)G(u64,0)[v4]=z;
+v5=v2+3;v6=v2+4;v7=v2+5;CHECK(v5<a->len[0],3,v5,a->len[0],end)G(u64,0)[v5]=a->size[0];CHECK(v6<a->len[0],4,v6,a->len[0],end)G(u64,0)[v6]=a->size[1];CHECK(v7<a->len[0],5,v7,a->len[0],end)G(u64,0)[v7]=a->size[2];END}
+ITEM(fast){BEGIN u64 v1,v2;
+#line 30 "go_file_0"
+v1=(((((z-a->scalar[2])*a->size[1])+y)-a->scalar[1])*a->size[0])+x;v2=(v1-a->scalar[0])*6;
+G(u64,0)[v2]=x;G(u64,0)[v2+1]=y;G(u64,0)[v2+2]=z;
+G(u64,0)[v2+3]=a->size[0];G(u64,0)[v2+4]=a->size[1];G(u64,0)[v2+5]=a->size[2];END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/control.go"},
+			Buffers:  1,
+			Scalars:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 item:2 size:1 mul:2,3 size:0 mul:4,5 const:6 mul:6,7 scalar:2 mul:3,9 mul:5,10 const:-6 mul:11,12 add:8,13 item:1 mul:5,15 mul:16,7 add:14,17 scalar:1 mul:5,19 mul:20,12 add:18,21 scalar:0 mul:23,12 add:22,24 const:63 shr:25,26 const:5 and:27,28 sub:25,29 div:30,7 sub:1,31 const:-36028797018963968 max:32,33 max:0,34 const:1 const:524288 const:262144 add:2,38 ltu:37,39 sub:36,40 add:3,38 ltu:37,42 sub:36,43 and:41,44 add:5,38 ltu:37,46 sub:36,47 and:45,48 add:9,38 ltu:37,50 sub:36,51 and:49,52 const:268435456 const:134217728 add:15,55 ltu:54,56 sub:36,57 and:53,58 add:19,55 ltu:54,60 sub:36,61 and:59,62 const:72057594037927936 const:36028797018963968 add:23,65 ltu:64,66 sub:36,67 and:63,68 end:0 mul:6,12 mul:11,7 add:71,72 mul:16,12 add:73,74 mul:20,7 add:75,76 mul:23,7 add:77,78 len:0 add:79,80 add:81,12 shr:82,26 and:83,28 sub:81,84 add:85,12 div:86,7 add:87,36 min:88,65 min:70,89 select:69,90,35 const:20 results:35,91,92",
+			Cost:     32,
+		},
 	},
 }
 
@@ -556,6 +622,88 @@ var volley_leaveEarlyKernel = launch.Kernel[volley_leaveEarlyKernel_args, launch
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "leaveEarly", File: "control.go", Length: 281, Hash: 0x2d0a71ec9920708f},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v2,v3;u32 v1,v4,v5,v6;
+#line 39 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];
+#line 41
+v2=v1==0;
+#line 38
+
+#line 40
+
+if(v2){goto L1;}
+#line 44
+v3=(i32)v1<=2;
+#line 40
+
+#line 44
+if(v3){goto L2;}
+#line 47
+if(v1==3){goto L3;}
+#line 50
+CHECK(a->scalar[0]<a->len[0],1,a->scalar[0],a->len[0],end)v4=G(u32,0)[a->scalar[0]];CHECK(a->scalar[0]<a->len[1],2,a->scalar[0],a->len[1],end)G(u32,1)[a->scalar[0]]=v4;L2:;
+#line 40
+
+#line 44
+if(v3){goto L4;}
+#line 47
+if(v1==3){goto L3;}
+#line 50
+CHECK(a->scalar[0]<a->len[0],1,a->scalar[0],a->len[0],end)v5=G(u32,0)[a->scalar[0]];CHECK(a->scalar[0]<a->len[1],2,a->scalar[0],a->len[1],end)G(u32,1)[a->scalar[0]]=v5;L4:;
+#line 40
+
+#line 44
+if(v3){goto L5;}
+#line 47
+if(v1==3){goto L3;}
+#line 50
+CHECK(a->scalar[0]<a->len[0],1,a->scalar[0],a->len[0],end)v6=G(u32,0)[a->scalar[0]];CHECK(a->scalar[0]<a->len[1],2,a->scalar[0],a->len[1],end)G(u32,1)[a->scalar[0]]=v6;L5:;L1:;L3:;END}
+ITEM(fast){BEGIN bool v2,v3;u32 v1,v4,v5,v6;
+#line 39 "go_file_0"
+v1=G(u32,0)[x];
+#line 41
+v2=v1==0;
+#line 38
+
+#line 40
+
+if(v2){goto L1;}
+#line 44
+v3=(i32)v1<=2;
+#line 40
+
+#line 44
+if(v3){goto L2;}
+#line 47
+if(v1==3){goto L3;}
+#line 50
+v4=G(u32,0)[a->scalar[0]];G(u32,1)[a->scalar[0]]=v4;L2:;
+#line 40
+
+#line 44
+if(v3){goto L4;}
+#line 47
+if(v1==3){goto L3;}
+#line 50
+v5=G(u32,0)[a->scalar[0]];G(u32,1)[a->scalar[0]]=v5;L4:;
+#line 40
+
+#line 44
+if(v3){goto L5;}
+#line 47
+if(v1==3){goto L3;}
+#line 50
+v6=G(u32,0)[a->scalar[0]];G(u32,1)[a->scalar[0]]=v6;L5:;L1:;L3:;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/control.go"},
+			Buffers:     2,
+			Scalars:     1,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 scalar:0 len:1 ltu:3,4 len:0 ltu:3,6 and:7,5 and:7,8 and:5,9 and:7,10 and:5,11 const:1 const:1152921504606846976 const:576460752303423488 add:3,15 ltu:14,16 sub:13,17 and:12,18 lt:3,1 sub:13,20 and:19,21 sub:1,3 add:6,23 const:-1 add:24,25 lt:26,1 sub:13,27 and:22,28 end:0 min:30,6 select:29,31,2 const:37 results:2,32,33",
+			Speculative: []int{0},
+			Cost:        51,
 		},
 	},
 }
@@ -693,6 +841,147 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "maze", File: "control.go", Length: 744, Hash: 0xf139c4c16fd4868a},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v5,v6,v7,v8,v9,v13,v14,v15,v21,v26;u32 v1,v2,v3,v4,v10,v11,v12,v16,v17,v18,v19,v20,v22,v23,v24,v25,v27,v28,v29,v30,v31;
+#line 56 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];
+#line 58
+v2=v1&7;
+v3=((u32)((i32)v1>>3))&7;
+v4=(u32)((i32)v1>>6);
+#line 64
+v5=(v1&512)!=0;
+#line 75
+v6=(v1&1024)!=0;
+#line 77
+v7=(v1&2048)!=0;
+v8=x<a->len[1];
+#line 80
+v9=(v1&4096)==0;
+#line 55
+
+#line 58
+v10=0;v11=0;for(;;){if(!((i32)v11<(i32)v2)){v12=v10;break;}
+#line 64
+v13=2<(i32)v11;
+#line 75
+v14=v11==1;
+#line 80
+v15=v9&((v11&1)==0);
+#line 58
+
+v16=v10;v17=v3;for(;;){if(!(0<(i32)v17)){v18=v16;break;}
+v19=(v4+(v11+v17))&7;
+v20=(v19==0)?(u32)0:((v19==1)?(u32)1:((v19==2)?(u32)2:((v19==3)?(u32)3:(u32)-1)));v21=v20==0;
+#line 59
+
+#line 61
+if(v21){
+v22=v16;goto L1;}
+if(v20==1){
+if(v5|(v13&((i32)v17<3))){
+v23=v16;goto L2;}
+#line 63
+v24=v16+100;v25=2;}else{v24=v16;v25=v20;}
+#line 69
+v26=v25==2;
+#line 60
+
+#line 69
+if(v26){
+if(300<(i32)v24){
+v27=v24;goto L3;}
+#line 69
+v28=v24+7;}else{v28=v24;}
+#line 74
+if(v25==3){
+if(v6&(v14|(v17==2))){
+v12=v28;goto L4;}
+if(v7&((v28&1)==1)){
+CHECK(v8,1,x,a->len[1],end)G(u32,1)[x]=-v28;goto L5;}
+#line 74
+v29=v15?(v28*3):v28;}else{v29=v28;}
+#line 60
+v27=v29;L3:;
+#line 59
+v22=v27+1;L1:;v30=v17-1;v16=v22;v17=v30;}
+#line 58
+v23=v11^v18;L2:;v31=v11+1;v10=v23;v11=v31;}L4:;
+#line 88
+CHECK(v8,2,x,a->len[1],end)G(u32,1)[x]=v12;L5:;END}
+ITEM(fast){BEGIN bool v5,v6,v7,v8,v12,v13,v14,v20,v25;u32 v1,v2,v3,v4,v9,v10,v11,v15,v16,v17,v18,v19,v21,v22,v23,v24,v26,v27,v28,v29,v30;
+#line 56 "go_file_0"
+v1=G(u32,0)[x];
+#line 58
+v2=v1&7;
+v3=((u32)((i32)v1>>3))&7;
+v4=(u32)((i32)v1>>6);
+#line 64
+v5=(v1&512)!=0;
+#line 75
+v6=(v1&1024)!=0;
+#line 77
+v7=(v1&2048)!=0;
+#line 80
+v8=(v1&4096)==0;
+#line 55
+
+#line 58
+v9=0;v10=0;for(;;){if(!((i32)v10<(i32)v2)){v11=v9;break;}
+#line 64
+v12=2<(i32)v10;
+#line 75
+v13=v10==1;
+#line 80
+v14=v8&((v10&1)==0);
+#line 58
+
+v15=v9;v16=v3;for(;;){if(!(0<(i32)v16)){v17=v15;break;}
+v18=(v4+(v10+v16))&7;
+v19=(v18==0)?(u32)0:((v18==1)?(u32)1:((v18==2)?(u32)2:((v18==3)?(u32)3:(u32)-1)));v20=v19==0;
+#line 59
+
+#line 61
+if(v20){
+v21=v15;goto L1;}
+if(v19==1){
+if(v5|(v12&((i32)v16<3))){
+v22=v15;goto L2;}
+#line 63
+v23=v15+100;v24=2;}else{v23=v15;v24=v19;}
+#line 69
+v25=v24==2;
+#line 60
+
+#line 69
+if(v25){
+if(300<(i32)v23){
+v26=v23;goto L3;}
+#line 69
+v27=v23+7;}else{v27=v23;}
+#line 74
+if(v24==3){
+if(v6&(v13|(v16==2))){
+v11=v27;goto L4;}
+if(v7&((v27&1)==1)){
+G(u32,1)[x]=-v27;goto L5;}
+#line 74
+v28=v14?(v27*3):v27;}else{v28=v27;}
+#line 60
+v26=v28;L3:;
+#line 59
+v21=v26+1;L1:;v29=v16-1;v15=v21;v16=v29;}
+#line 58
+v22=v10^v17;L2:;v30=v10+1;v9=v22;v10=v30;}L4:;
+#line 88
+G(u32,1)[x]=v11;L5:;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/control.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:4761 results:2,7,8",
+			Cost:     15094,
+		},
 	},
 }
 
@@ -819,6 +1108,39 @@ var volley_spinKernel = launch.Kernel[volley_spinKernel_args, launch.None]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "spin", File: "control.go", Length: 258, Hash: 0x5cfa2113e2b49fd2},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v1;u32 v2,v3,v4,v5;START(end)
+#line 96 "go_file_0"
+v1=x!=a->scalar[0];
+#line 99
+v2=(x==a->scalar[0])?(u32)1:(u32)2;for(;;){if(!(v2!=0)){v3=v2;break;}
+v4=v2*(u32)a->scalar[1];
+v5=v1?(v4*256):v4;
+#line 99
+POLL(7,end)v2=v5;}
+#line 105
+CHECK(x<a->len[0],0,x,a->len[0],end)G(u32,0)[x]=v3;END}
+ITEM(fast){BEGIN bool v1;u32 v2,v3,v4,v5;START(end)
+#line 96 "go_file_0"
+v1=x!=a->scalar[0];
+#line 99
+v2=(x==a->scalar[0])?(u32)1:(u32)2;for(;;){if(!(v2!=0)){v3=v2;break;}
+v4=v2*(u32)a->scalar[1];
+v5=v1?(v4*256):v4;
+#line 99
+POLL(7,end)v2=v5;}
+#line 105
+G(u32,0)[x]=v3;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/control.go"},
+			Buffers:   1,
+			Scalars:   2,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 end:0 len:0 min:3,4 const:118 results:2,5,6",
+			Cost:      120,
+			Polls:     true,
+			FastPolls: true,
+		},
 	},
 }
 
@@ -915,6 +1237,25 @@ var volley_spinIdlyKernel = launch.Kernel[volley_spinIdlyKernel_args, launch.Non
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "spinIdly", File: "control.go", Length: 118, Hash: 0x20d955fdd90fc9f4},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v1;START(end)
+#line 111 "go_file_0"
+v1=(i64)x<0;
+#line 109
+
+for(;;){
+if(v1){goto L1;}POLL(3,end)}goto end;L1:;END}
+ITEM(fast){BEGIN START(end)
+#line 110 "go_file_0"
+for(;;){POLL(1,end)}goto end;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/control.go"},
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 end:0 const:1152921504606846976 min:3,4 const:18 results:2,5,6",
+			Cost:      53,
+			Polls:     true,
+			FastPolls: true,
 		},
 	},
 }
@@ -1056,6 +1397,46 @@ var volley_churnKernel = launch.Kernel[volley_churnKernel_args, uint32]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "churn", File: "control.go", Length: 248, Hash: 0x11787ff4718ff99b},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0)
+TOTAL
+ITEM(general){BEGIN u32 v1,v2,v4,v6,v7;u64 v3,v5,v8;START(end)
+#line 121 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];
+v2=v1;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+v5=v3&63;CHECK(v5<a->len[0],1,v5,a->len[0],end)v6=G(u32,0)[v5];v7=(v2*5)+v6;
+#line 122
+v8=v3+1;POLL(11,end)v2=v7;v3=v8;}
+#line 125
+CHECK(x<a->len[1],2,x,a->len[1],end)G(u32,1)[x]=v4;
+#line 120
+t->f0=v4;END}
+ITEM(fast){BEGIN u32 v1,v2,v4,v6,v7;u64 v3,v5,v8;
+#line 121 "go_file_0"
+v1=G(u32,0)[x];
+v2=v1;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+v5=v3&63;CHECK(v5<a->len[0],1,v5,a->len[0],end)v6=G(u32,0)[v5];v7=(v2*5)+v6;
+#line 122
+v8=v3+1;v2=v7;v3=v8;}
+#line 125
+G(u32,1)[x]=v4;
+#line 120
+t->f0=v4;END}
+COMBINE{BEGIN u32 v1,v2;v1=t->f0;v2=u->f0;
+#line 120 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/control.go"},
+			Buffers:    2,
+			Scalars:    1,
+			TotalSize:  4,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:4 const:9223372036854775807 scalar:0 const:1 add:10,11 add:1,1 sub:12,13 max:14,1 div:15,11 add:16,11 min:9,17 const:11 mul:18,19 add:8,20 results:2,7,21",
+			Cost:       184,
+			FastFaults: true,
+			Polls:      true,
+			Staged:     true,
 		},
 	},
 }
@@ -1246,6 +1627,60 @@ var volley_riskKernel = launch.Kernel[volley_riskKernel_args, launch.None]{
 			{Name: "shift", File: "faults.go", Length: 85, Hash: 0xe2ff7a2985e75524},
 			{Name: "store", File: "faults.go", Length: 60, Hash: 0xcaebfb1b02b3945a},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v3,v4,v5,v6;u64 v1,v2;
+#line 20 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u64,0)[v1];
+#line 23
+if(a->scalar[0]==0){
+CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=G(u32,1)[v2];CHECK(v1<a->len[2],2,v1,a->len[2],end)G(u32,2)[v1]=v3;}else{
+if(a->scalar[0]==1){
+CHECK(v2<a->len[1],3,v2,a->len[1],end)v4=G(u32,1)[v2];CHECK(v1<a->len[2],4,v1,a->len[2],end)G(u32,2)[v1]=v4;}else{
+if(a->scalar[0]==2){
+#line 41
+CHECK(v2<a->len[1],5,v2,a->len[1],end)v5=G(u32,1)[v2];
+#line 28
+CHECK(v1<a->len[2],6,v1,a->len[2],end)G(u32,2)[v1]=v5;}else{
+if(a->scalar[0]==3){
+CHECK(v2<a->len[1],7,v2,a->len[1],end)G(u32,1)[v2]=1;}else{
+if(a->scalar[0]==4){
+CHECK(v2!=0,8,0,0,end)CHECK(v1<a->len[2],9,v1,a->len[2],end)G(u32,2)[v1]=(u32)(div_u64(1000,v2));}else{
+if(a->scalar[0]==5){
+v6=(u32)v2;CHECK(v6!=0,10,0,0,end)CHECK(v1<a->len[2],11,v1,a->len[2],end)G(u32,2)[v1]=rem_u32(1000,v6);}else{
+if(a->scalar[0]==6){
+CHECK(0<=(i64)v2,12,0,0,end)CHECK(v1<a->len[2],13,v1,a->len[2],end)G(u32,2)[v1]=shru_u32(1000,(u32)(minu_u64(v2,32)));}}}}}}}END}
+ITEM(fast){BEGIN u32 v3,v4,v5,v6;u64 v1,v2;
+#line 20 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+v2=G(u64,0)[v1];
+#line 23
+if(a->scalar[0]==0){
+CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=G(u32,1)[v2];G(u32,2)[v1]=v3;}else{
+if(a->scalar[0]==1){
+CHECK(v2<a->len[1],3,v2,a->len[1],end)v4=G(u32,1)[v2];G(u32,2)[v1]=v4;}else{
+if(a->scalar[0]==2){
+#line 41
+CHECK(v2<a->len[1],5,v2,a->len[1],end)v5=G(u32,1)[v2];
+#line 28
+G(u32,2)[v1]=v5;}else{
+if(a->scalar[0]==3){
+CHECK(v2<a->len[1],7,v2,a->len[1],end)G(u32,1)[v2]=1;}else{
+if(a->scalar[0]==4){
+CHECK(v2!=0,8,0,0,end)G(u32,2)[v1]=(u32)(div_u64(1000,v2));}else{
+if(a->scalar[0]==5){
+v6=(u32)v2;CHECK(v6!=0,10,0,0,end)G(u32,2)[v1]=rem_u32(1000,v6);}else{
+if(a->scalar[0]==6){
+CHECK(0<=(i64)v2,12,0,0,end)G(u32,2)[v1]=shru_u32(1000,(u32)(minu_u64(v2,32)));}}}}}}}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/faults.go"},
+			Buffers:    3,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:1 scalar:0 const:0 eq:2,3 sub:1,4 eq:2,1 sub:1,6 and:5,7 const:2 eq:2,9 sub:1,10 and:8,11 const:3 eq:2,13 sub:1,14 and:12,15 const:4 eq:2,17 sub:1,18 and:16,19 const:5 eq:2,21 sub:1,22 and:20,23 const:6 eq:2,25 and:24,26 size:1 item:2 mul:28,29 size:0 mul:30,31 item:1 mul:31,33 add:32,34 sub:3,35 and:20,22 and:16,18 and:8,10 and:5,6 const:-288230376151711744 max:36,41 max:36,42 select:4,43,42 max:36,44 select:40,45,44 max:36,46 select:39,47,46 max:36,48 select:38,49,48 max:36,50 select:37,51,50 max:36,52 select:27,53,52 max:0,54 const:1048576 const:524288 add:28,57 ltu:56,58 sub:1,59 add:29,57 ltu:56,61 sub:1,62 and:60,63 add:31,57 ltu:56,65 sub:1,66 and:64,67 const:1073741824 const:536870912 add:33,70 ltu:69,71 sub:1,72 and:68,73 end:0 sub:3,32 sub:76,34 len:2 add:77,78 len:0 add:77,80 const:288230376151711744 min:81,82 min:79,83 select:4,84,83 min:79,85 select:40,86,85 min:79,87 select:39,88,87 min:79,89 select:38,90,89 min:79,91 select:37,92,91 min:79,93 select:27,94,93 min:75,95 select:74,96,55 const:33 results:55,97,98",
+			Cost:       37,
+			FastFaults: true,
+		},
 	},
 }
 
@@ -1354,6 +1789,17 @@ var volley_refuseKernel = launch.Kernel[volley_refuseKernel_args, launch.None]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "refuse", File: "faults.go", Length: 139, Hash: 0x2afbacd507d36080},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN 
+#line 47 "go_file_0"
+CHECK(x!=a->scalar[0],0,0,0,end)END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/faults.go"},
+			Scalars:    1,
+			Interior:   "first:0 end:0 const:3 results:0,1,2",
+			Cost:       3,
+			FastFaults: true,
 		},
 	},
 }
@@ -1481,6 +1927,50 @@ var volley_transposeTiledKernel = launch.Kernel[volley_transposeTiledKernel_args
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "transposeTiled", File: "groups.go", Length: 438, Hash: 0x1b33816a904a79d6},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v4,v5;u64 v1,v2,v3,v6;
+#line 13 "go_file_0"
+v1=y*16;v2=x*16;v3=(((v1+a->origin[1])+IN_GROUP(1))*a->size[0])+((v2+a->origin[0])+IN_GROUP(0));CHECK(v3<a->len[0],0,v3,a->len[0],L1)v4=G(u32,0)[v3];L(u32,16)[IN_GROUP(0)+(IN_GROUP(1)*17)]=v4;
+L1:;AGREE;
+v5=L(u32,16)[IN_GROUP(1)+(IN_GROUP(0)*17)];v6=IN_GROUP(0)+(v1+((v2+IN_GROUP(1))*a->size[1]));CHECK(v6<a->len[1],5,v6,a->len[1],end)G(u32,1)[v6]=v5;END}
+ITEM(fast){BEGIN u32 v3,v4;u64 v1,v2;
+#line 13 "go_file_0"
+v1=y*16;v2=x*16;v3=G(u32,0)[(((v1+a->origin[1])+IN_GROUP(1))*a->size[0])+((v2+a->origin[0])+IN_GROUP(0))];L(u32,16)[IN_GROUP(0)+(IN_GROUP(1)*17)]=v3;
+BARRIER;
+v4=L(u32,16)[IN_GROUP(1)+(IN_GROUP(0)*17)];G(u32,1)[IN_GROUP(0)+(v1+((v2+IN_GROUP(1))*a->size[1]))]=v4;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+			Buffers:     2,
+			Group:       [3]int{16, 16, 1},
+			LocalMemory: 1104,
+			Fast:        true,
+			Interior:    "first:0 const:0 size:0 item:1 mul:2,3 const:16 mul:4,5 origin:1 mul:2,7 add:6,8 origin:0 add:9,10 const:4 shr:11,12 sub:1,13 const:-134217728 max:14,15 max:0,16 const:1 const:268435456 const:134217728 add:2,20 ltu:19,21 sub:18,22 add:3,20 ltu:19,24 sub:18,25 and:23,26 add:7,20 ltu:19,28 sub:18,29 and:27,30 const:72057594037927936 const:36028797018963968 add:10,33 ltu:32,34 sub:18,35 and:31,36 size:1 add:38,20 ltu:19,39 sub:18,40 and:37,41 mul:3,5 mul:38,5 mul:44,17 add:43,45 lt:46,1 sub:18,47 and:42,48 end:0 const:-16 mul:4,51 sub:52,8 sub:53,10 const:-15 mul:2,55 add:54,56 len:0 add:57,58 add:59,51 shr:60,12 add:61,18 min:62,20 min:50,63 const:-1 add:64,65 mul:44,66 add:43,67 lt:68,1 sub:18,69 and:49,70 mul:3,51 mul:38,55 add:72,73 len:1 add:74,75 mul:38,51 mul:77,17 add:76,78 add:79,51 lt:80,1 sub:18,81 and:71,82 mul:77,66 add:76,84 add:85,51 lt:86,1 sub:18,87 and:83,88 select:89,64,17 const:22 results:17,90,91",
+			Cost:        26,
+			Serial: &launch.Text{
+				Source: `ITEM(general){BEGIN u32 v13,v17;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v14,v15,v16,v18;
+#line 11 "go_file_0"
+v1=0;EACH(v2,16)EACH(v3,16){v4=v3+(v2*16);L(any_u32,16)[v4]=0;if((i64)v4<16){L(any_u32,16)[v4+256]=0;}}
+#line 13
+v5=y*16;v6=v5+a->origin[1];v7=x*16;v8=v7+a->origin[0];v9=0;EACH(v10,16)EACH(v11,16){v12=((v6+v10)*a->size[0])+(v8+v11);CHECK(v12<a->len[0],0,v12,a->len[0],L1)v13=G(u32,0)[v12];L(u32,16)[v11+(v10*17)]=v13;if(0){L1:rank=MEMBER(v11,v10,v9);goto end;}}
+#line 15
+v14=0;EACH(v15,16)EACH(v16,16){v17=L(u32,16)[v15+(v16*17)];v18=v16+(v5+((v7+v15)*a->size[1]));CHECK(v18<a->len[1],5,v18,a->len[1],L2)G(u32,1)[v18]=v17;if(0){L2:rank=MEMBER(v16,v15,v14);goto end;}}END}
+ITEM(fast){BEGIN u32 v12,v16;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v15;
+#line 11 "go_file_0"
+v1=0;EACH(v2,16)EACH(v3,16){v4=v3+(v2*16);L(any_u32,16)[v4]=0;if((i64)v4<16){L(any_u32,16)[v4+256]=0;}}
+#line 13
+v5=y*16;v6=v5+a->origin[1];v7=x*16;v8=v7+a->origin[0];v9=0;EACH(v10,16)EACH(v11,16){v12=G(u32,0)[((v6+v10)*a->size[0])+(v8+v11)];L(u32,16)[v11+(v10*17)]=v12;}
+#line 15
+v13=0;EACH(v14,16)EACH(v15,16){v16=L(u32,16)[v14+(v15*17)];G(u32,1)[v15+(v5+((v7+v14)*a->size[1]))]=v16;}END}
+`,
+				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+				Buffers:     2,
+				Group:       [3]int{16, 16, 1},
+				LocalMemory: 1104,
+				Fast:        true,
+				Interior:    "first:0 const:0 size:0 item:1 mul:2,3 const:16 mul:4,5 origin:1 mul:2,7 add:6,8 origin:0 add:9,10 const:4 shr:11,12 sub:1,13 const:-134217728 max:14,15 max:0,16 const:1 const:268435456 const:134217728 add:2,20 ltu:19,21 sub:18,22 add:3,20 ltu:19,24 sub:18,25 and:23,26 add:7,20 ltu:19,28 sub:18,29 and:27,30 const:72057594037927936 const:36028797018963968 add:10,33 ltu:32,34 sub:18,35 and:31,36 size:1 add:38,20 ltu:19,39 sub:18,40 and:37,41 mul:3,5 mul:38,5 mul:44,17 add:43,45 lt:46,1 sub:18,47 and:42,48 end:0 const:-16 mul:4,51 sub:52,8 sub:53,10 const:-15 mul:2,55 add:54,56 len:0 add:57,58 add:59,51 shr:60,12 add:61,18 min:62,20 min:50,63 const:-1 add:64,65 mul:44,66 add:43,67 lt:68,1 sub:18,69 and:49,70 mul:3,51 mul:38,55 add:72,73 len:1 add:74,75 mul:38,51 mul:77,17 add:76,78 add:79,51 lt:80,1 sub:18,81 and:71,82 mul:77,66 add:76,84 add:85,51 lt:86,1 sub:18,87 and:83,88 select:89,64,17 const:6920 const:256 div:91,92 results:17,90,93",
+				Cost:        31,
+			},
 		},
 	},
 }
@@ -1631,6 +2121,94 @@ var volley_multiplyTiledKernel = launch.Kernel[volley_multiplyTiledKernel_args, 
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "multiplyTiled", File: "groups.go", Length: 588, Hash: 0x86e9920abdfb8105},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v5,v7,v9,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33;u64 v1,v2,v3,v4,v6,v8,v10,v34,v35;START(L1)
+#line 23 "go_file_0"
+v1=(((y*10)+a->origin[1])+IN_GROUP(1))*a->scalar[0];v2=IN_GROUP(1)*10;v3=v2+IN_GROUP(0);v4=((x*10)+a->origin[0])+IN_GROUP(0);L1:;AGREE;
+#line 22
+v5=0;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v5;break;}
+v8=IN_GROUP(0)+(v1+v6);CHECK(v8<a->len[0],0,v8,a->len[0],L2)v9=G(u32,0)[v8];v10=v4+(a->scalar[0]*(IN_GROUP(1)+v6));CHECK(v10<a->len[1],1,v10,a->len[1],L2)v11=G(u32,1)[v10];L(u32,16)[v3]=v9;L(u32,416)[v3]=v11;
+POLL(60,L2)L2:;AGREE;
+#line 26
+v12=L(u32,16)[v2];v13=L(u32,416)[IN_GROUP(0)];v14=L(u32,16)[v2+1];v15=L(u32,416)[IN_GROUP(0)+10];v16=L(u32,16)[v2+2];v17=L(u32,416)[IN_GROUP(0)+20];v18=L(u32,16)[v2+3];v19=L(u32,416)[IN_GROUP(0)+30];v20=L(u32,16)[v2+4];v21=L(u32,416)[IN_GROUP(0)+40];v22=((((v5+(v12*v13))+(v14*v15))+(v16*v17))+(v18*v19))+(v20*v21);v23=L(u32,16)[v2+5];v24=L(u32,416)[IN_GROUP(0)+50];v25=L(u32,16)[v2+6];v26=L(u32,416)[IN_GROUP(0)+60];v27=L(u32,16)[v2+7];v28=L(u32,416)[IN_GROUP(0)+70];v29=L(u32,16)[v2+8];v30=L(u32,416)[IN_GROUP(0)+80];v31=L(u32,16)[v2+9];v32=L(u32,416)[IN_GROUP(0)+90];v33=((((v22+(v23*v24))+(v25*v26))+(v27*v28))+(v29*v30))+(v31*v32);
+#line 28
+BARRIER;
+#line 22
+v34=v6+10;v5=v33;v6=v34;}
+#line 30
+v35=v1+v4;CHECK(v35<a->len[2],10,v35,a->len[2],end)G(u32,2)[v35]=v7;END}
+ITEM(fast){BEGIN u32 v5,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31;u64 v1,v2,v3,v4,v6,v32;
+#line 23 "go_file_0"
+v1=(((y*10)+a->origin[1])+IN_GROUP(1))*a->scalar[0];v2=IN_GROUP(1)*10;v3=v2+IN_GROUP(0);v4=((x*10)+a->origin[0])+IN_GROUP(0);
+#line 22
+v5=0;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v5;break;}
+v8=G(u32,0)[IN_GROUP(0)+(v1+v6)];v9=G(u32,1)[v4+(a->scalar[0]*(IN_GROUP(1)+v6))];L(u32,16)[v3]=v8;L(u32,416)[v3]=v9;
+BARRIER;
+#line 26
+v10=L(u32,16)[v2];v11=L(u32,416)[IN_GROUP(0)];v12=L(u32,16)[v2+1];v13=L(u32,416)[IN_GROUP(0)+10];v14=L(u32,16)[v2+2];v15=L(u32,416)[IN_GROUP(0)+20];v16=L(u32,16)[v2+3];v17=L(u32,416)[IN_GROUP(0)+30];v18=L(u32,16)[v2+4];v19=L(u32,416)[IN_GROUP(0)+40];v20=((((v5+(v10*v11))+(v12*v13))+(v14*v15))+(v16*v17))+(v18*v19);v21=L(u32,16)[v2+5];v22=L(u32,416)[IN_GROUP(0)+50];v23=L(u32,16)[v2+6];v24=L(u32,416)[IN_GROUP(0)+60];v25=L(u32,16)[v2+7];v26=L(u32,416)[IN_GROUP(0)+70];v27=L(u32,16)[v2+8];v28=L(u32,416)[IN_GROUP(0)+80];v29=L(u32,16)[v2+9];v30=L(u32,416)[IN_GROUP(0)+90];v31=((((v20+(v21*v22))+(v23*v24))+(v25*v26))+(v27*v28))+(v29*v30);
+#line 28
+BARRIER;
+#line 22
+v32=v6+10;v5=v31;v6=v32;}
+#line 30
+G(u32,2)[v1+v4]=v7;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+			Buffers:     3,
+			Scalars:     1,
+			Group:       [3]int{10, 10, 1},
+			LocalMemory: 816,
+			Fast:        true,
+			Interior:    "first:0 const:0 origin:0 const:63 shr:2,3 const:9 and:4,5 sub:2,6 const:10 div:7,8 sub:1,9 const:-36028797018963968 max:10,11 scalar:0 item:1 mul:13,14 mul:15,8 origin:1 mul:13,17 add:16,18 add:19,2 shr:20,3 and:21,5 sub:20,22 div:23,8 sub:1,24 max:12,25 max:0,26 const:1 const:268435456 const:134217728 add:13,30 ltu:29,31 sub:28,32 add:14,30 ltu:29,34 sub:28,35 and:33,36 add:17,30 ltu:29,38 sub:28,39 and:37,40 const:72057594037927936 const:36028797018963968 add:2,43 ltu:42,44 sub:28,45 and:41,46 lt:13,1 sub:28,48 and:47,49 lt:19,1 sub:28,51 and:50,52 const:-1 add:13,54 remu:55,8 const:-10 mul:15,57 sub:58,18 mul:13,57 add:59,60 len:0 add:61,62 add:56,63 const:-9 add:64,65 lt:66,1 sub:28,67 and:53,68 end:0 sub:1,2 const:-8 mul:13,72 add:71,73 mul:13,13 sub:74,75 mul:13,56 add:76,77 len:1 add:78,79 add:80,57 shr:81,3 and:82,5 sub:80,83 add:84,57 div:85,8 add:86,28 min:87,43 sub:59,2 mul:13,65 add:89,90 len:2 add:91,92 add:93,57 shr:94,3 and:95,5 sub:93,96 add:97,57 div:98,8 add:99,28 min:88,100 min:70,101 select:69,102,27 const:31 const:9223372036854775807 add:13,8 add:1,1 sub:106,107 max:108,1 div:109,8 add:110,28 min:105,111 const:56 mul:112,113 add:104,114 results:27,103,115",
+			Cost:        993,
+			Polls:       true,
+			Serial: &launch.Text{
+				Source: `ITEM(general){BEGIN u32 v11,v13,v19,v20,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v48;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v12,v14,v15,v16,v17,v18,v21,v43,v44,v45,v46,v47;START(end)
+#line 22 "go_file_0"
+v1=0;EACH(v2,10)EACH(v3,10){L(any_u32,816)[v3+(v2*10)]=0;}
+v4=(y*10)+a->origin[1];v5=(x*10)+a->origin[0];
+#line 22
+v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){break;}
+v7=0;EACH(v8,10)EACH(v9,10){v10=v9+(v6+(a->scalar[0]*(v4+v8)));CHECK(v10<a->len[0],0,v10,a->len[0],L1)v11=G(u32,0)[v10];v12=(a->scalar[0]*(v6+v8))+(v5+v9);CHECK(v12<a->len[1],1,v12,a->len[1],L1)v13=G(u32,1)[v12];v14=v9+(v8*10);L(u32,16)[v14]=v11;L(u32,416)[v14]=v13;if(0){L1:rank=MEMBER(v9,v8,v7);goto end;}}
+#line 26
+v15=0;EACH(v16,10)EACH(v17,10){
+#line 23
+v18=v16*10;
+#line 26
+v19=L(u32,16)[v18];v20=L(u32,416)[v17];v21=v17+v18;v22=L(u32,816)[v21];v23=L(u32,16)[v18+1];v24=L(u32,416)[v17+10];v25=L(u32,16)[v18+2];v26=L(u32,416)[v17+20];v27=L(u32,16)[v18+3];v28=L(u32,416)[v17+30];v29=L(u32,16)[v18+4];v30=L(u32,416)[v17+40];v31=(((((v19*v20)+v22)+(v23*v24))+(v25*v26))+(v27*v28))+(v29*v30);v32=L(u32,16)[v18+5];v33=L(u32,416)[v17+50];v34=L(u32,16)[v18+6];v35=L(u32,416)[v17+60];v36=L(u32,16)[v18+7];v37=L(u32,416)[v17+70];v38=L(u32,16)[v18+8];v39=L(u32,416)[v17+80];v40=L(u32,16)[v18+9];v41=L(u32,416)[v17+90];v42=((((v31+(v32*v33))+(v34*v35))+(v36*v37))+(v38*v39))+(v40*v41);
+#line 22
+L(u32,816)[v21]=v42;}v43=v6+10;POLL(8207,end)v6=v43;}
+#line 30
+v44=0;EACH(v45,10)EACH(v46,10){v47=(a->scalar[0]*(v4+v45))+(v5+v46);CHECK(v47<a->len[2],10,v47,a->len[2],L2)v48=L(u32,816)[v46+(v45*10)];G(u32,2)[v47]=v48;if(0){L2:rank=MEMBER(v46,v45,v44);goto end;}}END}
+ITEM(fast){BEGIN u32 v10,v11,v17,v18,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v45;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v12,v13,v14,v15,v16,v19,v41,v42,v43,v44;
+#line 22 "go_file_0"
+v1=0;EACH(v2,10)EACH(v3,10){L(any_u32,816)[v3+(v2*10)]=0;}
+v4=(y*10)+a->origin[1];v5=(x*10)+a->origin[0];
+#line 22
+v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){break;}
+v7=0;EACH(v8,10)EACH(v9,10){v10=G(u32,0)[v9+(v6+(a->scalar[0]*(v4+v8)))];v11=G(u32,1)[(a->scalar[0]*(v6+v8))+(v5+v9)];v12=v9+(v8*10);L(u32,16)[v12]=v10;L(u32,416)[v12]=v11;}
+#line 26
+v13=0;EACH(v14,10)EACH(v15,10){
+#line 23
+v16=v14*10;
+#line 26
+v17=L(u32,16)[v16];v18=L(u32,416)[v15];v19=v15+v16;v20=L(u32,816)[v19];v21=L(u32,16)[v16+1];v22=L(u32,416)[v15+10];v23=L(u32,16)[v16+2];v24=L(u32,416)[v15+20];v25=L(u32,16)[v16+3];v26=L(u32,416)[v15+30];v27=L(u32,16)[v16+4];v28=L(u32,416)[v15+40];v29=(((((v17*v18)+v20)+(v21*v22))+(v23*v24))+(v25*v26))+(v27*v28);v30=L(u32,16)[v16+5];v31=L(u32,416)[v15+50];v32=L(u32,16)[v16+6];v33=L(u32,416)[v15+60];v34=L(u32,16)[v16+7];v35=L(u32,416)[v15+70];v36=L(u32,16)[v16+8];v37=L(u32,416)[v15+80];v38=L(u32,16)[v16+9];v39=L(u32,416)[v15+90];v40=((((v29+(v30*v31))+(v32*v33))+(v34*v35))+(v36*v37))+(v38*v39);
+#line 22
+L(u32,816)[v19]=v40;}v41=v6+10;v6=v41;}
+#line 30
+v42=0;EACH(v43,10)EACH(v44,10){v45=L(u32,816)[v44+(v43*10)];G(u32,2)[(a->scalar[0]*(v4+v43))+(v5+v44)]=v45;}END}
+`,
+				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+				Buffers:     3,
+				Scalars:     1,
+				Group:       [3]int{10, 10, 1},
+				LocalMemory: 1216,
+				Fast:        true,
+				Interior:    "first:0 const:0 origin:0 const:63 shr:2,3 const:9 and:4,5 sub:2,6 const:10 div:7,8 sub:1,9 const:-36028797018963968 max:10,11 scalar:0 item:1 mul:13,14 mul:15,8 origin:1 mul:13,17 add:16,18 add:19,2 shr:20,3 and:21,5 sub:20,22 div:23,8 sub:1,24 max:12,25 max:0,26 const:1 const:268435456 const:134217728 add:13,30 ltu:29,31 sub:28,32 add:14,30 ltu:29,34 sub:28,35 and:33,36 add:17,30 ltu:29,38 sub:28,39 and:37,40 const:72057594037927936 const:36028797018963968 add:2,43 ltu:42,44 sub:28,45 and:41,46 lt:13,1 sub:28,48 and:47,49 lt:19,1 sub:28,51 and:50,52 const:-1 add:13,54 remu:55,8 const:-10 mul:15,57 sub:58,18 mul:13,57 add:59,60 len:0 add:61,62 add:56,63 const:-9 add:64,65 lt:66,1 sub:28,67 and:53,68 end:0 sub:1,2 const:-8 mul:13,72 add:71,73 mul:13,13 sub:74,75 mul:13,56 add:76,77 len:1 add:78,79 add:80,57 shr:81,3 and:82,5 sub:80,83 add:84,57 div:85,8 add:86,28 min:87,43 sub:59,2 mul:13,65 add:89,90 len:2 add:91,92 add:93,57 shr:94,3 and:95,5 sub:93,96 add:97,57 div:98,8 add:99,28 min:88,100 min:70,101 select:69,102,27 const:8 const:100 const:4 mul:105,106 add:104,107 const:9223372036854775807 add:13,8 add:1,1 sub:110,111 max:112,1 div:113,8 add:114,28 min:109,115 const:7807 mul:116,117 add:108,118 mul:105,5 add:119,120 div:121,105 results:27,103,122",
+				Cost:        1328,
+				Polls:       true,
+			},
+		},
 	},
 }
 
@@ -1758,6 +2336,92 @@ var volley_sumByTreeKernel = launch.Kernel[volley_sumByTreeKernel_args, launch.N
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "sumByTree", File: "groups.go", Length: 411, Hash: 0x06fa3e2baa2751e5},
+		},
+		Text: &launch.Text{
+			Source: `UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN bool v1;u32 v3,v6,v8;u64 v2,v4,v5,v7;START(L1)
+#line 44 "go_file_0"
+v1=x<a->len[1];
+#line 36
+v2=((x*64)+a->origin[0])+IN_GROUP(0);CHECK(v2<a->len[0],0,v2,a->len[0],L1)v3=G(u32,0)[v2];L(u32,16)[IN_GROUP(0)]=v3;L1:;AGREE;
+v4=(u64)((i64)a->scalar[0]/2);for(;;){if(!(0<(i64)v4)){break;}
+POLL(14,L2)L2:;AGREE;
+if((i64)IN_GROUP(0)<(i64)v4){
+v5=IN_GROUP(0)+v4;CHECK(v5<64,3,v5,64,L3)v6=L(u32,16)[v5];plain_local_add_u32(L(u32,16),IN_GROUP(0),v6,0);}
+#line 37
+v7=(u64)((i64)v4/2);L3:;AGREE;v4=v7;}
+#line 43
+if(IN_GROUP(0)==0){
+v8=L(u32,16)[0];CHECK(v1,4,x,a->len[1],end)G(u32,1)[x]=v8;}END}
+ITEM(fast){BEGIN bool v1;u32 v2,v5,v7;u64 v3,v4,v6;START(L1)
+#line 44 "go_file_0"
+v1=x<a->len[1];
+#line 36
+v2=G(u32,0)[((x*64)+a->origin[0])+IN_GROUP(0)];L(u32,16)[IN_GROUP(0)]=v2;L1:;AGREE;
+v3=(u64)((i64)a->scalar[0]/2);for(;;){if(!(0<(i64)v3)){break;}
+POLL(14,L2)L2:;AGREE;
+if((i64)IN_GROUP(0)<(i64)v3){
+v4=IN_GROUP(0)+v3;CHECK(v4<64,3,v4,64,L3)v5=L(u32,16)[v4];plain_local_add_u32(L(u32,16),IN_GROUP(0),v5,0);}
+#line 37
+v6=(u64)((i64)v3/2);L3:;AGREE;v3=v6;}
+#line 43
+if(IN_GROUP(0)==0){
+v7=L(u32,16)[0];CHECK(v1,4,x,a->len[1],end)G(u32,1)[x]=v7;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+			Buffers:     2,
+			Scalars:     1,
+			Group:       [3]int{64, 1, 1},
+			LocalMemory: 272,
+			Fast:        true,
+			Interior:    "first:0 const:0 origin:0 const:6 shr:2,3 sub:1,4 const:-18014398509481984 max:5,6 max:0,7 const:1 const:36028797018963968 const:18014398509481984 add:2,11 ltu:10,12 sub:9,13 end:0 sub:1,2 len:0 add:16,17 const:-64 add:18,19 shr:20,3 add:21,9 min:22,11 min:15,23 select:14,24,8 const:239 results:8,25,26",
+			Cost:        241,
+			FastFaults:  true,
+			Polls:       true,
+			FastPolls:   true,
+			Serial: &launch.Text{
+				Source: `UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN bool v14;u32 v6,v12,v18;u64 v1,v2,v3,v4,v5,v7,v8,v9,v10,v11,v13,v15,v16,v17;START(end)
+#line 36 "go_file_0"
+v1=(x*64)+a->origin[0];v2=0;v3=0;EACH(v4,64){v5=v1+v4;CHECK(v5<a->len[0],0,v5,a->len[0],L1)v6=G(u32,0)[v5];L(u32,16)[v4]=v6;if(0){L1:rank=MEMBER(v4,v3,v2);goto end;}}
+v7=(u64)((i64)a->scalar[0]/2);for(;;){if(!(0<(i64)v7)){break;}
+#line 39
+v8=0;v9=0;EACH(v10,64){if((i64)v10<(i64)v7){
+v11=v7+v10;CHECK(v11<64,3,v11,64,L2)v12=L(u32,16)[v11];plain_local_add_u32(L(u32,16),v10,v12,0);}if(0){L2:rank=MEMBER(v10,v9,v8);goto end;}}
+#line 37
+v13=(u64)((i64)v7/2);POLL(582,end)v7=v13;}
+#line 44
+v14=x<a->len[1];
+#line 43
+v15=0;v16=0;EACH(v17,64){if(v17==0){
+v18=L(u32,16)[0];CHECK(v14,4,x,a->len[1],L3)G(u32,1)[x]=v18;}if(0){L3:rank=MEMBER(v17,v16,v15);goto end;}}END}
+ITEM(fast){BEGIN bool v13;u32 v5,v11,v17;u64 v1,v2,v3,v4,v6,v7,v8,v9,v10,v12,v14,v15,v16;START(end)
+#line 36 "go_file_0"
+v1=(x*64)+a->origin[0];v2=0;v3=0;EACH(v4,64){v5=G(u32,0)[v1+v4];L(u32,16)[v4]=v5;}
+v6=(u64)((i64)a->scalar[0]/2);for(;;){if(!(0<(i64)v6)){break;}
+#line 39
+v7=0;v8=0;EACH(v9,64){if((i64)v9<(i64)v6){
+v10=v6+v9;CHECK(v10<64,3,v10,64,L1)v11=L(u32,16)[v10];plain_local_add_u32(L(u32,16),v9,v11,0);}if(0){L1:rank=MEMBER(v9,v8,v7);goto end;}}
+#line 37
+v12=(u64)((i64)v6/2);POLL(582,end)v6=v12;}
+#line 44
+v13=x<a->len[1];
+#line 43
+v14=0;v15=0;EACH(v16,64){if(v16==0){
+v17=L(u32,16)[0];CHECK(v13,4,x,a->len[1],L2)G(u32,1)[x]=v17;}if(0){L2:rank=MEMBER(v16,v15,v14);goto end;}}END}
+`,
+				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+				Buffers:     2,
+				Scalars:     1,
+				Group:       [3]int{64, 1, 1},
+				LocalMemory: 272,
+				Fast:        true,
+				Interior:    "first:0 const:0 origin:0 const:6 shr:2,3 sub:1,4 const:-18014398509481984 max:5,6 max:0,7 const:1 const:36028797018963968 const:18014398509481984 add:2,11 ltu:10,12 sub:9,13 end:0 sub:1,2 len:0 add:16,17 const:-64 add:18,19 shr:20,3 add:21,9 min:22,11 min:15,23 select:14,24,8 const:10024 const:64 div:26,27 results:8,25,28",
+				Cost:        158,
+				FastFaults:  true,
+				Polls:       true,
+				FastPolls:   true,
+			},
 		},
 	},
 }
@@ -1889,6 +2553,143 @@ var volley_scanGroupsKernel = launch.Kernel[volley_scanGroupsKernel_args, launch
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "scanGroups", File: "groups.go", Length: 599, Hash: 0x178210212d6aa753},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13;START(L1)
+#line 52 "go_file_0"
+v1=((u64)((i64)((((u64)((i64)(a->size[1]*z)/5))+y)*a->size[0])/3))+x;
+#line 54
+v2=min_u64(a->len[0],30);
+#line 51
+v3=(((IN_GROUP(2)*5)+IN_GROUP(1))*3)+IN_GROUP(0);
+v4=(v1*30)+v3;
+CHECK(v4<a->len[0],0,v4,a->len[0],L1)v5=G(u64,0)[v4];v6=(((((y*5)+a->origin[1])+IN_GROUP(1))*10)+(((x*3)+a->origin[0])+IN_GROUP(0)))+((((z*2)+a->origin[2])+IN_GROUP(2))*100);L1:;AGREE;
+v7=v5+v6;v8=1;for(;;){if(!((i64)v8<(i64)v2)){v9=v7;break;}
+L(u64,16)[v3]=v7;
+POLL(16,L2)L2:;AGREE;
+if((i64)v8<=(i64)v3){
+v10=v3-v8;CHECK(v10<30,2,v10,30,L3)v11=L(u64,16)[v10];
+#line 57
+v12=v7+v11;}else{v12=v7;}
+#line 60
+L3:;AGREE;
+#line 54
+v13=v8*2;v7=v12;v8=v13;}
+#line 62
+CHECK(v4<a->len[1],3,v4,a->len[1],end)G(u64,1)[v4]=v9;END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13;START(L1)
+#line 52 "go_file_0"
+v1=((u64)((i64)((((u64)((i64)(a->size[1]*z)/5))+y)*a->size[0])/3))+x;
+#line 54
+v2=min_u64(a->len[0],30);
+#line 51
+v3=(((IN_GROUP(2)*5)+IN_GROUP(1))*3)+IN_GROUP(0);
+v4=(v1*30)+v3;
+v5=G(u64,0)[v4];v6=(((((y*5)+a->origin[1])+IN_GROUP(1))*10)+(((x*3)+a->origin[0])+IN_GROUP(0)))+((((z*2)+a->origin[2])+IN_GROUP(2))*100);L1:;AGREE;
+v7=v5+v6;v8=1;for(;;){if(!((i64)v8<(i64)v2)){v9=v7;break;}
+L(u64,16)[v3]=v7;
+POLL(16,L2)L2:;AGREE;
+if((i64)v8<=(i64)v3){
+v10=v3-v8;CHECK(v10<30,2,v10,30,L3)v11=L(u64,16)[v10];
+#line 57
+v12=v7+v11;}else{v12=v7;}
+#line 60
+L3:;AGREE;
+#line 54
+v13=v8*2;v7=v12;v8=v13;}
+#line 62
+G(u64,1)[v4]=v9;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+			Buffers:     2,
+			Group:       [3]int{3, 5, 2},
+			LocalMemory: 256,
+			Fast:        true,
+			Interior:    "first:0 const:0 size:1 item:2 mul:2,3 const:5 div:4,5 item:1 add:6,7 size:0 mul:8,9 const:3 div:10,11 const:30 mul:12,13 const:63 shr:14,15 const:29 and:16,17 sub:14,18 div:19,13 sub:1,20 const:-36028797018963968 max:21,22 max:0,23 const:1 const:72057594037927936 const:36028797018963968 add:12,27 ltu:26,28 sub:25,29 end:0 const:-30 mul:12,32 len:0 add:33,34 add:35,32 shr:36,15 and:37,17 sub:35,38 add:39,32 div:40,13 add:41,25 min:42,27 len:1 add:33,44 add:45,32 shr:46,15 and:47,17 sub:45,48 add:49,32 div:50,13 add:51,25 min:43,52 min:31,53 select:30,54,24 const:287 results:24,55,56",
+			Cost:        291,
+			FastFaults:  true,
+			Polls:       true,
+			FastPolls:   true,
+			Serial: &launch.Text{
+				Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33;START(end)
+#line 52 "go_file_0"
+v1=((u64)((i64)((((u64)((i64)(a->size[1]*z)/5))+y)*a->size[0])/3))+x;v2=v1*30;
+v3=(y*5)+a->origin[1];v4=(x*3)+a->origin[0];v5=(z*2)+a->origin[2];EACH(v6,2)EACH(v7,5)EACH(v8,3){
+#line 51
+v9=v8+((v7+(v6*5))*3);
+v10=v2+v9;
+CHECK(v10<a->len[0],0,v10,a->len[0],L1)v11=G(u64,0)[v10];L(u64,256)[v9]=v11+((((v3+v7)*10)+(v4+v8))+((v5+v6)*100));if(0){L1:rank=MEMBER(v8,v7,v6);goto end;}}
+v12=min_u64(a->len[0],30);v13=1;for(;;){if(!((i64)v13<(i64)v12)){break;}
+EACH(v14,2)EACH(v15,5)EACH(v16,3){
+#line 51
+v17=v16+((v15+(v14*5))*3);
+#line 55
+v18=L(u64,256)[v17];L(u64,16)[v17]=v18;}
+#line 57
+EACH(v19,2)EACH(v20,5)EACH(v21,3){
+#line 51
+v22=v21+((v20+(v19*5))*3);
+#line 58
+v23=L(u64,256)[v22];
+#line 57
+if((i64)v13<=(i64)v22){
+v24=v22-v13;CHECK(v24<30,2,v24,30,L2)v25=L(u64,16)[v24];
+#line 57
+v26=v23+v25;}else{v26=v23;}
+#line 54
+L(u64,256)[v22]=v26;if(0){L2:rank=MEMBER(v21,v20,v19);goto end;}}v27=v13*2;POLL(667,end)v13=v27;}
+#line 62
+EACH(v28,2)EACH(v29,5)EACH(v30,3){
+#line 51
+v31=v30+((v29+(v28*5))*3);
+v32=v2+v31;
+#line 62
+CHECK(v32<a->len[1],3,v32,a->len[1],L3)v33=L(u64,256)[v31];G(u64,1)[v32]=v33;if(0){L3:rank=MEMBER(v30,v29,v28);goto end;}}END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31;START(end)
+#line 52 "go_file_0"
+v1=((u64)((i64)((((u64)((i64)(a->size[1]*z)/5))+y)*a->size[0])/3))+x;v2=v1*30;
+v3=(y*5)+a->origin[1];v4=(x*3)+a->origin[0];v5=(z*2)+a->origin[2];EACH(v6,2)EACH(v7,5)EACH(v8,3){
+#line 51
+v9=v8+((v7+(v6*5))*3);
+#line 53
+v10=G(u64,0)[v2+v9];L(u64,256)[v9]=v10+((((v3+v7)*10)+(v4+v8))+((v5+v6)*100));}
+v11=min_u64(a->len[0],30);v12=1;for(;;){if(!((i64)v12<(i64)v11)){break;}
+EACH(v13,2)EACH(v14,5)EACH(v15,3){
+#line 51
+v16=v15+((v14+(v13*5))*3);
+#line 55
+v17=L(u64,256)[v16];L(u64,16)[v16]=v17;}
+#line 57
+EACH(v18,2)EACH(v19,5)EACH(v20,3){
+#line 51
+v21=v20+((v19+(v18*5))*3);
+#line 58
+v22=L(u64,256)[v21];
+#line 57
+if((i64)v12<=(i64)v21){
+v23=v21-v12;CHECK(v23<30,2,v23,30,L1)v24=L(u64,16)[v23];
+#line 57
+v25=v22+v24;}else{v25=v22;}
+#line 54
+L(u64,256)[v21]=v25;if(0){L1:rank=MEMBER(v20,v19,v18);goto end;}}v26=v12*2;POLL(667,end)v12=v26;}
+#line 62
+EACH(v27,2)EACH(v28,5)EACH(v29,3){
+#line 51
+v30=v29+((v28+(v27*5))*3);
+#line 62
+v31=L(u64,256)[v30];G(u64,1)[v2+v30]=v31;}END}
+`,
+				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+				Buffers:     2,
+				Group:       [3]int{3, 5, 2},
+				LocalMemory: 496,
+				Fast:        true,
+				Interior:    "first:0 const:0 size:1 item:2 mul:2,3 const:5 div:4,5 item:1 add:6,7 size:0 mul:8,9 const:3 div:10,11 const:30 mul:12,13 const:63 shr:14,15 const:29 and:16,17 sub:14,18 div:19,13 sub:1,20 const:-36028797018963968 max:21,22 max:0,23 const:1 const:72057594037927936 const:36028797018963968 add:12,27 ltu:26,28 sub:25,29 end:0 const:-30 mul:12,32 len:0 add:33,34 add:35,32 shr:36,15 and:37,17 sub:35,38 add:39,32 div:40,13 add:41,25 min:42,27 len:1 add:33,44 add:45,32 shr:46,15 and:47,17 sub:45,48 add:49,32 div:50,13 add:51,25 min:43,52 min:31,53 select:30,54,24 const:11410 div:56,13 results:24,55,57",
+				Cost:        384,
+				FastFaults:  true,
+				Polls:       true,
+				FastPolls:   true,
+			},
+		},
 	},
 }
 
@@ -2011,6 +2812,92 @@ var volley_countInGroupsKernel = launch.Kernel[volley_countInGroupsKernel_args, 
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "countInGroups", File: "groups.go", Length: 380, Hash: 0x352a733e899351b1},
 		},
+		Text: &launch.Text{
+			Source: `UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+UPDATE(load_u32,u32,u32,e,NATIVE_none)
+ITEM(general){BEGIN u8 v2;u32 v5;u64 v1,v3,v4,v6;
+#line 67 "go_file_0"
+v1=((x*48)+a->origin[0])+IN_GROUP(0);CHECK(v1<a->len[0],0,v1,a->len[0],L1)v2=G(u8,0)[v1];v3=(u64)v2;CHECK(v3<100,1,v3,100,L1)
+#line 94 "go_file_1"
+atomic_local_add_u32(L(u32,16),v3,1,0);
+#line 68 "go_file_0"
+L1:;AGREE;
+v4=IN_GROUP(0);for(;;){if(!((i64)v4<100)){break;}
+CHECK(v4<100,2,v4,100,end)
+#line 80 "go_file_1"
+v5=atomic_local_load_u32(L(u32,16),v4,0,0);
+#line 70 "go_file_0"
+CHECK(v4<a->len[1],3,v4,a->len[1],end)ACCUMULATE(1,add_u32,u32,v4,v5,0)
+#line 69
+v6=v4+48;v4=v6;}END}
+ITEM(fast){BEGIN u8 v1;u32 v4;u64 v2,v3,v5;
+#line 67 "go_file_0"
+v1=G(u8,0)[((x*48)+a->origin[0])+IN_GROUP(0)];v2=(u64)v1;CHECK(v2<100,1,v2,100,L1)
+#line 94 "go_file_1"
+atomic_local_add_u32(L(u32,16),v2,1,0);
+#line 68 "go_file_0"
+L1:;AGREE;
+v3=IN_GROUP(0);for(;;){if(!((i64)v3<100)){break;}
+CHECK(v3<100,2,v3,100,end)
+#line 80 "go_file_1"
+v4=atomic_local_load_u32(L(u32,16),v3,0,0);
+#line 70 "go_file_0"
+CHECK(v3<a->len[1],3,v3,a->len[1],end)ACCUMULATE(1,add_u32,u32,v3,v4,0)
+#line 69
+v5=v3+48;v3=v5;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go", "sync/atomic/type.go"},
+			Buffers:     2,
+			Group:       [3]int{48, 1, 1},
+			LocalMemory: 416,
+			Fast:        true,
+			Interior:    "first:0 const:0 origin:0 const:63 shr:2,3 const:47 and:4,5 sub:2,6 const:48 div:7,8 sub:1,9 const:-36028797018963968 max:10,11 max:0,12 const:1 const:72057594037927936 const:36028797018963968 add:2,16 ltu:15,17 sub:14,18 end:0 sub:1,2 len:0 add:21,22 const:-48 add:23,24 shr:25,3 and:26,5 sub:23,27 add:28,24 div:29,8 add:30,14 min:31,16 min:20,32 select:19,33,13 const:55 results:13,34,35",
+			Cost:        189,
+			FastFaults:  true,
+			Serial: &launch.Text{
+				Source: `UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+UPDATE(load_u32,u32,u32,e,NATIVE_none)
+ITEM(general){BEGIN u8 v9;u32 v15;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v16;
+#line 66 "go_file_0"
+v1=0;v2=0;EACH(v3,48){L(any_u32,16)[v3]=0;L(any_u32,16)[v3+48]=0;if((i64)v3<4){L(any_u32,16)[v3+96]=0;}}
+v4=(x*48)+a->origin[0];v5=0;v6=0;EACH(v7,48){v8=v4+v7;CHECK(v8<a->len[0],0,v8,a->len[0],L1)v9=G(u8,0)[v8];v10=(u64)v9;CHECK(v10<100,1,v10,100,L1)
+#line 94 "go_file_1"
+plain_local_add_u32(L(u32,16),v10,1,0);if(0){L1:rank=MEMBER(v7,v6,v5);goto end;}}
+#line 69 "go_file_0"
+v11=0;v12=0;EACH(v13,48){v14=v13;for(;;){if(!((i64)v14<100)){break;}
+CHECK(v14<100,2,v14,100,L2)
+#line 80 "go_file_1"
+v15=plain_local_load_u32(L(u32,16),v14,0,0);
+#line 70 "go_file_0"
+CHECK(v14<a->len[1],3,v14,a->len[1],L2)ACCUMULATE(1,add_u32,u32,v14,v15,0)
+#line 69
+v16=v14+48;v14=v16;}if(0){L2:rank=MEMBER(v13,v12,v11);goto end;}}END}
+ITEM(fast){BEGIN u8 v8;u32 v14;u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v11,v12,v13,v15;
+#line 66 "go_file_0"
+v1=0;v2=0;EACH(v3,48){L(any_u32,16)[v3]=0;L(any_u32,16)[v3+48]=0;if((i64)v3<4){L(any_u32,16)[v3+96]=0;}}
+v4=(x*48)+a->origin[0];v5=0;v6=0;EACH(v7,48){v8=G(u8,0)[v4+v7];v9=(u64)v8;CHECK(v9<100,1,v9,100,L1)
+#line 94 "go_file_1"
+plain_local_add_u32(L(u32,16),v9,1,0);if(0){L1:rank=MEMBER(v7,v6,v5);goto end;}}
+#line 69 "go_file_0"
+v10=0;v11=0;EACH(v12,48){v13=v12;for(;;){if(!((i64)v13<100)){break;}
+CHECK(v13<100,2,v13,100,L2)
+#line 80 "go_file_1"
+v14=plain_local_load_u32(L(u32,16),v13,0,0);
+#line 70 "go_file_0"
+CHECK(v13<a->len[1],3,v13,a->len[1],L2)ACCUMULATE(1,add_u32,u32,v13,v14,0)
+#line 69
+v15=v13+48;v13=v15;}if(0){L2:rank=MEMBER(v12,v11,v10);goto end;}}END}
+`,
+				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go", "sync/atomic/type.go"},
+				Buffers:     2,
+				Group:       [3]int{48, 1, 1},
+				LocalMemory: 416,
+				Fast:        true,
+				Interior:    "first:0 const:0 origin:0 const:63 shr:2,3 const:47 and:4,5 sub:2,6 const:48 div:7,8 sub:1,9 const:-36028797018963968 max:10,11 max:0,12 const:1 const:72057594037927936 const:36028797018963968 add:2,16 ltu:15,17 sub:14,18 end:0 sub:1,2 len:0 add:21,22 const:-48 add:23,24 shr:25,3 and:26,5 sub:23,27 add:28,24 div:29,8 add:30,14 min:31,16 min:20,32 select:19,33,13 const:2982 div:35,8 results:13,34,36",
+				Cost:        196,
+				FastFaults:  true,
+			},
+		},
 	},
 }
 
@@ -2129,6 +3016,123 @@ var volley_halveUntilSmallKernel = launch.Kernel[volley_halveUntilSmallKernel_ar
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "halveUntilSmall", File: "groups.go", Length: 515, Hash: 0xf71169798872f896},
 		},
+		Text: &launch.Text{
+			Source: `UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN u32 v2,v3,v6,v7,v8,v9,v10,v13;u64 v1,v4,v5,v11,v12;u32 p3[40];START(L1)
+#line 78 "go_file_0"
+P(u32,3)[0]=0;P(u32,3)[1]=0;P(u32,3)[2]=0;P(u32,3)[3]=0;P(u32,3)[4]=0;P(u32,3)[5]=0;P(u32,3)[6]=0;P(u32,3)[7]=0;P(u32,3)[8]=0;P(u32,3)[9]=0;P(u32,3)[10]=0;P(u32,3)[11]=0;P(u32,3)[12]=0;P(u32,3)[13]=0;P(u32,3)[14]=0;P(u32,3)[15]=0;P(u32,3)[16]=0;P(u32,3)[17]=0;P(u32,3)[18]=0;P(u32,3)[19]=0;P(u32,3)[20]=0;P(u32,3)[21]=0;P(u32,3)[22]=0;P(u32,3)[23]=0;P(u32,3)[24]=0;P(u32,3)[25]=0;P(u32,3)[26]=0;P(u32,3)[27]=0;P(u32,3)[28]=0;P(u32,3)[29]=0;P(u32,3)[30]=0;P(u32,3)[31]=0;P(u32,3)[32]=0;P(u32,3)[33]=0;P(u32,3)[34]=0;P(u32,3)[35]=0;P(u32,3)[36]=0;P(u32,3)[37]=0;P(u32,3)[38]=0;P(u32,3)[39]=0;
+v1=((x*12)+a->origin[0])+IN_GROUP(0);CHECK(v1<a->len[0],0,v1,a->len[0],L1)v2=G(u32,0)[v1];L1:;AGREE;
+v3=v2;v4=0;for(;;){
+v5=(u64)((i64)(v4+((u64)(v3%7)))%40);CHECK(v5<40,1,v5,40,L2)v6=P(u32,3)[v5];P(u32,3)[v5]=v3+v6;
+v7=v3/2;
+v8=L(u32,16)[0];
+POLL(23,L2)L2:;AGREE;
+if((u32)9<v7){
+atomic_local_add_u32(L(u32,16),0,1,0);}
+#line 88
+BARRIER;
+v9=L(u32,16)[0];if(v8==v9){v10=v7;break;}
+#line 80
+v11=v4+1;v3=v7;v4=v11;}
+#line 93
+v12=(u64)((i64)v1%9);CHECK(v12<40,2,v12,40,end)v13=P(u32,3)[v12];CHECK(v1<a->len[1],3,v1,a->len[1],end)G(u32,1)[v1]=v10+v13;END}
+ITEM(fast){BEGIN u32 v2,v3,v6,v7,v8,v9,v10,v12;u64 v1,v4,v5,v11;u32 p3[40];START(L1)
+#line 78 "go_file_0"
+P(u32,3)[0]=0;P(u32,3)[1]=0;P(u32,3)[2]=0;P(u32,3)[3]=0;P(u32,3)[4]=0;P(u32,3)[5]=0;P(u32,3)[6]=0;P(u32,3)[7]=0;P(u32,3)[8]=0;P(u32,3)[9]=0;P(u32,3)[10]=0;P(u32,3)[11]=0;P(u32,3)[12]=0;P(u32,3)[13]=0;P(u32,3)[14]=0;P(u32,3)[15]=0;P(u32,3)[16]=0;P(u32,3)[17]=0;P(u32,3)[18]=0;P(u32,3)[19]=0;P(u32,3)[20]=0;P(u32,3)[21]=0;P(u32,3)[22]=0;P(u32,3)[23]=0;P(u32,3)[24]=0;P(u32,3)[25]=0;P(u32,3)[26]=0;P(u32,3)[27]=0;P(u32,3)[28]=0;P(u32,3)[29]=0;P(u32,3)[30]=0;P(u32,3)[31]=0;P(u32,3)[32]=0;P(u32,3)[33]=0;P(u32,3)[34]=0;P(u32,3)[35]=0;P(u32,3)[36]=0;P(u32,3)[37]=0;P(u32,3)[38]=0;P(u32,3)[39]=0;
+v1=((x*12)+a->origin[0])+IN_GROUP(0);v2=G(u32,0)[v1];L1:;AGREE;
+v3=v2;v4=0;for(;;){
+v5=(u64)((i64)(v4+((u64)(v3%7)))%40);CHECK(v5<40,1,v5,40,L2)v6=P(u32,3)[v5];P(u32,3)[v5]=v3+v6;
+v7=v3/2;
+v8=L(u32,16)[0];
+POLL(23,L2)L2:;AGREE;
+if((u32)9<v7){
+atomic_local_add_u32(L(u32,16),0,1,0);}
+#line 88
+BARRIER;
+v9=L(u32,16)[0];if(v8==v9){v10=v7;break;}
+#line 80
+v11=v4+1;v3=v7;v4=v11;}
+#line 93
+v12=P(u32,3)[((u64)(i32)(((u32)v1)&2147483647))%9];G(u32,1)[v1]=v10+v12;END}
+`,
+			Files:         []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+			Buffers:       2,
+			Group:         [3]int{12, 1, 1},
+			LocalMemory:   32,
+			PrivateMemory: 160,
+			Fast:          true,
+			Interior:      "first:0 const:0 origin:0 const:63 shr:2,3 const:11 and:4,5 sub:2,6 const:12 div:7,8 sub:1,9 const:-144115188075855872 max:10,11 max:0,12 const:1 const:288230376151711744 const:144115188075855872 add:2,16 ltu:15,17 sub:14,18 end:0 sub:1,2 len:0 add:21,22 const:-12 add:23,24 shr:25,3 and:26,5 sub:23,27 add:28,24 div:29,8 add:30,14 min:31,16 const:2147483636 add:21,33 shr:34,3 and:35,5 sub:21,36 add:37,33 div:38,8 add:39,14 min:32,40 len:1 add:21,42 add:43,24 shr:44,3 and:45,5 sub:43,46 add:47,24 div:48,8 add:49,14 min:41,50 min:20,51 select:19,52,13 const:421 results:13,53,54",
+			Cost:          424,
+			FastFaults:    true,
+			Polls:         true,
+			FastPolls:     true,
+			Serial: &launch.Text{
+				Source: `UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN u32 v9,v14,v17,v18,v22,v23,v24,v28,v32,v39,v40;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v15,v16,v19,v20,v21,v25,v26,v27,v29,v30,v31,v33,v34,v35,v36,v37,v38;START(end)
+#line 77 "go_file_0"
+v1=0;v2=0;EACH(v3,12){if((i64)v3<1){L(any_u32,16)[v3]=0;}}
+#line 79
+v4=(x*12)+a->origin[0];
+#line 78
+v5=0;v6=0;EACH(v7,12){L(any_u32,32)[v7]=0;L(any_u32,32)[v7+12]=0;L(any_u32,32)[v7+24]=0;L(any_u32,32)[v7+36]=0;L(any_u32,32)[v7+48]=0;L(any_u32,32)[v7+60]=0;L(any_u32,32)[v7+72]=0;L(any_u32,32)[v7+84]=0;L(any_u32,32)[v7+96]=0;L(any_u32,32)[v7+108]=0;L(any_u32,32)[v7+120]=0;L(any_u32,32)[v7+132]=0;L(any_u32,32)[v7+144]=0;L(any_u32,32)[v7+156]=0;L(any_u32,32)[v7+168]=0;L(any_u32,32)[v7+180]=0;L(any_u32,32)[v7+192]=0;L(any_u32,32)[v7+204]=0;L(any_u32,32)[v7+216]=0;L(any_u32,32)[v7+228]=0;L(any_u32,32)[v7+240]=0;L(any_u32,32)[v7+252]=0;L(any_u32,32)[v7+264]=0;L(any_u32,32)[v7+276]=0;L(any_u32,32)[v7+288]=0;L(any_u32,32)[v7+300]=0;L(any_u32,32)[v7+312]=0;L(any_u32,32)[v7+324]=0;L(any_u32,32)[v7+336]=0;L(any_u32,32)[v7+348]=0;L(any_u32,32)[v7+360]=0;L(any_u32,32)[v7+372]=0;L(any_u32,32)[v7+384]=0;L(any_u32,32)[v7+396]=0;L(any_u32,32)[v7+408]=0;L(any_u32,32)[v7+420]=0;L(any_u32,32)[v7+432]=0;L(any_u32,32)[v7+444]=0;L(any_u32,32)[v7+456]=0;L(any_u32,32)[v7+468]=0;
+v8=v4+v7;CHECK(v8<a->len[0],0,v8,a->len[0],L1)v9=G(u32,0)[v8];
+L(u32,1952)[v7]=v9;if(0){L1:rank=MEMBER(v7,v6,v5);goto end;}}v10=0;for(;;){
+v11=0;v12=0;EACH(v13,12){v14=L(u32,1952)[v13];v15=(u64)((i64)(v10+((u64)(v14%7)))%40);CHECK(v15<40,1,v15,40,L2)v16=v13+(v15*12);v17=L(u32,32)[v16];L(u32,32)[v16]=v14+v17;
+#line 83
+v18=L(u32,16)[0];
+#line 85
+L(u32,2000)[v13]=v14/2;
+#line 89
+L(u32,2048)[0]=v18;if(0){L2:rank=MEMBER(v13,v12,v11);goto end;}}
+#line 85
+v19=0;v20=0;EACH(v21,12){v22=L(u32,2000)[v21];if((u32)9<v22){
+plain_local_add_u32(L(u32,16),0,1,0);}}
+#line 89
+v23=L(u32,16)[0];v24=L(u32,2048)[0];if(v23==v24){
+v25=0;v26=0;EACH(v27,12){v28=L(u32,2000)[v27];L(u32,2064)[v27]=v28;}break;}
+#line 80
+v29=0;v30=0;EACH(v31,12){v32=L(u32,2000)[v31];L(u32,1952)[v31]=v32;}v33=v10+1;POLL(359,end)v10=v33;}
+#line 93
+v34=0;v35=0;EACH(v36,12){v37=v4+v36;v38=(u64)((i64)v37%9);CHECK(v38<40,2,v38,40,L3)v39=L(u32,32)[v36+(v38*12)];v40=L(u32,2064)[v36];CHECK(v37<a->len[1],3,v37,a->len[1],L3)G(u32,1)[v37]=v39+v40;if(0){L3:rank=MEMBER(v36,v35,v34);goto end;}}END}
+ITEM(fast){BEGIN u32 v8,v13,v16,v17,v21,v22,v23,v27,v31,v38,v39;u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v11,v12,v14,v15,v18,v19,v20,v24,v25,v26,v28,v29,v30,v32,v33,v34,v35,v36,v37;START(end)
+#line 77 "go_file_0"
+v1=0;v2=0;EACH(v3,12){if((i64)v3<1){L(any_u32,16)[v3]=0;}}
+#line 79
+v4=(x*12)+a->origin[0];
+#line 78
+v5=0;v6=0;EACH(v7,12){L(any_u32,32)[v7]=0;L(any_u32,32)[v7+12]=0;L(any_u32,32)[v7+24]=0;L(any_u32,32)[v7+36]=0;L(any_u32,32)[v7+48]=0;L(any_u32,32)[v7+60]=0;L(any_u32,32)[v7+72]=0;L(any_u32,32)[v7+84]=0;L(any_u32,32)[v7+96]=0;L(any_u32,32)[v7+108]=0;L(any_u32,32)[v7+120]=0;L(any_u32,32)[v7+132]=0;L(any_u32,32)[v7+144]=0;L(any_u32,32)[v7+156]=0;L(any_u32,32)[v7+168]=0;L(any_u32,32)[v7+180]=0;L(any_u32,32)[v7+192]=0;L(any_u32,32)[v7+204]=0;L(any_u32,32)[v7+216]=0;L(any_u32,32)[v7+228]=0;L(any_u32,32)[v7+240]=0;L(any_u32,32)[v7+252]=0;L(any_u32,32)[v7+264]=0;L(any_u32,32)[v7+276]=0;L(any_u32,32)[v7+288]=0;L(any_u32,32)[v7+300]=0;L(any_u32,32)[v7+312]=0;L(any_u32,32)[v7+324]=0;L(any_u32,32)[v7+336]=0;L(any_u32,32)[v7+348]=0;L(any_u32,32)[v7+360]=0;L(any_u32,32)[v7+372]=0;L(any_u32,32)[v7+384]=0;L(any_u32,32)[v7+396]=0;L(any_u32,32)[v7+408]=0;L(any_u32,32)[v7+420]=0;L(any_u32,32)[v7+432]=0;L(any_u32,32)[v7+444]=0;L(any_u32,32)[v7+456]=0;L(any_u32,32)[v7+468]=0;
+v8=G(u32,0)[v4+v7];
+L(u32,1952)[v7]=v8;}v9=0;for(;;){
+v10=0;v11=0;EACH(v12,12){v13=L(u32,1952)[v12];v14=(u64)((i64)(v9+((u64)(v13%7)))%40);CHECK(v14<40,1,v14,40,L1)v15=v12+(v14*12);v16=L(u32,32)[v15];L(u32,32)[v15]=v13+v16;
+#line 83
+v17=L(u32,16)[0];
+#line 85
+L(u32,2000)[v12]=v13/2;
+#line 89
+L(u32,2048)[0]=v17;if(0){L1:rank=MEMBER(v12,v11,v10);goto end;}}
+#line 85
+v18=0;v19=0;EACH(v20,12){v21=L(u32,2000)[v20];if((u32)9<v21){
+plain_local_add_u32(L(u32,16),0,1,0);}}
+#line 89
+v22=L(u32,16)[0];v23=L(u32,2048)[0];if(v22==v23){
+v24=0;v25=0;EACH(v26,12){v27=L(u32,2000)[v26];L(u32,2064)[v26]=v27;}break;}
+#line 80
+v28=0;v29=0;EACH(v30,12){v31=L(u32,2000)[v30];L(u32,1952)[v30]=v31;}v32=v9+1;POLL(359,end)v9=v32;}
+#line 93
+v33=0;v34=0;EACH(v35,12){v36=v4+v35;v37=v35+((((u64)(i32)(((u32)v36)&2147483647))%9)*12);v38=L(u32,32)[v37];v39=L(u32,2064)[v35];G(u32,1)[v36]=v38+v39;}END}
+`,
+				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+				Buffers:     2,
+				Group:       [3]int{12, 1, 1},
+				LocalMemory: 2112,
+				Fast:        true,
+				Interior:    "first:0 const:0 origin:0 const:63 shr:2,3 const:11 and:4,5 sub:2,6 const:12 div:7,8 sub:1,9 const:-144115188075855872 max:10,11 max:0,12 const:1 const:288230376151711744 const:144115188075855872 add:2,16 ltu:15,17 sub:14,18 end:0 sub:1,2 len:0 add:21,22 const:-12 add:23,24 shr:25,3 and:26,5 sub:23,27 add:28,24 div:29,8 add:30,14 min:31,16 const:2147483636 add:21,33 shr:34,3 and:35,5 sub:21,36 add:37,33 div:38,8 add:39,14 min:32,40 len:1 add:21,42 add:43,24 shr:44,3 and:45,5 sub:43,46 add:47,24 div:48,8 add:49,14 min:41,50 min:20,51 select:19,52,13 const:6951 div:54,8 results:13,53,55",
+				Cost:        582,
+				FastFaults:  true,
+				Polls:       true,
+				FastPolls:   true,
+			},
+		},
 	},
 }
 
@@ -2227,6 +3231,48 @@ var volley_waitInGroupsKernel = launch.Kernel[volley_waitInGroupsKernel_args, la
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "waitInGroups", File: "groups.go", Length: 158, Hash: 0x7e99e167b0d03df7},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3;START(L1)
+#line 98 "go_file_0"
+CHECK((u64)0<a->len[0],0,0,a->len[0],L1)v1=G(u64,0)[0];L1:;AGREE;v2=0;for(;;){if(!((i64)v2<(i64)v1)){break;}
+POLL(6,L2)L2:;AGREE;
+#line 98
+v3=v2+1;v2=v3;}END}
+ITEM(fast){BEGIN u64 v1,v2,v3;START(L1)
+#line 98 "go_file_0"
+v1=G(u64,0)[0];L1:;AGREE;v2=0;for(;;){if(!((i64)v2<(i64)v1)){break;}
+POLL(6,L2)L2:;AGREE;
+#line 98
+v3=v2+1;v2=v3;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+			Buffers:     1,
+			Group:       [3]int{8, 1, 1},
+			LocalMemory: 16,
+			Fast:        true,
+			Interior:    "first:0 const:-2305843009213693952 max:0,1 const:0 len:0 ltu:3,4 end:0 const:2305843009213693952 min:6,7 select:5,8,2 const:99 results:2,9,10",
+			Cost:        101,
+			Polls:       true,
+			FastPolls:   true,
+			Serial: &launch.Text{
+				Source: `ITEM(general){BEGIN u64 v1,v2,v3;START(end)
+#line 98 "go_file_0"
+CHECK((u64)0<a->len[0],0,0,a->len[0],end)v1=G(u64,0)[0];v2=0;for(;;){if(!((i64)v2<(i64)v1)){break;}v3=v2+1;POLL(5,end)v2=v3;}END}
+ITEM(fast){BEGIN u64 v1,v2,v3;START(end)
+#line 98 "go_file_0"
+v1=G(u64,0)[0];v2=0;for(;;){if(!((i64)v2<(i64)v1)){break;}v3=v2+1;POLL(5,end)v2=v3;}END}
+`,
+				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+				Buffers:     1,
+				Group:       [3]int{8, 1, 1},
+				LocalMemory: 16,
+				Fast:        true,
+				Interior:    "first:0 const:-2305843009213693952 max:0,1 const:0 len:0 ltu:3,4 end:0 const:2305843009213693952 min:6,7 select:5,8,2 const:83 const:8 div:10,11 results:2,9,12",
+				Cost:        10,
+				Polls:       true,
+				FastPolls:   true,
+			},
 		},
 	},
 }
@@ -2346,6 +3392,72 @@ var volley_sumMirroredKernel = launch.Kernel[volley_sumMirroredKernel_args, floa
 			{Name: "mirrored", File: "groups.go", Length: 310, Hash: 0x736f68452d80da6c},
 			{Name: "sumMirrored", File: "groups.go", Length: 237, Hash: 0x473584d5c5d177dd},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+TOTAL
+ITEM(general){BEGIN u64 v1,v2,v3;f32 v4,v5;
+#line 106 "go_file_0"
+v1=(((IN_GROUP(2)*3)+IN_GROUP(1))*10)+IN_GROUP(0);
+v2=(((((z*2)+a->origin[2])+IN_GROUP(2))*a->size[1])+(((y*3)+a->origin[1])+IN_GROUP(1)))*a->size[0];v3=(v2+(((x*10)+a->origin[0])+IN_GROUP(0)))+7;CHECK(v3<a->len[0],0,v3,a->len[0],L1)v4=G(f32,0)[v3];L(f32,16)[v1]=v4;
+L1:;AGREE;
+v5=L(f32,16)[(u64)59-v1];
+#line 113
+t->f0=v5;END}
+ITEM(fast){BEGIN u64 v1,v2;f32 v3,v4;
+#line 106 "go_file_0"
+v1=(((IN_GROUP(2)*3)+IN_GROUP(1))*10)+IN_GROUP(0);
+v2=(((((z*2)+a->origin[2])+IN_GROUP(2))*a->size[1])+(((y*3)+a->origin[1])+IN_GROUP(1)))*a->size[0];v3=G(f32,0)[(v2+(((x*10)+a->origin[0])+IN_GROUP(0)))+7];L(f32,16)[v1]=v3;
+BARRIER;
+v4=L(f32,16)[(u64)59-v1];
+#line 113
+t->f0=v4;END}
+COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
+#line 113 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+			Buffers:     1,
+			Group:       [3]int{10, 3, 2},
+			TotalSize:   4,
+			Lanes:       32,
+			LocalMemory: 256,
+			Fast:        true,
+			Interior:    "first:0 const:0 size:0 size:1 item:2 mul:3,4 mul:2,5 const:2 mul:6,7 origin:2 mul:3,9 mul:2,10 add:8,11 item:1 mul:2,13 const:3 mul:14,15 add:12,16 origin:1 mul:2,18 add:17,19 origin:0 add:20,21 const:7 add:22,23 const:63 shr:24,25 const:9 and:26,27 sub:22,28 add:29,23 const:10 div:30,31 sub:1,32 const:-72057594037927936 max:33,34 max:0,35 const:1 const:524288 const:262144 add:3,39 ltu:38,40 sub:37,41 add:2,39 ltu:38,43 sub:37,44 and:42,45 add:4,39 ltu:38,47 sub:37,48 and:46,49 add:9,39 ltu:38,51 sub:37,52 and:50,53 const:536870912 const:268435456 add:13,56 ltu:55,57 sub:37,58 and:54,59 add:18,56 ltu:55,61 sub:37,62 and:60,63 const:144115188075855872 const:72057594037927936 add:21,66 ltu:65,67 sub:37,68 and:64,69 mul:3,2 lt:71,1 sub:37,72 and:70,73 end:0 const:-2 mul:6,76 sub:77,11 const:-3 mul:14,79 add:78,80 sub:81,19 sub:82,21 sub:83,71 mul:2,76 add:84,85 len:0 add:86,87 const:-17 add:88,89 shr:90,25 and:91,27 sub:88,92 add:93,89 div:94,31 add:95,37 min:96,66 min:75,97 select:74,98,36 const:25 results:36,99,100",
+			Cost:        27,
+			Staged:      true,
+			Serial: &launch.Text{
+				Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+TOTAL
+ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v11;f32 v8,v12;
+#line 107 "go_file_0"
+v1=(z*2)+a->origin[2];v2=(y*3)+a->origin[1];v3=(x*10)+a->origin[0];EACH(v4,2)EACH(v5,3)EACH(v6,10){v7=(((((v1+v4)*a->size[1])+(v2+v5))*a->size[0])+(v3+v6))+7;CHECK(v7<a->len[0],0,v7,a->len[0],L1)v8=G(f32,0)[v7];L(f32,16)[v6+((v5+(v4*3))*10)]=v8;if(0){L1:rank=MEMBER(v6,v5,v4);goto end;}}
+#line 109
+EACH(v9,2)EACH(v10,3)EACH(v11,10){v12=L(f32,16)[(u64)59-(v11+((v10+(v9*3))*10))];
+#line 113
+*(GLOBAL f32*)(TO(MEMBER(v11,v10,v9))+0)=v12;}END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v11;f32 v8,v12;
+#line 107 "go_file_0"
+v1=(z*2)+a->origin[2];v2=(y*3)+a->origin[1];v3=(x*10)+a->origin[0];EACH(v4,2)EACH(v5,3)EACH(v6,10){v7=(((((v1+v4)*a->size[1])+(v2+v5))*a->size[0])+(v3+v6))+7;v8=G(f32,0)[v7];L(f32,16)[v6+((v5+(v4*3))*10)]=v8;}
+#line 109
+EACH(v9,2)EACH(v10,3)EACH(v11,10){v12=L(f32,16)[(u64)59-(v11+((v10+(v9*3))*10))];
+#line 113
+*(GLOBAL f32*)(TO(MEMBER(v11,v10,v9))+0)=v12;}END}
+COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
+#line 113 "go_file_0"
+t->f0=v1+v2;END}
+`,
+				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+				Buffers:     1,
+				Group:       [3]int{10, 3, 2},
+				TotalSize:   4,
+				Lanes:       32,
+				LocalMemory: 256,
+				Fast:        true,
+				Interior:    "first:0 const:0 size:0 size:1 item:2 mul:3,4 mul:2,5 const:2 mul:6,7 origin:2 mul:3,9 mul:2,10 add:8,11 item:1 mul:2,13 const:3 mul:14,15 add:12,16 origin:1 mul:2,18 add:17,19 origin:0 add:20,21 const:7 add:22,23 const:63 shr:24,25 const:9 and:26,27 sub:22,28 add:29,23 const:10 div:30,31 sub:1,32 const:-72057594037927936 max:33,34 max:0,35 const:1 const:524288 const:262144 add:3,39 ltu:38,40 sub:37,41 add:2,39 ltu:38,43 sub:37,44 and:42,45 add:4,39 ltu:38,47 sub:37,48 and:46,49 add:9,39 ltu:38,51 sub:37,52 and:50,53 const:536870912 const:268435456 add:13,56 ltu:55,57 sub:37,58 and:54,59 add:18,56 ltu:55,61 sub:37,62 and:60,63 const:144115188075855872 const:72057594037927936 add:21,66 ltu:65,67 sub:37,68 and:64,69 mul:3,2 lt:71,1 sub:37,72 and:70,73 end:0 const:-2 mul:6,76 sub:77,11 const:-3 mul:14,79 add:78,80 sub:81,19 sub:82,21 sub:83,71 mul:2,76 add:84,85 len:0 add:86,87 const:-17 add:88,89 shr:90,25 and:91,27 sub:88,92 add:93,89 div:94,31 add:95,37 min:96,66 min:75,97 select:74,98,36 const:1389 const:60 div:100,101 results:36,99,102",
+				Cost:        25,
+				Staged:      true,
+			},
+		},
 	},
 }
 
@@ -2463,6 +3575,70 @@ var volley_bestMirroredKernel = launch.Kernel[volley_bestMirroredKernel_args, vo
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "bestMirrored", File: "groups.go", Length: 249, Hash: 0x57a568171e2732a3},
 			{Name: "mirrored", File: "groups.go", Length: 310, Hash: 0x736f68452d80da6c},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u)) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+TOTAL
+ITEM(general){BEGIN u64 v1,v2,v3,v4,v5;f32 v6,v7;
+#line 106 "go_file_0"
+v1=(((IN_GROUP(2)*3)+IN_GROUP(1))*10)+IN_GROUP(0);
+v2=((z*2)+a->origin[2])+IN_GROUP(2);v3=((y*3)+a->origin[1])+IN_GROUP(1);v4=((x*10)+a->origin[0])+IN_GROUP(0);v5=((((v2*a->size[1])+v3)*a->size[0])+v4)+7;CHECK(v5<a->len[0],0,v5,a->len[0],L1)v6=G(f32,0)[v5];L(f32,16)[v1]=v6;
+L1:;AGREE;
+v7=L(f32,16)[(u64)59-v1];
+#line 118
+t->f0=v7;t->f1=(v4-a->origin[0])+(a->size[0]*((v3-a->origin[1])+(a->size[1]*(v2-a->origin[2]))));END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4;f32 v5,v6;
+#line 106 "go_file_0"
+v1=(((IN_GROUP(2)*3)+IN_GROUP(1))*10)+IN_GROUP(0);
+v2=((z*2)+a->origin[2])+IN_GROUP(2);v3=((y*3)+a->origin[1])+IN_GROUP(1);v4=((x*10)+a->origin[0])+IN_GROUP(0);v5=G(f32,0)[((((v2*a->size[1])+v3)*a->size[0])+v4)+7];L(f32,16)[v1]=v5;
+BARRIER;
+v6=L(f32,16)[(u64)59-v1];
+#line 118
+t->f0=v6;t->f1=(v4-a->origin[0])+(a->size[0]*((v3-a->origin[1])+(a->size[1]*(v2-a->origin[2]))));END}
+COMBINE{BEGIN bool v5,v6;u64 v2,v4;f32 v1,v3;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 118 "go_file_0"
+v5=(i64)v4<(i64)v2;v6=((v1<v3)|(v5&(v1==v3)))|((v3!=v3)&(v5|(v1==v1)));t->f0=v6?v3:v1;t->f1=v6?v4:v2;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+			Buffers:     1,
+			Group:       [3]int{10, 3, 2},
+			TotalSize:   16,
+			LocalMemory: 256,
+			Fast:        true,
+			Interior:    "first:0 const:0 size:0 size:1 item:2 mul:3,4 mul:2,5 const:2 mul:6,7 origin:2 mul:3,9 mul:2,10 add:8,11 item:1 mul:2,13 const:3 mul:14,15 add:12,16 origin:1 mul:2,18 add:17,19 origin:0 add:20,21 const:7 add:22,23 const:63 shr:24,25 const:9 and:26,27 sub:22,28 add:29,23 const:10 div:30,31 sub:1,32 const:-72057594037927936 max:33,34 max:0,35 const:1 const:524288 const:262144 add:3,39 ltu:38,40 sub:37,41 add:2,39 ltu:38,43 sub:37,44 and:42,45 add:4,39 ltu:38,47 sub:37,48 and:46,49 add:9,39 ltu:38,51 sub:37,52 and:50,53 const:536870912 const:268435456 add:13,56 ltu:55,57 sub:37,58 and:54,59 add:18,56 ltu:55,61 sub:37,62 and:60,63 const:144115188075855872 const:72057594037927936 add:21,66 ltu:65,67 sub:37,68 and:64,69 mul:3,2 lt:71,1 sub:37,72 and:70,73 end:0 const:-2 mul:6,76 sub:77,11 const:-3 mul:14,79 add:78,80 sub:81,19 sub:82,21 sub:83,71 mul:2,76 add:84,85 len:0 add:86,87 const:-17 add:88,89 shr:90,25 and:91,27 sub:88,92 add:93,89 div:94,31 add:95,37 min:96,66 min:75,97 select:74,98,36 const:33 results:36,99,100",
+			Cost:        35,
+			Staged:      true,
+			Serial: &launch.Text{
+				Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u)) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+TOTAL
+ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v11,v13;f32 v8,v12;
+#line 107 "go_file_0"
+v1=(z*2)+a->origin[2];v2=(y*3)+a->origin[1];v3=(x*10)+a->origin[0];EACH(v4,2)EACH(v5,3)EACH(v6,10){v7=(((((v1+v4)*a->size[1])+(v2+v5))*a->size[0])+(v3+v6))+7;CHECK(v7<a->len[0],0,v7,a->len[0],L1)v8=G(f32,0)[v7];L(f32,16)[v6+((v5+(v4*3))*10)]=v8;if(0){L1:rank=MEMBER(v6,v5,v4);goto end;}}
+#line 109
+EACH(v9,2)EACH(v10,3)EACH(v11,10){v12=L(f32,16)[(u64)59-(v11+((v10+(v9*3))*10))];
+#line 118
+*(GLOBAL f32*)(TO(MEMBER(v11,v10,v9))+0)=v12;v13=((v3+v11)-a->origin[0])+(a->size[0]*(((v2+v10)-a->origin[1])+(a->size[1]*((v1+v9)-a->origin[2]))));*(GLOBAL u64*)(TO(MEMBER(v11,v10,v9))+8)=v13;}END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v11,v13;f32 v8,v12;
+#line 107 "go_file_0"
+v1=(z*2)+a->origin[2];v2=(y*3)+a->origin[1];v3=(x*10)+a->origin[0];EACH(v4,2)EACH(v5,3)EACH(v6,10){v7=(((((v1+v4)*a->size[1])+(v2+v5))*a->size[0])+(v3+v6))+7;v8=G(f32,0)[v7];L(f32,16)[v6+((v5+(v4*3))*10)]=v8;}
+#line 109
+EACH(v9,2)EACH(v10,3)EACH(v11,10){v12=L(f32,16)[(u64)59-(v11+((v10+(v9*3))*10))];
+#line 118
+*(GLOBAL f32*)(TO(MEMBER(v11,v10,v9))+0)=v12;v13=((v3+v11)-a->origin[0])+(a->size[0]*(((v2+v10)-a->origin[1])+(a->size[1]*((v1+v9)-a->origin[2]))));*(GLOBAL u64*)(TO(MEMBER(v11,v10,v9))+8)=v13;}END}
+COMBINE{BEGIN bool v5,v6;u64 v2,v4;f32 v1,v3;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 118 "go_file_0"
+v5=(i64)v4<(i64)v2;v6=((v1<v3)|(v5&(v1==v3)))|((v3!=v3)&(v5|(v1==v1)));t->f0=v6?v3:v1;t->f1=v6?v4:v2;END}
+`,
+				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+				Buffers:     1,
+				Group:       [3]int{10, 3, 2},
+				TotalSize:   16,
+				LocalMemory: 256,
+				Fast:        true,
+				Interior:    "first:0 const:0 size:0 size:1 item:2 mul:3,4 mul:2,5 const:2 mul:6,7 origin:2 mul:3,9 mul:2,10 add:8,11 item:1 mul:2,13 const:3 mul:14,15 add:12,16 origin:1 mul:2,18 add:17,19 origin:0 add:20,21 const:7 add:22,23 const:63 shr:24,25 const:9 and:26,27 sub:22,28 add:29,23 const:10 div:30,31 sub:1,32 const:-72057594037927936 max:33,34 max:0,35 const:1 const:524288 const:262144 add:3,39 ltu:38,40 sub:37,41 add:2,39 ltu:38,43 sub:37,44 and:42,45 add:4,39 ltu:38,47 sub:37,48 and:46,49 add:9,39 ltu:38,51 sub:37,52 and:50,53 const:536870912 const:268435456 add:13,56 ltu:55,57 sub:37,58 and:54,59 add:18,56 ltu:55,61 sub:37,62 and:60,63 const:144115188075855872 const:72057594037927936 add:21,66 ltu:65,67 sub:37,68 and:64,69 mul:3,2 lt:71,1 sub:37,72 and:70,73 end:0 const:-2 mul:6,76 sub:77,11 const:-3 mul:14,79 add:78,80 sub:81,19 sub:82,21 sub:83,71 mul:2,76 add:84,85 len:0 add:86,87 const:-17 add:88,89 shr:90,25 and:91,27 sub:88,92 add:93,89 div:94,31 add:95,37 min:96,66 min:75,97 select:74,98,36 const:2049 const:60 div:100,101 results:36,99,102",
+				Cost:        36,
+				Staged:      true,
+			},
 		},
 	},
 }
@@ -2588,6 +3764,31 @@ var volley_sumUngroupedKernel = launch.Kernel[volley_sumUngroupedKernel_args, fl
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "sumUngrouped", File: "groups.go", Length: 248, Hash: 0x40624791bea5fe31},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+TOTAL
+ITEM(general){BEGIN u64 v1;f32 v2;
+#line 125 "go_file_0"
+v1=(x-a->origin[0])+(((y-a->origin[1])+((z-a->origin[2])*a->size[1]))*a->size[0]);CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];
+#line 123
+t->f0=v2;END}
+ITEM(fast){BEGIN f32 v1;
+#line 125 "go_file_0"
+v1=G(f32,0)[(x-a->origin[0])+(((y-a->origin[1])+((z-a->origin[2])*a->size[1]))*a->size[0])];
+#line 123
+t->f0=v1;END}
+COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
+#line 123 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+			Buffers:   1,
+			TotalSize: 4,
+			Lanes:     32,
+			Fast:      true,
+			Interior:  "first:0 const:0 origin:0 sub:1,2 item:1 size:0 mul:4,5 add:3,6 origin:1 mul:5,8 sub:7,9 item:2 size:1 mul:11,12 mul:5,13 add:10,14 origin:2 mul:12,16 mul:5,17 sub:15,18 sub:1,19 const:-288230376151711744 max:20,21 max:0,22 const:1 const:576460752303423488 const:288230376151711744 add:2,26 ltu:25,27 sub:24,28 const:1073741824 const:536870912 add:4,31 ltu:30,32 sub:24,33 and:29,34 const:1048576 const:524288 add:5,37 ltu:36,38 sub:24,39 and:35,40 add:8,31 ltu:30,42 sub:24,43 and:41,44 add:11,37 ltu:36,46 sub:24,47 and:45,48 add:12,37 ltu:36,50 sub:24,51 and:49,52 add:16,37 ltu:36,54 sub:24,55 and:53,56 end:0 sub:2,6 add:9,59 sub:60,14 add:18,61 len:0 add:62,63 min:64,26 min:58,65 select:57,66,23 const:9 results:23,67,68",
+			Cost:      11,
 		},
 	},
 }
@@ -2717,6 +3918,32 @@ var volley_takeTicketsKernel = launch.Kernel[volley_takeTicketsKernel_args, laun
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "takeTickets", File: "groups.go", Length: 226, Hash: 0x991382384b28d29a},
+		},
+		Text: &launch.Text{
+			Source: `UPDATE(add_u64,u64,u64,e+v,NATIVE_add64)
+ITEM(general){BEGIN u64 v1;
+#line 130 "go_file_0"
+if(((u64)((i64)x%3))!=0){
+CHECK((u64)0<a->len[0],0,0,a->len[0],end)
+#line 128 "go_file_1"
+v1=atomic_global_add_u64(G(u64,0),0,1,0);
+#line 131 "go_file_0"
+CHECK(v1<a->len[1],1,v1,a->len[1],end)G(u32,1)[v1]=(u32)x;}END}
+ITEM(fast){BEGIN u32 v1;u64 v2;
+#line 130 "go_file_0"
+v1=(u32)x;if((((u64)(i32)(v1&2147483647))%3)!=0){
+#line 128 "go_file_1"
+v2=atomic_global_add_u64(G(u64,0),0,1,0);
+#line 131 "go_file_0"
+CHECK(v2<a->len[1],1,v2,a->len[1],end)G(u32,1)[v2]=v1;}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/groups.go", "sync/atomic/type.go"},
+			Buffers:    2,
+			Atomics64:  true,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 len:0 ltu:1,3 end:0 const:2147483648 min:5,6 select:4,7,2 const:12 results:2,8,9",
+			Cost:       12,
+			FastFaults: true,
 		},
 	},
 }
@@ -2881,6 +4108,45 @@ var volley_updateAtomicallyKernel = launch.Kernel[volley_updateAtomicallyKernel_
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "updateAtomically", File: "groups.go", Length: 645, Hash: 0x008a849f7f010a7b},
 		},
+		Text: &launch.Text{
+			Source: `UPDATE(add_f32,f32,u32,e+v,NATIVE_sum)
+UPDATE(eq_u32,u32,u32,bits_u32(e)==bits_u32(v)?w:e,NATIVE_none)
+UPDATE(load_u32,u32,u32,e,NATIVE_none)
+UPDATE(maxu_u32,u32,u32,maxu_u32(e,v),NATIVE_maxu32)
+UPDATE(minu_u32,u32,u32,minu_u32(e,v),NATIVE_minu32)
+ITEM(general){BEGIN bool v2;u32 v3,v4,v5,v6,v7;u64 v1;f32 v8;START(end)
+#line 137 "go_file_0"
+v1=(u64)((i64)x%2);CHECK(v1<a->len[1],0,v1,a->len[1],end)
+v2=x<a->len[0];
+#line 137
+for(;;){
+FENCE;v3=atomic_global_load_u32(G(u32,1),v1,0,0);FENCE;CHECK(v2,1,x,a->len[0],end)v4=*(volatile GLOBAL u32*)&G(u32,0)[x];FENCE;v5=atomic_global_eq_u32(G(u32,1),v1,v3,v3*(v4|1));FENCE;if(v3==v5){break;}POLL(10,end)}
+#line 142
+FENCE;
+CHECK((u64)0<a->len[2],2,0,a->len[2],end)CHECK(v2,3,x,a->len[0],end)v6=*(volatile GLOBAL u32*)&G(u32,0)[x];FENCE;atomic_global_minu_u32(G(u32,2),0,v6,0);FENCE;
+CHECK((u64)1<a->len[2],4,1,a->len[2],end)v7=*(volatile GLOBAL u32*)&G(u32,0)[x];FENCE;atomic_global_maxu_u32(G(u32,2),1,v7,0);FENCE;
+CHECK((u64)0<a->len[3],6,0,a->len[3],end)FENCE;v8=atomic_global_add_f32(G(f32,3),0,1.0f,0);FENCE;if((v8+1.0f)==5.0f){
+CHECK((u64)1<a->len[3],7,1,a->len[3],end)*(volatile GLOBAL f32*)&G(f32,3)[1]=1.0f;}END}
+ITEM(fast){BEGIN u32 v2,v3,v4,v5,v6;u64 v1;f32 v7;START(end)
+#line 137 "go_file_0"
+v1=((u64)(i32)(((u32)x)&2147483647))%2;CHECK(v1<a->len[1],0,v1,a->len[1],end)for(;;){
+FENCE;v2=atomic_global_load_u32(G(u32,1),v1,0,0);FENCE;v3=*(volatile GLOBAL u32*)&G(u32,0)[x];FENCE;v4=atomic_global_eq_u32(G(u32,1),v1,v2,v2*(v3|1));FENCE;if(v2==v4){break;}POLL(9,end)}
+#line 142
+FENCE;
+v5=*(volatile GLOBAL u32*)&G(u32,0)[x];FENCE;atomic_global_minu_u32(G(u32,2),0,v5,0);FENCE;
+v6=*(volatile GLOBAL u32*)&G(u32,0)[x];FENCE;atomic_global_maxu_u32(G(u32,2),1,v6,0);FENCE;
+FENCE;v7=atomic_global_add_f32(G(f32,3),0,1.0f,0);FENCE;if((v7+1.0f)==5.0f){
+*(volatile GLOBAL f32*)&G(f32,3)[1]=1.0f;}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+			Buffers:    4,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 len:2 ltu:1,3 const:1 ltu:5,3 and:4,6 len:3 ltu:1,8 and:7,9 ltu:5,8 and:10,11 end:0 len:0 const:2147483648 min:14,15 min:13,16 select:12,17,2 const:163 results:2,18,19",
+			Cost:       186,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
 	},
 }
 
@@ -3043,6 +4309,49 @@ var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]
 			{Name: "medians", File: "groups.go", Length: 381, Hash: 0x005d14782464b5c5},
 			{Name: "palette", File: "groups.go", Length: 58, Hash: 0x96f2b5c3d378b123},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v9;u8 v3;u16 v5,v8,v12,v14;u64 v1,v2,v4,v6,v7,v10,v11,v13;u16 p3[21];START(end)
+#line 157 "go_file_0"
+P(u16,3)[0]=0;P(u16,3)[1]=0;P(u16,3)[2]=0;P(u16,3)[3]=0;P(u16,3)[4]=0;P(u16,3)[5]=0;P(u16,3)[6]=0;P(u16,3)[7]=0;P(u16,3)[8]=0;P(u16,3)[9]=0;P(u16,3)[10]=0;P(u16,3)[11]=0;P(u16,3)[12]=0;P(u16,3)[13]=0;P(u16,3)[14]=0;P(u16,3)[15]=0;P(u16,3)[16]=0;P(u16,3)[17]=0;P(u16,3)[18]=0;P(u16,3)[19]=0;P(u16,3)[20]=0;
+CHECK(x<=a->len[0],0,x,a->len[0],end)v1=a->cap[0]-x;CHECK((u64)21<=v1,1,21,v1,end)v2=0;for(;;){if(!((i64)v2<21)){break;}v3=G(u8,0)[x+v2];
+v4=(u64)(shru_u8(v3,(u8)a->scalar[0]));CHECK(v4<64,2,v4,64,end)v5=G(u16,2)[v4+1];
+v6=v2;for(;;){if(0<(i64)v6){v7=v6-1;CHECK(v7<21,3,v7,21,end)v8=P(u16,3)[v7];v9=(i16)v5<(i16)v8;}else{v9=false;}if(!v9){v10=v6;break;}
+v11=v6-1;CHECK(v11<21,4,v11,21,end)v12=P(u16,3)[v11];CHECK(v6<21,5,v6,21,end)P(u16,3)[v6]=v12;
+#line 160
+POLL(18,end)v6=v11;}
+#line 163
+CHECK(v10<21,6,v10,21,end)P(u16,3)[v10]=v5;
+#line 158
+v13=v2+1;POLL(17,end)v2=v13;}
+#line 165
+v14=P(u16,3)[10];CHECK(x<a->len[1],7,x,a->len[1],end)G(u16,1)[x]=v14;END}
+ITEM(fast){BEGIN bool v8;u8 v2;u16 v4,v7,v11,v13;u64 v1,v3,v5,v6,v9,v10,v12;u16 p3[21];START(end)
+#line 157 "go_file_0"
+P(u16,3)[0]=0;P(u16,3)[1]=0;P(u16,3)[2]=0;P(u16,3)[3]=0;P(u16,3)[4]=0;P(u16,3)[5]=0;P(u16,3)[6]=0;P(u16,3)[7]=0;P(u16,3)[8]=0;P(u16,3)[9]=0;P(u16,3)[10]=0;P(u16,3)[11]=0;P(u16,3)[12]=0;P(u16,3)[13]=0;P(u16,3)[14]=0;P(u16,3)[15]=0;P(u16,3)[16]=0;P(u16,3)[17]=0;P(u16,3)[18]=0;P(u16,3)[19]=0;P(u16,3)[20]=0;
+v1=0;for(;;){if(!((i64)v1<21)){break;}v2=G(u8,0)[v1+x];
+v3=(u64)(shru_u8(v2,(u8)a->scalar[0]));CHECK(v3<64,2,v3,64,end)v4=G(u16,2)[v3+1];
+v5=v1;for(;;){if(0<(i64)v5){v6=v5-1;CHECK(v6<21,3,v6,21,end)v7=P(u16,3)[v6];v8=(i16)v4<(i16)v7;}else{v8=false;}if(!v8){v9=v5;break;}
+v10=v5-1;CHECK(v10<21,4,v10,21,end)v11=P(u16,3)[v10];CHECK(v5<21,5,v5,21,end)P(u16,3)[v5]=v11;
+#line 160
+POLL(18,end)v5=v10;}
+#line 163
+CHECK(v9<21,6,v9,21,end)P(u16,3)[v9]=v4;
+#line 158
+v12=v1+1;POLL(17,end)v1=v12;}
+#line 165
+v13=P(u16,3)[10];G(u16,1)[x]=v13;END}
+`,
+			Files:         []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+			Buffers:       3,
+			Scalars:       2,
+			PrivateMemory: 48,
+			Fast:          true,
+			Interior:      "first:0 const:0 max:0,1 end:0 len:0 const:1 add:4,5 cap:0 const:-20 add:7,8 min:6,9 len:1 min:10,11 min:3,12 const:4905 results:2,13,14",
+			Cost:          4912,
+			FastFaults:    true,
+			Polls:         true,
+			FastPolls:     true,
+		},
 	},
 }
 
@@ -3195,6 +4504,22 @@ var volley_copyRowKernel = launch.Kernel[volley_copyRowKernel_args, launch.None]
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "copyRow", File: "groups.go", Length: 211, Hash: 0x604e06ce1f6cc34f},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v9,v13;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12,v14;START(end)
+#line 170 "go_file_0"
+v1=x*a->scalar[0];CHECK(v1<=a->len[0],0,v1,a->len[0],end)v2=a->cap[0]-v1;v3=a->scalar[0]-3;CHECK(v3<=v2,1,v3,v2,end)CHECK(v1<=a->len[1],2,v1,a->len[1],end)v4=a->cap[1]-v1;CHECK(v3<=v4,3,v3,v4,end)v5=v1*4;v6=(v5+a->scalar[1])-(v5+a->scalar[2]);if((0<(i64)v6)&((i64)v6<(i64)(v3*4))){v7=0;for(;;){if(!((i64)v7<(i64)v3)){break;}v8=(v1+(a->scalar[0]-v7))-4;v9=G(u32,1)[v8];G(u32,0)[v8]=v9;v10=v7+1;POLL(10,end)v7=v10;}}else{v11=0;for(;;){if(!((i64)v11<(i64)v3)){break;}v12=v1+v11;v13=G(u32,1)[v12];G(u32,0)[v12]=v13;v14=v11+1;POLL(8,end)v11=v14;}}END}
+ITEM(fast){BEGIN u32 v7,v11;u64 v1,v2,v3,v4,v5,v6,v8,v9,v10,v12;
+#line 170 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]-3;v3=v1*4;v4=(v3+a->scalar[1])-(v3+a->scalar[2]);if((0<(i64)v4)&((i64)v4<(i64)(v2*4))){v5=0;for(;;){if(!((i64)v5<(i64)v2)){break;}v6=(v1+(a->scalar[0]-v5))-4;v7=G(u32,1)[v6];G(u32,0)[v6]=v7;v8=v5+1;v5=v8;}}else{v9=0;for(;;){if(!((i64)v9<(i64)v2)){break;}v10=v1+v9;v11=G(u32,1)[v10];G(u32,0)[v10]=v11;v12=v9+1;v9=v12;}}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+			Buffers:  2,
+			Scalars:  3,
+			Fast:     true,
+			Interior: "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 const:-3 add:5,10 const:0 lt:11,12 sub:3,13 and:9,14 mul:5,2 lt:16,12 sub:3,17 and:15,18 end:0 min:20,6 const:-1 add:21,22 mul:5,23 lt:24,12 sub:3,25 and:19,26 sub:12,5 mul:28,2 len:0 add:29,30 lt:31,12 sub:3,32 and:27,33 mul:28,23 add:30,35 lt:36,12 sub:3,37 and:34,38 cap:0 add:28,40 add:41,29 const:3 add:42,43 lt:44,12 sub:3,45 and:39,46 add:41,35 add:48,43 lt:49,12 sub:3,50 and:47,51 len:1 add:29,53 lt:54,12 sub:3,55 and:52,56 add:35,53 lt:58,12 sub:3,59 and:57,60 cap:1 add:28,62 add:63,29 add:64,43 lt:65,12 sub:3,66 and:61,67 add:63,35 add:69,43 lt:70,12 sub:3,71 and:68,72 select:73,21,2 const:12 const:2 const:9223372036854775807 add:11,3 add:12,12 sub:78,79 max:80,12 div:81,3 add:82,3 min:77,83 const:10 mul:84,85 add:76,86 const:8 mul:84,88 add:76,89 max:87,90 add:75,91 results:2,74,92",
+			Cost:     184,
+			Polls:    true,
 		},
 	},
 }
@@ -3416,6 +4741,64 @@ var volley_moveUint8Kernel = launch.Kernel[volley_moveUint8Kernel_args, launch.N
 			{Name: "scattered", File: "memory.go", Length: 104, Hash: 0xbe008363d90e4012},
 			{Name: "shape", File: "memory.go", Length: 15, Hash: 0xd51f241b5d6a00a3},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1,v3,v6,v8,v11,v12,v14,v16,v18,v21,v22;u32 v17,v19,v23;u64 v2,v4,v5,v7,v9,v10,v13,v15,v20,v24;
+#line 31 "go_file_0"
+if(a->scalar[0]==0){
+CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u8,2)[x];CHECK(x<a->len[1],1,x,a->len[1],end)G(u8,1)[x]=v1;}else{
+if(a->scalar[0]==1){
+v2=(a->len[2]-x)-1;CHECK(v2<a->len[2],2,v2,a->len[2],end)v3=G(u8,2)[v2];v4=(a->len[1]-x)-1;CHECK(v4<a->len[1],3,v4,a->len[1],end)G(u8,1)[v4]=v3;}else{
+if(a->scalar[0]==2){
+v5=x*2;CHECK(v5<a->len[2],4,v5,a->len[2],end)v6=G(u8,2)[v5];CHECK(v5<a->len[1],5,v5,a->len[1],end)G(u8,1)[v5]=v6;}else{
+if(a->scalar[0]==3){
+v7=x*3;CHECK(v7<a->len[2],6,v7,a->len[2],end)v8=G(u8,2)[v7];CHECK(v7<a->len[1],7,v7,a->len[1],end)G(u8,1)[v7]=v8;}else{
+if(a->scalar[0]==4){
+v9=x+1;if((0<(i64)x)&((i64)v9<(i64)a->len[2])){
+v10=x-1;CHECK(v10<a->len[2],8,v10,a->len[2],end)v11=G(u8,2)[v10];CHECK(v9<a->len[2],9,v9,a->len[2],end)v12=G(u8,2)[v9];CHECK(x<a->len[1],10,x,a->len[1],end)G(u8,1)[x]=(u8)((u32)v11+v12);}}else{
+#line 43
+if(a->scalar[0]==5){
+v13=max_u64(x-1,0);CHECK(v13<a->len[2],11,v13,a->len[2],end)v14=G(u8,2)[v13];v15=min_u64(x+1,a->len[2]-1);CHECK(v15<a->len[2],12,v15,a->len[2],end)v16=G(u8,2)[v15];CHECK(x<a->len[1],13,x,a->len[1],end)G(u8,1)[x]=(u8)((u32)v14+v16);}else{
+if(a->scalar[0]==6){
+CHECK(x<a->len[0],14,x,a->len[0],end)v17=G(u32,0)[x];if(0<=(i32)v17){
+CHECK(x<a->len[2],15,x,a->len[2],end)v18=G(u8,2)[x];CHECK(x<a->len[1],16,x,a->len[1],end)G(u8,1)[x]=v18;}}else{
+#line 49
+if(a->scalar[0]==7){
+CHECK(x<a->len[0],17,x,a->len[0],end)v19=G(u32,0)[x];v20=(u64)(i32)v19;CHECK(v20<a->len[2],18,v20,a->len[2],end)v21=G(u8,2)[v20];CHECK(x<a->len[1],19,x,a->len[1],end)G(u8,1)[x]=v21;}else{
+if(a->scalar[0]==8){
+CHECK(x<a->len[2],20,x,a->len[2],end)v22=G(u8,2)[x];CHECK(x<a->len[0],21,x,a->len[0],end)v23=G(u32,0)[x];v24=(u64)(i32)v23;CHECK(v24<a->len[1],22,v24,a->len[1],end)G(u8,1)[v24]=v22;}}}}}}}}}END}
+ITEM(fast){BEGIN u8 v1,v2,v4,v6,v7,v8,v9,v10,v12,v15,v16;u32 v11,v13,v17;u64 v3,v5,v14,v18;
+#line 31 "go_file_0"
+if(a->scalar[0]==0){
+v1=G(u8,2)[x];G(u8,1)[x]=v1;}else{
+if(a->scalar[0]==1){
+v2=G(u8,2)[(a->len[2]-x)-1];G(u8,1)[(a->len[1]-x)-1]=v2;}else{
+if(a->scalar[0]==2){
+v3=x*2;v4=G(u8,2)[v3];G(u8,1)[v3]=v4;}else{
+if(a->scalar[0]==3){
+v5=x*3;v6=G(u8,2)[v5];G(u8,1)[v5]=v6;}else{
+if(a->scalar[0]==4){
+#line 41
+v7=G(u8,2)[x-1];v8=G(u8,2)[x+1];G(u8,1)[x]=(u8)((u32)v7+v8);}else{
+#line 43
+if(a->scalar[0]==5){
+v9=G(u8,2)[x-1];v10=G(u8,2)[x+1];G(u8,1)[x]=(u8)((u32)v9+v10);}else{
+if(a->scalar[0]==6){
+v11=G(u32,0)[x];if(0<=(i32)v11){
+v12=G(u8,2)[x];G(u8,1)[x]=v12;}}else{
+#line 49
+if(a->scalar[0]==7){
+v13=G(u32,0)[x];v14=(u64)(i32)v13;CHECK(v14<a->len[2],18,v14,a->len[2],end)v15=G(u8,2)[v14];G(u8,1)[x]=v15;}else{
+if(a->scalar[0]==8){
+v16=G(u8,2)[x];v17=G(u32,0)[x];v18=(u64)(i32)v17;CHECK(v18<a->len[1],22,v18,a->len[1],end)G(u8,1)[v18]=v16;}}}}}}}}}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:    3,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:1 max:0,1 end:0 scalar:0 const:0 eq:4,5 sub:1,6 eq:4,1 sub:1,8 and:7,9 const:2 eq:4,11 sub:1,12 and:10,13 const:3 eq:4,15 sub:1,16 and:14,17 const:4 eq:4,19 sub:1,20 and:18,21 const:5 eq:4,23 sub:1,24 and:22,25 const:6 eq:4,27 sub:1,28 and:26,29 const:7 eq:4,31 sub:1,32 and:30,33 const:8 eq:4,35 and:34,36 len:0 len:2 and:30,32 len:1 and:26,28 and:22,24 const:-1 add:39,44 and:18,20 and:14,16 and:10,12 and:7,8 min:39,45 select:6,50,45 min:51,41 select:6,52,51 min:39,53 select:49,54,53 min:41,55 select:49,56,55 shr:45,1 add:58,1 min:57,59 select:48,60,57 add:41,44 shr:62,1 add:63,1 min:61,64 select:48,65,61 const:63 shr:45,67 and:68,11 sub:39,69 add:70,44 div:71,15 add:72,1 min:66,73 select:47,74,66 shr:62,67 and:76,11 sub:41,77 add:78,44 div:79,15 add:80,1 min:75,81 select:47,82,75 min:45,83 select:46,84,83 min:41,85 select:46,86,85 min:45,87 select:43,88,87 min:41,89 select:43,90,89 min:91,38 select:42,92,91 min:39,93 select:42,94,93 min:41,95 select:42,96,95 min:38,97 select:40,98,97 min:41,99 select:40,100,99 min:39,101 select:37,102,101 min:38,103 select:37,104,103 min:3,105 const:34 results:2,106,107",
+			Cost:       38,
+			FastFaults: true,
+		},
 	},
 }
 
@@ -3635,6 +5018,64 @@ var volley_moveInt16Kernel = launch.Kernel[volley_moveInt16Kernel_args, launch.N
 			{Name: "reversed", File: "memory.go", Length: 39, Hash: 0x15b1d01b5ebc371f},
 			{Name: "scattered", File: "memory.go", Length: 104, Hash: 0xbe008363d90e4012},
 			{Name: "shape", File: "memory.go", Length: 15, Hash: 0xd51f241b5d6a00a3},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v1,v3,v6,v8,v11,v12,v14,v16,v18,v21,v22;u32 v17,v19,v23;u64 v2,v4,v5,v7,v9,v10,v13,v15,v20,v24;
+#line 31 "go_file_0"
+if(a->scalar[0]==0){
+CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u16,2)[x];CHECK(x<a->len[1],1,x,a->len[1],end)G(u16,1)[x]=v1;}else{
+if(a->scalar[0]==1){
+v2=(a->len[2]-x)-1;CHECK(v2<a->len[2],2,v2,a->len[2],end)v3=G(u16,2)[v2];v4=(a->len[1]-x)-1;CHECK(v4<a->len[1],3,v4,a->len[1],end)G(u16,1)[v4]=v3;}else{
+if(a->scalar[0]==2){
+v5=x*2;CHECK(v5<a->len[2],4,v5,a->len[2],end)v6=G(u16,2)[v5];CHECK(v5<a->len[1],5,v5,a->len[1],end)G(u16,1)[v5]=v6;}else{
+if(a->scalar[0]==3){
+v7=x*3;CHECK(v7<a->len[2],6,v7,a->len[2],end)v8=G(u16,2)[v7];CHECK(v7<a->len[1],7,v7,a->len[1],end)G(u16,1)[v7]=v8;}else{
+if(a->scalar[0]==4){
+v9=x+1;if((0<(i64)x)&((i64)v9<(i64)a->len[2])){
+v10=x-1;CHECK(v10<a->len[2],8,v10,a->len[2],end)v11=G(u16,2)[v10];CHECK(v9<a->len[2],9,v9,a->len[2],end)v12=G(u16,2)[v9];CHECK(x<a->len[1],10,x,a->len[1],end)G(u16,1)[x]=(u16)((u32)v11+v12);}}else{
+#line 43
+if(a->scalar[0]==5){
+v13=max_u64(x-1,0);CHECK(v13<a->len[2],11,v13,a->len[2],end)v14=G(u16,2)[v13];v15=min_u64(x+1,a->len[2]-1);CHECK(v15<a->len[2],12,v15,a->len[2],end)v16=G(u16,2)[v15];CHECK(x<a->len[1],13,x,a->len[1],end)G(u16,1)[x]=(u16)((u32)v14+v16);}else{
+if(a->scalar[0]==6){
+CHECK(x<a->len[0],14,x,a->len[0],end)v17=G(u32,0)[x];if(0<=(i32)v17){
+CHECK(x<a->len[2],15,x,a->len[2],end)v18=G(u16,2)[x];CHECK(x<a->len[1],16,x,a->len[1],end)G(u16,1)[x]=v18;}}else{
+#line 49
+if(a->scalar[0]==7){
+CHECK(x<a->len[0],17,x,a->len[0],end)v19=G(u32,0)[x];v20=(u64)(i32)v19;CHECK(v20<a->len[2],18,v20,a->len[2],end)v21=G(u16,2)[v20];CHECK(x<a->len[1],19,x,a->len[1],end)G(u16,1)[x]=v21;}else{
+if(a->scalar[0]==8){
+CHECK(x<a->len[2],20,x,a->len[2],end)v22=G(u16,2)[x];CHECK(x<a->len[0],21,x,a->len[0],end)v23=G(u32,0)[x];v24=(u64)(i32)v23;CHECK(v24<a->len[1],22,v24,a->len[1],end)G(u16,1)[v24]=v22;}}}}}}}}}END}
+ITEM(fast){BEGIN u16 v1,v2,v4,v6,v7,v8,v9,v10,v12,v15,v16;u32 v11,v13,v17;u64 v3,v5,v14,v18;
+#line 31 "go_file_0"
+if(a->scalar[0]==0){
+v1=G(u16,2)[x];G(u16,1)[x]=v1;}else{
+if(a->scalar[0]==1){
+v2=G(u16,2)[(a->len[2]-x)-1];G(u16,1)[(a->len[1]-x)-1]=v2;}else{
+if(a->scalar[0]==2){
+v3=x*2;v4=G(u16,2)[v3];G(u16,1)[v3]=v4;}else{
+if(a->scalar[0]==3){
+v5=x*3;v6=G(u16,2)[v5];G(u16,1)[v5]=v6;}else{
+if(a->scalar[0]==4){
+#line 41
+v7=G(u16,2)[x-1];v8=G(u16,2)[x+1];G(u16,1)[x]=(u16)((u32)v7+v8);}else{
+#line 43
+if(a->scalar[0]==5){
+v9=G(u16,2)[x-1];v10=G(u16,2)[x+1];G(u16,1)[x]=(u16)((u32)v9+v10);}else{
+if(a->scalar[0]==6){
+v11=G(u32,0)[x];if(0<=(i32)v11){
+v12=G(u16,2)[x];G(u16,1)[x]=v12;}}else{
+#line 49
+if(a->scalar[0]==7){
+v13=G(u32,0)[x];v14=(u64)(i32)v13;CHECK(v14<a->len[2],18,v14,a->len[2],end)v15=G(u16,2)[v14];G(u16,1)[x]=v15;}else{
+if(a->scalar[0]==8){
+v16=G(u16,2)[x];v17=G(u32,0)[x];v18=(u64)(i32)v17;CHECK(v18<a->len[1],22,v18,a->len[1],end)G(u16,1)[v18]=v16;}}}}}}}}}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:    3,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:1 max:0,1 end:0 scalar:0 const:0 eq:4,5 sub:1,6 eq:4,1 sub:1,8 and:7,9 const:2 eq:4,11 sub:1,12 and:10,13 const:3 eq:4,15 sub:1,16 and:14,17 const:4 eq:4,19 sub:1,20 and:18,21 const:5 eq:4,23 sub:1,24 and:22,25 const:6 eq:4,27 sub:1,28 and:26,29 const:7 eq:4,31 sub:1,32 and:30,33 const:8 eq:4,35 and:34,36 len:0 len:2 and:30,32 len:1 and:26,28 and:22,24 const:-1 add:39,44 and:18,20 and:14,16 and:10,12 and:7,8 min:39,45 select:6,50,45 min:51,41 select:6,52,51 min:39,53 select:49,54,53 min:41,55 select:49,56,55 shr:45,1 add:58,1 min:57,59 select:48,60,57 add:41,44 shr:62,1 add:63,1 min:61,64 select:48,65,61 const:63 shr:45,67 and:68,11 sub:39,69 add:70,44 div:71,15 add:72,1 min:66,73 select:47,74,66 shr:62,67 and:76,11 sub:41,77 add:78,44 div:79,15 add:80,1 min:75,81 select:47,82,75 min:45,83 select:46,84,83 min:41,85 select:46,86,85 min:45,87 select:43,88,87 min:41,89 select:43,90,89 min:91,38 select:42,92,91 min:39,93 select:42,94,93 min:41,95 select:42,96,95 min:38,97 select:40,98,97 min:41,99 select:40,100,99 min:39,101 select:37,102,101 min:38,103 select:37,104,103 min:3,105 const:34 results:2,106,107",
+			Cost:       38,
+			FastFaults: true,
 		},
 	},
 }
@@ -3856,6 +5297,64 @@ var volley_moveFloat32Kernel = launch.Kernel[volley_moveFloat32Kernel_args, laun
 			{Name: "scattered", File: "memory.go", Length: 104, Hash: 0xbe008363d90e4012},
 			{Name: "shape", File: "memory.go", Length: 15, Hash: 0xd51f241b5d6a00a3},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v17,v19,v23;u64 v2,v4,v5,v7,v9,v10,v13,v15,v20,v24;f32 v1,v3,v6,v8,v11,v12,v14,v16,v18,v21,v22;
+#line 31 "go_file_0"
+if(a->scalar[0]==0){
+CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(f32,2)[x];CHECK(x<a->len[1],1,x,a->len[1],end)G(f32,1)[x]=v1;}else{
+if(a->scalar[0]==1){
+v2=(a->len[2]-x)-1;CHECK(v2<a->len[2],2,v2,a->len[2],end)v3=G(f32,2)[v2];v4=(a->len[1]-x)-1;CHECK(v4<a->len[1],3,v4,a->len[1],end)G(f32,1)[v4]=v3;}else{
+if(a->scalar[0]==2){
+v5=x*2;CHECK(v5<a->len[2],4,v5,a->len[2],end)v6=G(f32,2)[v5];CHECK(v5<a->len[1],5,v5,a->len[1],end)G(f32,1)[v5]=v6;}else{
+if(a->scalar[0]==3){
+v7=x*3;CHECK(v7<a->len[2],6,v7,a->len[2],end)v8=G(f32,2)[v7];CHECK(v7<a->len[1],7,v7,a->len[1],end)G(f32,1)[v7]=v8;}else{
+if(a->scalar[0]==4){
+v9=x+1;if((0<(i64)x)&((i64)v9<(i64)a->len[2])){
+v10=x-1;CHECK(v10<a->len[2],8,v10,a->len[2],end)v11=G(f32,2)[v10];CHECK(v9<a->len[2],9,v9,a->len[2],end)v12=G(f32,2)[v9];CHECK(x<a->len[1],10,x,a->len[1],end)G(f32,1)[x]=v11+v12;}}else{
+#line 43
+if(a->scalar[0]==5){
+v13=max_u64(x-1,0);CHECK(v13<a->len[2],11,v13,a->len[2],end)v14=G(f32,2)[v13];v15=min_u64(x+1,a->len[2]-1);CHECK(v15<a->len[2],12,v15,a->len[2],end)v16=G(f32,2)[v15];CHECK(x<a->len[1],13,x,a->len[1],end)G(f32,1)[x]=v14+v16;}else{
+if(a->scalar[0]==6){
+CHECK(x<a->len[0],14,x,a->len[0],end)v17=G(u32,0)[x];if(0<=(i32)v17){
+CHECK(x<a->len[2],15,x,a->len[2],end)v18=G(f32,2)[x];CHECK(x<a->len[1],16,x,a->len[1],end)G(f32,1)[x]=v18;}}else{
+#line 49
+if(a->scalar[0]==7){
+CHECK(x<a->len[0],17,x,a->len[0],end)v19=G(u32,0)[x];v20=(u64)(i32)v19;CHECK(v20<a->len[2],18,v20,a->len[2],end)v21=G(f32,2)[v20];CHECK(x<a->len[1],19,x,a->len[1],end)G(f32,1)[x]=v21;}else{
+if(a->scalar[0]==8){
+CHECK(x<a->len[2],20,x,a->len[2],end)v22=G(f32,2)[x];CHECK(x<a->len[0],21,x,a->len[0],end)v23=G(u32,0)[x];v24=(u64)(i32)v23;CHECK(v24<a->len[1],22,v24,a->len[1],end)G(f32,1)[v24]=v22;}}}}}}}}}END}
+ITEM(fast){BEGIN u32 v11,v13,v17;u64 v3,v5,v14,v18;f32 v1,v2,v4,v6,v7,v8,v9,v10,v12,v15,v16;
+#line 31 "go_file_0"
+if(a->scalar[0]==0){
+v1=G(f32,2)[x];G(f32,1)[x]=v1;}else{
+if(a->scalar[0]==1){
+v2=G(f32,2)[(a->len[2]-x)-1];G(f32,1)[(a->len[1]-x)-1]=v2;}else{
+if(a->scalar[0]==2){
+v3=x*2;v4=G(f32,2)[v3];G(f32,1)[v3]=v4;}else{
+if(a->scalar[0]==3){
+v5=x*3;v6=G(f32,2)[v5];G(f32,1)[v5]=v6;}else{
+if(a->scalar[0]==4){
+#line 41
+v7=G(f32,2)[x-1];v8=G(f32,2)[x+1];G(f32,1)[x]=v7+v8;}else{
+#line 43
+if(a->scalar[0]==5){
+v9=G(f32,2)[x-1];v10=G(f32,2)[x+1];G(f32,1)[x]=v9+v10;}else{
+if(a->scalar[0]==6){
+v11=G(u32,0)[x];if(0<=(i32)v11){
+v12=G(f32,2)[x];G(f32,1)[x]=v12;}}else{
+#line 49
+if(a->scalar[0]==7){
+v13=G(u32,0)[x];v14=(u64)(i32)v13;CHECK(v14<a->len[2],18,v14,a->len[2],end)v15=G(f32,2)[v14];G(f32,1)[x]=v15;}else{
+if(a->scalar[0]==8){
+v16=G(f32,2)[x];v17=G(u32,0)[x];v18=(u64)(i32)v17;CHECK(v18<a->len[1],22,v18,a->len[1],end)G(f32,1)[v18]=v16;}}}}}}}}}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:    3,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:1 max:0,1 end:0 scalar:0 const:0 eq:4,5 sub:1,6 eq:4,1 sub:1,8 and:7,9 const:2 eq:4,11 sub:1,12 and:10,13 const:3 eq:4,15 sub:1,16 and:14,17 const:4 eq:4,19 sub:1,20 and:18,21 const:5 eq:4,23 sub:1,24 and:22,25 const:6 eq:4,27 sub:1,28 and:26,29 const:7 eq:4,31 sub:1,32 and:30,33 const:8 eq:4,35 and:34,36 len:0 len:2 and:30,32 len:1 and:26,28 and:22,24 const:-1 add:39,44 and:18,20 and:14,16 and:10,12 and:7,8 min:39,45 select:6,50,45 min:51,41 select:6,52,51 min:39,53 select:49,54,53 min:41,55 select:49,56,55 shr:45,1 add:58,1 min:57,59 select:48,60,57 add:41,44 shr:62,1 add:63,1 min:61,64 select:48,65,61 const:63 shr:45,67 and:68,11 sub:39,69 add:70,44 div:71,15 add:72,1 min:66,73 select:47,74,66 shr:62,67 and:76,11 sub:41,77 add:78,44 div:79,15 add:80,1 min:75,81 select:47,82,75 min:45,83 select:46,84,83 min:41,85 select:46,86,85 min:45,87 select:43,88,87 min:41,89 select:43,90,89 min:91,38 select:42,92,91 min:39,93 select:42,94,93 min:41,95 select:42,96,95 min:38,97 select:40,98,97 min:41,99 select:40,100,99 min:39,101 select:37,102,101 min:38,103 select:37,104,103 min:3,105 const:34 results:2,106,107",
+			Cost:       38,
+			FastFaults: true,
+		},
 	},
 }
 
@@ -4076,6 +5575,64 @@ var volley_moveInt64Kernel = launch.Kernel[volley_moveInt64Kernel_args, launch.N
 			{Name: "scattered", File: "memory.go", Length: 104, Hash: 0xbe008363d90e4012},
 			{Name: "shape", File: "memory.go", Length: 15, Hash: 0xd51f241b5d6a00a3},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v17,v19,v23;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v18,v20,v21,v22,v24;
+#line 31 "go_file_0"
+if(a->scalar[0]==0){
+CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u64,2)[x];CHECK(x<a->len[1],1,x,a->len[1],end)G(u64,1)[x]=v1;}else{
+if(a->scalar[0]==1){
+v2=(a->len[2]-x)-1;CHECK(v2<a->len[2],2,v2,a->len[2],end)v3=G(u64,2)[v2];v4=(a->len[1]-x)-1;CHECK(v4<a->len[1],3,v4,a->len[1],end)G(u64,1)[v4]=v3;}else{
+if(a->scalar[0]==2){
+v5=x*2;CHECK(v5<a->len[2],4,v5,a->len[2],end)v6=G(u64,2)[v5];CHECK(v5<a->len[1],5,v5,a->len[1],end)G(u64,1)[v5]=v6;}else{
+if(a->scalar[0]==3){
+v7=x*3;CHECK(v7<a->len[2],6,v7,a->len[2],end)v8=G(u64,2)[v7];CHECK(v7<a->len[1],7,v7,a->len[1],end)G(u64,1)[v7]=v8;}else{
+if(a->scalar[0]==4){
+v9=x+1;if((0<(i64)x)&((i64)v9<(i64)a->len[2])){
+v10=x-1;CHECK(v10<a->len[2],8,v10,a->len[2],end)v11=G(u64,2)[v10];CHECK(v9<a->len[2],9,v9,a->len[2],end)v12=G(u64,2)[v9];CHECK(x<a->len[1],10,x,a->len[1],end)G(u64,1)[x]=v11+v12;}}else{
+#line 43
+if(a->scalar[0]==5){
+v13=max_u64(x-1,0);CHECK(v13<a->len[2],11,v13,a->len[2],end)v14=G(u64,2)[v13];v15=min_u64(x+1,a->len[2]-1);CHECK(v15<a->len[2],12,v15,a->len[2],end)v16=G(u64,2)[v15];CHECK(x<a->len[1],13,x,a->len[1],end)G(u64,1)[x]=v14+v16;}else{
+if(a->scalar[0]==6){
+CHECK(x<a->len[0],14,x,a->len[0],end)v17=G(u32,0)[x];if(0<=(i32)v17){
+CHECK(x<a->len[2],15,x,a->len[2],end)v18=G(u64,2)[x];CHECK(x<a->len[1],16,x,a->len[1],end)G(u64,1)[x]=v18;}}else{
+#line 49
+if(a->scalar[0]==7){
+CHECK(x<a->len[0],17,x,a->len[0],end)v19=G(u32,0)[x];v20=(u64)(i32)v19;CHECK(v20<a->len[2],18,v20,a->len[2],end)v21=G(u64,2)[v20];CHECK(x<a->len[1],19,x,a->len[1],end)G(u64,1)[x]=v21;}else{
+if(a->scalar[0]==8){
+CHECK(x<a->len[2],20,x,a->len[2],end)v22=G(u64,2)[x];CHECK(x<a->len[0],21,x,a->len[0],end)v23=G(u32,0)[x];v24=(u64)(i32)v23;CHECK(v24<a->len[1],22,v24,a->len[1],end)G(u64,1)[v24]=v22;}}}}}}}}}END}
+ITEM(fast){BEGIN u32 v11,v13,v17;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v12,v14,v15,v16,v18;
+#line 31 "go_file_0"
+if(a->scalar[0]==0){
+v1=G(u64,2)[x];G(u64,1)[x]=v1;}else{
+if(a->scalar[0]==1){
+v2=G(u64,2)[(a->len[2]-x)-1];G(u64,1)[(a->len[1]-x)-1]=v2;}else{
+if(a->scalar[0]==2){
+v3=x*2;v4=G(u64,2)[v3];G(u64,1)[v3]=v4;}else{
+if(a->scalar[0]==3){
+v5=x*3;v6=G(u64,2)[v5];G(u64,1)[v5]=v6;}else{
+if(a->scalar[0]==4){
+#line 41
+v7=G(u64,2)[x-1];v8=G(u64,2)[x+1];G(u64,1)[x]=v7+v8;}else{
+#line 43
+if(a->scalar[0]==5){
+v9=G(u64,2)[x-1];v10=G(u64,2)[x+1];G(u64,1)[x]=v9+v10;}else{
+if(a->scalar[0]==6){
+v11=G(u32,0)[x];if(0<=(i32)v11){
+v12=G(u64,2)[x];G(u64,1)[x]=v12;}}else{
+#line 49
+if(a->scalar[0]==7){
+v13=G(u32,0)[x];v14=(u64)(i32)v13;CHECK(v14<a->len[2],18,v14,a->len[2],end)v15=G(u64,2)[v14];G(u64,1)[x]=v15;}else{
+if(a->scalar[0]==8){
+v16=G(u64,2)[x];v17=G(u32,0)[x];v18=(u64)(i32)v17;CHECK(v18<a->len[1],22,v18,a->len[1],end)G(u64,1)[v18]=v16;}}}}}}}}}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:    3,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:1 max:0,1 end:0 scalar:0 const:0 eq:4,5 sub:1,6 eq:4,1 sub:1,8 and:7,9 const:2 eq:4,11 sub:1,12 and:10,13 const:3 eq:4,15 sub:1,16 and:14,17 const:4 eq:4,19 sub:1,20 and:18,21 const:5 eq:4,23 sub:1,24 and:22,25 const:6 eq:4,27 sub:1,28 and:26,29 const:7 eq:4,31 sub:1,32 and:30,33 const:8 eq:4,35 and:34,36 len:0 len:2 and:30,32 len:1 and:26,28 and:22,24 const:-1 add:39,44 and:18,20 and:14,16 and:10,12 and:7,8 min:39,45 select:6,50,45 min:51,41 select:6,52,51 min:39,53 select:49,54,53 min:41,55 select:49,56,55 shr:45,1 add:58,1 min:57,59 select:48,60,57 add:41,44 shr:62,1 add:63,1 min:61,64 select:48,65,61 const:63 shr:45,67 and:68,11 sub:39,69 add:70,44 div:71,15 add:72,1 min:66,73 select:47,74,66 shr:62,67 and:76,11 sub:41,77 add:78,44 div:79,15 add:80,1 min:75,81 select:47,82,75 min:45,83 select:46,84,83 min:41,85 select:46,86,85 min:45,87 select:43,88,87 min:41,89 select:43,90,89 min:91,38 select:42,92,91 min:39,93 select:42,94,93 min:41,95 select:42,96,95 min:38,97 select:40,98,97 min:41,99 select:40,100,99 min:39,101 select:37,102,101 min:38,103 select:37,104,103 min:3,105 const:34 results:2,106,107",
+			Cost:       38,
+			FastFaults: true,
+		},
 	},
 }
 
@@ -4202,6 +5759,20 @@ var volley_forwardUint8Kernel = launch.Kernel[volley_forwardUint8Kernel_args, la
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "forward", File: "memory.go", Length: 184, Hash: 0x735799b9b66bf5db},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1;
+#line 58 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u8,1)[x];CHECK(x<a->len[0],1,x,a->len[0],end)G(u8,0)[x]=(u8)((u32)v1+1);END}
+ITEM(fast){BEGIN u8 v1;
+#line 58 "go_file_0"
+v1=G(u8,1)[x];G(u8,0)[x]=(u8)((u32)v1+1);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:4 results:2,7,8",
+			Cost:     8,
 		},
 	},
 }
@@ -4330,6 +5901,20 @@ var volley_forwardInt16Kernel = launch.Kernel[volley_forwardInt16Kernel_args, la
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "forward", File: "memory.go", Length: 184, Hash: 0x735799b9b66bf5db},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v1;
+#line 58 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u16,1)[x];CHECK(x<a->len[0],1,x,a->len[0],end)G(u16,0)[x]=(u16)((u32)v1+1);END}
+ITEM(fast){BEGIN u16 v1;
+#line 58 "go_file_0"
+v1=G(u16,1)[x];G(u16,0)[x]=(u16)((u32)v1+1);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:4 results:2,7,8",
+			Cost:     8,
+		},
 	},
 }
 
@@ -4457,6 +6042,20 @@ var volley_forwardFloat32Kernel = launch.Kernel[volley_forwardFloat32Kernel_args
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "forward", File: "memory.go", Length: 184, Hash: 0x735799b9b66bf5db},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN f32 v1;
+#line 58 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f32,1)[x];CHECK(x<a->len[0],1,x,a->len[0],end)G(f32,0)[x]=v1+1.0f;END}
+ITEM(fast){BEGIN f32 v1;
+#line 58 "go_file_0"
+v1=G(f32,1)[x];G(f32,0)[x]=v1+1.0f;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:4 results:2,7,8",
+			Cost:     8,
+		},
 	},
 }
 
@@ -4583,6 +6182,20 @@ var volley_forwardInt64Kernel = launch.Kernel[volley_forwardInt64Kernel_args, la
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "forward", File: "memory.go", Length: 184, Hash: 0x735799b9b66bf5db},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1;
+#line 58 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u64,1)[x];CHECK(x<a->len[0],1,x,a->len[0],end)G(u64,0)[x]=v1+1;END}
+ITEM(fast){BEGIN u64 v1;
+#line 58 "go_file_0"
+v1=G(u64,1)[x];G(u64,0)[x]=v1+1;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:4 results:2,7,8",
+			Cost:     8,
 		},
 	},
 }
@@ -4712,6 +6325,20 @@ var volley_backwardUint8Kernel = launch.Kernel[volley_backwardUint8Kernel_args, 
 			{Name: "backward", File: "memory.go", Length: 199, Hash: 0xfe4965b6dbe4ac4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v2;u64 v1;
+#line 63 "go_file_0"
+v1=(a->len[1]-x)-1;CHECK(v1<a->len[1],0,v1,a->len[1],end)v2=G(u8,1)[v1];CHECK(x<a->len[0],1,x,a->len[0],end)G(u8,0)[x]=v2;END}
+ITEM(fast){BEGIN u8 v1;
+#line 63 "go_file_0"
+v1=G(u8,1)[(a->len[1]-x)-1];G(u8,0)[x]=v1;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:5 results:2,7,8",
+			Cost:     9,
+		},
 	},
 }
 
@@ -4839,6 +6466,20 @@ var volley_backwardInt16Kernel = launch.Kernel[volley_backwardInt16Kernel_args, 
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "backward", File: "memory.go", Length: 199, Hash: 0xfe4965b6dbe4ac4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v2;u64 v1;
+#line 63 "go_file_0"
+v1=(a->len[1]-x)-1;CHECK(v1<a->len[1],0,v1,a->len[1],end)v2=G(u16,1)[v1];CHECK(x<a->len[0],1,x,a->len[0],end)G(u16,0)[x]=v2;END}
+ITEM(fast){BEGIN u16 v1;
+#line 63 "go_file_0"
+v1=G(u16,1)[(a->len[1]-x)-1];G(u16,0)[x]=v1;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:5 results:2,7,8",
+			Cost:     9,
 		},
 	},
 }
@@ -4968,6 +6609,20 @@ var volley_backwardFloat32Kernel = launch.Kernel[volley_backwardFloat32Kernel_ar
 			{Name: "backward", File: "memory.go", Length: 199, Hash: 0xfe4965b6dbe4ac4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1;f32 v2;
+#line 63 "go_file_0"
+v1=(a->len[1]-x)-1;CHECK(v1<a->len[1],0,v1,a->len[1],end)v2=G(f32,1)[v1];CHECK(x<a->len[0],1,x,a->len[0],end)G(f32,0)[x]=v2;END}
+ITEM(fast){BEGIN f32 v1;
+#line 63 "go_file_0"
+v1=G(f32,1)[(a->len[1]-x)-1];G(f32,0)[x]=v1;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:5 results:2,7,8",
+			Cost:     9,
+		},
 	},
 }
 
@@ -5095,6 +6750,20 @@ var volley_backwardInt64Kernel = launch.Kernel[volley_backwardInt64Kernel_args, 
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "backward", File: "memory.go", Length: 199, Hash: 0xfe4965b6dbe4ac4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2;
+#line 63 "go_file_0"
+v1=(a->len[1]-x)-1;CHECK(v1<a->len[1],0,v1,a->len[1],end)v2=G(u64,1)[v1];CHECK(x<a->len[0],1,x,a->len[0],end)G(u64,0)[x]=v2;END}
+ITEM(fast){BEGIN u64 v1;
+#line 63 "go_file_0"
+v1=G(u64,1)[(a->len[1]-x)-1];G(u64,0)[x]=v1;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:5 results:2,7,8",
+			Cost:     9,
 		},
 	},
 }
@@ -5224,6 +6893,20 @@ var volley_strideUint8Kernel = launch.Kernel[volley_strideUint8Kernel_args, laun
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "stride", File: "memory.go", Length: 187, Hash: 0xa6b539b5f142eb3a},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v2;u64 v1,v3;
+#line 68 "go_file_0"
+v1=x*2;CHECK(v1<a->len[1],0,v1,a->len[1],end)v2=G(u8,1)[v1];v3=x*3;CHECK(v3<a->len[0],1,v3,a->len[0],end)G(u8,0)[v3]=v2;END}
+ITEM(fast){BEGIN u8 v1;
+#line 68 "go_file_0"
+v1=G(u8,1)[x*2];G(u8,0)[x*3]=v1;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 const:-1 add:4,5 const:1 shr:6,7 add:8,7 len:0 add:10,5 const:63 shr:11,12 const:2 and:13,14 sub:10,15 add:16,5 const:3 div:17,18 add:19,7 min:9,20 min:3,21 const:5 results:2,22,23",
+			Cost:     9,
+		},
 	},
 }
 
@@ -5351,6 +7034,20 @@ var volley_strideInt16Kernel = launch.Kernel[volley_strideInt16Kernel_args, laun
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "stride", File: "memory.go", Length: 187, Hash: 0xa6b539b5f142eb3a},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v2;u64 v1,v3;
+#line 68 "go_file_0"
+v1=x*2;CHECK(v1<a->len[1],0,v1,a->len[1],end)v2=G(u16,1)[v1];v3=x*3;CHECK(v3<a->len[0],1,v3,a->len[0],end)G(u16,0)[v3]=v2;END}
+ITEM(fast){BEGIN u16 v1;
+#line 68 "go_file_0"
+v1=G(u16,1)[x*2];G(u16,0)[x*3]=v1;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 const:-1 add:4,5 const:1 shr:6,7 add:8,7 len:0 add:10,5 const:63 shr:11,12 const:2 and:13,14 sub:10,15 add:16,5 const:3 div:17,18 add:19,7 min:9,20 min:3,21 const:5 results:2,22,23",
+			Cost:     9,
 		},
 	},
 }
@@ -5480,6 +7177,20 @@ var volley_strideFloat32Kernel = launch.Kernel[volley_strideFloat32Kernel_args, 
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "stride", File: "memory.go", Length: 187, Hash: 0xa6b539b5f142eb3a},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v3;f32 v2;
+#line 68 "go_file_0"
+v1=x*2;CHECK(v1<a->len[1],0,v1,a->len[1],end)v2=G(f32,1)[v1];v3=x*3;CHECK(v3<a->len[0],1,v3,a->len[0],end)G(f32,0)[v3]=v2;END}
+ITEM(fast){BEGIN f32 v1;
+#line 68 "go_file_0"
+v1=G(f32,1)[x*2];G(f32,0)[x*3]=v1;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 const:-1 add:4,5 const:1 shr:6,7 add:8,7 len:0 add:10,5 const:63 shr:11,12 const:2 and:13,14 sub:10,15 add:16,5 const:3 div:17,18 add:19,7 min:9,20 min:3,21 const:5 results:2,22,23",
+			Cost:     9,
+		},
 	},
 }
 
@@ -5608,6 +7319,20 @@ var volley_strideInt64Kernel = launch.Kernel[volley_strideInt64Kernel_args, laun
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "stride", File: "memory.go", Length: 187, Hash: 0xa6b539b5f142eb3a},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3;
+#line 68 "go_file_0"
+v1=x*2;CHECK(v1<a->len[1],0,v1,a->len[1],end)v2=G(u64,1)[v1];v3=x*3;CHECK(v3<a->len[0],1,v3,a->len[0],end)G(u64,0)[v3]=v2;END}
+ITEM(fast){BEGIN u64 v1;
+#line 68 "go_file_0"
+v1=G(u64,1)[x*2];G(u64,0)[x*3]=v1;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 const:-1 add:4,5 const:1 shr:6,7 add:8,7 len:0 add:10,5 const:63 shr:11,12 const:2 and:13,14 sub:10,15 add:16,5 const:3 div:17,18 add:19,7 min:9,20 min:3,21 const:5 results:2,22,23",
+			Cost:     9,
+		},
 	},
 }
 
@@ -5734,6 +7459,22 @@ var volley_keepPositiveUint8Kernel = launch.Kernel[volley_keepPositiveUint8Kerne
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "keepPositive", File: "memory.go", Length: 207, Hash: 0xeb5d066698f62f5d},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1;
+#line 73 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u8,1)[x];if((u8)0<v1){
+CHECK(x<a->len[0],1,x,a->len[0],end)G(u8,0)[x]=v1;}END}
+ITEM(fast){BEGIN u8 v1;
+#line 73 "go_file_0"
+v1=G(u8,1)[x];if((u8)0<v1){
+G(u8,0)[x]=v1;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:6 results:2,7,8",
+			Cost:     10,
 		},
 	},
 }
@@ -5862,6 +7603,22 @@ var volley_keepPositiveInt16Kernel = launch.Kernel[volley_keepPositiveInt16Kerne
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "keepPositive", File: "memory.go", Length: 207, Hash: 0xeb5d066698f62f5d},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v1;
+#line 73 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u16,1)[x];if(0<(i16)v1){
+CHECK(x<a->len[0],1,x,a->len[0],end)G(u16,0)[x]=v1;}END}
+ITEM(fast){BEGIN u16 v1;
+#line 73 "go_file_0"
+v1=G(u16,1)[x];if(0<(i16)v1){
+G(u16,0)[x]=v1;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:6 results:2,7,8",
+			Cost:     10,
+		},
 	},
 }
 
@@ -5989,6 +7746,22 @@ var volley_keepPositiveFloat32Kernel = launch.Kernel[volley_keepPositiveFloat32K
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "keepPositive", File: "memory.go", Length: 207, Hash: 0xeb5d066698f62f5d},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN f32 v1;
+#line 73 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f32,1)[x];if(0.0f<v1){
+CHECK(x<a->len[0],1,x,a->len[0],end)G(f32,0)[x]=v1;}END}
+ITEM(fast){BEGIN f32 v1;
+#line 73 "go_file_0"
+v1=G(f32,1)[x];if(0.0f<v1){
+G(f32,0)[x]=v1;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:6 results:2,7,8",
+			Cost:     10,
+		},
 	},
 }
 
@@ -6115,6 +7888,22 @@ var volley_keepPositiveInt64Kernel = launch.Kernel[volley_keepPositiveInt64Kerne
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "keepPositive", File: "memory.go", Length: 207, Hash: 0xeb5d066698f62f5d},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1;
+#line 73 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u64,1)[x];if(0<(i64)v1){
+CHECK(x<a->len[0],1,x,a->len[0],end)G(u64,0)[x]=v1;}END}
+ITEM(fast){BEGIN u64 v1;
+#line 73 "go_file_0"
+v1=G(u64,1)[x];if(0<(i64)v1){
+G(u64,0)[x]=v1;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:6 results:2,7,8",
+			Cost:     10,
 		},
 	},
 }
@@ -6255,6 +8044,21 @@ var volley_gatherUint8Kernel = launch.Kernel[volley_gatherUint8Kernel_args, laun
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "gather", File: "memory.go", Length: 205, Hash: 0x2c0e65cea5587a64},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v2;u64 v1;
+#line 80 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u64,0)[x];CHECK(v1<a->len[2],1,v1,a->len[2],end)v2=G(u8,2)[v1];CHECK(x<a->len[1],2,x,a->len[1],end)G(u8,1)[x]=v2;END}
+ITEM(fast){BEGIN u8 v2;u64 v1;
+#line 80 "go_file_0"
+v1=G(u64,0)[x];CHECK(v1<a->len[2],1,v1,a->len[2],end)v2=G(u8,2)[v1];G(u8,1)[x]=v2;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:6 results:2,7,8",
+			Cost:       10,
+			FastFaults: true,
+		},
 	},
 }
 
@@ -6393,6 +8197,21 @@ var volley_gatherInt16Kernel = launch.Kernel[volley_gatherInt16Kernel_args, laun
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "gather", File: "memory.go", Length: 205, Hash: 0x2c0e65cea5587a64},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v2;u64 v1;
+#line 80 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u64,0)[x];CHECK(v1<a->len[2],1,v1,a->len[2],end)v2=G(u16,2)[v1];CHECK(x<a->len[1],2,x,a->len[1],end)G(u16,1)[x]=v2;END}
+ITEM(fast){BEGIN u16 v2;u64 v1;
+#line 80 "go_file_0"
+v1=G(u64,0)[x];CHECK(v1<a->len[2],1,v1,a->len[2],end)v2=G(u16,2)[v1];G(u16,1)[x]=v2;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:6 results:2,7,8",
+			Cost:       10,
+			FastFaults: true,
 		},
 	},
 }
@@ -6533,6 +8352,21 @@ var volley_gatherFloat32Kernel = launch.Kernel[volley_gatherFloat32Kernel_args, 
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "gather", File: "memory.go", Length: 205, Hash: 0x2c0e65cea5587a64},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1;f32 v2;
+#line 80 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u64,0)[x];CHECK(v1<a->len[2],1,v1,a->len[2],end)v2=G(f32,2)[v1];CHECK(x<a->len[1],2,x,a->len[1],end)G(f32,1)[x]=v2;END}
+ITEM(fast){BEGIN u64 v1;f32 v2;
+#line 80 "go_file_0"
+v1=G(u64,0)[x];CHECK(v1<a->len[2],1,v1,a->len[2],end)v2=G(f32,2)[v1];G(f32,1)[x]=v2;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:6 results:2,7,8",
+			Cost:       10,
+			FastFaults: true,
+		},
 	},
 }
 
@@ -6671,6 +8505,21 @@ var volley_gatherInt64Kernel = launch.Kernel[volley_gatherInt64Kernel_args, laun
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "gather", File: "memory.go", Length: 205, Hash: 0x2c0e65cea5587a64},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2;
+#line 80 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u64,0)[x];CHECK(v1<a->len[2],1,v1,a->len[2],end)v2=G(u64,2)[v1];CHECK(x<a->len[1],2,x,a->len[1],end)G(u64,1)[x]=v2;END}
+ITEM(fast){BEGIN u64 v1,v2;
+#line 80 "go_file_0"
+v1=G(u64,0)[x];CHECK(v1<a->len[2],1,v1,a->len[2],end)v2=G(u64,2)[v1];G(u64,1)[x]=v2;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:6 results:2,7,8",
+			Cost:       10,
+			FastFaults: true,
 		},
 	},
 }
@@ -6812,6 +8661,21 @@ var volley_gatherUnsignedUint8Kernel = launch.Kernel[volley_gatherUnsignedUint8K
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "gatherUnsigned", File: "memory.go", Length: 216, Hash: 0xa6b13312a1ddb773},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v3;u32 v1;u64 v2;
+#line 85 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)v3=G(u8,2)[v2];CHECK(x<a->len[1],2,x,a->len[1],end)G(u8,1)[x]=v3;END}
+ITEM(fast){BEGIN u8 v3;u32 v1;u64 v2;
+#line 85 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)v3=G(u8,2)[v2];G(u8,1)[x]=v3;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:7 results:2,7,8",
+			Cost:       11,
+			FastFaults: true,
+		},
 	},
 }
 
@@ -6951,6 +8815,21 @@ var volley_gatherUnsignedInt16Kernel = launch.Kernel[volley_gatherUnsignedInt16K
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "gatherUnsigned", File: "memory.go", Length: 216, Hash: 0xa6b13312a1ddb773},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v3;u32 v1;u64 v2;
+#line 85 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)v3=G(u16,2)[v2];CHECK(x<a->len[1],2,x,a->len[1],end)G(u16,1)[x]=v3;END}
+ITEM(fast){BEGIN u16 v3;u32 v1;u64 v2;
+#line 85 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)v3=G(u16,2)[v2];G(u16,1)[x]=v3;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:7 results:2,7,8",
+			Cost:       11,
+			FastFaults: true,
 		},
 	},
 }
@@ -7092,6 +8971,21 @@ var volley_gatherUnsignedFloat32Kernel = launch.Kernel[volley_gatherUnsignedFloa
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "gatherUnsigned", File: "memory.go", Length: 216, Hash: 0xa6b13312a1ddb773},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1;u64 v2;f32 v3;
+#line 85 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)v3=G(f32,2)[v2];CHECK(x<a->len[1],2,x,a->len[1],end)G(f32,1)[x]=v3;END}
+ITEM(fast){BEGIN u32 v1;u64 v2;f32 v3;
+#line 85 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)v3=G(f32,2)[v2];G(f32,1)[x]=v3;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:7 results:2,7,8",
+			Cost:       11,
+			FastFaults: true,
+		},
 	},
 }
 
@@ -7232,6 +9126,21 @@ var volley_gatherUnsignedInt64Kernel = launch.Kernel[volley_gatherUnsignedInt64K
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "gatherUnsigned", File: "memory.go", Length: 216, Hash: 0xa6b13312a1ddb773},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1;u64 v2,v3;
+#line 85 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)v3=G(u64,2)[v2];CHECK(x<a->len[1],2,x,a->len[1],end)G(u64,1)[x]=v3;END}
+ITEM(fast){BEGIN u32 v1;u64 v2,v3;
+#line 85 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)v3=G(u64,2)[v2];G(u64,1)[x]=v3;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:7 results:2,7,8",
+			Cost:       11,
+			FastFaults: true,
+		},
 	},
 }
 
@@ -7370,6 +9279,21 @@ var volley_scatterUint8Kernel = launch.Kernel[volley_scatterUint8Kernel_args, la
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "scatter", File: "memory.go", Length: 206, Hash: 0xaacdc286aaa9eeab},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1;u64 v2;
+#line 90 "go_file_0"
+CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u8,2)[x];CHECK(x<a->len[0],1,x,a->len[0],end)v2=G(u64,0)[x];CHECK(v2<a->len[1],2,v2,a->len[1],end)G(u8,1)[v2]=v1;END}
+ITEM(fast){BEGIN u8 v1;u64 v2;
+#line 90 "go_file_0"
+v1=G(u8,2)[x];v2=G(u64,0)[x];CHECK(v2<a->len[1],2,v2,a->len[1],end)G(u8,1)[v2]=v1;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 len:0 min:4,5 min:3,6 const:6 results:2,7,8",
+			Cost:       10,
+			FastFaults: true,
 		},
 	},
 }
@@ -7510,6 +9434,21 @@ var volley_scatterInt16Kernel = launch.Kernel[volley_scatterInt16Kernel_args, la
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "scatter", File: "memory.go", Length: 206, Hash: 0xaacdc286aaa9eeab},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v1;u64 v2;
+#line 90 "go_file_0"
+CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u16,2)[x];CHECK(x<a->len[0],1,x,a->len[0],end)v2=G(u64,0)[x];CHECK(v2<a->len[1],2,v2,a->len[1],end)G(u16,1)[v2]=v1;END}
+ITEM(fast){BEGIN u16 v1;u64 v2;
+#line 90 "go_file_0"
+v1=G(u16,2)[x];v2=G(u64,0)[x];CHECK(v2<a->len[1],2,v2,a->len[1],end)G(u16,1)[v2]=v1;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 len:0 min:4,5 min:3,6 const:6 results:2,7,8",
+			Cost:       10,
+			FastFaults: true,
+		},
 	},
 }
 
@@ -7648,6 +9587,21 @@ var volley_scatterFloat32Kernel = launch.Kernel[volley_scatterFloat32Kernel_args
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "scatter", File: "memory.go", Length: 206, Hash: 0xaacdc286aaa9eeab},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v2;f32 v1;
+#line 90 "go_file_0"
+CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(f32,2)[x];CHECK(x<a->len[0],1,x,a->len[0],end)v2=G(u64,0)[x];CHECK(v2<a->len[1],2,v2,a->len[1],end)G(f32,1)[v2]=v1;END}
+ITEM(fast){BEGIN u64 v2;f32 v1;
+#line 90 "go_file_0"
+v1=G(f32,2)[x];v2=G(u64,0)[x];CHECK(v2<a->len[1],2,v2,a->len[1],end)G(f32,1)[v2]=v1;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 len:0 min:4,5 min:3,6 const:6 results:2,7,8",
+			Cost:       10,
+			FastFaults: true,
 		},
 	},
 }
@@ -7788,6 +9742,21 @@ var volley_scatterInt64Kernel = launch.Kernel[volley_scatterInt64Kernel_args, la
 			{Name: "element", File: "memory.go", Length: 59, Hash: 0xc3fc6274f4bab542},
 			{Name: "scatter", File: "memory.go", Length: 206, Hash: 0xaacdc286aaa9eeab},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2;
+#line 90 "go_file_0"
+CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u64,2)[x];CHECK(x<a->len[0],1,x,a->len[0],end)v2=G(u64,0)[x];CHECK(v2<a->len[1],2,v2,a->len[1],end)G(u64,1)[v2]=v1;END}
+ITEM(fast){BEGIN u64 v1,v2;
+#line 90 "go_file_0"
+v1=G(u64,2)[x];v2=G(u64,0)[x];CHECK(v2<a->len[1],2,v2,a->len[1],end)G(u64,1)[v2]=v1;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 len:0 min:4,5 min:3,6 const:6 results:2,7,8",
+			Cost:       10,
+			FastFaults: true,
+		},
 	},
 }
 
@@ -7915,6 +9884,22 @@ var volley_chargesKernel = launch.Kernel[volley_chargesKernel_args, launch.None]
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "charges", File: "memory.go", Length: 221, Hash: 0xeeee170959e167f7},
 			{Name: "particle", File: "memory.go", Length: 70, Hash: 0xed241bdce84c5b54},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v2;u16 v3;f32 v1;
+#line 101 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f32,1)[x*2];v2=G(u8,1)[(x*8)+4];v3=G(u16,1)[(x*4)+3];
+CHECK(x<a->len[0],1,x,a->len[0],end)G(f32,0)[x]=(v1+((f32)(i16)v3))+((f32)v2);END}
+ITEM(fast){BEGIN u8 v2;u16 v3;f32 v1;
+#line 101 "go_file_0"
+v1=G(f32,1)[x*2];v2=G(u8,1)[(x*8)+4];v3=G(u16,1)[(x*4)+3];
+G(f32,0)[x]=(v1+((f32)(i16)v3))+((f32)v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:14 results:2,7,8",
+			Cost:     18,
 		},
 	},
 }
@@ -8051,6 +10036,22 @@ var volley_saxpyKernel = launch.Kernel[volley_saxpyKernel_args, launch.None]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "saxpy", File: "memory.go", Length: 147, Hash: 0x88ae23516091b51e},
 		},
+		Text: &launch.Text{
+			Source: `UPDATE(fma_f32,f32,u32,fma_f32(v,w,e),NATIVE_product)
+ITEM(general){BEGIN f32 v1;
+#line 107 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)CHECK(x<a->len[0],1,x,a->len[0],end)v1=G(f32,0)[x];ACCUMULATE(1,fma_f32,f32,x,to_f32(a->scalar[0]),v1)END}
+ITEM(fast){BEGIN f32 v1;
+#line 107 "go_file_0"
+v1=G(f32,0)[x];ACCUMULATE(1,fma_f32,f32,x,to_f32(a->scalar[0]),v1)END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:3 results:2,7,8",
+			Cost:     7,
+		},
 	},
 }
 
@@ -8185,6 +10186,21 @@ var volley_copyRowsKernel = launch.Kernel[volley_copyRowsKernel_args, launch.Non
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "copyRows", File: "memory.go", Length: 185, Hash: 0xe207adf26bed6ce3},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v2;u64 v1;
+#line 112 "go_file_0"
+v1=(y*a->scalar[0])+x;CHECK(v1<a->len[1],0,v1,a->len[1],end)v2=G(u8,1)[v1];CHECK(v1<a->len[0],1,v1,a->len[0],end)G(u8,0)[v1]=v2;END}
+ITEM(fast){BEGIN u8 v2;u64 v1;
+#line 112 "go_file_0"
+v1=(y*a->scalar[0])+x;v2=G(u8,1)[v1];G(u8,0)[v1]=v2;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 sub:1,4 const:-576460752303423488 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 add:3,11 ltu:10,15 sub:9,16 and:14,17 end:0 len:0 add:5,20 len:1 add:5,22 const:576460752303423488 min:23,24 min:21,25 min:19,26 select:18,27,8 const:5 results:8,28,29",
+			Cost:     9,
+		},
 	},
 }
 
@@ -8312,6 +10328,20 @@ var volley_smoothKernel = launch.Kernel[volley_smoothKernel_args, launch.None]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "smooth", File: "memory.go", Length: 160, Hash: 0xe2248e2f11c69cfd},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v2;f32 v1,v3;
+#line 117 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f32,1)[x];v2=x+1;CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=G(f32,1)[v2];CHECK(x<a->len[0],2,x,a->len[0],end)G(f32,0)[x]=v1+v3;END}
+ITEM(fast){BEGIN f32 v1,v2;
+#line 117 "go_file_0"
+v1=G(f32,1)[x];v2=G(f32,1)[x+1];G(f32,0)[x]=v1+v2;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/memory.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 const:-1 add:4,5 len:0 min:6,7 min:3,8 const:6 results:2,9,10",
+			Cost:     12,
 		},
 	},
 }
@@ -8491,6 +10521,52 @@ var volley_integerOpsInt8Kernel = launch.Kernel[volley_integerOpsInt8Kernel_args
 			{Name: "integer", File: "numbers.go", Length: 91, Hash: 0x8424d8e77ba325b6},
 			{Name: "integerOps", File: "numbers.go", Length: 614, Hash: 0xaca7f6752c1ba246},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1,v2;u64 v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13;
+#line 22 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(u8,1)[x];
+CHECK(x<a->len[2],2,x,a->len[2],end)G(u8,2)[x]=(u8)((u32)v1+v2);
+v3=x+a->len[0];CHECK(v3<a->len[2],3,v3,a->len[2],end)G(u8,2)[v3]=(u8)((u32)v1-v2);
+v4=x+(a->len[0]*2);CHECK(v4<a->len[2],4,v4,a->len[2],end)G(u8,2)[v4]=(u8)((u32)v1*v2);
+if(v2!=0){
+v5=x+(a->len[0]*3);CHECK(v5<a->len[2],6,v5,a->len[2],end)G(u8,2)[v5]=div_u8(v1,v2);
+v6=x+(a->len[0]*4);CHECK(v6<a->len[2],8,v6,a->len[2],end)G(u8,2)[v6]=rem_u8(v1,v2);}
+#line 30
+if(0<=(i8)v2){
+v7=x+(a->len[0]*5);CHECK(v7<a->len[2],10,v7,a->len[2],end)G(u8,2)[v7]=shl_u8(v1,v2);
+v8=x+(a->len[0]*6);CHECK(v8<a->len[2],12,v8,a->len[2],end)G(u8,2)[v8]=shr_u8(v1,v2);}
+#line 34
+v9=x+(a->len[0]*7);CHECK(v9<a->len[2],13,v9,a->len[2],end)G(u8,2)[v9]=min_u8(v1,v2);
+v10=x+(a->len[0]*8);CHECK(v10<a->len[2],14,v10,a->len[2],end)G(u8,2)[v10]=max_u8(v1,v2);
+v11=x+(a->len[0]*9);CHECK(v11<a->len[2],15,v11,a->len[2],end)G(u8,2)[v11]=(u8)((i8)v1/7);
+v12=x+(a->len[0]*10);CHECK(v12<a->len[2],16,v12,a->len[2],end)G(u8,2)[v12]=(u8)((i8)v1%8);
+v13=x+(a->len[0]*11);CHECK(v13<a->len[2],17,v13,a->len[2],end)G(u8,2)[v13]=(u8)((u32)((u8)(-v1))&((u8)(~v2)));END}
+ITEM(fast){BEGIN u8 v1,v2;
+#line 22 "go_file_0"
+v1=G(u8,0)[x];v2=G(u8,1)[x];
+G(u8,2)[x]=(u8)((u32)v1+v2);
+G(u8,2)[x+a->len[0]]=(u8)((u32)v1-v2);
+G(u8,2)[x+(a->len[0]*2)]=(u8)((u32)v1*v2);
+if(v2!=0){
+G(u8,2)[x+(a->len[0]*3)]=div_u8(v1,v2);
+G(u8,2)[x+(a->len[0]*4)]=rem_u8(v1,v2);}
+#line 30
+if(0<=(i8)v2){
+G(u8,2)[x+(a->len[0]*5)]=shl_u8(v1,v2);
+G(u8,2)[x+(a->len[0]*6)]=shr_u8(v1,v2);}
+#line 34
+G(u8,2)[x+(a->len[0]*7)]=min_u8(v1,v2);
+G(u8,2)[x+(a->len[0]*8)]=max_u8(v1,v2);
+G(u8,2)[x+(a->len[0]*9)]=(u8)((i8)v1/7);
+G(u8,2)[x+(a->len[0]*10)]=(u8)((i8)v1%8);
+G(u8,2)[x+(a->len[0]*11)]=(u8)((u32)((u8)(-v1))&((u8)(~v2)));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/numbers.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:2 len:0 const:-11 mul:5,6 add:4,7 const:-10 mul:5,9 add:4,10 const:-9 mul:5,12 add:4,13 const:-8 mul:5,15 add:4,16 const:-7 mul:5,18 add:4,19 const:-6 mul:5,21 add:4,22 const:-5 mul:5,24 add:4,25 const:-4 mul:5,27 add:4,28 const:-3 mul:5,30 add:4,31 const:-2 mul:5,33 add:4,34 sub:1,5 add:36,4 len:1 min:5,38 min:4,39 min:37,40 min:35,41 min:32,42 min:29,43 min:26,44 min:23,45 min:20,46 min:17,47 min:14,48 min:11,49 min:8,50 min:3,51 const:56 results:2,52,53",
+			Cost:     84,
+		},
 	},
 }
 
@@ -8666,6 +10742,50 @@ var volley_integerOpsUint8Kernel = launch.Kernel[volley_integerOpsUint8Kernel_ar
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "integer", File: "numbers.go", Length: 91, Hash: 0x8424d8e77ba325b6},
 			{Name: "integerOps", File: "numbers.go", Length: 614, Hash: 0xaca7f6752c1ba246},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1,v2;u64 v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13;
+#line 22 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(u8,1)[x];
+CHECK(x<a->len[2],2,x,a->len[2],end)G(u8,2)[x]=(u8)((u32)v1+v2);
+v3=x+a->len[0];CHECK(v3<a->len[2],3,v3,a->len[2],end)G(u8,2)[v3]=(u8)((u32)v1-v2);
+v4=x+(a->len[0]*2);CHECK(v4<a->len[2],4,v4,a->len[2],end)G(u8,2)[v4]=(u8)((u32)v1*v2);
+if(v2!=0){
+v5=x+(a->len[0]*3);CHECK(v5<a->len[2],6,v5,a->len[2],end)G(u8,2)[v5]=divu_u8(v1,v2);
+v6=x+(a->len[0]*4);CHECK(v6<a->len[2],8,v6,a->len[2],end)G(u8,2)[v6]=remu_u8(v1,v2);}
+#line 31
+v7=x+(a->len[0]*5);CHECK(v7<a->len[2],9,v7,a->len[2],end)G(u8,2)[v7]=shl_u8(v1,v2);
+v8=x+(a->len[0]*6);CHECK(v8<a->len[2],10,v8,a->len[2],end)G(u8,2)[v8]=shru_u8(v1,v2);
+#line 34
+v9=x+(a->len[0]*7);CHECK(v9<a->len[2],11,v9,a->len[2],end)G(u8,2)[v9]=minu_u8(v1,v2);
+v10=x+(a->len[0]*8);CHECK(v10<a->len[2],12,v10,a->len[2],end)G(u8,2)[v10]=maxu_u8(v1,v2);
+v11=x+(a->len[0]*9);CHECK(v11<a->len[2],13,v11,a->len[2],end)G(u8,2)[v11]=(u8)((u32)v1/7);
+v12=x+(a->len[0]*10);CHECK(v12<a->len[2],14,v12,a->len[2],end)G(u8,2)[v12]=(u8)((u32)v1%8);
+v13=x+(a->len[0]*11);CHECK(v13<a->len[2],15,v13,a->len[2],end)G(u8,2)[v13]=(u8)((u32)((u8)(-v1))&((u8)(~v2)));END}
+ITEM(fast){BEGIN u8 v1,v2;
+#line 22 "go_file_0"
+v1=G(u8,0)[x];v2=G(u8,1)[x];
+G(u8,2)[x]=(u8)((u32)v1+v2);
+G(u8,2)[x+a->len[0]]=(u8)((u32)v1-v2);
+G(u8,2)[x+(a->len[0]*2)]=(u8)((u32)v1*v2);
+if(v2!=0){
+G(u8,2)[x+(a->len[0]*3)]=divu_u8(v1,v2);
+G(u8,2)[x+(a->len[0]*4)]=remu_u8(v1,v2);}
+#line 31
+G(u8,2)[x+(a->len[0]*5)]=shl_u8(v1,v2);
+G(u8,2)[x+(a->len[0]*6)]=shru_u8(v1,v2);
+#line 34
+G(u8,2)[x+(a->len[0]*7)]=minu_u8(v1,v2);
+G(u8,2)[x+(a->len[0]*8)]=maxu_u8(v1,v2);
+G(u8,2)[x+(a->len[0]*9)]=(u8)((u32)v1/7);
+G(u8,2)[x+(a->len[0]*10)]=(u8)((u32)v1%8);
+G(u8,2)[x+(a->len[0]*11)]=(u8)((u32)((u8)(-v1))&((u8)(~v2)));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/numbers.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:2 len:0 const:-11 mul:5,6 add:4,7 const:-10 mul:5,9 add:4,10 const:-9 mul:5,12 add:4,13 const:-8 mul:5,15 add:4,16 const:-7 mul:5,18 add:4,19 const:-6 mul:5,21 add:4,22 const:-5 mul:5,24 add:4,25 const:-4 mul:5,27 add:4,28 const:-3 mul:5,30 add:4,31 const:-2 mul:5,33 add:4,34 sub:1,5 add:36,4 len:1 min:5,38 min:4,39 min:37,40 min:35,41 min:32,42 min:29,43 min:26,44 min:23,45 min:20,46 min:17,47 min:14,48 min:11,49 min:8,50 min:3,51 const:53 results:2,52,53",
+			Cost:     81,
 		},
 	},
 }
@@ -8845,6 +10965,52 @@ var volley_integerOpsInt16Kernel = launch.Kernel[volley_integerOpsInt16Kernel_ar
 			{Name: "integer", File: "numbers.go", Length: 91, Hash: 0x8424d8e77ba325b6},
 			{Name: "integerOps", File: "numbers.go", Length: 614, Hash: 0xaca7f6752c1ba246},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v1,v2;u64 v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13;
+#line 22 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u16,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(u16,1)[x];
+CHECK(x<a->len[2],2,x,a->len[2],end)G(u16,2)[x]=(u16)((u32)v1+v2);
+v3=x+a->len[0];CHECK(v3<a->len[2],3,v3,a->len[2],end)G(u16,2)[v3]=(u16)((u32)v1-v2);
+v4=x+(a->len[0]*2);CHECK(v4<a->len[2],4,v4,a->len[2],end)G(u16,2)[v4]=(u16)((u32)v1*v2);
+if(v2!=0){
+v5=x+(a->len[0]*3);CHECK(v5<a->len[2],6,v5,a->len[2],end)G(u16,2)[v5]=div_u16(v1,v2);
+v6=x+(a->len[0]*4);CHECK(v6<a->len[2],8,v6,a->len[2],end)G(u16,2)[v6]=rem_u16(v1,v2);}
+#line 30
+if(0<=(i16)v2){
+v7=x+(a->len[0]*5);CHECK(v7<a->len[2],10,v7,a->len[2],end)G(u16,2)[v7]=shl_u16(v1,v2);
+v8=x+(a->len[0]*6);CHECK(v8<a->len[2],12,v8,a->len[2],end)G(u16,2)[v8]=shr_u16(v1,v2);}
+#line 34
+v9=x+(a->len[0]*7);CHECK(v9<a->len[2],13,v9,a->len[2],end)G(u16,2)[v9]=min_u16(v1,v2);
+v10=x+(a->len[0]*8);CHECK(v10<a->len[2],14,v10,a->len[2],end)G(u16,2)[v10]=max_u16(v1,v2);
+v11=x+(a->len[0]*9);CHECK(v11<a->len[2],15,v11,a->len[2],end)G(u16,2)[v11]=(u16)((i16)v1/7);
+v12=x+(a->len[0]*10);CHECK(v12<a->len[2],16,v12,a->len[2],end)G(u16,2)[v12]=(u16)((i16)v1%8);
+v13=x+(a->len[0]*11);CHECK(v13<a->len[2],17,v13,a->len[2],end)G(u16,2)[v13]=(u16)((u32)((u16)(-v1))&((u16)(~v2)));END}
+ITEM(fast){BEGIN u16 v1,v2;
+#line 22 "go_file_0"
+v1=G(u16,0)[x];v2=G(u16,1)[x];
+G(u16,2)[x]=(u16)((u32)v1+v2);
+G(u16,2)[x+a->len[0]]=(u16)((u32)v1-v2);
+G(u16,2)[x+(a->len[0]*2)]=(u16)((u32)v1*v2);
+if(v2!=0){
+G(u16,2)[x+(a->len[0]*3)]=div_u16(v1,v2);
+G(u16,2)[x+(a->len[0]*4)]=rem_u16(v1,v2);}
+#line 30
+if(0<=(i16)v2){
+G(u16,2)[x+(a->len[0]*5)]=shl_u16(v1,v2);
+G(u16,2)[x+(a->len[0]*6)]=shr_u16(v1,v2);}
+#line 34
+G(u16,2)[x+(a->len[0]*7)]=min_u16(v1,v2);
+G(u16,2)[x+(a->len[0]*8)]=max_u16(v1,v2);
+G(u16,2)[x+(a->len[0]*9)]=(u16)((i16)v1/7);
+G(u16,2)[x+(a->len[0]*10)]=(u16)((i16)v1%8);
+G(u16,2)[x+(a->len[0]*11)]=(u16)((u32)((u16)(-v1))&((u16)(~v2)));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/numbers.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:2 len:0 const:-11 mul:5,6 add:4,7 const:-10 mul:5,9 add:4,10 const:-9 mul:5,12 add:4,13 const:-8 mul:5,15 add:4,16 const:-7 mul:5,18 add:4,19 const:-6 mul:5,21 add:4,22 const:-5 mul:5,24 add:4,25 const:-4 mul:5,27 add:4,28 const:-3 mul:5,30 add:4,31 const:-2 mul:5,33 add:4,34 sub:1,5 add:36,4 len:1 min:5,38 min:4,39 min:37,40 min:35,41 min:32,42 min:29,43 min:26,44 min:23,45 min:20,46 min:17,47 min:14,48 min:11,49 min:8,50 min:3,51 const:56 results:2,52,53",
+			Cost:     84,
+		},
 	},
 }
 
@@ -9020,6 +11186,50 @@ var volley_integerOpsUint16Kernel = launch.Kernel[volley_integerOpsUint16Kernel_
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "integer", File: "numbers.go", Length: 91, Hash: 0x8424d8e77ba325b6},
 			{Name: "integerOps", File: "numbers.go", Length: 614, Hash: 0xaca7f6752c1ba246},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v1,v2;u64 v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13;
+#line 22 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u16,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(u16,1)[x];
+CHECK(x<a->len[2],2,x,a->len[2],end)G(u16,2)[x]=(u16)((u32)v1+v2);
+v3=x+a->len[0];CHECK(v3<a->len[2],3,v3,a->len[2],end)G(u16,2)[v3]=(u16)((u32)v1-v2);
+v4=x+(a->len[0]*2);CHECK(v4<a->len[2],4,v4,a->len[2],end)G(u16,2)[v4]=(u16)((u32)v1*v2);
+if(v2!=0){
+v5=x+(a->len[0]*3);CHECK(v5<a->len[2],6,v5,a->len[2],end)G(u16,2)[v5]=divu_u16(v1,v2);
+v6=x+(a->len[0]*4);CHECK(v6<a->len[2],8,v6,a->len[2],end)G(u16,2)[v6]=remu_u16(v1,v2);}
+#line 31
+v7=x+(a->len[0]*5);CHECK(v7<a->len[2],9,v7,a->len[2],end)G(u16,2)[v7]=shl_u16(v1,v2);
+v8=x+(a->len[0]*6);CHECK(v8<a->len[2],10,v8,a->len[2],end)G(u16,2)[v8]=shru_u16(v1,v2);
+#line 34
+v9=x+(a->len[0]*7);CHECK(v9<a->len[2],11,v9,a->len[2],end)G(u16,2)[v9]=minu_u16(v1,v2);
+v10=x+(a->len[0]*8);CHECK(v10<a->len[2],12,v10,a->len[2],end)G(u16,2)[v10]=maxu_u16(v1,v2);
+v11=x+(a->len[0]*9);CHECK(v11<a->len[2],13,v11,a->len[2],end)G(u16,2)[v11]=(u16)((u32)v1/7);
+v12=x+(a->len[0]*10);CHECK(v12<a->len[2],14,v12,a->len[2],end)G(u16,2)[v12]=(u16)((u32)v1%8);
+v13=x+(a->len[0]*11);CHECK(v13<a->len[2],15,v13,a->len[2],end)G(u16,2)[v13]=(u16)((u32)((u16)(-v1))&((u16)(~v2)));END}
+ITEM(fast){BEGIN u16 v1,v2;
+#line 22 "go_file_0"
+v1=G(u16,0)[x];v2=G(u16,1)[x];
+G(u16,2)[x]=(u16)((u32)v1+v2);
+G(u16,2)[x+a->len[0]]=(u16)((u32)v1-v2);
+G(u16,2)[x+(a->len[0]*2)]=(u16)((u32)v1*v2);
+if(v2!=0){
+G(u16,2)[x+(a->len[0]*3)]=divu_u16(v1,v2);
+G(u16,2)[x+(a->len[0]*4)]=remu_u16(v1,v2);}
+#line 31
+G(u16,2)[x+(a->len[0]*5)]=shl_u16(v1,v2);
+G(u16,2)[x+(a->len[0]*6)]=shru_u16(v1,v2);
+#line 34
+G(u16,2)[x+(a->len[0]*7)]=minu_u16(v1,v2);
+G(u16,2)[x+(a->len[0]*8)]=maxu_u16(v1,v2);
+G(u16,2)[x+(a->len[0]*9)]=(u16)((u32)v1/7);
+G(u16,2)[x+(a->len[0]*10)]=(u16)((u32)v1%8);
+G(u16,2)[x+(a->len[0]*11)]=(u16)((u32)((u16)(-v1))&((u16)(~v2)));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/numbers.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:2 len:0 const:-11 mul:5,6 add:4,7 const:-10 mul:5,9 add:4,10 const:-9 mul:5,12 add:4,13 const:-8 mul:5,15 add:4,16 const:-7 mul:5,18 add:4,19 const:-6 mul:5,21 add:4,22 const:-5 mul:5,24 add:4,25 const:-4 mul:5,27 add:4,28 const:-3 mul:5,30 add:4,31 const:-2 mul:5,33 add:4,34 sub:1,5 add:36,4 len:1 min:5,38 min:4,39 min:37,40 min:35,41 min:32,42 min:29,43 min:26,44 min:23,45 min:20,46 min:17,47 min:14,48 min:11,49 min:8,50 min:3,51 const:53 results:2,52,53",
+			Cost:     81,
 		},
 	},
 }
@@ -9199,6 +11409,52 @@ var volley_integerOpsInt32Kernel = launch.Kernel[volley_integerOpsInt32Kernel_ar
 			{Name: "integer", File: "numbers.go", Length: 91, Hash: 0x8424d8e77ba325b6},
 			{Name: "integerOps", File: "numbers.go", Length: 614, Hash: 0xaca7f6752c1ba246},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v2;u64 v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13;
+#line 22 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(u32,1)[x];
+CHECK(x<a->len[2],2,x,a->len[2],end)G(u32,2)[x]=v1+v2;
+v3=x+a->len[0];CHECK(v3<a->len[2],3,v3,a->len[2],end)G(u32,2)[v3]=v1-v2;
+v4=x+(a->len[0]*2);CHECK(v4<a->len[2],4,v4,a->len[2],end)G(u32,2)[v4]=v1*v2;
+if(v2!=0){
+v5=x+(a->len[0]*3);CHECK(v5<a->len[2],6,v5,a->len[2],end)G(u32,2)[v5]=div_u32(v1,v2);
+v6=x+(a->len[0]*4);CHECK(v6<a->len[2],8,v6,a->len[2],end)G(u32,2)[v6]=rem_u32(v1,v2);}
+#line 30
+if(0<=(i32)v2){
+v7=x+(a->len[0]*5);CHECK(v7<a->len[2],10,v7,a->len[2],end)G(u32,2)[v7]=shl_u32(v1,v2);
+v8=x+(a->len[0]*6);CHECK(v8<a->len[2],12,v8,a->len[2],end)G(u32,2)[v8]=shr_u32(v1,v2);}
+#line 34
+v9=x+(a->len[0]*7);CHECK(v9<a->len[2],13,v9,a->len[2],end)G(u32,2)[v9]=min_u32(v1,v2);
+v10=x+(a->len[0]*8);CHECK(v10<a->len[2],14,v10,a->len[2],end)G(u32,2)[v10]=max_u32(v1,v2);
+v11=x+(a->len[0]*9);CHECK(v11<a->len[2],15,v11,a->len[2],end)G(u32,2)[v11]=(u32)((i32)v1/7);
+v12=x+(a->len[0]*10);CHECK(v12<a->len[2],16,v12,a->len[2],end)G(u32,2)[v12]=(u32)((i32)v1%8);
+v13=x+(a->len[0]*11);CHECK(v13<a->len[2],17,v13,a->len[2],end)G(u32,2)[v13]=(-v1)&(~v2);END}
+ITEM(fast){BEGIN u32 v1,v2;
+#line 22 "go_file_0"
+v1=G(u32,0)[x];v2=G(u32,1)[x];
+G(u32,2)[x]=v1+v2;
+G(u32,2)[x+a->len[0]]=v1-v2;
+G(u32,2)[x+(a->len[0]*2)]=v1*v2;
+if(v2!=0){
+G(u32,2)[x+(a->len[0]*3)]=div_u32(v1,v2);
+G(u32,2)[x+(a->len[0]*4)]=rem_u32(v1,v2);}
+#line 30
+if(0<=(i32)v2){
+G(u32,2)[x+(a->len[0]*5)]=shl_u32(v1,v2);
+G(u32,2)[x+(a->len[0]*6)]=shr_u32(v1,v2);}
+#line 34
+G(u32,2)[x+(a->len[0]*7)]=min_u32(v1,v2);
+G(u32,2)[x+(a->len[0]*8)]=max_u32(v1,v2);
+G(u32,2)[x+(a->len[0]*9)]=(u32)((i32)v1/7);
+G(u32,2)[x+(a->len[0]*10)]=(u32)((i32)v1%8);
+G(u32,2)[x+(a->len[0]*11)]=(-v1)&(~v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/numbers.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:2 len:0 const:-11 mul:5,6 add:4,7 const:-10 mul:5,9 add:4,10 const:-9 mul:5,12 add:4,13 const:-8 mul:5,15 add:4,16 const:-7 mul:5,18 add:4,19 const:-6 mul:5,21 add:4,22 const:-5 mul:5,24 add:4,25 const:-4 mul:5,27 add:4,28 const:-3 mul:5,30 add:4,31 const:-2 mul:5,33 add:4,34 sub:1,5 add:36,4 len:1 min:5,38 min:4,39 min:37,40 min:35,41 min:32,42 min:29,43 min:26,44 min:23,45 min:20,46 min:17,47 min:14,48 min:11,49 min:8,50 min:3,51 const:56 results:2,52,53",
+			Cost:     84,
+		},
 	},
 }
 
@@ -9374,6 +11630,50 @@ var volley_integerOpsUint32Kernel = launch.Kernel[volley_integerOpsUint32Kernel_
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "integer", File: "numbers.go", Length: 91, Hash: 0x8424d8e77ba325b6},
 			{Name: "integerOps", File: "numbers.go", Length: 614, Hash: 0xaca7f6752c1ba246},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v2;u64 v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13;
+#line 22 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(u32,1)[x];
+CHECK(x<a->len[2],2,x,a->len[2],end)G(u32,2)[x]=v1+v2;
+v3=x+a->len[0];CHECK(v3<a->len[2],3,v3,a->len[2],end)G(u32,2)[v3]=v1-v2;
+v4=x+(a->len[0]*2);CHECK(v4<a->len[2],4,v4,a->len[2],end)G(u32,2)[v4]=v1*v2;
+if(v2!=0){
+v5=x+(a->len[0]*3);CHECK(v5<a->len[2],6,v5,a->len[2],end)G(u32,2)[v5]=divu_u32(v1,v2);
+v6=x+(a->len[0]*4);CHECK(v6<a->len[2],8,v6,a->len[2],end)G(u32,2)[v6]=remu_u32(v1,v2);}
+#line 31
+v7=x+(a->len[0]*5);CHECK(v7<a->len[2],9,v7,a->len[2],end)G(u32,2)[v7]=shl_u32(v1,v2);
+v8=x+(a->len[0]*6);CHECK(v8<a->len[2],10,v8,a->len[2],end)G(u32,2)[v8]=shru_u32(v1,v2);
+#line 34
+v9=x+(a->len[0]*7);CHECK(v9<a->len[2],11,v9,a->len[2],end)G(u32,2)[v9]=minu_u32(v1,v2);
+v10=x+(a->len[0]*8);CHECK(v10<a->len[2],12,v10,a->len[2],end)G(u32,2)[v10]=maxu_u32(v1,v2);
+v11=x+(a->len[0]*9);CHECK(v11<a->len[2],13,v11,a->len[2],end)G(u32,2)[v11]=v1/7;
+v12=x+(a->len[0]*10);CHECK(v12<a->len[2],14,v12,a->len[2],end)G(u32,2)[v12]=v1%8;
+v13=x+(a->len[0]*11);CHECK(v13<a->len[2],15,v13,a->len[2],end)G(u32,2)[v13]=(-v1)&(~v2);END}
+ITEM(fast){BEGIN u32 v1,v2;
+#line 22 "go_file_0"
+v1=G(u32,0)[x];v2=G(u32,1)[x];
+G(u32,2)[x]=v1+v2;
+G(u32,2)[x+a->len[0]]=v1-v2;
+G(u32,2)[x+(a->len[0]*2)]=v1*v2;
+if(v2!=0){
+G(u32,2)[x+(a->len[0]*3)]=divu_u32(v1,v2);
+G(u32,2)[x+(a->len[0]*4)]=remu_u32(v1,v2);}
+#line 31
+G(u32,2)[x+(a->len[0]*5)]=shl_u32(v1,v2);
+G(u32,2)[x+(a->len[0]*6)]=shru_u32(v1,v2);
+#line 34
+G(u32,2)[x+(a->len[0]*7)]=minu_u32(v1,v2);
+G(u32,2)[x+(a->len[0]*8)]=maxu_u32(v1,v2);
+G(u32,2)[x+(a->len[0]*9)]=v1/7;
+G(u32,2)[x+(a->len[0]*10)]=v1%8;
+G(u32,2)[x+(a->len[0]*11)]=(-v1)&(~v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/numbers.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:2 len:0 const:-11 mul:5,6 add:4,7 const:-10 mul:5,9 add:4,10 const:-9 mul:5,12 add:4,13 const:-8 mul:5,15 add:4,16 const:-7 mul:5,18 add:4,19 const:-6 mul:5,21 add:4,22 const:-5 mul:5,24 add:4,25 const:-4 mul:5,27 add:4,28 const:-3 mul:5,30 add:4,31 const:-2 mul:5,33 add:4,34 sub:1,5 add:36,4 len:1 min:5,38 min:4,39 min:37,40 min:35,41 min:32,42 min:29,43 min:26,44 min:23,45 min:20,46 min:17,47 min:14,48 min:11,49 min:8,50 min:3,51 const:53 results:2,52,53",
+			Cost:     81,
 		},
 	},
 }
@@ -9553,6 +11853,52 @@ var volley_integerOpsInt64Kernel = launch.Kernel[volley_integerOpsInt64Kernel_ar
 			{Name: "integer", File: "numbers.go", Length: 91, Hash: 0x8424d8e77ba325b6},
 			{Name: "integerOps", File: "numbers.go", Length: 614, Hash: 0xaca7f6752c1ba246},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13;
+#line 22 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u64,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(u64,1)[x];
+CHECK(x<a->len[2],2,x,a->len[2],end)G(u64,2)[x]=v1+v2;
+v3=x+a->len[0];CHECK(v3<a->len[2],3,v3,a->len[2],end)G(u64,2)[v3]=v1-v2;
+v4=x+(a->len[0]*2);CHECK(v4<a->len[2],4,v4,a->len[2],end)G(u64,2)[v4]=v1*v2;
+if(v2!=0){
+v5=x+(a->len[0]*3);CHECK(v5<a->len[2],6,v5,a->len[2],end)G(u64,2)[v5]=div_u64(v1,v2);
+v6=x+(a->len[0]*4);CHECK(v6<a->len[2],8,v6,a->len[2],end)G(u64,2)[v6]=rem_u64(v1,v2);}
+#line 30
+if(0<=(i64)v2){
+v7=x+(a->len[0]*5);CHECK(v7<a->len[2],10,v7,a->len[2],end)G(u64,2)[v7]=shl_u64(v1,v2);
+v8=x+(a->len[0]*6);CHECK(v8<a->len[2],12,v8,a->len[2],end)G(u64,2)[v8]=shr_u64(v1,v2);}
+#line 34
+v9=x+(a->len[0]*7);CHECK(v9<a->len[2],13,v9,a->len[2],end)G(u64,2)[v9]=min_u64(v1,v2);
+v10=x+(a->len[0]*8);CHECK(v10<a->len[2],14,v10,a->len[2],end)G(u64,2)[v10]=max_u64(v1,v2);
+v11=x+(a->len[0]*9);CHECK(v11<a->len[2],15,v11,a->len[2],end)G(u64,2)[v11]=(u64)((i64)v1/7);
+v12=x+(a->len[0]*10);CHECK(v12<a->len[2],16,v12,a->len[2],end)G(u64,2)[v12]=(u64)((i64)v1%8);
+v13=x+(a->len[0]*11);CHECK(v13<a->len[2],17,v13,a->len[2],end)G(u64,2)[v13]=(-v1)&(~v2);END}
+ITEM(fast){BEGIN u64 v1,v2;
+#line 22 "go_file_0"
+v1=G(u64,0)[x];v2=G(u64,1)[x];
+G(u64,2)[x]=v1+v2;
+G(u64,2)[x+a->len[0]]=v1-v2;
+G(u64,2)[x+(a->len[0]*2)]=v1*v2;
+if(v2!=0){
+G(u64,2)[x+(a->len[0]*3)]=div_u64(v1,v2);
+G(u64,2)[x+(a->len[0]*4)]=rem_u64(v1,v2);}
+#line 30
+if(0<=(i64)v2){
+G(u64,2)[x+(a->len[0]*5)]=shl_u64(v1,v2);
+G(u64,2)[x+(a->len[0]*6)]=shr_u64(v1,v2);}
+#line 34
+G(u64,2)[x+(a->len[0]*7)]=min_u64(v1,v2);
+G(u64,2)[x+(a->len[0]*8)]=max_u64(v1,v2);
+G(u64,2)[x+(a->len[0]*9)]=(u64)((i64)v1/7);
+G(u64,2)[x+(a->len[0]*10)]=(u64)((i64)v1%8);
+G(u64,2)[x+(a->len[0]*11)]=(-v1)&(~v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/numbers.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:2 len:0 const:-11 mul:5,6 add:4,7 const:-10 mul:5,9 add:4,10 const:-9 mul:5,12 add:4,13 const:-8 mul:5,15 add:4,16 const:-7 mul:5,18 add:4,19 const:-6 mul:5,21 add:4,22 const:-5 mul:5,24 add:4,25 const:-4 mul:5,27 add:4,28 const:-3 mul:5,30 add:4,31 const:-2 mul:5,33 add:4,34 sub:1,5 add:36,4 len:1 min:5,38 min:4,39 min:37,40 min:35,41 min:32,42 min:29,43 min:26,44 min:23,45 min:20,46 min:17,47 min:14,48 min:11,49 min:8,50 min:3,51 const:56 results:2,52,53",
+			Cost:     84,
+		},
 	},
 }
 
@@ -9729,6 +12075,50 @@ var volley_integerOpsUint64Kernel = launch.Kernel[volley_integerOpsUint64Kernel_
 			{Name: "integer", File: "numbers.go", Length: 91, Hash: 0x8424d8e77ba325b6},
 			{Name: "integerOps", File: "numbers.go", Length: 614, Hash: 0xaca7f6752c1ba246},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13;
+#line 22 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u64,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(u64,1)[x];
+CHECK(x<a->len[2],2,x,a->len[2],end)G(u64,2)[x]=v1+v2;
+v3=x+a->len[0];CHECK(v3<a->len[2],3,v3,a->len[2],end)G(u64,2)[v3]=v1-v2;
+v4=x+(a->len[0]*2);CHECK(v4<a->len[2],4,v4,a->len[2],end)G(u64,2)[v4]=v1*v2;
+if(v2!=0){
+v5=x+(a->len[0]*3);CHECK(v5<a->len[2],6,v5,a->len[2],end)G(u64,2)[v5]=divu_u64(v1,v2);
+v6=x+(a->len[0]*4);CHECK(v6<a->len[2],8,v6,a->len[2],end)G(u64,2)[v6]=remu_u64(v1,v2);}
+#line 31
+v7=x+(a->len[0]*5);CHECK(v7<a->len[2],9,v7,a->len[2],end)G(u64,2)[v7]=shl_u64(v1,v2);
+v8=x+(a->len[0]*6);CHECK(v8<a->len[2],10,v8,a->len[2],end)G(u64,2)[v8]=shru_u64(v1,v2);
+#line 34
+v9=x+(a->len[0]*7);CHECK(v9<a->len[2],11,v9,a->len[2],end)G(u64,2)[v9]=minu_u64(v1,v2);
+v10=x+(a->len[0]*8);CHECK(v10<a->len[2],12,v10,a->len[2],end)G(u64,2)[v10]=maxu_u64(v1,v2);
+v11=x+(a->len[0]*9);CHECK(v11<a->len[2],13,v11,a->len[2],end)G(u64,2)[v11]=v1/7;
+v12=x+(a->len[0]*10);CHECK(v12<a->len[2],14,v12,a->len[2],end)G(u64,2)[v12]=v1%8;
+v13=x+(a->len[0]*11);CHECK(v13<a->len[2],15,v13,a->len[2],end)G(u64,2)[v13]=(-v1)&(~v2);END}
+ITEM(fast){BEGIN u64 v1,v2;
+#line 22 "go_file_0"
+v1=G(u64,0)[x];v2=G(u64,1)[x];
+G(u64,2)[x]=v1+v2;
+G(u64,2)[x+a->len[0]]=v1-v2;
+G(u64,2)[x+(a->len[0]*2)]=v1*v2;
+if(v2!=0){
+G(u64,2)[x+(a->len[0]*3)]=divu_u64(v1,v2);
+G(u64,2)[x+(a->len[0]*4)]=remu_u64(v1,v2);}
+#line 31
+G(u64,2)[x+(a->len[0]*5)]=shl_u64(v1,v2);
+G(u64,2)[x+(a->len[0]*6)]=shru_u64(v1,v2);
+#line 34
+G(u64,2)[x+(a->len[0]*7)]=minu_u64(v1,v2);
+G(u64,2)[x+(a->len[0]*8)]=maxu_u64(v1,v2);
+G(u64,2)[x+(a->len[0]*9)]=v1/7;
+G(u64,2)[x+(a->len[0]*10)]=v1%8;
+G(u64,2)[x+(a->len[0]*11)]=(-v1)&(~v2);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/numbers.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:2 len:0 const:-11 mul:5,6 add:4,7 const:-10 mul:5,9 add:4,10 const:-9 mul:5,12 add:4,13 const:-8 mul:5,15 add:4,16 const:-7 mul:5,18 add:4,19 const:-6 mul:5,21 add:4,22 const:-5 mul:5,24 add:4,25 const:-4 mul:5,27 add:4,28 const:-3 mul:5,30 add:4,31 const:-2 mul:5,33 add:4,34 sub:1,5 add:36,4 len:1 min:5,38 min:4,39 min:37,40 min:35,41 min:32,42 min:29,43 min:26,44 min:23,45 min:20,46 min:17,47 min:14,48 min:11,49 min:8,50 min:3,51 const:53 results:2,52,53",
+			Cost:     81,
+		},
 	},
 }
 
@@ -9897,6 +12287,43 @@ var volley_floatOpsFloat32Kernel = launch.Kernel[volley_floatOpsFloat32Kernel_ar
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "float", File: "numbers.go", Length: 43, Hash: 0x2b45c9c3b24acebf},
 			{Name: "floatOps", File: "numbers.go", Length: 591, Hash: 0x697294f03564735e},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v3,v4,v5,v6,v7,v8,v9,v11,v12;f32 v1,v2,v10;
+#line 46 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(f32,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(f32,1)[x];
+CHECK(x<a->len[2],2,x,a->len[2],end)G(f32,2)[x]=v1+v2;
+v3=x+a->len[0];CHECK(v3<a->len[2],3,v3,a->len[2],end)G(f32,2)[v3]=v1-v2;
+v4=x+(a->len[0]*2);CHECK(v4<a->len[2],4,v4,a->len[2],end)G(f32,2)[v4]=v1*v2;
+v5=x+(a->len[0]*3);CHECK(v5<a->len[2],5,v5,a->len[2],end)G(f32,2)[v5]=v1/v2;
+v6=x+(a->len[0]*4);CHECK(v6<a->len[2],6,v6,a->len[2],end)G(f32,2)[v6]=min_f32(v1,v2);
+v7=x+(a->len[0]*5);CHECK(v7<a->len[2],7,v7,a->len[2],end)G(f32,2)[v7]=max_f32(v1,v2);
+v8=x+(a->len[0]*6);CHECK(v8<a->len[2],8,v8,a->len[2],end)G(f32,2)[v8]=-v1;
+v9=x+(a->len[0]*7);CHECK(v9<a->len[2],9,v9,a->len[2],end)G(f32,2)[v9]=(f32)(sqrt_f64(abs_f64((f64)v1)));
+v10=G(f32,0)[x];v11=x+(a->len[0]*8);CHECK(v11<a->len[2],11,v11,a->len[2],end)G(f32,2)[v11]=v1/v10;
+if((!(v1<v2))&(v1!=v2)){
+v12=x+(a->len[0]*9);CHECK(v12<a->len[2],12,v12,a->len[2],end)G(f32,2)[v12]=fma_f32(v1,0.0f,0.0f);}END}
+ITEM(fast){BEGIN f32 v1,v2,v3;
+#line 46 "go_file_0"
+v1=G(f32,0)[x];v2=G(f32,1)[x];
+G(f32,2)[x]=v1+v2;
+G(f32,2)[x+a->len[0]]=v1-v2;
+G(f32,2)[x+(a->len[0]*2)]=v1*v2;
+G(f32,2)[x+(a->len[0]*3)]=v1/v2;
+G(f32,2)[x+(a->len[0]*4)]=min_f32(v1,v2);
+G(f32,2)[x+(a->len[0]*5)]=max_f32(v1,v2);
+G(f32,2)[x+(a->len[0]*6)]=-v1;
+G(f32,2)[x+(a->len[0]*7)]=(f32)(sqrt_f64(abs_f64((f64)v1)));
+v3=G(f32,0)[x];G(f32,2)[x+(a->len[0]*8)]=v1/v3;
+if((!(v1<v2))&(v1!=v2)){
+G(f32,2)[x+(a->len[0]*9)]=fma_f32(v1,0.0f,0.0f);}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/numbers.go"},
+			Buffers:  3,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:2 len:0 const:-9 mul:5,6 add:4,7 const:-8 mul:5,9 add:4,10 const:-7 mul:5,12 add:4,13 const:-6 mul:5,15 add:4,16 const:-5 mul:5,18 add:4,19 const:-4 mul:5,21 add:4,22 const:-3 mul:5,24 add:4,25 const:-2 mul:5,27 add:4,28 sub:1,5 add:30,4 len:1 min:5,32 min:4,33 min:31,34 min:29,35 min:26,36 min:23,37 min:20,38 min:17,39 min:14,40 min:11,41 min:8,42 min:3,43 const:50 results:2,44,45",
+			Cost:     74,
 		},
 	},
 }
@@ -10067,6 +12494,43 @@ var volley_floatOpsFloat64Kernel = launch.Kernel[volley_floatOpsFloat64Kernel_ar
 			{Name: "float", File: "numbers.go", Length: 43, Hash: 0x2b45c9c3b24acebf},
 			{Name: "floatOps", File: "numbers.go", Length: 591, Hash: 0x697294f03564735e},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v3,v4,v5,v6,v7,v8,v9,v11,v12;f64 v1,v2,v10;
+#line 46 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(f64,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(f64,1)[x];
+CHECK(x<a->len[2],2,x,a->len[2],end)G(f64,2)[x]=v1+v2;
+v3=x+a->len[0];CHECK(v3<a->len[2],3,v3,a->len[2],end)G(f64,2)[v3]=v1-v2;
+v4=x+(a->len[0]*2);CHECK(v4<a->len[2],4,v4,a->len[2],end)G(f64,2)[v4]=v1*v2;
+v5=x+(a->len[0]*3);CHECK(v5<a->len[2],5,v5,a->len[2],end)G(f64,2)[v5]=v1/v2;
+v6=x+(a->len[0]*4);CHECK(v6<a->len[2],6,v6,a->len[2],end)G(f64,2)[v6]=min_f64(v1,v2);
+v7=x+(a->len[0]*5);CHECK(v7<a->len[2],7,v7,a->len[2],end)G(f64,2)[v7]=max_f64(v1,v2);
+v8=x+(a->len[0]*6);CHECK(v8<a->len[2],8,v8,a->len[2],end)G(f64,2)[v8]=-v1;
+v9=x+(a->len[0]*7);CHECK(v9<a->len[2],9,v9,a->len[2],end)G(f64,2)[v9]=sqrt_f64(abs_f64(v1));
+v10=G(f64,0)[x];v11=x+(a->len[0]*8);CHECK(v11<a->len[2],11,v11,a->len[2],end)G(f64,2)[v11]=v1/v10;
+if((!(v1<v2))&(v1!=v2)){
+v12=x+(a->len[0]*9);CHECK(v12<a->len[2],12,v12,a->len[2],end)G(f64,2)[v12]=fma_f64(v1,0.0,0.0);}END}
+ITEM(fast){BEGIN f64 v1,v2,v3;
+#line 46 "go_file_0"
+v1=G(f64,0)[x];v2=G(f64,1)[x];
+G(f64,2)[x]=v1+v2;
+G(f64,2)[x+a->len[0]]=v1-v2;
+G(f64,2)[x+(a->len[0]*2)]=v1*v2;
+G(f64,2)[x+(a->len[0]*3)]=v1/v2;
+G(f64,2)[x+(a->len[0]*4)]=min_f64(v1,v2);
+G(f64,2)[x+(a->len[0]*5)]=max_f64(v1,v2);
+G(f64,2)[x+(a->len[0]*6)]=-v1;
+G(f64,2)[x+(a->len[0]*7)]=sqrt_f64(abs_f64(v1));
+v3=G(f64,0)[x];G(f64,2)[x+(a->len[0]*8)]=v1/v3;
+if((!(v1<v2))&(v1!=v2)){
+G(f64,2)[x+(a->len[0]*9)]=fma_f64(v1,0.0,0.0);}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/numbers.go"},
+			Buffers:  3,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:2 len:0 const:-9 mul:5,6 add:4,7 const:-8 mul:5,9 add:4,10 const:-7 mul:5,12 add:4,13 const:-6 mul:5,15 add:4,16 const:-5 mul:5,18 add:4,19 const:-4 mul:5,21 add:4,22 const:-3 mul:5,24 add:4,25 const:-2 mul:5,27 add:4,28 sub:1,5 add:30,4 len:1 min:5,32 min:4,33 min:31,34 min:29,35 min:26,36 min:23,37 min:20,38 min:17,39 min:14,40 min:11,41 min:8,42 min:3,43 const:48 results:2,44,45",
+			Cost:     72,
+		},
 	},
 }
 
@@ -10206,6 +12670,42 @@ var volley_fusionKernel = launch.Kernel[volley_fusionKernel_args, launch.None]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "fusion", File: "numbers.go", Length: 450, Hash: 0xfd97b6b230a87fd8},
 			{Name: "fusionResults", File: "numbers.go", Length: 24, Hash: 0x693beebca589bba7},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v3,v4,v5,v7,v8,v9,v10;f64 v2,v6;
+#line 67 "go_file_0"
+v1=x*8;
+#line 69
+v2=fma_f64(to_f64(a->scalar[0]),to_f64(a->scalar[1]),to_f64(a->scalar[2]));
+CHECK(v1<a->len[0],0,v1,a->len[0],end)G(f64,0)[v1]=v2;
+v3=v1+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)G(f64,0)[v3]=v2;
+v4=v1+2;CHECK(v4<a->len[0],2,v4,a->len[0],end)G(f64,0)[v4]=v2;
+v5=v1+3;CHECK(v5<a->len[0],3,v5,a->len[0],end)G(f64,0)[v5]=-(fma_f64(-to_f64(a->scalar[0]),to_f64(a->scalar[1]),-to_f64(a->scalar[2])));
+v6=(to_f64(a->scalar[0])*to_f64(a->scalar[1]))+to_f64(a->scalar[2]);v7=v1+4;CHECK(v7<a->len[0],4,v7,a->len[0],end)G(f64,0)[v7]=v6;
+v8=v1+5;CHECK(v8<a->len[0],5,v8,a->len[0],end)G(f64,0)[v8]=v6;
+v9=v1+6;CHECK(v9<a->len[0],6,v9,a->len[0],end)G(f64,0)[v9]=v6;
+v10=v1+7;CHECK(v10<a->len[0],7,v10,a->len[0],end)G(f64,0)[v10]=v6;END}
+ITEM(fast){BEGIN u64 v1;f64 v2,v3;
+#line 67 "go_file_0"
+v1=x*8;
+#line 69
+v2=fma_f64(to_f64(a->scalar[0]),to_f64(a->scalar[1]),to_f64(a->scalar[2]));
+G(f64,0)[v1]=v2;
+G(f64,0)[v1+1]=v2;
+G(f64,0)[v1+2]=v2;
+G(f64,0)[v1+3]=-(fma_f64(-to_f64(a->scalar[0]),to_f64(a->scalar[1]),-to_f64(a->scalar[2])));
+v3=(to_f64(a->scalar[0])*to_f64(a->scalar[1]))+to_f64(a->scalar[2]);G(f64,0)[v1+4]=v3;
+G(f64,0)[v1+5]=v3;
+G(f64,0)[v1+6]=v3;
+G(f64,0)[v1+7]=v3;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/numbers.go"},
+			Buffers:  1,
+			Scalars:  3,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 const:-8 add:4,5 const:3 shr:6,7 const:1 add:8,9 min:3,10 const:24 results:2,11,12",
+			Cost:     40,
 		},
 	},
 }
@@ -10409,6 +12909,22 @@ var volley_saturateFloat32Kernel = launch.Kernel[volley_saturateFloat32Kernel_ar
 			{Name: "float", File: "numbers.go", Length: 43, Hash: 0x2b45c9c3b24acebf},
 			{Name: "saturate", File: "numbers.go", Length: 412, Hash: 0x9c27cb762f5617b5},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN f32 v1;
+#line 83 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(f32,0)[x];
+CHECK(x<a->len[1],1,x,a->len[1],end)G(u8,1)[x]=floattoint_u8_f32(v1);CHECK(x<a->len[2],2,x,a->len[2],end)G(u16,2)[x]=floattouint_u16_f32(v1);CHECK(x<a->len[3],3,x,a->len[3],end)G(u32,3)[x]=floattoint_u32_f32(v1);CHECK(x<a->len[4],4,x,a->len[4],end)G(u32,4)[x]=floattouint_u32_f32(v1);CHECK(x<a->len[5],5,x,a->len[5],end)G(u64,5)[x]=floattoint_u64_f32(v1);CHECK(x<a->len[6],6,x,a->len[6],end)G(u64,6)[x]=floattouint_u64_f32(v1);END}
+ITEM(fast){BEGIN f32 v1;
+#line 83 "go_file_0"
+v1=G(f32,0)[x];
+G(u8,1)[x]=floattoint_u8_f32(v1);G(u16,2)[x]=floattouint_u16_f32(v1);G(u32,3)[x]=floattoint_u32_f32(v1);G(u32,4)[x]=floattouint_u32_f32(v1);G(u64,5)[x]=floattoint_u64_f32(v1);G(u64,6)[x]=floattouint_u64_f32(v1);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/numbers.go"},
+			Buffers:  7,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 len:2 min:6,7 len:3 min:8,9 len:4 min:10,11 len:5 min:12,13 len:6 min:14,15 min:3,16 const:14 results:2,17,18",
+			Cost:     28,
+		},
 	},
 }
 
@@ -10611,6 +13127,23 @@ var volley_saturateFloat64Kernel = launch.Kernel[volley_saturateFloat64Kernel_ar
 			{Name: "float", File: "numbers.go", Length: 43, Hash: 0x2b45c9c3b24acebf},
 			{Name: "saturate", File: "numbers.go", Length: 412, Hash: 0x9c27cb762f5617b5},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN f64 v1;
+#line 83 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(f64,0)[x];
+CHECK(x<a->len[1],1,x,a->len[1],end)G(u8,1)[x]=floattoint_u8_f64(v1);CHECK(x<a->len[2],2,x,a->len[2],end)G(u16,2)[x]=floattouint_u16_f64(v1);CHECK(x<a->len[3],3,x,a->len[3],end)G(u32,3)[x]=floattoint_u32_f64(v1);CHECK(x<a->len[4],4,x,a->len[4],end)G(u32,4)[x]=floattouint_u32_f64(v1);CHECK(x<a->len[5],5,x,a->len[5],end)G(u64,5)[x]=floattoint_u64_f64(v1);CHECK(x<a->len[6],6,x,a->len[6],end)G(u64,6)[x]=floattouint_u64_f64(v1);END}
+ITEM(fast){BEGIN f64 v1;
+#line 83 "go_file_0"
+v1=G(f64,0)[x];
+G(u8,1)[x]=floattoint_u8_f64(v1);G(u16,2)[x]=floattouint_u16_f64(v1);G(u32,3)[x]=floattoint_u32_f64(v1);G(u32,4)[x]=floattouint_u32_f64(v1);G(u64,5)[x]=floattoint_u64_f64(v1);G(u64,6)[x]=floattouint_u64_f64(v1);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/numbers.go"},
+			Buffers:  7,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 len:2 min:6,7 len:3 min:8,9 len:4 min:10,11 len:5 min:12,13 len:6 min:14,15 min:3,16 const:14 results:2,17,18",
+			Cost:     28,
+		},
 	},
 }
 
@@ -10710,6 +13243,21 @@ var volley_countKernel = launch.Kernel[volley_countKernel_args, int]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "count", File: "reductions.go", Length: 103, Hash: 0xc132ba1eeb25d42b},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0)
+TOTAL
+ITEM(general){BEGIN 
+#line 13 "go_file_0"
+t->f0=1;END}
+COMBINE{BEGIN u64 v1,v2;v1=t->f0;v2=u->f0;
+#line 13 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			TotalSize: 8,
+			Interior:  "first:0 end:0 const:1 results:0,1,2",
+			Cost:      1,
 		},
 	},
 }
@@ -10811,6 +13359,21 @@ var volley_sumPlacesKernel = launch.Kernel[volley_sumPlacesKernel_args, [3]int]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "sumPlaces", File: "reductions.go", Length: 153, Hash: 0x2dbf1437abec4a3a},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0) X(f1,u64,8,(u64)0) X(f2,u64,16,(u64)0)
+TOTAL
+ITEM(general){BEGIN 
+#line 16 "go_file_0"
+t->f0=x;t->f1=y;t->f2=z;END}
+COMBINE{BEGIN u64 v1,v2,v3,v4,v5,v6;v1=t->f0;v2=t->f1;v3=t->f2;v4=u->f0;v5=u->f1;v6=u->f2;
+#line 16 "go_file_0"
+t->f0=v1+v4;t->f1=v2+v5;t->f2=v3+v6;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			TotalSize: 24,
+			Interior:  "first:0 end:0 const:1 results:0,1,2",
+			Cost:      1,
 		},
 	},
 }
@@ -10936,6 +13499,28 @@ var volley_sumInt8Kernel = launch.Kernel[volley_sumInt8Kernel_args, int8]{
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "sum", File: "reductions.go", Length: 198, Hash: 0x28c867a27b02a2f4},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u8,0,(u8)0)
+TOTAL
+ITEM(general){BEGIN u8 v2;u64 v1;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 19
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN u8 v1;
+#line 19 "go_file_0"
+v1=G(u8,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN u8 v1,v2;v1=t->f0;v2=u->f0;
+#line 19 "go_file_0"
+t->f0=(u8)((u32)v1+v2);END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 1,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
+		},
 	},
 }
 
@@ -11059,6 +13644,28 @@ var volley_sumUint16Kernel = launch.Kernel[volley_sumUint16Kernel_args, uint16]{
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "sum", File: "reductions.go", Length: 198, Hash: 0x28c867a27b02a2f4},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u16,0,(u16)0)
+TOTAL
+ITEM(general){BEGIN u16 v2;u64 v1;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 19
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u16,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN u16 v1;
+#line 19 "go_file_0"
+v1=G(u16,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN u16 v1,v2;v1=t->f0;v2=u->f0;
+#line 19 "go_file_0"
+t->f0=(u16)((u32)v1+v2);END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 2,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
 		},
 	},
 }
@@ -11184,6 +13791,28 @@ var volley_sumInt32Kernel = launch.Kernel[volley_sumInt32Kernel_args, int32]{
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "sum", File: "reductions.go", Length: 198, Hash: 0x28c867a27b02a2f4},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0)
+TOTAL
+ITEM(general){BEGIN u32 v2;u64 v1;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 19
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u32,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN u32 v1;
+#line 19 "go_file_0"
+v1=G(u32,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN u32 v1,v2;v1=t->f0;v2=u->f0;
+#line 19 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 4,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
+		},
 	},
 }
 
@@ -11307,6 +13936,28 @@ var volley_sumUint64Kernel = launch.Kernel[volley_sumUint64Kernel_args, uint64]{
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "sum", File: "reductions.go", Length: 198, Hash: 0x28c867a27b02a2f4},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0)
+TOTAL
+ITEM(general){BEGIN u64 v1,v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 19
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u64,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN u64 v1;
+#line 19 "go_file_0"
+v1=G(u64,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN u64 v1,v2;v1=t->f0;v2=u->f0;
+#line 19 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 8,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
 		},
 	},
 }
@@ -11433,6 +14084,29 @@ var volley_sumFloat32Kernel = launch.Kernel[volley_sumFloat32Kernel_args, float3
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "sum", File: "reductions.go", Length: 198, Hash: 0x28c867a27b02a2f4},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+TOTAL
+ITEM(general){BEGIN u64 v1;f32 v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 19
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN f32 v1;
+#line 19 "go_file_0"
+v1=G(f32,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
+#line 19 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 4,
+			Lanes:     32,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
+		},
 	},
 }
 
@@ -11558,6 +14232,30 @@ var volley_sumFloat64Kernel = launch.Kernel[volley_sumFloat64Kernel_args, float6
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "sum", File: "reductions.go", Length: 198, Hash: 0x28c867a27b02a2f4},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f64,0,0.0)
+TOTAL
+ITEM(general){BEGIN u64 v1;f64 v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 19
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f64,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN f64 v1;
+#line 19 "go_file_0"
+v1=G(f64,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN f64 v1,v2;v1=t->f0;v2=u->f0;
+#line 19 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 8,
+			Lanes:     16,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
+		},
 	},
 }
 
@@ -11681,6 +14379,28 @@ var volley_leastInt8Kernel = launch.Kernel[volley_leastInt8Kernel_args, int8]{
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "least", File: "reductions.go", Length: 200, Hash: 0x8556fd9ea1bb472d},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u8,0,(u8)127)
+TOTAL
+ITEM(general){BEGIN u8 v2;u64 v1;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 22
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN u8 v1;
+#line 22 "go_file_0"
+v1=G(u8,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN u8 v1,v2;v1=t->f0;v2=u->f0;
+#line 22 "go_file_0"
+t->f0=min_u8(v1,v2);END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 1,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
 		},
 	},
 }
@@ -11806,6 +14526,28 @@ var volley_leastUint16Kernel = launch.Kernel[volley_leastUint16Kernel_args, uint
 			{Name: "least", File: "reductions.go", Length: 200, Hash: 0x8556fd9ea1bb472d},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u16,0,(u16)-1)
+TOTAL
+ITEM(general){BEGIN u16 v2;u64 v1;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 22
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u16,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN u16 v1;
+#line 22 "go_file_0"
+v1=G(u16,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN u16 v1,v2;v1=t->f0;v2=u->f0;
+#line 22 "go_file_0"
+t->f0=minu_u16(v1,v2);END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 2,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
+		},
 	},
 }
 
@@ -11929,6 +14671,28 @@ var volley_leastInt32Kernel = launch.Kernel[volley_leastInt32Kernel_args, int32]
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "least", File: "reductions.go", Length: 200, Hash: 0x8556fd9ea1bb472d},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)2147483647)
+TOTAL
+ITEM(general){BEGIN u32 v2;u64 v1;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 22
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u32,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN u32 v1;
+#line 22 "go_file_0"
+v1=G(u32,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN u32 v1,v2;v1=t->f0;v2=u->f0;
+#line 22 "go_file_0"
+t->f0=min_u32(v1,v2);END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 4,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
 		},
 	},
 }
@@ -12054,6 +14818,28 @@ var volley_leastUint64Kernel = launch.Kernel[volley_leastUint64Kernel_args, uint
 			{Name: "least", File: "reductions.go", Length: 200, Hash: 0x8556fd9ea1bb472d},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)-1)
+TOTAL
+ITEM(general){BEGIN u64 v1,v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 22
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u64,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN u64 v1;
+#line 22 "go_file_0"
+v1=G(u64,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN u64 v1,v2;v1=t->f0;v2=u->f0;
+#line 22 "go_file_0"
+t->f0=minu_u64(v1,v2);END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 8,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
+		},
 	},
 }
 
@@ -12177,6 +14963,28 @@ var volley_leastFloat32Kernel = launch.Kernel[volley_leastFloat32Kernel_args, fl
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "least", File: "reductions.go", Length: 200, Hash: 0x8556fd9ea1bb472d},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0x7f800000u))
+TOTAL
+ITEM(general){BEGIN u64 v1;f32 v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 22
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN f32 v1;
+#line 22 "go_file_0"
+v1=G(f32,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
+#line 22 "go_file_0"
+t->f0=min_f32(v1,v2);END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 4,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
 		},
 	},
 }
@@ -12302,6 +15110,29 @@ var volley_leastFloat64Kernel = launch.Kernel[volley_leastFloat64Kernel_args, fl
 			{Name: "least", File: "reductions.go", Length: 200, Hash: 0x8556fd9ea1bb472d},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f64,0,to_f64(0x7ff0000000000000u))
+TOTAL
+ITEM(general){BEGIN u64 v1;f64 v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 22
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f64,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN f64 v1;
+#line 22 "go_file_0"
+v1=G(f64,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN f64 v1,v2;v1=t->f0;v2=u->f0;
+#line 22 "go_file_0"
+t->f0=min_f64(v1,v2);END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 8,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
+		},
 	},
 }
 
@@ -12425,6 +15256,28 @@ var volley_greatestInt8Kernel = launch.Kernel[volley_greatestInt8Kernel_args, in
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "greatest", File: "reductions.go", Length: 203, Hash: 0xc0c1e9b38cc8dd4b},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u8,0,(u8)-128)
+TOTAL
+ITEM(general){BEGIN u8 v2;u64 v1;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 25
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN u8 v1;
+#line 25 "go_file_0"
+v1=G(u8,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN u8 v1,v2;v1=t->f0;v2=u->f0;
+#line 25 "go_file_0"
+t->f0=max_u8(v1,v2);END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 1,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
 		},
 	},
 }
@@ -12550,6 +15403,28 @@ var volley_greatestUint16Kernel = launch.Kernel[volley_greatestUint16Kernel_args
 			{Name: "greatest", File: "reductions.go", Length: 203, Hash: 0xc0c1e9b38cc8dd4b},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u16,0,(u16)0)
+TOTAL
+ITEM(general){BEGIN u16 v2;u64 v1;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 25
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u16,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN u16 v1;
+#line 25 "go_file_0"
+v1=G(u16,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN u16 v1,v2;v1=t->f0;v2=u->f0;
+#line 25 "go_file_0"
+t->f0=maxu_u16(v1,v2);END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 2,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
+		},
 	},
 }
 
@@ -12673,6 +15548,28 @@ var volley_greatestInt32Kernel = launch.Kernel[volley_greatestInt32Kernel_args, 
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "greatest", File: "reductions.go", Length: 203, Hash: 0xc0c1e9b38cc8dd4b},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0x80000000u)
+TOTAL
+ITEM(general){BEGIN u32 v2;u64 v1;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 25
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u32,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN u32 v1;
+#line 25 "go_file_0"
+v1=G(u32,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN u32 v1,v2;v1=t->f0;v2=u->f0;
+#line 25 "go_file_0"
+t->f0=max_u32(v1,v2);END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 4,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
 		},
 	},
 }
@@ -12798,6 +15695,28 @@ var volley_greatestUint64Kernel = launch.Kernel[volley_greatestUint64Kernel_args
 			{Name: "greatest", File: "reductions.go", Length: 203, Hash: 0xc0c1e9b38cc8dd4b},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0)
+TOTAL
+ITEM(general){BEGIN u64 v1,v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 25
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u64,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN u64 v1;
+#line 25 "go_file_0"
+v1=G(u64,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN u64 v1,v2;v1=t->f0;v2=u->f0;
+#line 25 "go_file_0"
+t->f0=maxu_u64(v1,v2);END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 8,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
+		},
 	},
 }
 
@@ -12921,6 +15840,28 @@ var volley_greatestFloat32Kernel = launch.Kernel[volley_greatestFloat32Kernel_ar
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "greatest", File: "reductions.go", Length: 203, Hash: 0xc0c1e9b38cc8dd4b},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u))
+TOTAL
+ITEM(general){BEGIN u64 v1;f32 v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 25
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN f32 v1;
+#line 25 "go_file_0"
+v1=G(f32,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
+#line 25 "go_file_0"
+t->f0=max_f32(v1,v2);END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 4,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
 		},
 	},
 }
@@ -13046,6 +15987,29 @@ var volley_greatestFloat64Kernel = launch.Kernel[volley_greatestFloat64Kernel_ar
 			{Name: "greatest", File: "reductions.go", Length: 203, Hash: 0xc0c1e9b38cc8dd4b},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f64,0,to_f64(0xfff0000000000000u))
+TOTAL
+ITEM(general){BEGIN u64 v1;f64 v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 25
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f64,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN f64 v1;
+#line 25 "go_file_0"
+v1=G(f64,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN f64 v1,v2;v1=t->f0;v2=u->f0;
+#line 25 "go_file_0"
+t->f0=max_f64(v1,v2);END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 8,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
+		},
 	},
 }
 
@@ -13169,6 +16133,28 @@ var volley_whereLeastInt8Kernel = launch.Kernel[volley_whereLeastInt8Kernel_args
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereLeast", File: "reductions.go", Length: 208, Hash: 0x83bf66a9ff576e36},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u8,0,(u8)127) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+TOTAL
+ITEM(general){BEGIN u8 v2;u64 v1;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 28
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];t->f0=v2;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+ITEM(fast){BEGIN u8 v1;
+#line 28 "go_file_0"
+v1=G(u8,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+COMBINE{BEGIN bool v5;u8 v1,v3;u64 v2,v4;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 28 "go_file_0"
+v5=((i8)v3<(i8)v1)|(((i64)v4<(i64)v2)&(v1==v3));t->f0=(u8)(v5?v3:v1);t->f1=v5?v4:v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 16,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:13 results:13,42,43",
+			Cost:      15,
 		},
 	},
 }
@@ -13294,6 +16280,28 @@ var volley_whereLeastUint16Kernel = launch.Kernel[volley_whereLeastUint16Kernel_
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereLeast", File: "reductions.go", Length: 208, Hash: 0x83bf66a9ff576e36},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u16,0,(u16)-1) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+TOTAL
+ITEM(general){BEGIN u16 v2;u64 v1;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 28
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u16,0)[v1];t->f0=v2;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+ITEM(fast){BEGIN u16 v1;
+#line 28 "go_file_0"
+v1=G(u16,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+COMBINE{BEGIN bool v5;u16 v1,v3;u64 v2,v4;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 28 "go_file_0"
+v5=(v3<v1)|(((i64)v4<(i64)v2)&(v1==v3));t->f0=(u16)(v5?v3:v1);t->f1=v5?v4:v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 16,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:13 results:13,42,43",
+			Cost:      15,
+		},
 	},
 }
 
@@ -13417,6 +16425,28 @@ var volley_whereLeastInt32Kernel = launch.Kernel[volley_whereLeastInt32Kernel_ar
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereLeast", File: "reductions.go", Length: 208, Hash: 0x83bf66a9ff576e36},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)2147483647) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+TOTAL
+ITEM(general){BEGIN u32 v2;u64 v1;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 28
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u32,0)[v1];t->f0=v2;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+ITEM(fast){BEGIN u32 v1;
+#line 28 "go_file_0"
+v1=G(u32,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+COMBINE{BEGIN bool v5;u32 v1,v3;u64 v2,v4;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 28 "go_file_0"
+v5=((i32)v3<(i32)v1)|(((i64)v4<(i64)v2)&(v1==v3));t->f0=v5?v3:v1;t->f1=v5?v4:v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 16,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:13 results:13,42,43",
+			Cost:      15,
 		},
 	},
 }
@@ -13542,6 +16572,28 @@ var volley_whereLeastUint64Kernel = launch.Kernel[volley_whereLeastUint64Kernel_
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereLeast", File: "reductions.go", Length: 208, Hash: 0x83bf66a9ff576e36},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)-1) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+TOTAL
+ITEM(general){BEGIN u64 v1,v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 28
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u64,0)[v1];t->f0=v2;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+ITEM(fast){BEGIN u64 v1;
+#line 28 "go_file_0"
+v1=G(u64,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+COMBINE{BEGIN bool v5;u64 v1,v2,v3,v4;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 28 "go_file_0"
+v5=(v3<v1)|(((i64)v4<(i64)v2)&(v1==v3));t->f0=v5?v3:v1;t->f1=v5?v4:v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 16,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:13 results:13,42,43",
+			Cost:      15,
+		},
 	},
 }
 
@@ -13665,6 +16717,28 @@ var volley_whereLeastFloat32Kernel = launch.Kernel[volley_whereLeastFloat32Kerne
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereLeast", File: "reductions.go", Length: 208, Hash: 0x83bf66a9ff576e36},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0x7f800000u)) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+TOTAL
+ITEM(general){BEGIN u64 v1;f32 v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 28
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];t->f0=v2;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+ITEM(fast){BEGIN f32 v1;
+#line 28 "go_file_0"
+v1=G(f32,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+COMBINE{BEGIN bool v5,v6;u64 v2,v4;f32 v1,v3;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 28 "go_file_0"
+v5=(i64)v4<(i64)v2;v6=((v3<v1)|(v5&(v1==v3)))|((v3!=v3)&(v5|(v1==v1)));t->f0=v6?v3:v1;t->f1=v6?v4:v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 16,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:13 results:13,42,43",
+			Cost:      15,
 		},
 	},
 }
@@ -13790,6 +16864,29 @@ var volley_whereLeastFloat64Kernel = launch.Kernel[volley_whereLeastFloat64Kerne
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereLeast", File: "reductions.go", Length: 208, Hash: 0x83bf66a9ff576e36},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f64,0,to_f64(0x7ff0000000000000u)) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+TOTAL
+ITEM(general){BEGIN u64 v1;f64 v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 28
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f64,0)[v1];t->f0=v2;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+ITEM(fast){BEGIN f64 v1;
+#line 28 "go_file_0"
+v1=G(f64,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+COMBINE{BEGIN bool v5,v6;u64 v2,v4;f64 v1,v3;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 28 "go_file_0"
+v5=(i64)v4<(i64)v2;v6=((v3<v1)|(v5&(v1==v3)))|((v3!=v3)&(v5|(v1==v1)));t->f0=v6?v3:v1;t->f1=v6?v4:v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 16,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:13 results:13,42,43",
+			Cost:      15,
+		},
 	},
 }
 
@@ -13913,6 +17010,28 @@ var volley_whereGreatestInt8Kernel = launch.Kernel[volley_whereGreatestInt8Kerne
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereGreatest", File: "reductions.go", Length: 211, Hash: 0x78af507b71d0406e},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u8,0,(u8)-128) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+TOTAL
+ITEM(general){BEGIN u8 v2;u64 v1;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 31
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];t->f0=v2;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+ITEM(fast){BEGIN u8 v1;
+#line 31 "go_file_0"
+v1=G(u8,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+COMBINE{BEGIN bool v5;u8 v1,v3;u64 v2,v4;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 31 "go_file_0"
+v5=((i8)v1<(i8)v3)|(((i64)v4<(i64)v2)&(v1==v3));t->f0=(u8)(v5?v3:v1);t->f1=v5?v4:v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 16,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:13 results:13,42,43",
+			Cost:      15,
 		},
 	},
 }
@@ -14038,6 +17157,28 @@ var volley_whereGreatestUint16Kernel = launch.Kernel[volley_whereGreatestUint16K
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereGreatest", File: "reductions.go", Length: 211, Hash: 0x78af507b71d0406e},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u16,0,(u16)0) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+TOTAL
+ITEM(general){BEGIN u16 v2;u64 v1;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 31
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u16,0)[v1];t->f0=v2;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+ITEM(fast){BEGIN u16 v1;
+#line 31 "go_file_0"
+v1=G(u16,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+COMBINE{BEGIN bool v5;u16 v1,v3;u64 v2,v4;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 31 "go_file_0"
+v5=(v1<v3)|(((i64)v4<(i64)v2)&(v1==v3));t->f0=(u16)(v5?v3:v1);t->f1=v5?v4:v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 16,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:13 results:13,42,43",
+			Cost:      15,
+		},
 	},
 }
 
@@ -14161,6 +17302,28 @@ var volley_whereGreatestInt32Kernel = launch.Kernel[volley_whereGreatestInt32Ker
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereGreatest", File: "reductions.go", Length: 211, Hash: 0x78af507b71d0406e},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0x80000000u) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+TOTAL
+ITEM(general){BEGIN u32 v2;u64 v1;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 31
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u32,0)[v1];t->f0=v2;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+ITEM(fast){BEGIN u32 v1;
+#line 31 "go_file_0"
+v1=G(u32,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+COMBINE{BEGIN bool v5;u32 v1,v3;u64 v2,v4;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 31 "go_file_0"
+v5=((i32)v1<(i32)v3)|(((i64)v4<(i64)v2)&(v1==v3));t->f0=v5?v3:v1;t->f1=v5?v4:v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 16,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:13 results:13,42,43",
+			Cost:      15,
 		},
 	},
 }
@@ -14286,6 +17449,28 @@ var volley_whereGreatestUint64Kernel = launch.Kernel[volley_whereGreatestUint64K
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereGreatest", File: "reductions.go", Length: 211, Hash: 0x78af507b71d0406e},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+TOTAL
+ITEM(general){BEGIN u64 v1,v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 31
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u64,0)[v1];t->f0=v2;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+ITEM(fast){BEGIN u64 v1;
+#line 31 "go_file_0"
+v1=G(u64,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+COMBINE{BEGIN bool v5;u64 v1,v2,v3,v4;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 31 "go_file_0"
+v5=(v1<v3)|(((i64)v4<(i64)v2)&(v1==v3));t->f0=v5?v3:v1;t->f1=v5?v4:v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 16,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:13 results:13,42,43",
+			Cost:      15,
+		},
 	},
 }
 
@@ -14409,6 +17594,28 @@ var volley_whereGreatestFloat32Kernel = launch.Kernel[volley_whereGreatestFloat3
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereGreatest", File: "reductions.go", Length: 211, Hash: 0x78af507b71d0406e},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u)) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+TOTAL
+ITEM(general){BEGIN u64 v1;f32 v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 31
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];t->f0=v2;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+ITEM(fast){BEGIN f32 v1;
+#line 31 "go_file_0"
+v1=G(f32,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+COMBINE{BEGIN bool v5,v6;u64 v2,v4;f32 v1,v3;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 31 "go_file_0"
+v5=(i64)v4<(i64)v2;v6=((v1<v3)|(v5&(v1==v3)))|((v3!=v3)&(v5|(v1==v1)));t->f0=v6?v3:v1;t->f1=v6?v4:v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 16,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:13 results:13,42,43",
+			Cost:      15,
 		},
 	},
 }
@@ -14534,6 +17741,29 @@ var volley_whereGreatestFloat64Kernel = launch.Kernel[volley_whereGreatestFloat6
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "whereGreatest", File: "reductions.go", Length: 211, Hash: 0x78af507b71d0406e},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f64,0,to_f64(0xfff0000000000000u)) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+TOTAL
+ITEM(general){BEGIN u64 v1;f64 v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 31
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f64,0)[v1];t->f0=v2;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+ITEM(fast){BEGIN f64 v1;
+#line 31 "go_file_0"
+v1=G(f64,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+COMBINE{BEGIN bool v5,v6;u64 v2,v4;f64 v1,v3;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 31 "go_file_0"
+v5=(i64)v4<(i64)v2;v6=((v1<v3)|(v5&(v1==v3)))|((v3!=v3)&(v5|(v1==v1)));t->f0=v6?v3:v1;t->f1=v6?v4:v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 16,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:13 results:13,42,43",
+			Cost:      15,
+		},
 	},
 }
 
@@ -14648,6 +17878,22 @@ var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, volley.Best[
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "nearest", File: "reductions.go", Length: 187, Hash: 0x508cefc72755aea0},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0x7fffffffffffffffu) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+TOTAL
+ITEM(general){BEGIN 
+#line 34 "go_file_0"
+t->f0=(max_u64(x-a->scalar[0],a->scalar[0]-x))+(max_u64(y-a->scalar[1],a->scalar[1]-y));t->f1=(x-a->origin[0])+(((y-a->origin[1])+((z-a->origin[2])*a->size[1]))*a->size[0]);END}
+COMBINE{BEGIN bool v5;u64 v1,v2,v3,v4;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 34 "go_file_0"
+v5=((i64)v3<(i64)v1)|(((i64)v4<(i64)v2)&(v1==v3));t->f0=v5?v3:v1;t->f1=v5?v4:v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Scalars:   2,
+			TotalSize: 16,
+			Interior:  "first:0 end:0 const:15 results:0,1,2",
+			Cost:      15,
 		},
 	},
 }
@@ -14773,6 +18019,36 @@ var volley_measureKernel = launch.Kernel[volley_measureKernel_args, moments]{
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "measure", File: "reductions.go", Length: 257, Hash: 0xbd451ae8cb4abc95},
 			{Name: "moments", File: "reductions.go", Length: 74, Hash: 0x5842e86949f1633c},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0) X(f1,f64,8,0.0) X(f2,f32,16,0.0f) X(f3,f32,20,0.0f)
+TOTAL
+ITEM(general){BEGIN bool v3;u64 v1;f32 v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 44
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];
+v3=v2<0.0f;
+#line 43
+t->f0=v3?(u32)0:(u32)1;t->f1=v3?0.0:((f64)v2);t->f2=v3?0.0f:(v2*v2);t->f3=v3?0.0f:(-v2);END}
+ITEM(fast){BEGIN bool v2;f32 v1;
+#line 44 "go_file_0"
+v1=G(f32,0)[(((a->size[1]*z)+y)*a->size[0])+x];
+v2=v1<0.0f;
+#line 43
+t->f0=v2?(u32)0:(u32)1;t->f1=v2?0.0:((f64)v1);t->f2=v2?0.0f:(v1*v1);t->f3=v2?0.0f:(-v1);END}
+COMBINE{BEGIN u32 v1,v5;f32 v3,v4,v7,v8;f64 v2,v6;v1=t->f0;v2=t->f1;v3=t->f2;v4=t->f3;v5=u->f0;v6=u->f1;v7=u->f2;v8=u->f3;
+#line 43 "go_file_0"
+t->f0=v1+v5;t->f1=v2+v6;t->f2=v3+v7;t->f3=v4+v8;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 24,
+			Lanes:     16,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:14 results:13,42,43",
+			Cost:      16,
 		},
 	},
 }
@@ -14902,6 +18178,33 @@ var volley_boundsKernel = launch.Kernel[volley_boundsKernel_args, interval]{
 			{Name: "hull", File: "reductions.go", Length: 118, Hash: 0x2663ae88275b3f63},
 			{Name: "interval", File: "reductions.go", Length: 42, Hash: 0x80eea4a0f201670d},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0) X(f1,u32,4,(u32)0) X(f2,u8,8,(u8)0)
+TOTAL
+ITEM(general){BEGIN u32 v2;u64 v1;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 58
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u32,0)[v1];
+#line 57
+t->f0=v2;t->f1=v2;t->f2=1;END}
+ITEM(fast){BEGIN u32 v1;
+#line 58 "go_file_0"
+v1=G(u32,0)[(((a->size[1]*z)+y)*a->size[0])+x];
+#line 57
+t->f0=v1;t->f1=v1;t->f2=1;END}
+COMBINE{BEGIN bool v7,v8;u8 v3,v6;u32 v1,v2,v4,v5;v1=t->f0;v2=t->f1;v3=t->f2;v4=u->f0;v5=u->f1;v6=u->f2;
+#line 57 "go_file_0"
+v7=v3!=0;v8=v7&(v6!=0);t->f0=v8?(min_u32(v1,v4)):(v7?v1:v4);t->f1=v8?(max_u32(v2,v5)):(v7?v2:v5);t->f2=(u8)(v8?(u8)1:((u8)(v7?v3:v6)));END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 12,
+			Lanes:     16,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
+		},
 	},
 }
 
@@ -15005,6 +18308,29 @@ var volley_rowSumsKernel = launch.Kernel[volley_rowSumsKernel_args, float32]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "rowSums", File: "reductions.go", Length: 162, Hash: 0x730a4e47590a1b6d},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+TOTAL
+ITEM(general){BEGIN u64 v1;f32 v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 63
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN f32 v1;
+#line 63 "go_file_0"
+v1=G(f32,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
+#line 63 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 4,
+			Lanes:     32,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
 		},
 	},
 }
@@ -15110,6 +18436,28 @@ var volley_rowLeastKernel = launch.Kernel[volley_rowLeastKernel_args, float32]{
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "rowLeast", File: "reductions.go", Length: 163, Hash: 0xc28f30cb743de825},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0x7f800000u))
+TOTAL
+ITEM(general){BEGIN u64 v1;f32 v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 66
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];t->f0=v2;END}
+ITEM(fast){BEGIN f32 v1;
+#line 66 "go_file_0"
+v1=G(f32,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;END}
+COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
+#line 66 "go_file_0"
+t->f0=min_f32(v1,v2);END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 4,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
+		},
 	},
 }
 
@@ -15213,6 +18561,28 @@ var volley_rowWhereGreatestKernel = launch.Kernel[volley_rowWhereGreatestKernel_
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "rowWhereGreatest", File: "reductions.go", Length: 174, Hash: 0x1b0448d9a1d83b7c},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u)) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+TOTAL
+ITEM(general){BEGIN u64 v1;f32 v2;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 69
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];t->f0=v2;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+ITEM(fast){BEGIN f32 v1;
+#line 69 "go_file_0"
+v1=G(f32,0)[(((a->size[1]*z)+y)*a->size[0])+x];t->f0=v1;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+COMBINE{BEGIN bool v5,v6;u64 v2,v4;f32 v1,v3;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 69 "go_file_0"
+v5=(i64)v4<(i64)v2;v6=((v1<v3)|(v5&(v1==v3)))|((v3!=v3)&(v5|(v1==v1)));t->f0=v6?v3:v1;t->f1=v6?v4:v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 16,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:13 results:13,42,43",
+			Cost:      15,
 		},
 	},
 }
@@ -15321,6 +18691,33 @@ var volley_rowBoundsKernel = launch.Kernel[volley_rowBoundsKernel_args, interval
 			{Name: "hull", File: "reductions.go", Length: 118, Hash: 0x2663ae88275b3f63},
 			{Name: "interval", File: "reductions.go", Length: 42, Hash: 0x80eea4a0f201670d},
 			{Name: "rowBounds", File: "reductions.go", Length: 190, Hash: 0x5c6dd70eb9e39144},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0) X(f1,u32,4,(u32)0) X(f2,u8,8,(u8)0)
+TOTAL
+ITEM(general){BEGIN u32 v2;u64 v1;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 73
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u32,0)[v1];
+#line 72
+t->f0=v2;t->f1=v2;t->f2=1;END}
+ITEM(fast){BEGIN u32 v1;
+#line 73 "go_file_0"
+v1=G(u32,0)[(((a->size[1]*z)+y)*a->size[0])+x];
+#line 72
+t->f0=v1;t->f1=v1;t->f2=1;END}
+COMBINE{BEGIN bool v7,v8;u8 v3,v6;u32 v1,v2,v4,v5;v1=t->f0;v2=t->f1;v3=t->f2;v4=u->f0;v5=u->f1;v6=u->f2;
+#line 72 "go_file_0"
+v7=v3!=0;v8=v7&(v6!=0);t->f0=v8?(min_u32(v1,v4)):(v7?v1:v4);t->f1=v8?(max_u32(v2,v5)):(v7?v2:v5);t->f2=(u8)(v8?(u8)1:((u8)(v7?v3:v6)));END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:   1,
+			TotalSize: 12,
+			Lanes:     16,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:6 results:13,42,43",
+			Cost:      8,
 		},
 	},
 }
@@ -15450,6 +18847,25 @@ var volley_histogramKernel = launch.Kernel[volley_histogramKernel_args, launch.N
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "histogram", File: "reductions.go", Length: 151, Hash: 0x11c43ab857d8128b},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,1,add_u32,u32)
+UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN u8 v1;u64 v2;
+#line 79 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];v2=(u64)v1;CHECK(v2<a->len[1],1,v2,a->len[1],end)IN_COPY(0,add_u32,u32,v2,1,0)ACCUMULATE(1,add_u32,u32,v2,1,0)END}
+ITEM(fast){BEGIN u8 v1;u64 v2;
+#line 79 "go_file_0"
+v1=G(u8,0)[x];v2=(u64)v1;CHECK(v2<a->len[1],1,v2,a->len[1],end)IN_COPY(0,add_u32,u32,v2,1,0)ACCUMULATE(1,add_u32,u32,v2,1,0)END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:     2,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:0 min:3,4 const:6 results:2,5,6",
+			Cost:        8,
+			FastFaults:  true,
+			Copies:      []int{1},
+			CopiedSizes: []int{4},
 		},
 	},
 }
@@ -15596,6 +19012,32 @@ var volley_tallyInt8Kernel = launch.Kernel[volley_tallyInt8Kernel_args, launch.N
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "tally", File: "reductions.go", Length: 303, Hash: 0x9f1630813d65a751},
 		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,2,add_u8,u8)
+UPDATE(add_u8,u8,u8,(u32)e+v,NATIVE_none)
+ITEM(general){BEGIN u8 v3,v4;u32 v1;u64 v2;
+#line 84 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];if(0<=(i32)v1){
+v2=(u64)(i32)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)CHECK(x<a->len[1],2,x,a->len[1],end)v3=G(u8,1)[x];IN_COPY(0,add_u8,u8,v2,v3,0)ACCUMULATE(2,add_u8,u8,v2,v3,0)}else{
+#line 87
+CHECK((u64)0<a->len[2],3,0,a->len[2],end)CHECK(x<a->len[1],4,x,a->len[1],end)v4=G(u8,1)[x];IN_COPY(0,add_u8,u8,0,(u8)(-v4),0)ACCUMULATE(2,add_u8,u8,0,(u8)(-v4),0)}END}
+ITEM(fast){BEGIN u8 v3,v4;u32 v1;u64 v2;
+#line 84 "go_file_0"
+v1=G(u32,0)[x];if(0<=(i32)v1){
+v2=(u64)(i32)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)v3=G(u8,1)[x];IN_COPY(0,add_u8,u8,v2,v3,0)ACCUMULATE(2,add_u8,u8,v2,v3,0)}else{
+#line 87
+v4=G(u8,1)[x];IN_COPY(0,add_u8,u8,0,(u8)(-v4),0)ACCUMULATE(2,add_u8,u8,0,(u8)(-v4),0)}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:     3,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 len:2 ltu:1,3 end:0 len:0 len:1 min:6,7 min:5,8 select:4,9,2 const:10 results:2,10,11",
+			Speculative: []int{1},
+			Cost:        14,
+			FastFaults:  true,
+			Copies:      []int{2},
+			CopiedSizes: []int{1},
+		},
 	},
 }
 
@@ -15740,6 +19182,32 @@ var volley_tallyUint16Kernel = launch.Kernel[volley_tallyUint16Kernel_args, laun
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "tally", File: "reductions.go", Length: 303, Hash: 0x9f1630813d65a751},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,2,add_u16,u16)
+UPDATE(add_u16,u16,u16,(u32)e+v,NATIVE_none)
+ITEM(general){BEGIN u16 v3,v4;u32 v1;u64 v2;
+#line 84 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];if(0<=(i32)v1){
+v2=(u64)(i32)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)CHECK(x<a->len[1],2,x,a->len[1],end)v3=G(u16,1)[x];IN_COPY(0,add_u16,u16,v2,v3,0)ACCUMULATE(2,add_u16,u16,v2,v3,0)}else{
+#line 87
+CHECK((u64)0<a->len[2],3,0,a->len[2],end)CHECK(x<a->len[1],4,x,a->len[1],end)v4=G(u16,1)[x];IN_COPY(0,add_u16,u16,0,(u16)(-v4),0)ACCUMULATE(2,add_u16,u16,0,(u16)(-v4),0)}END}
+ITEM(fast){BEGIN u16 v3,v4;u32 v1;u64 v2;
+#line 84 "go_file_0"
+v1=G(u32,0)[x];if(0<=(i32)v1){
+v2=(u64)(i32)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)v3=G(u16,1)[x];IN_COPY(0,add_u16,u16,v2,v3,0)ACCUMULATE(2,add_u16,u16,v2,v3,0)}else{
+#line 87
+v4=G(u16,1)[x];IN_COPY(0,add_u16,u16,0,(u16)(-v4),0)ACCUMULATE(2,add_u16,u16,0,(u16)(-v4),0)}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:     3,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 len:2 ltu:1,3 end:0 len:0 len:1 min:6,7 min:5,8 select:4,9,2 const:10 results:2,10,11",
+			Speculative: []int{1},
+			Cost:        14,
+			FastFaults:  true,
+			Copies:      []int{2},
+			CopiedSizes: []int{2},
 		},
 	},
 }
@@ -15886,6 +19354,32 @@ var volley_tallyInt32Kernel = launch.Kernel[volley_tallyInt32Kernel_args, launch
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "tally", File: "reductions.go", Length: 303, Hash: 0x9f1630813d65a751},
 		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,2,add_u32,u32)
+UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN u32 v1,v3,v4;u64 v2;
+#line 84 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];if(0<=(i32)v1){
+v2=(u64)(i32)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)CHECK(x<a->len[1],2,x,a->len[1],end)v3=G(u32,1)[x];IN_COPY(0,add_u32,u32,v2,v3,0)ACCUMULATE(2,add_u32,u32,v2,v3,0)}else{
+#line 87
+CHECK((u64)0<a->len[2],3,0,a->len[2],end)CHECK(x<a->len[1],4,x,a->len[1],end)v4=G(u32,1)[x];IN_COPY(0,add_u32,u32,0,-v4,0)ACCUMULATE(2,add_u32,u32,0,-v4,0)}END}
+ITEM(fast){BEGIN u32 v1,v3,v4;u64 v2;
+#line 84 "go_file_0"
+v1=G(u32,0)[x];if(0<=(i32)v1){
+v2=(u64)(i32)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)v3=G(u32,1)[x];IN_COPY(0,add_u32,u32,v2,v3,0)ACCUMULATE(2,add_u32,u32,v2,v3,0)}else{
+#line 87
+v4=G(u32,1)[x];IN_COPY(0,add_u32,u32,0,-v4,0)ACCUMULATE(2,add_u32,u32,0,-v4,0)}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:     3,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 len:2 ltu:1,3 end:0 len:0 len:1 min:6,7 min:5,8 select:4,9,2 const:10 results:2,10,11",
+			Speculative: []int{1},
+			Cost:        14,
+			FastFaults:  true,
+			Copies:      []int{2},
+			CopiedSizes: []int{4},
+		},
 	},
 }
 
@@ -16030,6 +19524,33 @@ var volley_tallyUint64Kernel = launch.Kernel[volley_tallyUint64Kernel_args, laun
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "tally", File: "reductions.go", Length: 303, Hash: 0x9f1630813d65a751},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,2,add_u64,u64)
+UPDATE(add_u64,u64,u64,e+v,NATIVE_add64)
+ITEM(general){BEGIN u32 v1;u64 v2,v3,v4;
+#line 84 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];if(0<=(i32)v1){
+v2=(u64)(i32)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)CHECK(x<a->len[1],2,x,a->len[1],end)v3=G(u64,1)[x];IN_COPY(0,add_u64,u64,v2,v3,0)ACCUMULATE(2,add_u64,u64,v2,v3,0)}else{
+#line 87
+CHECK((u64)0<a->len[2],3,0,a->len[2],end)CHECK(x<a->len[1],4,x,a->len[1],end)v4=G(u64,1)[x];IN_COPY(0,add_u64,u64,0,-v4,0)ACCUMULATE(2,add_u64,u64,0,-v4,0)}END}
+ITEM(fast){BEGIN u32 v1;u64 v2,v3,v4;
+#line 84 "go_file_0"
+v1=G(u32,0)[x];if(0<=(i32)v1){
+v2=(u64)(i32)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)v3=G(u64,1)[x];IN_COPY(0,add_u64,u64,v2,v3,0)ACCUMULATE(2,add_u64,u64,v2,v3,0)}else{
+#line 87
+v4=G(u64,1)[x];IN_COPY(0,add_u64,u64,0,-v4,0)ACCUMULATE(2,add_u64,u64,0,-v4,0)}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:     3,
+			Atomics64:   true,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 len:2 ltu:1,3 end:0 len:0 len:1 min:6,7 min:5,8 select:4,9,2 const:10 results:2,10,11",
+			Speculative: []int{1},
+			Cost:        14,
+			FastFaults:  true,
+			Copies:      []int{2},
+			CopiedSizes: []int{8},
 		},
 	},
 }
@@ -16176,6 +19697,32 @@ var volley_tallyFloat32Kernel = launch.Kernel[volley_tallyFloat32Kernel_args, la
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "tally", File: "reductions.go", Length: 303, Hash: 0x9f1630813d65a751},
 		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,2,add_f32,f32)
+UPDATE(add_f32,f32,u32,e+v,NATIVE_sum)
+ITEM(general){BEGIN u32 v1;u64 v2;f32 v3,v4;
+#line 84 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];if(0<=(i32)v1){
+v2=(u64)(i32)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)CHECK(x<a->len[1],2,x,a->len[1],end)v3=G(f32,1)[x];IN_COPY(0,add_f32,f32,v2,v3,0)ACCUMULATE(2,add_f32,f32,v2,v3,0)}else{
+#line 87
+CHECK((u64)0<a->len[2],3,0,a->len[2],end)CHECK(x<a->len[1],4,x,a->len[1],end)v4=G(f32,1)[x];IN_COPY(0,add_f32,f32,0,-v4,0)ACCUMULATE(2,add_f32,f32,0,-v4,0)}END}
+ITEM(fast){BEGIN u32 v1;u64 v2;f32 v3,v4;
+#line 84 "go_file_0"
+v1=G(u32,0)[x];if(0<=(i32)v1){
+v2=(u64)(i32)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)v3=G(f32,1)[x];IN_COPY(0,add_f32,f32,v2,v3,0)ACCUMULATE(2,add_f32,f32,v2,v3,0)}else{
+#line 87
+v4=G(f32,1)[x];IN_COPY(0,add_f32,f32,0,-v4,0)ACCUMULATE(2,add_f32,f32,0,-v4,0)}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:     3,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 len:2 ltu:1,3 end:0 len:0 len:1 min:6,7 min:5,8 select:4,9,2 const:10 results:2,10,11",
+			Speculative: []int{1},
+			Cost:        14,
+			FastFaults:  true,
+			Copies:      []int{2},
+			CopiedSizes: []int{4},
+		},
 	},
 }
 
@@ -16320,6 +19867,34 @@ var volley_tallyFloat64Kernel = launch.Kernel[volley_tallyFloat64Kernel_args, la
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 			{Name: "tally", File: "reductions.go", Length: 303, Hash: 0x9f1630813d65a751},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,2,add_f64,f64)
+UPDATE(add_f64,f64,u64,e+v,NATIVE_sum)
+ITEM(general){BEGIN u32 v1;u64 v2;f64 v3,v4;
+#line 84 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];if(0<=(i32)v1){
+v2=(u64)(i32)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)CHECK(x<a->len[1],2,x,a->len[1],end)v3=G(f64,1)[x];IN_COPY(0,add_f64,f64,v2,v3,0)ACCUMULATE(2,add_f64,f64,v2,v3,0)}else{
+#line 87
+CHECK((u64)0<a->len[2],3,0,a->len[2],end)CHECK(x<a->len[1],4,x,a->len[1],end)v4=G(f64,1)[x];IN_COPY(0,add_f64,f64,0,-v4,0)ACCUMULATE(2,add_f64,f64,0,-v4,0)}END}
+ITEM(fast){BEGIN u32 v1;u64 v2;f64 v3,v4;
+#line 84 "go_file_0"
+v1=G(u32,0)[x];if(0<=(i32)v1){
+v2=(u64)(i32)v1;CHECK(v2<a->len[2],1,v2,a->len[2],end)v3=G(f64,1)[x];IN_COPY(0,add_f64,f64,v2,v3,0)ACCUMULATE(2,add_f64,f64,v2,v3,0)}else{
+#line 87
+v4=G(f64,1)[x];IN_COPY(0,add_f64,f64,0,-v4,0)ACCUMULATE(2,add_f64,f64,0,-v4,0)}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:     3,
+			Float64:     true,
+			Atomics64:   true,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 len:2 ltu:1,3 end:0 len:0 len:1 min:6,7 min:5,8 select:4,9,2 const:10 results:2,10,11",
+			Speculative: []int{1},
+			Cost:        14,
+			FastFaults:  true,
+			Copies:      []int{2},
+			CopiedSizes: []int{8},
 		},
 	},
 }
@@ -16482,6 +20057,32 @@ var volley_marginsKernel = launch.Kernel[volley_marginsKernel_args, launch.None]
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
 			{Name: "margins", File: "reductions.go", Length: 220, Hash: 0x4d94d293493e6aa1},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,2,add_u32,u32) X(1,3,add_u32,u32)
+UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN u32 v2;u64 v1;
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 93
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u32,0)[v1];
+CHECK(x<a->len[1],1,x,a->len[1],end)ACCUMULATE(1,add_u32,u32,x,v2,0)
+CHECK(y<a->len[2],2,y,a->len[2],end)IN_COPY(0,add_u32,u32,y,v2,0)ACCUMULATE(2,add_u32,u32,y,v2,0)
+CHECK((u64)0<a->len[3],3,0,a->len[3],end)IN_COPY(1,add_u32,u32,0,v2,0)ACCUMULATE(3,add_u32,u32,0,v2,0)END}
+ITEM(fast){BEGIN u32 v1;
+#line 93 "go_file_0"
+v1=G(u32,0)[(((a->size[1]*z)+y)*a->size[0])+x];
+ACCUMULATE(1,add_u32,u32,x,v1,0)
+IN_COPY(0,add_u32,u32,y,v1,0)ACCUMULATE(2,add_u32,u32,y,v1,0)
+IN_COPY(1,add_u32,u32,0,v1,0)ACCUMULATE(3,add_u32,u32,0,v1,0)END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
+			Buffers:     4,
+			Fast:        true,
+			Interior:    "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 max:10,1 max:0,11 len:2 ltu:7,13 len:3 ltu:1,15 and:14,16 const:1 const:1048576 const:524288 add:2,20 ltu:19,21 sub:18,22 and:17,23 add:3,20 ltu:19,25 sub:18,26 and:24,27 add:5,20 ltu:19,29 sub:18,30 and:28,31 const:1073741824 const:536870912 add:7,34 ltu:33,35 sub:18,36 and:32,37 end:0 sub:1,6 sub:40,8 len:0 add:41,42 const:288230376151711744 min:43,44 len:1 min:45,46 min:39,47 select:38,48,12 const:9 results:12,49,50",
+			Cost:        17,
+			Copies:      []int{2, 3},
+			CopiedSizes: []int{4, 4},
 		},
 	},
 }

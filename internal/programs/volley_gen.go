@@ -182,6 +182,45 @@ var volley_expandKernel = launch.Kernel[volley_expandKernel_args, launch.None]{
 			{Name: "Graph", File: "bfs.go", Length: 46, Hash: 0x64d7288ce88784fc},
 			{Name: "expand", File: "bfs.go", Length: 307, Hash: 0x1de8fdbd590283e8},
 		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,3,or_u8,u8)
+UPDATE(or_u8,u8,u8,(u32)e|v,NATIVE_none)
+ITEM(general){BEGIN bool v2;u32 v1,v3,v6,v10;u64 v4,v5,v7,v8,v9,v11,v12;START(end)
+#line 37 "go_file_0"
+CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u32,2)[x];v2=v1!=(u32)a->scalar[0];
+#line 36
+
+if(v2){goto L1;}
+#line 40
+CHECK(x<a->len[0],1,x,a->len[0],end)v3=G(u32,0)[x];v4=(u64)(i32)v3;v5=x+1;CHECK(v5<a->len[0],2,v5,a->len[0],end)v6=G(u32,0)[v5];v7=(u64)(i32)v6;CHECK(v7<=a->cap[1],3,v7,a->cap[1],end)CHECK(v4<=v7,4,v4,v7,end)v8=v7-v4;v9=0;for(;;){if(!((i64)v9<(i64)v8)){break;}v10=G(u32,1)[v4+v9];
+v11=(u64)(i32)v10;CHECK(v11<a->len[3],5,v11,a->len[3],end)IN_COPY(0,or_u8,u8,v11,1,0)ACCUMULATE(3,or_u8,u8,v11,1,0)
+#line 40
+v12=v9+1;POLL(11,end)v9=v12;}L1:;END}
+ITEM(fast){BEGIN bool v2;u32 v1,v3,v5,v9;u64 v4,v6,v7,v8,v10,v11;START(end)
+#line 37 "go_file_0"
+v1=G(u32,2)[x];v2=v1!=(u32)a->scalar[0];
+#line 36
+
+if(v2){goto L1;}
+#line 40
+v3=G(u32,0)[x];v4=(u64)(i32)v3;v5=G(u32,0)[x+1];v6=(u64)(i32)v5;CHECK(v6<=a->cap[1],3,v6,a->cap[1],end)CHECK(v4<=v6,4,v4,v6,end)v7=v6-v4;v8=0;for(;;){if(!((i64)v8<(i64)v7)){break;}v9=G(u32,1)[v4+v8];
+v10=(u64)(i32)v9;CHECK(v10<a->len[3],5,v10,a->len[3],end)IN_COPY(0,or_u8,u8,v10,1,0)ACCUMULATE(3,or_u8,u8,v10,1,0)
+#line 40
+v11=v8+1;POLL(11,end)v8=v11;}L1:;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/programs/bfs.go"},
+			Buffers:     4,
+			Scalars:     1,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:0 const:-1 add:4,5 len:2 min:6,7 min:3,8 const:194 results:2,9,10",
+			Speculative: []int{0},
+			Cost:        200,
+			FastFaults:  true,
+			Polls:       true,
+			FastPolls:   true,
+			Copies:      []int{3},
+			CopiedSizes: []int{1},
+		},
 	},
 }
 
@@ -321,6 +360,46 @@ var volley_admitKernel = launch.Kernel[volley_admitKernel_args, int32]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Unreached", File: "bfs.go", Length: 22, Hash: 0xafa1ba30eda3ba34},
 			{Name: "admit", File: "bfs.go", Length: 271, Hash: 0x885b649fd8c6d0ca},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0)
+TOTAL
+ITEM(general){BEGIN bool v2;u8 v1;u32 v3,v4;
+#line 47 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];if(v1==0){v2=true;}else{CHECK(x<a->len[1],1,x,a->len[1],end)v3=G(u32,1)[x];v2=v3!=(u32)-1;}
+#line 46
+
+if(v2){
+v4=0;goto L1;}
+#line 50
+CHECK(x<a->len[1],2,x,a->len[1],end)G(u32,1)[x]=(u32)a->scalar[0];
+v4=1;L1:;
+#line 46
+t->f0=v4;END}
+ITEM(fast){BEGIN bool v3;u8 v1;u32 v2,v4;
+#line 47 "go_file_0"
+v1=G(u8,0)[x];v2=G(u32,1)[x];v3=(v1==0)|(v2!=(u32)-1);
+#line 46
+
+if(v3){
+v4=0;goto L1;}
+#line 50
+G(u32,1)[x]=(u32)a->scalar[0];
+v4=1;L1:;
+#line 46
+t->f0=v4;END}
+COMBINE{BEGIN u32 v1,v2;v1=t->f0;v2=u->f0;
+#line 46 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/programs/bfs.go"},
+			Buffers:     2,
+			Scalars:     1,
+			TotalSize:   4,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:11 results:2,7,8",
+			Speculative: []int{1},
+			Cost:        18,
 		},
 	},
 }
@@ -520,6 +599,41 @@ var volley_claimKernel = launch.Kernel[volley_claimKernel_args, launch.None]{
 			{Name: "Unreached", File: "bfs.go", Length: 22, Hash: 0xafa1ba30eda3ba34},
 			{Name: "claim", File: "bfs.go", Length: 513, Hash: 0x5da7949a29c4c9b7},
 		},
+		Text: &launch.Text{
+			Source: `UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+UPDATE(eq_u32,u32,u32,bits_u32(e)==bits_u32(v)?w:e,NATIVE_none)
+UPDATE(load_u32,u32,u32,e,NATIVE_none)
+ITEM(general){BEGIN bool v9,v15;u32 v1,v3,v6,v11,v13,v14,v16;u64 v2,v4,v5,v7,v8,v10,v12,v17,v18;START(end)
+#line 72 "go_file_0"
+CHECK(x<a->len[2],0,x,a->len[2],end)v1=*(volatile GLOBAL u32*)&G(u32,2)[x];
+v2=(u64)(i32)v1;CHECK(v2<a->len[0],1,v2,a->len[0],end)v3=*(volatile GLOBAL u32*)&G(u32,0)[v2];v4=(u64)(i32)v3;v5=(u64)(i32)(v1+1);CHECK(v5<a->len[0],2,v5,a->len[0],end)v6=*(volatile GLOBAL u32*)&G(u32,0)[v5];v7=(u64)(i32)v6;CHECK(v7<=a->cap[1],3,v7,a->cap[1],end)CHECK(v4<=v7,4,v4,v7,end)v8=v7-v4;
+#line 75
+v9=(u64)0<a->len[5];
+#line 73
+v10=0;for(;;){if(!((i64)v10<(i64)v8)){break;}v11=*(volatile GLOBAL u32*)&G(u32,1)[v4+v10];
+v12=(u64)(i32)v11;CHECK(v12<a->len[3],5,v12,a->len[3],end)FENCE;v13=atomic_global_load_u32(G(u32,3),v12,0,0);FENCE;if(v13==(u32)-1){FENCE;v14=atomic_global_eq_u32(G(u32,3),v12,-1,(u32)a->scalar[0]);FENCE;v15=v14==(u32)-1;}else{v15=false;}if(v15){
+CHECK(v9,7,0,a->len[5],end)FENCE;v16=atomic_global_add_u32(G(u32,5),0,1,0);FENCE;v17=(u64)(i32)v16;CHECK(v17<a->len[4],8,v17,a->len[4],end)*(volatile GLOBAL u32*)&G(u32,4)[v17]=v11;}
+#line 73
+v18=v10+1;POLL(24,end)v10=v18;}END}
+ITEM(fast){BEGIN bool v14;u32 v1,v3,v6,v10,v12,v13,v15;u64 v2,v4,v5,v7,v8,v9,v11,v16,v17;START(end)
+#line 72 "go_file_0"
+v1=*(volatile GLOBAL u32*)&G(u32,2)[x];
+v2=(u64)(i32)v1;CHECK(v2<a->len[0],1,v2,a->len[0],end)v3=*(volatile GLOBAL u32*)&G(u32,0)[v2];v4=(u64)(i32)v3;v5=(u64)(i32)(v1+1);CHECK(v5<a->len[0],2,v5,a->len[0],end)v6=*(volatile GLOBAL u32*)&G(u32,0)[v5];v7=(u64)(i32)v6;CHECK(v7<=a->cap[1],3,v7,a->cap[1],end)CHECK(v4<=v7,4,v4,v7,end)v8=v7-v4;v9=0;for(;;){if(!((i64)v9<(i64)v8)){break;}v10=*(volatile GLOBAL u32*)&G(u32,1)[v4+v9];
+v11=(u64)(i32)v10;CHECK(v11<a->len[3],5,v11,a->len[3],end)FENCE;v12=atomic_global_load_u32(G(u32,3),v11,0,0);FENCE;if(v12==(u32)-1){FENCE;v13=atomic_global_eq_u32(G(u32,3),v11,-1,(u32)a->scalar[0]);FENCE;v14=v13==(u32)-1;}else{v14=false;}if(v14){
+FENCE;v15=atomic_global_add_u32(G(u32,5),0,1,0);FENCE;v16=(u64)(i32)v15;CHECK(v16<a->len[4],8,v16,a->len[4],end)*(volatile GLOBAL u32*)&G(u32,4)[v16]=v10;}
+#line 73
+v17=v9+1;POLL(23,end)v9=v17;}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/programs/bfs.go"},
+			Buffers:    6,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 len:5 ltu:1,3 end:0 len:2 min:5,6 select:4,7,2 const:387 results:2,8,9",
+			Cost:       406,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
 	},
 }
 
@@ -653,6 +767,53 @@ var volley_centreKernel = launch.Kernel[volley_centreKernel_args, launch.None]{
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v2,v4,v7,v9,v10,v12;f64 v1,v3,v5,v6,v8,v11;START(end)
+#line 21 "go_file_0"
+v1=0.0;v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){v3=v1;break;}
+#line 15 "go_file_1"
+v4=(v2*a->scalar[1])+x;CHECK(v4<a->len[0],0,v4,a->len[0],end)v5=G(f64,0)[v4];
+#line 22 "go_file_0"
+v6=v1+v5;
+#line 21
+v7=v2+1;POLL(11,end)v1=v6;v2=v7;}
+#line 24
+v8=v3/((f64)(i64)a->scalar[0]);
+v9=0;for(;;){if(!((i64)v9<(i64)a->scalar[0])){break;}
+#line 15 "go_file_1"
+v10=x+(a->scalar[1]*v9);CHECK(v10<a->len[0],1,v10,a->len[0],end)v11=G(f64,0)[v10];
+#line 18
+G(f64,0)[v10]=v11-v8;
+#line 25 "go_file_0"
+v12=v9+1;POLL(12,end)v9=v12;}END}
+ITEM(fast){BEGIN u64 v2,v6,v8,v9,v11;f64 v1,v3,v4,v5,v7,v10;
+#line 21 "go_file_0"
+v1=0.0;v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){v3=v1;break;}
+#line 15 "go_file_1"
+v4=G(f64,0)[(v2*a->scalar[1])+x];
+#line 22 "go_file_0"
+v5=v1+v4;
+#line 21
+v6=v2+1;v1=v5;v2=v6;}
+#line 24
+v7=v3/((f64)(i64)a->scalar[0]);
+v8=0;for(;;){if(!((i64)v8<(i64)a->scalar[0])){break;}
+#line 15 "go_file_1"
+v9=x+(a->scalar[1]*v8);v10=G(f64,0)[v9];
+#line 18
+G(f64,0)[v9]=v10-v7;
+#line 25 "go_file_0"
+v11=v8+1;v8=v11;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/programs/covariance.go", "github.com/volley-hpc/volley/internal/programs/matrix.go"},
+			Buffers:  1,
+			Scalars:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:1 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:0 add:10,6 ltu:4,11 sub:3,12 and:9,13 lt:5,1 sub:3,15 and:14,16 end:0 mul:5,10 sub:1,19 add:5,20 len:0 add:21,22 const:288230376151711744 min:23,24 min:18,25 select:17,26,2 const:5 const:9223372036854775807 add:10,3 add:1,1 sub:30,31 max:32,1 div:33,3 add:34,3 min:29,35 const:9 mul:36,37 add:28,38 const:10 mul:36,40 add:39,41 results:2,27,42",
+			Cost:     373,
+			Polls:    true,
 		},
 	},
 }
@@ -795,6 +956,56 @@ var volley_covarianceKernel = launch.Kernel[volley_covarianceKernel_args, launch
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v1;u64 v3,v5,v6,v8,v11,v13,v14;f64 v2,v4,v7,v9,v10,v12;START(end)
+#line 33 "go_file_0"
+v1=(i64)x<(i64)y;
+#line 31
+
+#line 33
+if(v1){goto L1;}
+#line 37
+v2=0.0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+#line 15 "go_file_1"
+v5=v3*a->scalar[1];v6=y+v5;CHECK(v6<a->len[0],0,v6,a->len[0],end)v7=G(f64,0)[v6];v8=x+v5;CHECK(v8<a->len[0],1,v8,a->len[0],end)v9=G(f64,0)[v8];
+#line 38 "go_file_0"
+v10=fma_f64(v7,v9,v2);
+#line 37
+v11=v3+1;POLL(15,end)v2=v10;v3=v11;}
+#line 40
+v12=v4/((f64)(i64)(a->scalar[0]-1));
+#line 18 "go_file_1"
+v13=x+(y*a->scalar[3]);CHECK(v13<a->len[1],2,v13,a->len[1],end)G(f64,1)[v13]=v12;v14=y+(x*a->scalar[3]);CHECK(v14<a->len[1],3,v14,a->len[1],end)G(f64,1)[v14]=v12;L1:;END}
+ITEM(fast){BEGIN bool v1;u64 v3,v5,v9;f64 v2,v4,v6,v7,v8,v10;
+#line 33 "go_file_0"
+v1=(i64)x<(i64)y;
+#line 31
+
+#line 33
+if(v1){goto L1;}
+#line 37
+v2=0.0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+#line 15 "go_file_1"
+v5=v3*a->scalar[1];v6=G(f64,0)[y+v5];v7=G(f64,0)[x+v5];
+#line 38 "go_file_0"
+v8=fma_f64(v6,v7,v2);
+#line 37
+v9=v3+1;v2=v8;v3=v9;}
+#line 40
+v10=v4/((f64)(i64)(a->scalar[0]-1));
+#line 18 "go_file_1"
+G(f64,1)[x+(y*a->scalar[3])]=v10;G(f64,1)[y+(x*a->scalar[3])]=v10;L1:;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/programs/covariance.go", "github.com/volley-hpc/volley/internal/programs/matrix.go"},
+			Buffers:     2,
+			Scalars:     4,
+			Float64:     true,
+			Fast:        true,
+			Interior:    "first:0 const:0 item:1 scalar:3 mul:2,3 sub:1,4 max:5,1 max:0,6 const:1 const:1073741824 scalar:1 const:536870912 add:10,11 ltu:9,12 sub:8,13 add:2,11 ltu:9,15 sub:8,16 and:14,17 scalar:0 add:19,11 ltu:9,20 sub:8,21 and:18,22 add:3,11 ltu:9,24 sub:8,25 and:23,26 lt:10,1 sub:8,28 and:27,29 lt:2,1 sub:8,31 and:30,32 sub:1,2 mul:10,19 sub:34,35 add:10,36 len:0 add:37,38 const:-1 add:39,40 lt:41,1 sub:8,42 and:33,43 mul:3,7 add:2,45 lt:46,1 sub:8,47 and:44,48 end:0 len:1 add:5,51 sub:1,35 add:10,53 add:38,54 min:55,11 min:52,56 min:50,57 add:58,40 mul:3,59 add:2,60 lt:61,1 sub:8,62 and:49,63 add:34,51 sub:1,3 mul:66,7 add:65,67 add:68,40 lt:69,1 sub:8,70 and:64,71 mul:66,59 add:65,73 add:74,40 lt:75,1 sub:8,76 and:72,77 select:78,58,7 const:3 const:12 max:8,8 add:81,82 const:9223372036854775807 add:19,8 add:1,1 sub:85,86 max:87,1 div:88,8 add:89,8 min:84,90 const:11 mul:91,92 add:83,93 max:94,1 add:80,95 results:7,79,96",
+			Speculative: []int{0},
+			Cost:        260,
+			Polls:       true,
 		},
 	},
 }
@@ -959,6 +1170,71 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, int32]{
 			{Name: "squaredDistance", File: "kmeans.go", Length: 135, Hash: 0xc62cd32f8bf18df7},
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0)
+TOTAL
+ITEM(general){BEGIN bool v3,v4,v22;u32 v6,v9,v23,v25,v26;u64 v1,v2,v5,v8,v10,v11,v12,v13,v15,v21;f32 v7,v14,v16,v17,v18,v19,v20,v24;START(end)
+#line 21 "go_file_0"
+v1=x*a->scalar[1];v2=a->scalar[1]*(x+1);v3=v2<=a->cap[0];v4=v1<=v2;v5=v2-v1;
+#line 42 "go_file_1"
+v6=0;v7=3.4028235e+38f;v8=0;for(;;){if(!((i64)v8<(i64)a->scalar[2])){v9=v6;break;}
+#line 21 "go_file_0"
+CHECK(v3,0,v2,a->cap[0],end)CHECK(v4,1,v1,v2,end)v10=v8*a->scalar[3];v11=v8+1;v12=a->scalar[3]*v11;CHECK(v12<=a->cap[1],2,v12,a->cap[1],end)CHECK(v10<=v12,3,v10,v12,end)v13=v12-v10;
+#line 54 "go_file_1"
+v14=0.0f;v15=0;for(;;){if(!((i64)v15<(i64)v5)){v16=v14;break;}
+CHECK(v15<v5,4,v15,v5,end)v17=G(f32,0)[v1+v15];CHECK(v15<v13,5,v15,v13,end)v18=G(f32,1)[v10+v15];v19=v17-v18;
+v20=fma_f32(v19,v19,v14);
+#line 54
+v21=v15+1;POLL(15,end)v14=v20;v15=v21;}
+#line 43
+v22=v16<v7;v23=v22?((u32)v8):v6;v24=v22?v16:v7;
+#line 42
+POLL(19,end)v6=v23;v7=v24;v8=v11;}
+#line 47
+CHECK(x<a->len[2],6,x,a->len[2],end)v25=G(u32,2)[x];if(v9!=v25){
+G(u32,2)[x]=v9;
+#line 47
+v26=1;}else{v26=0;}
+#line 40
+t->f0=v26;END}
+ITEM(fast){BEGIN bool v17;u32 v3,v6,v18,v20,v21;u64 v1,v2,v5,v7,v8,v10,v16;f32 v4,v9,v11,v12,v13,v14,v15,v19;
+#line 21 "go_file_0"
+v1=x*a->scalar[1];v2=(a->scalar[1]*(x+1))-v1;
+#line 42 "go_file_1"
+v3=0;v4=3.4028235e+38f;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[2])){v6=v3;break;}
+#line 21 "go_file_0"
+v7=v5*a->scalar[3];v8=v5+1;
+#line 54 "go_file_1"
+v9=0.0f;v10=0;for(;;){if(!((i64)v10<(i64)v2)){v11=v9;break;}
+v12=G(f32,0)[v1+v10];v13=G(f32,1)[v7+v10];v14=v12-v13;
+v15=fma_f32(v14,v14,v9);
+#line 54
+v16=v10+1;v9=v15;v10=v16;}
+#line 43
+v17=v11<v4;v18=v17?((u32)v5):v3;v19=v17?v11:v4;
+#line 42
+v3=v18;v4=v19;v5=v8;}
+#line 47
+v20=G(u32,2)[x];if(v6!=v20){
+G(u32,2)[x]=v6;
+#line 47
+v21=1;}else{v21=0;}
+#line 40
+t->f0=v21;END}
+COMBINE{BEGIN u32 v1,v2;v1=t->f0;v2=u->f0;
+#line 40 "go_file_1"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/programs/matrix.go", "github.com/volley-hpc/volley/internal/programs/kmeans.go"},
+			Buffers:   3,
+			Scalars:   4,
+			TotalSize: 4,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:1 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:3 add:10,6 ltu:4,11 sub:3,12 and:9,13 scalar:2 add:15,6 ltu:4,16 sub:3,17 and:14,18 lt:5,1 sub:3,20 and:19,21 lt:10,1 sub:3,23 and:22,24 mul:10,15 sub:1,26 cap:1 add:27,28 lt:29,1 sub:3,30 and:25,31 sub:1,5 add:33,10 lt:34,1 sub:3,35 and:32,36 mul:5,2 add:5,38 lt:39,1 sub:3,40 and:37,41 end:0 len:2 min:44,6 min:43,45 const:-1 add:46,47 mul:5,48 add:5,49 lt:50,1 sub:3,51 and:42,52 cap:0 add:33,54 mul:33,2 add:55,56 lt:57,1 sub:3,58 and:53,59 mul:33,48 add:55,61 lt:62,1 sub:3,63 and:60,64 lt:38,1 sub:3,66 and:65,67 lt:49,1 sub:3,69 and:68,70 select:71,46,2 const:9 const:9223372036854775807 add:15,3 add:1,1 sub:75,76 max:77,1 div:78,3 add:79,3 min:74,80 const:10 max:3,3 add:82,83 item:0 add:85,3 mul:5,86 mul:85,5 sub:87,88 add:89,3 sub:90,76 max:91,1 div:92,3 add:93,3 min:74,94 const:11 mul:95,96 add:84,97 mul:81,98 add:73,99 const:2 max:101,3 add:100,102 results:2,72,103",
+			Cost:      4159,
+			Polls:     true,
+			Staged:    true,
 		},
 	},
 }
@@ -1134,6 +1410,44 @@ var volley_tallyKernel = launch.Kernel[volley_tallyKernel_args, launch.None]{
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
 		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,2,add_f32,f32) X(1,3,add_u32,u32)
+UPDATE(add_f32,f32,u32,e+v,NATIVE_sum)
+UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN u32 v1;u64 v2,v3,v4,v5,v6,v7,v8,v9,v11;f32 v10;START(end)
+#line 63 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];v2=(u64)(i32)v1;
+CHECK(v2<a->len[3],1,v2,a->len[3],end)IN_COPY(1,add_u32,u32,v2,1,0)ACCUMULATE(3,add_u32,u32,v2,1,0)
+#line 21 "go_file_1"
+v3=v2*a->scalar[3];v4=a->scalar[3]*(v2+1);CHECK(v4<=a->cap[2],2,v4,a->cap[2],end)CHECK(v3<=v4,3,v3,v4,end)v5=v4-v3;v6=x*a->scalar[1];v7=a->scalar[1]*(x+1);CHECK(v7<=a->cap[0],4,v7,a->cap[0],end)CHECK(v6<=v7,5,v6,v7,end)v8=v7-v6;
+#line 66 "go_file_0"
+v9=0;for(;;){if(!((i64)v9<(i64)v8)){break;}v10=G(f32,0)[v6+v9];
+CHECK(v9<v5,6,v9,v5,end)IN_COPY(0,add_f32,f32,v3+v9,v10,0)ACCUMULATE(2,add_f32,f32,v3+v9,v10,0)
+#line 66
+v11=v9+1;POLL(11,end)v9=v11;}END}
+ITEM(fast){BEGIN u32 v1;u64 v2,v3,v4,v5,v6,v7,v9;f32 v8;
+#line 63 "go_file_0"
+v1=G(u32,1)[x];v2=(u64)(i32)v1;
+CHECK(v2<a->len[3],1,v2,a->len[3],end)IN_COPY(1,add_u32,u32,v2,1,0)ACCUMULATE(3,add_u32,u32,v2,1,0)
+#line 21 "go_file_1"
+v3=v2*a->scalar[3];v4=a->scalar[3]*(v2+1);CHECK(v4<=a->cap[2],2,v4,a->cap[2],end)CHECK(v3<=v4,3,v3,v4,end)v5=x*a->scalar[1];v6=(a->scalar[1]*(x+1))-v5;
+#line 66 "go_file_0"
+v7=0;for(;;){if(!((i64)v7<(i64)v6)){break;}v8=G(f32,0)[v5+v7];
+IN_COPY(0,add_f32,f32,v3+v7,v8,0)ACCUMULATE(2,add_f32,f32,v3+v7,v8,0)
+#line 66
+v9=v7+1;v7=v9;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/programs/kmeans.go", "github.com/volley-hpc/volley/internal/programs/matrix.go"},
+			Buffers:     4,
+			Scalars:     4,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:1 const:536870912 add:5,6 ltu:4,7 sub:3,8 const:1152921504606846976 scalar:3 const:576460752303423488 add:11,12 ltu:10,13 sub:3,14 and:9,15 lt:5,1 sub:3,17 and:16,18 sub:11,5 lt:20,1 sub:3,21 and:19,22 mul:5,2 add:5,24 lt:25,1 sub:3,26 and:23,27 end:0 len:1 min:30,6 min:29,31 const:-1 add:32,33 mul:5,34 add:5,35 lt:36,1 sub:3,37 and:28,38 sub:1,5 cap:0 add:40,41 mul:40,2 add:42,43 lt:44,1 sub:3,45 and:39,46 mul:40,34 add:42,48 lt:49,1 sub:3,50 and:47,51 lt:24,1 sub:3,53 and:52,54 lt:35,1 sub:3,56 and:55,57 select:58,32,2 const:18 const:9223372036854775807 item:0 add:62,3 mul:5,63 mul:62,5 sub:64,65 add:66,3 add:1,1 sub:67,68 max:69,1 div:70,3 add:71,3 min:61,72 const:9 mul:73,74 add:60,75 results:2,59,76",
+			Cost:        201,
+			FastFaults:  true,
+			Polls:       true,
+			Copies:      []int{2, 3},
+			CopiedSizes: []int{4, 4},
+		},
 	},
 }
 
@@ -1266,6 +1580,27 @@ var volley_scaleColumnKernel = launch.Kernel[volley_scaleColumnKernel_args, laun
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v6;f32 v5,v7;
+#line 21 "go_file_0"
+v1=x*a->scalar[1];v2=a->scalar[1]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=v2-v1;
+#line 15
+v4=a->scalar[2]+(a->scalar[1]*a->scalar[2]);CHECK(v4<a->len[0],2,v4,a->len[0],end)v5=G(f32,0)[v4];
+#line 26 "go_file_1"
+CHECK(a->scalar[2]<v3,3,a->scalar[2],v3,end)v6=v1+a->scalar[2];v7=G(f32,0)[v6];G(f32,0)[v6]=v7/v5;END}
+ITEM(fast){BEGIN u64 v2;f32 v1,v3;
+#line 15 "go_file_0"
+v1=G(f32,0)[a->scalar[2]+(a->scalar[1]*a->scalar[2])];
+#line 26 "go_file_1"
+v2=(x*a->scalar[1])+a->scalar[2];v3=G(f32,0)[v2];G(f32,0)[v2]=v3/v1;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/programs/matrix.go", "github.com/volley-hpc/volley/internal/programs/lud.go"},
+			Buffers:  1,
+			Scalars:  3,
+			Fast:     true,
+			Interior: "first:0 const:-536870912 max:0,1 scalar:2 scalar:1 mul:4,3 add:3,5 len:0 ltu:6,7 const:1 const:1073741824 const:536870912 add:4,11 ltu:10,12 sub:9,13 and:8,14 const:1152921504606846976 const:576460752303423488 add:3,17 ltu:16,18 sub:9,19 and:15,20 const:0 lt:4,22 sub:9,23 and:21,24 lt:3,22 sub:9,26 and:25,27 sub:4,3 const:-1 add:29,30 lt:31,22 sub:9,32 and:28,33 mul:4,2 add:4,35 lt:36,22 sub:9,37 and:34,38 end:0 min:40,11 add:41,30 mul:4,42 add:4,43 lt:44,22 sub:9,45 and:39,46 sub:22,4 cap:0 add:48,49 mul:48,2 add:50,51 lt:52,22 sub:9,53 and:47,54 mul:48,42 add:50,56 lt:57,22 sub:9,58 and:55,59 lt:35,22 sub:9,61 and:60,62 lt:43,22 sub:9,64 and:63,65 select:66,41,2 const:9 results:2,67,68",
+			Cost:     20,
 		},
 	},
 }
@@ -1403,6 +1738,29 @@ var volley_eliminateKernel = launch.Kernel[volley_eliminateKernel_args, launch.N
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v6,v8;f32 v5,v7,v9;
+#line 21 "go_file_0"
+v1=y*a->scalar[1];v2=a->scalar[1]*(y+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=v2-v1;
+#line 15
+v4=v1+a->scalar[2];CHECK(v4<a->len[0],2,v4,a->len[0],end)v5=G(f32,0)[v4];v6=(a->scalar[1]*a->scalar[2])+x;CHECK(v6<a->len[0],3,v6,a->len[0],end)v7=G(f32,0)[v6];
+#line 31 "go_file_1"
+CHECK(x<v3,4,x,v3,end)v8=v1+x;v9=G(f32,0)[v8];G(f32,0)[v8]=fma_f32(-v5,v7,v9);END}
+ITEM(fast){BEGIN u64 v1,v4;f32 v2,v3,v5;
+#line 21 "go_file_0"
+v1=y*a->scalar[1];
+#line 15
+v2=G(f32,0)[v1+a->scalar[2]];v3=G(f32,0)[(a->scalar[1]*a->scalar[2])+x];
+#line 31 "go_file_1"
+v4=v1+x;v5=G(f32,0)[v4];G(f32,0)[v4]=fma_f32(-v2,v3,v5);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/programs/matrix.go", "github.com/volley-hpc/volley/internal/programs/lud.go"},
+			Buffers:  1,
+			Scalars:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:1 scalar:2 mul:2,3 sub:1,4 max:5,1 max:0,6 const:1 cap:0 item:1 add:10,8 mul:11,2 ltu:9,12 sub:8,13 mul:10,2 ltu:12,15 sub:8,16 and:14,17 add:15,3 len:0 ltu:19,20 and:18,21 const:1073741824 const:536870912 add:2,24 ltu:23,25 sub:8,26 and:22,27 add:3,24 ltu:23,29 sub:8,30 and:28,31 end:0 add:20,5 const:576460752303423488 min:34,35 min:2,36 min:33,37 select:32,38,7 const:12 results:7,39,40",
+			Cost:     25,
 		},
 	},
 }
@@ -1544,6 +1902,178 @@ var volley_factorCornerKernel = launch.Kernel[volley_factorCornerKernel_args, la
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
 			{Name: "tile", File: "nw_tiled.go", Length: 16, Hash: 0x7724e990e2f06d72},
+		},
+		Text: &launch.Text{
+			Source: `UPDATE(fma_f32,f32,u32,fma_f32(v,w,e),NATIVE_product)
+ITEM(general){BEGIN bool v5,v8,v10,v13;u64 v1,v2,v3,v4,v6,v9,v11,v12,v14,v19,v21;f32 v7,v15,v16,v17,v18,v20;START(L1)
+#line 33 "go_file_0"
+v1=min_u64(a->scalar[0]-a->scalar[2],16);
+#line 38
+v2=v1-1;
+#line 34
+v3=((y*16)+a->origin[1])+IN_GROUP(1);v4=((x*16)+a->origin[0])+IN_GROUP(0);v5=((i64)v3<(i64)v1)&((i64)v4<(i64)v1);
+if(v5){
+#line 15 "go_file_1"
+v6=(a->scalar[2]+v4)+((a->scalar[2]+v3)*a->scalar[1]);CHECK(v6<a->len[0],0,v6,a->len[0],L1)v7=G(f32,0)[v6];
+#line 36 "go_file_0"
+CHECK(v3<16,1,v3,16,L1)CHECK(v4<16,2,v4,16,L1)L(f32,16)[v4+(v3*16)]=v7;}
+#line 41
+v8=v3<16;v9=v3*16;
+#line 45
+v10=v4<16;v11=v4+v9;L1:;AGREE;
+#line 38
+v12=0;for(;;){if(!((i64)v12<(i64)v2)){break;}
+POLL(37,L2)L2:;AGREE;
+v13=(i64)v12<(i64)v3;if((v4==v12)&v13){
+CHECK(v8,3,v3,16,L3)CHECK(v12<16,4,v12,16,L3)v14=v9+v12;v15=L(f32,16)[v12+(v12*16)];v16=L(f32,16)[v14];L(f32,16)[v14]=v16/v15;}
+#line 43
+L3:;AGREE;
+if(v13&((i64)v12<(i64)v4)){
+CHECK(v8,7,v3,16,L4)CHECK(v10,8,v4,16,L4)CHECK(v12<16,10,v12,16,L4)v17=L(f32,16)[v9+v12];v18=L(f32,16)[v4+(v12*16)];atomic_local_fma_f32(L(f32,16),v11,-v17,v18);}
+#line 38
+v19=v12+1;L4:;AGREE;v12=v19;}
+#line 48
+if(v5){
+CHECK(v8,13,v3,16,end)CHECK(v10,14,v4,16,end)v20=L(f32,16)[v11];
+#line 18 "go_file_1"
+v21=(a->scalar[2]+v4)+(a->scalar[1]*(a->scalar[2]+v3));CHECK(v21<a->len[0],15,v21,a->len[0],end)G(f32,0)[v21]=v20;}END}
+ITEM(fast){BEGIN bool v9;u64 v1,v2,v3,v4,v6,v7,v8,v10,v15;f32 v5,v11,v12,v13,v14,v16;
+#line 38 "go_file_0"
+v1=(min_u64(a->scalar[0]-a->scalar[2],16))-1;
+#line 34
+v2=((y*16)+a->origin[1])+IN_GROUP(1);v3=((x*16)+a->origin[0])+IN_GROUP(0);
+#line 15 "go_file_1"
+v4=(a->scalar[2]+v3)+((a->scalar[2]+v2)*a->scalar[1]);v5=G(f32,0)[v4];
+#line 36 "go_file_0"
+v6=v2*16;v7=v3+v6;L(f32,16)[v7]=v5;
+#line 38
+v8=0;for(;;){if(!((i64)v8<(i64)v1)){break;}
+BARRIER;
+v9=(i64)v8<(i64)v2;if((v3==v8)&v9){
+CHECK(v8<16,4,v8,16,L1)v10=v6+v8;v11=L(f32,16)[v8+(v8*16)];v12=L(f32,16)[v10];L(f32,16)[v10]=v12/v11;}
+#line 43
+L1:;AGREE;
+if(v9&((i64)v8<(i64)v3)){
+CHECK(v8<16,10,v8,16,L2)v13=L(f32,16)[v6+v8];v14=L(f32,16)[v3+(v8*16)];atomic_local_fma_f32(L(f32,16),v7,-v13,v14);}
+#line 38
+v15=v8+1;L2:;AGREE;v8=v15;}
+#line 49
+v16=L(f32,16)[v7];
+#line 18 "go_file_1"
+G(f32,0)[v4]=v16;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/programs/lud_tiled.go", "github.com/volley-hpc/volley/internal/programs/matrix.go"},
+			Buffers:     1,
+			Scalars:     3,
+			Group:       [3]int{16, 16, 1},
+			LocalMemory: 1040,
+			Fast:        true,
+			Interior:    "first:0 const:0 origin:0 scalar:2 scalar:1 mul:3,4 add:3,5 item:1 mul:7,4 const:16 mul:8,9 add:6,10 origin:1 mul:12,4 add:11,13 add:2,14 const:4 shr:15,16 sub:1,17 const:-36028797018963968 max:18,19 shr:2,16 sub:1,21 max:20,22 max:0,23 const:1 const:144115188075855872 scalar:0 sub:27,3 min:28,9 const:72057594037927936 add:29,30 ltu:26,31 sub:25,32 const:268435456 const:134217728 add:7,35 ltu:34,36 sub:25,37 and:33,38 add:12,35 ltu:34,40 sub:25,41 and:39,42 const:36028797018963968 add:2,44 ltu:30,45 sub:25,46 and:43,47 add:4,35 ltu:34,49 sub:25,50 and:48,51 add:3,35 ltu:34,53 sub:25,54 and:52,55 const:-16 mul:7,57 add:29,58 sub:59,12 add:60,57 lt:61,1 sub:25,62 and:56,63 lt:4,1 sub:25,65 and:64,66 mul:7,9 add:12,68 lt:69,1 sub:25,70 and:67,71 sub:58,12 lt:73,1 sub:25,74 and:72,75 end:0 sub:29,2 add:78,57 shr:79,16 add:80,25 min:81,44 sub:1,3 sub:83,5 mul:8,57 add:84,85 sub:86,13 sub:87,2 const:-15 mul:4,89 add:88,90 len:0 add:91,92 add:93,57 shr:94,16 add:95,25 min:82,96 sub:1,2 shr:98,16 add:99,25 min:97,100 min:77,101 select:76,102,24 const:21 const:9223372036854775807 const:-1 add:29,106 add:107,25 add:1,1 sub:108,109 max:110,1 div:111,25 add:112,25 min:105,113 const:34 mul:114,115 add:104,116 results:24,103,117",
+			Cost:        638,
+			FastFaults:  true,
+			Polls:       true,
+			Serial: &launch.Text{
+				Source: `UPDATE(fma_f32,f32,u32,fma_f32(v,w,e),NATIVE_product)
+ITEM(general){BEGIN bool v16,v23,v33,v34,v45,v46;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v14,v15,v17,v18,v19,v20,v21,v22,v24,v25,v28,v29,v30,v31,v32,v35,v36,v39,v40,v41,v42,v43,v44,v47,v49;f32 v13,v26,v27,v37,v38,v48;START(end)
+#line 32 "go_file_0"
+v1=0;EACH(v2,16)EACH(v3,16){L(any_u32,16)[v3+(v2*16)]=0;}
+#line 35
+v4=(y*16)+a->origin[1];
+#line 33
+v5=min_u64(a->scalar[0]-a->scalar[2],16);
+#line 35
+v6=(x*16)+a->origin[0];v7=0;EACH(v8,16)EACH(v9,16){v10=v4+v8;v11=v6+v9;if(((i64)v10<(i64)v5)&((i64)v11<(i64)v5)){
+#line 15 "go_file_1"
+v12=(a->scalar[2]+v11)+((a->scalar[2]+v10)*a->scalar[1]);CHECK(v12<a->len[0],0,v12,a->len[0],L1)v13=G(f32,0)[v12];
+#line 36 "go_file_0"
+CHECK(v10<16,1,v10,16,L1)CHECK(v11<16,2,v11,16,L1)L(u32,16)[v11+(v10*16)]=bits_f32(v13);}if(0){L1:rank=MEMBER(v9,v8,v7);goto end;}}
+#line 38
+v14=v5-1;v15=0;for(;;){if(!((i64)v15<(i64)v14)){break;}
+#line 41
+v16=v15<16;v17=v15*16;v18=v15+v17;
+#line 40
+v19=0;EACH(v20,16)EACH(v21,16){v22=v4+v20;
+v23=v22<16;v24=v22*16;
+#line 40
+if((v15==(v6+v21))&((i64)v15<(i64)v22)){
+CHECK(v23,3,v22,16,L2)CHECK(v16,4,v15,16,L2)v25=v15+v24;v26=to_f32(L(u32,16)[v18]);v27=to_f32(L(u32,16)[v25]);L(u32,16)[v25]=bits_f32(v27/v26);}if(0){L2:rank=MEMBER(v21,v20,v19);goto end;}}
+#line 44
+v28=0;EACH(v29,16)EACH(v30,16){v31=v4+v29;v32=v6+v30;
+#line 41
+v33=v31<16;
+#line 45
+v34=v32<16;
+#line 41
+v35=v31*16;
+#line 45
+v36=v32+v35;
+#line 44
+if(((i64)v15<(i64)v31)&((i64)v15<(i64)v32)){
+CHECK(v33,7,v31,16,L3)CHECK(v34,8,v32,16,L3)CHECK(v16,10,v15,16,L3)v37=to_f32(L(u32,16)[v15+v35]);v38=to_f32(L(u32,16)[v17+v32]);plain_local_fma_f32(L(f32,16),v36,-v37,v38);}if(0){L3:rank=MEMBER(v30,v29,v28);goto end;}}
+#line 38
+v39=v15+1;POLL(9738,end)v15=v39;}
+#line 48
+v40=0;EACH(v41,16)EACH(v42,16){v43=v4+v41;v44=v6+v42;
+#line 41
+v45=v43<16;
+#line 45
+v46=v44<16;v47=v44+(v43*16);
+#line 48
+if(((i64)v43<(i64)v5)&((i64)v44<(i64)v5)){
+CHECK(v45,13,v43,16,L4)CHECK(v46,14,v44,16,L4)v48=to_f32(L(u32,16)[v47]);
+#line 18 "go_file_1"
+v49=(a->scalar[2]+v44)+(a->scalar[1]*(a->scalar[2]+v43));CHECK(v49<a->len[0],15,v49,a->len[0],L4)G(f32,0)[v49]=v48;}if(0){L4:rank=MEMBER(v42,v41,v40);goto end;}}END}
+ITEM(fast){BEGIN bool v14,v21,v31,v32;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v12,v13,v15,v16,v17,v18,v19,v20,v22,v23,v26,v27,v28,v29,v30,v33,v34,v37,v38,v39,v40,v41,v42;f32 v11,v24,v25,v35,v36,v43;
+#line 32 "go_file_0"
+v1=0;EACH(v2,16)EACH(v3,16){L(any_u32,16)[v3+(v2*16)]=0;}
+#line 35
+v4=(y*16)+a->origin[1];v5=(x*16)+a->origin[0];v6=0;EACH(v7,16)EACH(v8,16){v9=v4+v7;v10=v5+v8;
+#line 15 "go_file_1"
+v11=G(f32,0)[(a->scalar[2]+v10)+((a->scalar[2]+v9)*a->scalar[1])];
+#line 36 "go_file_0"
+L(u32,16)[v10+(v9*16)]=bits_f32(v11);}
+#line 38
+v12=(min_u64(a->scalar[0]-a->scalar[2],16))-1;v13=0;for(;;){if(!((i64)v13<(i64)v12)){break;}
+#line 41
+v14=v13<16;v15=v13*16;v16=v13+v15;
+#line 40
+v17=0;EACH(v18,16)EACH(v19,16){v20=v4+v18;
+v21=v20<16;v22=v20*16;
+#line 40
+if((v13==(v5+v19))&((i64)v13<(i64)v20)){
+CHECK(v21,3,v20,16,L1)CHECK(v14,4,v13,16,L1)v23=v13+v22;v24=to_f32(L(u32,16)[v16]);v25=to_f32(L(u32,16)[v23]);L(u32,16)[v23]=bits_f32(v25/v24);}if(0){L1:rank=MEMBER(v19,v18,v17);goto end;}}
+#line 44
+v26=0;EACH(v27,16)EACH(v28,16){v29=v4+v27;v30=v5+v28;
+#line 41
+v31=v29<16;
+#line 45
+v32=v30<16;
+#line 41
+v33=v29*16;
+#line 45
+v34=v30+v33;
+#line 44
+if(((i64)v13<(i64)v29)&((i64)v13<(i64)v30)){
+CHECK(v31,7,v29,16,L2)CHECK(v32,8,v30,16,L2)CHECK(v14,10,v13,16,L2)v35=to_f32(L(u32,16)[v13+v33]);v36=to_f32(L(u32,16)[v15+v30]);plain_local_fma_f32(L(f32,16),v34,-v35,v36);}if(0){L2:rank=MEMBER(v28,v27,v26);goto end;}}
+#line 38
+v37=v13+1;v13=v37;}
+#line 48
+v38=0;EACH(v39,16)EACH(v40,16){v41=v4+v39;v42=v5+v40;
+v43=to_f32(L(u32,16)[v42+(v41*16)]);
+#line 18 "go_file_1"
+G(f32,0)[(a->scalar[2]+v42)+(a->scalar[1]*(a->scalar[2]+v41))]=v43;}END}
+`,
+				Files:       []string{"github.com/volley-hpc/volley/internal/programs/lud_tiled.go", "github.com/volley-hpc/volley/internal/programs/matrix.go"},
+				Buffers:     1,
+				Scalars:     3,
+				Group:       [3]int{16, 16, 1},
+				LocalMemory: 1040,
+				Fast:        true,
+				Interior:    "first:0 const:0 origin:0 scalar:2 item:1 scalar:1 mul:4,5 const:16 mul:6,7 origin:1 mul:9,5 add:8,10 add:3,11 mul:3,5 add:12,13 add:2,14 const:4 shr:15,16 sub:1,17 const:-36028797018963968 max:18,19 shr:2,16 sub:1,21 max:20,22 max:0,23 const:1 const:268435456 const:134217728 add:4,27 ltu:26,28 sub:25,29 add:9,27 ltu:26,31 sub:25,32 and:30,33 const:144115188075855872 scalar:0 sub:36,3 min:37,7 const:72057594037927936 add:38,39 ltu:35,40 sub:25,41 and:34,42 const:36028797018963968 add:2,44 ltu:39,45 sub:25,46 and:43,47 add:5,27 ltu:26,49 sub:25,50 and:48,51 add:3,27 ltu:26,53 sub:25,54 and:52,55 const:-16 mul:4,57 sub:58,9 add:38,59 add:60,57 lt:61,1 sub:25,62 and:56,63 lt:5,1 sub:25,65 and:64,66 mul:4,7 add:9,68 lt:69,1 sub:25,70 and:67,71 lt:59,1 sub:25,73 and:72,74 end:0 sub:38,2 add:77,57 shr:78,16 add:79,25 min:80,44 mul:6,57 sub:82,10 sub:83,3 sub:84,13 sub:85,2 const:-15 mul:5,87 add:86,88 len:0 add:89,90 add:91,57 shr:92,16 add:93,25 min:81,94 sub:1,2 shr:96,16 add:97,25 min:95,98 min:76,99 select:75,100,24 const:12 const:256 mul:103,16 add:102,104 const:11 mul:103,106 add:105,107 const:9223372036854775807 const:-1 add:38,110 add:111,25 add:1,1 sub:112,113 max:114,1 div:115,25 add:116,25 min:109,117 const:9738 mul:118,119 add:108,120 add:121,107 div:122,103 results:24,101,123",
+				Cost:        656,
+				FastFaults:  true,
+				Polls:       true,
+			},
 		},
 	},
 }
@@ -1694,6 +2224,74 @@ var volley_solveStripsKernel = launch.Kernel[volley_solveStripsKernel_args, laun
 			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
 			{Name: "tile", File: "nw_tiled.go", Length: 16, Hash: 0x7724e990e2f06d72},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v7,v11,v14,v16,v17,v20,v22,v25,v26,v28;f32 v6,v8,v9,v10,v12,v13,v15,v18,v19,v21,v23,v24,v27;START(end)
+#line 57 "go_file_0"
+v1=a->scalar[2]+16;
+#line 15 "go_file_1"
+v2=a->scalar[1]*x;
+#line 57 "go_file_0"
+v3=a->scalar[2];for(;;){if(!((i64)v3<(i64)v1)){break;}
+#line 15 "go_file_1"
+v4=a->scalar[1]*v3;v5=x+v4;CHECK(v5<a->len[0],0,v5,a->len[0],end)v6=G(f32,0)[v5];v7=v2+v3;CHECK(v7<a->len[0],1,v7,a->len[0],end)v8=G(f32,0)[v7];
+#line 59 "go_file_0"
+v9=v6;v10=v8;v11=a->scalar[2];for(;;){if(!((i64)v11<(i64)v3)){v12=v9;v13=v10;break;}
+#line 15 "go_file_1"
+v14=v4+v11;CHECK(v14<a->len[0],2,v14,a->len[0],end)v15=G(f32,0)[v14];v16=a->scalar[1]*v11;v17=x+v16;CHECK(v17<a->len[0],3,v17,a->len[0],end)v18=G(f32,0)[v17];
+#line 60 "go_file_0"
+v19=fma_f32(-v15,v18,v9);
+#line 15 "go_file_1"
+v20=v2+v11;CHECK(v20<a->len[0],4,v20,a->len[0],end)v21=G(f32,0)[v20];v22=v3+v16;CHECK(v22<a->len[0],5,v22,a->len[0],end)v23=G(f32,0)[v22];
+#line 61 "go_file_0"
+v24=fma_f32(-v21,v23,v10);
+#line 59
+v25=v11+1;POLL(26,end)v9=v19;v10=v24;v11=v25;}
+#line 18 "go_file_1"
+G(f32,0)[v5]=v12;
+#line 15
+v26=v3+v4;CHECK(v26<a->len[0],7,v26,a->len[0],end)v27=G(f32,0)[v26];
+#line 18
+G(f32,0)[v7]=v13/v27;
+#line 57 "go_file_0"
+v28=v3+1;POLL(22,end)v3=v28;}END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v7,v11,v15,v21,v23;f32 v6,v8,v9,v10,v12,v13,v14,v16,v17,v18,v19,v20,v22;
+#line 57 "go_file_0"
+v1=a->scalar[2]+16;
+#line 15 "go_file_1"
+v2=a->scalar[1]*x;
+#line 57 "go_file_0"
+v3=a->scalar[2];for(;;){if(!((i64)v3<(i64)v1)){break;}
+#line 15 "go_file_1"
+v4=a->scalar[1]*v3;v5=x+v4;v6=G(f32,0)[v5];v7=v2+v3;v8=G(f32,0)[v7];
+#line 59 "go_file_0"
+v9=v6;v10=v8;v11=a->scalar[2];for(;;){if(!((i64)v11<(i64)v3)){v12=v9;v13=v10;break;}
+#line 15 "go_file_1"
+v14=G(f32,0)[v4+v11];v15=a->scalar[1]*v11;v16=G(f32,0)[x+v15];
+#line 60 "go_file_0"
+v17=fma_f32(-v14,v16,v9);
+#line 15 "go_file_1"
+v18=G(f32,0)[v2+v11];v19=G(f32,0)[v3+v15];
+#line 61 "go_file_0"
+v20=fma_f32(-v18,v19,v10);
+#line 59
+v21=v11+1;v9=v17;v10=v20;v11=v21;}
+#line 18 "go_file_1"
+G(f32,0)[v5]=v12;
+#line 15
+v22=G(f32,0)[v3+v4];
+#line 18
+G(f32,0)[v7]=v13/v22;
+#line 57 "go_file_0"
+v23=v3+1;v3=v23;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/programs/lud_tiled.go", "github.com/volley-hpc/volley/internal/programs/matrix.go"},
+			Buffers:  1,
+			Scalars:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:1 scalar:2 mul:2,3 sub:1,4 const:-536870912 max:5,6 max:0,7 const:1 const:536870912 const:268435456 add:2,11 ltu:10,12 sub:9,13 add:3,11 ltu:10,15 sub:9,16 and:14,17 lt:2,1 sub:9,19 and:18,20 add:3,4 lt:22,1 sub:9,23 and:21,24 len:0 const:-15 mul:2,27 sub:1,3 sub:29,4 add:28,30 add:26,31 const:-16 add:32,33 lt:34,1 sub:9,35 and:25,36 const:-14 mul:2,38 add:30,39 add:26,40 add:41,33 lt:42,1 sub:9,43 and:37,44 mul:2,8 add:3,46 lt:47,1 sub:9,48 and:45,49 end:0 add:5,39 add:26,52 add:5,28 add:54,26 min:55,10 min:53,56 min:51,57 const:-1 add:58,59 mul:2,60 add:3,61 lt:62,1 sub:9,63 and:50,64 add:26,29 sub:1,2 mul:67,8 add:66,68 add:69,33 lt:70,1 sub:9,71 and:65,72 mul:67,60 add:66,74 add:75,33 lt:76,1 sub:9,77 and:73,78 select:79,58,8 const:4 const:9223372036854775807 const:16 add:3,83 add:84,9 add:3,1 sub:85,86 max:87,1 div:88,9 add:89,9 min:82,90 const:15 max:9,9 add:92,93 sub:85,1 either:3,95 add:96,9 sub:97,86 max:98,1 div:99,9 add:100,9 min:82,101 const:18 mul:102,103 add:94,104 mul:91,105 add:81,106 results:8,80,107",
+			Cost:     7012,
+			Polls:    true,
+		},
 	},
 }
 
@@ -1838,6 +2436,116 @@ var volley_updateRestKernel = launch.Kernel[volley_updateRestKernel_args, launch
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
 			{Name: "tile", File: "nw_tiled.go", Length: 16, Hash: 0x7724e990e2f06d72},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v2,v6;u64 v1,v3,v5,v7,v9,v45,v46,v47,v48;f32 v4,v8,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v49;
+#line 73 "go_file_0"
+v1=((y*16)+a->origin[1])+IN_GROUP(1);v2=(i64)v1<(i64)a->scalar[0];if(v2){
+#line 15 "go_file_1"
+v3=(IN_GROUP(0)+a->scalar[2])+(v1*a->scalar[1]);CHECK(v3<a->len[0],0,v3,a->len[0],L1)v4=G(f32,0)[v3];
+#line 74 "go_file_0"
+L(f32,16)[IN_GROUP(0)+(IN_GROUP(1)*16)]=v4;}
+#line 76
+v5=((x*16)+a->origin[0])+IN_GROUP(0);v6=(i64)v5<(i64)a->scalar[1];if(v6){
+#line 15 "go_file_1"
+v7=v5+(a->scalar[1]*(IN_GROUP(1)+a->scalar[2]));CHECK(v7<a->len[0],3,v7,a->len[0],L1)v8=G(f32,0)[v7];
+#line 77 "go_file_0"
+L(f32,1040)[IN_GROUP(0)+(IN_GROUP(1)*16)]=v8;}
+#line 79
+L1:;AGREE;
+#line 82
+v9=IN_GROUP(1)*16;v10=L(f32,16)[v9];v11=L(f32,1040)[IN_GROUP(0)];v12=L(f32,16)[v9+1];v13=L(f32,1040)[IN_GROUP(0)+16];v14=L(f32,16)[v9+2];v15=L(f32,1040)[IN_GROUP(0)+32];v16=L(f32,16)[v9+3];v17=L(f32,1040)[IN_GROUP(0)+48];v18=L(f32,16)[v9+4];v19=L(f32,1040)[IN_GROUP(0)+64];v20=L(f32,16)[v9+5];v21=L(f32,1040)[IN_GROUP(0)+80];v22=fma_f32(v20,v21,fma_f32(v18,v19,fma_f32(v16,v17,fma_f32(v14,v15,fma_f32(v12,v13,fma_f32(v10,v11,0.0f))))));v23=L(f32,16)[v9+6];v24=L(f32,1040)[IN_GROUP(0)+96];v25=L(f32,16)[v9+7];v26=L(f32,1040)[IN_GROUP(0)+112];v27=L(f32,16)[v9+8];v28=L(f32,1040)[IN_GROUP(0)+128];v29=L(f32,16)[v9+9];v30=L(f32,1040)[IN_GROUP(0)+144];v31=L(f32,16)[v9+10];v32=L(f32,1040)[IN_GROUP(0)+160];v33=L(f32,16)[v9+11];v34=L(f32,1040)[IN_GROUP(0)+176];v35=fma_f32(v33,v34,fma_f32(v31,v32,fma_f32(v29,v30,fma_f32(v27,v28,fma_f32(v25,v26,fma_f32(v23,v24,v22))))));v36=L(f32,16)[v9+12];v37=L(f32,1040)[IN_GROUP(0)+192];v38=L(f32,16)[v9+13];v39=L(f32,1040)[IN_GROUP(0)+208];v40=L(f32,16)[v9+14];v41=L(f32,1040)[IN_GROUP(0)+224];v42=L(f32,16)[v9+15];v43=L(f32,1040)[IN_GROUP(0)+240];v44=fma_f32(v42,v43,fma_f32(v40,v41,fma_f32(v38,v39,fma_f32(v36,v37,v35))));
+#line 84
+if(v2&v6){
+#line 21 "go_file_1"
+v45=v1*a->scalar[1];v46=a->scalar[1]*(v1+1);CHECK(v46<=a->cap[0],10,v46,a->cap[0],end)CHECK(v45<=v46,11,v45,v46,end)v47=v46-v45;
+#line 85 "go_file_0"
+CHECK(v5<v47,12,v5,v47,end)v48=v5+v45;v49=G(f32,0)[v48];G(f32,0)[v48]=v49-v44;}END}
+ITEM(fast){BEGIN u64 v1,v3,v4,v5,v41;f32 v2,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v42;
+#line 15 "go_file_1"
+v1=(((y*16)+a->origin[1])+IN_GROUP(1))*a->scalar[1];v2=G(f32,0)[(IN_GROUP(0)+a->scalar[2])+v1];
+#line 74 "go_file_0"
+v3=IN_GROUP(1)*16;v4=IN_GROUP(0)+v3;L(f32,16)[v4]=v2;
+#line 76
+v5=((x*16)+a->origin[0])+IN_GROUP(0);
+#line 15 "go_file_1"
+v6=G(f32,0)[v5+(a->scalar[1]*(IN_GROUP(1)+a->scalar[2]))];
+#line 77 "go_file_0"
+L(f32,1040)[v4]=v6;
+#line 79
+BARRIER;
+#line 82
+v7=L(f32,16)[v3];v8=L(f32,1040)[IN_GROUP(0)];v9=L(f32,16)[v3+1];v10=L(f32,1040)[IN_GROUP(0)+16];v11=L(f32,16)[v3+2];v12=L(f32,1040)[IN_GROUP(0)+32];v13=L(f32,16)[v3+3];v14=L(f32,1040)[IN_GROUP(0)+48];v15=L(f32,16)[v3+4];v16=L(f32,1040)[IN_GROUP(0)+64];v17=L(f32,16)[v3+5];v18=L(f32,1040)[IN_GROUP(0)+80];v19=fma_f32(v17,v18,fma_f32(v15,v16,fma_f32(v13,v14,fma_f32(v11,v12,fma_f32(v9,v10,fma_f32(v7,v8,0.0f))))));v20=L(f32,16)[v3+6];v21=L(f32,1040)[IN_GROUP(0)+96];v22=L(f32,16)[v3+7];v23=L(f32,1040)[IN_GROUP(0)+112];v24=L(f32,16)[v3+8];v25=L(f32,1040)[IN_GROUP(0)+128];v26=L(f32,16)[v3+9];v27=L(f32,1040)[IN_GROUP(0)+144];v28=L(f32,16)[v3+10];v29=L(f32,1040)[IN_GROUP(0)+160];v30=L(f32,16)[v3+11];v31=L(f32,1040)[IN_GROUP(0)+176];v32=fma_f32(v30,v31,fma_f32(v28,v29,fma_f32(v26,v27,fma_f32(v24,v25,fma_f32(v22,v23,fma_f32(v20,v21,v19))))));v33=L(f32,16)[v3+12];v34=L(f32,1040)[IN_GROUP(0)+192];v35=L(f32,16)[v3+13];v36=L(f32,1040)[IN_GROUP(0)+208];v37=L(f32,16)[v3+14];v38=L(f32,1040)[IN_GROUP(0)+224];v39=L(f32,16)[v3+15];v40=L(f32,1040)[IN_GROUP(0)+240];
+#line 85
+v41=v1+v5;v42=G(f32,0)[v41];G(f32,0)[v41]=v42-(fma_f32(v39,v40,fma_f32(v37,v38,fma_f32(v35,v36,fma_f32(v33,v34,v32)))));END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/programs/lud_tiled.go", "github.com/volley-hpc/volley/internal/programs/matrix.go"},
+			Buffers:     1,
+			Scalars:     3,
+			Group:       [3]int{16, 16, 1},
+			LocalMemory: 2064,
+			Fast:        true,
+			Interior:    "first:0 const:0 origin:0 scalar:1 scalar:2 mul:3,4 add:2,5 const:4 shr:6,7 sub:1,8 const:-36028797018963968 max:9,10 shr:2,7 sub:1,12 max:11,13 max:0,14 const:1 const:268435456 item:1 const:134217728 add:18,19 ltu:17,20 sub:16,21 origin:1 add:23,19 ltu:17,24 sub:16,25 and:22,26 const:144115188075855872 scalar:0 const:72057594037927936 add:29,30 ltu:28,31 sub:16,32 and:27,33 const:36028797018963968 add:2,35 ltu:30,36 sub:16,37 and:34,38 add:3,19 ltu:17,40 sub:16,41 and:39,42 add:4,19 ltu:17,44 sub:16,45 and:43,46 const:-16 mul:18,48 sub:49,23 add:50,29 add:51,48 lt:52,1 sub:16,53 and:47,54 lt:3,1 sub:16,56 and:55,57 mul:18,3 const:16 mul:59,60 mul:23,3 add:61,62 add:63,4 lt:64,1 sub:16,65 and:58,66 mul:59,48 sub:68,62 sub:69,4 const:-15 mul:3,71 add:70,72 len:0 add:73,74 add:75,48 lt:76,1 sub:16,77 and:67,78 add:3,63 lt:80,1 sub:16,81 and:79,82 mul:3,48 add:69,84 cap:0 add:85,86 lt:87,1 sub:16,88 and:83,89 lt:63,1 sub:16,91 and:90,92 end:0 sub:1,2 add:95,3 add:96,48 shr:97,7 add:98,16 min:99,35 sub:95,5 add:72,101 add:74,102 add:103,48 shr:104,7 add:105,16 min:100,106 min:94,107 select:93,108,15 const:102 results:15,109,110",
+			Cost:        128,
+			Serial: &launch.Text{
+				Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v16,v17,v18,v19,v55,v56,v57,v58,v59,v60;f32 v12,v15,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v61;
+#line 71 "go_file_0"
+v1=0;EACH(v2,16)EACH(v3,16){v4=v3+(v2*16);L(any_u32,16)[v4]=0;L(any_u32,1040)[v4]=0;}
+#line 73
+v5=(y*16)+a->origin[1];
+#line 76
+v6=(x*16)+a->origin[0];
+#line 73
+v7=0;EACH(v8,16)EACH(v9,16){v10=v5+v8;if((i64)v10<(i64)a->scalar[0]){
+#line 15 "go_file_1"
+v11=(v9+a->scalar[2])+(v10*a->scalar[1]);CHECK(v11<a->len[0],0,v11,a->len[0],L1)v12=G(f32,0)[v11];
+#line 74 "go_file_0"
+L(u32,16)[v9+(v8*16)]=bits_f32(v12);}
+#line 76
+v13=v6+v9;if((i64)v13<(i64)a->scalar[1]){
+#line 15 "go_file_1"
+v14=v13+(a->scalar[1]*(v8+a->scalar[2]));CHECK(v14<a->len[0],3,v14,a->len[0],L1)v15=G(f32,0)[v14];
+#line 77 "go_file_0"
+L(u32,1040)[v9+(v8*16)]=bits_f32(v15);}if(0){L1:rank=MEMBER(v9,v8,v7);goto end;}}
+#line 82
+v16=0;EACH(v17,16)EACH(v18,16){v19=v17*16;v20=to_f32(L(u32,16)[v19]);v21=to_f32(L(u32,1040)[v18]);v22=to_f32(L(u32,16)[v19+1]);v23=to_f32(L(u32,1040)[v18+16]);v24=to_f32(L(u32,16)[v19+2]);v25=to_f32(L(u32,1040)[v18+32]);v26=to_f32(L(u32,16)[v19+3]);v27=to_f32(L(u32,1040)[v18+48]);v28=to_f32(L(u32,16)[v19+4]);v29=to_f32(L(u32,1040)[v18+64]);v30=to_f32(L(u32,16)[v19+5]);v31=to_f32(L(u32,1040)[v18+80]);v32=fma_f32(v30,v31,fma_f32(v28,v29,fma_f32(v26,v27,fma_f32(v24,v25,fma_f32(v22,v23,fma_f32(v20,v21,0.0f))))));v33=to_f32(L(u32,16)[v19+6]);v34=to_f32(L(u32,1040)[v18+96]);v35=to_f32(L(u32,16)[v19+7]);v36=to_f32(L(u32,1040)[v18+112]);v37=to_f32(L(u32,16)[v19+8]);v38=to_f32(L(u32,1040)[v18+128]);v39=to_f32(L(u32,16)[v19+9]);v40=to_f32(L(u32,1040)[v18+144]);v41=to_f32(L(u32,16)[v19+10]);v42=to_f32(L(u32,1040)[v18+160]);v43=to_f32(L(u32,16)[v19+11]);v44=to_f32(L(u32,1040)[v18+176]);v45=fma_f32(v43,v44,fma_f32(v41,v42,fma_f32(v39,v40,fma_f32(v37,v38,fma_f32(v35,v36,fma_f32(v33,v34,v32))))));v46=to_f32(L(u32,16)[v19+12]);v47=to_f32(L(u32,1040)[v18+192]);v48=to_f32(L(u32,16)[v19+13]);v49=to_f32(L(u32,1040)[v18+208]);v50=to_f32(L(u32,16)[v19+14]);v51=to_f32(L(u32,1040)[v18+224]);v52=to_f32(L(u32,16)[v19+15]);v53=to_f32(L(u32,1040)[v18+240]);v54=fma_f32(v52,v53,fma_f32(v50,v51,fma_f32(v48,v49,fma_f32(v46,v47,v45))));
+#line 84
+v55=v5+v17;v56=v6+v18;if(((i64)v55<(i64)a->scalar[0])&((i64)v56<(i64)a->scalar[1])){
+#line 21 "go_file_1"
+v57=a->scalar[1]*v55;v58=a->scalar[1]*(v55+1);CHECK(v58<=a->cap[0],10,v58,a->cap[0],L2)CHECK(v57<=v58,11,v57,v58,L2)v59=v58-v57;
+#line 85 "go_file_0"
+CHECK(v56<v59,12,v56,v59,L2)v60=v56+v57;v61=G(f32,0)[v60];G(f32,0)[v60]=v61-v54;}if(0){L2:rank=MEMBER(v18,v17,v16);goto end;}}END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v11,v13,v14,v15,v16,v51;f32 v10,v12,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v52;
+#line 71 "go_file_0"
+v1=0;EACH(v2,16)EACH(v3,16){v4=v3+(v2*16);L(any_u32,16)[v4]=0;L(any_u32,1040)[v4]=0;}
+#line 73
+v5=(y*16)+a->origin[1];
+#line 76
+v6=(x*16)+a->origin[0];
+#line 73
+v7=0;EACH(v8,16)EACH(v9,16){
+#line 15 "go_file_1"
+v10=G(f32,0)[(v9+a->scalar[2])+((v5+v8)*a->scalar[1])];
+#line 74 "go_file_0"
+v11=v9+(v8*16);L(u32,16)[v11]=bits_f32(v10);
+#line 15 "go_file_1"
+v12=G(f32,0)[(v6+v9)+(a->scalar[1]*(v8+a->scalar[2]))];
+#line 77 "go_file_0"
+L(u32,1040)[v11]=bits_f32(v12);}
+#line 82
+v13=0;EACH(v14,16)EACH(v15,16){v16=v14*16;v17=to_f32(L(u32,16)[v16]);v18=to_f32(L(u32,1040)[v15]);v19=to_f32(L(u32,16)[v16+1]);v20=to_f32(L(u32,1040)[v15+16]);v21=to_f32(L(u32,16)[v16+2]);v22=to_f32(L(u32,1040)[v15+32]);v23=to_f32(L(u32,16)[v16+3]);v24=to_f32(L(u32,1040)[v15+48]);v25=to_f32(L(u32,16)[v16+4]);v26=to_f32(L(u32,1040)[v15+64]);v27=to_f32(L(u32,16)[v16+5]);v28=to_f32(L(u32,1040)[v15+80]);v29=fma_f32(v27,v28,fma_f32(v25,v26,fma_f32(v23,v24,fma_f32(v21,v22,fma_f32(v19,v20,fma_f32(v17,v18,0.0f))))));v30=to_f32(L(u32,16)[v16+6]);v31=to_f32(L(u32,1040)[v15+96]);v32=to_f32(L(u32,16)[v16+7]);v33=to_f32(L(u32,1040)[v15+112]);v34=to_f32(L(u32,16)[v16+8]);v35=to_f32(L(u32,1040)[v15+128]);v36=to_f32(L(u32,16)[v16+9]);v37=to_f32(L(u32,1040)[v15+144]);v38=to_f32(L(u32,16)[v16+10]);v39=to_f32(L(u32,1040)[v15+160]);v40=to_f32(L(u32,16)[v16+11]);v41=to_f32(L(u32,1040)[v15+176]);v42=fma_f32(v40,v41,fma_f32(v38,v39,fma_f32(v36,v37,fma_f32(v34,v35,fma_f32(v32,v33,fma_f32(v30,v31,v29))))));v43=to_f32(L(u32,16)[v16+12]);v44=to_f32(L(u32,1040)[v15+192]);v45=to_f32(L(u32,16)[v16+13]);v46=to_f32(L(u32,1040)[v15+208]);v47=to_f32(L(u32,16)[v16+14]);v48=to_f32(L(u32,1040)[v15+224]);v49=to_f32(L(u32,16)[v16+15]);v50=to_f32(L(u32,1040)[v15+240]);
+#line 85
+v51=(v6+v15)+(a->scalar[1]*(v5+v14));v52=G(f32,0)[v51];G(f32,0)[v51]=v52-(fma_f32(v49,v50,fma_f32(v47,v48,fma_f32(v45,v46,fma_f32(v43,v44,v42)))));}END}
+`,
+				Files:       []string{"github.com/volley-hpc/volley/internal/programs/lud_tiled.go", "github.com/volley-hpc/volley/internal/programs/matrix.go"},
+				Buffers:     1,
+				Scalars:     3,
+				Group:       [3]int{16, 16, 1},
+				LocalMemory: 2064,
+				Fast:        true,
+				Interior:    "first:0 const:0 origin:0 scalar:1 scalar:2 mul:3,4 add:2,5 const:4 shr:6,7 sub:1,8 const:-36028797018963968 max:9,10 shr:2,7 sub:1,12 max:11,13 max:0,14 const:1 const:268435456 item:1 const:134217728 add:18,19 ltu:17,20 sub:16,21 origin:1 add:23,19 ltu:17,24 sub:16,25 and:22,26 const:144115188075855872 scalar:0 const:72057594037927936 add:29,30 ltu:28,31 sub:16,32 and:27,33 const:36028797018963968 add:2,35 ltu:30,36 sub:16,37 and:34,38 add:3,19 ltu:17,40 sub:16,41 and:39,42 add:4,19 ltu:17,44 sub:16,45 and:43,46 const:-16 mul:18,48 sub:49,23 add:50,29 add:51,48 lt:52,1 sub:16,53 and:47,54 lt:3,1 sub:16,56 and:55,57 mul:18,3 const:16 mul:59,60 mul:23,3 add:61,62 add:63,4 lt:64,1 sub:16,65 and:58,66 mul:59,48 sub:68,62 sub:69,4 const:-15 mul:3,71 add:70,72 len:0 add:73,74 add:75,48 lt:76,1 sub:16,77 and:67,78 add:3,63 lt:80,1 sub:16,81 and:79,82 mul:3,48 add:69,84 cap:0 add:85,86 lt:87,1 sub:16,88 and:83,89 lt:63,1 sub:16,91 and:90,92 end:0 sub:1,2 add:95,3 add:96,48 shr:97,7 add:98,16 min:99,35 sub:95,5 add:72,101 add:74,102 add:103,48 shr:104,7 add:105,16 min:100,106 min:94,107 select:93,108,15 const:27400 const:256 div:110,111 results:15,109,112",
+				Cost:        133,
+			},
+		},
 	},
 }
 
@@ -1953,6 +2661,37 @@ var volley_rowDotsKernel = launch.Kernel[volley_rowDotsKernel_args, float64]{
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "rowDots", File: "matvec.go", Length: 199, Hash: 0x2130b6e7270773d2},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f64,0,0.0)
+TOTAL
+ITEM(general){BEGIN u64 v1;f64 v2,v3;
+#line 15 "go_file_0"
+v1=(y*a->scalar[1])+x;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f64,0)[v1];
+#line 21 "go_file_1"
+CHECK(x<a->len[1],1,x,a->len[1],end)v3=G(f64,1)[x];
+#line 20
+t->f0=v2*v3;END}
+ITEM(fast){BEGIN f64 v1,v2;
+#line 15 "go_file_0"
+v1=G(f64,0)[(y*a->scalar[1])+x];
+#line 21 "go_file_1"
+v2=G(f64,1)[x];
+#line 20
+t->f0=v1*v2;END}
+COMBINE{BEGIN f64 v1,v2;v1=t->f0;v2=u->f0;
+#line 20 "go_file_1"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/programs/matrix.go", "github.com/volley-hpc/volley/internal/programs/matvec.go"},
+			Buffers:   2,
+			Scalars:   2,
+			TotalSize: 8,
+			Lanes:     16,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 const:0 item:1 scalar:1 mul:2,3 sub:1,4 max:5,1 max:0,6 const:1 const:1073741824 const:536870912 add:2,10 ltu:9,11 sub:8,12 add:3,10 ltu:9,14 sub:8,15 and:13,16 end:0 len:0 add:5,19 const:576460752303423488 min:20,21 len:1 min:22,23 min:18,24 select:17,25,7 const:6 results:7,26,27",
+			Cost:      10,
 		},
 	},
 }
@@ -2099,6 +2838,27 @@ var volley_addRowsKernel = launch.Kernel[volley_addRowsKernel_args, launch.None]
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "addRows", File: "matvec.go", Length: 197, Hash: 0x5424988c945badf0},
+		},
+		Text: &launch.Text{
+			Source: `UPDATE(fma_f64,f64,u64,fma_f64(v,w,e),NATIVE_product)
+ITEM(general){BEGIN u64 v1;f64 v2,v3;
+#line 15 "go_file_0"
+v1=(y*a->scalar[1])+x;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f64,0)[v1];
+#line 26 "go_file_1"
+CHECK(x<a->len[2],1,x,a->len[2],end)CHECK(y<a->len[1],2,y,a->len[1],end)v3=G(f64,1)[y];ACCUMULATE(2,fma_f64,f64,x,v2,v3)END}
+ITEM(fast){BEGIN f64 v1,v2;
+#line 15 "go_file_0"
+v1=G(f64,0)[(y*a->scalar[1])+x];
+#line 26 "go_file_1"
+v2=G(f64,1)[y];ACCUMULATE(2,fma_f64,f64,x,v1,v2)END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/programs/matrix.go", "github.com/volley-hpc/volley/internal/programs/matvec.go"},
+			Buffers:  3,
+			Scalars:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:1 mul:2,3 sub:1,4 max:5,1 max:0,6 len:1 ltu:2,8 const:1 const:1073741824 const:536870912 add:2,12 ltu:11,13 sub:10,14 and:9,15 add:3,12 ltu:11,17 sub:10,18 and:16,19 end:0 len:0 add:5,22 const:576460752303423488 min:23,24 len:2 min:25,26 min:21,27 select:20,28,7 const:6 results:7,29,30",
+			Cost:     12,
 		},
 	},
 }
@@ -2275,6 +3035,40 @@ var volley_bicgKernel = launch.Kernel[volley_bicgKernel_args, launch.None]{
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "bicg", File: "matvec.go", Length: 237, Hash: 0xea792c695a45dfed},
 		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,3,add_f64,f64)
+UPDATE(add_f64,f64,u64,e+v,NATIVE_sum)
+UPDATE(fma_f64,f64,u64,fma_f64(v,w,e),NATIVE_product)
+ITEM(general){BEGIN u64 v1;f64 v2,v3,v4,v5;
+#line 15 "go_file_0"
+v1=(y*a->scalar[1])+x;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f64,0)[v1];
+#line 40 "go_file_1"
+CHECK(y<a->len[3],1,y,a->len[3],end)CHECK(x<a->len[1],2,x,a->len[1],end)v3=G(f64,1)[x];IN_COPY(0,fma_f64,f64,y,v2,v3)ACCUMULATE(3,fma_f64,f64,y,v2,v3)
+#line 15 "go_file_0"
+v4=G(f64,0)[v1];
+#line 41 "go_file_1"
+CHECK(x<a->len[4],4,x,a->len[4],end)CHECK(y<a->len[2],5,y,a->len[2],end)v5=G(f64,2)[y];ACCUMULATE(4,fma_f64,f64,x,v4,v5)END}
+ITEM(fast){BEGIN u64 v1;f64 v2,v3,v4,v5;
+#line 15 "go_file_0"
+v1=(y*a->scalar[1])+x;v2=G(f64,0)[v1];
+#line 40 "go_file_1"
+v3=G(f64,1)[x];IN_COPY(0,fma_f64,f64,y,v2,v3)ACCUMULATE(3,fma_f64,f64,y,v2,v3)
+#line 15 "go_file_0"
+v4=G(f64,0)[v1];
+#line 41 "go_file_1"
+v5=G(f64,2)[y];ACCUMULATE(4,fma_f64,f64,x,v4,v5)END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/programs/matrix.go", "github.com/volley-hpc/volley/internal/programs/matvec.go"},
+			Buffers:     5,
+			Scalars:     2,
+			Float64:     true,
+			Atomics64:   true,
+			Fast:        true,
+			Interior:    "first:0 const:0 item:1 scalar:1 mul:2,3 sub:1,4 max:5,1 max:0,6 len:3 ltu:2,8 len:2 ltu:2,10 and:9,11 const:1 const:1073741824 const:536870912 add:2,15 ltu:14,16 sub:13,17 and:12,18 add:3,15 ltu:14,20 sub:13,21 and:19,22 end:0 len:0 add:5,25 const:576460752303423488 min:26,27 len:1 min:28,29 len:4 min:30,31 min:24,32 select:23,33,7 const:9 results:7,34,35",
+			Cost:        19,
+			Copies:      []int{3},
+			CopiedSizes: []int{8},
+		},
 	},
 }
 
@@ -2448,6 +3242,45 @@ var volley_mvtKernel = launch.Kernel[volley_mvtKernel_args, launch.None]{
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "mvt", File: "matvec.go", Length: 294, Hash: 0xa7b48983d563b957},
+		},
+		Text: &launch.Text{
+			Source: `UPDATE(fma_f64,f64,u64,fma_f64(v,w,e),NATIVE_product)
+ITEM(general){BEGIN bool v1,v8;u64 v2,v3,v4,v7,v9,v10,v13;f64 v5,v6,v11,v12;START(end)
+#line 53 "go_file_0"
+v1=x<a->len[1];v2=x*a->size[0];
+#line 52
+v3=0;for(;;){if(!((i64)v3<(i64)a->size[0])){break;}
+CHECK(v1,0,x,a->len[1],end)v4=v2+v3;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=G(f64,0)[v4];CHECK(v3<a->len[3],2,v3,a->len[3],end)v6=G(f64,3)[v3];ACCUMULATE(1,fma_f64,f64,x,v5,v6)
+#line 52
+v7=v3+1;POLL(14,end)v3=v7;}
+#line 56
+v8=x<a->len[2];
+#line 55
+v9=0;for(;;){if(!((i64)v9<(i64)a->size[0])){break;}
+CHECK(v8,3,x,a->len[2],end)v10=x+(a->size[0]*v9);CHECK(v10<a->len[0],4,v10,a->len[0],end)v11=G(f64,0)[v10];CHECK(v9<a->len[4],5,v9,a->len[4],end)v12=G(f64,4)[v9];ACCUMULATE(2,fma_f64,f64,x,v11,v12)
+#line 55
+v13=v9+1;POLL(15,end)v9=v13;}END}
+ITEM(fast){BEGIN u64 v1,v2,v5,v6,v9;f64 v3,v4,v7,v8;
+#line 53 "go_file_0"
+v1=x*a->size[0];
+#line 52
+v2=0;for(;;){if(!((i64)v2<(i64)a->size[0])){break;}
+v3=G(f64,0)[v1+v2];v4=G(f64,3)[v2];ACCUMULATE(1,fma_f64,f64,x,v3,v4)
+#line 52
+v5=v2+1;v2=v5;}
+#line 55
+v6=0;for(;;){if(!((i64)v6<(i64)a->size[0])){break;}
+v7=G(f64,0)[x+(a->size[0]*v6)];v8=G(f64,4)[v6];ACCUMULATE(2,fma_f64,f64,x,v7,v8)
+#line 55
+v9=v6+1;v6=v9;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/programs/matvec.go"},
+			Buffers:  5,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 size:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 sub:1,5 len:3 add:10,11 lt:12,1 sub:3,13 and:9,14 len:4 add:10,16 lt:17,1 sub:3,18 and:15,19 mul:5,2 lt:21,1 sub:3,22 and:20,23 end:0 len:0 mul:5,5 sub:5,27 add:26,28 len:1 min:30,6 len:2 min:31,32 min:29,33 min:25,34 const:-1 add:35,36 mul:5,37 lt:38,1 sub:3,39 and:24,40 add:10,26 mul:10,2 add:42,43 lt:44,1 sub:3,45 and:41,46 mul:10,37 add:42,48 lt:49,1 sub:3,50 and:47,51 select:52,35,2 const:4 const:9223372036854775807 add:5,3 add:1,1 sub:56,57 max:58,1 div:59,3 add:60,3 min:55,61 const:9 mul:62,63 add:54,64 const:10 mul:62,66 add:65,67 results:2,53,68",
+			Cost:     470,
+			Polls:    true,
 		},
 	},
 }
@@ -2625,6 +3458,39 @@ var volley_gesummvKernel = launch.Kernel[volley_gesummvKernel_args, launch.None]
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
 			{Name: "gesummv", File: "matvec.go", Length: 369, Hash: 0x13302c4dcdc1352e},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v10,v18;f64 v8,v9,v11,v12,v13,v14,v15,v16,v17;START(end)
+#line 21 "go_file_0"
+v1=x*a->scalar[2];v2=x+1;v3=a->scalar[2]*v2;CHECK(v3<=a->cap[0],0,v3,a->cap[0],end)CHECK(v1<=v3,1,v1,v3,end)v4=v3-v1;v5=x*a->scalar[5];v6=v2*a->scalar[5];CHECK(v6<=a->cap[1],2,v6,a->cap[1],end)CHECK(v5<=v6,3,v5,v6,end)v7=v6-v5;
+#line 69 "go_file_1"
+v8=0.0;v9=0.0;v10=0;for(;;){if(!((i64)v10<(i64)a->len[2])){v11=v8;v12=v9;break;}v13=G(f64,2)[v10];
+CHECK(v10<v4,4,v10,v4,end)v14=G(f64,0)[v1+v10];v15=fma_f64(v14,v13,v8);
+CHECK(v10<v7,5,v10,v7,end)v16=G(f64,1)[v5+v10];v17=fma_f64(v16,v13,v9);
+#line 69
+v18=v10+1;POLL(16,end)v8=v15;v9=v17;v10=v18;}
+#line 73
+CHECK(x<a->len[3],6,x,a->len[3],end)G(f64,3)[x]=(v11*to_f64(a->scalar[0]))+(v12*to_f64(a->scalar[3]));END}
+ITEM(fast){BEGIN u64 v1,v2,v5,v13;f64 v3,v4,v6,v7,v8,v9,v10,v11,v12;
+#line 21 "go_file_0"
+v1=x*a->scalar[2];v2=x*a->scalar[5];
+#line 69 "go_file_1"
+v3=0.0;v4=0.0;v5=0;for(;;){if(!((i64)v5<(i64)a->len[2])){v6=v3;v7=v4;break;}v8=G(f64,2)[v5];
+v9=G(f64,0)[v1+v5];v10=fma_f64(v9,v8,v3);
+v11=G(f64,1)[v2+v5];v12=fma_f64(v11,v8,v4);
+#line 69
+v13=v5+1;v3=v10;v4=v12;v5=v13;}
+#line 73
+G(f64,3)[x]=(v6*to_f64(a->scalar[0]))+(v7*to_f64(a->scalar[3]));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/programs/matrix.go", "github.com/volley-hpc/volley/internal/programs/matvec.go"},
+			Buffers:  4,
+			Scalars:  6,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:2 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:5 add:10,6 ltu:4,11 sub:3,12 and:9,13 lt:5,1 sub:3,15 and:14,16 lt:10,1 sub:3,18 and:17,19 len:2 sub:5,21 lt:22,1 sub:3,23 and:20,24 sub:10,21 lt:26,1 sub:3,27 and:25,28 mul:5,2 add:5,30 lt:31,1 sub:3,32 and:29,33 end:0 len:3 min:36,6 min:35,37 const:-1 add:38,39 mul:5,40 add:5,41 lt:42,1 sub:3,43 and:34,44 sub:1,5 cap:0 add:46,47 mul:46,2 add:48,49 lt:50,1 sub:3,51 and:45,52 mul:46,40 add:48,54 lt:55,1 sub:3,56 and:53,57 lt:30,1 sub:3,59 and:58,60 lt:41,1 sub:3,62 and:61,63 mul:10,2 add:10,65 lt:66,1 sub:3,67 and:64,68 mul:10,40 add:10,70 lt:71,1 sub:3,72 and:69,73 sub:1,10 cap:1 add:75,76 mul:75,2 add:77,78 lt:79,1 sub:3,80 and:74,81 mul:75,40 add:77,83 lt:84,1 sub:3,85 and:82,86 lt:65,1 sub:3,88 and:87,89 lt:70,1 sub:3,91 and:90,92 select:93,38,2 const:8 const:9223372036854775807 add:21,3 add:1,1 sub:97,98 max:99,1 div:100,3 add:101,3 min:96,102 const:12 mul:103,104 add:95,105 results:2,94,106",
+			Cost:     279,
+			Polls:    true,
 		},
 	},
 }
@@ -2809,6 +3675,40 @@ var volley_alignDiagonalKernel = launch.Kernel[volley_alignDiagonalKernel_args, 
 			{Name: "Scoring", File: "nw.go", Length: 59, Hash: 0x4381363869be1262},
 			{Name: "Scoring.best", File: "nw.go", Length: 179, Hash: 0xc0c9f94dc4c5c525},
 			{Name: "alignDiagonal", File: "nw.go", Length: 345, Hash: 0xe6ca12f2153f75f1},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v11,v12;u32 v6,v7,v10,v14;u64 v1,v2,v3,v4,v5,v8,v9,v13;
+#line 50 "go_file_0"
+v1=a->scalar[3]-x;
+v2=v1-1;v3=x-1;
+#line 15 "go_file_1"
+v4=x+(v2*a->scalar[5]);v5=v4-1;CHECK(v5<a->len[3],0,v5,a->len[3],end)v6=G(u32,3)[v5];CHECK(v4<a->len[3],1,v4,a->len[3],end)v7=G(u32,3)[v4];v8=x+(v1*a->scalar[5]);v9=v8-1;CHECK(v9<a->len[3],2,v9,a->len[3],end)v10=G(u32,3)[v9];
+#line 51 "go_file_0"
+CHECK(v2<a->len[1],3,v2,a->len[1],end)v11=G(u8,1)[v2];CHECK(v3<a->len[2],4,v3,a->len[2],end)v12=G(u8,2)[v3];
+#line 15 "go_file_1"
+v13=((u64)v12)+(((u64)v11)*a->scalar[1]);CHECK(v13<a->len[0],5,v13,a->len[0],end)v14=G(u32,0)[v13];
+#line 18
+CHECK(v8<a->len[3],6,v8,a->len[3],end)G(u32,3)[v8]=max_u32(v10-(u32)a->scalar[2],max_u32(v6+v14,v7-(u32)a->scalar[2]));END}
+ITEM(fast){BEGIN u8 v8,v9;u32 v4,v5,v7,v11;u64 v1,v2,v3,v6,v10;
+#line 50 "go_file_0"
+v1=a->scalar[3]-x;
+v2=v1-1;
+#line 15 "go_file_1"
+v3=x+(v2*a->scalar[5]);v4=G(u32,3)[v3-1];v5=G(u32,3)[v3];v6=x+(v1*a->scalar[5]);v7=G(u32,3)[v6-1];
+#line 51 "go_file_0"
+v8=G(u8,1)[v2];v9=G(u8,2)[x-1];
+#line 15 "go_file_1"
+v10=((u64)v9)+(((u64)v8)*a->scalar[1]);CHECK(v10<a->len[0],5,v10,a->len[0],end)v11=G(u32,0)[v10];
+#line 18
+G(u32,3)[v6]=max_u32(v7-(u32)a->scalar[2],max_u32(v4+v11,v5-(u32)a->scalar[2]));END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/programs/nw.go", "github.com/volley-hpc/volley/internal/programs/matrix.go"},
+			Buffers:    4,
+			Scalars:    6,
+			Fast:       true,
+			Interior:   "first:0 const:0 scalar:3 sub:1,2 len:1 add:3,4 sub:1,5 const:1 max:6,7 max:0,8 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:7,13 scalar:5 add:15,11 ltu:10,16 sub:7,17 and:14,18 mul:15,2 sub:20,15 sub:7,15 mul:22,9 add:21,23 const:-1 add:24,25 lt:26,1 sub:7,27 and:19,28 end:0 min:2,11 len:2 add:32,7 min:31,33 min:30,34 add:35,25 mul:22,36 add:21,37 add:38,25 lt:39,1 sub:7,40 and:29,41 sub:1,20 add:15,43 len:3 add:44,45 add:15,25 mul:47,9 add:46,48 add:49,25 lt:50,1 sub:7,51 and:42,52 mul:47,36 add:46,54 add:55,25 lt:56,1 sub:7,57 and:53,58 add:20,23 add:60,25 lt:61,1 sub:7,62 and:59,63 add:20,37 add:65,25 lt:66,1 sub:7,67 and:64,68 add:43,45 add:70,48 add:71,25 lt:72,1 sub:7,73 and:69,74 add:70,54 add:76,25 lt:77,1 sub:7,78 and:75,79 select:80,35,9 const:28 results:9,81,82",
+			Cost:       40,
+			FastFaults: true,
 		},
 	},
 }
@@ -3010,6 +3910,234 @@ var volley_alignTilesKernel = launch.Kernel[volley_alignTilesKernel_args, launch
 			{Name: "alignTiles", File: "nw_tiled.go", Length: 1065, Hash: 0x9cc05a8a6056dc46},
 			{Name: "tile", File: "nw_tiled.go", Length: 16, Hash: 0x7724e990e2f06d72},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v8,v11,v17;u8 v21,v22;u32 v10,v13,v15,v24,v25,v28,v30,v34;u64 v1,v2,v3,v4,v5,v6,v7,v9,v12,v14,v16,v18,v19,v20,v23,v26,v27,v29,v31,v32,v33,v35;START(L1)
+#line 31 "go_file_0"
+v1=a->scalar[4]+x;
+v2=(a->scalar[3]-v1)*16;v3=v1*16;
+v4=min_u64(a->len[1]-v2,16);v5=min_u64(a->len[2]-v3,16);
+#line 15 "go_file_1"
+v6=v2*a->scalar[6];v7=v3+v6;v8=v7<a->len[3];
+#line 43 "go_file_0"
+v9=(v4+v5)-1;
+#line 34
+if(IN_GROUP(0)==0){
+#line 15 "go_file_1"
+CHECK(v8,0,v7,a->len[3],L1)v10=G(u32,3)[v7];
+#line 35 "go_file_0"
+L(u32,16)[0]=v10;}
+#line 37
+v11=(i64)IN_GROUP(0)<(i64)v5;if(v11){
+#line 15 "go_file_1"
+v12=(v6+(v3+IN_GROUP(0)))+1;CHECK(v12<a->len[3],1,v12,a->len[3],L1)v13=G(u32,3)[v12];
+#line 38 "go_file_0"
+L(u32,16)[IN_GROUP(0)+1]=v13;}
+#line 40
+if((i64)IN_GROUP(0)<(i64)v4){
+#line 15 "go_file_1"
+v14=v3+(a->scalar[6]*((v2+IN_GROUP(0))+1));CHECK(v14<a->len[3],3,v14,a->len[3],L1)v15=G(u32,3)[v14];
+#line 41 "go_file_0"
+L(u32,16)[(IN_GROUP(0)+1)*17]=v15;}
+#line 46
+v16=v3+IN_GROUP(0);v17=v16<a->len[2];L1:;AGREE;
+#line 43
+v18=0;for(;;){if(!((i64)v18<(i64)v9)){break;}
+POLL(46,L2)L2:;AGREE;
+v19=v18-IN_GROUP(0);if((v11&(0<=(i64)v19))&((i64)v19<(i64)v4)){
+v20=v2+v19;CHECK(v20<a->len[1],5,v20,a->len[1],L3)v21=G(u8,1)[v20];CHECK(v17,6,v16,a->len[2],L3)v22=G(u8,2)[v16];CHECK(v19<17,7,v19,17,L3)v23=IN_GROUP(0)+(v19*17);v24=L(u32,16)[v23];v25=L(u32,16)[v23+1];v26=v19+1;CHECK(v26<17,11,v26,17,L3)v27=IN_GROUP(0)+(v26*17);v28=L(u32,16)[v27];
+#line 15 "go_file_1"
+v29=((u64)v22)+(((u64)v21)*a->scalar[1]);CHECK(v29<a->len[0],13,v29,a->len[0],L3)v30=G(u32,0)[v29];
+#line 46 "go_file_0"
+L(u32,16)[v27+1]=max_u32(v28-(u32)a->scalar[2],max_u32(v24+v30,v25-(u32)a->scalar[2]));}
+#line 43
+v31=v18+1;L3:;AGREE;v18=v31;}
+#line 49
+if(v11){
+v32=0;for(;;){if(!((i64)v32<(i64)v4)){break;}
+v33=v32+1;CHECK(v33<17,16,v33,17,end)v34=L(u32,16)[(IN_GROUP(0)+(v33*17))+1];
+#line 18 "go_file_1"
+v35=(v16+(a->scalar[6]*((v2+v32)+1)))+1;CHECK(v35<a->len[3],18,v35,a->len[3],end)G(u32,3)[v35]=v34;
+#line 50 "go_file_0"
+v32=v33;}}END}
+ITEM(fast){BEGIN bool v8,v11,v15;u8 v19,v20;u32 v10,v12,v13,v22,v23,v26,v28,v32;u64 v1,v2,v3,v4,v5,v6,v7,v9,v14,v16,v17,v18,v21,v24,v25,v27,v29,v30,v31,v33;
+#line 31 "go_file_0"
+v1=a->scalar[4]+x;
+v2=(a->scalar[3]-v1)*16;v3=v1*16;
+v4=min_u64(a->len[1]-v2,16);v5=min_u64(a->len[2]-v3,16);
+#line 15 "go_file_1"
+v6=v2*a->scalar[6];v7=v3+v6;v8=v7<a->len[3];
+#line 43 "go_file_0"
+v9=(v4+v5)-1;
+#line 34
+if(IN_GROUP(0)==0){
+#line 15 "go_file_1"
+CHECK(v8,0,v7,a->len[3],L1)v10=G(u32,3)[v7];
+#line 35 "go_file_0"
+L(u32,16)[0]=v10;}
+#line 37
+v11=(i64)IN_GROUP(0)<(i64)v5;if(v11){
+#line 15 "go_file_1"
+v12=G(u32,3)[(v6+(v3+IN_GROUP(0)))+1];
+#line 38 "go_file_0"
+L(u32,16)[IN_GROUP(0)+1]=v12;}
+#line 40
+if((i64)IN_GROUP(0)<(i64)v4){
+#line 15 "go_file_1"
+v13=G(u32,3)[v3+(a->scalar[6]*((v2+IN_GROUP(0))+1))];
+#line 41 "go_file_0"
+L(u32,16)[(IN_GROUP(0)+1)*17]=v13;}
+#line 46
+v14=v3+IN_GROUP(0);v15=v14<a->len[2];L1:;AGREE;
+#line 43
+v16=0;for(;;){if(!((i64)v16<(i64)v9)){break;}
+BARRIER;
+v17=v16-IN_GROUP(0);if((v11&(0<=(i64)v17))&((i64)v17<(i64)v4)){
+v18=v2+v17;CHECK(v18<a->len[1],5,v18,a->len[1],L2)v19=G(u8,1)[v18];CHECK(v15,6,v14,a->len[2],L2)v20=G(u8,2)[v14];CHECK(v17<17,7,v17,17,L2)v21=IN_GROUP(0)+(v17*17);v22=L(u32,16)[v21];v23=L(u32,16)[v21+1];v24=v17+1;CHECK(v24<17,11,v24,17,L2)v25=IN_GROUP(0)+(v24*17);v26=L(u32,16)[v25];
+#line 15 "go_file_1"
+v27=((u64)v20)+(((u64)v19)*a->scalar[1]);CHECK(v27<a->len[0],13,v27,a->len[0],L2)v28=G(u32,0)[v27];
+#line 46 "go_file_0"
+L(u32,16)[v25+1]=max_u32(v26-(u32)a->scalar[2],max_u32(v22+v28,v23-(u32)a->scalar[2]));}
+#line 43
+v29=v16+1;L2:;AGREE;v16=v29;}
+#line 49
+if(v11){
+v30=0;for(;;){if(!((i64)v30<(i64)v4)){break;}
+v31=v30+1;CHECK(v31<17,16,v31,17,end)v32=L(u32,16)[(IN_GROUP(0)+(v31*17))+1];
+#line 18 "go_file_1"
+v33=(v14+(a->scalar[6]*((v2+v30)+1)))+1;CHECK(v33<a->len[3],18,v33,a->len[3],end)G(u32,3)[v33]=v32;
+#line 50 "go_file_0"
+v30=v31;}}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/programs/nw_tiled.go", "github.com/volley-hpc/volley/internal/programs/matrix.go"},
+			Buffers:     4,
+			Scalars:     7,
+			Group:       [3]int{16, 1, 1},
+			LocalMemory: 1184,
+			Fast:        true,
+			Interior:    "first:0 const:-134217728 max:0,1 const:1 const:268435456 scalar:4 const:134217728 add:5,6 ltu:4,7 sub:3,8 scalar:6 add:10,6 ltu:4,11 sub:3,12 and:9,13 scalar:3 add:15,6 ltu:4,16 sub:3,17 and:14,18 const:0 lt:10,20 sub:3,21 and:19,22 const:16 mul:5,24 mul:10,5 const:-16 mul:26,27 add:25,28 mul:10,15 mul:30,24 add:29,31 mul:10,27 add:33,24 mul:34,2 add:32,35 add:36,3 lt:37,20 sub:3,38 and:23,39 end:0 min:41,6 const:-1 add:42,43 mul:34,44 add:32,45 add:46,3 lt:47,20 sub:3,48 and:40,49 mul:5,27 mul:26,24 add:51,52 mul:30,27 add:53,54 len:3 add:55,56 mul:10,24 add:58,27 mul:59,2 add:57,60 const:-17 add:61,62 lt:63,20 sub:3,64 and:50,65 mul:59,44 add:57,67 add:68,62 lt:69,20 sub:3,70 and:66,71 add:10,32 add:73,35 lt:74,20 sub:3,75 and:72,76 add:73,45 lt:78,20 sub:3,79 and:77,80 add:33,55 add:56,82 add:83,60 add:84,43 lt:85,20 sub:3,86 and:81,87 add:83,67 add:89,43 lt:90,20 sub:3,91 and:88,92 select:93,42,2 const:24 const:4 max:96,3 add:95,97 const:7 max:99,3 add:98,100 const:9 max:102,3 add:101,103 const:9223372036854775807 len:1 item:0 add:5,107 sub:15,108 mul:109,24 sub:106,110 min:111,24 len:2 mul:108,24 sub:113,114 min:115,24 add:112,116 add:117,43 add:118,3 add:20,20 sub:119,120 max:121,20 div:122,3 add:123,3 min:105,124 const:46 mul:125,126 add:104,127 const:344 max:129,3 add:128,130 results:2,94,131",
+			Speculative: []int{3},
+			Cost:        1090,
+			FastFaults:  true,
+			Polls:       true,
+			Serial: &launch.Text{
+				Source: `ITEM(general){BEGIN bool v9,v27;u8 v29,v30;u32 v15,v17,v19,v32,v33,v36,v38,v46;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v16,v18,v20,v21,v22,v23,v24,v25,v26,v28,v31,v34,v35,v37,v39,v40,v41,v42,v43,v44,v45,v47;START(end)
+#line 30 "go_file_0"
+v1=0;v2=0;EACH(v3,16){L(any_u32,16)[v3]=0;L(any_u32,16)[v3+16]=0;L(any_u32,16)[v3+32]=0;L(any_u32,16)[v3+48]=0;L(any_u32,16)[v3+64]=0;L(any_u32,16)[v3+80]=0;L(any_u32,16)[v3+96]=0;L(any_u32,16)[v3+112]=0;L(any_u32,16)[v3+128]=0;L(any_u32,16)[v3+144]=0;L(any_u32,16)[v3+160]=0;L(any_u32,16)[v3+176]=0;L(any_u32,16)[v3+192]=0;L(any_u32,16)[v3+208]=0;L(any_u32,16)[v3+224]=0;L(any_u32,16)[v3+240]=0;L(any_u32,16)[v3+256]=0;L(any_u32,16)[v3+272]=0;if((i64)v3<1){L(any_u32,16)[v3+288]=0;}}
+v4=a->scalar[4]+x;
+v5=(a->scalar[3]-v4)*16;v6=v4*16;
+#line 15 "go_file_1"
+v7=v5*a->scalar[6];v8=v6+v7;v9=v8<a->len[3];
+#line 33 "go_file_0"
+v10=min_u64(a->len[2]-v6,16);v11=min_u64(a->len[1]-v5,16);
+v12=0;v13=0;EACH(v14,16){if(v14==0){
+#line 15 "go_file_1"
+CHECK(v9,0,v8,a->len[3],L1)v15=G(u32,3)[v8];
+#line 35 "go_file_0"
+L(u32,16)[0]=v15;}
+#line 37
+if((i64)v14<(i64)v10){
+#line 15 "go_file_1"
+v16=(v7+(v6+v14))+1;CHECK(v16<a->len[3],1,v16,a->len[3],L1)v17=G(u32,3)[v16];
+#line 38 "go_file_0"
+L(u32,16)[v14+1]=v17;}
+#line 40
+if((i64)v14<(i64)v11){
+#line 15 "go_file_1"
+v18=v6+(a->scalar[6]*((v5+v14)+1));CHECK(v18<a->len[3],3,v18,a->len[3],L1)v19=G(u32,3)[v18];
+#line 41 "go_file_0"
+L(u32,16)[(v14+1)*17]=v19;}if(0){L1:rank=MEMBER(v14,v13,v12);goto end;}}
+#line 43
+v20=(v10+v11)-1;v21=0;for(;;){if(!((i64)v21<(i64)v20)){break;}
+#line 45
+v22=0;v23=0;EACH(v24,16){v25=v21-v24;
+v26=v6+v24;v27=v26<a->len[2];
+#line 45
+if((((i64)v24<(i64)v10)&(0<=(i64)v25))&((i64)v25<(i64)v11)){
+v28=v5+v25;CHECK(v28<a->len[1],5,v28,a->len[1],L2)v29=G(u8,1)[v28];CHECK(v27,6,v26,a->len[2],L2)v30=G(u8,2)[v26];CHECK(v25<17,7,v25,17,L2)v31=v24+(v25*17);v32=L(u32,16)[v31];v33=L(u32,16)[v31+1];v34=v25+1;CHECK(v34<17,11,v34,17,L2)v35=v24+(v34*17);v36=L(u32,16)[v35];
+#line 15 "go_file_1"
+v37=((u64)v30)+(((u64)v29)*a->scalar[1]);CHECK(v37<a->len[0],13,v37,a->len[0],L2)v38=G(u32,0)[v37];
+#line 46 "go_file_0"
+L(u32,16)[v35+1]=max_u32(v36-(u32)a->scalar[2],max_u32(v32+v38,v33-(u32)a->scalar[2]));}if(0){L2:rank=MEMBER(v24,v23,v22);goto end;}}
+#line 43
+v39=v21+1;POLL(710,end)v21=v39;}
+#line 49
+v40=0;v41=0;EACH(v42,16){
+#line 46
+v43=v6+v42;
+#line 49
+if((i64)v42<(i64)v10){
+v44=0;for(;;){if(!((i64)v44<(i64)v11)){break;}
+v45=v44+1;CHECK(v45<17,16,v45,17,L3)v46=L(u32,16)[(v42+(v45*17))+1];
+#line 18 "go_file_1"
+v47=(v43+(a->scalar[6]*((v5+v44)+1)))+1;CHECK(v47<a->len[3],18,v47,a->len[3],L3)G(u32,3)[v47]=v46;
+#line 50 "go_file_0"
+v44=v45;}}if(0){L3:rank=MEMBER(v42,v41,v40);goto end;}}END}
+ITEM(fast){BEGIN bool v9,v25;u8 v27,v28;u32 v15,v16,v17,v30,v31,v34,v36,v44;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v18,v19,v20,v21,v22,v23,v24,v26,v29,v32,v33,v35,v37,v38,v39,v40,v41,v42,v43,v45;
+#line 30 "go_file_0"
+v1=0;v2=0;EACH(v3,16){L(any_u32,16)[v3]=0;L(any_u32,16)[v3+16]=0;L(any_u32,16)[v3+32]=0;L(any_u32,16)[v3+48]=0;L(any_u32,16)[v3+64]=0;L(any_u32,16)[v3+80]=0;L(any_u32,16)[v3+96]=0;L(any_u32,16)[v3+112]=0;L(any_u32,16)[v3+128]=0;L(any_u32,16)[v3+144]=0;L(any_u32,16)[v3+160]=0;L(any_u32,16)[v3+176]=0;L(any_u32,16)[v3+192]=0;L(any_u32,16)[v3+208]=0;L(any_u32,16)[v3+224]=0;L(any_u32,16)[v3+240]=0;L(any_u32,16)[v3+256]=0;L(any_u32,16)[v3+272]=0;if((i64)v3<1){L(any_u32,16)[v3+288]=0;}}
+v4=a->scalar[4]+x;
+v5=(a->scalar[3]-v4)*16;v6=v4*16;
+#line 15 "go_file_1"
+v7=v5*a->scalar[6];v8=v6+v7;v9=v8<a->len[3];
+#line 33 "go_file_0"
+v10=min_u64(a->len[2]-v6,16);v11=min_u64(a->len[1]-v5,16);
+v12=0;v13=0;EACH(v14,16){if(v14==0){
+#line 15 "go_file_1"
+CHECK(v9,0,v8,a->len[3],L1)v15=G(u32,3)[v8];
+#line 35 "go_file_0"
+L(u32,16)[0]=v15;}
+#line 37
+if((i64)v14<(i64)v10){
+#line 15 "go_file_1"
+v16=G(u32,3)[(v7+(v6+v14))+1];
+#line 38 "go_file_0"
+L(u32,16)[v14+1]=v16;}
+#line 40
+if((i64)v14<(i64)v11){
+#line 15 "go_file_1"
+v17=G(u32,3)[v6+(a->scalar[6]*((v5+v14)+1))];
+#line 41 "go_file_0"
+L(u32,16)[(v14+1)*17]=v17;}if(0){L1:rank=MEMBER(v14,v13,v12);goto end;}}
+#line 43
+v18=(v10+v11)-1;v19=0;for(;;){if(!((i64)v19<(i64)v18)){break;}
+#line 45
+v20=0;v21=0;EACH(v22,16){v23=v19-v22;
+v24=v6+v22;v25=v24<a->len[2];
+#line 45
+if((((i64)v22<(i64)v10)&(0<=(i64)v23))&((i64)v23<(i64)v11)){
+v26=v5+v23;CHECK(v26<a->len[1],5,v26,a->len[1],L2)v27=G(u8,1)[v26];CHECK(v25,6,v24,a->len[2],L2)v28=G(u8,2)[v24];CHECK(v23<17,7,v23,17,L2)v29=v22+(v23*17);v30=L(u32,16)[v29];v31=L(u32,16)[v29+1];v32=v23+1;CHECK(v32<17,11,v32,17,L2)v33=v22+(v32*17);v34=L(u32,16)[v33];
+#line 15 "go_file_1"
+v35=((u64)v28)+(((u64)v27)*a->scalar[1]);CHECK(v35<a->len[0],13,v35,a->len[0],L2)v36=G(u32,0)[v35];
+#line 46 "go_file_0"
+L(u32,16)[v33+1]=max_u32(v34-(u32)a->scalar[2],max_u32(v30+v36,v31-(u32)a->scalar[2]));}if(0){L2:rank=MEMBER(v22,v21,v20);goto end;}}
+#line 43
+v37=v19+1;v19=v37;}
+#line 49
+v38=0;v39=0;EACH(v40,16){
+#line 46
+v41=v6+v40;
+#line 49
+if((i64)v40<(i64)v10){
+v42=0;for(;;){if(!((i64)v42<(i64)v11)){break;}
+v43=v42+1;CHECK(v43<17,16,v43,17,L3)v44=L(u32,16)[(v40+(v43*17))+1];
+#line 18 "go_file_1"
+v45=(v41+(a->scalar[6]*((v5+v42)+1)))+1;CHECK(v45<a->len[3],18,v45,a->len[3],L3)G(u32,3)[v45]=v44;
+#line 50 "go_file_0"
+v42=v43;}}if(0){L3:rank=MEMBER(v40,v39,v38);goto end;}}END}
+`,
+				Files:       []string{"github.com/volley-hpc/volley/internal/programs/nw_tiled.go", "github.com/volley-hpc/volley/internal/programs/matrix.go"},
+				Buffers:     4,
+				Scalars:     7,
+				Group:       [3]int{16, 1, 1},
+				LocalMemory: 1184,
+				Fast:        true,
+				Interior:    "first:0 const:-134217728 max:0,1 const:1 const:268435456 scalar:4 const:134217728 add:5,6 ltu:4,7 sub:3,8 scalar:6 add:10,6 ltu:4,11 sub:3,12 and:9,13 scalar:3 add:15,6 ltu:4,16 sub:3,17 and:14,18 const:0 lt:10,20 sub:3,21 and:19,22 const:16 mul:5,24 mul:10,5 const:-16 mul:26,27 add:25,28 mul:10,15 mul:30,24 add:29,31 mul:10,27 add:33,24 mul:34,2 add:32,35 add:36,3 lt:37,20 sub:3,38 and:23,39 end:0 min:41,6 const:-1 add:42,43 mul:34,44 add:32,45 add:46,3 lt:47,20 sub:3,48 and:40,49 mul:5,27 mul:26,24 add:51,52 mul:30,27 add:53,54 len:3 add:55,56 mul:10,24 add:58,27 mul:59,2 add:57,60 const:-17 add:61,62 lt:63,20 sub:3,64 and:50,65 mul:59,44 add:57,67 add:68,62 lt:69,20 sub:3,70 and:66,71 add:10,32 add:73,35 lt:74,20 sub:3,75 and:72,76 add:73,45 lt:78,20 sub:3,79 and:77,80 add:33,55 add:56,82 add:83,60 add:84,43 lt:85,20 sub:3,86 and:81,87 add:83,67 add:89,43 lt:90,20 sub:3,91 and:88,92 select:93,42,2 const:18 const:41 mul:24,96 add:95,97 const:27 mul:24,99 add:98,100 const:9223372036854775807 len:2 item:0 add:5,104 mul:105,24 sub:103,106 min:107,24 len:1 sub:15,105 mul:110,24 sub:109,111 min:112,24 add:108,113 add:114,43 add:115,3 add:20,20 sub:116,117 max:118,20 div:119,3 add:120,3 min:102,121 const:710 mul:122,123 add:101,124 const:348 mul:24,126 add:125,127 div:128,24 results:2,94,129",
+				Speculative: []int{3},
+				Cost:        1093,
+				FastFaults:  true,
+				Polls:       true,
+			},
+		},
 	},
 }
 
@@ -3155,6 +4283,37 @@ var volley_descendKernel = launch.Kernel[volley_descendKernel_args, launch.None]
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "descend", File: "pathfinder.go", Length: 330, Hash: 0xfe394338e479a587},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v3,v4,v6,v7,v8;u64 v2,v5;
+#line 25 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];
+if(0<(i64)x){
+v2=x-1;CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=G(u32,1)[v2];
+#line 26
+v4=min_u32(v1,v3);}else{v4=v1;}
+#line 29
+if((i64)x<(i64)(a->len[1]-1)){
+v5=x+1;CHECK(v5<a->len[1],2,v5,a->len[1],end)v6=G(u32,1)[v5];
+#line 29
+v7=min_u32(v4,v6);}else{v7=v4;}
+#line 32
+CHECK(x<a->len[0],3,x,a->len[0],end)v8=G(u32,0)[x];CHECK(x<a->len[2],4,x,a->len[2],end)G(u32,2)[x]=v7+v8;END}
+ITEM(fast){BEGIN u32 v1,v2,v3,v4;
+#line 25 "go_file_0"
+v1=G(u32,1)[x];
+#line 27
+v2=G(u32,1)[x-1];
+#line 30
+v3=G(u32,1)[x+1];
+#line 32
+v4=G(u32,0)[x];G(u32,2)[x]=(min_u32(min_u32(v1,v2),v3))+v4;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/programs/pathfinder.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:1 const:-1 add:4,5 len:0 min:6,7 len:2 min:8,9 min:3,10 const:11 results:2,11,12",
+			Cost:     28,
 		},
 	},
 }
@@ -3317,6 +4476,47 @@ var volley_gemmKernel = launch.Kernel[volley_gemmKernel_args, launch.None]{
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
 			{Name: "gemm", File: "products.go", Length: 333, Hash: 0x99d316114391ef93},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v3,v5,v7,v10,v11;f64 v2,v4,v6,v8,v9,v12;START(end)
+#line 15 "go_file_0"
+v1=a->scalar[2]*y;
+#line 18 "go_file_1"
+v2=0.0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[2])){v4=v2;break;}
+#line 15 "go_file_0"
+v5=v1+v3;CHECK(v5<a->len[0],0,v5,a->len[0],end)v6=G(f64,0)[v5];v7=(v3*a->scalar[4])+x;CHECK(v7<a->len[1],1,v7,a->len[1],end)v8=G(f64,1)[v7];
+#line 19 "go_file_1"
+v9=fma_f64(v6,v8,v2);
+#line 18
+v10=v3+1;POLL(15,end)v2=v9;v3=v10;}
+#line 15 "go_file_0"
+v11=x+(y*a->scalar[7]);CHECK(v11<a->len[2],2,v11,a->len[2],end)v12=G(f64,2)[v11];
+#line 18
+G(f64,2)[v11]=(v4*to_f64(a->scalar[0]))+(v12*to_f64(a->scalar[5]));END}
+ITEM(fast){BEGIN u64 v1,v3,v8,v9;f64 v2,v4,v5,v6,v7,v10;
+#line 15 "go_file_0"
+v1=a->scalar[2]*y;
+#line 18 "go_file_1"
+v2=0.0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[2])){v4=v2;break;}
+#line 15 "go_file_0"
+v5=G(f64,0)[v1+v3];v6=G(f64,1)[(v3*a->scalar[4])+x];
+#line 19 "go_file_1"
+v7=fma_f64(v5,v6,v2);
+#line 18
+v8=v3+1;v2=v7;v3=v8;}
+#line 15 "go_file_0"
+v9=x+(y*a->scalar[7]);v10=G(f64,2)[v9];
+#line 18
+G(f64,2)[v9]=(v4*to_f64(a->scalar[0]))+(v10*to_f64(a->scalar[5]));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/programs/matrix.go", "github.com/volley-hpc/volley/internal/programs/products.go"},
+			Buffers:  3,
+			Scalars:  8,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:7 mul:2,3 sub:1,4 max:5,1 max:0,6 const:1 const:1073741824 scalar:2 const:536870912 add:10,11 ltu:9,12 sub:8,13 add:2,11 ltu:9,15 sub:8,16 and:14,17 scalar:4 add:19,11 ltu:9,20 sub:8,21 and:18,22 add:3,11 ltu:9,24 sub:8,25 and:23,26 mul:10,2 lt:28,1 sub:8,29 and:27,30 sub:1,10 sub:32,28 len:0 add:33,34 lt:35,1 sub:8,36 and:31,37 lt:19,1 sub:8,39 and:38,40 end:0 len:2 add:5,43 mul:10,19 sub:1,45 add:19,46 len:1 add:47,48 const:288230376151711744 min:49,50 min:44,51 min:42,52 select:41,53,7 const:10 const:9223372036854775807 add:10,8 add:1,1 sub:57,58 max:59,1 div:60,8 add:61,8 min:56,62 const:11 mul:63,64 add:55,65 results:7,54,66",
+			Cost:     252,
+			Polls:    true,
 		},
 	},
 }
@@ -3481,6 +4681,49 @@ var volley_productKernel = launch.Kernel[volley_productKernel_args, launch.None]
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
 			{Name: "product", File: "products.go", Length: 234, Hash: 0xbe22d2d2466ed7cf},
 		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,2,add_f64,f64)
+UPDATE(add_f64,f64,u64,e+v,NATIVE_sum)
+UPDATE(fma_f64,f64,u64,fma_f64(v,w,e),NATIVE_product)
+ITEM(general){BEGIN bool v8;u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v12,v13,v14,v15;f64 v11,v16;START(end)
+#line 21 "go_file_0"
+v1=y*a->scalar[5];v2=y+1;v3=a->scalar[5]*v2;CHECK(v3<=a->cap[2],0,v3,a->cap[2],end)CHECK(v1<=v3,1,v1,v3,end)v4=v3-v1;v5=y*a->scalar[1];v6=v2*a->scalar[1];CHECK(v6<=a->cap[0],2,v6,a->cap[0],end)CHECK(v5<=v6,3,v5,v6,end)v7=v6-v5;
+#line 37 "go_file_1"
+v8=x<v4;v9=v1+x;
+#line 36
+v10=0;for(;;){if(!((i64)v10<(i64)v7)){break;}v11=G(f64,0)[v5+v10];
+#line 21 "go_file_0"
+v12=v10*a->scalar[3];v13=v10+1;v14=a->scalar[3]*v13;CHECK(v14<=a->cap[1],4,v14,a->cap[1],end)CHECK(v12<=v14,5,v12,v14,end)v15=v14-v12;
+#line 37 "go_file_1"
+CHECK(v8,6,x,v4,end)CHECK(x<v15,7,x,v15,end)v16=G(f64,1)[x+v12];IN_COPY(0,fma_f64,f64,v9,v11,v16)ACCUMULATE(2,fma_f64,f64,v9,v11,v16)
+#line 36
+POLL(20,end)v10=v13;}END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v6;f64 v5,v7;
+#line 21 "go_file_0"
+v1=y*a->scalar[1];v2=((y+1)*a->scalar[1])-v1;
+#line 37 "go_file_1"
+v3=(y*a->scalar[5])+x;
+#line 36
+v4=0;for(;;){if(!((i64)v4<(i64)v2)){break;}v5=G(f64,0)[v1+v4];
+#line 21 "go_file_0"
+v6=v4+1;
+#line 37 "go_file_1"
+v7=G(f64,1)[x+(v4*a->scalar[3])];IN_COPY(0,fma_f64,f64,v3,v5,v7)ACCUMULATE(2,fma_f64,f64,v3,v5,v7)
+#line 36
+v4=v6;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/programs/matrix.go", "github.com/volley-hpc/volley/internal/programs/products.go"},
+			Buffers:     3,
+			Scalars:     6,
+			Float64:     true,
+			Atomics64:   true,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 cap:2 item:1 add:5,3 scalar:5 mul:6,7 ltu:4,8 sub:3,9 mul:5,7 ltu:8,11 sub:3,12 and:10,13 cap:0 scalar:1 mul:6,16 ltu:15,17 sub:3,18 and:14,19 mul:5,16 ltu:17,21 sub:3,22 and:20,23 const:1073741824 scalar:3 const:536870912 add:26,27 ltu:25,28 sub:3,29 and:24,30 add:16,27 ltu:25,32 sub:3,33 and:31,34 const:1152921504606846976 const:576460752303423488 add:7,37 ltu:36,38 sub:3,39 and:35,40 lt:26,1 sub:3,42 and:41,43 mul:16,26 sub:1,45 cap:1 add:46,47 lt:48,1 sub:3,49 and:44,50 end:0 min:7,37 min:26,53 min:52,54 select:51,55,2 const:8 const:9223372036854775807 sub:17,21 add:59,3 add:1,1 sub:60,61 max:62,1 div:63,3 add:64,3 min:58,65 const:11 mul:66,67 add:57,68 results:2,56,69",
+			Cost:        339,
+			Polls:       true,
+			Copies:      []int{2},
+			CopiedSizes: []int{8},
+		},
 	},
 }
 
@@ -3631,6 +4874,60 @@ var volley_syrkKernel = launch.Kernel[volley_syrkKernel_args, launch.None]{
 			{Name: "Matrix.At", File: "matrix.go", Length: 84, Hash: 0x417d3c57fccf7a2f},
 			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
 			{Name: "syrk", File: "products.go", Length: 351, Hash: 0x251754952c8858e0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v1;u64 v2,v3,v5,v7,v9,v12,v13;f64 v4,v6,v8,v10,v11,v14;START(end)
+#line 49 "go_file_0"
+v1=(i64)y<(i64)x;
+#line 47
+
+#line 49
+if(v1){goto L1;}
+#line 15 "go_file_1"
+v2=y*a->scalar[2];v3=x*a->scalar[2];
+#line 53 "go_file_0"
+v4=0.0;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[2])){v6=v4;break;}
+#line 15 "go_file_1"
+v7=v2+v5;CHECK(v7<a->len[0],0,v7,a->len[0],end)v8=G(f64,0)[v7];v9=v3+v5;CHECK(v9<a->len[0],1,v9,a->len[0],end)v10=G(f64,0)[v9];
+#line 54 "go_file_0"
+v11=fma_f64(v8,v10,v4);
+#line 53
+v12=v5+1;POLL(14,end)v4=v11;v5=v12;}
+#line 15 "go_file_1"
+v13=x+(y*a->scalar[5]);CHECK(v13<a->len[1],2,v13,a->len[1],end)v14=G(f64,1)[v13];
+#line 18
+G(f64,1)[v13]=(v6*to_f64(a->scalar[0]))+(v14*to_f64(a->scalar[3]));L1:;END}
+ITEM(fast){BEGIN bool v1;u64 v2,v3,v5,v10,v11;f64 v4,v6,v7,v8,v9,v12;
+#line 49 "go_file_0"
+v1=(i64)y<(i64)x;
+#line 47
+
+#line 49
+if(v1){goto L1;}
+#line 15 "go_file_1"
+v2=y*a->scalar[2];v3=x*a->scalar[2];
+#line 53 "go_file_0"
+v4=0.0;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[2])){v6=v4;break;}
+#line 15 "go_file_1"
+v7=G(f64,0)[v2+v5];v8=G(f64,0)[v3+v5];
+#line 54 "go_file_0"
+v9=fma_f64(v7,v8,v4);
+#line 53
+v10=v5+1;v4=v9;v5=v10;}
+#line 15 "go_file_1"
+v11=x+(y*a->scalar[5]);v12=G(f64,1)[v11];
+#line 18
+G(f64,1)[v11]=(v6*to_f64(a->scalar[0]))+(v12*to_f64(a->scalar[3]));L1:;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/programs/products.go", "github.com/volley-hpc/volley/internal/programs/matrix.go"},
+			Buffers:     2,
+			Scalars:     6,
+			Float64:     true,
+			Fast:        true,
+			Interior:    "first:0 const:0 item:1 scalar:5 mul:2,3 sub:1,4 const:-536870912 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 scalar:2 add:15,11 ltu:10,16 sub:9,17 and:14,18 add:3,11 ltu:10,20 sub:9,21 and:19,22 mul:2,15 lt:24,1 sub:9,25 and:23,26 sub:1,24 sub:28,15 len:0 add:29,30 lt:31,1 sub:9,32 and:27,33 mul:15,8 lt:35,1 sub:9,36 and:34,37 end:0 len:1 add:5,40 min:41,11 min:39,42 const:-1 add:43,44 mul:15,45 lt:46,1 sub:9,47 and:38,48 sub:1,15 add:30,50 mul:50,8 add:51,52 lt:53,1 sub:9,54 and:49,55 mul:50,45 add:51,57 lt:58,1 sub:9,59 and:56,60 select:61,43,8 const:3 const:12 max:9,9 add:64,65 const:9223372036854775807 add:15,9 add:1,1 sub:68,69 max:70,1 div:71,9 add:72,9 min:67,73 const:10 mul:74,75 add:66,76 max:77,1 add:63,78 results:8,62,79",
+			Speculative: []int{0, 1},
+			Cost:        242,
+			Polls:       true,
 		},
 	},
 }
@@ -3799,6 +5096,24 @@ var volley_relaxKernel = launch.Kernel[volley_relaxKernel_args, launch.None]{
 			{Name: "Matrix", File: "matrix.go", Length: 62, Hash: 0x76f4a5429b030e65},
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
 			{Name: "relax", File: "stencils.go", Length: 336, Hash: 0x555dcdc6744dadbf},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v14,v16;f64 v13,v15,v17,v18,v19;
+#line 21 "go_file_0"
+v1=(y-1)*a->scalar[1];v2=y*a->scalar[1];CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=v2-v1;v4=y+1;v5=a->scalar[1]*v4;CHECK(v5<=a->cap[0],2,v5,a->cap[0],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=a->scalar[1]*(y+2);CHECK(v7<=a->cap[0],4,v7,a->cap[0],end)CHECK(v5<=v7,5,v5,v7,end)v8=v7-v5;v9=y*a->scalar[3];v10=v4*a->scalar[3];CHECK(v10<=a->cap[1],6,v10,a->cap[1],end)CHECK(v9<=v10,7,v9,v10,end)v11=v10-v9;
+#line 25 "go_file_1"
+CHECK(x<v6,8,x,v6,end)v12=v2+x;v13=G(f64,0)[v12];v14=x-1;CHECK(v14<v6,9,v14,v6,end)v15=G(f64,0)[v12-1];v16=x+1;CHECK(v16<v6,10,v16,v6,end)v17=G(f64,0)[v12+1];CHECK(x<v3,11,x,v3,end)v18=G(f64,0)[v1+x];CHECK(x<v8,12,x,v8,end)v19=G(f64,0)[v5+x];CHECK(x<v11,13,x,v11,end)G(f64,1)[v9+x]=((((v13+v15)+v17)+v18)+v19)*0.2;END}
+ITEM(fast){BEGIN u64 v1;f64 v2,v3,v4,v5,v6;
+#line 25 "go_file_1"
+v1=(y*a->scalar[1])+x;v2=G(f64,0)[v1];v3=G(f64,0)[v1-1];v4=G(f64,0)[v1+1];v5=G(f64,0)[((y-1)*a->scalar[1])+x];v6=G(f64,0)[(a->scalar[1]*(y+1))+x];G(f64,1)[(y*a->scalar[3])+x]=((((v2+v3)+v4)+v5)+v6)*0.2;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/programs/matrix.go", "github.com/volley-hpc/volley/internal/programs/stencils.go"},
+			Buffers:  2,
+			Scalars:  4,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:1 max:0,1 cap:0 item:1 scalar:1 mul:4,5 ltu:3,6 sub:1,7 const:-1 add:4,9 mul:5,10 ltu:6,11 sub:1,12 and:8,13 add:4,1 mul:5,15 ltu:3,16 sub:1,17 and:14,18 ltu:16,6 sub:1,20 and:19,21 const:2 add:4,23 mul:5,24 ltu:3,25 sub:1,26 and:22,27 ltu:25,16 sub:1,29 and:28,30 cap:1 scalar:3 mul:15,33 ltu:32,34 sub:1,35 and:31,36 mul:4,33 ltu:34,38 sub:1,39 and:37,40 const:1152921504606846976 const:576460752303423488 add:5,43 ltu:42,44 sub:1,45 and:41,46 add:33,43 ltu:42,48 sub:1,49 and:47,50 end:0 add:5,9 min:53,43 min:33,54 min:52,55 select:51,56,2 const:24 results:2,57,58",
+			Cost:     61,
 		},
 	},
 }
@@ -4004,6 +5319,46 @@ var volley_electricKernel = launch.Kernel[volley_electricKernel_args, launch.Non
 			{Name: "Fields", File: "stencils.go", Length: 55, Hash: 0xc53d6be6fdb9f473},
 			{Name: "electric", File: "stencils.go", Length: 428, Hash: 0x7c68a5e0078d277c},
 		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,0,add_f64,f64)
+UPDATE(add_f64,f64,u64,e+v,NATIVE_sum)
+UPDATE(fma_f64,f64,u64,fma_f64(v,w,e),NATIVE_product)
+ITEM(general){BEGIN u64 v1,v2,v4,v6,v8,v9,v11;f64 v3,v5,v7,v10,v12;
+#line 48 "go_file_0"
+if(y==0){
+#line 18 "go_file_1"
+v1=(y*a->scalar[3])+x;CHECK(v1<a->len[1],0,v1,a->len[1],end)G(f64,1)[v1]=to_f64(a->scalar[6]);}else{
+#line 15
+v2=x+(y*a->scalar[3]);CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=G(f64,1)[v2];v4=x+(y*a->scalar[5]);CHECK(v4<a->len[2],2,v4,a->len[2],end)v5=G(f64,2)[v4];v6=x+(a->scalar[5]*(y-1));CHECK(v6<a->len[2],3,v6,a->len[2],end)v7=G(f64,2)[v6];
+#line 18
+G(f64,1)[v2]=fma_f64((-0.5),v5-v7,v3);}
+#line 53 "go_file_0"
+if(0<(i64)x){
+#line 15 "go_file_1"
+v8=x+(y*a->scalar[1]);CHECK(v8<a->len[0],5,v8,a->len[0],end)v9=x+(y*a->scalar[5]);CHECK(v9<a->len[2],6,v9,a->len[2],end)v10=G(f64,2)[v9];v11=v9-1;CHECK(v11<a->len[2],7,v11,a->len[2],end)v12=G(f64,2)[v11];
+#line 18
+IN_COPY(0,fma_f64,f64,v8,(-0.5),v10-v12)ACCUMULATE(0,fma_f64,f64,v8,(-0.5),v10-v12)}END}
+ITEM(fast){BEGIN u64 v1,v3;f64 v2,v4,v5,v6,v7;
+#line 15 "go_file_1"
+v1=(y*a->scalar[3])+x;v2=G(f64,1)[v1];v3=x+(y*a->scalar[5]);v4=G(f64,2)[v3];v5=G(f64,2)[x+(a->scalar[5]*(y-1))];
+#line 18
+G(f64,1)[v1]=fma_f64((-0.5),v4-v5,v2);
+#line 15
+v6=G(f64,2)[v3];v7=G(f64,2)[v3-1];
+#line 18
+IN_COPY(0,fma_f64,f64,x+(y*a->scalar[1]),(-0.5),v6-v7)ACCUMULATE(0,fma_f64,f64,x+(y*a->scalar[1]),(-0.5),v6-v7)END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/programs/stencils.go", "github.com/volley-hpc/volley/internal/programs/matrix.go"},
+			Buffers:     3,
+			Scalars:     7,
+			Float64:     true,
+			Atomics64:   true,
+			Fast:        true,
+			Interior:    "first:0 const:0 item:1 scalar:3 mul:2,3 sub:1,4 const:1 max:5,6 scalar:5 mul:2,8 const:-1 add:9,10 sub:1,11 max:7,12 sub:9,8 sub:1,14 max:13,15 scalar:1 mul:2,17 sub:1,18 max:16,19 max:0,20 eq:2,1 sub:6,22 const:1073741824 const:536870912 add:2,25 ltu:24,26 sub:6,27 and:23,28 add:3,25 ltu:24,30 sub:6,31 and:29,32 add:8,25 ltu:24,34 sub:6,35 and:33,36 add:17,25 ltu:24,38 sub:6,39 and:37,40 end:0 len:0 add:19,43 len:2 sub:1,9 add:8,46 add:45,47 add:46,45 len:1 add:5,50 const:288230376151711744 min:51,52 min:49,53 min:48,54 min:44,55 min:42,56 select:41,57,21 const:21 results:21,58,59",
+			Cost:        41,
+			Copies:      []int{0},
+			CopiedSizes: []int{8},
+		},
 	},
 }
 
@@ -4188,6 +5543,34 @@ var volley_magneticKernel = launch.Kernel[volley_magneticKernel_args, launch.Non
 			{Name: "Fields", File: "stencils.go", Length: 55, Hash: 0xc53d6be6fdb9f473},
 			{Name: "magnetic", File: "stencils.go", Length: 265, Hash: 0x9a92db82f40fdc19},
 		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,2,add_f64,f64)
+UPDATE(add_f64,f64,u64,e+v,NATIVE_sum)
+UPDATE(fma_f64,f64,u64,fma_f64(v,w,e),NATIVE_product)
+ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v9,v11;f64 v7,v8,v10,v12;
+#line 21 "go_file_0"
+v1=y*a->scalar[5];v2=y+1;v3=a->scalar[5]*v2;CHECK(v3<=a->cap[2],0,v3,a->cap[2],end)CHECK(v1<=v3,1,v1,v3,end)v4=v3-v1;
+#line 15
+v5=(y*a->scalar[1])+x;v6=v5+1;CHECK(v6<a->len[0],2,v6,a->len[0],end)v7=G(f64,0)[v6];CHECK(v5<a->len[0],3,v5,a->len[0],end)v8=G(f64,0)[v5];v9=x+(v2*a->scalar[3]);CHECK(v9<a->len[1],4,v9,a->len[1],end)v10=G(f64,1)[v9];v11=x+(y*a->scalar[3]);CHECK(v11<a->len[1],5,v11,a->len[1],end)v12=G(f64,1)[v11];
+#line 61 "go_file_1"
+CHECK(x<v4,6,x,v4,end)IN_COPY(0,fma_f64,f64,v1+x,(-0.7),(v10+(v7-v8))-v12)ACCUMULATE(2,fma_f64,f64,v1+x,(-0.7),(v10+(v7-v8))-v12)END}
+ITEM(fast){BEGIN u64 v1;f64 v2,v3,v4,v5;
+#line 15 "go_file_0"
+v1=(y*a->scalar[1])+x;v2=G(f64,0)[v1+1];v3=G(f64,0)[v1];v4=G(f64,1)[x+((y+1)*a->scalar[3])];v5=G(f64,1)[x+(y*a->scalar[3])];
+#line 61 "go_file_1"
+IN_COPY(0,fma_f64,f64,(y*a->scalar[5])+x,(-0.7),(v4+(v2-v3))-v5)ACCUMULATE(2,fma_f64,f64,(y*a->scalar[5])+x,(-0.7),(v4+(v2-v3))-v5)END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/programs/matrix.go", "github.com/volley-hpc/volley/internal/programs/stencils.go"},
+			Buffers:     3,
+			Scalars:     6,
+			Float64:     true,
+			Atomics64:   true,
+			Fast:        true,
+			Interior:    "first:0 const:0 item:1 scalar:1 mul:2,3 sub:1,4 const:-288230376151711744 max:5,6 scalar:3 mul:2,8 add:8,9 sub:1,10 max:7,11 sub:1,9 max:12,13 max:14,1 max:0,15 const:1 cap:2 add:2,17 scalar:5 mul:19,20 ltu:18,21 sub:17,22 mul:2,20 ltu:21,24 sub:17,25 and:23,26 const:1073741824 const:536870912 add:2,29 ltu:28,30 sub:17,31 and:27,32 add:3,29 ltu:28,34 sub:17,35 and:33,36 add:8,29 ltu:28,38 sub:17,39 and:37,40 const:1152921504606846976 const:576460752303423488 add:20,43 ltu:42,44 sub:17,45 and:41,46 end:0 len:1 add:13,49 sub:13,8 add:51,49 len:0 add:5,53 const:-1 add:54,55 const:288230376151711744 min:56,57 min:52,58 min:50,59 min:20,60 min:48,61 select:47,62,16 const:19 results:16,63,64",
+			Cost:        35,
+			Copies:      []int{2},
+			CopiedSizes: []int{8},
+		},
 	},
 }
 
@@ -4366,6 +5749,33 @@ var volley_hotspotKernel = launch.Kernel[volley_hotspotKernel_args, launch.None]
 			{Name: "Matrix.Set", File: "matrix.go", Length: 86, Hash: 0xa9d41189e79f20b5},
 			{Name: "Chip", File: "stencils.go", Length: 70, Hash: 0x1cf647543f83fc8a},
 			{Name: "hotspot", File: "stencils.go", Length: 598, Hash: 0x05d50d9b1f04d0a5},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v7,v9,v11,v13,v15,v18;f32 v6,v8,v10,v12,v14,v16,v17;
+#line 84 "go_file_0"
+v1=a->scalar[7]-1;v2=a->scalar[8]-1;v3=min_u64(max_u64(x,0),v2);
+#line 15 "go_file_1"
+v4=(min_u64(max_u64(y,0),v1))*a->scalar[8];v5=v3+v4;CHECK(v5<a->len[1],0,v5,a->len[1],end)v6=G(f32,1)[v5];v7=x+(y*a->scalar[6]);CHECK(v7<a->len[0],1,v7,a->len[0],end)v8=G(f32,0)[v7];v9=v4+(min_u64(v2,max_u64(x-1,0)));CHECK(v9<a->len[1],2,v9,a->len[1],end)v10=G(f32,1)[v9];v11=v4+(min_u64(v2,max_u64(x+1,0)));CHECK(v11<a->len[1],3,v11,a->len[1],end)v12=G(f32,1)[v11];v13=v3+(a->scalar[8]*(min_u64(v1,max_u64(y-1,0))));CHECK(v13<a->len[1],4,v13,a->len[1],end)v14=G(f32,1)[v13];v15=v3+(a->scalar[8]*(min_u64(v1,max_u64(y+1,0))));CHECK(v15<a->len[1],5,v15,a->len[1],end)v16=G(f32,1)[v15];
+#line 91 "go_file_0"
+v17=fma_f32(to_f32(a->scalar[4]),fma_f32(to_f32(a->scalar[2]),to_f32(a->scalar[3])-v6,fma_f32(to_f32(a->scalar[1]),fma_f32((-2.0f),v6,v14+v16),fma_f32(to_f32(a->scalar[0]),fma_f32((-2.0f),v6,v10+v12),v8))),v6);
+#line 18 "go_file_1"
+v18=x+(y*a->scalar[10]);CHECK(v18<a->len[2],6,v18,a->len[2],end)G(f32,2)[v18]=v17;END}
+ITEM(fast){BEGIN u64 v1,v2;f32 v3,v4,v5,v6,v7,v8,v9;
+#line 84 "go_file_0"
+v1=a->scalar[7]-1;
+#line 15 "go_file_1"
+v2=((min_u64(max_u64(y,0),v1))*a->scalar[8])+x;v3=G(f32,1)[v2];v4=G(f32,0)[x+(y*a->scalar[6])];v5=G(f32,1)[v2-1];v6=G(f32,1)[v2+1];v7=G(f32,1)[x+(a->scalar[8]*(min_u64(v1,max_u64(y-1,0))))];v8=G(f32,1)[x+(a->scalar[8]*(min_u64(v1,max_u64(y+1,0))))];
+#line 91 "go_file_0"
+v9=fma_f32(to_f32(a->scalar[4]),fma_f32(to_f32(a->scalar[2]),to_f32(a->scalar[3])-v3,fma_f32(to_f32(a->scalar[1]),fma_f32((-2.0f),v3,v7+v8),fma_f32(to_f32(a->scalar[0]),fma_f32((-2.0f),v3,v5+v6),v4))),v3);
+#line 18 "go_file_1"
+G(f32,2)[x+(y*a->scalar[10])]=v9;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/programs/stencils.go", "github.com/volley-hpc/volley/internal/programs/matrix.go"},
+			Buffers:  3,
+			Scalars:  11,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 max:2,1 scalar:7 const:-1 add:4,5 min:3,6 scalar:8 mul:7,8 add:9,5 sub:1,10 const:1 max:11,12 scalar:6 mul:2,14 sub:1,15 max:13,16 add:2,5 max:18,1 min:6,19 mul:8,20 sub:1,21 max:17,22 add:2,12 max:24,1 min:6,25 mul:8,26 sub:1,27 max:23,28 scalar:10 mul:2,30 sub:1,31 max:29,32 max:0,33 const:1073741824 const:536870912 add:8,36 ltu:35,37 sub:12,38 add:7,36 ltu:35,40 sub:12,41 and:39,42 add:2,36 ltu:35,44 sub:12,45 and:43,46 add:14,36 ltu:35,48 sub:12,49 and:47,50 add:20,36 ltu:35,52 sub:12,53 and:51,54 add:26,36 ltu:35,56 sub:12,57 and:55,58 add:30,36 ltu:35,60 sub:12,61 and:59,62 end:0 len:2 add:32,65 len:1 add:67,28 add:67,22 len:0 add:16,70 add:8,5 const:576460752303423488 min:72,73 sub:1,9 add:75,67 add:76,5 min:74,77 min:71,78 min:69,79 min:68,80 min:66,81 min:64,82 select:63,83,34 const:38 results:34,84,85",
+			Cost:     61,
 		},
 	},
 }

@@ -150,6 +150,22 @@ var volley_axpyKernel = launch.Kernel[volley_axpyKernel_args, launch.None]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "axpy", File: "kernels.go", Length: 142, Hash: 0x922a73868f2927e7},
 		},
+		Text: &launch.Text{
+			Source: `UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN u32 v1;
+#line 16 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)CHECK(x<a->len[0],1,x,a->len[0],end)v1=G(u32,0)[x];ACCUMULATE(1,add_u32,u32,x,v1*(u32)a->scalar[0],0)END}
+ITEM(fast){BEGIN u32 v1;
+#line 16 "go_file_0"
+v1=G(u32,0)[x];ACCUMULATE(1,add_u32,u32,x,v1*(u32)a->scalar[0],0)END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:4 results:2,7,8",
+			Cost:     8,
+		},
 	},
 }
 
@@ -288,6 +304,20 @@ var volley_scaleInt32Kernel = launch.Kernel[volley_scaleInt32Kernel_args, launch
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "scale", File: "kernels.go", Length: 196, Hash: 0x98684730b87a4a0a},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v2;
+#line 21 "go_file_0"
+CHECK((u64)0<a->len[0],0,0,a->len[0],end)v1=G(u32,0)[0];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(u32,1)[x];CHECK(x<a->len[2],2,x,a->len[2],end)G(u32,2)[x]=v1*v2;END}
+ITEM(fast){BEGIN u32 v1,v2;
+#line 21 "go_file_0"
+v1=G(u32,0)[0];v2=G(u32,1)[x];G(u32,2)[x]=v1*v2;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 len:0 ltu:1,3 end:0 len:1 len:2 min:6,7 min:5,8 select:4,9,2 const:5 results:2,10,11",
+			Cost:     11,
+		},
 	},
 }
 
@@ -425,6 +455,21 @@ var volley_scaleFloat64Kernel = launch.Kernel[volley_scaleFloat64Kernel_args, la
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "scale", File: "kernels.go", Length: 196, Hash: 0x98684730b87a4a0a},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN f64 v1,v2;
+#line 21 "go_file_0"
+CHECK((u64)0<a->len[0],0,0,a->len[0],end)v1=G(f64,0)[0];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(f64,1)[x];CHECK(x<a->len[2],2,x,a->len[2],end)G(f64,2)[x]=v1*v2;END}
+ITEM(fast){BEGIN f64 v1,v2;
+#line 21 "go_file_0"
+v1=G(f64,0)[0];v2=G(f64,1)[x];G(f64,2)[x]=v1*v2;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:  3,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 len:0 ltu:1,3 end:0 len:1 len:2 min:6,7 min:5,8 select:4,9,2 const:5 results:2,10,11",
+			Cost:     11,
 		},
 	},
 }
@@ -566,6 +611,22 @@ var volley_smoothKernel = launch.Kernel[volley_smoothKernel_args, launch.None]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "smooth", File: "kernels.go", Length: 336, Hash: 0xcc39eedcda31bc0d},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v3,v5,v7,v9;u64 v1,v2,v4,v6,v8;
+#line 29 "go_file_0"
+v1=(a->size[0]*y)+x;if((((0<(i64)x)&((i64)x<(i64)(a->size[0]-1)))&(0<(i64)y))&((i64)y<(i64)(a->size[1]-1))){
+v2=v1-1;CHECK(v2<a->len[0],0,v2,a->len[0],end)v3=G(u32,0)[v2];v4=v1+1;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=G(u32,0)[v4];v6=v1-a->size[0];CHECK(v6<a->len[0],2,v6,a->len[0],end)v7=G(u32,0)[v6];v8=a->size[0]+v1;CHECK(v8<a->len[0],3,v8,a->len[0],end)v9=G(u32,0)[v8];CHECK(v1<a->len[1],4,v1,a->len[1],end)G(u32,1)[v1]=((u32)((i32)(((v3+v5)+v7)+v9)>>2))+1;}END}
+ITEM(fast){BEGIN u32 v2,v3,v4,v5;u64 v1;
+#line 29 "go_file_0"
+v1=(a->size[0]*y)+x;
+v2=G(u32,0)[v1-1];v3=G(u32,0)[v1+1];v4=G(u32,0)[v1-a->size[0]];v5=G(u32,0)[a->size[0]+v1];G(u32,1)[v1]=((u32)((i32)(((v2+v3)+v4)+v5)>>2))+1;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 size:0 mul:2,3 const:-1 add:4,5 sub:1,6 const:1 max:7,8 sub:1,3 add:4,10 sub:1,11 max:9,12 add:3,4 sub:1,14 max:13,15 max:0,16 lt:1,2 size:1 add:19,5 lt:2,20 and:18,21 const:1073741824 const:536870912 add:3,24 ltu:23,25 sub:8,26 and:22,27 add:2,24 ltu:23,29 sub:8,30 and:28,31 end:0 sub:1,4 len:1 add:34,35 len:0 sub:10,4 add:37,38 sub:3,4 add:37,40 add:3,5 const:288230376151711744 min:42,43 add:34,37 add:45,5 min:44,46 min:41,47 min:39,48 min:36,49 min:33,50 select:32,51,17 const:17 results:17,52,53",
+			Cost:     38,
+		},
 	},
 }
 
@@ -700,6 +761,20 @@ var volley_rotateKernel = launch.Kernel[volley_rotateKernel_args, launch.None]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "rotate", File: "kernels.go", Length: 207, Hash: 0xf8f33cf33573a709},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v2,v4;u64 v1,v3;
+#line 39 "go_file_0"
+CHECK(a->size[0]!=0,0,0,0,end)v1=rem_u64(x+1,a->size[0]);CHECK(v1<a->len[0],1,v1,a->len[0],end)v2=G(u32,0)[v1];v3=rem_u64((x+a->size[0])-1,a->size[0]);CHECK(v3<a->len[0],3,v3,a->len[0],end)v4=G(u32,0)[v3];CHECK(x<a->len[1],4,x,a->len[1],end)G(u32,1)[x]=v2-v4;END}
+ITEM(fast){BEGIN u32 v1,v2;
+#line 39 "go_file_0"
+v1=G(u32,0)[x+1];v2=G(u32,0)[x-1];G(u32,1)[x]=v1-v2;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:1 max:0,1 size:0 const:0 eq:3,4 sub:1,5 const:1152921504606846976 const:576460752303423488 add:3,8 ltu:7,9 sub:1,10 and:6,11 end:0 const:-1 add:3,14 min:15,8 len:0 add:17,14 min:16,18 len:1 min:19,20 min:13,21 select:12,22,2 const:7 results:2,23,24",
+			Cost:     18,
+		},
 	},
 }
 
@@ -828,6 +903,20 @@ var volley_transposeKernel = launch.Kernel[volley_transposeKernel_args, launch.N
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "transpose", File: "kernels.go", Length: 198, Hash: 0x1394709465f97336},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v2;u64 v1,v3;
+#line 44 "go_file_0"
+v1=(a->size[0]*y)+x;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u32,0)[v1];v3=y+(x*a->size[1]);CHECK(v3<a->len[1],1,v3,a->len[1],end)G(u32,1)[v3]=v2;END}
+ITEM(fast){BEGIN u32 v1;
+#line 44 "go_file_0"
+v1=G(u32,0)[(a->size[0]*y)+x];G(u32,1)[y+(x*a->size[1])]=v1;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 size:0 item:1 mul:2,3 sub:1,4 const:-536870912 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 add:3,11 ltu:10,15 sub:9,16 and:14,17 size:1 add:19,11 ltu:10,20 sub:9,21 and:18,22 mul:19,8 add:3,24 lt:25,1 sub:9,26 and:23,27 end:0 len:0 add:5,30 min:31,11 min:29,32 const:-1 add:33,34 mul:19,35 add:3,36 lt:37,1 sub:9,38 and:28,39 sub:1,3 len:1 add:41,42 sub:1,19 mul:44,8 add:43,45 add:46,34 lt:47,1 sub:9,48 and:40,49 mul:44,35 add:43,51 add:52,34 lt:53,1 sub:9,54 and:50,55 select:56,33,8 const:7 results:8,57,58",
+			Cost:     11,
 		},
 	},
 }
@@ -963,6 +1052,21 @@ var volley_strideKernel = launch.Kernel[volley_strideKernel_args, launch.None]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "stride", File: "kernels.go", Length: 155, Hash: 0x02557561387cd66e},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1;u64 v2;
+#line 49 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=x*a->scalar[0];CHECK(v2<a->len[1],1,v2,a->len[1],end)G(u32,1)[v2]=v1;END}
+ITEM(fast){BEGIN u32 v1;
+#line 49 "go_file_0"
+v1=G(u32,0)[x];G(u32,1)[x*a->scalar[0]]=v1;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 mul:5,2 lt:10,1 sub:3,11 and:9,12 end:0 len:0 min:15,6 min:14,16 const:-1 add:17,18 mul:5,19 lt:20,1 sub:3,21 and:13,22 sub:1,5 mul:24,2 len:1 add:25,26 add:27,18 lt:28,1 sub:3,29 and:23,30 mul:24,19 add:26,32 add:33,18 lt:34,1 sub:3,35 and:31,36 select:37,17,2 const:4 results:2,38,39",
+			Cost:     8,
+		},
 	},
 }
 
@@ -1088,6 +1192,22 @@ var volley_keepOddKernel = launch.Kernel[volley_keepOddKernel_args, launch.None]
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "keepOdd", File: "kernels.go", Length: 165, Hash: 0x1abd19749a73f7ae},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1;
+#line 54 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];if((v1&1)!=0){
+CHECK(x<a->len[1],1,x,a->len[1],end)G(u32,1)[x]=v1;}END}
+ITEM(fast){BEGIN u32 v1;
+#line 54 "go_file_0"
+v1=G(u32,0)[x];if((v1&1)!=0){
+G(u32,1)[x]=v1;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:7 results:2,7,8",
+			Cost:     11,
 		},
 	},
 }
@@ -1230,6 +1350,21 @@ var volley_gatherKernel = launch.Kernel[volley_gatherKernel_args, launch.None]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "gather", File: "kernels.go", Length: 197, Hash: 0x23e4fb52030d6e8a},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v2,v4;u64 v3;
+#line 61 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u32)a->len[1];CHECK(v2!=0,1,0,0,end)v3=(u64)(remu_u32(v1,v2));CHECK(v3<a->len[1],2,v3,a->len[1],end)v4=G(u32,1)[v3];CHECK(x<a->len[2],3,x,a->len[2],end)G(u32,2)[x]=v4;END}
+ITEM(fast){BEGIN u32 v1,v3;u64 v2;
+#line 61 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(remu_u32(v1,(u32)a->len[1]));CHECK(v2<a->len[1],2,v2,a->len[1],end)v3=G(u32,1)[v2];G(u32,2)[x]=v3;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 const:1 len:1 const:-2147483648 const:2147483647 either:5,6 wrap:4,7 eq:8,1 sub:3,9 end:0 len:0 len:2 min:12,13 min:11,14 select:10,15,2 const:9 results:2,16,17",
+			Cost:       15,
+			FastFaults: true,
+		},
 	},
 }
 
@@ -1366,6 +1501,24 @@ var volley_scatterKernel = launch.Kernel[volley_scatterKernel_args, launch.None]
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "scatter", File: "kernels.go", Length: 212, Hash: 0x2af698d267715d27},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v2,v3;u64 v4;
+#line 68 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u32)a->len[1];CHECK(v2!=0,1,0,0,end)v3=remu_u32(v1,v2);
+v4=(u64)v3;CHECK(v4<a->len[1],2,v4,a->len[1],end)G(u32,1)[v4]=v3^(u32)a->scalar[0];END}
+ITEM(fast){BEGIN u32 v1,v2;u64 v3;
+#line 68 "go_file_0"
+v1=G(u32,0)[x];v2=remu_u32(v1,(u32)a->len[1]);
+v3=(u64)v2;CHECK(v3<a->len[1],2,v3,a->len[1],end)G(u32,1)[v3]=v2^(u32)a->scalar[0];END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:    2,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 const:1 len:1 const:-2147483648 const:2147483647 either:5,6 wrap:4,7 eq:8,1 sub:3,9 end:0 len:0 min:11,12 select:10,13,2 const:9 results:2,14,15",
+			Cost:       13,
+			FastFaults: true,
+		},
 	},
 }
 
@@ -1497,6 +1650,25 @@ var volley_histogramKernel = launch.Kernel[volley_histogramKernel_args, launch.N
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "histogram", File: "kernels.go", Length: 179, Hash: 0xc2167ecc3183b80b},
 		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,1,add_u32,u32)
+UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN u32 v1,v2;u64 v3;
+#line 74 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u32)a->len[1];CHECK(v2!=0,1,0,0,end)v3=(u64)(remu_u32(v1,v2));CHECK(v3<a->len[1],2,v3,a->len[1],end)IN_COPY(0,add_u32,u32,v3,1,0)ACCUMULATE(1,add_u32,u32,v3,1,0)END}
+ITEM(fast){BEGIN u32 v1;u64 v2;
+#line 74 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(remu_u32(v1,(u32)a->len[1]));CHECK(v2<a->len[1],2,v2,a->len[1],end)IN_COPY(0,add_u32,u32,v2,1,0)ACCUMULATE(1,add_u32,u32,v2,1,0)END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:     2,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 len:1 const:-2147483648 const:2147483647 either:5,6 wrap:4,7 eq:8,1 sub:3,9 end:0 len:0 min:11,12 select:10,13,2 const:8 results:2,14,15",
+			Cost:        12,
+			FastFaults:  true,
+			Copies:      []int{1},
+			CopiedSizes: []int{4},
+		},
 	},
 }
 
@@ -1616,6 +1788,31 @@ var volley_ticketsKernel = launch.Kernel[volley_ticketsKernel_args, int32]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "tickets", File: "kernels.go", Length: 181, Hash: 0x965d8c55cfb1d814},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0)
+TOTAL
+UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN u32 v1;
+#line 81 "go_file_0"
+CHECK((u64)0<a->len[0],0,0,a->len[0],end)v1=atomic_global_add_u32(G(u32,0),0,1,0);
+#line 80
+t->f0=(v1+1)&1;END}
+ITEM(fast){BEGIN u32 v1;
+#line 81 "go_file_0"
+v1=atomic_global_add_u32(G(u32,0),0,1,0);
+#line 80
+t->f0=(v1+1)&1;END}
+COMBINE{BEGIN u32 v1,v2;v1=t->f0;v2=u->f0;
+#line 80 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:   1,
+			TotalSize: 4,
+			Fast:      true,
+			Interior:  "first:0 const:-2305843009213693952 max:0,1 const:0 len:0 ltu:3,4 end:0 const:2305843009213693952 min:6,7 select:5,8,2 const:4 results:2,9,10",
+			Cost:      6,
+		},
 	},
 }
 
@@ -1733,6 +1930,30 @@ var volley_checksumKernel = launch.Kernel[volley_checksumKernel_args, int32]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "checksum", File: "kernels.go", Length: 159, Hash: 0xcd68abfb86e050f1},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0)
+TOTAL
+ITEM(general){BEGIN u32 v1;
+#line 86 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];
+#line 85
+t->f0=v1*((u32)(x+1));END}
+ITEM(fast){BEGIN u32 v1;
+#line 86 "go_file_0"
+v1=G(u32,0)[x];
+#line 85
+t->f0=v1*((u32)(x+1));END}
+COMBINE{BEGIN u32 v1,v2;v1=t->f0;v2=u->f0;
+#line 85 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:   1,
+			TotalSize: 4,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 end:0 len:0 min:3,4 const:5 results:2,5,6",
+			Cost:      7,
 		},
 	},
 }
@@ -1857,6 +2078,31 @@ var volley_rootsKernel = launch.Kernel[volley_rootsKernel_args, float32]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "roots", File: "kernels.go", Length: 219, Hash: 0x88e2e90094fc75d3},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+TOTAL
+ITEM(general){BEGIN u32 v2;u64 v1;
+#line 94 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u32,0)[v1];
+#line 92
+t->f0=((f32)(i32)v2)/7.0f;END}
+ITEM(fast){BEGIN u32 v1;
+#line 94 "go_file_0"
+v1=G(u32,0)[(((a->size[1]*z)+y)*a->size[0])+x];
+#line 92
+t->f0=((f32)(i32)v1)/7.0f;END}
+COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
+#line 92 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:   1,
+			TotalSize: 4,
+			Lanes:     32,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:1 item:2 mul:2,3 size:0 mul:4,5 item:1 mul:5,7 add:6,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:7,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,6 sub:35,8 len:0 add:36,37 const:288230376151711744 min:38,39 min:34,40 select:33,41,13 const:8 results:13,42,43",
+			Cost:      10,
+		},
 	},
 }
 
@@ -1977,6 +2223,30 @@ var volley_peakKernel = launch.Kernel[volley_peakKernel_args, volley.Best[int32]
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "peak", File: "kernels.go", Length: 171, Hash: 0x67293bc49b520c70},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0x80000000u) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+TOTAL
+ITEM(general){BEGIN u32 v2;u64 v1;
+#line 99 "go_file_0"
+v1=(a->size[0]*y)+x;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u32,0)[v1];
+#line 98
+t->f0=v2&255;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+((z-a->origin[2])*a->size[1])));END}
+ITEM(fast){BEGIN u32 v1;
+#line 99 "go_file_0"
+v1=G(u32,0)[(a->size[0]*y)+x];
+#line 98
+t->f0=v1&255;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+((z-a->origin[2])*a->size[1])));END}
+COMBINE{BEGIN bool v5;u32 v1,v3;u64 v2,v4;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 98 "go_file_0"
+v5=((i32)v1<(i32)v3)|(((i64)v4<(i64)v2)&(v1==v3));t->f0=v5?v3:v1;t->f1=v5?v4:v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:   1,
+			TotalSize: 16,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:0 item:1 mul:2,3 sub:1,4 const:-576460752303423488 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 add:3,11 ltu:10,15 sub:9,16 and:14,17 end:0 len:0 add:5,20 const:576460752303423488 min:21,22 min:19,23 select:18,24,8 const:12 results:8,25,26",
+			Cost:      14,
+		},
 	},
 }
 
@@ -2077,6 +2347,30 @@ var volley_rowSumsKernel = launch.Kernel[volley_rowSumsKernel_args, int32]{
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "rowSums", File: "kernels.go", Length: 172, Hash: 0xf4aaa43ec4f8d13c},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0)
+TOTAL
+ITEM(general){BEGIN u32 v2;u64 v1;
+#line 104 "go_file_0"
+v1=(a->size[0]*y)+x;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u32,0)[v1];
+#line 103
+t->f0=v2;END}
+ITEM(fast){BEGIN u32 v1;
+#line 104 "go_file_0"
+v1=G(u32,0)[(a->size[0]*y)+x];
+#line 103
+t->f0=v1;END}
+COMBINE{BEGIN u32 v1,v2;v1=t->f0;v2=u->f0;
+#line 103 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:   1,
+			TotalSize: 4,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:0 item:1 mul:2,3 sub:1,4 const:-576460752303423488 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 add:3,11 ltu:10,15 sub:9,16 and:14,17 end:0 len:0 add:5,20 const:576460752303423488 min:21,22 min:19,23 select:18,24,8 const:4 results:8,25,26",
+			Cost:      6,
 		},
 	},
 }
@@ -2202,6 +2496,74 @@ var volley_mirrorKernel = launch.Kernel[volley_mirrorKernel_args, float32]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "mirror", File: "kernels.go", Length: 355, Hash: 0x6ed0718dfbb13672},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+TOTAL
+ITEM(general){BEGIN u32 v2,v3,v4;u64 v1;
+#line 111 "go_file_0"
+v1=((x*8)+a->origin[0])+IN_GROUP(0);CHECK(v1<a->len[0],0,v1,a->len[0],L1)v2=G(u32,0)[v1];L(u32,16)[IN_GROUP(0)]=v2;
+L1:;AGREE;
+v3=L(u32,16)[(u64)7-IN_GROUP(0)];CHECK(v1<a->len[1],3,v1,a->len[1],end)G(u32,1)[v1]=v3;
+v4=G(u32,0)[v1];
+#line 110
+t->f0=((f32)(i32)v4)/7.0f;END}
+ITEM(fast){BEGIN u32 v2,v3,v4;u64 v1;
+#line 111 "go_file_0"
+v1=((x*8)+a->origin[0])+IN_GROUP(0);v2=G(u32,0)[v1];L(u32,16)[IN_GROUP(0)]=v2;
+BARRIER;
+v3=L(u32,16)[(u64)7-IN_GROUP(0)];G(u32,1)[v1]=v3;
+v4=G(u32,0)[v1];
+#line 110
+t->f0=((f32)(i32)v4)/7.0f;END}
+COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
+#line 110 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:     2,
+			Group:       [3]int{8, 1, 1},
+			TotalSize:   4,
+			Lanes:       32,
+			LocalMemory: 48,
+			Fast:        true,
+			Interior:    "first:0 const:0 origin:0 const:3 shr:2,3 sub:1,4 const:-144115188075855872 max:5,6 max:0,7 const:1 const:288230376151711744 const:144115188075855872 add:2,11 ltu:10,12 sub:9,13 end:0 sub:1,2 len:0 add:16,17 const:-8 add:18,19 shr:20,3 add:21,9 min:22,11 len:1 add:16,24 add:25,19 shr:26,3 add:27,9 min:23,28 min:15,29 select:14,30,8 const:14 results:8,31,32",
+			Cost:        18,
+			Staged:      true,
+			Serial: &launch.Text{
+				Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+TOTAL
+ITEM(general){BEGIN u32 v6,v10,v12;u64 v1,v2,v3,v4,v5,v7,v8,v9,v11;
+#line 111 "go_file_0"
+v1=(x*8)+a->origin[0];v2=0;v3=0;EACH(v4,8){v5=v1+v4;CHECK(v5<a->len[0],0,v5,a->len[0],L1)v6=G(u32,0)[v5];L(u32,16)[v4]=v6;if(0){L1:rank=MEMBER(v4,v3,v2);goto end;}}
+#line 113
+v7=0;v8=0;EACH(v9,8){v10=L(u32,16)[(u64)7-v9];v11=v1+v9;CHECK(v11<a->len[1],3,v11,a->len[1],L2)G(u32,1)[v11]=v10;
+v12=G(u32,0)[v11];
+#line 110
+*(GLOBAL f32*)(TO(MEMBER(v9,v8,v7))+0)=((f32)(i32)v12)/7.0f;if(0){L2:rank=MEMBER(v9,v8,v7);goto end;}}END}
+ITEM(fast){BEGIN u32 v5,v9,v11;u64 v1,v2,v3,v4,v6,v7,v8,v10;
+#line 111 "go_file_0"
+v1=(x*8)+a->origin[0];v2=0;v3=0;EACH(v4,8){v5=G(u32,0)[v1+v4];L(u32,16)[v4]=v5;}
+#line 113
+v6=0;v7=0;EACH(v8,8){v9=L(u32,16)[(u64)7-v8];v10=v1+v8;G(u32,1)[v10]=v9;
+v11=G(u32,0)[v10];
+#line 110
+*(GLOBAL f32*)(TO(MEMBER(v8,v7,v6))+0)=((f32)(i32)v11)/7.0f;}END}
+COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
+#line 110 "go_file_0"
+t->f0=v1+v2;END}
+`,
+				Files:       []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+				Buffers:     2,
+				Group:       [3]int{8, 1, 1},
+				TotalSize:   4,
+				Lanes:       32,
+				LocalMemory: 48,
+				Fast:        true,
+				Interior:    "first:0 const:0 origin:0 const:3 shr:2,3 sub:1,4 const:-144115188075855872 max:5,6 max:0,7 const:1 const:288230376151711744 const:144115188075855872 add:2,11 ltu:10,12 sub:9,13 end:0 sub:1,2 len:0 add:16,17 const:-8 add:18,19 shr:20,3 add:21,9 min:22,11 len:1 add:16,24 add:25,19 shr:26,3 add:27,9 min:23,28 min:15,29 select:14,30,8 const:109 const:8 div:32,33 results:8,31,34",
+				Cost:        17,
+				Staged:      true,
+			},
 		},
 	},
 }
@@ -2337,6 +2699,21 @@ var volley_divideKernel = launch.Kernel[volley_divideKernel_args, launch.None]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "divide", File: "kernels.go", Length: 153, Hash: 0x0ca613168f7ad63a},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1;
+#line 119 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];CHECK((u32)a->scalar[0]!=0,1,0,0,end)CHECK(x<a->len[1],2,x,a->len[1],end)G(u32,1)[x]=div_u32(v1,(u32)a->scalar[0]);END}
+ITEM(fast){BEGIN u32 v1;
+#line 119 "go_file_0"
+v1=G(u32,0)[x];G(u32,1)[x]=div_u32(v1,(u32)a->scalar[0]);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 scalar:0 const:-2147483648 const:2147483647 either:5,6 wrap:4,7 eq:8,1 sub:3,9 end:0 len:0 len:1 min:12,13 min:11,14 select:10,15,2 const:4 results:2,16,17",
+			Cost:     10,
+		},
 	},
 }
 
@@ -2452,6 +2829,34 @@ var volley_spinKernel = launch.Kernel[volley_spinKernel_args, launch.None]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "spin", File: "kernels.go", Length: 195, Hash: 0xb2059ed0e32ae302},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v2,v3,v4,v5,v6;START(end)
+#line 126 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];
+v2=v1;v3=0;for(;;){if(!(v2!=0)){v4=v3;break;}
+v5=v2-2;
+#line 127
+v6=v3+1;POLL(6,end)v2=v5;v3=v6;}
+#line 130
+G(u32,0)[x]=v4;END}
+ITEM(fast){BEGIN u32 v1,v2,v3,v4,v5,v6;START(end)
+#line 126 "go_file_0"
+v1=G(u32,0)[x];
+v2=v1;v3=0;for(;;){if(!(v2!=0)){v4=v3;break;}
+v5=v2-2;
+#line 127
+v6=v3+1;POLL(6,end)v2=v5;v3=v6;}
+#line 130
+G(u32,0)[x]=v4;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:   1,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 end:0 len:0 min:3,4 const:100 results:2,5,6",
+			Cost:      102,
+			Polls:     true,
+			FastPolls: true,
 		},
 	},
 }
@@ -2576,6 +2981,34 @@ var volley_churnKernel = launch.Kernel[volley_churnKernel_args, launch.None]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "churn", File: "kernels.go", Length: 187, Hash: 0xbf76da67d22bc3e3},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v3,v6;f32 v1,v2,v4,v5;START(end)
+#line 137 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(f32,0)[x];
+v2=v1;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+v5=fma_f32(v2,0.5f,1.0f);
+#line 138
+v6=v3+1;POLL(6,end)v2=v5;v3=v6;}
+#line 141
+G(f32,0)[x]=v4;END}
+ITEM(fast){BEGIN u64 v3,v6;f32 v1,v2,v4,v5;
+#line 137 "go_file_0"
+v1=G(f32,0)[x];
+v2=v1;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+v5=fma_f32(v2,0.5f,1.0f);
+#line 138
+v6=v3+1;v2=v5;v3=v6;}
+#line 141
+G(f32,0)[x]=v4;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:  1,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 min:3,4 const:4 const:9223372036854775807 scalar:0 const:1 add:8,9 add:1,1 sub:10,11 max:12,1 div:13,9 add:14,9 min:7,15 const:6 mul:16,17 add:6,18 results:2,5,19",
+			Cost:     102,
+			Polls:    true,
+		},
 	},
 }
 
@@ -2699,6 +3132,21 @@ var volley_pairsKernel = launch.Kernel[volley_pairsKernel_args, launch.None]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Pair", File: "kernels.go", Length: 46, Hash: 0x61ea1400026b9227},
 			{Name: "pairs", File: "kernels.go", Length: 158, Hash: 0x77637cb26f5198b0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN 
+#line 152 "go_file_0"
+CHECK((u8)a->scalar[0]!=0,0,0,0,end)CHECK(x<a->len[0],1,x,a->len[0],end)G(u8,0)[x*8]=div_u8((u8)x,(u8)a->scalar[0]);G(f32,0)[(x*2)+1]=1.0f;END}
+ITEM(fast){BEGIN 
+#line 152 "go_file_0"
+G(u8,0)[x*8]=div_u8((u8)x,(u8)a->scalar[0]);G(f32,0)[(x*2)+1]=1.0f;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:  1,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 scalar:0 const:-128 const:127 either:5,6 wrap:4,7 eq:8,1 sub:3,9 end:0 len:0 min:11,12 select:10,13,2 const:8 results:2,14,15",
+			Cost:     12,
 		},
 	},
 }
@@ -2827,6 +3275,21 @@ var volley_scatterComplexKernel = launch.Kernel[volley_scatterComplexKernel_args
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "scatterComplex", File: "kernels.go", Length: 220, Hash: 0x1d6e9c44d9ed4a38},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v2;u64 v1,v3,v4;
+#line 157 "go_file_0"
+v1=x&1;CHECK(x<a->len[0],0,x,a->len[0],end)v2=G(u32,0)[x];v3=(u64)(i32)v2;CHECK(v3<a->len[1],1,v3,a->len[1],end)v4=v3*2;G(f32,1)[v4]=(f32)(i64)v1;G(f32,1)[v4+1]=(f32)(i64)((u64)1-v1);END}
+ITEM(fast){BEGIN u32 v2;u64 v1,v3,v4;
+#line 157 "go_file_0"
+v1=x&1;v2=G(u32,0)[x];v3=(u64)(i32)v2;CHECK(v3<a->len[1],1,v3,a->len[1],end)v4=v3*2;G(f32,1)[v4]=(f32)(i64)v1;G(f32,1)[v4+1]=(f32)(i64)((u64)1-v1);END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:    2,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 min:3,4 const:13 results:2,5,6",
+			Cost:       15,
+			FastFaults: true,
 		},
 	},
 }
@@ -3004,6 +3467,34 @@ var volley_spmvKernel = launch.Kernel[volley_spmvKernel_args, launch.None]{
 			{Name: "Vector", File: "kernels.go", Length: 67, Hash: 0x914d15607842f7d2},
 			{Name: "spmv", File: "kernels.go", Length: 307, Hash: 0xa37b4b5bf8a820a7},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v3,v5,v10,v14;u64 v2,v7,v8,v11;f32 v4,v6,v9,v12,v13;START(end)
+#line 175 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=x+1;CHECK(v2<a->len[0],1,v2,a->len[0],end)v3=G(u32,0)[v2];v4=0.0f;v5=v1;for(;;){if(!((i32)v5<(i32)v3)){v6=v4;break;}
+v7=(u64)(i32)v5;v8=v7*a->scalar[0];CHECK(v8<a->len[2],2,v8,a->len[2],end)v9=G(f32,2)[v8];CHECK(v7<a->len[1],3,v7,a->len[1],end)v10=G(u32,1)[v7];v11=(u64)(i32)v10;CHECK(v11<a->len[3],4,v11,a->len[3],end)v12=G(f32,3)[v11];v13=fma_f32(v9,v12,v4);
+#line 175
+v14=v5+1;POLL(18,end)v4=v13;v5=v14;}
+#line 178
+CHECK(x<a->len[4],5,x,a->len[4],end)G(f32,4)[x]=v6;END}
+ITEM(fast){BEGIN u32 v1,v2,v4,v9,v13;u64 v6,v7,v10;f32 v3,v5,v8,v11,v12;START(end)
+#line 175 "go_file_0"
+v1=G(u32,0)[x];v2=G(u32,0)[x+1];v3=0.0f;v4=v1;for(;;){if(!((i32)v4<(i32)v2)){v5=v3;break;}
+v6=(u64)(i32)v4;v7=v6*a->scalar[0];CHECK(v7<a->len[2],2,v7,a->len[2],end)v8=G(f32,2)[v7];CHECK(v6<a->len[1],3,v6,a->len[1],end)v9=G(u32,1)[v6];v10=(u64)(i32)v9;CHECK(v10<a->len[3],4,v10,a->len[3],end)v11=G(f32,3)[v10];v12=fma_f32(v8,v11,v3);
+#line 175
+v13=v4+1;POLL(18,end)v3=v12;v4=v13;}
+#line 178
+G(f32,4)[x]=v5;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:    5,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 const:-1 add:4,5 len:4 min:6,7 min:3,8 const:294 results:2,9,10",
+			Cost:       300,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
 	},
 }
 
@@ -3164,6 +3655,25 @@ var volley_invertKernel = launch.Kernel[volley_invertKernel_args, launch.None]{
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "invert", File: "kernels.go", Length: 210, Hash: 0xc696fafab8089577},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v2;u64 v1;
+#line 880 "go_file_0"
+v1=((y-a->scalar[2])*a->scalar[0])+(x-a->scalar[1]);
+#line 184 "go_file_1"
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];G(u8,0)[v1]=(u8)((u32)(u8)-1-v2);END}
+ITEM(fast){BEGIN u8 v2;u64 v1;
+#line 880 "go_file_0"
+v1=((y-a->scalar[2])*a->scalar[0])+(x-a->scalar[1]);
+#line 184 "go_file_1"
+v2=G(u8,0)[v1];G(u8,0)[v1]=(u8)((u32)(u8)-1-v2);END}
+`,
+			Files:    []string{"image/image.go", "github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:  1,
+			Scalars:  5,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 scalar:2 mul:3,5 sub:4,6 scalar:1 sub:7,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1073741824 const:536870912 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 add:5,16 ltu:15,24 sub:14,25 and:23,26 const:576460752303423488 const:288230376151711744 add:8,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,4 add:6,35 add:8,36 len:0 add:37,38 min:39,29 min:34,40 select:33,41,13 const:8 results:13,42,43",
+			Cost:     10,
 		},
 	},
 }
@@ -3359,6 +3869,22 @@ var volley_weighKernel = launch.Kernel[volley_weighKernel_args, launch.None]{
 			{Name: "weigh", File: "kernels.go", Length: 209, Hash: 0x875e723234de0c4d},
 			{Name: "weights", File: "kernels.go", Length: 12, Hash: 0x41c0e99b86a58cd9},
 		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1;u32 v3,v4;u64 v2;
+#line 195 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];v2=(u64)v1;CHECK(v2<a->len[3],1,v2,a->len[3],end)v3=G(u32,3)[v2];v4=G(u32,1)[x&1];CHECK(x<a->len[2],3,x,a->len[2],end)G(u32,2)[x]=(v3+(u32)a->scalar[0])+v4;END}
+ITEM(fast){BEGIN u8 v1;u32 v3,v4;u64 v2;
+#line 195 "go_file_0"
+v1=G(u8,0)[x];v2=(u64)v1;CHECK(v2<a->len[3],1,v2,a->len[3],end)v3=G(u32,3)[v2];v4=G(u32,1)[x&1];G(u32,2)[x]=(v3+(u32)a->scalar[0])+v4;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:    4,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 len:2 min:4,5 min:3,6 const:11 results:2,7,8",
+			Cost:       15,
+			FastFaults: true,
+		},
 	},
 }
 
@@ -3494,6 +4020,25 @@ var volley_countKernel = launch.Kernel[volley_countKernel_args, launch.None]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "count", File: "kernels.go", Length: 136, Hash: 0x20322e833758895c},
 			{Name: "tally", File: "kernels.go", Length: 10, Hash: 0x02a675c71359bda8},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,1,add_u32,u32)
+UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN u32 v1;u64 v2;
+#line 200 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)(v1&3);CHECK(v2<a->len[1],1,v2,a->len[1],end)IN_COPY(0,add_u32,u32,v2,1,0)ACCUMULATE(1,add_u32,u32,v2,1,0)END}
+ITEM(fast){BEGIN u32 v1;u64 v2;
+#line 200 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)(v1&3);CHECK(v2<a->len[1],1,v2,a->len[1],end)IN_COPY(0,add_u32,u32,v2,1,0)ACCUMULATE(1,add_u32,u32,v2,1,0)END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:     2,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:0 min:3,4 const:7 results:2,5,6",
+			Cost:        9,
+			FastFaults:  true,
+			Copies:      []int{1},
+			CopiedSizes: []int{4},
 		},
 	},
 }

@@ -149,6 +149,22 @@ var volley_SaxpyKernel = launch.Kernel[volley_SaxpyKernel_args, launch.None]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Saxpy", File: "sample.go", Length: 147, Hash: 0xa6722cdc9cc12e3e},
 		},
+		Text: &launch.Text{
+			Source: `UPDATE(fma_f32,f32,u32,fma_f32(v,w,e),NATIVE_product)
+ITEM(general){BEGIN f32 v1;
+#line 12 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)CHECK(x<a->len[0],1,x,a->len[0],end)v1=G(f32,0)[x];ACCUMULATE(1,fma_f32,f32,x,to_f32(a->scalar[0]),v1)END}
+ITEM(fast){BEGIN f32 v1;
+#line 12 "go_file_0"
+v1=G(f32,0)[x];ACCUMULATE(1,fma_f32,f32,x,to_f32(a->scalar[0]),v1)END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/sample/sample.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:3 results:2,7,8",
+			Cost:     7,
+		},
 	},
 }
 
@@ -278,6 +294,30 @@ var volley_DotKernel = launch.Kernel[volley_DotKernel_args, int32]{
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Dot", File: "sample.go", Length: 169, Hash: 0x0a34f8a39e5c656d},
 		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0)
+TOTAL
+ITEM(general){BEGIN u8 v1,v2;
+#line 19 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(u8,1)[x];
+#line 18
+t->f0=((u32)(i8)v1)*((u32)(i8)v2);END}
+ITEM(fast){BEGIN u8 v1,v2;
+#line 19 "go_file_0"
+v1=G(u8,0)[x];v2=G(u8,1)[x];
+#line 18
+t->f0=((u32)(i8)v1)*((u32)(i8)v2);END}
+COMBINE{BEGIN u32 v1,v2;v1=t->f0;v2=u->f0;
+#line 18 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/sample/sample.go"},
+			Buffers:   2,
+			TotalSize: 4,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:6 results:2,7,8",
+			Cost:      10,
+		},
 	},
 }
 
@@ -378,6 +418,30 @@ var volley_PeaksKernel = launch.Kernel[volley_PeaksKernel_args, volley.Best[floa
 			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Peaks", File: "sample.go", Length: 187, Hash: 0x0ea89a507f3e2069},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u)) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+TOTAL
+ITEM(general){BEGIN u64 v1;f32 v2;
+#line 26 "go_file_0"
+v1=(a->size[0]*y)+x;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];
+#line 25
+t->f0=v2;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+((z-a->origin[2])*a->size[1])));END}
+ITEM(fast){BEGIN f32 v1;
+#line 26 "go_file_0"
+v1=G(f32,0)[(a->size[0]*y)+x];
+#line 25
+t->f0=v1;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+((z-a->origin[2])*a->size[1])));END}
+COMBINE{BEGIN bool v5,v6;u64 v2,v4;f32 v1,v3;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 25 "go_file_0"
+v5=(i64)v4<(i64)v2;v6=((v1<v3)|(v5&(v1==v3)))|((v3!=v3)&(v5|(v1==v1)));t->f0=v6?v3:v1;t->f1=v6?v4:v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/sample/sample.go"},
+			Buffers:   1,
+			TotalSize: 16,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:0 item:1 mul:2,3 sub:1,4 const:-576460752303423488 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 add:3,11 ltu:10,15 sub:9,16 and:14,17 end:0 len:0 add:5,20 const:576460752303423488 min:21,22 min:19,23 select:18,24,8 const:11 results:8,25,26",
+			Cost:      13,
 		},
 	},
 }

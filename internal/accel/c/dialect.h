@@ -108,9 +108,13 @@ typedef float f32;
 typedef double f64;
 #endif
 
-// A word is eight bytes that may also be touched as any other type.
+// These may lie over any other type.
 #ifdef __clang__
-typedef u64 __attribute__((may_alias)) word;
+#define MAY_ALIAS __attribute__((may_alias))
 #else
-typedef u64 word;
+#define MAY_ALIAS
 #endif
+typedef u8 any_u8;
+typedef u16 MAY_ALIAS any_u16;
+typedef u32 MAY_ALIAS any_u32;
+typedef u64 MAY_ALIAS any_u64;

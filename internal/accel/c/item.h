@@ -41,6 +41,13 @@ typedef struct {
 #define G(T, i) ((GLOBAL T *)(b##i + a->start[i]))
 #define L(T, offset) ((LOCAL T *)(l + offset))
 #define P(T, i) ((T *)p##i)
+#define FROM(i) (from + a->from + (u64)(i) * TOTAL_SIZE)
+#define TO(i) (to + a->to + (u64)(i) * TOTAL_SIZE)
+
+// A function of a whole group has the rank of its first item.
+#define GROUP_RANK(i, j, k) ((i) + (u64)a->count[0] * GROUP_X * ((j) + (u64)a->count[1] * GROUP_Y * (k)))
+#define MEMBER(i, j, k) (rank + GROUP_RANK(i, j, k))
+#define EACH(i, count) for (i = 0; i < count; i++)
 
 #define ACCUMULATE(i, name, T, index, v, w)                                                      \
     if (shared >> (i < 63 ? i : 63) & 1) atomic_global_##name(G(T, i), index, v, w);             \
@@ -104,4 +111,4 @@ FUNCTION bool must_stop(GLOBAL u32 *status, volatile GLOBAL u32 *cancelled, u32 
     if (L(u32, 0)[turn]) goto end;                                                               \
     turn ^= 1
 #define LEADER (IN_GROUP(0) | IN_GROUP(1) | IN_GROUP(2)) == 0
-#define BROADCAST(T, v) if (LEADER) *L(word, 8) = bits_##T(v); BARRIER; v = to_##T(*L(word, 8)); BARRIER;
+#define BROADCAST(T, v) if (LEADER) *L(any_u64, 8) = bits_##T(v); BARRIER; v = to_##T(*L(any_u64, 8)); BARRIER;

@@ -46,7 +46,7 @@ ENTRY run_items(ENTRY_PARAMETERS) {
 // a->copied, it accumulates in local memory.
 ENTRY run_stretches(ENTRY_PARAMETERS) {
     OPEN_ARGUMENTS
-    LOCAL_VARIABLE word copies[COPY_BYTES / 8 + 1];
+    LOCAL_VARIABLE any_u64 copies[COPY_BYTES / 8 + 1];
     LOCAL u8 *l = (LOCAL u8 *)copies;
     u32 width = a->count[0], height = a->count[1];
     u32 rank = GROUP_NUMBER(0) * a->run, end = minu_u32(rank + a->run, width * height * a->count[2]);

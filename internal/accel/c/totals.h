@@ -9,8 +9,6 @@
 FUNCTION void clear_total(total *t) { FIELDS(CLEAR_FIELD) }
 FUNCTION void load_total(total *t, GLOBAL u8 *p) { FIELDS(LOAD_FIELD) }
 FUNCTION void store_total(GLOBAL u8 *p, const total *t) { FIELDS(STORE_FIELD) }
-#define FROM(i) (from + a->from + (u64)(i) * TOTAL_SIZE)
-#define TO(i) (to + a->to + (u64)(i) * TOTAL_SIZE)
 
 #define INSIDE(axis, i) ((u32)(i) - a->inside[axis] < a->span[axis])
 #define RANK(i, j, k) ((u32)(i) + a->count[0] * ((u32)(j) + a->count[1] * (u32)(k)))

@@ -197,6 +197,13 @@ func (b *bounds) workOf(construct *ir.Node) (work step, known bool) {
 		each, known := b.work(construct.Body)
 		return b.op(formula.Mul, trips, each), counted && known
 	}
+	if construct.Op == ir.Each {
+		for _, c := range ir.Counters(construct) {
+			b.counters[c.Param] = b.between(0, c.Limit.Int()-1)
+		}
+		each, known := b.work(construct.Body)
+		return b.op(formula.Mul, b.constant(int64(itemsOf(construct))), each), known
+	}
 	then, thenKnown := b.work(construct.Body)
 	otherwise, elseKnown := b.work(construct.Else)
 	return b.op(formula.Max, then, otherwise), thenKnown && elseKnown
@@ -210,7 +217,10 @@ func (b *bounds) longLoops(f *ir.Func) map[*ir.Node]int {
 	cost = func(body []*ir.Node) int {
 		sum := len(body)
 		for _, n := range body {
-			if n.Op != ir.Loop {
+			if n.Op == ir.Each {
+				b.workOf(n) // which bounds its counters
+				sum += itemsOf(n) * cost(n.Body)
+			} else if n.Op != ir.Loop {
 				sum += max(cost(n.Body), cost(n.Else))
 			} else if work, _ := b.workOf(n); b.most(work) <= shortWork {
 				sum += int(b.most(work))
@@ -218,7 +228,7 @@ func (b *bounds) longLoops(f *ir.Func) map[*ir.Node]int {
 				long[n] = cost(n.Body)
 			}
 		}
-		return min(sum, 16*shortWork)
+		return min(sum, 4*shortWork)
 	}
 	cost(f.Body)
 	return long
@@ -249,6 +259,8 @@ func (b *bounds) finish(interior *ir.Func, work step) string {
 	return needed.String()
 }
 
+func itemsOf(each *ir.Node) int { return int(each.Args[0].Imm * each.Args[1].Imm * each.Args[2].Imm) }
+
 // estimate counts the operations of a body, if each loop runs 16 times.
 func estimate(body []*ir.Node) int {
 	const trips, most = 16, 1 << 24
@@ -258,8 +270,11 @@ func estimate(body []*ir.Node) int {
 		if !n.Rare {
 			inner = max(inner, estimate(n.Body))
 		}
-		if n.Op == ir.Loop {
+		switch n.Op {
+		case ir.Loop:
 			inner *= trips
+		case ir.Each:
+			inner = min(inner, most/itemsOf(n)) * itemsOf(n)
 		}
 		sum = min(sum+inner, most)
 	}

@@ -17,12 +17,14 @@ import (
 	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/speculate"
+	"github.com/volley-hpc/volley/internal/formula"
 )
 
 // A unit is the text of one kernel, in the making.
 type unit struct {
 	kernel *ir.Kernel
 	text   *driver.Text
+	totals int // the buffer that stands for an item's total, or noBuffer
 	layout
 	// definitions come before the functions, by name.
 	definitions map[string]string
@@ -30,9 +32,28 @@ type unit struct {
 
 // Generate returns the C of an optimised kernel, whose reduction has so many lanes.
 func Generate(k *ir.Kernel, lanes int) (*driver.Text, error) {
-	general, plan := plan(k)
-	u := &unit{kernel: k, definitions: map[string]string{}}
-	u.text = &driver.Text{Scalars: len(k.Scalars), Group: k.Group, Lanes: lanes, Cost: estimate(general.Body)}
+	if k.Group == [3]int{} {
+		return generate(k, speculate.On(k), lanes, noBuffer)
+	}
+	storing := storeTotals(k)
+	byItem, plan := planItems(storing)
+	text, err := generate(byItem, plan, lanes, len(k.Buffers))
+	if err != nil {
+		return nil, err
+	}
+	byGroup, plan, err := planGroups(storing)
+	if err == nil {
+		text.Serial, err = generate(byGroup, plan, lanes, len(k.Buffers))
+	}
+	return text, err
+}
+
+const noBuffer = -1
+
+func generate(k *ir.Kernel, plan speculate.Plan, lanes, totals int) (*driver.Text, error) {
+	general := k.Func
+	u := &unit{kernel: k, totals: totals, definitions: map[string]string{}}
+	u.text = &driver.Text{Scalars: len(k.Scalars), Group: k.Group, Lanes: lanes, Cost: max(estimate(general.Body)/u.items(), 1)}
 	u.layOut(general, plan.Fast)
 
 	source, err := u.function("ITEM(general)", general, newBounds(k).longLoops(general))
@@ -54,12 +75,12 @@ func Generate(k *ir.Kernel, lanes int) (*driver.Text, error) {
 	return u.text, nil
 }
 
-// plan returns the function of any item, and the plan for the interior.
-func plan(k *ir.Kernel) (*ir.Func, speculate.Plan) {
-	if k.Group == [3]int{} {
-		return k.Func, speculate.On(k)
+// items is how many of them one call of a function runs.
+func (u *unit) items() int {
+	if g := u.kernel.Group; u.kernel.OfGroups {
+		return g[0] * g[1] * g[2]
 	}
-	return planGroups(k)
+	return 1
 }
 
 // fastFunction returns the function of the interior, or nothing if it is no
@@ -70,6 +91,9 @@ func (u *unit) fastFunction(plan speculate.Plan, general string) string {
 	var polled map[*ir.Node]int
 	if !bounded {
 		polled, work = b.longLoops(plan.Fast), b.constant(int64(estimate(plan.Fast.Body)))
+	}
+	if u.kernel.OfGroups {
+		work = b.op(formula.Div, work, b.constant(int64(u.items())))
 	}
 	fast, err := u.function("ITEM(fast)", plan.Fast, polled)
 	if err != nil { // a guess has hidden that the whole group reaches some barrier

@@ -28,6 +28,7 @@ type writer struct {
 	labels int
 	loop   *ir.Node // the innermost
 	depth  int
+	member string // the rank of the item that the open Each is running
 	// failed is where an item goes when a check fails, or a poll stops it.
 	failed *label
 	end    *label
@@ -167,7 +168,7 @@ func (w *writer) poll(loop *ir.Node) {
 // mostNesting is the depth beyond which an else needs no braces. Compilers limit their nesting.
 const mostNesting = 32
 
-// construct writes a Block, an If or a Loop, and has write fill it.
+// construct writes a Block, an If, a Loop or an Each, and has write fill it.
 func (w *writer) construct(n *ir.Node, write func(body []*ir.Node, next *ir.Node)) {
 	w.ends[n] = new(label)
 	w.depth++
@@ -182,6 +183,8 @@ func (w *writer) construct(n *ir.Node, write func(body []*ir.Node, next *ir.Node
 		write(n.Body, nil)
 		w.printf("}")
 		w.loop = outer
+	case ir.Each:
+		w.each(n)
 	default:
 		w.branch(n, write)
 	}

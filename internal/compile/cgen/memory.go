@@ -15,6 +15,8 @@ type layout struct {
 	// accessed holds the types as which each buffer is touched.
 	accessed []map[ir.Type]bool
 	offsets  map[int]int // of the Local buffers
+	// unshared holds the buffers in which no update can meet another item's.
+	unshared map[int]bool
 	// ordered is set if items may pass data to each other, and signal so with atomics.
 	ordered bool
 }
@@ -25,7 +27,8 @@ func (u *unit) layOut(general, fast *ir.Func) {
 	if k.Reduction != nil {
 		bodies = append(bodies, k.Reduction.Combine.Body...)
 	}
-	u.accessed, u.offsets = make([]map[ir.Type]bool, len(k.Buffers)+1), map[int]int{}
+	u.accessed, u.offsets = make([]map[ir.Type]bool, len(k.Buffers)), map[int]int{}
+	u.unshared = map[int]bool{}
 	for i := range u.accessed {
 		u.accessed[i] = map[ir.Type]bool{}
 	}
@@ -39,13 +42,15 @@ func (u *unit) layOut(general, fast *ir.Func) {
 	}
 	for i, b := range k.Buffers {
 		switch size := (b.Count*b.ElemSize + 15) &^ 15; {
+		case i == u.totals:
 		case b.Space == ir.Global:
 			u.text.Buffers++
 		case len(u.accessed[i]) == 0:
 		case b.Space == ir.Local:
-			u.offsets[i] = u.text.LocalMemory
+			u.offsets[i], u.unshared[i] = u.text.LocalMemory, k.OfGroups || u.ownsElements(bodies, i)
 			u.text.LocalMemory += size
 		default:
+			u.unshared[i] = true
 			u.text.PrivateMemory += size
 		}
 	}
@@ -83,7 +88,8 @@ func (u *unit) mayCommunicate(body []*ir.Node) bool {
 
 // isShared reports whether n touches memory that other items can.
 func (u *unit) isShared(n *ir.Node) bool {
-	return n.Op.IsAccess() && int(n.Imm) < len(u.kernel.Buffers) && u.kernel.Buffers[n.Imm].Space != ir.Private
+	return n.Op.IsAccess() && int(n.Imm) != u.totals && u.kernel.Buffers[n.Imm].Space != ir.Private &&
+		(u.kernel.Buffers[n.Imm].Space == ir.Global || !u.kernel.OfGroups)
 }
 
 // chooseCopies finds the buffers that items may share, and that all accumulate in one way.
@@ -152,11 +158,16 @@ func (w *writer) pointer(buffer int, t ir.Type) string {
 func (w *writer) access(n *ir.Node) {
 	buffer, t := int(n.Imm), n.Accessed()
 	switch {
-	case buffer == len(w.kernel.Buffers):
-		w.printf("t->f%d=%s;", n.Args[0].Imm, w.bare(n.Args[1]))
+	case buffer == w.totals:
+		w.storeTotal(n)
 		return
 	case n.Op == ir.Accumulate, n.Op == ir.Atomic:
 		w.update(n)
+		return
+	}
+	if n.Op == ir.Store && n.Args[1].IsConst(0) && w.kernel.OfGroups && w.kernel.Buffers[buffer].Space == ir.Local {
+		// A group clears its memory in units that need not be the fields.
+		w.printf("L(any_%s,%d)[%s]=0;", w.typeName(t), w.offsets[buffer], w.bare(n.Args[0]))
 		return
 	}
 	stored := w.storedAs(buffer, t)

@@ -75,7 +75,7 @@ func (w *writer) update(n *ir.Node) {
 		operands[i] = w.bare(arg)
 	}
 	args := operands[0] + "," + operands[1] + "," + operands[2]
-	if t.Size() == 8 && space != ir.Private && (n.Op == ir.Atomic || space == ir.Local || !w.isByX(n)) {
+	if t.Size() == 8 && !w.unshared[buffer] && (n.Op == ir.Atomic || space == ir.Local || !w.isByX(n)) {
 		w.text.Atomics64 = true
 	}
 	if n.Op == ir.Accumulate && space == ir.Global {
@@ -86,13 +86,16 @@ func (w *writer) update(n *ir.Node) {
 		return
 	}
 	fence := ""
-	if w.ordered && n.Op == ir.Atomic && space != ir.Private {
+	if w.ordered && n.Op == ir.Atomic && !w.unshared[buffer] {
 		fence = "FENCE;"
 	}
 	w.printf("%s", fence)
 	if w.uses[n] > 0 {
 		w.printf("%s=", w.variable(n))
 	}
-	function := [...]string{ir.Global: "atomic_global_", ir.Local: "atomic_local_", ir.Private: "plain_private_"}[space]
-	w.printf("%s%s(%s,%s);%s", function, name, w.pointer(buffer, t), args, fence)
+	how, where := "atomic", [...]string{ir.Global: "global", ir.Local: "local", ir.Private: "private"}[space]
+	if w.unshared[buffer] {
+		how = "plain"
+	}
+	w.printf("%s_%s_%s(%s,%s);%s", how, where, name, w.pointer(buffer, t), args, fence)
 }

@@ -6,6 +6,7 @@ import (
 	"go/format"
 	"strings"
 
+	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/internal/compile"
 	"github.com/volley-hpc/volley/internal/compile/access"
 	"github.com/volley-hpc/volley/internal/compile/gen"
@@ -111,11 +112,18 @@ func cText(_ gen.Source, k *ir.Kernel) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if text.Serial != nil {
+		return annotate(text) + "\n// On a CPU, one work-item runs a whole group.\n" + annotate(text.Serial), nil
+	}
+	return annotate(text), nil
+}
+
+func annotate(text *driver.Text) string {
 	var notes strings.Builder
 	for i, file := range text.Files {
 		fmt.Fprintf(&notes, "// go_file_%d is %s\n", i, file)
 	}
 	fmt.Fprintf(&notes, "// float64: %t; 64-bit atomics: %t; local memory: %d bytes; private arrays: %d bytes\n",
 		text.Float64, text.Atomics64, text.LocalMemory, text.PrivateMemory)
-	return notes.String() + text.Source, nil
+	return notes.String() + text.Source
 }
