@@ -23,6 +23,6 @@ func rootCommand() *cobra.Command {
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
 	root.SetErrPrefix("volleynet:")
-	root.AddCommand(benchCommand())
+	root.AddCommand(benchCommand(), mapCommand(), simCommand())
 	return root
 }

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"math"
 	"math/rand/v2"
 
 	"github.com/volley-hpc/volley/internal/wide"
@@ -95,4 +96,17 @@ func (s Study) mean(condition Condition, play func(truth, estimate wide.Costs, r
 	}
 	n := float64(s.Networks)
 	return Outcome{time / n, bytes/n/float64(s.Bytes)/float64(s.Nodes-1) - 1}
+}
+
+// RandomGrid returns a grid with its ranks in random order, rank 0 in site 0, and estimates of its links.
+// Each pair of sites has a link of 5 to 40 ms and 5 to 50 MB/s, and each site an uplink of 50 MB/s.
+func RandomGrid(sites, hostsPerSite, ranksPerHost int, condition Condition, random *rand.Rand) (*Grid, wide.Costs) {
+	g := NewGrid(sites, hostsPerSite, ranksPerHost, wide.Link{PerByte: 1 / 50e6})
+	(&Grid{Host: g.Host[1:], Site: g.Site[1:]}).Shuffle(random)
+	links := symmetric(sites, func(_, _ int) wide.Link {
+		return wide.Link{Latency: 5e-3 * math.Pow(8, random.Float64()), PerByte: 1 / (5e6 * math.Pow(10, random.Float64()))}
+	})
+	truth, estimate := condition.apply(links, random)
+	g.Between = truth
+	return g, estimate
 }

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/volley-hpc/volley/internal/schedule"
+	"github.com/volley-hpc/volley/internal/sim/experiment"
+	"github.com/volley-hpc/volley/internal/sites"
+)
+
+type simFlags struct {
+	experiment.Options
+	op, delay, rate string
+	tsv             bool
+	out, format     string
+}
+
+func simCommand() *cobra.Command {
+	var f simFlags
+	long := "Sim times the planners that jobs use, on modelled networks. With no argument it runs every experiment:\n"
+	for _, e := range experiment.All {
+		long += fmt.Sprintf("\n  %-7s %s", e.Name, e.About)
+	}
+	command := &cobra.Command{
+		Use:     "sim [experiment...]",
+		Short:   "Simulate collectives within and between sites",
+		Long:    long,
+		Example: "  volleynet sim error scale --out figures\n  volleynet sim grid --sites 3 --hosts 3 --rate 100mbit --delay 10ms",
+		RunE:    func(c *cobra.Command, names []string) error { return f.run(c.OutOrStdout(), names) },
+	}
+	flags := command.Flags()
+	flags.IntVar(&f.Bytes, "bytes", 0, "size of the message (default: the experiment's own)")
+	flags.Uint64Var(&f.Seed, "seed", 1, "seed of the random networks and placements")
+	flags.IntVar(&f.Networks, "networks", 200, "error, chunks, both: how many random networks")
+	flags.IntVar(&f.Nodes, "nodes", 32, "error, chunks: nodes in each")
+	flags.IntVar(&f.Ranks, "ranks", 16384, "split, scale: the most ranks, 16 to a host")
+	flags.StringVar(&f.op, "op", "broadcast", "scale: barrier, broadcast, reduce, allreduce, scatter, gather or allgather")
+	flags.IntVar(&f.Sites, "sites", 4, "split, scale, grid: sites")
+	flags.IntVar(&f.Hosts, "hosts", 3, "grid: hosts in each site")
+	flags.StringVar(&f.delay, "delay", "10ms", "split, scale, grid: one-way latency between sites")
+	flags.StringVar(&f.rate, "rate", "100mbit", "split, scale, grid: line rate of each site's uplink")
+	flags.BoolVar(&f.tsv, "tsv", false, "print tab-separated values")
+	flags.StringVar(&f.out, "out", "", "also write each experiment's table and plot into `FOLDER`")
+	flags.StringVar(&f.format, "format", "svg", "of the plots: svg, png or pdf")
+	return command
+}
+
+// check refuses bad flags, and fills in the options that they spell.
+func (f *simFlags) check() (err error) {
+	const mostRanks = 16384
+	for _, flag := range []struct {
+		name             string
+		value, low, high int
+	}{
+		{"bytes", f.Bytes, 0, 256 << 20}, {"networks", f.Networks, 1, 100_000}, {"nodes", f.Nodes, 2, 512},
+		{"ranks", f.Ranks, 1, mostRanks}, {"sites", f.Sites, 1, sites.Most}, {"hosts", f.Hosts, 1, mostRanks / max(f.Sites, 1)},
+	} {
+		if flag.value < flag.low || flag.value > flag.high {
+			return fmt.Errorf("--%s must be from %d to %d, not %d", flag.name, flag.low, flag.high, flag.value)
+		}
+	}
+	op := slices.IndexFunc(experiment.Ops, func(op schedule.Op) bool { return strings.EqualFold(op.String(), f.op) })
+	if op < 0 {
+		return fmt.Errorf("unknown operation %q; there are %v", f.op, experiment.Ops)
+	}
+	f.Op = experiment.Ops[op]
+	f.WAN, err = sites.ParseLink(f.delay, f.rate)
+	return errors.Join(err, checkPlotName("NAME."+f.format))
+}
+
+func chooseExperiments(names []string) ([]experiment.Experiment, error) {
+	if len(names) == 0 {
+		return experiment.All, nil
+	}
+	var chosen []experiment.Experiment
+	for _, name := range names {
+		i := slices.IndexFunc(experiment.All, func(e experiment.Experiment) bool { return e.Name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("unknown experiment %q; volleynet sim --help lists them", name)
+		}
+		chosen = append(chosen, experiment.All[i])
+	}
+	return chosen, nil
+}
+
+func (f *simFlags) run(out io.Writer, names []string) error {
+	chosen, err := chooseExperiments(names)
+	if err = errors.Join(err, f.check()); err == nil && f.out != "" {
+		err = os.MkdirAll(f.out, 0o777)
+	}
+	if err != nil {
+		return err
+	}
+	for _, e := range chosen {
+		figure := e.Run(f.Options)
+		text := tabulate(figure)
+		if f.out != "" {
+			path := filepath.Join(f.out, e.Name)
+			if err := errors.Join(os.WriteFile(path+".tsv", []byte(text), 0o666), plotFigure(path+"."+f.format, figure)); err != nil {
+				return err
+			}
+		}
+		if !f.tsv {
+			text = fmt.Sprintf("%s (simulated): %s\n%s\n", figure.Title, figure.YLabel, align(text))
+		}
+		if _, err := io.WriteString(out, text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tabulate returns a figure as tab-separated values, with a row for each series.
+func tabulate(f experiment.Figure) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\t%s\n", f.XLabel, strings.Join(f.X, "\t"))
+	for _, s := range f.Series {
+		text.WriteString(s.Name)
+		for _, v := range s.Values {
+			digits := 2
+			if v >= 100 {
+				digits = 0
+			}
+			text.WriteString("\t" + strconv.FormatFloat(v, 'f', digits, 64))
+		}
+		text.WriteString("\n")
+	}
+	return text.String()
+}
+
+// align pads tab-separated values into columns.
+func align(tsv string) string {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	_, _ = io.WriteString(columns, tsv)
+	_ = columns.Flush()
+	return text.String()
+}
