@@ -2,17 +2,27 @@ package main
 
 import (
 	"errors"
+	"flag"
 	"math"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/volley-hpc/volley"
 	"github.com/volley-hpc/volley/bench/workload"
+	"github.com/volley-hpc/volley/driver"
+	"github.com/volley-hpc/volley/internal/cu"
+	"github.com/volley-hpc/volley/internal/devtest"
 )
 
-func TestChecksumsOnEveryDevice(t *testing.T) {
+var accelerators = flag.Bool("accelerators", false, "check the workloads on PoCL and on the stand-in for CUDA")
+
+func TestChecksumsOnEveryInstructionSet(t *testing.T) {
 	for _, device := range volley.Devices() {
+		if acceleratorOf(device) != nil {
+			continue
+		}
 		for _, w := range workload.All {
 			t.Run(device.Name()+"/"+w.Name, func(t *testing.T) {
 				if err := w.Verify(launches{t.Context(), device}, workload.Small); err != nil {
@@ -21,6 +31,30 @@ func TestChecksumsOnEveryDevice(t *testing.T) {
 			})
 		}
 	}
+}
+
+// Each checks Volley on resident arrays, and the hand-written peer.
+func TestChecksumsOnAccelerators(t *testing.T) {
+	for api, setup := range map[string]devtest.Setup{"opencl": devtest.PoCL, "cuda": devtest.CUDAStandIn} {
+		t.Run(api, func(t *testing.T) {
+			if !*accelerators && !devtest.IsChild(t) {
+				t.Skip("give -accelerators; it builds every workload twice")
+			}
+			devtest.InChild(t, func(t *testing.T) {
+				if err := devtest.Must(parsePlan([]string{"-size", "small", "-device", api})).run(t.Context()); err != nil {
+					t.Error(err)
+				}
+			}, setup)
+		})
+	}
+}
+
+func TestTheCUDAPeerCompiles(t *testing.T) {
+	devtest.InChild(t, func(t *testing.T) {
+		if _, err := cu.Compile(driver.Source{Text: string(devtest.Must(os.ReadFile("peers/src/kernels.cu")))}, 90); err != nil {
+			t.Error(err)
+		}
+	}, devtest.NVRTC)
 }
 
 func TestGoPeerIsAlwaysThere(t *testing.T) {
@@ -40,6 +74,7 @@ func TestBadArgumentsAreExplained(t *testing.T) {
 		"-size huge":     "small, large",
 		"-peers go,rust": `unknown peer "rust"`,
 		"-peers ispc":    "bench/peers/install",
+		"-peers cuda":    "give -device cuda",
 		"-device abacus": "abacus",
 		"-rounds 0":      "at least 1",
 		"vadd sort":      `unknown workload "sort"`,
@@ -73,7 +108,7 @@ func TestMeanIsGeometricOverSingleLaunches(t *testing.T) {
 		{single, []float64{2, 16, math.NaN()}},
 		{workload.Workload{}, []float64{1, 100, 100}},
 	}
-	got, _, _ := strings.Cut(summary(rows, 2), "\n")
+	got, _, _ := strings.Cut(summary(rows, 2, false), "\n")
 	if want := "mean of 2 4.00x -"; strings.Join(strings.Fields(got), " ") != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

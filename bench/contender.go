@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,6 +13,9 @@ import (
 
 	"github.com/volley-hpc/volley"
 	"github.com/volley-hpc/volley/bench/workload"
+	_ "github.com/volley-hpc/volley/cuda"
+	"github.com/volley-hpc/volley/internal/accel"
+	_ "github.com/volley-hpc/volley/opencl"
 )
 
 // A contender is Volley or a peer.
@@ -29,11 +33,25 @@ const (
 // peerNames lists the peers in the order that they are reported.
 var peerNames = []string{"ispc", "c", "intelcl", "pocl", goPeer}
 
+// An accelerator's peer has the name of its API, and runs on the device that Volley does.
+func isAcceleratorPeer(peer string) bool { return peer == "opencl" || peer == "cuda" }
+
+// acceleratorOf returns nil for a device that is not one accelerator.
+func acceleratorOf(device volley.Device) *accel.Device {
+	a, _ := device.(*accel.Device)
+	return a
+}
+
 func volleyContender(ctx context.Context, device volley.Device) contender {
 	return contender{"volley", func(w workload.Workload, size workload.Size) (workload.Result, error) {
 		// Leave the next contender the memory, and no collector running beside it.
 		defer debug.FreeOSMemory()
-		return w.Measure(launches{ctx, device}, size)
+		if acceleratorOf(device) == nil {
+			return w.Measure(launches{ctx, device}, size)
+		}
+		arrays := newResident(ctx, device)
+		result, err := w.Measure(arrays, size)
+		return result, errors.Join(err, arrays.close())
 	}}
 }
 
@@ -54,21 +72,29 @@ func installed(peer string) bool {
 	return err == nil
 }
 
-// choosePeers parses a list of names with commas. The empty list is every
-// installed peer, and "none" is none.
-func choosePeers(list string) ([]string, error) {
+// choosePeers parses a list of names with commas. The empty list is an accelerator's
+// own peer, or else every installed one, and "none" is none.
+func choosePeers(list string, device volley.Device) ([]string, error) {
+	a := acceleratorOf(device)
 	switch list {
 	case "":
+		if a != nil {
+			return []string{a.Info().API}, nil
+		}
 		return slices.DeleteFunc(slices.Clone(peerNames), func(peer string) bool { return !installed(peer) }), nil
 	case "none":
 		return nil, nil
 	}
 	peers := strings.Split(list, ",")
 	for _, peer := range peers {
-		if !slices.Contains(peerNames, peer) {
-			return nil, fmt.Errorf("unknown peer %q (known: %s)", peer, strings.Join(peerNames, ", "))
-		}
-		if !installed(peer) {
+		switch {
+		case isAcceleratorPeer(peer):
+			if a == nil || a.Info().API != peer {
+				return nil, fmt.Errorf("peer %s runs on Volley's device; give -device %s", peer, peer)
+			}
+		case !slices.Contains(peerNames, peer):
+			return nil, fmt.Errorf("unknown peer %q (known: %s, opencl, cuda)", peer, strings.Join(peerNames, ", "))
+		case !installed(peer):
 			return nil, fmt.Errorf("peer %s is not installed. %s", peer, installHint)
 		}
 	}
@@ -76,13 +102,15 @@ func choosePeers(list string) ([]string, error) {
 }
 
 // peerContender returns a peer that runs as a process. It may build into the folder scratch.
-func peerContender(ctx context.Context, peer, scratch string) (contender, error) {
+func peerContender(ctx context.Context, peer, scratch string, device volley.Device) (contender, error) {
 	command, err := peerCommand(ctx, peer, scratch)
 	if err != nil {
 		return contender{}, fmt.Errorf("peer %s (run the benchmark from Volley's source tree): %w", peer, err)
 	}
 	return contender{peer, func(w workload.Workload, size workload.Size) (workload.Result, error) {
-		line, err := output(exec.CommandContext(ctx, command[0], slices.Concat(command[1:], []string{string(size), w.Name})...))
+		cmd := exec.CommandContext(ctx, command[0], slices.Concat(command[1:], []string{string(size), w.Name})...)
+		cmd.Env = append(os.Environ(), deviceChoice(peer, device)...)
+		line, err := output(cmd)
 		if err != nil {
 			return workload.Result{}, err
 		}
@@ -90,8 +118,23 @@ func peerContender(ctx context.Context, peer, scratch string) (contender, error)
 	}}, nil
 }
 
+// deviceChoice returns the variables that send an accelerator's peer to Volley's device.
+func deviceChoice(peer string, device volley.Device) []string {
+	if !isAcceleratorPeer(peer) {
+		return nil
+	}
+	info := acceleratorOf(device).Info()
+	if peer == "cuda" {
+		return []string{"BENCH_DEVICE=" + strings.TrimPrefix(info.Selector, "cuda:")}
+	}
+	return []string{"BENCH_PLATFORM=" + info.Platform, "BENCH_DEVICE=" + info.Name}
+}
+
 // peerCommand returns the command that, given a size and a workload, prints a peer's result.
 func peerCommand(ctx context.Context, peer, scratch string) ([]string, error) {
+	if script := os.Getenv("PEER_SCRIPT"); script != "" && peer != goPeer { // on a machine without Go
+		return []string{"bash", script, peer}, nil
+	}
 	if peer != goPeer {
 		dir, err := output(exec.CommandContext(ctx, "go", "list", "-f", "{{.Dir}}", peersPackage+"/go"))
 		return []string{"bash", filepath.Join(filepath.Dir(dir), "run"), peer}, err

@@ -1,4 +1,4 @@
-// Command bench times Volley beside ISPC, C, OpenCL and plain Go, and fails if
+// Command bench times Volley beside ISPC, C, OpenCL, CUDA and plain Go, and fails if
 // any of them computes a wrong checksum. README.md describes the method.
 //
 // Usage:
@@ -47,8 +47,8 @@ func main() {
 func parsePlan(args []string) (p plan, err error) {
 	flags := flag.NewFlagSet("bench [flags] [workload...]", flag.ExitOnError)
 	size := flags.String("size", string(workload.Large), "`size` of the workloads: small or large")
-	peers := flags.String("peers", "", "`list` with commas, from "+strings.Join(peerNames, ",")+"; or none (default: all that are installed)")
-	device := flags.String("device", "", "Volley's device `selector`, such as cpu:avx2 (default: VOLLEY_DEVICE, or auto)")
+	peers := flags.String("peers", "", "`list` with commas, from "+strings.Join(peerNames, ",")+",opencl,cuda; or none (default: an accelerator's own, or all that are installed)")
+	device := flags.String("device", "", "Volley's device `selector`, such as cpu:avx2 or opencl (default: VOLLEY_DEVICE, or cpu)")
 	flags.IntVar(&p.rounds, "rounds", 1, "measure each workload this many `times`, in turns, and report the medians")
 	if err := flags.Parse(args); err != nil {
 		return plan{}, err
@@ -59,10 +59,10 @@ func parsePlan(args []string) (p plan, err error) {
 	if p.size, err = workload.ParseSize(*size); err != nil {
 		return plan{}, err
 	}
-	if p.peers, err = choosePeers(*peers); err != nil {
+	if p.device, err = volley.Open(cmp.Or(*device, os.Getenv("VOLLEY_DEVICE"), "cpu")); err != nil {
 		return plan{}, err
 	}
-	if p.device, err = volley.Open(cmp.Or(*device, os.Getenv("VOLLEY_DEVICE"))); err != nil {
+	if p.peers, err = choosePeers(*peers, p.device); err != nil {
 		return plan{}, err
 	}
 	for _, name := range flags.Args() {
@@ -87,7 +87,7 @@ func (p plan) run(ctx context.Context) (err error) {
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 	contenders := []contender{volleyContender(ctx, p.device)}
 	for _, name := range p.peers {
-		peer, err := peerContender(ctx, name, scratch)
+		peer, err := peerContender(ctx, name, scratch, p.device)
 		if err != nil {
 			return err
 		}
@@ -95,7 +95,11 @@ func (p plan) run(ctx context.Context) (err error) {
 	}
 
 	fmt.Printf("CPU: %s, %d threads\nDevice: %s\nSize: %s\n", cpuName(ctx), runtime.GOMAXPROCS(0), p.device.Name(), p.size)
-	if missing := slices.DeleteFunc(slices.Clone(peerNames), installed); len(missing) > 0 {
+	accelerator := acceleratorOf(p.device)
+	if accelerator != nil {
+		info := accelerator.Info()
+		fmt.Printf("Arrays stay on %s (%s, %s).\n", info.Name, info.Platform, info.Version)
+	} else if missing := slices.DeleteFunc(slices.Clone(peerNames), installed); len(missing) > 0 {
 		fmt.Printf("Not installed: %s. %s.\n", strings.Join(missing, ", "), installHint)
 	}
 	fmt.Print("\n", line("workload", "volley", p.peers))
@@ -106,7 +110,13 @@ func (p plan) run(ctx context.Context) (err error) {
 		fmt.Print(r)
 		rows, failures = append(rows, r), append(failures, err)
 	}
-	fmt.Print(summary(rows, len(p.peers)))
+	fmt.Print(summary(rows, len(p.peers), accelerator != nil))
+	if accelerator != nil && p.size == workload.Large {
+		b, err := measureBandwidth(ctx, accelerator)
+		if failures = append(failures, err); err == nil {
+			fmt.Print(b.report(rows))
+		}
+	}
 	return errors.Join(failures...)
 }
 

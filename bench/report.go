@@ -36,12 +36,13 @@ func (r row) String() string {
 	return line(r.workload.Name, formatSeconds(r.seconds[0]), cells)
 }
 
-// summary gives Volley's mean speedup over each peer on the single-launch workloads.
-func summary(rows []row, peers int) string {
+// summary gives Volley's mean speedup over each peer on the single-launch workloads,
+// and on heat too if its steps were queued together.
+func summary(rows []row, peers int, queued bool) string {
 	var names []string
 	logs := make([]float64, peers)
 	for _, r := range rows {
-		if r.workload.Single {
+		if r.workload.Single || queued && r.workload.Name == "heat" {
 			names = append(names, r.workload.Name)
 			for peer := range logs {
 				logs[peer] += math.Log(r.speedup(1 + peer))

@@ -22,23 +22,24 @@ func (w Workload) Measure(impl Implementation, size Size) (Result, error) {
 	if size == Large {
 		atLeast = 300 * time.Millisecond
 	}
-	job := w.prepare(impl, w.at(size).n)
+	run, checksum := w.start(impl, size)
 	runtime.GC()
-	if err := job.run(); err != nil {
+	if err := run(); err != nil {
 		return Result{}, err
 	}
 	var times []time.Duration
 	var total time.Duration
 	for len(times) < 3 || len(times) < 5 && times[0] < slow || total < atLeast {
 		start := time.Now()
-		err := job.run()
+		err := run()
 		elapsed := time.Since(start)
 		if err != nil {
 			return Result{}, err
 		}
 		times, total = append(times, elapsed), total+elapsed
 	}
-	return Result{Median(times).Seconds(), job.checksum()}, nil
+	sum, err := checksum()
+	return Result{Median(times).Seconds(), sum}, err
 }
 
 // Median returns the lower median of one or more values.

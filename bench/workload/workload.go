@@ -3,6 +3,7 @@
 package workload
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -29,6 +30,14 @@ type Implementation interface {
 	WordCount(text []byte, totals []float64) Run
 	SpMV(row, col []int32, val, x, out []float32) Run
 	Launch(items int) Run
+}
+
+// A Resident is an Implementation that keeps its data elsewhere, and whose runs only start the work.
+type Resident interface {
+	// Wait ends a run, and is timed with it.
+	Wait() error
+	// Fetch brings the outputs back.
+	Fetch() error
 }
 
 // Size says whether a workload's data fits in the caches.
@@ -114,14 +123,28 @@ func (w Workload) Check(size Size, checksum float64) error {
 
 // Verify runs the workload twice, since timing repeats it, and checks both results.
 func (w Workload) Verify(impl Implementation, size Size) error {
-	job := w.prepare(impl, w.at(size).n)
+	run, checksum := w.start(impl, size)
 	for range 2 {
-		if err := job.run(); err != nil {
+		if err := run(); err != nil {
 			return err
 		}
-		if err := w.Check(size, job.checksum()); err != nil {
+		sum, err := checksum()
+		if err := cmp.Or(err, w.Check(size, sum)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// start prepares the inputs, and returns a whole run and a way to the checksum of its output.
+func (w Workload) start(impl Implementation, size Size) (Run, func() (float64, error)) {
+	job := w.prepare(impl, w.at(size).n)
+	resident, ok := impl.(Resident)
+	if !ok {
+		return job.run, func() (float64, error) { return job.checksum(), nil }
+	}
+	return func() error { return cmp.Or(job.run(), resident.Wait()) }, func() (float64, error) {
+		err := resident.Fetch()
+		return job.checksum(), err
+	}
 }

@@ -1,5 +1,5 @@
 // The harness: sizes, inputs, timing and checksums, as bench/workload/README.md specifies them.
-// usage: bench PEER native LIB,LIB...|opencl SOURCE  small|large|both WORKLOAD...
+// usage: bench PEER native LIB,LIB...|opencl SOURCE|cuda SOURCE  small|large|both WORKLOAD...
 #include "bench.h"
 #include <stdint.h>
 #include <stdio.h>
@@ -34,6 +34,14 @@ Buffer allocate(size_t bytes) {
     void *p = aligned_alloc(4096, (bytes / 4096 + 1) * 4096);
     if (!p) die("allocate", "out of memory");
     return (Buffer){p, bytes};
+}
+
+const char *read_text(const char *path) {
+    static char text[1 << 16];
+    FILE *f = fopen(path, "r");
+    if (!f || !fread(text, 1, sizeof text - 1, f)) die(path, "cannot read");
+    fclose(f);
+    return text;
 }
 
 static inline uint32_t H(uint32_t stream, uint32_t i) {
@@ -172,7 +180,7 @@ static void measure(const char *peer, const Backend *b, const Workload *w, int l
 
 int main(int argc, char **argv) {
     if (argc < 6) die("usage", "start this through the run script");
-    const Backend *b = strcmp(argv[2], "opencl") ? &native : &opencl;
+    const Backend *b = !strcmp(argv[2], "opencl") ? &opencl : !strcmp(argv[2], "cuda") ? &cuda : &native;
     b->init(argv[3]);
     for (int a = 5; a < argc; a++)
         for (const Workload *w = workloads; w < workloads + sizeof workloads / sizeof *w; w++) {
