@@ -201,6 +201,7 @@ var statementRules = []rule{
 		"if $bool {\n$name[$integer&63] += $value\n$name[$k] = $operand\n}\n$variable = $name[$integer&63] - $name[$k]\n}"},
 
 	{30, together | declared | number, "$share[place] = $value\nit.Barrier()\n$variable += $share[(place*$small+$small)%$items]\nit.Barrier()"},
+	{30, together | declared | number, "$variable -= $share[(place+$small)%$items]\nit.Barrier()\n$share[place] = $value\nit.Barrier()"},
 	{10, together | declared | number, "if place < $small {\n$share[place] = $value\n}\nit.Barrier()\nif $bool {\n$variable = $share[$small]\n}\nit.Barrier()"},
 	{10, together | declared | word, "vatomic.Add(&$share[$integer&7], $value)\nit.Barrier()\n$variable ^= $share[place&7]\nit.Barrier()"},
 	{15, together | nested, "for range int($uniformInteger & 3) {\n$phases}"},
