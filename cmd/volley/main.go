@@ -7,6 +7,7 @@
 //	volley run -n N program [args]
 //	volley spark jar [-o file]
 //	volley devices [-json]
+//	volley build [-device selector] [-from file] [-source] [-o dir] [packages]
 //
 // The exit status is 0 on success, 1 on failure and 2 for a wrong command line.
 package main
@@ -51,7 +52,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(genCommand(), explainCommand(), runCommand(), sparkCommand(), devicesCommand())
+	root.AddCommand(genCommand(), explainCommand(), runCommand(), sparkCommand(), devicesCommand(), buildCommand())
 	root.SetArgs(withLongFlags(args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -159,6 +160,13 @@ func (d *device) describe(ordinal, version int) {
 	case d.noCompiler != nil && !devbinary.AnyPrebuilt():
 		d.info.Unusable = d.noCompiler.Error()
 	}
+}
+
+// Capability returns a device's compute capability, such as 90, or 0 if its version gives none.
+func Capability(info *driver.AcceleratorInfo) int {
+	_, digits, _ := strings.Cut(info.Version, "sm_")
+	capability, _ := strconv.Atoi(digits)
+	return capability
 }
 
 // oldestCapability is the first with atomic addition of doubles.

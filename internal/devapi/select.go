@@ -2,6 +2,7 @@
 package devapi
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -20,13 +21,27 @@ type Device interface {
 	Identity() string
 }
 
-// Select finds the device that which names: a number, a kind, or part of a name, a vendor's
-// or a platform's. An empty which names them all. Of the usable ones it takes the first,
-// unless others are like it and fewer processes use them.
-func Select[D Device](api string, devices []D, which string) (none D, err error) {
+// A described device is one that can be chosen, though it may not be here.
+type described interface {
+	Info() *driver.AcceleratorInfo
+}
+
+// Match returns the devices that which names, at least one. It is a number, a kind, or part
+// of a name, a vendor's or a platform's. An empty which names them all.
+func Match[D described](api string, devices []D, which string) ([]D, error) {
 	matches := matching(devices, which)
 	if len(matches) == 0 {
-		return none, fmt.Errorf("no device %q; this machine has %s", api+":"+which, describe(devices))
+		return nil, fmt.Errorf("no device %q; the machine has %s", strings.TrimSuffix(api+":"+which, ":"), cmp.Or(describe(devices), "none"))
+	}
+	return matches, nil
+}
+
+// Select takes the first usable device of those that match, unless others are like it and
+// fewer processes use them.
+func Select[D Device](api string, devices []D, which string) (none D, err error) {
+	matches, err := Match(api, devices, which)
+	if err != nil {
+		return none, err
 	}
 	usable := slices.DeleteFunc(slices.Clone(matches), func(d D) bool { return d.Info().Unusable != "" })
 	if len(usable) == 0 {
@@ -44,7 +59,7 @@ func Select[D Device](api string, devices []D, which string) (none D, err error)
 	return equals[devlock.Choose(identities...)], nil
 }
 
-func matching[D Device](devices []D, which string) []D {
+func matching[D described](devices []D, which string) []D {
 	if n, err := strconv.Atoi(which); err == nil {
 		if n < 0 || n >= len(devices) {
 			return nil
@@ -64,7 +79,7 @@ func matching[D Device](devices []D, which string) []D {
 
 // names returns what which is compared with. A platform's name comes first, so that
 // "intel" is Intel's runtime, where there is one, and not another that runs on Intel's CPU.
-func names[D Device](devices []D, info *driver.AcceleratorInfo, which string) string {
+func names[D described](devices []D, info *driver.AcceleratorInfo, which string) string {
 	ofPlatform := func(d D) bool { return strings.Contains(strings.ToLower(d.Info().Platform), which) }
 	if slices.ContainsFunc(devices, ofPlatform) {
 		return strings.ToLower(info.Platform)
@@ -78,7 +93,7 @@ func like[D Device](devices []D, model D) []D {
 	})
 }
 
-func describe[D Device](devices []D) string {
+func describe[D described](devices []D) string {
 	var list []string
 	for _, d := range devices {
 		list = append(list, fmt.Sprintf("%s (%s)", d.Info().Selector, d.Info().Name))

@@ -36,7 +36,7 @@ func TestSelectors(t *testing.T) {
 	for which, want := range map[string]string{
 		"0":           "opencl:0 (Old GPU) is unusable: it has OpenCL 1.1",
 		"clover":      "is unusable",
-		"4":           `no device "opencl:4"; this machine has opencl:0 (Old GPU), opencl:1 (gfx90a)`,
+		"4":           `no device "opencl:4"; the machine has opencl:0 (Old GPU), opencl:1 (gfx90a)`,
 		"-1":          "no device",
 		"accelerator": "no device",
 		"nvidia":      "no device",

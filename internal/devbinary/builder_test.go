@@ -136,18 +136,9 @@ func TestOnlyOldEntriesAreTrimmed(t *testing.T) {
 	}
 }
 
-type buildingSession struct {
-	driver.Session
-	builder *Builder
-}
-
-func (s buildingSession) Build(source driver.Source) (driver.Program, error) {
-	return s.builder.Build(source)
-}
-
 func TestABinaryServesOneVersionOnOneDevice(t *testing.T) {
 	m, dir := newMachine(t), t.TempDir()
-	file := devtest.Must(WriteBinary(dir, &m.info, buildingSession{builder: m.builder()}, saxpy))
+	file := devtest.Must(WriteBinary(dir, &m.info, saxpy, []byte(saxpy.Text)))
 	t.Setenv("VOLLEY_CACHE", "off")
 	t.Setenv("VOLLEY_BINARIES", t.TempDir()+string(os.PathListSeparator)+dir)
 	m.want(t, saxpy, 0)
@@ -160,7 +151,7 @@ func TestABinaryServesOneVersionOnOneDevice(t *testing.T) {
 	refused(driver.Source{Name: saxpy.Name, Text: "edited"}, file, "another version of example.com/m.saxpy")
 	m.info.Name = "Other board"
 	refused(saxpy, file, "another device: Board on Vendor, not Other board on Vendor")
-	devtest.Must(WriteBinary(dir, &m.info, buildingSession{builder: m.builder()}, saxpy))
+	devtest.Must(WriteBinary(dir, &m.info, saxpy, []byte(saxpy.Text)))
 	m.want(t, saxpy, 0)
 	m.info.Name, m.info.Compiler = "Board", false
 	devtest.Check(os.Truncate(file, 100))

@@ -45,18 +45,18 @@ func WriteSource(dir, api string, source driver.Source) (string, error) {
 	return file, replace(file, fmt.Appendf(nil, "%s\n%s %s(void) {}\n", source.Text, d.entry, stamp(source)))
 }
 
-// WriteBinary compiles a kernel and writes its binary, and returns the file's path.
-func WriteBinary(dir string, info *driver.AcceleratorInfo, session driver.Session, source driver.Source) (string, error) {
-	unnamed := source // so that an older binary is not found
-	unnamed.Name = ""
-	program, err := session.Build(unnamed)
+// Compile returns a source's binary, from a session that has a Builder.
+func Compile(session driver.Session, source driver.Source) ([]byte, error) {
+	source.Name = "" // so that an older binary is not found
+	program, err := session.Build(source)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	binary, err := program.(Program).Binary()
-	if err != nil {
-		return "", err
-	}
+	return program.(Program).Binary()
+}
+
+// WriteBinary writes a kernel's binary, and returns the file's path.
+func WriteBinary(dir string, info *driver.AcceleratorInfo, source driver.Source, binary []byte) (string, error) {
 	l := label{Kernel: source.Name, Version: Version(source), Device: model(info), Driver: info.Version}
 	file := filepath.Join(dir, stem(source.Name)+"."+digest(l.Device)[:8]+dialects[info.API].sealed)
 	return file, replace(file, seal(l, binary))
@@ -169,5 +169,5 @@ func (b *Builder) loadSealed(data []byte, source driver.Source) (Program, error)
 }
 
 func otherVersion(source driver.Source) error {
-	return fmt.Errorf("it is for another version of %s; run volley build again", source.Name)
+	return fmt.Errorf("it is for another version of %s, or for a device with other limits; run volley build again", source.Name)
 }

@@ -134,6 +134,10 @@ type kernel struct {
 	name     string
 	maxGroup int
 
+	describe    sync.Once
+	signature   Signature
+	undescribed error
+
 	// A kernel object holds one set of arguments, so mu is held from the first to the launch.
 	mu     sync.Mutex
 	values [][]byte // what each argument was last set to, if that was a value
@@ -144,7 +148,8 @@ type kernel struct {
 
 func (k *kernel) MaxGroup() int { return k.maxGroup }
 
-func (k *kernel) launch(queue uintptr, origin, groups, shape [3]int, args []driver.Arg) error {
+// launch leaves a shape of zero to the driver.
+func (k *kernel) launch(queue uintptr, origin, size, shape [3]int, args []driver.Arg) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if len(args) != len(k.values) {
@@ -155,12 +160,13 @@ func (k *kernel) launch(queue uintptr, origin, groups, shape [3]int, args []driv
 			return fmt.Errorf("argument %d of %s: %w", i+1, k.name, err)
 		}
 	}
-	k.origin, k.local = origin, shape
-	for axis := range 3 {
-		k.global[axis] = groups[axis] * shape[axis]
+	k.origin, k.global, k.local = origin, size, shape
+	local := &k.local
+	if shape == [3]int{} {
+		local = nil
 	}
 	return k.session.call(enqueueNDRangeKernel, queue, k.id, 3, uintptr(unsafe.Pointer(&k.origin)),
-		uintptr(unsafe.Pointer(&k.global)), uintptr(unsafe.Pointer(&k.local)), 0, 0, 0)
+		uintptr(unsafe.Pointer(&k.global)), uintptr(unsafe.Pointer(local)), 0, 0, 0)
 }
 
 func (k *kernel) set(i int, arg driver.Arg) error {

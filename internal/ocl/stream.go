@@ -70,16 +70,23 @@ func (q *stream) Fill(dst driver.Memory, offset, size int, pattern []byte) error
 }
 
 func (q *stream) Launch(f driver.Function, groups, shape [3]int, args []driver.Arg) error {
-	return LaunchFrom(q, f, [3]int{}, groups, shape, args)
-}
-
-// LaunchFrom is Stream.Launch with a global offset, for a stream of this package.
-func LaunchFrom(s driver.Stream, f driver.Function, origin, groups, shape [3]int, args []driver.Arg) error {
-	q := s.(*stream)
 	if err := devapi.CheckLaunch(q.Info, f, groups, shape); err != nil {
 		return err
 	}
-	return q.explain(f.(*kernel).launch(q.queue, origin, groups, shape, args))
+	size := [3]int{groups[0] * shape[0], groups[1] * shape[1], groups[2] * shape[2]}
+	return q.explain(f.(*kernel).launch(q.queue, [3]int{}, size, shape, args))
+}
+
+// LaunchRange is Stream.Launch in OpenCL's own terms, for a stream of this package. The shape
+// divides the size, or is zero to let the driver choose.
+func LaunchRange(s driver.Stream, f driver.Function, origin, size, shape [3]int, args []driver.Arg) error {
+	q := s.(*stream)
+	if shape != [3]int{} {
+		if err := devapi.CheckLaunch(q.Info, f, [3]int{1, 1, 1}, shape); err != nil {
+			return err
+		}
+	}
+	return q.explain(f.(*kernel).launch(q.queue, origin, size, shape, args))
 }
 
 func (q *stream) Mark() (driver.Marker, error) {
