@@ -38,8 +38,13 @@ type Text struct {
 	Copies, CopiedSizes []int
 	// Staged is set if items store their totals, for another entry to reduce.
 	Staged bool
+	// CombineReads is set if combining totals reads a buffer.
+	CombineReads bool
 
 	// Serial takes the place of a text with work-groups on a CPU. Its functions run a
 	// whole group, in loops, and have no barriers.
 	Serial *Text
 }
+
+// LongestBlock is the most items that a Text's narrow lanes may add up.
+const LongestBlock = 1 << 15

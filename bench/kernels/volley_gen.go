@@ -579,7 +579,7 @@ var volley_DotKernel = launch.Kernel[volley_DotKernel_args, float32]{
 			{Name: "Dot", File: "dot.go", Length: 154, Hash: 0xf06d4c2fcd9610ae},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+			Source: `#define FIELDS(X) X(f0,f32,0,0.0f,f32)
 TOTAL
 ITEM(general){BEGIN f32 v1,v2;
 #line 9 "go_file_0"
@@ -1162,7 +1162,7 @@ var volley_LinRegKernel = launch.Kernel[volley_LinRegKernel_args, Moments]{
 			{Name: "Moments", File: "linreg.go", Length: 53, Hash: 0x2906d07dc0093077},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f64,0,0.0) X(f1,f64,8,0.0) X(f2,f64,16,0.0) X(f3,f64,24,0.0) X(f4,f64,32,0.0)
+			Source: `#define FIELDS(X) X(f0,f64,0,0.0,f64) X(f1,f64,8,0.0,f64) X(f2,f64,16,0.0,f64) X(f3,f64,24,0.0,f64) X(f4,f64,32,0.0,f64)
 TOTAL
 ITEM(general){BEGIN f64 v1,v2;
 #line 14 "go_file_0"
@@ -1871,7 +1871,7 @@ var volley_MonteCarloKernel = launch.Kernel[volley_MonteCarloKernel_args, int]{
 			{Name: "unit", File: "montecarlo.go", Length: 81, Hash: 0xae39dc2e95acc271},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0)
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u32)
 TOTAL
 ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v22;f32 v19,v20,v21,v23,v24,v25;
 #line 23 "go_file_0"
@@ -2576,7 +2576,7 @@ var volley_WordCountKernel = launch.Kernel[volley_WordCountKernel_args, int]{
 			{Name: "isSpace", File: "wordcount.go", Length: 49, Hash: 0x9502f0766642bc1d},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0)
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u16)
 TOTAL
 ITEM(general){BEGIN bool v2,v5;u8 v1,v4;u64 v3;
 #line 9 "go_file_0"

@@ -144,7 +144,7 @@ var volley_dotInt8Kernel = launch.Kernel[volley_dotInt8Kernel_args, int32]{
 			{Name: "dotInt8", File: "kernels.go", Length: 173, Hash: 0x5b7814c7789eecda},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0)
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u32)
 TOTAL
 ITEM(general){BEGIN u8 v1,v2;
 #line 11 "go_file_0"
@@ -421,7 +421,7 @@ var volley_farnessKernel = launch.Kernel[volley_farnessKernel_args, float64]{
 			{Name: "farness", File: "kernels.go", Length: 138, Hash: 0xf57268b979c19f7a},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f64,0,0.0)
+			Source: `#define FIELDS(X) X(f0,f64,0,0.0,f64)
 TOTAL
 ITEM(general){BEGIN 
 #line 23 "go_file_0"

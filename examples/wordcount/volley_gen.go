@@ -143,7 +143,7 @@ var volley_scanKernel = launch.Kernel[volley_scanKernel_args, tally]{
 			{Name: "tally", File: "count.go", Length: 42, Hash: 0x437c3f64a677eb38},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0) X(f1,u32,4,(u32)0)
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u16) X(f1,u32,4,(u32)0,u16)
 TOTAL
 ITEM(general){BEGIN bool v9;u8 v1,v3,v4,v6,v7;u64 v2,v5,v8;START(end)
 #line 26 "go_file_0"

@@ -8,7 +8,7 @@ const groupItems = 256
 // shape returns the group in which each work-item is one item. There are few shapes,
 // because some runtimes compile an entry again for each.
 func (j *job) shape() [3]int {
-	const costly = 1 << 16
+	const light, costly = 64, 1 << 16
 	width, height := j.Part.Size(0), j.Part.Size(1)
 	shape := [3]int{groupItems, 1, 1}
 	switch {
@@ -16,6 +16,8 @@ func (j *job) shape() [3]int {
 		shape = [3]int{64, 1, 1}
 	case j.serial && height >= 64:
 		shape = [3]int{64, 16, 1}
+	case j.serial && j.work < light:
+		shape = [3]int{2048, 1, 1}
 	case j.serial, height == 1:
 	case width < 16:
 		shape = [3]int{4, 64, 1}
@@ -73,7 +75,8 @@ func (j *job) runSerially(totals spot) error {
 		return j.runStretches(stretches, 1, totals)
 	}
 	groups := [3]int{int(a.span[0]) / shape[0], int(a.span[1]) / shape[1], int(a.span[2])}
-	if a.shared == 0 && product(groups) >= 2*units && product(groups)*product(shape)*j.work >= leastInteriorWork {
+	covered := product(groups) * product(shape)
+	if work := covered * j.work; a.shared == 0 && product(groups) >= 2*units && (work >= worthTwoLaunches || covered == items && work >= worthAnEntry) {
 		if err := j.launch(j.entries.interior, groups, shape, spot{}, totals); err != nil {
 			return err
 		}
@@ -84,8 +87,8 @@ func (j *job) runSerially(totals spot) error {
 	return j.runStretches(32*units, 1, totals)
 }
 
-// leastInteriorWork is the operations that are worth a second launch.
-const leastInteriorWork = 1 << 17
+// The operations that are worth compiling one more entry for, and launching two.
+const worthAnEntry, worthTwoLaunches = 1 << 17, 1 << 24
 
 func (j *job) runStretches(count, threads int, totals spot) error {
 	items := product(groupsOver(j.args.count, single))

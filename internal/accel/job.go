@@ -32,6 +32,7 @@ type job struct {
 	unwatch   func() error
 	chunk     driver.Box      // the latest
 	retired   []driver.Memory // to free when the job is over
+	few       []byte          // the totals that come back with the status
 	marker    driver.Marker
 	failure   error
 }
@@ -200,8 +201,8 @@ func (j *job) wait() error {
 	if j.unwatch != nil {
 		err = cmp.Or(err, j.unwatch())
 	}
-	if err == nil && len(j.Totals) <= fewTotals {
-		copy(j.Totals, j.status.host[statusBytes:])
+	if err == nil {
+		err = j.deliver()
 	}
 	for _, memory := range j.retired {
 		memory.Free()

@@ -1,8 +1,11 @@
 package accel
 
 import (
+	"unsafe"
+
 	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/internal/abi"
+	"github.com/volley-hpc/volley/internal/cpu"
 )
 
 // unorderedLanes is the width of the tree where totals may combine in any order.
@@ -16,14 +19,13 @@ type tree struct {
 func (t tree) unit() int { return t.block * t.blocks }
 
 func (j *job) planTree() tree {
-	const longestBlock = 1 << 15
 	t := tree{block: abi.BlockSize(j.Size[0], j.lanes), blocks: 1}
 	widest := ceilPowerOfTwo(min(j.Grain.Width, j.Part.Size(0), mostChunkItems))
 	switch {
 	case j.reduceThreads > 0:
 		t.blocks = min(j.reduceThreads/j.lanes, max(widest/t.block, 1))
 	case j.text.Lanes == 0 && !j.text.Staged:
-		t.block = max(t.block, min(widest/ceilPowerOfTwo(8*j.conn.info.ComputeUnits), longestBlock))
+		t.block = max(t.block, min(widest/ceilPowerOfTwo(8*j.conn.info.ComputeUnits), driver.LongestBlock))
 	}
 	return t
 }
@@ -50,25 +52,58 @@ func (j *job) fitsAtOnce(t tile) bool {
 }
 
 // reduce runs the job, and has its totals and its status sent back.
-func (j *job) reduce() error {
-	s, stream := j.status, j.conn.stream
-	if len(j.Totals) <= fewTotals {
-		if err := j.reduceTile(j.wholeTile(), spot{s.memory, statusBytes}, 0); err != nil {
-			return err
-		}
-		return stream.Download(s.host[:statusBytes+len(j.Totals)], s.memory, 0)
-	}
-	totals, err := j.scratch(forTotals, len(j.Totals))
-	if err == nil {
-		err = j.reduceTile(j.wholeTile(), spot{totals, 0}, 0)
-	}
-	if err == nil {
-		err = stream.Download(j.Totals, totals, 0)
+func (j *job) reduce() (err error) {
+	s, stream, whole := j.status, j.conn.stream, j.wholeTile()
+	to := spot{s.memory, statusBytes}
+	switch passes, left := j.passesBeforeHost(whole); {
+	case left > 0:
+		j.few, err = s.host[statusBytes:][:left*j.text.TotalSize], j.reduceAtOnce(whole, passes, to)
+	case len(j.Totals) <= fewTotals:
+		j.few, err = s.host[statusBytes:][:len(j.Totals)], j.reduceTile(whole, to, 0)
+	default:
+		err = j.reduceToMany(whole)
 	}
 	if err != nil {
 		return err
 	}
-	return stream.Download(s.host[:statusBytes], s.memory, 0)
+	return stream.Download(s.host[:statusBytes+len(j.few)], s.memory, 0)
+}
+
+// passesBeforeHost leaves out the last pass of a job with one total, if the host can do
+// that sooner than the device could start it. It returns how many totals that leaves, or else 0.
+func (j *job) passesBeforeHost(whole tile) (passes []pass, left int) {
+	if j.grains(whole) > 1 || j.text.CombineReads || !j.fitsAtOnce(whole) {
+		return nil, 0
+	}
+	passes = j.passes(whole)
+	if last := len(passes) - 1; last >= 0 && passes[last].count*j.text.TotalSize <= fewTotals {
+		return passes[:last], passes[last].count
+	}
+	return nil, 0
+}
+
+func (j *job) reduceToMany(whole tile) error {
+	totals, err := j.scratch(forTotals, len(j.Totals))
+	if err != nil {
+		return err
+	}
+	if err := j.reduceTile(whole, spot{totals, 0}, 0); err != nil {
+		return err
+	}
+	return j.conn.stream.Download(j.Totals, totals, 0)
+}
+
+// deliver passes on the totals that came back with the status.
+func (j *job) deliver() error {
+	if len(j.few) <= len(j.Totals) {
+		copy(j.Totals, j.few)
+		return nil
+	}
+	// They pair up as the rows of a range do, whose result is a total.
+	k, size := *j.Kernel, j.Kernel.Reduction.TotalSize
+	k.Reduction = &driver.Reduction{TotalSize: size, ResultSize: size, Lanes: j.text.Lanes}
+	rows := &driver.Launch{Kernel: &k, Origin: j.Origin, Size: [3]int{1, len(j.few) / int(size), 1}, Args: j.Args, Results: unsafe.Pointer(&j.Totals[0])}
+	return cpu.Best().Finish(j.ctx, rows, driver.Grain{Width: 1, Rows: 1}, j.few)
 }
 
 // reduceTile stores the total of each of a tile's grains. So many pairs of halves are waiting above it.
@@ -76,7 +111,7 @@ func (j *job) reduceTile(t tile, to spot, depth int) error {
 	const mostDepth = 128
 	first, second, ok := j.halve(t)
 	if j.fitsAtOnce(t) || !ok {
-		return j.reduceAtOnce(t, to)
+		return j.reduceAtOnce(t, j.passes(t), to)
 	}
 	size, halves := j.text.TotalSize, to
 	isSubtree := j.grains(t) == 1
@@ -131,8 +166,8 @@ func (j *job) passes(t tile) (passes []pass) {
 	return passes
 }
 
-func (j *job) reduceAtOnce(t tile, to spot) error {
-	passes, from, spare := j.passes(t), to, spot{}
+func (j *job) reduceAtOnce(t tile, passes []pass, to spot) error {
+	from, spare := to, spot{}
 	if len(passes) > 0 {
 		size := t.rows() * j.unitsAcross(t) * j.text.TotalSize
 		partial, err := j.scratch(forPartial, 2*size)

@@ -1399,7 +1399,7 @@ var volley_churnKernel = launch.Kernel[volley_churnKernel_args, uint32]{
 			{Name: "churn", File: "control.go", Length: 248, Hash: 0x11787ff4718ff99b},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0)
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u32)
 TOTAL
 ITEM(general){BEGIN u32 v1,v2,v4,v6,v7;u64 v3,v5,v8;START(end)
 #line 121 "go_file_0"
@@ -3393,7 +3393,7 @@ var volley_sumMirroredKernel = launch.Kernel[volley_sumMirroredKernel_args, floa
 			{Name: "sumMirrored", File: "groups.go", Length: 237, Hash: 0x473584d5c5d177dd},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+			Source: `#define FIELDS(X) X(f0,f32,0,0.0f,f32)
 TOTAL
 ITEM(general){BEGIN u64 v1,v2,v3;f32 v4,v5;
 #line 106 "go_file_0"
@@ -3426,7 +3426,7 @@ t->f0=v1+v2;END}
 			Cost:        27,
 			Staged:      true,
 			Serial: &launch.Text{
-				Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+				Source: `#define FIELDS(X) X(f0,f32,0,0.0f,f32)
 TOTAL
 ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v11;f32 v8,v12;
 #line 107 "go_file_0"
@@ -3577,7 +3577,7 @@ var volley_bestMirroredKernel = launch.Kernel[volley_bestMirroredKernel_args, vo
 			{Name: "mirrored", File: "groups.go", Length: 310, Hash: 0x736f68452d80da6c},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u)) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u),f32) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1,v2,v3,v4,v5;f32 v6,v7;
 #line 106 "go_file_0"
@@ -3609,7 +3609,7 @@ v5=(i64)v4<(i64)v2;v6=((v1<v3)|(v5&(v1==v3)))|((v3!=v3)&(v5|(v1==v1)));t->f0=v6?
 			Cost:        35,
 			Staged:      true,
 			Serial: &launch.Text{
-				Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u)) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+				Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u),f32) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v11,v13;f32 v8,v12;
 #line 107 "go_file_0"
@@ -3766,7 +3766,7 @@ var volley_sumUngroupedKernel = launch.Kernel[volley_sumUngroupedKernel_args, fl
 			{Name: "sumUngrouped", File: "groups.go", Length: 248, Hash: 0x40624791bea5fe31},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+			Source: `#define FIELDS(X) X(f0,f32,0,0.0f,f32)
 TOTAL
 ITEM(general){BEGIN u64 v1;f32 v2;
 #line 125 "go_file_0"
@@ -13245,7 +13245,7 @@ var volley_countKernel = launch.Kernel[volley_countKernel_args, int]{
 			{Name: "count", File: "reductions.go", Length: 103, Hash: 0xc132ba1eeb25d42b},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0)
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u16)
 TOTAL
 ITEM(general){BEGIN 
 #line 13 "go_file_0"
@@ -13361,7 +13361,7 @@ var volley_sumPlacesKernel = launch.Kernel[volley_sumPlacesKernel_args, [3]int]{
 			{Name: "sumPlaces", File: "reductions.go", Length: 153, Hash: 0x2dbf1437abec4a3a},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0) X(f1,u64,8,(u64)0) X(f2,u64,16,(u64)0)
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u64) X(f1,u64,8,(u64)0,u64) X(f2,u64,16,(u64)0,u64)
 TOTAL
 ITEM(general){BEGIN 
 #line 16 "go_file_0"
@@ -13500,7 +13500,7 @@ var volley_sumInt8Kernel = launch.Kernel[volley_sumInt8Kernel_args, int8]{
 			{Name: "sum", File: "reductions.go", Length: 198, Hash: 0x28c867a27b02a2f4},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u8,0,(u8)0)
+			Source: `#define FIELDS(X) X(f0,u8,0,(u8)0,u8)
 TOTAL
 ITEM(general){BEGIN u8 v2;u64 v1;
 #line 10 "go_file_0"
@@ -13646,7 +13646,7 @@ var volley_sumUint16Kernel = launch.Kernel[volley_sumUint16Kernel_args, uint16]{
 			{Name: "sum", File: "reductions.go", Length: 198, Hash: 0x28c867a27b02a2f4},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u16,0,(u16)0)
+			Source: `#define FIELDS(X) X(f0,u16,0,(u16)0,u16)
 TOTAL
 ITEM(general){BEGIN u16 v2;u64 v1;
 #line 10 "go_file_0"
@@ -13792,7 +13792,7 @@ var volley_sumInt32Kernel = launch.Kernel[volley_sumInt32Kernel_args, int32]{
 			{Name: "sum", File: "reductions.go", Length: 198, Hash: 0x28c867a27b02a2f4},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0)
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u32)
 TOTAL
 ITEM(general){BEGIN u32 v2;u64 v1;
 #line 10 "go_file_0"
@@ -13938,7 +13938,7 @@ var volley_sumUint64Kernel = launch.Kernel[volley_sumUint64Kernel_args, uint64]{
 			{Name: "sum", File: "reductions.go", Length: 198, Hash: 0x28c867a27b02a2f4},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0)
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1,v2;
 #line 10 "go_file_0"
@@ -14085,7 +14085,7 @@ var volley_sumFloat32Kernel = launch.Kernel[volley_sumFloat32Kernel_args, float3
 			{Name: "sum", File: "reductions.go", Length: 198, Hash: 0x28c867a27b02a2f4},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+			Source: `#define FIELDS(X) X(f0,f32,0,0.0f,f32)
 TOTAL
 ITEM(general){BEGIN u64 v1;f32 v2;
 #line 10 "go_file_0"
@@ -14233,7 +14233,7 @@ var volley_sumFloat64Kernel = launch.Kernel[volley_sumFloat64Kernel_args, float6
 			{Name: "sum", File: "reductions.go", Length: 198, Hash: 0x28c867a27b02a2f4},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f64,0,0.0)
+			Source: `#define FIELDS(X) X(f0,f64,0,0.0,f64)
 TOTAL
 ITEM(general){BEGIN u64 v1;f64 v2;
 #line 10 "go_file_0"
@@ -14381,7 +14381,7 @@ var volley_leastInt8Kernel = launch.Kernel[volley_leastInt8Kernel_args, int8]{
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u8,0,(u8)127)
+			Source: `#define FIELDS(X) X(f0,u8,0,(u8)127,u8)
 TOTAL
 ITEM(general){BEGIN u8 v2;u64 v1;
 #line 10 "go_file_0"
@@ -14527,7 +14527,7 @@ var volley_leastUint16Kernel = launch.Kernel[volley_leastUint16Kernel_args, uint
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u16,0,(u16)-1)
+			Source: `#define FIELDS(X) X(f0,u16,0,(u16)-1,u16)
 TOTAL
 ITEM(general){BEGIN u16 v2;u64 v1;
 #line 10 "go_file_0"
@@ -14673,7 +14673,7 @@ var volley_leastInt32Kernel = launch.Kernel[volley_leastInt32Kernel_args, int32]
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u32,0,(u32)2147483647)
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)2147483647,u32)
 TOTAL
 ITEM(general){BEGIN u32 v2;u64 v1;
 #line 10 "go_file_0"
@@ -14819,7 +14819,7 @@ var volley_leastUint64Kernel = launch.Kernel[volley_leastUint64Kernel_args, uint
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u64,0,(u64)-1)
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)-1,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1,v2;
 #line 10 "go_file_0"
@@ -14965,7 +14965,7 @@ var volley_leastFloat32Kernel = launch.Kernel[volley_leastFloat32Kernel_args, fl
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0x7f800000u))
+			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0x7f800000u),f32)
 TOTAL
 ITEM(general){BEGIN u64 v1;f32 v2;
 #line 10 "go_file_0"
@@ -15111,7 +15111,7 @@ var volley_leastFloat64Kernel = launch.Kernel[volley_leastFloat64Kernel_args, fl
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f64,0,to_f64(0x7ff0000000000000u))
+			Source: `#define FIELDS(X) X(f0,f64,0,to_f64(0x7ff0000000000000u),f64)
 TOTAL
 ITEM(general){BEGIN u64 v1;f64 v2;
 #line 10 "go_file_0"
@@ -15258,7 +15258,7 @@ var volley_greatestInt8Kernel = launch.Kernel[volley_greatestInt8Kernel_args, in
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u8,0,(u8)-128)
+			Source: `#define FIELDS(X) X(f0,u8,0,(u8)-128,u8)
 TOTAL
 ITEM(general){BEGIN u8 v2;u64 v1;
 #line 10 "go_file_0"
@@ -15404,7 +15404,7 @@ var volley_greatestUint16Kernel = launch.Kernel[volley_greatestUint16Kernel_args
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u16,0,(u16)0)
+			Source: `#define FIELDS(X) X(f0,u16,0,(u16)0,u16)
 TOTAL
 ITEM(general){BEGIN u16 v2;u64 v1;
 #line 10 "go_file_0"
@@ -15550,7 +15550,7 @@ var volley_greatestInt32Kernel = launch.Kernel[volley_greatestInt32Kernel_args, 
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0x80000000u)
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0x80000000u,u32)
 TOTAL
 ITEM(general){BEGIN u32 v2;u64 v1;
 #line 10 "go_file_0"
@@ -15696,7 +15696,7 @@ var volley_greatestUint64Kernel = launch.Kernel[volley_greatestUint64Kernel_args
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0)
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1,v2;
 #line 10 "go_file_0"
@@ -15842,7 +15842,7 @@ var volley_greatestFloat32Kernel = launch.Kernel[volley_greatestFloat32Kernel_ar
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u))
+			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u),f32)
 TOTAL
 ITEM(general){BEGIN u64 v1;f32 v2;
 #line 10 "go_file_0"
@@ -15988,7 +15988,7 @@ var volley_greatestFloat64Kernel = launch.Kernel[volley_greatestFloat64Kernel_ar
 			{Name: "number", File: "reductions.go", Length: 77, Hash: 0xacecd5fc3418690c},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f64,0,to_f64(0xfff0000000000000u))
+			Source: `#define FIELDS(X) X(f0,f64,0,to_f64(0xfff0000000000000u),f64)
 TOTAL
 ITEM(general){BEGIN u64 v1;f64 v2;
 #line 10 "go_file_0"
@@ -16135,7 +16135,7 @@ var volley_whereLeastInt8Kernel = launch.Kernel[volley_whereLeastInt8Kernel_args
 			{Name: "whereLeast", File: "reductions.go", Length: 208, Hash: 0x83bf66a9ff576e36},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u8,0,(u8)127) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,u8,0,(u8)127,u8) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u8 v2;u64 v1;
 #line 10 "go_file_0"
@@ -16281,7 +16281,7 @@ var volley_whereLeastUint16Kernel = launch.Kernel[volley_whereLeastUint16Kernel_
 			{Name: "whereLeast", File: "reductions.go", Length: 208, Hash: 0x83bf66a9ff576e36},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u16,0,(u16)-1) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,u16,0,(u16)-1,u16) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u16 v2;u64 v1;
 #line 10 "go_file_0"
@@ -16427,7 +16427,7 @@ var volley_whereLeastInt32Kernel = launch.Kernel[volley_whereLeastInt32Kernel_ar
 			{Name: "whereLeast", File: "reductions.go", Length: 208, Hash: 0x83bf66a9ff576e36},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u32,0,(u32)2147483647) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)2147483647,u32) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u32 v2;u64 v1;
 #line 10 "go_file_0"
@@ -16573,7 +16573,7 @@ var volley_whereLeastUint64Kernel = launch.Kernel[volley_whereLeastUint64Kernel_
 			{Name: "whereLeast", File: "reductions.go", Length: 208, Hash: 0x83bf66a9ff576e36},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u64,0,(u64)-1) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)-1,u64) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1,v2;
 #line 10 "go_file_0"
@@ -16719,7 +16719,7 @@ var volley_whereLeastFloat32Kernel = launch.Kernel[volley_whereLeastFloat32Kerne
 			{Name: "whereLeast", File: "reductions.go", Length: 208, Hash: 0x83bf66a9ff576e36},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0x7f800000u)) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0x7f800000u),f32) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1;f32 v2;
 #line 10 "go_file_0"
@@ -16865,7 +16865,7 @@ var volley_whereLeastFloat64Kernel = launch.Kernel[volley_whereLeastFloat64Kerne
 			{Name: "whereLeast", File: "reductions.go", Length: 208, Hash: 0x83bf66a9ff576e36},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f64,0,to_f64(0x7ff0000000000000u)) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,f64,0,to_f64(0x7ff0000000000000u),f64) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1;f64 v2;
 #line 10 "go_file_0"
@@ -17012,7 +17012,7 @@ var volley_whereGreatestInt8Kernel = launch.Kernel[volley_whereGreatestInt8Kerne
 			{Name: "whereGreatest", File: "reductions.go", Length: 211, Hash: 0x78af507b71d0406e},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u8,0,(u8)-128) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,u8,0,(u8)-128,u8) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u8 v2;u64 v1;
 #line 10 "go_file_0"
@@ -17158,7 +17158,7 @@ var volley_whereGreatestUint16Kernel = launch.Kernel[volley_whereGreatestUint16K
 			{Name: "whereGreatest", File: "reductions.go", Length: 211, Hash: 0x78af507b71d0406e},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u16,0,(u16)0) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,u16,0,(u16)0,u16) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u16 v2;u64 v1;
 #line 10 "go_file_0"
@@ -17304,7 +17304,7 @@ var volley_whereGreatestInt32Kernel = launch.Kernel[volley_whereGreatestInt32Ker
 			{Name: "whereGreatest", File: "reductions.go", Length: 211, Hash: 0x78af507b71d0406e},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0x80000000u) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0x80000000u,u32) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u32 v2;u64 v1;
 #line 10 "go_file_0"
@@ -17450,7 +17450,7 @@ var volley_whereGreatestUint64Kernel = launch.Kernel[volley_whereGreatestUint64K
 			{Name: "whereGreatest", File: "reductions.go", Length: 211, Hash: 0x78af507b71d0406e},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u64) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1,v2;
 #line 10 "go_file_0"
@@ -17596,7 +17596,7 @@ var volley_whereGreatestFloat32Kernel = launch.Kernel[volley_whereGreatestFloat3
 			{Name: "whereGreatest", File: "reductions.go", Length: 211, Hash: 0x78af507b71d0406e},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u)) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u),f32) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1;f32 v2;
 #line 10 "go_file_0"
@@ -17742,7 +17742,7 @@ var volley_whereGreatestFloat64Kernel = launch.Kernel[volley_whereGreatestFloat6
 			{Name: "whereGreatest", File: "reductions.go", Length: 211, Hash: 0x78af507b71d0406e},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f64,0,to_f64(0xfff0000000000000u)) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,f64,0,to_f64(0xfff0000000000000u),f64) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1;f64 v2;
 #line 10 "go_file_0"
@@ -17880,7 +17880,7 @@ var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, volley.Best[
 			{Name: "nearest", File: "reductions.go", Length: 187, Hash: 0x508cefc72755aea0},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0x7fffffffffffffffu) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0x7fffffffffffffffu,u64) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN 
 #line 34 "go_file_0"
@@ -18021,7 +18021,7 @@ var volley_measureKernel = launch.Kernel[volley_measureKernel_args, moments]{
 			{Name: "moments", File: "reductions.go", Length: 74, Hash: 0x5842e86949f1633c},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0) X(f1,f64,8,0.0) X(f2,f32,16,0.0f) X(f3,f32,20,0.0f)
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u16) X(f1,f64,8,0.0,f64) X(f2,f32,16,0.0f,f32) X(f3,f32,20,0.0f,f32)
 TOTAL
 ITEM(general){BEGIN bool v3;u64 v1;f32 v2;
 #line 10 "go_file_0"
@@ -18179,7 +18179,7 @@ var volley_boundsKernel = launch.Kernel[volley_boundsKernel_args, interval]{
 			{Name: "interval", File: "reductions.go", Length: 42, Hash: 0x80eea4a0f201670d},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0) X(f1,u32,4,(u32)0) X(f2,u8,8,(u8)0)
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u32) X(f1,u32,4,(u32)0,u32) X(f2,u8,8,(u8)0,u8)
 TOTAL
 ITEM(general){BEGIN u32 v2;u64 v1;
 #line 10 "go_file_0"
@@ -18310,7 +18310,7 @@ var volley_rowSumsKernel = launch.Kernel[volley_rowSumsKernel_args, float32]{
 			{Name: "rowSums", File: "reductions.go", Length: 162, Hash: 0x730a4e47590a1b6d},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+			Source: `#define FIELDS(X) X(f0,f32,0,0.0f,f32)
 TOTAL
 ITEM(general){BEGIN u64 v1;f32 v2;
 #line 10 "go_file_0"
@@ -18437,7 +18437,7 @@ var volley_rowLeastKernel = launch.Kernel[volley_rowLeastKernel_args, float32]{
 			{Name: "rowLeast", File: "reductions.go", Length: 163, Hash: 0xc28f30cb743de825},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0x7f800000u))
+			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0x7f800000u),f32)
 TOTAL
 ITEM(general){BEGIN u64 v1;f32 v2;
 #line 10 "go_file_0"
@@ -18563,7 +18563,7 @@ var volley_rowWhereGreatestKernel = launch.Kernel[volley_rowWhereGreatestKernel_
 			{Name: "rowWhereGreatest", File: "reductions.go", Length: 174, Hash: 0x1b0448d9a1d83b7c},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u)) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u),f32) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1;f32 v2;
 #line 10 "go_file_0"
@@ -18693,7 +18693,7 @@ var volley_rowBoundsKernel = launch.Kernel[volley_rowBoundsKernel_args, interval
 			{Name: "rowBounds", File: "reductions.go", Length: 190, Hash: 0x5c6dd70eb9e39144},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0) X(f1,u32,4,(u32)0) X(f2,u8,8,(u8)0)
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u32) X(f1,u32,4,(u32)0,u32) X(f2,u8,8,(u8)0,u8)
 TOTAL
 ITEM(general){BEGIN u32 v2;u64 v1;
 #line 10 "go_file_0"

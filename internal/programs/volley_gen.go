@@ -362,7 +362,7 @@ var volley_admitKernel = launch.Kernel[volley_admitKernel_args, int32]{
 			{Name: "admit", File: "bfs.go", Length: 271, Hash: 0x885b649fd8c6d0ca},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0)
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u16)
 TOTAL
 ITEM(general){BEGIN bool v2;u8 v1;u32 v3,v4;
 #line 47 "go_file_0"
@@ -1172,7 +1172,7 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, int32]{
 			{Name: "Matrix.Row", File: "matrix.go", Length: 104, Hash: 0x1276965f100645d7},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0)
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u16)
 TOTAL
 ITEM(general){BEGIN bool v3,v4,v22;u32 v6,v9,v23,v25,v26;u64 v1,v2,v5,v8,v10,v11,v12,v13,v15,v21;f32 v7,v14,v16,v17,v18,v19,v20,v24;START(end)
 #line 21 "go_file_0"
@@ -2663,7 +2663,7 @@ var volley_rowDotsKernel = launch.Kernel[volley_rowDotsKernel_args, float64]{
 			{Name: "rowDots", File: "matvec.go", Length: 199, Hash: 0x2130b6e7270773d2},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f64,0,0.0)
+			Source: `#define FIELDS(X) X(f0,f64,0,0.0,f64)
 TOTAL
 ITEM(general){BEGIN u64 v1;f64 v2,v3;
 #line 15 "go_file_0"

@@ -11,10 +11,10 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"github.com/volley-hpc/volley"
 	"github.com/volley-hpc/volley/internal/compile"
 	"github.com/volley-hpc/volley/internal/compile/frontend"
 	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/testdevices"
 )
 
 // A Stage is a step of checking a kernel.
@@ -45,10 +45,7 @@ type Checker struct {
 // NewChecker makes a checker that works in the empty folder dir. The current
 // folder must be in Volley's module. Kernels run on this CPU and on the emulated ones.
 func NewChecker(ctx context.Context, dir string, emulated ...Platform) (*Checker, error) {
-	native := Platform{Arch: runtime.GOARCH}
-	for _, device := range volley.Devices() {
-		native.Devices = append(native.Devices, device.Name())
-	}
+	native := Platform{Arch: runtime.GOARCH, Devices: testdevices.Selectors()}
 	for _, p := range emulated {
 		if _, err := exec.LookPath(p.Emulator[0]); err != nil {
 			return nil, err

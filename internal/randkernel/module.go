@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/volley-hpc/volley/internal/conformance/isa"
+	"github.com/volley-hpc/volley/internal/testdevices"
 )
 
 const modulePath = "github.com/volley-hpc/volley"
@@ -62,8 +63,13 @@ func (m *module) write(samples []*sample) error {
 		files[s.name+".go"] = strings.ReplaceAll(s.source, "sample", s.name)
 		methods += fmt.Sprintf("%q: %[1]sKernel.Run,\n", s.name)
 	}
-	files["main.go"] = fmt.Sprintf("package main\nimport %q\nfunc main() { runner.Main(map[string]any{\n%s}) }\n",
-		modulePath+"/internal/randkernel/runner", methods)
+	imports := fmt.Sprintf("import %q\n", modulePath+"/internal/randkernel/runner")
+	for _, driver := range []string{"opencl", "cuda"} {
+		if strings.Contains(os.Getenv(testdevices.Variable), driver) {
+			imports += fmt.Sprintf("import _ %q\n", modulePath+"/"+driver)
+		}
+	}
+	files["main.go"] = fmt.Sprintf("package main\n%sfunc main() { runner.Main(map[string]any{\n%s}) }\n", imports, methods)
 	for name, contents := range files {
 		if err := os.WriteFile(filepath.Join(m.batchDir(), name), []byte(contents), 0o666); err != nil {
 			return err

@@ -1789,7 +1789,7 @@ var volley_ticketsKernel = launch.Kernel[volley_ticketsKernel_args, int32]{
 			{Name: "tickets", File: "kernels.go", Length: 181, Hash: 0x965d8c55cfb1d814},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0)
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u16)
 TOTAL
 UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
 ITEM(general){BEGIN u32 v1;
@@ -1932,7 +1932,7 @@ var volley_checksumKernel = launch.Kernel[volley_checksumKernel_args, int32]{
 			{Name: "checksum", File: "kernels.go", Length: 159, Hash: 0xcd68abfb86e050f1},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0)
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u32)
 TOTAL
 ITEM(general){BEGIN u32 v1;
 #line 86 "go_file_0"
@@ -2079,7 +2079,7 @@ var volley_rootsKernel = launch.Kernel[volley_rootsKernel_args, float32]{
 			{Name: "roots", File: "kernels.go", Length: 219, Hash: 0x88e2e90094fc75d3},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+			Source: `#define FIELDS(X) X(f0,f32,0,0.0f,f32)
 TOTAL
 ITEM(general){BEGIN u32 v2;u64 v1;
 #line 94 "go_file_0"
@@ -2224,7 +2224,7 @@ var volley_peakKernel = launch.Kernel[volley_peakKernel_args, volley.Best[int32]
 			{Name: "peak", File: "kernels.go", Length: 171, Hash: 0x67293bc49b520c70},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0x80000000u) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0x80000000u,u32) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u32 v2;u64 v1;
 #line 99 "go_file_0"
@@ -2349,7 +2349,7 @@ var volley_rowSumsKernel = launch.Kernel[volley_rowSumsKernel_args, int32]{
 			{Name: "rowSums", File: "kernels.go", Length: 172, Hash: 0xf4aaa43ec4f8d13c},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0)
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u32)
 TOTAL
 ITEM(general){BEGIN u32 v2;u64 v1;
 #line 104 "go_file_0"
@@ -2498,7 +2498,7 @@ var volley_mirrorKernel = launch.Kernel[volley_mirrorKernel_args, float32]{
 			{Name: "mirror", File: "kernels.go", Length: 355, Hash: 0x6ed0718dfbb13672},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+			Source: `#define FIELDS(X) X(f0,f32,0,0.0f,f32)
 TOTAL
 ITEM(general){BEGIN u32 v2,v3,v4;u64 v1;
 #line 111 "go_file_0"
@@ -2531,7 +2531,7 @@ t->f0=v1+v2;END}
 			Cost:        18,
 			Staged:      true,
 			Serial: &launch.Text{
-				Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+				Source: `#define FIELDS(X) X(f0,f32,0,0.0f,f32)
 TOTAL
 ITEM(general){BEGIN u32 v6,v10,v12;u64 v1,v2,v3,v4,v5,v7,v8,v9,v11;
 #line 111 "go_file_0"

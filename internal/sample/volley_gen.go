@@ -295,7 +295,7 @@ var volley_DotKernel = launch.Kernel[volley_DotKernel_args, int32]{
 			{Name: "Dot", File: "sample.go", Length: 169, Hash: 0x0a34f8a39e5c656d},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0)
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u32)
 TOTAL
 ITEM(general){BEGIN u8 v1,v2;
 #line 19 "go_file_0"
@@ -420,7 +420,7 @@ var volley_PeaksKernel = launch.Kernel[volley_PeaksKernel_args, volley.Best[floa
 			{Name: "Peaks", File: "sample.go", Length: 187, Hash: 0x0ea89a507f3e2069},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u)) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u),f32) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1;f32 v2;
 #line 26 "go_file_0"

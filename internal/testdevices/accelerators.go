@@ -2,4 +2,7 @@
 
 package testdevices
 
-import _ "github.com/volley-hpc/volley/opencl" // registers the driver
+import (
+	_ "github.com/volley-hpc/volley/cuda"   // registers its driver
+	_ "github.com/volley-hpc/volley/opencl" // likewise
+)

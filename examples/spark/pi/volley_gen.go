@@ -131,7 +131,7 @@ var volley_throwKernel = launch.Kernel[volley_throwKernel_args, int]{
 			{Name: "throw", File: "main.go", Length: 289, Hash: 0x78d909fc1bcc2e80},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0)
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u16)
 TOTAL
 ITEM(general){BEGIN u32 v1,v2;u64 v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20;f32 v21,v22,v23;
 #line 26 "go_file_0"

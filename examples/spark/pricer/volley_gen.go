@@ -389,7 +389,7 @@ var volley_worthKernel = launch.Kernel[volley_worthKernel_args, float64]{
 			{Name: "worth", File: "kernels.go", Length: 276, Hash: 0x268254e120a837fe},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f64,0,0.0)
+			Source: `#define FIELDS(X) X(f0,f64,0,0.0,f64)
 TOTAL
 ITEM(general){BEGIN bool v11;u32 v6,v7,v12,v13,v32,v48,v65;f32 v1,v2,v3,v4,v5,v8,v9,v10,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v66,v67,v68;
 #line 21 "go_file_0"

@@ -272,7 +272,7 @@ var volley_usesKernel = launch.Kernel[volley_usesKernel_args, int]{
 			{Name: "uses", File: "main.go", Length: 136, Hash: 0x0154882a0cf825d0},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0)
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1;
 #line 39 "go_file_0"

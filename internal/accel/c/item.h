@@ -58,7 +58,7 @@ typedef struct {
 #define IN_COPY(k, name, T, index, v, w) if (copied) atomic_local_##name(L(T, a->copy[k].start), index, v, w); else
 #endif
 
-#define DECLARE_FIELD(f, T, offset, identity) T f;
+#define DECLARE_FIELD(f, T, offset, identity, Lane) T f;
 #define TOTAL typedef struct { FIELDS(DECLARE_FIELD) } total;
 #if !TOTAL_SIZE
 #define FIELDS(X)

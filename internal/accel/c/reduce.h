@@ -38,9 +38,9 @@ FUNCTION void fold_run(CONTEXT, u32 output, u32 part, total *t) {
 
 #if !REDUCE_THREADS // one work-item does all the lanes of a block
 
-#define DECLARE_LANES(f, T, offset, identity) T lanes_##f[LANES];
-#define GET_LANE(f, T, offset, identity) into->f = lanes_##f[at];
-#define SET_LANE(f, T, offset, identity) lanes_##f[lane] = sum.f;
+#define DECLARE_LANES(f, T, offset, identity, Lane) Lane lanes_##f[LANES];
+#define GET_LANE(f, T, offset, identity, Lane) into->f = lanes_##f[at];
+#define SET_LANE(f, T, offset, identity, Lane) lanes_##f[lane] = sum.f;
 #define GET(t, lane) { total *into = &t; u64 at = lane; FIELDS(GET_LANE) }
 #define JOIN { total sum; GET(sum, lane) combine(&sum, &t); FIELDS(SET_LANE) }
 

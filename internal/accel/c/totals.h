@@ -3,9 +3,9 @@
 #define fast general
 #endif
 
-#define CLEAR_FIELD(f, T, offset, identity) t->f = identity;
-#define LOAD_FIELD(f, T, offset, identity) t->f = *(GLOBAL T *)(p + offset);
-#define STORE_FIELD(f, T, offset, identity) *(GLOBAL T *)(p + offset) = t->f;
+#define CLEAR_FIELD(f, T, offset, identity, Lane) t->f = identity;
+#define LOAD_FIELD(f, T, offset, identity, Lane) t->f = *(GLOBAL T *)(p + offset);
+#define STORE_FIELD(f, T, offset, identity, Lane) *(GLOBAL T *)(p + offset) = t->f;
 FUNCTION void clear_total(total *t) { FIELDS(CLEAR_FIELD) }
 FUNCTION void load_total(total *t, GLOBAL u8 *p) { FIELDS(LOAD_FIELD) }
 FUNCTION void store_total(GLOBAL u8 *p, const total *t) { FIELDS(STORE_FIELD) }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/opt"
 	"github.com/volley-hpc/volley/internal/compile/speculate"
 	"github.com/volley-hpc/volley/internal/formula"
 )
@@ -124,16 +125,35 @@ const mostStagedBytes = 64
 
 func (u *unit) describeTotals(general *ir.Func) {
 	r, list := u.kernel.Reduction, "#define FIELDS(X)"
+	ranges := opt.RangesOf(general)
 	for i, field := range r.Fields {
 		identity := &ir.Node{Op: ir.Const, Type: field.Type, Imm: field.Identity}
-		list += fmt.Sprintf(" X(f%d,%s,%d,%s)", i, u.typeName(field.Type), field.Offset, literal(identity))
+		list += fmt.Sprintf(" X(f%d,%s,%d,%s,%s)", i, u.typeName(field.Type), field.Offset, literal(identity), typeNames[u.laneType(i, ranges)])
 	}
 	u.definitions["FIELDS"] = list + "\nTOTAL"
 	u.text.TotalSize = r.Size
+	u.text.CombineReads = ir.Contains(r.Combine.Body, func(n *ir.Node) bool { return n.Op.IsAccess() })
 
 	// The tree gives a thread up to 64 items. That leaves too few threads where items are costly.
 	loops := ir.ContainsUsually(general.Body, func(n *ir.Node) bool { return n.Op == ir.Loop })
 	u.text.Staged = u.kernel.Group != [3]int{} || (loops || len(u.text.Copies) > 0) && r.Size <= mostStagedBytes
+}
+
+// laneType returns the narrowest type that holds a field's total over any one block.
+// Counts are far quicker to add in narrow lanes.
+func (u *unit) laneType(field int, ranges opt.Ranges) ir.Type {
+	r, results := u.kernel.Reduction, u.kernel.Func.Returned()
+	t := r.Fields[field].Type
+	if !r.Sum || !t.IsInt() || len(results) == 0 {
+		return t
+	}
+	bounds := ranges.Of(results[field])
+	for narrow := ir.I16; narrow < t; narrow++ {
+		if bounds.Within(opt.Interval{Hi: (1<<narrow.Bits() - 1) / driver.LongestBlock}) {
+			return narrow
+		}
+	}
+	return t
 }
 
 // typeName names a type in C, and notes what that needs of a device.

@@ -1068,7 +1068,7 @@ var volley_statsKernel = launch.Kernel[volley_statsKernel_args, tally]{
 			{Name: "tally", File: "kernels.go", Length: 40, Hash: 0xe3124c937a8630ef},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0) X(f1,u64,8,(u64)0)
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u16) X(f1,u64,8,(u64)0,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1;
 #line 54 "go_file_0"
@@ -1207,7 +1207,7 @@ var volley_totalKernel = launch.Kernel[volley_totalKernel_args, float32]{
 			{Name: "total", File: "kernels.go", Length: 137, Hash: 0x5bd1971b1b960362},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,f32,0,0.0f)
+			Source: `#define FIELDS(X) X(f0,f32,0,0.0f,f32)
 TOTAL
 ITEM(general){BEGIN f32 v1;
 #line 57 "go_file_0"
@@ -1346,7 +1346,7 @@ var volley_leastKernel = launch.Kernel[volley_leastKernel_args, int64]{
 			{Name: "least", File: "kernels.go", Length: 133, Hash: 0x480f9fbc67b4d114},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1;
 #line 60 "go_file_0"
@@ -1484,7 +1484,7 @@ var volley_greatestKernel = launch.Kernel[volley_greatestKernel_args, volley.Bes
 			{Name: "greatest", File: "kernels.go", Length: 139, Hash: 0x718488da7f0085dc},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0x8000000000000000u) X(f1,u64,8,(u64)0x7fffffffffffffffu)
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0x8000000000000000u,u64) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1;
 #line 63 "go_file_0"
