@@ -6,12 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"sync/atomic"
 	"time"
 
 	"github.com/volley-hpc/volley/internal/fabric"
-	"github.com/volley-hpc/volley/internal/topology"
 )
 
 // A Job is a rank's membership of a job.
@@ -115,16 +113,6 @@ func detect(s settings) (launcher, error) {
 	return nil, nil
 }
 
-// settle confines the process to its share of the host.
-func (j *Job) settle(share topology.Share) {
-	if err := share.Bind(); err != nil {
-		logLine(fmt.Sprintf("rank %d runs unbound: %v", j.Rank(), err))
-	}
-	if os.Getenv("GOMAXPROCS") == "" && share.Threads < runtime.GOMAXPROCS(0) {
-		runtime.GOMAXPROCS(share.Threads)
-	}
-}
-
 // Close is that of the endpoint. Unless a rank was lost, the launcher is then told that all is well.
 func (j *Job) Close(judge func([]fabric.Message) error) error {
 	err := j.Endpoint.Close(judge)
@@ -146,31 +134,4 @@ func Exit(status int) {
 		(*l).abort(status)
 	}
 	os.Exit(status)
-}
-
-// unmanaged is the part of a launcher that cannot be spoken to.
-type unmanaged struct{}
-
-func (unmanaged) met()      {}
-func (unmanaged) finalize() {}
-func (unmanaged) abort(int) {}
-
-// byAddress serves jobs that are given their address and secret.
-type byAddress struct {
-	given seat
-	unmanaged
-}
-
-func (l *byAddress) prepare(m *meeting) error {
-	i := invitation{getenv("VOLLEY_SECRET"), getenv("VOLLEY_ADDRESS")}
-	switch {
-	case i.secret == "":
-		return errors.New("VOLLEY_ADDRESS is set, but not VOLLEY_SECRET")
-	case l.given.size == 0:
-		return errors.New("VOLLEY_ADDRESS is set, but not VOLLEY_RANK and VOLLEY_SIZE")
-	case m.usesMPI():
-		return errors.New("VOLLEY_TRANSPORT asks for MPI, which needs its own launcher and no VOLLEY_ADDRESS")
-	}
-	m.seat, m.find = l.given, func() (invitation, error) { return i, nil }
-	return os.Unsetenv("VOLLEY_SECRET") // the program's children have no use for it
 }

@@ -205,9 +205,7 @@ func (e *Endpoint) teardown() {
 // closing a socket with bytes unread resets it, which can lose the last words.
 func (e *Endpoint) part(services []*service, failure *RankError) {
 	for _, s := range services {
-		if s.finish(); failure != nil && s.peer == failure.Rank && s.attached.Load() {
-			s.conn.Drop()
-		}
+		s.finish()
 	}
 	deadline := time.Now().Add(farewellTime)
 	for _, s := range services {

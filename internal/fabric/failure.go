@@ -145,7 +145,7 @@ func (e *Endpoint) fail(failure *RankError) {
 	}
 	deadline := time.Now().Add(farewellTime)
 	for _, s := range services {
-		if s.peer != failure.Rank && s.attached.Load() {
+		if s.attached.Load() {
 			waitFor(s.flushed, deadline)
 		}
 	}
