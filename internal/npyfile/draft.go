@@ -15,14 +15,20 @@ import (
 // Where the system allows, it has no name until then, so that even a killed process
 // leaves nothing behind.
 type Draft struct {
+	mark   Mark
+	header []byte
+	file   *os.File
+	target string
+}
+
+// A Mark lets another process write parts of a draft.
+type Mark struct {
 	// Name opens the draft: on this host or, if Named, wherever its folder is mounted.
 	Name  string
 	Named bool
-	// Header is what the draft begins with. The elements follow.
-	Header []byte
-
-	file   *os.File
-	target string
+	// Token stands in the header's place until the draft is committed.
+	Token string
+	Data  int64 // where the elements start
 }
 
 // NewDraft begins to replace or create a file. A draft that other hosts write to must be named.
@@ -31,22 +37,18 @@ func NewDraft(path string, header []byte, named bool) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Draft{Header: header, target: target}
+	d := &Draft{mark: Mark{Token: rand.Text(), Data: int64(len(header))}, header: header, target: target}
 	if !named {
-		d.file, d.Name = createNameless(filepath.Dir(target))
+		d.file, d.mark.Name = createNameless(filepath.Dir(target))
 	}
 	if d.file == nil {
-		d.Name, d.Named = d.spareName(), true
-		if d.file, err = os.OpenFile(d.Name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+		d.mark.Name, d.mark.Named = d.spareName(), true
+		if d.file, err = os.OpenFile(d.mark.Name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 		}
 	}
 	if old != nil {
 		_ = d.file.Chmod(old.Mode().Perm()) // some file systems have no permissions
-	}
-	if _, err := d.file.Write(header); err != nil {
-		d.Discard()
-		return nil, err
 	}
 	return d, nil
 }
@@ -86,18 +88,37 @@ func (d *Draft) spareName() string {
 	return filepath.Join(filepath.Dir(d.target), ".npy-"+rand.Text()+".partial")
 }
 
-// Write stores the array's bytes from an offset on.
-func (d *Draft) Write(ctx context.Context, offset int64, src []byte) error {
-	return WriteAt(ctx, d.file, int64(len(d.Header))+offset, src)
+// Mark makes the draft hold so many bytes of elements, all zeros, and lets others open it.
+func (d *Draft) Mark(size int64) (Mark, error) {
+	if _, err := d.file.WriteAt([]byte(d.mark.Token), 0); err != nil {
+		return Mark{}, err
+	}
+	return d.mark, errors.Join(d.file.Truncate(d.mark.Data+size), d.file.Sync())
 }
 
-// WriteAt writes to a file in chunks, until the context ends.
-func WriteAt(ctx context.Context, f *os.File, offset int64, src []byte) error {
-	for piece := range slices.Chunk(src, Chunk) {
+// Open returns the draft, for Write and Close. It fails if the name is not the draft's here.
+func (m Mark) Open() (*Draft, error) {
+	f, err := os.OpenFile(m.Name, os.O_RDWR, 0)
+	if err != nil {
+		return nil, err
+	}
+	token := make([]byte, len(m.Token))
+	if _, err := f.ReadAt(token, 0); err != nil || string(token) != m.Token {
+		return nil, errors.Join(fmt.Errorf("%s is another file", m.Name), f.Close())
+	}
+	return &Draft{mark: m, file: f}, nil
+}
+
+// Close syncs what another process has written.
+func (d *Draft) Close() error { return errors.Join(d.file.Sync(), d.file.Close()) }
+
+// Write stores the array's bytes from an offset on.
+func (d *Draft) Write(ctx context.Context, offset int64, src []byte) error {
+	for piece := range slices.Chunk(src, chunk) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if _, err := f.WriteAt(piece, offset); err != nil {
+		if _, err := d.file.WriteAt(piece, d.mark.Data+offset); err != nil {
 			return err
 		}
 		offset += int64(len(piece))
@@ -105,28 +126,31 @@ func WriteAt(ctx context.Context, f *os.File, offset int64, src []byte) error {
 	return nil
 }
 
-// Commit syncs the draft and gives it the file's name. Other writers have synced their parts.
+// Commit syncs the draft and gives it the file's name. Other writers have closed it.
 func (d *Draft) Commit(ctx context.Context) error {
+	if _, err := d.file.WriteAt(d.header, 0); err != nil {
+		return err
+	}
 	if err := d.file.Sync(); err != nil {
 		return err
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if !d.Named {
+	if !d.mark.Named {
 		name := d.spareName()
-		if err := link(d.Name, name); err != nil {
+		if err := link(d.mark.Name, name); err != nil {
 			return err
 		}
-		d.Name, d.Named = name, true
+		d.mark.Name, d.mark.Named = name, true
 	}
 	if err := d.file.Close(); err != nil {
 		return err
 	}
-	if err := os.Rename(d.Name, d.target); err != nil {
+	if err := os.Rename(d.mark.Name, d.target); err != nil {
 		return err
 	}
-	d.Named = false
+	d.mark.Named = false
 	if folder, err := os.Open(filepath.Dir(d.target)); err == nil {
 		_, _ = folder.Sync(), folder.Close() // not every system can sync a folder
 	}
@@ -136,7 +160,7 @@ func (d *Draft) Commit(ctx context.Context) error {
 // Discard removes the draft, unless it has been committed.
 func (d *Draft) Discard() {
 	_ = d.file.Close() // its contents no longer matter
-	if d.Named {
-		_ = os.Remove(d.Name) // another rank may have removed it
+	if d.mark.Named {
+		_ = os.Remove(d.mark.Name) // another rank may have removed it
 	}
 }

@@ -10,8 +10,19 @@ import (
 	"slices"
 )
 
-// Chunk is the most bytes that one system call moves, so that cancellation is seen.
-const Chunk = 4 << 20
+// chunk is the most bytes that one system call moves, so that cancellation is seen.
+const chunk = 4 << 20
+
+// InChunks passes so many bytes through a small buffer, in whole elements of any type.
+func InChunks(size int64, pass func(offset int64, chunk []byte) error) error {
+	buffer := make([]byte, min(size, chunk))
+	for offset := int64(0); offset < size; offset += chunk {
+		if err := pass(offset, buffer[:min(size-offset, chunk)]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // A File is open for reading.
 type File struct {
@@ -73,7 +84,7 @@ func (f *File) Read(ctx context.Context, offset int64, dst []byte) error {
 
 // readRun reads bytes as the file has them.
 func (f *File) readRun(ctx context.Context, offset int64, dst []byte) error {
-	for piece := range slices.Chunk(dst, Chunk) {
+	for piece := range slices.Chunk(dst, chunk) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -120,12 +131,12 @@ func (t *transposer) read(ctx context.Context, offset int64, dst []byte) error {
 	firstRow, endRow := start/columns, (end-1)/columns+1
 
 	// A tile is some rows of some columns. Where little lies between its columns, one call reads them all.
-	height := min(endRow-firstRow, Chunk/size/min(columns, tileColumns))
+	height := min(endRow-firstRow, chunk/size/min(columns, tileColumns))
 	stride := height
 	if (rows-height)*size < worthSkipping {
 		stride = rows
 	}
-	width := min(max(Chunk/size/stride, 1), columns, 1<<14)
+	width := min(max(chunk/size/stride, 1), columns, 1<<14)
 	tile, places := make([]byte, width*stride*size), make([]int, width)
 	for column := 0; column < columns; column += width {
 		places = places[:min(width, columns-column)]

@@ -1,0 +1,202 @@
+package crew
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/volley-hpc/volley/driver"
+	"github.com/volley-hpc/volley/internal/fabric"
+	"github.com/volley-hpc/volley/internal/trace"
+	"github.com/volley-hpc/volley/pgas"
+)
+
+// A greeting is what each rank tells the others at the start.
+type greeting struct {
+	program [2]int64 // the size and checksum of its binary
+	speed   float64
+	isa     driver.ISA
+	traced  bool
+	clock   int64
+	memory  limits
+}
+
+// A roster is what rank 0 knows of the ranks, in the order of the split.
+type roster struct {
+	hosts  int
+	isas   []driver.ISA    // each once
+	lateBy []time.Duration // each rank's clock
+}
+
+var fingerprint = sync.OnceValue(func() (program [2]int64) {
+	path, _ := os.Executable()
+	if runtime.GOOS == "linux" {
+		path = "/proc/self/exe" // the file may have been replaced since
+	}
+	if f, err := os.Open(path); err == nil { // a binary that may only be run leaves zeros
+		sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+		program[0], _ = io.Copy(sum, f)
+		program[1], _ = int64(sum.Sum32()), f.Close()
+	}
+	return program
+})
+
+// greet returns every rank's greeting, and the member's link, which it does not yet have.
+func greet(ctx context.Context, world *pgas.Team, m *member) ([]greeting, *link, error) {
+	const scalarSlowdown = 8
+	endpoint := fabric.OfTeam(world)
+	places := endpoint.Places()
+	if endpoint.Crowded() {
+		neighbours := len(slices.DeleteFunc(slices.Clone(places), func(p fabric.Place) bool { return p.Host != places[world.Rank()].Host }))
+		m.crowding = float64(neighbours*m.host.Threads()) / float64(runtime.NumCPU())
+	}
+	mine := greeting{program: fingerprint(), speed: float64(m.host.Threads()) / max(m.crowding, 1), isa: m.host.ISA, traced: trace.On}
+	if mine.isa == driver.Go {
+		mine.speed /= scalarSlowdown
+	}
+	var err error
+	if mine.memory, err = readLimits(); err != nil {
+		return nil, nil, err
+	}
+	if err := world.Barrier(ctx); err != nil {
+		return nil, nil, err
+	}
+	mine.clock = time.Now().UnixNano()
+	all := make([]greeting, world.Size())
+	if err := pgas.AllGather(ctx, world, all, []greeting{mine}); err != nil {
+		return nil, nil, err
+	}
+	if odd := slices.IndexFunc(all, func(g greeting) bool { return g.program != all[0].program }); odd >= 0 {
+		return nil, nil, fmt.Errorf("rank %d, on %s, runs a different binary from rank 0, on %s; start every rank from the same build",
+			odd, places[odd].HostName, places[0].HostName)
+	}
+	l := newLink(endpoint.TeamContext(team), endpoint, splitOrder(places, world.Topology().Site))
+	return all, l, nil
+}
+
+// splitOrder lists the ranks so that those of a site, a host or a NUMA region are
+// together. Groups come in the order of their lowest ranks, so rank 0 is first.
+func splitOrder(places []fabric.Place, sites []int) []int {
+	lowest := map[[3]int]int{}
+	keys, ranks := make([][]int, len(places)), make([]int, len(places))
+	for rank, p := range places {
+		for _, group := range [][3]int{{sites[rank], -1, -1}, {sites[rank], p.Host, -1}, {sites[rank], p.Host, p.Region}} {
+			if _, known := lowest[group]; !known {
+				lowest[group] = rank
+			}
+			keys[rank] = append(keys[rank], lowest[group])
+		}
+		ranks[rank] = rank
+	}
+	slices.SortStableFunc(ranks, func(a, b int) int { return slices.Compare(keys[a], keys[b]) })
+	return ranks
+}
+
+// Serve is what every rank but 0 calls. It computes on a device of its own, and returns
+// when rank 0 closes its engine, or the job fails, or ctx ends.
+func Serve(ctx context.Context, world *pgas.Team, own driver.Device) error {
+	m, err := newMember(own)
+	if err != nil {
+		return err
+	}
+	all, l, err := greet(ctx, world, m)
+	if err != nil {
+		return err
+	}
+	if trace.On != all[0].traced {
+		trace.On = all[0].traced
+	}
+	m.link, m.ctx = l, l.ctx
+	l.handle(topicCancel, func(serial int64) { m.cancel(serial, true) })
+	defer context.AfterFunc(ctx, func() { l.Revoke(team, context.Cause(ctx)) })()
+	if _, _, err = l.probe(); err == nil {
+		err = serve(m, all[0].traced)
+	}
+	if err != nil {
+		err = cmp.Or(l.Err(team), err)
+	}
+	return err
+}
+
+// Lead makes the engine the whole job, in which this is rank 0. If it is selective,
+// launches that are too small to gain stay here. The end of ctx breaks the job.
+func (e *Engine) Lead(ctx context.Context, world *pgas.Team, selective bool) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.drain()
+	m := e.member
+	all, l, err := greet(ctx, world, m)
+	if err != nil {
+		return err
+	}
+	places := l.Places()
+	var speeds []float64
+	for _, rank := range l.world {
+		g, lateBy := all[rank], time.Duration(0)
+		if places[rank].Host != places[0].Host {
+			lateBy = time.Duration(all[0].clock - g.clock)
+		}
+		speeds, e.roster.lateBy, e.roster.hosts = append(speeds, g.speed), append(e.roster.lateBy, lateBy), max(e.roster.hosts, places[rank].Host+1)
+		if !slices.Contains(e.roster.isas, g.isa) {
+			e.roster.isas = append(e.roster.isas, g.isa)
+		}
+	}
+	e.planner.Grow(speeds, poolLimits(l, all))
+	if len(all) == 1 {
+		return nil
+	}
+	m.link, m.ctx, m.relay, e.encoders = l, l.ctx, newRelay(l, e.deliver), make([]*encoder, len(all))
+	e.unwatch = context.AfterFunc(ctx, func() { l.Revoke(team, context.Cause(ctx)) })
+	l.handle(topicFault, func(serial int64) {
+		const grace = 100 * time.Millisecond // in which a rank may still find an earlier fault
+		time.AfterFunc(grace, func() { e.abort(serial) })
+	})
+	short, long, err := l.probe()
+	if err == nil && selective {
+		e.policy.turnOn(m.host, len(all), short, long)
+	}
+	return err
+}
+
+// abort cancels a command, unless it has finished.
+func (e *Engine) abort(serial int64) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for c := range e.unfinished {
+		if c.serial == serial {
+			e.member.cancel(serial, e.everywhere(c))
+		}
+	}
+}
+
+// Close cancels the commands that nobody has waited for, and lets the other ranks go.
+// It returns the error that broke the job, if one did.
+func (e *Engine) Close() error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.member.link == nil || e.err != nil {
+		return e.err
+	}
+	for c := range e.unfinished {
+		e.member.cancel(c.serial, e.everywhere(c))
+	}
+	e.closing = true
+	e.drain()
+	defer e.unwatch()
+	if e.err != nil {
+		return e.err
+	}
+	last := &command{header: header{kind: stop}}
+	e.issue(context.Background(), last, e.planner.Nothing(), Extra{})
+	e.drain()
+	e.err = cmp.Or(e.err, errEnded)
+	e.changed.Broadcast()
+	return last.failure
+}

@@ -1,0 +1,122 @@
+package crew
+
+import (
+	"bytes"
+	"encoding/gob"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/volley-hpc/volley/internal/fabric"
+	"github.com/volley-hpc/volley/internal/trace"
+	registry "github.com/volley-hpc/volley/launch"
+)
+
+// A follower is the member of a rank other than 0.
+type follower struct {
+	*member
+	inbox   *mailbox
+	stream  bytes.Buffer
+	decoder *gob.Decoder
+	shelves [shelfCount]command // only their tasks and kernels
+
+	eventsMu sync.Mutex
+	events   []trace.Event
+}
+
+// serve follows commands until it is told to stop.
+func serve(m *member, traced bool) (err error) {
+	f := &follower{member: m, inbox: m.link.mailbox(m.link.parent, commands)}
+	f.inbox.request.Idle, f.decoder = true, gob.NewDecoder(&f.stream)
+	m.relay = newRelay(m.link, func(_ *command, letter []byte) { m.relay.toParent(letter) })
+	if traced {
+		defer trace.Divert(f.keep)()
+	}
+	defer func() {
+		if err != nil && m.draft != "" {
+			_ = os.Remove(m.draft) // rank 0 may have died, or may have removed it
+		}
+	}()
+	for {
+		c, err := f.next()
+		if err == nil {
+			err = m.execute(c)
+		}
+		if err != nil || c.kind == stop {
+			return err
+		}
+		c.releaseArgs()
+		c.report.news = newsOf(c.err, f.takeEvents())
+		m.relay.add(c)
+	}
+}
+
+func (f *follower) keep(e trace.Event) {
+	f.eventsMu.Lock()
+	defer f.eventsMu.Unlock()
+	f.events = append(f.events, e)
+}
+
+func (f *follower) takeEvents() (events []trace.Event) {
+	f.eventsMu.Lock()
+	defer f.eventsMu.Unlock()
+	events, f.events = f.events, nil
+	return events
+}
+
+// next waits for a command, and passes on reports meanwhile.
+func (f *follower) next() (*command, error) {
+	var pending []*fabric.Request
+	for {
+		var err error
+		if pending, err = f.relay.advance(pending[:0]); err != nil {
+			return nil, err
+		}
+		if body, ok, err := f.inbox.take(); err != nil {
+			return nil, err
+		} else if ok {
+			return f.accept(body)
+		}
+		if _, err := f.link.WaitAny(f.ctx, time.Time{}, append(pending, f.inbox.request)...); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// accept forwards a command to the rank's children, and finds its own task.
+func (f *follower) accept(letter reader) (*command, error) {
+	body := letter
+	c := &command{header: body.header()}
+	head, withTasks := letter[:len(letter)-len(body)], len(body) > 0
+	if withTasks {
+		f.stream.Write(body.blob())
+	}
+	for _, child := range f.link.children {
+		tasks := body
+		for rank := child.first; withTasks && rank < child.end; rank++ {
+			body.blob()
+		}
+		c.forwards = f.link.post(c.forwards, child.first, commands, slices.Concat(newLetter(), head, tasks[:len(tasks)-len(body)]))
+	}
+	shelf := &f.shelves[c.shelf]
+	if withTasks {
+		if err := f.shelve(shelf); err != nil {
+			return nil, err
+		}
+	}
+	c.task, c.kernel = shelf.task, shelf.kernel
+	return c, nil
+}
+
+func (f *follower) shelve(shelf *command) error {
+	*shelf = command{task: new(task)}
+	if err := f.decoder.Decode(shelf.task); err != nil || shelf.Job == nil {
+		return err
+	}
+	h, err := registry.Find(shelf.Job.Kernel)
+	if err == nil {
+		shelf.kernel, err = h.Kernel()
+	}
+	return err
+}
