@@ -12,7 +12,7 @@ const (
 	// Most is the number of sites that a job can have.
 	Most = 64
 	// NearTrip is the round trip, in seconds, from which two hosts are in different sites.
-	NearTrip = 1.5e-3
+	NearTrip = 2.5e-3
 	// WideRate is the bandwidth, in bytes per second, below which they are too, unless
 	// none of their neighbours has a faster link either.
 	WideRate = 400e6 / 8
@@ -30,12 +30,22 @@ type Probe struct {
 
 // A Reading answers a Probe.
 type Reading struct {
-	Trip   float64 // the least round trip, in seconds
-	Narrow bool    // slower than WideRate
+	Trip  float64 // the least round trip, in seconds
+	Width Width   // Wide, unless it was probed
 }
 
+// A Width is how a link compares with WideRate.
+type Width int
+
+// The widths.
+const (
+	Wide Width = iota
+	Narrow
+	Unsure // the machines were too busy to tell
+)
+
 func (r Reading) near() bool { return r.Trip < NearTrip }
-func (r Reading) wide() bool { return r.near() && !r.Narrow }
+func (r Reading) wide() bool { return r.near() && r.Width == Wide }
 
 // A Prober carries out one round of probes.
 type Prober func([]Probe) ([]Reading, error)
@@ -96,8 +106,8 @@ func (f *finder) byBandwidth(groups [][]int) ([][]int, error) {
 				return nil, err
 			}
 		}
-		// If no two hosts have a wide link, this is one site with a slow network.
-		if len(parts) == len(group) || len(parts) > min(mostNarrow, Most-len(sites)-len(groups[i+1:])) {
+		// A group stays whole if in doubt. If no two hosts have a wide link, it is one site with a slow network.
+		if parts == nil || len(parts) == len(group) || len(parts) > min(mostNarrow, Most-len(sites)-len(groups[i+1:])) {
 			parts = [][]int{group}
 		}
 		sites = append(sites, parts...)
@@ -147,9 +157,11 @@ type stray struct {
 	hosts   []int
 	closest int // the site with the least trip so far
 	trip    float64
+	unsure  bool // of some site
 }
 
 // merge gathers runs into sites. Those left when there are Most sites join the closest.
+// It returns nil if it cannot be sure that two sites are not one.
 func (f *finder) merge(runs [][]int, width bool) ([][]int, error) {
 	var strays []stray
 	for _, run := range runs {
@@ -172,7 +184,9 @@ func (f *finder) merge(runs [][]int, width bool) ([][]int, error) {
 		if err != nil {
 			return nil, err
 		}
-		sites, strays = settle(sites, strays, landmarks, readings)
+		if sites, strays = settle(sites, strays, landmarks, readings); sites == nil {
+			return nil, nil
+		}
 	}
 	for _, s := range strays {
 		sites[s.closest] = append(sites[s.closest], s.hosts...)
@@ -185,28 +199,38 @@ func (f *finder) merge(runs [][]int, width bool) ([][]int, error) {
 
 // settle puts each stray with the first landmark that it is close to. The first strays are
 // the landmarks, and each founds a site unless it belongs with an earlier one.
+// It returns no sites if one would be founded in doubt.
 func settle(sites [][]int, strays []stray, landmarks int, readings []Reading) ([][]int, []stray) {
 	var left []stray
 	var siteOf []int // of each landmark
 	for i, s := range strays {
 		own := readings[:min(i, landmarks)]
 		readings = readings[len(own):]
+		s.unsure = s.unsure || slices.ContainsFunc(own, func(r Reading) bool { return r.Width == Unsure })
 		site := len(sites)
-		if found := slices.IndexFunc(own, Reading.wide); found >= 0 {
+		switch found := slices.IndexFunc(own, Reading.wide); {
+		case found >= 0:
 			site = siteOf[found]
-		} else if i < landmarks {
-			sites = append(sites, nil)
-		} else {
-			for landmark, r := range own {
-				if r.Trip < s.trip {
-					s.closest, s.trip = siteOf[landmark], r.Trip
-				}
-			}
-			left = append(left, s)
+		case i >= landmarks:
+			left = append(left, s.nearer(own, siteOf))
 			continue
+		case s.unsure:
+			return nil, nil
+		default:
+			sites = append(sites, nil)
 		}
 		sites[site] = append(sites[site], s.hosts...)
 		siteOf = append(siteOf, site)
 	}
 	return sites, left
+}
+
+// nearer returns the stray after some more readings, each of a landmark in the given site.
+func (s stray) nearer(readings []Reading, siteOf []int) stray {
+	for landmark, r := range readings {
+		if r.Trip < s.trip {
+			s.closest, s.trip = siteOf[landmark], r.Trip
+		}
+	}
+	return s
 }

@@ -23,7 +23,9 @@ func (m *model) find(t *testing.T, hosts int) []int {
 		readings := make([]Reading, len(probes))
 		for i, p := range probes {
 			readings[i] = m.read(p.From, p.To)
-			readings[i].Narrow = readings[i].Narrow && p.Width
+			if !p.Width {
+				readings[i].Width = Wide
+			}
 		}
 		return readings, nil
 	})
@@ -36,7 +38,7 @@ func (m *model) find(t *testing.T, hosts int) []int {
 var (
 	lan    = Reading{Trip: 1e-4}
 	wan    = Reading{Trip: 0.02}
-	narrow = Reading{Trip: 1e-4, Narrow: true}
+	narrow = Reading{Trip: 1e-4, Width: Narrow}
 )
 
 func twoLevels(site []int, inside, between Reading) *model {
@@ -132,9 +134,32 @@ func TestOneWrongReadingPartsNoSite(t *testing.T) {
 	}
 }
 
+func TestDoubtGivesTheTrueSitesOrOne(t *testing.T) {
+	random, outcomes := rand.New(rand.NewPCG(7, 7)), map[bool]int{}
+	for i := range 300 {
+		sites := placed(placements[i%3], 12, 3)
+		truth, want := twoLevels(sites, lan, narrow), sites
+		if i%2 == 0 {
+			truth, want = twoLevels(sites, narrow, narrow), make([]int, 12)
+		}
+		got := (&model{read: func(from, to int) Reading {
+			if random.IntN(5) == 0 {
+				return Reading{Trip: lan.Trip, Width: Unsure}
+			}
+			return truth.read(from, to)
+		}}).find(t, 12)
+		if outcomes[slices.Max(got) == 0]++; slices.Max(got) != 0 && !slices.Equal(got, want) {
+			t.Fatalf("found %v, want %v", got, want)
+		}
+	}
+	if outcomes[false] == 0 {
+		t.Error("the sites were never found")
+	}
+}
+
 func TestHostsBeyondTheLastSiteJoinTheClosest(t *testing.T) {
 	const hosts = 2000
-	m := &model{read: func(from, to int) Reading { return Reading{Trip: 0.002 * float64(max(from-to, to-from))} }}
+	m := &model{read: func(from, to int) Reading { return Reading{Trip: 0.003 * float64(max(from-to, to-from))} }}
 	got := m.find(t, hosts)
 	if !slices.IsSorted(got) || got[hosts-1] != Most-1 || m.probes > 2*hosts*Most {
 		t.Errorf("hosts in a line: %d probes found %v", m.probes, got)

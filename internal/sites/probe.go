@@ -92,7 +92,7 @@ func (g *Gauge) Trip() (float64, error) {
 		enough := tries >= 8 && time.Since(start) > 250*time.Millisecond
 		if kernel := socket.LeastTrip(g.conn).Seconds(); kernel > 0 {
 			least = min(least, kernel)
-			enough = tries >= 16 || tries >= 2 && least > 4*NearTrip
+			enough = tries >= 16 || tries >= 2 && least > 3*NearTrip
 		}
 		if enough || least < NearTrip {
 			return least, nil
@@ -100,72 +100,84 @@ func (g *Gauge) Trip() (float64, error) {
 	}
 }
 
-// Narrow reports whether a near link is slower than WideRate. One fast transfer proves
-// that it is not. Slow ones prove that it is only if empty probes between them are quick,
-// since otherwise the machines may be to blame.
-func (g *Gauge) Narrow() (bool, error) {
-	const allowed, mostTries, witnesses = largestProbe / WideRate, 48, 10
-	trip, fastest, quick := math.Inf(1), math.Inf(1), 0
-	for range mostTries {
+// Width compares a near link with WideRate, given its round trip. One fast transfer proves
+// it wide. Slow ones prove it narrow only if enough of the empty probes between them are
+// quick, since otherwise the machines may be to blame.
+func (g *Gauge) Width(trip float64) (Width, error) {
+	const allowed, witnesses, mostTries, mostTime = largestProbe / WideRate, 10, 100, time.Second
+	fastest, quick, start := math.Inf(1), 0, time.Now()
+	for tries := 0; tries < mostTries && (tries < witnesses || time.Since(start) < mostTime); tries++ {
 		empty, err := g.echo(0)
 		if err != nil {
-			return false, err
+			return Unsure, err
 		}
 		full, err := g.echo(largestProbe)
-		if err != nil {
-			return false, err
+		if fastest = min(fastest, full); err != nil || fastest < trip+allowed {
+			return Wide, err
 		}
-		trip, fastest = min(trip, empty), min(fastest, full)
-		if fastest < trip+allowed {
-			return false, nil
-		}
-		if empty < min(2*trip+allowed/4, fastest/2) {
+		if empty < trip+allowed/2 {
 			quick++
 		}
-		if quick >= witnesses || quick >= witnesses/3 && fastest > 20*allowed {
-			return true, nil
+		if quick >= witnesses || quick >= witnesses/2 && fastest > 30*allowed {
+			return Narrow, nil
 		}
 	}
-	return false, nil
+	return Unsure, nil
 }
 
 // Rate returns the bandwidth in bytes per second, given the round trip. It doubles what is in
 // flight each round trip, as TCP does, until the rate levels off. So a slow link gets few bytes.
 func (g *Gauge) Rate(trip float64) (float64, error) {
-	const block, mostBytes, mostIntervals = 16 << 10, 32 << 20, 8
-	interval := max(2*trip, 0.025)
-	window, open, answered := 4, 0, 0 // in blocks
-	best, since, before := 0.0, time.Now(), 0
-	for intervals := 0; intervals < mostIntervals && answered*block < mostBytes; {
-		for ; open < window; open++ {
-			if err := g.send(block); err != nil {
-				return 0, err
-			}
-		}
-		if err := g.await(); err != nil {
+	const mostBytes, mostIntervals = 32 << 20, 8
+	f := flight{gauge: g, trip: max(trip, 0.002), window: 4}
+	best := 0.0
+	for i := 0; i < mostIntervals && f.answered < mostBytes; i++ {
+		rate, err := f.run(max(2*trip, 0.025), mostBytes)
+		if err != nil {
 			return 0, err
 		}
-		open--
-		answered++
-		elapsed := time.Since(since).Seconds()
-		rate := float64((answered-before)*block) / max(elapsed, interval)
-		if float64(window*block) < 3*max(best, rate)*max(trip, 0.002) || intervals == 0 && elapsed < 3*trip {
-			window++
-		}
-		levelled := elapsed >= interval && rate < 1.25*best
-		best = max(best, rate)
-		if levelled {
+		levelled := rate < 1.25*best
+		if best = max(best, rate); levelled {
 			break
 		}
-		if elapsed >= interval {
-			since, before = time.Now(), answered
-			intervals++
-		}
 	}
-	for ; open > 0; open-- {
+	for range f.sent {
 		if err := g.await(); err != nil {
 			return 0, err
 		}
 	}
 	return best, nil
+}
+
+// A flight is a stream of probes, of which a window may be unanswered.
+type flight struct {
+	gauge    *Gauge
+	trip     float64
+	window   int
+	sent     []time.Time // of those unanswered
+	answered int         // bytes
+}
+
+// run keeps the window full for some seconds or up to a total, and returns the rate meanwhile.
+func (f *flight) run(seconds float64, mostBytes int) (float64, error) {
+	const block = 16 << 10
+	for start, before := time.Now(), f.answered; ; {
+		for len(f.sent) < f.window {
+			if err := f.gauge.send(block); err != nil {
+				return 0, err
+			}
+			f.sent = append(f.sent, time.Now())
+		}
+		if err := f.gauge.await(); err != nil {
+			return 0, err
+		}
+		// While a queue is short, it may be only TCP's slow start that holds the probes back.
+		if time.Since(f.sent[0]).Seconds() < 2.5*f.trip {
+			f.window++
+		}
+		f.sent, f.answered = f.sent[1:], f.answered+block
+		if elapsed := time.Since(start).Seconds(); elapsed >= seconds || f.answered >= mostBytes {
+			return float64(f.answered-before) / max(elapsed, seconds/2), nil
+		}
+	}
 }

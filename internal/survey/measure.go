@@ -55,7 +55,7 @@ func (s *survey) blame(ctx context.Context, peer int, err error) error {
 
 // probe carries out this rank's share of a round, and returns the readings of all.
 func (s *survey) probe(ctx context.Context, probes []sites.Probe) ([]sites.Reading, error) {
-	values := make([]float64, 2*len(probes)) // the trip, and 1 for narrow
+	values := make([]float64, 2*len(probes)) // the trip and the width
 	var cable sync.Mutex                     // bandwidth probes take turns on it
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(mostProbes)
@@ -63,9 +63,7 @@ func (s *survey) probe(ctx context.Context, probes []sites.Probe) ([]sites.Readi
 		if s.leaders[p.From] == s.ep.Rank() {
 			group.Go(func() error {
 				r, err := s.read(running, p, &cable)
-				if values[2*i] = r.Trip; r.Narrow {
-					values[2*i+1] = 1
-				}
+				values[2*i], values[2*i+1] = r.Trip, float64(r.Width)
 				return err
 			})
 		}
@@ -75,7 +73,7 @@ func (s *survey) probe(ctx context.Context, probes []sites.Probe) ([]sites.Readi
 	}
 	readings, err := make([]sites.Reading, len(probes)), s.team.Max(ctx, values)
 	for i := range readings {
-		readings[i] = sites.Reading{Trip: values[2*i], Narrow: values[2*i+1] == 1}
+		readings[i] = sites.Reading{Trip: values[2*i], Width: sites.Width(values[2*i+1])}
 	}
 	return readings, err
 }
@@ -90,7 +88,7 @@ func (s *survey) read(ctx context.Context, p sites.Probe, cable *sync.Mutex) (r 
 	if err == nil && p.Width && r.Trip < sites.NearTrip {
 		cable.Lock()
 		defer cable.Unlock()
-		err = s.use(ctx, l, func() (err error) { r.Narrow, err = l.gauge.Narrow(); return err })
+		err = s.use(ctx, l, func() (err error) { r.Width, err = l.gauge.Width(r.Trip); return err })
 	}
 	return r, err
 }

@@ -112,11 +112,16 @@ func (m *Multilevel) allReduce(b *schedule.Builder, g schedule.Group, dst, src s
 // sites overlaps that between them.
 func (m *Multilevel) splitAllReduce(b *schedule.Builder, segments int) {
 	inside, between := m.groups(b, 0)
+	// Terms only go up and totals only down, so that no term queues behind a total that is still abroad.
+	up := m.planner
+	for level := range schedule.BetweenSites {
+		up.Use[level].Reduce = schedule.TreeReduce(2)
+	}
 	dst := schedule.Cut(schedule.Span{Buffer: schedule.Dst, Len: b.Call.Count}, segments)
 	src := schedule.Cut(b.Call.Input(b.Call.Count), segments)
 	for i := range segments + 1 {
 		if i < segments {
-			subtotal := m.planner.Reduce(b, inside, dst.Of(i), src.Of(i))
+			subtotal := up.Reduce(b, inside, dst.Of(i), src.Of(i))
 			for _, g := range between {
 				schedule.DirectReduceScatter(b, g, schedule.Cut(subtotal, g.Size()), schedule.Cut(dst.Of(i), g.Size()).Of(g.Me))
 			}
