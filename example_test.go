@@ -56,3 +56,22 @@ func ExampleFault() {
 	}
 	// Output: Saxpy 3 runtime error: index out of range [3] with length 3
 }
+
+// Arrays stay on the queue's device between launches.
+func ExampleQueue() {
+	ctx, q := context.Background(), volley.NewQueue(volley.Default())
+	x, y := volley.ArrayOf([]float32{1, 2, 3}), volley.NewArray[float32](3)
+	volley.Fill(q, y, 10)
+	for range 2 {
+		sample.SaxpyKernel.Enqueue(q, volley.Over(y.Len()), 2, x, y)
+	}
+	ys := make([]float32, y.Len())
+	err := y.Read(ctx, ys)
+	fmt.Println(ys, err)
+
+	small := volley.ArrayOf([]int8{1, 2, 3})
+	fmt.Println(sample.DotKernel.Enqueue(q, volley.Over(3), small, small).Wait(ctx))
+	// Output:
+	// [14 18 22] <nil>
+	// 14 <nil>
+}

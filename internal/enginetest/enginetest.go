@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -15,6 +16,7 @@ import (
 	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/internal/cpu"
 	"github.com/volley-hpc/volley/internal/place"
+	"github.com/volley-hpc/volley/internal/region"
 )
 
 // An Engine is a [driver.Engine]. Its settings must not change once it is in use.
@@ -166,11 +168,9 @@ func (e *Engine) store(images map[*allocation]*image) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for a, m := range images {
-		for i, b := range m.after {
-			if b != m.before[i] {
-				a.bytes[int64(i)+m.first] = b
-			}
-		}
+		region.Cells{1}.Changed(m.before, m.after, 0, func(changed region.Span) {
+			copy(changed.Shift(m.first).Of(slices.Clip(a.bytes)), changed.Of(m.after))
+		})
 	}
 }
 

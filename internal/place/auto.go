@@ -77,9 +77,24 @@ func (c *chooser) run(ctx context.Context, l *driver.Launch) error {
 	var room [4]option
 	chosen := c.decide(l.Kernel, c.options(room[:0], l, whole.Items(), plain, nil))
 	if w := chosen.workers[0]; w.memory != nil {
-		return w.timed(l.Kernel, plain, whole, func() error { return chosen.runBorrowed(ctx, l) })
+		stored := borrow(l)
+		defer stored.Release()
+		err := w.timed(l.Kernel, plain, whole, func() error { return chosen.runBorrowed(ctx, stored, l) })
+		if !c.letDown(ctx, chosen, stored, plain, whole, err) {
+			return err
+		}
 	}
 	return c.alone.workers[0].timed(l.Kernel, resident, whole, func() error { return RunOnHost(ctx, c.alone.workers[0].host, l) })
+}
+
+// letDown reports whether an engine has failed before it could change anything, as when
+// it has no room. The host then takes the launch, and the engine counts as very slow.
+func (c *chooser) letDown(ctx context.Context, chosen *Device, l *Launch, m mode, part driver.Box, err error) bool {
+	if err == nil || chosen == c.alone || l.ran || ctx.Err() != nil {
+		return false
+	}
+	chosen.workers[0].costs.history(l.Kernel, m).shun(part.Items())
+	return true
 }
 
 // choose returns the device, of one worker, for a part of a launch on stores.
@@ -110,6 +125,12 @@ func (c *chooser) stay(l *Launch) *Device {
 		return nil
 	}
 	return best.device
+}
+
+// alwaysHost reports whether no engine but the host's own cores is there to choose.
+func (c *chooser) alwaysHost(l *Launch) bool {
+	work, _ := c.host.Estimate(&l.Launch)
+	return !slices.ContainsFunc(c.candidates(nanos(work), l), func(m *memory) bool { return m.profile.Class != driver.ClassCPU })
 }
 
 // An option is a worker that could take a launch.

@@ -100,6 +100,14 @@ func (c *costs) record(k *driver.Kernel, m mode, items int64, elapsed time.Durat
 	s.items, s.time = nanos(items), smooth(s.time, nanos(max(elapsed, 1)))
 }
 
+// shun makes launches of a size look too slow ever to be tried again.
+func (h *history) shun(items int64) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	s := &h.samples[sizeClass(items)]
+	s.items, s.time = nanos(items), nanos(time.Hour)
+}
+
 // timed runs a part of a launch and records its time.
 func (w *worker) timed(k *driver.Kernel, m mode, part driver.Box, run func() error) error {
 	start := time.Now()

@@ -96,12 +96,12 @@ func (d *Device) Run(ctx context.Context, plain *driver.Launch) error {
 	if d.auto != nil {
 		return d.auto.run(ctx, plain)
 	}
-	return d.runBorrowed(ctx, plain)
-}
-
-func (d *Device) runBorrowed(ctx context.Context, plain *driver.Launch) error {
 	l := borrow(plain)
 	defer l.Release()
+	return d.runBorrowed(ctx, l, plain)
+}
+
+func (d *Device) runBorrowed(ctx context.Context, l *Launch, plain *driver.Launch) error {
 	if err := d.runWhole(ctx, l, nil); err != nil {
 		return err
 	}

@@ -5,7 +5,8 @@
 // fresh. A [Device] is a set of workers, each with a memory. It gives a [Launch] to
 // one of them (execute.go, auto.go) or divides it among them (share.go); whatever a
 // worker lacks is then brought to it, and what it writes is stale elsewhere. A launch
-// on plain slices borrows them as stores for its duration (borrow.go).
+// on plain slices borrows them as stores for its duration (borrow.go). On the host,
+// consecutive launches may go through the cache together (tile.go).
 //
 // Nothing here orders commands. The caller keeps apart those whose extents conflict.
 package place

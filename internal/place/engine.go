@@ -86,7 +86,7 @@ const mostInFlight = 256
 // its data is in place. [Device.Execute] finishes it once those have finished, and
 // stops it if one of them has spoiled its input.
 func (d *Device) StartEarly(ctx context.Context, l *Launch) bool {
-	if l.Serial || l.Empty() || l.damaged() || ctx.Err() != nil {
+	if l.Serial || l.early != nil || l.Empty() || l.damaged() || ctx.Err() != nil {
 		return false
 	}
 	whole := l.survey.Whole()
@@ -100,11 +100,8 @@ func (d *Device) StartEarly(ctx context.Context, l *Launch) bool {
 	if len(d.workers) > 1 || m == nil || m.inFlight.Load() >= mostInFlight || w.supports(l.Kernel) != nil || !m.engine.Ready(l.Kernel) {
 		return false
 	}
-	for buffer, e := range l.Extents {
-		// If a predecessor fails, what this launch has healed must be known without its data.
-		if !e.Written.Empty() && (l.Views[buffer].Store.borrowed || l.survey.Blind(buffer)) {
-			return false
-		}
+	if l.blind() {
+		return false
 	}
 	uses := l.uses(whole, coarse)
 	f := w.wholeFlight(l, uses)
@@ -120,8 +117,19 @@ func (d *Device) StartEarly(ctx context.Context, l *Launch) bool {
 	if f.takeOff(ctx, l, uses) != nil {
 		return false
 	}
-	l.flight = f
+	l.early = &early{f.cancel, func() error { return l.land(ctx, f) }}
 	return true
+}
+
+// blind reports whether a launch must not begin before its turn. If a predecessor failed,
+// what it had healed could not be told any more.
+func (l *Launch) blind() bool {
+	for buffer, e := range l.Extents {
+		if !e.Written.Empty() && (l.Views[buffer].Store.borrowed || l.survey.Blind(buffer)) {
+			return true
+		}
+	}
+	return false
 }
 
 // takeOff brings what the task lacks to its pinned windows, and starts it. If that
@@ -233,7 +241,7 @@ func (w *worker) stream(ctx context.Context, l *Launch, t Task) error {
 	if !errors.Is(err, driver.ErrOutOfMemory) || w.memory.profile.Distributed {
 		return err
 	}
-	halves := region.Cut(l.Kernel, l.Size, t.Part, t.Grain, []float64{1, 1})
+	halves := region.Halve(l.Kernel, l.Size, t.Part, t.Grain)
 	if halves[1].Items() == 0 {
 		return l.cannotStream(err, uses)
 	}

@@ -48,13 +48,13 @@ func (d *Device) Execute(ctx context.Context, l *Launch, started func(), explain
 	}
 	spoiled := err != nil
 	switch {
-	case l.flight != nil:
+	case l.early != nil:
 		if spoiled {
-			l.flight.cancel()
+			l.early.stop()
 		} else if damaged {
 			healed = l.healed(ctx, false)
 		}
-		if outcome := l.land(ctx, l.flight); !spoiled {
+		if outcome := l.early.land(); !spoiled {
 			err = outcome
 		}
 	case spoiled:
@@ -78,27 +78,31 @@ func (d *Device) Execute(ctx context.Context, l *Launch, started func(), explain
 
 // RunPart runs a part of a surveyed launch. A reduction's totals are left in the task.
 func (d *Device) RunPart(ctx context.Context, l *Launch, t Task) error {
-	if d.auto != nil {
-		d = d.auto.choose(l, t.Part)
+	if d.auto == nil {
+		return d.share(ctx, l, t)
 	}
-	return d.share(ctx, l, t)
+	chosen := d.auto.choose(l, t.Part)
+	if err := chosen.share(ctx, l, t); !d.auto.letDown(ctx, chosen, l, resident, t.Part, err) {
+		return err
+	}
+	return d.auto.alone.share(ctx, l, t)
 }
 
 // runWhole runs all of a launch, and stores its results.
 func (d *Device) runWhole(ctx context.Context, l *Launch, started func()) error {
-	if l.Empty() {
-		return d.Fill(ctx, l.Dst, []byte{0})
-	}
 	whole, shares := l.survey.Whole(), len(d.workers)
 	switch {
+	case l.Empty():
+		return d.Fill(ctx, l.Dst, []byte{0})
 	case l.Serial:
 		return (&worker{host: Host(d)}).runOnHost(ctx, l, false)
-	case d.auto != nil && d.auto.small(l):
-		return d.workers[0].runOnHost(ctx, l, false)
-	case d.auto != nil:
-		if d = d.auto.choose(l, whole); d.workers[0].memory == nil {
-			return d.workers[0].runOnHost(ctx, l, true)
+	case d.auto != nil && !d.auto.small(l):
+		if chosen := d.auto.choose(l, whole); chosen != d.auto.alone {
+			if err := chosen.runWhole(ctx, l, started); !d.auto.letDown(ctx, chosen, l, resident, whole, err) {
+				return err
+			}
 		}
+		return d.workers[0].runOnHost(ctx, l, true)
 	case shares == 1 && d.workers[0].memory == nil:
 		return d.workers[0].runOnHost(ctx, l, false)
 	}

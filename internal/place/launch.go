@@ -27,8 +27,14 @@ type Launch struct {
 	stores   []*Store
 	operands []region.Operand
 
-	ran    bool    // an item may have stored something
-	flight *flight // if it was started early
+	ran   bool   // an item may have stored something
+	early *early // if it has begun before its turn
+}
+
+// An early launch has begun while those before it might still fail.
+type early struct {
+	stop func()
+	land func() error // waits for it, and stores its results
 }
 
 // An Extent holds what a launch may touch and write through a buffer, counted from the start of its store.

@@ -194,6 +194,9 @@ func (c *command) execute() error {
 	if c.launch == nil {
 		return c.run(c.ctx)
 	}
+	if !c.queue.inOrder && c.queue.device.LeadsTiles(c.launch) {
+		c.queue.device.RunTiled(c.ctx, c.withFollowers())
+	}
 	var started func()
 	if c.queue.eager {
 		started = c.announce
@@ -202,6 +205,27 @@ func (c *command) execute() error {
 	c.result = c.launch.Result
 	c.launch.Release()
 	return err
+}
+
+// withFollowers returns c's launch, and those next in its queue that wait for nothing else.
+func (c *command) withFollowers() []*place.Launch {
+	graph.Lock()
+	defer graph.Unlock()
+	group, launches := []*command{c}, []*place.Launch{c.launch}
+	for next := c.next; next != nil && next.launch != nil && next.ctx == c.ctx && len(group) < place.MostTiled; next = next.next {
+		within := 0
+		for _, member := range group {
+			// Dependents are in order, so one that is not among the first has others before it.
+			if slices.Contains(member.dependents[:min(len(member.dependents), place.MostTiled)], next) {
+				within++
+			}
+		}
+		if within == 0 || within != next.waiting {
+			break
+		}
+		group, launches = append(group, next), append(launches, next.launch)
+	}
+	return launches
 }
 
 func (c *command) announce() {

@@ -53,6 +53,16 @@ func step(length, shares int) int { return 1 << (bits.Len(uint(length/fineness/s
 // the order of the items. One is empty only if its weight is 0, or there are too few
 // groups or grains to go round.
 func Cut(k *driver.Kernel, size [3]int, part driver.Box, grain driver.Grain, weights []float64) []driver.Box {
+	return cut(k, size, part, grain, weights, enough)
+}
+
+// Halve is Cut in two, along the outermost axis that allows it. That narrows most
+// the span of memory which each half touches.
+func Halve(k *driver.Kernel, size [3]int, part driver.Box, grain driver.Grain) []driver.Box {
+	return cut(k, size, part, grain, []float64{1, 1}, 1)
+}
+
+func cut(k *driver.Kernel, size [3]int, part driver.Box, grain driver.Grain, weights []float64, enough int) []driver.Box {
 	var total float64
 	shares := 0
 	for _, w := range weights {
@@ -60,7 +70,7 @@ func Cut(k *driver.Kernel, size [3]int, part driver.Box, grain driver.Grain, wei
 			shares++
 		}
 	}
-	axis, unit := chooseAxis(k, size, part, grain, shares)
+	axis, unit := chooseAxis(k, size, part, grain, shares, enough)
 	units := (part.Size(axis)-1)/unit + 1
 	boxes := make([]driver.Box, len(weights))
 	var sum float64
@@ -87,7 +97,7 @@ func Cut(k *driver.Kernel, size [3]int, part driver.Box, grain driver.Grain, wei
 }
 
 // chooseAxis prefers the outermost axis, whose slabs are contiguous in memory.
-func chooseAxis(k *driver.Kernel, size [3]int, part driver.Box, grain driver.Grain, shares int) (axis, unit int) {
+func chooseAxis(k *driver.Kernel, size [3]int, part driver.Box, grain driver.Grain, shares, enough int) (axis, unit int) {
 	most := 0
 	for candidate := 2; candidate >= 0 && most < enough*shares; candidate-- {
 		length := part.Size(candidate)

@@ -47,15 +47,32 @@ func (s *Survey) Size(buffer int) int64 {
 
 // Extent returns spans that hold all that the launch may touch and may write in a buffer.
 func (s *Survey) Extent(buffer int) (touched, written Span) {
-	n, use := &s.Numbers, s.Kernel.Buffers[buffer].Use
+	return s.extent(buffer, &s.Numbers, 0, s.Numbers.Size[0])
+}
+
+// ExtentOf is Extent for a part of the launch.
+func (s *Survey) ExtentOf(buffer int, part driver.Box) (touched, written Span) {
+	n := s.within(part)
+	return s.extent(buffer, &n, part.Min[0], part.Max[0])
+}
+
+// Alike reports whether two launches touch the same bytes of their buffers, wherever those lie.
+func (s *Survey) Alike(other *Survey) bool {
+	a, b := &s.Numbers, &other.Numbers
+	return s.Kernel == other.Kernel && a.Origin == b.Origin && a.Size == b.Size && slices.Equal(a.Scalars, b.Scalars) &&
+		slices.EqualFunc(a.Buffers, b.Buffers, func(x, y footprint.Buffer) bool { return x.Len == y.Len && x.Cap == y.Cap })
+}
+
+func (s *Survey) extent(buffer int, n *footprint.Launch, x0, x1 int) (touched, written Span) {
+	use := s.Kernel.Buffers[buffer].Use
 	switch size := int64(n.Buffers[buffer].ElemSize); {
 	case use&(driver.Read|driver.Written) == 0:
 		return Span{}, Span{}
 	case s.Kernel.Footprint == nil:
 		touched = Span{0, s.Size(buffer)}
 	case use&driver.ByX != 0:
-		end := int64(min(max(n.Origin[0]+n.Size[0], 0), n.Buffers[buffer].Cap))
-		touched = Span{min(int64(max(n.Origin[0], 0)), end) * size, min(end*size, s.Size(buffer))}
+		end := int64(min(max(n.Origin[0]+x1, 0), n.Buffers[buffer].Cap))
+		touched = Span{min(int64(max(n.Origin[0]+x0, 0)), end) * size, min(end*size, s.Size(buffer))}
 	default:
 		for a := range s.accesses(buffer) {
 			box := s.Kernel.Footprint.Box(n, a)

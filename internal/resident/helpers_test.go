@@ -3,19 +3,27 @@ package resident
 import (
 	"context"
 	"errors"
-	"flag"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/volley-hpc/volley"
+	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/internal/cpu"
 	"github.com/volley-hpc/volley/internal/enginetest"
 	"github.com/volley-hpc/volley/internal/place"
-	_ "github.com/volley-hpc/volley/opencl"
+	"github.com/volley-hpc/volley/internal/testdevices"
+	"github.com/volley-hpc/volley/launch"
 )
 
-var selectors = flag.String("devices", "", "selectors of further devices to test, with commas between")
+// named returns the devices that the environment asks for, which replace the usual ones.
+func named() []volley.Device {
+	if os.Getenv(testdevices.Variable) == "" {
+		return nil
+	}
+	return testdevices.All()
+}
 
 const plenty = 1 << 30
 
@@ -38,21 +46,24 @@ func distributed() *enginetest.Engine {
 	return e
 }
 
-// devices returns one of each kind, all new but for those of the flag.
+// devices returns one of each kind.
 func devices() []volley.Device {
-	a, b := enginetest.New("a", plenty), enginetest.New("b", plenty)
-	all := []volley.Device{cpu.Best(), must(volley.Open("go")), a, join(cpu.Best(), a), join(a, b, cpu.Best()), must(volley.Open("cpu+go"))}
-	for selector := range strings.SplitSeq(*selectors, ",") {
-		if selector != "" {
-			all = append(all, must(volley.Open(selector)))
-		}
+	if all := named(); all != nil {
+		return all
 	}
-	return all
+	a, b := enginetest.New("a", plenty), enginetest.New("b", plenty)
+	return []volley.Device{cpu.Best(), must(volley.Open("go")), a, join(cpu.Best(), a), join(a, b, cpu.Best()), must(volley.Open("cpu+go"))}
 }
 
-func onEveryDevice(t *testing.T, test func(*testing.T, *volley.Queue)) {
+// onEveryDevice leaves out those that run the Go function of the given kernels.
+func onEveryDevice(t *testing.T, test func(*testing.T, *volley.Queue), compiled ...string) {
 	for _, d := range devices() {
-		t.Run(d.Name(), func(t *testing.T) { test(t, volley.NewQueue(d)) })
+		if !slices.ContainsFunc(compiled, func(name string) bool {
+			_, isTests := d.(*enginetest.Engine)
+			return place.Of(d).RunsGo(must(must(launch.Find(name)).Kernel())) || isTests && cpu.Best().ISA == driver.Go
+		}) {
+			t.Run(d.Name(), func(t *testing.T) { test(t, volley.NewQueue(d)) })
+		}
 	}
 }
 
@@ -115,5 +126,11 @@ func each(r volley.Range, item func(volley.Item)) {
 				item(r.Item(origin.X+x, origin.Y+y, origin.Z+z))
 			}
 		}
+	}
+}
+
+func needVectorCode(t *testing.T) {
+	if cpu.Best().ISA == driver.Go {
+		t.Skip("this CPU has no vector code")
 	}
 }

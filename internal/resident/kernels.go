@@ -199,3 +199,12 @@ func weigh(it volley.Item, text string, extra *[2]int32, dst []int32) {
 func count(it volley.Item, values []int32) {
 	tally[values[it.X]&3]++
 }
+
+// blend has a clamped halo along Y and Z.
+//
+//volley:kernel
+func blend(it volley.Item, by int32, src, dst []int32) {
+	size := it.Size()
+	at := func(y, z int) int { return (min(max(z, 0), size.Z-1)*size.Y+min(max(y, 0), size.Y-1))*size.X + it.X }
+	dst[(it.Z*size.Y+it.Y)*size.X+it.X] = (src[at(it.Y-1, it.Z-1)] - src[at(it.Y+1, it.Z+1)] + 1) / by
+}

@@ -69,11 +69,11 @@ func (s *sequence) run() error {
 	small, liar := enginetest.New("small", int64(14*length+1024)), enginetest.New("liar", plenty)
 	liar.Room = small.Traits.Capacity
 	auto := place.NewAuto(cpu.Best(), func() []driver.Engine { return []driver.Engine{small} })
-	all := append(devices(), small, liar, join(small, liar), distributed(), auto)
+	all := append(devices(), cpu.Best(), small, liar, join(small, liar), distributed(), auto)
 	for range 1 + s.IntN(4) {
 		device := all[s.IntN(len(all))]
-		if *selectors != "" && len(s.queues) == 0 {
-			device = must(volley.Open(strings.Split(*selectors, ",")[s.IntN(strings.Count(*selectors, ",")+1)]))
+		if asked := named(); asked != nil && len(s.queues) == 0 {
+			device = asked[s.IntN(len(asked))]
 		}
 		s.queues = append(s.queues, volley.NewQueue(device, []volley.QueueOption{volley.InOrder()}[:s.IntN(2)]...))
 	}

@@ -1791,6 +1791,7 @@ var volley_ticketsKernel = launch.Kernel[volley_ticketsKernel_args, int32]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u16)
 TOTAL
+#define INTEGER_SUM
 UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
 ITEM(general){BEGIN u32 v1;
 #line 81 "go_file_0"
@@ -1934,6 +1935,7 @@ var volley_checksumKernel = launch.Kernel[volley_checksumKernel_args, int32]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u32)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN u32 v1;
 #line 86 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];
@@ -2351,6 +2353,7 @@ var volley_rowSumsKernel = launch.Kernel[volley_rowSumsKernel_args, int32]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u32)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN u32 v2;u64 v1;
 #line 104 "go_file_0"
 v1=(a->size[0]*y)+x;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u32,0)[v1];
@@ -4043,6 +4046,173 @@ v1=G(u32,0)[x];v2=(u64)(i32)(v1&3);CHECK(v2<a->len[1],1,v2,a->len[1],end)IN_COPY
 	},
 }
 
+// blendKernel launches the kernel blend.
+var blendKernel blendLauncher
+
+// blendLauncher is the type of blendKernel.
+type blendLauncher struct{}
+
+// Run runs blend for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (blendLauncher) Run(ctx context.Context, r volley.Range, by int32, src []int32, dst []int32) error {
+	kernel := &volley_blendKernel
+	var args volley_blendKernel_args
+	args.by = by
+	args.src = src
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs blend for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (blendLauncher) Call(n int, by int32, src []int32, dst []int32) {
+	kernel := &volley_blendKernel
+	var args volley_blendKernel_args
+	args.by = by
+	args.src = src
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_blendKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_blendKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_blendKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		blend(volley.Item{}, args.by, args.src, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (blendLauncher) Enqueue(q *volley.Queue, r volley.Range, by int32, src *volley.Array[int32], dst *volley.Array[int32]) volley.Event {
+	var args volley_blendKernel_args
+	args.by = by
+	args.src = launch.Slice(src)
+	args.dst = launch.Slice(dst)
+	return volley_blendKernel.Enqueue(q, &r, &args)
+}
+
+type volley_blendKernel_args struct {
+	by  int32
+	src []int32
+	dst []int32
+}
+
+var volley_blendKernel = launch.Kernel[volley_blendKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_blendKernel_args) launch.None {
+		blend(it, args.by, args.src, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_blendKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_blendKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1524},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_blendKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 405},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_blendKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1506},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "blend",
+		Package:  "github.com/volley-hpc/volley/internal/resident",
+		Dir:      launch.Here(),
+		Launcher: "blend",
+		Params:   []string{"by", "src", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/resident/kernels.go:208: the size of the range is used",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".by int32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".src []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".dst []int32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 209, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 20}, 2: {Op: footprint.Mul, A: 3, B: 19},
+				3: {Op: footprint.Add, A: 4, B: 14}, 4: {Op: footprint.Mul, A: 5, B: 13}, 5: {Op: footprint.Min, A: 6, B: 11},
+				6: {Op: footprint.Max, A: 7, B: 10}, 7: {Op: footprint.Add, A: 8, B: 9}, 8: {Op: footprint.Item, Imm: 2},
+				9: {Op: footprint.Const, Imm: -1}, 10: {Op: footprint.Const}, 11: {Op: footprint.Add, A: 12, B: 9},
+				12: {Op: footprint.Size, Imm: 2}, 13: {Op: footprint.Size, Imm: 1}, 14: {Op: footprint.Min, A: 15, B: 18},
+				15: {Op: footprint.Max, A: 16, B: 10}, 16: {Op: footprint.Add, A: 17, B: 9}, 17: {Op: footprint.Item, Imm: 1},
+				18: {Op: footprint.Add, A: 13, B: 9}, 19: {Op: footprint.Size}, 20: {Op: footprint.Item},
+				21: {Op: footprint.Add, A: 20, B: 22}, 22: {Op: footprint.Mul, A: 23, B: 19}, 23: {Op: footprint.Add, A: 24, B: 29},
+				24: {Op: footprint.Mul, A: 25, B: 13}, 25: {Op: footprint.Min, A: 11, B: 26}, 26: {Op: footprint.Max, A: 27, B: 10},
+				27: {Op: footprint.Add, A: 8, B: 28}, 28: {Op: footprint.Const, Imm: 1}, 29: {Op: footprint.Min, A: 18, B: 30},
+				30: {Op: footprint.Max, A: 31, B: 10}, 31: {Op: footprint.Add, A: 17, B: 28}, 32: {Op: footprint.Add, A: 20, B: 33},
+				33: {Op: footprint.Mul, A: 34, B: 19}, 34: {Op: footprint.Add, A: 17, B: 35}, 35: {Op: footprint.Mul, A: 8, B: 13},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 32, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"kernels.go:209", "kernels.go:209", "kernels.go:209"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "blend", File: "kernels.go", Length: 446, Hash: 0xd6f67ec12651fe68},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v7,v8;u64 v1,v2,v3,v4,v5,v6,v9;
+#line 208 "go_file_0"
+v1=a->size[2]-1;v2=a->size[1]-1;v3=(((min_u64(max_u64(z-1,0),v1))*a->size[1])+(min_u64(max_u64(y-1,0),v2)))*a->size[0];v4=v3+x;v5=a->size[0]*((a->size[1]*(min_u64(v1,max_u64(z+1,0))))+(min_u64(v2,max_u64(y+1,0))));v6=x+v5;
+CHECK(v4<a->len[0],0,v4,a->len[0],end)v7=G(u32,0)[v4];CHECK(v6<a->len[0],1,v6,a->len[0],end)v8=G(u32,0)[v6];CHECK((u32)a->scalar[0]!=0,2,0,0,end)v9=x+(a->size[0]*(y+(z*a->size[1])));CHECK(v9<a->len[1],3,v9,a->len[1],end)G(u32,1)[v9]=div_u32((v7-v8)+1,(u32)a->scalar[0]);END}
+ITEM(fast){BEGIN u32 v5,v6;u64 v1,v2,v3,v4;
+#line 208 "go_file_0"
+v1=a->size[2]-1;v2=a->size[1]-1;v3=(((min_u64(max_u64(z-1,0),v1))*a->size[1])+(min_u64(max_u64(y-1,0),v2)))*a->size[0];v4=a->size[0]*((a->size[1]*(min_u64(v1,max_u64(z+1,0))))+(min_u64(v2,max_u64(y+1,0))));
+v5=G(u32,0)[v3+x];v6=G(u32,0)[x+v4];G(u32,1)[x+(a->size[0]*(y+(z*a->size[1])))]=div_u32((v5-v6)+1,(u32)a->scalar[0]);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 item:2 const:-1 add:2,3 max:4,1 size:2 add:6,3 min:5,7 size:1 mul:8,9 size:0 mul:10,11 item:1 add:13,3 max:14,1 add:9,3 min:15,16 mul:17,11 add:12,18 sub:1,19 const:-288230376151711744 max:20,21 const:1 add:2,23 max:24,1 min:7,25 mul:9,11 mul:26,27 add:13,23 max:29,1 min:16,30 mul:11,31 add:28,32 sub:1,33 max:22,34 mul:13,11 mul:2,9 mul:11,37 add:36,38 sub:1,39 max:35,40 max:0,41 scalar:0 const:-2147483648 const:2147483647 either:44,45 wrap:43,46 eq:47,1 sub:23,48 const:1048576 const:524288 add:8,51 ltu:50,52 sub:23,53 and:49,54 add:9,51 ltu:50,56 sub:23,57 and:55,58 add:11,51 ltu:50,60 sub:23,61 and:59,62 const:1073741824 const:536870912 add:17,65 ltu:64,66 sub:23,67 and:63,68 add:26,51 ltu:50,70 sub:23,71 and:69,72 add:31,65 ltu:64,74 sub:23,75 and:73,76 add:13,65 ltu:64,78 sub:23,79 and:77,80 add:2,51 ltu:50,82 sub:23,83 and:81,84 end:0 sub:1,36 sub:87,38 len:1 add:88,89 len:0 sub:1,28 sub:92,32 add:91,93 sub:1,12 sub:95,18 add:96,91 const:288230376151711744 min:97,98 min:94,99 min:90,100 min:86,101 select:85,102,42 const:33 results:42,103,104",
+			Cost:     41,
+		},
+	},
+}
+
 func init() {
 	launch.Register(
 		&volley_axpyKernel,
@@ -4071,5 +4241,6 @@ func init() {
 		&volley_invertKernel,
 		&volley_weighKernel,
 		&volley_countKernel,
+		&volley_blendKernel,
 	)
 }

@@ -335,3 +335,13 @@ func volley_countKernel_AVX512(task *launch.Task, args *volley_countKernel_args)
 func volley_countKernel_NEON(*launch.Task, *volley_countKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
+
+//go:noescape
+func volley_blendKernel_AVX2(task *launch.Task, args *volley_blendKernel_args) launch.Status
+
+//go:noescape
+func volley_blendKernel_AVX512(task *launch.Task, args *volley_blendKernel_args) launch.Status
+
+func volley_blendKernel_NEON(*launch.Task, *volley_blendKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}

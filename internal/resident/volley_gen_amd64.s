@@ -14638,3 +14638,958 @@ pause:
 stop:
 #line 200 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
+
+DATA volley_blendKernel_AVX2Data<>+0(SB)/8, $0x100000001
+DATA volley_blendKernel_AVX2Data<>+8(SB)/8, $0x3df0000000000000
+DATA volley_blendKernel_AVX2Data<>+16(SB)/8, $0xc1f0000000000000
+DATA volley_blendKernel_AVX2Data<>+24(SB)/8, $0x4330000000000000
+DATA volley_blendKernel_AVX2Data<>+32(SB)/8, $0xffffffff
+DATA volley_blendKernel_AVX2Data<>+40(SB)/8, $0x200000000
+DATA volley_blendKernel_AVX2Data<>+48(SB)/8, $0x600000004
+DATA volley_blendKernel_AVX2Data<>+56(SB)/8, $0x0
+DATA volley_blendKernel_AVX2Data<>+64(SB)/8, $0x0
+DATA volley_blendKernel_AVX2Data<>+72(SB)/8, $0x100000000
+DATA volley_blendKernel_AVX2Data<>+80(SB)/8, $0x300000002
+DATA volley_blendKernel_AVX2Data<>+88(SB)/8, $0x500000004
+DATA volley_blendKernel_AVX2Data<>+96(SB)/8, $0x700000006
+GLOBL volley_blendKernel_AVX2Data<>(SB), RODATA|NOPTR, $104
+
+#line 207 "kernels.go"
+TEXT ·volley_blendKernel_AVX2(SB), 0, $3384-24
+#line 207 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP)
+#line 207 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 207 "kernels.go"
+	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 168(SP)
+l4:
+#line 207 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 207 "kernels.go"
+	MOVQ (CX), BX; MOVQ BX, 40(SP); MOVQ 8(CX), BX; MOVQ BX, 104(SP); MOVQ 32(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; LEAQ -1(BX), R11
+#line 207 "kernels.go"
+	MOVQ $0, SI; CMPQ R11, SI; CMOVQLT SI, R11; MOVQ 56(CX), BX; LEAQ -1(BX), DX; CMPQ R11, DX; CMOVQGT DX, R11; MOVQ 96(SP), BX; LEAQ -1(BX), R12
+#line 207 "kernels.go"
+	CMPQ R12, SI; CMOVQLT SI, R12; MOVQ 48(CX), R9; LEAQ -1(R9), R13; CMPQ R12, R13; CMOVQGT R13, R12; MOVQ R11, BX; IMULQ R9, BX; MOVQ 40(CX), R8
+#line 207 "kernels.go"
+	IMULQ R8, BX; MOVQ R12, CX; IMULQ R8, CX; LEAQ (BX)(CX*1), AX; NEGQ BX; SUBQ CX, BX
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R10
+#line 207 "kernels.go"
+	MOVQ 16(R10), DI; LEAQ (BX)(DI*1), BX; MOVQ BX, 72(SP); MOVQ 48(SP), BX; LEAQ 1(BX), BX; CMPQ BX, SI; CMOVQLT SI, BX
+#line 207 "kernels.go"
+	CMPQ DX, BX; CMOVQGT BX, DX; MOVQ 96(SP), BX; LEAQ 1(BX), BX; CMPQ BX, SI; CMOVQLT SI, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ R9, BX
+#line 207 "kernels.go"
+	IMULQ R8, BX; MOVQ DX, CX; IMULQ BX, CX; MOVQ R8, SI; IMULQ R13, SI; LEAQ (CX)(SI*1), BX; MOVQ BX, 56(SP); NEGQ CX; SUBQ SI, CX
+#line 207 "kernels.go"
+	LEAQ (DI)(CX*1), BX; MOVQ BX, 64(SP); MOVL (R10), BX; CMPL BX, $0; SETNE DI; MOVQ 96(SP), CX; IMULQ R8, CX; MOVQ 48(SP), SI; IMULQ R9, SI
+#line 207 "kernels.go"
+	MOVQ R8, BX; IMULQ SI, BX; LEAQ (CX)(BX*1), SI; NEGQ CX; SUBQ BX, CX; MOVQ 40(R10), BX; LEAQ (CX)(BX*1), R10; LEAQ 524288(R11), BX
+#line 207 "kernels.go"
+	CMPQ BX, $1048576; SETLS BX; ANDQ BX, DI; LEAQ 524288(R9), BX; CMPQ BX, $1048576; SETLS BX; ANDQ BX, DI; LEAQ 524288(R8), BX
+#line 207 "kernels.go"
+	CMPQ BX, $1048576; SETLS BX; ANDQ BX, DI; LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; LEAQ 524288(DX), BX
+#line 207 "kernels.go"
+	CMPQ BX, $1048576; SETLS BX; ANDQ BX, DI; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; MOVQ 96(SP), BX
+#line 207 "kernels.go"
+	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; MOVQ 48(SP), BX; LEAQ 524288(BX), BX; CMPQ BX, $1048576; SETLS BX
+#line 207 "kernels.go"
+	ANDQ BX, DI; NEGQ AX; MOVQ $-288230376151711744, BX; CMPQ AX, BX; CMOVQLT BX, AX; MOVQ $288230376151711744, CX; MOVQ 72(SP), BX
+#line 207 "kernels.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 72(SP); MOVQ 56(SP), BX; NEGQ BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ AX, BX; CMOVQLT BX, AX
+#line 207 "kernels.go"
+	MOVQ 64(SP), BX; MOVQ 72(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 64(SP); NEGQ SI; CMPQ AX, SI; CMOVQLT SI, AX; MOVQ 64(SP), BX
+#line 207 "kernels.go"
+	CMPQ R10, BX; CMOVQGT BX, R10; MOVQ 40(SP), SI; CMPQ SI, AX; CMOVQLT AX, SI; MOVQ 104(SP), BX; CMPQ BX, R10; CMOVQGT R10, BX; MOVQ SI, CX
+#line 207 "kernels.go"
+	CMPB DI, $0; CMOVQNE BX, CX; MOVQ 104(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 104(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX
+#line 207 "kernels.go"
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 88(SP)
+l6:
+#line 207 "kernels.go"
+	MOVQ 40(SP), BX; CMPQ BX, DI; JLT l7
+l8:
+#line 207 "kernels.go"
+	MOVQ 40(SP), SI; MOVQ 80(SP), R13; MOVQ 88(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R12; MOVQ 96(SP), BX; MOVQ BX, 32(SP); CMPQ SI, R12; JGE l29
+#line 210 "kernels.go"
+	MOVQ task+0(FP), DI
+#line 210 "kernels.go"
+	MOVQ 32(DI), BX; MOVQ BX, 24(SP)
+#line 209 "kernels.go"
+	MOVQ 24(SP), BX; LEAQ -1(BX), CX; MOVQ $0, R9; CMPQ CX, R9; CMOVQLT R9, CX; MOVQ 56(DI), BX; LEAQ -1(BX), R10; CMPQ CX, R10; CMOVQGT R10, CX
+#line 209 "kernels.go"
+	MOVQ 48(DI), AX; IMULQ AX, CX; MOVQ 32(SP), BX; LEAQ -1(BX), BX; CMPQ BX, R9; CMOVQLT R9, BX; LEAQ -1(AX), R8; CMPQ BX, R8; CMOVQGT R8, BX
+#line 209 "kernels.go"
+	LEAQ (CX)(BX*1), R11; MOVQ 40(DI), DX; IMULQ DX, R11; MOVQ 24(SP), BX; LEAQ 1(BX), BX; CMPQ BX, R9; CMOVQLT R9, BX
+#line 209 "kernels.go"
+	CMPQ R10, BX; CMOVQGT BX, R10; MOVQ AX, CX; IMULQ R10, CX; MOVQ 32(SP), BX; LEAQ 1(BX), BX; CMPQ BX, R9; CMOVQLT R9, BX
+#line 209 "kernels.go"
+	CMPQ R8, BX; CMOVQGT BX, R8; LEAQ (CX)(R8*1), BX; MOVQ DX, CX; IMULQ BX, CX
+#line 210 "kernels.go"
+	MOVQ args+8(FP), R8
+#line 210 "kernels.go"
+	MOVQ 8(R8), BX; LEAQ (BX)(R11*4), DI; LEAQ (BX)(CX*4), R9; VPBROADCASTQ volley_blendKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2240(R14)
+#line 210 "kernels.go"
+	MOVL (R8), BX; VPXOR X0, X0, X0; VCVTSI2SDL BX, X0, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2048(R14)
+#line 210 "kernels.go"
+	VPBROADCASTQ volley_blendKernel_AVX2Data<>+8(SB), Y15; VPBROADCASTQ volley_blendKernel_AVX2Data<>+16(SB), Y14
+#line 210 "kernels.go"
+	VPBROADCASTQ volley_blendKernel_AVX2Data<>+24(SB), Y13; VPXOR X0, X0, X0; VMOVUPS Y0, 2176(R14)
+#line 210 "kernels.go"
+	VPBROADCASTQ volley_blendKernel_AVX2Data<>+32(SB), Y12; VMOVUPS volley_blendKernel_AVX2Data<>+40(SB), Y11; CMPL BX, $0; SETEQ BX
+#line 210 "kernels.go"
+	MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2112(R14); MOVQ 24(SP), BX; IMULQ AX, BX; MOVQ BX, 24(SP)
+#line 210 "kernels.go"
+	MOVQ 32(SP), BX; MOVQ 24(SP), CX; LEAQ (BX)(CX*1), BX; IMULQ BX, DX; MOVQ 32(R8), BX; LEAQ (BX)(DX*4), CX
+l30:
+l32:
+#line 210 "kernels.go"
+	PREFETCHT0 2048(DI)(SI*4); VMOVUPS (DI)(SI*4), Y2; VMOVUPS 32(DI)(SI*4), Y3; VMOVUPS (R9)(SI*4), Y0; VMOVUPS 32(R9)(SI*4), Y1
+#line 210 "kernels.go"
+	VPSUBD Y0, Y2, Y0; VPSUBD Y1, Y3, Y1; VPADDD 2240(R14), Y0, Y0; VPADDD 2240(R14), Y1, Y1; VCVTDQ2PD X0, Y4; VEXTRACTI128 $1, Y0, X0
+#line 210 "kernels.go"
+	VCVTDQ2PD X0, Y2; VCVTDQ2PD X1, Y3; VEXTRACTI128 $1, Y1, X0; VCVTDQ2PD X0, Y0; VDIVPD 2048(R14), Y4, Y1; VDIVPD 2048(R14), Y2, Y2
+#line 210 "kernels.go"
+	VDIVPD 2048(R14), Y3, Y3; VDIVPD 2048(R14), Y0, Y0; VROUNDPD $11, Y1, Y4; VROUNDPD $11, Y2, Y5; VROUNDPD $11, Y3, Y6; VROUNDPD $11, Y0, Y7
+#line 210 "kernels.go"
+	VMULPD Y15, Y4, Y0; VMULPD Y15, Y5, Y1; VMULPD Y15, Y6, Y2; VMULPD Y15, Y7, Y3; VROUNDPD $9, Y0, Y0; VROUNDPD $9, Y1, Y1; VROUNDPD $9, Y2, Y2
+#line 210 "kernels.go"
+	VROUNDPD $9, Y3, Y8; VFMADD231PD Y14, Y0, Y4; VFMADD231PD Y14, Y1, Y5; VFMADD231PD Y14, Y2, Y6; VFMADD231PD Y14, Y8, Y7; VADDPD Y13, Y4, Y4
+#line 210 "kernels.go"
+	VADDPD Y13, Y5, Y5; VADDPD Y13, Y6, Y9; VADDPD Y13, Y7, Y10; VCVTTPD2DQY Y0, X3; VCVTTPD2DQY Y1, X1; VCVTTPD2DQY Y2, X2; VCVTTPD2DQY Y8, X0
+#line 210 "kernels.go"
+	VINSERTI128 $1, X1, Y3, Y1; VINSERTI128 $1, X0, Y2, Y0; VPMULLD 2176(R14), Y1, Y1; VPMULLD 2176(R14), Y0, Y2; VPAND Y12, Y4, Y6
+#line 210 "kernels.go"
+	VPAND Y12, Y5, Y7; VPAND Y12, Y9, Y8; VPAND Y12, Y10, Y9; VPMOVSXDQ X1, Y5; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y3; VPMOVSXDQ X2, Y4
+#line 210 "kernels.go"
+	VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VPOR Y6, Y5, Y1; VPOR Y7, Y3, Y2; VPOR Y8, Y4, Y3; VPOR Y9, Y0, Y0; VPERMD Y1, Y11, Y4
+#line 210 "kernels.go"
+	VPERMD Y2, Y11, Y1; VPERMD Y3, Y11, Y2; VPERMD Y0, Y11, Y0; VINSERTI128 $1, X1, Y4, Y1; VINSERTI128 $1, X0, Y2, Y2; VMOVUPS 2112(R14), Y0
+#line 210 "kernels.go"
+	VPANDN Y1, Y0, Y1; VMOVUPS 2112(R14), Y0; VPANDN Y2, Y0, Y0; PREFETCHT0 2048(CX)(SI*4); VMOVUPS Y1, (CX)(SI*4); VMOVUPS Y0, 32(CX)(SI*4)
+#line 207 "kernels.go"
+	LEAQ 16(SI), SI; CMPQ R12, SI; JLE l31; SUBQ $245, R13; JGE l32; JMP l33
+l31:
+#line 207 "kernels.go"
+	MOVQ 88(SP), BX; CMPQ BX, SI; JLE l34
+#line 207 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 207 "kernels.go"
+	MOVQ 8(BX), R11; MOVQ 40(BX), R8; MOVQ 32(BX), R10; SHLQ $2, R8; LEAQ (R8)(R10*1), R8; CMPQ R11, R8; JCC l35; MOVQ 16(BX), BX; SHLQ $2, BX
+#line 207 "kernels.go"
+	LEAQ (R11)(BX*1), BX; CMPQ R10, BX; JCS l34
+l35:
+#line 207 "kernels.go"
+	MOVQ 88(SP), BX; LEAQ -16(BX), SI; JMP l30
+l34:
+l29:
+#line 207 "kernels.go"
+	MOVQ R13, 80(SP); MOVQ SI, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 88(SP); JLT l36
+l37:
+#line 207 "kernels.go"
+	MOVQ 104(SP), DI; MOVQ 88(SP), BX; CMPQ BX, 104(SP); JLT l6
+l5:
+#line 207 "kernels.go"
+	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 168(SP), BX; CMPQ BX, 96(SP); JLE l3; SUBQ $877, 80(SP); JGE l4; JMP l42
+l3:
+#line 207 "kernels.go"
+	MOVQ $0, BX
+#line 207 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 207 "kernels.go"
+	MOVQ task+0(FP), DI
+#line 207 "kernels.go"
+	MOVQ 224(SP), BX; MOVQ BX, 136(DI); MOVQ 272(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 256(SP), BX; MOVQ BX, 128(DI)
+#line 207 "kernels.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 207 "kernels.go"
+	MOVQ 40(SP), SI; MOVQ 80(SP), BX; MOVQ BX, 120(SP); MOVQ DI, R10; MOVQ 96(SP), BX; MOVQ BX, 256(SP); CMPQ SI, R10; JGE l9
+#line 207 "kernels.go"
+	VMOVUPS volley_blendKernel_AVX2Data<>+72(SB), Y15
+#line 210 "kernels.go"
+	MOVQ task+0(FP), R9
+#line 210 "kernels.go"
+	MOVQ 32(R9), BX; MOVQ BX, 152(SP)
+#line 209 "kernels.go"
+	MOVQ 152(SP), BX; LEAQ -1(BX), R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 56(R9), BX; LEAQ -1(BX), R12; CMPQ R8, R12; CMOVQGT R12, R8
+#line 209 "kernels.go"
+	MOVQ 48(R9), BX; MOVQ BX, 136(SP); IMULQ 136(SP), R8; MOVQ 256(SP), BX; LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
+#line 209 "kernels.go"
+	MOVQ 136(SP), BX; LEAQ -1(BX), R11; CMPQ CX, R11; CMOVQGT R11, CX; LEAQ (R8)(CX*1), BX; MOVQ BX, 112(SP); MOVQ 40(R9), R13; MOVQ 112(SP), BX
+#line 209 "kernels.go"
+	IMULQ R13, BX; MOVQ BX, 112(SP); MOVQ 152(SP), BX; LEAQ 1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; CMPQ R12, CX; CMOVQGT CX, R12
+#line 209 "kernels.go"
+	MOVQ 136(SP), R8; IMULQ R12, R8; MOVQ 256(SP), BX; LEAQ 1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; CMPQ R11, CX; CMOVQGT CX, R11
+#line 209 "kernels.go"
+	LEAQ (R8)(R11*1), BX; MOVQ R13, DX; IMULQ BX, DX
+#line 210 "kernels.go"
+	MOVQ args+8(FP), R11
+#line 210 "kernels.go"
+	MOVQ 16(R11), BX; MOVQ BX, 272(SP); MOVQ 272(SP), R8; MOVQ $7, BX; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $7, R8; MOVQ 8(R11), CX; MOVQ 112(SP), BX
+#line 210 "kernels.go"
+	LEAQ (CX)(BX*4), BX; MOVQ BX, 280(SP); LEAQ (CX)(DX*4), AX; VPBROADCASTQ volley_blendKernel_AVX2Data<>+0(SB), Y14; MOVL (R11), R12
+#line 210 "kernels.go"
+	VPXOR X0, X0, X0; VCVTSI2SDL R12, X0, X0; VPBROADCASTQ X0, Y12; VPBROADCASTQ volley_blendKernel_AVX2Data<>+8(SB), Y11
+#line 210 "kernels.go"
+	VPBROADCASTQ volley_blendKernel_AVX2Data<>+16(SB), Y10; VPBROADCASTQ volley_blendKernel_AVX2Data<>+24(SB), Y9; VPXOR X13, X13, X13
+#line 210 "kernels.go"
+	VPBROADCASTQ volley_blendKernel_AVX2Data<>+32(SB), Y8; VMOVUPS volley_blendKernel_AVX2Data<>+40(SB), Y7; MOVQ 152(SP), BX; IMULQ 136(SP), BX
+#line 210 "kernels.go"
+	MOVQ BX, 152(SP); MOVQ 256(SP), BX; MOVQ 152(SP), CX; LEAQ (BX)(CX*1), BX; IMULQ BX, R13; MOVQ 40(R11), BX; MOVQ BX, 264(SP); MOVQ 264(SP), R9
+#line 210 "kernels.go"
+	MOVQ $7, BX; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $7, R9; MOVQ 32(R11), BX; LEAQ (BX)(R13*4), R11
+l11:
+#line 207 "kernels.go"
+	MOVQ R10, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y15, Y0, Y6
+#line 210 "kernels.go"
+	MOVQ 112(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R8, CX; JLS l13
+l14:
+#line 210 "kernels.go"
+	MOVQ 280(SP), BX; VPMASKMOVD (BX)(SI*4), Y6, Y1; LEAQ (DX)(SI*1), CX; CMPQ R8, CX; JLS l18
+l19:
+#line 210 "kernels.go"
+	VPMASKMOVD (AX)(SI*4), Y6, Y0; VPSUBD Y0, Y1, Y0; VPADDD Y14, Y0, Y0; CMPL R12, $0; JEQ l22; VCVTDQ2PD X0, Y1; VEXTRACTI128 $1, Y0, X0
+#line 210 "kernels.go"
+	VCVTDQ2PD X0, Y0; VDIVPD Y12, Y1, Y1; VDIVPD Y12, Y0, Y2; VROUNDPD $11, Y1, Y0; VROUNDPD $11, Y2, Y1; VMULPD Y11, Y0, Y2; VMULPD Y11, Y1, Y3
+#line 210 "kernels.go"
+	VROUNDPD $9, Y2, Y2; VROUNDPD $9, Y3, Y3; VFMADD231PD Y10, Y2, Y0; VFMADD231PD Y10, Y3, Y1; VADDPD Y9, Y0, Y4; VADDPD Y9, Y1, Y5
+#line 210 "kernels.go"
+	VCVTTPD2DQY Y2, X1; VCVTTPD2DQY Y3, X0; VINSERTI128 $1, X0, Y1, Y0; VPMULLD Y13, Y0, Y0; VPAND Y8, Y4, Y2; VPAND Y8, Y5, Y3; VPMOVSXDQ X0, Y1
+#line 210 "kernels.go"
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPOR Y2, Y1, Y1; VPOR Y3, Y0, Y0; VPERMD Y1, Y7, Y1; VPERMD Y0, Y7, Y0; VINSERTI128 $1, X0, Y1, Y0
+#line 210 "kernels.go"
+	LEAQ (R13)(SI*1), CX; CMPQ R9, CX; JLS l24
+l25:
+#line 210 "kernels.go"
+	VPMASKMOVD Y0, Y6, (R11)(SI*4)
+#line 207 "kernels.go"
+	LEAQ 8(SI), SI; CMPQ R10, SI; JLE l10; SUBQ $220, 120(SP); JGE l11; JMP l28
+l10:
+l9:
+#line 207 "kernels.go"
+	MOVQ 120(SP), BX; MOVQ BX, 80(SP); MOVQ DI, 40(SP); CMPQ DI, 104(SP); JEQ l5; JMP l8
+l13:
+#line 210 "kernels.go"
+	VMOVMSKPS Y6, BX; MOVQ BX, 232(SP)
+l15:
+#line 210 "kernels.go"
+	TZCNTQ 232(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; CMPQ BX, 272(SP); JCS l16
+#line 210 "kernels.go"
+	MOVQ 200(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $2, CX; JMP l1
+l16:
+#line 210 "kernels.go"
+	BLSRQ 232(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; MOVQ BX, 232(SP); MOVQ 176(SP), BX; CMPQ BX, $0; JNE l15; JMP l14
+l18:
+#line 210 "kernels.go"
+	VMOVMSKPS Y6, BX; MOVQ BX, 240(SP)
+l20:
+#line 210 "kernels.go"
+	TZCNTQ 240(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; CMPQ BX, 272(SP); JCS l21
+#line 210 "kernels.go"
+	MOVQ 208(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $3, CX; JMP l1
+l21:
+#line 210 "kernels.go"
+	BLSRQ 240(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; MOVQ BX, 240(SP); MOVQ 184(SP), BX; CMPQ BX, $0; JNE l20; JMP l19
+l22:
+#line 210 "kernels.go"
+	VMOVMSKPS Y6, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 224(SP); MOVQ $0, BX; MOVQ BX, 272(SP); LEAQ (SI)(CX*1), SI; MOVQ $4, CX; JMP l1
+l24:
+#line 210 "kernels.go"
+	VMOVMSKPS Y6, BX; MOVQ BX, 248(SP)
+l26:
+#line 210 "kernels.go"
+	TZCNTQ 248(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; CMPQ BX, 264(SP); JCS l27
+#line 210 "kernels.go"
+	MOVQ 264(SP), BX; MOVQ BX, 272(SP); MOVQ 216(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
+l27:
+#line 210 "kernels.go"
+	BLSRQ 248(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; MOVQ BX, 248(SP); MOVQ 192(SP), BX; CMPQ BX, $0; JNE l26; JMP l25
+l28:
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, AX
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 32(R14), R14; SUBQ R14, R11
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, 280(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, AX
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 32(R14), R14; ADDQ R14, R11
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, 280(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l11
+l33:
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, DI
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, R9
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 32(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, DI
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, R9
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 32(R14), R14; ADDQ R14, CX; LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l32
+l36:
+#line 207 "kernels.go"
+	MOVQ 40(SP), SI; MOVQ 80(SP), R13; MOVQ 88(SP), DI; MOVQ 96(SP), BX; MOVQ BX, 160(SP); CMPQ SI, DI; JGE l38; MOVQ $8, DX
+#line 207 "kernels.go"
+	VMOVUPS volley_blendKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2304(R14)
+#line 210 "kernels.go"
+	MOVQ task+0(FP), R9
+#line 210 "kernels.go"
+	MOVQ 32(R9), BX; MOVQ BX, 144(SP)
+#line 209 "kernels.go"
+	MOVQ 144(SP), BX; LEAQ -1(BX), R8; MOVQ $0, R11; CMPQ R8, R11; CMOVQLT R11, R8; MOVQ 56(R9), BX; LEAQ -1(BX), R12
+#line 209 "kernels.go"
+	CMPQ R8, R12; CMOVQGT R12, R8; MOVQ 48(R9), BX; MOVQ BX, 128(SP); IMULQ 128(SP), R8; MOVQ 160(SP), BX; LEAQ -1(BX), CX
+#line 209 "kernels.go"
+	CMPQ CX, R11; CMOVQLT R11, CX; MOVQ 128(SP), BX; LEAQ -1(BX), R10; CMPQ CX, R10; CMOVQGT R10, CX; LEAQ (R8)(CX*1), R8; MOVQ 40(R9), AX
+#line 209 "kernels.go"
+	IMULQ AX, R8; MOVQ 144(SP), BX; LEAQ 1(BX), BX; CMPQ BX, R11; CMOVQLT R11, BX; CMPQ R12, BX; CMOVQGT BX, R12; MOVQ 128(SP), CX; IMULQ R12, CX
+#line 209 "kernels.go"
+	MOVQ 160(SP), BX; LEAQ 1(BX), BX; CMPQ BX, R11; CMOVQLT R11, BX; CMPQ R10, BX; CMOVQGT BX, R10; LEAQ (CX)(R10*1), BX; MOVQ AX, CX
+#line 209 "kernels.go"
+	IMULQ BX, CX
+#line 210 "kernels.go"
+	MOVQ args+8(FP), R10
+#line 210 "kernels.go"
+	MOVQ 8(R10), BX; LEAQ (BX)(R8*4), R9; LEAQ (BX)(CX*4), R8; VPBROADCASTQ volley_blendKernel_AVX2Data<>+0(SB), Y15; MOVL (R10), BX
+#line 210 "kernels.go"
+	VPXOR X0, X0, X0; VCVTSI2SDL BX, X0, X0; VPBROADCASTQ X0, Y12; VPBROADCASTQ volley_blendKernel_AVX2Data<>+8(SB), Y11
+#line 210 "kernels.go"
+	VPBROADCASTQ volley_blendKernel_AVX2Data<>+16(SB), Y10; VPBROADCASTQ volley_blendKernel_AVX2Data<>+24(SB), Y9; VPXOR X14, X14, X14
+#line 210 "kernels.go"
+	VPBROADCASTQ volley_blendKernel_AVX2Data<>+32(SB), Y8; VMOVUPS volley_blendKernel_AVX2Data<>+40(SB), Y7; CMPL BX, $0; SETEQ BX
+#line 210 "kernels.go"
+	MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X13; VPBROADCASTD X13, Y13; MOVQ 144(SP), BX; IMULQ 128(SP), BX; MOVQ BX, 144(SP); MOVQ 160(SP), BX
+#line 210 "kernels.go"
+	MOVQ 144(SP), CX; LEAQ (BX)(CX*1), BX; IMULQ BX, AX; MOVQ 32(R10), BX; LEAQ (BX)(AX*4), CX
+l40:
+#line 207 "kernels.go"
+	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 2304(R14), Y0, Y6
+#line 210 "kernels.go"
+	VPMASKMOVD (R9)(SI*4), Y6, Y1; VPMASKMOVD (R8)(SI*4), Y6, Y0; VPSUBD Y0, Y1, Y0; VPADDD Y15, Y0, Y0; VCVTDQ2PD X0, Y1; VEXTRACTI128 $1, Y0, X0
+#line 210 "kernels.go"
+	VCVTDQ2PD X0, Y0; VDIVPD Y12, Y1, Y1; VDIVPD Y12, Y0, Y2; VROUNDPD $11, Y1, Y0; VROUNDPD $11, Y2, Y1; VMULPD Y11, Y0, Y2; VMULPD Y11, Y1, Y3
+#line 210 "kernels.go"
+	VROUNDPD $9, Y2, Y2; VROUNDPD $9, Y3, Y3; VFMADD231PD Y10, Y2, Y0; VFMADD231PD Y10, Y3, Y1; VADDPD Y9, Y0, Y4; VADDPD Y9, Y1, Y5
+#line 210 "kernels.go"
+	VCVTTPD2DQY Y2, X1; VCVTTPD2DQY Y3, X0; VINSERTI128 $1, X0, Y1, Y0; VPMULLD Y14, Y0, Y0; VPAND Y8, Y4, Y2; VPAND Y8, Y5, Y3; VPMOVSXDQ X0, Y1
+#line 210 "kernels.go"
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPOR Y2, Y1, Y1; VPOR Y3, Y0, Y0; VPERMD Y1, Y7, Y1; VPERMD Y0, Y7, Y0; VINSERTI128 $1, X0, Y1, Y0
+#line 210 "kernels.go"
+	VPANDN Y0, Y13, Y0; VPMASKMOVD Y0, Y6, (CX)(SI*4)
+#line 207 "kernels.go"
+	LEAQ 8(SI), SI; CMPQ DI, SI; JLE l39; SUBQ $145, R13; JGE l40; JMP l41
+l39:
+l38:
+#line 207 "kernels.go"
+	MOVQ R13, 80(SP); MOVQ 88(SP), BX; MOVQ BX, 40(SP); JMP l37
+l41:
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, R9
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, R8
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 32(R14), R14; SUBQ R14, CX; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, R9
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, R8
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 32(R14), R14; ADDQ R14, CX; LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l40
+l42:
+#line 207 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 207 "kernels.go"
+	LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l4
+pause:
+#line 207 "kernels.go"
+	LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ DI, 288(SP); MOVQ SI, 296(SP); MOVQ R10, 304(SP); VMOVUPS Y15, 2368(R14); MOVQ DX, 312(SP)
+#line 207 "kernels.go"
+	MOVQ R8, 320(SP); MOVQ AX, 328(SP); VMOVUPS Y14, 2432(R14); MOVQ R12, 336(SP); VMOVUPS Y12, 2496(R14); VMOVUPS Y11, 2560(R14)
+#line 207 "kernels.go"
+	VMOVUPS Y10, 2624(R14); VMOVUPS Y9, 2688(R14); VMOVUPS Y13, 2752(R14); VMOVUPS Y8, 2816(R14); VMOVUPS Y7, 2880(R14); MOVQ R13, 344(SP)
+#line 207 "kernels.go"
+	MOVQ R9, 352(SP); MOVQ R11, 360(SP); MOVQ CX, 368(SP)
+#line 207 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 207 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ 288(SP), DI
+#line 207 "kernels.go"
+	MOVQ 296(SP), SI; MOVQ 304(SP), R10; VMOVUPS 2368(R14), Y15; MOVQ 312(SP), DX; MOVQ 320(SP), R8; MOVQ 328(SP), AX; VMOVUPS 2432(R14), Y14
+#line 207 "kernels.go"
+	MOVQ 336(SP), R12; VMOVUPS 2496(R14), Y12; VMOVUPS 2560(R14), Y11; VMOVUPS 2624(R14), Y10; VMOVUPS 2688(R14), Y9; VMOVUPS 2752(R14), Y13
+#line 207 "kernels.go"
+	VMOVUPS 2816(R14), Y8; VMOVUPS 2880(R14), Y7; MOVQ 344(SP), R13; MOVQ 352(SP), R9; MOVQ 360(SP), R11; MOVQ 368(SP), CX
+#line 207 "kernels.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+stop:
+#line 207 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_blendKernel_AVX512Data<>+0(SB)/8, $0x100000001
+DATA volley_blendKernel_AVX512Data<>+8(SB)/8, $0x100000000
+DATA volley_blendKernel_AVX512Data<>+16(SB)/8, $0x300000002
+DATA volley_blendKernel_AVX512Data<>+24(SB)/8, $0x500000004
+DATA volley_blendKernel_AVX512Data<>+32(SB)/8, $0x700000006
+DATA volley_blendKernel_AVX512Data<>+40(SB)/8, $0x900000008
+DATA volley_blendKernel_AVX512Data<>+48(SB)/8, $0xb0000000a
+DATA volley_blendKernel_AVX512Data<>+56(SB)/8, $0xd0000000c
+DATA volley_blendKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
+GLOBL volley_blendKernel_AVX512Data<>(SB), RODATA|NOPTR, $72
+
+#line 207 "kernels.go"
+TEXT ·volley_blendKernel_AVX512(SB), 0, $3208-24
+#line 207 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP)
+#line 207 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 207 "kernels.go"
+	MOVQ 16(CX), BX; MOVQ BX, 104(SP); MOVQ 24(CX), BX; MOVQ BX, 400(SP); MOVQ (CX), BX; MOVQ BX, 384(SP); MOVQ 8(CX), BX; MOVQ BX, 160(SP)
+#line 207 "kernels.go"
+	MOVQ 32(CX), R10; LEAQ -1(R10), R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 56(CX), BX; LEAQ -1(BX), R9; CMPQ R8, R9; CMOVQGT R9, R8
+#line 207 "kernels.go"
+	MOVQ 48(CX), DI; LEAQ -1(DI), BX; MOVQ BX, 192(SP); MOVQ R8, 264(SP); MOVQ 264(SP), BX; IMULQ DI, BX; MOVQ BX, 264(SP); MOVQ 40(CX), BX
+#line 207 "kernels.go"
+	MOVQ BX, 120(SP); MOVQ 264(SP), BX; IMULQ 120(SP), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; NEGQ BX
+#line 207 "kernels.go"
+	MOVQ BX, 352(SP)
+#line 207 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 207 "kernels.go"
+	MOVQ 16(SI), BX; MOVQ BX, 184(SP); LEAQ 1(R10), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; CMPQ R9, CX; CMOVQGT CX, R9; MOVQ DI, CX
+#line 207 "kernels.go"
+	IMULQ 120(SP), CX; MOVQ R9, 296(SP); MOVQ 296(SP), BX; IMULQ CX, BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX
+#line 207 "kernels.go"
+	NEGQ BX; MOVQ BX, 344(SP); MOVL (SI), BX; CMPL BX, $0; SETNE BX; MOVQ BX, 256(SP); MOVQ R10, CX; IMULQ DI, CX; MOVQ 120(SP), BX
+#line 207 "kernels.go"
+	MOVQ BX, 288(SP); MOVQ 288(SP), BX; IMULQ CX, BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; NEGQ BX
+#line 207 "kernels.go"
+	MOVQ BX, 336(SP); MOVQ 40(SI), BX; MOVQ BX, 376(SP); LEAQ 524288(R8), BX; CMPQ BX, $1048576; SETLS CX; MOVQ 256(SP), BX; ANDQ CX, BX
+#line 207 "kernels.go"
+	MOVQ BX, 256(SP); LEAQ 524288(DI), BX; CMPQ BX, $1048576; SETLS CX; MOVQ 256(SP), BX; ANDQ CX, BX; MOVQ BX, 256(SP); MOVQ 120(SP), BX
+#line 207 "kernels.go"
+	LEAQ 524288(BX), BX; CMPQ BX, $1048576; SETLS CX; MOVQ 256(SP), BX; ANDQ CX, BX; MOVQ BX, 256(SP); LEAQ 524288(R9), BX
+#line 207 "kernels.go"
+	CMPQ BX, $1048576; SETLS BX; MOVQ BX, 368(SP); LEAQ 524288(R10), BX; CMPQ BX, $1048576; SETLS BX; MOVQ BX, 360(SP)
+l4:
+#line 207 "kernels.go"
+	MOVQ 104(SP), BX; LEAQ 1(BX), AX; MOVQ 104(SP), BX; LEAQ -1(BX), DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 192(SP), BX
+#line 207 "kernels.go"
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ DI, CX; IMULQ 120(SP), CX; MOVQ 264(SP), BX; LEAQ (BX)(CX*1), R9; MOVQ 352(SP), SI; SUBQ CX, SI
+#line 207 "kernels.go"
+	MOVQ 184(SP), BX; LEAQ (BX)(SI*1), R12; MOVQ AX, CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 192(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8
+#line 207 "kernels.go"
+	MOVQ 120(SP), CX; IMULQ R8, CX; MOVQ 296(SP), BX; LEAQ (BX)(CX*1), R10; MOVQ 344(SP), SI; SUBQ CX, SI; MOVQ 184(SP), BX; LEAQ (BX)(SI*1), R11
+#line 207 "kernels.go"
+	MOVQ 104(SP), CX; IMULQ 120(SP), CX; MOVQ 288(SP), BX; LEAQ (BX)(CX*1), SI; NEGQ CX; MOVQ 336(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 376(SP), BX
+#line 207 "kernels.go"
+	LEAQ (BX)(CX*1), CX; LEAQ 536870912(DI), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 256(SP), DI; ANDQ BX, DI; ANDQ 368(SP), DI
+#line 207 "kernels.go"
+	LEAQ 536870912(R8), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; MOVQ 104(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX
+#line 207 "kernels.go"
+	ANDQ BX, DI; ANDQ 360(SP), DI; NEGQ R9; MOVQ $-288230376151711744, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ $288230376151711744, BX
+#line 207 "kernels.go"
+	CMPQ R12, BX; CMOVQGT BX, R12; NEGQ R10; CMPQ R9, R10; CMOVQLT R10, R9; CMPQ R11, R12; CMOVQGT R12, R11; NEGQ SI; CMPQ R9, SI; CMOVQLT SI, R9
+#line 207 "kernels.go"
+	CMPQ CX, R11; CMOVQGT R11, CX; MOVQ 384(SP), SI; CMPQ SI, R9; CMOVQLT R9, SI; MOVQ 160(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX
+#line 207 "kernels.go"
+	CMPB DI, $0; CMOVQNE BX, CX; MOVQ 160(SP), DX; CMPQ SI, CX; CMOVQLT SI, DX; MOVQ 160(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX
+#line 207 "kernels.go"
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 80(SP); MOVQ DX, 280(SP); MOVQ 80(SP), BX; MOVQ BX, 152(SP); MOVQ DX, 112(SP); MOVQ AX, 272(SP)
+#line 207 "kernels.go"
+	MOVQ 104(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 400(SP); JGT l5; LEAQ 64(DX), BX; CMPQ BX, 80(SP); JGT l6
+#line 207 "kernels.go"
+	CMPQ AX, 64(SP); JGE l7
+l9:
+#line 207 "kernels.go"
+	LEAQ -1(AX), R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 192(SP), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ R8, CX; IMULQ 120(SP), CX
+#line 207 "kernels.go"
+	MOVQ 264(SP), BX; LEAQ (BX)(CX*1), R9; MOVQ 352(SP), SI; SUBQ CX, SI; MOVQ 184(SP), BX; LEAQ (BX)(SI*1), R13; LEAQ 1(AX), BX; MOVQ BX, 24(SP)
+#line 207 "kernels.go"
+	MOVQ 24(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 192(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 120(SP), CX; IMULQ DI, CX
+#line 207 "kernels.go"
+	MOVQ 296(SP), BX; LEAQ (BX)(CX*1), R11; MOVQ 344(SP), SI; SUBQ CX, SI; MOVQ 184(SP), BX; LEAQ (BX)(SI*1), R12; MOVQ AX, CX; IMULQ 120(SP), CX
+#line 207 "kernels.go"
+	MOVQ 288(SP), BX; LEAQ (BX)(CX*1), R10; NEGQ CX; MOVQ 336(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 376(SP), BX; LEAQ (BX)(CX*1), CX
+#line 207 "kernels.go"
+	LEAQ 536870912(R8), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 256(SP), SI; ANDQ BX, SI; ANDQ 368(SP), SI; LEAQ 536870912(DI), BX
+#line 207 "kernels.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, SI; LEAQ 536870912(AX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, SI; ANDQ 360(SP), SI; NEGQ R9
+#line 207 "kernels.go"
+	MOVQ $-288230376151711744, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13; NEGQ R11
+#line 207 "kernels.go"
+	CMPQ R9, R11; CMOVQLT R11, R9; CMPQ R12, R13; CMOVQGT R13, R12; NEGQ R10; CMPQ R9, R10; CMOVQLT R10, R9; CMPQ CX, R12; CMOVQGT R12, CX
+#line 207 "kernels.go"
+	CMPQ DX, R9; CMOVQLT R9, DX; MOVQ 80(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 80(SP); MOVQ DX, CX; MOVQ 80(SP), BX
+#line 207 "kernels.go"
+	CMPB SI, $0; CMOVQNE BX, CX; MOVQ CX, 80(SP); MOVQ 24(SP), AX; MOVQ 64(SP), BX; CMPQ BX, AX; JLE l8; SUBQ $76, 88(SP); JGE l9; JMP l10
+l8:
+l7:
+#line 207 "kernels.go"
+	CMPQ DX, 80(SP); JGE l11; LEAQ 64(DX), BX; CMPQ BX, 80(SP); JGT l12; MOVQ DX, 280(SP); MOVQ 80(SP), BX; MOVQ BX, 152(SP); MOVQ DX, 112(SP)
+#line 207 "kernels.go"
+	MOVQ 64(SP), BX; MOVQ BX, 272(SP); MOVQ 112(SP), CX; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ 80(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 56(SP)
+#line 207 "kernels.go"
+	MOVQ 104(SP), AX; CMPQ CX, 56(SP); JGE l13
+#line 210 "kernels.go"
+	MOVQ task+0(FP), R8
+#line 210 "kernels.go"
+	MOVQ 32(R8), BX; MOVQ BX, 48(SP)
+#line 209 "kernels.go"
+	MOVQ 48(SP), BX; LEAQ -1(BX), DI; MOVQ $0, R9; CMPQ DI, R9; CMOVQLT R9, DI; MOVQ 56(R8), BX; LEAQ -1(BX), R11; CMPQ DI, R11; CMOVQGT R11, DI
+#line 209 "kernels.go"
+	MOVQ 48(R8), DX; IMULQ DX, DI; LEAQ -1(AX), BX; CMPQ BX, R9; CMOVQLT R9, BX; MOVQ AX, SI; CMPQ SI, R9; CMOVQLT R9, SI; LEAQ -1(DX), R10
+#line 209 "kernels.go"
+	CMPQ BX, R10; CMOVQGT R10, BX; CMPQ SI, R10; CMOVQGT R10, SI; LEAQ (DI)(BX*1), BX; MOVQ BX, 32(SP); LEAQ (DI)(SI*1), BX; MOVQ BX, 40(SP)
+#line 209 "kernels.go"
+	MOVQ 40(R8), R12; MOVQ 32(SP), BX; IMULQ R12, BX; MOVQ BX, 32(SP); MOVQ 40(SP), BX; IMULQ R12, BX; MOVQ BX, 40(SP); MOVQ 48(SP), BX
+#line 209 "kernels.go"
+	LEAQ 1(BX), BX; CMPQ BX, R9; CMOVQLT R9, BX; CMPQ R11, BX; CMOVQGT BX, R11; MOVQ DX, R8; IMULQ R11, R8; LEAQ 1(AX), DI
+#line 209 "kernels.go"
+	CMPQ DI, R9; CMOVQLT R9, DI; LEAQ 2(AX), SI; CMPQ SI, R9; CMOVQLT R9, SI; MOVQ R10, BX; CMPQ BX, DI; CMOVQGT DI, BX
+#line 209 "kernels.go"
+	CMPQ R10, SI; CMOVQGT SI, R10; LEAQ (R8)(BX*1), BX; LEAQ (R8)(R10*1), SI; MOVQ R12, R10; IMULQ BX, R10; MOVQ R12, DI; IMULQ SI, DI
+#line 210 "kernels.go"
+	MOVQ args+8(FP), R13
+#line 210 "kernels.go"
+	MOVQ 8(R13), SI; MOVQ 32(SP), BX; LEAQ (SI)(BX*4), R9; MOVQ 40(SP), BX; LEAQ (SI)(BX*4), R8; LEAQ (SI)(R10*4), R11; LEAQ (SI)(DI*4), R10
+#line 210 "kernels.go"
+	VPBROADCASTQ volley_blendKernel_AVX512Data<>+0(SB), Z25; MOVL (R13), BX; VPXORD X0, X0, X0; VCVTSI2SDL BX, X0, X0; VPBROADCASTQ X0, Z19
+#line 210 "kernels.go"
+	CMPL BX, $0; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPXORD X24, X24, X24; MOVQ 48(SP), BX; IMULQ DX, BX; MOVQ BX, 48(SP)
+#line 210 "kernels.go"
+	MOVQ 48(SP), BX; LEAQ (AX)(BX*1), BX; MOVQ R12, SI; IMULQ BX, SI; LEAQ 1(BX), BX; IMULQ BX, R12; MOVQ 32(R13), BX; LEAQ (BX)(SI*4), DI
+#line 210 "kernels.go"
+	LEAQ (BX)(R12*4), SI
+l14:
+l16:
+#line 210 "kernels.go"
+	PREFETCHT0 2048(R9)(CX*4); PREFETCHT0 2112(R9)(CX*4); PREFETCHT0 2176(R9)(CX*4); PREFETCHT0 2240(R9)(CX*4); VMOVUPS (R9)(CX*4), Z12
+#line 210 "kernels.go"
+	VMOVUPS 64(R9)(CX*4), Z13; VMOVUPS 128(R9)(CX*4), Z14; VMOVUPS 192(R9)(CX*4), Z15; PREFETCHT0 2048(R8)(CX*4); PREFETCHT0 2112(R8)(CX*4)
+#line 210 "kernels.go"
+	PREFETCHT0 2176(R8)(CX*4); PREFETCHT0 2240(R8)(CX*4); VMOVUPS (R8)(CX*4), Z8; VMOVUPS 64(R8)(CX*4), Z9; VMOVUPS 128(R8)(CX*4), Z10
+#line 210 "kernels.go"
+	VMOVUPS 192(R8)(CX*4), Z11; VMOVUPS (R11)(CX*4), Z0; VMOVUPS 64(R11)(CX*4), Z1; VMOVUPS 128(R11)(CX*4), Z2; VMOVUPS 192(R11)(CX*4), Z3
+#line 210 "kernels.go"
+	VMOVUPS (R10)(CX*4), Z4; VMOVUPS 64(R10)(CX*4), Z5; VMOVUPS 128(R10)(CX*4), Z6; VMOVUPS 192(R10)(CX*4), Z7; VPSUBD Z0, Z12, Z0
+#line 210 "kernels.go"
+	VPSUBD Z1, Z13, Z1; VPSUBD Z2, Z14, Z2; VPSUBD Z3, Z15, Z3; VPSUBD Z4, Z8, Z4; VPSUBD Z5, Z9, Z5; VPSUBD Z6, Z10, Z6; VPSUBD Z7, Z11, Z7
+#line 210 "kernels.go"
+	VPADDD Z25, Z0, Z0; VPADDD Z25, Z1, Z1; VPADDD Z25, Z2, Z2; VPADDD Z25, Z3, Z3; VPADDD Z25, Z4, Z4; VPADDD Z25, Z5, Z5; VPADDD Z25, Z6, Z6
+#line 210 "kernels.go"
+	VPADDD Z25, Z7, Z7; VCVTDQ2PD Y0, Z23; VEXTRACTI64X4 $1, Z0, Y0; VCVTDQ2PD Y0, Z21; VCVTDQ2PD Y1, Z22; VEXTRACTI64X4 $1, Z1, Y0
+#line 210 "kernels.go"
+	VCVTDQ2PD Y0, Z18; VCVTDQ2PD Y2, Z20; VEXTRACTI64X4 $1, Z2, Y0; VCVTDQ2PD Y0, Z16; VCVTDQ2PD Y3, Z17; VEXTRACTI64X4 $1, Z3, Y0
+#line 210 "kernels.go"
+	VCVTDQ2PD Y0, Z8; VCVTDQ2PD Y4, Z9; VEXTRACTI64X4 $1, Z4, Y0; VCVTDQ2PD Y0, Z10; VCVTDQ2PD Y5, Z11; VEXTRACTI64X4 $1, Z5, Y0
+#line 210 "kernels.go"
+	VCVTDQ2PD Y0, Z12; VCVTDQ2PD Y6, Z13; VEXTRACTI64X4 $1, Z6, Y0; VCVTDQ2PD Y0, Z14; VCVTDQ2PD Y7, Z15; VEXTRACTI64X4 $1, Z7, Y0
+#line 210 "kernels.go"
+	VCVTDQ2PD Y0, Z0; VDIVPD Z19, Z23, Z1; VDIVPD Z19, Z21, Z2; VDIVPD Z19, Z22, Z3; VDIVPD Z19, Z18, Z4; VDIVPD Z19, Z20, Z5; VDIVPD Z19, Z16, Z6
+#line 210 "kernels.go"
+	VDIVPD Z19, Z17, Z7; VDIVPD Z19, Z8, Z8; VDIVPD Z19, Z9, Z9; VDIVPD Z19, Z10, Z10; VDIVPD Z19, Z11, Z11; VDIVPD Z19, Z12, Z12
+#line 210 "kernels.go"
+	VDIVPD Z19, Z13, Z13; VDIVPD Z19, Z14, Z14; VDIVPD Z19, Z15, Z15; VDIVPD Z19, Z0, Z0; VCVTTPD2QQ Z1, Z1; VCVTTPD2QQ Z2, Z2; VCVTTPD2QQ Z3, Z3
+#line 210 "kernels.go"
+	VCVTTPD2QQ Z4, Z4; VCVTTPD2QQ Z5, Z16; VCVTTPD2QQ Z6, Z17; VCVTTPD2QQ Z7, Z18; VCVTTPD2QQ Z8, Z8; VCVTTPD2QQ Z9, Z20; VCVTTPD2QQ Z10, Z21
+#line 210 "kernels.go"
+	VCVTTPD2QQ Z11, Z22; VCVTTPD2QQ Z12, Z12; VCVTTPD2QQ Z13, Z13; VCVTTPD2QQ Z14, Z14; VCVTTPD2QQ Z15, Z15; VCVTTPD2QQ Z0, Z23; VPMOVQD Z1, Y7
+#line 210 "kernels.go"
+	VPMOVQD Z2, Y5; VPMOVQD Z3, Y6; VPMOVQD Z4, Y3; VPMOVQD Z16, Y4; VPMOVQD Z17, Y1; VPMOVQD Z18, Y2; VPMOVQD Z8, Y0; VINSERTI64X4 $1, Y5, Z7, Z8
+#line 210 "kernels.go"
+	VINSERTI64X4 $1, Y3, Z6, Z9; VINSERTI64X4 $1, Y1, Z4, Z10; VINSERTI64X4 $1, Y0, Z2, Z11; VPMOVQD Z20, Y7; VPMOVQD Z21, Y5; VPMOVQD Z22, Y6
+#line 210 "kernels.go"
+	VPMOVQD Z12, Y3; VPMOVQD Z13, Y4; VPMOVQD Z14, Y1; VPMOVQD Z15, Y2; VPMOVQD Z23, Y0; VINSERTI64X4 $1, Y5, Z7, Z5; VINSERTI64X4 $1, Y3, Z6, Z3
+#line 210 "kernels.go"
+	VINSERTI64X4 $1, Y1, Z4, Z1; VINSERTI64X4 $1, Y0, Z2, Z0; VPBLENDMD Z24, Z8, K1, Z2; VPBLENDMD Z24, Z9, K1, Z4; VPBLENDMD Z24, Z10, K1, Z6
+#line 210 "kernels.go"
+	VPBLENDMD Z24, Z11, K1, Z7; VPBLENDMD Z24, Z5, K1, Z5; VPBLENDMD Z24, Z3, K1, Z3; VPBLENDMD Z24, Z1, K1, Z1; VPBLENDMD Z24, Z0, K1, Z0
+#line 210 "kernels.go"
+	PREFETCHT0 2048(DI)(CX*4); PREFETCHT0 2112(DI)(CX*4); PREFETCHT0 2176(DI)(CX*4); PREFETCHT0 2240(DI)(CX*4); VMOVUPS Z2, (DI)(CX*4)
+#line 210 "kernels.go"
+	VMOVUPS Z4, 64(DI)(CX*4); VMOVUPS Z6, 128(DI)(CX*4); VMOVUPS Z7, 192(DI)(CX*4); PREFETCHT0 2048(SI)(CX*4); PREFETCHT0 2112(SI)(CX*4)
+#line 210 "kernels.go"
+	PREFETCHT0 2176(SI)(CX*4); PREFETCHT0 2240(SI)(CX*4); VMOVUPS Z5, (SI)(CX*4); VMOVUPS Z3, 64(SI)(CX*4); VMOVUPS Z1, 128(SI)(CX*4)
+#line 210 "kernels.go"
+	VMOVUPS Z0, 192(SI)(CX*4)
+#line 207 "kernels.go"
+	LEAQ 64(CX), CX; MOVQ 56(SP), BX; CMPQ BX, CX; JLE l15; SUBQ $649, 72(SP); JGE l16; JMP l17
+l15:
+#line 207 "kernels.go"
+	LEAQ 16(CX), R12; MOVQ 80(SP), BX; CMPQ BX, R12; JLE l18
+#line 207 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 207 "kernels.go"
+	MOVQ 8(BX), DX; MOVQ 40(BX), R12; MOVQ 32(BX), R13; SHLQ $2, R12; LEAQ (R12)(R13*1), R12; CMPQ DX, R12; JCC l19; MOVQ 16(BX), BX; SHLQ $2, BX
+#line 207 "kernels.go"
+	LEAQ (DX)(BX*1), BX; CMPQ R13, BX; JCS l18
+l19:
+#line 207 "kernels.go"
+	MOVQ 80(SP), BX; LEAQ -64(BX), CX; JMP l14
+l18:
+l13:
+#line 207 "kernels.go"
+	MOVQ 72(SP), BX; MOVQ BX, 88(SP); MOVQ CX, 112(SP)
+l12:
+l11:
+l6:
+l5:
+l21:
+#line 207 "kernels.go"
+	MOVQ 384(SP), CX; MOVQ 280(SP), DI
+l23:
+#line 207 "kernels.go"
+	CMPQ CX, DI; JLT l24
+l25:
+#line 207 "kernels.go"
+	MOVQ 112(SP), CX; CMPQ CX, 152(SP); JLT l46
+l47:
+#line 207 "kernels.go"
+	MOVQ 160(SP), DI; MOVQ 152(SP), BX; CMPQ BX, 160(SP); JLT l23
+l22:
+#line 207 "kernels.go"
+	MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 272(SP), BX; CMPQ BX, 104(SP); JLE l20; SUBQ $319, 88(SP); JGE l21; JMP l52
+l20:
+#line 207 "kernels.go"
+	MOVQ 400(SP), BX; CMPQ BX, 104(SP); JLE l3; SUBQ $1218, 88(SP); JGE l4; JMP l53
+l3:
+#line 207 "kernels.go"
+	MOVQ $0, BX
+#line 207 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 207 "kernels.go"
+	MOVQ task+0(FP), DI
+#line 207 "kernels.go"
+	MOVQ 304(SP), BX; MOVQ BX, 136(DI); MOVQ 416(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 408(SP), BX; MOVQ BX, 128(DI)
+#line 207 "kernels.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l10:
+#line 207 "kernels.go"
+	MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 207 "kernels.go"
+	LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l9
+l17:
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, R9
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, R8
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, R11
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, R10
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 32(R14), R14; SUBQ R14, DI
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 32(R14), R14; SUBQ R14, SI; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, R9
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, R8
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, R11
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, R10
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 32(R14), R14; ADDQ R14, DI
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 32(R14), R14; ADDQ R14, SI; LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l16
+l24:
+#line 207 "kernels.go"
+	MOVQ CX, SI; MOVQ 88(SP), BX; MOVQ BX, 128(SP); MOVQ DI, R9; MOVQ 104(SP), BX; MOVQ BX, 408(SP); CMPQ SI, R9; JGE l26
+#line 207 "kernels.go"
+	VMOVUPS volley_blendKernel_AVX512Data<>+8(SB), Z4
+#line 210 "kernels.go"
+	MOVQ task+0(FP), R10
+#line 210 "kernels.go"
+	MOVQ 32(R10), BX; MOVQ BX, 176(SP)
+#line 209 "kernels.go"
+	MOVQ 176(SP), BX; LEAQ -1(BX), R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 56(R10), BX; LEAQ -1(BX), R12; CMPQ R8, R12; CMOVQGT R12, R8
+#line 209 "kernels.go"
+	MOVQ 48(R10), BX; MOVQ BX, 144(SP); IMULQ 144(SP), R8; MOVQ 408(SP), BX; LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
+#line 209 "kernels.go"
+	MOVQ 144(SP), BX; LEAQ -1(BX), R11; CMPQ CX, R11; CMOVQGT R11, CX; LEAQ (R8)(CX*1), BX; MOVQ BX, 96(SP); MOVQ 40(R10), DX; MOVQ 96(SP), BX
+#line 209 "kernels.go"
+	IMULQ DX, BX; MOVQ BX, 96(SP); MOVQ 176(SP), BX; LEAQ 1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; CMPQ R12, CX; CMOVQGT CX, R12
+#line 209 "kernels.go"
+	MOVQ 144(SP), R8; IMULQ R12, R8; MOVQ 408(SP), BX; LEAQ 1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; CMPQ R11, CX; CMOVQGT CX, R11
+#line 209 "kernels.go"
+	LEAQ (R8)(R11*1), BX; MOVQ DX, R13; IMULQ BX, R13
+#line 210 "kernels.go"
+	MOVQ args+8(FP), R11
+#line 210 "kernels.go"
+	MOVQ 16(R11), BX; MOVQ BX, 416(SP); MOVQ 416(SP), R8; MOVQ $15, BX; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $15, R8; MOVQ 8(R11), CX
+#line 210 "kernels.go"
+	MOVQ 96(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 424(SP); LEAQ (CX)(R13*4), AX; VPBROADCASTQ volley_blendKernel_AVX512Data<>+0(SB), Z3
+#line 210 "kernels.go"
+	MOVL (R11), R12; VPXORD X0, X0, X0; VCVTSI2SDL R12, X0, X0; VPBROADCASTQ X0, Z2; MOVQ 176(SP), BX; IMULQ 144(SP), BX; MOVQ BX, 176(SP)
+#line 210 "kernels.go"
+	MOVQ 408(SP), BX; MOVQ 176(SP), CX; LEAQ (BX)(CX*1), BX; IMULQ BX, DX; MOVQ 40(R11), BX; MOVQ BX, 392(SP); MOVQ 392(SP), R10; MOVQ $15, BX
+#line 210 "kernels.go"
+	CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 32(R11), BX; LEAQ (BX)(DX*4), R11
+l28:
+#line 207 "kernels.go"
+	MOVQ R9, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
+#line 210 "kernels.go"
+	MOVQ 96(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R8, CX; JLS l30
+l31:
+#line 210 "kernels.go"
+	MOVQ 424(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z1; LEAQ (R13)(SI*1), CX; CMPQ R8, CX; JLS l35
+l36:
+#line 210 "kernels.go"
+	VMOVDQU32.Z (AX)(SI*4), K1, Z0; VPSUBD Z0, Z1, Z0; VPADDD Z3, Z0, Z0; CMPL R12, $0; JEQ l39; VCVTDQ2PD Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0
+#line 210 "kernels.go"
+	VCVTDQ2PD Y0, Z0; VDIVPD Z2, Z1, Z1; VDIVPD Z2, Z0, Z0; VCVTTPD2QQ Z1, Z1; VCVTTPD2QQ Z0, Z0; VPMOVQD Z1, Y1; VPMOVQD Z0, Y0
+#line 210 "kernels.go"
+	VINSERTI64X4 $1, Y0, Z1, Z0; LEAQ (DX)(SI*1), CX; CMPQ R10, CX; JLS l41
+l42:
+#line 210 "kernels.go"
+	VMOVDQU32 Z0, K1, (R11)(SI*4)
+#line 207 "kernels.go"
+	LEAQ 16(SI), SI; CMPQ R9, SI; JLE l27; SUBQ $147, 128(SP); JGE l28; JMP l45
+l27:
+l26:
+#line 207 "kernels.go"
+	MOVQ 128(SP), BX; MOVQ BX, 88(SP); CMPQ DI, 160(SP); JEQ l22; JMP l25
+l30:
+#line 210 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 312(SP)
+l32:
+#line 210 "kernels.go"
+	TZCNTQ 312(SP), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; CMPQ BX, 416(SP); JCS l33
+#line 210 "kernels.go"
+	MOVQ 232(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $2, CX; JMP l1
+l33:
+#line 210 "kernels.go"
+	BLSRQ 312(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; MOVQ BX, 312(SP); MOVQ 200(SP), BX; CMPQ BX, $0; JNE l32; JMP l31
+l35:
+#line 210 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 320(SP)
+l37:
+#line 210 "kernels.go"
+	TZCNTQ 320(SP), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; CMPQ BX, 416(SP); JCS l38
+#line 210 "kernels.go"
+	MOVQ 240(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $3, CX; JMP l1
+l38:
+#line 210 "kernels.go"
+	BLSRQ 320(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; MOVQ BX, 320(SP); MOVQ 208(SP), BX; CMPQ BX, $0; JNE l37; JMP l36
+l39:
+#line 210 "kernels.go"
+	KMOVW K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 304(SP); MOVQ $0, BX; MOVQ BX, 416(SP); LEAQ (SI)(CX*1), SI; MOVQ $4, CX; JMP l1
+l41:
+#line 210 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 328(SP)
+l43:
+#line 210 "kernels.go"
+	TZCNTQ 328(SP), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; CMPQ BX, 392(SP); JCS l44
+#line 210 "kernels.go"
+	MOVQ 392(SP), BX; MOVQ BX, 416(SP); MOVQ 248(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
+l44:
+#line 210 "kernels.go"
+	BLSRQ 328(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; MOVQ BX, 328(SP); MOVQ 216(SP), BX; CMPQ BX, $0; JNE l43; JMP l42
+l45:
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, AX
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 32(R14), R14; SUBQ R14, R11
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, 424(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, AX
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 32(R14), R14; ADDQ R14, R11
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, 424(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 128(SP); JMP l28
+l46:
+#line 207 "kernels.go"
+	MOVQ CX, SI; MOVQ 88(SP), R10; MOVQ 152(SP), DI; MOVQ 104(SP), BX; MOVQ BX, 224(SP); CMPQ SI, DI; JGE l48; MOVQ $16, R11
+#line 207 "kernels.go"
+	VMOVUPS volley_blendKernel_AVX512Data<>+8(SB), Z5
+#line 210 "kernels.go"
+	MOVQ task+0(FP), R9
+#line 210 "kernels.go"
+	MOVQ 32(R9), BX; MOVQ BX, 168(SP)
+#line 209 "kernels.go"
+	MOVQ 168(SP), BX; LEAQ -1(BX), R8; MOVQ $0, R13; CMPQ R8, R13; CMOVQLT R13, R8; MOVQ 56(R9), BX; LEAQ -1(BX), DX; CMPQ R8, DX; CMOVQGT DX, R8
+#line 209 "kernels.go"
+	MOVQ 48(R9), BX; MOVQ BX, 136(SP); IMULQ 136(SP), R8; MOVQ 224(SP), BX; LEAQ -1(BX), CX; CMPQ CX, R13; CMOVQLT R13, CX; MOVQ 136(SP), BX
+#line 209 "kernels.go"
+	LEAQ -1(BX), R12; CMPQ CX, R12; CMOVQGT R12, CX; LEAQ (R8)(CX*1), R8; MOVQ 40(R9), AX; IMULQ AX, R8; MOVQ 168(SP), BX; LEAQ 1(BX), BX
+#line 209 "kernels.go"
+	CMPQ BX, R13; CMOVQLT R13, BX; CMPQ DX, BX; CMOVQGT BX, DX; MOVQ 136(SP), CX; IMULQ DX, CX; MOVQ 224(SP), BX; LEAQ 1(BX), BX
+#line 209 "kernels.go"
+	CMPQ BX, R13; CMOVQLT R13, BX; CMPQ R12, BX; CMOVQGT BX, R12; LEAQ (CX)(R12*1), BX; MOVQ AX, CX; IMULQ BX, CX
+#line 210 "kernels.go"
+	MOVQ args+8(FP), R12
+#line 210 "kernels.go"
+	MOVQ 8(R12), BX; LEAQ (BX)(R8*4), R9; LEAQ (BX)(CX*4), R8; VPBROADCASTQ volley_blendKernel_AVX512Data<>+0(SB), Z4; MOVL (R12), BX
+#line 210 "kernels.go"
+	VPXORD X0, X0, X0; VCVTSI2SDL BX, X0, X0; VPBROADCASTQ X0, Z2; CMPL BX, $0; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K2; VPXORD X3, X3, X3
+#line 210 "kernels.go"
+	MOVQ 168(SP), BX; IMULQ 136(SP), BX; MOVQ BX, 168(SP); MOVQ 224(SP), BX; MOVQ 168(SP), CX; LEAQ (BX)(CX*1), BX; IMULQ BX, AX; MOVQ 32(R12), BX
+#line 210 "kernels.go"
+	LEAQ (BX)(AX*4), CX
+l50:
+#line 207 "kernels.go"
+	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1
+#line 210 "kernels.go"
+	VMOVDQU32.Z (R9)(SI*4), K1, Z1; VMOVDQU32.Z (R8)(SI*4), K1, Z0; VPSUBD Z0, Z1, Z0; VPADDD Z4, Z0, Z0; VCVTDQ2PD Y0, Z1
+#line 210 "kernels.go"
+	VEXTRACTI64X4 $1, Z0, Y0; VCVTDQ2PD Y0, Z0; VDIVPD Z2, Z1, Z1; VDIVPD Z2, Z0, Z0; VCVTTPD2QQ Z1, Z1; VCVTTPD2QQ Z0, Z0; VPMOVQD Z1, Y1
+#line 210 "kernels.go"
+	VPMOVQD Z0, Y0; VINSERTI64X4 $1, Y0, Z1, Z0; VPBLENDMD Z3, Z0, K2, Z0; VMOVDQU32 Z0, K1, (CX)(SI*4)
+#line 207 "kernels.go"
+	LEAQ 16(SI), SI; CMPQ DI, SI; JLE l49; SUBQ $96, R10; JGE l50; JMP l51
+l49:
+l48:
+#line 207 "kernels.go"
+	MOVQ R10, 88(SP); MOVQ 152(SP), CX; JMP l47
+l51:
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, R9
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, R8
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 32(R14), R14; SUBQ R14, CX; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, R9
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, R8
+#line 207 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 207 "kernels.go"
+	MOVQ 32(R14), R14; ADDQ R14, CX; LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l50
+l52:
+#line 207 "kernels.go"
+	MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 207 "kernels.go"
+	LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l21
+l53:
+#line 207 "kernels.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 207 "kernels.go"
+	LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l4
+pause:
+#line 207 "kernels.go"
+	LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ AX, 432(SP); MOVQ DX, 440(SP); MOVQ CX, 448(SP); MOVQ R9, 456(SP); MOVQ R8, 464(SP); MOVQ R11, 472(SP)
+#line 207 "kernels.go"
+	MOVQ R10, 480(SP); VMOVUPS Z25, 2048(R14); VMOVUPS Z19, 2112(R14); KMOVQ K1, 2176(R14); VMOVUPS Z24, 2240(R14); MOVQ DI, 488(SP)
+#line 207 "kernels.go"
+	MOVQ SI, 496(SP); VMOVUPS Z4, 2304(R14); MOVQ R13, 504(SP); VMOVUPS Z3, 2368(R14); MOVQ R12, 512(SP); VMOVUPS Z2, 2432(R14)
+#line 207 "kernels.go"
+	VMOVUPS Z5, 2496(R14); KMOVQ K2, 2560(R14)
+#line 207 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 207 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ 432(SP), AX
+#line 207 "kernels.go"
+	MOVQ 440(SP), DX; MOVQ 448(SP), CX; MOVQ 456(SP), R9; MOVQ 464(SP), R8; MOVQ 472(SP), R11; MOVQ 480(SP), R10; VMOVUPS 2048(R14), Z25
+#line 207 "kernels.go"
+	VMOVUPS 2112(R14), Z19; KMOVQ 2176(R14), K1; VMOVUPS 2240(R14), Z24; MOVQ 488(SP), DI; MOVQ 496(SP), SI; VMOVUPS 2304(R14), Z4
+#line 207 "kernels.go"
+	MOVQ 504(SP), R13; VMOVUPS 2368(R14), Z3; MOVQ 512(SP), R12; VMOVUPS 2432(R14), Z2; VMOVUPS 2496(R14), Z5; KMOVQ 2560(R14), K2
+#line 207 "kernels.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 207 "kernels.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+stop:
+#line 207 "kernels.go"
+	MOVQ $1, ret+16(FP); RET

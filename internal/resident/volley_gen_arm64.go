@@ -368,3 +368,14 @@ func volley_countKernel_AVX512(*launch.Task, *volley_countKernel_args) launch.St
 
 //go:noescape
 func volley_countKernel_NEON(task *launch.Task, args *volley_countKernel_args) launch.Status
+
+func volley_blendKernel_AVX2(*launch.Task, *volley_blendKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_blendKernel_AVX512(*launch.Task, *volley_blendKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_blendKernel_NEON(task *launch.Task, args *volley_blendKernel_args) launch.Status

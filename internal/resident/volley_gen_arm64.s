@@ -9569,3 +9569,546 @@ stop:
 	MOVD R16, ret+16(FP)
 #line 200 "kernels.go"
 	RET
+
+DATA volley_blendKernel_NEONData<>+0(SB)/8, $0x100000001
+DATA volley_blendKernel_NEONData<>+8(SB)/8, $0x100000001
+DATA volley_blendKernel_NEONData<>+16(SB)/8, $0x100000000
+DATA volley_blendKernel_NEONData<>+24(SB)/8, $0x300000002
+DATA volley_blendKernel_NEONData<>+32(SB)/8, $0x200000001
+DATA volley_blendKernel_NEONData<>+40(SB)/8, $0x800000004
+GLOBL volley_blendKernel_NEONData<>(SB), RODATA|NOPTR, $48
+
+#line 207 "kernels.go"
+TEXT ·volley_blendKernel_NEON(SB), 0, $2440-24
+#line 207 "kernels.go"
+	NO_LOCAL_POINTERS; ADD $384, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R20
+#line 207 "kernels.go"
+	MOVD task+0(FP), R0
+#line 207 "kernels.go"
+	MOVD 16(R0), R24; MOVD 24(R0), R0; MOVD R0, 40(RSP)
+l4:
+#line 207 "kernels.go"
+	MOVD task+0(FP), R1
+#line 207 "kernels.go"
+	MOVD 0(R1), R9; MOVD 8(R1), R0; MOVD R0, 32(RSP); MOVD 32(R1), R12; SUB $1, R12, R0; MOVD $0, R4; CMP $0, R0; CSEL LT, R4, R0, R0
+#line 207 "kernels.go"
+	MOVD 56(R1), R2; SUB $1, R2, R3; CMP R3, R0; CSEL LT, R0, R3, R13; SUB $1, R24, R0; CMP $0, R0; CSEL LT, R4, R0, R0; MOVD 48(R1), R8
+#line 207 "kernels.go"
+	SUB $1, R8, R2; CMP R2, R0; CSEL LT, R0, R2, R14; MUL R8, R13, R0; MOVD 40(R1), R5; MUL R5, R0, R0; MUL R5, R14, R1; ADD R1, R0, R23
+#line 207 "kernels.go"
+	NEG R0, R0; SUB R1, R0, R0
+#line 207 "kernels.go"
+	MOVD args+8(FP), R7
+#line 207 "kernels.go"
+	MOVD 16(R7), R6; ADD R6, R0, R19; ADD $1, R12, R0; CMP $0, R0; CSEL LT, R4, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R10; ADD $1, R24, R0
+#line 207 "kernels.go"
+	CMP $0, R0; CSEL LT, R4, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R11; MUL R5, R8, R0; MUL R0, R10, R0; MUL R11, R5, R1; ADD R1, R0, R22
+#line 207 "kernels.go"
+	NEG R0, R0; SUB R1, R0, R0; ADD R0, R6, R15; MOVWU 0(R7), R0; CMPW $0, R0; CSET NE, R2; MUL R5, R24, R1; MUL R8, R12, R0; MUL R0, R5, R0
+#line 207 "kernels.go"
+	ADD R0, R1, R21; NEG R1, R1; SUB R0, R1, R1; MOVD 40(R7), R0; ADD R0, R1, R6; MOVD $524288, R4; ADD R4, R13, R0; MOVD $1048576, R3; CMP R3, R0
+#line 207 "kernels.go"
+	CSET LS, R0; AND R0, R2, R1; ADD R4, R8, R0; CMP R3, R0; CSET LS, R0; AND R0, R1, R1; ADD R4, R5, R0; CMP R3, R0; CSET LS, R0; AND R0, R1, R5
+#line 207 "kernels.go"
+	MOVD $536870912, R2; ADD R2, R14, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; AND R1, R5, R5; ADD R4, R10, R1; CMP R3, R1; CSET LS, R1
+#line 207 "kernels.go"
+	AND R1, R5, R5; ADD R2, R11, R1; CMP R0, R1; CSET LS, R1; AND R1, R5, R5; ADD R2, R24, R1; CMP R0, R1; CSET LS, R0; AND R0, R5, R1
+#line 207 "kernels.go"
+	ADD R4, R12, R0; CMP R3, R0; CSET LS, R0; AND R0, R1, R3; NEG R23, R1; MOVD $-288230376151711744, R0; CMP R0, R1; CSEL LT, R0, R1, R2
+#line 207 "kernels.go"
+	MOVD $288230376151711744, R0; CMP R0, R19; CSEL LT, R19, R0, R1; NEG R22, R0; CMP R0, R2; CSEL LT, R0, R2, R2; CMP R1, R15
+#line 207 "kernels.go"
+	CSEL LT, R15, R1, R1; NEG R21, R0; CMP R0, R2; CSEL LT, R0, R2, R0; CMP R1, R6; CSEL LT, R6, R1, R2; CMP R0, R9; CSEL LT, R0, R9, R1
+#line 207 "kernels.go"
+	MOVD 32(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R3; CSEL NE, R0, R1, R2; MOVD 32(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R4
+#line 207 "kernels.go"
+	MOVD 32(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R13
+l6:
+#line 207 "kernels.go"
+	CMP R4, R9; BLT l7
+l8:
+#line 207 "kernels.go"
+	MOVD R9, R1; MOVD R20, R3; SUB $31, R13, R0; MOVD R0, R11; MOVD R24, R12; CMP R11, R1; BGE l35
+#line 210 "kernels.go"
+	MOVD task+0(FP), R5
+#line 210 "kernels.go"
+	MOVD 32(R5), R10
+#line 209 "kernels.go"
+	SUB $1, R10, R0; MOVD $0, R6; CMP $0, R0; CSEL LT, R6, R0, R0; MOVD 56(R5), R2; SUB $1, R2, R4; CMP R4, R0; CSEL LT, R0, R4, R0
+#line 209 "kernels.go"
+	MOVD 48(R5), R8; MUL R8, R0, R7; SUB $1, R12, R0; CMP $0, R0; CSEL LT, R6, R0, R0; SUB $1, R8, R2; CMP R2, R0; CSEL LT, R0, R2, R0
+#line 209 "kernels.go"
+	ADD R0, R7, R0; MOVD 40(R5), R5; MUL R5, R0, R7; ADD $1, R10, R0; CMP $0, R0; CSEL LT, R6, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R0
+#line 209 "kernels.go"
+	MUL R0, R8, R4; ADD $1, R12, R0; CMP $0, R0; CSEL LT, R6, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R0; ADD R0, R4, R0; MUL R0, R5, R2
+#line 210 "kernels.go"
+	MOVD args+8(FP), R4
+#line 210 "kernels.go"
+	MOVD 8(R4), R0; ADD R7<<2, R0, R9; ADD R2<<2, R0, R7; FMOVQ 0(R25), F25; MOVWU 0(R4), R0; SCVTFWD R0, F0
+#line 210 "kernels.go"
+	WORD $0x4e08040d /* dup v13.2d, v0.d[0] */; CMPW $0, R0; CSET EQ, R0; SBFX $0, R0, $1, R0; WORD $0x4e040c18 /* dup v24.4s, w0 */
+#line 210 "kernels.go"
+	MUL R8, R10, R0; ADD R0, R12, R0; MUL R0, R5, R2; MOVD 32(R4), R0; ADD R2<<2, R0, R6
+l36:
+l38:
+#line 210 "kernels.go"
+	ADD R1<<2, R9, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9
+#line 210 "kernels.go"
+	FMOVQ 32(R0), F10; FMOVQ 48(R0), F11; FMOVQ 64(R0), F12; FMOVQ 80(R0), F14; FMOVQ 96(R0), F15; FMOVQ 112(R0), F16; ADD R1<<2, R7, R0
+#line 210 "kernels.go"
+	FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+#line 210 "kernels.go"
+	WORD $0x6ea08500 /* sub v0.4s, v8.4s, v0.4s */; WORD $0x6ea18528 /* sub v8.4s, v9.4s, v1.4s */
+#line 210 "kernels.go"
+	WORD $0x6ea28549 /* sub v9.4s, v10.4s, v2.4s */; WORD $0x6ea38563 /* sub v3.4s, v11.4s, v3.4s */
+#line 210 "kernels.go"
+	WORD $0x6ea48584 /* sub v4.4s, v12.4s, v4.4s */; WORD $0x6ea585c5 /* sub v5.4s, v14.4s, v5.4s */
+#line 210 "kernels.go"
+	WORD $0x6ea685e6 /* sub v6.4s, v15.4s, v6.4s */; WORD $0x6ea78607 /* sub v7.4s, v16.4s, v7.4s */
+#line 210 "kernels.go"
+	WORD $0x4eb98401 /* add v1.4s, v0.4s, v25.4s */; WORD $0x4eb98502 /* add v2.4s, v8.4s, v25.4s */
+#line 210 "kernels.go"
+	WORD $0x4eb98528 /* add v8.4s, v9.4s, v25.4s */; WORD $0x4eb98463 /* add v3.4s, v3.4s, v25.4s */
+#line 210 "kernels.go"
+	WORD $0x4eb98484 /* add v4.4s, v4.4s, v25.4s */; WORD $0x4eb984a5 /* add v5.4s, v5.4s, v25.4s */
+#line 210 "kernels.go"
+	WORD $0x4eb984c6 /* add v6.4s, v6.4s, v25.4s */; WORD $0x4eb984e7 /* add v7.4s, v7.4s, v25.4s */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
+#line 210 "kernels.go"
+	WORD $0x4e61d817 /* scvtf v23.2d, v0.2d */; WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; WORD $0x4e61d816 /* scvtf v22.2d, v0.2d */
+#line 210 "kernels.go"
+	WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4e61d815 /* scvtf v21.2d, v0.2d */; WORD $0x4f20a440 /* sxtl2 v0.2d, v2.4s */
+#line 210 "kernels.go"
+	WORD $0x4e61d814 /* scvtf v20.2d, v0.2d */; WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; WORD $0x4e61d813 /* scvtf v19.2d, v0.2d */
+#line 210 "kernels.go"
+	WORD $0x4f20a500 /* sxtl2 v0.2d, v8.4s */; WORD $0x4e61d812 /* scvtf v18.2d, v0.2d */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
+#line 210 "kernels.go"
+	WORD $0x4e61d811 /* scvtf v17.2d, v0.2d */; WORD $0x4f20a460 /* sxtl2 v0.2d, v3.4s */; WORD $0x4e61d808 /* scvtf v8.2d, v0.2d */
+#line 210 "kernels.go"
+	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4e61d809 /* scvtf v9.2d, v0.2d */; WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */
+#line 210 "kernels.go"
+	WORD $0x4e61d80a /* scvtf v10.2d, v0.2d */; WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; WORD $0x4e61d810 /* scvtf v16.2d, v0.2d */
+#line 210 "kernels.go"
+	WORD $0x4f20a4a0 /* sxtl2 v0.2d, v5.4s */; WORD $0x4e61d80f /* scvtf v15.2d, v0.2d */; WORD $0x0f20a4c0 /* sxtl v0.2d, v6.2s */
+#line 210 "kernels.go"
+	WORD $0x4e61d80e /* scvtf v14.2d, v0.2d */; WORD $0x4f20a4c0 /* sxtl2 v0.2d, v6.4s */; WORD $0x4e61d80c /* scvtf v12.2d, v0.2d */
+#line 210 "kernels.go"
+	WORD $0x0f20a4e0 /* sxtl v0.2d, v7.2s */; WORD $0x4e61d80b /* scvtf v11.2d, v0.2d */; WORD $0x4f20a4e0 /* sxtl2 v0.2d, v7.4s */
+#line 210 "kernels.go"
+	WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */; WORD $0x6e6dfee1 /* fdiv v1.2d, v23.2d, v13.2d */
+#line 210 "kernels.go"
+	WORD $0x6e6dfec2 /* fdiv v2.2d, v22.2d, v13.2d */; WORD $0x6e6dfea3 /* fdiv v3.2d, v21.2d, v13.2d */
+#line 210 "kernels.go"
+	WORD $0x6e6dfe84 /* fdiv v4.2d, v20.2d, v13.2d */; WORD $0x6e6dfe65 /* fdiv v5.2d, v19.2d, v13.2d */
+#line 210 "kernels.go"
+	WORD $0x6e6dfe46 /* fdiv v6.2d, v18.2d, v13.2d */; WORD $0x6e6dfe27 /* fdiv v7.2d, v17.2d, v13.2d */
+#line 210 "kernels.go"
+	WORD $0x6e6dfd08 /* fdiv v8.2d, v8.2d, v13.2d */; WORD $0x6e6dfd29 /* fdiv v9.2d, v9.2d, v13.2d */
+#line 210 "kernels.go"
+	WORD $0x6e6dfd4a /* fdiv v10.2d, v10.2d, v13.2d */; WORD $0x6e6dfe10 /* fdiv v16.2d, v16.2d, v13.2d */
+#line 210 "kernels.go"
+	WORD $0x6e6dfdf1 /* fdiv v17.2d, v15.2d, v13.2d */; WORD $0x6e6dfdd2 /* fdiv v18.2d, v14.2d, v13.2d */
+#line 210 "kernels.go"
+	WORD $0x6e6dfd93 /* fdiv v19.2d, v12.2d, v13.2d */; WORD $0x6e6dfd74 /* fdiv v20.2d, v11.2d, v13.2d */
+#line 210 "kernels.go"
+	WORD $0x6e6dfc00 /* fdiv v0.2d, v0.2d, v13.2d */; WORD $0x4ee1b835 /* fcvtzs v21.2d, v1.2d */; WORD $0x4ee1b841 /* fcvtzs v1.2d, v2.2d */
+#line 210 "kernels.go"
+	WORD $0x4ee1b86f /* fcvtzs v15.2d, v3.2d */; WORD $0x4ee1b882 /* fcvtzs v2.2d, v4.2d */; WORD $0x4ee1b8ae /* fcvtzs v14.2d, v5.2d */
+#line 210 "kernels.go"
+	WORD $0x4ee1b8c3 /* fcvtzs v3.2d, v6.2d */; WORD $0x4ee1b8ec /* fcvtzs v12.2d, v7.2d */; WORD $0x4ee1b904 /* fcvtzs v4.2d, v8.2d */
+#line 210 "kernels.go"
+	WORD $0x4ee1b92b /* fcvtzs v11.2d, v9.2d */; WORD $0x4ee1b945 /* fcvtzs v5.2d, v10.2d */; WORD $0x4ee1ba0a /* fcvtzs v10.2d, v16.2d */
+#line 210 "kernels.go"
+	WORD $0x4ee1ba26 /* fcvtzs v6.2d, v17.2d */; WORD $0x4ee1ba49 /* fcvtzs v9.2d, v18.2d */; WORD $0x4ee1ba67 /* fcvtzs v7.2d, v19.2d */
+#line 210 "kernels.go"
+	WORD $0x4ee1ba88 /* fcvtzs v8.2d, v20.2d */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x4e811aa1 /* uzp1 v1.4s, v21.4s, v1.4s */
+#line 210 "kernels.go"
+	WORD $0x4e8219e2 /* uzp1 v2.4s, v15.4s, v2.4s */; WORD $0x4e8319c3 /* uzp1 v3.4s, v14.4s, v3.4s */
+#line 210 "kernels.go"
+	WORD $0x4e841984 /* uzp1 v4.4s, v12.4s, v4.4s */; WORD $0x4e851965 /* uzp1 v5.4s, v11.4s, v5.4s */
+#line 210 "kernels.go"
+	WORD $0x4e861946 /* uzp1 v6.4s, v10.4s, v6.4s */; WORD $0x4e871927 /* uzp1 v7.4s, v9.4s, v7.4s */
+#line 210 "kernels.go"
+	WORD $0x4e801900 /* uzp1 v0.4s, v8.4s, v0.4s */; WORD $0x4e781c21 /* bic v1.16b, v1.16b, v24.16b */
+#line 210 "kernels.go"
+	WORD $0x4e781c42 /* bic v2.16b, v2.16b, v24.16b */; WORD $0x4e781c63 /* bic v3.16b, v3.16b, v24.16b */
+#line 210 "kernels.go"
+	WORD $0x4e781c84 /* bic v4.16b, v4.16b, v24.16b */; WORD $0x4e781ca5 /* bic v5.16b, v5.16b, v24.16b */
+#line 210 "kernels.go"
+	WORD $0x4e781cc6 /* bic v6.16b, v6.16b, v24.16b */; WORD $0x4e781ce7 /* bic v7.16b, v7.16b, v24.16b */
+#line 210 "kernels.go"
+	WORD $0x4e781c00 /* bic v0.16b, v0.16b, v24.16b */; ADD R1<<2, R6, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17
+#line 210 "kernels.go"
+	PRFM (R17), PLDL1KEEP; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); FMOVQ F3, 32(R0); FMOVQ F4, 48(R0); FMOVQ F5, 64(R0); FMOVQ F6, 80(R0)
+#line 210 "kernels.go"
+	FMOVQ F7, 96(R0); FMOVQ F0, 112(R0)
+#line 207 "kernels.go"
+	ADD $32, R1, R1; CMP R1, R11; BLE l37; SUB $656, R3, R3; TBZ $63, R3, l38; JMP l39
+l37:
+#line 207 "kernels.go"
+	CMP R1, R13; BLE l40
+#line 207 "kernels.go"
+	MOVD args+8(FP), R0
+#line 207 "kernels.go"
+	MOVD 8(R0), R5; MOVD 40(R0), R2; MOVD 32(R0), R4; LSL $2, R2, R2; ADD R4, R2, R2; CMP R2, R5; BHS l41; MOVD 16(R0), R0; LSL $2, R0, R0
+#line 207 "kernels.go"
+	ADD R0, R5, R0; CMP R0, R4; BLO l40
+l41:
+#line 207 "kernels.go"
+	SUB $32, R13, R1; JMP l36
+l40:
+l35:
+#line 207 "kernels.go"
+	MOVD R3, R20; MOVD R1, R9; CMP R13, R9; BLT l42
+l43:
+#line 207 "kernels.go"
+	MOVD 32(RSP), R4; MOVD 32(RSP), R0; CMP R0, R13; BLT l6
+l5:
+#line 207 "kernels.go"
+	ADD $1, R24, R24; MOVD 40(RSP), R0; CMP R24, R0; BLE l3; SUB $1424, R20, R20; TBZ $63, R20, l4; JMP l54
+l3:
+#line 207 "kernels.go"
+	MOVD $0, R0
+#line 207 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 207 "kernels.go"
+	RET
+l1:
+#line 207 "kernels.go"
+	MOVD task+0(FP), R2
+#line 207 "kernels.go"
+	MOVD 80(RSP), R0; MOVD R0, 136(R2); MOVD 48(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 56(RSP), R0; MOVD R0, 128(R2); MOVD 88(RSP), R0
+#line 207 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 207 "kernels.go"
+	RET
+l7:
+#line 207 "kernels.go"
+	MOVD R4, R6; MOVD R24, 56(RSP); CMP R6, R9; BGE l9; MOVD $4, R21; FMOVQ 16(R25), F5
+#line 210 "kernels.go"
+	MOVD task+0(FP), R3
+#line 210 "kernels.go"
+	MOVD 32(R3), R8
+#line 209 "kernels.go"
+	SUB $1, R8, R0; MOVD $0, R22; CMP $0, R0; CSEL LT, R22, R0, R0; MOVD 56(R3), R1; SUB $1, R1, R2; CMP R2, R0; CSEL LT, R0, R2, R0
+#line 209 "kernels.go"
+	MOVD 48(R3), R7; MUL R7, R0, R5; MOVD 56(RSP), R0; SUB $1, R0, R0; CMP $0, R0; CSEL LT, R22, R0, R0; SUB $1, R7, R1; CMP R1, R0
+#line 209 "kernels.go"
+	CSEL LT, R0, R1, R0; ADD R0, R5, R0; MOVD 40(R3), R3; MUL R3, R0, R19; ADD $1, R8, R0; CMP $0, R0; CSEL LT, R22, R0, R0; CMP R0, R2
+#line 209 "kernels.go"
+	CSEL LT, R2, R0, R0; MUL R0, R7, R2; MOVD 56(RSP), R0; ADD $1, R0, R0; CMP $0, R0; CSEL LT, R22, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+#line 209 "kernels.go"
+	ADD R0, R2, R0; MUL R0, R3, R15
+#line 210 "kernels.go"
+	MOVD args+8(FP), R2
+#line 210 "kernels.go"
+	MOVD 16(R2), R0; MOVD R0, 48(RSP); MOVD $3, R0; MOVD R0, 88(RSP); MOVD 48(RSP), R0; MOVD 88(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+#line 210 "kernels.go"
+	SUB $3, R0, R5; MOVD 8(R2), R0; ADD R19<<2, R0, R14; ADD R15<<2, R0, R12; FMOVQ 0(R25), F4; MOVWU 0(R2), R11; SCVTFWD R11, F0
+#line 210 "kernels.go"
+	WORD $0x4e080403 /* dup v3.2d, v0.d[0] */; MUL R7, R8, R1; MOVD 56(RSP), R0; ADD R1, R0, R0; MUL R0, R3, R7; MOVD 40(R2), R23
+#line 210 "kernels.go"
+	MOVD 88(RSP), R0; CMP $3, R23; CSEL LO, R0, R23, R0; SUB $3, R0, R10; MOVD 32(R2), R0; ADD R7<<2, R0, R8
+l11:
+#line 207 "kernels.go"
+	SUB R9, R6, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53402 /* cmgt v2.4s, v0.4s, v5.4s */
+#line 210 "kernels.go"
+	ADD R9, R19, R2; CMP R2, R5; BLS l13
+l14:
+#line 210 "kernels.go"
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+#line 210 "kernels.go"
+	CBNZ R3, l17; ADD R9<<2, R14, R0; FMOVQ 0(R0), F1; JMP l18
+l17:
+#line 210 "kernels.go"
+	ADD R9<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 210 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 210 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 210 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l18:
+#line 210 "kernels.go"
+	ADD R9, R15, R2; CMP R2, R5; BLS l20
+l21:
+#line 210 "kernels.go"
+	CBNZ R3, l24; ADD R9<<2, R12, R0; FMOVQ 0(R0), F0; JMP l25
+l24:
+#line 210 "kernels.go"
+	ADD R9<<2, R12, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 210 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 210 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 210 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l25:
+#line 210 "kernels.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; WORD $0x4ea48400 /* add v0.4s, v0.4s, v4.4s */; CBZW R11, l26
+#line 210 "kernels.go"
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4e61d821 /* scvtf v1.2d, v1.2d */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 210 "kernels.go"
+	WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */; WORD $0x6e63fc21 /* fdiv v1.2d, v1.2d, v3.2d */; WORD $0x6e63fc00 /* fdiv v0.2d, v0.2d, v3.2d */
+#line 210 "kernels.go"
+	WORD $0x4ee1b821 /* fcvtzs v1.2d, v1.2d */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */
+#line 210 "kernels.go"
+	ADD R9, R7, R1; CMP R1, R10; BLS l28
+l29:
+#line 210 "kernels.go"
+	CBNZ R3, l32; ADD R9<<2, R8, R0; FMOVQ F0, 0(R0); JMP l33
+l32:
+#line 210 "kernels.go"
+	ADD R9<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+#line 210 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+#line 210 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
+#line 210 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l33:
+#line 207 "kernels.go"
+	ADD $4, R9, R9; CMP R9, R6; BLE l10; SUB $255, R20, R20; TBZ $63, R20, l11; JMP l34
+l10:
+l9:
+#line 207 "kernels.go"
+	MOVD R4, R9; MOVD 32(RSP), R0; CMP R0, R4; BEQ l5; JMP l8
+l13:
+#line 210 "kernels.go"
+	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 210 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+l15:
+#line 210 "kernels.go"
+	RBIT R3, R0; CLZ R0, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; ADD R0, R2, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0
+#line 210 "kernels.go"
+	BLO l16; MOVD 96(RSP), R0; ADD R0, R9, R1; MOVD $2, R0; MOVD R0, 88(RSP); JMP l1
+l16:
+#line 210 "kernels.go"
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l15; JMP l14
+l20:
+#line 210 "kernels.go"
+	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 210 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 64(RSP)
+l22:
+#line 210 "kernels.go"
+	MOVD 64(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; ADD R0, R2, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0
+#line 210 "kernels.go"
+	MOVD 48(RSP), R1; CMP R1, R0; BLO l23; MOVD 104(RSP), R0; ADD R0, R9, R1; JMP l1
+l23:
+#line 210 "kernels.go"
+	MOVD 64(RSP), R0; SUB $1, R0, R1; MOVD 64(RSP), R0; AND R1, R0, R0; MOVD R0, 64(RSP); CBNZ R0, l22; JMP l21
+l26:
+#line 210 "kernels.go"
+	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 210 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R22, 80(RSP)
+#line 210 "kernels.go"
+	MOVD R22, 48(RSP); ADD R0, R9, R1; MOVD R21, 88(RSP); JMP l1
+l28:
+#line 210 "kernels.go"
+	FMOVQ 32(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
+#line 210 "kernels.go"
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 72(RSP)
+l30:
+#line 210 "kernels.go"
+	MOVD 72(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R1, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; CMP R23, R0; BLO l31; MOVD R23, 48(RSP)
+#line 210 "kernels.go"
+	ADD R2, R9, R1; MOVD $5, R0; MOVD R0, 88(RSP); JMP l1
+l31:
+#line 210 "kernels.go"
+	MOVD 72(RSP), R0; SUB $1, R0, R2; MOVD 72(RSP), R0; AND R2, R0, R0; MOVD R0, 72(RSP); CBNZ R0, l30; JMP l29
+l34:
+#line 207 "kernels.go"
+	MOVD args+8(FP), R17
+#line 207 "kernels.go"
+	MOVD 8(R17), R17; SUB R17, R14
+#line 207 "kernels.go"
+	MOVD args+8(FP), R17
+#line 207 "kernels.go"
+	MOVD 8(R17), R17; SUB R17, R12
+#line 207 "kernels.go"
+	MOVD args+8(FP), R17
+#line 207 "kernels.go"
+	MOVD 32(R17), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 207 "kernels.go"
+	MOVD args+8(FP), R17
+#line 207 "kernels.go"
+	MOVD 8(R17), R17; ADD R17, R14
+#line 207 "kernels.go"
+	MOVD args+8(FP), R17
+#line 207 "kernels.go"
+	MOVD 8(R17), R17; ADD R17, R12
+#line 207 "kernels.go"
+	MOVD args+8(FP), R17
+#line 207 "kernels.go"
+	MOVD 32(R17), R17; ADD R17, R8; ADD $384, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l11
+l39:
+#line 207 "kernels.go"
+	MOVD args+8(FP), R17
+#line 207 "kernels.go"
+	MOVD 8(R17), R17; SUB R17, R9
+#line 207 "kernels.go"
+	MOVD args+8(FP), R17
+#line 207 "kernels.go"
+	MOVD 8(R17), R17; SUB R17, R7
+#line 207 "kernels.go"
+	MOVD args+8(FP), R17
+#line 207 "kernels.go"
+	MOVD 32(R17), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 207 "kernels.go"
+	MOVD args+8(FP), R17
+#line 207 "kernels.go"
+	MOVD 8(R17), R17; ADD R17, R9
+#line 207 "kernels.go"
+	MOVD args+8(FP), R17
+#line 207 "kernels.go"
+	MOVD 8(R17), R17; ADD R17, R7
+#line 207 "kernels.go"
+	MOVD args+8(FP), R17
+#line 207 "kernels.go"
+	MOVD 32(R17), R17; ADD R17, R6; ADD $384, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l38
+l42:
+#line 207 "kernels.go"
+	MOVD R13, R3; MOVD R24, R11; CMP R3, R9; BGE l44; MOVD $4, R7; FMOVQ 16(R25), F6
+#line 210 "kernels.go"
+	MOVD task+0(FP), R4
+#line 210 "kernels.go"
+	MOVD 32(R4), R10
+#line 209 "kernels.go"
+	SUB $1, R10, R0; MOVD $0, R5; CMP $0, R0; CSEL LT, R5, R0, R0; MOVD 56(R4), R1; SUB $1, R1, R2; CMP R2, R0; CSEL LT, R0, R2, R0
+#line 209 "kernels.go"
+	MOVD 48(R4), R8; MUL R8, R0, R6; SUB $1, R11, R0; CMP $0, R0; CSEL LT, R5, R0, R0; SUB $1, R8, R1; CMP R1, R0; CSEL LT, R0, R1, R0
+#line 209 "kernels.go"
+	ADD R0, R6, R0; MOVD 40(R4), R4; MUL R4, R0, R6; ADD $1, R10, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R0
+#line 209 "kernels.go"
+	MUL R0, R8, R2; ADD $1, R11, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0; ADD R0, R2, R0; MUL R0, R4, R1
+#line 210 "kernels.go"
+	MOVD args+8(FP), R2
+#line 210 "kernels.go"
+	MOVD 8(R2), R0; ADD R6<<2, R0, R6; ADD R1<<2, R0, R5; FMOVQ 0(R25), F5; MOVWU 0(R2), R0; SCVTFWD R0, F0
+#line 210 "kernels.go"
+	WORD $0x4e080403 /* dup v3.2d, v0.d[0] */; CMPW $0, R0; CSET EQ, R0; SBFX $0, R0, $1, R0; WORD $0x4e040c04 /* dup v4.4s, w0 */
+#line 210 "kernels.go"
+	MUL R8, R10, R0; ADD R0, R11, R0; MUL R0, R4, R1; MOVD 32(R2), R0; ADD R1<<2, R0, R4
+l46:
+#line 207 "kernels.go"
+	SUB R9, R3, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
+#line 210 "kernels.go"
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+#line 210 "kernels.go"
+	CBNZ R2, l47; ADD R9<<2, R6, R0; FMOVQ 0(R0), F1; JMP l48
+l47:
+#line 210 "kernels.go"
+	ADD R9<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 210 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 210 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 210 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l48:
+#line 210 "kernels.go"
+	CBNZ R2, l49; ADD R9<<2, R5, R0; FMOVQ 0(R0), F0; JMP l50
+l49:
+#line 210 "kernels.go"
+	ADD R9<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 210 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 210 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 210 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l50:
+#line 210 "kernels.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; WORD $0x4ea58400 /* add v0.4s, v0.4s, v5.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 210 "kernels.go"
+	WORD $0x4e61d821 /* scvtf v1.2d, v1.2d */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */
+#line 210 "kernels.go"
+	WORD $0x6e63fc21 /* fdiv v1.2d, v1.2d, v3.2d */; WORD $0x6e63fc00 /* fdiv v0.2d, v0.2d, v3.2d */; WORD $0x4ee1b821 /* fcvtzs v1.2d, v1.2d */
+#line 210 "kernels.go"
+	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e641c00 /* bic v0.16b, v0.16b, v4.16b */
+#line 210 "kernels.go"
+	CBNZ R2, l51; ADD R9<<2, R4, R0; FMOVQ F0, 0(R0); JMP l52
+l51:
+#line 210 "kernels.go"
+	ADD R9<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+#line 210 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+#line 210 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
+#line 210 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l52:
+#line 207 "kernels.go"
+	ADD $4, R9, R9; CMP R9, R3; BLE l45; SUB $205, R20, R20; TBZ $63, R20, l46; JMP l53
+l45:
+l44:
+#line 207 "kernels.go"
+	MOVD R13, R9; JMP l43
+l53:
+#line 207 "kernels.go"
+	MOVD args+8(FP), R17
+#line 207 "kernels.go"
+	MOVD 8(R17), R17; SUB R17, R6
+#line 207 "kernels.go"
+	MOVD args+8(FP), R17
+#line 207 "kernels.go"
+	MOVD 8(R17), R17; SUB R17, R5
+#line 207 "kernels.go"
+	MOVD args+8(FP), R17
+#line 207 "kernels.go"
+	MOVD 32(R17), R17; SUB R17, R4; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 207 "kernels.go"
+	MOVD args+8(FP), R17
+#line 207 "kernels.go"
+	MOVD 8(R17), R17; ADD R17, R6
+#line 207 "kernels.go"
+	MOVD args+8(FP), R17
+#line 207 "kernels.go"
+	MOVD 8(R17), R17; ADD R17, R5
+#line 207 "kernels.go"
+	MOVD args+8(FP), R17
+#line 207 "kernels.go"
+	MOVD 32(R17), R17; ADD R17, R4; ADD $384, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l46
+l54:
+#line 207 "kernels.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 207 "kernels.go"
+	ADD $384, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R20; JMP l4
+pause:
+#line 207 "kernels.go"
+	ADD $384, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD R24, 112(RSP); MOVD R13, 120(RSP); MOVD R4, 128(RSP); MOVD R9, 136(RSP)
+#line 207 "kernels.go"
+	MOVD R6, 144(RSP); MOVD R21, 152(RSP); FMOVQ F5, 272(RSP); MOVD R22, 160(RSP); MOVD R19, 168(RSP); MOVD R15, 176(RSP); MOVD R5, 184(RSP)
+#line 207 "kernels.go"
+	MOVD R14, 192(RSP); MOVD R12, 200(RSP); FMOVQ F4, 288(RSP); MOVD R11, 208(RSP); FMOVQ F3, 304(RSP); MOVD R7, 216(RSP); MOVD R23, 224(RSP)
+#line 207 "kernels.go"
+	MOVD R10, 232(RSP); MOVD R8, 240(RSP); MOVD R1, 248(RSP); FMOVQ F25, 320(RSP); FMOVQ F13, 336(RSP); FMOVQ F24, 352(RSP); MOVD R3, 256(RSP)
+#line 207 "kernels.go"
+	FMOVQ F6, 368(RSP)
+#line 207 "kernels.go"
+	MOVD task+0(FP), R16
+#line 207 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $384, RSP, R26
+#line 207 "kernels.go"
+	MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD 112(RSP), R24; MOVD 120(RSP), R13; MOVD 128(RSP), R4; MOVD 136(RSP), R9; MOVD 144(RSP), R6
+#line 207 "kernels.go"
+	MOVD 152(RSP), R21; FMOVQ 272(RSP), F5; MOVD 160(RSP), R22; MOVD 168(RSP), R19; MOVD 176(RSP), R15; MOVD 184(RSP), R5; MOVD 192(RSP), R14
+#line 207 "kernels.go"
+	MOVD 200(RSP), R12; FMOVQ 288(RSP), F4; MOVD 208(RSP), R11; FMOVQ 304(RSP), F3; MOVD 216(RSP), R7; MOVD 224(RSP), R23; MOVD 232(RSP), R10
+#line 207 "kernels.go"
+	MOVD 240(RSP), R8; MOVD 248(RSP), R1; FMOVQ 320(RSP), F25; FMOVQ 336(RSP), F13; FMOVQ 352(RSP), F24; MOVD 256(RSP), R3; FMOVQ 368(RSP), F6
+#line 207 "kernels.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+stop:
+#line 207 "kernels.go"
+	MOVD $1, R16
+#line 207 "kernels.go"
+	MOVD R16, ret+16(FP)
+#line 207 "kernels.go"
+	RET

@@ -403,3 +403,15 @@ func volley_countKernel_AVX512(*launch.Task, *volley_countKernel_args) launch.St
 func volley_countKernel_NEON(*launch.Task, *volley_countKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
+
+func volley_blendKernel_AVX2(*launch.Task, *volley_blendKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_blendKernel_AVX512(*launch.Task, *volley_blendKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_blendKernel_NEON(*launch.Task, *volley_blendKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}

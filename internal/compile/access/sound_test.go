@@ -3,8 +3,10 @@ package access
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/volley-hpc/volley/driver/footprint"
@@ -26,6 +28,11 @@ type trace map[uintptr]map[touch]bool
 
 // interpret runs every item, over buffers of random small numbers.
 func interpret(k *ir.Kernel, l *footprint.Launch, random *rand.Rand) trace {
+	touched, _ := interpretWithFaults(k, l, random)
+	return touched
+}
+
+func interpretWithFaults(k *ir.Kernel, l *footprint.Launch, random *rand.Rand) (_ trace, faulted bool) {
 	var m ir.Machine
 	for _, s := range l.Scalars {
 		m.Scalars = append(m.Scalars, uint64(s))
@@ -53,9 +60,10 @@ func interpret(k *ir.Kernel, l *footprint.Launch, random *rand.Rand) trace {
 			m.Size[axis], m.Origin[axis] = int64(size), int64(l.Origin[axis])
 			m.Item[axis], rank = m.Origin[axis]+int64(rank%size), rank/size
 		}
-		_, _ = m.Run(k.Func) // a fault ends the item, and what it touched still counts
+		_, fault := m.Run(k.Func) // it ends the item, and what that touched still counts
+		faulted = faulted || fault != nil
 	}
-	return touched
+	return touched, faulted
 }
 
 // races returns the pairs of buffers through which one item wrote what another touched.
@@ -109,8 +117,35 @@ func missed(f *footprint.Footprint, l *footprint.Launch, touched trace) string {
 	return ""
 }
 
+// unwritten counts the stores that the footprint is certain of, and describes one that was not made.
+func unwritten(f *footprint.Footprint, l *footprint.Launch, touched trace) (promised int, what string) {
+	for i := range f.Accesses {
+		a := &f.Accesses[i]
+		box, ok := f.Certain(l, a)
+		if !ok || box.Empty() {
+			continue
+		}
+		promised++
+		offsets := []int64{box.Offset}
+		for _, axis := range slices.Concat(box.Items[:], box.Inner[:box.Depth], []footprint.Axis{{Stride: 1, Count: box.Size}}) {
+			for step, line := int64(1), offsets; step < axis.Count; step++ {
+				for _, offset := range line {
+					offsets = append(offsets, offset+step*axis.Stride)
+				}
+			}
+		}
+		for _, offset := range offsets {
+			touches := slices.Collect(maps.Keys(touched[l.Buffers[a.Buffer].Address+uintptr(offset)]))
+			if !slices.ContainsFunc(touches, func(t touch) bool { return t.writes && t.buffer == a.Buffer }) {
+				return promised, fmt.Sprintf("access %d did not write byte %d", i, offset)
+			}
+		}
+	}
+	return promised, ""
+}
+
 func TestFootprintsCoverWhatTheInterpreterTouches(t *testing.T) {
-	var launches, races, cleared int
+	var launches, races, cleared, certain int
 	for seed := range *kernelCount {
 		random := rand.New(rand.NewPCG(seed, 1))
 		k := randomKernel(random)
@@ -123,9 +158,15 @@ func TestFootprintsCoverWhatTheInterpreterTouches(t *testing.T) {
 		f := Footprint(k)
 		for range 4 {
 			l := randomLaunch(k, random)
-			touched := interpret(k, l, random)
+			touched, faulted := interpretWithFaults(k, l, random)
 			if what := missed(f, l, touched); what != "" {
 				t.Fatalf("seed %d: missed %s\nlaunch %+v\n%v\n%s", seed, what, *l, k, Literal(f))
+			}
+			if !faulted {
+				promised, what := unwritten(f, l, touched)
+				if certain += promised; what != "" {
+					t.Fatalf("seed %d: %s\nlaunch %+v\n%v\n%s", seed, what, *l, k, Literal(f))
+				}
 			}
 			launches++
 			if len(touched.races()) > 0 {
@@ -135,7 +176,7 @@ func TestFootprintsCoverWhatTheInterpreterTouches(t *testing.T) {
 			}
 		}
 	}
-	if races < launches/10 || cleared < launches/10 {
-		t.Errorf("of %d launches, only %d raced and %d were cleared", launches, races, cleared)
+	if races < launches/10 || cleared < launches/10 || certain < launches/100 {
+		t.Errorf("of %d launches, only %d raced and %d were cleared, and %d stores were certain", launches, races, cleared, certain)
 	}
 }

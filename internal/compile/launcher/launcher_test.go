@@ -157,3 +157,20 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestTwins(t *testing.T) {
+	m := newModule(t)
+	m.generate("./twins")
+	m.expect("go test ./twins", true)
+	m.expect("VOLLEY_DEVICE=go go test ./twins", true)
+}
+
+func TestStaleCodeDoesNotRunOnArrays(t *testing.T) {
+	m := newModule(t)
+	m.generate("./queued")
+	m.expect("go run ./queued", true, "<nil> <nil> [1 1 0 0]")
+	m.write("queued/main.go", strings.Replace(m.read("queued/main.go"), "p.X[it.X] = 1", "p.Y[it.X] = 2", 1))
+	m.expect("go run ./queued", true, "stale: set has changed", "<nil> <nil> [0 0 2 2]")
+	m.write("queued/main.go", strings.Replace(m.read("queued/main.go"), "X, Y []int", "Y, X []int", 1))
+	m.expect("go run ./queued", true, "main.pairArrays has no field Y", "[0 0 0 0]")
+}
