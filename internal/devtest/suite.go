@@ -153,20 +153,25 @@ func (r *Rig) runsInCaller() bool { return r.Info.Platform == "Oclgrind" }
 
 // manyGoroutines share a function, and change threads between calls.
 func manyGoroutines(r *Rig, t *testing.T) {
-	const launches = 40
+	launches := 1024
+	if r.runsInCaller() { // a simulator, which is slow
+		launches = 16
+	}
 	var group sync.WaitGroup
 	for g := range 8 {
 		group.Go(func() {
 			r := r.Fork()
-			m := r.Put(Bytes(Count(0, 16)))
+			m := r.Put(Bytes(Count(0, 1)))
 			for i := range launches {
-				r.Start("add", 16, driver.Arg{Memory: m}, Int(g))
-				runtime.Gosched()
-				if i%16 == g {
+				r.Start("add", 1, driver.Arg{Memory: m}, Int(g))
+				switch {
+				case i == 100*g:
 					runtime.GC()
+				case i%32 == 0:
+					runtime.Gosched()
 				}
 			}
-			Equal(t, r.Ints(m), Count(launches*g, 16))
+			Equal(t, r.Ints(m), Count(launches*g, 1))
 			m.Free()
 			Check(r.Stream.Close())
 		})
