@@ -22,8 +22,14 @@ type Launch struct {
 	Results unsafe.Pointer
 	// Serial keeps the launch on the calling goroutine.
 	Serial bool
-	// Job, which only the CPU's own code sets, narrows the launch to a part.
-	Job *Job
+	// Part, which only the CPU's own code sets, narrows the launch.
+	Part *Part
+}
+
+// A Part is a [Job]'s box, by its corner and its sizes, and the width of its grains.
+type Part struct {
+	Min, Size  [3]int
+	GrainWidth int
 }
 
 // Rows is the number of rows in the range. They are numbered Y + Z*height.

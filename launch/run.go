@@ -49,14 +49,12 @@ func (p *prepared) launch(ctx context.Context, r *volley.Range, args unsafe.Poin
 	if err := p.checkOverlap(l, rows); err != nil {
 		return p.explain(err)
 	}
-	if l.Serial {
-		device = place.Host(device)
-	}
-	if raceEnabled && !l.Serial && !p.kernel.HasGroups() && runsGo(device) {
+	switch {
+	case raceEnabled && !l.Serial && !p.kernel.HasGroups() && runsGo(device):
 		err = p.runInterleaved(ctx, device, l)
-	} else if _, isCPU := device.(cpu.Device); isCPU && trace.On {
-		err = place.RunOnHost(ctx, device, l)
-	} else {
+	case l.Serial || trace.On && isCPU(device):
+		err = place.RunOnHost(ctx, place.Host(device), l)
+	default:
 		err = device.Run(ctx, l)
 	}
 	if err != nil {
@@ -92,6 +90,11 @@ func errShortDst(length, rows int) error {
 }
 
 func shapeText(size [3]int) string { return fmt.Sprintf("%dx%dx%d", size[0], size[1], size[2]) }
+
+func isCPU(device volley.Device) bool {
+	_, ok := device.(cpu.Device)
+	return ok
+}
 
 func runsGo(device volley.Device) bool {
 	d, ok := device.(cpu.Device)

@@ -77,6 +77,15 @@ func (d Device) Run(ctx context.Context, l *driver.Launch) error {
 	return runAlone(ctx, l, entry)
 }
 
+// RunTiny runs a launch if it is so short that no other place could be worth a thought.
+func (d Device) RunTiny(ctx context.Context, l *driver.Launch) (ran bool, err error) {
+	entry := l.Kernel.Entries[d.isaFor(l.Kernel)]
+	if entry.Loops || l.Kernel.HasGroups() || estimate(l, entry) >= sampleFrom {
+		return false, nil
+	}
+	return true, runAlone(ctx, l, entry)
+}
+
 // RunsGo reports whether the device runs a kernel as its Go function.
 func (d Device) RunsGo(k *driver.Kernel) bool { return d.isaFor(k) == driver.Go }
 

@@ -14,11 +14,11 @@ import (
 // grid returns the sizes of what tasks are boxes of: items, or work-groups.
 // Tiles and estimates count the same.
 func grid(l *driver.Launch) (width, height, depth int) {
-	width, height, depth = extent(l)
-	if g := &l.Kernel.Group; l.Kernel.HasGroups() {
-		return ceilDiv(width, g[0]), height / g[1], depth / g[2]
+	size := extent(l)
+	if g := &l.Kernel.Group; g[0] != 0 {
+		return (size[0]-1)/g[0] + 1, size[1] / g[1], size[2] / g[2]
 	}
-	return width, height, depth
+	return size[0], size[1], size[2]
 }
 
 // A groupReducer runs a reduction whose work-groups need not line up with the
@@ -30,7 +30,7 @@ type groupReducer struct {
 	entry        *driver.Entry
 	cell         [3]int
 	block        int // items in one
-	part         driver.Box
+	part         driver.Part
 	blocksPerRow int            // of the part
 	totals       unsafe.Pointer // of every block, row by row
 }
@@ -41,10 +41,10 @@ const mostGroupTotals = 1 << 30
 func (d Device) reduceGroups(ctx context.Context, l *driver.Launch, entry *driver.Entry) error {
 	k, width := l.Kernel, l.Size[0]
 	g := &groupReducer{kernel: k, entry: entry, cell: k.Group, block: blockSize(l)}
-	if g.part.Max = l.Size; l.Job != nil {
-		g.part = l.Job.Part
+	if g.part.Size = l.Size; l.Part != nil {
+		g.part = *l.Part
 	}
-	g.cell[0], g.blocksPerRow = min(leastCommonMultiple(k.Group[0], g.block), width), ceilDiv(g.part.Size(0), g.block)
+	g.cell[0], g.blocksPerRow = min(leastCommonMultiple(k.Group[0], g.block), width), ceilDiv(g.part.Size[0], g.block)
 	size := int(k.Reduction.TotalSize)
 	if most := mostGroupTotals / size; rowCount(l) > most/g.blocksPerRow || g.cellItems() > most {
 		return fmt.Errorf("the range is too large to reduce in work-groups: the limit is %d MiB of partial totals; launch it in parts", mostGroupTotals>>20)
@@ -126,7 +126,7 @@ func (g *groupReducer) runCell(task *abi.Task, args unsafe.Pointer, window *abi.
 				return status
 			}
 			for i := range height {
-				row := (plane-g.part.Min[2])*g.part.Size(1) + top + i - g.part.Min[1]
+				row := (plane-g.part.Min[2])*g.part.Size[1] + top + i - g.part.Min[1]
 				block := row*g.blocksPerRow + (at-g.part.Min[0])/g.block
 				copy(g.total(g.totals, block), g.total(rows, i))
 			}

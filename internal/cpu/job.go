@@ -84,7 +84,7 @@ func runJob(ctx context.Context, l *driver.Launch, entry *driver.Entry, work nan
 
 func (j *job) open(ctx context.Context, l *driver.Launch, entry *driver.Entry, work nanos, threads int) {
 	j.ctx, j.entry, j.threads = ctx, entry, threads
-	j.launch = driver.Launch{Kernel: l.Kernel, Origin: l.Origin, Size: l.Size, Args: l.Kernel.Blocks.Clone(l.Args), Job: l.Job}
+	j.launch = driver.Launch{Kernel: l.Kernel, Origin: l.Origin, Size: l.Size, Args: l.Kernel.Blocks.Clone(l.Args), Part: l.Part}
 	j.tiling = newTiling(l, &entry.Traits, tileCount(entry, work, threads))
 	if reduction := l.Kernel.Reduction; reduction != nil {
 		j.reserveTotals()
@@ -104,7 +104,7 @@ func (j *job) close(busy time.Duration) (due bool) {
 		s.vacate()
 	}
 	j.launch.Kernel.Blocks.Release(j.launch.Args)
-	j.ctx, j.launch.Args, j.launch.Results, j.launch.Job = nil, nil, nil, nil
+	j.ctx, j.launch.Args, j.launch.Results, j.launch.Part = nil, nil, nil, nil
 	j.seated, j.overdue = 0, false
 	j.plan = accumulationPlan{copied: j.plan.copied[:0]}
 	if j.sinceYield += busy; j.sinceYield < 2*yieldEvery {

@@ -11,7 +11,8 @@ import (
 // RunPart runs a job as a [driver.Engine] would, but on the buffers that its
 // argument block points to.
 func (d Device) RunPart(ctx context.Context, j *driver.Job) error {
-	l := &driver.Launch{Kernel: j.Kernel, Origin: j.Origin, Size: j.Size, Args: j.Args, Job: j}
+	l := &driver.Launch{Kernel: j.Kernel, Origin: j.Origin, Size: j.Size, Args: j.Args}
+	l.Part = &driver.Part{Min: j.Part.Min, Size: [3]int{j.Part.Size(0), j.Part.Size(1), j.Part.Size(2)}, GrainWidth: j.Grain.Width}
 	reduction := j.Kernel.Reduction
 	if reduction == nil {
 		return d.Run(ctx, l)
@@ -31,16 +32,16 @@ func (d Device) RunPart(ctx context.Context, j *driver.Job) error {
 	}
 	memory := spareScratch.Get().(*scratch)
 	defer spareScratch.Put(memory)
-	l.Results, l.Job = start(memory.reserve(height*j.Part.Size(2)*size)), new(*j)
+	l.Results = start(memory.reserve(height * j.Part.Size(2) * size))
 	var r runner
 	r.start(ctx, l, j.Kernel.Entries[d.isaFor(j.Kernel)])
-	for totals, batch := j.Totals, &l.Job.Part; batch.Min[1] < j.Part.Max[1]; batch.Min[1] = batch.Max[1] {
-		batch.Max[1] = batch.Min[1] + min(height, j.Part.Max[1]-batch.Min[1])
+	for totals, batch := j.Totals, l.Part; batch.Min[1] < j.Part.Max[1]; batch.Min[1] += batch.Size[1] {
+		batch.Size[1] = min(height, j.Part.Max[1]-batch.Min[1])
 		if err := d.Run(ctx, l); err != nil {
 			return err
 		}
-		for row := 0; row < batch.Rows(); row, totals = row+j.Grain.Rows, totals[size:] {
-			if !r.fold(r.total(l.Results, row), min(j.Grain.Rows, batch.Rows()-row)) {
+		for row := 0; row < rowCount(l); row, totals = row+j.Grain.Rows, totals[size:] {
+			if !r.fold(r.total(l.Results, row), min(j.Grain.Rows, rowCount(l)-row)) {
 				return r.err
 			}
 			r.move(start(totals), r.total(l.Results, row))
@@ -63,21 +64,18 @@ func (d Device) Finish(ctx context.Context, l *driver.Launch, grain driver.Grain
 }
 
 // extent returns the sizes of the box of items that a launch runs.
-func extent(l *driver.Launch) (width, height, depth int) {
-	if j := l.Job; j != nil {
-		return j.Part.Size(0), j.Part.Size(1), j.Part.Size(2)
+func extent(l *driver.Launch) *[3]int {
+	if l.Part != nil {
+		return &l.Part.Size
 	}
-	return l.Size[0], l.Size[1], l.Size[2]
+	return &l.Size
 }
 
-func rowCount(l *driver.Launch) int {
-	_, height, depth := extent(l)
-	return height * depth
-}
+func rowCount(l *driver.Launch) int { return extent(l)[1] * extent(l)[2] }
 
 // partOrigin returns what a task calls the first item or work-group of a job's part.
 func partOrigin(l *driver.Launch) (origin [3]int) {
-	for axis, skipped := range l.Job.Part.Min {
+	for axis, skipped := range l.Part.Min {
 		if origin[axis] = l.Origin[axis] + skipped; l.Kernel.HasGroups() {
 			origin[axis] = skipped / l.Kernel.Group[axis]
 		}
@@ -87,7 +85,7 @@ func partOrigin(l *driver.Launch) (origin [3]int) {
 
 // inColumns reports whether a launch is a part whose rows each hold several grains.
 func inColumns(l *driver.Launch) bool {
-	return l.Job != nil && l.Kernel.Reduction != nil && l.Job.Grain.Width < l.Job.Part.Size(0)
+	return l.Part != nil && l.Kernel.Reduction != nil && l.Part.GrainWidth < l.Part.Size[0]
 }
 
 // blockSize returns the size of a reduction's blocks, even if their order is free.

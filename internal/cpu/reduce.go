@@ -186,7 +186,7 @@ func (j *job) foldTiles(ctx context.Context, l *driver.Launch) error {
 func (r *runner) finishAcross(totals unsafe.Pointer, across, width int) {
 	run := across
 	if inColumns(r.launch) {
-		run = r.launch.Job.Grain.Width / width
+		run = r.launch.Part.GrainWidth / width
 	}
 	count := 0
 	for row := range rowCount(r.launch) {

@@ -74,9 +74,9 @@ func (r *runner) runRows(t tile, totals unsafe.Pointer) bool {
 	if k := r.launch.Kernel; k.HasGroups() {
 		origin, height = &[3]int{}, height/k.Group[1]
 	}
-	if j := r.launch.Job; j != nil {
+	if r.launch.Part != nil {
 		corner := partOrigin(r.launch)
-		origin, height = &corner, j.Part.Size(1)/max(j.Kernel.Group[1], 1)
+		origin, height = &corner, gridHeight(r.launch)
 	}
 	if y >= height {
 		y, z = y%height, y/height

@@ -62,7 +62,7 @@ func newTiling(l *driver.Launch, traits *abi.Traits, want int) tiling {
 			t.tileWidth = block * floorPowerOfTwo(ceilDiv(ceilDiv(t.width, block), across))
 		}
 		if inColumns(l) {
-			t.tileWidth = l.Job.Grain.Width >> min(bits.Len(uint((l.Job.Grain.Width-1)/t.tileWidth)), bits.Len(uint(l.Job.Grain.Width/block))-1)
+			t.tileWidth = l.Part.GrainWidth >> min(bits.Len(uint((l.Part.GrainWidth-1)/t.tileWidth)), bits.Len(uint(l.Part.GrainWidth/block))-1)
 		}
 		t.across = ceilDiv(t.width, t.tileWidth)
 	case t.width/across >= 4*lineItems && !l.Kernel.HasGroups():
@@ -75,8 +75,12 @@ func newTiling(l *driver.Launch, traits *abi.Traits, want int) tiling {
 
 // inStrips reports whether the launch runs best as tall, narrow tasks.
 func inStrips(l *driver.Launch, traits *abi.Traits) bool {
+	return traits.Columns && l.Kernel.Reduction == nil && gridHeight(l) > traits.GangY
+}
+
+func gridHeight(l *driver.Launch) int {
 	_, height, _ := grid(l)
-	return traits.Columns && l.Kernel.Reduction == nil && height > traits.GangY
+	return height
 }
 
 func stripWidth(traits *abi.Traits) int {

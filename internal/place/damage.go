@@ -46,6 +46,7 @@ func (s *Store) spoil(set region.Set, err error) {
 	s.heal(set)
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.hurt.Store(true)
 	s.damage = append(s.damage, damage{set, err})
 }
 
@@ -65,6 +66,9 @@ func (s *Store) heal(set region.Set) {
 
 // check returns the error of reading a set.
 func (s *Store) check(set region.Set) error {
+	if !s.hurt.Load() {
+		return nil
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, d := range s.damage {

@@ -90,6 +90,11 @@ func Run(ctx context.Context, e driver.Engine, l *driver.Launch) error {
 
 // Run implements [driver.Device].
 func (d *Device) Run(ctx context.Context, plain *driver.Launch) error {
+	if d.auto != nil && !trace.On {
+		if ran, err := d.auto.host.RunTiny(ctx, plain); ran {
+			return err
+		}
+	}
 	if plain.Serial {
 		return RunOnHost(ctx, Host(d), plain)
 	}

@@ -179,9 +179,7 @@ func (l *Launch) stageLocal(ctx context.Context) error {
 		if v.Span.Empty() {
 			continue
 		}
-		e := l.Extents[i]
-		touched, written := [1]region.Span{e.Touched}, [1]region.Span{e.Written}
-		host, err := v.Store.Host(ctx, region.Set(touched[:0]).Append(e.Touched), region.Set(written[:0]).Append(e.Written))
+		host, err := v.Store.hostExtent(ctx, l.Extents[i])
 		if err != nil {
 			return err
 		}

@@ -64,7 +64,8 @@ func (l *Launch) Release() {
 	l.Kernel.Blocks.Release(l.Args)
 	clear(l.Views)
 	clear(l.stores)
-	*l = Launch{Views: l.Views[:0], Extents: l.Extents[:0], survey: l.survey, stores: l.stores[:0], operands: l.operands[:0]}
+	l.Launch, l.Dst, l.Result, l.Instead, l.ran, l.early = driver.Launch{}, View{}, nil, nil, false, nil
+	l.Views, l.Extents, l.stores, l.operands = l.Views[:0], l.Extents[:0], l.stores[:0], l.operands[:0]
 	spareLaunches.Put(l)
 }
 

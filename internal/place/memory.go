@@ -158,6 +158,7 @@ func (m *memory) findWindows(wants []want) {
 		s := w.store
 		s.mu.Lock()
 		if wants[i].window = s.window(m.number); wants[i].window == nil {
+			s.travelled.Store(true)
 			made := &window{memory: m, store: weak.Make(s)}
 			if !s.temporary {
 				runtime.AddCleanup(s, func(w *window) { go w.memory.discard(w, false) }, made)

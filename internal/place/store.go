@@ -3,6 +3,7 @@ package place
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/volley-hpc/volley/internal/region"
@@ -30,6 +31,10 @@ type Store struct {
 	temporary bool
 	skew      int64 // how far its first byte is from an aligned address
 	layout    Layout
+
+	// These spare launches on the host the lock. It has had a window; it has had damage;
+	// its bytes are in the heap, and at one time all were only there.
+	travelled, hurt, settled atomic.Bool
 
 	mu      sync.Mutex // held during transfers; taken after a memory's
 	table   region.Table
@@ -82,10 +87,15 @@ func (s *Store) window(memory int) *window {
 }
 
 // local reports whether the store has only ever been on the host.
-func (s *Store) local() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return len(s.windows) == 0
+func (s *Store) local() bool { return !s.travelled.Load() }
+
+// hostExtent is Host for an extent of a local store.
+func (s *Store) hostExtent(ctx context.Context, e Extent) ([]byte, error) {
+	if s.settled.Load() {
+		return s.host.bytes, nil
+	}
+	touched, written := [1]region.Span{}, [1]region.Span{}
+	return s.Host(ctx, region.Set(touched[:0]).Append(e.Touched), region.Set(written[:0]).Append(e.Written))
 }
 
 // stale returns the bytes of a set that a memory lacks.
@@ -114,7 +124,9 @@ func (s *Store) Host(ctx context.Context, fresh, written region.Set) ([]byte, er
 	if err != nil {
 		return nil, err
 	}
-	s.table.Wrote(written, onHost)
+	if s.table.Wrote(written, onHost); s.host.mapping == nil && len(written) == 1 && written[0].Size() == s.size {
+		s.settled.Store(true)
+	}
 	return s.host.bytes, nil
 }
 
