@@ -95,7 +95,7 @@ func newCall(world *pgas.Team, op, bytes, root int) *call {
 }
 
 func (c *call) time(ctx context.Context, start time.Time) (float64, error) {
-	time.Sleep(time.Until(start))
+	sleepUntil(start)
 	err := c.run(ctx)
 	took := time.Since(start).Seconds() * 1e3
 	if err == nil {

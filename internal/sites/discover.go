@@ -17,16 +17,26 @@ const (
 	// none of their neighbours has a faster link either.
 	WideRate = 400e6 / 8
 
-	// mostNarrow is the most groups that bandwidth alone is allowed to tell apart.
-	// Such probes must take turns, so they are for small jobs.
-	mostNarrow = 32
+	// Bandwidth probes must take turns. So bandwidth alone sorts at most
+	// mostRuns runs of hosts, into at most mostNarrow sites.
+	mostRuns, mostNarrow = 32, 8
 )
 
 // A Probe asks host From to measure its link to host To.
 type Probe struct {
 	From, To int
-	Width    bool // if the hosts are near, see whether the link is narrow as well
+	Aim      Aim
 }
+
+// An Aim is how much a probe should learn of a link that turns out to be near.
+type Aim int
+
+// The aims.
+const (
+	TripOnly Aim = iota
+	Glance       // try briefly to prove it wide
+	Verdict      // try hard to prove it wide or narrow; no other probe is in the way
+)
 
 // A Reading answers a Probe.
 type Reading struct {
@@ -90,7 +100,7 @@ func (f *finder) byLatency(hosts []int) ([][]int, error) {
 	if err := f.chain([][]int{hosts}); err != nil {
 		return nil, err
 	}
-	return f.merge(f.runs(hosts, Reading.near), false)
+	return f.merge(f.runs(hosts, Reading.near), TripOnly)
 }
 
 func (f *finder) byBandwidth(groups [][]int) ([][]int, error) {
@@ -99,15 +109,11 @@ func (f *finder) byBandwidth(groups [][]int) ([][]int, error) {
 	}
 	var sites [][]int
 	for i, group := range groups {
-		parts := f.runs(group, Reading.wide)
-		if len(parts) <= mostNarrow {
-			var err error
-			if parts, err = f.merge(parts, true); err != nil {
-				return nil, err
-			}
+		parts, err := f.merge(f.runs(group, Reading.wide), Verdict)
+		if err != nil {
+			return nil, err
 		}
-		// A group stays whole if in doubt. If no two hosts have a wide link, it is one site with a slow network.
-		if parts == nil || len(parts) == len(group) || len(parts) > min(mostNarrow, Most-len(sites)-len(groups[i+1:])) {
+		if parts == nil || len(sites)+len(parts)+len(groups[i+1:]) > Most {
 			parts = [][]int{group}
 		}
 		sites = append(sites, parts...)
@@ -120,7 +126,7 @@ func (f *finder) chain(groups [][]int) error {
 	var probes []Probe
 	for _, group := range groups {
 		for i := 1; i < len(group); i++ {
-			p := Probe{group[i], group[i-1], true}
+			p := Probe{group[i], group[i-1], Glance}
 			if _, done := f.chained[p]; !done {
 				probes = append(probes, p)
 			}
@@ -144,7 +150,7 @@ func (f *finder) probe(probes []Probe) ([]Reading, error) {
 func (f *finder) runs(group []int, together func(Reading) bool) [][]int {
 	var runs [][]int
 	for i, host := range group {
-		if i == 0 || !together(f.chained[Probe{host, group[i-1], true}]) {
+		if i == 0 || !together(f.chained[Probe{host, group[i-1], Glance}]) {
 			runs = append(runs, nil)
 		}
 		runs[len(runs)-1] = append(runs[len(runs)-1], host)
@@ -161,8 +167,8 @@ type stray struct {
 }
 
 // merge gathers runs into sites. Those left when there are Most sites join the closest.
-// It returns nil if it cannot be sure that two sites are not one.
-func (f *finder) merge(runs [][]int, width bool) ([][]int, error) {
+// It returns nil if bandwidth gives no clear sites.
+func (f *finder) merge(runs [][]int, aim Aim) ([][]int, error) {
 	var strays []stray
 	for _, run := range runs {
 		strays = append(strays, stray{hosts: run, trip: math.Inf(1)})
@@ -170,6 +176,11 @@ func (f *finder) merge(runs [][]int, width bool) ([][]int, error) {
 	var sites [][]int
 	for batch := 4; len(strays) > 0 && len(sites) < Most; batch *= 2 {
 		landmarks := min(batch, len(strays), Most-len(sites))
+		if aim == Verdict {
+			if landmarks = 1; hopeless(sites, strays) {
+				return nil, nil
+			}
+		}
 		for i := range landmarks {
 			j := i * len(strays) / landmarks
 			strays[i], strays[j] = strays[j], strays[i]
@@ -177,7 +188,7 @@ func (f *finder) merge(runs [][]int, width bool) ([][]int, error) {
 		var probes []Probe
 		for i, s := range strays {
 			for _, landmark := range strays[:min(i, landmarks)] {
-				probes = append(probes, Probe{landmark.hosts[0], s.hosts[0], width})
+				probes = append(probes, Probe{landmark.hosts[0], s.hosts[0], aim})
 			}
 		}
 		readings, err := f.probe(probes)
@@ -188,6 +199,9 @@ func (f *finder) merge(runs [][]int, width bool) ([][]int, error) {
 			return nil, nil
 		}
 	}
+	if aim == Verdict && hopeless(sites, nil) {
+		return nil, nil
+	}
 	for _, s := range strays {
 		sites[s.closest] = append(sites[s.closest], s.hosts...)
 	}
@@ -195,6 +209,14 @@ func (f *finder) merge(runs [][]int, width bool) ([][]int, error) {
 		slices.Sort(site)
 	}
 	return sites, nil
+}
+
+// hopeless reports whether bandwidth has too many runs to sort, or two landmarks have
+// found no wide link and no run has one, which is the mark of one site with a slow network.
+func hopeless(sites [][]int, strays []stray) bool {
+	wide := slices.ContainsFunc(sites, func(site []int) bool { return len(site) > 1 }) ||
+		slices.ContainsFunc(strays, func(s stray) bool { return len(s.hosts) > 1 })
+	return len(strays) > mostRuns || len(sites)+min(len(strays), 1) > mostNarrow || len(sites) >= 2 && !wide
 }
 
 // settle puts each stray with the first landmark that it is close to. The first strays are

@@ -23,7 +23,7 @@ func (m *model) find(t *testing.T, hosts int) []int {
 		readings := make([]Reading, len(probes))
 		for i, p := range probes {
 			readings[i] = m.read(p.From, p.To)
-			if !p.Width {
+			if p.Aim == TripOnly {
 				readings[i].Width = Wide
 			}
 		}

@@ -103,11 +103,16 @@ func (g *Gauge) Trip() (float64, error) {
 // Width compares a near link with WideRate, given its round trip. One fast transfer proves
 // it wide. Slow ones prove it narrow only if enough of the empty probes between them are
 // quick, since otherwise the machines may be to blame.
-func (g *Gauge) Width(trip float64) (Width, error) {
-	const allowed, witnesses, mostTries, mostTime = largestProbe / WideRate, 10, 100, time.Second
+func (g *Gauge) Width(trip float64, aim Aim) (Width, error) {
+	const allowed, witnesses, mostTime = largestProbe / WideRate, 10, time.Second
+	mostTries := [...]int{Glance: witnesses / 2, Verdict: 10 * witnesses}[aim]
 	fastest, quick, start := math.Inf(1), 0, time.Now()
 	for tries := 0; tries < mostTries && (tries < witnesses || time.Since(start) < mostTime); tries++ {
-		empty, err := g.echo(0)
+		_, err := g.echo(0) // may be paced behind the last full one
+		empty := 0.0
+		if err == nil {
+			empty, err = g.echo(0)
+		}
 		if err != nil {
 			return Unsure, err
 		}

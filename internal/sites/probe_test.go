@@ -55,7 +55,7 @@ func TestRateIsCloseAndSparesSlowLinks(t *testing.T) {
 func TestNarrowLinksAreFound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for bits, want := range map[float64]Width{1e6: Narrow, 1e8: Narrow, 2e8: Narrow, 1e9: Wide, 1e11: Wide} {
-			if got, err := NewGauge(quiet(1e-4, bits)).Width(2e-4); got != want || err != nil {
+			if got, err := NewGauge(quiet(1e-4, bits)).Width(2e-4, Verdict); got != want || err != nil {
 				t.Errorf("%g bit/s: the width is %v, %v", bits, got, err)
 			}
 		}
@@ -75,7 +75,7 @@ func TestABusyMachineIsSeldomANarrowLink(t *testing.T) {
 				}
 				return time.Duration(3+random.IntN(40)) * time.Millisecond
 			}
-			if width, _ := NewGauge(conn).Width(1e-4); width == Narrow {
+			if width, _ := NewGauge(conn).Width(1e-4, Verdict); width == Narrow {
 				wrong++
 			}
 		}

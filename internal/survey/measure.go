@@ -85,10 +85,10 @@ func (s *survey) read(ctx context.Context, p sites.Probe, cable *sync.Mutex) (r 
 	}
 	defer socket.HangUp(l.Conn)
 	err = s.use(ctx, l, func() (err error) { r.Trip, err = l.gauge.Trip(); return err })
-	if err == nil && p.Width && r.Trip < sites.NearTrip {
+	if err == nil && p.Aim != sites.TripOnly && r.Trip < sites.NearTrip {
 		cable.Lock()
 		defer cable.Unlock()
-		err = s.use(ctx, l, func() (err error) { r.Width, err = l.gauge.Width(r.Trip); return err })
+		err = s.use(ctx, l, func() (err error) { r.Width, err = l.gauge.Width(r.Trip, p.Aim); return err })
 	}
 	return r, err
 }
