@@ -118,6 +118,7 @@ func TestATeamSurvivesTheLossOfARank(t *testing.T) {
 		options, check := c.killing("worker", rank)
 		c.view("function 'together', tasks '2', " + options)
 		got, err := spark.Collect[testjobs.Member](c.Context(), c.Session, "SELECT * FROM v LIMIT 5")
+		slices.SortFunc(got, func(a, b testjobs.Member) int { return a.Rank - b.Rank })
 		if err != nil || !slices.Equal(got, want) {
 			t.Errorf("got %v, %v; want %v", got, err, want)
 		}

@@ -85,7 +85,7 @@ func (w *kernelWriter) signature() {
 	if communicates(w.IR) {
 		w.line("OneMemory: true,")
 	}
-	rows := rowwise.Analyze(w.IR, len(w.Source.Params))
+	rows := rowwise.Analyze(w.IR, len(w.Source.Params), w.isRanked())
 	if rows.Obstacle != "" {
 		w.line("Obstacle: %q,", rows.Obstacle)
 	}

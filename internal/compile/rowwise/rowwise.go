@@ -19,14 +19,22 @@ type Facts struct {
 }
 
 // Analyze examines an optimised kernel. The first params fields of its argument
-// block are its parameters.
-func Analyze(k *ir.Kernel, params int) Facts {
+// block are its parameters. If it is ranked, as by argmin, the item's number is its
+// last result, which does not count as a use.
+func Analyze(k *ir.Kernel, params int, ranked bool) Facts {
 	a := analysis{kernel: k, params: params, strides: map[*ir.Node]int64{}}
 	if k.Group != [3]int{} {
 		return Facts{Obstacle: at(k.Pos, "it has work-groups")}
 	}
+	var ofRank map[*ir.Node]bool
+	if results := k.Func.Returned(); ranked && len(results) > 0 {
+		ofRank = onlyFor(results[len(results)-1], k.Func.Body)
+	}
 	var obstacle string
 	ir.Walk(k.Func.Body, func(n *ir.Node) {
+		if ofRank[n] {
+			return
+		}
 		if why := a.objection(n); why != "" && obstacle == "" {
 			obstacle = at(cmp.Or(n.Pos, k.Pos), why)
 		}
@@ -35,6 +43,22 @@ func Analyze(k *ir.Kernel, params int) Facts {
 		return Facts{Obstacle: obstacle}
 	}
 	return Facts{Inputs: a.inputs()}
+}
+
+// onlyFor returns the nodes that serve nothing but one use of a value.
+func onlyFor(value *ir.Node, body []*ir.Node) map[*ir.Node]bool {
+	uses, found := ir.Uses(body), map[*ir.Node]bool{}
+	var drop func(n *ir.Node)
+	drop = func(n *ir.Node) {
+		if uses[n]--; uses[n] == 0 && n.Op.IsPure() {
+			found[n] = true
+			for _, arg := range n.Args {
+				drop(arg)
+			}
+		}
+	}
+	drop(value)
+	return found
 }
 
 func at(pos ir.Pos, why string) string { return fmt.Sprintf("%s:%d: %s", pos.File, pos.Line, why) }

@@ -13,7 +13,7 @@ import (
 )
 
 func TestAnalyze(t *testing.T) {
-	accepted := map[string][]int{"saxpy": {1, 2}, "parts": {0, 2, 3}, "branches": {0, 2}}
+	accepted := map[string][]int{"saxpy": {1, 2}, "parts": {0, 2, 3}, "branches": {0, 2}, "lowest": {0}}
 	source, err := os.ReadFile("testdata/kernels/kernels.go")
 	if err != nil {
 		t.Fatal(err)
@@ -28,7 +28,7 @@ func TestAnalyze(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		name, facts := k.Func.Name(), rowwise.Analyze(optimised, len(k.Params))
+		name, facts := k.Func.Name(), rowwise.Analyze(optimised, len(k.Params), k.Reduce == frontend.ReduceArgMin)
 		if inputs, ok := accepted[name]; ok {
 			if facts.Obstacle != "" || !slices.Equal(facts.Inputs, inputs) {
 				t.Errorf("%s: got %+v, want the inputs %v", name, facts, inputs)

@@ -22,7 +22,7 @@ var (
 	errorClass = regexp.MustCompile(`^\[([A-Z][A-Z0-9_.]*)\]`)
 	javaStack  = regexp.MustCompile(`(?s)\n(\tat |\nDriver stacktrace:).*`)
 	// What Spark says of a task's attempts comes before the data source's own words.
-	taskFailure = regexp.MustCompile(`(?s)^.*?(?:volley\.Worker\$Refusal: |Exception: (volley: ))`)
+	taskFailure = regexp.MustCompile(`(?s)^.*?Exception: (volley: )`)
 )
 
 // explain turns an error of gRPC into one for the user.

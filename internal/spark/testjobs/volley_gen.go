@@ -1070,6 +1070,7 @@ var volley_statsKernel = launch.Kernel[volley_statsKernel_args, tally]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u16) X(f1,u64,8,(u64)0,u64)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN u64 v1;
 #line 54 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u64,0)[x];t->f0=1;t->f1=v1;END}
@@ -1455,7 +1456,7 @@ var volley_greatestKernel = launch.Kernel[volley_greatestKernel_args, volley.Bes
 		Dir:      launch.Here(),
 		Launcher: "greatest",
 		Params:   []string{"n"},
-		Obstacle: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go:63: it.X is used for more than indexing its own row",
+		Inputs:   []int{0},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "n",

@@ -48,6 +48,19 @@ func total(it volley.Item) int { // want it.X is used
 	return it.X
 }
 
+//volley:kernel reduce=argmin
+func lowest(it volley.Item, x []float32) float32 {
+	if x[it.X] < 0 {
+		return 0
+	}
+	return x[it.X]
+}
+
+//volley:kernel reduce=argmin
+func earliest(it volley.Item, x []float32) float32 {
+	return x[it.X] + float32(it.X) // want it.X is used
+}
+
 //volley:kernel
 func gather(it volley.Item, k []int, x, y []float32) {
 	y[it.X] = x[k[it.X]] // want x is indexed by something other

@@ -15,6 +15,7 @@ import org.apache.spark.sql.SQLContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.classic.Dataset;
 import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.FileRelation;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.PrunedScan;
 import org.apache.spark.sql.types.DataType;
@@ -23,7 +24,7 @@ import org.apache.spark.sql.types.StructType;
 import scala.Tuple2;
 
 /** The result of a job: it turns a {@link Plan} into stages. */
-final class Relation extends BaseRelation implements PrunedScan {
+final class Relation extends BaseRelation implements PrunedScan, FileRelation {
   private static final StructType PARTIAL = StructType.fromDDL("key BINARY, total BINARY");
   private static final Plan.Feed PARTIALS = new Plan.Feed(1 << 16, 1 << 22, new int[0], new int[0], new int[][] {{0, 1}}, 0);
   private static final int SLOT_WAIT_SECONDS = 10;
@@ -56,6 +57,11 @@ final class Relation extends BaseRelation implements PrunedScan {
   @Override
   public boolean needConversion() {
     return false;
+  }
+
+  @Override
+  public String[] inputFiles() {
+    return input.inputFiles();
   }
 
   @Override

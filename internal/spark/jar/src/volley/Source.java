@@ -38,7 +38,8 @@ public final class Source implements RelationProvider, DataSourceRegister {
     Job job = new Job(binary, options, input.schema().json(), session.sessionState().conf().caseSensitiveAnalysis());
 
     // Only executors run the binary: this machine may have another CPU or system.
-    String answer = new JavaSparkContext(session.sparkContext()).parallelize(List.of(job), 1).map(Worker::plan).first();
+    Executable executable = Executable.named(binary);
+    String answer = new JavaSparkContext(session.sparkContext()).parallelize(List.of(job), 1).map(j -> Worker.plan(executable, j)).first();
     Plan plan = Worker.parse(answer, Plan.class);
     if (plan.refusal() != null) {
       throw new IllegalArgumentException(plan.refusal());

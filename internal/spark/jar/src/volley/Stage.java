@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import org.apache.spark.BarrierTaskContext;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -20,6 +21,7 @@ import scala.runtime.AbstractFunction2;
 
 /** Runs one worker over each partition. */
 final class Stage extends AbstractFunction2<Object, Iterator<Object>, Iterator<InternalRow>> implements Serializable {
+  private final Executable binary;
   private final Job job;
   private final Plan plan;
   private final String step;
@@ -29,6 +31,7 @@ final class Stage extends AbstractFunction2<Object, Iterator<Object>, Iterator<I
   private final List<Expression> result = new ArrayList<>(); // over the worker's row and the input's, joined
 
   Stage(Job job, Plan plan, String step, int[] wanted, Plan.Feed feed, BoundReference[] references) {
+    binary = Executable.named(job.binary());
     this.job = job;
     this.plan = plan;
     this.step = step;
@@ -48,7 +51,7 @@ final class Stage extends AbstractFunction2<Object, Iterator<Object>, Iterator<I
 
   @Override
   public Iterator<InternalRow> apply(Object partition, Iterator<Object> input) {
-    Worker worker = new Worker(job, plan.device(), Map.of("step", step, "partition", partition, "wanted", wanted));
+    Worker worker = new Worker(binary, job, plan.device(), Map.of("step", step, "partition", partition, "wanted", wanted));
     return new Rows(worker, new Blocks(input, feed, references, !result.isEmpty(), worker.input));
   }
 
@@ -100,7 +103,7 @@ final class Stage extends AbstractFunction2<Object, Iterator<Object>, Iterator<I
     @Override
     public InternalRow next() {
       if (left == 0 && !hasNext()) {
-        throw new java.util.NoSuchElementException();
+        throw new NoSuchElementException();
       }
       int size = Platform.getInt(bytes, position);
       row.pointTo(bytes, position + 4, size);

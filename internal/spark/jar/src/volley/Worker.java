@@ -15,15 +15,11 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.util.TaskCompletionListener;
 
-/** The Go process of one task. Package wire, in Go, describes what they say to each other. */
+/**
+ * The Go process of one task. Package wire, in Go, describes what they say to each other.
+ * Its exceptions are Java's own, because the driver cannot load others from an artifact.
+ */
 final class Worker {
-  /** An error that the binary reported, or that keeps it from starting. */
-  static final class Refusal extends RuntimeException {
-    Refusal(String text) {
-      super(text);
-    }
-  }
-
   record Message(int kind, int rows, int size, String text) {}
 
   private static final String PROTOCOL = "1";
@@ -42,19 +38,19 @@ final class Worker {
   private volatile String tail = "";
 
   /** Returns the binary's {@link Plan} for a job. A refusal is an answer too, lest Spark try again. */
-  static String plan(Job job) {
+  static String plan(Executable binary, Job job) {
     try {
-      return new Worker(job, null, Map.of("step", "plan")).receive().text();
-    } catch (Refusal refusal) {
+      return new Worker(binary, job, null, Map.of("step", "plan")).receive().text();
+    } catch (IllegalArgumentException refusal) {
       return json(Map.of("refusal", refusal.getMessage()));
     }
   }
 
-  Worker(Job job, String device, Map<String, Object> step) {
-    name = job.binary();
+  Worker(Executable binary, Job job, String device, Map<String, Object> step) {
+    name = binary.name();
     Map<String, Object> request = new HashMap<>(step);
     try {
-      ProcessBuilder builder = new ProcessBuilder("/bin/sh", "-c", START, Executable.find(name));
+      ProcessBuilder builder = new ProcessBuilder("/bin/sh", "-c", START, binary.find());
       describeResources(builder.environment(), device, request);
       input = new Shared();
       output = new Shared();
@@ -114,7 +110,7 @@ final class Worker {
       throw new IllegalStateException("volley: the binary '" + name + "' " + ending() + (tail.isEmpty() ? "" : "; it last printed:\n" + tail));
     }
     if (message.kind == 'F') {
-      throw new Refusal(message.text);
+      throw new IllegalArgumentException(message.text);
     }
     return message;
   }
