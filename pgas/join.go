@@ -75,6 +75,12 @@ func (c jobContext) Err() error {
 	return fmt.Errorf("%w: %w", err, context.Cause(c.Context))
 }
 
+// Value hides the context beneath, so that those derived from this one take its error.
+func (jobContext) Value(any) any { return nil }
+
+// AfterFunc spares each of them a goroutine.
+func (c jobContext) AfterFunc(f func()) (stop func() bool) { return context.AfterFunc(c.Context, f) }
+
 // Join joins the job that this process was launched in, and returns the team of all its ranks.
 // A process that no launcher started is a job of one rank. The caller must call Close.
 //

@@ -60,6 +60,9 @@ func Join(ctx context.Context) (*Job, error) {
 	if err := prepare(ctx, l, m); err != nil {
 		return nil, err
 	}
+	if m.size > 1 {
+		trustSiblings()
+	}
 	defer l.met()
 	defer m.closeListener()
 	job, share, err := m.hold(ctx)

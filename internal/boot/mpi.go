@@ -2,6 +2,7 @@ package boot
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -77,8 +78,20 @@ func (l *byMPI) broadcast(text string) (string, error) {
 	return strings.TrimRight(string(padded), "\x00"), err
 }
 
-func (l *byMPI) met()      {}
-func (l *byMPI) finalize() { l.world.Finalize() }
+func (l *byMPI) met() {}
+
+// finalize also says goodbye to Hydra, if the library has left that to C's atexit, as MPICH 5
+// does. Go never runs those handlers, and Hydra would kill the ranks that have yet to exit.
+func (l *byMPI) finalize() {
+	link := "/proc/self/fd/" + getenv("PMI_FD")
+	before, _ := os.Readlink(link)
+	l.world.Finalize()
+	if after, err := os.Readlink(link); err == nil && after == before {
+		if conn, err := inherit("PMI_FD", fs.ModeSocket); err == nil {
+			newPMI(conn, l.given).finalize()
+		}
+	}
+}
 
 func (l *byMPI) abort(status int) {
 	if l.world != nil {

@@ -30,8 +30,12 @@ func openPMI() (store, error) {
 	return startPMI(conn, place)
 }
 
+func newPMI(conn io.ReadWriter, place seat) *pmi {
+	return &pmi{place: place, conn: conn, replies: bufio.NewScanner(conn)}
+}
+
 func startPMI(conn io.ReadWriter, place seat) (store, error) {
-	p := &pmi{place: place, conn: conn, replies: bufio.NewScanner(conn)}
+	p := newPMI(conn, place)
 	if _, err := p.ask("init", "pmi_version=1 pmi_subversion=1", "response_to_init"); err != nil {
 		return nil, err
 	}

@@ -131,6 +131,7 @@ func receive(ctx context.Context, listener net.Listener, key *auth.Key, mine car
 		cards[rank] = g.card
 	}
 	roster, shares := draw(cards)
+	roster.Timeout = timeout
 	encoded, err := json.Marshal(roster)
 	r.tellAll(func(rank int) answer { return answer{Share: shares[rank]} }, encoded)
 	return admission{roster, shares[0]}, err

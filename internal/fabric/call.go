@@ -1,6 +1,7 @@
 package fabric
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,7 +69,7 @@ func (c *call) wait(ctx context.Context, most int) error {
 		select {
 		case <-c.woken:
 		case <-ctx.Done():
-			return ctx.Err()
+			return cmp.Or(context.Cause(c.s.e.ctx), ctx.Err())
 		case <-c.s.e.ctx.Done():
 			return context.Cause(c.s.e.ctx)
 		}

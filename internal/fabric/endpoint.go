@@ -1,6 +1,7 @@
 package fabric
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -54,6 +55,8 @@ type Roster struct {
 	Members []Member
 	Hosts   []Host
 	Encrypt bool
+	// Timeout replaces that of the options, since heartbeats must have one pace.
+	Timeout time.Duration
 	// NoSharing treats the ranks of one host as if they were on different ones.
 	NoSharing bool
 	// InProcess says that ranks are goroutines, which must give each other turns.
@@ -189,11 +192,11 @@ func (e *Endpoint) Start(ctx context.Context, roster Roster, carrier Carrier) er
 	if e.rank > 0 {
 		e.serviceTo(e.neighbours[0])
 	}
-	ctx, cancel := context.WithTimeout(ctx, e.patience())
+	limited, cancel := context.WithTimeout(ctx, e.patience())
 	defer cancel()
 	for _, peer := range e.neighbours {
-		err := e.await(ctx, func() bool { return e.peers[peer].lanes[serviceLane] == laneOpen })
-		if errors.Is(err, context.DeadlineExceeded) {
+		err := e.await(limited, func() bool { return e.peers[peer].lanes[serviceLane] == laneOpen })
+		if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 			return &RankError{peer, fmt.Sprintf("joined the job, but did not connect with rank %d", e.rank)}
 		}
 		if err != nil {
@@ -217,6 +220,7 @@ func (e *Endpoint) adopt(roster Roster) error {
 			e.hostRanks++
 		}
 	}
+	e.timeout = cmp.Or(roster.Timeout, e.timeout)
 	e.roster, e.crowded, e.inProcess = roster, roster.Hosts[home].Crowded, roster.InProcess
 	if e.rank > 0 {
 		e.neighbours = append(e.neighbours, (e.rank-1)/2)

@@ -58,7 +58,7 @@ func (e *Endpoint) monitor() {
 				continue
 			}
 			s.post(header{kind: kindBeat}, nil)
-			if s.silence++; s.heard.Swap(false) {
+			if s.silence++; s.heard.Swap(false) || s.handling.Load() {
 				s.silence = 0
 			} else if s.silence >= fatalSilence {
 				e.fail(&RankError{s.peer, fmt.Sprintf("is frozen or cut off: rank %d has heard nothing from it for %v",

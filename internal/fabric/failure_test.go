@@ -105,6 +105,7 @@ func TestRevokingBreaksOneTeamEverywhere(t *testing.T) {
 }
 
 func TestALongWaitIsToldAndLoggedButNoError(t *testing.T) {
+	t.Parallel()
 	s, lines, stalls := sharedMemory, make(chan string, 100), make(chan Signature, 100)
 	s.timeout, s.log = 3*time.Second, func(line string) { lines <- line }
 	ranks := s.start(t, 2)
@@ -118,6 +119,24 @@ func TestALongWaitIsToldAndLoggedButNoError(t *testing.T) {
 			return errors.New("the log says: " + line)
 		}
 		return send(t.Context(), e, &Request{Signature: <-stalls})
+	})
+}
+
+type sinkFunc func()
+
+func (f sinkFunc) Consume(int, []byte) { f() }
+
+// A slow Sink holds the endpoint's lock, which the service lane needs for some frames.
+func TestARankThatIsBusyInASinkBlamesNobody(t *testing.T) {
+	t.Parallel()
+	s := sharedMemory
+	s.timeout = 3 * time.Second
+	together(t, s.start(t, 2), func(e *Endpoint) error {
+		if e.rank == 0 {
+			return errors.Join(send(t.Context(), e, tagged(1, 0, []byte{1})), recv(t.Context(), e, tagged(1, 0, nil)), e.Close(acceptAll))
+		}
+		slow := &Request{Data: []byte{0}, Sink: sinkFunc(func() { time.Sleep(s.timeout) })}
+		return errors.Join(recv(t.Context(), e, slow), send(t.Context(), e, tagged(0, 0, nil)), e.Close(acceptAll))
 	})
 }
 

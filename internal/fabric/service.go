@@ -21,6 +21,7 @@ type service struct {
 
 	attached atomic.Bool
 	heard    atomic.Bool // since the last heartbeat
+	handling atomic.Bool // a frame, and so not listening
 	silence  int         // in heartbeats
 	writer   waiter
 	flushed  chan struct{} // closed when nothing more will be written
@@ -159,7 +160,9 @@ func (s *service) read(files *fileReader) error {
 		if _, err := io.ReadFull(r, buffer[:h.length]); err != nil {
 			return err
 		}
+		s.handling.Store(true)
 		s.handle(&h, buffer[:h.length], files)
+		s.handling.Store(false)
 	}
 }
 

@@ -73,7 +73,7 @@ func Errors(t testing.TB, n int, run func(ctx context.Context, world *pgas.Team)
 	for rank := range n {
 		mine := config
 		mine.Rank, config.Listener = rank, nil
-		ranks.Go(func() { play(boot.Pretend(t.Context(), j.pretence(rank)), mine, run, &outcomes[rank]) })
+		ranks.Go(func() { play(boot.Pretend(context.Background(), j.pretence(rank)), mine, run, &outcomes[rank]) })
 	}
 	ranks.Wait()
 	return outcomes

@@ -43,6 +43,7 @@ func TestABusyRankIsWaitedForInSleepAndLogged(t *testing.T) {
 	t.Parallel()
 	j := newJob(t, fmt.Sprint("VOLLEY_TIMEOUT=", shortTimeout))
 	ranks := j.byHand(2, "local", all(program("busy")))
+	ranks[1].Env = append(ranks[1].Env, "VOLLEY_TIMEOUT=1h") // as when a launcher does not pass the variable on
 	input, err := ranks[1].StdinPipe()
 	must(t, err)
 	j.start(ranks...)

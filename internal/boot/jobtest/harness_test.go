@@ -52,7 +52,7 @@ type job struct {
 }
 
 func newJob(t *testing.T, env ...string) *job {
-	foreign := regexp.MustCompile(`^(VOLLEY|PMI|PMIX|OMPI|SLURM)_|^GOMAXPROCS=`)
+	foreign := regexp.MustCompile(`^(VOLLEY|PMI|PMIX|OMPI|SLURM_STEP)_|^GOMAXPROCS=`)
 	inherited := slices.DeleteFunc(os.Environ(), foreign.MatchString)
 	j := &job{t: t, env: slices.Concat(inherited, []string{"VOLLEY_TIMEOUT=10m"}, env)}
 	t.Cleanup(func() {

@@ -97,7 +97,7 @@ func TestARankThatNeverJoinsIsNamed(t *testing.T) {
 	j = newJob(t, "VOLLEY_TIMEOUT=1s")
 	j.start(j.byHand(2, "local", all(program("work")))[1]).fails(1, "rank 0 has not answered")
 	// volley run knows at once.
-	newJob(t).launch(volleyRun(3, program("absent", "0")...)...).fails(0, "joining the job: rank 1 exited with status 0")
+	newJob(t).launch(volleyRun(3, program("absent")...)...).fails(0, "joining the job: rank 1 exited with status 0")
 }
 
 func TestSixtyFourRanks(t *testing.T) {

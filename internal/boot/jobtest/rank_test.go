@@ -4,6 +4,7 @@ package jobtest
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,9 +59,9 @@ var scenarios = map[string]func(rank) error{
 }
 
 func playRank(scenario, arg string) {
-	if scenario == "absent" { // rank 1 exits with that status, and never joins
-		if status, _ := strconv.Atoi(arg); os.Getenv("VOLLEY_RANK")+os.Getenv("PMI_RANK")+os.Getenv("PMIX_RANK") == "1" {
-			os.Exit(status)
+	if scenario == "absent" { // rank 1 exits, and never joins
+		if cmp.Or(os.Getenv("VOLLEY_RANK"), os.Getenv("PMI_RANK"), os.Getenv("PMIX_RANK"), os.Getenv("SLURM_PROCID")) == "1" {
+			return
 		}
 		scenario = "work"
 	}
@@ -122,7 +123,7 @@ func describe(r rank) error {
 		r.say("cpus", mask)
 	}
 	r.say("threads", runtime.GOMAXPROCS(0))
-	r.say("ports", listeningPorts())
+	r.say("ports", listeningPorts()-inheritedPorts)
 	r.say("host", fabric.OfTeam(r.Team).Places()[r.Rank()].Host)
 	maps, _ := os.ReadFile("/proc/self/maps")
 	r.say("mpi", strings.Contains(string(maps), "/libmpi"))
@@ -135,6 +136,9 @@ func statusField(process, name string) string {
 	value, _, _ := strings.Cut(rest, "\n")
 	return value
 }
+
+// Hydra passes a listening socket of its own down to the ranks.
+var inheritedPorts = listeningPorts()
 
 // listeningPorts counts this process's listening sockets, other than local ones.
 func listeningPorts() (n int) {
@@ -151,6 +155,16 @@ func listeningPorts() (n int) {
 
 // fail has rank 1 go away in some manner, while the others go on.
 func fail(r rank) error {
+	var cancel func()
+	r.ctx, cancel = context.WithTimeout(r.ctx, time.Hour)
+	defer cancel()
+	if r.Rank() == 4 && r.arg != "return" { // it learns of the failure between calls
+		if err := r.Barrier(r.ctx); err != nil {
+			return err
+		}
+		<-r.ctx.Done()
+		return pgas.Send(r.ctx, r.Team, []int{1}, 0, 0)
+	}
 	if err := r.Barrier(r.ctx); err != nil || r.Rank() != 1 {
 		return errors.Join(err, spin(r))
 	}
