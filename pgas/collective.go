@@ -13,12 +13,18 @@ import (
 
 // Barrier returns once every rank of the team has called it.
 func (t *Team) Barrier(ctx context.Context) error {
+	if p := t.lastBurst[barrierName].Load(); p != nil {
+		return t.repeat(ctx, p, nil, nil)
+	}
 	var c call
 	return t.do(ctx, &c)
 }
 
 // Broadcast copies the root's buf to every other rank's.
 func Broadcast[T any](ctx context.Context, t *Team, buf []T, root int) error {
+	if p := recall(t, broadcastName, buf, nil, 0, root); p != nil {
+		return t.repeat(ctx, p, first(buf), nil)
+	}
 	var c call
 	prepare(&c, broadcastName, buf, nil, len(buf), root)
 	return t.do(ctx, &c)
@@ -26,6 +32,9 @@ func Broadcast[T any](ctx context.Context, t *Team, buf []T, root int) error {
 
 // Reduce sets the root's dst[i] to the combination of every rank's src[i]. Elsewhere dst is ignored, and may be nil.
 func Reduce[T any](ctx context.Context, t *Team, dst, src []T, op Op, root int) error {
+	if p := recall(t, reduceName, dst, src, op, root); p != nil {
+		return t.repeat(ctx, p, first(dst), first(src))
+	}
 	var c call
 	prepareReduce(&c, t, dst, src, op, root)
 	return t.do(ctx, &c)
@@ -33,6 +42,9 @@ func Reduce[T any](ctx context.Context, t *Team, dst, src []T, op Op, root int) 
 
 // AllReduce sets every rank's dst[i] to the combination of every rank's src[i]. All ranks get the same bits.
 func AllReduce[T any](ctx context.Context, t *Team, dst, src []T, op Op) error {
+	if p := recall(t, allReduceName, dst, src, op, 0); p != nil {
+		return t.repeat(ctx, p, first(dst), first(src))
+	}
 	var c call
 	prepareVector(&c, allReduceName, dst, src, op, 0)
 	return t.do(ctx, &c)
@@ -51,6 +63,9 @@ func AllReduceFunc[T any](ctx context.Context, t *Team, dst, src []T, f func(a, 
 
 // Scan sets dst[i] on rank r to the combination of src[i] on ranks 0 to r.
 func Scan[T any](ctx context.Context, t *Team, dst, src []T, op Op) error {
+	if p := recall(t, scanName, dst, src, op, 0); p != nil {
+		return t.repeat(ctx, p, first(dst), first(src))
+	}
 	var c call
 	prepareVector(&c, scanName, dst, src, op, 0)
 	return t.do(ctx, &c)
@@ -58,6 +73,9 @@ func Scan[T any](ctx context.Context, t *Team, dst, src []T, op Op) error {
 
 // ReduceScatter combines every rank's src, which is a block of len(dst) elements for each rank, and leaves block r in rank r's dst.
 func ReduceScatter[T any](ctx context.Context, t *Team, dst, src []T, op Op) error {
+	if p := recall(t, reduceScatterName, dst, src, op, 0); p != nil {
+		return t.repeat(ctx, p, first(dst), first(src))
+	}
 	var c call
 	prepareReduceScatter(&c, t, dst, src, op)
 	return t.do(ctx, &c)
@@ -65,6 +83,9 @@ func ReduceScatter[T any](ctx context.Context, t *Team, dst, src []T, op Op) err
 
 // Scatter copies block r of the root's src to rank r's dst. Elsewhere src is ignored, and may be nil.
 func Scatter[T any](ctx context.Context, t *Team, dst, src []T, root int) error {
+	if p := recall(t, scatterName, dst, src, 0, root); p != nil {
+		return t.repeat(ctx, p, first(dst), first(src))
+	}
 	var c call
 	prepareScatter(&c, t, dst, src, root)
 	return t.do(ctx, &c)
@@ -72,6 +93,9 @@ func Scatter[T any](ctx context.Context, t *Team, dst, src []T, root int) error 
 
 // Gather copies rank r's src to block r of the root's dst. Elsewhere dst is ignored, and may be nil.
 func Gather[T any](ctx context.Context, t *Team, dst, src []T, root int) error {
+	if p := recall(t, gatherName, dst, src, 0, root); p != nil {
+		return t.repeat(ctx, p, first(dst), first(src))
+	}
 	var c call
 	prepareGather(&c, t, dst, src, root)
 	return t.do(ctx, &c)
@@ -79,6 +103,9 @@ func Gather[T any](ctx context.Context, t *Team, dst, src []T, root int) error {
 
 // AllGather copies rank r's src to block r of every rank's dst.
 func AllGather[T any](ctx context.Context, t *Team, dst, src []T) error {
+	if p := recall(t, allGatherName, dst, src, 0, 0); p != nil {
+		return t.repeat(ctx, p, first(dst), first(src))
+	}
 	var c call
 	prepareAllGather(&c, t, dst, src)
 	return t.do(ctx, &c)
@@ -86,6 +113,9 @@ func AllGather[T any](ctx context.Context, t *Team, dst, src []T) error {
 
 // AllToAll copies block j of rank i's src to block i of rank j's dst.
 func AllToAll[T any](ctx context.Context, t *Team, dst, src []T) error {
+	if p := recall(t, allToAllName, dst, src, 0, 0); p != nil {
+		return t.repeat(ctx, p, first(dst), first(src))
+	}
 	var c call
 	prepareAllToAll(&c, t, dst, src)
 	return t.do(ctx, &c)

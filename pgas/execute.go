@@ -33,7 +33,9 @@ func (t *Team) compile(row schedule.Row, unit int) program {
 	for i, s := range row.Steps {
 		s.Peer = t.members[s.Peer]
 		for _, span := range []*schedule.Span{&s.To, &s.From, &s.With} {
-			span.At, span.Len = span.At*unit, span.Len*unit
+			if span.At, span.Len = span.At*unit, span.Len*unit; span.Len == 0 {
+				span.At = 0 // so that it points within its buffer
+			}
 		}
 		p.steps[i] = step{s, row.Needs(i)}
 	}
@@ -95,9 +97,6 @@ var errPanicked = errors.New("the function of a reduction panicked")
 
 // execute runs a program, with t.mu held. When it returns, nothing touches dst or src any more.
 func (t *Team) execute(ctx context.Context, p *program, s fabric.Signature, dst, src []byte, c combine.Combiner) error {
-	if err := t.ep.Err(t.id); err != nil {
-		return err
-	}
 	x, staged := &t.executor, 0
 	if overlap(dst, src) {
 		staged = len(src)
@@ -113,9 +112,14 @@ func (t *Team) execute(ctx context.Context, p *program, s fabric.Signature, dst,
 	if staged > 0 {
 		src = append(x.buffers[schedule.Scratch][:p.scratch], src...)[p.scratch:]
 	}
-	x.buffers[schedule.Dst], x.buffers[schedule.Src], x.combiner, x.signature = dst, src, c, s
+	x.buffers[schedule.Dst], x.buffers[schedule.Src] = dst, src
+	return t.runGuarded(ctx, p, 0, s, c)
+}
 
-	returned := false
+// runGuarded runs the steps from head on. It leaves no transfer in flight, even if a step fails or panics.
+func (t *Team) runGuarded(ctx context.Context, p *program, head int, s fabric.Signature, c combine.Combiner) error {
+	x, returned := &t.executor, false
+	x.combiner, x.signature = c, s
 	defer func() {
 		if !returned {
 			t.ep.Revoke(t.id, errPanicked)
@@ -126,16 +130,22 @@ func (t *Team) execute(ctx context.Context, p *program, s fabric.Signature, dst,
 		}
 		x.buffers = [len(x.buffers)][]byte{}
 	}()
-	err := t.runSteps(ctx, p)
+	err := t.ep.Err(t.id)
+	if err == nil {
+		err = t.runSteps(ctx, p, head)
+	}
+	if err != nil {
+		err = t.revoke(s, err) // first, so that the peers hear the cause and not its effects
+	}
 	returned = true
 	return err
 }
 
 // runSteps starts each step as soon as its needs are met. Bit d of started and of ended stands for step head+d.
-func (t *Team) runSteps(ctx context.Context, p *program) error {
+func (t *Team) runSteps(ctx context.Context, p *program, head int) error {
 	x := &t.executor
 	var started, ended uint64
-	for head := 0; ; {
+	for {
 		visible := min(schedule.Window, len(p.steps)-head)
 		for waiting := ^started & (1<<visible - 1); waiting != 0; waiting &= waiting - 1 {
 			d := uint(bits.TrailingZeros64(waiting))
@@ -168,17 +178,21 @@ func (t *Team) runSteps(ctx context.Context, p *program) error {
 
 func (x *executor) span(s schedule.Span) []byte { return x.buffers[s.Buffer][s.At : s.At+s.Len] }
 
+// compute does a step that has no message.
+func (x *executor) compute(s *step) {
+	switch s.Kind {
+	case schedule.Copy:
+		fabric.Move(x.span(s.To), x.span(s.From), s.To.Len)
+	case schedule.Combine:
+		x.combiner.Combine(x.span(s.To), x.span(s.From), x.span(s.With))
+	}
+}
+
 // start starts a step, and reports whether it has ended.
 func (t *Team) start(s *step, index, unit int) (ended bool) {
 	x := &t.executor
-	switch s.Kind {
-	case schedule.Fence:
-		return true
-	case schedule.Copy:
-		copy(x.span(s.To), x.span(s.From))
-		return true
-	case schedule.Combine:
-		x.combiner.Combine(x.span(s.To), x.span(s.From), x.span(s.With))
+	if s.Kind != schedule.Send && !s.Receives() {
+		x.compute(s)
 		return true
 	}
 	if x.flying == len(x.transfers) {
@@ -196,7 +210,7 @@ func (t *Team) start(s *step, index, unit int) (ended bool) {
 	} else {
 		r.Data = x.span(s.To)
 		if s.Kind == schedule.Merge {
-			r.Sink, r.Unit = r, unit
+			r.Sink, r.Unit, r.Spare = r, unit, s.To != s.From
 			r.to, r.from, r.peerFirst, r.combiner = r.Data, x.span(s.From), s.PeerFirst, x.combiner
 		}
 		t.ep.Recv(&r.Request)

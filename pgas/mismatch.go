@@ -32,11 +32,15 @@ type history struct {
 // record adds a call, given its signature without a number, and returns the whole signature.
 func (h *history) record(s *fabric.Signature) fabric.Signature {
 	number := h.last.Load() + 1
+	h.add(number, s)
+	return numbered(*s, number)
+}
+
+func (h *history) add(number uint64, s *fabric.Signature) {
 	if slot := &h.calls[number%uint64(len(h.calls))]; slot.Load() != s {
 		slot.Store(s)
 	}
 	h.last.Store(number)
-	return numbered(*s, number)
 }
 
 // lookUp returns the signature of a call, unless it is yet to come or forgotten.
@@ -112,6 +116,14 @@ func (t *Team) unreceived(m fabric.Message) error {
 
 // fail breaks the team after a call has ended midway, and returns the call's error.
 func (t *Team) fail(mine fabric.Signature, err error) error {
+	return t.report(describe(mine), t.revoke(mine, err))
+}
+
+// revoke breaks the team, unless it is broken, and returns the cause.
+func (t *Team) revoke(mine fabric.Signature, err error) error {
+	if errors.Is(err, fabric.ErrAbandoned) {
+		err = cmp.Or(t.awaitRevocation(), err)
+	}
 	if refusal, ok := errors.AsType[*fabric.MismatchError](err); ok {
 		err = t.mismatch(refusal.From, refusal.Signature, mine)
 		if numberOf(refusal.Signature) > numberOf(mine) {
@@ -121,7 +133,7 @@ func (t *Team) fail(mine fabric.Signature, err error) error {
 	if t.ep.Err(t.id) == nil {
 		t.ep.Revoke(t.id, err)
 	}
-	return t.report(describe(mine), err)
+	return err
 }
 
 // askTopic is the topic of the notices of askPeer.
@@ -131,6 +143,11 @@ const askTopic fabric.Topic = 1
 func (t *Team) askPeer(peer int, mine fabric.Signature) error {
 	question, _ := binary.Append(nil, binary.LittleEndian, [...]uint64{t.id, mine[0], mine[1], mine[2]}) // an array cannot fail
 	t.ep.Notify(peer, askTopic, question)
+	return t.awaitRevocation()
+}
+
+// awaitRevocation gives a peer that knows more the time to break the team, and returns its reason.
+func (t *Team) awaitRevocation() error {
 	select {
 	case <-t.ep.TeamContext(t.id).Done():
 	case <-time.After(min(t.ep.Timeout(), 5*time.Second)):

@@ -74,6 +74,9 @@ type plan struct {
 	program   program
 	crossing  *crossing // in place of the program, for a broadcast between sites
 	combiner  combine.Combiner
+
+	bursts         bool
+	dstLen, srcLen int // in elements
 }
 
 // plans is a team's cache.
@@ -146,6 +149,10 @@ func (t *Team) newPlan(c *call) (*plan, error) {
 		t.planAcross(p, request)
 	} else {
 		p.program = t.compile(t.planner.Row(request, t.rank), request.Unit)
+		p.bursts = c.user == nil && c.counts == nil && (request.Unit > 0 || c.elem == nil) && t.suitsBurst(&p.program)
+		if p.dstLen, p.srcLen = len(c.dst)/p.program.unit, len(c.src)/p.program.unit; c.inPlace {
+			p.srcLen = p.dstLen
+		}
 	}
 	return p, nil
 }
@@ -172,11 +179,16 @@ func (t *Team) perform(ctx context.Context, c *call) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.closed.Load() {
-		return fmt.Errorf("pgas: %v: the team is %w", c.shownLabel().name, ErrClosed)
+		return closedTeam(c.shownLabel().name)
 	}
 	p, err := t.planFor(c)
 	if err != nil {
 		return t.decline(c, err)
+	}
+	if p.bursts && c.shown == nil && !overlap(c.dst, c.src) {
+		reserve(&t.executor.scratch, p.program.scratch)
+		t.lastBurst[c.name].Store(p)
+		return t.burst(ctx, p, first(c.dst), first(c.src))
 	}
 	signature := p.signature
 	if c.shown != nil {
@@ -200,6 +212,8 @@ func (t *Team) perform(ctx context.Context, c *call) error {
 	}
 	return nil
 }
+
+func closedTeam(n name) error { return fmt.Errorf("pgas: %v: the team is %w", n, ErrClosed) }
 
 func (c *call) shownLabel() label {
 	if c.shown != nil {

@@ -59,6 +59,7 @@ func Alloc[T any](ctx context.Context, t *Team, n int) (*Shared[T], error) {
 		}
 		return nil, err
 	}
+	s.segment.Attach(t.members)
 	if n*e.size == 0 {
 		s.local = make([]T, n)
 	} else {

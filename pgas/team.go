@@ -26,8 +26,9 @@ type Team struct {
 	members []int // each rank's number in the job
 
 	history     history
-	lastStarted atomic.Pointer[Request] // the newest collective that runs in the background, until it ends
-	segments    atomic.Uint64           // allocated so far
+	lastStarted atomic.Pointer[Request]               // the newest collective that runs in the background, until it ends
+	segments    atomic.Uint64                         // allocated so far
+	lastBurst   [permuteName + 1]atomic.Pointer[plan] // of each function
 	closed      atomic.Bool
 	reported    atomic.Bool // a call has returned the error that broke the team
 
@@ -76,6 +77,9 @@ func (t *Team) arrange(siteOf func(jobRank int) int) {
 	}
 	t.planner = schedule.Planner{Layout: schedule.NewLayout(places), Crowded: t.ep.Crowded(), Switches: schedule.Experiment}
 	t.plans = plans{}
+	for n := range t.lastBurst {
+		t.lastBurst[n].Store(nil)
+	}
 }
 
 // Split divides the team. It is collective, and returns the team of the ranks that gave the same color, ordered by key,

@@ -10,8 +10,13 @@ import (
 const (
 	// minDirect is the shortest message that is copied once, straight between the ranks' buffers.
 	minDirect = 16 << 10
+	// Outside a segment that takes the system's help. It pays from minPinned up, or
+	// from minDistant where the ring is slow.
+	minDistant, minPinned = 32 << 10, 256 << 10
 	// directChunk is the most that is copied in one step.
 	directChunk = 512 << 10
+	// bounceSize is the most that the system copies for a Sink at once.
+	bounceSize = 256 << 10
 	// helperPatience bounds the wait for a chunk that the sender has claimed. One that
 	// takes longer is not being copied: the sender is stopped or dead.
 	helperPatience = time.Second
@@ -70,10 +75,19 @@ type direct struct {
 
 // prefersDirect reports whether one copy and a round trip should beat two copies that overlap.
 func (l *link) prefersDirect(r *Request) bool {
-	if l.locate(r.Data).offset != 0 {
-		return !l.e.crowded || len(r.Data) > len(l.near.wire.out.bulk)/2
+	d := l.near
+	switch {
+	case l.locate(r.Data).offset != 0:
+		return true
+	case d.pid == 0 || len(r.Data) < minDistant:
+		return false
+	case d.wire.distant > 0:
+		d.wire.distant--
+		return true
+	case l.e.crowded: // the two copies would not overlap
+		return (r.Unit == 0 || len(r.Data) >= minPinned/2) && l.e.pages.huge(r.Data)
 	}
-	return r.Unit == 0 && l.near.pid != 0 && !l.e.crowded
+	return len(r.Data) >= minPinned && l.e.pages.huge(r.Data)
 }
 
 func (l *link) locate(b []byte) location {
@@ -85,7 +99,7 @@ func (l *link) locate(b []byte) location {
 
 // startCopy reports whether the receive can read the sender's memory, and queues it if so.
 func (l *link) startCopy(r *Request) bool {
-	if !l.e.segments.visit(l.peer, r.offer.at, r.Received, func([]byte) {}) && (r.Sink != nil || !l.canRead(r.offer.at)) {
+	if !l.e.segments.visit(l.peer, r.offer.at, r.Received, func([]byte) {}) && !l.canRead(r.offer.at) {
 		return false
 	}
 	r.stage = copying
@@ -101,7 +115,7 @@ func (l *link) canRead(at location) bool {
 			d.pid = 0
 		}
 	}
-	return d.proven && !l.e.crowded
+	return d.proven
 }
 
 // copyChunk takes one step of a direct copy, and reports whether there was one to take.
@@ -111,7 +125,7 @@ func (l *link) copyChunk() bool {
 	switch {
 	case r == nil:
 		return d.helping != nil && l.help(d.helping)
-	case r.moved == 0 && !d.shared && r.Sink == nil && len(l.offers) == 0 && !l.e.crowded:
+	case r.moved == 0 && !d.shared && (r.Sink == nil || r.Spare && r.Received >= minPinned) && len(l.offers) == 0 && !l.e.crowded:
 		l.share(r)
 		return true
 	case d.shared:
@@ -139,7 +153,15 @@ func (l *link) pullShared(r *Request) bool {
 	old := b.claims.Load()
 	c := unpack(old)
 	if c.front == c.back {
-		return unpack(b.helped.Load()).back == c.back && l.endCopy(r)
+		if unpack(b.helped.Load()).back != c.back {
+			return false
+		}
+		if r.Sink != nil && r.moved < r.Received {
+			orderForRaceDetector()
+			l.e.deliver(r, r.Data[r.moved:min(r.moved+directChunk, r.Received)]) // what the sender has put there
+			return true
+		}
+		return l.endCopy(r)
 	}
 	size := chunkSize(r.Received)
 	offset := c.front * size
@@ -153,21 +175,39 @@ func (l *link) pull(r *Request, offset, n int) bool {
 	if l.e.segments.visit(l.peer, r.offer.at, r.Received, func(src []byte) { l.e.deliver(r, src[offset:][:n]) }) {
 		return true
 	}
-	err := ErrClosed // of the segment
-	if r.Sink == nil {
-		err = readProcess(l.near.pid, uintptr(r.offer.at.address)+uintptr(offset), r.Data[offset:][:n])
-	}
-	if r.moved += n; err != nil {
+	if err := l.readPeer(r, offset, n); err != nil {
 		// The sender has died, or it has withdrawn; or its memory is of a kind that only it can read.
 		l.stopCopy(r)
-		r.stage, r.moved = accepted, 0
-		if r.Sink != nil {
-			l.abort(r, err)
-		} else {
-			l.reply(kindAccept, r.offer.id)
-		}
+		r.stage = accepted
+		l.replies = append(l.replies, frame{header: header{kind: kindAccept, words: Signature{r.offer.id, uint64(r.moved)}}})
 	}
 	return true
+}
+
+// readPeer has the system copy a part of the message. For a Sink it goes through a buffer that stays in the cache.
+func (l *link) readPeer(r *Request, offset, n int) error {
+	address := uintptr(r.offer.at.address)
+	if r.Sink == nil {
+		err := readProcess(l.near.pid, address+uintptr(offset), r.Data[offset:][:n])
+		if err == nil {
+			r.moved += n
+		}
+		return err
+	}
+	if l.e.bounce == nil {
+		l.e.bounce = alignedBytes(bounceSize)
+	}
+	for r.moved < offset+n {
+		piece := l.e.bounce[:min(bounceSize, offset+n-r.moved)]
+		if r.Spare {
+			piece = r.Data[r.moved:][:len(piece)]
+		}
+		if err := readProcess(l.near.pid, address+uintptr(r.moved), piece); err != nil {
+			return err
+		}
+		l.e.deliver(r, piece)
+	}
+	return nil
 }
 
 func (l *link) endCopy(r *Request) bool {

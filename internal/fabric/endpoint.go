@@ -119,6 +119,8 @@ type Endpoint struct {
 	armed    bool
 	spares   spares
 	aligned  []byte
+	bounce   []byte
+	pages    pageMemo
 	health
 	closing
 }

@@ -12,7 +12,7 @@ const (
 	// On the data lane.
 	kindWhole    kind = iota + 1 // the signature; the message
 	kindOffer                    // the signature; an offer
-	kindAccept                   // id: send it in pieces
+	kindAccept                   // id, offset: send the rest in pieces
 	kindPiece                    // id; the next bytes
 	kindHelp                     // id, and the place to which the sender may copy chunks
 	kindTaken                    // id: the receiver needs no more

@@ -35,6 +35,8 @@ type Request struct {
 	// Unit is the size of the elements that Sink takes. On a send it is a hint that
 	// the receiver has a Sink, which spares a round trip.
 	Unit int
+	// Spare says that a piece may be put in its place in Data on its way to the Sink.
+	Spare bool
 	// Idle says that a long wait for this receive is no news: it is not logged, and the peer is not told.
 	Idle bool
 

@@ -2,6 +2,7 @@ package fabric
 
 import (
 	"sync/atomic"
+	"time"
 	"unsafe"
 )
 
@@ -48,12 +49,21 @@ const ringHeaderSize = (int(unsafe.Sizeof(ring{})) + 4095) &^ 4095
 type ringEnd struct {
 	*ring
 	bulk  []byte // of a power of two bytes
+	align uint32 // of fragments in bulk
 	slot  uint32
 	bytes uint32
 }
 
 func newRingEnd(memory []byte) ringEnd {
-	return ringEnd{ring: (*ring)(unsafe.Pointer(&memory[0])), bulk: memory[ringHeaderSize:]}
+	bulk := memory[ringHeaderSize:]
+	return ringEnd{ring: (*ring)(unsafe.Pointer(&memory[0])), bulk: bulk, align: uint32(min(max(len(bulk)/64, bulkAlign), minFragment))}
+}
+
+// next returns the slot at this position. The slots are used in no steady stride, and fragments start pages
+// where there is room, lest the reader's prefetcher take the lines that the writer is about to fill.
+func (r *ringEnd) next() *slot {
+	i := r.slot % ringSlots
+	return &r.slots[i*(i+1)/2%ringSlots] // triangular numbers visit every slot once
 }
 
 func (r *ringEnd) lap() uint64 { return uint64(uint8(r.slot/ringSlots + 1)) }
@@ -62,7 +72,7 @@ func (r *ringEnd) offset() int { return int(r.bytes) & (len(r.bulk) - 1) }
 func (r *ringEnd) advance(fragment int) {
 	r.slot++
 	if fragment > inlineSize {
-		r.bytes += uint32(fragment+bulkAlign-1) &^ (bulkAlign - 1)
+		r.bytes += (uint32(fragment) + r.align - 1) &^ (r.align - 1)
 	}
 }
 
@@ -72,6 +82,8 @@ type ringWire struct {
 	freed    uint64 // out.freed, when last read
 	fragment int    // the size into which this frame is cut
 	view     []byte // the fragment being read
+	slow     int    // timed copies in a row
+	distant  int    // long messages that should avoid the ring
 	ringPeer func()
 	unmap    func()
 }
@@ -99,10 +111,13 @@ func (w *ringWire) write(h *header, payload []byte) (int, bool) {
 	if !w.hasRoom(n) {
 		return 0, false
 	}
-	s := &w.out.slots[w.out.slot%ringSlots]
-	if n > inlineSize {
+	s := w.out.next()
+	switch {
+	case h != nil && h.length >= minDistant && n >= minFragment:
+		w.timedCopy(payload[:n])
+	case n > inlineSize:
 		copy(w.out.bulk[w.out.offset():], payload[:n])
-	} else {
+	default:
 		copy(s.inline[:], payload[:n])
 	}
 	flag := w.out.lap()<<56 | uint64(n)
@@ -117,6 +132,19 @@ func (w *ringWire) write(h *header, payload []byte) (int, bool) {
 	return n, true
 }
 
+// timedCopy fills the next fragment, and notes whether the peer's core is distant. Where two cores share no cache,
+// taking the ring's lines back from the reader is several times slower than any other copy.
+func (w *ringWire) timedCopy(fragment []byte) {
+	const leastRate, strikes, messages = 5, 3, 200 // in bytes a nanosecond; slow copies in a row; until the ring is tried again
+	began := time.Since(epoch)
+	copy(w.out.bulk[w.out.offset():], fragment)
+	if w.slow++; time.Since(epoch)-began < time.Duration(len(fragment)/leastRate) {
+		w.slow = 0
+	} else if w.slow >= strikes {
+		w.distant = messages
+	}
+}
+
 // rouse wakes the peer, if it sleeps for that.
 func (w *ringWire) rouse(event uint32) {
 	if w.out.asleep.Load()&event != 0 && w.out.asleep.Swap(0) != 0 {
@@ -128,7 +156,7 @@ func (w *ringWire) flush() bool { return true }
 
 // peek returns the next slot and its flag, and sets view to its fragment. The slot is nil if it is empty.
 func (w *ringWire) peek() (*slot, uint64) {
-	s := &w.in.slots[w.in.slot%ringSlots]
+	s := w.in.next()
 	flag := s.flag.Load()
 	if flag>>56 != w.in.lap() {
 		return nil, 0

@@ -119,6 +119,20 @@ func (s *Segment) fetch(ctx context.Context, peer int) error {
 	return nil
 }
 
+// Attach maps now the parts of those peers that share memory, if they are few and large enough for messages to be read in place.
+// Otherwise a part is mapped in the background, after the first such message. All the parts must have been exposed.
+func (s *Segment) Attach(peers []int) {
+	const most = 16
+	if s.size < minDirect || s.e.hostRanks > most {
+		return
+	}
+	for _, peer := range peers {
+		if peer != s.e.rank && s.e.SharesMemory(peer) {
+			s.prefetch(peer)
+		}
+	}
+}
+
 // prefetch is fetch, once.
 func (s *Segment) prefetch(peer int) {
 	s.mu.Lock()

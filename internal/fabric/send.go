@@ -142,8 +142,10 @@ func (l *link) answered(h *header) {
 		r.end(nil)
 	case r.stage != offered:
 		l.malformed("it answered an offer twice")
+	case h.kind == kindAccept && h.words[1] >= uint64(len(r.Data)) && h.words[1] > 0:
+		l.malformed("it asked for more than was offered")
 	case h.kind == kindAccept:
-		r.stage = streaming
+		r.stage, r.moved = streaming, int(h.words[1])
 		l.outbox.push(r)
 	case l.near != nil:
 		l.near.helping, l.near.target = r, location{h.words[1], h.channel, h.words[2]}

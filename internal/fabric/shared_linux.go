@@ -69,9 +69,36 @@ func mapShared(file *os.File, size int) ([]byte, error) {
 	if info.Size() != int64(size) {
 		return nil, fmt.Errorf("it has %d bytes, not %d", info.Size(), size)
 	}
-	address, err := unix.MmapPtr(int(file.Fd()), 0, nil, uintptr(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	memory, err := mapAligned(int(file.Fd()), size)
 	if err != nil {
 		return nil, os.NewSyscallError("mmap", err)
+	}
+	// Huge pages make copies up to twice as fast. This asks for them even where shared memory has none by default.
+	if size >= hugePage {
+		_ = unix.Madvise(memory[:size&^(hugePage-1)], unix.MADV_COLLAPSE)
+	}
+	return memory, nil
+}
+
+// mapAligned maps a file at an address that suits huge pages, if it can fill one.
+func mapAligned(fd, size int) ([]byte, error) {
+	var at unsafe.Pointer
+	flags := unix.MAP_SHARED
+	if size >= hugePage {
+		page := uintptr(os.Getpagesize())
+		whole := (uintptr(size) + page - 1) &^ (page - 1)
+		room, err := unix.MmapPtr(-1, 0, nil, whole+hugePage, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+		if err != nil {
+			return nil, err
+		}
+		before := -uintptr(room) % hugePage
+		at, flags = unsafe.Add(room, before), flags|unix.MAP_FIXED
+		_ = unix.MunmapPtr(room, before) // it may be empty
+		_ = unix.MunmapPtr(unsafe.Add(at, whole), hugePage-before)
+	}
+	address, err := unix.MmapPtr(fd, 0, at, uintptr(size), unix.PROT_READ|unix.PROT_WRITE, flags)
+	if err != nil {
+		return nil, err
 	}
 	return unsafe.Slice((*byte)(address), size), nil
 }
@@ -91,10 +118,7 @@ func retire(memory []byte) error {
 
 // ringSize is the size of one direction. It shrinks as a host's ranks, and so its pairs, grow many.
 func (e *Endpoint) ringSize() int {
-	bulk := 256 << 10
-	if e.crowded {
-		bulk *= 4 // the reader may be a whole time slice away
-	}
+	bulk := 2 << 20 // a core is slow to write lines that the reader still has in its own cache
 	for bulk > 32<<10 && bulk*e.hostRanks > 8<<20 {
 		bulk /= 2
 	}
@@ -135,6 +159,7 @@ func (e *Endpoint) shareRings(conn net.Conn, answered bool) (*direct, error) {
 		release()
 		return nil, err
 	}
+	_ = unix.Madvise(memory, unix.MADV_POPULATE_WRITE) // or else the first lap takes the faults
 	eventFD := int(event.Fd())
 	w := &ringWire{in: newRingEnd(memory[:size]), out: newRingEnd(memory[size:]), ringPeer: func() { signalEvent(eventFD) }, unmap: release}
 	if answered {

@@ -63,3 +63,5 @@ type fileReader struct{ net.Conn }
 func newFileReader(conn net.Conn) *fileReader { return &fileReader{conn} }
 func (*fileReader) take() *os.File            { return nil }
 func (*fileReader) discard()                  {}
+
+func onHugePage(uintptr) bool { return false }

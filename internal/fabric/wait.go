@@ -29,6 +29,7 @@ var epoch = time.Now().Add(-time.Second)
 // Where the peer may be a goroutine of this process, every pause gives it a turn.
 func (b *backoff) pause(e *Endpoint, goroutines bool) bool {
 	if b.polls++; !e.crowded && !goroutines && b.polls%pollsPerLook != 0 {
+		relax()
 		return true
 	}
 	now := time.Since(epoch)

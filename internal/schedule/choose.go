@@ -58,7 +58,7 @@ func (p *Planner) chooseBroadcast(g Group, bytes int) func(*Builder, Group, Span
 
 func (p *Planner) chooseReduce(g Group, bytes int) func(*Builder, Group, Span, Span) {
 	switch {
-	case bytes <= 4<<10 || p.Crowded && g.Level < InSite:
+	case bytes <= 4<<10 || p.Crowded && g.Level < InSite && bytes < 2<<20:
 		return TreeReduce(p.radix(g))
 	case bytes >= 64<<10 && g.Size() > 2 && g.Size() <= Direct:
 		return SplitReduce
@@ -73,14 +73,16 @@ func (p *Planner) chooseAllReduce(g Group, bytes int, ordered bool) func(*Builde
 		return RingAllReduce
 	case onHost && n <= Direct && bytes*(n-1) <= 8<<10:
 		return DirectAllReduce
-	case onHost && p.Crowded && n > 2 && bytes < 32<<10:
+	case onHost && p.Crowded && n > 2 && bytes < 256<<10:
 		return ReduceThenBroadcast(Direct)
 	case bytes < 8<<10 || !onHost && bytes*n <= 256<<10 && n == 2:
 		return RecursiveDoubling
 	case n > Direct:
 		return Rabenseifner
+	case n == 2 && onHost:
+		return SplitAllReduce(1 << 20)
 	case onHost:
-		return SplitAllReduce(n * 128 << 10)
+		return SplitAllReduce(n * cachedPart)
 	}
 	return SplitAllReduce(n * 1 << 20)
 }

@@ -33,10 +33,8 @@ func (s *summer) scatter(parts Parts, own Span) {
 // SplitAllReduce returns an allreduce in which each member sums one part and sends it to all. It takes the vector in
 // segments of about the given bytes, so that a sum is still in the cache when it is sent. It is for groups of up to Window/4.
 func SplitAllReduce(segment int) func(*Builder, Group, Span, Span) {
-	const mostSegments = 256
 	return func(b *Builder, g Group, dst, src Span) {
-		n := min(max(1, b.Bytes(src)/segment), mostSegments)
-		s := summer{b: b, g: g}
+		n, s := segments(b, src, segment), summer{b: b, g: g}
 		for i := range n {
 			totals := Cut(Cut(dst, n).Of(i), g.Size())
 			s.scatter(Cut(Cut(src, n).Of(i), g.Size()), totals.Of(g.Me))
@@ -46,14 +44,34 @@ func SplitAllReduce(segment int) func(*Builder, Group, Span, Span) {
 }
 
 // SplitReduce has each member sum one part and send it to the root. It is for groups of up to Window/4.
+// Within a host it takes the vector in segments, so that a sum is still in the cache when it is sent.
 func SplitReduce(b *Builder, g Group, dst, src Span) {
-	totals := Cut(dst, g.Size())
-	DirectReduceScatter(b, g, Cut(src, g.Size()), totals.Of(g.Me))
-	if g.Me != g.Root {
-		b.Send(g.Rank(g.Root), totals.Of(g.Me))
-		return
+	n, s := 1, summer{b: b, g: g}
+	if g.Level < InSite {
+		n = segments(b, src, g.Size()*cachedPart)
 	}
-	g.others(func(member int) { b.Recv(g.Rank(member), totals.Of(member)) })
+	longest := Cut(Cut(src, n).Of(0), g.Size()).Of(0).Len
+	relays := [...]Span{b.Scratch(longest), b.Scratch(longest)} // one is filled while the other travels
+	for i := range n {
+		terms, totals := Cut(Cut(src, n).Of(i), g.Size()), Cut(Cut(dst, n).Of(i), g.Size())
+		if g.Me == g.Root {
+			s.scatter(terms, totals.Of(g.Me))
+			g.others(func(member int) { b.Recv(g.Rank(member), totals.Of(member)) })
+			continue
+		}
+		total := relays[i%2].Slice(0, terms.Of(g.Me).Len)
+		s.scatter(terms, total)
+		b.Send(g.Rank(g.Root), total)
+	}
+}
+
+// cachedPart is the size of a part of which several fit in a core's cache.
+const cachedPart = 128 << 10
+
+// segments returns into how many segments of about the given bytes a vector is cut.
+func segments(b *Builder, vector Span, bytes int) int {
+	const most = 256
+	return min(max(1, b.Bytes(vector)/bytes), most)
 }
 
 // DirectAllGather sends this member's block to every other.

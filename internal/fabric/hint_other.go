@@ -1,0 +1,6 @@
+//go:build !amd64
+
+package fabric
+
+func own(*byte, int) {}
+func relax()         {}

@@ -1,0 +1,46 @@
+package fabric
+
+import (
+	"os"
+	"sync"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// A pageScan is the kernel's struct pm_scan_arg, and room for one struct page_region.
+type pageScan struct {
+	size, flags, start, end, walkEnd       uint64
+	regions, regionCount, maxPages         uint64
+	inverted, required, anyOf, returnedSet uint64
+	region                                 [3]uint64
+}
+
+// pages is not on a stack, which might move between taking the address of region and the call.
+var pages struct {
+	sync.Mutex
+	pageScan
+}
+
+var pageMap = sync.OnceValues(func() (int, error) {
+	return unix.Open("/proc/self/pagemap", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+})
+
+// onHugePage reports whether an address is known to lie on a huge page. Linux tells since 6.7.
+func onHugePage(address uintptr) bool {
+	const scan, isHuge = 0xc0606610, 1 << 6 // PAGEMAP_SCAN, PAGE_IS_HUGE
+	fd, err := pageMap()
+	if err != nil {
+		return false
+	}
+	pages.Lock()
+	defer pages.Unlock()
+	page := uint64(os.Getpagesize())
+	start := uint64(address) &^ (page - 1)
+	pages.pageScan = pageScan{
+		size: uint64(unsafe.Offsetof(pages.pageScan.region)), start: start, end: start + page,
+		regions: uint64(uintptr(unsafe.Pointer(&pages.region))), regionCount: 1, required: isHuge, returnedSet: isHuge,
+	}
+	found, _, errno := unix.RawSyscall(unix.SYS_IOCTL, uintptr(fd), scan, uintptr(unsafe.Pointer(&pages.pageScan)))
+	return errno == 0 && found == 1
+}
