@@ -15,4 +15,7 @@
 //	err := saxpyKernel.Run(ctx, volley.Over(len(y)), 2, x, y)
 //
 // Whatever would panic in Go ends the launch with a [*Fault].
+//
+// Run takes plain slices and blocks. To keep data on a device between launches, put it
+// in an [Array], and give the launcher's Enqueue a [Queue].
 package volley

@@ -8,6 +8,7 @@ import (
 	"github.com/volley-hpc/volley"
 	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/internal/cpu"
+	"github.com/volley-hpc/volley/internal/place"
 )
 
 // Under the race detector, the go device deals items among a few goroutines so
@@ -49,7 +50,7 @@ func (p *prepared) runInterleaved(ctx context.Context, device volley.Device, l *
 	l.Serial = true
 	shared, _, copyable := cpu.SharedBuffers(nil, l, true)
 	if !copyable {
-		return device.Run(ctx, l)
+		return place.RunOnHost(ctx, device, l)
 	}
 	relayCtx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -62,14 +63,14 @@ func (p *prepared) runInterleaved(ctx context.Context, device volley.Device, l *
 		defer copies[i].Release()
 	}
 
-	receiver := driver.Kernel{Reduction: p.kernel.Reduction}
+	receiver := driver.Kernel{Name: p.name, Reduction: p.kernel.Reduction}
 	lanes := 0
 	if receiver.Reduction != nil {
 		lanes = receiver.Reduction.Lanes
 	}
 	receiver.Entries[Go] = p.body.relayed(r).entry(p.source, lanes)
 	l.Kernel = &receiver
-	err := device.Run(ctx, l)
+	err := place.RunOnHost(ctx, device, l)
 	stop()
 	r.running.Wait()
 	for i := range copies {

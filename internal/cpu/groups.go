@@ -14,7 +14,10 @@ import (
 // grid returns the sizes of what tasks are boxes of: items, or work-groups.
 // Tiles and estimates count the same.
 func grid(l *driver.Launch) (width, height, depth int) {
-	size := extent(l)
+	size := &l.Size
+	if l.Part != nil {
+		size = &l.Part.Size
+	}
 	if g := &l.Kernel.Group; g[0] != 0 {
 		return (size[0]-1)/g[0] + 1, size[1] / g[1], size[2] / g[2]
 	}

@@ -63,15 +63,13 @@ func (d Device) Finish(ctx context.Context, l *driver.Launch, grain driver.Grain
 	return r.err
 }
 
-// extent returns the sizes of the box of items that a launch runs.
-func extent(l *driver.Launch) *[3]int {
+// rowCount returns the number of rows that a launch runs.
+func rowCount(l *driver.Launch) int {
 	if l.Part != nil {
-		return &l.Part.Size
+		return l.Part.Size[1] * l.Part.Size[2]
 	}
-	return &l.Size
+	return l.Rows()
 }
-
-func rowCount(l *driver.Launch) int { return extent(l)[1] * extent(l)[2] }
 
 // partOrigin returns what a task calls the first item or work-group of a job's part.
 func partOrigin(l *driver.Launch) (origin [3]int) {

@@ -76,7 +76,8 @@ func (r *runner) runRows(t tile, totals unsafe.Pointer) bool {
 	}
 	if r.launch.Part != nil {
 		corner := partOrigin(r.launch)
-		origin, height = &corner, gridHeight(r.launch)
+		origin = &corner
+		_, height, _ = grid(r.launch)
 	}
 	if y >= height {
 		y, z = y%height, y/height

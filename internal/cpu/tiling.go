@@ -75,12 +75,8 @@ func newTiling(l *driver.Launch, traits *abi.Traits, want int) tiling {
 
 // inStrips reports whether the launch runs best as tall, narrow tasks.
 func inStrips(l *driver.Launch, traits *abi.Traits) bool {
-	return traits.Columns && l.Kernel.Reduction == nil && gridHeight(l) > traits.GangY
-}
-
-func gridHeight(l *driver.Launch) int {
 	_, height, _ := grid(l)
-	return height
+	return traits.Columns && l.Kernel.Reduction == nil && height > traits.GangY
 }
 
 func stripWidth(traits *abi.Traits) int {

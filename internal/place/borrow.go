@@ -27,7 +27,7 @@ func (l *Launch) Borrow() {
 		if l.Views[i].Store != nil || len(b.Bytes(l.Args)) == 0 {
 			continue
 		}
-		if b.String && !l.Aliased(i) {
+		if b.String && len(b.Bytes(l.Args)) <= shortString && !l.Aliased(i) {
 			l.Snapshot(i)
 		} else {
 			extents = append(extents, extent{i, b.Bytes(l.Args)})
@@ -56,6 +56,9 @@ func borrowed(memory []byte) *Store {
 	return s
 }
 
+// shortString is the longest that is copied. Constant tables are such strings.
+const shortString = 64 << 10
+
 // snapshots holds a weak pointer to the latest store of each *driver.Buffer.
 var snapshots sync.Map
 
@@ -72,10 +75,11 @@ func (l *Launch) Snapshot(buffer int) {
 	if latest, ok := snapshots.Load(b); ok {
 		s = latest.(weak.Pointer[Store]).Value()
 	}
-	// A string that was made from bytes by package unsafe may change, so even that is copied.
 	if s == nil || !bytes.Equal(s.host.bytes, contents) {
-		s = storeOf(alignedBytes(int64(len(contents))))
-		copy(s.host.bytes, contents)
+		if s = storeOf(contents); !b.String || len(contents) <= shortString {
+			s.host.bytes = alignedBytes(s.size)
+			copy(s.host.bytes, contents)
+		}
 		snapshots.Store(b, weak.Make(s))
 	}
 	l.Views[buffer] = View{s, region.Span{End: s.size}}

@@ -172,6 +172,7 @@ type speeds struct {
 	mu       sync.Mutex
 	weights  []float64 // in use; 0 for a worker that cannot run the kernel
 	measured []float64 // smoothed fractions of the total speed
+	known    bool      // they are not a guess
 }
 
 func (d *Device) speedsFor(k *driver.Kernel) (*speeds, error) {
@@ -207,7 +208,7 @@ func (s *speeds) current() []float64 {
 // cut moves data, so small differences are left alone. A slow worker keeps a little,
 // by which it is measured.
 func (s *speeds) learn(shares []*share) {
-	const least, tolerance, smoothing = 1.0 / 128, 0.1, 0.5
+	const least, tolerance = 1.0 / 128, 0.1
 	if len(shares) < 2 || slices.ContainsFunc(shares, func(x *share) bool { return !x.timed }) {
 		return
 	}
@@ -218,7 +219,10 @@ func (s *speeds) learn(shares []*share) {
 	for _, x := range shares {
 		total, held = total+speed(x), held+s.measured[x.index]
 	}
-	uneven := false
+	smoothing, uneven := 0.5, false
+	if !s.known {
+		smoothing, s.known = 1, true
+	}
 	for _, x := range shares {
 		m := &s.measured[x.index]
 		*m = max(*m+smoothing*(held*speed(x)/total-*m), least)

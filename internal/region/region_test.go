@@ -94,6 +94,11 @@ func TestChangedCellsAreTakenWhole(t *testing.T) {
 	if want := []Span{{0, 20}, {996, 1000}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
+	got = nil
+	Cells{4}.Changed(before, after, 4, func(s Span) { got = append(got, s) })
+	if want := []Span{{0, 4}, {8, 16}, {996, 1000}}; !slices.Equal(got, want) {
+		t.Errorf("in words, got %v, want %v", got, want)
+	}
 }
 
 // Each grain's total is its own number here, so that a misplaced one shows.

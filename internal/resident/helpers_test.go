@@ -58,10 +58,7 @@ func devices() []volley.Device {
 // onEveryDevice leaves out those that run the Go function of the given kernels.
 func onEveryDevice(t *testing.T, test func(*testing.T, *volley.Queue), compiled ...string) {
 	for _, d := range devices() {
-		if !slices.ContainsFunc(compiled, func(name string) bool {
-			_, isTests := d.(*enginetest.Engine)
-			return place.Of(d).RunsGo(must(must(launch.Find(name)).Kernel())) || isTests && cpu.Best().ISA == driver.Go
-		}) {
+		if !slices.ContainsFunc(compiled, func(kernel string) bool { return runsGo(d, kernel) }) {
 			t.Run(d.Name(), func(t *testing.T) { test(t, volley.NewQueue(d)) })
 		}
 	}
@@ -133,4 +130,9 @@ func needVectorCode(t *testing.T) {
 	if cpu.Best().ISA == driver.Go {
 		t.Skip("this CPU has no vector code")
 	}
+}
+
+func runsGo(d volley.Device, kernel string) bool {
+	_, usesCPU := d.(*enginetest.Engine)
+	return place.Of(d).RunsGo(must(must(launch.Find(kernel)).Kernel())) || usesCPU && cpu.Best().ISA == driver.Go
 }

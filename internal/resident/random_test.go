@@ -273,6 +273,9 @@ func (s *sequence) step() error {
 		launch(x.bad() || z.bad(), line, gatherKernel.Enqueue(q, line, x.array, z.array, y.array),
 			func(it volley.Item) { gather(it, x.values, z.values, y.values) }, own, nil)
 	case 13:
+		if runsGo(q.Device(), "scatter") {
+			break // the race detector would see its items race
+		}
 		note("scatter")
 		fails := x.bad()
 		launch(fails, line, scatterKernel.Enqueue(q, line, k, x.array, y.array), func(it volley.Item) { scatter(it, k, x.values, y.values) },
