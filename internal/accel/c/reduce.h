@@ -38,6 +38,10 @@ FUNCTION void fold_run(CONTEXT, u32 output, u32 part, total *t) {
 
 #if !REDUCE_THREADS // one work-item does all the lanes of a block
 
+#ifdef INTEGER_SUM // the compiler spreads that over lanes itself, and keeps them in registers
+#undef LANES
+#define LANES 1
+#endif
 #define DECLARE_LANES(f, T, offset, identity, Lane) Lane lanes_##f[LANES];
 #define GET_LANE(f, T, offset, identity, Lane) into->f = lanes_##f[at];
 #define SET_LANE(f, T, offset, identity, Lane) lanes_##f[lane] = sum.f;

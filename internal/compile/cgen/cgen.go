@@ -131,6 +131,9 @@ func (u *unit) describeTotals(general *ir.Func) {
 		list += fmt.Sprintf(" X(f%d,%s,%d,%s,%s)", i, u.typeName(field.Type), field.Offset, literal(identity), typeNames[u.laneType(i, ranges)])
 	}
 	u.definitions["FIELDS"] = list + "\nTOTAL"
+	if r.Sum && !r.Ordered {
+		u.definitions["INTEGER_SUM"] = "#define INTEGER_SUM"
+	}
 	u.text.TotalSize = r.Size
 	u.text.CombineReads = ir.Contains(r.Combine.Body, func(n *ir.Node) bool { return n.Op.IsAccess() })
 

@@ -76,6 +76,7 @@ func TestNoNameMeansEveryKernel(t *testing.T) {
 
 func TestEveryStageShowsSomethingElse(t *testing.T) {
 	marks := map[string]string{
+		"c":       "ITEM(general)",
 		"lowered": "store buf", "optimised": "accumulate add", "footprint": "footprint.Accumulate", "fast": "accumulate add", "interior": "func(v0 i64, v1 i64)",
 	}
 	seen := map[string]string{}
@@ -96,7 +97,7 @@ func TestEveryStageShowsSomethingElse(t *testing.T) {
 
 func TestUnknownNamesListTheKnown(t *testing.T) {
 	_, err := explain(t, "", "parsed")
-	if !errors.Is(err, ErrStage) || !strings.Contains(err.Error(), `"parsed"; the stages are lowered, optimised, footprint, fast, interior, avx2`) {
+	if !errors.Is(err, ErrStage) || !strings.Contains(err.Error(), `"parsed"; the stages are lowered, optimised, footprint, fast, interior, c, avx2`) {
 		t.Errorf("an unknown stage gave %v", err)
 	}
 	_, err = explain(t, "absent", "")

@@ -11,6 +11,7 @@ import (
 	"github.com/volley-hpc/volley/internal/compile"
 	"github.com/volley-hpc/volley/internal/compile/gen"
 	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/split"
 	"github.com/volley-hpc/volley/internal/compile/vectorize"
 )
 
@@ -27,6 +28,7 @@ func summary(source gen.Source, p compile.Planned) string {
 	s.buffers()
 	s.checks()
 	s.gangs()
+	s.travels()
 	return s.text.String()
 }
 
@@ -152,6 +154,15 @@ func noneIfEmpty(t table) string {
 		return " none"
 	}
 	return ""
+}
+
+func (s *summariser) travels() {
+	var t table
+	travels, _ := split.Describe(s.source.Kernel) // the kernel has been optimised once already
+	for _, travel := range travels {
+		t.add(travel.Why, travel.String())
+	}
+	s.section("slices that travel in a cluster:"+noneIfEmpty(t), t)
 }
 
 func (s *summariser) gangs() {
