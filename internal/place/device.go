@@ -30,14 +30,6 @@ type worker struct {
 	costs  costs
 }
 
-// number is that of the worker's memory.
-func (w *worker) number() int {
-	if w.memory == nil {
-		return onHost
-	}
-	return w.memory.number
-}
-
 func (w *worker) supports(k *driver.Kernel) error {
 	if w.memory == nil {
 		return nil

@@ -214,9 +214,10 @@ func keepsWithin(tiles []Extent, lag int) bool {
 func (t *tiling) run(ctx context.Context, host cpu.Device) {
 	start, count := time.Now(), len(t.launches)
 	grain := driver.Grain{Width: t.whole.Size(0), Rows: 1}
-	if t.axis == 0 {
+	switch t.axis {
+	case 0:
 		grain.Width = t.step
-	} else if t.axis == 1 {
+	case 1:
 		grain.Rows = t.step
 	}
 	for _, l := range t.launches {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"runtime"
 	"unsafe"
 
 	"github.com/volley-hpc/volley/internal/place"
@@ -199,6 +200,7 @@ func (h *Handle) Hold(ctx context.Context, access place.Access, use func(place.V
 			return ctx.Err()
 		}
 	}
+	defer runtime.KeepAlive(h) // its memory may be outside the heap
 	defer c.finish(nil, false)
 	return use(h.view())
 }

@@ -102,7 +102,9 @@ func (s *Survey) sharing(operands []Operand, array int) Sharing {
 
 func (p Plan) String() string {
 	var text strings.Builder
-	fmt.Fprintln(&text, "sharing", p.Sharing)
+	for array, sharing := range p.Sharing {
+		fmt.Fprintf(&text, "array %d: %v\n", array, sharing)
+	}
 	for i, part := range p.Parts {
 		fmt.Fprintln(&text, "items", part.Min, "to", part.Max)
 		for array, u := range p.Uses[i] {

@@ -11,6 +11,7 @@ import (
 	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/internal/cpu"
 	"github.com/volley-hpc/volley/internal/enginetest"
+	"github.com/volley-hpc/volley/internal/region"
 )
 
 func wantMoved(t *testing.T, e *enginetest.Engine, up, down int) {
@@ -53,6 +54,28 @@ func TestSharedStepsExchangeOnlyHalos(t *testing.T) {
 		wantMoved(t, e, 4*(n/2+2*steps), 4*2*(steps-1))
 	}
 	equal(t, read(x), want)
+}
+
+func TestAPlanFindsAPeriodicHalo(t *testing.T) {
+	e, got := enginetest.New("e", plenty), ""
+	e.Before = func(j *driver.Job) {
+		survey := region.NewSurvey(&driver.Launch{Kernel: j.Kernel, Size: j.Size, Args: j.Args})
+		parts := region.Cut(j.Kernel, j.Size, j.Part, j.Grain, []float64{1, 3})
+		got = survey.Plan([]region.Operand{{Array: 0}, {Array: 1}}, 2, parts, region.Exact).String()
+	}
+	check(rotateKernel.Run(t.Context(), volley.Over(100).On(e), numbers(100), numbers(100)))
+	const want = `array 0: apart
+array 1: apart
+items [0 0 0] to [25 1 1]
+	array 0: reads [0:104 396:400], writes []
+	array 1: reads [], writes [0:100]
+items [25 0 0] to [100 1 1]
+	array 0: reads [0:4 96:400], writes []
+	array 1: reads [], writes [100:400]
+`
+	if got != want {
+		t.Errorf("the plan is\n%s", got)
+	}
 }
 
 func TestOnlyWhatIsStaleMoves(t *testing.T) {
