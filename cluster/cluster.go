@@ -18,6 +18,7 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -46,8 +47,7 @@ func Main(run func(ctx context.Context) error) {
 	rank := 0
 	pgas.Main(func(ctx context.Context, world *pgas.Team) error {
 		rank = world.Rank()
-		ctx, restore := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-		defer restore()
+		ctx = untilSignal(ctx)
 		defer exitSoonAfter(ctx, world)()
 		switch {
 		case rank > 0:
@@ -60,6 +60,37 @@ func Main(run func(ctx context.Context) error) {
 	if rank > 0 {
 		boot.Exit(0)
 	}
+}
+
+// Exit is [os.Exit] for rank 0, whose exit the other ranks would otherwise take for its
+// death. It lets them go first. Launches that are still queued are cancelled.
+func Exit(status int) {
+	if world := job.Load(); world != nil {
+		e, _ := engine() // it is what leads
+		if err := cmp.Or(e.Close(), world.Close()); err != nil {
+			fmt.Fprintln(os.Stderr, "rank 0:", err)
+			status = cmp.Or(status, 1)
+		}
+	}
+	boot.Exit(status)
+}
+
+// untilSignal leaves signals alone again after the first, so that a second one kills.
+func untilSignal(job context.Context) context.Context {
+	ctx, restore := signal.NotifyContext(job, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, restore)
+	return causeContext{ctx}
+}
+
+// A causeContext tells why it has ended through Err, which is what launches report.
+type causeContext struct{ context.Context }
+
+func (c causeContext) Err() error {
+	err := c.Context.Err()
+	if cause := context.Cause(c.Context); err != nil && !errors.Is(err, cause) {
+		return fmt.Errorf("%w: %w", err, cause)
+	}
+	return err
 }
 
 func exitSoonAfter(ctx context.Context, world *pgas.Team) (stop func() bool) {
@@ -77,7 +108,14 @@ func serve(ctx context.Context, world *pgas.Team) error {
 	if err != nil {
 		return err
 	}
-	return crew.Serve(ctx, world, own)
+	err = crew.Serve(ctx, world, own)
+	if lost, ok := errors.AsType[*pgas.RankError](err); ok && lost.Rank == 0 && strings.HasPrefix(lost.Reason, "failed") {
+		// Rank 0 has printed it, and should be the first whose exit the launcher sees.
+		world.Abort(err)
+		time.Sleep(100 * time.Millisecond)
+		boot.Exit(1)
+	}
+	return err
 }
 
 func lead(ctx context.Context, world *pgas.Team, run func(context.Context) error) error {
@@ -90,7 +128,7 @@ func lead(ctx context.Context, world *pgas.Team, run func(context.Context) error
 	if err := e.Lead(ctx, world, auto); err != nil {
 		return err
 	}
-	if leading.Store(true); auto {
+	if job.Store(world); auto {
 		place.SetDefault(e)
 	}
 	if err := run(ctx); err != nil {
@@ -118,8 +156,8 @@ func openOwn() (volley.Device, error) {
 }
 
 var (
-	leading atomic.Bool
-	engine  = sync.OnceValues(func() (*crew.Engine, error) {
+	job    atomic.Pointer[pgas.Team] // once this process leads one
+	engine = sync.OnceValues(func() (*crew.Engine, error) {
 		own, err := openOwn()
 		if err != nil {
 			return nil, err
@@ -135,7 +173,7 @@ type clusterDriver struct{}
 func (clusterDriver) Name() string { return name }
 
 func (clusterDriver) Devices() []driver.Device {
-	if !leading.Load() {
+	if job.Load() == nil {
 		return nil
 	}
 	e, _ := engine() // it is what leads

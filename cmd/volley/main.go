@@ -4,6 +4,7 @@
 //
 //	volley gen [-check] [packages]
 //	volley explain [-stage name] [kernel] [packages]
+//	volley expand [-diff] [packages]
 //	volley run -n N program [args]
 //	volley spark jar [-o file]
 //	volley devices [-json]
@@ -52,7 +53,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(genCommand(), explainCommand(), runCommand(), sparkCommand(), devicesCommand(), buildCommand())
+	root.AddCommand(genCommand(), explainCommand(), expandCommand(), runCommand(), sparkCommand(), devicesCommand(), buildCommand())
 	root.SetArgs(withLongFlags(args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -163,10 +163,10 @@ func (e *Engine) send(c *command, withTasks bool) {
 	l, head := e.member.link, c.header.append(newLetter())
 	for _, child := range l.children {
 		letter := slices.Clone(head)
-		for rank := child.first; withTasks && rank < child.end; rank++ {
+		for rank := child.First; withTasks && rank < child.End; rank++ {
 			letter = appendBlob(letter, e.encode(rank, task{c.plan.Rows[rank], c.Job, c.Sizes, c.Extra}))
 		}
-		c.forwards = l.post(c.forwards, child.first, commands, letter)
+		c.forwards = l.post(c.forwards, child.First, commands, letter)
 	}
 }
 

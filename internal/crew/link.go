@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/volley-hpc/volley/internal/fabric"
+	"github.com/volley-hpc/volley/internal/spread"
 )
 
 // The channels.
@@ -35,21 +36,7 @@ type link struct {
 	rank  int
 
 	parent   int
-	children []branch
-}
-
-// A branch is the ranks from first up to end, which first leads.
-type branch struct{ first, end int }
-
-// branches divides a branch, less its leader. Neighbours in the split stay together.
-func (b branch) branches() (children []branch) {
-	const fanOut = 16
-	rest := b.end - b.first - 1
-	count := min(rest, fanOut)
-	for i := range count {
-		children = append(children, branch{b.first + 1 + i*rest/count, b.first + 1 + (i+1)*rest/count})
-	}
-	return children
+	children []spread.Branch
 }
 
 func newLink(ctx context.Context, e *fabric.Endpoint, world []int) *link {
@@ -57,9 +44,9 @@ func newLink(ctx context.Context, e *fabric.Endpoint, world []int) *link {
 	e.Describe(func(fabric.Channel, fabric.Signature) string {
 		return "a launch or a transfer of the cluster"
 	})
-	own := branch{0, len(world)}
-	for l.children = own.branches(); own.first != l.rank; l.children = own.branches() {
-		l.parent, own = own.first, l.children[slices.IndexFunc(l.children, func(b branch) bool { return l.rank < b.end })]
+	own := spread.Branch{End: len(world)}
+	for l.children = own.Children(); own.First != l.rank; l.children = own.Children() {
+		l.parent, own = own.First, l.children[slices.IndexFunc(l.children, func(b spread.Branch) bool { return l.rank < b.End })]
 	}
 	return l
 }
@@ -182,4 +169,3 @@ func (m *mailbox) take() (body reader, ok bool, err error) {
 		return body, true, nil
 	}
 }
-

@@ -76,7 +76,7 @@ func (m *member) cancel(serial int64, below bool) {
 	m.mu.Unlock()
 	if below {
 		for _, child := range m.link.children {
-			m.link.notify(child.first, topicCancel, serial)
+			m.link.notify(child.First, topicCancel, serial)
 		}
 	}
 }

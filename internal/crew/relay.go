@@ -25,7 +25,7 @@ type relay struct {
 func newRelay(l *link, deliver func(*command, []byte)) *relay {
 	r := &relay{link: l, deliver: deliver, heard: make([][]reader, len(l.children))}
 	for _, child := range l.children {
-		r.children = append(r.children, l.mailbox(child.first, reports))
+		r.children = append(r.children, l.mailbox(child.First, reports))
 	}
 	return r
 }

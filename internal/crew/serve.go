@@ -94,10 +94,10 @@ func (f *follower) accept(letter reader) (*command, error) {
 	}
 	for _, child := range f.link.children {
 		tasks := body
-		for rank := child.first; withTasks && rank < child.end; rank++ {
+		for rank := child.First; withTasks && rank < child.End; rank++ {
 			body.blob()
 		}
-		c.forwards = f.link.post(c.forwards, child.first, commands, slices.Concat(newLetter(), head, tasks[:len(tasks)-len(body)]))
+		c.forwards = f.link.post(c.forwards, child.First, commands, slices.Concat(newLetter(), head, tasks[:len(tasks)-len(body)]))
 	}
 	shelf := &f.shelves[c.shelf]
 	if withTasks {

@@ -191,18 +191,5 @@ func (s *splitter) findInterior(rank int) {
 		}
 		return false
 	}
-	if !waits(row.Part) {
-		row.Interior, row.Edges = row.Part, nil
-		return
-	}
-	for _, edge := range []float64{1e-9, 1. / 64, 1. / 16, 1. / 4} {
-		for _, weights := range [][]float64{{0, 1, edge}, {edge, 1, 0}, {edge, 1, edge}} {
-			boxes := region.Cut(s.Survey.Kernel, s.plan.Job.Size, row.Part, s.plan.Job.Grain, weights)
-			if boxes[1].Items() > 0 && !waits(boxes[1]) {
-				row.Interior = boxes[1]
-				row.Edges = slices.DeleteFunc([]driver.Box{boxes[0], boxes[2]}, func(b driver.Box) bool { return b.Items() == 0 })
-				return
-			}
-		}
-	}
+	row.Interior, row.Edges = region.Interior(s.Survey.Kernel, s.plan.Job.Size, row.Part, s.plan.Job.Grain, waits)
 }

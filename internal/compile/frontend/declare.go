@@ -25,7 +25,7 @@ func (p *program) declareKernels(src *source, marked []markedFunc) []*Kernel {
 			if err == nil && (launchers[k.Launcher] || src.declares(k.Launcher)) {
 				err = fmt.Errorf("the launcher's name, %s, is already taken; rename the kernel or the other declaration", k.Launcher)
 			}
-			launchers[k.Launcher] = true
+			launchers[k.Launcher], k.Splits = true, fn.splits
 		}
 		switch {
 		case err == nil:

@@ -18,6 +18,7 @@ import (
 type markedFunc struct {
 	decl      *ast.FuncDecl
 	directive directive
+	splits    []Split
 	pos       token.Pos // of the directive
 }
 
@@ -58,7 +59,7 @@ func (p *program) markedFuncs(file *ast.File) []markedFunc {
 			if fn != nil && isSpacedDirective(comment.Text) {
 				p.refuse(comment.Pos(), "a directive has no space after the slashes; write %s", kernelDirective)
 			}
-			if !strings.HasPrefix(comment.Text, directivePrefix) {
+			if !strings.HasPrefix(comment.Text, directivePrefix) || IsSplitDirective(comment.Text) {
 				continue
 			}
 			switch d, err := parseDirective(comment.Text); {
@@ -69,9 +70,12 @@ func (p *program) markedFuncs(file *ast.File) []markedFunc {
 			case seen:
 				p.refuse(comment.Pos(), "%s has two directives; put all options on one line", fn.Name.Name)
 			default:
-				marked = append(marked, markedFunc{fn, d, comment.Pos()})
+				marked = append(marked, markedFunc{fn, d, p.splits(group, true), comment.Pos()})
 			}
 			seen = true
+		}
+		if !seen {
+			p.splits(group, false)
 		}
 	}
 	return marked

@@ -32,6 +32,11 @@ type Kernel struct {
 	// Group is the shape of a work-group, or zero without group=.
 	Group [3]int
 
+	// Splits are the words of its split directive. If there are any, package split sets
+	// Inferred, by buffer, and then compiles into the IR those that are Tightened.
+	Splits, Inferred []Split
+	Tightened        map[int]Split
+
 	Reduce  ReduceKind
 	Result  types.Type  // what one item returns, or nil
 	Combine *types.Func // for ReduceFunc

@@ -64,7 +64,13 @@ func stage(c Change) (temporary string, err error) {
 		return "", nil
 	}
 	temporary = filepath.Join(dir, ".volley-"+rand.Text()+".tmp")
-	return temporary, os.WriteFile(temporary, c.New, 0o666)
+	if err := os.WriteFile(temporary, c.New, 0o666); err != nil {
+		return temporary, err
+	}
+	if old, err := os.Stat(c.Path); err == nil {
+		_ = os.Chmod(temporary, old.Mode().Perm()) // some file systems have no permissions
+	}
+	return temporary, nil
 }
 
 func (c Change) failed(err error) error {

@@ -15,6 +15,7 @@ import (
 	"github.com/volley-hpc/volley/internal/compile/access"
 	"github.com/volley-hpc/volley/internal/compile/frontend"
 	"github.com/volley-hpc/volley/internal/compile/launcher"
+	"github.com/volley-hpc/volley/internal/compile/split"
 )
 
 // A Result says how the generated files on disk differ from what they should be.
@@ -106,7 +107,9 @@ func forEachKernel[T any](packages []*frontend.Package, problems *report, build 
 			running.Go(func() {
 				defer func() { <-slots }()
 				if err := catch("compiling it", func() (err error) {
-					results[i][j], err = build(Source{pkg, kernel, problems.dir})
+					if err = split.Apply(kernel, pkg.Fset); err == nil {
+						results[i][j], err = build(Source{pkg, kernel, problems.dir})
+					}
 					return err
 				}); err != nil {
 					problems.addForKernel(pkg, kernel, err)

@@ -32,6 +32,9 @@ func describeBuffers(k Kernel) []buffer {
 		if b.Path[0] >= len(k.Source.Params) {
 			buffers[i].use |= driver.Indirect
 		}
+		if _, tightened := k.Source.Tightened[i]; tightened {
+			buffers[i].use |= driver.Narrowed
+		}
 	}
 	visit := func(n *ir.Node) {
 		if n.Op.IsAccess() && n.Imm < uint64(len(buffers)) {

@@ -113,3 +113,22 @@ func Spin(it volley.Item, from, faulty int, out []int32) {
 		out[it.X] = (out[it.X] + 1) & 7
 	}
 }
+
+// Banded gathers from nearby, as its directive promises.
+//
+//volley:kernel
+//volley:split src=halo(band)
+func Banded(it volley.Item, band int, dst, src, index []int32) {
+	dst[it.X] = src[index[it.X]]
+}
+
+// Churn takes as long as it is told to.
+//
+//volley:kernel reduce=sum
+func Churn(it volley.Item, rounds int) (x uint32) {
+	x = uint32(it.X)
+	for range rounds {
+		x = x*x>>3 + 12345
+	}
+	return x
+}

@@ -555,6 +555,7 @@ var volley_CountKernel = launch.Kernel[volley_CountKernel_args, int64]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u16)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN 
 #line 24 "go_file_0"
 t->f0=1;END}
@@ -1929,6 +1930,7 @@ var volley_RowSumsKernel = launch.Kernel[volley_RowSumsKernel_args, int32]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u32)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN u32 v2;u64 v1;
 #line 95 "go_file_0"
 v1=(a->size[0]*y)+x;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u32,0)[v1];t->f0=v2;END}
@@ -2370,6 +2372,320 @@ G(u32,0)[x]=(v1+1)&7;POLL(8,end)}END}
 	},
 }
 
+// BandedKernel launches the kernel Banded.
+var BandedKernel BandedLauncher
+
+// BandedLauncher is the type of BandedKernel.
+type BandedLauncher struct{}
+
+// Run runs Banded for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (BandedLauncher) Run(ctx context.Context, r volley.Range, band int, dst []int32, src []int32, index []int32) error {
+	kernel := &volley_BandedKernel
+	var args volley_BandedKernel_args
+	args.band = band
+	args.dst = dst
+	args.src = src
+	args.index = index
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs Banded for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (BandedLauncher) Call(n int, band int, dst []int32, src []int32, index []int32) {
+	kernel := &volley_BandedKernel
+	var args volley_BandedKernel_args
+	args.band = band
+	args.dst = dst
+	args.src = src
+	args.index = index
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_BandedKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_BandedKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_BandedKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		Banded(volley.Item{}, args.band, args.dst, args.src, args.index)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (BandedLauncher) Enqueue(q *volley.Queue, r volley.Range, band int, dst *volley.Array[int32], src *volley.Array[int32], index *volley.Array[int32]) volley.Event {
+	var args volley_BandedKernel_args
+	args.band = band
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	args.index = launch.Slice(index)
+	return volley_BandedKernel.Enqueue(q, &r, &args)
+}
+
+type volley_BandedKernel_args struct {
+	band  int
+	dst   []int32
+	src   []int32
+	index []int32
+}
+
+var volley_BandedKernel = launch.Kernel[volley_BandedKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_BandedKernel_args) launch.None {
+		Banded(it, args.band, args.dst, args.src, args.index)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_BandedKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_BandedKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1569},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_BandedKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 917},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_BandedKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1852},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "Banded",
+		Package:  "github.com/volley-hpc/volley/internal/crew/kernels",
+		Dir:      launch.Here(),
+		Launcher: "Banded",
+		Params:   []string{"band", "dst", "src", "index"},
+		Obstacle: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go:122: the length of src is used, or src is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".band int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".dst []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".src []int32"},
+				Use:   launch.Read | launch.Narrowed,
+			},
+			{
+				Name:  "index",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".index []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 122, Format: "src[%d] is beyond what //volley:split src=halo(band) allows item number %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.And, A: 3, B: 10},
+				3: {Op: footprint.And, A: 4, B: 6}, 4: {Op: footprint.LtU, A: 1, B: 5}, 5: {Op: footprint.Len, Imm: 2},
+				6: {Op: footprint.LtU, A: 7, B: 9}, 7: {Op: footprint.Signed, A: 8, Imm: 32}, 8: {Op: footprint.Unknown},
+				9: {Op: footprint.Len, Imm: 1}, 10: {Op: footprint.And, A: 11, B: 28}, 11: {Op: footprint.Le, A: 12, B: 7},
+				12: {Op: footprint.Sub, A: 13, B: 21}, 13: {Op: footprint.Add, A: 1, B: 14}, 14: {Op: footprint.Mul, A: 15, B: 20},
+				15: {Op: footprint.Add, A: 16, B: 19}, 16: {Op: footprint.Mul, A: 17, B: 18}, 17: {Op: footprint.Item, Imm: 2},
+				18: {Op: footprint.Size, Imm: 1}, 19: {Op: footprint.Item, Imm: 1}, 20: {Op: footprint.Size},
+				21: {Op: footprint.Either, A: 22, B: 26}, 22: {Op: footprint.When, A: 23, B: 24}, 23: {Op: footprint.LeU, A: 24, B: 25},
+				24: {Op: footprint.Scalar}, 25: {Op: footprint.Const, Imm: 1099511627776}, 26: {Op: footprint.When, A: 27, B: 25},
+				27: {Op: footprint.LtU, A: 25, B: 24}, 28: {Op: footprint.Le, A: 7, B: 29}, 29: {Op: footprint.Add, A: 13, B: 21},
+				30: {Op: footprint.Min, A: 29, B: 31}, 31: {Op: footprint.Max, A: 7, B: 12},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 30, Guard: 2, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"kernels.go:122", "kernels.go:122", "kernels.go:122"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Banded", File: "kernels.go", Length: 196, Hash: 0x80623402f8ae3940},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v7;u64 v2,v3,v4,v5,v6;
+#line 122 "go_file_0"
+CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u32,2)[x];v2=(u64)(i32)v1;CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=x+(((z*a->size[1])+y)*a->size[0]);v4=minu_u64(a->scalar[0],(u64)0x10000000000u);v5=v3-v4;v6=v3+v4;CHECK(((i64)v5<=(i64)v2)&((i64)v2<=(i64)v6),3,v2,v3,end)v7=G(u32,1)[min_u64(v6,max_u64(v2,v5))];CHECK(x<a->len[0],2,x,a->len[0],end)G(u32,0)[x]=v7;END}
+ITEM(fast){BEGIN u32 v1,v7;u64 v2,v3,v4,v5,v6;
+#line 122 "go_file_0"
+v1=G(u32,2)[x];v2=(u64)(i32)v1;CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=x+(((z*a->size[1])+y)*a->size[0]);v4=minu_u64(a->scalar[0],(u64)0x10000000000u);v5=v3-v4;v6=v3+v4;CHECK(((i64)v5<=(i64)v2)&((i64)v2<=(i64)v6),3,v2,v3,end)v7=G(u32,1)[min_u64(v6,max_u64(v2,v5))];G(u32,0)[x]=v7;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
+			Buffers:    3,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 len:0 min:4,5 min:3,6 const:20 results:2,7,8",
+			Cost:       24,
+			FastFaults: true,
+		},
+	},
+}
+
+// ChurnKernel launches the kernel Churn.
+var ChurnKernel ChurnLauncher
+
+// ChurnLauncher is the type of ChurnKernel.
+type ChurnLauncher struct{}
+
+// Run runs Churn for each item of r, and returns the total.
+// Whatever would panic in Go gives a *volley.Fault.
+func (ChurnLauncher) Run(ctx context.Context, r volley.Range, rounds int) (uint32, error) {
+	kernel := &volley_ChurnKernel
+	var args volley_ChurnKernel_args
+	args.rounds = rounds
+	return kernel.Run(ctx, &r, &args)
+}
+
+// Call runs Churn for X from 0 to n-1 on this goroutine, and returns the total.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (ChurnLauncher) Call(n int, rounds int) uint32 {
+	kernel := &volley_ChurnKernel
+	var args volley_ChurnKernel_args
+	args.rounds = rounds
+	if isa := kernel.Direct(n); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n)
+		var total uint32
+		task.Totals = unsafe.Pointer(&total)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_ChurnKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_ChurnKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_ChurnKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return total
+	}
+	if launch.Never() {
+		Churn(volley.Item{}, args.rounds)
+	}
+	return kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (ChurnLauncher) Enqueue(q *volley.Queue, r volley.Range, rounds int) volley.Future[uint32] {
+	var args volley_ChurnKernel_args
+	args.rounds = rounds
+	return volley_ChurnKernel.EnqueueTotal(q, &r, &args)
+}
+
+type volley_ChurnKernel_args struct {
+	rounds int
+}
+
+var volley_ChurnKernel = launch.Kernel[volley_ChurnKernel_args, uint32]{
+	Body: launch.Sum(func(it volley.Item, args *volley_ChurnKernel_args) uint32 {
+		return Churn(it, args.rounds)
+	}, launch.Add[uint32]),
+	Entries: []launch.Entry[volley_ChurnKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_ChurnKernel_AVX2,
+			Fold:   volley_ChurnKernel_FoldAVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1913, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_ChurnKernel_AVX512,
+			Fold:   volley_ChurnKernel_FoldAVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 956, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_ChurnKernel_NEON,
+			Fold:   volley_ChurnKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3302, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "Churn",
+		Package:  "github.com/volley-hpc/volley/internal/crew/kernels",
+		Dir:      launch.Here(),
+		Launcher: "Churn",
+		Params:   []string{"rounds"},
+		Obstacle: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go:129: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".rounds int"},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown},
+			},
+			Accesses:  []footprint.Access{},
+			Lines:     []string(nil),
+			ElemSizes: []int(nil),
+		},
+		Result: "uint32",
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Churn", File: "kernels.go", Length: 198, Hash: 0xf8d1ae52fc0ec3b8},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u32)
+TOTAL
+#define INTEGER_SUM
+ITEM(general){BEGIN u32 v1,v3,v4;u64 v2,v5;START(end)
+#line 130 "go_file_0"
+v1=(u32)x;v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){v3=v1;break;}
+v4=((v1*v1)>>3)+12345;
+#line 130
+v5=v2+1;POLL(8,end)v1=v4;v2=v5;}
+#line 128
+t->f0=v3;END}
+ITEM(fast){BEGIN u32 v1,v3,v4;u64 v2,v5;
+#line 130 "go_file_0"
+v1=(u32)x;v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){v3=v1;break;}
+v4=((v1*v1)>>3)+12345;
+#line 130
+v5=v2+1;v1=v4;v2=v5;}
+#line 128
+t->f0=v3;END}
+COMBINE{BEGIN u32 v1,v2;v1=t->f0;v2=u->f0;
+#line 128 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
+			Scalars:   1,
+			TotalSize: 4,
+			Fast:      true,
+			Interior:  "first:0 end:0 const:3 const:9223372036854775807 scalar:0 const:1 add:4,5 const:0 add:7,7 sub:6,8 max:9,7 div:10,5 add:11,5 min:3,12 const:8 mul:13,14 add:2,15 results:0,1,16",
+			Cost:      131,
+			Polls:     true,
+			Staged:    true,
+		},
+	},
+}
+
 func init() {
 	launch.Register(
 		&volley_AxpyKernel,
@@ -2388,5 +2704,7 @@ func init() {
 		&volley_RowBestKernel,
 		&volley_TicketKernel,
 		&volley_SpinKernel,
+		&volley_BandedKernel,
+		&volley_ChurnKernel,
 	)
 }

@@ -215,3 +215,33 @@ func volley_SpinKernel_AVX512(task *launch.Task, args *volley_SpinKernel_args) l
 func volley_SpinKernel_NEON(*launch.Task, *volley_SpinKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
+
+//go:noescape
+func volley_BandedKernel_AVX2(task *launch.Task, args *volley_BandedKernel_args) launch.Status
+
+//go:noescape
+func volley_BandedKernel_AVX512(task *launch.Task, args *volley_BandedKernel_args) launch.Status
+
+func volley_BandedKernel_NEON(*launch.Task, *volley_BandedKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_ChurnKernel_AVX2(task *launch.Task, args *volley_ChurnKernel_args) launch.Status
+
+//go:noescape
+func volley_ChurnKernel_FoldAVX2(task *launch.Task, args *volley_ChurnKernel_args) launch.Status
+
+//go:noescape
+func volley_ChurnKernel_AVX512(task *launch.Task, args *volley_ChurnKernel_args) launch.Status
+
+//go:noescape
+func volley_ChurnKernel_FoldAVX512(task *launch.Task, args *volley_ChurnKernel_args) launch.Status
+
+func volley_ChurnKernel_NEON(*launch.Task, *volley_ChurnKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_ChurnKernel_FoldNEON(*launch.Task, *volley_ChurnKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}

@@ -9526,3 +9526,1208 @@ pause:
 stop:
 #line 109 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
+
+DATA volley_BandedKernel_AVX2Data<>+0(SB)/8, $0x0
+DATA volley_BandedKernel_AVX2Data<>+8(SB)/8, $0x1
+DATA volley_BandedKernel_AVX2Data<>+16(SB)/8, $0x2
+DATA volley_BandedKernel_AVX2Data<>+24(SB)/8, $0x3
+DATA volley_BandedKernel_AVX2Data<>+32(SB)/8, $0x4
+DATA volley_BandedKernel_AVX2Data<>+40(SB)/8, $0x5
+DATA volley_BandedKernel_AVX2Data<>+48(SB)/8, $0x6
+DATA volley_BandedKernel_AVX2Data<>+56(SB)/8, $0x7
+DATA volley_BandedKernel_AVX2Data<>+64(SB)/8, $0xffffffffffffffff
+DATA volley_BandedKernel_AVX2Data<>+72(SB)/8, $0x200000000
+DATA volley_BandedKernel_AVX2Data<>+80(SB)/8, $0x600000004
+DATA volley_BandedKernel_AVX2Data<>+88(SB)/8, $0x0
+DATA volley_BandedKernel_AVX2Data<>+96(SB)/8, $0x0
+DATA volley_BandedKernel_AVX2Data<>+104(SB)/8, $0xc0804000c080400
+DATA volley_BandedKernel_AVX2Data<>+112(SB)/8, $0xc0804000c080400
+DATA volley_BandedKernel_AVX2Data<>+120(SB)/8, $0x100000000
+DATA volley_BandedKernel_AVX2Data<>+128(SB)/8, $0x300000002
+DATA volley_BandedKernel_AVX2Data<>+136(SB)/8, $0x500000004
+DATA volley_BandedKernel_AVX2Data<>+144(SB)/8, $0x700000006
+GLOBL volley_BandedKernel_AVX2Data<>(SB), RODATA|NOPTR, $152
+
+#line 122 "kernels.go"
+TEXT ·volley_BandedKernel_AVX2(SB), 0, $2888-24
+#line 122 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+#line 122 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 122 "kernels.go"
+	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP)
+l4:
+#line 122 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 122 "kernels.go"
+	MOVQ (BX), R8; MOVQ 8(BX), BX; MOVQ BX, 32(SP)
+#line 122 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 122 "kernels.go"
+	MOVQ 64(BX), DI; MOVQ 16(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 32(SP), CX
+#line 122 "kernels.go"
+	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 32(SP), R11; CMPQ SI, CX; CMOVQLT SI, R11; MOVQ 32(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX
+#line 122 "kernels.go"
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
+l6:
+#line 122 "kernels.go"
+	CMPQ R8, R11; JLT l7
+l8:
+#line 122 "kernels.go"
+	MOVQ R8, SI; MOVQ 48(SP), BX; LEAQ -7(BX), BX; MOVQ BX, DX; MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ SI, DX; JGE l17
+#line 123 "kernels.go"
+	MOVQ args+8(FP), R9
+#line 123 "kernels.go"
+	MOVQ 56(R9), R8; MOVQ 40(R9), BX; MOVQ BX, 96(SP); MOVQ $2147483648, CX; MOVQ 96(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+#line 123 "kernels.go"
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2048(R14)
+#line 123 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 123 "kernels.go"
+	MOVQ 32(CX), DI; MOVQ 48(CX), BX; IMULQ BX, DI; MOVQ 104(SP), BX; LEAQ (BX)(DI*1), R13; MOVQ 40(CX), BX; IMULQ BX, R13; MOVQ (R9), R11
+#line 123 "kernels.go"
+	MOVQ $1099511627776, BX; CMPQ R11, BX; CMOVQHI BX, R11; MOVQ R11, R12; NEGQ R12; VMOVUPS volley_BandedKernel_AVX2Data<>+0(SB), Y15
+#line 123 "kernels.go"
+	VMOVUPS volley_BandedKernel_AVX2Data<>+32(SB), Y14; VPBROADCASTQ volley_BandedKernel_AVX2Data<>+64(SB), Y11; MOVQ 32(R9), R10
+#line 123 "kernels.go"
+	VPBROADCASTQ volley_BandedKernel_AVX2Data<>+64(SB), X13; MOVQ 8(R9), R9
+l19:
+#line 123 "kernels.go"
+	PREFETCHT0 2048(R8)(SI*4); VMOVUPS (R8)(SI*4), Y12; VMOVUPS 2048(R14), Y0; VPMINUD Y12, Y0, Y0; VPCMPEQD 2048(R14), Y0, Y0; VMOVMSKPS Y0, BX
+#line 123 "kernels.go"
+	CMPQ BX, $0; JNE l20; LEAQ (R13)(SI*1), DI; LEAQ (R12)(DI*1), BX; LEAQ (R11)(DI*1), CX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y15, Y0, Y9
+#line 123 "kernels.go"
+	VPADDQ Y14, Y0, Y10; VPMOVSXDQ (R8)(SI*4), Y2; VPMOVSXDQ 16(R8)(SI*4), Y5; VPCMPGTQ Y2, Y9, Y6; VPCMPGTQ Y5, Y10, Y7
+#line 123 "kernels.go"
+	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y15, Y0, Y3; VPADDQ Y14, Y0, Y4; VPCMPGTQ Y3, Y2, Y0; VPXOR Y11, Y0, Y1; VPCMPGTQ Y4, Y5, Y0
+#line 123 "kernels.go"
+	VPXOR Y11, Y0, Y0; VPANDN Y1, Y6, Y1; VPANDN Y0, Y7, Y0; VPXOR Y11, Y1, Y1; VPXOR Y11, Y0, Y8; VPOR Y8, Y1, Y0; VMOVMSKPD Y0, BX
+#line 123 "kernels.go"
+	CMPQ BX, $0; JNE l21; VBLENDVPD Y6, Y9, Y2, Y0; VBLENDVPD Y7, Y10, Y5, Y1; VPCMPGTQ Y3, Y0, Y2; VBLENDVPD Y2, Y3, Y0, Y3; VPCMPGTQ Y4, Y1, Y0
+#line 123 "kernels.go"
+	VBLENDVPD Y0, Y4, Y1, Y1; VMOVUPS X13, X0; VPXOR X2, X2, X2; VPGATHERQD X0, (R10)(Y3*4), X2
+#line 123 "kernels.go"
+	VMOVUPS X13, X3; VPXOR X0, X0, X0; VPGATHERQD X3, (R10)(Y1*4), X0; VINSERTI128 $1, X0, Y2, Y0; PREFETCHT0 2048(R9)(SI*4)
+#line 123 "kernels.go"
+	VMOVUPS Y0, (R9)(SI*4)
+#line 122 "kernels.go"
+	LEAQ 8(SI), SI; CMPQ DX, SI; JLE l18; SUBQ $166, AX; JGE l19; JMP l22
+l18:
+l17:
+#line 122 "kernels.go"
+	MOVQ SI, R8; CMPQ R8, 48(SP); JLT l23
+l24:
+#line 122 "kernels.go"
+	MOVQ 32(SP), R11; MOVQ 48(SP), BX; CMPQ BX, 32(SP); JLT l6
+l5:
+#line 122 "kernels.go"
+	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 112(SP), BX; CMPQ BX, 88(SP); JLE l3; SUBQ $519, AX; JGE l4; JMP l31
+l3:
+#line 122 "kernels.go"
+	MOVQ $0, BX
+#line 122 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 122 "kernels.go"
+	MOVQ task+0(FP), SI
+#line 122 "kernels.go"
+	MOVQ R9, 136(SI); MOVQ 96(SP), BX; MOVQ BX, 144(SI); MOVQ R10, 120(SI); MOVQ 104(SP), BX; MOVQ BX, 128(SI)
+#line 122 "kernels.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 122 "kernels.go"
+	MOVQ R8, R10; MOVQ AX, 72(SP); MOVQ R11, 80(SP); MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R10, 80(SP); JGE l9
+#line 123 "kernels.go"
+	MOVQ args+8(FP), DI
+#line 123 "kernels.go"
+	MOVQ 64(DI), BX; MOVQ BX, 96(SP); MOVQ 56(DI), BX; MOVQ BX, 56(SP); MOVQ 40(DI), BX; MOVQ BX, 64(SP)
+#line 123 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 123 "kernels.go"
+	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 104(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 40(SP); MOVQ 40(CX), CX; MOVQ 40(SP), BX
+#line 123 "kernels.go"
+	IMULQ CX, BX; MOVQ BX, 40(SP); MOVQ (DI), AX; MOVQ $1099511627776, BX; CMPQ AX, BX; CMOVQHI BX, AX; MOVQ AX, R13; NEGQ R13; MOVQ 32(DI), DX
+#line 123 "kernels.go"
+	MOVQ 16(DI), BX; MOVQ BX, 24(SP); MOVQ 8(DI), R12
+l11:
+#line 123 "kernels.go"
+	CMPQ R10, 96(SP); JCC l12; MOVQ 56(SP), BX; MOVLQSX (BX)(R10*4), R9; CMPQ R9, 64(SP); JCC l13; MOVQ 40(SP), BX; LEAQ (BX)(R10*1), R8
+#line 123 "kernels.go"
+	LEAQ (R13)(R8*1), DI; LEAQ (AX)(R8*1), CX; CMPQ DI, R9; SETLE BX; CMPQ R9, CX; SETLE SI; ANDQ SI, BX; CMPB BX, $0; JEQ l14
+#line 123 "kernels.go"
+	CMPQ R9, DI; CMOVQLT DI, R9; CMPQ CX, R9; CMOVQGT R9, CX; MOVL (DX)(CX*4), BX; CMPQ R10, 24(SP); JCC l15; MOVL BX, (R12)(R10*4)
+#line 122 "kernels.go"
+	LEAQ 1(R10), R10; MOVQ 80(SP), BX; CMPQ BX, R10; JLE l10; SUBQ $40, 72(SP); JGE l11; JMP l16
+l10:
+l9:
+#line 122 "kernels.go"
+	MOVQ 72(SP), AX; MOVQ R11, R8; CMPQ R11, 32(SP); JEQ l5; JMP l8
+l12:
+#line 123 "kernels.go"
+	MOVQ R10, R9; MOVQ $2, CX; JMP l1
+l13:
+#line 123 "kernels.go"
+	MOVQ 64(SP), BX; MOVQ BX, 96(SP); MOVQ $3, CX; JMP l1
+l14:
+#line 123 "kernels.go"
+	MOVQ R8, 96(SP); MOVQ $5, CX; JMP l1
+l15:
+#line 123 "kernels.go"
+	MOVQ R10, R9; MOVQ 24(SP), BX; MOVQ BX, 96(SP); MOVQ $4, CX; JMP l1
+l16:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 32(R14), R14; SUBQ R14, DX
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, R12
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 56(R14), R14; SUBQ R14, 56(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 32(R14), R14; ADDQ R14, DX
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, R12
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 56(R14), R14; ADDQ R14, 56(SP); LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l11
+l20:
+#line 123 "kernels.go"
+	TZCNTQ BX, BX; VMOVUPS Y12, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (SI)(BX*1), R10; MOVQ $3, CX; JMP l1
+l21:
+#line 123 "kernels.go"
+	VMOVUPS volley_BandedKernel_AVX2Data<>+72(SB), Y2; VPERMD Y1, Y2, Y1; VMOVUPS volley_BandedKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X1, X3
+#line 123 "kernels.go"
+	VPERMD Y8, Y2, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X3, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y12, (R14)
+#line 123 "kernels.go"
+	MOVLQSX (R14)(CX*4), R9; LEAQ (DI)(CX*1), BX; MOVQ BX, 96(SP); LEAQ (SI)(CX*1), R10; MOVQ $5, CX; JMP l1
+l22:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 56(R14), R14; SUBQ R14, R8
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 32(R14), R14; SUBQ R14, R10
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, R9; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 56(R14), R14; ADDQ R14, R8
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 32(R14), R14; ADDQ R14, R10
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, R9; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l19
+l23:
+#line 122 "kernels.go"
+	MOVQ 48(SP), R9; MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R8, R9; JGE l25; VMOVUPS volley_BandedKernel_AVX2Data<>+120(SB), Y0
+#line 122 "kernels.go"
+	VMOVUPS Y0, 2304(R14)
+#line 123 "kernels.go"
+	MOVQ args+8(FP), R10
+#line 123 "kernels.go"
+	MOVQ 56(R10), DX; MOVQ 40(R10), BX; MOVQ BX, 96(SP); MOVQ $2147483648, CX; MOVQ 96(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+#line 123 "kernels.go"
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2240(R14)
+#line 123 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 123 "kernels.go"
+	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 104(SP), BX; LEAQ (BX)(SI*1), R13; MOVQ 40(CX), BX; IMULQ BX, R13; MOVQ (R10), R11
+#line 123 "kernels.go"
+	MOVQ $1099511627776, BX; CMPQ R11, BX; CMOVQHI BX, R11; MOVQ R11, R12; NEGQ R12; VMOVUPS volley_BandedKernel_AVX2Data<>+0(SB), Y0
+#line 123 "kernels.go"
+	VMOVUPS Y0, 2176(R14); VMOVUPS volley_BandedKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2112(R14)
+#line 123 "kernels.go"
+	VPBROADCASTQ volley_BandedKernel_AVX2Data<>+64(SB), Y15; MOVQ 32(R10), DI; MOVQ 8(R10), R10
+l27:
+#line 122 "kernels.go"
+	MOVQ R9, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 2304(R14), Y0, Y9
+#line 123 "kernels.go"
+	VPMASKMOVD (DX)(R8*4), Y9, Y14; VMOVUPS 2240(R14), Y0; VPMINUD Y14, Y0, Y0; VPCMPEQD 2240(R14), Y0, Y0; VPAND Y0, Y9, Y0; VMOVMSKPS Y0, BX
+#line 123 "kernels.go"
+	CMPQ BX, $0; JNE l28; LEAQ (R13)(R8*1), SI; LEAQ (R12)(SI*1), BX; LEAQ (R11)(SI*1), CX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0
+#line 123 "kernels.go"
+	VPADDQ 2176(R14), Y0, Y12; VPADDQ 2112(R14), Y0, Y13; VPMOVSXDQ X14, Y8; VEXTRACTI128 $1, Y14, X0; VPMOVSXDQ X0, Y6; VPCMPGTQ Y8, Y12, Y10
+#line 123 "kernels.go"
+	VPCMPGTQ Y6, Y13, Y11; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2176(R14), Y0, Y4; VPADDQ 2112(R14), Y0, Y5; VPCMPGTQ Y4, Y8, Y0
+#line 123 "kernels.go"
+	VPXOR Y15, Y0, Y1; VPCMPGTQ Y5, Y6, Y0; VPXOR Y15, Y0, Y0; VPANDN Y1, Y10, Y2; VPANDN Y0, Y11, Y3; VPMOVSXDQ X9, Y1; VEXTRACTI128 $1, Y9, X7
+#line 123 "kernels.go"
+	VPMOVSXDQ X7, Y0; VPANDN Y1, Y2, Y1; VPANDN Y0, Y3, Y2; VPOR Y2, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l29; VBLENDVPD Y10, Y12, Y8, Y0
+#line 123 "kernels.go"
+	VBLENDVPD Y11, Y13, Y6, Y1; VPCMPGTQ Y4, Y0, Y2; VBLENDVPD Y2, Y4, Y0, Y3; VPCMPGTQ Y5, Y1, Y0; VBLENDVPD Y0, Y5, Y1, Y1
+#line 123 "kernels.go"
+	VMOVUPS X9, X0; VPXOR X2, X2, X2; VPGATHERQD X0, (DI)(Y3*4), X2; VMOVUPS X7, X3; VPXOR X0, X0, X0; VPGATHERQD X3, (DI)(Y1*4), X0
+#line 123 "kernels.go"
+	VINSERTI128 $1, X0, Y2, Y0; VPMASKMOVD Y0, Y9, (R10)(R8*4)
+#line 122 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R9, R8; JLE l26; SUBQ $196, AX; JGE l27; JMP l30
+l26:
+l25:
+#line 122 "kernels.go"
+	MOVQ 48(SP), R8; JMP l24
+l28:
+#line 123 "kernels.go"
+	TZCNTQ BX, BX; VMOVUPS Y14, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R8)(BX*1), R10; MOVQ $3, CX; JMP l1
+l29:
+#line 123 "kernels.go"
+	VMOVUPS volley_BandedKernel_AVX2Data<>+72(SB), Y3; VPERMD Y1, Y3, Y1; VMOVUPS volley_BandedKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X1, X4
+#line 123 "kernels.go"
+	VPERMD Y2, Y3, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X4, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y14, (R14)
+#line 123 "kernels.go"
+	MOVLQSX (R14)(CX*4), R9; LEAQ (SI)(CX*1), BX; MOVQ BX, 96(SP); LEAQ (R8)(CX*1), R10; MOVQ $5, CX; JMP l1
+l30:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 56(R14), R14; SUBQ R14, DX
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 32(R14), R14; SUBQ R14, DI
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, R10; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 56(R14), R14; ADDQ R14, DX
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 32(R14), R14; ADDQ R14, DI
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, R10; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l27
+l31:
+#line 122 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 122 "kernels.go"
+	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+pause:
+#line 122 "kernels.go"
+	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ R10, 120(SP); MOVQ R11, 128(SP); MOVQ AX, 136(SP); MOVQ R13, 144(SP); MOVQ DX, 152(SP)
+#line 122 "kernels.go"
+	MOVQ R12, 160(SP); MOVQ SI, 168(SP); MOVQ R8, 176(SP); VMOVUPS Y15, 2368(R14); VMOVUPS Y14, 2432(R14); VMOVUPS Y11, 2496(R14)
+#line 122 "kernels.go"
+	VMOVUPS X13, 2560(R14); MOVQ R9, 184(SP); MOVQ DI, 192(SP)
+#line 122 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 122 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ 120(SP), R10
+#line 122 "kernels.go"
+	MOVQ 128(SP), R11; MOVQ 136(SP), AX; MOVQ 144(SP), R13; MOVQ 152(SP), DX; MOVQ 160(SP), R12; MOVQ 168(SP), SI; MOVQ 176(SP), R8
+#line 122 "kernels.go"
+	VMOVUPS 2368(R14), Y15; VMOVUPS 2432(R14), Y14; VMOVUPS 2496(R14), Y11; VMOVUPS 2560(R14), X13; MOVQ 184(SP), R9; MOVQ 192(SP), DI
+#line 122 "kernels.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+stop:
+#line 122 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_BandedKernel_AVX512Data<>+0(SB)/8, $0x0
+DATA volley_BandedKernel_AVX512Data<>+8(SB)/8, $0x1
+DATA volley_BandedKernel_AVX512Data<>+16(SB)/8, $0x2
+DATA volley_BandedKernel_AVX512Data<>+24(SB)/8, $0x3
+DATA volley_BandedKernel_AVX512Data<>+32(SB)/8, $0x4
+DATA volley_BandedKernel_AVX512Data<>+40(SB)/8, $0x5
+DATA volley_BandedKernel_AVX512Data<>+48(SB)/8, $0x6
+DATA volley_BandedKernel_AVX512Data<>+56(SB)/8, $0x7
+DATA volley_BandedKernel_AVX512Data<>+64(SB)/8, $0x8
+DATA volley_BandedKernel_AVX512Data<>+72(SB)/8, $0x9
+DATA volley_BandedKernel_AVX512Data<>+80(SB)/8, $0xa
+DATA volley_BandedKernel_AVX512Data<>+88(SB)/8, $0xb
+DATA volley_BandedKernel_AVX512Data<>+96(SB)/8, $0xc
+DATA volley_BandedKernel_AVX512Data<>+104(SB)/8, $0xd
+DATA volley_BandedKernel_AVX512Data<>+112(SB)/8, $0xe
+DATA volley_BandedKernel_AVX512Data<>+120(SB)/8, $0xf
+DATA volley_BandedKernel_AVX512Data<>+128(SB)/8, $0x10
+DATA volley_BandedKernel_AVX512Data<>+136(SB)/8, $0x11
+DATA volley_BandedKernel_AVX512Data<>+144(SB)/8, $0x12
+DATA volley_BandedKernel_AVX512Data<>+152(SB)/8, $0x13
+DATA volley_BandedKernel_AVX512Data<>+160(SB)/8, $0x14
+DATA volley_BandedKernel_AVX512Data<>+168(SB)/8, $0x15
+DATA volley_BandedKernel_AVX512Data<>+176(SB)/8, $0x16
+DATA volley_BandedKernel_AVX512Data<>+184(SB)/8, $0x17
+DATA volley_BandedKernel_AVX512Data<>+192(SB)/8, $0x18
+DATA volley_BandedKernel_AVX512Data<>+200(SB)/8, $0x19
+DATA volley_BandedKernel_AVX512Data<>+208(SB)/8, $0x1a
+DATA volley_BandedKernel_AVX512Data<>+216(SB)/8, $0x1b
+DATA volley_BandedKernel_AVX512Data<>+224(SB)/8, $0x1c
+DATA volley_BandedKernel_AVX512Data<>+232(SB)/8, $0x1d
+DATA volley_BandedKernel_AVX512Data<>+240(SB)/8, $0x1e
+DATA volley_BandedKernel_AVX512Data<>+248(SB)/8, $0x1f
+DATA volley_BandedKernel_AVX512Data<>+256(SB)/8, $0x100000000
+DATA volley_BandedKernel_AVX512Data<>+264(SB)/8, $0x300000002
+DATA volley_BandedKernel_AVX512Data<>+272(SB)/8, $0x500000004
+DATA volley_BandedKernel_AVX512Data<>+280(SB)/8, $0x700000006
+DATA volley_BandedKernel_AVX512Data<>+288(SB)/8, $0x900000008
+DATA volley_BandedKernel_AVX512Data<>+296(SB)/8, $0xb0000000a
+DATA volley_BandedKernel_AVX512Data<>+304(SB)/8, $0xd0000000c
+DATA volley_BandedKernel_AVX512Data<>+312(SB)/8, $0xf0000000e
+GLOBL volley_BandedKernel_AVX512Data<>(SB), RODATA|NOPTR, $320
+
+#line 122 "kernels.go"
+TEXT ·volley_BandedKernel_AVX512(SB), 0, $2896-24
+#line 122 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
+#line 122 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 122 "kernels.go"
+	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
+l4:
+#line 122 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 122 "kernels.go"
+	MOVQ (BX), R8; MOVQ 8(BX), BX; MOVQ BX, 48(SP)
+#line 122 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 122 "kernels.go"
+	MOVQ 64(BX), DI; MOVQ 16(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 48(SP), CX
+#line 122 "kernels.go"
+	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 48(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 48(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
+#line 122 "kernels.go"
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 40(SP)
+l6:
+#line 122 "kernels.go"
+	CMPQ R8, DI; JLT l7
+l8:
+#line 122 "kernels.go"
+	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 40(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 24(SP); MOVQ 56(SP), BX; MOVQ BX, 96(SP); CMPQ CX, 24(SP); JGE l25
+#line 123 "kernels.go"
+	MOVQ args+8(FP), R9
+#line 123 "kernels.go"
+	MOVQ 56(R9), R8; MOVQ 40(R9), BX; MOVQ BX, 88(SP); MOVQ $2147483648, SI; MOVQ 88(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z19
+#line 123 "kernels.go"
+	MOVQ task+0(FP), SI
+#line 123 "kernels.go"
+	MOVQ 32(SI), DI; MOVQ 48(SI), BX; IMULQ BX, DI; MOVQ 96(SP), BX; LEAQ (BX)(DI*1), AX; MOVQ 40(SI), BX; IMULQ BX, AX; MOVQ (R9), R13
+#line 123 "kernels.go"
+	MOVQ $1099511627776, BX; CMPQ R13, BX; CMOVQHI BX, R13; MOVQ R13, DX; NEGQ DX; VMOVUPS volley_BandedKernel_AVX512Data<>+0(SB), Z18
+#line 123 "kernels.go"
+	VMOVUPS volley_BandedKernel_AVX512Data<>+64(SB), Z17; VMOVUPS volley_BandedKernel_AVX512Data<>+128(SB), Z16
+#line 123 "kernels.go"
+	VMOVUPS volley_BandedKernel_AVX512Data<>+192(SB), Z15; MOVQ 32(R9), R10; MOVQ 8(R9), R9
+l26:
+l28:
+#line 123 "kernels.go"
+	PREFETCHT0 2048(R8)(CX*4); PREFETCHT0 2112(R8)(CX*4); VMOVUPS (R8)(CX*4), Z13; VMOVUPS 64(R8)(CX*4), Z14; VPCMPUD $5, Z19, Z13, K2
+#line 123 "kernels.go"
+	VPCMPUD $5, Z19, Z14, K1; KORTESTW K2, K1; JNE l29; LEAQ (AX)(CX*1), DI; LEAQ (DX)(DI*1), BX; LEAQ (R13)(DI*1), SI; VPBROADCASTQ BX, Z0
+#line 123 "kernels.go"
+	VPADDQ Z18, Z0, Z9; VPADDQ Z17, Z0, Z10; VPADDQ Z16, Z0, Z11; VPADDQ Z15, Z0, Z12; VPMOVSXDQ (R8)(CX*4), Z1; VPMOVSXDQ 32(R8)(CX*4), Z2
+#line 123 "kernels.go"
+	VPMOVSXDQ 64(R8)(CX*4), Z3; VPMOVSXDQ 96(R8)(CX*4), Z4; VPCMPQ $2, Z1, Z9, K1; VPCMPQ $2, Z2, Z10, K2; VPCMPQ $2, Z3, Z11, K3
+#line 123 "kernels.go"
+	VPCMPQ $2, Z4, Z12, K4; VPBROADCASTQ SI, Z0; VPADDQ Z18, Z0, Z5; VPADDQ Z17, Z0, Z6; VPADDQ Z16, Z0, Z7; VPADDQ Z15, Z0, Z8
+#line 123 "kernels.go"
+	VPCMPQ $2, Z5, Z1, K1, K1; VPCMPQ $2, Z6, Z2, K2, K2; VPCMPQ $2, Z7, Z3, K3, K3; VPCMPQ $2, Z8, Z4, K4, K4; KNOTB K1, K7; KNOTB K2, K5
+#line 123 "kernels.go"
+	KNOTB K3, K6; KNOTB K4, K3; KORB K7, K5, K2; KORB K6, K3, K1; KORTESTB K2, K1; JNE l30; VPMAXSQ Z9, Z1, Z0; VPMAXSQ Z10, Z2, Z1
+#line 123 "kernels.go"
+	VPMAXSQ Z11, Z3, Z2; VPMAXSQ Z12, Z4, Z3; VPMINSQ Z0, Z5, Z0; VPMINSQ Z1, Z6, Z4; VPMINSQ Z2, Z7, Z5; VPMINSQ Z3, Z8, Z6; KXNORQ K0, K0, K1
+#line 123 "kernels.go"
+	KMOVW K1, K2; VPXORD X3, X3, X3; VPGATHERQD (R10)(Z0*4), K2, Y3; KXNORQ K0, K0, K1
+#line 123 "kernels.go"
+	KMOVW K1, K2; VPXORD X1, X1, X1; VPGATHERQD (R10)(Z4*4), K2, Y1; KXNORQ K0, K0, K1
+#line 123 "kernels.go"
+	KMOVW K1, K2; VPXORD X2, X2, X2; VPGATHERQD (R10)(Z5*4), K2, Y2; KXNORQ K0, K0, K1
+#line 123 "kernels.go"
+	KMOVW K1, K2; VPXORD X0, X0, X0; VPGATHERQD (R10)(Z6*4), K2, Y0; VINSERTI64X4 $1, Y1, Z3, Z1; VINSERTI64X4 $1, Y0, Z2, Z0
+#line 123 "kernels.go"
+	PREFETCHT0 2048(R9)(CX*4); PREFETCHT0 2112(R9)(CX*4); VMOVUPS Z1, (R9)(CX*4); VMOVUPS Z0, 64(R9)(CX*4)
+#line 122 "kernels.go"
+	LEAQ 32(CX), CX; MOVQ 24(SP), BX; CMPQ BX, CX; JLE l27; SUBQ $388, 32(SP); JGE l28; JMP l31
+l27:
+#line 122 "kernels.go"
+	LEAQ 8(CX), SI; MOVQ 40(SP), BX; CMPQ BX, SI; JLE l32
+#line 122 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 122 "kernels.go"
+	MOVQ 56(BX), DI; MOVQ 16(BX), SI; MOVQ 8(BX), R12; SHLQ $2, SI; LEAQ (SI)(R12*1), R11; CMPQ DI, R11; JCC l33; MOVQ 64(BX), SI; SHLQ $2, SI
+#line 122 "kernels.go"
+	LEAQ (DI)(SI*1), SI; CMPQ R12, SI; JCS l32
+l33:
+#line 122 "kernels.go"
+	MOVQ 32(BX), SI; CMPQ SI, R11; JCC l34; MOVQ 40(BX), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), BX; CMPQ R12, BX; JCS l32
+l34:
+#line 122 "kernels.go"
+	MOVQ 40(SP), BX; LEAQ -32(BX), CX; JMP l26
+l32:
+l25:
+#line 122 "kernels.go"
+	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 40(SP); JLT l35
+l36:
+#line 122 "kernels.go"
+	MOVQ 48(SP), DI; MOVQ 40(SP), BX; CMPQ BX, 48(SP); JLT l6
+l5:
+#line 122 "kernels.go"
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 104(SP), BX; CMPQ BX, 56(SP); JLE l3; SUBQ $1012, R9; JGE l4; JMP l43
+l3:
+#line 122 "kernels.go"
+	MOVQ $0, BX
+#line 122 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 122 "kernels.go"
+	MOVQ task+0(FP), DI
+#line 122 "kernels.go"
+	MOVQ R9, 136(DI); MOVQ 88(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 96(SP), BX; MOVQ BX, 128(DI)
+#line 122 "kernels.go"
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 122 "kernels.go"
+	MOVQ R9, 80(SP); MOVQ DI, R10; MOVQ 56(SP), BX; MOVQ BX, 96(SP); CMPQ R8, R10; JGE l9; VMOVUPS volley_BandedKernel_AVX512Data<>+256(SB), Z11
+#line 123 "kernels.go"
+	VMOVUPS volley_BandedKernel_AVX512Data<>+0(SB), Z9; VMOVUPS volley_BandedKernel_AVX512Data<>+64(SB), Z8
+#line 123 "kernels.go"
+	MOVQ args+8(FP), R12
+#line 123 "kernels.go"
+	MOVQ 64(R12), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; MOVQ $15, CX; CMPQ BX, CX; CMOVQCS CX, BX
+#line 123 "kernels.go"
+	MOVQ BX, 64(SP); MOVQ 64(SP), BX; SUBQ $15, BX; MOVQ BX, 64(SP); MOVQ 56(R12), BX; MOVQ BX, 72(SP); MOVQ 40(R12), BX; MOVQ BX, 120(SP)
+#line 123 "kernels.go"
+	MOVQ $2147483648, CX; MOVQ 120(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z10
+#line 123 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 123 "kernels.go"
+	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 96(SP), BX; LEAQ (BX)(SI*1), AX; MOVQ 40(CX), BX; IMULQ BX, AX; MOVQ (R12), R13
+#line 123 "kernels.go"
+	MOVQ $1099511627776, BX; CMPQ R13, BX; CMOVQHI BX, R13; MOVQ R13, DX; NEGQ DX; MOVQ 32(R12), R9; MOVQ 16(R12), BX; MOVQ BX, 112(SP)
+#line 123 "kernels.go"
+	MOVQ 112(SP), R11; MOVQ $15, BX; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $15, R11; MOVQ 8(R12), R12
+l11:
+#line 122 "kernels.go"
+	MOVQ R10, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z11, K5
+#line 123 "kernels.go"
+	MOVQ 64(SP), BX; CMPQ BX, R8; JLS l13
+l14:
+#line 123 "kernels.go"
+	MOVQ 72(SP), BX; VMOVDQU32.Z (BX)(R8*4), K5, Z7; VPCMPUD $5, Z10, Z7, K5, K1; KORTESTW K1, K1; JNE l17; LEAQ (AX)(R8*1), SI
+#line 123 "kernels.go"
+	LEAQ (DX)(SI*1), BX; LEAQ (R13)(SI*1), CX; VPBROADCASTQ BX, Z0; VPADDQ Z9, Z0, Z5; VPADDQ Z8, Z0, Z6; VPMOVSXDQ Y7, Z2
+#line 123 "kernels.go"
+	VEXTRACTI64X4 $1, Z7, Y0; VPMOVSXDQ Y0, Z1; VPCMPQ $2, Z2, Z5, K1; VPCMPQ $2, Z1, Z6, K2; VPBROADCASTQ CX, Z0; VPADDQ Z9, Z0, Z3
+#line 123 "kernels.go"
+	VPADDQ Z8, Z0, Z4; VPCMPQ $2, Z3, Z2, K1, K1; VPCMPQ $2, Z4, Z1, K2, K2; KSHIFTRQ $8, K5, K3; KANDNB K5, K1, K4; KANDNB K3, K2, K1
+#line 123 "kernels.go"
+	KORTESTB K4, K1; JNE l18; VPMAXSQ Z5, Z2, Z0; VPMAXSQ Z6, Z1, Z1; VPMINSQ Z0, Z3, Z0; VPMINSQ Z1, Z4, Z1
+#line 123 "kernels.go"
+	KMOVW K5, K1; VPXORD X2, X2, X2; VPGATHERQD (R9)(Z0*4), K1, Y2; KMOVW K3, K1; VPXORD X0, X0, X0; VPGATHERQD (R9)(Z1*4), K1, Y0
+#line 123 "kernels.go"
+	VINSERTI64X4 $1, Y0, Z2, Z0; CMPQ R11, R8; JLS l20
+l21:
+#line 123 "kernels.go"
+	VMOVDQU32 Z0, K5, (R12)(R8*4)
+#line 122 "kernels.go"
+	LEAQ 16(R8), R8; CMPQ R10, R8; JLE l10; SUBQ $245, 80(SP); JGE l11; JMP l24
+l10:
+l9:
+#line 122 "kernels.go"
+	MOVQ 80(SP), R9; MOVQ DI, R8; CMPQ DI, 48(SP); JEQ l5; JMP l8
+l13:
+#line 123 "kernels.go"
+	KMOVW K5, SI
+l15:
+#line 123 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l16; MOVQ CX, R9; MOVQ $2, SI; JMP l1
+l16:
+#line 123 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l15; JMP l14
+l17:
+#line 123 "kernels.go"
+	KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z7, (R14); MOVLQSX (R14)(CX*4), R9; MOVQ 120(SP), BX; MOVQ BX, 88(SP); LEAQ (R8)(CX*1), CX; MOVQ $3, SI
+#line 123 "kernels.go"
+	JMP l1
+l18:
+#line 123 "kernels.go"
+	KUNPCKBW K4, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z7, (R14); MOVLQSX (R14)(CX*4), R9; LEAQ (SI)(CX*1), BX; MOVQ BX, 88(SP)
+#line 123 "kernels.go"
+	LEAQ (R8)(CX*1), CX; MOVQ $5, SI; JMP l1
+l20:
+#line 123 "kernels.go"
+	KMOVW K5, SI
+l22:
+#line 123 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l23; MOVQ CX, R9; MOVQ 112(SP), BX; MOVQ BX, 88(SP); MOVQ $4, SI; JMP l1
+l23:
+#line 123 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
+l24:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 32(R14), R14; SUBQ R14, R9
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, R12
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 56(R14), R14; SUBQ R14, 72(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 32(R14), R14; ADDQ R14, R9
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, R12
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 56(R14), R14; ADDQ R14, 72(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l11
+l29:
+#line 123 "kernels.go"
+	KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; VMOVUPS Z13, (R14); VMOVUPS Z14, 64(R14); MOVLQSX (R14)(BX*4), R9; LEAQ (CX)(BX*1), CX
+#line 123 "kernels.go"
+	MOVQ $3, SI; JMP l1
+l30:
+#line 123 "kernels.go"
+	KUNPCKBW K7, K5, K2; KUNPCKBW K6, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, SI; VMOVUPS Z13, (R14); VMOVUPS Z14, 64(R14)
+#line 123 "kernels.go"
+	MOVLQSX (R14)(SI*4), R9; LEAQ (DI)(SI*1), BX; MOVQ BX, 88(SP); LEAQ (CX)(SI*1), CX; MOVQ $5, SI; JMP l1
+l31:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 56(R14), R14; SUBQ R14, R8
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 32(R14), R14; SUBQ R14, R10
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, R9; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 56(R14), R14; ADDQ R14, R8
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 32(R14), R14; ADDQ R14, R10
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, R9; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l28
+l35:
+#line 122 "kernels.go"
+	MOVQ R9, AX; MOVQ 40(SP), R9; MOVQ 56(SP), BX; MOVQ BX, 96(SP); CMPQ R8, R9; JGE l37; VMOVUPS volley_BandedKernel_AVX512Data<>+256(SB), Z11
+#line 123 "kernels.go"
+	MOVQ args+8(FP), R10
+#line 123 "kernels.go"
+	MOVQ 56(R10), DX; MOVQ 40(R10), BX; MOVQ BX, 88(SP); MOVQ $2147483648, CX; MOVQ 88(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z10
+#line 123 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 123 "kernels.go"
+	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 96(SP), BX; LEAQ (BX)(SI*1), R13; MOVQ 40(CX), BX; IMULQ BX, R13; MOVQ (R10), R11
+#line 123 "kernels.go"
+	MOVQ $1099511627776, BX; CMPQ R11, BX; CMOVQHI BX, R11; MOVQ R11, R12; NEGQ R12; VMOVUPS volley_BandedKernel_AVX512Data<>+0(SB), Z9
+#line 123 "kernels.go"
+	VMOVUPS volley_BandedKernel_AVX512Data<>+64(SB), Z8; MOVQ 32(R10), DI; MOVQ 8(R10), R10
+l39:
+#line 122 "kernels.go"
+	MOVQ R9, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z11, K3
+#line 123 "kernels.go"
+	VMOVDQU32.Z (DX)(R8*4), K3, Z7; VPCMPUD $5, Z10, Z7, K3, K1; KORTESTW K1, K1; JNE l40; LEAQ (R13)(R8*1), SI; LEAQ (R12)(SI*1), BX
+#line 123 "kernels.go"
+	LEAQ (R11)(SI*1), CX; VPBROADCASTQ BX, Z0; VPADDQ Z9, Z0, Z5; VPADDQ Z8, Z0, Z6; VPMOVSXDQ Y7, Z2; VEXTRACTI64X4 $1, Z7, Y0; VPMOVSXDQ Y0, Z1
+#line 123 "kernels.go"
+	VPCMPQ $2, Z2, Z5, K1; VPCMPQ $2, Z1, Z6, K2; VPBROADCASTQ CX, Z0; VPADDQ Z9, Z0, Z3; VPADDQ Z8, Z0, Z4; VPCMPQ $2, Z3, Z2, K1, K1
+#line 123 "kernels.go"
+	VPCMPQ $2, Z4, Z1, K2, K2; KSHIFTRQ $8, K3, K4; KANDNB K3, K1, K5; KANDNB K4, K2, K1; KORTESTB K5, K1; JNE l41; VPMAXSQ Z5, Z2, Z0
+#line 123 "kernels.go"
+	VPMAXSQ Z6, Z1, Z1; VPMINSQ Z0, Z3, Z0; VPMINSQ Z1, Z4, Z1; KMOVW K3, K1; VPXORD X2, X2, X2; VPGATHERQD (DI)(Z0*4), K1, Y2
+#line 123 "kernels.go"
+	KMOVW K4, K1; VPXORD X0, X0, X0; VPGATHERQD (DI)(Z1*4), K1, Y0; VINSERTI64X4 $1, Y0, Z2, Z0; VMOVDQU32 Z0, K3, (R10)(R8*4)
+#line 122 "kernels.go"
+	LEAQ 16(R8), R8; CMPQ R9, R8; JLE l38; SUBQ $221, AX; JGE l39; JMP l42
+l38:
+l37:
+#line 122 "kernels.go"
+	MOVQ AX, R9; MOVQ 40(SP), R8; JMP l36
+l40:
+#line 123 "kernels.go"
+	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z7, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R8)(BX*1), CX; MOVQ $3, SI; JMP l1
+l41:
+#line 123 "kernels.go"
+	KUNPCKBW K5, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z7, (R14); MOVLQSX (R14)(CX*4), R9; LEAQ (SI)(CX*1), BX; MOVQ BX, 88(SP)
+#line 123 "kernels.go"
+	LEAQ (R8)(CX*1), CX; MOVQ $5, SI; JMP l1
+l42:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 56(R14), R14; SUBQ R14, DX
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 32(R14), R14; SUBQ R14, DI
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 8(R14), R14; SUBQ R14, R10; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 56(R14), R14; ADDQ R14, DX
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 32(R14), R14; ADDQ R14, DI
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	MOVQ 8(R14), R14; ADDQ R14, R10; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l39
+l43:
+#line 122 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 122 "kernels.go"
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
+pause:
+#line 122 "kernels.go"
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ DI, 128(SP); MOVQ R8, 136(SP); MOVQ R10, 144(SP); VMOVUPS Z11, 2048(R14); VMOVUPS Z9, 2112(R14)
+#line 122 "kernels.go"
+	VMOVUPS Z8, 2176(R14); VMOVUPS Z10, 2240(R14); MOVQ AX, 152(SP); MOVQ R13, 160(SP); MOVQ DX, 168(SP); MOVQ R9, 176(SP); MOVQ R11, 184(SP)
+#line 122 "kernels.go"
+	MOVQ R12, 192(SP); MOVQ CX, 200(SP); VMOVUPS Z19, 2304(R14); VMOVUPS Z18, 2368(R14); VMOVUPS Z17, 2432(R14); VMOVUPS Z16, 2496(R14)
+#line 122 "kernels.go"
+	VMOVUPS Z15, 2560(R14)
+#line 122 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 122 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), DI
+#line 122 "kernels.go"
+	MOVQ 136(SP), R8; MOVQ 144(SP), R10; VMOVUPS 2048(R14), Z11; VMOVUPS 2112(R14), Z9; VMOVUPS 2176(R14), Z8; VMOVUPS 2240(R14), Z10
+#line 122 "kernels.go"
+	MOVQ 152(SP), AX; MOVQ 160(SP), R13; MOVQ 168(SP), DX; MOVQ 176(SP), R9; MOVQ 184(SP), R11; MOVQ 192(SP), R12; MOVQ 200(SP), CX
+#line 122 "kernels.go"
+	VMOVUPS 2304(R14), Z19; VMOVUPS 2368(R14), Z18; VMOVUPS 2432(R14), Z17; VMOVUPS 2496(R14), Z16; VMOVUPS 2560(R14), Z15
+#line 122 "kernels.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+stop:
+#line 122 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_ChurnKernel_AVX2Data<>+0(SB)/8, $0x100000000
+DATA volley_ChurnKernel_AVX2Data<>+8(SB)/8, $0x300000002
+DATA volley_ChurnKernel_AVX2Data<>+16(SB)/8, $0x500000004
+DATA volley_ChurnKernel_AVX2Data<>+24(SB)/8, $0x700000006
+DATA volley_ChurnKernel_AVX2Data<>+32(SB)/8, $0x900000008
+DATA volley_ChurnKernel_AVX2Data<>+40(SB)/8, $0xb0000000a
+DATA volley_ChurnKernel_AVX2Data<>+48(SB)/8, $0xd0000000c
+DATA volley_ChurnKernel_AVX2Data<>+56(SB)/8, $0xf0000000e
+DATA volley_ChurnKernel_AVX2Data<>+64(SB)/8, $0x1100000010
+DATA volley_ChurnKernel_AVX2Data<>+72(SB)/8, $0x1300000012
+DATA volley_ChurnKernel_AVX2Data<>+80(SB)/8, $0x1500000014
+DATA volley_ChurnKernel_AVX2Data<>+88(SB)/8, $0x1700000016
+DATA volley_ChurnKernel_AVX2Data<>+96(SB)/8, $0x1900000018
+DATA volley_ChurnKernel_AVX2Data<>+104(SB)/8, $0x1b0000001a
+DATA volley_ChurnKernel_AVX2Data<>+112(SB)/8, $0x1d0000001c
+DATA volley_ChurnKernel_AVX2Data<>+120(SB)/8, $0x1f0000001e
+DATA volley_ChurnKernel_AVX2Data<>+128(SB)/8, $0x303900003039
+GLOBL volley_ChurnKernel_AVX2Data<>(SB), RODATA|NOPTR, $136
+
+#line 129 "kernels.go"
+TEXT ·volley_ChurnKernel_AVX2(SB), 0, $2864-24
+#line 129 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; MOVQ DX, R8
+#line 129 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 129 "kernels.go"
+	MOVQ 16(BX), R12; MOVQ 24(BX), R13
+l4:
+#line 129 "kernels.go"
+	MOVQ task+0(FP), R11
+#line 129 "kernels.go"
+	MOVQ (R11), DI; MOVQ 8(R11), R10; VPXOR X6, X6, X6; MOVQ R8, SI; LEAQ -31(R10), R9; CMPQ DI, R9; JGE l5
+#line 131 "kernels.go"
+	VMOVUPS volley_ChurnKernel_AVX2Data<>+0(SB), Y9; VMOVUPS volley_ChurnKernel_AVX2Data<>+32(SB), Y8
+#line 131 "kernels.go"
+	VMOVUPS volley_ChurnKernel_AVX2Data<>+64(SB), Y7; VMOVUPS volley_ChurnKernel_AVX2Data<>+96(SB), Y5; MOVQ $0, R8
+#line 131 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 131 "kernels.go"
+	MOVQ (BX), CX
+#line 132 "kernels.go"
+	VPBROADCASTQ volley_ChurnKernel_AVX2Data<>+128(SB), Y4
+l7:
+#line 131 "kernels.go"
+	VMOVQ DI, X3; VPBROADCASTD X3, Y3; VPADDD Y9, Y3, Y0; VPADDD Y8, Y3, Y1; VPADDD Y7, Y3, Y2; VPADDD Y5, Y3, Y3; MOVQ R8, BX
+l9:
+#line 131 "kernels.go"
+	CMPQ BX, CX; JGE l8
+#line 132 "kernels.go"
+	VPMULLD Y0, Y0, Y0; VPMULLD Y1, Y1, Y1; VPMULLD Y2, Y2, Y2; VPMULLD Y3, Y3, Y3; VPSRLD $3, Y0, Y0; VPSRLD $3, Y1, Y1; VPSRLD $3, Y2, Y2
+#line 132 "kernels.go"
+	VPSRLD $3, Y3, Y3; VPADDD Y4, Y0, Y0; VPADDD Y4, Y1, Y1; VPADDD Y4, Y2, Y2; VPADDD Y4, Y3, Y3
+#line 131 "kernels.go"
+	LEAQ 1(BX), BX; SUBQ $44, SI; JGE l9; JMP l11
+l8:
+#line 129 "kernels.go"
+	VPADDD Y1, Y0, Y1; VPADDD Y3, Y2, Y0; VPADDD Y0, Y1, Y0; VPADDD Y0, Y6, Y6; LEAQ 32(DI), DI; CMPQ R9, DI; JLE l6; SUBQ $90, SI; JGE l7
+#line 129 "kernels.go"
+	JMP l12
+l6:
+l5:
+#line 129 "kernels.go"
+	MOVQ SI, R8; CMPQ DI, R10; JLT l13
+l14:
+#line 129 "kernels.go"
+	VPERMQ $0x4e, Y6, Y0; VPADDD Y0, Y6, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, DI
+#line 129 "kernels.go"
+	MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R13, R12; JLE l3
+#line 129 "kernels.go"
+	SUBQ $231, R8; JGE l4; JMP l23
+l3:
+#line 129 "kernels.go"
+	MOVQ $0, BX
+#line 129 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l11:
+#line 131 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 131 "kernels.go"
+	SUBQ R14, R11; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 131 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 131 "kernels.go"
+	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
+l12:
+#line 129 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 129 "kernels.go"
+	SUBQ R14, R11; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 129 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 129 "kernels.go"
+	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l7
+l13:
+#line 129 "kernels.go"
+	MOVQ R8, CX; MOVQ R10, R8; CMPQ DI, R8; JGE l15; MOVQ $8, R10; VMOVUPS volley_ChurnKernel_AVX2Data<>+0(SB), Y3
+#line 131 "kernels.go"
+	MOVQ $0, R9
+#line 131 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 131 "kernels.go"
+	MOVQ (BX), SI
+#line 132 "kernels.go"
+	VPBROADCASTQ volley_ChurnKernel_AVX2Data<>+128(SB), Y1
+l17:
+#line 129 "kernels.go"
+	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y2
+#line 131 "kernels.go"
+	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD Y3, Y0, Y0; MOVQ R9, BX
+l19:
+#line 131 "kernels.go"
+	CMPQ BX, SI; JGE l18
+#line 132 "kernels.go"
+	VPMULLD Y0, Y0, Y0; VPSRLD $3, Y0, Y0; VPADDD Y1, Y0, Y0
+#line 131 "kernels.go"
+	LEAQ 1(BX), BX; SUBQ $17, CX; JGE l19; JMP l21
+l18:
+#line 129 "kernels.go"
+	VPAND Y2, Y0, Y0; VPADDD Y0, Y6, Y6; LEAQ 8(DI), DI; CMPQ R8, DI; JLE l16; SUBQ $53, CX; JGE l17; JMP l22
+l16:
+l15:
+#line 129 "kernels.go"
+	MOVQ CX, R8; JMP l14
+l21:
+#line 131 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 131 "kernels.go"
+	SUBQ R14, R11; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 131 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 131 "kernels.go"
+	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l19
+l22:
+#line 129 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 129 "kernels.go"
+	SUBQ R14, R11; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 129 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 129 "kernels.go"
+	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l17
+l23:
+#line 129 "kernels.go"
+	MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 129 "kernels.go"
+	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ DX, R8; JMP l4
+pause:
+#line 129 "kernels.go"
+	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ DX, 24(SP); MOVQ R12, 32(SP); MOVQ R13, 40(SP); MOVQ R11, 48(SP); MOVQ R10, 56(SP)
+#line 129 "kernels.go"
+	VMOVUPS Y6, 2048(R14); MOVQ DI, 64(SP); MOVQ R9, 72(SP); VMOVUPS Y0, 2112(R14); VMOVUPS Y1, 2176(R14); VMOVUPS Y2, 2240(R14)
+#line 129 "kernels.go"
+	VMOVUPS Y3, 2304(R14); VMOVUPS Y9, 2368(R14); VMOVUPS Y8, 2432(R14); VMOVUPS Y7, 2496(R14); VMOVUPS Y5, 2560(R14); MOVQ R8, 80(SP)
+#line 129 "kernels.go"
+	MOVQ BX, 88(SP); MOVQ CX, 96(SP); VMOVUPS Y4, 2624(R14); MOVQ SI, 104(SP)
+#line 129 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 129 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), DX
+#line 129 "kernels.go"
+	MOVQ 32(SP), R12; MOVQ 40(SP), R13; MOVQ 48(SP), R11; MOVQ 56(SP), R10; VMOVUPS 2048(R14), Y6; MOVQ 64(SP), DI; MOVQ 72(SP), R9
+#line 129 "kernels.go"
+	VMOVUPS 2112(R14), Y0; VMOVUPS 2176(R14), Y1; VMOVUPS 2240(R14), Y2; VMOVUPS 2304(R14), Y3; VMOVUPS 2368(R14), Y9; VMOVUPS 2432(R14), Y8
+#line 129 "kernels.go"
+	VMOVUPS 2496(R14), Y7; VMOVUPS 2560(R14), Y5; MOVQ 80(SP), R8; MOVQ 88(SP), BX; MOVQ 96(SP), CX; VMOVUPS 2624(R14), Y4; MOVQ 104(SP), SI
+#line 129 "kernels.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 129 "kernels.go"
+	CMPQ 16(SP), $4; JEQ resume4
+stop:
+#line 129 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+#line 129 "kernels.go"
+TEXT ·volley_ChurnKernel_FoldAVX2(SB), 0, $2184-24
+#line 129 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
+#line 129 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 129 "kernels.go"
+	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
+l5:
+#line 129 "kernels.go"
+	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
+l8:
+#line 129 "kernels.go"
+	MOVQ SI, BX; SUBQ R10, BX; SHLQ $2, BX; MOVL (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $2, CX; MOVL (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
+#line 129 "kernels.go"
+	MOVL CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R12, SI; JLE l7; SUBQ $17, R11; JGE l8; JMP l9
+l7:
+l6:
+#line 129 "kernels.go"
+	MOVQ R9, R10; CMPQ R12, R10; JLE l4; SUBQ $34, R11; JGE l5; JMP l10
+l4:
+l3:
+#line 129 "kernels.go"
+	MOVQ $0, BX
+#line 129 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
+#line 129 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 129 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 129 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 129 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
+l10:
+#line 129 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 129 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 129 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 129 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
+pause:
+#line 129 "kernels.go"
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
+#line 129 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 129 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
+#line 129 "kernels.go"
+	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
+#line 129 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1
+stop:
+#line 129 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_ChurnKernel_AVX512Data<>+0(SB)/8, $0x100000000
+DATA volley_ChurnKernel_AVX512Data<>+8(SB)/8, $0x300000002
+DATA volley_ChurnKernel_AVX512Data<>+16(SB)/8, $0x500000004
+DATA volley_ChurnKernel_AVX512Data<>+24(SB)/8, $0x700000006
+DATA volley_ChurnKernel_AVX512Data<>+32(SB)/8, $0x900000008
+DATA volley_ChurnKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
+DATA volley_ChurnKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
+DATA volley_ChurnKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
+DATA volley_ChurnKernel_AVX512Data<>+64(SB)/8, $0x1100000010
+DATA volley_ChurnKernel_AVX512Data<>+72(SB)/8, $0x1300000012
+DATA volley_ChurnKernel_AVX512Data<>+80(SB)/8, $0x1500000014
+DATA volley_ChurnKernel_AVX512Data<>+88(SB)/8, $0x1700000016
+DATA volley_ChurnKernel_AVX512Data<>+96(SB)/8, $0x1900000018
+DATA volley_ChurnKernel_AVX512Data<>+104(SB)/8, $0x1b0000001a
+DATA volley_ChurnKernel_AVX512Data<>+112(SB)/8, $0x1d0000001c
+DATA volley_ChurnKernel_AVX512Data<>+120(SB)/8, $0x1f0000001e
+DATA volley_ChurnKernel_AVX512Data<>+128(SB)/8, $0x2100000020
+DATA volley_ChurnKernel_AVX512Data<>+136(SB)/8, $0x2300000022
+DATA volley_ChurnKernel_AVX512Data<>+144(SB)/8, $0x2500000024
+DATA volley_ChurnKernel_AVX512Data<>+152(SB)/8, $0x2700000026
+DATA volley_ChurnKernel_AVX512Data<>+160(SB)/8, $0x2900000028
+DATA volley_ChurnKernel_AVX512Data<>+168(SB)/8, $0x2b0000002a
+DATA volley_ChurnKernel_AVX512Data<>+176(SB)/8, $0x2d0000002c
+DATA volley_ChurnKernel_AVX512Data<>+184(SB)/8, $0x2f0000002e
+DATA volley_ChurnKernel_AVX512Data<>+192(SB)/8, $0x3100000030
+DATA volley_ChurnKernel_AVX512Data<>+200(SB)/8, $0x3300000032
+DATA volley_ChurnKernel_AVX512Data<>+208(SB)/8, $0x3500000034
+DATA volley_ChurnKernel_AVX512Data<>+216(SB)/8, $0x3700000036
+DATA volley_ChurnKernel_AVX512Data<>+224(SB)/8, $0x3900000038
+DATA volley_ChurnKernel_AVX512Data<>+232(SB)/8, $0x3b0000003a
+DATA volley_ChurnKernel_AVX512Data<>+240(SB)/8, $0x3d0000003c
+DATA volley_ChurnKernel_AVX512Data<>+248(SB)/8, $0x3f0000003e
+DATA volley_ChurnKernel_AVX512Data<>+256(SB)/8, $0x303900003039
+GLOBL volley_ChurnKernel_AVX512Data<>(SB), RODATA|NOPTR, $264
+
+#line 129 "kernels.go"
+TEXT ·volley_ChurnKernel_AVX512(SB), 0, $2928-24
+#line 129 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; MOVQ DX, R8
+#line 129 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 129 "kernels.go"
+	MOVQ 16(BX), R12; MOVQ 24(BX), R13
+l4:
+#line 129 "kernels.go"
+	MOVQ task+0(FP), R11
+#line 129 "kernels.go"
+	MOVQ (R11), DI; MOVQ 8(R11), R10; VPXORD X6, X6, X6; MOVQ R8, SI; LEAQ -63(R10), R9; CMPQ DI, R9; JGE l5
+#line 131 "kernels.go"
+	VMOVUPS volley_ChurnKernel_AVX512Data<>+0(SB), Z9; VMOVUPS volley_ChurnKernel_AVX512Data<>+64(SB), Z8
+#line 131 "kernels.go"
+	VMOVUPS volley_ChurnKernel_AVX512Data<>+128(SB), Z7; VMOVUPS volley_ChurnKernel_AVX512Data<>+192(SB), Z5; MOVQ $0, R8
+#line 131 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 131 "kernels.go"
+	MOVQ (BX), CX
+#line 132 "kernels.go"
+	VPBROADCASTQ volley_ChurnKernel_AVX512Data<>+256(SB), Z4
+l7:
+#line 131 "kernels.go"
+	VPBROADCASTD DI, Z3; VPADDD Z9, Z3, Z0; VPADDD Z8, Z3, Z1; VPADDD Z7, Z3, Z2; VPADDD Z5, Z3, Z3; MOVQ R8, BX
+l9:
+#line 131 "kernels.go"
+	CMPQ BX, CX; JGE l8
+#line 132 "kernels.go"
+	VPMULLD Z0, Z0, Z0; VPMULLD Z1, Z1, Z1; VPMULLD Z2, Z2, Z2; VPMULLD Z3, Z3, Z3; VPSRLD $3, Z0, Z0; VPSRLD $3, Z1, Z1; VPSRLD $3, Z2, Z2
+#line 132 "kernels.go"
+	VPSRLD $3, Z3, Z3; VPADDD Z4, Z0, Z0; VPADDD Z4, Z1, Z1; VPADDD Z4, Z2, Z2; VPADDD Z4, Z3, Z3
+#line 131 "kernels.go"
+	LEAQ 1(BX), BX; SUBQ $44, SI; JGE l9; JMP l11
+l8:
+#line 129 "kernels.go"
+	VPADDD Z1, Z0, Z1; VPADDD Z3, Z2, Z0; VPADDD Z0, Z1, Z0; VPADDD Z0, Z6, Z6; LEAQ 64(DI), DI; CMPQ R9, DI; JLE l6; SUBQ $90, SI; JGE l7
+#line 129 "kernels.go"
+	JMP l12
+l6:
+l5:
+#line 129 "kernels.go"
+	MOVQ SI, R8; CMPQ DI, R10; JLT l13
+l14:
+#line 129 "kernels.go"
+	VSHUFI64X2 $0x4e, Z6, Z6, Z0; VPADDD Z0, Z6, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
+#line 129 "kernels.go"
+	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $2, BX
+#line 129 "kernels.go"
+	MOVL DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R13, R12; JLE l3; SUBQ $235, R8; JGE l4; JMP l23
+l3:
+#line 129 "kernels.go"
+	MOVQ $0, BX
+#line 129 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l11:
+#line 131 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 131 "kernels.go"
+	SUBQ R14, R11; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 131 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 131 "kernels.go"
+	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
+l12:
+#line 129 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 129 "kernels.go"
+	SUBQ R14, R11; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 129 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 129 "kernels.go"
+	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l7
+l13:
+#line 129 "kernels.go"
+	MOVQ R8, CX; MOVQ R10, R8; CMPQ DI, R8; JGE l15; MOVQ $16, R10; VMOVUPS volley_ChurnKernel_AVX512Data<>+0(SB), Z2
+#line 131 "kernels.go"
+	MOVQ $0, R9
+#line 131 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 131 "kernels.go"
+	MOVQ (BX), SI
+#line 132 "kernels.go"
+	VPBROADCASTQ volley_ChurnKernel_AVX512Data<>+256(SB), Z1
+l17:
+#line 129 "kernels.go"
+	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
+#line 131 "kernels.go"
+	VPBROADCASTD DI, Z0; VPADDD Z2, Z0, Z0; MOVQ R9, BX
+l19:
+#line 131 "kernels.go"
+	CMPQ BX, SI; JGE l18
+#line 132 "kernels.go"
+	VPMULLD Z0, Z0, Z0; VPSRLD $3, Z0, Z0; VPADDD Z1, Z0, Z0
+#line 131 "kernels.go"
+	LEAQ 1(BX), BX; SUBQ $17, CX; JGE l19; JMP l21
+l18:
+#line 129 "kernels.go"
+	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z6, Z6; LEAQ 16(DI), DI; CMPQ R8, DI; JLE l16; SUBQ $53, CX; JGE l17; JMP l22
+l16:
+l15:
+#line 129 "kernels.go"
+	MOVQ CX, R8; JMP l14
+l21:
+#line 131 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 131 "kernels.go"
+	SUBQ R14, R11; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 131 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 131 "kernels.go"
+	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l19
+l22:
+#line 129 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 129 "kernels.go"
+	SUBQ R14, R11; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 129 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 129 "kernels.go"
+	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l17
+l23:
+#line 129 "kernels.go"
+	MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 129 "kernels.go"
+	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ DX, R8; JMP l4
+pause:
+#line 129 "kernels.go"
+	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ DX, 24(SP); MOVQ R12, 32(SP); MOVQ R13, 40(SP); MOVQ R11, 48(SP); MOVQ R10, 56(SP)
+#line 129 "kernels.go"
+	VMOVUPS Z6, 2048(R14); MOVQ DI, 64(SP); MOVQ R9, 72(SP); VMOVUPS Z0, 2112(R14); VMOVUPS Z1, 2176(R14); VMOVUPS Z2, 2240(R14)
+#line 129 "kernels.go"
+	VMOVUPS Z3, 2304(R14); VMOVUPS Z9, 2368(R14); VMOVUPS Z8, 2432(R14); VMOVUPS Z7, 2496(R14); VMOVUPS Z5, 2560(R14); MOVQ R8, 80(SP)
+#line 129 "kernels.go"
+	MOVQ BX, 88(SP); MOVQ CX, 96(SP); VMOVUPS Z4, 2624(R14); KMOVQ K1, 2688(R14); MOVQ SI, 104(SP)
+#line 129 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 129 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), DX
+#line 129 "kernels.go"
+	MOVQ 32(SP), R12; MOVQ 40(SP), R13; MOVQ 48(SP), R11; MOVQ 56(SP), R10; VMOVUPS 2048(R14), Z6; MOVQ 64(SP), DI; MOVQ 72(SP), R9
+#line 129 "kernels.go"
+	VMOVUPS 2112(R14), Z0; VMOVUPS 2176(R14), Z1; VMOVUPS 2240(R14), Z2; VMOVUPS 2304(R14), Z3; VMOVUPS 2368(R14), Z9; VMOVUPS 2432(R14), Z8
+#line 129 "kernels.go"
+	VMOVUPS 2496(R14), Z7; VMOVUPS 2560(R14), Z5; MOVQ 80(SP), R8; MOVQ 88(SP), BX; MOVQ 96(SP), CX; VMOVUPS 2624(R14), Z4; KMOVQ 2688(R14), K1
+#line 129 "kernels.go"
+	MOVQ 104(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 129 "kernels.go"
+	CMPQ 16(SP), $4; JEQ resume4
+stop:
+#line 129 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+#line 129 "kernels.go"
+TEXT ·volley_ChurnKernel_FoldAVX512(SB), 0, $2184-24
+#line 129 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
+#line 129 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 129 "kernels.go"
+	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
+l5:
+#line 129 "kernels.go"
+	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
+l8:
+#line 129 "kernels.go"
+	MOVQ SI, BX; SUBQ R10, BX; SHLQ $2, BX; MOVL (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $2, CX; MOVL (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
+#line 129 "kernels.go"
+	MOVL CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R12, SI; JLE l7; SUBQ $17, R11; JGE l8; JMP l9
+l7:
+l6:
+#line 129 "kernels.go"
+	MOVQ R9, R10; CMPQ R12, R10; JLE l4; SUBQ $34, R11; JGE l5; JMP l10
+l4:
+l3:
+#line 129 "kernels.go"
+	MOVQ $0, BX
+#line 129 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
+#line 129 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 129 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 129 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 129 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
+l10:
+#line 129 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 129 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 129 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 129 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
+pause:
+#line 129 "kernels.go"
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
+#line 129 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 129 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
+#line 129 "kernels.go"
+	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
+#line 129 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1
+stop:
+#line 129 "kernels.go"
+	MOVQ $1, ret+16(FP); RET

@@ -236,3 +236,36 @@ func volley_SpinKernel_AVX512(*launch.Task, *volley_SpinKernel_args) launch.Stat
 
 //go:noescape
 func volley_SpinKernel_NEON(task *launch.Task, args *volley_SpinKernel_args) launch.Status
+
+func volley_BandedKernel_AVX2(*launch.Task, *volley_BandedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_BandedKernel_AVX512(*launch.Task, *volley_BandedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_BandedKernel_NEON(task *launch.Task, args *volley_BandedKernel_args) launch.Status
+
+func volley_ChurnKernel_AVX2(*launch.Task, *volley_ChurnKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ChurnKernel_FoldAVX2(*launch.Task, *volley_ChurnKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ChurnKernel_AVX512(*launch.Task, *volley_ChurnKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ChurnKernel_FoldAVX512(*launch.Task, *volley_ChurnKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_ChurnKernel_NEON(task *launch.Task, args *volley_ChurnKernel_args) launch.Status
+
+//go:noescape
+func volley_ChurnKernel_FoldNEON(task *launch.Task, args *volley_ChurnKernel_args) launch.Status

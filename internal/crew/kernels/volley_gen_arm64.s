@@ -6099,3 +6099,728 @@ stop:
 	MOVD R16, ret+16(FP)
 #line 109 "kernels.go"
 	RET
+
+DATA volley_BandedKernel_NEONData<>+0(SB)/8, $0x0
+DATA volley_BandedKernel_NEONData<>+8(SB)/8, $0x1
+DATA volley_BandedKernel_NEONData<>+16(SB)/8, $0x2
+DATA volley_BandedKernel_NEONData<>+24(SB)/8, $0x3
+DATA volley_BandedKernel_NEONData<>+32(SB)/8, $0x4
+DATA volley_BandedKernel_NEONData<>+40(SB)/8, $0x5
+DATA volley_BandedKernel_NEONData<>+48(SB)/8, $0x6
+DATA volley_BandedKernel_NEONData<>+56(SB)/8, $0x7
+DATA volley_BandedKernel_NEONData<>+64(SB)/8, $0x8040201008040201
+DATA volley_BandedKernel_NEONData<>+72(SB)/8, $0x0
+DATA volley_BandedKernel_NEONData<>+80(SB)/8, $0x100000000
+DATA volley_BandedKernel_NEONData<>+88(SB)/8, $0x300000002
+DATA volley_BandedKernel_NEONData<>+96(SB)/8, $0x200000001
+DATA volley_BandedKernel_NEONData<>+104(SB)/8, $0x800000004
+DATA volley_BandedKernel_NEONData<>+112(SB)/8, $0x8040201
+DATA volley_BandedKernel_NEONData<>+120(SB)/8, $0x0
+GLOBL volley_BandedKernel_NEONData<>(SB), RODATA|NOPTR, $128
+
+#line 122 "kernels.go"
+TEXT ·volley_BandedKernel_NEON(SB), 0, $2408-24
+#line 122 "kernels.go"
+	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+#line 122 "kernels.go"
+	MOVD task+0(FP), R0
+#line 122 "kernels.go"
+	MOVD 16(R0), R23; MOVD 24(R0), R0; MOVD R0, 40(RSP)
+l4:
+#line 122 "kernels.go"
+	MOVD task+0(FP), R0
+#line 122 "kernels.go"
+	MOVD 0(R0), R4; MOVD 8(R0), R15
+#line 122 "kernels.go"
+	MOVD args+8(FP), R0
+#line 122 "kernels.go"
+	MOVD 64(R0), R1; MOVD 16(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R4; CSEL LT, R1, R4, R1; CMP R0, R15
+#line 122 "kernels.go"
+	CSEL LT, R15, R0, R0; CMP R0, R1; CSEL LT, R1, R15, R7; CMP R0, R1; CSEL LT, R0, R15, R22
+l6:
+#line 122 "kernels.go"
+	CMP R7, R4; BLT l7
+l8:
+#line 122 "kernels.go"
+	SUB $7, R22, R0; MOVD R0, R10; MOVD R23, 32(RSP); CMP R10, R4; BGE l17
+#line 123 "kernels.go"
+	MOVD args+8(FP), R3
+#line 123 "kernels.go"
+	MOVD 56(R3), R11; MOVD 40(R3), R24; MOVD $2147483648, R0; CMP R0, R24; CSEL LT, R24, R0, R0; WORD $0x4e040c1a /* dup v26.4s, w0 */
+#line 123 "kernels.go"
+	MOVD task+0(FP), R1
+#line 123 "kernels.go"
+	MOVD 32(R1), R2; MOVD 48(R1), R0; MUL R0, R2, R2; MOVD 32(RSP), R0; ADD R2, R0, R2; MOVD 40(R1), R0; MUL R0, R2, R9; MOVD 0(R3), R1
+#line 123 "kernels.go"
+	MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R7; NEG R7, R8; FMOVQ 0(R25), F25; FMOVQ 16(R25), F24; FMOVQ 32(R25), F23
+#line 123 "kernels.go"
+	FMOVQ 48(R25), F22; MOVD 32(R3), R2; MOVD 8(R3), R6
+l19:
+#line 123 "kernels.go"
+	ADD R4<<2, R11, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F20; FMOVQ 16(R0), F21
+#line 123 "kernels.go"
+	WORD $0x6eb43740 /* cmhi v0.4s, v26.4s, v20.4s */; WORD $0x6eb53741 /* cmhi v1.4s, v26.4s, v21.4s */
+#line 123 "kernels.go"
+	WORD $0x6e205802 /* mvn v2.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l20; ADD R4, R9, R3; ADD R3, R8, R0
+#line 123 "kernels.go"
+	ADD R3, R7, R1; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef98410 /* add v16.2d, v0.2d, v25.2d */
+#line 123 "kernels.go"
+	WORD $0x4ef88411 /* add v17.2d, v0.2d, v24.2d */; WORD $0x4ef78412 /* add v18.2d, v0.2d, v23.2d */
+#line 123 "kernels.go"
+	WORD $0x4ef68413 /* add v19.2d, v0.2d, v22.2d */; WORD $0x0f20a685 /* sxtl v5.2d, v20.2s */; WORD $0x4f20a686 /* sxtl2 v6.2d, v20.4s */
+#line 123 "kernels.go"
+	WORD $0x0f20a6a7 /* sxtl v7.2d, v21.2s */; WORD $0x4f20a6a8 /* sxtl2 v8.2d, v21.4s */; WORD $0x4ef03ca1 /* cmge v1.2d, v5.2d, v16.2d */
+#line 123 "kernels.go"
+	WORD $0x4ef13ccc /* cmge v12.2d, v6.2d, v17.2d */; WORD $0x4ef23ced /* cmge v13.2d, v7.2d, v18.2d */
+#line 123 "kernels.go"
+	WORD $0x4ef33d0e /* cmge v14.2d, v8.2d, v19.2d */; WORD $0x4e080c20 /* dup v0.2d, x1 */; WORD $0x4ef98409 /* add v9.2d, v0.2d, v25.2d */
+#line 123 "kernels.go"
+	WORD $0x4ef8840a /* add v10.2d, v0.2d, v24.2d */; WORD $0x4ef7840b /* add v11.2d, v0.2d, v23.2d */
+#line 123 "kernels.go"
+	WORD $0x4ef6840f /* add v15.2d, v0.2d, v22.2d */; WORD $0x4ee53d20 /* cmge v0.2d, v9.2d, v5.2d */
+#line 123 "kernels.go"
+	WORD $0x4ee63d42 /* cmge v2.2d, v10.2d, v6.2d */; WORD $0x4ee73d63 /* cmge v3.2d, v11.2d, v7.2d */
+#line 123 "kernels.go"
+	WORD $0x4ee83de4 /* cmge v4.2d, v15.2d, v8.2d */; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x4e221d82 /* and v2.16b, v12.16b, v2.16b */; WORD $0x4e231da0 /* and v0.16b, v13.16b, v3.16b */
+#line 123 "kernels.go"
+	WORD $0x4e241dc3 /* and v3.16b, v14.16b, v4.16b */; WORD $0x6e20582d /* mvn v13.16b, v1.16b */; WORD $0x6e205844 /* mvn v4.16b, v2.16b */
+#line 123 "kernels.go"
+	WORD $0x6e20580c /* mvn v12.16b, v0.16b */; WORD $0x6e205862 /* mvn v2.16b, v3.16b */; WORD $0x4ee11c81 /* orn v1.16b, v4.16b, v1.16b */
+#line 123 "kernels.go"
+	WORD $0x4ee01c40 /* orn v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l21
+#line 123 "kernels.go"
+	WORD $0x4ee53600 /* cmgt v0.2d, v16.2d, v5.2d */; WORD $0x6ea01e05 /* bit v5.16b, v16.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x4ee63620 /* cmgt v0.2d, v17.2d, v6.2d */; WORD $0x6ea01e26 /* bit v6.16b, v17.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x4ee73640 /* cmgt v0.2d, v18.2d, v7.2d */; WORD $0x6ea01e47 /* bit v7.16b, v18.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x4ee83660 /* cmgt v0.2d, v19.2d, v8.2d */; WORD $0x6ea01e68 /* bit v8.16b, v19.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x4ee934a0 /* cmgt v0.2d, v5.2d, v9.2d */; WORD $0x6ea01d25 /* bit v5.16b, v9.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x4eea34c0 /* cmgt v0.2d, v6.2d, v10.2d */; WORD $0x6ea01d46 /* bit v6.16b, v10.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x4eeb34e0 /* cmgt v0.2d, v7.2d, v11.2d */; WORD $0x6ea01d67 /* bit v7.16b, v11.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x4eef3500 /* cmgt v0.2d, v8.2d, v15.2d */; WORD $0x6ea01de8 /* bit v8.16b, v15.16b, v0.16b */; WORD $0x4e083ca0 /* umov x0, v5.d[0] */
+#line 123 "kernels.go"
+	ADD R0<<2, R2, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; WORD $0x4e183ca0 /* umov x0, v5.d[1] */; ADD R0<<2, R2, R0
+#line 123 "kernels.go"
+	WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; ADD R0<<2, R2, R0
+#line 123 "kernels.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e183cc0 /* umov x0, v6.d[1] */; ADD R0<<2, R2, R0
+#line 123 "kernels.go"
+	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD R0<<2, R2, R0
+#line 123 "kernels.go"
+	WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; WORD $0x4e183ce0 /* umov x0, v7.d[1] */; ADD R0<<2, R2, R0
+#line 123 "kernels.go"
+	WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; WORD $0x4e083d00 /* umov x0, v8.d[0] */; ADD R0<<2, R2, R0
+#line 123 "kernels.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e183d00 /* umov x0, v8.d[1] */; ADD R0<<2, R2, R0
+#line 123 "kernels.go"
+	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4ec13861 /* zip1 v1.2d, v3.2d, v1.2d */; WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */
+#line 123 "kernels.go"
+	ADD R4<<2, R6, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0)
+#line 122 "kernels.go"
+	ADD $8, R4, R4; CMP R4, R10; BLE l18; SUB $198, R5, R5; TBZ $63, R5, l19; JMP l22
+l18:
+l17:
+#line 122 "kernels.go"
+	CMP R22, R4; BLT l23
+l24:
+#line 122 "kernels.go"
+	MOVD R15, R7; CMP R15, R22; BLT l6
+l5:
+#line 122 "kernels.go"
+	ADD $1, R23, R23; MOVD 40(RSP), R0; CMP R23, R0; BLE l3; SUB $593, R5, R5; TBZ $63, R5, l4; JMP l35
+l3:
+#line 122 "kernels.go"
+	MOVD $0, R0
+#line 122 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 122 "kernels.go"
+	RET
+l1:
+#line 122 "kernels.go"
+	MOVD task+0(FP), R2
+#line 122 "kernels.go"
+	MOVD R5, 136(R2); MOVD R24, 144(R2); MOVD R6, 120(R2); MOVD 32(RSP), R0; MOVD R0, 128(R2)
+#line 122 "kernels.go"
+	MOVD R1, ret+16(FP)
+#line 122 "kernels.go"
+	RET
+l7:
+#line 122 "kernels.go"
+	MOVD R4, R6; MOVD R5, R8; MOVD R7, R21; MOVD R23, 32(RSP); CMP R21, R6; BGE l9
+#line 123 "kernels.go"
+	MOVD args+8(FP), R1
+#line 123 "kernels.go"
+	MOVD 64(R1), R24; MOVD 56(R1), R19; MOVD 40(R1), R20
+#line 123 "kernels.go"
+	MOVD task+0(FP), R2
+#line 123 "kernels.go"
+	MOVD 32(R2), R3; MOVD 48(R2), R0; MUL R0, R3, R3; MOVD 32(RSP), R0; ADD R3, R0, R3; MOVD 40(R2), R0; MUL R0, R3, R14; MOVD 0(R1), R2
+#line 123 "kernels.go"
+	MOVD $1099511627776, R0; CMP R0, R2; CSEL LO, R2, R0, R10; NEG R10, R12; MOVD 32(R1), R11; MOVD 16(R1), R13; MOVD 8(R1), R9
+l11:
+#line 123 "kernels.go"
+	CMP R24, R6; BHS l12; MOVW (R19)(R6<<2), R5; CMP R20, R5; BHS l13; ADD R6, R14, R4; ADD R4, R12, R0; ADD R4, R10, R1; CMP R5, R0; CSET LE, R3
+#line 123 "kernels.go"
+	CMP R1, R5; CSET LE, R2; AND R2, R3, R2; TST $1, R2; BEQ l14; CMP R0, R5; CSEL LT, R0, R5, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+#line 123 "kernels.go"
+	MOVWU (R11)(R0<<2), R0; CMP R13, R6; BHS l15; MOVW R0, (R9)(R6<<2)
+#line 122 "kernels.go"
+	ADD $1, R6, R6; CMP R6, R21; BLE l10; SUB $44, R8, R8; TBZ $63, R8, l11; JMP l16
+l10:
+l9:
+#line 122 "kernels.go"
+	MOVD R8, R5; MOVD R7, R4; CMP R15, R7; BEQ l5; JMP l8
+l12:
+#line 123 "kernels.go"
+	MOVD R6, R5; MOVD $2, R1; JMP l1
+l13:
+#line 123 "kernels.go"
+	MOVD R20, R24; MOVD $3, R1; JMP l1
+l14:
+#line 123 "kernels.go"
+	MOVD R4, R24; MOVD $5, R1; JMP l1
+l15:
+#line 123 "kernels.go"
+	MOVD R6, R5; MOVD R13, R24; MOVD $4, R1; JMP l1
+l16:
+#line 122 "kernels.go"
+	MOVD args+8(FP), R17
+#line 122 "kernels.go"
+	MOVD 56(R17), R17; SUB R17, R19
+#line 122 "kernels.go"
+	MOVD args+8(FP), R17
+#line 122 "kernels.go"
+	MOVD 32(R17), R17; SUB R17, R11
+#line 122 "kernels.go"
+	MOVD args+8(FP), R17
+#line 122 "kernels.go"
+	MOVD 8(R17), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 122 "kernels.go"
+	MOVD args+8(FP), R17
+#line 122 "kernels.go"
+	MOVD 56(R17), R17; ADD R17, R19
+#line 122 "kernels.go"
+	MOVD args+8(FP), R17
+#line 122 "kernels.go"
+	MOVD 32(R17), R17; ADD R17, R11
+#line 122 "kernels.go"
+	MOVD args+8(FP), R17
+#line 122 "kernels.go"
+	MOVD 8(R17), R17; ADD R17, R9; ADD $352, RSP, R26; MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l11
+l20:
+#line 123 "kernels.go"
+	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 64(R25), F0
+#line 123 "kernels.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F20, 16(R26); FMOVQ F21, 32(R26); ADD R0<<2, R26, R17
+#line 123 "kernels.go"
+	MOVW 16(R17), R5; ADD R0, R4, R6; MOVD $3, R1; JMP l1
+l21:
+#line 123 "kernels.go"
+	WORD $0x4e8419a1 /* uzp1 v1.4s, v13.4s, v4.4s */; WORD $0x4e821980 /* uzp1 v0.4s, v12.4s, v2.4s */
+#line 123 "kernels.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 64(R25), F0
+#line 123 "kernels.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F20, 16(R26); FMOVQ F21, 32(R26); ADD R0<<2, R26, R17
+#line 123 "kernels.go"
+	MOVW 16(R17), R5; ADD R0, R3, R24; ADD R0, R4, R6; MOVD $5, R1; JMP l1
+l22:
+#line 122 "kernels.go"
+	MOVD args+8(FP), R17
+#line 122 "kernels.go"
+	MOVD 56(R17), R17; SUB R17, R11
+#line 122 "kernels.go"
+	MOVD args+8(FP), R17
+#line 122 "kernels.go"
+	MOVD 32(R17), R17; SUB R17, R2
+#line 122 "kernels.go"
+	MOVD args+8(FP), R17
+#line 122 "kernels.go"
+	MOVD 8(R17), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 122 "kernels.go"
+	MOVD args+8(FP), R17
+#line 122 "kernels.go"
+	MOVD 56(R17), R17; ADD R17, R11
+#line 122 "kernels.go"
+	MOVD args+8(FP), R17
+#line 122 "kernels.go"
+	MOVD 32(R17), R17; ADD R17, R2
+#line 122 "kernels.go"
+	MOVD args+8(FP), R17
+#line 122 "kernels.go"
+	MOVD 8(R17), R17; ADD R17, R6; ADD $352, RSP, R26; MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l19
+l23:
+#line 122 "kernels.go"
+	MOVD R5, R6; MOVD R22, R7; MOVD R23, 32(RSP); CMP R7, R4; BGE l25; MOVD $4, R13; FMOVQ 80(R25), F16
+#line 123 "kernels.go"
+	MOVD args+8(FP), R2
+#line 123 "kernels.go"
+	MOVD 56(R2), R12; MOVD 40(R2), R24; MOVD $2147483648, R0; CMP R0, R24; CSEL LT, R24, R0, R0; WORD $0x4e040c0f /* dup v15.4s, w0 */
+#line 123 "kernels.go"
+	MOVD task+0(FP), R1
+#line 123 "kernels.go"
+	MOVD 32(R1), R3; MOVD 48(R1), R0; MUL R0, R3, R3; MOVD 32(RSP), R0; ADD R3, R0, R3; MOVD 40(R1), R0; MUL R0, R3, R11; MOVD 0(R2), R1
+#line 123 "kernels.go"
+	MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R8; NEG R8, R10; FMOVQ 0(R25), F14; FMOVQ 16(R25), F13; MOVD 32(R2), R5; MOVD 8(R2), R9
+l27:
+#line 122 "kernels.go"
+	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb0340a /* cmgt v10.4s, v0.4s, v16.4s */
+#line 123 "kernels.go"
+	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+#line 123 "kernels.go"
+	CBNZ R3, l28; ADD R4<<2, R12, R0; FMOVQ 0(R0), F11; JMP l29
+l28:
+#line 123 "kernels.go"
+	ADD R4<<2, R12, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2b /* ld1r {v11.4s}, [x17] */
+#line 123 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d40922b /* ld1 {v11.s}[1], [x17] */
+#line 123 "kernels.go"
+	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822b /* ld1 {v11.s}[2], [x17] */
+#line 123 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922b /* ld1 {v11.s}[3], [x17] */
+l29:
+#line 123 "kernels.go"
+	WORD $0x6eab35e0 /* cmhi v0.4s, v15.4s, v11.4s */; WORD $0x4e601d41 /* bic v1.16b, v10.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l30; ADD R4, R11, R2; ADD R2, R10, R0
+#line 123 "kernels.go"
+	ADD R2, R8, R1; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eee8408 /* add v8.2d, v0.2d, v14.2d */
+#line 123 "kernels.go"
+	WORD $0x4eed8409 /* add v9.2d, v0.2d, v13.2d */; WORD $0x0f20a561 /* sxtl v1.2d, v11.2s */; WORD $0x4f20a563 /* sxtl2 v3.2d, v11.4s */
+#line 123 "kernels.go"
+	WORD $0x4ee83c24 /* cmge v4.2d, v1.2d, v8.2d */; WORD $0x4ee93c65 /* cmge v5.2d, v3.2d, v9.2d */; WORD $0x4e080c20 /* dup v0.2d, x1 */
+#line 123 "kernels.go"
+	WORD $0x4eee8406 /* add v6.2d, v0.2d, v14.2d */; WORD $0x4eed8407 /* add v7.2d, v0.2d, v13.2d */
+#line 123 "kernels.go"
+	WORD $0x4ee13cc0 /* cmge v0.2d, v6.2d, v1.2d */; WORD $0x4ee33ce2 /* cmge v2.2d, v7.2d, v3.2d */
+#line 123 "kernels.go"
+	WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x4e221ca5 /* and v5.16b, v5.16b, v2.16b */
+#line 123 "kernels.go"
+	WORD $0x0f20a542 /* sxtl v2.2d, v10.2s */; WORD $0x6e0a414c /* ext v12.16b, v10.16b, v10.16b, #8 */
+#line 123 "kernels.go"
+	WORD $0x4f20a540 /* sxtl2 v0.2d, v10.4s */; WORD $0x4e641c44 /* bic v4.16b, v2.16b, v4.16b */
+#line 123 "kernels.go"
+	WORD $0x4e651c02 /* bic v2.16b, v0.16b, v5.16b */; WORD $0x4ea21c80 /* orr v0.16b, v4.16b, v2.16b */
+#line 123 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l31
+#line 123 "kernels.go"
+	WORD $0x4ee13500 /* cmgt v0.2d, v8.2d, v1.2d */; WORD $0x6ea01d01 /* bit v1.16b, v8.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x4ee33520 /* cmgt v0.2d, v9.2d, v3.2d */; WORD $0x6ea01d23 /* bit v3.16b, v9.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x4ee63420 /* cmgt v0.2d, v1.2d, v6.2d */; WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x4ee73460 /* cmgt v0.2d, v3.2d, v7.2d */; WORD $0x6ea01ce3 /* bit v3.16b, v7.16b, v0.16b */; WORD $0x4e083c20 /* umov x0, v1.d[0] */
+#line 123 "kernels.go"
+	ADD R0<<2, R5, R0; WORD $0x4e083d42 /* umov x2, v10.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+#line 123 "kernels.go"
+	WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0<<2, R5, R0; TST $0x100000000, R2; CSEL NE, R0, R26, R17
+#line 123 "kernels.go"
+	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e083c60 /* umov x0, v3.d[0] */; ADD R0<<2, R5, R1
+#line 123 "kernels.go"
+	WORD $0x4e083d80 /* umov x0, v12.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 123 "kernels.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD R1<<2, R5, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 123 "kernels.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; CBNZ R3, l32; ADD R4<<2, R9, R0; FMOVQ F0, 0(R0)
+#line 123 "kernels.go"
+	JMP l33
+l32:
+#line 123 "kernels.go"
+	ADD R4<<2, R9, R0; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R2
+#line 123 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $8, R0, R17; TST $0x1, R1
+#line 123 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 123 "kernels.go"
+	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l33:
+#line 122 "kernels.go"
+	ADD $4, R4, R4; CMP R4, R7; BLE l26; SUB $219, R6, R6; TBZ $63, R6, l27; JMP l34
+l26:
+l25:
+#line 122 "kernels.go"
+	MOVD R6, R5; MOVD R22, R4; JMP l24
+l30:
+#line 123 "kernels.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 123 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F11, 16(R26)
+#line 123 "kernels.go"
+	ADD R0<<2, R26, R17; MOVW 16(R17), R5; ADD R0, R4, R6; MOVD $3, R1; JMP l1
+l31:
+#line 123 "kernels.go"
+	WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 123 "kernels.go"
+	FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F11, 16(R26)
+#line 123 "kernels.go"
+	ADD R0<<2, R26, R17; MOVW 16(R17), R5; ADD R0, R2, R24; ADD R0, R4, R6; MOVD $5, R1; JMP l1
+l34:
+#line 122 "kernels.go"
+	MOVD args+8(FP), R17
+#line 122 "kernels.go"
+	MOVD 56(R17), R17; SUB R17, R12
+#line 122 "kernels.go"
+	MOVD args+8(FP), R17
+#line 122 "kernels.go"
+	MOVD 32(R17), R17; SUB R17, R5
+#line 122 "kernels.go"
+	MOVD args+8(FP), R17
+#line 122 "kernels.go"
+	MOVD 8(R17), R17; SUB R17, R9; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 122 "kernels.go"
+	MOVD args+8(FP), R17
+#line 122 "kernels.go"
+	MOVD 56(R17), R17; ADD R17, R12
+#line 122 "kernels.go"
+	MOVD args+8(FP), R17
+#line 122 "kernels.go"
+	MOVD 32(R17), R17; ADD R17, R5
+#line 122 "kernels.go"
+	MOVD args+8(FP), R17
+#line 122 "kernels.go"
+	MOVD 8(R17), R17; ADD R17, R9; ADD $352, RSP, R26; MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l27
+l35:
+#line 122 "kernels.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 122 "kernels.go"
+	ADD $352, RSP, R26; MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+pause:
+#line 122 "kernels.go"
+	ADD $352, RSP, R26; MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD R24, 48(RSP); MOVD R6, 56(RSP); MOVD R23, 64(RSP); MOVD R15, 72(RSP)
+#line 122 "kernels.go"
+	MOVD R22, 80(RSP); MOVD R7, 88(RSP); MOVD R21, 96(RSP); MOVD R19, 104(RSP); MOVD R20, 112(RSP); MOVD R14, 120(RSP); MOVD R10, 128(RSP)
+#line 122 "kernels.go"
+	MOVD R12, 136(RSP); MOVD R11, 144(RSP); MOVD R13, 152(RSP); MOVD R9, 160(RSP); MOVD R4, 168(RSP); FMOVQ F26, 208(RSP); MOVD R8, 176(RSP)
+#line 122 "kernels.go"
+	FMOVQ F25, 224(RSP); FMOVQ F24, 240(RSP); FMOVQ F23, 256(RSP); FMOVQ F22, 272(RSP); MOVD R2, 184(RSP); FMOVQ F16, 288(RSP)
+#line 122 "kernels.go"
+	FMOVQ F15, 304(RSP); FMOVQ F14, 320(RSP); FMOVQ F13, 336(RSP); MOVD R5, 192(RSP)
+#line 122 "kernels.go"
+	MOVD task+0(FP), R16
+#line 122 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
+#line 122 "kernels.go"
+	MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD 48(RSP), R24; MOVD 56(RSP), R6; MOVD 64(RSP), R23; MOVD 72(RSP), R15; MOVD 80(RSP), R22
+#line 122 "kernels.go"
+	MOVD 88(RSP), R7; MOVD 96(RSP), R21; MOVD 104(RSP), R19; MOVD 112(RSP), R20; MOVD 120(RSP), R14; MOVD 128(RSP), R10; MOVD 136(RSP), R12
+#line 122 "kernels.go"
+	MOVD 144(RSP), R11; MOVD 152(RSP), R13; MOVD 160(RSP), R9; MOVD 168(RSP), R4; FMOVQ 208(RSP), F26; MOVD 176(RSP), R8; FMOVQ 224(RSP), F25
+#line 122 "kernels.go"
+	FMOVQ 240(RSP), F24; FMOVQ 256(RSP), F23; FMOVQ 272(RSP), F22; MOVD 184(RSP), R2; FMOVQ 288(RSP), F16; FMOVQ 304(RSP), F15
+#line 122 "kernels.go"
+	FMOVQ 320(RSP), F14; FMOVQ 336(RSP), F13; MOVD 192(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+#line 122 "kernels.go"
+	CMP $3, R16; BEQ resume3
+stop:
+#line 122 "kernels.go"
+	MOVD $1, R16
+#line 122 "kernels.go"
+	MOVD R16, ret+16(FP)
+#line 122 "kernels.go"
+	RET
+
+DATA volley_ChurnKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_ChurnKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_ChurnKernel_NEONData<>+16(SB)/8, $0x500000004
+DATA volley_ChurnKernel_NEONData<>+24(SB)/8, $0x700000006
+DATA volley_ChurnKernel_NEONData<>+32(SB)/8, $0x900000008
+DATA volley_ChurnKernel_NEONData<>+40(SB)/8, $0xb0000000a
+DATA volley_ChurnKernel_NEONData<>+48(SB)/8, $0xd0000000c
+DATA volley_ChurnKernel_NEONData<>+56(SB)/8, $0xf0000000e
+DATA volley_ChurnKernel_NEONData<>+64(SB)/8, $0x1100000010
+DATA volley_ChurnKernel_NEONData<>+72(SB)/8, $0x1300000012
+DATA volley_ChurnKernel_NEONData<>+80(SB)/8, $0x1500000014
+DATA volley_ChurnKernel_NEONData<>+88(SB)/8, $0x1700000016
+DATA volley_ChurnKernel_NEONData<>+96(SB)/8, $0x1900000018
+DATA volley_ChurnKernel_NEONData<>+104(SB)/8, $0x1b0000001a
+DATA volley_ChurnKernel_NEONData<>+112(SB)/8, $0x1d0000001c
+DATA volley_ChurnKernel_NEONData<>+120(SB)/8, $0x1f0000001e
+DATA volley_ChurnKernel_NEONData<>+128(SB)/8, $0x303900003039
+DATA volley_ChurnKernel_NEONData<>+136(SB)/8, $0x303900003039
+GLOBL volley_ChurnKernel_NEONData<>(SB), RODATA|NOPTR, $144
+
+#line 129 "kernels.go"
+TEXT ·volley_ChurnKernel_NEON(SB), 0, $2456-24
+#line 129 "kernels.go"
+	NO_LOCAL_POINTERS; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R10; MOVD R10, R4
+#line 129 "kernels.go"
+	MOVD task+0(FP), R0
+#line 129 "kernels.go"
+	MOVD 16(R0), R8; MOVD 24(R0), R9
+l4:
+#line 129 "kernels.go"
+	MOVD task+0(FP), R6
+#line 129 "kernels.go"
+	MOVD 0(R6), R3; MOVD 8(R6), R7; WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD R4, R1; SUB $31, R7, R0; MOVD R0, R5; CMP R5, R3; BGE l5
+#line 131 "kernels.go"
+	FMOVQ 0(R25), F18; FMOVQ 16(R25), F17; FMOVQ 32(R25), F16; FMOVQ 48(R25), F15; FMOVQ 64(R25), F14; FMOVQ 80(R25), F13; FMOVQ 96(R25), F12
+#line 131 "kernels.go"
+	FMOVQ 112(R25), F11; MOVD $0, R4
+#line 131 "kernels.go"
+	MOVD args+8(FP), R0
+#line 131 "kernels.go"
+	MOVD 0(R0), R2
+#line 132 "kernels.go"
+	FMOVQ 128(R25), F8
+l7:
+#line 131 "kernels.go"
+	WORD $0x4e040c67 /* dup v7.4s, w3 */; WORD $0x4eb284e0 /* add v0.4s, v7.4s, v18.4s */; WORD $0x4eb184e1 /* add v1.4s, v7.4s, v17.4s */
+#line 131 "kernels.go"
+	WORD $0x4eb084e2 /* add v2.4s, v7.4s, v16.4s */; WORD $0x4eaf84e3 /* add v3.4s, v7.4s, v15.4s */
+#line 131 "kernels.go"
+	WORD $0x4eae84e4 /* add v4.4s, v7.4s, v14.4s */; WORD $0x4ead84e5 /* add v5.4s, v7.4s, v13.4s */
+#line 131 "kernels.go"
+	WORD $0x4eac84e6 /* add v6.4s, v7.4s, v12.4s */; WORD $0x4eab84e7 /* add v7.4s, v7.4s, v11.4s */; MOVD R4, R0
+l9:
+#line 131 "kernels.go"
+	CMP R2, R0; BGE l8
+#line 132 "kernels.go"
+	WORD $0x4ea09c00 /* mul v0.4s, v0.4s, v0.4s */; WORD $0x4ea19c21 /* mul v1.4s, v1.4s, v1.4s */; WORD $0x4ea29c42 /* mul v2.4s, v2.4s, v2.4s */
+#line 132 "kernels.go"
+	WORD $0x4ea39c63 /* mul v3.4s, v3.4s, v3.4s */; WORD $0x4ea49c84 /* mul v4.4s, v4.4s, v4.4s */; WORD $0x4ea59ca5 /* mul v5.4s, v5.4s, v5.4s */
+#line 132 "kernels.go"
+	WORD $0x4ea69cc6 /* mul v6.4s, v6.4s, v6.4s */; WORD $0x4ea79ce7 /* mul v7.4s, v7.4s, v7.4s */; WORD $0x6f3d0400 /* ushr v0.4s, v0.4s, #3 */
+#line 132 "kernels.go"
+	WORD $0x6f3d0421 /* ushr v1.4s, v1.4s, #3 */; WORD $0x6f3d0442 /* ushr v2.4s, v2.4s, #3 */; WORD $0x6f3d0463 /* ushr v3.4s, v3.4s, #3 */
+#line 132 "kernels.go"
+	WORD $0x6f3d0484 /* ushr v4.4s, v4.4s, #3 */; WORD $0x6f3d04a5 /* ushr v5.4s, v5.4s, #3 */; WORD $0x6f3d04c6 /* ushr v6.4s, v6.4s, #3 */
+#line 132 "kernels.go"
+	WORD $0x6f3d04e7 /* ushr v7.4s, v7.4s, #3 */; WORD $0x4ea88400 /* add v0.4s, v0.4s, v8.4s */; WORD $0x4ea88421 /* add v1.4s, v1.4s, v8.4s */
+#line 132 "kernels.go"
+	WORD $0x4ea88442 /* add v2.4s, v2.4s, v8.4s */; WORD $0x4ea88463 /* add v3.4s, v3.4s, v8.4s */; WORD $0x4ea88484 /* add v4.4s, v4.4s, v8.4s */
+#line 132 "kernels.go"
+	WORD $0x4ea884a5 /* add v5.4s, v5.4s, v8.4s */; WORD $0x4ea884c6 /* add v6.4s, v6.4s, v8.4s */; WORD $0x4ea884e7 /* add v7.4s, v7.4s, v8.4s */
+#line 131 "kernels.go"
+	ADD $1, R0, R0; SUB $88, R1, R1; TBZ $63, R1, l9; JMP l11
+l8:
+#line 129 "kernels.go"
+	WORD $0x4ea18409 /* add v9.4s, v0.4s, v1.4s */; WORD $0x4ea38441 /* add v1.4s, v2.4s, v3.4s */; WORD $0x4ea58482 /* add v2.4s, v4.4s, v5.4s */
+#line 129 "kernels.go"
+	WORD $0x4ea784c0 /* add v0.4s, v6.4s, v7.4s */; WORD $0x4ea18521 /* add v1.4s, v9.4s, v1.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
+#line 129 "kernels.go"
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $32, R3, R3; CMP R3, R5; BLE l6
+#line 129 "kernels.go"
+	SUB $165, R1, R1; TBZ $63, R1, l7; JMP l12
+l6:
+l5:
+#line 129 "kernels.go"
+	MOVD R1, R4; CMP R7, R3; BLT l13
+l14:
+#line 129 "kernels.go"
+	WORD $0x6e0a4140 /* ext v0.16b, v10.16b, v10.16b, #8 */; WORD $0x4ea08540 /* add v0.4s, v10.4s, v0.4s */
+#line 129 "kernels.go"
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
+#line 129 "kernels.go"
+	MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R8, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R8, R8; CMP R8, R9; BLE l3; SUB $315, R4, R4
+#line 129 "kernels.go"
+	TBZ $63, R4, l4; JMP l23
+l3:
+#line 129 "kernels.go"
+	MOVD $0, R0
+#line 129 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 129 "kernels.go"
+	RET
+l11:
+#line 131 "kernels.go"
+	MOVD task+0(FP), R17
+#line 131 "kernels.go"
+	SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 131 "kernels.go"
+	MOVD task+0(FP), R17
+#line 131 "kernels.go"
+	ADD R17, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l9
+l12:
+#line 129 "kernels.go"
+	MOVD task+0(FP), R17
+#line 129 "kernels.go"
+	SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 129 "kernels.go"
+	MOVD task+0(FP), R17
+#line 129 "kernels.go"
+	ADD R17, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l7
+l13:
+#line 129 "kernels.go"
+	MOVD R4, R1; MOVD R7, R4; CMP R4, R3; BGE l15; MOVD $4, R7; FMOVQ 0(R25), F3
+#line 131 "kernels.go"
+	MOVD $0, R5
+#line 131 "kernels.go"
+	MOVD args+8(FP), R0
+#line 131 "kernels.go"
+	MOVD 0(R0), R2
+#line 132 "kernels.go"
+	FMOVQ 128(R25), F1
+l17:
+#line 129 "kernels.go"
+	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+#line 131 "kernels.go"
+	WORD $0x4e040c60 /* dup v0.4s, w3 */; WORD $0x4ea38400 /* add v0.4s, v0.4s, v3.4s */; MOVD R5, R0
+l19:
+#line 131 "kernels.go"
+	CMP R2, R0; BGE l18
+#line 132 "kernels.go"
+	WORD $0x4ea09c00 /* mul v0.4s, v0.4s, v0.4s */; WORD $0x6f3d0400 /* ushr v0.4s, v0.4s, #3 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 131 "kernels.go"
+	ADD $1, R0, R0; SUB $18, R1, R1; TBZ $63, R1, l19; JMP l21
+l18:
+#line 129 "kernels.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R3, R4; BLE l16
+#line 129 "kernels.go"
+	SUB $59, R1, R1; TBZ $63, R1, l17; JMP l22
+l16:
+l15:
+#line 129 "kernels.go"
+	MOVD R1, R4; JMP l14
+l21:
+#line 131 "kernels.go"
+	MOVD task+0(FP), R17
+#line 131 "kernels.go"
+	SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 131 "kernels.go"
+	MOVD task+0(FP), R17
+#line 131 "kernels.go"
+	ADD R17, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l19
+l22:
+#line 129 "kernels.go"
+	MOVD task+0(FP), R17
+#line 129 "kernels.go"
+	SUB R17, R6; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 129 "kernels.go"
+	MOVD task+0(FP), R17
+#line 129 "kernels.go"
+	ADD R17, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l17
+l23:
+#line 129 "kernels.go"
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 129 "kernels.go"
+	ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD R10, R4; JMP l4
+pause:
+#line 129 "kernels.go"
+	ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD R10, 32(RSP); MOVD R8, 40(RSP); MOVD R9, 48(RSP); MOVD R6, 56(RSP)
+#line 129 "kernels.go"
+	MOVD R7, 64(RSP); FMOVQ F10, 112(RSP); MOVD R3, 72(RSP); MOVD R5, 80(RSP); FMOVQ F0, 128(RSP); FMOVQ F1, 144(RSP); FMOVQ F2, 160(RSP)
+#line 129 "kernels.go"
+	FMOVQ F3, 176(RSP); FMOVQ F4, 192(RSP); FMOVQ F5, 208(RSP); FMOVQ F6, 224(RSP); FMOVQ F7, 240(RSP); FMOVQ F18, 256(RSP); FMOVQ F17, 272(RSP)
+#line 129 "kernels.go"
+	FMOVQ F16, 288(RSP); FMOVQ F15, 304(RSP); FMOVQ F14, 320(RSP); FMOVQ F13, 336(RSP); FMOVQ F12, 352(RSP); FMOVQ F11, 368(RSP); MOVD R4, 88(RSP)
+#line 129 "kernels.go"
+	MOVD R0, 96(RSP); MOVD R2, 104(RSP); FMOVQ F8, 384(RSP)
+#line 129 "kernels.go"
+	MOVD task+0(FP), R16
+#line 129 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $400, RSP, R26
+#line 129 "kernels.go"
+	MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD 32(RSP), R10; MOVD 40(RSP), R8; MOVD 48(RSP), R9; MOVD 56(RSP), R6; MOVD 64(RSP), R7
+#line 129 "kernels.go"
+	FMOVQ 112(RSP), F10; MOVD 72(RSP), R3; MOVD 80(RSP), R5; FMOVQ 128(RSP), F0; FMOVQ 144(RSP), F1; FMOVQ 160(RSP), F2; FMOVQ 176(RSP), F3
+#line 129 "kernels.go"
+	FMOVQ 192(RSP), F4; FMOVQ 208(RSP), F5; FMOVQ 224(RSP), F6; FMOVQ 240(RSP), F7; FMOVQ 256(RSP), F18; FMOVQ 272(RSP), F17; FMOVQ 288(RSP), F16
+#line 129 "kernels.go"
+	FMOVQ 304(RSP), F15; FMOVQ 320(RSP), F14; FMOVQ 336(RSP), F13; FMOVQ 352(RSP), F12; FMOVQ 368(RSP), F11; MOVD 88(RSP), R4; MOVD 96(RSP), R0
+#line 129 "kernels.go"
+	MOVD 104(RSP), R2; FMOVQ 384(RSP), F8; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 129 "kernels.go"
+	CMP $4, R16; BEQ resume4
+stop:
+#line 129 "kernels.go"
+	MOVD $1, R16
+#line 129 "kernels.go"
+	MOVD R16, ret+16(FP)
+#line 129 "kernels.go"
+	RET
+
+#line 129 "kernels.go"
+TEXT ·volley_ChurnKernel_FoldNEON(SB), 0, $2136-24
+#line 129 "kernels.go"
+	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R9; MOVD R9, R4
+#line 129 "kernels.go"
+	MOVD task+0(FP), R0
+#line 129 "kernels.go"
+	MOVD 8(R0), R8; MOVD $1, R7; CMP R8, R7; BGE l3; MOVD 88(R0), R5
+l5:
+#line 129 "kernels.go"
+	ADD R7, R7, R6; MOVD R7, R2; CMP R8, R2; BGE l6
+l8:
+#line 129 "kernels.go"
+	SUB R7, R2, R0; LSL $2, R0, R0; MOVWU (R5)(R0), R3; LSL $2, R2, R1; MOVWU (R5)(R1), R1; ADD R1, R3, R1; MOVW R1, (R5)(R0); ADD R6, R2, R2
+#line 129 "kernels.go"
+	CMP R2, R8; BLE l7; SUB $17, R4, R4; TBZ $63, R4, l8; JMP l9
+l7:
+l6:
+#line 129 "kernels.go"
+	MOVD R6, R7; CMP R7, R8; BLE l4; SUB $37, R4, R4; TBZ $63, R4, l5; JMP l10
+l4:
+l3:
+#line 129 "kernels.go"
+	MOVD $0, R0
+#line 129 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 129 "kernels.go"
+	RET
+l9:
+#line 129 "kernels.go"
+	MOVD task+0(FP), R17
+#line 129 "kernels.go"
+	MOVD 88(R17), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 129 "kernels.go"
+	MOVD task+0(FP), R17
+#line 129 "kernels.go"
+	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l8
+l10:
+#line 129 "kernels.go"
+	MOVD task+0(FP), R17
+#line 129 "kernels.go"
+	MOVD 88(R17), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 129 "kernels.go"
+	MOVD task+0(FP), R17
+#line 129 "kernels.go"
+	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l5
+pause:
+#line 129 "kernels.go"
+	ADD $80, RSP, R26; MOVD R9, 32(RSP); MOVD R8, 40(RSP); MOVD R7, 48(RSP); MOVD R6, 56(RSP); MOVD R2, 64(RSP); MOVD R5, 72(RSP)
+#line 129 "kernels.go"
+	MOVD task+0(FP), R16
+#line 129 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R9
+#line 129 "kernels.go"
+	MOVD 40(RSP), R8; MOVD 48(RSP), R7; MOVD 56(RSP), R6; MOVD 64(RSP), R2; MOVD 72(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+stop:
+#line 129 "kernels.go"
+	MOVD $1, R16
+#line 129 "kernels.go"
+	MOVD R16, ret+16(FP)
+#line 129 "kernels.go"
+	RET

@@ -259,3 +259,39 @@ func volley_SpinKernel_AVX512(*launch.Task, *volley_SpinKernel_args) launch.Stat
 func volley_SpinKernel_NEON(*launch.Task, *volley_SpinKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
+
+func volley_BandedKernel_AVX2(*launch.Task, *volley_BandedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_BandedKernel_AVX512(*launch.Task, *volley_BandedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_BandedKernel_NEON(*launch.Task, *volley_BandedKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_ChurnKernel_AVX2(*launch.Task, *volley_ChurnKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ChurnKernel_FoldAVX2(*launch.Task, *volley_ChurnKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ChurnKernel_AVX512(*launch.Task, *volley_ChurnKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ChurnKernel_FoldAVX512(*launch.Task, *volley_ChurnKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ChurnKernel_NEON(*launch.Task, *volley_ChurnKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_ChurnKernel_FoldNEON(*launch.Task, *volley_ChurnKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}

@@ -1,0 +1,233 @@
+package expand
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"path"
+	"slices"
+	"strconv"
+
+	"golang.org/x/tools/go/ast/astutil"
+)
+
+const (
+	module      = "github.com/volley-hpc/volley/"
+	clusterPath = module + "cluster"
+)
+
+// expandProgram puts the body of a program's main under cluster.Main, unless the program already joins a job.
+func (s sources) expandProgram(paths []string) error {
+	used, home := map[string]bool{}, ""
+	for _, path := range paths {
+		f, err := s.open(path)
+		if err != nil {
+			return err
+		}
+		if f.joinsAJob() {
+			return nil
+		}
+		if main := f.function("main"); main != nil && main.Body != nil {
+			home = path
+		}
+		f.declare(used)
+	}
+	if home == "" {
+		return nil
+	}
+	for _, path := range paths {
+		if ast.IsGenerated(s[path].syntax) {
+			continue
+		}
+		if err := s.expandFile(path, path == home, used); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s sources) expandFile(path string, hasMain bool, used map[string]bool) error {
+	f := s[path]
+	cluster, exits := f.nameFor(clusterPath, used), f.cleanExits()
+	if !hasMain && len(exits) == 0 {
+		return nil
+	}
+	context := f.nameFor("context", used)
+	err := s.edit(path, func(f *file) {
+		for _, exit := range exits {
+			f.replace(exit.Pos(), exit.End(), cluster+".Exit")
+		}
+		if hasMain {
+			f.moveMain(unused("run", used), cluster, context)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if f.addImport(cluster, clusterPath); hasMain {
+		f.addImport(context, "context")
+	}
+	if spec := f.importOf("os"); len(exits) > 0 && !f.mentions(importName(spec), "") {
+		name := ""
+		if spec.Name != nil {
+			name = spec.Name.Name
+		}
+		astutil.DeleteNamedImport(f.positions, f.syntax, name, "os")
+	}
+	return f.reprint(path)
+}
+
+// declare adds the names that the file's own code might have declared, at any level.
+func (f *file) declare(names map[string]bool) {
+	var visit func(n ast.Node) bool
+	visit = func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.SelectorExpr: // it declares nothing, and may begin with a package's name
+			if _, plain := n.X.(*ast.Ident); !plain {
+				ast.Inspect(n.X, visit)
+			}
+			return false
+		case *ast.Ident:
+			names[n.Name] = true
+		}
+		return true
+	}
+	if ast.Inspect(f.syntax, visit); !ast.IsGenerated(f.syntax) {
+		for _, spec := range f.syntax.Imports {
+			names[importName(spec)] = true
+		}
+	}
+}
+
+func unused(name string, used map[string]bool) string {
+	candidate := name
+	for i := 2; used[candidate]; i++ {
+		candidate = fmt.Sprint(name, i)
+	}
+	return candidate
+}
+
+func (f *file) importOf(path string) *ast.ImportSpec {
+	if i := slices.IndexFunc(f.syntax.Imports, func(spec *ast.ImportSpec) bool { return importPath(spec) == path }); i >= 0 {
+		return f.syntax.Imports[i]
+	}
+	return nil
+}
+
+func importPath(spec *ast.ImportSpec) string {
+	path, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
+	return path
+}
+
+func importName(spec *ast.ImportSpec) string {
+	switch {
+	case spec == nil:
+		return ""
+	case spec.Name != nil:
+		return spec.Name.Name
+	}
+	return path.Base(importPath(spec))
+}
+
+// nameFor returns the name by which the file has a package, or else a free one.
+func (f *file) nameFor(importPath string, used map[string]bool) string {
+	if name := importName(f.importOf(importPath)); token.IsIdentifier(name) && name != "_" {
+		return name
+	}
+	return unused(path.Base(importPath), used)
+}
+
+func (f *file) addImport(name, importPath string) {
+	if importName(f.importOf(importPath)) == name {
+		return
+	}
+	if name == path.Base(importPath) {
+		name = ""
+	}
+	astutil.AddNamedImport(f.positions, f.syntax, name, importPath)
+}
+
+// isMember reports whether an expression is pkg.name, or with no name, any member of pkg.
+func isMember(n ast.Node, pkg, name string) bool {
+	selector, ok := n.(*ast.SelectorExpr)
+	if !ok {
+		return false
+	}
+	x, ok := selector.X.(*ast.Ident)
+	return ok && x.Name == pkg && (name == "" || selector.Sel.Name == name)
+}
+
+func (f *file) mentions(pkg, name string) bool {
+	for n := range ast.Preorder(f.syntax) {
+		if isMember(n, pkg, name) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *file) joinsAJob() bool {
+	return slices.ContainsFunc([][2]string{{"cluster", "Main"}, {"pgas", "Main"}, {"pgas", "Join"}, {"spark", "Main"}}, func(entry [2]string) bool {
+		return f.mentions(importName(f.importOf(module+entry[0])), entry[1])
+	})
+}
+
+// cleanExits returns the callee of each os.Exit whose status may be 0. The other ranks would take that for a death.
+func (f *file) cleanExits() (callees []ast.Expr) {
+	os := importName(f.importOf("os"))
+	for n := range ast.Preorder(f.syntax) {
+		if call, ok := n.(*ast.CallExpr); ok && isMember(call.Fun, os, "Exit") && len(call.Args) == 1 {
+			if status, literal := call.Args[0].(*ast.BasicLit); !literal || status.Value == "0" {
+				callees = append(callees, call.Fun)
+			}
+		}
+	}
+	return callees
+}
+
+// moveMain turns main into a function for cluster.Main to call.
+func (f *file) moveMain(run, cluster, context string) {
+	main, parameter := f.function("main"), "_"
+	for _, statement := range main.Body.List {
+		if name, ok := backgroundContext(statement, context); ok {
+			parameter = name
+			end := statement.End()
+			if next := f.text[f.offset(end)]; next == '\n' || next == ';' {
+				end++
+			}
+			f.replace(statement.Pos(), end, "")
+			break
+		}
+	}
+	f.replace(main.Pos(), main.Body.Lbrace, fmt.Sprintf("func main() { %s.Main(%s) }\n\nfunc %[2]s(%s %s.Context) error ", cluster, run, parameter, context))
+	ast.Inspect(main.Body, func(n ast.Node) bool {
+		if _, returns := n.(*ast.ReturnStmt); returns {
+			f.replace(n.End(), n.End(), " nil")
+		}
+		_, nested := n.(*ast.FuncLit)
+		return !nested
+	})
+	if n := len(main.Body.List); n > 0 {
+		if _, returns := main.Body.List[n-1].(*ast.ReturnStmt); returns {
+			return
+		}
+	}
+	ending := "return nil\n"
+	if f.text[f.offset(main.Body.Rbrace)-1] != '\n' {
+		ending = "\n" + ending
+	}
+	f.replace(main.Body.Rbrace, main.Body.Rbrace, ending)
+}
+
+// backgroundContext recognises ctx := context.Background(), where ctx can become a parameter.
+func backgroundContext(s ast.Stmt, context string) (name string, ok bool) {
+	assign, ok := s.(*ast.AssignStmt)
+	if !ok || assign.Tok != token.DEFINE || len(assign.Lhs) != 1 {
+		return "", false
+	}
+	call, ok := assign.Rhs[0].(*ast.CallExpr)
+	if !ok || !isMember(call.Fun, context, "Background") && !isMember(call.Fun, context, "TODO") {
+		return "", false
+	}
+	return assign.Lhs[0].(*ast.Ident).Name, true
+}

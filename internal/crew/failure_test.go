@@ -1,0 +1,178 @@
+package crew_test
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/volley-hpc/volley"
+	"github.com/volley-hpc/volley/driver"
+	"github.com/volley-hpc/volley/internal/crew"
+	"github.com/volley-hpc/volley/internal/crew/kernels"
+	"github.com/volley-hpc/volley/pgas"
+	"github.com/volley-hpc/volley/pgas/pgastest"
+)
+
+func (s *session) goesOn(t *testing.T) {
+	t.Helper()
+	if count, err := kernels.CountKernel.Run(s.ctx, volley.Over(1000, 3).On(s.Engine)); count != 3000 || err != nil {
+		t.Errorf("the next launch gave %d, %v", count, err)
+	}
+}
+
+func TestAFaultOnAnyRankIsOneNodesFault(t *testing.T) {
+	onRanks(t, []int{3, 19}, func(t *testing.T, s *session) {
+		const n = 10_000
+		for _, bad := range [][]int{{0}, {n - 1}, {n / 2, n - 5}} {
+			index, src := reversed(n), numbers(n, 0)
+			for _, i := range bad {
+				index[i] = n
+			}
+			want, _ := errors.AsType[*volley.Fault](kernels.GatherKernel.Run(s.ctx, volley.Over(n).On(cpu), make([]int32, n), src, index))
+			for _, err := range []error{
+				kernels.GatherKernel.Run(s.ctx, volley.Over(n).On(s.Engine), make([]int32, n), src, index),
+				kernels.GatherKernel.Enqueue(volley.NewQueue(s.Engine), volley.Over(n), volley.NewArray[int32](n), volley.ArrayOf(src), volley.ArrayOf(index)).Wait(s.ctx),
+			} {
+				if got, ok := errors.AsType[*volley.Fault](err); !ok || *got != *want {
+					t.Errorf("got %v, want %v", err, want)
+				}
+			}
+			s.goesOn(t)
+		}
+	})
+}
+
+func TestEndlessLaunchesEnd(t *testing.T) {
+	onRanks(t, []int{3, 19}, func(t *testing.T, s *session) {
+		const n = 19 * 256
+		over, out := volley.Over(n).On(s.Engine), make([]int32, n)
+		ctx, cancel := context.WithTimeout(s.ctx, 20*time.Millisecond)
+		defer cancel()
+		if err := kernels.SpinKernel.Run(ctx, over, n-1, -1, out); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("with a deadline: %v", err)
+		}
+		if fault, ok := errors.AsType[*volley.Fault](kernels.SpinKernel.Run(s.ctx, over, n-1, n/2, out)); !ok || fault.Item.X != n/2 {
+			t.Errorf("with a fault on another rank: %v", fault)
+		}
+		s.goesOn(t)
+
+		// A launch is reported even though the next never ends, and closing ends that.
+		q, a := volley.NewQueue(s.Engine), volley.NewArray[int32](n)
+		first := kernels.NumberKernel.Enqueue(q, volley.Over(n), 0, a)
+		kernels.SpinKernel.Enqueue(q, volley.Over(n), 0, -1, a)
+		check(first.Wait(s.ctx))
+	})
+}
+
+func TestOverlapsAndEmptyRangesAreAsOnOneNode(t *testing.T) {
+	onRanks(t, []int{3}, func(t *testing.T, s *session) {
+		const n = 999
+		x, want := numbers(n+1, 0), numbers(n+1, 0)
+		over := volley.Over(n).On(s.Engine)
+		check(errors.Join(kernels.AxpyKernel.Run(s.ctx, over, 2, x, x), kernels.AxpyKernel.Run(s.ctx, over.On(cpu), 2, want, want)))
+		for _, err := range []error{kernels.AxpyKernel.Run(s.ctx, over, 2, x[1:], x), kernels.AxpyKernel.Run(s.ctx, over, 2, x, x[1:])} {
+			if !errors.Is(err, volley.ErrOverlap) {
+				t.Errorf("shifted arguments gave %v", err)
+			}
+		}
+		half := volley.Over(n / 2)
+		check(errors.Join(kernels.AxpyKernel.Run(s.ctx, half.On(s.Engine), 2, x[n/2:], x), kernels.AxpyKernel.Run(s.ctx, half.On(cpu), 2, want[n/2:], want)))
+		check(kernels.AxpyKernel.Run(s.ctx, volley.Over(1, 0).On(s.Engine), 2, nil, nil))
+		same(t, "in place", x, want)
+		if fault, ok := errors.AsType[*volley.Fault](kernels.AxpyKernel.Run(s.ctx, over, 2, nil, x)); !ok || fault.Item.X != 0 {
+			t.Errorf("a nil slice gave %v", fault)
+		}
+		s.goesOn(t)
+	})
+}
+
+func TestAtomicsRunInOneMemory(t *testing.T) {
+	onRanks(t, []int{3}, func(t *testing.T, s *session) {
+		const n = 50_000
+		q, taken := volley.NewQueue(s.Engine), volley.NewArray[int32](n)
+		kernels.NumberKernel.Enqueue(q, volley.Over(n), 0, taken)
+		kernels.TicketKernel.Enqueue(q, volley.Over(n), volley.NewArray[int32](1), taken)
+		same(t, "tickets", read(taken), slices.Repeat([]int32{1}, n))
+	})
+}
+
+func TestRowsFindTheirBest(t *testing.T) {
+	onRanks(t, []int{3}, func(t *testing.T, s *session) {
+		for _, over := range []volley.Range{volley.Over(50_000, 2), volley.Over(100, 1000)} {
+			src, got, want := numbers(100_000, 0), make([]volley.Best[int32], over.Size().Y), make([]volley.Best[int32], over.Size().Y)
+			check(errors.Join(kernels.RowBestKernel.Run(s.ctx, over.On(s.Engine), src, got), kernels.RowBestKernel.Run(s.ctx, over.On(cpu), src, want)))
+			same(t, "argmax", got, want)
+		}
+	})
+}
+
+func TestALaunchThatNeedsMoreThanARankHasNamesItsLine(t *testing.T) {
+	t.Setenv("VOLLEY_MEMORY", "12MiB")
+	onRanks(t, []int{4}, func(t *testing.T, s *session) {
+		const n = 5 << 20
+		q, large, index := volley.NewQueue(s.Engine), volley.NewArray[int32](n), volley.ArrayOf(reversed(1000))
+		check(kernels.NumberKernel.Enqueue(q, volley.Over(n), 0, large).Wait(s.ctx))
+		err := kernels.GatherKernel.Enqueue(q, volley.Over(1000), volley.NewArray[int32](1000), large, index).Wait(s.ctx)
+		if !errors.Is(err, driver.ErrOutOfMemory) || !strings.Contains(err.Error(), "kernels.go:72: one rank's items may reach over 20 MiB of src") {
+			t.Errorf("got %v", err)
+		}
+		same(t, "the array afterwards", read(large), numbers(n, 0))
+	})
+}
+
+func TestSpareCopiesGiveWay(t *testing.T) {
+	t.Setenv("VOLLEY_MEMORY", "15MiB")
+	onRanks(t, []int{4}, func(t *testing.T, s *session) {
+		const n = 2 << 20
+		q, index := volley.NewQueue(s.Engine), volley.ArrayOf(reversed(1000))
+		tables := []array{volley.NewArray[int32](n), volley.NewArray[int32](n)}
+		for round := range 4 { // every rank needs all of a table, and has no room for both
+			table, out := tables[round%2], volley.NewArray[int32](1000)
+			if round < 2 {
+				kernels.NumberKernel.Enqueue(q, volley.Over(n), int32(round), table)
+			}
+			kernels.GatherKernel.Enqueue(q, volley.Over(1000), out, table, index)
+			want := numbers(1000, int32(round%2))
+			slices.Reverse(want)
+			same(t, "gathered", read(out), want)
+		}
+		same(t, "a table", read(tables[0]), numbers(n, 0))
+	})
+}
+
+func TestABadMemoryLimitIsRefused(t *testing.T) {
+	for _, text := range []string{"much", "0", "-1G", "1.5G", "9999999999T"} {
+		t.Setenv("VOLLEY_MEMORY", text)
+		errs := pgastest.Errors(t, 1, func(ctx context.Context, world *pgas.Team) error { return must(crew.New(cpu)).Lead(ctx, world, false) })
+		if errs[0] == nil || !strings.Contains(errs[0].Error(), "VOLLEY_MEMORY") {
+			t.Errorf("%s gave %v", text, errs[0])
+		}
+	}
+}
+
+func TestALostRankFailsTheLaunchInItsName(t *testing.T) {
+	lose, loseNow := context.WithCancel(t.Context())
+	defer loseNow()
+	errs := pgastest.Errors(t, 3, func(ctx context.Context, world *pgas.Team) error {
+		if world.Rank() > 0 {
+			if world.Rank() == 2 {
+				defer context.AfterFunc(lose, func() { world.Abort(errors.New("lost")) })()
+			}
+			return crew.Serve(ctx, world, cpu)
+		}
+		e := must(crew.New(cpu))
+		check(e.Lead(ctx, world, false))
+		time.AfterFunc(10*time.Millisecond, loseNow)
+		_, err := kernels.ChurnKernel.Run(context.Background(), volley.Over(3000).On(e), math.MaxInt)
+		return err
+	})
+	for _, err := range errs[:2] {
+		if lost, ok := errors.AsType[*pgas.RankError](err); !ok || lost.Rank != 2 {
+			t.Errorf("got %v", err)
+		}
+	}
+}
