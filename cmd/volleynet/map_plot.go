@@ -23,7 +23,7 @@ func (m siteMap) plot(path string, root, bytes int) error {
 	p.Add(r)
 	p.Legend.Add("first tree", treeStyles[wide.First])
 	p.Legend.Add("second tree", treeStyles[wide.Second])
-	side := max(16, 1.5*vg.Length(len(m.SiteNames))) * vg.Centimeter
+	side := min(max(16, 3.6*vg.Length(len(m.SiteNames))), 100) * vg.Centimeter
 	return p.Save(side, side, path)
 }
 
@@ -58,7 +58,11 @@ func (r ring) Plot(c draw.Canvas, p *plot.Plot) {
 	}
 	for tree, arrow := range treeStyles {
 		for _, e := range usedEdges(r.plan, tree) {
-			arrow.draw(c, centres[e.From], centres[e.To], style, describeLink(r.Links[e.From][e.To]))
+			label := describeLink(r.Links[e.From][e.To])
+			if tree == wide.Second && len(centres) > 4 {
+				label = "" // there are too many crossings to read it
+			}
+			arrow.draw(c, centres[e.From], centres[e.To], style, label)
 		}
 	}
 	for site, centre := range centres {
@@ -78,5 +82,5 @@ func (s arrowStyle) draw(c draw.Canvas, from, to vg.Point, style text.Style, lab
 	c.StrokeLines(s.LineStyle, []vg.Point{tail, neck})
 	c.FillPolygon(s.Color, []vg.Point{tip, neck.Add(aside.Scale(4)), neck.Sub(aside.Scale(4))})
 	style.Color, style.Rotation = s.Color, math.Atan(float64(span.Y/span.X))
-	c.FillText(style, tail.Add(tip).Scale(0.5).Add(aside.Scale(9)), label)
+	c.FillText(style, tail.Scale(0.6).Add(tip.Scale(0.4)).Add(aside.Scale(9)), label)
 }

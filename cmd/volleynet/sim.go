@@ -62,7 +62,7 @@ func (f *simFlags) check() (err error) {
 		name             string
 		value, low, high int
 	}{
-		{"bytes", f.Bytes, 0, 256 << 20}, {"networks", f.Networks, 1, 100_000}, {"nodes", f.Nodes, 2, 512},
+		{"bytes", f.Bytes, 0, 64 << 20}, {"networks", f.Networks, 1, 100_000}, {"nodes", f.Nodes, 2, 512},
 		{"ranks", f.Ranks, 1, mostRanks}, {"sites", f.Sites, 1, sites.Most}, {"hosts", f.Hosts, 1, mostRanks / max(f.Sites, 1)},
 	} {
 		if flag.value < flag.low || flag.value > flag.high {

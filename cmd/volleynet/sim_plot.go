@@ -32,7 +32,7 @@ func plotFigure(path string, f experiment.Figure) error {
 	if err := plotutil.AddLinePoints(p, lines...); err != nil {
 		return err
 	}
-	p.X.Min, p.X.Max = -0.2, 1.35*float64(len(f.X))-1
+	p.X.Min, p.X.Max = -0.2, 1.55*float64(len(f.X)-1)+0.2
 	p.Y.Min, p.Y.Max = p.Y.Min/1.3, p.Y.Max*1.3
 	p.Y.Scale, p.Y.Tick.Marker = plot.LogScale{}, plot.TickerFunc(roundTicks)
 	return p.Save(20*vg.Centimeter, 11*vg.Centimeter, path)

@@ -133,17 +133,26 @@ func (g *Gauge) Width(trip float64, aim Aim) (Width, error) {
 // Rate returns the bandwidth in bytes per second, given the round trip. It doubles what is in
 // flight each round trip, as TCP does, until the rate levels off. So a slow link gets few bytes.
 func (g *Gauge) Rate(trip float64) (float64, error) {
-	const mostBytes, mostIntervals = 32 << 20, 8
+	const mostBytes, mostIntervals = 32 << 20, 10
 	f := flight{gauge: g, trip: max(trip, 0.002), window: 4}
-	best := 0.0
-	for i := 0; i < mostIntervals && f.answered < mostBytes; i++ {
-		rate, err := f.run(max(2*trip, 0.025), mostBytes)
+	for i, last := 0, 0.0; i < mostIntervals && f.answered < mostBytes; i++ {
+		// The window widens even behind a queue, which may be another site's, in the way of the answers.
+		least := f.window * 3 / 2
+		rate, err := f.run(max(2*trip, 0.025, min(f.latest, 0.1)), mostBytes)
+		f.window = max(f.window, least)
 		if err != nil {
 			return 0, err
 		}
-		levelled := rate < 1.25*best
-		if best = max(best, rate); levelled {
+		// Answers come in bunches. The kernel's figure is steadier, but may be that of a short burst.
+		if kernel := socket.DeliveryRate(g.conn); kernel > 0 && kernel < 3*max(rate, last) {
+			rate = kernel
+		}
+		levelled := (i >= 3 || i >= 1 && f.latest > 0.2+2*trip) && rate < 1.15*last && f.queued()
+		if f.best, last = max(f.best, (rate+last)/2), rate; levelled {
 			break
+		}
+		if f.answered >= mostBytes {
+			f.best = max(f.best, rate)
 		}
 	}
 	for range f.sent {
@@ -151,7 +160,7 @@ func (g *Gauge) Rate(trip float64) (float64, error) {
 			return 0, err
 		}
 	}
-	return best, nil
+	return f.best, nil
 }
 
 // A flight is a stream of probes, of which a window may be unanswered.
@@ -161,7 +170,11 @@ type flight struct {
 	window   int
 	sent     []time.Time // of those unanswered
 	answered int         // bytes
+	best     float64     // the highest rate so far
+	latest   float64     // the last round trip
 }
+
+func (f *flight) queued() bool { return f.latest > 1.5*f.trip }
 
 // run keeps the window full for some seconds or up to a total, and returns the rate meanwhile.
 func (f *flight) run(seconds float64, mostBytes int) (float64, error) {
@@ -176,8 +189,9 @@ func (f *flight) run(seconds float64, mostBytes int) (float64, error) {
 		if err := f.gauge.await(); err != nil {
 			return 0, err
 		}
-		// While a queue is short, it may be only TCP's slow start that holds the probes back.
-		if time.Since(f.sent[0]).Seconds() < 2.5*f.trip {
+		// A queue may be only TCP's slow start, so the window also keeps ahead of the rate.
+		f.latest = time.Since(f.sent[0]).Seconds()
+		if !f.queued() || float64(f.window*block) < 2*f.best*f.trip {
 			f.window++
 		}
 		f.sent, f.answered = f.sent[1:], f.answered+block

@@ -1,8 +1,10 @@
 package sites
 
 import (
+	"math/bits"
 	"math/rand/v2"
 	"net"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -13,11 +15,11 @@ import (
 // A modelled connection answers each probe as a link would, in a synctest bubble's time.
 type modelled struct {
 	net.Conn
-	link    wide.Link
-	noise   func() time.Duration
-	free    time.Time
-	answers []time.Time
-	sent    int
+	link         wide.Link
+	noise        func() time.Duration
+	opened, free time.Time
+	answers      []time.Time
+	sent         int
 }
 
 func (c *modelled) Write(probe []byte) (int, error) {
@@ -25,8 +27,13 @@ func (c *modelled) Write(probe []byte) (int, error) {
 		c.free = now
 	}
 	c.free = c.free.Add(time.Duration(c.link.Busy(len(probe)) * 1e9))
-	c.answers = append(c.answers, c.free.Add(time.Duration(2*c.link.Latency*1e9)))
+	if c.sent == 0 {
+		c.opened = time.Now()
+	}
 	c.sent += len(probe)
+	trip := time.Duration(2 * c.link.Latency * 1e9)
+	slowStart := c.opened.Add(trip * time.Duration(bits.Len(uint(c.sent/14480+1))))
+	c.answers = append(c.answers, slices.MaxFunc([]time.Time{c.free.Add(trip), slowStart}, time.Time.Compare))
 	return len(probe), nil
 }
 
@@ -36,8 +43,8 @@ func (c *modelled) Read([]byte) (int, error) {
 	return 1, nil
 }
 
-func quiet(latency, bits float64) *modelled {
-	return &modelled{link: wide.Link{Latency: latency, PerByte: 8 / bits}, noise: func() time.Duration { return 0 }}
+func quiet(latency, rate float64) *modelled {
+	return &modelled{link: wide.Link{Latency: latency, PerByte: 8 / rate}, noise: func() time.Duration { return 0 }}
 }
 
 func TestRateIsCloseAndSparesSlowLinks(t *testing.T) {
@@ -45,7 +52,7 @@ func TestRateIsCloseAndSparesSlowLinks(t *testing.T) {
 		for _, c := range [][2]float64{{0.01, 1e6}, {0.01, 1e7}, {0.01, 1e8}, {0.0001, 1e8}, {0.001, 1e9}, {0.05, 1e8}, {0.01, 1e9}} {
 			conn, start := quiet(c[0], c[1]), time.Now()
 			rate, err := NewGauge(conn).Rate(2 * c[0])
-			if err != nil || 8*rate < 0.75*c[1] || 8*rate > 1.25*c[1] || time.Since(start) > 2*time.Second || conn.sent > 40<<20 {
+			if err != nil || 8*rate < 0.75*c[1] || 8*rate > 1.25*c[1] || time.Since(start) > 2500*time.Millisecond || conn.sent > 40<<20 {
 				t.Errorf("%v s, %g bit/s: found %.3g in %v with %d bytes: %v", c[0], c[1], 8*rate, time.Since(start), conn.sent, err)
 			}
 		}

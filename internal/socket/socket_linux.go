@@ -1,6 +1,7 @@
 package socket
 
 import (
+	"math"
 	"net"
 	"syscall"
 	"time"
@@ -9,14 +10,23 @@ import (
 )
 
 // LeastTrip returns the least round trip that the kernel has timed, or 0.
-func LeastTrip(conn net.Conn) (trip time.Duration) {
+func LeastTrip(conn net.Conn) time.Duration {
+	if least := info(conn).Min_rtt; least != math.MaxUint32 {
+		return time.Duration(least) * time.Microsecond
+	}
+	return 0
+}
+
+// DeliveryRate returns the bytes per second at which data was last acknowledged, or 0.
+func DeliveryRate(conn net.Conn) float64 { return float64(info(conn).Delivery_rate) }
+
+func info(conn net.Conn) (known unix.TCPInfo) {
 	control(conn, func(fd int) {
-		const unmeasured = ^uint32(0)
-		if info, err := unix.GetsockoptTCPInfo(fd, unix.IPPROTO_TCP, unix.TCP_INFO); err == nil && info.Min_rtt != unmeasured {
-			trip = time.Duration(info.Min_rtt) * time.Microsecond
+		if got, err := unix.GetsockoptTCPInfo(fd, unix.IPPROTO_TCP, unix.TCP_INFO); err == nil {
+			known = *got
 		}
 	})
-	return trip
+	return known
 }
 
 // Limit makes writes block while the kernel holds more than unsent bytes that have not

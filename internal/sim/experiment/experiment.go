@@ -165,8 +165,9 @@ func call(op schedule.Op, bytes, ranks int) schedule.Call {
 
 func scale(o Options) Figure {
 	f, grid := sweep(o, o.Op.String())
-	f.add("hierarchical, random order", func(x int) float64 {
-		g := grid(x, true)
+	f.add("hierarchical", func(x int) float64 {
+		// In random order an allgather sends the same, and ends in ranks² copies, which are slow to replay.
+		g := grid(x, o.Op != schedule.AllGather)
 		return g.Predict(call(o.Op, o.Bytes, g.Ranks())) * milliseconds
 	})
 	for i, order := range []string{"block", "random"} {
