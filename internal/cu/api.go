@@ -83,6 +83,7 @@ const (
 	computeMode        = 20
 	capabilityMajor    = 75
 	capabilityMinor    = 76
+	sharedByMPS        = 133
 )
 
 // The compute modes, other than the default.
@@ -126,6 +127,7 @@ func (d *device) describe(ordinal, version int) {
 	if d.noCompiler == nil {
 		d.target, d.noCompiler = d.compiler.targetFor(capability)
 	}
+	mps, _ := get[int32](libcuda.deviceGetAttribute, sharedByMPS, d.id) // older drivers cannot say
 	d.identity = hex.EncodeToString(uuid[:])
 	d.info = driver.AcceleratorInfo{
 		API:           "cuda",
@@ -147,7 +149,7 @@ func (d *device) describe(ordinal, version int) {
 		MaxGroup:      attribute(maxThreadsPerBlock),
 		MaxGroupShape: shape(maxBlockShape),
 		MaxGroups:     shape(maxGridShape),
-		Exclusive:     devapi.Exclusive(mode == modeExclusive),
+		Exclusive:     devapi.Exclusive(mode == modeExclusive && mps == 0),
 		Compiler:      d.noCompiler == nil,
 	}
 	switch {

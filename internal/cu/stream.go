@@ -59,7 +59,7 @@ func (q *stream) Fill(dst driver.Memory, offset, size int, pattern []byte) error
 }
 
 func (q *stream) Launch(f driver.Function, groups, shape [3]int, args []driver.Arg) error {
-	if err := devapi.CheckLaunch(q.Info, f, groups, shape); err != nil {
+	if err := devapi.CheckLaunch(q.Info, f.MaxGroup(), groups, shape); err != nil {
 		return err
 	}
 	if err := q.pack(args); err != nil {
@@ -100,7 +100,7 @@ func (q *stream) Mark() (driver.Marker, error) {
 			return err
 		}
 		if err = libcuda.eventRecord.call(m.event, q.id); err != nil {
-			libcuda.eventDestroy.result(m.event)
+			_ = libcuda.eventDestroy.call(m.event) // fails only if the context is lost
 		}
 		return err
 	})
@@ -174,6 +174,6 @@ func (m *marker) Wait() error {
 func (m *marker) destroy() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	libcuda.eventDestroy.result(m.event)
+	_ = libcuda.eventDestroy.call(m.event) // fails only if the context is lost
 	m.event = 0
 }

@@ -21,7 +21,7 @@ func Within(m driver.Memory, offset, size int) error {
 }
 
 // CheckLaunch reports an error unless the device can run groups of that number and shape.
-func CheckLaunch(info *driver.AcceleratorInfo, f driver.Function, groups, shape [3]int) error {
+func CheckLaunch(info *driver.AcceleratorInfo, maxGroup int, groups, shape [3]int) error {
 	for axis := range 3 {
 		if groups[axis] < 1 || groups[axis] > info.MaxGroups[axis] {
 			return fmt.Errorf("%s cannot launch %v groups; its limits are %v", info.Selector, groups, info.MaxGroups)
@@ -30,8 +30,8 @@ func CheckLaunch(info *driver.AcceleratorInfo, f driver.Function, groups, shape 
 			return fmt.Errorf("%s cannot run groups of shape %v; its limits are %v", info.Selector, shape, info.MaxGroupShape)
 		}
 	}
-	if shape[0] > f.MaxGroup()/shape[1]/shape[2] {
-		return fmt.Errorf("%s runs this kernel in groups of at most %d items, not %v", info.Selector, f.MaxGroup(), shape)
+	if shape[0] > maxGroup/shape[1]/shape[2] {
+		return fmt.Errorf("%s runs this kernel in groups of at most %d items, not %v", info.Selector, maxGroup, shape)
 	}
 	return nil
 }

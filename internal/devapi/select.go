@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/internal/devlock"
@@ -119,6 +121,8 @@ func Exclusive(byNature bool) bool {
 	return byNature
 }
 
+const longWait = 30 * time.Second
+
 // TakeTurn waits for an exclusive device. The turn is nil for any other.
 func TakeTurn(ctx context.Context, d Device) (*devlock.Turn, error) {
 	info := d.Info()
@@ -128,6 +132,10 @@ func TakeTurn(ctx context.Context, d Device) (*devlock.Turn, error) {
 	case !info.Exclusive:
 		return nil, nil
 	}
+	notice := time.AfterFunc(longWait, func() {
+		log.Printf("volley: waiting for another process to leave %s, which serves one at a time", info.Selector)
+	})
+	defer notice.Stop()
 	turn, err := devlock.Wait(ctx, d.Identity())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", info.Selector, err)

@@ -173,6 +173,18 @@ func TestAVendorsBinaryProvesItsVersion(t *testing.T) {
 	devtest.WantError(t, err, ".aocx", "another version")
 }
 
+func TestEmbeddedBinaries(t *testing.T) {
+	devtest.InChild(t, func(t *testing.T) {
+		m, root := newMachine(t), t.TempDir()
+		dir := filepath.Join(root, "binaries") // as go:embed keeps it
+		devtest.Check(os.Mkdir(dir, 0o777))
+		devtest.Must(WriteBinary(dir, &m.info, saxpy, []byte(saxpy.Text)))
+		Add(os.DirFS(root))
+		m.info.Compiler = false
+		m.want(t, saxpy, 0)
+	})
+}
+
 func FuzzEnvelope(f *testing.F) {
 	f.Add(seal(label{Kernel: "k"}, []byte("binary")), uint(3))
 	f.Fuzz(func(t *testing.T, data []byte, place uint) {

@@ -2,7 +2,9 @@
 package ocl
 
 import (
+	"encoding/binary"
 	"fmt"
+	"math"
 	"sync"
 	"unsafe"
 
@@ -187,6 +189,15 @@ func (b *binding) bytes(e entry, subject ...uintptr) []byte {
 
 func (b *binding) text(e entry, subject ...uintptr) string {
 	return dynlib.Text(b.bytes(e, subject...))
+}
+
+// shape returns the first three of a list of sizes.
+func (b *binding) shape(e entry, subject ...uintptr) (shape [3]int) {
+	sizes := b.bytes(e, subject...)
+	for axis := range min(3, len(sizes)/8) {
+		shape[axis] = int(min(binary.NativeEndian.Uint64(sizes[8*axis:]), math.MaxInt32))
+	}
+	return shape
 }
 
 // number returns a property of type T, or 0 if the object lacks it.

@@ -1,7 +1,6 @@
 package ocl
 
 import (
-	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"math"
@@ -41,6 +40,7 @@ const (
 	deviceUnifiedMemory = 0x1035
 	deviceMaxParts      = 0x1043
 	deviceUUID          = 0x106A
+	deviceMaxGroupAMD   = 0x4031
 )
 
 // The bits of deviceType.
@@ -132,8 +132,11 @@ func (d *device) describe() {
 		SharesHostMemory: d.word(deviceUnifiedMemory) != 0,
 		ComputeUnits:     d.word(deviceComputeUnits),
 		MaxGroup:         int(d.long(deviceMaxGroup)),
-		MaxGroupShape:    d.maxGroupShape(),
+		MaxGroupShape:    d.platform.shape(getDeviceInfo, d.id, deviceMaxGroupShape),
 		Compiler:         d.word(deviceHasCompiler) != 0,
+	}
+	if slices.Contains(extensions, "cl_amd_device_attribute_query") { // for kernels that declare their shape
+		d.info.MaxGroup = max(d.info.MaxGroup, int(d.long(deviceMaxGroupAMD)))
 	}
 	d.info.Exclusive = devapi.Exclusive(d.info.Kind == driver.KindAccelerator)
 	d.spins = strings.HasPrefix(d.platform.name, "NVIDIA")
@@ -158,15 +161,6 @@ func (d *device) kind() driver.Kind {
 		return driver.KindGPU
 	}
 	return driver.KindAccelerator
-}
-
-func (d *device) maxGroupShape() [3]int {
-	shape := [3]int{1, 1, 1}
-	sizes := d.platform.bytes(getDeviceInfo, d.id, deviceMaxGroupShape)
-	for axis := range min(3, len(sizes)/8) {
-		shape[axis] = int(min(binary.NativeEndian.Uint64(sizes[8*axis:]), math.MaxInt32))
-	}
-	return shape
 }
 
 // defect says why the device can run no kernel, or is empty.

@@ -17,11 +17,12 @@ import (
 
 // The properties of programs and kernels.
 const (
-	programBinarySizes = 0x1165
-	programBinaries    = 0x1166
-	programBuildLog    = 0x1183
-	kernelArgCount     = 0x1191
-	kernelMaxGroup     = 0x11B0
+	programBinarySizes  = 0x1165
+	programBinaries     = 0x1166
+	programBuildLog     = 0x1183
+	kernelArgCount      = 0x1191
+	kernelMaxGroup      = 0x11B0
+	kernelRequiredGroup = 0x11B1
 )
 
 type program struct {
@@ -117,6 +118,10 @@ func (p *program) Function(name string) (driver.Function, error) {
 		maxGroup: int(number[uint64](s.binding, getKernelWorkGroupInfo, id, s.device.id, kernelMaxGroup)),
 		values:   make([][]byte, number[uint32](s.binding, getKernelInfo, id, kernelArgCount)),
 	}
+	k.required = s.shape(getKernelWorkGroupInfo, id, s.device.id, kernelRequiredGroup)
+	if s.Info.Kind == driver.KindGPU { // whose drivers may report less than the compiler was told to allow
+		k.maxGroup = max(k.maxGroup, k.required[0]*k.required[1]*k.required[2])
+	}
 	p.kernels[name] = k
 	return k, nil
 }
@@ -133,6 +138,7 @@ type kernel struct {
 	id       uintptr
 	name     string
 	maxGroup int
+	required [3]int // the shape of its groups, or zero
 
 	describe    sync.Once
 	signature   Signature

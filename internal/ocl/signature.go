@@ -1,7 +1,6 @@
 package ocl
 
 import (
-	"encoding/binary"
 	"fmt"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 // The properties that describe kernels and their parameters, and some of their values.
 const (
 	programKernelNames  = 0x1168
-	kernelRequiredGroup = 0x11B1
 	kernelLocalMemory   = 0x11B2
 	parameterSpace      = 0x1196
 	parameterType       = 0x1198
@@ -72,14 +70,7 @@ func Signatures(built driver.Program) (map[string]Signature, error) {
 // readSignature must come before any launch, as arguments add to the local memory.
 func (k *kernel) readSignature() (Signature, error) {
 	s := k.session
-	signature := Signature{LocalMemory: int(number[uint64](s.binding, getKernelWorkGroupInfo, k.id, s.device.id, kernelLocalMemory))}
-	var sizes [3 * 8]byte
-	if _, err := s.query(getKernelWorkGroupInfo, sizes[:], k.id, s.device.id, kernelRequiredGroup); err != nil {
-		return Signature{}, s.explain(err)
-	}
-	for axis := range signature.Group {
-		signature.Group[axis] = int(binary.NativeEndian.Uint64(sizes[8*axis:]))
-	}
+	signature := Signature{Group: k.required, LocalMemory: int(number[uint64](s.binding, getKernelWorkGroupInfo, k.id, s.device.id, kernelLocalMemory))}
 	for i := range uintptr(len(k.values)) {
 		space := number[uint32](s.binding, getKernelArgInfo, k.id, i, parameterSpace)
 		qualifiers := number[uint64](s.binding, getKernelArgInfo, k.id, i, parameterQualifiers)

@@ -70,7 +70,7 @@ func (q *stream) Fill(dst driver.Memory, offset, size int, pattern []byte) error
 }
 
 func (q *stream) Launch(f driver.Function, groups, shape [3]int, args []driver.Arg) error {
-	if err := devapi.CheckLaunch(q.Info, f, groups, shape); err != nil {
+	if err := devapi.CheckLaunch(q.Info, f.MaxGroup(), groups, shape); err != nil {
 		return err
 	}
 	size := [3]int{groups[0] * shape[0], groups[1] * shape[1], groups[2] * shape[2]}
@@ -82,7 +82,7 @@ func (q *stream) Launch(f driver.Function, groups, shape [3]int, args []driver.A
 func LaunchRange(s driver.Stream, f driver.Function, origin, size, shape [3]int, args []driver.Arg) error {
 	q := s.(*stream)
 	if shape != [3]int{} {
-		if err := devapi.CheckLaunch(q.Info, f, [3]int{1, 1, 1}, shape); err != nil {
+		if err := devapi.CheckLaunch(q.Info, q.Info.MaxGroup, [3]int{1, 1, 1}, shape); err != nil {
 			return err
 		}
 	}
