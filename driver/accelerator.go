@@ -60,7 +60,7 @@ type AcceleratorInfo struct {
 	MaxAllocation int64 `json:"maxAllocation"`
 	LocalMemory   int   `json:"localMemory"`  // for one group
 	MaxArguments  int   `json:"maxArguments"` // the size of all of a launch's arguments
-	// SharesHostMemory says that Session.Borrow works.
+	// SharesHostMemory says that the device's memory is the host's, as an integrated GPU's is.
 	SharesHostMemory bool `json:"sharesHostMemory"`
 
 	ComputeUnits  int    `json:"computeUnits"`
@@ -79,10 +79,6 @@ type Session interface {
 	// Alloc returns memory with unspecified contents. The size may be 0. If there is no
 	// room, the error is an *OutOfMemoryError, and the session stays usable.
 	Alloc(size int) (Memory, error)
-	// Borrow lets kernels work in host, which must be in the heap, until Free. Between
-	// launches, Upload from and Download to the same bytes of host make each side's
-	// writes visible to the other; they copy nothing unless the driver kept a copy.
-	Borrow(host []byte) (Memory, error)
 	// NewFlag returns a flag that is lowered.
 	NewFlag() (Flag, error)
 	NewStream() (Stream, error)
@@ -125,8 +121,6 @@ type Stream interface {
 	Launch(f Function, groups, shape [3]int, args []Arg) error
 	// Mark starts the commands given so far, and returns their completion.
 	Mark() (Marker, error)
-	// After holds later commands back until a marker of the same session is reached.
-	After(m Marker) error
 	// Wait blocks until every command is over, as Mark and Marker.Wait would.
 	Wait() error
 	// Close waits, and frees the stream.

@@ -26,7 +26,7 @@ var libcuda struct {
 	primaryCtxRetain, primaryCtxRelease, ctxPushCurrent, ctxPopCurrent function
 	memAlloc, memFree, memHostAlloc, memFreeHost, memHostDevicePointer function
 	memcpyHtoD, memcpyDtoH, memcpyDtoD, memsetD8, memsetD16, memsetD32 function
-	streamCreate, streamDestroy, streamWaitEvent, launchKernel         function
+	streamCreate, streamDestroy, launchKernel                          function
 	eventCreate, eventRecord, eventQuery, eventSynchronize             function
 	eventDestroy, moduleLoadData, moduleUnload, moduleGetFunction      function
 	funcGetAttribute                                                   function
@@ -73,7 +73,6 @@ func load() error {
 		"cuMemsetD32Async":             &libcuda.memsetD32,
 		"cuStreamCreate":               &libcuda.streamCreate,
 		"cuStreamDestroy_v2":           &libcuda.streamDestroy,
-		"cuStreamWaitEvent":            &libcuda.streamWaitEvent,
 		"cuLaunchKernel":               &libcuda.launchKernel,
 		"cuEventCreate":                &libcuda.eventCreate,
 		"cuEventRecord":                &libcuda.eventRecord,

@@ -2,7 +2,6 @@ package cu
 
 import (
 	"errors"
-	"fmt"
 	"math/bits"
 	"sync"
 	"sync/atomic"
@@ -47,10 +46,6 @@ func (s *session) Alloc(size int) (driver.Memory, error) {
 	}
 	s.buffers.Add(b)
 	return b, nil
-}
-
-func (s *session) Borrow([]byte) (driver.Memory, error) {
-	return nil, fmt.Errorf("%s cannot use the host's memory", s.Info.Selector)
 }
 
 // A block is pinned host memory, which the device can reach while the host does other things.

@@ -1,6 +1,7 @@
 package cu
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"slices"
@@ -111,16 +112,6 @@ func (q *stream) Mark() (driver.Marker, error) {
 	return m, nil
 }
 
-func (q *stream) After(other driver.Marker) error {
-	m := other.(*marker)
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.event == 0 {
-		return nil
-	}
-	return q.call(libcuda.streamWaitEvent, q.id, m.event, 0)
-}
-
 func (q *stream) Wait() error {
 	m, err := q.Mark()
 	if err != nil {
@@ -145,35 +136,25 @@ func (q *stream) Close() error {
 
 type marker struct {
 	stream *stream
+	event  uintptr
 	pieces int // how many of the stream's came before it
 	once   sync.Once
 	err    error
-
-	mu    sync.Mutex // keeps After from using an event that is destroyed
-	event uintptr
 }
 
 func (m *marker) Wait() error {
 	m.once.Do(func() {
 		q := m.stream
 		m.err = q.within(func() error {
-			defer m.destroy()
 			for start := time.Now(); time.Since(start) < devapi.Spin; {
 				if libcuda.eventQuery.result(m.event) != notReady {
 					break
 				}
 			}
-			return libcuda.eventSynchronize.call(m.event)
+			return cmp.Or(libcuda.eventSynchronize.call(m.event), libcuda.eventDestroy.call(m.event))
 		})
 		q.settle(m.pieces, m.err == nil)
 		q.markers.Remove(m)
 	})
 	return m.err
-}
-
-func (m *marker) destroy() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	_ = libcuda.eventDestroy.call(m.event) // fails only if the context is lost
-	m.event = 0
 }

@@ -29,9 +29,7 @@ func Suite(t *testing.T, a driver.Accelerator) {
 		{"LargeTransfers", largeTransfers},
 		{"UploadsOutliveCollections", uploadsOutliveCollections},
 		{"ManyGoroutines", manyGoroutines},
-		{"StreamAfterStream", streamAfterStream},
 		{"FlagStopsAKernel", flagStopsAKernel},
-		{"Borrow", borrow},
 		{"OutOfMemory", outOfMemory},
 		{"BadCommands", badCommands},
 		{"BuildLog", buildLog},
@@ -179,20 +177,6 @@ func manyGoroutines(r *Rig, t *testing.T) {
 	group.Wait()
 }
 
-func streamAfterStream(r *Rig, t *testing.T) {
-	const n, launches = 1024, 10
-	m, second := r.Put(Bytes(Count(0, n))), r.Fork()
-	for range launches {
-		r.Start("add", n, driver.Arg{Memory: m}, Int(1))
-	}
-	marker := Must(r.Stream.Mark())
-	Check(second.Stream.After(marker))
-	Equal(t, second.Ints(m), Count(launches, n))
-	Check(marker.Wait())
-	Check(second.Stream.After(marker))
-	Check(second.Stream.Close())
-}
-
 func flagStopsAKernel(r *Rig, t *testing.T) {
 	flag := Must(r.NewFlag())
 	defer flag.Free()
@@ -211,22 +195,6 @@ func flagStopsAKernel(r *Rig, t *testing.T) {
 		Equal(t, r.Ints(out), []int32{7})
 		Check(flag.Set(false))
 	}
-}
-
-func borrow(r *Rig, t *testing.T) {
-	all := Count(0, 34)
-	host := Bytes(all[1:33])
-	m, err := r.Borrow(host)
-	if !r.Info.SharesHostMemory {
-		WantError(t, err, "cannot use the host's memory")
-		return
-	}
-	Check(err)
-	r.Start("add", 32, driver.Arg{Memory: m}, Int(100))
-	Check(r.Stream.Download(host, m, 0))
-	Check(r.Stream.Wait())
-	m.Free()
-	Equal(t, all, slices.Concat([]int32{0}, Count(101, 32), []int32{33}))
 }
 
 func outOfMemory(r *Rig, t *testing.T) {

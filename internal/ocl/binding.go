@@ -15,80 +15,78 @@ import (
 type entry int
 
 const (
-	getPlatformInfo            entry = 1
-	getDeviceIDs               entry = 2
-	getDeviceInfo              entry = 3
-	createContext              entry = 4
-	releaseContext             entry = 7
-	createCommandQueue         entry = 9
-	releaseCommandQueue        entry = 11
-	createBuffer               entry = 14
-	releaseMemObject           entry = 18
-	createProgramWithSource    entry = 26
-	createProgramWithBinary    entry = 27
-	releaseProgram             entry = 29
-	buildProgram               entry = 30
-	getProgramInfo             entry = 32
-	getProgramBuildInfo        entry = 33
-	createKernel               entry = 34
-	releaseKernel              entry = 37
-	setKernelArg               entry = 38
-	getKernelInfo              entry = 39
-	getKernelWorkGroupInfo     entry = 40
-	waitForEvents              entry = 41
-	getEventInfo               entry = 42
-	releaseEvent               entry = 44
-	flush                      entry = 46
-	finish                     entry = 47
-	enqueueReadBuffer          entry = 48
-	enqueueWriteBuffer         entry = 49
-	enqueueCopyBuffer          entry = 50
-	enqueueNDRangeKernel       entry = 59
-	createSubDevices           entry = 93
-	getKernelArgInfo           entry = 101
-	enqueueFillBuffer          entry = 102
-	enqueueMigrateMemObjects   entry = 104
-	enqueueMarkerWithWaitList  entry = 105
-	enqueueBarrierWithWaitList entry = 106
-	entryCount                       = 107
+	getPlatformInfo           entry = 1
+	getDeviceIDs              entry = 2
+	getDeviceInfo             entry = 3
+	createContext             entry = 4
+	releaseContext            entry = 7
+	createCommandQueue        entry = 9
+	releaseCommandQueue       entry = 11
+	createBuffer              entry = 14
+	releaseMemObject          entry = 18
+	createProgramWithSource   entry = 26
+	createProgramWithBinary   entry = 27
+	releaseProgram            entry = 29
+	buildProgram              entry = 30
+	getProgramInfo            entry = 32
+	getProgramBuildInfo       entry = 33
+	createKernel              entry = 34
+	releaseKernel             entry = 37
+	setKernelArg              entry = 38
+	getKernelInfo             entry = 39
+	getKernelWorkGroupInfo    entry = 40
+	waitForEvents             entry = 41
+	getEventInfo              entry = 42
+	releaseEvent              entry = 44
+	flush                     entry = 46
+	finish                    entry = 47
+	enqueueReadBuffer         entry = 48
+	enqueueWriteBuffer        entry = 49
+	enqueueCopyBuffer         entry = 50
+	enqueueNDRangeKernel      entry = 59
+	createSubDevices          entry = 93
+	getKernelArgInfo          entry = 101
+	enqueueFillBuffer         entry = 102
+	enqueueMigrateMemObjects  entry = 104
+	enqueueMarkerWithWaitList entry = 105
+	entryCount                      = 106
 )
 
 var entryNames = [entryCount]string{
-	getPlatformInfo:            "clGetPlatformInfo",
-	getDeviceIDs:               "clGetDeviceIDs",
-	getDeviceInfo:              "clGetDeviceInfo",
-	createContext:              "clCreateContext",
-	releaseContext:             "clReleaseContext",
-	createCommandQueue:         "clCreateCommandQueue",
-	releaseCommandQueue:        "clReleaseCommandQueue",
-	createBuffer:               "clCreateBuffer",
-	releaseMemObject:           "clReleaseMemObject",
-	createProgramWithSource:    "clCreateProgramWithSource",
-	createProgramWithBinary:    "clCreateProgramWithBinary",
-	releaseProgram:             "clReleaseProgram",
-	buildProgram:               "clBuildProgram",
-	getProgramInfo:             "clGetProgramInfo",
-	getProgramBuildInfo:        "clGetProgramBuildInfo",
-	createKernel:               "clCreateKernel",
-	releaseKernel:              "clReleaseKernel",
-	setKernelArg:               "clSetKernelArg",
-	getKernelInfo:              "clGetKernelInfo",
-	getKernelWorkGroupInfo:     "clGetKernelWorkGroupInfo",
-	waitForEvents:              "clWaitForEvents",
-	getEventInfo:               "clGetEventInfo",
-	releaseEvent:               "clReleaseEvent",
-	flush:                      "clFlush",
-	finish:                     "clFinish",
-	enqueueReadBuffer:          "clEnqueueReadBuffer",
-	enqueueWriteBuffer:         "clEnqueueWriteBuffer",
-	enqueueCopyBuffer:          "clEnqueueCopyBuffer",
-	enqueueNDRangeKernel:       "clEnqueueNDRangeKernel",
-	createSubDevices:           "clCreateSubDevices",
-	getKernelArgInfo:           "clGetKernelArgInfo",
-	enqueueFillBuffer:          "clEnqueueFillBuffer",
-	enqueueMigrateMemObjects:   "clEnqueueMigrateMemObjects",
-	enqueueMarkerWithWaitList:  "clEnqueueMarkerWithWaitList",
-	enqueueBarrierWithWaitList: "clEnqueueBarrierWithWaitList",
+	getPlatformInfo:           "clGetPlatformInfo",
+	getDeviceIDs:              "clGetDeviceIDs",
+	getDeviceInfo:             "clGetDeviceInfo",
+	createContext:             "clCreateContext",
+	releaseContext:            "clReleaseContext",
+	createCommandQueue:        "clCreateCommandQueue",
+	releaseCommandQueue:       "clReleaseCommandQueue",
+	createBuffer:              "clCreateBuffer",
+	releaseMemObject:          "clReleaseMemObject",
+	createProgramWithSource:   "clCreateProgramWithSource",
+	createProgramWithBinary:   "clCreateProgramWithBinary",
+	releaseProgram:            "clReleaseProgram",
+	buildProgram:              "clBuildProgram",
+	getProgramInfo:            "clGetProgramInfo",
+	getProgramBuildInfo:       "clGetProgramBuildInfo",
+	createKernel:              "clCreateKernel",
+	releaseKernel:             "clReleaseKernel",
+	setKernelArg:              "clSetKernelArg",
+	getKernelInfo:             "clGetKernelInfo",
+	getKernelWorkGroupInfo:    "clGetKernelWorkGroupInfo",
+	waitForEvents:             "clWaitForEvents",
+	getEventInfo:              "clGetEventInfo",
+	releaseEvent:              "clReleaseEvent",
+	flush:                     "clFlush",
+	finish:                    "clFinish",
+	enqueueReadBuffer:         "clEnqueueReadBuffer",
+	enqueueWriteBuffer:        "clEnqueueWriteBuffer",
+	enqueueCopyBuffer:         "clEnqueueCopyBuffer",
+	enqueueNDRangeKernel:      "clEnqueueNDRangeKernel",
+	createSubDevices:          "clCreateSubDevices",
+	getKernelArgInfo:          "clGetKernelArgInfo",
+	enqueueFillBuffer:         "clEnqueueFillBuffer",
+	enqueueMigrateMemObjects:  "clEnqueueMigrateMemObjects",
+	enqueueMarkerWithWaitList: "clEnqueueMarkerWithWaitList",
 }
 
 // A binding is the functions of one platform.

@@ -2,7 +2,6 @@ package ocl
 
 import (
 	"errors"
-	"fmt"
 	"runtime"
 	"sync/atomic"
 	"unsafe"
@@ -82,22 +81,7 @@ func (s *session) commit(b *buffer) error {
 	return err
 }
 
-func (s *session) Borrow(host []byte) (driver.Memory, error) {
-	switch {
-	case !s.Info.SharesHostMemory:
-		return nil, fmt.Errorf("%s cannot use the host's memory", s.Info.Selector)
-	case len(host) == 0:
-		return s.Alloc(0)
-	case int64(len(host)) > s.Info.MaxAllocation:
-		return nil, &driver.OutOfMemoryError{Device: s.Info.Selector, Size: len(host)}
-	}
-	b, err := s.borrow(host)
-	if err != nil {
-		return nil, err
-	}
-	return b, nil
-}
-
+// borrow returns a buffer that lies in host.
 func (s *session) borrow(host []byte) (*buffer, error) {
 	b := &buffer{session: s, size: len(host)}
 	b.pinner.Pin(&host[0])

@@ -111,16 +111,6 @@ func (q *stream) start() error {
 	return q.call(flush, q.queue)
 }
 
-func (q *stream) After(other driver.Marker) error {
-	m := other.(*marker)
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.event == 0 {
-		return nil
-	}
-	return q.explain(q.call(enqueueBarrierWithWaitList, q.queue, 1, uintptr(unsafe.Pointer(&m.event)), 0))
-}
-
 func (q *stream) Wait() error {
 	if q.device.spins {
 		if m, err := q.Mark(); err == nil {
@@ -148,12 +138,10 @@ func (q *stream) Close() error {
 
 type marker struct {
 	stream *stream
+	event  uintptr
 	pinner *runtime.Pinner
 	once   sync.Once
 	err    error
-
-	mu    sync.Mutex // keeps After from using an event that is released
-	event uintptr
 }
 
 func (m *marker) Wait() error {
@@ -166,10 +154,7 @@ func (m *marker) Wait() error {
 		if m.pinner != nil {
 			m.pinner.Unpin()
 		}
-		m.mu.Lock()
-		defer m.mu.Unlock()
 		q.release(releaseEvent, m.event)
-		m.event = 0
 		q.markers.Remove(m)
 	})
 	return m.err

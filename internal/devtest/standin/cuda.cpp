@@ -234,11 +234,6 @@ CUresult cuStreamDestroy(CUstream s) {
     s->closing = true, context.objects--, changed.notify_all(), lock.unlock();
     return s->thread.join(), delete s, CUDA_SUCCESS;
 }
-CUresult cuStreamWaitEvent(CUstream s, CUevent e, unsigned flags) {
-    IN_CONTEXT;
-    REQUIRE(flags == 0, INVALID_VALUE);
-    return submit(s, [reached = e->reached] { Lock lock(mutex); changed.wait(lock, [&] { return *reached; }); });
-}
 
 CUresult cuEventCreate(CUevent *e, unsigned flags) {
     IN_CONTEXT;
