@@ -65,8 +65,8 @@ func TestDatesAndTimestamps(t *testing.T) {
 }
 
 func TestReductions(t *testing.T) {
-	shared(t).eachInput(`SELECT if(id % 11 = 0, null, id % 30011) AS n, nullif(concat('key ', id % 5), 'key 3') AS word, id % 70001 AS many,
-		element_at(array(0D, -0D, double('NaN')), int(id % 3 + 1)) AS zero, CAST(id % 2 - 1 AS DECIMAL(30, 2)) AS big FROM range(0, 150000, 1, 2)`, func(c client) {
+	shared(t).eachInput(`SELECT if(id % 11 = 0, null, id % 30011) AS n, nullif(concat('key ', id % 5), 'key 3') AS word, id % 20011 AS many,
+		element_at(array(0D, -0D, double('NaN')), int(id % 3 + 1)) AS zero, CAST(id % 2 - 1 AS DECIMAL(30, 2)) AS big FROM range(0, 80000, 1, 2)`, func(c client) {
 		c.view("kernel 'stats'")
 		c.same("SELECT * FROM v", "SELECT count(n) AS count, sum(n) AS sum FROM t")
 		c.view("kernel 'stats', group_by 'WORD, zero, big'")

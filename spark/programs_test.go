@@ -68,12 +68,14 @@ const priced = "dearest: spot 100.00, strike 100.00, 1.00 years: 12.8216\ntotal:
 func (c client) quotes() (folder string) {
 	folder = c.TempDir()
 	c.exec("INSERT OVERWRITE DIRECTORY '" + folder + "' USING parquet" +
-		" SELECT if(id % 2 = 0, 100F, 40F) AS spot, if(id % 2 = 0, 100F, 50F) AS Strike, if(id % 2 = 0, 1F, 0.75F) AS years FROM range(2000)")
+		" SELECT if(id % 2 = 0, 100F, 40F) AS spot, if(id % 2 = 0, 100F, 50F) AS strike, if(id % 2 = 0, 1F, 0.75F) AS years FROM range(2000)")
 	return folder
 }
 
+// quick prepares a command that starts a Spark of its own.
 func quick(command *exec.Cmd) *exec.Cmd {
-	command.Env = append(os.Environ(), "SPARK_LOCAL_IP=127.0.0.1", "JAVA_TOOL_OPTIONS="+quickJava, "SPARK_REMOTE=")
+	command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "SPARK_REMOTE=") })
+	command.Env = append(command.Env, "SPARK_LOCAL_IP=127.0.0.1", "JAVA_TOOL_OPTIONS="+quickJava)
 	return command
 }
 
@@ -91,7 +93,7 @@ func TestADriverStartsItsOwnSparkAndTakesItAlongWhenKilled(t *testing.T) {
 		return count
 	}
 	driver := quick(c.example("pricer", c.quotes()))
-	driver.Env, driver.Stderr, driver.Dir = append(driver.Env, mark), os.Stderr, t.TempDir()
+	driver.Env, driver.Stderr, driver.Dir = append(driver.Env, mark, "SPARK_REMOTE="), os.Stderr, t.TempDir()
 	stdout, err := driver.StdoutPipe()
 	c.must(err)
 	c.must(driver.Start())
@@ -112,7 +114,7 @@ func (c client) submit(program string, args ...string) *exec.Cmd {
 	c.must(os.WriteFile(filepath.Join(folder, "volley.jar"), jar.Bytes, 0o600))
 	command := quick(exec.Command(filepath.Join(filepath.Dir(path), program),
 		append([]string{"--master", "local[1]", "--conf", "spark.ui.enabled=false", "--jars", "volley.jar"}, args...)...))
-	command.Dir, command.Env = folder, slices.DeleteFunc(command.Env, func(v string) bool { return strings.HasPrefix(v, "SPARK_REMOTE=") })
+	command.Dir = folder
 	return command
 }
 

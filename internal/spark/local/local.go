@@ -95,6 +95,13 @@ func arguments(submit, master, port string, conf map[string]string) []string {
 	return append(args, "spark-internal")
 }
 
+func environment(token string) []string {
+	// With SPARK_REMOTE set, even to nothing, Spark would be a client.
+	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "SPARK_REMOTE=") })
+	// Executors of a local-cluster cannot work out the version of Scala for themselves.
+	return append(inherited, "SPARK_SCALA_VERSION=2.13", "SPARK_LOCAL_IP="+loopback, "SPARK_CONNECT_AUTHENTICATE_TOKEN="+token)
+}
+
 func (s *Server) start(args []string, token string) error {
 	held, leash, err := os.Pipe()
 	if err != nil {
@@ -102,9 +109,7 @@ func (s *Server) start(args []string, token string) error {
 	}
 	defer held.Close() //nolint:errcheck // only the child reads it
 	if s.command, err = leashed(held, args); err == nil {
-		// Executors of a local-cluster cannot work out the version of Scala for themselves.
-		s.command.Env = slices.Concat([]string{"SPARK_SCALA_VERSION=2.13"}, os.Environ(),
-			[]string{"SPARK_LOCAL_IP=" + loopback, "SPARK_CONNECT_AUTHENTICATE_TOKEN=" + token})
+		s.command.Env = environment(token)
 		s.command.Stdout, s.command.Stderr, s.command.WaitDelay = &s.log, &s.log, time.Second
 		err = s.command.Start()
 	}

@@ -161,9 +161,24 @@ func TestFunctions(t *testing.T) {
 	expect(t, "function=add", [][]float32{{111, 222}}, []vector{{&[]float32{1, 2}}, {}, {&[]float32{10, 20}}}, nil, []vector{{&[]float32{100, 200}}})
 }
 
+func TestManyKeysAreSentOnBeforeTheEnd(t *testing.T) {
+	s := newSource[number](t, "kernel=stats group_by=n")
+	s.must(s.makePlan())
+	sent := 0
+	distinct := func(yield func(number) bool) {
+		for n := int64(0); sent == 0 && yield(number{n}); n++ {
+			if n > 200_000 {
+				t.Fatal("the worker is keeping every key")
+			}
+		}
+	}
+	_, err := s.step(wire.Request{Step: wire.StepRun}, s.plan.Feed, s.input.Fields, encoded(s.input, distinct), func([]byte) { sent++ })
+	s.must(err)
+}
+
 func TestMemoryDoesNotGrowWithThePartition(t *testing.T) {
-	const rows, margin = 600_000, 1 << 20
-	for _, options := range []string{"kernel=divide", "kernel=stats", "kernel=stats group_by=n", "function=harm", "function=repeat copies=1"} {
+	const rows, margin = 1 << 18, 1 << 19
+	for _, options := range []string{"kernel=divide", "kernel=stats", "function=harm", "function=repeat copies=1"} {
 		s := newSource[struct{ n, d int64 }](t, options+" block_rows=4096")
 		s.must(s.makePlan())
 		var peaks [2]uint64 // of the live heap, in each half

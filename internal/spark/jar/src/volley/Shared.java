@@ -8,6 +8,8 @@ import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.spark.TaskContext;
+import org.apache.spark.util.TaskCompletionListener;
 
 /** A private file that this process and the worker both map. The worker unlinks it. */
 final class Shared {
@@ -15,7 +17,9 @@ final class Shared {
   private final RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw");
   private ByteBuffer mapped = ByteBuffer.allocate(0);
 
-  Shared() throws IOException {}
+  Shared() throws IOException {
+    TaskContext.get().addTaskCompletionListener((TaskCompletionListener) finished -> close());
+  }
 
   /** Returns at least the first size bytes. */
   ByteBuffer buffer(int size) {
@@ -31,12 +35,14 @@ final class Shared {
   }
 
   /** Frees the pages now; only a garbage collection ends the mapping. */
-  void close() throws IOException {
-    Files.deleteIfExists(path);
+  void close() {
     try (file) {
+      Files.deleteIfExists(path);
       if (file.getChannel().isOpen()) {
         file.setLength(0);
       }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 }

@@ -158,13 +158,9 @@ final class Worker {
   }
 
   void close() {
-    process.destroyForcibly();
-    try {
-      input.close();
-      output.close();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    process.toHandle().destroyForcibly(); // unlike the Process's own, this leaves the log to be read to its end
+    input.close();
+    output.close();
   }
 
   private static Thread background(Runnable body) {
