@@ -9,20 +9,17 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/volley-hpc/volley"
 	"github.com/volley-hpc/volley/bench/workload"
 	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/internal/cu"
 	"github.com/volley-hpc/volley/internal/devtest"
+	"github.com/volley-hpc/volley/internal/testdevices"
 )
 
 var accelerators = flag.Bool("accelerators", false, "check the workloads on PoCL and on the stand-in for CUDA")
 
-func TestChecksumsOnEveryInstructionSet(t *testing.T) {
-	for _, device := range volley.Devices() {
-		if acceleratorOf(device) != nil {
-			continue
-		}
+func TestChecksumsOnEveryDevice(t *testing.T) {
+	for _, device := range testdevices.All() {
 		for _, w := range workload.All {
 			t.Run(device.Name()+"/"+w.Name, func(t *testing.T) {
 				if err := w.Verify(launches{t.Context(), device}, workload.Small); err != nil {

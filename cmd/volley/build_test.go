@@ -1,9 +1,12 @@
 package main
 
 import (
+	"debug/elf"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -45,6 +48,26 @@ func runScale(t *testing.T, device string, env ...string) string {
 	cmd := exec.CommandContext(t.Context(), "./scale.exe")
 	cmd.Env = append(append(os.Environ(), env...), "VOLLEY_DEVICE="+device, "VOLLEY_BINARIES=volley-binaries", "VOLLEY_CACHE=off")
 	return string(devtest.Must(cmd.CombinedOutput()))
+}
+
+func TestOnlyDriversMakeAProgramDynamic(t *testing.T) {
+	if runtime.GOOS != "linux" || strconv.IntSize < 64 {
+		t.Skip("this reads the programs of 64-bit Linux")
+	}
+	dynamic := func() bool {
+		program := devtest.Must(elf.Open("scale.exe"))
+		defer func() { must(t, program.Close()) }()
+		return program.Section(".interp") != nil
+	}
+	t.Setenv("CGO_ENABLED", "0")
+	enterScaleProgram(t)
+	got := []bool{dynamic()}
+	goCommand(t, "build", "-tags", "volley_static", "-o", "scale.exe")
+	got = append(got, dynamic())
+	wantText(t, runScale(t, "opencl"), "no OpenCL device", "volley_static")
+	edit(t, "main.go", `_ "github.com`, `// "github.com`)
+	rebuildScaleProgram(t)
+	devtest.Equal(t, append(got, dynamic()), []bool{true, false, false})
 }
 
 func TestBinariesRunWhereThereIsNoCompiler(t *testing.T) {
