@@ -52,7 +52,7 @@ func (c Config) Join(ctx context.Context) (*Job, error) {
 		m.transport = transportTCP
 	}
 	defer m.closeListener()
-	if err = cmp.Or(err, m.seat.check()); err != nil {
+	if err = cmp.Or(err, m.checkSeat()); err != nil {
 		return nil, err
 	}
 	job, _, err := m.hold(ctx)

@@ -81,7 +81,7 @@ func prepare(ctx context.Context, l launcher, m *meeting) error {
 	select {
 	case err := <-prepared:
 		current.Store(&l)
-		return cmp.Or(err, m.seat.check())
+		return cmp.Or(err, m.checkSeat())
 	case <-time.After(m.timeout):
 		return fmt.Errorf("not all ranks have reported to the launcher within VOLLEY_TIMEOUT (%v)", m.timeout)
 	case <-ctx.Done():

@@ -91,7 +91,7 @@ type seat struct{ rank, size int }
 // maxRanks is far above the largest jobs, and keeps a mistyped size from taking all memory.
 const maxRanks = 1 << 20
 
-func (s seat) check() error {
+func (s seat) checkSeat() error {
 	if s.size < 1 || s.size > maxRanks {
 		return fmt.Errorf("a job has from 1 to %d ranks, not %d", maxRanks, s.size)
 	}
@@ -133,7 +133,7 @@ func readSeat(rankName, sizeName string) (seat, error) {
 		return seat{}, fmt.Errorf("%s is %q and %s is %q; both must be whole numbers", rankName, getenv(rankName), sizeName, getenv(sizeName))
 	}
 	s := seat{rank, size}
-	if err := s.check(); err != nil {
+	if err := s.checkSeat(); err != nil {
 		return seat{}, fmt.Errorf("%s and %s: %w", rankName, sizeName, err)
 	}
 	return s, nil

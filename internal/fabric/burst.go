@@ -87,8 +87,14 @@ func sameWords(a, b *Signature) bool { return a[0] == b[0] && a[1] == b[1] && a[
 // Release follows each Recv that succeeds.
 func (b *Burst) Release() {
 	l := b.reading
-	l.pay(len(l.near.wire.view))
-	l.near.wire.release()
+	w := l.near.wire
+	l.pay(len(w.view))
+	if len(w.view) <= inlineSize && w.in.slot%(ringSlots/8) != 0 {
+		w.view = nil
+		w.in.advance(0) // the writer can do without a few slots, and hears of them later
+	} else {
+		w.release()
+	}
 	if len(l.replies) > 0 {
 		l.settle()
 	}

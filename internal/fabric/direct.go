@@ -13,7 +13,7 @@ const (
 	// Outside a segment that takes the system's help. It pays from minPinned up, or
 	// from minDistant where the ring is slow.
 	minDistant, minPinned = 32 << 10, 256 << 10
-	// directChunk is the most that is copied in one step.
+	// directChunk is the most that one end claims of a message that both copy.
 	directChunk = 512 << 10
 	// bounceSize is the most that the system copies for a Sink at once.
 	bounceSize = 256 << 10
@@ -131,7 +131,7 @@ func (l *link) copyChunk() bool {
 	case d.shared:
 		return l.pullShared(r)
 	case r.moved < r.Received:
-		return l.pull(r, r.moved, min(directChunk, r.Received-r.moved))
+		return l.pull(r, r.moved, min(4*directChunk, r.Received-r.moved))
 	}
 	return l.endCopy(r)
 }

@@ -113,6 +113,7 @@ type Endpoint struct {
 	links    []*link
 	active   []*link // the links that have work
 	services []*service
+	upsets   int // requests that have failed
 	pollers  int
 	sleepers []*waiter
 	waiters  []*waiter // spare ones

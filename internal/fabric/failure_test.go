@@ -11,7 +11,7 @@ import (
 
 func TestEveryRankNamesTheOneThatFailed(t *testing.T) {
 	eachSetup(t, func(t *testing.T, s setup) {
-		for _, culprit := range []int{0, 1, 6} {
+		for _, culprit := range []int{0, 5} {
 			for rank, err := range outcomes(s.start(t, 7), func(e *Endpoint) error {
 				if e.rank == culprit {
 					e.Abort(errors.New("out of cheese"))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"math"
 	mathrand "math/rand/v2"
 	"net/netip"
 	"strings"
@@ -22,12 +23,23 @@ type setup struct {
 	crowded      bool
 	timeout      time.Duration
 	log          func(string)
+	adjust       func(rank int, d *direct) // changes each link through shared memory
 }
 
 var (
 	sharedMemory = setup{name: "shared memory"}
 	plainTCP     = setup{name: "TCP", tcp: true}
-	setups       = []setup{sharedMemory, {name: "crowded", crowded: true}, plainTCP, {name: "TLS", tcp: true, encrypt: true}}
+	setups       = []setup{
+		sharedMemory, plainTCP,
+		{name: "crowded", crowded: true},
+		{name: "TLS", tcp: true, encrypt: true},
+		{name: "single copies", adjust: func(_ int, d *direct) { d.wire.distant = math.MaxInt }},
+		{name: "single copies, which rank 1 may not make", adjust: func(rank int, d *direct) {
+			if d.wire.distant = math.MaxInt; rank == 1 {
+				d.pid = 0
+			}
+		}},
+	}
 )
 
 func eachSetup(t *testing.T, test func(*testing.T, setup)) {
@@ -75,6 +87,18 @@ func (s setup) listen(t testing.TB, n int) ([]*Endpoint, Roster) {
 func (s setup) start(t testing.TB, n int) []*Endpoint {
 	ranks, roster := s.listen(t, n)
 	together(t, ranks, func(e *Endpoint) error { return e.Start(t.Context(), roster, nil) })
+	if s.adjust != nil && canShare {
+		together(t, ranks, func(e *Endpoint) error {
+			peers := []int{(e.rank + 1) % n, (e.rank + n - 1) % n}
+			err := e.Connect(t.Context(), peers...)
+			e.mu.Lock()
+			defer e.mu.Unlock()
+			for _, peer := range peers {
+				s.adjust(e.rank, e.peers[peer].link.near)
+			}
+			return err
+		})
+	}
 	return ranks
 }
 

@@ -204,13 +204,28 @@ func TestACanceledRequestIsLeftAlone(t *testing.T) {
 	eachSetup(t, func(t *testing.T, s setup) {
 		ranks := s.start(t, 2)
 		together(t, ranks, func(e *Endpoint) error { return e.Connect(t.Context(), 1-e.rank) })
-		for _, size := range []int{1_500_000, maxData + 1} {
+		for _, size := range []int{2_500_000, maxData + 1} {
 			want := noise(size, size)
 			for _, steps := range []int{0, 1, 2, 3, 5, 8} {
 				cancelMidway(t, ranks, want, steps, 0)
 				cancelMidway(t, ranks, want, steps, 1)
 			}
 		}
+	})
+}
+
+func TestWaitEndsAtTheFirstFailureWhereverItIs(t *testing.T) {
+	together(t, sharedMemory.start(t, 2), func(e *Endpoint) error {
+		if e.rank == 0 {
+			return send(t.Context(), e, tagged(1, 2, []byte{1}))
+		}
+		never, short := tagged(0, 1, nil), tagged(0, 2, nil)
+		e.Recv(never)
+		e.Recv(short)
+		if _, ok := errors.AsType[*MismatchError](e.Wait(t.Context(), never, short)); !ok || !errors.Is(never.Err, ErrCanceled) {
+			return fmt.Errorf("the receives ended with %w and %w", never.Err, short.Err)
+		}
+		return nil
 	})
 }
 

@@ -38,7 +38,7 @@ func onHugePage(address uintptr) bool {
 	page := uint64(os.Getpagesize())
 	start := uint64(address) &^ (page - 1)
 	pages.pageScan = pageScan{
-		size: uint64(unsafe.Offsetof(pages.pageScan.region)), start: start, end: start + page,
+		size: uint64(unsafe.Offsetof(pageScan{}.region)), start: start, end: start + page,
 		regions: uint64(uintptr(unsafe.Pointer(&pages.region))), regionCount: 1, required: isHuge, returnedSet: isHuge,
 	}
 	found, _, errno := unix.RawSyscall(unix.SYS_IOCTL, uintptr(fd), scan, uintptr(unsafe.Pointer(&pages.pageScan)))

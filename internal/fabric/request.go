@@ -89,7 +89,9 @@ type transfer struct {
 func (r *Request) Done() bool { return atomic.LoadUint32(&r.busy) == 0 }
 
 func (r *Request) end(err error) {
-	r.Err, r.stage = err, done
+	if r.Err, r.stage = err, done; err != nil {
+		r.link.e.upsets++
+	}
 	if w := r.waiter; w != nil {
 		r.waiter = nil
 		w.wake()

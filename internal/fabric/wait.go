@@ -1,6 +1,7 @@
 package fabric
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"slices"
@@ -62,23 +63,17 @@ func (w *waiter) wake() {
 // Wait returns when all the requests are done. If one fails or the context ends, it cancels
 // the rest and returns that error. Either way nothing touches their data afterwards.
 func (e *Endpoint) Wait(ctx context.Context, requests ...*Request) error {
-	var err error
-	settled := func() bool {
-		all := true
-		for _, r := range requests {
-			if !r.Done() {
-				all = false
-			} else if r.Err != nil {
-				err = r.Err
-				return true
+	rest, err := unsettled(requests)
+	if len(rest) > 0 && err == nil {
+		upsets := -1
+		cause := e.drive(ctx, time.Time{}, requests, func() bool {
+			// Only a failure can matter beyond the first request that is under way.
+			if rest, err = unsettled(rest); upsets != e.upsets && err == nil {
+				upsets, err = e.upsets, firstFailure(rest)
 			}
-		}
-		return all
-	}
-	if !settled() {
-		if cause := e.drive(ctx, time.Time{}, requests, settled); cause != nil {
-			err = cause
-		}
+			return len(rest) == 0 || err != nil
+		})
+		err = cmp.Or(err, cause)
 	}
 	if err != nil {
 		for _, r := range requests {
@@ -86,6 +81,25 @@ func (e *Endpoint) Wait(ctx context.Context, requests ...*Request) error {
 		}
 	}
 	return err
+}
+
+// unsettled drops the requests at the front that have succeeded.
+func unsettled(requests []*Request) ([]*Request, error) {
+	for ; len(requests) > 0 && requests[0].Done(); requests = requests[1:] {
+		if err := requests[0].Err; err != nil {
+			return requests, err
+		}
+	}
+	return requests, nil
+}
+
+func firstFailure(requests []*Request) error {
+	for _, r := range requests {
+		if r.Done() && r.Err != nil {
+			return r.Err
+		}
+	}
+	return nil
 }
 
 // WaitAny returns the index of a request that is done (nil entries are skipped), or -1 at the
